@@ -1,0 +1,182 @@
+"""A line that may be an action, and the action that grows from it as later lines add to it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TypeVar
+
+from grammar.details import Details, read_details
+from grammar.head import Head, odd_tag_end
+from grammar.naming import Naming, catalogue
+from grammar.reading import Action
+from grammar.segments import Segment
+from grammar.vocabulary import OTHER, ActionWords, Vocabulary
+from grammar.words import Words, spoken
+
+T = TypeVar("T")
+_TERSE = 12
+
+
+def _nth(values: Sequence[T], index: int, count: int) -> T | None:
+    """An "x2" line gives either one value for each of its actions or one for all."""
+    return (values[index] if len(values) == count else values[0]) if values else None
+
+
+@dataclass(eq=False)
+class Draft:
+    segment: Segment
+    head: Head
+    attribute: str | None
+    naming: Naming | None
+    vocabulary: Vocabulary
+    number: int | None = None
+    guess: str | None = None
+    explained_below: bool = False
+    links: list[str] = field(default_factory=list)
+    dice_posts: list[int] = field(default_factory=list)
+    sub_actions: list[str] = field(default_factory=list)
+    more: list[str] = field(default_factory=list)
+
+    @staticmethod
+    def of(segment: Segment, vocabulary: Vocabulary, attribute: str | None = None) -> "Draft":
+        head, names = segment.head, catalogue(vocabulary)
+        if head.tag == "loose" and not head.special:
+            # In "Diplomatic Mission" the attribute is part of the action's name.
+            whole = names.name(segment.words[head.after_marker :], None)
+            if whole and whole.start == 0 and whole.end > 1:
+                head = head.untagged()
+        attribute = head.attribute or attribute
+        naming = names.name(segment.words[head.end :], attribute, head.special)
+        if not (naming and naming.leads) and (end := odd_tag_end(segment.words, head.end)):
+            behind = names.name(segment.words[end:], attribute, head.special)
+            if behind and behind.leads:
+                head, naming = replace(head, end=end), behind
+        return Draft(segment, head, attribute, naming, vocabulary, head.number, links=list(segment.links))
+
+    @property
+    def words(self) -> Words:
+        return self.segment.words[self.head.end :]
+
+    @property
+    def kind(self) -> ActionWords:
+        return self.naming.action if self.naming else self.vocabulary.actions[OTHER]
+
+    @property
+    def leads(self) -> bool:
+        return self.naming is not None and self.naming.leads
+
+    @property
+    def is_order(self) -> bool:
+        """Whether it opens with an action's own name."""
+        return self.naming is not None and self.naming.leads and self.naming.outright
+
+    @property
+    def terse(self) -> bool:
+        return len(spoken(self.words)) <= _TERSE
+
+    @property
+    def style(self) -> tuple[str | None, bool]:
+        return self.head.tag, self.head.number is not None
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether it only holds a place, like "4. [Faith] TBD" or a template's "[Attribute] Action"."""
+        said = spoken(self.words)
+        return not said or (
+            self.naming is None
+            and any(w.is_a("LEFT_OPEN", "SPENT") for w in said[: 3 if len(said) <= 3 else len(said) < 9])
+        )
+
+    @cached_property
+    def details(self) -> Details:
+        return self.read(self.segment, self.words)
+
+    def read(self, segment: Segment, words: Words) -> Details:
+        return read_details(segment.line, words, self.kind.target, self.kind.rolled, self.vocabulary)
+
+    def rename(self, naming: Naming) -> None:
+        self.naming = naming
+        self.__dict__.pop("details", None)
+
+    def absorb(self, segment: Segment, more: Details, targets: bool = False, claims: bool = True) -> None:
+        """Takes what a later line adds."""
+        own = self.details
+        self.more.append(segment.text)
+        self.links += segment.links
+        own.bonuses += [
+            bonus
+            for bonus in more.bonuses
+            if bonus.source is None or all(bonus.source != b.source for b in own.bonuses)
+        ]
+        if targets:
+            own.regions, own.slots = own.regions or more.regions, own.slots or more.slots
+            own.direction, own.step = own.direction or more.direction, own.step or more.step
+        if claims:
+            own.roll, own.corrected = own.roll or more.roll, own.corrected or more.corrected
+            several = max(own.repeat, self.head.span) > len(own.totals)
+            own.totals = (more.totals or own.totals) if more.restated else own.totals + more.totals * several
+            own.results += more.results
+            own.tn = own.tn or more.tn
+
+    def _deed(self) -> str:
+        """The action in the player's words, without its tag, roll or story."""
+        words = self.words[: self.details.claim_start]
+        stop = next((n for n, word in enumerate(words) if word.is_a("STOP") and n > 2), len(words))
+        words = [word for word in words[:stop] if not word.is_a("ADDRESS")]
+        if not words:
+            return ""
+        text = self.segment.line.text[words[0].start : words[-1].end]
+        if self.head.tag == "trailing":
+            text = "".join(part for part in re.split(r"([(\[][^()\[\]]*[)\]])", text) if not self._is_tag(part))
+        text = re.sub(r"(?i)\(?[x×] ?\d\)?\s*$", "", text) if self.details.repeat > 1 else text
+        return " ".join(text.split()).strip(" -–—:|,([*")
+
+    def _is_tag(self, part: str) -> bool:
+        inside = part.strip("()[]").lower().split()
+        return (
+            part[:1] in "(["
+            and bool(self.attribute)
+            and any(word in (self.attribute, *self.vocabulary.attributes[str(self.attribute)]) for word in inside[:1])
+        )
+
+    def actions(self) -> Iterator[Action]:
+        found = self.details
+        count = max(found.repeat, self.head.span)
+        guess = (
+            self.guess
+            or found.guess
+            or (f"read a misspelt word as “{self.kind.id}”" if self.naming and self.naming.misspelt else None)
+        )
+        for index in range(count):
+            own_claim = index == 0 or len(found.totals) == count
+            yield Action(
+                id=self.kind.id,
+                attribute=self.attribute or self.kind.attribute,
+                text=self.segment.text,
+                place=self.segment.place,
+                deed=self._deed(),
+                tagged=self.attribute is not None,
+                number=None if self.number is None else self.number + index,
+                tier=self.head.tier,
+                region=_nth(found.regions, index, count),
+                slot=_nth(found.slots, index, count),
+                direction=found.direction,
+                step=found.step,
+                rank=found.rank,
+                claimed_tn=found.tn,
+                claimed_total=_nth(found.totals, index, count) if own_claim else None,
+                claimed_result=_nth(
+                    found.results if len(found.results) == count > 1 else found.results[::-1], index, count
+                ),
+                corrected=found.corrected,
+                roll=found.roll if count == 1 else None,
+                bonuses=tuple(found.bonuses),
+                mentions=tuple(
+                    name for name in catalogue(self.vocabulary).mentions(self.words) if name != self.kind.id
+                ),
+                links=tuple(dict.fromkeys(self.links)),
+                dice_posts=tuple(self.dice_posts),
+                sub_actions=tuple(self.sub_actions),
+                guess=guess,
+            )

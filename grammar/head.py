@@ -1,0 +1,119 @@
+"""The numbering, attribute tag and special-action tier around an action's own words."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from grammar.phrases import Phrase, grammar
+from grammar.words import Words
+
+Tag = Literal["bracketed", "separated", "loose", "trailing"]
+_VERDICTS = ("SUCCESS", "FAILURE", "GREAT", "GREAT_SUCCESS")
+_LONGEST_LIST = 7
+
+
+@dataclass(frozen=True)
+class Head:
+    """`after_marker` and `end` count words: where the numbering stops, and where the action's own words start."""
+
+    number: int | None = None
+    span: int = 1
+    bullet: bool = False
+    attribute: str | None = None
+    tag: Tag | None = None
+    tier: int | None = None
+    special: bool = False
+    after_marker: int = 0
+    end: int = 0
+
+    @property
+    def listed(self) -> bool:
+        return self.bullet or self.number is not None
+
+    def untagged(self) -> "Head":
+        return replace(self, attribute=None, tag=None, end=self.after_marker)
+
+
+def _skip(words: Words, position: int, *kinds: str) -> int:
+    while position < len(words) and words[position].is_a(*kinds):
+        position += 1
+    return position
+
+
+def _attribute(phrase: Phrase) -> str | None:
+    word = phrase.get("ATTRIBUTE", "INITIAL")
+    return word.attribute if word else None
+
+
+def _with_tier(head: Head, phrase: Phrase) -> Head:
+    tier = phrase.value("TIER") or head.tier
+    return replace(head, tier=tier, special=head.special or bool(tier or phrase.get("SPECIAL")))
+
+
+def _is_figure(phrase: Phrase, following: Words) -> bool:
+    """Whether a line opens with a total or a quantity, like "9, failure", and not with its number in a list."""
+    if phrase.get("JOINT"):
+        return not any(word.is_a("ATTRIBUTE") or word.text == "[" for word in following)
+    if len(phrase.parts) == 1:
+        return not following or following[0].is_a("JOINT", "COUNTED", "COMMA", "PLUS", "STOP", "VERSUS", *_VERDICTS)
+    return phrase.parts[0][1].value > _LONGEST_LIST and all(word.is_a(*_VERDICTS) for word in following)
+
+
+def _marker(words: Words) -> Head:
+    head = Head(end=_skip(words, 0, "DECORATION"))
+    while (phrase := grammar("head").match(words, head.end)) and phrase.name in ("number", "bullet"):
+        if phrase.name == "number" and head.number is None:
+            numbers = [word.value for word in phrase.all("INDEX", "GLUED_INDEX", "SPELT", "ORDINAL", "ROMAN")]
+            numbers = numbers[-1:] if phrase.get("JOINT") else numbers
+            if _is_figure(phrase, words[phrase.end : phrase.end + 1]):
+                break
+            head = replace(head, number=numbers[0], span=max(1, min(numbers[-1] - numbers[0] + 1, 5)))
+        elif phrase.name == "bullet" and not (
+            phrase.get("PLUS") and words[phrase.end :][:1] and words[phrase.end].is_a("NUMBER")
+        ):
+            head = replace(head, bullet=head.bullet or not phrase.get("KEY"))
+        else:
+            break
+        head = replace(head, end=_skip(words, phrase.end, "DECORATION"))
+    return replace(head, after_marker=head.end)
+
+
+def _trailing(words: Words, head: Head) -> Head:
+    """A tag after the action: in brackets, or alone between separators."""
+    for index in range(head.end + 1, len(words)):
+        opened = words[index].is_a("OPEN")
+        if not (opened or words[index].is_a("SEPARATOR", "COMMA")):
+            continue
+        phrase = grammar("head").match(words, index if opened else index + 1)
+        if phrase is None or _attribute(phrase) is None or (phrase.get("INITIAL") and phrase.name != "bracketed"):
+            continue
+        if phrase.name != "loose" or phrase.end == len(words) or words[phrase.end].is_a("OPEN"):
+            return replace(_with_tier(head, phrase), attribute=_attribute(phrase), tag="trailing")
+    return head
+
+
+def odd_tag_end(words: Words, start: int) -> int | None:
+    """Where a tag in square brackets that names no attribute ends, if text follows it."""
+    close = next((n for n in range(start + 2, min(start + 5, len(words) - 1)) if words[n].text == "]"), None)
+    return close + 1 if close and words[start].text == "[" and words[start + 1].is_a("WORD") else None
+
+
+def read_head(words: Words) -> Head:
+    head = _marker(words)
+    if words and words[0].text in '"“':
+        return head
+    while (phrase := grammar("head").match(words, head.end)) and phrase.name not in ("number", "bullet"):
+        if phrase.name != "tier":
+            if head.tag and phrase.name == "loose" and len(phrase.parts) == 1:
+                break
+            if head.tag is None:
+                tag: Tag = (
+                    "bracketed" if phrase.name == "bracketed" else "loose" if phrase.name == "loose" else "separated"
+                )
+                head = replace(head, attribute=_attribute(phrase), tag=tag)
+        head = replace(
+            _with_tier(head, phrase), end=_skip(words, phrase.end, "SEPARATOR", "DECORATION", "ARROW", "CLOSE")
+        )
+    rest = words[head.end : head.end + 2]
+    if head.tag and not head.tier and len(rest) == 2 and rest[0].is_a("TIER") and rest[1].is_a("SEPARATOR", "CLOSE"):
+        head = replace(head, tier=rest[0].value, special=True, end=head.end + 2)
+    return head if head.tag else _trailing(words, head)

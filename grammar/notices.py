@@ -1,0 +1,163 @@
+"""Reads a GM's post for the opening or closing of a round. A reminder is neither."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from grammar.body import Body
+from grammar.phrases import Phrase, grammar
+from grammar.vocabulary import Vocabulary
+from grammar.words import Word, Words, lexicon, spoken
+
+Event = Literal["opens", "closes", "reopens", "titled"]
+_EVENTS: dict[str, Event] = {
+    "opened": "opens",
+    "opens": "opens",
+    "closed": "closes",
+    "closes": "closes",
+    "reopened": "reopens",
+}
+_LOCKED_THINGS = {"actions", "action", "posts", "thread", "edits", "editing", "submissions", "orders", "posting"}
+_FAREWELLS = (
+    "pencils down",
+    "pens down",
+    "time's up",
+    "time is up",
+    "that's time",
+    "that's a wrap",
+    "deadline has passed",
+    "no more edits",
+    "no further edits",
+    "no more actions",
+    "no more posts",
+    "no further posts",
+    "no further actions",
+)
+_INVITATIONS = ("may now post", "can now post", "now accepting", "start posting", "begin posting")
+
+
+@dataclass(frozen=True)
+class Notice:
+    """`titled` is a post headed by nothing but a round's number. `round` is None for "the round is over"."""
+
+    event: Event
+    round: int | None
+
+
+def _sentences(words: Words) -> Iterator[list[Word]]:
+    sentence: list[Word] = []
+    for word in words:
+        sentence.append(word)
+        if word.is_a("STOP") or word.text == ";":
+            yield sentence
+            sentence = []
+    if sentence:
+        yield sentence
+
+
+def _number(phrase: Phrase) -> int | None:
+    square = phrase.get("SQUARE")
+    if square is not None:
+        return phrase.value("SQUARE_NUMBER")
+    return sum(word.value for word in phrase.all("NUMBER", "ROMAN", "SPELT", "ORDINAL")) or None
+
+
+def _is_now(sentence: Words, phrase: Phrase) -> bool:
+    """Whether the sentence says that it has happened, not that it will."""
+    if sentence[-1].text == "?":
+        return False
+    pause = max((n for n in range(phrase.start) if sentence[n].is_a("COMMA", "DASH", "AND")), default=-1)
+    before, after = sentence[: phrase.start], sentence[phrase.end :]
+    after = after[
+        : next(
+            (
+                n
+                for n, word in enumerate(after)
+                if word.is_a("COMMA", "AND", "OPEN", "DASH") or word.key in ("so", "but")
+            ),
+            len(after),
+        )
+    ]
+    state = phrase.name in ("opened", "closed", "reopened")
+    if any(word.is_a("NOT_YET") for word in before[pause + 1 :]):
+        return False
+    conditional = any(word.key in ("reminder", "remember", "if", "when", "once") for word in before[:3])
+    if conditional or any(word.key == "between" for word in before) or any(word.key == "as" for word in before[-3:]):
+        return False
+    if any(word.key in ("now", "hereby", "officially") for word in (*after[:2], *(word for _, word in phrase.parts))):
+        return True
+    if state:
+        return not any(
+            word.key in ("when", "once", "if", "tomorrow", "next")
+            or (word.key == "on" and phrase.name != "opened" and len(after) < 4)
+            for word in after[:2]
+        )
+    today = phrase.name == "opens" and any(word.key == "today" for word in after[:1])
+    if today or not after or (after[0].is_mark and not any(word.is_a("WHEN") for word in after)):
+        return True
+    return not any(word.is_a("WHEN", "NUMBER") or word.key in ("is", "was", "has") for word in after)
+
+
+def _in_sentence(sentence: Words) -> Iterator[Notice]:
+    for phrase in grammar("notice").scan(sentence):
+        square = phrase.get("SQUARE")
+        if phrase.name in _EVENTS and (square is None or square.key == "r") and _is_now(sentence, phrase):
+            yield Notice(_EVENTS[phrase.name], _number(phrase))
+
+
+def _locks(sentence: Words) -> bool:
+    """Whether the sentence ends play without naming the round, like "Action posts are now locked"."""
+    said = spoken(sentence)
+    keys = [word.key for word in said]
+    if (
+        any(word.is_a("NOT_YET", "WHEN") and word.key not in ("from", "will" * (keys[:1] == ["no"])) for word in said)
+        or sentence[-1].text == "?"
+    ):
+        return False
+    locked = bool(_LOCKED_THINGS & {*keys[:3]}) and any(key in ("locked", "closed", "frozen") for key in keys[:7])
+    curt = 0 < len(keys) <= 3 and keys[-1] in ("locked", "closed")
+    return (
+        locked
+        or curt
+        or "no longer accepting" in " ".join(keys)
+        or " ".join(keys).removeprefix("the ").startswith(_FAREWELLS)
+    )
+
+
+def read_notices(body: Body, vocabulary: Vocabulary) -> list[Notice]:
+    lines = [lexicon(vocabulary).words(line.text) for line in body.lines if line.text]
+    # Far down a long opener, "round 5 is over" is rules talk or story.
+    edges = lines if len(lines) <= 8 else lines[:6] + [line for line in lines[6:] if len(spoken(line)) <= 8]
+    sentences = [sentence for line in edges for sentence in _sentences(line)]
+    notices = list(dict.fromkeys(notice for sentence in sentences for notice in _in_sentence(sentence)))
+    if len({notice.round for notice in notices if notice.event == "opens" and notice.round}) > 1:
+        # A list of what happens at the start of several rounds opens none, unless the title does.
+        titled = [notice for sentence in _sentences(lines[0]) for notice in _in_sentence(sentence)]
+        return [notice for notice in notices if notice in titled or notice.event != "opens"]
+    if notices or not lines:
+        return notices
+    named = [
+        phrase
+        for line in lines[:3]
+        for phrase in grammar("notice").scan(line)
+        if phrase.get("ROUND") and _number(phrase)
+    ]
+    reminds = any(word.key in ("reminder", "war", "extension", "extended") for line in lines[:2] for word in line)
+    if len(lines) <= 6 and not reminds and any(_locks(sentence) for sentence in sentences):
+        return [Notice("closes", _number(named[0]) if named else None)]
+    invites = any(
+        invitation in " ".join(word.key for word in sentence) for sentence in sentences for invitation in _INVITATIONS
+    )
+    if invites and named and not reminds:
+        return [Notice("opens", _number(named[-1]))]
+    for line in lines[:2]:
+        title = grammar("notice").match(
+            line, next((n for n, word in enumerate(line) if not word.is_mark and not word.is_a("THE")), 0)
+        )
+        if title and title.get("ROUND") and _number(title) and not reminds and len(lines) > 1:
+            rest = line[title.end :]
+            if not spoken(rest) or (
+                rest[0].is_mark and not any(word.is_a("WHEN", "ACTIONS", "ROLL", "CLOSES", "NOT_YET") for word in rest)
+            ):
+                return [Notice("titled", _number(title))]
+    return []

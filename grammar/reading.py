@@ -1,0 +1,137 @@
+"""A post as it was read. Nothing here says whether the turn is legal."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Literal
+
+Result = Literal["success", "great-success", "failure"]
+
+
+class Role(StrEnum):
+    """What a line does in a post."""
+
+    ACTION = "action"
+    DETAIL = "detail"
+    SCORES = "scores"
+    GROWTH = "growth"
+    NON_ACTION = "non-action"
+    SUB_ACTION = "sub-action"
+    ROLLS = "rolls"
+    UNREAD = "unread"
+    HEADING = "heading"
+    BOOKKEEPING = "bookkeeping"
+    STORY = "story"
+
+    @property
+    def mechanical(self) -> bool:
+        return self not in (Role.UNREAD, Role.HEADING, Role.BOOKKEEPING, Role.STORY)
+
+
+@dataclass(frozen=True)
+class Place:
+    """A stretch of one of the body's lines, counted from 0."""
+
+    line: int
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Passage:
+    """`key` is the wording without letter case, punctuation or numbering."""
+
+    role: Role
+    text: str
+    key: str
+    links: tuple[str, ...]
+    place: Place
+    guess: bool = False
+
+
+@dataclass(frozen=True)
+class Roll:
+    """`total` is None for a tag that the forum never rolled. `printed` is the forum's own shape, typed or not."""
+
+    dice: str
+    modifier: int
+    total: int | None
+    faces: tuple[int, ...] = ()
+    printed: bool = False
+    label: str = ""
+    corrected_total: int | None = None
+
+    def __str__(self) -> str:
+        return self.dice + (f"{self.modifier:+}" if self.modifier else "")
+
+
+@dataclass(frozen=True)
+class Bonus:
+    """`source` is the pack's name for it, or None for one that only the player names."""
+
+    source: str | None
+    value: int | None
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Action:
+    id: str
+    attribute: str | None
+    text: str
+    place: Place
+    deed: str = ""
+    tagged: bool = False
+    number: int | None = None
+    tier: int | None = None
+    region: str | None = None
+    slot: int | None = None
+    direction: str | None = None
+    step: tuple[int, int] | None = None
+    rank: int | None = None
+    claimed_tn: int | None = None
+    claimed_total: int | None = None
+    claimed_result: Result | None = None
+    corrected: bool = False
+    roll: Roll | None = None
+    bonuses: tuple[Bonus, ...] = ()
+    mentions: tuple[str, ...] = ()
+    links: tuple[str, ...] = ()
+    dice_posts: tuple[int, ...] = ()
+    sub_actions: tuple[str, ...] = ()
+    guess: str | None = None
+
+
+@dataclass(frozen=True)
+class NonAction:
+    """`mentions` are the ids of the actions that it names, as in "support buyouts"."""
+
+    text: str
+    place: Place
+    supports: bool = False
+    mentions: tuple[str, ...] = ()
+    bonuses: tuple[Bonus, ...] = ()
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`growth` is None where the post declares nothing. `links` and `dice_posts` belong to no one action."""
+
+    passages: tuple[Passage, ...] = ()
+    actions: tuple[Action, ...] = ()
+    non_actions: tuple[NonAction, ...] = ()
+    scores: Mapping[str, int] = field(default_factory=dict)
+    growth: Mapping[str, int] | None = None
+    realm: str | None = None
+    code: str | None = None
+    ruler: str | None = None
+    round: int | None = None
+    new_ruler: Literal["now", "next-round"] | None = None
+    follow_up: Literal["adds", "replaces"] | None = None
+    links: tuple[str, ...] = ()
+    dice_posts: tuple[int, ...] = ()
+    set_aside: tuple[Passage, ...] = ()
+
+    @property
+    def unread(self) -> list[Passage]:
+        return [passage for passage in self.passages if passage.role is Role.UNREAD]

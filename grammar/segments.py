@@ -1,0 +1,204 @@
+"""Cuts a body into segments: its lines, divided again where line breaks were lost."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate, pairwise
+
+from grammar.body import CELL_BREAK, Body, Line, Link
+from grammar.head import Head, read_head
+from grammar.naming import catalogue
+from grammar.phrases import grammar
+from grammar.reading import Passage, Place, Role
+from grammar.vocabulary import Vocabulary
+from grammar.words import Word, Words, lexicon, spoken
+
+REPORT_START = "Thread Reader report:"
+REPORT_END = "Drafted with Thread Reader."
+_WINDOW = 24
+_LONGEST_SEGMENT = 300
+_INLINE_HEADING = re.compile(r"(?i)(?:\b(?:non|sub|free|embassy|standard|bonus)[- ]?)?\bactions ?:")
+
+
+@dataclass(frozen=True, eq=False)
+class Segment:
+    """`text` is as posted; `line` may spell out what a table's column heading implies."""
+
+    text: str
+    line: Line
+    words: Words
+    place: Place
+
+    @cached_property
+    def head(self) -> Head:
+        return read_head(self.words)
+
+    @cached_property
+    def said(self) -> list[Word]:
+        return spoken(self.words)
+
+    @property
+    def links(self) -> tuple[str, ...]:
+        """Link targets, and the bare addresses of those who may not post links yet."""
+        bare = [word.text for word in self.words if word.is_a("ADDRESS") and not self.line.linked_at(word.start)]
+        return (*(link.href for link in self.line.links), *bare)
+
+    @property
+    def bracketed(self) -> bool:
+        words = self.words[self.head.after_marker :]
+        depths = list(accumulate(word.is_a("OPEN") - word.is_a("CLOSE") for word in words))
+        return len(words) > 2 and all(depth > 0 for depth in depths[:-2]) and min(depths[-2:]) == 0
+
+    def has(self, *kinds: str) -> bool:
+        return any(word.is_a(*kinds) for word in self.words)
+
+    def passage(self, role: Role, guess: bool = False) -> Passage:
+        words = self.words[self.head.after_marker if role is Role.ACTION or self.head.bullet else 0 :]
+        key = " ".join(
+            word.key
+            for word, following in zip(words, (*words[1:], None), strict=False)
+            if not word.is_a("MARK", "ADDRESS") or word.is_a("PLUS", "SUCCESS", "FAILURE") or _is_minus(word, following)
+        )
+        return Passage(role, self.text, key, self.links, self.place, guess)
+
+
+def _is_minus(word: Word, following: Word | None) -> bool:
+    return word.text == "-" and following is not None and following.start == word.end and following.is_a("NUMBER")
+
+
+def _starts_action(words: Words, index: int, start: int, number: int | None, vocabulary: Vocabulary) -> bool:
+    word, before = words[index], words[index - 1]
+    if before.end == word.start and not before.is_a("STOP", "COMMA"):
+        return False
+    after_pause = before.is_a("STOP", "COMMA", "SEPARATOR", "CLOSE")
+    if not (word.is_a("INDEX") or word.text == "[" or (word.is_a("ATTRIBUTE") and after_pause)):
+        return False
+    window = words[index : index + _WINDOW]
+    if word.is_a("INDEX") and not (window[1:] and window[1].is_a("DOT", "CLOSE", "COLON")):
+        return False
+    head, opening = read_head(window), read_head(words[start:index])
+    if not spoken(words[start + opening.end : index]):
+        return False
+    naming = catalogue(vocabulary).name(window[head.end :], head.attribute)
+    leads = naming is not None and naming.leads and naming.outright
+    if head.number is not None:
+        in_turn = (
+            head.number == (number or 0) + 1 and head.after_marker == 2 and window[1].is_a("DOT", "CLOSE", "COLON")
+        )
+        return (
+            in_turn
+            and not before.is_a("OPEN")
+            and (head.tag == "bracketed" or ((leads or head.tag == "separated") and not before.is_a("SITE", "REGION")))
+        )
+    if opening.tag is None and catalogue(vocabulary).mentions(words[start:index]):
+        return False
+    if head.tag == "bracketed":
+        return leads or (opening.tag == "bracketed" and after_pause and len(spoken(window[head.end :])) > 1)
+    return leads and head.tag is not None and head.tag == opening.tag and not before.is_a("DASH", "COLON")
+
+
+def _starts_growth(words: Words, index: int) -> bool:
+    if (
+        not words[index - 1].is_a("STOP")
+        or len(words) - index > _WINDOW
+        or not words[index].is_a("PLUS", "ATTRIBUTE", "GROWS")
+    ):
+        return False
+    rest = words[index:]
+    gains = [phrase for phrase in grammar("scores").scan(rest) if phrase.name == "gain"]
+    return bool(gains) and all(word.is_a("ATTRIBUTE", "INITIAL", "GROWS", "AND") for word in spoken(rest))
+
+
+def _listed_cuts(words: Words, start: int, vocabulary: Vocabulary) -> list[int]:
+    """Where "raise a unit, hoard treasure, buyout 31.1" divides."""
+
+    def names(index: int) -> bool:
+        naming = catalogue(vocabulary).name(words[index : index + 6], None)
+        return naming is not None and naming.leads
+
+    if not names(start) or read_head(words[start:]).tag not in (None, "trailing"):
+        return []
+    cuts = [n + 1 for n in range(start, min(len(words) - 1, 120)) if words[n].is_a("COMMA") and names(n + 1)]
+    return cuts if start or len(cuts) > 1 else []
+
+
+def _cuts(line: Line, words: Words, vocabulary: Vocabulary) -> list[int]:
+    """Where, in characters, each segment of the line starts."""
+    headings = [
+        match
+        for match in _INLINE_HEADING.finditer(line.text)
+        if match.start() == 0 or (match[0][0].isupper() and len(words) > 12)
+    ]
+    cuts = {0, *(edge for match in headings for edge in match.span())}
+    start, number = 0, read_head(words).number
+    for index in range(1, len(words)):
+        if any(words[index - 1].start < cut <= words[index].start for cut in cuts):
+            start, number = index, read_head(words[index : index + _WINDOW]).number
+        elif (
+            index - start >= _LONGEST_SEGMENT
+            or _starts_growth(words, index)
+            or _starts_action(words, index, start, number, vocabulary)
+        ):
+            start, number = index, read_head(words[index : index + _WINDOW]).number or number
+            cuts = {*cuts, words[index].start}
+    after_heading = sum(word.start < headings[0].end() for word in words) if headings else 0
+    if len(cuts) <= 2:
+        cuts |= {words[index].start for index in _listed_cuts(words, after_heading, vocabulary)}
+    return sorted(cuts)
+
+
+def _with_columns(line: Line, columns: list[str]) -> Line:
+    """Puts a column's heading before its bare number, so that "31" under Region reads "Region 31"."""
+    cells = line.cells
+    if len(cells) != len(columns):
+        return line
+    text = CELL_BREAK.join(
+        f"{column} {cell}" if column and cell[:1].isdigit() and len(cell) < 7 else cell
+        for column, cell in zip(columns, cells, strict=True)
+    )
+    return replace(line, text=text, links=tuple(Link(0, 0, link.href) for link in line.links), emphasis=())
+
+
+def _own_lines(body: Body) -> Iterator[tuple[int, Line]]:
+    """The lines that are not one of our own reports, pasted back."""
+    ends = [index for index, line in enumerate(body.lines) if line.text.endswith(REPORT_END)]
+    skip_to = -1
+    for index, line in enumerate(body.lines):
+        if line.text.startswith(REPORT_START) or (line.text.endswith(" Closer") and ends and index < ends[-1]):
+            skip_to = next((end for end in ends if end >= index), len(body.lines))
+        if index > skip_to and (line.text or line.links):
+            yield index, line
+
+
+def segments(body: Body, vocabulary: Vocabulary) -> list[Segment]:
+    cut_words = lexicon(vocabulary).words
+    found: list[Segment] = []
+    columns: list[str] = []
+    for index, line in _own_lines(body):
+        words = cut_words(line.text)
+        if "|" not in line.text:
+            columns = []
+        elif (
+            not any(word.is_a("NUMBER") for word in words)
+            and any(word.is_a("COLUMN") for word in words)
+            and not columns
+        ):
+            columns = [
+                next((word.text for word in cut_words(cell) if word.is_a("REGION", "SITE", "ROLL", "TN")), "")
+                for cell in line.cells
+            ]
+            columns = ["Region" if column.lower() == "target" else column for column in columns]
+        elif columns:
+            spelt_out = _with_columns(line, columns)
+            found.append(Segment(line.text, spelt_out, cut_words(spelt_out.text), Place(index, 0, len(line.text))))
+            continue
+        cuts = _cuts(line, words, vocabulary)
+        if len(cuts) == 1:
+            found.append(Segment(line.text, line, words, Place(index, 0, len(line.text))))
+            continue
+        for start, end in pairwise([*cuts, len(line.text)]):
+            part = line.part(start, end)
+            if part.text.strip():
+                found.append(Segment(part.text.strip(), part, cut_words(part.text), Place(index, start, end)))
+    return found

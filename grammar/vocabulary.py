@@ -1,0 +1,33 @@
+"""The words of one game, as its rule pack hands them to the grammar."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+Target = Literal["region", "slot", "direction", "none"]
+OTHER = "other"
+PROJECT = "project"
+
+
+@dataclass(frozen=True)
+class ActionWords:
+    """`cues` name the action outright. `hints` name it only under its own attribute. See `grammar.cues`."""
+
+    id: str
+    attribute: str | None
+    cues: Sequence[str]
+    hints: Sequence[str]
+    target: Target
+    rolled: bool
+    special: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    attributes: Mapping[str, Sequence[str]]
+    actions: Mapping[str, ActionWords]
+    terms: Mapping[str, Sequence[str]]
+    bonuses: Mapping[str, Sequence[str]]
+    bonus_words: Mapping[str, Sequence[str]]
+    headings: Mapping[str, Sequence[str]]
+    usual_actions: int

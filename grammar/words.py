@@ -1,0 +1,207 @@
+"""Cuts a line into words, and says which terminals of the grammars each could be."""
+
+import re
+import tomllib
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from grammar.vocabulary import Vocabulary
+
+_TOKEN = re.compile(
+    r"(?P<ADDRESS>(?:https?://|(?<![\w.-])(?:[\w-]{1,40}\.){1,5}[a-z]{2,6}/|(?:show\w{1,12}|index)\.php\?)[^\s<>\[\]|]*[\w/#])"
+    r"|(?P<DICE>(?<![^\W_])\d{1,2}d\d{1,3}(?:[bk]\d)?(?!\d))"
+    r"|(?P<ORDINAL>\d{1,3}(?:st|nd|rd|th)\b)"
+    r"|(?P<FIGURE>\d{1,3}(?:,\d{3})+\b|\d{10,})"
+    r"|(?P<NUMBER>\d+)"
+    r"|(?P<OWNS>(?<=\d)['’]s\b)"
+    r"|(?P<WORD>[^\W\d_]+(?:['’][^\W\d_]{1,2}\b)?)"
+    r"|(?P<ARROW>-{1,2}>|={1,2}>|[→⇒➜➔⟶»])"
+    r"|(?P<MARK>\S)",
+    re.IGNORECASE,
+)
+_MARKS = {
+    **dict.fromkeys("[({<【", ("OPEN", "ASIDE")),
+    **dict.fromkeys("])}】", ("CLOSE",)),
+    **dict.fromkeys("-–—−‒―", ("DASH", "SEPARATOR", "BULLET")),
+    **dict.fromkeys("•◦▪‣·●○■□◆◇►▸*", ("BULLET", "SEPARATOR")),
+    **dict.fromkeys("✓✔✅☑", ("SUCCESS",)),
+    **dict.fromkeys("✗✘❌✖", ("FAILURE",)),
+    **dict.fromkeys("|~", ("SEPARATOR",)),
+    **dict.fromkeys("!?…", ("STOP",)),
+    ">": ("CLOSE", "ARROW"),
+    ":": ("COLON", "SEPARATOR"),
+    ".": ("DOT", "STOP"),
+    ",": ("COMMA",),
+    ";": ("COMMA",),
+    "/": ("SLASH", "SEPARATOR"),
+    "+": ("PLUS",),
+    "=": ("EQUALS", "SEPARATOR"),
+    "#": ("HASH",),
+    "×": ("X",),
+    "&": ("AND",),
+}
+_COUNTING = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
+_RANKING = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth"
+_SPELT = {
+    **{word: n for n, word in enumerate(f"{_COUNTING} seventeen eighteen nineteen twenty".split(), 1)},
+    **{"thirty": 30, "forty": 40, "fifty": 50, "zero": 0},
+}
+_RANKS = {
+    word: n
+    for n, word in enumerate(f"{_RANKING} fifteenth sixteenth seventeenth eighteenth nineteenth twentieth".split(), 1)
+} | {"thirtieth": 30}
+_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
+_ROMAN = {"x" * (n // 10) + _UNITS[n % 10]: n for n in range(1, 40)}
+# The terminals that a number can stand for, with the values that each admits.
+_NUMBER_ROLES = (
+    ("TIER", (5, 10)),
+    ("SLOT", range(1, 10)),
+    ("INDEX", range(1, 13)),
+    ("GAIN", range(5)),
+    ("SCORE", range(21)),
+    ("NEXT", range(1, 21)),
+    ("BONUS", range(100)),
+    ("SUM", range(1000)),
+    ("FACE", range(1000)),
+    ("TOTAL", range(101)),
+    ("PLACE", range(10_000)),
+)
+_FORGIVING = ("ATTRIBUTE", "REGION", "SUCCESS", "FAILURE")
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    """`key` is the word in lower case; for an attribute, `attribute` is the pack's name for it."""
+
+    text: str
+    key: str
+    start: int
+    end: int
+    kinds: tuple[str, ...]
+    value: int = 0
+    attribute: str | None = None
+
+    def is_a(self, *kinds: str) -> bool:
+        for kind in kinds:  # noqa: SIM110 - this runs millions of times, and a loop is twice as fast as any()
+            if kind in self.kinds:
+                return True
+        return False
+
+    @property
+    def is_mark(self) -> bool:
+        return "MARK" in self.kinds
+
+
+Words = Sequence[Word]
+
+
+@cache
+def english() -> dict[str, Any]:
+    return tomllib.loads(files("grammar").joinpath("english.toml").read_text("utf-8"))
+
+
+def respell(word: str, known: Sequence[str]) -> str | None:
+    """The known word that this one is a slip for, if there is just one."""
+    if len(word) < 5 or word in english()["not_typos"]:
+        return None
+    near = process.extract(word, known, scorer=OSA.distance, score_cutoff=2 if len(word) > 7 else 1, limit=3)
+    near = [m for m in near if m[0][0] == word[0] and (m[1] == 1 or len(word) > 8 or sorted(m[0]) == sorted(word))]
+    return (
+        near[0][0] if near and (len(near) == 1 or near[0][1] < near[1][1] or near[0][0][:5] == near[1][0][:5]) else None
+    )
+
+
+class Lexicon:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._kinds: defaultdict[str, list[str]] = defaultdict(list)
+        self._attributes = {
+            alias: name for name, aliases in vocabulary.attributes.items() for alias in (name, *aliases)
+        }
+        for alias in self._attributes:
+            self._kinds[alias].append("ATTRIBUTE" if len(alias) > 1 else "INITIAL")
+        for terms in (english()["terms"], vocabulary.terms):
+            for kind, words in terms.items():
+                for word in words:
+                    self._kinds[word].append(kind)
+        self._forgiving = [word for word, kinds in self._kinds.items() if len(word) > 5 and set(kinds) & {*_FORGIVING}]
+        self._fused = re.compile(
+            "|".join(
+                f"(?i:{name})(?=[A-Z][a-z])|(?<=[a-z]){name.title()}"
+                for name in sorted(self._attributes, key=len, reverse=True)
+                if len(name) > 4
+            )
+        )
+        self._look_up = lru_cache(maxsize=50_000)(self._meaning)
+
+    def words(self, text: str) -> list[Word]:
+        found: list[Word] = []
+        for match in _TOKEN.finditer(text):
+            kind, start, end = str(match.lastgroup), *match.span()
+            glued = found[-1] if found and found[-1].end == start else None
+            if kind == "WORD":
+                found += self._letters(match[0], start, glued, text[end : end + 1])
+            elif kind == "NUMBER":
+                found.append(_number(match[0], start, glued))
+            elif kind == "MARK":
+                joint = match[0] in ".:" and glued and glued.is_a("NUMBER", "SUFFIX") and text[end : end + 1].isdigit()
+                kinds = ("JOINT",) if joint else (*_MARKS.get(match[0], ("DECORATION",)), "MARK")
+                found.append(Word(match[0], match[0], start, end, kinds))
+            else:
+                value = int(match[0][:-2]) if kind == "ORDINAL" else 0
+                kinds = (kind, "MARK") if kind == "ARROW" else (kind,)
+                found.append(Word(match[0], match[0].lower(), start, end, kinds, value))
+        return found
+
+    def _letters(self, text: str, start: int, glued: Word | None, following: str) -> list[Word]:
+        # Lost colour or bold leaves an attribute fused to its neighbour: "DiplomacyRaise".
+        if len(text) > 7 and (fused := self._fused.search(text)):
+            cut = fused.start() or fused.end()
+            return [self._word(text[:cut], start), self._word(text[cut:], start + cut)]
+        extra: tuple[str, ...] = ()
+        if len(text) == 1:
+            after_number = glued is not None and glued.is_a("NUMBER") and text not in "xX"
+            extra = (
+                ("SUFFIX",) * after_number + ("SQUARE",) * following.isdigit() + ("X",) * (text in "xX") + ("LETTER",)
+            )
+        return [self._word(text, start, extra)]
+
+    def _word(self, text: str, start: int, extra: tuple[str, ...] = ()) -> Word:
+        key = text.casefold().replace("’", "'")
+        kinds, value, attribute = self._look_up(key)
+        return Word(text, key, start, start + len(text), (*extra, *kinds), value, attribute)
+
+    def _meaning(self, key: str) -> tuple[tuple[str, ...], int, str | None]:
+        meant = key if key in self._kinds else respell(key, self._forgiving) or key
+        kinds = [kind for kind in self._kinds.get(meant, ()) if meant == key or kind in _FORGIVING]
+        value = 0
+        for kind, values in (("SPELT", _SPELT), ("ORDINAL", _RANKS), ("ROMAN", _ROMAN)):
+            if key in values:
+                kinds.append(kind)
+                value = values[key]
+        return (*kinds, "WORD"), value, self._attributes.get(meant)
+
+
+def _number(text: str, start: int, glued: Word | None) -> Word:
+    value = int(text)
+    padded = len(text) > 2 and text.startswith("0")
+    roles = [role for role, values in _NUMBER_ROLES if value in values and (role == "PLACE" or not padded)]
+    if glued is not None and glued.is_a("SQUARE") and value < 100:
+        roles[:0] = ["SQUARE_NUMBER", "GLUED_INDEX"] if value < 10 else ["SQUARE_NUMBER"]
+    return Word(text, str(value), start, start + len(text), (*roles, "NUMBER"), value)
+
+
+@cache
+def lexicon(vocabulary: Vocabulary) -> Lexicon:
+    return Lexicon(vocabulary)
+
+
+def spoken(words: Words) -> list[Word]:
+    """Only the words made of letters."""
+    return [word for word in words if "WORD" in word.kinds]
