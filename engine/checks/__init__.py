@@ -1,0 +1,1 @@
+"""Each check is a plain function from a turn to findings."""

@@ -1,0 +1,39 @@
+"""How many actions a realm has, and how many may be secret."""
+
+from collections.abc import Iterator
+
+from engine.findings import Finding, Verdict
+from engine.pack import PLAIN_REALM
+from engine.turn import Turn
+
+
+def action_budget(turn: Turn) -> Iterator[Finding]:
+    entries = [entry for entry in turn.entries if entry.counted]
+    titles = turn.pack.titles
+    plain = titles[PLAIN_REALM].actions
+    title = titles.get(turn.realm.title or "")
+    budget = title.actions if title else plain
+    reason = f"the realm has {budget}"
+    if title and title.extra and not any(entry.attribute == title.extra for entry in entries[:budget]):
+        budget, reason = plain, f"a {title.name} has more than {plain} only if one is {title.extra.title()}"
+    most = budget if title else max(title.actions for title in titles.values())
+    doubtful, barred = (tuple(entry.number for entry in part) for part in (entries[budget:most], entries[most:]))
+    if doubtful:
+        message = f"{len(entries)} actions. A plain realm has {plain}, and this realm's title is not known."
+        yield Finding("over-budget", "warning", message, doubtful, Verdict.GM_DECIDES)
+    if barred:
+        message = (
+            f"{len(entries)} actions, but {reason if title else f'no realm has more than {most}'}. "
+            "The extra ones are dropped from the bottom."
+        )
+        yield Finding("over-budget", "error", message, barred, Verdict.INVALID)
+    if 0 < len(entries) < budget and not any(post.reading.unread for post in turn.posts):
+        yield Finding("unused-actions", "info", f"{len(entries)} of {budget} actions used.")
+
+
+def secret_actions(turn: Turn) -> Iterator[Finding]:
+    allowed = turn.pack.settings.secret_actions
+    for entry in [entry for entry in turn.entries if entry.counted and entry.rule.secret][allowed:]:
+        yield Finding(
+            "second-secret", "error", f"Only {allowed} action a round may be secret.", (entry.number,), Verdict.INVALID
+        )

@@ -1,0 +1,62 @@
+"""What a post says that is wrong, stale, unclear or unread."""
+
+from collections.abc import Iterator
+
+from engine.findings import Finding, Verdict
+from engine.turn import Turn
+
+
+def attributes(turn: Turn) -> Iterator[Finding]:
+    for entry in turn.entries:
+        own, tagged = entry.rule.attribute, entry.action.attribute
+        if own and tagged and own != tagged and not entry.rule.secret:
+            message = f"{entry.rule.name} belongs to {own.title()}, but it is tagged {tagged.title()}."
+            yield Finding("wrong-attribute", "warning", message, (entry.number,), Verdict.GM_DECIDES)
+
+
+def doubtful_lines(turn: Turn) -> Iterator[Finding]:
+    for post in turn.posts:
+        for passage in post.reading.unread:
+            yield Finding(
+                "unread-line",
+                "warning",
+                "This line looks like an action, but could not be read.",
+                post=post.id,
+                line=passage.text,
+            )
+        for passage in post.reading.set_aside:
+            yield Finding(
+                "line-not-counted",
+                "info",
+                "This line was taken for bookkeeping, and not counted.",
+                post=post.id,
+                line=passage.text,
+            )
+    for entry in turn.entries:
+        if entry.action.guess:
+            yield Finding(
+                "reading-guessed",
+                "info",
+                f"Read as {entry.rule.name}, by a guess: {entry.action.guess}.",
+                (entry.number,),
+            )
+
+
+def headings(turn: Turn) -> Iterator[Finding]:
+    for post in turn.posts:
+        if turn.round is not None and post.reading.round not in (None, turn.round):
+            message = (
+                f"The post is headed round {post.reading.round}, but by its time it belongs to round {turn.round}."
+            )
+            yield Finding("stale-heading", "info", message, post=post.id)
+
+
+def posted_scores(turn: Turn) -> Iterator[Finding]:
+    known = turn.realm.scores if turn.realm.scores_from is not None else {}
+    differing = [
+        f"{name.title()} {score} (ledger: {known[name]})"
+        for name, score in turn.posted_scores.items()
+        if known.get(name, score) != score
+    ]
+    if differing:
+        yield Finding("scores-differ", "info", f"The post gives {', '.join(differing)}.")

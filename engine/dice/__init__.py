@@ -1,0 +1,1 @@
+"""Finds the roll behind each action, and audits it."""

@@ -1,0 +1,231 @@
+"""Audits the roll behind one action. Messages state facts, never motives."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from engine.dice.log import DiceLog, LoggedRoll
+from engine.dice.matching import Match
+from engine.dice.modifiers import Account
+from engine.findings import Finding, Severity, Verdict
+from engine.outcome import Throw, by_total, needs_roll
+from engine.readings import rolls_of
+from engine.turn import Entry, Turn
+from grammar.reading import Roll
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What the threads add to an audit. `since` is the previous close; `unseen` names dice pages not yet stored."""
+
+    log: DiceLog
+    match: Match
+    since: datetime | None
+    close: datetime | None
+    unseen: str | None
+
+
+def _bounds(dice: str) -> tuple[int, int]:
+    count, _, rest = dice.partition("d")
+    sides, _, kept = rest.replace("k", "b").partition("b")
+    return int(kept or count), int(kept or count) * int(sides)
+
+
+@dataclass
+class _Audit:
+    entry: Entry
+    turn: Turn
+    account: Account
+    findings: list[Finding] = field(default_factory=list)
+    unchecked: list[str] = field(default_factory=list)
+
+    def find(
+        self, code: str, message: str, effect: Verdict | None = Verdict.GM_DECIDES, severity: Severity = "warning"
+    ) -> None:
+        self.findings.append(Finding(code, severity, message, (self.entry.number,), effect))
+
+    def doubt(self, *totals: int | None) -> Verdict | None:
+        """The GM must decide only where the totals in question end differently."""
+        verdicts = {by_total(self.entry, total) for total in totals if total is not None}
+        return Verdict.GM_DECIDES if len(verdicts) > 1 or self.entry.rule.roll != "target" or None in verdicts else None
+
+    def throw(self, throw: Throw) -> Throw:
+        return replace(throw, unchecked=tuple(self.unchecked), findings=tuple(self.findings))
+
+    def dice(self, roll: Roll) -> None:
+        settings = self.turn.pack.settings
+        if roll.dice == settings.improved_dice:
+            self.unchecked.append(f"what grants {roll.dice}")
+        elif roll.dice != settings.dice and self.entry.rule.rolled:
+            self.find("wrong-dice", f"The roll is {roll}, but {self.entry.rule.name} takes {settings.dice}.")
+        low, high = _bounds(roll.dice)
+        natural = (roll.total or 0) - roll.modifier
+        if not low <= natural <= high and (roll.printed or roll.modifier):
+            self.find("roll-tampered", f"{roll} cannot give {roll.total}.", severity="error")
+        elif roll.faces and not roll.printed and roll.modifier and sum(roll.faces) != natural and "b" not in roll.dice:
+            added = sum(roll.faces) + roll.modifier
+            self.find(
+                "total-mismatch", f"The dice shown add up to {added}, not {roll.total}.", self.doubt(added, roll.total)
+            )
+
+    def modifier(self, modifier: int, total: int) -> None:
+        most = self.account.most
+        if most is None:
+            self.unchecked.append(f"the modifier, since the {self.account.base_name} score is not known")
+        elif modifier > most + self.turn.pack.settings.unlisted_bonus:
+            shown = ", ".join(f"{name} {value:+}" for name, value in self.account.parts(modifier))
+            self.find(
+                "modifier-unexplained",
+                f"The modifier is {modifier:+}: {shown}.",
+                self.doubt(total, total - modifier + most),
+            )
+        elif modifier > most:
+            self.unchecked.append(f"a bonus of {modifier - most:+} that the post does not name")
+
+    def total(self, roll: Roll) -> tuple[int, int]:
+        """The total that counts and its modifier, given what the player says of the roll."""
+        action, rolled, most = self.entry.action, roll.total or 0, self.account.most
+        claimed = action.claimed_total if action.claimed_total is not None else roll.corrected_total
+        bare_dice = not roll.modifier and (
+            claimed is None or (roll.printed and action.roll is not None and claimed == rolled)
+        )
+        if bare_dice and not self.entry.rule.by_hero and self.account.base:
+            return rolled + self.account.base, self.account.base
+        if claimed is None or claimed == rolled:
+            return rolled, roll.modifier
+        modifier = roll.modifier + claimed - rolled
+        if action.corrected or roll.corrected_total == claimed:
+            self.find(
+                "roll-corrected",
+                f"The roll shows {rolled}, and the player corrects it to {claimed}.",
+                self.doubt(rolled, claimed),
+                "info",
+            )
+            return claimed, modifier
+        slack = 0 if roll.modifier else self.turn.pack.settings.unlisted_bonus
+        named = modifier == sum(value for _, value in self.account.bonuses) + (self.account.base or 0)
+        if named or (claimed > rolled and (modifier <= most + slack if most is not None else not roll.modifier)):
+            return claimed, modifier
+        harmless = claimed < rolled and self.doubt(claimed, rolled) is None
+        self.find(
+            "total-mismatch",
+            f"The post reports {claimed}, but the roll shows {rolled}, which is the total used.",
+            None,
+            "info" if harmless else "warning",
+        )
+        return rolled, roll.modifier
+
+    def of_roll(self, roll: Roll, throw: Throw) -> Throw:
+        self.dice(roll)
+        total, modifier = self.total(roll)
+        self.modifier(modifier, total)
+        return self.throw(replace(throw, total=total, dice=str(roll), parts=self.account.parts(modifier)))
+
+    def provenance(self, logged: LoggedRoll, around: Surroundings) -> None:
+        match, roll = around.match, logged.roll
+        if logged.author != self.turn.realm.player:
+            self.find("roll-not-yours", f"The linked roll was made by {logged.author}.")
+        elif logged in around.log.used and around.log.used[logged] != self.turn.round:
+            self.find("roll-reused", f"The linked roll was already used in round {around.log.used[logged]}.")
+        elif around.since is not None and logged.at <= around.since:
+            self.find("roll-reused", "The linked roll was made in an earlier round.")
+        if match.shared_with is not None:
+            self.find("roll-reused", f"The linked roll also serves action {match.shared_with}.")
+        if logged.fault:
+            self.find("roll-tampered", logged.fault, severity="error")
+        elif logged.edited:
+            self.unchecked.append("what an edit changed in the roll's post")
+        if around.close is not None and logged.at > around.close:
+            self.unchecked.append("whether a roll made after the close may count")
+        for earlier in match.earlier[:1]:
+            message = (
+                f"There is an earlier roll for this action, {earlier.roll} = {earlier.roll.total}. "
+                f"The post uses the later {roll.total}; by default the first counts."
+            )
+            self.find("rerolled", message, self.doubt(earlier.roll.total, roll.total))
+        for vanished in [earlier for earlier in match.earlier if earlier.fault and earlier.fault != logged.fault][:1]:
+            self.find(
+                "roll-tampered",
+                f"An earlier roll for this action was {vanished.roll} = {vanished.roll.total}. {vanished.fault}",
+                severity="error",
+            )
+
+    def self_reported(self) -> Throw:
+        action, most = self.entry.action, self.account.most
+        settings = self.turn.pack.settings
+        if action.claimed_total is not None and most is not None and self.entry.rule.rolled:
+            best = _bounds(settings.improved_dice)[1] + most + settings.unlisted_bonus
+            if action.claimed_total > best:
+                self.find(
+                    "modifier-unexplained",
+                    f"With {self.account.base_name} {self.account.base} and "
+                    f"the bonuses named, no roll reaches {action.claimed_total}.",
+                )
+        if action.corrected:
+            self.find("roll-corrected", "The player corrects the roll in words.", None, "info")
+        claims = action.claimed_total is not None or action.claimed_result is not None
+        return self.throw(Throw(action.claimed_total, "self-reported" if claims else None))
+
+    def without_roll(self, around: Surroundings | None) -> Throw:
+        entry = self.entry
+        action, reading = entry.action, entry.post.reading
+        claims = action.claimed_total is not None or action.claimed_result is not None
+        cites = bool(action.links or action.dice_posts or reading.links or reading.dice_posts)
+        if not needs_roll(entry):
+            return self.self_reported()
+        if around is not None and around.log.threads and (unseen := next(_unseen(around), None)):
+            self.find(
+                "page-missing", f"The roll may be on a page that is not stored. Fetch or save {unseen}.", None, "info"
+            )
+        elif around is not None and around.log.is_readable:
+            self.find("roll-missing", _why_missing(around, action.claimed_total), Verdict.PENDING)
+            return self.throw(Throw())
+        elif not claims and cites:
+            self.unchecked.append("the roll behind the link")
+        elif not claims:
+            self.find("roll-missing", f"{entry.rule.name} needs a roll, and the post gives none.", Verdict.PENDING)
+        return self.self_reported()
+
+
+def _unseen(around: Surroundings) -> Iterator[str]:
+    threads = {thread.id for thread in around.log.threads}
+    for address in around.match.unstored:
+        if address.thread is not None and address.thread not in threads:
+            yield f"thread {address.thread}, and add it to the config as a dice thread"
+        elif page := around.log.page_of(address):
+            yield f"page {page} of the dice thread"
+        else:
+            yield around.unseen or f"the page of the dice thread that holds post {address.post or address.position}"
+    if around.unseen and not around.match.empty_posts:
+        yield around.unseen
+
+
+def _why_missing(around: Surroundings, claimed: int | None) -> str:
+    for post in around.match.empty_posts:
+        unrolled = rolls_of(around.log.posts[post].latest.version.body, around.log.pack).unrolled
+        return (
+            "The linked post has a roll tag that the forum never rolled."
+            if unrolled
+            else "The linked post holds no roll."
+        )
+    return "No roll for this action was found in the dice thread" + (
+        f", though the post reports {claimed}." if claimed else "."
+    )
+
+
+def audit(entry: Entry, turn: Turn, account: Account, around: Surroundings | None) -> Throw:
+    check = _Audit(entry, turn, account)
+    logged = around.match.roll if around else None
+    if around is not None and logged is not None:
+        check.provenance(logged, around)
+        return check.of_roll(logged.roll, Throw(source="linked" if around.match.linked else "found", post=logged.post))
+    if (roll := entry.action.roll) is not None:
+        posted = around.log.rolls_in(entry.post.id) if around else []
+        fault = next(
+            (other.fault for other in posted if other.fault and other.roll.printed and other.roll.total == roll.total),
+            None,
+        )
+        if fault and not entry.post.findings:
+            check.find("roll-tampered", fault, severity="error")
+        return check.of_roll(roll, Throw(source="inline", post=entry.post.id))
+    return check.without_roll(around)

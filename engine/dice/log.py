@@ -1,0 +1,148 @@
+"""Every roll that was ever seen in the game's threads, with what became of it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from engine.coverage import Gap
+from engine.evidence import Address, Evidence
+from engine.history import History
+from engine.members import Members
+from engine.pack import Pack
+from engine.readings import rolls_of
+from grammar.labels import Label, read_label
+from grammar.reading import Roll
+
+
+@dataclass(frozen=True)
+class LoggedRoll:
+    """`fault` is a sentence that says how the roll changed or vanished, or that the forum flags its post.
+
+    `lost` is whether a result that we once saw is no longer there.
+    """
+
+    post: str
+    index: int
+    author: str
+    at: datetime
+    roll: Roll = field(compare=False)
+    label: Label = field(compare=False)
+    fault: str | None = None
+    edited: bool = False
+    lost: bool = False
+
+
+def _result(roll: Roll) -> tuple[str, int, int | None]:
+    return roll.dice, roll.modifier, roll.total
+
+
+def _relabelled(old: Label, new: Label) -> bool:
+    """A mended typo is no new label; naming an action for a roll that had none is."""
+    other_action = bool(new.actions) and not old.actions & new.actions
+    return other_action or (old.region is not None and new.region not in (None, old.region))
+
+
+def _logged(history: History, author: str, pack: Pack) -> Iterator[LoggedRoll]:
+    latest = history.latest
+    current = rolls_of(latest.version.body, pack)
+    comparable = [
+        s for s in history.sightings() if s.at and s.copy.viewer == latest.copy.viewer and s.version.body is not None
+    ]
+    # An undated copy proves no order, so it accuses nobody.
+    first = rolls_of(comparable[0].version.body, pack) if comparable and latest.at else current
+    fault = "The roll's post has been deleted." if history.gone else None
+    if current.tamper_notice:
+        fault = "The forum marks the roll's post: “post roll count doesn't match database”."
+    unmatched = list(first.rolls)
+    kept: list[tuple[Roll, Roll | None]] = []
+    for roll in current.rolls:
+        twins = [old for old in unmatched if _result(old) == _result(roll)]
+        old = next((twin for twin in twins if twin.label == roll.label), twins[0] if twins else None)
+        if old is not None:
+            unmatched.remove(old)
+        kept.append((roll, old))
+    for index, (roll, old) in enumerate(kept):
+        label, own, replaced = read_label(roll.label, pack.vocabulary), fault, old is None and bool(unmatched)
+        if replaced:
+            was = unmatched.pop(0)
+            own = f"The roll is {roll} = {roll.total}, but when first seen it was {was} = {was.total}."
+        elif old is None and roll.printed:
+            own = own or "The roll was not in its post when that was first seen."
+        elif old is not None and _relabelled(read_label(old.label, pack.vocabulary), label):
+            own = f"When first seen, with its result, the roll was labelled “{old.label}”."
+        yield LoggedRoll(
+            history.post,
+            index,
+            author,
+            history.posted_at,
+            roll,
+            label,
+            own,
+            latest.version.edited,
+            replaced or bool(history.gone),
+        )
+    for index, roll in enumerate(unmatched, len(kept)):
+        label = read_label(roll.label, pack.vocabulary)
+        yield LoggedRoll(
+            history.post,
+            index,
+            author,
+            history.posted_at,
+            roll,
+            label,
+            "The roll has been edited out of its post.",
+            lost=True,
+        )
+
+
+class DiceLog:
+    def __init__(
+        self, posts: Iterable[History], evidence: Evidence, gaps: Sequence[Gap], members: Members, pack: Pack
+    ) -> None:
+        self.address, self.pack = evidence.address, pack
+        self.threads = [thread for thread in evidence.threads if thread.role == "dice"]
+        self.gaps = [gap for gap in gaps if any(gap.thread == thread.id for thread in self.threads)]
+        self._members = members
+        self._copies = [
+            copy for copy in evidence.copies if copy.whole and any(copy.thread == t.id for t in self.threads)
+        ]
+        self.posts = {history.post: history for history in posts}
+        self._by_author: defaultdict[str, list[History]] = defaultdict(list)
+        for history in self.posts.values():
+            self._by_author[members.author(history.latest.version)].append(history)
+        self._rolls: dict[str, list[LoggedRoll]] = {}
+        self.used: dict[LoggedRoll, int] = {}
+
+    @property
+    def is_readable(self) -> bool:
+        """Whether a roll that is not found in the dice thread can be said not to be there."""
+        return bool(self.threads) and all(thread.shows_dice for thread in self.threads)
+
+    def rolls_in(self, post: str) -> list[LoggedRoll]:
+        if post not in self._rolls:
+            history = self.posts.get(post)
+            self._rolls[post] = (
+                list(_logged(history, self._members.author(history.latest.version), self.pack)) if history else []
+            )
+        return self._rolls[post]
+
+    def has_lost_rolls(self, post: str) -> bool:
+        return any(roll.lost for roll in self.rolls_in(post))
+
+    def rolls_by(self, player: str, since: datetime | None, until: datetime | None) -> list[LoggedRoll]:
+        posts = (
+            h
+            for h in self._by_author[player]
+            if (since is None or h.posted_at > since) and (until is None or h.posted_at < until)
+        )
+        return [roll for history in posts for roll in self.rolls_in(history.post)]
+
+    def posts_at(self, position: int) -> list[str]:
+        """The posts that have been "post 54 of the dice thread": a deletion renumbers those after it."""
+        spots = ((copy, position - copy.first_position) for copy in self._copies if copy.first_position)
+        return list(dict.fromkeys(copy.posts[index] for copy, index in spots if 0 <= index < len(copy.posts)))
+
+    def page_of(self, address: Address) -> int | None:
+        size = max((len(copy.posts) for copy in self._copies if copy.number < copy.pages), default=None)
+        return (address.position - 1) // size + 1 if address.position and size else None

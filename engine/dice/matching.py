@@ -1,0 +1,186 @@
+"""Matches rolls to actions: by link, then by label, total, modifier and order."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from engine.dice.log import DiceLog, LoggedRoll
+from engine.evidence import Address
+from engine.turn import Entry, Turn
+from grammar.labels import Label, read_label
+from grammar.vocabulary import OTHER
+
+_ENOUGH, _ANY = 4, -99
+_DIRECTIONS = frozenset(("north", "south", "east", "west", "northeast", "northwest", "southeast", "southwest"))
+
+
+@dataclass
+class Match:
+    """`shared_with` is the action with a better claim to the roll; `unstored` are links to posts not stored."""
+
+    roll: LoggedRoll | None = None
+    linked: bool = False
+    shared_with: int | None = None
+    earlier: list[LoggedRoll] = field(default_factory=list)
+    unstored: list[Address] = field(default_factory=list)
+    empty_posts: list[str] = field(default_factory=list)
+
+
+def _own_label(entry: Entry, turn: Turn) -> Label:
+    return read_label(entry.action.deed, turn.pack.vocabulary)
+
+
+def _contradicts(label: Label, entry: Entry, turn: Turn) -> bool:
+    action, own = entry.action, _own_label(entry, turn)
+    ways, own_ways = label.stems & _DIRECTIONS, own.stems & _DIRECTIONS
+    return bool(
+        (label.actions and action.id not in label.actions and action.id != OTHER)
+        or (label.region and action.region and label.region != action.region)
+        or (label.slot and action.slot and label.slot != action.slot)
+        or (ways and own_ways and ways != own_ways)
+    )
+
+
+def _fit(logged: LoggedRoll, entry: Entry, turn: Turn) -> int:
+    """How well a roll fits an action. `_ENOUGH` is one good sign: the action's name, its region or its total."""
+    action, label, roll = entry.action, logged.label, logged.roll
+    score = turn.score(entry.attribute)[0]
+    return (
+        4 * (action.id in label.actions)
+        + 4 * (label.region is not None and label.region == action.region)
+        + 2 * (label.slot is not None and label.slot == action.slot)
+        + 2 * (label.number is not None and label.number == (action.number or entry.number))
+        + 2 * (label.attribute is not None and label.attribute == entry.attribute)
+        + min(2, len(label.stems & _own_label(entry, turn).stems))
+        + 4 * (action.claimed_total is not None and action.claimed_total in (roll.total, roll.corrected_total))
+        + (score is not None and 0 <= roll.modifier - score <= 2)
+        + (score == roll.modifier)
+        - 12 * _contradicts(label, entry, turn)
+    )
+
+
+def _same_attempt(earlier: LoggedRoll, entry: Entry, used: LoggedRoll, turn: Turn) -> bool:
+    """Whether an unused roll was made for this very action, and not for one that the player dropped."""
+    label = earlier.label
+    if entry.action.id not in label.actions or _contradicts(label, entry, turn):
+        return False
+    if label.region or (entry.action.region and used.label.region):
+        return label.region in (entry.action.region, used.label.region) or (
+            not label.stems - used.label.stems and label.region is None
+        )
+    return not label.stems - used.label.stems - _own_label(entry, turn).stems
+
+
+class _Matcher:
+    def __init__(self, turn: Turn, log: DiceLog, own: Sequence[LoggedRoll]) -> None:
+        self.turn, self.log, self.own = turn, log, own
+        self.entries = [
+            entry for entry in turn.entries if entry.rule.rolled or (entry.rule.id == OTHER and entry.action.links)
+        ]
+        self.matches = {entry.number: Match() for entry in self.entries}
+        self.taken: dict[LoggedRoll, int] = {}
+
+    def _follow(self, links: Iterable[str], positions: Iterable[int], match: Match) -> list[LoggedRoll]:
+        posts = []
+        for address in map(self.log.address, links):
+            if address.post in self.log.posts:
+                posts.append(str(address.post))
+            elif address.post is not None:
+                match.unstored.append(address)
+        for position in positions:
+            at = self.log.posts_at(position)
+            posts += [
+                post for post in at if any(roll.author == self.turn.realm.player for roll in self.log.rolls_in(post))
+            ]
+            match.unstored += [Address(None, position=position)] * (not at and bool(self.log.threads))
+        match.empty_posts += [post for post in posts if not self.log.rolls_in(post)]
+        return [roll for post in dict.fromkeys(posts) for roll in self.log.rolls_in(post)]
+
+    def _assign(
+        self,
+        pools: dict[int, list[LoggedRoll]],
+        least: int,
+        linked: bool,
+        only: Callable[[LoggedRoll, Entry], bool] = lambda _, __: True,
+    ) -> None:
+        """Best fits first; among equals, the first action gets the first roll."""
+        pairs = [
+            (-fit, entry.number, order, roll)
+            for entry in self.entries
+            if self.matches[entry.number].roll is None
+            for order, roll in enumerate(pools.get(entry.number, ()))
+            if only(roll, entry) and (fit := _fit(roll, entry, self.turn)) >= least
+        ]
+        for _, number, _, roll in sorted(pairs, key=lambda pair: pair[:3]):
+            match = self.matches[number]
+            if match.roll is None and roll not in self.taken:
+                match.roll, match.linked, self.taken[roll] = roll, linked, number
+
+    def match(self) -> dict[int, Match]:
+        direct, shared = {}, {}
+        for entry in self.entries:
+            match, reading = self.matches[entry.number], entry.post.reading
+            direct[entry.number] = self._follow(entry.action.links, entry.action.dice_posts, match)
+            if not (direct[entry.number] or match.unstored or entry.action.roll):
+                shared[entry.number] = self._follow(reading.links, reading.dice_posts, match)
+        unlinked = {
+            e.number: list(self.own) for e in self.entries if not e.action.roll and not self.matches[e.number].unstored
+        }
+        player = self.turn.realm.player
+        uncited = {number: pool for number, pool in unlinked.items() if not direct[number]}
+        self._assign(direct, 0, linked=True, only=lambda roll, _: roll.author == player)
+        self._assign(shared, _ENOUGH, linked=True)
+        # A wrong link pasted by mistake is no fault if the roll that the player reports is there.
+        self._assign(
+            unlinked, 2 * _ENOUGH, linked=False, only=lambda roll, entry: roll.roll.total == entry.action.claimed_total
+        )
+        self._assign(direct, 0, linked=True)
+        self._assign(uncited, _ENOUGH + 2, linked=False)
+        self._assign(direct, _ANY, linked=True, only=self._could_be)
+        self._assign(shared, 0, linked=True)
+        self._assign(
+            {
+                number: pool
+                for number, pool in unlinked.items()
+                if not any(
+                    roll in self.taken and self._could_be(roll, self.turn.entries[number - 1])
+                    for roll in direct[number]
+                )
+            },
+            _ENOUGH,
+            linked=False,
+        )
+        self._assign(uncited, 2, linked=False, only=lambda roll, _: not roll.label.actions)
+        for entry in self.entries:
+            self._finish(entry, direct[entry.number])
+        return self.matches
+
+    def _could_be(self, roll: LoggedRoll, entry: Entry) -> bool:
+        """A mislabelled roll still counts where the link, or the link and the total, point at it alone."""
+        return entry.action.claimed_total == roll.roll.total or len(self.log.rolls_in(roll.post)) == 1
+
+    def _finish(self, entry: Entry, direct: Sequence[LoggedRoll]) -> None:
+        match = self.matches[entry.number]
+        if match.roll is None:
+            contested = [roll for roll in direct if roll in self.taken and self._could_be(roll, entry)]
+            other = self.turn.entries[self.taken[contested[0]] - 1] if contested else None
+            if other is not None:
+                # A late repeat of an action may of course cite that action's roll.
+                match.roll, match.linked = contested[0], True
+                match.shared_with = other.number if other.counted and entry.counted else None
+            return
+        used = match.roll
+        match.earlier = [
+            roll
+            for roll in self.own
+            if roll not in self.taken
+            and ((roll.at, roll.index) < (used.at, used.index) or (roll.post == used.post and roll.fault))
+            and _same_attempt(roll, entry, used, self.turn)
+        ]
+
+
+def match_rolls(turn: Turn, log: DiceLog, since: datetime | None, until: datetime | None) -> dict[int, Match]:
+    """`since` and `until` bound the player's own rolls of this round."""
+    inline = {post.id for post in turn.posts if any(action.roll for action in post.reading.actions)}
+    own = [roll for roll in log.rolls_by(turn.realm.player, since, until) if roll.post not in inline or roll.fault]
+    return _Matcher(turn, log, own).match()

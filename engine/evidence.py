@@ -1,0 +1,109 @@
+"""What was seen on the forum, and when."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import Literal
+
+from grammar.body import Body
+
+ThreadRole = Literal["actions", "dice"]
+
+
+@dataclass(frozen=True, eq=False)
+class Version:
+    """A post as one or more copies showed it.
+
+    `body` is None for a post that is there but cannot be read. `times_sure` is false where the page said "Today" and
+    nobody knows which day that was, or gave no time zone.
+    """
+
+    post: str
+    author: str
+    author_id: str | None
+    posted_at: datetime
+    load: Callable[[], Body | None]
+    edited: bool = False
+    edited_at: datetime | None = None
+    editor: str | None = None
+    times_sure: bool = True
+
+    @cached_property
+    def body(self) -> Body | None:
+        return self.load()
+
+
+@dataclass(frozen=True, eq=False)
+class PageCopy:
+    """One state of one page, with every time at which it was loaded.
+
+    Each load shows the forum as it was at some moment in the `cache` before it. A copy with no loads is undated, and
+    `hint` is its file's time. A copy that is not `whole` says nothing of the posts that it lacks.
+    """
+
+    thread: str
+    number: int
+    pages: int
+    posts: tuple[str, ...]
+    versions: tuple[Version, ...]
+    loads: Sequence[datetime]
+    cache: timedelta
+    hint: datetime | None = None
+    total: int | None = None
+    first_position: int | None = None
+    viewer: str = "guest"
+    route: str = "import"
+    whole: bool = True
+
+    def loads_around(self, moment: datetime | None) -> list[datetime]:
+        """The few loads that can matter to what was there at a moment."""
+        picks = {0, len(self.loads) - 1}
+        if moment is not None:
+            last_before = bisect_right(self.loads, moment) - 1
+            picks |= {last_before, last_before + 1, bisect_left(self.loads, moment + self.cache)}
+        return [self.loads[index] for index in sorted(picks) if 0 <= index < len(self.loads)]
+
+
+@dataclass(frozen=True)
+class Revision:
+    """The text that a post had from a moment on, by the forum's own edit history."""
+
+    since: datetime
+    body: Body
+
+
+@dataclass(frozen=True)
+class Address:
+    """Where a link leads. `key` is the same for every spelling of it, and None where a saved copy lost the target."""
+
+    key: str | None
+    post: str | None = None
+    thread: str | None = None
+    position: int | None = None
+
+
+@dataclass(frozen=True)
+class Thread:
+    """`shows_dice` is false on a forum whose dice markup is unknown."""
+
+    id: str
+    role: ThreadRole
+    shows_dice: bool = True
+
+
+@dataclass(frozen=True)
+class Evidence:
+    threads: Sequence[Thread]
+    copies: Sequence[PageCopy]
+    address: Callable[[str], Address]
+    revisions: Mapping[str, Sequence[Revision]] = field(default_factory=dict)
+
+    def copies_of(self, thread: str) -> Iterator[PageCopy]:
+        return (copy for copy in self.copies if copy.thread == thread)
+
+
+def post_order(post: str) -> tuple[int, str]:
+    """Forums number their posts in the order of posting."""
+    return len(post), post

@@ -1,0 +1,135 @@
+"""Findings, and the catalogue of their codes."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
+
+Severity = Literal["error", "warning", "info"]
+Change = Literal["mechanical", "story", "unknown"]
+
+
+class Verdict(StrEnum):
+    SUCCESS = "success"
+    GREAT_SUCCESS = "great-success"
+    FAILURE = "failure"
+    INVALID = "invalid"
+    PENDING = "pending"
+    GM_DECIDES = "gm-decides"
+
+
+@dataclass(frozen=True)
+class Kind:
+    """`mend` is for the player. A kind with none is for the GM alone: it may question a player's honesty."""
+
+    meaning: str
+    mend: str | None = None
+
+
+KINDS = {
+    "target-missed": Kind(
+        "The total is under the target number.", "Nothing to mend: it still counts toward your increases."
+    ),
+    "lost-contest": Kind(
+        "A rival rolled as high or higher for the same target.",
+        "Nothing to mend: it still counts toward your increases.",
+    ),
+    "false-claim": Kind(
+        "The claimed result is better than the total earns.", "Change the result, or name the bonus that you left out."
+    ),
+    "over-budget": Kind(
+        "More actions than the realm has.", "Drop an action, or tell the GM what grants the extra one."
+    ),
+    "unused-actions": Kind(
+        "Fewer actions than the realm has.", "Add more before the close if you wish; unused ones lapse."
+    ),
+    "wrong-attribute": Kind("The tag is not the action's attribute.", "Change the tag, and check your increases."),
+    "score-too-low": Kind(
+        "A special action without the score for it.", "Choose another action, or correct your scores."
+    ),
+    "special-used": Kind(
+        "The ruler has spent that special.", "Choose another action, or tell the GM if you have a new ruler."
+    ),
+    "second-secret": Kind("More than one secret action.", "Keep one, and make the other an open action."),
+    "growth-mismatch": Kind("The declared increases are not the earned ones.", "Correct the increases in your post."),
+    "scores-differ": Kind(
+        "The posted scores are not the ledger's.", "Correct your scores, or tell the GM if the tables are wrong."
+    ),
+    "stale-heading": Kind(
+        "The heading names another round.", "Nothing to mend, but you may want to correct the heading."
+    ),
+    "unread-line": Kind(
+        "A line looks like an action but could not be read.",
+        "Start it with the attribute and the action's name, like “[Industry] Buyout TP 1 in region 12”.",
+    ),
+    "line-not-counted": Kind(
+        "A line like an action stands under another heading.",
+        "If it is one of this round's actions, move it up to the others.",
+    ),
+    "reading-guessed": Kind("The reading of a line is a guess.", "If that is wrong, reword the line."),
+    "name-unclear": Kind("A name fits several realms or faiths equally.", "Give the full name."),
+    "post-unreadable": Kind(
+        "A post is stored, but its text cannot be read.", "Remove the formatting from your post, or post it again."
+    ),
+    "no-post": Kind(
+        "A player has no action post in the round.", "Post before the close, or tell the GM that you are away."
+    ),
+    "post-superseded": Kind(
+        "A later post restates the list and replaces an earlier one.",
+        "If you meant both to count, number the actions straight through.",
+    ),
+    "posts-unclear": Kind(
+        "It is unclear whether a later post adds to the turn or replaces it.",
+        "Say which actions stand, or put them all in one post.",
+    ),
+    "posted-after-close": Kind("The post was made after the close.", "Ask the GM whether it can still count."),
+    "roll-missing": Kind(
+        "An action that needs a roll has none.", "Roll for it, and put the total and a link on its line."
+    ),
+    "roll-corrected": Kind("The player corrects a roll in words.", "Nothing to mend: the GM will look at it."),
+    "post-deleted": Kind("A stored post is no longer in the thread."),
+    "edited-after-close": Kind("The post changed after the close."),
+    "edit-time-unknown": Kind("The actions changed with no marker, perhaps after the close."),
+    "roll-reused": Kind("One roll serves two actions, or was made in an earlier round."),
+    "roll-not-yours": Kind("The linked roll is somebody else's."),
+    "rerolled": Kind("There is an earlier roll for the same action."),
+    "total-mismatch": Kind("The reported total is not the roll's."),
+    "wrong-dice": Kind("Not the action's dice."),
+    "modifier-unexplained": Kind("A bonus beyond the score and what the post accounts for."),
+    "roll-tampered": Kind(
+        "The forum's tamper notice, an impossible total, or a roll that changed, was relabelled or vanished."
+    ),
+    "page-missing": Kind("A page that matters is not stored, or its copy is too old."),
+    "self-reported": Kind("Totals are taken as the players report them."),
+    "round-unclear": Kind("No notice or config time says when the round opened or closed."),
+    "check-failed": Kind("One of Thread Reader's own checks broke; the others ran."),
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`actions` counts from 1. `effect` is the verdict that the finding forces on them.
+
+    `undated` marks a finding that the time of a saved page would settle.
+    """
+
+    code: str
+    severity: Severity
+    message: str
+    actions: tuple[int, ...] = ()
+    effect: Verdict | None = None
+    post: str | None = None
+    line: str | None = None
+    change: Change | None = None
+    undated: bool = False
+
+    @property
+    def action(self) -> int | None:
+        return self.actions[0] if len(self.actions) == 1 else None
+
+    @property
+    def kind(self) -> Kind:
+        return KINDS[self.code]
+
+    @property
+    def needs_gm(self) -> bool:
+        return self.severity != "info" or self.effect is Verdict.GM_DECIDES

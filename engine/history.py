@@ -1,0 +1,105 @@
+"""Each post's history, put together from copies that may have come in any order."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from functools import cached_property
+
+from engine.coverage import absences
+from engine.evidence import Evidence, PageCopy, Thread, Version, post_order
+
+_CLOCK_CHANGE = timedelta(hours=1)
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A version at one load of its page. An undated copy has no `at`."""
+
+    version: Version
+    copy: PageCopy
+    at: datetime | None
+
+    @property
+    def earliest(self) -> datetime | None:
+        return self.at - self.copy.cache if self.at else None
+
+    @property
+    def order(self) -> datetime:
+        return self.at or self.copy.hint or self.version.posted_at
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """`gone` is the last load that showed the post, and the first that certainly did not."""
+
+    post: str
+    thread: Thread
+    posted_at: datetime
+    times_sure: bool
+    seen: tuple[tuple[Version, PageCopy], ...]
+    gone: tuple[datetime, datetime] | None = None
+
+    def sightings(self, around: datetime | None = None) -> list[Sighting]:
+        found = [
+            Sighting(version, copy, at)
+            for version, copy in self.seen
+            for at in (copy.loads_around(around) if copy.loads else (None,))
+        ]
+        return sorted(
+            found, key=lambda sighting: (sighting.order, _marker_time(sighting.version), sighting.copy.viewer)
+        )
+
+    @cached_property
+    def latest(self) -> Sighting:
+        """Where times prove no order, the newer edit marker does."""
+        sightings = self.sightings()
+        last = max((sighting.earliest for sighting in sightings if sighting.earliest), default=None)
+        candidates = [s for s in sightings if s.at is None or last is None or s.at >= last]
+        return max(candidates, key=lambda s: (_marker_time(s.version), s.copy.route != "paste", s.order, s.copy.viewer))
+
+    def seen_after(self, moment: datetime) -> bool:
+        """Whether some copy is certainly from after a moment."""
+        return any(copy.loads and copy.loads[-1] - copy.cache >= moment for _, copy in self.seen)
+
+    @property
+    def versions(self) -> list[Version]:
+        return list(dict.fromkeys(sighting.version for sighting in self.sightings()))
+
+
+def _marker_time(version: Version) -> datetime:
+    return version.edited_at or version.posted_at
+
+
+def _on_one_clock(seen: Sequence[tuple[Version, PageCopy]]) -> tuple[Version, list[tuple[Version, PageCopy]]]:
+    """Undoes a daylight-saving shift of the displayed times, going by the first copy with sure ones."""
+    first = min(
+        seen, key=lambda pair: (not pair[0].times_sure, not pair[1].loads, list(pair[1].loads[:1]), pair[0].posted_at)
+    )[0]
+    mended: dict[Version, Version] = {}
+    for version, _ in seen:
+        shift = first.posted_at - version.posted_at
+        if version not in mended and shift and abs(shift) == _CLOCK_CHANGE and version.edited_at:
+            mended[version] = replace(version, posted_at=first.posted_at, edited_at=version.edited_at + shift)
+    return first, [(mended.get(version, version), copy) for version, copy in seen]
+
+
+def _thread_histories(thread: Thread, copies: Sequence[PageCopy]) -> Iterator[History]:
+    by_post: defaultdict[str, list[tuple[Version, PageCopy]]] = defaultdict(list)
+    for copy in copies:
+        for version in copy.versions:
+            by_post[version.post].append((version, copy))
+    gone = absences(copies)
+    for post, pairs in by_post.items():
+        first, seen = _on_one_clock(pairs)
+        yield History(post, thread, first.posted_at, first.times_sure, tuple(seen), gone.get(post))
+
+
+def histories(evidence: Evidence) -> list[History]:
+    """Every post of the game's threads, in the order of posting."""
+    found = [
+        history
+        for thread in evidence.threads
+        for history in _thread_histories(thread, list(evidence.copies_of(thread.id)))
+    ]
+    return sorted(found, key=lambda history: (history.posted_at, post_order(history.post)))

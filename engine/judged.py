@@ -1,0 +1,65 @@
+"""A round as it was judged."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from engine.checks.growth import earned
+from engine.edits import Edit
+from engine.findings import Finding, Verdict
+from engine.outcome import Throw
+from engine.rounds import Round
+from engine.turn import Entry, Turn
+
+
+@dataclass(frozen=True)
+class JudgedAction:
+    entry: Entry
+    throw: Throw
+    verdict: Verdict
+    tn: int | None
+    unchecked: tuple[str, ...] = ()
+    waits_for: str | None = None
+    target_realm: str | None = None
+    faith: str | None = None
+
+
+@dataclass(frozen=True)
+class JudgedTurn:
+    turn: Turn
+    actions: Sequence[JudgedAction]
+    growth: Mapping[str, int]
+    findings: Sequence[Finding]
+    edits: Sequence[Edit] = ()
+    seen_since_close: bool = True
+
+    @property
+    def sure_growth(self) -> dict[str, int]:
+        """The increases that stand even if the GM rules against every action in question."""
+        doubted = {
+            number for finding in self.findings if finding.effect is Verdict.GM_DECIDES for number in finding.actions
+        }
+        return earned(self.turn, [Verdict.INVALID if a.entry.number in doubted else a.verdict for a in self.actions])
+
+    @property
+    def growth_is_settled(self) -> bool:
+        return self.sure_growth == self.growth and all(
+            a.entry.counted or a.verdict is Verdict.INVALID for a in self.actions
+        )
+
+    @property
+    def player(self) -> str:
+        return self.turn.realm.player
+
+    @property
+    def name(self) -> str:
+        return self.turn.realm.name or self.player
+
+
+@dataclass(frozen=True)
+class JudgedRound:
+    """`findings` are about the round as a whole. `closed` is whether its close has passed."""
+
+    round: Round
+    closed: bool
+    turns: Sequence[JudgedTurn]
+    findings: Sequence[Finding]

@@ -1,0 +1,99 @@
+"""Whether a post is part of a turn, and whether it was on time, edited or deleted."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from engine.edits import Edit, late_edit
+from engine.evidence import Evidence
+from engine.findings import Finding, Verdict
+from engine.history import History
+from engine.readings import reading_of
+from engine.setup import Setup
+from engine.turn import TurnPost
+from grammar.reading import Reading
+
+
+def readings(history: History, setup: Setup) -> list[Reading]:
+    return [reading for version in history.versions if (reading := reading_of(version.body, setup.pack))]
+
+
+def is_turn(history: History, setup: Setup, is_gm: bool, plays: bool) -> bool:
+    """Organizations post in the players' format, so a GM's post is a turn only with a ruler's scores on it."""
+    versions = readings(history, setup)
+    if is_gm:
+        return any(reading.actions and reading.scores for reading in versions)
+    if plays and (
+        not versions
+        or any(
+            reading.unread or any(not p.guess for p in reading.passages if p.role == "non-action")
+            for reading in versions
+        )
+    ):
+        return True
+    return any(reading.actions or (reading.unread and reading.scores) for reading in versions)
+
+
+def _deletion(history: History, close: datetime | None, replaced: bool, setup: Setup) -> Finding:
+    assert history.gone is not None
+    seen, missed = history.gone
+    message = f"The post was last seen {setup.when(seen)} and was gone by {setup.when(missed)}"
+    if close is None or missed <= close:
+        return Finding(
+            "post-deleted",
+            "info" if replaced else "warning",
+            f"{message}. Its actions do not count.",
+            post=history.post,
+        )
+    after = history.seen_after(close)
+    message += ", so it was deleted after the close." if after else ", so perhaps before the close and perhaps after."
+    if replaced and not after:
+        return Finding("post-deleted", "info", f"{message} A later post takes its place.", post=history.post)
+    return Finding(
+        "post-deleted",
+        "error" if after else "warning",
+        f"{message} Its actions are shown as last seen.",
+        effect=Verdict.GM_DECIDES,
+        post=history.post,
+    )
+
+
+def turn_posts(
+    posts: Sequence[History], close: datetime | None, evidence: Evidence, setup: Setup, is_author: Callable[[str], bool]
+) -> tuple[list[TurnPost], list[Edit]]:
+    """One player's posts of a round. `close` is None while the round is open."""
+    found, edits = [], []
+    for index, history in enumerate(posts):
+        reading = reading_of(history.latest.version.body, setup.pack)
+        post = TurnPost(history.post, reading or Reading())
+        findings = []
+        if reading is None:
+            message = "The post's text could not be read: its formatting is too deep, or it is far too long."
+            findings.append(Finding("post-unreadable", "warning", message, post=post.id))
+        if close is not None and history.posted_at > close:
+            if history.gone:
+                continue
+            message = f"Posted {setup.when(history.posted_at)}, after the close at {setup.when(close)}."
+            if history.times_sure and post.reading.actions:
+                findings.append(Finding("posted-after-close", "error", message, effect=Verdict.INVALID, post=post.id))
+            elif post.reading.actions:
+                message += " That time is a guess: import the page again with --seen-at."
+                findings.append(
+                    Finding(
+                        "posted-after-close", "warning", message, effect=Verdict.GM_DECIDES, post=post.id, undated=True
+                    )
+                )
+            post = replace(post, late=True)
+        elif history.gone:
+            replaced = any(
+                not later.gone and (close is None or later.posted_at <= close) for later in posts[index + 1 :]
+            )
+            deletion = _deletion(history, close, replaced, setup)
+            edits.append(Edit(deletion, before_at=history.gone[0], after_at=history.gone[1]))
+            findings.append(deletion)
+            post = replace(post, withdrawn=deletion.effect is None)
+        elif close is not None and (edit := late_edit(history, close, evidence, setup, is_author)):
+            edits.append(edit)
+            findings.append(edit.finding)
+        found.append(replace(post, findings=tuple(findings)))
+    return found, edits

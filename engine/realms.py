@@ -1,0 +1,92 @@
+"""Carries each realm from round to round, provisionally: what is undecided becomes unknown."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rapidfuzz import fuzz
+
+from engine.checks.specials import special_slots
+from engine.findings import Verdict
+from engine.judged import JudgedTurn
+from engine.ledger import Realm, SheetRow, SpentSpecial
+from grammar.reading import Reading
+
+_SETTLED = (Verdict.SUCCESS, Verdict.GREAT_SUCCESS, Verdict.FAILURE)
+
+
+def with_sheet(realm: Realm, row: SheetRow, round_: int) -> Realm:
+    """An empty cell is unknown, and leaves what the posts show."""
+    return replace(
+        realm,
+        name=row.realm or realm.name,
+        named_by_gm=realm.named_by_gm or row.realm is not None,
+        aliases=tuple(dict.fromkeys((*realm.aliases, *row.aliases))),
+        state_faith=row.state_faith or realm.state_faith,
+        title=row.title or realm.title,
+        scores=row.scores or realm.scores,
+        scores_from=round_ if row.scores else realm.scores_from,
+    )
+
+
+def with_posts(realm: Realm, readings: Sequence[Reading], round_: int) -> Realm:
+    """Takes the realm's name from its posts, and notices a change of ruler."""
+    for reading in readings:
+        if reading.realm and not realm.named_by_gm and (reading.scores or realm.name is None):
+            realm = replace(realm, name=reading.realm)
+        if reading.code and reading.code not in realm.aliases:
+            realm = replace(realm, aliases=(*realm.aliases, reading.code))
+        named = reading.ruler is not None and realm.ruler is not None
+        renamed = named and fuzz.token_set_ratio(str(reading.ruler).casefold(), str(realm.ruler).casefold()) < 90
+        # Scores never fall under one ruler. One lower score may be a forgotten increase.
+        fallen = sum(score < realm.scores.get(name, 0) for name, score in reading.scores.items())
+        if reading.new_ruler == "now" or (renamed and fallen):
+            keep = realm.scores_from == round_
+            realm = replace(
+                realm, specials=(), scores=realm.scores if keep else {}, scores_from=round_ if keep else None
+            )
+        elif renamed or fallen > 1:
+            realm = replace(realm, specials=tuple(replace(special, sure=False) for special in realm.specials))
+        realm = replace(realm, ruler=reading.ruler or realm.ruler)
+    return realm
+
+
+def _spent(judged: JudgedTurn) -> list[SpentSpecial]:
+    spent = []
+    for entry, slot in special_slots(judged.turn):
+        verdict = judged.actions[entry.number - 1].verdict
+        refunded = verdict is Verdict.INVALID or (entry.rule.refunded and verdict is Verdict.FAILURE)
+        if isinstance(slot, SpentSpecial) and not refunded:
+            ours = verdict in _SETTLED or (
+                not entry.rule.refunded and not any(entry.number in f.actions and f.effect for f in judged.findings)
+            )
+            spent.append(replace(slot, sure=ours))
+    return spent
+
+
+def after_round(judged: JudgedTurn) -> Realm:
+    turn, realm = judged.turn, judged.turn.realm
+    least = judged.sure_growth
+    scores = {}
+    for name in turn.pack.attributes:
+        score = turn.score(name)[0]
+        if score is not None and least.get(name, 0) == judged.growth.get(name, 0):
+            scores[name] = score + judged.growth.get(name, 0)
+    title, aided = realm.title, list[str]()
+    for action in judged.actions:
+        rule = action.entry.rule
+        if rule.title and action.verdict is not Verdict.INVALID:
+            title = rule.title if action.verdict is Verdict.SUCCESS else None
+        if action.verdict is Verdict.SUCCESS and any(bonus.action == rule.id for bonus in turn.pack.bonuses.values()):
+            aided += action.entry.action.mentions
+    silent = realm.silent_rounds + 1 if any(finding.code == "no-post" for finding in judged.findings) else 0
+    realm = replace(
+        realm,
+        title=title,
+        scores=scores,
+        specials=(*realm.specials, *_spent(judged)),
+        aided=tuple(aided),
+        silent_rounds=silent,
+    )
+    if any(reading.new_ruler == "next-round" for reading in turn.readings):
+        return replace(realm, ruler=None, scores={}, scores_from=None, specials=())
+    return realm

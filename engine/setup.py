@@ -1,0 +1,35 @@
+"""What the GM has said about the game: who runs it, who plays, and any deadlines and sheets."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, tzinfo
+
+from engine.ledger import Sheet
+from engine.pack import Pack
+
+
+@dataclass(frozen=True)
+class RoundTimes:
+    number: int
+    opens: datetime | None = None
+    war_deadline: datetime | None = None
+    closes: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Setup:
+    """`characters` maps a name that the forum shows to the player behind it."""
+
+    pack: Pack
+    gms: Sequence[str] = ()
+    zone: tzinfo = UTC
+    first_round: int | None = None
+    players: Sequence[str] = ()
+    retired: Sequence[str] = ()
+    characters: Mapping[str, str] = field(default_factory=dict)
+    times: Sequence[RoundTimes] = ()
+    sheets: Sequence[Sheet] = ()
+
+    def when(self, moment: datetime) -> str:
+        local = moment.astimezone(self.zone)
+        return f"{local:%a} {local.day} {local:%b %Y, %H:%M %Z}"

@@ -1,0 +1,144 @@
+"""A player's turn: the posts that make it up, and their actions as one list."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from engine.findings import Finding, Verdict
+from engine.ledger import Realm
+from engine.pack import PLAIN_REALM, ActionRule, Pack
+from grammar.reading import Action, Reading
+
+
+@dataclass(frozen=True)
+class TurnPost:
+    """`findings` are about the post as a whole; their effect falls on all of its actions."""
+
+    id: str
+    reading: Reading
+    findings: tuple[Finding, ...] = ()
+    late: bool = False
+    withdrawn: bool = False
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An action in its turn. One that is not `counted` takes no slot: it is late, or may be a repeat."""
+
+    number: int
+    action: Action
+    rule: ActionRule
+    post: TurnPost
+    counted: bool = True
+
+    @property
+    def attribute(self) -> str | None:
+        """The attribute that it trains, whatever the tag says."""
+        return self.rule.attribute or self.action.attribute
+
+
+@dataclass(frozen=True)
+class Turn:
+    """`realm` is as the round opens. `round` is None for a post that is checked by itself."""
+
+    pack: Pack
+    realm: Realm
+    round: int | None
+    closed: bool
+    posts: Sequence[TurnPost] = ()
+    entries: Sequence[Entry] = ()
+    findings: Sequence[Finding] = field(default=())
+
+    @property
+    def readings(self) -> list[Reading]:
+        return [post.reading for post in self.posts if not post.late or not any(not other.late for other in self.posts)]
+
+    @property
+    def posted_scores(self) -> Mapping[str, int]:
+        return next((reading.scores for reading in reversed(self.readings) if reading.scores), {})
+
+    def score(self, attribute: str | None) -> tuple[int | None, bool]:
+        """A score, and whether it is beyond doubt. The GM's sheet for this very round beats the post."""
+        known, posted = self.realm.scores.get(attribute or ""), self.posted_scores.get(attribute or "")
+        if known is not None and self.realm.scores_from is not None and self.realm.scores_from == self.round:
+            return known, True
+        if posted is None:
+            return known, self.realm.scores_from is not None
+        if known is None or self.realm.scores_from is None:
+            return posted, True
+        return known, known == posted
+
+
+def _signature(action: Action) -> tuple[str, str | None, int | None, str | None]:
+    return action.id, action.region, action.slot, action.direction
+
+
+def _relation(earlier: Sequence[Action], later: Reading, budget: int) -> Literal["adds", "replaces", "unclear"]:
+    actions = later.actions
+    if not earlier or not actions:
+        return "adds"
+    shared = Counter(map(_signature, earlier)) & Counter(map(_signature, actions))
+    repeated = sum(shared.values())
+    same_target = any(region or direction for _, region, _, direction in shared)
+    first = actions[0].number
+    fits = len(earlier) + len(actions) <= budget
+    if later.follow_up == "replaces" and (first == 1 or len(actions) >= len(earlier)):
+        return "replaces"
+    if first is not None and first > len(earlier):
+        return "adds"
+    if (
+        later.follow_up != "adds"
+        and 2 * repeated > len(earlier)
+        and len(actions) >= len(earlier) - 1
+        and (same_target or not fits)
+    ):
+        return "replaces"
+    renumbered = first is not None and first > 1
+    if later.follow_up == "replaces" or renumbered or same_target:
+        return "unclear"
+    return "adds" if fits or later.follow_up == "adds" or (first is None and len(actions) < 3) else "unclear"
+
+
+def _standing(posts: Sequence[TurnPost], budget: int) -> Iterator[tuple[TurnPost, bool]]:
+    """The posts that were not superseded, and whether each one's actions take slots."""
+    standing: list[tuple[TurnPost, bool]] = []
+    for post in posts:
+        earlier = [action for other, counted in standing if counted for action in other.reading.actions]
+        relation = "adds" if post.late or post.withdrawn else _relation(earlier, post.reading, budget)
+        if relation == "replaces":
+            note = Finding(
+                "post-superseded", "info", "This post restates the list, so it replaces the earlier one.", post=post.id
+            )
+            post, standing = (
+                replace(post, findings=(*post.findings, note)),
+                [pair for pair in standing if pair[0].withdrawn],
+            )
+        elif relation == "unclear":
+            message = "It is unclear whether this later post adds to the turn or replaces actions of the earlier one."
+            post = replace(
+                post,
+                findings=(
+                    *post.findings,
+                    Finding("posts-unclear", "warning", message, effect=Verdict.GM_DECIDES, post=post.id),
+                ),
+            )
+        standing.append((post, relation != "unclear" and not post.late and not post.withdrawn))
+    yield from standing
+
+
+def make_turn(pack: Pack, realm: Realm, round_: int | None, closed: bool, posts: Sequence[TurnPost]) -> Turn:
+    entries: list[Entry] = []
+    findings: list[Finding] = []
+    kept = []
+    for post, counted in _standing(posts, pack.titles[realm.title or PLAIN_REALM].actions):
+        actions = () if post.withdrawn else post.reading.actions
+        own = [
+            Entry(len(entries) + n, action, pack.actions[action.id], post, counted)
+            for n, action in enumerate(actions, 1)
+        ]
+        entries += own
+        numbers = tuple(entry.number for entry in own)
+        findings += [replace(finding, actions=numbers if finding.effect else ()) for finding in post.findings]
+        kept += [post] * (not post.withdrawn)
+    return Turn(pack, realm, round_, closed, kept, entries, findings)
