@@ -1,0 +1,60 @@
+"""The edit report: each changed post before and after, word by word."""
+
+from difflib import SequenceMatcher
+from typing import Any
+
+from engine.changes import ChangedLine
+from engine.judged import JudgedRound
+from reports.context import Context
+
+_CONTEXT_WORDS = 12
+
+
+def _words(line: ChangedLine) -> list[dict[str, str]]:
+    old, new = line.before.split(), line.after.split()
+    runs = []
+    for tag, a, b, c, d in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        if tag == "equal":
+            same = (
+                old[a:b]
+                if b - a <= 2 * _CONTEXT_WORDS
+                else [*old[a : a + _CONTEXT_WORDS], "…", *old[b - _CONTEXT_WORDS : b]]
+            )
+            runs.append(("same", same))
+        else:
+            runs += [("removed", old[a:b]), ("added", new[c:d])]
+    return [{"kind": kind, "text": " ".join(words)} for kind, words in runs if words]
+
+
+def edit_report(judged: JudgedRound, context: Context) -> dict[str, Any]:
+    edits = [
+        {
+            "player": turn.player,
+            "realm": turn.turn.realm.name,
+            "post": edit.finding.post,
+            "link": context.link(str(edit.finding.post)),
+            "code": edit.finding.code,
+            "severity": edit.finding.severity,
+            "change": edit.finding.change,
+            "effect": edit.finding.effect,
+            "message": edit.finding.message,
+            "edited_at": edit.marker_at,
+            "editor": edit.editor,
+            "before_seen_at": edit.before_at,
+            "after_seen_at": edit.after_at,
+            "lines": [
+                {"change": line.change, "before": line.before, "after": line.after, "words": _words(line)}
+                for line in edit.lines
+            ],
+        }
+        for turn in judged.turns
+        for edit in turn.edits
+    ]
+    return {
+        "game": context.game,
+        "round": judged.round.number,
+        "closed_at": judged.round.closed_at,
+        "closed": judged.closed,
+        "not_seen_since_close": [turn.player for turn in judged.turns if not turn.seen_since_close],
+        "edits": sorted(edits, key=lambda edit: ("error", "warning", "info").index(str(edit["severity"]))),
+    }

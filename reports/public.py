@@ -1,0 +1,91 @@
+"""A turn as players may see it. These values hold no doubt about anyone's honesty, so no template can leak one."""
+
+from dataclasses import dataclass
+
+from engine.findings import Severity, Verdict
+from engine.judged import JudgedAction, JudgedTurn
+from reports import wording
+
+
+@dataclass(frozen=True)
+class PublicAction:
+    """`verdict` is None while the GM has yet to look at something that is not public."""
+
+    number: int
+    action: str
+    attribute: str | None
+    label: str
+    deed: str
+    where: str | None
+    verdict: Verdict | None
+    total: int | None
+    tn: int | None
+    waits_for: str | None
+    in_question: bool
+
+
+@dataclass(frozen=True)
+class PublicNote:
+    code: str
+    severity: Severity
+    actions: tuple[int, ...]
+    line: str | None
+    message: str
+    section: str | None
+    mend: str
+
+
+@dataclass(frozen=True)
+class PublicTurn:
+    """`growth` is None while it hangs on the GM."""
+
+    player: str
+    realm: str
+    actions: list[PublicAction]
+    notes: list[PublicNote]
+    growth: dict[str, int] | None
+    new_ruler: bool
+
+
+def _action(judged: JudgedAction, withheld: bool, in_question: bool) -> PublicAction:
+    entry = judged.entry
+    secret = entry.rule.secret
+    return PublicAction(
+        number=entry.number,
+        action=entry.action.id,
+        attribute=entry.action.attribute,
+        label=wording.label(judged),
+        deed="" if secret else entry.action.deed,
+        where=None if secret else wording.place(judged),
+        verdict=None if withheld else judged.verdict,
+        total=None if withheld or secret else judged.throw.total,
+        tn=judged.tn,
+        waits_for=None if withheld else judged.waits_for,
+        in_question=in_question or withheld,
+    )
+
+
+def public_turn(turn: JudgedTurn) -> PublicTurn:
+    private = [finding for finding in turn.findings if finding.kind.mend is None and finding.needs_gm]
+    withheld = {number for finding in private for number in finding.actions}
+    doubted = {
+        number for finding in turn.findings if finding.effect is Verdict.GM_DECIDES for number in finding.actions
+    }
+    voided = any(finding.post for finding in private)
+    notes = [
+        PublicNote(
+            f.code, f.severity, f.actions, wording.line(f, turn), f.message, wording.section(f, turn), f.kind.mend
+        )
+        for f in turn.findings
+        if f.kind.mend and not withheld.intersection(f.actions) and not (voided and f.code == "growth-mismatch")
+    ]
+    return PublicTurn(
+        player=turn.player,
+        realm=turn.name,
+        actions=[
+            _action(action, action.entry.number in withheld, action.entry.number in doubted) for action in turn.actions
+        ],
+        notes=notes,
+        growth=dict(turn.growth) if turn.growth_is_settled and not voided else None,
+        new_ruler=any(reading.new_ruler == "next-round" for reading in turn.turn.readings),
+    )

@@ -1,0 +1,124 @@
+"""How each format writes a heading, a list or a link, and how it keeps a user's text from becoming markup."""
+
+import html
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from urllib.parse import quote
+
+_BREAK = "\u200b"
+
+
+def no_mentions(text: str) -> str:
+    return text.replace("@", f"@{_BREAK}")
+
+
+def _bbcode(text: str) -> str:
+    # Every forum has tags of its own, so all are broken, with a character that does not show.
+    return no_mentions(re.sub(r"\[(?=[A-Za-z/*])", f"[{_BREAK}", text))
+
+
+def _markdown(text: str) -> str:
+    return no_mentions(re.sub(r"([\\`*_\[\]<>~|#]|&(?=#?\w+;))", r"\\\1", text))
+
+
+@dataclass(frozen=True)
+class Style:
+    """Each field but `escape` is a pattern for `str.format`."""
+
+    escape: Callable[[str], str]
+    title: str
+    heading: str
+    subheading: str
+    paragraph: str
+    list: str
+    item: str
+    newline: str
+    bold: str
+    removed: str
+    added: str
+    gap: str
+    link: str
+    page: str = "{0}"
+
+    def address(self, url: str) -> str:
+        safe = quote(url, safe=":/?&=#%+,;!~-_.")
+        return html.escape(safe) if self.escape is html.escape else safe
+
+
+_PAGE = """<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{1}</title>
+<style>
+:root {{ color-scheme: light dark; }}
+body {{ font: 16px/1.5 system-ui, sans-serif; max-width: 52rem; margin: 2rem auto; padding: 0 1rem;
+  overflow-wrap: anywhere; }}
+h2 {{ border-bottom: 1px solid #8886; margin-top: 2rem; }} h3 {{ margin-bottom: 0; }} li {{ margin: .25rem 0; }}
+del {{ background: #f004; }} ins {{ background: #0a04; }}
+</style></head><body>
+{0}</body></html>
+"""
+
+STYLES = {
+    "text": Style(
+        str,
+        "{0}\n\n",
+        "== {0} ==\n\n",
+        "{0}\n",
+        "{0}\n\n",
+        "{0}\n",
+        "  - {0}\n",
+        "\n    ",
+        "{0}",
+        "[-{0}-]",
+        "{{+{0}+}}",
+        "<<GM: {0}>>",
+        "{0}: {1}",
+    ),
+    "markdown": Style(
+        _markdown,
+        "# {0}\n\n",
+        "## {0}\n\n",
+        "### {0}\n\n",
+        "{0}\n\n",
+        "{0}\n",
+        "- {0}\n",
+        "  \n  ",
+        "**{0}**",
+        "~~{0}~~",
+        "**{0}**",
+        "**«GM: {0}»**",
+        "[{0}]({1})",
+    ),
+    "bbcode": Style(
+        _bbcode,
+        "[size=5][b]{0}[/b][/size]\n\n",
+        "[size=4][b]{0}[/b][/size]\n",
+        "[b]{0}[/b]\n",
+        "{0}\n\n",
+        "[list]\n{0}[/list]\n\n",
+        "[*]{0}\n",
+        "\n",
+        "[b]{0}[/b]",
+        "[s]{0}[/s]",
+        "[u]{0}[/u]",
+        "[color=red][b]«GM: {0}»[/b][/color]",
+        "[url={1}]{0}[/url]",
+    ),
+    "html": Style(
+        html.escape,
+        "<h1>{0}</h1>\n",
+        "<h2>{0}</h2>\n",
+        "<h3>{0}</h3>\n",
+        "<p>{0}</p>\n",
+        "<ul>\n{0}</ul>\n",
+        "<li>{0}</li>\n",
+        "<br>",
+        "<strong>{0}</strong>",
+        "<del>{0}</del>",
+        "<ins>{0}</ins>",
+        "<mark>«GM: {0}»</mark>",
+        '<a href="{1}">{0}</a>',
+        _PAGE,
+    ),
+}

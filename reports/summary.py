@@ -1,0 +1,125 @@
+"""The GM's summary of a round, and the reading of a single post."""
+
+from dataclasses import asdict
+from typing import Any
+
+from engine.findings import Finding, Verdict
+from engine.judged import JudgedAction, JudgedRound, JudgedTurn
+from reports import wording
+from reports.context import Context
+
+_WORST_FIRST = ("error", "warning", "info")
+
+
+def _finding(finding: Finding, turn: JudgedTurn | None) -> dict[str, Any]:
+    return {
+        "code": finding.code,
+        "severity": finding.severity,
+        "action": finding.action,
+        "actions": list(finding.actions),
+        "change": finding.change,
+        "message": finding.message,
+        "line": wording.line(finding, turn) if turn else finding.line,
+        "section": wording.section(finding, turn) if turn else None,
+        "mend": finding.kind.mend,
+        "post": finding.post or None,
+    }
+
+
+def _action(judged: JudgedAction) -> dict[str, Any]:
+    action, throw = judged.entry.action, judged.throw
+    return {
+        "attribute": action.attribute,
+        "action": action.id,
+        "region": action.region,
+        "slot": action.slot,
+        "target_realm": judged.target_realm,
+        "faith": judged.faith,
+        "claimed_total": action.claimed_total,
+        "claimed_result": action.claimed_result,
+        "text": action.text,
+        "label": wording.label(judged),
+        "post": judged.entry.post.id or None,
+        "place": asdict(action.place),
+        "guess": action.guess,
+        "sub_actions": list(action.sub_actions),
+        "total": throw.total,
+        "tn": judged.tn,
+        "verdict": judged.verdict,
+        "roll": throw.source
+        and {
+            "source": throw.source,
+            "dice": throw.dice,
+            "post": throw.post or None,
+            "modifier": [{"name": name, "value": value} for name, value in throw.parts],
+        },
+        "waits_for": judged.waits_for,
+        "unchecked": list(judged.unchecked),
+    }
+
+
+def turn_data(turn: JudgedTurn) -> dict[str, Any]:
+    readings = turn.turn.readings
+    return {
+        "realm": turn.turn.realm.name,
+        "scores": dict(turn.turn.posted_scores),
+        "actions": [_action(action) for action in turn.actions],
+        "non_actions": [order.text for reading in readings for order in reading.non_actions],
+        "growth": dict(turn.growth),
+        "declared_growth": next(
+            (dict(reading.growth) for reading in reversed(readings) if reading.growth is not None), None
+        ),
+        "new_ruler": next((reading.new_ruler for reading in readings if reading.new_ruler), None),
+        "findings": [_finding(finding, turn) for finding in turn.findings],
+    }
+
+
+def _queue(judged: JudgedRound, context: Context) -> list[dict[str, Any]]:
+    def item(finding: Finding, turn: JudgedTurn | None) -> dict[str, Any]:
+        post = finding.post or (
+            turn.actions[finding.actions[0] - 1].entry.post.id if turn and finding.actions else None
+        )
+        return {
+            "player": turn.player if turn else None,
+            **_finding(finding, turn),
+            "link": context.link(post) if post else None,
+        }
+
+    items = [item(finding, None) for finding in judged.findings if finding.needs_gm]
+    for turn in judged.turns:
+        items += [item(finding, turn) for finding in turn.findings if finding.needs_gm]
+    return sorted(items, key=lambda item: _WORST_FIRST.index(item["severity"]))
+
+
+def _to_resolve(judged: JudgedRound) -> list[dict[str, Any]]:
+    """Actions that are in order, but whose outcome the rules leave to the GM."""
+    return [
+        {
+            "player": turn.player,
+            "action": action.entry.number,
+            "label": wording.label(action),
+            "total": action.throw.total,
+            "waits_for": action.waits_for,
+        }
+        for turn in judged.turns
+        for action in turn.actions
+        if action.verdict in (Verdict.GM_DECIDES, Verdict.PENDING)
+        and not any(f.effect and action.entry.number in f.actions for f in turn.findings)
+    ]
+
+
+def summary(judged: JudgedRound, context: Context) -> dict[str, Any]:
+    return {
+        "game": context.game,
+        "round": judged.round.number,
+        "opened_at": judged.round.opened_at,
+        "closed_at": judged.round.closed_at,
+        "closed": judged.closed,
+        "needs_gm": _queue(judged, context),
+        "to_resolve": _to_resolve(judged),
+        "findings": [_finding(finding, None) for finding in judged.findings],
+        "turns": [
+            {"player": turn.player, "posts": [post.id for post in turn.turn.posts], **turn_data(turn)}
+            for turn in judged.turns
+        ],
+    }

@@ -1,0 +1,47 @@
+"""The few phrases that all the reports share."""
+
+from engine.findings import Finding
+from engine.judged import JudgedAction, JudgedTurn
+
+
+def place(judged: JudgedAction) -> str | None:
+    """Such as "trading post 2 in region 14", or "north of region 9"."""
+    action, site = judged.entry.action, judged.entry.rule.site
+    if action.region is None:
+        return action.direction
+    if site is None:
+        return f"region {action.region}"
+    if action.slot:
+        return f"{site} {action.slot} in region {action.region}"
+    harder = judged.entry.rule.harder.get("word")
+    return (
+        f"the {harder} in region {action.region}"
+        if harder and harder in action.deed.casefold()
+        else f"a {site} in region {action.region}"
+    )
+
+
+def label(judged: JudgedAction) -> str:
+    """An action in a few words: its name and target, or else the player's own."""
+    rule, action = judged.entry.rule, judged.entry.action
+    if rule.secret:
+        return rule.name
+    if rule.target != "none" and (where := place(judged)):
+        return f"{rule.name}, {where}"
+    deed = action.deed if len(action.deed) <= 80 else f"{action.deed[:79]}…"
+    if rule.attribute is None:
+        return deed or rule.name
+    return f"{rule.name} (“{deed}”)" if len(deed.split()) > 3 else rule.name
+
+
+def section(finding: Finding, turn: JudgedTurn) -> str | None:
+    """The rulebook's section behind a finding: the action's own where its target number is the point."""
+    if finding.action and finding.code in ("target-missed", "false-claim", "roll-missing"):
+        return turn.actions[finding.action - 1].entry.rule.section
+    return turn.turn.pack.sections.get(finding.code)
+
+
+def line(finding: Finding, turn: JudgedTurn) -> str | None:
+    if finding.line or finding.post or not finding.actions:
+        return finding.line
+    return turn.actions[finding.actions[0] - 1].entry.action.text
