@@ -1,0 +1,3 @@
+from thread_reader.cli import main
+
+main()

@@ -1,0 +1,45 @@
+"""The command line. Each command imports what it needs, so that `--help` is quick."""
+
+import io
+import os
+import sys
+
+import typer
+
+from thread_reader.cli import inputs, ledger, outputs, start, watching
+from thread_reader.cli.shared import options
+from thread_reader.errors import UserError
+
+app = typer.Typer(
+    help=(
+        "Reads a play-by-post game's threads, checks the turns and drafts the closer. New here? Try: thread-reader demo"
+    ),
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.callback()(options)
+for commands in (start, inputs, outputs, watching):
+    app.add_typer(commands.app)
+app.add_typer(ledger.app, name="ledger")
+
+
+def main() -> None:
+    # A Windows console or redirect may otherwise be unable to hold a player's name.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        app(prog_name="thread-reader")
+    except UserError as error:
+        print(error, file=sys.stderr)
+        sys.exit(error.exit_status)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        print(
+            f"{error.filename or 'A file'} could not be used ({error.strerror}); check the folder and the free space.",
+            file=sys.stderr,
+        )
+        sys.exit(1)

@@ -1,0 +1,229 @@
+"""Commands that bring posts in by hand."""
+
+import sys
+import time
+import webbrowser
+from datetime import timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from thread_reader.cli.shared import (
+    ConfigOption,
+    RoundOption,
+    SeenAtOption,
+    ask,
+    count,
+    open_game,
+    past_time,
+    read_text,
+    show,
+    tell,
+    tell_import,
+    working,
+)
+from thread_reader.errors import UsageError, UserError
+from thread_reader.files import write_bytes
+
+if TYPE_CHECKING:
+    from thread_reader.game_folder import GameFolder
+
+app = typer.Typer()
+OpenOption = Annotated[bool, typer.Option("--open/--no-open", help="Open the page in your browser.")]
+
+
+def _date_decides(folder: "GameFolder") -> bool:
+    from thread_reader.pages import watched_rounds
+
+    game = folder.snapshot().game
+    return any(
+        finding.undated
+        for round_ in watched_rounds(game)
+        for turn in game.judge(round_.number).turns
+        for finding in turn.findings
+    )
+
+
+@app.command("import")
+def import_(
+    context: typer.Context,
+    paths: Annotated[list[Path], typer.Argument(help="Saved pages, zips or folders.")],
+    seen_at: SeenAtOption = None,
+    redate: Annotated[
+        bool, typer.Option("--redate", help="Replace the time that these files were given before.")
+    ] = False,
+    config: ConfigOption = None,
+) -> None:
+    """Store pages that you saved from your browser."""
+    from thread_reader.importing.pages import import_pages
+
+    if redate and not seen_at:
+        raise UsageError("--redate needs the right time; give it with --seen-at.")
+    folder = open_game(context, config)
+    # A Windows shell leaves *.html for the program to expand.
+    paths = [
+        file for path in paths for file in (sorted(path.parent.glob(path.name)) if "*" in path.name else []) or [path]
+    ]
+    at = past_time(seen_at, folder.config.zone, folder.clock()) if seen_at else None
+    with working("Reading") as progress:
+        result = import_pages(folder, paths, at, redate, progress)
+    tell_import(result)
+    if result.undated:
+        tell(
+            f"It is not known when {count(len(result.undated), 'page')} of these were saved, "
+            "so they cannot prove a late edit. To date them, import them again with --seen-at."
+        )
+        if (
+            sys.stdin.isatty()
+            and _date_decides(folder)
+            and (answer := ask("A verdict depends on it. When were they saved? (Enter if you do not know)"))
+        ):
+            tell_import(
+                import_pages(
+                    folder,
+                    [path for name in result.undated if (path := Path(name)).exists()] or paths,
+                    past_time(answer, folder.config.zone, folder.clock()),
+                )
+            )
+    if result.refused:
+        raise typer.Exit(1)
+
+
+def _confirmed_page(folder: "GameFolder", text: str, seen_at: str | None) -> list[tuple[str, str, str]]:
+    from thread_reader.importing.paste import split_page
+
+    config, game = folder.config, folder.snapshot().game
+    names = {*config.game.gms, *config.game.players, *config.settings.characters, *map(game.author, game.histories)}
+    now = past_time(seen_at, config.zone, folder.clock()) if seen_at else folder.clock()
+    guesses = split_page(text, names, config.zone, now)
+    if not guesses:
+        raise UserError(
+            "No line with a post's time was found in the copied page; "
+            "paste the posts one at a time, with --author and --posted-at."
+        )
+    tell(
+        f"Found {count(len(guesses), 'post')}. Press Enter to accept an answer, "
+        "type a better one, or give - as the author to leave a post out."
+    )
+    confirmed = []
+    for number, guess in enumerate(guesses, 1):
+        tell(f"\n{number}. {' / '.join(guess.text.splitlines()[:3])[:150]}")
+        author = ask("Author", guess.author)
+        if author != "-":
+            confirmed.append(
+                (
+                    author,
+                    ask(
+                        "Posted at",
+                        f"{guess.posted_at.astimezone(config.zone):%Y-%m-%d %H:%M}" if guess.posted_at else None,
+                    ),
+                    guess.text,
+                )
+            )
+    if not ask(f"\nStore {count(len(confirmed), 'post')}? (yes or no)").lower().startswith("y"):
+        raise UserError("Nothing was stored, since the posts were not confirmed.")
+    return confirmed
+
+
+@app.command()
+def paste(
+    context: typer.Context,
+    file: Annotated[str, typer.Argument(help="A text file with what you copied; - is standard input.")],
+    author: Annotated[str | None, typer.Option(help="Who wrote the post.")] = None,
+    posted_at: Annotated[
+        str | None, typer.Option(help='When, like "2026-02-06 17:45" in the game\'s time zone.')
+    ] = None,
+    page: Annotated[
+        bool, typer.Option("--page", help="The text is a whole page. You confirm each post's author and time.")
+    ] = False,
+    dice: Annotated[bool, typer.Option("--dice", help="It is from the dice thread.")] = False,
+    seen_at: SeenAtOption = None,
+    config: ConfigOption = None,
+) -> None:
+    """Store a post, or a whole page, that you copied as text."""
+    from thread_reader.importing.paste import store_paste
+
+    folder = open_game(context, config)
+    zone, now = folder.config.zone, folder.clock()
+    threads = [thread.id for thread in folder.config.settings.threads if thread.role == ("dice" if dice else "actions")]
+    if not threads:
+        raise UsageError('The config has no dice thread; add one with role = "dice", or leave out --dice.')
+    if page and file == "-":
+        raise UsageError("--page asks you questions, so it cannot also read standard input; save the text in a file.")
+    text = read_text(file)
+    if not text.strip():
+        raise UserError("There is no text to store; copy the post into the file first.")
+    posts = (
+        _confirmed_page(folder, text, seen_at)
+        if page
+        else [(author or ask("Author"), posted_at or ask("Posted at"), text)]
+    )
+    if not all(name and when for name, when, _ in posts):
+        raise UsageError("Nothing was stored: every post needs its author and the time of posting.")
+    dated = [(name, past_time(when, zone, now), body) for name, when, body in posts]
+    seen = past_time(seen_at, zone, now) if seen_at else None
+    new = sum(store_paste(folder, threads[-1], name, at, body, seen) for name, at, body in dated)
+    tell(f"Stored {count(len(dated), 'post')}, {new} of them new or changed.")
+
+
+def _open_page(path: Path, html: str, browser: bool) -> None:
+    write_bytes(path, html.encode())
+    if not (browser and webbrowser.open(path.resolve().as_uri())):
+        tell(f"Open {path.resolve()} in your browser.")
+
+
+@app.command()
+def bookmarklet(browser: OpenOption = True) -> None:
+    """Get the browser button that saves a page with its address and time."""
+    from thread_reader.importing.checklist import checklist_page
+
+    _open_page(Path("bookmarklet.html"), checklist_page("Saving pages for Thread Reader", [], None), browser)
+
+
+@app.command()
+def checklist(
+    context: typer.Context,
+    round_: RoundOption = None,
+    downloads: Annotated[Path, typer.Option(help="Where your browser saves files.")] = Path("~/Downloads"),
+    wait: Annotated[
+        bool, typer.Option("--wait/--no-wait", help="Import pages as they arrive, until all are in.")
+    ] = True,
+    browser: OpenOption = True,
+    config: ConfigOption = None,
+) -> None:
+    """List the round's missing and stale pages, and tick them off as you save them."""
+    from thread_reader.importing.arrivals import import_arrivals
+    from thread_reader.importing.checklist import Item, checklist_page, items
+
+    folder, downloads = open_game(context, config), downloads.expanduser()
+    if wait and not downloads.is_dir():
+        raise UsageError(
+            f"There is no folder {downloads}; name the one where your browser saves files with --downloads."
+        )
+    path, started = folder.config.folder / "checklist.html", folder.clock()
+
+    def refresh() -> tuple[str, list[Item]]:
+        snapshot = folder.snapshot()
+        current = snapshot.round(round_) if snapshot.game.histories else snapshot.game.rounds[-1]
+        entries = items(snapshot, current, started)
+        left = [item for item in entries if not item.done and not item.optional]
+        title = f"{folder.config.game.name}: pages" + f" of round {current.number}" * bool(snapshot.game.histories)
+        return checklist_page(title, entries, str(downloads) if wait and left else None), left
+
+    html, left = refresh()
+    show("".join(f"{item.name} ({item.why}): {item.url}\n" for item in left))
+    _open_page(path, html, browser)
+    if wait and left:
+        tell(f"Waiting for pages in {downloads}. Press Ctrl+C to stop.")
+    while wait and left:
+        time.sleep(0.5)
+        arrived = import_arrivals(folder, downloads, since=started - timedelta(minutes=15))
+        tell_import(arrived)
+        if arrived.undated:
+            tell("That page has no time, so it cannot be ticked off; save it with the bookmark button.")
+        if arrived.pages:
+            html, left = refresh()
+            write_bytes(path, html.encode())
+    if not left:
+        tell("Every page of the round is stored and fresh.")

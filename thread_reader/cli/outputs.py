@@ -1,0 +1,85 @@
+"""Commands that show a round, a post or a page."""
+
+from datetime import UTC
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from thread_reader.cli.shared import (
+    ConfigOption,
+    Format,
+    FormatOption,
+    OutputOption,
+    PlainFormat,
+    PlainFormatOption,
+    RoundOption,
+    SeenAtOption,
+    config_path,
+    open_game,
+    past_time,
+    read_text,
+    show,
+    working,
+)
+from thread_reader.errors import UsageError
+
+app = typer.Typer()
+
+
+def _report_command(name: str, purpose: str) -> None:
+    @app.command(name, help=purpose)
+    def report(
+        context: typer.Context,
+        round_: RoundOption = None,
+        form: FormatOption = Format.TEXT,
+        output: OutputOption = None,
+        config: ConfigOption = None,
+    ) -> None:
+        from thread_reader.round_reports import round_report
+
+        folder = open_game(context, config)
+        with working("Judging the posts"):
+            text = round_report(folder.snapshot(), name, round_, form)
+        show(text, output)
+
+
+_report_command("summary", "Show what needs the GM, and then each realm's turn.")
+_report_command("edits", "Show the posts that changed after the close, before and after.")
+_report_command("closer", "Draft the round's closer.")
+_report_command("notes", "Write a note for each player, fit to be posted.")
+
+
+@app.command()
+def check(
+    post: Annotated[str, typer.Argument(help="A file with one post as text, BBCode or HTML; - is standard input.")],
+    rules: Annotated[str, typer.Option(help="The rule pack.")] = "mw-alpha",
+    form: PlainFormatOption = PlainFormat.TEXT,
+) -> None:
+    """Show how one post is read. Needs no config."""
+    from thread_reader.single import post_report
+
+    show(post_report(read_text(post), rules, form))
+
+
+@app.command()
+def read(
+    context: typer.Context,
+    page: Annotated[Path, typer.Argument(help="A saved page of a thread.")],
+    form: PlainFormatOption = PlainFormat.TEXT,
+    seen_at: SeenAtOption = None,
+    config: ConfigOption = None,
+) -> None:
+    """Show the posts of one saved page. Stores nothing."""
+    from thread_reader.config import load_config
+    from thread_reader.single import page_report
+    from thread_reader.times import utc_now
+
+    path = config_path(context, config)
+    game = load_config(path) if path.exists() or config or context.obj else None
+    if seen_at and not game and not any(sign in seen_at[10:] for sign in "+-Z") and seen_at.lower() != "now":
+        raise UsageError(
+            "With no config there is no time zone; add an offset to --seen-at, like 2026-02-06T18:00-06:00."
+        )
+    at = past_time(seen_at, game.zone if game else UTC, utc_now()) if seen_at else None
+    show(page_report(page, form, at, game.zone if game else None, game.selectors if game else None))

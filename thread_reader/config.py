@@ -1,0 +1,247 @@
+"""The GM's config.toml."""
+
+import itertools
+import re
+import tomllib
+from datetime import datetime, timedelta
+from difflib import get_close_matches
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo, available_timezones
+
+import soupsieve
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from engine.pack import load_pack
+from thread_reader.errors import UsageError, UserError
+from thread_reader.files import MEGABYTE, decode, read_bytes
+from thread_reader.forums.addresses import address
+from thread_reader.forums.described import Selectors
+from thread_reader.times import in_zone
+
+_STRAIGHT = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'", "\u00a0": " "})
+
+
+def zone_name(name: str) -> str:
+    known = {zone.casefold(): zone for zone in available_timezones()}
+    wanted = name.strip().replace(" ", "_").casefold()
+    if wanted not in known:
+        near = [zone for zone in known if zone.endswith(f"/{wanted}")] or get_close_matches(wanted, known, 1)
+        raise ValueError(f"“{name}” is no time zone; write one like “{known[near[0]] if near else 'America/Chicago'}”")
+    return known[wanted]
+
+
+def _url(url: str) -> str:
+    url = url.strip()
+    url = url if "://" in url else f"https://{url}"
+    parts = urlsplit(url)
+    if (
+        parts.scheme not in ("http", "https")
+        or not parts.hostname
+        or " " in parts.netloc
+        or parts.port == 0
+        or not parts.path.strip("/") + parts.query
+    ):
+        raise ValueError("copy the thread's whole address from your browser")
+    if address(url).post and not address(url).thread:
+        raise ValueError("this address is a single post's; click the thread's title and copy that address")
+    return url
+
+
+def _selector(text: str) -> str:
+    try:
+        soupsieve.compile(text)
+    except (soupsieve.SelectorSyntaxError, NotImplementedError):
+        raise ValueError(f"“{text}” is not a CSS selector; write one like “div.post”") from None
+    return text
+
+
+def _folded(value: object) -> object:
+    return value.strip().casefold() if isinstance(value, str) else value
+
+
+def _with_time_of_day(value: object) -> object:
+    if isinstance(value, datetime) or (isinstance(value, str) and ":" in value):
+        return value
+    raise ValueError("give a date and a time, like 2026-02-06 18:00:00")
+
+
+Names = Annotated[
+    list[Annotated[str, AfterValidator(str.strip)]],
+    BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
+]
+Selector = Annotated[str, AfterValidator(_selector)]
+Moment = Annotated[datetime, BeforeValidator(_with_time_of_day)]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        data = {key.casefold(): value for key, value in data.items()}
+        for key in data.keys() - cls.model_fields.keys():
+            near = get_close_matches(key, cls.model_fields, 1)
+            raise ValueError(
+                f"`{key}` is no setting; "
+                + (f"did you mean `{near[0]}`?" if near else "remove it, or move it under its own heading")
+            )
+        return data
+
+
+class GameTable(_Table):
+    name: str
+    rules: Annotated[str, BeforeValidator(_folded), AfterValidator(lambda name: load_pack(name).name)] = "mw-alpha"
+    gms: Annotated[Names, Field(min_length=1)]
+    timezone: Annotated[str, AfterValidator(zone_name)]
+    first_round: Annotated[int, Field(ge=1)] | None = None
+    players: Names = []
+    retired: Names = []
+
+
+class ThreadTable(_Table):
+    url: Annotated[str, AfterValidator(_url)]
+    role: Annotated[Literal["actions", "dice"], BeforeValidator(_folded)] = "actions"
+
+    @property
+    def id(self) -> str:
+        return thread_id(self.url)
+
+
+class RoundTable(_Table):
+    number: Annotated[int, Field(ge=1)]
+    opens: Moment | None = None
+    war_deadline: Moment | None = None
+    due: Moment | None = None
+    closes: Moment | None = None
+
+
+class PollingTable(_Table):
+    enabled: bool = True
+    delay_seconds: Annotated[float, Field(ge=0, le=600)] = 3
+    interval_minutes: Annotated[float, Field(ge=5, le=1440)] = 30
+    guest_cache_minutes: Annotated[float, Field(ge=0, le=1440)] = 15
+    drop_folder: str = "inbox"
+
+
+class AlertsTable(_Table):
+    urls: Names = []
+
+
+class ForumTable(_Table):
+    post: Selector
+    author: Selector
+    time: Selector
+    body: Selector
+    id_attribute: str = "id"
+    edited: Selector | None = None
+    ignore: Selector | None = None
+    page_links: Selector | None = None
+    current_page: Selector | None = None
+    page_url: str | None = None
+
+
+class Settings(_Table):
+    game: GameTable
+    threads: list[ThreadTable]
+    rounds: list[RoundTable] = []
+    characters: dict[str, str] = {}
+    polling: PollingTable = PollingTable()
+    alerts: AlertsTable = AlertsTable()
+    forum: ForumTable | None = None
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if not any(thread.role == "actions" for thread in self.threads):
+            raise ValueError('no thread has role = "actions"; add the one where turns are posted')
+        if len({thread.id for thread in self.threads}) < len(self.threads):
+            raise ValueError(
+                "one thread is listed twice; keep one entry, as rolls in the actions thread are read anyway"
+            )
+        if len({round_.number for round_ in self.rounds}) < len(self.rounds):
+            raise ValueError("two [[rounds]] have the same number; merge them")
+        ordered = sorted(self.rounds, key=lambda round_: round_.number)
+        moments = [
+            (in_zone(at, ZoneInfo(self.game.timezone)), r.number) for r in ordered for at in (r.opens, r.closes) if at
+        ]
+        for (earlier, _), (later, number) in itertools.pairwise(moments):
+            if later < earlier:
+                raise ValueError(f"the times of round {number} run backwards; check their dates")
+        return self
+
+
+def thread_id(url: str) -> str:
+    """On a forum that we do not know, a thread goes by its address without the page."""
+    plain = re.sub(r"[?&/]page[-/=]?\d+|#.*", "", url)
+    return address(url).thread or plain.partition("://")[2].partition("/")[2].strip("/")
+
+
+class Config:
+    def __init__(self, path: Path, settings: Settings) -> None:
+        self.path, self.settings = path, settings
+        self.game, self.polling = settings.game, settings.polling
+        self.zone = ZoneInfo(settings.game.timezone)
+        self.guest_cache = timedelta(minutes=settings.polling.guest_cache_minutes)
+
+    @property
+    def folder(self) -> Path:
+        return self.path.parent
+
+    @cached_property
+    def selectors(self) -> Selectors | None:
+        forum = self.settings.forum
+        return Selectors(**forum.model_dump(exclude={"page_url"})) if forum else None
+
+    @property
+    def page_template(self) -> str | None:
+        return self.settings.forum.page_url if self.settings.forum else None
+
+
+def database_path(config_path: Path) -> Path:
+    return config_path.with_name(
+        "game.sqlite" if config_path.name.casefold() == "config.toml" else f"{config_path.stem}.sqlite"
+    )
+
+
+def _toml(path: Path) -> dict[str, Any]:
+    try:
+        text = decode(read_bytes(path, MEGABYTE))
+    except UserError as error:
+        missing = f"There is no {path}; run `thread-reader init` to make one, or name yours with --config."
+        raise UsageError(str(error) if path.exists() else missing) from None
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        try:
+            return tomllib.loads(text.translate(_STRAIGHT))
+        except tomllib.TOMLDecodeError:
+            mend = (
+                "write / instead of \\ in paths"
+                if "\\" in str(error) or "hex" in str(error)
+                else "compare that line with config.example.toml"
+            )
+            raise UsageError(f"{path} is not valid TOML: {error}; {mend}.") from None
+
+
+def validated(path: Path, data: dict[str, Any]) -> Config:
+    try:
+        return Config(path, Settings.model_validate(data))
+    except ValidationError as errors:
+        error = errors.errors()[0]
+        where = " ".join(f"#{part + 1}" if isinstance(part, int) else part for part in error["loc"])
+        problem = (
+            "it is missing; add it as config.example.toml shows"
+            if error["type"] == "missing"
+            else error["msg"].removeprefix("Value error, ")
+        )
+        sentence = f"In {path}{f', at {where}' * bool(where)}: {problem[0].lower()}{problem[1:]}"
+        raise UsageError(sentence if sentence[-1] in ".?" else f"{sentence}.") from None
+
+
+def load_config(path: Path) -> Config:
+    return validated(path, _toml(path))

@@ -1,0 +1,1 @@
+"""Gets pages from the forum, as a good guest."""

@@ -1,0 +1,99 @@
+"""A forum that the GM describes with CSS selectors in the config."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+
+from bs4 import Tag
+
+from grammar.html import parse_html
+from thread_reader.errors import NotAThreadError
+from thread_reader.forums.dates import Dates
+from thread_reader.forums.page import (
+    Clock,
+    Page,
+    Post,
+    attribute,
+    body_markup,
+    canonical,
+    first_number,
+    iso_time,
+    words_of,
+)
+
+NAME = "described"
+
+
+@dataclass(frozen=True)
+class Selectors:
+    post: str
+    author: str
+    time: str
+    body: str
+    id_attribute: str = "id"
+    edited: str | None = None
+    ignore: str | None = None
+    page_links: str | None = None
+    current_page: str | None = None
+
+
+def _time(tag: Tag, dates: Dates) -> tuple[datetime | None, bool]:
+    exact = iso_time(tag) or iso_time(tag.find("time"))
+    return (exact, True) if exact else dates.read(f"{attribute(tag, 'title') or ''} {words_of(tag)}")
+
+
+def _post(number: int, tag: Tag, selectors: Selectors, dates: Dates) -> Post:
+    def part(name: str) -> Tag:
+        if found := tag.select_one(getattr(selectors, name)):
+            return found
+        raise NotAThreadError(
+            f"In post {number} of the page, nothing matches `{name}` under [forum] in the config; mend that selector."
+        )
+
+    post_id = first_number(r"(\d+)\D*$", attribute(tag, selectors.id_attribute))
+    if post_id is None:
+        raise NotAThreadError(
+            f"Post {number} of the page has no number in its “{selectors.id_attribute}”; "
+            "set `id_attribute` under [forum] in the config."
+        )
+    author, (posted_at, sure), body = words_of(part("author")), _time(part("time"), dates), part("body")
+    marker = tag.select_one(selectors.edited) if selectors.edited else None
+    edited_at = _time(marker.extract(), dates)[0] if marker else None
+    for ignored in body.select(selectors.ignore) if selectors.ignore else ():
+        ignored.extract()
+    return Post(
+        str(post_id),
+        author,
+        None,
+        posted_at,
+        body_markup(body, lambda _: False, alone=True),
+        marker is not None,
+        edited_at,
+        times_sure=sure,
+    )
+
+
+def read(html: str, clock: Clock, selectors: Selectors) -> Page:
+    soup = parse_html(html)
+    tags = soup.select(selectors.post)
+    # The GM who describes a forum also sets the game's zone, so times in it are taken as meant.
+    dates = Dates("", (words_of(tag.select_one(selectors.time)) for tag in tags), clock, zone_is_known=True)
+    url = canonical(soup)
+    current = words_of(soup.select_one(selectors.current_page)) if selectors.current_page else ""
+    number = first_number(r"(\d+)", current) or first_number(r"\bpage[-/=](\d+)", url) or 1
+    listed = (
+        [first_number(r"^(\d+)$", words_of(link)) or 1 for link in soup.select(selectors.page_links)]
+        if selectors.page_links
+        else []
+    )
+    return Page(
+        forum=NAME,
+        thread_id=None,
+        number=number,
+        pages=max((*listed, number)),
+        posts=[_post(position, tag, selectors, dates) for position, tag in enumerate(tags, 1)],
+        url=url,
+        title=words_of(soup.find("title")),
+        # Without the pager, or the page's end, a post that is not here may simply be elsewhere.
+        whole=bool(selectors.page_links and selectors.current_page and re.search(r"(?i)</html\s*>", html)),
+    )

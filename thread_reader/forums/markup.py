@@ -1,0 +1,38 @@
+"""How the forums mark quotes, spoilers and signatures inside a post."""
+
+import re
+
+from bs4 import Tag
+
+from grammar.body import Body
+from grammar.html import Markup, body_from_html
+from grammar.pasted import text_to_html
+
+_HIDDEN = (
+    *("bbcode_quote", "ipsQuote", "bbCodeBlock--quote"),
+    *("spoiler-button", "ipsSpoiler_header", "bbCodeBlock-title", "bbCodeBlock-expandLink", "bbcode_description"),
+    *("signature", "message-signature", "lastedited", "ipsEdited"),
+)
+_CLASSES = {
+    **dict.fromkeys(_HIDDEN, Markup.HIDDEN),
+    **dict.fromkeys(("spoiler", "ipsSpoiler", "bbCodeSpoiler", "ipsRichTextBox"), Markup.SPOILER),
+    **dict.fromkeys(("spoiler-title", "ipsRichTextBox__title", "bbCodeSpoiler-button"), Markup.SPOILER_TITLE),
+}
+_HTML_TAG = re.compile(
+    r"(?i)<br\s*/?>|</(?:p|div|span|b|i|u|s|strong|em|li|ul|ol|a|td|tr|table|font|blockquote|h[1-6])\s*>"
+)
+
+
+def _recognize(tag: Tag) -> Markup | None:
+    if tag.has_attr("data-excludequote") or tag.get("data-role") == "memberSignature":
+        return Markup.HIDDEN
+    return next((_CLASSES[name] for name in tag.get_attribute_list("class") if name in _CLASSES), None)
+
+
+def body_of(markup: str) -> Body:
+    return body_from_html(markup, _recognize)
+
+
+def as_html(text: str) -> str:
+    """A post given as plain text, BBCode or HTML, as HTML."""
+    return text if _HTML_TAG.search(text) else text_to_html(text)

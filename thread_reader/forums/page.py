@@ -1,0 +1,134 @@
+"""What every adapter gives back, and the steps that they share."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, tzinfo
+from itertools import takewhile
+
+from bs4 import BeautifulSoup, Comment, Tag
+from bs4.element import NavigableString
+
+from grammar.html import parse_html
+
+_VOLATILE = re.compile(
+    r"(?:\b(?:s|csrfKey|_xfToken)=[0-9a-f]{32}(?:&amp;)?)|(?<=email-protection)#\w+|\bdata-cfemail=\"\w+\""
+)
+
+
+@dataclass(frozen=True)
+class Clock:
+    """When a page was loaded, which "Today" depends on, and the zone to assume where the page names none."""
+
+    now: datetime
+    sure: bool = True
+    zone: tzinfo | None = None
+
+
+@dataclass(frozen=True)
+class Post:
+    """`markup` is None for a post that is there but not shown, such as one by an ignored member."""
+
+    id: str
+    author: str = ""
+    author_id: str | None = None
+    posted_at: datetime | None = None
+    markup: str | None = None
+    edited: bool = False
+    edited_at: datetime | None = None
+    editor: str | None = None
+    reason: str | None = None
+    times_sure: bool = True
+
+
+@dataclass(frozen=True)
+class Page:
+    """`served_at` is when the forum says that it made the page; `served_near` is that moment by a weaker clue."""
+
+    forum: str
+    thread_id: str | None
+    number: int
+    pages: int
+    posts: Sequence[Post]
+    url: str | None = None
+    title: str = ""
+    total: int | None = None
+    first_position: int | None = None
+    member: bool = False
+    whole: bool = True
+    served_at: datetime | None = None
+    served_near: datetime | None = None
+
+
+def split_posts(html: str, start: re.Pattern[str]) -> tuple[BeautifulSoup, list[tuple[str, str]]]:
+    """What precedes the posts, and each post's id and markup. Parsed apart, a broken post cannot swallow the next."""
+    starts = list(start.finditer(html))
+    ends = [match.start() for match in starts[1:]] + [len(html)]
+    posts = {match[1]: html[match.start() : end] for match, end in zip(starts, ends, strict=False)}
+    return parse_html(html[: starts[0].start()] if starts else html), list(posts.items())
+
+
+def attribute(tag: Tag | None, name: str) -> str | None:
+    value = tag.get(name) if tag else None
+    return value if isinstance(value, str) else None
+
+
+def words_of(tag: Tag | None) -> str:
+    return " ".join(tag.get_text(" ").split()) if tag else ""
+
+
+def canonical(head: BeautifulSoup) -> str | None:
+    return attribute(head.find("link", rel="canonical"), "href")
+
+
+def first_number(pattern: str, text: str | None) -> int | None:
+    found = re.search(pattern, text or "")
+    return int(found[1]) if found and len(found[1]) < 13 else None
+
+
+def iso_time(tag: Tag | None) -> datetime | None:
+    try:
+        moment = datetime.fromisoformat(attribute(tag, "datetime") or "")
+    except ValueError:
+        return None
+    return moment.astimezone(UTC) if moment.tzinfo else None
+
+
+def _escaped(body: Tag, is_furniture: Callable[[Tag], bool]) -> Iterator[str]:
+    """The rest of a post whose stray closing tag ended its body early."""
+    for level in (body, *list(body.parents)[:4]):
+        siblings = []
+        for sibling in level.next_siblings:
+            if isinstance(sibling, Tag) and is_furniture(sibling):
+                break
+            siblings.append(sibling)
+        if any(
+            (type(node) is NavigableString and node.strip()) or (isinstance(node, Tag) and node.name in ("br", "p"))
+            for node in siblings
+        ):
+            yield from (
+                node.decode() if isinstance(node, Tag) else node.output_ready()
+                for node in siblings
+                if isinstance(node, Tag | NavigableString)
+            )
+
+
+def body_markup(body: Tag, is_furniture: Callable[[Tag], bool], alone: bool = False) -> str:
+    """A body's markup, without what changes from load to load or what an unclosed tag drew in from below."""
+    escaped = "" if alone else "".join(_escaped(body, is_furniture))
+    if intruder := body.find(is_furniture):
+        for level in (intruder, *takewhile(lambda parent: parent is not body, intruder.parents)):
+            for sibling in list(level.next_siblings):
+                sibling.extract()
+        intruder.extract()
+    for node in [
+        node
+        for node in body.descendants
+        if isinstance(node, Comment) or (isinstance(node, Tag) and node.name in ("time", "script"))
+    ]:
+        node.extract()
+    return _VOLATILE.sub("", body.decode_contents() + escaped).strip()
+
+
+def has_class(tag: Tag, *names: str) -> bool:
+    return any(name in names for name in tag.get_attribute_list("class"))

@@ -1,0 +1,150 @@
+"""One game as the commands see it: its config, its database and what follows from the two."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from urllib.parse import urljoin, urlsplit
+
+from engine.evidence import Evidence, Thread, post_order
+from engine.game import Game
+from engine.judged import JudgedRound
+from engine.pack import load_pack
+from engine.rounds import Round
+from engine.setup import RoundTimes, Setup
+from reports.context import Context
+from thread_reader.config import Config, ThreadTable, database_path, load_config
+from thread_reader.errors import UserError
+from thread_reader.forums import vbulletin
+from thread_reader.forums.addresses import address, page_url, post_url
+from thread_reader.store.database import Database
+from thread_reader.store.evidence import Stored, load_evidence
+from thread_reader.store.notes import Notes
+from thread_reader.store.sheets import load_sheets
+from thread_reader.times import in_zone, utc_now
+
+_MOVES_ON = re.compile(
+    r"(?i)\b(?:continue[sd]?|continuing|(?:new|next|second|third) (?:\w+ )?thread|thread (?:2|two|ii|3|three))\b"
+)
+_OTHER_THREAD = re.compile(r"(?i)\b(?:ooc|out.of.character|event|rules|recruit\w*|dice|rolls?)\b")
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """The game as the database holds it at one moment."""
+
+    config: Config
+    game: Game
+    threads: Sequence[ThreadTable]
+    forums: dict[str, str]
+
+    def page_url(self, thread: str, page: int) -> str:
+        return page_url(self.thread_url(thread), page, self.config.page_template)
+
+    def thread_url(self, thread: str) -> str:
+        return next(entry.url for entry in self.threads if entry.id == thread)
+
+    def round(self, number: int | None) -> Round:
+        rounds = self.game.judged_rounds
+        if not self.game.histories:
+            raise UserError(
+                "No posts are stored yet; run `thread-reader poll`, "
+                "or save the thread's pages and `thread-reader import` them."
+            )
+        found = (
+            next((r for r in rounds if r.number == number), None)
+            if number is not None
+            else self.game.latest_round() or next(reversed(rounds), None)
+        )
+        if found is None:
+            known = ", ".join(str(round_.number) for round_ in rounds) or "none from `first_round` on"
+            raise UserError(
+                f"{f'Round {number}' if number is not None else 'The first round'} is not among the "
+                f"rounds to judge ({known}); import its pages, or check `first_round` in the config."
+            )
+        return found
+
+    def judged(self, number: int | None) -> JudgedRound:
+        return self.game.judge(self.round(number).number)
+
+    @property
+    def context(self) -> Context:
+        threads = {history.post: history.thread.id for history in self.game.histories}
+        return Context(
+            self.config.game.name, self.game.setup, lambda post: post_url(self.thread_url(threads[post]), post)
+        )
+
+
+class GameFolder:
+    """`clock` is the one source of the present time, so that a test can hold it."""
+
+    def __init__(self, config: Config, clock: Callable[[], datetime] = utc_now) -> None:
+        self.config, self.clock = config, clock
+        self.database = Database(database_path(config.path))
+        self.notes = Notes(self.database)
+
+    @staticmethod
+    def open(config_path: Path) -> "GameFolder":
+        return GameFolder(load_config(config_path))
+
+    def snapshot(self) -> Snapshot:
+        config = self.config
+        with self.database.reading() as connection:
+            stored, sheets = load_evidence(connection, config.guest_cache), load_sheets(connection)
+        threads = list(config.settings.threads)
+        for thread in threads:
+            threads += [
+                sequel for sequel in self._sequels(thread, stored) if all(sequel.id != known.id for known in threads)
+            ][:1]
+
+        def utc(moment: datetime | None) -> datetime | None:
+            return moment and in_zone(moment, config.zone)
+
+        setup = Setup(
+            pack=load_pack(config.game.rules),
+            gms=config.game.gms,
+            zone=config.zone,
+            first_round=config.game.first_round,
+            players=config.game.players,
+            retired=config.game.retired,
+            characters=config.settings.characters,
+            times=[
+                RoundTimes(r.number, utc(r.opens), utc(r.war_deadline), utc(r.closes)) for r in config.settings.rounds
+            ],
+            sheets=sheets,
+        )
+        ids = {thread.id for thread in threads}
+        evidence = Evidence(
+            threads=[Thread(thread.id, thread.role, self._shows_dice(thread.id, stored)) for thread in threads],
+            copies=[copy for copy in stored.copies if copy.thread in ids],
+            address=address,
+            revisions=stored.revisions,
+        )
+        return Snapshot(config, Game(evidence, setup, self.clock()), threads, stored.forums)
+
+    @staticmethod
+    def _shows_dice(thread: str, stored: Stored) -> bool:
+        """Only vBulletin is known to print its rolls for everyone; elsewhere, finding none proves nothing."""
+        return stored.forums.get(thread, vbulletin.NAME) == vbulletin.NAME
+
+    def _sequels(self, thread: ThreadTable, stored: Stored) -> Iterator[ThreadTable]:
+        """Threads on the same forum to which a GM, at the end of this one, says that it moves."""
+        gms = {name.casefold() for name in self.config.game.gms}
+        ends = (copy for copy in stored.copies if copy.thread == thread.id and copy.number >= copy.pages)
+        last = sorted(
+            {version for copy in ends for version in copy.versions}, key=lambda version: post_order(version.post)
+        )[-5:]
+        for body in (version.body for version in last if version.author.casefold() in gms):
+            for line in body.lines if body and len(body.lines) < 8 else ():
+                if (
+                    body
+                    and _MOVES_ON.search(body.text)
+                    and (thread.role == "dice" or not _OTHER_THREAD.search(line.text))
+                ):
+                    urls = (urljoin(thread.url, link.href) for link in line.links if address(link.href).thread)
+                    yield from (
+                        ThreadTable(url=page_url(url, 1), role=thread.role)
+                        for url in urls
+                        if urlsplit(url).netloc == urlsplit(thread.url).netloc
+                    )

@@ -1,0 +1,1 @@
+"""Takes in what the GM saved or copied by hand."""

@@ -1,0 +1,50 @@
+"""Works out when a saved page was loaded."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta, tzinfo
+
+from thread_reader.errors import UserError
+from thread_reader.forums.described import Selectors
+from thread_reader.forums.detect import read_page
+from thread_reader.forums.page import Clock, Page
+from thread_reader.importing.saved import Saved
+from thread_reader.store.captures import Capture
+
+_AGREEMENT = timedelta(minutes=10)
+# Displayed times can be an hour out around a change of the clocks.
+_CLOCK_SLACK = timedelta(minutes=70)
+
+
+@dataclass(frozen=True)
+class Dated:
+    """`doubt` is set where the page's own clock disagrees with the time that the GM gave."""
+
+    page: Page
+    capture: Capture
+    doubt: timedelta | None = None
+
+
+def date_page(saved: Saved, seen_at: datetime | None, zone: tzinfo | None, selectors: Selectors | None) -> Dated:
+    """In order of trust: the bookmarklet's stamp, the GM's word, the forum's own clock, and last the file's time.
+
+    The file's time counts only where the page's clock agrees with it, since a copied file gets a new time.
+    """
+    given = saved.loaded_at or seen_at
+    page = read_page(saved.html, Clock(given or saved.saved_at, given is not None, zone), selectors)
+    newest = max((at for post in page.posts for at in (post.posted_at,) if at and post.times_sure), default=None)
+    if given and newest and newest > given + _CLOCK_SLACK:
+        raise UserError(
+            f"The page holds a post from {newest:%Y-%m-%d %H:%M} UTC, so it cannot have "
+            f"been saved at {given:%Y-%m-%d %H:%M} UTC; give the right time with --seen-at."
+        )
+    if given:
+        own = page.served_at or page.served_near
+        doubt = given - own if own and not saved.loaded_at and given - own > 2 * _AGREEMENT else None
+        return Dated(page, Capture(given, "bookmarklet" if saved.loaded_at else "import", source=saved.digest), doubt)
+    agreed = page.served_near if page.served_near and abs(saved.saved_at - page.served_near) <= _AGREEMENT else None
+    if own := page.served_at or agreed:
+        at = page.served_at or max(own, saved.saved_at)
+        return Dated(
+            read_page(saved.html, Clock(at, True, zone), selectors), Capture(at, "import", source=saved.digest)
+        )
+    return Dated(page, Capture(saved.saved_at, "import", dated=False, source=saved.digest))

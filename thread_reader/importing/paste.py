@@ -1,0 +1,108 @@
+"""Takes a post, or a whole page, that the GM copied as text."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+
+from thread_reader.forums.dates import Dates
+from thread_reader.forums.markup import as_html
+from thread_reader.forums.page import Clock, Page, Post
+from thread_reader.forums.vbulletin import with_marker
+from thread_reader.game_folder import GameFolder
+from thread_reader.store.captures import Capture, digest, store_page
+from thread_reader.store.evidence import PASTED
+
+_NOT_A_HEADER = re.compile(
+    r"(?i)edited|said:|wrote:|join(?:ed| date)|all times|originally posted|deadline|closes?\b|due\b"
+)
+_HEADER = re.compile(r"(?i)^\W*(?:posted\b|today\b|yesterday\b)|\d:\d\d|\d+ (?:minute|hour|day)s? ago")
+_MARKER = re.compile(r"(?im)^\s*(?:last edited by .*|edited .{3,40} by \S.*)$")
+_PANEL = re.compile(
+    r"(?i)^(?:re: .*|.*'s avatar|.* in the playground|(?:join date|location|gender|"
+    r"posts)\b.*|\w{3} \d{4}|members?|share|report|quote|reply(?: with quote)?|#\d+)$"
+)
+
+
+@dataclass(frozen=True)
+class Guess:
+    """A post found in a copied page. The GM confirms its author and time."""
+
+    author: str | None
+    posted_at: datetime | None
+    text: str
+
+
+def _dates(zone: tzinfo, now: datetime, shown: Sequence[str] = ()) -> Dates:
+    return Dates("", shown, Clock(now, zone=zone), zone_is_known=True)
+
+
+def split_page(text: str, names: Collection[str], zone: tzinfo, now: datetime) -> list[Guess]:
+    """Cuts at each short line that holds a post's time, and takes the author from the lines beside it."""
+    lines = [" ".join(line.split()) for line in text.split("\n")]
+    dates = _dates(zone, now, lines)
+    known = {name.casefold(): name for name in names}
+    headers = [
+        n
+        for n, line in enumerate(lines)
+        if len(line) < 80
+        and _HEADER.search(line)
+        and not _NOT_A_HEADER.search(line)
+        and (dates.read(line)[0] or line.lower().startswith("posted "))
+    ]
+    found: list[tuple[str | None, int, int]] = []
+    for n in headers:
+        below = [k for k in range(n + 1, min(n + 4, len(lines))) if lines[k]]
+        above = [
+            k
+            for k in range(n - 1, max(n - 7, -1), -1)
+            if lines[k] and not _PANEL.match(lines[k]) and not lines[k].isdigit()
+        ]
+        near = below[:1] if "#" in lines[n] else [*above[:2], *below[:1]]
+        inline = next(
+            (name for key, name in known.items() if re.search(rf"(?<!\w){re.escape(key)}(?!\w)", lines[n].casefold())),
+            None,
+        )
+        at = next(
+            (k for k in near if lines[k].casefold() in known), near[0] if near and len(lines[near[0]]) <= 30 else None
+        )
+        found.append(
+            (inline, n, n)
+            if inline or at is None
+            else (known.get(lines[at].casefold(), lines[at]), min(at, n), max(at, n))
+        )
+    guesses = []
+    for (author, _, last), header, end in zip(
+        found, headers, [*(first for _, first, _ in found[1:]), len(lines)], strict=False
+    ):
+        body = lines[last + 1 : end]
+        # The author's panel ends at the post's title, where there is one.
+        titled = next((k + 1 for k, line in enumerate(body[:12]) if re.match(r"(?i)(?:default )?re: ", line)), 0)
+        posted_at, sure = dates.read(lines[header])
+        guesses.append(
+            Guess(
+                author,
+                posted_at if sure else None,
+                "\n".join(line for line in body[titled:] if not _PANEL.match(line) or len(line) > 60).strip(),
+            )
+        )
+    return guesses
+
+
+def store_paste(
+    folder: GameFolder, thread: str, author: str, posted_at: datetime, text: str, seen_at: datetime | None
+) -> bool:
+    """Returns whether this text of the post was new."""
+    now = seen_at or folder.clock()
+    post = Post(
+        f"{PASTED}{digest(author.casefold(), int(posted_at.timestamp()) // 60)[:10]}",
+        author,
+        None,
+        posted_at,
+        as_html(text),
+    )
+    if marker := _MARKER.search(text):
+        post = with_marker(post, marker[0].strip(), _dates(folder.config.zone, now))
+    capture = Capture(now, "paste", dated=seen_at is not None, source=digest(post.id, text)[:16])
+    with folder.database.writing() as connection:
+        return store_page(connection, thread, Page("pasted", thread, 1, 1, [post], whole=False), capture) > 0

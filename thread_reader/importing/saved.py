@@ -1,0 +1,179 @@
+"""Finds the pages in what a browser saved: single files, complete pages, MHTML, zips and folders."""
+
+import email
+import email.policy
+import io
+import json
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from hashlib import blake2b
+from pathlib import Path, PurePath
+
+from dateutil import parser
+
+from thread_reader.errors import UserError
+from thread_reader.files import MAX_PAGE, MEGABYTE, decode, read_bytes, too_large
+
+MAX_ARCHIVE = 500 * MEGABYTE
+MAX_MHTML = 100 * MEGABYTE
+MAX_ARCHIVE_DEPTH = 3
+MAX_FILES = 20_000
+SUFFIXES = {".html", ".htm", ".xhtml", ".php", ".mht", ".mhtml", ".zip", ".webarchive"}
+_RESOURCES = re.compile(
+    r"(?i)(?:_files|-Dateien|_fichiers|_archivos|_bestanden|_pliki|_arquivos|-filer)$|^__MACOSX$|^\."
+)
+_STAMP = re.compile(r"<!-- thread-reader (\{.{0,4000}?\}) -->")
+_SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(\S+) -->|\n url: (\S+)")
+_SAVED_DATE = re.compile(r"\n saved date: \w+ (\w+ \d+ \d+ [\d:]+) GMT([+-]\d+)")
+
+
+@dataclass(frozen=True)
+class Saved:
+    """`loaded_at` comes from the bookmarklet. `saved_at` is the file's own time, which a copy or an e-mail changes."""
+
+    name: str
+    html: str
+    digest: str
+    saved_at: datetime
+    url: str | None = None
+    loaded_at: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    name: str
+    error: UserError
+
+
+def _stamp(html: str) -> tuple[str | None, datetime | None]:
+    """The stamp counts only at the very start of the file, where no post can put one."""
+    found = _STAMP.match(html)
+    with suppress(ValueError, KeyError, TypeError):
+        if found:
+            stamp = json.loads(found[1])
+            return str(stamp["url"]), datetime.fromisoformat(stamp["loaded_at"]).astimezone(UTC).replace(microsecond=0)
+    return None, None
+
+
+def _from_mhtml(data: bytes) -> tuple[bytes, str | None, datetime | None]:
+    message = email.message_from_bytes(data, policy=email.policy.compat32)
+    part = next((part for part in message.walk() if part.get_content_type() == "text/html"), None)
+    payload = part.get_payload(decode=True) if part else None
+    if part is None or not isinstance(payload, bytes):
+        raise UserError("This web archive holds no page; save it again as “Web page, HTML only”.")
+    saved_at = None
+    with suppress(ValueError, TypeError):
+        saved_at = parsedate_to_datetime(message["Date"]).astimezone(UTC)
+    return payload, message["Snapshot-Content-Location"] or part["Content-Location"], saved_at
+
+
+def _from_webarchive(data: bytes) -> tuple[bytes, str | None, None]:
+    import plistlib
+
+    try:
+        main = plistlib.loads(data)["WebMainResource"]
+        return bytes(main["WebResourceData"]), main.get("WebResourceURL"), None
+    except (ValueError, KeyError, TypeError):
+        raise UserError("This Safari archive is damaged; save the page again as “Page Source”.") from None
+
+
+def saved_page(name: str, data: bytes, file_time: datetime) -> Saved:
+    url, saved_at, page = None, None, data
+    if data.startswith(b"bplist"):
+        page, url, saved_at = _from_webarchive(data)
+    elif re.search(rb"(?im)^content-type: multipart/related", data[:4000]):
+        page, url, saved_at = _from_mhtml(data)
+    if len(page) > MAX_PAGE:
+        raise too_large("The page", MAX_PAGE)
+    html = decode(page)
+    stamped_url, loaded_at = _stamp(html)
+    if origin := _SAVED_FROM.search(html[:2000]):
+        url = url or origin[1] or origin[2]
+    if date := _SAVED_DATE.search(html[:2000]):
+        with suppress(ValueError, OverflowError):
+            saved_at = parser.parse(f"{date[1]} {date[2]}").astimezone(UTC)
+    return Saved(
+        name, html, blake2b(data, digest_size=8).hexdigest(), saved_at or file_time, stamped_url or url, loaded_at
+    )
+
+
+def is_page_name(path: PurePath) -> bool:
+    """A "complete page" comes with a folder of pictures and frames, which are not pages of the thread."""
+    return (
+        path.suffix.lower() in SUFFIXES
+        and not path.name.startswith(".")
+        and not any(map(_RESOURCES.search, path.parts[:-1]))
+    )
+
+
+def _limit(name: str) -> int:
+    return {".zip": MAX_ARCHIVE, ".mht": MAX_MHTML, ".mhtml": MAX_MHTML, ".webarchive": MAX_MHTML}.get(
+        PurePath(name).suffix.lower(), MAX_PAGE
+    )
+
+
+class _Unpacker:
+    """One budget for an archive and all the archives inside it."""
+
+    def __init__(self) -> None:
+        self.bytes_left = MAX_ARCHIVE
+
+    def contents(self, name: str, data: bytes, file_time: datetime, depth: int = 0) -> Iterator[Saved | Unreadable]:
+        try:
+            if data.startswith(b"PK"):
+                yield from self._archive(name, data, depth)
+            else:
+                yield saved_page(name, data, file_time)
+        except UserError as error:
+            yield Unreadable(name, error)
+        except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError):
+            yield Unreadable(
+                name, UserError("This zip is damaged or has a password; unpack it yourself and import the folder.")
+            )
+
+    def _archive(self, name: str, data: bytes, depth: int) -> Iterator[Saved | Unreadable]:
+        if depth >= MAX_ARCHIVE_DEPTH:
+            raise UserError(
+                f"Zips are nested more than the limit of {MAX_ARCHIVE_DEPTH} deep; "
+                "unpack them yourself and import the folder."
+            )
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            members = [member for member in archive.infolist() if is_page_name(PurePath(member.filename))]
+            self.bytes_left -= sum(member.file_size for member in members)
+            if self.bytes_left < 0 or len(members) > MAX_FILES:
+                raise UserError(
+                    f"This zip unpacks to more than the limit of {MAX_ARCHIVE // MEGABYTE} "
+                    f"MB or {MAX_FILES:,} pages; import it in parts."
+                )
+            if not members:
+                raise UserError("This zip holds no saved pages; check that it is the right file.")
+            for member in members:
+                inner = f"{name}/{member.filename}"
+                if member.file_size > _limit(inner):
+                    yield Unreadable(inner, too_large("It", _limit(inner)))
+                else:
+                    yield from self.contents(
+                        inner, archive.read(member), datetime(*member.date_time).astimezone(UTC), depth + 1
+                    )
+
+
+def files_in(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    return sorted(file for file in path.rglob("*") if is_page_name(file.relative_to(path)) and file.is_file())
+
+
+def pages_in(file: Path) -> Iterator[Saved | Unreadable]:
+    try:
+        data = read_bytes(file, _limit(file.name))
+        file_time = datetime.fromtimestamp(int(file.stat().st_mtime), UTC)
+    except UserError as error:
+        yield Unreadable("", error)
+    else:
+        yield from _Unpacker().contents(str(file), data, file_time)

@@ -1,0 +1,84 @@
+"""One post or one page, shown by itself. Needs no config and stores nothing."""
+
+from datetime import UTC, datetime, tzinfo
+from pathlib import Path
+
+from engine.pack import UnknownPackError, load_pack
+from engine.verdicts import judge_alone
+from grammar.html import TooDeepError
+from grammar.post import MAX_CHARACTERS, TooLongError, read_post
+from reports.render import render
+from reports.summary import turn_data
+from thread_reader.errors import UsageError, UserError
+from thread_reader.forums.described import Selectors
+from thread_reader.forums.detect import is_thread_page
+from thread_reader.forums.markup import as_html, body_of
+from thread_reader.forums.page import Post
+from thread_reader.importing.dating import date_page
+from thread_reader.importing.saved import Saved, Unreadable, pages_in
+
+
+def post_report(text: str, rules: str, form: str) -> str:
+    try:
+        pack = load_pack(rules.casefold())
+    except UnknownPackError as error:
+        raise UsageError(str(error)) from None
+    if text.startswith(("PK\x03", "%PDF", "{\\rtf")) or "\0" in text[:2000]:
+        raise UserError("This is not a text file; copy the post into a plain .txt file.")
+    if is_thread_page(text):
+        raise UserError("This is a whole forum page; use `thread-reader read` on it, or copy one post into a file.")
+    try:
+        if len(text) > 4 * MAX_CHARACTERS:
+            raise TooLongError(f"it is longer than {MAX_CHARACTERS:,} characters")
+        reading = read_post(body_of(as_html(text)), pack.vocabulary)
+    except (TooDeepError, TooLongError) as error:
+        raise UserError(f"The post cannot be read, because {error}; copy only its text into a file.") from None
+    return render("check", turn_data(judge_alone(reading, pack)), form)
+
+
+def one_page(path: Path) -> Saved:
+    first, *others = pages_in(path)
+    if isinstance(first, Unreadable):
+        raise first.error
+    if others:
+        raise UserError(f"{path} holds several pages; unpack it and name one.")
+    return first
+
+
+def _text(post: Post) -> str | None:
+    try:
+        return body_of(post.markup or "").text
+    except TooDeepError:
+        return None
+
+
+def page_report(
+    path: Path, form: str, seen_at: datetime | None, zone: tzinfo | None, selectors: Selectors | None
+) -> str:
+    dated = date_page(one_page(path), seen_at, zone, selectors)
+    page = dated.page
+    posts = [
+        {
+            "id": post.id,
+            "author": post.author,
+            "author_id": post.author_id,
+            "posted_at": post.posted_at,
+            "edited": post.edited,
+            "edited_at": post.edited_at,
+            "editor": post.editor,
+            "times_sure": post.times_sure,
+            "text": _text(post),
+        }
+        for post in page.posts
+        if post.markup is not None
+    ]
+    seen = dated.capture.at if dated.capture.dated else None
+    data = {
+        "forum": page.forum,
+        "thread_id": page.thread_id,
+        "page": page.number,
+        "pages": page.pages,
+        "seen_at": seen,
+        "posts": posts,
+    }
+    return render("page", data, form, lambda moment: f"{moment.astimezone(zone or UTC):%Y-%m-%d %H:%M %Z}")

@@ -1,0 +1,1 @@
+"""The game's SQLite file: evidence goes in, and everything else is derived from it."""

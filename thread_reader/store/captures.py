@@ -1,0 +1,102 @@
+"""Writes pages and edit histories into the database."""
+
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from hashlib import blake2b
+from typing import Any, Literal
+
+from sqlalchemy import Connection, delete, select
+from sqlalchemy.dialects.sqlite import insert
+
+from thread_reader.forums.invision import EditHistory
+from thread_reader.forums.page import Page, Post
+from thread_reader.store import schema
+
+Route = Literal["poll", "import", "bookmarklet", "paste"]
+
+
+@dataclass(frozen=True)
+class Capture:
+    """When and how a page was got. If it is not `dated`, `at` is only its file's time."""
+
+    at: datetime
+    route: Route
+    dated: bool = True
+    source: str = ""
+
+
+def digest(*parts: object) -> str:
+    return blake2b(repr(parts).encode(errors="replace"), digest_size=16).hexdigest()
+
+
+def _version_row(post: Post) -> dict[str, Any]:
+    row = asdict(post)
+    row["post"] = row.pop("id")
+    # "2 Days Ago" works out a little differently at every load, which must not make a new version.
+    times = [at and int(at.timestamp()) for at in (post.posted_at, post.edited_at)] if post.times_sure else None
+    return row | {
+        "digest": digest(
+            post.id, post.author, post.author_id, post.markup, post.edited, post.editor, post.reason, times
+        )
+    }
+
+
+def store_page(connection: Connection, thread: str, page: Page, capture: Capture, redate: bool = False) -> int:
+    """Returns how many versions of posts were new. `redate` drops the times that this file was given before."""
+    versions = schema.versions
+    rows = {
+        post.id: _version_row(post) for post in page.posts if post.markup is not None and post.posted_at is not None
+    }
+    digests = [row["digest"] for row in rows.values()]
+    known = set(connection.scalars(select(versions.c.digest).where(versions.c.digest.in_(digests))))
+    if new := [row for row in rows.values() if row["digest"] not in known]:
+        connection.execute(insert(versions), new)
+    facts = {
+        "forum": page.forum,
+        "thread": thread,
+        "number": page.number,
+        "pages": page.pages,
+        # A poll proves what it needs by its order of reading, and the count would change with every new post.
+        "total": None if capture.route == "poll" else page.total,
+        "first_position": page.first_position,
+        "viewer": "member" if page.member else "guest",
+        "route": capture.route,
+        "whole": page.whole,
+    }
+    key = digest(facts, [post.id for post in page.posts], digests)
+    page_id = connection.scalar(select(schema.pages.c.id).where(schema.pages.c.digest == key))
+    if page_id is None:
+        page_id = connection.execute(insert(schema.pages).values(digest=key, **facts)).lastrowid
+        ids = {
+            row.post: row.id
+            for row in connection.execute(select(versions.c.post, versions.c.id).where(versions.c.digest.in_(digests)))
+        }
+        seen = [
+            {"page_id": page_id, "position": n, "post": post.id, "version_id": ids.get(post.id)}
+            for n, post in enumerate(page.posts)
+        ]
+        connection.execute(insert(schema.sightings), seen)
+    _store_capture(connection, page_id, capture, redate)
+    return len(new)
+
+
+def _store_capture(connection: Connection, page_id: int, capture: Capture, redate: bool) -> None:
+    captures = schema.captures
+    same_file = captures.c.source == capture.source
+    if capture.source and capture.dated:
+        connection.execute(delete(captures).where(same_file if redate else same_file & ~captures.c.dated))
+    elif capture.source and connection.scalar(select(captures.c.at).where(same_file & captures.c.dated).limit(1)):
+        return
+    connection.execute(
+        insert(captures)
+        .values(page_id=page_id, at=capture.at, dated=capture.dated, source=capture.source)
+        .on_conflict_do_nothing()
+    )
+
+
+def store_edit_history(connection: Connection, history: EditHistory) -> None:
+    rows = [
+        {"author": history.author, "posted_at": history.posted_at, "since": since, "markup": markup}
+        for since, markup in history.texts
+    ]
+    connection.execute(insert(schema.revisions).on_conflict_do_nothing(), rows)

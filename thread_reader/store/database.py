@@ -1,0 +1,108 @@
+"""Opens, migrates and backs up the SQLite file."""
+
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from sqlalchemy import Connection, NullPool, create_engine
+from sqlalchemy.exc import DBAPIError
+
+from thread_reader.errors import UserError
+
+MIGRATIONS = Path(__file__).with_name("migrations")
+_WAIT_SECONDS = 60
+
+
+def _explained(error: BaseException | None, path: Path) -> UserError:
+    text = str(error)
+    if "full" in text or "I/O" in text or "space" in text:
+        return UserError(
+            f"{path} could not be written, most likely because the disk is full; "
+            "free some space and try again. Nothing stored is lost."
+        )
+    if "locked" in text or "busy" in text:
+        return UserError(f"{path} is held by another program; close that and try again.")
+    if "not a database" in text or "malformed" in text:
+        return UserError(f"{path} is damaged or is no Thread Reader game; move it away, and put a backup in its place.")
+    return UserError(f"{path} cannot be used ({text}); check that its folder exists and may be written to.")
+
+
+class Database:
+    def __init__(self, path: Path, migrations: Path = MIGRATIONS) -> None:
+        self.path = path
+        self._engine = create_engine("sqlite://", creator=self._connect, poolclass=NullPool)
+        known = sorted(script.name.partition("_")[0] for script in (migrations / "versions").glob("*.py"))
+        found = self._revision()
+        if found is not None and found not in known:
+            raise UserError(
+                f"{path} was written by a newer Thread Reader, so it was left untouched; "
+                "update Thread Reader to open it."
+            )
+        if found != known[-1]:
+            if found is not None:
+                self.back_up(path.with_name(f"{path.stem}-before-{known[-1]}.sqlite"))
+            self._migrate(migrations)
+
+    def _connect(self) -> sqlite3.Connection:
+        # With the driver's own transactions off, ours also cover changes to the schema.
+        connection = sqlite3.connect(self.path, timeout=_WAIT_SECONDS, isolation_level=None)
+        connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute("PRAGMA synchronous = FULL")
+        return connection
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[Connection]:
+        try:
+            with self._engine.begin() as connection:
+                connection.exec_driver_sql(begin)
+                yield connection
+        except (DBAPIError, sqlite3.Error) as error:
+            raise _explained(getattr(error, "orig", error), self.path) from error
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        with self._transaction("BEGIN") as connection:
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        """Takes the write lock first, so that two writers queue and neither fails halfway."""
+        with self._transaction("BEGIN IMMEDIATE") as connection:
+            yield connection
+
+    def _revision(self) -> str | None:
+        with self.reading() as connection:
+            tables = set(connection.exec_driver_sql("SELECT name FROM sqlite_master WHERE type = 'table'").scalars())
+            if tables and "alembic_version" not in tables:
+                raise _explained(ValueError("not a database of ours"), self.path)
+            return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar() if tables else None
+
+    def _migrate(self, migrations: Path) -> None:
+        from alembic import command
+        from alembic.config import Config
+
+        config = Config()
+        config.set_main_option("script_location", str(migrations).replace("%", "%%"))
+        with self.writing() as connection:
+            config.attributes["connection"] = connection
+            command.upgrade(config, "head")
+        try:
+            with closing(self._connect()) as raw:
+                raw.execute("PRAGMA journal_mode = WAL")
+        except sqlite3.OperationalError as error:
+            # Another command is making the same switch at this moment.
+            if "locked" not in str(error):
+                raise _explained(error, self.path) from error
+
+    def back_up(self, target: Path) -> None:
+        """A consistent copy in one file, even while another command writes."""
+        try:
+            with tempfile.TemporaryDirectory(dir=target.parent, prefix=".writing-") as folder:
+                draft = Path(folder, target.name)
+                with closing(self._connect()) as source, closing(sqlite3.connect(draft)) as copy:
+                    source.backup(copy)
+                draft.replace(target)
+        except (OSError, sqlite3.Error) as error:
+            raise _explained(error, target) from error

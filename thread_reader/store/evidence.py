@@ -1,0 +1,109 @@
+"""Reads the stored captures back as the engine's evidence."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import lru_cache, partial
+from typing import Any
+
+from sqlalchemy import Connection, Row, select
+
+from engine.evidence import PageCopy, Revision, Version
+from grammar.body import Body
+from grammar.html import TooDeepError
+from thread_reader.forums.markup import body_of
+from thread_reader.store import schema
+
+# Members' pages are not cached; this only allows for the time that a request takes.
+_MEMBER_CACHE = timedelta(minutes=1)
+PASTED = "paste-"
+
+
+@dataclass(frozen=True)
+class Stored:
+    """`forums` names each thread's forum software."""
+
+    copies: list[PageCopy]
+    revisions: dict[str, list[Revision]]
+    forums: dict[str, str]
+
+
+@lru_cache(maxsize=8192)
+def _body(markup: str) -> Body | None:
+    try:
+        return body_of(markup)
+    except TooDeepError:
+        return None
+
+
+def _signature(author: str, posted_at: datetime) -> tuple[str, datetime]:
+    return author.casefold(), posted_at.replace(second=0)
+
+
+def _versions(rows: Sequence[Row[Any]], posts: dict[tuple[str, datetime], str]) -> dict[int, Version]:
+    return {
+        row.id: Version(
+            # A pasted post is the forum's own post of that author and minute, once that has been seen.
+            post=posts.get(_signature(row.author, row.posted_at), row.post)
+            if row.post.startswith(PASTED)
+            else row.post,
+            author=row.author,
+            author_id=row.author_id,
+            posted_at=row.posted_at,
+            load=partial(_body, row.markup),
+            edited=row.edited,
+            edited_at=row.edited_at,
+            editor=row.editor,
+            times_sure=row.times_sure,
+        )
+        for row in rows
+    }
+
+
+def load_evidence(connection: Connection, guest_cache: timedelta) -> Stored:
+    rows = connection.execute(select(schema.versions)).all()
+    posts = {_signature(row.author, row.posted_at): row.post for row in rows if not row.post.startswith(PASTED)}
+    versions = _versions(rows, posts)
+    seen, loads, hints = defaultdict(list), defaultdict(list), dict[int, datetime]()
+    for sighting in connection.execute(
+        select(schema.sightings).order_by(schema.sightings.c.page_id, schema.sightings.c.position)
+    ):
+        seen[sighting.page_id].append(sighting)
+    for capture in connection.execute(
+        select(schema.captures).order_by(schema.captures.c.page_id, schema.captures.c.at)
+    ):
+        if capture.dated:
+            loads[capture.page_id].append(capture.at)
+        else:
+            hints.setdefault(capture.page_id, capture.at)
+    pages = [
+        page
+        for page in connection.execute(select(schema.pages).order_by(schema.pages.c.digest))
+        if page.id in loads or page.id in hints
+    ]
+    copies = [
+        PageCopy(
+            thread=page.thread,
+            number=page.number,
+            pages=page.pages,
+            posts=tuple(sighting.post for sighting in seen[page.id]),
+            versions=tuple(versions[sighting.version_id] for sighting in seen[page.id] if sighting.version_id),
+            loads=loads.get(page.id, ()),
+            cache=min(_MEMBER_CACHE, guest_cache)
+            if page.viewer == "member" and page.route in ("poll", "bookmarklet")
+            else guest_cache,
+            hint=hints.get(page.id),
+            total=page.total,
+            first_position=page.first_position,
+            viewer=page.viewer,
+            route=page.route,
+            whole=page.whole,
+        )
+        for page in pages
+    ]
+    revisions = defaultdict(list)
+    for row in connection.execute(select(schema.revisions)):
+        if (post := posts.get(_signature(row.author, row.posted_at))) and (body := _body(row.markup)):
+            revisions[post].append(Revision(row.since, body))
+    return Stored(copies, dict(revisions), {page.thread: page.forum for page in pages if page.route != "paste"})

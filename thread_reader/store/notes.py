@@ -1,0 +1,33 @@
+"""Small things that must be remembered from one run to the next."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import delete, insert, select
+
+from thread_reader.store import schema
+from thread_reader.store.database import Database
+
+
+@dataclass(frozen=True)
+class Note:
+    at: datetime
+    text: str
+
+
+class Notes:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def get(self, key: str) -> Note | None:
+        with self._database.reading() as connection:
+            row = connection.execute(select(schema.notes).where(schema.notes.c.key == key)).first()
+        return Note(row.at, row.text) if row else None
+
+    def put(self, key: str, at: datetime, text: str = "") -> None:
+        with self._database.writing() as connection:
+            connection.execute(insert(schema.notes).prefix_with("OR REPLACE").values(key=key, at=at, text=text))
+
+    def drop(self, key: str) -> None:
+        with self._database.writing() as connection:
+            connection.execute(delete(schema.notes).where(schema.notes.c.key == key))

@@ -1,0 +1,1 @@
+"""Polls on a schedule, and tells the GM what cannot wait."""

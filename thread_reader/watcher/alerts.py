@@ -1,0 +1,102 @@
+"""What the GM should hear at once, and sending it through Apprise. Each alert goes out once."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from reports.styles import no_mentions
+from thread_reader.errors import UsageError
+from thread_reader.fetching.polling import BLOCKED, FAILING_SINCE, LAST_FAULT
+from thread_reader.game_folder import Snapshot
+from thread_reader.pages import round_pages, watched_rounds
+from thread_reader.store.captures import digest
+from thread_reader.store.notes import Notes
+from thread_reader.watcher.schedule import closes
+
+_LONG_FAULT = timedelta(hours=6)
+_REMINDER = timedelta(hours=3)
+
+
+@dataclass(frozen=True)
+class Alert:
+    key: str
+    text: str
+
+
+def about_posts(snapshot: Snapshot) -> Iterator[Alert]:
+    game, link = snapshot.game, snapshot.context.link
+    rounds = watched_rounds(game)
+    for round_ in rounds:
+        for turn in game.judge(round_.number).turns:
+            for edit in turn.edits:
+                finding = edit.finding
+                if finding.code != "post-deleted" or finding.needs_gm:
+                    key = digest(
+                        finding.code, finding.post, finding.change, edit.marker_at and edit.marker_at.timestamp()
+                    )
+                    yield Alert(
+                        key, f"Round {round_.number}, {turn.player}: {finding.message} {link(str(finding.post))}"
+                    )
+    for history in game.histories:
+        watched = history.thread.role == "dice" and any(round_.holds(history.posted_at) for round_ in rounds)
+        if watched and game.dice.has_lost_rolls(history.post):
+            text = f"A roll by {game.author(history)} has vanished from the dice thread, or changed."
+            yield Alert(f"roll {history.post}", f"{text} {link(history.post)}")
+
+
+def about_polling(snapshot: Snapshot, notes: Notes) -> Iterator[Alert]:
+    game = snapshot.game
+    fault, failing = notes.get(LAST_FAULT), notes.get(FAILING_SINCE)
+    if fault and failing and (notes.get(BLOCKED) or game.now - failing.at >= _LONG_FAULT):
+        yield Alert(
+            f"blocked {failing.at}", f"Polling has not worked since {game.setup.when(failing.at)}. {fault.text}"
+        )
+    for number, close in closes(snapshot) if fault or not snapshot.config.polling.enabled else ():
+        round_ = next((round_ for round_ in game.rounds if round_.number == number), None)
+        covered = round_ is not None and all(page.is_fresh(close) for page in round_pages(game, round_))
+        if abs(game.now - close) <= _REMINDER and not covered:
+            after = game.setup.when(close + snapshot.config.guest_cache)
+            text = (
+                f"Round {number} closes {game.setup.when(close)}, and polling is not working. "
+                f"Save its pages before the close, and again soon after {after}: run `thread-reader checklist`."
+            )
+            yield Alert(f"reminder {close}", text)
+
+
+class Sender:
+    def __init__(self, urls: Sequence[str]) -> None:
+        import apprise
+
+        # Apprise logs the addresses that fail, and those hold passwords.
+        logging.getLogger("apprise").setLevel(logging.CRITICAL + 1)
+        self._services = {}
+        for number, url in enumerate(urls, 1):
+            service = apprise.Apprise()
+            if not service.add(url):
+                raise UsageError(
+                    f"Address {number} under [alerts] in the config is not one that Apprise knows; "
+                    "docs/watching.md has examples."
+                )
+            for plugin in service:
+                plugin.overflow_mode = apprise.OverflowMode.SPLIT
+            self._services[digest(url)[:8]] = service
+
+    def test(self, title: str) -> list[bool]:
+        return [
+            bool(service.notify(title=no_mentions(title), body="Alerts will reach you here."))
+            for service in self._services.values()
+        ]
+
+    def deliver(self, title: str, alerts: Sequence[Alert], notes: Notes, snapshot: Snapshot) -> bool:
+        """Returns whether all got through. What did not is tried again next time, for that service only."""
+        delivered = True
+        for name, service in self._services.items():
+            unsent = [alert for alert in alerts if notes.get(f"sent {name} {alert.key}") is None]
+            body = no_mentions("\n\n".join(alert.text for alert in unsent))
+            if unsent and not service.notify(title=no_mentions(title), body=body, body_format="text"):
+                delivered = False
+                continue
+            for alert in unsent:
+                notes.put(f"sent {name} {alert.key}", snapshot.game.now)
+        return delivered

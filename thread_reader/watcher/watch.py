@@ -1,0 +1,140 @@
+"""The watcher: ticks often, and does whatever has come due."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+
+from thread_reader.config import load_config
+from thread_reader.errors import UserError
+from thread_reader.fetching.polling import AS_GUEST, LAST_FAULT, LAST_GOOD, poll
+from thread_reader.game_folder import GameFolder, Snapshot
+from thread_reader.importing.arrivals import import_arrivals
+from thread_reader.watcher.alerts import Alert, Sender, about_polling, about_posts
+from thread_reader.watcher.schedule import closes, next_poll
+
+HEARTBEAT, LAST_GAP = "watcher alive", "last gap"
+TICK = timedelta(seconds=15)
+LOOK_AGAIN = timedelta(minutes=5)
+_GAP = timedelta(minutes=10)
+
+
+class Watcher:
+    def __init__(self, folder: GameFolder, say: Callable[[str], None]) -> None:
+        self.folder, self.say = folder, say
+        self.sender = Sender(folder.config.settings.alerts.urls)
+        self._next_look: datetime | None = None
+        self._complaint = ""
+
+    def tick(self) -> None:
+        """Never raises: a watcher that died of one bad page would miss the close."""
+        try:
+            self._tick()
+        except Exception as error:
+            self._complain(
+                str(error)
+                if isinstance(error, UserError)
+                else f"Thread Reader hit a fault of its own, and will try again: {error!r}"
+            )
+            self._next_look = self.folder.clock() + LOOK_AGAIN
+
+    def _complain(self, message: str) -> None:
+        if message != self._complaint:
+            self.say(message)
+        self._complaint = message
+
+    def _reload_config(self) -> None:
+        """The GM adds deadlines while we run. A slip in the file leaves the last good config in force."""
+        try:
+            config = load_config(self.folder.config.path)
+            if config.settings != self.folder.config.settings:
+                self.sender, self.folder.config = Sender(config.settings.alerts.urls), config
+        except UserError as error:
+            self._complain(f"{error} Until then the earlier settings hold.")
+
+    def _tick(self) -> None:
+        folder, now = self.folder, self.folder.clock()
+        arrived = import_arrivals(folder, folder.config.folder / folder.config.polling.drop_folder)
+        for refused in arrived.refused:
+            self.say(f"{refused.name}: {refused.error}")
+        if arrived.pages:
+            self.say(f"Imported {arrived.pages} pages from the drop folder.")
+        elif self._next_look and self._next_look - LOOK_AGAIN <= now < self._next_look:
+            return
+        self._reload_config()
+        snapshot = folder.snapshot()
+        alerts, polls = [], folder.config.polling.enabled
+        due = next_poll(snapshot, folder.notes)
+        if polls and due <= now:
+            if now - due > _GAP:
+                self._note_gap(snapshot)
+            self._poll()
+            snapshot = folder.snapshot()
+            due = next_poll(snapshot, folder.notes)
+        if (gap := folder.notes.get(LAST_GAP)) and "close" in gap.text:
+            alerts.append(Alert(f"gap {gap.at}", gap.text))
+        self._alert([*alerts, *about_posts(snapshot), *about_polling(snapshot, folder.notes)], snapshot)
+        now = folder.clock()
+        folder.notes.put(HEARTBEAT, now)
+        self._next_look = min(due, now + LOOK_AGAIN) if polls else now + LOOK_AGAIN
+
+    def _note_gap(self, snapshot: Snapshot) -> None:
+        notes, now, when = self.folder.notes, snapshot.game.now, snapshot.game.setup.when
+        last = notes.get(LAST_FAULT) or notes.get(LAST_GOOD)
+        if last is None:
+            return
+        missed = [number for number, at in closes(snapshot) if last.at < at + snapshot.config.guest_cache and at <= now]
+        text = f"Nothing was polled from {when(last.at)} to {when(now)}."
+        text += "".join(
+            f" The close of round {number} fell in that gap, so a silent edit around it cannot be dated."
+            for number in missed
+        )
+        notes.put(LAST_GAP, now, text)
+        self.say(f"{text} Catching up.")
+
+    def _poll(self) -> None:
+        try:
+            haul = poll(self.folder)
+        except UserError as error:
+            self._complain(str(error))
+            return
+        if haul.as_guest:
+            self._complain(AS_GUEST)
+        elif self._complaint:
+            self._complaint = ""
+            self.say("Polling works.")
+        if haul.new_versions:
+            self.say(f"{haul.new_versions} new or changed posts.")
+
+    def _alert(self, alerts: list[Alert], snapshot: Snapshot) -> None:
+        notes = self.folder.notes
+        for alert in alerts:
+            if notes.get(f"shown {alert.key}") is None:
+                self.say(alert.text)
+                notes.put(f"shown {alert.key}", snapshot.game.now)
+        if not self.sender.deliver(snapshot.config.game.name, alerts, notes, snapshot):
+            self._complain(
+                "An alert could not be sent and will be tried again; "
+                "check [alerts] in the config with `thread-reader test-alert`."
+            )
+
+
+def watch(watcher: Watcher) -> None:
+    """Runs until interrupted. A tick that is late, as after sleep, still runs."""
+    import logging
+
+    from apscheduler.schedulers.blocking import BlockingScheduler
+
+    # A long poll overlaps the next ticks, which is no cause for a warning.
+    logging.getLogger("apscheduler").setLevel(logging.ERROR)
+    scheduler = BlockingScheduler(timezone=UTC)
+    scheduler.add_job(
+        watcher.tick,
+        "interval",
+        seconds=TICK.total_seconds(),
+        next_run_time=datetime.now(UTC),
+        coalesce=True,
+        misfire_grace_time=None,
+    )
+    try:
+        scheduler.start()
+    finally:
+        scheduler.shutdown(wait=False)
