@@ -1,0 +1,156 @@
+from importlib.resources import files
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from engine.pack import load_pack
+from grammar.bbcode import bbcode_to_html
+from grammar.names import Names
+from grammar.phrases import Grammar
+from grammar.post import read_post
+from grammar.rolls import read_rolls
+from tests.casebook import posts
+from tests.conftest import codes, turn
+from thread_reader import UserError, check_post
+from thread_reader.forums.markup import as_html, body_of
+
+VOCABULARY = load_pack("mw-alpha").vocabulary
+LINES = [
+    "[Industry] Buyout TP 2 in region 64 - 14, success",
+    "Faith: Convert 30.1 (9, failure)",
+    "Raise a unit (Military)",
+    "Diplomacy - Diplomatic Mission north of 12 [18] great success",
+    "[Intrigue] Raid TP 1 in 52B, rolled 11",
+    "[Diplomacy 5] Create Embassy with Slag",
+    "[Industry] Build the pier (2/3)",
+]
+STORIES = [
+    "The 12 envoys thought the raid a great success, and said so for 3 days.",
+    "Faith is a slow crop, the abbot says, and he has 14 fields of it.",
+    "Nobody could convert the goat. Military opinion was divided.",
+    "A buyout of the brewery was proposed, at some length, and then forgotten.",
+]
+WORDS = sorted({word for path in posts()[::9] for word in path.read_text("utf-8").split(" ")})
+
+
+def read(text):
+    return read_post(body_of(as_html(text)), VOCABULARY)
+
+
+def gist(text):
+    return [(a.attribute, a.id, a.region, a.slot, a.claimed_total, a.claimed_result) for a in read(text).actions]
+
+
+@pytest.mark.parametrize("name", [path.name[:-5] for path in files("grammar").iterdir() if path.name.endswith(".lark")])
+def test_no_grammar_has_a_conflict(name):
+    assert Grammar(name, strict=True)._parser.rules
+
+
+@given(st.one_of(st.text(), st.lists(st.sampled_from([*WORDS, "\n"]), max_size=60).map(" ".join)))
+def test_any_text_is_read_and_each_action_keeps_its_place(text):
+    body = body_of(as_html(text))
+    for action in read_post(body, VOCABULARY).actions:
+        assert body.lines[action.place.line].text[action.place.start : action.place.end].strip() == action.text
+    assert all(roll.total is not None for roll in read_rolls(body, VOCABULARY).rolls)
+
+
+@given(
+    st.lists(st.sampled_from(LINES), min_size=1, max_size=5),
+    st.sampled_from(
+        ["{}", "[b]{}[/b]", "[color=red][i]{}[/i][/color]", "• {}", "{n}) {}", "⚔ {} ⚔", "[spoiler]{}[/spoiler]"]
+    ),
+    st.sampled_from([str, str.upper, str.lower]),
+    st.sampled_from(["", *STORIES]),
+)
+def test_decoration_letter_case_and_story_change_nothing(lines, dress, case, story):
+    dressed = [f"{dress.format(line, n=n)}\n{story}" for n, line in enumerate(lines, 1)]
+    plain = gist(turn(*lines))
+    assert len(plain) == len(lines)
+    assert gist(case(f"{story}\n{turn(*dressed)}")) == plain
+
+
+def test_html_bbcode_and_pasted_text_read_alike():
+    bbcode = (
+        "[quote=Bo][Faith] Convert 9[/quote]\n[spoiler=Home][list=1][*][b]Industry[/b] Buyout TP 1 in 7 [url=x]13[/url]"
+        "[*][s]Hoard treasure[/s] [Mil] Raise a unit[/list][/spoiler]"
+    )
+    pasted = (
+        "Originally Posted by Bo\n[Faith] Convert 9\n\nSpoiler: "
+        "Home\nShow\n1. Industry Buyout TP 1 in 7 13\n2. [Mil] Raise a unit"
+    )
+    wanted = [("industry", "buyout", "7", 1, 13, None), ("military", "recruit-unit", None, None, None, None)]
+    assert gist(bbcode) == gist(bbcode_to_html(bbcode)) == gist(pasted) == wanted
+
+
+@pytest.mark.parametrize(
+    "junk",
+    ["[b]" * 3000, "1. " * 3000, "(" * 9000, "2d6+" * 2000, "[Mil] " * 2000, "a." * 9000, "+1 " * 3000],
+    ids=lambda junk: junk[:6],
+)
+def test_long_runs_of_one_thing_are_read_to_the_end(junk):
+    assert gist(f"{junk}\n\nActions:\n[Industry] Hoard treasure")[-1][1] == "hoard-treasure"
+
+
+@pytest.mark.parametrize("text", ["x " * 300_000, "<div>" * 400 + "deep</div>"], ids=["long", "deep"])
+def test_a_post_past_the_limits_is_refused(text):
+    with pytest.raises(UserError, match="cannot be read, because"):
+        check_post(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("Buyout: (2d6+4)[[b]11[/b]]", [("2d6+4", 11, "Buyout")]),
+        ("Quest (3d6)[4][2][5](11)", [("3d6", 11, "Quest")]),
+        ("(2d6+4)[3][5](12) convert", [("2d6+4", 12, "convert")]),
+        ("Raid\n(2d6-1)[6]", [("2d6-1", 6, "Raid")]),
+        ("a (1d20+)[7] b (2d8+2)[9]", [("1d20", 7, "a"), ("2d8+2", 9, "b")]),
+        ("Stability: 1d20 + 5 ⇒ (11) + 5 = 16", [("1d20+5", 16, "Stability")]),
+        ("Convert 2d6 (3, 5) + 4 + 1 = 13", [("2d6+5", 13, "Convert")]),
+        ("Sack 2d6+4 (Mil) +1 treasure = 12", [("2d6+5", 12, "Sack")]),
+        ("Buyout 9\nDice Roll: 2d6+4\nd6 Results: 3, 4 (Total = 11)", [("2d6+4", 11, "Buyout 9")]),
+        ("[quote]Raid (2d6)[12][/quote]I get 2d8 on buyouts", []),
+    ],
+)
+def test_rolls(text, wanted):
+    assert [(str(r), r.total, r.label) for r in read_rolls(body_of(as_html(text)), VOCABULARY).rolls] == wanted
+
+
+def test_tags_that_were_never_rolled_are_no_rolls():
+    post = read_rolls(body_of(as_html("Raid: [roll0]\nSack: [roll]2d6+3[/roll]")), VOCABULARY)
+    assert (post.rolls, post.unrolled) == ((), ("Raid", "Sack"))
+
+
+@pytest.mark.parametrize(
+    ("line", "growth"),
+    [
+        ("+2M", {"military": 2}),
+        ("Expected: Dip: +1 | Mil: 0 | Ind: 0 | Fai: +1", {"diplomacy": 1, "faith": 1}),
+        ("Faith 2 -> 3", {"faith": 1}),
+        ("+1 to Faith and Industry", {"faith": 1, "industry": 1}),
+        ("No increases this round.", {}),
+        ("The chalice gives +1 Faith rolls", None),
+    ],
+)
+def test_declared_increases(line, growth):
+    assert read(turn(LINES[0], "", line)).growth == growth
+
+
+@pytest.mark.parametrize("line", ["2. Shuffle the ministers about", "[Intirgeu!] Shuffle the ministers about"])
+def test_a_line_in_the_list_that_is_not_understood_is_reported(line):
+    found = check_post(turn("1. [Mil] Raise a unit", line))["findings"]
+    assert [(finding["code"], finding["line"]) for finding in found] == [("unread-line", line)]
+
+
+def test_a_guess_is_called_one():
+    assert "reading-guessed" in codes(check_post("[Industry] Buyuot TP 1 in 82 - 14"))
+
+
+def test_names_resolve_through_aliases_and_a_tie_is_refused():
+    names = Names({"The Ferry Towns": ["FER"], "Duchy of Slag": ["ASH"], "Slag League": [], "Reedmarch": []})
+    assert names.find("steal from FER") == names.find("with the Ferry Twons") == ["The Ferry Towns"]
+    assert names.find("with Reedmarchian support") == ["Reedmarch"]
+    assert names.find("slander the Duchy of Slag") == ["Duchy of Slag"]
+    assert names.find("slander Slag") == ["Duchy of Slag", "Slag League"]
+    assert names.find("a heap of ash") == []

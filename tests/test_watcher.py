@@ -1,0 +1,186 @@
+import json
+import re
+import signal
+import subprocess
+import sys
+from datetime import timedelta
+
+import pytest
+
+from tests.conftest import alarms, cli, turn
+from tests.forum import ACTIONS, FAULTS, Quiet, serve
+from thread_reader.fetching import gateway
+from thread_reader.fetching.polling import LAST_GOOD
+from thread_reader.watcher.schedule import next_poll
+from thread_reader.watcher.status import status
+from thread_reader.watcher.watch import Watcher
+
+TEXT = turn("[Mil] Raise a unit", "They drill.")
+
+
+@pytest.fixture
+def inbox():
+    """A loopback webhook."""
+
+    class Hook(Quiet):
+        def do_POST(self):
+            message = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["message"]
+            server.alerts += message.split("\n\n") * server.works
+            self.send_response(200 if server.works else 500)
+            self.end_headers()
+
+    server = serve(Hook)
+    server.alerts, server.works = [], True
+    server.config = f'[alerts]\nurls = ["json://127.0.0.1:{server.server_port}"]\n'
+    yield server
+    server.shutdown()
+    server.server_close()
+
+
+class Run:
+    """Ticks the watcher on the forum's clock."""
+
+    def __init__(self, table):
+        self.table, self.said, self.polls = table, [], []
+        self.watcher = Watcher(table.folder, self.said.append)
+
+    def until(self, moment):
+        forum, folder = self.table.forum, self.table.folder
+        while forum.now < moment:
+            self.watcher.tick()
+            if (good := folder.notes.get(LAST_GOOD)) and good.at not in self.polls:
+                self.polls.append(good.at)
+            due = (
+                next_poll(folder.snapshot(), folder.notes)
+                if folder.config.polling.enabled
+                else forum.now + timedelta(minutes=30)
+            )
+            assert due > forum.now, self.said
+            forum.now = min(due, moment)
+
+    def wait(self, **span):
+        self.until(self.table.forum.now + timedelta(**span))
+
+
+def rounds_config(closes, key="closes"):
+    return "".join(f"[[rounds]]\nnumber = {n}\n{key} = {at:%Y-%m-%d %H:%M:%S}\n" for n, at in enumerate(closes, 1))
+
+
+def test_polls_quicken_toward_a_deadline_and_bracket_the_close(live, forum):
+    live.open(1)
+    close = forum.now + timedelta(hours=20)
+    live.configure(
+        more=f"{rounds_config([close])}war_deadline = {close - timedelta(hours=10):%Y-%m-%d %H:%M:%S}\n",
+        polling="interval_minutes = 120",
+    )
+    run = Run(live)
+    run.until(close + timedelta(hours=3))
+    minutes = [round((at - close).total_seconds() / 60) for at in run.polls]
+    assert minutes[:2] == [-1200, -1080]
+    assert {-615, -605, -600, -360, -345, -60, -55} <= set(minutes)
+    assert minutes[-5:] == [-5, -2, 0, 16, 136]
+    assert status(live.folder.snapshot(), live.folder.notes)["rounds"][0]["covered"]
+
+
+@pytest.mark.parametrize("software", ["vbulletin", "invision"])
+def test_three_rounds_through_every_fault(live, forum, inbox, software, monkeypatch):
+    forum.software = software
+    closes = [forum.now + timedelta(hours=40 * n - 30) for n in (1, 2, 3)]
+    live.configure(more=rounds_config(closes, "due") + inbox.config, dice=True, polling="interval_minutes = 240")
+    forum.roll("Gm", "Roll here.")
+    run, faults = Run(live), iter(FAULTS.values())
+    planted = {"Loud": ["edited-after-close"], "Silent": ["edited-after-close"], "Gone": ["post-deleted"]}
+    for number, close in enumerate(closes, 1):
+        forum.post("Gm", f"Round {number}: Begin!")
+        posts = {name: forum.post(name, TEXT) for name in ("Honest", "Early", "Story", *planted)}
+        roll = forum.roll("Gone", "Raid: (2d6+3)[5]")
+        run.until(close - timedelta(minutes=4))
+        forum.edit(posts["Early"], "Raise a unit", "Defend region 4")
+        run.until(close - timedelta(minutes=1))
+        forum.post("Gm", f"End of Round {number}")
+        run.wait(minutes=30)
+        forum.edit(posts["Loud"], "a unit", "a unit x2")
+        forum.edit(posts["Silent"], "Raise a unit", "Attack region 9", silent=True)
+        forum.edit(posts["Story"], "drill", "doze")
+        forum.delete(posts["Gone"])
+        forum.delete(roll)
+        for _ in range(3):
+            forum.fault = next(faults)
+            monkeypatch.setattr(gateway, "REPLY_SECONDS", 0.2 if forum.fault == "drip" else 40)
+            forum.now = next_poll(live.folder.snapshot(), live.folder.notes)
+            run.wait(minutes=1)
+        forum.fault = None
+        monkeypatch.setattr(gateway, "REPLY_SECONDS", 40)
+        run.until(close + timedelta(hours=30))
+    for number in (1, 2, 3):
+        assert {turn["player"]: alarms(turn) for turn in live.summary(number)["turns"]} == {
+            "Honest": [],
+            "Early": [],
+            "Story": [],
+            **planted,
+        }
+    told = sorted(found[0] for alert in inbox.alerts if (found := re.match(r"Round \d, \w+|A roll by \w+", alert)))
+    assert told == ["A roll by Gone"] * 3 + sorted(
+        f"Round {n}, {name}" for n in (1, 2, 3) for name in ("Story", *planted)
+    )
+    assert all(any(message in line for line in run.said) for message in FAULTS)
+
+
+def test_sleep_is_caught_up_and_the_gap_reported(live, forum, inbox):
+    live.open(1)
+    forum.post("Ann", TEXT)
+    live.configure(more=rounds_config([forum.now + timedelta(days=1)]) + inbox.config)
+    run = Run(live)
+    run.wait(minutes=1)
+    forum.wait(days=2)
+    assert not status(live.folder.snapshot(), live.folder.notes)["rounds"][0]["covered"]
+    run.wait(hours=1)
+    assert len(inbox.alerts) == 1 and "The close of round 1 fell in that gap" in inbox.alerts[0]
+    assert "Nothing was polled from Tue 7 Jan" in cli("status", cwd=live.home).stdout
+
+
+def test_a_blocked_watcher_says_so_once_and_reminds_before_the_close(live, forum, inbox):
+    live.open(1)
+    close = forum.now + timedelta(days=1)
+    live.configure(more=rounds_config([close]) + inbox.config)
+    forum.fault, inbox.works = FAULTS["bot check"], False
+    watcher = Watcher(live.folder, lambda _: None)
+    while forum.now < close:
+        watcher.tick()
+        inbox.works = True
+        forum.wait(minutes=30)
+    assert ["bot check" in alert for alert in inbox.alerts] == [True, False]
+    assert "Save its pages before the close" in inbox.alerts[1]
+    assert len(forum.requests) < 10
+
+
+def test_the_drop_folder_and_a_changed_config_are_picked_up(table, forum):
+    table.configure(polling="enabled = false")
+    table.open(1)
+    forum.post("Ann", TEXT)
+    run, page = Run(table), table.home / "inbox" / "page.html"
+    page.parent.mkdir()
+    page.write_text(forum.page(ACTIONS, 1)[:900])
+    run.wait(hours=1)
+    page.write_text(forum.page(ACTIONS, 1))
+    (table.home / "config.toml").write_text((table.home / "config.toml").read_text().replace("Lakes", "Meres"))
+    run.wait(hours=1)
+    assert ["cut short" in line for line in run.said] == [True, False]
+    assert (table.turn()["actions"][0]["action"], table.summary()["game"]) == ("recruit-unit", "Meres")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_the_watch_command_polls_beside_other_commands_and_stops_cleanly(live, forum, inbox):
+    live.configure(more=inbox.config)
+    live.open(1)
+    forum.post("Ann", TEXT)
+    with subprocess.Popen(
+        [sys.executable, "-m", "thread_reader", "watch"], cwd=live.home, stderr=subprocess.PIPE, text=True
+    ) as watch:
+        try:
+            assert any("2 new or changed posts" in line for line in watch.stderr)
+            assert json.loads(cli("status", "--format", "json", cwd=live.home).stdout)["last_good_poll"]
+            assert cli("test-alert", cwd=live.home).returncode == 0
+        finally:
+            watch.send_signal(signal.SIGINT)
+        assert (watch.stderr.read().strip(), watch.wait(), len(inbox.alerts)) == ("Stopped.", 0, 1)
