@@ -109,7 +109,7 @@ class Pack:
                     rule.hints,
                     rule.target,
                     rule.rolled or rule.id == OTHER,
-                    bool(rule.special),
+                    rule.special,
                 )
                 for rule in self.actions.values()
             },

@@ -1,7 +1,7 @@
 """A line that may be an action, and the action that grows from it as later lines add to it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar
@@ -140,14 +140,41 @@ class Draft:
             and any(word in (self.attribute, *self.vocabulary.attributes[str(self.attribute)]) for word in inside[:1])
         )
 
-    def actions(self) -> Iterator[Action]:
+    def _is_flavour(self, scores: Mapping[str, int]) -> bool:
+        """Whether a loosely named action lacks all that the real one would show, like "Hold a war game"."""
+        kind, found = self.kind, self.details
+        if self.is_order or self.head.special or self.attribute is None:
+            return False
+        if kind.special:
+            named_apart = (
+                self.naming is not None and self.naming.outright and self.words[max(self.naming.start - 1, 0)].is_mark
+            )
+            return (
+                not named_apart
+                and scores.get(self.attribute, 0) < kind.special
+                and not (self.naming and self.naming.outright and not scores)
+            )
+        aimed = found.regions or found.slots or found.has_claim or self.links or self.segment.has("NUMBER", "COUNTED")
+        return kind.target in ("region", "slot") and not aimed and not (self.naming and self.naming.outright)
+
+    def _guess(self) -> str | None:
+        if self.naming and self.naming.misspelt:
+            return "a word was taken for a misspelling"
+        if self.naming and not (
+            self.naming.outright or self.naming.leads or self.head.special or self.kind.attribute is None
+        ):
+            return "the line does not use the action's name"
+        several = len(set(self.details.slots)) > 1 and self.details.repeat == 1 and self.kind.rolled
+        return "the line names several targets, but was counted once" if several else None
+
+    def actions(self, scores: Mapping[str, int]) -> Iterator[Action]:
+        if self._is_flavour(scores):
+            self.guess, self.naming = f"it might instead mean “{self.kind.id}”", None
         found = self.details
+        if self.kind.rolled and len(found.totals) == len(set(found.slots)) > found.repeat:
+            found.repeat = len(found.totals)
         count = max(found.repeat, self.head.span)
-        guess = (
-            self.guess
-            or found.guess
-            or (f"read a misspelt word as “{self.kind.id}”" if self.naming and self.naming.misspelt else None)
-        )
+        guess = self.guess or found.guess or self._guess()
         for index in range(count):
             own_claim = index == 0 or len(found.totals) == count
             yield Action(

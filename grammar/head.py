@@ -102,7 +102,8 @@ def read_head(words: Words) -> Head:
     if words and words[0].text in '"“':
         return head
     while (phrase := grammar("head").match(words, head.end)) and phrase.name not in ("number", "bullet"):
-        if phrase.name != "tier":
+        head = replace(head, span=phrase.value("COUNT") or head.span)
+        if phrase.name not in ("tier", "times"):
             if head.tag and phrase.name == "loose" and len(phrase.parts) == 1:
                 break
             if head.tag is None:

@@ -9,7 +9,7 @@ from grammar.drafts import Draft
 from grammar.head import odd_tag_end
 from grammar.naming import Naming, catalogue
 from grammar.sections import Scope, Section
-from grammar.vocabulary import Vocabulary
+from grammar.vocabulary import SECRET, Vocabulary
 from grammar.words import spoken
 
 
@@ -220,6 +220,16 @@ class Listing:
             return self._in_list(draft)
         if self._style and self._style[0] == "bracketed" and odd_tag_end(draft.segment.words, head.after_marker):
             return Call.ACTION if draft.is_order else Call.UNREAD if last and self.has_room else Call.NO
+        if (
+            draft.is_order
+            and draft.kind.id == SECRET
+            and draft.terse
+            and not self.twin(draft)
+            and self.has_room
+            and (last or scope.section is Section.ACTIONS)
+        ):
+            # The rules ask for nothing but the words "Secret Action", so it often has no tag.
+            return Call.ACTION
         if not draft.is_order:
             rolled = (
                 draft.naming is not None and draft.naming.outright and draft.details.has_claim and draft.details.totals

@@ -79,6 +79,8 @@ class Catalogue:
             action, outright = self._actions[hit.meaning[0]], hit.meaning[1]
             fits = action.attribute in (attribute, None) or (attribute is None and outright)
             leads = hit.start <= lead
+            if action.special and not special and _is_only_mentioned(words, hit):
+                continue
             # Under another attribute, a passing word is story; calling it the action would accuse the player.
             if fits or (outright and leads and not _is_figurative(words, hit, action)):
                 aside = hit.start > 0 and words[hit.start - 1].is_a("OPEN") and outright and fits and not leads
@@ -95,6 +97,16 @@ class Catalogue:
                 )
                 ranked.append((rank, Naming(action, leads, outright, hit.start, hit.end, misspelt)))
         return min(ranked, key=lambda item: item[0])[1] if ranked else None
+
+
+def _is_only_mentioned(words: Words, hit: Hit[tuple[str, bool]]) -> bool:
+    """Whether a name is a preposition's object, as in "sign a treaty with the Great Kingdom"."""
+    keys = [word.key for word in words[: hit.end - 1]]
+    start = max((n for n, word in enumerate(words[: hit.start]) if word.is_mark), default=-1) + 1
+    return any(key in ("with", "at", "about", "near", "against") for key in keys[start:]) or keys[-2:] in (
+        ["to", "the"],
+        ["of", "the"],
+    )
 
 
 def _is_figurative(words: Words, hit: Hit[tuple[str, bool]], action: ActionWords) -> bool:

@@ -326,13 +326,14 @@ class _Reader:
         follow_ups = {
             hit.meaning for segment in prose if segment in header for hit in _follow_up_cues().find(segment.words)
         }
+        scores = current.scores if current else self.lone_scores if len(self.lone_scores) > 2 else {}
         crowned = current is not None and (current, "heir") in self.placed_blocks
         loose = [segment for segment in self.segments if self.passages[segment].role in (Role.ROLLS, Role.STORY)]
         return Reading(
             passages=tuple(self.passages.values()),
-            actions=tuple(action for draft in taken for action in draft.actions()),
+            actions=tuple(action for draft in taken for action in draft.actions(scores)),
             non_actions=tuple(self.non_actions),
-            scores=current.scores if current else self.lone_scores if len(self.lone_scores) > 2 else {},
+            scores=scores,
             growth=gains | (self.growth or {}) if gains or self.growth is not None else None,
             realm=realm,
             code=code,

@@ -6,6 +6,7 @@ from typing import Literal
 
 Target = Literal["region", "slot", "direction", "none"]
 OTHER = "other"
+SECRET = "secret"
 PROJECT = "project"
 
 
@@ -19,7 +20,7 @@ class ActionWords:
     hints: Sequence[str]
     target: Target
     rolled: bool
-    special: bool
+    special: int | None
 
 
 @dataclass(frozen=True, eq=False)

@@ -62,6 +62,7 @@ _ROMAN = {"x" * (n // 10) + _UNITS[n % 10]: n for n in range(1, 40)}
 # The terminals that a number can stand for, with the values that each admits.
 _NUMBER_ROLES = (
     ("TIER", (5, 10)),
+    ("COUNT", range(2, 8)),
     ("SLOT", range(1, 10)),
     ("INDEX", range(1, 13)),
     ("GAIN", range(5)),

@@ -1,6 +1,5 @@
 import json
 import re
-import signal
 import subprocess
 import sys
 from datetime import timedelta
@@ -182,5 +181,5 @@ def test_the_watch_command_polls_beside_other_commands_and_stops_cleanly(live, f
             assert json.loads(cli("status", "--format", "json", cwd=live.home).stdout)["last_good_poll"]
             assert cli("test-alert", cwd=live.home).returncode == 0
         finally:
-            watch.send_signal(signal.SIGINT)
+            watch.terminate()
         assert (watch.stderr.read().strip(), watch.wait(), len(inbox.alerts)) == ("Stopped.", 0, 1)

@@ -21,7 +21,7 @@ from thread_reader.forums.addresses import address
 from thread_reader.forums.described import Selectors
 from thread_reader.times import in_zone
 
-_STRAIGHT = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'", "\u00a0": " "})
+_STRAIGHT = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'"})
 
 
 def zone_name(name: str) -> str:
@@ -210,7 +210,7 @@ def database_path(config_path: Path) -> Path:
 
 def _toml(path: Path) -> dict[str, Any]:
     try:
-        text = decode(read_bytes(path, MEGABYTE))
+        text = decode(read_bytes(path, MEGABYTE)).replace("\u00a0", " ")
     except UserError as error:
         missing = f"There is no {path}; run `thread-reader init` to make one, or name yours with --config."
         raise UsageError(str(error) if path.exists() else missing) from None

@@ -8,6 +8,7 @@ from engine.turn import Entry, Turn
 
 
 def _refusal(code: str, message: str, entry: Entry, sure: bool) -> Finding:
+    sure = sure and entry.action.guess is None
     return Finding(
         code, "error" if sure else "warning", message, (entry.number,), Verdict.INVALID if sure else Verdict.GM_DECIDES
     )

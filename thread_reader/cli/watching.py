@@ -1,5 +1,6 @@
 """Commands that poll the forum and look after the database."""
 
+import signal
 from pathlib import Path
 from typing import Annotated
 
@@ -36,6 +37,7 @@ def watch(context: typer.Context, config: ConfigOption = None) -> None:
     drop = folder.config.folder / folder.config.polling.drop_folder
     drop.mkdir(parents=True, exist_ok=True)
     tell(f"Watching {folder.config.game.name}. Pages saved into {drop} are imported too. Press Ctrl+C to stop.")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         watching.watch(watcher)
     except KeyboardInterrupt:

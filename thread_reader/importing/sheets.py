@@ -115,7 +115,11 @@ def _rows(path: Path, grid: Grid, header: int, pack: Pack) -> ReadSheet:
     rows: dict[str, SheetRow] = {}
     for number, line in enumerate(grid[header + 1 :], header + 2):
         cells = {column: text for column, text in zip(columns, line, strict=False) if column}
-        if not any(cells.values()) or line == grid[header] or cells.get("player", "").casefold() in ("total", "totals"):
+        if (
+            not any(map(str.isalnum, "".join(cells.values())))
+            or line == grid[header]
+            or cells.get("player", "").casefold() in ("total", "totals")
+        ):
             continue
         if any(line[len(columns) :]):
             raise UserError(
