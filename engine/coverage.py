@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from engine.evidence import PageCopy, post_order
+from engine.evidence import Evidence, PageCopy, post_order
 
 Order = tuple[int, str]
 _START: Order = (0, "")
@@ -137,3 +137,10 @@ def gaps(thread: str, copies: Sequence[PageCopy]) -> list[Gap]:
     newest = posted.get(edges[last][1])
     pages = tuple(range(last.number + 1, count + 1)) or (last.number,)
     return [*found, Gap(thread, pages, max(filter(None, (ends_seen(reach), newest)), default=None), None)]
+
+
+def describe(gap: Gap, evidence: Evidence) -> str:
+    role = next(thread.role for thread in evidence.threads if thread.id == gap.thread)
+    several = sum(thread.role == role for thread in evidence.threads) > 1
+    pages = f"page {gap.pages[0]}" if len(gap.pages) == 1 else f"pages {gap.pages[0]} to {gap.pages[-1]}"
+    return f"{pages} of the {role} thread" + f" ({gap.thread})" * several

@@ -1,7 +1,7 @@
 """The edit evidence: what a post's copies prove about changes after the close, and no more."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from engine.changes import ChangedLine, changed_lines, gravest
@@ -30,6 +30,12 @@ class Edit:
     after_at: datetime | None = None
     marker_at: datetime | None = None
     editor: str | None = None
+    before: Reading | None = None
+
+
+def of_superseded_post(edit: Edit) -> Edit:
+    message = f"{edit.finding.message} A later post had replaced this one, so the turn is not affected."
+    return replace(edit, finding=replace(edit.finding, severity="info", effect=None, message=message))
 
 
 def _age(span: timedelta) -> str:
@@ -61,6 +67,7 @@ class _Case:
         early = [s for s in dated if s not in self.after and not self._late(s)]
         certain = [s for s in early if s.order <= close]
         self.prior = certain[-1] if certain else early[0] if early else None
+        self.straddling = early[-1] if early and early[-1].order > close else None
         # A silent edit can clear the marker, so a bare copy that follows a marked one is no baseline.
         self.baseline = self.after[0] if self.after and not self._late(self.after[0]) else None
 
@@ -127,9 +134,8 @@ class _Case:
             change=change if code == "edited-after-close" else None,
             undated=change == "unknown" and (new.at is None or not new.version.times_sure),
         )
-        return Edit(
-            finding, tuple(lines), old.at if old else None, new.at, marker.edited_at if marker else None, editor
-        )
+        before_at, was = (old.at, self._reading(old.version)) if old else (None, None)
+        return Edit(finding, tuple(lines), before_at, new.at, marker.edited_at if marker else None, editor, was)
 
     def _marker(self, sighting: Sighting) -> str:
         if not self._late(sighting):
@@ -142,17 +148,22 @@ class _Case:
         )
 
     def judge(self) -> Edit | None:
-        edits = [edit for edit in (self._among_later_copies(), self._across_the_close(), self._undated()) if edit]
+        # Private text can hide a change between a guest's copy and a member's, but not between two of a kind.
+        alike = [
+            [s for s in self.after if s.copy.viewer == viewer] for viewer in sorted({s.copy.viewer for s in self.after})
+        ]
+        found = (*map(self._among_later_copies, (self.after, *alike)), self._across_the_close(), self._undated())
+        edits = [edit for edit in found if edit]
         order = ("info", "warning", "error")
         return max(edits, key=lambda edit: order.index(edit.finding.severity), default=None)
 
-    def _among_later_copies(self) -> Edit | None:
-        if not self.after:
+    def _among_later_copies(self, copies: Sequence[Sighting]) -> Edit | None:
+        if not copies:
             return None
-        first = self.after[0]
-        change, new, lines = self._gravest(first, self.after[1:])
+        first = copies[0]
+        change, new, lines = self._gravest(first, copies[1:])
         if change == "mechanical":
-            back = self._compare(first, self.after[-1])[0] in (None, "story")
+            back = self._compare(first, copies[-1])[0] in (None, "story")
             return self._edit(
                 change,
                 f"{self._marker(new)}, and its mechanics differ{' (they were later changed back)' * back}.",
@@ -177,20 +188,21 @@ class _Case:
         return None
 
     def _across_the_close(self) -> Edit | None:
-        if self.baseline is None:
-            return self._late_marker() if self.marked else None
-        if self.prior is None or self.prior.at is None or self.baseline.at is None:
+        if self.baseline is None and self.marked:
+            return self._late_marker()
+        later = self.baseline or self.straddling
+        if self.prior is None or self.prior.at is None or later is None or later.at is None:
             return None
-        change, lines = self._compare(self.prior, self.baseline)
-        was, now = self.prior.version, self.baseline.version
+        change, lines = self._compare(self.prior, later)
+        was, now = self.prior.version, later.version
         if change in (None, "story") or (now.edited_at and (was.edited_at is None or now.edited_at > was.edited_at)):
             return None
         when = self.setup.when
         message = (
             f"The actions changed with no edit marker between {when(self.prior.at)} and "
-            f"{when(self.baseline.at)}, so perhaps before the close and perhaps after."
+            f"{when(later.at)}, so perhaps before the close and perhaps after."
         )
-        return self._edit("unknown", message, self.prior, self.baseline, lines, "edit-time-unknown")
+        return self._edit("unknown", message, self.prior, later, lines, "edit-time-unknown")
 
     def _late_marker(self) -> Edit:
         last = self.marked[-1]

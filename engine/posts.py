@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
 
+from engine.coverage import Gap, describe
 from engine.edits import Edit, late_edit
 from engine.evidence import Evidence
 from engine.findings import Finding, Verdict
@@ -58,8 +59,37 @@ def _deletion(history: History, close: datetime | None, replaced: bool, setup: S
     )
 
 
+def _lateness(
+    history: History, close: datetime, reading: Reading, gaps: Sequence[Gap], evidence: Evidence, setup: Setup
+) -> Finding:
+    if gap := next((gap for gap in gaps if gap.before and gap.touches(close, history.posted_at)), None):
+        message = (
+            "This post may belong to a later round, whose opener is not stored. "
+            f"Fetch or save {describe(gap, evidence)}."
+        )
+        return Finding("page-missing", "warning", message, effect=Verdict.GM_DECIDES, post=history.post)
+    message = f"Posted {setup.when(history.posted_at)}, after the close at {setup.when(close)}."
+    if not history.times_sure:
+        message += " That time is a guess: import the page again with --seen-at."
+        return Finding(
+            "posted-after-close", "warning", message, effect=Verdict.GM_DECIDES, post=history.post, undated=True
+        )
+    return Finding(
+        "posted-after-close",
+        "error" if reading.actions else "warning",
+        message,
+        effect=Verdict.INVALID,
+        post=history.post,
+    )
+
+
 def turn_posts(
-    posts: Sequence[History], close: datetime | None, evidence: Evidence, setup: Setup, is_author: Callable[[str], bool]
+    posts: Sequence[History],
+    close: datetime | None,
+    gaps: Sequence[Gap],
+    evidence: Evidence,
+    setup: Setup,
+    is_author: Callable[[str], bool],
 ) -> tuple[list[TurnPost], list[Edit]]:
     """One player's posts of a round. `close` is None while the round is open."""
     found, edits = [], []
@@ -73,16 +103,9 @@ def turn_posts(
         if close is not None and history.posted_at > close:
             if history.gone:
                 continue
-            message = f"Posted {setup.when(history.posted_at)}, after the close at {setup.when(close)}."
-            if history.times_sure and post.reading.actions:
-                findings.append(Finding("posted-after-close", "error", message, effect=Verdict.INVALID, post=post.id))
-            elif post.reading.actions:
-                message += " That time is a guess: import the page again with --seen-at."
-                findings.append(
-                    Finding(
-                        "posted-after-close", "warning", message, effect=Verdict.GM_DECIDES, post=post.id, undated=True
-                    )
-                )
+            findings += [_lateness(history, close, post.reading, gaps, evidence, setup)] * bool(
+                post.reading.actions or post.reading.non_actions
+            )
             post = replace(post, late=True)
         elif history.gone:
             replaced = any(
@@ -95,5 +118,6 @@ def turn_posts(
         elif close is not None and (edit := late_edit(history, close, evidence, setup, is_author)):
             edits.append(edit)
             findings.append(edit.finding)
+            post = replace(post, before_edit=edit.before)
         found.append(replace(post, findings=tuple(findings)))
     return found, edits

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rapidfuzz import fuzz
-
 from engine.checks.specials import special_slots
 from engine.findings import Verdict
 from engine.judged import JudgedTurn
@@ -35,16 +33,16 @@ def with_posts(realm: Realm, readings: Sequence[Reading], round_: int) -> Realm:
             realm = replace(realm, name=reading.realm)
         if reading.code and reading.code not in realm.aliases:
             realm = replace(realm, aliases=(*realm.aliases, reading.code))
-        named = reading.ruler is not None and realm.ruler is not None
-        renamed = named and fuzz.token_set_ratio(str(reading.ruler).casefold(), str(realm.ruler).casefold()) < 90
-        # Scores never fall under one ruler. One lower score may be a forgotten increase.
+        now, was = (set((name or "").casefold().split()) for name in (reading.ruler, realm.ruler))
+        renamed = not (now <= was or was <= now)
+        # Scores never fall under one ruler, though a player may forget an increase.
         fallen = sum(score < realm.scores.get(name, 0) for name, score in reading.scores.items())
         if reading.new_ruler == "now" or (renamed and fallen):
             keep = realm.scores_from == round_
             realm = replace(
                 realm, specials=(), scores=realm.scores if keep else {}, scores_from=round_ if keep else None
             )
-        elif renamed or fallen > 1:
+        elif renamed or fallen:
             realm = replace(realm, specials=tuple(replace(special, sure=False) for special in realm.specials))
         realm = replace(realm, ruler=reading.ruler or realm.ruler)
     return realm

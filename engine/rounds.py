@@ -2,17 +2,21 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal
 
 from engine.coverage import Gap
-from engine.setup import RoundTimes
+from engine.setup import RoundTimes, Setup
 from grammar.notices import Notice
 
 
 @dataclass(frozen=True)
 class Round:
-    """A round's posts run from `opened_at` to `until`, the next opening; those after `closed_at` are late."""
+    """A round's posts run from `opened_at` to `until`, the next opening; those after `closed_at` are late.
+
+    `doubts` are sentences about notices that could be taken two ways. `stale_close` is the time of a notice that
+    closes an earlier round during this one.
+    """
 
     number: int
     opened_at: datetime | None = None
@@ -20,52 +24,88 @@ class Round:
     close_from: Literal["notice", "config", "next-opener"] | None = None
     war_deadline: datetime | None = None
     until: datetime | None = None
+    stale_close: str | None = None
+    doubts: tuple[str, ...] = ()
 
     def holds(self, moment: datetime) -> bool:
         return (self.opened_at is None or moment >= self.opened_at) and (self.until is None or moment < self.until)
 
 
 class _Calendar:
-    def __init__(self, times: Sequence[RoundTimes], gaps: Sequence[Gap]) -> None:
+    """Follows the notices in order. Where a number cannot be right, the order is believed and the GM is told."""
+
+    def __init__(self, setup: Setup, gaps: Sequence[Gap], first_round: int) -> None:
         self.rounds: dict[int, Round] = {}
-        self.times, self.gaps = times, gaps
+        self.setup, self.gaps, self.first_round = setup, gaps, first_round
+        self._only_locked: set[int] = set()
 
-    def current(self, at: datetime) -> int | None:
-        configured = (times.number for times in self.times if times.opens and times.opens <= at)
-        return max((*self.rounds, *configured), default=None)
+    def note(self, notice: Notice, at: datetime) -> None:
+        configured = (times.number for times in self.setup.times if times.opens and times.opens <= at)
+        current = max((*self.rounds, *configured), default=None)
+        if current is None:
+            current = notice.round or self.first_round
+            self.rounds[current] = Round(current, opened_at=None if notice.ends else at)
+        known = self.rounds.setdefault(current, Round(current))
+        if notice.ends:
+            self._close(notice, at, known)
+        elif notice.event != "reopens":
+            self._open(notice, at, known)
+        elif notice.round in (None, current):
+            self.rounds[current] = replace(known, closed_at=None, close_from=None)
 
-    def note(self, notice: Notice, at: datetime, first_round: int) -> None:
-        current = self.current(at)
-        known = self.rounds.get(current or 0)
-        if notice.event in ("opens", "titled"):
-            self._open(notice, at, current, known, first_round)
-        elif notice.event == "reopens":
-            if known and notice.round in (None, current):
-                self.rounds[known.number] = replace(known, closed_at=None, close_from=None)
-        else:
-            number = notice.round or current or first_round
-            if current is not None and number > current + 1 and not self._unseen(known, at):
-                number = current
-            round_ = self.rounds.get(number, Round(number))
-            if round_.closed_at is None and number >= (current or 0):
-                self.rounds[number] = replace(round_, closed_at=at, close_from="notice")
+    def _doubt(self, round_: Round, at: datetime, what: str) -> Round:
+        return replace(round_, doubts=(*round_.doubts, f"The notice of {self.setup.when(at)} {what}."))
 
-    def _open(self, notice: Notice, at: datetime, current: int | None, known: Round | None, first_round: int) -> None:
-        closed = known is not None and known.closed_at is not None
-        if notice.round is None and current is not None and not closed:
+    def _open(self, notice: Notice, at: datetime, known: Round) -> None:
+        number = notice.round or known.number + (known.closed_at is not None)
+        opened = Round(number, opened_at=at)
+        if number > known.number + 1 and not self._unseen(known, at):
+            if notice.event == "titled" or known.closed_at is None:
+                return
+            opened = self._doubt(
+                replace(opened, number=known.number + 1), at, f"says round {number}, but follows round {known.number}"
+            )
+        elif (
+            number == known.number
+            and known.closed_at
+            and notice.event == "opens"
+            and notice.round
+            and at > known.closed_at
+        ):
+            opened = self._doubt(
+                replace(opened, number=number + 1),
+                at,
+                f"opens round {number} a second time, and was taken for round {number + 1}",
+            )
+        if opened.number > known.number:
+            self.rounds[opened.number] = opened
+
+    def _close(self, notice: Notice, at: datetime, known: Round) -> None:
+        number = notice.round or known.number
+        if number < known.number:
+            if known.closed_at is None and notice.event == "closes" and known.opened_at != at:
+                self.rounds[known.number] = replace(known, stale_close=self.setup.when(at))
             return
-        number = notice.round or (first_round if current is None else current + 1)
-        leaps = current is not None and number > current + 1 and not self._unseen(known, at)
-        if leaps and (notice.event == "titled" or not closed):
-            return
-        if current is None or number > current or (number == current and known is None):
-            self.rounds[number] = Round(number, opened_at=at)
+        if number > known.number:
+            follows = number == known.number + 1 and known.closed_at is not None
+            if follows or self._unseen(known, at):
+                known = Round(number)
+            elif known.closed_at is None:
+                known = self._doubt(known, at, f"says round {number}, but was taken to close round {known.number}")
+        if known.closed_at is not None:
+            if known.number not in self._only_locked or notice.event != "closes" or not notice.round:
+                return
+            if at - known.closed_at > timedelta(hours=1):
+                known = self._doubt(
+                    known, known.closed_at, "could also be the close; the later one that names the round was used"
+                )
+        self._only_locked -= {known.number}
+        self._only_locked |= {known.number} if notice.event == "locks" else set()
+        self.rounds[known.number] = replace(known, closed_at=at, close_from="notice")
 
-    def _unseen(self, known: Round | None, at: datetime) -> bool:
+    def _unseen(self, known: Round, at: datetime) -> bool:
         """Whether rounds could have passed on pages that are not stored."""
-        return known is None or any(
-            gap.before and gap.touches(known.opened_at or known.closed_at, at) for gap in self.gaps
-        )
+        return any(gap.before and gap.touches(known.opened_at or known.closed_at, at) for gap in self.gaps)
 
 
 def _has_begun(given: RoundTimes, rounds: dict[int, Round], now: datetime) -> bool:
@@ -87,7 +127,7 @@ def _with_config(rounds: dict[int, Round], times: Iterable[RoundTimes], now: dat
             round_ = rounds.get(given.number, Round(given.number))
             round_ = replace(round_, opened_at=given.opens or round_.opened_at, war_deadline=given.war_deadline)
             rounds[given.number] = (
-                replace(round_, closed_at=given.closes, close_from="config") if given.closes else round_
+                replace(round_, closed_at=given.closes, close_from="config", doubts=()) if given.closes else round_
             )
 
 
@@ -112,16 +152,16 @@ def _joined(rounds: list[Round], gaps: Sequence[Gap]) -> list[Round]:
 
 def find_rounds(
     notices: Iterable[tuple[datetime, Notice]],
-    times: Sequence[RoundTimes],
+    setup: Setup,
     gaps: Sequence[Gap],
     first_round: int,
     now: datetime,
 ) -> list[Round]:
     """`first_round` is the number to give a round that nothing numbers."""
-    calendar = _Calendar(times, gaps)
+    calendar = _Calendar(setup, gaps, first_round)
     for at, notice in notices:
-        calendar.note(notice, at, first_round)
-    _with_config(calendar.rounds, times, now)
+        calendar.note(notice, at)
+    _with_config(calendar.rounds, setup.times, now)
     rounds = [calendar.rounds[number] for number in sorted(calendar.rounds)] or [Round(first_round)]
     if rounds[0].opened_at is not None and rounds[0].number > 1:
         rounds.insert(0, Round(rounds[0].number - 1))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from engine.coverage import Gap
+from engine.coverage import Gap, describe
 from engine.evidence import Evidence
 from engine.findings import Finding
 from engine.history import History
@@ -10,13 +10,6 @@ from engine.judged import JudgedTurn
 from engine.readings import reading_of
 from engine.rounds import Round
 from engine.setup import Setup
-
-
-def describe(gap: Gap, evidence: Evidence) -> str:
-    role = next(thread.role for thread in evidence.threads if thread.id == gap.thread)
-    several = sum(thread.role == role for thread in evidence.threads) > 1
-    pages = f"page {gap.pages[0]}" if len(gap.pages) == 1 else f"pages {gap.pages[0]} to {gap.pages[-1]}"
-    return f"{pages} of the {role} thread" + f" ({gap.thread})" * several
 
 
 def round_findings(
@@ -46,6 +39,15 @@ def round_findings(
                 "warning",
                 f"Posts of this round may be missing. Fetch or save {describe(gap, evidence)}.",
             )
+    doubts = list(round_.doubts)
+    if round_.stale_close and round_.close_from not in ("notice", "config"):
+        doubts.append(
+            f"The notice of {round_.stale_close} closes an earlier round, so it was not taken to close this one."
+        )
+    for doubt in doubts:
+        yield Finding(
+            "round-unclear", "warning", f"{doubt} To settle it, give this round's `closes` time in the config."
+        )
     if round_.opened_at is None and round_.closed_at is None:
         message = (
             "No opening or closing notice by a GM was found, so all posts count as one open round. "

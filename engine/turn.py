@@ -20,6 +20,7 @@ class TurnPost:
     findings: tuple[Finding, ...] = ()
     late: bool = False
     withdrawn: bool = False
+    before_edit: Reading | None = None
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,11 @@ class Turn:
     def posted_scores(self) -> Mapping[str, int]:
         return next((reading.scores for reading in reversed(self.readings) if reading.scores), {})
 
+    @property
+    def _scores_look_stale(self) -> bool:
+        """Whether the post could be last round's stat block, copied without its increases."""
+        return all(0 <= self.realm.scores.get(name, score) - score <= 2 for name, score in self.posted_scores.items())
+
     def score(self, attribute: str | None) -> tuple[int | None, bool]:
         """A score, and whether it is beyond doubt. The GM's sheet for this very round beats the post."""
         known, posted = self.realm.scores.get(attribute or ""), self.posted_scores.get(attribute or "")
@@ -65,6 +71,8 @@ class Turn:
             return known, True
         if posted is None:
             return known, self.realm.scores_from is not None
+        if known is not None and self.realm.scores_from is None and known > posted and self._scores_look_stale:
+            return known, False
         if known is None or self.realm.scores_from is None:
             return posted, True
         return known, known == posted
@@ -104,8 +112,12 @@ def _standing(posts: Sequence[TurnPost], budget: int) -> Iterator[tuple[TurnPost
     """The posts that were not superseded, and whether each one's actions take slots."""
     standing: list[tuple[TurnPost, bool]] = []
     for post in posts:
-        earlier = [action for other, counted in standing if counted for action in other.reading.actions]
-        relation = "adds" if post.late or post.withdrawn else _relation(earlier, post.reading, budget)
+        earlier = [
+            action for other, counted in standing if counted for action in (other.before_edit or other.reading).actions
+        ]
+        relation = (
+            "adds" if post.late or post.withdrawn else _relation(earlier, post.before_edit or post.reading, budget)
+        )
         if relation == "replaces":
             note = Finding(
                 "post-superseded", "info", "This post restates the list, so it replaces the earlier one.", post=post.id

@@ -50,6 +50,12 @@ class Followers:
             and not segment.has("GROWS")
         )
 
+    def may_be_orders(self, segment: Segment) -> bool:
+        """Whether a short line under a march or a defence, like "Using the Reckless doctrine", could be part of it."""
+        kind = self.current.kind if self.current else None
+        marches = kind is not None and kind.target == "region" and not kind.rolled and not kind.special
+        return marches and len(segment.said) <= 20 and segment.has("DETAIL", "SIDE_ROLL", "REGION", "QUALITY")
+
     def completes(self, draft: Draft) -> bool:
         """Takes a line that gives the mechanics of an action whose own line is only a story or a title."""
         current, segment = self.current, draft.segment

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 from grammar.body import Line
 from grammar.cues import stem
@@ -37,6 +38,8 @@ class Label:
     region: str | None
     slot: int | None
     stems: frozenset[str]
+    round: int | None
+    resists: bool
 
 
 @lru_cache(maxsize=20_000)
@@ -58,5 +61,7 @@ def read_label(text: str, vocabulary: Vocabulary) -> Label:
         number=head.number,
         region=next(iter(found.regions), None),
         slot=next(iter(found.slots), None),
+        round=next((b.value for a, b in pairwise(words) if a.is_a("ROUND") and b.is_a("NUMBER")), None),
+        resists=any(word.is_a("RESISTING") for word in spoken(words)[:3]),
         stems=frozenset(stem(word.key) for word in spoken(words) if not word.is_a(*_COMMON)),
     )

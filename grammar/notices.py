@@ -9,7 +9,7 @@ from grammar.phrases import Phrase, grammar
 from grammar.vocabulary import Vocabulary
 from grammar.words import Word, Words, lexicon, spoken
 
-Event = Literal["opens", "closes", "reopens", "titled"]
+Event = Literal["opens", "closes", "locks", "reports", "reopens", "titled"]
 _EVENTS: dict[str, Event] = {
     "opened": "opens",
     "opens": "opens",
@@ -17,7 +17,24 @@ _EVENTS: dict[str, Event] = {
     "closes": "closes",
     "reopened": "reopens",
 }
-_LOCKED_THINGS = {"actions", "action", "posts", "thread", "edits", "editing", "submissions", "orders", "posting"}
+_LOCKED_THINGS = {
+    "actions",
+    "action",
+    "posts",
+    "thread",
+    "edits",
+    "editing",
+    "submissions",
+    "orders",
+    "posting",
+    "ic",
+    "we're",
+    "that's",
+    "it's",
+    "your",
+    "turns",
+    "mechanical",
+}
 _FAREWELLS = (
     "pencils down",
     "pens down",
@@ -38,10 +55,19 @@ _INVITATIONS = ("may now post", "can now post", "now accepting", "start posting"
 
 @dataclass(frozen=True)
 class Notice:
-    """`titled` is a post headed by nothing but a round's number. `round` is None for "the round is over"."""
+    """`round` is None for "the round is over". `added` marks a line that says it was edited in.
+
+    The weaker events are `titled`, a post headed by nothing but a round's number; `locks`, which ends play without
+    naming a round; and `reports`, the heading of a closer.
+    """
 
     event: Event
     round: int | None
+    added: bool = False
+
+    @property
+    def ends(self) -> bool:
+        return self.event in ("closes", "locks", "reports")
 
 
 def _sentences(words: Words) -> Iterator[list[Word]]:
@@ -98,11 +124,21 @@ def _is_now(sentence: Words, phrase: Phrase) -> bool:
     return not any(word.is_a("WHEN", "NUMBER") or word.key in ("is", "was", "has") for word in after)
 
 
+def _extends(sentence: Words, phrase: Phrase) -> bool:
+    near = sentence[max(0, phrase.start - 2) : phrase.end + 3]
+    return any(word.key in ("extending", "extended") for word in near) and not any(
+        word.is_a("NOT") or word.key == "war" for word in sentence
+    )
+
+
 def _in_sentence(sentence: Words) -> Iterator[Notice]:
     for phrase in grammar("notice").scan(sentence):
         square = phrase.get("SQUARE")
         if phrase.name in _EVENTS and (square is None or square.key == "r") and _is_now(sentence, phrase):
-            yield Notice(_EVENTS[phrase.name], _number(phrase))
+            event = "reports" if any(word.key == "closer" for _, word in phrase.parts) else _EVENTS[phrase.name]
+            yield Notice(event, _number(phrase), added=spoken(sentence)[0].key in ("edit", "update"))
+        elif phrase.get("ROUND") and _extends(sentence, phrase):
+            yield Notice("reopens", _number(phrase))
 
 
 def _locks(sentence: Words) -> bool:
@@ -114,14 +150,15 @@ def _locks(sentence: Words) -> bool:
         or sentence[-1].text == "?"
     ):
         return False
-    locked = bool(_LOCKED_THINGS & {*keys[:3]}) and any(key in ("locked", "closed", "frozen") for key in keys[:7])
-    curt = 0 < len(keys) <= 3 and keys[-1] in ("locked", "closed")
-    return (
-        locked
-        or curt
-        or "no longer accepting" in " ".join(keys)
-        or " ".join(keys).removeprefix("the ").startswith(_FAREWELLS)
-    )
+    text = " ".join(keys).removeprefix("the ")
+    state = next((n for n, key in enumerate(keys) if key in ("locked", "closed", "frozen")), None)
+    if state is not None:
+        # What is locked must be the play itself, not recruitment or the dice thread.
+        return all(
+            word.key in _LOCKED_THINGS or word.is_a("GLUE", "AND") or word.key.endswith("aand") for word in said[:state]
+        )
+    elsewhere = "to" in keys and not _LOCKED_THINGS & {*keys[keys.index("to") :]} and "round" not in keys
+    return "no longer accepting" in text or (text.startswith(_FAREWELLS) and not elsewhere)
 
 
 def read_notices(body: Body, vocabulary: Vocabulary) -> list[Notice]:
@@ -144,7 +181,7 @@ def read_notices(body: Body, vocabulary: Vocabulary) -> list[Notice]:
     ]
     reminds = any(word.key in ("reminder", "war", "extension", "extended") for line in lines[:2] for word in line)
     if len(lines) <= 6 and not reminds and any(_locks(sentence) for sentence in sentences):
-        return [Notice("closes", _number(named[0]) if named else None)]
+        return [Notice("locks", _number(named[0]) if named else None)]
     invites = any(
         invitation in " ".join(word.key for word in sentence) for sentence in sentences for invitation in _INVITATIONS
     )

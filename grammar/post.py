@@ -300,7 +300,16 @@ class _Reader:
             return self.followers.sub_action(segment), False
         if orders and len(said) <= 25:
             return self._non_action(segment), not catalogue(self.vocabulary).mentions(segment.words)
-        return Role.STORY, False
+        about_play = bool(catalogue(self.vocabulary).mentions(segment.words)) or segment.has("ACTION")
+        if (
+            about_play
+            and not self.listing.taken
+            and len(said) <= 25
+            and any(word.is_a("RETRACTS") for word in said[:3])
+            and not self.blocks
+        ):
+            return Role.UNREAD, False
+        return Role.STORY, self.followers.may_be_orders(segment)
 
     def _reading(self) -> Reading:
         taken = self.listing.taken

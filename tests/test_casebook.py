@@ -22,6 +22,9 @@ def test_a_post_reads_as_its_case_says(post):
 )
 def test_a_notice_reads_as_its_case_says(wanted, text):
     notices = read_notices(body_of(as_html(text)), load_pack("mw-alpha").vocabulary)
-    events = {"opens" if notice.event == "titled" else notice.event: notice.round for notice in reversed(notices)}
+    events = {
+        "opens" if notice.event == "titled" else "closes" if notice.ends else notice.event: notice.round
+        for notice in reversed(notices)
+    }
     said = [f"{event}={events[event] or 'current'}" for event in ("opens", "closes") if event in events]
     assert (" ".join(said) or "nothing") == wanted

@@ -163,3 +163,38 @@ def test_where_dice_cannot_be_read_the_summary_says_so_once(table, forum):
     judged = play(table, "Rolling!", "[Ind] Buyout 7.1 [post=#]13[/post]", "[Ind] Buyout 8.1 - 9")
     assert (verdicts(judged), alarms(judged), "self-reported" in codes(judged)) == (["success", "failure"], [], False)
     assert table.report("summary").count("as the players report them") == 1
+
+
+def test_a_roll_to_resist_is_not_the_players_own_attempt(table):
+    judged = play(
+        table, "Resisting Bo's buyout in 7: (2d6+5)[9]\nBuyout 7: (2d6+5)[13]", "[Ind] Buyout 7.1", "[Ind] Buyout 7.2"
+    )
+    assert (totals(judged), alarms(judged)) == ([13, None], ["roll-missing"])
+
+
+def test_a_typed_sum_is_checked_against_the_dice_thread(table):
+    assert alarms(play(table, "Buyout 7: (2d6+5)[8]", "[Ind] Buyout 7.1 2d6+5 = 13, success")) == ["total-mismatch"]
+
+
+def test_bare_dice_get_the_score_and_the_named_bonus(table):
+    judged = play(table, "Buyout 7: (2d6)[6]", "[Ind] Buyout 7.1 (spend a treasure) Success")
+    assert (totals(judged), alarms(judged)) == ([12], [])
+
+
+def test_copying_a_roll_into_an_open_turn_is_no_tampering(table, forum):
+    post = forum.post("Ann", turn("[Ind] Buyout 7.1"))
+    table.save()
+    forum.roll("Ann", "Buyout 7: (2d6+5)[13]")
+    forum.edit(post, "7.1", "7.1 (2d6+5)[13]")
+    table.save()
+    assert (totals(table.turn()), alarms(table.turn())) == ([13], [])
+
+
+def test_a_roll_labelled_for_the_next_round_is_kept_for_it(table, forum):
+    forum.post("Ann", turn("[Ind] Buyout 7.1"))
+    table.close(1)
+    forum.roll("Ann", "Round 2 buyout: (2d6+5)[13]")
+    table.open(2)
+    forum.post("Ann", turn("[Ind] Buyout 7.1"))
+    table.save()
+    assert (alarms(table.turn(number=1)), totals(table.turn()), alarms(table.turn())) == (["roll-missing"], [13], [])

@@ -250,3 +250,41 @@ def test_the_report_does_not_call_posts_unchanged_that_it_has_not_seen_since(tab
     table.close(1)
     table.save(after=2)
     assert "no dated copy from after the close of the posts by Ann" in table.report("edits")
+
+
+def test_two_member_copies_prove_what_a_guest_copy_hides(table, forum, post):
+    table.close(1)
+    table.save()
+    table.save(member=True)
+    forum.edit(post, "Non-actions", "3. [Ind] Hoard treasure\nNon-actions", silent=True)
+    table.save(member=True)
+    assert finding(table) == ("edited-after-close", "mechanical", "invalid")
+
+
+def test_a_loose_line_of_war_orders_is_not_called_story(table, forum, post):
+    forum.edit(post, "Raise a unit", "Attack region 9\nUsing the Skirmishing doctrine")
+    table.close(1)
+    table.save()
+    forum.edit(post, "Skirmishing", "Reckless")
+    table.save()
+    assert finding(table) == ("edited-after-close", "unknown", "gm-decides")
+
+
+def test_two_copies_within_the_cache_that_differ(table, forum, post):
+    table.close(1)
+    table.save(after=1)
+    forum.edit(post, *MECHANICS, silent=True)
+    table.save(after=2)
+    assert finding(table) == ("edit-time-unknown", None, "gm-decides")
+
+
+def test_a_late_edit_does_not_bring_back_a_superseded_post(table, forum, post):
+    second = forum.post("Ann", TEXT)
+    table.close(1)
+    table.save()
+    forum.edit(post, *MECHANICS)
+    table.save()
+    assert not alarms(table.turn()) and "not affected" in table.report("edits")
+    forum.edit(second, TEXT, "Never mind.")
+    table.save()
+    assert (alarms(table.turn()), verdicts(table.turn())) == (["edited-after-close"], [])

@@ -155,3 +155,98 @@ def test_a_renamed_member_and_a_character_stay_one_player(table, forum):
     summary = table.summary()
     assert [(turn["player"], len(turn["actions"])) for turn in summary["turns"]] == [("Annika", 2)]
     assert summary["closed"] and not summary["needs_gm"]
+
+
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "Recruitment is closed.",
+        "Applications closed.",
+        "The dice thread is closed, use the new one.",
+        "No more edits to the map, please.",
+        "Posts are locked.",
+    ],
+)
+def test_a_remark_does_not_beat_the_real_close(table, forum, remark):
+    table.open(1)
+    forum.post("Gm", remark)
+    forum.post("Ann", turn(UNIT))
+    table.close(1)
+    table.save()
+    assert (alarms(table.turn()), alarms(table.summary())) == ([], ["round-unclear"] * ("locked" in remark))
+
+
+def test_an_extension_takes_the_close_back(table, forum):
+    table.open(1)
+    table.close(1)
+    forum.post("Gm", "I am extending round 1 by two days.")
+    forum.post("Ann", turn(UNIT))
+    table.close(1)
+    table.save()
+    assert not table.summary()["needs_gm"]
+
+
+@pytest.mark.parametrize(("opens", "closes"), [(2, 1), (2, 3), (22, 2), (1, 2)])
+def test_a_wrong_number_in_a_notice_is_queried_and_accuses_nobody(table, forum, opens, closes):
+    for opening, closing in ((1, 1), (opens, closes), (3, 3)):
+        table.open(opening)
+        forum.post("Ann", turn(UNIT))
+        table.close(closing)
+    table.save()
+    assert [verdicts(table.turn(number=number)) for number in (1, 2, 3)] == [["success"]] * 3
+    assert [alarms(table.summary(number)) for number in (1, 2, 3)] == [[], ["round-unclear"], []]
+
+
+@pytest.mark.parametrize("seen_before", [True, False])
+def test_a_close_edited_into_the_opener_counts_from_the_edit(table, forum, seen_before):
+    opener = table.open(1)
+    forum.post("Ann", turn(UNIT))
+    if seen_before:
+        table.save()
+    forum.edit(opener, "[/b]", "[/b]\nEDIT: Round 1 is now closed.")
+    forum.post("Bo", turn(UNIT))
+    table.save()
+    assert (alarms(table.turn()), alarms(table.turn("Bo"))) == ([], ["posted-after-close"])
+
+
+def test_a_notice_above_the_gms_own_turn_counts(table, forum):
+    table.open(1)
+    table.close(1)
+    forum.post("Gm", "Round 2: Begin!\n" + turn(UNIT))
+    table.save()
+    assert (table.summary()["round"], verdicts(table.turn("Gm"))) == (2, ["success"])
+
+
+def test_a_missing_opener_makes_nobody_late(table, forum):
+    table.open(1)
+    for _ in range(3):
+        forum.post("Cy", "Hello.")
+    table.close(1)
+    table.open(2)
+    for _ in range(4):
+        forum.post("Cy", "Hello.")
+    forum.post("Ann", turn(UNIT))
+    table.save(skip=[(ACTIONS, 2)])
+    assert alarms(table.turn()) == ["page-missing"]
+
+
+def test_an_old_copy_of_the_first_thread_makes_nobody_silent(table, forum):
+    table.configure('players = ["Ann"]', f'[[threads]]\nurl = "{forum.url(73)}"\n')
+    table.open(1)
+    table.save()
+    forum.post("Ann", turn(UNIT))
+    forum.post("Gm", "End of Round 1", 73)
+    table.save(skip=[(ACTIONS, 1)])
+    assert [item["code"] for item in table.summary()["needs_gm"]] == ["page-missing"]
+    table.save()
+    assert not table.summary()["needs_gm"]
+
+
+def test_a_cancellation_or_a_late_standing_order_is_not_lost(table, forum):
+    table.open(1)
+    forum.post("Ann", turn(*LIST))
+    forum.post("Ann", "Please cancel my Buyout 8.1.")
+    table.close(1)
+    forum.post("Ann", "Resist all raids")
+    table.save()
+    assert sorted(alarms(table.turn())) == ["posted-after-close", "unread-line"]

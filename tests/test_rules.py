@@ -172,3 +172,32 @@ def test_a_check_that_breaks_becomes_a_finding_and_the_others_run(monkeypatch):
 )
 def test_each_action_is_known_by_its_own_name(rule):
     assert check_post(f"[{rule.attribute or 'Faith'}] {rule.name}")["actions"][0]["action"] == rule.id
+
+
+def test_a_forgotten_increase_does_not_void_a_special(table):
+    assert verdicts(
+        play(
+            table,
+            turn(UNIT, UNIT, scores="Dip 1 Mil 4 Ind 1"),
+            turn("[Mil] Recruit a hero", scores="Dip 1 Mil 4 Ind 1"),
+        )
+    ) == ["success"]
+
+
+def test_an_heir_with_a_like_name_is_not_taken_for_the_same_ruler(table):
+    assert verdicts(play(table, "King Odo II\n" + turn(CITY), "King Odo III\n" + turn(POST))) == ["gm-decides"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "[Dip] Sign a treaty with the Great Kingdom of Slag",
+        "[Mil] Hold a war game",
+        "[Faith] Study the artifact",
+        "[Ind] Build a road to the city",
+        "[Int] Set up a spy base",
+    ],
+)
+def test_a_game_word_in_a_flavour_action_accuses_nobody(line):
+    judged = check_post(turn(line))
+    assert (judged["actions"][0]["action"], alarms(judged)) == ("other", [])

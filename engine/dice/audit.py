@@ -90,7 +90,9 @@ class _Audit:
             claimed is None or (roll.printed and action.roll is not None and claimed == rolled)
         )
         if bare_dice and not self.entry.rule.by_hero and self.account.base:
-            return rolled + self.account.base, self.account.base
+            named = {bonus.source or bonus.text for bonus in action.bonuses}
+            added = self.account.base + sum(value for name, value in self.account.bonuses if name in named)
+            return rolled + added, added
         if claimed is None or claimed == rolled:
             return rolled, roll.modifier
         modifier = roll.modifier + claimed - rolled
@@ -103,8 +105,8 @@ class _Audit:
             )
             return claimed, modifier
         slack = 0 if roll.modifier else self.turn.pack.settings.unlisted_bonus
-        named = modifier == sum(value for _, value in self.account.bonuses) + (self.account.base or 0)
-        if named or (claimed > rolled and (modifier <= most + slack if most is not None else not roll.modifier)):
+        explained = modifier == sum(value for _, value in self.account.bonuses) + (self.account.base or 0)
+        if explained or (claimed > rolled and (modifier <= most + slack if most is not None else not roll.modifier)):
             return claimed, modifier
         harmless = claimed < rolled and self.doubt(claimed, rolled) is None
         self.find(

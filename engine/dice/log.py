@@ -1,16 +1,15 @@
 """Every roll that was ever seen in the game's threads, with what became of it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from engine.coverage import Gap
-from engine.evidence import Address, Evidence
+from engine.evidence import Address
 from engine.history import History
-from engine.members import Members
 from engine.pack import Pack
 from engine.readings import rolls_of
+from engine.timeline import Timeline
 from grammar.labels import Label, read_label
 from grammar.reading import Roll
 
@@ -38,8 +37,8 @@ def _result(roll: Roll) -> tuple[str, int, int | None]:
 
 
 def _relabelled(old: Label, new: Label) -> bool:
-    """A mended typo is no new label; naming an action for a roll that had none is."""
-    other_action = bool(new.actions) and not old.actions & new.actions
+    """A mended typo is no new label, and nor is a first label: an unlabelled roll could serve any action already."""
+    other_action = bool(old.actions and new.actions) and not old.actions & new.actions
     return other_action or (old.region is not None and new.region not in (None, old.region))
 
 
@@ -67,7 +66,7 @@ def _logged(history: History, author: str, pack: Pack) -> Iterator[LoggedRoll]:
         if replaced:
             was = unmatched.pop(0)
             own = f"The roll is {roll} = {roll.total}, but when first seen it was {was} = {was.total}."
-        elif old is None and roll.printed:
+        elif old is None and roll.printed and history.thread.role == "dice":
             own = own or "The roll was not in its post when that was first seen."
         elif old is not None and _relabelled(read_label(old.label, pack.vocabulary), label):
             own = f"When first seen, with its result, the roll was labelled “{old.label}”."
@@ -97,20 +96,15 @@ def _logged(history: History, author: str, pack: Pack) -> Iterator[LoggedRoll]:
 
 
 class DiceLog:
-    def __init__(
-        self, posts: Iterable[History], evidence: Evidence, gaps: Sequence[Gap], members: Members, pack: Pack
-    ) -> None:
-        self.address, self.pack = evidence.address, pack
+    def __init__(self, timeline: Timeline) -> None:
+        evidence = timeline.evidence
+        self.timeline, self.posts = timeline, timeline.posts
+        self.address, self.pack = evidence.address, timeline.setup.pack
         self.threads = [thread for thread in evidence.threads if thread.role == "dice"]
-        self.gaps = [gap for gap in gaps if any(gap.thread == thread.id for thread in self.threads)]
-        self._members = members
-        self._copies = [
-            copy for copy in evidence.copies if copy.whole and any(copy.thread == t.id for t in self.threads)
-        ]
-        self.posts = {history.post: history for history in posts}
+        self._copies = [copy for thread in self.threads for copy in evidence.copies_of(thread.id) if copy.whole]
         self._by_author: defaultdict[str, list[History]] = defaultdict(list)
         for history in self.posts.values():
-            self._by_author[members.author(history.latest.version)].append(history)
+            self._by_author[timeline.author(history)].append(history)
         self._rolls: dict[str, list[LoggedRoll]] = {}
         self.used: dict[LoggedRoll, int] = {}
 
@@ -122,9 +116,7 @@ class DiceLog:
     def rolls_in(self, post: str) -> list[LoggedRoll]:
         if post not in self._rolls:
             history = self.posts.get(post)
-            self._rolls[post] = (
-                list(_logged(history, self._members.author(history.latest.version), self.pack)) if history else []
-            )
+            self._rolls[post] = list(_logged(history, self.timeline.author(history), self.pack)) if history else []
         return self._rolls[post]
 
     def has_lost_rolls(self, post: str) -> bool:

@@ -37,6 +37,8 @@ def _contradicts(label: Label, entry: Entry, turn: Turn) -> bool:
         (label.actions and action.id not in label.actions and action.id != OTHER)
         or (label.region and action.region and label.region != action.region)
         or (label.slot and action.slot and label.slot != action.slot)
+        or (label.resists and not own.resists)
+        or (label.round is not None and turn.round is not None and label.round > turn.round)
         or (ways and own_ways and ways != own_ways)
     )
 
@@ -136,19 +138,17 @@ class _Matcher:
         )
         self._assign(direct, 0, linked=True)
         self._assign(uncited, _ENOUGH + 2, linked=False)
+        typed = {
+            entry.number: list(self.own) for entry in self.entries if entry.action.roll and not direct[entry.number]
+        }
+        self._assign(typed, 2 * _ENOUGH, linked=False, only=lambda roll, entry: roll.post != entry.post.id)
         self._assign(direct, _ANY, linked=True, only=self._could_be)
         self._assign(shared, 0, linked=True)
+        sharing = {
+            e.number for e in self.entries if any(r in self.taken and self._could_be(r, e) for r in direct[e.number])
+        }
         self._assign(
-            {
-                number: pool
-                for number, pool in unlinked.items()
-                if not any(
-                    roll in self.taken and self._could_be(roll, self.turn.entries[number - 1])
-                    for roll in direct[number]
-                )
-            },
-            _ENOUGH,
-            linked=False,
+            {number: pool for number, pool in unlinked.items() if number not in sharing}, _ENOUGH, linked=False
         )
         self._assign(uncited, 2, linked=False, only=lambda roll, _: not roll.label.actions)
         for entry in self.entries:
@@ -182,5 +182,6 @@ class _Matcher:
 def match_rolls(turn: Turn, log: DiceLog, since: datetime | None, until: datetime | None) -> dict[int, Match]:
     """`since` and `until` bound the player's own rolls of this round."""
     inline = {post.id for post in turn.posts if any(action.roll for action in post.reading.actions)}
-    own = [roll for roll in log.rolls_by(turn.realm.player, since, until) if roll.post not in inline or roll.fault]
+    unused = (roll for roll in log.rolls_by(turn.realm.player, since, until) if roll not in log.used)
+    own = [roll for roll in unused if roll.post not in inline or roll.fault]
     return _Matcher(turn, log, own).match()

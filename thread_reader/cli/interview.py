@@ -13,7 +13,6 @@ from tzlocal import get_localzone_name
 
 from engine.game import Game
 from engine.pack import load_pack
-from engine.posts import is_turn
 from grammar.notices import read_notices
 from thread_reader.cli.shared import ask, count, tell, tell_import, working
 from thread_reader.config import Config, thread_id, validated, zone_name
@@ -131,11 +130,7 @@ def _who_plays(game: Game, first_round: int) -> list[str]:
         for post in game.posts_in(round_)
     ]
     names = sorted(
-        {
-            game.author(post)
-            for post in recent
-            if is_turn(post, game.setup, game.author(post) in game.members.gms, False)
-        },
+        {game.author(post) for post in recent if game.is_turn(post)},
         key=str.casefold,
     )
     if not names:

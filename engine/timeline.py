@@ -1,0 +1,104 @@
+"""The game as it happened: its posts, who wrote them, its rounds, and what is missing."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime
+from functools import cached_property
+
+from engine.coverage import Gap, gaps
+from engine.evidence import Evidence, Version
+from engine.history import History, histories
+from engine.members import Members
+from engine.posts import is_turn, readings
+from engine.rounds import Round, find_rounds
+from engine.setup import Setup
+from grammar.notices import Notice, read_notices
+
+
+class Timeline:
+    """`now` decides only whether a time that the config gives has passed."""
+
+    def __init__(self, evidence: Evidence, setup: Setup, now: datetime) -> None:
+        self.evidence, self.setup, self.now = evidence, setup, now
+        self.histories = histories(evidence)
+        self.posts = {history.post: history for history in self.histories}
+        self.members = Members(self.histories, setup)
+        self._action_posts = [history for history in self.histories if history.thread.role == "actions"]
+        self._gaps = {role: list(self._find_gaps(role)) for role in ("actions", "dice")}
+
+    def author(self, history: History) -> str:
+        return self.members.author(history.latest.version)
+
+    def is_turn(self, history: History, plays: bool = False) -> bool:
+        return is_turn(history, self.setup, self.author(history) in self.members.gms, plays)
+
+    def _find_gaps(self, role: str) -> Iterator[Gap]:
+        """A thread that the game has left behind matters only until the next one begins."""
+        threads = [thread.id for thread in self.evidence.threads if thread.role == role]
+        for thread, sequel in zip(threads, (*threads[1:], None), strict=False):
+            *inner, end = gaps(thread, list(self.evidence.copies_of(thread)))
+            yield from inner
+            moved = next((post.posted_at for post in self.histories if post.thread.id == sequel), None)
+            if moved is None or end.after is None or end.after < moved:
+                yield replace(end, before=moved)
+
+    def gaps_in(self, role: str) -> list[Gap]:
+        return self._gaps[role]
+
+    def _notices_in(self, version: Version) -> list[Notice]:
+        return read_notices(version.body, self.setup.pack.vocabulary) if version.body else []
+
+    def _given_at(self, history: History, notice: Notice, others: list[Notice]) -> datetime:
+        """A close that was edited into an older post counts from the edit."""
+        if not notice.ends:
+            return history.posted_at
+        since = next(s for s in history.sightings() if any(n.ends for n in self._notices_in(s.version)))
+        beside_its_opening = any(other.event == "opens" and other.round == notice.round for other in others)
+        if since.version is not history.versions[0]:
+            return since.version.edited_at or since.order
+        return (since.version.edited_at if notice.added or beside_its_opening else None) or history.posted_at
+
+    def _notices(self) -> list[tuple[datetime, Notice]]:
+        found = []
+        for history in self._action_posts:
+            if self.author(history) in self.members.gms and not history.gone:
+                notices = self._notices_in(history.latest.version)
+                # "Round 4" above the GM's own turn is its heading.
+                notices = [notice for notice in notices if notice.event != "titled" or not self.is_turn(history)]
+                found += [(self._given_at(history, notice, notices), notice) for notice in notices]
+        return sorted(found, key=lambda pair: (pair[0], not pair[1].ends, pair[1].round or 0))
+
+    @cached_property
+    def rounds(self) -> list[Round]:
+        notices = self._notices()
+        number = self.setup.first_round
+        if number is None and not any(notice.round for _, notice in notices):
+            turns = (
+                reading for post in self._action_posts for reading in readings(post, self.setup) if reading.actions
+            )
+            headed = Counter(reading.round for reading in turns if reading.round)
+            number = min(headed, default=1) if notices or not headed else headed.most_common(1)[0][0]
+        return find_rounds(notices, self.setup, self.gaps_in("actions"), number or 1, self.now)
+
+    def is_closed(self, round_: Round) -> bool:
+        return round_.closed_at is not None and (round_.close_from == "notice" or round_.closed_at <= self.now)
+
+    def posts_in(self, round_: Round) -> list[History]:
+        return [history for history in self._action_posts if round_.holds(history.posted_at)]
+
+    def _has_turns(self, round_: Round) -> bool:
+        return any(map(self.is_turn, self.posts_in(round_)))
+
+    @property
+    def judged_rounds(self) -> list[Round]:
+        """The rounds from the one that the GM starts with."""
+        first = self.rounds[0]
+        played = first.opened_at or first.close_from != "next-opener" or self._has_turns(first)
+        return [
+            round_ for round_ in self.rounds[0 if played else 1 :] if round_.number >= (self.setup.first_round or 0)
+        ]
+
+    def latest_round(self) -> Round | None:
+        """The latest round with action posts."""
+        return next((round_ for round_ in reversed(self.judged_rounds) if self._has_turns(round_)), None)
