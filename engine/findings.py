@@ -101,6 +101,7 @@ KINDS = {
     "page-missing": Kind("A page that matters is not stored, or its copy is too old."),
     "self-reported": Kind("Totals are taken as the players report them."),
     "round-unclear": Kind("No notice or config time says when the round opened or closed."),
+    "setup-doubtful": Kind("The config, a sheet or a time given for saved pages does not fit the posts."),
     "check-failed": Kind("One of Thread Reader's own checks broke; the others ran."),
 }
 

@@ -101,7 +101,7 @@ class Game(Timeline):
         unseen = [
             gap
             for gap in self.gaps_in("actions")
-            if gap.touches(round_.opened_at, round_.closed_at) and (closed or gap.before)
+            if gap.touches(round_.earliest, round_.closed_at) and (closed or gap.before)
         ]
         if unseen:
             return Finding(
@@ -152,13 +152,8 @@ class Game(Timeline):
         closed = self.is_closed(round_)
         counted = {post.id for turn in turns for post in turn.turn.posts}
         strays = [
-            (post, self.author(post))
+            post
             for post in self.posts_in(round_)
             if post.post not in counted and not post.gone and self.author(post) not in self._playing | self.members.gms
         ]
-        return JudgedRound(
-            round_,
-            closed,
-            turns,
-            list(round_findings(round_, closed, turns, strays, self.gaps_in("actions"), self.evidence, self.setup)),
-        )
+        return JudgedRound(round_, closed, turns, list(round_findings(round_, turns, strays, self)))

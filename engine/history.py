@@ -71,6 +71,15 @@ def _marker_time(version: Version) -> datetime:
     return version.edited_at or version.posted_at
 
 
+def _sure_twin(version: Version, seen: Sequence[tuple[Version, PageCopy]]) -> Version | None:
+    """A copy that spells out the date of the same marker, which this one only called "Today"."""
+
+    def clock(other: Version) -> object:
+        return other.edited_at and other.edited_at.timetz()
+
+    return next((other for other, _ in seen if other.times_sure and clock(other) == clock(version)), None)
+
+
 def _on_one_clock(seen: Sequence[tuple[Version, PageCopy]]) -> tuple[Version, list[tuple[Version, PageCopy]]]:
     """Undoes a daylight-saving shift of the displayed times, going by the first copy with sure ones."""
     first = min(
@@ -78,6 +87,10 @@ def _on_one_clock(seen: Sequence[tuple[Version, PageCopy]]) -> tuple[Version, li
     )[0]
     mended: dict[Version, Version] = {}
     for version, _ in seen:
+        if not version.times_sure and (twin := _sure_twin(version, seen)):
+            mended.setdefault(
+                version, replace(version, posted_at=twin.posted_at, edited_at=twin.edited_at, times_sure=True)
+            )
         shift = first.posted_at - version.posted_at
         if version not in mended and shift and abs(shift) == _CLOCK_CHANGE and version.edited_at:
             mended[version] = replace(version, posted_at=first.posted_at, edited_at=version.edited_at + shift)

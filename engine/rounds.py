@@ -24,8 +24,15 @@ class Round:
     close_from: Literal["notice", "config", "next-opener"] | None = None
     war_deadline: datetime | None = None
     until: datetime | None = None
+    opened_unseen_since: datetime | None = None
+    close_sure: bool = True
     stale_close: str | None = None
     doubts: tuple[str, ...] = ()
+
+    @property
+    def earliest(self) -> datetime | None:
+        """How early the round may have opened, if its opener is on a page that is not stored."""
+        return self.opened_unseen_since or self.opened_at
 
     def holds(self, moment: datetime) -> bool:
         return (self.opened_at is None or moment >= self.opened_at) and (self.until is None or moment < self.until)
@@ -126,9 +133,13 @@ def _with_config(rounds: dict[int, Round], times: Iterable[RoundTimes], now: dat
         if _has_begun(given, rounds, now):
             round_ = rounds.get(given.number, Round(given.number))
             round_ = replace(round_, opened_at=given.opens or round_.opened_at, war_deadline=given.war_deadline)
-            rounds[given.number] = (
-                replace(round_, closed_at=given.closes, close_from="config", doubts=()) if given.closes else round_
-            )
+            if given.closes and round_.opened_at and given.closes <= round_.opened_at:
+                round_ = replace(
+                    round_, doubts=("The config closes this round before it opened, so that time was not used.",)
+                )
+            elif given.closes:
+                round_ = replace(round_, closed_at=given.closes, close_from="config", doubts=())
+            rounds[given.number] = round_
 
 
 def _joined(rounds: list[Round], gaps: Sequence[Gap]) -> list[Round]:
@@ -138,14 +149,14 @@ def _joined(rounds: list[Round], gaps: Sequence[Gap]) -> list[Round]:
         if later.opened_at is None:
             since = earlier.closed_at or earlier.opened_at
             unseen = [gap.before for gap in gaps if gap.before and gap.touches(since, later.closed_at)]
-            start = (
-                max(unseen)
-                if unseen and (later.number > earlier.number + 1 or not earlier.closed_at)
-                else earlier.closed_at
-            )
-            later = rounds[index] = replace(later, opened_at=start or later.closed_at)
+            if unseen and (later.number > earlier.number + 1 or not earlier.closed_at):
+                later = replace(later, opened_at=max(unseen), opened_unseen_since=since)
+            else:
+                later = replace(later, opened_at=earlier.closed_at or later.closed_at)
+            rounds[index] = later
         if earlier.closed_at is None and later.opened_at is not None:
-            earlier = replace(earlier, closed_at=later.opened_at, close_from="next-opener")
+            hidden = any(gap.before and gap.touches(earlier.opened_at, later.opened_at) for gap in gaps)
+            earlier = replace(earlier, closed_at=later.opened_at, close_from="next-opener", close_sure=not hidden)
         rounds[index - 1] = replace(earlier, until=later.opened_at)
     return rounds
 

@@ -2,26 +2,53 @@
 
 from collections.abc import Iterator, Sequence
 
-from engine.coverage import Gap, describe
-from engine.evidence import Evidence
+from engine.coverage import describe
 from engine.findings import Finding
 from engine.history import History
 from engine.judged import JudgedTurn
 from engine.readings import reading_of
 from engine.rounds import Round
-from engine.setup import Setup
+from engine.timeline import Timeline
+
+
+def _about_the_setup(turns: Sequence[JudgedTurn], timeline: Timeline) -> Iterator[Finding]:
+    setup = timeline.setup
+    for at in sorted(timeline.misdated):
+        message = (
+            f"The pages imported as saved {setup.when(at)} lack posts made before then, "
+            "so they count as undated. Import them again with the right --seen-at and --redate."
+        )
+        yield Finding("setup-doubtful", "warning", message)
+    for key, names in (("gms", setup.gms), ("retired", setup.retired)):
+        if unknown := [name for name in names if not timeline.members.has_posted(name)]:
+            serious = key == "gms" and len(unknown) == len(names)
+            yield Finding(
+                "setup-doubtful",
+                "warning" if serious else "info",
+                f"No stored post is by {', '.join(unknown)}, named under `{key}` in the config.",
+            )
+    differing = sum(any(finding.code == "scores-differ" for finding in turn.findings) for turn in turns)
+    if differing > max(2, len(turns) // 3):
+        yield Finding(
+            "setup-doubtful",
+            "warning",
+            f"{differing} players post scores that differ from the ledger's. "
+            "Check that your sheet was imported for the right round.",
+        )
 
 
 def round_findings(
-    round_: Round,
-    closed: bool,
-    turns: Sequence[JudgedTurn],
-    strays: Sequence[tuple[History, str]],
-    gaps: Sequence[Gap],
-    evidence: Evidence,
-    setup: Setup,
+    round_: Round, turns: Sequence[JudgedTurn], strays: Sequence[History], timeline: Timeline
 ) -> Iterator[Finding]:
     """`strays` are the round's posts by people who have no turn in it."""
+    yield from _about_the_setup(turns, timeline)
+    yield from _about_pages(round_, timeline)
+    yield from _about_notices(round_)
+    yield from _about_posts(turns, strays, timeline)
+
+
+def _about_pages(round_: Round, timeline: Timeline) -> Iterator[Finding]:
+    evidence, gaps, closed = timeline.evidence, timeline.gaps_in("actions"), timeline.is_closed(round_)
     stored = {(copy.thread, copy.number) for copy in evidence.copies if copy.whole}
     pasted = {copy.thread for copy in evidence.copies} - {thread for thread, _ in stored}
     for gap in gaps:
@@ -31,7 +58,7 @@ def round_findings(
                 "info",
                 "Only single posts are stored, so nobody is marked as silent and no deletion can be seen.",
             )
-        elif gap.touches(round_.opened_at, round_.closed_at) and (
+        elif gap.touches(round_.earliest, round_.closed_at) and (
             closed or gap.before or (gap.thread, gap.pages[-1]) not in stored
         ):
             yield Finding(
@@ -39,6 +66,9 @@ def round_findings(
                 "warning",
                 f"Posts of this round may be missing. Fetch or save {describe(gap, evidence)}.",
             )
+
+
+def _about_notices(round_: Round) -> Iterator[Finding]:
     doubts = list(round_.doubts)
     if round_.stale_close and round_.close_from not in ("notice", "config"):
         doubts.append(
@@ -54,13 +84,24 @@ def round_findings(
             "Check `gms` in the config, or give the round's times there."
         )
         yield Finding("round-unclear", "warning", message)
-    elif round_.close_from == "next-opener":
+    elif round_.close_from == "notice" and not round_.close_sure:
+        message = (
+            "The time of the close is a guess, since it is not known when its page was saved. "
+            "Import that page again with --seen-at."
+        )
+        yield Finding("round-unclear", "warning", message)
+    elif round_.close_from == "next-opener" and round_.close_sure:
         message = (
             "No closing notice was found, so the round counts as open until the next opener. "
             "If it closed sooner, give the time in the config."
         )
         yield Finding("round-unclear", "info", message)
-    for history, author in strays:
+
+
+def _about_posts(turns: Sequence[JudgedTurn], strays: Sequence[History], timeline: Timeline) -> Iterator[Finding]:
+    evidence, setup = timeline.evidence, timeline.setup
+    for history in strays:
+        author = timeline.author(history)
         reading = reading_of(history.latest.version.body, setup.pack)
         if reading is None:
             yield Finding("post-unreadable", "warning", f"A post by {author} could not be read.", post=history.post)

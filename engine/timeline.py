@@ -10,6 +10,7 @@ from engine.coverage import Gap, gaps
 from engine.evidence import Evidence, Version
 from engine.history import History, histories
 from engine.members import Members
+from engine.misdating import misdated_times, without_times
 from engine.posts import is_turn, readings
 from engine.rounds import Round, find_rounds
 from engine.setup import Setup
@@ -20,6 +21,8 @@ class Timeline:
     """`now` decides only whether a time that the config gives has passed."""
 
     def __init__(self, evidence: Evidence, setup: Setup, now: datetime) -> None:
+        self.misdated = misdated_times(evidence.copies)
+        evidence = replace(evidence, copies=without_times(evidence.copies, self.misdated))
         self.evidence, self.setup, self.now = evidence, setup, now
         self.histories = histories(evidence)
         self.posts = {history.post: history for history in self.histories}
@@ -79,7 +82,11 @@ class Timeline:
             )
             headed = Counter(reading.round for reading in turns if reading.round)
             number = min(headed, default=1) if notices or not headed else headed.most_common(1)[0][0]
-        return find_rounds(notices, self.setup, self.gaps_in("actions"), number or 1, self.now)
+        rounds = find_rounds(notices, self.setup, self.gaps_in("actions"), number or 1, self.now)
+        guessed = {post.posted_at for post in self._action_posts if not post.times_sure}
+        return [
+            replace(r, close_sure=False) if r.close_from == "notice" and r.closed_at in guessed else r for r in rounds
+        ]
 
     def is_closed(self, round_: Round) -> bool:
         return round_.closed_at is not None and (round_.close_from == "notice" or round_.closed_at <= self.now)

@@ -76,11 +76,17 @@ class _Reader:
     def _as_meant(self, phrase: Phrase) -> Phrase:
         """Settles the phrases that only spacing or size tells apart."""
         first, last = phrase.parts[0][1], phrase.parts[-1][1]
+        if phrase.name == "slot" and last.value > 4 and self._word(phrase.end, "SUCCESS", "FAILURE"):
+            return Phrase("number", phrase.end - 1, phrase.end, (("NUMBER", last),))
+        if phrase.name == "total" and phrase.get("IS") and first.key == "total":
+            phrase = replace(phrase, name="stated")
         if phrase.name == "stated":
             admitted = any(word.is_a("CORRECTION") for word in self.words[: phrase.start])
             phrase = (
                 replace(phrase, name="corrected")
                 if admitted
+                else replace(phrase, name="total")
+                if phrase.get("ROLL")
                 else Phrase("number", phrase.end - 1, phrase.end, (("NUMBER", last),))
             )
         if phrase.name == "signed" and phrase.get("DASH") and (first.end < last.start or last.value > 6):
@@ -128,7 +134,9 @@ class _Reader:
         for phrase in self._named("repeat")[:1]:
             twice = phrase.get("TWICE")
             before, after = self._word(phrase.start - 1, "WORD"), self._plain(phrase.end)
-            in_story = any(word.is_a("STOP") for word in self.words[: phrase.start]) or phrase.start > 12
+            in_story = (
+                any(word.is_a("STOP", "SUCCESS", "FAILURE") for word in self.words[: phrase.start]) or phrase.start > 12
+            )
             if phrase.get("TWICE", "TIMES", "ACTIONS") is None or not (in_story or (before and after)):
                 self.found.repeat = min(
                     7, (2 + (twice.key == "thrice")) if twice else phrase.value("SLOT", "SPELT") or 1

@@ -11,7 +11,7 @@ from grammar.head import Head, odd_tag_end
 from grammar.naming import Naming, catalogue
 from grammar.reading import Action
 from grammar.segments import Segment
-from grammar.vocabulary import OTHER, ActionWords, Vocabulary
+from grammar.vocabulary import OTHER, SECRET, ActionWords, Vocabulary
 from grammar.words import Words, spoken
 
 T = TypeVar("T")
@@ -21,6 +21,14 @@ _TERSE = 12
 def _nth(values: Sequence[T], index: int, count: int) -> T | None:
     """An "x2" line gives either one value for each of its actions or one for all."""
     return (values[index] if len(values) == count else values[0]) if values else None
+
+
+def _is_marked_secret(words: Words) -> bool:
+    """Whether the word stands apart as a label, as in "Secret: steal the bell" or "... [SECRET]"."""
+    return any(
+        word.key == SECRET and all(other.is_mark for other in (*words[n - 1 : n], *words[n + 1 : n + 2]))
+        for n, word in enumerate(words)
+    )
 
 
 @dataclass(eq=False)
@@ -52,6 +60,8 @@ class Draft:
             behind = names.name(segment.words[end:], attribute, head.special)
             if behind and behind.leads:
                 head, naming = replace(head, end=end), behind
+        if attribute and SECRET in vocabulary.actions and _is_marked_secret(segment.words[head.end :]):
+            naming = Naming(vocabulary.actions[SECRET], leads=True, outright=True)
         return Draft(segment, head, attribute, naming, vocabulary, head.number, links=list(segment.links))
 
     @property
@@ -164,6 +174,12 @@ class Draft:
             self.naming.outright or self.naming.leads or self.head.special or self.kind.attribute is None
         ):
             return "the line does not use the action's name"
+        counts = [
+            word.value for word in self.words[: self.naming.end if self.naming else 0] if word.is_a("NUMBER", "SPELT")
+        ]
+        countable = not (self.kind.rolled or self.kind.special) and self.kind.target == "none"
+        if countable and counts and 1 < counts[0] < 8 and self.details.repeat == 1:
+            return "the line names several, but was counted as one action; write “x2” for two"
         several = len(set(self.details.slots)) > 1 and self.details.repeat == 1 and self.kind.rolled
         return "the line names several targets, but was counted once" if several else None
 

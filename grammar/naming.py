@@ -65,7 +65,9 @@ class Catalogue:
             for phrase in grammar("details").scan(words)
         )
         called = PROJECT in self.mentions(words)
-        plain = naming is not None and naming.leads and naming.outright and not naming.action.special
+        plain = (
+            naming is not None and (naming.leads or naming.start <= 1) and naming.outright and not naming.action.special
+        )
         if (counted and (called or not plain)) or (called and not (naming and naming.outright and naming.leads)):
             return Naming(self._actions[PROJECT], leads=called and bool(naming and naming.leads), outright=called)
         return None
@@ -79,7 +81,8 @@ class Catalogue:
             action, outright = self._actions[hit.meaning[0]], hit.meaning[1]
             fits = action.attribute in (attribute, None) or (attribute is None and outright)
             leads = hit.start <= lead
-            if action.special and not special and _is_only_mentioned(words, hit):
+            negated = hit.start > 0 and words[hit.start - 1].is_a("NOT")
+            if negated or (action.special and not special and _is_only_mentioned(words, hit)):
                 continue
             # Under another attribute, a passing word is story; calling it the action would accuse the player.
             if fits or (outright and leads and not _is_figurative(words, hit, action)):

@@ -66,7 +66,7 @@ def labelled_section(segment: Segment, vocabulary: Vocabulary) -> Section | None
         ),
         None,
     )
-    if colon is None or len(spoken(segment.words[start:colon])) > 5:
+    if colon is None or len(spoken(segment.words[start:colon])) > 7:
         return None
     return _first({hit.meaning for hit in _cues(vocabulary).find(segment.words[start:colon])})
 

@@ -12,6 +12,13 @@ from reports.public import PublicAction, PublicTurn, public_turn
 
 _FIELD = re.compile(r"\{(\w+)(?::([^{}]*))?\}")
 _PLAIN_VERBS = ("attend", "host", "hold", "visit", "build", "write", "found", "send", "train", "survey", "celebrate")
+_REASONS = {
+    "over-budget": "it has no action left for it",
+    "score-too-low": "its ruler's score is too low",
+    "special-used": "its ruler has spent that special",
+    "posted-after-close": "the order came after the close",
+}
+_SHAREABLE = re.compile(r" (?:attends|raises|lays) ")
 _TIMES = {2: "twice", 3: "three times", 4: "four times", 5: "five times"}
 
 
@@ -62,13 +69,21 @@ def _filled(pattern: str, **values: str) -> Sentence:
                 if values[name]
                 else Piece("gap", "which region")
             )
-    return tuple(piece for piece in pieces if piece.text)
+    joined: list[Piece] = []
+    for piece in (piece for piece in pieces if piece.text):
+        if joined and piece.kind == joined[-1].kind == "text":
+            piece = Piece("text", joined.pop().text + piece.text)
+        joined.append(piece)
+    return tuple(joined)
 
 
 def _pattern(action: PublicAction, turn: PublicTurn, pack: Pack) -> str:
     tells = pack.actions[action.action].tells
     if action.verdict is Verdict.INVALID:
-        return "{realm} cannot carry out {label}. {why}"
+        reasons = (
+            _REASONS[note.code] for note in turn.notes if action.number in note.actions and note.code in _REASONS
+        )
+        return f"{{realm}} must forgo one action, {{name}}: {next(reasons, '{gm:why}')}."
     if action.verdict is Verdict.FAILURE and any(
         note.code == "lost-contest" and action.number in note.actions for note in turn.notes
     ):
@@ -92,7 +107,6 @@ def _sentence(action: PublicAction, turn: PublicTurn, pack: Pack) -> Sentence:
     if pack.actions[action.action].target == "direction":
         where = f"to {where}" if where.startswith("region") else where or "into the unknown"
     deed = re.sub(r"(?i)^(?:great )?project\W+", "", action.deed).rstrip(".!") or action.label
-    why = next((note.message for note in turn.notes if action.number in note.actions and note.severity == "error"), " ")
     return _filled(
         _pattern(action, turn, pack),
         realm=turn.realm,
@@ -100,15 +114,51 @@ def _sentence(action: PublicAction, turn: PublicTurn, pack: Pack) -> Sentence:
         deed=f"“{deed}”",
         does=_predicate(deed),
         label=action.label,
-        why=why,
+        name=pack.actions[action.action].name,
     )
 
 
-def _merged(sentences: list[Sentence]) -> list[Sentence]:
-    return [
-        sentence if count == 1 else (*sentence, Piece("text", f" It does so {_TIMES.get(count, f'{count} times')}."))
-        for sentence, count in Counter(sentences).items()
+def _repeated(sentence: Sentence, count: int) -> Sentence:
+    last, times = sentence[-1], _TIMES.get(count, f"{count} times")
+    if count == 1:
+        return sentence
+    return (
+        (*sentence[:-1], Piece("text", f"{last.text[:-1]}, {times}."))
+        if last.text.endswith(".")
+        else (*sentence, Piece("text", f" ({times})"))
+    )
+
+
+def _jointly(sentences: list[Sentence]) -> Sentence:
+    """Makes "A, B and C each raise a unit" of three sentences."""
+    verb, _, rest = sentences[0][1].text.strip().partition(" ")
+    joints = ["", *[", "] * (len(sentences) - 2), " and "]
+    names = [
+        piece
+        for joint, sentence in zip(joints, sentences, strict=True)
+        for piece in (Piece("text", joint), sentence[0])
     ]
+    return (*names[1:], Piece("text", f" each {verb[:-1]} {rest}"))
+
+
+def _merged(sentences: list[Sentence]) -> list[Sentence]:
+    groups: dict[object, list[Sentence]] = {}
+    for sentence in (_repeated(sentence, count) for sentence, count in Counter(sentences).items()):
+        shared = len(sentence) == 2 and sentence[0].kind == "realm" and _SHAREABLE.match(sentence[1].text)
+        groups.setdefault(sentence[1].text.casefold() if shared else sentence, []).append(sentence)
+    return [group[0] if len(group) == 1 else _jointly(group) for group in groups.values()]
+
+
+def _with_article(sentence: Sentence) -> Sentence:
+    """A name like "Duchy of Slag" takes an article, and "The" loses its capital in mid-sentence."""
+    pieces: list[Piece] = []
+    for piece in sentence:
+        name = piece.text.removeprefix("The ")
+        if piece.kind == "realm" and (name != piece.text or re.match(r"(?:[A-Z]\w+ ){1,2}of [A-Z]", name)):
+            pieces += [Piece("text", "the " if pieces else "The "), Piece("realm", name)]
+        else:
+            pieces.append(piece)
+    return tuple(pieces)
 
 
 def closer(judged: JudgedRound, context: Context) -> Closer:
@@ -146,7 +196,9 @@ def closer(judged: JudgedRound, context: Context) -> Closer:
         game=context.game,
         round=judged.round.number,
         closed=judged.closed,
-        sections=[Part(title, _merged(sentences)) for title, sentences in told.items() if sentences],
+        sections=[
+            Part(title, list(map(_with_article, _merged(sentences)))) for title, sentences in told.items() if sentences
+        ],
         increases=[
             Increase(turn.realm, turn.growth, turn.new_ruler)
             for turn in turns

@@ -55,6 +55,7 @@ def edit_report(judged: JudgedRound, context: Context) -> dict[str, Any]:
         "round": judged.round.number,
         "closed_at": judged.round.closed_at,
         "closed": judged.closed,
+        "close_sure": judged.round.close_sure,
         "not_seen_since_close": [turn.player for turn in judged.turns if not turn.seen_since_close],
         "edits": sorted(edits, key=lambda edit: ("error", "warning", "info").index(str(edit["severity"]))),
     }

@@ -14,6 +14,7 @@ class Notes:
     round: int
     closed_at: datetime | None
     closed: bool
+    close_sure: bool
     turns: list[PublicTurn]
 
 
@@ -23,5 +24,6 @@ def notes(judged: JudgedRound, context: Context) -> Notes:
         judged.round.number,
         judged.round.closed_at,
         judged.closed,
+        judged.round.close_sure,
         [public_turn(turn) for turn in judged.turns],
     )

@@ -88,7 +88,7 @@ def _queue(judged: JudgedRound, context: Context) -> list[dict[str, Any]]:
     items = [item(finding, None) for finding in judged.findings if finding.needs_gm]
     for turn in judged.turns:
         items += [item(finding, turn) for finding in turn.findings if finding.needs_gm]
-    return sorted(items, key=lambda item: _WORST_FIRST.index(item["severity"]))
+    return sorted(items, key=lambda item: (item["player"] is not None, _WORST_FIRST.index(item["severity"])))
 
 
 def _to_resolve(judged: JudgedRound) -> list[dict[str, Any]]:
@@ -115,6 +115,7 @@ def summary(judged: JudgedRound, context: Context) -> dict[str, Any]:
         "opened_at": judged.round.opened_at,
         "closed_at": judged.round.closed_at,
         "closed": judged.closed,
+        "close_sure": judged.round.close_sure,
         "needs_gm": _queue(judged, context),
         "to_resolve": _to_resolve(judged),
         "findings": [_finding(finding, None) for finding in judged.findings],

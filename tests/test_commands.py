@@ -26,7 +26,7 @@ def test_the_demo_shows_all_three_uses_and_can_be_kept(tmp_path):
     ):
         assert words in out
     assert cli("--config", "my game", "closer", "--format", "bbcode", "--output", "c.txt", cwd=tmp_path).returncode == 0
-    assert "[b]The Ferry Towns[/b] hosts the Thaw Fair." in (tmp_path / "c.txt").read_text("utf-8")
+    assert "The [b]Ferry Towns[/b] hosts the Thaw Fair." in (tmp_path / "c.txt").read_text("utf-8")
     export = cli("ledger", "export", "--round", 2, "--config", "my game/config.toml", cwd=tmp_path).stdout
     assert "Pennywhistle,The Ferry Towns,,3,2,6,2,3,FER," in export
 
@@ -46,7 +46,15 @@ def mid_game(table):
 def test_init_takes_a_gm_into_the_middle_of_a_game(live, forum, source):
     home = mid_game(live)
     given = f"{forum.url(ACTIONS)}/page2" if source == "address" else live.write_pages()
-    assert cli("init", given, cwd=home, stdin="\n\nMars\nchicago\nAmerica/Chicago\n\n\ncy\nDi\n").returncode == 0
+    assert (
+        cli(
+            "init",
+            given,
+            cwd=home,
+            stdin="\n\nMars\nchicago\nAmerica/Chicago\n\n" + "\n" * (source == "pages") + "twelve\n\ncy\nDi\n",
+        ).returncode
+        == 0
+    )
     config = tomllib.loads((home / "config.toml").read_text())
     assert config["game"] == {
         "name": "Lakes",
@@ -133,3 +141,13 @@ def test_the_example_config_is_valid_with_every_option_switched_on(tmp_path):
 
 def test_the_docs_explain_every_finding():
     assert set(re.findall(r"(?m)^\| `([a-z-]+)` \|", (ROOT / "docs/findings.md").read_text("utf-8"))) >= set(KINDS)
+
+
+def test_output_never_replaces_the_game_or_a_draft(table, forum):
+    table.open(1)
+    table.save()
+    assert cli("summary", "--output", "game.sqlite", cwd=table.home).returncode == 2
+    assert [
+        cli("closer", "--output", "c.html", *more, cwd=table.home).returncode for more in ((), (), ("--force",))
+    ] == [0, 1, 0]
+    assert (table.home / "c.html").read_text("utf-8").startswith("<!DOCTYPE html>")

@@ -288,3 +288,14 @@ def test_a_late_edit_does_not_bring_back_a_superseded_post(table, forum, post):
     forum.edit(second, TEXT, "Never mind.")
     table.save()
     assert (alarms(table.turn()), verdicts(table.turn())) == (["edited-after-close"], [])
+
+
+def test_an_old_save_given_too_late_a_time_voids_nothing(table, forum, post):
+    forum.wait(days=3)
+    old = table.write_pages()
+    forum.edit(post, *MECHANICS)
+    table.close(1)
+    said = forum.now + timedelta(minutes=30)
+    table.save(after=60)
+    import_pages(table.folder, [old], said)
+    assert (finding(table), alarms(table.summary())) == (None, ["setup-doubtful"])

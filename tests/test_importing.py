@@ -117,7 +117,7 @@ def test_a_files_time_counts_only_where_the_pages_clock_agrees(table, forum, htm
 def test_a_time_that_the_page_contradicts_is_refused_or_queried(table, forum, html):
     old = html.replace("Today", "2025-01-07").encode()
     assert "cannot have been saved" in str(bring(table, "p.html", old, forum.now - timedelta(days=1)).refused[0].error)
-    assert "180 minutes before" in bring(table, "p.html", old, forum.now + timedelta(hours=3)).doubts[0]
+    assert "read 12:02 in the game's time zone" in bring(table, "p.html", old, forum.now + timedelta(hours=3)).doubts[0]
 
 
 def test_a_described_forum_is_tried_with_read_and_then_imported(table):
@@ -233,3 +233,20 @@ def test_an_exported_cell_is_no_formula_and_reads_back(tmp_path):
     (tmp_path / "s.csv").write_text(text)
     assert "'@Ann,'=1+1" in text
     assert read_sheet(tmp_path / "s.csv", PACK).rows == [SheetRow("@Ann", "=1+1", "none", {"faith": 2})]
+
+
+def test_saves_from_different_days_under_one_time_are_refused(table, forum, html):
+    early = table.write_pages()
+    forum.post("Bo", "Hello.")
+    with pytest.raises(UserError, match="different copies of one page"):
+        import_pages(table.folder, [early, table.write_pages()], forum.now)
+    assert not table.folder.snapshot().game.histories
+
+
+def test_a_close_seen_only_on_an_undated_page_is_called_a_guess(table, forum, html):
+    table.close(1)
+    table.save(dated=False)
+    assert "Closed, at a time that is not known for sure." in table.report("notes")
+    forum.wait(days=5)
+    table.save()
+    assert (table.summary()["close_sure"], table.summary()["needs_gm"]) == (True, [])

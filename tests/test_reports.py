@@ -103,3 +103,15 @@ def test_every_action_and_outcome_has_its_sentence(table, forum):
     text = table.report("closer")
     assert all(f"P{n:02}" in text.partition("== Increases")[0] for n in range(len(rules)))
     assert not re.search(r"[{}]|None", text)
+
+
+def test_the_closer_tells_a_shared_deed_once(table, forum):
+    table.open(1)
+    for name, realm in (("Ann", "Duchy of Slag"), ("Bo", "Reedmarch"), ("Cy", "The Ferry Towns")):
+        forum.post(
+            name, f"[b]{realm}[/b]\n" + turn("[Dip] Attend the Thaw Fair", "[Mil] Raise a unit x2" * (name == "Bo"))
+        )
+    table.save()
+    text = table.report("closer")
+    assert "The Duchy of Slag, the Ferry Towns and Reedmarch each attend the Thaw Fair." in text
+    assert "Reedmarch raises a unit, twice." in text

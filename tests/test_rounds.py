@@ -65,6 +65,7 @@ def test_a_reopened_round_takes_posts_again(table, forum):
 
 
 def test_with_no_notices_the_gm_is_told(table, forum):
+    forum.post("Gm", "Hello.")
     forum.post("Ann", "Round 12\n" + turn(UNIT))
     table.save()
     assert (table.summary()["round"], alarms(table.summary())) == (12, ["round-unclear"])
@@ -250,3 +251,25 @@ def test_a_cancellation_or_a_late_standing_order_is_not_lost(table, forum):
     forum.post("Ann", "Resist all raids")
     table.save()
     assert sorted(alarms(table.turn())) == ["posted-after-close", "unread-line"]
+
+
+def test_a_missing_page_with_the_close_and_the_opener_makes_nobody_silent(table, forum):
+    table.open(1)
+    for name in ("Ann", "Bo", "Cy", "Di"):
+        forum.post(name, turn(UNIT))
+    table.close(1)
+    table.open(2)
+    for name in ("Ann", "Bo", "Cy", "Di"):
+        forum.post(name, turn(UNIT))
+    table.close(2)
+    table.save(skip=[(ACTIONS, 2)])
+    assert [item["code"] for item in table.summary(2)["needs_gm"]] == ["page-missing"]
+    assert not table.summary(1)["close_sure"]
+
+
+def test_a_close_in_the_config_from_before_the_opener_is_queried(table, forum):
+    table.configure(more="[[rounds]]\nnumber = 1\ncloses = 2024-01-20 18:00\n")
+    table.open(1)
+    forum.post("Ann", turn(UNIT))
+    table.save()
+    assert [item["code"] for item in table.summary()["needs_gm"]] == ["round-unclear"]

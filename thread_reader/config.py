@@ -21,14 +21,27 @@ from thread_reader.forums.addresses import address
 from thread_reader.forums.described import Selectors
 from thread_reader.times import in_zone
 
+_ABBREVIATIONS = {
+    "America/New_York": "est edt et eastern",
+    "America/Chicago": "cst cdt ct central",
+    "America/Denver": "mst mdt mt mountain",
+    "America/Los_Angeles": "pst pdt pt pacific",
+    "Europe/London": "bst",
+}
+_NO_SECONDS = re.compile(r"(?m)(= *\d{4}-\d\d-\d\d[ T]\d\d:\d\d)(?=[ Z+-]|$)")
 _STRAIGHT = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'"})
 
 
 def zone_name(name: str) -> str:
     known = {zone.casefold(): zone for zone in available_timezones()}
     wanted = name.strip().replace(" ", "_").casefold()
+    # "EST" is a real zone, but one without summer time, which is not what a GM means by it.
+    if city := next((city for city, names in _ABBREVIATIONS.items() if wanted in names.split()), None):
+        raise ValueError(f"“{name}” holds for only part of the year; write a city's zone, like “{city}”")
     if wanted not in known:
-        near = [zone for zone in known if zone.endswith(f"/{wanted}")] or get_close_matches(wanted, known, 1)
+        near = [zone for zone in known if zone.endswith(f"/{wanted}")] or get_close_matches(
+            wanted, [zone for zone in known if "/" in zone], 1
+        )
         raise ValueError(f"“{name}” is no time zone; write one like “{known[near[0]] if near else 'America/Chicago'}”")
     return known[wanted]
 
@@ -218,7 +231,7 @@ def _toml(path: Path) -> dict[str, Any]:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         try:
-            return tomllib.loads(text.translate(_STRAIGHT))
+            return tomllib.loads(_NO_SECONDS.sub(r"\1:00", text.translate(_STRAIGHT)))
         except tomllib.TOMLDecodeError:
             mend = (
                 "write / instead of \\ in paths"
@@ -239,6 +252,8 @@ def validated(path: Path, data: dict[str, Any]) -> Config:
             if error["type"] == "missing"
             else error["msg"].removeprefix("Value error, ")
         )
+        if error["type"] == "list_type" and where in ("rounds", "threads"):
+            problem = f"write [[{where}]], with double brackets"
         sentence = f"In {path}{f', at {where}' * bool(where)}: {problem[0].lower()}{problem[1:]}"
         raise UsageError(sentence if sentence[-1] in ".?" else f"{sentence}.") from None
 

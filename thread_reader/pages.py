@@ -58,7 +58,7 @@ def round_pages(game: Game, round_: Round) -> list[RoundPage]:
     for role in ("actions", "dice"):
         for gap in game.gaps_in(role):
             # The end of a thread matters for as long as posts can join the round.
-            if gap.touches(round_.opened_at, round_.until):
+            if gap.touches(round_.earliest, round_.until):
                 seen = {copy.number for copy in game.evidence.copies_of(gap.thread) if copy.route != "paste"}
                 as_of = None if gap.before else ends_seen(game.evidence.copies_of(gap.thread))
                 for number in gap.pages:

@@ -12,8 +12,7 @@ from reports.summary import turn_data
 from thread_reader.errors import UsageError, UserError
 from thread_reader.forums.described import Selectors
 from thread_reader.forums.detect import is_thread_page
-from thread_reader.forums.markup import as_html, body_of
-from thread_reader.forums.page import Post
+from thread_reader.forums.markup import as_html, body_of, text_of
 from thread_reader.importing.dating import date_page
 from thread_reader.importing.saved import Saved, Unreadable, pages_in
 
@@ -45,13 +44,6 @@ def one_page(path: Path) -> Saved:
     return first
 
 
-def _text(post: Post) -> str | None:
-    try:
-        return body_of(post.markup or "").text
-    except TooDeepError:
-        return None
-
-
 def page_report(
     path: Path, form: str, seen_at: datetime | None, zone: tzinfo | None, selectors: Selectors | None
 ) -> str:
@@ -67,7 +59,7 @@ def page_report(
             "edited_at": post.edited_at,
             "editor": post.editor,
             "times_sure": post.times_sure,
-            "text": _text(post),
+            "text": text_of(post.markup),
         }
         for post in page.posts
         if post.markup is not None

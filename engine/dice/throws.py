@@ -22,7 +22,7 @@ def turn_throws(
     gaps = (
         gap
         for gap in timeline.gaps_in("dice")
-        if gap.touches(round_.opened_at, round_.closed_at if gap.before else posted)
+        if gap.touches(round_.earliest, round_.closed_at if gap.before else posted)
     )
     unseen = next((describe(gap, timeline.evidence) for gap in gaps), None)
     matches = match_rolls(turn, log, since, round_.until)

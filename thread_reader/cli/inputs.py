@@ -163,8 +163,17 @@ def paste(
         raise UsageError("Nothing was stored: every post needs its author and the time of posting.")
     dated = [(name, past_time(when, zone, now), body) for name, when, body in posts]
     seen = past_time(seen_at, zone, now) if seen_at else None
+    known = folder.snapshot().game.members
+    strangers = sorted({name for name, _, _ in dated if not known.has_posted(name)})
     new = sum(store_paste(folder, threads[-1], name, at, body, seen) for name, at, body in dated)
     tell(f"Stored {count(len(dated), 'post')}, {new} of them new or changed.")
+    rounds = {str(r.number) for r in folder.snapshot().game.rounds for _, at, _ in dated if r.holds(at)}
+    tell(f"By the time of posting, that is round {' and '.join(sorted(rounds)) or 'unknown'}.")
+    if strangers:
+        tell(
+            f"No earlier post is by {', '.join(strangers)}; "
+            "if that is a slip, name the player under [characters] in the config."
+        )
 
 
 def _open_page(path: Path, html: str, browser: bool) -> None:

@@ -14,7 +14,7 @@ from tzlocal import get_localzone_name
 from engine.game import Game
 from engine.pack import load_pack
 from grammar.notices import read_notices
-from thread_reader.cli.shared import ask, count, tell, tell_import, working
+from thread_reader.cli.shared import ask, count, past_time, tell, tell_import, working
 from thread_reader.config import Config, thread_id, validated, zone_name
 from thread_reader.errors import UsageError, UserError
 from thread_reader.fetching.polling import gateway_for, poll
@@ -42,6 +42,7 @@ class Answers:
     first_round: int | None
     players: Sequence[str] | None
     fetch: bool
+    seen_at: str | None
 
 
 def _names(text: str) -> list[str]:
@@ -121,6 +122,14 @@ def _write(path: Path, data: dict[str, Any]) -> Config:
     return config
 
 
+def _first_round(default: int | None) -> int | None:
+    while answer := ask("Which round do you start from? Earlier ones raise nothing", str(default) if default else None):
+        if answer.isdecimal() and int(answer) > 0:
+            return int(answer)
+        tell("Give the round in digits, like 12.")
+    return None
+
+
 def _who_plays(game: Game, first_round: int) -> list[str]:
     """Whoever took a turn in the round before the first, or in the first itself."""
     recent = [
@@ -197,8 +206,13 @@ def interview(path: Path, answers: Answers) -> None:
     data = {"game": game, "threads": threads}
     folder = GameFolder(_write(path, data))
     try:
+        seen = saved and (
+            answers.seen_at
+            or ask("When did you save the pages? Like 2026-02-06 18:20, or now; Enter if you do not know")
+        )
+        seen_at = past_time(seen, folder.config.zone, folder.clock()) if isinstance(seen, str) and seen else None
         with working("Reading the thread") as progress:
-            imported = import_pages(folder, [saved], progress=progress) if saved else None
+            imported = import_pages(folder, [saved], seen_at, progress=progress) if saved else None
             if answers.fetch and not saved:
                 poll(folder, progress)
         if imported:
@@ -212,17 +226,10 @@ def interview(path: Path, answers: Answers) -> None:
             f"{count(len(stored.histories), 'post')} are stored, "
             f"and the latest round with turns is round {latest.number}."
         )
-    first = str(
-        answers.first_round
-        or ask("Which round do you start from? Earlier ones raise nothing", str(latest.number) if latest else None)
-    )
-    if first.isdecimal() and int(first) > 0:
-        game["first_round"] = int(first)
-    elif first:
-        tell(
-            f"“{first}” is no round number, so all stored rounds are judged; "
-            f"set `first_round` in {path} to change that."
-        )
+    if first := answers.first_round or _first_round(latest.number if latest else None):
+        game["first_round"] = first
+    if stored.histories and (unseen := [name for name in gms if not stored.members.has_posted(name)]):
+        tell(f"No stored post is by {', '.join(unseen)}; check the spelling under `gms` in {path}.")
     if players := list(answers.players or _who_plays(stored, game.get("first_round", 1))):
         game["players"] = players
     _write(path, data)

@@ -28,6 +28,8 @@ def import_(
     with folder.database.writing() as connection:
         store_sheet(connection, sheet.name, round_, read.rows)
     tell(f"Stored {count(len(read.rows), 'player')}, as round {round_} opens.")
+    if game.histories and round_ > game.rounds[-1].number + 1:
+        tell(f"The latest stored round is {game.rounds[-1].number}, so this sheet has no effect yet.")
     if read.ignored_columns:
         tell(f"These columns were not used: {', '.join(read.ignored_columns)}.")
     if game.histories and (unseen := [row.player for row in read.rows if not game.members.has_posted(row.player)]):

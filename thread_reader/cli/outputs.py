@@ -22,9 +22,16 @@ from thread_reader.cli.shared import (
     show,
     working,
 )
-from thread_reader.errors import UsageError
+from thread_reader.errors import UsageError, UserError
 
 app = typer.Typer()
+_FORMATS = {
+    ".html": Format.HTML,
+    ".htm": Format.HTML,
+    ".md": Format.MARKDOWN,
+    ".json": Format.JSON,
+    ".bbcode": Format.BBCODE,
+}
 
 
 def _report_command(name: str, purpose: str) -> None:
@@ -32,12 +39,18 @@ def _report_command(name: str, purpose: str) -> None:
     def report(
         context: typer.Context,
         round_: RoundOption = None,
-        form: FormatOption = Format.TEXT,
+        form: FormatOption = None,
         output: OutputOption = None,
+        force: Annotated[bool, typer.Option("--force", help="Replace an earlier draft of the closer.")] = False,
         config: ConfigOption = None,
     ) -> None:
         from thread_reader.round_reports import round_report
 
+        if output and output.exists() and name == "closer" and not force:
+            raise UserError(
+                f"{output} exists, and may hold your own text; choose another name, or add --force to replace it."
+            )
+        form = form or _FORMATS.get(output.suffix.lower() if output else "", Format.TEXT)
         folder = open_game(context, config)
         with working("Judging the posts"):
             text = round_report(folder.snapshot(), name, round_, form)

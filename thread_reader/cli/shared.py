@@ -44,7 +44,10 @@ RoundOption = Annotated[
     int | None,
     typer.Option("--round", min=0, help="By default, the latest round with action posts.", show_default=False),
 ]
-FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False)]
+FormatOption = Annotated[
+    Format | None,
+    typer.Option("--format", case_sensitive=False, help="By default text, or what the name of --output implies."),
+]
 PlainFormatOption = Annotated[PlainFormat, typer.Option("--format", case_sensitive=False)]
 OutputOption = Annotated[Path | None, typer.Option("--output", help="Write to this file.", show_default=False)]
 SeenAtOption = Annotated[
@@ -92,6 +95,8 @@ def tell(message: str) -> None:
 def show(text: str, output: Path | None = None) -> None:
     if output is None:
         print(_CONTROL.sub("", text), end="", flush=True)
+    elif output.suffix.lower().startswith((".sqlite", ".toml")) or output.name.lower() == "cookies.txt":
+        raise UsageError(f"{output} is named like one of the game's own files; choose another name.")
     else:
         # Excel takes a CSV for UTF-8 only with the mark.
         write_bytes(output, text.encode("utf-8-sig" if output.suffix.lower() == ".csv" else "utf-8"))

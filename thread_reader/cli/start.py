@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from thread_reader.cli.shared import ConfigOption, config_path, show, tell
+from thread_reader.cli.shared import ConfigOption, SeenAtOption, config_path, show, tell
 
 app = typer.Typer()
 
@@ -42,11 +42,13 @@ def init(
     first_round: Annotated[int | None, typer.Option(min=1, help="The round to start from.")] = None,
     player: Annotated[list[str] | None, typer.Option(help="Someone who still plays. Repeat it for each.")] = None,
     fetch: Annotated[bool, typer.Option("--fetch/--no-fetch", help="Read the thread from the forum now.")] = True,
+    seen_at: SeenAtOption = None,
     config: ConfigOption = None,
 ) -> None:
     """Write a config.toml from a few questions."""
     from thread_reader.cli.interview import Answers, interview
 
     interview(
-        config_path(context, config), Answers(source, name, gm, timezone, rules, dice, first_round, player, fetch)
+        config_path(context, config),
+        Answers(source, name, gm, timezone, rules, dice, first_round, player, fetch, seen_at),
     )

@@ -5,7 +5,7 @@ import re
 from bs4 import Tag
 
 from grammar.body import Body
-from grammar.html import Markup, body_from_html
+from grammar.html import Markup, TooDeepError, body_from_html
 from grammar.pasted import text_to_html
 
 _HIDDEN = (
@@ -31,6 +31,13 @@ def _recognize(tag: Tag) -> Markup | None:
 
 def body_of(markup: str) -> Body:
     return body_from_html(markup, _recognize)
+
+
+def text_of(markup: str | None) -> str | None:
+    try:
+        return body_of(markup or "").text
+    except TooDeepError:
+        return None
 
 
 def as_html(text: str) -> str:

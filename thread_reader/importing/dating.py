@@ -17,11 +17,11 @@ _CLOCK_SLACK = timedelta(minutes=70)
 
 @dataclass(frozen=True)
 class Dated:
-    """`doubt` is set where the page's own clock disagrees with the time that the GM gave."""
+    """`doubt` is what the page's own clock read, where that is not the time that the GM gave."""
 
     page: Page
     capture: Capture
-    doubt: timedelta | None = None
+    doubt: datetime | None = None
 
 
 def date_page(saved: Saved, seen_at: datetime | None, zone: tzinfo | None, selectors: Selectors | None) -> Dated:
@@ -39,7 +39,9 @@ def date_page(saved: Saved, seen_at: datetime | None, zone: tzinfo | None, selec
         )
     if given:
         own = page.served_at or page.served_near
-        doubt = given - own if own and not saved.loaded_at and given - own > 2 * _AGREEMENT else None
+        doubt = own if own and not saved.loaded_at and given - own > 2 * _AGREEMENT else None
+        if doubt and given - doubt > _CLOCK_SLACK:
+            page = read_page(saved.html, Clock(given, False, zone), selectors)
         return Dated(page, Capture(given, "bookmarklet" if saved.loaded_at else "import", source=saved.digest), doubt)
     agreed = page.served_near if page.served_near and abs(saved.saved_at - page.served_near) <= _AGREEMENT else None
     if own := page.served_at or agreed:

@@ -36,7 +36,8 @@ def _round(snapshot: Snapshot, round_: Round) -> dict[str, Any]:
         "round": round_.number,
         "closed": closed,
         "closes_at": close,
-        "covered": not stale if closed else None,
+        "close_sure": round_.close_sure,
+        "covered": not stale and round_.close_sure if closed else None,
         "covered_at": _first_copy_after(game, round_, close) if close and closed and not stale else None,
         "stale_pages": [
             {"thread": page.thread, "page": page.number, "url": snapshot.page_url(page.thread, page.number)}
