@@ -249,9 +249,8 @@ class _Case:
             "story": "its mechanics are as they were, so it stands",
             "unknown": "a line that may be mechanical changed",
         }
-        return self._edit(
-            change, f"{self._marker(last)}. By the forum's edit history, {outcome[change]}.", None, last, lines
-        )
+        message = f"{self._marker(last)}. By the forum's edit history, {outcome[change]}."
+        return replace(self._edit(change, message, None, last, lines), before=at_close)
 
     def _undated(self) -> Edit | None:
         """An undated copy voids nothing, but the GM is asked where its date would decide."""

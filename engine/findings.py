@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
 
+from engine.rulings import Ruling
+
 Severity = Literal["error", "warning", "info"]
 Change = Literal["mechanical", "story", "unknown"]
 
@@ -102,6 +104,7 @@ KINDS = {
     "self-reported": Kind("Totals are taken as the players report them."),
     "round-unclear": Kind("No notice or config time says when the round opened or closed."),
     "setup-doubtful": Kind("The config, a sheet or a time given for saved pages does not fit the posts."),
+    "ruling-stale": Kind("The line that a ruling was on has changed."),
     "check-failed": Kind("One of Thread Reader's own checks broke; the others ran."),
 }
 
@@ -122,6 +125,7 @@ class Finding:
     line: str | None = None
     change: Change | None = None
     undated: bool = False
+    ruling: Ruling | None = None
 
     @property
     def action(self) -> int | None:
@@ -133,4 +137,12 @@ class Finding:
 
     @property
     def needs_gm(self) -> bool:
-        return self.severity != "info" or self.effect is Verdict.GM_DECIDES
+        return self.ruling is None and (self.severity != "info" or self.effect is Verdict.GM_DECIDES)
+
+    @property
+    def upheld(self) -> bool:
+        return self.ruling is not None and self.ruling.kind == "uphold"
+
+    @property
+    def set_aside(self) -> bool:
+        return self.ruling is not None and not self.upheld

@@ -15,6 +15,7 @@ from engine.history import History
 from engine.judged import JudgedRound, JudgedTurn
 from engine.ledger import Realm
 from engine.outcome import Throw
+from engine.overruling import as_ruled, settled
 from engine.posts import turn_posts
 from engine.realms import after_round, with_posts, with_sheet
 from engine.rivals import contests
@@ -81,13 +82,15 @@ class Game(Timeline):
         return {player: posts.get(player, []) for player in sorted(silent | set(posts), key=str.casefold)}
 
     def _turn(self, player: str, posts: Sequence[History], round_: Round) -> tuple[Turn, list[Edit]]:
+        round_, rulings = self.as_for(round_, player), self.rulings(round_, player)
         closed = self.is_closed(round_)
         close, gaps = round_.closed_at if closed else None, self.gaps_in("actions")
         found, edits = turn_posts(
             posts, close, gaps, self.evidence, self.setup, lambda name: self.members.named(name) == player
         )
+        found = [as_ruled(post, rulings, self.setup.pack) for post in found]
         realm = with_posts(self._realms.get(player, Realm(player)), [post.reading for post in found], round_.number)
-        turn = make_turn(self.setup.pack, realm, round_.number, closed, found)
+        turn = make_turn(self.setup.pack, realm, round_.number, closed, found, rulings)
         if (
             not turn.entries
             and not any(f.severity != "info" for f in turn.findings)
@@ -95,7 +98,8 @@ class Game(Timeline):
         ):
             turn = replace(turn, findings=[*turn.findings, self._silence(realm, round_, closed)])
         standing = {finding.post for finding in turn.findings}
-        return turn, [edit if edit.finding.post in standing else of_superseded_post(edit) for edit in edits]
+        edits = [edit if edit.finding.post in standing else of_superseded_post(edit) for edit in edits]
+        return turn, [replace(edit, finding=settled(edit.finding, turn)) for edit in edits]
 
     def _silence(self, realm: Realm, round_: Round, closed: bool) -> Finding:
         unseen = [
@@ -119,13 +123,18 @@ class Game(Timeline):
         since = self._judged[-1].round.closed_at if self._judged else None
         since = min(since, round_.opened_at) if since and round_.opened_at else since
         try:
-            return turn_throws(turn, round_, since, self.dice, directory)
+            return turn_throws(turn, self.as_for(round_, turn.realm.player), since, self.dice, directory)
         except Exception as error:
             return {
                 entry.number: Throw(findings=(failed("dice", error, (entry.number,)),))
                 for entry in turn.entries
                 if entry.rule.rolled
             }
+
+    def _seen_since_close(self, turn: Turn, round_: Round) -> bool:
+        close = self.as_for(round_, turn.realm.player).closed_at
+        posts = [self.posts[post.id] for post in turn.posts if not post.late]
+        return not (turn.closed and close) or all(post.gone or post.seen_after(close) for post in posts)
 
     def _judge(self, round_: Round) -> JudgedRound:
         made = [self._turn(player, posts, round_) for player, posts in self._roster(round_).items()]
@@ -137,17 +146,8 @@ class Game(Timeline):
         turns: list[JudgedTurn] = []
         for turn, edits in made:
             player = turn.realm.player
-            posts = [self.posts[post.id] for post in turn.posts if not post.late]
-            seen = not (turn.closed and round_.closed_at) or all(
-                post.gone or post.seen_after(round_.closed_at) for post in posts
-            )
-            turns.append(
-                replace(
-                    directory.with_names(judge_turn(turn, throws[player], lost[player])),
-                    edits=edits,
-                    seen_since_close=seen,
-                )
-            )
+            judged = directory.with_names(judge_turn(turn, throws[player], lost[player]))
+            turns.append(replace(judged, edits=edits, seen_since_close=self._seen_since_close(turn, round_)))
             self._realms[player] = after_round(turns[-1])
         closed = self.is_closed(round_)
         counted = {post.id for turn in turns for post in turn.turn.posts}

@@ -8,6 +8,7 @@ from engine.edits import Edit
 from engine.findings import Finding, Verdict
 from engine.outcome import Throw
 from engine.rounds import Round
+from engine.rulings import Ruling
 from engine.turn import Entry, Turn
 
 
@@ -21,6 +22,7 @@ class JudgedAction:
     waits_for: str | None = None
     target_realm: str | None = None
     faith: str | None = None
+    ruling: Ruling | None = None
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class JudgedTurn:
     @property
     def growth_is_settled(self) -> bool:
         return self.sure_growth == self.growth and all(
-            a.entry.counted or a.verdict is Verdict.INVALID for a in self.actions
+            a.entry.counted or a.ruling or a.verdict is Verdict.INVALID for a in self.actions
         )
 
     @property

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
+from hashlib import sha256
 
 from engine.coverage import Gap, describe
 from engine.edits import Edit, late_edit
@@ -10,6 +11,7 @@ from engine.evidence import Evidence
 from engine.findings import Finding, Verdict
 from engine.history import History
 from engine.readings import reading_of
+from engine.rulings import line_key
 from engine.setup import Setup
 from engine.turn import TurnPost
 from grammar.reading import Reading
@@ -95,7 +97,10 @@ def turn_posts(
     found, edits = [], []
     for index, history in enumerate(posts):
         reading = reading_of(history.latest.version.body, setup.pack)
-        post = TurnPost(history.post, reading or Reading())
+        lines = body.lines if (body := history.latest.version.body) else ()
+        words = line_key(" ".join(line.text for line in lines))
+        links = [evidence.address(link.href).post for line in lines for link in line.links]
+        post = TurnPost(history.post, reading or Reading(), digest=sha256(f"{words} {links}".encode()).hexdigest())
         findings = []
         if reading is None:
             message = "The post's text could not be read: its formatting is too deep, or it is far too long."

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from engine.checks.specials import special_slots
-from engine.findings import Verdict
+from engine.findings import Finding, Verdict
 from engine.judged import JudgedTurn
 from engine.ledger import Realm, SheetRow, SpentSpecial
 from grammar.reading import Reading
@@ -53,6 +53,9 @@ def _spent(judged: JudgedTurn) -> list[SpentSpecial]:
     for entry, slot in special_slots(judged.turn):
         verdict = judged.actions[entry.number - 1].verdict
         refunded = verdict is Verdict.INVALID or (entry.rule.refunded and verdict is Verdict.FAILURE)
+        if isinstance(slot, Finding) and verdict is not Verdict.GM_DECIDES:
+            # The GM let it through.
+            slot = SpentSpecial(str(entry.attribute), entry.rule.special or 0, judged.turn.round or 0, entry.rule.name)
         if isinstance(slot, SpentSpecial) and not refunded:
             ours = verdict in _SETTLED or (
                 not entry.rule.refunded and not any(entry.number in f.actions and f.effect for f in judged.findings)
@@ -76,7 +79,11 @@ def after_round(judged: JudgedTurn) -> Realm:
             title = rule.title if action.verdict is Verdict.SUCCESS else None
         if action.verdict is Verdict.SUCCESS and any(bonus.action == rule.id for bonus in turn.pack.bonuses.values()):
             aided += action.entry.action.mentions
-    silent = realm.silent_rounds + 1 if any(finding.code == "no-post" for finding in judged.findings) else 0
+    silent = (
+        realm.silent_rounds + 1
+        if any(finding.code == "no-post" and not finding.set_aside for finding in judged.findings)
+        else 0
+    )
     realm = replace(
         realm,
         title=title,

@@ -21,7 +21,7 @@ class Round:
     number: int
     opened_at: datetime | None = None
     closed_at: datetime | None = None
-    close_from: Literal["notice", "config", "next-opener"] | None = None
+    close_from: Literal["notice", "config", "ruling", "next-opener"] | None = None
     war_deadline: datetime | None = None
     until: datetime | None = None
     opened_unseen_since: datetime | None = None

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, tzinfo
 
 from engine.ledger import Sheet
 from engine.pack import Pack
+from engine.rulings import Ruling
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Setup:
     characters: Mapping[str, str] = field(default_factory=dict)
     times: Sequence[RoundTimes] = ()
     sheets: Sequence[Sheet] = ()
+    rulings: Sequence[Ruling] = ()
 
     def when(self, moment: datetime) -> str:
         local = moment.astimezone(self.zone)

@@ -13,6 +13,7 @@ from engine.members import Members
 from engine.misdating import misdated_times, without_times
 from engine.posts import is_turn, readings
 from engine.rounds import Round, find_rounds
+from engine.rulings import Ruling, deadline
 from engine.setup import Setup
 from grammar.notices import Notice, read_notices
 
@@ -34,7 +35,8 @@ class Timeline:
         return self.members.author(history.latest.version)
 
     def is_turn(self, history: History, plays: bool = False) -> bool:
-        return is_turn(history, self.setup, self.author(history) in self.members.gms, plays)
+        reread = any(ruling.kind == "reading" and ruling.anchor.post == history.post for ruling in self.setup.rulings)
+        return reread or is_turn(history, self.setup, self.author(history) in self.members.gms, plays)
 
     def _find_gaps(self, role: str) -> Iterator[Gap]:
         """A thread that the game has left behind matters only until the next one begins."""
@@ -84,9 +86,27 @@ class Timeline:
             number = min(headed, default=1) if notices or not headed else headed.most_common(1)[0][0]
         rounds = find_rounds(notices, self.setup, self.gaps_in("actions"), number or 1, self.now)
         guessed = {post.posted_at for post in self._action_posts if not post.times_sure}
+        for index, round_ in enumerate(rounds):
+            if moved := deadline(self.rulings(round_, None)):
+                rounds[index] = replace(
+                    round_, closed_at=moved, close_from="ruling", close_sure=True, stale_close=None, doubts=()
+                )
+            elif round_.close_from == "notice" and round_.closed_at in guessed:
+                rounds[index] = replace(round_, close_sure=False)
+        return rounds
+
+    def rulings(self, round_: Round, player: str | None) -> list[Ruling]:
+        """Those on one player, or with None those on everyone."""
         return [
-            replace(r, close_sure=False) if r.close_from == "notice" and r.closed_at in guessed else r for r in rounds
+            r
+            for r in self.setup.rulings
+            if r.round == round_.number and (r.player and self.members.named(r.player)) == player
         ]
+
+    def as_for(self, round_: Round, player: str) -> Round:
+        """The round with a player's own deadline, if they have been given one."""
+        own = deadline(self.rulings(round_, player))
+        return replace(round_, closed_at=own, close_from="ruling") if own else round_
 
     def is_closed(self, round_: Round) -> bool:
         return round_.closed_at is not None and (round_.close_from == "notice" or round_.closed_at <= self.now)

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from engine.findings import Finding, Verdict
 from engine.ledger import Realm
 from engine.pack import PLAIN_REALM, ActionRule, Pack
+from engine.rulings import Ruling, bonus_actions
 from grammar.reading import Action, Reading
 
 
@@ -21,6 +22,8 @@ class TurnPost:
     late: bool = False
     withdrawn: bool = False
     before_edit: Reading | None = None
+    digest: str = ""
+    waived: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,8 @@ class Turn:
     closed: bool
     posts: Sequence[TurnPost] = ()
     entries: Sequence[Entry] = ()
-    findings: Sequence[Finding] = field(default=())
+    findings: Sequence[Finding] = ()
+    rulings: Sequence[Ruling] = ()
 
     @property
     def readings(self) -> list[Reading]:
@@ -135,15 +139,24 @@ def _standing(posts: Sequence[TurnPost], budget: int) -> Iterator[tuple[TurnPost
                     Finding("posts-unclear", "warning", message, effect=Verdict.GM_DECIDES, post=post.id),
                 ),
             )
-        standing.append((post, relation != "unclear" and not post.late and not post.withdrawn))
+        standing.append(
+            (post, (relation != "unclear" or "posts-unclear" in post.waived) and not post.late and not post.withdrawn)
+        )
     yield from standing
 
 
-def make_turn(pack: Pack, realm: Realm, round_: int | None, closed: bool, posts: Sequence[TurnPost]) -> Turn:
+def make_turn(
+    pack: Pack,
+    realm: Realm,
+    round_: int | None,
+    closed: bool,
+    posts: Sequence[TurnPost],
+    rulings: Sequence[Ruling] = (),
+) -> Turn:
     entries: list[Entry] = []
     findings: list[Finding] = []
     kept = []
-    for post, counted in _standing(posts, pack.titles[realm.title or PLAIN_REALM].actions):
+    for post, counted in _standing(posts, pack.titles[realm.title or PLAIN_REALM].actions + bonus_actions(rulings)):
         actions = () if post.withdrawn else post.reading.actions
         own = [
             Entry(len(entries) + n, action, pack.actions[action.id], post, counted)
@@ -153,4 +166,4 @@ def make_turn(pack: Pack, realm: Realm, round_: int | None, closed: bool, posts:
         numbers = tuple(entry.number for entry in own)
         findings += [replace(finding, actions=numbers if finding.effect else ()) for finding in post.findings]
         kept += [post] * (not post.withdrawn)
-    return Turn(pack, realm, round_, closed, kept, entries, findings)
+    return Turn(pack, realm, round_, closed, kept, entries, findings, rulings)

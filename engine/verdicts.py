@@ -11,6 +11,7 @@ from engine.findings import Finding, Verdict
 from engine.judged import JudgedAction, JudgedTurn
 from engine.ledger import Realm
 from engine.outcome import Throw, against_target, outcome, target_numbers, weigh
+from engine.overruling import ruled_verdict, settled, stale_rulings
 from engine.pack import Pack
 from engine.turn import Entry, Turn, TurnPost, make_turn
 from grammar.reading import Reading
@@ -23,6 +24,7 @@ CHECKS: tuple[Callable[[Turn], Iterable[Finding]], ...] = (
     wording.doubtful_lines,
     wording.headings,
     wording.posted_scores,
+    stale_rulings,
 )
 _WAITS = {"opposed": "the defender's roll", "battle": "the battle, which the GM rolls"}
 
@@ -64,27 +66,38 @@ def _merged(findings: Sequence[Finding]) -> list[Finding]:
     return [replace(finding, actions=tuple(dict.fromkeys(numbers))) for finding, numbers in actions.items()]
 
 
+def _judged(entry: Entry, turn: Turn, throw: Throw, findings: Sequence[Finding]) -> JudgedAction:
+    ruling = ruled_verdict(entry, turn)
+    own = [finding for finding in findings if entry.number in finding.actions]
+    verdict = Verdict(ruling.value) if ruling else weigh(outcome(entry, throw.total), own)
+    stands = ruling is None and verdict not in (Verdict.INVALID, Verdict.FAILURE)
+    unchecked = (*throw.unchecked, *_unchecked(entry, turn)) if stands else ()
+    waits = _waits_for(entry, throw) if verdict is Verdict.PENDING else None
+    return JudgedAction(entry, throw, verdict, target_numbers(entry)[0], unchecked, waits, ruling=ruling)
+
+
 def judge_turn(turn: Turn, throws: Mapping[int, Throw], more: Sequence[Finding] = ()) -> JudgedTurn:
     """`more` are findings from outside the turn, such as a rival's better roll."""
-    findings = [*turn.findings, *more]
+
+    def ruled(found: Iterable[Finding]) -> list[Finding]:
+        return [settled(finding, turn) for finding in found]
+
+    findings = ruled((*turn.findings, *more))
     for check in CHECKS:
-        findings += guarded(check.__name__, partial(check, turn))
-    actions = []
-    for entry in turn.entries:
-        throw = throws.get(entry.number, Throw())
-        if not any(f.effect is Verdict.INVALID and entry.number in f.actions for f in findings):
-            findings += [*throw.findings, *guarded("target", partial(against_target, entry, throw))]
-        verdict = weigh(
-            outcome(entry, throw.total), [finding for finding in findings if entry.number in finding.actions]
-        )
-        unchecked = (
-            (*throw.unchecked, *_unchecked(entry, turn)) if verdict not in (Verdict.INVALID, Verdict.FAILURE) else ()
-        )
-        waits = _waits_for(entry, throw) if verdict is Verdict.PENDING else None
-        actions.append(JudgedAction(entry, throw, verdict, target_numbers(entry)[0], unchecked, waits))
+        findings += ruled(guarded(check.__name__, partial(check, turn)))
+    void = {number for finding in findings if finding.effect is Verdict.INVALID for number in finding.actions}
+    pairs = [(entry, throws.get(entry.number, Throw())) for entry in turn.entries]
+    of_rolls = [
+        finding
+        for entry, throw in pairs
+        if entry.number not in void
+        for finding in (*throw.findings, *guarded("target", partial(against_target, entry, throw)))
+    ]
+    findings += ruled(_merged(of_rolls))
+    actions = [_judged(entry, turn, throw, findings) for entry, throw in pairs]
     verdicts = [action.verdict for action in actions]
-    findings += guarded("growth", partial(growth.declared_growth, turn, verdicts))
-    return JudgedTurn(turn, actions, growth.earned(turn, verdicts), _merged(findings))
+    findings += ruled(guarded("growth", partial(growth.declared_growth, turn, verdicts)))
+    return JudgedTurn(turn, actions, growth.earned(turn, verdicts), findings)
 
 
 def judge_alone(reading: Reading, pack: Pack) -> JudgedTurn:

@@ -19,6 +19,12 @@ _REASONS = {
     "posted-after-close": "the order came after the close",
 }
 _SHAREABLE = re.compile(r" (?:attends|raises|lays) ")
+_VOID = {
+    "posted-after-close": "came after the close",
+    "edited-after-close": "were changed after the close, and are void",
+    "edit-time-unknown": "are void",
+    "post-deleted": "were withdrawn",
+}
 _TIMES = {2: "twice", 3: "three times", 4: "four times", 5: "five times"}
 
 
@@ -161,6 +167,12 @@ def _with_article(sentence: Sentence) -> Sentence:
     return tuple(pieces)
 
 
+def _why_all_void(turn: PublicTurn) -> str | None:
+    if not all(action.verdict is Verdict.INVALID for action in turn.actions):
+        return None
+    return next((_VOID[note.code] for note in turn.notes if note.code in _VOID and note.actions), None)
+
+
 def closer(judged: JudgedRound, context: Context) -> Closer:
     pack = context.setup.pack
     turns = sorted(
@@ -172,10 +184,8 @@ def closer(judged: JudgedRound, context: Context) -> Closer:
             told["Rulings"].append(
                 _filled("{realm}: {gm:rule on this whole turn, then add its results}", realm=turn.realm)
             )
-        elif any(note.code == "posted-after-close" for note in turn.notes) and all(
-            action.verdict is Verdict.INVALID for action in turn.actions
-        ):
-            told["Not carried out"].append(_filled("The orders of {realm} came after the close.", realm=turn.realm))
+        elif (void := _why_all_void(turn)) is not None:
+            told["Not carried out"].append(_filled(f"The orders of {{realm}} {void}.", realm=turn.realm))
         else:
             for action in (action for action in turn.actions if not pack.actions[action.action].secret):
                 title = (

@@ -37,6 +37,8 @@ def edit_report(judged: JudgedRound, context: Context) -> dict[str, Any]:
             "severity": edit.finding.severity,
             "change": edit.finding.change,
             "effect": edit.finding.effect,
+            "ruling": edit.finding.ruling and str(edit.finding.ruling.id),
+            "restored": edit.finding.ruling is not None and edit.finding.ruling.kind == "restore",
             "message": edit.finding.message,
             "edited_at": edit.marker_at,
             "editor": edit.editor,

@@ -6,6 +6,8 @@ from engine.findings import Severity, Verdict
 from engine.judged import JudgedAction, JudgedTurn
 from reports import wording
 
+_UPHELD = "The GM has confirmed this; speak to them if you think it is wrong."
+
 
 @dataclass(frozen=True)
 class PublicAction:
@@ -74,10 +76,19 @@ def public_turn(turn: JudgedTurn) -> PublicTurn:
     voided = any(finding.post for finding in private)
     notes = [
         PublicNote(
-            f.code, f.severity, f.actions, wording.line(f, turn), f.message, wording.section(f, turn), f.kind.mend
+            f.code,
+            f.severity,
+            f.actions,
+            wording.line(f, turn),
+            f.message,
+            wording.section(f, turn),
+            f.kind.mend or _UPHELD,
         )
         for f in turn.findings
-        if f.kind.mend and not withheld.intersection(f.actions) and not (voided and f.code == "growth-mismatch")
+        if (f.kind.mend or f.upheld)
+        and not f.set_aside
+        and not withheld.intersection(f.actions)
+        and not (voided and f.code == "growth-mismatch")
     ]
     return PublicTurn(
         player=turn.player,

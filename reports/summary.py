@@ -5,6 +5,7 @@ from typing import Any
 
 from engine.findings import Finding, Verdict
 from engine.judged import JudgedAction, JudgedRound, JudgedTurn
+from engine.setup import Setup
 from reports import wording
 from reports.context import Context
 
@@ -23,6 +24,8 @@ def _finding(finding: Finding, turn: JudgedTurn | None) -> dict[str, Any]:
         "section": wording.section(finding, turn) if turn else None,
         "mend": finding.kind.mend,
         "post": finding.post or None,
+        "ruling": finding.ruling and str(finding.ruling.id),
+        "upheld": finding.upheld,
     }
 
 
@@ -53,6 +56,7 @@ def _action(judged: JudgedAction) -> dict[str, Any]:
             "post": throw.post or None,
             "modifier": [{"name": name, "value": value} for name, value in throw.parts],
         },
+        "ruling": judged.ruling and str(judged.ruling.id),
         "waits_for": judged.waits_for,
         "unchecked": list(judged.unchecked),
     }
@@ -108,6 +112,21 @@ def _to_resolve(judged: JudgedRound) -> list[dict[str, Any]]:
     ]
 
 
+def rulings_of(number: int, setup: Setup) -> list[dict[str, Any]]:
+    return [
+        {
+            "id": str(r.id),
+            "kind": r.kind,
+            "player": r.player,
+            "gm": r.gm,
+            "reason": r.reason,
+            "text": wording.ruling_text(r, setup),
+        }
+        for r in setup.rulings
+        if r.round == number
+    ]
+
+
 def summary(judged: JudgedRound, context: Context) -> dict[str, Any]:
     return {
         "game": context.game,
@@ -118,6 +137,7 @@ def summary(judged: JudgedRound, context: Context) -> dict[str, Any]:
         "close_sure": judged.round.close_sure,
         "needs_gm": _queue(judged, context),
         "to_resolve": _to_resolve(judged),
+        "rulings": rulings_of(judged.round.number, context.setup),
         "findings": [_finding(finding, None) for finding in judged.findings],
         "turns": [
             {"player": turn.player, "posts": [post.id for post in turn.turn.posts], **turn_data(turn)}

@@ -1,7 +1,11 @@
 """The few phrases that all the reports share."""
 
+from datetime import datetime
+
 from engine.findings import Finding
 from engine.judged import JudgedAction, JudgedTurn
+from engine.rulings import EDIT_CODES, NO_ACTION, Ruling
+from engine.setup import Setup
 
 
 def place(judged: JudgedAction) -> str | None:
@@ -45,3 +49,27 @@ def line(finding: Finding, turn: JudgedTurn) -> str | None:
     if finding.line or finding.post or not finding.actions:
         return finding.line
     return turn.actions[finding.actions[0] - 1].entry.action.text
+
+
+def ruling_text(ruling: Ruling, setup: Setup) -> str:
+    who, on = ruling.player or "everyone", ruling.anchor.line
+    if ruling.kind == "deadline":
+        return f"the round closes for {who} at {setup.when(datetime.fromisoformat(ruling.value))}."
+    if ruling.code in EDIT_CODES:
+        return (
+            f"{who}'s edit "
+            + {
+                "waive": "is allowed.",
+                "uphold": "voids the post.",
+                "restore": "is undone, and the earlier text counts.",
+            }[ruling.kind]
+        )
+    texts = {
+        "verdict": f"{who}'s “{on}” is ruled: {ruling.value}.",
+        "reading": (
+            f"{who}'s “{on}” is read as {'no action' if ruling.value.casefold() == NO_ACTION else f'“{ruling.value}”'}."
+        ),
+        "bonus": f"bonus actions for {who}: {ruling.value}.",
+    }
+    settled = f"{who}'s {ruling.code}{f' on “{on}”' * bool(on)} is {'upheld' if ruling.kind == 'uphold' else 'waived'}."
+    return texts.get(ruling.kind, settled)

@@ -21,6 +21,7 @@ from thread_reader.forums.addresses import address, page_url, post_url
 from thread_reader.store.database import Database
 from thread_reader.store.evidence import Stored, load_evidence
 from thread_reader.store.notes import Notes
+from thread_reader.store.rulings import load_rulings
 from thread_reader.store.sheets import load_sheets
 from thread_reader.times import in_zone, utc_now
 
@@ -92,6 +93,7 @@ class GameFolder:
         config = self.config
         with self.database.reading() as connection:
             stored, sheets = load_evidence(connection, config.guest_cache), load_sheets(connection)
+            rulings = load_rulings(connection)
         threads = list(config.settings.threads)
         for thread in threads:
             threads += [
@@ -113,6 +115,7 @@ class GameFolder:
                 RoundTimes(r.number, utc(r.opens), utc(r.war_deadline), utc(r.closes)) for r in config.settings.rounds
             ],
             sheets=sheets,
+            rulings=rulings,
         )
         ids = {thread.id for thread in threads}
         evidence = Evidence(

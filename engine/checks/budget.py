@@ -4,22 +4,27 @@ from collections.abc import Iterator
 
 from engine.findings import Finding, Verdict
 from engine.pack import PLAIN_REALM
+from engine.rulings import bonus_actions
 from engine.turn import Turn
 
 
 def action_budget(turn: Turn) -> Iterator[Finding]:
     entries = [entry for entry in turn.entries if entry.counted]
     titles = turn.pack.titles
-    plain = titles[PLAIN_REALM].actions
+    bonus = bonus_actions(turn.rulings)
+    plain = titles[PLAIN_REALM].actions + bonus
     title = titles.get(turn.realm.title or "")
-    budget = title.actions if title else plain
+    budget = title.actions + bonus if title else plain
     reason = f"the realm has {budget}"
     if title and title.extra and not any(entry.attribute == title.extra for entry in entries[:budget]):
         budget, reason = plain, f"a {title.name} has more than {plain} only if one is {title.extra.title()}"
-    most = budget if title else max(title.actions for title in titles.values())
+    most = budget if title else max(title.actions for title in titles.values()) + bonus
     doubtful, barred = (tuple(entry.number for entry in part) for part in (entries[budget:most], entries[most:]))
     if doubtful:
-        message = f"{len(entries)} actions. A plain realm has {plain}, and this realm's title is not known."
+        message = (
+            f"{len(entries)} actions. "
+            f"A plain realm has {plain}{' with its bonus' * bool(bonus)}, and this realm's title is not known."
+        )
         yield Finding("over-budget", "warning", message, doubtful, Verdict.GM_DECIDES)
     if barred:
         message = (

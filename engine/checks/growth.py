@@ -22,7 +22,12 @@ def increases(turn: Turn, attributes: Iterable[str | None], capped: bool = True)
 def earned(turn: Turn, verdicts: Sequence[Verdict]) -> dict[str, int]:
     pairs = zip(turn.entries, verdicts, strict=True)
     return increases(
-        turn, (entry.attribute for entry, verdict in pairs if entry.counted and verdict is not Verdict.INVALID)
+        turn,
+        (
+            entry.attribute
+            for entry, verdict in pairs
+            if (entry.counted or verdict is not Verdict.GM_DECIDES) and verdict is not Verdict.INVALID
+        ),
     )
 
 

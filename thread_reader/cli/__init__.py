@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from thread_reader.cli import inputs, ledger, outputs, start, watching
+from thread_reader.cli import inputs, ledger, outputs, rulings, start, watching
 from thread_reader.cli.shared import options
 from thread_reader.errors import UserError
 
@@ -23,6 +23,7 @@ app.callback()(options)
 for commands in (start, inputs, outputs, watching):
     app.add_typer(commands.app)
 app.add_typer(ledger.app, name="ledger")
+app.add_typer(rulings.app, name="ruling")
 
 
 def main() -> None:

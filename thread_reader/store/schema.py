@@ -97,3 +97,21 @@ notes = Table(
     Column("at", UtcTime, nullable=False),
     Column("text", Text, nullable=False),
 )
+rulings = Table(
+    "rulings",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("at", UtcTime, nullable=False),
+    Column("round", Integer, nullable=False),
+    Column("kind", String, nullable=False),
+    Column("gm", String, nullable=False),
+    Column("reason", String, nullable=False),
+    Column("player", String),
+    Column("post", String),
+    Column("line", String),
+    Column("nth", Integer, nullable=False),
+    Column("code", String),
+    Column("value", String, nullable=False),
+    Column("undone_at", UtcTime),
+    Column("undone_by", String),
+)

@@ -17,9 +17,11 @@ _WHEN_BLOCKED = timedelta(hours=6)
 
 
 def closes(snapshot: Snapshot) -> Iterator[tuple[int, datetime]]:
-    """Each round's close, or else the time at which the GM means to close it."""
+    """Each round's close and any player's own, or else the time at which the GM means to close it."""
     known = {round_.number: round_.closed_at for round_ in snapshot.game.rounds}
     yield from ((number, at) for number, at in known.items() if at)
+    extensions = (r for r in snapshot.game.setup.rulings if r.kind == "deadline" and r.player)
+    yield from ((ruling.round, datetime.fromisoformat(ruling.value)) for ruling in extensions)
     config = snapshot.config
     yield from (
         (r.number, in_zone(at, config.zone))
@@ -32,9 +34,11 @@ def _regular(snapshot: Snapshot, last: datetime, deadlines: list[datetime]) -> d
     due = [last + snapshot.config.polling.interval_minutes * _MINUTE]
     for reach, interval in _APPROACH:
         due += [max(last + interval, deadline - reach) for deadline in deadlines if deadline > last]
-    closed = {round_.closed_at for round_ in snapshot.game.rounds}
+    closed = {round_.number for round_ in snapshot.game.rounds if round_.closed_at}
     # A close that is due but not yet announced could come at any minute.
-    due += [last + _APPROACH[0][1] for _, at in closes(snapshot) if at not in closed and at <= last < at + _OVERRUN]
+    due += [
+        last + _APPROACH[0][1] for number, at in closes(snapshot) if number not in closed and at <= last < at + _OVERRUN
+    ]
     return min(due)
 
 

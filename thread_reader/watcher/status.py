@@ -25,7 +25,7 @@ def _first_copy_after(game: Game, round_: Round, close: datetime) -> datetime | 
 
 def _round(snapshot: Snapshot, round_: Round) -> dict[str, Any]:
     game = snapshot.game
-    close = dict(closes(snapshot)).get(round_.number)
+    close = round_.closed_at or dict(closes(snapshot)).get(round_.number)
     closed = game.is_closed(round_)
     stale = (
         [page for page in round_pages(game, round_) if page.role == "actions" and not page.is_fresh(close)]

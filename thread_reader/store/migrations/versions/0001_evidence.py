@@ -1,4 +1,4 @@
-"""Captures, sightings, edit histories, sheets and the watcher's notes."""
+"""Captures, sightings, edit histories, sheets, rulings and the watcher's notes."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -62,4 +62,12 @@ def upgrade() -> None:
         sa.Column("key", sa.String, primary_key=True),
         sa.Column("at", sa.Integer, nullable=False),
         sa.Column("text", sa.Text, nullable=False),
+    )
+    op.create_table(
+        "rulings",
+        sa.Column("id", sa.Integer, primary_key=True),
+        *(sa.Column(name, sa.Integer, nullable=False) for name in ("at", "round", "nth")),
+        *(sa.Column(name, sa.String, nullable=False) for name in ("kind", "gm", "reason", "value")),
+        *(sa.Column(name, sa.String) for name in ("player", "post", "line", "code", "undone_by")),
+        sa.Column("undone_at", sa.Integer),
     )

@@ -1,0 +1,122 @@
+"""Applies the GM's rulings to a turn. Where several fit, the latest holds."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from engine.findings import Finding, Verdict
+from engine.pack import Pack
+from engine.rulings import EDIT_CODES, NO_ACTION, Anchor, Ruling, line_key
+from engine.turn import Entry, Turn, TurnPost
+from grammar.body import Body, Line
+from grammar.post import read_post
+from grammar.reading import Action, Passage, Reading, Role
+
+
+def actions_in(text: str, pack: Pack) -> tuple[Action, ...]:
+    """The actions of one line that the GM typed."""
+    return (
+        () if text.casefold() == NO_ACTION else read_post(Body((Line("Actions:"), Line(text))), pack.vocabulary).actions
+    )
+
+
+def passage_anchor(passage: Passage, reading: Reading, post: str) -> Anchor:
+    twins = [other.place for other in reading.passages if line_key(other.text) == line_key(passage.text)]
+    return Anchor(post, passage.text, twins.index(passage.place))
+
+
+def action_anchor(entry: Entry, turn: Turn) -> Anchor:
+    key = line_key(entry.action.text)
+    twins = [
+        other.number for other in turn.entries if other.post.id == entry.post.id and line_key(other.action.text) == key
+    ]
+    return Anchor(entry.post.id, entry.action.text, twins.index(entry.number))
+
+
+def finding_anchor(finding: Finding, turn: Turn) -> Anchor:
+    if finding.code in EDIT_CODES:
+        return Anchor(finding.post, next((post.digest for post in turn.posts if post.id == finding.post), None))
+    if finding.post or not finding.actions:
+        return Anchor(finding.post, finding.line)
+    return action_anchor(turn.entries[finding.actions[0] - 1], turn)
+
+
+def _latest(rulings: Sequence[Ruling], kinds: Sequence[str], anchor: Anchor) -> Ruling | None:
+    return next((r for r in reversed(rulings) if r.kind in kinds and r.anchor.same(anchor)), None)
+
+
+def _reread(reading: Reading, passage: Passage, text: str, pack: Pack) -> Reading:
+    old = [action for action in reading.actions if action.place == passage.place]
+    links = old[0].links if old else passage.links
+    new = [
+        replace(action, text=passage.text, place=passage.place, links=links, guess=None)
+        for action in actions_in(text, pack)
+    ]
+    actions = sorted(
+        [action for action in reading.actions if action not in old] + new,
+        key=lambda action: (action.place.line, action.place.start),
+    )
+    corrected = replace(passage, role=Role.ACTION if new else Role.STORY)
+    return replace(
+        reading,
+        actions=tuple(actions),
+        passages=tuple(corrected if other == passage else other for other in reading.passages),
+        non_actions=tuple(order for order in reading.non_actions if order.place != passage.place),
+        set_aside=tuple(other for other in reading.set_aside if other != passage),
+    )
+
+
+def as_ruled(post: TurnPost, rulings: Sequence[Ruling], pack: Pack) -> TurnPost:
+    """The post with its text restored, its readings corrected, and its lateness forgiven."""
+    own = [ruling for ruling in rulings if ruling.anchor.post == post.id]
+    on_edit = _latest(own, ("waive", "uphold", "restore"), Anchor(post.id, post.digest))
+    reading = (post.before_edit if on_edit and on_edit.kind == "restore" else None) or post.reading
+    for passage in reading.passages if own else ():
+        if ruling := _latest(own, ("reading",), passage_anchor(passage, reading, post.id)):
+            reading = _reread(reading, passage, ruling.value, pack)
+    last = {ruling.code: ruling.kind for ruling in own if ruling.code}
+    waived = frozenset(code for code, kind in last.items() if kind == "waive")
+    return replace(
+        post, reading=reading, late=post.late and not waived & {"posted-after-close", "page-missing"}, waived=waived
+    )
+
+
+def ruled_verdict(entry: Entry, turn: Turn) -> Ruling | None:
+    return _latest(turn.rulings, ("verdict",), action_anchor(entry, turn)) if turn.rulings else None
+
+
+def settled(finding: Finding, turn: Turn) -> Finding:
+    """A finding as the rulings leave it. An action whose verdict the GM has given is out of its reach."""
+    if not turn.rulings:
+        return finding
+    on_code = [ruling for ruling in turn.rulings if ruling.code == finding.code]
+    ruling = _latest(on_code, ("waive", "uphold", "restore"), finding_anchor(finding, turn))
+    if ruling and ruling.kind == "uphold":
+        voids = finding.effect in (Verdict.GM_DECIDES, Verdict.PENDING) or finding.code in EDIT_CODES
+        effect = Verdict.FAILURE if finding.code == "lost-contest" else Verdict.INVALID if voids else finding.effect
+        if finding.code in EDIT_CODES:
+            finding = replace(finding, actions=tuple(e.number for e in turn.entries if e.post.id == finding.post))
+        return replace(finding, effect=effect, ruling=ruling)
+    given = {number: ruled_verdict(turn.entries[number - 1], turn) for number in finding.actions}
+    if ruling is None and not (given and all(given.values())):
+        return replace(finding, actions=tuple(number for number in finding.actions if not given[number]))
+    return replace(finding, severity="info", effect=None, ruling=ruling or given[finding.actions[0]])
+
+
+def stale_rulings(turn: Turn) -> Iterator[Finding]:
+    """A verdict or a reading whose line has changed comes back to the GM."""
+    anchors = {
+        "verdict": [action_anchor(entry, turn) for entry in turn.entries if turn.rulings],
+        "reading": [
+            passage_anchor(p, post.reading, post.id)
+            for post in turn.posts
+            if turn.rulings
+            for p in post.reading.passages
+        ],
+    }
+    for ruling in turn.rulings:
+        if ruling.kind in anchors and not any(map(ruling.anchor.same, anchors[ruling.kind])):
+            message = (
+                f"Ruling {ruling.id} was on a line that has since changed or gone, "
+                "so it does not apply. Undo it, and rule again if need be."
+            )
+            yield Finding("ruling-stale", "warning", message, line=ruling.anchor.line)

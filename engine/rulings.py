@@ -1,0 +1,54 @@
+"""What the GM has ruled. A ruling is tied to a post and the words of a line, never to an action's number."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+Kind = Literal["verdict", "reading", "waive", "uphold", "restore", "bonus", "deadline"]
+EDIT_CODES = ("edited-after-close", "edit-time-unknown")
+NO_ACTION = "none"
+
+
+def line_key(text: str) -> str:
+    """Kept apart from the grammar, so that a better grammar leaves stored rulings where they are."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"^\W*\d{1,2}[.):]\s", "", text.casefold())))
+
+
+@dataclass(frozen=True)
+class Anchor:
+    """`nth` tells identical lines apart. For an edit, `line` is a digest of the whole post."""
+
+    post: str | None = None
+    line: str | None = None
+    nth: int = 0
+
+    def same(self, other: "Anchor") -> bool:
+        return (self.post, line_key(self.line or ""), self.nth) == (other.post, line_key(other.line or ""), other.nth)
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """`player` is None for a ruling on everyone. `code` is the finding waived or upheld.
+
+    `value` is a verdict, a line as it should have been written, a count of actions, or an ISO 8601 time.
+    """
+
+    id: int
+    round: int
+    kind: Kind
+    gm: str
+    reason: str
+    player: str | None = None
+    anchor: Anchor = Anchor()
+    code: str | None = None
+    value: str = ""
+
+
+def bonus_actions(rulings: Sequence[Ruling]) -> int:
+    return sum(int(ruling.value) for ruling in rulings if ruling.kind == "bonus")
+
+
+def deadline(rulings: Sequence[Ruling]) -> datetime | None:
+    return next((datetime.fromisoformat(r.value) for r in reversed(rulings) if r.kind == "deadline"), None)

@@ -1,0 +1,182 @@
+import json
+from datetime import timedelta
+
+import pytest
+
+from engine.findings import Verdict
+from tests.conftest import alarms, cli, turn, verdicts
+from thread_reader import UserError
+from thread_reader.bench import Bench
+
+UNIT, RAID = "[Mil] Raise a unit", "[Int] Raid 9.1 - 11"
+
+
+@pytest.fixture
+def bench(table):
+    return lambda: Bench(table.folder, None, None, "hush-hush reason")
+
+
+def play(table, *lines):
+    table.open(1)
+    post = table.forum.post("Ann", turn(*lines))
+    table.save()
+    return post
+
+
+def queue(table):
+    return [item["code"] for item in table.summary()["needs_gm"]]
+
+
+def test_a_verdict_follows_its_line_and_comes_back_when_that_changes(table, forum, bench):
+    post = play(table, f"1. {RAID}", f"2. {UNIT}")
+    bench().verdict("ann", 1, Verdict.SUCCESS)
+    assert "seizes trading post 1 in region 9" in table.report("closer")
+    forum.edit(post, f"1. {RAID}\n2. {UNIT}", f"1. [Int] Slander Bo - 9\n2. {RAID}")
+    table.save()
+    assert (verdicts(table.turn()), queue(table)) == (["pending", "success"], [])
+    forum.edit(post, "9.1", "9.2")
+    table.save()
+    assert (verdicts(table.turn()), queue(table)) == (["pending", "pending"], ["ruling-stale"])
+
+
+def test_a_verdict_on_one_of_two_identical_lines(table, bench):
+    play(table, UNIT, UNIT)
+    bench().verdict("Ann", 2, Verdict.INVALID)
+    assert (verdicts(table.turn()), table.turn()["growth"]) == (["success", "invalid"], {})
+
+
+def test_a_reading_is_corrected_added_or_taken_away(table, bench):
+    play(table, f"1. {UNIT}", "2. Shuffle the ministers about", "3. [Ind] Hoard treasure", "We also want that quarry.")
+    bench().reading("Ann", "shuffle the", "[Dip] Stabilize region 4 - 13")
+    bench().reading("Ann", "quarry", "Buyout 7.1 - 9")
+    bench().reading("Ann", "1", "none")
+    judged = table.turn()
+    assert [(a["action"], a["verdict"]) for a in judged["actions"]] == [
+        ("stabilize", "success"),
+        ("hoard-treasure", "success"),
+        ("buyout", "failure"),
+    ]
+    assert not queue(table)
+
+
+def test_a_post_read_as_story_becomes_a_turn(table, forum, bench):
+    play(table, UNIT)
+    forum.post("Bo", "We shall want more spears this year.")
+    table.save()
+    bench().reading("Bo", "spears", UNIT)
+    assert verdicts(table.turn("Bo")) == ["success"]
+
+
+def test_a_waived_special_stands_and_is_spent(table, forum, bench):
+    play(table, "[Faith] Create an artifact")
+    bench().settle("waive", "Ann", ["score-too-low"], None)
+    assert (verdicts(table.turn()), queue(table)) == (["success"], [])
+    assert "needs Faith" not in table.report("notes")
+    table.close(1)
+    table.open(2)
+    forum.post("Ann", turn("[Faith] Create an artifact", scores="Dip 4 Mil 3 Ind 5 Fai 5 Int 3"))
+    table.save()
+    assert queue(table) == ["special-used"]
+
+
+def test_a_doubt_reaches_the_player_only_once_upheld_and_the_reason_never(table, bench):
+    play(table, "[Ind] Buyout 7.1 - 3d6+5 = 14")
+    assert "3d6" not in table.report("notes", "json")
+    bench().settle("uphold", "Ann", ["wrong-dice"], None)
+    assert (verdicts(table.turn()), queue(table)) == (["invalid"], [])
+    assert "Buyout takes 2d6" in table.report("notes")
+    assert ["hush-hush" in table.report(name, "json") for name in ("summary", "notes", "closer")] == [
+        True,
+        False,
+        False,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("choice", "actions", "told"),
+    [
+        ("allow", [("hoard-treasure", "success")], "lays up 1 treasure"),
+        ("void", [("hoard-treasure", "invalid")], "were changed after the close"),
+        ("restore", [("recruit-unit", "success")], "raises a unit"),
+    ],
+)
+def test_a_ruling_on_a_late_edit_covers_that_edit_and_not_the_next(table, forum, bench, choice, actions, told):
+    post = play(table, UNIT)
+    table.close(1)
+    table.save()
+    forum.edit(post, UNIT, "[Ind] Hoard treasure")
+    table.save()
+    bench().edit("Ann", choice, None)
+    table.save()
+    assert ([(a["action"], a["verdict"]) for a in table.turn()["actions"]], queue(table)) == (actions, [])
+    assert told in table.report("closer") and "(ruling 1)" in table.report("edits")
+    forum.edit(post, "treasure", "treasure x2")
+    table.save()
+    assert queue(table) == ["edited-after-close"]
+
+
+def test_a_late_post_that_is_forgiven_counts_in_full(table, forum, bench):
+    table.open(1)
+    table.close(1)
+    forum.post("Ann", turn(UNIT, UNIT))
+    table.save()
+    bench().settle("waive", "Ann", ["posted-after-close"], None)
+    assert (verdicts(table.turn()), table.turn()["growth"]) == (["success"] * 2, {"military": 1})
+
+
+def test_bonus_actions(table, bench):
+    play(table, *[UNIT] * 7)
+    bench().bonus("Ann", 2)
+    assert (verdicts(table.turn()), queue(table)) == (["success"] * 7, [])
+
+
+def test_an_excused_absence(table, bench):
+    table.configure('players = ["Bo"]')
+    play(table, UNIT)
+    bench().excuse("Bo")
+    table.close(1)
+    table.save()
+    assert not queue(table) and "No word" not in table.report("closer")
+
+
+@pytest.mark.parametrize(("who", "others"), [("Ann", ["posted-after-close"]), (None, [])])
+def test_the_edit_checks_follow_a_later_deadline(table, forum, bench, who, others):
+    post = play(table, UNIT)
+    table.close(1)
+    table.save()
+    bench().deadline(who, forum.now + timedelta(days=1))
+    forum.edit(post, "a unit", "a unit x2")
+    forum.post("Bo", turn(UNIT))
+    table.save(after=25 * 60)
+    assert (alarms(table.turn()), alarms(table.turn("Bo"))) == ([], others)
+    forum.edit(post, "x2", "x3", silent=True)
+    table.save()
+    assert alarms(table.turn()) == ["edited-after-close"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "message"),
+    [
+        (lambda bench: bench.excuse("Anne"), "did you mean Ann"),
+        (lambda bench: bench.verdict("Ann", 9, Verdict.SUCCESS), "no action 9"),
+        (lambda bench: bench.reading("Ann", "create", "none"), "2 of Ann's lines"),
+        (lambda bench: bench.reading("Ann", "1", "whatever it was"), "cannot be read as an action"),
+        (lambda bench: bench.settle("waive", "Ann", ["rerolled"], None), "no such finding"),
+        (lambda bench: bench.settle("waive", "Ann", ["score-too-low"], None), "add --on"),
+    ],
+)
+def test_a_ruling_that_points_at_nothing_or_at_two_things_is_refused(table, bench, rule, message):
+    play(table, "[Faith] Create an artifact", "[Dip] Create an embassy")
+    with pytest.raises(UserError, match=message):
+        rule(bench())
+    assert not table.summary()["rulings"]
+
+
+def test_a_ruling_is_made_listed_and_undone_from_the_command_line(table):
+    play(table, RAID)
+    assert cli("ruling", "verdict", "Ann", 1, "failure", cwd=table.home).returncode == 2
+    assert cli("ruling", "verdict", "Ann", 1, "failure", "--reason", "Bo rolled 14", cwd=table.home).returncode == 0
+    (listed,) = json.loads(cli("ruling", "list", "--format", "json", cwd=table.home).stdout)["rulings"]
+    assert (listed["gm"], listed["reason"], verdicts(table.turn())) == ("Gm", "Bo rolled 14", ["failure"])
+    assert [cli("ruling", "undo", listed["id"], cwd=table.home).returncode for _ in range(2)] == [0, 1]
+    assert verdicts(table.turn()) == ["pending"]
