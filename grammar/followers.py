@@ -61,7 +61,7 @@ class Followers:
         current, segment = self.current, draft.segment
         if current is None or draft.number is not None or (draft.head.tag and not segment.bracketed):
             return False
-        labelled = len(segment.words) > 2 and segment.words[0].is_a("DETAIL") and segment.words[1].is_a("COLON")
+        labelled = segment.starts_with("DETAIL", "COLON")
         words = segment.words[2:] if labelled else draft.words
         if draft.head.tag and (
             (draft.head.tag != "trailing" and draft.attribute != current.attribute)

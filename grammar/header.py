@@ -1,9 +1,13 @@
-"""Who a post says that it is from: the realm, its code and the ruler."""
+"""What the lines above a post's actions say: the realm, its code, the ruler, and whether it follows another post."""
 
 import re
 from collections.abc import Sequence
+from functools import cache
+from typing import Literal
 
+from grammar.cues import Cues
 from grammar.segments import Segment
+from grammar.words import english
 
 _PARTS = re.compile(r"\s[-–—|~/]\s|[,;|()\[\]~]|\b(?:round|turn|regions?|capital)\b.*", re.IGNORECASE)
 _CODE = re.compile(r"[(\[]([A-Z][A-Za-z]{0,2}[A-Z])[)\]]")
@@ -68,3 +72,15 @@ def read_ruler(header: Sequence[Segment]) -> str | None:
         if 1 < len(segment.said) < 8 and any(w.is_a("TITLE") for w in segment.said[:2]) and not segment.has("STOP")
     )
     return _labelled(header, "RULER") or next(titled, None)
+
+
+@cache
+def _follow_up_cues() -> Cues[str]:
+    return Cues.of(english()["follow_up"])
+
+
+def read_follow_up(header: Sequence[Segment]) -> Literal["adds", "replaces"] | None:
+    said = {
+        hit.meaning for segment in header if len(segment.said) < 40 for hit in _follow_up_cues().find(segment.words)
+    }
+    return "replaces" if "replaces" in said else "adds" if said else None

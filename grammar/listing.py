@@ -6,6 +6,7 @@ from enum import Enum, auto
 from itertools import pairwise
 
 from grammar.drafts import Draft
+from grammar.forms import is_firm, is_imperative, is_label, is_quantity, is_question, is_title, tag_stands_apart
 from grammar.head import odd_tag_end
 from grammar.naming import Naming, catalogue
 from grammar.sections import Scope, Section
@@ -18,36 +19,6 @@ class Call(Enum):
     SET_ASIDE = auto()
     UNREAD = auto()
     NO = auto()
-
-
-def is_firm(draft: Draft) -> bool:
-    """Whether a line is a tagged action by its own form, wherever it stands."""
-    head = draft.head
-    if (
-        head.tag is None
-        or draft.is_blank
-        or (head.tag == "trailing" and draft.segment.bracketed and not draft.is_order)
-    ):
-        return False
-    if draft.explained_below:
-        return True
-    if head.tag == "bracketed" or (draft.leads and (head.tag != "loose" or _tag_stands_apart(draft) or draft.is_order)):
-        return head.tag != "trailing" or draft.terse or head.listed or draft.details.has_claim
-    if head.tag == "loose" and not _tag_stands_apart(draft):
-        return False
-    if head.tag == "trailing" and not (head.listed or draft.naming):
-        return False
-    if draft.naming and draft.naming.outright and (draft.details.regions or (head.tag == "trailing" and draft.terse)):
-        return True
-    return head.number is not None or (head.special and draft.naming is not None) or draft.details.has_claim
-
-
-def _tag_stands_apart(draft: Draft) -> bool:
-    """Tells "Faith Convert 12" from "Faith is a slow crop"."""
-    line, first = draft.segment.line, draft.words[0]
-    tag = draft.segment.words[draft.head.after_marker]
-    coloured = line.emphasized_at(tag.start) and not line.emphasized_at(first.start)
-    return coloured or draft.head.special or first.text[0].isupper() or (draft.head.number is not None and draft.leads)
 
 
 class Listing:
@@ -85,14 +56,7 @@ class Listing:
         )
 
     def call(self, draft: Draft, scope: Scope) -> Call:
-        if draft.is_blank or scope.section is Section.FOREIGN:
-            return Call.NO
-        if (
-            "?" in draft.segment.text
-            and draft.head.tag in (None, "loose")
-            and not draft.details.results
-            and not (draft.is_order and (draft.terse or (draft.head.listed and draft.words[-1].text != "?")))
-        ):
+        if draft.is_blank or scope.section is Section.FOREIGN or is_question(draft):
             return Call.NO
         firm = is_firm(draft)
         if firm and self.continues(draft):
@@ -141,41 +105,30 @@ class Listing:
     def _tagged(self, draft: Draft, scope: Scope) -> Call:
         last = self.last
         nested = last is not None and last.head.listed and draft.segment.line.depth > last.segment.line.depth > 0
-        if (
-            (nested or scope.section is Section.SUB_ACTIONS)
-            and not draft.is_order
-            and not (last and draft.style == last.style and not nested)
-        ):
+        like_the_last = last is not None and draft.style == last.style
+        if not draft.is_order and (nested or (scope.section is Section.SUB_ACTIONS and not like_the_last)):
             return Call.NO
         odd_one = last is not None and draft.style != self._style and draft.head.tag != "bracketed"
-        return (
-            Call.SET_ASIDE
-            if odd_one and not self.has_room and not draft.details.has_claim and not draft.head.listed
-            else Call.ACTION
-        )
+        surplus = not (self.has_room or draft.details.has_claim or draft.head.listed)
+        return Call.SET_ASIDE if odd_one and surplus else Call.ACTION
 
     def _weakly_tagged(self, draft: Draft, scope: Scope) -> Call:
         """An attribute and then words that name no action: a flavour action, a ledger line or a story."""
-        if (draft.words[0].is_a("NUMBER", "PLUS") and not (draft.naming and draft.details.regions)) or (
-            draft.head.tag == "loose"
-            and not _tag_stands_apart(draft)
-            and not (draft.naming and draft.terse and not draft.segment.has("STOP"))
-        ):
-            return (
-                Call.ACTION if self.continues(draft) or (draft.number and scope.section is Section.ACTIONS) else Call.NO
-            )
         if self.continues(draft):
             return Call.ACTION
+        under_heading = scope.section is Section.ACTIONS
+        if is_quantity(draft) or not (tag_stands_apart(draft) or (draft.naming and is_title(draft))):
+            return Call.ACTION if draft.number and under_heading else Call.NO
         if self._style not in (None, draft.style):
             return Call.UNREAD if draft.naming and draft.terse and self.has_room and self.taken else Call.NO
         line = draft.segment.place.line
-        nearest = min((abs(firm.segment.place.line - line) for firm in self._firm), default=99)
-        within = bool(self.taken) and any(firm.segment.place.line > line for firm in self._firm)
-        expected = scope.section is Section.ACTIONS or bool(self.taken) or self._joined_to_next(line)
-        expected = expected or (
-            draft.naming is not None and nearest <= 4 and len(self._firm) < self.vocabulary.usual_actions
+        if self.taken and any(firm.segment.place.line > line for firm in self._firm):
+            return Call.ACTION
+        near_short_list = len(self._firm) < self.vocabulary.usual_actions and any(
+            abs(firm.segment.place.line - line) <= 4 for firm in self._firm
         )
-        return Call.ACTION if within or (expected and self.has_room) else Call.NO
+        expected = under_heading or self.taken or self._joined_to_next(line) or (draft.naming and near_short_list)
+        return Call.ACTION if expected and self.has_room else Call.NO
 
     def _joined_to_next(self, line: int) -> bool:
         return any(firm.segment.place.line == line + 1 and not firm.segment.line.after_gap for firm in self._firm)
@@ -191,7 +144,7 @@ class Listing:
         if scope.awaits or draft.details.has_claim:
             return False
         if draft.is_order:
-            return _is_label(draft) and (draft.kind.attribute not in (scope.attribute, None) or not self.has_room)
+            return is_label(draft) and (draft.kind.attribute not in (scope.attribute, None) or not self.has_room)
         in_a_turn = self._orders or self._firm or scope.section is Section.ACTIONS
         surplus = not self.has_room and (self._firm or not draft.naming) and not self.continues(draft)
         return bool(surplus) or not in_a_turn or draft.words[0].is_a("NUMBER", "SITE", "REGION")
@@ -208,7 +161,7 @@ class Listing:
         if draft.details.has_claim and (first or draft.naming):
             return Call.ACTION
         expected = (scope.section is Section.ACTIONS or bool(self.taken)) and self.has_room and not self._firm
-        return Call.ACTION if expected and first and draft.terse and not segment.has("STOP") else Call.NO
+        return Call.ACTION if expected and first and is_title(draft) else Call.NO
 
     def _untagged(self, draft: Draft, scope: Scope) -> Call:
         last, head = self.last, draft.head
@@ -220,67 +173,51 @@ class Listing:
             return self._in_list(draft)
         if self._style and self._style[0] == "bracketed" and odd_tag_end(draft.segment.words, head.after_marker):
             return Call.ACTION if draft.is_order else Call.UNREAD if last and self.has_room else Call.NO
-        if (
-            draft.is_order
-            and draft.kind.id == SECRET
-            and draft.terse
-            and not self.twin(draft)
-            and self.has_room
-            and (last or scope.section is Section.ACTIONS)
-        ):
-            # The rules ask for nothing but the words "Secret Action", so it often has no tag.
-            return Call.ACTION
         if not draft.is_order:
-            rolled = (
-                draft.naming is not None and draft.naming.outright and draft.details.has_claim and draft.details.totals
-            )
-            in_plain_list = (
-                scope.section is Section.ACTIONS
-                and not self._firm
-                and draft.terse
-                and not draft.segment.has("STOP", "COLON")
-            )
-            if (
-                in_plain_list
-                and not (last and last.head.listed)
-                and len(catalogue(self.vocabulary).hinted(draft.words)) == 1
-            ):
-                return self._in_list(draft)
-            return Call.UNREAD if rolled and not self.twin(draft) else Call.NO
-        return self._lone_order(draft, scope)
+            return self._prose(draft, scope)
+        # The rules ask for nothing but the words "Secret Action", so it often has no tag.
+        secret = draft.kind.id == SECRET and draft.terse and not self.twin(draft)
+        if secret and self.has_room and (last or scope.section is Section.ACTIONS):
+            return Call.ACTION
+        reports_roll = draft.details.results or draft.details.roll or draft.links or draft.segment.has("ROLL")
+        if is_label(draft) and not reports_roll and scope.section is not Section.ACTIONS:
+            return Call.NO
+        tags_are_the_habit = len(self._firm) > 1 or (self._firm and self._orders < 3)
+        return self._order_among_tagged(draft) if tags_are_the_habit else self._order_among_untagged(draft, scope)
 
-    def _lone_order(self, draft: Draft, scope: Scope) -> Call:
-        """An untagged line that opens with an action's name."""
-        found = draft.details
-        labels = _is_label(draft)
-        if labels and not (
-            found.results or found.roll or draft.links or draft.segment.has("ROLL") or scope.section is Section.ACTIONS
+    def _prose(self, draft: Draft, scope: Scope) -> Call:
+        """An untagged line that does not open with an action's name."""
+        in_plain_list = (
+            scope.section is Section.ACTIONS and not self._firm and not (self.last and self.last.head.listed)
+        )
+        if (
+            in_plain_list
+            and is_title(draft)
+            and not draft.segment.has("COLON")
+            and len(catalogue(self.vocabulary).hinted(draft.words)) == 1
         ):
+            return self._in_list(draft)
+        rolled = draft.naming is not None and draft.naming.outright and draft.details.totals
+        return Call.UNREAD if rolled and not self.twin(draft) else Call.NO
+
+    def _order_among_tagged(self, draft: Draft) -> Call:
+        follows = self.last is not None and draft.segment.place.line <= self.last.segment.place.line + 1
+        if self.twin(draft) or (draft.segment.bracketed and follows):
             return Call.NO
-        if len(self._firm) > 1 or (self._firm and self._orders < 3):
-            follows = self.last is not None and draft.segment.place.line <= self.last.segment.place.line + 1
-            if (
-                self.twin(draft)
-                or (draft.segment.bracketed and follows)
-                or not (found.has_claim or (draft.terse and not labels))
-            ):
-                return Call.NO
-            if found.has_claim and self.has_room:
-                return Call.ACTION
-            return (
-                Call.UNREAD if found.has_claim or (self.has_room and self.taken and _is_imperative(draft)) else Call.NO
-            )
-        if found.has_claim and not draft.terse and not _is_imperative(draft):
-            return Call.UNREAD
-        if found.has_claim or (
-            scope.section is Section.ACTIONS and (draft.terse or draft.head.listed or _is_imperative(draft))
-        ):
-            return Call.NO if labels and not found.has_claim and self.last and self.last.head.listed else Call.ACTION
-        if not _is_imperative(draft) or labels or (self.last and self.last.number and not draft.head.listed):
+        if draft.details.has_claim:
+            return Call.ACTION if self.has_room else Call.UNREAD
+        like_an_order = draft.terse and is_imperative(draft) and not is_label(draft)
+        return Call.UNREAD if like_an_order and self.has_room and self.taken else Call.NO
+
+    def _order_among_untagged(self, draft: Draft, scope: Scope) -> Call:
+        found, last, listed = draft.details, self.last, draft.head.listed
+        if found.has_claim:
+            return Call.ACTION if draft.terse or is_imperative(draft) else Call.UNREAD
+        if scope.section is Section.ACTIONS and (draft.terse or listed or is_imperative(draft)):
+            return Call.NO if is_label(draft) and last and last.head.listed else Call.ACTION
+        if not is_imperative(draft) or is_label(draft) or (last and last.number and not listed):
             return Call.NO
-        if (draft.head.listed and draft.terse) or (
-            draft.terse and (self._orders > 1 or found.regions or len(spoken(draft.words)) < 4)
-        ):
+        if draft.terse and (listed or self._orders > 1 or found.regions or len(spoken(draft.words)) < 4):
             return Call.ACTION
         return Call.UNREAD if found.regions else Call.NO
 
@@ -304,18 +241,3 @@ class Listing:
             return Call.NO if draft.words[0].is_a("ORDER") and draft.head.bullet else Call.UNREAD
         draft.guess = "the line has no attribute tag and does not open with the action's name"
         return Call.ACTION
-
-
-def _is_label(draft: Draft) -> bool:
-    """Whether the action's name only labels what follows, as in "Embassy: Slag"."""
-    return draft.naming is not None and any(word.is_a("COLON", "ROLL") for word in draft.words[draft.naming.end :][:1])
-
-
-def _is_imperative(draft: Draft) -> bool:
-    """Tells "Raid TP 2" from "A raid on the shed" and "Raids were common"."""
-    said = spoken(draft.words)
-    return not (
-        said[0].is_a("ARTICLE")
-        or said[0].key.endswith(("ed", "ing", "'s", "ds", "ts", "ns", "ks"))
-        or draft.words[-1].text == "?"
-    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Literal
 
 from grammar.body import Body
@@ -50,7 +51,15 @@ _FAREWELLS = (
     "no further posts",
     "no further actions",
 )
-_INVITATIONS = ("may now post", "can now post", "now accepting", "start posting", "begin posting")
+_INVITATIONS = (
+    "may now post",
+    "can now post",
+    "now accepting",
+    "start posting",
+    "begin posting",
+    "time for round",
+    "here we go",
+)
 
 
 @dataclass(frozen=True)
@@ -88,40 +97,54 @@ def _number(phrase: Phrase) -> int | None:
     return sum(word.value for word in phrase.all("NUMBER", "ROMAN", "SPELT", "ORDINAL")) or None
 
 
+def _has(words: Words, *keys: str) -> bool:
+    return any(word.key in keys for word in words)
+
+
+def _is_foretold(before: Words) -> bool:
+    """Whether the words before the phrase make it a reminder, a condition or a mere date."""
+    pause = max((n for n, word in enumerate(before) if word.is_a("COMMA", "DASH", "AND")), default=-1)
+    if any(word.is_a("NOT_YET") for word in before[pause + 1 :]):
+        return True
+    dates_something = [word.key for word in before[-2:]] in (["to", "the"], ["for", "the"]) and not _has(
+        before, "come", "comes", "brings", "welcome"
+    )
+    return (
+        dates_something
+        or _has(before[:3], "reminder", "remember", "if", "when", "once")
+        or _has(before, "between")
+        or _has(before[-3:], "as")
+    )
+
+
 def _is_now(sentence: Words, phrase: Phrase) -> bool:
     """Whether the sentence says that it has happened, not that it will."""
-    if sentence[-1].text == "?":
+    if sentence[-1].text == "?" or _is_foretold(sentence[: phrase.start]):
         return False
-    pause = max((n for n in range(phrase.start) if sentence[n].is_a("COMMA", "DASH", "AND")), default=-1)
-    before, after = sentence[: phrase.start], sentence[phrase.end :]
-    after = after[
-        : next(
-            (
-                n
-                for n, word in enumerate(after)
-                if word.is_a("COMMA", "AND", "OPEN", "DASH") or word.key in ("so", "but")
-            ),
-            len(after),
+    after = list(
+        takewhile(
+            lambda word: not word.is_a("COMMA", "AND", "OPEN", "DASH") and word.key not in ("so", "but"),
+            sentence[phrase.end :],
         )
-    ]
-    state = phrase.name in ("opened", "closed", "reopened")
-    if any(word.is_a("NOT_YET") for word in before[pause + 1 :]):
-        return False
-    conditional = any(word.key in ("reminder", "remember", "if", "when", "once") for word in before[:3])
-    if conditional or any(word.key == "between" for word in before) or any(word.key == "as" for word in before[-3:]):
-        return False
-    if any(word.key in ("now", "hereby", "officially") for word in (*after[:2], *(word for _, word in phrase.parts))):
+    )
+    if _has([*after[:2], *(word for _, word in phrase.parts)], "now", "hereby", "officially"):
         return True
-    if state:
-        return not any(
-            word.key in ("when", "once", "if", "tomorrow", "next")
-            or (word.key == "on" and phrase.name != "opened" and len(after) < 4)
-            for word in after[:2]
+    if phrase.name in ("opened", "closed", "reopened"):
+        on_a_day = phrase.name != "opened" and len(after) < 4 and _has(after[:2], "on")
+        return not (on_a_day or _has(after[:2], "when", "once", "if", "tomorrow", "next"))
+    if phrase.name == "opens" and _has(after[:1], "today"):
+        return True
+    if any(word.is_a("WHEN") for word in after):
+        return False
+    return (
+        not after
+        or after[0].is_mark
+        or not (
+            any(word.is_a("NUMBER") for word in after)
+            or _has(after, "is", "was", "has")
+            or _has(after[:1], "at", "in", "on")
         )
-    today = phrase.name == "opens" and any(word.key == "today" for word in after[:1])
-    if today or not after or (after[0].is_mark and not any(word.is_a("WHEN") for word in after)):
-        return True
-    return not any(word.is_a("WHEN", "NUMBER") or word.key in ("is", "was", "has") for word in after)
+    )
 
 
 def _extends(sentence: Words, phrase: Phrase) -> bool:
@@ -132,9 +155,12 @@ def _extends(sentence: Words, phrase: Phrase) -> bool:
 
 
 def _in_sentence(sentence: Words) -> Iterator[Notice]:
+    text = " ".join(word.key for word in spoken(sentence))
     for phrase in grammar("notice").scan(sentence):
         square = phrase.get("SQUARE")
-        if phrase.name in _EVENTS and (square is None or square.key == "r") and _is_now(sentence, phrase):
+        if phrase.name == "opens" and text.startswith(_FAREWELLS):
+            yield Notice("closes", _number(phrase))
+        elif phrase.name in _EVENTS and (square is None or square.key == "r") and _is_now(sentence, phrase):
             event = "reports" if any(word.key == "closer" for _, word in phrase.parts) else _EVENTS[phrase.name]
             yield Notice(event, _number(phrase), added=spoken(sentence)[0].key in ("edit", "update"))
         elif phrase.get("ROUND") and _extends(sentence, phrase):

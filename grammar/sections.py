@@ -26,6 +26,10 @@ class Section(StrEnum):
     FOREIGN = "foreign"
 
 
+ELSEWHERE = (Section.PAST, Section.FOREIGN)
+ASIDE = (Section.LEDGER, Section.NEWS, *ELSEWHERE)
+
+
 @dataclass(frozen=True)
 class Scope:
     """`attribute` is that of an attribute heading; `awaits` means that the heading is half of an action."""
@@ -95,7 +99,7 @@ def heading_section(segment: Segment, vocabulary: Vocabulary) -> Section | None:
     return section if len(spoken(outside)) <= 5 and not (inline or sentence or segment.head.listed) else None
 
 
-def is_title(segment: Segment) -> bool:
+def looks_like_heading(segment: Segment) -> bool:
     """Whether a line is set like a heading, whatever it says."""
     styled = segment.text.isupper() or segment.line.emphasized or segment.text.endswith(":")
     return styled and 0 < len(segment.said) < 7 and not segment.head.listed and not segment.has("NUMBER")

@@ -53,6 +53,11 @@ class Segment:
     def has(self, *kinds: str) -> bool:
         return any(word.is_a(*kinds) for word in self.words)
 
+    def starts_with(self, *kinds: str) -> bool:
+        return len(self.words) >= len(kinds) and all(
+            word.is_a(kind) for word, kind in zip(self.words, kinds, strict=False)
+        )
+
     def passage(self, role: Role, guess: bool = False) -> Passage:
         words = self.words[self.head.after_marker if role is Role.ACTION or self.head.bullet else 0 :]
         key = " ".join(

@@ -52,6 +52,8 @@ class PublicTurn:
 def _action(judged: JudgedAction, withheld: bool, in_question: bool) -> PublicAction:
     entry = judged.entry
     secret = entry.rule.secret
+    # Whether a hidden target number was met is not for players to know, and nor is how a secret action went.
+    hidden = (secret or entry.rule.roll == "hidden") and judged.verdict not in (Verdict.INVALID, Verdict.PENDING)
     return PublicAction(
         number=entry.number,
         action=entry.action.id,
@@ -59,7 +61,7 @@ def _action(judged: JudgedAction, withheld: bool, in_question: bool) -> PublicAc
         label=wording.label(judged),
         deed="" if secret else entry.action.deed,
         where=None if secret else wording.place(judged),
-        verdict=None if withheld else judged.verdict,
+        verdict=None if withheld else Verdict.GM_DECIDES if hidden else judged.verdict,
         total=None if withheld or secret else judged.throw.total,
         tn=judged.tn,
         waits_for=None if withheld else judged.waits_for,

@@ -39,6 +39,12 @@ def test_a_verdict_follows_its_line_and_comes_back_when_that_changes(table, foru
     assert (verdicts(table.turn()), queue(table)) == (["pending", "pending"], ["ruling-stale"])
 
 
+def test_whether_an_investigation_succeeded_stays_with_the_gm(table, bench):
+    play(table, "[Int] Investigate the bells - 9")
+    bench().verdict("Ann", 1, Verdict.FAILURE)
+    assert "fail" not in table.report("notes", "json") and "what they learn" in table.report("closer")
+
+
 def test_a_verdict_on_one_of_two_identical_lines(table, bench):
     play(table, UNIT, UNIT)
     bench().verdict("Ann", 2, Verdict.INVALID)

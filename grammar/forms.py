@@ -1,0 +1,61 @@
+"""What a line's own form says about whether it is an action, wherever it stands."""
+
+from grammar.drafts import Draft
+from grammar.words import spoken
+
+_NOT_IMPERATIVE = ("ed", "ing", "'s", "ds", "ts", "ns", "ks")
+
+
+def tag_stands_apart(draft: Draft) -> bool:
+    """Tells "Faith Convert 12" from "Faith is a slow crop". Only a tag with no separator can fail this."""
+    if draft.head.tag != "loose":
+        return True
+    line, first = draft.segment.line, draft.words[0]
+    tag = draft.segment.words[draft.head.after_marker]
+    coloured = line.emphasized_at(tag.start) and not line.emphasized_at(first.start)
+    return coloured or draft.head.special or first.text[0].isupper() or (draft.number is not None and draft.leads)
+
+
+def is_firm(draft: Draft) -> bool:
+    """Whether a line is beyond doubt a tagged action."""
+    head = draft.head
+    trailing = head.tag == "trailing"
+    if head.tag is None or draft.is_blank or (trailing and draft.segment.bracketed and not draft.is_order):
+        return False
+    if draft.explained_below or head.tag == "bracketed":
+        return True
+    if draft.is_order or (draft.leads and tag_stands_apart(draft)):
+        return not trailing or draft.terse or head.listed or draft.details.has_claim
+    if not tag_stands_apart(draft) or (trailing and not (head.listed or draft.naming)):
+        return False
+    if draft.naming and draft.naming.outright and (draft.details.regions or (trailing and draft.terse)):
+        return True
+    return head.number is not None or (head.special and draft.naming is not None) or draft.details.has_claim
+
+
+def is_question(draft: Draft) -> bool:
+    if "?" not in draft.segment.text or draft.head.tag not in (None, "loose") or draft.details.results:
+        return False
+    asks_in_passing = draft.head.listed and draft.words[-1].text != "?"
+    return not (draft.is_order and (draft.terse or asks_in_passing))
+
+
+def is_label(draft: Draft) -> bool:
+    """Whether the action's name only labels what follows, as in "Embassy: Slag"."""
+    return draft.naming is not None and any(word.is_a("COLON", "ROLL") for word in draft.words[draft.naming.end :][:1])
+
+
+def is_imperative(draft: Draft) -> bool:
+    """Tells "Raid TP 2" from "A raid on the shed" and "Raids were common"."""
+    first = spoken(draft.words)[0]
+    return not (first.is_a("ARTICLE") or first.key.endswith(_NOT_IMPERATIVE) or draft.words[-1].text == "?")
+
+
+def is_quantity(draft: Draft) -> bool:
+    """Whether what follows the tag is only an amount, as in "Military: 3 units"."""
+    return draft.words[0].is_a("NUMBER", "PLUS") and not (draft.naming and draft.details.regions)
+
+
+def is_title(draft: Draft) -> bool:
+    """Whether a line is short and no sentence."""
+    return draft.terse and not draft.segment.has("STOP")
