@@ -100,9 +100,13 @@ class _Case:
         return ("unknown" if change == "mechanical" and (pasted or only_private) else change), lines
 
     def _gravest(self, old: Sighting, others: Sequence[Sighting]) -> tuple[Change | None, Sighting, list[ChangedLine]]:
-        compared = [(*self._compare(old, other), other) for other in others]
+        """The latest of the gravest changes, so that a second edit is shown too, at its first sighting."""
+        firsts = {(other.version, other.copy.viewer): other for other in reversed(others)}.values()
+        compared = [(*self._compare(old, other), other) for other in sorted(firsts, key=lambda other: other.order)]
         worst = gravest(change for change, _, _ in compared)
-        return next(((change, other, lines) for change, lines, other in compared if change == worst), (None, old, []))
+        return next(
+            ((change, other, lines) for change, lines, other in reversed(compared) if change == worst), (None, old, [])
+        )
 
     def _edit(
         self,

@@ -16,7 +16,7 @@ class Throw:
     """The roll behind an action. No source is called verified: a typed roll can look like a real one."""
 
     total: int | None = None
-    source: Literal["linked", "found", "inline", "self-reported"] | None = None
+    source: Literal["linked", "found", "inline", "self-reported", "ruled"] | None = None
     dice: str | None = None
     post: str | None = None
     parts: tuple[tuple[str, int], ...] = ()

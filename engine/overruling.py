@@ -48,7 +48,7 @@ def _reread(reading: Reading, passage: Passage, text: str, pack: Pack) -> Readin
     old = [action for action in reading.actions if action.place == passage.place]
     links = old[0].links if old else passage.links
     new = [
-        replace(action, text=passage.text, place=passage.place, links=links, guess=None)
+        replace(action, text=passage.text, place=passage.place, links=links, guess=None, by_gm=True)
         for action in actions_in(text, pack)
     ]
     actions = sorted(
@@ -84,19 +84,29 @@ def ruled_verdict(entry: Entry, turn: Turn) -> Ruling | None:
     return _latest(turn.rulings, ("verdict",), action_anchor(entry, turn)) if turn.rulings else None
 
 
+def _upheld(finding: Finding, ruling: Ruling) -> Finding:
+    if finding.code == "lost-contest":
+        return replace(finding, effect=Verdict.FAILURE, ruling=ruling)
+    if finding.change == "story":
+        finding = replace(finding, message="The post was edited after the close, and the GM has ruled it void.")
+    voids = finding.effect in (Verdict.GM_DECIDES, Verdict.PENDING) or finding.code in EDIT_CODES
+    return replace(finding, effect=Verdict.INVALID if voids else finding.effect, ruling=ruling)
+
+
 def settled(finding: Finding, turn: Turn) -> Finding:
     """A finding as the rulings leave it. An action whose verdict the GM has given is out of its reach."""
     if not turn.rulings:
         return finding
     on_code = [ruling for ruling in turn.rulings if ruling.code == finding.code]
     ruling = _latest(on_code, ("waive", "uphold", "restore"), finding_anchor(finding, turn))
-    if ruling and ruling.kind == "uphold":
-        voids = finding.effect in (Verdict.GM_DECIDES, Verdict.PENDING) or finding.code in EDIT_CODES
-        effect = Verdict.FAILURE if finding.code == "lost-contest" else Verdict.INVALID if voids else finding.effect
-        if finding.code in EDIT_CODES:
-            finding = replace(finding, actions=tuple(e.number for e in turn.entries if e.post.id == finding.post))
-        return replace(finding, effect=effect, ruling=ruling)
+    if ruling and finding.code in EDIT_CODES:
+        finding = replace(finding, actions=tuple(e.number for e in turn.entries if e.post.id == finding.post))
     given = {number: ruled_verdict(turn.entries[number - 1], turn) for number in finding.actions}
+    if ruling and ruling.kind == "uphold":
+        overruled = [number for number, verdict in given.items() if verdict and verdict.id > ruling.id]
+        if len(overruled) < max(1, len(given)):
+            return _upheld(replace(finding, actions=tuple(n for n in finding.actions if n not in overruled)), ruling)
+        ruling = None
     if ruling is None and not (given and all(given.values())):
         return replace(finding, actions=tuple(number for number in finding.actions if not given[number]))
     return replace(finding, severity="info", effect=None, ruling=ruling or given[finding.actions[0]])

@@ -5,12 +5,24 @@ from collections.abc import Iterator, Sequence
 
 from engine.findings import Finding, Verdict
 from engine.judged import JudgedAction, JudgedTurn
+from engine.overruling import action_anchor
 
 _WON = (Verdict.SUCCESS, Verdict.GREAT_SUCCESS)
 
 
+def _is_granted(turn: JudgedTurn, bid: JudgedAction) -> bool:
+    """Whether the GM has given this realm the target."""
+    anchor = action_anchor(bid.entry, turn.turn)
+    waivers = (ruling for ruling in turn.turn.rulings if ruling.kind == "waive" and ruling.code == "lost-contest")
+    return bid.ruling is not None or any(anchor.same(ruling.anchor) for ruling in waivers)
+
+
 def _contest(bid: JudgedAction, rivals: Sequence[tuple[JudgedTurn, JudgedAction]]) -> Finding | None:
     total, number = bid.throw.total, (bid.entry.number,)
+    if granted := next((turn for turn, other in rivals if _is_granted(turn, other)), None):
+        return Finding(
+            "lost-contest", "info", f"The GM has given the same target to {granted.name}.", number, Verdict.FAILURE
+        )
     turn, best = max(rivals, key=lambda pair: (pair[1].throw.total is None, pair[1].throw.total or 0, pair[0].name))
     theirs = best.throw.total
     if total is None or theirs is None:

@@ -67,8 +67,9 @@ def _merged(findings: Sequence[Finding]) -> list[Finding]:
 
 
 def _judged(entry: Entry, turn: Turn, throw: Throw, findings: Sequence[Finding]) -> JudgedAction:
-    ruling = ruled_verdict(entry, turn)
     own = [finding for finding in findings if entry.number in finding.actions]
+    # An upheld finding still touches the action only if it was upheld after the verdict was given.
+    ruling = None if any(finding.upheld and finding.effect for finding in own) else ruled_verdict(entry, turn)
     verdict = Verdict(ruling.value) if ruling else weigh(outcome(entry, throw.total), own)
     stands = ruling is None and verdict not in (Verdict.INVALID, Verdict.FAILURE)
     unchecked = (*throw.unchecked, *_unchecked(entry, turn)) if stands else ()

@@ -100,6 +100,7 @@ class Action:
     dice_posts: tuple[int, ...] = ()
     sub_actions: tuple[str, ...] = ()
     guess: str | None = None
+    by_gm: bool = False
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ _REASONS = {
 _SHAREABLE = re.compile(r" (?:attends|raises|lays) ")
 _VOID = {
     "posted-after-close": "came after the close",
-    "edited-after-close": "were changed after the close, and are void",
+    "edited-after-close": "were edited after the close, and are void",
     "edit-time-unknown": "are void",
     "post-deleted": "were withdrawn",
 }

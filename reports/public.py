@@ -24,6 +24,7 @@ class PublicAction:
     tn: int | None
     waits_for: str | None
     in_question: bool
+    ruled: bool
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,7 @@ def _action(judged: JudgedAction, withheld: bool, in_question: bool) -> PublicAc
         tn=judged.tn,
         waits_for=None if withheld else judged.waits_for,
         in_question=in_question or withheld,
+        ruled=judged.ruling is not None and not hidden,
     )
 
 

@@ -102,7 +102,7 @@ def test_a_doubt_reaches_the_player_only_once_upheld_and_the_reason_never(table,
     ("choice", "actions", "told"),
     [
         ("allow", [("hoard-treasure", "success")], "lays up 1 treasure"),
-        ("void", [("hoard-treasure", "invalid")], "were changed after the close"),
+        ("void", [("hoard-treasure", "invalid")], "were edited after the close"),
         ("restore", [("recruit-unit", "success")], "raises a unit"),
     ],
 )
@@ -186,3 +186,49 @@ def test_a_ruling_is_made_listed_and_undone_from_the_command_line(table):
     assert (listed["gm"], listed["reason"], verdicts(table.turn())) == ("Gm", "Bo rolled 14", ["failure"])
     assert [cli("ruling", "undo", listed["id"], cwd=table.home).returncode for _ in range(2)] == [0, 1]
     assert verdicts(table.turn()) == ["pending"]
+
+
+def test_a_target_given_to_one_realm_is_lost_to_its_rival(table, forum, bench):
+    play(table, "[Ind] Buyout 7.1 - 13")
+    forum.post("Bo", turn("[Ind] Buyout 7.1 - 15"))
+    table.save()
+    bench().verdict("Ann", 1, Verdict.SUCCESS)
+    assert (verdicts(table.turn()), verdicts(table.turn("Bo"))) == (["success"], ["failure"])
+    assert "by the GM's ruling" in table.report("notes")
+
+
+def test_of_a_verdict_and_an_upheld_finding_the_later_holds(table, bench):
+    play(table, "[Ind] Buyout 7.1 - 3d6+5 = 14")
+    bench().verdict("Ann", 1, Verdict.SUCCESS)
+    bench().settle("uphold", "Ann", ["wrong-dice"], None)
+    assert verdicts(table.turn()) == ["invalid"]
+    bench().verdict("Ann", 1, Verdict.SUCCESS)
+    assert verdicts(table.turn()) == ["success"] and "3d6" not in table.report("notes")
+
+
+def test_a_second_edit_is_shown(table, forum):
+    post = play(table, UNIT, RAID)
+    table.close(1)
+    table.save()
+    for edit in ((UNIT, "[Ind] Hoard treasure"), ("9.1", "9.2")):
+        forum.edit(post, *edit)
+        table.save()
+    assert "{+9.2+}" in table.report("edits") and "Hoard" in table.report("edits")
+
+
+def test_an_absence_is_excused_before_its_round_opens(table):
+    play(table, UNIT)
+    Bench(table.folder, 2, None, "away").excuse("Ann")
+    table.close(1)
+    table.open(2)
+    table.close(2)
+    table.save()
+    assert not table.summary(2)["needs_gm"]
+
+
+def test_a_total_that_the_gm_gives_is_final(table, forum, bench):
+    table.configure(dice=True)
+    forum.roll("Ann", "Buyout 7: (2d6+5)[10]")
+    play(table, "[Ind] Buyout 7.1")
+    bench().reading("Ann", "1", "Buyout 7.1 - 13")
+    assert (verdicts(table.turn()), queue(table)) == (["success"], [])

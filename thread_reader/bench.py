@@ -40,12 +40,20 @@ class Bench:
             raise UsageError("A ruling needs a reason; give it with --reason.")
         self.folder, self.gm, self.reason = folder, ruling_gm(folder, gm), reason.strip()
         snapshot = folder.snapshot()
-        self.game, self.round = snapshot.game, snapshot.round(round_)
+        self.game = snapshot.game
+        self.ahead = round_ == self.game.rounds[-1].number + 1
+        self.round = snapshot.round(self.game.rounds[-1].number if self.ahead else round_)
 
     def _store(
         self, kind: Kind, player: str | None, anchor: Anchor | None = None, code: str | None = None, value: str = ""
     ) -> Ruling:
-        ruling = Ruling(0, self.round.number, kind, self.gm, self.reason, player, anchor or Anchor(), code, value)
+        if self.ahead and kind != "bonus" and code != "no-post":
+            raise UserError(
+                f"Round {self.round.number + 1} has not opened; only an absence or a bonus can be given ahead."
+            )
+        ruling = Ruling(
+            0, self.round.number + self.ahead, kind, self.gm, self.reason, player, anchor or Anchor(), code, value
+        )
         with self.folder.database.writing() as connection:
             return replace(ruling, id=store_ruling(connection, ruling, self.folder.clock()))
 
@@ -139,6 +147,10 @@ class Bench:
     def settle(self, kind: Kind, name: str, codes: Sequence[str], which: str | None) -> Ruling:
         turn = self._turn(name)
         finding = self._finding(turn, codes, which)
+        if kind == "waive" and finding.severity == "info" and finding.effect is None and finding.ruling is None:
+            raise UserError(
+                f"That {finding.code} is only a note, and changes nothing; to change a result, use `ruling verdict`."
+            )
         if kind == "restore" and not any(post.before_edit for post in turn.turn.posts if post.id == finding.post):
             raise UserError(
                 "No earlier text of that post is stored, so there is nothing to go back to; "
@@ -148,7 +160,7 @@ class Bench:
 
     def edit(self, name: str, choice: str, which: str | None) -> Ruling:
         kinds: dict[str, Kind] = {"allow": "waive", "void": "uphold", "restore": "restore"}
-        return self.settle(kinds[choice], name, EDIT_CODES, which)
+        return self.settle(kinds[choice], name, (*EDIT_CODES, "post-deleted"), which)
 
     def excuse(self, name: str) -> Ruling:
         return self._store("waive", self._player(name), code="no-post")

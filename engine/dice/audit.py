@@ -142,7 +142,7 @@ class _Audit:
         for earlier in match.earlier[:1]:
             message = (
                 f"There is an earlier roll for this action, {earlier.roll} = {earlier.roll.total}. "
-                f"The post uses the later {roll.total}; by default the first counts."
+                f"The post uses the later {roll.total}."
             )
             self.find("rerolled", message, self.doubt(earlier.roll.total, roll.total))
         for vanished in [earlier for earlier in match.earlier if earlier.fault and earlier.fault != logged.fault][:1]:
@@ -216,6 +216,8 @@ def _why_missing(around: Surroundings, claimed: int | None) -> str:
 
 
 def audit(entry: Entry, turn: Turn, account: Account, around: Surroundings | None) -> Throw:
+    if entry.action.by_gm and entry.action.claimed_total is not None:
+        return Throw(entry.action.claimed_total, "ruled")
     check = _Audit(entry, turn, account)
     logged = around.match.roll if around else None
     if around is not None and logged is not None:

@@ -43,6 +43,10 @@ def _relabelled(old: Label, new: Label) -> bool:
 
 
 def _logged(history: History, author: str, pack: Pack) -> Iterator[LoggedRoll]:
+    def logged(index: int, roll: Roll, fault: str | None, edited: bool = False, lost: bool = False) -> LoggedRoll:
+        label = read_label(roll.label, pack.vocabulary)
+        return LoggedRoll(history.post, index, author, history.posted_at, roll, label, fault, edited, lost)
+
     latest = history.latest
     current = rolls_of(latest.version.body, pack)
     comparable = [
@@ -70,29 +74,9 @@ def _logged(history: History, author: str, pack: Pack) -> Iterator[LoggedRoll]:
             own = own or "The roll was not in its post when that was first seen."
         elif old is not None and _relabelled(read_label(old.label, pack.vocabulary), label):
             own = f"When first seen, with its result, the roll was labelled “{old.label}”."
-        yield LoggedRoll(
-            history.post,
-            index,
-            author,
-            history.posted_at,
-            roll,
-            label,
-            own,
-            latest.version.edited,
-            replaced or bool(history.gone),
-        )
+        yield logged(index, roll, own, edited=latest.version.edited, lost=replaced or bool(history.gone))
     for index, roll in enumerate(unmatched, len(kept)):
-        label = read_label(roll.label, pack.vocabulary)
-        yield LoggedRoll(
-            history.post,
-            index,
-            author,
-            history.posted_at,
-            roll,
-            label,
-            "The roll has been edited out of its post.",
-            lost=True,
-        )
+        yield logged(index, roll, "The roll has been edited out of its post.", lost=True)
 
 
 class DiceLog:
