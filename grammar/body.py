@@ -23,7 +23,6 @@ class Line:
     spoilers: tuple[int, ...] = ()
     spoiler_title: bool = False
     depth: int = 0
-    in_table: bool = False
     after_gap: bool = False
 
     @property

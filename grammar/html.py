@@ -123,7 +123,6 @@ class _Lines:
                     spoilers=style.spoilers,
                     spoiler_title=style.title,
                     depth=style.depth,
-                    in_table=style.in_row,
                     after_gap=self.gap,
                 )
             )

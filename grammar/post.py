@@ -1,7 +1,6 @@
 """Reads a post from top to bottom, giving every line a role."""
 
 from collections.abc import Collection
-from dataclasses import replace
 
 from grammar.body import Body
 from grammar.details import read_details
@@ -19,7 +18,7 @@ from grammar.sections import ASIDE, ELSEWHERE, Section, labelled_section
 from grammar.segments import Segment, segments
 from grammar.vocabulary import Vocabulary
 
-MAX_CHARACTERS = 500_000
+MAX_CHARACTERS = 200_000
 _LONGEST_ORDER = 25
 
 
@@ -134,7 +133,6 @@ class _Reader:
             draft.number = title.number
         if scope.awaits and scope.heading is not None:
             draft.number = draft.number or scope.heading.head.number
-            draft.head = replace(draft.head, tier=draft.head.tier or scope.heading.head.tier)
         self.listing.taken.append(draft)
         self.followers.follow(draft)
         self.outline.scopes.shift(Section.OPEN if scope.section is Section.OPEN else Section.ACTIONS)

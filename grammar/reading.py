@@ -81,9 +81,7 @@ class Action:
     text: str
     place: Place
     deed: str = ""
-    tagged: bool = False
     number: int | None = None
-    tier: int | None = None
     region: str | None = None
     slot: int | None = None
     direction: str | None = None

@@ -1,6 +1,7 @@
 """Cuts a body into segments: its lines, divided again where line breaks were lost."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -82,7 +83,9 @@ def _starts_action(words: Words, index: int, start: int, number: int | None, voc
     window = words[index : index + _WINDOW]
     if word.is_a("INDEX") and not (window[1:] and window[1].is_a("DOT", "CLOSE", "COLON")):
         return False
-    head, opening = read_head(window), read_head(words[start:index])
+    if not any(word.is_a("WORD") for word in window[:8]):
+        return False
+    head, opening = read_head(window), read_head(words[start : min(index, start + 2 * _WINDOW)])
     if not spoken(words[start + opening.end : index]):
         return False
     naming = catalogue(vocabulary).name(window[head.end :], head.attribute)
@@ -136,9 +139,11 @@ def _cuts(line: Line, words: Words, vocabulary: Vocabulary) -> list[int]:
         if match.start() == 0 or (match[0][0].isupper() and len(words) > 12)
     ]
     cuts = {0, *(edge for match in headings for edge in match.span())}
-    start, number = 0, read_head(words).number
+    starts = [word.start for word in words]
+    after_edges = {bisect_left(starts, edge) for edge in cuts}
+    start, number = 0, read_head(words[:_WINDOW]).number
     for index in range(1, len(words)):
-        if any(words[index - 1].start < cut <= words[index].start for cut in cuts):
+        if index in after_edges:
             start, number = index, read_head(words[index : index + _WINDOW]).number
         elif (
             index - start >= _LONGEST_SEGMENT
@@ -146,8 +151,8 @@ def _cuts(line: Line, words: Words, vocabulary: Vocabulary) -> list[int]:
             or _starts_action(words, index, start, number, vocabulary)
         ):
             start, number = index, read_head(words[index : index + _WINDOW]).number or number
-            cuts = {*cuts, words[index].start}
-    after_heading = sum(word.start < headings[0].end() for word in words) if headings else 0
+            cuts.add(words[index].start)
+    after_heading = bisect_left(starts, headings[0].end()) if headings else 0
     if len(cuts) <= 2:
         cuts |= {words[index].start for index in _listed_cuts(words, after_heading, vocabulary)}
     return sorted(cuts)

@@ -20,6 +20,7 @@ from thread_reader.cli.shared import (
     past_time,
     read_text,
     show,
+    tell,
     working,
 )
 from thread_reader.errors import UsageError, UserError
@@ -89,7 +90,13 @@ def read(
     from thread_reader.times import utc_now
 
     path = config_path(context, config)
-    game = load_config(path) if path.exists() or config or context.obj else None
+    try:
+        game = load_config(path) if path.exists() or config or context.obj else None
+    except UsageError as error:
+        if config or context.obj:
+            raise
+        tell(f"{error} The page is read without it.")
+        game = None
     if seen_at and not game and not any(sign in seen_at[10:] for sign in "+-Z") and seen_at.lower() != "now":
         raise UsageError(
             "With no config there is no time zone; add an offset to --seen-at, like 2026-02-06T18:00-06:00."
