@@ -3,6 +3,9 @@ import re
 import subprocess
 import sys
 from datetime import timedelta
+from email import message_from_bytes
+from email.policy import default
+from socketserver import StreamRequestHandler
 
 import pytest
 
@@ -183,3 +186,31 @@ def test_the_watch_command_polls_beside_other_commands_and_stops_cleanly(live, f
         finally:
             watch.terminate()
         assert (watch.stderr.read().strip(), watch.wait(), len(inbox.alerts)) == ("Stopped.", 0, 1)
+
+
+def test_an_alert_goes_out_by_mail_with_a_players_text_kept_plain(table, forum):
+    class Mail(StreamRequestHandler):
+        def handle(self):
+            self.wfile.write(b"220 here\r\n")
+            for line in self.rfile:
+                if line.upper().startswith(b"DATA"):
+                    self.wfile.write(b"354 go on\r\n")
+                    mails.append(message_from_bytes(b"".join(iter(self.rfile.readline, b".\r\n")), policy=default))
+                self.wfile.write(b"221 bye\r\n" if line.upper().startswith(b"QUIT") else b"250 ok\r\n")
+
+    mails = []
+    server = serve(Mail)
+    url = f"mailto://127.0.0.1:{server.server_port}?from=reader@example.org&to=gm@example.org&mode=insecure"
+    table.configure(more=f'[alerts]\nurls = ["{url}"]\n', polling="enabled = false")
+    table.open(1)
+    post = forum.post("<b>@everyone", TEXT)
+    table.close(1)
+    table.save()
+    forum.edit(post, "a unit", "a unit x2")
+    table.save()
+    Run(table).wait(hours=1)
+    server.shutdown()
+    server.server_close()
+    (mail,) = mails
+    assert mail.get_content_type() == "text/plain"
+    assert "mechanics" in mail.get_content() and "@everyone" not in mail.get_content()
