@@ -93,6 +93,8 @@ class Draft:
     def is_blank(self) -> bool:
         """Whether it only holds a place, like "4. [Faith] TBD" or a template's "[Attribute] Action"."""
         said = spoken(self.words)
+        if [word.key for word in self.segment.words[self.head.after_marker :][:3]] == ["[", "attribute", "]"]:
+            return True
         return not said or (
             self.naming is None
             and any(w.is_a("LEFT_OPEN", "SPENT") for w in said[: 3 if len(said) <= 3 else len(said) < 9])

@@ -27,6 +27,12 @@ def dice_post_numbers(segment: Segment) -> list[int]:
     return numbers
 
 
+def _is_compound(words: Words) -> bool:
+    """Whether the first word is only half of one, as in "post-war"."""
+    hyphened = len(words) > 2 and words[1].text == "-" and words[0].end + 1 == words[2].start
+    return hyphened and words[2].is_a("WORD") and not words[2].is_a("DETAIL", "ROLL")
+
+
 class Followers:
     def __init__(self, listing: Listing) -> None:
         self.listing = listing
@@ -69,7 +75,10 @@ class Followers:
         ):
             return False
         naming = catalogue(draft.vocabulary).name(words, current.attribute, current.head.special)
-        if naming is None or not naming.leads or current.more or current.details.has_claim:
+        if naming is None or current.more or current.details.has_claim or any(w.key == "rolls" for w in segment.said):
+            return False
+        only_hinted = current.naming is not None and not current.naming.outright
+        if not (naming.leads or (segment.bracketed and naming.outright and only_hinted and not current.kind.rolled)):
             return False
         mechanics = segment.bracketed or (
             labelled and segment.words[0].key in ("action", "mechanics", "mechanically", "ooc")
@@ -100,12 +109,22 @@ class Followers:
         segment = draft.segment
         if self._corrects(draft):
             return Role.DETAIL
+        if noted := self._footnoted(segment):
+            noted.absorb(segment, noted.read(segment, draft.words), targets=True)
+            return Role.DETAIL
         if section is Section.ROLLS or self._is_roll_list(draft):
             return self.roll_list(segment) if segment.links or segment.has("NUMBER") else None
         role = self._continue(draft, self.current) if self.current else None
         if role is None and segment.links and (segment.has("ROLL") or not segment.said):
             return self.roll_list(segment)
         return role
+
+    def _footnoted(self, segment: Segment) -> Draft | None:
+        """The action whose line ends in the letter that this line starts with."""
+        if not segment.starts_with("LETTER", "MARK"):
+            return None
+        marks = tuple(stop + segment.words[0].text for stop in ".!)")
+        return next((taken for taken in self.listing.taken if taken.segment.text.endswith(marks)), None)
 
     def _is_roll_list(self, draft: Draft) -> bool:
         segment = draft.segment
@@ -127,7 +146,8 @@ class Followers:
             return Role.DETAIL
         more = current.read(segment, words)
         first = next(iter(spoken(words)), words[0])
-        label = any(word.is_a("SEPARATOR") for word in words[1:4]) or (first.key == "route" and segment.has("NUMBER"))
+        separated = any(word.is_a("SEPARATOR") for word in words[1:4]) and not _is_compound(words)
+        label = separated or (first.key == "route" and segment.has("NUMBER"))
         if label and first.is_a("DETAIL", "REGION", "SITE", "SIDE_ROLL"):
             aims = first.is_a("REGION", "SITE") or first.key in ("target", "location", "direction", "progress")
             current.absorb(segment, more, targets=aims, claims=aims or first.is_a("TN"))
@@ -211,7 +231,8 @@ class Followers:
             if action is None or not action.kind.rolled or any(word.key == "rolls" for word in entry.said):
                 self.links += entry.links
             else:
-                action.absorb(entry, action.read(entry, draft.words))
+                titled = draft.words[1:2] and draft.words[1].is_a("COLON") and draft.words[0].is_a("MEASURE")
+                action.absorb(entry, action.read(entry, draft.words[1:] if titled else draft.words))
                 action.dice_posts += dice_post_numbers(entry)
         return Role.ROLLS
 

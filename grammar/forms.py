@@ -40,6 +40,10 @@ def is_question(draft: Draft) -> bool:
     return not (draft.is_order and (draft.terse or asks_in_passing))
 
 
+def is_speech(draft: Draft) -> bool:
+    return draft.segment.text[0] in '"“' and draft.segment.text[-1] in '"”'
+
+
 def is_label(draft: Draft) -> bool:
     """Whether the action's name only labels what follows, as in "Embassy: Slag"."""
     return draft.naming is not None and any(word.is_a("COLON", "ROLL") for word in draft.words[draft.naming.end :][:1])
@@ -49,6 +53,17 @@ def is_imperative(draft: Draft) -> bool:
     """Tells "Raid TP 2" from "A raid on the shed" and "Raids were common"."""
     first = spoken(draft.words)[0]
     return not (first.is_a("ARTICLE") or first.key.endswith(_NOT_IMPERATIVE) or draft.words[-1].text == "?")
+
+
+def is_nil_entry(draft: Draft) -> bool:
+    """Whether the line says that there is no such thing, as in "Trade Route: none" or "Raise no unit"."""
+    if draft.naming is None or draft.head.tag or draft.details.has_claim:
+        return False
+    words, start, end = draft.words, draft.naming.start, draft.naming.end
+    verb_and_object = words[start : max(end, start + 2)]
+    denied = any(word.is_a("NOT") for word in verb_and_object) and not draft.segment.has("NUMBER", "ROLL")
+    rest = spoken(words[end:])
+    return denied or (is_label(draft) and len(rest) == 1 and rest[0].is_a("SPENT"))
 
 
 def is_quantity(draft: Draft) -> bool:

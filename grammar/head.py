@@ -61,6 +61,8 @@ def _is_figure(phrase: Phrase, following: Words) -> bool:
 def _marker(words: Words) -> Head:
     head = Head(end=_skip(words, 0, "DECORATION"))
     while (phrase := grammar("head").match(words, head.end)) and phrase.name in ("number", "bullet"):
+        if phrase.get("DATED") and not any(word.is_a("OPEN", "ATTRIBUTE") for word in words[phrase.end :][:1]):
+            break
         if phrase.name == "number" and head.number is None:
             numbers = [word.value for word in phrase.all("INDEX", "GLUED_INDEX", "SPELT", "ORDINAL", "ROMAN")]
             numbers = numbers[-1:] if phrase.get("JOINT") else numbers
@@ -70,7 +72,7 @@ def _marker(words: Words) -> Head:
         elif phrase.name == "bullet" and not (
             phrase.get("PLUS") and words[phrase.end :][:1] and words[phrase.end].is_a("NUMBER")
         ):
-            head = replace(head, bullet=head.bullet or not phrase.get("KEY"))
+            head = replace(head, bullet=head.bullet or not phrase.get("KEY", "DATED"))
         else:
             break
         head = replace(head, end=_skip(words, phrase.end, "DECORATION"))
@@ -97,6 +99,13 @@ def odd_tag_end(words: Words, start: int) -> int | None:
     return close + 1 if close and words[start].text == "[" and words[start + 1].is_a("WORD") else None
 
 
+def _is_lost_italics(words: Words, phrase: Phrase) -> bool:
+    """Whether "[i]" opens a sentence as unclosed BBCode, where a tag would be followed by a space."""
+    following = words[phrase.end : phrase.end + 1]
+    glued = any(word.start == words[phrase.end - 1].end for word in following)
+    return glued and "".join(word.text for word in words[phrase.start : phrase.end]) == "[i]" and not phrase.start
+
+
 def read_head(words: Words) -> Head:
     head = _marker(words)
     if words and words[0].text in '"“':
@@ -105,6 +114,8 @@ def read_head(words: Words) -> Head:
         head = replace(head, span=phrase.value("COUNT") or head.span)
         if phrase.name not in ("tier", "times"):
             if head.tag and phrase.name == "loose" and len(phrase.parts) == 1:
+                break
+            if phrase.name == "bracketed" and _is_lost_italics(words, phrase):
                 break
             if head.tag is None:
                 tag: Tag = (

@@ -6,7 +6,17 @@ from enum import Enum, auto
 from itertools import pairwise
 
 from grammar.drafts import Draft
-from grammar.forms import is_firm, is_imperative, is_label, is_quantity, is_question, is_title, tag_stands_apart
+from grammar.forms import (
+    is_firm,
+    is_imperative,
+    is_label,
+    is_nil_entry,
+    is_quantity,
+    is_question,
+    is_speech,
+    is_title,
+    tag_stands_apart,
+)
 from grammar.head import odd_tag_end
 from grammar.naming import Naming, catalogue
 from grammar.sections import Scope, Section
@@ -56,7 +66,7 @@ class Listing:
         )
 
     def call(self, draft: Draft, scope: Scope) -> Call:
-        if draft.is_blank or scope.section is Section.FOREIGN or is_question(draft):
+        if draft.is_blank or scope.section is Section.FOREIGN or is_question(draft) or is_nil_entry(draft):
             return Call.NO
         firm = is_firm(draft)
         if firm and self.continues(draft):
@@ -172,7 +182,11 @@ class Listing:
         if self.continues(draft) or opens_list or same_list or self._leads_into_list(draft):
             return self._in_list(draft)
         if self._style and self._style[0] == "bracketed" and odd_tag_end(draft.segment.words, head.after_marker):
-            return Call.ACTION if draft.is_order else Call.UNREAD if last and self.has_room else Call.NO
+            if draft.is_order:
+                return Call.ACTION if self.has_room or draft.details.has_claim else Call.UNREAD
+            return Call.UNREAD if last and self.has_room else Call.NO
+        if is_speech(draft):
+            return Call.NO
         if not draft.is_order:
             return self._prose(draft, scope)
         # The rules ask for nothing but the words "Secret Action", so it often has no tag.

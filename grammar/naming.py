@@ -65,9 +65,8 @@ class Catalogue:
             for phrase in grammar("details").scan(words)
         )
         called = PROJECT in self.mentions(words)
-        plain = (
-            naming is not None and (naming.leads or naming.start <= 1) and naming.outright and not naming.action.special
-        )
+        first = naming is not None and (naming.leads or all(word.is_a("FILLER") for word in words[1 : naming.start]))
+        plain = naming is not None and first and naming.outright and not naming.action.special
         if (counted and (called or not plain)) or (called and not (naming and naming.outright and naming.leads)):
             return Naming(self._actions[PROJECT], leads=called and bool(naming and naming.leads), outright=called)
         return None

@@ -72,7 +72,10 @@ class Outline:
         return Whose.FORMER if self.section is Section.PAST else Whose.PRESENT
 
     def add_block(self, block: Block, label: Words) -> None:
-        self.blocks.append((block, self._whose(label)))
+        whose = self._whose(label)
+        if whose is Whose.PRESENT and any(word.key == "current" for word in label):
+            self.blocks = [(other, Whose.FORMER if was is whose else was) for other, was in self.blocks]
+        self.blocks.append((block, whose))
         if self.section in (Section.HEIR, Section.GROWTH) or (self.section is Section.PAST and not self._taken):
             self.scopes.shift(Section.OPEN)
 

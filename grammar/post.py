@@ -1,5 +1,6 @@
 """Reads a post from top to bottom, giving every line a role."""
 
+import re
 from collections.abc import Collection
 
 from grammar.body import Body
@@ -157,7 +158,9 @@ class _Reader:
         """A line such as "Sub action: give Pottery", whose label governs that line alone."""
         if self.section in ELSEWHERE:
             return None
-        if self.listing.taken and segment.starts_with("ROUND", "NUMBER", "COLON"):
+        dated = segment.starts_with("ROUND", "NUMBER", "COLON") or re.match(r"[RT]\d+:", segment.text)
+        earlier = dated and segment.words[1].value < (self.outline.round or 0)
+        if earlier or (self.listing.taken and segment.starts_with("ROUND", "NUMBER", "COLON")):
             return Role.BOOKKEEPING
         match labelled_section(segment, self.vocabulary):
             case Section.SUB_ACTIONS:

@@ -17,6 +17,7 @@ def is_solid(draft: Draft) -> bool:
     if draft.attribute is not None:
         return draft.is_order or draft.head.special or (draft.naming is not None and bool(draft.details.totals))
     opens = draft.words[0].is_a("WORD") and not draft.words[0].is_a("FILLER")
+    opens = opens and not (draft.segment.has("COMMA") and draft.words[-1].is_a("STOP"))
     return (
         draft.is_order
         and (opens or draft.head.listed or draft.segment.has("NUMBER"))

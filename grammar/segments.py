@@ -19,7 +19,7 @@ REPORT_START = "Thread Reader report:"
 REPORT_END = "Drafted with Thread Reader."
 _WINDOW = 24
 _LONGEST_SEGMENT = 300
-_INLINE_HEADING = re.compile(r"(?i)(?:\b(?:non|sub|free|embassy|standard|bonus)[- ]?)?\bactions ?:")
+_INLINE_HEADING = re.compile(r"(?i)(?:(?:\b|(?-i:(?=[A-Z])))(?:non|sub|free|embassy|standard|bonus)[- ]?)?\bactions ?:")
 
 
 @dataclass(frozen=True, eq=False)

@@ -143,6 +143,19 @@ def test_a_line_in_the_list_that_is_not_understood_is_reported(line):
     assert [(finding["code"], finding["line"]) for finding in found] == [("unread-line", line)]
 
 
+@pytest.mark.parametrize(
+    ("text", "ids"),
+    [
+        ("Raise no unit, my dears.\nSack no city, ring no bell.", []),
+        ("Actions:\nHoard no roll needed\nRecruit unit", ["hoard-treasure", "recruit-unit"]),
+        ("[Military] Recruit UnitNon-Actions: resist everything", ["recruit-unit"]),
+        ("[Military] Recruit Unit\nYear 40: Attack on the mill, long ago.", ["recruit-unit"]),
+    ],
+)
+def test_denials_dates_and_fused_headings_add_no_action(text, ids):
+    assert [action.id for action in read(text).actions] == ids
+
+
 def test_a_guess_is_called_one():
     assert "reading-guessed" in codes(check_post("[Industry] Buyuot TP 1 in 82 - 14"))
 
