@@ -13,11 +13,11 @@ from grammar.names import Names
 class Directory:
     def __init__(self, turns: Sequence[Turn]) -> None:
         realms = [turn.realm for turn in turns]
-        self._realms = Names({_name(realm): (realm.player, *realm.aliases) for realm in realms})
+        self._realms = Names({realm.known_as: (realm.player, *realm.aliases) for realm in realms})
         faiths = [[name.strip() for name in realm.state_faith.split("/")] for realm in realms if realm.state_faith]
         self._faiths = Names({names[0]: names[1:] for names in faiths})
         self._support = [
-            (_name(turn.realm), order.mentions, self._realms.find(order.text, but=_name(turn.realm)))
+            (turn.realm.known_as, order.mentions, self._realms.find(order.text, but=turn.realm.known_as))
             for turn in turns
             for reading in turn.readings
             for order in reading.non_actions
@@ -27,7 +27,7 @@ class Directory:
     def supporters(self, entry: Entry, realm: Realm) -> list[str]:
         """The realms whose posts support this kind of action by this realm."""
         return [
-            name for name, actions, named in self._support if entry.action.id in actions and named == [_name(realm)]
+            name for name, actions, named in self._support if entry.action.id in actions and named == [realm.known_as]
         ]
 
     def with_names(self, judged: JudgedTurn) -> JudgedTurn:
@@ -42,10 +42,6 @@ class Directory:
                 )
             actions.append(replace(action, target_realm=_only(realms), faith=_only(faiths)))
         return replace(judged, actions=actions, findings=findings)
-
-
-def _name(realm: Realm) -> str:
-    return realm.name or realm.player
 
 
 def _only(names: Sequence[str]) -> str | None:

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from engine.changes import ChangedLine, changed_lines, gravest
 from engine.evidence import Evidence, Revision, Version
-from engine.findings import Change, Finding, Severity, Verdict
+from engine.findings import WORST_FIRST, Change, Finding, Severity, Verdict
 from engine.history import History, Sighting
 from engine.readings import reading_of
 from engine.setup import Setup
@@ -158,8 +158,7 @@ class _Case:
         ]
         found = (*map(self._among_later_copies, (self.after, *alike)), self._across_the_close(), self._undated())
         edits = [edit for edit in found if edit]
-        order = ("info", "warning", "error")
-        return max(edits, key=lambda edit: order.index(edit.finding.severity), default=None)
+        return min(edits, key=lambda edit: WORST_FIRST.index(edit.finding.severity), default=None)
 
     def _among_later_copies(self, copies: Sequence[Sighting]) -> Edit | None:
         if not copies:

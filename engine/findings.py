@@ -7,6 +7,7 @@ from typing import Literal
 from engine.rulings import Ruling
 
 Severity = Literal["error", "warning", "info"]
+WORST_FIRST: tuple[Severity, ...] = ("error", "warning", "info")
 Change = Literal["mechanical", "story", "unknown"]
 
 

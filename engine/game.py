@@ -140,13 +140,15 @@ class Game(Timeline):
         made = [self._turn(player, posts, round_) for player, posts in self._roster(round_).items()]
         directory = Directory([turn for turn, _ in made])
         throws = {turn.realm.player: self._throws(turn, round_, directory) for turn, _ in made}
+        alone = {turn.realm.player: judge_turn(turn, throws[turn.realm.player]) for turn, _ in made}
         lost = defaultdict(list)
-        for player, finding in contests([judge_turn(turn, throws[turn.realm.player]) for turn, _ in made]):
+        for player, finding in contests(list(alone.values())):
             lost[player].append(finding)
         turns: list[JudgedTurn] = []
         for turn, edits in made:
             player = turn.realm.player
-            judged = directory.with_names(judge_turn(turn, throws[player], lost[player]))
+            judged = judge_turn(turn, throws[player], lost[player]) if player in lost else alone[player]
+            judged = directory.with_names(judged)
             turns.append(replace(judged, edits=edits, seen_since_close=self._seen_since_close(turn, round_)))
             self._realms[player] = after_round(turns[-1])
         closed = self.is_closed(round_)

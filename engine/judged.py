@@ -35,11 +35,16 @@ class JudgedTurn:
     seen_since_close: bool = True
 
     @property
-    def sure_growth(self) -> dict[str, int]:
-        """The increases that stand even if the GM rules against every action in question."""
-        doubted = {
+    def in_question(self) -> set[int]:
+        """The numbers of the actions that a finding leaves to the GM."""
+        return {
             number for finding in self.findings if finding.effect is Verdict.GM_DECIDES for number in finding.actions
         }
+
+    @property
+    def sure_growth(self) -> dict[str, int]:
+        """The increases that stand even if the GM rules against every action in question."""
+        doubted = self.in_question
         return earned(self.turn, [Verdict.INVALID if a.entry.number in doubted else a.verdict for a in self.actions])
 
     @property
@@ -54,7 +59,7 @@ class JudgedTurn:
 
     @property
     def name(self) -> str:
-        return self.turn.realm.name or self.player
+        return self.turn.realm.known_as
 
 
 @dataclass(frozen=True)

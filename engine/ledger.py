@@ -49,3 +49,7 @@ class Realm:
     specials: tuple[SpentSpecial, ...] = ()
     aided: tuple[str, ...] = ()
     silent_rounds: int = 0
+
+    @property
+    def known_as(self) -> str:
+        return self.name or self.player

@@ -114,14 +114,11 @@ def settled(finding: Finding, turn: Turn) -> Finding:
 
 def stale_rulings(turn: Turn) -> Iterator[Finding]:
     """A verdict or a reading whose line has changed comes back to the GM."""
+    if not turn.rulings:
+        return
     anchors = {
-        "verdict": [action_anchor(entry, turn) for entry in turn.entries if turn.rulings],
-        "reading": [
-            passage_anchor(p, post.reading, post.id)
-            for post in turn.posts
-            if turn.rulings
-            for p in post.reading.passages
-        ],
+        "verdict": [action_anchor(entry, turn) for entry in turn.entries],
+        "reading": [passage_anchor(p, post.reading, post.id) for post in turn.posts for p in post.reading.passages],
     }
     for ruling in turn.rulings:
         if ruling.kind in anchors and not any(map(ruling.anchor.same, anchors[ruling.kind])):

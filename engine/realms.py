@@ -92,6 +92,6 @@ def after_round(judged: JudgedTurn) -> Realm:
         aided=tuple(aided),
         silent_rounds=silent,
     )
-    if any(reading.new_ruler == "next-round" for reading in turn.readings):
+    if turn.ruler_steps_down:
         return replace(realm, ruler=None, scores={}, scores_from=None, specials=())
     return realm

@@ -60,6 +60,11 @@ class Turn:
         return [post.reading for post in self.posts if not post.late or not any(not other.late for other in self.posts)]
 
     @property
+    def ruler_steps_down(self) -> bool:
+        """Whether next round has a new ruler."""
+        return any(reading.new_ruler == "next-round" for reading in self.readings)
+
+    @property
     def posted_scores(self) -> Mapping[str, int]:
         return next((reading.scores for reading in reversed(self.readings) if reading.scores), {})
 

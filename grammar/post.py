@@ -158,9 +158,9 @@ class _Reader:
         """A line such as "Sub action: give Pottery", whose label governs that line alone."""
         if self.section in ELSEWHERE:
             return None
-        dated = segment.starts_with("ROUND", "NUMBER", "COLON") or re.match(r"[RT]\d+:", segment.text)
-        earlier = dated and segment.words[1].value < (self.outline.round or 0)
-        if earlier or (self.listing.taken and segment.starts_with("ROUND", "NUMBER", "COLON")):
+        dated = segment.starts_with("ROUND", "NUMBER", "COLON")
+        earlier = (dated or re.match(r"[RT]\d+:", segment.text)) and segment.words[1].value < (self.outline.round or 0)
+        if earlier or (dated and self.listing.taken):
             return Role.BOOKKEEPING
         match labelled_section(segment, self.vocabulary):
             case Section.SUB_ACTIONS:

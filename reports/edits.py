@@ -4,6 +4,7 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from engine.changes import ChangedLine
+from engine.findings import WORST_FIRST
 from engine.judged import JudgedRound
 from reports.context import Context
 
@@ -59,5 +60,5 @@ def edit_report(judged: JudgedRound, context: Context) -> dict[str, Any]:
         "closed": judged.closed,
         "close_sure": judged.round.close_sure,
         "not_seen_since_close": [turn.player for turn in judged.turns if not turn.seen_since_close],
-        "edits": sorted(edits, key=lambda edit: ("error", "warning", "info").index(str(edit["severity"]))),
+        "edits": sorted(edits, key=lambda edit: WORST_FIRST.index(edit["severity"])),
     }

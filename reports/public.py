@@ -74,9 +74,7 @@ def _action(judged: JudgedAction, withheld: bool, in_question: bool) -> PublicAc
 def public_turn(turn: JudgedTurn) -> PublicTurn:
     private = [finding for finding in turn.findings if finding.kind.mend is None and finding.needs_gm]
     withheld = {number for finding in private for number in finding.actions}
-    doubted = {
-        number for finding in turn.findings if finding.effect is Verdict.GM_DECIDES for number in finding.actions
-    }
+    doubted = turn.in_question
     voided = any(finding.post for finding in private)
     notes = [
         PublicNote(
@@ -102,5 +100,5 @@ def public_turn(turn: JudgedTurn) -> PublicTurn:
         ],
         notes=notes,
         growth=dict(turn.growth) if turn.growth_is_settled and not voided else None,
-        new_ruler=any(reading.new_ruler == "next-round" for reading in turn.turn.readings),
+        new_ruler=turn.turn.ruler_steps_down,
     )

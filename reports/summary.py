@@ -3,13 +3,11 @@
 from dataclasses import asdict
 from typing import Any
 
-from engine.findings import Finding, Verdict
+from engine.findings import WORST_FIRST, Finding, Verdict
 from engine.judged import JudgedAction, JudgedRound, JudgedTurn
 from engine.setup import Setup
 from reports import wording
 from reports.context import Context
-
-_WORST_FIRST = ("error", "warning", "info")
 
 
 def _finding(finding: Finding, turn: JudgedTurn | None) -> dict[str, Any]:
@@ -92,7 +90,7 @@ def _queue(judged: JudgedRound, context: Context) -> list[dict[str, Any]]:
     items = [item(finding, None) for finding in judged.findings if finding.needs_gm]
     for turn in judged.turns:
         items += [item(finding, turn) for finding in turn.findings if finding.needs_gm]
-    return sorted(items, key=lambda item: (item["player"] is not None, _WORST_FIRST.index(item["severity"])))
+    return sorted(items, key=lambda item: (item["player"] is not None, WORST_FIRST.index(item["severity"])))
 
 
 def _to_resolve(judged: JudgedRound) -> list[dict[str, Any]]:

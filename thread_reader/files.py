@@ -4,6 +4,8 @@ import codecs
 import os
 import re
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from thread_reader.errors import UserError
@@ -64,13 +66,19 @@ def read_bytes(path: Path, limit: int = MAX_PAGE) -> bytes:
         raise UserError(f"{path} cannot be read ({error.strerror}); close any program that has it open.") from None
 
 
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft that takes the file's place once it is whole. After a fault, the old file is as it was."""
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as folder:
+        draft = Path(folder, path.name)
+        yield draft
+        draft.replace(path)
+
+
 def write_bytes(path: Path, data: bytes) -> None:
-    """Writes the whole file or leaves the old one as it was."""
     try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as folder:
-            draft = Path(folder, path.name)
+        with replacing(path) as draft:
             draft.write_bytes(data)
-            draft.replace(path)
     except OSError as error:
         raise UserError(
             f"{path} cannot be written ({error.strerror}); check the folder, and close any program that has it open."

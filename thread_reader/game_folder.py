@@ -16,8 +16,8 @@ from engine.setup import RoundTimes, Setup
 from reports.context import Context
 from thread_reader.config import Config, ThreadTable, database_path, load_config
 from thread_reader.errors import UserError
-from thread_reader.forums import vbulletin
-from thread_reader.forums.addresses import address, page_url, post_url
+from thread_reader.forums import invision, vbulletin
+from thread_reader.forums.addresses import address, edit_history_url, page_url, post_url
 from thread_reader.store.database import Database
 from thread_reader.store.evidence import Stored, load_evidence
 from thread_reader.store.notes import Notes
@@ -69,12 +69,17 @@ class Snapshot:
     def judged(self, number: int | None) -> JudgedRound:
         return self.game.judge(self.round(number).number)
 
+    def post_url(self, post: str) -> str:
+        return post_url(self.thread_url(self.game.posts[post].thread.id), post)
+
+    def edit_history_url(self, post: str) -> str | None:
+        """None on a forum that keeps no edit history."""
+        thread = self.game.posts[post].thread.id
+        return edit_history_url(self.thread_url(thread), post) if self.forums.get(thread) == invision.NAME else None
+
     @property
     def context(self) -> Context:
-        threads = {history.post: history.thread.id for history in self.game.histories}
-        return Context(
-            self.config.game.name, self.game.setup, lambda post: post_url(self.thread_url(threads[post]), post)
-        )
+        return Context(self.config.game.name, self.game.setup, self.post_url)
 
 
 class GameFolder:

@@ -11,7 +11,7 @@ def increases(turn: Turn, attributes: Iterable[str | None], capped: bool = True)
     settings = turn.pack.settings
     counts = Counter(attributes)
     # Increases go to next round's ruler, whose room under the cap is not known yet.
-    capped = capped and not any(reading.new_ruler == "next-round" for reading in turn.readings)
+    capped = capped and not turn.ruler_steps_down
     gains = {}
     for name in turn.pack.attributes:
         score = turn.score(name)[0] if capped else None

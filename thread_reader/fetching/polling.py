@@ -9,7 +9,6 @@ from thread_reader.config import Config
 from thread_reader.errors import BlockedError, NotAThreadError, UserError
 from thread_reader.fetching.gateway import Gateway
 from thread_reader.forums import invision
-from thread_reader.forums.addresses import edit_history_url
 from thread_reader.forums.detect import read_page
 from thread_reader.forums.page import Clock, Page
 from thread_reader.game_folder import GameFolder, Snapshot
@@ -86,20 +85,12 @@ class _Poll:
     def edit_histories(self, snapshot: Snapshot) -> None:
         """Asks once for each late edit that our own copies cannot settle."""
         rounds = watched_rounds(snapshot.game) if invision.NAME in snapshot.forums.values() else []
-        threads = {history.post: history.thread.id for history in snapshot.game.histories}
         for edit in (
             edit for round_ in rounds for turn in snapshot.game.judge(round_.number).turns for edit in turn.edits
         ):
             post = str(edit.finding.post)
-            key, url = (
-                f"edit history {post} {edit.marker_at}",
-                edit_history_url(snapshot.thread_url(threads[post]), post),
-            )
-            if (
-                edit.finding.change != "unknown"
-                or snapshot.forums.get(threads[post]) != invision.NAME
-                or self.folder.notes.get(key)
-            ):
+            key, url = f"edit history {post} {edit.marker_at}", snapshot.edit_history_url(post)
+            if edit.finding.change != "unknown" or url is None or self.folder.notes.get(key):
                 continue
             try:
                 history = invision.read_edit_history(self.gateway.get(url).html)

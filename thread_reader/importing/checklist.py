@@ -8,8 +8,6 @@ from urllib.parse import quote
 from jinja2 import Environment, StrictUndefined
 
 from engine.rounds import Round
-from thread_reader.forums import invision
-from thread_reader.forums.addresses import edit_history_url
 from thread_reader.game_folder import Snapshot
 from thread_reader.pages import round_pages
 
@@ -57,11 +55,9 @@ def items(snapshot: Snapshot, round_: Round, started: datetime) -> list[Item]:
                 why,
             )
         )
-    threads = {history.post: history.thread.id for history in game.histories}
     for turn in game.judge(round_.number).turns:
         for post in (str(edit.finding.post) for edit in turn.edits if edit.finding.change == "unknown"):
-            if snapshot.forums.get(threads[post]) == invision.NAME:
-                url = edit_history_url(snapshot.thread_url(threads[post]), post)
+            if url := snapshot.edit_history_url(post):
                 found.append(
                     Item(
                         f"Edit history of {turn.player}'s post",

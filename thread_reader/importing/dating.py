@@ -31,7 +31,7 @@ def date_page(saved: Saved, seen_at: datetime | None, zone: tzinfo | None, selec
     """
     given = saved.loaded_at or seen_at
     page = read_page(saved.html, Clock(given or saved.saved_at, given is not None, zone), selectors)
-    newest = max((at for post in page.posts for at in (post.posted_at,) if at and post.times_sure), default=None)
+    newest = max((post.posted_at for post in page.posts if post.posted_at and post.times_sure), default=None)
     if given and newest and newest > given + _CLOCK_SLACK:
         raise UserError(
             f"The page holds a post from {newest:%Y-%m-%d %H:%M} UTC, so it cannot have "

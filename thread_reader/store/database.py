@@ -1,7 +1,6 @@
 """Opens, migrates and backs up the SQLite file."""
 
 import sqlite3
-import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -10,6 +9,7 @@ from sqlalchemy import Connection, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from thread_reader.errors import UserError
+from thread_reader.files import replacing
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 _WAIT_SECONDS = 60
@@ -99,10 +99,11 @@ class Database:
     def back_up(self, target: Path) -> None:
         """A consistent copy in one file, even while another command writes."""
         try:
-            with tempfile.TemporaryDirectory(dir=target.parent, prefix=".writing-") as folder:
-                draft = Path(folder, target.name)
-                with closing(self._connect()) as source, closing(sqlite3.connect(draft)) as copy:
-                    source.backup(copy)
-                draft.replace(target)
+            with (
+                replacing(target) as draft,
+                closing(self._connect()) as source,
+                closing(sqlite3.connect(draft)) as copy,
+            ):
+                source.backup(copy)
         except (OSError, sqlite3.Error) as error:
             raise _explained(error, target) from error

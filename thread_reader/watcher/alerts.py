@@ -25,7 +25,7 @@ class Alert:
 
 
 def about_posts(snapshot: Snapshot) -> Iterator[Alert]:
-    game, link = snapshot.game, snapshot.context.link
+    game, link = snapshot.game, snapshot.post_url
     rounds = watched_rounds(game)
     for round_ in rounds:
         for turn in game.judge(round_.number).turns:
