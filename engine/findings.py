@@ -33,7 +33,7 @@ KINDS = {
         "The total is under the target number.", "Nothing to mend: it still counts toward your increases."
     ),
     "lost-contest": Kind(
-        "A rival rolled as high or higher for the same target.",
+        "A rival or the defender rolled as high or higher.",
         "Nothing to mend: it still counts toward your increases.",
     ),
     "false-claim": Kind(
@@ -89,6 +89,53 @@ KINDS = {
         "An action that needs a roll has none.", "Roll for it, and put the total and a link on its line."
     ),
     "roll-corrected": Kind("The player corrects a roll in words.", "Nothing to mend: the GM will look at it."),
+    "total-adjusted": Kind(
+        "The ledger adds a bonus or a penalty that the roll left out.",
+        "Nothing to mend; tell the GM if the tables are wrong.",
+    ),
+    "higher-slot": Kind(
+        "A level 5 special takes the level 10 slot.", "If you want to keep that slot, choose another action."
+    ),
+    "needs-unmet": Kind(
+        "By the ledger, a prerequisite is not met.",
+        "Choose another action or target, or tell the GM if the tables are wrong.",
+    ),
+    "over-cap": Kind(
+        "A gain takes the realm over a cap, or up against a doubtful one.",
+        "Choose another action, unless you expect the cap to rise.",
+    ),
+    "repeat-target": Kind(
+        "The same action on the same target twice; it takes effect once.",
+        "Choose another target if you did not mean this.",
+    ),
+    "order-unclear": Kind(
+        "An order lacks something that it needs, such as its target or its units.", "Add that to the line."
+    ),
+    "needs-full-action": Kind("A sub-action is one that takes a full action.", "Move it up among your actions."),
+    "unanswered": Kind(
+        "Another realm's action or offer waits for this one.", "If you want a say, add an order to your post."
+    ),
+    "undefended": Kind(
+        "A region is attacked, and no defence is ordered.",
+        "Add “[Military] Defend region 12 with 3 units”, or it falls without a fight.",
+    ),
+    "deal-unconfirmed": Kind(
+        "A deal lacks the other side's word, or a place to be made.",
+        "Both realms must post it, at an event or through an embassy.",
+    ),
+    "bookkeeping-differs": Kind(
+        "The posted treasure or units are not the ledger's.",
+        "Correct your bookkeeping, or tell the GM if the tables are wrong.",
+    ),
+    "heir-scores": Kind(
+        "A new ruler's scores are missing, or do not fit the rolls.",
+        "Roll 1d4 for each attribute, and post the new scores.",
+    ),
+    "after-war-deadline": Kind(
+        "A war order came after the war deadline.", "Ask the GM for leave, and tell your opponent."
+    ),
+    "posted-after-due": Kind("The post came after the announced time, but before the close.", "Nothing to mend."),
+    "rolled-action-changed": Kind("An action with a failed roll was edited out before the close."),
     "post-deleted": Kind("A stored post is no longer in the thread."),
     "edited-after-close": Kind("The post changed after the close."),
     "edit-time-unknown": Kind("The actions changed with no marker, perhaps after the close."),

@@ -1,12 +1,14 @@
 """A round as it was judged."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from engine.checks.growth import earned
 from engine.edits import Edit
 from engine.findings import Finding, Verdict
+from engine.ledger import Ledger
 from engine.outcome import Throw
+from engine.owed import OwedRoll, Question, Sum
 from engine.rounds import Round
 from engine.rulings import Ruling
 from engine.turn import Entry, Turn
@@ -23,6 +25,19 @@ class JudgedAction:
     target_realm: str | None = None
     faith: str | None = None
     ruling: Ruling | None = None
+    sums: tuple[Sum, ...] = ()
+    tell: str | None = None
+    details: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class News:
+    """A public result that is no single action's: a battle, a deal, a succession, or what came of a secret."""
+
+    event: str
+    pattern: str
+    values: Mapping[str, str]
+    sums: tuple[Sum, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -70,3 +85,8 @@ class JudgedRound:
     closed: bool
     turns: Sequence[JudgedTurn]
     findings: Sequence[Finding]
+    opening: Ledger
+    closing: Ledger
+    news: Sequence[News]
+    rolls_owed: Sequence[OwedRoll]
+    questions: Sequence[Question]

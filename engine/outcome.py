@@ -22,11 +22,22 @@ class Throw:
     parts: tuple[tuple[str, int], ...] = ()
     unchecked: tuple[str, ...] = ()
     findings: tuple[Finding, ...] = ()
+    adjusted: bool = False
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a contest, a consent or a battle makes of an action."""
+
+    verdict: Verdict
+    waits_for: str | None = None
 
 
 def target_numbers(entry: Entry) -> tuple[int | None, int | None]:
     """The totals needed for a success and a great success."""
     rule, action = entry.rule, entry.action
+    if entry.targets:
+        return entry.targets
     if rule.harder and rule.harder["word"] in action.deed.casefold():
         return rule.harder["tn"], rule.harder.get("great")
     if rule.tn_by_rank:
@@ -53,10 +64,10 @@ def by_total(entry: Entry, total: int) -> Verdict | None:
     return None
 
 
-def outcome(entry: Entry, total: int | None) -> Verdict:
+def outcome(entry: Entry, throw: Throw) -> Verdict:
     """The verdict before any finding is weighed."""
-    rule, action = entry.rule, entry.action
-    claim = Verdict(action.claimed_result) if action.claimed_result else None
+    rule, action, total = entry.rule, entry.action, throw.total
+    claim = Verdict(action.claimed_result) if action.claimed_result and not throw.adjusted else None
     rolled = by_total(entry, total) if total is not None else None
     if rule.id == OTHER:
         return claim or (Verdict.SUCCESS if total is None else Verdict.GM_DECIDES)
@@ -84,7 +95,7 @@ def against_target(entry: Entry, throw: Throw) -> Iterator[Finding]:
             "target-missed", "info", f"The total of {throw.total} is under the target of {tn}.", (entry.number,)
         )
     claim = entry.action.claimed_result
-    own_total = entry.action.claimed_total in (None, throw.total)
+    own_total = entry.action.claimed_total in (None, throw.total) and not throw.adjusted
     if (
         claim
         and own_total

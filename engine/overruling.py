@@ -80,6 +80,18 @@ def as_ruled(post: TurnPost, rulings: Sequence[Ruling], pack: Pack) -> TurnPost:
     )
 
 
+def unveiled(turn: Turn) -> Turn:
+    """The turn with what the GM has entered for its secret actions."""
+    entries = list(turn.entries)
+    for index, entry in enumerate(turn.entries):
+        ruling = _latest(turn.rulings, ("secret",), action_anchor(entry, turn)) if entry.secret else None
+        for meant in actions_in(ruling.value, turn.pack)[:1] if ruling else ():
+            stub = entry.action
+            action = replace(meant, text=stub.text, place=stub.place, attribute=stub.attribute, guess=None, by_gm=True)
+            entries[index] = replace(entry, action=action, rule=turn.pack.actions[action.id], veil=entry.rule)
+    return replace(turn, entries=entries)
+
+
 def ruled_verdict(entry: Entry, turn: Turn) -> Ruling | None:
     return _latest(turn.rulings, ("verdict",), action_anchor(entry, turn)) if turn.rulings else None
 
@@ -113,13 +125,14 @@ def settled(finding: Finding, turn: Turn) -> Finding:
 
 
 def stale_rulings(turn: Turn) -> Iterator[Finding]:
-    """A verdict or a reading whose line has changed comes back to the GM."""
+    """A ruling whose line has changed comes back to the GM."""
     if not turn.rulings:
         return
     anchors = {
         "verdict": [action_anchor(entry, turn) for entry in turn.entries],
         "reading": [passage_anchor(p, post.reading, post.id) for post in turn.posts for p in post.reading.passages],
     }
+    anchors["secret"] = anchors["found"] = anchors["verdict"]
     for ruling in turn.rulings:
         if ruling.kind in anchors and not any(map(ruling.anchor.same, anchors[ruling.kind])):
             message = (

@@ -2,11 +2,12 @@
 
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any, Literal
 
+from engine.tables import REALMS, Column, Table
 from grammar.vocabulary import OTHER, ActionWords, Target, Vocabulary
 
 PLAIN_REALM = "none"
@@ -36,7 +37,9 @@ class ActionRule:
     target: Target = "none"
     site: str | None = None
     names: Literal["realm", "faith"] | None = None
-    rivals: bool = False
+    outward: bool = False
+    needs: str = ""
+    gives: str = ""
     special: int | None = None
     refunded: bool = False
     secret: bool = False
@@ -69,7 +72,6 @@ class BonusRule:
     cues: Sequence[str]
     words: Sequence[str]
     action: str | None = None
-    from_realm: bool = False
 
 
 @dataclass(frozen=True)
@@ -84,9 +86,26 @@ class Settings:
     silent_rounds: int
 
 
+@dataclass(frozen=True)
+class Choice:
+    """A point on which the rulebook is unclear. `options` says what each value means; with none, it is a number."""
+
+    question: str
+    value: str | int | bool
+    options: Mapping[str, str] = field(default_factory=dict)
+
+    def accepts(self, value: object) -> bool:
+        if self.options:
+            return str(value).lower() in self.options
+        return type(value) is int and 0 <= value <= 10_000
+
+
 @dataclass(frozen=True, eq=False)
 class Pack:
+    """`procedure` names the module in `engine.packs` that works the rules out; `figures` are the numbers it uses."""
+
     name: str
+    procedure: str
     settings: Settings
     attributes: Mapping[str, Sequence[str]]
     actions: Mapping[str, ActionRule]
@@ -96,6 +115,12 @@ class Pack:
     sections: Mapping[str, str]
     terms: Mapping[str, Sequence[str]]
     headings: Mapping[str, Sequence[str]]
+    orders: Mapping[str, Sequence[str]]
+    tables: Mapping[str, Table]
+    choices: Mapping[str, Choice]
+    figures: Mapping[str, Any]
+    news: Mapping[str, Mapping[str, str]]
+    left_to_gm: Mapping[str, str]
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -117,6 +142,7 @@ class Pack:
             bonuses={name: bonus.cues for name, bonus in self.bonuses.items()},
             bonus_words={name: bonus.words for name, bonus in self.bonuses.items()},
             headings=self.headings,
+            orders=self.orders,
             usual_actions=self.titles[PLAIN_REALM].actions,
         )
 
@@ -124,11 +150,52 @@ class Pack:
         word = word.strip().casefold()
         return next((name for name, aliases in self.attributes.items() if word in (name, *aliases)), None)
 
-    def title(self, word: str) -> str | None:
-        word = " ".join(word.casefold().split())
-        return next(
-            (key for key, title in self.titles.items() if word in (key, title.name.casefold(), *title.aliases)), None
-        )
+    def chosen(self, name: str) -> str:
+        """How this game reads an unclear point; "" if the pack has no such point."""
+        return str(self.choices[name].value).lower() if name in self.choices else ""
+
+
+def _realm_columns(data: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+    """The columns that the realms of every game have, ahead of the pack's own."""
+    titles: Mapping[str, Title] = data["titles"]
+    highest = data["settings"].highest_score
+    return {
+        "player": {
+            "name": "Player",
+            "type": "realm",
+            "aliases": ["players", "player name", "member", "username", "user"],
+        },
+        "realm": {"name": "Realm", "aliases": ["realm name", "nation", "kingdom", "country"]},
+        "title": {
+            "name": "Title",
+            "type": "choice",
+            "aliases": ["realm title"],
+            "words": {word: key for key, title in titles.items() for word in (title.name, *title.aliases)},
+        },
+        **{
+            name: {"name": name.title(), "type": "number", "aliases": aliases, "low": 1, "high": highest}
+            for name, aliases in data["attributes"].items()
+        },
+        "aliases": {"name": "Aliases", "many": True, "aliases": ["alias", "code", "codes"], "private": True},
+        "state_faith": {"name": "State faith", "aliases": ["religion"], "about": "Other names may follow, after a /"},
+        "ruler": {"name": "Ruler", "aliases": ["leader"], "private": True},
+        "specials": {
+            "name": "Specials spent",
+            "many": True,
+            "aliases": ["specials", "specials used"],
+            "private": True,
+            "about": "By this ruler, like `Industry 5, Faith 10`",
+        },
+        "retired": {"name": "Retired", "type": "flag", "private": True},
+        "scores_from": {"name": "", "type": "number", "internal": True},
+        "silent_rounds": {"name": "", "type": "number", "internal": True},
+        "aided": {"name": "", "many": True, "internal": True},
+    }
+
+
+def _table(key: str, entry: Mapping[str, Any], data: Mapping[str, Any]) -> Table:
+    columns = (_realm_columns(data) if key == REALMS else {}) | entry["columns"]
+    return Table(key, **{**entry, "columns": {name: Column(name, **column) for name, column in columns.items()}})
 
 
 def pack_names() -> list[str]:
@@ -148,4 +215,12 @@ def load_pack(name: str) -> Pack:
     data["actions"] = {key: ActionRule(id=key, **entry) for key, entry in data["actions"].items()}
     data["titles"] = {key: Title(**entry) for key, entry in data["titles"].items()}
     data["bonuses"] = {key: BonusRule(**entry) for key, entry in data["bonuses"].items()}
+    data["choices"] = {key: Choice(**entry) for key, entry in data["choices"].items()}
+    data["tables"] = {key: _table(key, entry, data) for key, entry in data["tables"].items()}
     return Pack(**data)
+
+
+@cache
+def with_choices(pack: Pack, chosen: tuple[tuple[str, str | int | bool], ...]) -> Pack:
+    choices = {name: replace(pack.choices[name], value=value) for name, value in chosen}
+    return replace(pack, choices={**pack.choices, **choices}) if chosen else pack

@@ -121,6 +121,11 @@ def turn_posts(
             findings.append(deletion)
             post = replace(post, withdrawn=deletion.effect is None)
         elif close is not None and (edit := late_edit(history, close, evidence, setup, is_author)):
+            if edit.finding.change == "story" and setup.pack.chosen("late_edit") == "any":
+                message = "The post was edited after the close. Only its story changed, but this game voids any edit."
+                edit = replace(
+                    edit, finding=replace(edit.finding, severity="error", effect=Verdict.INVALID, message=message)
+                )
             edits.append(edit)
             findings.append(edit.finding)
             post = replace(post, before_edit=edit.before)

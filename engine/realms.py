@@ -6,24 +6,10 @@ from dataclasses import replace
 from engine.checks.specials import special_slots
 from engine.findings import Finding, Verdict
 from engine.judged import JudgedTurn
-from engine.ledger import Realm, SheetRow, SpentSpecial
+from engine.realm import Realm, SpentSpecial
 from grammar.reading import Reading
 
 _SETTLED = (Verdict.SUCCESS, Verdict.GREAT_SUCCESS, Verdict.FAILURE)
-
-
-def with_sheet(realm: Realm, row: SheetRow, round_: int) -> Realm:
-    """An empty cell is unknown, and leaves what the posts show."""
-    return replace(
-        realm,
-        name=row.realm or realm.name,
-        named_by_gm=realm.named_by_gm or row.realm is not None,
-        aliases=tuple(dict.fromkeys((*realm.aliases, *row.aliases))),
-        state_faith=row.state_faith or realm.state_faith,
-        title=row.title or realm.title,
-        scores=row.scores or realm.scores,
-        scores_from=round_ if row.scores else realm.scores_from,
-    )
 
 
 def with_posts(realm: Realm, readings: Sequence[Reading], round_: int) -> Realm:
@@ -40,7 +26,11 @@ def with_posts(realm: Realm, readings: Sequence[Reading], round_: int) -> Realm:
         if reading.new_ruler == "now" or (renamed and fallen):
             keep = realm.scores_from == round_
             realm = replace(
-                realm, specials=(), scores=realm.scores if keep else {}, scores_from=round_ if keep else None
+                realm,
+                newly_crowned=True,
+                specials=(),
+                scores=realm.scores if keep else {},
+                scores_from=round_ if keep else None,
             )
         elif renamed or fallen:
             realm = replace(realm, specials=tuple(replace(special, sure=False) for special in realm.specials))
@@ -52,13 +42,14 @@ def _spent(judged: JudgedTurn) -> list[SpentSpecial]:
     spent = []
     for entry, slot in special_slots(judged.turn):
         verdict = judged.actions[entry.number - 1].verdict
-        refunded = verdict is Verdict.INVALID or (entry.rule.refunded and verdict is Verdict.FAILURE)
+        refundable = entry.rule.refunded or judged.turn.pack.chosen("failed_special") == "kept"
+        refunded = verdict is Verdict.INVALID or (refundable and verdict is Verdict.FAILURE)
         if isinstance(slot, Finding) and verdict is not Verdict.GM_DECIDES:
             # The GM let it through.
             slot = SpentSpecial(str(entry.attribute), entry.rule.special or 0, judged.turn.round or 0, entry.rule.name)
         if isinstance(slot, SpentSpecial) and not refunded:
             ours = verdict in _SETTLED or (
-                not entry.rule.refunded and not any(entry.number in f.actions and f.effect for f in judged.findings)
+                not refundable and not any(entry.number in f.actions and f.effect for f in judged.findings)
             )
             spent.append(replace(slot, sure=ours))
     return spent
@@ -78,7 +69,8 @@ def after_round(judged: JudgedTurn) -> Realm:
         if rule.title and action.verdict is not Verdict.INVALID:
             title = rule.title if action.verdict is Verdict.SUCCESS else None
         if action.verdict is Verdict.SUCCESS and any(bonus.action == rule.id for bonus in turn.pack.bonuses.values()):
-            aided += action.entry.action.mentions
+            unused = set(action.entry.action.mentions) - {entry.action.id for entry in turn.entries}
+            aided += sorted(unused) if turn.pack.chosen("aid_window") != "same-round" else ()
     silent = (
         realm.silent_rounds + 1
         if any(finding.code == "no-post" and not finding.set_aside for finding in judged.findings)

@@ -1,67 +1,60 @@
 """Realms that succeed on the same target in one round: the highest total gains it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from engine.findings import Finding, Verdict
-from engine.judged import JudgedAction, JudgedTurn
+from engine.deed import Deed
+from engine.findings import Verdict
+from engine.outcome import target_numbers
 from engine.overruling import action_anchor
 
-_WON = (Verdict.SUCCESS, Verdict.GREAT_SUCCESS)
 
-
-def _is_granted(turn: JudgedTurn, bid: JudgedAction) -> bool:
+def _is_granted(bid: Deed) -> bool:
     """Whether the GM has given this realm the target."""
-    anchor = action_anchor(bid.entry, turn.turn)
-    waivers = (ruling for ruling in turn.turn.rulings if ruling.kind == "waive" and ruling.code == "lost-contest")
-    return bid.ruling is not None or any(anchor.same(ruling.anchor) for ruling in waivers)
+    anchor = action_anchor(bid.entry, bid.turn)
+    waivers = (ruling for ruling in bid.turn.rulings if ruling.kind == "waive" and ruling.code == "lost-contest")
+    return bid.ruled or any(anchor.same(ruling.anchor) for ruling in waivers)
 
 
-def _contest(bid: JudgedAction, rivals: Sequence[tuple[JudgedTurn, JudgedAction]]) -> Finding | None:
-    total, number = bid.throw.total, (bid.entry.number,)
-    if granted := next((turn for turn, other in rivals if _is_granted(turn, other)), None):
-        return Finding(
-            "lost-contest", "info", f"The GM has given the same target to {granted.name}.", number, Verdict.FAILURE
+def _who(bid: Deed) -> str:
+    return "Another realm" if bid.entry.secret else bid.name
+
+
+def _against(bid: Deed, rivals: Sequence[Deed]) -> tuple[str, Verdict] | None:
+    if granted := next(filter(_is_granted, rivals), None):
+        return (
+            f"The GM has given the same target to {'another realm' if granted.entry.secret else granted.name}.",
+            Verdict.FAILURE,
         )
-    turn, best = max(rivals, key=lambda pair: (pair[1].throw.total is None, pair[1].throw.total or 0, pair[0].name))
-    theirs = best.throw.total
+    if bid.pack.chosen("collision") == "first-post":
+        first = min((bid, *rivals), key=lambda deed: deed.sitting.posted_at(deed.entry.post.id))
+        return None if first is bid else (f"{_who(first)} posted first for the same target.", Verdict.FAILURE)
+    best = max(rivals, key=lambda deed: (deed.throw.total is None, deed.throw.total or 0, deed.name))
+    total, theirs = bid.throw.total, best.throw.total
     if total is None or theirs is None:
-        return Finding(
-            "lost-contest",
-            "info",
-            f"{turn.name} goes for the same target, and a total is missing.",
-            number,
-            Verdict.GM_DECIDES,
-        )
+        return f"{_who(best)} goes for the same target, and a total is missing.", Verdict.GM_DECIDES
     if theirs == total:
-        return Finding(
-            "lost-contest",
-            "info",
-            f"{turn.name} also has {total} for the same target; by default nobody gains it.",
-            number,
-            Verdict.GM_DECIDES,
-        )
-    if theirs > total:
-        effect = Verdict.FAILURE if best.verdict in _WON else Verdict.GM_DECIDES
-        return Finding(
-            "lost-contest", "info", f"{turn.name} has {theirs} for the same target, against {total}.", number, effect
-        )
-    return None
+        return f"{_who(best)} also has {total} for the same target; by default nobody gains it.", Verdict.GM_DECIDES
+    effect = Verdict.FAILURE if best.won else Verdict.GM_DECIDES
+    return (f"{_who(best)} has {theirs} for the same target, against {total}.", effect) if theirs > total else None
 
 
-def contests(turns: Sequence[JudgedTurn]) -> Iterator[tuple[str, Finding]]:
-    """Findings by player."""
+def outbid(bids: Sequence[Deed], prizes: int = 1) -> None:
+    for bid in bids:
+        rivals = sorted(
+            (other for other in bids if other.player != bid.player), key=lambda deed: -(deed.throw.total or 0)
+        )
+        if rivals[prizes - 1 :] and (lost := _against(bid, rivals[prizes - 1 :])):
+            bid.find("lost-contest", "info", *lost)
+
+
+def settle_rivals(deeds: Sequence[Deed]) -> None:
     bids = defaultdict(list)
-    for turn in turns:
-        for judged in turn.actions:
-            action, rule = judged.entry.action, judged.entry.rule
-            in_doubt = judged.verdict is Verdict.GM_DECIDES and (judged.throw.total or 0) >= (judged.tn or 0)
-            # Two buyouts that name no trading post may well mean different ones.
-            named = action.region is not None and (action.slot is not None or rule.site != "trading post")
-            if rule.rivals and named and (judged.verdict in _WON or in_doubt):
-                bids[rule.id, action.region, action.slot].append((turn, judged))
+    for deed in deeds:
+        in_doubt = deed.verdict is Verdict.GM_DECIDES and (deed.throw.total or 0) >= (
+            target_numbers(deed.entry)[0] or 0
+        )
+        if (deed.won or in_doubt) and deed.prize is not None:
+            bids[deed.prize].append(deed)
     for contenders in bids.values():
-        for turn, bid in contenders:
-            rivals = [pair for pair in contenders if pair[0] is not turn]
-            if rivals and (finding := _contest(bid, rivals)):
-                yield turn.player, finding
+        outbid(contenders)

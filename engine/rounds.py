@@ -23,6 +23,7 @@ class Round:
     closed_at: datetime | None = None
     close_from: Literal["notice", "config", "ruling", "next-opener"] | None = None
     war_deadline: datetime | None = None
+    due: datetime | None = None
     until: datetime | None = None
     opened_unseen_since: datetime | None = None
     close_sure: bool = True
@@ -132,7 +133,9 @@ def _with_config(rounds: dict[int, Round], times: Iterable[RoundTimes], now: dat
     for given in sorted(times, key=lambda given: given.number):
         if _has_begun(given, rounds, now):
             round_ = rounds.get(given.number, Round(given.number))
-            round_ = replace(round_, opened_at=given.opens or round_.opened_at, war_deadline=given.war_deadline)
+            round_ = replace(
+                round_, opened_at=given.opens or round_.opened_at, war_deadline=given.war_deadline, due=given.due
+            )
             if given.closes and round_.opened_at and given.closes <= round_.opened_at:
                 round_ = replace(
                     round_, doubts=("The config closes this round before it opened, so that time was not used.",)

@@ -1,12 +1,31 @@
 """What the GM has ruled. A ruling is tied to a post and the words of a line, never to an action's number."""
 
+import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from functools import cached_property
+from typing import Any, Literal
 
-Kind = Literal["verdict", "reading", "waive", "uphold", "restore", "bonus", "deadline"]
+Kind = Literal[
+    "verdict",
+    "reading",
+    "waive",
+    "uphold",
+    "restore",
+    "bonus",
+    "deadline",
+    "war-deadline",
+    "hand-over",
+    "retire",
+    "secret",
+    "modifier",
+    "found",
+    "ledger",
+    "roll",
+    "answer",
+]
 EDIT_CODES = ("edited-after-close", "edit-time-unknown")
 NO_ACTION = "none"
 
@@ -30,9 +49,10 @@ class Anchor:
 
 @dataclass(frozen=True)
 class Ruling:
-    """`player` is None for a ruling on everyone. `code` is the finding waived or upheld.
+    """`player` is None for a ruling on everyone. `code` names a finding, a roll owed or a question.
 
-    `value` is a verdict, a line as it should have been written, a count of actions, or an ISO 8601 time.
+    `value` is a verdict, a line of a post, a count, an ISO 8601 time, a member or an answer. For a modifier, a
+    find, a value in the ledger or a roll it is a JSON object.
     """
 
     id: int
@@ -45,10 +65,14 @@ class Ruling:
     code: str | None = None
     value: str = ""
 
+    @cached_property
+    def terms(self) -> dict[str, Any]:
+        return dict(json.loads(self.value))
+
 
 def bonus_actions(rulings: Sequence[Ruling]) -> int:
     return sum(int(ruling.value) for ruling in rulings if ruling.kind == "bonus")
 
 
-def deadline(rulings: Sequence[Ruling]) -> datetime | None:
-    return next((datetime.fromisoformat(r.value) for r in reversed(rulings) if r.kind == "deadline"), None)
+def deadline(rulings: Sequence[Ruling], kind: Kind = "deadline") -> datetime | None:
+    return next((datetime.fromisoformat(r.value) for r in reversed(rulings) if r.kind == kind), None)

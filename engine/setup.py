@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
+from typing import Any
 
-from engine.ledger import Sheet
 from engine.pack import Pack
 from engine.rulings import Ruling
+from engine.sheets import Sheet
 
 
 @dataclass(frozen=True)
@@ -15,11 +16,15 @@ class RoundTimes:
     opens: datetime | None = None
     war_deadline: datetime | None = None
     closes: datetime | None = None
+    due: datetime | None = None
 
 
 @dataclass(frozen=True)
 class Setup:
-    """`characters` maps a name that the forum shows to the player behind it."""
+    """`characters` maps a name that the forum shows to the player behind it.
+
+    `frozen` holds the ledger that each finalized round ended with.
+    """
 
     pack: Pack
     gms: Sequence[str] = ()
@@ -31,6 +36,7 @@ class Setup:
     times: Sequence[RoundTimes] = ()
     sheets: Sequence[Sheet] = ()
     rulings: Sequence[Ruling] = ()
+    frozen: Mapping[int, Mapping[str, Any]] = field(default_factory=dict)
 
     def when(self, moment: datetime) -> str:
         local = moment.astimezone(self.zone)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 
 from engine.coverage import Gap, gaps
@@ -84,7 +84,10 @@ class Timeline:
             )
             headed = Counter(reading.round for reading in turns if reading.round)
             number = min(headed, default=1) if notices or not headed else headed.most_common(1)[0][0]
-        rounds = find_rounds(notices, self.setup, self.gaps_in("actions"), number or 1, self.now)
+        setup = self.setup
+        if setup.pack.chosen("close_time") == "due":
+            setup = replace(setup, times=[replace(times, closes=times.closes or times.due) for times in setup.times])
+        rounds = find_rounds(notices, setup, self.gaps_in("actions"), number or 1, self.now)
         guessed = {post.posted_at for post in self._action_posts if not post.times_sure}
         for index, round_ in enumerate(rounds):
             if moved := deadline(self.rulings(round_, None)):
@@ -104,9 +107,11 @@ class Timeline:
         ]
 
     def as_for(self, round_: Round, player: str) -> Round:
-        """The round with a player's own deadline, if they have been given one."""
-        own = deadline(self.rulings(round_, player))
-        return replace(round_, closed_at=own, close_from="ruling") if own else round_
+        """The round with a player's own deadline if they have been given one, or else with the game's grace."""
+        if own := deadline(self.rulings(round_, player)):
+            return replace(round_, closed_at=own, close_from="ruling")
+        grace = timedelta(minutes=int(self.setup.pack.chosen("grace") or 0))
+        return replace(round_, closed_at=round_.closed_at + grace) if grace and round_.closed_at else round_
 
     def is_closed(self, round_: Round) -> bool:
         return round_.closed_at is not None and (round_.close_from == "notice" or round_.closed_at <= self.now)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from engine.findings import Finding, Verdict
-from engine.ledger import Realm
 from engine.pack import PLAIN_REALM, ActionRule, Pack
+from engine.realm import Realm
 from engine.rulings import Ruling, bonus_actions
 from grammar.reading import Action, Reading
 
@@ -28,18 +28,28 @@ class TurnPost:
 
 @dataclass(frozen=True)
 class Entry:
-    """An action in its turn. One that is not `counted` takes no slot: it is late, or may be a repeat."""
+    """An action in its turn. One that is not `counted` takes no slot: it is late, or may be a repeat.
+
+    Once the GM has entered what a secret action is, `action` and `rule` are the real ones, and `veil` is the rule
+    that it was posted under. `targets` are the target numbers where the ledger changes them.
+    """
 
     number: int
     action: Action
     rule: ActionRule
     post: TurnPost
     counted: bool = True
+    veil: ActionRule | None = None
+    targets: tuple[int | None, int | None] | None = None
+
+    @property
+    def secret(self) -> bool:
+        return (self.veil or self.rule).secret
 
     @property
     def attribute(self) -> str | None:
         """The attribute that it trains, whatever the tag says."""
-        return self.rule.attribute or self.action.attribute
+        return (self.veil or self.rule).attribute or self.action.attribute
 
 
 @dataclass(frozen=True)
@@ -87,7 +97,7 @@ class Turn:
         return known, known == posted
 
 
-def _signature(action: Action) -> tuple[str, str | None, int | None, str | None]:
+def signature(action: Action) -> tuple[str, str | None, int | None, str | None]:
     return action.id, action.region, action.slot, action.direction
 
 
@@ -95,7 +105,7 @@ def _relation(earlier: Sequence[Action], later: Reading, budget: int) -> Literal
     actions = later.actions
     if not earlier or not actions:
         return "adds"
-    shared = Counter(map(_signature, earlier)) & Counter(map(_signature, actions))
+    shared = Counter(map(signature, earlier)) & Counter(map(signature, actions))
     repeated = sum(shared.values())
     same_target = any(region or direction for _, region, _, direction in shared)
     first = actions[0].number

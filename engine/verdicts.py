@@ -9,10 +9,10 @@ from engine.dice.audit import audit
 from engine.dice.modifiers import account_for
 from engine.findings import Finding, Verdict
 from engine.judged import JudgedAction, JudgedTurn
-from engine.ledger import Realm
-from engine.outcome import Throw, against_target, outcome, target_numbers, weigh
+from engine.outcome import Outcome, Throw, against_target, outcome, target_numbers, weigh
 from engine.overruling import ruled_verdict, settled, stale_rulings
 from engine.pack import Pack
+from engine.realm import Realm
 from engine.turn import Entry, Turn, TurnPost, make_turn
 from grammar.reading import Reading
 
@@ -20,6 +20,7 @@ CHECKS: tuple[Callable[[Turn], Iterable[Finding]], ...] = (
     budget.action_budget,
     budget.secret_actions,
     specials.specials,
+    specials.higher_slots,
     wording.attributes,
     wording.doubtful_lines,
     wording.headings,
@@ -46,10 +47,6 @@ def _unchecked(entry: Entry, turn: Turn) -> Iterator[str]:
         yield f"whether the ruler has {str(entry.rule.attribute).title()} {entry.rule.special}"
     if entry.rule.tn_by_rank and target_numbers(entry)[0] is None:
         yield "the target number, which depends on the present rank"
-    if entry.rule.title:
-        yield "whether the realm qualifies for the title"
-    if entry.rule.site and entry.rule.rivals:
-        yield "whether an owner resists"
 
 
 def _waits_for(entry: Entry, throw: Throw) -> str:
@@ -66,19 +63,21 @@ def _merged(findings: Sequence[Finding]) -> list[Finding]:
     return [replace(finding, actions=tuple(dict.fromkeys(numbers))) for finding, numbers in actions.items()]
 
 
-def _judged(entry: Entry, turn: Turn, throw: Throw, findings: Sequence[Finding]) -> JudgedAction:
+def _judged(entry: Entry, turn: Turn, throw: Throw, findings: Sequence[Finding], given: Outcome | None) -> JudgedAction:
     own = [finding for finding in findings if entry.number in finding.actions]
     # An upheld finding still touches the action only if it was upheld after the verdict was given.
     ruling = None if any(finding.upheld and finding.effect for finding in own) else ruled_verdict(entry, turn)
-    verdict = Verdict(ruling.value) if ruling else weigh(outcome(entry, throw.total), own)
+    verdict = Verdict(ruling.value) if ruling else weigh(given.verdict if given else outcome(entry, throw), own)
     stands = ruling is None and verdict not in (Verdict.INVALID, Verdict.FAILURE)
     unchecked = (*throw.unchecked, *_unchecked(entry, turn)) if stands else ()
-    waits = _waits_for(entry, throw) if verdict is Verdict.PENDING else None
+    waits = (given and given.waits_for) or _waits_for(entry, throw) if verdict is Verdict.PENDING else None
     return JudgedAction(entry, throw, verdict, target_numbers(entry)[0], unchecked, waits, ruling=ruling)
 
 
-def judge_turn(turn: Turn, throws: Mapping[int, Throw], more: Sequence[Finding] = ()) -> JudgedTurn:
-    """`more` are findings from outside the turn, such as a rival's better roll."""
+def judge_turn(
+    turn: Turn, throws: Mapping[int, Throw], more: Sequence[Finding] = (), outcomes: Mapping[int, Outcome] | None = None
+) -> JudgedTurn:
+    """`more` and `outcomes` come from outside the turn: from the ledger, a defender or a rival."""
 
     def ruled(found: Iterable[Finding]) -> list[Finding]:
         return [settled(finding, turn) for finding in found]
@@ -95,7 +94,7 @@ def judge_turn(turn: Turn, throws: Mapping[int, Throw], more: Sequence[Finding] 
         for finding in (*throw.findings, *guarded("target", partial(against_target, entry, throw)))
     ]
     findings += ruled(_merged(of_rolls))
-    actions = [_judged(entry, turn, throw, findings) for entry, throw in pairs]
+    actions = [_judged(entry, turn, throw, findings, (outcomes or {}).get(entry.number)) for entry, throw in pairs]
     verdicts = [action.verdict for action in actions]
     findings += ruled(guarded("growth", partial(growth.declared_growth, turn, verdicts)))
     return JudgedTurn(turn, actions, growth.earned(turn, verdicts), findings)
@@ -104,6 +103,17 @@ def judge_turn(turn: Turn, throws: Mapping[int, Throw], more: Sequence[Finding] 
 def judge_alone(reading: Reading, pack: Pack) -> JudgedTurn:
     """Judges a post by the facts that it states itself."""
     turn = make_turn(pack, Realm("", reading.realm), None, False, [TurnPost("", reading)])
-    return judge_turn(
+    judged = judge_turn(
         turn, {entry.number: audit(entry, turn, account_for(entry, turn), None) for entry in turn.entries}
+    )
+    return replace(judged, actions=[_with_needs(action) for action in judged.actions])
+
+
+def _with_needs(action: JudgedAction) -> JudgedAction:
+    needs = action.entry.rule.needs
+    stands = needs and action.verdict not in (Verdict.INVALID, Verdict.FAILURE)
+    return (
+        replace(action, unchecked=(*action.unchecked, f"what it needs: {needs[0].lower()}{needs[1:]}"))
+        if stands
+        else action
     )

@@ -221,5 +221,6 @@ class Draft:
                 links=tuple(dict.fromkeys(self.links)),
                 dice_posts=tuple(self.dice_posts),
                 sub_actions=tuple(self.sub_actions),
+                more=tuple(self.more),
                 guess=guess,
             )

@@ -57,3 +57,12 @@ class Names:
         }
         best = max(scores.values(), default=0)
         return sorted(name for name, score in scores.items() if best >= _CLOSE_ENOUGH and best - score < _CLEAR_LEAD)
+
+    def find_all(self, text: str, but: str | None = None) -> list[str]:
+        """Every name that the text gives in full, or failing that what `find` makes of it."""
+        whole = [
+            name
+            for name, aliases in self._aliases.items()
+            if name != but and any(_likeness(alias, text) >= 100 for alias in aliases)
+        ]
+        return sorted(whole) or self.find(text, but)

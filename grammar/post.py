@@ -222,6 +222,7 @@ class _Reader:
             for name, gain in block.gains.items()
         }
         crowned = outline.block_of(Whose.HEIR) and not outline.block_of(Whose.PRESENT)
+        heir = outline.block_of(Whose.HEIR) or outline.block_of(Whose.NEXT_ROUND)
         uncounted = self.set_aside if not taken else [] if outline.past_only_by_number else self.doubtful
         return Reading(
             passages=tuple(self.passages.values()),
@@ -234,6 +235,7 @@ class _Reader:
             ruler=read_ruler(header),
             round=outline.round,
             new_ruler="now" if crowned else "next-round" if outline.mentions_heir else None,
+            heir_scores=heir.scores if heir and outline.mentions_heir and not crowned else {},
             follow_up=read_follow_up(header),
             links=tuple(self.followers.links),
             dice_posts=tuple(

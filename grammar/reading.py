@@ -97,6 +97,7 @@ class Action:
     links: tuple[str, ...] = ()
     dice_posts: tuple[int, ...] = ()
     sub_actions: tuple[str, ...] = ()
+    more: tuple[str, ...] = ()
     guess: str | None = None
     by_gm: bool = False
 
@@ -126,6 +127,7 @@ class Reading:
     ruler: str | None = None
     round: int | None = None
     new_ruler: Literal["now", "next-round"] | None = None
+    heir_scores: Mapping[str, int] = field(default_factory=dict)
     follow_up: Literal["adds", "replaces"] | None = None
     links: tuple[str, ...] = ()
     dice_posts: tuple[int, ...] = ()

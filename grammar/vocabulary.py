@@ -31,4 +31,5 @@ class Vocabulary:
     bonuses: Mapping[str, Sequence[str]]
     bonus_words: Mapping[str, Sequence[str]]
     headings: Mapping[str, Sequence[str]]
+    orders: Mapping[str, Sequence[str]]
     usual_actions: int

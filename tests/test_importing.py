@@ -8,8 +8,8 @@ from datetime import UTC, timedelta
 import pytest
 from openpyxl import Workbook
 
-from engine.ledger import Realm, SheetRow
 from engine.pack import load_pack
+from engine.sheets import Sheet, apply_sheet, first_ledger
 from tests.conftest import cli, turn
 from tests.forum import ACTIONS
 from tests.test_pages import NEW_FORUM
@@ -181,7 +181,7 @@ def test_a_copied_page_is_stored_only_once_confirmed(table):
     assert not summary["needs_gm"]
 
 
-ZOE = [SheetRow("Zoë", "Slag, Greater", "great-kingdom", {"diplomacy": 4, "industry": 6})]
+ZOE = [{"player": "Zoë", "realm": "Slag, Greater", "title": "great-kingdom", "diplomacy": 4, "industry": 6}]
 
 
 @pytest.mark.parametrize(
@@ -229,10 +229,12 @@ def test_a_wrong_sheet_names_the_cause(tmp_path, text, message):
 
 
 def test_an_exported_cell_is_no_formula_and_reads_back(tmp_path):
-    text = sheet_text([Realm("@Ann", "=1+1", title="none", scores={"faith": 2})], PACK)
+    rows, ledger = [{"player": "@Ann", "realm": "=1+1", "title": "none", "faith": 2}], first_ledger(PACK)
+    apply_sheet(ledger, Sheet(1, "s.csv", "realms", rows), PACK, str)
+    text = sheet_text(ledger)
     (tmp_path / "s.csv").write_text(text)
     assert "'@Ann,'=1+1" in text
-    assert read_sheet(tmp_path / "s.csv", PACK).rows == [SheetRow("@Ann", "=1+1", "none", {"faith": 2})]
+    assert read_sheet(tmp_path / "s.csv", PACK).rows == rows
 
 
 def test_saves_from_different_days_under_one_time_are_refused(table, forum, html):

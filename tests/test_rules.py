@@ -2,6 +2,7 @@ import pytest
 
 from engine import verdicts as judging
 from engine.pack import load_pack
+from engine.sheets import Sheet
 from tests.conftest import alarms, codes, turn, verdicts
 from thread_reader import check_post
 from thread_reader.importing.sheets import read_sheet
@@ -15,7 +16,7 @@ def sheet(table, rows, number=1):
     path = table.home / "realms.csv"
     path.write_text(f"Player,Realm,Title,Diplomacy,Military,Industry,Faith,Intrigue,Aliases,State faith\n{rows}")
     with table.folder.database.writing() as connection:
-        store_sheet(connection, path.name, number, read_sheet(path, load_pack("mw-alpha")).rows)
+        store_sheet(connection, Sheet(number, path.name, "realms", read_sheet(path, load_pack("mw-alpha")).rows))
 
 
 def play(table, *turns, first=1):

@@ -14,7 +14,7 @@ from zoneinfo import ZoneInfo, available_timezones
 import soupsieve
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
-from engine.pack import load_pack
+from engine.pack import Pack, load_pack, with_choices
 from thread_reader.errors import UsageError, UserError
 from thread_reader.files import MEGABYTE, decode, read_bytes
 from thread_reader.forums.addresses import address
@@ -146,6 +146,11 @@ class AlertsTable(_Table):
     urls: Names = []
 
 
+class CloserTable(_Table):
+    post_limit: Annotated[int, Field(ge=1000, le=10_000_000)] = 50_000
+    templates: str = "templates"
+
+
 class ForumTable(_Table):
     post: Selector
     author: Selector
@@ -166,7 +171,22 @@ class Settings(_Table):
     characters: dict[str, str] = {}
     polling: PollingTable = PollingTable()
     alerts: AlertsTable = AlertsTable()
+    closer: CloserTable = CloserTable()
+    rules: dict[Annotated[str, BeforeValidator(_folded)], Annotated[bool | int | str, BeforeValidator(_folded)]] = {}
     forum: ForumTable | None = None
+
+    @model_validator(mode="after")
+    def _rules_fit_the_pack(self) -> Self:
+        choices = load_pack(self.game.rules).choices
+        for name, value in self.rules.items():
+            if name not in choices:
+                near = get_close_matches(name, choices, 1)
+                mend = f"did you mean `{near[0]}`?" if near else "`thread-reader rules show` lists those that it has"
+                raise ValueError(f"{self.game.rules} has no setting `{name}` for [rules]; {mend}")
+            if not choices[name].accepts(value):
+                allowed = f"one of: {', '.join(choices[name].options)}" if choices[name].options else "a whole number"
+                raise ValueError(f"`{name}` under [rules] cannot be “{value}”; use {allowed}")
+        return self
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -204,6 +224,10 @@ class Config:
     @property
     def folder(self) -> Path:
         return self.path.parent
+
+    @cached_property
+    def pack(self) -> Pack:
+        return with_choices(load_pack(self.game.rules), tuple(sorted(self.settings.rules.items())))
 
     @cached_property
     def selectors(self) -> Selectors | None:

@@ -10,7 +10,6 @@ from urllib.parse import urljoin, urlsplit
 from engine.evidence import Evidence, Thread, post_order
 from engine.game import Game
 from engine.judged import JudgedRound
-from engine.pack import load_pack
 from engine.rounds import Round
 from engine.setup import RoundTimes, Setup
 from reports.context import Context
@@ -109,7 +108,7 @@ class GameFolder:
             return moment and in_zone(moment, config.zone)
 
         setup = Setup(
-            pack=load_pack(config.game.rules),
+            pack=config.pack,
             gms=config.game.gms,
             zone=config.zone,
             first_round=config.game.first_round,
@@ -117,7 +116,8 @@ class GameFolder:
             retired=config.game.retired,
             characters=config.settings.characters,
             times=[
-                RoundTimes(r.number, utc(r.opens), utc(r.war_deadline), utc(r.closes)) for r in config.settings.rounds
+                RoundTimes(r.number, utc(r.opens), utc(r.war_deadline), utc(r.closes), utc(r.due))
+                for r in config.settings.rounds
             ],
             sheets=sheets,
             rulings=rulings,

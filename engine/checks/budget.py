@@ -27,18 +27,23 @@ def action_budget(turn: Turn) -> Iterator[Finding]:
         )
         yield Finding("over-budget", "warning", message, doubtful, Verdict.GM_DECIDES)
     if barred:
-        message = (
-            f"{len(entries)} actions, but {reason if title else f'no realm has more than {most}'}. "
-            "The extra ones are dropped from the bottom."
+        void = turn.pack.chosen("over_budget") == "void"
+        message = f"{len(entries)} actions, but {reason if title else f'no realm has more than {most}'}. " + (
+            "That voids the turn." if void else "The extra ones are dropped from the bottom."
         )
-        yield Finding("over-budget", "error", message, barred, Verdict.INVALID)
+        yield Finding(
+            "over-budget", "error", message, tuple(e.number for e in entries) if void else barred, Verdict.INVALID
+        )
+    if bonus and (outward := [entry.number for entry in entries[:budget] if entry.rule.outward][budget - bonus :]):
+        message = f"Bonus actions may not touch other regions or players, so only {budget - bonus} of the turn's may."
+        yield Finding("over-budget", "warning", message, tuple(outward), Verdict.GM_DECIDES)
     if 0 < len(entries) < budget and not any(post.reading.unread for post in turn.posts):
         yield Finding("unused-actions", "info", f"{len(entries)} of {budget} actions used.")
 
 
 def secret_actions(turn: Turn) -> Iterator[Finding]:
     allowed = turn.pack.settings.secret_actions
-    for entry in [entry for entry in turn.entries if entry.counted and entry.rule.secret][allowed:]:
+    for entry in [entry for entry in turn.entries if entry.counted and entry.secret][allowed:]:
         yield Finding(
             "second-secret", "error", f"Only {allowed} action a round may be secret.", (entry.number,), Verdict.INVALID
         )

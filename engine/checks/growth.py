@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from engine.findings import Finding, Verdict
-from engine.turn import Turn
+from engine.pack import PLAIN_REALM
+from engine.rulings import bonus_actions
+from engine.turn import Entry, Turn
 
 
 def increases(turn: Turn, attributes: Iterable[str | None], capped: bool = True) -> dict[str, int]:
@@ -19,6 +21,12 @@ def increases(turn: Turn, attributes: Iterable[str | None], capped: bool = True)
     return {name: gain for name, gain in gains.items() if gain}
 
 
+def _earns_though_invalid(entry: Entry, turn: Turn) -> bool:
+    void = any(finding.effect is Verdict.INVALID for finding in entry.post.findings)
+    budget = turn.pack.titles[turn.realm.title or PLAIN_REALM].actions + bonus_actions(turn.rulings)
+    return turn.pack.chosen("invalid_earns_growth") == "true" and not void and entry.number <= budget
+
+
 def earned(turn: Turn, verdicts: Sequence[Verdict]) -> dict[str, int]:
     pairs = zip(turn.entries, verdicts, strict=True)
     return increases(
@@ -26,7 +34,8 @@ def earned(turn: Turn, verdicts: Sequence[Verdict]) -> dict[str, int]:
         (
             entry.attribute
             for entry, verdict in pairs
-            if (entry.counted or verdict is not Verdict.GM_DECIDES) and verdict is not Verdict.INVALID
+            if (entry.counted or verdict is not Verdict.GM_DECIDES)
+            and (verdict is not Verdict.INVALID or _earns_though_invalid(entry, turn))
         ),
     )
 

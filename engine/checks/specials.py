@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from engine.findings import Finding, Verdict
-from engine.ledger import SpentSpecial
+from engine.realm import SpentSpecial
 from engine.turn import Entry, Turn
 
 
@@ -41,9 +41,9 @@ def special_slots(turn: Turn) -> Iterator[tuple[Entry, SpentSpecial | Finding]]:
             continue
         earlier = [special for special in spent if special.attribute == attribute and special.tier in within_reach]
         last = earlier[-1]
-        message = (
-            f"This ruler's {name} {last.tier} special went on {last.action} "
-            f"{'in this turn' if last.round == (turn.round or 0) else f'in round {last.round}'}."
+        when = "in this turn" if last.round == (turn.round or 0) else f"in round {last.round}"
+        message = f"This ruler's {name} {last.tier} special " + (
+            f"went on {last.action} {when}." if last.action else "is spent."
         )
         certain = all(special.sure for special in earlier) and (score is not None or needed == tiers[-1])
         yield (
@@ -59,3 +59,10 @@ def special_slots(turn: Turn) -> Iterator[tuple[Entry, SpentSpecial | Finding]]:
 
 def specials(turn: Turn) -> Iterator[Finding]:
     return (outcome for _, outcome in special_slots(turn) if isinstance(outcome, Finding))
+
+
+def higher_slots(turn: Turn) -> Iterator[Finding]:
+    for entry, slot in special_slots(turn):
+        if isinstance(slot, SpentSpecial) and slot.tier != entry.rule.special:
+            message = f"The level {entry.rule.special} special is spent, so this takes the level {slot.tier} one."
+            yield Finding("higher-slot", "info", message, (entry.number,))

@@ -9,7 +9,7 @@ from engine.turn import Turn
 def attributes(turn: Turn) -> Iterator[Finding]:
     for entry in turn.entries:
         own, tagged = entry.rule.attribute, entry.action.attribute
-        if own and tagged and own != tagged and not entry.rule.secret:
+        if own and tagged and own != tagged and not entry.secret:
             message = f"{entry.rule.name} belongs to {own.title()}, but it is tagged {tagged.title()}."
             yield Finding("wrong-attribute", "warning", message, (entry.number,), Verdict.GM_DECIDES)
 

@@ -9,6 +9,7 @@ from engine.dice.matching import Match
 from engine.dice.modifiers import Account
 from engine.findings import Finding, Severity, Verdict
 from engine.outcome import Throw, by_total, needs_roll
+from engine.owed import added
 from engine.readings import rolls_of
 from engine.turn import Entry, Turn
 from grammar.reading import Roll
@@ -25,7 +26,7 @@ class Surroundings:
     unseen: str | None
 
 
-def _bounds(dice: str) -> tuple[int, int]:
+def bounds(dice: str) -> tuple[int, int]:
     count, _, rest = dice.partition("d")
     sides, _, kept = rest.replace("k", "b").partition("b")
     return int(kept or count), int(kept or count) * int(sides)
@@ -54,30 +55,32 @@ class _Audit:
 
     def dice(self, roll: Roll) -> None:
         settings = self.turn.pack.settings
-        if roll.dice == settings.improved_dice:
-            self.unchecked.append(f"what grants {roll.dice}")
+        if roll.dice == settings.improved_dice and self.account.improved is not False:
+            self.unchecked += [f"what grants {roll.dice}"] * (self.account.improved is None)
         elif roll.dice != settings.dice and self.entry.rule.rolled:
             self.find("wrong-dice", f"The roll is {roll}, but {self.entry.rule.name} takes {settings.dice}.")
-        low, high = _bounds(roll.dice)
+        low, high = bounds(roll.dice)
         natural = (roll.total or 0) - roll.modifier
         if not low <= natural <= high and (roll.printed or roll.modifier):
             self.find("roll-tampered", f"{roll} cannot give {roll.total}.", severity="error")
         elif roll.faces and not roll.printed and roll.modifier and sum(roll.faces) != natural and "b" not in roll.dice:
-            added = sum(roll.faces) + roll.modifier
+            summed = sum(roll.faces) + roll.modifier
             self.find(
-                "total-mismatch", f"The dice shown add up to {added}, not {roll.total}.", self.doubt(added, roll.total)
+                "total-mismatch",
+                f"The dice shown add up to {summed}, not {roll.total}.",
+                self.doubt(summed, roll.total),
             )
 
     def modifier(self, modifier: int, total: int) -> None:
         most = self.account.most
         if most is None:
             self.unchecked.append(f"the modifier, since the {self.account.base_name} score is not known")
-        elif modifier > most + self.turn.pack.settings.unlisted_bonus:
+        elif modifier > most + self.account.slack:
             shown = ", ".join(f"{name} {value:+}" for name, value in self.account.parts(modifier))
             self.find(
                 "modifier-unexplained",
                 f"The modifier is {modifier:+}: {shown}.",
-                self.doubt(total, total - modifier + most),
+                Verdict.INVALID if self._voids else self.doubt(total, total - modifier + most),
             )
         elif modifier > most:
             self.unchecked.append(f"a bonus of {modifier - most:+} that the post does not name")
@@ -89,10 +92,10 @@ class _Audit:
         bare_dice = not roll.modifier and (
             claimed is None or (roll.printed and action.roll is not None and claimed == rolled)
         )
-        if bare_dice and not self.entry.rule.by_hero and self.account.base:
+        if bare_dice and self.account.base_name != "hero" and self.account.base:
             named = {bonus.source or bonus.text for bonus in action.bonuses}
-            added = self.account.base + sum(value for name, value in self.account.bonuses if name in named)
-            return rolled + added, added
+            summed = added(self.account.certain) + sum(value for name, value in self.account.bonuses if name in named)
+            return rolled + summed, summed
         if claimed is None or claimed == rolled:
             return rolled, roll.modifier
         modifier = roll.modifier + claimed - rolled
@@ -104,8 +107,8 @@ class _Audit:
                 "info",
             )
             return claimed, modifier
-        slack = 0 if roll.modifier else self.turn.pack.settings.unlisted_bonus
-        explained = modifier == sum(value for _, value in self.account.bonuses) + (self.account.base or 0)
+        slack = 0 if roll.modifier else self.account.slack
+        explained = modifier == added(self.account.bonuses) + added(self.account.certain)
         if explained or (claimed > rolled and (modifier <= most + slack if most is not None else not roll.modifier)):
             return claimed, modifier
         harmless = claimed < rolled and self.doubt(claimed, rolled) is None
@@ -117,11 +120,41 @@ class _Audit:
         )
         return rolled, roll.modifier
 
+    @property
+    def _voids(self) -> bool:
+        return self.turn.pack.chosen("roll_policy") == "void"
+
+    def _shortfall(self, modifier: int) -> int:
+        """What the ledger adds to a modifier that leaves out a standing bonus, or takes off for a penalty."""
+        account = self.account
+        named = {bonus.source for bonus in self.entry.action.bonuses}
+        least = added(account.certain) + sum(value for name, value in account.bonuses if name in named)
+        if account.most is None or (modifier < least and not account.exact):
+            return 0
+        if modifier < least:
+            return min(least - modifier, sum(value for _, value in account.due if value > 0))
+        penalties = added(account.barred) - sum(value for _, value in account.due if value < 0)
+        return -min(penalties, max(0, modifier - account.most))
+
+    def adjust(self, total: int, change: int) -> None:
+        account = self.account
+        reasons = [f"{name} {value:+}" for name, value in account.due if value * change > 0]
+        reasons += [name for name, _ in account.barred if change < 0]
+        # An unlisted bonus could have made up for a penalty.
+        doubtful = change < -added(account.barred) and account.slack
+        effect = self.doubt(total, total + change) if doubtful else None
+        message = f"By the tables the total is {total + change}, not {total}: {'; '.join(reasons)}."
+        self.find("total-adjusted", message, Verdict.INVALID if self._voids and change < 0 else effect, "info")
+
     def of_roll(self, roll: Roll, throw: Throw) -> Throw:
         self.dice(roll)
         total, modifier = self.total(roll)
+        if change := self._shortfall(modifier):
+            self.adjust(total, change)
+        total, modifier = total + change, modifier + change
         self.modifier(modifier, total)
-        return self.throw(replace(throw, total=total, dice=str(roll), parts=self.account.parts(modifier)))
+        parts = self.account.parts(modifier)
+        return self.throw(replace(throw, total=total, dice=str(roll), parts=parts, adjusted=bool(change)))
 
     def provenance(self, logged: LoggedRoll, around: Surroundings) -> None:
         match, roll = around.match, logged.roll
@@ -156,7 +189,7 @@ class _Audit:
         action, most = self.entry.action, self.account.most
         settings = self.turn.pack.settings
         if action.claimed_total is not None and most is not None and self.entry.rule.rolled:
-            best = _bounds(settings.improved_dice)[1] + most + settings.unlisted_bonus
+            best = bounds(settings.improved_dice)[1] + most + self.account.slack + added(self.account.barred)
             if action.claimed_total > best:
                 self.find(
                     "modifier-unexplained",
@@ -166,7 +199,12 @@ class _Audit:
         if action.corrected:
             self.find("roll-corrected", "The player corrects the roll in words.", None, "info")
         claims = action.claimed_total is not None or action.claimed_result is not None
-        return self.throw(Throw(action.claimed_total, "self-reported" if claims else None))
+        total, barred = action.claimed_total, added(self.account.barred) if action.claimed_total is not None else 0
+        if total is not None and barred:
+            self.adjust(total, -barred)
+        if claims:
+            self.unchecked += [f"whether the total includes {name} {value:+}" for name, value in self.account.due]
+        return self.throw(Throw(total and total - barred, "self-reported" if claims else None, adjusted=bool(barred)))
 
     def without_roll(self, around: Surroundings | None) -> Throw:
         entry = self.entry
@@ -218,6 +256,8 @@ def _why_missing(around: Surroundings, claimed: int | None) -> str:
 def audit(entry: Entry, turn: Turn, account: Account, around: Surroundings | None) -> Throw:
     if entry.action.by_gm and entry.action.claimed_total is not None:
         return Throw(entry.action.claimed_total, "ruled")
+    if entry.veil:
+        return Throw()
     check = _Audit(entry, turn, account)
     logged = around.match.roll if around else None
     if around is not None and logged is not None:

@@ -77,7 +77,9 @@ class _Matcher:
     def __init__(self, turn: Turn, log: DiceLog, own: Sequence[LoggedRoll]) -> None:
         self.turn, self.log, self.own = turn, log, own
         self.entries = [
-            entry for entry in turn.entries if entry.rule.rolled or (entry.rule.id == OTHER and entry.action.links)
+            entry
+            for entry in turn.entries
+            if not entry.veil and (entry.rule.rolled or (entry.rule.id == OTHER and entry.action.links))
         ]
         self.matches = {entry.number: Match() for entry in self.entries}
         self.taken: dict[LoggedRoll, int] = {}

@@ -1,30 +1,44 @@
 """Accounts for a roll's modifier part by part."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+from engine.owed import Parts, added
 from engine.turn import Entry, Turn
 from grammar.reading import Bonus
 
 
 @dataclass(frozen=True)
 class Account:
-    """What the ruler and the post account for. `base` is None where the score is not known."""
+    """What accounts for a modifier. `base` is None where the score is not known, and only a limit unless `exact`.
+
+    A player may add the `bonuses`. What is `due` applies by the ledger, named or not, and what is `barred` was named
+    but is not theirs to add. `slack` passes as unchecked. `improved` is whether the larger dice are allowed.
+    """
 
     base_name: str
     base: int | None
-    bonuses: tuple[tuple[str, int], ...]
+    bonuses: Parts
+    slack: int
+    exact: bool = True
+    due: Parts = ()
+    barred: Parts = ()
+    improved: bool | None = None
+
+    @property
+    def certain(self) -> Parts:
+        return ((self.base_name, self.base or 0), *self.due)
 
     @property
     def most(self) -> int | None:
-        return None if self.base is None else self.base + sum(value for _, value in self.bonuses if value > 0)
+        return None if self.base is None else added(self.certain) + sum(value for _, value in self.bonuses if value > 0)
 
-    def parts(self, modifier: int) -> tuple[tuple[str, int], ...]:
+    def parts(self, modifier: int) -> Parts:
         """The modifier, split up as far as it can be."""
         if self.base is None:
             return ()
-        parts = [(self.base_name, min(self.base, modifier) if self.base_name == "hero" else self.base)]
-        left = modifier - parts[0][1]
+        parts = [(self.base_name, min(self.base, modifier) if self.base_name == "hero" else self.base), *self.due]
+        left = modifier - added(parts)
         for name, value in self.bonuses:
             if left and (value < 0 or value <= left):
                 parts.append((name, value))
@@ -57,8 +71,8 @@ def _aids(entry: Entry, turn: Turn, action: str) -> bool:
     )
 
 
-def account_for(entry: Entry, turn: Turn, supporters: Sequence[str] = ()) -> Account:
-    """`supporters` are the realms whose own posts support this kind of action by this realm."""
+def account_for(entry: Entry, turn: Turn) -> Account:
+    """By the post alone. A pack's procedure adds what the ledger knows."""
     rules = turn.pack.bonuses
     found: dict[str, int] = {}
     for bonus in _declared(entry, turn):
@@ -66,11 +80,12 @@ def account_for(entry: Entry, turn: Turn, supporters: Sequence[str] = ()) -> Acc
         name = bonus.source or bonus.text
         found.setdefault(name, min(bonus.value or rule.value, rule.allowed) if rule else bonus.value or 0)
     for name, rule in rules.items():
-        if (rule.action and _aids(entry, turn, rule.action)) or (rule.from_realm and supporters):
+        if rule.action and _aids(entry, turn, rule.action):
             found.setdefault(name, rule.value)
+    settings = turn.pack.settings
     if entry.rule.by_hero:
-        return Account("hero", max(turn.pack.settings.hero_scores), tuple(found.items()))
+        return Account("hero", max(settings.hero_scores), tuple(found.items()), settings.unlisted_bonus, exact=False)
     attribute = entry.attribute or ""
     score, sure = turn.score(attribute)
     score = score if sure else max(score or 0, turn.posted_scores.get(attribute, 0)) or None
-    return Account(attribute.title(), score, tuple(found.items()))
+    return Account(attribute.title(), score, tuple(found.items()), settings.unlisted_bonus, exact=sure)

@@ -1,36 +1,61 @@
-"""Finds and audits the rolls of one turn."""
+"""The rolls of one round: those behind actions, those made on the side, and the GM's."""
 
+from collections.abc import Callable, Hashable
 from datetime import datetime
 
 from engine.coverage import describe
 from engine.dice.audit import Surroundings, audit
-from engine.dice.log import DiceLog
+from engine.dice.log import DiceLog, LoggedRoll
 from engine.dice.matching import Match, match_rolls
-from engine.dice.modifiers import account_for
-from engine.directory import Directory
+from engine.dice.modifiers import Account
 from engine.outcome import Throw
 from engine.rounds import Round
-from engine.turn import Turn
+from engine.turn import Entry, Turn
+from grammar.reading import Roll
 
 
-def turn_throws(
-    turn: Turn, round_: Round, since: datetime | None, log: DiceLog, directory: Directory
-) -> dict[int, Throw]:
-    """`since` is the previous close. The rolls that the turn uses are marked as used in the log."""
-    timeline = log.timeline
-    posted = max((timeline.posts[post.id].posted_at for post in turn.posts), default=None)
-    gaps = (
-        gap
-        for gap in timeline.gaps_in("dice")
-        if gap.touches(round_.earliest, round_.closed_at if gap.before else posted)
-    )
-    unseen = next((describe(gap, timeline.evidence) for gap in gaps), None)
-    matches = match_rolls(turn, log, since, round_.until)
-    throws = {}
-    for entry in turn.entries:
-        match = matches.get(entry.number, Match())
-        account = account_for(entry, turn, directory.supporters(entry, turn.realm))
-        throws[entry.number] = audit(entry, turn, account, Surroundings(log, match, since, round_.closed_at, unseen))
-        if match.roll is not None and match.roll.author == turn.realm.player and entry.counted:
-            log.used.setdefault(match.roll, round_.number)
-    return throws
+class RoundDice:
+    """`since` is the previous close. The rolls that the round uses are marked as used in the log."""
+
+    def __init__(self, log: DiceLog, round_: Round, since: datetime | None) -> None:
+        self.log, self.timeline, self.round, self.since = log, log.timeline, round_, since
+        self._matches: dict[str, dict[int, Match]] = {}
+        self._side_rolls: dict[Hashable, LoggedRoll] = {}
+
+    def _unseen(self, turn: Turn, close: datetime | None) -> str | None:
+        timeline = self.timeline
+        posted = max((timeline.posts[post.id].posted_at for post in turn.posts), default=None)
+        gaps = (
+            gap for gap in timeline.gaps_in("dice") if gap.touches(self.round.earliest, close if gap.before else posted)
+        )
+        return next((describe(gap, timeline.evidence) for gap in gaps), None)
+
+    def match(self, entry: Entry, turn: Turn) -> Match:
+        player = turn.realm.player
+        if player not in self._matches:
+            self._matches[player] = match_rolls(turn, self.log, self.since, self.round.until)
+        return self._matches[player].get(entry.number, Match())
+
+    def throw(self, entry: Entry, turn: Turn, account: Account) -> Throw:
+        player, match = turn.realm.player, self.match(entry, turn)
+        close = self.timeline.as_for(self.round, player).closed_at
+        throw = audit(entry, turn, account, Surroundings(self.log, match, self.since, close, self._unseen(turn, close)))
+        if match.roll is not None and match.roll.author == player and entry.counted:
+            self.log.used.setdefault(match.roll, self.round.number)
+        return throw
+
+    def spare(self, player: str) -> list[LoggedRoll]:
+        """A player's sound rolls of this round that nothing has used."""
+        rolls = self.log.rolls_by(player, self.since, self.round.until)
+        return [roll for roll in rolls if roll not in self.log.used and not roll.fault]
+
+    def on_the_side(self, key: Hashable, player: str, fits: Callable[[LoggedRoll], bool]) -> Roll | None:
+        """The player's first spare roll that fits, such as one to resist. The same key gives the same roll again."""
+        if key not in self._side_rolls and (found := next(filter(fits, self.spare(player)), None)):
+            self._side_rolls[key], self.log.used[found] = found, self.round.number
+        return self._side_rolls[key].roll if key in self._side_rolls else None
+
+    def by_gms(self) -> list[Roll]:
+        """A GM may roll for a round after the next has opened."""
+        rolls = [roll for gm in self.timeline.members.gms for roll in self.log.rolls_by(gm, self.since, None)]
+        return [logged.roll for logged in sorted(rolls, key=lambda roll: (roll.at, roll.index))]

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from engine.tables import REALMS
 from thread_reader.cli.shared import ConfigOption, OutputOption, count, open_game, show, tell
 from thread_reader.errors import UsageError, UserError
 
@@ -19,6 +20,7 @@ def import_(
     config: ConfigOption = None,
 ) -> None:
     """Store the table as it stands when a round opens."""
+    from engine.sheets import Sheet
     from thread_reader.importing.sheets import read_sheet
     from thread_reader.store.sheets import store_sheet
 
@@ -26,13 +28,13 @@ def import_(
     game = folder.snapshot().game
     read = read_sheet(sheet, game.setup.pack)
     with folder.database.writing() as connection:
-        store_sheet(connection, sheet.name, round_, read.rows)
+        store_sheet(connection, Sheet(round_, sheet.name, REALMS, read.rows))
     tell(f"Stored {count(len(read.rows), 'player')}, as round {round_} opens.")
     if game.histories and round_ > game.rounds[-1].number + 1:
         tell(f"The latest stored round is {game.rounds[-1].number}, so this sheet has no effect yet.")
     if read.ignored_columns:
         tell(f"These columns were not used: {', '.join(read.ignored_columns)}.")
-    if game.histories and (unseen := [row.player for row in read.rows if not game.members.has_posted(row.player)]):
+    if game.histories and (unseen := [p for row in read.rows if not game.members.has_posted(p := str(row["player"]))]):
         tell(f"No stored post is by {', '.join(unseen)}; check that the sheet spells them as the forum does.")
 
 
@@ -52,8 +54,8 @@ def export(
         raise UsageError("The table is written as CSV, which spreadsheets open; end the file's name in .csv.")
     game = open_game(context, config).snapshot().game
     number = round_ or max((game.rounds[-1].number, *(sheet.round for sheet in game.setup.sheets)))
-    if not (realms := game.realms_at(number)):
+    if not (ledger := game.ledger_at(number)).rows(REALMS):
         raise UserError(
             f"Nothing is known of the realms as round {number} opens; import a sheet, or try --round {number + 1}."
         )
-    show(sheet_text(realms, game.setup.pack), output)
+    show(sheet_text(ledger), output)

@@ -2,35 +2,28 @@
 
 import csv
 import io
-import re
 import warnings
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.ledger import Realm, SheetRow
+from engine.ledger import Ledger
 from engine.pack import Pack
+from engine.sheets import Cells
+from engine.tables import REALMS, CellError
 from thread_reader.errors import UserError
 from thread_reader.files import MEGABYTE, decode, read_bytes, too_large
 
 MAX_SHEET = 10 * MEGABYTE
 _MAX_ROWS = 5000
-_COLUMNS = {
-    "player": ("player", "players", "player name", "member", "username", "user"),
-    "realm": ("realm", "realm name", "nation", "kingdom", "country"),
-    "title": ("title", "realm title"),
-    "aliases": ("aliases", "alias", "code", "codes"),
-    "state_faith": ("state faith", "religion"),
-}
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
-_UNKNOWN = {"", "?", "-", "–", "—", "n/a", "na", "unknown", "#n/a", "null", "tbd"}
 Grid = list[list[str]]
 
 
 @dataclass(frozen=True)
 class ReadSheet:
-    rows: list[SheetRow]
+    rows: list[Cells]
     ignored_columns: list[str]
 
 
@@ -79,31 +72,21 @@ def _workbook(path: Path, data: bytes) -> list[Grid]:
 
 
 def _column(heading: str, pack: Pack) -> str | None:
-    name = " ".join(re.sub(r"\(.*\)|[_:*.]|\bscore\b", " ", heading.casefold()).split())
-    return next((column for column, names in _COLUMNS.items() if name in names), None) or pack.attribute(name)
+    column = pack.tables[REALMS].column(heading)
+    return column.id if column else None
 
 
-def _row(cells: dict[str, str], where: str, pack: Pack) -> SheetRow:
-    known = {column: text for column, text in cells.items() if text.casefold() not in _UNKNOWN}
-    if "player" not in known:
+def _row(texts: dict[str, str], where: str, pack: Pack) -> Cells:
+    cells = {}
+    for name, text in texts.items():
+        column = pack.tables[REALMS].columns[name]
+        try:
+            cells[name] = column.read(text)
+        except CellError as error:
+            raise UserError(f"{where} gives {column.name} as “{text}”; {error}.") from None
+    if not cells.get("player"):
         raise UserError(f"{where} names no player; fill in the forum name, or delete the row.")
-    scores = {}
-    for name in (name for name in pack.attributes if name in known):
-        number = re.fullmatch(r"\+?(\d{1,2})(?:[.,]0+)?", known[name])
-        if not number or not 1 <= int(number[1]) <= pack.settings.highest_score:
-            raise UserError(
-                f"{where} gives {name.title()} as “{known[name]}”; "
-                f"write a whole number from 1 to {pack.settings.highest_score}, or leave it empty."
-            )
-        scores[name] = int(number[1])
-    title = pack.title(known["title"]) if "title" in known else None
-    if "title" in known and title is None:
-        raise UserError(
-            f"{where} has the title “{known['title']}”; use one of: "
-            f"{', '.join(title.name for title in pack.titles.values())}."
-        )
-    aliases = [alias.strip() for alias in re.split(r"[,;/]", known.get("aliases", "")) if alias.strip()]
-    return SheetRow(known["player"], known.get("realm"), title, scores, tuple(aliases), known.get("state_faith"))
+    return {name: value for name, value in cells.items() if value is not None}
 
 
 def _rows(path: Path, grid: Grid, header: int, pack: Pack) -> ReadSheet:
@@ -112,7 +95,7 @@ def _rows(path: Path, grid: Grid, header: int, pack: Pack) -> ReadSheet:
         raise UserError(f"{path} has two columns for {twice.replace('_', ' ').title()}; rename or delete one.")
     if len(grid) > _MAX_ROWS and any(map(any, grid[_MAX_ROWS:])):
         raise UserError(f"{path} has more than the limit of {_MAX_ROWS:,} rows; check that it is the right file.")
-    rows: dict[str, SheetRow] = {}
+    rows: dict[str, Cells] = {}
     for number, line in enumerate(grid[header + 1 :], header + 2):
         cells = {column: text for column, text in zip(columns, line, strict=False) if column}
         if (
@@ -127,8 +110,10 @@ def _rows(path: Path, grid: Grid, header: int, pack: Pack) -> ReadSheet:
                 "put quotes around a name that holds a comma."
             )
         row = _row(cells, f"Row {number} of {path}", pack)
-        if rows.setdefault(row.player.casefold(), row) != row:
-            raise UserError(f"Row {number} of {path} lists {row.player} a second time; keep one row for each player.")
+        if rows.setdefault(str(row["player"]).casefold(), row) != row:
+            raise UserError(
+                f"Row {number} of {path} lists {row['player']} a second time; keep one row for each player."
+            )
     if not rows:
         raise UserError(f"{path} has headings but no players; add a row for each.")
     return ReadSheet(
@@ -153,24 +138,12 @@ def read_sheet(path: Path, pack: Pack) -> ReadSheet:
     return _rows(path, grid, -index, pack)
 
 
-def sheet_text(realms: Sequence[Realm], pack: Pack) -> str:
-    def text(value: str | None) -> str:
-        return f"'{value}" if value and value.startswith(_FORMULA) else value or ""
-
-    out = io.StringIO()
+def sheet_text(ledger: Ledger) -> str:
+    table, out = ledger.tables[REALMS], io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(["Player", "Realm", "Title", *map(str.title, pack.attributes), "Aliases", "State faith"])
-    for realm in realms:
-        title = pack.titles[realm.title].name if realm.title else ""
-        scores = [realm.scores.get(name, "") for name in pack.attributes]
-        writer.writerow(
-            [
-                text(realm.player),
-                text(realm.name),
-                title,
-                *scores,
-                text(", ".join(realm.aliases)),
-                text(realm.state_faith),
-            ]
-        )
+    writer.writerow(column.name for column in (*table.key_columns, *table.value_columns))
+    for row in ledger.sorted_rows(REALMS):
+        values = ((column, row.value(column.id)) for column in table.value_columns)
+        texts = (*row.key, *("" if value is None else column.write(value) for column, value in values))
+        writer.writerow(f"'{text}" if text.startswith(_FORMULA) else text for text in texts)
     return out.getvalue()

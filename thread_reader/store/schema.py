@@ -2,7 +2,20 @@
 
 from datetime import UTC, datetime
 
-from sqlalchemy import JSON, Boolean, Column, Dialect, ForeignKey, Integer, MetaData, String, Table, Text, TypeDecorator
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Dialect,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    Text,
+    TypeDecorator,
+)
 
 
 class UtcTime(TypeDecorator[datetime]):
@@ -88,6 +101,9 @@ sheets = Table(
     Column("round", Integer, nullable=False),
     Column("name", String, nullable=False),
     Column("rows", JSON, nullable=False),
+    Column("table", String, nullable=False, server_default="realms"),
+    Column("replaced", Boolean, nullable=False, server_default="0"),
+    Column("layout", JSON),
 )
 # What the watcher must remember: robots.txt, a Retry-After, the last poll, the alerts sent.
 notes = Table(
@@ -114,4 +130,48 @@ rulings = Table(
     Column("value", String, nullable=False),
     Column("undone_at", UtcTime),
     Column("undone_by", String),
+)
+# A round that is reopened keeps its row.
+finals = Table(
+    "finals",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("round", Integer, nullable=False),
+    Column("at", UtcTime, nullable=False),
+    Column("gm", String, nullable=False),
+    Column("ledger", JSON, nullable=False),
+    Column("reports", JSON, nullable=False),
+    Column("reopened_at", UtcTime),
+    Column("reopened_by", String),
+)
+# The GM's own text for the closer. The last row for a code holds.
+narration = Table(
+    "narration",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("round", Integer, nullable=False),
+    Column("code", String, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("at", UtcTime, nullable=False),
+)
+proofs = Table(
+    "proofs",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("ruling_id", Integer, ForeignKey("rulings.id"), nullable=False),
+    Column("name", String, nullable=False),
+    Column("data", LargeBinary, nullable=False),
+)
+# Every attempt to send a player a message.
+messages = Table(
+    "messages",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("round", Integer, nullable=False),
+    Column("player", String, nullable=False),
+    Column("kind", String, nullable=False),
+    Column("digest", String, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("at", UtcTime, nullable=False),
+    Column("delivered", Boolean, nullable=False),
 )

@@ -1,19 +1,20 @@
-"""The GM's imported sheets."""
+"""The GM's imported sheets. One that is replaced stays on record."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
+from sqlalchemy import Connection, insert, select, update
 
-from sqlalchemy import Connection, insert, select
-
-from engine.ledger import Sheet, SheetRow
-from thread_reader.store import schema
+from engine.sheets import Sheet, as_value
+from thread_reader.store.schema import sheets
 
 
-def store_sheet(connection: Connection, name: str, round_: int, rows: Sequence[SheetRow]) -> None:
-    connection.execute(insert(schema.sheets).values(name=name, round=round_, rows=[asdict(row) for row in rows]))
+def store_sheet(connection: Connection, sheet: Sheet) -> None:
+    same = (sheets.c.round == sheet.round) & (sheets.c.table == sheet.table)
+    connection.execute(update(sheets).where(same).values(replaced=True))
+    connection.execute(insert(sheets).values(name=sheet.name, round=sheet.round, table=sheet.table, rows=sheet.rows))
 
 
 def load_sheets(connection: Connection) -> list[Sheet]:
-    """Every sheet is kept, but the last one given for a round is the one in force."""
-    latest = {row.round: row.rows for row in connection.execute(select(schema.sheets).order_by(schema.sheets.c.id))}
-    return [Sheet(round_, [SheetRow(**row) for row in rows]) for round_, rows in latest.items()]
+    stored = connection.execute(select(sheets).where(~sheets.c.replaced).order_by(sheets.c.id))
+    return [
+        Sheet(s.round, s.name, s.table, [{name: as_value(value) for name, value in row.items()} for row in s.rows])
+        for s in stored
+    ]

@@ -1,0 +1,127 @@
+"""One action while its round is worked out. A pack's procedure gives each of its actions a subclass."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from engine.dice.modifiers import Account, account_for
+from engine.findings import Finding, Severity, Verdict
+from engine.ledger import Row
+from engine.outcome import Outcome, Throw
+from engine.owed import Sum
+from engine.pen import Pen
+from engine.rulings import line_key
+from engine.tables import REALMS
+from engine.turn import Entry, Turn
+from grammar.orders import Terms, read_terms
+
+if TYPE_CHECKING:
+    from engine.sitting import Sitting
+
+WON = (Verdict.SUCCESS, Verdict.GREAT_SUCCESS)
+UNDECIDED = (Verdict.PENDING, Verdict.GM_DECIDES)
+
+
+class Deed:
+    """The sitting calls `account`, `check`, `contest` and `land`, in that order.
+
+    `tell` picks the closer's sentence from the rule's `tells`, and `details` fill it in.
+    """
+
+    def __init__(self, sitting: "Sitting", turn: Turn, entry: Entry) -> None:
+        self.sitting, self.turn, self.entry = sitting, turn, entry
+        self.ledger, self.pack, self.player = sitting.ledger, sitting.pack, turn.realm.player
+        self.action, self.name = entry.action, turn.realm.known_as
+        self.realm: Row = self.ledger.row(REALMS, self.player)
+        self.throw, self.verdict, self.ruled = Throw(), Verdict.PENDING, False
+        self.outcome: Outcome | None = None
+        self.findings: list[Finding] = []
+        self.unchecked: list[str] = []
+        self.sums: list[Sum] = []
+        self.tell: str | None = None
+        self.details: dict[str, str] = {}
+
+    @property
+    def helps(self) -> bool:
+        """Whether its result adds to another roll of the same round."""
+        return False
+
+    @property
+    def prize(self) -> Hashable | None:
+        """What only one realm can gain."""
+        return None
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        """Names the deed in the codes of rolls and questions."""
+        twins = [e.number for e in self.turn.entries if e.action.text == self.action.text]
+        return self.entry.post.id, line_key(self.action.text), twins.index(self.entry.number), self.action.id
+
+    @cached_property
+    def terms(self) -> Terms:
+        line = self.action.deed if self.entry.veil or self.action.by_gm else self.action.text
+        return read_terms("\n".join((line, *self.action.more)), self.pack.vocabulary)
+
+    def says(self, *cues: str) -> bool:
+        return not self.terms.says.isdisjoint(cues)
+
+    @cached_property
+    def other(self) -> str | None:
+        """The player whose realm the line names."""
+        found = self.sitting.directory.players(self.action.deed, self.player)
+        return found[0] if len(found) == 1 else None
+
+    @property
+    def won(self) -> bool:
+        return self.verdict in WON
+
+    @property
+    def stands(self) -> bool:
+        """Whether it has succeeded or still may."""
+        return self.verdict in (*WON, *UNDECIDED)
+
+    def _changed(self) -> None:
+        self.sitting.changed.add(self.player)
+
+    def find(self, code: str, severity: Severity, message: str, effect: Verdict | None = None) -> None:
+        self.findings.append(Finding(code, severity, message, (self.entry.number,), effect))
+        self._changed()
+
+    def need(self, holds: bool | None, condition: str, sure: bool = True) -> bool:
+        """Unknown is not illegal. A breach that is not `sure` goes to the GM. Returns whether it may hold."""
+        if holds is None:
+            self.unchecked.append(f"whether {condition}")
+        elif not holds:
+            message = f"{self.entry.rule.name} is possible only if {condition}. By the tables, that is not so."
+            if sure and self.action.guess is None:
+                self.find("needs-unmet", "error", message, Verdict.INVALID)
+            else:
+                self.find("needs-unmet", "warning", message, Verdict.GM_DECIDES)
+        return holds is not False
+
+    def aim(self, tn: int | None, great: int | None = None) -> None:
+        self.entry = replace(self.entry, targets=(tn, great))
+        self._changed()
+
+    def decide(self, verdict: Verdict, waits_for: str | None = None) -> None:
+        self.outcome = Outcome(verdict, waits_for)
+        self._changed()
+
+    def wait(self, for_what: str) -> None:
+        self.decide(Verdict.PENDING, for_what)
+
+    def account(self) -> Account:
+        return account_for(self.entry, self.turn)
+
+    def check(self) -> None:
+        """Prerequisites, against the ledger as the round opened."""
+
+    def contest(self) -> None:
+        """Defenders and consents, for a deed that still stands."""
+
+    def land(self, pen: Pen) -> None:
+        """The effects of success. While that is undecided, the pen makes them unknown."""
+
+    def fall(self, pen: Pen) -> None:
+        """The effects of failure."""

@@ -1,0 +1,97 @@
+"""What a round still needs from the GM: rolls, and answers where the rules leave a choice."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+
+from engine.rulings import Ruling
+from grammar.reading import Roll
+
+Parts = tuple[tuple[str, int], ...]
+# No vowels, so that a code spells no word; no digits, so that it is never taken for a region or a roll.
+_LETTERS = "BCFGHJKLMNPQRSTVWXZ"
+
+
+def short_code(*parts: object) -> str:
+    return "".join(_LETTERS[byte % len(_LETTERS)] for byte in sha256(repr(parts).encode()).digest()[:5])
+
+
+def added(parts: Iterable[tuple[str, int]]) -> int:
+    return sum(value for _, value in parts)
+
+
+@dataclass(frozen=True)
+class Sum:
+    """A roll with all that was added to it. `natural` is what the dice showed, if that is known."""
+
+    label: str
+    total: int
+    dice: str = ""
+    natural: int | None = None
+    parts: Parts = ()
+
+
+@dataclass(frozen=True)
+class OwedRoll:
+    """`lacks` names a score that the GM must add, because the ledger does not have it."""
+
+    code: str
+    label: str
+    dice: str
+    modifier: int
+    private: bool = False
+    lacks: str | None = None
+
+
+@dataclass(frozen=True)
+class Question:
+    code: str
+    text: str
+    options: tuple[str, ...]
+
+
+class Owed:
+    """Nothing is listed until the close, since any order may still change."""
+
+    def __init__(self, round_: int, closed: bool, rulings: Sequence[Ruling], posted: Iterable[Roll]) -> None:
+        self._round, self._closed = round_, closed
+        self._answers = {ruling.code: ruling.value for ruling in rulings if ruling.kind == "answer"}
+        self._made: dict[tuple[str, str], Roll] = {}
+        for roll in posted:
+            for word in re.findall(r"\b[A-Z]{5}\b", roll.label.upper()):
+                self._made.setdefault((word, roll.dice), roll)
+        self._made |= {(str(r.code), r.terms["dice"]): Roll(**r.terms) for r in rulings if r.kind == "roll"}
+        self.rolls: dict[str, OwedRoll] = {}
+        self.questions: dict[str, Question] = {}
+
+    def roll(
+        self,
+        key: Sequence[object],
+        label: str,
+        dice: str,
+        parts: Parts = (),
+        *,
+        private: bool = False,
+        lacks: str | None = None,
+        bare: bool = False,
+    ) -> Sum | None:
+        """`key` must say the same on every run. A `bare` roll is asked for before its modifiers are settled."""
+        code, parts = short_code(self._round, *key), tuple(part for part in parts if part[1])
+        made = self._made.get((code, dice))
+        if made is None or made.total is None:
+            if self._closed:
+                self.rolls[code] = OwedRoll(code, label, dice, 0 if bare else added(parts), private, lacks)
+            return None
+        natural = made.total - made.modifier
+        if lacks:
+            return Sum(label, made.total)
+        return Sum(label, natural + added(parts), dice, natural, parts)
+
+    def ask(self, key: Sequence[object], text: str, *options: str) -> str | None:
+        code = short_code(self._round, *key)
+        if len(options) == 1 or self._answers.get(code) in options:
+            return options[0] if len(options) == 1 else self._answers[code]
+        if self._closed:
+            self.questions[code] = Question(code, text, options)
+        return None

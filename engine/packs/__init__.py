@@ -1,0 +1,1 @@
+"""The rule packs: a TOML catalogue each, and a procedure beside it."""

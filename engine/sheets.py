@@ -1,0 +1,157 @@
+"""What the GM writes in the ledger: sheets, single values, hand-overs and retirements."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from engine.ledger import Fact, Ledger, Row, Source, bare_name
+from engine.pack import Pack
+from engine.pen import Pen
+from engine.rulings import Ruling
+from engine.tables import REALMS, Key, Table, Value
+
+Cells = Mapping[str, Value]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """One table as a round opens. A row leaves out what its sheet left empty."""
+
+    round: int
+    name: str
+    table: str
+    rows: Sequence[Cells]
+
+
+def as_value(stored: Any) -> Any:
+    """JSON has no tuples."""
+    return tuple(stored) if isinstance(stored, list) else stored
+
+
+def key_of(cells: Cells, table: Table) -> Key:
+    return tuple(str(cells.get(column.id, "")) for column in table.key_columns)
+
+
+def first_ledger(pack: Pack) -> Ledger:
+    pen = Pen(Ledger(pack.tables), Source("rules", 0))
+    for table in pack.tables.values():
+        for texts in table.rows:
+            cells = {
+                name: value for name, text in texts.items() if (value := table.columns[name].read(text)) is not None
+            }
+            _write(pen, table, pen.ledger.row(table.id, *key_of(cells, table)), cells)
+    return pen.ledger
+
+
+def _write(pen: Pen, table: Table, row: Row, cells: Cells) -> None:
+    pen.ledger.put(row, {})
+    for column in table.value_columns:
+        if column.id in cells:
+            pen.set(row, column.id, cells[column.id])
+
+
+def linker(ledger: Ledger, named: Callable[[str], str]) -> Callable[[str], str]:
+    """Gives the player behind a realm's name or code. Any other name, such as an organization's, stays as it is."""
+    players = {bare_name(named(player)): named(player) for player in (row.name for row in ledger.rows(REALMS))}
+    players |= {name: named(player) for name, player in ledger.players_by_name().items()}
+    return lambda name: players.get(bare_name(name)) or players.get(bare_name(named(name)), name)
+
+
+def row_for(ledger: Ledger, table: Table, key: Key, link: Callable[[str], str]) -> Row:
+    parts = zip(key, table.key_columns, strict=True)
+    return ledger.find(table.id, tuple(link(part) if column.type == "realm" else part for part, column in parts))
+
+
+def apply_sheet(ledger: Ledger, sheet: Sheet, pack: Pack, named: Callable[[str], str], current: bool = True) -> None:
+    """A sheet is not `current` if rounds that are not stored lie between it and now. Then only its names are sure."""
+    table, pen = ledger.tables.get(sheet.table), Pen(ledger, Source("sheet", sheet.round, sheet.name))
+    if table is None or not (current or sheet.table == REALMS):
+        return
+    ledger.kept |= {table.id, *(f"{table.id}.{column}" for cells in sheet.rows for column in cells)}
+    link = named if table.id == REALMS else linker(ledger, named)
+    for cells in sheet.rows:
+        row = row_for(ledger, table, key_of(cells, table), link)
+        _write(pen, table, row, cells)
+        if table.id == REALMS:
+            aliases = (*row.items("aliases"), *pen.now(row).items("aliases"))
+            pen.fill(row, aliases=tuple(dict.fromkeys(aliases)) or None)
+            _settle_numbers(pen, row, cells, pack, current)
+
+
+def _settle_numbers(pen: Pen, row: Row, cells: Cells, pack: Pack, current: bool) -> None:
+    scored = any(name in cells for name in pack.attributes)
+    for column in pen.ledger.tables[REALMS].value_columns:
+        left_out = scored and column.id in pack.attributes and column.id not in cells
+        if column.id in pen.now(row).facts and (left_out or (column.type == "number" and not current)):
+            pen.set(row, column.id, None)
+    if scored or not current:
+        pen.set(row, "scores_from", pen.source.round if current else None)
+
+
+def apply_entries(
+    ledger: Ledger, rulings: Iterable[Ruling], pack: Pack, named: Callable[[str], str], after: bool
+) -> None:
+    """The values that the GM has set, as a round opens or `after` its results."""
+    for ruling in (r for r in rulings if r.kind == "ledger" and r.terms["after"] == after):
+        table, terms = ledger.tables.get(ruling.terms["table"]), ruling.terms
+        if table is None or terms["column"] not in table.columns:
+            continue
+        pen = Pen(ledger, Source("ruling", ruling.round, str(ruling.id)))
+        row = row_for(ledger, table, tuple(terms["key"]), linker(ledger, named))
+        if terms["add"]:
+            pen.add(row, terms["column"], terms["value"])
+        else:
+            pen.set(row, terms["column"], as_value(terms["value"]))
+        if table.id == REALMS and terms["column"] in pack.attributes:
+            pen.set(row, "scores_from", ruling.round + after)
+
+
+def apply_seats(ledger: Ledger, rulings: Iterable[Ruling], named: Callable[[str], str]) -> None:
+    """Hands realms over, and retires them."""
+    for ruling in (ruling for ruling in rulings if ruling.kind in ("hand-over", "retire")):
+        pen, player = Pen(ledger, Source("ruling", ruling.round, str(ruling.id))), named(str(ruling.player))
+        if ruling.kind == "hand-over":
+            player = _hand_over(ledger, player, named(ruling.value))
+            pen.set(ledger.row(REALMS, player), "silent_rounds", 0)
+        pen.set(ledger.row(REALMS, player), "retired", ruling.kind == "retire")
+
+
+def _hand_over(ledger: Ledger, old: str, new: str) -> str:
+    ledger.relabel(lambda name: new if name == old else name)
+    return new
+
+
+def frozen(ledger: Ledger) -> dict[str, Any]:
+    """The ledger as plain data. This form is stored, so it may only grow."""
+    return {
+        "kept": sorted(ledger.kept),
+        "rows": [
+            [
+                table,
+                row.key,
+                {
+                    column: [f.value, f.shown, f.firm, f.source.kind, f.source.round, f.source.ref, f.source.what]
+                    for column, f in row.facts.items()
+                },
+            ]
+            for table in ledger.tables
+            for row in ledger.sorted_rows(table)
+        ],
+    }
+
+
+def thawed(data: Mapping[str, Any], judged: Ledger) -> Ledger:
+    """A frozen ledger. Its values' histories come from `judged`, the same tables as they would be worked out today."""
+    ledger = Ledger(judged.tables)
+    ledger.kept = set(data["kept"])
+    for table, key, cells in (row for row in data["rows"] if row[0] in ledger.tables):
+        row, facts = judged.row(table, *key), {}
+        for column, (value, shown, firm, *source) in cells.items():
+            today = row.facts.get(column)
+            past = today and next((f for f in today.history if f.source.round < source[1]), None)
+            same = today is not None and (today.value, today.shown) == (as_value(value), as_value(shown))
+            facts[column] = (
+                today if today and same else Fact(as_value(value), as_value(shown), Source(*source), firm, past)
+            )
+        ledger.put(row, facts)
+    return ledger

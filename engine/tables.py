@@ -1,0 +1,133 @@
+"""The shape of the ledger's tables, and how a cell is written and read."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+Value = int | bool | str | tuple[str, ...]
+Key = tuple[str, ...]
+REALMS = "realms"
+# "" is a known nothing, such as no owner. A list that holds UNSURE may have further items.
+NOBODY = ""
+UNSURE = "?"
+_UNKNOWN = {"", UNSURE, "-", "–", "—", "n/a", "na", "unknown", "#n/a", "null", "tbd"}
+_NOTHING = {"none", "nobody", "no one", "open", "vacant", "unowned", "unclaimed", "uncontrolled", "neutral", "no"}
+_YES = {"yes", "y", "true", "x", "1", "✓", "✔"}
+
+
+class CellError(ValueError):
+    """Its text says what to write instead."""
+
+
+def plain(text: str) -> str:
+    return " ".join(re.sub(r"\(.*\)|[_:*.#-]|\bscore\b", " ", text.casefold()).split())
+
+
+def region_name(text: str) -> str | None:
+    """Such as "14" from "Region 014", "14.0" or "Orm (14)"."""
+    found = re.search(r"(?<!\w)([A-Za-z]?)0*(\d{1,4})([A-Za-z]?)(?:[.,]0+)?(?!\w)", text)
+    return "".join(found.groups()).upper() if found else None
+
+
+@dataclass(frozen=True)
+class Column:
+    """`words` gives the value of a word. A `private` column is never published, and an `internal` one never shown."""
+
+    id: str
+    name: str
+    type: Literal["text", "number", "flag", "choice", "realm", "region"] = "text"
+    many: bool = False
+    aliases: Sequence[str] = ()
+    words: Mapping[str, Value] = field(default_factory=dict)
+    low: int = 0
+    high: int = 9999
+    private: bool = False
+    internal: bool = False
+    about: str = ""
+
+    def is_headed(self, heading: str) -> bool:
+        wanted = plain(heading).replace(" ", "")
+        return not self.internal and any(
+            wanted == plain(n).replace(" ", "") for n in (self.id, self.name, *self.aliases)
+        )
+
+    def read(self, text: str) -> Value | None:
+        """None for a cell that says nothing."""
+        text = text.strip()
+        if text.casefold() in _UNKNOWN:
+            return None
+        if not self.many:
+            return self._one(text)
+        items = (item.strip() for item in re.split(r"[,;/\n](?![^()]*\))", text))
+        read = (item if item == UNSURE else str(self._one(item)) for item in items if item)
+        return tuple(dict.fromkeys(item for item in read if item != NOBODY))
+
+    def _one(self, text: str) -> Value:
+        folded = " ".join(text.casefold().split())
+        for word, value in self.words.items():
+            if folded in (word.casefold(), str(value)):
+                return value
+        if self.type == "choice":
+            options = {value: word for word, value in reversed(list(self.words.items()))}
+            raise CellError(f"use one of: {', '.join(options[value] for value in dict.fromkeys(self.words.values()))}")
+        if self.type == "number":
+            return self._number(folded)
+        if self.type == "flag":
+            if folded not in (*_YES, *_NOTHING, "n", "false", "0"):
+                raise CellError("write yes or no")
+            return folded in _YES
+        if folded in _NOTHING:
+            return NOBODY
+        if self.type == "region":
+            if (region := region_name(text)) is None:
+                raise CellError("write a region's number, like 14")
+            return region
+        return text
+
+    def _number(self, text: str) -> int:
+        found = re.fullmatch(
+            r"([+-]?\d{1,6})(?:[.,]0+)?(?: ?/ ?\d+)?", "0" if text == "none" else text.replace("−", "-")
+        )
+        if not found or not self.low <= int(found[1]) <= self.high:
+            raise CellError(f"write a whole number from {self.low} to {self.high}, or leave it empty")
+        return int(found[1])
+
+    def write(self, value: Value | None) -> str:
+        if value is None:
+            return UNSURE
+        if isinstance(value, tuple):
+            return ", ".join(value) or "none"
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        if self.type == "choice":
+            return next((word for word, meant in self.words.items() if meant == value), str(value))
+        return str(value) or "none"
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first `keys` columns name a row. In a table that `needs_sheet`, posts alone prove nothing.
+
+    `rows` are what the rules themselves give, such as the starting technologies.
+    """
+
+    id: str
+    name: str
+    columns: Mapping[str, Column]
+    keys: int = 1
+    needs_sheet: bool = False
+    private: bool = False
+    about: str = ""
+    rows: Sequence[Mapping[str, str]] = ()
+
+    @property
+    def key_columns(self) -> list[Column]:
+        return list(self.columns.values())[: self.keys]
+
+    @property
+    def value_columns(self) -> list[Column]:
+        return [column for column in list(self.columns.values())[self.keys :] if not column.internal]
+
+    def column(self, heading: str) -> Column | None:
+        return next((column for column in self.columns.values() if column.is_headed(heading)), None)
