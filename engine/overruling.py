@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from hashlib import sha256
 
 from engine.findings import Finding, Verdict
 from engine.pack import Pack
-from engine.rulings import EDIT_CODES, NO_ACTION, Anchor, Ruling, line_key
+from engine.rulings import EDIT_CODES, NO_ACTION, Anchor, Kind, Ruling, line_key
 from engine.turn import Entry, Turn, TurnPost
 from grammar.body import Body, Line
 from grammar.post import read_post
@@ -32,12 +33,40 @@ def action_anchor(entry: Entry, turn: Turn) -> Anchor:
     return Anchor(entry.post.id, entry.action.text, twins.index(entry.number))
 
 
-def finding_anchor(finding: Finding, turn: Turn) -> Anchor:
+def finding_anchor(finding: Finding, turn: Turn | None) -> Anchor:
+    """A finding about the whole round has no turn, and mostly only its message to be known by."""
+    if turn is None:
+        return Anchor(finding.post, finding.line or finding.message)
     if finding.code in EDIT_CODES:
         return Anchor(finding.post, next((post.digest for post in turn.posts if post.id == finding.post), None))
     if finding.post or not finding.actions:
         return Anchor(finding.post, finding.line)
     return action_anchor(turn.entries[finding.actions[0] - 1], turn)
+
+
+def _key(anchor: Anchor, *more: object) -> str:
+    return sha256(repr((anchor.post, line_key(anchor.line or ""), anchor.nth, more)).encode()).hexdigest()[:16]
+
+
+def action_key(entry: Entry, turn: Turn) -> str:
+    """Stays the same while the line does, wherever in the list it moves."""
+    return _key(action_anchor(entry, turn), entry.action.id)
+
+
+def finding_key(finding: Finding, turn: Turn | None, round_: int) -> str:
+    """Stays the same while the finding says the same of the same line."""
+    return _key(finding_anchor(finding, turn), round_, turn and turn.realm.player, finding.code, finding.message)
+
+
+def ways_to_settle(finding: Finding, turn: Turn | None) -> list[Kind]:
+    only_a_note = finding.severity == "info" and finding.effect is None and finding.ruling is None
+    earlier_text = turn is not None and any(post.before_edit for post in turn.posts if post.id == finding.post)
+    ways: dict[Kind, bool] = {
+        "waive": not only_a_note,
+        "uphold": turn is not None,
+        "restore": earlier_text and finding.code in EDIT_CODES,
+    }
+    return [kind for kind, possible in ways.items() if possible]
 
 
 def _latest(rulings: Sequence[Ruling], kinds: Sequence[str], anchor: Anchor) -> Ruling | None:
@@ -109,7 +138,9 @@ def settled(finding: Finding, turn: Turn) -> Finding:
     """A finding as the rulings leave it. An action whose verdict the GM has given is out of its reach."""
     if not turn.rulings:
         return finding
-    on_code = [ruling for ruling in turn.rulings if ruling.code == finding.code]
+    on_code = [
+        ruling for ruling in turn.rulings if ruling.code == finding.code and ruling.value in ("", finding.message)
+    ]
     ruling = _latest(on_code, ("waive", "uphold", "restore"), finding_anchor(finding, turn))
     if ruling and finding.code in EDIT_CODES:
         finding = replace(finding, actions=tuple(e.number for e in turn.entries if e.post.id == finding.post))
@@ -122,6 +153,13 @@ def settled(finding: Finding, turn: Turn) -> Finding:
     if ruling is None and not (given and all(given.values())):
         return replace(finding, actions=tuple(number for number in finding.actions if not given[number]))
     return replace(finding, severity="info", effect=None, ruling=ruling or given[finding.actions[0]])
+
+
+def settled_for_round(finding: Finding, round_: int, rulings: Sequence[Ruling]) -> Finding:
+    """A finding about the round as a whole. Its waiver lasts while it says the same."""
+    on_code = [r for r in rulings if (r.round, r.player, r.code) == (round_, None, finding.code)]
+    ruling = _latest(on_code, ("waive",), finding_anchor(finding, None))
+    return replace(finding, severity="info", effect=None, ruling=ruling) if ruling else finding
 
 
 def stale_rulings(turn: Turn) -> Iterator[Finding]:

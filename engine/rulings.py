@@ -52,7 +52,8 @@ class Ruling:
     """`player` is None for a ruling on everyone. `code` names a finding, a roll owed or a question.
 
     `value` is a verdict, a line of a post, a count, an ISO 8601 time, a member or an answer. For a modifier, a
-    find, a value in the ledger or a roll it is a JSON object.
+    find, a value in the ledger or a roll it is a JSON object. On a finding, it may hold the message that tells
+    it from others of its code on the same line.
     """
 
     id: int

@@ -1,13 +1,16 @@
 """The GM's summary of a round, and the reading of a single post."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from engine.findings import WORST_FIRST, Finding, Verdict
 from engine.judged import JudgedAction, JudgedRound, JudgedTurn
+from engine.overruling import action_key, finding_key, settled_for_round, ways_to_settle
+from engine.owed import Sum
 from engine.setup import Setup
 from reports import wording
 from reports.context import Context
+from reports.rolls import roll_data
 
 
 def _finding(finding: Finding, turn: JudgedTurn | None) -> dict[str, Any]:
@@ -27,7 +30,18 @@ def _finding(finding: Finding, turn: JudgedTurn | None) -> dict[str, Any]:
     }
 
 
-def _action(judged: JudgedAction) -> dict[str, Any]:
+def _sum(made: Sum) -> dict[str, Any]:
+    return {
+        "label": made.label,
+        "total": made.total,
+        "dice": made.dice or None,
+        "natural": made.natural,
+        "parts": [{"name": name, "value": value} for name, value in made.parts],
+        "text": wording.sum_text(made),
+    }
+
+
+def _action(judged: JudgedAction, turn: JudgedTurn) -> dict[str, Any]:
     action, throw = judged.entry.action, judged.throw
     return {
         "attribute": action.attribute,
@@ -39,7 +53,11 @@ def _action(judged: JudgedAction) -> dict[str, Any]:
         "claimed_total": action.claimed_total,
         "claimed_result": action.claimed_result,
         "text": action.text,
-        "label": wording.label(judged),
+        "key": action_key(judged.entry, turn.turn),
+        "label": wording.true_label(judged),
+        "secret": judged.entry.secret,
+        "entered": judged.entry.veil is not None,
+        "sums": [_sum(made) for made in judged.sums],
         "post": judged.entry.post.id or None,
         "place": asdict(action.place),
         "guess": action.guess,
@@ -65,7 +83,7 @@ def turn_data(turn: JudgedTurn) -> dict[str, Any]:
     return {
         "realm": turn.turn.realm.name,
         "scores": dict(turn.turn.posted_scores),
-        "actions": [_action(action) for action in turn.actions],
+        "actions": [_action(action, turn) for action in turn.actions],
         "non_actions": [order.text for reading in readings for order in reading.non_actions],
         "growth": dict(turn.growth),
         "declared_growth": next(
@@ -83,6 +101,8 @@ def _queue(judged: JudgedRound, context: Context) -> list[dict[str, Any]]:
         )
         return {
             "player": turn.player if turn else None,
+            "key": finding_key(finding, turn.turn if turn else None, judged.round.number),
+            "settle": ways_to_settle(finding, turn.turn if turn else None),
             **_finding(finding, turn),
             "link": context.link(post) if post else None,
         }
@@ -99,7 +119,10 @@ def _to_resolve(judged: JudgedRound) -> list[dict[str, Any]]:
         {
             "player": turn.player,
             "action": action.entry.number,
-            "label": wording.label(action),
+            "key": action_key(action.entry, turn.turn),
+            "label": wording.true_label(action),
+            "secret": action.entry.secret,
+            "entered": action.entry.veil is not None,
             "total": action.throw.total,
             "waits_for": action.waits_for,
         }
@@ -126,6 +149,8 @@ def rulings_of(number: int, setup: Setup) -> list[dict[str, Any]]:
 
 
 def summary(judged: JudgedRound, context: Context) -> dict[str, Any]:
+    number, rulings = judged.round.number, context.setup.rulings
+    judged = replace(judged, findings=[settled_for_round(finding, number, rulings) for finding in judged.findings])
     return {
         "game": context.game,
         "round": judged.round.number,
@@ -135,6 +160,12 @@ def summary(judged: JudgedRound, context: Context) -> dict[str, Any]:
         "close_sure": judged.round.close_sure,
         "needs_gm": _queue(judged, context),
         "to_resolve": _to_resolve(judged),
+        "rolls_owed": [roll_data(roll) for roll in judged.rolls_owed],
+        "questions": [asdict(question) for question in judged.questions],
+        "news": [
+            {"event": news.event, "text": wording.news_text(news), "sums": [_sum(made) for made in news.sums]}
+            for news in judged.news
+        ],
         "rulings": rulings_of(judged.round.number, context.setup),
         "findings": [_finding(finding, None) for finding in judged.findings],
         "turns": [

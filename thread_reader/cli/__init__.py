@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from thread_reader.cli import inputs, ledger, outputs, rulings, start, watching
+from thread_reader.cli import inputs, ledger, outputs, rolls, rulings, shaping, start, watching
 from thread_reader.cli.shared import options
 from thread_reader.errors import UserError
 
@@ -20,9 +20,10 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.callback()(options)
-for commands in (start, inputs, outputs, watching):
+for commands in (start, inputs, outputs, rolls, watching):
     app.add_typer(commands.app)
 app.add_typer(ledger.app, name="ledger")
+rulings.app.add_typer(shaping.app)
 app.add_typer(rulings.app, name="ruling")
 
 

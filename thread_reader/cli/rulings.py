@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from thread_reader.cli.shared import ConfigOption, PlainFormat, PlainFormatOption, RoundOption, open_game, show, tell
-from thread_reader.errors import UserError
 
 if TYPE_CHECKING:
     from engine.rulings import Kind, Ruling
     from thread_reader.bench import Bench
 
-app = typer.Typer(help="Overrule a reading, a verdict or a finding, or grant an exception.", no_args_is_help=True)
+app = typer.Typer(help="Overrule, grant an exception, or enter what only you know.", no_args_is_help=True)
 
 Player = Annotated[str, typer.Argument(help="The player's forum name, or the realm's.")]
 Code = Annotated[str, typer.Argument(help="The finding's code, as the summary shows it.")]
 Reason = Annotated[str, typer.Option("--reason", help="Why. Only GMs see it.", show_default=False)]
 Gm = Annotated[str | None, typer.Option("--gm", help="Who rules, if the game has several GMs.", show_default=False)]
+OnlyPlayer = Annotated[str | None, typer.Option("--player", help="Only for this player. By default, for all.")]
 On = Annotated[
     str | None,
     typer.Option("--on", help="Which, if there are several: an action's number, a post's, or words of the line."),
@@ -39,20 +39,25 @@ class EditChoice(StrEnum):
     RESTORE = "restore"
 
 
-def _rule(
+def tell_ruling(ruling: "Ruling", bench: "Bench") -> None:
+    from reports.wording import ruling_text
+
+    tell(f"Ruling {ruling.id}, round {ruling.round}: {ruling_text(ruling, bench.game.setup)}")
+
+
+def rule(
     context: typer.Context,
     config: Path | None,
     round_: int | None,
     gm: str | None,
     reason: str,
     make: Callable[["Bench"], "Ruling"],
-) -> None:
-    from reports.wording import ruling_text
+) -> "Bench":
     from thread_reader.bench import Bench
 
     bench = Bench(open_game(context, config), round_, gm, reason)
-    ruling = make(bench)
-    tell(f"Ruling {ruling.id}, round {ruling.round}: {ruling_text(ruling, bench.game.setup)}")
+    tell_ruling(make(bench), bench)
+    return bench
 
 
 @app.command()
@@ -69,7 +74,7 @@ def verdict(
     """Give an action's verdict yourself."""
     from engine.findings import Verdict
 
-    _rule(context, config, round_, gm, reason, lambda bench: bench.verdict(player, action, Verdict(given)))
+    rule(context, config, round_, gm, reason, lambda bench: bench.verdict(player, action, Verdict(given)))
 
 
 @app.command()
@@ -84,7 +89,7 @@ def reading(
     config: ConfigOption = None,
 ) -> None:
     """Correct how a line is read."""
-    _rule(context, config, round_, gm, reason, lambda bench: bench.reading(player, line, meant))
+    rule(context, config, round_, gm, reason, lambda bench: bench.reading(player, line, meant))
 
 
 def _settling_command(kind: "Kind", purpose: str) -> None:
@@ -99,10 +104,14 @@ def _settling_command(kind: "Kind", purpose: str) -> None:
         round_: RoundOption = None,
         config: ConfigOption = None,
     ) -> None:
-        _rule(context, config, round_, gm, reason, lambda bench: bench.settle(kind, player, [code.casefold()], on))
+        def make(bench: "Bench") -> "Ruling":
+            whole = player.casefold() == "round" and not bench.docket.player_called(player)
+            return bench.settle(kind, None if whole else player, [code.casefold()], on)
+
+        rule(context, config, round_, gm, reason, make)
 
 
-_settling_command("waive", "Set a finding aside.")
+_settling_command("waive", "Set a finding aside. For one about the whole round, give “round” as the player.")
 _settling_command("uphold", "Confirm a finding: actions in question become invalid, and the player is told.")
 
 
@@ -118,7 +127,7 @@ def edit(
     config: ConfigOption = None,
 ) -> None:
     """Allow a late edit, void the post, or restore its text from before the edit."""
-    _rule(context, config, round_, gm, reason, lambda bench: bench.edit(player, choice, on))
+    rule(context, config, round_, gm, reason, lambda bench: bench.edit(player, choice, on))
 
 
 @app.command()
@@ -132,7 +141,7 @@ def bonus(
     config: ConfigOption = None,
 ) -> None:
     """Grant bonus actions for one round."""
-    _rule(context, config, round_, gm, reason, lambda bench: bench.bonus(player, actions))
+    rule(context, config, round_, gm, reason, lambda bench: bench.bonus(player, actions))
 
 
 @app.command()
@@ -145,30 +154,30 @@ def excuse(
     config: ConfigOption = None,
 ) -> None:
     """Excuse a player's absence from one round."""
-    _rule(context, config, round_, gm, reason, lambda bench: bench.excuse(player))
+    rule(context, config, round_, gm, reason, lambda bench: bench.excuse(player))
 
 
-@app.command()
-def deadline(
-    context: typer.Context,
-    time: Annotated[str, typer.Argument(help='Like "2026-02-08 18:00", in the game\'s time zone.')],
-    reason: Reason,
-    player: Annotated[str | None, typer.Option(help="Only for this player. By default, for all.")] = None,
-    gm: Gm = None,
-    round_: RoundOption = None,
-    config: ConfigOption = None,
-) -> None:
-    """Move the close. The checks for late posts and edits follow it."""
-    from thread_reader.times import parse_time
+def _deadline_command(name: str, purpose: str, war: bool) -> None:
+    @app.command(name, help=purpose)
+    def deadline(
+        context: typer.Context,
+        time: Annotated[str, typer.Argument(help='Like "2026-02-08 18:00", in the game\'s time zone.')],
+        reason: Reason,
+        player: OnlyPlayer = None,
+        gm: Gm = None,
+        round_: RoundOption = None,
+        config: ConfigOption = None,
+    ) -> None:
+        from thread_reader.times import parse_time
 
-    _rule(
-        context,
-        config,
-        round_,
-        gm,
-        reason,
-        lambda bench: bench.deadline(player, parse_time(time, bench.game.setup.zone, bench.game.now)),
-    )
+        def make(bench: "Bench") -> "Ruling":
+            return bench.deadline(player, parse_time(time, bench.game.setup.zone, bench.game.now), war)
+
+        rule(context, config, round_, gm, reason, make)
+
+
+_deadline_command("deadline", "Move the close. The checks for late posts and edits follow it.", war=False)
+_deadline_command("war-deadline", "Set or move the deadline for war orders.", war=True)
 
 
 @app.command("list")
@@ -181,20 +190,17 @@ def list_(
     """Show a round's rulings."""
     from reports.render import render
     from reports.summary import rulings_of
+    from thread_reader.bench.docket import Docket
 
     snapshot = open_game(context, config).snapshot()
-    number = snapshot.round(round_).number
+    number = Docket(snapshot, round_).number
     show(render("rulings", {"round": number, "rulings": rulings_of(number, snapshot.game.setup)}, form))
 
 
 @app.command()
 def undo(context: typer.Context, number: int, gm: Gm = None, config: ConfigOption = None) -> None:
     """Take a ruling back."""
-    from thread_reader.bench import ruling_gm
-    from thread_reader.store.rulings import undo_ruling
+    from thread_reader import bench
 
-    folder = open_game(context, config)
-    with folder.database.writing() as connection:
-        if not (0 < number < 2**31 and undo_ruling(connection, number, ruling_gm(folder, gm), folder.clock())):
-            raise UserError(f"No ruling {number} is in force; `thread-reader ruling list` shows those that are.")
+    bench.undo(open_game(context, config), number, gm)
     tell(f"Ruling {number} is undone.")

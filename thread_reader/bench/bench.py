@@ -1,0 +1,277 @@
+"""Turns what a GM says into a ruling that will keep its aim."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from datetime import datetime
+from random import Random, SystemRandom
+
+from engine.findings import Finding, Verdict
+from engine.judged import JudgedTurn
+from engine.orders import covers
+from engine.overruling import action_anchor, actions_in, finding_anchor, ways_to_settle
+from engine.rulings import EDIT_CODES, NO_ACTION, Anchor, Kind, Ruling
+from engine.tables import REALMS, region_name
+from grammar.reading import Roll
+from thread_reader.bench.cells import Cells
+from thread_reader.bench.dice import thrown_roll, typed_roll
+from thread_reader.bench.docket import Docket
+from thread_reader.bench.record import FinalizedError, record, ruling_gm
+from thread_reader.errors import UsageError, UserError
+from thread_reader.game_folder import GameFolder, Snapshot
+
+MAX_BONUS = 30
+MAX_MODIFIER = 20
+MAX_TEXT = 2000
+TYPED, ROLLED = "Rolled by the GM and typed in.", "Rolled by Thread Reader."
+_GM_ROLLS = ("battle", "maneuver", "duel")
+_LIKE = "write it like “[Industry] Buyout TP 1 in region 12 - 14”"
+
+
+def _text(text: str, what: str) -> str:
+    if len(text) > MAX_TEXT:
+        raise UsageError(f"{what} is longer than {MAX_TEXT} characters; shorten it.")
+    # A console in the wrong encoding can hand over half characters, which the database refuses.
+    return " ".join(text.encode(errors="replace").decode().split())
+
+
+class Bench:
+    """One GM, ruling on one round for one reason. Each method stores a ruling and returns it.
+
+    All that it points at is looked up in `snapshot`, which is taken now unless one is given. An action is named by its
+    number or by its key in the summary.
+    """
+
+    def __init__(
+        self, folder: GameFolder, round_: int | None, gm: str | None, reason: str, snapshot: Snapshot | None = None
+    ) -> None:
+        if not reason.strip():
+            raise UsageError("A ruling needs a reason; give it with --reason.")
+        self.folder, self.gm, self.reason = folder, ruling_gm(folder, gm), _text(reason, "The reason")
+        self.docket = Docket(snapshot or folder.snapshot(), round_)
+        self.game, self.number = self.docket.game, self.docket.number
+        self.pack = self.game.setup.pack
+        if self.number in self.game.setup.frozen:
+            raise FinalizedError(self.number)
+
+    def _store(
+        self,
+        kind: Kind,
+        player: str | None,
+        anchor: Anchor | None = None,
+        code: str | None = None,
+        value: str | Mapping[str, object] = "",
+    ) -> Ruling:
+        text = value if isinstance(value, str) else json.dumps(value)
+        ruling = Ruling(0, self.number, kind, self.gm, self.reason, player, anchor or Anchor(), code, text)
+        return record(self.folder, ruling, frozenset(known.id for known in self.docket.game.setup.rulings))
+
+    def _anyone(self, name: str | None) -> str | None:
+        return None if name is None else self.docket.player(name)
+
+    def verdict(self, name: str, which: int | str, verdict: Verdict) -> Ruling:
+        turn = self.docket.turn(name)
+        anchor = action_anchor(self.docket.action(turn, which).entry, turn.turn)
+        return self._store("verdict", turn.player, anchor, value=verdict)
+
+    def _reread(self, player: str, line: Anchor, meant: str) -> Ruling:
+        meant = _text(meant, "The line")
+        if meant.casefold() != NO_ACTION and not actions_in(meant, self.pack):
+            raise UsageError(f"“{meant}” cannot be read as an action either; {_LIKE}, or “{NO_ACTION}”.")
+        return self._store("reading", player, line, value=meant)
+
+    def reading(self, name: str, which: str, meant: str) -> Ruling:
+        """`which` is an action's number, or some words of the line."""
+        if which.isdecimal():
+            return self.action_reading(name, int(which), meant)
+        player = self.docket.player(name)
+        return self._reread(player, self.docket.line_with(player, which), meant)
+
+    def action_reading(self, name: str, which: int | str, meant: str) -> Ruling:
+        return self._reread(self.docket.player(name), self.docket.line_of(name, which), meant)
+
+    def _settle(self, kind: Kind, judged: JudgedTurn | None, finding: Finding, only: str = "") -> Ruling:
+        turn = judged.turn if judged else None
+        if kind not in ways_to_settle(finding, turn):
+            refusals = {
+                "waive": f"That {finding.code} is only a note, and changes nothing; "
+                "to change a result, use `ruling verdict`.",
+                "restore": "No earlier text of that post is stored, so there is nothing to go back to; "
+                "allow the edit or void the post.",
+            }
+            raise UserError(refusals.get(kind, "That finding cannot be settled so; waive it, or mend its cause."))
+        return self._store(kind, judged.player if judged else None, finding_anchor(finding, turn), finding.code, only)
+
+    def settle(self, kind: Kind, name: str | None, codes: Sequence[str], which: str | None) -> Ruling:
+        """With no name, a finding about the round as a whole."""
+        turn = None if name is None else self.docket.turn(name)
+        return self._settle(kind, turn, self.docket.finding(turn, codes, which))
+
+    def settle_item(self, key: str, kind: Kind) -> Ruling:
+        """Settles the one item of the summary's queue that has this key, unless it has changed since."""
+        judged, finding = self.docket.keyed_finding(key)
+        turn = judged.turn if judged else None
+        alike = {
+            other.message
+            for other in self.docket.findings(judged)
+            if other.code == finding.code and finding_anchor(other, turn) == finding_anchor(finding, turn)
+        }
+        return self._settle(kind, judged, finding, finding.message if len(alike) > 1 else "")
+
+    def edit(self, name: str, choice: str, which: str | None) -> Ruling:
+        kinds: dict[str, Kind] = {"allow": "waive", "void": "uphold", "restore": "restore"}
+        return self.settle(kinds[choice], name, (*EDIT_CODES, "post-deleted"), which)
+
+    def excuse(self, name: str) -> Ruling:
+        return self._store("waive", self.docket.player(name), code="no-post")
+
+    def bonus(self, name: str, actions: int) -> Ruling:
+        if not 1 <= actions <= MAX_BONUS:
+            raise UsageError(f"Give from 1 to {MAX_BONUS} bonus actions.")
+        return self._store("bonus", self.docket.player(name), value=str(actions))
+
+    def deadline(self, name: str | None, at: datetime, war: bool = False) -> Ruling:
+        round_, when = self.docket.judged.round, self.game.setup.when
+        if (round_.opened_at and at <= round_.opened_at) or (round_.until and at > round_.until):
+            raise UsageError(
+                f"{when(at)} is outside round {round_.number}; give a time between its opener and the next."
+            )
+        return self._store("war-deadline" if war else "deadline", self._anyone(name), value=at.isoformat())
+
+    def _leaving(self, name: str) -> str:
+        player = self.docket.player(name)
+        if not self.docket.ahead and any(t.player == player and t.actions for t in self.docket.judged.turns):
+            raise UserError(
+                f"{player} has posted a turn in round {self.number}, and this takes effect as a round opens; "
+                f"add --round {self.number + 1}."
+            )
+        return player
+
+    def hand_over(self, name: str, member: str) -> Ruling:
+        """Handing a retired realm to its own player brings it back."""
+        player, ledger = self._leaving(name), self.docket.opening
+        member = self.game.members.named(_text(member, "The name"))
+        realm = ledger.find(REALMS, (player,))
+        if not member:
+            raise UsageError("Give the forum name of the member who takes the realm over.")
+        if not ledger.has(realm):
+            raise UserError(f"{player} has no realm as round {self.number} opens; name another round with --round.")
+        if ledger.has(own := ledger.find(REALMS, (member,))) and not (own.key == realm.key and own.flag("retired")):
+            raise UserError(
+                f"{member} already has a realm as round {self.number} opens, and a member can have only one. "
+                "If it is this one, give the round in which they took it over, with --round."
+            )
+        return self._store("hand-over", player, value=member)
+
+    def retire(self, name: str) -> Ruling:
+        return self._store("retire", self._leaving(name))
+
+    def secret(self, name: str, meant: str, which: int | str | None = None) -> Ruling:
+        """`which` is needed only where the turn has several secret actions."""
+        turn, meant = self.docket.turn(name), _text(meant, "The line")
+        actions = turn.actions if which is None else [self.docket.action(turn, which)]
+        stubs = [action.entry for action in actions if action.entry.secret]
+        if not stubs:
+            raise UserError(
+                f"{turn.player} has posted no secret action {'in this round' if which is None else 'there'}; "
+                "if a line was misread, correct it with `ruling reading`."
+            )
+        if len(stubs) > 1:
+            raise UserError(f"{turn.player} has {len(stubs)} secret actions; add --on with the action's number.")
+        read = actions_in(meant, self.pack)
+        if len(read) != 1 or self.pack.actions[read[0].id].secret:
+            raise UsageError(f"“{meant}” cannot be read as one action; {_LIKE}, without the word “secret”.")
+        return self._store("secret", turn.player, action_anchor(stubs[0], turn.turn), value=meant)
+
+    def modifier(
+        self, title: str, value: int, on: str = "all", region: str | None = None, name: str | None = None
+    ) -> Ruling:
+        title, on = _text(title, "The name"), _text(on, "What it applies to")
+        if not title:
+            raise UsageError("Give the modifier a name; it is shown in the sums.")
+        if not 0 < abs(value) <= MAX_MODIFIER:
+            raise UsageError(f"Give a modifier from -{MAX_MODIFIER} to {MAX_MODIFIER}, other than 0.")
+        rolls = [(rule.id, rule.attribute) for rule in self.pack.actions.values() if rule.rolled]
+        rolls += [(roll, None) for roll in _GM_ROLLS]
+        if not on or not any(covers(on, *roll, resisting, self.pack) for roll in rolls for resisting in (False, True)):
+            raise UsageError(
+                f"“{on}” takes in no roll; write “all”, an attribute, an action that is rolled for, "
+                "“resist” and such an action, “battle”, “maneuvering” or “duel”."
+            )
+        where = None if region is None else region_name(region)
+        if region is not None and where is None:
+            raise UsageError(f"“{region}” is no region; write its number, like 14.")
+        return self._store(
+            "modifier", self._anyone(name), value={"name": title, "value": value, "on": on, "region": where}
+        )
+
+    def found(
+        self, name: str, which: int | str, region: str, values: Mapping[str, str], text: str = "", new: bool = False
+    ) -> Ruling:
+        """`values` are cells of the regions table, by their headings."""
+        turn = self.docket.turn(name)
+        action = self.docket.action(turn, which)
+        if action.entry.rule.target != "direction":
+            raise UserError(f"That action is {action.entry.rule.name}, which explores nothing; check its number.")
+        if action.verdict in (Verdict.FAILURE, Verdict.INVALID):
+            raise UserError(
+                f"That action's verdict is “{action.verdict}”, so it finds nothing; `ruling verdict` can change that."
+            )
+        table = Cells(self.docket, self.docket.judged.opening, "regions", new)
+        cells = {
+            column.id: value
+            for heading, typed in values.items()
+            if (value := table.value(column := table.column(heading), _text(typed, "The value"))) is not None
+        }
+        terms = {"region": table.key([region])[0], "cells": cells, "text": _text(text, "The text")}
+        return self._store("found", turn.player, action_anchor(action.entry, turn.turn), value=terms)
+
+    def ledger(
+        self,
+        table: str,
+        key: Sequence[str],
+        column: str,
+        value: str | int | None,
+        after: bool = False,
+        new: bool = False,
+    ) -> Ruling:
+        """Text sets the value, a number is added to it, and None makes it unknown."""
+        docket = self.docket
+        cells = Cells(docket, docket.judged.closing if after and not docket.ahead else docket.opening, table, new)
+        row, shape = cells.row([_text(part, "The row's name") for part in key]), cells.column(column)
+        if isinstance(value, int):
+            cells.check_addition(row, shape, value)
+        read = cells.value(shape, _text(value, "The value")) if isinstance(value, str) else value
+        terms = {"table": row.table, "key": row.key, "column": shape.id, "value": read}
+        return self._store("ledger", None, value=terms | {"add": isinstance(value, int), "after": after})
+
+    def answer(self, code: str, option: str) -> Ruling:
+        """`option` may be any part of one that no other has."""
+        question, typed = self.docket.question(code), option.strip().casefold()
+        fitting = [each for each in question.options if each.casefold() == typed]
+        fitting = fitting or [each for each in question.options if typed in each.casefold()]
+        if len(fitting) != 1:
+            raise UsageError(f"Answer with one of: {'; '.join(question.options)}.")
+        return self._store("answer", None, Anchor(line=question.text), question.code, fitting[0])
+
+    def _rolled(self, code: str, roll: Roll) -> Ruling:
+        return self._store("roll", None, code=code, value=asdict(roll))
+
+    def enter_roll(
+        self, code: str, dice: int | None = None, total: int | None = None, score: int | None = None
+    ) -> Ruling:
+        """`dice` is what the dice alone showed. `score` is the one that the roll lacks."""
+        owed = self.docket.roll(code)
+        return self._rolled(owed.code, typed_roll(owed, dice, total, score, self.pack))
+
+    def roll(self, code: str, score: int | None = None, chance: Random | None = None) -> Ruling:
+        owed = self.docket.roll(code)
+        return self._rolled(owed.code, thrown_roll(owed, score, self.pack, chance or SystemRandom()))
+
+    def roll_all(self, chance: Random | None = None) -> list[Ruling]:
+        """Goes on through the stages, until only rolls that lack a score are left."""
+        made: list[Ruling] = []
+        while due := [roll.code for roll in self.docket.judged.rolls_owed if not roll.lacks]:
+            made += [self.roll(code, chance=chance) for code in due]
+            self.docket = Docket(self.folder.snapshot(), self.number)
+        return made

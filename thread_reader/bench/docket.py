@@ -1,0 +1,170 @@
+"""Finds what a GM points at in one round: a player, an action, a line, a finding, a roll or a question."""
+
+from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
+from functools import cached_property
+
+from engine.findings import Finding
+from engine.judged import JudgedAction, JudgedRound, JudgedTurn
+from engine.ledger import Ledger, bare_name
+from engine.overruling import action_key, finding_anchor, finding_key, passage_anchor, settled_for_round
+from engine.owed import OwedRoll, Question
+from engine.readings import reading_of
+from engine.rulings import Anchor, line_key
+from thread_reader.bench.record import OvertakenError
+from thread_reader.errors import UsageError, UserError
+from thread_reader.game_folder import Snapshot
+
+_CHANGED = "has changed or gone since it was shown, so nothing was ruled; look at the summary again."
+
+
+def did_you_mean(typed: str, names: Mapping[str, str], otherwise: str) -> str:
+    """`names` leads from each spelling, in lower case, to the name to offer."""
+    near = get_close_matches(typed.casefold(), names, 1)
+    return f"did you mean {names[near[0]]}?" if near else otherwise
+
+
+class Docket:
+    """A round that is `ahead` has no stored post yet."""
+
+    def __init__(self, snapshot: Snapshot, number: int | None) -> None:
+        self.game = game = snapshot.game
+        last = game.rounds[-1].number
+        self.ahead = not game.histories or number == last + 1
+        if not self.ahead:
+            number = snapshot.round(number).number
+        self.number = max((last, *(sheet.round for sheet in game.setup.sheets))) if number is None else number
+        if self.ahead and self.number < 1:
+            raise UsageError("Rounds are counted from 1.")
+
+    @property
+    def judged(self) -> JudgedRound:
+        if self.ahead:
+            raise UserError(
+                f"No post of round {self.number} is stored; only an absence, a bonus, a modifier, "
+                "a value in the ledger, a hand-over or a retirement can be given ahead."
+            )
+        return self.game.judge(self.number)
+
+    @cached_property
+    def opening(self) -> Ledger:
+        """Without what the round's own posts say."""
+        return self.game.ledger_at(self.number)
+
+    @cached_property
+    def players(self) -> dict[str, str]:
+        """By forum name or by realm. Someone who has posted but has no turn yet counts too."""
+        game = self.game
+        members = (*game.setup.players, *map(game.author, game.histories))
+        names = {bare_name(member): game.members.named(member) for member in members}
+        return names | (self.opening if self.ahead else self.judged.opening).players_by_name()
+
+    def player_called(self, name: str) -> str | None:
+        return self.players.get(bare_name(self.game.members.named(name.strip())))
+
+    def player(self, name: str) -> str:
+        if found := self.player_called(name):
+            return found
+        hint = did_you_mean(name, self.players, "the summary lists the players.")
+        raise UserError(f"Nobody called {name} is in round {self.number}; {hint}")
+
+    def turn(self, name: str) -> JudgedTurn:
+        turns, player = self.judged.turns, self.player(name)
+        turn = next((turn for turn in turns if turn.player == player), None)
+        if turn is None:
+            raise UserError(f"{player} has no turn in round {self.number}; name another round with --round.")
+        return turn
+
+    @staticmethod
+    def action(turn: JudgedTurn, which: int | str) -> JudgedAction:
+        """By its number, or by the key that the summary gives it."""
+        if isinstance(which, str):
+            found = next((action for action in turn.actions if action_key(action.entry, turn.turn) == which), None)
+            if found is None:
+                raise UserError(f"That action of {turn.player}'s {_CHANGED}")
+            return found
+        if not 1 <= which <= len(turn.actions):
+            raise UserError(
+                f"{turn.player} has {len(turn.actions)} actions, "
+                f"so there is no action {which}; the summary numbers them."
+            )
+        return turn.actions[which - 1]
+
+    def line_of(self, player: str, which: int | str) -> Anchor:
+        """The line that an action stands on."""
+        entry = self.action(self.turn(player), which).entry
+        own = entry.post.reading
+        passage = next((passage for passage in own.passages if passage.place == entry.action.place), None)
+        if passage is None:
+            raise UserError("That action has no line to itself; give some words of the line instead.")
+        return passage_anchor(passage, own, entry.post.id)
+
+    def line_with(self, player: str, words: str) -> Anchor:
+        game = self.game
+        posts = [post for post in game.posts_in(self.judged.round) if game.author(post) == player and not post.gone]
+        lines = [
+            passage_anchor(passage, reading, post.post)
+            for post in posts
+            if (reading := reading_of(post.latest.version.body, game.setup.pack))
+            for passage in reading.passages
+            if line_key(words) in line_key(passage.text)
+        ]
+        lines = [line for line in lines if line.line == words] or lines
+        if len(lines) != 1:
+            raise UserError(
+                f"{len(lines)} of {player}'s lines in this round hold “{words}”; give words that only the one line has."
+            )
+        return lines[0]
+
+    def findings(self, turn: JudgedTurn | None) -> Sequence[Finding]:
+        """With no turn, those about the round as a whole."""
+        if turn:
+            return turn.findings
+        return [settled_for_round(finding, self.number, self.game.setup.rulings) for finding in self.judged.findings]
+
+    def finding(self, turn: JudgedTurn | None, codes: Sequence[str], which: str | None) -> Finding:
+        def fits(finding: Finding) -> bool:
+            if which is None or (which.isdecimal() and (int(which) in finding.actions or which == finding.post)):
+                return True
+            return line_key(which) in line_key(finding.line or ("" if turn else finding.message))
+
+        who, findings = turn.player if turn else "The round", self.findings(turn)
+        found = [finding for finding in findings if finding.code in codes and fits(finding)]
+        found = [finding for finding in found if finding.ruling is None] or found
+        found = [finding for finding in found if turn or finding.needs_gm] or found
+        if not found:
+            others = ", ".join(dict.fromkeys(finding.code for finding in findings)) or "none"
+            raise UserError(f"{who} has no such finding in round {self.number}; the findings there are: {others}.")
+        if len({finding_anchor(finding, turn.turn if turn else None) for finding in found}) > 1:
+            by = "the action's number, the post's, or words of the line" if turn else "words of the one that you mean"
+            raise UserError(f"{who} has {len(found)} such findings; add --on with {by}.")
+        return found[0]
+
+    def keyed_finding(self, key: str) -> tuple[JudgedTurn | None, Finding]:
+        for turn in (None, *self.judged.turns):
+            for finding in self.findings(turn):
+                if finding_key(finding, turn.turn if turn else None, self.number) == key:
+                    if finding.ruling:
+                        raise OvertakenError(finding.ruling)
+                    return turn, finding
+        raise UserError(f"That finding {_CHANGED}")
+
+    def _missing(self, what: str, code: str, codes: Sequence[str], command: str) -> UserError:
+        code = code.strip().upper()
+        if made := [r for r in self.game.setup.rulings if (r.round, r.code) == (self.number, code)]:
+            return OvertakenError(made[-1])
+        listed = f"`thread-reader {command}` lists them, and --round names another round."
+        hint = did_you_mean(code, {other.casefold(): other for other in codes}, listed)
+        return UserError(f"Round {self.number} waits for no {what} {code}; {hint}")
+
+    def roll(self, code: str) -> OwedRoll:
+        rolls = {roll.code: roll for roll in self.judged.rolls_owed}
+        if found := rolls.get(code.strip().upper()):
+            return found
+        raise self._missing("roll", code, list(rolls), "rolls")
+
+    def question(self, code: str) -> Question:
+        questions = {question.code: question for question in self.judged.questions}
+        if found := questions.get(code.strip().upper()):
+            return found
+        raise self._missing("question", code, list(questions), "summary")

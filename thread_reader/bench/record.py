@@ -1,0 +1,53 @@
+"""Puts rulings on record and takes them back."""
+
+from dataclasses import replace
+
+from engine.rulings import Ruling
+from thread_reader.errors import UsageError, UserError
+from thread_reader.game_folder import GameFolder
+from thread_reader.store.rulings import is_finalized, load_rulings, store_ruling, undo_ruling
+
+
+class FinalizedError(UserError):
+    def __init__(self, number: int) -> None:
+        super().__init__(
+            f"Round {number} is finalized; to change its rulings, first run `thread-reader reopen --round {number}`."
+        )
+
+
+class OvertakenError(UserError):
+    """Another command or browser tab got there first."""
+
+    def __init__(self, first: Ruling) -> None:
+        super().__init__(f"Ruling {first.id}, by {first.gm}, has settled that already; undo it to rule again.")
+
+
+def ruling_gm(folder: GameFolder, name: str | None) -> str:
+    gms = folder.config.game.gms
+    fitting = [gm for gm in gms if not name or gm.casefold() == name.casefold()]
+    if not fitting or (not name and len(fitting) > 1):
+        raise UsageError(f"Say which GM rules, with --gm and one of: {', '.join(gms)}.")
+    return fitting[0]
+
+
+def record(folder: GameFolder, ruling: Ruling, known: frozenset[int]) -> Ruling:
+    """`known` are the rulings that its maker has seen. A roll or an answer never replaces one made meanwhile."""
+    with folder.database.writing() as connection:
+        if is_finalized(connection, ruling.round):
+            raise FinalizedError(ruling.round)
+        for other in load_rulings(connection) if ruling.kind in ("roll", "answer") else ():
+            if other.id not in known and (other.round, other.code) == (ruling.round, ruling.code):
+                raise OvertakenError(other)
+        return replace(ruling, id=store_ruling(connection, ruling, folder.clock()))
+
+
+def undo(folder: GameFolder, number: int, gm: str | None) -> Ruling:
+    gm = ruling_gm(folder, gm)
+    with folder.database.writing() as connection:
+        ruling = next((ruling for ruling in load_rulings(connection) if ruling.id == number), None)
+        if ruling is None:
+            raise UserError(f"No ruling {number} is in force; `thread-reader ruling list` shows those that are.")
+        if is_finalized(connection, ruling.round):
+            raise FinalizedError(ruling.round)
+        undo_ruling(connection, number, gm, folder.clock())
+    return ruling

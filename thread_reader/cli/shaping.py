@@ -1,0 +1,135 @@
+"""Rulings that tell Thread Reader what no post says: secrets, finds, modifiers, values and who plays."""
+
+from typing import Annotated
+
+import typer
+
+from thread_reader.cli.rulings import Gm, OnlyPlayer, Player, Reason, rule
+from thread_reader.cli.shared import ConfigOption, RoundOption, tell
+from thread_reader.errors import UsageError
+
+app = typer.Typer()
+New = Annotated[bool, typer.Option("--new", help="Accept a row or a holder that the ledger does not have yet.")]
+
+
+@app.command("hand-over")
+def hand_over(
+    context: typer.Context,
+    player: Player,
+    member: Annotated[str, typer.Argument(help="The forum name of the member who takes it over.")],
+    reason: Reason,
+    gm: Gm = None,
+    round_: RoundOption = None,
+    config: ConfigOption = None,
+) -> None:
+    """Hand a realm to another member, as a round opens."""
+    bench = rule(context, config, round_, gm, reason, lambda bench: bench.hand_over(player, member))
+    if not bench.game.members.has_posted(member):
+        tell(f"No stored post is by {member}; check that the forum spells the name so.")
+
+
+@app.command()
+def retire(
+    context: typer.Context,
+    player: Player,
+    reason: Reason,
+    gm: Gm = None,
+    round_: RoundOption = None,
+    config: ConfigOption = None,
+) -> None:
+    """Take a realm out of play, as a round opens."""
+    rule(context, config, round_, gm, reason, lambda bench: bench.retire(player))
+
+
+@app.command()
+def secret(
+    context: typer.Context,
+    player: Player,
+    meant: Annotated[str, typer.Argument(help='The action, like "Raid TP 1 in 9". A total in it is its roll.')],
+    reason: Reason,
+    on: Annotated[int | None, typer.Option("--on", help="The action's number, if several are secret.")] = None,
+    gm: Gm = None,
+    round_: RoundOption = None,
+    config: ConfigOption = None,
+) -> None:
+    """Enter what a secret action is."""
+    rule(context, config, round_, gm, reason, lambda bench: bench.secret(player, meant, on))
+
+
+@app.command()
+def modifier(
+    context: typer.Context,
+    name: Annotated[str, typer.Argument(help='As the sums will show it, like "Hard winter".')],
+    value: Annotated[int, typer.Option("--value", help="Like 2 or -1.", show_default=False)],
+    reason: Reason,
+    on: Annotated[
+        str, typer.Option("--on", help='Like "Buyout", "resist Raid", "Diplomacy", "battle", "maneuvering" or "duel".')
+    ] = "all",
+    region: Annotated[str | None, typer.Option(help="Only in this region.")] = None,
+    player: OnlyPlayer = None,
+    gm: Gm = None,
+    round_: RoundOption = None,
+    config: ConfigOption = None,
+) -> None:
+    """Add a bonus or a penalty to rolls, for one round."""
+    rule(context, config, round_, gm, reason, lambda bench: bench.modifier(name, value, on, region, player))
+
+
+@app.command()
+def found(
+    context: typer.Context,
+    player: Player,
+    action: Annotated[int, typer.Argument(help="The exploring action's number.")],
+    region: Annotated[str, typer.Argument(help="The region that it finds.")],
+    reason: Reason,
+    cells: Annotated[
+        list[str] | None, typer.Option("--set", help="A value of the region, like resource=Salt. May be repeated.")
+    ] = None,
+    text: Annotated[str, typer.Option(help="Words for the closer.", show_default=False)] = "",
+    new: New = False,
+    gm: Gm = None,
+    round_: RoundOption = None,
+    config: ConfigOption = None,
+) -> None:
+    """Enter what an exploration found."""
+    if odd := [cell for cell in cells or () if "=" not in cell]:
+        raise UsageError(f"“{odd[0]}” needs a column and a value, like --set resource=Salt.")
+    values = dict(cell.split("=", 1) for cell in cells or ())
+    rule(context, config, round_, gm, reason, lambda bench: bench.found(player, action, region, values, text, new))
+
+
+@app.command()
+def ledger(
+    context: typer.Context,
+    table: Annotated[str, typer.Argument(help="Like realms or regions.")],
+    row: Annotated[list[str], typer.Argument(help="The row's name. A reputation or a project takes two.")],
+    column: Annotated[str, typer.Argument(help="Like treasure or owner.")],
+    reason: Reason,
+    value: Annotated[str | None, typer.Option("--set", help="The new value, as in a sheet.")] = None,
+    add: Annotated[int | None, typer.Option("--add", help="Add this to a number, like 2 or -1.")] = None,
+    clear: Annotated[bool, typer.Option("--clear", help="Make the value unknown.")] = False,
+    after: Annotated[bool, typer.Option("--after", help="After the round's results, not as it opens.")] = False,
+    new: New = False,
+    gm: Gm = None,
+    round_: RoundOption = None,
+    config: ConfigOption = None,
+) -> None:
+    """Set, add to or clear one value in the ledger."""
+    if (value is not None) + (add is not None) + clear != 1:
+        raise UsageError("Give one of --set, --add and --clear.")
+    change = value if add is None else add
+    rule(context, config, round_, gm, reason, lambda bench: bench.ledger(table, row, column, change, after, new))
+
+
+@app.command()
+def answer(
+    context: typer.Context,
+    code: Annotated[str, typer.Argument(help="The question's five letters, as the summary shows them.")],
+    option: Annotated[str, typer.Argument(help="One of its options.")],
+    reason: Reason,
+    gm: Gm = None,
+    round_: RoundOption = None,
+    config: ConfigOption = None,
+) -> None:
+    """Answer a question that the rules leave to you."""
+    rule(context, config, round_, gm, reason, lambda bench: bench.answer(code, option))
