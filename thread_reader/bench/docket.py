@@ -15,6 +15,7 @@ from thread_reader.bench.record import OvertakenError
 from thread_reader.errors import UsageError, UserError
 from thread_reader.game_folder import Snapshot
 
+MAX_ROUND = 9999
 _CHANGED = "has changed or gone since it was shown, so nothing was ruled; look at the summary again."
 
 
@@ -34,8 +35,8 @@ class Docket:
         if not self.ahead:
             number = snapshot.round(number).number
         self.number = max((last, *(sheet.round for sheet in game.setup.sheets))) if number is None else number
-        if self.ahead and self.number < 1:
-            raise UsageError("Rounds are counted from 1.")
+        if self.ahead and not 1 <= self.number <= MAX_ROUND:
+            raise UsageError(f"Give a round from 1 to {MAX_ROUND}.")
 
     @property
     def judged(self) -> JudgedRound:
