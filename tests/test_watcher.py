@@ -3,14 +3,12 @@ import re
 import subprocess
 import sys
 from datetime import timedelta
-from email import message_from_bytes
-from email.policy import default
-from socketserver import StreamRequestHandler
 
 import pytest
 
 from tests.conftest import alarms, cli, turn
-from tests.forum import ACTIONS, FAULTS, Quiet, serve
+from tests.forum import ACTIONS, FAULTS
+from tests.receivers import mail_server, webhook
 from thread_reader.fetching import gateway
 from thread_reader.fetching.polling import LAST_GOOD
 from thread_reader.watcher.schedule import next_poll
@@ -22,21 +20,13 @@ TEXT = turn("[Mil] Raise a unit", "They drill.")
 
 @pytest.fixture
 def inbox():
-    """A loopback webhook."""
+    with webhook() as server:
+        server.config = f'[alerts]\nurls = ["{server.url}"]\n'
+        yield server
 
-    class Hook(Quiet):
-        def do_POST(self):
-            message = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["message"]
-            server.alerts += message.split("\n\n") * server.works
-            self.send_response(200 if server.works else 500)
-            self.end_headers()
 
-    server = serve(Hook)
-    server.alerts, server.works = [], True
-    server.config = f'[alerts]\nurls = ["json://127.0.0.1:{server.server_port}"]\n'
-    yield server
-    server.shutdown()
-    server.server_close()
+def alerts(inbox):
+    return [alert for message in inbox.received for alert in message.split("\n\n")]
 
 
 class Run:
@@ -81,7 +71,7 @@ def test_polls_quicken_toward_a_deadline_and_bracket_the_close(live, forum):
     assert minutes[:2] == [-1200, -1080]
     assert {-615, -605, -600, -360, -345, -60, -55} <= set(minutes)
     assert minutes[-5:] == [-5, -2, 0, 16, 136]
-    assert status(live.folder.snapshot(), live.folder.notes)["rounds"][0]["covered"]
+    assert status(live.folder, live.folder.snapshot())["rounds"][0]["covered"]
 
 
 @pytest.mark.parametrize("software", ["vbulletin", "invision"])
@@ -121,7 +111,7 @@ def test_three_rounds_through_every_fault(live, forum, inbox, software, monkeypa
             "Story": [],
             **planted,
         }
-    told = sorted(found[0] for alert in inbox.alerts if (found := re.match(r"Round \d, \w+|A roll by \w+", alert)))
+    told = sorted(found[0] for alert in alerts(inbox) if (found := re.match(r"Round \d, \w+|A roll by \w+", alert)))
     assert told == ["A roll by Gone"] * 3 + sorted(
         f"Round {n}, {name}" for n in (1, 2, 3) for name in ("Story", *planted)
     )
@@ -135,9 +125,9 @@ def test_sleep_is_caught_up_and_the_gap_reported(live, forum, inbox):
     run = Run(live)
     run.wait(minutes=1)
     forum.wait(days=2)
-    assert not status(live.folder.snapshot(), live.folder.notes)["rounds"][0]["covered"]
+    assert not status(live.folder, live.folder.snapshot())["rounds"][0]["covered"]
     run.wait(hours=1)
-    assert len(inbox.alerts) == 1 and "The close of round 1 fell in that gap" in inbox.alerts[0]
+    assert len(alerts(inbox)) == 1 and "The close of round 1 fell in that gap" in alerts(inbox)[0]
     assert "Nothing was polled from Tue 7 Jan" in cli("status", cwd=live.home).stdout
 
 
@@ -151,8 +141,8 @@ def test_a_blocked_watcher_says_so_once_and_reminds_before_the_close(live, forum
         watcher.tick()
         inbox.works = True
         forum.wait(minutes=30)
-    assert ["bot check" in alert for alert in inbox.alerts] == [True, False]
-    assert "Save its pages before the close" in inbox.alerts[1]
+    assert ["bot check" in alert for alert in alerts(inbox)] == [True, False]
+    assert "Save its pages before the close" in alerts(inbox)[1]
     assert len(forum.requests) < 10
 
 
@@ -185,32 +175,19 @@ def test_the_watch_command_polls_beside_other_commands_and_stops_cleanly(live, f
             assert cli("test-alert", cwd=live.home).returncode == 0
         finally:
             watch.terminate()
-        assert (watch.stderr.read().strip(), watch.wait(), len(inbox.alerts)) == ("Stopped.", 0, 1)
+        assert (watch.stderr.read().strip(), watch.wait(), len(alerts(inbox))) == ("Stopped.", 0, 1)
 
 
 def test_an_alert_goes_out_by_mail_with_a_players_text_kept_plain(table, forum):
-    class Mail(StreamRequestHandler):
-        def handle(self):
-            self.wfile.write(b"220 here\r\n")
-            for line in self.rfile:
-                if line.upper().startswith(b"DATA"):
-                    self.wfile.write(b"354 go on\r\n")
-                    mails.append(message_from_bytes(b"".join(iter(self.rfile.readline, b".\r\n")), policy=default))
-                self.wfile.write(b"221 bye\r\n" if line.upper().startswith(b"QUIT") else b"250 ok\r\n")
-
-    mails = []
-    server = serve(Mail)
-    url = f"mailto://127.0.0.1:{server.server_port}?from=reader@example.org&to=gm@example.org&mode=insecure"
-    table.configure(more=f'[alerts]\nurls = ["{url}"]\n', polling="enabled = false")
     table.open(1)
     post = forum.post("<b>@everyone", TEXT)
     table.close(1)
     table.save()
     forum.edit(post, "a unit", "a unit x2")
     table.save()
-    Run(table).wait(hours=1)
-    server.shutdown()
-    server.server_close()
-    (mail,) = mails
+    with mail_server() as server:
+        table.configure(more=f'[alerts]\nurls = ["{server.url}"]\n', polling="enabled = false")
+        Run(table).wait(hours=1)
+    (mail,) = server.received
     assert mail.get_content_type() == "text/plain"
     assert "mechanics" in mail.get_content() and "@everyone" not in mail.get_content()

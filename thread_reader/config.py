@@ -81,6 +81,14 @@ def _with_time_of_day(value: object) -> object:
     raise ValueError("give a date and a time, like 2026-02-06 18:00:00")
 
 
+def _discord_id(value: object) -> str:
+    if found := re.fullmatch(r"(?:<@!?)?([0-9]{15,22})>?", str(value).strip()):
+        return found[1]
+    raise ValueError(
+        "give the player's Discord user ID, a number of about 18 digits; docs/messages.md says where it is"
+    )
+
+
 Names = Annotated[
     list[Annotated[str, AfterValidator(str.strip)]],
     BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
@@ -146,6 +154,16 @@ class AlertsTable(_Table):
     urls: Names = []
 
 
+class MessagesTable(_Table):
+    enabled: bool = False
+    channel: Annotated[str, AfterValidator(str.strip)] = ""
+    addresses: dict[str, Annotated[str, AfterValidator(str.strip)]] = {}
+    mentions: dict[str, Annotated[str, BeforeValidator(_discord_id)]] = {}
+    settle_minutes: Annotated[float, Field(ge=0, le=1440)] = 10
+    reminder_hours: Annotated[float, Field(ge=0, le=336)] = 24
+    trust_logged_in: bool = False
+
+
 class CloserTable(_Table):
     post_limit: Annotated[int, Field(ge=1000, le=10_000_000)] = 50_000
     templates: str = "templates"
@@ -171,6 +189,7 @@ class Settings(_Table):
     characters: dict[str, str] = {}
     polling: PollingTable = PollingTable()
     alerts: AlertsTable = AlertsTable()
+    messages: MessagesTable = MessagesTable()
     closer: CloserTable = CloserTable()
     rules: dict[Annotated[str, BeforeValidator(_folded)], Annotated[bool | int | str, BeforeValidator(_folded)]] = {}
     forum: ForumTable | None = None

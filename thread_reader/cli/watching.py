@@ -1,4 +1,4 @@
-"""Commands that poll the forum and look after the database."""
+"""Commands that poll the forum, send messages and look after the database."""
 
 import signal
 from pathlib import Path
@@ -27,21 +27,20 @@ def poll(context: typer.Context, config: ConfigOption = None) -> None:
 
 @app.command()
 def watch(context: typer.Context, config: ConfigOption = None) -> None:
-    """Keep fetching on a schedule, and send alerts."""
-    from thread_reader.watcher import watch as watching
+    """Keep fetching on a schedule, and send alerts and messages."""
+    from thread_reader.watcher import running
+    from thread_reader.watcher.watch import HEARTBEAT, Watcher
 
     folder = open_game(context, config)
-    watcher = watching.Watcher(
-        folder, lambda text: tell(f"{folder.clock().astimezone(folder.config.zone):%d %b %H:%M}  {text}")
-    )
+    watcher = Watcher(folder, lambda text: tell(f"{folder.clock().astimezone(folder.config.zone):%d %b %H:%M}  {text}"))
     drop = folder.config.folder / folder.config.polling.drop_folder
     drop.mkdir(parents=True, exist_ok=True)
     tell(f"Watching {folder.config.game.name}. Pages saved into {drop} are imported too. Press Ctrl+C to stop.")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        watching.watch(watcher)
+        running.watch(watcher)
     except KeyboardInterrupt:
-        folder.notes.drop(watching.HEARTBEAT)
+        folder.notes.drop(HEARTBEAT)
         tell("Stopped.")
 
 
@@ -53,7 +52,64 @@ def status(context: typer.Context, form: PlainFormatOption = PlainFormat.TEXT, c
 
     folder = open_game(context, config)
     snapshot = folder.snapshot()
-    show(render("status", health(snapshot, folder.notes), form, snapshot.game.setup.when))
+    report, when = health(folder, snapshot), snapshot.game.setup.when
+    show(render("status", report, form, when))
+    if form is PlainFormat.TEXT and report["messages"].enabled:
+        show("\n" + render("deliveries", report["messages"], form, when))
+
+
+@app.command()
+def send(
+    context: typer.Context,
+    preview: Annotated[bool, typer.Option("--preview", help="Show what would go to whom, and send nothing.")] = False,
+    form: PlainFormatOption = PlainFormat.TEXT,
+    config: ConfigOption = None,
+) -> None:
+    """Send players the notes, all-clears and reminders that are due."""
+    from reports.render import render
+    from thread_reader.messages import outbox
+
+    folder = open_game(context, config)
+    snapshot = folder.snapshot()
+    if preview:
+        show(render("outbox", outbox.preview(folder, snapshot), form, snapshot.game.setup.when))
+        return
+    attempts = outbox.send_now(folder, snapshot)
+    show(render("sent", {"messages": attempts}, form, snapshot.game.setup.when))
+    for draft in outbox.preview(folder, snapshot).messages:
+        if draft.waits_for:
+            tell(f"The {draft.kind} to {draft.player} was held back. {draft.waits_for}")
+    if failed := [attempt.player for attempt in attempts if attempt.outcome == "failed"]:
+        raise UserError(
+            f"Nothing got through to {', '.join(failed)}; check [messages] in the config, and your connection."
+        )
+
+
+@app.command()
+def sent(
+    context: typer.Context,
+    round_: Annotated[int | None, typer.Option("--round", min=0, help="By default, every round.")] = None,
+    form: PlainFormatOption = PlainFormat.TEXT,
+    config: ConfigOption = None,
+) -> None:
+    """List the messages sent to players, and those that failed."""
+    from reports.render import render
+    from thread_reader.messages.outbox import message_log
+
+    folder = open_game(context, config)
+    show(render("sent", {"messages": message_log(folder, round_)}, form, folder.snapshot().game.setup.when))
+
+
+@app.command("test-message")
+def test_message(
+    context: typer.Context,
+    player: Annotated[str, typer.Argument(help="The player's forum name.")],
+    config: ConfigOption = None,
+) -> None:
+    """Send a trial message to one player."""
+    from thread_reader.messages.outbox import send_test
+
+    tell(f"Sent to {player}'s {send_test(open_game(context, config).snapshot(), player)}.")
 
 
 @app.command("test-alert")

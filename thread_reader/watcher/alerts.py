@@ -1,14 +1,13 @@
 """What the GM should hear at once, and sending it through Apprise. Each alert goes out once."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
 from reports.styles import no_mentions
-from thread_reader.errors import UsageError
 from thread_reader.fetching.polling import BLOCKED, FAILING_SINCE, LAST_FAULT
 from thread_reader.game_folder import Snapshot
+from thread_reader.messages.services import open_address
 from thread_reader.pages import round_pages, watched_rounds
 from thread_reader.store.captures import digest
 from thread_reader.store.notes import Notes
@@ -68,16 +67,9 @@ class Sender:
     def __init__(self, urls: Sequence[str]) -> None:
         import apprise
 
-        # Apprise logs the addresses that fail, and those hold passwords.
-        logging.getLogger("apprise").setLevel(logging.CRITICAL + 1)
         self._services = {}
         for number, url in enumerate(urls, 1):
-            service = apprise.Apprise()
-            if not service.add(url):
-                raise UsageError(
-                    f"Address {number} under [alerts] in the config is not one that Apprise knows; "
-                    "docs/watching.md has examples."
-                )
+            service = open_address(url, f"Address {number} under [alerts]", "watching")
             for plugin in service:
                 plugin.overflow_mode = apprise.OverflowMode.SPLIT
             self._services[digest(url)[:8]] = service

@@ -6,9 +6,9 @@ from typing import Any
 from engine.game import Game
 from engine.rounds import Round
 from thread_reader.fetching.polling import LAST_FAULT, LAST_GOOD
-from thread_reader.game_folder import Snapshot
+from thread_reader.game_folder import GameFolder, Snapshot
+from thread_reader.messages import outbox
 from thread_reader.pages import round_pages, watched_rounds
-from thread_reader.store.notes import Notes
 from thread_reader.watcher.schedule import closes, next_poll
 from thread_reader.watcher.watch import HEARTBEAT, LAST_GAP, LOOK_AGAIN
 
@@ -46,7 +46,8 @@ def _round(snapshot: Snapshot, round_: Round) -> dict[str, Any]:
     }
 
 
-def status(snapshot: Snapshot, notes: Notes) -> dict[str, Any]:
+def status(folder: GameFolder, snapshot: Snapshot) -> dict[str, Any]:
+    notes = folder.notes
     good, fault, alive, gap = map(notes.get, (LAST_GOOD, LAST_FAULT, HEARTBEAT, LAST_GAP))
     game = snapshot.game
     return {
@@ -60,4 +61,5 @@ def status(snapshot: Snapshot, notes: Notes) -> dict[str, Any]:
         "fault": fault.text if fault else None,
         "last_gap": gap.text if gap else None,
         "rounds": [_round(snapshot, round_) for round_ in watched_rounds(game) if game.histories],
+        "messages": outbox.health(folder, snapshot),
     }

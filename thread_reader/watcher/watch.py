@@ -1,45 +1,57 @@
 """The watcher: ticks often, and does whatever has come due."""
 
+import threading
 from collections.abc import Callable
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 from thread_reader.config import load_config
 from thread_reader.errors import UserError
 from thread_reader.fetching.polling import AS_GUEST, LAST_FAULT, LAST_GOOD, poll
 from thread_reader.game_folder import GameFolder, Snapshot
 from thread_reader.importing.arrivals import import_arrivals
+from thread_reader.messages.outbox import deliveries
 from thread_reader.watcher.alerts import Alert, Sender, about_polling, about_posts
 from thread_reader.watcher.schedule import closes, next_poll
 
 HEARTBEAT, LAST_GAP = "watcher alive", "last gap"
+_MISSED_CLOSE = "last gap with a close"
 TICK = timedelta(seconds=15)
 LOOK_AGAIN = timedelta(minutes=5)
 _GAP = timedelta(minutes=10)
 
 
+class _StoppedError(Exception):
+    """Ends a poll between two pages."""
+
+
+def explained(error: Exception) -> str:
+    own = f"Thread Reader hit a fault of its own, and will try again: {error!r}"
+    return str(error) if isinstance(error, UserError) else own
+
+
 class Watcher:
-    def __init__(self, folder: GameFolder, say: Callable[[str], None]) -> None:
-        self.folder, self.say = folder, say
+    """Once `stopping` is set, from any thread, a tick ends at its next page or message."""
+
+    def __init__(self, folder: GameFolder, say: Callable[[str], None], stopping: threading.Event | None = None) -> None:
+        self.folder, self.say, self.stopping = folder, say, stopping or threading.Event()
         self.sender = Sender(folder.config.settings.alerts.urls)
         self._next_look: datetime | None = None
-        self._complaint = ""
+        self.complaint = ""
 
     def tick(self) -> None:
         """Never raises: a watcher that died of one bad page would miss the close."""
         try:
             self._tick()
+        except _StoppedError:
+            return
         except Exception as error:
-            self._complain(
-                str(error)
-                if isinstance(error, UserError)
-                else f"Thread Reader hit a fault of its own, and will try again: {error!r}"
-            )
+            self._complain(explained(error))
             self._next_look = self.folder.clock() + LOOK_AGAIN
 
     def _complain(self, message: str) -> None:
-        if message != self._complaint:
+        if message != self.complaint:
             self.say(message)
-        self._complaint = message
+        self.complaint = message
 
     def _reload_config(self) -> None:
         """The GM adds deadlines while we run. A slip in the file leaves the last good config in force."""
@@ -69,12 +81,25 @@ class Watcher:
             self._poll()
             snapshot = folder.snapshot()
             due = next_poll(snapshot, folder.notes)
-        if (gap := folder.notes.get(LAST_GAP)) and "close" in gap.text:
+        if gap := folder.notes.get(_MISSED_CLOSE):
             alerts.append(Alert(f"gap {gap.at}", gap.text))
         self._alert([*alerts, *about_posts(snapshot), *about_polling(snapshot, folder.notes)], snapshot)
         now = folder.clock()
         folder.notes.put(HEARTBEAT, now)
         self._next_look = min(due, now + LOOK_AGAIN) if polls else now + LOOK_AGAIN
+        if folder.config.settings.messages.enabled:
+            self._message_players(snapshot, self._next_look)
+
+    def _message_players(self, snapshot: Snapshot, until: datetime) -> None:
+        """Neither a slow service nor a fault here may put off a poll. What is left goes on the next look."""
+        try:
+            for attempt in deliveries(self.folder, snapshot, back_off=True):
+                sent = "was sent" if attempt.outcome == "delivered" else "did not get through, and will be tried again"
+                self.say(f"The {attempt.kind} to {attempt.player} {sent}.")
+                if self.stopping.is_set() or self.folder.clock() >= until:
+                    return
+        except Exception as error:
+            self._complain(explained(error))
 
     def _note_gap(self, snapshot: Snapshot) -> None:
         notes, now, when = self.folder.notes, snapshot.game.now, snapshot.game.setup.when
@@ -88,18 +113,24 @@ class Watcher:
             for number in missed
         )
         notes.put(LAST_GAP, now, text)
+        if missed:
+            notes.put(_MISSED_CLOSE, now, text)
         self.say(f"{text} Catching up.")
+
+    def _before_page(self, _: str) -> None:
+        if self.stopping.is_set():
+            raise _StoppedError
 
     def _poll(self) -> None:
         try:
-            haul = poll(self.folder)
+            haul = poll(self.folder, self._before_page)
         except UserError as error:
             self._complain(str(error))
             return
         if haul.as_guest:
             self._complain(AS_GUEST)
-        elif self._complaint:
-            self._complaint = ""
+        elif self.complaint:
+            self.complaint = ""
             self.say("Polling works.")
         if haul.new_versions:
             self.say(f"{haul.new_versions} new or changed posts.")
@@ -115,26 +146,3 @@ class Watcher:
                 "An alert could not be sent and will be tried again; "
                 "check [alerts] in the config with `thread-reader test-alert`."
             )
-
-
-def watch(watcher: Watcher) -> None:
-    """Runs until interrupted. A tick that is late, as after sleep, still runs."""
-    import logging
-
-    from apscheduler.schedulers.blocking import BlockingScheduler
-
-    # A long poll overlaps the next ticks, which is no cause for a warning.
-    logging.getLogger("apscheduler").setLevel(logging.ERROR)
-    scheduler = BlockingScheduler(timezone=UTC)
-    scheduler.add_job(
-        watcher.tick,
-        "interval",
-        seconds=TICK.total_seconds(),
-        next_run_time=datetime.now(UTC),
-        coalesce=True,
-        misfire_grace_time=None,
-    )
-    try:
-        scheduler.start()
-    finally:
-        scheduler.shutdown(wait=False)

@@ -1,0 +1,93 @@
+"""A message to one player. Others may read it, so neither its words nor its timing may hang on a private finding."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Literal
+
+from engine.findings import KINDS
+from engine.judged import JudgedTurn
+from reports.public import PublicNote, public_turn
+
+MessageKind = Literal["note", "all-clear", "reminder"]
+
+_FROM_OTHERS = ("undefended", "unanswered")
+# Worth a line in a message that goes anyway. None of them depends on how a roll came out.
+_ASIDES = ("line-not-counted", "reading-guessed", "name-unclear", "post-superseded", "unused-actions")
+_SUBJECTS: dict[MessageKind, str] = {
+    "note": "please check your turn",
+    "all-clear": "all clear",
+    "reminder": "a reminder to post",
+}
+
+
+@dataclass(frozen=True)
+class Advice:
+    """A turn without its results: a result that is held back would show that the GM has a doubt."""
+
+    player: str
+    actions: list[str]
+    faults: list[PublicNote]
+    asides: list[PublicNote]
+    owes_post: bool
+
+    @property
+    def tells_of_others(self) -> bool:
+        return any(note.code in _FROM_OTHERS for note in self.faults)
+
+
+def advice(judged: JudgedTurn) -> Advice:
+    # A public turn drops the notes on a doubted action, which here would set off a false and telling all-clear.
+    turn = public_turn(replace(judged, findings=[f for f in judged.findings if f.kind.mend or f.upheld]))
+    # The earned increases would give away an action that a doubt has voided.
+    notes = [replace(n, message=KINDS[n.code].meaning) if n.code == "growth-mismatch" else n for n in turn.notes]
+    faults = [note for note in notes if note.severity != "info" or note.code in _FROM_OTHERS]
+    return Advice(
+        player=turn.player,
+        actions=[f"({a.number}) {f'[{a.attribute.title()}] ' if a.attribute else ''}{a.label}" for a in turn.actions],
+        faults=faults,
+        asides=[note for note in notes if note.code in _ASIDES and note not in faults],
+        owes_post=any(note.code == "no-post" for note in notes),
+    )
+
+
+def _clipped(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def _note(lead: str, note: PublicNote) -> str:
+    line = f"“{_clipped(note.line, 100)}” " if note.line else ""
+    section = f" (Rules, section {note.section}.)" if note.section else ""
+    return f"{lead}: {line}{_clipped(note.message, 300)}{section} {note.mend}"
+
+
+@dataclass(frozen=True)
+class Message:
+    """`seen_at` is the time of the copy that was read. `closes_at` is this player's own deadline, if one is known."""
+
+    kind: MessageKind
+    game: str
+    round: int
+    advice: Advice
+    seen_at: datetime
+    closes_at: datetime | None
+
+    @property
+    def subject(self) -> str:
+        return f"{self.game}, round {self.round}: {_SUBJECTS[self.kind]}"
+
+    def lines(self, when: Callable[[datetime], str]) -> list[str]:
+        """Plain text, with what matters most first: a short message loses its end."""
+        told = self.advice
+        close = when(self.closes_at) if self.closes_at else "the GM's closing notice"
+        return [
+            f"For {_clipped(told.player, 60)}. {self.subject}.",
+            f"Read from the thread as it stood on {when(self.seen_at)}.",
+            *(["Your earlier notes no longer apply."] if self.kind == "all-clear" else []),
+            *([] if told.actions else ["No actions have been read for you in this round."]),
+            f"You have until {close}. Do not edit your post after that.",
+            *(_note("Please check", note) for note in told.faults),
+            *(["Your turn was read as:", *told.actions] if told.actions else []),
+            *(_note("For your information", note) for note in told.asides),
+            "A program wrote this, and gives no results. The GM has the last word.",
+        ]

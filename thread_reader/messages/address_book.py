@@ -1,0 +1,52 @@
+"""Where each player's messages go."""
+
+from dataclasses import dataclass
+
+from thread_reader.errors import UsageError
+from thread_reader.game_folder import Snapshot
+from thread_reader.messages.services import Service
+
+
+@dataclass(frozen=True)
+class Route:
+    """`label` is safe to show: it holds no part of the address."""
+
+    service: Service
+    label: str
+    mention: str | None
+    shared: bool
+
+
+class AddressBook:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._table, self._named = snapshot.config.settings.messages, snapshot.game.members.named
+        # Players who share a channel share its rate limit too, which Apprise keeps with the service.
+        self._services: dict[str, Service] = {}
+
+    def _key(self, name: str) -> str:
+        return self._named(name.strip()).casefold()
+
+    def _entry(self, entries: dict[str, str], player: str) -> str | None:
+        return next((value for name, value in entries.items() if self._key(name) == self._key(player)), None)
+
+    def route(self, player: str) -> Route:
+        own, mention = self._entry(self._table.addresses, player), self._entry(self._table.mentions, player)
+        url = own or self._table.channel
+        if not url:
+            raise UsageError(f"{player} has no address; add one, or a `channel`, under [messages] in the config.")
+        if url not in self._services:
+            called = f"{player}'s address under [messages.addresses]" if own else "The `channel` under [messages]"
+            self._services[url] = Service(url, called)
+        service = self._services[url]
+        label = f"{'own address' if own else 'shared channel'} ({service.name})"
+        if service.is_discord:
+            label += ", with a mention" if mention else ", with no mention"
+        return Route(service, label, mention, shared=not own)
+
+    def lists(self, player: str) -> bool:
+        return self._entry(self._table.addresses | self._table.mentions, player) is not None
+
+    def strangers(self, players: list[str]) -> list[str]:
+        """Names in the config that are none of these players, and so may be misspelt."""
+        listed = {*self._table.addresses, *self._table.mentions}
+        return sorted(name for name in listed if self._key(name) not in map(self._key, players))

@@ -1,0 +1,125 @@
+"""Which message each player is owed. Worked out from the posts and the log, so that a restart loses nothing."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from engine.history import History
+from engine.judged import JudgedTurn
+from engine.rounds import Round
+from engine.rulings import line_key
+from reports.message import Advice, Message, MessageKind, advice
+from thread_reader.game_folder import Snapshot
+from thread_reader.messages import timing
+from thread_reader.pages import watched_rounds
+from thread_reader.store.captures import digest
+from thread_reader.store.messages import Attempt
+
+# How old our copy of the thread may be. It is short for a reminder, which says that there is no post.
+_FRESH: dict[MessageKind, int] = {"note": 24, "all-clear": 24, "reminder": 2}
+_FIRST_RETRY, _LONGEST_RETRY = timedelta(minutes=5), timedelta(hours=2)
+
+LOGGED_IN = (
+    "The round was read while logged in, or pasted, so this could give private text away. "
+    "If your players give no orders in private text, put `trust_logged_in = true` under [messages] in the config."
+)
+
+
+@dataclass(frozen=True)
+class Owed:
+    """Holds either a `message` or what it `waits_for`. `retry_at` is set after a failed delivery.
+
+    One that is `confidential` may rest on the player's own private text, and must not go where others read it.
+    """
+
+    round: int
+    player: str
+    kind: MessageKind
+    digest: str
+    message: Message | None
+    waits_for: str | None
+    retry_at: datetime | None
+    confidential: bool
+
+
+def _digest(told: Advice) -> str:
+    faults = sorted((note.code, note.message, line_key(note.line or "")) for note in told.faults)
+    return digest(faults) if faults else ""
+
+
+def _retry_at(attempts: Sequence[Attempt]) -> datetime | None:
+    failures = next((n for n, attempt in enumerate(reversed(attempts)) if attempt.outcome != "failed"), len(attempts))
+    return attempts[-1].at + min(_FIRST_RETRY * 2 ** min(failures - 1, 10), _LONGEST_RETRY) if failures else None
+
+
+class _OpenRound:
+    def __init__(self, snapshot: Snapshot, round_: Round, polled: bool) -> None:
+        self.snapshot, self.game, self.round, self.polled = snapshot, snapshot.game, round_, polled
+        self.table = snapshot.config.settings.messages
+        self.doubt = timing.round_doubt(self.game, round_)
+        self.end_seen = timing.end_seen_at(self.game)
+        self.logged_in = not self.table.trust_logged_in and timing.read_logged_in(self.game, round_)
+
+    def _kind(self, told: Advice, close: datetime | None, attempts: Sequence[Attempt]) -> MessageKind | None:
+        # One that may have arrived counts as heard: better lost than doubled.
+        heard = [attempt for attempt in attempts if attempt.outcome != "failed"]
+        changed = _digest(told) != (heard[-1].digest if heard else "")
+        if changed and not told.faults:
+            return "all-clear"
+        near = close is not None and close - self.game.now <= timedelta(hours=self.table.reminder_hours)
+        remind = told.owes_post and near and all(attempt.kind != "reminder" for attempt in heard)
+        if remind and not (changed and self._is_stale("reminder", self.end_seen)):
+            return "reminder"
+        return "note" if changed else None
+
+    def _is_stale(self, kind: MessageKind, seen: datetime | None) -> bool:
+        return seen is None or self.game.now - seen > timedelta(hours=_FRESH[kind])
+
+    def _wait(self, kind: MessageKind, turn: JudgedTurn, posts: Sequence[History], seen: datetime | None) -> str | None:
+        if self.doubt:
+            return self.doubt
+        if seen is None or self._is_stale(kind, seen) or self._is_stale(kind, self.end_seen):
+            return f"There is no dated copy of the thread from the last {_FRESH[kind]} hours; poll, or save its pages."
+        if kind == "all-clear" and any(f.code in ("page-missing", "check-failed") for f in turn.findings):
+            return "Part of the turn could not be checked; see the summary."
+        if not posts:
+            return None
+        settled = max(map(timing.changed_at, posts)) + timedelta(minutes=self.table.settle_minutes)
+        # Where no poll will come to show that the post stood still, the clock has to do.
+        if (seen if self.polled else self.game.now) < settled:
+            until = self.game.setup.when(settled)
+            return f"The post changed lately. This waits {'for a poll after' if self.polled else 'until'} {until}."
+        return None
+
+    def owed(self, turn: JudgedTurn, attempts: Sequence[Attempt]) -> Owed | None:
+        game, told = self.game, advice(turn)
+        close = timing.own_close(game, self.round, turn.player)
+        kind = self._kind(told, close, attempts)
+        # A sender with a newer view of the game has written to this player.
+        if kind is None or (attempts and attempts[-1].at > game.now):
+            return None
+        seen = timing.seen_at(game, [game.posts[post.id] for post in turn.turn.posts])
+        posts = [post for post in game.posts_in(self.round) if game.author(post) == turn.player]
+        waits = LOGGED_IN if self.logged_in and told.tells_of_others else self._wait(kind, turn, posts, seen)
+        number, confidential = (
+            self.round.number,
+            self.logged_in and (kind != "reminder" or bool(told.faults or told.asides)),
+        )
+        message = (
+            None if waits or not seen else Message(kind, self.snapshot.config.game.name, number, told, seen, close)
+        )
+        return Owed(number, turn.player, kind, _digest(told), message, waits, _retry_at(attempts), confidential)
+
+
+def owed_messages(snapshot: Snapshot, log: Sequence[Attempt], polled: bool) -> Iterator[Owed]:
+    """At most one for each player. `polled` is whether more copies can be expected without the GM's help."""
+    game = snapshot.game
+    for round_ in watched_rounds(game) if game.histories else ():
+        turns = [turn for turn in game.judge(round_.number).turns if timing.can_mend(game, round_, turn.player)]
+        if not turns:
+            continue
+        open_round = _OpenRound(snapshot, round_, polled)
+        attempts = [attempt for attempt in log if attempt.round == round_.number]
+        for turn in turns:
+            if owed := open_round.owed(turn, [a for a in attempts if game.members.named(a.player) == turn.player]):
+                yield owed

@@ -1,0 +1,83 @@
+"""One Apprise address, and text made safe and short enough for it."""
+
+import logging
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from reports.styles import STYLES, no_mentions
+from thread_reader.errors import UsageError
+
+if TYPE_CHECKING:
+    from apprise import Apprise
+
+_CUT = "(Shortened. Ask the GM for the rest.)"
+# Control characters, and those that turn the direction of writing round.
+_UNSEEN = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# The places where a break stops a service from seeing a link, a bare host name, or a tag like Slack's <!channel>.
+_LIVE = re.compile(r"(?<=:)(?=//)|(?<=\w\.)(?=[^\W\d_]{2})|(?<=<)")
+
+
+def open_address(url: str, called: str, page: str) -> "Apprise":
+    """`called` stands for the address in the error, since the address itself holds a password."""
+    import apprise
+
+    # Apprise logs the addresses that fail.
+    logging.getLogger("apprise").setLevel(logging.CRITICAL + 1)
+    opened = apprise.Apprise()
+    if not opened.add(url):
+        raise UsageError(f"{called} in the config is not one that Apprise knows; docs/{page}.md has examples.")
+    return opened
+
+
+def _inert(line: str) -> str:
+    return _LIVE.sub("\u200b", " ".join(_UNSEEN.sub(" ", line).split()))
+
+
+class Service:
+    """A message is shortened and never split: were only one part to fail, a retry would double the others."""
+
+    def __init__(self, url: str, called: str) -> None:
+        from apprise import OverflowMode
+
+        self._apprise = open_address(url, called, "messages")
+        if len(self._apprise) > 1:
+            raise UsageError(f"{called} in the config holds several addresses; keep one.")
+        plugin: Any = self._apprise[0]
+        plugin.overflow_mode = OverflowMode.TRUNCATE
+        self._plugin = plugin
+        self.name = str(self._plugin.service_name)
+        self.is_discord = self.name == "Discord"
+        if self.is_discord:
+            plugin.ping = []
+
+    def _fits(self, text: str) -> bool:
+        from apprise import NotifyFormat
+        from apprise.conversion import convert_between
+
+        plugin = self._plugin
+        if not self.is_discord:
+            text = convert_between(NotifyFormat.TEXT, plugin.resolve_format(NotifyFormat.TEXT), text)  # type: ignore[no-untyped-call]
+        # Some services count an emoji as two characters.
+        length = len(text.encode("utf-16-le", "replace")) // 2 + plugin.overflow_buffer
+        return bool(length <= plugin.body_maxlen and not 0 < plugin.body_max_line_count <= text.count("\n"))
+
+    def text(self, lines: Sequence[str], mention: str | None = None) -> str:
+        """As it will be sent. Discord reads all text as Markdown; for the others, Apprise does the escaping."""
+        escape = STYLES["markdown"].escape if self.is_discord else no_mentions
+        ping = f"<@{mention}> " if mention and self.is_discord else ""
+        safe = [escape(_inert(line)) for line in lines]
+        endings = (safe, *([*safe[:kept], _CUT] for kept in range(len(safe) - 1, 0, -1)))
+        # Where not even that fits, Apprise cuts the first line short.
+        return next(filter(self._fits, (ping + "\n".join(kept) for kept in endings)), ping + safe[0])
+
+    def send(self, subject: str, text: str) -> bool:
+        # Where a title would come out of the text's allowance, the first line serves as one.
+        titled = self._plugin.title_maxlen > 0 and not self._plugin.overflow_amalgamate_title
+        return bool(
+            self._apprise.notify(
+                title=no_mentions(_inert(subject)) if titled else "",
+                body=text,
+                body_format=None if self.is_discord else "text",
+            )
+        )

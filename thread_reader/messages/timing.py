@@ -1,0 +1,74 @@
+"""Whether a player can still mend a post, and whether our copy of it is good enough to write to them about."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from itertools import takewhile
+
+from engine.coverage import ends_seen
+from engine.game import Game
+from engine.history import History, Sighting
+from engine.rounds import Round
+from thread_reader.pages import round_pages
+
+# A message any later would invite an edit after the close, which voids the post.
+LAST_CALL = timedelta(minutes=10)
+
+
+def own_close(game: Game, round_: Round, player: str) -> datetime | None:
+    return game.as_for(round_, player).closed_at or round_.due
+
+
+def in_time(close: datetime | None, now: datetime) -> bool:
+    return close is None or now <= close - LAST_CALL
+
+
+def can_mend(game: Game, round_: Round, player: str) -> bool:
+    return not game.is_closed(game.as_for(round_, player)) and in_time(own_close(game, round_, player), game.now)
+
+
+def round_doubt(game: Game, round_: Round) -> str | None:
+    """Why nothing should be said of the round for now."""
+    holes = any(gap.before and gap.touches(round_.earliest, round_.until) for gap in game.gaps_in("actions"))
+    if holes or any(page.role == "actions" and not page.stored for page in round_pages(game, round_)):
+        return "Pages of the round are missing; poll, or save the pages that `thread-reader checklist` lists."
+    if round_.stale_close:
+        return f"The notice of {round_.stale_close} may have closed this round; see the summary."
+    return None
+
+
+def read_logged_in(game: Game, round_: Round) -> bool:
+    """Whether the round's posts may hold text that the forum shows only to some."""
+    copies = (post.latest.copy for post in game.posts_in(round_) if not post.gone)
+    return any(copy.viewer != "guest" or copy.route == "paste" for copy in copies)
+
+
+def _is_present(sighting: Sighting, post: History) -> bool:
+    """One text can be stored twice, as when an undated copy had to guess the day."""
+    return sighting.version.body == post.latest.version.body
+
+
+def _last_dated(post: History) -> datetime | None:
+    return max((s.at for s in post.sightings() if s.at and _is_present(s, post)), default=None)
+
+
+def seen_at(game: Game, posts: Sequence[History]) -> datetime | None:
+    """When a player's posts were last copied; with none, when the thread's end was. None: a copy is undated."""
+    if standing := [_last_dated(post) for post in posts if not post.gone]:
+        return None if None in standing else min(filter(None, standing))
+    return end_seen_at(game)
+
+
+def end_seen_at(game: Game) -> datetime | None:
+    thread = [thread.id for thread in game.evidence.threads if thread.role == "actions"][-1]
+    return ends_seen(game.evidence.copies_of(thread))
+
+
+def changed_at(post: History) -> datetime:
+    """By the forum's own marker, or else by the first copy that showed the present text."""
+    if post.gone:
+        return post.gone[1]
+    version, sightings = post.latest.version, post.sightings()
+    marked = version.edited_at or post.posted_at
+    present = list(takewhile(lambda sighting: _is_present(sighting, post), reversed(sightings)))
+    earlier = sightings[: len(sightings) - len(present)]
+    return present[-1].order if present and earlier and marked <= earlier[-1].order else marked

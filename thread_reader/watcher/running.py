@@ -1,0 +1,127 @@
+"""Keeps a watcher ticking: in the foreground for `watch`, or beside the desk's server."""
+
+import logging
+import threading
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Literal
+
+from apscheduler.schedulers.background import BackgroundScheduler
+from apscheduler.schedulers.blocking import BlockingScheduler
+
+from thread_reader.config import load_config
+from thread_reader.errors import UserError
+from thread_reader.game_folder import GameFolder
+from thread_reader.times import utc_now
+from thread_reader.watcher.watch import HEARTBEAT, TICK, Watcher, explained
+
+
+def _ticking(kind: type, tick: Callable[[], None]) -> Any:
+    """A tick that is late, as after sleep, still runs."""
+    # A long poll overlaps the next ticks, which is no cause for a warning.
+    logging.getLogger("apscheduler").setLevel(logging.ERROR)
+    scheduler = kind(timezone=UTC)
+    scheduler.add_job(
+        tick,
+        "interval",
+        seconds=TICK.total_seconds(),
+        next_run_time=datetime.now(UTC),
+        coalesce=True,
+        misfire_grace_time=None,
+    )
+    return scheduler
+
+
+def watch(watcher: Watcher) -> None:
+    """Runs until interrupted."""
+    scheduler = _ticking(BlockingScheduler, watcher.tick)
+    try:
+        scheduler.start()
+    finally:
+        watcher.stopping.set()
+        scheduler.shutdown(wait=False)
+
+
+@dataclass(frozen=True)
+class Said:
+    at: datetime
+    text: str
+
+
+@dataclass(frozen=True)
+class WatcherHealth:
+    """It is `waiting` until the config can be used, and then `problem` says why. `recent` is oldest first."""
+
+    state: Literal["stopped", "waiting", "watching"]
+    problem: str | None
+    last_tick: datetime | None
+    recent: list[Said]
+
+
+class BackgroundWatcher:
+    """Its methods may be called from any thread, but not from `say`. The config need not exist yet."""
+
+    def __init__(
+        self, config_path: Path, say: Callable[[str], None] = lambda _: None, clock: Callable[[], datetime] = utc_now
+    ) -> None:
+        self._path, self._also_say, self._clock = config_path, say, clock
+        self._switch, self._stopping = threading.RLock(), threading.Event()
+        self._scheduler: Any = None
+        self._watcher: Watcher | None = None
+        self._problem: str | None = None
+        self._last_tick: datetime | None = None
+        self._recent: deque[Said] = deque(maxlen=50)
+
+    def start(self) -> None:
+        with self._switch:
+            if self._scheduler is None:
+                self._stopping.clear()
+                self._scheduler = _ticking(BackgroundScheduler, self._tick)
+                self._scheduler.start()
+
+    def stop(self) -> None:
+        """Waits for the page or the message in hand, but not for the rest of a poll."""
+        with self._switch:
+            if self._scheduler is None:
+                return
+            self._stopping.set()
+            self._scheduler.shutdown(wait=True)
+            if self._watcher:
+                # A heartbeat that cannot be dropped runs out by itself.
+                with suppress(UserError):
+                    self._watcher.folder.notes.drop(HEARTBEAT)
+            self._scheduler = self._watcher = self._problem = None
+
+    def restart(self) -> None:
+        """Takes up a new or changed config at once."""
+        with self._switch:
+            self.stop()
+            self.start()
+
+    def health(self) -> WatcherHealth:
+        watcher = self._watcher
+        return WatcherHealth(
+            "stopped" if self._scheduler is None else "watching" if watcher else "waiting",
+            (watcher.complaint if watcher else self._problem) or None,
+            self._last_tick,
+            list(self._recent.copy()),
+        )
+
+    def _say(self, text: str) -> None:
+        self._recent.append(Said(self._clock(), text))
+        self._also_say(text)
+
+    def _tick(self) -> None:
+        if self._watcher is None:
+            try:
+                folder = GameFolder(load_config(self._path), self._clock)
+                self._watcher = Watcher(folder, self._say, self._stopping)
+            except Exception as error:
+                self._problem = explained(error) if self._path.exists() else "The game is not set up yet."
+        if self._watcher:
+            self._watcher.tick()
+        self._last_tick = self._clock()
