@@ -217,6 +217,15 @@ def test_a_doubt_about_honesty_changes_neither_the_words_nor_the_timing(table, f
     assert "roll-tampered" in alarms(table.turn("Bo")) and drafts(table) == []
 
 
+def test_entering_a_secret_action_changes_no_message(table, forum, hook):
+    begin(table, hook.url)
+    forum.post("Ann", turn("[Faith] Raise a unit", "[Intrigue] Secret action"))
+    table.save()
+    before = drafts(table)
+    bench(table).secret("Ann", "Raid TP 1 in 9 - 14")
+    assert "(2) [Intrigue]" in before[0].text and drafts(table) == before
+
+
 def test_what_was_read_while_logged_in_stays_off_the_shared_channel(table, forum, hook):
     with webhook() as own:
         begin(table, hook.url, f'[messages.addresses]\nBo = "{own.url}"')
