@@ -1,7 +1,7 @@
 """What the GM writes in the ledger: sheets, single values, hand-overs and retirements."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from engine.ledger import Fact, Ledger, Row, Source, bare_name
@@ -10,17 +10,37 @@ from engine.pen import Pen
 from engine.rulings import Ruling
 from engine.tables import REALMS, Key, Table, Value
 
-Cells = Mapping[str, Value]
+Cells = Mapping[str, Value | None]
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A cell that `yields` says nothing new, so what play or a ruling has made of it stands.
+
+    One that `overrules` rulings of its own round, which otherwise come after the sheets, was given after them.
+    """
+
+    row: int
+    column: str
+    yields: bool = False
+    overrules: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """One table as a round opens. A row leaves out what its sheet left empty."""
+    """One table as a round opens, `whole` or some rows of it. A row leaves out what its sheet left empty."""
 
     round: int
     name: str
     table: str
     rows: Sequence[Cells]
+    whole: bool = True
+    marks: Sequence[Mark] = ()
+
+
+def is_from_play(fact: Fact) -> bool:
+    """Whether a post, the upkeep or a ruling set it."""
+    return fact.source.kind not in ("sheet", "rules")
 
 
 def as_value(stored: Any) -> Any:
@@ -67,25 +87,40 @@ def apply_sheet(ledger: Ledger, sheet: Sheet, pack: Pack, named: Callable[[str],
     table, pen = ledger.tables.get(sheet.table), Pen(ledger, Source("sheet", sheet.round, sheet.name))
     if table is None or not (current or sheet.table == REALMS):
         return
-    ledger.kept |= {table.id, *(f"{table.id}.{column}" for cells in sheet.rows for column in cells)}
+    if sheet.whole:
+        given = {column for cells in sheet.rows for column, value in cells.items() if value is not None}
+        ledger.kept |= {table.id, *(f"{table.id}.{column}" for column in given)}
     link = named if table.id == REALMS else linker(ledger, named)
-    for cells in sheet.rows:
-        row = row_for(ledger, table, key_of(cells, table), link)
-        _write(pen, table, row, cells)
+    marks = {(mark.row, mark.column): mark for mark in sheet.marks}
+    for index, cells in enumerate(sheet.rows):
+        row, laid_down = row_for(ledger, table, key_of(cells, table), link), set()
+        ledger.put(row, {})
+        for column in (column for column in table.value_columns if cells.get(column.id) is not None):
+            mark, old = marks.get((index, column.id), Mark(index, column.id)), row.facts.get(column.id)
+            if not (mark.yields and old and (is_from_play(old) or old.value == cells[column.id])):
+                what = ", ".join(map(_in_place_of, mark.overrules))
+                Pen(ledger, replace(pen.source, what=what)).set(row, column.id, cells[column.id])
+                laid_down.add(column.id)
         if table.id == REALMS:
-            aliases = (*row.items("aliases"), *pen.now(row).items("aliases"))
-            pen.fill(row, aliases=tuple(dict.fromkeys(aliases)) or None)
-            _settle_numbers(pen, row, cells, pack, current)
+            aliases = tuple(dict.fromkeys((*row.items("aliases"), *pen.now(row).items("aliases"))))
+            if "aliases" in laid_down and aliases and aliases != pen.now(row).value("aliases"):
+                pen.set(row, "aliases", aliases)
+            scored = not laid_down.isdisjoint(pack.attributes)
+            # Scores from posts must not pass for the GM's. Those of an earlier sheet outlast a part.
+            lapse = scored and (sheet.whole or row.number("scores_from") is None)
+            _settle_numbers(pen, row, [name for name in pack.attributes if lapse and name not in cells], current)
+            if scored or not current:
+                pen.set(row, "scores_from", sheet.round if current else None)
 
 
-def _settle_numbers(pen: Pen, row: Row, cells: Cells, pack: Pack, current: bool) -> None:
-    scored = any(name in cells for name in pack.attributes)
+def _in_place_of(ruling: object) -> str:
+    return f"in place of ruling {ruling}"
+
+
+def _settle_numbers(pen: Pen, row: Row, left_out: Sequence[str], current: bool) -> None:
     for column in pen.ledger.tables[REALMS].value_columns:
-        left_out = scored and column.id in pack.attributes and column.id not in cells
-        if column.id in pen.now(row).facts and (left_out or (column.type == "number" and not current)):
+        if column.id in pen.now(row).facts and (column.id in left_out or (column.type == "number" and not current)):
             pen.set(row, column.id, None)
-    if scored or not current:
-        pen.set(row, "scores_from", pen.source.round if current else None)
 
 
 def apply_entries(
@@ -98,6 +133,9 @@ def apply_entries(
             continue
         pen = Pen(ledger, Source("ruling", ruling.round, str(ruling.id)))
         row = row_for(ledger, table, tuple(terms["key"]), linker(ledger, named))
+        fact = row.facts.get(terms["column"])
+        if fact and any(_in_place_of(ruling.id) in old.source.what.split(", ") for old in fact.history):
+            continue
         if terms["add"]:
             pen.add(row, terms["column"], terms["value"])
         else:

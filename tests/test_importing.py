@@ -6,10 +6,7 @@ import zipfile
 from datetime import UTC, timedelta
 
 import pytest
-from openpyxl import Workbook
 
-from engine.pack import load_pack
-from engine.sheets import Sheet, apply_sheet, first_ledger
 from tests.conftest import cli, turn
 from tests.forum import ACTIONS
 from tests.test_pages import NEW_FORUM
@@ -17,9 +14,6 @@ from thread_reader import UserError
 from thread_reader.importing import saved
 from thread_reader.importing.pages import import_pages
 from thread_reader.importing.paste import split_page
-from thread_reader.importing.sheets import read_sheet, sheet_text
-
-PACK = load_pack("mw-alpha")
 
 
 def zipped(**members):
@@ -179,62 +173,6 @@ def test_a_copied_page_is_stored_only_once_confirmed(table):
         ("Bo", ["hoard-treasure"]),
     ]
     assert not summary["needs_gm"]
-
-
-ZOE = [{"player": "Zoë", "realm": "Slag, Greater", "title": "great-kingdom", "diplomacy": 4, "industry": 6}]
-
-
-@pytest.mark.parametrize(
-    "data",
-    [
-        'Player,Realm,Title,Diplomacy,Military,Industry\nZoë,"Slag, Greater",Great Kingdom,4,,6\n'.encode(),
-        (
-            "Round 3;;\r\n\r\nPLAYER ;realm;Title;Dip;Mil;Economy;Notes\r\n;;\r\nZoë\xa0;Slag, "
-            "Greater;grand kingdom;4,0;?;6;hi\r\n"
-        ).encode("cp1252"),
-        "Player\tRealm\tTitle\tDip\tInd\nZoë\tSlag, Greater\tGreat Kingdom\t4\t6\n".encode("utf-16"),
-    ],
-)
-def test_sheets_as_people_save_them(tmp_path, data):
-    (tmp_path / "s.csv").write_bytes(data)
-    assert read_sheet(tmp_path / "s.csv", PACK).rows == ZOE
-
-
-def test_a_workbook(tmp_path):
-    book = Workbook()
-    for row in (
-        ["Realms"],
-        ["Player", "Realm", "Title", "Dip", "Ind"],
-        ["Zoë", "Slag, Greater", "Great Kingdom", 4.0, 6],
-    ):
-        book.active.append(row)
-    book.save(tmp_path / "s.xlsx")
-    assert read_sheet(tmp_path / "s.xlsx", PACK).rows == ZOE
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("Who,Dip\nAnn,4", "no column headed Player"),
-        ("Player,Dip\nAnn,lots", "Row 2 .* gives Diplomacy as “lots”"),
-        ("Player,Title\nAnn,Duchy", "use one of: none, Great Kingdom"),
-        ("Player,Dip\nAnn,4\nann,5", "a second time"),
-        ("Player,Realm,Dip\nAnn,Slag, Greater,4", "more cells"),
-    ],
-)
-def test_a_wrong_sheet_names_the_cause(tmp_path, text, message):
-    (tmp_path / "s.csv").write_text(text)
-    with pytest.raises(UserError, match=message):
-        read_sheet(tmp_path / "s.csv", PACK)
-
-
-def test_an_exported_cell_is_no_formula_and_reads_back(tmp_path):
-    rows, ledger = [{"player": "@Ann", "realm": "=1+1", "title": "none", "faith": 2}], first_ledger(PACK)
-    apply_sheet(ledger, Sheet(1, "s.csv", "realms", rows), PACK, str)
-    text = sheet_text(ledger)
-    (tmp_path / "s.csv").write_text(text)
-    assert "'@Ann,'=1+1" in text
-    assert read_sheet(tmp_path / "s.csv", PACK).rows == rows
 
 
 def test_saves_from_different_days_under_one_time_are_refused(table, forum, html):

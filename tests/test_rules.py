@@ -2,21 +2,18 @@ import pytest
 
 from engine import verdicts as judging
 from engine.pack import load_pack
-from engine.sheets import Sheet
 from tests.conftest import alarms, codes, turn, verdicts
 from thread_reader import check_post
-from thread_reader.importing.sheets import read_sheet
-from thread_reader.store.sheets import store_sheet
+from thread_reader.ledger.importing import plan_import, store_plan
+from thread_reader.ledger.recognising import Offer
 
 UNIT, HOARD = "[Mil] Raise a unit", "[Ind] Hoard treasure"
 CITY, POST = "[Ind] Special 5: Raise City in region 3", "[Ind] Create Trading Post in region 3"
 
 
 def sheet(table, rows, number=1):
-    path = table.home / "realms.csv"
-    path.write_text(f"Player,Realm,Title,Diplomacy,Military,Industry,Faith,Intrigue,Aliases,State faith\n{rows}")
-    with table.folder.database.writing() as connection:
-        store_sheet(connection, Sheet(number, path.name, "realms", read_sheet(path, load_pack("mw-alpha")).rows))
+    text = f"Player,Realm,Title,Diplomacy,Military,Industry,Faith,Intrigue,Aliases,State faith\n{rows}"
+    store_plan(table.folder, plan_import(table.folder, Offer(text.encode(), "realms.csv"), number))
 
 
 def play(table, *turns, first=1):

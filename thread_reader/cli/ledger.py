@@ -1,61 +1,228 @@
 """Commands for the GM's tables."""
 
+import sys
+from collections.abc import Sequence
+from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from engine.tables import REALMS
-from thread_reader.cli.shared import ConfigOption, OutputOption, count, open_game, show, tell
+from thread_reader.cli.shared import (
+    ConfigOption,
+    OutputOption,
+    PlainFormat,
+    PlainFormatOption,
+    ask,
+    count,
+    open_game,
+    read_text,
+    show,
+    tell,
+)
 from thread_reader.errors import UsageError, UserError
+from thread_reader.files import read_bytes, write_bytes
 
-app = typer.Typer(help="Bring in or write out the table of players, realms, titles and scores.", no_args_is_help=True)
+if TYPE_CHECKING:
+    from thread_reader.ledger.importing import Difference, Plan
+    from thread_reader.ledger.planning import Side, TablePlan
+
+app = typer.Typer(help="Bring in, look at or write out the game's tables.", no_args_is_help=True)
+_MOST_LISTED = 20
+
+
+class Prefer(StrEnum):
+    SHEET = "sheet"
+    LEDGER = "ledger"
+
+
+LatestRound = Annotated[
+    int | None, typer.Option("--round", min=1, help="By default, the latest round.", show_default=False)
+]
+AfterOption = Annotated[bool, typer.Option("--after", help="After the round's results, not as it opens.")]
+TableOption = Annotated[str | None, typer.Option("--table", help="Like realms or regions.", show_default=False)]
+
+
+def _matches(options: Sequence[str]) -> dict[str, str]:
+    parts = [option.rpartition("=") for option in options]
+    if not all(theirs.strip() for theirs, _, _ in parts):
+        raise UsageError('Write --column as "Your heading=Our column", or as "Your heading=" to leave a column out.')
+    return {theirs.strip(): ours.strip() for theirs, _, ours in parts}
+
+
+def _listed(title: str, lines: Sequence[object], most: int | None = None) -> str:
+    shown = [*lines[:most], *[f"and {len(lines) - (most or 0)} more"] * (len(lines[:most]) < len(lines))]
+    return f"{title}:\n" + "".join(f"  - {line}\n" for line in shown) if lines else ""
+
+
+def _rows(table: "TablePlan") -> str:
+    from engine.tables import REALMS
+
+    number = len(table.read.rows)
+    return count(number, "player") if table.table.id == REALMS else f"{count(number, 'row')} of {table.table.name}"
+
+
+def _preview(plan: "Plan") -> str:
+    changes = [f"{c.table}, {c.row}, {c.column}: {c.ledger} -> {c.sheet}" for c in plan.changes]
+    return (
+        _listed(f"Read, as round {plan.round} opens", [_rows(table) for table in plan.tables])
+        + (_listed("Would change", changes) or "No value would change unasked.\n")
+        + _listed("Changed on both sides, so you would be asked", plan.conflicts)
+        + _listed("Not updated in the sheet, so the ledger's value would stand", plan.behind)
+    )
+
+
+def _asked(conflict: "Difference") -> "Side":
+    tell(str(conflict))
+    while answer := ask("Keep which: sheet or ledger? (Enter stops)").casefold():
+        if "sheet".startswith(answer) or "ledger".startswith(answer):
+            return "sheet" if answer[0] == "s" else "ledger"
+    raise UserError("Stopped; nothing was stored.")
 
 
 @app.command("import")
 def import_(
     context: typer.Context,
-    sheet: Annotated[Path, typer.Argument(help="A CSV or XLSX file.")],
-    round_: Annotated[int, typer.Option("--round", min=1, help="The table is as this round opens.")],
+    sheet: Annotated[Path, typer.Argument(help="A CSV or XLSX file, or - to paste cells.")],
+    round_: Annotated[int, typer.Option("--round", min=1, help="The tables are as this round opens.")],
+    table: TableOption = None,
+    column: Annotated[
+        list[str] | None, typer.Option(help='Like "Gold=Treasure". It is remembered.', show_default=False)
+    ] = None,
+    whole: Annotated[
+        bool | None,
+        typer.Option("--whole/--part", help="All of a table's rows, or some. A file is whole by default."),
+    ] = None,
+    preview: Annotated[bool, typer.Option("--preview", help="Show what would change, and store nothing.")] = False,
+    prefer: Annotated[
+        Prefer | None, typer.Option(case_sensitive=False, help="Which to keep where both changed a value.")
+    ] = None,
     config: ConfigOption = None,
 ) -> None:
-    """Store the table as it stands when a round opens."""
-    from engine.sheets import Sheet
-    from thread_reader.importing.sheets import read_sheet
-    from thread_reader.store.sheets import store_sheet
+    """Store tables as they stand when a round opens."""
+    from thread_reader.ledger.grids import MAX_SHEET
+    from thread_reader.ledger.importing import plan_import, store_plan
+    from thread_reader.ledger.recognising import PASTE, Offer
 
-    folder = open_game(context, config)
-    game = folder.snapshot().game
-    read = read_sheet(sheet, game.setup.pack)
-    with folder.database.writing() as connection:
-        store_sheet(connection, Sheet(round_, sheet.name, REALMS, read.rows))
-    tell(f"Stored {count(len(read.rows), 'player')}, as round {round_} opens.")
-    if game.histories and round_ > game.rounds[-1].number + 1:
-        tell(f"The latest stored round is {game.rounds[-1].number}, so this sheet has no effect yet.")
-    if read.ignored_columns:
-        tell(f"These columns were not used: {', '.join(read.ignored_columns)}.")
-    if game.histories and (unseen := [p for row in read.rows if not game.members.has_posted(p := str(row["player"]))]):
-        tell(f"No stored post is by {', '.join(unseen)}; check that the sheet spells them as the forum does.")
+    folder, matches, pasted = open_game(context, config), _matches(column or ()), str(sheet) == "-"
+    if pasted and sys.stdin.isatty():
+        tell("Paste the cells, then on a new line press Ctrl+D (on Windows, Ctrl+Z and Enter).")
+    data = read_text("-") if pasted else read_bytes(sheet, MAX_SHEET)
+    offer = Offer(
+        data, PASTE if pasted else sheet.name, table, matches, None if whole is None else "whole" if whole else "part"
+    )
+    plan = plan_import(folder, offer, round_)
+    for note in plan.notes:
+        tell(note)
+    if preview:
+        show(_preview(plan))
+        return
+    choices: dict[str, Side] = {}
+    for conflict in plan.conflicts if prefer or sys.stdin.isatty() else ():
+        choices[conflict.id] = _asked(conflict) if prefer is None else "sheet" if prefer is Prefer.SHEET else "ledger"
+    for stored, number in zip(plan.tables, store_plan(folder, plan, choices), strict=True):
+        replaced = "".join(f" It replaces sheet {each.id}." for each in stored.replaces)
+        tell(f"Stored {_rows(stored)}, as round {round_} opens. This is sheet {number}.{replaced}")
+    if not plan.tables:
+        tell("The sheet holds only what the ledger already has, so nothing was stored.")
+    if plan.behind:
+        title = "These cells are not updated in the sheet, so the ledger's values stand"
+        tell(_listed(title, plan.behind, _MOST_LISTED) + "If the sheet is right, use `thread-reader ruling ledger`.")
 
 
 @app.command()
 def export(
     context: typer.Context,
-    round_: Annotated[
-        int | None, typer.Option("--round", min=1, help="By default, the latest round.", show_default=False)
-    ] = None,
+    round_: LatestRound = None,
+    after: AfterOption = False,
+    table: TableOption = None,
+    every: Annotated[bool, typer.Option("--all", help="Every table, as a workbook has by default.")] = False,
+    own_layout: Annotated[bool, typer.Option("--own-layout", help="Laid out like the sheet you imported.")] = False,
+    changes: Annotated[bool, typer.Option("--changes", help="Only what differs from your sheets.")] = False,
+    paste: Annotated[bool, typer.Option("--paste", help="Tab separated, to paste into a spreadsheet.")] = False,
     output: OutputOption = None,
     config: ConfigOption = None,
 ) -> None:
-    """Write the table as CSV, as it stands when a round opens."""
-    from thread_reader.importing.sheets import sheet_text
+    """Write the realms, or other tables, as CSV or XLSX."""
+    from engine.tables import REALMS
+    from thread_reader.ledger.exporting import export_tables, note_export
 
-    if output and output.suffix.lower() in (".xlsx", ".xls", ".ods"):
-        raise UsageError("The table is written as CSV, which spreadsheets open; end the file's name in .csv.")
-    game = open_game(context, config).snapshot().game
-    number = round_ or max((game.rounds[-1].number, *(sheet.round for sheet in game.setup.sheets)))
-    if not (ledger := game.ledger_at(number)).rows(REALMS):
-        raise UserError(
-            f"Nothing is known of the realms as round {number} opens; import a sheet, or try --round {number + 1}."
-        )
-    show(sheet_text(ledger), output)
+    suffix = output.suffix.lower() if output else ""
+    if suffix in (".xls", ".ods"):
+        raise UsageError("Tables are written as XLSX or CSV, which spreadsheets open; end the name in .xlsx or .csv.")
+    if table and every:
+        raise UsageError("Give --table or --all, not both.")
+    folder = open_game(context, config)
+    tables = [table] if table else None if every or changes or suffix == ".xlsx" else [REALMS]
+    made = export_tables(folder, tables, round_, after, own_layout, changes)
+    if output and suffix == ".xlsx":
+        write_bytes(output, made.workbook())
+        tell(f"Wrote {output}.")
+    else:
+        show(made.text("\t" if paste or suffix == ".tsv" else ","), output)
+    note_export(folder, made)
+
+
+@app.command("show")
+def show_(
+    context: typer.Context,
+    table: Annotated[str | None, typer.Argument(help="By default, every table.", show_default=False)] = None,
+    round_: LatestRound = None,
+    after: AfterOption = False,
+    form: PlainFormatOption = PlainFormat.TEXT,
+    config: ConfigOption = None,
+) -> None:
+    """Show the tables, and what set each value."""
+    from reports.render import render
+    from thread_reader.ledger.views import show_tables
+
+    show(render("ledger", show_tables(open_game(context, config).snapshot(), table, round_, after), form))
+
+
+@app.command()
+def history(
+    context: typer.Context,
+    table: Annotated[str, typer.Argument(help="Like realms or regions.")],
+    words: Annotated[
+        list[str], typer.Argument(metavar="KEY [COLUMN]", help="The row's name, or its two names, and a column.")
+    ],
+    round_: LatestRound = None,
+    form: PlainFormatOption = PlainFormat.TEXT,
+    config: ConfigOption = None,
+) -> None:
+    """Show each value that a row has had, up to the round's results, and what set it."""
+    from reports.render import render
+    from thread_reader.ledger.cells import table_called
+    from thread_reader.ledger.views import latest, show_history
+
+    snapshot = open_game(context, config).snapshot()
+    keys = table_called(snapshot.game.setup.pack.tables, table).keys
+    report = show_history(snapshot, table, words[:keys], " ".join(words[keys:]) or None, *latest(snapshot, round_))
+    show(render("ledger_history", report, form))
+
+
+@app.command()
+def sheets(context: typer.Context, config: ConfigOption = None) -> None:
+    """List the sheets in force."""
+    from thread_reader.ledger.importing import stored_sheets
+
+    lines = [
+        f"Sheet {each.id}: {each.sheet.table} for round {each.sheet.round}, "
+        f"{count(len(each.sheet.rows), 'row')} from {each.sheet.name}{' (a part)' * (not each.sheet.whole)}\n"
+        for each in stored_sheets(open_game(context, config))
+    ]
+    show("".join(lines) or "No sheet is stored.\n")
+
+
+@app.command()
+def remove(
+    context: typer.Context,
+    number: Annotated[int, typer.Argument(help="As `ledger sheets` gives it.")],
+    config: ConfigOption = None,
+) -> None:
+    """Take a sheet back."""
+    from thread_reader.ledger.importing import remove_sheet
+
+    removed = remove_sheet(open_game(context, config), number)
+    restored = "".join(f" Sheet {each} is in force again." for each in removed.replaces)
+    tell(f"Took back sheet {number}, {removed.sheet.table} for round {removed.sheet.round}.{restored}")

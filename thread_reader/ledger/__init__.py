@@ -1,0 +1,1 @@
+"""The GM's spreadsheets, into the ledger and out of it."""

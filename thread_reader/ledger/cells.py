@@ -1,0 +1,93 @@
+"""Reads, writes and compares a spreadsheet's cells, where a realm goes by any of its names."""
+
+import re
+from collections.abc import Callable, Hashable, Mapping
+from functools import cache
+
+from engine.ledger import Fact, Ledger, Row, bare_name
+from engine.sheets import linker
+from engine.tables import REALMS, UNSURE, CellError, Column, Key, Table, Value, plain
+from thread_reader.errors import UsageError
+from thread_reader.ledger.grids import squeezed
+
+# Follows an exported value that rests on posts alone. Such a cell is read as an empty one.
+UNCONFIRMED = "(unconfirmed)"
+
+
+def is_unconfirmed(text: str) -> bool:
+    return squeezed(text).casefold().endswith(UNCONFIRMED)
+
+
+def read_cell(column: Column, text: str) -> Value | None:
+    if is_unconfirmed(text):
+        return None
+    return column.read("\n".join(map(squeezed, text.splitlines())) if column.many else squeezed(text))
+
+
+def is_called(table: Table, title: str) -> bool:
+    return plain(title).removesuffix("s") in (plain(name).removesuffix("s") for name in (table.id, table.name))
+
+
+def table_called(tables: Mapping[str, Table], name: str) -> Table:
+    found = next((table for table in tables.values() if is_called(table, name)), None)
+    if found is None:
+        raise UsageError(f"There is no table called “{name}”; use one of: {', '.join(tables)}.")
+    return found
+
+
+class Spelling:
+    """`link` gives the player behind a realm's name or code."""
+
+    def __init__(self, ledger: Ledger, named: Callable[[str], str]) -> None:
+        self.ledger = ledger
+        self.link = cache(linker(ledger, named))
+        self._named = named
+
+    def is_realm(self, name: str) -> bool:
+        return self.ledger.has(self.ledger.find(REALMS, (self.link(name),)))
+
+    def key(self, table: Table, key: Key) -> Key:
+        """One form for all the ways of naming a row."""
+        link = self._named if table.id == REALMS else self.link
+        parts = zip(key, table.key_columns, strict=True)
+        return tuple(bare_name(link(part) if column.type == "realm" else part) for part, column in parts)
+
+    def rows(self, table: Table) -> dict[Key, Row]:
+        return {self.key(table, row.key): row for row in self.ledger.sorted_rows(table.id)}
+
+    def meaning(self, column: Column, value: Value | None) -> Hashable:
+        """One form for all the ways of writing a value."""
+        if isinstance(value, tuple):
+            return frozenset(self.meaning(column, re.sub(r" \([^()]*\)", "", item)) for item in value)
+        if isinstance(value, str):
+            return bare_name(self.link(value) if column.type == "realm" else value)
+        return value
+
+    def same(self, column: Column, value: Value | None, known: Value | None) -> bool:
+        """Whether a cell's value is a known one, or all that a cell can keep of it."""
+        if self.meaning(column, value) == self.meaning(column, known):
+            return True
+        try:
+            return value == read_cell(column, self.write(column, known))
+        except CellError:
+            return False
+
+    def _realm(self, player: str) -> str:
+        name = self.ledger.realm_name(player)
+        return name if self.link(name) == player else player
+
+    def write(self, column: Column, value: Value | None) -> str:
+        if column.type == "realm" and isinstance(value, tuple):
+            value = tuple(item if re.search("[,;/]", self._realm(item)) else self._realm(item) for item in value)
+        elif column.type == "realm" and isinstance(value, str):
+            value = self._realm(value)
+        return column.write(value)
+
+    def write_fact(self, column: Column, fact: Fact | None) -> str:
+        if fact is None or fact.value in (None, (UNSURE,)):
+            return ""
+        return self.write(column, fact.value) + f" {UNCONFIRMED}" * (not fact.firm)
+
+    def write_key(self, table: Table, key: Key) -> list[str]:
+        parts = zip(key, table.key_columns, strict=True)
+        return [self._realm(part) if column.type == "realm" and table.id != REALMS else part for part, column in parts]
