@@ -23,19 +23,19 @@ REALMS = "Player,Realm,Title,Dip,Mil,Ind,Fai,Int,Code\nAnn,Slag,none,4,3,5,2,3,S
 ZOE = [{"player": "Zoë", "realm": "Slag, Greater", "title": "great-kingdom", "diplomacy": 4, "industry": 6}]
 
 
-def plan(table, data, number=1, **options):
+def plan(table, data, /, number=1, **options):
     return plan_import(
         table.folder, Offer(data.encode() if isinstance(data, str) else data, "s.csv", **options), number
     )
 
 
-def bring(table, data, number=1, prefer=None, **options):
+def bring(table, data, /, number=1, prefer=None, **options):
     made = plan(table, data, number, **options)
     store_plan(table.folder, made, {conflict.id: prefer for conflict in made.conflicts if prefer})
     return made
 
 
-def paste(table, text, number=1, **options):
+def paste(table, text, /, number=1, **options):
     made = plan_import(table.folder, Offer(text.replace("|", "\t"), **options), number)
     store_plan(table.folder, made)
     return made
@@ -64,7 +64,7 @@ def rule(table, name, key, column, amount, number=1, after=True, add=False):
 def play(table):
     """Ann's Industry goes from 5 to 6."""
     table.open(1)
-    table.forum.post("Ann", turn("[Ind] Buyout 7.1 - 3", "[Ind] Buyout 8.1 - 3").replace("- 3", "- 8"))
+    table.forum.post("Ann", turn("[Ind] Buyout 7.1 - 8", "[Ind] Buyout 8.1 - 8"))
     table.close(1)
     table.save()
 
@@ -137,7 +137,8 @@ def test_faults_beside_the_players_and_their_scores_only_warn(table):
 
 
 def test_stacked_tables_name_owners_by_realm_or_code(table):
-    more = "\nRegions\nNumber,Owner,TP 1,TP 2\nRegion 07,ferry,SLG,open\n8,Nemo,,\n\nHeroes\nName,Realm,Score\nIda,Slag,9\n"
+    more = "\nRegions\nNumber,Owner,TP 1,TP 2\nRegion 07,ferry,SLG,open\n8,Nemo,,\n"
+    more += "\nHeroes\nName,Realm,Score\nIda,Slag,9\n"
     made = bring(table, REALMS + more)
     region = ledger(table).row("regions", "7")
     assert [region.value(column) for column in ("owner", "post_1", "post_2", "post_3")] == ["Bo", "Ann", "", None]
@@ -242,8 +243,8 @@ def test_an_old_value_is_asked_about_in_a_sheet_that_took_up_the_export(table):
 def test_a_ruling_as_the_round_opens_is_neither_doubled_nor_stronger_than_the_gms_choice(table):
     bring(table, "Player,Treasure\nAnn,5\n")
     rule(table, "realms", "Ann", "treasure", 2, after=False, add=True)
-    for text, prefer, wanted in (("7", None, 7), ("5", "ledger", 7), ("9", "sheet", 9), ("9", None, 9), ("4", None, 4)):
-        bring(table, f"Player,Treasure\nAnn,{text}\n", prefer=prefer)
+    for text, wanted in ((5, 7), (7, 7), (9, 9), (9, 9), (4, 4)):
+        bring(table, f"Player,Treasure\nAnn,{text}\n")
         assert value(table, "realms", "Ann", "treasure") == wanted
 
 
@@ -298,7 +299,8 @@ def test_an_export_carries_every_value_to_another_game_and_holds_no_formula(tabl
     bring(
         table,
         'Player,Realm,Title,Faith,Liege,Techs\n@Ann,=1+1,none,2,none,"Sailing, ?"\nBo,"Slag, Greater",,,@Ann,none\n'
-        "\nRealm,Org,Rank\nBo,Guild,-2\n\nRegion,Owner,City,Fortress\n7,Bo,no,no\n8,open,,\n",
+        "\nRealm,Org,Rank\nBo,Guild,-2\n\nRegion,Owner,City,Fortress\n7,Bo,no,no\n8,open,,\n"
+        "\nHero,Score\nIda,9\n",
     )
     made, other = export(table, None), type(table)(tmp_path, table.forum)
     cells = [cell for tab in load_workbook(io.BytesIO(made.workbook())) for row in tab for cell in row]
@@ -334,7 +336,7 @@ def test_the_changes_come_back_in_the_gms_layout(table):
         "\t\t12\tx",
     ]
     assert export(table, ["regions"], after=True, changes=True).text().splitlines()[1:] == [
-        "Regions,7,Owner,Slag,The Ferry,ruling 1 in round 1,",
+        "Regions,7,Owner,slag,The Ferry,ruling 1 in round 1,",
         "Regions,12,Fortress,,yes,ruling 2 in round 1,",
     ]
     assert not bring(table, export(table, None, **options).workbook(), 2).changes

@@ -12,7 +12,7 @@ from thread_reader.ledger.cells import Spelling
 from thread_reader.store.sheets import StoredSheet
 
 Place = tuple[Key, str]
-# given: the GM's word, which holds. echo: our own value come back. repeated: as in the last import, and still so.
+# given: the GM's word, which holds. echo: our own value come back. repeated: what the GM has already said.
 # behind: not updated since play or a ruling changed it. conflict: both sides changed it.
 Standing = Literal["given", "echo", "repeated", "behind", "conflict"]
 
@@ -31,9 +31,13 @@ class Exchanges:
         self.imported: dict[Place, Value] = {}
         self.exported: defaultdict[Place, list[Value]] = defaultdict(list)
         self.exported_since: defaultdict[Place, list[Value]] = defaultdict(list)
+        self.exported_rows: set[Key] = set()
         for each in sorted(stored, key=lambda each: (each.sheet.round, each.id)):
-            wanted = each.sheet.table == table.id and each.sheet.round <= number
-            for place, value in places(each.seen, table, spelling) if wanted else ():
+            if each.sheet.table != table.id or each.sheet.round > number:
+                continue
+            if each.exported:
+                self.exported_rows |= {spelling.key(table, key_of(cells, table)) for cells in each.seen}
+            for place, value in places(each.seen, table, spelling):
                 if each.exported:
                     self.exported[place].append(value)
                     self.exported_since[place].append(value)
@@ -82,7 +86,7 @@ class Comparison:
                 return "given"
             if fact.source.kind == "rules" or self._among(place, value, self.past.exported[place]):
                 return "echo"
-            return "repeated" if self._among(place, value, imported) else "given"
+            return "repeated" if fact.source.kind == "ruling" or self._among(place, value, imported) else "given"
         if not is_from_play(fact) or (self.table.id, place[1]) == (REALMS, "aliases"):
             return "given"
         if self._among(place, value, told):

@@ -23,7 +23,7 @@ _CHANGES = ("Table", "Line", "Column", "Was", "Now", "Set by", "Link")
 
 @dataclass(frozen=True)
 class Part:
-    """One table. It is not `titled` if its lines hold nothing above the headings."""
+    """One table. It is `titled` if its lines have a title of the GM's above the headings."""
 
     table: Table
     tab: str
@@ -58,9 +58,9 @@ class Export:
 def _told(table: Table, cells: Iterable[tuple[Row, str]]) -> list[Cells]:
     rows: dict[Key, dict[str, Value]] = {}
     for row, name in cells:
+        told = rows.setdefault(row.key, dict(zip((column.id for column in table.key_columns), row.key, strict=True)))
         if (value := row.value(name)) is not None:
-            keys = dict[str, Value](zip((column.id for column in table.key_columns), row.key, strict=True))
-            rows.setdefault(row.key, keys)[name] = value
+            told[name] = value
     return list(rows.values())
 
 
@@ -80,7 +80,7 @@ def _changes(
             fact, was = row.facts.get(column.id), past.imported.get((key, column.id))
             if fact and fact.source.kind not in ("rules", "sheet") and not spelling.same(column, was, fact.value):
                 source = origin(fact.source, post_link(snapshot))
-                texts = ("" if was is None else spelling.write(column, was), spelling.write_fact(column, fact) or "?")
+                texts = ("" if was is None else column.write(was), spelling.write_fact(column, fact) or "?")
                 name = ", ".join(spelling.write_key(table, row.key))
                 yield row, column.id, [table.name, name, column.name, *texts, source.text, source.url or ""]
 

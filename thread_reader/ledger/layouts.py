@@ -60,8 +60,12 @@ class Finder:
         matched = self.matches.get(table, {}).get(heading_key(heading))
         if matched is not None:
             return matched if matched in self.tables[table].columns else ""
-        column = self.tables[table].column(heading) if 0 < len(heading) < 100 else None
-        return column.id if column else ""
+        # As they are written first: without its word "score", Hero score would be Hero.
+        for column in (column for column in self.tables[table].columns.values() if not column.internal):
+            if heading_key(heading) in map(heading_key, (column.name, *column.aliases)):
+                return column.id
+        found = self.tables[table].column(heading) if len(heading) < 100 and plain(heading) else None
+        return found.id if found else ""
 
     def _is_known(self, key: Column, name: str) -> bool:
         if key.type == "realm":

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Literal
 
-from engine.ledger import bare_name
+from engine.ledger import Row, bare_name
 from engine.sheets import Mark, Sheet, key_of
 from engine.tables import REALMS, UNSURE, Key, Value
 from thread_reader.ledger.cells import Spelling
@@ -14,6 +14,10 @@ from thread_reader.ledger.recognising import Offer, own_sheet
 from thread_reader.store.sheets import StoredSheet
 
 Side = Literal["sheet", "ledger"]
+
+
+def _is_of_rules(row: Row) -> bool:
+    return any(fact.source.kind == "rules" for fact in row.facts.values())
 
 
 class TablePlan:
@@ -39,11 +43,12 @@ class TablePlan:
         self.replaces = earlier if self.replacing else []
         adds_rows = not read.rows.keys() <= self.known.keys()
         # An export lists only what the posts happened to show, and that does not become the whole by coming back.
-        ours = read.unconfirmed or (not adds_rows and any(cell.standing == "echo" for cell in self.cells))
+        given_by_us = comparison.past.exported_rows | {key for key, row in self.known.items() if _is_of_rules(row)}
+        ours = table.id != REALMS and (read.unconfirmed or read.rows.keys() <= given_by_us)
         kept = table.id in spelling.ledger.kept
         self.whole = offer.extent == "whole" or (self.replacing and (kept or (is_file and not ours)))
         self.is_echo = (
-            bool(self.cells)
+            (bool(self.cells) or read.rows.keys() <= given_by_us)
             and all(cell.standing == "echo" for cell in self.cells)
             and not (adds_rows or read.unused or offer.columns or offer.extent)
             and all(map(self._repeats, self.replaces))
