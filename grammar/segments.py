@@ -17,6 +17,8 @@ from grammar.words import Word, Words, lexicon, spoken
 
 REPORT_START = "Thread Reader report:"
 REPORT_END = "Drafted with Thread Reader."
+CONTINUED = "The results, continued"
+_RESULTS_TITLE = re.compile(r" Closer$|^\W*With the results of round \d+\W*$")
 _WINDOW = 24
 _LONGEST_SEGMENT = 300
 _INLINE_HEADING = re.compile(r"(?i)(?:(?:\b|(?-i:(?=[A-Z])))(?:non|sub|free|embassy|standard|bonus)[- ]?)?\bactions ?:")
@@ -175,7 +177,9 @@ def _own_lines(body: Body) -> Iterator[tuple[int, Line]]:
     ends = [index for index, line in enumerate(body.lines) if line.text.endswith(REPORT_END)]
     skip_to = -1
     for index, line in enumerate(body.lines):
-        if line.text.startswith(REPORT_START) or (line.text.endswith(" Closer") and ends and index < ends[-1]):
+        if line.text.startswith((REPORT_START, f"{CONTINUED} (part ")) or (
+            ends and index < ends[-1] and _RESULTS_TITLE.search(line.text)
+        ):
             skip_to = next((end for end in ends if end >= index), len(body.lines))
         if index > skip_to and (line.text or line.links):
             yield index, line

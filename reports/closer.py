@@ -2,47 +2,52 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
+from engine.checks.growth import spell_out
 from engine.findings import Verdict
-from engine.judged import JudgedRound
+from engine.judged import JudgedRound, News
+from engine.owed import Sum, short_code
 from engine.pack import Pack
+from engine.rulings import line_key
+from reports.changed_tables import ChangedTable, changed_tables
 from reports.context import Context
-from reports.public import PublicAction, PublicTurn, public_turn
+from reports.public import TOLD_AS_NEWS, PublicAction, PublicTurn, public_turn
+from reports.sentences import Line, Piece, Sentence, filled, sum_text
 
-_FIELD = re.compile(r"\{(\w+)(?::([^{}]*))?\}")
 _PLAIN_VERBS = ("attend", "host", "hold", "visit", "build", "write", "found", "send", "train", "survey", "celebrate")
 _REASONS = {
-    "over-budget": "it has no action left for it",
-    "score-too-low": "its ruler's score is too low",
-    "special-used": "its ruler has spent that special",
+    "over-budget": "there is no action left for it",
+    "score-too-low": "the ruler's score is too low",
+    "special-used": "the ruler has spent that special",
     "posted-after-close": "the order came after the close",
+    "needs-unmet": "its conditions are not met",
 }
-_SHAREABLE = re.compile(r" (?:attends|raises|lays) ")
 _VOID = {
     "posted-after-close": "came after the close",
     "edited-after-close": "were edited after the close, and are void",
     "edit-time-unknown": "are void",
     "post-deleted": "were withdrawn",
 }
-_TIMES = {2: "twice", 3: "three times", 4: "four times", 5: "five times"}
-
-
-@dataclass(frozen=True)
-class Piece:
-    """Part of a sentence. `kind` is text, realm, or gap: something that the GM must decide or narrate."""
-
-    kind: str
-    text: str
-
-
-Sentence = tuple[Piece, ...]
+_LAST_SECTIONS = {"rulings": "Rulings", "not-carried-out": "Not carried out"}
+_BLOCKS = {"opening": "Opening", "increases": "Increases", "tables": "Tables", "closing": "Closing", "notice": "Notice"}
 
 
 @dataclass(frozen=True)
 class Part:
+    """`before` and `after` are for the GM's words. `sentences` are those of `lines`, in the finished closer."""
+
+    id: str
     title: str
-    sentences: list[Sentence]
+    lines: list[Line]
+    before: Sentence = ()
+    after: Sentence = ()
+    sentences: list[Sentence] = field(default_factory=list)
+
+    @property
+    def code(self) -> str:
+        return self.id.upper()
 
 
 @dataclass(frozen=True)
@@ -54,52 +59,43 @@ class Increase:
 
 @dataclass(frozen=True)
 class Closer:
+    """`sections` hold the results, and `blocks` what stands around them.
+
+    A finalized round's draft is stored in this shape, so a field that is added, at any depth, needs a default.
+    """
+
     game: str
     round: int
     closed: bool
     sections: list[Part]
     increases: list[Increase]
     silent: list[str]
+    blocks: dict[str, Part]
+    tables: list[ChangedTable]
+
+    @property
+    def parts(self) -> list[Part]:
+        opening, *others = self.blocks.values()
+        return [opening, *self.sections, *others]
 
 
-def _filled(pattern: str, **values: str) -> Sentence:
-    pieces = []
-    parts = _FIELD.split(pattern)
-    for text, name, prompt in zip(parts[::3], (*parts[1::3], None), (*parts[2::3], None), strict=True):
-        pieces.append(Piece("text", text))
-        if name == "gm":
-            pieces.append(Piece("gap", str(prompt)))
-        elif name:
-            pieces.append(
-                Piece("realm" if name == "realm" else "text", values[name])
-                if values[name]
-                else Piece("gap", "which region")
-            )
-    joined: list[Piece] = []
-    for piece in (piece for piece in pieces if piece.text):
-        if joined and piece.kind == joined[-1].kind == "text":
-            piece = Piece("text", joined.pop().text + piece.text)
-        joined.append(piece)
-    return tuple(joined)
-
-
-def _pattern(action: PublicAction, turn: PublicTurn, pack: Pack) -> str:
-    tells = pack.actions[action.action].tells
+def _pattern(action: PublicAction, turn: PublicTurn, pack: Pack) -> str | None:
+    tells, codes = pack.actions[action.action].tells, [n.code for n in turn.notes if action.number in n.actions]
     if action.verdict is Verdict.INVALID:
-        reasons = (
-            _REASONS[note.code] for note in turn.notes if action.number in note.actions and note.code in _REASONS
-        )
-        return f"{{realm}} must forgo one action, {{name}}: {next(reasons, '{gm:why}')}."
-    if action.verdict is Verdict.FAILURE and any(
-        note.code == "lost-contest" and action.number in note.actions for note in turn.notes
-    ):
-        return "{realm} is outdone by a rival for {where}."
+        reason = next((_REASONS[code] for code in codes if code in _REASONS), "{gm:why}")
+        return f"{{realm}} must forgo one action, {{name}}: {reason}."
     if action.verdict is None or action.in_question:
         return "{realm}: {label}. {gm:ruling needed}"
+    if action.tell == TOLD_AS_NEWS:
+        return None
+    if action.tell and action.tell in tells:
+        return tells[action.tell]
+    if action.verdict is Verdict.FAILURE and "lost-contest" in codes and action.where:
+        return "{realm} is outdone by a rival for {where}."
     if action.verdict is Verdict.PENDING and action.waits_for == "its roll":
         return "{realm}: {label}. {gm:no roll yet}"
-    fallback = tells["success"] if action.verdict is Verdict.GREAT_SUCCESS else "{realm}: {label}. {gm:the outcome}"
-    return tells.get(action.verdict, fallback)
+    lesser = tells.get(Verdict.SUCCESS) if action.verdict is Verdict.GREAT_SUCCESS else None
+    return tells.get(action.verdict) or lesser or "{realm}: {label}. {gm:the outcome}"
 
 
 def _predicate(deed: str) -> str:
@@ -108,63 +104,20 @@ def _predicate(deed: str) -> str:
     return f"{verb.lower()}s {rest}" if rest and verb.lower() in _PLAIN_VERBS else f"sees to its own affairs: “{deed}”"
 
 
-def _sentence(action: PublicAction, turn: PublicTurn, pack: Pack) -> Sentence:
-    where = action.where or ""
-    if pack.actions[action.action].target == "direction":
+def _fields(action: PublicAction, turn: PublicTurn, pack: Pack) -> dict[str, str]:
+    rule, where = pack.actions[action.action], action.where or ""
+    if rule.target == "direction":
         where = f"to {where}" if where.startswith("region") else where or "into the unknown"
     deed = re.sub(r"(?i)^(?:great )?project\W+", "", action.deed).rstrip(".!") or action.label
-    return _filled(
-        _pattern(action, turn, pack),
-        realm=turn.realm,
-        where=where,
-        deed=f"“{deed}”",
-        does=_predicate(deed),
-        label=action.label,
-        name=pack.actions[action.action].name,
-    )
-
-
-def _repeated(sentence: Sentence, count: int) -> Sentence:
-    last, times = sentence[-1], _TIMES.get(count, f"{count} times")
-    if count == 1:
-        return sentence
-    return (
-        (*sentence[:-1], Piece("text", f"{last.text[:-1]}, {times}."))
-        if last.text.endswith(".")
-        else (*sentence, Piece("text", f" ({times})"))
-    )
-
-
-def _jointly(sentences: list[Sentence]) -> Sentence:
-    """Makes "A, B and C each raise a unit" of three sentences."""
-    verb, _, rest = sentences[0][1].text.strip().partition(" ")
-    joints = ["", *[", "] * (len(sentences) - 2), " and "]
-    names = [
-        piece
-        for joint, sentence in zip(joints, sentences, strict=True)
-        for piece in (Piece("text", joint), sentence[0])
-    ]
-    return (*names[1:], Piece("text", f" each {verb[:-1]} {rest}"))
-
-
-def _merged(sentences: list[Sentence]) -> list[Sentence]:
-    groups: dict[object, list[Sentence]] = {}
-    for sentence in (_repeated(sentence, count) for sentence, count in Counter(sentences).items()):
-        shared = len(sentence) == 2 and sentence[0].kind == "realm" and _SHAREABLE.match(sentence[1].text)
-        groups.setdefault(sentence[1].text.casefold() if shared else sentence, []).append(sentence)
-    return [group[0] if len(group) == 1 else _jointly(group) for group in groups.values()]
-
-
-def _with_article(sentence: Sentence) -> Sentence:
-    """A name like "Duchy of Slag" takes an article, and "The" loses its capital in mid-sentence."""
-    pieces: list[Piece] = []
-    for piece in sentence:
-        name = piece.text.removeprefix("The ")
-        if piece.kind == "realm" and (name != piece.text or re.match(r"(?:[A-Z]\w+ ){1,2}of [A-Z]", name)):
-            pieces += [Piece("text", "the " if pieces else "The "), Piece("realm", name)]
-        else:
-            pieces.append(piece)
-    return tuple(pieces)
+    return {
+        "realm": turn.realm,
+        "where": where,
+        "deed": f"“{deed}”",
+        "does": _predicate(deed),
+        "label": action.label,
+        "name": rule.name,
+        **action.details,
+    }
 
 
 def _why_all_void(turn: PublicTurn) -> str | None:
@@ -173,46 +126,97 @@ def _why_all_void(turn: PublicTurn) -> str | None:
     return next((_VOID[note.code] for note in turn.notes if note.code in _VOID and note.actions), None)
 
 
-def closer(judged: JudgedRound, context: Context) -> Closer:
-    pack = context.setup.pack
-    turns = sorted(
-        (public_turn(turn) for turn in judged.turns), key=lambda turn: turn.realm.removeprefix("The ").casefold()
-    )
-    told: dict[str, list[Sentence]] = {title: [] for title in (*pack.events.values(), "Rulings", "Not carried out")}
-    for turn in turns:
+class _Draft:
+    """A gap's code comes from what its sentence is about, and a sentence's code also from how that turned out.
+
+    So the GM's text stays through every redraft, but cannot stand in for a result that has since changed.
+    """
+
+    def __init__(self, round_: int, pack: Pack) -> None:
+        self.round, self.pack = round_, pack
+        self.sections: dict[str, list[Line]] = {name: [] for name in pack.events}
+        self.blocks: dict[str, list[Line]] = {name: [] for name in _BLOCKS}
+        self._seen: Counter[tuple[object, ...]] = Counter()
+
+    def line(
+        self,
+        about: Sequence[object],
+        pattern: str,
+        values: Mapping[str, str],
+        outcome: object = None,
+        sums: Iterable[Sum] = (),
+        alone: bool = True,
+    ) -> Line:
+        self._seen[*about,] += 1
+        key = (self.round, *about, self._seen[*about,])
+        return Line(short_code(*key, outcome), filled(pattern, values, key), tuple(map(sum_text, sums)), alone)
+
+    def tell(self, section: str, line: Line) -> None:
+        self.sections.setdefault(section, []).append(line)
+
+    def _remark(self, section: str, turn: PublicTurn, pattern: str) -> None:
+        self.tell(section, self.line((turn.player, pattern), pattern, {"realm": turn.realm}))
+
+    def _action(self, action: PublicAction, turn: PublicTurn) -> None:
+        rule, pattern = self.pack.actions[action.action], _pattern(action, turn, self.pack)
+        if pattern and not rule.secret:
+            about = (turn.player, action.action, action.where or line_key(action.deed))
+            outcome = (str(action.verdict), action.in_question, action.tell, sorted(action.details.items()))
+            line = self.line(about, pattern, _fields(action, turn, self.pack), outcome, action.sums, alone=False)
+            self.tell("not-carried-out" if action.verdict is Verdict.INVALID else rule.event, line)
+
+    def turn(self, turn: PublicTurn) -> None:
         if turn.actions and all(action.in_question for action in turn.actions):
-            told["Rulings"].append(
-                _filled("{realm}: {gm:rule on this whole turn, then add its results}", realm=turn.realm)
-            )
+            self._remark("rulings", turn, "{realm}: {gm:rule on this whole turn, then add its results}")
         elif (void := _why_all_void(turn)) is not None:
-            told["Not carried out"].append(_filled(f"The orders of {{realm}} {void}.", realm=turn.realm))
+            self._remark("not-carried-out", turn, f"The orders of {{realm}} {void}.")
         else:
-            for action in (action for action in turn.actions if not pack.actions[action.action].secret):
-                title = (
-                    "Not carried out"
-                    if action.verdict is Verdict.INVALID
-                    else pack.events[pack.actions[action.action].event]
-                )
-                told[title].append(_sentence(action, turn, pack))
+            for action in turn.actions:
+                self._action(action, turn)
         if any(note.code in ("unread-line", "post-unreadable", "page-missing") for note in turn.notes) or (
             not turn.actions and turn.growth is None
         ):
-            told["Rulings"].append(
-                _filled("{realm}: {gm:part of this turn is not in the draft; see the summary}", realm=turn.realm)
-            )
-    if any(pack.actions[action.action].secret for turn in turns for action in turn.actions):
-        told["Rulings"].append(_filled("{gm:any public effects of the secret actions}"))
+            self._remark("rulings", turn, "{realm}: {gm:part of this turn is not in the draft; see the summary}")
+
+    def news(self, news: News) -> None:
+        values = sorted(news.values.items())
+        named = [(name, value) for name, value in values if not value[:1].isdigit()]
+        self.tell(news.event, self.line((news.pattern, *named), news.pattern, news.values, values, news.sums))
+
+    def increase(self, turn: PublicTurn) -> None:
+        gains = "{gm:depends on your ruling}" if turn.growth is None else spell_out(turn.growth)
+        pattern = f"{{realm}}: {gains}" + " (a new ruler takes the throne)" * turn.new_ruler
+        self.blocks["increases"].append(self.line((turn.player, "increases"), pattern, {"realm": turn.realm}, pattern))
+
+
+def closer(judged: JudgedRound, context: Context) -> Closer:
+    """The bare draft: one line a result, and a part for every section. `narration.narrated` finishes it."""
+    pack, draft = context.setup.pack, _Draft(judged.round.number, context.setup.pack)
+    turns = sorted(map(public_turn, judged.turns), key=lambda turn: turn.realm.removeprefix("The ").casefold())
+    growing = [turn for turn in turns if pack.attributes and turn.actions and (turn.growth != {} or turn.new_ruler)]
+    silent = [turn.realm for turn in turns if any(note.code == "no-post" for note in turn.notes)]
+    for turn in turns:
+        draft.turn(turn)
+    for news in judged.news:
+        draft.news(news)
+    for turn in growing:
+        draft.increase(turn)
+    if any(action.entry.rule.secret for turn in judged.turns for action in turn.actions):
+        draft.tell("rulings", draft.line(["secrets"], "{gm:any public effects of the secret actions}", {}))
+    if not judged.closed:
+        draft.blocks["opening"].append(draft.line(["early"], "{gm:play goes on, so these results may change}", {}))
+    if silent:
+        names = {"names": ", ".join(silent)}
+        draft.blocks["closing"].append(draft.line(["silent"], "No word came this round from {names}.", names, silent))
+    titles = {name: pack.events.get(name, name.title()) for name in draft.sections if name not in _LAST_SECTIONS}
+    opening = {"opening": (Piece("gap", "your opening words", "OPENING"),)}
     return Closer(
         game=context.game,
         round=judged.round.number,
         closed=judged.closed,
-        sections=[
-            Part(title, list(map(_with_article, _merged(sentences)))) for title, sentences in told.items() if sentences
-        ],
-        increases=[
-            Increase(turn.realm, turn.growth, turn.new_ruler)
-            for turn in turns
-            if turn.actions and (turn.growth != {} or turn.new_ruler)
-        ],
-        silent=[turn.realm for turn in turns if any(note.code == "no-post" for note in turn.notes)],
+        sections=[Part(name, title, draft.sections.get(name, [])) for name, title in (titles | _LAST_SECTIONS).items()],
+        increases=[Increase(turn.realm, turn.growth, turn.new_ruler) for turn in growing],
+        silent=silent,
+        blocks={name: Part(name, title, draft.blocks[name], opening.get(name, ())) for name, title in _BLOCKS.items()},
+        tables=changed_tables(judged.opening, judged.closing),
     )

@@ -1,11 +1,17 @@
-"""A turn as players may see it. These values hold no doubt about anyone's honesty, so no template can leak one."""
+"""A turn as players may see it. These values hold no secret and no doubt about anyone's honesty, so none can leak."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
-from engine.findings import Severity, Verdict
+from engine.findings import Finding, Severity, Verdict
 from engine.judged import JudgedAction, JudgedTurn
+from engine.owed import Sum
+from engine.turn import Entry
 from reports import wording
 
+TOLD_AS_NEWS = "news"
+# These hold whatever a secret action turns out to be: they are about its post, or about the count of actions.
+_OF_POSTS = ("posted-after-close", "edited-after-close", "edit-time-unknown", "post-deleted", "posts-unclear")
+_OF_COUNTS = ("second-secret", "over-budget")
 _UPHELD = "The GM has confirmed this; speak to them if you think it is wrong."
 
 
@@ -25,6 +31,9 @@ class PublicAction:
     waits_for: str | None
     in_question: bool
     ruled: bool
+    tell: str | None = None
+    details: dict[str, str] = field(default_factory=dict)
+    sums: tuple[Sum, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -50,43 +59,81 @@ class PublicTurn:
     new_ruler: bool
 
 
-def _action(judged: JudgedAction, withheld: bool, in_question: bool) -> PublicAction:
+def _is_outward(finding: Finding) -> bool:
+    return finding.code in _OF_POSTS or (finding.code in _OF_COUNTS and finding.effect is Verdict.INVALID)
+
+
+def _secret(entry: Entry, findings: list[Finding]) -> PublicAction:
+    """Made only from what was posted, so it is the same whatever the secret is and however it went."""
+    effects = {finding.effect for finding in findings if entry.number in finding.actions and _is_outward(finding)}
+    rule = entry.veil or entry.rule
+    return PublicAction(
+        number=entry.number,
+        action=rule.id,
+        attribute=entry.action.attribute,
+        label=rule.name,
+        deed="",
+        where=None,
+        verdict=Verdict.INVALID if Verdict.INVALID in effects else Verdict.GM_DECIDES,
+        total=None,
+        tn=None,
+        waits_for=None,
+        in_question=Verdict.GM_DECIDES in effects,
+        ruled=False,
+    )
+
+
+def _action(judged: JudgedAction, in_question: bool) -> PublicAction:
     entry = judged.entry
-    secret = entry.rule.secret
-    # Whether a hidden target number was met is not for players to know, and nor is how a secret action went.
-    hidden = (secret or entry.rule.roll == "hidden") and judged.verdict not in (Verdict.INVALID, Verdict.PENDING)
+    # Whether a hidden target number was met is not for players to know.
+    hidden = entry.rule.roll == "hidden" and judged.verdict not in (Verdict.INVALID, Verdict.PENDING)
+    named = {"other": judged.target_realm, "faith": judged.faith}
     return PublicAction(
         number=entry.number,
         action=entry.action.id,
         attribute=entry.action.attribute,
         label=wording.label(judged),
-        deed="" if secret else entry.action.deed,
-        where=None if secret else wording.place(judged),
-        verdict=None if withheld else Verdict.GM_DECIDES if hidden else judged.verdict,
-        total=None if withheld or secret else judged.throw.total,
-        tn=judged.tn,
-        waits_for=None if withheld else judged.waits_for,
-        in_question=in_question or withheld,
+        deed=entry.action.deed,
+        where=wording.place(judged),
+        verdict=Verdict.GM_DECIDES if hidden else judged.verdict,
+        total=judged.throw.total,
+        tn=None if entry.rule.roll == "hidden" else judged.tn,
+        waits_for=judged.waits_for,
+        in_question=in_question,
         ruled=judged.ruling is not None and not hidden,
+        tell=None if hidden and judged.tell != TOLD_AS_NEWS else judged.tell,
+        details={name: value for name, value in named.items() if value} | dict(judged.details),
+        sums=() if hidden else judged.sums,
     )
 
 
+def _withheld(action: PublicAction) -> PublicAction:
+    return replace(action, verdict=None, total=None, waits_for=None, in_question=True, tell=None, details={}, sums=())
+
+
 def public_turn(turn: JudgedTurn) -> PublicTurn:
+    secrets = {action.entry.number for action in turn.actions if action.entry.secret}
+    entered = {action.entry.number for action in turn.actions if action.entry.veil}
+    findings = [finding for finding in turn.findings if entered.isdisjoint(finding.actions) or _is_outward(finding)]
     private = [finding for finding in turn.findings if finding.kind.mend is None and finding.needs_gm]
-    withheld = {number for finding in private for number in finding.actions}
+    withheld = {n for finding in private for n in finding.actions if n not in secrets or _is_outward(finding)}
     doubted = turn.in_question
-    voided = any(finding.post for finding in private)
+    voided = any(finding.post for finding in private if finding in findings)
+    actions = [
+        _secret(action.entry, findings) if action.entry.secret else _action(action, action.entry.number in doubted)
+        for action in turn.actions
+    ]
     notes = [
         PublicNote(
             f.code,
             f.severity,
             f.actions,
-            wording.line(f, turn),
+            wording.line(f, turn) if secrets.isdisjoint(f.actions[:1]) else None,
             f.message,
             wording.section(f, turn),
             f.kind.mend or _UPHELD,
         )
-        for f in turn.findings
+        for f in findings
         if (f.kind.mend or f.upheld)
         and not f.set_aside
         and not withheld.intersection(f.actions)
@@ -95,9 +142,7 @@ def public_turn(turn: JudgedTurn) -> PublicTurn:
     return PublicTurn(
         player=turn.player,
         realm=turn.name,
-        actions=[
-            _action(action, action.entry.number in withheld, action.entry.number in doubted) for action in turn.actions
-        ],
+        actions=[_withheld(action) if action.number in withheld else action for action in actions],
         notes=notes,
         growth=dict(turn.growth) if turn.growth_is_settled and not voided else None,
         new_ruler=turn.turn.ruler_steps_down,

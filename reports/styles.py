@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
@@ -22,9 +22,27 @@ def _markdown(text: str) -> str:
     return no_mentions(re.sub(r"([\\`*_\[\]<>~|#]|&(?=#?\w+;))", r"\\\1", text))
 
 
+Rows = Sequence[Sequence[str]]
+
+
+def _text_table(rows: Rows) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "".join(f"  {'   '.join(map(str.ljust, row, widths)).rstrip()}\n" for row in rows)
+
+
+def _markdown_table(rows: Rows) -> str:
+    return "".join(f"| {' | '.join(row)} |\n" for row in (rows[0], ["---"] * len(rows[0]), *rows[1:]))
+
+
+def _tagged_table(table: str, row: str, heading: str, cell: str) -> Callable[[Rows], str]:
+    return lambda rows: table.format(
+        "".join(row.format("".join(map((cell if n else heading).format, cells))) for n, cells in enumerate(rows))
+    )
+
+
 @dataclass(frozen=True)
 class Style:
-    """Each field but `escape` is a pattern for `str.format`."""
+    """Each text is a pattern for `str.format`. `table` takes the headings and then the rows, all escaped."""
 
     escape: Callable[[str], str]
     title: str
@@ -39,6 +57,11 @@ class Style:
     added: str
     gap: str
     link: str
+    italic: str
+    underlined: str
+    struck: str
+    spoiler: str
+    table: Callable[[Rows], str]
     page: str = "{0}"
 
     def address(self, url: str) -> str:
@@ -54,6 +77,7 @@ _PAGE = """<!DOCTYPE html>
 body {{ font: 16px/1.5 system-ui, sans-serif; max-width: 52rem; margin: 2rem auto; padding: 0 1rem;
   overflow-wrap: anywhere; }}
 h2 {{ border-bottom: 1px solid #8886; margin-top: 2rem; }} h3 {{ margin-bottom: 0; }} li {{ margin: .25rem 0; }}
+table {{ border-collapse: collapse; }} th, td {{ border: 1px solid #8886; padding: .2rem .6rem; text-align: left; }}
 del {{ background: #f004; }} ins {{ background: #0a04; }}
 </style></head><body>
 {0}</body></html>
@@ -74,6 +98,11 @@ STYLES = {
         "{{+{0}+}}",
         "<<GM: {0}>>",
         "{0}: {1}",
+        italic="{0}",
+        underlined="{0}",
+        struck="[-{0}-]",
+        spoiler="{0}\n{1}\n",
+        table=_text_table,
     ),
     "markdown": Style(
         _markdown,
@@ -89,6 +118,11 @@ STYLES = {
         "**{0}**",
         "**«GM: {0}»**",
         "[{0}]({1})",
+        italic="*{0}*",
+        underlined="*{0}*",
+        struck="~~{0}~~",
+        spoiler="### {0}\n\n{1}\n",
+        table=_markdown_table,
     ),
     "bbcode": Style(
         _bbcode,
@@ -104,6 +138,11 @@ STYLES = {
         "[u]{0}[/u]",
         "[color=red][b]«GM: {0}»[/b][/color]",
         "[url={1}]{0}[/url]",
+        italic="[i]{0}[/i]",
+        underlined="[u]{0}[/u]",
+        struck="[s]{0}[/s]",
+        spoiler="[spoiler={0}]\n{1}[/spoiler]\n\n",
+        table=_tagged_table("[table]\n{0}[/table]\n", "[tr]{0}[/tr]\n", "[td][b]{0}[/b][/td]", "[td]{0}[/td]"),
     ),
     "html": Style(
         html.escape,
@@ -119,6 +158,12 @@ STYLES = {
         "<ins>{0}</ins>",
         "<mark>«GM: {0}»</mark>",
         '<a href="{1}">{0}</a>',
-        _PAGE,
+        italic="<em>{0}</em>",
+        underlined="<u>{0}</u>",
+        struck="<s>{0}</s>",
+        # Open, because a browser does not copy what is folded away.
+        spoiler="<details open><summary>{0}</summary>\n{1}</details>\n",
+        table=_tagged_table("<table>\n{0}</table>\n", "<tr>{0}</tr>\n", "<th>{0}</th>", "<td>{0}</td>"),
+        page=_PAGE,
     ),
 }

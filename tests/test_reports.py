@@ -54,7 +54,8 @@ def test_the_summary_opens_with_what_needs_the_gm_worst_first(played):
 def test_the_closer_tells_results_by_kind_and_marks_its_gaps(played):
     text = played.report("closer")
     assert re.search(
-        r"== Trade! ==\n\n.*Bo: Buyout.*<<GM: ruling needed>>\n.*The Ferry Towns buys out trading post 1 in region 7\.",
+        r"== Trade! ==\n\n.*Bo: Buyout.*<<GM: ruling needed \(\w{5}\)>>\n"
+        r".*The Ferry Towns buy out trading post 1 in region 7\.",
         text,
     )
     assert "The Ferry Towns: +1 Industry" in text and "Cy: <<GM: rule on this whole turn" in text

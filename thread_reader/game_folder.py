@@ -1,7 +1,7 @@
 """One game as the commands see it: its config, its database and what follows from the two."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -19,6 +19,8 @@ from thread_reader.forums import invision, vbulletin
 from thread_reader.forums.addresses import address, edit_history_url, page_url, post_url
 from thread_reader.store.database import Database
 from thread_reader.store.evidence import Stored, load_evidence
+from thread_reader.store.finals import Final, load_finals
+from thread_reader.store.narration import load_narration
 from thread_reader.store.notes import Notes
 from thread_reader.store.rulings import load_rulings
 from thread_reader.store.sheets import load_sheets
@@ -38,6 +40,8 @@ class Snapshot:
     game: Game
     threads: Sequence[ThreadTable]
     forums: dict[str, str]
+    finals: Mapping[int, Final]
+    narration: Mapping[int, Mapping[str, str]]
 
     def page_url(self, thread: str, page: int) -> str:
         return page_url(self.thread_url(thread), page, self.config.page_template)
@@ -97,7 +101,7 @@ class GameFolder:
         config = self.config
         with self.database.reading() as connection:
             stored, sheets = load_evidence(connection, config.guest_cache), load_sheets(connection)
-            rulings = load_rulings(connection)
+            rulings, finals, narration = load_rulings(connection), load_finals(connection), load_narration(connection)
         threads = list(config.settings.threads)
         for thread in threads:
             threads += [
@@ -121,6 +125,7 @@ class GameFolder:
             ],
             sheets=sheets,
             rulings=rulings,
+            frozen={number: final.ledger for number, final in finals.items()},
         )
         ids = {thread.id for thread in threads}
         evidence = Evidence(
@@ -129,7 +134,7 @@ class GameFolder:
             address=address,
             revisions=stored.revisions,
         )
-        return Snapshot(config, Game(evidence, setup, self.clock()), threads, stored.forums)
+        return Snapshot(config, Game(evidence, setup, self.clock()), threads, stored.forums, finals, narration)
 
     @staticmethod
     def _shows_dice(thread: str, stored: Stored) -> bool:

@@ -7,6 +7,8 @@ from engine.coverage import ends_seen
 from engine.game import Game
 from engine.rounds import Round
 
+_MOST_WATCHED = 6
+
 
 @dataclass(frozen=True)
 class RoundPage:
@@ -23,9 +25,13 @@ class RoundPage:
 
 
 def watched_rounds(game: Game) -> list[Round]:
-    """The round in play and the one before it. A GM may still be working on either."""
+    """The round in play, and the closed ones that are not finalized: a GM may still be working on those.
+
+    Some GMs never finalize, or give it up, so only the latest few count. Older pages are still read weekly.
+    """
     begun = [round_ for round_ in game.judged_rounds if round_.opened_at is None or round_.opened_at <= game.now]
-    return begun[-2:]
+    done = max(game.setup.frozen, default=-1)
+    return [round_ for round_ in begun if round_.number > done][-_MOST_WATCHED if game.setup.frozen else -2 :]
 
 
 def last_page(game: Game, thread: str) -> int | None:

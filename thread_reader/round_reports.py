@@ -1,17 +1,22 @@
-"""The four reports on a round."""
+"""The four reports on a round. Those of a finalized round come from what was frozen."""
 
+import json
 from collections.abc import Callable
+from typing import Any
 
 from engine.judged import JudgedRound
 from reports.closer import closer
 from reports.context import Context
+from reports.corrections import Correction, of_results, of_tables, of_turns
 from reports.edits import edit_report
 from reports.notes import notes
-from reports.render import render
+from reports.render import as_json, render
 from reports.summary import summary
+from thread_reader.closers import closer_report, draft
 from thread_reader.game_folder import Snapshot
+from thread_reader.templates import own_templates
 
-REPORTS: dict[str, Callable[[JudgedRound, Context], object]] = {
+REPORTS: dict[str, Callable[[JudgedRound, Context], Any]] = {
     "summary": summary,
     "edits": edit_report,
     "closer": closer,
@@ -19,6 +24,43 @@ REPORTS: dict[str, Callable[[JudgedRound, Context], object]] = {
 }
 
 
+def as_judged_today(snapshot: Snapshot, name: str, number: int) -> Any:
+    """A report's data in the form in which it is frozen."""
+    return json.loads(as_json(REPORTS[name](snapshot.judged(number), snapshot.context)))
+
+
+def corrections(snapshot: Snapshot, number: int) -> list[Correction]:
+    """How today's judgement differs from the frozen one. Empty for a round that is not finalized."""
+    if number not in snapshot.finals:
+        return []
+    judged = snapshot.judged(number)
+    return [
+        *of_turns(snapshot.finals[number].reports["summary"], as_judged_today(snapshot, "summary", number)),
+        *of_results(draft(snapshot, number), closer(judged, snapshot.context)),
+        *of_tables(snapshot.game.ledger_after(number), judged.closing),
+    ]
+
+
+def report_data(snapshot: Snapshot, name: str, number: int | None) -> Any:
+    """Of the summary, the edits or the notes. For a finalized round it is plain JSON data, with times as text."""
+    number = snapshot.round(number).number
+    final = snapshot.finals.get(number)
+    data = final.reports[name] if final else REPORTS[name](snapshot.judged(number), snapshot.context)
+    if name == "notes":
+        return data
+    return {
+        **data,
+        "finalized": final and {"at": final.at, "gm": final.gm},
+        "corrections": corrections(snapshot, number),
+    }
+
+
 def round_report(snapshot: Snapshot, name: str, number: int | None, form: str) -> str:
-    context = snapshot.context
-    return render(name, REPORTS[name](snapshot.judged(number), context), form, context.setup.when)
+    if name == "closer":
+        return closer_report(snapshot, number, form)
+    number = snapshot.round(number).number
+    data, when, stored = report_data(snapshot, name, number), snapshot.game.setup.when, number in snapshot.finals
+    if name != "notes":
+        return render(name, data, form, when, stored=stored)
+    with own_templates(snapshot.config) as own:
+        return render(name, data, form, when, own, stored)

@@ -6,9 +6,10 @@ from typing import Annotated
 
 import typer
 
+from thread_reader.cli import closing
+from thread_reader.cli.closing import format_for
 from thread_reader.cli.shared import (
     ConfigOption,
-    Format,
     FormatOption,
     OutputOption,
     PlainFormat,
@@ -23,16 +24,9 @@ from thread_reader.cli.shared import (
     tell,
     working,
 )
-from thread_reader.errors import UsageError, UserError
+from thread_reader.errors import UsageError
 
 app = typer.Typer()
-_FORMATS = {
-    ".html": Format.HTML,
-    ".htm": Format.HTML,
-    ".md": Format.MARKDOWN,
-    ".json": Format.JSON,
-    ".bbcode": Format.BBCODE,
-}
 
 
 def _report_command(name: str, purpose: str) -> None:
@@ -42,26 +36,21 @@ def _report_command(name: str, purpose: str) -> None:
         round_: RoundOption = None,
         form: FormatOption = None,
         output: OutputOption = None,
-        force: Annotated[bool, typer.Option("--force", help="Replace an earlier draft of the closer.")] = False,
+        force: Annotated[bool, typer.Option("--force", hidden=True)] = False,
         config: ConfigOption = None,
     ) -> None:
         from thread_reader.round_reports import round_report
 
-        if output and output.exists() and name == "closer" and not force:
-            raise UserError(
-                f"{output} exists, and may hold your own text; choose another name, or add --force to replace it."
-            )
-        form = form or _FORMATS.get(output.suffix.lower() if output else "", Format.TEXT)
         folder = open_game(context, config)
         with working("Judging the posts"):
-            text = round_report(folder.snapshot(), name, round_, form)
+            text = round_report(folder.snapshot(), name, round_, format_for(form, output))
         show(text, output)
 
 
 _report_command("summary", "Show what needs the GM, and then each realm's turn.")
 _report_command("edits", "Show the posts that changed after the close, before and after.")
-_report_command("closer", "Draft the round's closer.")
 _report_command("notes", "Write a note for each player, fit to be posted.")
+app.add_typer(closing.app)
 
 
 @app.command()

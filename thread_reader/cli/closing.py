@@ -1,0 +1,189 @@
+"""Commands that end a round: the closer, the GM's text in it, and finalizing."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from thread_reader.cli.shared import (
+    ConfigOption,
+    Format,
+    FormatOption,
+    OutputOption,
+    PlainFormat,
+    PlainFormatOption,
+    RoundOption,
+    ask,
+    config_path,
+    count,
+    open_game,
+    read_text,
+    show,
+    tell,
+    working,
+)
+from thread_reader.errors import UsageError, UserError
+
+app = typer.Typer()
+Gm = Annotated[str | None, typer.Option("--gm", help="Who you are, if the game has several GMs.", show_default=False)]
+_FORMATS = {
+    ".html": Format.HTML,
+    ".htm": Format.HTML,
+    ".md": Format.MARKDOWN,
+    ".json": Format.JSON,
+    ".bbcode": Format.BBCODE,
+}
+
+
+class Framing(StrEnum):
+    CLOSER = "closer"
+    NOTICE = "notice"
+    OPENER = "opener"
+
+
+def format_for(given: Format | None, output: Path | None) -> Format:
+    return given or _FORMATS.get(output.suffix.lower() if output else "", Format.TEXT)
+
+
+def _in_posts(parts: list[str], part: int | None) -> str:
+    if part is not None and part > len(parts):
+        raise UsageError(f"There is no part {part}; this takes {count(len(parts), 'post')}.")
+    if part is not None or len(parts) == 1:
+        return parts[(part or 1) - 1]
+    tell(f"This takes {len(parts)} posts. Copy what stands between the rows of scissors, or use --part N.")
+    return "\n".join(f"8<-------- post {n} of {len(parts)} --------\n\n{text}" for n, text in enumerate(parts, 1))
+
+
+@app.command()
+def closer(
+    context: typer.Context,
+    round_: RoundOption = None,
+    form: FormatOption = None,
+    output: OutputOption = None,
+    frame: Annotated[
+        Framing,
+        typer.Option("--as", case_sensitive=False, help="The closer, the closing notice, or the next round's opener."),
+    ] = Framing.CLOSER,
+    part: Annotated[int | None, typer.Option(min=1, help="Only this post of a long closer, in BBCode.")] = None,
+    whole: Annotated[bool, typer.Option("--whole", help="Do not split long BBCode into posts.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Replace an earlier draft of the closer.")] = False,
+    config: ConfigOption = None,
+) -> None:
+    """Draft the round's closer."""
+    from thread_reader.closers import closer_parts, closer_report, closer_warnings, narration
+
+    if output and output.exists() and not force:
+        raise UserError(
+            f"{output} exists, and may hold your own text; choose another name, or add --force to replace it."
+        )
+    form = format_for(form or (Format.BBCODE if part else None), output)
+    if part and (whole or form is not Format.BBCODE):
+        raise UsageError("Only BBCode is split into posts; use --part without --whole or another --format.")
+    folder = open_game(context, config)
+    with working("Judging the posts"):
+        snapshot = folder.snapshot()
+        text = closer_report(snapshot, round_, form, frame.value)
+    if form is Format.BBCODE and not whole:
+        text = _in_posts(closer_parts(snapshot, round_, frame.value), part)
+    show(text, output)
+    for warning in closer_warnings(snapshot, round_, frame.value):
+        tell(warning)
+    if frame is not Framing.NOTICE and (gaps := narration(snapshot, round_).gaps):
+        tell(f'{count(len(gaps), "gap")} to fill, as in: thread-reader narrate {gaps[0].code} "Your words"')
+
+
+@app.command()
+def narrate(
+    context: typer.Context,
+    code: Annotated[
+        str | None, typer.Argument(help="Of a gap, a sentence or a section. Leave out to list all.")
+    ] = None,
+    text: Annotated[
+        str | None, typer.Argument(help="Your words, with BBCode if you like; - is standard input.")
+    ] = None,
+    file: Annotated[Path | None, typer.Option(help="Take the words from this file.", show_default=False)] = None,
+    source: Annotated[str | None, typer.Option("--from", help="Move your text from this code.")] = None,
+    add: Annotated[bool, typer.Option("--add", help="Put the words after the sentence or section.")] = False,
+    drop: Annotated[bool, typer.Option("--drop", help="Leave the gap or sentence out.")] = False,
+    clear: Annotated[bool, typer.Option("--clear", help="Go back to the draft.")] = False,
+    round_: RoundOption = None,
+    form: PlainFormatOption = PlainFormat.TEXT,
+    config: ConfigOption = None,
+) -> None:
+    """Put your own text in the closer. It survives every redraft."""
+    from reports.narration import LEFT_OUT
+    from reports.render import render
+    from thread_reader import closers
+
+    if sum((text is not None, file is not None, source is not None, drop, clear)) != (code is not None):
+        raise UsageError('Give a code and then one of: "your words", --file, --from, --drop or --clear.')
+    if text and text.lower().endswith((".txt", ".md", ".bbcode")) and len(text) < 250 and Path(text).is_file():
+        raise UsageError(f"{text} is a file; to use what it holds, put --file before it.")
+    folder = open_game(context, config)
+    if code is None:
+        show(render("narration", closers.narration(folder.snapshot(), round_), form))
+        return
+    if clear:
+        number = closers.clear_narration(folder, round_, code, add)
+    elif source is not None:
+        number = closers.move_narration(folder, round_, source, code, add)
+    else:
+        words = LEFT_OUT if drop else read_text(str(file or text)) if file or text == "-" else str(text)
+        number = closers.narrate(folder, round_, code, words, add and not drop)
+    tell(f"Round {number}: {code.upper()} {'is cleared' if clear else 'is left out' if drop else 'has your text'}.")
+
+
+@app.command()
+def templates(context: typer.Context, config: ConfigOption = None) -> None:
+    """Write out the templates of the closer and the notes, for you to edit."""
+    from thread_reader.config import load_config
+    from thread_reader.templates import templates_folder, write_templates
+
+    game = load_config(config_path(context, config))
+    written = ", ".join(path.name for path in write_templates(game))
+    tell(
+        f"Wrote {written} in {templates_folder(game)}. Delete those that you do not change."
+        if written
+        else f"{templates_folder(game)} has them all, and none was replaced. Delete one to get its default again."
+    )
+
+
+@app.command()
+def finalize(
+    context: typer.Context,
+    round_: Annotated[int | None, typer.Option("--round", min=0, help="By default, the next that is due.")] = None,
+    gm: Gm = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Go ahead even if something is undecided.")] = False,
+    config: ConfigOption = None,
+) -> None:
+    """Freeze a closed round's results and tables."""
+    from thread_reader import finalizing
+    from thread_reader.bench import ruling_gm
+
+    folder = open_game(context, config)
+    gm = ruling_gm(folder, gm)
+    with working("Judging the posts"):
+        snapshot = folder.snapshot()
+        number = finalizing.round_to_finalize(snapshot, round_)
+        items = finalizing.undecided(snapshot, number)
+    if items:
+        show(f"Still undecided in round {number} ({len(items)}):\n")
+        for item in items:
+            show(f"  - {f'{item.player}: ' * bool(item.player)}{item.text}{f' ({item.code})' * bool(item.code)}\n")
+        yes = yes or ask("Finalize all the same? An undecided outcome stays unknown", "no").lower() in ("y", "yes")
+    tell(f"Round {finalizing.finalize(folder, number, gm, yes, snapshot)} is finalized.")
+
+
+@app.command()
+def reopen(
+    context: typer.Context,
+    round_: Annotated[int | None, typer.Option("--round", min=0, help="By default, the last finalized.")] = None,
+    gm: Gm = None,
+    config: ConfigOption = None,
+) -> None:
+    """Undo `finalize`, to rule on a round again. Players get no more time by it."""
+    from thread_reader import finalizing
+
+    number = finalizing.reopen(open_game(context, config), round_, gm)
+    tell(f"Round {number} is no longer finalized, and is judged afresh. Finalize it again when you are done.")

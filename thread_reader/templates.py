@@ -1,0 +1,39 @@
+"""The folder of the GM's own templates."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from reports.overrides import EDITABLE, TemplateMistake, default_template
+from thread_reader.config import Config
+from thread_reader.errors import UsageError
+from thread_reader.files import MEGABYTE, decode, read_bytes, write_bytes
+
+
+def templates_folder(config: Config) -> Path:
+    return config.path.parent / Path(config.settings.closer.templates).expanduser()
+
+
+def _own_files(config: Config) -> dict[str, Path]:
+    """Notepad may add .txt to a name."""
+    paths = sorted(templates_folder(config).glob("*"))
+    return {name: path for path in paths if (name := path.name.lower().removesuffix(".txt")).endswith(".j2")}
+
+
+@contextmanager
+def own_templates(config: Config) -> Iterator[dict[str, str]]:
+    """The GM's templates by name. A mistake in one, met inside this block, becomes a message."""
+    try:
+        yield {name: decode(read_bytes(path, MEGABYTE)) for name, path in _own_files(config).items()}
+    except TemplateMistake as mistake:
+        raise UsageError(f"In {templates_folder(config)}, {mistake}") from None
+
+
+def write_templates(config: Config) -> list[Path]:
+    """Writes out the defaults that the folder lacks, and returns those."""
+    folder, present = templates_folder(config), _own_files(config)
+    folder.mkdir(parents=True, exist_ok=True)
+    missing = [folder / name for name in EDITABLE if name not in present]
+    for path in missing:
+        write_bytes(path, default_template(path.name).encode())
+    return missing
