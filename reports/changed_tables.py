@@ -30,6 +30,9 @@ def _cell(change: Change, table: Table, ledger: Ledger) -> str | None:
     before, after = change.before.shown if change.before else None, change.after.shown
     if column.private or after is None or after == before:
         return None
+    if before is None and table.id == REALMS and column.type == "number" and not change.after.source.by_gm:
+        # A score that a post has only now made known has not changed.
+        return None
     if after == SOMEONE and any(key.type == "realm" for key in table.key_columns):
         # The row itself would name the secret's author.
         return None

@@ -78,6 +78,8 @@ def test_the_gm_can_replace_drop_and_add_and_take_it_back(played):
     assert "lays up" in played.report("closer")
     with pytest.raises(UserError, match="no place called ZZZ"):
         write(played, "zzz", "Lost")
+    with pytest.raises(UserError, match="not plain text"):
+        write(played, "WAR", "PK\x03\x04 a Word file")
 
 
 def test_text_for_a_result_that_changed_is_shown_to_the_gm_and_can_be_moved(played, forum):
@@ -197,7 +199,7 @@ def test_the_gm_is_warned_of_words_that_would_pass_for_a_notice(played):
 def test_the_sections_add_up_to_the_whole(played, form):
     snapshot = played.folder.snapshot()
     sections = closer_sections(snapshot, 1, form)
-    assert [section.id for section in sections] == ["opening", "discovery", "trade", "increases", "tables", "closing"]
+    assert [section.id for section in sections] == ["opening", "discovery", "trade", "increases", "closing"]
     assert "".join(section.text for section in sections).strip() == closer_whole(snapshot, 1, form).strip()
     assert not BeautifulSoup(closer_whole(snapshot, 1, "html"), "lxml").find("style")
 

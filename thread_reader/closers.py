@@ -166,6 +166,8 @@ def narrate(folder: GameFolder, number: int | None, code: str, text: str, add: b
 
     The text `narration.LEFT_OUT` takes the gap or sentence out.
     """
+    if text.startswith(("PK\x03", "%PDF", "{\\rtf")) or "\0" in text:
+        raise UsageError("This is not plain text; copy your words into a .txt file.")
     if len(text) > LONGEST_TEXT:
         raise UsageError(f"The text is longer than the limit of {LONGEST_TEXT:,} characters; check that it is right.")
     if not (text := _CONTROL.sub("", text).strip()):

@@ -90,7 +90,8 @@ def closer(
     for warning in closer_warnings(snapshot, round_, frame.value):
         tell(warning)
     if frame is not Framing.NOTICE and (gaps := narration(snapshot, round_).gaps):
-        tell(f'{count(len(gaps), "gap")} to fill, as in: thread-reader narrate {gaps[0].code} "Your words"')
+        example = f'thread-reader narrate {gaps[0].code} "Your words"' + f" --round {round_}" * (round_ is not None)
+        tell(f"{count(len(gaps), 'gap')} to fill, as in: {example}")
 
 
 @app.command()
