@@ -124,7 +124,7 @@ KINDS = {
         "Both realms must post it, at an event or through an embassy.",
     ),
     "bookkeeping-differs": Kind(
-        "The posted treasure or units are not the ledger's.",
+        "The posted bookkeeping is not the ledger's.",
         "Correct your bookkeeping, or tell the GM if the tables are wrong.",
     ),
     "heir-scores": Kind(
@@ -135,6 +135,16 @@ KINDS = {
         "A war order came after the war deadline.", "Ask the GM for leave, and tell your opponent."
     ),
     "posted-after-due": Kind("The post came after the announced time, but before the close.", "Nothing to mend."),
+    "wrong-price": Kind("The posted price is not the rules' price.", "Correct the price; the rules' price is charged."),
+    "cannot-pay": Kind("An order costs more than is left.", "Drop an order, or correct what you hold."),
+    "wrong-sum": Kind("A posted figure is not what the rules work out.", "Correct the figure, or say what changes it."),
+    "out-of-order": Kind("A step comes before one that it must follow.", "Put the steps in the rules' order."),
+    "over-limit": Kind(
+        "Something is used more often or further than a turn allows.", "Keep the rest for a later turn."
+    ),
+    "value-needed": Kind(
+        "The rules give no value for something, so the GM must.", "Nothing to mend, unless the name is misspelt."
+    ),
     "rolled-action-changed": Kind("An action with a failed roll was edited out before the close."),
     "post-deleted": Kind("A stored post is no longer in the thread."),
     "edited-after-close": Kind("The post changed after the close."),
@@ -161,7 +171,7 @@ KINDS = {
 class Finding:
     """`actions` counts from 1. `effect` is the verdict that the finding forces on them.
 
-    `undated` marks a finding that the time of a saved page would settle.
+    `undated` marks a finding that the time of a saved page would settle. `mend` is a pack's own advice.
     """
 
     code: str
@@ -174,6 +184,7 @@ class Finding:
     change: Change | None = None
     undated: bool = False
     ruling: Ruling | None = None
+    mend: str | None = None
 
     @property
     def action(self) -> int | None:
@@ -181,7 +192,7 @@ class Finding:
 
     @property
     def kind(self) -> Kind:
-        return KINDS[self.code]
+        return Kind(KINDS[self.code].meaning, self.mend) if self.mend else KINDS[self.code]
 
     @property
     def needs_gm(self) -> bool:

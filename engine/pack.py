@@ -4,13 +4,30 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
+from importlib import import_module
 from importlib.resources import files
 from typing import Any, Literal
 
+from engine.catalogue import Catalogue, Currency, Thing, read_catalogue
 from engine.tables import REALMS, Column, Table
 from grammar.vocabulary import OTHER, ActionWords, Target, Vocabulary
 
 PLAIN_REALM = "none"
+# The checks that a pack may do without.
+OPTIONAL_CHECKS = ("budget", "secrets", "specials", "attributes", "growth", "dice")
+_NO_BUDGET = 999
+_MAY_BE_EMPTY = (
+    "settings",
+    "attributes",
+    "bonuses",
+    "sections",
+    "terms",
+    "headings",
+    "orders",
+    "choices",
+    "figures",
+    "news",
+)
 
 
 class UnknownPackError(ValueError):
@@ -76,14 +93,14 @@ class BonusRule:
 
 @dataclass(frozen=True)
 class Settings:
-    dice: str
-    improved_dice: str
-    actions_per_increase: int
-    highest_score: int
-    hero_scores: Sequence[int]
-    secret_actions: int
-    unlisted_bonus: int
-    silent_rounds: int
+    dice: str = "1d20"
+    improved_dice: str = "1d20"
+    actions_per_increase: int = 2
+    highest_score: int = 10
+    hero_scores: Sequence[int] = ()
+    secret_actions: int = 0
+    unlisted_bonus: int = 0
+    silent_rounds: int = 2
 
 
 @dataclass(frozen=True)
@@ -102,7 +119,10 @@ class Choice:
 
 @dataclass(frozen=True, eq=False)
 class Pack:
-    """`procedure` names the module in `engine.packs` that works the rules out; `figures` are the numbers it uses."""
+    """`procedure` names the module in `engine.packs` that works the rules out; `figures` are the numbers it uses.
+
+    With `plain_orders`, that module's READER reads the posts. `mends` replace the advice of findings, by code.
+    """
 
     name: str
     procedure: str
@@ -121,9 +141,15 @@ class Pack:
     figures: Mapping[str, Any]
     news: Mapping[str, Mapping[str, str]]
     left_to_gm: Mapping[str, str]
+    plain_orders: bool = False
+    checks: Sequence[str] = OPTIONAL_CHECKS
+    currencies: Mapping[str, Currency] = field(default_factory=dict)
+    catalogue: Catalogue = field(default_factory=dict)
+    mends: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
+        named: Mapping[str, Mapping[str, Currency | Thing]] = {"currency": self.currencies, **self.catalogue}
         return Vocabulary(
             attributes=self.attributes,
             actions={
@@ -144,6 +170,11 @@ class Pack:
             headings=self.headings,
             orders=self.orders,
             usual_actions=self.titles[PLAIN_REALM].actions,
+            names={
+                kind.upper(): {key: (entry.name, *entry.aliases) for key, entry in entries.items()}
+                for kind, entries in named.items()
+            },
+            reader=import_module(f"engine.packs.{self.procedure}").READER.read_post if self.plain_orders else None,
         )
 
     def attribute(self, word: str) -> str | None:
@@ -159,7 +190,8 @@ def _realm_columns(data: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
     """The columns that the realms of every game have, ahead of the pack's own."""
     titles: Mapping[str, Title] = data["titles"]
     highest = data["settings"].highest_score
-    return {
+    unused = ["title"] * (len(titles) == 1) + ["state_faith", "specials"] * (not data["attributes"])
+    columns: dict[str, dict[str, Any]] = {
         "player": {
             "name": "Player",
             "type": "realm",
@@ -191,6 +223,7 @@ def _realm_columns(data: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
         "silent_rounds": {"name": "", "type": "number", "internal": True},
         "aided": {"name": "", "many": True, "internal": True},
     }
+    return {name: column for name, column in columns.items() if name not in unused}
 
 
 def _table(key: str, entry: Mapping[str, Any], data: Mapping[str, Any]) -> Table:
@@ -211,6 +244,11 @@ def load_pack(name: str) -> Pack:
     if name not in pack_names():
         raise UnknownPackError(f"There is no rule pack called “{name}”; use one of: {', '.join(pack_names())}.")
     data = tomllib.loads(files("engine").joinpath(f"packs/{name}.toml").read_text("utf-8"))
+    data = (
+        {key: {} for key in _MAY_BE_EMPTY} | {"titles": {PLAIN_REALM: {"name": "none", "actions": _NO_BUDGET}}} | data
+    )
+    data["currencies"] = {key: Currency(**entry) for key, entry in data.get("currencies", {}).items()}
+    data["catalogue"] = read_catalogue(data.get("catalogue", {}))
     data["settings"] = Settings(**data["settings"])
     data["actions"] = {key: ActionRule(id=key, **entry) for key, entry in data["actions"].items()}
     data["titles"] = {key: Title(**entry) for key, entry in data["titles"].items()}

@@ -98,7 +98,7 @@ class Turn:
 
 
 def signature(action: Action) -> tuple[str, str | None, int | None, str | None]:
-    return action.id, action.region, action.slot, action.direction
+    return action.id, action.region, action.slot, action.direction or action.thing
 
 
 def _relation(earlier: Sequence[Action], later: Reading, budget: int) -> Literal["adds", "replaces", "unclear"]:

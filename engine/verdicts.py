@@ -16,7 +16,8 @@ from engine.realm import Realm
 from engine.turn import Entry, Turn, TurnPost, make_turn
 from grammar.reading import Reading
 
-CHECKS: tuple[Callable[[Turn], Iterable[Finding]], ...] = (
+Check = Callable[[Turn], Iterable[Finding]]
+CHECKS: tuple[Check, ...] = (
     budget.action_budget,
     budget.secret_actions,
     specials.specials,
@@ -27,6 +28,15 @@ CHECKS: tuple[Callable[[Turn], Iterable[Finding]], ...] = (
     wording.posted_scores,
     stale_rulings,
 )
+# These run only if the pack's `checks` hold their name.
+_OPTIONAL: Mapping[Check, str] = {
+    budget.action_budget: "budget",
+    budget.secret_actions: "secrets",
+    specials.specials: "specials",
+    specials.higher_slots: "specials",
+    wording.attributes: "attributes",
+    wording.posted_scores: "attributes",
+}
 _WAITS = {"opposed": "the defender's roll", "battle": "the battle, which the GM rolls"}
 
 
@@ -63,7 +73,9 @@ def _merged(findings: Sequence[Finding]) -> list[Finding]:
     return [replace(finding, actions=tuple(dict.fromkeys(numbers))) for finding, numbers in actions.items()]
 
 
-def _judged(entry: Entry, turn: Turn, throw: Throw, findings: Sequence[Finding], given: Outcome | None) -> JudgedAction:
+def judge_action(
+    entry: Entry, turn: Turn, throw: Throw, findings: Sequence[Finding], given: Outcome | None
+) -> JudgedAction:
     own = [finding for finding in findings if entry.number in finding.actions]
     # An upheld finding still touches the action only if it was upheld after the verdict was given.
     ruling = None if any(finding.upheld and finding.effect for finding in own) else ruled_verdict(entry, turn)
@@ -80,10 +92,11 @@ def judge_turn(
     """`more` and `outcomes` come from outside the turn: from the ledger, a defender or a rival."""
 
     def ruled(found: Iterable[Finding]) -> list[Finding]:
-        return [settled(finding, turn) for finding in found]
+        return [settled(replace(f, mend=mends[f.code]) if f.code in mends else f, turn) for f in found]
 
+    mends = turn.pack.mends
     findings = ruled((*turn.findings, *more))
-    for check in CHECKS:
+    for check in (check for check in CHECKS if check not in _OPTIONAL or _OPTIONAL[check] in turn.pack.checks):
         findings += ruled(guarded(check.__name__, partial(check, turn)))
     void = {number for finding in findings if finding.effect is Verdict.INVALID for number in finding.actions}
     pairs = [(entry, throws.get(entry.number, Throw())) for entry in turn.entries]
@@ -94,14 +107,16 @@ def judge_turn(
         for finding in (*throw.findings, *guarded("target", partial(against_target, entry, throw)))
     ]
     findings += ruled(_merged(of_rolls))
-    actions = [_judged(entry, turn, throw, findings, (outcomes or {}).get(entry.number)) for entry, throw in pairs]
+    actions = [judge_action(entry, turn, throw, findings, (outcomes or {}).get(entry.number)) for entry, throw in pairs]
     verdicts = [action.verdict for action in actions]
+    if "growth" not in turn.pack.checks:
+        return JudgedTurn(turn, actions, {}, findings)
     findings += ruled(guarded("growth", partial(growth.declared_growth, turn, verdicts)))
     return JudgedTurn(turn, actions, growth.earned(turn, verdicts), findings)
 
 
 def judge_alone(reading: Reading, pack: Pack) -> JudgedTurn:
-    """Judges a post by the facts that it states itself."""
+    """Judges a post by the checks that every game shares. `engine.alone` adds the pack's procedure."""
     turn = make_turn(pack, Realm("", reading.realm), None, False, [TurnPost("", reading)])
     judged = judge_turn(
         turn, {entry.number: audit(entry, turn, account_for(entry, turn), None) for entry in turn.entries}

@@ -47,13 +47,13 @@ class _NoLexer(Lexer):
 
 
 class Grammar:
-    def __init__(self, name: str, strict: bool = False) -> None:
-        self._name, self._strict = name, strict
+    def __init__(self, name: str, strict: bool = False, package: str = "grammar") -> None:
+        self._name, self._strict, self._package = name, strict, package
         self._after = lru_cache(maxsize=20_000)(self._ask)
 
     @cached_property
     def _parser(self) -> Lark:
-        source = files("grammar").joinpath(f"{self._name}.lark").read_text("utf-8")
+        source = files(self._package).joinpath(f"{self._name}.lark").read_text("utf-8")
         terminals = sorted(set(re.findall(r"\b[A-Z][A-Z_]*\b", re.sub(r"//.*", "", source))))
         source += f"\n%declare {' '.join(terminals)}\n"
         return Lark(source, parser="lalr", lexer=_NoLexer, strict=self._strict, maybe_placeholders=False)
@@ -92,5 +92,5 @@ class Grammar:
 
 
 @cache
-def grammar(name: str) -> Grammar:
-    return Grammar(name)
+def grammar(name: str, package: str = "grammar") -> Grammar:
+    return Grammar(name, package=package)

@@ -248,6 +248,8 @@ class _Reader:
 def read_post(body: Body, vocabulary: Vocabulary) -> Reading:
     if sum(len(line.text) for line in body.lines) > MAX_CHARACTERS:
         raise TooLongError(f"it is longer than {MAX_CHARACTERS:,} characters")
+    if vocabulary.reader:
+        return vocabulary.reader(body, vocabulary)
     reader = _Reader(body, vocabulary)
     reading = reader.read()
     headings = [passage.place.line for passage in reading.passages if passage.role is Role.HEADING]

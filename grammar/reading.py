@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Literal
+from fractions import Fraction
+from typing import Any, Literal
 
 Result = Literal["success", "great-success", "failure"]
+Money = Mapping[str, Fraction]
 
 
 class Role(StrEnum):
@@ -76,6 +78,8 @@ class Bonus:
 
 @dataclass(frozen=True)
 class Action:
+    """An order in plain words has the id of the `thing` that it is for, its posted `price`, and its game's `terms`."""
+
     id: str
     attribute: str | None
     text: str
@@ -100,6 +104,20 @@ class Action:
     more: tuple[str, ...] = ()
     guess: str | None = None
     by_gm: bool = False
+    thing: str | None = None
+    price: Money = field(default_factory=dict, hash=False)
+    terms: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+
+@dataclass(frozen=True)
+class Stated:
+    """A cell of the ledger as a post gives it, before its orders or `after` them. `key` leaves out the realm."""
+
+    table: str
+    key: tuple[str, ...]
+    column: str
+    text: str
+    after: bool = False
 
 
 @dataclass(frozen=True)
@@ -132,6 +150,7 @@ class Reading:
     links: tuple[str, ...] = ()
     dice_posts: tuple[int, ...] = ()
     set_aside: tuple[Passage, ...] = ()
+    stated: tuple[Stated, ...] = ()
 
     @property
     def unread(self) -> list[Passage]:

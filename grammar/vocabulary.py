@@ -1,8 +1,11 @@
 """The words of one game, as its rule pack hands them to the grammar."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal
+
+from grammar.body import Body
+from grammar.reading import Reading
 
 Target = Literal["region", "slot", "direction", "none"]
 OTHER = "other"
@@ -25,6 +28,8 @@ class ActionWords:
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
+    """`names` holds, by terminal and id, the names of things. A game whose orders have no tags brings a `reader`."""
+
     attributes: Mapping[str, Sequence[str]]
     actions: Mapping[str, ActionWords]
     terms: Mapping[str, Sequence[str]]
@@ -33,3 +38,5 @@ class Vocabulary:
     headings: Mapping[str, Sequence[str]]
     orders: Mapping[str, Sequence[str]]
     usual_actions: int
+    names: Mapping[str, Mapping[str, Sequence[str]]] = field(default_factory=dict)
+    reader: "Callable[[Body, Vocabulary], Reading] | None" = None

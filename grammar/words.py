@@ -79,7 +79,10 @@ _FORGIVING = ("ATTRIBUTE", "REGION", "SUCCESS", "FAILURE")
 
 @dataclass(frozen=True, slots=True)
 class Word:
-    """`key` is the word in lower case; for an attribute, `attribute` is the pack's name for it."""
+    """`key` is the word in lower case; for an attribute, `attribute` is the pack's name for it.
+
+    `meanings` pairs a terminal with the id of what the word names as that terminal.
+    """
 
     text: str
     key: str
@@ -88,6 +91,10 @@ class Word:
     kinds: tuple[str, ...]
     value: int = 0
     attribute: str | None = None
+    meanings: tuple[tuple[str, str], ...] = ()
+
+    def means(self, *kinds: str) -> str | None:
+        return next((meaning for kind, meaning in self.meanings if kind in kinds or not kinds), None)
 
     def is_a(self, *kinds: str) -> bool:
         for kind in kinds:  # noqa: SIM110 - this runs millions of times, and a loop is twice as fast as any()
@@ -162,7 +169,7 @@ class Lexicon:
 
     def _letters(self, text: str, start: int, glued: Word | None, following: str) -> list[Word]:
         # Lost colour or bold leaves an attribute fused to its neighbour: "DiplomacyRaise".
-        if len(text) > 7 and (fused := self._fused.search(text)):
+        if len(text) > 7 and self._fused.pattern and (fused := self._fused.search(text)):
             cut = fused.start() or fused.end()
             return [self._word(text[:cut], start), self._word(text[cut:], start + cut)]
         extra: tuple[str, ...] = ()

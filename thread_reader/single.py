@@ -3,8 +3,8 @@
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 
+from engine.alone import judge_post
 from engine.pack import UnknownPackError, load_pack
-from engine.verdicts import judge_alone
 from grammar.html import TooDeepError
 from grammar.post import MAX_CHARACTERS, TooLongError, read_post
 from reports.render import render
@@ -32,7 +32,18 @@ def post_report(text: str, rules: str, form: str) -> str:
         reading = read_post(body_of(as_html(text)), pack.vocabulary)
     except (TooDeepError, TooLongError) as error:
         raise UserError(f"The post cannot be read, because {error}; copy only its text into a file.") from None
-    return render("check", turn_data(judge_alone(reading, pack)), form)
+    stated = [
+        {
+            "about": fact.key[-1] if fact.key else None,
+            "name": pack.tables[fact.table].columns[fact.column].name,
+            "value": fact.text,
+            "after": fact.after,
+        }
+        for fact in reading.stated
+    ]
+    return render(
+        "check", turn_data(judge_post(reading, pack)) | {"stated": stated, "plain_orders": pack.plain_orders}, form
+    )
 
 
 def one_page(path: Path) -> Saved:

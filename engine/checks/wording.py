@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from engine.findings import Finding, Verdict
 from engine.turn import Turn
+from grammar.reading import Role
 
 
 def attributes(turn: Turn) -> Iterator[Finding]:
@@ -28,7 +29,7 @@ def doubtful_lines(turn: Turn) -> Iterator[Finding]:
             yield Finding(
                 "line-not-counted",
                 "info",
-                "This line was taken for bookkeeping, and not counted.",
+                f"This line was taken for {'story' if passage.role is Role.STORY else 'bookkeeping'}, and not counted.",
                 post=post.id,
                 line=passage.text,
             )

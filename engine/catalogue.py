@@ -1,0 +1,68 @@
+"""A pack's currencies and priced things, and exact sums of money."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from grammar.reading import Money
+
+
+@dataclass(frozen=True)
+class Currency:
+    name: str
+    aliases: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Thing:
+    """One entry of `[catalogue.KIND]`. `price` is None where the rules give none; `traits` are its other keys."""
+
+    id: str
+    kind: str
+    name: str
+    aliases: Sequence[str]
+    price: Money | None
+    traits: Mapping[str, Any]
+
+
+Catalogue = Mapping[str, Mapping[str, Thing]]
+
+
+def exact(value: object) -> Fraction | None:
+    """Reads 3, 0.25, "0,25" or "1/4"; None for anything else."""
+    text = str(value).replace(",", ".")
+    try:
+        return Fraction(text) if len(text) < 20 and "e" not in text.lower() else None
+    except (ValueError, ZeroDivisionError):
+        return None
+
+
+def figure(value: Fraction | int) -> str:
+    """Such as 3, 0.25 or 1/3."""
+    return str(value) if value.denominator == 1 or 1000 % value.denominator else str(float(value))
+
+
+def money(amounts: Mapping[str, object], times: Fraction | int = 1) -> Money:
+    return {currency: value * times for currency, amount in amounts.items() if (value := exact(amount))}
+
+
+def added(prices: Iterable[Money]) -> Money:
+    total: dict[str, Fraction] = {}
+    for currency, value in (pair for price in prices for pair in price.items()):
+        total[currency] = total.get(currency, 0) + value
+    return money(total)
+
+
+def spell(price: Money, currencies: Mapping[str, Currency]) -> str:
+    return " and ".join(f"{figure(value)} {currencies[key].name}" for key, value in price.items()) or "nothing"
+
+
+def _thing(kind: str, key: str, entry: Mapping[str, Any]) -> Thing:
+    traits = {name: value for name, value in entry.items() if name not in ("name", "aliases", "price")}
+    price = money(entry["price"]) if "price" in entry else None
+    return Thing(key, kind, entry["name"], entry.get("aliases", ()), price, traits)
+
+
+def read_catalogue(data: Mapping[str, Mapping[str, Any]]) -> Catalogue:
+    return {kind: {key: _thing(kind, key, entry) for key, entry in entries.items()} for kind, entries in data.items()}

@@ -1,0 +1,144 @@
+"""What all of Fable's orders share: the empire, its bonus, and what has been used this turn."""
+
+from collections import Counter
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from engine.catalogue import Thing, added, money
+from engine.findings import Verdict
+from engine.packs.fable.empire import Empire
+from engine.pen import Pen
+from engine.steps import Step
+from grammar.glossary import glossary
+from grammar.reading import Money
+from grammar.sentences import cues_of
+
+if TYPE_CHECKING:
+    from engine.packs.fable.round import Round
+
+_KINDS = ("BUILDING", "UNIT", "TECHNOLOGY", "ARM", "AGE")
+_VERB_OF = {"build": "BUILD", "train": "TRAIN", "research": "RESEARCH", "hire": "HIRE", "advance": "ADVANCE"}
+
+
+def may_excuse(bonus: str, topic: str, empire: Empire) -> bool:
+    """Whether a civilisation's bonus speaks of a topic at all."""
+    vocabulary = empire.pack.vocabulary
+    return any(hit.meaning == f"of_{topic}" for hit in cues_of(vocabulary).find(glossary(vocabulary).words(bonus)))
+
+
+class FableStep(Step):
+    """`opening` is the empire as the turn began: only what it had then works this turn."""
+
+    sitting: "Round"
+    kind = ""
+
+    @cached_property
+    def opening(self) -> Empire:
+        return Empire(self.ledger, self.player, self.pack)
+
+    @property
+    def now(self) -> Empire:
+        return Empire(self.sitting.closing, self.player, self.pack)
+
+    @property
+    def used(self) -> Counter[object]:
+        return self.sitting.used[self.player]
+
+    @property
+    def thing(self) -> Thing:
+        return self.pack.catalogue[self.kind][str(self.action.thing)]
+
+    def term(self, name: str) -> Any:
+        return self.action.terms.get(name)
+
+    def said(self, cue: str) -> bool:
+        return cue in (self.term("says") or ())
+
+    @property
+    def terrain(self) -> Thing | None:
+        return self.pack.catalogue["terrain"].get(self.term("terrain"))
+
+    def _bonus_fits(self, topic: str) -> bool:
+        bonus = self.realm.text("bonus") or ""
+        words = glossary(self.pack.vocabulary).words(bonus)
+        things = {key for word in words for kind, key in word.meanings if kind in _KINDS}
+        grounds = {
+            word.means("TERRAIN") for word in words if word.is_a("TERRAIN") and word.means() != self.action.thing
+        }
+        traits = self.thing.traits if self.kind and self.action.thing else {}
+        ours = {self.action.thing, traits.get("arm"), traits.get("at"), *["villager"] * (self.action.id == "build")}
+        verb = _VERB_OF.get(self.action.id)
+        about = (
+            bool(things & ours)
+            if things and self.kind
+            else not verb or any(w.is_a(verb, f"{self.kind.upper()}S", "TECHS") for w in words)
+        )
+        return (
+            may_excuse(bonus, topic, self.opening)
+            and about
+            and (not grounds or self.terrain is None or self.terrain.id in grounds)
+        )
+
+    def excused(self, topic: str, code: str, message: str) -> bool:
+        """A breach that the civilisation's bonus may allow goes to the GM, and accuses nobody."""
+        if fits := self._bonus_fits(topic):
+            self.find(code, "info", f"{message} The civilisation's bonus may allow it.", Verdict.GM_DECIDES)
+        return fits
+
+    def refuse(self, topic: str, code: str, message: str, sure: bool = True) -> None:
+        if not self.excused(topic, code, message):
+            self.breach(code, message, sure)
+
+    def not_yet(self, what: str) -> None:
+        message = f"This counts on {what} from this same turn. The rules do not say that it works before the next."
+        self.breach("needs-unmet", message, sure=False)
+
+    def of_age(self) -> None:
+        first, age = self.thing.traits.get("age", 1), self.realm.number("age")
+        name = next(age.name for age in self.pack.catalogue["age"].values() if age.traits["number"] == first)
+        if age is None:
+            self.unchecked += [f"whether the empire is in the {name}"] * (first > 1)
+        elif age < first <= (self.purse.number("age") or 0):
+            self.not_yet(f"the {name}")
+        elif age < first:
+            self.refuse("needs", "needs-unmet", f"{self.thing.name} comes only with the {name}.")
+
+    def pay(self, what: str, price: Money | None) -> None:
+        """A posted price may be that of this order alone, or of the few that end with it."""
+        if price is None:
+            return
+        number, posted = self.entry.number, money(self.action.price)
+        earlier = self.sitting.deeds_of[self.player][max(0, number - (self.term("covers") or 1)) : number - 1]
+        prices = [*(deed.cost or {} for deed in earlier if isinstance(deed, Step)), price]
+        if posted and all(added(prices[start:]) != posted for start in range(len(prices))):
+            if self.excused("price", "wrong-price", f"{what} costs {self.spell(price)} by the rules."):
+                price = posted
+            else:
+                self.compare_price("This" if earlier else what, added(prices))
+        self.charge(what, price)
+
+    def room_for_a_unit(self) -> None:
+        units, cap = self.purse.number("units"), self.realm.number("cap")
+        if units is None or cap is None:
+            self.unchecked.append("whether the unit cap has room")
+        elif cap <= units < (self.purse.number("cap") or 0):
+            self.not_yet("a higher unit cap")
+        elif units >= cap:
+            self.breach("over-cap", f"That makes {units + 1} units, and the cap is {cap}.")
+
+    def room_for_a_town(self) -> None:
+        towns, age, later = self.now.town_count, self.opening.age, self.now.age
+        # An empire that founds a town has its first already.
+        towns = 1 if towns is None and age and age.traits["towns"] == 1 else towns
+        if towns is None or age is None:
+            self.unchecked.append("whether the age allows another town")
+        elif later and age.traits["towns"] <= towns < later.traits["towns"]:
+            self.not_yet(f"the {later.name}")
+        elif towns >= age.traits["towns"]:
+            self.refuse(
+                "limit", "over-cap", f"That makes {towns + 1} towns, and the {age.name} allows {age.traits['towns']}."
+            )
+
+    def give(self, pen: Pen, thing: Thing, player: str | None = None, times: int = 1) -> None:
+        for column, amount in thing.traits.get("gives", {}).items():
+            pen.add(pen.ledger.row("realms", player or self.player), column, amount * times)

@@ -1,0 +1,177 @@
+"""A round of Fable: each empire's orders in turn, then the losses of towns and the refill."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from math import ceil, floor
+
+from engine.catalogue import exact
+from engine.deed import Deed
+from engine.dice.throws import RoundDice
+from engine.findings import Finding
+from engine.ledger import Ledger, Row, Source
+from engine.pack import Pack
+from engine.packs.fable import war, works
+from engine.packs.fable.deed import FableStep, may_excuse
+from engine.packs.fable.empire import KIND_IN, Empire, listed, named_things
+from engine.packs.fable.hindsight import rewound, summed
+from engine.packs.fable.tallies import read_tally
+from engine.pen import Pen
+from engine.rulings import Ruling
+from engine.steps import StepSitting
+from engine.tables import REALMS, Column, Key, Value
+from engine.turn import Entry, Turn
+from grammar.reading import Money, Stated
+
+_DEEDS: dict[str, type[FableStep]] = {
+    "settle": war.Settle,
+    "build": works.Build,
+    "train": works.Train,
+    "hire": works.Hire,
+    "research": works.Research,
+    "advance": works.Advance,
+    "exchange": works.Exchange,
+    "cargo": works.Cargo,
+    "muster": war.Muster,
+    "move": war.Move,
+    "attack": war.Attack,
+    "strike": war.Strike,
+    "capture": war.Capture,
+    "pillage": war.Pillage,
+    "destroy": war.Conquest,
+}
+
+
+class Round(StepSitting):
+    """What one empire does to another waits for `upkeep`, so that the order of posting does not matter."""
+
+    def __init__(
+        self, pack: Pack, ledger: Ledger, turns: Sequence[Turn], dice: RoundDice, rulings: Sequence[Ruling]
+    ) -> None:
+        self.used: defaultdict[str, Counter[object]] = defaultdict(Counter)
+        self.fought: set[str] = set()
+        self.rallied: set[Key] = set()
+        self.lost: list[tuple[Row, str]] = []
+        self.looted: list[tuple[str, Money]] = []
+        super().__init__(pack, ledger, turns, dice, rulings)
+
+    def deed(self, turn: Turn, entry: Entry) -> Deed:
+        return _DEEDS.get(entry.action.id, FableStep)(self, turn, entry)
+
+    def stated(self, turn: Turn) -> Sequence[Stated]:
+        facts = super().stated(turn)
+        earlier = [*rewound(facts, [entry.action for entry in turn.entries], self.pack), *facts]
+        facts = [*summed(earlier, self.pack), *earlier]
+        return list({(fact.table, fact.key, fact.column, fact.after): fact for fact in facts}.values())
+
+    def same(self, column: Column, stated: Value, known: Value) -> bool:
+        if column.id in KIND_IN:
+            return read_tally(str(stated), KIND_IN[column.id], self.pack) == read_tally(
+                str(known), KIND_IN[column.id], self.pack
+            )
+        if column.id == "technologies":
+            ours, theirs = (
+                {t.id for t in named_things(column.write(v), "technology", self.pack)} for v in (stated, known)
+            )
+            return ours == theirs
+        return column.internal or super().same(column, stated, known)
+
+    def _start(self) -> dict[str, int]:
+        start = self.pack.figures["start"]
+        stores = {column: start[key] for key in self.pack.currencies for column in (key, f"max_{key}")}
+        units = read_tally(start["garrison"], "unit", self.pack).total()
+        return {**stores, "units": units, "cap": int(self.pack.chosen("start_unit_cap")), "towns": 1, "age": 1}
+
+    def _is_first(self, turn: Turn) -> bool:
+        return self.round == 1 and all(reading.round in (None, 1) for reading in turn.readings)
+
+    def complete(self, turn: Turn) -> None:
+        """What the rules give a new empire, and the cap that its buildings make."""
+        empire, pen = Empire(self.ledger, turn.realm.player, self.pack), Pen(self.ledger, Source("rules", self.round))
+        given: dict[str, Value] = {}
+        if self._is_first(turn) and any(reading.round == 1 for reading in turn.readings):
+            given = {**self._start(), "technologies": ()}
+            if not empire.towns:
+                start = self.pack.figures["start"]
+                pen.fill(
+                    self.ledger.row("towns", empire.player, "Town 1"),
+                    buildings=start["buildings"],
+                    garrison=start["garrison"],
+                )
+        elif (
+            (centres := empire.standing("town-centre"))
+            and empire.row.is_whole("technologies")
+            and not empire.row.text("bonus")
+        ):
+            per_centre = self.pack.catalogue["building"]["town-centre"].traits["gives"]["cap"]
+            listed_centres = sum(
+                (listed(town, "buildings", self.pack) or Counter())["town-centre"] for town in empire.towns
+            )
+            learnt = sum(tech.traits.get("gives", {}).get("cap", 0) for tech in empire.technologies)
+            built = empire.from_buildings("cap") + (len(centres) - listed_centres - 1) * per_centre
+            given = {"cap": self._start()["cap"] + built + learnt}
+        pen.fill(empire.row, **{column: value for column, value in given.items() if column not in empire.row.facts})
+
+    def _refill(self, most: int) -> int:
+        share = most * (exact(self.pack.figures["refill"]) or 0)
+        return ceil(share) if self.pack.chosen("regen_rounding") == "up" else floor(share)
+
+    def review(self) -> None:
+        for player, turn in self.turns.items():
+            empire, facts = Empire(self.ledger, player, self.pack), self.stated(turn)
+            bonus = empire.row.text("bonus") or ""
+            figures = {f.column: int(f.text) for f in facts if f.table == REALMS and not f.after and f.text.isdigit()}
+            for key in self.pack.currencies:
+                most, claimed = self.closing.row(REALMS, player).number(f"max_{key}"), figures.get(f"regains_{key}", 0)
+                if most is not None and claimed > self._refill(most) and not may_excuse(bonus, "refill", empire):
+                    message = f"With a maximum of {most}, an empire regains {self._refill(most)} {key}, not {claimed}."
+                    self.note(player, Finding("wrong-sum", "warning", message))
+            columns = self.pack.tables[REALMS].columns
+            over = [
+                f"{columns[c].name} {figures[c]} ({n} by the rules)"
+                for c, n in self._start().items()
+                if figures.get(c, 0) > n
+            ]
+            if over and any(reading.round == 1 for reading in turn.readings) and self._is_first(turn):
+                excused = may_excuse(bonus, "start", empire) or REALMS in self.ledger.kept
+                self.note(
+                    player,
+                    Finding(
+                        "wrong-sum", "info" if excused else "warning", f"A first turn starts from {', '.join(over)}."
+                    ),
+                )
+
+    def upkeep(self) -> None:
+        pen = self.pen("the fall of a town")
+        for town, fate in self.lost:
+            owner = self.closing.row(REALMS, town.name)
+            pen.set(town, "fate", fate)
+            pen.add(owner, "towns", -1)
+            for key, count in (listed(town, "buildings", self.pack) or {}).items():
+                for column, amount in self.pack.catalogue["building"][key].traits.get("gives", {}).items():
+                    pen.add(owner, column, -amount * count)
+        for player, loot in self.looted:
+            for key, amount in loot.items():
+                pen.add(self.closing.row(REALMS, player), key, -int(amount))
+        for player in self.fought:
+            self.pen("a battle, whose losses the GM enters").set(self.closing.row(REALMS, player), "units", None)
+        for player in self.turns:
+            self._end_round(self.closing.row(REALMS, player), self.pen("the refill"))
+
+    def _end_round(self, row: Row, pen: Pen) -> None:
+        stores = []
+        for key in self.pack.currencies:
+            has, most, was = (
+                row.number(key),
+                row.number(f"max_{key}"),
+                self.ledger.row(REALMS, row.name).number(f"max_{key}"),
+            )
+            if has is None or most is None:
+                if has is not None:
+                    pen.set(row, key, None)
+                continue
+            has = max(min(most, has + self._refill(was or most)), has if self.pack.chosen("overflow") == "true" else 0)
+            pen.set(row, key, has)
+            stores.append(f"{has}/{most} {key}")
+        pen.add(row, "xp", int(self.pack.chosen("xp_per_round")))
+        if stores:
+            self.report("refill", realm=self.ledger.realm_name(row.name), stores=" and ".join(stores))

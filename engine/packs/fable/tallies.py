@@ -1,0 +1,44 @@
+"""Lists of buildings or units, like "2 Militia, Villager", as notes and the ledger write them."""
+
+from collections import Counter
+
+from engine.pack import Pack
+from grammar.glossary import glossary
+from grammar.phrases import Phrase, grammar
+from grammar.words import Words
+
+Tally = Counter[str]
+_MOST = 30
+
+
+def phrases(words: Words) -> list[Phrase]:
+    return grammar("orders", __package__).scan(words)
+
+
+def count_of(item: Phrase) -> int:
+    count = 2 if item.get("TWICE") else item.value("QUANTITY")
+    return 1 if count is None else min(count, _MOST)
+
+
+def thing_of(item: Phrase, kind: str) -> str | None:
+    return next((thing for _, word in item.parts if (thing := word.means(kind.upper()))), None)
+
+
+def tally(words: Words, kind: str) -> Tally:
+    found = Tally()
+    for item in phrases(words):
+        if (
+            item.name == "item"
+            and (thing := thing_of(item, kind))
+            and not (item.start and words[item.start - 1].is_a("DENIES"))
+        ):
+            found[thing] += count_of(item)
+    return found
+
+
+def read_tally(text: str, kind: str, pack: Pack) -> Tally:
+    return tally(glossary(pack.vocabulary).words(text), kind)
+
+
+def write_tally(things: Tally, names: dict[str, str]) -> str:
+    return ", ".join(f"{f'{count} ' * (count > 1)}{names[thing]}" for thing, count in (+things).items())

@@ -1,0 +1,56 @@
+"""The facts that a post states, set against the ledger."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from engine.ledger import Ledger, Row
+from engine.pen import Pen
+from engine.tables import CellError, Column, Value
+from grammar.reading import Stated
+
+
+@dataclass(frozen=True)
+class Cell:
+    row: Row
+    column: Column
+    value: Value
+    about: str
+
+    @property
+    def known(self) -> Value | None:
+        return self.row.value(self.column.id)
+
+    @property
+    def is_the_gms(self) -> bool:
+        """Whether the ledger's value goes back to a sheet or a ruling, and not just to earlier posts."""
+        return self.known is not None and any(fact.source.by_gm for fact in self.row.facts[self.column.id].history)
+
+
+def cells_of(facts: Iterable[Stated], owner: str, ledger: Ledger) -> Iterator[Cell]:
+    """A value that its column cannot hold is left unknown."""
+    for fact in facts:
+        table, rest = ledger.tables[fact.table], iter(fact.key)
+        key = tuple(owner if column.type == "realm" else next(rest, "") for column in table.key_columns)
+        column = table.columns[fact.column]
+        try:
+            value = column.read(fact.text)
+        except CellError:
+            continue
+        if value is not None:
+            yield Cell(ledger.find(table.id, key), column, value, " ".join(fact.key))
+
+
+def differences(cells: Iterable[Cell], same: Callable[[Column, Value, Value], bool]) -> list[str]:
+    """Players read these, so a private column is never compared."""
+    return [
+        f"{cell.column.name}{f' of {cell.about}' * bool(cell.about)} {cell.column.write(cell.value)} "
+        f"(ledger: {cell.column.write(cell.known)})"
+        for cell in cells
+        if cell.known is not None and not cell.column.private and not same(cell.column, cell.value, cell.known)
+    ]
+
+
+def fill_gaps(cells: Iterable[Cell], pen: Pen) -> None:
+    for cell in cells:
+        if not cell.is_the_gms:
+            pen.set(cell.row, cell.column.id, cell.value)

@@ -1,0 +1,146 @@
+"""Cuts a post into sentences, and tells which are no orders by their mood: plans, proposals, questions and speech."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from itertools import pairwise
+from typing import Literal, cast
+
+from grammar.amounts import Amount, find_amounts
+from grammar.body import Body, Line
+from grammar.cues import Cues
+from grammar.dice import find_rolls
+from grammar.glossary import glossary
+from grammar.reading import Place, Roll
+from grammar.segments import Segment, _own_lines
+from grammar.vocabulary import Vocabulary
+from grammar.words import Words, english
+
+Mood = Literal["plan", "proposal", "past", "list", "question", "speech"]
+_LONGEST = 120
+_LONGEST_HEADING = 9
+_SHORT_FORMS = ("vs", "st", "mt", "lvl", "lv", "approx", "incl", "e", "g", "i")
+
+
+@dataclass(frozen=True, eq=False)
+class Sentence(Segment):
+    """`mood` is None for one that may be an order. `says` holds the names of the pack's `[orders]` whose cues occur.
+
+    `paragraph` changes at each blank line. A sentence that `opens` its line is `listed` if the line is.
+    """
+
+    mood: Mood | None = None
+    says: frozenset[str] = frozenset()
+    paragraph: int = 0
+    opens: bool = True
+
+    @property
+    def listed(self) -> bool:
+        return self.opens and self.head.listed
+
+    @cached_property
+    def wording(self) -> str:
+        """Without its bullet or number."""
+        rest = self.words[self.head.after_marker if self.listed else 0 :]
+        return self.line.text[rest[0].start :].strip() if rest else self.text
+
+    @cached_property
+    def amounts(self) -> list[Amount]:
+        return find_amounts(self.words)
+
+    @cached_property
+    def rolls(self) -> list[Roll]:
+        return [roll for _, roll in find_rolls(self.words)]
+
+    @property
+    def is_heading(self) -> bool:
+        """Short, alone on its line, and without a sum of money."""
+        alone = self.opens and not self.listed and 0 < len(self.said) <= _LONGEST_HEADING and not self.amounts
+        return alone and (self.text.endswith((":", "--")) or not self.has("STOP", "COLON") or self.line.spoiler_title)
+
+    def named(self, *kinds: str) -> list[str]:
+        """The ids of the things of those kinds that it names, in order."""
+        return [meaning for word in self.words if (meaning := word.means(*kinds))]
+
+
+@cache
+def _moods(vocabulary: Vocabulary) -> Cues[str]:
+    return Cues((mood, (*cues, *vocabulary.headings.get(mood, ()))) for mood, cues in english()["moods"].items())
+
+
+@cache
+def cues_of(vocabulary: Vocabulary) -> Cues[str]:
+    return Cues.of(vocabulary.orders)
+
+
+def _cuts(words: Words) -> Iterator[int]:
+    """The words that start a new sentence. No sentence ends within brackets or speech, unless it is very long."""
+    depth, start, quoting = 0, 0, False
+    for index, (word, following) in enumerate(pairwise(words)):
+        depth = max(0, depth + (word.text in "([") - (word.text in ")]"))
+        quoting = word.text == "“" or (quoting != (word.text == '"') and word.text != "”")
+        before = words[index - 1]
+        stop = word.is_a("STOP") or word.text == ";" or (word.text in '"”' and before.is_a("STOP"))
+        ends = stop and word.end < following.start and index > start + 1 and before.key not in _SHORT_FORMS
+        if (ends and not depth and not quoting and following.text != "(") or index - start >= _LONGEST:
+            start = index + 1
+            yield start
+
+
+def _turning_point(words: Words, vocabulary: Vocabulary) -> int | None:
+    """Where "Build a farm, and next turn a mine" stops being an order."""
+    hit = next((hit for hit in _moods(vocabulary).find(words) if hit.meaning in ("plan", "proposal", "past")), None)
+    joints = [
+        index
+        for index, word in enumerate(words[: hit.start + 1 if hit else 0])
+        if index > 1
+        and (
+            word.is_a("COMMA", "DASH", "BECAUSE")
+            or word.key in ("(", "so", "but", "and", "then", "which", "for", "ready")
+        )
+    ]
+    return joints[-1] if joints else None
+
+
+def _mood(words: Words, vocabulary: Vocabulary) -> str | None:
+    if any(word.text == "?" for word in words[-2:]):
+        return "question"
+    if words and words[0].text in '"“':
+        return "speech"
+    hits = _moods(vocabulary).find(words)
+    # "Build on the farm that I cleared last turn" is an order.
+    return next(
+        (hit.meaning for hit in hits if hit.meaning != "past" or hit.start < 4 or words[0].key in ("i", "we")), None
+    )
+
+
+def _parts(line: Line, vocabulary: Vocabulary) -> Iterator[tuple[int, int]]:
+    words = glossary(vocabulary).words(line.text)
+    starts = [0]
+    for start, end in pairwise((0, *_cuts(words), len(words))):
+        turning = (
+            _turning_point(words[start:end], vocabulary) if end > start and words[start].text not in '"“' else None
+        )
+        cuts = [start] * bool(start) + ([start + turning] if turning and words[end - 1].text != "?" else [])
+        starts += [words[cut].start for cut in cuts]
+    return pairwise((*starts, len(line.text)))
+
+
+def sentences(body: Body, vocabulary: Vocabulary) -> Iterator[Sentence]:
+    """A heading such as "Plans for next turn:" gives its mood to the lines below, up to a blank line or a heading."""
+    paragraph, below, fresh = 0, None, False
+    for index, line in _own_lines(body):
+        paragraph += line.after_gap
+        below = None if line.after_gap and not fresh else below
+        for start, end in _parts(line, vocabulary):
+            part = line.part(start, end)
+            words = glossary(vocabulary).words(part.text)
+            says = frozenset(hit.meaning for hit in cues_of(vocabulary).find(words))
+            sentence = Sentence(
+                part.text.strip(), part, words, Place(index, start, end), None, says, paragraph, not start
+            )
+            mood = _mood(words, vocabulary)
+            fresh = end == len(line.text) and (sentence.is_heading or sentence.text.endswith((":", "--")))
+            if mood == "now" or (fresh and (mood or sentence.text.endswith(":"))):
+                below = None if mood == "now" else mood
+            yield replace(sentence, mood=cast(Mood | None, None if mood == "now" else mood or below))
