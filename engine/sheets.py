@@ -77,9 +77,13 @@ def linker(ledger: Ledger, named: Callable[[str], str]) -> Callable[[str], str]:
     return lambda name: players.get(bare_name(name)) or players.get(bare_name(named(name)), name)
 
 
-def row_for(ledger: Ledger, table: Table, key: Key, link: Callable[[str], str]) -> Row:
+def _linked(table: Table, key: Key, link: Callable[[str], str]) -> Key:
     parts = zip(key, table.key_columns, strict=True)
-    return ledger.find(table.id, tuple(link(part) if column.type == "realm" else part for part, column in parts))
+    return tuple(link(part) if column.type == "realm" else part for part, column in parts)
+
+
+def row_for(ledger: Ledger, table: Table, key: Key, link: Callable[[str], str]) -> Row:
+    return ledger.find(table.id, _linked(table, key, link))
 
 
 def apply_sheet(ledger: Ledger, sheet: Sheet, pack: Pack, named: Callable[[str], str], current: bool = True) -> None:
@@ -91,9 +95,13 @@ def apply_sheet(ledger: Ledger, sheet: Sheet, pack: Pack, named: Callable[[str],
         given = {column for cells in sheet.rows for column, value in cells.items() if value is not None}
         ledger.kept |= {table.id, *(f"{table.id}.{column}" for column in given)}
     link = named if table.id == REALMS else linker(ledger, named)
+    # Searching the table for each new row would take quadratic time.
+    keys = {tuple(map(bare_name, row.key)): row.key for row in ledger.rows(table.id)}
     marks = {(mark.row, mark.column): mark for mark in sheet.marks}
     for index, cells in enumerate(sheet.rows):
-        row, laid_down = row_for(ledger, table, key_of(cells, table), link), set()
+        row, laid_down = ledger.row(table.id, *_linked(table, key_of(cells, table), link)), set()
+        if not ledger.has(row):
+            row = ledger.row(table.id, *keys.setdefault(tuple(map(bare_name, row.key)), row.key))
         ledger.put(row, {})
         for column in (column for column in table.value_columns if cells.get(column.id) is not None):
             mark, old = marks.get((index, column.id), Mark(index, column.id)), row.facts.get(column.id)

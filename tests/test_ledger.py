@@ -136,6 +136,12 @@ def test_faults_beside_the_players_and_their_scores_only_warn(table):
         assert words in " ".join(made.notes)
 
 
+def test_a_broken_formula_or_a_fraction_is_no_name(table):
+    made = bring(table, "Region,Owner\n#DIV/0!,Ann\n14.1,Ann\n１５,#REF!\n")
+    assert [(row.name, row.facts) for row in ledger(table).rows("regions")] == [("15", {})]
+    assert len(made.notes) == 3
+
+
 def test_stacked_tables_name_owners_by_realm_or_code(table):
     more = "\nRegions\nNumber,Owner,TP 1,TP 2\nRegion 07,ferry,SLG,open\n8,Nemo,,\n"
     more += "\nHeroes\nName,Realm,Score\nIda,Slag,9\n"
@@ -144,6 +150,11 @@ def test_stacked_tables_name_owners_by_realm_or_code(table):
     assert [region.value(column) for column in ("owner", "post_1", "post_2", "post_3")] == ["Bo", "Ann", "", None]
     assert value(table, "heroes", "Ida", "realm") == "Ann"
     assert [note for note in made.notes if "no realm is known as Nemo." in note]
+
+
+def test_a_bare_list_of_players_is_not_taken_for_the_next_tables_title(table):
+    bring(table, "Player\nAnn\n\nRegion,Owner\n7,Ann\n")
+    assert [stored.sheet.table for stored in stored_sheets(table.folder)] == ["realms", "regions"]
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Hashable, Mapping
 from functools import cache
+from unicodedata import normalize
 
 from engine.ledger import Fact, Ledger, Row, bare_name
 from engine.sheets import linker
@@ -12,6 +13,7 @@ from thread_reader.ledger.grids import squeezed
 
 # Follows an exported value that rests on posts alone. Such a cell is read as an empty one.
 UNCONFIRMED = "(unconfirmed)"
+_FAILED_FORMULA = re.compile(r"#(?:REF!|DIV/0!|VALUE!|NAME\?|NUM!|NULL!|ERROR!)")
 
 
 def is_unconfirmed(text: str) -> bool:
@@ -21,7 +23,17 @@ def is_unconfirmed(text: str) -> bool:
 def read_cell(column: Column, text: str) -> Value | None:
     if is_unconfirmed(text):
         return None
+    if _FAILED_FORMULA.fullmatch(text):
+        raise CellError("mend the formula")
+    if column.type in ("number", "region"):
+        text = normalize("NFKC", text)
+    if column.type == "region" and not column.many and re.search(r"\d[.,]\d*[1-9]", text):
+        raise CellError("write one region's number, like 14")
     return column.read("\n".join(map(squeezed, text.splitlines())) if column.many else squeezed(text))
+
+
+def our_headings(table: Table) -> list[str]:
+    return [column.name for column in (*table.key_columns, *table.value_columns)]
 
 
 def is_called(table: Table, title: str) -> bool:

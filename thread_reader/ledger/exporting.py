@@ -9,7 +9,7 @@ from engine.tables import REALMS, Key, Table, Value
 from reports.ledger import origin
 from thread_reader.errors import UserError
 from thread_reader.game_folder import GameFolder, Snapshot
-from thread_reader.ledger.cells import Spelling, table_called
+from thread_reader.ledger.cells import Spelling, our_headings, table_called
 from thread_reader.ledger.comparing import Exchanges
 from thread_reader.ledger.grids import Grid, Tab, as_text, as_workbook
 from thread_reader.ledger.layouts import Layout
@@ -18,7 +18,7 @@ from thread_reader.ledger.recognising import own_sheet
 from thread_reader.ledger.views import moment, post_link
 from thread_reader.store.sheets import StoredSheet, load_stored, store_export
 
-_CHANGES = ("Table", "Line", "Column", "Was", "Now", "Set by", "Link")
+_CHANGES = ("Table", "Row", "Column", "Was", "Now", "Set by", "Link")
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def _told(table: Table, cells: Iterable[tuple[Row, str]]) -> list[Cells]:
 
 
 def _standard(table: Table, spelling: Spelling) -> Grid:
-    lines = [[column.name for column in (*table.key_columns, *table.value_columns)]]
+    lines = [our_headings(table)]
     for row in spelling.ledger.sorted_rows(table.id):
         values = (spelling.write_fact(column, row.facts.get(column.id)) for column in table.value_columns)
         lines.append([*spelling.write_key(table, row.key), *values])

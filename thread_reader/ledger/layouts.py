@@ -144,6 +144,8 @@ class Finder:
                 titles = [*_filled(lines[title] if title is not None else ()), *[tab.name] * unsure]
                 new = self._headed(line, titles, unsure)
                 if new and (last is None or (new.strength > 1 and line != lines[last.header])):
+                    # A single heading was a title, unless it stands over a list of players.
+                    unsure &= not (last and last.table == REALMS != new.table and index > last.header + 2)
                     start = 0 if unsure else index if title is None else title
                     found[-1 if unsure else len(found) :] = [replace(new, header=index, start=start)]
             title = index if len(_filled(line)) == 1 else None

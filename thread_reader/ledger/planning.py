@@ -7,7 +7,7 @@ from typing import Literal
 from engine.ledger import Row, bare_name
 from engine.sheets import Mark, Sheet, key_of
 from engine.tables import REALMS, UNSURE, Key, Value
-from thread_reader.ledger.cells import Spelling
+from thread_reader.ledger.cells import Spelling, our_headings
 from thread_reader.ledger.comparing import Compared, Comparison, Exchanges, Place
 from thread_reader.ledger.reading import ReadTable, is_by_realm
 from thread_reader.ledger.recognising import Offer, own_sheet
@@ -21,7 +21,10 @@ def _is_of_rules(row: Row) -> bool:
 
 
 class TablePlan:
-    """`replaces` are the sheets that this one takes the place of. `whole` is whether a missing row means none."""
+    """`replaces` are the sheets that this one takes the place of. `whole` is whether a missing row means none.
+
+    A table that `is_echo` is an export come back as it left, and is not worth storing.
+    """
 
     def __init__(
         self,
@@ -50,7 +53,8 @@ class TablePlan:
         self.is_echo = (
             (bool(self.cells) or read.rows.keys() <= given_by_us)
             and all(cell.standing == "echo" for cell in self.cells)
-            and not (adds_rows or read.unused or offer.columns or offer.extent)
+            and not (adds_rows or offer.columns or offer.extent)
+            and all(layout.headings == our_headings(table) for layout in read.layouts)
             and all(map(self._repeats, self.replaces))
         )
 

@@ -68,7 +68,7 @@ def records(layout: Layout, table: Table) -> Iterator[Record]:
 def read_key(record: Record, layout: Layout, spelling: Spelling) -> Key:
     key = []
     for column, text in zip(spelling.ledger.tables[layout.table].key_columns, record.key, strict=True):
-        if (value := column.read(text)) is None:
+        if (value := read_cell(column, text)) is None:
             raise CellError(f"fill in the {'forum name' if layout.table == REALMS else column.name}, or delete the row")
         # A member may well be called Neutral.
         key.append(spelling.link(text) if is_by_realm(layout) else str(value) or text)
@@ -76,7 +76,7 @@ def read_key(record: Record, layout: Layout, spelling: Spelling) -> Key:
 
 
 def _is_strict(table: Table, column: str, pack: Pack) -> bool:
-    """A fault in these columns stops an import. Any other is passed over, with a warning."""
+    """A bad score or title, or two columns for one of these, stops an import. Other faults only warn."""
     return table.id == REALMS and column in ("player", "realm", "title", "aliases", "state_faith", *pack.attributes)
 
 
@@ -126,7 +126,7 @@ class Reader:
                     cells[name] = value
             except CellError as error:
                 fault = f"{where} gives {column.name} as “{squeezed(text)}”; {error}."
-                if _is_strict(read.table, name, self.pack):
+                if _is_strict(read.table, name, self.pack) and column.type != "text":
                     raise UserError(fault) from None
                 read.warnings.append(f"{fault} The cell was not used.")
         return cells

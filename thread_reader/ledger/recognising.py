@@ -6,7 +6,7 @@ from typing import Literal
 
 from engine.tables import Table
 from thread_reader.errors import UsageError, UserError
-from thread_reader.ledger.cells import Spelling, table_called
+from thread_reader.ledger.cells import Spelling, our_headings, table_called
 from thread_reader.ledger.grids import Tab, readings
 from thread_reader.ledger.layouts import Finder, Layout, Matches, heading_key
 from thread_reader.ledger.reading import NO_PLAYER
@@ -57,7 +57,7 @@ def _check_columns(offer: Offer, layouts: Sequence[Layout], tables: Mapping[str,
         if layouts and not having:
             raise UsageError(f"No column of {offer.name} is headed “{theirs}”; check its spelling.")
         if ours and not any(table.column(ours) for table in having or tables.values()):
-            names = [column.name for table in having[:1] for column in (*table.key_columns, *table.value_columns)]
+            names = our_headings(having[0]) if having else []
             mend = f"use one of: {', '.join(names)}" if names else "`thread-reader ledger export --all` shows them"
             raise UsageError(f"The ledger has no column “{ours}” there; {mend}.")
 
