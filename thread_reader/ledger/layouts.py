@@ -131,6 +131,13 @@ class Finder:
                 found.append(((titled, table is self.only, layout.strength), layout))
         return max(found, key=lambda each: each[0])[1] if found else None
 
+    @staticmethod
+    def _start(lines: Grid, header: int, title: int | None, table: Table) -> int:
+        """A lone cell that follows straight on from the table above is its last row, unless it names this one."""
+        if title is None or (any(lines[title - 1]) and not is_called(table, _filled(lines[title])[0])):
+            return header
+        return title
+
     def layouts(self, tab: Tab) -> list[Layout]:
         """A further table starts below an empty line or a title."""
         lines, found = tab.lines, list[Layout]()
@@ -146,7 +153,7 @@ class Finder:
                 if new and (last is None or (new.strength > 1 and line != lines[last.header])):
                     # A single heading was a title, unless it stands over a list of players.
                     unsure &= not (last and last.table == REALMS != new.table and index > last.header + 2)
-                    start = 0 if unsure else index if title is None else title
+                    start = 0 if unsure else self._start(lines, index, title, self.tables[new.table])
                     found[-1 if unsure else len(found) :] = [replace(new, header=index, start=start)]
             title = index if len(_filled(line)) == 1 else None
         ends = [*(layout.start for layout in found[1:]), len(lines)]
