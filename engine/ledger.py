@@ -150,7 +150,7 @@ class Ledger:
     def sorted_rows(self, table: str) -> list[Row]:
         return sorted(self.rows(table), key=lambda row: _in_order(row.key))
 
-    def where(self, table: str, column: str, value: Value) -> list[Row]:
+    def where(self, table: str, column: str, value: Value | None) -> list[Row]:
         if (table, column) not in self._indexes:
             index = self._indexes[table, column] = defaultdict(list)
             for row in self.sorted_rows(table):

@@ -32,6 +32,12 @@ class Order:
             return "resist" if self.says("allow") and self.says("not") else "allow"
         return "resist" if self.says("resist") else "support" if self.says("support") and not self.says("not") else None
 
+    @property
+    def is_general(self) -> bool:
+        """Whether it could be about any action. "Accept Pottery from Slag" names none, but is not."""
+        about_else = self.under or self.says("allow", "give", "receive", "passage", "duel")
+        return not self.terms.actions and not about_else
+
 
 def orders_of(turn: Turn) -> Iterator[Order]:
     """Those of a late or void post do not count."""
@@ -52,7 +58,7 @@ def best_order(
     fits = []
     for index, (order, named) in enumerate(orders):
         terms, excepts = order.terms, order.says("except")
-        general = not terms.actions and bool(order.says("everything") or named or terms.regions)
+        general = order.is_general and bool(order.says("everything") or named or terms.regions)
         aimed_elsewhere = (terms.regions and region not in terms.regions) or (
             slot and terms.slots and slot not in terms.slots
         )

@@ -1,7 +1,7 @@
 """Realms that succeed on the same target in one round: the highest total gains it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from engine.deed import Deed
 from engine.findings import Verdict
@@ -58,3 +58,21 @@ def settle_rivals(deeds: Sequence[Deed]) -> None:
             bids[deed.prize].append(deed)
     for contenders in bids.values():
         outbid(contenders)
+
+
+def settle_clashes(claims: Sequence[tuple[Deed, Hashable | None]]) -> None:
+    """The rules give no order to actions of different kinds that change one thing, so the GM picks."""
+    clashes = defaultdict(list)
+    for deed, asset in claims:
+        if deed.won and asset:
+            clashes[asset].append(deed)
+    for deeds in (deeds for deeds in clashes.values() if len({deed.player for deed in deeds}) > 1):
+        options = {f"{deed.entry.rule.name} by {deed.name}": deed for deed in deeds}
+        given = [name for name, deed in options.items() if deed.ruled]
+        text = f"Several actions succeed on the target of “{deeds[0].action.deed}”. Which takes effect?"
+        answer = deeds[0].sitting.owed.ask(("clash", *(deed.key for deed in deeds)), text, *(given or options))
+        for deed in deeds:
+            if answer is None:
+                deed.wait("the GM, since another action has the same target")
+            elif options[answer].player != deed.player:
+                deed.find("lost-contest", "info", "Another action on the same target takes effect.", Verdict.FAILURE)

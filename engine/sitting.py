@@ -54,6 +54,9 @@ class Sitting:
     def deed(self, turn: Turn, entry: Entry) -> Deed:
         return Deed(self, turn, entry)
 
+    def check(self, deed: Deed) -> None:
+        deed.check()
+
     def contests(self) -> None:
         """What needs all the deeds at once."""
         settle_rivals(self.deeds)
@@ -146,7 +149,7 @@ class Sitting:
             self.each(helpers, self._throw)
             self.judge()
         self.each((deed for deed in self.deeds if not deed.helps), self._throw)
-        self.each(self.deeds, lambda deed: deed.check())
+        self.each(self.deeds, self.check)
         self.judge()
         self.each((deed for deed in self.deeds if deed.stands and not deed.ruled), lambda deed: deed.contest())
         self.judge()

@@ -10,6 +10,7 @@ from grammar.body import Line
 from grammar.cues import Cues
 from grammar.details import read_details
 from grammar.dice import find_rolls
+from grammar.head import read_head
 from grammar.naming import catalogue
 from grammar.phrases import Phrase, grammar
 from grammar.vocabulary import Vocabulary
@@ -101,10 +102,18 @@ def _with_units_implied(line: str) -> str:
     )
 
 
+def _without_head(line: str, vocabulary: Vocabulary) -> str:
+    """The number of a line is no region, and the tier in its tag no score."""
+    words = lexicon(vocabulary).words(line)
+    head = read_head(words)
+    start = head.after_marker if head.tag == "loose" else head.end
+    return line[words[start].start :] if 0 < start < len(words) else line
+
+
 @lru_cache(maxsize=20_000)
 def read_terms(text: str, vocabulary: Vocabulary) -> Terms:
     """`text` may have several lines."""
-    lines = [line[:_LONGEST] for line in text.split("\n")[:40]]
+    lines = [_without_head(line[:_LONGEST], vocabulary) for line in text.split("\n")[:40]]
     rows = [lexicon(vocabulary).words(_with_units_implied(line)) for line in lines]
     scans = [_scan(words) for words in rows]
     phrases = [phrase for scan in scans for phrase in scan]
@@ -115,7 +124,9 @@ def read_terms(text: str, vocabulary: Vocabulary) -> Terms:
         text=text,
         says=frozenset(hit.meaning for words in rows for hit in _cues(vocabulary).find(words)),
         actions=frozenset(catalogue(vocabulary).mentions(first) or catalogue(vocabulary).hinted(first)),
-        attribute=next((word.attribute for word in first if word.is_a("ATTRIBUTE")), None),
+        attribute=next(
+            (word.attribute for word in lexicon(vocabulary).words(text[:_LONGEST]) if word.is_a("ATTRIBUTE")), None
+        ),
         regions=tuple(details.regions),
         slots=tuple(details.slots),
         total=next(iter(details.totals), details.roll.total if details.roll else None),

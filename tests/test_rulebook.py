@@ -3,7 +3,7 @@ import pytest
 from tests.rulebook import Play, cases, describe, misses
 
 
-@pytest.mark.parametrize("case", cases(), ids=lambda case: f"{case.pack} {case.title}")
+@pytest.mark.parametrize("case", list(cases()), ids=lambda case: f"{case.pack} {case.title}")
 def test_a_round_goes_as_its_case_says(case):
     play = Play(case)
     assert {kind for blocks in case.rounds for kind, _, _ in blocks} & {"verdicts", "findings", "after", "news"}

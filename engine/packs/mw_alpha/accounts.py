@@ -1,0 +1,141 @@
+"""Holds what a player adds to an action's roll against the ledger."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from engine.dice.modifiers import Account, account_for
+from engine.findings import Verdict
+
+if TYPE_CHECKING:
+    from engine.packs.mw_alpha.act import Act
+
+
+class Reckoning:
+    """`may` is what the player is free to add. Each step moves its part to `due` or `barred` where the ledger knows."""
+
+    def __init__(self, act: "Act") -> None:
+        self.act, self.sitting, self.on = act, act.sitting, act.occasion
+        self.posted = account_for(act.entry, act.turn)
+        self.may, self.barred = dict(self.posted.bonuses), dict[str, int]()
+        self.due = [*self.sitting.modifiers.standing(self.on), *act.bonuses()]
+
+    def _names(self, source: str) -> bool:
+        """Whether the post ties a bonus to this very action."""
+        act = self.act
+        orders = (order for reading in act.turn.readings for order in reading.non_actions if not order.supports)
+        tied = (bonus for order in orders if act.action.id in order.mentions for bonus in order.bonuses)
+        return any(bonus.source == source for bonus in (*act.action.bonuses, *tied))
+
+    def _bar(self, source: str, why: str) -> None:
+        value = self.may.pop(source, 0)
+        if value and self._names(source):
+            self.barred[why] = value
+
+    def treasure(self) -> None:
+        act, purse = self.act, self.sitting.purse
+        wanted, left = self.may.get("treasure", 0), purse.left(act.player, "treasure")
+        allowed = min(
+            wanted, act.held.by_title("treasure_on_a_roll", act.player) or wanted, wanted if left is None else left
+        )
+        if not allowed:
+            self._bar("treasure", "no treasure was left from the round's opening")
+        elif self._names("treasure"):
+            self.may["treasure"] = act.treasure = allowed
+            self.barred |= (
+                {f"at most {allowed} treasure can go on this roll": wanted - allowed} if wanted > allowed else {}
+            )
+            purse.draw(act.player, "treasure", allowed)
+
+    def technology(self) -> None:
+        modifiers = self.sitting.modifiers
+        if modifiers.knows_technologies(self.act.player):
+            if modifiers.technologies(self.on):
+                self.may.pop("technology", None)
+            self._bar("technology", "no working technology of the realm's helps this roll")
+
+    def artifact(self) -> None:
+        act, modifiers = self.act, self.sitting.modifiers
+        named = modifiers.named_artifacts(act.player, act.terms.text)
+        serving = modifiers.artifacts(self.on, named)
+        if serving and (named or self._names("artifact")):
+            self.may["artifact"] = sum(
+                value for _, value in modifiers.use(act.player, serving if named else serving[:1])
+            )
+        elif serving:
+            self.may["artifact"] = sum(row.number("bonus") or 1 for row in serving)
+        elif "artifacts" in act.ledger.kept and all(
+            row.items("applies_to") for row in act.held.of_realm("artifacts", act.player)
+        ):
+            self._bar("artifact", "no artifact of the realm's can serve this roll")
+
+    def aid(self) -> None:
+        act, value = self.act, self.act.pack.bonuses["aid"].value
+        prayers = [d for d in self.sitting.acts("seek-aid") if d.aids(act)]
+        heard = [prayer for prayer in prayers if prayer.stands and not self._came_after(prayer)]
+        if act.action.id in act.turn.realm.aided or not prayers:
+            return
+        if not heard:
+            late = any(prayer.verdict is not Verdict.FAILURE and prayer.stands for prayer in prayers)
+            self._bar("aid", "Seek Aid was rolled after this roll" if late else "Seek Aid did not succeed")
+        elif any(prayer.player != act.player and prayer.won for prayer in heard):
+            self.may.pop("aid", None)
+            self.due.append(("aid", value))
+
+    def _came_after(self, prayer: "Act") -> bool:
+        aid, own = (self.sitting.dice.match(act.entry, act.turn).roll for act in (prayer, self.act))
+        return aid is not None and own is not None and aid.at > own.at
+
+    def support(self) -> None:
+        act, value = self.act, self.act.pack.bonuses["support"].value
+        entitled = act.supporters()
+        orders = (
+            {player: self.sitting.order_on(act, player, act.slot) for player in self.sitting.turns}
+            if entitled != []
+            else {}
+        )
+        giving = [player for player, order in orders.items() if order and order.stance == "support"]
+        if entitled is None:
+            self.may |= {"support": value} if set(giving) - {act.player} else {}
+        elif set(giving) & set(entitled):
+            self.may.pop("support", None)
+            self.due.append(("support", value))
+        elif act.player in entitled:
+            self.may["support"] = value
+        elif self.sitting.closed or not entitled:
+            self._bar("support", "no realm that may support this has posted its support")
+
+    def _base(self) -> Account:
+        act, posted = self.act, self.posted
+        if act.entry.veil and (not act.entry.rule.by_hero or act.pack.chosen("secret_quest_stat") == "intrigue"):
+            score, sure = act.turn.score(act.entry.attribute)
+            return replace(posted, base_name=str(act.entry.attribute).title(), base=score, exact=sure)
+        if self.on.hero and (score := act.ledger.row("heroes", self.on.hero).number("score")):
+            return replace(posted, base_name=self.on.hero, base=score, exact=True)
+        if act.entry.rule.by_hero:
+            return replace(posted, base=None) if act.entry.veil else posted
+        if act.says("liege") and not act.entry.rule.special and act.action.id != "break-vassalage":
+            lent = self.sitting.modifiers.liege_score(act.player, act.entry.attribute or "")
+            if lent or act.realm.text("liege") is None:
+                return replace(posted, base_name=f"liege's {posted.base_name}", base=lent, exact=True)
+        return posted
+
+    def _improved(self) -> bool | None:
+        modifiers, act = self.sitting.modifiers, self.act
+        own, logged = modifiers.improved(self.on), self.sitting.dice.match(act.entry, act.turn).roll
+        roll = logged.roll if logged else act.action.roll
+        borrows = not own and roll is not None and roll.dice == act.pack.settings.improved_dice
+        return own if not borrows or (lent := modifiers.borrowed_identity(self.on)) is False else lent
+
+    def account(self) -> Account:
+        for step in (self.treasure, self.technology, self.artifact, self.aid, self.support):
+            step()
+        act = self.act
+        known = self.sitting.modifiers.knows_technologies(act.player) and "artifacts" in act.ledger.kept
+        return replace(
+            self._base(),
+            bonuses=tuple(self.may.items()),
+            slack=0 if known else self.posted.slack,
+            due=tuple(self.due),
+            barred=tuple(self.barred.items()),
+            improved=self._improved(),
+        )

@@ -1,0 +1,266 @@
+"""What all MW Alpha actions share: a place, modifiers, a defender, a consent."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from engine.deed import Deed
+from engine.dice.modifiers import Account
+from engine.directory import named_row
+from engine.findings import Finding, Verdict
+from engine.ledger import Row
+from engine.outcome import by_total
+from engine.owed import Parts, Sum
+from engine.packs.mw_alpha.accounts import Reckoning
+from engine.packs.mw_alpha.modifiers import Occasion
+from engine.packs.mw_alpha.resisting import SideRoll, resistance
+from engine.pen import SOMEONE, Pen
+from engine.tables import Value
+from engine.turn import Entry, Turn
+from engine.unknowns import negated
+from grammar.orders import given_name
+
+if TYPE_CHECKING:
+    from engine.packs.mw_alpha.round import Round
+
+_FLOOR = 12
+
+
+def carry(pen: Pen, row: Row, column: str, item: str) -> None:
+    """Adds to a list that only play fills, so that it is always whole."""
+    pen.set(row, column, tuple(dict.fromkeys((*pen.now(row).items(column), item))))
+
+
+def hand_region(pen: Pen, region: Row, player: str) -> None:
+    former = pen.ledger.row("realms", pen.now(region).text("owner"))
+    pen.set(region, "owner", player)
+    if pen.ledger.has(former) and former.name != player:
+        carry(pen, former, "lost_regions", region.name)
+        if former.holds("capital", region.name):
+            pen.set(former, "capital", "")
+
+
+def unsettle(pen: Pen, region: Row) -> None:
+    """A second cause of unrest never makes a rebellion."""
+    if region.name and not pen.now(region).holds("unrest", "rebellion"):
+        pen.set(region, "unrest", "unrest")
+
+
+class Act(Deed):
+    sitting: "Round"
+
+    def __init__(self, sitting: "Round", turn: Turn, entry: Entry) -> None:
+        super().__init__(sitting, turn, entry)
+        self.held, self.figures = sitting.held, sitting.pack.figures
+        self.region, self.slot = self.action.region, self.action.slot
+        self.treasure = 0
+        self.prepare()
+
+    def prepare(self) -> None:
+        """Fills in what the line leaves to be understood."""
+
+    @property
+    def place(self) -> Row:
+        return self.held.region(self.region)
+
+    @property
+    def owner(self) -> str | None:
+        return self.place.text("owner")
+
+    @property
+    def hero(self) -> Row | None:
+        return None
+
+    @property
+    def asset(self) -> Hashable | None:
+        """What actions of different kinds could each be changing in one round."""
+        return None
+
+    @property
+    def occasion(self) -> Occasion:
+        hero = self.hero
+        return Occasion(
+            self.player, self.action.id, self.entry.attribute, self.region, hero=hero.name if hero else None
+        )
+
+    @cached_property
+    def given_name(self) -> str | None:
+        return given_name(self.action.deed, self.pack.vocabulary)
+
+    @property
+    def earlier(self) -> list["Act"]:
+        """The turn's actions of this kind that come before it."""
+        twins = self.sitting.acts(self.action.id, self.player)
+        return twins[: twins.index(self)]
+
+    def bonuses(self) -> Parts:
+        """What the ledger adds to this kind of action alone."""
+        return ()
+
+    def supporters(self) -> list[str] | None:
+        """The realms whose support counts. None if that is not known."""
+        return []
+
+    def aids(self, other: "Act") -> bool:
+        return False
+
+    def account(self) -> Account:
+        return Reckoning(self).account() if self.entry.rule.rolled else super().account()
+
+    def rule_as(self, **changes: Any) -> None:
+        self.entry = replace(self.entry, rule=replace(self.entry.rule, **changes))
+
+    def as_second_step(self) -> None:
+        self.rule_as(second_step_unrolled=True)
+        self.entry = replace(self.entry, action=replace(self.action, step=(2, 2)), targets=(None, None))
+
+    def only_region(self, candidates: list[Row]) -> None:
+        """A line that names no region means the only one that it could."""
+        if self.region is None:
+            named = named_row(
+                self.action.deed,
+                [Row(r.table, (str(r.text("name")), r.name), {}) for r in candidates if r.text("name")],
+            )
+            self.region = named.key[1] if named else candidates[0].name if len(candidates) == 1 else None
+            self.details |= {"where": f"region {self.region}"} if self.region else {}
+
+    def need_own_region(self) -> bool:
+        return self.need(self.place.holds("owner", self.player), "the region is the realm's own")
+
+    def need_explored(self) -> bool:
+        unexplored = self.place.holds("kind", "unexplored")
+        return self.need(
+            True
+            if unexplored is None and self.ledger.has(self.place) and self.held.maps("owner")
+            else negated(unexplored),
+            "the region is explored",
+        )
+
+    def need_language(self, region: str | None) -> None:
+        if continent := self.sitting.modifiers.foreign_continent(self.player, region):
+            self.need(
+                self.realm.lists("languages", continent), f"the realm has finished the language project for {continent}"
+            )
+
+    def unclear(self, lacks: str) -> None:
+        """The action waits until the player or the GM supplies something."""
+        self.find("order-unclear", "info", f"The line does not make {lacks} clear.")
+        self.wait(lacks)
+
+    def need_roll(self) -> None:
+        """For a second step, which is rolled only if it is contested."""
+        self.find("roll-missing", "info", "Another realm contests this, so it needs a roll.", Verdict.PENDING)
+
+    def ask(self, topic: str, text: str, *options: str) -> str | None:
+        return self.sitting.owed.ask((topic, *self.key), text, *options)
+
+    def roll(self, topic: str, dice: str, *parts: tuple[str, int]) -> int | None:
+        made = self.sitting.owed.roll(
+            (topic, *self.key), f"{topic} ({self.public_name})", dice, parts, private=bool(self.entry.veil)
+        )
+        self.sums += [made] if made else []
+        return made.total if made else None
+
+    @property
+    def public_name(self) -> str:
+        return f"{self.name}, {self.entry.rule.name}" + f" in region {self.region}" * bool(self.region)
+
+    def put(self, pen: Pen, **cells: Value | None) -> None:
+        """Writes in the region's row, if the line names one."""
+        if self.region:
+            pen.fill(self.place, **cells)
+
+    def veiled(self, pen: Pen) -> Pen:
+        """For what would give away the author of a secret action."""
+        return replace(pen, hidden=bool(self.entry.veil))
+
+    def tell_other(self, player: str, what: str) -> None:
+        if not self.sitting.closed and not self.entry.veil:
+            self.sitting.note(player, Finding("unanswered", "info", f"{self.name} {what}"))
+
+    def consent(self, player: str | None, what: str) -> bool | None:
+        """Whether another realm agrees. The GM is asked where its post may say so in words that were not read."""
+        order = self.sitting.order_on(self, player, self.slot)
+        if order and (order.terms.actions or self.player in self.sitting.named_in(order)):
+            return order.stance != "resist"
+        name = self.ledger.realm_name(player) if player else "the other realm"
+        self.tell_other(player or "", f"needs your consent to {what}.")
+        turn = self.sitting.turns.get(player or "")
+        texts = [passage.text for post in turn.posts for passage in post.reading.passages] if turn else []
+        if (
+            self.sitting.closed
+            and turn
+            and not any(self.player in self.sitting.directory.all_players(text, player) for text in texts)
+        ):
+            return False
+        answer = self.ask(f"consent {player}", f"Has {name} agreed to {what} by {self.name}?", "yes", "no")
+        return None if answer is None else answer == "yes"
+
+    def by_consent(self, agreed: bool | None, whose: str) -> None:
+        self.decide(
+            {True: Verdict.SUCCESS, False: Verdict.FAILURE, None: Verdict.PENDING}[agreed], f"the consent of {whose}"
+        )
+
+    def is_resisted(self, player: str, hidden: bool = False) -> bool | None:
+        """By the defender's standing order, or else by the game's rule for silence. None until the close."""
+        if order := self.sitting.order_on(self, player, self.slot):
+            return order.stance == "resist"
+        resists = self.pack.chosen(f"silent_defender_{self.action.id.replace('-', '_')}") != "allows"
+        if not hidden:
+            silence = "the GM will roll for you" if resists else "it is not resisted"
+            where = f" in region {self.region}" * bool(self.region)
+            self.tell_other(
+                player, f"has ordered {self.entry.rule.name}{where} against you. If you say nothing, {silence}."
+            )
+        return None if resists and not self.sitting.closed else resists
+
+    def defence(
+        self,
+        player: str,
+        attribute: str,
+        *parts: tuple[str, int],
+        base: tuple[str, int | None] = ("", None),
+        hidden: bool = False,
+    ) -> Sum | None:
+        """`hidden` is for a defender whose stake the players do not know of."""
+        self.details["other"] = name = SOMEONE if hidden else self.ledger.realm_name(player)
+        label = f"Resist: {name} against {self.public_name}"
+        against = SideRoll(("resist", *self.key), label, player, base, parts, private=hidden or bool(self.entry.veil))
+        on = Occasion(player, self.action.id, attribute, self.region, resisting=True)
+        made = resistance(self.sitting, on, self.sitting.order_on(self, player, self.slot), against)
+        return Sum(label, made.total) if made and hidden else made
+
+    def against(self, defence: Sum | None) -> None:
+        """The defender takes a tie, and any target number must be met as well."""
+        total, floor = self.throw.total, _FLOOR * (self.pack.chosen("opposed_floor") == "all")
+        self.sums += [defence] if defence else []
+        if total is None or defence is None:
+            self.wait("its roll" if total is None else "the defender's roll")
+        elif total <= defence.total:
+            self.find("lost-contest", "info", f"The defender has {defence.total}, against {total}.", Verdict.FAILURE)
+        elif total < floor:
+            self.find("target-missed", "info", f"The total of {total} is under the target of {floor}.", Verdict.FAILURE)
+        else:
+            self.decide(by_total(self.entry, total) or Verdict.SUCCESS)
+
+    def unopposed(self) -> None:
+        total = self.throw.total
+        if total is not None and (verdict := by_total(self.entry, total)):
+            self.decide(verdict)
+
+    def defender(self, known: str | None) -> str | None:
+        """The realm that resists: by the ledger, or else as the line names it. If neither says, the GM must."""
+        if known and self.held.is_player(known):
+            return known
+        if known is None and self.other:
+            return self.other
+        if known is None:
+            self.wait("the defender's roll, and the tables do not say who defends")
+        elif answer := self.ask(
+            "unowned", f"No realm defends against {self.public_name}. Does it succeed?", "yes", "no"
+        ):
+            self.decide(Verdict.SUCCESS if answer == "yes" else Verdict.FAILURE)
+        else:
+            self.wait("the GM, since no realm defends")
+        return None

@@ -1,0 +1,131 @@
+"""Borders, and the ways from one region to another."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from engine.packs.mw_alpha.holdings import Holdings
+from engine.tables import region_name
+from engine.unknowns import all_of, any_of
+
+
+@dataclass(frozen=True)
+class Step:
+    """The crossing of a border into a region. A plain border's kind is empty."""
+
+    region: str
+    border: str
+
+
+class Atlas:
+    def __init__(self, held: Holdings) -> None:
+        self.held, self.figures = held, held.figures
+
+    def _kind(self, text: str) -> str:
+        words = self.figures["border_words"]
+        return next((str(kind) for kind in words if any(word in text.casefold() for word in words[kind])), "")
+
+    @cached_property
+    def borders(self) -> defaultdict[str, dict[str, str]]:
+        """A border need be listed on only one of its sides."""
+        borders: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        for row in self.held.ledger.sorted_rows("regions"):
+            for text in row.items("borders"):
+                if other := region_name(text):
+                    kind = self._kind(text) or borders[other].get(row.name, "")
+                    borders[row.name][other] = borders[other][row.name] = kind
+        return borders
+
+    def is_charted(self, player: str) -> bool:
+        regions = self.held.regions(player)
+        return bool(regions) and all(self.borders[region.name] for region in regions)
+
+    def can_cross(self, player: str, border: str) -> bool | None:
+        if border not in self.figures["border_distance"]:
+            return True
+        opens = any(
+            self._kind(text) == border for row in self.held.technologies(player) for text in row.items("crosses")
+        )
+        return opens or (False if self.held.realm(player).is_whole("technologies") else None)
+
+    def touches(self, player: str, region: str | None) -> bool | None:
+        """Whether the region is the realm's, or lies over a border that it can cross."""
+        own = {row.name for row in self.held.regions(player)}
+        if region in own:
+            return True
+        if region is None or not self.is_charted(player):
+            return None
+        return any_of(self.can_cross(player, kind) for other, kind in self.borders[region].items() if other in own)
+
+    def has_coast(self, player: str) -> bool | None:
+        regions = self.held.regions(player)
+        return any(region.flag("coastal") for region in regions) if regions and self.held.maps("coastal") else None
+
+    def shares_coast(self, player: str, region: str | None) -> bool | None:
+        coastal = self.held.region(region).flag("coastal")
+        return all_of((self.has_coast(player), False if coastal is None and self.held.maps("coastal") else coastal))
+
+    def groups(self, player: str, regions: Collection[str]) -> Iterator[set[str]]:
+        """The contiguous parts of some regions. Deep water always parts them."""
+        left = set(regions)
+        while left:
+            group, edge = set[str](), [min(left)]
+            while edge:
+                group.add(region := edge.pop())
+                near = self.borders[region].items()
+                edge += [
+                    other
+                    for other, kind in near
+                    if other in left - group and kind != "deep" and self.can_cross(player, kind) is not False
+                ]
+            left -= group
+            yield group
+
+    def home(self, player: str) -> set[str]:
+        """Where the realm's armies lose nothing to distance."""
+        own = {row.name for each in (player, *self.held.vassals(player)) for row in self.held.regions(each)}
+        return own or set(self.held.realm(player).items("lost_regions"))
+
+    def length(self, step: Step, home: Collection[str]) -> int:
+        return 0 if step.region in home else int(self.figures["border_distance"].get(step.border, 1))
+
+    def is_open(self, player: str, step: Step) -> bool | None:
+        return not self.held.region(step.region).holds("kind", "unexplored", "special") and self.can_cross(
+            player, step.border
+        )
+
+    def shortest(self, player: str, starts: Collection[str], target: str) -> list[Step] | None:
+        """Of equally long ways, the one that crosses the fewest held regions and meets the weakest defence."""
+        home, seen = self.home(player), set[str]()
+        ways: list[tuple[int, int, int, tuple[tuple[str, str], ...], str]] = [
+            (0, 0, 0, (), start) for start in sorted(starts)
+        ]
+        while ways:
+            distance, held, _, way, region = heapq.heappop(ways)
+            if region == target:
+                return [Step(*step) for step in way]
+            for other, kind in sorted(self.borders[region].items()) if region not in seen else ():
+                step, row = Step(other, kind), self.held.region(other)
+                if other not in seen and self.is_open(player, step) is not False:
+                    guarded = other not in home and bool(row.text("owner") or row.number("natives"))
+                    defence = self.figures["border_defence"].get(kind, 0)
+                    heapq.heappush(
+                        ways,
+                        (distance + self.length(step, home), held + guarded, defence, (*way, (other, kind)), other),
+                    )
+            seen.add(region)
+        return None
+
+    def along(self, starts: Collection[str], course: Sequence[str]) -> tuple[list[Step], bool | None]:
+        """The steps of a stated course, and whether each region on it borders the last."""
+        if course[0] not in starts:
+            near = sorted(set(starts) & set(self.borders[course[0]]))
+            course = [*near[:1], *course] if near or len(course) > 1 else ["", *course]
+        joined = all_of(
+            after in self.borders[before] or (False if self.borders[before] and self.borders[after] else None)
+            for before, after in pairwise(course)
+        )
+        return [Step(after, self.borders[before].get(after, "")) for before, after in pairwise(course)], joined

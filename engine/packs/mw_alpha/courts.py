@@ -1,0 +1,96 @@
+"""Identities, embassies and the ends of vassalage."""
+
+from engine.findings import Verdict
+from engine.packs.mw_alpha.act import Act, unsettle
+from engine.packs.mw_alpha.modifiers import Occasion
+from engine.packs.mw_alpha.resisting import SideRoll, resistance, thrown
+from engine.pen import Pen
+from engine.tables import NOBODY
+from engine.unknowns import negated
+from grammar.orders import read_terms
+
+_RETALIATION = 12
+
+
+def roll_named(act: Act, text: str) -> str | None:
+    """The kind of roll that a new identity or bonus is for, as the tables write it."""
+    terms = read_terms(text, act.pack.vocabulary)
+    rolled = [rule.name for name in sorted(terms.actions) if (rule := act.pack.actions[name]).rolled]
+    return "resist " * ("resisting" in terms.says) + rolled[0] if len(rolled) == 1 else None
+
+
+class Identity(Act):
+    def check(self) -> None:
+        self.need(
+            bool(roll_named(self, self.terms.text)) or not self.says("battle", "maneuver"),
+            "it is for neither maneuvering nor battle",
+            sure=False,
+        )
+
+    def land(self, pen: Pen) -> None:
+        pen.set(self.realm, "identity", roll_named(self, self.terms.text))
+
+
+class PermanentIdentity(Act):
+    @property
+    def fresh(self) -> list[Act]:
+        return [act for act in self.sitting.acts("cultural-identity", self.player) if act.stands]
+
+    def contest(self) -> None:
+        self.need(
+            bool(self.fresh) or negated(self.realm.holds("identity", NOBODY)), "the realm has a cultural identity"
+        )
+
+    def land(self, pen: Pen) -> None:
+        identity = pen.now(self.realm).text("identity")
+        pen.unless(not identity).include(self.realm, "permanent_identities", identity or "unnamed")
+        pen.set(self.realm, "identity", NOBODY)
+
+
+class Embassy(Act):
+    @property
+    def host(self) -> str | None:
+        return self.other or (self.owner if self.held.is_player(self.owner) else None)
+
+    def check(self) -> None:
+        self.need_language(self.held.realm(self.host).text("capital"))
+
+    def contest(self) -> None:
+        if self.host:
+            self.details["other"] = name = self.ledger.realm_name(self.host)
+            mutual = any(act.other == self.player for act in self.sitting.acts("embassy", self.host))
+            self.by_consent(mutual or self.consent(self.host, "an embassy"), name)
+
+    def land(self, pen: Pen) -> None:
+        if self.host:
+            self.tell = "opened" if self.won else None
+            pen.include(self.realm, "embassies", self.host)
+            pen.include(self.held.realm(self.host), "embassies", self.player)
+
+
+class BreakVassalage(Act):
+    def check(self) -> None:
+        self.need(negated(self.realm.holds("liege", NOBODY)), "the realm has a liege")
+
+    def _retaliation(self, liege: str) -> bool | None:
+        """Whether the liege puts the capital into unrest."""
+        order = self.sitting.order_on(self, liege)
+        self.details["other"] = name = self.ledger.realm_name(liege)
+        if not order or order.stance != "resist":
+            self.tell_other(liege, "is breaking its vassalage. You may object, and roll Diplomacy against it.")
+            return False if order or self.sitting.closed else None
+        side = SideRoll(("object", *self.key), f"Resist: {name} against {self.public_name}", None, ("", None))
+        theirs = resistance(self.sitting, Occasion(liege, self.action.id, "diplomacy", resisting=True), order, side)
+        base = "Diplomacy", self.sitting.score(self.player, "diplomacy")
+        ours = thrown(self.sitting, SideRoll(("leave", *self.key), f"Parting: {self.public_name}", None, base))
+        self.sums += [made for made in (ours, theirs) if made]
+        return theirs.total > ours.total and theirs.total >= _RETALIATION if ours and theirs else None
+
+    def land(self, pen: Pen) -> None:
+        liege = self.realm.text("liege") or self.other
+        pen.set(self.realm, "liege", NOBODY)
+        upset = self._retaliation(liege) if liege else None
+        if upset is not False and liege:
+            unsettle(pen.unless(upset is None), self.held.region(self.realm.text("capital")))
+        if upset is not None and self.verdict is Verdict.SUCCESS:
+            self.tell = "unrest" if upset else "peaceful"

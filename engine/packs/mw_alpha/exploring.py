@@ -1,0 +1,183 @@
+"""Missions, expeditions and quests."""
+
+from functools import cached_property
+
+from engine.directory import named_row, named_rows
+from engine.findings import Verdict
+from engine.ledger import Row, Source
+from engine.overruling import action_anchor
+from engine.owed import Parts
+from engine.packs.mw_alpha.act import Act, carry, unsettle
+from engine.packs.mw_alpha.modifiers import Occasion
+from engine.packs.mw_alpha.resisting import SideRoll, resistance, thrown
+from engine.pen import Pen
+from engine.sheets import as_value
+from engine.unknowns import any_of
+
+_QUEST_AID = 2
+
+
+class Exploration(Act):
+    follow_up = ""
+
+    @property
+    def is_great(self) -> bool:
+        return self.verdict is Verdict.GREAT_SUCCESS
+
+    def check(self) -> None:
+        if self.region and self.ledger.has(self.place):
+            explored = self.place.holds("kind", "populated", "wilderness") or self.owner
+            self.need(not explored, "the region is unexplored", sure=False)
+        self.need(self.within_reach(), "the region lies next to where it must")
+
+    def within_reach(self) -> bool | None:
+        return (
+            self.sitting.atlas.touches(self.player, self.region)
+            if self.sitting.atlas.borders[self.region or ""]
+            else None
+        )
+
+    def reveal(self, pen: Pen) -> None:
+        """Enters what the GM says was found."""
+        anchor = action_anchor(self.entry, self.turn)
+        found = [ruling for ruling in self.turn.rulings if ruling.kind == "found" and ruling.anchor.same(anchor)]
+        for ruling in found if self.won else ():
+            self.region, terms = ruling.terms["region"], ruling.terms
+            gm = Pen(pen.ledger, Source("ruling", ruling.round, str(ruling.id)))
+            unowned = {"owner": ""} if gm.now(self.place).text("owner") is None else {}
+            self.put(gm, **unowned | {name: as_value(value) for name, value in terms["cells"].items()})
+            if gm.now(self.place).holds("kind", "unexplored"):
+                gm.set(self.place, "kind", None)
+            resource = gm.now(self.place).text("resource")
+            told = terms.get("text") or f"region {self.region}" + f", with its {resource}" * bool(resource)
+            self.details["found"], self.tell = told.rstrip("."), "found-great" if self.is_great else "found"
+        if self.region and self.follow_up:
+            carry(pen, self.realm, "follow_ups", f"{self.follow_up} {self.region}")
+
+
+class Mission(Exploration):
+    follow_up = "establish-claim"
+
+    def contest(self) -> None:
+        earlier = any(act.verdict is Verdict.GREAT_SUCCESS for act in self.earlier)
+        if self.is_great and (earlier or self.sitting.has_claimed(self.player, "mission")):
+            self.decide(Verdict.SUCCESS)
+
+    def land(self, pen: Pen) -> None:
+        self.reveal(pen)
+        if self.is_great:
+            carry(pen, self.realm, "claims_made", "mission")
+            # Until the GM says which region it is, the realm has a claim that the list cannot name.
+            pen.unless(not self.region).include(self.realm, "claims", self.region or "unnamed")
+
+
+class Expedition(Exploration):
+    follow_up = "buyout"
+
+    def land(self, pen: Pen) -> None:
+        self.reveal(pen)
+        if self.is_great or not self.won:
+            pen.add(self.realm, "treasure", 1)
+
+
+class Quest(Exploration):
+    @cached_property
+    def hero(self) -> Row | None:
+        heroes = self.held.of_realm("heroes", self.player)
+        named = named_rows(self.terms.text, heroes)
+        first = min(named, key=lambda row: self.terms.text.find(row.name) % 10_000, default=None)
+        return first or (heroes[0] if len(heroes) == 1 and "heroes" in self.ledger.kept else None)
+
+    @property
+    def helps(self) -> bool:
+        return self.says("aid") and "aid from" not in self.terms.text.casefold()
+
+    @property
+    def is_errant(self) -> bool:
+        return not self.says("epic") and (self.says("errant") or bool(self.owner))
+
+    @cached_property
+    def companions(self) -> list["Quest"]:
+        """The heroes sent to aid, if this line accepts them by their own or their realm's name."""
+        text, named = self.terms.text, self.sitting.directory.all_players(self.terms.text, self.player)
+        aiding = (act for act in self.sitting.acts("quest") if isinstance(act, Quest) and act.helps and not self.helps)
+        return [act for act in aiding if act.player in named or (act.hero and named_row(text, [act.hero]))]
+
+    def prepare(self) -> None:
+        if self.helps:
+            self.aim(self.entry.rule.tn)
+
+    def bonuses(self) -> Parts:
+        return tuple(
+            (f"aid of {act.hero.name if act.hero else act.name}", _QUEST_AID) for act in self.companions if act.won
+        )
+
+    def within_reach(self) -> bool | None:
+        near = self.sitting.atlas.borders[self.region or ""]
+        return any_of(not self.held.region(other).holds("kind", "unexplored") for other in near) if near else None
+
+    def check(self) -> None:
+        heroes, hero = self.held.of_realm("heroes", self.player), self.hero
+        taken = [act.hero for act in self.earlier]
+        if hero:
+            self.details["thing"] = hero.name
+            self.need(not hero.holds("status", "lost", "captured") and hero not in taken, f"{hero.name} is free to go")
+        else:
+            free = [row for row in heroes if not row.holds("status", "lost", "captured")]
+            self.need(
+                len(free) > len(taken) or (False if "heroes" in self.ledger.kept else None), "the realm has a free hero"
+            )
+        if self.is_errant:
+            self.need_explored()
+        elif not (self.helps or self.says("epic")):
+            super().check()
+
+    def contest(self) -> None:
+        order = self.sitting.order_on(self, self.owner) if self.is_errant and self.owner != self.player else None
+        if self.says("epic") and not self.helps:
+            self.decide(Verdict.GM_DECIDES)
+        elif order and order.stance == "resist" and not self.helps:
+            private, label = (
+                bool(self.entry.veil),
+                f"Resist: {self.ledger.realm_name(order.player)} refuses {self.public_name}",
+            )
+            on = Occasion(order.player, "quest", "diplomacy", self.region, resisting=True)
+            refusal = resistance(
+                self.sitting, on, order, SideRoll(("refuse", *self.key), label, None, ("", None), private=private)
+            )
+            base = "Diplomacy", self.sitting.score(self.player, "diplomacy")
+            entry = thrown(
+                self.sitting, SideRoll(("enter", *self.key), f"Entry: {self.public_name}", None, base, private=private)
+            )
+            self.sums += [made for made in (entry, refusal) if made]
+            if not (entry and refusal):
+                self.wait("the rolls on whether the hero may enter")
+            elif refusal.total > entry.total:
+                self.tell = "refused"
+                self.decide(Verdict.FAILURE)
+
+    def land(self, pen: Pen) -> None:
+        if self.helps:
+            self.tell = "aids" if self.won else None
+        elif self.is_errant:
+            loot = self.roll("Loot", "1d4") if self.is_great else 1
+            party = [self, *(act for act in self.companions if act.verdict is not Verdict.INVALID)]
+            share, odd = divmod(loot or len(party), len(party))
+            for act in party:
+                self.veiled(pen).unless(loot is None).add(act.realm, "treasure", share + odd * (act is self))
+            unsettle(pen, self.place)
+            self.tell, self.details["loot"] = "errant" if self.won else None, str(loot or "")
+        elif not self.says("epic"):
+            self.reveal(pen)
+            for act in (self, *self.companions) if self.is_great or not self.won else ():
+                pen.add(act.realm, "units", 1)
+
+    def fall(self, pen: Pen) -> None:
+        if self.helps or self.says("epic") or self.tell == "refused":
+            return
+        if self.is_errant:
+            unsettle(pen, self.place)
+        for hero in (act.hero for act in (self, *self.companions) if act.hero and not self.is_errant):
+            pen.set(hero, "status", "lost")
+        if not self.stands:
+            self.tell = "errant-failed" if self.is_errant else "lost"

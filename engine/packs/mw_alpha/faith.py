@@ -1,0 +1,343 @@
+"""Holy sites and orders, and who leads and follows a faith."""
+
+import re
+from collections.abc import Hashable
+from functools import cached_property
+
+from engine.findings import Verdict
+from engine.ledger import Row
+from engine.owed import Parts
+from engine.packs.mw_alpha.act import Act, unsettle
+from engine.packs.mw_alpha.courts import roll_named
+from engine.packs.mw_alpha.holdings import ORDERS, Holdings
+from engine.pen import Pen
+from engine.tables import NOBODY
+from engine.unknowns import all_of, negated
+
+_TIERS, _ENTRENCHED = (5, 10, 20, 40), 2
+
+
+def lose_order(pen: Pen, region: Row, column: str) -> None:
+    """The artifacts that an order guards vanish with it."""
+    if pen.now(region).text(column) and not any(pen.now(region).text(other) for other in ORDERS if other != column):
+        for artifact in pen.ledger.where("artifacts", "order", region.name):
+            pen.fill(artifact, realm=NOBODY, order=NOBODY)
+    pen.set(region, column, NOBODY)
+
+
+def leave_headship(pen: Pen, held: Holdings, player: str) -> None:
+    for row in held.ledger.where("faiths", "head", player):
+        if pen.now(row).holds("head", player):
+            pen.set(row, "head", NOBODY)
+
+
+class OfFaith(Act):
+    @property
+    def named_faith(self) -> str | None:
+        found = self.sitting.directory.faiths(re.split(r"(?i)\bfrom\b.*?(?=\bto\b|$)", self.action.deed)[-1])
+        return found[0] if len(found) == 1 else None
+
+    @property
+    def faith(self) -> str | None:
+        return self.held.faith(self.player) or None
+
+    @property
+    def church(self) -> Row:
+        return self.held.faith_row(self.faith)
+
+    def need_organized(self) -> bool:
+        follows = all_of((self.held.is_organized(self.faith), not self.held.is_cast_out(self.player, self.faith)))
+        return self.need(follows, "the realm follows an organized faith")
+
+    def need_head(self) -> None:
+        if self.need_organized():
+            self.need(self.church.holds("head", self.player), "the ruler is head of the faith")
+
+    def set_bonus(self, pen: Pen, faith: str | None, text: str, tier: int | None = None) -> None:
+        stated = re.search(r"\b(5|10|20|40)\b", text)
+        row = self.held.faith_row(faith)
+        tier = int(stated[1]) if stated else tier or next((t for t in _TIERS if not row.text(f"bonus_{t}")), None)
+        if faith and tier:
+            pen.set(row, f"bonus_{tier}", roll_named(self, text) if tier <= _TIERS[1] else None)
+
+    def bonus_below(self, pen: Pen, faith: str | None, tier: int | None = None) -> None:
+        for line in [line for line in (*self.action.sub_actions, *self.action.more) if "bonus" in line.casefold()][:1]:
+            self.set_bonus(pen, faith, line, tier)
+
+
+class Convert(OfFaith):
+    @property
+    def prize(self) -> Hashable | None:
+        return self.region and (self.action.id, self.region, self.slot or 1)
+
+    @property
+    def asset(self) -> Hashable | None:
+        return (self.region, "holy_site") if self.region and (self.slot or 1) == 1 else None
+
+    def supporters(self) -> list[str] | None:
+        return None if self.owner is None else [self.owner] * bool(self.owner)
+
+    @cached_property
+    def resister(self) -> str | None:
+        """The region's owner; or for two rounds, the head of the faith that cast it out."""
+        realm = self.held.realm(self.owner)
+        if realm.text("cast_out") and self.sitting.round - realm.since("cast_out") <= _ENTRENCHED:
+            head = self.held.faith_row(self.held.faith_named(realm.text("cast_out"))).text("head")
+            order = self.sitting.order_on(self, head, self.slot)
+            if order and order.stance == "resist" and head != self.player:
+                return head
+        rival = self.owner if self.held.is_player(self.owner) and self.owner != self.player else None
+        return rival if rival and self.is_resisted(rival) is not False else None
+
+    def check(self) -> None:
+        self.need_explored()
+        self.need_language(self.region)
+        self.need(not self.says("order"), "the target is no holy order", sure=False)
+        if " to " in self.action.deed and self.named_faith and self.faith:
+            self.need(self.named_faith == self.faith, "the site is won for the realm's own faith", sure=False)
+        if self.asset and self.held.is_of(self.place, "holy_site", self.faith):
+            self.need(False, "the site is not of the realm's faith already")
+        if not self.resister and (guard := self.held.order_guard(self.place)):
+            self.aim((self.entry.rule.tn or 0) + guard)
+
+    def contest(self) -> None:
+        if self.resister:
+            self.against(self.defence(self.resister, "faith", ("holy order", self.held.order_guard(self.place))))
+
+    def land(self, pen: Pen) -> None:
+        if self.asset:
+            self.veiled(pen).set(self.place, "holy_site", self.faith or self.named_faith)
+
+
+class Purge(Act):
+    def prepare(self) -> None:
+        self.only_region(self.held.regions(self.player))
+
+    @property
+    def orders(self) -> list[str]:
+        return [column for column in ORDERS if self.place.text(column)]
+
+    @property
+    def of_order(self) -> bool:
+        return self.entry.rule.harder["word"] in self.action.deed.casefold()
+
+    @property
+    def asset(self) -> Hashable | None:
+        return self.region and (self.region, "order" if self.of_order else "holy_site")
+
+    def check(self) -> None:
+        rule = self.entry.rule
+        self.need_own_region()
+        if self.of_order:
+            self.need(bool(self.orders) or negated(self.place.holds(ORDERS[0], NOBODY)), "the region has a holy order")
+            tn = int(self.pack.chosen("purge_order_tn")) + self.figures["holy_order"] * (len(self.orders) > 1)
+        else:
+            self.need(negated(self.place.holds("holy_site", NOBODY)), "a faith holds the holy site")
+            tn = (rule.tn or 0) + self.held.order_guard(self.place)
+        self.aim(tn, tn + (rule.great or 0) - (rule.tn or 0))
+
+    def land(self, pen: Pen) -> None:
+        if self.of_order and self.region:
+            lose_order(pen, self.place, (self.orders or ORDERS[:1])[-1])
+        else:
+            self.put(pen, holy_site=NOBODY)
+        if self.verdict is not Verdict.GREAT_SUCCESS:
+            unsettle(pen, self.place)
+
+    def fall(self, pen: Pen) -> None:
+        unsettle(pen, self.place)
+
+
+class SeekAid(OfFaith):
+    @property
+    def helps(self) -> bool:
+        return True
+
+    @property
+    def is_for_another(self) -> bool:
+        """Rather than for an own roll against that realm."""
+        own = {entry.action.id for entry in self.turn.entries} & set(self.action.mentions) - {self.action.id}
+        return bool(self.other) and (not own or bool(re.search(r"(?i)behalf|'s\b|’s\b|\bby\b", self.action.deed)))
+
+    @property
+    def shares_faith(self) -> bool | None:
+        theirs = self.held.faith(self.other)
+        return all_of((self.held.is_organized(self.faith), theirs == self.faith if theirs and self.faith else None))
+
+    def aids(self, other: Act) -> bool:
+        named = set(self.action.mentions) - {self.action.id}
+        fits = (other.action.id in named or not named) and other.region in (
+            *self.terms.regions,
+            *[other.region] * (not self.terms.regions),
+        )
+        if other.player == self.player:
+            return other is not self and fits
+        first = self.sitting.acts(other.action.id, other.player)[0] is other or bool(self.terms.regions)
+        return (
+            bool(named)
+            and fits
+            and first
+            and self.is_for_another
+            and self.other == other.player
+            and self.shares_faith is not False
+        )
+
+    def check(self) -> None:
+        if self.is_for_another:
+            self.need(self.shares_faith, "both realms follow one organized faith", sure=False)
+
+
+class BecomeHead(OfFaith):
+    def prepare(self) -> None:
+        self.continues = bool(self.faith) and self.realm.holds("head_bid", self.faith or "")
+        if self.continues:
+            self.as_second_step()
+
+    @property
+    def prize(self) -> Hashable | None:
+        return self.faith and (self.action.id, self.faith)
+
+    def _standing(self, player: str, orders_on: bool) -> Parts:
+        each, followers = self.figures["headship"]["each"], self.held.followers(self.faith)
+        backers = [
+            other
+            for other in followers
+            if other != player
+            for order in self.sitting.orders.get(other, ())
+            if order.stance == "support" and "head" in order.line.casefold() and player in self.sitting.named_in(order)
+        ]
+        all_known = all(row.text("state_faith") is not None for row in self.ledger.rows("realms"))
+        met = {
+            "sole follower": orders_on and all_known and followers == [player],
+            "vacant seat": self.church.holds("head", NOBODY),
+            "Holy Land": self.held.title(player) == "holy-land",
+        }
+        backing = ((f"backing of {self.ledger.realm_name(other)}", each) for other in dict.fromkeys(backers))
+        return (*backing, *((name, each) for name, holds in met.items() if holds))
+
+    def bonuses(self) -> Parts:
+        return self._standing(self.player, True)
+
+    def check(self) -> None:
+        if self.need_organized() and self.church.holds("head", self.player):
+            self.need(False, "the ruler is not the head already")
+
+    def contest(self) -> None:
+        head = self.church.text("head")
+        resisted = self.is_resisted(head) if head and self.held.is_player(head) else False
+        if resisted is None:
+            self.wait("the answer of the sitting head")
+        elif resisted and head:
+            self.against(self.defence(head, "faith", *self._standing(head, False)))
+        elif self.throw.total is None and any(
+            a.prize == self.prize and a.player != self.player for a in self.sitting.acts(self.action.id)
+        ):
+            self.need_roll()
+
+    def land(self, pen: Pen) -> None:
+        total = self.throw.total
+        if self.continues or (total or 0) >= self.figures["headship"]["full"]:
+            self.tell = "head" if self.won else None
+            if self.faith:
+                pen.set(self.church, "head", self.player)
+                self.bonus_below(pen, self.faith)
+        else:
+            self.tell = "begun" if self.won and total is not None else None
+            pen.fill(self.realm, head_bid=self.faith)
+
+
+class CastOut(OfFaith):
+    def check(self) -> None:
+        self.need_head()
+        theirs = self.held.faith(self.other)
+        self.need(theirs == self.faith if theirs is not None and self.faith else None, "the target follows that faith")
+
+    def contest(self) -> None:
+        resisted = self.is_resisted(self.other) if self.other else None
+        if resisted and self.other:
+            self.against(self.defence(self.other, "faith"))
+        elif self.other:
+            self.decide(Verdict.PENDING if resisted is None else Verdict.SUCCESS, "the target's answer")
+
+    def land(self, pen: Pen) -> None:
+        if self.other:
+            pen.fill(self.held.realm(self.other), cast_out=self.faith)
+
+
+class SetBonus(OfFaith):
+    def check(self) -> None:
+        stated = re.search(r"\b(5|10|20|40)\b", self.action.deed)
+        tier = int(stated[1]) if stated else _TIERS[0]
+        self.need_head()
+        self.need(self.held.sites(self.faith).at_least(tier), f"the faith has {tier} holy sites")
+
+    def land(self, pen: Pen) -> None:
+        self.set_bonus(pen, self.faith, self.action.deed)
+
+
+class AdoptFaith(OfFaith):
+    def check(self) -> None:
+        self.need(self.held.is_organized(self.named_faith), "the faith is organized")
+
+    def contest(self) -> None:
+        head = self.held.faith_row(self.named_faith).text("head")
+        if self.held.is_cast_out(self.player, self.named_faith) and head != NOBODY:
+            self.by_consent(self.consent(head, "a return to the faith"), "the faith's head")
+
+    def land(self, pen: Pen) -> None:
+        if self.named_faith != self.faith:
+            leave_headship(pen, self.held, self.player)
+        pen.set(self.realm, "state_faith", self.named_faith)
+        if self.held.is_cast_out(self.player, self.named_faith):
+            pen.set(self.realm, "cast_out", NOBODY)
+
+
+class HolyOrder(OfFaith):
+    @property
+    def asset(self) -> Hashable | None:
+        return self.region and (self.region, "order")
+
+    def check(self) -> None:
+        self.need_organized()
+        self.need(
+            self.held.is_of(self.place, "holy_site", self.faith), "the region's holy site is of the realm's faith"
+        )
+
+    def land(self, pen: Pen) -> None:
+        if self.region:
+            if self.place.text(ORDERS[0]):
+                lose_order(pen, self.place, ORDERS[0])
+            pen.set(self.place, ORDERS[0], self.faith)
+
+
+class OrganizeFaith(OfFaith):
+    @property
+    def is_schism(self) -> bool:
+        return self.says("schism") or bool(self.held.is_organized(self.faith))
+
+    def check(self) -> None:
+        needed = self.figures["sites_to_organize"]
+        self.need(
+            None if self.is_schism else self.held.sites(self.faith).at_least(needed),
+            f"the faith has {needed} holy sites",
+        )
+
+    def land(self, pen: Pen) -> None:
+        renamed = re.search(r"\b(?:as|into) (?:the )?([A-Z][\w' ]{2,40})", self.action.deed)
+        name = renamed[1].strip() if renamed else self.given_name if self.is_schism else self.faith or self.given_name
+        if not name:
+            return
+        if name != self.faith:
+            leave_headship(pen, self.held, self.player)
+            pen.set(self.realm, "state_faith", name)
+        for region in self.ledger.rows("regions") if name != self.faith and not self.is_schism else ():
+            if self.held.is_of(pen.now(region), "holy_site", self.faith):
+                pen.set(region, "holy_site", name)
+        pen.fill(self.held.faith_row(name), organized=True, head=self.player)
+        self.bonus_below(pen, name, _TIERS[0])
+        self.tell = "schism" if self.is_schism and self.won else None
+
+
+class Miracle(OfFaith):
+    def check(self) -> None:
+        self.need_organized()

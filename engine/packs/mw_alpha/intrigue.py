@@ -1,0 +1,246 @@
+"""Plots against regions, goods and people, and what may be done in secret."""
+
+from collections.abc import Hashable
+from functools import cached_property
+
+from engine.directory import named_row
+from engine.findings import Verdict
+from engine.ledger import Row
+from engine.packs.mw_alpha.act import Act, carry, unsettle
+from engine.packs.mw_alpha.exploring import Quest
+from engine.pen import SOMEONE, Pen
+from engine.tables import NOBODY
+from engine.unknowns import all_of, negated
+
+_NEVER_SECRET = ("recruit-unit", "attack", "defend", "buyout", "expedition")
+_HERO_GUARD, _WARY, _BETRAYER, _RECRUITING = 2, 2, -4, 12
+
+
+def check_secrecy(act: Act) -> None:
+    rule = act.entry.rule
+    errand = isinstance(act, Quest) and (act.is_errant or act.says("epic"))
+    if rule.attribute == "intrigue" or errand:
+        return
+    barred = rule.attribute == "diplomacy" or rule.special or rule.id in (*_NEVER_SECRET, "quest")
+    act.need(False, "it may be done in secret", sure=bool(barred))
+
+
+class Investigate(Act):
+    def check(self) -> None:
+        self.need(
+            "secret action" not in self.action.deed.casefold(),
+            "it is not aimed straight at a secret action",
+            sure=False,
+        )
+
+
+class Foment(Act):
+    state = "stable"
+
+    def check(self) -> None:
+        self.need(
+            self.place.holds("unrest", self.state),
+            f"the region is {'stable' if self.state == 'stable' else 'in unrest'}",
+        )
+
+    def contest(self) -> None:
+        if defender := self.defender(self.owner):
+            self.against(self.defence(defender, "intrigue"))
+
+    def land(self, pen: Pen) -> None:
+        unsettle(pen, self.place)
+
+
+class SparkRebellion(Foment):
+    state = "unrest"
+
+    def land(self, pen: Pen) -> None:
+        self.put(pen, unrest="rebellion")
+        if self.won:
+            low = self.pack.settings.hero_scores[0]
+            self.put(
+                pen,
+                rebels=self.roll("Rebel units", "1d6", ("rebels", 1)),
+                rebel_hero=self.roll("Rebel hero", "1d4", ("hero", low - 1)),
+            )
+
+
+class Theft(Act):
+    @cached_property
+    def loot(self) -> Row | None:
+        """An artifact or a technology. None for treasure, or for what the tables do not list."""
+        text = self.action.deed
+        return named_row(text, self.ledger.rows("artifacts")) or named_row(text, self.ledger.rows("technologies"))
+
+    @property
+    def is_artifact(self) -> bool:
+        return self.loot is not None and self.loot.table == "artifacts"
+
+    @property
+    def victim(self) -> str | None:
+        return self.other or (self.loot.text("realm") if self.loot and self.is_artifact else None)
+
+    @property
+    def prize(self) -> Hashable | None:
+        return self.loot.key if self.loot and self.is_artifact else None
+
+    def check(self) -> None:
+        victim, has = self.held.realm(self.victim), None
+        if self.loot:
+            has = (
+                self.loot.holds("realm", self.victim or "-")
+                if self.is_artifact
+                else victim.lists("technologies", self.loot.name)
+            )
+        elif self.says("treasure") and (treasure := victim.facts.get("treasure")) and treasure.shown == treasure.value:
+            has = negated(victim.holds("treasure", 0))
+        self.need(has, "the target has the thing")
+        self.details["thing"] = self.loot.name if self.loot else "1 treasure" * self.says("treasure")
+
+    def contest(self) -> None:
+        loot = self.loot if self.is_artifact else None
+        guard = (
+            0
+            if loot is None
+            else self.figures["holy_order"]
+            if loot.text("order")
+            else _HERO_GUARD * bool(loot.text("hero"))
+        )
+        if victim := self.defender(self.victim):
+            self.against(self.defence(victim, "intrigue", ("its guard", guard)))
+
+    def land(self, pen: Pen) -> None:
+        if self.loot and self.is_artifact:
+            self.veiled(pen).set(self.loot, "realm", self.player)
+            pen.fill(self.loot, **{column: NOBODY for column in ("hero", "order") if self.loot.text(column)})
+        elif self.loot:
+            self.veiled(pen).include(self.realm, "technologies", self.loot.name)
+        elif self.says("treasure") and self.victim:
+            if self.sitting.purse.draw(self.victim, "treasure", 1) is False:
+                self.tell, self.details["thing"] = "empty" if self.won else None, "nothing"
+                return
+            pen.add(self.held.realm(self.victim), "treasure", -1)
+            self.veiled(pen).add(self.realm, "treasure", 1)
+
+
+class OnHero(Act):
+    @cached_property
+    def target(self) -> Row | None:
+        living = [row for row in self.ledger.rows("heroes") if not row.holds("status", "dead")]
+        return named_row(self.action.deed, living)
+
+    @property
+    def asset(self) -> Hashable | None:
+        return ("hero", self.target.name) if self.target else None
+
+
+class Assassinate(OnHero):
+    @cached_property
+    def victim(self) -> str | None:
+        if self.target:
+            return self.target.text("captor" if self.says("rescue") else "realm")
+        rulers = [
+            Row(row.table, (str(row.text("ruler")), row.name), {})
+            for row in self.ledger.rows("realms")
+            if row.text("ruler")
+        ]
+        ruler = named_row(self.action.deed, rulers)
+        return ruler.key[1] if ruler else self.other
+
+    @property
+    def is_on_ruler(self) -> bool:
+        ruler = self.held.realm(self.victim).text("ruler")
+        named = ruler and named_row(self.action.deed, [Row("", (ruler,), {})])
+        return not self.target and not self.says("rescue") and (self.says("ruler") or bool(named))
+
+    @property
+    def mark(self) -> str:
+        return self.target.name if self.target else "its ruler" if self.is_on_ruler else ""
+
+    def check(self) -> None:
+        self.details["thing"] = self.mark
+        if self.target and self.says("rescue"):
+            self.need(self.target.holds("status", "captured"), f"{self.target.name} is a captive")
+
+    def contest(self) -> None:
+        if victim := self.defender(self.victim):
+            wary = ("forewarned", _WARY * bool(self.held.realm(victim).lists("wary", self.mark or "-")))
+            hero = self.target if not self.says("rescue") else None
+            self.against(
+                self.defence(victim, "intrigue", wary, base=(hero.name, hero.number("score")) if hero else ("", None))
+            )
+
+    def land(self, pen: Pen) -> None:
+        fate = "freed" if self.says("rescue") else "captured" if self.says("kidnap") else "killed"
+        if self.target:
+            pen.set(self.target, "status", {"freed": "free", "captured": "captured", "killed": "dead"}[fate])
+            if fate != "killed":
+                (self.veiled(pen) if fate == "captured" else pen).set(
+                    self.target, "captor", self.player * (fate == "captured")
+                )
+        elif self.is_on_ruler and self.won and self.victim:
+            self.sitting.fallen.add(self.victim)
+        if self.won and self.mark:
+            self.details["thing"] = f"{self.mark} is {fate}"
+            self.tell = "mark"
+
+    def fall(self, pen: Pen) -> None:
+        if self.victim and self.mark and not self.stands:
+            carry(pen, self.held.realm(self.victim), "wary", self.mark)
+
+
+class InciteBetrayal(OnHero):
+    def check(self) -> None:
+        hero = self.target
+        self.details["thing"] = hero.name if hero else ""
+        self.need(negated(hero.holds("realm", self.player, NOBODY)) if hero else None, "the hero serves a rival")
+
+    def contest(self) -> None:
+        hero = self.target
+        if employer := self.defender(hero.text("realm") if hero else None):
+            carried = ("artifacts carried", _HERO_GUARD * len(self.held.carried(hero)) if hero else 0)
+            self.against(
+                self.defence(
+                    employer, "diplomacy", carried, ("betrayer", _BETRAYER * bool(hero and hero.flag("betrayer")))
+                )
+            )
+
+    def land(self, pen: Pen) -> None:
+        for row in (self.target, *self.held.carried(self.target)) if self.target else ():
+            self.veiled(pen).set(row, "realm", self.player)
+        if self.target:
+            pen.set(self.target, "betrayer", True)
+
+
+class RaiseRebels(Act):
+    """A Rebel Leader's call to arms, which players write in their own words."""
+
+    def prepare(self) -> None:
+        self.rule_as(
+            name="Raise Rebels", attribute="intrigue", roll="opposed", tn=_RECRUITING, event="war", section="14.14"
+        )
+        self.only_region([self.held.region(name) for name in self.realm.items("stirred")])
+
+    def check(self) -> None:
+        once = all(act.region != self.region for act in self.earlier if isinstance(act, RaiseRebels))
+        self.need(
+            all_of((bool(self.realm.lists("stirred", self.region or "")), once)),
+            "the leader has stirred the region, and tries it once a round",
+        )
+
+    def contest(self) -> None:
+        if defender := self.defender(self.owner):
+            self.against(self.defence(defender, "intrigue"))
+
+    def land(self, pen: Pen) -> None:
+        raised = self.roll("Partisans", "1d4") if self.verdict is Verdict.SUCCESS else None
+        pen.unless(raised is None).add(self.realm, "units", raised or 1)
+        if raised:
+            self.tell = "news"
+            self.sitting.report(
+                "partisans",
+                self.sums,
+                realm=SOMEONE if self.entry.veil else self.name,
+                where=f"region {self.region}",
+                units=raised,
+            )

@@ -1,0 +1,208 @@
+"""Gaining regions in peace, and keeping them calm."""
+
+from collections.abc import Hashable
+
+from engine.findings import Verdict
+from engine.owed import Parts
+from engine.packs.mw_alpha.act import Act, carry, hand_region, unsettle
+from engine.packs.mw_alpha.holdings import holder, slots
+from engine.pen import Pen
+from engine.tables import NOBODY
+from engine.unknowns import all_of, any_of, negated
+
+_FORFEIT, _AFTER_REBELLION = 2, 14
+
+
+def destroy_post(pen: Pen, act: Act, slot: int) -> None:
+    """The later posts move up, so that a region's posts are always numbered from 1."""
+    region = pen.now(act.place)
+    left = [holder(region, other) for other in slots(region) if other != slot]
+    for number in range(slot, len(left) + 2):
+        pen.set(region, f"post_{number}", left[number - 1] if number <= len(left) else None)
+    if region.number("posts") or slots(region):
+        pen.set(region, "posts", len(left))
+
+
+class Stabilize(Act):
+    def prepare(self) -> None:
+        self.only_region([r for r in self.held.regions(self.player) if r.holds("unrest", "unrest", "rebellion")])
+
+    def check(self) -> None:
+        place = self.place
+        if self.pack.chosen("stabilize_rebellion") == "tn-14" and place.holds("unrest", "rebellion"):
+            self.need(place.holds("rebels", 0), "the rebels are beaten")
+            self.aim(_AFTER_REBELLION)
+        else:
+            self.need(place.holds("unrest", "unrest"), "the region is in unrest, and not in rebellion")
+        self.need_own_region()
+
+    def land(self, pen: Pen) -> None:
+        self.put(pen, unrest="stable")
+
+
+class Suppress(Stabilize):
+    def check(self) -> None:
+        self.need(self.place.holds("unrest", "unrest"), "the region is in unrest, and not in rebellion")
+        self.need(self.place.holds("owner", self.player), "the region is the realm's own", sure=False)
+
+    def land(self, pen: Pen) -> None:
+        super().land(pen)
+        posts = slots(self.place)
+        chosen = (
+            self.ask("post", f"Which trading post does {self.public_name} destroy?", *map(str, posts))
+            if posts and self.won
+            else None
+        )
+        if chosen:
+            destroy_post(pen, self, int(chosen))
+            self.tell, self.details["thing"] = "destroyed", chosen
+        for slot in posts if not chosen else ():
+            pen.unless(True).set(self.place, f"post_{slot}", "destroyed")
+
+
+class Annexation(Act):
+    @property
+    def prize(self) -> Hashable | None:
+        return self.region and (self.action.id, self.region)
+
+    def need_unowned(self, kind: str) -> None:
+        self.need(
+            all_of((self.place.holds("owner", NOBODY), self.place.holds("kind", kind))),
+            f"the region is {kind} and unowned",
+        )
+
+    def annex(self, pen: Pen) -> None:
+        if self.region:
+            hand_region(pen, self.place, self.player)
+
+
+class Colonize(Annexation):
+    @property
+    def asset(self) -> Hashable | None:
+        return self.region
+
+    def check(self) -> None:
+        atlas = self.sitting.atlas
+        by_sea = all_of((atlas.can_cross(self.player, "deep"), atlas.shares_coast(self.player, self.region)))
+        self.need_unowned("wilderness")
+        self.need(
+            any_of((atlas.touches(self.player, self.region), by_sea)), "the region is adjacent or within sailing reach"
+        )
+
+    def land(self, pen: Pen) -> None:
+        self.annex(pen)
+        self.put(pen, kind="populated", written_up=False)
+        self.put(pen, holy_site=self.held.faith(self.player) if self.verdict is Verdict.GREAT_SUCCESS else None)
+
+
+class EstablishClaim(Annexation):
+    @property
+    def prize(self) -> None:
+        return None
+
+    def check(self) -> None:
+        self.need_unowned("populated")
+        self.need_language(self.region)
+        self.need(not self.sitting.has_claimed(self.player, "marriage"), "this ruler has made no such claim before")
+
+    def contest(self) -> None:
+        self.need(not any(act.won for act in self.earlier), "this ruler has made no such claim before")
+
+    def land(self, pen: Pen) -> None:
+        carry(pen, self.realm, "claims_made", "marriage")
+        pen.unless(not self.region).include(self.realm, "claims", self.region or "unnamed")
+
+
+class PressClaim(Annexation):
+    def prepare(self) -> None:
+        self.only_region(
+            [self.held.region(name) for name in self.realm.items("pressing") or self.realm.items("claims")]
+        )
+        begun = self.realm.lists("pressing", self.region or "")
+        stated = bool(self.action.step and self.action.step[0] > 1)
+        self.continues = begun if begun is not None else stated
+        if self.continues:
+            self.as_second_step()
+        elif stated:
+            self.rule_as(second_step_unrolled=False)
+
+    @property
+    def rivals(self) -> list["PressClaim"]:
+        acts = (act for act in self.sitting.acts(self.action.id) if isinstance(act, PressClaim))
+        return [act for act in acts if self.region and act.region == self.region and act.player != self.player]
+
+    @property
+    def completes(self) -> bool:
+        return self.verdict is Verdict.GREAT_SUCCESS or any(act.continues for act in (self, *self.rivals))
+
+    @property
+    def asset(self) -> Hashable | None:
+        return self.region if self.completes else None
+
+    @property
+    def backers(self) -> list[str]:
+        claimants = (
+            p for p in self.sitting.turns if self.held.realm(p).lists("claims", self.region or "") and p != self.player
+        )
+        orders = (
+            (p, o) for p in claimants for o in self.sitting.orders[p] if o.says("forfeit") or o.stance == "support"
+        )
+        fitting = (
+            (p, o)
+            for p, o in orders
+            if "claim" in o.line.casefold() and self.region in (o.terms.regions or [self.region])
+        )
+        return sorted({p for p, order in fitting if self.player in self.sitting.directory.all_players(order.line, p)})
+
+    def bonuses(self) -> Parts:
+        return tuple((f"claim of {self.ledger.realm_name(player)}", _FORFEIT) for player in self.backers)
+
+    def check(self) -> None:
+        by_faith = all_of(
+            (
+                self.realm.holds("title", "holy-land"),
+                self.held.is_of(self.place, "holy_site", self.held.faith(self.player)),
+            )
+        )
+        claim = self.realm.lists("claims", self.region) if self.region else None
+        self.need(any_of((claim, by_faith, self.continues)), "the realm held a claim on the region as the round opened")
+        self.need(negated(None if self.owner is None else self.held.is_player(self.owner)), "no player owns the region")
+        self.need_language(self.region)
+        if any(act.continues for act in self.rivals):
+            self.aim(None)
+
+    def contest(self) -> None:
+        if self.throw.total is None and any(act.stands for act in self.rivals):
+            self.need_roll()
+
+    def land(self, pen: Pen) -> None:
+        for player in self.backers:
+            pen.exclude(self.held.realm(player), "claims", str(self.region))
+        if not self.completes:
+            self.tell = "begun" if self.won and (self.throw.total is not None or self.action.step) else None
+            if self.region:
+                carry(pen, self.realm, "pressing", self.region)
+            return
+        self.annex(pen)
+        self.tell = "gained" if self.verdict is Verdict.SUCCESS else None
+        for row in self.ledger.rows("realms") if self.region else ():
+            if row.lists("claims", str(self.region)):
+                pen.exclude(row, "claims", str(self.region))
+        if self.place.number("natives"):
+            pen.add(self.realm, "units", 1)
+            self.put(pen, natives=0)
+
+
+class NewCapital(Act):
+    def check(self) -> None:
+        self.need_own_region()
+
+    def land(self, pen: Pen) -> None:
+        old = self.held.region(self.realm.text("capital"))
+        pen.set(self.realm, "capital", self.region)
+        if (
+            self.verdict is not Verdict.GREAT_SUCCESS
+            and old.name != self.region
+            and old.holds("owner", self.player) is not False
+        ):
+            unsettle(pen, old)

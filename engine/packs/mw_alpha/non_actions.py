@@ -1,0 +1,234 @@
+"""Non-actions and sub-actions that change the ledger, other than deals."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from engine.directory import named_row
+from engine.findings import Finding, Severity
+from engine.ledger import Row
+from engine.orders import Order
+from engine.overruling import actions_in
+from engine.owed import Sum
+from engine.pack import PLAIN_REALM
+from engine.packs.mw_alpha.faith import leave_headship
+from engine.packs.mw_alpha.holdings import ORDERS
+from engine.packs.mw_alpha.reputation import SEATED, TOP, free_seats, is_seated_elsewhere, shift
+from engine.packs.mw_alpha.resisting import SideRoll, thrown
+from engine.pen import Pen
+from engine.tables import NOBODY
+from engine.unknowns import all_of, negated
+
+if TYPE_CHECKING:
+    from engine.packs.mw_alpha.round import Round
+
+_GUARDED, _CONTEST_AID, _AID_TN = 3, 2, 12
+
+
+class NonAction:
+    def __init__(self, sitting: "Round", order: Order) -> None:
+        self.sitting, self.order, self.held, self.player = sitting, order, sitting.held, order.player
+        self.realm, self.name = sitting.held.realm(order.player), sitting.ledger.realm_name(order.player)
+        self.pen: Pen = sitting.pen("a non-action", order.post)
+
+    def note(self, code: str, severity: Severity, message: str) -> None:
+        self.sitting.note(self.player, Finding(code, severity, message, line=self.order.line))
+
+    def need(self, holds: bool | None, condition: str) -> bool:
+        if holds is False:
+            self.note("needs-unmet", "warning", f"This is possible only if {condition}. By the tables, that is not so.")
+        return holds is not False
+
+    def name_capital(self) -> None:
+        region = self.held.region(next(iter(self.order.terms.regions), None))
+        if (
+            region.name
+            and self.realm.holds("capital", NOBODY)
+            and self.need(region.holds("owner", self.player), "the region is the realm's own")
+        ):
+            self.pen.set(self.realm, "capital", region.name)
+            self.sitting.report("capital", realm=self.name, where=f"region {region.name}")
+
+    def resign(self) -> None:
+        if self.sitting.ledger.where("faiths", "head", self.player):
+            leave_headship(self.pen, self.held, self.player)
+            self.sitting.report("resigns", realm=self.name)
+
+    def disband(self) -> None:
+        for amount in self.order.terms.amounts:
+            column = "naval_units" if amount.words & {"naval", "navy"} else "units"
+            count = amount.count or self.sitting.purse.left(self.player, column) or 0
+            if self.need(self.sitting.purse.draw(self.player, column, count), "the realm has so many units to spare"):
+                self.pen.add(self.realm, column, -count)
+
+    def spend_favor(self) -> None:
+        organization = named_row(self.order.terms.text, self.held.organizations())
+        if organization is None:
+            return
+        name, row = organization.name, self.pen.now(self.held.reputation(self.player, organization.name))
+        favors = (
+            row.number("favors") if "favors" in row.facts or "reputations.favors" not in self.sitting.ledger.kept else 0
+        )
+        rank = self.sitting.held_after.rank(self.player, name)
+        raises = "raise-reputation" in self.order.terms.actions
+        if not self.need(None if favors is None else favors > 0, f"{name} owes the realm a favor"):
+            return
+        if raises and rank is not None and rank + 1 >= SEATED:
+            held = self.sitting.held_after
+            seat = (
+                rank < TOP and free_seats(held, name, rank + 1) > 0 and not is_seated_elsewhere(held, self.player, name)
+            )
+            if not self.need(seat, "the realm can take a free seat at that rank"):
+                return
+        self.pen.add(row, "favors", -1)
+        if raises:
+            shift(self.pen, self.held, self.player, name, 1)
+        self.sitting.report("favor-rank" if raises else "favor", realm=self.name, organization=name)
+
+    def entrust(self) -> None:
+        text, held = self.order.terms.text, self.held
+        artifact = named_row(text, held.of_realm("artifacts", self.player))
+        hero = named_row(text, held.of_realm("heroes", self.player))
+        region = held.region(next(iter(self.order.terms.regions), None))
+        if artifact and hero:
+            self.pen.fill(artifact, hero=hero.name, order=NOBODY)
+        elif artifact and region.name and self.order.says("order"):
+            room = len(self.pen.ledger.where("artifacts", "order", region.name)) < _GUARDED
+            if self.need(
+                all_of((negated(region.holds(ORDERS[0], NOBODY)), room)),
+                f"a holy order there guards under {_GUARDED} artifacts",
+            ):
+                self.pen.fill(artifact, hero=NOBODY, order=region.name)
+
+    def swear(self) -> None:
+        sitting, held = self.sitting, self.held
+        named = sitting.named_in(self.order)
+        if len(named) != 1 or self.order.says("vassal"):
+            return
+        liege, title = named[0], held.title(self.player)
+        lieges = ("great-kingdom", "empire") if title in (PLAIN_REALM, None) else ("empire",)
+        fit = all_of(
+            (title != "empire", held.realm(liege).holds("title", *lieges), self.player not in held.lieges(liege))
+        )
+        if not self.need(fit, "the liege is a Great Kingdom or an Empire, and outranks the vassal"):
+            return
+        accepted = any(o.says("vassal") and self.player in sitting.named_in(o) for o in sitting.orders.get(liege, ()))
+        by_action = all(
+            any(o.under and o.says("swear", "vassal") for o in sitting.orders.get(p, ())) for p in (self.player, liege)
+        )
+        if accepted and (by_action or sitting.have_venue(self.player, liege) is not False):
+            self.pen.set(self.realm, "liege", liege)
+            sitting.report("vassal", realm=self.name, other=sitting.ledger.realm_name(liege))
+            return
+        self.note(
+            "deal-unconfirmed",
+            "info",
+            "Both realms must post a vassalage, as an action, at an event or through an embassy.",
+        )
+        if not sitting.closed:
+            sitting.note(liege, Finding("unanswered", "info", f"{self.name} offers to become your vassal."))
+
+    def give_in(self) -> None:
+        if any(region.holds("unrest", "rebellion") for region in self.held.regions(self.player)):
+            self.sitting.fallen.add(self.player)
+            self.sitting.report("yields", realm=self.name)
+
+    def flag_full_action(self) -> None:
+        order, pack = self.order, self.sitting.pack
+        if (
+            order.under is None
+            or order.stance
+            or order.under.rule.id != "event"
+            or order.says("contest", "give", "receive")
+        ):
+            return
+        for rule in (pack.actions[action.id] for action in actions_in(order.line, pack)[:1] if not action.guess):
+            if rule.rolled or rule.special:
+                self.note(
+                    "needs-full-action",
+                    "info",
+                    f"{rule.name} takes a full action, so it does not count as a sub-action.",
+                )
+
+
+_BY_CUE: dict[str, Callable[[NonAction], None]] = {
+    "capital": NonAction.name_capital,
+    "resign": NonAction.resign,
+    "disband": NonAction.disband,
+    "favor": NonAction.spend_favor,
+    "give": NonAction.entrust,
+    "swear": NonAction.swear,
+    "yield": NonAction.give_in,
+}
+
+
+def carry_out(sitting: "Round", order: Order) -> None:
+    non_action = NonAction(sitting, order)
+    non_action.flag_full_action()
+    for cue in (cue for cue in _BY_CUE if order.says(cue) and order.stance != "resist" and not order.says("not")):
+        _BY_CUE[cue](non_action)
+
+
+def _contest_roll(sitting: "Round", order: Order, kind: str, aid: int = 0) -> Sum | None:
+    player, terms = order.player, order.terms
+    hero: Row | None = named_row(terms.text, sitting.held.of_realm("heroes", player))
+    attribute = terms.attribute or ""
+    score = sitting.score(player, attribute)
+    base = (
+        (hero.name, hero.number("score"))
+        if hero
+        else (attribute.title(), score)
+        if order.says("ruler")
+        else (f"half {attribute.title()}", score and -(-score // 2))
+    )
+    label = f"The {kind}: {sitting.ledger.realm_name(player)}"
+    if terms.total is not None and not sitting.dice.log.is_readable:
+        return Sum(label, terms.total + aid)
+    side = SideRoll(
+        (kind, order.post, terms.text),
+        label,
+        player,
+        base,
+        (("aid", aid),),
+        fits=lambda r: kind in r.roll.label.casefold(),
+    )
+    return thrown(sitting, side)
+
+
+def hold_contests(sitting: "Round") -> None:
+    """Contests go by their word, such as "joust". An entry names an attribute or a hero, or gives a total."""
+    entries = defaultdict(list)
+    for order in (
+        order
+        for orders in sitting.orders.values()
+        for order in orders
+        if order.under and order.under.rule.id == "event"
+    ):
+        kind = next(
+            (word for word in sitting.pack.orders["contest"][0].split("|")[::-1] if word in order.line.casefold()), None
+        )
+        hero = named_row(order.terms.text, sitting.held.of_realm("heroes", order.player))
+        if kind and not order.terms.actions - {"event"} and (order.terms.attribute or order.terms.total or hero):
+            entries[kind].append(order)
+    for kind, orders in entries.items():
+        allies = [order for order in orders if order.says("support", "aid") and sitting.named_in(order)]
+        helped = [(sitting.named_in(order), _contest_roll(sitting, order, kind)) for order in allies]
+        rivals = [order for order in orders if order not in allies]
+        aid = {
+            o.player: _CONTEST_AID * sum(o.player in named and made.total >= _AID_TN for named, made in helped if made)
+            for o in rivals
+        }
+        rolls = [_contest_roll(sitting, order, kind, aid[order.player]) for order in rivals] if len(aid) > 1 else []
+        made = [roll for roll in rolls if roll]
+        if made and len(made) == len(rolls) and all(roll for _, roll in helped):
+            best = [
+                order
+                for order, roll in zip(rivals, made, strict=True)
+                if roll.total == max(each.total for each in made)
+            ]
+            sitting.report(
+                "contest" if len(best) == 1 else "contest-tied",
+                made,
+                winner=sitting.ledger.realm_name(best[0].player),
+                contest=kind,
+            )

@@ -1,0 +1,219 @@
+"""Trading posts changing hands: buyouts, raids, sacks and exchanges."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from itertools import zip_longest
+
+from engine.findings import Verdict
+from engine.packs.mw_alpha.act import Act
+from engine.packs.mw_alpha.holdings import POSTS, holder, is_hidden, slots
+from engine.packs.mw_alpha.lands import destroy_post
+from engine.pen import Pen
+from engine.rivals import outbid
+from engine.tables import NOBODY
+from engine.unknowns import any_of, negated
+
+_GREAT_SACK, _MARGIN = 18, 6
+
+
+class OnPost(Act):
+    def prepare(self) -> None:
+        """With no number, the line means the only post that fits."""
+        posts = [slot for slot in slots(self.place) if holder(self.place, slot) != self.player]
+        named = [
+            slot
+            for slot in posts
+            if self.other and holder(self.place, slot) == self.other and not is_hidden(self.place, f"post_{slot}")
+        ]
+        owned = [slot for slot in posts if holder(self.place, slot) and self.action.id != "buyout"]
+        if self.slot is None and not self.says("city") and len(fitting := named[:1] or owned or posts) == 1:
+            self.take_slot(fitting[0])
+
+    def take_slot(self, slot: int) -> None:
+        self.slot, self.details["where"] = slot, f"trading post {slot} in region {self.region}"
+
+    @property
+    def column(self) -> str | None:
+        return POSTS[self.slot - 1] if self.region and self.slot and self.slot <= len(POSTS) else None
+
+    @property
+    def holder(self) -> str | None:
+        return holder(self.place, self.slot)
+
+    @property
+    def is_veiled(self) -> bool:
+        return is_hidden(self.place, self.column or "")
+
+    @property
+    def prize(self) -> Hashable | None:
+        return (self.action.id, self.region, self.slot) if self.region and self.slot else None
+
+    @property
+    def asset(self) -> Hashable | None:
+        return (self.region, self.column) if self.column else None
+
+    def keeper(self, attribute: str) -> str | None:
+        """Who resists for the post. For a trade route's, the anchor with the better score."""
+        anchors = self.held.anchors(self.ledger.find("routes", (self.holder or "",)))
+        return max(anchors, key=lambda player: self.sitting.score(player, attribute) or 0, default=self.holder)
+
+    def need_post(self) -> None:
+        posts = self.place.number("posts")
+        self.need(None if posts is None else (self.slot or 1) <= posts, "the region has that trading post")
+        if self.says("city") and self.slot is None and self.place.text("city"):
+            self.need(False, "the post is not a city's", sure=False)
+
+    def need_not_own(self) -> None:
+        if self.holder == self.player:
+            self.need(False, "the realm does not hold the post already")
+
+    def land(self, pen: Pen) -> None:
+        if self.column:
+            self.veiled(pen).set(self.place, self.column, self.player)
+
+
+class Buyout(OnPost):
+    def supporters(self) -> list[str] | None:
+        if self.owner is None:
+            return None
+        of_region = [self.owner] if self.owner == self.player or not self.holder else []
+        return [player for player in (*of_region, self.holder) if player]
+
+    def check(self) -> None:
+        self.need_explored()
+        self.need_post()
+        self.need_not_own()
+        self.need_language(self.region)
+
+    def contest(self) -> None:
+        keeper = self.keeper("industry")
+        if keeper and self.held.is_player(keeper) and keeper != self.player:
+            resisted = self.is_resisted(keeper, self.is_veiled)
+            if resisted is None:
+                self.wait("the answer of the post's holder")
+            elif resisted:
+                self.against(self.defence(keeper, "industry", hidden=self.is_veiled))
+        elif keeper and keeper != self.player:
+            self.defender(keeper)
+
+
+def share_open_posts(acts: Sequence[Act]) -> None:
+    """Buyouts that name no post take the region's open ones, the highest total first."""
+    unplaced = defaultdict(list)
+    for act in acts:
+        if isinstance(act, Buyout) and act.won and act.slot is None and slots(act.place):
+            unplaced[act.region].append(act)
+    for region, bids in unplaced.items():
+        taken = {act.slot for act in acts if act.stands and act.region == region}
+        free = [slot for slot in slots(bids[0].place) if not holder(bids[0].place, slot) and slot not in taken]
+        bids.sort(key=lambda act: -(act.throw.total or 0))
+        for act, slot in zip_longest(bids, free[: len(bids)]):
+            if slot:
+                act.take_slot(slot)
+            elif not free or len({bid.player for bid in bids}) == 1:
+                act.unclear("the number of the trading post")
+        if free:
+            outbid(bids, len(free))
+
+
+class Raid(OnPost):
+    def check(self) -> None:
+        self.need_post()
+        self.need_not_own()
+        self.need(negated(self.place.holds(self.column or "", NOBODY)), "another realm holds the post")
+
+    def contest(self) -> None:
+        if self.slot is None and slots(self.place):
+            self.unclear("the number of the trading post")
+        elif defender := self.defender(self.keeper("intrigue")):
+            self.against(self.defence(defender, "intrigue", hidden=self.is_veiled))
+
+
+class Sack(OnPost):
+    def prepare(self) -> None:
+        if self.says("city"):
+            self.only_region(
+                [
+                    row
+                    for row in self.ledger.rows("regions")
+                    if row.text("city") and row.holds("owner", self.other or "-")
+                ]
+            )
+        super().prepare()
+
+    @property
+    def asset(self) -> Hashable | None:
+        return (self.region, "city") if self.says("city") and self.region else super().asset
+
+    def check(self) -> None:
+        atlas = self.sitting.atlas
+        near = any_of((atlas.touches(self.player, self.region), atlas.shares_coast(self.player, self.region)))
+        self.need(near, "the region is the realm's, a neighbour or on a shared coast")
+        if self.says("city"):
+            self.need(self.place.holds("city", "standing"), "the region has a city that stands")
+        else:
+            self.need_post()
+
+    def contest(self) -> None:
+        city = self.says("city")
+        keeper = self.owner if city else self.keeper("military")
+        if not city and self.slot is None and slots(self.place):
+            self.unclear("the number of the trading post")
+        elif keeper is not None and (keeper == self.player or not self.held.is_player(keeper)):
+            self.aim(self.entry.rule.harder["tn"] if city else self.entry.rule.tn, None if city else _GREAT_SACK)
+            self.unopposed()
+        elif defender := self.defender(keeper):
+            defence = self.defence(defender, "military", hidden=self.is_veiled)
+            if defence and not city:
+                self.aim(self.entry.rule.tn, max(_GREAT_SACK, defence.total + _MARGIN))
+            self.against(defence)
+
+    def land(self, pen: Pen) -> None:
+        self.veiled(pen).add(self.realm, "treasure", 1)
+        if self.says("city"):
+            self.put(pen, city="sacked")
+        elif self.column and self.slot:
+            pen.set(self.place, self.column, NOBODY)
+
+    def destroy(self, pen: Pen) -> None:
+        if self.verdict is Verdict.GREAT_SUCCESS and self.column and self.slot:
+            destroy_post(pen, self, self.slot)
+
+
+class Exchange(Act):
+    @property
+    def posts(self) -> list[tuple[str, int]]:
+        """The posts on the line that the realm holds, and so gives."""
+        named = zip_longest(self.terms.regions, self.terms.slots[: len(self.terms.regions)])
+        own = [(name, [s for s in slots(self.held.region(name)) if slot in (None, s)]) for name, slot in named]
+        held = [(name, [s for s in posts if holder(self.held.region(name), s) == self.player]) for name, posts in own]
+        return [(name, posts[0]) for name, posts in held if posts]
+
+    @property
+    def answer(self) -> "Exchange | None":
+        theirs = (act for act in self.sitting.acts(self.action.id, self.other or "-") if isinstance(act, Exchange))
+        return next((act for act in theirs if act.other == self.player and act.stands), None)
+
+    def check(self) -> None:
+        self.need(self.sitting.have_embassy(self.player, self.other), "the two realms share an embassy")
+
+    def contest(self) -> None:
+        if self.other and self.answer:
+            known = self.held.maps(POSTS[0])
+            self.need(
+                bool(self.posts or self.answer.posts) if known else None, "one of the realms holds a post that is named"
+            )
+            self.decide(Verdict.SUCCESS)
+        elif self.other:
+            self.tell_other(self.other, "offers an exchange of trading posts, which takes an action of yours as well.")
+            unread = (
+                any(post.reading.unread for post in self.sitting.turns[self.other].posts)
+                if self.other in self.sitting.turns
+                else False
+            )
+            self.by_consent(False if self.sitting.closed and not unread else None, self.ledger.realm_name(self.other))
+
+    def land(self, pen: Pen) -> None:
+        for name, slot in self.posts if self.other else ():
+            if holder(pen.now(region := self.held.region(name)), slot) == self.player:
+                pen.set(region, POSTS[slot - 1], self.other)

@@ -1,0 +1,228 @@
+"""Ranks with the organizations, their seats, and attacks on their bases."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+from engine.directory import named_row
+from engine.findings import Verdict
+from engine.ledger import Row, bare_name
+from engine.outcome import by_total
+from engine.owed import Parts
+from engine.packs.mw_alpha.act import Act, unsettle
+from engine.packs.mw_alpha.holdings import Holdings
+from engine.packs.mw_alpha.resisting import SideRoll, thrown
+from engine.pen import Pen
+from engine.rivals import outbid
+from engine.tables import NOBODY
+from engine.unknowns import negated
+
+TOP, SEATED, _ATTACK_COSTS, _HITS = 4, 3, 3, 3
+
+
+def shift(pen: Pen, held: Holdings, player: str, organization: str, ranks: int) -> None:
+    row = held.reputation(player, organization)
+    if "rank" not in pen.now(row).facts and held.rank(player, organization) == 0:
+        pen.set(row, "rank", max(-3, ranks))
+    else:
+        pen.add(row, "rank", ranks)
+
+
+def holders(held: Holdings, organization: str, rank: int) -> list[str]:
+    rows = (row for row in held.ledger.sorted_rows("reputations") if bare_name(row.key[1]) == bare_name(organization))
+    return [row.name for row in rows if (row.number("rank") or 0) >= rank]
+
+
+def free_seats(held: Holdings, organization: str, rank: int) -> int:
+    return int(held.figures["seats"].get(str(rank), 999)) - len(holders(held, organization, rank))
+
+
+def is_seated_elsewhere(held: Holdings, player: str, organization: str) -> bool:
+    others = (row.name for row in held.organizations() if bare_name(row.name) != bare_name(organization))
+    return any((held.rank(player, other) or 0) >= SEATED for other in others)
+
+
+class WithOrganization(Act):
+    @cached_property
+    def organization(self) -> str | None:
+        row = named_row(self.terms.text, self.held.organizations())
+        return row.name if row else None
+
+
+class RaiseReputation(WithOrganization):
+    rank: int | None = None
+    displaces: str | None = None
+
+    def check(self) -> None:
+        """A second raise in one round starts from the rank that the first has reached."""
+        rank = self.held.rank(self.player, self.organization)
+        if rank is None or self.organization is None:
+            return
+        climbed = [
+            act
+            for act in self.earlier
+            if isinstance(act, RaiseReputation) and act.rank is not None and act.meets_target
+        ]
+        self.rank = rank + sum(act.organization == self.organization for act in climbed)
+        self.details["thing"] = self.organization
+        if self.need(self.rank < TOP, "there is a higher rank to reach"):
+            self.aim(self.entry.rule.tn_by_rank[str(self.rank)])
+        rising = any(act.organization != self.organization and (act.rank or 0) + 1 >= SEATED for act in climbed)
+        elsewhere = rising or is_seated_elsewhere(self.held, self.player, self.organization)
+        self.need(
+            self.rank + 1 < SEATED or not elsewhere,
+            f"the realm has no rank of {SEATED} or more with another organization",
+        )
+
+    @property
+    def meets_target(self) -> bool:
+        total = self.throw.total
+        return self.verdict is not Verdict.INVALID and (
+            self.won if total is None else by_total(self.entry, total) is Verdict.SUCCESS
+        )
+
+    def discredit(self, seated: Sequence[str]) -> None:
+        names = {self.ledger.realm_name(player): player for player in seated}
+        question = f"The seats with {self.organization} are full. Whom does {self.name} discredit?"
+        self.displaces = (
+            self.other if self.other in seated else names.get(self.ask("discredit", question, *names) or "")
+        )
+        if self.displaces:
+            self.against(self.defence(self.displaces, "diplomacy"))
+        else:
+            self.unclear("the realm to discredit")
+
+    def land(self, pen: Pen) -> None:
+        if self.organization and self.rank is not None:
+            shift(pen, self.held, self.player, self.organization, 1)
+            self.details["rank"] = str(self.rank + 1)
+            self.tell = ("displaces" if self.displaces else "rises") if self.won else None
+            if self.displaces:
+                shift(pen, self.held, self.displaces, self.organization, -1)
+
+
+def settle_seats(acts: Sequence[Act], held: Holdings) -> None:
+    bids = defaultdict(list)
+    for act in acts:
+        if isinstance(act, RaiseReputation) and act.won and not act.ruled and (act.rank or 0) + 1 >= SEATED:
+            bids[str(act.organization), (act.rank or 0) + 1].append(act)
+    for (organization, rank), bidders in bids.items():
+        if (free := free_seats(held, organization, rank)) > 0:
+            outbid(bidders, free)
+            continue
+        seated = [player for player in holders(held, organization, rank) if held.rank(player, organization) == rank]
+        for act in bidders:
+            act.discredit(seated)
+        for player in seated:
+            outbid(
+                [
+                    act
+                    for act in bidders
+                    if act.displaces == player and act.outcome and act.outcome.verdict is Verdict.SUCCESS
+                ]
+            )
+
+
+class Slander(WithOrganization):
+    def bonuses(self) -> Parts:
+        rank = self.held.rank(self.player, self.organization)
+        return (("reputation", rank),) if rank else ()
+
+    def check(self) -> None:
+        self.need(None, "the two realms are in contact")
+
+    def contest(self) -> None:
+        if target := self.defender(None):
+            self.details["thing"] = self.organization or ""
+            self.against(
+                self.defence(target, "intrigue", ("reputation", self.held.rank(target, self.organization) or 0))
+            )
+
+    def land(self, pen: Pen) -> None:
+        if self.other and self.organization:
+            shift(pen, self.held, self.other, self.organization, -1)
+
+
+class BaseAttack(WithOrganization):
+    def prepare(self) -> None:
+        self.only_region(
+            [row for row in self.held.regions(self.player) if row.text("base")] * (self.action.id == "destroy-base")
+        )
+
+    @cached_property
+    def seat(self) -> Row | None:
+        """The organization whose headquarters the region holds."""
+        return next(
+            (
+                row
+                for row in self.ledger.rows("organizations")
+                if self.region and row.holds("headquarters", self.region)
+            ),
+            None,
+        )
+
+    @property
+    def victim(self) -> str | None:
+        return self.seat.name if self.seat else self.place.text("base") or self.organization
+
+    def check(self) -> None:
+        self.details["thing"] = self.victim or ""
+        self.need(bool(self.seat) or negated(self.place.holds("base", NOBODY)), "the region has an organization's base")
+
+    def lose_face(self, pen: Pen) -> None:
+        if self.victim and not self.entry.veil:
+            shift(pen, self.held, self.player, self.victim, -_ATTACK_COSTS)
+
+    def land(self, pen: Pen) -> None:
+        self.lose_face(pen)
+        if self.seat:
+            hits = (pen.now(self.seat).number("damage") or 0) + 1
+            pen.fill(self.seat, damage=hits % _HITS, headquarters=NOBODY if hits >= _HITS else None)
+            self.tell = "headquarters" if self.won else None
+        if not self.seat or pen.now(self.seat).holds("headquarters", NOBODY):
+            self.put(pen, base=NOBODY)
+        row = pen.now(self.ledger.find("organizations", (self.victim or "",)))
+        if (
+            self.held.maps("base")
+            and row.holds("headquarters", NOBODY)
+            and not pen.ledger.where("regions", "base", row.name)
+        ):
+            pen.set(row, "dissolved", True)
+
+    def fall(self, pen: Pen) -> None:
+        self.lose_face(pen)
+
+
+class DestroyBase(BaseAttack):
+    def check(self) -> None:
+        super().check()
+        self.need_own_region()
+        self.need(not self.seat, "it is a base and not the headquarters", sure=False)
+
+    def contest(self) -> None:
+        row = self.ledger.find("organizations", (self.victim or "",))
+        hindered = row.number("damage") or row.holds("headquarters", NOBODY)
+        base, parts = ("organization", self.figures["organization_score"]), (("headquarters", -2),) * bool(hindered)
+        label = f"Resist: {self.victim or 'the organization'} against {self.public_name}"
+        self.against(
+            thrown(
+                self.sitting, SideRoll(("resist", *self.key), label, None, base, parts, private=bool(self.entry.veil))
+            )
+        )
+
+    def land(self, pen: Pen) -> None:
+        super().land(pen)
+        unsettle(pen, self.place)
+
+    def fall(self, pen: Pen) -> None:
+        super().fall(pen)
+        self.put(pen, unrest="rebellion")
+
+
+class SabotageBase(BaseAttack):
+    def contest(self) -> None:
+        order = self.sitting.order_on(self, self.owner)
+        if self.owner in (NOBODY, self.player) or (order and order.stance != "resist"):
+            self.decide(Verdict.SUCCESS)
+        elif defender := self.defender(self.owner):
+            self.against(self.defence(defender, "intrigue"))

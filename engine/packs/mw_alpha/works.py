@@ -1,0 +1,233 @@
+"""What a realm builds, raises and invents."""
+
+import re
+from functools import cached_property
+
+from engine.directory import named_row
+from engine.findings import Finding, Verdict
+from engine.ledger import Row, bare_name
+from engine.packs.mw_alpha.act import Act
+from engine.packs.mw_alpha.holdings import POSTS, slots
+from engine.pen import Pen
+from engine.tables import NOBODY
+from engine.unknowns import all_of, any_of, negated
+
+_GREAT_PROJECT, _REPAIR = 5, 2
+_AROUND_A_NAME = re.compile(
+    r"(?i)\(.*?\)|\[.*?\]|\b(?:great )?project\b|\b(?:part|step|action)? ?\d+ ?(?:/|of) ?\d+"
+    r"|^(?:continue|finish|start|begin|complete)\b|\bwork on\b"
+)
+
+
+class Hoard(Act):
+    def land(self, pen: Pen) -> None:
+        self.veiled(pen).add(self.realm, "treasure", 1)
+
+
+class Recruit(Act):
+    @property
+    def column(self) -> str:
+        return "naval_units" if self.says("naval") else "units"
+
+    @property
+    def number(self) -> int:
+        doubled = not self.earlier and any(region.flag("fortress") for region in self.held.regions(self.player))
+        return 1 + doubled
+
+    def check(self) -> None:
+        if self.says("naval") and not self.need(self.sitting.atlas.has_coast(self.player), "the realm has a coast"):
+            return
+        cap, held = self.held.unit_cap(self.player, self.column), self.realm.number(self.column)
+        raised = sum(
+            act.number for act in (*self.earlier, self) if isinstance(act, Recruit) and act.column == self.column
+        )
+        if cap is not None and held is not None and held + raised > cap:
+            self.find(
+                "over-cap",
+                "info",
+                f"This makes {held + raised} against a cap of {cap}. Any excess disbands as the next round opens.",
+            )
+
+    def land(self, pen: Pen) -> None:
+        pen.add(self.realm, self.column, self.number)
+        self.tell = ("two" if self.number > 1 else "naval" if self.says("naval") else None) if self.won else None
+
+
+class RecruitHero(Act):
+    def land(self, pen: Pen) -> None:
+        name = self.given_name or f"Hero of {self.name}, round {self.sitting.round}"
+        low, high = self.pack.settings.hero_scores
+        made = self.sitting.dice.on_the_side(
+            self.key, self.player, lambda r: r.roll.dice == "1d4" and r.roll.modifier == low - 1
+        )
+        stated = (
+            made and made.total,
+            self.terms.score,
+            self.action.claimed_total,
+            self.action.roll and self.action.roll.total,
+        )
+        score = next((score for score in stated if score and low <= score <= high), None)
+        if score is None and self.won and "heroes" in self.ledger.kept:
+            score = self.roll(f"Score of {name}", "1d4", ("hero", low - 1))
+        pen.fill(self.ledger.row("heroes", name), realm=self.player, score=score, status="free")
+
+
+class Invention(Act):
+    """Its effect is the GM's to enter, in the table of its kind."""
+
+    table, column = "technologies", "technologies"
+
+    def check(self) -> None:
+        if self.action.id == "technology":
+            row, stock = self.ledger.find(self.table, (self.given_name or "",)), self.held.resources(self.player)
+            parents = [self.realm.lists(self.column, parent) for parent in row.items("requires")]
+            goods = [None if stock is None else bare_name(name) in stock for name in row.items("resources")]
+            self.need(all_of(parents + goods) if self.ledger.has(row) else None, "the realm has its prerequisites")
+            self.need(not self.says("battle"), "it gives no bonus in battle", sure=False)
+
+    def land(self, pen: Pen) -> None:
+        row = self.ledger.find(self.table, (self.given_name or "",))
+        pen.unless(not row.name).include(self.realm, self.column, row.name or "unnamed")
+        if row.name and self.won:
+            pen.ledger.put(row, {})
+
+
+class Doctrine(Invention):
+    table, column = "doctrines", "doctrines"
+
+
+class Artifact(Act):
+    def land(self, pen: Pen) -> None:
+        name = self.given_name or f"Artifact of {self.name}, round {self.sitting.round}"
+        row = self.ledger.find("artifacts", (name,))
+        pen.fill(row, realm=self.player, bonus=row.number("bonus") or 1)
+
+
+class AtHome(Act):
+    def prepare(self) -> None:
+        self.only_region(self.held.regions(self.player))
+
+    def check(self) -> None:
+        self.need_own_region()
+
+
+class Fortress(AtHome):
+    def land(self, pen: Pen) -> None:
+        self.put(pen, fortress=True)
+
+
+class RaiseCity(AtHome):
+    def check(self) -> None:
+        super().check()
+        self.need(
+            self.place.holds("city", NOBODY) if "city" in self.place.facts or not self.held.maps("city") else True,
+            "the region has no city",
+        )
+        per, count = self.figures["regions_per_city"], self.held.region_count(self.player)
+        cities = len(self.held.cities(self.player)) + len(self.earlier) + 1
+        needed = per * cities if self.pack.chosen("city_cap_rounding") == "down" else per * (cities - 1) + 1
+        if (
+            self.need(count.at_least(needed), f"the realm has {needed} regions for this many cities")
+            and count.most < per * cities
+        ):
+            self.find("over-cap", "info", f"The realm has under {per} regions for each city; this game rounds that up.")
+
+    def land(self, pen: Pen) -> None:
+        self.put(pen, city="standing")
+
+
+class RepairCity(Act):
+    def prepare(self) -> None:
+        self.only_region([region for region in self.held.cities(self.player) if region.holds("city", "sacked")])
+
+    def check(self) -> None:
+        self.need(self.place.holds("city", "sacked"), "the region has a sacked city")
+
+    def land(self, pen: Pen) -> None:
+        self.put(pen, city="standing")
+
+
+class Improvement(AtHome):
+    """In an own region, or with consent in an embassy partner's."""
+
+    def check(self) -> None:
+        partner = self.owner != NOBODY and self.sitting.have_embassy(self.player, self.owner)
+        self.need(
+            any_of((self.place.holds("owner", self.player), partner)),
+            "the region is the realm's or an embassy partner's",
+        )
+
+    def contest(self) -> None:
+        if self.owner and self.owner != self.player:
+            self.by_consent(
+                self.consent(self.owner, f"work in region {self.region}"), self.ledger.realm_name(self.owner)
+            )
+
+
+class CreatePost(Improvement):
+    def check(self) -> None:
+        super().check()
+        self.need(
+            negated(self.place.holds("posts", len(POSTS))) if len(slots(self.place)) < len(POSTS) else False,
+            "the region has under three trading posts",
+        )
+
+    def land(self, pen: Pen) -> None:
+        place = pen.now(self.place)
+        posts = len(slots(place))
+        if (posts or place.holds("posts", 0)) and posts < len(POSTS):
+            self.put(pen, posts=posts + 1, **{POSTS[posts]: self.player})
+
+
+class UpgradeResource(Improvement):
+    def land(self, pen: Pen) -> None:
+        named = re.search(
+            r"(?:\b(?:to|into)|->|→) +([^\W\d][\w' ]{1,30}?)(?= in\b| at\b|\W*$|\s*[(,.])", self.action.deed
+        )
+        if self.region:
+            pen.set(self.place, "resource", named[1] if named else None)
+
+
+class Project(Act):
+    @cached_property
+    def project(self) -> Row:
+        """The realm's own, or that of the realm whose project the line names."""
+        words = " ".join(_AROUND_A_NAME.sub(" ", self.action.deed).split()).strip(" ,.:;-–—")
+        name, rows = (words or "Project")[:60], self.sitting.closing.rows("projects")
+        for player in (self.player, self.other):
+            own = [Row(row.table, (row.key[1],), {}) for row in rows if row.name == player]
+            if found := named_row(name, own):
+                return self.ledger.row("projects", player, found.name)
+        return self.ledger.row("projects", self.player, name)
+
+    def land(self, pen: Pen) -> None:
+        if self.entry.veil:
+            return
+        row, step = pen.now(self.project), self.action.step
+        if row.name != self.player:
+            question = f"May {self.name} work on {row.key[1]}, a project of {self.ledger.realm_name(row.name)}?"
+            if (answer := self.ask("contributor", question, "yes", "no")) == "no":
+                return
+            pen = pen.unless(answer is None)
+        repairs = self.says("repair") and self.says("headquarters")
+        known = (
+            row.number("done")
+            if self.sitting.closing.has(row)
+            else 0
+            if "projects" in self.ledger.kept or not step
+            else None
+        )
+        done = known + 1 if known is not None else step[0] if step else None
+        if step and step[0] != done:
+            message = f"The post has this project at {step[0]} of {step[1]}; by the tables this is step {done}."
+            self.sitting.note(self.player, Finding("bookkeeping-differs", "info", message, (self.entry.number,)))
+            done = done if "projects" in self.ledger.kept else step[0]
+        needed = row.number("needed") or (
+            step[1] if step else _GREAT_PROJECT if self.says("great") else _REPAIR if repairs else None
+        )
+        pen.fill(row, done=done, needed=needed)
+        if done and needed and done >= needed and self.verdict is Verdict.SUCCESS:
+            self.tell, self.details["thing"] = "finished", row.key[1]
+            for seat in self.ledger.rows("organizations") if repairs else ():
+                if self.held.region(seat.text("headquarters")).holds("owner", self.player):
+                    pen.set(seat, "damage", 0)

@@ -1,0 +1,36 @@
+"""Reasoning with facts that may be unknown: None is neither true nor false."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+
+def negated(holds: bool | None) -> bool | None:
+    return None if holds is None else not holds
+
+
+def any_of(conditions: Iterable[bool | None]) -> bool | None:
+    found = set(conditions)
+    return True if True in found else None if None in found else False
+
+
+def all_of(conditions: Iterable[bool | None]) -> bool | None:
+    return negated(any_of(map(negated, conditions)))
+
+
+@dataclass(frozen=True)
+class Count:
+    least: int
+    most: int
+
+    def __add__(self, other: "Count") -> "Count":
+        return Count(self.least + other.least, self.most + other.most)
+
+    def at_least(self, number: int) -> bool | None:
+        return True if self.least >= number else False if self.most < number else None
+
+    def gives(self, formula: Callable[[int], int]) -> int | None:
+        """The value of a rising formula, if it is the same at both ends."""
+        return formula(self.least) if formula(self.least) == formula(self.most) else None
+
+
+NONE, UNCOUNTED = Count(0, 0), Count(0, 9999)
