@@ -2,7 +2,6 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
-from sqlalchemy import insert
 
 from engine.findings import Finding, Verdict
 from engine.packs import mw_alpha
@@ -12,7 +11,7 @@ from tests.forum import ACTIONS
 from tests.test_rulings import RAID, UNIT, play, queue
 from thread_reader import UserError
 from thread_reader.bench import Bench, undo
-from thread_reader.store.schema import finals
+from thread_reader.finalizing import finalize, reopen
 
 EXPLORE, SECRET = "[Ind] Expedition north of 9 - 13", "[Int] Secret action"
 
@@ -63,12 +62,13 @@ def test_a_retired_realm_is_not_missed_until_it_is_brought_back(table, bench):
     assert value(table, 3, "realms", "Ann", "retired") is False
 
 
-def test_an_entered_secret_is_marked_in_the_summary(table, bench):
+def test_an_entered_secret_is_shown_to_the_gm_alone(table, bench):
     play(table, UNIT, SECRET)
     bench().secret("Ann", "Investigate the bells of Orm - 13")
     action = table.turn()["actions"][1]
     assert (action["action"], action["total"], action["secret"]) == ("investigate", 13, True)
     assert "SECRET Investigation" in table.report("summary")
+    assert "bells" not in table.report("notes", "json") + table.report("closer", "json")
 
 
 def test_a_war_deadline_for_all_and_a_later_one_for_one(table, forum, bench):
@@ -213,15 +213,18 @@ def test_a_key_tells_apart_two_findings_of_one_code_on_one_line(table, bench, mo
     assert [item["message"] for item in table.summary()["needs_gm"]] == ["No city."]
 
 
-def test_a_round_finalized_meanwhile_takes_no_ruling_and_no_undo(table, forum, bench):
+def test_a_finalized_round_takes_no_ruling_and_no_undo_until_it_is_reopened(table, bench):
     play(table, UNIT)
+    table.close(1)
+    table.save()
     opened_before = bench()
     made = opened_before.bonus("Ann", 1)
-    with table.folder.database.writing() as connection:
-        connection.execute(insert(finals).values(round=1, at=forum.now, gm="Gm", ledger={}, reports={}))
-    for change in (lambda: opened_before.bonus("Ann", 1), lambda: undo(table.folder, made.id, None)):
+    finalize(table.folder, 1, None, confirmed=True)
+    for change in (bench, lambda: opened_before.bonus("Ann", 1), lambda: undo(table.folder, made.id, None)):
         with pytest.raises(UserError, match="thread-reader reopen"):
             change()
+    reopen(table.folder, 1, None)
+    assert undo(table.folder, made.id, None) == made
 
 
 def test_rulings_made_at_once_from_one_snapshot_are_all_kept(table, bench):

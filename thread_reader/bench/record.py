@@ -5,7 +5,8 @@ from dataclasses import replace
 from engine.rulings import Ruling
 from thread_reader.errors import UsageError, UserError
 from thread_reader.game_folder import GameFolder
-from thread_reader.store.rulings import is_finalized, load_rulings, store_ruling, undo_ruling
+from thread_reader.store.finals import finalized_rounds
+from thread_reader.store.rulings import load_rulings, store_ruling, undo_ruling
 
 
 class FinalizedError(UserError):
@@ -33,7 +34,7 @@ def ruling_gm(folder: GameFolder, name: str | None) -> str:
 def record(folder: GameFolder, ruling: Ruling, known: frozenset[int]) -> Ruling:
     """`known` are the rulings that its maker has seen. A roll or an answer never replaces one made meanwhile."""
     with folder.database.writing() as connection:
-        if is_finalized(connection, ruling.round):
+        if ruling.round in finalized_rounds(connection):
             raise FinalizedError(ruling.round)
         for other in load_rulings(connection) if ruling.kind in ("roll", "answer") else ():
             if other.id not in known and (other.round, other.code) == (ruling.round, ruling.code):
@@ -47,7 +48,7 @@ def undo(folder: GameFolder, number: int, gm: str | None) -> Ruling:
         ruling = next((ruling for ruling in load_rulings(connection) if ruling.id == number), None)
         if ruling is None:
             raise UserError(f"No ruling {number} is in force; `thread-reader ruling list` shows those that are.")
-        if is_finalized(connection, ruling.round):
+        if ruling.round in finalized_rounds(connection):
             raise FinalizedError(ruling.round)
         undo_ruling(connection, number, gm, folder.clock())
     return ruling

@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlalchemy import Connection, insert, select, update
 
 from engine.rulings import Anchor, Ruling
-from thread_reader.store.schema import finals, rulings
+from thread_reader.store.schema import rulings
 
 
 def store_ruling(connection: Connection, ruling: Ruling, at: datetime) -> int:
@@ -18,11 +18,6 @@ def store_ruling(connection: Connection, ruling: Ruling, at: datetime) -> int:
 
 def undo_ruling(connection: Connection, number: int, gm: str, at: datetime) -> None:
     connection.execute(update(rulings).where(rulings.c.id == number).values(undone_at=at, undone_by=gm))
-
-
-def is_finalized(connection: Connection, round_: int) -> bool:
-    standing = (finals.c.round == round_) & finals.c.reopened_at.is_(None)
-    return connection.execute(select(finals.c.id).where(standing)).first() is not None
 
 
 def load_rulings(connection: Connection) -> list[Ruling]:
