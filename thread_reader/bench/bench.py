@@ -262,11 +262,11 @@ class Bench:
     ) -> Ruling:
         """`dice` is what the dice alone showed. `score` is the one that the roll lacks."""
         owed = self.docket.roll(code)
-        return self._rolled(owed.code, typed_roll(owed, dice, total, score, self.pack))
+        return self._rolled(owed.code, typed_roll(owed, dice, total, score))
 
     def roll(self, code: str, score: int | None = None, chance: Random | None = None) -> Ruling:
         owed = self.docket.roll(code)
-        return self._rolled(owed.code, thrown_roll(owed, score, self.pack, chance or SystemRandom()))
+        return self._rolled(owed.code, thrown_roll(owed, score, chance or SystemRandom()))
 
     def roll_all(self, chance: Random | None = None) -> list[Ruling]:
         """Goes on through the stages, until only rolls that lack a score are left."""

@@ -5,12 +5,14 @@ from typing import Any
 
 from engine.dice.audit import bounds
 from engine.owed import OwedRoll
-from engine.pack import Pack
 from grammar.reading import Roll
 from reports.rolls import rolls_report
 from thread_reader.errors import UsageError
 from thread_reader.forums import vbulletin
 from thread_reader.game_folder import Snapshot
+
+# Wide, since what a battle roll lacks may take in its other modifiers.
+MAX_SCORE = 99
 
 
 def owed_rolls(snapshot: Snapshot, number: int | None) -> dict[str, Any]:
@@ -19,23 +21,19 @@ def owed_rolls(snapshot: Snapshot, number: int | None) -> dict[str, Any]:
     return rolls_report(snapshot.judged(number), bool(threads) and snapshot.forums[threads[-1].id] == vbulletin.NAME)
 
 
-def _highest_score(pack: Pack) -> int:
-    return max((pack.settings.highest_score, *pack.settings.hero_scores))
-
-
-def _modifier(owed: OwedRoll, score: int | None, pack: Pack) -> int:
+def _modifier(owed: OwedRoll, score: int | None) -> int:
     if owed.lacks and score is None:
         raise UsageError(f"Roll {owed.code} lacks a score that the ledger does not have ({owed.lacks}); add --score.")
     if score is not None and not owed.lacks:
         raise UsageError(f"Roll {owed.code} lacks no score; leave --score out.")
-    if not 0 <= (score or 0) <= _highest_score(pack):
-        raise UsageError(f"Give a score from 0 to {_highest_score(pack)}.")
+    if abs(score or 0) > MAX_SCORE:
+        raise UsageError(f"Give a score from -{MAX_SCORE} to {MAX_SCORE}.")
     return owed.modifier + (score or 0)
 
 
-def typed_roll(owed: OwedRoll, dice: int | None, total: int | None, score: int | None, pack: Pack) -> Roll:
+def typed_roll(owed: OwedRoll, dice: int | None, total: int | None, score: int | None) -> Roll:
     """`dice` is what the dice alone showed; `total` has the modifier in it."""
-    modifier, (low, high) = _modifier(owed, score, pack), bounds(owed.dice)
+    modifier, (low, high) = _modifier(owed, score), bounds(owed.dice)
     if dice is not None and total is None:
         if not low <= dice <= high:
             raise UsageError(f"{owed.dice} shows {low} to {high}, not {dice}; for a sum with modifiers, use --total.")
@@ -50,7 +48,7 @@ def typed_roll(owed: OwedRoll, dice: int | None, total: int | None, score: int |
     return roll
 
 
-def thrown_roll(owed: OwedRoll, score: int | None, pack: Pack, chance: Random) -> Roll:
-    modifier, (kept, high) = _modifier(owed, score, pack), bounds(owed.dice)
+def thrown_roll(owed: OwedRoll, score: int | None, chance: Random) -> Roll:
+    modifier, (kept, high) = _modifier(owed, score), bounds(owed.dice)
     faces = tuple(chance.randint(1, high // kept) for _ in range(int(owed.dice.partition("d")[0])))
     return Roll(owed.dice, modifier, sum(sorted(faces)[-kept:]) + modifier, faces, label=owed.label)
