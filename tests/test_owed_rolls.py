@@ -166,3 +166,20 @@ def test_a_secret_action_is_rolled_in_private_from_the_command_line(table, forum
     assert (listed.stdout, "secret Investigation, 2d6+3" in listed.stderr) == ("", True)
     assert "No roll is owed" in cli("roll", "all", cwd=table.home).stderr
     assert 5 <= table.turn()["actions"][0]["total"] <= 15
+
+
+def test_a_real_battle_is_fought_from_one_post_in_the_dice_thread(table, forum):
+    table.configure(dice=True)
+    table.open(1)
+    forum.roll("Ann", "To war.")
+    forum.post("Ann", turn("[Mil] Attack region 14 with 4 units, led by my ruler, using Reckless Attack"))
+    forum.post("Bo", turn("[Mil] Defend region 14 with 3 units, led by my ruler, Skirmishing"))
+    table.close(1)
+    table.save()
+    bench(table).ledger("regions", ["14"], "owner", "Bo", new=True)
+    bench(table).modifier("Winter", -1, "battle", name="Ann")
+    # Two rolls each for maneuvering, the battle and the commanders' fates.
+    forum.roll("Gm", as_rolled(owed(table)["post"], 7, 13, 19, 11, 20, 18))
+    table.save()
+    assert (labels(table), table.turn()["actions"][0]["verdict"]) == ([], "success")
+    assert "19 on 2d10, commander +3, units +4, Winter -1 = 25" in table.report("summary")
