@@ -1,6 +1,7 @@
 """What a round changed in the tables, as far as the players may know."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 from engine.ledger import Change, Ledger
 from engine.pen import SOMEONE
@@ -62,10 +63,27 @@ def _laid_out(table: Table, rows: dict[Key, dict[str, str]], ledger: Ledger) -> 
     return ChangedTable(table.name, headings, [row(key, cells) for key, cells in rows.items()])
 
 
-def changed_tables(opening: Ledger, closing: Ledger) -> list[ChangedTable]:
+def _veiled(change: Change, secrets: Mapping[tuple[str, str], str], ledger: Ledger) -> Change:
+    """A procedure hides what it expects a secret to gain. The GM can enter any action, so the rest is hidden here."""
+    shown = change.after.shown
+    for fact in change.after.history:
+        author = secrets.get((fact.source.ref, fact.source.what))
+        if author is None or fact.shown == (fact.earlier and fact.earlier.shown):
+            continue
+        if author in change.key or ledger.realm_name(author) in " ".join(change.key):
+            shown = None
+        elif isinstance(shown, tuple):
+            shown = tuple(SOMEONE if item == author else item for item in shown)
+        elif shown == author:
+            shown = SOMEONE
+    return replace(change, after=replace(change.after, shown=shown))
+
+
+def changed_tables(opening: Ledger, closing: Ledger, secrets: Mapping[tuple[str, str], str]) -> list[ChangedTable]:
+    """`secrets` gives the author of each secret deed, by the `ref` and `what` of its source."""
     found: dict[str, dict[Key, dict[str, str]]] = {}
     for change in closing.changes_since(opening):
         table = closing.tables[change.table]
-        if not table.private and (cell := _cell(change, table, closing)):
+        if not table.private and (cell := _cell(_veiled(change, secrets, closing), table, closing)):
             found.setdefault(table.id, {}).setdefault(change.key, {})[change.column] = cell
     return [_laid_out(closing.tables[name], rows, closing) for name, rows in found.items()]

@@ -90,7 +90,7 @@ def _pattern(action: PublicAction, turn: PublicTurn, pack: Pack) -> str | None:
         return None
     if action.tell and action.tell in tells:
         return tells[action.tell]
-    if action.verdict is Verdict.FAILURE and "lost-contest" in codes and action.where:
+    if action.verdict is Verdict.FAILURE and "lost-contest" in codes and action.where and not action.sums:
         return "{realm} is outdone by a rival for {where}."
     if action.verdict is Verdict.PENDING and action.waits_for == "its roll":
         return "{realm}: {label}. {gm:no roll yet}"
@@ -124,6 +124,13 @@ def _why_all_void(turn: PublicTurn) -> str | None:
     if not all(action.verdict is Verdict.INVALID for action in turn.actions):
         return None
     return next((_VOID[note.code] for note in turn.notes if note.code in _VOID and note.actions), None)
+
+
+def _secret_deeds(judged: JudgedRound) -> dict[tuple[str, str], str]:
+    """Their authors, by post and name. One with an open twin is left out: veiling both would give it away."""
+    deeds = [(a.entry, turn.player) for turn in judged.turns for a in turn.actions]
+    open_ = {(entry.post.id, entry.rule.name) for entry, _ in deeds if not entry.secret}
+    return {key: player for entry, player in deeds if (key := (entry.post.id, entry.rule.name)) not in open_}
 
 
 class _Draft:
@@ -218,5 +225,5 @@ def closer(judged: JudgedRound, context: Context) -> Closer:
         increases=[Increase(turn.realm, turn.growth, turn.new_ruler) for turn in growing],
         silent=silent,
         blocks={name: Part(name, title, draft.blocks[name], opening.get(name, ())) for name, title in _BLOCKS.items()},
-        tables=changed_tables(judged.opening, judged.closing),
+        tables=changed_tables(judged.opening, judged.closing, _secret_deeds(judged)),
     )

@@ -52,7 +52,10 @@ def sum_text(sum_: Sum) -> str:
 
 
 def filled(pattern: str, values: Mapping[str, str], key: Sequence[object]) -> Sentence:
-    """A field with no value becomes a gap. `key` says what the sentence is about, for the codes of its gaps."""
+    """A field with no value becomes a gap. `key` says what the sentence is about, for the codes of its gaps.
+
+    One that is joined to what stands before it, as in "gives battle{place}", brings its own space and may be empty.
+    """
     pieces: list[Piece] = []
 
     def write(text: str) -> None:
@@ -62,6 +65,8 @@ def filled(pattern: str, values: Mapping[str, str], key: Sequence[object]) -> Se
     parts = _FIELD.split(pattern)
     for text, name, prompt in zip(parts[::3], (*parts[1::3], None), (*parts[2::3], None), strict=True):
         write(text)
+        if name and values.get(name) == "" and re.search(rf"[\w.}}]\{{{name}\}}", pattern):
+            continue
         if name and not values.get(name):
             prompt = prompt or _PROMPTS.get(name, name.replace("_", " "))
             twins = sum(piece.kind == "gap" and piece.text == prompt for piece in pieces)

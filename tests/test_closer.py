@@ -136,7 +136,7 @@ def test_the_tables_show_only_what_the_players_know(played):
     hidden.add(ann, "treasure", 1)
     hidden.set(ann, "script", "Stolen")
     hidden.set(closing.row("regions", "7"), "post_2", "Ann")
-    assert [(table.headings, table.rows) for table in changed_tables(opening, closing)] == [
+    assert [(table.headings, table.rows) for table in changed_tables(opening, closing, {})] == [
         (["Realm", "Units", "Technologies"], [["Reedmarch", "1 → 3", "gains Sailing"]]),
         (["Region", "TP 1", "TP 2"], [["7", "none → Reedmarch", "none → someone"]]),
     ]
@@ -164,6 +164,11 @@ def test_the_tables_show_only_what_the_players_know(played):
 )
 def test_a_verb_agrees_with_the_realms_name(realm, pattern, told):
     assert plain(polished(filled(pattern, {"realm": realm}, ()))).endswith(told)
+
+
+def test_an_empty_field_is_a_gap_unless_it_is_joined_to_a_word():
+    sentence = filled("{realm} fights{place} for {thing}.", {"realm": "Slag", "place": "", "thing": ""}, ())
+    assert plain(sentence) == "Slag fights for (what)."
 
 
 @pytest.mark.parametrize("frames", [("notice", "closer"), ("closer",), ("notice", "opener"), ("opener",)])

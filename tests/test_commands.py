@@ -22,7 +22,7 @@ def test_the_demo_shows_all_three_uses_and_can_be_kept(tmp_path):
         "Create Artifact needs Faith 5",
         "Needs you (2)",
         "Brassneck (Duchy of Slag): void",
-        "The Ferry Towns buys out",
+        "The Ferry Towns buy out",
     ):
         assert words in out
     assert cli("--config", "my game", "closer", "--format", "bbcode", "--output", "c.txt", cwd=tmp_path).returncode == 0

@@ -3,7 +3,7 @@ import re
 from dataclasses import replace
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from engine.game import Game
@@ -19,7 +19,8 @@ from thread_reader.round_reports import round_report
 from thread_reader.store.rulings import store_ruling
 
 FORMATS = ("text", "json", "bbcode", "html", "markdown")
-RULES = [rule for rule in load_pack("mw-alpha").actions.values() if rule.cues and not rule.secret]
+# A title is borne in public, however it was gained.
+RULES = [rule for rule in load_pack("mw-alpha").actions.values() if rule.cues and not (rule.secret or rule.title)]
 
 
 def play(table):
@@ -69,6 +70,8 @@ def about_the_author(snapshot):
 
 
 @settings(max_examples=40)
+@example(load_pack("mw-alpha").actions["colonize"], "", "success")
+@example(load_pack("mw-alpha").actions["artifact"], "", "success")
 @given(
     st.sampled_from(RULES),
     st.sampled_from(["", " - 3", " - 15, success", " - 25"]),
