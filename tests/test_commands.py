@@ -26,7 +26,7 @@ def test_the_demo_shows_all_three_uses_and_can_be_kept(tmp_path):
     ):
         assert words in out
     assert cli("--config", "my game", "closer", "--format", "bbcode", "--output", "c.txt", cwd=tmp_path).returncode == 0
-    assert "The [b]Ferry Towns[/b] hosts the Thaw Fair." in (tmp_path / "c.txt").read_text("utf-8")
+    assert "The [b]Ferry Towns[/b] host the Thaw Fair." in (tmp_path / "c.txt").read_text("utf-8")
     export = cli("ledger", "export", "--round", 2, "--config", "my game/config.toml", cwd=tmp_path).stdout
     assert "Pennywhistle,The Ferry Towns,,3,2,6,2,3,FER," in export
 
