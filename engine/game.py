@@ -15,7 +15,7 @@ from engine.findings import Finding
 from engine.history import History
 from engine.judged import JudgedRound
 from engine.ledger import Ledger, Source
-from engine.overruling import as_ruled, settled, unveiled
+from engine.overruling import as_ruled, settled, settled_for_round, unveiled
 from engine.pen import Pen
 from engine.posts import turn_posts
 from engine.realm import Realm, realm_of, record
@@ -166,11 +166,12 @@ class Game(Timeline):
             for post in self.posts_in(round_)
             if post.post not in counted and not post.gone and self.author(post) not in self._playing | self.members.gms
         ]
+        findings = (*round_findings(round_, turns, strays, self), *sitting.findings)
         return JudgedRound(
             round_,
             closed,
             turns,
-            [*round_findings(round_, turns, strays, self), *sitting.findings],
+            [settled_for_round(finding, round_.number, rulings) for finding in findings],
             ledger,
             sitting.closing,
             sitting.news,

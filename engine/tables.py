@@ -48,8 +48,10 @@ class Column:
 
     def is_headed(self, heading: str) -> bool:
         wanted = plain(heading).replace(" ", "")
-        return not self.internal and any(
-            wanted == plain(n).replace(" ", "") for n in (self.id, self.name, *self.aliases)
+        return (
+            bool(wanted)
+            and not self.internal
+            and any(wanted == plain(n).replace(" ", "") for n in (self.id, self.name, *self.aliases))
         )
 
     def read(self, text: str) -> Value | None:
@@ -130,4 +132,8 @@ class Table:
         return [column for column in list(self.columns.values())[self.keys :] if not column.internal]
 
     def column(self, heading: str) -> Column | None:
-        return next((column for column in self.columns.values() if column.is_headed(heading)), None)
+        fitting = [column for column in self.columns.values() if column.is_headed(heading)]
+        exact = (
+            column for column in self.columns.values() if heading.casefold() in (column.id, column.name.casefold())
+        )
+        return next((column for column in (*exact, *fitting) if not column.internal), None)

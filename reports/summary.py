@@ -1,11 +1,11 @@
 """The GM's summary of a round, and the reading of a single post."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 from engine.findings import WORST_FIRST, Finding, Verdict
 from engine.judged import JudgedAction, JudgedRound, JudgedTurn
-from engine.overruling import action_key, finding_key, settled_for_round, ways_to_settle
+from engine.overruling import action_key, finding_key, ways_to_settle
 from engine.owed import Sum
 from engine.setup import Setup
 from reports import wording
@@ -149,8 +149,6 @@ def rulings_of(number: int, setup: Setup) -> list[dict[str, Any]]:
 
 
 def summary(judged: JudgedRound, context: Context) -> dict[str, Any]:
-    number, rulings = judged.round.number, context.setup.rulings
-    judged = replace(judged, findings=[settled_for_round(finding, number, rulings) for finding in judged.findings])
     return {
         "game": context.game,
         "round": judged.round.number,

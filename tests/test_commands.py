@@ -16,19 +16,22 @@ ROOT = Path(__file__).parent.parent
 GOOD = '[game]\nname = "Zoë"\ngms = ["Gm"]\ntimezone = "Europe/Paris"\n[[threads]]\nurl = "https://forums.example.org/showthread.php?71"\n'
 
 
-def test_the_demo_shows_all_three_uses_and_can_be_kept(tmp_path):
+def test_the_demo_plays_three_rounds_to_finalized_tables_and_can_be_kept(tmp_path):
     out = cli("demo", "--keep", "my game", cwd=tmp_path, env={**os.environ, "PYTHONIOENCODING": "ascii"}).stdout
     for words in (
         "Create Artifact needs Faith 5",
         "Needs you (2)",
         "Brassneck (Duchy of Slag): void",
-        "The Ferry Towns buy out",
+        "The Duchy of Slag buys out trading post 1 in region 14",
+        "[roll]2d10[/roll]",
+        "defeats Reedmarch in region 52, by 7",
+        "has a new ruler: Diplomacy 3, Military 1, Industry 3, Faith 6, Intrigue 3",
     ):
         assert words in out
-    assert cli("--config", "my game", "closer", "--format", "bbcode", "--output", "c.txt", cwd=tmp_path).returncode == 0
-    assert "The [b]Ferry Towns[/b] host the Thaw Fair." in (tmp_path / "c.txt").read_text("utf-8")
-    export = cli("ledger", "export", "--round", 2, "--config", "my game/config.toml", cwd=tmp_path).stdout
-    assert "Pennywhistle,The Ferry Towns,,3,2,6,2,3,FER," in export
+    summary = json.loads(cli("--config", "my game", "summary", "--format", "json", cwd=tmp_path).stdout)
+    assert (summary["round"], bool(summary["finalized"]), summary["needs_gm"]) == (3, True, [])
+    export = cli("ledger", "export", "--round", 4, "--config", "my game/config.toml", cwd=tmp_path).stdout
+    assert "Pennywhistle,The Ferry Towns,none,3,2,9,2,3,FER," in export
 
 
 def mid_game(table):

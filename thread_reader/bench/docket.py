@@ -7,7 +7,7 @@ from functools import cached_property
 from engine.findings import Finding
 from engine.judged import JudgedAction, JudgedRound, JudgedTurn
 from engine.ledger import Ledger, bare_name
-from engine.overruling import action_key, finding_anchor, finding_key, passage_anchor, settled_for_round
+from engine.overruling import action_key, finding_anchor, finding_key, passage_anchor
 from engine.owed import OwedRoll, Question
 from engine.readings import reading_of
 from engine.rulings import Anchor, line_key
@@ -119,9 +119,7 @@ class Docket:
 
     def findings(self, turn: JudgedTurn | None) -> Sequence[Finding]:
         """With no turn, those about the round as a whole."""
-        if turn:
-            return turn.findings
-        return [settled_for_round(finding, self.number, self.game.setup.rulings) for finding in self.judged.findings]
+        return turn.findings if turn else self.judged.findings
 
     def finding(self, turn: JudgedTurn | None, codes: Sequence[str], which: str | None) -> Finding:
         def fits(finding: Finding) -> bool:

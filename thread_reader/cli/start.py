@@ -15,12 +15,14 @@ def demo(
     keep: Annotated[
         Path | None, typer.Option(help="Keep the game in this new folder, to try the other commands on.")
     ] = None,
+    rules: Annotated[str, typer.Option(help="The rule pack whose game to run.")] = "mw-alpha",
 ) -> None:
     """Run a small made-up game, offline."""
-    from thread_reader.demo import run_demo
+    from thread_reader.demo import demo_folder, play
 
-    for text in run_demo(keep):
-        show(text)
+    with demo_folder(keep) as home:
+        for text in play(home, rules):
+            show(text)
     tell(
         f"The game is in {keep}. Try: thread-reader summary --config {keep}"
         if keep

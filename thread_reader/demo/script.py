@@ -1,0 +1,148 @@
+"""Plays a file of `games`: its `name`, `gm`, `[[posts]]` (thread 411 is the dice) and `[[steps]]`, in order.
+
+A step has a `round`, and one of:
+
+    save = TIME                        save the threads' pages as they were then, and import them
+    sheet = "CSV"                      import tables, stacked under their titles
+    settle = "waive", player = ...     settle that player's items in the queue
+    rule = "found", terms = {...}      any other ruling, by the name and the arguments of its method on the bench
+    answer = { words = "option" }      answer the questions that hold these words
+    roll = { words = 7 }, at = TIME    post the owed rolls whose labels hold these words, with what their dice show
+    roll = {...}, privately = true     the same, typed in
+    narrate = { words = "text" }       fill the closer's gaps that hold these words
+    finalize = true
+    show = "summary", why = "..."      print one of the four reports, `rolls`, or `ledger show TABLE`
+    desk = true                        where the game stands when it is opened on the desk
+"""
+
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from grammar.reading import Roll
+from reports.render import render
+from reports.summary import summary
+from thread_reader.bench import Bench
+from thread_reader.bench.dice import owed_rolls
+from thread_reader.closers import narrate, narration
+from thread_reader.config import load_config
+from thread_reader.demo.forum import BASE, Written, vbulletin_page
+from thread_reader.finalizing import finalize
+from thread_reader.game_folder import GameFolder
+from thread_reader.importing.pages import import_pages
+from thread_reader.ledger.importing import plan_import, store_plan
+from thread_reader.ledger.recognising import Offer
+from thread_reader.ledger.views import show_tables
+from thread_reader.round_reports import round_report
+
+_PAGE_SIZE = 8
+_DICE = 411
+Step = dict[str, Any]
+
+
+class Script:
+    def __init__(self, home: Path, rules: str, game: dict[str, Any]) -> None:
+        self.home, self.gm, self.posts, self.steps = home, game["gm"], game["posts"], game["steps"]
+        roles = {post["thread"]: "dice" if post["thread"] == _DICE else "actions" for post in self.posts}
+        config = {
+            "game": {"name": game["name"], "rules": rules, "gms": [self.gm], "timezone": "America/New_York"},
+            "threads": [
+                {"url": f"{BASE}showthread.php?{thread}-thread", "role": role} for thread, role in roles.items()
+            ],
+            "polling": {"enabled": False},
+        }
+        (home / "config.toml").write_text(tomlkit.dumps(config | game.get("config", {})), "utf-8")
+        self.folder = GameFolder(load_config(home / "config.toml"))
+
+    def _as_of(self, thread: int, now: datetime) -> Iterator[Written]:
+        members = list(dict.fromkeys(post["author"] for post in self.posts))
+        for post in sorted((p for p in self.posts if p["thread"] == thread and p["at"] <= now), key=lambda p: p["at"]):
+            text, marker = post["text"], None
+            for edit in (edit for edit in post.get("edits", ()) if edit["at"] <= now):
+                text, marker = text.replace(edit["old"], edit["new"]), marker if edit.get("silent") else edit["at"]
+            yield Written(post["id"], post["author"], members.index(post["author"]) + 1, post["at"], text, marker)
+
+    def _bench(self, step: Step) -> Bench:
+        return Bench(self.folder, step["round"], None, step.get("reason", "Part of the demo."))
+
+    def save(self, step: Step) -> None:
+        now = step["save"]
+        saved = self.home / "pages" / f"{now:%Y-%m-%d %H%M}"
+        saved.mkdir(parents=True)
+        for thread in (int(thread.id) for thread in self.folder.config.settings.threads):
+            posts = list(self._as_of(thread, now))
+            for number in range(1, -(-len(posts) // _PAGE_SIZE) + 1):
+                page = vbulletin_page(thread, self.folder.config.game.name, posts, number, _PAGE_SIZE, now)
+                (saved / f"{thread}-{number}.html").write_text(page, "utf-8")
+        for refused in import_pages(self.folder, [saved], now).refused:
+            raise refused.error
+
+    def sheet(self, step: Step) -> None:
+        path = self.home / f"tables for round {step['round']}.csv"
+        path.write_text(step["sheet"], "utf-8")
+        store_plan(self.folder, plan_import(self.folder, Offer(path.read_bytes(), path.name), step["round"]))
+
+    def settle(self, step: Step) -> None:
+        bench, snapshot = self._bench(step), self.folder.snapshot()
+        for item in summary(snapshot.judged(step["round"]), snapshot.context)["needs_gm"]:
+            if item["player"] == step["player"]:
+                bench.settle_item(item["key"], step["settle"])
+
+    def rule(self, step: Step) -> None:
+        getattr(self._bench(step), step["rule"])(**step["terms"])
+
+    def answer(self, step: Step) -> None:
+        for words, option in step["answer"].items():
+            bench = self._bench(step)
+            bench.answer(next(asked.code for asked in bench.docket.judged.questions if words in asked.text), option)
+
+    def roll(self, step: Step) -> None:
+        bench, lines = self._bench(step), []
+        for words, shown in step["roll"].items():
+            roll = next(roll for roll in bench.docket.judged.rolls_owed if words in roll.label)
+            if "privately" in step:
+                bench.enter_roll(roll.code, dice=shown)
+            lines.append(
+                f"{roll.label} ({roll.code}): ({Roll(roll.dice, roll.modifier, None)})[[b]{shown + roll.modifier}[/b]]"
+            )
+        if "privately" in step:
+            return
+        taken = {post["id"] for post in self.posts}
+        number = next(n for n in count(max(p["id"] for p in self.posts if p["at"] <= step["at"])) if n not in taken)
+        self.posts.append(
+            {"thread": _DICE, "id": number, "author": self.gm, "at": step["at"], "text": "\n".join(lines)}
+        )
+
+    def narrate(self, step: Step) -> None:
+        gaps = narration(self.folder.snapshot(), step["round"]).gaps
+        for words, text in step["narrate"].items():
+            narrate(self.folder, step["round"], next(g.code for g in gaps if words in (g.within or g.draft)), text)
+
+    def finalize(self, step: Step) -> None:
+        finalize(self.folder, step["round"], None, confirmed=True)
+
+    def show(self, step: Step) -> str:
+        snapshot, name, number = self.folder.snapshot(), step["show"], step["round"]
+        command = f"thread-reader {name} --round {number}"
+        if name.startswith("ledger"):
+            text = render("ledger", show_tables(snapshot, name.split()[-1], number, after=True), "text")
+            command += " --after"
+        elif name == "rolls":
+            text = owed_rolls(snapshot, number)["post"]
+        else:
+            text = round_report(snapshot, name, number, "text")
+        return f"{'#' * 78}\n# {step['why']}\n# $ {command}\n{'#' * 78}\n\n{text}\n"
+
+    def play(self, for_desk: bool) -> Iterator[str]:
+        doings = (self.save, self.sheet, self.settle, self.rule, self.answer, self.roll, self.narrate, self.finalize)
+        for step in self.steps:
+            if for_desk and "desk" in step:
+                return
+            if "show" in step and not for_desk:
+                yield self.show(step)
+            for doing in (doing for doing in doings if doing.__name__ in step):
+                doing(step)
