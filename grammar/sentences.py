@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Literal, cast
 
 from grammar.amounts import Amount, find_amounts
 from grammar.body import Body, Line
-from grammar.cues import Cues
+from grammar.cues import Cues, Hit
 from grammar.dice import find_rolls
 from grammar.glossary import glossary
 from grammar.reading import Place, Roll
@@ -19,6 +19,7 @@ from grammar.words import Words, english
 Mood = Literal["plan", "proposal", "past", "list", "question", "speech"]
 _LONGEST = 120
 _LONGEST_HEADING = 9
+_JOINTS = ("so", "but", "and", "then", "which", "for", "ready", "active", "effective")
 _SHORT_FORMS = ("vs", "st", "mt", "lvl", "lv", "approx", "incl", "e", "g", "i")
 
 
@@ -87,19 +88,30 @@ def _cuts(words: Words) -> Iterator[int]:
             yield start
 
 
+def _mood_hits(words: Words, vocabulary: Vocabulary) -> list[Hit[str]]:
+    """A remark in brackets, like "(ready next turn)", leaves the mood alone; a bare "(next turn)" does not."""
+    depths = list(accumulate((word.text == "(") - (word.text == ")") for word in words))
+
+    def is_remark(hit: Hit[str]) -> bool:
+        bare = [word.text for word in (*words[hit.start - 1 : hit.start], *words[hit.end : hit.end + 1])] == ["(", ")"]
+        return depths[hit.start] > 0 and depths[0] == 0 and not bare
+
+    return [hit for hit in _moods(vocabulary).find(words) if not is_remark(hit)]
+
+
 def _turning_point(words: Words, vocabulary: Vocabulary) -> int | None:
-    """Where "Build a farm, and next turn a mine" stops being an order."""
-    hit = next((hit for hit in _moods(vocabulary).find(words) if hit.meaning in ("plan", "proposal", "past")), None)
+    """Where "Build a farm, and next turn a mine" stops being an order, or "Last turn I saved, so build" becomes one."""
+    hit = next((hit for hit in _mood_hits(words, vocabulary) if hit.meaning in ("plan", "proposal", "past")), None)
+    if hit is None:
+        return None
     joints = [
-        index
-        for index, word in enumerate(words[: hit.start + 1 if hit else 0])
-        if index > 1
-        and (
-            word.is_a("COMMA", "DASH", "BECAUSE")
-            or word.key in ("(", "so", "but", "and", "then", "which", "for", "ready")
-        )
+        n
+        for n, w in enumerate(words[: hit.start + 1])
+        if n > 1 and (w.is_a("COMMA", "DASH", "BECAUSE") or w.key in _JOINTS)
     ]
-    return joints[-1] if joints else None
+    resumes = ("so", "but", "now", "this", *("i", "we") * (hit.meaning == "past"))
+    later = (n for n in range(hit.end + 1, len(words)) if words[n - 1].is_a("COMMA") and words[n].key in resumes)
+    return joints[-1] if joints else next(later, None)
 
 
 def _mood(words: Words, vocabulary: Vocabulary) -> str | None:
@@ -107,8 +119,8 @@ def _mood(words: Words, vocabulary: Vocabulary) -> str | None:
         return "question"
     if words and words[0].text in '"“':
         return "speech"
-    hits = _moods(vocabulary).find(words)
-    # "Build on the farm that I cleared last turn" is an order.
+    hits = _mood_hits(words, vocabulary)
+    # "Build on the land that I cleared last turn" is an order.
     return next(
         (hit.meaning for hit in hits if hit.meaning != "past" or hit.start < 4 or words[0].key in ("i", "we")), None
     )

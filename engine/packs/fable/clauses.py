@@ -1,13 +1,15 @@
 """The clauses of a sentence, each with one verb at most, and what they say."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 from engine.packs.fable.tallies import phrases, thing_of
 from grammar.amounts import Amount, find_amounts
 from grammar.phrases import Phrase
+from grammar.reading import Money
 from grammar.words import Word, Words
 
 MAKING = ("BUILD", "TRAIN", "HIRE", "RESEARCH")
@@ -44,6 +46,14 @@ def terrains(words: Words, beside: bool = False) -> list[str]:
     ]
 
 
+@dataclass
+class Order:
+    action: str
+    thing: str | None = None
+    price: Money = field(default_factory=dict)
+    terms: dict[str, Any] = field(default_factory=dict)
+
+
 @dataclass(frozen=True)
 class Clause:
     words: Words
@@ -61,12 +71,8 @@ class Clause:
         """Those like "2 food". "Food 2/3" is bookkeeping."""
         return [a for a in find_amounts(self.words) if a.most is None and self.words[a.start].is_a("QUANTITY")]
 
-    def at(self, *kinds: str) -> int | None:
-        """Where the first such word is, outside brackets."""
-        return next((n for n, word in enumerate(self.words) if word.is_a(*kinds) and not self.depths[n]), None)
-
     def verb(self, *kinds: str) -> int | None:
-        """The same, unless it is denied or is a noun, as in "no research" or "the attack"."""
+        """Where the first such word is outside brackets, unless it is denied or a noun: "no research", "the attack"."""
         for index, word in enumerate(self.words):
             before = self.words[max(0, index - 3) : index]
             if word.is_a(*kinds) and not self.depths[index] and not (before and before[-1].is_a("THE", "A", "THEY")):
@@ -130,7 +136,7 @@ class Clause:
                 yield Phrase(item.name, start, end, item.parts), str(kind)
 
     def place(self, start: int = 0) -> str | None:
-        """The name after "in" or "at", or else the one that the clause opens with, as in "Brackenford: ..."."""
+        """The name after "in" or "at", by preference from `start` on."""
         order = (*range(start, len(self.words)), *range(start))
         names = (proper_name(self.words[n + 1 :]) for n in order if self.words[n].key in ("in", "at"))
         return next(filter(None, names), None)

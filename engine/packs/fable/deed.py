@@ -48,6 +48,10 @@ class FableStep(Step):
     def thing(self) -> Thing:
         return self.pack.catalogue[self.kind][str(self.action.thing)]
 
+    @property
+    def what(self) -> str:
+        return self.thing.name if self.action.thing else str(self.term("name"))
+
     def term(self, name: str) -> Any:
         return self.action.terms.get(name)
 
@@ -68,16 +72,10 @@ class FableStep(Step):
         traits = self.thing.traits if self.kind and self.action.thing else {}
         ours = {self.action.thing, traits.get("arm"), traits.get("at"), *["villager"] * (self.action.id == "build")}
         verb = _VERB_OF.get(self.action.id)
-        about = (
-            bool(things & ours)
-            if things and self.kind
-            else not verb or any(w.is_a(verb, f"{self.kind.upper()}S", "TECHS") for w in words)
-        )
-        return (
-            may_excuse(bonus, topic, self.opening)
-            and about
-            and (not grounds or self.terrain is None or self.terrain.id in grounds)
-        )
+        does = not verb or any(word.is_a(verb, "BUILDINGS", "TOWN", "TECHS", "UNITS") for word in words)
+        about = (bool(things & ours) and (does or topic in ("price", "dice"))) if things and self.kind else does
+        here = not grounds or self.terrain is None or self.terrain.id in grounds
+        return may_excuse(bonus, topic, self.opening) and about and here
 
     def excused(self, topic: str, code: str, message: str) -> bool:
         """A breach that the civilisation's bonus may allow goes to the GM, and accuses nobody."""
@@ -110,7 +108,12 @@ class FableStep(Step):
         number, posted = self.entry.number, money(self.action.price)
         earlier = self.sitting.deeds_of[self.player][max(0, number - (self.term("covers") or 1)) : number - 1]
         prices = [*(deed.cost or {} for deed in earlier if isinstance(deed, Step)), price]
-        if posted and all(added(prices[start:]) != posted for start in range(len(prices))):
+        if not self.action.price and self._bonus_fits("price"):
+            self.decide(Verdict.GM_DECIDES)
+            self.unchecked.append("what the civilisation's bonus makes of the price")
+            self.cost = price
+            return
+        if self.action.price and all(added(prices[start:]) != posted for start in range(len(prices))):
             if self.excused("price", "wrong-price", f"{what} costs {self.spell(price)} by the rules."):
                 price = posted
             else:

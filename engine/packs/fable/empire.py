@@ -111,11 +111,16 @@ class Empire:
         )
 
 
+def is_unnamed(row: Row) -> bool:
+    """Like "Town 1"."""
+    return row.key[1][-1:].isdigit()
+
+
 def row_named(text: str | None, rows: list[Row]) -> Row | None:
     """Of the towns or armies, whose name is the second part of their key."""
     by_name = {row.key[1]: row for row in rows}
     exact = [name for name in by_name if name.casefold() in (text or "").casefold()]
     if exact or not text:
         return by_name[max(exact, key=len)] if exact else None
-    found = named_row(text, (Row(row.table, (name,), {}) for name, row in by_name.items() if not name[-1:].isdigit()))
+    found = named_row(text, (Row(row.table, (name,), {}) for name, row in by_name.items() if not is_unnamed(row)))
     return by_name[found.name] if found else None

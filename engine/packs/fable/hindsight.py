@@ -13,13 +13,14 @@ _KIND_OF = {"build": "building", "train": "unit", "hire": "unit", "research": "t
 
 
 def rewound(facts: Sequence[Stated], actions: Sequence[Action], pack: Pack) -> Iterator[Stated]:
-    """Food and wealth cannot be worked back, since the notes may or may not include the refill."""
+    """Stores cannot be worked back, as the notes may include the refill. Full ones were at most full before."""
     made = [(a, pack.catalogue[_KIND_OF[a.id]][a.thing]) for a in actions if a.id in _KIND_OF and a.thing]
     founded = [action for action, thing in made if thing.traits.get("founds")]
     towns = list(dict.fromkeys(fact.key for fact in facts if fact.after and fact.table == "towns"))
     new_towns = towns[max(1, len(towns) - len(founded)) :]
     gains = sum((Tally(thing.traits.get("gives", {})) for _, thing in made), Tally(towns=len(new_towns)))
     gains["units"] += sum(thing.kind == "unit" for _, thing in made)
+    cells = {(fact.column, fact.text) for fact in facts if fact.after}
     advanced = any(action.id == "advance" for action in actions)
     left = [(action, thing) for action, thing in made if action not in founded]
     for fact in (replace(fact, after=False) for fact in facts if fact.after and fact.key not in new_towns):
@@ -38,7 +39,9 @@ def rewound(facts: Sequence[Stated], actions: Sequence[Action], pack: Pack) -> I
             yield replace(fact, text=", ".join(known) or "none")
         elif fact.column in gains and fact.text.isdigit():
             yield replace(fact, text=str(int(fact.text) - gains[fact.column]))
-        elif fact.column not in pack.currencies and not (fact.column == "age" and advanced):
+        elif (fact.column not in pack.currencies or (f"max_{fact.column}", fact.text) in cells) and not (
+            fact.column == "age" and advanced
+        ):
             yield fact
 
 

@@ -1,19 +1,49 @@
-"""Reads what a post says of its empire: the block of notes that the rules prescribe, or the same facts in passing."""
+"""Reads one account of an empire: the block of notes that the rules prescribe, or the same facts in passing."""
 
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any
 
 from engine.packs.fable.clauses import proper_name, terrains
 from engine.packs.fable.tallies import Tally, tally
-from grammar.phrases import grammar
+from grammar.phrases import Phrase, grammar
 from grammar.sentences import Sentence
-from grammar.words import Words
+from grammar.words import Word, Words, spoken
 
-_SHORT = 10
+_LONGEST_HEADER = 30
+_MOST_STATIONS = 40
+_NO_NAME = ("QUANTITY", "X", "A", "AND", "GARRISON", "BUILDINGS", "UNITS", "NONE")
+
+
+def figures_in(words: Words) -> list[Phrase]:
+    """Those that say what the empire has, and not what something needs or gives."""
+
+    def is_asked(phrase: Phrase) -> bool:
+        near = (*words[max(0, phrase.start - 2) : phrase.start], *words[phrase.end : phrase.end + 1])
+        return any(word.is_a("NEED") for word in near) or (phrase.start > 0 and words[phrase.start - 1].is_a("PLUS"))
+
+    return [p for p in grammar("notes", __package__).scan(words) if p.name != "aside" and not is_asked(p)]
+
+
+def _tells_stock(sentence: Sentence) -> bool:
+    """Whether its sums of money are the empire's stores, and not a price, a yield or another's."""
+    amounts = sentence.amounts
+    outside = spoken([w for n, w in enumerate(sentence.words) if not any(a.start <= n < a.end for a in amounts)])
+    if any(word.is_a("PAY", "NEED", "THEY", "SPENDING") for word in outside) and not any(a.most for a in amounts):
+        return False
+    if (
+        sentence.has("HAS")
+        and not sentence.has("WE", "TITLE", "REALM", "STORES")
+        and not sentence.says & {"before", "after"}
+    ):
+        return False
+    plain = any(amount.most is not None or sentence.words[amount.start].is_a("CURRENCY") for amount in amounts)
+    cued = sentence.has("HAS", "STORES", "XP", "ROUND") or bool(sentence.says & {"before", "after"})
+    return plain or (cued and not sentence.has("BUILD", "TRAIN", "HIRE")) or all(w.is_a("AND", "AGE") for w in outside)
 
 
 @dataclass
-class Post:
+class Station:
     """A town or an army. What the notes leave out is None."""
 
     name: str
@@ -24,66 +54,97 @@ class Post:
     terrain: str | None = None
     by_water: bool | None = None
 
+    def read_name(self, words: Words) -> Words:
+        """Takes the name that the words start with, if any, and gives the rest."""
+
+        def goes_on(index: int) -> bool:
+            word, following = words[index], words[index + 1 : index + 2]
+            joins = word.text in "-'" and any(other.start == word.end and not other.is_mark for other in following)
+            return not word.is_a("HAS", "SITS") and (joins or not word.is_mark)
+
+        start = next((n for n, word in enumerate(words) if not word.is_mark), len(words))
+        name = [words[index] for index in takewhile(goes_on, range(start, len(words)))]
+        if all(word.meanings or word.is_a(*_NO_NAME) for word in name):
+            return words
+        self.name = "".join(" " * (n > 0 and w.start > name[n - 1].end) + w.text for n, w in enumerate(name))
+        self.named = True
+        return words[start + len(name) :]
+
+    def read_ground(self, words: Words, sentence: Sentence) -> None:
+        self.terrain = next((terrain for terrain in terrains(words) if terrain not in ("water", "road")), self.terrain)
+        if sentence.says & {"dry", "wet"}:
+            self.by_water = "dry" not in sentence.says
+
+    def read_lists(self, words: Words, sentence: Sentence) -> None:
+        split = next((n for n, word in enumerate(words) if word.is_a("GARRISON")), None)
+        buildings = Tally({key: n for key, n in tally(words[:split], "building").items() if key != "road"})
+        if buildings and not self.army:
+            self.buildings = Tally(self.buildings) + buildings
+        if (units := tally(words, "unit")) or (split is not None and sentence.has("NONE")):
+            self.units = Tally(self.units) + units
+        self.read_ground(words, sentence)
+
 
 @dataclass
 class Notes:
-    """One account of the empire. `after` is None if it does not say whether it is from before the orders."""
+    """`after` is None if they do not say whether they are from before the orders. `listing` is the list under way."""
 
     after: bool | None
     figures: dict[str, Any] = field(default_factory=dict)
     technologies: list[str] | None = None
-    posts: list[Post] = field(default_factory=list)
+    stations: list[Station] = field(default_factory=list)
     listing: str | None = None
 
     @property
-    def towns(self) -> list[Post]:
-        return [post for post in self.posts if not post.army]
+    def towns(self) -> list[Station]:
+        return [station for station in self.stations if not station.army]
 
-    def _open(self, army: bool, name: str | None = None) -> Post:
-        number = sum(post.army == army for post in self.posts) + 1
-        self.posts.append(Post(name or f"{'Army' if army else 'Town'} {number}", army, bool(name)))
-        self.listing = "post"
-        return self.posts[-1]
+    def _open(self, army: bool) -> Station:
+        number = sum(station.army == army for station in self.stations) + 1
+        self.stations.append(Station(f"{'Army' if army else 'Town'} {number}", army))
+        self.listing = "station"
+        return self.stations[-1]
 
     def read_figures(self, sentence: Sentence) -> bool:
-        words, before = sentence.words, dict(self.figures)
-        found = [
-            p
-            for p in grammar("notes", __package__).scan(words)
-            if p.name != "aside" and not is_asked(words, p.start, p.end)
-        ]
-        for amount in sentence.amounts:
-            self.figures[amount.currency] = amount.value
+        found: dict[str, Any] = {}
+        for amount in sentence.amounts if _tells_stock(sentence) else ():
+            if not (amount.start and sentence.words[amount.start - 1].is_a("PLUS", "MOST")):
+                found.setdefault(amount.currency, amount.value)
             if amount.most is not None:
-                self.figures[f"max_{amount.currency}"] = amount.most
-        for phrase in found:
+                found.setdefault(f"max_{amount.currency}", amount.most)
+        for phrase in figures_in(sentence.words):
             values = [word.value for word in phrase.all("QUANTITY")]
             if phrase.name == "most":
-                self.figures[f"max_{phrase.all('CURRENCY')[0].means('CURRENCY')}"] = values[-1]
+                found[f"max_{phrase.all('CURRENCY')[0].means()}"] = values[-1]
             elif phrase.name in ("units", "cap") and len(values) == 2:
-                self.figures["units"], self.figures["cap"] = values
-            elif phrase.name != "units" or phrase.parts[0][0] == "UNITS" or sentence.has("WE", "CAP"):
-                self.figures[phrase.name] = values[0]
-        ages = sentence.named("AGE")
-        plain = found or sentence.has("LEVEL", "ROUND") or (len(sentence.said) < 5 and not sentence.has("IN"))
-        inside = any(
-            word.is_a("AGE") and "in" in (w.key for w in words[max(0, n - 2) : n]) for n, word in enumerate(words)
+                found["units"], found["cap"] = values
+            elif phrase.name in ("units", "towns") and phrase.parts[0][0] == "QUANTITY":
+                found |= (
+                    {phrase.name: values[0]} if sentence.has("WE", "CAP", "AGE") and not sentence.has("THEY") else {}
+                )
+            elif phrase.name != "gain":
+                found[phrase.name] = values[0]
+        if (ages := sentence.named("AGE")) and "age" not in found and self._tells_age(sentence, bool(found)):
+            found["age"] = ages[0]
+        self.figures |= found
+        return bool(found)
+
+    def _tells_age(self, sentence: Sentence, among_figures: bool) -> bool:
+        at = next(n for n, word in enumerate(sentence.words) if word.is_a("AGE"))
+        before = {word.key for word in sentence.words[max(0, at - 2) : at]}
+        if sentence.has("LEVEL"):
+            return True
+        if "age" in self.figures or before & {"to", "for", "of", "into", "until", "reach", "toward", "towards"}:
+            return False
+        return (
+            among_figures or sentence.has("ROUND") or len(sentence.said) < 4 or ("in" in before and sentence.has("WE"))
         )
-        if (
-            ages
-            and not any(p.name == "age" for p in found)
-            and (plain or (inside and sentence.has("WE") and "age" not in self.figures))
-        ):
-            self.figures["age"] = ages[0]
-        return bool(found or sentence.amounts) or before != self.figures
 
     def read_technologies(self, sentence: Sentence) -> bool:
-        named = sentence.named("TECHNOLOGY")
-        labelled = any(word.is_a("TECHS") for word in sentence.said[:4]) and not sentence.has("LEVEL")
-        heads = labelled and (len(sentence.said) < 5 or named or sentence.has("NONE"))
-        leads = (
-            sentence.said and sentence.said[0].is_a("TECHNOLOGY", "NONE", "AGE", "ERA") and not sentence.has("CURRENCY")
-        ) or (sentence.listed and named and "(" in sentence.text and not sentence.amounts)
+        said, named = sentence.said, sentence.named("TECHNOLOGY")
+        labelled = any(word.is_a("TECHS") for word in said[:4]) and not sentence.has("LEVEL")
+        heads = labelled and (named or sentence.has("NONE") or (len(said) < 5 and not sentence.has("QUANTITY")))
+        leads = any(word.is_a("TECHNOLOGY", "NONE") for word in said[:1]) or (named and sentence.has("AGE", "ERA"))
         if not (heads or (self.listing == "technologies" and leads)):
             return False
         self.listing = "technologies"
@@ -91,98 +152,41 @@ class Notes:
         return True
 
     def _header(self, sentence: Sentence) -> Words | None:
-        """Opens a town or an army at "Town 1:" or "--Name--", and gives the words that follow."""
-        words = sentence.words[sentence.head.after_marker if sentence.listed and sentence.text[:2] != "--" else 0 :]
+        """Opens a town or an army at "Town 1:", "--Name--" or "Name: Farm, Mine", and gives the words that follow."""
+        text = sentence.text
+        words = sentence.words[sentence.head.after_marker if sentence.listed and text[:2] != "--" else 0 :]
         if len(words) > 1 and words[0].is_a("TOWN", "ARMY") and words[1].is_a("QUANTITY", "COLON"):
             self._open(words[0].is_a("ARMY"))
             return words[2:]
+        last = self.stations[-1] if self.listing == "station" else None
+        if last and not last.named and last.buildings is last.units is None:
+            return words if len(sentence.said) < _LONGEST_HEADER else None
         dashed = (
-            sentence.text.startswith(("--", "—", "–"))
-            and sentence.text.rstrip(" .").endswith(("-", "—", "–", ")"))
-            and sentence.said
+            text.startswith(("--", "—", "–")) and text.rstrip(" .").endswith(("-", "—", "–", ")")) and sentence.said
         )
-        lists = (
-            sum(tally(words, "building").values()) > 1
-            and not sentence.amounts
-            and proper_name(words)
-            and not words[0].is_a("BUILDINGS", "WE", "GARRISON")
+        named = (
+            proper_name(words) and not words[0].is_a("BUILDINGS", "GARRISON") and sentence.has("COLON", "HAS", "OPEN")
         )
-        unnamed = (
-            self.listing == "post"
-            and not self.posts[-1].named
-            and self.posts[-1].buildings is self.posts[-1].units is None
-        )
-        if (dashed or (lists and sentence.has("COLON", "HAS", "OPEN"))) and not unnamed:
+        if dashed or (named and tally(words, "building").total() > 1 and not sentence.amounts):
             self._open(False)
             return words
-        return words if unnamed and len(sentence.said) < 3 * _SHORT else None
+        return None
 
-    def _name(self, words: Words) -> Words:
-        """Takes the name that the words start with, and gives the rest."""
-        start = next((n for n, word in enumerate(words) if not word.is_mark), len(words))
-        end = next(
-            (
-                n
-                for n in range(start, len(words))
-                if (
-                    words[n].is_mark
-                    and words[n].text != "'"
-                    and not (
-                        words[n].text == "-"
-                        and n + 1 < len(words)
-                        and words[n + 1].start == words[n].end
-                        and not words[n + 1].is_mark
-                    )
-                )
-                or words[n].is_a("HAS", "SITS")
-            ),
-            len(words),
-        )
-        name = words[start:end]
-        if not name or all(
-            word.meanings or word.is_a("QUANTITY", "X", "A", "AND", "GARRISON", "BUILDINGS", "UNITS", "NONE")
-            for word in name
-        ):
-            return words
-        joined = "".join(" " * (n > 0 and word.start > name[n - 1].end) + word.text for n, word in enumerate(name))
-        self.posts[-1].name, self.posts[-1].named = joined, True
-        return words[end:]
-
-    def read_post(self, sentence: Sentence) -> bool:
-        header = self._header(sentence)
-        words = sentence.words if header is None else self._name(header)
-        said = [word for word in words if word.is_a("WORD")]
-        things = sum(bool(word.meanings) for word in said)
-        labelled = (
-            bool(said)
-            and (said[0].is_a("GARRISON", "BUILDINGS") or said[0].key == "terrain")
-            and sentence.has("COLON", "DASH")
-        )
+    def _goes_on(self, said: list[Word], sentence: Sentence) -> bool:
+        labelled = said[0].is_a("GARRISON", "BUILDINGS") or said[0].key in ("terrain", "location")
+        things = sum(bool(word.meanings) and not word.is_a("AGE", "CURRENCY") for word in said)
         listed = (
-            self.listing == "post"
-            and said
-            and not sentence.amounts
-            and (2 * things >= len(said) or said[0].is_a("NONE"))
+            self.listing == "station" and not sentence.amounts and (2 * things >= len(said) or said[0].is_a("NONE"))
         )
-        if header is None and not labelled and not listed:
+        return listed or (labelled and sentence.has("COLON", "DASH"))
+
+    def read_station(self, sentence: Sentence) -> bool:
+        if not sentence.said or len(self.stations) > _MOST_STATIONS:
             return False
-        post = self.posts[-1] if self.posts else self._open(False)
-        self.listing = "post"
-        split = next((n for n, word in enumerate(words) if word.is_a("GARRISON")), None)
-        if (buildings := tally(words[:split], "building") - Tally(road=99)) and not post.army:
-            post.buildings = (post.buildings or Tally()) + buildings
-        if (units := tally(words, "unit")) or (split is not None and sentence.has("NONE")):
-            post.units = (post.units or Tally()) + units
-        self.read_ground(post, words, sentence)
+        header = self._header(sentence)
+        if header is None and not self._goes_on(sentence.said, sentence):
+            return False
+        station = self.stations[-1] if self.stations else self._open(False)
+        station.read_lists(sentence.words if header is None else station.read_name(header), sentence)
+        self.listing = "station"
         return True
-
-    def read_ground(self, post: Post, words: Words, sentence: Sentence) -> None:
-        post.terrain = next((terrain for terrain in terrains(words) if terrain not in ("water", "road")), post.terrain)
-        if sentence.says & {"dry", "wet"}:
-            post.by_water = "dry" not in sentence.says
-
-
-def is_asked(words: Words, start: int, end: int) -> bool:
-    """Whether a figure is what something needs or gives, and not what the empire has."""
-    near = (*words[max(0, start - 2) : start], *words[end : end + 1])
-    return any(word.is_a("NEED") for word in near) or (start > 0 and words[start - 1].is_a("PLUS"))

@@ -1,14 +1,15 @@
-"""Reads a turn of Fable: its orders, and the notes beside them."""
+"""Reads a turn of Fable: tells its orders from its story, and leaves the rest to the notes."""
 
 from dataclasses import dataclass
 
-from engine.packs.fable.clauses import MAKING, VERBS, Clause, clauses, proper_name, terrains
-from engine.packs.fable.notes import Notes, is_asked
-from engine.packs.fable.orders import Order, orders_in, spoils
-from engine.packs.fable.tallies import Tally, tally, write_tally
+from engine.packs.fable.accounts import Accounts
+from engine.packs.fable.clauses import MAKING, VERBS, Clause, Order, clauses, proper_name, terrains
+from engine.packs.fable.field_orders import CONQUESTS, spoils, strike
+from engine.packs.fable.notes import figures_in
+from engine.packs.fable.orders import orders_in
+from engine.packs.fable.tallies import tally
 from grammar.amounts import total
 from grammar.body import Body
-from grammar.phrases import grammar
 from grammar.plain import PlainReader
 from grammar.reading import Role
 from grammar.sentences import Sentence
@@ -27,285 +28,166 @@ class _Found:
     orders: list[Order]
     firm: bool
 
+    @property
+    def deeds(self) -> set[tuple[str, str | None]]:
+        return {(order.action, order.thing) for order in self.orders}
+
+
+def _has_capitals(sentence: Sentence) -> bool:
+    """Whether it writes a thing's name as the rules do."""
+    return any(w.is_a("UNIT", "BUILDING", "TECHNOLOGY", "AGE") and w.text[0].isupper() for w in sentence.words[1:])
+
+
+def _is_firm(sentence: Sentence, orders: list[Order]) -> bool:
+    if sentence.listed or any(order.price or order.terms.get("tiles") or order.terms.get("dice") for order in orders):
+        return True
+    lead = sentence.words[: next((n for n, word in enumerate(sentence.words) if word.is_a(*VERBS, "PAY")), 0)]
+    direct = all(word.is_a(*_LEADS) for word in lead) and len(sentence.said) < _SHORT and _has_capitals(sentence)
+    return not lead or lead[-1].is_a("COLON", "DASH") or direct
+
 
 class Reader(PlainReader):
     def __init__(self, body: Body, vocabulary: Vocabulary) -> None:
         super().__init__(body, vocabulary)
         self.found: list[_Found] = []
-        self.accounts = [Notes(after=False)]
-        self.bonus_line: int | None = None
-        self.in_notes = False
-        self.says = frozenset().union(*(s.says for s in self.sentences if s.mood is None))
-        self.line_says: dict[int, frozenset[str]] = {}
-        for sentence in self.sentences:
-            self.line_says[sentence.place.line] = self.line_says.get(sentence.place.line, frozenset()) | sentence.says
-
-    def _when(self, says: frozenset[str]) -> bool | None:
-        return False if "before" in says else True if "after" in says else None
-
-    def _account(self, after: bool | None) -> Notes:
-        if self.accounts[-1].after != after:
-            self.accounts.append(Notes(after))
-        return self.accounts[-1]
-
-    @property
-    def _ordered(self) -> bool:
-        return any(found.firm for found in self.found)
+        self.accounts = Accounts(self.sentences, vocabulary)
+        self.says = frozenset().union(*(sentence.says for sentence in self.sentences if sentence.mood is None))
 
     def role(self, sentence: Sentence) -> Role | None:
-        said = sentence.said
-        if sentence.place.line == self.bonus_line or (sentence.has("COLON") and any(w.is_a("BONUS") for w in said[:3])):
-            return self._bonus(sentence)
-        if any(word.is_a("NOTES") for word in said[:3]) and len(said) < _SHORT and not sentence.has("UNIT", "BUILDING"):
-            when = self._when(self.line_says[sentence.place.line])
-            self._account(when if when is not None or self._ordered else False).read_figures(sentence)
-            self.in_notes = True
-            return Role.HEADING
+        if role := self.accounts.heading(sentence):
+            return role
         if sentence.mood in ("speech", "question"):
             return None
-        lists = any(word.is_a("TECHS", "BUILDINGS") for word in said[:2]) and not any(
-            c.prices for c in clauses(sentence.words)
-        )
-        orders = [] if sentence.mood or lists else [o for clause in clauses(sentence.words) for o in orders_in(clause)]
-        in_list = self.accounts[-1].listing and not any(word.is_a(*VERBS) and not word.meanings for word in said)
-        if orders and not (in_list and not any(order.price for order in orders)):
-            return self._orders(sentence, orders)
-        return self._follow_up(sentence) or self._facts(sentence)
-
-    def _bonus(self, sentence: Sentence) -> Role:
-        figures = self.accounts[-1].figures
-        own = (
-            sentence.text.partition(":")[2]
-            if self.bonus_line != sentence.place.line
-            else f"{figures['bonus']} {sentence.text}"
-        )
-        figures["bonus"], self.bonus_line = own.strip(), sentence.place.line
-        return Role.BOOKKEEPING
-
-    def _orders(self, sentence: Sentence, orders: list[Order]) -> Role:
-        verb = next((n for n, word in enumerate(sentence.words) if word.is_a(*VERBS, "PAY")), 0)
-        lead = sentence.words[:verb]
-        labelled = bool(lead) and lead[-1].is_a("COLON", "DASH")
-        direct = all(word.is_a(*_LEADS) for word in lead) and not any(
-            word.key in ("i", "we", "i'll", "we'll") for word in lead
-        )
-        figured = any(order.price or order.terms.get("tiles") or order.terms.get("dice") for order in orders)
-        firm = sentence.listed or figured or labelled or (direct and (not lead or len(sentence.said) < _SHORT))
+        if not (orders := self._orders(sentence)):
+            return self._follow_up(sentence) or (
+                None if self.looks_like_order(sentence) else self.accounts.read(sentence)
+            )
         for order in orders:
-            order.terms |= {"says": sentence.says, "troops": tally(sentence.words, "unit")}
-        self.found.append(_Found(sentence, orders, firm))
-        for phrase in grammar("notes", __package__).scan(sentence.words):
-            if phrase.name == "xp" and not is_asked(sentence.words, phrase.start, phrase.end):
-                self.accounts[0].figures.setdefault("xp", phrase.value("QUANTITY"))
-        if firm:
-            self.accounts[-1].listing, self.in_notes = None, False
+            order.terms |= {"says": sentence.says, "post_says": self.says, "troops": tally(sentence.words, "unit")}
+        self.found.append(_Found(sentence, orders, _is_firm(sentence, orders)))
+        for phrase in (phrase for phrase in figures_in(sentence.words) if phrase.name == "xp"):
+            self.accounts.opening.figures.setdefault("xp", phrase.value("QUANTITY"))
+        if self.found[-1].firm:
+            self.accounts.interrupt()
         return Role.STORY
+
+    def _orders(self, sentence: Sentence) -> list[Order]:
+        said = sentence.said
+        orders = [order for clause in clauses(sentence.words) for order in orders_in(clause)]
+        if sentence.mood:
+            # What to do with a town can only be said before the battle is settled.
+            awaited = any(word.key in ("if", "when", "once", "should") for word in said[:1])
+            self.set_aside += [sentence] * (sentence.mood == "proposal" and any(order.price for order in orders))
+            return [order for order in orders if awaited and order.action in CONQUESTS]
+        labelled = any(word.is_a("TECHS", "BUILDINGS") for word in said[:2])
+        in_list = self.accounts.current.listing and not any(word.is_a(*VERBS) and not word.meanings for word in said)
+        return [] if (labelled or in_list) and not any(order.price for order in orders) else orders
 
     def _follow_up(self, sentence: Sentence) -> Role | None:
         """A sentence that says more of the order before it."""
         last = self.found[-1] if self.found else None
-        if last is None or sentence.mood or self.in_notes or last.sentence.paragraph + 1 < sentence.paragraph:
+        if not last or sentence.mood or self.accounts.in_notes or last.sentence.paragraph + 1 < sentence.paragraph:
             return None
-        order, clause = last.orders[-1], Clause(sentence.words)
-        same_line = last.sentence.place.line == sentence.place.line
+        order, clause, terms = last.orders[-1], Clause(sentence.words), last.orders[-1].terms
+        same_line, fights = last.sentence.place.line == sentence.place.line, order.action in ("attack", "strike")
         if (
             order.action == "pillage"
             and sentence.has("THEY", "TAKE", "HAS")
             and "after" not in sentence.says
-            and (found := spoils(clause))
+            and spoils(clause)
         ):
-            order.terms = found | order.terms
-            return Role.DETAIL
-        if sentence.says & _FIRST_BLOW or (clause.figures("rounds") and order.action in ("attack", "strike")):
-            order.terms["says"] |= sentence.says
-            order.terms["rounds"] = max(clause.figures("rounds"), default=0)
-            order.terms["terrain"] = order.terms.get("terrain") or next(iter(terrains(sentence.words)), None)
-            return Role.DETAIL
-        if (
+            order.terms = spoils(clause) | terms
+        elif (
+            order.action == "attack"
+            and not sentence.has("THEY")
+            and (dice := strike(Clause([*last.sentence.words, *sentence.words])))
+        ):
+            dice[0].terms["says"], terms["says"] = frozenset(), terms["says"] | sentence.says
+            self.found.append(_Found(sentence, dice, firm=True))
+        elif fights and (
+            sentence.says & _FIRST_BLOW or clause.figures("rounds") or (same_line and sentence.has("TERRAIN"))
+        ):
+            terms["says"] |= sentence.says
+            terms["rounds"] = max((terms.get("rounds", 0), *clause.figures("rounds")))
+            terms["terrain"] = terms["terrain"] or next(iter(terrains(sentence.words)), None)
+        elif (
             same_line
             and not order.price
             and clause.prices
-            and any(w.key.startswith("cost") or w.is_a("PAY") for w in sentence.said)
+            and (sentence.has("PAY", "SPENDING") or len(sentence.said) < 4)
         ):
-            order.price, order.terms["covers"], last.firm = total(clause.prices[0]), len(last.orders), True
-            return Role.DETAIL
-        if same_line and order.action in ("move", "build") and sentence.has("TERRAIN") and not sentence.amounts:
-            order.terms["says"] |= sentence.says
-            order.terms["along"] = [*order.terms.get("along", ()), *terrains(sentence.words, beside=True)]
-            if sentence.has("TILE", "SITS"):
-                order.terms["terrain"] = order.terms.get("terrain") or next(iter(terrains(sentence.words)), None)
-            return Role.DETAIL
-        return None
-
-    def _facts(self, sentence: Sentence) -> Role | None:
-        notes, said = self.accounts[-1], sentence.said
-        if sentence.has("REFILL"):
-            return self._refill(sentence)
-        if sentence.mood not in (None, "past") and not self.in_notes:
+            order.price, terms["covers"], last.firm = total(clause.prices[0]), len(last.orders), True
+            self.accounts.interrupt()
+        elif (
+            order.action in ("move", "build")
+            and sentence.has("TERRAIN")
+            and sentence.has("TILE")
+            and not sentence.amounts
+        ):
+            terms["says"] |= sentence.says
+            terms["along"] = [*terms.get("along", ()), *terrains(sentence.words, beside=True)]
+            terms["terrain"] = terms.get("terrain") or next(iter(terrains(sentence.words)), None)
+        else:
             return None
-        if notes.listing or not self._ordered or self.in_notes:
-            if notes.read_technologies(sentence) or notes.read_post(sentence):
-                self.in_notes = self.in_notes or self._ordered
-                notes.read_figures(sentence) if sentence.has("XP", "CAP") else None
-                return Role.BOOKKEEPING
-        elif (said and said[0].is_a("TECHS", "TOWN", "ARMY", "GARRISON", "BUILDINGS")) or sentence.has("LEVEL"):
-            self.in_notes = True
-            self._account(None)
-            return self._facts(sentence)
-        totted = any(
-            word.key in ("total", "cost", "costs", "spent") or word.is_a("PAY", "NEED", "THEY") for word in said
-        )
-        others = (
-            sentence.has("HAS")
-            and not sentence.has("WE")
-            and any("food" in a.figures or "wealth" in a.figures for a in self.accounts)
-        )
-        if (
-            (totted and not sentence.has("XP"))
-            or (others and sentence.amounts)
-            or (sentence.mood and not self.in_notes)
-        ):
-            return Role.BOOKKEEPING if sentence.amounts else None
-        when = self._when(sentence.says)
-        if when is None and not self.in_notes:
-            when = self._ordered and bool(sentence.amounts or sentence.has("UNITS"))
-        account = notes if when is None else next((a for a in self.accounts if a.after == when), None)
-        if account is None:
-            self.accounts.insert(-1, account := Notes(when))
-        return (
-            (Role.BOOKKEEPING if account.after is not False or self.in_notes else Role.SCORES)
-            if account.read_figures(sentence)
-            else None
-        )
-
-    def _refill(self, sentence: Sentence) -> Role:
-        """What a player expects to regain is checked. Before the orders, it changes what they start with."""
-        gains = Clause(sentence.words).amounts
-        opening = self.accounts[0].figures
-        for amount in (amount for amount in sentence.amounts if amount.most is not None):
-            opening.setdefault(f"max_{amount.currency}", amount.most)
-        for amount in reversed(gains):
-            self.state("realms", f"regains_{amount.currency}", amount.value)
-        if not self._ordered and self._when(sentence.says) is not True:
-            for currency in sentence.named("CURRENCY") or self.vocabulary.names["CURRENCY"]:
-                opening.pop(currency, None)
-        return Role.BOOKKEEPING
+        return Role.DETAIL
 
     def looks_like_order(self, sentence: Sentence) -> bool:
         first = next((word for word in sentence.said if not word.is_a("FILLER")), None)
-        commands = (
-            first is not None and first.is_a(*MAKING) and not first.is_a("DONE") and 1 < len(sentence.said) < _SHORT
+        commands = first is not None and first.is_a(*MAKING) and not first.is_a("DONE", "TECHS")
+        idle = sentence.has("NONE", "DENIES", "LEFT_OPEN") or not 1 < len(sentence.said) < _SHORT
+        return (
+            sentence.mood is None and commands and not idle and (sentence.listed or bool(Clause(sentence.words).prices))
         )
-        idle = sentence.has("NONE", "DENIES") or (sentence.is_heading and sentence.text.endswith(":"))
-        return sentence.mood is None and commands and not idle and (sentence.listed or bool(sentence.amounts))
 
-    def _counts(self, found: _Found, firm: list[_Found]) -> bool:
-        """Prose counts in a post that has nothing firmer, or where it names a thing as the rules do and is no echo."""
-        sentence = found.sentence
-        echoed = {(o.action, o.thing) for other in firm for o in other.orders}
-        if found.firm or not firm:
+    def _counts(self, found: _Found, taken: list[_Found]) -> bool:
+        """Prose counts unless it is an echo, or the player's real orders look different."""
+        sentence, firm = found.sentence, [other for other in self.found if other.firm]
+        if found.firm:
             return True
-        if all((order.action, order.thing) in echoed for order in found.orders):
+        if any(found.deeds <= other.deeds for other in (*firm, *taken)) and not sentence.has("FRESH"):
             return False
-        capitals = any(
-            word.is_a("UNIT", "BUILDING", "TECHNOLOGY", "AGE") and word.text[0].isupper() for word in sentence.words[1:]
-        )
-        war = all(
-            order.action in ("attack", "capture", "pillage", "destroy") for order in found.orders
-        ) and sentence.has("WE")
-        return capitals or war or any(other.sentence.paragraph == sentence.paragraph for other in firm)
-
-    def finish(self) -> None:
-        firm = [found for found in self.found if found.firm]
-        setting = {"terrain": None, "foe": None}
-        for found in self.found:
-            if not self._counts(found, firm):
-                self.set_aside += [found.sentence] * any(order.thing for order in found.orders)
-                continue
-            for order in found.orders:
-                if order.action in ("move", "attack", "strike"):
-                    ground = order.terms.get("terrain") or next(reversed(order.terms.get("over", ())), None)
-                    setting = {
-                        "terrain": ground or setting["terrain"],
-                        "foe": order.terms.get("foe") or (None if order.terms.get("foe_arm") else setting["foe"]),
-                    }
-                    order.terms |= setting
-                order.terms["post_says"] = self.says
-                self.roles[found.sentence] = self.order(
-                    order.action, found.sentence, thing=order.thing, price=order.price, terms=order.terms
-                )
-        self._first_town()
-        for notes in self.accounts:
-            self._state(notes, self._is_after(notes))
+        beside = any(other.sentence.paragraph == sentence.paragraph for other in firm)
+        if not any(order.thing for order in found.orders):
+            return beside or not firm or sentence.has("WE", "ARMY")
+        if any(order.price for other in firm for order in other.orders):
+            return beside and (_has_capitals(sentence) or sentence.has("WE")) and not sentence.has("DONE")
+        return _has_capitals(sentence) or ((beside or not firm) and not sentence.has("THEY", "DONE"))
 
     def _first_town(self) -> None:
-        for sentence in (s for s in self.sentences if s.mood is None and s.has("TILE") and s.has("FROM")):
-            if (
-                "first_town" in self.says
-                and not sentence.has("MOVE")
-                and (tiles := Clause(sentence.words).figures("tiles"))
-            ):
-                self.actions = [
-                    a for a in self.actions if not (a.thing == "town-centre" and "first_town" in a.terms["says"])
-                ]
-                self.roles[sentence] = self.order("settle", sentence, terms={"tiles": min(tiles)})
-                self.actions.sort(key=lambda action: (action.place.line, action.place.start))
+        """Placing the first town costs nothing, however it is worded."""
+        for sentence in (s for s in self.sentences if s.mood is None and s.has("FROM") and not s.has("MOVE")):
+            if tiles := Clause(sentence.words).figures("tiles"):
+                self.found.append(_Found(sentence, [Order("settle", terms={"tiles": min(tiles)})], firm=True))
+        for found in (found for found in self.found if "first_town" in found.sentence.says):
+            found.orders = [order for order in found.orders if order.thing != "town-centre" or order.price]
+        self.found.sort(key=lambda found: (found.sentence.place.line, found.sentence.place.start))
 
-    def _is_after(self, notes: Notes) -> bool:
-        """Unlabelled notes below the orders are from after them, unless they lack something that the orders make."""
-        if notes.after is not None:
-            return notes.after
-        have = sum((Tally(post.buildings) + Tally(post.units) for post in notes.posts), Tally(notes.technologies))
-        shown = {"research": notes.technologies is not None, "build": bool(notes.towns), "train": bool(notes.towns)}
-        made = Tally(a.thing for a in self.actions if shown.get(a.id) and a.thing and a.thing != "road")
-        behind = any(
-            a.id == "advance"
-            and notes.figures.get("age")
-            not in (None, a.thing, 1 + list(self.vocabulary.names["AGE"]).index(a.thing or "dark"))
-            for a in self.actions
-        )
-        return not (made - have or behind) and bool(made or any(a.id == "advance" for a in self.actions))
-
-    def _state(self, notes: Notes, after: bool) -> None:
-        names = {
-            kind: {key: names[0] for key, names in entries.items()} for kind, entries in self.vocabulary.names.items()
-        }
-        for column, value in notes.figures.items():
-            self.state("realms", column, names["AGE"].get(value, value) if column == "age" else value, after=after)
-        if notes.technologies is not None:
-            self.state(
-                "realms",
-                "technologies",
-                ", ".join(names["TECHNOLOGY"][t] for t in notes.technologies) or "none",
-                after=after,
-            )
-        if notes.towns:
-            self.state("realms", "towns", len(notes.towns), after=after)
-        for post in notes.posts:
-            for sentence in (
-                s
-                for s in self.sentences
-                if post.name in s.text and s.has("SITS") and not self.roles[s].mechanical and not s.mood
-            ):
-                if post.terrain is None and sentence.text.removeprefix("My town ").startswith(post.name):
-                    notes.read_ground(post, sentence.words, sentence)
-            cells = {
-                "buildings": post.buildings and write_tally(post.buildings, names["BUILDING"]),
-                "troops" if post.army else "garrison": None
-                if post.units is None
-                else write_tally(post.units, names["UNIT"]) or "none",
-                "terrain": None if post.army or not post.terrain else names["TERRAIN"][post.terrain],
-                "by_water": None if post.army or post.by_water is None else "yes" if post.by_water else "no",
-            }
-            for column, cell in cells.items():
-                if cell:
-                    self.state("armies" if post.army else "towns", column, cell, post.name, after=after)
+    def finish(self) -> None:
+        if "first_town" in self.says and self.round(self.sentences) in (None, 0, 1):
+            self._first_town()
+        taken: list[_Found] = []
+        for found in self.found:
+            if self._counts(found, taken):
+                taken.append(found)
+            elif any(order.thing for order in found.orders):
+                self.set_aside.append(found.sentence)
+        ground = foe = None
+        for sentence, order in ((found.sentence, order) for found in taken for order in found.orders):
+            terms = order.terms
+            if order.action in ("move", "attack", "strike"):
+                # A battle's ground and enemy need be named only once.
+                terms["terrain"] = ground = terms.get("terrain") or next(reversed(terms.get("over", ())), ground)
+                terms["foe"] = foe = terms.get("foe") or (None if terms.get("foe_arm") else foe)
+            self.roles[sentence] = self.order(order.action, sentence, thing=order.thing, price=order.price, terms=terms)
+        for fact in self.accounts.stated(self.actions):
+            self.state(fact.table, fact.column, fact.text, *fact.key, after=fact.after)
 
     def names(self, header: list[Sentence]) -> tuple[str | None, str | None]:
         """From a title like "Osric the King of Brackenholt"."""
         for words in (sentence.words for sentence in header[:3]):
             for index in range(len(words) - 2):
-                start = index + 2 + words[index + 2].is_a("THE")
-                if words[index].is_a("TITLE") and words[index + 1].is_a("OF") and (realm := proper_name(words[start:])):
-                    return realm, None
-        return super().names(header)
+                the = words[index + 2].is_a("THE")
+                titled = words[index].is_a("TITLE") and words[index + 1].is_a("OF")
+                if titled and (realm := proper_name(words[index + 2 + the :])):
+                    return "The " * the + realm, None
+        return super().names([sentence for sentence in header[:1] if self.roles[sentence] is Role.HEADING])

@@ -1,7 +1,7 @@
 """A round of Fable: each empire's orders in turn, then the losses of towns and the refill."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from math import ceil, floor
 
 from engine.catalogue import exact
@@ -55,6 +55,8 @@ class Round(StepSitting):
         super().__init__(pack, ledger, turns, dice, rulings)
 
     def deed(self, turn: Turn, entry: Entry) -> Deed:
+        if entry.action.id in ("build", "train", "research") and entry.action.thing is None:
+            return works.Unlisted(self, turn, entry)
         return _DEEDS.get(entry.action.id, FableStep)(self, turn, entry)
 
     def stated(self, turn: Turn) -> Sequence[Stated]:
@@ -82,13 +84,13 @@ class Round(StepSitting):
         return {**stores, "units": units, "cap": int(self.pack.chosen("start_unit_cap")), "towns": 1, "age": 1}
 
     def _is_first(self, turn: Turn) -> bool:
-        return self.round == 1 and all(reading.round in (None, 1) for reading in turn.readings)
+        return self.round == 1 and any(reading.round == 1 for reading in turn.readings)
 
     def complete(self, turn: Turn) -> None:
         """What the rules give a new empire, and the cap that its buildings make."""
         empire, pen = Empire(self.ledger, turn.realm.player, self.pack), Pen(self.ledger, Source("rules", self.round))
         given: dict[str, Value] = {}
-        if self._is_first(turn) and any(reading.round == 1 for reading in turn.readings):
+        if self._is_first(turn):
             given = {**self._start(), "technologies": ()}
             if not empire.towns:
                 start = self.pack.figures["start"]
@@ -115,30 +117,36 @@ class Round(StepSitting):
         share = most * (exact(self.pack.figures["refill"]) or 0)
         return ceil(share) if self.pack.chosen("regen_rounding") == "up" else floor(share)
 
+    def _refill_faults(self, player: str, figures: Mapping[str, int]) -> Iterator[str]:
+        row = self.closing.row(REALMS, player)
+        for key in self.pack.currencies:
+            if (most := row.number(f"max_{key}")) is None:
+                continue
+            due, left = self._refill(most), row.number(key)
+            claimed = figures.get(f"regains_{key}", 0 if left is None else figures.get(f"refilled_{key}", 0) - left)
+            if claimed > due:
+                yield f"With a maximum of {most}, an empire regains {due} {key}, not {claimed}."
+            elif figures.get(f"refilled_{key}", 0) > max(most, left or 0) and left is not None:
+                yield f"The refill stops at the maximum of {most} {key}."
+
+    def _start_faults(self, turn: Turn, figures: Mapping[str, int]) -> Iterator[str]:
+        columns = self.pack.tables[REALMS].columns
+        for column, given in self._start().items() if self._is_first(turn) else ():
+            if figures.get(column, 0) > given:
+                yield f"An empire starts with {columns[column].name} {given}, not {figures[column]}."
+
     def review(self) -> None:
         for player, turn in self.turns.items():
-            empire, facts = Empire(self.ledger, player, self.pack), self.stated(turn)
-            bonus = empire.row.text("bonus") or ""
-            figures = {f.column: int(f.text) for f in facts if f.table == REALMS and not f.after and f.text.isdigit()}
-            for key in self.pack.currencies:
-                most, claimed = self.closing.row(REALMS, player).number(f"max_{key}"), figures.get(f"regains_{key}", 0)
-                if most is not None and claimed > self._refill(most) and not may_excuse(bonus, "refill", empire):
-                    message = f"With a maximum of {most}, an empire regains {self._refill(most)} {key}, not {claimed}."
-                    self.note(player, Finding("wrong-sum", "warning", message))
-            columns = self.pack.tables[REALMS].columns
-            over = [
-                f"{columns[c].name} {figures[c]} ({n} by the rules)"
-                for c, n in self._start().items()
-                if figures.get(c, 0) > n
-            ]
-            if over and any(reading.round == 1 for reading in turn.readings) and self._is_first(turn):
-                excused = may_excuse(bonus, "start", empire) or REALMS in self.ledger.kept
-                self.note(
-                    player,
-                    Finding(
-                        "wrong-sum", "info" if excused else "warning", f"A first turn starts from {', '.join(over)}."
-                    ),
+            empire = Empire(self.ledger, player, self.pack)
+            facts = (fact for fact in self.stated(turn) if fact.table == REALMS and not fact.after)
+            figures = {fact.column: int(fact.text) for fact in facts if fact.text.isdecimal() and len(fact.text) < 9}
+            faults = {"refill": self._refill_faults(player, figures), "start": self._start_faults(turn, figures)}
+            for topic, messages in faults.items():
+                excused = may_excuse(empire.row.text("bonus") or "", topic, empire) or (
+                    topic == "start" and REALMS in self.ledger.kept
                 )
+                for message in messages:
+                    self.note(player, Finding("wrong-sum", "info" if excused else "warning", message))
 
     def upkeep(self) -> None:
         pen = self.pen("the fall of a town")

@@ -74,16 +74,16 @@ class Fight(FableStep):
     def check(self) -> None:
         name = self.town.key[1] if self.town else self.term("town")
         first = self.terrain.traits.get("first") if self.terrain else None
+        ground = f"on {self.terrain.name}, where the {first} strikes first" if self.terrain and first else ""
         self.details = {
             "town": name or "a town",
-            "place": f" at {name}" if name else "",
-            "first": f" On {self.terrain.name}, the {first} strikes first." if self.terrain and first else "",
+            "place": " ".join(filter(None, (name and f"at {name}", ground))) or "in the field",
         }
         us, them = ("defender", "attacker") if self.term("defending") else ("attacker", "defender")
         claims = {"we_first": us, "they_first": them, "attacker_first": "attacker", "defender_first": "defender"}
         claimed = {side for cue, side in claims.items() if self.said(cue)}
         if first and claimed and first not in claimed:
-            self.refuse("first", "out-of-order", self.details["first"].strip(), sure=False)
+            self.refuse("first", "out-of-order", f"The battle is {ground}.", sure=False)
         most = self.pack.figures["battle_rounds"]
         if max(self.term("rounds") or 0, 3 * self.said("third_round")) > most:
             self.breach("over-limit", f"A fight lasts {most} rounds.", sure=False)
@@ -114,6 +114,9 @@ class Attack(Fight):
 
 class Strike(Fight):
     kind = "unit"
+
+    def land(self, pen: Pen) -> None:
+        self.sitting.fought.add(self.player)
 
     def _parts(self, foe: Thing | None, arm: str | None, terrain: Thing | None) -> list[tuple[str, int]]:
         own, arms = self.thing.traits, self.pack.catalogue["arm"]

@@ -1,17 +1,39 @@
 """Building, training, research and trade."""
 
-from engine.catalogue import money
+from engine.catalogue import Thing, money
 from engine.ledger import Row
 from engine.packs.fable.deed import FableStep
-from engine.packs.fable.empire import enlist, listed, named_things, row_named, written
+from engine.packs.fable.empire import enlist, is_unnamed, listed, named_things, row_named, written
 from engine.packs.fable.tallies import Tally
 from engine.pen import Pen
-from engine.steps import gain
+from engine.steps import PRICES, gain
 
 
 def a(name: str) -> str:
     plural = name.lower().endswith(("men", "arms", "houses", "archers", "militia", "cavalry"))
     return name if plural else f"{'an' if name[0] in 'AEIOU' else 'a'} {name}"
+
+
+def _placed(name: str, town: Row | None) -> str:
+    return a(name) + (f" in {town.key[1]}" if town and not is_unnamed(town) else "")
+
+
+class Unlisted(FableStep):
+    """Something that the rules do not know, such as a building of a later age. Only its price can be checked."""
+
+    def check(self) -> None:
+        thing = Thing("", "", self.what, (), None, {})
+        self.details = {"thing": thing.name if self.action.id == "research" else a(thing.name)}
+        if self.ledger.has(self.ledger.find(PRICES, (thing.name,))):
+            self.unchecked.append("all but its price")
+            self.pay(thing.name, self.price_of(thing))
+        else:
+            self.breach(
+                "value-needed",
+                f"The rules have no “{thing.name}”. To allow it, enter it in the ledger's Prices table.",
+                sure=False,
+            )
+            self.cost = self.action.price
 
 
 class Build(FableStep):
@@ -25,7 +47,7 @@ class Build(FableStep):
         self.founds = bool(traits.get("founds") and (self.term("new") or named is None))
         if not self.founds and (traits.get("founds") or not traits.get("outside")):
             self.town = named or row_named(self.action.text, towns) or (towns[0] if len(towns) == 1 else None)
-        self.details = {"thing": a(self.thing.name), "place": f" in {self.town.key[1]}" if self.town else ""}
+        self.details = {"thing": _placed(self.thing.name, self.town)}
         self.of_age()
         self._builder()
         self._ground()
@@ -118,7 +140,7 @@ class Train(FableStep):
         self.slot = (self.action.id, building)
         free = [site for site in sites or () if self.used[self.slot, site.key] < each * (sites or []).count(site)]
         self.town = free[0] if free else named
-        self.details = {"thing": a(self.thing.name), "place": f" in {self.town.key[1]}" if self.town else ""}
+        self.details = {"thing": _placed(self.what, self.town)}
         if sites is None:
             self.unchecked.append(f"whether {a(name)} is free")
         elif free:
@@ -129,7 +151,7 @@ class Train(FableStep):
             self.refuse(
                 "needs",
                 "needs-unmet",
-                f"{self.thing.name} takes {a(name)}, and {named.key[1] if named else 'the empire'} has none.",
+                f"{self.what} takes {a(name)}, and {named.key[1] if named else 'the empire'} has none.",
             )
         else:
             self.refuse("limit", "over-limit", f"Each {name} gives {each} a turn, and none is left unused.")
@@ -139,6 +161,7 @@ class Train(FableStep):
         pen.add(self.purse, "units", 1)
         if self.town:
             self.used[self.slot, self.town.key] += 1
+        if self.town and self.action.thing:
             enlist(pen, self.town, "garrison", self.thing.id, self.pack)
 
 
@@ -156,7 +179,7 @@ class Research(FableStep):
 
     def take_slot(self) -> None:
         if self.used["research"] >= self.pack.figures["researches_a_turn"]:
-            message = f"An empire may research {self.pack.figures['researches_a_turn']} a turn, and a new age counts."
+            message = "The turn's research is used up already. Advancing an age counts as research."
             self.refuse("limit", "over-limit", message)
 
     def check(self) -> None:
