@@ -6,11 +6,13 @@ from typing import Any
 from grammar.body import Body
 from grammar.header import read_follow_up, read_realm, read_ruler
 from grammar.phrases import grammar
+from grammar.post import TooLongError
 from grammar.reading import Action, Reading, Role, Stated
 from grammar.sentences import Sentence, sentences
 from grammar.vocabulary import Vocabulary
 
 _HEADER = 4
+_MOST_ORDERS = 500
 
 
 class PlainReader:
@@ -41,6 +43,8 @@ class PlainReader:
 
     def order(self, action: str, sentence: Sentence, **fields: Any) -> Role:
         """`fields` are those of an `Action`."""
+        if len(self.actions) == _MOST_ORDERS:
+            raise TooLongError(f"it has more than {_MOST_ORDERS} orders")
         fields = {"deed": sentence.wording, "links": sentence.links} | fields
         self.actions.append(Action(action, None, sentence.text, sentence.place, **fields))
         return Role.ACTION

@@ -41,9 +41,9 @@ class Sentence(Segment):
 
     @cached_property
     def wording(self) -> str:
-        """Without its bullet or number."""
+        """Without its bullet or number, or its full stop."""
         rest = self.words[self.head.after_marker if self.listed else 0 :]
-        return self.line.text[rest[0].start :].strip() if rest else self.text
+        return self.line.text[rest[0].start :].strip().rstrip(".;") if rest else self.text
 
     @cached_property
     def amounts(self) -> list[Amount]:
@@ -82,7 +82,8 @@ def _cuts(words: Words) -> Iterator[int]:
         quoting = word.text == "“" or (quoting != (word.text == '"') and word.text != "”")
         before = words[index - 1]
         stop = word.is_a("STOP") or word.text == ";" or (word.text in '"”' and before.is_a("STOP"))
-        ends = stop and word.end < following.start and index > start + 1 and before.key not in _SHORT_FORMS
+        marker = index == start or (index == start + 1 and before.is_a("NUMBER", "LETTER", "ROMAN", "MARK"))
+        ends = stop and word.end < following.start and not marker and before.key not in _SHORT_FORMS
         if (ends and not depth and not quoting and following.text != "(") or index - start >= _LONGEST:
             start = index + 1
             yield start

@@ -8,10 +8,14 @@ import re
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from engine.alone import judge_post
 from engine.pack import load_pack
-from grammar.post import read_post
+from grammar.phrases import Grammar
+from grammar.post import TooLongError, read_post
+from thread_reader.demo import play
 from thread_reader.forums.markup import as_html, body_of
 
 _, *PARTS = re.split(r"(?m)^@@ (.*)\n", Path(__file__).with_name("fable_posts.txt").read_text("utf-8"))
@@ -45,3 +49,32 @@ def test_its_faulty_twin_is_caught(code, text):
 def test_orders_are_mechanics_and_notes_and_story_are_not():
     text = "Build a Farm (1 wealth). The queen is pleased.\n\nTown 1:\n--Ash--\nTown Centre, Mine."
     assert [passage.role.mechanical for passage in reading(text).passages] == [True, False, False, False, False]
+
+
+@pytest.mark.parametrize("name", ["orders", "notes"])
+def test_the_grammars_have_no_conflict(name):
+    assert Grammar(name, strict=True, package="engine.packs.fable")._parser.rules
+
+
+PIECES = sorted({piece for *_, text in POSTS for piece in re.findall(r"[\w'-]+ ?|[^<>\w]", text)})
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=50).map("".join))
+def test_no_jumble_of_a_turn_breaks_a_check(text):
+    assert "check-failed" not in alarms(checked(text))
+
+
+def test_the_demo_plays_through_to_a_closer_in_the_games_own_terms(tmp_path):
+    out = " ".join("".join(play(tmp_path, "fable")).split())
+    for words in (
+        "That makes 5 units, and the cap is 4",
+        "enters the Feudal Age",
+        "pillages Eelmouth, and carries off",
+    ):
+        assert words in out
+
+
+def test_a_post_with_too_many_orders_is_refused():
+    with pytest.raises(TooLongError, match="500 orders"):
+        reading("Train 30 Militia\n" * 17)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from engine.packs.fable.notes import Notes, Station, figures_in
 from engine.packs.fable.tallies import Tally, write_tally
@@ -43,6 +43,7 @@ class Accounts:
         self.opening = self.current = Notes(after=False)
         self.accounts = [self.opening]
         self.ordered = self.in_notes = False
+        self._lines = {line: list(parts) for line, parts in groupby(sentences, lambda part: part.place.line)}
         self._bonus_line: int | None = None
 
     def interrupt(self) -> None:
@@ -67,7 +68,7 @@ class Accounts:
         named = sentence.has("UNIT", "BUILDING", "TECHNOLOGY")
         if named or len(sentence.said) >= _SHORT or not any(word.is_a("NOTES") for word in start):
             return None
-        whole = [other for other in self.sentences if other.place.line == line]
+        whole = self._lines[line]
         when = self._when(frozenset().union(*(part.says for part in whole)))
         early = not self.ordered and (when is None or any(part.has("REFILL") for part in whole))
         self.current, self.in_notes = self._account(False if early else when), True

@@ -10,6 +10,7 @@ from engine.packs.fable.tallies import phrases, thing_of
 from grammar.amounts import Amount, find_amounts
 from grammar.phrases import Phrase
 from grammar.reading import Money
+from grammar.sentences import Sentence
 from grammar.words import Word, Words
 
 MAKING = ("BUILD", "TRAIN", "HIRE", "RESEARCH")
@@ -52,6 +53,7 @@ class Order:
     thing: str | None = None
     price: Money = field(default_factory=dict)
     terms: dict[str, Any] = field(default_factory=dict)
+    deed: str = ""
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,13 @@ class Clause:
             if word.is_a(*kinds) and not self.depths[index] and not (before and before[-1].is_a("THE", "A", "THEY")):
                 return None if any(other.is_a("DENIES") for other in before) else index
         return None
+
+    def wording(self, sentence: Sentence) -> str:
+        """Without the sentence's bullet, or the joint to the next clause."""
+        words = list(self.words[sentence.head.after_marker if sentence.listed and not self.words[0].start else 0 :])
+        while words[1:] and (words[-1].is_a("COMMA", "AND", "STOP") or words[-1].key == "then"):
+            words.pop()
+        return sentence.line.text[words[0].start : words[-1].end]
 
     def has(self, *kinds: str) -> bool:
         return any(word.is_a(*kinds) for word in self.words)

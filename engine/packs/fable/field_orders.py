@@ -82,6 +82,7 @@ def _attack(clause: Clause) -> list[Order]:
         "town": clause.name_after(verb + 1),
         "terrain": next(iter(terrains(clause.words[verb:]) or terrains(clause.words)), None),
         "foe": foes[0] if len(foes) == 1 else None,
+        "own_unit": not theirs and bool(tally(clause.words[:verb], "unit")),
         "rounds": max(clause.figures("rounds"), default=0),
     }
     return [Order("attack", terms=terms)]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import dropwhile, takewhile
 from typing import Any
 
-from engine.packs.fable.clauses import MAKING, Clause, Order, terrains
+from engine.packs.fable.clauses import MAKING, VERBS, Clause, Order, terrains
 from engine.packs.fable.field_orders import field_orders, move, strike
 from engine.packs.fable.tallies import count_of, thing_of
 from grammar.amounts import Amount, total
@@ -76,7 +76,7 @@ def _bare(clause: Clause) -> list[Order]:
 
 
 def _advance(clause: Clause) -> list[Order]:
-    verb = clause.verb("ADVANCE", "RESEARCH", "MOVE", "PAY")
+    verb = clause.verb("ADVANCE") or clause.verb("ADVANCE", "RESEARCH", "MOVE", "PAY")
     rest = clause.words[verb or 0 :]
     ages = [age for word in rest if (age := word.means("AGE"))]
     ages_up = any(word.is_a("ERA") or (word.is_a("ADVANCE") and word.key.startswith("ag")) for word in rest[:5])
@@ -106,6 +106,10 @@ def _exchange(clause: Clause) -> list[Order]:
         or clause.has("PILLAGE", "REFILL")
     ):
         return []
+    if any(word.key.startswith("leav") for word in joint) or (
+        clause.verb("RESEARCH", "BUILD") is not None and _making(clause)
+    ):
+        return []
     paid, got = sorted(pair, key=lambda amount: -amount.value)
     return [Order("exchange", None, total([paid]), {"got": total([got])})]
 
@@ -129,7 +133,7 @@ def _unknown(clause: Clause) -> list[Order]:
         return []
     rest = dropwhile(lambda word: word.is_a("A", "THE", "COLON", "FRESH", "QUANTITY"), clause.words[verb + 1 :])
     name = list(takewhile(lambda word: not word.is_a("MARK", "IN", "FROM", "QUANTITY", "CURRENCY", "NONE"), rest))
-    if not name or any(word.is_a("SPENDING") for word in name):
+    if not name or any(word.is_a("SPENDING", "WE", "ROUND", "AND", *VERBS) for word in name):
         return []
     action = next(kind for kind in MAKING if clause.is_at(verb, kind)).lower()
     return [Order(action, None, total(clause.prices[0]), {"name": " ".join(word.text for word in name[:4])})]

@@ -1,6 +1,6 @@
 """Reads a turn of Fable: tells its orders from its story, and leaves the rest to the notes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from engine.packs.fable.accounts import Accounts
 from engine.packs.fable.clauses import MAKING, VERBS, Clause, Order, clauses, proper_name, terrains
@@ -38,8 +38,22 @@ def _has_capitals(sentence: Sentence) -> bool:
     return any(w.is_a("UNIT", "BUILDING", "TECHNOLOGY", "AGE") and w.text[0].isupper() for w in sentence.words[1:])
 
 
+def _has_figures(orders: list[Order]) -> bool:
+    return any(order.price or order.terms.get("tiles") or order.terms.get("dice") for order in orders)
+
+
+def _take_from_before(order: Order, earlier: list[Sentence]) -> None:
+    """The sentences just above may give a new town's ground, or what the victim of a pillage holds."""
+    for sentence in (sentence for sentence in reversed(earlier) if sentence.mood in (None, "past")):
+        ground = [terrain for terrain in terrains(sentence.words) if terrain not in ("road", "water")]
+        if order.thing == "town-centre" and len(ground) == 1 and sentence.has("TILE"):
+            order.terms["terrain"] = order.terms.get("terrain") or ground[0]
+        if order.action == "pillage" and sentence.has("HAS") and not any(word.is_a("WE") for word in sentence.said[:2]):
+            order.terms.setdefault("theirs", spoils(Clause(sentence.words)).get("theirs"))
+
+
 def _is_firm(sentence: Sentence, orders: list[Order]) -> bool:
-    if sentence.listed or any(order.price or order.terms.get("tiles") or order.terms.get("dice") for order in orders):
+    if sentence.listed or _has_figures(orders):
         return True
     lead = sentence.words[: next((n for n, word in enumerate(sentence.words) if word.is_a(*VERBS, "PAY")), 0)]
     direct = all(word.is_a(*_LEADS) for word in lead) and len(sentence.said) < _SHORT and _has_capitals(sentence)
@@ -63,6 +77,7 @@ class Reader(PlainReader):
                 None if self.looks_like_order(sentence) else self.accounts.read(sentence)
             )
         for order in orders:
+            _take_from_before(order, self.sentences[max(0, len(self.roles) - 2) : len(self.roles)])
             order.terms |= {"says": sentence.says, "post_says": self.says, "troops": tally(sentence.words, "unit")}
         self.found.append(_Found(sentence, orders, _is_firm(sentence, orders)))
         for phrase in (phrase for phrase in figures_in(sentence.words) if phrase.name == "xp"):
@@ -73,7 +88,12 @@ class Reader(PlainReader):
 
     def _orders(self, sentence: Sentence) -> list[Order]:
         said = sentence.said
-        orders = [order for clause in clauses(sentence.words) for order in orders_in(clause)]
+        parts = [(clause, found) for clause in clauses(sentence.words) if (found := orders_in(clause))]
+        orders = [
+            replace(order, deed=clause.wording(sentence) * (len(parts) > 1))
+            for clause, found in parts
+            for order in found
+        ]
         if sentence.mood:
             # What to do with a town can only be said before the battle is settled.
             awaited = any(word.key in ("if", "when", "once", "should") for word in said[:1])
@@ -81,7 +101,7 @@ class Reader(PlainReader):
             return [order for order in orders if awaited and order.action in CONQUESTS]
         labelled = any(word.is_a("TECHS", "BUILDINGS") for word in said[:2])
         in_list = self.accounts.current.listing and not any(word.is_a(*VERBS) and not word.meanings for word in said)
-        return [] if (labelled or in_list) and not any(order.price for order in orders) else orders
+        return [] if (labelled or in_list) and not _has_figures(orders) else orders
 
     def _follow_up(self, sentence: Sentence) -> Role | None:
         """A sentence that says more of the order before it."""
@@ -96,9 +116,10 @@ class Reader(PlainReader):
             and "after" not in sentence.says
             and spoils(clause)
         ):
-            order.terms = spoils(clause) | terms
+            order.terms = spoils(clause) | {name: term for name, term in terms.items() if term is not None}
         elif (
             order.action == "attack"
+            and terms["own_unit"]
             and not sentence.has("THEY")
             and (dice := strike(Clause([*last.sentence.words, *sentence.words])))
         ):
@@ -178,7 +199,14 @@ class Reader(PlainReader):
                 # A battle's ground and enemy need be named only once.
                 terms["terrain"] = ground = terms.get("terrain") or next(reversed(terms.get("over", ())), ground)
                 terms["foe"] = foe = terms.get("foe") or (None if terms.get("foe_arm") else foe)
-            self.roles[sentence] = self.order(order.action, sentence, thing=order.thing, price=order.price, terms=terms)
+            self.roles[sentence] = self.order(
+                order.action,
+                sentence,
+                deed=order.deed or sentence.wording,
+                thing=order.thing,
+                price=order.price,
+                terms=terms,
+            )
         for fact in self.accounts.stated(self.actions):
             self.state(fact.table, fact.column, fact.text, *fact.key, after=fact.after)
 

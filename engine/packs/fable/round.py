@@ -2,17 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from math import ceil, floor
 
 from engine.catalogue import exact
 from engine.deed import Deed
 from engine.dice.throws import RoundDice
 from engine.findings import Finding
-from engine.ledger import Ledger, Row, Source
+from engine.ledger import Ledger, Row, Source, bare_name
 from engine.pack import Pack
 from engine.packs.fable import war, works
 from engine.packs.fable.deed import FableStep, may_excuse
-from engine.packs.fable.empire import KIND_IN, Empire, listed, named_things
+from engine.packs.fable.empire import KIND_IN, Empire, is_the_gms, listed, named_things, row_named
 from engine.packs.fable.hindsight import rewound, summed
 from engine.packs.fable.tallies import read_tally
 from engine.pen import Pen
@@ -60,10 +61,28 @@ class Round(StepSitting):
         return _DEEDS.get(entry.action.id, FableStep)(self, turn, entry)
 
     def stated(self, turn: Turn) -> Sequence[Stated]:
-        facts = super().stated(turn)
+        facts = list(self._on_record(super().stated(turn), Empire(self.ledger, turn.realm.player, self.pack)))
         earlier = [*rewound(facts, [entry.action for entry in turn.entries], self.pack), *facts]
         facts = [*summed(earlier, self.pack), *earlier]
         return list({(fact.table, fact.key, fact.column, fact.after): fact for fact in facts}.values())
+
+    def _on_record(self, facts: Sequence[Stated], empire: Empire) -> Iterator[Stated]:
+        """Where the GM lists an empire's towns, its notes can fill their gaps but add no town."""
+        kept = any(map(is_the_gms, empire.towns))
+        for fact in facts:
+            if fact.table != "towns" or not kept:
+                yield fact
+            elif town := row_named(fact.key[0], empire.towns):
+                yield replace(fact, key=town.key[1:])
+
+    def _forget_unlisted(self, turn: Turn) -> None:
+        """Full notes replace the towns and armies that only earlier posts gave."""
+        facts, empire = self.stated(turn), Empire(self.ledger, turn.realm.player, self.pack)
+        named = {(fact.table, *map(bare_name, fact.key)) for fact in facts}
+        if any(fact.column == "buildings" for fact in facts) and not any(map(is_the_gms, empire.towns)):
+            for row in (*empire.towns, *empire.armies):
+                if (row.table, bare_name(row.key[1])) not in named and not is_the_gms(row):
+                    self.ledger.drop(row)
 
     def same(self, column: Column, stated: Value, known: Value) -> bool:
         if column.id in KIND_IN:
@@ -88,6 +107,7 @@ class Round(StepSitting):
 
     def complete(self, turn: Turn) -> None:
         """What the rules give a new empire, and the cap that its buildings make."""
+        self._forget_unlisted(turn)
         empire, pen = Empire(self.ledger, turn.realm.player, self.pack), Pen(self.ledger, Source("rules", self.round))
         given: dict[str, Value] = {}
         if self._is_first(turn):
@@ -154,7 +174,7 @@ class Round(StepSitting):
             owner = self.closing.row(REALMS, town.name)
             pen.set(town, "fate", fate)
             pen.add(owner, "towns", -1)
-            for key, count in (listed(town, "buildings", self.pack) or {}).items():
+            for key, count in (listed(pen.now(town), "buildings", self.pack) or {}).items():
                 for column, amount in self.pack.catalogue["building"][key].traits.get("gives", {}).items():
                     pen.add(owner, column, -amount * count)
         for player, loot in self.looted:
