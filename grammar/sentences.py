@@ -153,7 +153,8 @@ def sentences(body: Body, vocabulary: Vocabulary) -> Iterator[Sentence]:
                 part.text.strip(), part, words, Place(index, start, end), None, says, paragraph, not start
             )
             mood = _mood(words, vocabulary)
-            fresh = end == len(line.text) and (sentence.is_heading or sentence.text.endswith((":", "--")))
-            if mood == "now" or (fresh and (mood or sentence.text.endswith(":"))):
+            heads = end == len(line.text) and (sentence.is_heading or sentence.text.endswith((":", "--")))
+            fresh = heads and bool(mood or sentence.text.endswith(":"))
+            if mood == "now" or fresh:
                 below = None if mood == "now" else mood
             yield replace(sentence, mood=cast(Mood | None, None if mood == "now" else mood or below))
