@@ -172,7 +172,7 @@ def _with_columns(line: Line, columns: list[str]) -> Line:
     return replace(line, text=text, links=tuple(Link(0, 0, link.href) for link in line.links), emphasis=())
 
 
-def _own_lines(body: Body) -> Iterator[tuple[int, Line]]:
+def own_lines(body: Body) -> Iterator[tuple[int, Line]]:
     """The lines that are not one of our own reports, pasted back."""
     ends = [index for index, line in enumerate(body.lines) if line.text.endswith(REPORT_END)]
     skip_to = -1
@@ -189,7 +189,7 @@ def segments(body: Body, vocabulary: Vocabulary) -> list[Segment]:
     cut_words = lexicon(vocabulary).words
     found: list[Segment] = []
     columns: list[str] = []
-    for index, line in _own_lines(body):
+    for index, line in own_lines(body):
         words = cut_words(line.text)
         if "|" not in line.text:
             columns = []

@@ -12,7 +12,7 @@ from grammar.cues import Cues, Hit
 from grammar.dice import find_rolls
 from grammar.glossary import glossary
 from grammar.reading import Place, Roll
-from grammar.segments import Segment, _own_lines
+from grammar.segments import Segment, own_lines
 from grammar.vocabulary import Vocabulary
 from grammar.words import Words, english
 
@@ -142,7 +142,7 @@ def _parts(line: Line, vocabulary: Vocabulary) -> Iterator[tuple[int, int]]:
 def sentences(body: Body, vocabulary: Vocabulary) -> Iterator[Sentence]:
     """A heading such as "Plans for next turn:" gives its mood to the lines below, up to a blank line or a heading."""
     paragraph, below, fresh = 0, None, False
-    for index, line in _own_lines(body):
+    for index, line in own_lines(body):
         paragraph += line.after_gap
         below = None if line.after_gap and not fresh else below
         for start, end in _parts(line, vocabulary):

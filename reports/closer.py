@@ -23,6 +23,11 @@ _REASONS = {
     "special-used": "the ruler has spent that special",
     "posted-after-close": "the order came after the close",
     "needs-unmet": "its conditions are not met",
+    "cannot-pay": "it cannot be paid for",
+    "over-cap": "it would go over a cap",
+    "over-limit": "it would go over a limit",
+    "out-of-order": "it is out of its place in the turn",
+    "wrong-sum": "its sum is wrong",
 }
 _VOID = {
     "posted-after-close": "came after the close",

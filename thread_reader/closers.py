@@ -161,7 +161,9 @@ def _store(folder: GameFolder, number: int, texts: dict[str, str]) -> int:
     return number
 
 
-def narrate(folder: GameFolder, number: int | None, code: str, text: str, add: bool = False) -> int:
+def narrate(
+    folder: GameFolder, number: int | None, code: str, text: str, add: bool = False, seen: Snapshot | None = None
+) -> int:
     """Fills a gap, replaces a sentence or heads a section; with `add`, follows either. Returns the round.
 
     The text `narration.LEFT_OUT` takes the gap or sentence out.
@@ -172,7 +174,7 @@ def narrate(folder: GameFolder, number: int | None, code: str, text: str, add: b
         raise UsageError(f"The text is longer than the limit of {LONGEST_TEXT:,} characters; check that it is right.")
     if not (text := _CONTROL.sub("", text).strip()):
         raise UsageError("The text is empty; use --drop to leave that part out, or --clear to go back to the draft.")
-    own = narration(folder.snapshot(), number)
+    own = narration(seen or folder.snapshot(), number)
     return _store(folder, own.round, {_key(own, code, add): text})
 
 

@@ -264,7 +264,7 @@ def database_path(config_path: Path) -> Path:
     )
 
 
-def _toml(path: Path) -> dict[str, Any]:
+def config_data(path: Path) -> dict[str, Any]:
     try:
         text = decode(read_bytes(path, MEGABYTE)).replace("\u00a0", " ")
     except UserError as error:
@@ -302,4 +302,4 @@ def validated(path: Path, data: dict[str, Any]) -> Config:
 
 
 def load_config(path: Path) -> Config:
-    return validated(path, _toml(path))
+    return validated(path, config_data(path))

@@ -10,7 +10,7 @@ from reports.context import Context
 from reports.corrections import Correction, of_results, of_tables, of_turns
 from reports.edits import edit_report
 from reports.notes import notes
-from reports.render import as_json, render
+from reports.render import as_json, fragments, render, whole
 from reports.summary import summary
 from thread_reader.closers import closer_report, draft
 from thread_reader.game_folder import Snapshot
@@ -64,3 +64,10 @@ def round_report(snapshot: Snapshot, name: str, number: int | None, form: str) -
         return render(name, data, form, when, stored=stored)
     with own_templates(snapshot.config) as own:
         return render(name, data, form, when, own, stored)
+
+
+def notes_post(snapshot: Snapshot, number: int, form: str) -> str:
+    """The notes with no page around them."""
+    data, stored = report_data(snapshot, "notes", number), number in snapshot.finals
+    with own_templates(snapshot.config) as own:
+        return whole(fragments("notes", data, form, snapshot.game.setup.when, own, stored))

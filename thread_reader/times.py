@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 
 from dateutil import parser
 
@@ -40,3 +40,10 @@ def parse_time(text: str, zone: tzinfo, now: datetime) -> datetime:
     if len(moments) > 1:
         raise UsageError(f"In “{text}” the day and the month could be either way round; {_EXAMPLE}.")
     return moments.pop()
+
+
+def past_time(text: str, zone: tzinfo, now: datetime) -> datetime:
+    moment = parse_time(text, zone, now)
+    if moment > now + timedelta(minutes=5):
+        raise UsageError(f"“{text}” is in the future; a time with no offset is read in the game's time zone.")
+    return moment

@@ -16,7 +16,6 @@ from thread_reader.cli.shared import (
     ask,
     count,
     open_game,
-    past_time,
     read_text,
     show,
     tell,
@@ -57,6 +56,7 @@ def import_(
 ) -> None:
     """Store pages that you saved from your browser."""
     from thread_reader.importing.pages import import_pages
+    from thread_reader.times import past_time
 
     if redate and not seen_at:
         raise UsageError("--redate needs the right time; give it with --seen-at.")
@@ -92,6 +92,7 @@ def import_(
 
 def _confirmed_page(folder: "GameFolder", text: str, seen_at: str | None) -> list[tuple[str, str, str]]:
     from thread_reader.importing.paste import split_page
+    from thread_reader.times import past_time
 
     config, game = folder.config, folder.snapshot().game
     names = {*config.game.gms, *config.game.players, *config.settings.characters, *map(game.author, game.histories)}
@@ -143,6 +144,7 @@ def paste(
 ) -> None:
     """Store a post, or a whole page, that you copied as text."""
     from thread_reader.importing.paste import store_paste
+    from thread_reader.times import past_time
 
     folder = open_game(context, config)
     zone, now = folder.config.zone, folder.clock()

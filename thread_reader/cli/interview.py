@@ -1,32 +1,25 @@
 """The questions of `init`."""
 
-from collections import Counter
 from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC
 from pathlib import Path
 from typing import Any
 
-import tomlkit
-from tzlocal import get_localzone_name
-
 from engine.game import Game
 from engine.pack import load_pack
-from grammar.notices import read_notices
-from thread_reader.cli.shared import ask, count, past_time, tell, tell_import, working
-from thread_reader.config import Config, thread_id, validated, zone_name
+from thread_reader.cli.shared import ask, count, tell, tell_import, working
+from thread_reader.config import thread_id, validated, zone_name
 from thread_reader.errors import UsageError, UserError
 from thread_reader.fetching.polling import gateway_for, poll
-from thread_reader.files import write_bytes
 from thread_reader.forums.addresses import page_url
 from thread_reader.forums.detect import read_page
-from thread_reader.forums.markup import body_of
 from thread_reader.forums.page import Clock, Page
 from thread_reader.game_folder import GameFolder
-from thread_reader.importing.dating import date_page
 from thread_reader.importing.pages import import_pages
-from thread_reader.importing.saved import Unreadable, files_in, pages_in
+from thread_reader.setting_up import likely_gm, local_zone, names_in, saved_threads, write_config
+from thread_reader.times import past_time
 
 
 @dataclass
@@ -45,34 +38,6 @@ class Answers:
     seen_at: str | None
 
 
-def _names(text: str) -> list[str]:
-    return [name.strip() for name in text.split(",") if name.strip()]
-
-
-def _saved_threads(path: Path) -> dict[str, list[Page]]:
-    """The saved pages by their thread's address."""
-    threads: dict[str, list[Page]] = {}
-    errors = []
-    for saved in (saved for file in files_in(path) for saved in pages_in(file)):
-        try:
-            if isinstance(saved, Unreadable):
-                raise saved.error
-            page = date_page(saved, None, UTC, None).page
-        except UserError as error:
-            errors.append(error)
-            continue
-        url = page.url if page.url and "://" in page.url else saved.url or ""
-        known = next((other for other, pages in threads.items() if pages[0].thread_id == page.thread_id), None)
-        threads.setdefault(known or (url and page_url(url, 1)), []).append(page)
-    if not threads:
-        raise (
-            errors[0]
-            if errors
-            else UserError(f"{path} holds no saved pages; save a page of the thread and name that file.")
-        )
-    return threads
-
-
 def _first_page(url: str, path: Path, rules: str) -> list[Page]:
     """Fetched before there is a config, only to suggest answers."""
     draft = validated(
@@ -84,42 +49,15 @@ def _first_page(url: str, path: Path, rules: str) -> list[Page]:
     return [read_page(reply.html, Clock(reply.at, zone=UTC))]
 
 
-def _likely_gms(pages: Sequence[Page], rules: str) -> str | None:
-    vocabulary = load_pack(rules).vocabulary
-    posts = [post for page in pages for post in page.posts if post.markup]
-    announcers: Counter[str] = Counter()
-    for post in posts:
-        with suppress(ValueError):
-            announcers[post.author] += any(
-                notice.event != "titled" for notice in read_notices(body_of(str(post.markup)), vocabulary)
-            )
-    starter = next((page.posts[0].author for page in pages if page.number == 1), None)
-    return next((name for name, notices in announcers.most_common(1) if notices), starter)
-
-
 def _zone(given: str | None) -> str:
-    default = "UTC"
-    with suppress(Exception):
-        default = zone_name(get_localzone_name())
     for _ in range(3):
         try:
-            return zone_name(given or ask("The game's time zone", default))
+            return zone_name(given or ask("The game's time zone", local_zone()))
         except ValueError as error:
             if given:
                 raise UsageError(f"{error}.") from None
             tell(f"{error}.")
     raise UsageError("No time zone was given; run init again with --timezone America/Chicago, or your own.")
-
-
-def _write(path: Path, data: dict[str, Any]) -> Config:
-    config = validated(path, data)
-    write_bytes(
-        path,
-        (
-            "# Thread Reader's settings for one game. docs/config.md explains every key.\n\n" + tomlkit.dumps(data)
-        ).encode(),
-    )
-    return config
 
 
 def _first_round(default: int | None) -> int | None:
@@ -143,15 +81,15 @@ def _who_plays(game: Game, first_round: int) -> list[str]:
         key=str.casefold,
     )
     if not names:
-        return _names(ask("Who plays? Forum names with commas between, or Enter to learn them from the posts"))
+        return names_in(ask("Who plays? Forum names with commas between, or Enter to learn them from the posts"))
     tell(f"These have taken turns lately: {', '.join(names)}.")
     gone = {
         name.casefold()
-        for name in _names(ask("Which of them no longer play? Names with commas between, or Enter for none"))
+        for name in names_in(ask("Which of them no longer play? Names with commas between, or Enter for none"))
     }
     if unknown := gone - {name.casefold() for name in names}:
         tell(f"Not in that list, so passed over: {', '.join(sorted(unknown))}.")
-    return [name for name in names if name.casefold() not in gone] + _names(
+    return [name for name in names if name.casefold() not in gone] + names_in(
         ask("Who else still plays? Enter for nobody")
     )
 
@@ -170,17 +108,11 @@ def _source(path: Path, answers: Answers) -> tuple[str, str | None, list[Page], 
             tell(str(error))
             answers.fetch = False
             return page_url(source, 1), None, [], None
-    threads = _saved_threads(Path(source))
-
-    def rolls(url: str) -> float:
-        posts = [post for page in threads[url] for post in page.posts]
-        return sum("d6" in (post.markup or "") for post in posts) / len(posts)
-
-    url, *others = sorted(threads, key=rolls)
+    (url, pages), *others = saved_threads(Path(source))
     return (
         url or ask("The page does not give its address. The address of the thread"),
-        others[-1] if others else None,
-        threads[url],
+        others[-1][0] if others else None,
+        pages,
         Path(source),
     )
 
@@ -196,7 +128,7 @@ def interview(path: Path, answers: Answers) -> None:
         raise UsageError(str(error)) from None
     url, likely_dice, pages, saved = _source(path, answers)
     name = answers.name or ask("The game's name", pages[0].title if pages else "Empire!")
-    gms = list(answers.gms or _names(ask("The GMs' forum names, with commas between", _likely_gms(pages, rules))))
+    gms = list(answers.gms or names_in(ask("The GMs' forum names, with commas between", likely_gm(pages, rules))))
     if not gms:
         raise UsageError("No GM was named; run init again with --gm and your forum name.")
     game: dict[str, Any] = {"name": name, "rules": rules, "gms": gms, "timezone": _zone(answers.timezone)}
@@ -204,7 +136,7 @@ def interview(path: Path, answers: Answers) -> None:
     threads = [{"url": url, "role": "actions"}]
     threads += [{"url": page_url(dice, 1), "role": "dice"}] * ("/" in dice and thread_id(dice) != thread_id(url))
     data = {"game": game, "threads": threads}
-    folder = GameFolder(_write(path, data))
+    folder = GameFolder(write_config(path, data))
     try:
         seen = saved and (
             answers.seen_at
@@ -232,7 +164,7 @@ def interview(path: Path, answers: Answers) -> None:
         tell(f"No stored post is by {', '.join(unseen)}; check the spelling under `gms` in {path}.")
     if players := list(answers.players or _who_plays(stored, game.get("first_round", 1))):
         game["players"] = players
-    _write(path, data)
+    write_config(path, data)
     tell(
         f"Wrote {path}. Next: "
         f"thread-reader {'summary' if stored.histories else 'checklist, to save the pages from your browser'}"

@@ -18,7 +18,6 @@ from thread_reader.cli.shared import (
     SeenAtOption,
     config_path,
     open_game,
-    past_time,
     read_text,
     show,
     tell,
@@ -76,7 +75,7 @@ def read(
     """Show the posts of one saved page. Stores nothing."""
     from thread_reader.config import load_config
     from thread_reader.single import page_report
-    from thread_reader.times import utc_now
+    from thread_reader.times import past_time, utc_now
 
     path = config_path(context, config)
     try:

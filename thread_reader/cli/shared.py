@@ -4,7 +4,6 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import datetime, timedelta, tzinfo
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -136,15 +135,6 @@ def read_text(path: str) -> str:
     if len(data) > MAX_PAGE:
         raise too_large("The input", MAX_PAGE)
     return decode(data)
-
-
-def past_time(text: str, zone: tzinfo, now: datetime) -> datetime:
-    from thread_reader.times import parse_time
-
-    moment = parse_time(text, zone, now)
-    if moment > now + timedelta(minutes=5):
-        raise UsageError(f"“{text}” is in the future; a time with no offset is read in the game's time zone.")
-    return moment
 
 
 def tell_import(result: "Imported") -> None:

@@ -1,5 +1,7 @@
-"""The first two commands that a newcomer runs."""
+"""The first commands that a newcomer runs."""
 
+import signal
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -10,24 +12,58 @@ from thread_reader.cli.shared import ConfigOption, SeenAtOption, config_path, sh
 app = typer.Typer()
 
 
+PortOption = Annotated[
+    int | None, typer.Option(min=0, max=65535, help="By default 8642, or else a free one.", show_default=False)
+]
+OpenOption = Annotated[bool, typer.Option("--open/--no-open", help="Open the desk in your browser.")]
+
+
+def _serve(path: Path, port: int | None, watch: bool, browser: bool) -> None:
+    from thread_reader.web.server import serve
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        serve(path, port, watch, browser, tell)
+
+
+@app.command()
+def serve(
+    context: typer.Context,
+    port: PortOption = None,
+    watch: Annotated[bool, typer.Option("--watch/--no-watch", help="Also poll the forum and send messages.")] = True,
+    browser: OpenOption = True,
+    config: ConfigOption = None,
+) -> None:
+    """Open the GM's desk in your browser. In an empty folder, it sets a game up."""
+    _serve(config_path(context, config), port, watch, browser)
+
+
 @app.command()
 def demo(
     keep: Annotated[
         Path | None, typer.Option(help="Keep the game in this new folder, to try the other commands on.")
     ] = None,
     rules: Annotated[str, typer.Option(help="The rule pack whose game to run.")] = "mw-alpha",
+    desk: Annotated[
+        bool, typer.Option("--desk", help="Open the game on the desk, with its last round to close.")
+    ] = False,
+    port: PortOption = None,
+    browser: OpenOption = True,
 ) -> None:
     """Run a small made-up game, offline."""
     from thread_reader.demo import demo_folder, play
 
     with demo_folder(keep) as home:
-        for text in play(home, rules):
+        for text in play(home, rules, desk):
             show(text)
-    tell(
-        f"The game is in {keep}. Try: thread-reader summary --config {keep}"
-        if keep
-        else "To set up your own game, run: thread-reader init"
-    )
+        if desk:
+            _serve(home / "config.toml", port, False, browser)
+            return
+    if keep:
+        tell(f"The game is in {keep}. Try: thread-reader summary --config {keep}")
+    pack = f" --rules {rules}" * (rules != "mw-alpha")
+    tell(f"To close its last round yourself, in a browser: thread-reader demo --desk{pack}")
+    tell("To set up your own game: thread-reader serve")
 
 
 @app.command()

@@ -1,0 +1,162 @@
+"""The Flask application: its guards, its errors, and what every page is given."""
+
+import re
+import secrets
+from datetime import datetime, timedelta
+from typing import Any
+from urllib.parse import urlencode, urlsplit
+
+from flask import Flask, abort, g, redirect, render_template, request, url_for
+from jinja2 import StrictUndefined
+from werkzeug import Response
+from werkzeug.exceptions import HTTPException
+
+from engine.checks.growth import spell_out
+from thread_reader.errors import UserError
+from thread_reader.files import MEGABYTE
+from thread_reader.web import closer, edits, forms, inbox, ledger, players, queue, rulings, settings, turn
+from thread_reader.web.desk import Desk, Said, desk
+
+MAX_UPLOAD = 200 * MEGABYTE
+_HOSTS = ("127.0.0.1", "localhost")
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+}
+_REFUSALS = {
+    400: "This form comes from another site, or from before the desk was last started. "
+    "Go back, copy any text that you typed, and reload the page.",
+    404: "The desk has no such page.",
+    405: "That address takes a form, and cannot be opened by itself.",
+    413: f"That is more than the limit of {MAX_UPLOAD // MEGABYTE} MB at a time. Bring the files in a few at once.",
+    421: "The desk answers only at 127.0.0.1 or localhost.",
+}
+# The commands' messages name options, which the desk has as fields and buttons.
+_IN_DESK_WORDS = {
+    r"(?:first )?run `thread-reader reopen[^`]*`|`thread-reader reopen` it first": "reopen it on the Closer page",
+    r"run `thread-reader poll`, or save .* them": "add some under “Bring in”",
+    r"add --new": "tick “A new name”",
+    r"with --seen-at(?: and --redate)?|with its own --seen-at": "under “When were they saved?”",
+    r"--column matches one to ours\.": "You can match them below.",
+    r"`thread-reader checklist`": "“Bring in”",
+    r"use `thread-reader paste`": "use “Paste a post”",
+    r"add --round (\d+)": r"do this in round \1",
+    r"import them with --whole": "choose “The whole table”",
+    r"for a sum with modifiers, use --total": "give the dice alone",
+    r"add --score": "give that score",
+    r" Move it with `narrate NEW[^.]*\.": "",
+}
+
+
+def in_desk_words(message: str) -> str:
+    for pattern, words in _IN_DESK_WORDS.items():
+        message = re.sub(pattern, words, message)
+    return message
+
+
+def _guard() -> Response | None:
+    """Another site can make a browser send requests here, or rebind its own name to this machine."""
+    host = request.headers.get("Host", "")
+    if re.sub(r":\d+$", "", host).casefold() not in _HOSTS:
+        abort(421)
+    if request.method == "POST":
+        origin = request.headers.get("Origin")
+        signed = secrets.compare_digest(request.form.get("token", "").encode(), desk().token.encode())
+        if not signed or (origin and urlsplit(origin).netloc != host):
+            abort(400)
+    if request.endpoint == "static":
+        return None
+    desk().lock.acquire()
+    g.locked = True
+    if not desk().is_set_up and request.endpoint not in ("settings.first_run", "settings.set_up", None):
+        return redirect(url_for("settings.first_run"))
+    return None
+
+
+def _release(_: BaseException | None) -> None:
+    if g.pop("locked", False):
+        desk().lock.release()
+
+
+def _secured(response: Response) -> Response:
+    response.headers.update(_HEADERS | ({} if request.endpoint == "static" else {"Cache-Control": "no-store"}))
+    return response
+
+
+def _problem(message: str, status: int) -> tuple[str, int]:
+    return render_template("problem.html", message=in_desk_words(message)), status
+
+
+def _refused(error: UserError) -> Response | tuple[str, int]:
+    if request.method != "POST":
+        return _problem(str(error), 409)
+    typed = {name: value for name, value in request.form.items() if name not in ("token", "back")}
+    return forms.answer(Said([str(error)], failed=True, typed=typed | {"@": request.path}))
+
+
+def _broke(error: Exception) -> tuple[str, int]:
+    if isinstance(error, HTTPException):
+        return _problem(_REFUSALS.get(error.code or 0, str(error.description)), error.code or 500)
+    return _problem(
+        f"Thread Reader itself went wrong here ({type(error).__name__}: {error}). Nothing stored is lost.", 500
+    )
+
+
+def _span(length: timedelta) -> str:
+    minutes = max(0, int(length.total_seconds() // 60))
+    days, hours = minutes // 1440, minutes % 1440 // 60
+    return f"{days} d {hours} h" if days else f"{hours} h {minutes % 60} min" if hours else f"{minutes} min"
+
+
+def _when(moment: datetime | str) -> str:
+    return desk().snapshot.game.setup.when(datetime.fromisoformat(moment) if isinstance(moment, str) else moment)
+
+
+def _frame() -> dict[str, Any] | None:
+    """The header's contents, once there is a game that can be opened."""
+    if not (desk().is_set_up and g.get("locked")):
+        return None
+    try:
+        snapshot = desk().snapshot
+        number = (request.view_args or {}).get("number") or queue.current_round(snapshot)
+    except Exception:
+        # The page that says what is wrong has a header too.
+        return None
+    return {
+        "game": snapshot.config.game.name,
+        "gms": snapshot.config.game.gms,
+        "gm": forms.gm(),
+        "rounds": [round_.number for round_ in snapshot.game.judged_rounds] if snapshot.game.histories else [],
+        "number": number,
+        "final": number in snapshot.finals,
+    }
+
+
+def _for_every_page() -> dict[str, Any]:
+    query = urlencode([(name, value) for name, value in request.args.items(multi=True) if name != "said"])
+    return {
+        "token": desk().token,
+        "here": f"{request.path}?{query}",
+        "said": desk().said.take(request.args.get("said")),
+        "now": desk().clock(),
+        "frame": _frame(),
+    }
+
+
+def create_app(own: Desk) -> Flask:
+    app = Flask(__name__)
+    app.extensions["desk"] = own
+    app.config |= {"MAX_CONTENT_LENGTH": MAX_UPLOAD, "MAX_FORM_MEMORY_SIZE": 20 * MEGABYTE, "MAX_FORM_PARTS": 20_000}
+    app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
+    app.jinja_env.filters |= {"when": _when, "span": _span, "increases": spell_out, "desk_words": in_desk_words}
+    app.before_request(_guard)
+    app.teardown_request(_release)
+    app.after_request(_secured)
+    app.context_processor(_for_every_page)
+    app.register_error_handler(UserError, _refused)
+    app.register_error_handler(Exception, _broke)
+    for module in (queue, turn, edits, ledger, closer, players, inbox, settings, rulings):
+        app.register_blueprint(module.pages)
+    return app

@@ -1,0 +1,106 @@
+"""What the desk keeps between requests: the game as last judged, and what it has yet to tell the GM."""
+
+import secrets
+import threading
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from flask import current_app
+
+from thread_reader.config import load_config
+from thread_reader.game_folder import GameFolder, Snapshot
+from thread_reader.store.state import fingerprint
+from thread_reader.times import utc_now
+from thread_reader.watcher.running import BackgroundWatcher
+from thread_reader.watcher.schedule import closes
+
+_FRESH = timedelta(minutes=10)
+_REMEMBERED = 50
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Said:
+    """`undo` are the rulings just made. `typed` is a refused form, so that the page can fill it in again."""
+
+    lines: list[str]
+    failed: bool = False
+    undo: list[int] = field(default_factory=list)
+    typed: dict[str, str] = field(default_factory=dict)
+
+
+class Shelf(Generic[T]):
+    """Holds the last few things under keys that go in an address, so that tabs keep out of each other's way."""
+
+    def __init__(self) -> None:
+        self._things: OrderedDict[str, T] = OrderedDict()
+
+    def put(self, thing: T) -> str:
+        self._things[key := secrets.token_urlsafe(8)] = thing
+        while len(self._things) > _REMEMBERED:
+            self._things.popitem(last=False)
+        return key
+
+    def get(self, key: str | None) -> T | None:
+        return self._things.get(key or "")
+
+    def take(self, key: str | None) -> T | None:
+        return self._things.pop(key or "", None)
+
+
+class Desk:
+    """Requests take turns under `lock`: a game is judged lazily, and one GM has no use for more."""
+
+    def __init__(
+        self, config_path: Path, watcher: BackgroundWatcher | None = None, clock: Callable[[], datetime] = utc_now
+    ) -> None:
+        self.config_path, self.watcher, self.clock = config_path, watcher, clock
+        self.token, self.lock = secrets.token_urlsafe(32), threading.RLock()
+        self.said = Shelf[Said]()
+        self.sheets = Shelf[tuple[bytes | str, str]]()
+        self._folder: tuple[object, GameFolder] | None = None
+        self._snapshot: tuple[object, Snapshot] | None = None
+
+    @property
+    def is_set_up(self) -> bool:
+        return self.config_path.exists()
+
+    def _files(self) -> object:
+        """The config, and any house rules beside it."""
+        paths = sorted({self.config_path, *self.config_path.parent.glob("*.toml")})
+        return [(path.name, path.stat().st_mtime_ns, path.stat().st_size) for path in paths if path.exists()]
+
+    @property
+    def folder(self) -> GameFolder:
+        files = self._files()
+        if self._folder is None or self._folder[0] != files:
+            self._folder, self._snapshot = (files, GameFolder(load_config(self.config_path), self.clock)), None
+        return self._folder[1]
+
+    def _has_aged(self, snapshot: Snapshot) -> bool:
+        then, now = snapshot.game.now, self.clock()
+        moments = (*(at for _, at in closes(snapshot)), *(r.opened_at for r in snapshot.game.rounds if r.opened_at))
+        return not then <= now <= then + _FRESH or any(then < at <= now for at in moments)
+
+    @property
+    def snapshot(self) -> Snapshot:
+        folder = self.folder
+        with folder.database.reading() as connection:
+            state = fingerprint(connection)
+        if self._snapshot is None or self._snapshot[0] != state or self._has_aged(self._snapshot[1]):
+            self._snapshot = state, folder.snapshot()
+        return self._snapshot[1]
+
+    def config_changed(self) -> None:
+        self._folder = None
+        if self.watcher:
+            threading.Thread(target=self.watcher.restart, daemon=True).start()
+
+
+def desk() -> Desk:
+    found: Desk = current_app.extensions["desk"]
+    return found

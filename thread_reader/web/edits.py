@@ -1,0 +1,101 @@
+"""Edits: each changed post on a timeline, before and after, with what a dispute needs."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from io import BytesIO
+from itertools import groupby
+from pathlib import PureWindowsPath
+from typing import Any
+
+from flask import Blueprint, abort, render_template, request, send_file
+from werkzeug import Response
+
+from engine.history import History
+from engine.overruling import finding_key, ways_to_settle
+from reports.edits import edit_report
+from reports.render import render
+from thread_reader.errors import UsageError
+from thread_reader.files import MAX_PAGE, too_large
+from thread_reader.store.proofs import load_proof, proof_names, store_proof
+from thread_reader.web.desk import desk
+from thread_reader.web.forms import done, text, whole_number
+from thread_reader.web.queue import way_to_settle
+
+pages = Blueprint("edits", __name__)
+
+
+@dataclass(frozen=True)
+class Event:
+    at: datetime
+    kind: str
+    text: str
+
+
+def _timeline(history: History, close: datetime | None) -> list[Event]:
+    """Copies in a row that show the same text, on the same side of the close, are one event."""
+    events = [Event(history.posted_at, "post", "Posted")] + (
+        [Event(close, "close", "The round closed")] if close else []
+    )
+    texts = list(dict.fromkeys(version.body and version.body.text for version in history.versions))
+    sightings = history.sightings(close)
+    for (shown, late), run in groupby(
+        sightings, lambda s: (s.version.body and s.version.body.text, bool(close and s.order > close))
+    ):
+        first = next(run)
+        dated = "Copy" if first.at else "Undated copy, by its file's time"
+        events.append(Event(first.order, "late-copy" if late else "copy", f"{dated}: text {texts.index(shown) + 1}"))
+    markers = {version.edited_at: version.editor or version.author for version in history.versions if version.edited_at}
+    events += [Event(at, "edit", f"The forum marks an edit by {editor}") for at, editor in markers.items()]
+    events += [Event(history.gone[1], "edit", "The post is gone")] if history.gone else []
+    return sorted(events, key=lambda event: event.at)
+
+
+@pages.get("/round/<int:number>/edits")
+def edits(number: int) -> str:
+    snapshot = desk().snapshot
+    game, judged = snapshot.game, snapshot.judged(number)
+    report = edit_report(judged, snapshot.context)
+    turns = {turn.player: turn for turn in judged.turns}
+    for edit in report["edits"]:
+        turn = turns[edit["player"]]
+        finding = next((f for f in turn.findings if (f.code, f.post) == (edit["code"], edit["post"])), None)
+        close = game.as_for(judged.round, turn.player).closed_at
+        shared: dict[str, Any] = {"round": number, "closed_at": close, "edit": edit}
+        edit |= {
+            "key": finding and finding_key(finding, turn.turn, number),
+            "settle": ways_to_settle(finding, turn.turn) if finding and not finding.ruling else [],
+            "timeline": _timeline(game.posts[edit["post"]], close),
+            "shared": {form: render("dispute", shared, form, game.setup.when) for form in ("bbcode", "markdown")},
+        }
+    with desk().folder.database.reading() as connection:
+        proofs = proof_names(connection)
+    return render_template("edits.html", report=report, proofs=proofs, way_to_settle=way_to_settle)
+
+
+@pages.post("/proofs")
+def attach() -> Response:
+    ruling = whole_number("ruling", "The ruling")
+    if ruling not in {known.id for known in desk().snapshot.game.setup.rulings} or ruling is None:
+        raise UsageError("That ruling has been undone; rule again, and then attach the proof.")
+    proofs = [
+        (PureWindowsPath(f.filename).name[-100:], f.read(MAX_PAGE + 1))
+        for f in request.files.getlist("files")
+        if f.filename
+    ]
+    proofs += [("statement.txt", text("words").encode())] * bool(text("words"))
+    if not proofs:
+        raise UsageError("Choose a file, or paste what the player wrote.")
+    if large := next((name for name, data in proofs if len(data) > MAX_PAGE), None):
+        raise too_large(large, MAX_PAGE)
+    with desk().folder.database.writing() as connection:
+        for name, data in proofs:
+            store_proof(connection, ruling, name, data)
+    return done(f"Attached to ruling {ruling}: {', '.join(name for name, _ in proofs)}.")
+
+
+@pages.get("/proofs/<int(max=2147483647):proof>")
+def download(proof: int) -> Response:
+    """Always as a download: a player's file must not run as a page of the desk."""
+    with desk().folder.database.reading() as connection:
+        name, data = load_proof(connection, proof) or abort(404)
+    return send_file(BytesIO(data), "application/octet-stream", as_attachment=True, download_name=name)

@@ -1,0 +1,67 @@
+"""Reading a form, and answering it with a word to the GM on the page that they came from."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from flask import redirect, request
+from werkzeug import Response
+
+from engine.rulings import Ruling
+from reports.wording import ruling_text
+from thread_reader.bench import Bench
+from thread_reader.errors import UsageError
+from thread_reader.times import parse_time
+from thread_reader.web.desk import Said, desk
+
+NO_REASON = "Settled at the desk."
+
+
+def text(name: str) -> str:
+    return request.form.get(name, "").replace("\r\n", "\n").strip()
+
+
+def ticked(name: str) -> bool:
+    return name in request.form
+
+
+def whole_number(name: str, what: str) -> int | None:
+    typed = text(name).replace("−", "-")
+    try:
+        return int(typed[:12]) if typed else None
+    except ValueError:
+        raise UsageError(f"{what} must be a whole number, not “{typed[:40]}”.") from None
+
+
+def moment(name: str) -> datetime:
+    return parse_time(text(name), desk().folder.config.zone, desk().clock())
+
+
+def gm() -> str:
+    """The GM who was picked in the page's header."""
+    gms = desk().folder.config.game.gms
+    picked = request.cookies.get("gm", "")
+    return gms[int(picked)] if picked.isascii() and picked.isdecimal() and int(picked[:4]) < len(gms) else gms[0]
+
+
+def bench(number: int, reason: str = NO_REASON) -> Bench:
+    return Bench(desk().folder, number, gm(), text("reason") or reason, desk().snapshot)
+
+
+def answer(said: Said, to: str | None = None) -> Response:
+    """Only ever leads to a page of the desk."""
+    parts = urlsplit(to or text("back") or "/")
+    path = "/" + parts.path.lstrip("/\\")
+    query = [pair for pair in parse_qsl(parts.query) if pair[0] != "said"]
+    query += [("said", desk().said.put(said))] if said.lines else []
+    return redirect(f"{path}?{urlencode(query)}".rstrip("?"), 303)
+
+
+def done(*lines: str, to: str | None = None) -> Response:
+    return answer(Said(list(lines)), to)
+
+
+def ruled(rulings: Iterable[Ruling], *more: str) -> Response:
+    rulings, setup = list(rulings), desk().snapshot.game.setup
+    lines = [f"Ruling {ruling.id}: {ruling_text(ruling, setup)}" for ruling in rulings]
+    return answer(Said([*lines, *more], undo=[ruling.id for ruling in rulings]))

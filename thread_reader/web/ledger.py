@@ -1,0 +1,163 @@
+"""The ledger: its tables, a value's history, and cells to and from a spreadsheet."""
+
+import json
+import re
+from io import BytesIO
+from typing import Literal
+
+from flask import Blueprint, render_template, request, send_file, url_for
+from werkzeug import Response
+
+from engine.tables import REALMS
+from reports.ledger import LedgerRow
+from thread_reader.errors import UsageError, UserError
+from thread_reader.ledger.exporting import export_tables, note_export
+from thread_reader.ledger.importing import plan_import, remove_sheet, store_plan, stored_sheets
+from thread_reader.ledger.planning import Side
+from thread_reader.ledger.recognising import PASTE, Offer
+from thread_reader.ledger.views import latest, show_history, show_tables
+from thread_reader.web.desk import desk
+from thread_reader.web.forms import bench, done, ruled, text, ticked, whole_number
+
+pages = Blueprint("ledger", __name__)
+
+_EXTENTS: dict[str, Literal["whole", "part"]] = {"whole": "whole", "part": "part"}
+
+
+def _sort_key(row: LedgerRow, column: str) -> list[tuple[int, str]]:
+    cell = row.cells.get(column)
+    shown = cell.text if cell else "" if column in row.cells else " ".join(row.names)
+    return [
+        (int(digits), "") if digits else (10**9, words)
+        for digits, words in re.findall(r"(-?\d{1,9})|(\D+)", shown.casefold())
+    ] or [(10**10, "")]
+
+
+def _key(typed: str) -> list[str]:
+    try:
+        return [str(part) for part in json.loads(typed)]
+    except (ValueError, TypeError):
+        raise UsageError("That row is not in the table; choose its cell again.") from None
+
+
+@pages.get("/ledger")
+@pages.get("/round/<int:number>/ledger")
+def tables(number: int | None = None) -> str:
+    snapshot, args = desk().snapshot, request.args
+    number, has_results = latest(snapshot, number)
+    after = (
+        has_results and args.get("at", "after" if snapshot.game.is_closed(snapshot.round(number)) else "") == "after"
+    )
+    table = show_tables(snapshot, args.get("table", REALMS), number, after).tables[0]
+    shapes, rows = snapshot.game.setup.pack.tables, list(table.rows)
+    if "sort" in args:
+        rows.sort(key=lambda row: _sort_key(row, args["sort"]), reverse="down" in args)
+    filled = [column for column in table.columns if any(row.cells[column.id] for row in rows)]
+    chosen = show_history(snapshot, table.id, _key(args["row"]), None, number, after) if "row" in args else None
+    return render_template(
+        "ledger.html",
+        number=number,
+        has_results=has_results,
+        after=after,
+        shapes=shapes.values(),
+        shape=shapes[table.id],
+        table=table,
+        rows=rows,
+        columns=table.columns if "all" in args or not filled else filled,
+        chosen=chosen,
+        row_id=json.dumps,
+        sheets=stored_sheets(desk().folder),
+        link=lambda **more: url_for(
+            "ledger.tables",
+            number=number,
+            **{**{k: v for k, v in args.items() if k in ("table", "at", "sort", "down", "all")}, **more},
+        ),
+    )
+
+
+@pages.post("/round/<int:number>/ledger/value")
+def set_value(number: int) -> Response:
+    key = _key(text("row")) if text("row") else request.form.getlist("key")
+    value = None if text("how") == "clear" else text("value") or None
+    new = ticked("new") or not text("row")
+    return ruled(
+        [bench(number, "Entered at the desk.").ledger(text("table"), key, text("column"), value, ticked("after"), new)]
+    )
+
+
+@pages.post("/round/<int:number>/ledger/export")
+def export(number: int) -> Response | str:
+    names, form = None if ticked("every") else [text("table")], text("how")
+    made = export_tables(desk().folder, names, number, ticked("after"), ticked("own_layout"), ticked("changes"))
+    note_export(desk().folder, made)
+    if form == "cells":
+        return render_template(
+            "cells.html", cells=made.text("\t"), back=url_for("ledger.tables", number=number, table=text("table"))
+        )
+    data, suffix = (made.workbook(), "xlsx") if form == "xlsx" else (made.text().encode("utf-8-sig"), "csv")
+    return send_file(
+        BytesIO(data), as_attachment=True, download_name=f"tables for round {number + ticked('after')}.{suffix}"
+    )
+
+
+def offer_sheet(data: bytes | str, name: str, number: int) -> str:
+    """Returns the address of its preview."""
+    return url_for("ledger.preview", sheet=desk().sheets.put((data, name)), opens=number)
+
+
+@pages.post("/ledger/offer")
+def offer() -> Response:
+    file, number = request.files.get("file"), whole_number("opens", "The round") or 1
+    if file and file.filename:
+        return done(to=offer_sheet(file.read(), file.filename, number))
+    if not text("cells"):
+        raise UsageError("Paste the cells with their headings, or choose a CSV or XLSX file.")
+    return done(to=offer_sheet(request.form["cells"].replace("\r\n", "\n"), PASTE, number))
+
+
+def _offered() -> tuple[Offer, int]:
+    """The preview's address holds every choice, so that storing works from just what was shown."""
+    args = request.args
+    held = desk().sheets.get(args.get("sheet"))
+    if held is None:
+        raise UserError("That sheet is no longer at hand, because the desk was restarted; paste or choose it again.")
+    columns = {
+        name.removeprefix("column:"): value for name, value in args.items() if name.startswith("column:") and value
+    }
+    columns = {heading: "" if ours == "-" else ours for heading, ours in columns.items()}
+    return Offer(*held, args.get("table") or None, columns, _EXTENTS.get(args.get("extent", ""))), max(
+        1, args.get("opens", 1, type=int)
+    )
+
+
+@pages.get("/ledger/preview")
+def preview() -> str:
+    (offered, number), plan, refusal = _offered(), None, None
+    try:
+        plan = plan_import(desk().folder, offered, number)
+    except UserError as error:
+        refusal = str(error)
+    shapes = desk().snapshot.game.setup.pack.tables.values()
+    return render_template("preview.html", offered=offered, opens=number, plan=plan, refusal=refusal, shapes=shapes)
+
+
+@pages.post("/ledger/preview")
+def store() -> Response:
+    offered, number = _offered()
+    sides: dict[str, Side] = {"sheet": "sheet", "ledger": "ledger"}
+    choices = {
+        name.removeprefix("side:"): sides[side]
+        for name, side in request.form.items()
+        if name.startswith("side:") and side in sides
+    }
+    plan = plan_import(desk().folder, offered, number)
+    store_plan(desk().folder, plan, choices)
+    names = [each.table for each in plan.tables]
+    said = f"Stored {' and '.join(table.name for table in names) or 'nothing new'}, as round {number} opens."
+    return done(said, to=url_for("ledger.tables", number=number, table=names[0].id if names else REALMS, at="opens"))
+
+
+@pages.post("/ledger/remove")
+def remove() -> Response:
+    removed = remove_sheet(desk().folder, whole_number("sheet", "The sheet") or 0)
+    return done(f"{removed.sheet.name} is taken back.")

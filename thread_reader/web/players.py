@@ -1,0 +1,68 @@
+"""Notes for the players: the post for the out-of-character thread, and messages."""
+
+from typing import Any
+
+from flask import Blueprint, render_template, request
+from werkzeug import Response
+
+from thread_reader.messages import outbox
+from thread_reader.round_reports import notes_post
+from thread_reader.setting_up import change_config
+from thread_reader.web.desk import desk
+from thread_reader.web.forms import done, text, ticked
+
+pages = Blueprint("players", __name__)
+
+
+@pages.get("/round/<int:number>/players")
+def players(number: int) -> str:
+    folder, snapshot = desk().folder, desk().snapshot
+    return render_template(
+        "players.html",
+        bbcode=notes_post(snapshot, number, "bbcode"),
+        html=notes_post(snapshot, number, "html"),
+        players=[turn.player for turn in snapshot.judged(number).turns],
+        settings=folder.config.settings.messages,
+        preview=outbox.preview(folder, snapshot),
+        log=outbox.message_log(folder, number)[::-1],
+    )
+
+
+@pages.post("/messages/addresses")
+def addresses() -> Response:
+    """An address holds a secret, so the page never shows it: an empty box keeps it, and a dash removes it."""
+
+    def change(document: Any) -> None:
+        messages = document.setdefault("messages", {})
+        for name in (
+            name for name in request.form if text(name) and name.startswith(("addresses:", "mentions:", "channel"))
+        ):
+            kind, _, player = name.partition(":")
+            table, key = (messages.setdefault(kind, {}), player) if player else (messages, kind)
+            table[key] = text(name)
+            if text(name) == "-":
+                del table[key]
+        messages["trust_logged_in"] = ticked("trust_logged_in")
+
+    change_config(desk().config_path, change)
+    desk().config_changed()
+    return done("The addresses are saved.")
+
+
+@pages.post("/messages/switch")
+def switch() -> Response:
+    on = text("how") == "on"
+    change_config(desk().config_path, lambda document: document.setdefault("messages", {}).update(enabled=on))
+    desk().config_changed()
+    return done("Messages will now go out as they fall due." if on else "No more messages will go out.")
+
+
+@pages.post("/messages/send")
+def send() -> Response:
+    attempts = outbox.send_now(desk().folder, desk().snapshot)
+    return done(*[f"To {attempt.player}: {attempt.outcome}." for attempt in attempts] or ["No message was due."])
+
+
+@pages.post("/messages/test")
+def test() -> Response:
+    return done(f"A test went to {text('player')}'s {outbox.send_test(desk().snapshot, text('player'))}.")

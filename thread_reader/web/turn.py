@@ -1,0 +1,64 @@
+"""A turn: the post beside its reading."""
+
+from dataclasses import dataclass
+from itertools import groupby
+
+from flask import Blueprint, render_template, request
+
+from engine.judged import JudgedTurn
+from engine.overruling import finding_key, ways_to_settle
+from engine.turn import TurnPost
+from grammar.reading import Role
+from reports.summary import rulings_of, turn_data
+from thread_reader.bench.docket import Docket
+from thread_reader.web.desk import desk
+from thread_reader.web.queue import way_to_settle
+
+pages = Blueprint("turn", __name__)
+
+_FOUND = ("resource", "posts", "kind", "natives", "holy_site", "borders")
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Part of a line of the post. `actions` are the numbers of those that were read from it."""
+
+    text: str
+    role: Role
+    actions: list[int]
+
+
+def _lines(post: TurnPost, turn: JudgedTurn) -> list[list[Stretch]]:
+    entries = [action.entry for action in turn.actions if action.entry.post.id == post.id]
+    passages = sorted(post.reading.passages, key=lambda passage: (passage.place.line, passage.place.start))
+    return [
+        [Stretch(p.text, p.role, [entry.number for entry in entries if entry.action.place == p.place]) for p in line]
+        for _, line in groupby(passages, lambda passage: passage.place.line)
+    ]
+
+
+@pages.get("/round/<int:number>/turn")
+def turn(number: int) -> str:
+    snapshot = desk().snapshot
+    docket, game = Docket(snapshot, number), snapshot.game
+    judged, players = docket.turn(request.args.get("player", "")), [each.player for each in docket.judged.turns]
+    data, index = turn_data(judged), players.index(judged.player)
+    for finding, shown in zip(judged.findings, data["findings"], strict=True):
+        unsettled = finding.ruling is None and (finding.needs_gm or finding.effect is not None)
+        shown |= {
+            "key": finding_key(finding, judged.turn, number),
+            "settle": ways_to_settle(finding, judged.turn) * unsettled,
+        }
+    regions = judged.turn.pack.tables.get("regions")
+    return render_template(
+        "turn.html",
+        player=judged.player,
+        turn=data,
+        rules=[action.entry.rule for action in judged.actions],
+        posts=[(game.posts[post.id], snapshot.post_url(post.id), _lines(post, judged)) for post in judged.turn.posts],
+        rulings=[ruling for ruling in rulings_of(number, game.setup) if ruling["player"] == judged.player],
+        neighbours=(players[index - 1], players[(index + 1) % len(players)]),
+        found_columns=[regions.columns[name] for name in _FOUND if name in regions.columns] if regions else None,
+        post_url=snapshot.post_url,
+        way_to_settle=way_to_settle,
+    )
