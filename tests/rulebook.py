@@ -5,6 +5,7 @@
 A case starts with `== ` and a title that names the rules it covers. What stands above a file's first case is part of
 each of its cases. A block starts at the margin and its lines are indented; `#` at the margin starts a comment.
 
+    world three-realms                  the blocks of three-realms.world, beside the file
     rules: collision = "first-post"     a setting, as in the config
     before regions                      rows of a table as the round opens; later blocks add to earlier ones
       Region | Owner | TP 1
@@ -12,11 +13,15 @@ each of its cases. A block starts at the margin and its lines are indented; `#` 
     post Ann                            a post in the action thread, in BBCode
       [Industry] Buyout TP 14.1 - 12
     dice Ann                            a post in the dice thread; with none, totals are taken as reported
+    edit Ann                            the new text of that player's last post
+    close                               the GM's notice, if posts or edits follow it
     gm
       roll Slag resists = 7             what the dice show, for the first roll owed whose label holds these words
       answer which post = 2             likewise for a question
       bonus Ann = 1                     any other ruling: its kind, the player or `all`, an action's number, its value
       secret Ann 2 = Raid TP 14.1 - 15
+      found Ann 1 = 14                  the region that an exploration found
+      modifier all = Buyout +2
     still open                          the round is judged before its close
     verdicts
       Ann: success, failure
@@ -27,9 +32,11 @@ each of its cases. A block starts at the margin and its lines are indented; `#` 
     after
       regions 14: TP 1 = Ann; Unrest = ?          a key of two parts is written `Ann / Guild`
     shown                               like `after`, but what the players are told
+    untold                              words in no closer, player's note or public roll
     news                                words in a result that is no single action's, or in the sum of any roll
     owed                                words in a roll or a question that is still open; otherwise none may be
     next round
+    unplayable without tables           else a case with no fault is also played with no ledger, where it must raise none
 """
 
 import json
@@ -48,6 +55,11 @@ from engine.pack import load_pack, with_choices
 from engine.rulings import Anchor, Ruling
 from engine.setup import Setup
 from engine.sheets import Sheet, linker, row_for
+from reports.closer import closer
+from reports.context import Context
+from reports.narration import narrated
+from reports.public import public_turn
+from reports.sentences import plain
 from thread_reader.forums.addresses import address
 from thread_reader.forums.markup import as_html, body_of
 
@@ -75,9 +87,14 @@ class Case:
         return rounds
 
 
+def _world(path, found):
+    return path.with_name(f"{found[1]}.world").read_text("utf-8")
+
+
 def cases():
     for path in sorted(BOOK.glob("*/*.txt")):
         common, *parts = re.split(r"(?m)^== (.*)\n", path.read_text("utf-8"))
+        common = re.sub(r"(?m)^world (.*)\n", partial(_world, path), common)
         for title, text in zip(parts[::2], parts[1::2], strict=True):
             yield Case(path.parent.name, title, common + text)
 
@@ -97,18 +114,29 @@ class Play:
         self.pack = with_choices(load_pack(case.pack), tuple(chosen.items()))
         self.posts = {"actions": []} | ({"dice": []} if any(kind == "dice" for kind, _, _ in blocks) else {})
         self.sheets, self.rulings, self.now, self.number = [], [], START, 0
+        self.earlier_copies = []
 
     def post(self, author, text, thread="actions"):
         self.now += timedelta(hours=1)
         post = str(1 + sum(map(len, self.posts.values())))
         self.posts[thread].append(Version(post, author, author, self.now, partial(body_of, as_html(text))))
 
-    def judge(self):
+    def edit(self, author, text):
+        self.earlier_copies += self.copies()
+        self.now += timedelta(hours=1)
+        posts = self.posts["actions"]
+        last = max(index for index, version in enumerate(posts) if version.author == author)
+        posts[last] = replace(posts[last], load=partial(body_of, as_html(text)), edited=True, edited_at=self.now)
+
+    def copies(self):
         seen = self.now + timedelta(minutes=30)
-        copies = [
+        return [
             PageCopy(thread, 1, 1, tuple(v.post for v in versions), tuple(versions), [seen], timedelta(0))
             for thread, versions in self.posts.items()
         ]
+
+    def judge(self):
+        seen, copies = self.now + timedelta(minutes=30), self.earlier_copies + self.copies()
         evidence = Evidence([Thread(role, role) for role in self.posts], copies, address)
         setup = Setup(self.pack, gms=["Gm"], sheets=self.sheets, rulings=self.rulings)
         return Game(evidence, setup, seen).judge(self.number)
@@ -131,6 +159,11 @@ class Play:
             turn = next(turn.turn for turn in judged.turns if turn.player == player)
             anchor = action_anchor(turn.entries[int(action) - 1], turn) if action else Anchor()
             ruling = replace(ruling, player=player, anchor=anchor)
+        if kind == "found":
+            ruling = replace(ruling, value=json.dumps({"region": value, "cells": {}}))
+        elif kind == "modifier":
+            on, _, amount = value.rpartition(" ")
+            ruling = replace(ruling, value=json.dumps({"name": "the opener", "value": int(amount), "on": on}))
         self.rulings.append(ruling)
 
     def round(self, blocks):
@@ -141,7 +174,11 @@ class Play:
                 self.sheets.append(_sheet(self.pack.tables[rest], lines, self.number))
             elif kind in ("post", "dice"):
                 self.post(rest, "\n".join(lines), "actions" if kind == "post" else kind)
-        if not any(kind == "still" for kind, _, _ in blocks):
+            elif kind == "edit":
+                self.edit(rest, "\n".join(lines))
+            elif kind == "close":
+                self.post("Gm", f"End of Round {self.number}")
+        if not any(kind in ("still", "close") for kind, _, _ in blocks):
             self.post("Gm", f"End of Round {self.number}")
         for line in (line for kind, _, lines in blocks if kind == "gm" for line in lines):
             self.rule(line)
@@ -163,6 +200,17 @@ def told(judged):
 def still_owed(judged):
     rolls = [f"{roll.label}: {roll.dice}{roll.modifier:+}" for roll in judged.rolls_owed]
     return rolls + [f"{question.text} {' / '.join(question.options)}" for question in judged.questions]
+
+
+def closer_lines(judged):
+    draft = narrated(closer(judged, Context("", Setup(judged.turns[0].turn.pack), str)), {})
+    lines = [text for part in draft.parts for line in part.lines for text in (plain(line.sentence), *line.sums)]
+    return lines + [" | ".join(row) for table in draft.tables for row in table.rows]
+
+
+def in_public(judged):
+    notes = [note.message for turn in judged.turns for note in public_turn(turn).notes]
+    return closer_lines(judged) + notes + [roll.label for roll in judged.rolls_owed if not roll.private]
 
 
 def describe(judged):
@@ -221,12 +269,14 @@ def misses(judged, blocks):
         return [line for kind, _, lines in blocks if kind == wanted for line in lines if line.strip()]
 
     known = {"rules", "before", "post", "dice", "gm", "still", "verdicts", "findings", "totals", "after", "shown"}
-    yield from (f"no such block: {kind}" for kind, _, _ in blocks if kind not in {*known, "news", "owed"})
+    others = {"edit", "close", "news", "owed", "untold", "unplayable"}
+    yield from (f"no such block: {kind}" for kind, _, _ in blocks if kind not in {*known, *others})
     yield from _turn_misses(judged, blocks)
     for kind in ("after", "shown"):
         yield from (miss for line in lines(kind) for miss in _cells(judged.closing, line, kind == "shown"))
     for kind, got in (("news", told(judged)), ("owed", still_owed(judged))):
         yield from (f"no {kind} like “{words}”" for words in lines(kind) if not any(words in line for line in got))
+    yield from (f"told in public: {line}" for words in lines("untold") for line in in_public(judged) if words in line)
     yield from (f"still owed: {line}" for line in still_owed(judged) if not lines("owed"))
 
 
@@ -235,4 +285,5 @@ if __name__ == "__main__":
         play = Play(case)
         for blocks in case.rounds:
             judged = play.round(blocks)
-            print(f"== {case.title}, round {play.number}", describe(judged), *misses(judged, blocks), sep="\n")
+            print(f"== {case.title}, round {play.number}", describe(judged), sep="\n")
+            print(*(f"closer: {line}" for line in closer_lines(judged)), *misses(judged, blocks), sep="\n")
