@@ -93,12 +93,14 @@ class Deed:
         if holds is None:
             self.unchecked.append(f"whether {condition}")
         elif not holds:
-            message = f"{self.entry.rule.name} is possible only if {condition}. By the tables, that is not so."
-            if sure and self.action.guess is None:
-                self.find("needs-unmet", "error", message, Verdict.INVALID)
-            else:
-                self.find("needs-unmet", "warning", message, Verdict.GM_DECIDES)
+            self.forbid(f"{self.entry.rule.name} is possible only if {condition}. By the tables, that is not so.", sure)
         return holds is not False
+
+    def forbid(self, message: str, sure: bool = True) -> None:
+        if sure and self.action.guess is None:
+            self.find("needs-unmet", "error", message, Verdict.INVALID)
+        else:
+            self.find("needs-unmet", "warning", message, Verdict.GM_DECIDES)
 
     def aim(self, tn: int | None, great: int | None = None) -> None:
         self.entry = replace(self.entry, targets=(tn, great))

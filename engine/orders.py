@@ -1,16 +1,22 @@
 """Non-actions and sub-actions: what a realm resists, supports, consents to or hands over."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from typing import Literal
 
 from engine.findings import Verdict
 from engine.overruling import settled
 from engine.pack import Pack
 from engine.turn import Entry, Turn
+from grammar.cues import Cues
 from grammar.orders import Terms, clauses, read_terms
+from grammar.vocabulary import Vocabulary
+from grammar.words import lexicon
 
 Stance = Literal["resist", "support", "allow"]
+_STANCES: tuple[Stance, ...] = ("allow", "resist", "support")
+_OPPOSITE: dict[Stance, Stance | None] = {"resist": "allow", "allow": "resist", "support": None}
 
 
 @dataclass(frozen=True)
@@ -22,21 +28,38 @@ class Order:
     line: str
     terms: Terms
     under: Entry | None = None
+    stance: Stance | None = None
 
     def says(self, *cues: str) -> bool:
         return not self.terms.says.isdisjoint(cues)
 
     @property
-    def stance(self) -> Stance | None:
-        if self.says("allow") or (self.says("resist") and self.says("not")):
-            return "resist" if self.says("allow") and self.says("not") else "allow"
-        return "resist" if self.says("resist") else "support" if self.says("support") and not self.says("not") else None
+    def is_firm(self) -> bool:
+        """Whether it is meant for now, and neither denied nor made to hang on something."""
+        return self.stance != "resist" and not self.says("not", "later", "if")
 
     @property
     def is_general(self) -> bool:
         """Whether it could be about any action. "Accept Pottery from Slag" names none, but is not."""
         about_else = self.under or self.says("allow", "give", "receive", "passage", "duel")
         return not self.terms.actions and not about_else
+
+
+@cache
+def _stance_cues(vocabulary: Vocabulary) -> Cues[str]:
+    return Cues((name, vocabulary.orders.get(name, ())) for name in (*_STANCES, "not"))
+
+
+def _stance(clause: str, vocabulary: Vocabulary) -> Stance | None:
+    """By the first verb, and a denial before it or just after: "Resist all that I do not support" resists."""
+    hits = _stance_cues(vocabulary).find(lexicon(vocabulary).words(clause))
+    denials = [hit for hit in hits if hit.meaning == "not"]
+    verbs = [hit for hit in hits if hit.meaning != "not" and all(hit.start != denial.start for denial in denials)]
+    if not verbs:
+        return None
+    verb = min(verbs, key=lambda hit: hit.start)
+    stance = next(stance for stance in _STANCES if stance == verb.meaning)
+    return _OPPOSITE[stance] if any(denial.start <= verb.end for denial in denials) else stance
 
 
 def orders_of(turn: Turn) -> Iterator[Order]:
@@ -48,7 +71,8 @@ def orders_of(turn: Turn) -> Iterator[Order]:
         lines += [(line, entry) for entry in turn.entries if entry.post is post for line in entry.action.sub_actions]
         for line, under in lines:
             for clause in clauses(line, vocabulary):
-                yield Order(turn.realm.player, post.id, line, read_terms(clause, vocabulary), under)
+                terms = read_terms(clause, vocabulary)
+                yield Order(turn.realm.player, post.id, line, terms, under, _stance(clause, vocabulary))
 
 
 def best_order(
@@ -59,17 +83,17 @@ def best_order(
     for index, (order, named) in enumerate(orders):
         terms, excepts = order.terms, order.says("except")
         general = order.is_general and bool(order.says("everything") or named or terms.regions)
-        aimed_elsewhere = (terms.regions and region not in terms.regions) or (
-            slot and terms.slots and slot not in terms.slots
-        )
-        if order.stance is None or not (action in terms.actions or general) or (aimed_elsewhere and not excepts):
+        if order.stance is None or not (action in terms.actions or general):
             continue
-        if named and (player in named) == excepts:
-            continue
-        if excepts and region in terms.regions:
-            continue
-        fits.append(((bool(named) + bool(terms.regions)) * (not excepts), not general, index, order))
-    return max(fits, key=lambda fit: fit[:3])[3] if fits else None
+        in_place = region in terms.regions and not (slot and terms.slots and slot not in terms.slots)
+        if excepts:
+            excepted = player in named or in_place
+            meant = replace(order, stance=_OPPOSITE[order.stance]) if excepted else order
+            fits.append(((0, not general, index), meant))
+        elif (player in named or not named) and (in_place or not terms.regions):
+            fits.append(((bool(named) + bool(terms.regions), not general, index), order))
+    best = max(fits, key=lambda fit: fit[0])[1] if fits else None
+    return best if best and best.stance else None
 
 
 def covers(text: str, roll: str, attribute: str | None, resisting: bool, pack: Pack) -> bool:

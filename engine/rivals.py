@@ -36,7 +36,8 @@ def _against(bid: Deed, rivals: Sequence[Deed]) -> tuple[str, Verdict] | None:
     if theirs == total:
         return f"{_who(best)} also has {total} for the same target; by default nobody gains it.", Verdict.GM_DECIDES
     effect = Verdict.FAILURE if best.won else Verdict.GM_DECIDES
-    return (f"{_who(best)} has {theirs} for the same target, against {total}.", effect) if theirs > total else None
+    more = "more" if best.entry.secret else theirs
+    return (f"{_who(best)} has {more} for the same target, against {total}.", effect) if theirs > total else None
 
 
 def outbid(bids: Sequence[Deed], prizes: int = 1) -> None:
@@ -48,12 +49,16 @@ def outbid(bids: Sequence[Deed], prizes: int = 1) -> None:
             bid.find("lost-contest", "info", *lost)
 
 
+def _is_in_play(deed: Deed) -> bool:
+    """Until the close a secret action has no rivals, whose notes would tell of it."""
+    return deed.sitting.closed or not deed.entry.veil
+
+
 def settle_rivals(deeds: Sequence[Deed]) -> None:
     bids = defaultdict(list)
-    for deed in deeds:
-        in_doubt = deed.verdict is Verdict.GM_DECIDES and (deed.throw.total or 0) >= (
-            target_numbers(deed.entry)[0] or 0
-        )
+    for deed in filter(_is_in_play, deeds):
+        meets_target = (deed.throw.total or 0) >= (target_numbers(deed.entry)[0] or 0)
+        in_doubt = deed.verdict is Verdict.GM_DECIDES and meets_target
         if (deed.won or in_doubt) and deed.prize is not None:
             bids[deed.prize].append(deed)
     for contenders in bids.values():
@@ -64,7 +69,7 @@ def settle_clashes(claims: Sequence[tuple[Deed, Hashable | None]]) -> None:
     """The rules give no order to actions of different kinds that change one thing, so the GM picks."""
     clashes = defaultdict(list)
     for deed, asset in claims:
-        if deed.won and asset:
+        if deed.won and asset and _is_in_play(deed):
             clashes[asset].append(deed)
     for deeds in (deeds for deeds in clashes.values() if len({deed.player for deed in deeds}) > 1):
         options = {f"{deed.entry.rule.name} by {deed.name}": deed for deed in deeds}

@@ -14,6 +14,7 @@ each of its cases. A block starts at the margin and its lines are indented; `#` 
       [Industry] Buyout TP 14.1 - 12
     dice Ann                            a post in the dice thread; with none, totals are taken as reported
     edit Ann                            the new text of that player's last post
+    due 2025-01-06T02:30Z               the announced close; round 1 opens at 01:00, and each post takes an hour
     close                               the GM's notice, if posts or edits follow it
     gm
       roll Slag resists = 7             what the dice show, for the first roll owed whose label holds these words
@@ -32,11 +33,13 @@ each of its cases. A block starts at the margin and its lines are indented; `#` 
     after
       regions 14: TP 1 = Ann; Unrest = ?          a key of two parts is written `Ann / Guild`
     shown                               like `after`, but what the players are told
+    closer                              words in a sentence of the closer
     untold                              words in no closer, player's note or public roll
     news                                words in a result that is no single action's, or in the sum of any roll
     owed                                words in a roll or a question that is still open; otherwise none may be
     next round
-    unplayable without tables           else a case with no fault is also played with no ledger, where it must raise none
+
+An MW Alpha case with no fault in it is also played with no tables, where it must raise none.
 """
 
 import json
@@ -53,7 +56,7 @@ from engine.game import Game
 from engine.overruling import action_anchor
 from engine.pack import load_pack, with_choices
 from engine.rulings import Anchor, Ruling
-from engine.setup import Setup
+from engine.setup import RoundTimes, Setup
 from engine.sheets import Sheet, linker, row_for
 from reports.closer import closer
 from reports.context import Context
@@ -114,7 +117,7 @@ class Play:
         self.pack = with_choices(load_pack(case.pack), tuple(chosen.items()))
         self.posts = {"actions": []} | ({"dice": []} if any(kind == "dice" for kind, _, _ in blocks) else {})
         self.sheets, self.rulings, self.now, self.number = [], [], START, 0
-        self.earlier_copies = []
+        self.earlier_copies, self.times = [], []
 
     def post(self, author, text, thread="actions"):
         self.now += timedelta(hours=1)
@@ -133,12 +136,13 @@ class Play:
         return [
             PageCopy(thread, 1, 1, tuple(v.post for v in versions), tuple(versions), [seen], timedelta(0))
             for thread, versions in self.posts.items()
+            if versions
         ]
 
     def judge(self):
         seen, copies = self.now + timedelta(minutes=30), self.earlier_copies + self.copies()
         evidence = Evidence([Thread(role, role) for role in self.posts], copies, address)
-        setup = Setup(self.pack, gms=["Gm"], sheets=self.sheets, rulings=self.rulings)
+        setup = Setup(self.pack, gms=["Gm"], sheets=self.sheets, rulings=self.rulings, times=self.times)
         return Game(evidence, setup, seen).judge(self.number)
 
     def rule(self, line):
@@ -176,6 +180,8 @@ class Play:
                 self.post(rest, "\n".join(lines), "actions" if kind == "post" else kind)
             elif kind == "edit":
                 self.edit(rest, "\n".join(lines))
+            elif kind == "due":
+                self.times.append(RoundTimes(self.number, due=datetime.fromisoformat(rest)))
             elif kind == "close":
                 self.post("Gm", f"End of Round {self.number}")
         if not any(kind in ("still", "close") for kind, _, _ in blocks):
@@ -269,13 +275,13 @@ def misses(judged, blocks):
         return [line for kind, _, lines in blocks if kind == wanted for line in lines if line.strip()]
 
     known = {"rules", "before", "post", "dice", "gm", "still", "verdicts", "findings", "totals", "after", "shown"}
-    others = {"edit", "close", "news", "owed", "untold", "unplayable"}
+    others = {"edit", "close", "news", "closer", "owed", "untold", "due"}
     yield from (f"no such block: {kind}" for kind, _, _ in blocks if kind not in {*known, *others})
     yield from _turn_misses(judged, blocks)
     for kind in ("after", "shown"):
         yield from (miss for line in lines(kind) for miss in _cells(judged.closing, line, kind == "shown"))
-    for kind, got in (("news", told(judged)), ("owed", still_owed(judged))):
-        yield from (f"no {kind} like “{words}”" for words in lines(kind) if not any(words in line for line in got))
+    for kind, read in (("news", told), ("closer", closer_lines), ("owed", still_owed)):
+        yield from (f"no {kind} like “{words}”" for words in lines(kind) if words not in "\n".join(read(judged)))
     yield from (f"told in public: {line}" for words in lines("untold") for line in in_public(judged) if words in line)
     yield from (f"still owed: {line}" for line in still_owed(judged) if not lines("owed"))
 

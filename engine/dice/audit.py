@@ -79,7 +79,7 @@ class _Audit:
             shown = ", ".join(f"{name} {value:+}" for name, value in self.account.parts(modifier))
             self.find(
                 "modifier-unexplained",
-                f"The modifier is {modifier:+}: {shown}.",
+                f"The modifier is {modifier:+}: {shown}. Without the excess the total is {total - modifier + most}.",
                 Verdict.INVALID if self._voids else self.doubt(total, total - modifier + most),
             )
         elif modifier > most:

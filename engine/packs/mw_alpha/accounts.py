@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from engine.dice.modifiers import Account, account_for
-from engine.findings import Verdict
+from engine.owed import added
 
 if TYPE_CHECKING:
     from engine.packs.mw_alpha.act import Act
@@ -33,18 +33,18 @@ class Reckoning:
 
     def treasure(self) -> None:
         act, purse = self.act, self.sitting.purse
-        wanted, left = self.may.get("treasure", 0), purse.left(act.player, "treasure")
-        allowed = min(
-            wanted, act.held.by_title("treasure_on_a_roll", act.player) or wanted, wanted if left is None else left
-        )
+        counts = [amount.count or 0 for amount in act.terms.amounts if "treasure" in amount.words]
+        wanted = max(self.may.get("treasure", 0), *counts[:1], 0) if "treasure" in self.may else 0
+        left = purse.left(act.player, "treasure")
+        most = act.held.by_title("treasure_on_a_roll", act.player) or act.pack.bonuses["treasure"].allowed
+        allowed = min(wanted, most, wanted if left is None else left)
         if not allowed:
             self._bar("treasure", "no treasure was left from the round's opening")
         elif self._names("treasure"):
             self.may["treasure"] = act.treasure = allowed
-            self.barred |= (
-                {f"at most {allowed} treasure can go on this roll": wanted - allowed} if wanted > allowed else {}
-            )
             purse.draw(act.player, "treasure", allowed)
+            if wanted > allowed:
+                self.barred[f"at most {allowed} treasure can go on this roll"] = wanted - allowed
 
     def technology(self) -> None:
         modifiers = self.sitting.modifiers
@@ -57,25 +57,29 @@ class Reckoning:
         act, modifiers = self.act, self.sitting.modifiers
         named = modifiers.named_artifacts(act.player, act.terms.text)
         serving = modifiers.artifacts(self.on, named)
+        described = all(row.items("applies_to") for row in act.held.of_realm("artifacts", act.player))
         if serving and (named or self._names("artifact")):
-            self.may["artifact"] = sum(
-                value for _, value in modifiers.use(act.player, serving if named else serving[:1])
-            )
+            self.may["artifact"] = added(modifiers.use(act.player, serving if named else serving[:1]))
         elif serving:
             self.may["artifact"] = sum(row.number("bonus") or 1 for row in serving)
-        elif "artifacts" in act.ledger.kept and all(
-            row.items("applies_to") for row in act.held.of_realm("artifacts", act.player)
-        ):
+        elif spent := [row for row in named if modifiers.is_used(act.player, row.name)]:
+            self.may.pop("artifact", None)
+            self.barred |= {f"{row.name} serves one roll a round": row.number("bonus") or 1 for row in spent}
+        elif "artifacts" in act.ledger.kept and described:
             self._bar("artifact", "no artifact of the realm's can serve this roll")
 
     def aid(self) -> None:
         act, value = self.act, self.act.pack.bonuses["aid"].value
         prayers = [d for d in self.sitting.acts("seek-aid") if d.aids(act)]
         heard = [prayer for prayer in prayers if prayer.stands and not self._came_after(prayer)]
-        if act.action.id in act.turn.realm.aided or not prayers:
+        if act.action.id in act.turn.realm.aided:
             return
-        if not heard:
-            late = any(prayer.verdict is not Verdict.FAILURE and prayer.stands for prayer in prayers)
+        if not prayers:
+            lapses = act.pack.chosen("aid_window") == "same-round"
+            if lapses and self.sitting.closed and not self.sitting.acts("seek-aid", act.player):
+                self._bar("aid", "no Seek Aid of this round is for this roll")
+        elif not heard:
+            late = any(prayer.stands for prayer in prayers)
             self._bar("aid", "Seek Aid was rolled after this roll" if late else "Seek Aid did not succeed")
         elif any(prayer.player != act.player and prayer.won for prayer in heard):
             self.may.pop("aid", None)
@@ -88,19 +92,18 @@ class Reckoning:
     def support(self) -> None:
         act, value = self.act, self.act.pack.bonuses["support"].value
         entitled = act.supporters()
-        orders = (
-            {player: self.sitting.order_on(act, player, act.slot) for player in self.sitting.turns}
-            if entitled != []
-            else {}
-        )
-        giving = [player for player, order in orders.items() if order and order.stance == "support"]
+        asked = self.sitting.turns if entitled != [] else ()
+        orders = (self.sitting.order_on(act, player, act.slot) for player in asked)
+        giving = [order.player for order in orders if order and order.stance == "support"]
         if entitled is None:
             self.may |= {"support": value} if set(giving) - {act.player} else {}
         elif set(giving) & set(entitled):
             self.may.pop("support", None)
             self.due.append(("support", value))
         elif act.player in entitled:
-            self.may["support"] = value
+            # Support that the post does not name must not make up for a penalty that it forgot.
+            if all(part >= 0 for _, part in self.due):
+                self.may["support"] = value
         elif self.sitting.closed or not entitled:
             self._bar("support", "no realm that may support this has posted its support")
 
@@ -117,6 +120,9 @@ class Reckoning:
             lent = self.sitting.modifiers.liege_score(act.player, act.entry.attribute or "")
             if lent or act.realm.text("liege") is None:
                 return replace(posted, base_name=f"liege's {posted.base_name}", base=lent, exact=True)
+            best = self.sitting.modifiers.best_liege_score(act.player, act.entry.attribute or "")
+            if best and posted.base and best > posted.base:
+                self.barred["a liege's score serves one roll a round"] = best - posted.base
         return posted
 
     def _improved(self) -> bool | None:

@@ -1,6 +1,6 @@
 """What all MW Alpha actions share: a place, modifiers, a defender, a consent."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from engine.packs.mw_alpha.round import Round
 
 _FLOOR = 12
+_BY_ANSWER = {True: Verdict.SUCCESS, False: Verdict.FAILURE, None: Verdict.PENDING}
 
 
 def carry(pen: Pen, row: Row, column: str, item: str) -> None:
@@ -41,6 +42,13 @@ def hand_region(pen: Pen, region: Row, player: str) -> None:
             pen.set(former, "capital", "")
 
 
+def row_called(text: str, rows: Iterable[Row], column: str) -> Row | None:
+    """The one row whose cell the text names, such as a region by its name or a realm by its ruler."""
+    by_name = {name: row for row in rows if (name := row.text(column))}
+    found = named_row(text, [Row("", (name,), {}) for name in by_name])
+    return by_name[found.name] if found else None
+
+
 def unsettle(pen: Pen, region: Row) -> None:
     """A second cause of unrest never makes a rebellion."""
     if region.name and not pen.now(region).holds("unrest", "rebellion"):
@@ -55,10 +63,24 @@ class Act(Deed):
         self.held, self.figures = sitting.held, sitting.pack.figures
         self.region, self.slot = self.action.region, self.action.slot
         self.treasure = 0
+        if self.needs_region:
+            self.only_region(self.ledger.rows("regions") if self.held.maps("name") else [], by_name=True)
         self.prepare()
 
     def prepare(self) -> None:
         """Fills in what the line leaves to be understood."""
+
+    @property
+    def needs_region(self) -> bool:
+        """Whether the action can do nothing without one. An army's, and a deal's, has ways of its own."""
+        rule = self.entry.rule
+        return rule.target in ("region", "slot") and rule.roll != "battle" and not rule.waits
+
+    @property
+    def where(self) -> str:
+        if self.slot and self.entry.rule.site == "trading post":
+            return f"trading post {self.slot} in region {self.region}"
+        return f"region {self.region}"
 
     @property
     def place(self) -> Row:
@@ -115,27 +137,24 @@ class Act(Deed):
         self.rule_as(second_step_unrolled=True)
         self.entry = replace(self.entry, action=replace(self.action, step=(2, 2)), targets=(None, None))
 
-    def only_region(self, candidates: list[Row]) -> None:
-        """A line that names no region means the only one that it could."""
-        if self.region is None:
-            named = named_row(
-                self.action.deed,
-                [Row(r.table, (str(r.text("name")), r.name), {}) for r in candidates if r.text("name")],
-            )
-            self.region = named.key[1] if named else candidates[0].name if len(candidates) == 1 else None
-            self.details |= {"where": f"region {self.region}"} if self.region else {}
+    def only_region(self, candidates: list[Row], by_name: bool = False) -> None:
+        """A line with no region's number means the one that it names, or else the only one that it could."""
+        if self.region is not None:
+            return
+        region = row_called(self.action.deed, candidates, "name")
+        if region is None and len(candidates) == 1 and not by_name:
+            region = candidates[0]
+        if region:
+            self.region = region.name
+            self.details["where"] = self.where
 
     def need_own_region(self) -> bool:
         return self.need(self.place.holds("owner", self.player), "the region is the realm's own")
 
     def need_explored(self) -> bool:
         unexplored = self.place.holds("kind", "unexplored")
-        return self.need(
-            True
-            if unexplored is None and self.ledger.has(self.place) and self.held.maps("owner")
-            else negated(unexplored),
-            "the region is explored",
-        )
+        listed = self.ledger.has(self.place) and self.held.maps("owner")
+        return self.need(True if unexplored is None and listed else negated(unexplored), "the region is explored")
 
     def need_language(self, region: str | None) -> None:
         if continent := self.sitting.modifiers.foreign_continent(self.player, region):
@@ -145,8 +164,12 @@ class Act(Deed):
 
     def unclear(self, lacks: str) -> None:
         """The action waits until the player or the GM supplies something."""
-        self.find("order-unclear", "info", f"The line does not make {lacks} clear.")
+        self.find("order-unclear", "info", f"The line does not make {lacks} clear.", Verdict.PENDING)
         self.wait(lacks)
+
+    @property
+    def is_unclear(self) -> bool:
+        return not self.ruled and any(finding.code == "order-unclear" for finding in self.findings)
 
     def need_roll(self) -> None:
         """For a second step, which is rolled only if it is contested."""
@@ -155,25 +178,40 @@ class Act(Deed):
     def ask(self, topic: str, text: str, *options: str) -> str | None:
         return self.sitting.owed.ask((topic, *self.key), text, *options)
 
+    def confirm(self, topic: str, text: str) -> bool | None:
+        answer = self.ask(topic, text, "yes", "no")
+        return None if answer is None else answer == "yes"
+
     def roll(self, topic: str, dice: str, *parts: tuple[str, int]) -> int | None:
         made = self.sitting.owed.roll(
-            (topic, *self.key), f"{topic} ({self.public_name})", dice, parts, private=bool(self.entry.veil)
+            (topic, *self.key), f"{topic}: {self.public_name}", dice, parts, private=bool(self.entry.veil)
         )
         self.sums += [made] if made else []
         return made.total if made else None
 
     @property
     def public_name(self) -> str:
-        return f"{self.name}, {self.entry.rule.name}" + f" in region {self.region}" * bool(self.region)
+        return f"{self.name}, {self.entry.rule.name}" + f" ({self.where})" * bool(self.region)
 
     def put(self, pen: Pen, **cells: Value | None) -> None:
         """Writes in the region's row, if the line names one."""
         if self.region:
             pen.fill(self.place, **cells)
 
+    def new_row(self, table: str, name: str) -> Row:
+        """For a new hero or artifact, which must not take the place of another realm's."""
+        row = self.sitting.closing.find(table, (name,))
+        taken = row.text("realm") and not row.holds("realm", self.player)
+        return self.ledger.row(table, f"{name} of {self.name}") if taken else row
+
     def veiled(self, pen: Pen) -> Pen:
         """For what would give away the author of a secret action."""
         return replace(pen, hidden=bool(self.entry.veil))
+
+    def tell_of(self, thing: str | None) -> None:
+        """The closer names the thing, if it is known, in place of quoting the line."""
+        if thing and self.won:
+            self.tell, self.details["thing"] = "named", thing
 
     def tell_other(self, player: str, what: str) -> None:
         if not self.sitting.closed and not self.entry.veil:
@@ -188,19 +226,16 @@ class Act(Deed):
         self.tell_other(player or "", f"needs your consent to {what}.")
         turn = self.sitting.turns.get(player or "")
         texts = [passage.text for post in turn.posts for passage in post.reading.passages] if turn else []
-        if (
-            self.sitting.closed
-            and turn
-            and not any(self.player in self.sitting.directory.all_players(text, player) for text in texts)
-        ):
+        mentioned = any(self.player in self.sitting.directory.all_players(text, player) for text in texts)
+        if self.sitting.closed and turn and not mentioned:
             return False
-        answer = self.ask(f"consent {player}", f"Has {name} agreed to {what} by {self.name}?", "yes", "no")
-        return None if answer is None else answer == "yes"
+        return self.confirm(f"consent {player}", f"Has {name} agreed to {what} by {self.name}?")
 
     def by_consent(self, agreed: bool | None, whose: str) -> None:
-        self.decide(
-            {True: Verdict.SUCCESS, False: Verdict.FAILURE, None: Verdict.PENDING}[agreed], f"the consent of {whose}"
-        )
+        self.by_answer(agreed, f"the consent of {whose}")
+
+    def by_answer(self, yes: bool | None, waits_for: str) -> None:
+        self.decide(_BY_ANSWER[yes], waits_for)
 
     def is_resisted(self, player: str, hidden: bool = False) -> bool | None:
         """By the defender's standing order, or else by the game's rule for silence. None until the close."""
@@ -225,6 +260,8 @@ class Act(Deed):
     ) -> Sum | None:
         """`hidden` is for a defender whose stake the players do not know of."""
         self.details["other"] = name = SOMEONE if hidden else self.ledger.realm_name(player)
+        if self.is_unclear:
+            return None
         label = f"Resist: {name} against {self.public_name}"
         against = SideRoll(("resist", *self.key), label, player, base, parts, private=hidden or bool(self.entry.veil))
         on = Occasion(player, self.action.id, attribute, self.region, resisting=True)
@@ -233,16 +270,19 @@ class Act(Deed):
 
     def against(self, defence: Sum | None) -> None:
         """The defender takes a tie, and any target number must be met as well."""
-        total, floor = self.throw.total, _FLOOR * (self.pack.chosen("opposed_floor") == "all")
+        total = self.throw.total
         self.sums += [defence] if defence else []
         if total is None or defence is None:
-            self.wait("its roll" if total is None else "the defender's roll")
+            if not self.is_unclear:
+                self.wait("its roll" if total is None else "the defender's roll")
         elif total <= defence.total:
             self.find("lost-contest", "info", f"The defender has {defence.total}, against {total}.", Verdict.FAILURE)
-        elif total < floor:
-            self.find("target-missed", "info", f"The total of {total} is under the target of {floor}.", Verdict.FAILURE)
         else:
             self.decide(by_total(self.entry, total) or Verdict.SUCCESS)
+
+    def check_floor(self) -> None:
+        if self.pack.chosen("opposed_floor") == "all" and self.entry.rule.roll == "opposed" and not self.entry.rule.tn:
+            self.aim(_FLOOR)
 
     def unopposed(self) -> None:
         total = self.throw.total
@@ -257,10 +297,7 @@ class Act(Deed):
             return self.other
         if known is None:
             self.wait("the defender's roll, and the tables do not say who defends")
-        elif answer := self.ask(
-            "unowned", f"No realm defends against {self.public_name}. Does it succeed?", "yes", "no"
-        ):
-            self.decide(Verdict.SUCCESS if answer == "yes" else Verdict.FAILURE)
         else:
-            self.wait("the GM, since no realm defends")
+            succeeds = self.confirm("unowned", f"No realm defends against {self.public_name}. Does it succeed?")
+            self.by_answer(succeeds, "the GM, since no realm defends")
         return None

@@ -21,14 +21,12 @@ def roll_named(act: Act, text: str) -> str | None:
 
 class Identity(Act):
     def check(self) -> None:
-        self.need(
-            bool(roll_named(self, self.terms.text)) or not self.says("battle", "maneuver"),
-            "it is for neither maneuvering nor battle",
-            sure=False,
-        )
+        if self.says("battle", "maneuver") and not roll_named(self, self.terms.text):
+            self.forbid("A cultural identity cannot be for maneuvering or battle.", sure=False)
 
     def land(self, pen: Pen) -> None:
-        pen.set(self.realm, "identity", roll_named(self, self.terms.text))
+        pen.set(self.realm, "identity", roll := roll_named(self, self.terms.text))
+        self.tell_of(roll and roll.lower().replace("resist", "resisting"))
 
 
 class PermanentIdentity(Act):

@@ -12,13 +12,20 @@ from engine.packs.mw_alpha.act import hand_region
 from engine.pen import Pen
 from engine.tables import NOBODY
 from engine.unknowns import any_of
-from grammar.orders import read_terms
+from grammar.orders import Amount, read_terms
 
 if TYPE_CHECKING:
     from engine.packs.mw_alpha.round import Round
 
 _IN_RETURN = re.compile(r"(?i)\b(?:in (?:exchange|return) for|for|and (?:receive|get|accept)s?)\b")
 _COUNTED = {"treasure": "treasure", "units": "unit", "naval_units": "naval unit"}
+_COUNTED_BY = {
+    "treasure": {"treasure", "treasures"},
+    "naval_units": {"naval", "navy"},
+    "units": {"unit", "units", "land"},
+}
+# In "send envoys to talk about region 2" or "give the TP in region 2", the region is only a place.
+_AS_A_PLACE = re.compile(r"(?i)\b(?:in|at|on|to|about|over|near|from|through|across|(?<!control )of) regions? [\w.]+")
 
 
 @dataclass(frozen=True)
@@ -37,45 +44,47 @@ class Good:
 
 @dataclass(frozen=True)
 class Offer:
+    """One that is not whole hangs on a condition, or on something in return that was not understood."""
+
     order: Order
     other: str
     gives: tuple[Good, ...]
     gets: tuple[Good, ...]
+    is_whole: bool = True
+
+
+def counted_in(amount: Amount) -> str | None:
+    return next((column for column, words in _COUNTED_BY.items() if amount.words & words), None)
 
 
 def _goods(sitting: "Round", text: str) -> tuple[Good, ...]:
-    terms, ledger = read_terms(text, sitting.pack.vocabulary), sitting.ledger
-    goods = [
-        Good(table, row.name) for table in ("technologies", "artifacts") for row in named_rows(text, ledger.rows(table))
-    ]
-    for amount in (amount for amount in terms.amounts if amount.count):
-        kinds = {
-            "treasure": ("treasure", "treasures"),
-            "naval_units": ("naval", "navy"),
-            "units": ("unit", "units", "land"),
-        }
-        goods += [Good(kind, count=amount.count or 0) for kind, words in kinds.items() if amount.words & set(words)][:1]
-    ceded = (
-        re.search(r"(?i)\bregions?\b", text)
-        and not terms.slots
-        and not re.search(r"(?i)\b(?:tp|post|in region)\b", text)
+    vocabulary, things = (
+        sitting.pack.vocabulary,
+        (*sitting.held.known_technologies(), *sitting.ledger.rows("artifacts")),
     )
-    return (*goods, *(Good("regions", region) for region in terms.regions if ceded))
+    goods = [Good(row.table, row.name) for row in named_rows(text, things)]
+    for amount in read_terms(text, vocabulary).amounts:
+        if amount.count and (column := counted_in(amount)):
+            goods.append(Good(column, count=amount.count))
+    rest = read_terms(_AS_A_PLACE.sub("", text), vocabulary)
+    if re.search(r"(?i)\bregions?\b", rest.text) and not rest.slots and not re.search(r"(?i)\b(?:tp|post)\b", text):
+        goods += [Good("regions", region) for region in rest.regions]
+    return tuple(goods)
 
 
 def _offers(sitting: "Round", player: str) -> Iterator[Offer]:
+    vocabulary = sitting.pack.vocabulary
     for order in sitting.orders[player]:
-        named = sitting.named_in(order)
-        if len(named) == 1 and order.says("give", "receive") and order.stance in (None, "allow"):
-            first, *rest = _IN_RETURN.split(order.terms.text, 1)
-            sides = _goods(sitting, first), _goods(sitting, " ".join(rest))
-            opening = read_terms(" ".join(first.split()[:3]), sitting.pack.vocabulary).says
-            gives, gets = (
-                sides[::-1]
-                if "receive" in opening or "give" not in read_terms(first, sitting.pack.vocabulary).says
-                else sides
-            )
-            yield Offer(order, named[0], gives, gets)
+        named, denied = sitting.named_in(order), order.stance == "resist" or order.says("not", "later")
+        if len(named) != 1 or denied or not order.says("give", "receive"):
+            continue
+        first, *in_return = _IN_RETURN.split(order.terms.text, 1)
+        gives, gets = _goods(sitting, first), _goods(sitting, " ".join(in_return))
+        is_whole = bool(gets or not in_return or not order.says("swap")) and not order.says("if")
+        opening = read_terms(" ".join(first.split()[:3]), vocabulary)
+        if "receive" in opening.says or "give" not in read_terms(first, vocabulary).says:
+            gives, gets = gets, gives
+        yield Offer(order, named[0], gives, gets, is_whole)
 
 
 class Deals:
@@ -87,22 +96,32 @@ class Deals:
         severity: Severity = "warning" if code == "needs-unmet" else "info"
         self.sitting.note(offer.order.player, Finding(code, severity, message, line=offer.order.line))
 
+    def _between(self, giver: str, taker: str) -> list[Offer]:
+        return [offer for offer in self.offers if (offer.order.player, offer.other) == (giver, taker)]
+
+    def _welcomes(self, order: Order, offer: Offer) -> bool:
+        """Whether words like "Accept all gifts" take the offer in."""
+        about_else = order.terms.actions or order.says("passage", "duel", "vassal")
+        named = self.sitting.named_in(order)
+        if (
+            about_else
+            or not order.is_firm
+            or not order.says("receive", "allow")
+            or named not in ([], [offer.order.player])
+        ):
+            return False
+        goods = _goods(self.sitting, order.terms.text)
+        return set(goods) >= set(offer.gives) if goods else bool(named) or order.says("everything", "give")
+
     def _is_answered(self, offer: Offer) -> bool:
         giver, taker = offer.order.player, offer.other
-        answers = [other for other in self.offers if (other.order.player, other.other) == (taker, giver)]
+        own, answers = self._between(giver, taker), self._between(taker, giver)
         given = {good for answer in answers for good in answer.gives}
         wanted = {good for answer in answers for good in answer.gets}
-        accepting = (
-            order
-            for order in self.sitting.orders.get(taker, ())
-            if order.says("receive", "allow") and not order.terms.actions
-        )
-        welcome = any(order.stance != "resist" and self.sitting.named_in(order) in ([], [giver]) for order in accepting)
-        return (
-            set(offer.gets) <= given
-            and (wanted <= {g for o in self.offers if o.order.player == giver for g in o.gives})
-            and (bool(answers) or welcome)
-        )
+        offered = {good for each in own for good in each.gives}
+        matched = set(offer.gets) <= given and wanted <= offered and all(each.is_whole for each in (*own, *answers))
+        welcome = any(self._welcomes(order, offer) for order in self.sitting.orders.get(taker, ()))
+        return matched and bool(given or wanted or welcome)
 
     def _holds(self, giver: str, good: Good) -> bool | None:
         if good.kind in _COUNTED:
@@ -165,6 +184,10 @@ class Deals:
 
     def settle(self) -> None:
         """Every deal is weighed before any goods move, so that neither half of a trade depends on the other."""
+        for offer in self.offers:
+            offered = any(other.gives for other in self._between(offer.other, offer.order.player))
+            if offer.gets and not offer.gives and not offered:
+                self._note(offer, "deal-unconfirmed", f"{self.name(offer.other)} has not posted its side of this deal.")
         weighed = [(offer, self._stands(offer)) for offer in self.offers if offer.gives]
         for offer, stands in (pair for pair in weighed if pair[1] is not False):
             giver = offer.order.player

@@ -1,10 +1,13 @@
 """Missions, expeditions and quests."""
 
+import re
+from dataclasses import replace
 from functools import cached_property
 
 from engine.directory import named_row, named_rows
 from engine.findings import Verdict
 from engine.ledger import Row, Source
+from engine.orders import Order
 from engine.overruling import action_anchor
 from engine.owed import Parts
 from engine.packs.mw_alpha.act import Act, carry, unsettle
@@ -15,10 +18,12 @@ from engine.sheets import as_value
 from engine.unknowns import any_of
 
 _QUEST_AID = 2
+_AIDED = re.compile(r"(?i)\b(?:aid|help|assist|support)\w* (?:from|of|by)\b")
 
 
 class Exploration(Act):
     follow_up = ""
+    reach = "the region borders the realm"
 
     @property
     def is_great(self) -> bool:
@@ -28,14 +33,16 @@ class Exploration(Act):
         if self.region and self.ledger.has(self.place):
             explored = self.place.holds("kind", "populated", "wilderness") or self.owner
             self.need(not explored, "the region is unexplored", sure=False)
-        self.need(self.within_reach(), "the region lies next to where it must")
+        self.need(self.within_reach(), self.reach)
+        origin = self.held.region((self.action.direction or "").partition("region ")[2])
+        if self.follow_up and origin.holds("owner", self.player) is False:
+            # Sailing can make a far coast adjacent, and "south of 7" may still lie on the realm's border.
+            self.need(False, "it sets out from one of the realm's regions", sure=False)
 
     def within_reach(self) -> bool | None:
-        return (
-            self.sitting.atlas.touches(self.player, self.region)
-            if self.sitting.atlas.borders[self.region or ""]
-            else None
-        )
+        if self.region and self.sitting.atlas.borders[self.region]:
+            return self.sitting.atlas.touches(self.player, self.region)
+        return None
 
     def reveal(self, pen: Pen) -> None:
         """Enters what the GM says was found."""
@@ -81,16 +88,18 @@ class Expedition(Exploration):
 
 
 class Quest(Exploration):
+    reach = "the region borders an explored one"
+
     @cached_property
     def hero(self) -> Row | None:
         heroes = self.held.of_realm("heroes", self.player)
         named = named_rows(self.terms.text, heroes)
-        first = min(named, key=lambda row: self.terms.text.find(row.name) % 10_000, default=None)
+        first = min(named, key=lambda row: len(self.terms.text.partition(row.name)[0]), default=None)
         return first or (heroes[0] if len(heroes) == 1 and "heroes" in self.ledger.kept else None)
 
     @property
     def helps(self) -> bool:
-        return self.says("aid") and "aid from" not in self.terms.text.casefold()
+        return self.says("aid") and not _AIDED.search(self.terms.text)
 
     @property
     def is_errant(self) -> bool:
@@ -135,26 +144,26 @@ class Quest(Exploration):
     def contest(self) -> None:
         order = self.sitting.order_on(self, self.owner) if self.is_errant and self.owner != self.player else None
         if self.says("epic") and not self.helps:
+            self.tell = "epic"
             self.decide(Verdict.GM_DECIDES)
         elif order and order.stance == "resist" and not self.helps:
-            private, label = (
-                bool(self.entry.veil),
-                f"Resist: {self.ledger.realm_name(order.player)} refuses {self.public_name}",
-            )
-            on = Occasion(order.player, "quest", "diplomacy", self.region, resisting=True)
-            refusal = resistance(
-                self.sitting, on, order, SideRoll(("refuse", *self.key), label, None, ("", None), private=private)
-            )
-            base = "Diplomacy", self.sitting.score(self.player, "diplomacy")
-            entry = thrown(
-                self.sitting, SideRoll(("enter", *self.key), f"Entry: {self.public_name}", None, base, private=private)
-            )
-            self.sums += [made for made in (entry, refusal) if made]
-            if not (entry and refusal):
-                self.wait("the rolls on whether the hero may enter")
-            elif refusal.total > entry.total:
-                self.tell = "refused"
-                self.decide(Verdict.FAILURE)
+            self._seek_entry(order)
+
+    def _seek_entry(self, order: Order) -> None:
+        """The hero takes a tie."""
+        private, host = bool(self.entry.veil), self.ledger.realm_name(order.player)
+        on = Occasion(order.player, "quest", "diplomacy", self.region, resisting=True)
+        refusing = SideRoll(("refuse", *self.key), f"Resist: {host} refuses {self.public_name}", None, ("", None))
+        base = "Diplomacy", self.sitting.score(self.player, "diplomacy")
+        entering = SideRoll(("enter", *self.key), f"Entry: {self.public_name}", None, base, private=private)
+        refusal = resistance(self.sitting, on, order, replace(refusing, private=private))
+        entry = thrown(self.sitting, entering)
+        self.sums += [made for made in (entry, refusal) if made]
+        if not (entry and refusal):
+            self.wait("the rolls on whether the hero may enter")
+        elif refusal.total > entry.total:
+            self.tell = "refused"
+            self.decide(Verdict.FAILURE)
 
     def land(self, pen: Pen) -> None:
         if self.helps:

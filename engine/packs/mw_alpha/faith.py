@@ -17,6 +17,11 @@ from engine.unknowns import all_of, negated
 _TIERS, _ENTRENCHED = (5, 10, 20, 40), 2
 
 
+def without_origin(text: str) -> str:
+    """Leaves out the faith that is left, as in "away from the Tide Song"."""
+    return re.sub(r"(?i)\b(?:from|conversions? of)\b.*?(?=\b(?:to|into|except)\b|$)", "", text)
+
+
 def lose_order(pen: Pen, region: Row, column: str) -> None:
     """The artifacts that an order guards vanish with it."""
     if pen.now(region).text(column) and not any(pen.now(region).text(other) for other in ORDERS if other != column):
@@ -34,7 +39,7 @@ def leave_headship(pen: Pen, held: Holdings, player: str) -> None:
 class OfFaith(Act):
     @property
     def named_faith(self) -> str | None:
-        found = self.sitting.directory.faiths(re.split(r"(?i)\bfrom\b.*?(?=\bto\b|$)", self.action.deed)[-1])
+        found = self.sitting.directory.faiths(without_origin(self.action.deed))
         return found[0] if len(found) == 1 else None
 
     @property
@@ -53,12 +58,18 @@ class OfFaith(Act):
         if self.need_organized():
             self.need(self.church.holds("head", self.player), "the ruler is head of the faith")
 
+    def tier_in(self, text: str, faith: str | None) -> int:
+        """The tier that the text states, or else the lowest that is not set and has its sites."""
+        if stated := re.search(rf"\b({'|'.join(map(str, _TIERS))})\b", text):
+            return int(stated[1])
+        unset = (tier for tier in _TIERS if not self.held.faith_row(faith).text(f"bonus_{tier}"))
+        return next((tier for tier in unset if self.held.sites(faith).at_least(tier) is not False), _TIERS[0])
+
     def set_bonus(self, pen: Pen, faith: str | None, text: str, tier: int | None = None) -> None:
-        stated = re.search(r"\b(5|10|20|40)\b", text)
-        row = self.held.faith_row(faith)
-        tier = int(stated[1]) if stated else tier or next((t for t in _TIERS if not row.text(f"bonus_{t}")), None)
-        if faith and tier:
-            pen.set(row, f"bonus_{tier}", roll_named(self, text) if tier <= _TIERS[1] else None)
+        """The higher tiers are like technologies, which the GM enters."""
+        tier = tier or self.tier_in(text, faith)
+        if faith and self.held.sites(self.faith).at_least(tier) is not False:
+            pen.set(self.held.faith_row(faith), f"bonus_{tier}", roll_named(self, text) if tier <= _TIERS[1] else None)
 
     def bonus_below(self, pen: Pen, faith: str | None, tier: int | None = None) -> None:
         for line in [line for line in (*self.action.sub_actions, *self.action.more) if "bonus" in line.casefold()][:1]:
@@ -92,7 +103,8 @@ class Convert(OfFaith):
     def check(self) -> None:
         self.need_explored()
         self.need_language(self.region)
-        self.need(not self.says("order"), "the target is no holy order", sure=False)
+        if self.says("order"):
+            self.forbid("A holy order cannot be converted, only purged or replaced.", sure=False)
         if " to " in self.action.deed and self.named_faith and self.faith:
             self.need(self.named_faith == self.faith, "the site is won for the realm's own faith", sure=False)
         if self.asset and self.held.is_of(self.place, "holy_site", self.faith):
@@ -106,6 +118,7 @@ class Convert(OfFaith):
 
     def land(self, pen: Pen) -> None:
         if self.asset:
+            self.details["where"] = self.where if self.entry.veil else f"the holy site of {self.where}"
             self.veiled(pen).set(self.place, "holy_site", self.faith or self.named_faith)
 
 
@@ -119,7 +132,7 @@ class Purge(Act):
 
     @property
     def of_order(self) -> bool:
-        return self.entry.rule.harder["word"] in self.action.deed.casefold()
+        return self.says("order") or bool(re.search(r"(?i)(?<!in )\border\b", self.action.deed))
 
     @property
     def asset(self) -> Hashable | None:
@@ -128,6 +141,8 @@ class Purge(Act):
     def check(self) -> None:
         rule = self.entry.rule
         self.need_own_region()
+        if self.of_order and self.says("site"):
+            self.unclear("the choice of site or order")
         if self.of_order:
             self.need(bool(self.orders) or negated(self.place.holds(ORDERS[0], NOBODY)), "the region has a holy order")
             tn = int(self.pack.chosen("purge_order_tn")) + self.figures["holy_order"] * (len(self.orders) > 1)
@@ -166,21 +181,13 @@ class SeekAid(OfFaith):
 
     def aids(self, other: Act) -> bool:
         named = set(self.action.mentions) - {self.action.id}
-        fits = (other.action.id in named or not named) and other.region in (
-            *self.terms.regions,
-            *[other.region] * (not self.terms.regions),
-        )
+        regions = self.terms.regions
+        fits = (other.action.id in named or not named) and (other.region in regions or not regions)
         if other.player == self.player:
             return other is not self and fits
-        first = self.sitting.acts(other.action.id, other.player)[0] is other or bool(self.terms.regions)
-        return (
-            bool(named)
-            and fits
-            and first
-            and self.is_for_another
-            and self.other == other.player
-            and self.shares_faith is not False
-        )
+        singled_out = bool(named) and (bool(regions) or not other.earlier)
+        for_them = self.is_for_another and self.other == other.player and self.shares_faith is not False
+        return fits and singled_out and for_them
 
     def check(self) -> None:
         if self.is_for_another:
@@ -197,7 +204,7 @@ class BecomeHead(OfFaith):
     def prize(self) -> Hashable | None:
         return self.faith and (self.action.id, self.faith)
 
-    def _standing(self, player: str, orders_on: bool) -> Parts:
+    def _standing(self, player: str) -> Parts:
         each, followers = self.figures["headship"]["each"], self.held.followers(self.faith)
         backers = [
             other
@@ -208,7 +215,7 @@ class BecomeHead(OfFaith):
         ]
         all_known = all(row.text("state_faith") is not None for row in self.ledger.rows("realms"))
         met = {
-            "sole follower": orders_on and all_known and followers == [player],
+            "sole follower": all_known and followers == [player],
             "vacant seat": self.church.holds("head", NOBODY),
             "Holy Land": self.held.title(player) == "holy-land",
         }
@@ -216,7 +223,7 @@ class BecomeHead(OfFaith):
         return (*backing, *((name, each) for name, holds in met.items() if holds))
 
     def bonuses(self) -> Parts:
-        return self._standing(self.player, True)
+        return self._standing(self.player)
 
     def check(self) -> None:
         if self.need_organized() and self.church.holds("head", self.player):
@@ -228,7 +235,7 @@ class BecomeHead(OfFaith):
         if resisted is None:
             self.wait("the answer of the sitting head")
         elif resisted and head:
-            self.against(self.defence(head, "faith", *self._standing(head, False)))
+            self.against(self.defence(head, "faith", *self._standing(head)))
         elif self.throw.total is None and any(
             a.prize == self.prize and a.player != self.player for a in self.sitting.acts(self.action.id)
         ):
@@ -262,12 +269,12 @@ class CastOut(OfFaith):
     def land(self, pen: Pen) -> None:
         if self.other:
             pen.fill(self.held.realm(self.other), cast_out=self.faith)
+            self.tell_of(self.ledger.realm_name(self.other))
 
 
 class SetBonus(OfFaith):
     def check(self) -> None:
-        stated = re.search(r"\b(5|10|20|40)\b", self.action.deed)
-        tier = int(stated[1]) if stated else _TIERS[0]
+        tier = self.tier_in(self.action.deed, self.faith)
         self.need_head()
         self.need(self.held.sites(self.faith).at_least(tier), f"the faith has {tier} holy sites")
 
@@ -278,6 +285,8 @@ class SetBonus(OfFaith):
 class AdoptFaith(OfFaith):
     def check(self) -> None:
         self.need(self.held.is_organized(self.named_faith), "the faith is organized")
+        if self.named_faith is None and "faiths" in self.ledger.kept:
+            self.unclear("the faith")
 
     def contest(self) -> None:
         head = self.held.faith_row(self.named_faith).text("head")
@@ -286,8 +295,9 @@ class AdoptFaith(OfFaith):
 
     def land(self, pen: Pen) -> None:
         if self.named_faith != self.faith:
-            leave_headship(pen, self.held, self.player)
+            leave_headship(pen.unless(self.named_faith is None), self.held, self.player)
         pen.set(self.realm, "state_faith", self.named_faith)
+        self.tell_of(self.named_faith)
         if self.held.is_cast_out(self.player, self.named_faith):
             pen.set(self.realm, "cast_out", NOBODY)
 
@@ -324,7 +334,8 @@ class OrganizeFaith(OfFaith):
 
     def land(self, pen: Pen) -> None:
         renamed = re.search(r"\b(?:as|into) (?:the )?([A-Z][\w' ]{2,40})", self.action.deed)
-        name = renamed[1].strip() if renamed else self.given_name if self.is_schism else self.faith or self.given_name
+        unchanged = None if self.is_schism else self.faith
+        name = renamed[1].strip() if renamed else unchanged or self.given_name
         if not name:
             return
         if name != self.faith:

@@ -121,6 +121,12 @@ class Holdings:
             if granted := self.faith_bonus(player, tier):
                 yield self.ledger.find("technologies", (granted,))
 
+    def known_technologies(self) -> list[Row]:
+        """Those of the table, and those that only a realm's own list names."""
+        listed = (name for realm in self.ledger.rows(REALMS) for name in realm.items("technologies"))
+        rows = (*(Row("technologies", (name,), {}) for name in listed), *self.ledger.rows("technologies"))
+        return list({bare_name(row.name): row for row in rows}.values())
+
     def lieges(self, player: str) -> list[str]:
         chain: list[str] = []
         while (liege := self.realm((chain or [player])[-1]).text("liege")) and liege not in (player, *chain):
@@ -228,11 +234,8 @@ class Holdings:
 
     def of_realm(self, table: str, player: str | None) -> list[Row]:
         """The realm's heroes or artifacts."""
-        return (
-            [row for row in self.ledger.where(table, "realm", player or "") if not row.holds("status", "dead")]
-            if player
-            else []
-        )
+        rows = self.ledger.where(table, "realm", player) if player else []
+        return [row for row in rows if not row.holds("status", "dead")]
 
     def carried(self, hero: Row) -> list[Row]:
         return [

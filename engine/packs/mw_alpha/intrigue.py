@@ -1,19 +1,27 @@
 """Plots against regions, goods and people, and what may be done in secret."""
 
+import re
 from collections.abc import Hashable
 from functools import cached_property
 
 from engine.directory import named_row
 from engine.findings import Verdict
 from engine.ledger import Row
-from engine.packs.mw_alpha.act import Act, carry, unsettle
+from engine.packs.mw_alpha.act import Act, carry, row_called, unsettle
 from engine.packs.mw_alpha.exploring import Quest
+from engine.packs.mw_alpha.holdings import is_hidden
 from engine.pen import SOMEONE, Pen
 from engine.tables import NOBODY
 from engine.unknowns import all_of, negated
+from grammar.orders import read_terms
 
 _NEVER_SECRET = ("recruit-unit", "attack", "defend", "buyout", "expedition")
 _HERO_GUARD, _WARY, _BETRAYER, _RECRUITING = 2, 2, -4, 12
+_STATUS = {"freed": "free", "captured": "captured", "killed": "dead"}
+# In "the king's jester" and "the heir of Queen Ilsa", the mark is not the one who is named.
+_SOMEONE_ELSES = re.compile(
+    r"(?i)\b\w+['’]s\b|\b(?:heir|son|daughter|child|brother|sister|wife|husband|consort|squire|advis[eo]r) (?:of|to) .*"
+)
 
 
 def check_secrecy(act: Act) -> None:
@@ -22,16 +30,16 @@ def check_secrecy(act: Act) -> None:
     if rule.attribute == "intrigue" or errand:
         return
     barred = rule.attribute == "diplomacy" or rule.special or rule.id in (*_NEVER_SECRET, "quest")
-    act.need(False, "it may be done in secret", sure=bool(barred))
+    if barred:
+        act.forbid(f"{rule.name} cannot be done in secret.")
+    else:
+        act.forbid(f"The rules do not say whether {rule.name} can be done in secret.", sure=False)
 
 
 class Investigate(Act):
     def check(self) -> None:
-        self.need(
-            "secret action" not in self.action.deed.casefold(),
-            "it is not aimed straight at a secret action",
-            sure=False,
-        )
+        if "secret action" in self.action.deed.casefold():
+            self.forbid("A secret action cannot be investigated directly, though its results can.", sure=False)
 
 
 class Foment(Act):
@@ -70,7 +78,7 @@ class Theft(Act):
     def loot(self) -> Row | None:
         """An artifact or a technology. None for treasure, or for what the tables do not list."""
         text = self.action.deed
-        return named_row(text, self.ledger.rows("artifacts")) or named_row(text, self.ledger.rows("technologies"))
+        return named_row(text, self.ledger.rows("artifacts")) or named_row(text, self.held.known_technologies())
 
     @property
     def is_artifact(self) -> bool:
@@ -78,38 +86,43 @@ class Theft(Act):
 
     @property
     def victim(self) -> str | None:
-        return self.other or (self.loot.text("realm") if self.loot and self.is_artifact else None)
+        if self.loot and self.is_artifact and (self.other is None or is_hidden(self.loot, "realm")):
+            return self.loot.text("realm")
+        return self.other
 
     @property
     def prize(self) -> Hashable | None:
         return self.loot.key if self.loot and self.is_artifact else None
 
     def check(self) -> None:
-        victim, has = self.held.realm(self.victim), None
-        if self.loot:
-            has = (
-                self.loot.holds("realm", self.victim or "-")
-                if self.is_artifact
-                else victim.lists("technologies", self.loot.name)
-            )
-        elif self.says("treasure") and (treasure := victim.facts.get("treasure")) and treasure.shown == treasure.value:
-            has = negated(victim.holds("treasure", 0))
-        self.need(has, "the target has the thing")
+        self.need(self._is_there(), "the target has the thing")
         self.details["thing"] = self.loot.name if self.loot else "1 treasure" * self.says("treasure")
+        if not self.details["thing"] and self.held.realm(self.victim).is_whole("technologies"):
+            self.unclear("the thing to be stolen")
+
+    def _is_there(self) -> bool | None:
+        """What a secret action has changed must not come out in a finding."""
+        victim, loot = self.held.realm(self.victim), self.loot
+        if loot and self.is_artifact:
+            return None if is_hidden(loot, "realm") else loot.holds("realm", self.victim or "-")
+        if loot:
+            return victim.lists("technologies", loot.name)
+        known = self.says("treasure") and not is_hidden(victim, "treasure")
+        return negated(victim.holds("treasure", 0)) if known else None
+
+    @property
+    def guard(self) -> int:
+        if self.loot and self.loot.text("order"):
+            return int(self.figures["holy_order"])
+        return _HERO_GUARD if self.loot and self.loot.text("hero") else 0
 
     def contest(self) -> None:
-        loot = self.loot if self.is_artifact else None
-        guard = (
-            0
-            if loot is None
-            else self.figures["holy_order"]
-            if loot.text("order")
-            else _HERO_GUARD * bool(loot.text("hero"))
-        )
+        hidden = self.loot is not None and is_hidden(self.loot, "realm")
         if victim := self.defender(self.victim):
-            self.against(self.defence(victim, "intrigue", ("its guard", guard)))
+            self.against(self.defence(victim, "intrigue", ("its guard", self.guard), hidden=hidden))
 
     def land(self, pen: Pen) -> None:
+        self.tell_of(self.details.get("thing"))
         if self.loot and self.is_artifact:
             self.veiled(pen).set(self.loot, "realm", self.player)
             pen.fill(self.loot, **{column: NOBODY for column in ("hero", "order") if self.loot.text(column)})
@@ -124,10 +137,19 @@ class Theft(Act):
 
 
 class OnHero(Act):
+    @property
+    def aimed_at(self) -> str:
+        return _SOMEONE_ELSES.sub("", self.action.deed)
+
+    @property
+    def is_veiled(self) -> bool:
+        """Whether a secret action put the hero where they are."""
+        return self.target is not None and is_hidden(self.target, "captor" if self.says("rescue") else "realm")
+
     @cached_property
     def target(self) -> Row | None:
         living = [row for row in self.ledger.rows("heroes") if not row.holds("status", "dead")]
-        return named_row(self.action.deed, living)
+        return named_row(self.aimed_at, living)
 
     @property
     def asset(self) -> Hashable | None:
@@ -139,19 +161,14 @@ class Assassinate(OnHero):
     def victim(self) -> str | None:
         if self.target:
             return self.target.text("captor" if self.says("rescue") else "realm")
-        rulers = [
-            Row(row.table, (str(row.text("ruler")), row.name), {})
-            for row in self.ledger.rows("realms")
-            if row.text("ruler")
-        ]
-        ruler = named_row(self.action.deed, rulers)
-        return ruler.key[1] if ruler else self.other
+        realm = row_called(self.action.deed, self.ledger.rows("realms"), "ruler")
+        return realm.name if realm else self.other
 
     @property
     def is_on_ruler(self) -> bool:
-        ruler = self.held.realm(self.victim).text("ruler")
-        named = ruler and named_row(self.action.deed, [Row("", (ruler,), {})])
-        return not self.target and not self.says("rescue") and (self.says("ruler") or bool(named))
+        by_name = row_called(self.aimed_at, [self.held.realm(self.victim)], "ruler") is not None
+        by_title = "ruler" in read_terms(self.aimed_at, self.pack.vocabulary).says
+        return not self.target and not self.says("rescue") and (by_title or by_name)
 
     @property
     def mark(self) -> str:
@@ -166,23 +183,26 @@ class Assassinate(OnHero):
         if victim := self.defender(self.victim):
             wary = ("forewarned", _WARY * bool(self.held.realm(victim).lists("wary", self.mark or "-")))
             hero = self.target if not self.says("rescue") else None
-            self.against(
-                self.defence(victim, "intrigue", wary, base=(hero.name, hero.number("score")) if hero else ("", None))
-            )
+            base = (hero.name, hero.number("score")) if hero else ("", None)
+            self.against(self.defence(victim, "intrigue", wary, base=base, hidden=self.is_veiled))
 
     def land(self, pen: Pen) -> None:
-        fate = "freed" if self.says("rescue") else "captured" if self.says("kidnap") else "killed"
+        fate = "killed"
+        if self.says("rescue"):
+            fate = "freed"
+        elif self.says("kidnap"):
+            fate = "captured"
         if self.target:
-            pen.set(self.target, "status", {"freed": "free", "captured": "captured", "killed": "dead"}[fate])
-            if fate != "killed":
-                (self.veiled(pen) if fate == "captured" else pen).set(
-                    self.target, "captor", self.player * (fate == "captured")
-                )
+            pen.set(self.target, "status", _STATUS[fate])
+            if fate == "captured":
+                self.veiled(pen).set(self.target, "captor", self.player)
+            elif fate == "freed":
+                pen.set(self.target, "captor", NOBODY)
         elif self.is_on_ruler and self.won and self.victim:
             self.sitting.fallen.add(self.victim)
         if self.won and self.mark:
             self.details["thing"] = f"{self.mark} is {fate}"
-            self.tell = "mark"
+            self.tell = "freed" if fate == "freed" else "mark"
 
     def fall(self, pen: Pen) -> None:
         if self.victim and self.mark and not self.stands:
@@ -199,17 +219,15 @@ class InciteBetrayal(OnHero):
         hero = self.target
         if employer := self.defender(hero.text("realm") if hero else None):
             carried = ("artifacts carried", _HERO_GUARD * len(self.held.carried(hero)) if hero else 0)
-            self.against(
-                self.defence(
-                    employer, "diplomacy", carried, ("betrayer", _BETRAYER * bool(hero and hero.flag("betrayer")))
-                )
-            )
+            fickle = ("betrayer", _BETRAYER * bool(hero and hero.flag("betrayer")))
+            self.against(self.defence(employer, "diplomacy", carried, fickle, hidden=self.is_veiled))
 
     def land(self, pen: Pen) -> None:
         for row in (self.target, *self.held.carried(self.target)) if self.target else ():
             self.veiled(pen).set(row, "realm", self.player)
         if self.target:
             pen.set(self.target, "betrayer", True)
+            self.tell_of(self.target.name)
 
 
 class RaiseRebels(Act):
@@ -239,7 +257,7 @@ class RaiseRebels(Act):
             self.tell = "news"
             self.sitting.report(
                 "partisans",
-                self.sums,
+                () if self.entry.veil else self.sums,
                 realm=SOMEONE if self.entry.veil else self.name,
                 where=f"region {self.region}",
                 units=raised,

@@ -48,11 +48,8 @@ class Suppress(Stabilize):
     def land(self, pen: Pen) -> None:
         super().land(pen)
         posts = slots(self.place)
-        chosen = (
-            self.ask("post", f"Which trading post does {self.public_name} destroy?", *map(str, posts))
-            if posts and self.won
-            else None
-        )
+        question = f"Which trading post does {self.public_name} destroy?"
+        chosen = self.ask("post", question, *map(str, posts)) if posts and self.won else None
         if chosen:
             destroy_post(pen, self, int(chosen))
             self.tell, self.details["thing"] = "destroyed", chosen
@@ -141,18 +138,18 @@ class PressClaim(Annexation):
 
     @property
     def backers(self) -> list[str]:
-        claimants = (
-            p for p in self.sitting.turns if self.held.realm(p).lists("claims", self.region or "") and p != self.player
+        return [player for player in sorted(self.sitting.turns) if player != self.player and self._forfeits(player)]
+
+    def _forfeits(self, player: str) -> bool:
+        """Whether a rival claimant gives up its claim for this realm."""
+        orders = (order for order in self.sitting.orders[player] if "claim" in order.line.casefold())
+        return bool(self.held.realm(player).lists("claims", self.region or "")) and any(
+            (order.says("forfeit") or order.stance == "support")
+            and order.is_firm
+            and self.region in (order.terms.regions or [self.region])
+            and self.player in self.sitting.directory.all_players(order.line, player)
+            for order in orders
         )
-        orders = (
-            (p, o) for p in claimants for o in self.sitting.orders[p] if o.says("forfeit") or o.stance == "support"
-        )
-        fitting = (
-            (p, o)
-            for p, o in orders
-            if "claim" in o.line.casefold() and self.region in (o.terms.regions or [self.region])
-        )
-        return sorted({p for p, order in fitting if self.player in self.sitting.directory.all_players(order.line, p)})
 
     def bonuses(self) -> Parts:
         return tuple((f"claim of {self.ledger.realm_name(player)}", _FORFEIT) for player in self.backers)

@@ -13,6 +13,7 @@ from engine.rulings import Ruling
 from engine.unknowns import any_of
 
 WAR_ROLLS = ("battle", "maneuver", "duel")
+_SPARED = {"stabilize": ("stabilize",), "battle-and-stabilize": ("stabilize", "suppress-unrest", "battle")}
 
 
 @dataclass(frozen=True)
@@ -40,9 +41,12 @@ class Modifiers:
         return bool(text) and covers(str(text), on.roll, on.attribute, on.resisting, self.pack)
 
     def once(self, player: str, what: str) -> bool:
-        free = (player, what) not in self._used
+        free = not self.is_used(player, what)
         self._used.add((player, what))
         return free
+
+    def is_used(self, player: str, what: str) -> bool:
+        return (player, what) in self._used
 
     def working(self, player: str) -> list[Row]:
         if player not in self._working:
@@ -67,11 +71,7 @@ class Modifiers:
 
     def _unrest(self, on: Occasion) -> Iterator[tuple[str, int]]:
         region, penalty = self.held.region(on.region), self.figures["unrest"]
-        spared = (
-            ("stabilize",)
-            if self.pack.chosen("unrest_exempt") == "stabilize"
-            else ("stabilize", "suppress-unrest", "battle")
-        )
+        spared = _SPARED[self.pack.chosen("unrest_exempt")]
         if on.roll not in spared and region.holds("unrest", "unrest", "rebellion"):
             if region.holds("owner", on.player):
                 yield "unrest", penalty
@@ -139,9 +139,12 @@ class Modifiers:
         lent = any_of(self._has_identity(vassal, on) for vassal in self.held.vassals(on.player))
         return lent if lent is False or self.once(on.player, "identity") else False
 
+    def best_liege_score(self, player: str, attribute: str) -> int:
+        return max((self.held.realm(liege).number(attribute) or 0 for liege in self.held.lieges(player)), default=0)
+
     def liege_score(self, player: str, attribute: str) -> int | None:
-        scores = [score for liege in self.held.lieges(player) if (score := self.held.realm(liege).number(attribute))]
-        return max(scores) if scores and self.once(player, "liege") else None
+        score = self.best_liege_score(player, attribute)
+        return score if score and self.once(player, "liege") else None
 
     def named_artifacts(self, player: str, text: str) -> list[Row]:
         return named_rows(text, self.held.of_realm("artifacts", player))
@@ -156,7 +159,7 @@ class Modifiers:
                 (any(self._covers(text, on) for text in effects) if effects else row in named)
                 and (not bearer or bare_name(bearer) == bare_name(on.hero or ""))
                 and (not row.text("order") or at_home)
-                and (on.player, row.name) not in self._used
+                and not self.is_used(on.player, row.name)
             )
 
         return list(filter(serves, named or self.held.of_realm("artifacts", on.player)))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from math import ceil
 from typing import TYPE_CHECKING
 
 from engine.directory import named_row
@@ -11,6 +12,7 @@ from engine.orders import Order
 from engine.overruling import actions_in
 from engine.owed import Sum
 from engine.pack import PLAIN_REALM
+from engine.packs.mw_alpha.deals import counted_in
 from engine.packs.mw_alpha.faith import leave_headship
 from engine.packs.mw_alpha.holdings import ORDERS
 from engine.packs.mw_alpha.reputation import SEATED, TOP, free_seats, is_seated_elsewhere, shift
@@ -41,11 +43,9 @@ class NonAction:
 
     def name_capital(self) -> None:
         region = self.held.region(next(iter(self.order.terms.regions), None))
-        if (
-            region.name
-            and self.realm.holds("capital", NOBODY)
-            and self.need(region.holds("owner", self.player), "the region is the realm's own")
-        ):
+        old = self.realm.text("capital")
+        lost = old == NOBODY or self.held.region(old).holds("owner", self.player) is False
+        if region.name and lost and self.need(region.holds("owner", self.player), "the region is the realm's own"):
             self.pen.set(self.realm, "capital", region.name)
             self.sitting.report("capital", realm=self.name, where=f"region {region.name}")
 
@@ -56,7 +56,8 @@ class NonAction:
 
     def disband(self) -> None:
         for amount in self.order.terms.amounts:
-            column = "naval_units" if amount.words & {"naval", "navy"} else "units"
+            if (column := counted_in(amount)) not in ("units", "naval_units"):
+                continue
             count = amount.count or self.sitting.purse.left(self.player, column) or 0
             if self.need(self.sitting.purse.draw(self.player, column, count), "the realm has so many units to spare"):
                 self.pen.add(self.realm, column, -count)
@@ -64,11 +65,12 @@ class NonAction:
     def spend_favor(self) -> None:
         organization = named_row(self.order.terms.text, self.held.organizations())
         if organization is None:
+            if "reputations" in self.sitting.ledger.kept:
+                self.note("order-unclear", "info", "The line does not make the organization clear.")
             return
         name, row = organization.name, self.pen.now(self.held.reputation(self.player, organization.name))
-        favors = (
-            row.number("favors") if "favors" in row.facts or "reputations.favors" not in self.sitting.ledger.kept else 0
-        )
+        left_blank = "reputations.favors" in self.sitting.ledger.kept and "favors" not in row.facts
+        favors = 0 if left_blank else row.number("favors")
         rank = self.sitting.held_after.rank(self.player, name)
         raises = "raise-reputation" in self.order.terms.actions
         if not self.need(None if favors is None else favors > 0, f"{name} owes the realm a favor"):
@@ -135,20 +137,17 @@ class NonAction:
 
     def flag_full_action(self) -> None:
         order, pack = self.order, self.sitting.pack
-        if (
-            order.under is None
-            or order.stance
-            or order.under.rule.id != "event"
-            or order.says("contest", "give", "receive")
-        ):
+        if order.under is None or order.under.rule.id != "event" or order.stance or order.says("contest"):
             return
-        for rule in (pack.actions[action.id] for action in actions_in(order.line, pack)[:1] if not action.guess):
-            if rule.rolled or rule.special:
-                self.note(
-                    "needs-full-action",
-                    "info",
-                    f"{rule.name} takes a full action, so it does not count as a sub-action.",
-                )
+        if order.says("give", "receive"):
+            meant = ["exchange-post"] if order.terms.slots and order.says("give") else []
+        else:
+            read = actions_in(f"1. {order.line}", pack)[:1]
+            meant = [action.id for action in read if action.id in order.terms.actions]
+        for rule in (pack.actions[name] for name in meant):
+            if rule.rolled or rule.special or rule.waits:
+                message = f"{rule.name} takes a full action, so it does not count as a sub-action."
+                self.note("needs-full-action", "info", message)
 
 
 _BY_CUE: dict[str, Callable[[NonAction], None]] = {
@@ -165,7 +164,7 @@ _BY_CUE: dict[str, Callable[[NonAction], None]] = {
 def carry_out(sitting: "Round", order: Order) -> None:
     non_action = NonAction(sitting, order)
     non_action.flag_full_action()
-    for cue in (cue for cue in _BY_CUE if order.says(cue) and order.stance != "resist" and not order.says("not")):
+    for cue in (cue for cue in _BY_CUE if order.says(cue) and order.is_firm):
         _BY_CUE[cue](non_action)
 
 
@@ -174,13 +173,12 @@ def _contest_roll(sitting: "Round", order: Order, kind: str, aid: int = 0) -> Su
     hero: Row | None = named_row(terms.text, sitting.held.of_realm("heroes", player))
     attribute = terms.attribute or ""
     score = sitting.score(player, attribute)
-    base = (
-        (hero.name, hero.number("score"))
-        if hero
-        else (attribute.title(), score)
-        if order.says("ruler")
-        else (f"half {attribute.title()}", score and -(-score // 2))
-    )
+    if hero:
+        base = hero.name, hero.number("score")
+    elif order.says("ruler"):
+        base = attribute.title(), score
+    else:
+        base = f"half {attribute.title()}", score and ceil(score / 2)
     label = f"The {kind}: {sitting.ledger.realm_name(player)}"
     if terms.total is not None and not sitting.dice.log.is_readable:
         return Sum(label, terms.total + aid)
@@ -195,40 +193,32 @@ def _contest_roll(sitting: "Round", order: Order, kind: str, aid: int = 0) -> Su
     return thrown(sitting, side)
 
 
+def _hold_contest(sitting: "Round", kind: str, orders: list[Order]) -> None:
+    allies = [order for order in orders if order.says("support", "aid") and sitting.named_in(order)]
+    rivals = [order for order in orders if order not in allies]
+    if len({order.player for order in rivals}) < 2:
+        return
+    helped = [(sitting.named_in(order), _contest_roll(sitting, order, kind)) for order in allies]
+    aided = [player for named, roll in helped if roll and roll.total >= _AID_TN for player in named]
+    rolls = [_contest_roll(sitting, order, kind, _CONTEST_AID * aided.count(order.player)) for order in rivals]
+    made = [roll for roll in rolls if roll]
+    if len(made) == len(rolls) and all(roll for _, roll in helped):
+        highest = max(roll.total for roll in made)
+        best = [order.player for order, roll in zip(rivals, made, strict=True) if roll.total == highest]
+        outcome = "contest" if len(best) == 1 else "contest-tied"
+        sitting.report(outcome, made, winner=sitting.ledger.realm_name(best[0]), contest=kind)
+
+
 def hold_contests(sitting: "Round") -> None:
     """Contests go by their word, such as "joust". An entry names an attribute or a hero, or gives a total."""
+    kinds = sitting.pack.orders["contest"][0].split("|")[::-1]
     entries = defaultdict(list)
-    for order in (
-        order
-        for orders in sitting.orders.values()
-        for order in orders
-        if order.under and order.under.rule.id == "event"
-    ):
-        kind = next(
-            (word for word in sitting.pack.orders["contest"][0].split("|")[::-1] if word in order.line.casefold()), None
-        )
-        hero = named_row(order.terms.text, sitting.held.of_realm("heroes", order.player))
-        if kind and not order.terms.actions - {"event"} and (order.terms.attribute or order.terms.total or hero):
+    for order in (order for orders in sitting.orders.values() for order in orders):
+        terms, at_event = order.terms, order.under and order.under.rule.id == "event"
+        kind = next((word for word in kinds if word in order.line.casefold()), None)
+        if not (kind and at_event) or terms.actions - {"event"}:
+            continue
+        if terms.attribute or terms.total or named_row(terms.text, sitting.held.of_realm("heroes", order.player)):
             entries[kind].append(order)
     for kind, orders in entries.items():
-        allies = [order for order in orders if order.says("support", "aid") and sitting.named_in(order)]
-        helped = [(sitting.named_in(order), _contest_roll(sitting, order, kind)) for order in allies]
-        rivals = [order for order in orders if order not in allies]
-        aid = {
-            o.player: _CONTEST_AID * sum(o.player in named and made.total >= _AID_TN for named, made in helped if made)
-            for o in rivals
-        }
-        rolls = [_contest_roll(sitting, order, kind, aid[order.player]) for order in rivals] if len(aid) > 1 else []
-        made = [roll for roll in rolls if roll]
-        if made and len(made) == len(rolls) and all(roll for _, roll in helped):
-            best = [
-                order
-                for order, roll in zip(rivals, made, strict=True)
-                if roll.total == max(each.total for each in made)
-            ]
-            sitting.report(
-                "contest" if len(best) == 1 else "contest-tied",
-                made,
-                winner=sitting.ledger.realm_name(best[0].player),
-                contest=kind,
-            )
+        _hold_contest(sitting, kind, orders)

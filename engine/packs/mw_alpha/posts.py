@@ -20,17 +20,24 @@ class OnPost(Act):
     def prepare(self) -> None:
         """With no number, the line means the only post that fits."""
         posts = [slot for slot in slots(self.place) if holder(self.place, slot) != self.player]
-        named = [
-            slot
-            for slot in posts
-            if self.other and holder(self.place, slot) == self.other and not is_hidden(self.place, f"post_{slot}")
-        ]
+        open_to_see = [slot for slot in posts if not is_hidden(self.place, f"post_{slot}")]
+        named = [slot for slot in open_to_see if self.other and holder(self.place, slot) == self.other]
         owned = [slot for slot in posts if holder(self.place, slot) and self.action.id != "buyout"]
-        if self.slot is None and not self.says("city") and len(fitting := named[:1] or owned or posts) == 1:
+        if self.slot is None and not self.of_city and len(fitting := named[:1] or owned or posts) == 1:
             self.take_slot(fitting[0])
 
     def take_slot(self, slot: int) -> None:
-        self.slot, self.details["where"] = slot, f"trading post {slot} in region {self.region}"
+        self.slot = slot
+        self.details["where"] = self.where
+
+    @property
+    def of_city(self) -> bool:
+        """In "TP 2, near the city", the city is only scenery."""
+        return self.says("city") and self.action.slot is None
+
+    @property
+    def where(self) -> str:
+        return f"the city in region {self.region}" if self.of_city else super().where
 
     @property
     def column(self) -> str | None:
@@ -60,7 +67,7 @@ class OnPost(Act):
     def need_post(self) -> None:
         posts = self.place.number("posts")
         self.need(None if posts is None else (self.slot or 1) <= posts, "the region has that trading post")
-        if self.says("city") and self.slot is None and self.place.text("city"):
+        if self.of_city and self.place.text("city"):
             self.need(False, "the post is not a city's", sure=False)
 
     def need_not_own(self) -> None:
@@ -131,31 +138,26 @@ class Raid(OnPost):
 
 class Sack(OnPost):
     def prepare(self) -> None:
-        if self.says("city"):
-            self.only_region(
-                [
-                    row
-                    for row in self.ledger.rows("regions")
-                    if row.text("city") and row.holds("owner", self.other or "-")
-                ]
-            )
+        if self.of_city:
+            self.only_region(self.held.cities(self.other or "-"))
         super().prepare()
 
     @property
     def asset(self) -> Hashable | None:
-        return (self.region, "city") if self.says("city") and self.region else super().asset
+        return (self.region, "city") if self.of_city and self.region else super().asset
 
     def check(self) -> None:
         atlas = self.sitting.atlas
         near = any_of((atlas.touches(self.player, self.region), atlas.shares_coast(self.player, self.region)))
         self.need(near, "the region is the realm's, a neighbour or on a shared coast")
-        if self.says("city"):
+        if self.of_city:
             self.need(self.place.holds("city", "standing"), "the region has a city that stands")
         else:
             self.need_post()
+            self.aim(self.entry.rule.tn)
 
     def contest(self) -> None:
-        city = self.says("city")
+        city = self.of_city
         keeper = self.owner if city else self.keeper("military")
         if not city and self.slot is None and slots(self.place):
             self.unclear("the number of the trading post")
@@ -170,7 +172,7 @@ class Sack(OnPost):
 
     def land(self, pen: Pen) -> None:
         self.veiled(pen).add(self.realm, "treasure", 1)
-        if self.says("city"):
+        if self.of_city:
             self.put(pen, city="sacked")
         elif self.column and self.slot:
             pen.set(self.place, self.column, NOBODY)
@@ -181,13 +183,22 @@ class Sack(OnPost):
 
 
 class Exchange(Act):
+    def posts_of(self, player: str | None) -> list[tuple[str, int]]:
+        """The posts on the line that a realm holds. A region with no number stands for the first."""
+        posts = []
+        for name, stated in zip_longest(self.terms.regions, self.terms.slots[: len(self.terms.regions)]):
+            region = self.held.region(name)
+            held = [slot for slot in slots(region) if stated in (None, slot) and holder(region, slot) == player]
+            posts += [(name, slot) for slot in held[:1]]
+        return posts
+
     @property
     def posts(self) -> list[tuple[str, int]]:
-        """The posts on the line that the realm holds, and so gives."""
-        named = zip_longest(self.terms.regions, self.terms.slots[: len(self.terms.regions)])
-        own = [(name, [s for s in slots(self.held.region(name)) if slot in (None, s)]) for name, slot in named]
-        held = [(name, [s for s in posts if holder(self.held.region(name), s) == self.player]) for name, posts in own]
-        return [(name, posts[0]) for name, posts in held if posts]
+        return self.posts_of(self.player)
+
+    def is_met_by(self, answer: "Exchange") -> bool:
+        """Whether the other realm gives all that this one asks for."""
+        return set(self.posts_of(self.other)) <= set(answer.posts)
 
     @property
     def answer(self) -> "Exchange | None":
@@ -203,17 +214,19 @@ class Exchange(Act):
             self.need(
                 bool(self.posts or self.answer.posts) if known else None, "one of the realms holds a post that is named"
             )
-            self.decide(Verdict.SUCCESS)
+            if self.is_met_by(self.answer) and self.answer.is_met_by(self):
+                self.decide(Verdict.SUCCESS)
+            else:
+                self.unclear("the posts that both realms agree on")
         elif self.other:
             self.tell_other(self.other, "offers an exchange of trading posts, which takes an action of yours as well.")
-            unread = (
-                any(post.reading.unread for post in self.sitting.turns[self.other].posts)
-                if self.other in self.sitting.turns
-                else False
-            )
+            turn = self.sitting.turns.get(self.other)
+            unread = turn is not None and any(post.reading.unread for post in turn.posts)
             self.by_consent(False if self.sitting.closed and not unread else None, self.ledger.realm_name(self.other))
 
     def land(self, pen: Pen) -> None:
+        given = " and ".join(f"trading post {slot} in region {name}" for name, slot in self.posts)
+        self.tell_of(given)
         for name, slot in self.posts if self.other else ():
             if holder(pen.now(region := self.held.region(name)), slot) == self.player:
                 pen.set(region, POSTS[slot - 1], self.other)

@@ -18,12 +18,13 @@ from engine.tables import NOBODY
 from engine.unknowns import negated
 
 TOP, SEATED, _ATTACK_COSTS, _HITS = 4, 3, 3, 3
+_LOWEST, _HINDERED = -3, -2
 
 
 def shift(pen: Pen, held: Holdings, player: str, organization: str, ranks: int) -> None:
     row = held.reputation(player, organization)
     if "rank" not in pen.now(row).facts and held.rank(player, organization) == 0:
-        pen.set(row, "rank", max(-3, ranks))
+        pen.set(row, "rank", max(_LOWEST, ranks))
     else:
         pen.add(row, "rank", ranks)
 
@@ -48,6 +49,10 @@ class WithOrganization(Act):
         row = named_row(self.terms.text, self.held.organizations())
         return row.name if row else None
 
+    def need_organization(self) -> None:
+        if self.organization is None and "reputations" in self.ledger.kept:
+            self.unclear("the organization")
+
 
 class RaiseReputation(WithOrganization):
     rank: int | None = None
@@ -55,6 +60,7 @@ class RaiseReputation(WithOrganization):
 
     def check(self) -> None:
         """A second raise in one round starts from the rank that the first has reached."""
+        self.need_organization()
         rank = self.held.rank(self.player, self.organization)
         if rank is None or self.organization is None:
             return
@@ -92,6 +98,10 @@ class RaiseReputation(WithOrganization):
         else:
             self.unclear("the realm to discredit")
 
+    def fall(self, pen: Pen) -> None:
+        if self.organization and self.verdict is Verdict.FAILURE:
+            self.tell, self.details["thing"] = "stays", self.organization
+
     def land(self, pen: Pen) -> None:
         if self.organization and self.rank is not None:
             shift(pen, self.held, self.player, self.organization, 1)
@@ -113,14 +123,9 @@ def settle_seats(acts: Sequence[Act], held: Holdings) -> None:
         seated = [player for player in holders(held, organization, rank) if held.rank(player, organization) == rank]
         for act in bidders:
             act.discredit(seated)
+        winners = [act for act in bidders if act.outcome and act.outcome.verdict is Verdict.SUCCESS]
         for player in seated:
-            outbid(
-                [
-                    act
-                    for act in bidders
-                    if act.displaces == player and act.outcome and act.outcome.verdict is Verdict.SUCCESS
-                ]
-            )
+            outbid([act for act in winners if act.displaces == player])
 
 
 class Slander(WithOrganization):
@@ -130,6 +135,7 @@ class Slander(WithOrganization):
 
     def check(self) -> None:
         self.need(None, "the two realms are in contact")
+        self.need_organization()
 
     def contest(self) -> None:
         if target := self.defender(None):
@@ -141,25 +147,15 @@ class Slander(WithOrganization):
     def land(self, pen: Pen) -> None:
         if self.other and self.organization:
             shift(pen, self.held, self.other, self.organization, -1)
+            self.tell_of(self.organization)
 
 
 class BaseAttack(WithOrganization):
-    def prepare(self) -> None:
-        self.only_region(
-            [row for row in self.held.regions(self.player) if row.text("base")] * (self.action.id == "destroy-base")
-        )
-
     @cached_property
     def seat(self) -> Row | None:
         """The organization whose headquarters the region holds."""
-        return next(
-            (
-                row
-                for row in self.ledger.rows("organizations")
-                if self.region and row.holds("headquarters", self.region)
-            ),
-            None,
-        )
+        seats = self.ledger.where("organizations", "headquarters", self.region) if self.region else []
+        return next(iter(seats), None)
 
     @property
     def victim(self) -> str | None:
@@ -182,11 +178,8 @@ class BaseAttack(WithOrganization):
         if not self.seat or pen.now(self.seat).holds("headquarters", NOBODY):
             self.put(pen, base=NOBODY)
         row = pen.now(self.ledger.find("organizations", (self.victim or "",)))
-        if (
-            self.held.maps("base")
-            and row.holds("headquarters", NOBODY)
-            and not pen.ledger.where("regions", "base", row.name)
-        ):
+        no_bases = self.held.maps("base") and not pen.ledger.where("regions", "base", row.name)
+        if no_bases and row.holds("headquarters", NOBODY):
             pen.set(row, "dissolved", True)
 
     def fall(self, pen: Pen) -> None:
@@ -194,6 +187,9 @@ class BaseAttack(WithOrganization):
 
 
 class DestroyBase(BaseAttack):
+    def prepare(self) -> None:
+        self.only_region([row for row in self.held.regions(self.player) if row.text("base")])
+
     def check(self) -> None:
         super().check()
         self.need_own_region()
@@ -202,13 +198,13 @@ class DestroyBase(BaseAttack):
     def contest(self) -> None:
         row = self.ledger.find("organizations", (self.victim or "",))
         hindered = row.number("damage") or row.holds("headquarters", NOBODY)
-        base, parts = ("organization", self.figures["organization_score"]), (("headquarters", -2),) * bool(hindered)
-        label = f"Resist: {self.victim or 'the organization'} against {self.public_name}"
-        self.against(
-            thrown(
-                self.sitting, SideRoll(("resist", *self.key), label, None, base, parts, private=bool(self.entry.veil))
-            )
+        base, parts = (
+            ("organization", self.figures["organization_score"]),
+            (("headquarters", _HINDERED),) * bool(hindered),
         )
+        label = f"Resist: {self.victim or 'the organization'} against {self.public_name}"
+        side = SideRoll(("resist", *self.key), label, None, base, parts, private=bool(self.entry.veil))
+        self.against(thrown(self.sitting, side))
 
     def land(self, pen: Pen) -> None:
         super().land(pen)
@@ -220,9 +216,16 @@ class DestroyBase(BaseAttack):
 
 
 class SabotageBase(BaseAttack):
-    def contest(self) -> None:
+    @property
+    def is_abandoned(self) -> bool:
+        """Whether the region's owner declines to defend the base."""
         order = self.sitting.order_on(self, self.owner)
-        if self.owner in (NOBODY, self.player) or (order and order.stance != "resist"):
+        on_bases = (each for each in self.sitting.orders.get(self.owner or "", ()) if each.says("base"))
+        here = (each for each in on_bases if self.region in each.terms.regions or not each.terms.regions)
+        return any(each and each.stance in ("allow", "support") for each in (order, *here))
+
+    def contest(self) -> None:
+        if self.owner in (NOBODY, self.player) or self.is_abandoned:
             self.decide(Verdict.SUCCESS)
         elif defender := self.defender(self.owner):
             self.against(self.defence(defender, "intrigue"))

@@ -34,10 +34,8 @@ def thrown(sitting: "Round", side: SideRoll) -> Sum | None:
     name, score = side.base
     parts = tuple(part for part in ((name, score or 0), *side.parts) if part[1])
     if side.player and side.fits and not side.private:
-        fits, allowed = (
-            side.fits,
-            (side.dice, sitting.pack.settings.dice if side.dice == sitting.pack.settings.improved_dice else ""),
-        )
+        settings, fits = sitting.pack.settings, side.fits
+        allowed = (side.dice, settings.dice) if side.dice == settings.improved_dice else (side.dice,)
         made = sitting.dice.on_the_side(tuple(side.key), side.player, lambda r: r.roll.dice in allowed and fits(r))
         if made and made.total is not None and (score is not None or made.modifier):
             natural, (low, high) = made.total - made.modifier, bounds(made.dice)
@@ -54,17 +52,11 @@ def declared(sitting: "Round", on: Occasion, text: str, post: str) -> Parts:
     """The treasure and artifacts that an order puts on a roll. The treasure is paid at once, win or lose."""
     modifiers = sitting.modifiers
     terms, named = read_terms(text, sitting.pack.vocabulary), modifiers.named_artifacts(on.player, text)
-    parts = (
-        modifiers.use(on.player, modifiers.artifacts(on, named))
-        if named or "artifact" in terms.says or on.roll == "duel"
-        else ()
-    )
-    spends = "treasure" in terms.says and on.roll not in ("maneuver", "duel", "theft")
-    if (
-        spends
-        and sitting.pack.chosen("treasure_in_battle") == "true"
-        and sitting.purse.draw(on.player, "treasure", 1) is not False
-    ):
+    uses_artifacts = named or "artifact" in terms.says or on.roll == "duel"
+    parts = modifiers.use(on.player, modifiers.artifacts(on, named)) if uses_artifacts else ()
+    may_spend = on.roll not in ("maneuver", "duel") and sitting.pack.chosen("treasure_in_battle") == "true"
+    spends = ("spend" if on.resisting and on.roll != "battle" else "treasure") in terms.says
+    if spends and may_spend and sitting.purse.draw(on.player, "treasure", 1) is not False:
         sitting.pen("treasure on a roll", post).add(sitting.held.realm(on.player), "treasure", -1)
         return (*parts, ("treasure", 1))
     return parts

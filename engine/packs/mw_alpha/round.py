@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 
-from engine.deed import Deed
+from engine.deed import UNDECIDED, Deed
 from engine.directory import Directory
 from engine.findings import Verdict
 from engine.ledger import Ledger
-from engine.orders import Order
+from engine.orders import Order, best_order
 from engine.packs.mw_alpha import (
     courts,
     exploring,
@@ -100,6 +101,8 @@ ACTS: dict[str, type[Act]] = {
     "project": works.Project,
 }
 _FOR_ONE_ROUND = ("pressing", "follow_ups", "renewing", "wary")
+# A permanent identity may be one that the same round creates, and an exchange is of posts not lost.
+_LAND_LAST = ("permanent-identity", "exchange-post", "suppress-unrest")
 
 
 class Round(Sitting):
@@ -160,22 +163,32 @@ class Round(Sitting):
     def deed(self, turn: Turn, entry: Entry) -> Deed:
         player, kind = turn.realm.player, ACTS.get(entry.action.id, Act)
         terms = read_terms(entry.action.deed, self.pack.vocabulary)
+        may_regain = self.held.realm(player).text("lapsed_title") in titles.REGAIN_ACTIONS
         if "rebels" in terms.says and self.held.is_landless(player):
             kind = intrigue.RaiseRebels
-        elif (
-            entry.action.id == OTHER
-            and "regain" in terms.says
-            and self.held.realm(player).text("lapsed_title") in titles.REGAIN_ACTIONS
-        ):
+        elif entry.action.id == OTHER and "regain" in terms.says and may_regain:
             kind = titles.Elevation
         elif entry.action.id == OTHER and entry.counted and not entry.veil:
             # Swearing vassalage and the like are in no list of actions, but may be posted as one.
             self.orders[player].append(Order(player, entry.post.id, entry.action.deed, terms, entry))
         return kind(self, turn, entry)
 
+    def order_on(self, deed: Deed, player: str | None, slot: int | None = None) -> Order | None:
+        standing = [order for order in self.orders.get(player or "", ()) if order.stance]
+        orders = [(order, self.named_in(order) or self._believers(order)) for order in standing]
+        region = deed.region if isinstance(deed, Act) else deed.action.region
+        return best_order(orders, deed.action.id, deed.player, region, slot)
+
+    def _believers(self, order: Order) -> list[str]:
+        """Those meant by "conversions to the Ember Choir". A faith with no followers still narrows the order."""
+        faiths = self.directory.faiths(faith.without_origin(order.terms.text))
+        meant = faiths if "convert" in order.terms.actions else []
+        return [name for each in meant for name in self.held.followers(each) or [each]]
+
     def have_embassy(self, player: str, other: str | None) -> bool | None:
         ours, theirs = (self.held.realm(a).lists("embassies", b or "") for a, b in ((player, other), (other, player)))
-        return None if other is None else ours or theirs or (False if False in (ours, theirs) else None)
+        known = [listed for listed in (ours, theirs) if listed is not None]
+        return any(known) if known and other is not None else None
 
     def have_venue(self, player: str, other: str) -> bool | None:
         at_event = all(any(act.stands for act in self.acts("event", each)) for each in (player, other))
@@ -186,8 +199,13 @@ class Round(Sitting):
 
     def check(self, deed: Deed) -> None:
         deed.check()
-        if isinstance(deed, Act) and deed.entry.veil:
+        if not isinstance(deed, Act):
+            return
+        deed.check_floor()
+        if deed.entry.veil:
             intrigue.check_secrecy(deed)
+        if deed.needs_region and not deed.region and self.held.maps("owner"):
+            deed.unclear("its region")
 
     def contests(self) -> None:
         for player, row in ((player, self.held.realm(player)) for player in self.turns):
@@ -205,16 +223,16 @@ class Round(Sitting):
     def _firsts(self) -> list[Act]:
         """Of an action repeated on one target, the effect comes once."""
         seen: dict[Hashable, Act] = {}
+        firsts = []
         for act in self._all:
-            twin = (
-                seen.setdefault((act.player, act.action.id, act.asset or act.prize or id(act)), act) if act.won else act
-            )
-            if twin is not act:
+            target = act.asset or act.prize
+            twin = seen.setdefault((act.player, act.action.id, target), act) if act.won and target else act
+            if twin is act:
+                firsts.append(act)
+            else:
                 act.tell = "news"
                 act.find("repeat-target", "info", f"Action {twin.entry.number} has gained the same already.")
-        return [
-            act for act in self._all if act.tell != "news" or not any(f.code == "repeat-target" for f in act.findings)
-        ]
+        return firsts
 
     def _pay(self, act: Act) -> None:
         spent = act.treasure or dict(act.throw.parts).get("treasure", 0)
@@ -222,19 +240,24 @@ class Round(Sitting):
         if paid and act.verdict is not Verdict.INVALID:
             act.veiled(self.pen("treasure on a roll", act.entry.post.id)).add(act.realm, "treasure", -spent)
 
+    def land_deed(self, deed: Deed) -> None:
+        """A value that turned unknown for the players would point at an undecided secret's target."""
+        if deed.entry.veil and deed.verdict in UNDECIDED:
+            pen = replace(self.pen(deed.entry.rule.name, deed.entry.post.id), sure=False, hidden=True)
+            deed.land(pen)
+            deed.fall(pen)
+        else:
+            super().land_deed(deed)
+
     def land(self) -> None:
         for act in self._all:
             self._pay(act)
-            act.details = (
-                {"where": f"region {act.region}"} | act.details if act.entry.veil and act.region else act.details
-            )
+            if act.entry.veil and act.region:
+                act.details.setdefault("where", act.where)
         for hero in self.ledger.where("heroes", "status", "lost"):
             self.pen("a hero's return").set(hero, "status", "free")
         self.guard("deal", Deals(self).settle)
-        # A permanent identity may be one that the same round creates, and an exchange is of posts not lost.
-        acts = sorted(
-            self._firsts(), key=lambda act: act.action.id in ("permanent-identity", "exchange-post", "suppress-unrest")
-        )
+        acts = sorted(self._firsts(), key=lambda act: act.action.id in _LAND_LAST)
         self.each(acts, self.land_deed)
         # Destroying a post renumbers those after it, so it comes last, from the highest down.
         for sack in sorted((act for act in acts if isinstance(act, posts.Sack)), key=lambda act: -(act.slot or 0)):

@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from engine.findings import Verdict
 from engine.ledger import Row
 from engine.packs.mw_alpha.act import Act
 from engine.packs.mw_alpha.holdings import POSTS, holder, slots
@@ -40,18 +39,15 @@ class TradeRoute(Act):
         agreed = all_of([self.consent(owner, "a trade route") for owner in others])
         self.by_consent(agreed, "the realms on the route")
         if agreed:
-            answer = self.ask(
-                "approve", f"Do you approve the course of this route of {self.name}: “{self.action.deed}”?", "yes", "no"
-            )
-            self.decide(
-                {"yes": Verdict.SUCCESS, "no": Verdict.FAILURE}.get(answer or "", Verdict.PENDING), "the GM's approval"
-            )
+            question = f"Do you approve the course of this route of {self.name}: “{self.action.deed}”?"
+            self.by_answer(self.confirm("approve", question), "the GM's approval")
 
     def land(self, pen: Pen) -> None:
         course = self.course
         if len(course) < 2 or not self.won:
             return
         name = f"Route {course[0].name}-{course[-1].name}"
+        self.tell_of(f"from region {course[0].name} to region {course[-1].name}")
         pen.fill(self.ledger.row("routes", name), regions=tuple(region.name for region in course), status="open")
         for region in map(pen.now, course):
             free = [slot for slot in slots(region) if not holder(region, slot)][:1] or slots(region)

@@ -15,7 +15,7 @@ from engine.unknowns import all_of, any_of, negated
 _GREAT_PROJECT, _REPAIR = 5, 2
 _AROUND_A_NAME = re.compile(
     r"(?i)\(.*?\)|\[.*?\]|\b(?:great )?project\b|\b(?:part|step|action)? ?\d+ ?(?:/|of) ?\d+"
-    r"|^(?:continue|finish|start|begin|complete)\b|\bwork on\b"
+    r"|^(?:continue|finish|start|begin|complete|contribute to)\b|\bwork on\b"
 )
 
 
@@ -38,9 +38,8 @@ class Recruit(Act):
         if self.says("naval") and not self.need(self.sitting.atlas.has_coast(self.player), "the realm has a coast"):
             return
         cap, held = self.held.unit_cap(self.player, self.column), self.realm.number(self.column)
-        raised = sum(
-            act.number for act in (*self.earlier, self) if isinstance(act, Recruit) and act.column == self.column
-        )
+        recruits = (act for act in (*self.earlier, self) if isinstance(act, Recruit))
+        raised = sum(act.number for act in recruits if act.column == self.column)
         if cap is not None and held is not None and held + raised > cap:
             self.find(
                 "over-cap",
@@ -50,7 +49,10 @@ class Recruit(Act):
 
     def land(self, pen: Pen) -> None:
         pen.add(self.realm, self.column, self.number)
-        self.tell = ("two" if self.number > 1 else "naval" if self.says("naval") else None) if self.won else None
+        if self.won and self.number > 1:
+            self.tell = "two"
+        elif self.won and self.says("naval"):
+            self.tell = "naval"
 
 
 class RecruitHero(Act):
@@ -69,7 +71,8 @@ class RecruitHero(Act):
         score = next((score for score in stated if score and low <= score <= high), None)
         if score is None and self.won and "heroes" in self.ledger.kept:
             score = self.roll(f"Score of {name}", "1d4", ("hero", low - 1))
-        pen.fill(self.ledger.row("heroes", name), realm=self.player, score=score, status="free")
+        pen.fill(self.new_row("heroes", name), realm=self.player, score=score, status="free")
+        self.tell_of(self.given_name)
 
 
 class Invention(Act):
@@ -83,13 +86,15 @@ class Invention(Act):
             parents = [self.realm.lists(self.column, parent) for parent in row.items("requires")]
             goods = [None if stock is None else bare_name(name) in stock for name in row.items("resources")]
             self.need(all_of(parents + goods) if self.ledger.has(row) else None, "the realm has its prerequisites")
-            self.need(not self.says("battle"), "it gives no bonus in battle", sure=False)
+            if self.says("battle"):
+                self.forbid("A civilian technology cannot give a bonus in battle.", sure=False)
 
     def land(self, pen: Pen) -> None:
         row = self.ledger.find(self.table, (self.given_name or "",))
         pen.unless(not row.name).include(self.realm, self.column, row.name or "unnamed")
         if row.name and self.won:
             pen.ledger.put(row, {})
+            self.tell_of(row.name)
 
 
 class Doctrine(Invention):
@@ -99,8 +104,9 @@ class Doctrine(Invention):
 class Artifact(Act):
     def land(self, pen: Pen) -> None:
         name = self.given_name or f"Artifact of {self.name}, round {self.sitting.round}"
-        row = self.ledger.find("artifacts", (name,))
+        row = self.new_row("artifacts", name)
         pen.fill(row, realm=self.player, bonus=row.number("bonus") or 1)
+        self.tell_of(self.given_name)
 
 
 class AtHome(Act):
@@ -119,17 +125,13 @@ class Fortress(AtHome):
 class RaiseCity(AtHome):
     def check(self) -> None:
         super().check()
-        self.need(
-            self.place.holds("city", NOBODY) if "city" in self.place.facts or not self.held.maps("city") else True,
-            "the region has no city",
-        )
+        left_blank = self.held.maps("city") and "city" not in self.place.facts
+        self.need(left_blank or self.place.holds("city", NOBODY), "the region has no city")
         per, count = self.figures["regions_per_city"], self.held.region_count(self.player)
         cities = len(self.held.cities(self.player)) + len(self.earlier) + 1
         needed = per * cities if self.pack.chosen("city_cap_rounding") == "down" else per * (cities - 1) + 1
-        if (
-            self.need(count.at_least(needed), f"the realm has {needed} regions for this many cities")
-            and count.most < per * cities
-        ):
+        allowed = self.need(count.at_least(needed), f"the realm has {needed} regions for this many cities")
+        if allowed and count.most < per * cities:
             self.find("over-cap", "info", f"The realm has under {per} regions for each city; this game rounds that up.")
 
     def land(self, pen: Pen) -> None:
@@ -167,10 +169,8 @@ class Improvement(AtHome):
 class CreatePost(Improvement):
     def check(self) -> None:
         super().check()
-        self.need(
-            negated(self.place.holds("posts", len(POSTS))) if len(slots(self.place)) < len(POSTS) else False,
-            "the region has under three trading posts",
-        )
+        full = len(slots(self.place)) >= len(POSTS) or self.place.holds("posts", len(POSTS))
+        self.need(negated(full), "the region has under three trading posts")
 
     def land(self, pen: Pen) -> None:
         place = pen.now(self.place)
@@ -186,6 +186,7 @@ class UpgradeResource(Improvement):
         )
         if self.region:
             pen.set(self.place, "resource", named[1] if named else None)
+            self.tell_of(named and named[1])
 
 
 class Project(Act):
@@ -196,9 +197,31 @@ class Project(Act):
         name, rows = (words or "Project")[:60], self.sitting.closing.rows("projects")
         for player in (self.player, self.other):
             own = [Row(row.table, (row.key[1],), {}) for row in rows if row.name == player]
-            if found := named_row(name, own):
+            # "Finish the Holy Well" is of the project "Dig the Holy Well".
+            longer = [row for row in own if bare_name(row.name).endswith(f" {bare_name(name)}")]
+            if found := named_row(name, own) or (longer[0] if len(longer) == 1 else None):
                 return self.ledger.row("projects", player, found.name)
         return self.ledger.row("projects", self.player, name)
+
+    @property
+    def repairs(self) -> bool:
+        return self.says("repair") and self.says("headquarters")
+
+    @property
+    def length(self) -> int | None:
+        if self.action.step:
+            return self.action.step[1]
+        if self.says("great"):
+            return _GREAT_PROJECT
+        return _REPAIR if self.repairs else None
+
+    def _step(self, row: Row) -> int | None:
+        """Which step this is: by the tables, or else as the post says."""
+        stated = self.action.step[0] if self.action.step else None
+        if self.sitting.closing.has(row):
+            done = row.number("done")
+            return stated if done is None else done + 1
+        return 1 if "projects" in self.ledger.kept else stated or 1
 
     def land(self, pen: Pen) -> None:
         if self.entry.veil:
@@ -206,28 +229,19 @@ class Project(Act):
         row, step = pen.now(self.project), self.action.step
         if row.name != self.player:
             question = f"May {self.name} work on {row.key[1]}, a project of {self.ledger.realm_name(row.name)}?"
-            if (answer := self.ask("contributor", question, "yes", "no")) == "no":
+            if (allowed := self.confirm("contributor", question)) is False:
                 return
-            pen = pen.unless(answer is None)
-        repairs = self.says("repair") and self.says("headquarters")
-        known = (
-            row.number("done")
-            if self.sitting.closing.has(row)
-            else 0
-            if "projects" in self.ledger.kept or not step
-            else None
-        )
-        done = known + 1 if known is not None else step[0] if step else None
+            pen = pen.unless(allowed is None)
+        done = self._step(row)
         if step and step[0] != done:
             message = f"The post has this project at {step[0]} of {step[1]}; by the tables this is step {done}."
             self.sitting.note(self.player, Finding("bookkeeping-differs", "info", message, (self.entry.number,)))
             done = done if "projects" in self.ledger.kept else step[0]
-        needed = row.number("needed") or (
-            step[1] if step else _GREAT_PROJECT if self.says("great") else _REPAIR if repairs else None
-        )
+        needed = row.number("needed") or self.length
         pen.fill(row, done=done, needed=needed)
+        self.tell_of(row.key[1] if row.key[1] != "Project" else None)
         if done and needed and done >= needed and self.verdict is Verdict.SUCCESS:
             self.tell, self.details["thing"] = "finished", row.key[1]
-            for seat in self.ledger.rows("organizations") if repairs else ():
+            for seat in self.ledger.rows("organizations") if self.repairs else ():
                 if self.held.region(seat.text("headquarters")).holds("owner", self.player):
                     pen.set(seat, "damage", 0)
