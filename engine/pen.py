@@ -41,6 +41,11 @@ class Pen:
         else:
             self._write(row, column, value, SOMEONE if self.hidden else value)
 
+    def show(self, row: Row, column: str, shown: Value) -> None:
+        """Sets the players' view of a value that stays as it is."""
+        if (old := self.now(row).facts.get(column)) and old.shown != shown:
+            self.ledger.put(row, {column: replace(old, shown=shown)})
+
     def fill(self, row: Row, **values: Value | None) -> None:
         for column, value in values.items():
             if value is not None:

@@ -39,7 +39,7 @@ each of its cases. A block starts at the margin and its lines are indented; `#` 
     owed                                words in a roll or a question that is still open; otherwise none may be
     next round
 
-An MW Alpha case with no fault in it is also played with no tables, where it must raise none.
+test_no_tables.py plays each faultless case of the three realms again, with no tables.
 """
 
 import json

@@ -15,6 +15,7 @@ from engine.tables import NOBODY
 from engine.unknowns import all_of, negated
 
 _TIERS, _ENTRENCHED = (5, 10, 20, 40), 2
+_ITS_FAITH = "its faith"
 
 
 def without_origin(text: str) -> str:
@@ -196,7 +197,7 @@ class SeekAid(OfFaith):
 
 class BecomeHead(OfFaith):
     def prepare(self) -> None:
-        self.continues = bool(self.faith) and self.realm.holds("head_bid", self.faith or "")
+        self.continues = bool(self.realm.holds("head_bid", self.faith or _ITS_FAITH, _ITS_FAITH))
         if self.continues:
             self.as_second_step()
 
@@ -250,7 +251,7 @@ class BecomeHead(OfFaith):
                 self.bonus_below(pen, self.faith)
         else:
             self.tell = "begun" if self.won and total is not None else None
-            pen.fill(self.realm, head_bid=self.faith)
+            pen.fill(self.realm, head_bid=self.faith or _ITS_FAITH)
 
 
 class CastOut(OfFaith):

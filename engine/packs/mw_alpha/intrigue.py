@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from engine.directory import named_row
 from engine.findings import Verdict
@@ -14,6 +15,9 @@ from engine.pen import SOMEONE, Pen
 from engine.tables import NOBODY
 from engine.unknowns import all_of, negated
 from grammar.orders import read_terms
+
+if TYPE_CHECKING:
+    from engine.packs.mw_alpha.round import Round
 
 _NEVER_SECRET = ("recruit-unit", "attack", "defend", "buyout", "expedition")
 _HERO_GUARD, _WARY, _BETRAYER, _RECRUITING = 2, 2, -4, 12
@@ -34,6 +38,19 @@ def check_secrecy(act: Act) -> None:
         act.forbid(f"{rule.name} cannot be done in secret.")
     else:
         act.forbid(f"The rules do not say whether {rule.name} can be done in secret.", sure=False)
+
+
+def veil_specials(sitting: "Round", player: str) -> None:
+    """A special that was spent in secret stays out of the players' view of the ruler's list."""
+    realm, pen = sitting.held.realm(player), sitting.pen("a secret special")
+    before = realm.facts.get("specials")
+    seen = before.shown if before and isinstance(before.shown, tuple) else ()
+    hidden = [item for item in realm.items("specials") if item not in seen]
+    names = [deed.entry.rule.name for deed in sitting.deeds_of.get(player, ()) if deed.entry.veil]
+    hidden += [f"({name} in round {sitting.round})" for name in names]
+    spent = pen.now(realm).items("specials")
+    if (shown := [item for item in spent if not any(words in item for words in hidden)]) != spent:
+        pen.show(realm, "specials", tuple(shown))
 
 
 class Investigate(Act):

@@ -1,5 +1,6 @@
 """Non-actions and sub-actions that change the ledger, other than deals."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable
 from math import ceil
@@ -142,7 +143,7 @@ class NonAction:
         if order.says("give", "receive"):
             meant = ["exchange-post"] if order.terms.slots and order.says("give") else []
         else:
-            read = actions_in(f"1. {order.line}", pack)[:1]
+            read = actions_in(re.sub(r"(?i)^\W*sub\W?actions?\W*", "1. ", order.line), pack)[:1]
             meant = [action.id for action in read if action.id in order.terms.actions]
         for rule in (pack.actions[name] for name in meant):
             if rule.rolled or rule.special or rule.waits:

@@ -275,6 +275,7 @@ class Round(Sitting):
             check_first_ruler(self, judged)
             succeed(self, judged)
         steps: Sequence[Callable[[Round, str], None]] = (
+            intrigue.veil_specials,
             titles.review_title,
             upkeep.pay_income,
             upkeep.apply_caps,
