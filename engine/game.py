@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -18,7 +19,7 @@ from engine.ledger import Ledger, Source
 from engine.overruling import as_ruled, settled, settled_for_round, unveiled
 from engine.pen import Pen
 from engine.posts import turn_posts
-from engine.realm import Realm, realm_of, record
+from engine.realm import Realm, realm_of, record, respell_specials
 from engine.realms import with_posts
 from engine.rounds import Round
 from engine.setup import Setup
@@ -38,6 +39,20 @@ class Game(Timeline):
         self._playing: set[str] = set()
         self._judged: list[JudgedRound] = []
 
+    def in_round(self, number: int) -> Timeline:
+        """The same posts and rounds, read by one round's rules."""
+        if not self.setup.later_packs:
+            return self
+        view = copy(self)
+        view.rounds, view.setup = self.rounds, self.setup.in_round(number)
+        return view
+
+    def as_for(self, round_: Round, player: str) -> Round:
+        return Timeline.as_for(self.in_round(round_.number), round_, player)
+
+    def _has_turns(self, round_: Round) -> bool:
+        return Timeline._has_turns(self.in_round(round_.number), round_)
+
     def judge(self, number: int) -> JudgedRound:
         """The round as the evidence has it today, finalized or not. Earlier rounds are judged first."""
         while not self._judged or self._judged[-1].round.number < number:
@@ -50,9 +65,10 @@ class Game(Timeline):
 
     def ledger_at(self, number: int) -> Ledger:
         """The ledger as a round opens."""
-        pack, named = self.setup.pack, self.members.named
+        pack, named = self.setup.pack_for(number), self.members.named
         previous = max((round_.number for round_ in self.rounds if round_.number < number), default=None)
         ledger = first_ledger(pack) if previous is None else self.ledger_after(previous)
+        ledger.tables = pack.tables
         ledger.relabel(linker(ledger, named))
         for each in range((previous or 0) + 1, number + 1):
             rulings = [ruling for ruling in self.setup.rulings if ruling.round == each]
@@ -60,6 +76,7 @@ class Game(Timeline):
             for sheet in sorted((s for s in self.setup.sheets if s.round == each), key=lambda s: s.table != REALMS):
                 apply_sheet(ledger, sheet, pack, named, current=each == number)
             apply_entries(ledger, rulings, pack, named, after=False)
+        respell_specials(ledger, pack)
         ledger.relabel(linker(ledger, named))
         return ledger
 
@@ -79,10 +96,10 @@ class Game(Timeline):
         self._playing |= self._listed(previous, round_.number)
         self._playing &= {row.name for row in ledger.rows(REALMS)}
         self._playing |= {self.members.named(name) for name in self.setup.players if starting}
-        posts = defaultdict(list)
+        posts, timeline = defaultdict(list), self.in_round(round_.number)
         for history in self.posts_in(round_):
             author = self.author(history)
-            if self.is_turn(history, plays=author in self._playing or author in posts):
+            if timeline.is_turn(history, plays=author in self._playing or author in posts):
                 posts[author].append(history)
         self._playing |= set(posts)
         retired = {
@@ -98,11 +115,12 @@ class Game(Timeline):
         round_, rulings = self.as_for(round_, player), self.rulings(round_, player)
         closed = self.is_closed(round_)
         close, gaps = round_.closed_at if closed else None, self.gaps_in("actions")
+        timeline = self.in_round(round_.number)
+        pack = timeline.setup.pack
         found, edits = turn_posts(
-            posts, close, gaps, self.evidence, self.setup, lambda name: self.members.named(name) == player
+            posts, close, gaps, self.evidence, timeline.setup, lambda name: self.members.named(name) == player
         )
-        found = [as_ruled(post, rulings, self.setup.pack) for post in found]
-        pack = self.setup.pack
+        found = [as_ruled(post, rulings, pack) for post in found]
         realm = with_posts(realm_of(ledger, player, pack), [post.reading for post in found], round_.number)
         record(realm, Pen(ledger, Source("post", round_.number, found[0].id if found else "", "the heading")), pack)
         turn = unveiled(make_turn(pack, realm, round_.number, closed, found, rulings))
@@ -115,7 +133,7 @@ class Game(Timeline):
         standing = {finding.post for finding in turn.findings}
         edits = [edit if edit.finding.post in standing else of_superseded_post(edit) for edit in edits]
         timing = [
-            finding for check in TIMING for finding in guarded(check.__name__, partial(check, turn, round_, self))
+            finding for check in TIMING for finding in guarded(check.__name__, partial(check, turn, round_, timeline))
         ]
         turn = replace(turn, findings=[*turn.findings, *timing])
         return turn, [replace(edit, finding=settled(edit.finding, turn)) for edit in edits]
@@ -133,7 +151,7 @@ class Game(Timeline):
         if not closed:
             return Finding("no-post", "info", "No action post yet.")
         rounds = realm.silent_rounds + 1
-        removable = rounds >= self.setup.pack.settings.silent_rounds
+        removable = rounds >= self.setup.pack_for(round_.number).settings.silent_rounds
         return Finding(
             "no-post", "warning", "No action post in this round." + f" That makes {rounds} rounds running." * removable
         )
@@ -144,7 +162,12 @@ class Game(Timeline):
         return not (turn.closed and close) or all(post.gone or post.seen_after(close) for post in posts)
 
     def _judge(self, round_: Round) -> JudgedRound:
-        pack, named, ledger = self.setup.pack, self.members.named, self.ledger_at(round_.number)
+        timeline = self.in_round(round_.number)
+        pack, named, ledger = timeline.setup.pack, self.members.named, self.ledger_at(round_.number)
+        if self.dice.pack is not pack:
+            # Labels are read anew in the new rules' words, but a roll that has been used stays used.
+            used, self.dice = self.dice.used, DiceLog(timeline)
+            self.dice.used = used
         made = [self._turn(player, posts, round_, ledger) for player, posts in self._roster(round_, ledger).items()]
         ledger.relabel(linker(ledger, named))
         since = self._judged[-1].round.closed_at if self._judged else None
@@ -166,7 +189,7 @@ class Game(Timeline):
             for post in self.posts_in(round_)
             if post.post not in counted and not post.gone and self.author(post) not in self._playing | self.members.gms
         ]
-        findings = (*round_findings(round_, turns, strays, self), *sitting.findings)
+        findings = (*round_findings(round_, turns, strays, timeline), *sitting.findings)
         return JudgedRound(
             round_,
             closed,

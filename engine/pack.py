@@ -36,7 +36,10 @@ class UnknownPackError(ValueError):
 
 @dataclass(frozen=True)
 class ActionRule:
-    """One entry of a pack's `[actions]`; the fields are explained in `packs/mw-alpha.toml`."""
+    """One entry of a pack's `[actions]`; the fields are explained in `packs/mw-alpha.toml`.
+
+    House rules set the last three. A `removed` action is still read, so that it can be flagged.
+    """
 
     id: str
     name: str
@@ -65,6 +68,9 @@ class ActionRule:
     cues: Sequence[str] = ()
     hints: Sequence[str] = ()
     tells: Mapping[str, str] = field(default_factory=dict)
+    aliases: Sequence[str] = ()
+    added: bool = False
+    removed: bool = False
 
     @property
     def rolled(self) -> bool:
@@ -122,6 +128,7 @@ class Pack:
     """`procedure` names the module in `engine.packs` that works the rules out; `figures` are the numbers it uses.
 
     With `plain_orders`, that module's READER reads the posts. `mends` replace the advice of findings, by code.
+    `renamed` holds what house rules call an attribute; its id never changes, as sheets and rulings are stored by it.
     """
 
     name: str
@@ -146,6 +153,7 @@ class Pack:
     currencies: Mapping[str, Currency] = field(default_factory=dict)
     catalogue: Catalogue = field(default_factory=dict)
     mends: Mapping[str, str] = field(default_factory=dict)
+    renamed: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -180,6 +188,13 @@ class Pack:
     def attribute(self, word: str) -> str | None:
         word = word.strip().casefold()
         return next((name for name, aliases in self.attributes.items() if word in (name, *aliases)), None)
+
+    def attribute_name(self, attribute: str | None) -> str:
+        return self.attribute_names.get(attribute or "", "")
+
+    @cached_property
+    def attribute_names(self) -> dict[str, str]:
+        return {name: self.renamed.get(name, name.title()) for name in self.attributes}
 
     def chosen(self, name: str) -> str:
         """How this game reads an unclear point; "" if the pack has no such point."""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from engine.ledger import Ledger
 from engine.pack import Pack
@@ -24,9 +24,9 @@ class SpentSpecial:
     action: str = ""
     sure: bool = True
 
-    def __str__(self) -> str:
+    def text(self, pack: Pack) -> str:
         deed = f" ({self.action} in round {self.round})" * bool(self.action)
-        return f"{self.attribute.title()} {self.tier}{deed}{UNSURE * (not self.sure)}"
+        return f"{pack.attribute_name(self.attribute)} {self.tier}{deed}{UNSURE * (not self.sure)}"
 
 
 def read_special(text: str, pack: Pack) -> SpentSpecial | None:
@@ -36,6 +36,19 @@ def read_special(text: str, pack: Pack) -> SpentSpecial | None:
     return SpentSpecial(
         attribute, int(found["tier"]), int(found["round"] or 0), found["action"] or "", not found["doubt"]
     )
+
+
+def respell_specials(ledger: Ledger, pack: Pack) -> None:
+    """Spent specials are kept as text, which has to follow a renamed attribute. It is no change in the tables."""
+
+    def respelt(value: Value | None) -> Value | None:
+        if not isinstance(value, tuple):
+            return value
+        return tuple(special.text(pack) if (special := read_special(text, pack)) else text for text in value)
+
+    for row in list(ledger.rows(REALMS)) if pack.renamed else ():
+        if fact := row.facts.get("specials"):
+            ledger.put(row, {"specials": replace(fact, value=respelt(fact.value), shown=respelt(fact.shown))})
 
 
 @dataclass(frozen=True)
@@ -87,7 +100,7 @@ def _cells(realm: Realm, pack: Pack) -> dict[str, Value | None]:
         "ruler": realm.ruler,
         **{name: realm.scores.get(name) for name in pack.attributes},
         "scores_from": realm.scores_from,
-        "specials": tuple(map(str, realm.specials)),
+        "specials": tuple(special.text(pack) for special in realm.specials),
         "aided": realm.aided,
         "silent_rounds": realm.silent_rounds,
     }

@@ -1,7 +1,7 @@
 """What the GM has said about the game: who runs it, who plays, and any deadlines and sheets."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, tzinfo
 from typing import Any
 
@@ -24,6 +24,9 @@ class Setup:
     """`characters` maps a name that the forum shows to the player behind it.
 
     `frozen` holds the ledger that each finalized round ended with.
+
+    `pack` holds the rules that the game starts with, and `later_packs` what house rules make of them, by the round
+    from which each applies. Ask `pack_for` a round's own.
     """
 
     pack: Pack
@@ -37,6 +40,15 @@ class Setup:
     sheets: Sequence[Sheet] = ()
     rulings: Sequence[Ruling] = ()
     frozen: Mapping[int, Mapping[str, Any]] = field(default_factory=dict)
+    later_packs: Mapping[int, Pack] = field(default_factory=dict)
+
+    def pack_for(self, number: int) -> Pack:
+        since = max((first for first in self.later_packs if first <= number), default=None)
+        return self.pack if since is None else self.later_packs[since]
+
+    def in_round(self, number: int) -> "Setup":
+        """The same, with one round's rules as its only ones."""
+        return replace(self, pack=self.pack_for(number), later_packs={}) if self.later_packs else self
 
     def when(self, moment: datetime) -> str:
         local = moment.astimezone(self.zone)

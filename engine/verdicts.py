@@ -23,6 +23,7 @@ CHECKS: tuple[Check, ...] = (
     specials.specials,
     specials.higher_slots,
     wording.attributes,
+    wording.removed_actions,
     wording.doubtful_lines,
     wording.headings,
     wording.posted_scores,
@@ -54,7 +55,7 @@ def guarded(what: str, check: Callable[[], Iterable[Finding]]) -> list[Finding]:
 
 def _unchecked(entry: Entry, turn: Turn) -> Iterator[str]:
     if entry.rule.special and turn.score(entry.rule.attribute)[0] is None:
-        yield f"whether the ruler has {str(entry.rule.attribute).title()} {entry.rule.special}"
+        yield f"whether the ruler has {turn.pack.attribute_name(entry.rule.attribute)} {entry.rule.special}"
     if entry.rule.tn_by_rank and target_numbers(entry)[0] is None:
         yield "the target number, which depends on the present rank"
 

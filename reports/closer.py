@@ -77,6 +77,7 @@ class Closer:
     silent: list[str]
     blocks: dict[str, Part]
     tables: list[ChangedTable]
+    attribute_names: dict[str, str] = field(default_factory=dict)
 
     @property
     def parts(self) -> list[Part]:
@@ -88,6 +89,7 @@ def _pattern(action: PublicAction, turn: PublicTurn, pack: Pack) -> str | None:
     tells, codes = pack.actions[action.action].tells, [n.code for n in turn.notes if action.number in n.actions]
     if action.verdict is Verdict.INVALID:
         reason = next((_REASONS[code] for code in codes if code in _REASONS), "{gm:why}")
+        reason = "this game does not have it" if pack.actions[action.action].removed else reason
         return f"{{realm}} must forgo one action, {{name}}: {reason}."
     if action.verdict is None or action.in_question:
         return "{realm}: {label}. {gm:ruling needed}"
@@ -196,14 +198,16 @@ class _Draft:
         self.tell(news.event, self.line((news.pattern, *named), news.pattern, news.values, values, news.sums))
 
     def increase(self, turn: PublicTurn) -> None:
-        gains = "{gm:depends on your ruling}" if turn.growth is None else spell_out(turn.growth)
+        names = self.pack.attribute_names
+        gains = "{gm:depends on your ruling}" if turn.growth is None else spell_out(turn.growth, names)
         pattern = f"{{realm}}: {gains}" + " (a new ruler takes the throne)" * turn.new_ruler
         self.blocks["increases"].append(self.line((turn.player, "increases"), pattern, {"realm": turn.realm}, pattern))
 
 
 def closer(judged: JudgedRound, context: Context) -> Closer:
     """The bare draft: one line a result, and a part for every section. `narration.narrated` finishes it."""
-    pack, draft = context.setup.pack, _Draft(judged.round.number, context.setup.pack)
+    pack = context.setup.pack_for(judged.round.number)
+    draft = _Draft(judged.round.number, pack)
     turns = sorted(map(public_turn, judged.turns), key=lambda turn: turn.realm.removeprefix("The ").casefold())
     growing = [turn for turn in turns if pack.attributes and turn.actions and (turn.growth != {} or turn.new_ruler)]
     silent = [turn.realm for turn in turns if any(note.code == "no-post" for note in turn.notes)]
@@ -231,4 +235,5 @@ def closer(judged: JudgedRound, context: Context) -> Closer:
         silent=silent,
         blocks={name: Part(name, title, draft.blocks[name], opening.get(name, ())) for name, title in _BLOCKS.items()},
         tables=changed_tables(judged.opening, judged.closing, _secret_deeds(judged)),
+        attribute_names=pack.attribute_names,
     )

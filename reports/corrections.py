@@ -37,7 +37,7 @@ def _outcomes(turn: Data) -> dict[tuple[object, ...], tuple[str, str]]:
     return found
 
 
-def _of_turn(player: str, old: Data, new: Data) -> Iterator[Correction]:
+def _of_turn(player: str, old: Data, new: Data, names: Mapping[str, str]) -> Iterator[Correction]:
     known = {(finding["code"], finding["post"], finding["change"]) for finding in old.get("findings", ())}
     for finding in new.get("findings", ()):
         if finding["severity"] != "info" and (finding["code"], finding["post"], finding["change"]) not in known:
@@ -48,13 +48,16 @@ def _of_turn(player: str, old: Data, new: Data) -> Iterator[Correction]:
         if was != now:
             yield Correction("action", player, label, was, now)
     if (gained := old.get("growth", {})) != (gains := new.get("growth", {})):
-        yield Correction("increases", player, "Increases", spell_out(gained), spell_out(gains))
+        yield Correction("increases", player, "Increases", spell_out(gained, names), spell_out(gains, names))
 
 
 def of_turns(frozen: Data, today: Data) -> list[Correction]:
     """Between two summaries, as JSON has them."""
     old, new = ({turn["player"]: turn for turn in summary["turns"]} for summary in (frozen, today))
-    return [found for player in old | new for found in _of_turn(player, old.get(player, {}), new.get(player, {}))]
+    names = today["attribute_names"]
+    return [
+        found for player in old | new for found in _of_turn(player, old.get(player, {}), new.get(player, {}), names)
+    ]
 
 
 def of_results(frozen: Closer, today: Closer) -> Iterator[Correction]:

@@ -42,9 +42,10 @@ def advice(judged: JudgedTurn) -> Advice:
     # The earned increases would give away an action that a doubt has voided.
     notes = [replace(n, message=KINDS[n.code].meaning) if n.code == "growth-mismatch" else n for n in turn.notes]
     faults = [note for note in notes if note.severity != "info" or note.code in _FROM_OTHERS]
+    names = judged.turn.pack.attribute_names
     return Advice(
         player=turn.player,
-        actions=[f"({a.number}) {f'[{a.attribute.title()}] ' if a.attribute else ''}{a.label}" for a in turn.actions],
+        actions=[f"({a.number}) {f'[{names[a.attribute]}] ' if a.attribute else ''}{a.label}" for a in turn.actions],
         faults=faults,
         asides=[note for note in notes if note.code in _ASIDES and note not in faults],
         owes_post=any(note.code == "no-post" for note in notes),

@@ -16,6 +16,7 @@ class Notes:
     closed: bool
     close_sure: bool
     turns: list[PublicTurn]
+    attribute_names: dict[str, str]
 
 
 def notes(judged: JudgedRound, context: Context) -> Notes:
@@ -26,4 +27,5 @@ def notes(judged: JudgedRound, context: Context) -> Notes:
         judged.closed,
         judged.round.close_sure,
         [public_turn(turn) for turn in judged.turns],
+        context.setup.pack_for(judged.round.number).attribute_names,
     )

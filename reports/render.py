@@ -8,7 +8,8 @@ from datetime import datetime
 from functools import cache
 from typing import Any
 
-from jinja2 import ChainableUndefined, Environment, PackageLoader, StrictUndefined
+from jinja2 import ChainableUndefined, Environment, PackageLoader, StrictUndefined, pass_context
+from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from engine.checks.growth import spell_out
@@ -25,6 +26,12 @@ class _Markup(str):
     """Text that is already in the format, and is not to be escaped again."""
 
     __slots__ = ()
+
+
+@pass_context
+def _increases(context: Context, gains: Mapping[str, int]) -> str:
+    names = context.environment.getattr(context.get("report"), "attribute_names")
+    return spell_out(gains, names if isinstance(names, dict) else None)
 
 
 def _equipped(environment: Environment, form: str) -> Environment:
@@ -62,7 +69,7 @@ def _equipped(environment: Environment, form: str) -> Environment:
         finalize(re.sub(r'[\[\]"\n]', "", str(title))), text
     )
     environment.filters["link"] = lambda text, url: _Markup(style.link.format(finalize(text), style.address(url)))
-    environment.filters |= {"increases": spell_out, "words": words}
+    environment.filters |= {"increases": _increases, "words": words}
     environment.globals |= {
         "newline": _Markup(NEWLINE),
         "report_start": REPORT_START,

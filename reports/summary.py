@@ -156,6 +156,7 @@ def summary(judged: JudgedRound, context: Context) -> dict[str, Any]:
         "closed_at": judged.round.closed_at,
         "closed": judged.closed,
         "close_sure": judged.round.close_sure,
+        "attribute_names": context.setup.pack_for(judged.round.number).attribute_names,
         "needs_gm": _queue(judged, context),
         "to_resolve": _to_resolve(judged),
         "rolls_owed": [roll_data(roll) for roll in judged.rolls_owed],

@@ -125,7 +125,7 @@ def ruling_text(ruling: Ruling, setup: Setup) -> str:
         what = "the round closes" if ruling.kind == "deadline" else "war orders are due"
         return f"{what} for {who} at {setup.when(datetime.fromisoformat(value))}."
     if ruling.kind == "ledger":
-        return _entry_text(ruling, setup)
+        return _entry_text(ruling, setup.in_round(ruling.round))
     if ruling.kind in ("modifier", "found", "roll"):
         return _terms_text(ruling, setup)
     texts = {

@@ -17,7 +17,8 @@ def action_budget(turn: Turn) -> Iterator[Finding]:
     budget = title.actions + bonus if title else plain
     reason = f"the realm has {budget}"
     if title and title.extra and not any(entry.attribute == title.extra for entry in entries[:budget]):
-        budget, reason = plain, f"a {title.name} has more than {plain} only if one is {title.extra.title()}"
+        extra = turn.pack.attribute_name(title.extra)
+        budget, reason = plain, f"a {title.name} has more than {plain} only if one is {extra}"
     most = budget if title else max(title.actions for title in titles.values()) + bonus
     doubtful, barred = (tuple(entry.number for entry in part) for part in (entries[budget:most], entries[most:]))
     if doubtful:

@@ -40,8 +40,10 @@ def earned(turn: Turn, verdicts: Sequence[Verdict]) -> dict[str, int]:
     )
 
 
-def spell_out(gains: Mapping[str, int]) -> str:
-    return ", ".join(f"+{gain} {name.title()}" for name, gain in gains.items()) or "no increase"
+def spell_out(gains: Mapping[str, int], names: Mapping[str, str] | None = None) -> str:
+    """`names` are a pack's `attribute_names`. A report that was frozen without them has only the ids."""
+    spelt = (f"+{gain} {(names or {}).get(name) or name.title()}" for name, gain in gains.items())
+    return ", ".join(spelt) or "no increase"
 
 
 def declared_growth(turn: Turn, verdicts: Sequence[Verdict]) -> Iterator[Finding]:
@@ -65,8 +67,9 @@ def declared_growth(turn: Turn, verdicts: Sequence[Verdict]) -> Iterator[Finding
     for declared in (declarations[-1], merged, summed):
         if all(any(declared.get(name, 0) == gains.get(name, 0) for gains in fair) for name in turn.pack.attributes):
             return
+    names = turn.pack.attribute_names
     yield Finding(
         "growth-mismatch",
         "warning",
-        f"The post declares {spell_out(declarations[-1])}, but its actions earn {spell_out(due)}.",
+        f"The post declares {spell_out(declarations[-1], names)}, but its actions earn {spell_out(due, names)}.",
     )

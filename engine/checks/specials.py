@@ -23,7 +23,7 @@ def special_slots(turn: Turn) -> Iterator[tuple[Entry, SpentSpecial | Finding]]:
         if needed is None or attribute is None or not entry.counted:
             continue
         score, sure = turn.score(attribute)
-        name = attribute.title()
+        name = turn.pack.attribute_name(attribute)
         if score is not None and score < needed:
             posted = turn.posted_scores.get(attribute, 0)
             message = (

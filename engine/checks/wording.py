@@ -11,8 +11,22 @@ def attributes(turn: Turn) -> Iterator[Finding]:
     for entry in turn.entries:
         own, tagged = entry.rule.attribute, entry.action.attribute
         if own and tagged and own != tagged and not entry.secret:
-            message = f"{entry.rule.name} belongs to {own.title()}, but it is tagged {tagged.title()}."
+            names = turn.pack.attribute_names
+            message = f"{entry.rule.name} belongs to {names[own]}, but it is tagged {names[tagged]}."
             yield Finding("wrong-attribute", "warning", message, (entry.number,), Verdict.GM_DECIDES)
+
+
+def removed_actions(turn: Turn) -> Iterator[Finding]:
+    for entry in (entry for entry in turn.entries if entry.rule.removed):
+        sure = entry.action.guess is None
+        yield Finding(
+            "needs-unmet",
+            "error" if sure else "warning",
+            f"The house rules have taken {entry.rule.name} out of this game.",
+            (entry.number,),
+            Verdict.INVALID if sure else Verdict.GM_DECIDES,
+            mend="Choose another action.",
+        )
 
 
 def doubtful_lines(turn: Turn) -> Iterator[Finding]:
@@ -55,7 +69,7 @@ def headings(turn: Turn) -> Iterator[Finding]:
 def posted_scores(turn: Turn) -> Iterator[Finding]:
     known = turn.realm.scores if turn.realm.scores_from is not None else {}
     differing = [
-        f"{name.title()} {score} (ledger: {known[name]})"
+        f"{turn.pack.attribute_name(name)} {score} (ledger: {known[name]})"
         for name, score in turn.posted_scores.items()
         if known.get(name, score) != score
     ]

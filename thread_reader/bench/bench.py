@@ -50,7 +50,7 @@ class Bench:
         self.folder, self.gm, self.reason = folder, ruling_gm(folder, gm), _text(reason, "The reason")
         self.docket = Docket(snapshot or folder.snapshot(), round_)
         self.game, self.number = self.docket.game, self.docket.number
-        self.pack = self.game.setup.pack
+        self.pack = self.game.setup.pack_for(self.number)
         if self.number in self.game.setup.frozen:
             raise FinalizedError(self.number)
 

@@ -142,7 +142,7 @@ def plan_import(folder: GameFolder, offer: Offer, number: int) -> Plan:
     for name in names:
         try:
             layouts = [layout for layout in found.layouts if layout.table == name]
-            read = Reader(offer.name, game.setup.pack, spelling).read_all(layouts, found.matches[name])
+            read = Reader(offer.name, game.setup.pack_for(number), spelling).read_all(layouts, found.matches[name])
         except UserError as error:
             if name == REALMS or REALMS not in names:
                 raise
