@@ -1,7 +1,6 @@
 """Gifts and trades between two realms. Both must post them, at an event or through an embassy."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -72,25 +71,45 @@ def _goods(sitting: "Round", text: str) -> tuple[Good, ...]:
     return tuple(goods)
 
 
-def _offers(sitting: "Round", player: str) -> Iterator[Offer]:
-    vocabulary = sitting.pack.vocabulary
-    for order in sitting.orders[player]:
-        named, denied = sitting.named_in(order), order.stance == "resist" or order.says("not", "later")
-        if len(named) != 1 or denied or not order.says("give", "receive"):
-            continue
-        first, *in_return = _IN_RETURN.split(order.terms.text, 1)
-        gives, gets = _goods(sitting, first), _goods(sitting, " ".join(in_return))
-        is_whole = bool(gets or not in_return or not order.says("swap")) and not order.says("if")
-        opening = read_terms(" ".join(first.split()[:3]), vocabulary)
-        if "receive" in opening.says or "give" not in read_terms(first, vocabulary).says:
-            gives, gets = gets, gives
-        yield Offer(order, named[0], gives, gets, is_whole)
+def _is_taking(sitting: "Round", text: str, other: str) -> bool:
+    """Whether the goods come to the writer, as in "Receive Pottery" and in "Slag gives us Pottery"."""
+    words = text.split()
+    for length, word in enumerate(words, 1):
+        verb = read_terms(word, sitting.pack.vocabulary).says & {"give", "receive"}
+        if verb:
+            subject = " ".join(words[: length - 1])
+            told_of = (word.endswith("s") or subject.endswith("will")) and subject[-1:].isalpha()
+            return ("receive" in verb) != (told_of and other in sitting.directory.all_players(subject))
+    return True
+
+
+def _offer(sitting: "Round", order: Order, other: str) -> Offer:
+    first, *in_return = _IN_RETURN.split(order.terms.text, 1)
+    gives, gets = _goods(sitting, first), _goods(sitting, " ".join(in_return))
+    is_whole = bool(gets or not in_return or not order.says("swap")) and not order.says("if")
+    if _is_taking(sitting, first, other):
+        gives, gets = gets, gives
+    return Offer(order, other, gives, gets, is_whole)
 
 
 class Deals:
     def __init__(self, sitting: "Round") -> None:
         self.sitting, self.held, self.name = sitting, sitting.held, sitting.ledger.realm_name
-        self.offers = [offer for player in sitting.turns for offer in _offers(sitting, player)]
+        self.offers: list[Offer] = []
+        for order in (order for orders in sitting.orders.values() for order in orders):
+            if order.says("give", "receive") and order.stance != "resist" and (named := sitting.named_in(order)):
+                self._read(order, named)
+
+    def _read(self, order: Order, named: list[str]) -> None:
+        offer = _offer(self.sitting, order, named[0])
+        terms = (offer.gives, offer.gets)
+        if len(named) > 1 or order.says("not", "later"):
+            if any(terms):
+                self._note(offer, "order-unclear", "Nothing moves: a deal must be for this round, with one realm.")
+        elif any(terms) and terms in ((each.gives, each.gets) for each in self._between(order.player, offer.other)):
+            self._note(offer, "repeat-target", "The post has this deal twice. It counts once.")
+        else:
+            self.offers.append(offer)
 
     def _note(self, offer: Offer, code: str, message: str) -> None:
         severity: Severity = "warning" if code == "needs-unmet" else "info"

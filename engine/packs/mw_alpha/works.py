@@ -11,6 +11,7 @@ from engine.packs.mw_alpha.holdings import POSTS, slots
 from engine.pen import Pen
 from engine.tables import NOBODY
 from engine.unknowns import all_of, any_of, negated
+from grammar.orders import read_terms
 
 _GREAT_PROJECT, _REPAIR = 5, 2
 _AROUND_A_NAME = re.compile(
@@ -26,8 +27,14 @@ class Hoard(Act):
 
 class Recruit(Act):
     @property
+    def is_naval(self) -> bool:
+        """What the unit is for, as in "to guard the ships", is not what it is."""
+        unit = re.split(r"(?i)(?<=unit) (?:to|against|from)\b", self.terms.text)[0]
+        return "naval" in read_terms(unit, self.pack.vocabulary).says
+
+    @property
     def column(self) -> str:
-        return "naval_units" if self.says("naval") else "units"
+        return "naval_units" if self.is_naval else "units"
 
     @property
     def number(self) -> int:
@@ -35,7 +42,7 @@ class Recruit(Act):
         return 1 + doubled
 
     def check(self) -> None:
-        if self.says("naval") and not self.need(self.sitting.atlas.has_coast(self.player), "the realm has a coast"):
+        if self.is_naval and not self.need(self.sitting.atlas.has_coast(self.player), "the realm has a coast"):
             return
         cap, held = self.held.unit_cap(self.player, self.column), self.realm.number(self.column)
         recruits = (act for act in (*self.earlier, self) if isinstance(act, Recruit))
@@ -51,7 +58,7 @@ class Recruit(Act):
         pen.add(self.realm, self.column, self.number)
         if self.won and self.number > 1:
             self.tell = "two"
-        elif self.won and self.says("naval"):
+        elif self.won and self.is_naval:
             self.tell = "naval"
 
 
@@ -70,7 +77,7 @@ class RecruitHero(Act):
         )
         score = next((score for score in stated if score and low <= score <= high), None)
         if score is None and self.won and "heroes" in self.ledger.kept:
-            score = self.roll(f"Score of {name}", "1d4", ("hero", low - 1))
+            score = self.roll("Hero score", "1d4", ("hero", low - 1))
         pen.fill(self.new_row("heroes", name), realm=self.player, score=score, status="free")
         self.tell_of(self.given_name)
 
