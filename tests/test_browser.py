@@ -1,26 +1,11 @@
-import os
-import shutil
 import subprocess
 import sys
 from datetime import timedelta
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from tests.conftest import turn
 from thread_reader.times import utc_now
-
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="no Chromium on PATH")
-
-
-@pytest.fixture
-def tab():
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
-        yield browser.new_page()
-        browser.close()
 
 
 @pytest.mark.parametrize("software", ["vbulletin", "invision"])

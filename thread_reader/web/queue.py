@@ -6,6 +6,7 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from werkzeug import Response
 
 from engine.rulings import EDIT_CODES
+from reports.edits import edit_report
 from thread_reader.bench.dice import owed_rolls
 from thread_reader.game_folder import Snapshot
 from thread_reader.pages import round_pages
@@ -68,6 +69,7 @@ def round_(number: int) -> str:
         "round.html",
         summary=summary,
         findings=[] if final else summary["needs_gm"],
+        edits=edit_report(snapshot.judged(number), snapshot.context)["edits"],
         to_decide=[] if final else _to_decide(summary),
         owed=None if final else owed_rolls(snapshot, number),
         close=found.closed_at or dict(closes(snapshot)).get(number),

@@ -39,6 +39,8 @@ async function copyRich(button) {
 document.addEventListener("click", ({ target }) => {
   if (target.matches("[data-copy]")) copyText(target);
   if (target.matches("[data-copy-rich]")) copyRich(target);
+  const gap = target.matches(".draft mark") && /\((\w+)\)»$/.exec(target.textContent);
+  if (gap) document.getElementsByName(`text:${gap[1]}`)[0]?.focus();
   for (const menu of all(".menu[open]")) menu.open = menu.contains(target);
 });
 
