@@ -129,6 +129,7 @@ class Pack:
 
     With `plain_orders`, that module's READER reads the posts. `mends` replace the advice of findings, by code.
     `renamed` holds what house rules call an attribute; its id never changes, as sheets and rulings are stored by it.
+    If they change in mid-game, `later` holds the pack of each stretch of rounds, the first too, by its first round.
     """
 
     name: str
@@ -154,6 +155,10 @@ class Pack:
     catalogue: Catalogue = field(default_factory=dict)
     mends: Mapping[str, str] = field(default_factory=dict)
     renamed: Mapping[str, str] = field(default_factory=dict)
+    later: Mapping[int, "Pack"] = field(default_factory=dict)
+
+    def in_round(self, number: int) -> "Pack":
+        return self.later[max(first for first in self.later if first <= max(number, 1))] if self.later else self
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

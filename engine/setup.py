@@ -25,8 +25,7 @@ class Setup:
 
     `frozen` holds the ledger that each finalized round ended with.
 
-    `pack` holds the rules that the game starts with, and `later_packs` what house rules make of them, by the round
-    from which each applies. Ask `pack_for` a round's own.
+    `pack` holds the rules that the game starts with. House rules may change them later, so ask `pack_for` a round's.
     """
 
     pack: Pack
@@ -40,15 +39,17 @@ class Setup:
     sheets: Sequence[Sheet] = ()
     rulings: Sequence[Ruling] = ()
     frozen: Mapping[int, Mapping[str, Any]] = field(default_factory=dict)
-    later_packs: Mapping[int, Pack] = field(default_factory=dict)
+
+    @property
+    def later_packs(self) -> Mapping[int, Pack]:
+        return self.pack.later
 
     def pack_for(self, number: int) -> Pack:
-        since = max((first for first in self.later_packs if first <= number), default=None)
-        return self.pack if since is None else self.later_packs[since]
+        return self.pack.in_round(number)
 
     def in_round(self, number: int) -> "Setup":
         """The same, with one round's rules as its only ones."""
-        return replace(self, pack=self.pack_for(number), later_packs={}) if self.later_packs else self
+        return replace(self, pack=self.pack_for(number)) if self.later_packs else self
 
     def when(self, moment: datetime) -> str:
         local = moment.astimezone(self.zone)
