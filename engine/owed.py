@@ -17,6 +17,12 @@ def short_code(*parts: object) -> str:
     return "".join(_LETTERS[byte % len(_LETTERS)] for byte in sha256(repr(parts).encode()).digest()[:5])
 
 
+def bounds(dice: str) -> tuple[int, int]:
+    count, _, rest = dice.partition("d")
+    sides, _, kept = rest.replace("k", "b").partition("b")
+    return int(kept or count), int(kept or count) * int(sides)
+
+
 def added(parts: Iterable[tuple[str, int]]) -> int:
     return sum(value for _, value in parts)
 
@@ -51,6 +57,11 @@ class Question:
     options: tuple[str, ...]
 
 
+def _is_possible(roll: Roll) -> bool:
+    low, high = bounds(roll.dice)
+    return roll.total is not None and low <= roll.total - roll.modifier <= high
+
+
 class Owed:
     """Nothing is listed until the close, since any order may still change."""
 
@@ -58,7 +69,8 @@ class Owed:
         self._round, self._closed = round_, closed
         self._answers = {ruling.code: ruling.value for ruling in rulings if ruling.kind == "answer"}
         self._made: dict[tuple[str, str], Roll] = {}
-        for roll in posted:
+        # A total that the dice cannot show most likely has its modifiers in it already, so that roll stays owed.
+        for roll in filter(_is_possible, posted):
             for word in re.findall(r"\b[A-Z]{5}\b", roll.label.upper()):
                 self._made.setdefault((word, roll.dice), roll)
         self._made |= {(str(r.code), r.terms["dice"]): Roll(**r.terms) for r in rulings if r.kind == "roll"}

@@ -101,6 +101,12 @@ def test_what_is_private_or_lacks_a_score_stays_out_of_the_post(game):
     assert "Poison, 2d6+2" in rest and "2d6+1+SCORE" in rest and "Bo's Military" in rest and "more may follow" in rest
 
 
+def test_a_posted_total_that_the_dice_cannot_show_stays_owed(game, forum):
+    forum.roll("Gm", f"Attack ({code_of(game, 'Ann')}): 2d6 = 17")
+    game.save()
+    assert any(label.endswith("Ann") for label in labels(game))
+
+
 def test_a_players_roll_with_the_code_does_not_count(game, forum):
     before = labels(game)
     forum.roll("Ann", as_rolled(owed(game)["post"], 15, 5))

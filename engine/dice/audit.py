@@ -9,7 +9,7 @@ from engine.dice.matching import Match
 from engine.dice.modifiers import Account
 from engine.findings import Finding, Severity, Verdict
 from engine.outcome import Throw, by_total, needs_roll
-from engine.owed import added
+from engine.owed import added, bounds
 from engine.readings import rolls_of
 from engine.turn import Entry, Turn
 from grammar.reading import Roll
@@ -24,12 +24,6 @@ class Surroundings:
     since: datetime | None
     close: datetime | None
     unseen: str | None
-
-
-def bounds(dice: str) -> tuple[int, int]:
-    count, _, rest = dice.partition("d")
-    sides, _, kept = rest.replace("k", "b").partition("b")
-    return int(kept or count), int(kept or count) * int(sides)
 
 
 @dataclass

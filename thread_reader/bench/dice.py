@@ -3,8 +3,7 @@
 from random import Random
 from typing import Any
 
-from engine.dice.audit import bounds
-from engine.owed import OwedRoll
+from engine.owed import OwedRoll, bounds
 from grammar.reading import Roll
 from reports.rolls import rolls_report
 from thread_reader.errors import UsageError

@@ -11,7 +11,7 @@ from engine.directory import named_row
 from engine.findings import Finding, Verdict
 from engine.ledger import Row
 from engine.outcome import by_total
-from engine.owed import Parts, Sum
+from engine.owed import Parts, Sum, added
 from engine.packs.mw_alpha.accounts import Reckoning
 from engine.packs.mw_alpha.modifiers import Occasion
 from engine.packs.mw_alpha.resisting import SideRoll, resistance
@@ -271,6 +271,12 @@ class Act(Deed):
     def against(self, defence: Sum | None) -> None:
         """The defender takes a tie, and any target number must be met as well."""
         total = self.throw.total
+        if defence and total is not None:
+            parts = self.throw.parts
+            dice = (self.throw.dice or "").partition("+")[0].partition("-")[0]
+            self.sums.append(
+                Sum(self.name, total, dice, total - added(parts), parts) if parts else Sum(self.name, total)
+            )
         self.sums += [defence] if defence else []
         if total is None or defence is None:
             if not self.is_unclear:

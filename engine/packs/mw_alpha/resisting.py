@@ -4,10 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from engine.dice.audit import bounds
 from engine.dice.log import LoggedRoll
 from engine.orders import Order
-from engine.owed import Parts, Sum, added
+from engine.owed import Parts, Sum, added, bounds
 from engine.packs.mw_alpha.modifiers import Occasion
 from grammar.orders import read_terms
 

@@ -258,7 +258,10 @@ class Round(Sitting):
             self.pen("a hero's return").set(hero, "status", "free")
         self.guard("deal", Deals(self).settle)
         acts = sorted(self._firsts(), key=lambda act: act.action.id in _LAND_LAST)
+        first = len(self.news)
         self.each(acts, self.land_deed)
+        # In the order of the players, the effects of secret actions would hint at their authors.
+        self.news[first:] = sorted(self.news[first:], key=lambda news: (news.pattern, sorted(news.values.items())))
         # Destroying a post renumbers those after it, so it comes last, from the highest down.
         for sack in sorted((act for act in acts if isinstance(act, posts.Sack)), key=lambda act: -(act.slot or 0)):
             sack.destroy(self.pen("Sack", sack.entry.post.id))
