@@ -1,10 +1,10 @@
 """The terms of an order: a deployment, a standing order, a deal. Whose names they hold is for the engine to find."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from grammar.body import Line
 from grammar.cues import Cues
@@ -16,7 +16,7 @@ from grammar.phrases import Phrase, grammar
 from grammar.vocabulary import Vocabulary
 from grammar.words import Words, lexicon
 
-_LONGEST = 2000
+_LONGEST, _MOST_LINES = 2000, 40
 _NAMED = re.compile(r"(?i)\b(?:called|named|known as)\s+(.+)")
 
 
@@ -26,14 +26,6 @@ class Amount:
 
     count: int | None
     words: frozenset[str]
-
-
-@dataclass(frozen=True)
-class Force:
-    """Amounts that go to one place."""
-
-    region: str | None
-    amounts: tuple[Amount, ...]
 
 
 @dataclass(frozen=True)
@@ -47,14 +39,10 @@ class Terms:
     regions: tuple[str, ...]
     slots: tuple[int, ...]
     total: int | None
-    forces: tuple[Force, ...]
+    amounts: tuple[Amount, ...]
     route: tuple[str, ...]
     score: int | None
     side_rolls: Mapping[str, int]
-
-    @property
-    def amounts(self) -> list[Amount]:
-        return [amount for force in self.forces for amount in force.amounts]
 
 
 @cache
@@ -62,12 +50,12 @@ def _cues(vocabulary: Vocabulary) -> Cues[str]:
     return Cues.of(vocabulary.orders)
 
 
-def _places(phrase: Phrase) -> list[str]:
+def places_in(phrase: Phrase) -> list[str]:
     places: list[str] = []
     for before, (terminal, word) in zip((None, *phrase.parts), phrase.parts, strict=False):
         if terminal == "SUFFIX" or (before and before[0] == "SQUARE"):
             places[-1] += word.key.upper()
-        elif terminal in ("PLACE", "SQUARE"):
+        elif terminal in ("PLACE", "SQUARE", "WAYPOINT"):
             places.append(word.key.upper())
     return places
 
@@ -77,29 +65,9 @@ def _amount(phrase: Phrase) -> Amount:
     return Amount(count, frozenset(word.key for word in phrase.all("QUALITY", "COUNTED")))
 
 
-def _forces(phrases: Sequence[Phrase]) -> Iterator[Force]:
-    """Pairs "3 units to 12, 2 to 14" and "12 with 3 units, 14 with 2" alike, by which of the two comes first."""
-    runs = [list(run) for _, run in groupby((p for p in phrases if p.name in ("amount", "place")), lambda p: p.name)]
-    for index in range(0, len(runs), 2):
-        pair = [phrase for run in runs[index : index + 2] for phrase in run]
-        amounts = [_amount(phrase) for phrase in pair if phrase.name == "amount"]
-        places = [place for phrase in pair if phrase.name == "place" for place in _places(phrase)]
-        yield Force(places[0] if places else None, tuple(amounts))
-        yield from (Force(place, ()) for place in places[1:])
-
-
 def _scan(words: Words) -> list[Phrase]:
     rolled = {index for phrase, _ in find_rolls(words) for index in range(phrase.start, phrase.end)}
     return grammar("orders").scan([word for index, word in enumerate(words) if index not in rolled])
-
-
-def _with_units_implied(line: str) -> str:
-    """Makes "3 units to 12 and 2 units to 14" of "3 units to 12 and 2 to 14"."""
-    return (
-        re.sub(r"(?i)((?:,|;|\band)\s+\d{1,2})(?= (?:to|in|at) (?:region )?\w?\d)", r"\1 units", line)
-        if "unit" in line
-        else line
-    )
 
 
 def _without_head(line: str, vocabulary: Vocabulary) -> str:
@@ -107,19 +75,22 @@ def _without_head(line: str, vocabulary: Vocabulary) -> str:
     words = lexicon(vocabulary).words(line)
     head = read_head(words)
     start = head.after_marker if head.tag == "loose" else head.end
-    return line[words[start].start :] if 0 < start < len(words) else line
+    is_count = 0 < start < len(words) and words[start - 1].is_a("NUMBER") and words[start].is_a("COUNTED", "QUALITY")
+    return line[words[start].start :] if 0 < start < len(words) and not is_count else line
+
+
+def plain_lines(text: str, vocabulary: Vocabulary) -> list[str]:
+    return [_without_head(line[:_LONGEST], vocabulary) for line in text.split("\n")[:_MOST_LINES]]
 
 
 @lru_cache(maxsize=20_000)
 def read_terms(text: str, vocabulary: Vocabulary) -> Terms:
     """`text` may have several lines."""
-    lines = [_without_head(line[:_LONGEST], vocabulary) for line in text.split("\n")[:40]]
-    rows = [lexicon(vocabulary).words(_with_units_implied(line)) for line in lines]
-    scans = [_scan(words) for words in rows]
-    phrases = [phrase for scan in scans for phrase in scan]
-    first = lexicon(vocabulary).words(lines[0])
+    lines = plain_lines(text, vocabulary)
+    rows = [lexicon(vocabulary).words(line) for line in lines]
+    phrases, first = [phrase for words in rows for phrase in _scan(words)], rows[0]
     details = read_details(Line(lines[0]), first, "slot", True, vocabulary)
-    routes = [_places(phrase) for phrase in phrases if phrase.name == "route"]
+    routes = [places_in(phrase) for phrase in phrases if phrase.name == "route"]
     return Terms(
         text=text,
         says=frozenset(hit.meaning for words in rows for hit in _cues(vocabulary).find(words)),
@@ -130,8 +101,8 @@ def read_terms(text: str, vocabulary: Vocabulary) -> Terms:
         regions=tuple(details.regions),
         slots=tuple(details.slots),
         total=next(iter(details.totals), details.roll.total if details.roll else None),
-        forces=tuple(force for scan in scans for force in _forces(scan)),
-        route=tuple(routes[0] if routes else (place for p in phrases if p.name == "via" for place in _places(p))),
+        amounts=tuple(_amount(phrase) for phrase in phrases if phrase.name == "amount"),
+        route=tuple(routes[0] if routes else (place for p in phrases if p.name == "via" for place in places_in(p))),
         score=next((phrase.value("SCORE") for phrase in phrases if phrase.name == "score"), None),
         side_rolls={p.parts[0][1].key: p.parts[-1][1].value for p in phrases if p.name == "side_roll"},
     )

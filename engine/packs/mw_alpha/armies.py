@@ -1,45 +1,44 @@
 """The armies that Attack and Defend actions put in the field."""
 
-import re
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
-from typing import Literal
+from functools import cached_property
 
-from engine.directory import named_row
 from engine.findings import Verdict
 from engine.ledger import Row
+from engine.owed import Sum
 from engine.packs.mw_alpha.act import Act, hand_region, unsettle
 from engine.packs.mw_alpha.atlas import Step
+from engine.packs.mw_alpha.commanders import Commander
 from engine.pen import Pen
 from engine.unknowns import negated
-from grammar.orders import Amount, read_terms
+from grammar.deployments import Conduct, Posting, Troops, lines_below, read_conduct, read_postings
+from grammar.orders import read_terms
 
 UNITS = ("units", "naval_units")
+MOST_UNITS_OFFERED = 30
 _CARRIED = 2
-
-
-@dataclass(frozen=True)
-class Commander:
-    """`score` is None while it is not known. `player` is whom the commander serves."""
-
-    name: str
-    kind: Literal["ruler", "hero", "other", "native", "unknown"]
-    score: int | None
-    player: str | None = None
 
 
 @dataclass(eq=False)
 class Army:
-    """Natives and rebels have no `act`. `way` is the march to `region`; `units` fall as losses are taken."""
+    """Natives and rebels have no `act`. `way` is the march to `region`; `units` fall as losses are taken.
+
+    `text` is the army's part of the order. A relief column joins a `main` army. `key` goes into the codes of its
+    rolls, so it holds nothing that a corrected reading would change. `sums` are rolls that made its commander.
+    """
 
     name: str
     region: str
     units: dict[str, int]
-    commander: Commander
+    key: Hashable
     act: "Deployment | None" = None
+    text: str = ""
+    commander: Commander = Commander("", "unknown", None)  # noqa: RUF009 - it is frozen
     way: list[Step] = field(default_factory=list)
     intercepts: bool = False
-    key: Hashable = ()
+    main: "Army | None" = None
+    sums: tuple[Sum, ...] = ()
 
     @property
     def size(self) -> int:
@@ -49,163 +48,207 @@ class Army:
     def player(self) -> str | None:
         return self.act.player if self.act else None
 
+    @property
+    def conduct(self) -> Conduct:
+        return read_conduct(self.text, self.act.pack.vocabulary) if self.act else Conduct()
+
 
 class Deployment(Act):
+    """`unsettled` are the regions for which the order waits on an answer."""
+
+    defends = True
+
     def prepare(self) -> None:
         self.armies: list[Army] = []
+        self.unsettled: set[str | None] = set()
 
-    def _units(self, amounts: Iterable[Amount]) -> dict[str, int] | None:
+    @cached_property
+    def postings(self) -> list[Posting]:
+        below = () if self.action.by_gm else lines_below(self.action, self.entry.post.reading, self.pack.vocabulary)
+        return read_postings("\n".join((self.terms.text, *self.action.sub_actions)), self.pack.vocabulary, below)
+
+    def _left(self, column: str) -> int | None:
+        return self.sitting.purse.left(self.player, column)
+
+    def _stated(self, troops: Iterable[Troops]) -> dict[str, int] | None:
         units = dict.fromkeys(UNITS, 0)
-        for amount in (amount for amount in amounts if not amount.words & {"treasure", "favor", "favors"}):
-            column = UNITS[bool(amount.words & {"naval", "navy"})]
-            count = amount.count if amount.count is not None else self.sitting.purse.left(self.player, column)
+        for each in troops:
+            count = self._left(UNITS[each.naval]) if each.count is None else each.count
             if count is None:
                 return None
-            units[column] += count
-        return units if any(units.values()) else None
+            units[UNITS[each.naval]] += count
+        return units
 
-    def _ruler(self) -> Commander:
-        lent = self.sitting.modifiers.liege_score(self.player, "military") if self._borrows_for("battle") else None
-        return Commander(
-            f"the ruler of {self.name}", "ruler", lent or self.sitting.score(self.player, "military"), self.player
-        )
+    def units_for(self, region: str, troops: tuple[Troops, ...] | None) -> dict[str, int] | None:
+        """As the order counts them, or else as the GM does."""
+        if troops and (units := self._stated(troops)):
+            return units
+        left = self._left("units")
+        counts = map(str, range(1 + (MOST_UNITS_OFFERED if left is None else left)))
+        question = f"How many land units does {self.name} send to region {region} by “{self.action.deed}”?"
+        if answer := self.ask(f"units {region}", question, *counts):
+            return {"units": int(answer), "naval_units": 0}
+        self.unsettled.add(region)
+        self.unclear(f"the number of units for region {region}")
+        return None
 
-    def _borrows_for(self, roll: str) -> bool:
-        lines = (read_terms(line, self.pack.vocabulary).says for line in self.terms.text.split("\n"))
-        return any("liege" in says and ("maneuver" in says) == (roll == "maneuver") for says in lines)
+    def _leave_behind(self, army: Army, column: str, most: int, why: str) -> None:
+        if army.units[column] > most:
+            self.find("order-unclear", "info", f"{why}, so {army.units[column] - most} stay behind.")
+            army.units[column] = most
 
-    def maneuver_score(self) -> tuple[str, int | None]:
-        lent = self.sitting.modifiers.liege_score(self.player, "military") if self._borrows_for("maneuver") else None
-        return "liege's Military" if lent else "Military", lent or self.sitting.score(self.player, "military")
-
-    def _lesser(self, ruler: Commander) -> Commander:
-        return Commander(f"a commander of {self.name}", "other", ruler.score and -(-ruler.score // 2), self.player)
-
-    def _named_commander(self, text: str, ruler: Commander) -> Commander:
-        terms, heroes = read_terms(text, self.pack.vocabulary), self.ledger.rows("heroes")
-        if hero := named_row(text, self.held.of_realm("heroes", self.player)) or named_row(text, heroes):
-            fit = self.need(
-                not hero.holds("status", "lost", "captured", "dead"), f"{hero.name} is free to command", sure=False
-            )
-            if any(act.hero == hero for act in self.sitting.acts("quest", self.player)):
-                self.find("order-unclear", "info", f"{hero.name} both quests and commands in this round.")
-            return (
-                Commander(hero.name, "hero", hero.number("score"), hero.text("realm")) if fit else self._lesser(ruler)
-            )
-        own_name = self.realm.text("ruler")
-        if "led" not in terms.says or "ruler" in terms.says or (own_name and self._mentions(text, own_name)):
-            return ruler
-        if "heroes" in self.ledger.kept:
-            return self._lesser(ruler)
-        low, high = self.pack.settings.hero_scores
-        options = {"the ruler": ruler, "a lesser commander": self._lesser(ruler)}
-        options |= {
-            f"a hero of {score}": Commander(f"a hero of {self.name}", "hero", score, self.player)
-            for score in range(low, high + 1)
-        }
-        stated = options.get(f"a hero of {terms.score}")
-        answer = None if stated else self.ask("commander", f"Who commands for {self.public_name}?", *options)
-        return (
-            stated
-            or options.get(answer or "")
-            or Commander(f"the commander of {self.name}", "unknown", None, self.player)
-        )
-
-    @staticmethod
-    def _mentions(text: str, name: str) -> bool:
-        return any(re.search(rf"\b{re.escape(word)}\b", text) for word in name.split()[-2:] if word[0].isupper())
-
-    def commander(self, text: str) -> Commander:
-        """Each character leads one army, which may have several contingents."""
-        ruler = self._ruler()
-        chosen = self._named_commander(text, ruler)
-        if (
-            chosen.kind in ("other", "unknown")
-            or chosen.player != self.player
-            or self.sitting.modifiers.once(self.player, chosen.name)
-        ):
-            return chosen
-        self.find(
-            "order-unclear", "info", f"Another army has {chosen.name} already, so a lesser commander leads this one."
-        )
-        return self._lesser(ruler)
-
-    def muster(self, region: str, units: dict[str, int], commander: Commander, intercepts: bool = False) -> Army:
-        for column, count in units.items():
-            self.need(
-                self.sitting.purse.draw(self.player, column, count), "the realm held enough units as the round opened"
-            )
-        if units["naval_units"]:
-            place = self.held.region(region)
-            afloat = (
-                place.holds("kind", "ocean") or place.flag("coastal") or (False if self.held.maps("coastal") else None)
-            )
-            self.need(afloat, "naval units fight at sea or on a coast")
-        army = Army(self.name, region, units, commander, self, intercepts=intercepts, key=(*self.key, len(self.armies)))
+    def new_army(self, region: str, units: dict[str, int], text: str) -> Army:
+        acts = (act for act in self.sitting.deeds_of[self.player] if isinstance(act, Deployment))
+        nth = sum(army.region == region for act in acts for army in act.armies)
+        army = Army(self.name, region, units, (self.entry.post.id, region, nth), self, text)
         self.armies.append(army)
+        place = self.held.region(region)
+        if place.holds("coastal", False) and not place.holds("kind", "ocean") and units["naval_units"]:
+            self._leave_behind(army, "naval_units", 0, f"Naval units cannot fight inland, in region {region}")
         return army
 
-    def march(self, army: Army, starts: set[str], course: tuple[str, ...] = ()) -> None:
-        atlas, way = self.sitting.atlas, None
-        if course:
-            way, joined = atlas.along(starts, [*course, *[army.region] * (course[-1] != army.region)])
-            self.need(joined, "each region of the route borders the next", sure=False)
-        elif starts and atlas.borders[army.region] and all(atlas.borders[start] for start in starts):
-            way = atlas.shortest(self.player, starts, army.region)
-            self.need(way is not None, f"the army has an open way to region {army.region}", sure=False)
-        else:
+    def draw(self, army: Army) -> None:
+        """A defence with too many units fights with those that there are. An invalid order uses none."""
+        purse = self.sitting.purse
+        for column, count in army.units.items():
+            if self.defends and (left := self._left(column)) is not None and count > left:
+                message = f"By the tables only {left} of the {count} units for region {army.region} are at hand."
+                self.find("needs-unmet", "warning", message)
+                army.units[column] = left
+            self.need(
+                purse.has(self.player, column, army.units[column]), "the realm held enough units as the round opened"
+            )
+        if not any(finding.effect is Verdict.INVALID for finding in self.findings):
+            for column, count in army.units.items():
+                purse.draw(self.player, column, count)
+
+    def march(self, army: Army, starts: set[str]) -> None:
+        atlas, ships = self.sitting.atlas, army.units["naval_units"]
+        course = [*(stop for stop in army.conduct.route if stop != army.region), army.region]
+        way, is_known = atlas.way(self.player, starts, course, sails=army.units["units"] <= _CARRIED * ships)
+        if not is_known:
             self.need(None, "the army has an open way there, and what it loses to distance")
+        self.need(way is not None, f"the army has an open way to region {army.region}", sure=atlas.is_whole)
         army.way = way or []
         for step in army.way:
-            if atlas.is_open(self.player, step) is not True:
-                self.need(atlas.is_open(self.player, step), f"the army can enter region {step.region}")
-        if any(step.border == "deep" or self.held.region(step.region).holds("kind", "ocean") for step in army.way):
-            self.need(
-                army.units["units"] <= _CARRIED * army.units["naval_units"],
-                f"there is a naval unit for every {_CARRIED} that cross the sea",
-            )
-        for step in army.way[:-1]:
-            self._ask_passage(step.region)
+            self.need(atlas.is_open(self.player, step), f"the army can enter region {step.region}")
+        by_sea = any(map(atlas.is_by_sea, army.way))
+        if by_sea and self.need(ships > 0, "naval units carry the army over the sea", self._left("naval_units") == 0):
+            self._leave_behind(army, "units", _CARRIED * ships, f"A naval unit carries {_CARRIED} others")
 
-    def _ask_passage(self, region: str) -> None:
-        owner = self.held.region(region).text("owner")
-        if not owner or region in self.sitting.atlas.home(self.player) or not self.held.is_player(owner):
+    def defend(self, region: str, units: dict[str, int], text: str) -> Army:
+        atlas, own = self.sitting.atlas, {region.name for region in self.held.regions(self.player)}
+        army = self.new_army(region, units, text)
+        if own and self.held.region(region).holds("owner", self.player) is False:
+            self.march(army, atlas.home(self.player))
+        self.draw(army)
+        if region in own and atlas.is_charted(self.player):
+            self._relieve(army, own)
+        return army
+
+    def _relieve(self, army: Army, own: set[str]) -> None:
+        """A region that is cut off has only its share of the cap at hand. The rest must march there."""
+        atlas, capital = self.sitting.atlas, self.realm.text("capital")
+        group = next(group for group in atlas.groups(self.player, own) if army.region in group)
+        has_capital = capital is None or capital in group
+        excess = {
+            column: max(0, army.units[column] - self.held.share(column, len(group), has_capital)) for column in UNITS
+        }
+        if group == own or not any(excess.values()):
             return
-        orders = (
-            order for order in self.sitting.orders.get(owner, ()) if order.says("passage") and order.stance != "resist"
-        )
-        if not any(self.player in self.sitting.named_in(order) or not self.sitting.named_in(order) for order in orders):
-            self.tell_other(owner, f"marches through your region {region}. You may allow passage, or intercept.")
-            self.find(
-                "deal-unconfirmed",
-                "info",
-                f"The route crosses region {region}, and {self.ledger.realm_name(owner)} has not allowed passage.",
-            )
+        army.units = {column: army.units[column] - excess[column] for column in UNITS}
+        sails = excess["units"] <= _CARRIED * excess["naval_units"]
+        way = atlas.shortest(self.player, own - group, army.region, sails)
+        if way is None:
+            message = f"Region {army.region} is cut off, and only {army.size} units can reach it."
+            self.find("order-unclear", "info", message)
+        else:
+            name, key = f"the relief column of {self.name}", (army.key, "relief")
+            self.armies.append(Army(name, army.region, excess, key, self, army.text, way=way, main=army))
+
+    def land(self, pen: Pen) -> None:
+        for army in self.armies if self.verdict is Verdict.SUCCESS else ():
+            if army.region in self.sitting.freed:
+                pen.fill(self.held.region(army.region), unrest="unrest", rebels=0)
 
 
 class Attack(Deployment):
-    """`takes` is the region that falls to this realm on a win; an ally's army takes none."""
+    """`takes` is the region that falls to this realm on a win; an ally's army takes none.
+
+    Words like "send 3 units to region 2" are read as an attack, but may mean that the army `defends`.
+    """
 
     takes: str | None = None
+    defends = False
 
     @property
     def asset(self) -> Hashable | None:
         return self.takes
 
-    def check(self) -> None:
-        self.takes = self.region
-        units = self._units(self.terms.amounts)
-        rebels = self.place.holds("unrest", "rebellion")
-        self.need(
-            negated(self.place.holds("kind", "wilderness", "special", "ocean", "unexplored")), "the region is populated"
+    def _posting(self) -> Posting | None:
+        """One action attacks one region."""
+        if len(self.postings) == 1:
+            self.region = self.region or self.postings[0].region
+            return self.postings[0]
+        aimed = {str(posting.region): posting for posting in self.postings if posting.troops != ()}
+        if not aimed:
+            return Posting(self.region, (), self.postings[0].text)
+        question = f"One action attacks one region. Which does {self.name} attack by “{self.action.deed}”?"
+        answer = self.ask("target", question, *aimed)
+        if answer is None:
+            self.unsettled |= set(aimed)
+            self.unclear("which one region is attacked")
+            return None
+        self.region = answer
+        self.details["where"] = f"region {answer}"
+        text = "\n".join((aimed[answer].text, *(p.text for p in self.postings if p.troops == ())))
+        return Posting(answer, aimed[answer].troops, text)
+
+    def _comes_to_defend(self, text: str) -> bool | None:
+        """None while the GM has yet to say."""
+        hostile, named = (
+            read_conduct(text, self.pack.vocabulary).hostile,
+            self.sitting.directory.all_players(text, self.player),
         )
-        if self.owner == self.player and not rebels:
-            self.need(False, "the region is not the realm's own")
-        if self.region is None or units is None:
-            self.unclear("the region" if self.region is None else "the number of units")
+        rivals = {act.player for act in self.sitting.acts("attack") if act.region == self.region} - {self.player}
+        if self.owner == self.player:
+            return not self.place.holds("unrest", "rebellion") and (bool(rivals) or not hostile)
+        if self.action.by_gm or (self.action.guess is None and (hostile or not self.held.is_player(self.owner))):
+            return False
+        if self.says("assist") and len(named) == 1 and named[0] in (self.owner, *rivals):
+            return named[0] == self.owner
+        question = f"{self.name} orders “{self.action.deed}”. Does it attack region {self.region}, or defend it?"
+        answer = self.ask("side", question, "attack", "defend")
+        return None if answer is None else answer == "defend"
+
+    def check(self) -> None:
+        posting = self._posting()
+        self.takes = self.region
+        if posting is None:
             return
-        army = self.muster(self.region, units, self.commander(self.terms.text))
-        self.march(army, self.sitting.atlas.home(self.player), self.terms.route)
+        if self.region is None:
+            self.unclear("the region")
+            return
+        defends = self._comes_to_defend(posting.text)
+        if defends is None:
+            self.unsettled.add(self.region)
+            self.unclear("whether the army attacks or defends")
+            return
+        self.defends, self.takes = defends, None if defends else self.region
+        unpeopled = self.place.holds("kind", "wilderness", "special", "ocean", "unexplored")
+        is_own = self.owner == self.player and not self.place.holds("unrest", "rebellion")
+        may = defends or (
+            self.need(negated(unpeopled), "the region is populated")
+            and self.need(not is_own, "the region is not the realm's own")
+        )
+        units = self.units_for(self.region, posting.troops) if may else None
+        if units and defends:
+            self.defend(self.region, units, posting.text)
+        elif units:
+            army = self.new_army(self.region, units, posting.text)
+            self.march(army, self.sitting.atlas.home(self.player))
+            self.need(army.size > 0, "the army has a unit that can fight there")
+            self.draw(army)
 
     def land(self, pen: Pen) -> None:
         if self.takes:
@@ -214,79 +257,43 @@ class Attack(Deployment):
             unsettle(pen, region)
             if region.number("natives"):
                 pen.set(region, "natives", 0)
-            if region.holds("unrest", "rebellion"):
+            if region.holds("unrest", "rebellion") and (self.ruled or not self.won or self.takes in self.sitting.freed):
                 pen.fill(region, unrest="unrest", rebels=0)
 
 
 class Defend(Deployment):
-    def _threatened(self) -> list[str]:
-        attacks = (act for act in self.sitting.acts("attack") if act.player != self.player and act.region)
-        return sorted(
-            {
-                str(act.region)
-                for act in attacks
-                if act.owner == self.player or (act.owner is None and act.other == self.player)
-            }
-        )
+    @cached_property
+    def _attacks(self) -> list[Act]:
+        return [act for act in self.sitting.acts("attack") if act.player != self.player and act.region]
 
-    def _orders(self) -> list[tuple[str | None, dict[str, int] | None, str]]:
-        """Each region with its units, and the words that tell its commander."""
-        forces = [force for force in self.terms.forces if force.amounts]
-        if len({force.region for force in forces if force.region}) < 2:
-            region = next((force.region for force in forces if force.region), self.region)
-            return [(region, self._units(self.terms.amounts), self.terms.text)]
-        parts = re.split(r"[;\n]|,? and (?=\d|[Rr]egion)|, (?=\d|[Rr]egion)", self.terms.text)
-        return [
-            (
-                force.region,
-                self._units(force.amounts),
-                next((part for part in parts if re.search(rf"\b{force.region}\b(?! unit)", part)), ""),
-            )
-            for force in forces
-        ]
+    def _threatened(self) -> list[str]:
+        """Where the tables lack the owner, either order may name the other realm."""
+        ours = (
+            act
+            for act in self._attacks
+            if act.owner == self.player
+            or (act.owner is None and (act.other == self.player or self.other == act.player))
+        )
+        return sorted({str(act.region) for act in ours})
+
+    def _orders(self) -> list[Posting]:
+        """An order that names no region is for those that are attacked."""
+        first = self.postings[0]
+        if first.region:
+            return self.postings
+        regions = [self.region] if self.region else self._threatened()
+        return [Posting(region, first.troops if len(regions) == 1 else None, first.text) for region in regions]
 
     def check(self) -> None:
-        threatened = self._threatened()
-        for region, units, text in self._orders():
-            region = region or (threatened[0] if len(threatened) == 1 else None)
-            if region and units:
-                intercepts = "intercept" in read_terms(text, self.pack.vocabulary).says and region not in threatened
-                self._deploy(self.muster(region, units, self.commander(text), intercepts))
-            elif threatened or region in {act.region for act in self.sitting.acts("attack")}:
-                self.unclear("the number of units" if region else "which units go to which region")
-        allies = {
-            army.region
-            for army in self.armies
-            if not army.intercepts and self.held.region(army.region).holds("owner", self.player) is False
-        }
-        self.need(not allies or len(self.armies) == 1, "each region of an ally's has an action of its own", sure=False)
-
-    def _deploy(self, army: Army) -> None:
-        """A region that is cut off has only its share of the cap at hand. The rest must march there."""
-        atlas, own = self.sitting.atlas, {region.name for region in self.held.regions(self.player)}
-        if army.region not in own:
-            if own:
-                self.march(army, atlas.home(self.player), self.terms.route)
-            return
-        group = next(group for group in atlas.groups(self.player, own) if army.region in group)
-        if group == own or not atlas.is_charted(self.player):
-            return
-        at_hand = {column: self.held.share(column, len(group), self.realm.text("capital") in group) for column in UNITS}
-        excess = {column: max(0, army.units[column] - at_hand[column]) for column in UNITS}
-        if any(excess.values()):
-            army.units = {column: army.units[column] - excess[column] for column in UNITS}
-            relief = Army(
-                f"{self.name}'s relief column",
-                army.region,
-                excess,
-                army.commander,
-                self,
-                key=(*self.key, len(self.armies)),
-            )
-            self.armies.append(relief)
-            self.march(relief, own - group)
-
-    def land(self, pen: Pen) -> None:
-        for army in self.armies if self.verdict is Verdict.SUCCESS else ():
-            if self.held.region(army.region).holds("unrest", "rebellion") and army.region in self.sitting.freed:
-                pen.fill(self.held.region(army.region), unrest="unrest", rebels=0)
+        attacked = {act.region for act in self._attacks}
+        for posting in self._orders():
+            region = str(posting.region)
+            intercepts = "intercept" in read_terms(posting.text, self.pack.vocabulary).says and region not in attacked
+            matters = region in attacked or intercepts or self.held.region(region).holds("unrest", "rebellion")
+            units = self.units_for(region, posting.troops) if matters else self._stated(posting.troops or ())
+            if units and any(units.values()):
+                self.defend(region, units, posting.text).intercepts = intercepts
+        posted = {army.region for army in self.armies}
+        abroad = (army for army in self.armies if self.held.region(army.region).holds("owner", self.player) is False)
+        if len(posted) > 1 and not all(army.intercepts for army in abroad):
+            self.need(False, "each region of an ally's has an action of its own", sure=False)

@@ -6,18 +6,29 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 from engine.packs.mw_alpha.holdings import Holdings
 from engine.tables import region_name
 from engine.unknowns import all_of, any_of
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Step:
     """The crossing of a border into a region. A plain border's kind is empty."""
 
     region: str
     border: str
+
+
+class _Way(NamedTuple):
+    """The better of two ways sorts first."""
+
+    distance: int
+    guarded: int
+    defence: int
+    steps: tuple[Step, ...]
+    end: str
 
 
 class Atlas:
@@ -42,6 +53,13 @@ class Atlas:
     def is_charted(self, player: str) -> bool:
         regions = self.held.regions(player)
         return bool(regions) and all(self.borders[region.name] for region in regions)
+
+    @cached_property
+    def is_whole(self) -> bool:
+        """Whether every region has its borders, and every neighbour its row."""
+        rows = self.held.ledger.rows("regions")
+        named = {other for row in rows for other in self.borders[row.name]}
+        return all(row.is_whole("borders") for row in rows) and named <= {row.name for row in rows}
 
     def can_cross(self, player: str, border: str) -> bool | None:
         if border not in self.figures["border_distance"]:
@@ -90,34 +108,56 @@ class Atlas:
         return own or set(self.held.realm(player).items("lost_regions"))
 
     def length(self, step: Step, home: Collection[str]) -> int:
-        return 0 if step.region in home else int(self.figures["border_distance"].get(step.border, 1))
+        """An ocean region counts only for its deep water border."""
+        plain = 0 if self.held.region(step.region).holds("kind", "ocean") else 1
+        return 0 if step.region in home else int(self.figures["border_distance"].get(step.border, plain))
 
     def is_open(self, player: str, step: Step) -> bool | None:
-        return not self.held.region(step.region).holds("kind", "unexplored", "special") and self.can_cross(
-            player, step.border
-        )
+        barred = self.held.region(step.region).holds("kind", "unexplored", "special")
+        return not barred and self.can_cross(player, step.border)
 
-    def shortest(self, player: str, starts: Collection[str], target: str) -> list[Step] | None:
+    def is_by_sea(self, step: Step) -> bool:
+        return step.border == "deep" or bool(self.held.region(step.region).holds("kind", "ocean"))
+
+    def shortest(self, player: str, starts: Collection[str], target: str, sails: bool = True) -> list[Step] | None:
         """Of equally long ways, the one that crosses the fewest held regions and meets the weakest defence."""
         home, seen = self.home(player), set[str]()
-        ways: list[tuple[int, int, int, tuple[tuple[str, str], ...], str]] = [
-            (0, 0, 0, (), start) for start in sorted(starts)
-        ]
+        ways = [_Way(0, 0, 0, (), start) for start in sorted(starts)]
         while ways:
-            distance, held, _, way, region = heapq.heappop(ways)
-            if region == target:
-                return [Step(*step) for step in way]
-            for other, kind in sorted(self.borders[region].items()) if region not in seen else ():
-                step, row = Step(other, kind), self.held.region(other)
-                if other not in seen and self.is_open(player, step) is not False:
-                    guarded = other not in home and bool(row.text("owner") or row.number("natives"))
-                    defence = self.figures["border_defence"].get(kind, 0)
-                    heapq.heappush(
-                        ways,
-                        (distance + self.length(step, home), held + guarded, defence, (*way, (other, kind)), other),
-                    )
-            seen.add(region)
+            way = heapq.heappop(ways)
+            if way.end == target:
+                return list(way.steps)
+            if way.end in seen:
+                continue
+            seen.add(way.end)
+            for step in (Step(*border) for border in sorted(self.borders[way.end].items())):
+                if self.is_open(player, step) is False or (self.is_by_sea(step) and not sails):
+                    continue
+                row, distance = self.held.region(step.region), way.distance + self.length(step, home)
+                guarded = way.guarded + (step.region not in home and bool(row.text("owner") or row.number("natives")))
+                defence = self.figures["border_defence"].get(step.border, 0)
+                heapq.heappush(ways, _Way(distance, guarded, defence, (*way.steps, step), step.region))
         return None
+
+    def way(
+        self, player: str, starts: Collection[str], course: Sequence[str], sails: bool
+    ) -> tuple[list[Step] | None, bool]:
+        """The way by the stops of a course, and whether the map shows it. An army that lacks ships prefers land."""
+        if not (starts and all(self.borders[region] for region in (*starts, *course))):
+            return self.along(starts, course)[0] if len(course) > 1 else [], False
+        way: list[Step] = []
+        for index, stop in enumerate(course):
+            last = course[index - 1] if index else None
+            leg: list[Step] | None
+            if last and stop in self.borders[last]:
+                leg = [Step(stop, self.borders[last][stop])]
+            else:
+                origins = [last] if last else starts
+                leg = self.shortest(player, origins, stop, sails) or self.shortest(player, origins, stop)
+            if leg is None:
+                return None, True
+            way += leg
+        return way, True
 
     def along(self, starts: Collection[str], course: Sequence[str]) -> tuple[list[Step], bool | None]:
         """The steps of a stated course, and whether each region on it borders the last."""

@@ -1,7 +1,6 @@
 """One battle: maneuvering, the duel, the roll, the casualties and the commanders' fates."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -10,8 +9,9 @@ from engine.dice.log import LoggedRoll
 from engine.directory import named_rows
 from engine.ledger import Row
 from engine.owed import Parts, Sum
-from engine.packs.mw_alpha.armies import Army, Commander
+from engine.packs.mw_alpha.armies import Army
 from engine.packs.mw_alpha.casualties import percent_lost, take_losses
+from engine.packs.mw_alpha.commanders import Commander, borrowed_score, half, lesser
 from engine.packs.mw_alpha.modifiers import Occasion
 from engine.packs.mw_alpha.resisting import SideRoll, declared, thrown
 from engine.tables import NOBODY
@@ -21,13 +21,7 @@ if TYPE_CHECKING:
     from engine.packs.mw_alpha.round import Round
 
 _UNITS_A_PENALTY, _WIPED_OUT = 4, -5
-_REFUSES = re.compile(
-    r"(?i)\b(?:no|not|never|refus\w+|declin\w+|won't|don't)\b[^.;\n]{0,20}\bduel|\bduels?\W{1,3}(?:no|none|never|refus|declin)"
-)
-_CHALLENGES = re.compile(
-    r"(?i)\b(?:challenge|offer|seek|demand|request)\w*\b[^.;\n]{0,40}\bduel"
-    r"|\bduels?\W{1,3}(?:yes|challenge|offer|seek)|\bwill duel"
-)
+_FALLS_AT, _DOCTRINE_BONUSES = 1, range(-4, 9)
 
 
 @dataclass(eq=False)
@@ -64,18 +58,22 @@ class Side:
 
     @property
     def text(self) -> str:
-        act = self.lead.act
-        return "\n".join((act.terms.text, *act.action.sub_actions)) if act else ""
+        return self.lead.text
 
 
 class Battle:
-    """The defender takes a tie. Each step returns False while the GM owes something for it."""
+    """The defender takes a tie. Each step returns False while the GM owes something for it.
 
-    def __init__(self, sitting: "Round", region: str, attacker: Side, defender: Side) -> None:
+    The codes of its rolls rest on the region, the `occasion` and the side, so they last whoever joins or leaves it.
+    """
+
+    def __init__(
+        self, sitting: "Round", region: str, attacker: Side, defender: Side, occasion: Hashable = None
+    ) -> None:
         self.sitting, self.region, self.sides = sitting, region, (attacker, defender)
-        self.key, self.where = (region, attacker.armies[0].key), f"region {region}"
+        self.key, self.where = (region, occasion), f"region {region}"
         self.figures = sitting.pack.figures["battle"]
-        self.dead: list[Commander] = []
+        self.fallen: list[Side] = []
 
     def _on(self, side: Side, roll: str) -> Occasion:
         hero = side.commander.name if side.commander.kind == "hero" else None
@@ -103,21 +101,30 @@ class Battle:
             ),
         )
 
-    def maneuvers(self, label: str, *extra: Parts) -> tuple[Sum, Sum] | None:
-        made = []
-        for side, parts in zip(self.sides, extra or ((), ()), strict=True):
-            base = side.lead.act.maneuver_score() if side.lead.act else ("commander", side.commander.score)
-            made.append(
-                self._side_roll(side, "maneuver", label, base, (("units", -(side.size // _UNITS_A_PENALTY)), *parts))
-            )
-        return (made[0], made[1]) if made[0] and made[1] else None
+    def _maneuver(self, side: Side, label: str, parts: Parts) -> Sum | None:
+        base = "commander", side.commander.score
+        if act := side.lead.act:
+            lent = borrowed_score(act, side.text, "maneuver")
+            base = ("liege's Military", lent) if lent else ("Military", self.sitting.score(act.player, "military"))
+        return self._side_roll(side, "maneuver", label, base, (("units", -(side.size // _UNITS_A_PENALTY)), *parts))
+
+    def maneuvers(self, label: str, for_defender: Parts = ()) -> tuple[Sum, Sum] | None:
+        first, second = self._maneuver(self.sides[0], label, ()), self._maneuver(self.sides[1], label, for_defender)
+        return (first, second) if first and second else None
 
     def _doctrine(self, side: Side) -> Row | None:
+        """One that the tables lack is still the realm's, unless they list all that it has."""
+        act, ledger, label = side.lead.act, self.sitting.ledger, side.lead.conduct.doctrine
+        if act is None or label == "":
+            return None
         realm = self.sitting.held.realm(side.commander.player)
-        named = named_rows(side.text, self.sitting.ledger.rows("doctrines"))
-        return next(
-            (row for row in named if row.flag("common") or realm.lists("doctrines", row.name) is not False), None
-        )
+        rows = (*ledger.rows("doctrines"), *(ledger.find("doctrines", (name,)) for name in realm.items("doctrines")))
+        named = [row for line in (label or side.text).split("\n") for row in named_rows(line, rows)]
+        doctrine = named[0] if named else ledger.row("doctrines", label) if label else None
+        if doctrine and not doctrine.flag("common") and realm.lists("doctrines", doctrine.name) is False:
+            act.find("order-unclear", "info", f"By the tables the realm has no doctrine “{doctrine.name}”.")
+            return None
+        return doctrine
 
     def _tactics(self) -> bool:
         doctrines = [self._doctrine(side) for side in self.sides]
@@ -126,29 +133,39 @@ class Battle:
         if not (made := self.maneuvers("Maneuvering")):
             return False
         better = int(made[1].total > made[0].total)
-        doctrine = doctrines[better] if made[0].total != made[1].total else None
-        if doctrine:
-            self.sides[better].parts.append((doctrine.name, doctrine.number("battle") or 0))
-            self.sides[better].steps += doctrine.number("own_losses") or 0
-            self.sides[1 - better].steps += doctrine.number("enemy_losses") or 0
-        told = "no-doctrine" if not doctrine else "doctrine" if doctrine.facts.keys() - {"aliases"} else "new-doctrine"
-        self.sitting.report(
-            told, made, realm=self.sides[better].name, where=self.where, doctrine=doctrine and doctrine.name
-        )
+        side, doctrine = self.sides[better], doctrines[better]
+        if doctrine is None or made[0].total == made[1].total:
+            self.sitting.report("no-doctrine", made, where=self.where)
+            return True
+        bonus = doctrine.number("battle") or 0
+        if not doctrine.facts.keys() & {"battle", "own_losses", "enemy_losses"}:
+            question = f"The doctrines table lacks the effect of {doctrine.name}. What does it add to the battle roll?"
+            answer = self.sitting.owed.ask(("doctrine", doctrine.name), question, *map(str, _DOCTRINE_BONUSES))
+            if answer is None:
+                self.sitting.report("new-doctrine", made, realm=side.name, where=self.where, doctrine=doctrine.name)
+                return False
+            bonus = int(answer)
+        side.parts.append((doctrine.name, bonus))
+        side.steps += doctrine.number("own_losses") or 0
+        self._enemy(side).steps += doctrine.number("enemy_losses") or 0
+        self.sitting.report("doctrine", made, realm=side.name, where=self.where, doctrine=doctrine.name)
         return True
 
+    def _enemy(self, side: Side) -> Side:
+        return self.sides[1 - self.sides.index(side)]
+
     def _accepts_duel(self, side: Side) -> bool | None:
-        if _REFUSES.search(side.text) or "duel" in side.text.casefold():
-            return not _REFUSES.search(side.text)
+        if stance := side.lead.conduct.duel:
+            return stance != "refuses"
         question = f"{side.name} is challenged to a duel in {self.where}, and its orders do not answer. Does it accept?"
         answer = self.sitting.owed.ask(("duel", self.key), question, "yes", "no")
         return None if answer is None else answer == "yes"
 
     def _duel(self) -> bool:
-        challengers = [side for side in self.sides if _CHALLENGES.search(side.text) and not _REFUSES.search(side.text)]
+        challengers = [side for side in self.sides if side.lead.conduct.duel == "challenges"]
         if not challengers or any(side.commander.kind not in ("ruler", "hero") for side in self.sides):
             return True
-        challenged = self.sides[1 - self.sides.index(challengers[0])]
+        challenged = self._enemy(challengers[0])
         if not (accepts := self._accepts_duel(challenged)):
             if accepts is False:
                 challenged.parts.append(("duel refused", self.figures["duel_refused"]))
@@ -166,15 +183,15 @@ class Battle:
         )
         winner.parts += [("duel", self.figures["duel"])] * (told == "duel")
         if abs(first.total - second.total) >= self.figures["duel_deadly"]:
-            self._fall(loser.commander, winner, "duel")
+            self._fall(loser, "duel")
         return True
 
-    def _fall(self, commander: Commander, enemy: Side, how: str) -> None:
+    def _fall(self, side: Side, how: str) -> None:
         """Death or capture. Until the GM says which, a hero's state is unknown."""
-        sitting = self.sitting
-        self.dead.append(commander)
+        sitting, commander, enemy = self.sitting, side.commander, self._enemy(side)
+        self.fallen.append(side)
         fate = sitting.owed.ask(
-            (how, self.key, commander.name),
+            ("fall", how, self.key, self.sides.index(side)),
             f"Is {commander.name} killed or captured in {self.where}?",
             "killed",
             "captured",
@@ -194,6 +211,9 @@ class Battle:
 
     def _roll(self, side: Side, settled: bool) -> Sum | None:
         score, label = side.commander.score, f"Battle, {self.where}: {side.name}"
+        kind, act = side.commander.kind, side.lead.act
+        if act and kind != "hero" and (lent := borrowed_score(act, side.text, "battle")):
+            score = lent if kind == "ruler" else half(lent)
         parts = (("commander", score or 0), ("units", side.size), *side.ground, *side.parts)
         parts += self._modifiers(side, "battle") if settled else ()
         lacks = f"the score of {side.commander.name}, and all other modifiers" if score is None else None
@@ -206,35 +226,34 @@ class Battle:
         key = ("fate", self.key, self.sides.index(side))
         return self.sitting.owed.roll(key, f"Fate of {side.commander.name}, {self.where}", "1d20", parts, bare=True)
 
+    def _is_at_risk(self, side: Side) -> bool:
+        return side.lead.act is not None and side not in self.fallen
+
+    def _count_losses(self, side: Side, margin: int) -> None:
+        sitting, percent = self.sitting, percent_lost(margin, side.steps, self.sitting.pack)
+        lost = sum(take_losses(sitting, army, percent, "battle-losses") for army in side.armies)
+        parts = (("units lost", -lost), ("wiped out", 0 if side.size else _WIPED_OUT))
+        if self._is_at_risk(side) and (fate := self._fate_roll(side, parts)):
+            falls = fate.total <= _FALLS_AT
+            sitting.report("commander-down" if falls else "commander-lives", [fate], commander=side.commander.name)
+            if falls:
+                self._fall(side, "fate")
+
     def fight(self) -> int | None:
         """The attacker's margin. The GM is asked for all of a battle's dice at once."""
-        sitting, named = self.sitting, [side for side in self.sides if side.lead.act]
         settled = all((self._tactics(), self._duel()))
-        if any(side.commander.kind == "unknown" for side in self.sides):
-            return None
         first, second = (self._roll(side, settled) for side in self.sides)
-        for side in (side for side in named if side.commander not in self.dead):
+        for side in filter(self._is_at_risk, self.sides):
             self._fate_roll(side)
         if not (settled and first and second):
             return None
         margin = first.total - second.total
         winner, loser = self.sides if margin > 0 else self.sides[::-1]
-        sitting.report(
-            "battle" if margin else "battle-tied",
-            (first, second),
-            winner=winner.name,
-            loser=loser.name,
-            where=self.where,
-            margin=abs(margin),
-        )
-        for side, enemy, own_margin in ((*self.sides, margin), (*self.sides[::-1], -margin)):
-            percent = percent_lost(own_margin, side.steps, sitting.pack)
-            lost = sum(take_losses(sitting, army, percent, "battle-losses") for army in side.armies)
-            parts = (("units lost", -lost), ("wiped out", _WIPED_OUT * (not side.size)))
-            if side in named and side.commander not in self.dead and (fate := self._fate_roll(side, parts)):
-                sitting.report(
-                    "commander-lives" if fate.total > 1 else "commander-down", [fate], commander=side.commander.name
-                )
-                if fate.total <= 1:
-                    self._fall(side.commander, enemy, "fate")
+        sums = (*(made for side in self.sides for army in side.armies for made in army.sums), first, second)
+        told = "battle" if margin else "battle-tied"
+        self.sitting.report(told, sums, winner=winner.name, loser=loser.name, where=self.where, margin=abs(margin))
+        self._count_losses(self.sides[0], margin)
+        self._count_losses(self.sides[1], -margin)
+        for lead in (side.lead for side in self.fallen):
+            lead.commander = lesser(lead.act) if lead.act else lead.commander
         return margin

@@ -1,14 +1,17 @@
 """Losses on the march and in battle."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from engine.owed import Sum, added
 from engine.pack import Pack
 from engine.packs.mw_alpha.armies import UNITS, Army
 
 if TYPE_CHECKING:
     from engine.packs.mw_alpha.round import Round
 
-_EVEN, _STEP, _MOST, _MARGIN_A_STEP, _REGIONS_A_STEP = 40, 10, 80, 5, 4
+_EVEN, _STEP, _MOST, _HALF = 40, 10, 80, 50  # percentages
+_MARGIN_A_STEP, _REGIONS_A_STEP = 5, 4
 
 
 def percent_lost(margin: int, steps: int, pack: Pack) -> int:
@@ -20,10 +23,12 @@ def percent_lost(margin: int, steps: int, pack: Pack) -> int:
 
 
 def units_lost(units: int, percent: int, pack: Pack) -> int:
-    return min(units, (units * percent + (50 if pack.chosen("loss_rounding") == "up" else 49)) // 100)
+    whole, hundredths = divmod(units * percent, 100)
+    rounds_up = hundredths > _HALF or (hundredths == _HALF and pack.chosen("loss_rounding") == "up")
+    return min(units, whole + rounds_up)
 
 
-def take_losses(sitting: "Round", army: Army, percent: int, why: str) -> int:
+def take_losses(sitting: "Round", army: Army, percent: int, why: str, sums: Iterable[Sum] = ()) -> int:
     """Ships take their share, and the land units the rest."""
     had, lost = army.size, units_lost(army.size, percent, sitting.pack)
     ships = max(lost - army.units["units"], min(lost, units_lost(army.units["naval_units"], percent, sitting.pack)))
@@ -31,24 +36,38 @@ def take_losses(sitting: "Round", army: Army, percent: int, why: str) -> int:
         army.units[column] -= count
         if army.act and count:
             sitting.pen("losses", army.act.entry.post.id).add(army.act.realm, column, -count)
-    sitting.report(why, realm=army.name, lost=lost, units=had, percent=percent)
+    sitting.report(why, sums, realm=army.name, lost=lost, units=had, percent=percent)
     return lost
 
 
-def on_the_march(sitting: "Round", army: Army) -> bool:
-    """Takes the losses to distance and to the ocean. False while a roll for them is owed."""
-    atlas, owed, name = sitting.atlas, sitting.owed, f"{army.name} to region {army.region}"
+def _distance(sitting: "Round", army: Army, name: str) -> Sum | None:
+    """Asks where a long way runs through regions that may be the realm's own."""
+    atlas, label = sitting.atlas, f"Distance: {name}"
     home = atlas.home(army.player or "")
-    bands = sum(atlas.length(step, home) for step in army.way) // _REGIONS_A_STEP
-    tenths = [owed.roll(("distance", army.key), f"Distance losses: {name}", f"1d{bands}")] if bands > 1 else []
-    for step in (step for step in army.way if sitting.held.region(step.region).holds("kind", "ocean")):
-        weather = owed.roll(("ocean", army.key, step.region), f"Ocean {step.region}, storm on a 1: {name}", "1d2")
-        if weather is None or weather.total == 1:
-            tenths.append(
-                weather and owed.roll(("storm", army.key, step.region), f"Storm losses in {step.region}: {name}", "1d2")
-            )
-    if None in tenths:
+    parts = tuple((f"region {step.region}", length) for step in army.way if (length := atlas.length(step, home)))
+    most = added(parts)
+    if most < _REGIONS_A_STEP or home:
+        return Sum(label, most, parts=parts)
+    question = f"How far does {army.name} march beyond its own borders, on the way to region {army.region}?"
+    answer = sitting.owed.ask(("how far", army.key), question, *map(str, range(most + 1)))
+    return None if answer is None else Sum(label, int(answer))
+
+
+def on_the_march(sitting: "Round", army: Army) -> bool:
+    """Takes the losses to distance and to the ocean. False while the GM owes something for them."""
+    owed, name = sitting.owed, f"{army.name} to region {army.region}"
+    if not (distance := _distance(sitting, army, name)):
         return False
-    if percent := _STEP * (sum(made.total for made in tenths if made) + (bands == 1)):
-        take_losses(sitting, army, min(100, percent), "march-losses")
+    bands, label = distance.total // _REGIONS_A_STEP, f"Distance losses, in tenths: {name}"
+    tenths = [owed.roll(("distance", army.key), label, f"1d{bands}") if bands > 1 else Sum(label, 1)] if bands else []
+    weather = []
+    for ocean in (step.region for step in army.way if sitting.held.region(step.region).holds("kind", "ocean")):
+        weather.append(sky := owed.roll(("ocean", army.key, ocean), f"Ocean {ocean}, storm on a 1: {name}", "1d2"))
+        if sky and sky.total == 1:
+            tenths.append(owed.roll(("storm", army.key, ocean), f"Storm losses in {ocean}, in tenths: {name}", "1d2"))
+    if None in (*weather, *tenths):
+        return False
+    if tenths or weather:
+        percent = min(100, _STEP * sum(made.total for made in tenths if made))
+        take_losses(sitting, army, percent, "march-losses", filter(None, (distance, *weather, *tenths)))
     return True

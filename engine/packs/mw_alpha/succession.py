@@ -13,7 +13,7 @@ from engine.packs.mw_alpha.resisting import SideRoll, thrown
 if TYPE_CHECKING:
     from engine.packs.mw_alpha.round import Round
 
-_INHERITED_AT, _FREE_POINTS, _HATED = (4, 8), 2, -3
+_DIE, _INHERITED_AT, _FREE_POINTS, _HATED = 4, (4, 8), 2, -3
 
 
 def _listed(scores: Mapping[str, int]) -> str:
@@ -45,44 +45,46 @@ def check_first_ruler(sitting: "Round", judged: JudgedTurn) -> None:
         sitting.note(judged.player, Finding("heir-scores", "info", message))
 
 
+def _is_inherited(scores: Mapping[str, int], rolled: Mapping[str, int], extra: int) -> bool:
+    over = [score - rolled[name] for name, score in scores.items()]
+    return min(over) >= 0 and sum(over) <= extra
+
+
 def _heir(sitting: "Round", judged: JudgedTurn) -> dict[str, int]:
-    """The heir's scores before the round's increases, as far as they are certain."""
+    """The new ruler's scores before the round's increases, as far as they are certain.
+
+    The post need not say whether the ruler is an heir or unrelated, nor whether its scores include the increases.
+    """
     player, turn, attributes = judged.player, judged.turn, sitting.pack.attributes
     posted = next((dict(reading.heir_scores) for reading in reversed(turn.readings) if reading.heir_scores), {})
-    dice = _dice(sitting, player)
-    placed = len(sitting.held.vassals(player)) * (sitting.held.title(player) == "empire")
-    unrelated = any("unrelated" in passage.text.casefold() for reading in turn.readings for passage in reading.passages)
-    old = {name: turn.score(name)[0] for name in attributes}
-    if len(dice) < len(attributes) or (None in old.values() and not unrelated):
-        if not posted and turn.ruler_steps_down:
-            sitting.note(
-                player,
-                Finding(
-                    "heir-scores", "info", "The new ruler's scores are not given yet. Next round's post may give them."
-                ),
-            )
-        # A posted score may or may not include the round's increase.
-        return {name: score for name, score in posted.items() if name not in judged.growth}
     bare = {name: score - judged.growth.get(name, 0) for name, score in posted.items()}
-    if unrelated:
-        fitting = [
-            scores
-            for scores in (posted, bare)
-            if len(scores) == len(attributes) and _fits_free_placing(scores, dice, placed)
-        ]
-        rolled, told = {}, f"The dice show {', '.join(map(str, dice))}, with +1 on two attributes."
-    else:
-        inherited = {name: sum((score or 0) >= step for step in _INHERITED_AT) for name, score in old.items()}
-        rolled = {name: die + inherited[name] for name, die in zip(attributes, dice, strict=False)}
-        fitting = [
-            s
-            for s in (posted, bare)
-            if s and sum(abs(s[n] - rolled[n]) for n in s) <= placed and all(s[n] >= rolled[n] for n in s)
-        ]
-        told = f"The dice and the inheritance give {_listed(rolled)}."
-    if posted and not fitting:
-        sitting.note(player, Finding("heir-scores", "warning", f"The heir's scores do not fit the rolls. {told}"))
-    return {**rolled, **fitting[0]} if fitting else {} if placed else rolled
+    placed = len(sitting.held.vassals(player)) if sitting.held.title(player) == "empire" else 0
+    dice, old = _dice(sitting, player), {name: turn.score(name)[0] for name in attributes}
+    inherited = {name: sum(score is None or score >= step for step in _INHERITED_AT) for name, score in old.items()}
+    if len(dice) < len(attributes) or None in old.values():
+        too_high = sum(max(0, score - _DIE - inherited[name]) for name, score in bare.items()) > placed
+        if not posted:
+            message = "The new ruler's scores are not given yet. Next round's post may give them."
+            sitting.note(player, Finding("heir-scores", "info", message))
+        elif too_high and not _fits_free_placing(bare, [_DIE] * len(bare), placed):
+            message = "Some of the new ruler's scores are higher than 1d4 and the bonuses in the tables can give."
+            sitting.note(player, Finding("heir-scores", "info", message))
+        return {name: score for name, score in posted.items() if name not in judged.growth}
+    rolled = {name: die + inherited[name] for name, die in zip(attributes, dice, strict=False)}
+    unrelated = any("unrelated" in passage.text.casefold() for reading in turn.readings for passage in reading.passages)
+    for scores in (posted, bare) if posted and not unrelated else ():
+        if _is_inherited(scores, rolled, placed):
+            return rolled | scores
+    for scores in (posted, bare) if len(posted) == len(attributes) else ():
+        if _fits_free_placing(scores, dice, placed):
+            return scores
+    if posted:
+        shown = f"The dice show {', '.join(map(str, dice))}."
+        told = "An unrelated ruler has +1 on two." if unrelated else f"With the inheritance that is {_listed(rolled)}."
+        sitting.note(
+            player, Finding("heir-scores", "warning", f"The heir's scores do not fit the rolls. {shown} {told}")
+        )
+    return {} if placed or unrelated else rolled
 
 
 def succeed(sitting: "Round", judged: JudgedTurn) -> None:
@@ -93,10 +95,8 @@ def succeed(sitting: "Round", judged: JudgedTurn) -> None:
     if row.flag("interregnum") or leaves:
         pen.set(row, "interregnum", leaves)
     if leaves:
-        heir, highest = (
-            _heir(sitting, judged) if judged.turn.ruler_steps_down else {},
-            sitting.pack.settings.highest_score,
-        )
+        heir = _heir(sitting, judged) if judged.turn.ruler_steps_down else {}
+        highest = sitting.pack.settings.highest_score
         scores = {name: min(highest, score + judged.growth.get(name, 0)) for name, score in heir.items()}
         for column in ("ruler", "scores_from", *sitting.pack.attributes):
             pen.set(row, column, scores.get(column))
@@ -120,11 +120,8 @@ def lead_rebels(sitting: "Round", player: str) -> None:
     if not sitting.held.is_landless(player):
         sitting.report("rebel-leader", realm=name)
         return
-    figures, rounds, lost = (
-        sitting.pack.figures["rebel_leader"],
-        (row.number("landless_rounds") or 0) + 1,
-        row.items("lost_regions"),
-    )
+    figures, lost = sitting.pack.figures["rebel_leader"], row.items("lost_regions")
+    rounds = (row.number("landless_rounds") or 0) + 1
     pen.set(row, "landless_rounds", rounds)
     label = f"Rebel Leader of {name} stirs one of {', '.join(lost)}"
     made = sitting.owed.roll(("stir", player), label, f"1d{len(lost)}") if len(lost) > 1 else None
@@ -132,7 +129,7 @@ def lead_rebels(sitting: "Round", player: str) -> None:
         region = lost[made.total - 1 if made else 0]
         unsettle(pen, sitting.held.region(region))
         carry(pen, row, "stirred", region)
-        sitting.report("stirred", realm=name, where=f"region {region}")
+        sitting.report("stirred", [made] if made else [], realm=name, where=f"region {region}")
     if rounds >= figures["from_round"]:
         tn = figures["tn"] + figures["rise"] * (rounds - figures["from_round"])
         base = "Diplomacy", sitting.score(player, "diplomacy")

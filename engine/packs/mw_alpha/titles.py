@@ -120,11 +120,12 @@ def review_title(sitting: "Round", player: str) -> None:
         return
     short = negated(qualifies(held, player, title))
     if title == "merchant-prince" and short is not None:
-        rounds = (row.number("short_rounds") or 0) + 1 if short else 0
+        was_short = qualifies(sitting.held, player, title) is False
+        rounds = (row.number("short_rounds") or 0) + 1 if short and was_short else 0
         pen.set(row, "short_rounds", rounds)
-        if short and rounds < grace[title]:
+        if rounds == grace[title] - 1:
             sitting.report("title-at-risk", realm=name, title=sitting.pack.titles[title].name)
-            return
+        short = rounds >= grace[title]
     if short:
         kingdom = title == "empire" and qualifies(held, player, "great-kingdom") is not False
         pen.fill(

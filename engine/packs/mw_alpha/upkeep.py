@@ -14,6 +14,8 @@ from grammar.reading import Role
 if TYPE_CHECKING:
     from engine.packs.mw_alpha.round import Round
 
+_SHORT_LINE = 40
+
 
 def pay_income(sitting: "Round", player: str) -> None:
     held = sitting.held if sitting.pack.chosen("income_basis") == "opening" else sitting.held_after
@@ -44,6 +46,8 @@ def apply_caps(sitting: "Round", player: str) -> None:
         "treasure": held.by_title("treasure_cap", player),
         **{column: held.unit_cap(player, column) for column in UNITS},
     }
+    if all(region.flag("coastal") is None for region in held.regions(player)):
+        del caps["naval_units"]
     for column, cap in caps.items():
         fact = held.realm(player).facts.get(column)
         if cap is not None and fact:
@@ -79,7 +83,7 @@ def warn_of_unrest(sitting: "Round", player: str) -> None:
 def compare_bookkeeping(sitting: "Round", player: str) -> None:
     """Players write their holdings as the round opens or as it ends, so either passes."""
     passages = (p for reading in sitting.turns[player].readings for p in reading.passages if p.role is Role.BOOKKEEPING)
-    for passage in (p for p in passages if len(p.text) < 40 and not set(p.text) & set("+(->→")):
+    for passage in (p for p in passages if len(p.text) < _SHORT_LINE and not set(p.text) & set("+(->→")):
         for amount in read_terms(passage.text, sitting.pack.vocabulary).amounts[:1]:
             column = "treasure" if "treasure" in amount.words else UNITS[bool(amount.words & {"naval", "navy"})]
             opening = sitting.held.realm(player).facts.get(column)

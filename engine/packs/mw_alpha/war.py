@@ -1,92 +1,97 @@
 """Brings the armies together: marches, interceptions, and who fights whom for each region."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from engine.findings import Finding, Verdict
 from engine.owed import Parts
 from engine.packs.mw_alpha.act import carry
-from engine.packs.mw_alpha.armies import UNITS, Army, Attack, Commander, Defend, Deployment
+from engine.packs.mw_alpha.armies import UNITS, Army, Attack, Deployment
 from engine.packs.mw_alpha.atlas import Step
 from engine.packs.mw_alpha.battle import Battle, Side
 from engine.packs.mw_alpha.casualties import on_the_march
+from engine.packs.mw_alpha.commanders import appoint, identify
+from engine.packs.mw_alpha.doubts import allows_passage, has_all_pages, knows_defence, trespasses
+from engine.packs.mw_alpha.natives import Natives
+from grammar.orders import read_terms
 
 if TYPE_CHECKING:
     from engine.packs.mw_alpha.round import Round
 
-_NATIVE_COMMAND = 4
+
+def _enemy(act: Attack) -> str | None:
+    return act.other if act.owner is None else act.owner
+
+
+def _won(margin: int | None) -> bool | None:
+    return None if margin is None else margin > 0
+
+
+def _held(margin: int | None) -> bool | None:
+    return None if margin is None else margin <= 0
 
 
 class War:
+    """Throughout, None is a result that waits for the GM. No army marches or fights on an order in question."""
+
     def __init__(self, sitting: "Round") -> None:
         self.sitting, self.held, self.figures = sitting, sitting.held, sitting.pack.figures
-        acts = (*sitting.acts("attack"), *sitting.acts("defend"))
-        self.acts = [act for act in acts if isinstance(act, Deployment) and act.stands]
-        self.attacks = [act for act in self.acts if isinstance(act, Attack) and not act.ruled]
-        self.guards = [army for act in self.acts if isinstance(act, Defend) for army in act.armies]
+        self.acts = [deed for deed in sitting.deeds if isinstance(deed, Deployment) and deed.stands]
+        self.attacks = [act for act in self.acts if isinstance(act, Attack) and not act.defends]
+        self.guards = [army for act in self.acts if act.defends for army in act.armies]
+        self.natives = Natives(sitting)
         self._arrived: dict[Army, bool] = {}
-        self._natives: dict[str, Army] = {}
-        self._fought: defaultdict[Deployment, list[bool | None]] = defaultdict(list)
+        self._results: defaultdict[Deployment, list[bool | None]] = defaultdict(list)
         self._unsettled: list[Army] = []
 
-    def warn(self) -> None:
+    def _warn_defenders(self) -> None:
         for act in self.attacks:
-            owner = act.owner if act.owner is not None else act.other
+            owner = _enemy(act)
             ordered = any(army.region == act.region or army.intercepts for army in self.guards if army.player == owner)
             if owner and owner != act.player and act.region and not ordered:
-                self.sitting.note(
-                    owner,
-                    Finding(
-                        "undefended",
-                        "info",
-                        f"{act.name} attacks region {act.region}, and you have ordered no defence of it.",
-                    ),
-                )
+                message = f"{act.name} attacks region {act.region}, and you have ordered no defence of it."
+                self.sitting.note(owner, Finding("undefended", "info", message))
 
-    def _arrives(self, armies: Iterable[Army]) -> bool:
-        for army in (armies := list(armies)):
-            if army not in self._arrived:
-                self._arrived[army] = on_the_march(self.sitting, army)
-        return all(self._arrived[army] for army in armies)
-
-    def _locals(self, region: str) -> list[Army] | None:
-        """A region's rebels or native defenders. None while the GM has yet to say how strong they are."""
-        row, owed = self.held.region(region), self.sitting.owed
-        rebels = row.holds("unrest", "rebellion")
-        column, name = (
-            ("rebels", f"the rebels of region {region}") if rebels else ("natives", f"the natives of region {region}")
-        )
-        units = row.number(column)
-        if units is None and (rebels or not (row.text("owner") or self.held.maps(column))):
-            answer = owed.ask(
-                (column, region), f"How many units do {name} have? Answer 0 if there are none.", *map(str, range(21))
-            )
-            if answer is None:
-                return None
-            units = int(answer)
-        if not units or (not rebels and self.held.is_player(row.text("owner"))):
-            return []
-        if region not in self._natives:
-            score = row.number("rebel_hero") if rebels else None
-            bonus = self.sitting.pack.settings.hero_scores[0] - 1 if rebels else _NATIVE_COMMAND
-            made = (
-                None
-                if score
-                else owed.roll(
-                    ("commander", region), f"Commander of {name}", "1d4" if rebels else "1d6", (("base", bonus),)
+    def _warn_of_trespass(self) -> None:
+        for act in self.acts:
+            for region, owner in (pair for army in act.armies for pair in trespasses(self.sitting, army)):
+                act.tell_other(owner, f"marches through your region {region}. You may allow passage, or intercept.")
+                message = (
+                    f"The route crosses region {region}, and {act.ledger.realm_name(owner)} has not allowed passage."
                 )
-            )
-            if not (score := made.total if made else score):
-                return None
-            self._natives[region] = Army(
-                name,
-                region,
-                {"units": units, "naval_units": 0},
-                Commander(f"the leader of {name}", "native", score),
-                key=region,
-            )
-        return [self._natives[region]]
+                act.find("deal-unconfirmed", "info", message)
+
+    def _record(self, armies: Iterable[Army], won: bool | None) -> None:
+        for army in armies:
+            if won is None:
+                self._unsettled.append(army)
+            if army.act:
+                self._results[army.act].append(won)
+
+    def _may_cross(self, army: Army) -> bool | None:
+        """The rules do not say whether a realm's land can be crossed without its leave."""
+        for region, owner in trespasses(self.sitting, army):
+            if not any(guard.intercepts and guard.player == owner for guard in self.guards):
+                name = self.sitting.ledger.realm_name(owner)
+                question = f"{name} has not allowed {army.name} through region {region}. Does the army pass?"
+                answer = self.sitting.owed.ask(("passage", army.key, owner), question, "yes", "no")
+                if answer != "yes":
+                    return None if answer is None else False
+        return True
+
+    def _arrives(self, army: Army) -> bool:
+        """Takes the march's losses, once. An army that is turned back arrives with no units."""
+        if army not in self._arrived:
+            crosses = None if army.act and army.act.verdict is Verdict.GM_DECIDES else self._may_cross(army)
+            if crosses is False:
+                army.units = dict.fromkeys(UNITS, 0)
+            self._arrived[army] = crosses is False or (bool(crosses) and on_the_march(self.sitting, army))
+        return self._arrived[army]
+
+    def _are_ready(self, region: str, armies: Sequence[Army]) -> bool:
+        arrived = [self._arrives(army) for army in armies]
+        return all(arrived) and not any(region in act.unsettled for act in self.acts if not act.ruled)
 
     def _ground(self, region: str, borders: Sequence[str]) -> Parts:
         """Where allies come over several borders, the weakest counts."""
@@ -94,72 +99,75 @@ class War:
         border = min(borders, key=lambda kind: defence.get(kind, 0), default="")
         parts = (
             (border, defence.get(border, 0)),
-            ("city", figures["city"] * bool(row.holds("city", "standing"))),
-            ("fortress", figures["fortress"] * bool(row.flag("fortress"))),
+            ("city", figures["city"] if row.holds("city", "standing") else 0),
+            ("fortress", figures["fortress"] if row.flag("fortress") else 0),
         )
         return tuple(part for part in parts if part[1])
 
-    def _record(self, armies: Iterable[Army], won: bool | None) -> None:
-        for army in armies:
-            self._unsettled += [army] * (won is None)
-            if army.act:
-                self._fought[army.act].append(won)
-
-    def _fight(self, region: str, attacker: Side, defender: Side) -> int | None:
-        margin = Battle(self.sitting, region, attacker, defender).fight()
-        for army in (army for army in (*attacker.armies, *defender.armies) if not army.act and margin is not None):
-            column = "rebels" if self.held.region(region).holds("unrest", "rebellion") else "natives"
-            self.sitting.pen("losses").set(self.held.region(region), column, army.size)
+    def _fight(self, region: str, attacker: Side, defender: Side, occasion: Hashable = None) -> int | None:
+        armies = (*attacker.armies, *defender.armies)
+        if False in [identify(army) for army in armies if not army.main]:
+            return None
+        margin = Battle(self.sitting, region, attacker, defender, occasion).fight()
+        if margin is not None and any(army.act is None for army in armies):
+            self.natives.write_losses(region)
         return margin
 
-    def _passes(self, act: Attack, army: Army) -> bool | None:
-        """Whether the army comes through every interception on its way."""
-        for step in army.way[:-1] or [Step(guard.region, "") for guard in self._blind(act)]:
-            row = self.held.region(step.region)
-            posted = [
-                g for g in self.guards if g.intercepts and g.region == step.region and g.player != act.player and g.size
-            ]
-            natives = self._locals(step.region) if row.number("natives") and not row.text("owner") else []
-            if natives is None or not self._arrives(posted):
+    def _lies_in_wait(self, guard: Army, act: Attack) -> bool:
+        """For the realms that its order names, or else for any that has no leave to pass."""
+        named = self.sitting.directory.all_players(guard.text, guard.player)
+        if not guard.intercepts or guard.player == act.player or act.player in named:
+            return guard.intercepts and guard.player != act.player
+        if not act.armies[0].way:
+            return guard.player == _enemy(act)
+        return not named and not allows_passage(self.sitting, guard.player or "", act.player)
+
+    def _intercept(self, army: Army, step: Step, blockers: Sequence[Army]) -> tuple[bool, int | None]:
+        """Whether the army may have been caught, and its margin in the battle."""
+        attacker, defender = Side([army]), Side(blockers, self._ground(step.region, [step.border]))
+        at_home = any(self.held.region(step.region).holds("owner", each.player or "-") for each in blockers)
+        bonus = ("own land", self.figures["battle"]["at_home"] if at_home else 0)
+        battle = Battle(self.sitting, step.region, attacker, defender, army.key)
+        if not (made := battle.maneuvers("Interception", (bonus, *defender.ground))):
+            return True, None
+        caught = made[1].total > made[0].total
+        told = "intercepted" if caught else "evaded"
+        self.sitting.report(told, made, realm=army.name, other=blockers[0].name, where=f"region {step.region}")
+        return caught, self._fight(step.region, attacker, Side(blockers, defender.ground), army.key) if caught else 1
+
+    def _passes(self, act: Attack, waiting: Sequence[Army]) -> bool | None:
+        """Whether the army comes through every interception. With no map, those who wait for it are on its way."""
+        army = act.armies[0]
+        for index, step in enumerate(army.way[:-1] if army.way else sorted({Step(g.region, "") for g in waiting})):
+            posted = [guard for guard in waiting if guard.region == step.region]
+            natives = self.natives.on_the_way(step.region)
+            if natives is None or not self._are_ready(step.region, posted):
                 return None
-            if not (blockers := [*posted, *(native for native in natives if native.size)]):
+            if not (blockers := [each for each in (*posted, *natives) if each.size]):
                 continue
-            attacker, defender = Side([army]), Side(blockers, self._ground(step.region, [step.border]))
-            at_home = (("own land", self.figures["battle"]["at_home"]),) * bool(
-                row.holds("owner", defender.lead.player or "-")
-            )
-            made = Battle(self.sitting, step.region, attacker, defender).maneuvers(
-                "Interception", (), (*at_home, *defender.ground)
-            )
-            caught = made and made[1].total > made[0].total
-            if made:
-                self.sitting.report(
-                    "intercepted" if caught else "evaded",
-                    made,
-                    realm=army.name,
-                    other=defender.name,
-                    where=f"region {step.region}",
-                )
-            margin = self._fight(step.region, attacker, defender) if caught else None
-            self._record(
-                blockers, None if made is None or (caught and margin is None) else bool(caught) and (margin or 0) <= 0
-            )
-            if made is None or (caught and margin is None):
-                return None
-            if caught and ((margin or 0) <= 0 or not army.size):
-                return False
-            if caught and act.says("stop"):
-                act.takes = step.region
-                return True
+            caught, margin = self._intercept(army, step, blockers)
+            self._record(blockers, _held(margin))
+            if not _won(margin) or not army.size:
+                return None if margin is None else False
+            stops = "stop" in read_terms(army.text, act.pack.vocabulary).says and not army.conduct.goes_on
+            if caught and stops and not self.held.region(step.region).holds("kind", "wilderness", "ocean"):
+                act.takes, army.region, army.way = step.region, step.region, army.way[: index + 1]
+                act.details["where"] = f"region {step.region}"
+                self.natives.beaten.add(step.region)
+                break
         return True
 
-    def _blind(self, act: Attack) -> list[Army]:
-        """With no map, an army that is ordered to intercept this realm is taken to stand in its way."""
-        named = self.sitting.directory.all_players
-        lying_in_wait = (
-            g for g in self.guards if g.intercepts and g.act and act.player in named(g.act.terms.text, g.player)
-        )
-        return [] if act.armies[0].way else list(lying_in_wait)
+    def _advance(self, act: Attack, begins: bool) -> bool | None:
+        if not act.armies:
+            return None
+        army = act.armies[0]
+        waiting = [guard for guard in self.guards if self._lies_in_wait(guard, act)]
+        passes = (army.size > 0 and self._passes(act, waiting)) if begins and self._arrives(army) else None
+        if passes is None:
+            self._record((army, *waiting), None)
+        elif not passes:
+            self._record([army], False)
+        return passes
 
     def _are_allies(self, region: str, acts: Sequence[Attack]) -> bool | None:
         players = {act.player for act in acts}
@@ -168,117 +176,94 @@ class War:
         }
         if len(players - helping) <= 1:
             return True
-        names = " and ".join(dict.fromkeys(act.name for act in acts))
-        answer = self.sitting.owed.ask(
-            ("allies", region),
-            f"{names} attack region {region}. Are they allies? If not, give their verdicts yourself.",
-            "yes",
-            "no",
-        )
+        names = " and ".join(sorted({act.name for act in acts}))
+        question = f"{names} attack region {region}. Are they allies? If not, give their verdicts yourself."
+        answer = self.sitting.owed.ask(("allies", region), question, "yes", "no")
         return None if answer is None else answer == "yes"
 
+    def _margin(self, region: str, acts: Sequence[Attack], attacker: Side, guards: Sequence[Army]) -> int | None:
+        engaged = {army.player for army in (*attacker.armies, *guards)}
+        engaged |= {act.player for act in self.acts if region in act.unsettled}
+        if not knows_defence(self.sitting, region, _enemy(acts[0]), engaged) or not self._are_ready(region, guards):
+            return None
+        is_a_realms = self.held.region(region).text("owner") is None and any(act.other for act in acts)
+        natives = [] if guards or is_a_realms else self.natives.of(region)
+        if natives is None:
+            return None
+        if self.held.region(region).holds("unrest", "rebellion") and not guards:
+            return self._put_down(region, attacker, natives)
+        borders = [army.way[-1].border if army.way else "" for army in attacker.armies]
+        defender = Side([army for army in (*guards, *natives) if army.size], self._ground(region, borders))
+        if defender.armies:
+            return self._fight(region, attacker, defender)
+        for act in (act for act in acts if region not in self.natives.beaten):
+            act.tell = "unopposed"
+        return 1
+
     def _storm(self, region: str, acts: Sequence[Attack]) -> None:
-        armies, row = [act.armies[0] for act in acts], self.held.region(region)
-        players = {act.player for act in acts}
+        armies, players = [act.armies[0] for act in acts], {act.player for act in acts}
         guards = [g for g in self.guards if g.region == region and not g.intercepts and g.player not in players]
-        waiting = [
-            a
-            for a in self.acts
-            if isinstance(a, Defend) and a.outcome and (a.region == region or row.holds("owner", a.player))
-        ]
         allies = self._are_allies(region, acts)
-        if allies is False:
-            for act in acts:
-                act.decide(Verdict.GM_DECIDES)
-            return
-        natives = (
-            [] if guards or (row.text("owner") is None and any(act.other for act in acts)) else self._locals(region)
-        )
-        if not allies or natives is None or waiting or not self._arrives(guards):
-            self._record((*armies, *guards), None)
-            return
         renewed = any(act.realm.lists("renewing", region) for act in acts)
-        attacker = Side(armies, (("renewed attack", self.figures["battle"]["renewed"]),) * renewed)
-        defender = Side(
-            [*guards, *natives], self._ground(region, [army.way[-1].border if army.way else "" for army in armies])
-        )
-        if not defender.size:
-            margin: int | None = 1
-        elif natives and row.holds("unrest", "rebellion"):
-            margin = self._rebels(region, attacker, natives)
-        else:
-            margin = self._fight(region, attacker, defender)
-        self._record(armies, None if margin is None else margin > 0)
-        self._record(guards, None if margin is None else margin <= 0)
-        main = [act for act in acts if not act.says("assist")]
-        taker = (
-            main[0] if len(main) == 1 and not any(a.commander.player != a.player for a in armies) else attacker.lead.act
-        )
+        attacker = Side(armies, (("renewed attack", self.figures["battle"]["renewed"] if renewed else 0),))
+        margin = self._margin(region, acts, attacker, guards) if allies else None
+        self._record(armies, _won(margin))
+        self._record(guards, _held(margin))
+        leaders = [act for act in acts if not act.says("assist") and act.armies[0].commander.player == act.player]
+        taker = leaders[0] if len(leaders) == 1 else attacker.lead.act
         for act in acts:
-            act.takes = region if act is taker else None
-            act.tell = (
-                None
-                if margin is None
-                else "unopposed"
-                if act is taker and not defender.size
-                else None
-                if act is taker and margin > 0
-                else "news"
-            )
+            if allies is False:
+                act.decide(Verdict.GM_DECIDES)
+            elif act is not taker and margin is not None:
+                act.takes, act.tell = None, "news"
             if margin == 0:
                 carry(self.sitting.pen("the battle"), act.realm, "renewing", region)
 
-    def _rebels(self, region: str, side: Side, rebels: Sequence[Army]) -> int | None:
-        """Rebels always count as the attackers, so the realm takes a tie. Positive if the realm wins."""
-        side.ground = (
-            self._ground(region, []) if self.held.region(region).holds("owner", side.lead.player or "-") else ()
+    def _put_down(self, region: str, side: Side, rebels: Sequence[Army]) -> int | None:
+        """The realm's margin over a region's rebels, who always count as the attackers."""
+        is_own = self.held.region(region).holds("owner", side.lead.player or "-")
+        margin = (
+            self._fight(region, Side(rebels), Side(side.armies, self._ground(region, []) if is_own else ()))
+            if rebels
+            else -1
         )
-        margin = self._fight(region, Side(rebels), side)
-        return None if margin is None else 1 if margin <= 0 else -margin
+        if margin is not None and margin < 0:
+            self.sitting.freed.add(region)
+        return None if margin is None else -margin
 
-    def _put_down(self, region: str) -> None:
+    def _meet_rebels(self, region: str) -> None:
         """A defence in a region that is in rebellion and not attacked is a battle with the rebels."""
         guards = [army for army in self.guards if army.region == region and not army.intercepts]
-        rebels = self._locals(region)
-        margin = (
-            None
-            if rebels is None or not self._arrives(guards)
-            else self._rebels(region, Side(guards), rebels)
-            if rebels
-            else 1
-        )
-        self._record(guards, None if margin is None else margin > 0)
-        self.sitting.freed |= {region} if margin and margin > 0 else set()
-
-    def _advance(self, act: Attack) -> bool | None:
-        army = act.armies[0]
-        passes = self._passes(act, army) if self._arrives([army]) else None
-        if not passes or act.takes != act.region:
-            self._record([army], passes)
-            act.tell = "news" if passes is False else None
-            act.details["where"] = f"region {act.takes}"
-        return passes
+        rebels = self.natives.of(region) if guards and self._are_ready(region, guards) else None
+        margin = None if rebels is None else self._put_down(region, Side(guards), rebels)
+        self._record(guards, None if margin is None else margin >= 0)
 
     def resolve(self) -> None:
+        appoint([army for act in self.acts for army in act.armies])
         if not self.sitting.closed:
-            self.warn()
+            self._warn_defenders()
+            self._warn_of_trespass()
             return
+        # Where attackers share something, such as an interceptor, their order must not be that of posting.
+        attacks = sorted((act for act in self.attacks if not act.ruled), key=lambda act: (act.player, act.entry.number))
+        begins = not attacks or has_all_pages(self.sitting)
         fronts, blocked = defaultdict(list), set()
-        for act in self.attacks:
-            passes = self._advance(act) if act.armies else None
-            if passes is None:
-                blocked.add(act.region)
-            elif passes and act.takes == act.region:
-                fronts[str(act.region)].append(act)
+        for act in attacks:
+            if passes := self._advance(act, begins):
+                fronts[act.armies[0].region].append(act)
+            elif passes is None:
+                blocked |= {act.region, *act.unsettled}
+        given = {act.region for act in self.attacks if act.ruled}
         for region, acts in sorted(fronts.items()):
-            if region in blocked:
-                self._record((act.armies[0] for act in acts), None)
+            if region in blocked | given:
+                self._record((act.armies[0] for act in acts), None if region in blocked else False)
             else:
                 self._storm(region, acts)
         self._record((army for army in self.guards if army.region in blocked), None)
-        for region in sorted({army.region for army in self.guards} - fronts.keys() - blocked):
+        self._record((army for army in self.guards if army.region in given), False)
+        for region in sorted({army.region for army in self.guards} - fronts.keys() - blocked - given):
             if self.held.region(region).holds("unrest", "rebellion"):
-                self._put_down(region)
+                self._meet_rebels(region)
         self._conclude()
 
     def _conclude(self) -> None:
@@ -286,10 +271,10 @@ class War:
             for column in (column for column in UNITS if army.act and army.units[column]):
                 self.sitting.pen("the battle").unless(True).add(self.held.realm(army.player), column, -1)
         for act in (act for act in self.acts if not act.outcome and not act.ruled):
-            results = self._fought[act]
+            results = self._results[act]
             if None in results:
                 act.wait("the battle, for which the GM owes rolls or answers")
-            else:
-                act.decide(Verdict.SUCCESS if all(results) else Verdict.FAILURE)
-                if isinstance(act, Defend):
-                    act.tell = "news" if results else "quiet"
+                continue
+            act.decide(Verdict.SUCCESS if all(results) else Verdict.FAILURE)
+            if act.defends:
+                act.tell = "quiet" if not results and act.action.id == "defend" else "news"
