@@ -3,6 +3,7 @@
 import itertools
 import re
 import tomllib
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 from difflib import get_close_matches
 from functools import cached_property
@@ -14,11 +15,12 @@ from zoneinfo import ZoneInfo, available_timezones
 import soupsieve
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
-from engine.pack import Pack, load_pack, with_choices
+from engine.pack import Pack
 from thread_reader.errors import UsageError, UserError
 from thread_reader.files import MEGABYTE, decode, read_bytes
 from thread_reader.forums.addresses import address
 from thread_reader.forums.described import Selectors
+from thread_reader.house_rules.loading import load_rules, rules_path, shipped_name
 from thread_reader.times import in_zone
 
 _ABBREVIATIONS = {
@@ -117,7 +119,7 @@ class _Table(BaseModel):
 
 class GameTable(_Table):
     name: str
-    rules: Annotated[str, BeforeValidator(_folded), AfterValidator(lambda name: load_pack(name).name)] = "mw-alpha"
+    rules: Annotated[str, AfterValidator(lambda name: shipped_name(name) or name.strip())] = "mw-alpha"
     gms: Annotated[Names, Field(min_length=1)]
     timezone: Annotated[str, AfterValidator(zone_name)]
     first_round: Annotated[int, Field(ge=1)] | None = None
@@ -195,19 +197,6 @@ class Settings(_Table):
     forum: ForumTable | None = None
 
     @model_validator(mode="after")
-    def _rules_fit_the_pack(self) -> Self:
-        choices = load_pack(self.game.rules).choices
-        for name, value in self.rules.items():
-            if name not in choices:
-                near = get_close_matches(name, choices, 1)
-                mend = f"did you mean `{near[0]}`?" if near else "`thread-reader rules show` lists those that it has"
-                raise ValueError(f"{self.game.rules} has no setting `{name}` for [rules]; {mend}")
-            if not choices[name].accepts(value):
-                allowed = f"one of: {', '.join(choices[name].options)}" if choices[name].options else "a whole number"
-                raise ValueError(f"`{name}` under [rules] cannot be “{value}”; use {allowed}")
-        return self
-
-    @model_validator(mode="after")
     def _consistent(self) -> Self:
         if not any(thread.role == "actions" for thread in self.threads):
             raise ValueError('no thread has role = "actions"; add the one where turns are posted')
@@ -233,20 +222,37 @@ def thread_id(url: str) -> str:
     return address(url).thread or plain.partition("://")[2].partition("/")[2].strip("/")
 
 
+def _check_choices(path: Path, chosen: Mapping[str, object], pack: Pack) -> None:
+    for name, value in chosen.items():
+        if name not in pack.choices:
+            near = get_close_matches(name, pack.choices, 1)
+            mend = f"did you mean `{near[0]}`?" if near else "`thread-reader rules show` lists those that it has."
+            raise UsageError(f"In {path}: {pack.name} has no setting `{name}` for [rules]; {mend}")
+        if not (choice := pack.choices[name]).accepts(value):
+            allowed = f"one of: {', '.join(choice.options)}" if choice.options else "a whole number"
+            raise UsageError(f"In {path}: `{name}` under [rules] cannot be “{value}”; use {allowed}.")
+
+
 class Config:
+    """`pack` holds the rules that the game starts with; ask it for those `in_round`."""
+
     def __init__(self, path: Path, settings: Settings) -> None:
         self.path, self.settings = path, settings
         self.game, self.polling = settings.game, settings.polling
         self.zone = ZoneInfo(settings.game.timezone)
         self.guest_cache = timedelta(minutes=settings.polling.guest_cache_minutes)
+        try:
+            if not shipped_name(self.game.rules):
+                rules_path(self.game.rules, self.folder)
+        except ValueError as error:
+            raise UsageError(f"In {path}, at game rules: {error}.") from None
+        self.rules = load_rules(self.game.rules, self.folder)
+        _check_choices(path, settings.rules, self.rules.base)
+        self.pack = self.rules.pack(settings.rules)
 
     @property
     def folder(self) -> Path:
         return self.path.parent
-
-    @cached_property
-    def pack(self) -> Pack:
-        return with_choices(load_pack(self.game.rules), tuple(sorted(self.settings.rules.items())))
 
     @cached_property
     def selectors(self) -> Selectors | None:

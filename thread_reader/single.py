@@ -2,26 +2,34 @@
 
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
+from typing import Any
 
 from engine.alone import judge_post
-from engine.pack import UnknownPackError, load_pack
+from engine.pack import Pack
 from grammar.html import TooDeepError
 from grammar.post import MAX_CHARACTERS, TooLongError, read_post
 from reports.render import render
 from reports.summary import turn_data
-from thread_reader.errors import UsageError, UserError
+from thread_reader.errors import UserError
 from thread_reader.forums.described import Selectors
 from thread_reader.forums.detect import is_thread_page
 from thread_reader.forums.markup import as_html, body_of, text_of
+from thread_reader.house_rules.loading import load_rules
 from thread_reader.importing.dating import date_page
 from thread_reader.importing.saved import Saved, Unreadable, pages_in
 
 
+def _by_name(data: dict[str, Any], pack: Pack) -> dict[str, Any]:
+    """For people. JSON keeps an attribute's id, whatever the house rules call it."""
+    scores = {pack.attribute_name(name): score for name, score in data["scores"].items()}
+    actions = [action | {"attribute": pack.attribute_name(action["attribute"])} for action in data["actions"]]
+    return data | {"scores": scores, "actions": actions}
+
+
 def post_report(text: str, rules: str, form: str) -> str:
-    try:
-        pack = load_pack(rules.casefold())
-    except UnknownPackError as error:
-        raise UsageError(str(error)) from None
+    """Where house rules change in mid-game, the round in the post's heading says which apply; with none, the latest."""
+    packs = load_rules(rules).pack()
+    pack = packs.in_round(max(packs.later, default=1))
     if text.startswith(("PK\x03", "%PDF", "{\\rtf")) or "\0" in text[:2000]:
         raise UserError("This is not a text file; copy the post into a plain .txt file.")
     if is_thread_page(text):
@@ -29,7 +37,10 @@ def post_report(text: str, rules: str, form: str) -> str:
     try:
         if len(text) > 4 * MAX_CHARACTERS:
             raise TooLongError(f"it is longer than {MAX_CHARACTERS:,} characters")
-        reading = read_post(body_of(as_html(text)), pack.vocabulary)
+        reading = read_post(body := body_of(as_html(text)), pack.vocabulary)
+        if reading.round and packs.in_round(reading.round) is not pack:
+            pack = packs.in_round(reading.round)
+            reading = read_post(body, pack.vocabulary)
     except (TooDeepError, TooLongError) as error:
         raise UserError(f"The post cannot be read, because {error}; copy only its text into a file.") from None
     stated = [
@@ -41,9 +52,9 @@ def post_report(text: str, rules: str, form: str) -> str:
         }
         for fact in reading.stated
     ]
-    return render(
-        "check", turn_data(judge_post(reading, pack)) | {"stated": stated, "plain_orders": pack.plain_orders}, form
-    )
+    data = turn_data(judge_post(reading, pack))
+    data |= {"stated": stated, "plain_orders": pack.plain_orders, "attribute_names": pack.attribute_names}
+    return render("check", data if form == "json" else _by_name(data, pack), form)
 
 
 def one_page(path: Path) -> Saved:

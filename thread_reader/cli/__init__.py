@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from thread_reader.cli import inputs, ledger, outputs, rolls, rulings, shaping, start, watching
+from thread_reader.cli import inputs, ledger, outputs, rolls, rules, rulings, shaping, start, watching
 from thread_reader.cli.shared import options
 from thread_reader.errors import UserError
 
@@ -25,6 +25,7 @@ for commands in (start, inputs, outputs, rolls, watching):
 app.add_typer(ledger.app, name="ledger")
 rulings.app.add_typer(shaping.app)
 app.add_typer(rulings.app, name="ruling")
+app.add_typer(rules.app, name="rules")
 
 
 def main() -> None:

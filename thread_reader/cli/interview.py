@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from engine.game import Game
-from engine.pack import load_pack
 from thread_reader.cli.shared import ask, count, tell, tell_import, working
 from thread_reader.config import thread_id, validated, zone_name
 from thread_reader.errors import UsageError, UserError
@@ -17,6 +16,7 @@ from thread_reader.forums.addresses import page_url
 from thread_reader.forums.detect import read_page
 from thread_reader.forums.page import Clock, Page
 from thread_reader.game_folder import GameFolder
+from thread_reader.house_rules.loading import as_in_config, load_rules
 from thread_reader.importing.pages import import_pages
 from thread_reader.setting_up import likely_gm, local_zone, names_in, saved_threads, write_config
 from thread_reader.times import past_time
@@ -38,11 +38,9 @@ class Answers:
     seen_at: str | None
 
 
-def _first_page(url: str, path: Path, rules: str) -> list[Page]:
+def _first_page(url: str, path: Path) -> list[Page]:
     """Fetched before there is a config, only to suggest answers."""
-    draft = validated(
-        path, {"game": {"name": "", "rules": rules, "gms": ["?"], "timezone": "UTC"}, "threads": [{"url": url}]}
-    )
+    draft = validated(path, {"game": {"name": "", "gms": ["?"], "timezone": "UTC"}, "threads": [{"url": url}]})
     folder = GameFolder(draft)
     with closing(gateway_for(folder)) as gateway, working("Reading the first page"):
         reply = gateway.get(page_url(draft.settings.threads[0].url, 1))
@@ -101,7 +99,7 @@ def _source(path: Path, answers: Answers) -> tuple[str, str | None, list[Page], 
         raise UsageError("No thread was given; run init again with its address or a saved page.")
     if "://" in source or ((".php?" in source or source.startswith(("www.", "forum"))) and not Path(source).exists()):
         try:
-            return page_url(source, 1), None, _first_page(source, path, answers.rules) if answers.fetch else [], None
+            return page_url(source, 1), None, _first_page(source, path) if answers.fetch else [], None
         except UsageError:
             raise
         except UserError as error:
@@ -122,13 +120,10 @@ def interview(path: Path, answers: Answers) -> None:
         raise UsageError(f"{path} exists already; edit it, or run init in another folder.")
     if not path.parent.is_dir():
         raise UsageError(f"There is no folder {path.parent}; make it first.")
-    try:
-        rules = load_pack(answers.rules.casefold()).name
-    except ValueError as error:
-        raise UsageError(str(error)) from None
+    pack, rules = load_rules(answers.rules).pack(), as_in_config(answers.rules, path)
     url, likely_dice, pages, saved = _source(path, answers)
     name = answers.name or ask("The game's name", pages[0].title if pages else "Empire!")
-    gms = list(answers.gms or names_in(ask("The GMs' forum names, with commas between", likely_gm(pages, rules))))
+    gms = list(answers.gms or names_in(ask("The GMs' forum names, with commas between", likely_gm(pages, pack.name))))
     if not gms:
         raise UsageError("No GM was named; run init again with --gm and your forum name.")
     game: dict[str, Any] = {"name": name, "rules": rules, "gms": gms, "timezone": _zone(answers.timezone)}

@@ -1,0 +1,189 @@
+"""One `[[change]]` of a GM's file. These keys are promised for good, and owe nothing to those of the shipped packs."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Any, Literal, TypeVar
+
+T = TypeVar("T")
+_LONGEST_TEXT = 300
+_MOST_ITEMS = 50
+_NAME = re.compile(r"[^\W\d_]+(?:[ '’-][^\W\d_]+){0,5}")
+
+
+@dataclass(frozen=True)
+class Key:
+    """A `name` is a few words, `names` a list of such, and a `value` whatever its setting takes."""
+
+    label: str
+    type: Literal["text", "name", "names", "number", "option", "value"] = "text"
+    low: int = 0
+    high: int = 999
+    options: tuple[str, ...] = ()
+
+
+KEYS = {
+    "from_round": Key("From round", "number", low=1, high=9999),
+    "name": Key("New name", "name"),
+    "aliases": Key("Other words for it", "names"),
+    "belongs_to": Key("Attribute"),
+    "roll": Key("Roll", "option", options=("none", "target", "opposed", "gm")),
+    "target_number": Key("Target number", "number", low=1),
+    "great_success": Key("Great success on", "number", low=1),
+    "special": Key("Score needed as a special", "number", high=99),
+    "aimed_at": Key("Aimed at", "option", options=("nothing", "region", "realm")),
+    "needs": Key("What it needs"),
+    "gives": Key("What it gives"),
+    "closer_section": Key("Section of the closer"),
+    "success_text": Key("On a success"),
+    "great_success_text": Key("On a great success"),
+    "failure_text": Key("On a failure"),
+    "actions": Key("Actions a round", "number", low=1, high=99),
+    "kind": Key("Kind of item"),
+    "price": Key("Price"),
+    "value": Key("Value", "value"),
+}
+OF_ANY_ACTION = ("aliases", "belongs_to", "target_number", "great_success", "special", "needs", "gives")
+OF_ADDED_ACTIONS = ("roll", "aimed_at", "closer_section", "success_text", "great_success_text", "failure_text")
+# The key that says what a change is about, and the keys that may go with it besides `from_round`.
+KINDS = {
+    "attribute": ("name", "aliases"),
+    "add_action": (*OF_ANY_ACTION, *OF_ADDED_ACTIONS),
+    "action": ("name", *OF_ANY_ACTION, *OF_ADDED_ACTIONS),
+    "remove_action": (),
+    "title": ("name", "actions", "aliases"),
+    "item": ("price", "aliases", "kind"),
+    "setting": ("value",),
+}
+_OTHER_WORDS = {
+    "tn": "target_number",
+    "target": "target_number",
+    "dc": "target_number",
+    "great": "great_success",
+    "round": "from_round",
+    "from": "from_round",
+    "rename": "name",
+    "budget": "actions",
+    "cost": "price",
+}
+
+
+@dataclass(frozen=True)
+class Change:
+    kind: str
+    subject: str
+    terms: tuple[tuple[str, Any], ...] = ()
+    from_round: int = 1
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return dict(self.terms).get(key, default)
+
+
+class Mistake(ValueError):
+    """The message names the mend. `key` is the one on whose line it is, if any."""
+
+    def __init__(self, key: str | None, message: str) -> None:
+        super().__init__(message)
+        self.key = key
+        self.change: Change | None = None
+
+
+def loosely(name: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+|(?<=\.)-", name.casefold()))
+
+
+def look_up(key: str, what: str, wanted: str, named: Mapping[T, Iterable[str]]) -> T:
+    """`named` gives each thing's names, of which the first is the one that it is shown by."""
+    names = {thing: list(each) for thing, each in named.items()}
+    for depth in (1, None):
+        for thing, each in names.items():
+            if loosely(wanted) in map(loosely, each[:depth]):
+                return thing
+    shown = {loosely(each[0]): each[0] for each in names.values()}
+    near = get_close_matches(loosely(wanted), shown, 1, 0.7) or [n for n in shown if loosely(wanted) in n]
+    if not shown:
+        raise Mistake(key, f"these rules have no {what} to change; remove this change")
+    if near:
+        mend = f"did you mean “{shown[near[0]]}”?"
+    else:
+        mend = (
+            f"use one of: {', '.join(shown.values())}" if len(shown) <= 12 else "`thread-reader rules show` lists them"
+        )
+    raise Mistake(key, f"there is no {what} called “{wanted}”; {mend}")
+
+
+def whole_number(key: str, value: object, low: int, high: int) -> int:
+    found = re.fullmatch(r"([+-]?[0-9]{1,9})(?:\.0)?", str(value).strip().replace("−", "-"))
+    if not found or not low <= int(found[1]) <= high:
+        raise Mistake(key, f"`{key}` cannot be “{str(value)[:40]}”; write a whole number from {low} to {high}")
+    return int(found[1])
+
+
+def _text(key: str, value: object) -> str:
+    if not isinstance(value, str) or not value.strip():
+        raise Mistake(key, f'`{key}` takes some words between quotation marks, like {key} = "..."')
+    if len(value) > _LONGEST_TEXT:
+        raise Mistake(key, f"`{key}` is too long; keep it to {_LONGEST_TEXT} characters")
+    return " ".join(re.sub(r"[\x00-\x1f]", " ", value).split())
+
+
+def plain_name(key: str, value: object) -> str:
+    if not _NAME.fullmatch(text := _text(key, value)):
+        raise Mistake(key, f"“{text}” will not do for `{key}`; write up to six plain words, with no numbers or signs")
+    return text
+
+
+def _value(key: str, value: object) -> object:
+    shape = KEYS[key]
+    if shape.type == "number":
+        return whole_number(key, value, shape.low, shape.high)
+    if shape.type == "name":
+        return plain_name(key, value)
+    if shape.type == "option":
+        return look_up(key, f"`{key}`", _text(key, value), {option: [option] for option in shape.options})
+    if shape.type == "text":
+        return _text(key, value)
+    items = value if isinstance(value, list) else [value]
+    if not 0 < len(items) <= _MOST_ITEMS:
+        raise Mistake(key, f"`{key}` takes from 1 to {_MOST_ITEMS} entries")
+    if shape.type == "value":
+        return _text(key, ", ".join(map(str, items)))
+    return tuple(plain_name(key, part) for item in items for part in _text(key, item).split(",") if part.strip())
+
+
+def key_name(written: str) -> str:
+    return loosely(written).replace(" ", "_")
+
+
+def _kind(given: Mapping[str, object]) -> str:
+    kinds = [key for key in given if key in KINDS]
+    if "attribute" in kinds and ("action" in kinds or "add_action" in kinds):
+        raise Mistake("attribute", "to give an action's attribute, write `belongs_to` in place of `attribute`")
+    if kinds[1:]:
+        raise Mistake(
+            kinds[1], f"`{kinds[0]}` and `{kinds[1]}` are two changes; give each a [[change]] line of its own"
+        )
+    if not kinds:
+        for key in (key for key in given if key not in KEYS):
+            if near := get_close_matches(key, KINDS, 1):
+                raise Mistake(key, f"`{key}` is no kind of change; did you mean `{near[0]}`?")
+        raise Mistake(None, f"this change does not say what it is about; add one of: {', '.join(KINDS)}")
+    return kinds[0]
+
+
+def read_change(entry: Mapping[str, object]) -> Change:
+    """Checks the form of a change. Whether it fits the rules shows when it is applied."""
+    given = {key_name(key): value for key, value in entry.items()}
+    if len(given) < len(entry):
+        raise Mistake(None, "this change has one key twice, in two spellings; keep one")
+    kind = _kind(given)
+    subject, allowed = _text(kind, given.pop(kind)), (*KINDS[kind], "from_round")
+    for key in (key for key in given if key not in allowed):
+        near = [meant for meant in (_OTHER_WORDS.get(key), *get_close_matches(key, allowed, 1)) if meant in allowed]
+        mend = f"did you mean `{near[0]}`?" if near else f"it takes only: {', '.join(allowed)}"
+        raise Mistake(key, f"`{key}` does not go with `{kind}`; {mend}")
+    from_round = whole_number("from_round", given.pop("from_round", 1), 1, KEYS["from_round"].high)
+    if not given.keys() - {"kind"} and kind not in ("add_action", "remove_action"):
+        raise Mistake(kind, f"nothing about “{subject}” is changed; add one of: {', '.join(KINDS[kind][:6])}")
+    return Change(kind, subject, tuple((key, _value(key, value)) for key, value in given.items()), from_round)

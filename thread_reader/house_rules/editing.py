@@ -1,0 +1,89 @@
+"""Writes a GM's file. Comments stay, and nothing is written that would not load."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib.resources import files
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from engine.house_rules.change import Change
+from engine.pack import Pack
+from thread_reader.config import Config
+from thread_reader.errors import UsageError, UserError
+from thread_reader.files import write_bytes
+from thread_reader.house_rules.loading import Rules, rules_from
+from thread_reader.house_rules.source import RulesError, read_source, read_text
+from thread_reader.setting_up import change_config
+
+USUAL_NAME = "house-rules.toml"
+_HEADING = "# This game's house rules. docs/house-rules.md explains every key.\n\n"
+
+
+@dataclass(frozen=True)
+class Draft:
+    """The rules as they would be. `change` is the one that comes or goes."""
+
+    config: Config
+    rules: Rules
+    pack: Pack
+    change: Change
+
+    def save(self) -> None:
+        own = self.rules.sources[-1]
+        write_bytes(own.path, own.text.encode())
+        if not self.config.rules.sources:
+            try:
+                change_config(self.config.path, lambda document: document["game"].update(rules=own.path.name))
+            except UserError:
+                own.path.unlink()
+                raise
+
+
+def _own_file(config: Config) -> tuple[Path, str]:
+    """As it is now. A game without one gets a name that no file has."""
+    if config.rules.sources:
+        return (path := config.rules.sources[-1].path), read_text(path)
+    names = (USUAL_NAME if number == 1 else USUAL_NAME.replace(".", f"-{number}.") for number in count(1))
+    path = next(config.folder / name for name in names if not (config.folder / name).exists())
+    return path, _HEADING + tomlkit.dumps({"extends": config.game.rules})
+
+
+def _tried(config: Config, path: Path, text: str, refusal: str) -> tuple[Rules, Pack]:
+    try:
+        rules = rules_from(read_source(path, text))
+        return rules, rules.pack(config.settings.rules)
+    except RulesError as error:
+        raise UsageError(f"{refusal}: {error.problem}") from None
+
+
+def with_change(config: Config, entry: Mapping[str, Any]) -> Draft:
+    """`entry` holds the keys of one [[change]]."""
+    path, text = _own_file(config)
+    before = read_source(path, text)
+    rules, pack = _tried(config, path, f"{before.text.rstrip()}\n\n[[change]]\n{tomlkit.dumps(entry)}", "Not saved")
+    *_, change = rules.changes
+    if before.written and before.written[-1].change == change:
+        raise UsageError("That house rule has been saved already.")
+    return Draft(config, rules, pack, change)
+
+
+def without_change(config: Config, key: str) -> Draft:
+    source = read_source(*_own_file(config))
+    written = next((written for written in reversed(source.written) if written.key == key), None)
+    if written is None:
+        raise UserError("That house rule is no longer in the file; reload the page.")
+    if not written.lines:
+        raise UserError(f"That house rule has no [[change]] line of its own; delete it from {source.path} by hand.")
+    lines = enumerate(source.text.split("\n"), 1)
+    kept = "\n".join(line for n, line in lines if n not in written.lines or line.lstrip()[:1] in ("#", ""))
+    text = kept.replace("\n\n\n", "\n\n").rstrip() + "\n"
+    return Draft(config, *_tried(config, source.path, text, "Another house rule rests on this one"), written.change)
+
+
+def write_example(path: Path) -> None:
+    if path.exists():
+        raise UsageError(f"{path} exists already; give another name.")
+    write_bytes(path, files("thread_reader.house_rules").joinpath("example.toml").read_bytes())
