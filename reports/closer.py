@@ -16,7 +16,20 @@ from reports.context import Context
 from reports.public import TOLD_AS_NEWS, PublicAction, PublicTurn, public_turn
 from reports.sentences import Line, Piece, Sentence, filled, sum_text
 
-_PLAIN_VERBS = ("attend", "host", "hold", "visit", "build", "write", "found", "send", "train", "survey", "celebrate")
+_PLAIN_VERBS = (
+    "attend",
+    "host",
+    "hold",
+    "visit",
+    "build",
+    "write",
+    "found",
+    "send",
+    "train",
+    "survey",
+    "celebrate",
+    "join",
+)
 _REASONS = {
     "over-budget": "there is no action left for it",
     "score-too-low": "the ruler's score is too low",
@@ -107,7 +120,7 @@ def _pattern(action: PublicAction, turn: PublicTurn, pack: Pack) -> str | None:
 
 def _predicate(deed: str) -> str:
     """Makes "attends the Thaw Fair" from "Attend the Thaw Fair". Other wording is quoted as it is."""
-    verb, _, rest = deed.partition(" ")
+    verb, _, rest = re.sub(r"(?i)^go to\b", "attend", re.sub(r"(?i)\W+auto$", "", deed)).partition(" ")
     return f"{verb.lower()}s {rest}" if rest and verb.lower() in _PLAIN_VERBS else f"sees to its own affairs: “{deed}”"
 
 

@@ -125,6 +125,7 @@ def _to_resolve(judged: JudgedRound) -> list[dict[str, Any]]:
             "entered": action.entry.veil is not None,
             "total": action.throw.total,
             "waits_for": action.waits_for,
+            "told_in_closer": action.entry.rule.roll == "hidden" and action.verdict is Verdict.GM_DECIDES,
         }
         for turn in judged.turns
         for action in turn.actions

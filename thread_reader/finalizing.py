@@ -68,7 +68,7 @@ def _in_the_round(snapshot: Snapshot, number: int) -> Iterator[Undecided]:
     data = summary(judged, snapshot.context)
     for item in data["needs_gm"]:
         yield Undecided("finding", item["message"], item["player"], item["code"])
-    for item in data["to_resolve"]:
+    for item in (item for item in data["to_resolve"] if not item["told_in_closer"]):
         waits = f"waits for {item['waits_for']}" if item["waits_for"] else "is yours to decide"
         yield Undecided("action", f"{item['label']} {waits}.", item["player"])
     yield from (Undecided("roll", f"A roll is owed: {roll.label}.", code=roll.code) for roll in judged.rolls_owed)

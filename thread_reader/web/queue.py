@@ -55,7 +55,7 @@ def home() -> Response:
 def _to_decide(summary: dict[str, Any]) -> list[dict[str, Any]]:
     """Before the close nothing is the GM's to decide. Actions that wait are held back while rolls are owed for some."""
     owed = summary["rolls_owed"] or summary["questions"]
-    items = summary["to_resolve"] if summary["closed"] else []
+    items = [item for item in summary["to_resolve"] if summary["closed"] and not item["told_in_closer"]]
     return [item for item in items if (item["secret"] and not item["entered"]) or not (owed and item["waits_for"])]
 
 

@@ -1,5 +1,7 @@
 """Identities, embassies and the ends of vassalage."""
 
+from functools import cached_property
+
 from engine.findings import Verdict
 from engine.packs.mw_alpha.act import Act, unsettle
 from engine.packs.mw_alpha.modifiers import Occasion
@@ -46,9 +48,12 @@ class PermanentIdentity(Act):
 
 
 class Embassy(Act):
-    @property
+    @cached_property
     def host(self) -> str | None:
-        return self.other or (self.owner if self.held.is_player(self.owner) else None)
+        """Players often name the host only by its region, or in brackets."""
+        named = self.sitting.directory.players(self.terms.text, self.player)
+        owner = self.owner if self.held.is_player(self.owner) else None
+        return self.other or owner or (named[0] if len(named) == 1 else None)
 
     def check(self) -> None:
         self.need_language(self.held.realm(self.host).text("capital"))

@@ -16,7 +16,8 @@ from grammar.orders import read_terms
 _GREAT_PROJECT, _REPAIR = 5, 2
 _AROUND_A_NAME = re.compile(
     r"(?i)\(.*?\)|\[.*?\]|\b(?:great )?project\b|\b(?:part|step|action)? ?\d+ ?(?:/|of) ?\d+"
-    r"|^(?:continue|finish|start|begin|complete|contribute to)\b|\bwork on\b"
+    r"|^(?:continue|keep|finish|start|begin|complete|contribute to)(?: building)?\b|\bwork on\b"
+    r"|, *(?:finished|completed?|done)\W*$"
 )
 
 
