@@ -1,0 +1,177 @@
+"""Raising troops, militia and agents, and the Winning Tactic."""
+
+from functools import cached_property
+
+from engine.findings import Verdict
+from engine.ledger import Row
+from engine.packs.norbayne.act import Act, terrains
+from engine.packs.norbayne.holdings import label, units_in
+from engine.pen import Pen
+from engine.unknowns import any_of
+from grammar.orders import given_name
+
+
+class Recruit(Act):
+    @cached_property
+    def arm(self) -> str | None:
+        return self.line.arm or ("land" if self.line.says("land") else None)
+
+    def check(self) -> None:
+        size, troops = self.figures["unit_size"], self.line.troops[:1]
+        twins = sum(entry.action.place == self.action.place for entry in self.turn.entries)
+        if troops and troops[0].soldiers > size * twins:
+            message = f"One action raises {size} troops, and this raises {troops[0].soldiers}."
+            self.find("over-limit", "error", message, Verdict.INVALID)
+        if self.arm is None and not (self.line.says("another") and any(act.arm for act in self._others())):
+            self.refuse("order-unclear", "The line must say whether these are land, naval or aerial troops.", False)
+        elsewhere = any(self.line.words[name.at - 1].key in ("in", "at", "from") for name in self.line.names if name.at)
+        if self.home is None and self.held.count.least > 1 and not (elsewhere or self.line.says("capital", "there")):
+            self.refuse("order-unclear", "A realm of several regions must say in which one it raises troops.", False)
+        self.name_place(self.home)
+        if self.home and (self.regions or not elsewhere):
+            self.require(self.held.owns(self.home), f"the realm holds {label(self.home)}", sure=self.held.has_map)
+            self._check_cap(self.home)
+        if self.arm == "naval":
+            self._check_wood()
+        elif self.arm == "aerial":
+            self._check_flight()
+
+    def _others(self) -> list["Recruit"]:
+        return [act for act in self.earlier(self.action.id) if isinstance(act, Recruit)]
+
+    def _check_cap(self, region: Row) -> None:
+        caps, people, units = self.figures["army_cap"], region.number("population"), units_in(region)
+        cap = caps["other" if self.held.is_capital(region) is False else "capital"]
+        cap = cap if people is None else min(cap, people // caps["people_per_unit"])
+        away = (region.number("away") or 0) * (self.pack.chosen("army_cap_basis") == "raised")
+        after = (units or 0) + away + 1 + sum(act.home == region for act in self._others())
+        if after > cap:
+            why = f", with {people:,} people," if people is not None else ""
+            self.refuse("over-cap", f"{label(region)}{why} can raise {cap} units, and this would make {after}.")
+        elif people is None or units is None:
+            self.unchecked.append(f"whether {label(region)} has room for another unit")
+
+    def _check_wood(self) -> None:
+        """The troops need not have boats, and a minor resource may be in no list, so a lack is the GM's to judge."""
+        held = self.held
+        lines = (line for line in held.all_lines if line.says("wood") and "resources" not in self.ledger.kept)
+        only_wanted = (line.says("necessity") and line.says("imports") and not line.says("secured") for line in lines)
+        has = held.has_any("wood", held.goods) or (not all(only_wanted) and not held.denies("wood"))
+        lacks = False if held.resources or held.denies("wood") else None
+        self.require(has or lacks, "the realm has wood for boats", "none is among its resources", False)
+
+    def _check_flight(self) -> None:
+        held, names = self.held, self.held.realm.items("technologies")
+        flags = [self.ledger.find("technologies", (name,)).flag("flight") for name in names]
+        flies = any_of(
+            held.is_a(name, "flight") or None if flag is None else flag for name, flag in zip(names, flags, strict=True)
+        )
+        listed = held.realm.is_whole("technologies")
+        if flies or (not listed and self.line.says("technology") and not self.line.denies("technology")):
+            return
+        means = held.says("flight") and not held.denies("flight", "technology")
+        none = (
+            (listed and (flies is False or not means))
+            or held.denies("flight", "technology")
+            or (bool(held.resources) and not means)
+        )
+        self.require(
+            False if none else None, "the realm has a technology for flight", "none is known", listed and flies is False
+        )
+
+    def land(self, pen: Pen) -> None:
+        arm = self.arm or "land"
+        if self.home:
+            self.tell, self.details["arm"] = "raised", arm
+            self.round.station(pen, self.home, arm, 1)
+
+
+class TrainMilitia(Act):
+    def _is_invaded(self) -> bool:
+        return (
+            self.held.says("invaded") and not self.held.denies("invaded")
+            if self.alone
+            else self.round.is_invaded(self.player)
+        )
+
+    def check(self) -> None:
+        if self.line.says("at-once") and not self.line.says("later"):
+            self.refuse(
+                "needs-unmet", "Militia serve only in the round after the one in which they are trained.", False
+            )
+        sizes = [self.held.militia_of(row, self._is_invaded()) for row in self.held.regions]
+        known = [size for size in sizes if size is not None]
+        if not known or len(known) < len(sizes) or len(known) < self.held.count.least:
+            self.unchecked.append("how many militia there are")
+            return
+        per, claimed = self.figures["militia"]["per_bonus"], self.line.militia
+        here = [n for row in self.regions if (n := self.held.militia_of(row, self._is_invaded())) is not None]
+        fair = here if len(self.regions) == 1 and here and "all" not in self.line.text else [*known, sum(known)]
+        bonuses = [bonus for bonus in self.line.figures("bonus") if not self.line.has("DICE")]
+        if claimed and claimed[-1] > max(fair):
+            self.find("wrong-sum", "warning", f"The realm can raise {max(fair):,} militia, not {claimed[-1]:,}.")
+        elif bonuses and bonuses[-1] > (most := max(claimed or fair) // per):
+            self.find("wrong-sum", "warning", f"Every {per} militia give +1, which makes +{most}, not +{bonuses[-1]}.")
+
+    def land(self, pen: Pen) -> None:
+        sizes = {row.name: self.held.militia_of(row, self._is_invaded()) for row in self.held.regions}
+        pen.set(self.realm, "militia_round", self.sitting.round + 1)
+        for row in (row for row in self.held.regions if self.ledger.has(row)):
+            pen.set(row, "militia", sizes[row.name])
+        if sizes and None not in sizes.values():
+            self.tell, self.details["militia"] = "counted", f"{sum(size or 0 for size in sizes.values()):,}"
+
+
+class Agents(Act):
+    def _has_school(self) -> bool:
+        held, length = self.held, self.figures["great_project"]
+        schools = [
+            row for row in held.known.rows("projects") if row.name == self.player and held.is_a(row.key[1], "school")
+        ]
+        if schools or "projects" in self.ledger.kept:
+            return any((row.number("done") or 0) >= length for row in schools)
+        others = [act.line for act in self.round.acts_of(self.player) if act.action.id == "project"]
+        told = [line for line in (self.line, *held.lines) if line.says("school")]
+        underway = any(line.says("school") for line in others) and all(line is self.line for line in told)
+        underway |= any(line.denies("finished") or line.says("unfinished") for line in told)
+        return bool(told) and not underway and not any(step < length for line in told for step in line.figures("step"))
+
+    def check(self) -> None:
+        held = self.held
+        people = any(held.is_resource(row, "people") for row in held.resources)
+        # An unlisted kind of people shows as the resource that the line draws on.
+        drawn_on = any(
+            row.key[1].casefold() in self.line.text.casefold()
+            and row.key[1].endswith(("ers", "ors", "men", "ists", "ans"))
+            for row in held.resources
+        )
+        has = people or drawn_on or self._has_school()
+        known = bool(held.resources) or held.denies("school", "people")
+        self.require(
+            has or (False if known else None),
+            "the realm has a kind of people as a resource, or a finished school",
+            "neither is known",
+            False,
+        )
+        if any(self.earlier("agents")) or self.line.says("keeps"):
+            self.refuse("over-limit", "A realm has one type of agent at a time; a new type replaces the old.", False)
+
+    def land(self, pen: Pen) -> None:
+        pen.set(self.realm, "agents", given_name(self.action.deed, self.pack.vocabulary) or self.action.deed)
+
+
+class WinningTactic(Act):
+    @property
+    def terrains(self) -> list[str]:
+        head = self.action.deed.partition("replac")[0]
+        return terrains(head, self.pack)
+
+    def check(self) -> None:
+        joined = len(self.terrains) > 1 and any(word in self.action.deed for word in (" and ", "&", "/"))
+        if joined or self.line.says("keeps") or any(self.earlier("winning-tactic")):
+            self.refuse("over-limit", "A realm has one Winning Tactic, for one kind of terrain.", False)
+        elif not self.terrains:
+            self.leave_to_gm("The line names none of the usual terrains. Enter the tactic's in the Realms table.")
+
+    def land(self, pen: Pen) -> None:
+        pen.set(self.realm, "tactic", next(iter(self.terrains), None))

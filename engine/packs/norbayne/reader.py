@@ -1,0 +1,86 @@
+"""Reads a post as any list of tagged actions, then adds what it states of the realm."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache
+from itertools import pairwise
+
+from engine.packs.norbayne.facts import stated_in
+from engine.packs.norbayne.wording import order_wording, wording
+from grammar import post
+from grammar.body import Body
+from grammar.head import read_head
+from grammar.reading import Action, Reading, Role
+from grammar.vocabulary import OTHER, Vocabulary
+from grammar.words import lexicon
+
+
+@cache
+def _tagged(vocabulary: Vocabulary) -> Vocabulary:
+    return replace(vocabulary, reader=None)
+
+
+def _marked_special(action: Action, reading: Reading, vocabulary: Vocabulary) -> str | None:
+    """Each attribute has one special of a tier, so "[Magic 10]" names the action whatever follows."""
+    head, line = read_head(lexicon(vocabulary).words(action.text)), order_wording(action.text, (), vocabulary)
+    tiers = [head.tier] if head.tier else []
+    if line.has("SPECIAL") or any(name.start < 3 for name in line.all("special")):
+        tiers += [p.parts[-1][1].value for p in line.all("special") if p.parts[0][1].attribute == action.attribute]
+    if not tiers or (tiers[0] == reading.scores.get(action.attribute or "") and _tags_give_scores(reading, vocabulary)):
+        return None
+    kinds = (
+        kind for kind in vocabulary.actions.values() if (kind.attribute, kind.special) == (action.attribute, tiers[0])
+    )
+    return next((kind.id for kind in kinds), None)
+
+
+def _tags_give_scores(reading: Reading, vocabulary: Vocabulary) -> bool:
+    """Whether the player writes "[Military 3]" for an ordinary action."""
+    return any(
+        word.is_a("ATTRIBUTE") and following.is_a("SCORE") and not following.is_a("TIER")
+        for words in (lexicon(vocabulary).words(action.text)[:6] for action in reading.actions)
+        for word, following in pairwise(words)
+    )
+
+
+def _named(action: Action, reading: Reading, vocabulary: Vocabulary) -> Action:
+    line = order_wording(action.text, (), vocabulary)
+    opening = line.words[0].key if line.words else ""
+    vague = action.id == OTHER or (action.id == "recruit-unit" and not line.troops)
+    if vague and (special := _marked_special(action, reading, vocabulary)):
+        return replace(action, id=special, guess=None)
+    if action.id == OTHER and action.attribute == "military" and opening in ("raise", "train") and line.troops:
+        return replace(action, id="recruit-unit", guess=None)
+    if action.id == "investigate" and action.attribute is None:
+        return replace(action, attribute="curiosity")
+    # "100 riders" is no region.
+    return (
+        replace(action, region=None)
+        if action.region in [str(n) for n in line.figures("troops")] and not line.places
+        else action
+    )
+
+
+def _increases(reading: Reading) -> Mapping[str, int] | None:
+    """In an heir's "Magic 3 + 1 = 4", the 1 is no increase."""
+    sums = any(p.role is Role.SCORES and "+" in p.text and "=" in p.text.partition("+")[2] for p in reading.passages)
+    if not (sums and reading.growth):
+        return reading.growth
+    declared = " ".join(p.key for p in reading.passages if p.role is Role.GROWTH)
+    return {name: gain for name, gain in reading.growth.items() if name[:3] in declared} or None
+
+
+def _round(reading: Reading, vocabulary: Vocabulary) -> int | None:
+    """In "Militia: trained in round 4", the 4 is not the post's round."""
+    lines = (wording(p.text, vocabulary) for p in reading.passages if str(reading.round) in p.text)
+    dated = [line for line in lines if reading.round in line.figures("round")]
+    return None if dated and all(line.says("militia", "spent", "stable") for line in dated) else reading.round
+
+
+def read_post(body: Body, vocabulary: Vocabulary) -> Reading:
+    reading = post.read_post(body, _tagged(vocabulary))
+    reading = replace(
+        reading, actions=tuple(_named(action, reading, _tagged(vocabulary)) for action in reading.actions)
+    )
+    reading = replace(reading, growth=_increases(reading), round=_round(reading, vocabulary))
+    return replace(reading, stated=stated_in(reading, vocabulary))

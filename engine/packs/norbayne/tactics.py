@@ -1,0 +1,28 @@
+"""Tactical manoeuvring, as an order. The battle settles it."""
+
+from functools import cached_property
+
+from engine.ledger import Row
+from engine.packs.norbayne.act import terrains
+from engine.packs.norbayne.armies import Deploy
+from engine.packs.norbayne.holdings import label
+from engine.packs.norbayne.learning import Opposed
+
+
+class Maneuver(Opposed):
+    @cached_property
+    def region(self) -> Row | None:
+        orders = (act for act in self.round.acts_of(self.player) if isinstance(act, Deploy))
+        fought = [front.region for act in orders for front in act.fronts]
+        return next(iter(self.regions or (fought if len(fought) == 1 else [])), None)
+
+    def check(self) -> None:
+        super().check()
+        self.name_place(self.region)
+        if self.line.says("both-battles") or (len(self.regions) > 1 and self.line.has("AND")):
+            self.refuse("over-limit", "One manoeuvring action is for one battle.", False)
+        elif self.region and self.region.is_whole("terrain") and (wanted := terrains(self.action.deed, self.pack)):
+            there = terrains(", ".join(self.region.items("terrain")), self.pack)
+            self.require(wanted[0] in there, f"{label(self.region)} has {wanted[0]}", "it does not", False)
+        if not self.alone:
+            self.wait("the battle")

@@ -1,0 +1,86 @@
+"""Turns of Norbayne in varied wording, checked with no ledger.
+
+In norbayne_posts.txt a post starts with `@@ title | its actions | the breach's code`. `<<this::that>>` is this in the
+legal post, and that in its faulty twin.
+"""
+
+import re
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from engine.alone import judge_post
+from engine.pack import load_pack
+from grammar.phrases import Grammar
+from grammar.post import read_post
+from thread_reader.demo import play
+from thread_reader.demo.script import Script
+from thread_reader.forums.markup import as_html, body_of
+
+_, *PARTS = re.split(r"(?m)^@@ (.*)\n", Path(__file__).with_name("norbayne_posts.txt").read_text("utf-8"))
+POSTS = [(*map(str.strip, heading.split("|")), text) for heading, text in zip(PARTS[::2], PARTS[1::2], strict=True)]
+PIECES = sorted({piece for *_, text in POSTS for piece in re.findall(r"\[\w+ ?\d*\] |[\w'-]+ ?|[^<>\w]", text)})
+LINES = sorted({line for *_, text in POSTS for line in re.sub(r"<<|>>|::", " ", text).splitlines()})
+
+
+def checked(text, twin=r"\1"):
+    pack = load_pack("norbayne")
+    return judge_post(read_post(body_of(as_html(re.sub(r"(?s)<<(.*?)::(.*?)>>", twin, text))), pack.vocabulary), pack)
+
+
+def alarms(judged):
+    return {finding.code: finding.message for finding in judged.findings if finding.severity != "info"}
+
+
+@pytest.mark.parametrize(("actions", "text"), [pytest.param(p[1], p[3], id=p[0]) for p in POSTS])
+def test_a_legal_turn_is_read_in_full_and_raises_nothing(actions, text):
+    judged = checked(text)
+    assert not alarms(judged)
+    assert " ".join(action.entry.action.id for action in judged.actions) == actions
+
+
+@pytest.mark.parametrize(("code", "text"), [pytest.param(p[2], p[3], id=p[0]) for p in POSTS if p[2]])
+def test_its_faulty_twin_is_caught(code, text):
+    assert code in alarms(checked(text, r"\2"))
+
+
+def test_the_grammar_has_no_conflict():
+    assert Grammar("figures", strict=True, package="engine.packs.norbayne")._parser.rules
+
+
+@settings(derandomize=True, deadline=None)
+@given(
+    st.lists(st.sampled_from(LINES) | st.lists(st.sampled_from(PIECES), max_size=12).map("".join), max_size=10).map(
+        "\n".join
+    )
+)
+def test_no_jumble_of_a_turn_breaks_a_check(text):
+    assert "check-failed" not in alarms(checked(text))
+
+
+def test_the_demo_plays_a_war_of_two_rounds_through_to_a_closer(tmp_path):
+    out = " ".join("".join(play(tmp_path, "norbayne")).split())
+    for words in ("A project takes one action a round", "needs one more win in Otter Ford", "takes Otter Ford"):
+        assert words in out
+
+
+@pytest.mark.parametrize(("voids", "other_post"), [("post", "success"), ("turn", "invalid")])
+def test_a_late_edit_voids_its_post_or_the_whole_turn(tmp_path, voids, other_post):
+    def day(number):
+        return datetime(2025, 4, number, 12, tzinfo=UTC)
+
+    texts = ["Round 1: Begin!", "1. [Magic] Study the stars", "2. [Military] Raise a land unit", "End of Round 1"]
+    posts = [
+        {"thread": 410, "id": n, "author": "Ann" if "[" in text else "Gm", "at": day(n), "text": text}
+        for n, text in enumerate(texts, 1)
+    ]
+    posts[2]["edits"] = [{"at": day(6), "old": "Raise a land unit", "new": "Train militia"}]
+    game = {"name": "Test", "gm": "Gm", "posts": posts, "steps": [], "config": {"rules": {"late_edit_voids": voids}}}
+    script = Script(tmp_path, "norbayne", game)
+    for number in (5, 7):
+        script.save({"save": day(number)})
+    (turn,) = script.folder.snapshot().judged(1).turns
+    assert [action.verdict for action in turn.actions] == [other_post, "invalid"]
