@@ -24,7 +24,7 @@ def freeze(table, number=None):
 
 
 def test_what_is_undecided_is_listed_and_needs_confirmation(table):
-    play(table, 1, "[Faith] Create an artifact", "[Int] Investigate the fens - 12")
+    play(table, 1, "[Faith] Create an artifact", "[Int] Secret action")
     found = undecided(table.folder.snapshot(), 1)
     assert {item.kind for item in found} >= {"finding", "action", "gap"}
     assert {"score-too-low", "OPENING"} <= {item.code for item in found}
