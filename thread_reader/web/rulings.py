@@ -9,6 +9,7 @@ from thread_reader.bench import ROLLED, TYPED, undo
 from thread_reader.errors import UsageError
 from thread_reader.web.desk import desk
 from thread_reader.web.forms import bench, done, gm, moment, ruled, text, ticked, whole_number
+from thread_reader.web.house_rules import keeping_words
 
 pages = Blueprint("rulings", __name__)
 
@@ -43,9 +44,13 @@ def verdict(number: int) -> Response:
 @pages.post("/round/<int:number>/reading")
 def reading(number: int) -> Response:
     ruling, player, meant = bench(number), text("player"), text("how") or text("meant")
-    if text("key"):
-        return ruled([ruling.action_reading(player, text("key"), meant)])
-    return ruled([ruling.reading(player, text("line"), meant)])
+    with keeping_words(number, meant) as kept:
+        made = (
+            ruling.action_reading(player, text("key"), meant)
+            if text("key")
+            else ruling.reading(player, text("line"), meant)
+        )
+    return ruled([made], *kept)
 
 
 @pages.post("/round/<int:number>/secret")

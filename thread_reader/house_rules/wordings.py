@@ -1,0 +1,46 @@
+"""Keeps the words of a corrected line as an alias, so that they are read without help next time."""
+
+from engine.house_rules.change import loosely
+from engine.overruling import actions_in
+from engine.pack import Pack
+from engine.readings import reading_of
+from engine.rulings import line_key
+from grammar.reading import Role
+from grammar.vocabulary import OTHER
+from thread_reader.errors import UsageError
+from thread_reader.game_folder import Snapshot
+from thread_reader.house_rules.editing import Draft, with_change
+
+
+def _misread_line(snapshot: Snapshot, number: int, line: str, before: Pack, after: Pack) -> str | None:
+    """A line of this round that is story or another action today, and would not stay so."""
+    game = snapshot.game
+    for body in (post.latest.version.body for post in game.posts_in(snapshot.round(number))):
+        old, new = reading_of(body, before), reading_of(body, after)
+        if old is None or new is None:
+            continue
+        known = {action.place: action.id for action in old.actions}
+        told = [passage.place.line for passage in old.passages if passage.role in (Role.STORY, Role.NON_ACTION)]
+        for action in (action for action in new.actions if line_key(action.text) != line_key(line)):
+            was = known.get(action.place)
+            if was not in (None, OTHER, action.id) or (was is None and action.place.line in told):
+                return action.text
+    return None
+
+
+def with_wording(snapshot: Snapshot, number: int, line: str, meant: str, words: str) -> Draft:
+    """`line` was posted in round `number`, and `meant` is the GM's reading of it. The alias starts a round later."""
+    before = snapshot.config.pack.in_round(number + 1)
+    actions = {action.id for action in actions_in(meant, before)} - {OTHER}
+    if len(actions) != 1:
+        raise UsageError("Words can be kept only for one of the rules' own actions; leave that box empty.")
+    if f" {loosely(words)} " not in f" {loosely(line)} ":
+        raise UsageError(f"“{words}” is not in the player's line; copy the words that name the action, as they stand.")
+    rule = before.actions[actions.pop()]
+    draft = with_change(snapshot.config, {"action": rule.name, "aliases": [words], "from_round": number + 1})
+    after = draft.pack.in_round(number + 1)
+    if rule.id not in (action.id for action in actions_in(line, after)):
+        raise UsageError(f"With “{words}”, the line would still not be read as {rule.name}; keep its first words.")
+    if other := _misread_line(snapshot, number, line, before, after):
+        raise UsageError(f"“{words}” would also change how “{other[:120]}” is read; keep more words, or none.")
+    return draft

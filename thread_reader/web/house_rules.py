@@ -1,0 +1,113 @@
+"""House rules as forms, and the places on other pages that lead to them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from flask import Blueprint, abort, render_template, request, url_for
+from markupsafe import Markup
+from werkzeug import Response
+
+from engine.house_rules.actions import takes_new_actions
+from engine.house_rules.change import KEYS, KINDS
+from engine.house_rules.settings import settings_of
+from grammar.vocabulary import OTHER
+from reports.render import fragments, whole
+from reports.rules import change_data, rules_report
+from thread_reader.bench.docket import Docket
+from thread_reader.errors import UsageError
+from thread_reader.house_rules.editing import Draft, with_change, without_change
+from thread_reader.house_rules.habits import Habit, decline, habits_to_ask_about
+from thread_reader.house_rules.wordings import with_wording
+from thread_reader.web.desk import desk
+from thread_reader.web.forms import done, text
+from thread_reader.web.queue import current_round
+
+pages = Blueprint("house_rules", __name__)
+
+
+@pages.get("/rules")
+def house_rules() -> str:
+    """The address may hold the keys of a change, to fill its form in."""
+    config = desk().folder.config
+    number = max(1, request.args.get("from_round", type=int) or current_round(desk().snapshot) or 1)
+    # The forms offer what later changes add, too.
+    pack, sources = config.pack.in_round(KEYS["from_round"].high), config.rules.sources
+    report = rules_report(config.pack.in_round(number), number=number)
+    return render_template(
+        "house_rules.html",
+        pack=pack,
+        number=number,
+        sources=sources,
+        changes=[(source, each.key, change_data(each.change)) for source in sources for each in source.written],
+        actions=sorted(rule.name for rule in pack.actions.values() if rule.id != OTHER and not rule.removed),
+        can_add=takes_new_actions(pack),
+        settings=list(settings_of(pack).values()),
+        keys=KEYS,
+        given=request.args,
+        in_effect=Markup(whole(fragments("rules", report, "html")).partition("</p>")[2]),
+    )
+
+
+def _save(draft: Draft) -> None:
+    draft.save()
+    desk().config_changed()
+
+
+def _typed(key: str) -> Any:
+    """As a GM would have written it in the file."""
+    typed = text(key)
+    if key == "aliases":
+        return [alias.strip() for alias in typed.split(",") if alias.strip()]
+    return int(typed) if key in KEYS and typed.isascii() and typed.isdecimal() and len(typed) < 10 else typed
+
+
+@pages.post("/rules/add/<kind>")
+def add(kind: str) -> Response:
+    if kind not in KINDS:
+        abort(404)
+    if not text(kind):
+        raise UsageError("Choose what to change.")
+    entry = {key: _typed(key) for key in (kind, *KINDS[kind], "from_round") if text(key)}
+    if kind == "item":
+        entry["kind"], _, entry["item"] = text(kind).partition(": ")
+    draft = with_change(desk().folder.config, entry)
+    first, finals = draft.change.from_round, desk().snapshot.finals
+    _save(draft)
+    frozen = ["Finalized rounds stay as they are, unless you reopen them."] * any(final >= first for final in finals)
+    saved = f"Saved, from round {first} on. {change_data(draft.change)['about']}."
+    return done(saved, *frozen, to=url_for("house_rules.house_rules"))
+
+
+@pages.post("/rules/take-back")
+def take_back() -> Response:
+    draft = without_change(desk().folder.config, text("key"))
+    _save(draft)
+    change = change_data(draft.change)
+    return done(f"Taken back. {change['about']}.", *change["terms"])
+
+
+@pages.post("/rules/decline")
+def no_house_rule() -> Response:
+    decline(desk().folder, text("key")[:200])
+    return done("That is no house rule, and you will not be asked again.")
+
+
+@pages.app_template_global()
+def habits(number: int) -> list[Habit]:
+    snapshot = desk().snapshot
+    return [] if number in snapshot.finals else habits_to_ask_about(desk().folder, snapshot.judged(number))
+
+
+@contextmanager
+def keeping_words(number: int, meant: str) -> Iterator[list[str]]:
+    """Around a corrected reading: words that will not do stop the ruling, and a refused ruling keeps no words."""
+    if not text("words") or text("how"):
+        yield []
+        return
+    docket, line = Docket(desk().snapshot, number), text("line")
+    if text("key"):
+        line = docket.action(docket.turn(text("player")), text("key")).entry.action.text
+    draft = with_wording(desk().snapshot, number, line, meant, text("words"))
+    yield [f"From round {number + 1}, “{text('words')}” is read as {draft.change.subject}. House rules lists it."]
+    _save(draft)
