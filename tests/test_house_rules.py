@@ -10,7 +10,7 @@ from engine.pack import load_pack, pack_names
 from reports.message import advice
 from tests.conftest import alarms, cli, turn, verdicts
 from tests.forum import DICE
-from tests.test_ledger import paste, value
+from tests.test_ledger import bring, paste, value
 from thread_reader import UserError, check_post
 from thread_reader.bench import Bench
 from thread_reader.finalizing import finalize
@@ -76,7 +76,12 @@ def test_the_examples_switched_off_changes_and_the_guides_file_are_sound(tmp_pat
     [
         ('action = "Buyout"\ntarget_number = 14', "[Ind] Buyout TP 14.1 - 13", "success", "failure"),
         ('action = "Buyout"\nbelongs_to = "Faith"', "[Faith] Buyout TP 14.1 - 9", "gm-decides", "failure"),
-        ('action = "Buyout"\naliases = ["corner the market"]', "[Ind] Corner the market in 14 - 9", "gm-decides", "failure"),
+        (
+            'action = "Buyout"\naliases = ["corner the market"]',
+            "[Ind] Corner the market in 14 - 9",
+            "gm-decides",
+            "failure",
+        ),
         ('action = "Raise Fortress"\nspecial = 0', "[Mil] Raise a fortress in region 3", "invalid", "success"),
         ('remove_action = "Hoard Treasure"', "[Ind] Hoard treasure", "success", "invalid"),
         (SWAY, "[Dip] Sway region 12 - 11", "gm-decides", "failure"),
@@ -149,7 +154,7 @@ def test_a_renamed_attribute_keeps_sheets_rulings_and_frozen_rounds_and_shows_it
     for text in (*texts, str(advice(snapshot.judged(2).turns[0]).actions)):
         assert "Wealthcraft" in text
         assert "Industry" not in text
-    paste(table, "Player\tWealthcraft\nAnn\t9\n", 2, prefer="sheet")
+    bring(table, "Player,Wealthcraft\nAnn,9\n", 2, prefer="sheet")
     assert value(table, "realms", "Ann", "industry", 2) == 9
 
 

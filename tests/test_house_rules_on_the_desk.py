@@ -40,6 +40,8 @@ def test_the_first_change_makes_a_file_of_its_own_and_can_be_taken_back(table):
 def test_a_refused_change_writes_nothing(table):
     tab, config = desk_on(table, Ann=["[Ind] Hoard treasure"]).open("/rules"), (table.home / "config.toml").read_text()
     assert "so common" in tab.press("Change the action", action="Buyout", aliases="take").text(".said.failed")
+    tab.press("Add the action", add_action="Sway", belongs_to="Diplomacy", roll="target")
+    assert "fill in “Target number”" in tab.text(".said.failed")
     assert [path.name for path in table.home.glob("*.toml")] == ["config.toml"]
     assert (table.home / "config.toml").read_text() == config
 

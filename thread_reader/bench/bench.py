@@ -25,7 +25,7 @@ MAX_MODIFIER = 20
 MAX_TEXT = 2000
 TYPED, ROLLED = "Rolled by the GM and typed in.", "Rolled by Thread Reader."
 _GM_ROLLS = ("battle", "maneuver", "duel")
-_LIKE = "write it like “[Industry] Buyout TP 1 in region 12 - 14”"
+_LIKE = "write it like “[{}] Buyout TP 1 in region 12 - 14”"
 
 
 def _text(text: str, what: str) -> str:
@@ -51,6 +51,7 @@ class Bench:
         self.docket = Docket(snapshot or folder.snapshot(), round_)
         self.game, self.number = self.docket.game, self.docket.number
         self.pack = self.game.setup.pack_for(self.number)
+        self._like = _LIKE.format(self.pack.renamed.get("industry", "Industry"))
         if self.number in self.game.setup.frozen:
             raise FinalizedError(self.number)
 
@@ -77,7 +78,7 @@ class Bench:
     def _reread(self, player: str, line: Anchor, meant: str) -> Ruling:
         meant = _text(meant, "The line")
         if meant.casefold() != NO_ACTION and not actions_in(meant, self.pack):
-            raise UsageError(f"“{meant}” cannot be read as an action either; {_LIKE}, or “{NO_ACTION}”.")
+            raise UsageError(f"“{meant}” cannot be read as an action either; {self._like}, or “{NO_ACTION}”.")
         return self._store("reading", player, line, value=meant)
 
     def reading(self, name: str, which: str, meant: str) -> Ruling:
@@ -180,7 +181,7 @@ class Bench:
             raise UserError(f"{turn.player} has {len(stubs)} secret actions; add --on with the action's number.")
         read = actions_in(meant, self.pack)
         if len(read) != 1 or self.pack.actions[read[0].id].secret:
-            raise UsageError(f"“{meant}” cannot be read as one action; {_LIKE}, without the word “secret”.")
+            raise UsageError(f"“{meant}” cannot be read as one action; {self._like}, without the word “secret”.")
         return self._store("secret", turn.player, action_anchor(stubs[0], turn.turn), value=meant)
 
     def modifier(

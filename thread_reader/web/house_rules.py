@@ -1,5 +1,6 @@
 """House rules as forms, and the places on other pages that lead to them."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -24,6 +25,15 @@ from thread_reader.web.forms import done, text
 from thread_reader.web.queue import current_round
 
 pages = Blueprint("house_rules", __name__)
+
+_IN_FORM_WORDS = {
+    r"remove this line": "leave that box empty",
+    r"add one, like target_number = \d+": "fill in `target_number`",
+    r"add one of: .*": "fill in what should differ.",
+    r"write `action` in place of `add_action`": "use “Change an action”",
+    r", in a change with title = .none.": ", under “No title”",
+    r"the config sets (\w+) too, .*": r"\1 is set under Settings; change it there, or start from a later round.",
+}
 
 
 @pages.get("/rules")
@@ -62,6 +72,13 @@ def _typed(key: str) -> Any:
     return int(typed) if key in KEYS and typed.isascii() and typed.isdecimal() and len(typed) < 10 else typed
 
 
+def _in_form_words(message: str) -> str:
+    """A mistake's message speaks of a file's lines and keys, which the page has as boxes."""
+    for pattern, words in _IN_FORM_WORDS.items():
+        message = re.sub(pattern, words, message)
+    return re.sub(r"`(\w+)`", lambda key: f"“{KEYS[key[1]].label}”" if key[1] in KEYS else key[0], message)
+
+
 @pages.post("/rules/add/<kind>")
 def add(kind: str) -> Response:
     if kind not in KINDS:
@@ -71,7 +88,10 @@ def add(kind: str) -> Response:
     entry = {key: _typed(key) for key in (kind, *KINDS[kind], "from_round") if text(key)}
     if kind == "item":
         entry["kind"], _, entry["item"] = text(kind).partition(": ")
-    draft = with_change(desk().folder.config, entry)
+    try:
+        draft = with_change(desk().folder.config, entry)
+    except UsageError as error:
+        raise UsageError(_in_form_words(str(error))) from None
     first, finals = draft.change.from_round, desk().snapshot.finals
     _save(draft)
     frozen = ["Finalized rounds stay as they are, unless you reopen them."] * any(final >= first for final in finals)
