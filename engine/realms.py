@@ -46,7 +46,9 @@ def _spent(judged: JudgedTurn) -> list[SpentSpecial]:
         refunded = verdict is Verdict.INVALID or (refundable and verdict is Verdict.FAILURE)
         if isinstance(slot, Finding) and verdict is not Verdict.GM_DECIDES:
             # The GM let it through.
-            slot = SpentSpecial(str(entry.attribute), entry.rule.special or 0, judged.turn.round or 0, entry.rule.name)
+            slot = SpentSpecial(
+                str(entry.attribute), entry.rule.special or 0, judged.turn.round or 0, (entry.veil or entry.rule).name
+            )
         if isinstance(slot, SpentSpecial) and not refunded:
             ours = verdict in _SETTLED or (
                 not refundable and not any(entry.number in f.actions and f.effect for f in judged.findings)

@@ -51,6 +51,7 @@ def post_report(text: str, rules: str, form: str) -> str:
             "after": fact.after,
         }
         for fact in reading.stated
+        if not pack.tables[fact.table].columns[fact.column].internal
     ]
     data = turn_data(judge_post(reading, pack))
     data |= {"stated": stated, "plain_orders": pack.plain_orders, "attribute_names": pack.attribute_names}

@@ -88,4 +88,6 @@ def account_for(entry: Entry, turn: Turn) -> Account:
     attribute = entry.attribute or ""
     score, sure = turn.score(attribute)
     score = score if sure else max(score or 0, turn.posted_scores.get(attribute, 0)) or None
-    return Account(attribute.title(), score, tuple(found.items()), settings.unlisted_bonus, exact=sure)
+    return Account(
+        turn.pack.attribute_name(attribute), score, tuple(found.items()), settings.unlisted_bonus, exact=sure
+    )

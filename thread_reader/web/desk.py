@@ -70,15 +70,17 @@ class Desk:
         return self.config_path.exists()
 
     def _files(self) -> object:
-        """The config, and any house rules beside it."""
-        paths = sorted({self.config_path, *self.config_path.parent.glob("*.toml")})
+        """The config, and its house rules."""
+        sources = self._folder[1].config.rules.sources if self._folder else ()
+        paths = [self.config_path, *(source.path for source in sources)]
         return [(path.name, path.stat().st_mtime_ns, path.stat().st_size) for path in paths if path.exists()]
 
     @property
     def folder(self) -> GameFolder:
-        files = self._files()
-        if self._folder is None or self._folder[0] != files:
-            self._folder, self._snapshot = (files, GameFolder(load_config(self.config_path), self.clock)), None
+        if self._folder is None or self._folder[0] != self._files():
+            folder = GameFolder(load_config(self.config_path), self.clock)
+            self._folder, self._snapshot = (None, folder), None
+            self._folder = self._files(), folder
         return self._folder[1]
 
     def _has_aged(self, snapshot: Snapshot) -> bool:

@@ -49,7 +49,7 @@ def tables(number: int | None = None) -> str:
         has_results and args.get("at", "after" if snapshot.game.is_closed(snapshot.round(number)) else "") == "after"
     )
     table = show_tables(snapshot, args.get("table", REALMS), number, after).tables[0]
-    shapes, rows = snapshot.game.setup.pack.tables, list(table.rows)
+    shapes, rows = snapshot.game.setup.pack_for(number).tables, list(table.rows)
     if "sort" in args:
         rows.sort(key=lambda row: _sort_key(row, args["sort"]), reverse="down" in args)
     filled = [column for column in table.columns if any(row.cells[column.id] for row in rows)]
@@ -137,7 +137,7 @@ def preview() -> str:
         plan = plan_import(desk().folder, offered, number)
     except UserError as error:
         refusal = str(error)
-    shapes = desk().snapshot.game.setup.pack.tables.values()
+    shapes = desk().snapshot.game.setup.pack_for(number).tables.values()
     return render_template("preview.html", offered=offered, opens=number, plan=plan, refusal=refusal, shapes=shapes)
 
 

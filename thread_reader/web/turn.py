@@ -54,6 +54,7 @@ def turn(number: int) -> str:
         "turn.html",
         player=judged.player,
         turn=data,
+        attribute_names=judged.turn.pack.attribute_names,
         rules=[action.entry.rule for action in judged.actions],
         posts=[(game.posts[post.id], snapshot.post_url(post.id), _lines(post, judged)) for post in judged.turn.posts],
         rulings=[ruling for ruling in rulings_of(number, game.setup) if ruling["player"] == judged.player],

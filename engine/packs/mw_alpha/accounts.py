@@ -111,7 +111,7 @@ class Reckoning:
         act, posted = self.act, self.posted
         if act.entry.veil and (not act.entry.rule.by_hero or act.pack.chosen("secret_quest_stat") == "intrigue"):
             score, sure = act.turn.score(act.entry.attribute)
-            return replace(posted, base_name=str(act.entry.attribute).title(), base=score, exact=sure)
+            return replace(posted, base_name=act.pack.attribute_name(act.entry.attribute), base=score, exact=sure)
         if self.on.hero and (score := act.ledger.row("heroes", self.on.hero).number("score")):
             return replace(posted, base_name=self.on.hero, base=score, exact=True)
         if act.entry.rule.by_hero:

@@ -105,7 +105,8 @@ class Battle:
         base = "commander", side.commander.score
         if act := side.lead.act:
             lent = borrowed_score(act, side.text, "maneuver")
-            base = ("liege's Military", lent) if lent else ("Military", self.sitting.score(act.player, "military"))
+            military = act.pack.attribute_name("military")
+            base = (f"liege's {military}", lent) if lent else (military, self.sitting.score(act.player, "military"))
         return self._side_roll(side, "maneuver", label, base, (("units", -(side.size // _UNITS_A_PENALTY)), *parts))
 
     def maneuvers(self, label: str, for_defender: Parts = ()) -> tuple[Sum, Sum] | None:

@@ -80,11 +80,12 @@ class BreakVassalage(Act):
         order = self.sitting.order_on(self, liege)
         self.details["other"] = name = self.ledger.realm_name(liege)
         if not order or order.stance != "resist":
-            self.tell_other(liege, "is breaking its vassalage. You may object, and roll Diplomacy against it.")
+            roll = self.pack.attribute_name("diplomacy")
+            self.tell_other(liege, f"is breaking its vassalage. You may object, and roll {roll} against it.")
             return False if order or self.sitting.closed else None
         side = SideRoll(("object", *self.key), f"Resist: {name} against {self.public_name}", None, ("", None))
         theirs = resistance(self.sitting, Occasion(liege, self.action.id, "diplomacy", resisting=True), order, side)
-        base = "Diplomacy", self.sitting.score(self.player, "diplomacy")
+        base = self.pack.attribute_name("diplomacy"), self.sitting.score(self.player, "diplomacy")
         ours = thrown(self.sitting, SideRoll(("leave", *self.key), f"Parting: {self.public_name}", None, base))
         self.sums += [made for made in (ours, theirs) if made]
         return theirs.total > ours.total and theirs.total >= _RETALIATION if ours and theirs else None

@@ -154,7 +154,7 @@ class Quest(Exploration):
         private, host = bool(self.entry.veil), self.ledger.realm_name(order.player)
         on = Occasion(order.player, "quest", "diplomacy", self.region, resisting=True)
         refusing = SideRoll(("refuse", *self.key), f"Resist: {host} refuses {self.public_name}", None, ("", None))
-        base = "Diplomacy", self.sitting.score(self.player, "diplomacy")
+        base = self.pack.attribute_name("diplomacy"), self.sitting.score(self.player, "diplomacy")
         entering = SideRoll(("enter", *self.key), f"Entry: {self.public_name}", None, base, private=private)
         refusal = resistance(self.sitting, on, order, replace(refusing, private=private))
         entry = thrown(self.sitting, entering)

@@ -46,7 +46,7 @@ def veil_specials(sitting: "Round", player: str) -> None:
     before = realm.facts.get("specials")
     seen = before.shown if before and isinstance(before.shown, tuple) else ()
     hidden = [item for item in realm.items("specials") if item not in seen]
-    names = [deed.entry.rule.name for deed in sitting.deeds_of.get(player, ()) if deed.entry.veil]
+    names = [deed.entry.veil.name for deed in sitting.deeds_of.get(player, ()) if deed.entry.veil]
     hidden += [f"({name} in round {sitting.round})" for name in names]
     spent = pen.now(realm).items("specials")
     if (shown := [item for item in spent if not any(words in item for words in hidden)]) != spent:

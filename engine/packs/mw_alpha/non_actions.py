@@ -177,9 +177,9 @@ def _contest_roll(sitting: "Round", order: Order, kind: str, aid: int = 0) -> Su
     if hero:
         base = hero.name, hero.number("score")
     elif order.says("ruler"):
-        base = attribute.title(), score
+        base = sitting.pack.attribute_name(attribute), score
     else:
-        base = f"half {attribute.title()}", score and ceil(score / 2)
+        base = f"half {sitting.pack.attribute_name(attribute)}", score and ceil(score / 2)
     label = f"The {kind}: {sitting.ledger.realm_name(player)}"
     if terms.total is not None and not sitting.dice.log.is_readable:
         return Sum(label, terms.total + aid)

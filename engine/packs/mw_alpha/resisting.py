@@ -64,12 +64,16 @@ def declared(sitting: "Round", on: Occasion, text: str, post: str) -> Parts:
 def resistance(sitting: "Round", on: Occasion, order: Order | None, against: SideRoll) -> Sum | None:
     """`against` gives the key, the label and what the occasion itself adds; the realm's own modifiers join it here."""
     modifiers, settings, attribute = sitting.modifiers, sitting.pack.settings, on.attribute or ""
-    base = against.base if against.base[0] else (attribute.title(), sitting.score(on.player, attribute))
+    base = (
+        against.base
+        if against.base[0]
+        else (sitting.pack.attribute_name(attribute), sitting.score(on.player, attribute))
+    )
     parts = (*against.parts, *modifiers.standing(on))
     if order and not against.private:
         parts += declared(sitting, on, order.line, order.post)
         if order.says("liege") and not against.base[0] and (lent := modifiers.liege_score(on.player, attribute)):
-            base = f"liege's {attribute.title()}", lent
+            base = f"liege's {sitting.pack.attribute_name(attribute)}", lent
 
     def fits(logged: LoggedRoll) -> bool:
         label = logged.label

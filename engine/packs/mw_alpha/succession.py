@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 _DIE, _INHERITED_AT, _FREE_POINTS, _HATED = 4, (4, 8), 2, -3
 
 
-def _listed(scores: Mapping[str, int]) -> str:
-    return ", ".join(f"{name.title()} {score}" for name, score in scores.items())
+def _listed(scores: Mapping[str, int], sitting: "Round") -> str:
+    return ", ".join(f"{sitting.pack.attribute_name(name)} {score}" for name, score in scores.items())
 
 
 def _dice(sitting: "Round", player: str) -> list[int]:
@@ -80,7 +80,11 @@ def _heir(sitting: "Round", judged: JudgedTurn) -> dict[str, int]:
             return scores
     if posted:
         shown = f"The dice show {', '.join(map(str, dice))}."
-        told = "An unrelated ruler has +1 on two." if unrelated else f"With the inheritance that is {_listed(rolled)}."
+        told = (
+            "An unrelated ruler has +1 on two."
+            if unrelated
+            else f"With the inheritance that is {_listed(rolled, sitting)}."
+        )
         sitting.note(
             player, Finding("heir-scores", "warning", f"The heir's scores do not fit the rolls. {shown} {told}")
         )
@@ -103,7 +107,12 @@ def succeed(sitting: "Round", judged: JudgedTurn) -> None:
         pen.fill(row, specials=(), claims_made=())
         whole = len(scores) == len(sitting.pack.attributes)
         told = "heir" if whole else "succession-growth" if judged.growth else "succession"
-        sitting.report(told, realm=judged.name, scores=_listed(scores), growth=spell_out(judged.growth))
+        sitting.report(
+            told,
+            realm=judged.name,
+            scores=_listed(scores, sitting),
+            growth=spell_out(judged.growth, sitting.pack.attribute_names),
+        )
     for standing in sitting.closing.rows("reputations") if leaves or crowned else ():
         rank = standing.number("rank") or 0
         if standing.name == player and (rank >= SEATED or rank == _HATED):
@@ -132,7 +141,7 @@ def lead_rebels(sitting: "Round", player: str) -> None:
         sitting.report("stirred", [made] if made else [], realm=name, where=f"region {region}")
     if rounds >= figures["from_round"]:
         tn = figures["tn"] + figures["rise"] * (rounds - figures["from_round"])
-        base = "Diplomacy", sitting.score(player, "diplomacy")
+        base = sitting.pack.attribute_name("diplomacy"), sitting.score(player, "diplomacy")
         if made := thrown(
             sitting, SideRoll(("support", player), f"Support for the Rebel Leader of {name}, against {tn}", None, base)
         ):

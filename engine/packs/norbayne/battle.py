@@ -38,6 +38,10 @@ class Battle:
     def where(self) -> str:
         return label(self.region)
 
+    @property
+    def _score_name(self) -> str:
+        return self.round.pack.attribute_name("military")
+
     def _ask(self, key: object, text: str, *options: str) -> str:
         if (answer := self.round.owed.ask(("battle", self.region.name, key), text, *options)) is None:
             raise _Waiting
@@ -77,7 +81,7 @@ class Battle:
             away = led != self.where
         else:
             away = order.line.says("ruler-away") and not order.line.says("ruler-leads")
-        return ("half Military", score and half(order.pack, score)) if away else ("Military", score)
+        return (f"half {self._score_name}", score and half(order.pack, score)) if away else (self._score_name, score)
 
     def _natives(self) -> Side:
         units = units_in(self.region)
@@ -85,7 +89,15 @@ class Battle:
             units = int(self._ask("natives", f"How many units defend {self.where}?", *map(str, range(31))))
         draws = [(self.region, arm, self.region.number(arm) or 0) for arm in ARMS]
         return Side(
-            [Troop(NOBODY, f"the host of {self.where}", units, draws, ("Military", self.region.number("military")))],
+            [
+                Troop(
+                    NOBODY,
+                    f"the host of {self.where}",
+                    units,
+                    draws,
+                    (self._score_name, self.region.number("military")),
+                )
+            ],
             True,
         )
 
@@ -167,7 +179,7 @@ class Battle:
         )
         name, lacks = (
             f"Battle, {self.where}: {side.leader.name}",
-            "Military" if side.leader.military[1] is None else None,
+            self._score_name if side.leader.military[1] is None else None,
         )
         own = (f.order.natural for f in (*self.attacks, *self.defences) if f.order.player == side.leader.player)
         if (natural := next(own, None)) is not None and not lacks:
@@ -228,7 +240,7 @@ class Battle:
         if self.defences:
             defenders = self._side(self.defences, True)
         elif owner in round_.turns:
-            defenders = Side([Troop(str(owner), "", 0, [], ("Military", None))], True)
+            defenders = Side([Troop(str(owner), "", 0, [], (self._score_name, None))], True)
         else:
             defenders = self._natives()
         if not defenders.units and not self._militia():

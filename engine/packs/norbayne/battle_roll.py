@@ -17,7 +17,8 @@ def _most_added(order: "Deploy") -> Iterator[tuple[str, int]]:
     away = not line.says("ruler-leads") and (
         line.says("ruler-away") or any(a.line.says("ruler-leads") for a in elsewhere)
     )
-    yield ("half Military", half(order.pack, score)) if away else ("Military", score)
+    name = order.pack.attribute_name("military")
+    yield (f"half {name}", half(order.pack, score)) if away else (name, score)
     yield "units", max(front.units or 0, sum(t.units for t in order.troops))
     ours, here = terrains(order.held.realm.text("tactic") or "", order.pack), terrains(line.text, order.pack)
     if (ours or line.says("tactic")) and not (ours and set(here) - set(ours) and not _fights_on(order, ours)):

@@ -93,7 +93,8 @@ class Lands:
         terse = len(piece.words) <= _SHORT
         known = name is not None and any(region.name == name.text for region in self._regions)
         labelled = piece.has("COLON", "OPEN") and terse
-        counted = piece.population or (piece.troops and (labelled or known or capital))
+        present = terse and not name and piece.says("standing") and not piece.says("foreign", "aspires")
+        counted = piece.population or (piece.troops and (labelled or known or capital or present))
         named = name and (held or known or (labelled and (capital or piece.has("REGION"))))
         if counted or named or (number and (terse or held)):
             if not (name or number or capital or piece.population) and self._are_the_realms():
