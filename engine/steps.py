@@ -1,6 +1,6 @@
 """Games whose orders have prices and take effect one after another."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
@@ -137,7 +137,8 @@ class StepSitting(Sitting):
     def complete(self, turn: Turn) -> None:
         """Writes in `ledger` what the rules give where neither the GM nor the post has."""
 
-    def in_order(self) -> Sequence[Deed]:
+    def in_order(self) -> Iterable[Deed]:
+        """Each deed has landed before the next is drawn, so a generator can act between them."""
         return self.deeds
 
     def _cells(self, turn: Turn, ledger: Ledger, after: bool) -> list[Cell]:
@@ -161,16 +162,20 @@ class StepSitting(Sitting):
             deed.throw = self.dice.throw(deed.entry, deed.turn, deed.account())
         void = before[deed.player].actions[deed.entry.number - 1].verdict is Verdict.INVALID
         if not void:
-            self.each([deed], lambda step: step.check())
+            self.each([deed], self.check)
         own = [settled(finding, deed.turn) for finding in (*deed.findings, *deed.throw.findings)]
         action = judge_action(deed.entry, deed.turn, deed.throw, [*before[deed.player].findings, *own], deed.outcome)
         deed.verdict, deed.ruled = action.verdict, action.ruling is not None
         self.land_deed(deed)
 
+    def _take_all(self, before: Mapping[str, JudgedTurn]) -> None:
+        for deed in self.in_order():
+            self.each([deed], lambda step: self._take(step, before))
+
     def run(self) -> list[JudgedTurn]:
         self.judge()
         before = dict(self.judged)
-        self.each(self.in_order(), lambda deed: self._take(deed, before))
+        self.guard("result", lambda: self._take_all(before))
         self.guard("result", self.review)
         self.changed.update(self.turns)
         self.judge()

@@ -1,0 +1,7 @@
+"""The procedures of Kingmaker's kingdom turn."""
+
+from engine.packs.kingmaker.month import Month
+from engine.packs.kingmaker.reader import Reader
+
+READER = Reader
+SITTING = Month

@@ -1,0 +1,127 @@
+"""The figures in a stretch of a post, each with the words around it."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import takewhile
+
+from grammar.glossary import quantity
+from grammar.phrases import Phrase, grammar
+from grammar.sentences import Sentence
+from grammar.words import Word, Words
+
+_NEAR = 4
+_SHARES = {"half": Fraction(1, 2), "quarter": Fraction(1, 4)}
+MONEY = ("wealth", "labor", "bp", "gp")
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A sum of money has its currency for a `name`. `was` is the 3 of "from 3 to 2", and `at` counts words.
+
+    `within` are the classes of its own words; `before` and `after`, those of the nearest words in its clause.
+    """
+
+    name: str
+    value: Fraction
+    at: int
+    about: str | None = None
+    was: Fraction | None = None
+    within: frozenset[str] = frozenset()
+    before: frozenset[str] = frozenset()
+    after: frozenset[str] = frozenset()
+
+    def follows(self, *kinds: str) -> bool:
+        return not self.before.isdisjoint(kinds)
+
+    def precedes(self, *kinds: str) -> bool:
+        return not self.after.isdisjoint(kinds)
+
+    def has(self, *kinds: str) -> bool:
+        return not self.within.isdisjoint(kinds)
+
+    def near(self, *kinds: str) -> bool:
+        return self.follows(*kinds) or self.has(*kinds) or self.precedes(*kinds)
+
+
+def kinds_of(words: Words) -> frozenset[str]:
+    return frozenset(kind for word in words for kind in word.kinds)
+
+
+def tagged(sentence: Sentence) -> list[Word]:
+    """Its words without the bullet. A dash is a MINUS or a PAUSE, and 0614 is a place and no quantity."""
+    words, found = sentence.words, []
+    for index, word in enumerate(words):
+        kinds, following = word.kinds, words[index + 1] if index + 1 < len(words) else None
+        if word.is_a("DASH"):
+            joins = index > 0 and words[index - 1].end == word.start and words[index - 1].is_a("QUANTITY")
+            glued = following is not None and following.start == word.end and following.is_a("QUANTITY")
+            kinds = ("MINUS" if (glued or word.text == "−") and not joins else "PAUSE", *kinds)
+        elif word.key in ("minus", "plus") and following and following.is_a("QUANTITY"):
+            kinds = (word.key.upper(), *(("DASH",) if word.key == "minus" else ()), *kinds)
+        elif word.text == "%":
+            kinds = ("PERCENT", *kinds)
+        elif word.key in ("to", "into"):
+            kinds = ("INTO", *kinds)
+        elif word.is_a("NUMBER") and len(word.text) == 4 and not (following and following.is_a("CURRENCY")):
+            kinds = ("MAP_NUMBER",) if word.value % 50 else kinds
+        found.append(replace(word, kinds=kinds))
+    signed = bool(found) and found[0].is_a("MINUS", "PLUS") and found[1:2] != [] and found[1].is_a("QUANTITY")
+    return found[sentence.head.after_marker if sentence.listed and not signed else 0 :]
+
+
+def _neighbours(words: Words) -> frozenset[str]:
+    return kinds_of(list(takewhile(lambda w: not w.is_a("QUANTITY", "COMMA", "STOP"), words[:_NEAR])))
+
+
+def _value(phrase: Phrase, numbers: list[Fraction]) -> Fraction:
+    if phrase.name == "share":
+        return sum(numbers, _SHARES[phrase.all("SHARE")[0].key])
+    if phrase.name == "part":
+        return numbers[0] / (numbers[1] or 1)
+    value = numbers[-1] if numbers else Fraction(phrase.value("ORDINAL") or 0)
+    negative = phrase.name in ("effect", "unrest", "percent") and phrase.get("MINUS")
+    if negative or (phrase.name == "effect" and not phrase.get("PLUS")):
+        return -value
+    return value * (1000 if phrase.get("THOUSAND") else 1)
+
+
+def figures_in(words: Words, offset: int = 0) -> list[Figure]:
+    found = []
+    for phrase in grammar("figures", __package__).scan(words):
+        own, numbers = words[phrase.start : phrase.end], [quantity(word) for word in phrase.all("QUANTITY")]
+        currencies = [str(word.means("CURRENCY")) for word in phrase.all("CURRENCY")]
+        currency = next((name for name in MONEY if name in currencies), None)
+        about = next((word.means("STAT") for word in phrase.all("STAT")), currency)
+        if phrase.name == "site":
+            about = "".join(word.text for word in own if not word.is_a("HEX")).upper()
+        figure = Figure(
+            phrase.name,
+            _value(phrase, numbers),
+            offset + phrase.start,
+            about,
+            numbers[0] if len(numbers) > 1 else None,
+            kinds_of(own),
+            _neighbours(words[max(0, phrase.start - _NEAR) : phrase.start][::-1]),
+            _neighbours(words[phrase.end : phrase.end + _NEAR]),
+        )
+        if phrase.name == "both" and currency != "gp":
+            found += [replace(figure, name="wealth"), replace(figure, name="labor")]
+        elif phrase.name != "aside":
+            found.append(replace(figure, name=str(currency)) if phrase.name in ("amount", "part", "share") else figure)
+    return found
+
+
+def proper_name(words: Words) -> str | None:
+    """The words with capitals that these begin with."""
+    return " ".join(w.text for w in takewhile(lambda w: w.is_a("WORD") and w.text[0].isupper(), words[:4])) or None
+
+
+def site_in(words: Words) -> str | None:
+    """A hex by its number, or a place by its name."""
+    if site := next((figure.about for figure in figures_in(words) if figure.name == "site"), None):
+        return site
+    for index, word in enumerate(words[:-1]):
+        name = proper_name(words[index + 1 + words[index + 1].is_a("THE") :])
+        if (word.is_a("PLACED") or (index == 0 and word.is_a("THE"))) and name and not words[index + 1].meanings:
+            return name
+    return None

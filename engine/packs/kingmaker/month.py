@@ -1,0 +1,253 @@
+"""One month of the kingdom, put together from everyone's posts and worked through in the rules' order."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from itertools import groupby
+
+from engine.catalogue import figure
+from engine.deed import Deed
+from engine.dice.throws import RoundDice
+from engine.findings import Finding, Verdict
+from engine.judged import News
+from engine.ledger import Ledger, Row
+from engine.pack import Pack
+from engine.packs.kingmaker import gold, leaders, modifiers, sequence, taxes, upkeep, works
+from engine.packs.kingmaker.reader import KINGDOM
+from engine.packs.kingmaker.step import KingdomStep, Tally
+from engine.rulings import Ruling
+from engine.steps import StepSitting, held, hold
+from engine.turn import Entry, Turn
+from grammar.reading import Stated
+
+_STEPS: dict[str, type[KingdomStep]] = {
+    "stability": upkeep.Stability,
+    "consumption": upkeep.Consumption,
+    "items": upkeep.UpkeepStep,
+    "hex-loss": upkeep.HexLoss,
+    "assassin": upkeep.Assassin,
+    "leader": leaders.Leader,
+    "leadership": upkeep.Edict,
+    "claim": works.Claim,
+    "build": works.Build,
+    "road": works.Develop,
+    "develop": works.Develop,
+    "edict": upkeep.Edict,
+    "deposit": gold.Deposit,
+    "withdrawal": gold.Withdrawal,
+    "sale": gold.Sale,
+    "waiver": taxes.Waiver,
+    "tax": taxes.Tax,
+    "festival": taxes.Festival,
+    "tax-unrest": taxes.TaxUnrest,
+    "event": upkeep.Event,
+    "modifier": modifiers.Expiry,
+    "keep-labor": upkeep.KeepLabor,
+    "skip": upkeep.Skip,
+}
+_MOVING = ("size", "unrest", "wealth", "labor", "gp")
+_TOLD_AS_NEWS = "news"
+
+
+def _kingdom_key(ledger: Ledger) -> tuple[str, ...]:
+    """The GM's row, if posts have made one too."""
+    rows = sorted(ledger.rows("kingdom"), key=lambda row: row.name == KINGDOM)
+    return rows[0].key if rows else (KINGDOM,)
+
+
+class Month(StepSitting):
+    """`doubts` are the kingdom's columns that something has changed in a way that was not worked out."""
+
+    def __init__(
+        self, pack: Pack, ledger: Ledger, turns: Sequence[Turn], dice: RoundDice, rulings: Sequence[Ruling]
+    ) -> None:
+        self.key, self.tally, self.doubts = _kingdom_key(ledger), Tally(), set[str]()
+        if self.key != (KINGDOM,):
+            ledger.drop(ledger.row("kingdom", KINGDOM))
+        posts = [post.id for turn in turns for post in turn.posts if post.reading.actions]
+        known = dice.timeline.posts
+        self._posts = sorted(posts, key=lambda post: known[post].posted_at) if len(posts) > 1 else posts
+        # One kingdom needs no post from every player.
+        turns = [replace(turn, findings=[f for f in turn.findings if f.code != "no-post"]) for turn in turns]
+        super().__init__(pack, ledger, turns, dice, rulings)
+        self.steps = [deed for deed in self.deeds if isinstance(deed, KingdomStep)]
+
+    @property
+    def kingdom(self) -> Row:
+        return self.closing.row("kingdom", *self.key)
+
+    @property
+    def without_upkeep(self) -> str | None:
+        if self.kingdom.number("month") == 1:
+            return "in the kingdom's first month"
+        return (
+            "while the kingdom has no hexes" if self.kingdom.number("size") == 0 and not self.tally.loses_hex else None
+        )
+
+    @property
+    def owes_tax_unrest(self) -> bool | None:
+        if self.pack.chosen("tax_unrest_basis") == "any" and any(self.tally.gained.values()):
+            return not self.tally.steps("waiver")
+        return None if self.tally.taxed is None else self.tally.taxed > 0
+
+    def deed(self, turn: Turn, entry: Entry) -> Deed:
+        return _STEPS[entry.action.id](self, turn, entry)
+
+    def stated(self, turn: Turn) -> Sequence[Stated]:
+        """Only the month's first post can know how the treasury opened. Closing figures are for `review`."""
+        facts = [
+            replace(fact, key=self.key) if fact.table == "kingdom" else fact
+            for post in reversed(turn.posts)
+            for fact in post.reading.stated
+            if not fact.after and (self._posts[:1] in ([], [post.id]) or fact.column not in _MOVING)
+        ]
+        return list({(fact.table, fact.key, fact.column): fact for fact in facts}.values())
+
+    def written(self, step: KingdomStep) -> tuple[int, int]:
+        post = step.entry.post.id
+        return self._posts.index(post) if post in self._posts else len(self._posts), step.entry.number
+
+    def deeds_in(self, month: int) -> list[KingdomStep]:
+        return sorted((step for step in self.steps if step.month == month), key=self.written)
+
+    def has_other_modifiers(self, step: KingdomStep) -> bool:
+        """Whether anything but the taxes may bear on a Loyalty check."""
+        peers = [other.told for other in self.deeds_in(step.month) if other is not step and other.action.id != "sale"]
+        effects = [f for told in (*peers, step.action.terms["opening"]) for f in told.named("effect")]
+        listed = any(row.text("stat") == "loyalty" for row in modifiers.in_force(self.closing, "modifiers", self.round))
+        return (
+            listed
+            or "other_modifiers" in step.told.says
+            or any(f.about == "loyalty" and abs(f.value) < 5 for f in effects)
+        )
+
+    def with_secrets(self, step: KingdomStep, stat: str, total: int, result: Callable[[int], object]) -> int:
+        """The total that counts. The open one stands until the GM, who alone is asked, says otherwise."""
+        rows = [row for row in modifiers.in_force(self.ledger, "secrets", self.round) if row.text("stat") == stat]
+        true = total + sum(row.number("value") or 0 for row in rows)
+        if result(true) == result(total):
+            return total
+        text = f"Secret modifiers take {step.name}'s {step.entry.rule.name} from {total} to {true}. Which total counts?"
+        if self.owed.ask(("secret total", *step.key), text, "secret", "open") != "secret":
+            return total
+        self.doubts |= {"wealth", "labor", "unrest"}
+        return true
+
+    def _look_at_unrest(self) -> None:
+        """Step 4 of Upkeep needs no order."""
+        unrest, self.tally.unrest_looked_at = self.kingdom.number("unrest"), True
+        in_play = any(step.entry.rule.event == "upkeep" for step in self.steps) or self.closed
+        if unrest is not None and in_play and not self.without_upkeep:
+            self.tally.loses_hex = unrest >= self.pack.figures["unrest"]["loses_hex"]
+        if self.tally.loses_hex:
+            self.pen("Unrest").add(self.kingdom, "size", -1)
+            self.report("hex_lost", kingdom=KINGDOM.lower() if self.key[0] == KINGDOM else self.key[0], level=unrest)
+
+    def _original(self, step: KingdomStep) -> KingdomStep | None:
+        """The step of another post that this one only restates."""
+
+        def gist(each: KingdomStep) -> object:
+            sums = [(f.name, f.value, f.about) for f in each.told.named("wealth", "labor", "gp", "site")]
+            rolls = [check.roll.total for check in each.told.checks]
+            return each.action.thing, rolls or (each.action.id == "consumption") or sums or each.action.deed
+
+        others = (other for other in self.tally.steps(step.action.id) if other.entry.post is not step.entry.post)
+        return next((other for other in others if gist(other) == gist(step)), None)
+
+    def _admit(self, step: KingdomStep) -> None:
+        if self._original(step):
+            step.repeats = True
+            step.find("repeat-target", "info", "Another post has this step already, so it counts once.")
+        elif step.action.id in self.pack.figures["once"] and (earlier := self.tally.steps(step.action.id)):
+            step.repeats = True
+            if step.told.checks or step.entry.post is not earlier[0].entry.post:
+                step.breach("over-limit", f"This month's {step.entry.rule.name} is made already.", sure=False)
+
+    def in_order(self) -> Iterator[Deed]:
+        """By the rules' order, whoever posted first."""
+        unrest_step = next(n for n, names in enumerate(self.pack.figures["order"]) if "hex-loss" in names)
+        for index, month in enumerate(sorted({step.month for step in self.steps}) or [0]):
+            if index:
+                self._turn_over()
+                self.tally = Tally()
+            for step in sorted(self.deeds_in(month), key=lambda step: sequence.rank(step) or 0):
+                if (sequence.rank(step) or 0) >= unrest_step and not self.tally.unrest_looked_at:
+                    self._look_at_unrest()
+                self._admit(step)
+                yield step
+            if not self.tally.unrest_looked_at:
+                self._look_at_unrest()
+            self._review_posts(month)
+
+    def check(self, deed: Deed) -> None:
+        if not (isinstance(deed, KingdomStep) and deed.repeats):
+            deed.check()
+
+    def land_deed(self, deed: Deed) -> None:
+        """Results are told as news, so that the closer has them in the month's order and not by poster."""
+        assert isinstance(deed, KingdomStep)
+        if deed.verdict is Verdict.INVALID:
+            self.doubts |= {*_MOVING}
+        if not deed.repeats:
+            super().land_deed(deed)
+            self.tally.done += [deed] * (deed.verdict is not Verdict.INVALID)
+        pattern = deed.entry.rule.tells.get(deed.tell or deed.verdict)
+        deed.details["kingdom"] = self.key[0]
+        if deed.verdict in (Verdict.SUCCESS, Verdict.FAILURE) or (pattern and deed.verdict is Verdict.PENDING):
+            if pattern and not deed.repeats:
+                self.news.append(News(deed.entry.rule.event, pattern, dict(deed.details)))
+            deed.tell = _TOLD_AS_NEWS
+
+    def _review_posts(self, month: int) -> None:
+        everyone = self.deeds_in(month)
+        for _, group in groupby(everyone, key=lambda step: step.entry.post.id):
+            steps = list(group)
+            ends = any(fact.after for fact in steps[0].entry.post.reading.stated)
+            if fault := sequence.out_of_order(steps, self.pack):
+                self.note(steps[0].player, fault)
+            due = None if self.without_upkeep else self.kingdom.number("consumption")
+            for message in sequence.left_out(steps, everyone, self.tally, due, bool(self.owes_tax_unrest), ends):
+                self.note(steps[0].player, Finding("needs-unmet", "warning", message))
+
+    def review(self) -> None:
+        """Only the last post's closing figures are the month's. They also fill in what is not known."""
+        last = max(self.steps, key=self.written, default=None)
+        for fact in last.entry.post.reading.stated if last else ():
+            if last is None or not fact.after or fact.column not in _MOVING:
+                continue
+            due = self.tally.labor if fact.column == "labor" else held(self.kingdom, fact.column)
+            column = self.pack.tables["kingdom"].columns[fact.column]
+            if due is None:
+                if fact.column not in self.kingdom.facts and fact.column != "labor":
+                    hold(self.pen("as stated", last.entry.post.id), self.kingdom, fact.column, Fraction(fact.text))
+                continue
+            faulted = any(f.severity != "info" for step in self.steps for f in step.findings)
+            if faulted:
+                return
+            sure = fact.column not in self.doubts or (fact.column == "labor" and not self.tally.steps("event"))
+            if finding := sequence.compare_ending(fact.column, column.name, fact.text, due, sure):
+                self.note(last.player, finding)
+
+    def _turn_over(self) -> None:
+        pen = self.pen("the end of the month")
+        if unused := held(self.kingdom, "labor"):
+            self.report("lapsed", labor=figure(unused))
+        hold(pen, self.kingdom, "labor", self.tally.labor)
+        pen.add(self.kingdom, "month", 1)
+
+    def upkeep(self) -> None:
+        if not self.steps and not self.closing.has(self.kingdom):
+            return
+        self._turn_over()
+        pen = self.pen("terraforming")
+        for row in self.closing.where("hexes", "ready", self.round + 1):
+            pen.set(row, "terrain", row.text("becomes"))
+            pen.set(row, "becomes", "")
+            pen.exclude(row, "works", self.pack.catalogue["work"]["camp"].name)
+            self.report("terraformed", hex=row.name)
+        for table in ("modifiers", "secrets"):
+            modifiers.roll_for_expiry(self, table)
+        columns = self.pack.tables["kingdom"].columns
+        known = [(columns[name].name, held(self.kingdom, name)) for name in ("size", "unrest", "wealth", "labor")]
+        if figures := ", ".join(f"{name} {figure(value)}" for name, value in known if value is not None):
+            self.report("state", kingdom=self.key[0], figures=figures)
