@@ -1,0 +1,211 @@
+"""A stretch of a post, with its sums of money, rolls and names each as one word, and the figures that it gives."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from itertools import accumulate
+
+from grammar.amounts import find_amounts
+from grammar.dice import find_rolls
+from grammar.phrases import Phrase, grammar
+from grammar.sentences import cues_of
+from grammar.vocabulary import Vocabulary
+from grammar.words import Word, Words
+
+HOLDINGS = ("law", "temple", "guild", "source")
+_PACKAGE = "engine.packs.birthright"
+_LEVELLED = ("palace", "lighthouse")
+_NO_NAME = (
+    *("GAUGE", "TALLY", "WORK", "SPECIALTY", "AUGMENTATION", "VERB", "TROOP", "SHIP", "RACE", "FEAT", "GRADE", "RANK"),
+    *("ALIGNMENT", "CURRENCY", "COMMON", "LEVEL", "LINK", "SORT", "PERIOD", "RULED", "HAS", "WITHOUT", "NONE", "KEEP"),
+    *("ARTICLE", "IN", "FILLER", "GLUE", "QUANTITY", "ORDINAL", "TITLE", "PERSON", "ROUTE", "YIELD", "PRODUCES", "GOD"),
+    *(
+        "RESERVE",
+        "INLAND",
+        "ALLOWS",
+        "USUAL",
+        "RACIAL",
+        "ERRAND",
+        "SUCCESS",
+        "FAILURE",
+        "SPECIALIZED",
+        "CONTESTED",
+        "LEFT",
+    ),
+)
+_ENDS_A_NAME = ("TERRAIN", "WATER", "COAST", "SEASON", "GOODS", "GRADE", "SPELL", "ITEM", "CAPITAL", "CASH")
+_DESCRIBES = ("TERRAIN", "COAST", "INLAND", "CAPITAL", "PRODUCES")
+_PLACE_GAUGES = (*HOLDINGS, "level", "castle", "loyalty", "devastation", "max_level", "base_max")
+
+
+@dataclass(frozen=True)
+class Figure:
+    """`about` is the id of what is measured or counted, and `to` the 4 of "from 3 to 4"."""
+
+    form: str
+    about: str
+    value: int
+    to: int | None
+    start: int
+    end: int
+
+
+def _one(words: Words, key: str, kind: str, meaning: str = "") -> Word:
+    kinds = (kind, "WORD") if kind == "NAME" else (kind,)
+    return Word(" ".join(w.text for w in words), key, words[0].start, words[-1].end, kinds, 0, None, ((kind, meaning),))
+
+
+def _is_name(word: Word, continues: bool) -> bool:
+    if not (word.is_a("WORD") and word.text[0].isupper()):
+        return False
+    if word.is_a(*_ENDS_A_NAME):
+        return continues
+    return not word.is_a(*_NO_NAME) and " " not in word.key and len(word.key) > 1
+
+
+def _as_verb(words: Words, at: int) -> Word:
+    """In "turn 5 GB into coin", the 5 numbers no turn."""
+    word, after = words[at], words[at + 2 : at + 4]
+    pays = word.is_a("ROUND") and len(after) == 2 and after[0].is_a("CURRENCY") and after[1].is_a("IN")
+    return replace(word, kinds=("VERB", "WORD")) if pays else word
+
+
+def condensed(words: Words) -> list[Word]:
+    """MONEY has its value as its key and its currency as its meaning."""
+    spans = {p.start: (p.end, _one(words[p.start : p.end], "", "THROW")) for p, _ in find_rolls(words)}
+    for a in find_amounts([_as_verb(words, at) for at in range(len(words))]):
+        spans[a.start] = a.end, _one(words[a.start : a.end], str(a.value / (a.most or 1)), "MONEY", a.currency)
+    found, at = [], 0
+    while at < len(words):
+        end, word = spans.get(at, (at + 1, words[at]))
+        if _is_name(word, continues=False):
+            while end < len(words) and _is_name(words[end], continues=True):
+                end += 1
+            name = " ".join(w.text for w in words[at:end]).replace("’", "'").removesuffix("'s")
+            word = _one(words[at:end], name.casefold(), "NAME", name)
+        found.append(word)
+        at = end
+    return found
+
+
+def _more_kinds(words: Words, at: int) -> Iterator[str]:
+    word, after = words[at], words[at + 1 : at + 2]
+    gauge = word.means("GAUGE")
+    if gauge or word.is_a("SPECIALTY") or word.means("WORK") in _LEVELLED:
+        yield "SUBJECT"
+        if not (after and after[0].is_a("QUANTITY")):
+            yield "TAIL"
+    tests = {
+        "HEAD": word.is_a("TALLY", "TROOP", "SHIP") or word.means("WORK") == "bridge",
+        "LINK": word.text in ("(", ":", "=", "|") or (word.is_a("DASH") and bool(after) and word.end < after[0].start),
+        "MINUS": word.is_a("DASH") and bool(after) and word.end == after[0].start and words[at - 1].end != word.start,
+        "SORT": word.is_a("RACE", "TERRAIN", "RANK", "GRADE"),
+        "RISE": word.is_a("ARROW"),
+        "JOIN": word.is_a("OPEN", "SEPARATOR", "COMMA", "COPULA", "A", "THE", "OUR", "RACE")
+        or word.key in ("last", "now"),
+        "DESCRIBES": word.is_a(*_DESCRIBES) or gauge in _PLACE_GAUGES,
+        "LAND": gauge == "level" or word.is_a("CAPITAL") or word.means("VERB") == "rule" or word.key == "irrigate",
+        "HOLDING": gauge in HOLDINGS,
+        "BETWEEN": word.is_a("ROUTE") or word.key in ("between", "from", "linking"),
+    }
+    yield from (kind for kind, holds in tests.items() if holds and not word.is_a(kind))
+
+
+def _counts(words: Words, at: int) -> bool:
+    """Whether a number is that of the things after it, as in "Wexley: 2 levies" and not in "Law 4 knights"."""
+    head = next((w for w in words[at + 1 : at + 6] if w.is_a("HEAD", "COMPANY") or not w.is_a("SORT", "X")), None)
+    before = words[at - 1] if at else None
+    taken = before is not None and (before.key in ("level", "dc", "month", "turn") or before.is_a("HOLDING"))
+    return head is not None and head.is_a("HEAD", "COMPANY") and head.key != "level" and not taken
+
+
+def classed(words: Words, places: Collection[str] = ()) -> list[Word]:
+    """Adds the terminals of the grammars. `places` are the keys of the names known to be provinces."""
+    found = [
+        replace(word, kinds=(*word.kinds, *_more_kinds(words, at), *["PROVINCE"] * (word.key in places)))
+        for at, word in enumerate(words)
+    ]
+    for at, word in enumerate(found):
+        if word.is_a("QUANTITY") and _counts(found, at):
+            found[at] = replace(word, kinds=("NUMERAL",))
+    return found
+
+
+def _figure(phrase: Phrase) -> Figure:
+    numbers = [word.value for word in phrase.all("QUANTITY", "NUMERAL", "ORDINAL")] or [1]
+    head, about = phrase.get("SUBJECT", "TAIL", "HEAD", "SEASON"), None
+    if head:
+        kinds = (
+            ("TROOP", "TALLY", "SHIP", "WORK") if phrase.name == "count" else ("GAUGE", "SPECIALTY", "WORK", "SEASON")
+        )
+        about = head.means(*kinds)
+    value = -numbers[0] if phrase.get("MINUS") else numbers[0]
+    start = phrase.start + bool(phrase.get("PROVINCE"))
+    return Figure(phrase.name, about or "", value, next(iter(numbers[1:]), None), start, phrase.end)
+
+
+def worth(word: Word) -> Fraction:
+    return Fraction(word.key)
+
+
+class Clause:
+    def __init__(self, words: Words, vocabulary: Vocabulary) -> None:
+        self.words, self.vocabulary = words, vocabulary
+
+    def part(self, start: int, end: int | None = None) -> "Clause":
+        return Clause(self.words[start:end], self.vocabulary)
+
+    @cached_property
+    def depths(self) -> list[int]:
+        return list(accumulate(((w.text in "([") - (w.text in ")]") for w in self.words), lambda a, b: max(0, a + b)))
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        return [_figure(phrase) for phrase in grammar("figures", _PACKAGE).scan(self.words)]
+
+    @cached_property
+    def says(self) -> frozenset[str]:
+        """Cues look inside a name of several words, unless it is someone's, like "Hob's End"."""
+        spelt = [
+            replace(w, key=key)
+            for w in self.words
+            for key in ([w.key] if "' " in w.key or "'s " in w.key else w.key.split(" "))
+        ]
+        return frozenset(hit.meaning for hit in cues_of(self.vocabulary).find(spelt))
+
+    def place_phrases(self) -> list[Phrase]:
+        starts = (grammar("places", _PACKAGE).match(self.words, at) for at in range(len(self.words)))
+        return [phrase for phrase in starts if phrase]
+
+    def where(self, *kinds: str) -> list[int]:
+        return [at for at, word in enumerate(self.words) if word.is_a(*kinds)]
+
+    def named(self, kind: str) -> list[str]:
+        return [meaning for word in self.words if (meaning := word.means(kind))]
+
+    def is_at(self, at: int, *kinds: str) -> bool:
+        return 0 <= at < len(self.words) and self.words[at].is_a(*kinds)
+
+    def follows(self, at: int, *kinds: str, reach: int = 4) -> bool:
+        """Whether such a word stands shortly before, with no comma or bracket between."""
+        for word in reversed(self.words[max(0, at - reach) : at]):
+            if word.is_a(*kinds):
+                return True
+            if word.is_a("COMMA", "OPEN", "CLOSE", "STOP", "MONEY") or word.key in ("but", "with"):
+                break
+        return False
+
+    def is_denied(self, at: int) -> bool:
+        answer = [word.key for word in self.words[at + 1 : at + 3]]
+        return self.follows(at, "WITHOUT", reach=5) or answer in ([":", "no"], [":", "none"])
+
+    def figure(self, about: str, *forms: str) -> Figure | None:
+        fitting = (f for f in self.figures if f.about == about and (not forms or f.form in forms))
+        return next((f for f in fitting if not self.follows(f.start, "ALLOWS")), None)
+
+    def items(self, *more: str) -> list["Clause"]:
+        """The members of a list, which commas or "and" divide outside brackets."""
+        cuts = [at for at in self.where("COMMA", "AND", *more) if not self.depths[at]]
+        parts = (self.part(a + 1, b) for a, b in zip((-1, *cuts), (*cuts, None), strict=True))
+        return [part for part in parts if part.where("WORD", "MONEY")]

@@ -1,0 +1,270 @@
+"""What all of a regent's orders share: the season's slots, the site, the price and the roll."""
+
+from collections import Counter
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from engine.catalogue import Thing, added, figure, money
+from engine.findings import Verdict
+from engine.ledger import Row, bare_name
+from engine.outcome import Throw
+from engine.packs.birthright.clause import Clause
+from engine.packs.birthright.difficulty import Difficulty
+from engine.packs.birthright.domain import Domain, Work, a
+from engine.packs.birthright.facts import UNPLACED
+from engine.packs.birthright.orders import Order
+from engine.pen import Pen
+from engine.steps import PRICES, Step, held
+from grammar.reading import Money
+
+if TYPE_CHECKING:
+    from engine.packs.birthright.season import Season
+
+
+class RegentStep(Step):
+    """A subclass overrides `examine`. A `minor` one counts as an action only if it is posted as one."""
+
+    sitting: "Season"
+    minor = False
+    rolled = False
+    priced = False
+
+    @cached_property
+    def order(self) -> Order:
+        # An order that the GM words anew has no terms.
+        found: Order = self.action.terms.get("order") or Order(self.action.id, Clause((), self.pack.vocabulary))
+        return found
+
+    @property
+    def now(self) -> Domain:
+        return Domain(self.sitting.closing, self.player, self.pack)
+
+    @cached_property
+    def opening(self) -> Domain:
+        return Domain(self.ledger, self.player, self.pack)
+
+    @property
+    def used(self) -> Counter[object]:
+        return self.sitting.used[self.player]
+
+    @cached_property
+    def sites(self) -> list[Row]:
+        """The provinces that the order names, as the season opened."""
+        text = f" {' '.join(word.key for word in self.order.clause.words)} "
+        known = [row.key[1] for row in self.opening.places if f" {bare_name(row.key[1])} " in text]
+        return list({row.key: row for row in map(self.opening.place, (*self.order.places, *known))}.values())
+
+    @cached_property
+    def site(self) -> Row | None:
+        places = self.opening.places
+        return self.sites[0] if self.sites else places[0] if len(places) == 1 else None
+
+    @property
+    def here(self) -> Row | None:
+        """The site as the earlier orders have left it."""
+        return self.site and self.now.place(self.site.key[1])
+
+    @property
+    def site_name(self) -> str:
+        return self.site.key[1] if self.site and not self.site.key[1].startswith(UNPLACED) else "the province"
+
+    def site_has(self, column: str) -> int | None:
+        return self.site.number(column) if self.site else None
+
+    def level_of(self, column: str) -> int | None:
+        """The better of the opening and the present level. A holding may be given with no province."""
+        levels = [self.opening.holding(self.site, column), self.now.holding(self.here, column)]
+        return max((level for level in levels if level is not None), default=None)
+
+    def at_least(self, what: str, column: str, least: int) -> None:
+        level, name = self.level_of(column), "province" if column == "level" else column.title()
+        if level is None:
+            self.unchecked.append(f"whether there is a {name} of level {least}")
+        elif level < least:
+            has = f"{self.site_name} has {f'level {level}' if level else 'none'}"
+            self.breach(
+                "needs-unmet", f"{what} takes a {name} of level {least}, and {has}.", sure=self.site is not None
+            )
+
+    def must(self, holds: bool | None, condition: str, message: str, sure: bool = True) -> None:
+        if holds is None:
+            self.unchecked.append(f"whether {condition}")
+        elif not holds:
+            self.breach("needs-unmet", message, sure)
+
+    def marked(self, what: str, column: str, quality: str) -> None:
+        """A province that is not marked so, where another is, most likely is not."""
+        flag = self.site and self.site.flag(column)
+        others = any(row.flag(column) for row in self.opening.places) and self.site and self.site.flag("own")
+        holds = False if flag is None and others else None if flag is None else bool(flag)
+        message = f"{what} can be built only {quality}, and {self.site_name} is not given as such."
+        self.must(holds, f"it is {quality}", message, sure=flag is not None or column == "capital")
+
+    def within(self, what: str, has: int | None, more: int, cap: int | None, whose: str) -> None:
+        if cap is not None and (has or 0) + more > cap:
+            self.breach("over-cap", f"That makes {(has or 0) + more} {what}, and {whose} {cap}.")
+        elif has is None or cap is None:
+            self.unchecked.append(f"whether there is room for more {what}")
+
+    def of_people(self, thing: Thing, row: Row | None = None) -> None:
+        if peoples := thing.traits.get("peoples"):
+            races = [race.id for source in (row, None) if (race := self.opening.kind_of("race", "race", source))]
+            names = " or ".join(self.pack.catalogue["race"][key].name for key in peoples)
+            unsure = not races or ("rjurik" in peoples and set(races) == {"human"})
+            fits = None if unsure else not set(races).isdisjoint(peoples)
+            self.must(fits, f"the domain is {names}", f"{thing.name} is only for these peoples: {names}.")
+
+    def only_one(self, thing: Thing) -> None:
+        if scope := thing.traits.get("one"):
+            second = self.order.at is not None and self.order.clause.follows(self.order.at, "SECOND", reach=2)
+            if second or self.now.having(thing.id) or self.used[thing.id]:
+                self.breach("over-limit", f"A {scope} may have only one {thing.name}, and this is a second.")
+            elif not self.opening.lists("works", "works"):
+                self.unchecked.append(f"whether the {scope} has {a(thing.name)} already")
+
+    def has_learnt(self, column: str, options: list[Thing], used: bool = False) -> None:
+        """One of some feats or spells. With `used`, the order names others instead."""
+        row, names = self.opening.row, " or ".join(thing.name for thing in options)
+        if not any(row.lists(column, thing.name) for thing in options):
+            denied = all(self.opening.lacks(thing.name) for thing in options)
+            known = denied or used or self.opening.lists(column, column)
+            message = f"This takes {names}, which is not among the caster's {column}."
+            self.must(False if known else None, f"the caster has {names}", message, sure=denied)
+
+    def listed(self, name: str) -> Row:
+        return self.ledger.find(PRICES, (name,))
+
+    def entered(self, name: str) -> Money | None:
+        row = self.listed(name)
+        given = {key: row.value(key) for key in self.pack.currencies if row.value(key) is not None}
+        return money(given) if given else None
+
+    def is_posted(self, price: Money) -> bool:
+        """A price may be that of this order alone, or of its whole line. The GM may add RP to any action."""
+        earlier = [
+            deed.cost or {}
+            for deed in self.sitting.steps(self.player)
+            if deed.order.line == self.order.line and deed is not self
+        ]
+        readings = self.order.sums.readings()
+        return not readings or any(way.get("gb", 0) in readings for way in (price, added([price, *earlier])))
+
+    def pay(self, what: str, price: Money | None) -> None:
+        """With no price in the rules or the tables, the posted one is charged."""
+        posted = money(self.action.price)
+        if price is not None and not self.is_posted(price):
+            self.find(
+                "wrong-price", "warning", f"{what} costs {self.spell(price)}, but the post says {self.spell(posted)}."
+            )
+        rp = {"rp": max(posted.get("rp", Fraction()), (price or {}).get("rp", Fraction()))}
+        self.priced = price is not None or bool(self.action.price)
+        self.charge(what, posted if price is None else money({**price, **rp}))
+
+    def specialties(self) -> Iterator[Thing]:
+        """Those whose higher DC and cost the action takes."""
+        if self.rolled and self.pack.chosen("specialty_scope") == "domain":
+            yield from (work.thing for work, _ in self.opening.works if work.thing.kind == "specialty")
+
+    def pay_for_action(self) -> None:
+        """The base cost is the GM's, or what the post calls so. A specialty holding adds to it."""
+        name, usual = self.entry.rule.name, self.order.sums.first("usual")
+        base = self.entered(name) or (None if usual is None else {"gb": usual})
+        extra = money(self.pack.figures["surcharge"], len(list(self.specialties())))
+        posted = self.order.sums.readings()
+        if base is None:
+            self.unchecked.append(f"the base cost of {name}, which the GM enters in Prices")
+            if extra and posted and max(posted) < extra["gb"]:
+                message = f"A specialty adds {self.spell(extra)}, but the post pays {figure(max(posted))} GB in all."
+                self.find("wrong-price", "warning", message)
+            self.pay(name, None)
+        else:
+            itemised = self.entered(name) is None and posted == [extra.get("gb")] * len(posted)
+            self.pay(name, None if itemised else added([base, extra]))
+
+    def roll_against(self, dc: int | None, lacking: str) -> None:
+        roll, typed = self.order.roll, self.order.number("roll", "gauge")
+        total = self.add_up(roll) if roll else typed
+        self.throw = Throw(total, "self-reported") if total is not None and not roll else self.throw
+        if dc is None:
+            self.needs_value(lacking, "in the ledger's Prices table")
+        elif dc and total is None:
+            self.wait("its roll")
+        elif dc and total is not None:
+            self.aim(dc)
+            self.decide(Verdict.SUCCESS if total >= dc else Verdict.FAILURE)
+            claims = self.order.clause.where("SUCCESS") or (self.action.id == "desertion" and self.order.says("stays"))
+            if total < dc and claims and not self.order.clause.where("FAILURE"):
+                self.find(
+                    "false-claim", "warning", f"The post claims a success, but the total is {total} and the DC {dc}."
+                )
+
+    def _lieutenants_action(self) -> None:
+        order = self.order
+        if order.says("joins") and self.action.id == "other":
+            return
+        if self.sitting.take(self, "lieutenant") > 1:
+            self.breach("over-limit", "Only one lieutenant may act in a season, once, and this is a further action.")
+        if self.action.price.get("rp") and not (self.action.id == "cast" or order.says("realm_spell")):
+            self.breach(
+                "needs-unmet", "Regency may not be spent on a lieutenant's action, except to cast a realm spell."
+            )
+        barred = self.listed(self.entry.rule.name).flag("realm_action")
+        if order.says("realm_action") and not order.says("non_realm") and self.action.id != "cast":
+            barred = True
+        if barred is None and self.action.id == "rule":
+            self.breach(
+                "needs-unmet", "A lieutenant may take no realm action, and ruling a province may be one.", sure=False
+            )
+        else:
+            self.must(
+                None if barred is None else not barred,
+                "it is no realm action",
+                "A lieutenant may take no realm action.",
+            )
+
+    def take_slot(self) -> None:
+        slot = self.order.slot
+        if slot == "lieutenant_action":
+            self._lieutenants_action()
+        elif slot == "action" or not (self.minor or (slot == "free" and self.action.id == "other")):
+            count, most = self.sitting.take(self, "action"), int(self.pack.chosen("actions_a_season"))
+            if count > most:
+                self.breach("over-budget", f"This is action {count}, and a season has {most}.", sure=slot == "action")
+
+    def examine(self) -> None:
+        self.pay_for_action()
+
+    def check(self) -> None:
+        named = self.site_name != "the province"
+        self.details = {"site": f" in {self.site_name}" * named, "province": self.site_name, "thing": ""}
+        self.take_slot()
+        self.examine()
+        if self.rolled:
+            self.roll_against(Difficulty(self).checked(), f"the base DC of {self.entry.rule.name}")
+
+    def stand(self, pen: Pen, work: Work) -> None:
+        """Enters a work in place of any other of its kind there, except a second bridge."""
+        row = self.here or self.purse
+        for old in pen.now(row).items("works") if work.thing.id != "bridge" else ():
+            if work.thing.name in old:
+                pen.exclude(row, "works", old)
+        pen.include(
+            self.purse if work.trait("secret") else row, "secrets" if work.trait("secret") else "works", str(work)
+        )
+
+    def quoted(self, thing: Thing) -> Iterator[Clause]:
+        """The post's own remarks on a kind of unit or ship."""
+        clauses: list[Clause] = self.action.terms.get("quotes", [])
+        for clause in clauses:
+            alone = len(set(clause.named(thing.kind.upper()))) == 1
+            yield from (
+                item for item in ([clause] if alone else clause.items()) if thing.id in item.named(thing.kind.upper())
+            )
+
+    def entered_gb(self, name: str) -> Fraction | None:
+        return held(self.listed(name), "gb")
+
+    def land(self, pen: Pen) -> None:
+        """What success changes. The season takes the price, since a roll that misses is paid for too."""
