@@ -54,6 +54,7 @@ class Muster(RegentStep):
         quotes = (f.value for clause in self.quoted(troop) if (f := clause.figure("hits")))
         hits = self.listed(troop.name).number("hits") or self.order.number("hits") or next(quotes, None)
         said = [f.value for f in self.order.clause.figures if f.about == "months"] or [0] * self.order.says("at_once")
+        said = said or [1] * self.order.says("one_month")
         if hits and troop.id != _LEVY:
             months = hits * (self.pack.figures["knights"]["extra"] if extra else 1)
             self.details["site"] += f", to be ready in {months} month{'s' * (months > 1)}"

@@ -17,6 +17,7 @@ HOLDINGS = ("law", "temple", "guild", "source")
 _PACKAGE = "engine.packs.birthright"
 _LEVELLED = ("palace", "lighthouse")
 _NO_NAME = (
+    *("REALM", "RULER", "LEFT_OPEN"),
     *("GAUGE", "TALLY", "WORK", "SPECIALTY", "AUGMENTATION", "VERB", "TROOP", "SHIP", "RACE", "FEAT", "GRADE", "RANK"),
     *("ALIGNMENT", "CURRENCY", "COMMON", "LEVEL", "LINK", "SORT", "PERIOD", "RULED", "HAS", "WITHOUT", "NONE", "KEEP"),
     *("ARTICLE", "IN", "FILLER", "GLUE", "QUANTITY", "ORDINAL", "TITLE", "PERSON", "ROUTE", "YIELD", "PRODUCES", "GOD"),
@@ -34,7 +35,7 @@ _NO_NAME = (
         "LEFT",
     ),
 )
-_ENDS_A_NAME = ("TERRAIN", "WATER", "COAST", "SEASON", "GOODS", "GRADE", "SPELL", "ITEM", "CAPITAL", "CASH")
+_ENDS_A_NAME = ("TERRAIN", "WATER", "COAST", "SEASON", "GOODS", "GRADE", "SPELL", "ITEM", "CAPITAL", "CASH", "YES")
 _DESCRIBES = ("TERRAIN", "COAST", "INLAND", "CAPITAL", "PRODUCES")
 _PLACE_GAUGES = (*HOLDINGS, "level", "castle", "loyalty", "devastation", "max_level", "base_max")
 
@@ -99,6 +100,7 @@ def _more_kinds(words: Words, at: int) -> Iterator[str]:
     tests = {
         "HEAD": word.is_a("TALLY", "TROOP", "SHIP") or word.means("WORK") == "bridge",
         "LINK": word.text in ("(", ":", "=", "|") or (word.is_a("DASH") and bool(after) and word.end < after[0].start),
+        "PAUSE": word.text == "," and at > 0 and words[at - 1].means("GAUGE") in ("caster_level", "laboratory"),
         "MINUS": word.is_a("DASH") and bool(after) and word.end == after[0].start and words[at - 1].end != word.start,
         "SORT": word.is_a("RACE", "TERRAIN", "RANK", "GRADE"),
         "RISE": word.is_a("ARROW"),

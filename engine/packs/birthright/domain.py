@@ -152,7 +152,8 @@ class Domain:
     def unit_cap(self) -> int | None:
         levels = [row.number("level") for row in self.provinces]
         total = self.row.number("province_levels")
-        if total is None and levels and None not in levels:
+        whole = len(levels) > 1 or self.lists("provinces", "level")
+        if total is None and levels and whole and None not in levels:
             total = sum(filter(None, levels))
         return None if total is None else total + self.from_works("units")
 

@@ -101,13 +101,15 @@ class Facts:
 
     def _history(self, clause: Clause, usual: str | None, order: bool) -> None:
         for figure in clause.figures:
-            verbs = [at for at in clause.where("RULED") if at < figure.start and (at > 2 or not order)]
+            verbs = [
+                at for at in clause.where("RULED") if at < figure.start and not (order and clause.is_at(at, "VERB"))
+            ]
             place = self.owner(clause, verbs[-1], verbs[-1] + 1, usual) if verbs else None
             if not place or clause.part(max(0, verbs[-1] - 3), figure.start).where("HOLDING", "TROOP", "WORK"):
                 continue
             if any(word.is_a("FAILURE") for word in clause.words):
                 continue
-            if figure.form == "goal" and not order:
+            if figure.form == "goal" and (not order or figure.start == verbs[-1] + 1):
                 self.put("level", figure.value, place)
             elif figure.form == "turn":
                 self.put("ruled", figure.value, place)
@@ -121,6 +123,8 @@ class Facts:
             if not word.is_a(*_FLAGS, "INLAND", "TERRAIN", "GOODS", "PRODUCES"):
                 continue
             if not (place := self.owner(clause, at, at + 1, usual)) or clause.follows(at, "ALLOWS"):
+                continue
+            if at and word.text[0].isupper() and not clause.part(0, at).where("PROVINCE", "COLON"):
                 continue
             if column := next((column for kind, column in _FLAGS.items() if word.is_a(kind)), None):
                 self.put(column, "no" if clause.is_denied(at) else "yes", place)
@@ -266,6 +270,8 @@ class Facts:
             self.forces(body if label == "army" else clause, usual)
         if label in ("holdings", "works", "feats", "spells", "army") and not one_kind:
             self.add("listed", label)
+        if label == "provinces" or any(word.key in ("provinces", "only", "single") for word in clause.words):
+            self.add("listed", "provinces")
         for at in clause.where("HOLDING"):
             if clause.follows(at, "WITHOUT", reach=2):
                 self.add("lacks", str(clause.words[at].means("GAUGE")))

@@ -99,6 +99,9 @@ def _places(entry: Entry) -> Iterator[Word]:
         caster = "caster_level" in clause.part(phrase.end, phrase.end + 3).named("GAUGE")
         if telling and not person and not caster and (phrase.name != "ends" or clause.where("ROUTE", "WORK")):
             yield from phrase.all("NAME")
+    if any(word.key == "provinces" for word in clause.words):
+        rated = (at for at in clause.where("NAME") if clause.part(at + 1, at + 3).where("QUANTITY"))
+        yield from (clause.words[at] for at in rated if not clause.is_at(at + 1, "COMMA", "AND"))
     if entry.label == "provinces":
         yield from (item.words[0] for item in entry.rest.items() if item.is_at(0, "NAME"))
 

@@ -100,8 +100,8 @@ class Order:
     def rise(self) -> tuple[int | None, int | None]:
         """The level that it starts from and the one that it reaches, where it says so."""
         for figure in self.clause.figures:
-            if figure.start > 3 and self.clause.follows(figure.start, "RULED"):
-                break
+            if self.clause.follows(figure.start, "RULED") and not self.clause.follows(figure.start, "VERB"):
+                continue
             if figure.form == "goal" or (figure.to is not None and figure.about != "dc"):
                 return (None, figure.value) if figure.form == "goal" else (figure.value, figure.to)
         return None, None

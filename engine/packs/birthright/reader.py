@@ -123,7 +123,7 @@ class Reader(PlainReader):
         slotted = entry.label in ORDER_LABELS and (
             entry.labelled or (entry.sentence.listed and not entry.sentence.line.depth > 1)
         )
-        if not body.where("WORD") or (slotted and body.is_at(0, "LEFT_OPEN") and len(body.words) < 6):
+        if not body.where("WORD") or (slotted and body.is_at(0, "LEFT_OPEN", "YES") and len(body.words) < 6):
             return None
         found = False
         for clause in parts(body, verbs):
