@@ -16,24 +16,15 @@ from grammar.words import Word, Words
 HOLDINGS = ("law", "temple", "guild", "source")
 _PACKAGE = "engine.packs.birthright"
 _LEVELLED = ("palace", "lighthouse")
+# A word of these classes is no part of a name, even with a capital letter.
 _NO_NAME = (
-    *("REALM", "RULER", "LEFT_OPEN"),
-    *("GAUGE", "TALLY", "WORK", "SPECIALTY", "AUGMENTATION", "VERB", "TROOP", "SHIP", "RACE", "FEAT", "GRADE", "RANK"),
-    *("ALIGNMENT", "CURRENCY", "COMMON", "LEVEL", "LINK", "SORT", "PERIOD", "RULED", "HAS", "WITHOUT", "NONE", "KEEP"),
-    *("ARTICLE", "IN", "FILLER", "GLUE", "QUANTITY", "ORDINAL", "TITLE", "PERSON", "ROUTE", "YIELD", "PRODUCES", "GOD"),
-    *(
-        "RESERVE",
-        "INLAND",
-        "ALLOWS",
-        "USUAL",
-        "RACIAL",
-        "ERRAND",
-        "SUCCESS",
-        "FAILURE",
-        "SPECIALIZED",
-        "CONTESTED",
-        "LEFT",
-    ),
+    *("REALM", "RULER", "LEFT_OPEN", "GAUGE", "TALLY", "WORK", "SPECIALTY", "AUGMENTATION"),
+    *("VERB", "TROOP", "SHIP", "RACE", "FEAT", "GRADE", "RANK", "ALIGNMENT"),
+    *("CURRENCY", "COMMON", "LEVEL", "LINK", "SORT", "PERIOD", "RULED", "HAS"),
+    *("WITHOUT", "NONE", "KEEP", "ARTICLE", "IN", "FILLER", "GLUE", "QUANTITY"),
+    *("ORDINAL", "TITLE", "PERSON", "ROUTE", "YIELD", "PRODUCES", "GOD", "RESERVE"),
+    *("INLAND", "ALLOWS", "USUAL", "RACIAL", "ERRAND", "SUCCESS", "FAILURE", "SPECIALIZED"),
+    *("CONTESTED", "LEFT"),
 )
 _ENDS_A_NAME = ("TERRAIN", "WATER", "COAST", "SEASON", "GOODS", "GRADE", "SPELL", "ITEM", "CAPITAL", "CASH", "YES")
 _DESCRIBES = ("TERRAIN", "COAST", "INLAND", "CAPITAL", "PRODUCES")

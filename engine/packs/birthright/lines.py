@@ -51,7 +51,11 @@ def _own_label(clause: Clause, start: int, heading: bool) -> tuple[str | None, i
     ):
         return None, start
     label = _label(words[start:end], clause.vocabulary)
-    return (label, end + 1) if label else (None, start)
+    own = clause.part(start, end)
+    if label is None or "enemies" in own.named("TALLY"):
+        return None, start
+    # "Free Espionage action:" is a label and the order too.
+    return label, start if label in ORDER_LABELS and "espionage" in own.named("VERB") else end + 1
 
 
 def _spelt_out(sentence: Sentence, columns: Sequence[str], vocabulary: Vocabulary) -> Words:

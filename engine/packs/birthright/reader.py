@@ -129,7 +129,7 @@ class Reader(PlainReader):
         for clause in parts(body, verbs):
             bare = slotted or found or (entry.sentence.listed and entry.label is None and bool(clause.where("MONEY")))
             order = order_of(clause, verbs, bare)
-            if entry.label == "scouting" and order in (None, "other"):
+            if entry.label == "scouting" and entry.sentence.opens and order in (None, "other"):
                 order = "scout"
             priced = bare and order != "other"
             if order and (slotted or priced or self._is_meant(entry, clause, order)):
@@ -147,7 +147,7 @@ class Reader(PlainReader):
             same_line or clause.words[max(0, entry.body - 2)].key in ("cost", "price")
         )
         own_cost = own_cost and (same_line or len(self.orders) == 1 or not self.orders[-1].sums.readings())
-        if entry.labelled and not own_cost:
+        if entry.labelled and not own_cost and not (same_line and entry.label in ("income", "upkeep")):
             return None
         figured = (
             clause.where("THROW", "MONEY") or clause.figures or clause.says - {"gains", "joins", "battle", "stays"}
