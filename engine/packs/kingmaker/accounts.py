@@ -31,7 +31,7 @@ def month_in(told: Told) -> int | None:
 def _column(figure: Figure) -> str | None:
     name = _COLUMNS.get(figure.name, figure.name)
     if figure.name in ("treasury", "moved") and figure.about in ("labor", "gp", "wealth"):
-        return figure.about
+        name = figure.about
     if name == "gp":
         return name if figure.value < 1000 else None
     if name == "effect" or (name == "number" and figure.follows("STAT")):
@@ -103,4 +103,6 @@ def hoards_labor(told: Told, opening: bool, month: int | None) -> bool:
     old = any(month and f.follows("FROM") and f.value < month - 1 for f in told.named("month"))
     old = old or any(f.value > 1 and f.follows("FROM") for f in told.named("months"))
     stale = any(figure.near("STALE") for figure in labor)
-    return old or (stale and (len(labor) > 1 if opening else told.has("KEEP") and not told.has("PAY", "BUILD")))
+    return old or (
+        stale and (len(labor) > 1 if opening else told.has("KEEP") and not told.has("PAY", "BUILDING", "WORK"))
+    )

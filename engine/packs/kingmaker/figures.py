@@ -104,7 +104,9 @@ def figures_in(words: Words, offset: int = 0) -> list[Figure]:
             _neighbours(words[max(0, phrase.start - _NEAR) : phrase.start][::-1]),
             _neighbours(words[phrase.end : phrase.end + _NEAR]),
         )
-        if phrase.name == "both" and currency != "gp":
+        if phrase.name == "treasury" and currency == "gp" and len(numbers) == 1:
+            found.append(replace(figure, name="gp"))
+        elif phrase.name == "both" and currency != "gp":
             found += [replace(figure, name="wealth"), replace(figure, name="labor")]
         elif phrase.name != "aside":
             found.append(replace(figure, name=str(currency)) if phrase.name in ("amount", "part", "share") else figure)

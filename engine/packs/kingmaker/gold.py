@@ -152,18 +152,9 @@ class Sale(Exchange):
     def _set_rate(self) -> int:
         rule = self.rule("sale")
         posted = item_rate(self.told, rule["rate"])
-        rate = next(
-            r
-            for r in (
-                posted,
-                self.tally.item_rate,
-                item_rate(self.action.terms["opening"], rule["rate"])
-                if "sale" in self.action.terms["opening"].says
-                else None,
-                rule["rate"],
-            )
-            if r is not None
-        )
+        opening = self.action.terms["opening"]
+        standing = item_rate(opening, rule["rate"]) if "sale" in opening.says else None
+        rate = next((r for r in (posted, self.tally.item_rate, standing) if r is not None), int(rule["rate"]))
         self.tally.item_rate, due = rate, rate_modifier(rate, rule)
         claims = [
             int(f.value)

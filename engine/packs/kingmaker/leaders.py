@@ -47,7 +47,7 @@ class Leader(KingdomStep):
             int(f.value) for f in told.named("nth") if f.has("DEED", "WEEKS") and not f.near("RULING") and f.value < 9
         ]
         free = 0 if self.is_npc else 1
-        counts = [*whole, *nth, rolled, max(extras, marked) and max(extras, marked) + free]
+        counts = [*whole, *nth, self.action.terms["listed"], rolled, max(extras, marked) and max(extras, marked) + free]
         return max(1, *counts, 0 if whole or (told.has("FREE") and not any(counts[:-2]) and rolled == 1) else begun)
 
     @property

@@ -134,6 +134,8 @@ def step_of(words: Words, rest: Words, phase: str | None, vocabulary: Vocabulary
         says -= {"stability", "tax", "tax-unrest"} if "TAX" not in kinds_of(words) else set()
     if "waiver" in says and "UNREST" not in kinds_of(words):
         says -= {"tax-unrest", "festival"}
+    if not kinds & {"TAX", "STAT", "DICE"}:
+        says -= {"tax-unrest"}
     if "edict" in says:
         says -= {"festival", "waiver"}
     if "PERCENT" in kinds and says.isdisjoint(("sale", "fine", "shoddy", "event", "edict")):
@@ -199,7 +201,9 @@ def absorbs(current: Passage, step: str, thing: str | None, sentence: Sentence, 
             return not rolls and not sums and (same_line or step != "festival")
         case "sale" | "withdrawal", "tax-unrest":
             return (same_line and not rolls) or (current.step == "withdrawal" and not taxes)
-        case "build" | "develop" | "festival", "modifier":
+        case "festival", "modifier":
+            return same_line and not later & {"PERCENT", "DICE"}
+        case "build" | "develop", "modifier":
             return same_line and not later & {"PERCENT", "DICE"} and "DENIES" in later
         case "edict" | "waiver" | "leadership" | "build" | "road" | "develop", "stability" | "tax" | "tax-unrest":
             return same_line and not rolls and not pays and "UNREST" not in kinds

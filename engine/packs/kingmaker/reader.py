@@ -1,9 +1,11 @@
 """Reads a kingdom turn: the opening figures, the steps under their phases, and the closing figures."""
 
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from engine.packs.kingmaker.accounts import allowances, hoards_labor, kingdom_facts, month_in, standing_works
+from engine.packs.kingmaker.actions import action_of
 from engine.packs.kingmaker.figures import MONEY, figures_in, kinds_of, site_in, tagged
+from engine.packs.kingmaker.layout import OF_STATE, Layout, phase_label
 from engine.packs.kingmaker.passages import (
     CHECKS,
     EXCHANGES,
@@ -13,7 +15,6 @@ from engine.packs.kingmaker.passages import (
     clauses,
     leader_in,
     step_of,
-    unbracketed,
     unlisted_building,
 )
 from engine.packs.kingmaker.told import Told, tell
@@ -26,19 +27,6 @@ from grammar.words import Word, Words, spoken
 
 KINGDOM = "The kingdom"
 _CHOSEN = (*WORKS, *EXCHANGES, "claim", "festival", "leader", "waiver", "edict", "leadership")
-_MAY_BE_SKIPPED = ("stability", "consumption", "hex-loss", "tax-unrest")
-_OF_STATE = ("size", "dc", "unrest", "treasury", "hexes", "consumption")
-
-
-def _phase_label(words: Words) -> tuple[str | None, Words]:
-    """Of "Phase 2 - Improvement: a Farm", the phase and what follows it."""
-    index = next((n for n, w in enumerate(words) if not w.is_a("MARK", "STEP", "QUANTITY", "ROMAN", "THE", "IN")), None)
-    if index is None or not (phase := words[index].means("PHASE")):
-        return None, words
-    rest = words[index + 1 :]
-    titled = bool(rest) and rest[0].key == "phase"
-    rest = rest[titled:]
-    return (phase, rest) if titled or not rest or rest[0].is_mark else (None, words)
 
 
 class Reader(PlainReader):
@@ -53,8 +41,7 @@ class Reader(PlainReader):
         self.phase: str | None = None
         self.month, self.dropped, self.previous = 0, False, ""
         self.first_month: int | None = None
-        self.lines = {n: list(group) for n, group in groupby(self.sentences, key=lambda s: s.place.line)}
-        self.has_phases = any(_phase_label(sentence.words)[0] for sentence in self.sentences)
+        self.layout = Layout(self.sentences)
         self.last_roll = max((s.place.line for s in self.sentences if s.has("DICE", "BUILDING", "WORK")), default=0)
 
     def _is_no_order(self, sentence: Sentence, words: Words) -> bool:
@@ -66,7 +53,7 @@ class Reader(PlainReader):
         goes_on = not sentence.opens and not self.previous.endswith((".", "!", "?"))
         step = (step_of(words, words, self.phase, self.vocabulary) or ("",))[0]
         if step == "modifier" or (self.current and self.current.step == "modifier" and not sentence.opens):
-            return sentence.mood == "plan" and not sentence.has("PERCENT")
+            return sentence.mood == "plan" and not self.layout.is_of_chances(sentence)
         if sentence.mood == "past":
             dates_a_sum = any(a.is_a("FROM", "OF", "WITH") and b.is_a("PAST") for a, b in pairwise(words))
             return bool(step) and not (dates_a_sum or goes_on or "'s" in sentence.text or self.accounts is self.opening)
@@ -92,43 +79,6 @@ class Reader(PlainReader):
         self.accounts = None
         return self.passages[-1]
 
-    def _is_firm(self, step: str, clause: Words, rest: Words, sentence: Sentence) -> bool:
-        """Among the kingdom's figures, "Consumption 2" or "Economy +19" is no step."""
-        kinds, later, figures = kinds_of(clause), kinds_of(rest), figures_in(rest)
-        names = {figure.name for figure in figures}
-        if sentence.mood == "past" and step != "modifier" and "DICE" not in later:
-            return step in WORKS and bool(later & {"PAY", "BUILD"})
-        if step in CHECKS:
-            total = any(figure.name == "number" for figure in figures_in(clause))
-            follows = later & {"PASSED", "FAILED"} or ({"wealth", "labor"} <= names and "LINK" in kinds)
-            rolls = kinds & {"ROLL", "VERSUS"} and "QUANTITY" in later
-            return bool(kinds & {"DICE", "PASSED", "FAILED"} or rolls or (total and follows))
-        if step in WORKS:
-            if self.has_phases and not self.phases and not names & {"wealth", "labor"}:
-                return False
-            priced = self._is_priced(sentence) and not names & {*_OF_STATE} - {"hexes"}
-            return "ALLOWED" not in kinds and ("BUILD" in kinds or priced or self._is_terse(sentence))
-        sums = any(figure.name in MONEY and not figure.near("CARRY") for figure in figures) and "dc" not in names
-        firm = {
-            "consumption": "PAY" in kinds,
-            "modifier": later & {"PERCENT", "DICE"} or self.accounts is self.opening,
-            "assassin": later & {"DOWN", "MINUS"},
-            "claim": "ALLOWED" not in later and "DENIES" not in kinds,
-            "leader": "ALLOWED" not in later,
-            "waiver": True,
-        } | dict.fromkeys(EXCHANGES, sums or later & {"DICE", "PERCENT"})
-        return bool(firm.get(step, later & {"DICE", "PAY"}))
-
-    def _is_priced(self, sentence: Sentence) -> bool:
-        """Whether the rest of its line gives a sum of Build Points."""
-        line = self.lines[sentence.place.line]
-        return any(a.currency != "gp" for other in line[line.index(sentence) :][:4] for a in other.amounts)
-
-    def _is_terse(self, sentence: Sentence) -> bool:
-        """Like "Farm in F12", in a post that has no phases to put it under."""
-        labelled = sentence.has("HAVE", "COLON") or sentence.words[0].key.endswith("s")
-        return not labelled and not self.has_phases and not sentence.has("DICE")
-
     def _leader(self, sentence: Sentence, words: Words) -> Passage:
         """A leader's actions make one passage, wherever they stand."""
         about = kinds_of(words) & {"ACTIVITY", "DEED", "PC", "NPC", "OFFICE", "WEEKS"}
@@ -153,11 +103,18 @@ class Reader(PlainReader):
         spends = {"wealth", "labor"} <= names and "PAY" in kinds_of(clause) and self.accounts is None
         if spends and current and current.step in ("tax", "tax-unrest") and current.rolled and "tax" in taken:
             return "festival", None
+        banks = sentence.has("TREASURY") and not sentence.has("CARRY", "HAVE") and not names & {"unrest", "dc", "labor"}
+        if banks and {"gp", "bp"} <= names and new_line and not (current and current.step in EXCHANGES):
+            return "deposit", None
         if not new_line or (self.accounts is not None and not kinds_of(clause) & {"BUILD"}):
             return None
         if current and current.step in EXCHANGES and "gp" in names and not sentence.has("CARRY", "ROLL"):
             return current.step, None
-        if self.phase in ("improvement", None) and self._is_priced(sentence) and (name := unlisted_building(clause)):
+        if (
+            self.phase in ("improvement", None)
+            and self.layout.is_priced(sentence)
+            and (name := unlisted_building(clause))
+        ):
             return "build", name
         if current is None and self.phase == "improvement" and {"wealth", "labor"} <= names and sentence.has("PAY"):
             return "build", "Building"
@@ -168,15 +125,26 @@ class Reader(PlainReader):
         return None
 
     def _place(self, sentence: Sentence, clause: Words, rest: Words, first: bool) -> Passage | None:
-        phase = self.phase or ("improvement" if sentence.opens and self._is_priced(sentence) else None)
+        phase = self.phase or ("improvement" if sentence.opens and self.layout.is_priced(sentence) else None)
         found = step_of(clause, rest, phase, self.vocabulary)
         taken = {passage.step for passage in self.passages if passage.month == self.month}
+        if (
+            first
+            and sentence.opens
+            and self.layout.is_of_chances(sentence)
+            and sentence.has("PENALTY", "BONUS_WORD", "LASTING")
+        ):
+            found = "modifier", None
         if found is None and first:
             found = self._unnamed(sentence, clause, rest, taken)
         if found and found[0] == "waiver" and "waiver" in taken:
             found = None
         current = self.current
-        if found and self.accounts is not None and not self._is_firm(found[0], clause, rest, sentence):
+        if (
+            found
+            and self.accounts is not None
+            and not self.layout.is_firm(found[0], clause, rest, sentence, self.accounts is self.opening)
+        ):
             found = None
         if found and found[0] == "leader" and current and current.step in ("event", "modifier") and not sentence.opens:
             found = None
@@ -191,9 +159,9 @@ class Reader(PlainReader):
         if not self.passages or sentence.has("DICE"):
             return False
         if "ending" in sentence.says and (sentence.opens or self.current is None or self.current.step == "event"):
-            return bool(names & {*_OF_STATE, "wealth", "labor"}) or len(sentence.said) < 5
+            return bool(names & {*OF_STATE, "wealth", "labor"}) or len(sentence.said) < 5
         late = self.phase == "events" or self.current is None
-        return late and sentence.opens and len(names & {*_OF_STATE, "wealth", "labor"}) > 2
+        return late and sentence.opens and len(names & {*OF_STATE, "wealth", "labor"}) > 2
 
     def _note_facts(self, sentence: Sentence, words: Words) -> bool:
         """What may be stated anywhere. Returns whether that is all that the sentence does."""
@@ -221,7 +189,7 @@ class Reader(PlainReader):
         step = step_of(words[: next(clauses(words))[1]], words, self.phase, self.vocabulary)
         return step is None and any(standing_works(words))
 
-    def _skips_upkeep(self, sentence: Sentence, phase: str | None, words: Words) -> bool:
+    def _skips_upkeep(self, sentence: Sentence, words: Words) -> bool:
         heads = self.phase == "upkeep" and not any(p.phase == "upkeep" and p.month == self.month for p in self.passages)
         bare = heads and step_of(words, words, None, self.vocabulary) is None and bool(kinds_of(words) & {"SKIP"})
         return not sentence.has("DICE") and (bare or "no_upkeep" in sentence.says)
@@ -233,7 +201,7 @@ class Reader(PlainReader):
             if step_of(words[start:end], words[start:], self.phase, self.vocabulary):
                 return [(0, end), *spans[index + 1 :]]
             own = {figure.name for figure in figures_in(words[start:end])}
-            if own & {*_OF_STATE, "wealth", "labor", "bp"} or kinds_of(words[start:end]) & {
+            if own & {*OF_STATE, "wealth", "labor", "bp"} or kinds_of(words[start:end]) & {
                 "DICE",
                 "PASSED",
                 "FAILED",
@@ -269,7 +237,7 @@ class Reader(PlainReader):
             (self.opening if self.accounts is None else self.accounts).append(loose)
         if self.accounts is self.opening or kinds_of(words) & {"HAVE"}:
             self._note_works(loose if role is None or self.accounts is self.opening else ())
-        stated = self.accounts is not None and any(f.name in (*_OF_STATE, *MONEY) for f in figures_in(loose))
+        stated = self.accounts is not None and any(f.name in (*OF_STATE, *MONEY) for f in figures_in(loose))
         return role or (Role.BOOKKEEPING if stated else None)
 
     def role(self, sentence: Sentence) -> Role | None:
@@ -283,17 +251,22 @@ class Reader(PlainReader):
         current = self.current
         if current and current.last.paragraph != sentence.paragraph and current.gives(*MONEY, "unrest"):
             self.current = current if current.step == "festival" and not current.rolled else None
-        phase, words = _phase_label(words)
+        phase, words = phase_label(words)
         if phase and (phase != self.phase or self.accounts is not None):
             self.phases.append((self.month, phase))
-            self.phase, self.accounts = phase, None
+            # "Upkeep, month 6. Consumption is 2" goes on with the opening figures.
+            titles = not self.passages and any(figure.name == "month" for figure in figures_in(words))
+            self.phase, self.accounts = (
+                phase,
+                self.accounts if titles and sentence is not self.layout.lines[sentence.place.line][-1] else None,
+            )
         if phase:
             self.current = None
         elif self._closes(sentence, words):
             self.current, self.accounts = None, self.ending
         elif "opening" in sentence.says and not self.passages:
             self.accounts = self.opening
-        if self._skips_upkeep(sentence, phase, words):
+        if self._skips_upkeep(sentence, words):
             accounts, self.current = self.accounts, None
             self._begin("skip", "upkeep").parts[sentence] = list(words)
             self.accounts = accounts
@@ -316,54 +289,14 @@ class Reader(PlainReader):
             any(roll.dice == "1d20" for roll in sentence.rolls) or (pays and sentence.listed)
         )
 
-    def _action(self, passage: Passage, told: Told) -> str | None:
-        """A heading, or a step that the post says it leaves out, orders nothing."""
-        step, opener = passage.step, next(iter(passage.parts.values()))
-        denied = bool(kinds_of(unbracketed(opener)) & {"DENIES", "SKIP"}) or (told.has("SKIP") and len(told.words) < 12)
-        if step in ("skip", "keep-labor", "waiver") or told.checks:
-            return step
-        if step in _MAY_BE_SKIPPED and (
-            denied or (step == "hex-loss" and any(w.key in ("keep", "kept") for w in opener))
-        ):
-            return (
-                "skip"
-                if told.is_idle or step != "consumption" or not told.has("PAY") or told.has("DENIES", "SKIP")
-                else step
-            )
-        if step == "modifier":
-            return step if told.named("percent", "effect") or told.has("PENALTY", "BONUS_WORD") else None
-        if not told.is_idle:
-            return step
-        if step == "leader":
-            return (
-                step
-                if passage.thing
-                and told.has("ACTIVITY", "DEED", "WEEKS")
-                and not (denied and not told.has("ACTIVITY", "FREE", "QUANTITY"))
-                else None
-            )
-        if denied or any(word.text == "?" for word in told.words):
-            return (
-                step
-                if step == "assassin" and any(f.value < 0 or f.near("DOWN") for f in told.named("unrest"))
-                else None
-            )
-        if step in CHECKS:
-            return step if told.claim is not None else None
-        if step in (*WORKS, "claim"):
-            plural = any(w.is_a("WORK", "BUILDING", "HEX") and w.key.endswith("s") for w in opener) and step != "build"
-            return (
-                step if site_in(told.words) or told.has("QUANTITY", "A") or (step != "claim" and not plural) else None
-            )
-        if step in ("consumption", "assassin", "hex-loss"):
-            return step if told.figures or told.has("PAY", "DOWN", "A") else None
-        return step if step in ("edict", "leadership", "event", "items") and len(spoken(told.words)) > 4 else None
-
     def _order(self, passage: Passage, told: Told, action: str) -> None:
         first, *others = passage.parts
         own = passage.parts[first]
         later = [phase for month, phase in self.phases if month == passage.month]
         terms = {"told": told, "month": passage.month, "under": passage.phase, "phases": later}
+        terms["listed"] = sum(
+            s.listed and s.has("ACTIVITY", "EXTRA", "FREE") and not s.has("PC", "NPC") for s in passage.parts
+        )
         thing = passage.step if action == "skip" and passage.step != "skip" else passage.thing
         start = next((word.start for word in own if not word.is_a("COMMA", "AND", "COLON", "PAUSE")), 0)
         deed = first.line.text[start : own[-1].end].strip(" .;") if own else first.wording
@@ -379,12 +312,12 @@ class Reader(PlainReader):
     def finish(self) -> None:
         for passage in self.passages:
             told = tell(list(passage.parts.values()), self.vocabulary, passage.step)
-            if action := self._action(passage, told):
+            if action := action_of(passage, told):
                 self._order(passage, told, action)
         opening = tell(self.opening, self.vocabulary)
         for column, text in kingdom_facts(opening).items():
             self.state("kingdom", column, text, KINGDOM)
-        if month := month_in(opening):
+        if month := month_in(opening) or (self.first_month if not opening.named("month", "year") else None):
             self.state("kingdom", "month", month, KINGDOM)
         for column, text in kingdom_facts(tell(self.ending, self.vocabulary)).items():
             self.state("kingdom", column, text, KINGDOM, after=True)

@@ -131,8 +131,8 @@ class KingdomStep(Step):
                 return int(claim.value - claim.was)
             if claim.has("MINUS", "PLUS"):
                 return int(claim.value)
-            if claim.has("BY") or (not claim.has("LINK", "COLON") and claim.follows("UP", "DOWN")):
-                return int(-claim.value if claim.has("DOWN") or claim.follows("DOWN") else claim.value)
+            if claim.has("BY", "POINT") or (not claim.has("LINK", "COLON") and claim.follows("UP", "DOWN")):
+                return int(-claim.value if claim.has("DOWN", "FROM") or claim.follows("DOWN") else claim.value)
             if claim.has("SAME") or (claim.has("NIL") and not claim.has("QUANTITY")):
                 return 0
         return (

@@ -6,6 +6,7 @@ from math import ceil
 
 from engine.catalogue import figure, money
 from engine.findings import Verdict
+from engine.packs.kingmaker.figures import Figure
 from engine.packs.kingmaker.gold import item_rate, rate_modifier
 from engine.packs.kingmaker.step import KingdomStep
 from engine.pen import Pen
@@ -112,41 +113,31 @@ class Festival(KingdomStep):
                 f"The special event costs {figure(self.labor)} Labor, but the roll gave {figure(self.tally.labor)}."
             )
             self.breach("cannot-pay", message)
-        bonus = next(
-            (
-                f
-                for f in self.told.outcome("effect") or self.told.named("effect")
-                if f.value > 0 and (f.about or f.near("BONUS_WORD", "LASTING")) and not f.follows("DENIES", "NIL")
-            ),
-            None,
-        )
+        effects = self.told.outcome("effect") or self.told.named("effect")
+        gains = (f for f in effects if f.value > 0 and not f.follows("DENIES", "NIL"))
+        bonus = next((f for f in gains if f.about or f.near("BONUS_WORD", "LASTING")), None)
         passed = self.passes(self.total())
-        won = bonus is not None and (not self.told.check or bonus.at >= self.told.check.end)
-        if (
-            passed is None
-            and not self.told.check
-            and (
-                "no_check" in self.told.says
-                or (won and "stability" not in self.told.says - {bonus and bonus.about} and self._moves_on())
-            )
-        ):
-            self.breach("needs-unmet", "A special event gives its bonus only after a Stability check.", sure=False)
-        elif passed is False and won and not self.told.has("DENIES", "LOST"):
-            self.find("false-claim", "warning", "The Stability check fails, so the event gives no bonus.")
-        elif bonus and bonus.value != wealth:
-            self.misstates(f"The bonus equals the Wealth spent: +{figure(wealth)}, not +{figure(bonus.value)}.")
-        elif "permanent" in self.told.says and not self.told.has("DENIES"):
-            self.misstates("The bonus of a special event is temporary.")
-        if (check := self.told.check) and "STAT" in check.label and "stability" not in self.told.says:
-            self.breach("needs-unmet", "A special event calls for a Stability check.", sure=False)
+        self._compare_bonus(bonus, wealth, passed)
         self.settle(passed, "stability")
         self.stat = bonus.about if bonus else None
         self.details["paid"] = self.spell({"wealth": wealth, "labor": self.labor})
         self.details["bonus"] = f"+{figure(wealth)} {(self.stat or '').title()}".strip()
 
-    def _moves_on(self) -> bool:
-        """Whether the post takes the bonus as won, and is not just waiting for the check."""
-        return not any(word.key in ("if", "hoping", "try", "aiming") for word in self.told.words)
+    def _compare_bonus(self, bonus: Figure | None, wealth: Fraction, passed: bool | None) -> None:
+        told, check = self.told, self.told.check
+        won = bonus is not None and (bonus.at >= check.end if check else "hoped_for" not in told.says)
+        if check:
+            unchecked = "STAT" in check.label and "stability" not in told.says
+        else:
+            unchecked = passed is None and ("no_check" in told.says or (won and not told.has("ROLL")))
+        if unchecked:
+            self.breach("needs-unmet", "A special event gives its bonus only after a Stability check.", sure=False)
+        elif passed is False and won and not told.has("DENIES", "LOST"):
+            self.find("false-claim", "warning", "The Stability check fails, so the event gives no bonus.")
+        elif bonus and bonus.value != wealth:
+            self.misstates(f"The bonus equals the Wealth spent: +{figure(wealth)}, not +{figure(bonus.value)}.")
+        elif "permanent" in told.says and not told.has("DENIES"):
+            self.misstates("The bonus of a special event is temporary.")
 
     def _use_labor(self) -> None:
         if self.tally.labor is not None:

@@ -48,7 +48,7 @@ class Consumption(UpkeepStep):
         if due is None:
             self.needs_value("the kingdom's Consumption", IN_KINGDOM)
             return
-        if labor := self.told.first("labor"):
+        if labor := self.told.first("labor") or next((f.value for f in stated if f.about == "labor"), None):
             message = f"Consumption comes from the treasury, but the post pays {figure(labor)} Labor toward it."
             self.find("wrong-price", "warning", message)
         elif paid is not None and due not in (paid, sums[-1].value if sums else paid):
