@@ -73,9 +73,8 @@ class Told:
 
 def tell(parts: Sequence[Words], vocabulary: Vocabulary, step: str = "") -> Told:
     # "Labor for next month: 4" comes in two parts, since a plan might have begun at "for".
-    joined = [word for part in parts for word in (*[_BREAK] * (not part or part[0].text != "for"), *part)][1:] + [
-        _BREAK
-    ]
+    broken = [word for part in parts for word in (*[_BREAK] * (not part or part[0].text != "for"), *part)]
+    joined = [*broken[broken[:1] == [_BREAK] :], _BREAK]
     checks, words = rolls_in(joined, sums=step in ROLLED)
     figures = figures_in(words)
     if step in ROLLED and not any(check.roll.total is not None or check.roll.faces for check in checks):
