@@ -59,6 +59,10 @@ class Line:
 class Body:
     lines: tuple[Line, ...]
 
+    def __hash__(self) -> int:
+        """Readings are looked up by body all the time, and a text remembers its own hash."""
+        return hash(tuple([line.text for line in self.lines]))
+
     @property
     def text(self) -> str:
         """The author's own words, struck ones last on their line."""

@@ -43,6 +43,14 @@ class _Cue(Generic[T]):
     at_end: bool
 
 
+@dataclass(frozen=True)
+class _Forms(Generic[T]):
+    """A word as the cues spell it, and the cues that it opens."""
+
+    keys: tuple[str, str]
+    opens: list[_Cue[T]]
+
+
 def _compile(meaning: T, text: str) -> _Cue[T]:
     steps, gap = [], 0
     for part in text.strip("^$ ").split():
@@ -66,19 +74,25 @@ class Cues(Generic[T]):
                     self._by_first[first].append(cue)
         self._spellings = sorted(spellings)
         self._stems = {stem(word) for word in spellings}
+        self._exactly = lru_cache(maxsize=50_000)(self._forms)
+        self._forgivingly = lru_cache(maxsize=50_000)(self._meant)
+        self._is_slip = lru_cache(maxsize=50_000)(lambda key: self._forgivingly(key).keys != self._exactly(key).keys)
 
     @staticmethod
     def of(table: Mapping[str, Sequence[str]]) -> "Cues[str]":
         return Cues(table.items())
 
     def find(self, words: Words, forgiving: bool = False) -> list[Hit[T]]:
+        forms_of = self._forgivingly if forgiving else self._exactly
         places = [
-            index for index, word in enumerate(words) if "WORD" in word.kinds and not word.is_a("SQUARE", "SUFFIX")
+            index
+            for index, word in enumerate(words)
+            if "WORD" in word.kinds and "SQUARE" not in word.kinds and "SUFFIX" not in word.kinds
         ]
-        forms = [self._forms(words[index].key, forgiving) for index in places]
+        forms = [forms_of(words[index].key) for index in places]
         hits = []
         for position, form in enumerate(forms):
-            for cue in (cue for key in form for cue in self._by_first.get(key, ())):
+            for cue in form.opens:
                 last = None if cue.at_start and position else _follow(cue, forms, position)
                 if last is None or (cue.at_end and last != len(forms) - 1):
                     continue
@@ -87,17 +101,24 @@ class Cues(Generic[T]):
                     hits.append(Hit(cue.meaning, start, end, len(cue.steps)))
         return hits
 
-    def _forms(self, key: str, forgiving: bool) -> tuple[str, str]:
-        if forgiving and stem(key) not in self._stems:
-            key = respell(key, self._spellings) or key
-        return stem(key), f"={key}"
+    def has_slips(self, words: Words) -> bool:
+        """Whether a forgiving search could find anything else."""
+        return any(map(self._is_slip, [word.key for word in words if "WORD" in word.kinds]))
+
+    def _forms(self, key: str) -> _Forms[T]:
+        keys = stem(key), f"={key}"
+        return _Forms(keys, [cue for each in keys for cue in self._by_first.get(each, ())])
+
+    def _meant(self, key: str) -> _Forms[T]:
+        return self._forms(key if stem(key) in self._stems else respell(key, self._spellings) or key)
 
 
-def _follow(cue: _Cue[T], forms: list[tuple[str, str]], position: int) -> int | None:
+def _follow(cue: _Cue[T], forms: list[_Forms[T]], position: int) -> int | None:
     for options, gap in cue.steps[1:]:
-        reach = range(position + 1, min(position + gap + 2, len(forms)))
-        found = next((index for index in reach if not options.isdisjoint(forms[index])), None)
-        if found is None:
+        for index in range(position + 1, min(position + gap + 2, len(forms))):
+            if not options.isdisjoint(forms[index].keys):
+                position = index
+                break
+        else:
             return None
-        position = found
     return position

@@ -21,6 +21,9 @@ _RESULTS: dict[str, Result] = {
 }
 
 
+_TELLING = frozenset(("HEDGE", "SUCCESS", "FAILURE", "GREAT", "GREAT_SUCCESS", "VERSUS", "TN", "WITH"))
+
+
 @dataclass
 class Details:
     """Lists hold what the line gives in order, since "x2" may give each of its actions its own."""
@@ -60,6 +63,7 @@ class _Reader:
     def __init__(self, line: Line, words: Words, target: Target, rolled: bool, vocabulary: Vocabulary) -> None:
         self.line, self.words, self.target, self.rolled, self.vocabulary = line, words, target, rolled, vocabulary
         self.found = Details()
+        self._plain_words = {n for n, w in enumerate(words) if "WORD" in w.kinds and _TELLING.isdisjoint(w.kinds)}
         self.rolls = find_rolls(words)
         self.phrases = [self._as_meant(phrase) for phrase in grammar("details").scan(self._without_rolls())]
         self.taken = {
@@ -113,9 +117,7 @@ class _Reader:
         return 0 <= index < len(self.words) and self.words[index].is_a(*kinds)
 
     def _plain(self, index: int) -> bool:
-        return self._word(index, "WORD") and not self._word(
-            index, "HEDGE", "SUCCESS", "FAILURE", "GREAT", "GREAT_SUCCESS", "VERSUS", "TN", "WITH"
-        )
+        return index in self._plain_words
 
     def _named(self, *names: str) -> list[Phrase]:
         return [phrase for phrase in self.phrases if phrase.name in names]
@@ -127,7 +129,7 @@ class _Reader:
         self._totals()
         self._results()
         self._bonuses()
-        self.found.plain_words = sum(self._plain(n) for n in range(len(self.words)) if n not in self.taken)
+        self.found.plain_words = len(self._plain_words - self.taken)
         return self.found
 
     def _counts(self) -> None:

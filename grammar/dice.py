@@ -29,6 +29,6 @@ def _roll(phrase: Phrase) -> Roll:
 
 
 def find_rolls(words: Words) -> list[tuple[Phrase, Roll]]:
-    if not any("DICE" in word.kinds for word in words):
+    if not [word for word in words if "DICE" in word.kinds]:
         return []
     return [(phrase, _roll(phrase)) for phrase in grammar("dice").scan(words)]

@@ -64,7 +64,7 @@ class Draft:
             naming = Naming(vocabulary.actions[SECRET], leads=True, outright=True)
         return Draft(segment, head, attribute, naming, vocabulary, head.number, links=list(segment.links))
 
-    @property
+    @cached_property
     def words(self) -> Words:
         return self.segment.words[self.head.end :]
 

@@ -9,6 +9,7 @@ from grammar.words import Words
 Tag = Literal["bracketed", "separated", "loose", "trailing"]
 _VERDICTS = ("SUCCESS", "FAILURE", "GREAT", "GREAT_SUCCESS")
 _LONGEST_LIST = 7
+_BEFORE_TAG = frozenset(("OPEN", "SEPARATOR", "COMMA"))
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def _attribute(phrase: Phrase) -> str | None:
 
 def _with_tier(head: Head, phrase: Phrase) -> Head:
     tier = phrase.value("TIER") or head.tier
-    return replace(head, tier=tier, special=head.special or bool(tier or phrase.get("SPECIAL")))
+    return replace(head, tier=tier, special=True) if tier or phrase.get("SPECIAL") else head
 
 
 def _is_figure(phrase: Phrase, following: Words) -> bool:
@@ -58,33 +59,32 @@ def _is_figure(phrase: Phrase, following: Words) -> bool:
     return phrase.parts[0][1].value > _LONGEST_LIST and all(word.is_a(*_VERDICTS) for word in following)
 
 
-def _marker(words: Words) -> Head:
-    head = Head(end=_skip(words, 0, "DECORATION"))
-    while (phrase := grammar("head").match(words, head.end)) and phrase.name in ("number", "bullet"):
+def read_marker(words: Words) -> Head:
+    """Only the number or bullet."""
+    number, span, bullet, end = None, 1, False, _skip(words, 0, "DECORATION")
+    while (phrase := grammar("head").match(words, end)) and phrase.name in ("number", "bullet"):
         if phrase.get("DATED") and not any(word.is_a("OPEN", "ATTRIBUTE") for word in words[phrase.end :][:1]):
             break
-        if phrase.name == "number" and head.number is None:
+        if phrase.name == "number" and number is None:
             numbers = [word.value for word in phrase.all("INDEX", "GLUED_INDEX", "SPELT", "ORDINAL", "ROMAN")]
             numbers = numbers[-1:] if phrase.get("JOINT") else numbers
             if _is_figure(phrase, words[phrase.end : phrase.end + 1]):
                 break
-            head = replace(head, number=numbers[0], span=max(1, min(numbers[-1] - numbers[0] + 1, 5)))
+            number, span = numbers[0], max(1, min(numbers[-1] - numbers[0] + 1, 5))
         elif phrase.name == "bullet" and not (
             phrase.get("PLUS") and words[phrase.end :][:1] and words[phrase.end].is_a("NUMBER")
         ):
-            head = replace(head, bullet=head.bullet or not phrase.get("KEY", "DATED"))
+            bullet = bullet or not phrase.get("KEY", "DATED")
         else:
             break
-        head = replace(head, end=_skip(words, phrase.end, "DECORATION"))
-    return replace(head, after_marker=head.end)
+        end = _skip(words, phrase.end, "DECORATION")
+    return Head(number, span, bullet, after_marker=end, end=end)
 
 
 def _trailing(words: Words, head: Head) -> Head:
     """A tag after the action: in brackets, or alone between separators."""
-    for index in range(head.end + 1, len(words)):
+    for index in [n for n, word in enumerate(words) if not _BEFORE_TAG.isdisjoint(word.kinds) and n > head.end]:
         opened = words[index].is_a("OPEN")
-        if not (opened or words[index].is_a("SEPARATOR", "COMMA")):
-            continue
         phrase = grammar("head").match(words, index if opened else index + 1)
         if phrase is None or _attribute(phrase) is None or (phrase.get("INITIAL") and phrase.name != "bracketed"):
             continue
@@ -107,11 +107,12 @@ def _is_lost_italics(words: Words, phrase: Phrase) -> bool:
 
 
 def read_head(words: Words) -> Head:
-    head = _marker(words)
+    head = read_marker(words)
     if words and words[0].text in '"“':
         return head
     while (phrase := grammar("head").match(words, head.end)) and phrase.name not in ("number", "bullet"):
-        head = replace(head, span=phrase.value("COUNT") or head.span)
+        if count := phrase.value("COUNT"):
+            head = replace(head, span=count)
         if phrase.name not in ("tier", "times"):
             if head.tag and phrase.name == "loose" and len(phrase.parts) == 1:
                 break

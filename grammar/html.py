@@ -2,15 +2,13 @@
 
 import re
 import unicodedata
-import warnings
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from bs4 import BeautifulSoup, Tag
-from bs4.element import NavigableString, PageElement
-
 from grammar.body import CELL_BREAK, Body, Line, Link
+from grammar.elements import Element, parse_elements
 
 MAX_NESTING = 200
 
@@ -25,9 +23,22 @@ class Markup(Enum):
     SPOILER_TITLE = auto()
 
 
-Recognizer = Callable[[Tag], Markup | None]
+Recognizer = Callable[[Element], Markup | None]
 
-_HIDDEN = {"script", "style", "template", "noscript", "head", "title", "button", "select", "textarea", "svg"}
+_HIDDEN = {
+    "script",
+    "style",
+    "template",
+    "noscript",
+    "head",
+    "title",
+    "button",
+    "select",
+    "textarea",
+    "svg",
+    "rt",
+    "rp",
+}
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 _BLOCKS = _HEADINGS | {
     *("p", "div", "li", "ul", "ol", "dl", "dt", "dd", "table", "tr", "pre", "hr", "center", "caption"),
@@ -36,25 +47,17 @@ _BLOCKS = _HEADINGS | {
 _EMPHASIS = _HEADINGS | {"b", "strong", "u", "th", "legend"}
 _STRUCK = {"s", "strike", "del"}
 _BOLD_STYLE = re.compile(r"font-weight:\s*(bold|[6-9]00)|underline|(?<![-\w])color:")
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff\u00ad\ufe0f\u200e\u200f\x00"))
-_CONTROL = re.compile(r"[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
-_SPACE = re.compile(r"\s+")
+_INVISIBLE = re.compile("[\u200b\u200c\u200d\u2060\ufeff\u00ad\ufe0f\u200e\u200f\x00]")
+_SPACE = re.compile(r"\s{2,}|[^\S ]")
 _SPOILER_LABEL = re.compile(r"(?i)^(?:spoiler\b:?|reveal hidden contents)\s*")
 
 
-def parse_html(markup: str) -> BeautifulSoup:
-    with warnings.catch_warnings():
-        # bs4 second-guesses markup that looks like an address or like XML, as a post may.
-        warnings.simplefilter("ignore")
-        return BeautifulSoup(_CONTROL.sub(" ", markup), "lxml")
-
-
-def standard_markup(tag: Tag) -> Markup | None:
+def standard_markup(tag: Element) -> Markup | None:
     if tag.name in ("details", "fieldset"):
         return Markup.SPOILER
     if tag.name in ("summary", "legend"):
         return Markup.SPOILER_TITLE
-    return Markup.HIDDEN if tag.name == "blockquote" and tag.has_attr("data-quote") else None
+    return Markup.HIDDEN if tag.name == "blockquote" and "data-quote" in tag.attributes else None
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,9 @@ class _Style:
     in_row: bool = False
     preformatted: bool = False
     counter: Iterator[int] | None = None
+
+
+_PLAIN = _Style()
 
 
 class _Lines:
@@ -84,10 +90,10 @@ class _Lines:
         self.struck = ""
         self.links: list[Link] = []
         self.emphasis: list[tuple[int, int]] = []
-        self.style = _Style()
+        self.style = _PLAIN
 
     def write(self, raw: str, style: _Style) -> None:
-        text = _SPACE.sub(" ", unicodedata.normalize("NFC", raw.translate(_INVISIBLE)))
+        text = _SPACE.sub(" ", unicodedata.normalize("NFC", _INVISIBLE.sub("", raw)))
         if style.struck:
             self.struck += text
             return
@@ -138,19 +144,19 @@ class _Walker:
         self.lines = _Lines()
         self.spoilers = 0
 
-    def walk(self, node: PageElement, style: _Style, nesting: int) -> None:
-        if isinstance(node, Tag):
+    def walk(self, node: Element | str, style: _Style, nesting: int) -> None:
+        if isinstance(node, Element):
             if nesting > MAX_NESTING:
                 raise TooDeepError(f"its formatting is nested more than {MAX_NESTING} levels deep")
             self._tag(node, style, nesting)
-        elif type(node) is NavigableString:
-            first, *rest = node.split("\n") if style.preformatted else [str(node)]
+        else:
+            first, *rest = node.split("\n") if style.preformatted else [node]
             self.lines.write(first, style)
             for text in rest:
                 self.lines.end_line(blank_is_gap=True)
                 self.lines.write(text, style)
 
-    def _tag(self, tag: Tag, outer: _Style, nesting: int) -> None:
+    def _tag(self, tag: Element, outer: _Style, nesting: int) -> None:
         markup = self.recognize(tag) or standard_markup(tag)
         block = tag.name in _BLOCKS or markup in (Markup.SPOILER, Markup.SPOILER_TITLE)
         if block or tag.name == "br":
@@ -173,30 +179,30 @@ class _Walker:
         else:
             self.lines.end_line(blank_is_gap)
 
-    def _open(self, tag: Tag, style: _Style) -> None:
+    def _open(self, tag: Element, style: _Style) -> None:
         if tag.name == "li":
             self.lines.marker = f"{next(style.counter)}. " if style.counter else "• "
         elif tag.name in ("td", "th") and style.in_row and self.lines.text:
             self.lines.write(CELL_BREAK, replace(style, href=None, struck=False))
         elif tag.name == "iframe" and not style.struck:
             self.lines.style = self.lines.style if self.lines.text else style
-            self.lines.link(str(tag.get("data-embed-src") or tag.get("src") or ""), len(self.lines.text))
+            self.lines.link(tag.attributes.get("data-embed-src") or tag.attributes.get("src", ""), len(self.lines.text))
 
-    def _style(self, tag: Tag, markup: Markup | None, style: _Style) -> _Style:
-        css = str(tag.get("style", "")).lower()
+    def _style(self, tag: Element, markup: Markup | None, style: _Style) -> _Style:
+        css = tag.attributes.get("style", "").lower()
         if tag.name in _STRUCK or "line-through" in css:
             style = replace(style, struck=True)
-        if tag.name in _EMPHASIS or _BOLD_STYLE.search(css) or (tag.name == "font" and tag.has_attr("color")):
+        if tag.name in _EMPHASIS or _BOLD_STYLE.search(css) or (tag.name == "font" and "color" in tag.attributes):
             style = replace(style, emphasis=True)
         if markup is Markup.SPOILER:
             self.spoilers += 1
             return replace(style, spoilers=(*style.spoilers, self.spoilers))
         if markup is Markup.SPOILER_TITLE:
             return replace(style, title=True)
-        if tag.name == "a" and tag.has_attr("href"):
-            return replace(style, href=str(tag["href"]))
+        if tag.name == "a" and "href" in tag.attributes:
+            return replace(style, href=tag.attributes["href"])
         if tag.name in ("ul", "ol"):
-            start = str(tag.get("start", ""))
+            start = tag.attributes.get("start", "")
             first = int(start) if start.isdecimal() and len(start) < 4 else 1
             return replace(
                 style, depth=style.depth + 1, counter=iter(range(first, 10**9)) if tag.name == "ol" else None
@@ -208,16 +214,15 @@ class _Walker:
         return replace(style, preformatted=True) if tag.name == "pre" else style
 
 
-def _is_layout(row: Tag) -> bool:
+def _is_layout(row: Element) -> bool:
     """A cell that holds a list or many lines frames a post; it is not a column of data."""
-    cells = row.find_all(("td", "th"), recursive=False)
-    return len(cells) < 2 or any(
-        cell.find(("ul", "ol", "table")) or len(cell.find_all(("br", "p"), limit=3)) > 2 for cell in cells
-    )
+    cells = [cell for cell in row.elements if cell.name in ("td", "th")]
+    inside = (Counter(element.name for element in cell.descendants()) for cell in cells)
+    return len(cells) < 2 or any(n["ul"] or n["ol"] or n["table"] or n["br"] + n["p"] > 2 for n in inside)
 
 
 def body_from_html(markup: str, recognize: Recognizer = standard_markup) -> Body:
     walker = _Walker(recognize)
-    walker.walk(parse_html(f"<div>{markup}</div>"), _Style(), 0)
+    walker.walk(parse_elements(f"<div>{markup}</div>"), _PLAIN, 0)
     walker.lines.end_line()
     return Body(tuple(walker.lines.done))

@@ -8,6 +8,8 @@ from grammar.phrases import grammar
 from grammar.vocabulary import PROJECT, ActionWords, Vocabulary
 from grammar.words import Words
 
+_Hits = list[Hit[tuple[str, bool]]]
+
 
 @dataclass(frozen=True)
 class Naming:
@@ -46,35 +48,37 @@ class Catalogue:
         return {hit.meaning[0] for hit in self._cues.find(words, forgiving=True)}
 
     def name(self, words: Words, attribute: str | None, special: bool = False) -> Naming | None:
-        naming = self._best(words, attribute, special, misspelt=False)
-        if not (naming and naming.leads):
-            respelt = self._best(words, attribute, special, misspelt=True)
+        exact = self._cues.find(words)
+        naming = self._best(words, exact, attribute, special, misspelt=False)
+        if not (naming and naming.leads) and self._cues.has_slips(words):
+            respelt = self._best(words, self._cues.find(words, forgiving=True), attribute, special, misspelt=True)
             naming = respelt if respelt and respelt.leads and respelt.outright else naming
         if naming is None and special:
             # A line marked as a special needs only the noun: "Industry 5: charter a city".
             hits = [hit for hit in self._special_nouns.find(words) if self._actions[hit.meaning].attribute == attribute]
             naming = Naming(self._actions[hits[0].meaning], leads=False, outright=False) if hits else None
-        return self._as_project(words, naming, special) or naming
+        return self._as_project(words, exact, naming, special) or naming
 
-    def _as_project(self, words: Words, naming: Naming | None, special: bool) -> Naming | None:
+    def _as_project(self, words: Words, hits: _Hits, naming: Naming | None, special: bool) -> Naming | None:
         """A step counter makes a project of anything but an action that is named first and outright."""
         if PROJECT not in self._actions or special:
             return None
-        counted = any(
+        counted = len([word for word in words if "NUMBER" in word.kinds]) > 1 and any(
             phrase.name == "counter" and phrase.parts[-3][1].value <= phrase.parts[-1][1].value <= 9
             for phrase in grammar("details").scan(words)
         )
-        called = PROJECT in self.mentions(words)
+        called = (PROJECT, True) in [hit.meaning for hit in hits]
         first = naming is not None and (naming.leads or all(word.is_a("FILLER") for word in words[1 : naming.start]))
         plain = naming is not None and first and naming.outright and not naming.action.special
         if (counted and (called or not plain)) or (called and not (naming and naming.outright and naming.leads)):
             return Naming(self._actions[PROJECT], leads=called and bool(naming and naming.leads), outright=called)
         return None
 
-    def _best(self, words: Words, attribute: str | None, special: bool, misspelt: bool) -> Naming | None:
+    def _best(self, words: Words, hits: _Hits, attribute: str | None, special: bool, misspelt: bool) -> Naming | None:
+        if not hits:
+            return None
         lead = next((n for n, word in enumerate(words) if word.is_a("WORD") and not word.is_a("FILLER")), len(words))
         ranked = []
-        hits = self._cues.find(words, forgiving=misspelt)
         rival = any(hit.meaning[1] and self._actions[hit.meaning[0]].attribute == attribute for hit in hits)
         for hit in hits:
             action, outright = self._actions[hit.meaning[0]], hit.meaning[1]

@@ -32,7 +32,10 @@ class Phrase:
         return [word for terminal, word in self.parts if terminal in terminals]
 
     def get(self, *terminals: str) -> Word | None:
-        return next(iter(self.all(*terminals)), None)
+        for terminal, word in self.parts:
+            if terminal in terminals:
+                return word
+        return None
 
     def value(self, *terminals: str) -> int | None:
         word = self.get(*terminals)
@@ -46,10 +49,21 @@ class _NoLexer(Lexer):
         yield from ()
 
 
+@dataclass(frozen=True, eq=False, slots=True)
+class _State:
+    """The ways to read the words so far, and the first of them that is a whole phrase, with its name."""
+
+    paths: list[Path]
+    whole: tuple[Path, str] | None = None
+
+
+_START = _State([()])
+
+
 class Grammar:
     def __init__(self, name: str, strict: bool = False, package: str = "grammar") -> None:
         self._name, self._strict, self._package = name, strict, package
-        self._after = lru_cache(maxsize=20_000)(self._ask)
+        self._after, self._step = lru_cache(maxsize=20_000)(self._ask), lru_cache(maxsize=50_000)(self._advance)
 
     @cached_property
     def _parser(self) -> Lark:
@@ -66,27 +80,31 @@ class Grammar:
         accepted = frozenset(parser.accepts())  # type: ignore[no-untyped-call]
         return accepted, str(parser.feed_eof().data) if "$END" in accepted else None  # type: ignore[no-untyped-call]
 
+    @cached_property
+    def _openers(self) -> frozenset[str]:
+        return self._after(())[0]
+
+    def _advance(self, state: _State, kinds: Path) -> _State | None:
+        paths = [(*path, kind) for path in state.paths for kind in kinds if kind in self._after(path)[0]][:16]
+        whole = next(((path, name) for path in paths if (name := self._after(path)[1])), None)
+        return _State(paths, whole) if paths else None
+
     def match(self, words: Words, start: int = 0) -> Phrase | None:
-        if start >= len(words) or self._after(())[0].isdisjoint(words[start].kinds):
-            return None
-        best: tuple[Path, str] | None = None
-        paths: list[Path] = [()]
+        state, best = _START, None
         for word in words[start : start + _LONGEST]:
-            paths = [(*path, kind) for path in paths for kind in word.kinds if kind in self._after(path)[0]][:16]
-            if not paths:
+            if (following := self._step(state, word.kinds)) is None:
                 break
-            best = next(((path, name) for path in paths if (name := self._after(path)[1])), best)
+            state, best = following, following.whole or best
         if best is None:
             return None
         path, name = best
         return Phrase(name, start, start + len(path), tuple(zip(path, words[start : start + len(path)], strict=True)))
 
     def scan(self, words: Words) -> list[Phrase]:
-        found, position = [], 0
-        while position < len(words):
-            phrase = self.match(words, position)
-            position = phrase.end if phrase else position + 1
-            if phrase:
+        found: list[Phrase] = []
+        cannot_open = self._openers.isdisjoint
+        for start in [n for n, word in enumerate(words) if not cannot_open(word.kinds)]:
+            if (not found or start >= found[-1].end) and (phrase := self.match(words, start)):
                 found.append(phrase)
         return found
 

@@ -36,12 +36,14 @@ class Block:
 
 
 def _scores(segment: Segment) -> list[Phrase]:
-    if not segment.has("SCORE"):
+    if not (segment.has("SCORE") and segment.has("ATTRIBUTE", "INITIAL")):
         return []
     return [phrase for phrase in grammar("scores").scan(segment.words) if phrase.name == "score"]
 
 
 def _on_one_line(segment: Segment, vocabulary: Vocabulary) -> Block | None:
+    if not segment.has("SCORE"):
+        return None
     phrases, words = _scores(segment), segment.words
     names = [word for word in words if word.attribute]
     numbers = [word for word in words if word.is_a("SCORE")]
@@ -133,7 +135,7 @@ def read_growth(segment: Segment, under_heading: bool) -> dict[str, int] | None:
     labelled = under_heading or any(word.is_a("GROWS") for word in segment.said[:5])
     gains: dict[str, int] = {}
     used = 0
-    for phrase in grammar("scores").scan(words):
+    for phrase in grammar("scores").scan(words) if segment.has("ATTRIBUTE", "INITIAL") else ():
         gain = phrase.value("GAIN", "SPELT") or (phrase.value("NEXT") or 0) - (phrase.value("SCORE") or 0)
         following = words[phrase.end : phrase.end + 1]
         if gain > 0 and not any(

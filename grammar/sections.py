@@ -58,6 +58,8 @@ def stated_round(segment: Segment) -> int | None:
 
 def labelled_section(segment: Segment, vocabulary: Vocabulary) -> Section | None:
     """The section that the words before a colon name, as in "Last round: ..."."""
+    if not segment.has("COLON", "DASH"):
+        return None
     start = segment.head.after_marker
     colon = next(
         (
@@ -107,6 +109,8 @@ def looks_like_heading(segment: Segment) -> bool:
 
 def heading_attribute(segment: Segment) -> str | None:
     """The attribute of a line that holds nothing else, such as "Industry:" or "Military actions (2)"."""
+    if not segment.has("ATTRIBUTE"):
+        return None
     head = segment.head
     rest = [
         word

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 
 from grammar.body import CELL_BREAK, Body, Line, Link
-from grammar.head import Head, read_head
+from grammar.head import Head, read_head, read_marker
 from grammar.naming import catalogue
 from grammar.phrases import grammar
 from grammar.reading import Passage, Place, Role
@@ -21,6 +21,8 @@ CONTINUED = "The results, continued"
 _RESULTS_TITLE = re.compile(r" Closer$|^\W*With the results of round \d+\W*$")
 _WINDOW = 24
 _LONGEST_SEGMENT = 300
+# Only these can start an action or the increases in the middle of a line.
+_OPENERS = frozenset(("INDEX", "OPEN", "ATTRIBUTE", "PLUS", "GROWS"))
 _INLINE_HEADING = re.compile(r"(?i)(?:(?:\b|(?-i:(?=[A-Z])))(?:non|sub|free|embassy|standard|bonus)[- ]?)?\bactions ?:")
 
 
@@ -41,20 +43,26 @@ class Segment:
     def said(self) -> list[Word]:
         return spoken(self.words)
 
-    @property
+    @cached_property
+    def _kinds(self) -> frozenset[str]:
+        return frozenset().union(*[word.kinds for word in self.words])
+
+    @cached_property
     def links(self) -> tuple[str, ...]:
         """Link targets, and the bare addresses of those who may not post links yet."""
-        bare = [word.text for word in self.words if word.is_a("ADDRESS") and not self.line.linked_at(word.start)]
+        bare = [word.text for word in self.words if "ADDRESS" in word.kinds and not self.line.linked_at(word.start)]
         return (*(link.href for link in self.line.links), *bare)
 
-    @property
+    @cached_property
     def bracketed(self) -> bool:
         words = self.words[self.head.after_marker :]
+        if not self.has("OPEN"):
+            return False
         depths = list(accumulate(word.is_a("OPEN") - word.is_a("CLOSE") for word in words))
         return len(words) > 2 and all(depth > 0 for depth in depths[:-2]) and min(depths[-2:]) == 0
 
     def has(self, *kinds: str) -> bool:
-        return any(word.is_a(*kinds) for word in self.words)
+        return not self._kinds.isdisjoint(kinds)
 
     def starts_with(self, *kinds: str) -> bool:
         return len(self.words) >= len(kinds) and all(
@@ -66,7 +74,9 @@ class Segment:
         key = " ".join(
             word.key
             for word, following in zip(words, (*words[1:], None), strict=False)
-            if not word.is_a("MARK", "ADDRESS") or word.is_a("PLUS", "SUCCESS", "FAILURE") or _is_minus(word, following)
+            if ("MARK" not in word.kinds and "ADDRESS" not in word.kinds)
+            or word.is_a("PLUS", "SUCCESS", "FAILURE")
+            or _is_minus(word, following)
         )
         return Passage(role, self.text, key, self.links, self.place, guess)
 
@@ -87,7 +97,12 @@ def _starts_action(words: Words, index: int, start: int, number: int | None, voc
         return False
     if not any(word.is_a("WORD") for word in window[:8]):
         return False
-    head, opening = read_head(window), read_head(words[start : min(index, start + 2 * _WINDOW)])
+    if not spoken(words[start:index]):
+        return False
+    head = read_head(window)
+    if head.number is None and head.tag is None:
+        return False
+    opening = read_head(words[start : min(index, start + 2 * _WINDOW)])
     if not spoken(words[start + opening.end : index]):
         return False
     naming = catalogue(vocabulary).name(window[head.end :], head.attribute)
@@ -127,9 +142,10 @@ def _listed_cuts(words: Words, start: int, vocabulary: Vocabulary) -> list[int]:
         naming = catalogue(vocabulary).name(words[index : index + 6], None)
         return naming is not None and naming.leads
 
-    if not names(start) or read_head(words[start:]).tag not in (None, "trailing"):
+    commas = [n for n in range(start, min(len(words) - 1, 120)) if "COMMA" in words[n].kinds]
+    if len(commas) < (1 if start else 2) or not names(start) or read_head(words[start:]).tag not in (None, "trailing"):
         return []
-    cuts = [n + 1 for n in range(start, min(len(words) - 1, 120)) if words[n].is_a("COMMA") and names(n + 1)]
+    cuts = [n + 1 for n in commas if names(n + 1)]
     return cuts if start or len(cuts) > 1 else []
 
 
@@ -137,22 +153,21 @@ def _cuts(line: Line, words: Words, vocabulary: Vocabulary) -> list[int]:
     """Where, in characters, each segment of the line starts."""
     headings = [
         match
-        for match in _INLINE_HEADING.finditer(line.text)
+        for match in (_INLINE_HEADING.finditer(line.text) if ":" in line.text else ())
         if match.start() == 0 or (match[0][0].isupper() and len(words) > 12)
     ]
     cuts = {0, *(edge for match in headings for edge in match.span())}
     starts = [word.start for word in words]
     after_edges = {bisect_left(starts, edge) for edge in cuts}
-    start, number = 0, read_head(words[:_WINDOW]).number
+    start, number = 0, read_marker(words[:_WINDOW]).number
     for index in range(1, len(words)):
         if index in after_edges:
-            start, number = index, read_head(words[index : index + _WINDOW]).number
-        elif (
-            index - start >= _LONGEST_SEGMENT
-            or _starts_growth(words, index)
-            or _starts_action(words, index, start, number, vocabulary)
+            start, number = index, read_marker(words[index : index + _WINDOW]).number
+        elif index - start >= _LONGEST_SEGMENT or (
+            not _OPENERS.isdisjoint(words[index].kinds)
+            and (_starts_growth(words, index) or _starts_action(words, index, start, number, vocabulary))
         ):
-            start, number = index, read_head(words[index : index + _WINDOW]).number or number
+            start, number = index, read_marker(words[index : index + _WINDOW]).number or number
             cuts.add(words[index].start)
     after_heading = bisect_left(starts, headings[0].end()) if headings else 0
     if len(cuts) <= 2:

@@ -15,7 +15,9 @@ from rapidfuzz.distance import OSA
 from grammar.vocabulary import Vocabulary
 
 _TOKEN = re.compile(
-    r"(?P<ADDRESS>(?:https?://|(?<![\w.-])(?:[\w-]{1,40}\.){1,5}[a-z]{2,6}/|(?:show\w{1,12}|index)\.php\?)[^\s<>\[\]|]*[\w/#])"
+    # A word that only a space or a comma follows is no address. Trying that first is much quicker.
+    r"(?P<PLAIN>[^\W\d_]{2,}+(?=[ ,]))"
+    r"|(?P<ADDRESS>(?:https?://|(?<![\w.-])(?:[\w-]{1,40}\.){1,5}[a-z]{2,6}/|(?:show\w{1,12}|index)\.php\?)[^\s<>\[\]|]*[\w/#])"
     r"|(?P<DICE>(?<![^\W_])\d{1,2}d\d{1,3}(?:[bk]\d)?(?!\d))"
     r"|(?P<ORDINAL>\d{1,3}(?:st|nd|rd|th)\b)"
     r"|(?P<FIGURE>\d{1,3}(?:,\d{3})+\b|\d{10,})"
@@ -77,7 +79,8 @@ _NUMBER_ROLES = (
 _FORGIVING = ("ATTRIBUTE", "REGION", "SUCCESS", "FAILURE")
 
 
-@dataclass(frozen=True, slots=True)
+# Never changed, but not frozen: that would double the time that it takes to cut a line into words.
+@dataclass(slots=True, unsafe_hash=True)
 class Word:
     """`key` is the word in lower case; for an attribute, `attribute` is the pack's name for it.
 
@@ -146,14 +149,18 @@ class Lexicon:
                 if len(name) > 4
             )
         )
-        self._look_up = lru_cache(maxsize=50_000)(self._meaning)
+        self._look_up, self._cut = lru_cache(maxsize=50_000)(self._meaning), lru_cache(maxsize=50_000)(self._fused_at)
 
     def words(self, text: str) -> list[Word]:
         found: list[Word] = []
         for match in _TOKEN.finditer(text):
-            kind, start, end = str(match.lastgroup), *match.span()
+            kind, (start, end) = match.lastgroup or "", match.span()
+            if kind == "PLAIN" and not self._cut(letters := match[0]):
+                key, kinds, value, attribute = self._look_up(letters)
+                found.append(Word(letters, key, start, end, kinds, value, attribute))
+                continue
             glued = found[-1] if found and found[-1].end == start else None
-            if kind == "WORD":
+            if kind in ("PLAIN", "WORD"):
                 found += self._letters(match[0], start, glued, text[end : end + 1])
             elif kind == "NUMBER":
                 found.append(_number(match[0], start, glued))
@@ -167,10 +174,13 @@ class Lexicon:
                 found.append(Word(match[0], match[0].lower(), start, end, kinds, value))
         return found
 
+    def _fused_at(self, text: str) -> int:
+        """Lost colour or bold leaves an attribute fused to its neighbour: "DiplomacyRaise"."""
+        fused = self._fused.search(text) if len(text) > 7 and self._fused.pattern else None
+        return fused.start() or fused.end() if fused else 0
+
     def _letters(self, text: str, start: int, glued: Word | None, following: str) -> list[Word]:
-        # Lost colour or bold leaves an attribute fused to its neighbour: "DiplomacyRaise".
-        if len(text) > 7 and self._fused.pattern and (fused := self._fused.search(text)):
-            cut = fused.start() or fused.end()
+        if cut := self._cut(text):
             return [self._word(text[:cut], start), self._word(text[cut:], start + cut)]
         extra: tuple[str, ...] = ()
         if len(text) == 1:
@@ -181,11 +191,11 @@ class Lexicon:
         return [self._word(text, start, extra)]
 
     def _word(self, text: str, start: int, extra: tuple[str, ...] = ()) -> Word:
-        key = text.casefold().replace("’", "'")
-        kinds, value, attribute = self._look_up(key)
+        key, kinds, value, attribute = self._look_up(text)
         return Word(text, key, start, start + len(text), (*extra, *kinds), value, attribute)
 
-    def _meaning(self, key: str) -> tuple[tuple[str, ...], int, str | None]:
+    def _meaning(self, text: str) -> tuple[str, tuple[str, ...], int, str | None]:
+        key = text.casefold().replace("’", "'")
         meant = key if key in self._kinds else respell(key, self._forgiving) or key
         kinds = [kind for kind in self._kinds.get(meant, ()) if meant == key or kind in _FORGIVING]
         value = 0
@@ -193,16 +203,22 @@ class Lexicon:
             if key in values:
                 kinds.append(kind)
                 value = values[key]
-        return (*kinds, "WORD"), value, self._attributes.get(meant)
+        return key, (*kinds, "WORD"), value, self._attributes.get(meant)
 
 
-def _number(text: str, start: int, glued: Word | None) -> Word:
+@lru_cache(maxsize=5000)
+def _number_kinds(text: str, after_square: bool) -> tuple[str, ...]:
     value = int(text)
     padded = len(text) > 2 and text.startswith("0")
     roles = [role for role, values in _NUMBER_ROLES if value in values and (role == "PLACE" or not padded)]
-    if glued is not None and glued.is_a("SQUARE") and value < 100:
+    if after_square and value < 100:
         roles[:0] = ["SQUARE_NUMBER", "GLUED_INDEX"] if value < 10 else ["SQUARE_NUMBER"]
-    return Word(text, str(value), start, start + len(text), (*roles, "NUMBER"), value)
+    return (*roles, "NUMBER")
+
+
+def _number(text: str, start: int, glued: Word | None) -> Word:
+    value, kinds = int(text), _number_kinds(text, glued is not None and glued.is_a("SQUARE"))
+    return Word(text, str(value), start, start + len(text), kinds, value)
 
 
 @cache

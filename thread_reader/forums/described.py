@@ -6,7 +6,6 @@ from datetime import datetime
 
 from bs4 import Tag
 
-from grammar.html import parse_html
 from thread_reader.errors import NotAThreadError
 from thread_reader.forums.dates import Dates
 from thread_reader.forums.page import (
@@ -18,6 +17,7 @@ from thread_reader.forums.page import (
     canonical,
     first_number,
     iso_time,
+    parse_html,
     words_of,
 )
 

@@ -8,7 +8,6 @@ from typing import Any
 
 from bs4 import BeautifulSoup, Tag
 
-from grammar.html import parse_html
 from thread_reader.forums.addresses import address
 from thread_reader.forums.page import (
     Clock,
@@ -20,6 +19,7 @@ from thread_reader.forums.page import (
     first_number,
     has_class,
     iso_time,
+    parse_html,
     split_posts,
     words_of,
 )

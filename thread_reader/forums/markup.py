@@ -2,9 +2,8 @@
 
 import re
 
-from bs4 import Tag
-
 from grammar.body import Body
+from grammar.elements import Element
 from grammar.html import Markup, TooDeepError, body_from_html
 from grammar.pasted import text_to_html
 
@@ -23,10 +22,13 @@ _HTML_TAG = re.compile(
 )
 
 
-def _recognize(tag: Tag) -> Markup | None:
-    if tag.has_attr("data-excludequote") or tag.get("data-role") == "memberSignature":
+def _recognize(tag: Element) -> Markup | None:
+    attributes = tag.attributes
+    if not attributes:
+        return None
+    if "data-excludequote" in attributes or attributes.get("data-role") == "memberSignature":
         return Markup.HIDDEN
-    return next((_CLASSES[name] for name in tag.get_attribute_list("class") if name in _CLASSES), None)
+    return next((_CLASSES[name] for name in attributes.get("class", "").split() if name in _CLASSES), None)
 
 
 def body_of(markup: str) -> Body:

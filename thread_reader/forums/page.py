@@ -1,15 +1,17 @@
 """What every adapter gives back, and the steps that they share."""
 
 import re
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from itertools import takewhile
+from typing import Literal
 
 from bs4 import BeautifulSoup, Comment, Tag
 from bs4.element import NavigableString
 
-from grammar.html import parse_html
+from grammar.elements import CONTROL
 
 _VOLATILE = re.compile(
     r"(?:\b(?:s|csrfKey|_xfToken)=[0-9a-f]{32}(?:&amp;)?)|(?<=email-protection)#\w+|\bdata-cfemail=\"\w+\""
@@ -58,6 +60,32 @@ class Page:
     whole: bool = True
     served_at: datetime | None = None
     served_near: datetime | None = None
+
+
+Route = Literal["poll", "import", "bookmarklet", "paste"]
+
+
+@dataclass(frozen=True)
+class Capture:
+    """When and how a page was got. If it is not `dated`, `at` is only its file's time."""
+
+    at: datetime
+    route: Route
+    dated: bool = True
+    source: str = ""
+
+
+def parse_html(markup: str) -> BeautifulSoup:
+    with warnings.catch_warnings():
+        # bs4 second-guesses markup that looks like an address or like XML, as a post may.
+        warnings.simplefilter("ignore")
+        return BeautifulSoup(CONTROL.sub(" ", markup), "lxml")
+
+
+def first_of_each_class(soup: Tag) -> dict[str, Tag]:
+    """One walk of the tree, where each `find` would make its own."""
+    tags = [node for node in soup.descendants if isinstance(node, Tag)]
+    return {name: tag for tag in reversed(tags) for name in tag.attrs.get("class", ())}
 
 
 def split_posts(html: str, start: re.Pattern[str]) -> tuple[BeautifulSoup, list[tuple[str, str]]]:

@@ -6,7 +6,6 @@ from urllib.parse import urljoin
 
 from bs4 import BeautifulSoup, Tag
 
-from grammar.html import parse_html
 from thread_reader.forums.addresses import address
 from thread_reader.forums.dates import Dates
 from thread_reader.forums.page import (
@@ -17,7 +16,9 @@ from thread_reader.forums.page import (
     body_markup,
     canonical,
     first_number,
+    first_of_each_class,
     has_class,
+    parse_html,
     split_posts,
     words_of,
 )
@@ -49,14 +50,15 @@ def with_marker(post: Post, marker: str, dates: Dates) -> Post:
     )
 
 
-def _post(post_id: str, soup: BeautifulSoup, dates: Dates) -> Post:
-    message = soup.find(id=f"post_message_{post_id}")
-    name = soup.find(class_="username")
+def _post(post_id: str, soup: BeautifulSoup, parts: dict[str, Tag], dates: Dates) -> Post:
+    wanted = f"post_message_{post_id}"
+    message = next((tag for tag in soup.descendants if isinstance(tag, Tag) and tag.get("id") == wanted), None)
+    name = parts.get("username")
     if message is None or name is None:
         return Post(post_id)
-    marker = words_of(soup.find(class_="lastedited"))
-    posted_at, sure = dates.read(words_of(soup.find(class_="date")))
-    profile = attribute(name, "href") or attribute(soup.find(class_="siteicon_profile"), "href")
+    marker = words_of(parts.get("lastedited"))
+    posted_at, sure = dates.read(words_of(parts.get("date")))
+    profile = attribute(name, "href") or attribute(parts.get("siteicon_profile"), "href")
     member = first_number(r"(?:members?(?:\.php)?[?/](?:s=\w+&)?(?:u=)?|[?&]u=)(\d+)\b", profile)
     markup = body_markup(message.find(class_="postcontent") or message, _is_furniture)
     post = Post(post_id, words_of(name), str(member) if member else None, posted_at, markup, times_sure=sure)
@@ -81,13 +83,14 @@ def read(html: str, clock: Clock) -> Page:
         for post_id, markup in fragments
         if "postbitdeleted" not in markup.partition(">")[0]
     ]
+    parts = {post_id: first_of_each_class(soup) for post_id, soup in soups}
     footer = _FOOTER.search(html)
     dates = Dates(
         words_of(parse_html(footer[1])) if footer else "",
-        (words_of(soup.find(class_="date")) for _, soup in soups),
+        (words_of(each.get("date")) for each in parts.values()),
         clock,
     )
-    posts = [_post(post_id, soup, dates) for post_id, soup in soups]
+    posts = [_post(post_id, soup, parts[post_id], dates) for post_id, soup in soups]
     base, link = attribute(head.find("base"), "href") or "", canonical(head)
     url = urljoin(base, link) if link else None
     thread_id = _thread_id(head, url)

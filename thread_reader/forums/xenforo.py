@@ -6,7 +6,6 @@ from html import escape
 
 from bs4 import Tag
 
-from grammar.html import parse_html
 from thread_reader.forums.addresses import address
 from thread_reader.forums.page import (
     Clock,
@@ -18,6 +17,7 @@ from thread_reader.forums.page import (
     first_number,
     has_class,
     iso_time,
+    parse_html,
     split_posts,
     words_of,
 )

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 
 from thread_reader.errors import UserError
+from thread_reader.forums import described
 from thread_reader.forums.described import Selectors
 from thread_reader.forums.detect import read_page
-from thread_reader.forums.page import Clock, Page
+from thread_reader.forums.page import Capture, Clock, Page
 from thread_reader.importing.saved import Saved
-from thread_reader.store.captures import Capture
 
 _AGREEMENT = timedelta(minutes=10)
 # Displayed times can be an hour out around a change of the clocks.
@@ -46,7 +46,8 @@ def date_page(saved: Saved, seen_at: datetime | None, zone: tzinfo | None, selec
     agreed = page.served_near if page.served_near and abs(saved.saved_at - page.served_near) <= _AGREEMENT else None
     if own := page.served_at or agreed:
         at = page.served_at or max(own, saved.saved_at)
-        return Dated(
-            read_page(saved.html, Clock(at, True, zone), selectors), Capture(at, "import", source=saved.digest)
-        )
+        # Only a time such as "Today" depends on the clock. A described forum does not say which of its times do.
+        if page.forum == described.NAME or not all(post.times_sure for post in page.posts):
+            page = read_page(saved.html, Clock(at, True, zone), selectors)
+        return Dated(page, Capture(at, "import", source=saved.digest))
     return Dated(page, Capture(saved.saved_at, "import", dated=False, source=saved.digest))

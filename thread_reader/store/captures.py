@@ -1,32 +1,16 @@
 """Writes pages and edit histories into the database."""
 
-from dataclasses import asdict, dataclass
-from datetime import datetime
-from hashlib import blake2b
-from typing import Any, Literal
+from dataclasses import asdict
+from typing import Any
 
 from sqlalchemy import Connection, delete, select
 from sqlalchemy.dialects.sqlite import insert
 
+from engine.memo import digest as digest
 from thread_reader.forums.invision import EditHistory
+from thread_reader.forums.page import Capture as Capture
 from thread_reader.forums.page import Page, Post
 from thread_reader.store import schema
-
-Route = Literal["poll", "import", "bookmarklet", "paste"]
-
-
-@dataclass(frozen=True)
-class Capture:
-    """When and how a page was got. If it is not `dated`, `at` is only its file's time."""
-
-    at: datetime
-    route: Route
-    dated: bool = True
-    source: str = ""
-
-
-def digest(*parts: object) -> str:
-    return blake2b(repr(parts).encode(errors="replace"), digest_size=16).hexdigest()
 
 
 def _version_row(post: Post) -> dict[str, Any]:

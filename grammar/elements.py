@@ -1,0 +1,59 @@
+"""A post's HTML as a bare tree. Building BeautifulSoup's would take longer than all else that makes a body."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from lxml import etree  # type: ignore[import-untyped]
+
+CONTROL = re.compile(r"[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+@dataclass(eq=False, slots=True)
+class Element:
+    name: str
+    attributes: Mapping[str, str]
+    children: list["Element | str"] = field(default_factory=list)
+
+    @property
+    def elements(self) -> list["Element"]:
+        return [child for child in self.children if isinstance(child, Element)]
+
+    def descendants(self) -> Iterator["Element"]:
+        """In no particular order."""
+        waiting = self.elements
+        while waiting:
+            yield (element := waiting.pop())
+            waiting += element.elements
+
+
+class _Builder:
+    """Takes the parser's events. lxml's own tree would silently drop what is nested too deep."""
+
+    def __init__(self) -> None:
+        self._open = [Element("", {})]
+
+    def start(self, name: str, attributes: Mapping[str, str]) -> None:
+        self._open[-1].children.append(element := Element(name, attributes))
+        self._open.append(element)
+
+    def end(self, _: str) -> None:
+        if len(self._open) > 1:
+            self._open.pop()
+
+    def data(self, text: str) -> None:
+        children = self._open[-1].children
+        if children and isinstance(children[-1], str):
+            children[-1] += text
+        else:
+            children.append(text)
+
+    def close(self) -> Element:
+        return self._open[0]
+
+
+def parse_elements(markup: str) -> Element:
+    parser = etree.HTMLParser(target=_Builder(), recover=True)
+    parser.feed(CONTROL.sub(" ", markup))
+    root: Element = parser.close()
+    return root
