@@ -17,7 +17,7 @@ class Version:
     """A post as one or more copies showed it.
 
     `body` is None for a post that is there but cannot be read. `times_sure` is false where the page said "Today" and
-    nobody knows which day that was, or gave no time zone.
+    nobody knows which day that was, or gave no time zone. `digest` stands for all of it, the body too.
     """
 
     post: str
@@ -29,6 +29,7 @@ class Version:
     edited_at: datetime | None = None
     editor: str | None = None
     times_sure: bool = True
+    digest: str = ""
 
     @cached_property
     def body(self) -> Body | None:

@@ -6,7 +6,10 @@ from copy import copy
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
+from itertools import takewhile
 
+from engine.carried import Carried, Reach
+from engine.checkpoints import Checkpoints
 from engine.checks.timing import TIMING
 from engine.dice.log import DiceLog
 from engine.dice.throws import RoundDice
@@ -16,7 +19,9 @@ from engine.findings import Finding
 from engine.history import History
 from engine.judged import JudgedRound
 from engine.ledger import Ledger, Source
+from engine.memo import Memo, using
 from engine.overruling import as_ruled, settled, settled_for_round, unveiled
+from engine.pack import Pack
 from engine.pen import Pen
 from engine.posts import turn_posts
 from engine.realm import Realm, realm_of, record, respell_specials
@@ -31,13 +36,29 @@ from engine.timeline import Timeline
 from engine.turn import Turn, make_turn
 from engine.verdicts import guarded
 
+# A GM works on the last few rounds. One before those is judged from the start again.
+_CHECKPOINTS = 7
+
 
 class Game(Timeline):
-    def __init__(self, evidence: Evidence, setup: Setup, now: datetime) -> None:
-        super().__init__(evidence, setup, now)
-        self.dice = DiceLog(self)
-        self._playing: set[str] = set()
-        self._judged: list[JudgedRound] = []
+    """With a `memo`, what earlier commands worked out is not worked out again. It never changes a result."""
+
+    def __init__(self, evidence: Evidence, setup: Setup, now: datetime, memo: Memo | None = None) -> None:
+        super().__init__(evidence, setup, now, memo)
+        self._logs: dict[Pack, DiceLog] = {}
+        self._judged: dict[int, tuple[JudgedRound, Carried]] = {}
+        self._carried: dict[int, Carried] = {}
+        self._checkpoints = memo and Checkpoints(memo, self, self._dice_in)
+
+    @property
+    def dice(self) -> DiceLog:
+        return self._dice_in(self.rounds[-1].number)
+
+    def _dice_in(self, number: int) -> DiceLog:
+        """Labels are read in the words of a round's own rules."""
+        if (pack := self.setup.pack_for(number)) not in self._logs:
+            self._logs[pack] = DiceLog(self.in_round(number))
+        return self._logs[pack]
 
     def in_round(self, number: int) -> Timeline:
         """The same posts and rounds, read by one round's rules."""
@@ -53,20 +74,43 @@ class Game(Timeline):
     def _has_turns(self, round_: Round) -> bool:
         return Timeline._has_turns(self.in_round(round_.number), round_)
 
+    def _before(self, number: int) -> Round | None:
+        return next((round_ for round_ in reversed(self.rounds) if round_.number < number), None)
+
     def judge(self, number: int) -> JudgedRound:
         """The round as the evidence has it today, finalized or not. Earlier rounds are judged first."""
-        while not self._judged or self._judged[-1].round.number < number:
-            self._judged.append(self._judge(self.rounds[len(self._judged)]))
-        return next(judged for judged in self._judged if judged.round.number == number)
+        if number not in self._judged:
+            with using(self.memo):
+                self._judged[number] = self._judge(next(round_ for round_ in self.rounds if round_.number == number))
+        return self._judged[number][0]
+
+    def _is_at_hand(self, round_: Round) -> bool:
+        known = round_.number in self._carried or round_.number in self._judged
+        if not known and self._checkpoints and (kept := self._checkpoints.recall(round_)):
+            self._carried[round_.number] = kept
+        return round_.number in self._carried
+
+    def _after(self, number: int) -> Carried:
+        """What a round hands on. Its ledger is the frozen one, if there is one."""
+        if number not in self._carried:
+            with using(self.memo):
+                upto = [round_ for round_ in reversed(self.rounds) if round_.number <= number]
+                for round_ in reversed(list(takewhile(lambda each: not self._is_at_hand(each), upto))):
+                    closing, carried = self.judge(round_.number).closing, self._judged[round_.number][1]
+                    if round_.number in self.setup.frozen:
+                        carried = replace(carried, ledger=thawed(self.setup.frozen[round_.number], closing))
+                    self._carried[round_.number] = carried
+                    if self._checkpoints and round_ in upto[:_CHECKPOINTS]:
+                        self._checkpoints.keep(round_, carried)
+        return self._carried[number]
 
     def ledger_after(self, number: int) -> Ledger:
-        closing = self.judge(number).closing
-        return thawed(self.setup.frozen[number], closing) if number in self.setup.frozen else closing.copy()
+        return self._after(number).ledger.copy()
 
     def ledger_at(self, number: int) -> Ledger:
         """The ledger as a round opens."""
-        pack, named = self.setup.pack_for(number), self.members.named
-        previous = max((round_.number for round_ in self.rounds if round_.number < number), default=None)
+        pack, named, before = self.setup.pack_for(number), self.members.named, self._before(number)
+        previous = before.number if before else None
         ledger = first_ledger(pack) if previous is None else self.ledger_after(previous)
         ledger.tables = pack.tables
         ledger.relabel(linker(ledger, named))
@@ -87,28 +131,27 @@ class Game(Timeline):
         names += [r.value for r in self.setup.rulings if r.kind == "hand-over" and after < r.round <= upto]
         return set(map(self.members.named, names))
 
-    def _roster(self, round_: Round, ledger: Ledger) -> dict[str, list[History]]:
-        """Everyone who plays in a round, with the posts of their turn."""
-        previous = self._judged[-1].round.number if self._judged else 0
+    def _roster(self, round_: Round, ledger: Ledger, playing: set[str]) -> dict[str, list[History]]:
+        """Everyone who plays in a round, with the posts of their turn. Brings `playing` up to date."""
+        previous = before.number if (before := self._before(round_.number)) else 0
         starting = previous < (self.setup.first_round or 1) <= round_.number
         if starting and self.setup.first_round:
-            self._playing = self._listed(0, round_.number)
-        self._playing |= self._listed(previous, round_.number)
-        self._playing &= {row.name for row in ledger.rows(REALMS)}
-        self._playing |= {self.members.named(name) for name in self.setup.players if starting}
+            playing.clear()
+            playing |= self._listed(0, round_.number)
+        playing |= self._listed(previous, round_.number)
+        playing &= {row.name for row in ledger.rows(REALMS)}
+        playing |= {self.members.named(name) for name in self.setup.players if starting}
         posts, timeline = defaultdict(list), self.in_round(round_.number)
         for history in self.posts_in(round_):
             author = self.author(history)
-            if timeline.is_turn(history, plays=author in self._playing or author in posts):
+            if timeline.is_turn(history, plays=author in playing or author in posts):
                 posts[author].append(history)
-        self._playing |= set(posts)
+        playing |= set(posts)
         retired = {
             *map(self.members.named, self.setup.retired),
             *(row.name for row in ledger.where(REALMS, "retired", True)),
         }
-        return {
-            player: posts.get(player, []) for player in sorted((self._playing - retired) | set(posts), key=str.casefold)
-        }
+        return {player: posts.get(player, []) for player in sorted((playing - retired) | set(posts), key=str.casefold)}
 
     def _turn(self, player: str, posts: Sequence[History], round_: Round, ledger: Ledger) -> tuple[Turn, list[Edit]]:
         """Also writes in the ledger what the posts say of the realm and its ruler."""
@@ -161,21 +204,20 @@ class Game(Timeline):
         posts = [self.posts[post.id] for post in turn.posts if not post.late]
         return not (turn.closed and close) or all(post.gone or post.seen_after(close) for post in posts)
 
-    def _judge(self, round_: Round) -> JudgedRound:
-        timeline = self.in_round(round_.number)
+    def _judge(self, round_: Round) -> tuple[JudgedRound, Carried]:
+        timeline, dice, before = self.in_round(round_.number), self._dice_in(round_.number), self._before(round_.number)
         pack, named, ledger = timeline.setup.pack, self.members.named, self.ledger_at(round_.number)
-        if self.dice.pack is not pack:
-            # Labels are read anew in the new rules' words, but a roll that has been used stays used.
-            used, self.dice = self.dice.used, DiceLog(timeline)
-            self.dice.used = used
-        made = [self._turn(player, posts, round_, ledger) for player, posts in self._roster(round_, ledger).items()]
+        carried = self._after(before.number) if before else Carried(ledger)
+        playing, dice.used = set(carried.playing), dict(carried.used)
+        self.posts.sought.clear()
+        dice.sought.clear()
+        roster = self._roster(round_, ledger, playing)
+        made = [self._turn(player, posts, round_, ledger) for player, posts in roster.items()]
         ledger.relabel(linker(ledger, named))
-        since = self._judged[-1].round.closed_at if self._judged else None
+        since = before.closed_at if before else None
         since = min(since, round_.opened_at) if since and round_.opened_at else since
         rulings = [ruling for ruling in self.setup.rulings if ruling.round == round_.number]
-        sitting = sitting_for(pack)(
-            pack, ledger, [turn for turn, _ in made], RoundDice(self.dice, round_, since), rulings
-        )
+        sitting = sitting_for(pack)(pack, ledger, [turn for turn, _ in made], RoundDice(dice, round_, since), rulings)
         turns = [
             replace(judged, edits=edits, seen_since_close=self._seen_since_close(turn, round_))
             for judged, (turn, edits) in zip(sitting.run(), made, strict=True)
@@ -187,10 +229,10 @@ class Game(Timeline):
         strays = [
             post
             for post in self.posts_in(round_)
-            if post.post not in counted and not post.gone and self.author(post) not in self._playing | self.members.gms
+            if post.post not in counted and not post.gone and self.author(post) not in playing | self.members.gms
         ]
         findings = (*round_findings(round_, turns, strays, timeline), *sitting.findings)
-        return JudgedRound(
+        judged = JudgedRound(
             round_,
             closed,
             turns,
@@ -201,3 +243,10 @@ class Game(Timeline):
             list(sitting.owed.rolls.values()),
             list(sitting.owed.questions.values()),
         )
+        later = (
+            p for p in self.posts.sought.copy() if p not in self.posts or not round_.holds(self.posts[p].posted_at)
+        )
+        reach = Reach(
+            frozenset(filter(None, later)), frozenset(dice.sought), frozenset(sitting.owed.rolls), sitting.closed
+        )
+        return judged, Carried(sitting.closing, frozenset(playing), dice.used, carried.reach.joined(reach))

@@ -1,7 +1,7 @@
 """Each post's history, put together from copies that may have come in any order."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -65,6 +65,24 @@ class History:
     @property
     def versions(self) -> list[Version]:
         return list(dict.fromkeys(sighting.version for sighting in self.sightings()))
+
+
+class Posts(Mapping[str, History]):
+    """The posts by their ids. `sought` is every id that has been asked for, stored or not."""
+
+    def __init__(self, posts: Sequence[History]) -> None:
+        self._by_id = {history.post: history for history in posts}
+        self.sought: set[str] = set()
+
+    def __getitem__(self, post: str) -> History:
+        self.sought.add(post)
+        return self._by_id[post]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._by_id)
+
+    def __len__(self) -> int:
+        return len(self._by_id)
 
 
 def _marker_time(version: Version) -> datetime:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cache, lru_cache
 from typing import Literal
 
 from engine.tables import REALMS, UNSURE, Key, Table, Value
@@ -111,6 +112,7 @@ class Change:
     after: Fact
 
 
+@lru_cache(maxsize=20_000)
 def _in_order(key: Key) -> list[tuple[str, int]]:
     return [(text, int(number or 0)) for text, number in re.findall(r"(\D*)(\d{0,9})", " ".join(key).casefold())]
 
@@ -138,7 +140,7 @@ class Ledger:
 
     def row(self, table: str, *key: str | None) -> Row:
         """A row that is not there has only unknown values."""
-        whole = tuple(part or "" for part in key)
+        whole = (key[0] or "",) if len(key) == 1 else tuple(part or "" for part in key)
         return self._rows[table].get(whole) or Row(table, whole, {})
 
     def has(self, row: Row) -> bool:
@@ -199,6 +201,8 @@ class Ledger:
     def relabel(self, rename: Callable[[str], str]) -> None:
         """Renames realms wherever they are named: in keys, as owners and in lists."""
 
+        rename = cache(rename)
+
         def renamed(value: Value | None) -> Value | None:
             if isinstance(value, tuple):
                 return tuple(map(rename, value))
@@ -208,7 +212,8 @@ class Ledger:
             columns = [column.id for column in table.value_columns if column.type == "realm"]
             keyed = [column.type == "realm" for column in table.key_columns]
             for row in self.rows(name) if columns or any(keyed) else ():
-                key = tuple(rename(part) if realm else part for part, realm in zip(row.key, keyed, strict=True))
+                parts = zip(row.key, keyed, strict=True)
+                key = tuple(rename(part) if realm else part for part, realm in parts) if any(keyed) else row.key
                 facts = {
                     column: replace(fact, value=renamed(fact.value), shown=renamed(fact.shown))
                     for column in columns

@@ -1,38 +1,45 @@
 """The game as it happened: its posts, who wrote them, its rounds, and what is missing."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cached_property
+from operator import attrgetter
 
 from engine.coverage import Gap, gaps
 from engine.evidence import Evidence, Version
-from engine.history import History, histories
+from engine.history import History, Posts, histories
 from engine.members import Members
+from engine.memo import Memo, using
 from engine.misdating import misdated_times, without_times
 from engine.posts import is_turn, readings
+from engine.readings import notices_of
 from engine.rounds import Round, find_rounds
 from engine.rulings import Ruling, deadline
 from engine.setup import Setup
-from grammar.notices import Notice, read_notices
+from grammar.notices import Notice
 
 
 class Timeline:
     """`now` decides only whether a time that the config gives has passed."""
 
-    def __init__(self, evidence: Evidence, setup: Setup, now: datetime) -> None:
-        self.misdated = misdated_times(evidence.copies)
+    def __init__(self, evidence: Evidence, setup: Setup, now: datetime, memo: Memo | None = None) -> None:
+        self.memo, self.misdated = memo, misdated_times(evidence.copies)
         evidence = replace(evidence, copies=without_times(evidence.copies, self.misdated))
         self.evidence, self.setup, self.now = evidence, setup, now
         self.histories = histories(evidence)
-        self.posts = {history.post: history for history in self.histories}
+        self.posts = Posts(self.histories)
         self.members = Members(self.histories, setup)
+        self._authors: dict[History, str] = {}
         self._action_posts = [history for history in self.histories if history.thread.role == "actions"]
         self._gaps = {role: list(self._find_gaps(role)) for role in ("actions", "dice")}
 
     def author(self, history: History) -> str:
-        return self.members.author(history.latest.version)
+        if history not in self._authors:
+            self._authors[history] = self.members.author(history.latest.version)
+        return self._authors[history]
 
     def is_turn(self, history: History, plays: bool = False) -> bool:
         reread = any(ruling.kind == "reading" and ruling.anchor.post == history.post for ruling in self.setup.rulings)
@@ -52,7 +59,7 @@ class Timeline:
         return self._gaps[role]
 
     def _notices_in(self, version: Version) -> list[Notice]:
-        return read_notices(version.body, self.setup.pack.vocabulary) if version.body else []
+        return list(notices_of(version.body, self.setup.pack))
 
     def _given_at(self, history: History, notice: Notice, others: list[Notice]) -> datetime:
         """A close that was edited into an older post counts from the edit."""
@@ -76,6 +83,10 @@ class Timeline:
 
     @cached_property
     def rounds(self) -> list[Round]:
+        with using(self.memo):
+            return self._find_rounds()
+
+    def _find_rounds(self) -> list[Round]:
         notices = self._notices()
         number = self.setup.first_round
         if number is None and not any(notice.round for _, notice in notices):
@@ -117,10 +128,13 @@ class Timeline:
         return round_.closed_at is not None and (round_.close_from == "notice" or round_.closed_at <= self.now)
 
     def posts_in(self, round_: Round) -> list[History]:
-        return [history for history in self._action_posts if round_.holds(history.posted_at)]
+        posts, posted = self._action_posts, attrgetter("posted_at")
+        start = bisect_left(posts, round_.opened_at, key=posted) if round_.opened_at else 0
+        return posts[start : bisect_left(posts, round_.until, key=posted) if round_.until else None]
 
     def _has_turns(self, round_: Round) -> bool:
-        return any(map(self.is_turn, self.posts_in(round_)))
+        with using(self.memo):
+            return any(map(self.is_turn, self.posts_in(round_)))
 
     @property
     def judged_rounds(self) -> list[Round]:

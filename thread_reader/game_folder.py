@@ -17,6 +17,7 @@ from thread_reader.config import Config, ThreadTable, database_path, load_config
 from thread_reader.errors import UserError
 from thread_reader.forums import invision, vbulletin
 from thread_reader.forums.addresses import address, edit_history_url, page_url, post_url
+from thread_reader.store.cache import Cache
 from thread_reader.store.database import Database
 from thread_reader.store.evidence import Stored, load_evidence
 from thread_reader.store.finals import Final, load_finals
@@ -92,6 +93,7 @@ class GameFolder:
         self.config, self.clock = config, clock
         self.database = Database(database_path(config.path))
         self.notes = Notes(self.database)
+        self.cache_path = self.database.path.with_suffix(".sqlite-cache")
 
     @staticmethod
     def open(config_path: Path) -> "GameFolder":
@@ -134,7 +136,8 @@ class GameFolder:
             address=address,
             revisions=stored.revisions,
         )
-        return Snapshot(config, Game(evidence, setup, self.clock()), threads, stored.forums, finals, narration)
+        game = Game(evidence, setup, self.clock(), Cache(self.cache_path))
+        return Snapshot(config, game, threads, stored.forums, finals, narration)
 
     @staticmethod
     def _shows_dice(thread: str, stored: Stored) -> bool:

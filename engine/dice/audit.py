@@ -154,8 +154,8 @@ class _Audit:
         match, roll = around.match, logged.roll
         if logged.author != self.turn.realm.player:
             self.find("roll-not-yours", f"The linked roll was made by {logged.author}.")
-        elif logged in around.log.used and around.log.used[logged] != self.turn.round:
-            self.find("roll-reused", f"The linked roll was already used in round {around.log.used[logged]}.")
+        elif logged.id in around.log.used and around.log.used[logged.id] != self.turn.round:
+            self.find("roll-reused", f"The linked roll was already used in round {around.log.used[logged.id]}.")
         elif around.since is not None and logged.at <= around.since:
             self.find("roll-reused", "The linked roll was made in an earlier round.")
         if match.shared_with is not None:

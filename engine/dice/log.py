@@ -26,10 +26,18 @@ class LoggedRoll:
     author: str
     at: datetime
     roll: Roll = field(compare=False)
-    label: Label = field(compare=False)
+    pack: Pack = field(compare=False, repr=False)
     fault: str | None = None
     edited: bool = False
     lost: bool = False
+
+    @property
+    def label(self) -> Label:
+        return read_label(self.roll.label, self.pack.vocabulary)
+
+    @property
+    def id(self) -> tuple[str, int]:
+        return self.post, self.index
 
 
 def _result(roll: Roll) -> tuple[str, int, int | None]:
@@ -44,8 +52,7 @@ def _relabelled(old: Label, new: Label) -> bool:
 
 def _logged(history: History, author: str, pack: Pack) -> Iterator[LoggedRoll]:
     def logged(index: int, roll: Roll, fault: str | None, edited: bool = False, lost: bool = False) -> LoggedRoll:
-        label = read_label(roll.label, pack.vocabulary)
-        return LoggedRoll(history.post, index, author, history.posted_at, roll, label, fault, edited, lost)
+        return LoggedRoll(history.post, index, author, history.posted_at, roll, pack, fault, edited, lost)
 
     latest = history.latest
     current = rolls_of(latest.version.body, pack)
@@ -66,13 +73,17 @@ def _logged(history: History, author: str, pack: Pack) -> Iterator[LoggedRoll]:
             unmatched.remove(old)
         kept.append((roll, old))
     for index, (roll, old) in enumerate(kept):
-        label, own, replaced = read_label(roll.label, pack.vocabulary), fault, old is None and bool(unmatched)
+        own, replaced = fault, old is None and bool(unmatched)
         if replaced:
             was = unmatched.pop(0)
             own = f"The roll is {roll} = {roll.total}, but when first seen it was {was} = {was.total}."
         elif old is None and roll.printed and history.thread.role == "dice":
             own = own or "The roll was not in its post when that was first seen."
-        elif old is not None and _relabelled(read_label(old.label, pack.vocabulary), label):
+        elif (
+            old is not None
+            and old.label != roll.label
+            and _relabelled(read_label(old.label, pack.vocabulary), read_label(roll.label, pack.vocabulary))
+        ):
             own = f"When first seen, with its result, the roll was labelled “{old.label}”."
         yield logged(index, roll, own, edited=latest.version.edited, lost=replaced or bool(history.gone))
     for index, roll in enumerate(unmatched, len(kept)):
@@ -80,6 +91,8 @@ def _logged(history: History, author: str, pack: Pack) -> Iterator[LoggedRoll]:
 
 
 class DiceLog:
+    """`used` gives the round that used a roll, by its id. `sought` is every position that has been asked for."""
+
     def __init__(self, timeline: Timeline) -> None:
         evidence = timeline.evidence
         self.timeline, self.posts = timeline, timeline.posts
@@ -87,21 +100,25 @@ class DiceLog:
         self.threads = [thread for thread in evidence.threads if thread.role == "dice"]
         self._copies = [copy for thread in self.threads for copy in evidence.copies_of(thread.id) if copy.whole]
         self._by_author: defaultdict[str, list[History]] = defaultdict(list)
-        for history in self.posts.values():
+        for history in timeline.histories:
             self._by_author[timeline.author(history)].append(history)
         self._rolls: dict[str, list[LoggedRoll]] = {}
-        self.used: dict[LoggedRoll, int] = {}
+        self.used: dict[tuple[str, int], int] = {}
+        self.sought: set[int] = set()
 
     @property
     def is_readable(self) -> bool:
         """Whether a roll that is not found in the dice thread can be said not to be there."""
         return bool(self.threads) and all(thread.shows_dice for thread in self.threads)
 
+    def _rolls_of(self, history: History) -> list[LoggedRoll]:
+        if history.post not in self._rolls:
+            self._rolls[history.post] = list(_logged(history, self.timeline.author(history), self.pack))
+        return self._rolls[history.post]
+
     def rolls_in(self, post: str) -> list[LoggedRoll]:
-        if post not in self._rolls:
-            history = self.posts.get(post)
-            self._rolls[post] = list(_logged(history, self.timeline.author(history), self.pack)) if history else []
-        return self._rolls[post]
+        history = self.posts.get(post)
+        return self._rolls_of(history) if history else []
 
     def has_lost_rolls(self, post: str) -> bool:
         return any(roll.lost for roll in self.rolls_in(post))
@@ -112,10 +129,11 @@ class DiceLog:
             for h in self._by_author[player]
             if (since is None or h.posted_at > since) and (until is None or h.posted_at < until)
         )
-        return [roll for history in posts for roll in self.rolls_in(history.post)]
+        return [roll for history in posts for roll in self._rolls_of(history)]
 
     def posts_at(self, position: int) -> list[str]:
         """The posts that have been "post 54 of the dice thread": a deletion renumbers those after it."""
+        self.sought.add(position)
         spots = ((copy, position - copy.first_position) for copy in self._copies if copy.first_position)
         return list(dict.fromkeys(copy.posts[index] for copy, index in spots if 0 <= index < len(copy.posts)))
 

@@ -184,6 +184,6 @@ class _Matcher:
 def match_rolls(turn: Turn, log: DiceLog, since: datetime | None, until: datetime | None) -> dict[int, Match]:
     """`since` and `until` bound the player's own rolls of this round."""
     inline = {post.id for post in turn.posts if any(action.roll for action in post.reading.actions)}
-    unused = (roll for roll in log.rolls_by(turn.realm.player, since, until) if roll not in log.used)
+    unused = (roll for roll in log.rolls_by(turn.realm.player, since, until) if roll.id not in log.used)
     own = [roll for roll in unused if roll.post not in inline or roll.fault]
     return _Matcher(turn, log, own).match()

@@ -41,18 +41,18 @@ class RoundDice:
         close = self.timeline.as_for(self.round, player).closed_at
         throw = audit(entry, turn, account, Surroundings(self.log, match, self.since, close, self._unseen(turn, close)))
         if match.roll is not None and match.roll.author == player and entry.counted:
-            self.log.used.setdefault(match.roll, self.round.number)
+            self.log.used.setdefault(match.roll.id, self.round.number)
         return throw
 
     def spare(self, player: str) -> list[LoggedRoll]:
         """A player's sound rolls of this round that nothing has used."""
         rolls = self.log.rolls_by(player, self.since, self.round.until)
-        return [roll for roll in rolls if roll not in self.log.used and not roll.fault]
+        return [roll for roll in rolls if roll.id not in self.log.used and not roll.fault]
 
     def on_the_side(self, key: Hashable, player: str, fits: Callable[[LoggedRoll], bool]) -> Roll | None:
         """The player's first spare roll that fits, such as one to resist. The same key gives the same roll again."""
         if key not in self._side_rolls and (found := next(filter(fits, self.spare(player)), None)):
-            self._side_rolls[key], self.log.used[found] = found, self.round.number
+            self._side_rolls[key], self.log.used[found.id] = found, self.round.number
         return self._side_rolls[key].roll if key in self._side_rolls else None
 
     def by_gms(self) -> list[Roll]:

@@ -10,6 +10,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, select
 
 from engine.evidence import PageCopy, Revision, Version
+from engine.memo import remembered
 from grammar.body import Body
 from grammar.html import TooDeepError
 from thread_reader.forums.markup import body_of
@@ -32,7 +33,7 @@ class Stored:
 @lru_cache(maxsize=8192)
 def _body(markup: str) -> Body | None:
     try:
-        return body_of(markup)
+        return remembered(Body, lambda: body_of(markup), markup)
     except TooDeepError:
         return None
 
@@ -56,6 +57,7 @@ def _versions(rows: Sequence[Row[Any]], posts: dict[tuple[str, datetime], str]) 
             edited_at=row.edited_at,
             editor=row.editor,
             times_sure=row.times_sure,
+            digest=row.digest if row.times_sure else f"{row.digest} {row.posted_at} {row.edited_at}",
         )
         for row in rows
     }

@@ -1,10 +1,11 @@
 """Finalized rounds. One that is reopened stays on record."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from hashlib import sha256
 from typing import Any
 
 from sqlalchemy import Connection, Text, insert, select, type_coerce, update
@@ -12,6 +13,29 @@ from sqlalchemy import Connection, Text, insert, select, type_coerce, update
 from thread_reader.store.schema import finals
 
 _IN_FORCE = finals.c.reopened_at.is_(None)
+
+
+class _Ledger(Mapping[str, Any]):
+    """Most commands need only to know that it is the same as before, so it is read late, and shows as a digest."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    @cached_property
+    def _data(self) -> dict[str, Any]:
+        return dict(json.loads(self._text))
+
+    def __getitem__(self, name: str) -> Any:
+        return self._data[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._data)
+
+    def __len__(self) -> int:
+        return len(self._data)
+
+    def __repr__(self) -> str:
+        return sha256(self._text.encode()).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -43,5 +67,6 @@ def reopen_final(connection: Connection, round_: int, gm: str, at: datetime) -> 
 
 
 def load_finals(connection: Connection) -> dict[int, Final]:
-    columns = (finals.c.round, finals.c.at, finals.c.gm, finals.c.ledger, type_coerce(finals.c.reports, Text))
-    return {row.round: Final(*row) for row in connection.execute(select(*columns).where(_IN_FORCE))}
+    texts = (type_coerce(finals.c.ledger, Text), type_coerce(finals.c.reports, Text))
+    rows = connection.execute(select(finals.c.round, finals.c.at, finals.c.gm, *texts).where(_IN_FORCE))
+    return {number: Final(number, at, gm, _Ledger(ledger), reports) for number, at, gm, ledger, reports in rows}

@@ -59,7 +59,9 @@ def knows_defence(sitting: "Round", region: str, owner: str | None, engaged: Col
     """Whether no realm beyond those `engaged` may have meant to defend the region, or the GM has ruled that out."""
     for player in sorted(set(sitting.turns) - set(engaged)):
         for line, is_order in _stray_lines(sitting, player):
-            names_it = region.casefold() in line_key(line).split()
+            names_it = region.casefold() in line.casefold() and region.casefold() in line_key(line).split()
+            if not (names_it or is_order or player == owner):
+                continue
             defends, counts = speaks_of_defence(line, sitting.pack.vocabulary)
             if player == owner:
                 doubtful = is_order or (defends and (names_it or counts))

@@ -106,7 +106,8 @@ class Holdings:
 
     def technologies(self, player: str) -> Iterator[Row]:
         """Those that work. Each uses up a trading post of its resources, and the oldest are served first."""
-        realm, stock = self.realm(player), self.resources(player)
+        realm = self.realm(player)
+        stock = self.resources(player) if realm.items("technologies") else None
         for name in realm.items("technologies"):
             row = self.ledger.find("technologies", (name,))
             needs = list(map(bare_name, row.items("resources")))

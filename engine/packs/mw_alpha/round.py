@@ -175,14 +175,16 @@ class Round(Sitting):
 
     def order_on(self, deed: Deed, player: str | None, slot: int | None = None) -> Order | None:
         standing = [order for order in self.orders.get(player or "", ()) if order.stance]
+        if not standing:
+            return None
         orders = [(order, self.named_in(order) or self._believers(order)) for order in standing]
         region = deed.region if isinstance(deed, Act) else deed.action.region
         return best_order(orders, deed.action.id, deed.player, region, slot)
 
     def _believers(self, order: Order) -> list[str]:
         """Those meant by "conversions to the Ember Choir". A faith with no followers still narrows the order."""
-        faiths = self.directory.faiths(faith.without_origin(order.terms.text))
-        meant = faiths if "convert" in order.terms.actions else []
+        converts = "convert" in order.terms.actions
+        meant = self.directory.faiths(faith.without_origin(order.terms.text)) if converts else []
         return [name for each in meant for name in self.held.followers(each) or [each]]
 
     def have_embassy(self, player: str, other: str | None) -> bool | None:

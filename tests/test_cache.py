@@ -1,0 +1,266 @@
+"""The cache never changes a result. Each test sets what a command says with it against what it says without."""
+
+import json
+import sqlite3
+from contextlib import closing
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pytest
+
+from engine import carried, readings
+from engine.game import Game
+from tests.conftest import turn
+from tests.forum import ACTIONS, DICE
+from thread_reader.bench import Bench, undo
+from thread_reader.finalizing import finalize, reopen
+from thread_reader.ledger.importing import plan_import, store_plan
+from thread_reader.ledger.recognising import Offer
+from thread_reader.round_reports import REPORTS, round_report
+from thread_reader.store import cache, evidence
+
+TABLES = """Realms
+Player,Realm,Title,Diplomacy,Military,Industry,Faith,Intrigue,Capital,Treasure,Units
+Ann,Amber,none,4,3,5,2,3,1,0,3
+Bo,Birch,none,4,3,5,2,3,2,0,3
+
+Regions
+Region,Owner,Kind,Posts,TP 1,TP 2,TP 3,Unrest,Borders,Natives
+1,Amber,populated,3,open,open,open,unrest,2,0
+2,Birch,populated,3,open,open,open,stable,1,0
+"""
+LAST = 4
+
+
+def sheet(table, text, number):
+    store_plan(table.folder, plan_import(table.folder, Offer(text.encode(), "tables.csv"), number))
+
+
+@pytest.fixture
+def game(table, forum):
+    """Four rounds. The GM owes the rolls of a battle in the first, where Bo also links a post that is yet to come."""
+    table.configure(dice=True)
+    sheet(table, TABLES, 1)
+    table.posts, table.rolls = {}, {}
+    forum.roll("Gm", "Roll here.")
+    for number in range(1, LAST + 1):
+        table.open(number)
+        target = f"{1 + number % 2}.{1 + number // 3}"
+        roll = table.rolls[number] = forum.roll("Ann", f"Buyout {target}: (2d6+5)[15]")
+        lines = [f"[Industry] Buyout TP {target} - [post={roll}]15[/post]", "[Industry] Hoard treasure"]
+        table.posts[number] = forum.post(
+            "Ann", turn(*lines, *["[Military] Attack region 2 with 2 units"] * (number == 1))
+        )
+        first = "[Military] Defend region 2 with 1 unit", "[Industry] Buyout TP 2.3 - [post=2000]15[/post]"
+        forum.post("Bo", turn(*first) if number == 1 else turn("[Military] Recruit a unit"))
+        table.close(number)
+        table.save(skip=[(ACTIONS, 1)] * (number > 2))
+    return table
+
+
+def as_a_new_command():
+    for each in (readings.reading_of, readings.rolls_of, readings.notices_of, evidence._body, carried.from_text):
+        each.cache_clear()
+
+
+def said(table, cached=True):
+    """The last round's reports, and its tables with each value's history, in the order of their rows."""
+    as_a_new_command()
+    snapshot = table.folder.snapshot()
+    if not cached:
+        snapshot = replace(snapshot, game=Game(snapshot.game.evidence, snapshot.game.setup, snapshot.game.now))
+    ledger = snapshot.game.ledger_after(LAST)
+    reports = [round_report(snapshot, name, LAST, "json") for name in REPORTS]
+    return reports, ledger.kept, [ledger.rows(name) for name in ledger.tables]
+
+
+@pytest.fixture
+def judged(monkeypatch):
+    numbers, judge = [], Game._judge
+    monkeypatch.setattr(Game, "_judge", lambda game, round_: numbers.append(round_.number) or judge(game, round_))
+    return numbers
+
+
+def save_the_end(table, thread):
+    pages = [(each, n) for each in (ACTIONS, DICE) for n in range(1, table.forum.pages(each) + 1)]
+    table.save(skip=set(pages) - {(thread, table.forum.pages(thread))})
+
+
+def bench(table, number):
+    return Bench(table.folder, number, None, "A test.")
+
+
+def new_post(table):
+    table.forum.post("Bo", turn("[Industry] Hoard treasure"))
+    save_the_end(table, ACTIONS)
+
+
+def late_edit_of_an_old_post(table):
+    table.forum.edit(table.posts[2], "Hoard treasure", "Buyout TP 1.3 - 14")
+    table.save()
+
+
+def deletion_of_an_old_post(table):
+    table.forum.delete(table.posts[2])
+    table.save()
+
+
+def edit_of_an_old_roll(table):
+    table.forum.edit(table.rolls[2], "[15]", "[9]")
+    table.save()
+
+
+def new_name(table):
+    table.forum.rename("Bo", "Beau")
+    table.forum.post("Beau", "A new name.")
+    save_the_end(table, ACTIONS)
+
+
+def roll_on_a_new_page(table, author, text):
+    """No older post gets a new copy, so only what the old round sought can show the change."""
+    table.forum.roll(author, text)
+    save_the_end(table, DICE)
+
+
+def arrival_of_a_linked_post(table):
+    table.forum.last_id = 1999
+    roll_on_a_new_page(table, "Bo", "Buyout 2.3: (2d6+5)[9]")
+
+
+def gm_rolls_for_an_old_round(table):
+    owed = table.folder.snapshot().judged(1).rolls_owed
+    roll_on_a_new_page(
+        table, "Gm", "\n".join(f"{roll.code}: ({roll.dice})[{5 + 2 * n}]" for n, roll in enumerate(owed))
+    )
+
+
+def ruling(table):
+    return bench(table, 2).verdict("Ann", 1, "failure")
+
+
+def new_sheet(table):
+    sheet(table, "Player,Technologies\nAnn,Pottery\nBo,Writing\n", 2)
+
+
+def new_config(table):
+    table.configure(dice=True, more=f"[[rounds]]\nnumber = 2\ncloses = {table.forum.texts[table.rolls[2]][0][0]}\n")
+
+
+def house_rule(table):
+    (table.home / "house.toml").write_text(
+        'extends = "mw-alpha"\n[[change]]\naction = "Buyout"\ntarget_number = 16\nfrom_round = 2\n', "utf-8"
+    )
+    table.configure(game='rules = "house.toml"', dice=True)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        new_post,
+        late_edit_of_an_old_post,
+        deletion_of_an_old_post,
+        edit_of_an_old_roll,
+        new_name,
+        arrival_of_a_linked_post,
+        gm_rolls_for_an_old_round,
+        ruling,
+        new_sheet,
+        new_config,
+        house_rule,
+    ],
+)
+def test_a_change_shows_through_the_cache(game, change):
+    before = said(game)
+    change(game)
+    assert said(game) == said(game, cached=False) != before
+
+
+def test_an_undo_shows_through_the_cache(game):
+    before, made = said(game), ruling(game)
+    assert said(game) != before
+    undo(game.folder, made.id, None)
+    assert said(game) == before
+
+
+def test_finalizing_and_reopening_show_through_the_cache(game):
+    finalize(game.folder, 2, None, confirmed=True)
+    late_edit_of_an_old_post(game)
+    frozen = said(game)
+    assert frozen == said(game) == said(game, cached=False)
+    reopen(game.folder, 2, None)
+    assert said(game) == said(game, cached=False) != frozen
+
+
+def test_a_round_whose_deadline_is_yet_to_pass_is_judged_again(game, forum, judged):
+    bench(game, 2).deadline("Bo", forum.texts[game.posts[3]][0][0].replace(minute=0, hour=0))
+    before, forum.now = said(game), forum.texts[game.posts[2]][0][0]
+    judged.clear()
+    early = said(game)
+    assert judged == [2, 3, LAST] and early == said(game, cached=False)
+    forum.wait(days=100)
+    assert said(game) == before
+
+
+@pytest.mark.parametrize("change", [new_post, lambda table: roll_on_a_new_page(table, "Gm", "Weather: (2d6)[7]")])
+def test_after_a_new_post_earlier_rounds_are_not_judged_again(game, judged, change):
+    said(game)
+    change(game)
+    judged.clear()
+    said(game)
+    assert judged == [LAST]
+
+
+def test_other_code_trusts_nothing_in_the_cache(game, judged, monkeypatch):
+    said(game)
+    monkeypatch.setattr(cache, "code_digest", lambda: b"another release")
+    judged.clear()
+    said(game)
+    assert judged == [1, 2, 3, LAST]
+
+
+def swap_values(path):
+    with closing(sqlite3.connect(path)) as file, file:
+        file.execute("UPDATE derived SET value = (SELECT value FROM derived WHERE slot = 'round 1')")
+
+
+@pytest.mark.parametrize(
+    "harm",
+    [
+        lambda path: path.unlink(),
+        lambda path: path.write_bytes(b"not a database " * 500),
+        lambda path: path.write_bytes(path.read_bytes()[: path.stat().st_size // 2]),
+        lambda path: path.write_bytes(path.read_bytes()[:8192].ljust(path.stat().st_size, b"\7")),
+        swap_values,
+    ],
+)
+def test_a_lost_or_damaged_cache_is_made_again(game, judged, harm):
+    before = said(game)
+    harm(game.folder.cache_path)
+    assert said(game) == before
+    judged.clear()
+    assert said(game) == before and judged == [LAST]
+
+
+def test_a_cache_that_cannot_be_used_is_done_without(game, monkeypatch):
+    monkeypatch.setattr(cache, "_WAIT_SECONDS", 0.01)
+    before = said(game)
+    with closing(sqlite3.connect(game.folder.cache_path, isolation_level=None)) as another_command:
+        another_command.execute("BEGIN EXCLUSIVE")
+        assert said(game) == before
+    game.folder.cache_path.unlink()
+    game.folder.cache_path.mkdir()
+    assert said(game) == before
+
+
+@dataclass
+class Loose:
+    value: Any
+
+
+@pytest.mark.parametrize(("value", "is_kept"), [([1, "a"], True), ((1, "a"), False), (json, False)])
+def test_only_what_comes_back_the_same_is_kept(tmp_path, value, is_kept):
+    file = cache.Cache(tmp_path / "cache")
+    with file.opened():
+        file.keep("slot", Loose, Loose(value))
+    with file.opened():
+        assert file.recall("slot", Loose) == (Loose(value) if is_kept else None)
