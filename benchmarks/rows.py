@@ -1,0 +1,187 @@
+"""The rows of the table: each takes its measures, and holds them against their targets."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, replace
+from datetime import datetime
+from multiprocessing import get_context
+from pathlib import Path
+from random import Random
+from tempfile import mkdtemp
+
+from bs4 import BeautifulSoup
+
+from benchmarks.forum import ACTIONS, Forum
+from benchmarks.polling import year_of_polls
+from benchmarks.rehearsal import rehearse
+from benchmarks.season import Season, Size, new_game
+from benchmarks.timing import Took, command, middle, timed
+from benchmarks.writing import Order, Plan, turn_post
+from thread_reader import check_post, summarize
+from thread_reader.game_folder import GameFolder
+from thread_reader.importing.pages import import_pages
+from thread_reader.web.app import create_app
+from thread_reader.web.desk import Desk
+
+_REPEATS = 5
+_SHORT = 3
+
+
+@dataclass(frozen=True)
+class Figure:
+    """It holds if `value` is at most `target`. `notes` say more."""
+
+    what: str
+    value: Took | float
+    target: float
+    unit: str = ""
+    notes: tuple[str, ...] = ()
+
+
+class Seasons:
+    """Plays each size of season once, when a row first needs it."""
+
+    def __init__(self, home: Path, size: Size, progress: Callable[[str], None]) -> None:
+        self.home, self.size, self._progress = home, size, progress
+        self._played: dict[Size, Season] = {}
+
+    def new_place(self) -> Path:
+        return Path(mkdtemp(dir=self.home)) / "files"
+
+    def of(self, **changes: int) -> Season:
+        if (size := replace(self.size, **changes)) not in self._played:
+            season = self._played[size] = Season(self.new_place(), size)
+            for number in season.play():
+                self._progress(f"Playing {size.players} players: round {number} of {size.rounds}")
+        return self._played[size]
+
+
+def rehearsal(seasons: Seasons) -> Iterator[Figure]:
+    found = rehearse(season := seasons.of())
+    yield Figure(
+        f"Planted faults missed, of {len(season.faults)}", len(found.missed), 0, "", tuple(map(str, found.missed))
+    )
+    alarms = tuple(found.false_alarms)
+    yield Figure(f"Errors and warnings on {found.honest_turns} honest turns", len(alarms), 0, "", alarms)
+    yield Figure(f"Queue items for ten actions, of {found.actions}", 10 * found.queued / found.actions, 1)
+
+
+def _stored(folder: GameFolder, pages: Path, at: datetime) -> int:
+    result = import_pages(folder, [pages], at)
+    for refused in result.refused:
+        raise refused.error
+    return result.new_versions
+
+
+def imports(seasons: Seasons) -> Iterator[Figure]:
+    forum, new = seasons.of().forum, []
+    folder = new_game(seasons.new_place(), forum)
+    for what, target in (("First import", 2.5), ("The same pages again", 2)):
+        forum.wait(hours=1)
+        pages = forum.save(seasons.new_place())
+        files = list(pages.iterdir())
+        bare = timed(lambda: all(BeautifulSoup(file.read_text("utf-8"), "lxml") for file in files))  # noqa: B023
+        took = timed(lambda: new.append(_stored(folder, pages, forum.now)))  # noqa: B023
+        size = sum(file.stat().st_size for file in files) // len(files) // 1000
+        note = f"{len(files)} pages of {size} KB in {took.wall:.1f} s; the bare parse took {bare.wall:.1f} s"
+        yield Figure(f"{what}, against a bare parse", took / bare, target, "times", (note,))
+    yield Figure("New versions from the same pages", new[1], 0)
+
+
+def _a_turn(season: Season, number: int) -> tuple[str, str]:
+    player = season.players[number % len(season.players)]
+    plan = Plan([Order("industry", f"Buyout TP {player.capital}.2", total=14), Order("military", "Recruit a unit")])
+    return player.name, turn_post(player, season.size.rounds, plan, Random(number), season.size.length)
+
+
+def _summary(season: Season) -> Took:
+    return command(season.home, "summary", "--config", season.folder.config.path)
+
+
+def _after_a_post(season: Season, number: int) -> Took:
+    since = season.forum.now
+    season.forum.post(ACTIONS, *_a_turn(season, number))
+    season.bring_in(since, ACTIONS)
+    return _summary(season)
+
+
+def next_summary(seasons: Seasons) -> Iterator[Figure]:
+    both = seasons.of(), seasons.of(rounds=_SHORT)
+    for season in both:
+        _summary(season)
+    long, short = map(middle, zip(*([_after_a_post(s, n) for s in both] for n in range(_REPEATS)), strict=True))
+    yield Figure("`summary` after one new post", long, 1.5, "s")
+    yield Figure(f"The same, against a {_SHORT}-round game", long / short, 2, "times")
+
+
+def first_summary(seasons: Seasons) -> Iterator[Figure]:
+    _summary(season := seasons.of())
+    season.folder.cache_path.unlink()
+    yield Figure("First `summary`, nothing cached", took := _summary(season), 10, "s")
+    yield Figure("Its peak memory", took.megabytes, 200, "MB")
+    files = season.folder.database.path.parent.glob("*.sqlite*")
+    yield Figure("The database and its cache", sum(file.stat().st_size for file in files) / 1e6, 200, "MB")
+
+
+def start(seasons: Seasons) -> Iterator[Figure]:
+    season = seasons.of(rounds=1)
+    turns = (post for post in season.forum.threads[ACTIONS] if post.author != season.forum.threads[ACTIONS][0].author)
+    (post := season.home / "post.txt").write_text(next(turns).bbcode, "utf-8")
+    for what, words, target in (("`check` of one post", ("check", post), 1), ("`--help`", ("--help",), 0.4)):
+        command(season.home, *words)
+        yield Figure(what, middle(command(season.home, *words) for _ in range(_REPEATS)), target, "s")
+
+
+def _from_nothing(config: Path, forum: Forum, place: Path, sample: str) -> Took:
+    """An import and a first summary, without the start-up that would flatter a ratio."""
+    check_post(sample)
+    folder, pages = new_game(place / "game", forum), forum.save(place / "pages")
+    GameFolder.open(config).cache_path.unlink(missing_ok=True)
+    return timed(lambda: _stored(folder, pages, forum.now)) + timed(lambda: summarize(config))
+
+
+def growth(seasons: Seasons) -> Iterator[Figure]:
+    def measured(**changes: int) -> Took:
+        season = seasons.of(**changes)
+        given = season.folder.config.path, season.forum, seasons.new_place(), _a_turn(season, 0)[1]
+        with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
+            return fresh.submit(_from_nothing, *given).result()
+
+    few, players = max(1, seasons.size.rounds // 10), max(2, seasons.size.players // 4)
+    yield Figure("Ten times the pages", measured(rounds=10 * few) / measured(rounds=few), 12, "times")
+    small = measured(rounds=_SHORT, players=players)
+    yield Figure("Ten times the players", measured(rounds=_SHORT, players=10 * players) / small, 12, "times")
+    longer = measured(rounds=_SHORT, players=players, length=10 * seasons.size.length)
+    yield Figure("Ten times the story in a post", longer / small, 12, "times")
+
+
+def desk(seasons: Seasons) -> Iterator[Figure]:
+    season = seasons.of()
+    own, page = Desk(season.folder.config.path, clock=season.folder.clock), f"/round/{season.size.rounds}"
+    client = create_app(own).test_client()
+
+    def show() -> None:
+        if client.get(page).status_code != 200:
+            raise RuntimeError(f"the desk could not show {page}")
+
+    def rule() -> None:
+        known = len(own.snapshot.game.setup.rulings)
+        ruling = {"token": own.token, "how": "bonus", "actions": 1, "player": season.players[0].name, "reason": "Owed."}
+        client.post(f"{page}/grant", data=ruling)
+        show()
+        if len(own.snapshot.game.setup.rulings) == known:
+            raise RuntimeError("the desk refused the ruling")
+
+    show()
+    yield Figure("The round on the desk", middle(timed(show) for _ in range(_REPEATS)), 0.3, "s")
+    yield Figure("A ruling, and the round again", middle(timed(rule) for _ in range(_REPEATS)), 0.3, "s")
+
+
+def polling(seasons: Seasons) -> Iterator[Figure]:
+    yield Figure("A year of polls adds", year_of_polls(seasons.new_place(), seasons.of().forum) / 1e6, 5, "MB")
+
+
+ROWS = {
+    row.__name__.replace("_", "-"): row
+    for row in (rehearsal, imports, next_summary, first_summary, start, growth, desk, polling)
+}
