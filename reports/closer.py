@@ -101,9 +101,9 @@ class Closer:
 def _pattern(action: PublicAction, turn: PublicTurn, pack: Pack) -> str | None:
     tells, codes = pack.actions[action.action].tells, [n.code for n in turn.notes if action.number in n.actions]
     if action.verdict is Verdict.INVALID:
-        reason = next((_REASONS[code] for code in codes if code in _REASONS), "{gm:why}")
-        reason = "this game does not have it" if pack.actions[action.action].removed else reason
-        return f"{{realm}} must forgo one action, {{name}}: {reason}."
+        reason = next((f": {_REASONS[code]}." for code in codes if code in _REASONS), ". {gm:the reason}")
+        reason = ": this game does not have it." if pack.actions[action.action].removed else reason
+        return f"{{realm}} must forgo one action, {{name}}{reason}"
     if action.verdict is None or action.in_question:
         return "{realm}: {label}. {gm:ruling needed}"
     if action.tell == TOLD_AS_NEWS:

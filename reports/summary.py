@@ -19,6 +19,10 @@ def _finding(finding: Finding, turn: JudgedTurn | None) -> dict[str, Any]:
         "severity": finding.severity,
         "action": finding.action,
         "actions": list(finding.actions),
+        "action_key": action_key(turn.actions[finding.action - 1].entry, turn.turn)
+        if turn and finding.action
+        else None,
+        "effect": finding.effect,
         "change": finding.change,
         "message": finding.message,
         "line": wording.line(finding, turn) if turn else finding.line,

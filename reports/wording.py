@@ -114,8 +114,12 @@ def _finding_text(ruling: Ruling) -> str:
     who, on = ruling.player or "the round", ruling.anchor.line
     if ruling.code in EDIT_CODES:
         outcomes = {"waive": "is allowed", "uphold": "voids the post"}
-        return f"{who}'s edit {outcomes.get(ruling.kind, 'is undone, and the earlier text counts')}."
-    return f"{who}'s {ruling.code}{f' on “{on}”' * bool(on)} is {'upheld' if ruling.kind == 'uphold' else 'waived'}."
+        return f"{who}'s edit {outcomes.get(ruling.kind, 'is set aside, and the earlier text counts')}."
+    upheld = ruling.kind == "uphold"
+    if ruling.code == "no-post":
+        return f"{who}'s absence {'counts' if upheld else 'is excused'}."
+    finding = f"the finding “{str(ruling.code).replace('-', ' ')}”"
+    return f"{finding} on {who}{f'’s “{on}”' * bool(on)} is {'upheld' if upheld else 'waived'}."
 
 
 def ruling_text(ruling: Ruling, setup: Setup) -> str:

@@ -55,13 +55,13 @@ def write(table, code, text, **options):
 def test_the_gms_text_survives_other_posts_and_a_restated_turn(played, forum):
     code = code_of(played, "gap", "its resource")
     assert f"({code})>>" in played.report("closer")
-    write(played, code.lower(), "a peat bog.")
+    write(played, code.lower(), "It is a peat bog.")
     write(played, code_of(played, "sentence", "lays up"), "Its vaults groan.", add=True)
     forum.post("Abe", turn(EXPEDITION, "[Ind] Hoard treasure"))
     forum.post("Ann", "[b]Reedmarch[/b]\n" + turn("[Mil] Raise a unit", "[Ind] Hoard treasure", EXPEDITION))
     played.save()
     text = played.report("closer")
-    assert re.search(r"from Reedmarch heads north of region 9 and finds a peat bog\.\n", text)
+    assert re.search(r"from Reedmarch heads north of region 9 and finds a new land\. It is a peat bog\.\n", text)
     assert text.count("peat") == 1 and "Reedmarch lays up 1 treasure. Its vaults groan." in text
 
 

@@ -7,6 +7,7 @@ from datetime import timedelta
 import pytest
 from bs4 import BeautifulSoup
 
+from engine.pack import pack_names
 from tests.conftest import turn, verdicts
 from thread_reader import UserError
 from thread_reader.demo import play
@@ -86,14 +87,14 @@ def test_every_form_needs_the_token_and_the_desk_as_its_origin(app, table, desk_
     routes = [rule.rule for rule in app.url_map.iter_rules() if "POST" in rule.methods]
     for path in (re.sub(r"<any\((\w+).*>", r"\1", route).replace("<int:number>", "1") for route in routes):
         assert app.test_client().post(path, data={"token": "é"}).status_code == 400, path
-    action, data = desk_tab.form("Let it stand")
+    action, data = desk_tab.form("Allow it")
     assert app.test_client().post(action, data=data, headers={"Origin": "http://example.org"}).status_code == 400
     assert not table.summary()["rulings"]
 
 
 @pytest.mark.parametrize("back", ["//example.org/x", "https://example.org", "/\\example.org", "///example.org"])
 def test_a_form_leads_back_only_to_the_desk(app, desk_tab, back):
-    action, data = desk_tab.form("Let it stand")
+    action, data = desk_tab.form("Allow it")
     assert re.match(r"/(?![/\\])", app.test_client().post(action, data=data | {"back": back}).location)
 
 
@@ -111,7 +112,7 @@ def test_the_queue_is_worst_first_and_an_item_is_settled_and_undone(table, desk_
     badges = [badge.text for badge in desk_tab.page.select(".queue .badge")]
     assert badges == sorted(badges)
     assert {"Error", "Warning"} == set(badges)
-    desk_tab.press("Let it stand", reason="We agreed.")
+    desk_tab.press("Allow it", reason="We agreed.")
     assert (len(desk_tab.page.select(".queue > li")), table.summary()["rulings"][0]["reason"]) == (
         len(badges) - 1,
         "We agreed.",
@@ -122,9 +123,9 @@ def test_the_queue_is_worst_first_and_an_item_is_settled_and_undone(table, desk_
 def test_two_tabs_ruling_at_once_lose_nothing(app, table):
     tabs = [Tab(app).open() for _ in range(3)]
     with ThreadPoolExecutor() as pool:
-        list(pool.map(lambda tab, nth: tab.press("Let it stand", nth), tabs[:2], (0, 1)))
+        list(pool.map(Tab.press, tabs[:2], ("Allow it", "Noted")))
     assert len(table.summary()["rulings"]) == 2
-    assert "has settled that already" in tabs[2].press("Uphold").text(".said")
+    assert "has settled that already" in tabs[2].press("Keep it invalid").text(".said")
     assert len(table.summary()["rulings"]) == 2
 
 
@@ -133,7 +134,7 @@ def test_two_tabs_writing_the_closer_lose_nothing(app, table):
     first.press("Save your words", typed={"text:OPENING": "First words."})
     second.press("Save your words", typed={"text:OPENING": "Second words."})
     assert "First words." in table.report("closer")
-    assert "Second words." in second.page.select_one(".said.failed")["data-typed"]
+    assert "Another tab has written there meanwhile: “First words.”" in second.text(".said.failed")
 
 
 def test_a_turn_shows_the_source_of_each_action_and_is_corrected_in_place(table, desk_tab):
@@ -146,6 +147,26 @@ def test_a_turn_shows_the_source_of_each_action_and_is_corrected_in_place(table,
     assert "region 23, with its Salt" in table.report("closer")
     desk_tab.press("Grant them", actions="2")
     assert "bonus actions for Ann: 2" in desk_tab.text(".said")
+
+
+def test_slips_are_noted_together_and_a_doubt_is_settled_as_a_failure(table, forum):
+    table.open(1)
+    forum.post(
+        "Ann", turn("[Ind] Buyout TP 14.1 - 9, success", "[Ind] Buyout TP 15.1 - 10, success", "[Fai] Convert 3")
+    )
+    table.close(1)
+    table.save()
+    tab = Tab(create_app(Desk(table.home / "config.toml"))).open()
+    assert len(tab.press("Note them all").page.select(".queue > li")) == 1
+    assert "Nothing needs you" in tab.press("Count as a failure").text()
+    assert verdicts(table.turn()) == ["failure"] * 3
+
+
+def test_a_discovery_is_entered_from_the_round_and_the_other_gaps_are_left_out(table, desk_tab):
+    assert "Discoveries" not in desk_tab.press("Add it", region="23").text()
+    desk_tab.open("/round/1/closer").press("Save, and leave the rest out", typed={"text:OPENING": "Spring."})
+    closer = table.report("closer")
+    assert ("Spring." in closer, "finds region 23." in closer, "<<GM" in closer) == (True, True, False)
 
 
 def test_a_dispute_gets_a_before_and_after_and_keeps_the_proof(table, forum, desk_tab):
@@ -183,9 +204,9 @@ def test_the_ledger_sorts_edits_shows_history_and_goes_back_to_a_spreadsheet(des
 
 def test_a_finalized_round_takes_no_rulings_until_it_is_reopened(app, desk_tab):
     other = Tab(app).open("/round/1/closer").press("Finalize all the same")
-    assert "reopen it on the Closer page" in desk_tab.press("Let it stand").text(".said")
+    assert "reopen it on the Closer page" in desk_tab.press("Allow it").text(".said")
     other.press("Reopen the round")
-    assert "Ruling 1" in desk_tab.open().press("Let it stand").text(".said")
+    assert "Ruling 1" in desk_tab.open().press("Allow it").text(".said")
 
 
 def test_settings_are_saved_with_the_gms_comments_and_a_wrong_one_changes_nothing(table, forum, desk_tab):
@@ -208,6 +229,7 @@ def test_an_address_is_saved_but_never_shown_and_sending_starts_off(table, desk_
     assert "hush" in (table.home / "config.toml").read_text()
     assert "hush" not in desk_tab.reply.text
     assert "[spoiler=Ann]" in desk_tab.page.select_one(".copy textarea").text
+    assert desk_tab.press("Save the addresses", channel="zoe@example.org").text(".said.failed")
     assert "Turn sending off" in desk_tab.press("Turn sending on").text()
     desk_tab.press("Save the addresses", typed={"addresses:Ann": "-"})
     assert "hush" not in (table.home / "config.toml").read_text()
@@ -234,7 +256,7 @@ def test_a_broken_config_is_explained_on_the_page(table, desk_tab):
     assert "is not valid TOML" in desk_tab.open().text()
 
 
-@pytest.mark.parametrize("rules", ["mw-alpha", "fable"])
+@pytest.mark.parametrize("rules", pack_names())
 def test_each_demo_runs_through_to_a_closer_on_the_desk(tmp_path, rules):
     assert not list(play(tmp_path, rules, for_desk=True))
     tab = Tab(create_app(Desk(tmp_path / "config.toml"))).open()
@@ -243,6 +265,15 @@ def test_each_demo_runs_through_to_a_closer_on_the_desk(tmp_path, rules):
     closer = tab.page.find("a", string="Closer")["href"]
     for table in [link["href"] for link in tab.open(closer.replace("closer", "ledger")).page.select(".tabs a")]:
         assert tab.open(table).reply.status_code == 200
-    tab.open(closer).press("Finalize all the same")
+    tab.open(closer).press("Finalize all the same" if "all the same" in tab.text() else "Finalize the round")
     assert "Closer" in tab.page.select_one(".copy textarea").text
     assert "is finalized" in tab.text(".said")
+
+
+def test_several_rolls_are_typed_at_once_and_an_impossible_one_stores_none(tmp_path):
+    list(play(tmp_path, for_desk=True))
+    tab = Tab(create_app(Desk(tmp_path / "config.toml"))).open()
+    first, second, *others = (box["name"] for box in tab.page.select("[name^='dice:']"))
+    assert "not 70" in tab.press("Enter these", typed={first: "7", second: "70"}).text(".said.failed")
+    assert len(tab.press("Enter these", typed={first: "7", second: "8"}).page.select("[name^='dice:']")) == len(others)
+    assert "You owe" not in tab.press("and roll the rest").text()

@@ -44,7 +44,6 @@ def copied(tab, name, kind="text/plain"):
 
 def saved_at(tab, folder, moment):
     tab.set_input_files("[name=files]", sorted(folder.iterdir()))
-    tab.get_by_label("At", exact=True).check()
     tab.fill("[name=seen_at]", f"{moment:%Y-%m-%dT%H:%M}")
 
 
@@ -99,13 +98,18 @@ def test_a_gm_goes_from_an_empty_folder_to_a_copied_closer(table, forum, tab):
         tab.get_by_label("The secret action").fill("Foment unrest in region 14 - 14")
         click(tab, "Enter it")
         while tab.locator(".queue > li").count():
-            tab.get_by_text("One by one").click()
+            tab.get_by_text("Type in your own dice").click()
             tab.get_by_label("What the dice alone showed").first.fill("4")
-            click(tab, "Enter")
+            click(tab, "Enter these")
 
         click(tab, "Go to the closer", "link")
         tab.get_by_label("Your opening words").fill("The ice has [i]gone[/i].")
+        tab.get_by_role("button", name="Finalize all the same").click()
+        expect(tab.get_by_label("Your opening words")).to_be_focused()
+        click(tab, "As next round's opener", "link")
+        expect(tab.get_by_label("Your opening words")).to_have_value("The ice has [i]gone[/i].")
         click(tab, "Save your words")
+        click(tab, "Closer", "link")
         click(tab, "Finalize the round")
         closer = copied(tab, "Copy BBCode")
         assert "The ice has [i]gone[/i]." in closer

@@ -26,7 +26,7 @@ def open_address(url: str, called: str, page: str) -> "Apprise":
     logging.getLogger("apprise").setLevel(logging.CRITICAL + 1)
     opened = apprise.Apprise()
     if not opened.add(url):
-        raise UsageError(f"{called} in the config is not one that Apprise knows; docs/{page}.md has examples.")
+        raise UsageError(f"{called} is not one that Apprise knows; docs/{page}.md has examples.")
     return opened
 
 

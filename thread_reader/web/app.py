@@ -16,6 +16,7 @@ from thread_reader.errors import UserError
 from thread_reader.files import MEGABYTE
 from thread_reader.web import closer, edits, forms, house_rules, inbox, ledger, players, queue, rulings, settings, turn
 from thread_reader.web.desk import Desk, Said, desk
+from thread_reader.web.words import in_desk_words, ways
 
 MAX_UPLOAD = 200 * MEGABYTE
 _HOSTS = ("127.0.0.1", "localhost")
@@ -33,27 +34,6 @@ _REFUSALS = {
     413: f"That is more than the limit of {MAX_UPLOAD // MEGABYTE} MB at a time. Bring the files in a few at once.",
     421: "The desk answers only at 127.0.0.1 or localhost.",
 }
-# The commands' messages name options, which the desk has as fields and buttons.
-_IN_DESK_WORDS = {
-    r"(?:first )?run `thread-reader reopen[^`]*`|`thread-reader reopen` it first": "reopen it on the Closer page",
-    r"run `thread-reader poll`, or save .* them": "add some under “Bring in”",
-    r"add --new": "tick “A new name”",
-    r"with --seen-at(?: and --redate)?|with its own --seen-at": "under “When were they saved?”",
-    r"--column matches one to ours\.": "You can match them below.",
-    r"`thread-reader checklist`": "“Bring in”",
-    r"use `thread-reader paste`": "use “Paste a post”",
-    r"add --round (\d+)": r"do this in round \1",
-    r"import them with --whole": "choose “The whole table”",
-    r"for a sum with modifiers, use --total": "give the dice alone",
-    r"add --score": "give that score",
-    r" Move it with `narrate NEW[^.]*\.": "",
-}
-
-
-def in_desk_words(message: str) -> str:
-    for pattern, words in _IN_DESK_WORDS.items():
-        message = re.sub(pattern, words, message)
-    return message
 
 
 def _guard() -> Response | None:
@@ -92,8 +72,8 @@ def _problem(message: str, status: int) -> tuple[str, int]:
 def _refused(error: UserError) -> Response | tuple[str, int]:
     if request.method != "POST":
         return _problem(str(error), 409)
-    typed = {name: value for name, value in request.form.items() if name not in ("token", "back")}
-    return forms.answer(Said([str(error)], failed=True, typed=typed | {"@": request.path}))
+    again = ["Choose the files again too."] * any(file.filename for file in request.files.getlist("files"))
+    return forms.answer(Said([str(error), *again], failed=True))
 
 
 def _broke(error: Exception) -> tuple[str, int]:
@@ -151,6 +131,7 @@ def create_app(own: Desk) -> Flask:
     app.config |= {"MAX_CONTENT_LENGTH": MAX_UPLOAD, "MAX_FORM_MEMORY_SIZE": 20 * MEGABYTE, "MAX_FORM_PARTS": 20_000}
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters |= {"when": _when, "span": _span, "increases": spell_out, "desk_words": in_desk_words}
+    app.jinja_env.globals["ways"] = ways
     app.before_request(_guard)
     app.teardown_request(_release)
     app.after_request(_secured)

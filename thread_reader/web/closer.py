@@ -3,9 +3,10 @@
 from flask import Blueprint, render_template, request
 from werkzeug import Response
 
-from reports.narration import ADDED
+from reports.narration import ADDED, LEFT_OUT
 from thread_reader import closers, finalizing
 from thread_reader.errors import UsageError, UserError
+from thread_reader.game_folder import Snapshot
 from thread_reader.web.desk import desk
 from thread_reader.web.forms import done, gm, text
 
@@ -39,9 +40,9 @@ def closer(number: int) -> str:
     )
 
 
-def _write(number: int, code: str, words: str) -> None:
+def _write(number: int, code: str, words: str, seen: Snapshot) -> None:
     if words:
-        closers.narrate(desk().folder, number, code, words, seen=desk().snapshot)
+        closers.narrate(desk().folder, number, code, words, seen=seen)
     else:
         closers.clear_narration(desk().folder, number, code)
 
@@ -49,12 +50,16 @@ def _write(number: int, code: str, words: str) -> None:
 @pages.post("/round/<int:number>/narrate")
 def narrate(number: int) -> Response:
     """Only the boxes that this tab has changed are stored, so another tab's text is not written over unseen."""
-    stored = desk().snapshot.narration.get(number, {})
+    seen = desk().snapshot
+    stored = seen.narration.get(number, {})
     codes = [name.removeprefix("text:") for name in request.form if name.startswith("text:")]
     changed = [code for code in codes if text(f"text:{code}") not in (text(f"was:{code}"), stored.get(code, ""))]
     clashing = [code for code in changed if stored.get(code, "") != text(f"was:{code}")]
     for code in (code for code in changed if code not in clashing):
-        _write(number, code, text(f"text:{code}"))
+        _write(number, code, text(f"text:{code}"), seen)
+    for gap in closers.narration(desk().snapshot, number).gaps if text("how") == "rest" and not clashing else ():
+        changed.append(gap.code)
+        _write(number, gap.code, LEFT_OUT, seen)
     if clashing:
         theirs = " ".join(f"“{stored.get(code, '')}”" for code in clashing)
         raise UserError(
@@ -68,7 +73,7 @@ def reword(number: int) -> Response:
     how, code = text("how"), text("code")
     if how != "drop" and not text("words"):
         raise UsageError("Type your words first.")
-    _write(number, code + ADDED * (how == "add"), "-" if how == "drop" else text("words"))
+    _write(number, code + ADDED * (how == "add"), LEFT_OUT if how == "drop" else text("words"), desk().snapshot)
     return done("Your text is saved.")
 
 

@@ -25,12 +25,11 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Said:
-    """`undo` are the rulings just made. `typed` is a refused form, so that the page can fill it in again."""
+    """`undo` are the rulings just made."""
 
     lines: list[str]
     failed: bool = False
     undo: list[int] = field(default_factory=list)
-    typed: dict[str, str] = field(default_factory=dict)
 
 
 class Shelf(Generic[T]):

@@ -19,7 +19,6 @@ from thread_reader.files import MAX_PAGE, too_large
 from thread_reader.store.proofs import load_proof, proof_names, store_proof
 from thread_reader.web.desk import desk
 from thread_reader.web.forms import done, text, whole_number
-from thread_reader.web.queue import way_to_settle
 
 pages = Blueprint("edits", __name__)
 
@@ -64,12 +63,13 @@ def edits(number: int) -> str:
         edit |= {
             "key": finding and finding_key(finding, turn.turn, number),
             "settle": ways_to_settle(finding, turn.turn) if finding and not finding.ruling else [],
+            "mend": None,
             "timeline": _timeline(game.posts[edit["post"]], close),
             "shared": {form: render("dispute", shared, form, game.setup.when) for form in ("bbcode", "markdown")},
         }
     with desk().folder.database.reading() as connection:
         proofs = proof_names(connection)
-    return render_template("edits.html", report=report, proofs=proofs, way_to_settle=way_to_settle)
+    return render_template("edits.html", report=report, proofs=proofs)
 
 
 @pages.post("/proofs")

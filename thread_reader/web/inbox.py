@@ -63,7 +63,7 @@ def _past(name: str) -> datetime:
 
 
 def _seen_at() -> datetime | None:
-    return {"now": desk().clock, "at": lambda: _past("seen_at")}.get(text("seen"), lambda: None)()
+    return _past("seen_at") if text("seen_at") or text("seen") == "at" else desk().clock() if text("seen") else None
 
 
 def _without_folders(message: str, files: Dropped) -> str:

@@ -30,7 +30,11 @@ def _sort_key(row: LedgerRow, column: str) -> list[tuple[int, str]]:
     return [
         (int(digits), "") if digits else (10**9, words)
         for digits, words in re.findall(r"(-?\d{1,9})|(\D+)", shown.casefold())
-    ] or [(10**10, "")]
+    ]
+
+
+def _is_unknown(row: LedgerRow, column: str) -> bool:
+    return column in row.cells and ((cell := row.cells[column]) is None or cell.value is None)
 
 
 def _key(typed: str) -> list[str]:
@@ -52,6 +56,7 @@ def tables(number: int | None = None) -> str:
     shapes, rows = snapshot.game.setup.pack_for(number).tables, list(table.rows)
     if "sort" in args:
         rows.sort(key=lambda row: _sort_key(row, args["sort"]), reverse="down" in args)
+        rows.sort(key=lambda row: _is_unknown(row, args["sort"]))
     filled = [column for column in table.columns if any(row.cells[column.id] for row in rows)]
     chosen = show_history(snapshot, table.id, _key(args["row"]), None, number, after) if "row" in args else None
     return render_template(

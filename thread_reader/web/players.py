@@ -6,6 +6,7 @@ from flask import Blueprint, render_template, request
 from werkzeug import Response
 
 from thread_reader.messages import outbox
+from thread_reader.messages.services import open_address
 from thread_reader.round_reports import notes_post
 from thread_reader.setting_up import change_config
 from thread_reader.web.desk import desk
@@ -39,6 +40,8 @@ def addresses() -> Response:
         ):
             kind, _, player = name.partition(":")
             table, key = (messages.setdefault(kind, {}), player) if player else (messages, kind)
+            if kind != "mentions" and text(name) != "-":
+                open_address(text(name), f"The address for {player or 'the shared channel'}", "messages")
             table[key] = text(name)
             if text(name) == "-":
                 del table[key]

@@ -5,8 +5,11 @@ from typing import Any
 from flask import Blueprint, redirect, render_template, request, url_for
 from werkzeug import Response
 
-from engine.rulings import EDIT_CODES
+from engine.deed import WON
+from engine.judged import JudgedRound
+from engine.overruling import action_key
 from reports.edits import edit_report
+from reports.wording import label
 from thread_reader.bench.dice import owed_rolls
 from thread_reader.game_folder import Snapshot
 from thread_reader.pages import round_pages
@@ -14,22 +17,9 @@ from thread_reader.round_reports import report_data
 from thread_reader.watcher.schedule import closes
 from thread_reader.watcher.status import status
 from thread_reader.web.desk import desk
+from thread_reader.web.words import changes_nothing
 
 pages = Blueprint("queue", __name__)
-
-_ON_EDITS = {"waive": "Allow the edit", "uphold": "Void the post", "restore": "Use the earlier text"}
-_WAYS = {
-    **dict.fromkeys(EDIT_CODES, _ON_EDITS),
-    "no-post": {"waive": "Excuse", "uphold": "Count as absent"},
-    "posted-after-close": {"waive": "Let it count", "uphold": "Too late"},
-    "post-deleted": {"waive": "Let it count", "uphold": "Withdrawn"},
-    "lost-contest": {"waive": "Gains the target", "uphold": "Does not"},
-    "unread-line": {"waive": "It is no action", "uphold": "Tell the player"},
-}
-
-
-def way_to_settle(code: str, kind: str) -> str:
-    return _WAYS.get(code, {}).get(kind) or {"waive": "Let it stand", "uphold": "Uphold"}.get(kind, kind.title())
 
 
 def current_round(snapshot: Snapshot) -> int | None:
@@ -59,6 +49,16 @@ def _to_decide(summary: dict[str, Any]) -> list[dict[str, Any]]:
     return [item for item in items if (item["secret"] and not item["entered"]) or not (owed and item["waits_for"])]
 
 
+def _discoveries(judged: JudgedRound) -> list[tuple[str, dict[str, str]]]:
+    """The explorations whose sentence in the closer still lacks its region."""
+    found = ((turn, action) for turn in judged.turns for action in turn.actions if "found" in action.entry.rule.tells)
+    return [
+        (turn.player, {"key": action_key(action.entry, turn.turn), "label": label(action)})
+        for turn, action in found
+        if action.verdict in WON and not action.tell
+    ]
+
+
 @pages.get("/round/<int:number>")
 def round_(number: int) -> str:
     snapshot, watcher = desk().snapshot, desk().watcher
@@ -69,6 +69,8 @@ def round_(number: int) -> str:
         "round.html",
         summary=summary,
         findings=[] if final else summary["needs_gm"],
+        slips=[item for item in summary["needs_gm"] if not final and item["player"] and changes_nothing(item)],
+        discoveries=[] if final else _discoveries(snapshot.judged(number)),
         edits=edit_report(snapshot.judged(number), snapshot.context)["edits"],
         to_decide=[] if final else _to_decide(summary),
         owed=None if final else owed_rolls(snapshot, number),
@@ -76,5 +78,4 @@ def round_(number: int) -> str:
         status=status(desk().folder, snapshot),
         watcher=watcher and watcher.health(),
         missing=[(page, snapshot.page_url(page.thread, page.number)) for page in missing],
-        way_to_settle=way_to_settle,
     )

@@ -6,6 +6,7 @@ from werkzeug import Response
 from engine.findings import Verdict
 from engine.rulings import Kind
 from thread_reader.bench import ROLLED, TYPED, undo
+from thread_reader.bench.dice import typed_roll
 from thread_reader.errors import UsageError
 from thread_reader.web.desk import desk
 from thread_reader.web.forms import bench, done, gm, moment, ruled, text, ticked, whole_number
@@ -14,6 +15,12 @@ from thread_reader.web.house_rules import keeping_words
 pages = Blueprint("rulings", __name__)
 
 _KINDS: dict[str, Kind] = {"waive": "waive", "uphold": "uphold", "restore": "restore"}
+
+
+def _verdict() -> Verdict:
+    if text("how") not in set(Verdict) - {Verdict.PENDING, Verdict.GM_DECIDES}:
+        raise UsageError("Choose a verdict.")
+    return Verdict(text("how"))
 
 
 @pages.post("/gm")
@@ -31,14 +38,18 @@ def take_back() -> Response:
 
 @pages.post("/round/<int:number>/settle")
 def settle(number: int) -> Response:
-    return ruled([bench(number).settle_item(text("key"), _KINDS.get(text("how"), "waive"))])
+    if text("how") not in _KINDS:
+        return ruled([bench(number).verdict(text("player"), text("action_key"), _verdict())])
+    ruling, keys = bench(number), request.form.getlist("key")
+    for key in keys:
+        # Refuses a stale one before any is stored.
+        ruling.docket.keyed_finding(key)
+    return ruled([ruling.settle_item(key, _KINDS[text("how")]) for key in keys])
 
 
 @pages.post("/round/<int:number>/verdict")
 def verdict(number: int) -> Response:
-    if text("how") not in set(Verdict) - {Verdict.PENDING, Verdict.GM_DECIDES}:
-        raise UsageError("Choose a verdict.")
-    return ruled([bench(number).verdict(text("player"), text("key"), Verdict(text("how")))])
+    return ruled([bench(number).verdict(text("player"), text("key"), _verdict())])
 
 
 @pages.post("/round/<int:number>/reading")
@@ -71,14 +82,23 @@ def answer(number: int) -> Response:
 
 @pages.post("/round/<int:number>/roll")
 def roll(number: int) -> Response:
-    code, dice, score = text("code"), whole_number("dice", "The dice"), whole_number("score", "The score")
-    if not code:
+    """All the rolls, or those whose dice are typed in or whose score is given."""
+    if not ticked("one_by_one"):
         return ruled(bench(number, ROLLED).roll_all())
-    if text("how") == "roll":
-        return ruled([bench(number, ROLLED).roll(code, score)])
-    if dice is None:
+    typed, rolled = bench(number, TYPED), bench(number, ROLLED)
+    codes = [name.removeprefix("dice:") for name in request.form if name.startswith("dice:")]
+    given = {
+        code: (whole_number(f"dice:{code}", "The dice"), whole_number(f"score:{code}", "The score")) for code in codes
+    }
+    entered = {code: pair for code, pair in given.items() if pair[0] is not None}
+    for code, (dice, score) in entered.items():
+        # Refuses an impossible one before any is stored.
+        typed_roll(typed.docket.roll(code), dice, None, score)
+    if not entered and text("how") != "rest":
         raise UsageError("Type what the dice showed, without the modifier.")
-    return ruled([bench(number, TYPED).enter_roll(code, dice, score=score)])
+    rest = [code for code in given if code not in entered and text("how") == "rest"]
+    made = [typed.enter_roll(code, dice, score=score) for code, (dice, score) in entered.items()]
+    return ruled([*made, *(rolled.roll(code, given[code][1]) for code in rest)])
 
 
 @pages.post("/round/<int:number>/grant")

@@ -72,7 +72,7 @@ def set_up() -> Response:
             return take_in(files, made)
         except UserError as error:
             return answer(
-                Said([made, str(error)], True, typed={**request.form, "@": url_for("inbox.bring_in")}),
+                Said([made, str(error)], True),
                 url_for("inbox.inbox"),
             )
 

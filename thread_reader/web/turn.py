@@ -12,7 +12,6 @@ from grammar.reading import Role
 from reports.summary import rulings_of, turn_data
 from thread_reader.bench.docket import Docket
 from thread_reader.web.desk import desk
-from thread_reader.web.queue import way_to_settle
 
 pages = Blueprint("turn", __name__)
 
@@ -46,6 +45,7 @@ def turn(number: int) -> str:
     for finding, shown in zip(judged.findings, data["findings"], strict=True):
         unsettled = finding.ruling is None and (finding.needs_gm or finding.effect is not None)
         shown |= {
+            "player": judged.player,
             "key": finding_key(finding, judged.turn, number),
             "settle": ways_to_settle(finding, judged.turn) * unsettled,
         }
@@ -58,8 +58,8 @@ def turn(number: int) -> str:
         rules=[action.entry.rule for action in judged.actions],
         posts=[(game.posts[post.id], snapshot.post_url(post.id), _lines(post, judged)) for post in judged.turn.posts],
         rulings=[ruling for ruling in rulings_of(number, game.setup) if ruling["player"] == judged.player],
+        reread={r.anchor.line: r.value for r in judged.turn.rulings if r.kind == "reading"},
         neighbours=(players[index - 1], players[(index + 1) % len(players)]),
         found_columns=[regions.columns[name] for name in _FOUND if name in regions.columns] if regions else None,
         post_url=snapshot.post_url,
-        way_to_settle=way_to_settle,
     )

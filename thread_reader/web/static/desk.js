@@ -1,4 +1,4 @@
-// Conveniences only: copying, keys, and refilling a refused form. Every ruling works without them.
+// Conveniences only: copying, keys, and keeping what was typed. Every ruling works without them.
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 
 function confirmCopy(button) {
@@ -36,7 +36,32 @@ async function copyRich(button) {
   }
 }
 
-document.addEventListener("click", ({ target }) => {
+const isDirty = (field) =>
+  field.type === "checkbox" || field.type === "radio" ? field.checked !== field.defaultChecked
+  : field.options ? field.selectedIndex !== Math.max(0, [...field.options].findIndex((option) => option.defaultSelected))
+  : field.value !== field.defaultValue;
+const fieldsOf = (form) => all("input[name]:not([type=hidden], [type=file]), textarea[name], select", form);
+
+// Copying, finalizing or a verdict would go ahead without text that is typed beside it but not saved.
+function hasUnsavedText(target) {
+  const others = all("form", target.closest(".queue > li, [data-one-form]") ?? document.head).filter((form) => !form.contains(target));
+  const field = others.flatMap(fieldsOf).find((each) => each.name !== "reason" && each.type !== "select-one" && isDirty(each));
+  field?.setCustomValidity("Save this first, or take it out.");
+  field?.closest("details")?.setAttribute("open", "");
+  field?.reportValidity();
+  if (field) setTimeout(() => field.setCustomValidity(""), 2500);
+  return Boolean(field);
+}
+
+document.addEventListener("input", ({ target }) => {
+  if (target.name === "seen_at") target.form.elements.seen.value = "at";
+});
+
+document.addEventListener("click", (event) => {
+  const { target } = event;
+  const button = target.closest("button");
+  if (button?.form) fieldsOf(button.form).forEach((field) => field.setCustomValidity(""));
+  if (button && hasUnsavedText(button)) return event.preventDefault();
   if (target.matches("[data-copy]")) copyText(target);
   if (target.matches("[data-copy-rich]")) copyRich(target);
   const gap = target.matches(".draft mark") && /\((\w+)\)»$/.exec(target.textContent);
@@ -57,31 +82,41 @@ document.addEventListener("keydown", (event) => {
   else (shortcut ?? all("[data-shortcut]").find((each) => each.dataset.shortcut === key))?.click();
 });
 
-// After a ruling, the item that has moved up into the same place is the next to settle.
+// What was typed comes back after a refusal, and in every form but the one that was sent.
+const nameOf = (form) =>
+  (form.enctype === "multipart/form-data" && form.elements.post ? "bring-in" : form.getAttribute("action")) +
+  all("input[type=hidden]", form).filter(({ name }) => /^(key|player|code|row|column|line|how)$/.test(name)).map(({ value }) => value);
+let sent;
+
 document.addEventListener("submit", ({ target }) => {
-  sessionStorage.place = JSON.stringify([location.pathname, queue.indexOf(target.closest(".queue > li")), scrollY]);
+  sent = target;
   const files = target.elements.files?.files;
   if (files && target.elements.file_times) {
     target.elements.file_times.value = [...files].map((file) => Math.floor(file.lastModified / 1000));
   }
 });
 
-const said = document.querySelector(".said");
-const [path, index, scrolled] = JSON.parse((said && sessionStorage.place) || "[]");
-if (path === location.pathname) scrollTo(0, scrolled);
-queue[Math.min(path === location.pathname ? Math.max(0, index) : 0, queue.length - 1)]?.focus({ preventScroll: !said });
+addEventListener("pagehide", () => {
+  const drafts = all("form").flatMap((form) =>
+    fieldsOf(form).flatMap((field, nth) => (isDirty(field) ? [{ form: nameOf(form), name: field.name, nth, value: field.value, checked: field.checked, sent: form === sent }] : [])),
+  );
+  const open = all("details.card[open] > summary").map((summary) => summary.firstChild.textContent);
+  const place = queue.indexOf(sent?.closest(".queue > li"));
+  sessionStorage.left = JSON.stringify({ path: location.pathname, drafts, open, place, scrolled: scrollY });
+});
 
-const typed = JSON.parse(said?.dataset.typed ?? "{}");
-const identifying = (form) => all("input[type=hidden]", form).filter(({ name }) => /^(key|player|code|row|line)$/.test(name));
-const refused = all("form").find(
-  (form) => form.getAttribute("action") === typed["@"] && identifying(form).every(({ name, value }) => typed[name] === value)
-    && Object.keys(typed).some((name) => form.elements[name] && form.elements[name].type !== "hidden"),
-);
-for (const field of refused ? all("input:not([type=hidden], [type=file]), textarea[name], select", refused) : []) {
-  if (field.type === "checkbox" || field.type === "radio") field.checked = typed[field.name] === field.value;
-  // A box of the closer that was not changed keeps what another tab has put there.
-  else if (!field.name.startsWith("text:") || typed[field.name] !== typed[field.name.replace("text:", "was:")]) {
-    field.value = typed[field.name] ?? field.value;
-    if (field.value) field.closest("details")?.setAttribute("open", "");
-  }
+const said = document.querySelector(".said");
+const left = JSON.parse(sessionStorage.left ?? '{"drafts": []}');
+const isBack = said && left.path === location.pathname;
+for (const draft of left.drafts.filter((each) => !each.sent || said?.matches(".failed"))) {
+  const form = all("form").find((each) => nameOf(each) === draft.form);
+  const named = form ? fieldsOf(form).filter((field) => field.name === draft.name) : [];
+  const field = named.length > 1 ? named.find((each) => each.value === draft.value) ?? fieldsOf(form)[draft.nth] : named[0];
+  if (field) Object.assign(field, { value: draft.value, checked: draft.checked }).closest("details")?.setAttribute("open", "");
 }
+if (isBack) {
+  for (const summary of all("details.card > summary")) summary.parentElement.open ||= left.open.includes(summary.firstChild.textContent);
+  scrollTo(0, left.scrolled);
+}
+// After a ruling, the item that has moved up into the same place is the next to settle.
+queue[Math.min(isBack ? Math.max(0, left.place) : 0, queue.length - 1)]?.focus({ preventScroll: !isBack || left.place < 0 });
