@@ -8,15 +8,14 @@ from bisect import bisect_left
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import timedelta
-from functools import cache
 
 from engine.carried import Carried, Reach, from_text, to_text
 from engine.dice.log import DiceLog
-from engine.evidence import PageCopy
 from engine.history import History
-from engine.memo import Memo, digest, pack_digest
+from engine.readings import pack_digest
 from engine.rounds import Round
 from engine.timeline import Timeline
+from grammar.memo import Memo, digest
 from grammar.reading import Roll
 
 
@@ -30,22 +29,17 @@ class Checkpoint:
     carried: str
 
 
-def _copy_digest(copy: PageCopy) -> str:
-    return digest(vars(copy) | {"versions": [(version.post, version.digest) for version in copy.versions]})
-
-
 class Checkpoints:
     """`dice` gives the rolls as one round's rules read them."""
 
     def __init__(self, memo: Memo, timeline: Timeline, dice: Callable[[int], DiceLog]) -> None:
         self._memo, self._timeline, self._dice = memo, timeline, dice
-        self._copy = cache(_copy_digest)
         self._inputs: dict[int, str] = {}
 
     def _post(self, history: History | None) -> object:
         if history is None:
             return None
-        copies = [self._copy(copy) for _, copy in history.seen]
+        copies = [copy.digest for _, copy in history.seen]
         return history.post, history.gone, copies, self._timeline.evidence.revisions.get(history.post)
 
     def _of_the_game(self) -> str:

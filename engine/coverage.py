@@ -92,7 +92,7 @@ def absences(copies: Sequence[PageCopy]) -> dict[str, tuple[datetime, datetime]]
         return (post for _, post in inside if viewer in viewers[post] or "guest" in viewers[post])
 
     for copy in copies:
-        for post in set(between(*_span(copy), copy.viewer)) - set(copy.posts):
+        for post in set(between(*_span(copy), copy.viewer)) - set(copy.posts) if copy.loads else ():
             index = bisect_right(copy.loads, last_seen[post] + copy.cache)
             if index < len(copy.loads):
                 gone[post] = min(gone.get(post, copy.loads[index]), copy.loads[index])

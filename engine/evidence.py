@@ -2,12 +2,13 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Literal
 
 from grammar.body import Body
+from grammar.memo import digest
 
 ThreadRole = Literal["actions", "dice"]
 
@@ -58,8 +59,16 @@ class PageCopy:
     route: str = "import"
     whole: bool = True
 
+    @cached_property
+    def digest(self) -> str:
+        """Stands for all of it."""
+        own = {field.name: getattr(self, field.name) for field in fields(self)}
+        return digest(own | {"versions": [(version.post, version.digest) for version in self.versions]})
+
     def loads_around(self, moment: datetime | None) -> list[datetime]:
         """The few loads that can matter to what was there at a moment."""
+        if len(self.loads) == 1:
+            return list(self.loads)
         picks = {0, len(self.loads) - 1}
         if moment is not None:
             last_before = bisect_right(self.loads, moment) - 1
@@ -94,7 +103,7 @@ class Thread:
     shows_dice: bool = True
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Evidence:
     threads: Sequence[Thread]
     copies: Sequence[PageCopy]

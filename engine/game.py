@@ -19,7 +19,6 @@ from engine.findings import Finding
 from engine.history import History
 from engine.judged import JudgedRound
 from engine.ledger import Ledger, Source
-from engine.memo import Memo, using
 from engine.overruling import as_ruled, settled, settled_for_round, unveiled
 from engine.pack import Pack
 from engine.pen import Pen
@@ -35,6 +34,7 @@ from engine.tables import REALMS
 from engine.timeline import Timeline
 from engine.turn import Turn, make_turn
 from engine.verdicts import guarded
+from grammar.memo import Memo, using
 
 # A GM works on the last few rounds. One before those is judged from the start again.
 _CHECKPOINTS = 7

@@ -12,7 +12,7 @@ from engine.evidence import Evidence, PageCopy, Thread, Version, post_order
 _CLOCK_CHANGE = timedelta(hours=1)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Sighting:
     """A version at one load of its page. An undated copy has no `at`."""
 
@@ -100,6 +100,8 @@ def _sure_twin(version: Version, seen: Sequence[tuple[Version, PageCopy]]) -> Ve
 
 def _on_one_clock(seen: Sequence[tuple[Version, PageCopy]]) -> tuple[Version, list[tuple[Version, PageCopy]]]:
     """Undoes a daylight-saving shift of the displayed times, going by the first copy with sure ones."""
+    if all(version is seen[0][0] for version, _ in seen):
+        return seen[0][0], list(seen)
     first = min(
         seen, key=lambda pair: (not pair[0].times_sure, not pair[1].loads, list(pair[1].loads[:1]), pair[0].posted_at)
     )[0]

@@ -1,27 +1,34 @@
 """Who wrote a post. A member keeps one name here however often the forum's name for them changes."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from engine.evidence import Version
 from engine.history import History
 from engine.setup import Setup
 
 
+@lru_cache(maxsize=1)
+def _latest_names(posts: tuple[History, ...]) -> tuple[dict[str, str], dict[str, str]]:
+    """By a member's id, and by each name that they have had."""
+    by_id: dict[str, str] = {}
+    ids: dict[str, str] = {}
+    spelling: dict[str, str] = {}
+    for sighting in sorted(
+        (s for post in posts for s in post.sightings()), key=lambda s: (s.order, s.version.posted_at)
+    ):
+        version = sighting.version
+        spelling[version.author.casefold()] = version.author
+        if version.author_id:
+            by_id[version.author_id] = version.author
+            ids[version.author.casefold()] = version.author_id
+    return by_id, spelling | {name: by_id[member] for name, member in ids.items()}
+
+
 class Members:
     def __init__(self, posts: Sequence[History], setup: Setup) -> None:
         self._characters = {name.casefold(): player for name, player in setup.characters.items()}
-        self._by_id: dict[str, str] = {}
-        ids: dict[str, str] = {}
-        self._spelling: dict[str, str] = {}
-        for sighting in sorted(
-            (s for post in posts for s in post.sightings()), key=lambda s: (s.order, s.version.posted_at)
-        ):
-            version = sighting.version
-            self._spelling[version.author.casefold()] = version.author
-            if version.author_id:
-                self._by_id[version.author_id] = version.author
-                ids[version.author.casefold()] = version.author_id
-        self._spelling |= {name: self._by_id[member] for name, member in ids.items()}
+        self._by_id, self._spelling = _latest_names(tuple(posts))
         self.gms = {self.named(name) for name in setup.gms}
 
     def named(self, name: str) -> str:

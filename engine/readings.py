@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from engine.memo import pack_digest, remembered
 from engine.pack import Pack
 from grammar.body import Body
+from grammar.memo import digest, remembered
 from grammar.notices import Notice, read_notices
 from grammar.post import TooLongError, read_post
 from grammar.reading import Reading
@@ -15,6 +15,11 @@ from grammar.rolls import DicePost, read_rolls
 @dataclass(frozen=True)
 class _Notices:
     found: tuple[Notice, ...]
+
+
+@lru_cache(maxsize=64)
+def pack_digest(pack: Pack) -> str:
+    return digest(pack)
 
 
 @lru_cache(maxsize=8192)

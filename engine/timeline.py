@@ -5,31 +5,38 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta
-from functools import cached_property
+from functools import cached_property, lru_cache
 from operator import attrgetter
 
 from engine.coverage import Gap, gaps
 from engine.evidence import Evidence, Version
 from engine.history import History, Posts, histories
 from engine.members import Members
-from engine.memo import Memo, using
 from engine.misdating import misdated_times, without_times
 from engine.posts import is_turn, readings
 from engine.readings import notices_of
 from engine.rounds import Round, find_rounds
 from engine.rulings import Ruling, deadline
 from engine.setup import Setup
+from grammar.memo import Memo, using
 from grammar.notices import Notice
+
+
+@lru_cache(maxsize=1)
+def _put_together(evidence: Evidence) -> tuple[set[datetime], Evidence, list[History], dict[str, list[Gap]]]:
+    """What follows from the evidence alone, and so outlasts a ruling."""
+    misdated = misdated_times(evidence.copies)
+    evidence = replace(evidence, copies=without_times(evidence.copies, misdated))
+    unseen = {thread.id: gaps(thread.id, list(evidence.copies_of(thread.id))) for thread in evidence.threads}
+    return misdated, evidence, histories(evidence), unseen
 
 
 class Timeline:
     """`now` decides only whether a time that the config gives has passed."""
 
     def __init__(self, evidence: Evidence, setup: Setup, now: datetime, memo: Memo | None = None) -> None:
-        self.memo, self.misdated = memo, misdated_times(evidence.copies)
-        evidence = replace(evidence, copies=without_times(evidence.copies, self.misdated))
-        self.evidence, self.setup, self.now = evidence, setup, now
-        self.histories = histories(evidence)
+        self.misdated, self.evidence, self.histories, self._unseen = _put_together(evidence)
+        self.setup, self.now, self.memo = setup, now, memo
         self.posts = Posts(self.histories)
         self.members = Members(self.histories, setup)
         self._authors: dict[History, str] = {}
@@ -49,7 +56,7 @@ class Timeline:
         """A thread that the game has left behind matters only until the next one begins."""
         threads = [thread.id for thread in self.evidence.threads if thread.role == role]
         for thread, sequel in zip(threads, (*threads[1:], None), strict=False):
-            *inner, end = gaps(thread, list(self.evidence.copies_of(thread)))
+            *inner, end = self._unseen[thread]
             yield from inner
             moved = next((post.posted_at for post in self.histories if post.thread.id == sequel), None)
             if moved is None or end.after is None or end.after < moved:

@@ -12,7 +12,7 @@ class Link:
     href: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Line:
     """One visible line. Quoted and struck text is not in `text`; a list's bullet or number is."""
 

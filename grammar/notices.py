@@ -188,9 +188,11 @@ def _locks(sentence: Words) -> bool:
 
 
 def read_notices(body: Body, vocabulary: Vocabulary) -> list[Notice]:
-    lines = [lexicon(vocabulary).words(line.text) for line in body.lines if line.text]
+    texts = [line.text for line in body.lines if line.text]
+    lines = [lexicon(vocabulary).words(text) for text in texts[:8]]
     # Far down a long opener, "round 5 is over" is rules talk or story.
-    edges = lines if len(lines) <= 8 else lines[:6] + [line for line in lines[6:] if len(spoken(line)) <= 8]
+    below = (lexicon(vocabulary).words(text) for text in texts[6:] if sum(map(str.isalpha, text.split())) <= 8)
+    edges = lines if len(texts) <= 8 else lines[:6] + [line for line in below if len(spoken(line)) <= 8]
     sentences = [sentence for line in edges for sentence in _sentences(line)]
     notices = list(dict.fromkeys(notice for sentence in sentences for notice in _in_sentence(sentence)))
     if len({notice.round for notice in notices if notice.event == "opens" and notice.round}) > 1:

@@ -8,12 +8,13 @@ import re
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from importlib.resources import files
+from typing import TYPE_CHECKING
 
-from lark import Lark, Token
-from lark.lexer import Lexer
-from lark.parsers.lalr_interactive_parser import InteractiveParser
-
+from grammar.memo import remembered
 from grammar.words import Word, Words
+
+if TYPE_CHECKING:
+    from lark import Lark
 
 _LONGEST = 40
 Path = tuple[str, ...]
@@ -42,11 +43,12 @@ class Phrase:
         return word.value if word else None
 
 
-class _NoLexer(Lexer):
-    def __init__(self, *_: object) -> None: ...
+@dataclass(frozen=True)
+class _Answer:
+    """The terminals that may follow some, and the phrase that those already make."""
 
-    def lex(self, *_: object):  # type: ignore[no-untyped-def]
-        yield from ()
+    following: tuple[str, ...]
+    phrase: str | None
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -66,19 +68,34 @@ class Grammar:
         self._after, self._step = lru_cache(maxsize=20_000)(self._ask), lru_cache(maxsize=50_000)(self._advance)
 
     @cached_property
-    def _parser(self) -> Lark:
+    def _parser(self) -> "Lark":
+        """Built late: a game's cache may hold all the answers that a command needs."""
+        from lark import Lark
+        from lark.lexer import Lexer
+
+        class NoLexer(Lexer):
+            def __init__(self, *_: object) -> None: ...
+
+            def lex(self, *_: object):  # type: ignore[no-untyped-def]
+                yield from ()
+
         source = files(self._package).joinpath(f"{self._name}.lark").read_text("utf-8")
         terminals = sorted(set(re.findall(r"\b[A-Z][A-Z_]*\b", re.sub(r"//.*", "", source))))
         source += f"\n%declare {' '.join(terminals)}\n"
-        return Lark(source, parser="lalr", lexer=_NoLexer, strict=self._strict, maybe_placeholders=False)
+        return Lark(source, parser="lalr", lexer=NoLexer, strict=self._strict, maybe_placeholders=False)
 
-    def _ask(self, path: Path) -> tuple[frozenset[str], str | None]:
-        """The terminals that may follow these, and the phrase that they already make."""
-        parser: InteractiveParser = self._parser.parse_interactive("")
+    def _answer(self, path: Path) -> _Answer:
+        from lark import Token
+
+        parser = self._parser.parse_interactive("")
         for terminal in path:
             parser.feed_token(Token(terminal, ""))
-        accepted = frozenset(parser.accepts())  # type: ignore[no-untyped-call]
-        return accepted, str(parser.feed_eof().data) if "$END" in accepted else None  # type: ignore[no-untyped-call]
+        accepted = tuple(parser.accepts())  # type: ignore[no-untyped-call]
+        return _Answer(accepted, str(parser.feed_eof().data) if "$END" in accepted else None)  # type: ignore[no-untyped-call]
+
+    def _ask(self, path: Path) -> tuple[frozenset[str], str | None]:
+        answer = remembered(_Answer, lambda: self._answer(path), self._package, self._name, path)
+        return frozenset(answer.following), answer.phrase
 
     @cached_property
     def _openers(self) -> frozenset[str]:

@@ -30,7 +30,7 @@ class Role(StrEnum):
         return self not in (Role.UNREAD, Role.HEADING, Role.BOOKKEEPING, Role.STORY)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Place:
     """A stretch of one of the body's lines, counted from 0."""
 
@@ -39,7 +39,7 @@ class Place:
     end: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Passage:
     """`key` is the wording without letter case, punctuation or numbering."""
 
@@ -76,7 +76,7 @@ class Bonus:
     text: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Action:
     """An order in plain words has the id of the `thing` that it is for, its posted `price`, and its game's `terms`."""
 

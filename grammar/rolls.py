@@ -11,6 +11,7 @@ from grammar.vocabulary import Vocabulary
 from grammar.words import Words, lexicon, spoken
 
 _TAMPER_NOTICE = re.compile(r"(?i)post roll count doesn.t match database")
+_MAY_ROLL = re.compile(r"(?i)\dd\d|\[roll")
 _UNROLLED = re.compile(r"(?i)\[roll\d+\]|\[rollv?(?:=[^\]]*)?\][^\[\]]*\[/rollv?\]")
 
 
@@ -43,6 +44,8 @@ def _corrected(roll: Roll, line: Line, words: Words, vocabulary: Vocabulary) -> 
 
 
 def read_rolls(body: Body, vocabulary: Vocabulary) -> DicePost:
+    if not _MAY_ROLL.search(text := body.text):
+        return DicePost(tamper_notice=bool(_TAMPER_NOTICE.search(text)))
     rolls: list[Roll] = []
     unrolled: list[str] = []
     above = ""
@@ -81,4 +84,4 @@ def read_rolls(body: Body, vocabulary: Vocabulary) -> DicePost:
             last = index == len(found) - 1
             rolls.append(replace(_corrected(roll, line, between[-1], vocabulary) if last else roll, label=label))
         above = above if not spoken(between[0]) else ""
-    return DicePost(tuple(rolls), tuple(unrolled), bool(_TAMPER_NOTICE.search(body.text)))
+    return DicePost(tuple(rolls), tuple(unrolled), bool(_TAMPER_NOTICE.search(text)))

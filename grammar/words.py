@@ -16,7 +16,7 @@ from grammar.vocabulary import Vocabulary
 
 _TOKEN = re.compile(
     # A word that only a space or a comma follows is no address. Trying that first is much quicker.
-    r"(?P<PLAIN>[^\W\d_]{2,}+(?=[ ,]))"
+    r"\s*+(?:(?P<PLAIN>[^\W\d_]{2,}+(?=[ ,]))"
     r"|(?P<ADDRESS>(?:https?://|(?<![\w.-])(?:[\w-]{1,40}\.){1,5}[a-z]{2,6}/|(?:show\w{1,12}|index)\.php\?)[^\s<>\[\]|]*[\w/#])"
     r"|(?P<DICE>(?<![^\W_])\d{1,2}d\d{1,3}(?:[bk]\d)?(?!\d))"
     r"|(?P<ORDINAL>\d{1,3}(?:st|nd|rd|th)\b)"
@@ -25,7 +25,7 @@ _TOKEN = re.compile(
     r"|(?P<OWNS>(?<=\d)['’]s\b)"
     r"|(?P<WORD>[^\W\d_]+(?:['’][^\W\d_]{1,2}\b)?)"
     r"|(?P<ARROW>-{1,2}>|={1,2}>|[→⇒➜➔⟶»])"
-    r"|(?P<MARK>\S)",
+    r"|(?P<MARK>\S))",
     re.IGNORECASE,
 )
 _MARKS = {
@@ -76,6 +76,7 @@ _NUMBER_ROLES = (
     ("TOTAL", range(101)),
     ("PLACE", range(10_000)),
 )
+_LONG = 8
 _FORGIVING = ("ATTRIBUTE", "REGION", "SUCCESS", "FAILURE")
 
 
@@ -153,30 +154,31 @@ class Lexicon:
 
     def words(self, text: str) -> list[Word]:
         found: list[Word] = []
-        for match in _TOKEN.finditer(text):
-            kind, (start, end) = match.lastgroup or "", match.span()
-            if kind == "PLAIN" and not self._cut(letters := match[0]):
-                key, kinds, value, attribute = self._look_up(letters)
-                found.append(Word(letters, key, start, end, kinds, value, attribute))
+        for match in _TOKEN.finditer(text.rstrip()):
+            kind = match.lastgroup or ""
+            token, (start, end) = match[kind], match.span(kind)
+            if kind == "PLAIN" and (end - start < _LONG or not self._cut(token)):
+                key, kinds, value, attribute = self._look_up(token)
+                found.append(Word(token, key, start, end, kinds, value, attribute))
                 continue
             glued = found[-1] if found and found[-1].end == start else None
             if kind in ("PLAIN", "WORD"):
-                found += self._letters(match[0], start, glued, text[end : end + 1])
+                found += self._letters(token, start, glued, text[end : end + 1])
             elif kind == "NUMBER":
-                found.append(_number(match[0], start, glued))
+                found.append(_number(token, start, glued))
             elif kind == "MARK":
-                joint = match[0] in ".:" and glued and glued.is_a("NUMBER", "SUFFIX") and text[end : end + 1].isdigit()
-                kinds = ("JOINT",) if joint else (*_MARKS.get(match[0], ("DECORATION",)), "MARK")
-                found.append(Word(match[0], match[0], start, end, kinds))
+                joint = token in ".:" and glued and glued.is_a("NUMBER", "SUFFIX") and text[end : end + 1].isdigit()
+                kinds = ("JOINT",) if joint else (*_MARKS.get(token, ("DECORATION",)), "MARK")
+                found.append(Word(token, token, start, end, kinds))
             else:
-                value = int(match[0][:-2]) if kind == "ORDINAL" else 0
+                value = int(token[:-2]) if kind == "ORDINAL" else 0
                 kinds = (kind, "MARK") if kind == "ARROW" else (kind,)
-                found.append(Word(match[0], match[0].lower(), start, end, kinds, value))
+                found.append(Word(token, token.lower(), start, end, kinds, value))
         return found
 
     def _fused_at(self, text: str) -> int:
         """Lost colour or bold leaves an attribute fused to its neighbour: "DiplomacyRaise"."""
-        fused = self._fused.search(text) if len(text) > 7 and self._fused.pattern else None
+        fused = self._fused.search(text) if len(text) >= _LONG and self._fused.pattern else None
         return fused.start() or fused.end() if fused else 0
 
     def _letters(self, text: str, start: int, glued: Word | None, following: str) -> list[Word]:

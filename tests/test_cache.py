@@ -14,6 +14,7 @@ from tests.conftest import turn
 from tests.forum import ACTIONS, DICE
 from thread_reader.bench import Bench, undo
 from thread_reader.finalizing import finalize, reopen
+from thread_reader.game_folder import GameFolder
 from thread_reader.ledger.importing import plan_import, store_plan
 from thread_reader.ledger.recognising import Offer
 from thread_reader.round_reports import REPORTS, round_report
@@ -63,10 +64,10 @@ def as_a_new_command():
         each.cache_clear()
 
 
-def said(table, cached=True):
+def said(table, cached=True, folder=None):
     """The last round's reports, and its tables with each value's history, in the order of their rows."""
     as_a_new_command()
-    snapshot = table.folder.snapshot()
+    snapshot = (folder or GameFolder(table.folder.config, table.folder.clock)).snapshot()
     if not cached:
         snapshot = replace(snapshot, game=Game(snapshot.game.evidence, snapshot.game.setup, snapshot.game.now))
     ledger = snapshot.game.ledger_after(LAST)
@@ -170,9 +171,9 @@ def house_rule(table):
     ],
 )
 def test_a_change_shows_through_the_cache(game, change):
-    before = said(game)
+    before = said(game, folder=game.folder)
     change(game)
-    assert said(game) == said(game, cached=False) != before
+    assert said(game) == said(game, folder=game.folder) == said(game, cached=False) != before
 
 
 def test_an_undo_shows_through_the_cache(game):

@@ -7,11 +7,14 @@ from datetime import datetime
 from pathlib import Path
 from urllib.parse import urljoin, urlsplit
 
+from sqlalchemy import Connection
+
 from engine.evidence import Evidence, Thread, post_order
 from engine.game import Game
 from engine.judged import JudgedRound
 from engine.rounds import Round
 from engine.setup import RoundTimes, Setup
+from grammar.memo import using
 from reports.context import Context
 from thread_reader.config import Config, ThreadTable, database_path, load_config
 from thread_reader.errors import UserError
@@ -19,7 +22,7 @@ from thread_reader.forums import invision, vbulletin
 from thread_reader.forums.addresses import address, edit_history_url, page_url, post_url
 from thread_reader.store.cache import Cache
 from thread_reader.store.database import Database
-from thread_reader.store.evidence import Stored, load_evidence
+from thread_reader.store.evidence import Stored, evidence_state, load_evidence
 from thread_reader.store.finals import Final, load_finals
 from thread_reader.store.narration import load_narration
 from thread_reader.store.notes import Notes
@@ -86,6 +89,16 @@ class Snapshot:
         return Context(self.config.game.name, self.game.setup, self.post_url)
 
 
+@dataclass(frozen=True)
+class _Seen:
+    """What was seen on the forum, while the database is in that `state`."""
+
+    state: object
+    evidence: Evidence
+    threads: Sequence[ThreadTable]
+    forums: dict[str, str]
+
+
 class GameFolder:
     """`clock` is the one source of the present time, so that a test can hold it."""
 
@@ -94,21 +107,37 @@ class GameFolder:
         self.database = Database(database_path(config.path))
         self.notes = Notes(self.database)
         self.cache_path = self.database.path.with_suffix(".sqlite-cache")
+        self._seen: _Seen | None = None
 
     @staticmethod
     def open(config_path: Path) -> "GameFolder":
         return GameFolder(load_config(config_path))
 
-    def snapshot(self) -> Snapshot:
-        config = self.config
-        with self.database.reading() as connection:
-            stored, sheets = load_evidence(connection, config.guest_cache), load_sheets(connection)
-            rulings, finals, narration = load_rulings(connection), load_finals(connection), load_narration(connection)
-        threads = list(config.settings.threads)
+    def _evidence(self, connection: Connection) -> _Seen:
+        """It is loaded anew only when something has been stored, so a ruling leaves it as it is."""
+        state, seen = evidence_state(connection), self._seen
+        if seen is not None and seen.state == state:
+            return seen
+        stored, threads = load_evidence(connection, self.config.guest_cache), list(self.config.settings.threads)
         for thread in threads:
             threads += [
                 sequel for sequel in self._sequels(thread, stored) if all(sequel.id != known.id for known in threads)
             ][:1]
+        ids = {thread.id for thread in threads}
+        evidence = Evidence(
+            threads=[Thread(thread.id, thread.role, self._shows_dice(thread.id, stored)) for thread in threads],
+            copies=[copy for copy in stored.copies if copy.thread in ids],
+            address=address,
+            revisions=stored.revisions,
+        )
+        self._seen = seen = _Seen(state, evidence, threads, stored.forums)
+        return seen
+
+    def snapshot(self) -> Snapshot:
+        config, cache = self.config, Cache(self.cache_path)
+        with using(cache), self.database.reading() as connection:
+            seen, sheets, rulings = self._evidence(connection), load_sheets(connection), load_rulings(connection)
+            finals, narration = load_finals(connection, self.database), load_narration(connection)
 
         def utc(moment: datetime | None) -> datetime | None:
             return moment and in_zone(moment, config.zone)
@@ -129,15 +158,8 @@ class GameFolder:
             rulings=rulings,
             frozen={number: final.ledger for number, final in finals.items()},
         )
-        ids = {thread.id for thread in threads}
-        evidence = Evidence(
-            threads=[Thread(thread.id, thread.role, self._shows_dice(thread.id, stored)) for thread in threads],
-            copies=[copy for copy in stored.copies if copy.thread in ids],
-            address=address,
-            revisions=stored.revisions,
-        )
-        game = Game(evidence, setup, self.clock(), Cache(self.cache_path))
-        return Snapshot(config, game, threads, stored.forums, finals, narration)
+        game = Game(seen.evidence, setup, self.clock(), cache)
+        return Snapshot(config, game, seen.threads, seen.forums, finals, narration)
 
     @staticmethod
     def _shows_dice(thread: str, stored: Stored) -> bool:

@@ -42,7 +42,7 @@ _adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 class Cache:
-    """An `engine.memo.Memo` in a SQLite file, for one thread. Values are JSON, sealed with their slot and our code."""
+    """An `grammar.memo.Memo` in a SQLite file, for one thread. Values are JSON, sealed with their slot and our code."""
 
     def __init__(self, path: Path) -> None:
         self.path, self._code = path, code_digest()

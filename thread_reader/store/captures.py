@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, delete, select
 from sqlalchemy.dialects.sqlite import insert
 
-from engine.memo import digest as digest
+from grammar.memo import digest as digest
 from thread_reader.forums.invision import EditHistory
 from thread_reader.forums.page import Capture as Capture
 from thread_reader.forums.page import Page, Post

@@ -10,9 +10,9 @@ from typing import Any
 from sqlalchemy import Connection, Row, select
 
 from engine.evidence import PageCopy, Revision, Version
-from engine.memo import remembered
 from grammar.body import Body
 from grammar.html import TooDeepError
+from grammar.memo import remembered
 from thread_reader.forums.markup import body_of
 from thread_reader.store import schema
 
@@ -61,6 +61,17 @@ def _versions(rows: Sequence[Row[Any]], posts: dict[tuple[str, datetime], str]) 
         )
         for row in rows
     }
+
+
+def evidence_state(connection: Connection) -> object:
+    """Equal whenever `load_evidence` would give the same, and much quicker. Only captures are ever taken back."""
+    asked = (
+        "page_id, at, dated FROM captures",
+        "id, digest FROM pages",
+        "count(*) FROM versions",
+        "count(*) FROM revisions",
+    )
+    return [connection.exec_driver_sql(f"SELECT {what}").all() for what in asked]
 
 
 def load_evidence(connection: Connection, guest_cache: timedelta) -> Stored:

@@ -1,18 +1,25 @@
 """Finalized rounds. One that is reopened stays on record."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from hashlib import sha256
 from typing import Any
 
 from sqlalchemy import Connection, Text, insert, select, type_coerce, update
 
+from thread_reader.store.database import Database
 from thread_reader.store.schema import finals
 
 _IN_FORCE = finals.c.reopened_at.is_(None)
+
+
+@lru_cache(maxsize=1)
+def _parsed(text: str) -> dict[str, Any]:
+    """A whole season's ledgers, held as data, would take more memory than all else."""
+    return dict(json.loads(text))
 
 
 class _Ledger(Mapping[str, Any]):
@@ -21,9 +28,9 @@ class _Ledger(Mapping[str, Any]):
     def __init__(self, text: str) -> None:
         self._text = text
 
-    @cached_property
+    @property
     def _data(self) -> dict[str, Any]:
-        return dict(json.loads(self._text))
+        return _parsed(self._text)
 
     def __getitem__(self, name: str) -> Any:
         return self._data[name]
@@ -44,12 +51,12 @@ class Final:
     at: datetime
     gm: str
     ledger: Mapping[str, Any]
-    _reports: str
+    _reports: Callable[[], Any]
 
     @cached_property
     def reports(self) -> Mapping[str, Any]:
         """Each report's data, by its name. Most commands need none, so it is read late."""
-        return dict(json.loads(self._reports))
+        return dict(self._reports())
 
 
 def finalized_rounds(connection: Connection) -> set[int]:
@@ -66,7 +73,15 @@ def reopen_final(connection: Connection, round_: int, gm: str, at: datetime) -> 
     connection.execute(update(finals).where(_IN_FORCE, finals.c.round == round_).values(reopened_at=at, reopened_by=gm))
 
 
-def load_finals(connection: Connection) -> dict[int, Final]:
-    texts = (type_coerce(finals.c.ledger, Text), type_coerce(finals.c.reports, Text))
-    rows = connection.execute(select(finals.c.round, finals.c.at, finals.c.gm, *texts).where(_IN_FORCE))
-    return {number: Final(number, at, gm, _Ledger(ledger), reports) for number, at, gm, ledger, reports in rows}
+def _load_reports(database: Database, final: int) -> Any:
+    with database.reading() as connection:
+        return connection.scalar(select(finals.c.reports).where(finals.c.id == final))
+
+
+def load_finals(connection: Connection, database: Database) -> dict[int, Final]:
+    """What a round was frozen with never changes, so its reports can be fetched from `database` later."""
+    columns = (finals.c.id, finals.c.round, finals.c.at, finals.c.gm, type_coerce(finals.c.ledger, Text))
+    return {
+        number: Final(number, at, gm, _Ledger(ledger), partial(_load_reports, database, final))
+        for final, number, at, gm, ledger in connection.execute(select(*columns).where(_IN_FORCE))
+    }

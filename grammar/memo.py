@@ -1,13 +1,10 @@
-"""How derived data is kept from one command to the next. Where it is kept is not the engine's business."""
+"""How derived data is kept from one command to the next. Where it is kept is for the caller to say."""
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from functools import lru_cache
 from hashlib import blake2b
 from typing import Protocol, TypeVar
-
-from engine.pack import Pack
 
 T = TypeVar("T")
 
@@ -28,11 +25,6 @@ _in_use: ContextVar[Memo | None] = ContextVar("memo", default=None)
 def digest(*parts: object) -> str:
     """The database holds some of these, so the way that it is made must not change."""
     return blake2b(repr(parts).encode(errors="replace"), digest_size=16).hexdigest()
-
-
-@lru_cache(maxsize=64)
-def pack_digest(pack: Pack) -> str:
-    return digest(pack)
 
 
 @contextmanager
