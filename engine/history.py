@@ -41,6 +41,13 @@ class History:
     gone: tuple[datetime, datetime] | None = None
 
     def sightings(self, around: datetime | None = None) -> list[Sighting]:
+        return self._sightings(around) if around else list(self._outermost)
+
+    @cached_property
+    def _outermost(self) -> list[Sighting]:
+        return self._sightings(None)
+
+    def _sightings(self, around: datetime | None) -> list[Sighting]:
         found = [
             Sighting(version, copy, at)
             for version, copy in self.seen

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
+from engine.evidence import Version
 from engine.pack import Pack
 from grammar.body import Body
 from grammar.memo import digest, remembered
@@ -40,10 +41,11 @@ def rolls_of(body: Body | None, pack: Pack) -> DicePost:
     return remembered(DicePost, lambda: read_rolls(body, pack.vocabulary), body, pack_digest(pack))
 
 
-@lru_cache(maxsize=8192)
-def notices_of(body: Body | None, pack: Pack) -> tuple[Notice, ...]:
-    if body is None:
-        return ()
-    return remembered(
-        _Notices, lambda: _Notices(tuple(read_notices(body, pack.vocabulary))), body, pack_digest(pack)
-    ).found
+@lru_cache(maxsize=1024)
+def notices_of(version: Version, pack: Pack) -> tuple[Notice, ...]:
+    """By the version, since every command asks this of all the GM's posts and needs few of their bodies."""
+
+    def read() -> _Notices:
+        return _Notices(tuple(read_notices(version.body, pack.vocabulary)) if version.body else ())
+
+    return remembered(_Notices, read, version.digest, pack_digest(pack)).found

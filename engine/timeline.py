@@ -66,7 +66,7 @@ class Timeline:
         return self._gaps[role]
 
     def _notices_in(self, version: Version) -> list[Notice]:
-        return list(notices_of(version.body, self.setup.pack))
+        return list(notices_of(version, self.setup.pack))
 
     def _given_at(self, history: History, notice: Notice, others: list[Notice]) -> datetime:
         """A close that was edited into an older post counts from the edit."""

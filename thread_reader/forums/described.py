@@ -1,10 +1,11 @@
 """A forum that the GM describes with CSS selectors in the config."""
 
+from __future__ import annotations
+
 import re
 from dataclasses import dataclass
 from datetime import datetime
-
-from bs4 import Tag
+from typing import TYPE_CHECKING
 
 from thread_reader.errors import NotAThreadError
 from thread_reader.forums.dates import Dates
@@ -20,6 +21,9 @@ from thread_reader.forums.page import (
     parse_html,
     words_of,
 )
+
+if TYPE_CHECKING:
+    from bs4 import Tag
 
 NAME = "described"
 

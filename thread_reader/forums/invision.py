@@ -1,12 +1,12 @@
 """Invision Community 4 and 5, as Myth-Weavers was last seen to use."""
 
+from __future__ import annotations
+
 import json
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import Any
-
-from bs4 import BeautifulSoup, Tag
+from typing import TYPE_CHECKING, Any
 
 from thread_reader.forums.addresses import address
 from thread_reader.forums.page import (
@@ -23,6 +23,9 @@ from thread_reader.forums.page import (
     split_posts,
     words_of,
 )
+
+if TYPE_CHECKING:
+    from bs4 import BeautifulSoup, Tag
 
 NAME = "invision"
 POST = re.compile(r"(?i)<article\b[^<>]{0,1000}?\bid=[\"']?elComment_(\d+)\b")

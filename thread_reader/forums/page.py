@@ -1,4 +1,9 @@
-"""What every adapter gives back, and the steps that they share."""
+"""What every adapter gives back, and the steps that they share.
+
+bs4 is imported where a page is parsed, since every command loads this module and few parse one.
+"""
+
+from __future__ import annotations
 
 import re
 import warnings
@@ -6,12 +11,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from itertools import takewhile
-from typing import Literal
-
-from bs4 import BeautifulSoup, Comment, Tag
-from bs4.element import NavigableString
+from typing import TYPE_CHECKING, Literal
 
 from grammar.elements import CONTROL
+
+if TYPE_CHECKING:
+    from bs4 import BeautifulSoup, Tag
 
 _VOLATILE = re.compile(
     r"(?:\b(?:s|csrfKey|_xfToken)=[0-9a-f]{32}(?:&amp;)?)|(?<=email-protection)#\w+|\bdata-cfemail=\"\w+\""
@@ -76,16 +81,22 @@ class Capture:
 
 
 def parse_html(markup: str) -> BeautifulSoup:
+    from bs4 import BeautifulSoup
+
     with warnings.catch_warnings():
         # bs4 second-guesses markup that looks like an address or like XML, as a post may.
         warnings.simplefilter("ignore")
         return BeautifulSoup(CONTROL.sub(" ", markup), "lxml")
 
 
-def first_of_each_class(soup: Tag) -> dict[str, Tag]:
-    """One walk of the tree, where each `find` would make its own."""
-    tags = [node for node in soup.descendants if isinstance(node, Tag)]
-    return {name: tag for tag in reversed(tags) for name in tag.attrs.get("class", ())}
+def first_of_each(soup: Tag) -> dict[str, Tag]:
+    """The first tag for each ".class" and "#id", in one walk of the tree where each `find` would make its own."""
+    found = {}
+    for tag in reversed(soup.find_all(True)):
+        found[f"#{tag.get('id')}"] = tag
+        for name in tag.attrs.get("class", ()):
+            found[f".{name}"] = tag
+    return found
 
 
 def split_posts(html: str, start: re.Pattern[str]) -> tuple[BeautifulSoup, list[tuple[str, str]]]:
@@ -124,6 +135,8 @@ def iso_time(tag: Tag | None) -> datetime | None:
 
 def _escaped(body: Tag, is_furniture: Callable[[Tag], bool]) -> Iterator[str]:
     """The rest of a post whose stray closing tag ended its body early."""
+    from bs4.element import NavigableString, Tag
+
     for level in (body, *list(body.parents)[:4]):
         siblings = []
         for sibling in level.next_siblings:
@@ -143,6 +156,8 @@ def _escaped(body: Tag, is_furniture: Callable[[Tag], bool]) -> Iterator[str]:
 
 def body_markup(body: Tag, is_furniture: Callable[[Tag], bool], alone: bool = False) -> str:
     """A body's markup, without what changes from load to load or what an unclosed tag drew in from below."""
+    from bs4 import Comment, Tag
+
     escaped = "" if alone else "".join(_escaped(body, is_furniture))
     if intruder := body.find(is_furniture):
         for level in (intruder, *takewhile(lambda parent: parent is not body, intruder.parents)):

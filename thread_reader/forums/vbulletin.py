@@ -1,10 +1,11 @@
 """vBulletin 4, as on Giant in the Playground."""
 
+from __future__ import annotations
+
 import re
 from dataclasses import replace
+from typing import TYPE_CHECKING
 from urllib.parse import urljoin
-
-from bs4 import BeautifulSoup, Tag
 
 from thread_reader.forums.addresses import address
 from thread_reader.forums.dates import Dates
@@ -16,12 +17,15 @@ from thread_reader.forums.page import (
     body_markup,
     canonical,
     first_number,
-    first_of_each_class,
+    first_of_each,
     has_class,
     parse_html,
     split_posts,
     words_of,
 )
+
+if TYPE_CHECKING:
+    from bs4 import BeautifulSoup, Tag
 
 NAME = "vbulletin"
 POST = re.compile(r"(?i)<li\b[^<>]{0,400}?\bid=[\"']?post_(\d+)\b")
@@ -50,15 +54,14 @@ def with_marker(post: Post, marker: str, dates: Dates) -> Post:
     )
 
 
-def _post(post_id: str, soup: BeautifulSoup, parts: dict[str, Tag], dates: Dates) -> Post:
-    wanted = f"post_message_{post_id}"
-    message = next((tag for tag in soup.descendants if isinstance(tag, Tag) and tag.get("id") == wanted), None)
-    name = parts.get("username")
+def _post(post_id: str, parts: dict[str, Tag], dates: Dates) -> Post:
+    message = parts.get(f"#post_message_{post_id}")
+    name = parts.get(".username")
     if message is None or name is None:
         return Post(post_id)
-    marker = words_of(parts.get("lastedited"))
-    posted_at, sure = dates.read(words_of(parts.get("date")))
-    profile = attribute(name, "href") or attribute(parts.get("siteicon_profile"), "href")
+    marker = words_of(parts.get(".lastedited"))
+    posted_at, sure = dates.read(words_of(parts.get(".date")))
+    profile = attribute(name, "href") or attribute(parts.get(".siteicon_profile"), "href")
     member = first_number(r"(?:members?(?:\.php)?[?/](?:s=\w+&)?(?:u=)?|[?&]u=)(\d+)\b", profile)
     markup = body_markup(message.find(class_="postcontent") or message, _is_furniture)
     post = Post(post_id, words_of(name), str(member) if member else None, posted_at, markup, times_sure=sure)
@@ -78,19 +81,15 @@ def _thread_id(head: BeautifulSoup, url: str | None) -> str | None:
 def read(html: str, clock: Clock) -> Page:
     end = _AFTER_POSTS.search(html)
     head, fragments = split_posts(html[: end.start()] if end else html, POST)
-    soups = [
-        (post_id, parse_html(markup))
-        for post_id, markup in fragments
-        if "postbitdeleted" not in markup.partition(">")[0]
-    ]
-    parts = {post_id: first_of_each_class(soup) for post_id, soup in soups}
+    shown = [(post_id, markup) for post_id, markup in fragments if "postbitdeleted" not in markup.partition(">")[0]]
+    parts = {post_id: first_of_each(parse_html(markup)) for post_id, markup in shown}
     footer = _FOOTER.search(html)
     dates = Dates(
         words_of(parse_html(footer[1])) if footer else "",
-        (words_of(each.get("date")) for each in parts.values()),
+        (words_of(each.get(".date")) for each in parts.values()),
         clock,
     )
-    posts = [_post(post_id, soup, parts[post_id], dates) for post_id, soup in soups]
+    posts = [_post(post_id, each, dates) for post_id, each in parts.items()]
     base, link = attribute(head.find("base"), "href") or "", canonical(head)
     url = urljoin(base, link) if link else None
     thread_id = _thread_id(head, url)

@@ -1,10 +1,11 @@
 """XenForo 2, with the dice boxes of Sufficient Velocity and SpaceBattles."""
 
+from __future__ import annotations
+
 import re
 from datetime import UTC, datetime
 from html import escape
-
-from bs4 import Tag
+from typing import TYPE_CHECKING
 
 from thread_reader.forums.addresses import address
 from thread_reader.forums.page import (
@@ -21,6 +22,9 @@ from thread_reader.forums.page import (
     split_posts,
     words_of,
 )
+
+if TYPE_CHECKING:
+    from bs4 import Tag
 
 NAME = "xenforo"
 POST = re.compile(r"(?i)<article\b[^<>]{0,1000}?\bid=[\"']?js-post-(\d+)\b")

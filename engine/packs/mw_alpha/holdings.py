@@ -33,7 +33,7 @@ class Holdings:
     """`author` gives the player behind a post, who may yet gain what its undecided action is after."""
 
     def __init__(self, ledger: Ledger, pack: Pack, directory: Directory, author: Callable[[str], str | None]) -> None:
-        self.ledger, self.pack, self.figures, self._author = ledger, pack, pack.figures, author
+        self.ledger, self.pack, self.figures, self._author = ledger, pack, pack.figures, cache(author)
         self._faiths = cache(directory.faiths)
 
     def realm(self, player: str | None) -> Row:
