@@ -8,12 +8,16 @@ from thread_reader.web.queue import _to_decide
 
 @dataclass(frozen=True)
 class Rehearsal:
-    """`queued` counts all that the desk asks of the GM: findings, outcomes to decide, rolls to make and questions."""
+    """`queued` counts what the desk asks of the GM: findings, outcomes, questions, and each round's list of rolls.
+
+    That list is one item, since one click or one paste settles it. `rolls` counts what is on those lists.
+    """
 
     missed: list[Fault]
     false_alarms: list[str]
     honest_turns: int
     queued: int
+    rolls: int
     actions: int
 
 
@@ -34,8 +38,9 @@ def rehearse(season: Season) -> Rehearsal:
         ],
         honest_turns=len(honest),
         queued=sum(
-            len([*summary["needs_gm"], *_to_decide(summary), *summary["rolls_owed"], *summary["questions"]])
+            len([*summary["needs_gm"], *_to_decide(summary), *summary["rolls_owed"][:1], *summary["questions"]])
             for summary in season.summaries
         ),
+        rolls=sum(len(summary["rolls_owed"]) for summary in season.summaries),
         actions=sum(len(turn["actions"]) for turn in turns.values()),
     )

@@ -63,7 +63,8 @@ def rehearsal(seasons: Seasons) -> Iterator[Figure]:
     )
     alarms = tuple(found.false_alarms)
     yield Figure(f"Errors and warnings on {found.honest_turns} honest turns", len(alarms), 0, "", alarms)
-    yield Figure(f"Queue items for ten actions, of {found.actions}", 10 * found.queued / found.actions, 1)
+    note = f"{found.queued} items for {found.actions} actions; the lists of rolls among them hold {found.rolls} rolls"
+    yield Figure("Queue items for ten actions", 10 * found.queued / found.actions, 1, "", (note,))
 
 
 def _stored(folder: GameFolder, pages: Path, at: datetime) -> int:

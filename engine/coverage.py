@@ -87,20 +87,19 @@ def absences(copies: Sequence[PageCopy]) -> dict[str, tuple[datetime, datetime]]
     known = sorted(map(post_order, last_seen))
     gone: dict[str, datetime] = {}
 
-    def between(low: Order, high: Order, viewer: str) -> Iterator[str]:
+    def between(low: Order, high: Order, viewer: str, by: datetime) -> list[str]:
+        """The posts there that this viewer could see, and that nobody has seen since a moment."""
         inside = known[bisect_right(known, low) : bisect_left(known, high)]
-        return (post for _, post in inside if viewer in viewers[post] or "guest" in viewers[post])
+        return [post for _, post in inside if last_seen[post] < by and not viewers[post].isdisjoint((viewer, "guest"))]
 
-    for copy in copies:
-        for post in set(between(*_span(copy), copy.viewer)) - set(copy.posts) if copy.loads else ():
-            index = bisect_right(copy.loads, last_seen[post] + copy.cache)
-            if index < len(copy.loads):
-                gone[post] = min(gone.get(post, copy.loads[index]), copy.loads[index])
+    for copy in (copy for copy in copies if copy.loads):
+        for post in set(between(*_span(copy), copy.viewer, copy.loads[-1] - copy.cache)) - set(copy.posts):
+            at = copy.loads[bisect_right(copy.loads, last_seen[post] + copy.cache)]
+            gone[post] = min(gone.get(post, at), at)
     for first, second in _neighbours(copies):
         if seam := _seam_time(first, second):
-            for post in between(post_order(first.posts[-1]), post_order(second.posts[0]), first.viewer):
-                if seam[0] > last_seen[post]:
-                    gone.setdefault(post, seam[1])
+            for post in between(post_order(first.posts[-1]), post_order(second.posts[0]), first.viewer, seam[0]):
+                gone.setdefault(post, seam[1])
     return {post: (last_seen[post], at) for post, at in gone.items()}
 
 
