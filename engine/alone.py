@@ -30,7 +30,7 @@ class _OwnDice(RoundDice):
 
 
 def judge_post(reading: Reading, pack: Pack) -> JudgedTurn:
-    """A procedure can tell that it works on a single post by `turn.round`, which is None."""
+    """A procedure can tell that it works on a single post by `Deed.alone`."""
     if not pack.plain_orders:
         return judge_alone(reading, pack)
     timeline = Timeline(Evidence((), (), Address), Setup(pack), datetime.min.replace(tzinfo=UTC))

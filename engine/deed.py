@@ -73,6 +73,11 @@ class Deed:
         return found[0] if len(found) == 1 else None
 
     @property
+    def alone(self) -> bool:
+        """Whether its post is checked with no game around it."""
+        return self.turn.round is None
+
+    @property
     def won(self) -> bool:
         return self.verdict in WON
 
@@ -88,19 +93,29 @@ class Deed:
         self.findings.append(Finding(code, severity, message, (self.entry.number,), effect))
         self._changed()
 
-    def need(self, holds: bool | None, condition: str, sure: bool = True) -> bool:
-        """Unknown is not illegal. A breach that is not `sure` goes to the GM. Returns whether it may hold."""
+    def breach(self, code: str, message: str, sure: bool = True) -> None:
+        """One that is not `sure`, or is on a line whose reading was a guess, goes to the GM."""
+        sure = sure and self.action.guess is None
+        self.find(code, "error" if sure else "warning", message, Verdict.INVALID if sure else Verdict.GM_DECIDES)
+
+    def forbid(self, message: str, sure: bool = True) -> None:
+        self.breach("needs-unmet", message, sure)
+
+    def must(self, holds: bool | None, condition: str, message: str, sure: bool = True) -> bool:
+        """Unknown is not illegal. Returns whether it may hold."""
         if holds is None:
             self.unchecked.append(f"whether {condition}")
         elif not holds:
-            self.forbid(f"{self.entry.rule.name} is possible only if {condition}. By the tables, that is not so.", sure)
+            self.forbid(message, sure)
         return holds is not False
 
-    def forbid(self, message: str, sure: bool = True) -> None:
-        if sure and self.action.guess is None:
-            self.find("needs-unmet", "error", message, Verdict.INVALID)
-        else:
-            self.find("needs-unmet", "warning", message, Verdict.GM_DECIDES)
+    def need(self, holds: bool | None, condition: str, sure: bool = True) -> bool:
+        message = f"{self.entry.rule.name} is possible only if {condition}. By the tables, that is not so."
+        return self.must(holds, condition, message, sure)
+
+    def leave_to_gm(self, message: str) -> None:
+        """It is no fault of the player's."""
+        self.find("value-needed", "info", message, Verdict.GM_DECIDES)
 
     def aim(self, tn: int | None, great: int | None = None) -> None:
         self.entry = replace(self.entry, targets=(tn, great))

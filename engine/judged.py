@@ -13,6 +13,9 @@ from engine.rounds import Round
 from engine.rulings import Ruling
 from engine.turn import Entry, Turn
 
+# The `tell` of an action whose result the closer takes from a piece of `News`.
+TOLD_AS_NEWS = "news"
+
 
 @dataclass(frozen=True)
 class JudgedAction:

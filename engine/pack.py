@@ -128,6 +128,7 @@ class Pack:
     """`procedure` names the module in `engine.packs` that works the rules out; `figures` are the numbers it uses.
 
     With `plain_orders`, that module's READER reads the posts. `mends` replace the advice of findings, by code.
+    `only_words` are the kinds in the `catalogue` that are there for the reader, and are no things of the game.
     `renamed` holds what house rules call an attribute; its id never changes, as sheets and rulings are stored by it.
     If they change in mid-game, `later` holds the pack of each stretch of rounds, the first too, by its first round.
     """
@@ -153,12 +154,17 @@ class Pack:
     checks: Sequence[str] = OPTIONAL_CHECKS
     currencies: Mapping[str, Currency] = field(default_factory=dict)
     catalogue: Catalogue = field(default_factory=dict)
+    only_words: Sequence[str] = ()
     mends: Mapping[str, str] = field(default_factory=dict)
     renamed: Mapping[str, str] = field(default_factory=dict)
     later: Mapping[int, "Pack"] = field(default_factory=dict)
 
     def in_round(self, number: int) -> "Pack":
         return self.later[max(first for first in self.later if first <= max(number, 1))] if self.later else self
+
+    @property
+    def items(self) -> Catalogue:
+        return {kind: things for kind, things in self.catalogue.items() if kind not in self.only_words}
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

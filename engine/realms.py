@@ -1,12 +1,13 @@
 """Carries each realm from round to round, provisionally: what is undecided becomes unknown."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from engine.checks.specials import special_slots
 from engine.findings import Finding, Verdict
 from engine.judged import JudgedTurn
 from engine.realm import Realm, SpentSpecial
+from engine.turn import Entry, Turn
 from grammar.reading import Reading
 
 _SETTLED = (Verdict.SUCCESS, Verdict.GREAT_SUCCESS, Verdict.FAILURE)
@@ -38,17 +39,30 @@ def with_posts(realm: Realm, readings: Sequence[Reading], round_: int) -> Realm:
     return realm
 
 
+def own_slot(entry: Entry, turn: Turn) -> SpentSpecial | None:
+    """The special of an action's own tier. A pack's choice `once_ATTRIBUTE_TIER` may let a ruler repeat it."""
+    rule = entry.rule
+    if not rule.special or turn.pack.chosen(f"once_{rule.attribute}_{rule.special}") == "false":
+        return None
+    return SpentSpecial(str(entry.attribute), rule.special, turn.round or 0, (entry.veil or rule).name)
+
+
+def _slots(turn: Turn) -> Iterable[tuple[Entry, SpentSpecial | Finding | None]]:
+    """Only the shared check lets a special take the slot of a higher one."""
+    if "specials" in turn.pack.checks:
+        return special_slots(turn)
+    return ((entry, own_slot(entry, turn)) for entry in turn.entries)
+
+
 def _spent(judged: JudgedTurn) -> list[SpentSpecial]:
     spent = []
-    for entry, slot in special_slots(judged.turn):
+    for entry, slot in _slots(judged.turn):
         verdict = judged.actions[entry.number - 1].verdict
         refundable = entry.rule.refunded or judged.turn.pack.chosen("failed_special") == "kept"
         refunded = verdict is Verdict.INVALID or (refundable and verdict is Verdict.FAILURE)
         if isinstance(slot, Finding) and verdict is not Verdict.GM_DECIDES:
             # The GM let it through.
-            slot = SpentSpecial(
-                str(entry.attribute), entry.rule.special or 0, judged.turn.round or 0, (entry.veil or entry.rule).name
-            )
+            slot = own_slot(entry, judged.turn)
         if isinstance(slot, SpentSpecial) and not refunded:
             ours = verdict in _SETTLED or (
                 not refundable and not any(entry.number in f.actions and f.effect for f in judged.findings)

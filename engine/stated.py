@@ -9,6 +9,16 @@ from engine.tables import CellError, Column, Value
 from grammar.reading import Stated
 
 
+def is_the_gms(row: Row, *columns: str) -> bool:
+    """Whether one of those cells, or any of the row, goes back to a sheet or a ruling and not just to posts."""
+    facts = (row.facts[column] for column in columns or row.facts if column in row.facts)
+    return any(past.source.by_gm for fact in facts for past in fact.history)
+
+
+def last_of_each(facts: Iterable[Stated]) -> list[Stated]:
+    return list({(fact.table, fact.key, fact.column, fact.after): fact for fact in facts}.values())
+
+
 @dataclass(frozen=True)
 class Cell:
     row: Row
@@ -22,8 +32,7 @@ class Cell:
 
     @property
     def is_the_gms(self) -> bool:
-        """Whether the ledger's value goes back to a sheet or a ruling, and not just to earlier posts."""
-        return self.known is not None and any(fact.source.by_gm for fact in self.row.facts[self.column.id].history)
+        return self.known is not None and is_the_gms(self.row, self.column.id)
 
 
 def cells_of(facts: Iterable[Stated], owner: str, ledger: Ledger) -> Iterator[Cell]:

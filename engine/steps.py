@@ -1,5 +1,6 @@
 """Games whose orders have prices and take effect one after another."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -18,7 +19,7 @@ from engine.realm import record
 from engine.realms import after_round
 from engine.rulings import Ruling
 from engine.sitting import Sitting
-from engine.stated import Cell, cells_of, differences, fill_gaps
+from engine.stated import Cell, cells_of, differences, fill_gaps, last_of_each
 from engine.tables import REALMS, Column, Value
 from engine.turn import Turn
 from engine.verdicts import judge_action
@@ -45,31 +46,42 @@ def gain(pen: Pen, row: Row, amounts: Money, sign: int = 1) -> None:
 
 
 class Step(Deed):
-    """`check` sees `ledger` as the round opened, and `sitting.closing` as the earlier steps have left it."""
+    """`check` sees `ledger` as the round opened, and `sitting.closing` as the earlier steps have left it.
 
+    One that `pays_to_try` is paid for however its roll turns out.
+    """
+
+    sitting: "StepSitting"
     cost: Money | None = None
+    pays_to_try = False
 
     @property
     def purse(self) -> Row:
         """The row that pays, as it stands now."""
         return self.sitting.closing.row(REALMS, self.player)
 
-    def breach(self, code: str, message: str, sure: bool = True) -> None:
-        """One that is not `sure` goes to the GM."""
-        sure = sure and self.action.guess is None
-        self.find(code, "error" if sure else "warning", message, Verdict.INVALID if sure else Verdict.GM_DECIDES)
+    @property
+    def used(self) -> Counter[object]:
+        """What the realm's earlier steps have used up in this round."""
+        return self.sitting.used[self.player]
 
     def needs_value(self, what: str, where: str) -> None:
-        """Asks the GM for something by name. It is no fault of the player's."""
-        self.find("value-needed", "info", f"The rules do not give {what}. Enter it {where}.", Verdict.GM_DECIDES)
+        """Asks the GM for something by name."""
+        self.leave_to_gm(f"The rules do not give {what}. Enter it {where}.")
+
+    def entered(self, name: str) -> Money | None:
+        """The price in the GM's `prices` table, if the pack has one."""
+        row = self.ledger.find(PRICES, (name,)) if PRICES in self.ledger.tables else None
+        given = {key: row.value(key) for key in self.pack.currencies if row and row.value(key) is not None}
+        return money(given) if given else None
 
     def price_of(self, thing: Thing) -> Money | None:
-        """By the GM's `prices` table, if the pack has one, or else by the catalogue. Asks for one that neither has."""
-        row = self.ledger.find(PRICES, (thing.name,)) if PRICES in self.ledger.tables else None
-        entered = {key: row.value(key) for key in self.pack.currencies if row and row.value(key) is not None}
-        if not entered and thing.price is None:
+        """The GM's, or else the catalogue's. Asks for one that neither has."""
+        if (entered := self.entered(thing.name)) is not None:
+            return entered
+        if thing.price is None:
             self.needs_value(f"the price of {thing.name}", "in the ledger's Prices table")
-        return money(entered) if entered else thing.price
+        return thing.price
 
     def spell(self, price: Money) -> str:
         return spell(price, self.pack.currencies)
@@ -103,7 +115,8 @@ class Step(Deed):
         return total
 
     def land(self, pen: Pen) -> None:
-        gain(pen, self.purse, self.cost or {}, -1)
+        if not self.pays_to_try:
+            gain(pen, self.purse, self.cost or {}, -1)
 
 
 class StepSitting(Sitting):
@@ -113,20 +126,16 @@ class StepSitting(Sitting):
         self, pack: Pack, ledger: Ledger, turns: Sequence[Turn], dice: RoundDice, rulings: Sequence[Ruling]
     ) -> None:
         self.pack, self.ledger, self.round = pack, ledger, dice.round.number
+        self.used: defaultdict[str, Counter[object]] = defaultdict(Counter)
         drift = {turn.realm.player: self._take_in(turn) for turn in turns}
         super().__init__(pack, ledger, turns, dice, rulings)
         for player, differing in drift.items():
             self._note_drift(player, "Before the orders", differing)
 
-    def owner(self, turn: Turn) -> str:
-        """Whose rows a turn's facts are about."""
-        return turn.realm.player
-
     def stated(self, turn: Turn) -> Sequence[Stated]:
         """Of several posts, the first to state a thing before its orders holds, and the last to state it after."""
         facts = [fact for reading in turn.readings for fact in reading.stated]
-        facts = [fact for fact in reversed(facts) if not fact.after] + [fact for fact in facts if fact.after]
-        return list({(fact.table, fact.key, fact.column, fact.after): fact for fact in facts}.values())
+        return last_of_each([fact for fact in reversed(facts) if not fact.after] + [f for f in facts if f.after])
 
     def same(self, column: Column, stated: Value, known: Value) -> bool:
         """Whether a post's value says what the ledger's does."""
@@ -141,8 +150,13 @@ class StepSitting(Sitting):
         """Each deed has landed before the next is drawn, so a generator can act between them."""
         return self.deeds
 
+    def land_deed(self, deed: Deed) -> None:
+        if isinstance(deed, Step) and deed.pays_to_try and deed.verdict is not Verdict.INVALID:
+            gain(self.pen(deed.entry.rule.name, deed.entry.post.id), deed.purse, deed.cost or {}, -1)
+        super().land_deed(deed)
+
     def _cells(self, turn: Turn, ledger: Ledger, after: bool) -> list[Cell]:
-        return list(cells_of([fact for fact in self.stated(turn) if fact.after == after], self.owner(turn), ledger))
+        return list(cells_of([fact for fact in self.stated(turn) if fact.after == after], turn.realm.player, ledger))
 
     def _take_in(self, turn: Turn) -> list[str]:
         cells = self._cells(turn, self.ledger, after=False)

@@ -1,7 +1,7 @@
 """Sums of money in a plain sentence, in any of a game's currencies."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from grammar.glossary import quantity
@@ -28,8 +28,33 @@ def amount_of(phrase: Phrase) -> Amount:
     return Amount(currency, value, most[0] if most else None, phrase.start, phrase.end)
 
 
+def _leads_a_sum(words: Words, at: int) -> bool:
+    """In "turn 5 gold into food" and "this turn: 5 gold", the 5 numbers no turn. In "Turn: 5 Gold: 9" it does."""
+    colon = any(word.is_a("COLON") for word in words[at + 1 : at + 2])
+    amount = grammar("amounts").match(words, at + 1 + colon)
+    if amount is None or amount.name != "amount" or grammar("amounts").match(words, amount.end - 1):
+        return False
+    return colon or any(word.is_a("IN") for word in words[amount.end : amount.end + 1])
+
+
+def _phrases(words: Words, name: str) -> list[Phrase]:
+    words = [
+        replace(word, kinds=("WORD",)) if word.is_a("ROUND") and _leads_a_sum(words, at) else word
+        for at, word in enumerate(words)
+    ]
+    return [phrase for phrase in grammar("amounts").scan(words) if phrase.name == name]
+
+
 def find_amounts(words: Words) -> list[Amount]:
-    return [amount_of(phrase) for phrase in grammar("amounts").scan(words) if phrase.name == "amount"]
+    return list(map(amount_of, _phrases(words, "amount")))
+
+
+def find_round(words: Words) -> int | None:
+    """Of "Turn 7", "Turn #7" or "Turn: 7". In "Units this turn: 3" the 3 is a count."""
+    for phrase in _phrases(words, "round"):
+        if not (phrase.get("COLON") and phrase.start and words[phrase.start - 1].is_a("WORD")):
+            return phrase.value("NUMBER")
+    return None
 
 
 def total(amounts: Iterable[Amount]) -> Money:

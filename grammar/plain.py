@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
+from grammar.amounts import find_round
 from grammar.body import Body
 from grammar.header import read_follow_up, read_realm, read_ruler
-from grammar.phrases import grammar
 from grammar.post import TooLongError
 from grammar.reading import Action, Reading, Role, Stated
 from grammar.sentences import Sentence, sentences
@@ -61,8 +61,8 @@ class PlainReader:
         self.stated[table, key, column, after] = Stated(table, key, column, str(value), after)
 
     def round(self, header: list[Sentence]) -> int | None:
-        phrases = (p for s in header if s.mood is None for p in grammar("amounts").scan(s.words) if p.name == "round")
-        return next((phrase.value("NUMBER") for phrase in phrases), None)
+        numbers = (find_round(sentence.words) for sentence in header if sentence.mood is None)
+        return next((number for number in numbers if number is not None), None)
 
     def names(self, header: list[Sentence]) -> tuple[str | None, str | None]:
         """The realm's and the ruler's."""

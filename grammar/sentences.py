@@ -74,6 +74,17 @@ def cues_of(vocabulary: Vocabulary) -> Cues[str]:
     return Cues.of(vocabulary.orders)
 
 
+def cues_in(words: Words, vocabulary: Vocabulary) -> frozenset[str]:
+    """The names of the pack's `[orders]` whose cues occur."""
+    return frozenset(hit.meaning for hit in cues_of(vocabulary).find(words))
+
+
+def bracket_depths(words: Words) -> list[int]:
+    """How many brackets are open after each word. The one of "1)" closes none."""
+    steps = ((word.text in ("(", "[")) - (word.text in (")", "]")) for word in words)
+    return list(accumulate(steps, lambda depth, step: max(0, depth + step), initial=0))[1:]
+
+
 def _cuts(words: Words) -> Iterator[int]:
     """The words that start a new sentence. No sentence ends within brackets or speech, unless it is very long."""
     depth, start, quoting = 0, 0, False
@@ -91,7 +102,7 @@ def _cuts(words: Words) -> Iterator[int]:
 
 def _mood_hits(words: Words, vocabulary: Vocabulary) -> list[Hit[str]]:
     """A remark in brackets, like "(ready next turn)", leaves the mood alone; a bare "(next turn)" does not."""
-    depths = list(accumulate((word.text == "(") - (word.text == ")") for word in words))
+    depths = bracket_depths(words)
 
     def is_remark(hit: Hit[str]) -> bool:
         bare = [word.text for word in (*words[hit.start - 1 : hit.start], *words[hit.end : hit.end + 1])] == ["(", ")"]
@@ -151,7 +162,7 @@ def sentences(body: Body, vocabulary: Vocabulary) -> Iterator[Sentence]:
         for start, end in _parts(line, vocabulary):
             part = line.part(start, end)
             words = glossary(vocabulary).words(part.text)
-            says = frozenset(hit.meaning for hit in cues_of(vocabulary).find(words))
+            says = cues_in(words, vocabulary)
             sentence = Sentence(
                 part.text.strip(), part, words, Place(index, start, end), None, says, paragraph, not start
             )

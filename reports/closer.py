@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 
 from engine.checks.growth import spell_out
 from engine.findings import Verdict
-from engine.judged import JudgedRound, News
+from engine.judged import TOLD_AS_NEWS, JudgedRound, News
 from engine.owed import Sum, short_code
 from engine.pack import Pack
 from engine.rulings import line_key
 from reports.changed_tables import ChangedTable, changed_tables
 from reports.context import Context
-from reports.public import TOLD_AS_NEWS, PublicAction, PublicTurn, public_turn
+from reports.public import PublicAction, PublicTurn, public_turn
 from reports.sentences import Line, Piece, Sentence, filled, sum_text
 
 _PLAIN_VERBS = (

@@ -3,12 +3,11 @@
 from dataclasses import dataclass, field, replace
 
 from engine.findings import Finding, Severity, Verdict
-from engine.judged import JudgedAction, JudgedTurn
+from engine.judged import TOLD_AS_NEWS, JudgedAction, JudgedTurn
 from engine.owed import Sum
 from engine.turn import Entry
 from reports import wording
 
-TOLD_AS_NEWS = "news"
 # These hold whatever a secret action turns out to be: they are about its post, or about the count of actions.
 _OF_POSTS = ("posted-after-close", "edited-after-close", "edit-time-unknown", "post-deleted", "posts-unclear")
 _OF_COUNTS = ("second-secret", "over-budget")

@@ -59,7 +59,7 @@ def _trait(value: object) -> str:
 
 
 def _items(pack: Pack) -> Iterator[dict[str, Any]]:
-    for thing in (thing for things in pack.catalogue.values() for thing in things.values()):
+    for thing in (thing for things in pack.items.values() for thing in things.values()):
         yield {
             "kind": thing.kind,
             "name": thing.name,

@@ -1,50 +1,29 @@
-"""Turns of Norbayne in varied wording, checked with no ledger.
+"""Turns of Norbayne in varied wording, checked with no ledger. See twins.py for the format."""
 
-In norbayne_posts.txt a post starts with `@@ title | its actions | the breach's code`. `<<this::that>>` is this in the
-legal post, and that in its faulty twin.
-"""
-
-import re
 from datetime import UTC, datetime
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.alone import judge_post
-from engine.pack import load_pack
 from grammar.phrases import Grammar
-from grammar.post import read_post
+from tests.twins import Twins, alarms
 from thread_reader.demo import play
 from thread_reader.demo.script import Script
-from thread_reader.forums.markup import as_html, body_of
 
-_, *PARTS = re.split(r"(?m)^@@ (.*)\n", Path(__file__).with_name("norbayne_posts.txt").read_text("utf-8"))
-POSTS = [(*map(str.strip, heading.split("|")), text) for heading, text in zip(PARTS[::2], PARTS[1::2], strict=True)]
-PIECES = sorted({piece for *_, text in POSTS for piece in re.findall(r"\[\w+ ?\d*\] |[\w'-]+ ?|[^<>\w]", text)})
-LINES = sorted({line for *_, text in POSTS for line in re.sub(r"<<|>>|::", " ", text).splitlines()})
+POSTS = Twins("norbayne")
 
 
-def checked(text, twin=r"\1"):
-    pack = load_pack("norbayne")
-    return judge_post(read_post(body_of(as_html(re.sub(r"(?s)<<(.*?)::(.*?)>>", twin, text))), pack.vocabulary), pack)
-
-
-def alarms(judged):
-    return {finding.code: finding.message for finding in judged.findings if finding.severity != "info"}
-
-
-@pytest.mark.parametrize(("actions", "text"), [pytest.param(p[1], p[3], id=p[0]) for p in POSTS])
+@pytest.mark.parametrize(("actions", "text"), POSTS.legal)
 def test_a_legal_turn_is_read_in_full_and_raises_nothing(actions, text):
-    judged = checked(text)
+    judged = POSTS.checked(text)
     assert not alarms(judged)
     assert " ".join(action.entry.action.id for action in judged.actions) == actions
 
 
-@pytest.mark.parametrize(("code", "text"), [pytest.param(p[2], p[3], id=p[0]) for p in POSTS if p[2]])
+@pytest.mark.parametrize(("code", "text"), POSTS.faulty)
 def test_its_faulty_twin_is_caught(code, text):
-    assert code in alarms(checked(text, r"\2"))
+    assert code in alarms(POSTS.checked(text))
 
 
 def test_the_grammar_has_no_conflict():
@@ -53,12 +32,12 @@ def test_the_grammar_has_no_conflict():
 
 @settings(derandomize=True, deadline=None)
 @given(
-    st.lists(st.sampled_from(LINES) | st.lists(st.sampled_from(PIECES), max_size=12).map("".join), max_size=10).map(
-        "\n".join
-    )
+    st.lists(
+        st.sampled_from(POSTS.lines) | st.lists(st.sampled_from(POSTS.pieces), max_size=12).map("".join), max_size=10
+    ).map("\n".join)
 )
 def test_no_jumble_of_a_turn_breaks_a_check(text):
-    assert "check-failed" not in alarms(checked(text))
+    assert "check-failed" not in alarms(POSTS.checked(text))
 
 
 def test_the_demo_plays_a_war_of_two_rounds_through_to_a_closer(tmp_path):

@@ -8,6 +8,7 @@ from engine.alone import judge_post
 from engine.pack import Pack
 from grammar.html import TooDeepError
 from grammar.post import MAX_CHARACTERS, TooLongError, read_post
+from grammar.reading import Stated
 from reports.render import render
 from reports.summary import turn_data
 from thread_reader.errors import UserError
@@ -24,6 +25,12 @@ def _by_name(data: dict[str, Any], pack: Pack) -> dict[str, Any]:
     scores = {pack.attribute_name(name): score for name, score in data["scores"].items()}
     actions = [action | {"attribute": pack.attribute_name(action["attribute"])} for action in data["actions"]]
     return data | {"scores": scores, "actions": actions}
+
+
+def _about(fact: Stated, pack: Pack) -> str | None:
+    """A row with no name of its own, like "The kingdom", needs no mention."""
+    name = fact.key[-1] if fact.key else None
+    return None if name == f"The {pack.tables[fact.table].name.lower()}" else name
 
 
 def post_report(text: str, rules: str, form: str) -> str:
@@ -45,7 +52,7 @@ def post_report(text: str, rules: str, form: str) -> str:
         raise UserError(f"The post cannot be read, because {error}; copy only its text into a file.") from None
     stated = [
         {
-            "about": fact.key[-1] if fact.key else None,
+            "about": _about(fact, pack),
             "name": pack.tables[fact.table].columns[fact.column].name,
             "value": fact.text,
             "after": fact.after,

@@ -124,7 +124,7 @@ def _price(text: str, pack: Pack) -> Money:
 
 
 def change_item(pack: Pack, change: Change) -> Pack:
-    kinds = list(pack.catalogue)
+    kinds = list(pack.items)
     if change.get("kind"):
         kinds = [look_up("kind", "kind of item", change.get("kind"), {kind: [kind] for kind in kinds})]
     named = {(kind, t.id): (t.name, t.id, *t.aliases) for kind in kinds for t in pack.catalogue[kind].values()}

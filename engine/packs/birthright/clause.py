@@ -4,12 +4,11 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import accumulate
 
 from grammar.amounts import find_amounts
 from grammar.dice import find_rolls
 from grammar.phrases import Phrase, grammar
-from grammar.sentences import cues_of
+from grammar.sentences import bracket_depths, cues_in
 from grammar.vocabulary import Vocabulary
 from grammar.words import Word, Words
 
@@ -56,17 +55,10 @@ def _is_name(word: Word, continues: bool) -> bool:
     return not word.is_a(*_NO_NAME) and " " not in word.key and len(word.key) > 1
 
 
-def _as_verb(words: Words, at: int) -> Word:
-    """In "turn 5 GB into coin", the 5 numbers no turn."""
-    word, after = words[at], words[at + 2 : at + 4]
-    pays = word.is_a("ROUND") and len(after) == 2 and after[0].is_a("CURRENCY") and after[1].is_a("IN")
-    return replace(word, kinds=("VERB", "WORD")) if pays else word
-
-
 def condensed(words: Words) -> list[Word]:
     """MONEY has its value as its key and its currency as its meaning."""
     spans = {p.start: (p.end, _one(words[p.start : p.end], "", "THROW")) for p, _ in find_rolls(words)}
-    for a in find_amounts([_as_verb(words, at) for at in range(len(words))]):
+    for a in find_amounts(words):
         spans[a.start] = a.end, _one(words[a.start : a.end], str(a.value / (a.most or 1)), "MONEY", a.currency)
     found, at = [], 0
     while at < len(words):
@@ -151,7 +143,7 @@ class Clause:
 
     @cached_property
     def depths(self) -> list[int]:
-        return list(accumulate(((w.text in "([") - (w.text in ")]") for w in self.words), lambda a, b: max(0, a + b)))
+        return bracket_depths(self.words)
 
     @cached_property
     def figures(self) -> list[Figure]:
@@ -165,7 +157,7 @@ class Clause:
             for w in self.words
             for key in ([w.key] if "' " in w.key or "'s " in w.key else w.key.split(" "))
         ]
-        return frozenset(hit.meaning for hit in cues_of(self.vocabulary).find(spelt))
+        return cues_in(spelt, self.vocabulary)
 
     def place_phrases(self) -> list[Phrase]:
         starts = (grammar("places", _PACKAGE).match(self.words, at) for at in range(len(self.words)))

@@ -1,6 +1,5 @@
 """What all of a regent's orders share: the season's slots, the site, the price and the roll."""
 
-from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
@@ -27,6 +26,7 @@ class RegentStep(Step):
     """A subclass overrides `examine`. A `minor` one counts as an action only if it is posted as one."""
 
     sitting: "Season"
+    pays_to_try = True
     minor = False
     rolled = False
     priced = False
@@ -44,10 +44,6 @@ class RegentStep(Step):
     @cached_property
     def opening(self) -> Domain:
         return Domain(self.ledger, self.player, self.pack)
-
-    @property
-    def used(self) -> Counter[object]:
-        return self.sitting.used[self.player]
 
     @cached_property
     def sites(self) -> list[Row]:
@@ -87,12 +83,6 @@ class RegentStep(Step):
             self.breach(
                 "needs-unmet", f"{what} takes a {name} of level {least}, and {has}.", sure=self.site is not None
             )
-
-    def must(self, holds: bool | None, condition: str, message: str, sure: bool = True) -> None:
-        if holds is None:
-            self.unchecked.append(f"whether {condition}")
-        elif not holds:
-            self.breach("needs-unmet", message, sure)
 
     def marked(self, what: str, column: str, quality: str) -> None:
         """A province that is not marked so, where another is, most likely is not."""
@@ -136,11 +126,6 @@ class RegentStep(Step):
     def listed(self, name: str) -> Row:
         return self.ledger.find(PRICES, (name,))
 
-    def entered(self, name: str) -> Money | None:
-        row = self.listed(name)
-        given = {key: row.value(key) for key in self.pack.currencies if row.value(key) is not None}
-        return money(given) if given else None
-
     def is_posted(self, price: Money) -> bool:
         """A price may be that of this order alone, or of its whole line. The GM may add RP to any action."""
         earlier = [
@@ -155,9 +140,7 @@ class RegentStep(Step):
         """With no price in the rules or the tables, the posted one is charged."""
         posted = money(self.action.price)
         if price is not None and not self.is_posted(price):
-            self.find(
-                "wrong-price", "warning", f"{what} costs {self.spell(price)}, but the post says {self.spell(posted)}."
-            )
+            self.compare_price(what, price)
         rp = {"rp": max(posted.get("rp", Fraction()), (price or {}).get("rp", Fraction()))}
         self.priced = price is not None or bool(self.action.price)
         self.charge(what, posted if price is None else money({**price, **rp}))
@@ -265,6 +248,3 @@ class RegentStep(Step):
 
     def entered_gb(self, name: str) -> Fraction | None:
         return held(self.listed(name), "gb")
-
-    def land(self, pen: Pen) -> None:
-        """What success changes. The season takes the price, since a roll that misses is paid for too."""

@@ -11,6 +11,7 @@ from engine.catalogue import Thing, added, money
 from engine.ledger import Ledger, Row, bare_name
 from engine.pack import Pack
 from engine.packs.birthright.facts import HUMAN, UNPLACED
+from engine.stated import is_the_gms
 from engine.steps import PRICES, held
 from engine.tables import REALMS
 from grammar.glossary import glossary
@@ -31,10 +32,6 @@ def things(text: str | None, kind: str, pack: Pack) -> list[Thing]:
 def rounded(value: Fraction, pack: Pack) -> Fraction:
     way = pack.chosen("gb_rounding")
     return value if way == "exact" else Fraction(ceil(value) if way == "up" else floor(value))
-
-
-def is_the_gms(row: Row, column: str) -> bool:
-    return column in row.facts and any(fact.source.by_gm for fact in row.facts[column].history)
 
 
 @dataclass(frozen=True)

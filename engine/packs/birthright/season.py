@@ -1,6 +1,6 @@
 """A season of Birthright: income, each regent's orders in turn, then upkeep."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -13,9 +13,10 @@ from engine.ledger import Ledger, Row, Source
 from engine.pack import Pack
 from engine.packs.birthright import army, magic, review, ruling, trade, works
 from engine.packs.birthright.deed import RegentStep
-from engine.packs.birthright.domain import Domain, is_the_gms
+from engine.packs.birthright.domain import Domain
 from engine.pen import Pen
 from engine.rulings import Ruling
+from engine.stated import is_the_gms
 from engine.steps import StepSitting, gain, held, hold
 from engine.tables import REALMS, Column, Value
 from engine.turn import Entry, Turn
@@ -72,7 +73,6 @@ class Season(StepSitting):
     def __init__(
         self, pack: Pack, ledger: Ledger, turns: Sequence[Turn], dice: RoundDice, rulings: Sequence[Ruling]
     ) -> None:
-        self.used: defaultdict[str, Counter[object]] = defaultdict(Counter)
         self.cashed: defaultdict[str, Fraction] = defaultdict(Fraction)
         self._slots: defaultdict[tuple[str, str], set[object]] = defaultdict(set)
         super().__init__(pack, ledger, turns, dice, rulings)
@@ -124,11 +124,6 @@ class Season(StepSitting):
             if start is not None and income is not None:
                 hold(pen, row, key, start + income)
                 pen.set(row, f"income_{key}", None)
-
-    def land_deed(self, deed: Deed) -> None:
-        if isinstance(deed, RegentStep) and deed.verdict is not Verdict.INVALID:
-            gain(self.pen(deed.entry.rule.name, deed.entry.post.id), deed.purse, deed.cost or {}, -1)
-        super().land_deed(deed)
 
     def review(self) -> None:
         for player in self.turns:

@@ -10,20 +10,12 @@ from engine.packs.fable.tallies import phrases, thing_of
 from grammar.amounts import Amount, find_amounts
 from grammar.phrases import Phrase
 from grammar.reading import Money
-from grammar.sentences import Sentence
+from grammar.sentences import Sentence, bracket_depths
 from grammar.words import Word, Words
 
 MAKING = ("BUILD", "TRAIN", "HIRE", "RESEARCH")
 VERBS = (*MAKING, "ADVANCE", "EXCHANGE", "LOAD", "MOVE", "ATTACK", "CAPTURE", "PILLAGE", "DESTROY", "FORM")
 _LONGEST_SUBJECT = 5
-
-
-def _depths(words: Words) -> list[int]:
-    depths, depth = [], 0
-    for word in words:
-        depth = max(0, depth + (word.text in "([") - (word.text in ")]"))
-        depths.append(depth)
-    return depths
 
 
 def proper_name(words: Words) -> str | None:
@@ -62,7 +54,7 @@ class Clause:
 
     @cached_property
     def depths(self) -> list[int]:
-        return _depths(self.words)
+        return bracket_depths(self.words)
 
     @cached_property
     def phrases(self) -> list[Phrase]:
@@ -162,7 +154,7 @@ class Clause:
 
 
 def clauses(words: Words) -> list[Clause]:
-    depths = _depths(words)
+    depths = bracket_depths(words)
     verbs = [n for n, word in enumerate(words) if word.is_a(*VERBS) and not depths[n]]
     cuts = []
     for earlier, verb in pairwise(verbs):

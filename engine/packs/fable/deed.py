@@ -1,6 +1,5 @@
 """What all of Fable's orders share: the empire, its bonus, and what has been used this turn."""
 
-from collections import Counter
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +10,7 @@ from engine.pen import Pen
 from engine.steps import Step
 from grammar.glossary import glossary
 from grammar.reading import Money
-from grammar.sentences import cues_of
+from grammar.sentences import cues_in
 
 if TYPE_CHECKING:
     from engine.packs.fable.round import Round
@@ -23,7 +22,7 @@ _VERB_OF = {"build": "BUILD", "train": "TRAIN", "research": "RESEARCH", "hire": 
 def may_excuse(bonus: str, topic: str, empire: Empire) -> bool:
     """Whether a civilisation's bonus speaks of a topic at all."""
     vocabulary = empire.pack.vocabulary
-    return any(hit.meaning == f"of_{topic}" for hit in cues_of(vocabulary).find(glossary(vocabulary).words(bonus)))
+    return f"of_{topic}" in cues_in(glossary(vocabulary).words(bonus), vocabulary)
 
 
 class FableStep(Step):
@@ -39,10 +38,6 @@ class FableStep(Step):
     @property
     def now(self) -> Empire:
         return Empire(self.sitting.closing, self.player, self.pack)
-
-    @property
-    def used(self) -> Counter[object]:
-        return self.sitting.used[self.player]
 
     @property
     def thing(self) -> Thing:

@@ -111,10 +111,6 @@ class Empire:
         )
 
 
-def is_the_gms(row: Row) -> bool:
-    return any(past.source.by_gm for fact in row.facts.values() for past in fact.history)
-
-
 def is_unnamed(row: Row) -> bool:
     """Like "Town 1"."""
     return row.key[1][-1:].isdigit()

@@ -1,6 +1,6 @@
 """A round of Fable: each empire's orders in turn, then the losses of towns and the refill."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from math import ceil, floor
@@ -13,11 +13,12 @@ from engine.ledger import Ledger, Row, Source, bare_name
 from engine.pack import Pack
 from engine.packs.fable import war, works
 from engine.packs.fable.deed import FableStep, may_excuse
-from engine.packs.fable.empire import KIND_IN, Empire, is_the_gms, listed, named_things, row_named
+from engine.packs.fable.empire import KIND_IN, Empire, listed, named_things, row_named
 from engine.packs.fable.hindsight import rewound, summed
 from engine.packs.fable.tallies import read_tally
 from engine.pen import Pen
 from engine.rulings import Ruling
+from engine.stated import is_the_gms, last_of_each
 from engine.steps import StepSitting
 from engine.tables import REALMS, Column, Key, Value
 from engine.turn import Entry, Turn
@@ -48,7 +49,6 @@ class Round(StepSitting):
     def __init__(
         self, pack: Pack, ledger: Ledger, turns: Sequence[Turn], dice: RoundDice, rulings: Sequence[Ruling]
     ) -> None:
-        self.used: defaultdict[str, Counter[object]] = defaultdict(Counter)
         self.fought: set[str] = set()
         self.rallied: set[Key] = set()
         self.lost: list[tuple[Row, str]] = []
@@ -63,8 +63,7 @@ class Round(StepSitting):
     def stated(self, turn: Turn) -> Sequence[Stated]:
         facts = list(self._on_record(super().stated(turn), Empire(self.ledger, turn.realm.player, self.pack)))
         earlier = [*rewound(facts, [entry.action for entry in turn.entries], self.pack), *facts]
-        facts = [*summed(earlier, self.pack), *earlier]
-        return list({(fact.table, fact.key, fact.column, fact.after): fact for fact in facts}.values())
+        return last_of_each([*summed(earlier, self.pack), *earlier])
 
     def _on_record(self, facts: Sequence[Stated], empire: Empire) -> Iterator[Stated]:
         """Where the GM lists an empire's towns, its notes can fill their gaps but add no town."""

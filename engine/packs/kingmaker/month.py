@@ -9,13 +9,14 @@ from engine.catalogue import figure
 from engine.deed import Deed
 from engine.dice.throws import RoundDice
 from engine.findings import Finding, Verdict
-from engine.judged import News
+from engine.judged import TOLD_AS_NEWS, News
 from engine.ledger import Ledger, Row
 from engine.pack import Pack
 from engine.packs.kingmaker import gold, leaders, modifiers, sequence, taxes, upkeep, works
 from engine.packs.kingmaker.reader import KINGDOM
 from engine.packs.kingmaker.step import KingdomStep, Tally
 from engine.rulings import Ruling
+from engine.stated import last_of_each
 from engine.steps import StepSitting, held, hold
 from engine.turn import Entry, Turn
 from grammar.reading import Stated
@@ -46,7 +47,6 @@ _STEPS: dict[str, type[KingdomStep]] = {
     "skip": upkeep.Skip,
 }
 _MOVING = ("size", "unrest", "wealth", "labor", "gp")
-_TOLD_AS_NEWS = "news"
 
 
 def _kingdom_key(ledger: Ledger) -> tuple[str, ...]:
@@ -101,7 +101,7 @@ class Month(StepSitting):
             for fact in post.reading.stated
             if not fact.after and (self._posts[:1] in ([], [post.id]) or fact.column not in _MOVING)
         ]
-        return list({(fact.table, fact.key, fact.column): fact for fact in facts}.values())
+        return last_of_each(facts)
 
     def written(self, step: KingdomStep) -> tuple[int, int]:
         post = step.entry.post.id
@@ -196,7 +196,7 @@ class Month(StepSitting):
         if deed.verdict in (Verdict.SUCCESS, Verdict.FAILURE) or (pattern and deed.verdict is Verdict.PENDING):
             if pattern and not deed.repeats:
                 self.news.append(News(deed.entry.rule.event, pattern, dict(deed.details)))
-            deed.tell = _TOLD_AS_NEWS
+            deed.tell = TOLD_AS_NEWS
 
     def _review_posts(self, month: int) -> None:
         everyone = self.deeds_in(month)

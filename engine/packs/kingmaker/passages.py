@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 from engine.packs.kingmaker.figures import MONEY, figures_in, kinds_of, proper_name, site_in
-from engine.packs.kingmaker.told import cues_in
-from grammar.sentences import Sentence
+from grammar.sentences import Sentence, bracket_depths, cues_in
 from grammar.vocabulary import Vocabulary
 from grammar.words import Word, Words, spoken
 
@@ -43,17 +42,13 @@ class Passage:
         return any(figure.name in names for part in self.parts.values() for figure in figures_in(part))
 
 
-def _depths(words: Words) -> list[int]:
-    return list(accumulate((word.text == "(") - (word.text == ")") for word in words))
-
-
 def unbracketed(words: Words) -> list[Word]:
-    return [word for word, depth in zip(words, _depths(words), strict=True) if depth <= 0] or list(words)
+    return [word for word, depth in zip(words, bracket_depths(words), strict=True) if depth <= 0] or list(words)
 
 
 def clauses(words: Words) -> Iterator[tuple[int, int]]:
     start = 0
-    for index, (word, depth) in enumerate(zip(words, _depths(words), strict=True)):
+    for index, (word, depth) in enumerate(zip(words, bracket_depths(words), strict=True)):
         joint = word.is_a("COMMA") or word.key in ("and", "then", "but", "so", "|")
         sums = [w for w in (*words[index - 1 : index], *words[index + 2 : index + 3]) if w.is_a("CURRENCY")]
         if joint and len(sums) < 2 and depth <= 0 and spoken(words[start:index]):

@@ -72,7 +72,7 @@ class KingdomStep(Step):
         self.find("wrong-sum", "warning", message)
 
     def needs_value(self, what: str, where: str) -> None:
-        if self.turn.round is None:
+        if self.alone:
             self.unchecked.append(f"{what}, which the GM gives")
         else:
             super().needs_value(what, where)
@@ -167,8 +167,7 @@ class KingdomStep(Step):
         self._stir(pen)
 
     def fall(self, pen: Pen) -> None:
-        """A failed check is paid for all the same."""
         if self.verdict is Verdict.FAILURE:
-            KingdomStep.land(self, pen)
+            self._stir(pen)
         elif self.outcome and self.action.id in ("stability", "tax-unrest"):
             pen.set(self.purse, "unrest", None)

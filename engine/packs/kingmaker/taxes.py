@@ -95,6 +95,7 @@ class Tax(KingdomStep):
 class Festival(KingdomStep):
     """It is paid for with the Labor that has just been rolled."""
 
+    pays_to_try = True
     labor = Fraction(0)
     stat: str | None = None
 

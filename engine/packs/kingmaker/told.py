@@ -6,16 +6,12 @@ from fractions import Fraction
 
 from engine.packs.kingmaker.checks import Check, described, results_in, rolls_in, total_in_words
 from engine.packs.kingmaker.figures import Figure, figures_in
-from grammar.sentences import cues_of
+from grammar.sentences import cues_in
 from grammar.vocabulary import Vocabulary
 from grammar.words import Word, Words
 
 ROLLED = ("stability", "tax", "tax-unrest", "festival")
 _BREAK = Word(".", ".", 0, 0, ("STOP", "MARK"))
-
-
-def cues_in(words: Words, vocabulary: Vocabulary) -> frozenset[str]:
-    return frozenset(hit.meaning for hit in cues_of(vocabulary).find(words))
 
 
 def _is_balance(figure: Figure) -> bool:

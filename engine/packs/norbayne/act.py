@@ -13,7 +13,8 @@ from engine.pack import Pack
 from engine.packs.norbayne.holdings import Holdings, label
 from engine.packs.norbayne.wording import Wording, order_wording, wording
 from engine.pen import Pen
-from engine.realm import SpentSpecial, read_special
+from engine.realm import read_special
+from engine.realms import own_slot
 from engine.turn import Entry, Turn
 from grammar.cues import Cues
 
@@ -36,7 +37,6 @@ class Act(Deed):
         super().__init__(sitting, turn, entry)
         self.round, self.figures = sitting, self.pack.figures
         self.held: Holdings = sitting.holdings[self.player]
-        self.alone = turn.round is None
 
     @cached_property
     def line(self) -> Wording:
@@ -63,20 +63,11 @@ class Act(Deed):
     def is_barred(self) -> bool:
         return any(finding.effect is Verdict.INVALID for finding in (*self.findings, *self.entry.post.findings))
 
-    def refuse(self, code: str, message: str, sure: bool = True) -> None:
-        sure = sure and self.action.guess is None
-        self.find(code, "error" if sure else "warning", message, Verdict.INVALID if sure else Verdict.GM_DECIDES)
-
     def require(self, holds: bool | None, condition: str, but: str = "", sure: bool = True) -> bool:
         """Like `need`, for facts that may come from the post."""
-        if holds is None:
-            self.unchecked.append(f"whether {condition}")
-        elif not holds:
-            self.refuse("needs-unmet", f"This is possible only if {condition}, but {but or 'that is not so'}.", sure)
-        return holds is not False
-
-    def leave_to_gm(self, message: str) -> None:
-        self.find("value-needed", "info", message, Verdict.GM_DECIDES)
+        return self.must(
+            holds, condition, f"This is possible only if {condition}, but {but or 'that is not so'}.", sure
+        )
 
     def account(self) -> Account:
         account, agents = super().account(), self.held.agents
@@ -87,22 +78,15 @@ class Act(Deed):
         slack = account.slack if agents is None and not named and not self.alone else 0
         return replace(account, bonuses=bonuses, slack=slack, improved=False)
 
-    @property
-    def slot(self) -> SpentSpecial | None:
-        """The special that it spends, if a ruler has only one of it."""
-        rule = self.entry.rule
-        once = self.pack.chosen(f"once_{rule.attribute}_{rule.special}") == "true"
-        return SpentSpecial(str(rule.attribute), rule.special or 0, self.turn.round or 0, rule.name) if once else None
-
     def check_special(self) -> None:
-        rule, slot = self.entry.rule, self.slot
+        rule, slot = self.entry.rule, own_slot(self.entry, self.turn)
         (score, sure), name = (
             self.turn.score(rule.attribute),
             f"{self.pack.attribute_name(rule.attribute)} {rule.special}",
         )
         if score is not None and score < (rule.special or 0):
             sure = sure or 0 < self.turn.posted_scores.get(str(rule.attribute), 0) < (rule.special or 0)
-            self.refuse("score-too-low", f"{rule.name} needs {name}, and the ruler has {score}.", sure)
+            self.breach("score-too-low", f"{rule.name} needs {name}, and the ruler has {score}.", sure)
         elif self.held.realm.flag("regent"):
             self.forbid(
                 f"{rule.name} is a special action, and a regent can take none.", not self.turn.realm.newly_crowned
@@ -110,11 +94,15 @@ class Act(Deed):
         elif slot:
             stated = (cell.value for cell in self.held.cells if cell.column.id == "specials")
             told = [read_special(item, self.pack) for items in stated if isinstance(items, tuple) for item in items]
-            spent = [*self.turn.realm.specials, *told, *(act.slot for act in self.earlier(*self.pack.actions))]
+            spent = [
+                *self.turn.realm.specials,
+                *told,
+                *(own_slot(act.entry, act.turn) for act in self.earlier(*self.pack.actions)),
+            ]
             same = [s for s in spent if s and (s.attribute, s.tier) == (slot.attribute, slot.tier)]
             if same or self.line.says("again"):
                 message = f"A ruler can take the {name} special only once, and this one has."
-                self.refuse("special-used", message, any(s.sure for s in same))
+                self.breach("special-used", message, any(s.sure for s in same))
 
     def check_attribute(self) -> None:
         rolled = next((phrase.parts[-1][1].attribute for phrase in self.line.all("check")), None)

@@ -120,12 +120,12 @@ class Deploy(Act):
             if front.region:
                 self._check_ground(front, front.region)
         if self.action.id != "move" and not self.fronts[0].region and not self.alone:
-            self.refuse("order-unclear", "The line does not say in which region.", False)
+            self.breach("order-unclear", "The line does not say in which region.", False)
         battles = [front for front in self.fronts if front.attacks or self.action.id == "defend"]
         if len(battles) > 1 and self.pack.chosen("battle_action_cost") == "each":
-            self.refuse("over-limit", f"In this game each battle takes an action, and this line has {len(battles)}.")
+            self.breach("over-limit", f"In this game each battle takes an action, and this line has {len(battles)}.")
         if self.line.says("ruler-leads") and self._leads_twice(battles):
-            self.refuse("over-limit", "The ruler can lead one battle; the others have half the Military score.", False)
+            self.breach("over-limit", "The ruler can lead one battle; the others have half the Military score.", False)
         self._check_readiness()
         check_roll(self)
         if self.line.says("seizes") and any(front.attacks for front in self.fronts) and not self.line.says("vassal"):
@@ -216,7 +216,7 @@ class Deploy(Act):
             trained_now = any(act.action.id == "train-militia" for act in acts) and not self.held.says("past")
             serves = False if self.militia_serves is None and trained_now else self.militia_serves
             if all(front.attacks for front in self.fronts):
-                self.refuse("needs-unmet", "Militia only defend.", False)
+                self.breach("needs-unmet", "Militia only defend.", False)
             else:
                 self.require(serves, "the militia were trained last round", "they were not", sure=not trained_now)
         elif (
@@ -226,7 +226,7 @@ class Deploy(Act):
             and not self.findings
             and not any(w.key in ("stays", "stay", "remains", "remain") for w in line.words)
         ):
-            self.refuse("needs-unmet", "Troops raised in this round cannot be used until the next.", False)
+            self.breach("needs-unmet", "Troops raised in this round cannot be used until the next.", False)
 
     @cached_property
     def roll(self) -> Roll | None:

@@ -41,13 +41,13 @@ def check_roll(order: "Deploy") -> None:
     if roll is None or roll.dice.endswith("d4") or order.action.id == "move":
         return
     if roll.dice != dice:
-        order.refuse("wrong-dice", f"The roll is {roll}, but a battle takes {dice}.", False)
+        order.breach("wrong-dice", f"The roll is {roll}, but a battle takes {dice}.", False)
     elif order.turn.score("military")[0] and order.fronts[0].units is not None and not order.line.says("assist"):
         parts = list(_most_added(order))
         unnamed = order.line.says("terrain-bonus", "technology")
         if roll.modifier > sum(value for _, value in parts) and not unnamed:
             shown = ", ".join(f"{name} {value:+}" for name, value in parts)
-            order.refuse(
+            order.breach(
                 "modifier-unexplained",
                 f"The modifier is {roll.modifier:+}, but the post accounts for {shown}.",
                 False,

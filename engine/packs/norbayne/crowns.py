@@ -23,7 +23,7 @@ class Stabilize(Act):
         joined = len(first) == 2 and any(w.is_a("AND") for w in self.line.words[first[0][0].end : first[1][0].at])
         twins = sum(entry.action.text == self.action.text for entry in self.turn.entries)
         if joined and len(self.regions) > twins and first[1][0].at - first[0][0].end < 9:
-            self.refuse("over-limit", f"One action stabilizes one region, and this names {len(self.regions)}.", False)
+            self.breach("over-limit", f"One action stabilizes one region, and this names {len(self.regions)}.", False)
         elif joined and twins > 1:
             done = sum(act.action.text == self.action.text for act in self.earlier("stabilize"))
             self.home = self.regions[done % len(self.regions)]

@@ -99,13 +99,13 @@ class NewResource(Act):
 
     def check(self) -> None:
         if self.old and self.old.holds("grade", "great"):
-            self.refuse("needs-unmet", f"{self.thing} is Great already.", False)
+            self.breach("needs-unmet", f"{self.thing} is Great already.", False)
         if (self.old and not self.old.holds("grade", "minor")) or (
             self.line.says("upgrade") and self.old is None and re.search(r"(?i)\bgreat\b", self.line.text)
         ):
             self.grade = "great"
         elif self._starts_as("great"):
-            self.refuse(
+            self.breach(
                 "over-limit", "One special brings a resource in as Good; only a Good one can become Great.", False
             )
         rows = self.held.resources_of(self.place)
@@ -114,7 +114,7 @@ class NewResource(Act):
         after = [*kept, (self.thing or "food", self.grade, food)]
         before = set(over_limits(self.held, self.place, graded(self.held, rows)))
         for excess in (text for text in over_limits(self.held, self.place, after) if text not in before):
-            self.refuse("over-cap", f"That would make {excess}.")
+            self.breach("over-cap", f"That would make {excess}.")
         if not rows:
             self.unchecked.append("whether the region has room for it")
 
@@ -132,7 +132,7 @@ class MagicResource(NewResource):
 
     def check(self) -> None:
         if self._starts_as("good", "great") and "poor" not in self.line.text.casefold():
-            self.refuse("over-limit", "A magical resource starts as Poor.", False)
+            self.breach("over-limit", "A magical resource starts as Poor.", False)
 
 
 def check_stockpile(act: Act) -> None:
@@ -142,7 +142,7 @@ def check_stockpile(act: Act) -> None:
         and (line.says("later") or "stack" in line.text)
         and ("stack" in line.text or _named(act, act.held.resources))
     ):
-        act.refuse("needs-unmet", "Resources cannot be stockpiled for a later round.", False)
+        act.breach("needs-unmet", "Resources cannot be stockpiled for a later round.", False)
 
 
 class Trade(Act):
@@ -170,7 +170,7 @@ class Trade(Act):
         others = (act for act in self.earlier(*self.pack.actions) if isinstance(act, Trade) and act.sold == self.sold)
         count = partners(self.sold) + len({*self.buyers, *(name for act in others for name in act.buyers)})
         if self.buyers and (excess := over_traded(self.held, self.sold, count)):
-            self.refuse("over-cap", f"That would make {excess}.")
+            self.breach("over-cap", f"That would make {excess}.")
 
     def land(self, pen: Pen) -> None:
         players = self.sitting.directory.all_players(self.action.deed, self.player)

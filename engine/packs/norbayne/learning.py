@@ -80,7 +80,7 @@ class TakeTechnology(Opposed):
             r"(?i)\bboth\b|\b(?:two|2) tech|(?-i:[A-Z]\w+ (?:and|&) (?:[A-Z]\w+ ?)+)(?:tech\w* )?from", self.action.deed
         )
         if len(self.wanted) > 1 or two:
-            self.refuse("over-limit", "One action takes one technology.", False)
+            self.breach("over-limit", "One action takes one technology.", False)
         elif self.other and self.wanted:
             has = self.ledger.row(REALMS, self.other).lists("technologies", self.wanted[0])
             self.require(has, f"{self.ledger.realm_name(self.other)} has {self.wanted[0]}", "it does not")

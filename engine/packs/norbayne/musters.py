@@ -23,10 +23,10 @@ class Recruit(Act):
             message = f"One action raises {size} troops, and this raises {troops[0].soldiers}."
             self.find("over-limit", "error", message, Verdict.INVALID)
         if self.arm is None and not (self.line.says("another") and any(act.arm for act in self._others())):
-            self.refuse("order-unclear", "The line must say whether these are land, naval or aerial troops.", False)
+            self.breach("order-unclear", "The line must say whether these are land, naval or aerial troops.", False)
         elsewhere = any(self.line.words[name.at - 1].key in ("in", "at", "from") for name in self.line.names if name.at)
         if self.home is None and self.held.count.least > 1 and not (elsewhere or self.line.says("capital", "there")):
-            self.refuse("order-unclear", "A realm of several regions must say in which one it raises troops.", False)
+            self.breach("order-unclear", "A realm of several regions must say in which one it raises troops.", False)
         self.name_place(self.home)
         if self.home and (self.regions or not elsewhere):
             self.require(self.held.owns(self.home), f"the realm holds {label(self.home)}", sure=self.held.has_map)
@@ -47,7 +47,7 @@ class Recruit(Act):
         after = (units or 0) + away + 1 + sum(act.home == region for act in self._others())
         if after > cap:
             why = f", with {people:,} people," if people is not None else ""
-            self.refuse("over-cap", f"{label(region)}{why} can raise {cap} units, and this would make {after}.")
+            self.breach("over-cap", f"{label(region)}{why} can raise {cap} units, and this would make {after}.")
         elif people is None or units is None:
             self.unchecked.append(f"whether {label(region)} has room for another unit")
 
@@ -96,7 +96,7 @@ class TrainMilitia(Act):
 
     def check(self) -> None:
         if self.line.says("at-once") and not self.line.says("later"):
-            self.refuse(
+            self.breach(
                 "needs-unmet", "Militia serve only in the round after the one in which they are trained.", False
             )
         sizes = [self.held.militia_of(row, self._is_invaded()) for row in self.held.regions]
@@ -154,7 +154,7 @@ class Agents(Act):
             False,
         )
         if any(self.earlier("agents")) or self.line.says("keeps"):
-            self.refuse("over-limit", "A realm has one type of agent at a time; a new type replaces the old.", False)
+            self.breach("over-limit", "A realm has one type of agent at a time; a new type replaces the old.", False)
 
     def land(self, pen: Pen) -> None:
         pen.set(self.realm, "agents", given_name(self.action.deed, self.pack.vocabulary) or self.action.deed)
@@ -169,7 +169,7 @@ class WinningTactic(Act):
     def check(self) -> None:
         joined = len(self.terrains) > 1 and any(word in self.action.deed for word in (" and ", "&", "/"))
         if joined or self.line.says("keeps") or any(self.earlier("winning-tactic")):
-            self.refuse("over-limit", "A realm has one Winning Tactic, for one kind of terrain.", False)
+            self.breach("over-limit", "A realm has one Winning Tactic, for one kind of terrain.", False)
         elif not self.terrains:
             self.leave_to_gm("The line names none of the usual terrains. Enter the tactic's in the Realms table.")
 

@@ -93,7 +93,7 @@ class Project(Act):
             message = f"A project takes one action a round, and action {twin.entry.number} is on the same one."
             self.find("over-limit", "error", message, Verdict.INVALID)
         elif self._takes_two_steps():
-            self.refuse("over-limit", "A project takes one action a round, and this line has two steps.", False)
+            self.breach("over-limit", "A project takes one action a round, and this line has two steps.", False)
         elif step and self.line.says("great-project") and step[1] < great:
             self.find("wrong-sum", "warning", f"A Great Project takes {great} rounds, not {step[1]}.")
         elif step and self.done is not None and step[0] > self.done + 1:

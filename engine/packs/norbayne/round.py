@@ -18,7 +18,6 @@ from engine.packs.norbayne.wording import order_wording
 from engine.pen import Pen
 from engine.rulings import Ruling
 from engine.sitting import Sitting
-from engine.tables import REALMS
 from engine.turn import Entry, Turn
 from grammar.vocabulary import OTHER, PROJECT
 
@@ -130,19 +129,6 @@ class Round(Sitting):
             self.judge()
         self.each((act for act in self.acts if act not in orders), self.land_deed)
 
-    def _keep_specials(self, judged: JudgedTurn) -> None:
-        """Only the specials that a ruler has once are spent."""
-        acts = [act for act in self.acts_of(judged.player) if act.verdict is not Verdict.INVALID]
-        slots = [replace(slot, sure=act.won) for act in acts if (slot := act.slot)]
-        spent = (
-            ()
-            if judged.turn.ruler_steps_down
-            else tuple(s.text(self.pack) for s in (*judged.turn.realm.specials, *slots))
-        )
-        row = self.closing.row(REALMS, judged.player)
-        if tuple(row.items("specials")) != spent:
-            self.pen("the turn", next((post.id for post in judged.turn.posts), None)).set(row, "specials", spent)
-
     def _review(self, judged: JudgedTurn) -> None:
         held = self.holdings[judged.player]
         found = [finding for check in claims.CLAIMS for finding in check(held)] + list(rulers.check_ruler(self, judged))
@@ -156,7 +142,6 @@ class Round(Sitting):
     def upkeep(self) -> None:
         for judged in self.judged.values():
             self.guard("post", partial(self._review, judged))
-            self._keep_specials(judged)
             rulers.succeed(self, judged)
         for step in (upkeep.decay, upkeep.first_populations, upkeep.idle_projects, upkeep.titles):
             self.guard(step.__name__, partial(step, self))

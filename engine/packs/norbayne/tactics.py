@@ -20,7 +20,7 @@ class Maneuver(Opposed):
         super().check()
         self.name_place(self.region)
         if self.line.says("both-battles") or (len(self.regions) > 1 and self.line.has("AND")):
-            self.refuse("over-limit", "One manoeuvring action is for one battle.", False)
+            self.breach("over-limit", "One manoeuvring action is for one battle.", False)
         elif self.region and self.region.is_whole("terrain") and (wanted := terrains(self.action.deed, self.pack)):
             there = terrains(", ".join(self.region.items("terrain")), self.pack)
             self.require(wanted[0] in there, f"{label(self.region)} has {wanted[0]}", "it does not", False)

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from engine.findings import Verdict
+from engine.judged import TOLD_AS_NEWS
 from engine.packs.norbayne.armies import Deploy
 from engine.packs.norbayne.battle import Battle
 from engine.packs.norbayne.holdings import REGIONS
@@ -27,7 +28,7 @@ def fight_all(round_: "Round") -> None:
         verdicts = results.get(act, [Verdict.SUCCESS if round_.closed or act.action.id == "move" else Verdict.PENDING])
         verdict = next(v for v in (Verdict.PENDING, Verdict.SUCCESS, Verdict.FAILURE) if v in verdicts)
         act.decide(verdict, "the battle, which the GM rolls")
-        act.tell = "news" if act in results and verdict is not Verdict.PENDING else None
+        act.tell = TOLD_AS_NEWS if act in results and verdict is not Verdict.PENDING else None
     for maneuver in (act for act in round_.acts if isinstance(act, Maneuver) and act.stands and round_.closed):
         fought = [front.region.key for front in round_.battles_of(maneuver.player) if front.region]
         if not (maneuver.region and maneuver.region.key in fought):

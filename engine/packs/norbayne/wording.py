@@ -4,14 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 
-from grammar.cues import Cues
 from grammar.dice import find_rolls
 from grammar.glossary import glossary, quantity
 from grammar.head import read_head
 from grammar.phrases import Phrase, grammar
+from grammar.sentences import cues_of
 from grammar.vocabulary import Vocabulary
 from grammar.words import Word, Words, lexicon
 
@@ -82,11 +82,6 @@ def _figure(phrase: Phrase) -> int:
     return int(quantity(words[0]) * (1000 if phrase.get("THOUSAND") else 1))
 
 
-@cache
-def _cues(vocabulary: Vocabulary) -> Cues[str]:
-    return Cues.of(vocabulary.orders)
-
-
 class Wording:
     """`says` holds the names of the pack's `[orders]` whose cues occur, and `denies` those that follow a "no"."""
 
@@ -94,7 +89,7 @@ class Wording:
         self.text = text
         self.words = glossary(vocabulary).words(text)
         self.phrases = grammar("figures", "engine.packs.norbayne").scan(self.words)
-        self.hits = _cues(vocabulary).find(self.words)
+        self.hits = cues_of(vocabulary).find(self.words)
         self._denied = {hit for hit in self.hits if self._is_denied(hit.start, hit.end)}
 
     def _is_denied(self, start: int, end: int) -> bool:
