@@ -1,5 +1,6 @@
 """The rows of the table: each takes its measures, and holds them against their targets."""
 
+import gc
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
@@ -53,6 +54,9 @@ class Seasons:
             season = self._played[size] = Season(self.new_place(), size)
             for number in season.play():
                 self._progress(f"Playing {size.players} players: round {number} of {size.rounds}")
+            # Or the garbage collector would go through the season in the middle of every measure.
+            gc.collect()
+            gc.freeze()
         return self._played[size]
 
 
