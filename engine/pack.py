@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from engine.catalogue import Catalogue, Currency, Thing, read_catalogue
 from engine.tables import REALMS, Column, Table
+from grammar.glossary import glossary
 from grammar.vocabulary import OTHER, ActionWords, Target, Vocabulary
 
 PLAIN_REALM = "none"
@@ -210,6 +211,12 @@ class Pack:
     def chosen(self, name: str) -> str:
         """How this game reads an unclear point; "" if the pack has no such point."""
         return str(self.choices[name].value).lower() if name in self.choices else ""
+
+
+def named_things(text: str | None, kind: str, pack: Pack) -> list[Thing]:
+    """The things of one kind of the catalogue that a cell names."""
+    words = glossary(pack.vocabulary).words(text or "")
+    return [pack.catalogue[kind][key] for word in words if (key := word.means(kind.upper()))]
 
 
 def _realm_columns(data: Mapping[str, Any]) -> dict[str, dict[str, Any]]:

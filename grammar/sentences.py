@@ -53,7 +53,7 @@ class Sentence(Segment):
     def rolls(self) -> list[Roll]:
         return [roll for _, roll in find_rolls(self.words)]
 
-    @property
+    @cached_property
     def is_heading(self) -> bool:
         """Short, alone on its line, and without a sum of money."""
         alone = self.opens and not self.listed and 0 < len(self.said) <= _LONGEST_HEADING and not self.amounts

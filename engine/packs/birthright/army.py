@@ -53,16 +53,19 @@ class Muster(RegentStep):
     def _time(self, troop: Thing, extra: int) -> None:
         quotes = (f.value for clause in self.quoted(troop) if (f := clause.figure("hits")))
         hits = self.listed(troop.name).number("hits") or self.order.number("hits") or next(quotes, None)
-        said = [f.value for f in self.order.clause.figures if f.about == "months"] or [0] * self.order.says("at_once")
-        said = said or [1] * self.order.says("one_month")
+        clause = self.order.clause
+        times = [f for f in clause.figures if f.about == "months"]
+        if times[1:] and clause.part(max(0, times[0].start - 5), times[0].end + 1).where("USUAL"):
+            usual, *times = times
+            hits = hits or usual.value
+        said = [f.value for f in times] or [0] * self.order.says("at_once") or [1] * self.order.says("one_month")
         if hits and troop.id != _LEVY:
             months = hits * (self.pack.figures["knights"]["extra"] if extra else 1)
             self.details["site"] += f", to be ready in {months} month{'s' * (months > 1)}"
             if said and max(said) < months:
+                why = "Over the limit" if extra else f"With {hits} Hits"
                 self.find(
-                    "wrong-sum",
-                    "warning",
-                    f"With {hits} Hits, {troop.name} take {months} months to muster, not {max(said)}.",
+                    "wrong-sum", "warning", f"{why}, {troop.name} take {months} months to muster, not {max(said)}."
                 )
 
     def _rank(self, troop: Thing, regular: bool) -> None:

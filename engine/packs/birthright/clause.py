@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from grammar.amounts import find_amounts
 from grammar.dice import find_rolls
@@ -73,28 +73,37 @@ def condensed(words: Words) -> list[Word]:
     return found
 
 
-def _more_kinds(words: Words, at: int) -> Iterator[str]:
-    word, after = words[at], words[at + 1 : at + 2]
+@lru_cache(maxsize=20_000)
+def _own_kinds(key: str, kinds: tuple[str, ...], meanings: tuple[tuple[str, str], ...]) -> tuple[str, ...]:
+    """Those that a word has wherever it stands."""
+    word = Word(key, key, 0, 0, kinds, 0, None, meanings)
     gauge = word.means("GAUGE")
-    if gauge or word.is_a("SPECIALTY") or word.means("WORK") in _LEVELLED:
-        yield "SUBJECT"
-        if not (after and after[0].is_a("QUANTITY")):
-            yield "TAIL"
     tests = {
+        "SUBJECT": gauge or word.is_a("SPECIALTY") or word.means("WORK") in _LEVELLED,
         "HEAD": word.is_a("TALLY", "TROOP", "SHIP") or word.means("WORK") == "bridge",
-        "LINK": word.text in ("(", ":", "=", "|") or (word.is_a("DASH") and bool(after) and word.end < after[0].start),
-        "PAUSE": word.text == "," and at > 0 and words[at - 1].means("GAUGE") in ("caster_level", "laboratory"),
-        "MINUS": word.is_a("DASH") and bool(after) and word.end == after[0].start and words[at - 1].end != word.start,
+        "LINK": key in ("(", ":", "=", "|"),
         "SORT": word.is_a("RACE", "TERRAIN", "RANK", "GRADE"),
         "RISE": word.is_a("ARROW"),
-        "JOIN": word.is_a("OPEN", "SEPARATOR", "COMMA", "COPULA", "A", "THE", "OUR", "RACE")
-        or word.key in ("last", "now"),
+        "JOIN": word.is_a("OPEN", "SEPARATOR", "COMMA", "COPULA", "A", "THE", "OUR", "RACE") or key in ("last", "now"),
         "DESCRIBES": word.is_a(*_DESCRIBES) or gauge in _PLACE_GAUGES,
-        "LAND": gauge == "level" or word.is_a("CAPITAL") or word.means("VERB") == "rule" or word.key == "irrigate",
+        "LAND": gauge == "level" or word.is_a("CAPITAL") or word.means("VERB") == "rule" or key == "irrigate",
         "HOLDING": gauge in HOLDINGS,
-        "BETWEEN": word.is_a("ROUTE") or word.key in ("between", "from", "linking"),
+        "BETWEEN": word.is_a("ROUTE") or key in ("between", "from", "linking"),
     }
-    yield from (kind for kind, holds in tests.items() if holds and not word.is_a(kind))
+    return tuple(kind for kind, holds in tests.items() if holds and kind not in kinds)
+
+
+def _more_kinds(words: Words, at: int) -> Iterator[str]:
+    word, after = words[at], words[at + 1 : at + 2]
+    yield from (own := _own_kinds(word.key, word.kinds, word.meanings))
+    if "SUBJECT" in own and not (after and after[0].is_a("QUANTITY")):
+        yield "TAIL"
+    if word.is_a("DASH") and after and word.end < after[0].start:
+        yield "LINK"
+    elif word.is_a("DASH") and after and words[at - 1].end != word.start:
+        yield "MINUS"
+    elif word.text == "," and at > 0 and words[at - 1].means("GAUGE") in ("caster_level", "laboratory"):
+        yield "PAUSE"
 
 
 def _counts(words: Words, at: int) -> bool:
@@ -105,12 +114,18 @@ def _counts(words: Words, at: int) -> bool:
     return head is not None and head.is_a("HEAD", "COMPANY") and head.key != "level" and not taken
 
 
-def classed(words: Words, places: Collection[str] = ()) -> list[Word]:
-    """Adds the terminals of the grammars. `places` are the keys of the names known to be provinces."""
-    found = [
-        replace(word, kinds=(*word.kinds, *_more_kinds(words, at), *["PROVINCE"] * (word.key in places)))
-        for at, word in enumerate(words)
-    ]
+def _also(word: Word, kinds: tuple[str, ...]) -> Word:
+    return replace(word, kinds=(*word.kinds, *kinds)) if kinds else word
+
+
+def with_provinces(words: Words, places: Collection[str]) -> list[Word]:
+    """`places` are the keys of the names known to be provinces."""
+    return [_also(word, ("PROVINCE",)) if word.key in places else word for word in words]
+
+
+def classed(words: Words) -> list[Word]:
+    """Adds the terminals of the grammars."""
+    found = [_also(word, tuple(_more_kinds(words, at))) for at, word in enumerate(words)]
     for at, word in enumerate(found):
         if word.is_a("QUANTITY") and _counts(found, at):
             found[at] = replace(word, kinds=("NUMERAL",))
@@ -153,7 +168,7 @@ class Clause:
     def says(self) -> frozenset[str]:
         """Cues look inside a name of several words, unless it is someone's, like "Hob's End"."""
         spelt = [
-            replace(w, key=key)
+            w if key == w.key else replace(w, key=key)
             for w in self.words
             for key in ([w.key] if "' " in w.key or "'s " in w.key else w.key.split(" "))
         ]
@@ -164,7 +179,8 @@ class Clause:
         return [phrase for phrase in starts if phrase]
 
     def where(self, *kinds: str) -> list[int]:
-        return [at for at, word in enumerate(self.words) if word.is_a(*kinds)]
+        lacks = frozenset(kinds).isdisjoint
+        return [at for at, word in enumerate(self.words) if not lacks(word.kinds)]
 
     def named(self, kind: str) -> list[str]:
         return [meaning for word in self.words if (meaning := word.means(kind))]

@@ -41,9 +41,9 @@ class RegentStep(Step):
     def now(self) -> Domain:
         return Domain(self.sitting.closing, self.player, self.pack)
 
-    @cached_property
+    @property
     def opening(self) -> Domain:
-        return Domain(self.ledger, self.player, self.pack)
+        return self.sitting.openings[self.player]
 
     @cached_property
     def sites(self) -> list[Row]:
@@ -127,14 +127,14 @@ class RegentStep(Step):
         return self.ledger.find(PRICES, (name,))
 
     def is_posted(self, price: Money) -> bool:
-        """A price may be that of this order alone, or of its whole line. The GM may add RP to any action."""
-        earlier = [
-            deed.cost or {}
-            for deed in self.sitting.steps(self.player)
-            if deed.order.line == self.order.line and deed is not self
-        ]
+        """A price may be that of this order alone or of its whole line, and a total that of the season so far."""
         readings = self.order.sums.readings()
-        return not readings or any(way.get("gb", 0) in readings for way in (price, added([price, *earlier])))
+        if not readings or price.get("gb", 0) in readings:
+            return True
+        earlier = self.sitting.steps(self.player)[: self.entry.number - 1]
+        groups = [[step for step in earlier if step.order.line == self.order.line]]
+        groups += [earlier] * bool(self.order.sums.all("total"))
+        return any(added([price, *(step.cost or {} for step in group)]).get("gb", 0) in readings for group in groups)
 
     def pay(self, what: str, price: Money | None) -> None:
         """With no price in the rules or the tables, the posted one is charged."""

@@ -9,7 +9,7 @@ from typing import Any
 
 from engine.catalogue import Thing, added, money
 from engine.ledger import Ledger, Row, bare_name
-from engine.pack import Pack
+from engine.pack import Pack, named_things
 from engine.packs.birthright.facts import HUMAN, UNPLACED
 from engine.stated import is_the_gms
 from engine.steps import PRICES, held
@@ -22,11 +22,6 @@ PROVINCES = "provinces"
 
 def a(name: str) -> str:
     return name if name.endswith(("s", "tion")) else f"{'an' if name[0] in 'AEIOU' else 'a'} {name}"
-
-
-def things(text: str | None, kind: str, pack: Pack) -> list[Thing]:
-    words = glossary(pack.vocabulary).words(text or "")
-    return [pack.catalogue[kind][key] for word in words if (key := word.means(kind.upper()))]
 
 
 def rounded(value: Fraction, pack: Pack) -> Fraction:
@@ -60,9 +55,15 @@ class Work:
 
 @lru_cache(maxsize=2000)
 def read_work(text: str, pack: Pack) -> Work | None:
-    found = things(text, "specialty", pack) or things(text, "work", pack) or things(text, "augmentation", pack)
+    found = (
+        named_things(text, "specialty", pack)
+        or named_things(text, "work", pack)
+        or named_things(text, "augmentation", pack)
+    )
     level = next((word.value for word in glossary(pack.vocabulary).words(text) if word.is_a("NUMBER")), None)
-    return Work(found[0], next((grade.id for grade in things(text, "grade", pack)), None), level) if found else None
+    return (
+        Work(found[0], next((grade.id for grade in named_things(text, "grade", pack)), None), level) if found else None
+    )
 
 
 class Domain:
@@ -127,11 +128,11 @@ class Domain:
 
     def kind_of(self, column: str, kind: str, row: Row | None = None) -> Thing | None:
         """Of "Vos human", the nation."""
-        found = things((row or self.row).text(column), kind, self.pack)
+        found = named_things((row or self.row).text(column), kind, self.pack)
         return min(found, key=lambda thing: thing.id == HUMAN, default=None)
 
     def terrains(self, row: Row | None) -> list[Thing]:
-        return things(", ".join(row.items("terrain")), "terrain", self.pack) if row else []
+        return named_things(", ".join(row.items("terrain")), "terrain", self.pack) if row else []
 
     def coexistence(self, subjects: Thing | None, foreign: bool = False) -> int | None:
         ruler = self.kind_of("race", "race")

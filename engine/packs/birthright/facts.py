@@ -226,7 +226,8 @@ class Facts:
 
     def _court(self, clause: Clause, label: str | None, body: Clause, skip: Sequence[str]) -> None:
         for about in ("lieutenants", "ambassadors"):
-            column = "sent" if label == "sent" and about == "ambassadors" else about
+            abroad = label == "sent" or (label is None and "abroad" in clause.says)
+            column = "sent" if abroad and about == "ambassadors" else about
             figure = clause.figure(about, "count")
             if figure and about not in skip and (label or clause.where("HAS") or "court" in clause.named("GAUGE")):
                 self.put(column, figure.value)

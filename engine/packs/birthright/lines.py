@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from engine.packs.birthright.clause import Clause, classed, condensed
+from engine.packs.birthright.clause import Clause, classed, condensed, with_provinces
 from grammar.glossary import glossary
 from grammar.sentences import Sentence
 from grammar.vocabulary import Vocabulary
@@ -58,6 +58,13 @@ def _own_label(clause: Clause, start: int, heading: bool) -> tuple[str | None, i
     return label, start if label in ORDER_LABELS and "espionage" in own.named("VERB") else end + 1
 
 
+def _is_total(clause: Clause) -> bool:
+    """Like "Total 13 GB", which needs no colon."""
+    lead = clause.words[: next(iter(clause.where("MONEY")), 0)]
+    keys = {word.key for word in lead if not word.is_mark}
+    return bool(keys & {"total", "spent"}) and keys <= {"total", "spent", "in", "cost", "costs", "is", "of", "a"}
+
+
 def _spelt_out(sentence: Sentence, columns: Sequence[str], vocabulary: Vocabulary) -> Words:
     """A table's row, with each column's heading before its figure."""
     cells = zip(columns, sentence.line.cells, strict=True)
@@ -81,6 +88,8 @@ def _labelled(sentences: Sequence[Sentence], vocabulary: Vocabulary) -> Iterator
         clause = Clause(classed(condensed(words)), vocabulary)
         marked = sentence.listed and not clause.is_at(0, "ACTION", "KEY", "DATED", "ORDINAL", "NUMERAL", "MONEY")
         label, body = _own_label(clause, sentence.head.after_marker * marked, sentence.is_heading)
+        if label is None and sentence.opens and above in (None, *ORDER_LABELS) and _is_total(clause):
+            label, body = "costs", clause.where("MONEY")[0]
         if above == "upkeep" and label not in (*ORDER_LABELS, "costs", "left", "treasury") and clause.where("MONEY"):
             label, body = None, sentence.head.after_marker * marked
         heads = label is not None and (body >= len(clause.words) or columns == cells)
@@ -113,4 +122,4 @@ def _places(entry: Entry) -> Iterator[Word]:
 def entries(sentences: Sequence[Sentence], vocabulary: Vocabulary) -> list[Entry]:
     found = list(_labelled(sentences, vocabulary))
     places = {word.key for entry in found for word in _places(entry)}
-    return [replace(entry, clause=Clause(classed(entry.clause.words, places), vocabulary)) for entry in found]
+    return [replace(entry, clause=Clause(with_provinces(entry.clause.words, places), vocabulary)) for entry in found]

@@ -202,7 +202,8 @@ def parts(clause: Clause, verbs: Mapping[str, Thing]) -> Iterator[Clause]:
     """ "Build a Library and a Chapel, then muster Archers" is three orders."""
     start = 0
     for at in clause.where("AND", "COMMA"):
-        if clause.depths[at]:
+        # "Finances, convert 7 GB" names its action and then says what it is.
+        if clause.depths[at] or (at == start + 1 and clause.is_at(start, "VERB") and clause.is_at(at, "COMMA")):
             continue
         rest, done = clause.part(at + 1), order_of(clause.part(start, at), verbs, bare=True)
         first = next((n for n, w in enumerate(rest.words) if not w.is_a("FILLER", "GRADE", "LEVEL", "QUANTITY")), None)

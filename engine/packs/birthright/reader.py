@@ -37,6 +37,7 @@ _OWN_FIGURES = {
     "upkeep": ("ambassadors", "army"),
 }
 _LONGEST_ORDER = 300
+_HEADER = 3
 _BREAK = Word(";", ";", 0, 0, ("COMMA", "MARK"))
 
 
@@ -66,6 +67,10 @@ class Reader(PlainReader):
     def round(self, header: list[Sentence]) -> int | None:
         return next((f.value for f in self._calendar() if f.form == "turn"), None) or super().round(header[:1])
 
+    def names(self, header: list[Sentence]) -> tuple[str | None, str | None]:
+        """A heading like "PROVINCES" names no domain."""
+        return super().names([sentence for sentence in header if not self.entries[sentence].heads])
+
     def _slot(self, entry: Entry, clause: Clause) -> str | None:
         verb = next(iter(verbs_of(clause)), 0)
         subject = clause.part(0, verb)
@@ -92,6 +97,8 @@ class Reader(PlainReader):
             return direct and bool(entry.sentence.listed or clause.where("MONEY") or verb.means("VERB") == "other")
         if order == "cast" and "battle" in clause.says:
             return True
+        if order == "cast" and self.last_order and clause.is_at(verbs[0] + 1, "IT"):
+            return False
         if (
             self.uses_labels
             and order not in _MINOR
@@ -117,6 +124,17 @@ class Reader(PlainReader):
         text = entry.sentence.line.text[clause.words[0].start : clause.words[-1].end].strip(" .;")
         self.order(order, entry.sentence, deed=text or entry.sentence.wording)
         self.last_order = entry
+
+    def _completes(self, entry: Entry) -> bool:
+        """Whether a sentence only gives the check or the income of the order above it."""
+        clause, last = entry.clause, self.last_order
+        if not last or last.sentence.paragraph != entry.sentence.paragraph or entry.labelled:
+            return False
+        order = self.orders[-1]
+        if order.id == "route":
+            return bool(clause.where("ROUTE") and clause.where("YIELD") and not clause.where("PROVINCE", "VERB"))
+        opens = clause.is_at(0, "THROW") or clause.words[0].means("GAUGE") in ("dc", "roll")
+        return order.id in _VERBLESS and opens and order.roll is None
 
     def _orders(self, entry: Entry) -> Role | None:
         verbs, body = self.catalogue["verb"], entry.rest
@@ -188,15 +206,28 @@ class Reader(PlainReader):
             self.state("units", "xp", xp, name)
             self.state("units", "rank", self.facts.name("RANK", item.words[ranks[-1]].means("RANK")), name)
 
+    def _introduces(self, entry: Entry) -> bool:
+        """Like "Thane Orla (dwarf), 30 GB" at the head of a post."""
+        first, *others = entry.clause.items() or [entry.clause]
+        if self.orders or entry.label or entry.sentence.place.line >= _HEADER or not first.where("NAME"):
+            return False
+        if entry.clause.where("PROVINCE", "TALLY", "TROOP", "SHIP", "WORK", "VERB", "KEEP", "COPULA"):
+            return False
+        bare = all(item.is_at(0, "MONEY", "RACE") and len(item.words) < 3 for item in others)
+        return bare and (bool(others) or any(first.is_at(at - 1, "OPEN") for at in first.where("RACE")))
+
     def _facts(self, entry: Entry) -> Role | None:
-        clause, label, line = entry.clause, entry.label, entry.sentence.place.line
+        clause, line, introduces = entry.clause, entry.sentence.place.line, self._introduces(entry)
+        label = "regent" if introduces else entry.label
         before = len(self.facts.cells), sum(map(len, self.facts.lists.values())), self.facts.army.total()
         priced = clause.where("TROOP", "SHIP") and (clause.where("MONEY") or clause.figure("hits"))
         self.quotes += [clause] * bool(priced)
         if label in ("treasury", "income", "costs"):
             self.facts.money(clause, {"treasury": "", "income": "income_", "costs": "spent_"}[label])
         elif label in (None, "regent") and not priced and not clause.where("WORK", "ROUTE"):
-            holds = clause.where("HAS") or any(word.key in ("treasury", "coffers") for word in clause.words)
+            holds = (
+                introduces or clause.where("HAS") or any(word.key in ("treasury", "coffers") for word in clause.words)
+            )
             if not self.orders and (holds or all(item.where("MONEY") or item.figures for item in clause.items())):
                 self.facts.money(clause)
         usual = self.last_place[1] if self.last_place and self.last_place[0] == line else None
@@ -234,7 +265,8 @@ class Reader(PlainReader):
         if entry.label == "story" or (sentence.mood in _IDLE and not entry.labelled):
             return None
         self._ranks(entry)
-        role = self._orders(entry) if entry.label in _MAY_HOLD_ORDERS else None
+        role = self._detail(entry) if entry.clause.words and self._completes(entry) else None
+        role = role or (self._orders(entry) if entry.label in _MAY_HOLD_ORDERS else None)
         same_line = self.last_order and self.last_order.sentence.place.line == sentence.place.line
         role = role or (self._detail(entry) if same_line else None) or self._claim(entry) or self._detail(entry)
         if role is None:

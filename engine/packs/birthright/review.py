@@ -78,6 +78,6 @@ def _costs(season: "Season", domain: Domain) -> Iterator[Fault]:
 
 
 def faults(season: "Season", player: str) -> Iterator[Finding]:
-    domain = Domain(season.ledger, player, season.pack)
+    domain = season.openings[player]
     for code, message in (*_limits(domain), *_provinces(domain), *_ranks(season, player), *_costs(season, domain)):
         yield Finding(code, "warning", message)

@@ -76,6 +76,7 @@ class Season(StepSitting):
         self.cashed: defaultdict[str, Fraction] = defaultdict(Fraction)
         self._slots: defaultdict[tuple[str, str], set[object]] = defaultdict(set)
         super().__init__(pack, ledger, turns, dice, rulings)
+        self.openings = {player: Domain(ledger, player, pack) for player in self.turns}
 
     def deed(self, turn: Turn, entry: Entry) -> Deed:
         return _DEEDS.get(entry.action.id, ruling.Other)(self, turn, entry)
@@ -135,7 +136,7 @@ class Season(StepSitting):
 
     def _treasury(self, domain: Domain, pen: Pen) -> None:
         name, currencies = self.ledger.realm_name(domain.player), self.pack.currencies
-        if upkeep := Domain(self.ledger, domain.player, self.pack).upkeep:
+        if upkeep := self.openings[domain.player].upkeep:
             gain(pen, domain.row, upkeep, -1)
             self.report("upkeep", realm=name, upkeep=spell(upkeep, currencies))
         left = {key: has for key in currencies if (has := held(pen.now(domain.row), key)) is not None}

@@ -151,15 +151,18 @@ class Upkeep(RegentStep):
         for at, word in enumerate(item.words):
             figures = [f for f in item.figures if f.start <= at < f.end]
             count = next((f.value for f in figures if f.form == "count"), None)
+            # "Ambassador upkeep" may be for any number of them.
+            of_a_kind = item.is_at(at + 1, "KEEP")
             if is_work(item, at):
                 thing = self.pack.catalogue["work"][str(word.means("WORK"))]
                 known = next((work for work, _ in self.opening.having(thing.id)), Work(thing))
                 level = next((f.value for f in figures if f.form == "gauge"), known.level)
                 due = Work(thing, grade_at(item, at) or known.grade, level).upkeep(self.ledger)
-                several = count is None and word.key.endswith("s") and not thing.name.endswith("s")
+                plural = word.key.endswith("s") and not thing.name.endswith("s")
+                several = count is None and (plural or (of_a_kind and len(self.opening.having(thing.id)) > 1))
                 yield money(due, count or 1) if due and not several else None
             elif word.means("TALLY") == "ambassadors":
-                count = count or (None if word.key.endswith("s") else 1) or self.realm.number("sent")
+                count = count or (None if of_a_kind or word.key.endswith("s") else 1) or self.realm.number("sent")
                 yield money({currency: self.pack.figures["ambassador_upkeep"][currency]}, count) if count else None
         for kind, count, _ in list(troops(item))[:1]:
             troop, own = self.pack.catalogue["troop"].get(kind), sums(item)

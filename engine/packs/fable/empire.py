@@ -6,11 +6,10 @@ from functools import cached_property
 from engine.catalogue import Thing
 from engine.directory import named_row
 from engine.ledger import Ledger, Row
-from engine.pack import Pack
+from engine.pack import Pack, named_things
 from engine.packs.fable.tallies import Tally, read_tally, write_tally
 from engine.pen import Pen
 from engine.tables import REALMS
-from grammar.glossary import glossary
 
 KIND_IN = {"buildings": "building", "garrison": "unit", "troops": "unit"}
 
@@ -35,11 +34,6 @@ def enlist(pen: Pen, row: Row, column: str, thing: str, pack: Pack) -> None:
             else f"{text}, {pack.catalogue[KIND_IN[column]][thing].name}"
         )
         pen.set(row, column, new)
-
-
-def named_things(text: str, kind: str, pack: Pack) -> list[Thing]:
-    ids = (word.means(kind.upper()) for word in glossary(pack.vocabulary).words(text))
-    return [pack.catalogue[kind][key] for key in ids if key]
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from engine.pack import Pack
-from engine.packs.fable.empire import KIND_IN, named_things, written
+from engine.pack import Pack, named_things
+from engine.packs.fable.empire import KIND_IN, written
 from engine.packs.fable.tallies import Tally, read_tally
 from engine.tables import REALMS
 from grammar.reading import Action, Stated

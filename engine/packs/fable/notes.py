@@ -167,7 +167,13 @@ class Notes:
         named = (
             proper_name(words) and not words[0].is_a("BUILDINGS", "GARRISON") and sentence.has("COLON", "HAS", "OPEN")
         )
-        if dashed or (named and tally(words, "building").total() > 1 and not sentence.amounts):
+        # However its name is written, a list that opens with a Town Centre is a town's.
+        first = next((n for n, word in enumerate(words) if word.meanings), 0)
+        centred = (
+            first > 1 and words[first].means("BUILDING") == "town-centre" and words[first - 1].is_a("COLON", "DASH")
+        )
+        labelled = centred and first < 5 and not words[0].is_a("BUILDINGS")
+        if dashed or ((named or labelled) and tally(words, "building").total() > 1 and not sentence.amounts):
             self._open(False)
             return words
         return None

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import dropwhile, takewhile
 from typing import Any
 
-from engine.packs.fable.clauses import MAKING, VERBS, Clause, Order, terrains
+from engine.packs.fable.clauses import MAKING, VERBS, Clause, Order, proper_name, terrains
 from engine.packs.fable.field_orders import field_orders, move, strike
 from engine.packs.fable.tallies import count_of, thing_of
 from grammar.amounts import Amount, total
@@ -126,6 +126,16 @@ def _first_of_each(amounts: Sequence[Amount]) -> list[Amount]:
     return list({amount.currency: amount for amount in reversed(amounts)}.values())[::-1]
 
 
+def _founding(clause: Clause) -> list[Order]:
+    """A town that is founded by its name alone: "found Newmarket (2 wealth)"."""
+    verb = clause.verb("BUILD")
+    if verb is None or not clause.prices or not clause.words[verb].key.startswith(("found", "settle")):
+        return []
+    terms: dict[str, Any] = {"new": True, "name": proper_name(clause.words[verb + 1 :])}
+    terms["terrain"] = next((terrain for terrain in terrains(clause.words) if terrain != "road"), None)
+    return [Order("build", "town-centre", total(clause.prices[0]), terms)] if terms["name"] else []
+
+
 def _unknown(clause: Clause) -> list[Order]:
     """A priced order for something that is not in the catalogue."""
     verb = clause.verb(*MAKING)
@@ -142,6 +152,6 @@ def _unknown(clause: Clause) -> list[Order]:
 def orders_in(clause: Clause) -> list[Order]:
     if alone := _exchange(clause) or ([] if clause.has(*MAKING) else strike(clause)):
         return alone
-    if made := _making(clause):
+    if made := _making(clause) or _founding(clause):
         return [*move(clause), *made] if clause.figures("tiles") and clause.has("MOVE") else made
     return _advance(clause) or [*_cargo(clause), *field_orders(clause)] or _unknown(clause) or _bare(clause)

@@ -10,10 +10,10 @@ from engine.deed import Deed
 from engine.dice.throws import RoundDice
 from engine.findings import Finding
 from engine.ledger import Ledger, Row, Source, bare_name
-from engine.pack import Pack
+from engine.pack import Pack, named_things
 from engine.packs.fable import war, works
 from engine.packs.fable.deed import FableStep, may_excuse
-from engine.packs.fable.empire import KIND_IN, Empire, listed, named_things, row_named
+from engine.packs.fable.empire import KIND_IN, Empire, listed, row_named
 from engine.packs.fable.hindsight import rewound, summed
 from engine.packs.fable.tallies import read_tally
 from engine.pen import Pen
@@ -154,11 +154,25 @@ class Round(StepSitting):
             if figures.get(column, 0) > given:
                 yield f"An empire starts with {columns[column].name} {given}, not {figures[column]}."
 
+    def _miscount(self, facts: Sequence[Stated], figures: Mapping[str, int]) -> Finding | None:
+        """Notes that list more units than they count. It is a fault only where that hides an excess."""
+        lists = (fact.text for fact in facts if KIND_IN.get(fact.column) == "unit")
+        units = sum(read_tally(text, "unit", self.pack).total() for text in lists)
+        if units <= (counted := figures.get("units", units)):
+            return None
+        message = f"The notes count {counted} units, but list {units}"
+        if counted <= (cap := figures.get("cap", units)) < units:
+            return Finding("over-cap", "warning", f"{message}, and the cap is {cap}.")
+        return Finding("bookkeeping-differs", "info", f"{message}.")
+
     def review(self) -> None:
         for player, turn in self.turns.items():
             empire = Empire(self.ledger, player, self.pack)
-            facts = (fact for fact in self.stated(turn) if fact.table == REALMS and not fact.after)
+            before = [fact for fact in self.stated(turn) if not fact.after]
+            facts = (fact for fact in before if fact.table == REALMS)
             figures = {fact.column: int(fact.text) for fact in facts if fact.text.isdecimal() and len(fact.text) < 9}
+            if miscount := self._miscount(before, figures):
+                self.note(player, miscount)
             faults = {"refill": self._refill_faults(player, figures), "start": self._start_faults(turn, figures)}
             for topic, messages in faults.items():
                 excused = may_excuse(empire.row.text("bonus") or "", topic, empire) or (

@@ -5,8 +5,9 @@ from math import floor
 
 from engine.catalogue import Thing, exact, money
 from engine.ledger import Row
+from engine.pack import named_things
 from engine.packs.fable.deed import FableStep
-from engine.packs.fable.empire import Empire, enlist, listed, named_things, row_named
+from engine.packs.fable.empire import Empire, enlist, listed, row_named
 from engine.packs.fable.works import a
 from engine.pen import Pen
 from engine.steps import gain, held

@@ -2,8 +2,9 @@
 
 from engine.catalogue import Thing, money
 from engine.ledger import Row
+from engine.pack import named_things
 from engine.packs.fable.deed import FableStep
-from engine.packs.fable.empire import enlist, is_unnamed, listed, named_things, row_named, written
+from engine.packs.fable.empire import enlist, is_unnamed, listed, row_named, written
 from engine.packs.fable.tallies import Tally
 from engine.pen import Pen
 from engine.steps import PRICES, gain

@@ -12,6 +12,9 @@ def action_of(passage: Passage, told: Told) -> str | None:
     """A heading, or a step that the post says it leaves out, orders nothing."""
     step, opener = passage.step, next(iter(passage.parts.values()))
     denied = bool(kinds_of(unbracketed(opener)) & {"DENIES", "SKIP"}) or (told.has("SKIP") and len(told.words) < 12)
+    if step == "festival" and not told.has("CURRENCY", "STAT") and "special" not in (word.key for word in told.words):
+        # A joust or a feast that costs nothing and rolls no Stability is story.
+        return "event" if passage.phase == "events" else None
     if step in ("skip", "keep-labor", "waiver") or told.checks:
         return step
     if step in _MAY_BE_SKIPPED and (denied or (step == "hex-loss" and "REFUSES" in kinds_of(opener))):
@@ -22,7 +25,7 @@ def action_of(passage: Passage, told: Told) -> str | None:
         )
     if step == "modifier":
         return step if told.named("percent", "effect") or told.has("PENALTY", "BONUS_WORD") else None
-    if not told.is_idle:
+    if not told.is_idle or (step == "event" and told.named("number") and not denied):
         return step
     if step == "leader":
         return (

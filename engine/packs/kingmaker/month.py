@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import groupby
 
-from engine.catalogue import figure
+from engine.catalogue import exact, figure
 from engine.deed import Deed
 from engine.dice.throws import RoundDice
 from engine.findings import Finding, Verdict
@@ -183,6 +183,21 @@ class Month(StepSitting):
         if not (isinstance(deed, KingdomStep) and deed.repeats):
             deed.check()
 
+    def _compare_balance(self, step: KingdomStep) -> None:
+        """Only where the post's own opening figure and its own steps, in their order, are all that made it."""
+        posted, due, post = step.told.wealth_left, held(self.kingdom, "wealth"), step.entry.post
+        if posted is None or due is None or posted <= due or "wealth" in self.doubts:
+            return
+        opened = [exact(fact.text) for fact in post.reading.stated if fact.column == "wealth" and not fact.after]
+        earlier = [other for other in self.deeds_in(step.month) if self.written(other) <= self.written(step)]
+        clean = all(other.entry.post is post and not other.findings for other in earlier)
+        if (
+            clean
+            and {*earlier} == {*self.tally.done}
+            and opened == [held(self.ledger.row("kingdom", *self.key), "wealth")]
+        ):
+            step.misstates(f"That leaves {figure(due)} Wealth, but the post says {figure(posted)}.")
+
     def land_deed(self, deed: Deed) -> None:
         """Results are told as news, so that the closer has them in the month's order and not by poster."""
         assert isinstance(deed, KingdomStep)
@@ -191,6 +206,7 @@ class Month(StepSitting):
         if not deed.repeats:
             super().land_deed(deed)
             self.tally.done += [deed] * (deed.verdict is not Verdict.INVALID)
+            self._compare_balance(deed)
         pattern = deed.entry.rule.tells.get(deed.tell or deed.verdict)
         deed.details["kingdom"] = self.key[0]
         if deed.verdict in (Verdict.SUCCESS, Verdict.FAILURE) or (pattern and deed.verdict is Verdict.PENDING):

@@ -190,7 +190,9 @@ def absorbs(current: Passage, step: str, thing: str | None, sentence: Sentence, 
             return not current.rolled
         case "sale", "tax":
             waits = same_line or not current.gives("gp", "bp") or "DC" in later
-            return not taxes and not current.rolled and waits and not any(f.name == "labor" for f in figures)
+            its_rate = not rolls and (current.last is sentence or (same_line and "BOOK" in kinds))
+            labor = any(f.name == "labor" for f in figures)
+            return not labor and (its_rate or (not taxes and not current.rolled and waits))
         case "tax-unrest", "sale" | "tax" | "deposit" | "festival":
             sums = any(f.name in ("gp", "labor") for f in figures)
             return not rolls and not sums and (same_line or step != "festival")

@@ -118,7 +118,7 @@ class Reader(PlainReader):
             return "build", name
         if current is None and self.phase == "improvement" and {"wealth", "labor"} <= names and sentence.has("PAY"):
             return "build", "Building"
-        if current is None and self.phase == "events" and (spoken(clause) or "DICE" in kinds_of(clause)):
+        if current is None and self.phase == "events" and (spoken(clause) or kinds_of(clause) & {"DICE", "QUANTITY"}):
             return "event", None
         if current is None and self.phase in ("upkeep", "income") and "DICE" in kinds_of(rest):
             return ("stability" if self.phase == "upkeep" else "tax"), None

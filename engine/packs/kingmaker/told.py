@@ -43,6 +43,15 @@ class Told:
             found += [figure] * (balance is None and figure.name in currencies)
         return found
 
+    @property
+    def wealth_left(self) -> Fraction | None:
+        """Of "leaving 8 Wealth", "8 Wealth left" or "treasury 12 -> 8"."""
+        for figure in reversed(self.named("wealth", "treasury", "moved")):
+            leaves = _is_balance(figure) and figure.near("LEFT") and not figure.follows("MORE")
+            if figure.about not in ("labor", "gp") and (leaves or (figure.was is not None and figure.has("ARROW"))):
+                return figure.value
+        return None
+
     def first(self, *currencies: str) -> Fraction | None:
         return next((figure.value for figure in self.sums(*currencies)), None)
 

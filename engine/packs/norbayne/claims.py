@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from engine.findings import Finding
 from engine.owed import bounds
 from engine.packs.norbayne.goods import graded, over_limits, over_traded, partners
-from engine.packs.norbayne.holdings import Holdings, kind_of
+from engine.packs.norbayne.holdings import Holdings, half, kind_of
 from engine.packs.norbayne.losses import base_loss
 from engine.packs.norbayne.stocks import WHOLE_REALM
 from engine.packs.norbayne.upkeep import decay_of
-from engine.packs.norbayne.wording import Wording
+from engine.packs.norbayne.wording import Wording, wording
 
 _EXTRAS = 2
 
@@ -103,19 +103,46 @@ def _losses(line: Wording) -> list[int]:
     return [troops.units for troops in line.troops if any(abs(troops.at - n) <= 3 for n in verbs)]
 
 
+def _margin(line: Wording) -> int | None:
+    """Of two totals, or of "we lose by 7"."""
+    if line.totals:
+        return abs(line.totals[0] - line.totals[1])
+    counts = {troops.at for troops in line.troops}
+    return next((p.parts[-1][1].value for p in line.all("margin") if p.end - 1 not in counts), None)
+
+
 def battles(held: Holdings) -> Iterator[Finding]:
-    """A player's own account of a battle. Its losses follow its totals, on their line or the next."""
+    """A player's own account of a battle. Its losses follow its margin, on that line or the next."""
+    orders = (entry.action.text for entry in held.turn.entries if entry.action.id in ("attack", "defend"))
+    armies = [sum(troops.units for troops in wording(text, held.pack.vocabulary).troops) for text in orders]
     for before, line in zip((None, *held.all_lines), held.all_lines, strict=False):
-        totals, lost = line.totals or (before.totals if before else None), _losses(line)
-        if totals and lost and not line.says("decay", "conditional"):
-            margin = abs(totals[0] - totals[1])
-            base = base_loss(margin)
-            too_few = max(lost) < base and line.says("we-lost") and not line.says("all")
+        margin, lost = _margin(line) or (_margin(before) if before else None), _losses(line)
+        if margin and lost and not line.says("decay", "conditional"):
+            base, wiped_out = base_loss(margin), line.says("all") or max(lost) in armies
+            too_few = max(lost) < base and line.says("we-lost") and not wiped_out
             if too_few or max(lost) > base + _EXTRAS * line.says("extras"):
                 yield _warning("wrong-sum", f"A battle lost by {margin} costs {base} units, not {max(lost)}.")
     seized = any(line.says("seizes") and not line.says("conditional") for line in held.all_lines)
     if seized and held.says("first-win") and not held.says("second-win"):
         yield _warning("false-claim", "It takes two wins running, in two rounds, to take a region.")
+
+
+def absent_ruler(held: Holdings) -> Iterator[Finding]:
+    """A battle roll on a line of its own. One in an order to attack or defend is checked with that order."""
+    score, name = held.turn.score("military")[0] or 0, held.pack.attribute_name("military")
+    checked = {
+        text
+        for e in held.turn.entries
+        if e.action.id in ("attack", "defend")
+        for text in (e.action.text, *e.action.more)
+    }
+    for line in (line for line in held.all_lines if line.text not in checked and line.says("ruler-away")):
+        if line.says("ruler-leads", "foreign", "assist", "halved") or line.has("SLASH") or not line.has("DICE"):
+            continue
+        terms = zip(line.words, line.words[1:], line.words[2:], strict=False)
+        added = [term.value for sign, term, label in terms if sign.is_a("PLUS") and label.attribute == "military"]
+        if score in added and score > (due := half(held.pack, score)):
+            yield _warning("wrong-sum", f"A battle that the ruler does not lead adds half {name}: {due}, not {score}.")
 
 
 def _before_and_after(line: Wording, size: int) -> tuple[int, int] | None:
@@ -141,4 +168,4 @@ def decay(held: Holdings) -> Iterator[Finding]:
                 yield _warning("wrong-sum", message)
 
 
-CLAIMS = (regions, resources, increases, first_population, battles, decay)
+CLAIMS = (regions, resources, increases, first_population, battles, absent_ruler, decay)

@@ -4,20 +4,29 @@ import re
 from collections.abc import Iterator
 
 from engine.packs.norbayne.lands import Lands
-from engine.packs.norbayne.wording import Wording, order_wording, wording
+from engine.packs.norbayne.wording import Wording, cells_in, order_wording, wording
 from engine.tables import REALMS
 from grammar.reading import Passage, Reading, Role, Stated
 from grammar.vocabulary import Vocabulary
 
 _SHORT = 14
+_GRADED = ("(?i)resource|good", "(?i)quality|grade")
 _STEP = re.compile(r"([^,;:()]+?)\W*(\d) ?(?:/|of) ?(\d)\b")
+
+
+def _row(cells: dict[str, str]) -> str:
+    """A grade goes in brackets after its resource."""
+    resource, grade = (next((h for h in cells if re.match(words, h)), None) for words in _GRADED)
+    if resource and grade:
+        cells[resource] += f" ({cells.pop(grade)})"
+    return ", ".join(f"{heading}: {cell}" for heading, cell in cells.items())
 
 
 def _spelt_out(passages: list[Passage]) -> Iterator[tuple[Passage, str]]:
     """Puts a table's headings before the cells of each row."""
     headings: list[str] = []
     for passage in passages:
-        cells = [cell.strip() for cell in passage.text.strip("| ").split("|")]
+        cells = cells_in(passage.text)
         if (
             len(cells) > 1
             and not re.search(r"\d", passage.text)
@@ -25,7 +34,7 @@ def _spelt_out(passages: list[Passage]) -> Iterator[tuple[Passage, str]]:
         ):
             headings = cells
         elif len(cells) == len(headings):
-            yield passage, ", ".join(f"{heading}: {cell}" for heading, cell in zip(headings, cells, strict=True))
+            yield passage, _row(dict(zip(headings, cells, strict=True)))
         else:
             headings = []
             yield passage, passage.text
@@ -54,9 +63,12 @@ def _is_regency(line: Wording, above: bool) -> bool | None:
 
 def _spent(line: Wording, above: bool, round_: int | None) -> Iterator[str]:
     """Below the actions, a list of spent specials may take in this round's."""
-    if not line.says("spent") or line.says("predecessor", "this-round"):
-        return
     specials = line.all("special")
+    # "I raised it with Curiosity 5 in round 3" tells of one too.
+    by_means = any(p.start and line.words[p.start - 1].key in ("with", "using", "via") for p in specials)
+    recalled = by_means and line.says("own-reign") and line.figure("round") is not None and not line.says("aspires")
+    if not (line.says("spent") or recalled) or line.says("predecessor", "this-round"):
+        return
     for phrase, following in zip(specials, (*specials[1:], None), strict=False):
         stretch = range(
             phrase.start if phrase is not specials[0] else 0, following.start if following else len(line.words)

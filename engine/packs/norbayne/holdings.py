@@ -6,6 +6,7 @@ from functools import cached_property
 
 from engine.ledger import Ledger, Row, Source, bare_name
 from engine.pack import Pack
+from engine.packs.norbayne.heirs import Succession, succession_in
 from engine.packs.norbayne.stocks import UNNAMED, WHOLE_REALM
 from engine.packs.norbayne.wording import ARMS, Name, Wording, region_key, wording
 from engine.pen import Pen
@@ -117,6 +118,10 @@ class Holdings:
     @cached_property
     def all_lines(self) -> list[Wording]:
         return [wording(p.text, self.pack.vocabulary) for reading in self.turn.readings for p in reading.passages]
+
+    @cached_property
+    def succession(self) -> Succession:
+        return succession_in([p for reading in self.turn.readings for p in reading.passages], self.pack.vocabulary)
 
     def says(self, *cues: str) -> bool:
         return any(line.says(*cues) for line in self.all_lines)

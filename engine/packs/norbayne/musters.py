@@ -11,6 +11,12 @@ from engine.unknowns import any_of
 from grammar.orders import given_name
 
 
+def _compare_bonus(act: Act, what: str, due: int) -> None:
+    claimed = max(act.line.figures("bonus"), default=due)
+    if claimed > due and not act.line.has("DICE"):
+        act.find("wrong-sum", "warning", f"The bonus of {what} is +{due}, not +{claimed}.")
+
+
 class Recruit(Act):
     @cached_property
     def arm(self) -> str | None:
@@ -88,11 +94,10 @@ class Recruit(Act):
 
 class TrainMilitia(Act):
     def _is_invaded(self) -> bool:
-        return (
-            self.held.says("invaded") and not self.held.denies("invaded")
-            if self.alone
-            else self.round.is_invaded(self.player)
-        )
+        if not self.alone:
+            return self.round.is_invaded(self.player)
+        told = any(line.says("invaded") and not line.says("feared") for line in self.held.all_lines)
+        return told and not self.held.denies("invaded")
 
     def check(self) -> None:
         if self.line.says("at-once") and not self.line.says("later"):
@@ -153,6 +158,7 @@ class Agents(Act):
             "neither is known",
             False,
         )
+        _compare_bonus(self, "agents", self.pack.bonuses["agents"].value)
         if any(self.earlier("agents")) or self.line.says("keeps"):
             self.breach("over-limit", "A realm has one type of agent at a time; a new type replaces the old.", False)
 
@@ -167,6 +173,7 @@ class WinningTactic(Act):
         return terrains(head, self.pack)
 
     def check(self) -> None:
+        _compare_bonus(self, "a Winning Tactic", self.figures["tactic"])
         joined = len(self.terrains) > 1 and any(word in self.action.deed for word in (" and ", "&", "/"))
         if joined or self.line.says("keeps") or any(self.earlier("winning-tactic")):
             self.breach("over-limit", "A realm has one Winning Tactic, for one kind of terrain.", False)

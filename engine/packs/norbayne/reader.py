@@ -6,6 +6,7 @@ from functools import cache
 from itertools import pairwise
 
 from engine.packs.norbayne.facts import stated_in
+from engine.packs.norbayne.heirs import succession_in
 from engine.packs.norbayne.wording import order_wording, wording
 from grammar import post
 from grammar.body import Body
@@ -61,12 +62,14 @@ def _named(action: Action, reading: Reading, vocabulary: Vocabulary) -> Action:
     )
 
 
-def _increases(reading: Reading) -> Mapping[str, int] | None:
-    """In an heir's "Magic 3 + 1 = 4", the 1 is no increase."""
+def _increases(reading: Reading, vocabulary: Vocabulary) -> Mapping[str, int] | None:
+    """In an heir's "Magic 3 + 1 = 4" or a battle's "2d10 + 4 Military", what is added is no increase."""
     sums = any(p.role is Role.SCORES and "+" in p.text and "=" in p.text.partition("+")[2] for p in reading.passages)
-    if not (sums and reading.growth):
+    lines = [p for p in reading.passages if p.role is Role.GROWTH]
+    rolls = [p for p in lines if wording(p.text, vocabulary).has("DICE")]
+    if not ((sums or rolls) and reading.growth):
         return reading.growth
-    declared = " ".join(p.key for p in reading.passages if p.role is Role.GROWTH)
+    declared = " ".join(p.key for p in lines if not rolls or p.place.line > rolls[-1].place.line)
     return {name: gain for name, gain in reading.growth.items() if name[:3] in declared} or None
 
 
@@ -77,10 +80,20 @@ def _round(reading: Reading, vocabulary: Vocabulary) -> int | None:
     return None if dated and all(line.says("militia", "spent", "stable") for line in dated) else reading.round
 
 
+def _scores(reading: Reading, vocabulary: Vocabulary) -> Mapping[str, int]:
+    """Where a table gives two rulers and it is unclear whose round this is, the scores that differ are unknown."""
+    rulers = succession_in(reading.passages, vocabulary).rulers
+    if len(rulers) < 2 or reading.new_ruler == "next-round" or reading.scores not in rulers:
+        return reading.scores
+    if reading.new_ruler == "now":
+        return rulers[-1]
+    return {name: score for name, score in rulers[0].items() if score == rulers[-1][name]}
+
+
 def read_post(body: Body, vocabulary: Vocabulary) -> Reading:
     reading = post.read_post(body, _tagged(vocabulary))
     reading = replace(
         reading, actions=tuple(_named(action, reading, _tagged(vocabulary)) for action in reading.actions)
     )
-    reading = replace(reading, growth=_increases(reading), round=_round(reading, vocabulary))
-    return replace(reading, stated=stated_in(reading, vocabulary))
+    reading = replace(reading, growth=_increases(reading, vocabulary), round=_round(reading, vocabulary))
+    return replace(reading, scores=_scores(reading, vocabulary), stated=stated_in(reading, vocabulary))

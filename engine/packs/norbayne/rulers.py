@@ -33,6 +33,8 @@ def inherited(score: int, figures: Mapping[str, Any]) -> int:
 
 def _blocks(held: Holdings) -> list[dict[str, int]]:
     """Every full set of scores in the post. Of "Magic 3 + 1 = 4" it takes the sum."""
+    if held.succession.rulers[1:]:
+        return held.succession.rulers
     blocks: list[dict[str, int]] = [{}]
     for line in held.lines:
         found = [p for p in grammar("scores").scan(line.words) if p.name == "score" and not line.says("spent")]
@@ -109,7 +111,8 @@ def _heir_misfit(held: Holdings, dice: Sequence[int] | None, rerolled: bool, gro
 
 def _misfit(round_: "Round", held: Holdings, growth: Scores) -> str | None:
     turn = held.turn
-    lists = [dice for line in held.lines for dice in _posted_dice(line)] or _rolled_dice(round_, held.player)
+    lists = [dice for line in held.lines for dice in _posted_dice(line)] or held.succession.dice
+    lists = lists or _rolled_dice(round_, held.player)
     dice, succeeds = lists[-1] if lists else None, turn.ruler_steps_down or held.says("succession")
     rerolled = held.says("reroll") and not held.says("rerolled") and len(lists) < 2
     if not succeeds and not turn.realm.scores and (dice or held.says("first-ruler")):

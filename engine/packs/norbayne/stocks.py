@@ -95,6 +95,8 @@ class Stocks:
         """`listing` is what the label or heading over the clause says that it lists."""
         label, colon, rest = clause.text.partition(":")
         listed, traded = listing == "resources" or (inline and clause.has("GRADE")), listing == "trade"
+        # "Wine goes to Hask" needs no label, once Wine is known for a resource.
+        traded = traded or (clause.says("sent") and any(clause.text.startswith(r.name) for r in self._resources))
         if not (listed or traded or (clause.has("GRADE") and clause.has("OPEN", "COLON"))):
             return
         heading = wording(label, self._vocabulary)

@@ -51,6 +51,11 @@ def region_key(text: str) -> str:
     return found[1] + "B" * bool(found[2]) if found else text.strip()
 
 
+def cells_in(text: str) -> list[str]:
+    """Of a table's row."""
+    return [cell.strip() for cell in text.strip("| ").split("|")]
+
+
 @dataclass(frozen=True)
 class Troops:
     """`at` counts words. `arm` is None where the line does not say."""
@@ -99,7 +104,7 @@ class Wording:
         for word in reversed(self.words[max(0, start - 4) : start]):
             if word.is_mark or word.is_a("AND") or word.key == "but":
                 return False
-            if word.is_a("DENIES", "NOT") or word.key in ("lack", "lacks", "lacking", "haven't"):
+            if word.is_a("DENIES", "NOT") or word.key in ("lack", "lacks", "lacking", "haven't", "nobody"):
                 return True
         return False
 
