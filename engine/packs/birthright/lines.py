@@ -62,7 +62,8 @@ def _is_total(clause: Clause) -> bool:
     """Like "Total 13 GB", which needs no colon."""
     lead = clause.words[: next(iter(clause.where("MONEY")), 0)]
     keys = {word.key for word in lead if not word.is_mark}
-    return bool(keys & {"total", "spent"}) and keys <= {"total", "spent", "in", "cost", "costs", "is", "of", "a"}
+    sums_up = bool(keys & {"total", "spent"}) and keys <= {"total", "spent", "in", "cost", "costs", "is", "of", "a"}
+    return sums_up and not clause.where("KEEP")
 
 
 def _spelt_out(sentence: Sentence, columns: Sequence[str], vocabulary: Vocabulary) -> Words:

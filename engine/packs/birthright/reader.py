@@ -38,7 +38,28 @@ _OWN_FIGURES = {
 }
 _LONGEST_ORDER = 300
 _HEADER = 3
+_SHORT = 7
 _BREAK = Word(";", ";", 0, 0, ("COMMA", "MARK"))
+
+
+def _is_balance(clause: Clause) -> bool:
+    """Like "30 - 7 = 23 GB"."""
+    figures = all(clause.is_at(at, "QUANTITY", "MONEY") for at in (0, 2))
+    return figures and clause.is_at(1, "DASH") and bool(clause.where("EQUALS"))
+
+
+def _is_no_price(clause: Clause) -> bool:
+    """A sum of money in a line of story, or in the treasury's own arithmetic."""
+    if not clause.where("MONEY") or clause.where("THROW"):
+        return False
+    if clause.is_at(0, "QUANTITY", "MONEY"):
+        return _is_balance(clause)
+    telling = (
+        clause.figures
+        or clause.says - {"refused"}
+        or clause.where("USUAL", "KEEP", "YIELD", "PER", "TROOP", "SHIP", "WORK")
+    )
+    return len(clause.words) > _SHORT and not telling
 
 
 class Reader(PlainReader):
@@ -70,6 +91,9 @@ class Reader(PlainReader):
     def names(self, header: list[Sentence]) -> tuple[str | None, str | None]:
         """A heading like "PROVINCES" names no domain."""
         return super().names([sentence for sentence in header if not self.entries[sentence].heads])
+
+    def looks_like_order(self, sentence: Sentence) -> bool:
+        return super().looks_like_order(sentence) and not _is_balance(self.entries[sentence].clause)
 
     def _slot(self, entry: Entry, clause: Clause) -> str | None:
         verb = next(iter(verbs_of(clause)), 0)
@@ -168,7 +192,9 @@ class Reader(PlainReader):
         if entry.labelled and not own_cost and not (same_line and entry.label in ("income", "upkeep")):
             return None
         figured = (
-            clause.where("THROW", "MONEY") or clause.figures or clause.says - {"gains", "joins", "battle", "stays"}
+            clause.where("THROW", "MONEY")
+            or clause.figures
+            or clause.says - {"gains", "joins", "battle", "stays", "priced"}
         )
         order = self.orders[-1]
         if (
@@ -176,7 +202,7 @@ class Reader(PlainReader):
             or len(order.clause.words) > _LONGEST_ORDER
         ):
             return None
-        if own_cost and not same_line and self._is_total(entry):
+        if not same_line and (self._is_total(entry) if own_cost else _is_no_price(clause)):
             return None
         joined = Clause([*order.clause.words, _BREAK, *clause.words], self.vocabulary)
         self.orders[-1] = replace(order, clause=joined, roll=order.roll or next(iter(sentence.rolls), None))

@@ -83,6 +83,12 @@ class Clause:
     def has(self, *kinds: str) -> bool:
         return any(word.is_a(*kinds) for word in self.words)
 
+    @property
+    def tells_of_a_find(self) -> bool:
+        """After a subject, and with no price set apart, "found" is more likely of finding than of founding."""
+        apart = any(self.is_at(run[0].start - 1, "MARK", "IN", "SPENDING") for run in self.prices)
+        return not apart and any(word.key == "found" and self.is_at(n - 1, "WORD") for n, word in enumerate(self.words))
+
     def figures(self, name: str) -> list[int]:
         values = (phrase.value("QUANTITY") for phrase in self.phrases if phrase.name == name)
         return [1 if value is None else value for value in values]

@@ -131,6 +131,8 @@ def _founding(clause: Clause) -> list[Order]:
     verb = clause.verb("BUILD")
     if verb is None or not clause.prices or not clause.words[verb].key.startswith(("found", "settle")):
         return []
+    if clause.tells_of_a_find:
+        return []
     terms: dict[str, Any] = {"new": True, "name": proper_name(clause.words[verb + 1 :])}
     terms["terrain"] = next((terrain for terrain in terrains(clause.words) if terrain != "road"), None)
     return [Order("build", "town-centre", total(clause.prices[0]), terms)] if terms["name"] else []
@@ -139,7 +141,7 @@ def _founding(clause: Clause) -> list[Order]:
 def _unknown(clause: Clause) -> list[Order]:
     """A priced order for something that is not in the catalogue."""
     verb = clause.verb(*MAKING)
-    if verb is None or verb > 4 or not clause.prices or clause.is_at(verb, "DONE"):
+    if verb is None or verb > 4 or not clause.prices or clause.is_at(verb, "DONE") or clause.tells_of_a_find:
         return []
     rest = dropwhile(lambda word: word.is_a("A", "THE", "COLON", "FRESH", "QUANTITY"), clause.words[verb + 1 :])
     name = list(takewhile(lambda word: not word.is_a("MARK", "IN", "FROM", "QUANTITY", "CURRENCY", "NONE"), rest))

@@ -156,6 +156,7 @@ class Reader(PlainReader):
         first = next((word for word in sentence.said if not word.is_a("FILLER")), None)
         commands = first is not None and first.is_a(*MAKING) and not first.is_a("DONE", "TECHS")
         idle = sentence.has("NONE", "DENIES", "LEFT_OPEN") or not 1 < len(sentence.said) < _SHORT
+        idle = idle or (commands and Clause(sentence.words).tells_of_a_find)
         return (
             sentence.mood is None and commands and not idle and (sentence.listed or bool(Clause(sentence.words).prices))
         )

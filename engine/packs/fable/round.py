@@ -154,14 +154,16 @@ class Round(StepSitting):
             if figures.get(column, 0) > given:
                 yield f"An empire starts with {columns[column].name} {given}, not {figures[column]}."
 
-    def _miscount(self, facts: Sequence[Stated], figures: Mapping[str, int]) -> Finding | None:
+    def _miscount(self, turn: Turn, facts: Sequence[Stated], figures: Mapping[str, int]) -> Finding | None:
         """Notes that list more units than they count. It is a fault only where that hides an excess."""
         lists = (fact.text for fact in facts if KIND_IN.get(fact.column) == "unit")
         units = sum(read_tally(text, "unit", self.pack).total() for text in lists)
         if units <= (counted := figures.get("units", units)):
             return None
         message = f"The notes count {counted} units, but list {units}"
-        if counted <= (cap := figures.get("cap", units)) < units:
+        # Troops that leave a garrison in this turn may stand in two lists.
+        regrouped = any(entry.action.id in ("muster", "move") for entry in turn.entries)
+        if counted <= (cap := figures.get("cap", units)) < units and not regrouped:
             return Finding("over-cap", "warning", f"{message}, and the cap is {cap}.")
         return Finding("bookkeeping-differs", "info", f"{message}.")
 
@@ -171,7 +173,7 @@ class Round(StepSitting):
             before = [fact for fact in self.stated(turn) if not fact.after]
             facts = (fact for fact in before if fact.table == REALMS)
             figures = {fact.column: int(fact.text) for fact in facts if fact.text.isdecimal() and len(fact.text) < 9}
-            if miscount := self._miscount(before, figures):
+            if miscount := self._miscount(turn, before, figures):
                 self.note(player, miscount)
             faults = {"refill": self._refill_faults(player, figures), "start": self._start_faults(turn, figures)}
             for topic, messages in faults.items():

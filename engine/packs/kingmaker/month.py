@@ -186,16 +186,17 @@ class Month(StepSitting):
     def _compare_balance(self, step: KingdomStep) -> None:
         """Only where the post's own opening figure and its own steps, in their order, are all that made it."""
         posted, due, post = step.told.wealth_left, held(self.kingdom, "wealth"), step.entry.post
-        if posted is None or due is None or posted <= due or "wealth" in self.doubts:
+        opening = self.ledger.row("kingdom", *self.key)
+        # The base game gives a calm kingdom a Build Point, which a post may count without a word.
+        calm = self.pack.figures["presets"]["calm_bp"] * (
+            not opening.number("unrest") and bool(self.tally.steps("stability"))
+        )
+        if posted is None or due is None or posted <= due + calm or "wealth" in self.doubts:
             return
         opened = [exact(fact.text) for fact in post.reading.stated if fact.column == "wealth" and not fact.after]
         earlier = [other for other in self.deeds_in(step.month) if self.written(other) <= self.written(step)]
         clean = all(other.entry.post is post and not other.findings for other in earlier)
-        if (
-            clean
-            and {*earlier} == {*self.tally.done}
-            and opened == [held(self.ledger.row("kingdom", *self.key), "wealth")]
-        ):
+        if clean and {*earlier} == {*self.tally.done} and opened == [held(opening, "wealth")]:
             step.misstates(f"That leaves {figure(due)} Wealth, but the post says {figure(posted)}.")
 
     def land_deed(self, deed: Deed) -> None:

@@ -160,7 +160,7 @@ class Reader(PlainReader):
             return False
         if "ending" in sentence.says and (sentence.opens or self.current is None or self.current.step == "event"):
             return bool(names & {*OF_STATE, "wealth", "labor"}) or len(sentence.said) < 5
-        late = self.phase == "events" or self.current is None
+        late = self.phase == "events" or (self.current is None and "STAT" not in kinds_of(words[:1]))
         return late and sentence.opens and len(names & {*OF_STATE, "wealth", "labor"}) > 2
 
     def _note_facts(self, sentence: Sentence, words: Words) -> bool:

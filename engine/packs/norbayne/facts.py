@@ -66,7 +66,7 @@ def _spent(line: Wording, above: bool, round_: int | None) -> Iterator[str]:
     specials = line.all("special")
     # "I raised it with Curiosity 5 in round 3" tells of one too.
     by_means = any(p.start and line.words[p.start - 1].key in ("with", "using", "via") for p in specials)
-    recalled = by_means and line.says("own-reign") and line.figure("round") is not None and not line.says("aspires")
+    recalled = by_means and line.says("own-reign") and line.says("made") and line.figure("round") is not None
     if not (line.says("spent") or recalled) or line.says("predecessor", "this-round"):
         return
     for phrase, following in zip(specials, (*specials[1:], None), strict=False):

@@ -89,6 +89,10 @@ def _first_ruler_misfit(held: Holdings, dice: Sequence[int] | None, rerolled: bo
     return "A first ruler has five rolls of 1d4, with +1 on two of them and at most two 1s"
 
 
+def _grew(before: Scores, after: Scores, growth: Scores) -> bool:
+    return all(after[name] == score + growth.get(name, 0) for name, score in before.items())
+
+
 def _heir_misfit(held: Holdings, dice: Sequence[int] | None, rerolled: bool, growth: Scores) -> str | None:
     """A post may give the old and the new scores in either order, with or without the increases. Any fit will do."""
     turn, blocks, whole = held.turn, _blocks(held), len(held.pack.attributes)
@@ -97,6 +101,8 @@ def _heir_misfit(held: Holdings, dice: Sequence[int] | None, rerolled: bool, gro
     heirs = [block for block in blocks if not marked or block in marked or block is blocks[-1]]
     pairs = [(heir, parent) for heir, parent in product(heirs, sets) if heir != parent]
     child, other = held.says("child") and not held.denies("child"), held.says("unrelated")
+    # The same ruler's scores, before and after the increases.
+    pairs = [(new, old) for new, old in pairs if not _grew(old, new, growth) and not _grew(new, old, growth)]
     if not (pairs or (heirs and dice and other)):
         return None
     if (child or not other) and any(_fits_in_order(heir, parent, dice, growth, held) for heir, parent in pairs):
