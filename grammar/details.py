@@ -75,6 +75,12 @@ class _Reader:
         words = list(self.words)
         for phrase, _ in self.rolls:
             words[phrase.start : phrase.end] = [replace(word, kinds=()) for _, word in phrase.parts]
+        for n, word in enumerate(words):
+            # In "rep with GOT 0->1" the code of an organization reports no roll.
+            if word.is_a("ROLL") and all(
+                self._word(n + k, kind) for k, kind in enumerate(("GAIN", "ARROW", "GAIN"), 1)
+            ):
+                words[n] = replace(word, kinds=("WORD",))
         return words
 
     def _as_meant(self, phrase: Phrase) -> Phrase:
@@ -134,6 +140,9 @@ class _Reader:
 
     def _counts(self) -> None:
         for phrase in self._named("repeat")[:1]:
+            if self.target == "region" and not self.rolled and self._word(phrase.start - 1, "COUNTED"):
+                # "Attack 12 (units x4)" is one action.
+                continue
             twice = phrase.get("TWICE")
             before, after = self._word(phrase.start - 1, "WORD"), self._plain(phrase.end)
             in_story = (

@@ -56,11 +56,19 @@ class Followers:
             and not segment.has("GROWS")
         )
 
+    @property
+    def _marches(self) -> bool:
+        kind = self.current.kind if self.current else None
+        return kind is not None and kind.target == "region" and not kind.rolled and not kind.special
+
     def may_be_orders(self, segment: Segment) -> bool:
         """Whether a short line under a march or a defence, like "Using the Reckless doctrine", could be part of it."""
-        kind = self.current.kind if self.current else None
-        marches = kind is not None and kind.target == "region" and not kind.rolled and not kind.special
-        return marches and len(segment.said) <= 20 and segment.has("DETAIL", "SIDE_ROLL", "REGION", "QUALITY")
+        return self._marches and len(segment.said) <= 20 and segment.has("DETAIL", "SIDE_ROLL", "REGION", "QUALITY")
+
+    def is_army(self, segment: Segment) -> bool:
+        """Whether "Units: 5" here gives the army of the march just above, and is no bookkeeping."""
+        follows = self._marches and self._adjacent(segment) and not segment.line.after_gap
+        return follows and segment.starts_with("DETAIL", "COLON", "NUMBER")
 
     def completes(self, draft: Draft) -> bool:
         """Takes a line that gives the mechanics of an action whose own line is only a story or a title."""

@@ -41,6 +41,10 @@ class Listing:
             )
         self._firm = [draft for draft in drafts if is_firm(draft)]
         self._style = Counter(draft.style for draft in self._firm).most_common(1)[0][0] if self._firm else None
+        self._gaps = {draft.segment.place.line for draft in drafts if draft.segment.line.after_gap}
+        self._sub_actions = {
+            draft.segment.place.line for draft in drafts if draft.words and draft.words[0].is_a("ORDER")
+        }
         self._orders = sum(draft.is_order and draft.terse for draft in drafts)
 
     @property
@@ -141,7 +145,11 @@ class Listing:
         return Call.ACTION if expected and self.has_room else Call.NO
 
     def _joined_to_next(self, line: int) -> bool:
-        return any(firm.segment.place.line == line + 1 and not firm.segment.line.after_gap for firm in self._firm)
+        """Whether a tagged action follows with no blank line, and at most a sub-action, between."""
+        following = next((firm.segment.place.line for firm in self._firm if firm.segment.place.line > line), None)
+        if following is None or self._gaps.intersection(range(line + 1, following + 1)):
+            return False
+        return following == line + 1 or (following == line + 2 and line + 1 in self._sub_actions)
 
     def _is_below_last(self, draft: Draft) -> bool:
         last = self.last

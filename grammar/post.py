@@ -77,6 +77,8 @@ class _Reader:
     def _role(self, segment: Segment, before: Segment | None) -> Role | None:
         self._end_past_list(segment, before)
         draft = self.drafts[segment]
+        if self.followers.is_army(segment):
+            return self._as_action(draft)
         firm = is_firm(draft)
         scope = None if firm else self.outline.open(draft)
         if scope is not None and scope.section is not Section.SUB_ACTIONS:

@@ -156,6 +156,20 @@ def test_denials_dates_and_fused_headings_add_no_action(text, ids):
     assert [action.id for action in read(text).actions] == ids
 
 
+@pytest.mark.parametrize(
+    ("text", "read"),
+    [
+        ("[Dip] raise rep with GOT 0->1 (10)", [("raise-reputation", 10)]),
+        ("[Mil] Attack region 2 (units x4)", [("attack", None)]),
+        ("[Mil] Attack region 2\nUnits: 5\n[Ind] Hoard treasure", [("attack", None), ("hoard-treasure", None)]),
+        ("Diplomacy – Fair at Orm\nGift Slag Sailing\nEconomy – Buyout 3.1", [("other", None), ("buyout", None)]),
+    ],
+)
+def test_codes_counts_and_sub_actions_neither_add_nor_hide_an_action(text, read):
+    actions = check_post(f"Dip 4, Mil 3, Ind 5, Fai 2, Int 3\n{text}")["actions"]
+    assert [(action["action"], action["claimed_total"]) for action in actions] == read
+
+
 def test_a_guess_is_called_one():
     assert "reading-guessed" in codes(check_post("[Industry] Buyuot TP 1 in 82 - 14"))
 
