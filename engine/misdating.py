@@ -1,5 +1,6 @@
 """Catches saved pages that were given too late a time, which would make edits made in time look late."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -7,14 +8,14 @@ from datetime import datetime
 from engine.evidence import PageCopy, Version, post_order
 
 
-def _is_older_than_said(copy: PageCopy, at: datetime, seen: dict[str, tuple[Version, datetime]]) -> bool:
+def _order(sighting: tuple[Version, datetime]) -> tuple[int, str]:
+    return post_order(sighting[0].post)
+
+
+def _is_older_than_said(copy: PageCopy, at: datetime, seen: Sequence[tuple[Version, datetime]]) -> bool:
     """A thread's last page must show what had been posted by then, unless that one post was deleted."""
-    newest = max(map(post_order, copy.posts))
-    lacking = [
-        (version, last_seen)
-        for post, (version, last_seen) in seen.items()
-        if post_order(post) > newest and version.times_sure and version.posted_at < at - copy.cache
-    ]
+    later, by = seen[bisect_right(seen, max(map(post_order, copy.posts)), key=_order) :], at - copy.cache
+    lacking = [(version, last_seen) for version, last_seen in later if version.posted_at < by and version.times_sure]
     return (
         any(last_seen - copy.cache > at for _, last_seen in lacking)
         or len({version.author for version, _ in lacking}) > 1
@@ -31,9 +32,10 @@ def misdated_times(copies: Sequence[PageCopy]) -> set[datetime]:
         seen.setdefault((copy.thread, copy.viewer), {}).update(
             {version.post: (version, copy.loads[-1]) for version in copy.versions}
         )
+    listed = {key: sorted(posts.values(), key=_order) for key, posts in seen.items()}
     in_order = (copy for copy in ends if post_order(copy.posts[0]) <= post_order(copy.posts[-1]))
     return {
-        at for copy in in_order for at in copy.loads if _is_older_than_said(copy, at, seen[copy.thread, copy.viewer])
+        at for copy in in_order for at in copy.loads if _is_older_than_said(copy, at, listed[copy.thread, copy.viewer])
     }
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Literal
 
 Kind = Literal[
@@ -30,6 +30,7 @@ EDIT_CODES = ("edited-after-close", "edit-time-unknown")
 NO_ACTION = "none"
 
 
+@lru_cache(maxsize=4096)
 def line_key(text: str) -> str:
     """Kept apart from the grammar, so that a better grammar leaves stored rulings where they are."""
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"^\W*\d{1,2}[.):]\s", "", text.casefold())))

@@ -198,3 +198,16 @@ def test_a_roll_labelled_for_the_next_round_is_kept_for_it(table, forum):
     forum.post("Ann", turn("[Ind] Buyout 7.1"))
     table.save()
     assert (alarms(table.turn(number=1)), totals(table.turn()), alarms(table.turn())) == (["roll-missing"], [13], [])
+
+
+def test_a_roll_for_last_rounds_late_turn_is_no_first_try_in_this_one(table, forum):
+    table.configure(dice=True)
+    table.open(1)
+    table.close(1)
+    forum.roll("Ann", "Buyout 7.1 (2d6+5)[9]")
+    forum.post("Ann", turn("[Ind] Buyout 7.1 - 9"))
+    table.open(2)
+    forum.roll("Ann", "Buyout 7.1 (2d6+5)[14]")
+    forum.post("Ann", turn("[Ind] Buyout 7.1 - 14"))
+    table.save()
+    assert (alarms(table.turn(number=2)), verdicts(table.turn(number=2))) == ([], ["success"])

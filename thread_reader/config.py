@@ -12,7 +12,6 @@ from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, available_timezones
 
-import soupsieve
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from engine.pack import Pack
@@ -66,6 +65,8 @@ def _url(url: str) -> str:
 
 
 def _selector(text: str) -> str:
+    import soupsieve
+
     try:
         soupsieve.compile(text)
     except (soupsieve.SelectorSyntaxError, NotImplementedError):

@@ -30,10 +30,19 @@ class RoundDice:
         )
         return next((describe(gap, timeline.evidence) for gap in gaps), None)
 
+    def _forgive_late_turn(self, player: str) -> None:
+        """What was rolled for a late turn of the round before was no first try at this round's action."""
+        timeline, opened = self.timeline, self.round.opened_at
+        between = timeline.posts_in(Round(0, self.since, until=opened)) if self.since and opened else []
+        for late in (post for post in between if timeline.author(post) == player and timeline.is_turn(post)):
+            for match in self._matches[player].values():
+                match.earlier = [roll for roll in match.earlier if roll.at > late.posted_at or roll.fault]
+
     def match(self, entry: Entry, turn: Turn) -> Match:
         player = turn.realm.player
         if player not in self._matches:
             self._matches[player] = match_rolls(turn, self.log, self.since, self.round.until)
+            self._forgive_late_turn(player)
         return self._matches[player].get(entry.number, Match())
 
     def throw(self, entry: Entry, turn: Turn, account: Account) -> Throw:

@@ -1,6 +1,7 @@
 """Makes cues of a GM's plain words, and refuses those that would misread other lines."""
 
 import re
+from functools import lru_cache
 
 from engine.house_rules.change import Mistake
 from engine.pack import Pack
@@ -27,6 +28,7 @@ def _words(text: str, pack: Pack) -> list[Word]:
     return spoken(lexicon(pack.vocabulary).words(text))
 
 
+@lru_cache(maxsize=256)
 def _in_use(pack: Pack, action: str | None) -> set[str]:
     cues = [cue for rule in pack.actions.values() if rule.id != action for cue in (*rule.cues, *rule.hints)]
     cues += [cue for each in pack.orders.values() for cue in each]

@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs, so that `--help` is quick."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -29,6 +31,9 @@ app.add_typer(rules.app, name="rules")
 
 
 def main() -> None:
+    # A game is a great many small objects that stay. Looking them over for cycles, often or at exit, finds nothing.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     # A Windows console or redirect may otherwise be unable to hold a player's name.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
