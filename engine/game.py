@@ -168,7 +168,8 @@ class Game(Timeline):
         record(realm, Pen(ledger, Source("post", round_.number, found[0].id if found else "", "the heading")), pack)
         turn = unveiled(make_turn(pack, realm, round_.number, closed, found, rulings))
         if (
-            not turn.entries
+            pack.everyone_posts
+            and not turn.entries
             and not any(f.severity != "info" for f in turn.findings)
             and not any(post.reading.unread for post in turn.posts)
         ):

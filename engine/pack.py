@@ -129,6 +129,7 @@ class Pack:
     """`procedure` names the module in `engine.packs` that works the rules out; `figures` are the numbers it uses.
 
     With `plain_orders`, that module's READER reads the posts. `mends` replace the advice of findings, by code.
+    Without `everyone_posts`, the players share one turn, and nobody is missed.
     `only_words` are the kinds in the `catalogue` that are there for the reader, and are no things of the game.
     `renamed` holds what house rules call an attribute; its id never changes, as sheets and rulings are stored by it.
     If they change in mid-game, `later` holds the pack of each stretch of rounds, the first too, by its first round.
@@ -152,6 +153,7 @@ class Pack:
     news: Mapping[str, Mapping[str, str]]
     left_to_gm: Mapping[str, str]
     plain_orders: bool = False
+    everyone_posts: bool = True
     checks: Sequence[str] = OPTIONAL_CHECKS
     currencies: Mapping[str, Currency] = field(default_factory=dict)
     catalogue: Catalogue = field(default_factory=dict)

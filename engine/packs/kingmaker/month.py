@@ -67,8 +67,6 @@ class Month(StepSitting):
         posts = [post.id for turn in turns for post in turn.posts if post.reading.actions]
         known = dice.timeline.posts
         self._posts = sorted(posts, key=lambda post: known[post].posted_at) if len(posts) > 1 else posts
-        # One kingdom needs no post from every player.
-        turns = [replace(turn, findings=[f for f in turn.findings if f.code != "no-post"]) for turn in turns]
         super().__init__(pack, ledger, turns, dice, rulings)
         self.steps = [deed for deed in self.deeds if isinstance(deed, KingdomStep)]
 

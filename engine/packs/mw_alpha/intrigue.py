@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from engine.directory import named_row
 from engine.findings import Verdict
+from engine.judged import TOLD_AS_NEWS
 from engine.ledger import Row
 from engine.packs.mw_alpha.act import Act, carry, row_called, unsettle
 from engine.packs.mw_alpha.exploring import Quest
@@ -271,7 +272,7 @@ class RaiseRebels(Act):
         raised = self.roll("Partisans", "1d4") if self.verdict is Verdict.SUCCESS else None
         pen.unless(raised is None).add(self.realm, "units", raised or 1)
         if raised:
-            self.tell = "news"
+            self.tell = TOLD_AS_NEWS
             self.sitting.report(
                 "partisans",
                 () if self.entry.veil else self.sums,

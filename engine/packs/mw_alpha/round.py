@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from engine.deed import UNDECIDED, Deed
 from engine.directory import Directory
 from engine.findings import Verdict
+from engine.judged import TOLD_AS_NEWS
 from engine.ledger import Ledger
 from engine.orders import Order, best_order
 from engine.packs.mw_alpha import (
@@ -232,7 +233,7 @@ class Round(Sitting):
             if twin is act:
                 firsts.append(act)
             else:
-                act.tell = "news"
+                act.tell = TOLD_AS_NEWS
                 act.find("repeat-target", "info", f"Action {twin.entry.number} has gained the same already.")
         return firsts
 

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from engine.judged import TOLD_AS_NEWS
 from engine.pack import PLAIN_REALM
 from engine.packs.mw_alpha.act import Act
 from engine.packs.mw_alpha.atlas import Atlas
@@ -88,7 +89,7 @@ class Elevation(Act):
     def land(self, pen: Pen) -> None:
         title = self.entry.rule.title
         if self.regains:
-            self.tell = "news"
+            self.tell = TOLD_AS_NEWS
             if self.won:
                 self.sitting.report(
                     "title-regained" if title else "title-regaining",

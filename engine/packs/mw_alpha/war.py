@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from engine.findings import Finding, Verdict
+from engine.judged import TOLD_AS_NEWS
 from engine.owed import Parts
 from engine.packs.mw_alpha.act import carry
 from engine.packs.mw_alpha.armies import UNITS, Army, Attack, Deployment
@@ -215,7 +216,7 @@ class War:
             if allies is False:
                 act.decide(Verdict.GM_DECIDES)
             elif act is not taker and margin is not None:
-                act.takes, act.tell = None, "news"
+                act.takes, act.tell = None, TOLD_AS_NEWS
             if margin == 0:
                 carry(self.sitting.pen("the battle"), act.realm, "renewing", region)
 
@@ -277,4 +278,4 @@ class War:
                 continue
             act.decide(Verdict.SUCCESS if all(results) else Verdict.FAILURE)
             if act.defends:
-                act.tell = "quiet" if not results and act.action.id == "defend" else "news"
+                act.tell = "quiet" if not results and act.action.id == "defend" else TOLD_AS_NEWS
