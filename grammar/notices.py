@@ -7,6 +7,7 @@ from typing import Literal
 
 from grammar.body import Body
 from grammar.phrases import Phrase, grammar
+from grammar.segments import REPORT_END, own_lines
 from grammar.vocabulary import Vocabulary
 from grammar.words import Word, Words, lexicon, spoken
 
@@ -187,8 +188,19 @@ def _locks(sentence: Words) -> bool:
     return "no longer accepting" in text or (text.startswith(_FAREWELLS) and not elsewhere)
 
 
+def _announced(body: Body) -> Iterator[str]:
+    """The GM's own lines, and of each of our reports only the title: the rest quotes players."""
+    own = dict(own_lines(body))
+    in_report = False
+    for index, line in enumerate(body.lines):
+        if line.text:
+            if index in own or not in_report:
+                yield line.text
+            in_report = index not in own and not line.text.endswith(REPORT_END)
+
+
 def read_notices(body: Body, vocabulary: Vocabulary) -> list[Notice]:
-    texts = [line.text for line in body.lines if line.text]
+    texts = list(_announced(body))
     lines = [lexicon(vocabulary).words(text) for text in texts[:8]]
     # Far down a long opener, "round 5 is over" is rules talk or story.
     below = (lexicon(vocabulary).words(text) for text in texts[6:] if sum(map(str.isalpha, text.split())) <= 8)

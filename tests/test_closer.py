@@ -195,9 +195,28 @@ def test_what_the_gm_posts_is_read_as_meant_and_as_no_turn(table, forum, frames)
     assert not [turn for r in game.judged_rounds for turn in game.judge(r.number).turns if turn.player == "Gm"]
 
 
-def test_the_gm_is_warned_of_words_that_would_pass_for_a_notice(played):
-    write(played, "OPENING", "Round 2 begins!")
-    assert "opens round 2" in closer_warnings(played.folder.snapshot(), 1)[0]
+def test_the_gm_is_warned_of_words_in_the_short_notice_that_would_open_a_round(played):
+    write(played, "NOTICE", "Round 2 begins!")
+    assert "opens round 2" in closer_warnings(played.folder.snapshot(), 1, "notice")[0]
+
+
+@pytest.mark.parametrize(
+    ("frame", "around", "rounds"),
+    [
+        ("closer", "{}", [1]),
+        ("opener", "{}", [1, 2]),
+        ("closer", "Round 2 is now open.\n{}", [1, 2]),
+        ("closer", "{}\nRound 2 is now open.", [1, 2]),
+    ],
+)
+def test_only_the_title_and_the_words_around_a_posted_report_are_notices(played, forum, frame, around, rounds):
+    write(played, "OPENING", "Round 3 begins!")
+    snapshot = played.folder.snapshot()
+    assert not closer_warnings(snapshot, 1, frame)
+    forum.post("Gm", around.format(closer_whole(snapshot, 1, "bbcode", frame)))
+    played.save()
+    found = played.folder.snapshot().game.judged_rounds
+    assert [round_.number for round_ in found] == rounds and found[0].closed_at
 
 
 @pytest.mark.parametrize("form", ["bbcode", "html"])
