@@ -16,6 +16,7 @@ from reports.closer import Closer, closer
 from reports.narration import ADDED, Slot, narrated, slots, unplaced
 from reports.render import fragments, render, whole
 from thread_reader.errors import UsageError, UserError
+from thread_reader.files import is_plain_text
 from thread_reader.game_folder import GameFolder, Snapshot
 from thread_reader.store.narration import store_narration
 from thread_reader.templates import own_templates
@@ -97,7 +98,7 @@ def closer_parts(snapshot: Snapshot, number: int | None, frame: Frame = "closer"
 
 
 def _misreadings(snapshot: Snapshot, number: int, frame: Frame) -> Iterator[str]:
-    """A player's words, or the GM's, could pass for a notice once they stand in a GM's post."""
+    """Nothing under a report's title is read. But the short notice is no report, and a template may lose the marks."""
     meant = (False, number + 1) if frame == "opener" else (True, number)
     for index, post in enumerate(closer_parts(snapshot, number, frame)):
         try:
@@ -168,7 +169,7 @@ def narrate(
 
     The text `narration.LEFT_OUT` takes the gap or sentence out.
     """
-    if text.startswith(("PK\x03", "%PDF", "{\\rtf")) or "\0" in text:
+    if not is_plain_text(text):
         raise UsageError("This is not plain text; copy your words into a .txt file.")
     if len(text) > LONGEST_TEXT:
         raise UsageError(f"The text is longer than the limit of {LONGEST_TEXT:,} characters; check that it is right.")

@@ -16,7 +16,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from engine.pack import Pack
 from thread_reader.errors import UsageError, UserError
-from thread_reader.files import MEGABYTE, decode, read_bytes
+from thread_reader.files import read_plain_text
 from thread_reader.forums.addresses import address
 from thread_reader.forums.described import Selectors
 from thread_reader.house_rules.loading import load_rules, rules_path, shipped_name
@@ -30,7 +30,9 @@ _ABBREVIATIONS = {
     "Europe/London": "bst",
 }
 _NO_SECONDS = re.compile(r"(?m)(= *\d{4}-\d\d-\d\d[ T]\d\d:\d\d)(?=[ Z+-]|$)")
-_STRAIGHT = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'"})
+_TRUTH = re.compile(r"(?i)^[\w\s.-]+=\s*(?:true|false)\b")
+_COMMA_IN_NUMBER = re.compile(r"[\w\s.-]+=\s*\d+,\d")
+_STRAIGHT = str.maketrans({"“": '"', "”": '"', "„": '"', "‘": "'", "’": "'"})
 
 
 def zone_name(name: str) -> str:
@@ -271,24 +273,38 @@ def database_path(config_path: Path) -> Path:
     )
 
 
+def _mended(line: str) -> str:
+    """Puts right a word processor's quotation marks and capitals, and a time without seconds. A sound line is kept."""
+    try:
+        tomllib.loads(line)
+    except tomllib.TOMLDecodeError:
+        return _TRUTH.sub(lambda found: found[0].lower(), _NO_SECONDS.sub(r"\1:00", line.translate(_STRAIGHT)))
+    return line
+
+
+def _syntax_mend(error: str, lines: list[str]) -> str:
+    at = re.search(r"line (\d+)", error)
+    if _COMMA_IN_NUMBER.match(lines[int(at[1]) - 1 if at else -1]):
+        return "write the number with no comma, like 2.5 or 20000"
+    if "\\" in error or "hex" in error:
+        return "write / instead of \\ in paths"
+    return "compare that line with config.example.toml"
+
+
 def config_data(path: Path) -> dict[str, Any]:
     try:
-        text = decode(read_bytes(path, MEGABYTE)).replace("\u00a0", " ")
+        text = read_plain_text(path).replace("\u00a0", " ")
     except UserError as error:
         missing = f"There is no {path}; run `thread-reader init` to make one, or name yours with --config."
         raise UsageError(str(error) if path.exists() else missing) from None
     try:
         return tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        lines = [_mended(line) for line in text.split("\n")]
+    try:
+        return tomllib.loads("\n".join(lines))
     except tomllib.TOMLDecodeError as error:
-        try:
-            return tomllib.loads(_NO_SECONDS.sub(r"\1:00", text.translate(_STRAIGHT)))
-        except tomllib.TOMLDecodeError:
-            mend = (
-                "write / instead of \\ in paths"
-                if "\\" in str(error) or "hex" in str(error)
-                else "compare that line with config.example.toml"
-            )
-            raise UsageError(f"{path} is not valid TOML: {error}; {mend}.") from None
+        raise UsageError(f"{path} is not valid TOML: {error}; {_syntax_mend(str(error), lines)}.") from None
 
 
 def validated(path: Path, data: dict[str, Any]) -> Config:

@@ -48,6 +48,19 @@ def _legacy_encoding(data: bytes, declared: str | None) -> str:
     return "cp1252" if name in ("iso8859-1", "ascii") or name.startswith("utf") else name
 
 
+def is_plain_text(text: str) -> bool:
+    """Not a word processor's file, a PDF or a picture."""
+    return not text.startswith(("PK\x03", "%PDF", "{\\rtf")) and "\0" not in text
+
+
+def read_plain_text(path: Path) -> str:
+    """A file that the GM writes by hand."""
+    text = decode(read_bytes(path, MEGABYTE))
+    if not is_plain_text(text):
+        raise UserError(f"{path} is not plain text; save it from Notepad, or from TextEdit as plain text.")
+    return text
+
+
 def too_large(name: object, limit: int) -> UserError:
     return UserError(f"{name} is larger than the limit of {limit // MEGABYTE} MB; check that it is the right file.")
 

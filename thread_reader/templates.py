@@ -7,7 +7,7 @@ from pathlib import Path
 from reports.overrides import EDITABLE, TemplateMistake, default_template
 from thread_reader.config import Config
 from thread_reader.errors import UsageError
-from thread_reader.files import MEGABYTE, decode, read_bytes, write_bytes
+from thread_reader.files import read_plain_text, write_bytes
 
 
 def templates_folder(config: Config) -> Path:
@@ -20,11 +20,16 @@ def _own_files(config: Config) -> dict[str, Path]:
     return {name: path for path in paths if (name := path.name.lower().removesuffix(".txt")).endswith(".j2")}
 
 
+def _template(path: Path) -> str:
+    """Spaces after a tag cannot be seen, and would keep its line break in the post."""
+    return "\n".join(line.rstrip() for line in read_plain_text(path).split("\n"))
+
+
 @contextmanager
 def own_templates(config: Config) -> Iterator[dict[str, str]]:
     """The GM's templates by name. A mistake in one, met inside this block, becomes a message."""
     try:
-        yield {name: decode(read_bytes(path, MEGABYTE)) for name, path in _own_files(config).items()}
+        yield {name: _template(path) for name, path in _own_files(config).items()}
     except TemplateMistake as mistake:
         raise UsageError(f"In {templates_folder(config)}, {mistake}") from None
 

@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from urllib.parse import unquote
+from urllib.parse import unquote, urljoin
 
 from engine.evidence import Address
 
@@ -39,6 +39,14 @@ def address(href: str) -> Address:
     # Saving a page makes its links absolute, so only their ends can be compared.
     tail = re.sub(r"\b(?:s|csrfKey)=\w*&?", "", href).rstrip("/?&#").rpartition("/")[2]
     return Address(f"thread {thread}" if thread else tail, thread=thread)
+
+
+def joined(base: str, href: str) -> str | None:
+    """A link made absolute, or None if it is no address."""
+    try:
+        return urljoin(base, href)
+    except ValueError:
+        return None
 
 
 def page_url(url: str, page: int, template: str | None = None) -> str:

@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
-from urllib.parse import urljoin
 
-from thread_reader.forums.addresses import address
+from thread_reader.forums.addresses import address, joined
 from thread_reader.forums.dates import Dates
 from thread_reader.forums.page import (
     Clock,
@@ -91,10 +90,10 @@ def read(html: str, clock: Clock) -> Page:
     )
     posts = [_post(post_id, each, dates) for post_id, each in parts.items()]
     base, link = attribute(head.find("base"), "href") or "", canonical(head)
-    url = urljoin(base, link) if link else None
+    url = joined(base, link) if link else None
     thread_id = _thread_id(head, url)
     if base and thread_id and (url is None or address(url).thread != thread_id):
-        url = urljoin(base, f"showthread.php?t={thread_id}")
+        url = joined(base, f"showthread.php?t={thread_id}")
     pager = _numbers(head.select_one("#pagination_top .popupctrl"))
     results = _numbers(head.find(id="postpagestats_above"))
     first, last, total = results if len(results) == 3 else (None, None, None)

@@ -92,6 +92,8 @@ def saved_page(name: str, data: bytes, file_time: datetime) -> Saved:
     if len(page) > MAX_PAGE:
         raise too_large("The page", MAX_PAGE)
     html = decode(page)
+    if not html.strip():
+        raise UserError("No posts were found: this file is empty; let the page finish loading, and save it again.")
     stamped_url, loaded_at = _stamp(html)
     if origin := _SAVED_FROM.search(html[:2000]):
         url = url or origin[1] or origin[2]

@@ -13,11 +13,21 @@ from thread_reader.ledger.grids import squeezed
 
 # Follows an exported value that rests on posts alone. Such a cell is read as an empty one.
 UNCONFIRMED = "(unconfirmed)"
+_THOUSANDS = re.compile(r"([+-]?[1-9]\d{0,2})([., '’])(\d{3})")
 _FAILED_FORMULA = re.compile(r"#(?:REF!|DIV/0!|VALUE!|NAME\?|NUM!|NULL!|ERROR!)")
 
 
 def is_unconfirmed(text: str) -> bool:
     return squeezed(text).casefold().endswith(UNCONFIRMED)
+
+
+def _ungrouped(text: str) -> str:
+    """A space can only set off thousands. A comma or a point may do that, or begin decimals."""
+    found = _THOUSANDS.fullmatch(text)
+    if found and found[2] in ".,":
+        mends = f"{found[1]} or " * (found[3] == "000") + found[1] + found[3]
+        raise CellError(f"that could be decimals or thousands, so write a plain whole number, like {mends}")
+    return found[1] + found[3] if found else text
 
 
 def read_cell(column: Column, text: str) -> Value | None:
@@ -27,6 +37,8 @@ def read_cell(column: Column, text: str) -> Value | None:
         raise CellError("mend the formula")
     if column.type in ("number", "region"):
         text = normalize("NFKC", text)
+    if column.type == "number" and column.high > 99:
+        text = _ungrouped(text)
     if column.type == "region" and not column.many and re.search(r"\d[.,]\d*[1-9]", text):
         raise CellError("write one region's number, like 14")
     return column.read("\n".join(map(squeezed, text.splitlines())) if column.many else squeezed(text))

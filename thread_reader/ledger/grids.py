@@ -44,12 +44,24 @@ def readings(data: bytes, name: str) -> Iterator[list[Tab]]:
         yield _workbook(data, name)
         return
     text = decode(data)
-    for separator in [mark for mark in ",;\t|" if mark in text] or [","]:
+    separators = [mark for mark in ",;\t|" if mark in text] or [","]
+    if row := _unclosed_quote(text, max(separators, key=text.count)):
+        raise UserError(f"Row {row} of {name} opens a quotation mark that is never closed; close it or delete it.")
+    for separator in separators:
         try:
             lines = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
             yield [Tab("", _trimmed([[_cell(cell) for cell in line] for line in lines]))]
         except csv.Error:
             continue
+
+
+def _unclosed_quote(text: str, separator: str) -> int | None:
+    """The row with a cell that would swallow all the rows below it."""
+    try:
+        lines = list(csv.reader(io.StringIO(f"{text.rstrip()}\n\n"), delimiter=separator, skipinitialspace=True))
+    except csv.Error:
+        return None
+    return len(lines) if lines[-1] and "\n" in lines[-1][-1].rstrip() else None
 
 
 def _trimmed(lines: Grid) -> Grid:
