@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from benchmarks.season import Fault, Season
-from thread_reader.web.queue import _to_decide
+from thread_reader.agenda import to_decide
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def rehearse(season: Season) -> Rehearsal:
         ],
         honest_turns=len(honest),
         queued=sum(
-            len([*summary["needs_gm"], *_to_decide(summary), *summary["rolls_owed"][:1], *summary["questions"]])
+            len([*summary["needs_gm"], *to_decide(summary), *summary["rolls_owed"][:1], *summary["questions"]])
             for summary in season.summaries
         ),
         rolls=sum(len(summary["rolls_owed"]) for summary in season.summaries),

@@ -1,53 +1,22 @@
 """The draft of a round's closer: results in sentences, with gaps for the GM."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from engine.checks.growth import spell_out
 from engine.findings import Verdict
-from engine.judged import TOLD_AS_NEWS, JudgedRound, News
+from engine.judged import JudgedRound, News
 from engine.owed import Sum, short_code
 from engine.pack import Pack
 from engine.rulings import line_key
 from reports.changed_tables import ChangedTable, changed_tables
 from reports.context import Context
 from reports.public import PublicAction, PublicTurn, public_turn
-from reports.sentences import Line, Piece, Sentence, filled, sum_text
+from reports.sentences import Line, Piece, Sentence, filled
+from reports.tellings import fields_for, pattern_for, why_all_void
+from reports.wording import sum_text
 
-_PLAIN_VERBS = (
-    "attend",
-    "host",
-    "hold",
-    "visit",
-    "build",
-    "write",
-    "found",
-    "send",
-    "train",
-    "survey",
-    "celebrate",
-    "join",
-)
-_REASONS = {
-    "over-budget": "there is no action left for it",
-    "score-too-low": "the ruler's score is too low",
-    "special-used": "the ruler has spent that special",
-    "posted-after-close": "the order came after the close",
-    "needs-unmet": "its conditions are not met",
-    "cannot-pay": "it cannot be paid for",
-    "over-cap": "it would go over a cap",
-    "over-limit": "it would go over a limit",
-    "out-of-order": "it is out of its place in the turn",
-    "wrong-sum": "its sum is wrong",
-}
-_VOID = {
-    "posted-after-close": "came after the close",
-    "edited-after-close": "were edited after the close, and are void",
-    "edit-time-unknown": "are void",
-    "post-deleted": "were withdrawn",
-}
 _LAST_SECTIONS = {"rulings": "Rulings", "not-carried-out": "Not carried out"}
 _BLOCKS = {"opening": "Opening", "increases": "Increases", "tables": "Tables", "closing": "Closing", "notice": "Notice"}
 
@@ -98,54 +67,6 @@ class Closer:
         return [opening, *self.sections, *others]
 
 
-def _pattern(action: PublicAction, turn: PublicTurn, pack: Pack) -> str | None:
-    tells, codes = pack.actions[action.action].tells, [n.code for n in turn.notes if action.number in n.actions]
-    if action.verdict is Verdict.INVALID:
-        reason = next((f": {_REASONS[code]}." for code in codes if code in _REASONS), ". {gm:the reason}")
-        reason = ": this game does not have it." if pack.actions[action.action].removed else reason
-        return f"{{realm}} must forgo one action, {{name}}{reason}"
-    if action.verdict is None or action.in_question:
-        return "{realm}: {label}. {gm:ruling needed}"
-    if action.tell == TOLD_AS_NEWS:
-        return None
-    if action.tell and action.tell in tells:
-        return tells[action.tell]
-    if action.verdict is Verdict.FAILURE and "lost-contest" in codes and action.where and not action.sums:
-        return "{realm} is outdone by a rival for {where}."
-    if action.verdict is Verdict.PENDING and action.waits_for == "its roll":
-        return "{realm}: {label}. {gm:no roll yet}"
-    lesser = tells.get(Verdict.SUCCESS) if action.verdict is Verdict.GREAT_SUCCESS else None
-    return tells.get(action.verdict) or lesser or "{realm}: {label}. {gm:the outcome}"
-
-
-def _predicate(deed: str) -> str:
-    """Makes "attends the Thaw Fair" from "Attend the Thaw Fair". Other wording is quoted as it is."""
-    verb, _, rest = re.sub(r"(?i)^go to\b", "attend", re.sub(r"(?i)\W+auto$", "", deed)).partition(" ")
-    return f"{verb.lower()}s {rest}" if rest and verb.lower() in _PLAIN_VERBS else f"sees to its own affairs: “{deed}”"
-
-
-def _fields(action: PublicAction, turn: PublicTurn, pack: Pack) -> dict[str, str]:
-    rule, where = pack.actions[action.action], action.where or ""
-    if rule.target == "direction":
-        where = f"to {where}" if where.startswith("region") else where or "into the unknown"
-    deed = re.sub(r"(?i)^(?:great )?project\W+", "", action.deed).rstrip(".!") or action.label
-    return {
-        "realm": turn.realm,
-        "where": where,
-        "deed": f"“{deed}”",
-        "does": _predicate(deed),
-        "label": action.label,
-        "name": rule.name,
-        **action.details,
-    }
-
-
-def _why_all_void(turn: PublicTurn) -> str | None:
-    if not all(action.verdict is Verdict.INVALID for action in turn.actions):
-        return None
-    return next((_VOID[note.code] for note in turn.notes if note.code in _VOID and note.actions), None)
-
-
 def _secret_deeds(judged: JudgedRound) -> dict[tuple[str, str], str]:
     """Their authors, by post and name. One with an open twin is left out: veiling both would give it away."""
     deeds = [(a.entry, turn.player) for turn in judged.turns for a in turn.actions]
@@ -174,8 +95,9 @@ class _Draft:
         sums: Iterable[Sum] = (),
         alone: bool = True,
     ) -> Line:
-        self._seen[*about,] += 1
-        key = (self.round, *about, self._seen[*about,])
+        subject = tuple(about)
+        self._seen[subject] += 1
+        key = (self.round, *subject, self._seen[subject])
         return Line(short_code(*key, outcome), filled(pattern, values, key), tuple(map(sum_text, sums)), alone)
 
     def tell(self, section: str, line: Line) -> None:
@@ -185,17 +107,17 @@ class _Draft:
         self.tell(section, self.line((turn.player, pattern), pattern, {"realm": turn.realm}))
 
     def _action(self, action: PublicAction, turn: PublicTurn) -> None:
-        rule, pattern = self.pack.actions[action.action], _pattern(action, turn, self.pack)
+        rule, pattern = self.pack.actions[action.action], pattern_for(action, turn, self.pack)
         if pattern and not rule.secret:
             about = (turn.player, action.action, action.where or line_key(action.deed))
             outcome = (str(action.verdict), action.in_question, action.tell, sorted(action.details.items()))
-            line = self.line(about, pattern, _fields(action, turn, self.pack), outcome, action.sums, alone=False)
+            line = self.line(about, pattern, fields_for(action, turn, self.pack), outcome, action.sums, alone=False)
             self.tell("not-carried-out" if action.verdict is Verdict.INVALID else rule.event, line)
 
     def turn(self, turn: PublicTurn) -> None:
         if turn.actions and all(action.in_question for action in turn.actions):
             self._remark("rulings", turn, "{realm}: {gm:rule on this whole turn, then add its results}")
-        elif (void := _why_all_void(turn)) is not None:
+        elif (void := why_all_void(turn)) is not None:
             self._remark("not-carried-out", turn, f"The orders of {{realm}} {void}.")
         else:
             for action in turn.actions:
@@ -213,7 +135,7 @@ class _Draft:
     def increase(self, turn: PublicTurn) -> None:
         names = self.pack.attribute_names
         gains = "{gm:depends on your ruling}" if turn.growth is None else spell_out(turn.growth, names)
-        pattern = f"{{realm}}: {gains}" + " (a new ruler takes the throne)" * turn.new_ruler
+        pattern = f"{{realm}}: {gains}" + (" (a new ruler takes the throne)" if turn.new_ruler else "")
         self.blocks["increases"].append(self.line((turn.player, "increases"), pattern, {"realm": turn.realm}, pattern))
 
 

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from engine.ledger import Fact, Ledger, Row, Source
 from engine.tables import Column, Key, Table, Value
+from reports.styles import aligned
 
 Link = Callable[[str], str | None]
 
@@ -76,8 +77,7 @@ class LedgerTable:
         for row in self.rows:
             cells = (row.cells[column.id] for column in columns)
             grid.append([*row.names, *(f"{cell.text} [{numbers[cell.source]}]" if cell else "" for cell in cells)])
-        widths = [max(map(len, texts)) for texts in zip(*grid, strict=True)]
-        return ["  ".join(map(str.ljust, line, widths)).rstrip() for line in grid]
+        return aligned(grid, gap="  ")
 
 
 @dataclass(frozen=True)
@@ -107,14 +107,17 @@ class HistoryReport:
 
 
 def origin(source: Source, link: Link) -> Origin:
-    who = {"rules": "the rules", "upkeep": "upkeep", "sheet": source.ref}.get(
-        source.kind, f"{source.kind} {source.ref}"
-    )
-    when = "" if source.kind == "rules" else f" {'for' if source.kind == 'sheet' else 'in'} round {source.round}"
-    text = who.strip() + when + f", {source.what}" * bool(source.what)
-    return Origin(
-        source.kind, source.round, source.ref or None, text, link(source.ref) if source.kind == "post" else None
-    )
+    if source.kind == "rules":
+        text = "the rules"
+    elif source.kind == "sheet":
+        text = f"{source.ref.strip()} for round {source.round}"
+    else:
+        who = "upkeep" if source.kind == "upkeep" else f"{source.kind} {source.ref}".strip()
+        text = f"{who} in round {source.round}"
+    if source.what:
+        text += f", {source.what}"
+    url = link(source.ref) if source.kind == "post" else None
+    return Origin(source.kind, source.round, source.ref or None, text, url)
 
 
 def _cell(column: Column, fact: Fact, writer: Writer, link: Link) -> Cell:

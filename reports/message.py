@@ -8,6 +8,7 @@ from typing import Literal
 from engine.findings import KINDS
 from engine.judged import JudgedTurn
 from reports.public import PublicNote, public_turn
+from reports.wording import clipped
 
 MessageKind = Literal["note", "all-clear", "reminder"]
 
@@ -42,24 +43,20 @@ def advice(judged: JudgedTurn) -> Advice:
     # The earned increases would give away an action that a doubt has voided.
     notes = [replace(n, message=KINDS[n.code].meaning) if n.code == "growth-mismatch" else n for n in turn.notes]
     faults = [note for note in notes if note.severity != "info" or note.code in _FROM_OTHERS]
-    names = judged.turn.pack.attribute_names
+    tags = {attribute: f"[{name}] " for attribute, name in judged.turn.pack.attribute_names.items()}
     return Advice(
         player=turn.player,
-        actions=[f"({a.number}) {f'[{names[a.attribute]}] ' if a.attribute else ''}{a.label}" for a in turn.actions],
+        actions=[f"({a.number}) {tags[a.attribute] if a.attribute else ''}{a.label}" for a in turn.actions],
         faults=faults,
         asides=[note for note in notes if note.code in _ASIDES and note not in faults],
         owes_post=any(note.code == "no-post" for note in notes),
     )
 
 
-def _clipped(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[: most - 1]}…"
-
-
 def _note(lead: str, note: PublicNote) -> str:
-    line = f"“{_clipped(note.line, 100)}” " if note.line else ""
+    line = f"“{clipped(note.line, 100)}” " if note.line else ""
     section = f" (Rules, section {note.section}.)" if note.section else ""
-    return f"{lead}: {line}{_clipped(note.message, 300)}{section} {note.mend}"
+    return f"{lead}: {line}{clipped(note.message, 300)}{section} {note.mend}"
 
 
 @dataclass(frozen=True)
@@ -82,7 +79,7 @@ class Message:
         told = self.advice
         close = when(self.closes_at) if self.closes_at else "the GM's closing notice"
         return [
-            f"For {_clipped(told.player, 60)}. {self.subject}.",
+            f"For {clipped(told.player, 60)}. {self.subject}.",
             f"Read from the thread as it stood on {when(self.seen_at)}.",
             *(["Your earlier notes no longer apply."] if self.kind == "all-clear" else []),
             *([] if told.actions else ["No actions have been read for you in this round."]),

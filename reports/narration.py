@@ -30,7 +30,10 @@ def _own(code: str, texts: Texts) -> Sentence:
 
 
 def _gaps_filled(sentence: Sentence, texts: Texts) -> Sentence:
-    return tuple(new for p in sentence for new in (_own(p.code, texts) if p.code and p.code in texts else (p,)))
+    pieces: list[Piece] = []
+    for piece in sentence:
+        pieces += _own(piece.code, texts) if piece.code and piece.code in texts else [piece]
+    return tuple(pieces)
 
 
 def _lines(part: Part, texts: Texts) -> list[Line]:
@@ -43,7 +46,8 @@ def _lines(part: Part, texts: Texts) -> list[Line]:
 def _line(line: Line, texts: Texts) -> Line:
     told = _own(line.code, texts) if line.code in texts else _gaps_filled(line.sentence, texts)
     added = _own(line.code + ADDED, texts)
-    return replace(line, sentence=(*told, *[Piece("text", " ")] * bool(told and added), *added))
+    space = [Piece("text", " ")] if told and added else []
+    return replace(line, sentence=(*told, *space, *added))
 
 
 def _part(part: Part, texts: Texts) -> Part:

@@ -25,9 +25,8 @@ class TemplateMistake(ValueError):
     def __init__(self, file: str, line: int | None, error: Exception) -> None:
         mend = next((mend for kind, mend in _MENDS.items() if isinstance(error, kind)), "Correct that line")
         what = f"there is no template {error.name}" if isinstance(error, TemplateNotFound) else str(error)
-        super().__init__(
-            f"{file}{f', line {line}' * bool(line)}: {what.rstrip('.')}. {mend}, or delete the file to use the default."
-        )
+        where = f"{file}, line {line}" if line else file
+        super().__init__(f"{where}: {what.rstrip('.')}. {mend}, or delete the file to use the default.")
 
 
 def default_template(name: str) -> str:

@@ -9,12 +9,16 @@ from grammar.reading import Roll
 from reports.styles import STYLES
 
 
+def _dice(roll: OwedRoll) -> str:
+    return str(Roll(roll.dice, roll.modifier, None))
+
+
 def roll_data(roll: OwedRoll) -> dict[str, Any]:
-    return asdict(roll) | {"roll": str(Roll(roll.dice, roll.modifier, None))}
+    return asdict(roll) | {"roll": _dice(roll)}
 
 
 def _line(roll: OwedRoll, tags: bool) -> str:
-    dice = roll_data(roll)["roll"] + "+SCORE" * bool(roll.lacks)
+    dice = f"{_dice(roll)}+SCORE" if roll.lacks else _dice(roll)
     label = STYLES["bbcode"].escape(" ".join(roll.label.split()))
     # The code comes last, so that it labels this roll even if a realm's name reads like another.
     return f"{label} ({roll.code}): " + (f"[roll]{dice}[/roll]" if tags else f"{dice} =")

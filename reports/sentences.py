@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from engine.owed import Sum, short_code
+from engine.owed import short_code
 
 _FIELD = re.compile(r"\{(\w+)(?::([^{}]*))?\}")
 _REALM_FIELDS = ("realm", "other", "winner", "loser")
@@ -40,15 +40,6 @@ class Line:
 
 def plain(sentence: Sentence) -> str:
     return "".join(f"({piece.text})" if piece.kind == "gap" else piece.text for piece in sentence)
-
-
-def sum_text(sum_: Sum) -> str:
-    """Such as "Battle: 7 (2d6) + 4 (Military) − 1 (river) = 10"."""
-    if sum_.natural is None:
-        parts = ", ".join(f"{value:+} {name}" for name, value in sum_.parts)
-        return f"{sum_.label}: {sum_.total}" + f" (with {parts})" * bool(parts)
-    added = "".join(f" {'−' if value < 0 else '+'} {abs(value)} ({name})" for name, value in sum_.parts)
-    return f"{sum_.label}: {sum_.natural} ({sum_.dice or 'rolled'})" + f"{added} = {sum_.total}" * bool(added)
 
 
 def filled(pattern: str, values: Mapping[str, str], key: Sequence[object]) -> Sentence:

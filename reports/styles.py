@@ -25,9 +25,13 @@ def _markdown(text: str) -> str:
 Rows = Sequence[Sequence[str]]
 
 
-def _text_table(rows: Rows) -> str:
+def aligned(rows: Rows, gap: str) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "".join(f"  {'   '.join(map(str.ljust, row, widths)).rstrip()}\n" for row in rows)
+    return [gap.join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
+def _text_table(rows: Rows) -> str:
+    return "".join(f"  {line}\n" for line in aligned(rows, gap="   "))
 
 
 def _markdown_table(rows: Rows) -> str:
@@ -40,7 +44,7 @@ def _tagged_table(table: str, row: str, heading: str, cell: str) -> Callable[[Ro
     )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Style:
     """Each text is a pattern for `str.format`. `table` takes the headings and then the rows, all escaped."""
 
@@ -85,19 +89,19 @@ del {{ background: #f004; }} ins {{ background: #0a04; }}
 
 STYLES = {
     "text": Style(
-        str,
-        "{0}\n\n",
-        "== {0} ==\n\n",
-        "{0}\n",
-        "{0}\n\n",
-        "{0}\n",
-        "  - {0}\n",
-        "\n    ",
-        "{0}",
-        "[-{0}-]",
-        "{{+{0}+}}",
-        "<<GM: {0}>>",
-        "{0}: {1}",
+        escape=str,
+        title="{0}\n\n",
+        heading="== {0} ==\n\n",
+        subheading="{0}\n",
+        paragraph="{0}\n\n",
+        list="{0}\n",
+        item="  - {0}\n",
+        newline="\n    ",
+        bold="{0}",
+        removed="[-{0}-]",
+        added="{{+{0}+}}",
+        gap="<<GM: {0}>>",
+        link="{0}: {1}",
         italic="{0}",
         underlined="{0}",
         struck="[-{0}-]",
@@ -105,19 +109,19 @@ STYLES = {
         table=_text_table,
     ),
     "markdown": Style(
-        _markdown,
-        "# {0}\n\n",
-        "## {0}\n\n",
-        "### {0}\n\n",
-        "{0}\n\n",
-        "{0}\n",
-        "- {0}\n",
-        "  \n  ",
-        "**{0}**",
-        "~~{0}~~",
-        "**{0}**",
-        "**«GM: {0}»**",
-        "[{0}]({1})",
+        escape=_markdown,
+        title="# {0}\n\n",
+        heading="## {0}\n\n",
+        subheading="### {0}\n\n",
+        paragraph="{0}\n\n",
+        list="{0}\n",
+        item="- {0}\n",
+        newline="  \n  ",
+        bold="**{0}**",
+        removed="~~{0}~~",
+        added="**{0}**",
+        gap="**«GM: {0}»**",
+        link="[{0}]({1})",
         italic="*{0}*",
         underlined="*{0}*",
         struck="~~{0}~~",
@@ -125,19 +129,19 @@ STYLES = {
         table=_markdown_table,
     ),
     "bbcode": Style(
-        _bbcode,
-        "[size=5][b]{0}[/b][/size]\n\n",
-        "[size=4][b]{0}[/b][/size]\n",
-        "[b]{0}[/b]\n",
-        "{0}\n\n",
-        "[list]\n{0}[/list]\n\n",
-        "[*]{0}\n",
-        "\n",
-        "[b]{0}[/b]",
-        "[s]{0}[/s]",
-        "[u]{0}[/u]",
-        "[color=red][b]«GM: {0}»[/b][/color]",
-        "[url={1}]{0}[/url]",
+        escape=_bbcode,
+        title="[size=5][b]{0}[/b][/size]\n\n",
+        heading="[size=4][b]{0}[/b][/size]\n",
+        subheading="[b]{0}[/b]\n",
+        paragraph="{0}\n\n",
+        list="[list]\n{0}[/list]\n\n",
+        item="[*]{0}\n",
+        newline="\n",
+        bold="[b]{0}[/b]",
+        removed="[s]{0}[/s]",
+        added="[u]{0}[/u]",
+        gap="[color=red][b]«GM: {0}»[/b][/color]",
+        link="[url={1}]{0}[/url]",
         italic="[i]{0}[/i]",
         underlined="[u]{0}[/u]",
         struck="[s]{0}[/s]",
@@ -145,19 +149,19 @@ STYLES = {
         table=_tagged_table("[table]\n{0}[/table]\n", "[tr]{0}[/tr]\n", "[td][b]{0}[/b][/td]", "[td]{0}[/td]"),
     ),
     "html": Style(
-        html.escape,
-        "<h1>{0}</h1>\n",
-        "<h2>{0}</h2>\n",
-        "<h3>{0}</h3>\n",
-        "<p>{0}</p>\n",
-        "<ul>\n{0}</ul>\n",
-        "<li>{0}</li>\n",
-        "<br>",
-        "<strong>{0}</strong>",
-        "<del>{0}</del>",
-        "<ins>{0}</ins>",
-        "<mark>«GM: {0}»</mark>",
-        '<a href="{1}">{0}</a>',
+        escape=html.escape,
+        title="<h1>{0}</h1>\n",
+        heading="<h2>{0}</h2>\n",
+        subheading="<h3>{0}</h3>\n",
+        paragraph="<p>{0}</p>\n",
+        list="<ul>\n{0}</ul>\n",
+        item="<li>{0}</li>\n",
+        newline="<br>",
+        bold="<strong>{0}</strong>",
+        removed="<del>{0}</del>",
+        added="<ins>{0}</ins>",
+        gap="<mark>«GM: {0}»</mark>",
+        link='<a href="{1}">{0}</a>',
         italic="<em>{0}</em>",
         underlined="<u>{0}</u>",
         struck="<s>{0}</s>",

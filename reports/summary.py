@@ -7,10 +7,10 @@ from engine.findings import WORST_FIRST, Finding, Verdict
 from engine.judged import JudgedAction, JudgedRound, JudgedTurn
 from engine.overruling import action_key, finding_key, ways_to_settle
 from engine.owed import Sum
-from engine.setup import Setup
 from reports import wording
 from reports.context import Context
 from reports.rolls import roll_data
+from reports.rulings import rulings_of
 
 
 def _finding(finding: Finding, turn: JudgedTurn | None) -> dict[str, Any]:
@@ -135,21 +135,6 @@ def _to_resolve(judged: JudgedRound) -> list[dict[str, Any]]:
         for action in turn.actions
         if action.verdict in (Verdict.GM_DECIDES, Verdict.PENDING)
         and not any(f.effect and action.entry.number in f.actions for f in turn.findings)
-    ]
-
-
-def rulings_of(number: int, setup: Setup) -> list[dict[str, Any]]:
-    return [
-        {
-            "id": str(r.id),
-            "kind": r.kind,
-            "player": r.player,
-            "gm": r.gm,
-            "reason": r.reason,
-            "text": wording.ruling_text(r, setup),
-        }
-        for r in setup.rulings
-        if r.round == number
     ]
 
 

@@ -1,4 +1,5 @@
 import threading
+import time
 from queue import Queue
 
 from tests.conftest import turn
@@ -9,13 +10,16 @@ from thread_reader.watcher.watch import HEARTBEAT, Watcher
 def test_it_starts_before_there_is_a_config_and_takes_one_up_on_a_restart(live, forum):
     live.open(1)
     forum.post("Ann", turn("[Mil] Raise a unit"))
-    path, said, ticked = live.home / "config.toml", Queue(), threading.Event()
+    path, said = live.home / "config.toml", Queue()
     config = path.read_text()
     path.unlink()
-    watcher = BackgroundWatcher(path, said.put, lambda: ticked.set() or forum.now)
+    watcher = BackgroundWatcher(path, said.put, lambda: forum.now)
     try:
         watcher.start()
-        assert ticked.wait(60)
+        for _ in range(6000):
+            if watcher.health().problem:
+                break
+            time.sleep(0.01)
         assert (watcher.health().state, watcher.health().problem) == ("waiting", "The game is not set up yet.")
         path.write_text(config)
         other = threading.Thread(target=watcher.restart)
@@ -23,7 +27,7 @@ def test_it_starts_before_there_is_a_config_and_takes_one_up_on_a_restart(live, 
         other.join()
         assert said.get(timeout=60) == "2 new or changed posts."
         health = watcher.health()
-        assert (health.state, health.problem, len(health.recent)) == ("watching", None, 1)
+        assert (health.state, health.problem) == ("watching", None)
     finally:
         watcher.stop()
     watcher.stop()

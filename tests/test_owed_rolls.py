@@ -74,7 +74,7 @@ def test_posted_rolls_are_read_back_stage_by_stage_and_are_no_turn_or_notice(gam
         game.save()
     after = game.summary()
     assert [made["total"] for made in after["news"][0]["sums"]] == [9, 14, 15]
-    assert "Fate: 17 on 1d20, rout -2 = 15" in game.report("summary")
+    assert "Fate: 17 (1d20) − 2 (rout) = 15" in game.report("summary")
     assert [after[name] for name in ("round", "closed_at", "turns")] == [1, before["closed_at"], before["turns"]]
     assert (len(game.folder.snapshot().game.rounds), owed(game)["post"], after["needs_gm"]) == (1, "", [])
 
@@ -188,4 +188,4 @@ def test_a_real_battle_is_fought_from_one_post_in_the_dice_thread(table, forum):
     forum.roll("Gm", as_rolled(owed(table)["post"], 7, 13, 19, 11, 20, 18))
     table.save()
     assert (labels(table), table.turn()["actions"][0]["verdict"]) == ([], "success")
-    assert "19 on 2d10, commander +3, units +4, Winter -1 = 25" in table.report("summary")
+    assert "19 (2d10) + 3 (commander) + 4 (units) − 1 (Winter) = 25" in table.report("summary")

@@ -9,6 +9,7 @@ import pytest
 from tests.conftest import alarms, cli, turn
 from tests.forum import ACTIONS, FAULTS
 from tests.receivers import mail_server, webhook
+from thread_reader.bench import Bench
 from thread_reader.fetching import gateway
 from thread_reader.fetching.polling import LAST_GOOD
 from thread_reader.watcher.schedule import next_poll
@@ -158,7 +159,7 @@ def test_the_drop_folder_and_a_changed_config_are_picked_up(table, forum):
     (table.home / "config.toml").write_text((table.home / "config.toml").read_text().replace("Lakes", "Meres"))
     run.wait(hours=1)
     assert ["cut short" in line for line in run.said] == [True, False]
-    assert (table.turn()["actions"][0]["action"], table.summary()["game"]) == ("recruit-unit", "Meres")
+    assert (table.turn()["actions"][0]["action"], run.watcher.folder.config.game.name) == ("recruit-unit", "Meres")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
@@ -191,3 +192,35 @@ def test_an_alert_goes_out_by_mail_with_a_players_text_kept_plain(table, forum):
     (mail,) = server.received
     assert mail.get_content_type() == "text/plain"
     assert "mechanics" in mail.get_content() and "@everyone" not in mail.get_content()
+
+
+def test_a_running_watcher_takes_up_changed_house_rules(live):
+    rules = live.home / "house-rules.toml"
+    rules.write_text('extends = "mw-alpha"\n')
+    live.configure(game='rules = "house-rules.toml"')
+    watcher = Watcher(live.folder, lambda _: None)
+    rules.write_text('extends = "mw-alpha"\n[[change]]\naction = "Buyout"\ntarget_number = 14\n')
+    watcher.tick()
+    changed = watcher.folder
+    assert changed.config.pack.in_round(1).actions["buyout"].tn == 14
+    live.forum.now += timedelta(minutes=6)
+    watcher.tick()
+    assert watcher.folder is changed
+
+
+def test_a_running_watcher_takes_up_a_thread_that_is_added_to_the_config(live):
+    live.configure()
+    watcher = Watcher(live.folder, lambda _: None)
+    watcher.tick()
+    live.configure(dice=True)
+    live.forum.now += timedelta(minutes=6)
+    watcher.tick()
+    assert [thread.role for thread in watcher.folder.snapshot().threads] == ["actions", "dice"]
+
+
+def test_one_players_extension_is_not_shown_as_the_rounds_close(live):
+    live.configure()
+    live.forum.post("Ann", TEXT)
+    Watcher(live.folder, lambda _: None).tick()
+    Bench(live.folder, None, None, "Away.").deadline("Ann", live.forum.now + timedelta(days=3))
+    assert status(live.folder, live.folder.snapshot())["rounds"][-1]["closes_at"] is None

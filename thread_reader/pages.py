@@ -31,7 +31,8 @@ def watched_rounds(game: Game) -> list[Round]:
     """
     begun = [round_ for round_ in game.judged_rounds if round_.opened_at is None or round_.opened_at <= game.now]
     done = max(game.setup.frozen, default=-1)
-    return [round_ for round_ in begun if round_.number > done][-_MOST_WATCHED if game.setup.frozen else -2 :]
+    most = _MOST_WATCHED if game.setup.frozen else 2
+    return [round_ for round_ in begun if round_.number > done][-most:]
 
 
 def last_page(game: Game, thread: str) -> int | None:
@@ -53,14 +54,8 @@ def round_pages(game: Game, round_: Round) -> list[RoundPage]:
         copies = [copy for _, copy in history.seen if copy.route != "paste"]
         if copies and round_.holds(history.posted_at) and not history.gone:
             newest = max(copies, key=lambda copy: (bool(copy.loads), copy.loads[-1] if copy.loads else copy.hint))
-            add(
-                RoundPage(
-                    history.thread.id,
-                    history.thread.role,
-                    newest.number,
-                    newest.loads[-1] - newest.cache if newest.loads else None,
-                )
-            )
+            as_of = newest.loads[-1] - newest.cache if newest.loads else None
+            add(RoundPage(history.thread.id, history.thread.role, newest.number, as_of))
     for role in ("actions", "dice"):
         for gap in game.gaps_in(role):
             # The end of a thread matters for as long as posts can join the round.

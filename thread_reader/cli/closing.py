@@ -10,6 +10,7 @@ from thread_reader.cli.shared import (
     ConfigOption,
     Format,
     FormatOption,
+    GmOption,
     OutputOption,
     PlainFormat,
     PlainFormatOption,
@@ -17,6 +18,7 @@ from thread_reader.cli.shared import (
     ask,
     config_path,
     count,
+    format_for,
     open_game,
     read_text,
     show,
@@ -26,24 +28,12 @@ from thread_reader.cli.shared import (
 from thread_reader.errors import UsageError, UserError
 
 app = typer.Typer()
-Gm = Annotated[str | None, typer.Option("--gm", help="Who you are, if the game has several GMs.", show_default=False)]
-_FORMATS = {
-    ".html": Format.HTML,
-    ".htm": Format.HTML,
-    ".md": Format.MARKDOWN,
-    ".json": Format.JSON,
-    ".bbcode": Format.BBCODE,
-}
 
 
 class Framing(StrEnum):
     CLOSER = "closer"
     NOTICE = "notice"
     OPENER = "opener"
-
-
-def format_for(given: Format | None, output: Path | None) -> Format:
-    return given or _FORMATS.get(output.suffix.lower() if output else "", Format.TEXT)
 
 
 def _in_posts(parts: list[str], part: int | None) -> str:
@@ -129,9 +119,11 @@ def narrate(
         number = closers.clear_narration(folder, round_, code, add)
     elif source is not None:
         number = closers.move_narration(folder, round_, source, code, add)
+    elif drop:
+        number = closers.narrate(folder, round_, code, LEFT_OUT)
     else:
-        words = LEFT_OUT if drop else read_text(str(file or text)) if file or text == "-" else str(text)
-        number = closers.narrate(folder, round_, code, words, add and not drop)
+        words = read_text(str(file or text)) if file or text == "-" else str(text)
+        number = closers.narrate(folder, round_, code, words, add)
     tell(f"Round {number}: {code.upper()} {'is cleared' if clear else 'is left out' if drop else 'has your text'}.")
 
 
@@ -154,7 +146,7 @@ def templates(context: typer.Context, config: ConfigOption = None) -> None:
 def finalize(
     context: typer.Context,
     round_: Annotated[int | None, typer.Option("--round", min=0, help="By default, the next that is due.")] = None,
-    gm: Gm = None,
+    gm: GmOption = None,
     yes: Annotated[bool, typer.Option("--yes", help="Go ahead even if something is undecided.")] = False,
     config: ConfigOption = None,
 ) -> None:
@@ -171,7 +163,9 @@ def finalize(
     if items:
         show(f"Still undecided in round {number} ({len(items)}):\n")
         for item in items:
-            show(f"  - {f'{item.player}: ' * bool(item.player)}{item.text}{f' ({item.code})' * bool(item.code)}\n")
+            who = f"{item.player}: " if item.player else ""
+            code = f" ({item.code})" if item.code else ""
+            show(f"  - {who}{item.text}{code}\n")
         yes = yes or ask("Finalize all the same? An undecided outcome stays unknown", "no").lower() in ("y", "yes")
     tell(f"Round {finalizing.finalize(folder, number, gm, yes, snapshot)} is finalized.")
 
@@ -180,7 +174,7 @@ def finalize(
 def reopen(
     context: typer.Context,
     round_: Annotated[int | None, typer.Option("--round", min=0, help="By default, the last finalized.")] = None,
-    gm: Gm = None,
+    gm: GmOption = None,
     config: ConfigOption = None,
 ) -> None:
     """Undo `finalize`, to rule on a round again. Players get no more time by it."""

@@ -11,6 +11,7 @@ import typer
 
 from thread_reader.cli.shared import (
     ConfigOption,
+    OpenOption,
     RoundOption,
     SeenAtOption,
     ask,
@@ -29,19 +30,6 @@ if TYPE_CHECKING:
     from thread_reader.game_folder import GameFolder
 
 app = typer.Typer()
-OpenOption = Annotated[bool, typer.Option("--open/--no-open", help="Open the page in your browser.")]
-
-
-def _date_decides(folder: "GameFolder") -> bool:
-    from thread_reader.pages import watched_rounds
-
-    game = folder.snapshot().game
-    return any(
-        finding.undated
-        for round_ in watched_rounds(game)
-        for turn in game.judge(round_.number).turns
-        for finding in turn.findings
-    )
 
 
 @app.command("import")
@@ -55,6 +43,7 @@ def import_(
     config: ConfigOption = None,
 ) -> None:
     """Store pages that you saved from your browser."""
+    from thread_reader.agenda import date_decides
     from thread_reader.importing.pages import import_pages
     from thread_reader.times import past_time
 
@@ -76,16 +65,12 @@ def import_(
         )
         if (
             sys.stdin.isatty()
-            and _date_decides(folder)
+            and date_decides(folder.snapshot().game)
             and (answer := ask("A verdict depends on it. When were they saved? (Enter if you do not know)"))
         ):
-            tell_import(
-                import_pages(
-                    folder,
-                    [path for name in result.undated if (path := Path(name)).exists()] or paths,
-                    past_time(answer, folder.config.zone, folder.clock()),
-                )
-            )
+            undated = [path for name in result.undated if (path := Path(name)).exists()]
+            at = past_time(answer, folder.config.zone, folder.clock())
+            tell_import(import_pages(folder, undated or paths, at))
     if result.refused:
         raise typer.Exit(1)
 
@@ -112,16 +97,8 @@ def _confirmed_page(folder: "GameFolder", text: str, seen_at: str | None) -> lis
         tell(f"\n{number}. {' / '.join(guess.text.splitlines()[:3])[:150]}")
         author = ask("Author", guess.author)
         if author != "-":
-            confirmed.append(
-                (
-                    author,
-                    ask(
-                        "Posted at",
-                        f"{guess.posted_at.astimezone(config.zone):%Y-%m-%d %H:%M}" if guess.posted_at else None,
-                    ),
-                    guess.text,
-                )
-            )
+            guessed = f"{guess.posted_at.astimezone(config.zone):%Y-%m-%d %H:%M}" if guess.posted_at else None
+            confirmed.append((author, ask("Posted at", guessed), guess.text))
     if not ask(f"\nStore {count(len(confirmed), 'post')}? (yes or no)").lower().startswith("y"):
         raise UserError("Nothing was stored, since the posts were not confirmed.")
     return confirmed

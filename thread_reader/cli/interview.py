@@ -129,7 +129,8 @@ def interview(path: Path, answers: Answers) -> None:
     game: dict[str, Any] = {"name": name, "rules": rules, "gms": gms, "timezone": _zone(answers.timezone)}
     dice = answers.dice or ask("The address of the dice thread, if there is one", likely_dice)
     threads = [{"url": url, "role": "actions"}]
-    threads += [{"url": page_url(dice, 1), "role": "dice"}] * ("/" in dice and thread_id(dice) != thread_id(url))
+    if "/" in dice and thread_id(dice) != thread_id(url):
+        threads.append({"url": page_url(dice, 1), "role": "dice"})
     data = {"game": game, "threads": threads}
     folder = GameFolder(write_config(path, data))
     try:

@@ -51,7 +51,9 @@ def _matches(options: Sequence[str]) -> dict[str, str]:
 
 
 def _listed(title: str, lines: Sequence[object], most: int | None = None) -> str:
-    shown = [*lines[:most], *[f"and {len(lines) - (most or 0)} more"] * (len(lines[:most]) < len(lines))]
+    shown = list(lines[:most])
+    if more := len(lines) - len(shown):
+        shown.append(f"and {more} more")
     return f"{title}:\n" + "".join(f"  - {line}\n" for line in shown) if lines else ""
 
 

@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 from thread_reader.cli import closing
-from thread_reader.cli.closing import format_for
 from thread_reader.cli.shared import (
     ConfigOption,
     FormatOption,
@@ -17,6 +16,7 @@ from thread_reader.cli.shared import (
     RoundOption,
     SeenAtOption,
     config_path,
+    format_for,
     open_game,
     read_text,
     show,

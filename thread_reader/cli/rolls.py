@@ -4,9 +4,10 @@ from typing import Annotated
 
 import typer
 
-from thread_reader.cli.rulings import Gm, tell_ruling
+from thread_reader.cli.rulings import tell_ruling
 from thread_reader.cli.shared import (
     ConfigOption,
+    GmOption,
     PlainFormat,
     PlainFormatOption,
     RoundOption,
@@ -48,7 +49,7 @@ def roll(
     total: Annotated[int | None, typer.Option("--total", help="You rolled it: the dice plus the modifier.")] = None,
     score: Annotated[int | None, typer.Option("--score", help="The score that the roll lacks, if any.")] = None,
     reason: Annotated[str | None, typer.Option("--reason", help="A note for the record.")] = None,
-    gm: Gm = None,
+    gm: GmOption = None,
     round_: RoundOption = None,
     config: ConfigOption = None,
 ) -> None:

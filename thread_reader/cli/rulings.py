@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from thread_reader.cli.shared import ConfigOption, PlainFormat, PlainFormatOption, RoundOption, open_game, show, tell
+from thread_reader.cli.shared import (
+    ConfigOption,
+    GmOption,
+    PlainFormat,
+    PlainFormatOption,
+    RoundOption,
+    open_game,
+    show,
+    tell,
+)
 
 if TYPE_CHECKING:
     from engine.rulings import Kind, Ruling
@@ -18,7 +27,6 @@ app = typer.Typer(help="Overrule, grant an exception, or enter what only you kno
 Player = Annotated[str, typer.Argument(help="The player's forum name, or the realm's.")]
 Code = Annotated[str, typer.Argument(help="The finding's code, as the summary shows it.")]
 Reason = Annotated[str, typer.Option("--reason", help="Why. Only GMs see it.", show_default=False)]
-Gm = Annotated[str | None, typer.Option("--gm", help="Who rules, if the game has several GMs.", show_default=False)]
 OnlyPlayer = Annotated[str | None, typer.Option("--player", help="Only for this player. By default, for all.")]
 On = Annotated[
     str | None,
@@ -40,7 +48,7 @@ class EditChoice(StrEnum):
 
 
 def tell_ruling(ruling: "Ruling", bench: "Bench") -> None:
-    from reports.wording import ruling_text
+    from reports.rulings import ruling_text
 
     tell(f"Ruling {ruling.id}, round {ruling.round}: {ruling_text(ruling, bench.game.setup)}")
 
@@ -67,7 +75,7 @@ def verdict(
     action: int,
     given: Given,
     reason: Reason,
-    gm: Gm = None,
+    gm: GmOption = None,
     round_: RoundOption = None,
     config: ConfigOption = None,
 ) -> None:
@@ -84,7 +92,7 @@ def reading(
     line: Annotated[str, typer.Argument(help="An action's number, or some words of any line.")],
     meant: Annotated[str, typer.Argument(help='The action as it should have been written, or "none".')],
     reason: Reason,
-    gm: Gm = None,
+    gm: GmOption = None,
     round_: RoundOption = None,
     config: ConfigOption = None,
 ) -> None:
@@ -100,7 +108,7 @@ def _settling_command(kind: "Kind", purpose: str) -> None:
         code: Code,
         reason: Reason,
         on: On = None,
-        gm: Gm = None,
+        gm: GmOption = None,
         round_: RoundOption = None,
         config: ConfigOption = None,
     ) -> None:
@@ -122,7 +130,7 @@ def edit(
     choice: EditChoice,
     reason: Reason,
     on: On = None,
-    gm: Gm = None,
+    gm: GmOption = None,
     round_: RoundOption = None,
     config: ConfigOption = None,
 ) -> None:
@@ -136,7 +144,7 @@ def bonus(
     player: Player,
     actions: int,
     reason: Reason,
-    gm: Gm = None,
+    gm: GmOption = None,
     round_: RoundOption = None,
     config: ConfigOption = None,
 ) -> None:
@@ -149,7 +157,7 @@ def excuse(
     context: typer.Context,
     player: Player,
     reason: Reason,
-    gm: Gm = None,
+    gm: GmOption = None,
     round_: RoundOption = None,
     config: ConfigOption = None,
 ) -> None:
@@ -164,7 +172,7 @@ def _deadline_command(name: str, purpose: str, war: bool) -> None:
         time: Annotated[str, typer.Argument(help='Like "2026-02-08 18:00", in the game\'s time zone.')],
         reason: Reason,
         player: OnlyPlayer = None,
-        gm: Gm = None,
+        gm: GmOption = None,
         round_: RoundOption = None,
         config: ConfigOption = None,
     ) -> None:
@@ -189,7 +197,7 @@ def list_(
 ) -> None:
     """Show a round's rulings."""
     from reports.render import render
-    from reports.summary import rulings_of
+    from reports.rulings import rulings_of
     from thread_reader.bench.docket import Docket
 
     snapshot = open_game(context, config).snapshot()
@@ -198,7 +206,7 @@ def list_(
 
 
 @app.command()
-def undo(context: typer.Context, number: int, gm: Gm = None, config: ConfigOption = None) -> None:
+def undo(context: typer.Context, number: int, gm: GmOption = None, config: ConfigOption = None) -> None:
     """Take a ruling back."""
     from thread_reader import bench
 

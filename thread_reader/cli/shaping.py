@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from thread_reader.cli.rulings import Gm, OnlyPlayer, Player, Reason, rule
-from thread_reader.cli.shared import ConfigOption, RoundOption, tell
+from thread_reader.cli.rulings import OnlyPlayer, Player, Reason, rule
+from thread_reader.cli.shared import ConfigOption, GmOption, RoundOption, tell
 from thread_reader.errors import UsageError
 
 app = typer.Typer()
@@ -18,7 +18,7 @@ def hand_over(
     player: Player,
     member: Annotated[str, typer.Argument(help="The forum name of the member who takes it over.")],
     reason: Reason,
-    gm: Gm = None,
+    gm: GmOption = None,
     round_: RoundOption = None,
     config: ConfigOption = None,
 ) -> None:
@@ -33,7 +33,7 @@ def retire(
     context: typer.Context,
     player: Player,
     reason: Reason,
-    gm: Gm = None,
+    gm: GmOption = None,
     round_: RoundOption = None,
     config: ConfigOption = None,
 ) -> None:
@@ -48,7 +48,7 @@ def secret(
     meant: Annotated[str, typer.Argument(help='The action, like "Raid TP 1 in 9". A total in it is its roll.')],
     reason: Reason,
     on: Annotated[int | None, typer.Option("--on", help="The action's number, if several are secret.")] = None,
-    gm: Gm = None,
+    gm: GmOption = None,
     round_: RoundOption = None,
     config: ConfigOption = None,
 ) -> None:
@@ -67,7 +67,7 @@ def modifier(
     ] = "all",
     region: Annotated[str | None, typer.Option(help="Only in this region.")] = None,
     player: OnlyPlayer = None,
-    gm: Gm = None,
+    gm: GmOption = None,
     round_: RoundOption = None,
     config: ConfigOption = None,
 ) -> None:
@@ -87,7 +87,7 @@ def found(
     ] = None,
     text: Annotated[str, typer.Option(help="Words for the closer.", show_default=False)] = "",
     new: New = False,
-    gm: Gm = None,
+    gm: GmOption = None,
     round_: RoundOption = None,
     config: ConfigOption = None,
 ) -> None:
@@ -110,7 +110,7 @@ def ledger(
     clear: Annotated[bool, typer.Option("--clear", help="Make the value unknown.")] = False,
     after: Annotated[bool, typer.Option("--after", help="After the round's results, not as it opens.")] = False,
     new: New = False,
-    gm: Gm = None,
+    gm: GmOption = None,
     round_: RoundOption = None,
     config: ConfigOption = None,
 ) -> None:
@@ -127,7 +127,7 @@ def answer(
     code: Annotated[str, typer.Argument(help="The question's five letters, as the summary shows them.")],
     option: Annotated[str, typer.Argument(help="One of its options.")],
     reason: Reason,
-    gm: Gm = None,
+    gm: GmOption = None,
     round_: RoundOption = None,
     config: ConfigOption = None,
 ) -> None:

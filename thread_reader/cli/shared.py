@@ -35,6 +35,14 @@ class PlainFormat(StrEnum):
     JSON = "json"
 
 
+_FORMATS = {
+    ".html": Format.HTML,
+    ".htm": Format.HTML,
+    ".md": Format.MARKDOWN,
+    ".json": Format.JSON,
+    ".bbcode": Format.BBCODE,
+}
+
 ConfigOption = Annotated[
     Path | None,
     typer.Option("--config", help="The config file, if not config.toml in this folder.", show_default=False),
@@ -49,6 +57,10 @@ FormatOption = Annotated[
 ]
 PlainFormatOption = Annotated[PlainFormat, typer.Option("--format", case_sensitive=False)]
 OutputOption = Annotated[Path | None, typer.Option("--output", help="Write to this file.", show_default=False)]
+GmOption = Annotated[
+    str | None, typer.Option("--gm", help="Who you are, if the game has several GMs.", show_default=False)
+]
+OpenOption = Annotated[bool, typer.Option("--open/--no-open", help="Open it in your browser.")]
 SeenAtOption = Annotated[
     str | None,
     typer.Option(
@@ -85,6 +97,10 @@ def open_game(context: typer.Context, given: Path | None) -> "GameFolder":
     from thread_reader.game_folder import GameFolder
 
     return GameFolder.open(config_path(context, given))
+
+
+def format_for(given: Format | None, output: Path | None) -> Format:
+    return given or _FORMATS.get(output.suffix.lower() if output else "", Format.TEXT)
 
 
 def tell(message: str) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from thread_reader.cli.shared import ConfigOption, SeenAtOption, config_path, show, tell
+from thread_reader.cli.shared import ConfigOption, OpenOption, SeenAtOption, config_path, show, tell
 
 app = typer.Typer()
 
@@ -15,7 +15,6 @@ app = typer.Typer()
 PortOption = Annotated[
     int | None, typer.Option(min=0, max=65535, help="By default 8642, or else a free one.", show_default=False)
 ]
-OpenOption = Annotated[bool, typer.Option("--open/--no-open", help="Open the desk in your browser.")]
 
 
 def _serve(path: Path, port: int | None, watch: bool, browser: bool) -> None:

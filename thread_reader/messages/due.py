@@ -101,10 +101,8 @@ class _OpenRound:
         seen = timing.seen_at(game, [game.posts[post.id] for post in turn.turn.posts])
         posts = [post for post in game.posts_in(self.round) if game.author(post) == turn.player]
         waits = LOGGED_IN if self.logged_in and told.tells_of_others else self._wait(kind, turn, posts, seen)
-        number, confidential = (
-            self.round.number,
-            self.logged_in and (kind != "reminder" or bool(told.faults or told.asides)),
-        )
+        number = self.round.number
+        confidential = self.logged_in and (kind != "reminder" or bool(told.faults or told.asides))
         message = (
             None if waits or not seen else Message(kind, self.snapshot.config.game.name, number, told, seen, close)
         )

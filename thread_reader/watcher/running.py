@@ -2,7 +2,6 @@
 
 import logging
 import threading
-from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -47,19 +46,11 @@ def watch(watcher: Watcher) -> None:
 
 
 @dataclass(frozen=True)
-class Said:
-    at: datetime
-    text: str
-
-
-@dataclass(frozen=True)
 class WatcherHealth:
-    """It is `waiting` until the config can be used, and then `problem` says why. `recent` is oldest first."""
+    """It is `waiting` until the config can be used, and then `problem` says why."""
 
     state: Literal["stopped", "waiting", "watching"]
     problem: str | None
-    last_tick: datetime | None
-    recent: list[Said]
 
 
 class BackgroundWatcher:
@@ -68,13 +59,11 @@ class BackgroundWatcher:
     def __init__(
         self, config_path: Path, say: Callable[[str], None] = lambda _: None, clock: Callable[[], datetime] = utc_now
     ) -> None:
-        self._path, self._also_say, self._clock = config_path, say, clock
+        self._path, self._say, self._clock = config_path, say, clock
         self._switch, self._stopping = threading.RLock(), threading.Event()
         self._scheduler: Any = None
         self._watcher: Watcher | None = None
         self._problem: str | None = None
-        self._last_tick: datetime | None = None
-        self._recent: deque[Said] = deque(maxlen=50)
 
     def start(self) -> None:
         with self._switch:
@@ -107,13 +96,7 @@ class BackgroundWatcher:
         return WatcherHealth(
             "stopped" if self._scheduler is None else "watching" if watcher else "waiting",
             (watcher.complaint if watcher else self._problem) or None,
-            self._last_tick,
-            list(self._recent.copy()),
         )
-
-    def _say(self, text: str) -> None:
-        self._recent.append(Said(self._clock(), text))
-        self._also_say(text)
 
     def _tick(self) -> None:
         if self._watcher is None:
@@ -124,4 +107,3 @@ class BackgroundWatcher:
                 self._problem = explained(error) if self._path.exists() else "The game is not set up yet."
         if self._watcher:
             self._watcher.tick()
-        self._last_tick = self._clock()

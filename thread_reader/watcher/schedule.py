@@ -16,18 +16,19 @@ _OVERRUN = timedelta(hours=6)
 _WHEN_BLOCKED = timedelta(hours=6)
 
 
-def closes(snapshot: Snapshot) -> Iterator[tuple[int, datetime]]:
-    """Each round's close and any player's own, or else the time at which the GM means to close it."""
-    known = {round_.number: round_.closed_at for round_ in snapshot.game.rounds}
-    yield from ((number, at) for number, at in known.items() if at)
-    extensions = (r for r in snapshot.game.setup.rulings if r.kind == "deadline" and r.player)
-    yield from ((ruling.round, datetime.fromisoformat(ruling.value)) for ruling in extensions)
+def round_closes(snapshot: Snapshot) -> dict[int, datetime]:
+    """Each round's close, or else the time at which the GM means to close it."""
     config = snapshot.config
-    yield from (
-        (r.number, in_zone(at, config.zone))
-        for r in config.settings.rounds
-        if (at := r.closes or r.due) and not known.get(r.number)
-    )
+    planned = {r.number: in_zone(at, config.zone) for r in config.settings.rounds if (at := r.closes or r.due)}
+    return planned | {round_.number: round_.closed_at for round_ in snapshot.game.rounds if round_.closed_at}
+
+
+def closes(snapshot: Snapshot) -> Iterator[tuple[int, datetime]]:
+    """Those of the rounds, and any player's own."""
+    yield from round_closes(snapshot).items()
+    for ruling in snapshot.game.setup.rulings:
+        if ruling.kind == "deadline" and ruling.player:
+            yield ruling.round, datetime.fromisoformat(ruling.value)
 
 
 def _regular(snapshot: Snapshot, last: datetime, deadlines: list[datetime]) -> datetime:

@@ -9,7 +9,7 @@ from thread_reader.fetching.polling import LAST_FAULT, LAST_GOOD
 from thread_reader.game_folder import GameFolder, Snapshot
 from thread_reader.messages import outbox
 from thread_reader.pages import round_pages, watched_rounds
-from thread_reader.watcher.schedule import closes, next_poll
+from thread_reader.watcher.schedule import next_poll, round_closes
 from thread_reader.watcher.watch import HEARTBEAT, LAST_GAP, LOOK_AGAIN
 
 
@@ -25,7 +25,7 @@ def _first_copy_after(game: Game, round_: Round, close: datetime) -> datetime | 
 
 def _round(snapshot: Snapshot, round_: Round) -> dict[str, Any]:
     game = snapshot.game
-    close = round_.closed_at or dict(closes(snapshot)).get(round_.number)
+    close = round_closes(snapshot).get(round_.number)
     closed = game.is_closed(round_)
     stale = (
         [page for page in round_pages(game, round_) if page.role == "actions" and not page.is_fresh(close)]

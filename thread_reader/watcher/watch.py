@@ -54,11 +54,12 @@ class Watcher:
         self.complaint = message
 
     def _reload_config(self) -> None:
-        """The GM adds deadlines while we run. A slip in the file leaves the last good config in force."""
+        """The GM adds deadlines and house rules while we run. A slip leaves the last good config in force."""
         try:
-            config = load_config(self.folder.config.path)
-            if config.settings != self.folder.config.settings:
-                self.sender, self.folder.config = Sender(config.settings.alerts.urls), config
+            old = self.folder.config
+            config = load_config(old.path)
+            if config.settings != old.settings or config.rules.changes != old.rules.changes:
+                self.sender, self.folder = Sender(config.settings.alerts.urls), GameFolder(config, self.folder.clock)
         except UserError as error:
             self._complain(f"{error} Until then the earlier settings hold.")
 
@@ -72,6 +73,7 @@ class Watcher:
         elif self._next_look and self._next_look - LOOK_AGAIN <= now < self._next_look:
             return
         self._reload_config()
+        folder = self.folder
         snapshot = folder.snapshot()
         alerts, polls = [], folder.config.polling.enabled
         due = next_poll(snapshot, folder.notes)

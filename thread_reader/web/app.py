@@ -12,6 +12,7 @@ from werkzeug import Response
 from werkzeug.exceptions import HTTPException
 
 from engine.checks.growth import spell_out
+from thread_reader.agenda import current_round
 from thread_reader.errors import UserError
 from thread_reader.files import MEGABYTE
 from thread_reader.web import closer, edits, forms, house_rules, inbox, ledger, players, queue, rulings, settings, turn
@@ -100,7 +101,7 @@ def _frame() -> dict[str, Any] | None:
         return None
     try:
         snapshot = desk().snapshot
-        number = (request.view_args or {}).get("number") or queue.current_round(snapshot)
+        number = (request.view_args or {}).get("number") or current_round(snapshot)
     except Exception:
         # The page that says what is wrong has a header too.
         return None

@@ -57,9 +57,10 @@ def narrate(number: int) -> Response:
     clashing = [code for code in changed if stored.get(code, "") != text(f"was:{code}")]
     for code in (code for code in changed if code not in clashing):
         _write(number, code, text(f"text:{code}"), seen)
-    for gap in closers.narration(desk().snapshot, number).gaps if text("how") == "rest" and not clashing else ():
-        changed.append(gap.code)
-        _write(number, gap.code, LEFT_OUT, seen)
+    if text("how") == "rest" and not clashing:
+        for gap in closers.narration(desk().snapshot, number).gaps:
+            changed.append(gap.code)
+            _write(number, gap.code, LEFT_OUT, seen)
     if clashing:
         theirs = " ".join(f"“{stored.get(code, '')}”" for code in clashing)
         raise UserError(

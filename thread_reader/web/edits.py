@@ -14,9 +14,9 @@ from engine.history import History
 from engine.overruling import finding_key, ways_to_settle
 from reports.edits import edit_report
 from reports.render import render
-from thread_reader.errors import UsageError
-from thread_reader.files import MAX_PAGE, too_large
-from thread_reader.store.proofs import load_proof, proof_names, store_proof
+from thread_reader.bench.proofs import attach_proofs
+from thread_reader.files import MAX_PAGE
+from thread_reader.store.proofs import load_proof, proof_names
 from thread_reader.web.desk import desk
 from thread_reader.web.forms import done, text, whole_number
 
@@ -32,9 +32,9 @@ class Event:
 
 def _timeline(history: History, close: datetime | None) -> list[Event]:
     """Copies in a row that show the same text, on the same side of the close, are one event."""
-    events = [Event(history.posted_at, "post", "Posted")] + (
-        [Event(close, "close", "The round closed")] if close else []
-    )
+    events = [Event(history.posted_at, "post", "Posted")]
+    if close:
+        events.append(Event(close, "close", "The round closed"))
     texts = list(dict.fromkeys(version.body and version.body.text for version in history.versions))
     sightings = history.sightings(close)
     for (shown, late), run in groupby(
@@ -45,7 +45,8 @@ def _timeline(history: History, close: datetime | None) -> list[Event]:
         events.append(Event(first.order, "late-copy" if late else "copy", f"{dated}: text {texts.index(shown) + 1}"))
     markers = {version.edited_at: version.editor or version.author for version in history.versions if version.edited_at}
     events += [Event(at, "edit", f"The forum marks an edit by {editor}") for at, editor in markers.items()]
-    events += [Event(history.gone[1], "edit", "The post is gone")] if history.gone else []
+    if history.gone:
+        events.append(Event(history.gone[1], "edit", "The post is gone"))
     return sorted(events, key=lambda event: event.at)
 
 
@@ -74,22 +75,15 @@ def edits(number: int) -> str:
 
 @pages.post("/proofs")
 def attach() -> Response:
-    ruling = whole_number("ruling", "The ruling")
-    if ruling not in {known.id for known in desk().snapshot.game.setup.rulings} or ruling is None:
-        raise UsageError("That ruling has been undone; rule again, and then attach the proof.")
+    ruling = whole_number("ruling", "The ruling") or 0
     proofs = [
         (PureWindowsPath(f.filename).name[-100:], f.read(MAX_PAGE + 1))
         for f in request.files.getlist("files")
         if f.filename
     ]
-    proofs += [("statement.txt", text("words").encode())] * bool(text("words"))
-    if not proofs:
-        raise UsageError("Choose a file, or paste what the player wrote.")
-    if large := next((name for name, data in proofs if len(data) > MAX_PAGE), None):
-        raise too_large(large, MAX_PAGE)
-    with desk().folder.database.writing() as connection:
-        for name, data in proofs:
-            store_proof(connection, ruling, name, data)
+    if text("words"):
+        proofs.append(("statement.txt", text("words").encode()))
+    attach_proofs(desk().folder, ruling, proofs)
     return done(f"Attached to ruling {ruling}: {', '.join(name for name, _ in proofs)}.")
 
 

@@ -8,7 +8,7 @@ from flask import redirect, request
 from werkzeug import Response
 
 from engine.rulings import Ruling
-from reports.wording import ruling_text
+from reports.rulings import ruling_text
 from thread_reader.bench import Bench
 from thread_reader.errors import UsageError
 from thread_reader.times import parse_time
@@ -40,8 +40,8 @@ def moment(name: str) -> datetime:
 def gm() -> str:
     """The GM who was picked in the page's header."""
     gms = desk().folder.config.game.gms
-    picked = request.cookies.get("gm", "")
-    return gms[int(picked)] if picked.isascii() and picked.isdecimal() and int(picked[:4]) < len(gms) else gms[0]
+    by_place = {str(place): name for place, name in enumerate(gms)}
+    return by_place.get(request.cookies.get("gm", ""), gms[0])
 
 
 def bench(number: int, reason: str = NO_REASON) -> Bench:

@@ -15,6 +15,7 @@ from engine.house_rules.settings import settings_of
 from grammar.vocabulary import OTHER
 from reports.render import fragments, whole
 from reports.rules import change_data, rules_report
+from thread_reader.agenda import current_round
 from thread_reader.bench.docket import Docket
 from thread_reader.errors import UsageError
 from thread_reader.house_rules.editing import Draft, with_change, without_change
@@ -22,7 +23,6 @@ from thread_reader.house_rules.habits import Habit, decline, habits_to_ask_about
 from thread_reader.house_rules.wordings import with_wording
 from thread_reader.web.desk import desk
 from thread_reader.web.forms import done, text
-from thread_reader.web.queue import current_round
 
 pages = Blueprint("house_rules", __name__)
 

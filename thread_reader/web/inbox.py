@@ -12,6 +12,7 @@ from pathlib import Path, PureWindowsPath
 from flask import Blueprint, render_template, request, url_for
 from werkzeug import Response
 
+from thread_reader.agenda import current_round
 from thread_reader.errors import UsageError
 from thread_reader.fetching import polling
 from thread_reader.importing.checklist import bookmarklet, items
@@ -22,7 +23,6 @@ from thread_reader.times import past_time
 from thread_reader.web.desk import Said, desk
 from thread_reader.web.forms import answer, done, text, ticked
 from thread_reader.web.ledger import offer_sheet
-from thread_reader.web.queue import current_round
 
 pages = Blueprint("inbox", __name__)
 
@@ -63,7 +63,9 @@ def _past(name: str) -> datetime:
 
 
 def _seen_at() -> datetime | None:
-    return _past("seen_at") if text("seen_at") or text("seen") == "at" else desk().clock() if text("seen") else None
+    if text("seen_at") or text("seen") == "at":
+        return _past("seen_at")
+    return desk().clock() if text("seen") else None
 
 
 def _without_folders(message: str, files: Dropped) -> str:
@@ -75,7 +77,7 @@ def _store_pages(files: Dropped) -> Said:
         result = import_pages(desk().folder, files.pages, _seen_at(), ticked("redate"))
     except UsageError as error:
         raise UsageError(_without_folders(str(error), files)) from None
-    lines = [f"Pages stored: {result.pages}. New or changed posts: {result.new_versions}."] * bool(result.pages)
+    lines = [f"Pages stored: {result.pages}. New or changed posts: {result.new_versions}."] if result.pages else []
     lines += [*(f"{refused.name}: {refused.error}" for refused in result.refused), *result.doubts]
     if result.undated:
         lines.append(
@@ -100,7 +102,7 @@ def _store_paste() -> str:
         text("post"),
         desk().clock() if ticked("fresh") else None,
     )
-    stranger = f" No earlier post is by {text('author')}, so check the spelling." * (not known)
+    stranger = f" No earlier post is by {text('author')}, so check the spelling." if not known else ""
     return ("The post is stored." if new else "That text of the post was stored already.") + stranger
 
 
@@ -141,6 +143,6 @@ def poll() -> Response:
     haul = polling.poll(desk().folder, lambda _: None)
     said = [
         f"Pages read: {haul.pages}. New or changed posts: {haul.new_versions}.",
-        *[polling.AS_GUEST] * haul.as_guest,
+        *([polling.AS_GUEST] if haul.as_guest else []),
     ]
     return done(*said, to=url_for("queue.home"))

@@ -130,9 +130,8 @@ def _offered() -> tuple[Offer, int]:
         name.removeprefix("column:"): value for name, value in args.items() if name.startswith("column:") and value
     }
     columns = {heading: "" if ours == "-" else ours for heading, ours in columns.items()}
-    return Offer(*held, args.get("table") or None, columns, _EXTENTS.get(args.get("extent", ""))), max(
-        1, args.get("opens", 1, type=int)
-    )
+    offered = Offer(*held, args.get("table") or None, columns, _EXTENTS.get(args.get("extent", "")))
+    return offered, max(1, args.get("opens", 1, type=int))
 
 
 @pages.get("/ledger/preview")

@@ -35,9 +35,10 @@ def addresses() -> Response:
 
     def change(document: Any) -> None:
         messages = document.setdefault("messages", {})
-        for name in (
+        typed = [
             name for name in request.form if text(name) and name.startswith(("addresses:", "mentions:", "channel"))
-        ):
+        ]
+        for name in typed:
             kind, _, player = name.partition(":")
             table, key = (messages.setdefault(kind, {}), player) if player else (messages, kind)
             if kind != "mentions" and text(name) != "-":

@@ -62,8 +62,11 @@ def set_up() -> Response:
             "gms": gms,
             "timezone": text("timezone"),
         }
-        game |= {"first_round": first} if (first := whole_number("first_round", "The first round")) else {}
-        threads = [{"url": url, "role": "actions"}] + [{"url": dice, "role": "dice"}] * bool(dice)
+        if first := whole_number("first_round", "The first round"):
+            game["first_round"] = first
+        threads = [{"url": url, "role": "actions"}]
+        if dice:
+            threads.append({"url": dice, "role": "dice"})
         desk().config_path.parent.mkdir(parents=True, exist_ok=True)
         write_config(desk().config_path, {"game": game, "threads": threads, "polling": {"enabled": ticked("polling")}})
         desk().config_changed()
@@ -117,7 +120,8 @@ def _change_times(document: Any) -> None:
             for name in _TIMES
             if text(key := f"{name}:{number}")
         }
-        rounds += [{"number": number, **times}] * bool(times)
+        if times:
+            rounds.append({"number": number, **times})
     _set(document, "rounds", rounds)
 
 

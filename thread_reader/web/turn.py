@@ -9,7 +9,8 @@ from engine.judged import JudgedTurn
 from engine.overruling import finding_key, ways_to_settle
 from engine.turn import TurnPost
 from grammar.reading import Role
-from reports.summary import rulings_of, turn_data
+from reports.rulings import rulings_of
+from reports.summary import turn_data
 from thread_reader.bench.docket import Docket
 from thread_reader.web.desk import desk
 
