@@ -119,11 +119,21 @@ def next_summary(seasons: Seasons) -> Iterator[Figure]:
     yield Figure(f"The same, against a {_SHORT}-round game", long / short, 2, "times")
 
 
+def _uncached(season: Season, folder: GameFolder) -> Took:
+    folder.cache_path.unlink(missing_ok=True)
+    return command(season.home, "summary", "--config", folder.config.path)
+
+
 def first_summary(seasons: Seasons) -> Iterator[Figure]:
     _summary(season := seasons.of())
-    season.folder.cache_path.unlink()
-    yield Figure("First `summary`, nothing cached", took := _summary(season), 10, "s")
-    yield Figure("Its peak memory", took.megabytes, 200, "MB")
+    imported = new_game(seasons.new_place(), season.forum)
+    _stored(imported, season.forum.save(seasons.new_place()), season.forum.now)
+    peaks = []
+    for what, folder in (("of the imported pages", imported), ("with the GM's tables and rulings", season.folder)):
+        runs = [_uncached(season, folder) for _ in range(3)]
+        peaks += [run.megabytes for run in runs]
+        yield Figure(f"First `summary` {what}", middle(runs), 10, "s")
+    yield Figure("Their peak memory", max(peaks), 200, "MB")
     files = season.folder.database.path.parent.glob("*.sqlite*")
     yield Figure("The database and its cache", sum(file.stat().st_size for file in files) / 1e6, 200, "MB")
 

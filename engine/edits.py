@@ -55,7 +55,7 @@ class _Case:
         self, history: History, close: datetime, evidence: Evidence, setup: Setup, is_author: Callable[[str], bool]
     ) -> None:
         self.history, self.close, self.evidence, self.setup, self.is_author = history, close, evidence, setup, is_author
-        sightings = [s for s in history.sightings(close) if reading_of(s.version.body, setup.pack) is not None]
+        sightings = [s for s in history.sightings(close) if reading_of(s.version.text, setup.pack) is not None]
         dated = [s for s in sightings if s.at is not None]
         self.undated = [s for s in sightings if s.at is None]
         self.marked = [s for s in sightings if self._late(s)]
@@ -79,7 +79,7 @@ class _Case:
         return version.edited and not seen_in_time
 
     def _reading(self, version: Version | Revision) -> Reading:
-        return reading_of(version.body, self.setup.pack) or Reading()
+        return reading_of(version.text, self.setup.pack) or Reading()
 
     def _compare(self, old: Sighting, new: Sighting) -> tuple[Change | None, list[ChangedLine]]:
         if old.version is new.version:

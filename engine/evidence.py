@@ -13,28 +13,40 @@ from grammar.memo import digest
 ThreadRole = Literal["actions", "dice"]
 
 
+@dataclass(frozen=True)
+class Text:
+    """A post's markup, by which its readings are found again. `parse` gives None for markup that cannot be read."""
+
+    markup: str
+    parse: Callable[[str], Body | None]
+
+    @property
+    def body(self) -> Body | None:
+        return self.parse(self.markup)
+
+
 @dataclass(frozen=True, eq=False)
 class Version:
     """A post as one or more copies showed it.
 
-    `body` is None for a post that is there but cannot be read. `times_sure` is false where the page said "Today" and
-    nobody knows which day that was, or gave no time zone. `digest` stands for all of it, the body too.
+    `times_sure` is false where the page said "Today" and nobody knows which day that was, or gave no time zone.
+    `digest` stands for all of it, the text too.
     """
 
     post: str
     author: str
     author_id: str | None
     posted_at: datetime
-    load: Callable[[], Body | None]
+    text: Text
     edited: bool = False
     edited_at: datetime | None = None
     editor: str | None = None
     times_sure: bool = True
     digest: str = ""
 
-    @cached_property
+    @property
     def body(self) -> Body | None:
-        return self.load()
+        return self.text.body
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +93,7 @@ class Revision:
     """The text that a post had from a moment on, by the forum's own edit history."""
 
     since: datetime
-    body: Body
+    text: Text
 
 
 @dataclass(frozen=True)

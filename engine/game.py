@@ -1,7 +1,8 @@
 """Judges a game round by round."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from copy import copy
 from dataclasses import replace
 from datetime import datetime
@@ -31,20 +32,27 @@ from engine.sheets import apply_entries, apply_seats, apply_sheet, first_ledger,
 from engine.sitting import sitting_for
 from engine.sources import round_findings
 from engine.tables import REALMS
-from engine.timeline import Timeline
+from engine.timeline import Timeline, during
 from engine.turn import Turn, make_turn
 from engine.verdicts import guarded
 from grammar.memo import Memo, using
 
 # A GM works on the last few rounds. One before those is judged from the start again.
-_CHECKPOINTS = 7
+_CHECKPOINTS = 4
+Ahead = Callable[[Sequence[tuple[History, Pack]]], AbstractContextManager[object]]
 
 
 class Game(Timeline):
-    """With a `memo`, what earlier commands worked out is not worked out again. It never changes a result."""
+    """With a `memo`, what earlier commands worked out is not worked out again. It never changes a result.
 
-    def __init__(self, evidence: Evidence, setup: Setup, now: datetime, memo: Memo | None = None) -> None:
+    `ahead` is told which posts are about to be read, so that it may put their readings in the memo meanwhile.
+    """
+
+    def __init__(
+        self, evidence: Evidence, setup: Setup, now: datetime, memo: Memo | None = None, ahead: Ahead = nullcontext
+    ) -> None:
         super().__init__(evidence, setup, now, memo)
+        self._ahead = ahead
         self._logs: dict[Pack, DiceLog] = {}
         self._judged: dict[int, tuple[JudgedRound, Carried]] = {}
         self._carried: dict[int, Carried] = {}
@@ -95,14 +103,25 @@ class Game(Timeline):
         if number not in self._carried:
             with using(self.memo):
                 upto = [round_ for round_ in reversed(self.rounds) if round_.number <= number]
-                for round_ in reversed(list(takewhile(lambda each: not self._is_at_hand(each), upto))):
-                    closing, carried = self.judge(round_.number).closing, self._judged[round_.number][1]
-                    if round_.number in self.setup.frozen:
-                        carried = replace(carried, ledger=thawed(self.setup.frozen[round_.number], closing))
-                    self._carried[round_.number] = carried
-                    if self._checkpoints and round_ in upto[:_CHECKPOINTS]:
-                        self._checkpoints.keep(round_, carried)
+                due = list(takewhile(lambda each: not self._is_at_hand(each), upto))[::-1]
+                with self._ahead([pair for round_ in due for pair in self._posts_to_read(round_)]):
+                    for round_ in due:
+                        self._carry(round_, keep=round_ in upto[:_CHECKPOINTS])
+                        if (before := self._before(round_.number)) and before in due[:-_CHECKPOINTS]:
+                            del self._judged[before.number], self._carried[before.number]
         return self._carried[number]
+
+    def _posts_to_read(self, round_: Round) -> list[tuple[History, Pack]]:
+        pack = self.setup.pack_for(round_.number)
+        return [(post, pack) for post in during(round_, self.histories)]
+
+    def _carry(self, round_: Round, keep: bool) -> None:
+        closing, carried = self.judge(round_.number).closing, self._judged[round_.number][1]
+        if round_.number in self.setup.frozen:
+            carried = replace(carried, ledger=thawed(self.setup.frozen[round_.number], closing))
+        self._carried[round_.number] = carried
+        if keep and self._checkpoints:
+            self._checkpoints.keep(round_, carried)
 
     def ledger_after(self, number: int) -> Ledger:
         return self._after(number).ledger.copy()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from hashlib import sha256
 
 from engine.rulings import Ruling
@@ -57,9 +58,12 @@ class Question:
     options: tuple[str, ...]
 
 
-def _is_possible(roll: Roll) -> bool:
+@lru_cache(maxsize=8192)
+def _codes_in(roll: Roll) -> list[str]:
+    """A total that the dice cannot show most likely has its modifiers in it already, so that roll answers none."""
     low, high = bounds(roll.dice)
-    return roll.total is not None and low <= roll.total - roll.modifier <= high
+    is_possible = roll.total is not None and low <= roll.total - roll.modifier <= high
+    return re.findall(r"\b[A-Z]{5}\b", roll.label.upper()) if is_possible else []
 
 
 class Owed:
@@ -69,9 +73,8 @@ class Owed:
         self._round, self._closed = round_, closed
         self._answers = {ruling.code: ruling.value for ruling in rulings if ruling.kind == "answer"}
         self._made: dict[tuple[str, str], Roll] = {}
-        # A total that the dice cannot show most likely has its modifiers in it already, so that roll stays owed.
-        for roll in filter(_is_possible, posted):
-            for word in re.findall(r"\b[A-Z]{5}\b", roll.label.upper()):
+        for roll in posted:
+            for word in _codes_in(roll):
                 self._made.setdefault((word, roll.dice), roll)
         self._made |= {(str(r.code), r.terms["dice"]): Roll(**r.terms) for r in rulings if r.kind == "roll"}
         self.rolls: dict[str, OwedRoll] = {}

@@ -18,7 +18,7 @@ from grammar.reading import Reading
 
 
 def readings(history: History, setup: Setup) -> list[Reading]:
-    return [reading for version in history.versions if (reading := reading_of(version.body, setup.pack))]
+    return [reading for version in history.versions if (reading := reading_of(version.text, setup.pack))]
 
 
 def is_turn(history: History, setup: Setup, is_gm: bool, plays: bool) -> bool:
@@ -85,6 +85,14 @@ def _lateness(
     )
 
 
+def _digest(history: History, evidence: Evidence) -> str:
+    """A ruling on an edit is stored with this, so the way that it is made must not change."""
+    lines = body.lines if (body := history.latest.version.body) else ()
+    words = line_key(" ".join(line.text for line in lines))
+    links = [evidence.address(link.href).post for line in lines for link in line.links]
+    return sha256(f"{words} {links}".encode()).hexdigest()
+
+
 def turn_posts(
     posts: Sequence[History],
     close: datetime | None,
@@ -96,11 +104,8 @@ def turn_posts(
     """One player's posts of a round. `close` is None while the round is open."""
     found, edits = [], []
     for index, history in enumerate(posts):
-        reading = reading_of(history.latest.version.body, setup.pack)
-        lines = body.lines if (body := history.latest.version.body) else ()
-        words = line_key(" ".join(line.text for line in lines))
-        links = [evidence.address(link.href).post for line in lines for link in line.links]
-        post = TurnPost(history.post, reading or Reading(), digest=sha256(f"{words} {links}".encode()).hexdigest())
+        reading = reading_of(history.latest.version.text, setup.pack)
+        post = TurnPost(history.post, reading or Reading())
         findings = []
         if reading is None:
             message = "The post's text could not be read: its formatting is too deep, or it is far too long."
@@ -128,6 +133,6 @@ def turn_posts(
                 )
             edits.append(edit)
             findings.append(edit.finding)
-            post = replace(post, before_edit=edit.before)
+            post = replace(post, before_edit=edit.before, digest=_digest(history, evidence))
         found.append(replace(post, findings=tuple(findings)))
     return found, edits

@@ -1,16 +1,20 @@
-"""Reads each stored body once."""
+"""Reads each stored text once."""
 
 from dataclasses import dataclass
 from functools import lru_cache
 
-from engine.evidence import Version
+from engine.evidence import Text
 from engine.pack import Pack
-from grammar.body import Body
 from grammar.memo import digest, remembered
 from grammar.notices import Notice, read_notices
 from grammar.post import TooLongError, read_post
 from grammar.reading import Reading
 from grammar.rolls import DicePost, read_rolls
+
+
+@dataclass(frozen=True)
+class _Read:
+    reading: Reading | None
 
 
 @dataclass(frozen=True)
@@ -23,29 +27,31 @@ def pack_digest(pack: Pack) -> str:
     return digest(pack)
 
 
-@lru_cache(maxsize=8192)
-def reading_of(body: Body | None, pack: Pack) -> Reading | None:
+@lru_cache(maxsize=256)
+def reading_of(text: Text, pack: Pack) -> Reading | None:
     """None for a post that cannot be read at all."""
-    if body is None:
-        return None
-    try:
-        return remembered(Reading, lambda: read_post(body, pack.vocabulary), body, pack_digest(pack))
-    except TooLongError:
-        return None
+
+    def read() -> _Read:
+        try:
+            return _Read(read_post(body, pack.vocabulary) if (body := text.body) else None)
+        except TooLongError:
+            return _Read(None)
+
+    # A game's own reader puts objects of its own in the actions, which no memo could give back.
+    return (read() if pack.vocabulary.reader else remembered(_Read, read, text.markup, pack_digest(pack))).reading
 
 
 @lru_cache(maxsize=8192)
-def rolls_of(body: Body | None, pack: Pack) -> DicePost:
-    if body is None:
-        return DicePost()
-    return remembered(DicePost, lambda: read_rolls(body, pack.vocabulary), body, pack_digest(pack))
+def rolls_of(text: Text, pack: Pack) -> DicePost:
+    def read() -> DicePost:
+        return read_rolls(body, pack.vocabulary) if (body := text.body) else DicePost()
+
+    return remembered(DicePost, read, text.markup, pack_digest(pack))
 
 
 @lru_cache(maxsize=1024)
-def notices_of(version: Version, pack: Pack) -> tuple[Notice, ...]:
-    """By the version, since every command asks this of all the GM's posts and needs few of their bodies."""
-
+def notices_of(text: Text, pack: Pack) -> tuple[Notice, ...]:
     def read() -> _Notices:
-        return _Notices(tuple(read_notices(version.body, pack.vocabulary)) if version.body else ())
+        return _Notices(tuple(read_notices(body, pack.vocabulary)) if (body := text.body) else ())
 
-    return remembered(_Notices, read, version.digest, pack_digest(pack)).found
+    return remembered(_Notices, read, text.markup, pack_digest(pack)).found

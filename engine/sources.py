@@ -102,7 +102,7 @@ def _about_posts(turns: Sequence[JudgedTurn], strays: Sequence[History], timelin
     evidence, setup = timeline.evidence, timeline.setup
     for history in strays:
         author = timeline.author(history)
-        reading = reading_of(history.latest.version.body, setup.pack)
+        reading = reading_of(history.latest.version.text, setup.pack)
         if reading is None:
             yield Finding("post-unreadable", "warning", f"A post by {author} could not be read.", post=history.post)
         elif reading.unread:

@@ -31,6 +31,13 @@ def _put_together(evidence: Evidence) -> tuple[set[datetime], Evidence, list[His
     return misdated, evidence, histories(evidence), unseen
 
 
+def during(round_: Round, posts: list[History]) -> list[History]:
+    """`posts` are in the order of posting."""
+    posted = attrgetter("posted_at")
+    start = bisect_left(posts, round_.opened_at, key=posted) if round_.opened_at else 0
+    return posts[start : bisect_left(posts, round_.until, key=posted) if round_.until else None]
+
+
 class Timeline:
     """`now` decides only whether a time that the config gives has passed."""
 
@@ -66,7 +73,7 @@ class Timeline:
         return self._gaps[role]
 
     def _notices_in(self, version: Version) -> list[Notice]:
-        return list(notices_of(version, self.setup.pack))
+        return list(notices_of(version.text, self.setup.pack))
 
     def _given_at(self, history: History, notice: Notice, others: list[Notice]) -> datetime:
         """A close that was edited into an older post counts from the edit."""
@@ -135,9 +142,7 @@ class Timeline:
         return round_.closed_at is not None and (round_.close_from == "notice" or round_.closed_at <= self.now)
 
     def posts_in(self, round_: Round) -> list[History]:
-        posts, posted = self._action_posts, attrgetter("posted_at")
-        start = bisect_left(posts, round_.opened_at, key=posted) if round_.opened_at else 0
-        return posts[start : bisect_left(posts, round_.until, key=posted) if round_.until else None]
+        return during(round_, self._action_posts)
 
     def _has_turns(self, round_: Round) -> bool:
         with using(self.memo):

@@ -14,7 +14,10 @@ from grammar.reading import Action, Reading
 
 @dataclass(frozen=True)
 class TurnPost:
-    """`findings` are about the post as a whole; their effect falls on all of its actions."""
+    """`findings` are about the post as a whole; their effect falls on all of its actions.
+
+    Only a post that was edited late has a `digest`.
+    """
 
     id: str
     reading: Reading

@@ -6,17 +6,19 @@ start and `$` the end.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Generic, TypeVar
 
 import snowballstemmer
 
-from grammar.words import Words, respell
+from grammar.words import Word, Words, respell
 
 _GAP = 5
 T = TypeVar("T")
+# A word as the cues may spell it: by its stem, and exactly.
+_Forms = tuple[str, str]
 
 
 @lru_cache(maxsize=50_000)
@@ -25,7 +27,7 @@ def stem(word: str) -> str:
     return str(snowballstemmer.stemmer("english").stemWord(word))
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Hit(Generic[T]):
     """`start` and `end` count all the line's words; `size` counts the cue's own."""
 
@@ -41,14 +43,6 @@ class _Cue(Generic[T]):
     steps: tuple[tuple[frozenset[str], int], ...]
     at_start: bool
     at_end: bool
-
-
-@dataclass(frozen=True)
-class _Forms(Generic[T]):
-    """A word as the cues spell it, and the cues that it opens."""
-
-    keys: tuple[str, str]
-    opens: list[_Cue[T]]
 
 
 def _compile(meaning: T, text: str) -> _Cue[T]:
@@ -74,51 +68,57 @@ class Cues(Generic[T]):
                     self._by_first[first].append(cue)
         self._spellings = sorted(spellings)
         self._stems = {stem(word) for word in spellings}
-        self._exactly = lru_cache(maxsize=50_000)(self._forms)
-        self._forgivingly = lru_cache(maxsize=50_000)(self._meant)
-        self._is_slip = lru_cache(maxsize=50_000)(lambda key: self._forgivingly(key).keys != self._exactly(key).keys)
+        self._exactly, self._forgivingly = lru_cache(maxsize=50_000)(_forms), lru_cache(maxsize=50_000)(self._meant)
+        self._is_slip = lru_cache(maxsize=50_000)(lambda key: self._forgivingly(key) != _forms(key))
+        self._opened_exactly = lru_cache(maxsize=50_000)(lambda key: self._opened(_forms(key)))
+        self._opened_forgivingly = lru_cache(maxsize=50_000)(lambda key: self._opened(self._forgivingly(key)))
 
     @staticmethod
     def of(table: Mapping[str, Sequence[str]]) -> "Cues[str]":
         return Cues(table.items())
 
     def find(self, words: Words, forgiving: bool = False) -> list[Hit[T]]:
-        forms_of = self._forgivingly if forgiving else self._exactly
-        places = [
-            index
-            for index, word in enumerate(words)
-            if "WORD" in word.kinds and "SQUARE" not in word.kinds and "SUFFIX" not in word.kinds
-        ]
-        forms = [forms_of(words[index].key) for index in places]
-        hits = []
-        for position, form in enumerate(forms):
-            for cue in form.opens:
-                last = None if cue.at_start and position else _follow(cue, forms, position)
-                if last is None or (cue.at_end and last != len(forms) - 1):
+        opened = self._opened_forgivingly if forgiving else self._opened_exactly
+        openers = [start for start, word in enumerate(words) if opened(word.key) and _is_said(word)]
+        hits, forms = [], self._forgivingly if forgiving else self._exactly
+        for start in openers:
+            for cue in opened(words[start].key):
+                if cue.at_start and any(map(_is_said, words[:start])):
                     continue
-                start, end = places[position], places[last] + 1
-                if not any(word.is_a("STOP") for word in words[start:end]):
+                end = _follow(cue, words, start + 1, forms)
+                if end is not None and not (cue.at_end and any(map(_is_said, words[end:]))):
                     hits.append(Hit(cue.meaning, start, end, len(cue.steps)))
         return hits
 
-    def has_slips(self, words: Words) -> bool:
-        """Whether a forgiving search could find anything else."""
-        return any(map(self._is_slip, [word.key for word in words if "WORD" in word.kinds]))
+    def may_open_by_slip(self, words: Words, by: int) -> bool:
+        """Whether a forgiving search could find another cue that starts at that word or before it."""
+        opens = any(self._opened_forgivingly(word.key) for word in words[: by + 1])
+        return opens and any(map(self._is_slip, [word.key for word in words if "WORD" in word.kinds]))
 
-    def _forms(self, key: str) -> _Forms[T]:
-        keys = stem(key), f"={key}"
-        return _Forms(keys, [cue for each in keys for cue in self._by_first.get(each, ())])
+    def _opened(self, forms: _Forms) -> list[_Cue[T]]:
+        return [cue for form in forms for cue in self._by_first.get(form, ())]
 
-    def _meant(self, key: str) -> _Forms[T]:
-        return self._forms(key if stem(key) in self._stems else respell(key, self._spellings) or key)
+    def _meant(self, key: str) -> _Forms:
+        return _forms(key if stem(key) in self._stems else respell(key, self._spellings) or key)
 
 
-def _follow(cue: _Cue[T], forms: list[_Forms[T]], position: int) -> int | None:
+def _forms(key: str) -> _Forms:
+    return stem(key), f"={key}"
+
+
+def _is_said(word: Word) -> bool:
+    return "WORD" in word.kinds and "SQUARE" not in word.kinds and "SUFFIX" not in word.kinds
+
+
+def _follow(cue: _Cue[T], words: Words, at: int, forms: Callable[[str], _Forms]) -> int | None:
+    """Where the rest of a cue ends, if it follows within the sentence."""
     for options, gap in cue.steps[1:]:
-        for index in range(position + 1, min(position + gap + 2, len(forms))):
-            if not options.isdisjoint(forms[index].keys):
-                position = index
-                break
-        else:
-            return None
-    return position
+        while True:
+            if gap < 0 or at == len(words) or "STOP" in (word := words[at]).kinds:
+                return None
+            at += 1
+            if _is_said(word):
+                if not options.isdisjoint(forms(word.key)):
+                    break
+                gap -= 1
+    return at

@@ -63,8 +63,9 @@ class _Reader:
     def __init__(self, line: Line, words: Words, target: Target, rolled: bool, vocabulary: Vocabulary) -> None:
         self.line, self.words, self.target, self.rolled, self.vocabulary = line, words, target, rolled, vocabulary
         self.found = Details()
+        self._kinds = frozenset().union(*[word.kinds for word in words])
         self._plain_words = {n for n, w in enumerate(words) if "WORD" in w.kinds and _TELLING.isdisjoint(w.kinds)}
-        self.rolls = find_rolls(words)
+        self.rolls = find_rolls(words) if "DICE" in self._kinds else []
         self.phrases = [self._as_meant(phrase) for phrase in grammar("details").scan(self._without_rolls())]
         self.taken = {
             n for phrase in (*self.phrases, *(p for p, _ in self.rolls)) for n in range(phrase.start, phrase.end)
@@ -75,7 +76,7 @@ class _Reader:
         words = list(self.words)
         for phrase, _ in self.rolls:
             words[phrase.start : phrase.end] = [replace(word, kinds=()) for _, word in phrase.parts]
-        for n, word in enumerate(words):
+        for n, word in enumerate(words if "ARROW" in self._kinds else ()):
             # In "rep with GOT 0->1" the code of an organization reports no roll.
             if word.is_a("ROLL") and all(
                 self._word(n + k, kind) for k, kind in enumerate(("GAIN", "ARROW", "GAIN"), 1)
@@ -126,7 +127,7 @@ class _Reader:
         return index in self._plain_words
 
     def _named(self, *names: str) -> list[Phrase]:
-        return [phrase for phrase in self.phrases if phrase.name in names]
+        return [phrase for phrase in self.phrases if phrase.name in names] if self.phrases else []
 
     def read(self) -> Details:
         self._counts()
@@ -163,18 +164,18 @@ class _Reader:
 
     def _targets(self) -> None:
         found = self.found
-        heading = next((n for n, word in enumerate(self.words) if word.is_a("DIRECTION") and word.key != "next"), None)
-        explores = self.target == "direction" and heading is not None
+        ways = (n for n, word in enumerate(self.words) if word.is_a("DIRECTION") and word.key != "next")
+        heading = next(ways, None) if self.target == "direction" else None
         names = ("region", "dotted") if self.target == "none" else ("region", "dotted", "placed")
         for phrase in self._named(*names):
-            if not (explores and heading is not None and self._is_origin(heading, phrase.start)):
+            if not (heading is not None and self._is_origin(heading, phrase.start)):
                 found.regions.append(_region(phrase))
         if not found.regions and self.target == "slot":
             found.regions = [_region(phrase) for phrase in self._named("source")]
         found.slots = [
             slot for phrase in self._named("slot", "dotted") if (slot := phrase.value("SLOT", "SPELT", "ORDINAL"))
         ] * (self.target == "slot")
-        if explores and heading is not None:
+        if heading is not None:
             origin = next(iter(self._named("origin", "source", "region")), None)
             way = [word.key for word in self.words[heading : heading + 3] if word.is_a("DIRECTION")]
             found.direction = "-".join(way) + (f" of region {_region(origin)}" if origin and not found.regions else "")
@@ -267,7 +268,7 @@ class _Reader:
         found.totals = [total for start, total in totals if not (len(totals) > found.repeat and self._is_stray(start))]
         found.totals = found.totals or [total for _, total in totals]
         sums, corrections = self._named("sum"), self._named("corrected")
-        admitted = any(word.is_a("CORRECTION") for word in self.words)
+        admitted = "CORRECTION" in self._kinds
         if final := sums + corrections * bool(admitted or totals or self._named(*_RESULTS)):
             last = max(final, key=lambda phrase: phrase.start)
             values = [phrase.parts[-1][1].value for phrase in final]

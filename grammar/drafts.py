@@ -68,6 +68,10 @@ class Draft:
     def words(self) -> Words:
         return self.segment.words[self.head.end :]
 
+    @cached_property
+    def said(self) -> Words:
+        return spoken(self.words) if self.head.end else self.segment.said
+
     @property
     def kind(self) -> ActionWords:
         return self.naming.action if self.naming else self.vocabulary.actions[OTHER]
@@ -83,7 +87,7 @@ class Draft:
 
     @property
     def terse(self) -> bool:
-        return len(spoken(self.words)) <= _TERSE
+        return len(self.said) <= _TERSE
 
     @property
     def style(self) -> tuple[str | None, bool]:
@@ -92,7 +96,7 @@ class Draft:
     @property
     def is_blank(self) -> bool:
         """Whether it only holds a place, like "4. [Faith] TBD" or a template's "[Attribute] Action"."""
-        said = spoken(self.words)
+        said = self.said
         if [word.key for word in self.segment.words[self.head.after_marker :][:3]] == ["[", "attribute", "]"]:
             return True
         return not said or (

@@ -11,6 +11,8 @@ from grammar.sections import Section
 from grammar.segments import Segment
 from grammar.words import Words, lexicon, spoken
 
+_STORY = 15
+
 
 def dice_post_numbers(segment: Segment) -> list[int]:
     """The numbers in "rolls are in posts 54 and 55 of the dice thread"."""
@@ -31,6 +33,15 @@ def _is_compound(words: Words) -> bool:
     """Whether the first word is only half of one, as in "post-war"."""
     hyphened = len(words) > 2 and words[1].text == "-" and words[0].end + 1 == words[2].start
     return hyphened and words[2].is_a("WORD") and not words[2].is_a("DETAIL", "ROLL")
+
+
+def _is_story(segment: Segment) -> bool:
+    """Whether a line is too long to be a bare result, and has no other sign of belonging to an action."""
+    if len(segment.said) < _STORY or segment.has("DICE") or segment.bracketed or segment.head.listed:
+        return False
+    first = segment.said[0]
+    opens = first.is_a("DETAIL", "REGION", "SITE", "SIDE_ROLL", "ROLL", "SUCCESS", "FAILURE")
+    return not (opens or segment.starts_with("PLUS") or segment.head.tag)
 
 
 class Followers:
@@ -82,8 +93,10 @@ class Followers:
             or segment.words[draft.head.end - 1].text == "]"
         ):
             return False
+        if not (segment.bracketed or labelled or draft.terse) or current.more or current.details.has_claim:
+            return False
         naming = catalogue(draft.vocabulary).name(words, current.attribute, current.head.special)
-        if naming is None or current.more or current.details.has_claim or any(w.key == "rolls" for w in segment.said):
+        if naming is None or any(word.key == "rolls" for word in segment.said):
             return False
         only_hinted = current.naming is not None and not current.naming.outright
         if not (naming.leads or (segment.bracketed and naming.outright and only_hinted and not current.kind.rolled)):
@@ -152,6 +165,8 @@ class Followers:
         if not words:
             current.links += segment.links
             return Role.DETAIL
+        if _is_story(segment) and not self._marches:
+            return None
         more = current.read(segment, words)
         first = next(iter(spoken(words)), words[0])
         separated = any(word.is_a("SEPARATOR") for word in words[1:4]) and not _is_compound(words)

@@ -12,7 +12,7 @@ _LONGEST_LIST = 7
 _BEFORE_TAG = frozenset(("OPEN", "SEPARATOR", "COMMA"))
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Head:
     """`after_marker` and `end` count words: where the numbering stops, and where the action's own words start."""
 

@@ -60,7 +60,7 @@ def standard_markup(tag: Element) -> Markup | None:
     return Markup.HIDDEN if tag.name == "blockquote" and "data-quote" in tag.attributes else None
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class _Style:
     emphasis: bool = False
     struck: bool = False
@@ -93,7 +93,8 @@ class _Lines:
         self.style = _PLAIN
 
     def write(self, raw: str, style: _Style) -> None:
-        text = _SPACE.sub(" ", unicodedata.normalize("NFC", _INVISIBLE.sub("", raw)))
+        is_clean = raw.isascii() and raw.isprintable() and "  " not in raw
+        text = raw if is_clean else _SPACE.sub(" ", unicodedata.normalize("NFC", _INVISIBLE.sub("", raw)))
         if style.struck:
             self.struck += text
             return
@@ -161,7 +162,7 @@ class _Walker:
         block = tag.name in _BLOCKS or markup in (Markup.SPOILER, Markup.SPOILER_TITLE)
         if block or tag.name == "br":
             self._break(outer, blank_is_gap=tag.name in ("br", "hr"))
-        if markup is Markup.HIDDEN or (markup is None and tag.name in _HIDDEN):
+        if markup is Markup.HIDDEN or (markup is None and tag.name in _HIDDEN) or tag.name == "br":
             return
         style = self._style(tag, markup, outer)
         self._open(tag, style)
@@ -192,7 +193,11 @@ class _Walker:
         css = tag.attributes.get("style", "").lower()
         if tag.name in _STRUCK or "line-through" in css:
             style = replace(style, struck=True)
-        if tag.name in _EMPHASIS or _BOLD_STYLE.search(css) or (tag.name == "font" and "color" in tag.attributes):
+        if (
+            tag.name in _EMPHASIS
+            or (css and _BOLD_STYLE.search(css))
+            or (tag.name == "font" and "color" in tag.attributes)
+        ):
             style = replace(style, emphasis=True)
         if markup is Markup.SPOILER:
             self.spoilers += 1

@@ -42,6 +42,11 @@ class Listing:
         self._firm = [draft for draft in drafts if is_firm(draft)]
         self._style = Counter(draft.style for draft in self._firm).most_common(1)[0][0] if self._firm else None
         self._gaps = {draft.segment.place.line for draft in drafts if draft.segment.line.after_gap}
+        self._alike = {
+            draft.segment.place.line
+            for draft in drafts
+            if draft.style == self._style and not draft.is_blank and not is_quantity(draft)
+        }
         self._sub_actions = {
             draft.segment.place.line for draft in drafts if draft.words and draft.words[0].is_a("ORDER")
         }
@@ -103,8 +108,7 @@ class Listing:
         )
 
     def _out_of_place(self, draft: Draft, firm: bool, section: Section) -> Call:
-        like_the_rest = draft.head.tag == "bracketed" or draft.number is not None or draft.details.has_claim
-        if not (firm and like_the_rest):
+        if not (firm and (draft.head.tag == "bracketed" or draft.number is not None or draft.details.has_claim)):
             return Call.NO
         if section is Section.NON_ACTIONS:
             return (
@@ -149,7 +153,9 @@ class Listing:
         following = next((firm.segment.place.line for firm in self._firm if firm.segment.place.line > line), None)
         if following is None or self._gaps.intersection(range(line + 1, following + 1)):
             return False
-        return following == line + 1 or (following == line + 2 and line + 1 in self._sub_actions)
+        return self._alike.issuperset(range(line + 1, following)) or (
+            following == line + 2 and line + 1 in self._sub_actions
+        )
 
     def _is_below_last(self, draft: Draft) -> bool:
         last = self.last

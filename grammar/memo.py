@@ -41,7 +41,10 @@ def using(memo: Memo | None) -> Iterator[None]:
 
 
 def remembered(kind: type[T], work: Callable[[], T], *inputs: object) -> T:
-    """What `work` gives. `inputs` must be all that it depends on, and must show all of themselves in `repr`."""
+    """What `work` gives. `inputs` must be all that it depends on, and must show all of themselves in `repr`.
+
+    The value must be of just the types that `kind` declares, since it comes back by way of JSON.
+    """
     if (memo := _in_use.get()) is None:
         return work()
     slot = digest(kind.__name__, *inputs)

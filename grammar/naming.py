@@ -11,7 +11,7 @@ from grammar.words import Words
 _Hits = list[Hit[tuple[str, bool]]]
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Naming:
     """`leads`: the name opens the line, as in an order and unlike in a story. `end` counts words."""
 
@@ -50,7 +50,7 @@ class Catalogue:
     def name(self, words: Words, attribute: str | None, special: bool = False) -> Naming | None:
         exact = self._cues.find(words)
         naming = self._best(words, exact, attribute, special, misspelt=False)
-        if not (naming and naming.leads) and self._cues.has_slips(words):
+        if not (naming and naming.leads) and self._cues.may_open_by_slip(words, _lead(words)):
             respelt = self._best(words, self._cues.find(words, forgiving=True), attribute, special, misspelt=True)
             naming = respelt if respelt and respelt.leads and respelt.outright else naming
         if naming is None and special:
@@ -63,7 +63,7 @@ class Catalogue:
         """A step counter makes a project of anything but an action that is named first and outright."""
         if PROJECT not in self._actions or special:
             return None
-        counted = len([word for word in words if "NUMBER" in word.kinds]) > 1 and any(
+        counted = len([word for word in words if "NUMBER" in word.kinds and word.value <= 9]) > 1 and any(
             phrase.name == "counter" and phrase.parts[-3][1].value <= phrase.parts[-1][1].value <= 9
             for phrase in grammar("details").scan(words)
         )
@@ -77,8 +77,7 @@ class Catalogue:
     def _best(self, words: Words, hits: _Hits, attribute: str | None, special: bool, misspelt: bool) -> Naming | None:
         if not hits:
             return None
-        lead = next((n for n, word in enumerate(words) if word.is_a("WORD") and not word.is_a("FILLER")), len(words))
-        ranked = []
+        lead, ranked = _lead(words), []
         rival = any(hit.meaning[1] and self._actions[hit.meaning[0]].attribute == attribute for hit in hits)
         for hit in hits:
             action, outright = self._actions[hit.meaning[0]], hit.meaning[1]
@@ -103,6 +102,14 @@ class Catalogue:
                 )
                 ranked.append((rank, Naming(action, leads, outright, hit.start, hit.end, misspelt)))
         return min(ranked, key=lambda item: item[0])[1] if ranked else None
+
+
+def _lead(words: Words) -> int:
+    """Where the first word that says something stands."""
+    for index, word in enumerate(words):
+        if "WORD" in word.kinds and "FILLER" not in word.kinds:
+            return index
+    return len(words)
 
 
 def _is_only_mentioned(words: Words, hit: Hit[tuple[str, bool]]) -> bool:

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 
 from grammar.body import Line
 from grammar.cues import Cues
-from grammar.details import read_details
+from grammar.details import Details, read_details
 from grammar.dice import find_rolls
 from grammar.head import read_head
 from grammar.naming import catalogue
@@ -26,23 +26,6 @@ class Amount:
 
     count: int | None
     words: frozenset[str]
-
-
-@dataclass(frozen=True)
-class Terms:
-    """`says` holds the names of the pack's `[orders]` whose cues occur. `side_rolls` are totals by their word."""
-
-    text: str
-    says: frozenset[str]
-    actions: frozenset[str]
-    attribute: str | None
-    regions: tuple[str, ...]
-    slots: tuple[int, ...]
-    total: int | None
-    amounts: tuple[Amount, ...]
-    route: tuple[str, ...]
-    score: int | None
-    side_rolls: Mapping[str, int]
 
 
 @cache
@@ -83,29 +66,82 @@ def plain_lines(text: str, vocabulary: Vocabulary) -> list[str]:
     return [_without_head(line[:_LONGEST], vocabulary) for line in text.split("\n")[:_MOST_LINES]]
 
 
-@lru_cache(maxsize=20_000)
-def read_terms(text: str, vocabulary: Vocabulary) -> Terms:
-    """`text` may have several lines."""
-    lines = plain_lines(text, vocabulary)
-    rows = [lexicon(vocabulary).words(line) for line in lines]
-    phrases, first = [phrase for words in rows for phrase in _scan(words)], rows[0]
-    details = read_details(Line(lines[0]), first, "slot", True, vocabulary)
-    routes = [places_in(phrase) for phrase in phrases if phrase.name == "route"]
-    return Terms(
-        text=text,
-        says=frozenset(hit.meaning for words in rows for hit in _cues(vocabulary).find(words)),
-        actions=frozenset(catalogue(vocabulary).mentions(first) or catalogue(vocabulary).hinted(first)),
-        attribute=next(
-            (word.attribute for word in lexicon(vocabulary).words(text[:_LONGEST]) if word.is_a("ATTRIBUTE")), None
-        ),
-        regions=tuple(details.regions),
-        slots=tuple(details.slots),
-        total=next(iter(details.totals), details.roll.total if details.roll else None),
-        amounts=tuple(_amount(phrase) for phrase in phrases if phrase.name == "amount"),
-        route=tuple(routes[0] if routes else (place for p in phrases if p.name == "via" for place in places_in(p))),
-        score=next((phrase.value("SCORE") for phrase in phrases if phrase.name == "score"), None),
-        side_rolls={p.parts[0][1].key: p.parts[-1][1].value for p in phrases if p.name == "side_roll"},
-    )
+class Terms:
+    """`text` may have several lines. Most orders are asked for little of this, so each part is read late."""
+
+    def __init__(self, text: str, vocabulary: Vocabulary) -> None:
+        self.text, self._vocabulary = text, vocabulary
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return plain_lines(self.text, self._vocabulary)
+
+    @cached_property
+    def _rows(self) -> list[Words]:
+        return [lexicon(self._vocabulary).words(line) for line in self._lines]
+
+    @cached_property
+    def _phrases(self) -> list[Phrase]:
+        return [phrase for words in self._rows for phrase in _scan(words)]
+
+    @cached_property
+    def _details(self) -> Details:
+        return read_details(Line(self._lines[0]), self._rows[0], "slot", True, self._vocabulary)
+
+    def _named(self, name: str) -> list[Phrase]:
+        return [phrase for phrase in self._phrases if phrase.name == name]
+
+    @cached_property
+    def says(self) -> frozenset[str]:
+        """The names of the pack's `[orders]` whose cues occur."""
+        return frozenset(hit.meaning for words in self._rows for hit in _cues(self._vocabulary).find(words))
+
+    @cached_property
+    def actions(self) -> frozenset[str]:
+        names = catalogue(self._vocabulary)
+        return frozenset(names.mentions(self._rows[0]) or names.hinted(self._rows[0]))
+
+    @cached_property
+    def attribute(self) -> str | None:
+        words = lexicon(self._vocabulary).words(self.text[:_LONGEST])
+        return next((word.attribute for word in words if word.is_a("ATTRIBUTE")), None)
+
+    @property
+    def regions(self) -> tuple[str, ...]:
+        return tuple(self._details.regions)
+
+    @property
+    def slots(self) -> tuple[int, ...]:
+        return tuple(self._details.slots)
+
+    @property
+    def total(self) -> int | None:
+        return next(iter(self._details.totals), self._details.roll.total if self._details.roll else None)
+
+    @property
+    def amounts(self) -> tuple[Amount, ...]:
+        return tuple(map(_amount, self._named("amount")))
+
+    def count_of(self, word: str) -> int | None:
+        """The first amount of something, like "2 treasure"."""
+        amounts = self.amounts if word in self.text.casefold() else ()
+        return next((amount.count for amount in amounts if word in amount.words), None)
+
+    @property
+    def route(self) -> tuple[str, ...]:
+        return tuple(place for phrase in self._named("route")[:1] or self._named("via") for place in places_in(phrase))
+
+    @property
+    def score(self) -> int | None:
+        return next((phrase.value("SCORE") for phrase in self._named("score")), None)
+
+    @property
+    def side_rolls(self) -> Mapping[str, int]:
+        """Totals, by their word."""
+        return {phrase.parts[0][1].key: phrase.parts[-1][1].value for phrase in self._named("side_roll")}
+
+
+read_terms = lru_cache(maxsize=1000)(Terms)
 
 
 def clauses(text: str, vocabulary: Vocabulary) -> list[str]:

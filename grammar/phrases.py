@@ -5,7 +5,7 @@ longest phrase wins. What the parser does depends only on the terminals, so its 
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from typing import TYPE_CHECKING
@@ -20,7 +20,7 @@ _LONGEST = 40
 Path = tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Phrase:
     """`start` and `end` count words."""
 
@@ -53,19 +53,25 @@ class _Answer:
 
 @dataclass(frozen=True, eq=False, slots=True)
 class _State:
-    """The ways to read the words so far, and the first of them that is a whole phrase, with its name."""
+    """The ways to read the words so far, and the first of them that is a whole phrase, with its name.
+
+    `steps` holds where each kind of word has been found to lead.
+    """
 
     paths: list[Path]
     whole: tuple[Path, str] | None = None
+    steps: dict[Path, "_State"] = field(default_factory=dict)
 
 
-_START = _State([()])
+_STUCK = _State([])
+_MOST_STEPS = 50_000
 
 
 class Grammar:
     def __init__(self, name: str, strict: bool = False, package: str = "grammar") -> None:
         self._name, self._strict, self._package = name, strict, package
-        self._after, self._step = lru_cache(maxsize=20_000)(self._ask), lru_cache(maxsize=50_000)(self._advance)
+        self._after = lru_cache(maxsize=20_000)(self._ask)
+        self._start, self._steps = _State([()]), 0
 
     @cached_property
     def _parser(self) -> "Lark":
@@ -101,17 +107,21 @@ class Grammar:
     def _openers(self) -> frozenset[str]:
         return self._after(())[0]
 
-    def _advance(self, state: _State, kinds: Path) -> _State | None:
+    def _advance(self, state: _State, kinds: Path) -> _State:
         paths = [(*path, kind) for path in state.paths for kind in kinds if kind in self._after(path)[0]][:16]
         whole = next(((path, name) for path in paths if (name := self._after(path)[1])), None)
-        return _State(paths, whole) if paths else None
+        self._steps += 1
+        if self._steps > _MOST_STEPS:
+            self._start, self._steps = _State([()]), 0
+        return state.steps.setdefault(kinds, _State(paths, whole) if paths else _STUCK)
 
     def match(self, words: Words, start: int = 0) -> Phrase | None:
-        state, best = _START, None
+        state, best = self._start, None
         for word in words[start : start + _LONGEST]:
-            if (following := self._step(state, word.kinds)) is None:
+            state = state.steps.get(word.kinds) or self._advance(state, word.kinds)
+            if state is _STUCK:
                 break
-            state, best = following, following.whole or best
+            best = state.whole or best
         if best is None:
             return None
         path, name = best

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
+from operator import attrgetter
 
 from grammar.body import CELL_BREAK, Body, Line, Link
 from grammar.head import Head, read_head, read_marker
@@ -20,13 +21,15 @@ REPORT_END = "Drafted with Thread Reader."
 CONTINUED = "The results, continued"
 _RESULTS_TITLE = re.compile(r" Closer$|^\W*With the results of round \d+\W*$")
 _WINDOW = 24
+_START = attrgetter("start")
 _LONGEST_SEGMENT = 300
 # Only these can start an action or the increases in the middle of a line.
 _OPENERS = frozenset(("INDEX", "OPEN", "ATTRIBUTE", "PLUS", "GROWS"))
+_UNSAID, _SIGNS = frozenset(("MARK", "ADDRESS")), frozenset(("PLUS", "SUCCESS", "FAILURE"))
 _INLINE_HEADING = re.compile(r"(?i)(?:(?:\b|(?-i:(?=[A-Z])))(?:non|sub|free|embassy|standard|bonus)[- ]?)?\bactions ?:")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Segment:
     """`text` is as posted; `line` may spell out what a table's column heading implies."""
 
@@ -50,7 +53,8 @@ class Segment:
     @cached_property
     def links(self) -> tuple[str, ...]:
         """Link targets, and the bare addresses of those who may not post links yet."""
-        bare = [word.text for word in self.words if "ADDRESS" in word.kinds and not self.line.linked_at(word.start)]
+        addresses = [word for word in self.words if word.is_a("ADDRESS")] if self.has("ADDRESS") else []
+        bare = [word.text for word in addresses if not self.line.linked_at(word.start)]
         return (*(link.href for link in self.line.links), *bare)
 
     @cached_property
@@ -71,18 +75,18 @@ class Segment:
 
     def passage(self, role: Role, guess: bool = False) -> Passage:
         words = self.words[self.head.after_marker if role is Role.ACTION or self.head.bullet else 0 :]
-        key = " ".join(
+        keys = [
             word.key
-            for word, following in zip(words, (*words[1:], None), strict=False)
-            if ("MARK" not in word.kinds and "ADDRESS" not in word.kinds)
-            or word.is_a("PLUS", "SUCCESS", "FAILURE")
-            or _is_minus(word, following)
-        )
-        return Passage(role, self.text, key, self.links, self.place, guess)
+            for index, word in enumerate(words)
+            if _UNSAID.isdisjoint(word.kinds)
+            or not _SIGNS.isdisjoint(word.kinds)
+            or (word.text == "-" and _is_minus(words, index))
+        ]
+        return Passage(role, self.text, " ".join(keys), self.links, self.place, guess)
 
 
-def _is_minus(word: Word, following: Word | None) -> bool:
-    return word.text == "-" and following is not None and following.start == word.end and following.is_a("NUMBER")
+def _is_minus(words: Words, index: int) -> bool:
+    return any(word.start == words[index].end and word.is_a("NUMBER") for word in words[index + 1 : index + 2])
 
 
 def _starts_action(words: Words, index: int, start: int, number: int | None, vocabulary: Vocabulary) -> bool:
@@ -157,10 +161,11 @@ def _cuts(line: Line, words: Words, vocabulary: Vocabulary) -> list[int]:
         if match.start() == 0 or (match[0][0].isupper() and len(words) > 12)
     ]
     cuts = {0, *(edge for match in headings for edge in match.span())}
-    starts = [word.start for word in words]
-    after_edges = {bisect_left(starts, edge) for edge in cuts}
-    start, number = 0, read_marker(words[:_WINDOW]).number
-    for index in range(1, len(words)):
+    after_edges = {bisect_left(words, edge, key=_START) for edge in cuts}
+    may_cut = [n for n, word in enumerate(words) if n >= _LONGEST_SEGMENT or not _OPENERS.isdisjoint(word.kinds)]
+    places = sorted({*may_cut, *after_edges} - {0, len(words)})
+    start, number = 0, read_marker(words[:_WINDOW]).number if places else None
+    for index in places:
         if index in after_edges:
             start, number = index, read_marker(words[index : index + _WINDOW]).number
         elif index - start >= _LONGEST_SEGMENT or (
@@ -169,7 +174,7 @@ def _cuts(line: Line, words: Words, vocabulary: Vocabulary) -> list[int]:
         ):
             start, number = index, read_marker(words[index : index + _WINDOW]).number or number
             cuts.add(words[index].start)
-    after_heading = bisect_left(starts, headings[0].end()) if headings else 0
+    after_heading = bisect_left(words, headings[0].end(), key=_START) if headings else 0
     if len(cuts) <= 2:
         cuts |= {words[index].start for index in _listed_cuts(words, after_heading, vocabulary)}
     return sorted(cuts)

@@ -23,7 +23,7 @@ _JOINTS = ("so", "but", "and", "then", "which", "for", "ready", "active", "effec
 _SHORT_FORMS = ("vs", "st", "mt", "lvl", "lv", "approx", "incl", "e", "g", "i")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Sentence(Segment):
     """`mood` is None for one that may be an order. `says` holds the names of the pack's `[orders]` whose cues occur.
 

@@ -15,9 +15,7 @@ from rapidfuzz.distance import OSA
 from grammar.vocabulary import Vocabulary
 
 _TOKEN = re.compile(
-    # A word that only a space or a comma follows is no address. Trying that first is much quicker.
-    r"\s*+(?:(?P<PLAIN>[^\W\d_]{2,}+(?=[ ,]))"
-    r"|(?P<ADDRESS>(?:https?://|(?<![\w.-])(?:[\w-]{1,40}\.){1,5}[a-z]{2,6}/|(?:show\w{1,12}|index)\.php\?)[^\s<>\[\]|]*[\w/#])"
+    r"\s*+(?:(?P<ADDRESS>(?:https?://|(?<![\w.-])(?:[\w-]{1,40}\.){1,5}[a-z]{2,6}/|(?:show\w{1,12}|index)\.php\?)[^\s<>\[\]|]*[\w/#])"
     r"|(?P<DICE>(?<![^\W_])\d{1,2}d\d{1,3}(?:[bk]\d)?(?!\d))"
     r"|(?P<ORDINAL>\d{1,3}(?:st|nd|rd|th)\b)"
     r"|(?P<FIGURE>\d{1,3}(?:,\d{3})+\b|\d{10,})"
@@ -150,19 +148,24 @@ class Lexicon:
                 if len(name) > 4
             )
         )
-        self._look_up, self._cut = lru_cache(maxsize=50_000)(self._meaning), lru_cache(maxsize=50_000)(self._fused_at)
+        self._look_up, self._between_spaces = lru_cache(maxsize=50_000)(self._meaning), lru_cache(50_000)(self._run)
 
     def words(self, text: str) -> list[Word]:
+        found, at = [], 0
+        for run in text.split(" "):
+            for w in self._between_spaces(run):
+                found.append(Word(w.text, w.key, at + w.start, at + w.end, w.kinds, w.value, w.attribute))
+            at += len(run) + 1
+        return found
+
+    def _run(self, text: str) -> list[Word]:
+        """No word reaches across a space, so what stands between two is cut only once."""
         found: list[Word] = []
         for match in _TOKEN.finditer(text.rstrip()):
             kind = match.lastgroup or ""
             token, (start, end) = match[kind], match.span(kind)
-            if kind == "PLAIN" and (end - start < _LONG or not self._cut(token)):
-                key, kinds, value, attribute = self._look_up(token)
-                found.append(Word(token, key, start, end, kinds, value, attribute))
-                continue
             glued = found[-1] if found and found[-1].end == start else None
-            if kind in ("PLAIN", "WORD"):
+            if kind == "WORD":
                 found += self._letters(token, start, glued, text[end : end + 1])
             elif kind == "NUMBER":
                 found.append(_number(token, start, glued))
@@ -182,7 +185,7 @@ class Lexicon:
         return fused.start() or fused.end() if fused else 0
 
     def _letters(self, text: str, start: int, glued: Word | None, following: str) -> list[Word]:
-        if cut := self._cut(text):
+        if cut := self._fused_at(text):
             return [self._word(text[:cut], start), self._word(text[cut:], start + cut)]
         extra: tuple[str, ...] = ()
         if len(text) == 1:

@@ -51,7 +51,7 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 
-from engine.evidence import Evidence, PageCopy, Thread, Version
+from engine.evidence import Evidence, PageCopy, Text, Thread, Version
 from engine.game import Game
 from engine.overruling import action_anchor
 from engine.pack import load_pack, with_choices
@@ -122,14 +122,14 @@ class Play:
     def post(self, author, text, thread="actions"):
         self.now += timedelta(hours=1)
         post = str(1 + sum(map(len, self.posts.values())))
-        self.posts[thread].append(Version(post, author, author, self.now, partial(body_of, as_html(text))))
+        self.posts[thread].append(Version(post, author, author, self.now, Text(as_html(text), body_of)))
 
     def edit(self, author, text):
         self.earlier_copies += self.copies()
         self.now += timedelta(hours=1)
         posts = self.posts["actions"]
         last = max(index for index, version in enumerate(posts) if version.author == author)
-        posts[last] = replace(posts[last], load=partial(body_of, as_html(text)), edited=True, edited_at=self.now)
+        posts[last] = replace(posts[last], text=Text(as_html(text), body_of), edited=True, edited_at=self.now)
 
     def copies(self):
         seen = self.now + timedelta(minutes=30)

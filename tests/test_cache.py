@@ -1,24 +1,29 @@
 """The cache never changes a result. Each test sets what a command says with it against what it says without."""
 
-import json
+import shutil
 import sqlite3
 from contextlib import closing
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from engine import carried, readings
+from engine.evidence import Text
 from engine.game import Game
+from engine.pack import load_pack
+from grammar.memo import using
 from tests.conftest import turn
 from tests.forum import ACTIONS, DICE
+from thread_reader import reading_ahead
 from thread_reader.bench import Bench, undo
 from thread_reader.finalizing import finalize, reopen
+from thread_reader.forums.markup import as_html, body_if_readable
 from thread_reader.game_folder import GameFolder
 from thread_reader.ledger.importing import plan_import, store_plan
 from thread_reader.ledger.recognising import Offer
 from thread_reader.round_reports import REPORTS, round_report
-from thread_reader.store import cache, evidence
+from thread_reader.store import cache
 
 TABLES = """Realms
 Player,Realm,Title,Diplomacy,Military,Industry,Faith,Intrigue,Capital,Treasure,Units
@@ -31,6 +36,7 @@ Region,Owner,Kind,Posts,TP 1,TP 2,TP 3,Unrest,Borders,Natives
 2,Birch,populated,3,open,open,open,stable,1,0
 """
 LAST = 4
+CASES = Path(__file__).with_name("cases")
 
 
 def sheet(table, text, number):
@@ -60,7 +66,7 @@ def game(table, forum):
 
 
 def as_a_new_command():
-    for each in (readings.reading_of, readings.rolls_of, readings.notices_of, evidence._body, carried.from_text):
+    for each in (readings.reading_of, readings.rolls_of, readings.notices_of, carried.from_text):
         each.cache_clear()
 
 
@@ -253,15 +259,63 @@ def test_a_cache_that_cannot_be_used_is_done_without(game, monkeypatch):
     assert said(game) == before
 
 
-@dataclass
-class Loose:
-    value: Any
+def test_all_that_is_kept_comes_back_as_it_was(tmp_path, monkeypatch):
+    kept, keep = {}, cache.Cache.keep
+
+    def noting(self, slot, kind, value):
+        kept[slot] = kind, repr(value)
+        keep(self, slot, kind, value)
+
+    monkeypatch.setattr(cache.Cache, "keep", noting)
+    as_a_new_command()
+    file = cache.Cache(tmp_path / "cache")
+    with using(file):
+        for path in (path for path in CASES.iterdir() if path.suffix != ".reading"):
+            text, pack = Text(as_html(path.read_text("utf-8")), body_if_readable), load_pack("mw-alpha")
+            for read in (readings.reading_of, readings.rolls_of, readings.notices_of):
+                read(text, pack)
+    assert len(kept) > 300
+    with file.opened():
+        assert {slot: (kind, repr(file.recall(slot, kind))) for slot, (kind, _) in kept.items()} == kept
 
 
-@pytest.mark.parametrize(("value", "is_kept"), [([1, "a"], True), ((1, "a"), False), (json, False)])
-def test_only_what_comes_back_the_same_is_kept(tmp_path, value, is_kept):
+def test_text_that_json_cannot_hold_is_not_kept(tmp_path):
     file = cache.Cache(tmp_path / "cache")
     with file.opened():
-        file.keep("slot", Loose, Loose(value))
+        file.keep("half", str, "\ud83d")
+        file.keep("whole", str, "\U0001f600")
     with file.opened():
-        assert file.recall("slot", Loose) == (Loose(value) if is_kept else None)
+        assert [file.recall(slot, str) for slot in ("half", "whole")] == [None, "\U0001f600"]
+
+
+@pytest.fixture
+def ahead(game, monkeypatch):
+    """The second processes that were started, each of which has run to its end before the first goes on."""
+    started, start = [], reading_ahead._start
+
+    def to_its_end(*job):
+        started.append(process := start(*job))
+        process.wait()
+        return process
+
+    monkeypatch.setattr(reading_ahead, "_FEWEST", 2)
+    monkeypatch.setattr(reading_ahead, "_start", to_its_end)
+    monkeypatch.setattr(reading_ahead.os, "cpu_count", lambda: 2)
+    game.folder.cache_path.unlink(missing_ok=True)
+    return started
+
+
+def test_a_second_process_reads_the_earlier_rounds_to_the_same_result(game, ahead, monkeypatch):
+    read, read_post = [], readings.read_post
+    monkeypatch.setattr(readings, "read_post", lambda *given: read.append(given) or read_post(*given))
+    alone, by_itself = said(game, cached=False), len(read)
+    read.clear()
+    assert said(game) == alone
+    assert [process.returncode for process in ahead] == [0] and len(read) <= by_itself - 2 * (LAST - 1)
+
+
+@pytest.mark.parametrize("program", ["no-such-python", shutil.which("false")])
+def test_a_second_process_that_fails_is_done_without(game, ahead, monkeypatch, program):
+    monkeypatch.setattr(reading_ahead.sys, "executable", program or "no-such-python")
+    assert said(game) == said(game, cached=False)
+    assert not any(process.returncode == 0 for process in ahead)

@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from pathlib import Path
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urlsplit
 
 from sqlalchemy import Connection
 
@@ -14,12 +15,12 @@ from engine.game import Game
 from engine.judged import JudgedRound
 from engine.rounds import Round
 from engine.setup import RoundTimes, Setup
-from grammar.memo import using
 from reports.context import Context
 from thread_reader.config import Config, ThreadTable, database_path, load_config
 from thread_reader.errors import UserError
 from thread_reader.forums import invision, vbulletin
-from thread_reader.forums.addresses import address, edit_history_url, page_url, post_url
+from thread_reader.forums.addresses import address, edit_history_url, joined, page_url, post_url
+from thread_reader.reading_ahead import reading_ahead
 from thread_reader.store.cache import Cache
 from thread_reader.store.database import Database
 from thread_reader.store.evidence import Stored, evidence_state, load_evidence
@@ -135,7 +136,7 @@ class GameFolder:
 
     def snapshot(self) -> Snapshot:
         config, cache = self.config, Cache(self.cache_path)
-        with using(cache), self.database.reading() as connection:
+        with self.database.reading() as connection:
             seen, sheets, rulings = self._evidence(connection), load_sheets(connection), load_rulings(connection)
             finals, narration = load_finals(connection, self.database), load_narration(connection)
 
@@ -158,7 +159,7 @@ class GameFolder:
             rulings=rulings,
             frozen={number: final.ledger for number, final in finals.items()},
         )
-        game = Game(seen.evidence, setup, self.clock(), cache)
+        game = Game(seen.evidence, setup, self.clock(), cache, partial(reading_ahead, self.cache_path))
         return Snapshot(config, game, seen.threads, seen.forums, finals, narration)
 
     @staticmethod
@@ -180,9 +181,9 @@ class GameFolder:
                     and _MOVES_ON.search(body.text)
                     and (thread.role == "dice" or not _OTHER_THREAD.search(line.text))
                 ):
-                    urls = (urljoin(thread.url, link.href) for link in line.links if address(link.href).thread)
+                    urls = (joined(thread.url, link.href) for link in line.links if address(link.href).thread)
                     yield from (
                         ThreadTable(url=page_url(url, 1), role=thread.role)
                         for url in urls
-                        if urlsplit(url).netloc == urlsplit(thread.url).netloc
+                        if url and urlsplit(url).netloc == urlsplit(thread.url).netloc
                     )

@@ -12,6 +12,7 @@ from grammar.reading import Stated
 from reports.render import render
 from reports.summary import turn_data
 from thread_reader.errors import UserError
+from thread_reader.files import is_plain_text
 from thread_reader.forums.described import Selectors
 from thread_reader.forums.detect import is_thread_page
 from thread_reader.forums.markup import as_html, body_of, text_of
@@ -37,7 +38,7 @@ def post_report(text: str, rules: str, form: str) -> str:
     """Where house rules change in mid-game, the round in the post's heading says which apply; with none, the latest."""
     packs = load_rules(rules).pack()
     pack = packs.in_round(max(packs.later, default=1))
-    if text.startswith(("PK\x03", "%PDF", "{\\rtf")) or "\0" in text[:2000]:
+    if not is_plain_text(text[:2000]):
         raise UserError("This is not a text file; copy the post into a plain .txt file.")
     if is_thread_page(text):
         raise UserError("This is a whole forum page; use `thread-reader read` on it, or copy one post into a file.")

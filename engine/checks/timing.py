@@ -28,7 +28,7 @@ def dropped_rolls(turn: Turn, round_: Round, timeline: Timeline) -> Iterator[Fin
     dropped = {}
     for post in (post for post in turn.posts if not post.before_edit and not post.reading.unread):
         for version in timeline.posts[post.id].versions[:-1]:
-            reading = reading_of(version.body, turn.pack)
+            reading = reading_of(version.text, turn.pack)
             for action in reading.actions if reading else ():
                 retargeted = standing[action.id] and action.region is not None and signature(action) not in targets
                 if (
@@ -52,7 +52,7 @@ def late_war_orders(turn: Turn, round_: Round, timeline: Timeline) -> Iterator[F
     for entry in (e for e in turn.entries if due and e.rule.roll == "battle" and not e.post.late):
         history = timeline.posts[entry.post.id]
         early = [s.version for s in history.sightings(due) if due and s.at and s.at <= due]
-        reading = reading_of(early[-1].body, turn.pack) if early else None
+        reading = reading_of(early[-1].text, turn.pack) if early else None
         edited = history.latest.version.edited_at
         changed = reading is not None and _orders(entry.action) not in map(_orders, reading.actions)
         if due and (history.posted_at > due or (changed and edited and edited > due)):

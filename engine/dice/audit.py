@@ -236,7 +236,7 @@ def _unseen(around: Surroundings) -> Iterator[str]:
 
 def _why_missing(around: Surroundings, claimed: int | None) -> str:
     for post in around.match.empty_posts:
-        unrolled = rolls_of(around.log.posts[post].latest.version.body, around.log.pack).unrolled
+        unrolled = rolls_of(around.log.posts[post].latest.version.text, around.log.pack).unrolled
         return (
             "The linked post has a roll tag that the forum never rolled."
             if unrolled

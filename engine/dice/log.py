@@ -1,9 +1,11 @@
 """Every roll that was ever seen in the game's threads, with what became of it."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
+from operator import attrgetter
 
 from engine.evidence import Address
 from engine.history import History
@@ -55,12 +57,14 @@ def _logged(history: History, author: str, pack: Pack) -> Iterator[LoggedRoll]:
         return LoggedRoll(history.post, index, author, history.posted_at, roll, pack, fault, edited, lost)
 
     latest = history.latest
-    current = rolls_of(latest.version.body, pack)
+    current = rolls_of(latest.version.text, pack)
     comparable = [
-        s for s in history.sightings() if s.at and s.copy.viewer == latest.copy.viewer and s.version.body is not None
+        s
+        for s in history.sightings()
+        if s.at and s.copy.viewer == latest.copy.viewer and (s.version is latest.version or s.version.body)
     ]
     # An undated copy proves no order, so it accuses nobody.
-    first = rolls_of(comparable[0].version.body, pack) if comparable and latest.at else current
+    first = rolls_of(comparable[0].version.text, pack) if comparable and latest.at else current
     fault = "The roll's post has been deleted." if history.gone else None
     if current.tamper_notice:
         fault = "The forum marks the roll's post: “post roll count doesn't match database”."
@@ -124,11 +128,9 @@ class DiceLog:
         return any(roll.lost for roll in self.rolls_in(post))
 
     def rolls_by(self, player: str, since: datetime | None, until: datetime | None) -> list[LoggedRoll]:
-        posts = (
-            h
-            for h in self._by_author[player]
-            if (since is None or h.posted_at > since) and (until is None or h.posted_at < until)
-        )
+        own, posted = self._by_author[player], attrgetter("posted_at")
+        start = bisect_right(own, since, key=posted) if since else 0
+        posts = own[start : bisect_left(own, until, key=posted) if until else None]
         return [roll for history in posts for roll in self._rolls_of(history)]
 
     def posts_at(self, position: int) -> list[str]:

@@ -20,6 +20,7 @@ class RoundDice:
     def __init__(self, log: DiceLog, round_: Round, since: datetime | None) -> None:
         self.log, self.timeline, self.round, self.since = log, log.timeline, round_, since
         self._matches: dict[str, dict[int, Match]] = {}
+        self._closes: dict[str, tuple[datetime | None, str | None]] = {}
         self._side_rolls: dict[Hashable, LoggedRoll] = {}
 
     def _unseen(self, turn: Turn, close: datetime | None) -> str | None:
@@ -47,8 +48,10 @@ class RoundDice:
 
     def throw(self, entry: Entry, turn: Turn, account: Account) -> Throw:
         player, match = turn.realm.player, self.match(entry, turn)
-        close = self.timeline.as_for(self.round, player).closed_at
-        throw = audit(entry, turn, account, Surroundings(self.log, match, self.since, close, self._unseen(turn, close)))
+        if player not in self._closes:
+            close = self.timeline.as_for(self.round, player).closed_at
+            self._closes[player] = close, self._unseen(turn, close)
+        throw = audit(entry, turn, account, Surroundings(self.log, match, self.since, *self._closes[player]))
         if match.roll is not None and match.roll.author == player and entry.counted:
             self.log.used.setdefault(match.roll.id, self.round.number)
         return throw

@@ -106,7 +106,7 @@ class Docket:
         lines = [
             passage_anchor(passage, reading, post.post)
             for post in posts
-            if (reading := reading_of(post.latest.version.body, game.setup.pack_for(self.number)))
+            if (reading := reading_of(post.latest.version.text, game.setup.pack_for(self.number)))
             for passage in reading.passages
             if line_key(words) in line_key(passage.text)
         ]

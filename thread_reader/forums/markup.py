@@ -1,6 +1,7 @@
 """How the forums mark quotes, spoilers and signatures inside a post."""
 
 import re
+from functools import lru_cache
 
 from grammar.body import Body
 from grammar.elements import Element
@@ -35,11 +36,16 @@ def body_of(markup: str) -> Body:
     return body_from_html(markup, _recognize)
 
 
-def text_of(markup: str | None) -> str | None:
+@lru_cache(maxsize=128)
+def body_if_readable(markup: str) -> Body | None:
     try:
-        return body_of(markup or "").text
+        return body_of(markup)
     except TooDeepError:
         return None
+
+
+def text_of(markup: str | None) -> str | None:
+    return body.text if (body := body_if_readable(markup or "")) else None
 
 
 def as_html(text: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 from engine.house_rules.change import KEYS, KINDS, Change, Mistake, key_name, read_change
 from thread_reader.errors import UsageError, UserError
-from thread_reader.files import MEGABYTE, decode, read_bytes
+from thread_reader.files import MEGABYTE, decode, is_plain_text, read_bytes
 
 MAX_CHANGES = 500
 _HEADING = re.compile(r"""(?i)\s*\[\[\s*["']?changes?["']?\s*\]\]""")
@@ -84,7 +84,7 @@ def _syntax_mend(message: str, line: str) -> str:
 
 def _parsed(path: Path, text: str) -> tuple[str, dict[str, Any]]:
     """Also gives the text with a word processor's quotation marks and spaces put right."""
-    if text.startswith(("PK\x03", "{\\rtf", "%PDF")):
+    if not is_plain_text(text):
         raise UsageError(f"{path} is not plain text; save it from Notepad, or from TextEdit as plain text.")
     text = re.sub("[\u200b\ufeff\x1a]", "", re.sub("[\u00a0\u202f]", " ", text))
     try:

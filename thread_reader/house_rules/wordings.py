@@ -15,8 +15,8 @@ from thread_reader.house_rules.editing import Draft, with_change
 def _misread_line(snapshot: Snapshot, number: int, line: str, before: Pack, after: Pack) -> str | None:
     """A line of this round that is story or another action today, and would not stay so."""
     game = snapshot.game
-    for body in (post.latest.version.body for post in game.posts_in(snapshot.round(number))):
-        old, new = reading_of(body, before), reading_of(body, after)
+    for text in (post.latest.version.text for post in game.posts_in(snapshot.round(number))):
+        old, new = reading_of(text, before), reading_of(text, after)
         if old is None or new is None:
             continue
         known = {action.place: action.id for action in old.actions}

@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import PydanticUserError, TypeAdapter
+from pydantic import TypeAdapter
 
 T = TypeVar("T")
 _OURS = ("grammar", "engine", "thread_reader")
@@ -103,9 +103,9 @@ class Cache:
             return None
         try:
             row = self._connected().execute("SELECT value FROM derived WHERE slot = ?", (slot,)).fetchone()
-        except (sqlite3.Error, ValueError):
-            # Waiting for a locked file once for each post would take longer than reading the posts.
-            self._readable = False
+        except (sqlite3.Error, ValueError) as error:
+            # A missing table may yet be made. But waiting for a locked file once for each post would take too long.
+            self._readable = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_ERROR
             return None
         sealed = row[0] if row and isinstance(row[0], bytes) else b""
         if sealed[:_SEAL] != self._seal(slot, sealed[_SEAL:]):
@@ -114,10 +114,7 @@ class Cache:
         return value
 
     def keep(self, slot: str, kind: type[T], value: T) -> None:
-        """A value that JSON would not give back as it is, is not kept."""
-        with suppress(ValueError, PydanticUserError):
-            adapter = _adapter(kind)
-            text = adapter.dump_json(value, warnings=False)
-            if repr(adapter.validate_json(text)) == repr(value):
-                packed = zlib.compress(text, 1)
-                self._new[slot] = self._seal(slot, packed) + packed
+        # Text with half of a surrogate pair is no JSON.
+        with suppress(ValueError):
+            packed = zlib.compress(_adapter(kind).dump_json(value, warnings="error"), 1)
+            self._new[slot] = self._seal(slot, packed) + packed

@@ -4,16 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import lru_cache, partial
 from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
-from engine.evidence import PageCopy, Revision, Version
-from grammar.body import Body
-from grammar.html import TooDeepError
-from grammar.memo import remembered
-from thread_reader.forums.markup import body_of
+from engine.evidence import PageCopy, Revision, Text, Version
+from thread_reader.forums.markup import body_if_readable
 from thread_reader.store import schema
 
 # Members' pages are not cached; this only allows for the time that a request takes.
@@ -30,14 +26,6 @@ class Stored:
     forums: dict[str, str]
 
 
-@lru_cache(maxsize=8192)
-def _body(markup: str) -> Body | None:
-    try:
-        return remembered(Body, lambda: body_of(markup), markup)
-    except TooDeepError:
-        return None
-
-
 def _signature(author: str, posted_at: datetime) -> tuple[str, datetime]:
     return author.casefold(), posted_at.replace(second=0)
 
@@ -52,7 +40,7 @@ def _versions(rows: Sequence[Row[Any]], posts: dict[tuple[str, datetime], str]) 
             author=row.author,
             author_id=row.author_id,
             posted_at=row.posted_at,
-            load=partial(_body, row.markup),
+            text=Text(row.markup, body_if_readable),
             edited=row.edited,
             edited_at=row.edited_at,
             editor=row.editor,
@@ -117,6 +105,6 @@ def load_evidence(connection: Connection, guest_cache: timedelta) -> Stored:
     ]
     revisions = defaultdict(list)
     for row in connection.execute(select(schema.revisions)):
-        if (post := posts.get(_signature(row.author, row.posted_at))) and (body := _body(row.markup)):
-            revisions[post].append(Revision(row.since, body))
+        if (post := posts.get(_signature(row.author, row.posted_at))) and body_if_readable(row.markup):
+            revisions[post].append(Revision(row.since, Text(row.markup, body_if_readable)))
     return Stored(copies, dict(revisions), {page.thread: page.forum for page in pages if page.route != "paste"})

@@ -78,7 +78,8 @@ class Exchange(KingdomStep):
 
     @property
     def fresh_gold(self) -> list[Fraction]:
-        return [f.value for f in self.amounts("gp") if f != self._brought()]
+        brought = self._brought()
+        return [f.value for f in self.amounts("gp") if f != brought]
 
     def convert(self, what: str, proceeds: list[Fraction]) -> None:
         """Of the `proceeds` that the post may mean, the first that fits its own result holds."""

@@ -41,7 +41,8 @@ class Tax(KingdomStep):
     def _compare(self, total: int, due: int, waived: bool) -> None:
         """What the roll brings may also be told where the taxes are waived."""
         told = self.told
-        sums = [f for f in told.sums("wealth", "labor", "bp") if f in told.outcome(f.name)]
+        after_roll = {f for name in ("wealth", "labor", "bp") for f in told.outcome(name)}
+        sums = [f for f in told.sums("wealth", "labor", "bp") if f in after_roll]
         sums += [
             f
             for step in self.tally.steps("waiver")

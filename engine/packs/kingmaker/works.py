@@ -71,11 +71,8 @@ class Improvement(KingdomStep):
             yield from ((each, labor[-1]) for each in (*wealth, sum(wealth, Fraction(0))) if len(wealth) > len(labor))
 
     def _posted_prices(self) -> list[Fraction]:
-        named = [
-            f
-            for f in self.told.figures
-            if f in self.told.sums("bp") or (f.name == "number" and f.follows("HALF", "BOOK"))
-        ]
+        points = set(self.told.sums("bp"))
+        named = [f for f in self.told.figures if f in points or (f.name == "number" and f.follows("HALF", "BOOK"))]
         return [f.value for f in named]
 
     def _price(self) -> Fraction | None:

@@ -33,8 +33,7 @@ class Reckoning:
 
     def treasure(self) -> None:
         act, purse = self.act, self.sitting.purse
-        counts = [amount.count or 0 for amount in act.terms.amounts if "treasure" in amount.words]
-        wanted = max(self.may.get("treasure", 0), *counts[:1], 0) if "treasure" in self.may else 0
+        wanted = max(self.may["treasure"], act.terms.count_of("treasure") or 0) if "treasure" in self.may else 0
         left = purse.left(act.player, "treasure")
         most = act.held.by_title("treasure_on_a_roll", act.player) or act.pack.bonuses["treasure"].allowed
         allowed = min(wanted, most, wanted if left is None else left)
@@ -92,7 +91,7 @@ class Reckoning:
     def support(self) -> None:
         act, value = self.act, self.act.pack.bonuses["support"].value
         entitled = act.supporters()
-        asked = self.sitting.turns if entitled != [] else ()
+        asked = [player for player, orders in self.sitting.orders.items() if orders] if entitled != [] else []
         orders = (self.sitting.order_on(act, player, act.slot) for player in asked)
         giving = [order.player for order in orders if order and order.stance == "support"]
         if entitled is None:

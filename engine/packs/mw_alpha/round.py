@@ -176,9 +176,11 @@ class Round(Sitting):
 
     def order_on(self, deed: Deed, player: str | None, slot: int | None = None) -> Order | None:
         standing = [order for order in self.orders.get(player or "", ()) if order.stance]
-        if not standing:
-            return None
-        orders = [(order, self.named_in(order) or self._believers(order)) for order in standing]
+        orders = [
+            (order, self.named_in(order) or self._believers(order))
+            for order in standing
+            if deed.action.id in order.terms.actions or order.is_general
+        ]
         region = deed.region if isinstance(deed, Act) else deed.action.region
         return best_order(orders, deed.action.id, deed.player, region, slot)
 
