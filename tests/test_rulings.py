@@ -121,6 +121,17 @@ def test_a_ruling_on_a_late_edit_covers_that_edit_and_not_the_next(table, forum,
     assert queue(table) == ["edited-after-close"]
 
 
+def test_a_line_of_the_restored_text_can_be_read_anew(table, forum, bench):
+    post = play(table, "[Industry] Fill the cellars")
+    table.close(1)
+    table.save()
+    forum.edit(post, "[Industry] Fill the cellars", UNIT)
+    table.save()
+    bench().edit("Ann", "restore", None)
+    bench().reading("Ann", "the cellars", "[Industry] Hoard treasure")
+    assert [action["action"] for action in table.turn()["actions"]] == ["hoard-treasure"]
+
+
 def test_a_late_post_that_is_forgiven_counts_in_full(table, forum, bench):
     table.open(1)
     table.close(1)

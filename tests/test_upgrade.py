@@ -13,22 +13,28 @@ from thread_reader.ledger.exporting import export_tables
 from thread_reader.ledger.importing import plan_import, remove_sheet, store_plan, stored_sheets
 from thread_reader.ledger.recognising import Offer
 from thread_reader.round_reports import round_report
+from thread_reader.store.messages import load_attempts
+from thread_reader.store.proofs import load_proof, proof_names
 
-RELEASE = Path(__file__).with_name("releases") / "0001"
+RELEASES = Path(__file__).with_name("releases")
 
 
-def contents(path):
+def contents(path, names=("versions", "pages", "sightings", "captures", "rulings")):
     with closing(sqlite3.connect(path)) as connection:
-        names = ("versions", "pages", "sightings", "captures", "rulings")
         return {name: connection.execute(f"SELECT * FROM {name}").fetchall() for name in names}
+
+
+def stored_by(release, home):
+    for path in (RELEASES / release).glob("*.toml"):
+        shutil.copy(path, home)
+    with closing(sqlite3.connect(home / "game.sqlite")) as connection:
+        connection.executescript((RELEASES / release / "game.sql").read_text("utf-8"))
+    return home
 
 
 @pytest.fixture
 def home(tmp_path):
-    shutil.copy(RELEASE / "config.toml", tmp_path)
-    with closing(sqlite3.connect(tmp_path / "game.sqlite")) as connection:
-        connection.executescript((RELEASE / "game.sql").read_text("utf-8"))
-    return tmp_path
+    return stored_by("0001", tmp_path)
 
 
 def test_an_older_game_keeps_its_posts_and_rulings_and_is_backed_up(home):
@@ -61,3 +67,26 @@ def test_its_sheet_is_what_a_later_import_is_compared_with_and_can_replace(home)
     assert [stored.sheet.name for stored in stored_sheets(folder)] == ["new.csv"]
     remove_sheet(folder, number)
     assert [stored.sheet.name for stored in stored_sheets(folder)] == ["second.csv"]
+
+
+def test_a_game_of_format_0002_keeps_its_tables_rulings_closers_proofs_and_messages(tmp_path):
+    folder = GameFolder.open(stored_by("0002", tmp_path) / "config.toml")
+    snapshot = folder.snapshot()
+    assert sorted(snapshot.finals) == [1, 2] and len(snapshot.game.setup.rulings) == 15
+    assert "The Ferry Towns buy out trading post 1 in region 14." in round_report(snapshot, "closer", 1, "text")
+    assert sum(map(len, snapshot.narration.values())) == 5
+    assert [stored.sheet.table for stored in stored_sheets(folder)].count("realms") == 1
+    with folder.database.reading() as connection:
+        assert load_proof(connection, proof_names(connection)[7][0][0]) == ("draft.txt", b"What I had on Friday.")
+        assert [(sent.player, sent.outcome) for sent in load_attempts(connection)] == [("Teasel", "delivered")]
+
+
+def test_the_rulings_and_house_rules_of_format_0002_still_take_effect(tmp_path):
+    snapshot = GameFolder.open(stored_by("0002", tmp_path) / "config.toml").snapshot()
+    turns = {turn["player"]: turn for turn in json.loads(round_report(snapshot, "summary", 3, "json"))["turns"]}
+    told = {player: [f"{a['action']} {a['verdict']}" for a in turn["actions"]] for player, turn in turns.items()}
+    assert told["Brassneck"][0] == "attack success" and told["Teasel"][:2] == ["defend failure", "recruit-unit failure"]
+    assert told["Marginalia"][1:4:2] == ["convert success", "investigate gm-decides"]
+    assert told["old_gannet"] == ["recruit-unit success"] * 2 + ["hoard-treasure success"] * 3
+    assert turns["Pennywhistle"]["actions"][0]["total"] == 13
+    assert snapshot.game.ledger_after(3).row("realms", "Brassneck").number("treasure") == 2

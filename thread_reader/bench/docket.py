@@ -103,10 +103,13 @@ class Docket:
     def line_with(self, player: str, words: str) -> Anchor:
         game = self.game
         posts = [post for post in game.posts_in(self.judged.round) if game.author(post) == player and not post.gone]
+        # A turn's post may have been ruled back to its text at the close.
+        as_ruled = {post.id: post.reading for turn in self.judged.turns for post in turn.turn.posts}
+        pack = game.setup.pack_for(self.number)
         lines = [
             passage_anchor(passage, reading, post.post)
             for post in posts
-            if (reading := reading_of(post.latest.version.text, game.setup.pack_for(self.number)))
+            if (reading := as_ruled.get(post.post) or reading_of(post.latest.version.text, pack))
             for passage in reading.passages
             if line_key(words) in line_key(passage.text)
         ]
