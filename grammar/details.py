@@ -26,7 +26,10 @@ _TELLING = frozenset(("HEDGE", "SUCCESS", "FAILURE", "GREAT", "GREAT_SUCCESS", "
 
 @dataclass
 class Details:
-    """Lists hold what the line gives in order, since "x2" may give each of its actions its own."""
+    """Lists hold what the line gives in order, since "x2" may give each of its actions its own.
+
+    `several` is whether it joins targets with "and".
+    """
 
     regions: list[str] = field(default_factory=list)
     slots: list[int] = field(default_factory=list)
@@ -37,6 +40,7 @@ class Details:
     roll: Roll | None = None
     corrected: bool = False
     restated: bool = False
+    several: bool = False
     repeat: int = 1
     step: tuple[int, int] | None = None
     rank: int | None = None
@@ -66,16 +70,26 @@ class _Reader:
         self._kinds = frozenset().union(*[word.kinds for word in words])
         self._plain_words = {n for n, w in enumerate(words) if "WORD" in w.kinds and _TELLING.isdisjoint(w.kinds)}
         self.rolls = find_rolls(words) if "DICE" in self._kinds else []
-        self.phrases = [self._as_meant(phrase) for phrase in grammar("details").scan(self._without_rolls())]
+        self.phrases = [self._as_meant(phrase) for phrase in grammar("details").scan(self._words_to_scan())]
         self.taken = {
             n for phrase in (*self.phrases, *(p for p, _ in self.rolls)) for n in range(phrase.start, phrase.end)
         }
         self.totals: list[tuple[int, int]] = []
 
-    def _without_rolls(self) -> list[Word]:
+    def _words_to_scan(self) -> list[Word]:
         words = list(self.words)
         for phrase, _ in self.rolls:
             words[phrase.start : phrase.end] = [replace(word, kinds=()) for _, word in phrase.parts]
+        for n, word in enumerate(words if "X" in self._kinds else ()):
+            # In "Convert 5 x2" the 5 is no count.
+            if (
+                word.is_a("SLOT")
+                and self._word(n + 1, "X")
+                and self._word(n + 2, "SLOT")
+                and words[n + 1].end == words[n + 2].start
+            ):
+                after_site = self._word(n - 1, "SITE", "HASH", "JOINT")
+                words[n] = word if after_site else replace(word, kinds=tuple(k for k in word.kinds if k != "SLOT"))
         for n, word in enumerate(words if "ARROW" in self._kinds else ()):
             # In "rep with GOT 0->1" the code of an organization reports no roll.
             if word.is_a("ROLL") and all(
@@ -206,13 +220,29 @@ class _Reader:
                 p.parts[0][1].value <= _HIGHEST_BARE_TOTAL and not self._plain(p.end)
                 for p in numbers[position + 1 : position + 3]
             )
-            if self._is_place(phrase, could_be_total, later):
+            if joined := self._joined_to(phrase):
+                self.found.several = True
+                self.found.slots += [word.value] * (joined == "slot")
+                self.found.regions += [_region(phrase)] * (joined == "region")
+            elif self._is_place(phrase, could_be_total, later):
                 if self.target != "direction" or self.found.direction is None:
                     self.found.regions.append(_region(phrase))
             elif self._is_slot(phrase, later):
                 self.found.slots.append(word.value)
             elif could_be_total and not self._in_story(phrase):
                 self.totals.append((phrase.start, word.value))
+
+    def _joined_to(self, phrase: Phrase) -> Target | None:
+        """Whether a bare number is one more target, as in "regions 4 and 5" or "TP 1 & 2"."""
+        if self.target not in ("region", "slot") or not self._word(phrase.start - 1, "AND"):
+            return None
+        before = next((other for other in self.phrases if other.end == phrase.start - 1), None)
+        if before is None or (self._plain(phrase.end) and not self._word(phrase.end, "IN", "WITH", "OF", "FROM")):
+            return None
+        if before.name == "slot":
+            return "slot" if self.target == "slot" and phrase.parts[0][1].value in (1, 2, 3) else None
+        is_place = before.name in ("region", "placed", "number") and _region(before) in self.found.regions
+        return "region" if is_place and not self._in_story(phrase) else None
 
     def _is_place(self, phrase: Phrase, could_be_total: bool, later: bool) -> bool:
         word, before = phrase.parts[0][1], phrase.start - 1

@@ -186,14 +186,18 @@ class Draft:
         countable = not (self.kind.rolled or self.kind.special) and self.kind.target == "none"
         if countable and counts and 1 < counts[0] < 8 and self.details.repeat == 1:
             return "the line names several, but was counted as one action; write “x2” for two"
-        several = len(set(self.details.slots)) > 1 and self.details.repeat == 1 and self.kind.rolled
+        if self.head.special and self.naming is None:
+            return "the line is marked as a special action, but names none"
+        several = self.details.several or (len(set(self.details.slots)) > 1 and self.kind.rolled)
+        several = several and max(self.details.repeat, self.head.span) == 1
         return "the line names several targets, but was counted once" if several else None
 
     def actions(self, scores: Mapping[str, int]) -> Iterator[Action]:
         if self._is_flavour(scores):
             self.guess, self.naming = f"it might instead mean “{self.kind.id}”", None
         found = self.details
-        if self.kind.rolled and len(found.totals) == len(set(found.slots)) > found.repeat:
+        targets = max(len(set(found.slots)), len(set(found.regions)) * found.several)
+        if self.kind.rolled and len(found.totals) == targets > found.repeat:
             found.repeat = len(found.totals)
         count = max(found.repeat, self.head.span)
         guess = self.guess or found.guess or self._guess()

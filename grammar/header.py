@@ -36,7 +36,7 @@ def _could_name_realm(segment: Segment) -> bool:
         and segment.said
         and len(name.split()) <= 7
         and not re.search(r"[\d.!?:<>{}]|(?i:\bactions?\b)", name)
-        and not segment.said[0].is_a("TITLE", "RULER", "ROUND", "REGION", "ORDINAL", "GROWS")
+        and not segment.said[0].is_a("TITLE", "RULER", "ROUND", "REGION", "ORDINAL", "GROWS", "GREETING")
         and not segment.line.spoiler_title
     )
 

@@ -129,6 +129,7 @@ def test_tags_that_were_never_rolled_are_no_rolls():
         ("Expected: Dip: +1 | Mil: 0 | Ind: 0 | Fai: +1", {"diplomacy": 1, "faith": 1}),
         ("Faith 2 -> 3", {"faith": 1}),
         ("+1 to Faith and Industry", {"faith": 1, "industry": 1}),
+        ("Raising Military by 1.", {"military": 1}),
         ("No increases this round.", {}),
         ("The chalice gives +1 Faith rolls", None),
     ],
@@ -170,8 +171,35 @@ def test_codes_counts_and_sub_actions_neither_add_nor_hide_an_action(text, read)
     assert [(action["action"], action["claimed_total"]) for action in actions] == read
 
 
-def test_a_guess_is_called_one():
-    assert "reading-guessed" in codes(check_post("[Industry] Buyuot TP 1 in 82 - 14"))
+@pytest.mark.parametrize(
+    "line",
+    [
+        "[Industry] Buyuot TP 1 in 82 - 14",
+        "[Military] Attack regions 4 and 5 with 3 units",
+        "[Diplomacy] Stabilize 12 & 13",
+        "[Industry 10] The Grand Canal",
+    ],
+)
+def test_a_guess_is_called_one(line):
+    assert "reading-guessed" in codes(check_post(line))
+
+
+@pytest.mark.parametrize(
+    ("line", "aims"),
+    [
+        ("[Faith] Convert region 2 and 3 - 14, 12", [("2", None, 14), ("3", None, 12)]),
+        ("[Industry] Buyout TP 1 and 2 in region 14 - 13, 9", [("14", 1, 13), ("14", 2, 9)]),
+        ("[Faith] Convert 4 and 5 x2 (12, 15)", [("4", None, 12), ("5", None, 15)]),
+        ("[Diplomacy] Stabilize 12 & 13", [("12", None, None)]),
+        ("[Diplomacy] Stabilize region 4 and 3 cheers for the king - 14", [("4", None, 14)]),
+    ],
+)
+def test_a_second_target_is_no_total_slot_or_count(line, aims):
+    assert [(action.region, action.slot, action.claimed_total) for action in read(line).actions] == aims
+
+
+def test_a_greeting_names_no_realm():
+    assert read("Hi all\nThe Tin Shires\n[Military] Recruit a unit").realm == "The Tin Shires"
 
 
 def test_names_resolve_through_aliases_and_a_tie_is_refused():
