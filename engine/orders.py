@@ -17,6 +17,7 @@ from grammar.words import lexicon
 Stance = Literal["resist", "support", "allow"]
 _STANCES: tuple[Stance, ...] = ("allow", "resist", "support")
 _OPPOSITE: dict[Stance, Stance | None] = {"resist": "allow", "allow": "resist", "support": None}
+_ALL_ROLLS = ("all", "all rolls")
 
 
 @dataclass(frozen=True)
@@ -97,9 +98,9 @@ def best_order(
 
 
 def covers(text: str, roll: str, attribute: str | None, resisting: bool, pack: Pack) -> bool:
-    """Whether words like "Buyouts", "resist raids" or "Diplomacy" take in a roll: an action's id, or "battle"."""
+    """Whether words like "Buyouts", "resist raids" or "Diplomacy" take in a roll: an action's id, or a GM's roll."""
     terms = read_terms(text, pack.vocabulary)
-    if text.casefold() in ("all", "all rolls"):
+    if text.casefold() in _ALL_ROLLS:
         return True
     if terms.attribute and len(text.split()) <= 2 and not terms.actions:
         return terms.attribute == attribute
@@ -107,3 +108,11 @@ def covers(text: str, roll: str, attribute: str | None, resisting: bool, pack: P
         return roll in terms.says
     named = roll in terms.actions or roll in text.casefold().split()
     return named and resisting == ("resisting" in terms.says)
+
+
+def covers_any(text: str, pack: Pack) -> bool:
+    rolls = [(rule.id, rule.attribute) for rule in pack.actions.values() if rule.rolled]
+    rolls += [(roll, None) for roll in pack.gm_rolls]
+    return text.casefold() in _ALL_ROLLS or any(
+        covers(text, *roll, resisting, pack) for roll in rolls for resisting in (False, True)
+    )

@@ -112,6 +112,7 @@ class Table:
     """The first `keys` columns name a row. In a table that `needs_sheet`, posts alone prove nothing.
 
     `rows` are what the rules themselves give, such as the starting technologies.
+    `found` are the columns that the GM is asked for when an exploration finds a row.
     """
 
     id: str
@@ -122,6 +123,7 @@ class Table:
     private: bool = False
     about: str = ""
     rows: Sequence[Mapping[str, str]] = ()
+    found: Sequence[str] = ()
 
     @property
     def key_columns(self) -> list[Column]:

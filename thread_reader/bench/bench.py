@@ -8,7 +8,7 @@ from random import Random, SystemRandom
 
 from engine.findings import Finding, Verdict
 from engine.judged import JudgedTurn
-from engine.orders import covers
+from engine.orders import covers_any
 from engine.overruling import action_anchor, actions_in, finding_anchor, ways_to_settle
 from engine.rulings import EDIT_CODES, NO_ACTION, Anchor, Kind, Ruling
 from engine.tables import REALMS, region_name
@@ -24,7 +24,6 @@ MAX_BONUS = 30
 MAX_MODIFIER = 20
 MAX_TEXT = 2000
 TYPED, ROLLED = "Rolled by the GM and typed in.", "Rolled by Thread Reader."
-_GM_ROLLS = ("battle", "maneuver", "duel")
 _LIKE = "write it like “[{}] Buyout TP 1 in region 12 - 14”"
 
 
@@ -192,9 +191,7 @@ class Bench:
             raise UsageError("Give the modifier a name; it is shown in the sums.")
         if not 0 < abs(value) <= MAX_MODIFIER:
             raise UsageError(f"Give a modifier from -{MAX_MODIFIER} to {MAX_MODIFIER}, other than 0.")
-        rolls = [(rule.id, rule.attribute) for rule in self.pack.actions.values() if rule.rolled]
-        rolls += [(roll, None) for roll in _GM_ROLLS]
-        if not on or not any(covers(on, *roll, resisting, self.pack) for roll in rolls for resisting in (False, True)):
+        if not on or not covers_any(on, self.pack):
             raise UsageError(
                 f"“{on}” takes in no roll; write “all”, an attribute, an action that is rolled for, "
                 "“resist” and such an action, “battle”, “maneuvering” or “duel”."

@@ -16,8 +16,6 @@ from thread_reader.web.desk import desk
 
 pages = Blueprint("turn", __name__)
 
-_FOUND = ("resource", "posts", "kind", "natives", "holy_site", "borders")
-
 
 @dataclass(frozen=True)
 class Stretch:
@@ -61,6 +59,6 @@ def turn(number: int) -> str:
         rulings=[ruling for ruling in rulings_of(number, game.setup) if ruling["player"] == judged.player],
         reread={r.anchor.line: r.value for r in judged.turn.rulings if r.kind == "reading"},
         neighbours=(players[index - 1], players[(index + 1) % len(players)]),
-        found_columns=[regions.columns[name] for name in _FOUND if name in regions.columns] if regions else None,
+        found_columns=[regions.columns[name] for name in regions.found] if regions else None,
         post_url=snapshot.post_url,
     )
