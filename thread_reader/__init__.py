@@ -4,13 +4,14 @@ import json
 from pathlib import Path
 from typing import Any
 
+from engine.packs import DEFAULT_PACK
 from thread_reader.errors import UserError
 
 __all__ = ["UserError", "__version__", "check_post", "summarize"]
 __version__ = "0.1.0"
 
 
-def check_post(text: str, rules: str = "mw-alpha") -> dict[str, Any]:
+def check_post(text: str, rules: str = DEFAULT_PACK) -> dict[str, Any]:
     """How one post (plain text, BBCode or HTML) is read: the JSON of `thread-reader check`."""
     from thread_reader.single import post_report
 

@@ -15,6 +15,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from engine.pack import Pack
+from engine.packs import DEFAULT_PACK
 from thread_reader.errors import UsageError, UserError
 from thread_reader.files import read_plain_text
 from thread_reader.forums.addresses import address
@@ -122,7 +123,7 @@ class _Table(BaseModel):
 
 class GameTable(_Table):
     name: str
-    rules: Annotated[str, AfterValidator(lambda name: shipped_name(name) or name.strip())] = "mw-alpha"
+    rules: Annotated[str, AfterValidator(lambda name: shipped_name(name) or name.strip())] = DEFAULT_PACK
     gms: Annotated[Names, Field(min_length=1)]
     timezone: Annotated[str, AfterValidator(zone_name)]
     first_round: Annotated[int, Field(ge=1)] | None = None

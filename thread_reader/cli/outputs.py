@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from engine.packs import DEFAULT_PACK
 from thread_reader.cli import closing
 from thread_reader.cli.shared import (
     ConfigOption,
@@ -55,7 +56,7 @@ app.add_typer(closing.app)
 @app.command()
 def check(
     post: Annotated[str, typer.Argument(help="A file with one post as text, BBCode or HTML; - is standard input.")],
-    rules: Annotated[str, typer.Option(help="The rule pack.")] = "mw-alpha",
+    rules: Annotated[str, typer.Option(help="The rule pack.")] = DEFAULT_PACK,
     form: PlainFormatOption = PlainFormat.TEXT,
 ) -> None:
     """Show how one post is read. Needs no config."""

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from engine.packs import DEFAULT_PACK
 from thread_reader.cli.shared import ConfigOption, Format, config_path, count, show, tell
 
 app = typer.Typer(help="Show the rules in effect, and check your house rules.", no_args_is_help=True)
@@ -14,7 +15,8 @@ app = typer.Typer(help="Show the rules in effect, and check your house rules.", 
 def show_rules(
     context: typer.Context,
     rules: Annotated[
-        str | None, typer.Option(help="A rule pack or a house-rules file. By default, your game's, or else mw-alpha.")
+        str | None,
+        typer.Option(help=f"A rule pack or a house-rules file. By default, your game's, or else {DEFAULT_PACK}."),
     ] = None,
     number: Annotated[
         int | None, typer.Option("--round", min=1, help="By default, with every house rule that has been written.")
@@ -32,7 +34,7 @@ def show_rules(
         game = load_config(path)
         show(rules_text(game.rules, game.pack, number, form))
     else:
-        found = load_rules(rules or "mw-alpha")
+        found = load_rules(rules or DEFAULT_PACK)
         show(rules_text(found, found.pack(), number, form))
 
 

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from engine.packs import DEFAULT_PACK
 from thread_reader.cli.shared import ConfigOption, OpenOption, SeenAtOption, config_path, show, tell
 
 app = typer.Typer()
@@ -42,7 +43,7 @@ def demo(
     keep: Annotated[
         Path | None, typer.Option(help="Keep the game in this new folder, to try the other commands on.")
     ] = None,
-    rules: Annotated[str, typer.Option(help="The rule pack whose game to run.")] = "mw-alpha",
+    rules: Annotated[str, typer.Option(help="The rule pack whose game to run.")] = DEFAULT_PACK,
     desk: Annotated[
         bool, typer.Option("--desk", help="Open the game on the desk, with its last round to close.")
     ] = False,
@@ -60,7 +61,7 @@ def demo(
             return
     if keep:
         tell(f"The game is in {keep}. Try: thread-reader summary --config {keep}")
-    pack = f" --rules {rules}" * (rules != "mw-alpha")
+    pack = f" --rules {rules}" * (rules != DEFAULT_PACK)
     tell(f"To close its last round yourself, in a browser: thread-reader demo --desk{pack}")
     tell("To set up your own game: thread-reader serve")
 
@@ -74,7 +75,7 @@ def init(
     name: Annotated[str | None, typer.Option(help="The game's name.")] = None,
     gm: Annotated[list[str] | None, typer.Option(help="A GM's forum name. Repeat it for several.")] = None,
     timezone: Annotated[str | None, typer.Option(help="Like America/Chicago.")] = None,
-    rules: Annotated[str, typer.Option(help="The rule pack.")] = "mw-alpha",
+    rules: Annotated[str, typer.Option(help="The rule pack.")] = DEFAULT_PACK,
     dice: Annotated[str | None, typer.Option(help="The dice thread's address.")] = None,
     first_round: Annotated[int | None, typer.Option(min=1, help="The round to start from.")] = None,
     player: Annotated[list[str] | None, typer.Option(help="Someone who still plays. Repeat it for each.")] = None,

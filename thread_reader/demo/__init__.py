@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
 
+from engine.packs import DEFAULT_PACK
 from thread_reader.demo.script import Script
 from thread_reader.errors import UsageError
 
@@ -23,7 +24,7 @@ def demo_folder(keep: Path | None) -> Iterator[Path]:
         yield keep
 
 
-def play(home: Path, rules: str = "mw-alpha", for_desk: bool = False) -> Iterator[str]:
+def play(home: Path, rules: str = DEFAULT_PACK, for_desk: bool = False) -> Iterator[str]:
     """`for_desk` stops where the game still has work for a GM."""
     games = {path.name.removesuffix(".toml"): path for path in files("thread_reader.demo").joinpath("games").iterdir()}
     rules = rules.strip().casefold()

@@ -8,6 +8,7 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from werkzeug import Response
 
 from engine.pack import load_pack, pack_names
+from engine.packs import DEFAULT_PACK
 from thread_reader.config import thread_id
 from thread_reader.errors import UsageError, UserError
 from thread_reader.setting_up import change_config, likely_gm, local_zone, names_in, saved_threads, write_config
@@ -32,7 +33,9 @@ def first_run() -> Response | str:
     if desk().is_set_up:
         return redirect(url_for("settings.settings"))
     folder = desk().config_path.resolve().parent
-    return render_template("setup.html", packs=pack_names(), zone=local_zone(), zones=_zones(), folder=folder)
+    return render_template(
+        "setup.html", packs=pack_names(), default_pack=DEFAULT_PACK, zone=local_zone(), zones=_zones(), folder=folder
+    )
 
 
 @pages.post("/setup")
@@ -40,7 +43,7 @@ def set_up() -> Response:
     """What the form leaves empty is taken from the saved pages."""
     if desk().is_set_up:
         raise UserError("This folder has a game already; change it under Settings.")
-    rules = text("rules") if text("rules") in pack_names() else "mw-alpha"
+    rules = text("rules") if text("rules") in pack_names() else DEFAULT_PACK
     with dropped() as files:
         try:
             saved = saved_threads(files.folder) if files.pages else []
