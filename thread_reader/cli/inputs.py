@@ -120,13 +120,13 @@ def paste(
     config: ConfigOption = None,
 ) -> None:
     """Store a post, or a whole page, that you copied as text."""
-    from thread_reader.importing.paste import store_paste
+    from thread_reader.importing.paste import store_paste, thread_for_paste
     from thread_reader.times import past_time
 
     folder = open_game(context, config)
     zone, now = folder.config.zone, folder.clock()
-    threads = [thread.id for thread in folder.config.settings.threads if thread.role == ("dice" if dice else "actions")]
-    if not threads:
+    thread = thread_for_paste(folder, "dice" if dice else "actions")
+    if thread is None:
         raise UsageError('The config has no dice thread; add one with role = "dice", or leave out --dice.')
     if page and file == "-":
         raise UsageError("--page asks you questions, so it cannot also read standard input; save the text in a file.")
@@ -144,7 +144,7 @@ def paste(
     seen = past_time(seen_at, zone, now) if seen_at else None
     known = folder.snapshot().game.members
     strangers = sorted({name for name, _, _ in dated if not known.has_posted(name)})
-    new = sum(store_paste(folder, threads[-1], name, at, body, seen) for name, at, body in dated)
+    new = sum(store_paste(folder, thread, name, at, body, seen) for name, at, body in dated)
     tell(f"Stored {count(len(dated), 'post')}, {new} of them new or changed.")
     rounds = {str(r.number) for r in folder.snapshot().game.rounds for _, at, _ in dated if r.holds(at)}
     tell(f"By the time of posting, that is round {' and '.join(sorted(rounds)) or 'unknown'}.")

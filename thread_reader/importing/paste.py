@@ -89,6 +89,11 @@ def split_page(text: str, names: Collection[str], zone: tzinfo, now: datetime) -
     return guesses
 
 
+def thread_for_paste(folder: GameFolder, role: str) -> str | None:
+    """The last that the config lists with this role, since a paste does not say where it is from."""
+    return next((thread.id for thread in reversed(folder.config.settings.threads) if thread.role == role), None)
+
+
 def store_paste(
     folder: GameFolder, thread: str, author: str, posted_at: datetime, text: str, seen_at: datetime | None
 ) -> bool:

@@ -17,7 +17,7 @@ from thread_reader.errors import UsageError
 from thread_reader.fetching import polling
 from thread_reader.importing.checklist import bookmarklet, items
 from thread_reader.importing.pages import import_pages
-from thread_reader.importing.paste import store_paste
+from thread_reader.importing.paste import store_paste, thread_for_paste
 from thread_reader.ledger.views import latest
 from thread_reader.times import past_time
 from thread_reader.web.desk import Said, desk
@@ -88,15 +88,15 @@ def _store_pages(files: Dropped) -> Said:
 
 def _store_paste() -> str:
     folder = desk().folder
-    threads = [thread.id for thread in folder.config.settings.threads if thread.role == (text("role") or "actions")]
-    if not threads:
+    thread = thread_for_paste(folder, text("role") or "actions")
+    if thread is None:
         raise UsageError("The game has no dice thread; add its address under Settings.")
     if not (text("author") and text("posted_at")):
         raise UsageError("A pasted post needs its author and the time of posting.")
     known = desk().snapshot.game.members.has_posted(text("author"))
     new = store_paste(
         folder,
-        threads[-1],
+        thread,
         text("author"),
         _past("posted_at"),
         text("post"),
