@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import UTC
 from pathlib import Path
 from typing import Any
@@ -25,15 +26,48 @@ from thread_reader.importing.saved import Unreadable, files_in, pages_in
 _HEADING = "# Thread Reader's settings for one game. docs/config.md explains every key.\n\n"
 
 
+@dataclass
+class NewGame:
+    """What a first config says. `url` and `dice` are the threads' addresses; with no `polling`, its default holds."""
+
+    name: str
+    rules: str
+    gms: Sequence[str]
+    timezone: str
+    url: str
+    dice: str = ""
+    first_round: int | None = None
+    players: Sequence[str] = ()
+    polling: bool | None = None
+
+    @property
+    def data(self) -> dict[str, Any]:
+        game: dict[str, Any] = {
+            "name": self.name,
+            "rules": self.rules,
+            "gms": list(self.gms),
+            "timezone": self.timezone,
+        }
+        if self.first_round:
+            game["first_round"] = self.first_round
+        if self.players:
+            game["players"] = list(self.players)
+        threads = [{"url": self.url, "role": "actions"}]
+        if self.dice:
+            threads.append({"url": self.dice, "role": "dice"})
+        polling = {} if self.polling is None else {"polling": {"enabled": self.polling}}
+        return {"game": game, "threads": threads, **polling}
+
+
 def local_zone() -> str:
     with suppress(Exception):
         return zone_name(get_localzone_name())
     return "UTC"
 
 
-def write_config(path: Path, data: dict[str, Any]) -> Config:
-    config = validated(path, data)
-    write_bytes(path, (_HEADING + tomlkit.dumps(data)).encode())
+def write_config(path: Path, game: NewGame) -> Config:
+    config = validated(path, game.data)
+    write_bytes(path, (_HEADING + tomlkit.dumps(game.data)).encode())
     return config
 
 

@@ -5,7 +5,6 @@ from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC
 from pathlib import Path
-from typing import Any
 
 from engine.game import Game
 from thread_reader.cli.shared import ask, count, tell, tell_import, working
@@ -18,7 +17,7 @@ from thread_reader.forums.page import Clock, Page
 from thread_reader.game_folder import GameFolder
 from thread_reader.house_rules.loading import as_in_config, load_rules
 from thread_reader.importing.pages import import_pages
-from thread_reader.setting_up import likely_gm, local_zone, names_in, saved_threads, write_config
+from thread_reader.setting_up import NewGame, likely_gm, local_zone, names_in, saved_threads, write_config
 from thread_reader.times import past_time
 
 
@@ -126,13 +125,11 @@ def interview(path: Path, answers: Answers) -> None:
     gms = list(answers.gms or names_in(ask("The GMs' forum names, with commas between", likely_gm(pages, pack.name))))
     if not gms:
         raise UsageError("No GM was named; run init again with --gm and your forum name.")
-    game: dict[str, Any] = {"name": name, "rules": rules, "gms": gms, "timezone": _zone(answers.timezone)}
+    game = NewGame(name, rules, gms, _zone(answers.timezone), url)
     dice = answers.dice or ask("The address of the dice thread, if there is one", likely_dice)
-    threads = [{"url": url, "role": "actions"}]
     if "/" in dice and thread_id(dice) != thread_id(url):
-        threads.append({"url": page_url(dice, 1), "role": "dice"})
-    data = {"game": game, "threads": threads}
-    folder = GameFolder(write_config(path, data))
+        game.dice = page_url(dice, 1)
+    folder = GameFolder(write_config(path, game))
     try:
         seen = saved and (
             answers.seen_at
@@ -154,13 +151,11 @@ def interview(path: Path, answers: Answers) -> None:
             f"{count(len(stored.histories), 'post')} are stored, "
             f"and the latest round with turns is round {latest.number}."
         )
-    if first := answers.first_round or _first_round(latest.number if latest else None):
-        game["first_round"] = first
+    game.first_round = answers.first_round or _first_round(latest.number if latest else None)
     if stored.histories and (unseen := [name for name in gms if not stored.members.has_posted(name)]):
         tell(f"No stored post is by {', '.join(unseen)}; check the spelling under `gms` in {path}.")
-    if players := list(answers.players or _who_plays(stored, game.get("first_round", 1))):
-        game["players"] = players
-    write_config(path, data)
+    game.players = answers.players or _who_plays(stored, game.first_round or 1)
+    write_config(path, game)
     tell(
         f"Wrote {path}. Next: "
         f"thread-reader {'summary' if stored.histories else 'checklist, to save the pages from your browser'}"

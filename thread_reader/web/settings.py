@@ -11,7 +11,15 @@ from engine.pack import load_pack, pack_names
 from engine.packs import DEFAULT_PACK
 from thread_reader.config import thread_id
 from thread_reader.errors import UsageError, UserError
-from thread_reader.setting_up import change_config, likely_gm, local_zone, names_in, saved_threads, write_config
+from thread_reader.setting_up import (
+    NewGame,
+    change_config,
+    likely_gm,
+    local_zone,
+    names_in,
+    saved_threads,
+    write_config,
+)
 from thread_reader.times import in_zone
 from thread_reader.web.desk import Said, desk
 from thread_reader.web.forms import answer, done, moment, text, ticked, whole_number
@@ -59,21 +67,20 @@ def set_up() -> Response:
         gms = names_in(text("gms") or likely_gm(own, load_pack(rules).name) or "")
         if not gms:
             raise UsageError("Give your forum name: a GM's posts open and close the rounds.")
-        game: dict[str, Any] = {
-            "name": text("name") or (own[0].title if own else "Our game"),
-            "rules": rules,
-            "gms": gms,
-            "timezone": text("timezone"),
-        }
-        if first := whole_number("first_round", "The first round"):
-            game["first_round"] = first
-        threads = [{"url": url, "role": "actions"}]
-        if dice:
-            threads.append({"url": dice, "role": "dice"})
+        game = NewGame(
+            name=text("name") or (own[0].title if own else "Our game"),
+            rules=rules,
+            gms=gms,
+            timezone=text("timezone"),
+            url=url,
+            dice=dice,
+            first_round=whole_number("first_round", "The first round"),
+            polling=ticked("polling"),
+        )
         desk().config_path.parent.mkdir(parents=True, exist_ok=True)
-        write_config(desk().config_path, {"game": game, "threads": threads, "polling": {"enabled": ticked("polling")}})
+        write_config(desk().config_path, game)
         desk().config_changed()
-        made = f"{game['name']} is set up, with {' and '.join(gms)} as GM."
+        made = f"{game.name} is set up, with {' and '.join(gms)} as GM."
         try:
             return take_in(files, made)
         except UserError as error:
