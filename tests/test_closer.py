@@ -20,17 +20,15 @@ from reports.sentences import filled, plain, polished
 from tests.conftest import cli, turn
 from thread_reader import check_post
 from thread_reader.closers import (
-    clear_narration,
     closer_parts,
     closer_report,
     closer_sections,
     closer_warnings,
     closer_whole,
-    move_narration,
-    narrate,
     narration,
 )
 from thread_reader.errors import UsageError, UserError
+from thread_reader.narrating import clear_narration, move_narration, narrate
 from thread_reader.templates import write_templates
 
 EXPEDITION = "[Ind] Expedition north of 9 - 15"

@@ -3,9 +3,9 @@ import pytest
 from engine.findings import Verdict
 from tests.conftest import cli, turn, verdicts
 from thread_reader.bench import Bench
-from thread_reader.closers import narrate
 from thread_reader.errors import UserError
 from thread_reader.finalizing import finalize, reopen, undecided
+from thread_reader.narrating import narrate
 from thread_reader.pages import watched_rounds
 
 FORMATS = ("text", "json", "bbcode", "html", "markdown")

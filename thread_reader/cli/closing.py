@@ -105,7 +105,7 @@ def narrate(
     """Put your own text in the closer. It survives every redraft."""
     from reports.narration import LEFT_OUT
     from reports.render import render
-    from thread_reader import closers
+    from thread_reader import closers, narrating
 
     if sum((text is not None, file is not None, source is not None, drop, clear)) != (code is not None):
         raise UsageError('Give a code and then one of: "your words", --file, --from, --drop or --clear.')
@@ -116,14 +116,14 @@ def narrate(
         show(render("narration", closers.narration(folder.snapshot(), round_), form))
         return
     if clear:
-        number = closers.clear_narration(folder, round_, code, add)
+        number = narrating.clear_narration(folder, round_, code, add)
     elif source is not None:
-        number = closers.move_narration(folder, round_, source, code, add)
+        number = narrating.move_narration(folder, round_, source, code, add)
     elif drop:
-        number = closers.narrate(folder, round_, code, LEFT_OUT)
+        number = narrating.narrate(folder, round_, code, LEFT_OUT)
     else:
         words = read_text(str(file or text)) if file or text == "-" else str(text)
-        number = closers.narrate(folder, round_, code, words, add)
+        number = narrating.narrate(folder, round_, code, words, add)
     tell(f"Round {number}: {code.upper()} {'is cleared' if clear else 'is left out' if drop else 'has your text'}.")
 
 

@@ -28,7 +28,7 @@ from reports.render import render
 from reports.summary import summary
 from thread_reader.bench import Bench
 from thread_reader.bench.dice import owed_rolls
-from thread_reader.closers import narrate, narration
+from thread_reader.closers import narration
 from thread_reader.config import load_config
 from thread_reader.demo.forum import BASE, Written, vbulletin_page
 from thread_reader.finalizing import finalize
@@ -37,6 +37,7 @@ from thread_reader.importing.pages import import_pages
 from thread_reader.ledger.importing import plan_import, store_plan
 from thread_reader.ledger.recognising import Offer
 from thread_reader.ledger.views import show_tables
+from thread_reader.narrating import narrate
 from thread_reader.round_reports import round_report
 
 _PAGE_SIZE = 8

@@ -4,7 +4,7 @@ from flask import Blueprint, render_template, request
 from werkzeug import Response
 
 from reports.narration import ADDED, LEFT_OUT
-from thread_reader import closers, finalizing
+from thread_reader import closers, finalizing, narrating
 from thread_reader.errors import UsageError, UserError
 from thread_reader.game_folder import Snapshot
 from thread_reader.web.desk import desk
@@ -42,9 +42,9 @@ def closer(number: int) -> str:
 
 def _write(number: int, code: str, words: str, seen: Snapshot) -> None:
     if words:
-        closers.narrate(desk().folder, number, code, words, seen=seen)
+        narrating.narrate(desk().folder, number, code, words, seen=seen)
     else:
-        closers.clear_narration(desk().folder, number, code)
+        narrating.clear_narration(desk().folder, number, code)
 
 
 @pages.post("/round/<int:number>/narrate")
