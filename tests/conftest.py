@@ -13,6 +13,7 @@ from thread_reader.game_folder import GameFolder
 from thread_reader.importing.pages import import_pages
 from thread_reader.round_reports import round_report
 
+pytest.register_assert_rewrite("tests.twins")
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
 

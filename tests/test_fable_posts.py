@@ -1,27 +1,18 @@
 """Turns of Fable in varied wording, checked with no ledger. See twins.py for the format."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
-from grammar.phrases import Grammar
 from grammar.post import TooLongError
-from tests.twins import Twins, alarms
-from thread_reader.demo import play
+from tests.twins import Twins, TwinTests, alarms
 
 POSTS = Twins("fable")
 
 
-@pytest.mark.parametrize(("orders", "text"), POSTS.legal)
-def test_a_legal_turn_is_read_in_full_and_raises_nothing(orders, text):
-    judged = POSTS.checked(text)
-    assert " ".join(a.entry.action.thing or a.entry.action.id for a in judged.actions) == orders
-    assert not alarms(judged)
-
-
-@pytest.mark.parametrize(("code", "text"), POSTS.faulty)
-def test_its_faulty_twin_is_caught(code, text):
-    assert code in alarms(POSTS.checked(text))
+class TestFable(TwinTests):
+    posts = POSTS
+    grammars = ("orders", "notes")
 
 
 def test_orders_are_mechanics_and_notes_and_story_are_not():
@@ -29,19 +20,13 @@ def test_orders_are_mechanics_and_notes_and_story_are_not():
     assert [passage.role.mechanical for passage in POSTS.read(text).passages] == [True, False, False, False, False]
 
 
-@pytest.mark.parametrize("name", ["orders", "notes"])
-def test_the_grammars_have_no_conflict(name):
-    assert Grammar(name, strict=True, package="engine.packs.fable")._parser.rules
-
-
-@settings(derandomize=True, deadline=None)
 @given(st.lists(st.sampled_from(POSTS.pieces), max_size=50).map("".join))
 def test_no_jumble_of_a_turn_breaks_a_check(text):
     assert "check-failed" not in alarms(POSTS.checked(text))
 
 
 def test_the_demo_plays_through_to_a_closer_in_the_games_own_terms(tmp_path):
-    out = " ".join("".join(play(tmp_path, "fable")).split())
+    out = POSTS.demo(tmp_path)
     for words in (
         "That makes 5 units, and the cap is 4",
         "enters the Feudal Age",

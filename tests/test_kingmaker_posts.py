@@ -2,34 +2,23 @@
 
 import re
 
-import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
-from grammar.phrases import Grammar
-from tests.twins import Twins, alarms
+from tests.twins import Twins, TwinTests, alarms
 from thread_reader.demo import play
 
 POSTS = Twins("kingmaker")
 
 
-@pytest.mark.parametrize(("steps", "text"), POSTS.legal)
-def test_a_legal_turn_is_read_in_full_and_raises_nothing(steps, text):
-    judged = POSTS.checked(text)
-    assert " ".join(a.entry.action.id for a in judged.actions if a.entry.action.id != "skip") == steps
-    assert not alarms(judged)
+class TestKingmaker(TwinTests):
+    posts = POSTS
+    grammars = ("figures",)
+
+    def named(self, actions):
+        return [action.id for action in actions if action.id != "skip"]
 
 
-@pytest.mark.parametrize(("code", "text"), POSTS.faulty)
-def test_its_faulty_twin_is_caught(code, text):
-    assert code in alarms(POSTS.checked(text))
-
-
-def test_the_grammar_has_no_conflict():
-    assert Grammar("figures", strict=True, package="engine.packs.kingmaker")._parser.rules
-
-
-@settings(derandomize=True, deadline=None)
 @given(
     st.lists(st.sampled_from(POSTS.pieces) | st.sampled_from(POSTS.lines).map("{}\n".format), max_size=30).map("".join)
 )

@@ -3,34 +3,23 @@
 from datetime import UTC, datetime
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
-from grammar.phrases import Grammar
-from tests.twins import Twins, alarms
-from thread_reader.demo import play
+from tests.twins import Twins, TwinTests, alarms
 from thread_reader.demo.script import Script
 
 POSTS = Twins("norbayne")
 
 
-@pytest.mark.parametrize(("actions", "text"), POSTS.legal)
-def test_a_legal_turn_is_read_in_full_and_raises_nothing(actions, text):
-    judged = POSTS.checked(text)
-    assert not alarms(judged)
-    assert " ".join(action.entry.action.id for action in judged.actions) == actions
+class TestNorbayne(TwinTests):
+    posts = POSTS
+    grammars = ("figures",)
+
+    def named(self, actions):
+        return [action.id for action in actions]
 
 
-@pytest.mark.parametrize(("code", "text"), POSTS.faulty)
-def test_its_faulty_twin_is_caught(code, text):
-    assert code in alarms(POSTS.checked(text))
-
-
-def test_the_grammar_has_no_conflict():
-    assert Grammar("figures", strict=True, package="engine.packs.norbayne")._parser.rules
-
-
-@settings(derandomize=True, deadline=None)
 @given(
     st.lists(
         st.sampled_from(POSTS.lines) | st.lists(st.sampled_from(POSTS.pieces), max_size=12).map("".join), max_size=10
@@ -41,7 +30,7 @@ def test_no_jumble_of_a_turn_breaks_a_check(text):
 
 
 def test_the_demo_plays_a_war_of_two_rounds_through_to_a_closer(tmp_path):
-    out = " ".join("".join(play(tmp_path, "norbayne")).split())
+    out = POSTS.demo(tmp_path)
     for words in ("A project takes one action a round", "needs one more win in Otter Ford", "takes Otter Ford"):
         assert words in out
 

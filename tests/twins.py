@@ -11,7 +11,9 @@ import pytest
 
 from engine.alone import judge_post
 from engine.pack import load_pack
+from grammar.phrases import Grammar
 from grammar.post import read_post
+from thread_reader.demo import play
 from thread_reader.forums.markup import as_html, body_of
 
 _CHOICE = re.compile(r"(?s)<<(.*?)::(.*?)>>")
@@ -40,3 +42,33 @@ class Twins:
 
     def checked(self, text):
         return judge_post(self.read(text), self.pack)
+
+    def demo(self, home):
+        return " ".join("".join(play(home, self.pack.name)).split())
+
+
+class TwinTests:
+    """The tests that every such pack takes. A subclass gives its `posts`, and the names of its `grammars`."""
+
+    def pytest_generate_tests(self, metafunc):
+        if "orders" in metafunc.fixturenames:
+            metafunc.parametrize(("orders", "text"), self.posts.legal)
+        elif "code" in metafunc.fixturenames:
+            metafunc.parametrize(("code", "text"), self.posts.faulty)
+        elif "grammar" in metafunc.fixturenames:
+            metafunc.parametrize("grammar", self.grammars)
+
+    def named(self, actions):
+        """As a post's heading lists them."""
+        return [action.thing or action.id for action in actions]
+
+    def test_a_legal_post_is_read_in_full_and_raises_nothing(self, orders, text):
+        judged = self.posts.checked(text)
+        assert " ".join(self.named(each.entry.action for each in judged.actions)) == orders
+        assert not alarms(judged)
+
+    def test_its_faulty_twin_is_caught(self, code, text):
+        assert code in alarms(self.posts.checked(text))
+
+    def test_the_grammar_has_no_conflict(self, grammar):
+        assert Grammar(grammar, strict=True, package=f"engine.packs.{self.posts.pack.procedure}")._parser.rules
