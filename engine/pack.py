@@ -130,7 +130,7 @@ class Pack:
 
     With `plain_orders`, that module's READER reads the posts. `mends` replace the advice of findings, by code.
     Without `everyone_posts`, the players share one turn, and nobody is missed.
-    `gm_rolls` are the rolls that are no action's, and that a modifier may name by their cues in `orders`.
+    A procedure that `takes_modifiers` adds the GM's to its rolls, and to the `gm_rolls`, which are no action's.
     `only_words` are the kinds in the `catalogue` that are there for the reader, and are no things of the game.
     `renamed` holds what house rules call an attribute; its id never changes, as sheets and rulings are stored by it.
     If they change in mid-game, `later` holds the pack of each stretch of rounds, the first too, by its first round.
@@ -159,6 +159,7 @@ class Pack:
     currencies: Mapping[str, Currency] = field(default_factory=dict)
     catalogue: Catalogue = field(default_factory=dict)
     only_words: Sequence[str] = ()
+    takes_modifiers: bool = False
     gm_rolls: Sequence[str] = ()
     mends: Mapping[str, str] = field(default_factory=dict)
     renamed: Mapping[str, str] = field(default_factory=dict)

@@ -135,6 +135,13 @@ def test_what_does_not_fit_is_refused_with_the_mend(table, bench, rule, message)
     assert not table.summary()["rulings"]
 
 
+def test_a_game_that_would_not_add_a_modifier_refuses_it(table, bench):
+    table.configure('rules = "norbayne"')
+    play(table, "[Military] Raise a land unit")
+    with pytest.raises(UserError, match="add no round's modifier"):
+        bench().modifier("Hard winter", -1)
+
+
 @pytest.mark.parametrize("on", ["all", "Buyout", "resist Raid", "Diplomacy", "battle", "maneuvering", "duel"])
 def test_a_modifier_can_be_given_ahead(table, bench, on):
     play(table, UNIT)

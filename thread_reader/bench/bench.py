@@ -187,6 +187,11 @@ class Bench:
         self, title: str, value: int, on: str = "all", region: str | None = None, name: str | None = None
     ) -> Ruling:
         title, on = _text(title, "The name"), _text(on, "What it applies to")
+        if not self.pack.takes_modifiers:
+            raise UserError(
+                f"The {self.pack.name} rules add no round's modifier to their rolls; "
+                "overrule the verdict that it changes, or add it to a roll that you enter."
+            )
         if not title:
             raise UsageError("Give the modifier a name; it is shown in the sums.")
         if not 0 < abs(value) <= MAX_MODIFIER:

@@ -111,6 +111,7 @@ def _frame() -> dict[str, Any] | None:
         "gm": forms.gm(),
         "rounds": [round_.number for round_ in snapshot.game.judged_rounds] if snapshot.game.histories else [],
         "number": number,
+        "takes_modifiers": snapshot.config.pack.takes_modifiers,
         "final": number in snapshot.finals,
     }
 
