@@ -192,7 +192,14 @@ class Listing:
         if self._is_below_last(draft) and not self.continues(draft):
             return Call.NO
         opens_list = head.listed and last is None and scope.section is Section.ACTIONS
-        same_list = last is not None and head.bullet and last.head.bullet and not draft.segment.line.after_gap
+        line = draft.segment.line
+        same_list = (
+            last
+            and head.bullet
+            and last.head.bullet
+            and not line.after_gap
+            and line.spoilers == last.segment.line.spoilers
+        )
         if self.continues(draft) or opens_list or same_list or self._leads_into_list(draft):
             return self._in_list(draft)
         if self._style and self._style[0] == "bracketed" and odd_tag_end(draft.segment.words, head.after_marker):

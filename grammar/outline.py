@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import Enum, auto
+from itertools import pairwise
 
 from grammar.drafts import Draft
 from grammar.runs import is_solid
@@ -63,7 +64,9 @@ class Outline:
             return any(word.is_a(*kinds) for word in label)
 
         about_scores = says("RULER", "ROUND", "GROWS")
-        if self.section is Section.FOREIGN or (about_scores and says("FORMER")):
+        # "The late queen" marks a former ruler, but "sorry this is late" does not.
+        late = any(a.key == "late" and b.is_a("RULER", "TITLE") for a, b in pairwise(label))
+        if self.section is Section.FOREIGN or late or (about_scores and says("FORMER")):
             return Whose.FORMER
         if self.section is Section.HEIR or (about_scores and says("COMING")):
             heir = self.section is Section.HEIR or says("RULER")
