@@ -6,6 +6,7 @@ from engine.coverage import describe
 from engine.findings import Finding
 from engine.history import History
 from engine.judged import JudgedTurn
+from engine.ledger import bare_name
 from engine.readings import reading_of
 from engine.rounds import Round
 from engine.timeline import Timeline
@@ -27,7 +28,8 @@ def _about_the_setup(turns: Sequence[JudgedTurn], timeline: Timeline) -> Iterato
                 "warning" if serious else "info",
                 f"No stored post is by {', '.join(unknown)}, named under `{key}` in the config.",
             )
-    differing = sum(any(finding.code == "scores-differ" for finding in turn.findings) for turn in turns)
+    on_a_sheet = (turn for turn in turns if turn.turn.realm.scores_from is not None)
+    differing = sum(any(finding.code == "scores-differ" for finding in turn.findings) for turn in on_a_sheet)
     if differing > max(2, len(turns) // 3):
         yield Finding(
             "setup-doubtful",
@@ -37,13 +39,24 @@ def _about_the_setup(turns: Sequence[JudgedTurn], timeline: Timeline) -> Iterato
         )
 
 
+def _about_takeovers(turns: Sequence[JudgedTurn]) -> Iterator[Finding]:
+    silent = {bare_name(turn.turn.realm.known_as): turn.player for turn in turns if not turn.turn.posts}
+    for turn in (turn for turn in turns if turn.actions):
+        if former := silent.get(bare_name(name := turn.turn.realm.known_as)):
+            message = (
+                f"{turn.player} posts as {name}, which is {former}'s realm. If they took it over, hand it to them."
+            )
+            yield Finding("setup-doubtful", "info", message)
+
+
 def round_findings(
     round_: Round, turns: Sequence[JudgedTurn], strays: Sequence[History], timeline: Timeline
 ) -> Iterator[Finding]:
     """`strays` are the round's posts by people who have no turn in it."""
     yield from _about_the_setup(turns, timeline)
+    yield from _about_takeovers(turns)
     yield from _about_pages(round_, timeline)
-    yield from _about_notices(round_)
+    yield from _about_notices(round_, timeline)
     yield from _about_posts(turns, strays, timeline)
 
 
@@ -68,7 +81,12 @@ def _about_pages(round_: Round, timeline: Timeline) -> Iterator[Finding]:
             )
 
 
-def _about_notices(round_: Round) -> Iterator[Finding]:
+def _page_of_the_close(round_: Round, timeline: Timeline) -> str:
+    notices = (post for post in timeline.posts_in(round_) if post.posted_at == round_.closed_at)
+    return next((f"page {post.latest.copy.number}" for post in notices if post.latest.copy.whole), "that page")
+
+
+def _about_notices(round_: Round, timeline: Timeline) -> Iterator[Finding]:
     doubts = list(round_.doubts)
     if round_.stale_close and round_.close_from not in ("notice", "config"):
         doubts.append(
@@ -87,7 +105,7 @@ def _about_notices(round_: Round) -> Iterator[Finding]:
     elif round_.close_from == "notice" and not round_.close_sure:
         message = (
             "The time of the close is a guess, since it is not known when its page was saved. "
-            "Import that page again with --seen-at."
+            f"Import {_page_of_the_close(round_, timeline)} again with --seen-at."
         )
         yield Finding("round-unclear", "warning", message)
     elif round_.close_from == "next-opener" and round_.close_sure:

@@ -3,16 +3,17 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TypeVar
 
+from grammar.cues import Cues
 from grammar.details import Details, read_details
 from grammar.head import Head, odd_tag_end
 from grammar.naming import Naming, catalogue
 from grammar.reading import Action
 from grammar.segments import Segment
 from grammar.vocabulary import OTHER, SECRET, ActionWords, Vocabulary
-from grammar.words import Words, spoken
+from grammar.words import Words, english, spoken
 
 T = TypeVar("T")
 _TERSE = 12
@@ -29,6 +30,11 @@ def _is_marked_secret(words: Words) -> bool:
         word.key == SECRET and all(other.is_mark for other in (*words[n - 1 : n], *words[n + 1 : n + 2]))
         for n, word in enumerate(words)
     )
+
+
+@cache
+def _points_elsewhere() -> Cues[str]:
+    return Cues.of(english()["pointing"])
 
 
 @dataclass(eq=False)
@@ -188,6 +194,8 @@ class Draft:
             return "the line names several, but was counted as one action; write “x2” for two"
         if self.head.special and self.naming is None:
             return "the line is marked as a special action, but names none"
+        if self.naming is None and _points_elsewhere().find(self.words):
+            return "the line points to another, and names no action itself"
         several = self.details.several or (len(set(self.details.slots)) > 1 and self.kind.rolled)
         several = several and max(self.details.repeat, self.head.span) == 1
         return "the line names several targets, but was counted once" if several else None

@@ -146,6 +146,8 @@ def closer(judged: JudgedRound, context: Context) -> Closer:
     turns = sorted(map(public_turn, judged.turns), key=lambda turn: turn.realm.removeprefix("The ").casefold())
     growing = [turn for turn in turns if pack.attributes and turn.actions and (turn.growth != {} or turn.new_ruler)]
     silent = [turn.realm for turn in turns if any(note.code == "no-post" for note in turn.notes)]
+    # Until a realm is handed over, its old player is silent under the same name.
+    silent = [realm for realm in silent if not any(turn.actions and turn.realm == realm for turn in turns)]
     for turn in turns:
         draft.turn(turn)
     for news in judged.news:

@@ -65,8 +65,8 @@ def ruling_text(ruling: Ruling, setup: Setup) -> str:
         "verdict": f"{who}'s “{on}” is ruled: {value}.",
         "reading": f"{who}'s “{on}” is read as {'no action' if value.casefold() == NO_ACTION else f'“{value}”'}.",
         "bonus": f"bonus actions for {who}: {value}.",
-        "hand-over": f"{who}'s realm is played by {value} from this round on.",
-        "retire": f"{who}'s realm is out of play from this round on.",
+        "hand-over": f"{who}'s realm is played by {value} from round {ruling.round} on.",
+        "retire": f"{who}'s realm is out of play from round {ruling.round} on.",
         "secret": f"{who}'s secret action is “{value}”.",
         "answer": f"“{on or ruling.code}” is answered: {value}.",
     }

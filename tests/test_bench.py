@@ -49,7 +49,7 @@ def test_a_realm_cannot_go_to_a_member_who_has_one(table, forum, bench):
     play(table, UNIT)
     forum.post("Bo", turn(UNIT))
     table.save()
-    with pytest.raises(UserError, match="Bo already has a realm"):
+    with pytest.raises(UserError, match="Bo has had a realm since round 1"):
         bench(2).hand_over("Ann", "bo")
 
 
@@ -168,7 +168,7 @@ def test_each_kind_has_a_sentence_of_its_own(table, forum, bench):
         f"Ann's secret action is “{RAID}”.",
         "Ann has +2 (Fair winds) on: Expedition.",
         "in realms, Technologies of Ann is Sailing, Writing after the results.",
-        "Bo's realm is out of play from this round on.",
+        "Bo's realm is out of play from round 1 on.",
         "war orders are due for everyone at Tue 7 Jan 2025, 12:22 UTC.",
     ]
     assert "played by Cy" in cli("ruling", "list", "--round", 2, cwd=table.home).stdout

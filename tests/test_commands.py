@@ -154,3 +154,13 @@ def test_output_never_replaces_the_game_or_a_draft(table, forum):
         cli("closer", "--output", "c.html", *more, cwd=table.home).returncode for more in ((), (), ("--force",))
     ] == [0, 1, 0]
     assert (table.home / "c.html").read_text("utf-8").startswith("<!DOCTYPE html>")
+
+
+def test_unpaste_lists_and_takes_back(table):
+    (post := table.home / "post.txt").write_text("[Mil] Raise a unit", "utf-8")
+    config = "--config", table.home / "config.toml"
+    cli("paste", post, "--author", "Anne", "--posted-at", "2025-01-07 10:00", *config)
+    assert cli("unpaste", *config).stdout == "1. Anne, 2025-01-07 10:00: “[Mil] Raise a unit”\n"
+    assert "Took back Anne" in cli("unpaste", 1, *config).stderr
+    assert "No pasted post has the number 1" in cli("unpaste", 1, *config).stderr
+    assert not table.folder.snapshot().game.histories

@@ -9,6 +9,7 @@ from bs4 import BeautifulSoup
 
 from engine.pack import pack_names
 from tests.conftest import turn, verdicts
+from tests.forum import ACTIONS
 from thread_reader import UserError
 from thread_reader.demo import play
 from thread_reader.web.app import create_app
@@ -277,3 +278,25 @@ def test_several_rolls_are_typed_at_once_and_an_impossible_one_stores_none(tmp_p
     assert "not 70" in tab.press("Enter these", typed={first: "7", second: "70"}).text(".said.failed")
     assert len(tab.press("Enter these", typed={first: "7", second: "8"}).page.select("[name^='dice:']")) == len(others)
     assert "You owe" not in tab.press("and roll the rest").text()
+
+
+def test_a_choice_made_after_the_preview_is_shown_before_anything_is_stored(desk_tab):
+    desk_tab.open("/round/1/ledger").press("Preview the changes", cells="Player\tUnits\tHoard size\nAnn\t1\t7\n")
+    desk_tab.press("Store the sheet", typed={"column:Hoard size": "treasure"})
+    assert "Nothing is stored yet" in desk_tab.text(".said") and "Treasure unknown 7" in desk_tab.text("table")
+    assert "Stored Realms" in desk_tab.press("Store the sheet").text(".said")
+
+
+def test_a_pasted_post_can_be_taken_back_and_a_saved_page_is_no_post(desk_tab, forum):
+    given = {"author": "Anne", "posted_at": f"{forum.threads[ACTIONS][1].at:%Y-%m-%dT%H:%M}"}
+    desk_tab.open("/pages").press("Bring them in", post=forum.page(ACTIONS, 1), **given)
+    assert "whole saved page" in desk_tab.text(".said.failed")
+    assert "Anne" in desk_tab.open("/pages").press("Bring them in", post=turn("[Mil] Raise a unit"), **given).text()
+    assert "Took back Anne" in desk_tab.open("/pages").press("Take it back").text(".said")
+    assert "Anne" not in desk_tab.open("/round/1").text()
+
+
+def test_a_mistyped_time_zone_is_named_before_the_pages_are_read(tmp_path):
+    tab = Tab(create_app(Desk(tmp_path / "config.toml"))).open()
+    tab.press("Set up the game", timezone="New York City", files=(io.BytesIO(b"<html>A recipe</html>"), "soup.html"))
+    assert "is no time zone" in tab.text(".said")

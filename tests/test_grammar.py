@@ -161,6 +161,7 @@ def test_denials_dates_and_fused_headings_add_no_action(text, ids):
     ("text", "read"),
     [
         ("[Dip] raise rep with GOT 0->1 (10)", [("raise-reputation", 10)]),
+        ("[Ind] Stockpile gold", [("hoard-treasure", None)]),
         ("[Mil] Attack region 2 (units x4)", [("attack", None)]),
         ("[Mil] Attack region 2\nUnits: 5\n[Ind] Hoard treasure", [("attack", None), ("hoard-treasure", None)]),
         ("Diplomacy – Fair at Orm\nGift Slag Sailing\nEconomy – Buyout 3.1", [("other", None), ("buyout", None)]),
@@ -178,6 +179,7 @@ def test_codes_counts_and_sub_actions_neither_add_nor_hide_an_action(text, read)
         "[Military] Attack regions 4 and 5 with 3 units",
         "[Diplomacy] Stabilize 12 & 13",
         "[Industry 10] The Grand Canal",
+        "[Industry] Same as last round",
     ],
 )
 def test_a_guess_is_called_one(line):

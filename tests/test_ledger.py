@@ -383,3 +383,38 @@ def test_the_commands(table):
     )
     history = json.loads(run("history", "realms", "Ann", "Industry", "--format", "json").stdout)
     assert [cell["value"] for cell in history["columns"][0]["values"]] == [5, 6, 8]
+
+
+def test_a_column_that_is_matched_later_is_brought_up_to_date_in_the_own_layout(table):
+    play(table)
+    paste(table, "Player|Hoard size|Units\nAnn|3|1\nBo|2|1")
+    paste(table, "Player|Hoard size\nAnn|4", columns={"Hoard size": "Treasure"})
+    assert export_tables(table.folder, number=1, own_layout=True).parts[0].lines[1] == ["Ann", "4", "1"]
+
+
+def test_a_paste_by_realm_replaces_the_last_of_its_kind_and_drops_no_player(table):
+    table.open(1)
+    for player, realm in (("Ann", "Amber"), ("Bo", "Birch")):
+        table.forum.post(player, f"Realm: {realm}\n{turn('[Ind] Hoard treasure')}")
+    table.close(1)
+    table.open(2)
+    table.save()
+    for treasure in (3, 4):
+        paste(table, f"Realm|Treasure\nAmber|{treasure}", 2)
+    assert [stored.sheet.round for stored in stored_sheets(table.folder)] == [2]
+    assert value(table, "realms", "Ann", "treasure", 2) == 4 and table.turn("Bo", 2)["realm"] == "Birch"
+
+
+def test_changes_to_the_gms_own_cells_are_listed_first(table):
+    play(table)
+    paste(table, "Player|Industry\nAnn|5")
+    _, first, *others = export_tables(table.folder, number=1, after=True, changes=True).changes
+    assert first[2:5] == ["Industry", "5", "6"] and others and not any(line[3] for line in others)
+
+
+def test_a_line_may_name_a_region_that_only_a_paste_has_named(table, forum):
+    table.open(1)
+    forum.post("Ann", turn("[Industry] Buy out a post in Saltmarsh - 17"))
+    table.save()
+    paste(table, "Region|Name|Unrest\n23|Saltmarsh|stable")
+    assert "region 23" in table.report("closer")

@@ -243,3 +243,25 @@ def test_a_total_that_the_gm_gives_is_final(table, forum, bench):
     play(table, "[Ind] Buyout 7.1")
     bench().reading("Ann", "1", "Buyout 7.1 - 13")
     assert (verdicts(table.turn()), queue(table)) == (["success"], [])
+
+
+def test_a_realm_with_a_new_player_is_pointed_out_and_not_called_silent(table, forum, bench):
+    for number, player in ((1, "Ann"), (2, "Bo"), (3, "Bo")):
+        table.open(number)
+        forum.post(player, "Realm: Amber\n" + turn(UNIT))
+        table.close(number)
+    table.save()
+    assert "Bo posts as Amber, which is Ann's realm" in table.report("summary")
+    assert "No word came" not in table.report("closer")
+    with pytest.raises(UserError, match="hand it over as round 2 opens"):
+        bench().hand_over("Ann", "Bo")
+
+
+@pytest.mark.parametrize(("faith", "noted"), [(4, False), (5, True)])
+def test_a_leap_in_a_posted_score_is_noted_with_no_sheet(table, forum, faith, noted):
+    for number, score in ((1, 2), (2, faith)):
+        table.open(number)
+        forum.post("Ann", f"Dip 4, Mil 3, Ind 5, Faith {score}, Int 3\n{UNIT}")
+        table.close(number)
+    table.save()
+    assert ("scores-differ" in [finding["code"] for finding in table.turn()["findings"]]) == noted

@@ -6,6 +6,9 @@ from engine.findings import Finding, Verdict
 from engine.turn import Turn
 from grammar.reading import Role
 
+# With no sheet the post is believed, and a round that is not stored could have added this much.
+_UNSEEN_GROWTH = 2
+
 
 def attributes(turn: Turn) -> Iterator[Finding]:
     for entry in turn.entries:
@@ -67,11 +70,11 @@ def headings(turn: Turn) -> Iterator[Finding]:
 
 
 def posted_scores(turn: Turn) -> Iterator[Finding]:
-    known = turn.realm.scores if turn.realm.scores_from is not None else {}
+    known, on_a_sheet = turn.realm.scores, turn.realm.scores_from is not None
     differing = [
         f"{turn.pack.attribute_name(name)} {score} (ledger: {known[name]})"
         for name, score in turn.posted_scores.items()
-        if known.get(name, score) != score
+        if name in known and (score != known[name] if on_a_sheet else score > known[name] + _UNSEEN_GROWTH)
     ]
     if differing:
         yield Finding("scores-differ", "info", f"The post gives {', '.join(differing)}.")

@@ -157,9 +157,10 @@ class Bench:
         if not ledger.has(realm):
             raise UserError(f"{player} has no realm as round {self.number} opens; name another round with --round.")
         if ledger.has(own := ledger.find(REALMS, (member,))) and not (own.key == realm.key and own.flag("retired")):
+            first = min(fact.source.round for latest in own.facts.values() for fact in latest.history)
             raise UserError(
-                f"{member} already has a realm as round {self.number} opens, and a member can have only one. "
-                "If it is this one, give the round in which they took it over, with --round."
+                f"{member} has had a realm since round {first}, and a member can have only one. "
+                f"If it is this one, hand it over as round {first} opens."
             )
         return self._store("hand-over", player, value=member)
 

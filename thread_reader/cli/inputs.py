@@ -151,8 +151,24 @@ def paste(
     if strangers:
         tell(
             f"No earlier post is by {', '.join(strangers)}; "
-            "if that is a slip, name the player under [characters] in the config."
+            "if that is a slip, `thread-reader unpaste` takes the post back."
         )
+
+
+@app.command()
+def unpaste(
+    context: typer.Context,
+    number: Annotated[int | None, typer.Argument(help="With none, the pasted posts are listed.")] = None,
+    config: ConfigOption = None,
+) -> None:
+    """Take back a post that you pasted."""
+    from thread_reader.importing.paste import pastes, take_back
+
+    folder = open_game(context, config)
+    if number is None:
+        show("".join(f"{each}. {line}\n" for each, line in pastes(folder).items()) or "No post has been pasted.\n")
+    else:
+        tell(f"Took back {take_back(folder, number)}.")
 
 
 def _open_page(path: Path, html: str, browser: bool) -> None:

@@ -116,6 +116,8 @@ def show(text: str, output: Path | None = None) -> None:
         # Excel takes a CSV for UTF-8 only with the mark.
         write_bytes(output, text.encode("utf-8-sig" if output.suffix.lower() == ".csv" else "utf-8"))
         tell(f"Wrote {output}.")
+        if output.suffix.lower() in (".doc", ".docx", ".odt", ".pdf", ".rtf"):
+            tell(f"It holds text, and is no real {output.suffix} file. For a word processor, name it .html.")
 
 
 def count(number: int, thing: str) -> str:

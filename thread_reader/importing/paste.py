@@ -1,17 +1,21 @@
-"""Takes a post, or a whole page, that the GM copied as text."""
+"""Takes a post, or a whole page, that the GM copied as text, and takes one back."""
 
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
+from textwrap import shorten
 
+from thread_reader.errors import UserError
 from thread_reader.forums.dates import Dates
-from thread_reader.forums.markup import as_html
+from thread_reader.forums.detect import is_thread_page
+from thread_reader.forums.markup import as_html, text_of
 from thread_reader.forums.page import Clock, Page, Post
 from thread_reader.forums.vbulletin import with_marker
 from thread_reader.game_folder import GameFolder
 from thread_reader.store.captures import Capture, digest, store_page
 from thread_reader.store.evidence import PASTED
+from thread_reader.store.pastes import Paste, load_pastes, withdraw_paste
 
 _NOT_A_HEADER = re.compile(
     r"(?i)edited|said:|wrote:|join(?:ed| date)|all times|originally posted|deadline|closes?\b|due\b"
@@ -98,6 +102,8 @@ def store_paste(
     folder: GameFolder, thread: str, author: str, posted_at: datetime, text: str, seen_at: datetime | None
 ) -> bool:
     """Returns whether this text of the post was new."""
+    if is_thread_page(text):
+        raise UserError("That is a whole saved page, not one post; bring it in as a file, with `thread-reader import`.")
     now = seen_at or folder.clock()
     post = Post(
         f"{PASTED}{digest(author.casefold(), int(posted_at.timestamp()) // 60)[:10]}",
@@ -111,3 +117,24 @@ def store_paste(
     capture = Capture(now, "paste", dated=seen_at is not None, source=digest(post.id, text)[:16])
     with folder.database.writing() as connection:
         return store_page(connection, thread, Page("pasted", thread, 1, 1, [post], whole=False), capture) > 0
+
+
+def pastes(folder: GameFolder) -> dict[int, str]:
+    """Each pasted post in a line, by its number."""
+    with folder.database.reading() as connection:
+        return {paste.number: _described(paste, folder) for paste in load_pastes(connection)}
+
+
+def _described(paste: Paste, folder: GameFolder) -> str:
+    opening = shorten(text_of(paste.markup) or "", 60, placeholder="…")
+    return f"{paste.author}, {paste.posted_at.astimezone(folder.config.zone):%Y-%m-%d %H:%M}: “{opening}”"
+
+
+def take_back(folder: GameFolder, number: int) -> str:
+    """Returns which post that was."""
+    with folder.database.writing() as connection:
+        paste = next((paste for paste in load_pastes(connection) if paste.number == number), None)
+        if paste is None:
+            raise UserError(f"No pasted post has the number {number}; `thread-reader unpaste` lists them.")
+        withdraw_paste(connection, paste)
+    return _described(paste, folder)

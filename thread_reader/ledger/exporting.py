@@ -14,9 +14,9 @@ from thread_reader.ledger.comparing import Exchanges
 from thread_reader.ledger.grids import Grid, Tab, as_text, as_workbook
 from thread_reader.ledger.layouts import Layout
 from thread_reader.ledger.own_layout import own_tables
-from thread_reader.ledger.recognising import own_sheet
+from thread_reader.ledger.recognising import own_sheet, remembered_matches
 from thread_reader.ledger.views import moment, post_link
-from thread_reader.store.sheets import StoredSheet, load_stored, store_export
+from thread_reader.store.sheets import load_stored, store_export
 
 _CHANGES = ("Table", "Row", "Column", "Was", "Now", "Set by", "Link")
 
@@ -85,9 +85,11 @@ def _changes(
                 yield row, column.id, [table.name, name, column.name, *texts, source.text, source.url or ""]
 
 
-def _own(own: StoredSheet, table: Table, spelling: Spelling, changes: bool, export: Export) -> list[tuple[Row, str]]:
+def _own(
+    layouts: list[Layout], table: Table, spelling: Spelling, changes: bool, export: Export
+) -> list[tuple[Row, str]]:
     cells = []
-    for each in own_tables([Layout(**stored) for stored in own.layouts], table, spelling):
+    for each in own_tables(layouts, table, spelling):
         header, tab = each.layout.header, each.layout.tab or table.name
         wanted = sorted({header, *each.changed}) if changes else range(len(each.lines))
         if each.changed or not changes:
@@ -122,7 +124,8 @@ def export_tables(
     opens = at.round + after
     for table in shapes:
         if own_layout and (own := own_sheet(stored, table)):
-            cells = _own(own, table, at.spelling, changes, export)
+            layouts = [Layout(**each).matched(remembered_matches(stored, table)) for each in own.layouts]
+            cells = _own(layouts, table, at.spelling, changes, export)
         elif changes:
             found = list(_changes(table, Exchanges(stored, table, opens, at.spelling), at.spelling, snapshot))
             export.changes += [line for _, _, line in found]
@@ -132,6 +135,8 @@ def export_tables(
             cells = [(row, column.id) for row in at.ledger.rows(table.id) for column in table.value_columns]
         export.told += [Sheet(opens, "export", table.id, rows) for rows in [_told(table, cells)] if rows]
     if not export.parts:
+        # What a sheet of the GM's has a cell for comes first.
+        export.changes.sort(key=lambda line: not line[_CHANGES.index("Was")])
         export.changes.insert(0, list(_CHANGES))
     return export
 

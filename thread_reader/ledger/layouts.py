@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import zip_longest
 
 from engine.ledger import bare_name
 from engine.tables import REALMS, Column, Table, plain
@@ -38,6 +39,13 @@ class Layout:
     @property
     def strength(self) -> int:
         return len({*self.columns, *self.across} - {""})
+
+    def matched(self, matches: Mapping[str, str]) -> "Layout":
+        """With the columns that the GM has matched since it was stored."""
+        later = (matches.get(heading_key(heading), "") for heading in self.headings)
+        pairs = zip_longest(self.columns, later, fillvalue="")
+        columns = [ours or ("" if match in self.columns else match) for ours, match in pairs]
+        return replace(self, columns=columns[: len(self.columns)])
 
 
 def heading_key(heading: str) -> str:

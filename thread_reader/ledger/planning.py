@@ -40,7 +40,8 @@ class TablePlan:
         comparison = Comparison(table, list(read.rows.values()), Exchanges(stored, table, number, spelling), spelling)
         self.cells, self.known = comparison.cells, comparison.known
         earlier = [s for s in stored if not s.exported and (s.sheet.table, s.sheet.round) == (table.id, number)]
-        is_file = not isinstance(offer.data, str) and not is_by_realm(read.layouts[0])
+        by_realm = is_by_realm(read.layouts[0])
+        is_file = not isinstance(offer.data, str) and not by_realm
         covers = all(map(self._covers, filter(None, (*earlier, own_sheet(stored, table)))))
         self.replacing = offer.extent == "whole" if offer.extent else is_file or covers
         self.replaces = earlier if self.replacing else []
@@ -48,7 +49,7 @@ class TablePlan:
         # An export lists only what the posts happened to show, and that does not become the whole by coming back.
         given_by_us = comparison.past.exported_rows | {key for key, row in self.known.items() if _is_of_rules(row)}
         ours = table.id != REALMS and (read.unconfirmed or read.rows.keys() <= given_by_us)
-        kept = table.id in spelling.ledger.kept
+        kept = table.id in spelling.ledger.kept and not by_realm
         self.whole = offer.extent == "whole" or (self.replacing and (kept or (is_file and not ours)))
         self.is_echo = (
             (bool(self.cells) or read.rows.keys() <= given_by_us)
@@ -63,7 +64,7 @@ class TablePlan:
 
     def _covers(self, other: StoredSheet) -> bool:
         columns = {column for layout in self.read.layouts for column in layout.columns}
-        columns |= {column.id for column in self.table.key_columns if self.table.id != REALMS}
+        columns |= {column.id for column in self.table.key_columns if self.table.id != REALMS or not other.sheet.whole}
         return all(self._key(cells) in self.read.rows and cells.keys() <= columns for cells in other.seen)
 
     def _repeats(self, other: StoredSheet) -> bool:

@@ -43,8 +43,12 @@ def own_sheet(stored: Sequence[StoredSheet], table: Table) -> StoredSheet | None
     return next((each for each in reversed(sheets) if each.replacing), next(iter(sheets), None))
 
 
+def remembered_matches(stored: Sequence[StoredSheet], table: Table) -> dict[str, str]:
+    return {heading: ours for s in stored if s.sheet.table == table.id for heading, ours in s.matches.items()}
+
+
 def _matches(offer: Offer, stored: Sequence[StoredSheet], table: Table) -> dict[str, str]:
-    matches = {heading: ours for s in stored if s.sheet.table == table.id for heading, ours in s.matches.items()}
+    matches = remembered_matches(stored, table)
     for theirs, ours in offer.columns.items():
         if (column := table.column(ours) if ours else None) or not ours:
             matches[heading_key(theirs)] = column.id if column else ""

@@ -17,11 +17,11 @@ from thread_reader.errors import UsageError
 from thread_reader.fetching import polling
 from thread_reader.importing.checklist import bookmarklet, items
 from thread_reader.importing.pages import import_pages
-from thread_reader.importing.paste import store_paste, thread_for_paste
+from thread_reader.importing.paste import pastes, store_paste, take_back, thread_for_paste
 from thread_reader.ledger.views import latest
 from thread_reader.times import past_time
 from thread_reader.web.desk import Said, desk
-from thread_reader.web.forms import answer, done, text, ticked
+from thread_reader.web.forms import answer, done, text, ticked, whole_number
 from thread_reader.web.ledger import offer_sheet
 
 pages = Blueprint("inbox", __name__)
@@ -102,7 +102,11 @@ def _store_paste() -> str:
         text("post"),
         desk().clock() if ticked("fresh") else None,
     )
-    stranger = f" No earlier post is by {text('author')}, so check the spelling." if not known else ""
+    stranger = (
+        f" No earlier post is by {text('author')}, so check the spelling; Bring in can take it back."
+        if not known
+        else ""
+    )
     return ("The post is stored." if new else "That text of the post was stored already.") + stranger
 
 
@@ -128,7 +132,11 @@ def inbox() -> str:
     number = current_round(snapshot)
     round_ = snapshot.round(number) if number else snapshot.game.rounds[-1]
     return render_template(
-        "inbox.html", items=items(snapshot, round_, desk().clock()), bookmarklet=bookmarklet(), config=snapshot.config
+        "inbox.html",
+        items=items(snapshot, round_, desk().clock()),
+        bookmarklet=bookmarklet(),
+        config=snapshot.config,
+        pastes=pastes(desk().folder),
     )
 
 
@@ -136,6 +144,11 @@ def inbox() -> str:
 def bring_in() -> Response:
     with dropped() as files:
         return take_in(files)
+
+
+@pages.post("/pages/unpaste")
+def unpaste() -> Response:
+    return done(f"Took back {take_back(desk().folder, whole_number('paste', 'The post') or 0)}.")
 
 
 @pages.post("/poll")

@@ -2,8 +2,10 @@
 
 import json
 import re
+from collections.abc import Mapping
 from io import BytesIO
 from typing import Literal
+from urllib.parse import urlencode
 
 from flask import Blueprint, render_template, request, send_file, url_for
 from werkzeug import Response
@@ -145,8 +147,18 @@ def preview() -> str:
     return render_template("preview.html", offered=offered, opens=number, plan=plan, refusal=refusal, shapes=shapes)
 
 
+def _how_to_read(fields: Mapping[str, str]) -> dict[str, str]:
+    return {k: v for k, v in fields.items() if v and (k in ("opens", "table", "extent") or k.startswith("column:"))}
+
+
 @pages.post("/ledger/preview")
 def store() -> Response:
+    chosen, looks = _how_to_read(request.form), text("how") == "preview"
+    if looks or chosen != _how_to_read(request.args):
+        again = f"{url_for('ledger.preview')}?{urlencode({'sheet': request.args.get('sheet', ''), **chosen})}"
+        return done(
+            *["Nothing is stored yet: this is what the sheet does with your new choices."] * (not looks), to=again
+        )
     offered, number = _offered()
     sides: dict[str, Side] = {"sheet": "sheet", "ledger": "ledger"}
     choices = {

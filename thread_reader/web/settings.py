@@ -9,7 +9,7 @@ from werkzeug import Response
 
 from engine.pack import load_pack, pack_names
 from engine.packs import DEFAULT_PACK
-from thread_reader.config import thread_id
+from thread_reader.config import thread_id, zone_name
 from thread_reader.errors import UsageError, UserError
 from thread_reader.setting_up import (
     NewGame,
@@ -52,6 +52,11 @@ def set_up() -> Response:
     if desk().is_set_up:
         raise UserError("This folder has a game already; change it under Settings.")
     rules = text("rules") if text("rules") in pack_names() else DEFAULT_PACK
+    try:
+        zone_name(text("timezone"))
+    except ValueError as error:
+        # The config would refuse it too, but only once all the pages had been read.
+        raise UsageError(f"{error}.") from None
     with dropped() as files:
         try:
             saved = saved_threads(files.folder) if files.pages else []

@@ -63,8 +63,8 @@ class Act(Deed):
         self.held, self.figures = sitting.held, sitting.pack.figures
         self.region, self.slot = self.action.region, self.action.slot
         self.treasure = 0
-        if self.needs_region:
-            self.only_region(self.ledger.rows("regions") if self.held.maps("name") else [], by_name=True)
+        if self.needs_region and self.region is None:
+            self.only_region(self.ledger.rows("regions"), by_name=True)
         self.prepare()
 
     def prepare(self) -> None:

@@ -1,0 +1,31 @@
+"""The posts that the GM has pasted. One that is taken back stays in the database, but is no longer evidence."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import Connection, delete, select
+
+from thread_reader.store.schema import captures, pages, sightings, versions
+
+
+@dataclass(frozen=True)
+class Paste:
+    number: int
+    author: str
+    posted_at: datetime
+    markup: str
+
+
+def load_pastes(connection: Connection) -> list[Paste]:
+    """Newest first."""
+    query = (
+        select(pages.c.id, versions.c.author, versions.c.posted_at, versions.c.markup)
+        .select_from(pages.join(sightings).join(versions))
+        .where(pages.c.route == "paste", pages.c.id.in_(select(captures.c.page_id)))
+        .order_by(pages.c.id.desc())
+    )
+    return [Paste(*row) for row in connection.execute(query)]
+
+
+def withdraw_paste(connection: Connection, paste: Paste) -> None:
+    connection.execute(delete(captures).where(captures.c.page_id == paste.number))
