@@ -104,7 +104,9 @@ class Game(Timeline):
             with using(self.memo):
                 upto = [round_ for round_ in reversed(self.rounds) if round_.number <= number]
                 due = list(takewhile(lambda each: not self._is_at_hand(each), upto))[::-1]
-                with self._ahead([pair for round_ in due for pair in self._posts_to_read(round_)]):
+                # The round after them is mostly the one that is wanted.
+                wanted = [*due, *self.rounds[len(upto) :][:1]]
+                with self._ahead([pair for round_ in wanted for pair in self._posts_to_read(round_)]):
                     for round_ in due:
                         self._carry(round_, keep=round_ in upto[:_CHECKPOINTS])
                         if (before := self._before(round_.number)) and before in due[:-_CHECKPOINTS]:

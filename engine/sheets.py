@@ -193,11 +193,11 @@ def thawed(data: Mapping[str, Any], judged: Ledger) -> Ledger:
     for table, key, cells in (row for row in data["rows"] if row[0] in ledger.tables):
         row, facts = judged.row(table, *key), {}
         for column, (value, shown, firm, *source) in cells.items():
-            today = row.facts.get(column)
-            past = today and next((f for f in today.history if f.source.round < source[1]), None)
-            same = today is not None and (today.value, today.shown) == (as_value(value), as_value(shown))
-            facts[column] = (
-                today if today and same else Fact(as_value(value), as_value(shown), Source(*source), firm, past)
-            )
+            today, value, shown = row.facts.get(column), as_value(value), as_value(shown)
+            if today and today.value == value and today.shown == shown:
+                facts[column] = today
+            else:
+                past = today and next((f for f in today.history if f.source.round < source[1]), None)
+                facts[column] = Fact(value, shown, Source(*source), firm, past)
         ledger.put(row, facts)
     return ledger

@@ -1,7 +1,7 @@
 """The game as it happened: its posts, who wrote them, its rounds, and what is missing."""
 
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -46,6 +46,10 @@ class Timeline:
         self.setup, self.now, self.memo = setup, now, memo
         self.posts = Posts(self.histories)
         self.members = Members(self.histories, setup)
+        self._reread = {ruling.anchor.post for ruling in setup.rulings if ruling.kind == "reading"}
+        self._rulings: defaultdict[tuple[int, str | None], list[Ruling]] = defaultdict(list)
+        for ruling in setup.rulings:
+            self._rulings[ruling.round, ruling.player and self.members.named(ruling.player)].append(ruling)
         self._authors: dict[History, str] = {}
         self._action_posts = [history for history in self.histories if history.thread.role == "actions"]
         self._gaps = {role: list(self._find_gaps(role)) for role in ("actions", "dice")}
@@ -56,8 +60,9 @@ class Timeline:
         return self._authors[history]
 
     def is_turn(self, history: History, plays: bool = False) -> bool:
-        reread = any(ruling.kind == "reading" and ruling.anchor.post == history.post for ruling in self.setup.rulings)
-        return reread or is_turn(history, self.setup, self.author(history) in self.members.gms, plays)
+        return history.post in self._reread or is_turn(
+            history, self.setup, self.author(history) in self.members.gms, plays
+        )
 
     def _find_gaps(self, role: str) -> Iterator[Gap]:
         """A thread that the game has left behind matters only until the next one begins."""
@@ -125,11 +130,7 @@ class Timeline:
 
     def rulings(self, round_: Round, player: str | None) -> list[Ruling]:
         """Those on one player, or with None those on everyone."""
-        return [
-            r
-            for r in self.setup.rulings
-            if r.round == round_.number and (r.player and self.members.named(r.player)) == player
-        ]
+        return list(self._rulings.get((round_.number, player), ()))
 
     def as_for(self, round_: Round, player: str) -> Round:
         """The round with a player's own deadline if they have been given one, or else with the game's grace."""

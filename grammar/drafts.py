@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import TypeVar
 
@@ -65,7 +65,7 @@ class Draft:
         if not (naming and naming.leads) and (end := odd_tag_end(segment.words, head.end)):
             behind = names.name(segment.words[end:], attribute, head.special)
             if behind and behind.leads:
-                head, naming = replace(head, end=end), behind
+                head, naming = head._replace(end=end), behind
         if attribute and SECRET in vocabulary.actions and _is_marked_secret(segment.words[head.end :]):
             naming = Naming(vocabulary.actions[SECRET], leads=True, outright=True)
         return Draft(segment, head, attribute, naming, vocabulary, head.number, links=list(segment.links))

@@ -1,7 +1,6 @@
 """The numbering, attribute tag and special-action tier around an action's own words."""
 
-from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from grammar.phrases import Phrase, grammar
 from grammar.words import Words
@@ -12,8 +11,7 @@ _LONGEST_LIST = 7
 _BEFORE_TAG = frozenset(("OPEN", "SEPARATOR", "COMMA"))
 
 
-@dataclass(slots=True, unsafe_hash=True)
-class Head:
+class Head(NamedTuple):
     """`after_marker` and `end` count words: where the numbering stops, and where the action's own words start."""
 
     number: int | None = None
@@ -31,7 +29,7 @@ class Head:
         return self.bullet or self.number is not None
 
     def untagged(self) -> "Head":
-        return replace(self, attribute=None, tag=None, end=self.after_marker)
+        return self._replace(attribute=None, tag=None, end=self.after_marker)
 
 
 def _skip(words: Words, position: int, *kinds: str) -> int:
@@ -47,7 +45,7 @@ def _attribute(phrase: Phrase) -> str | None:
 
 def _with_tier(head: Head, phrase: Phrase) -> Head:
     tier = phrase.value("TIER") or head.tier
-    return replace(head, tier=tier, special=True) if tier or phrase.get("SPECIAL") else head
+    return head._replace(tier=tier, special=True) if tier or phrase.get("SPECIAL") else head
 
 
 def _is_figure(phrase: Phrase, following: Words) -> bool:
@@ -83,13 +81,15 @@ def read_marker(words: Words) -> Head:
 
 def _trailing(words: Words, head: Head) -> Head:
     """A tag after the action: in brackets, or alone between separators."""
+    if not [word for word in words if word.attribute]:
+        return head
     for index in [n for n, word in enumerate(words) if not _BEFORE_TAG.isdisjoint(word.kinds) and n > head.end]:
         opened = words[index].is_a("OPEN")
         phrase = grammar("head").match(words, index if opened else index + 1)
         if phrase is None or _attribute(phrase) is None or (phrase.get("INITIAL") and phrase.name != "bracketed"):
             continue
         if phrase.name != "loose" or phrase.end == len(words) or words[phrase.end].is_a("OPEN"):
-            return replace(_with_tier(head, phrase), attribute=_attribute(phrase), tag="trailing")
+            return _with_tier(head, phrase)._replace(attribute=_attribute(phrase), tag="trailing")
     return head
 
 
@@ -112,7 +112,7 @@ def read_head(words: Words) -> Head:
         return head
     while (phrase := grammar("head").match(words, head.end)) and phrase.name not in ("number", "bullet"):
         if count := phrase.value("COUNT"):
-            head = replace(head, span=count)
+            head = head._replace(span=count)
         if phrase.name not in ("tier", "times"):
             if head.tag and phrase.name == "loose" and len(phrase.parts) == 1:
                 break
@@ -122,11 +122,11 @@ def read_head(words: Words) -> Head:
                 tag: Tag = (
                     "bracketed" if phrase.name == "bracketed" else "loose" if phrase.name == "loose" else "separated"
                 )
-                head = replace(head, attribute=_attribute(phrase), tag=tag)
-        head = replace(
-            _with_tier(head, phrase), end=_skip(words, phrase.end, "SEPARATOR", "DECORATION", "ARROW", "CLOSE")
+                head = head._replace(attribute=_attribute(phrase), tag=tag)
+        head = _with_tier(head, phrase)._replace(
+            end=_skip(words, phrase.end, "SEPARATOR", "DECORATION", "ARROW", "CLOSE")
         )
     rest = words[head.end : head.end + 2]
     if head.tag and not head.tier and len(rest) == 2 and rest[0].is_a("TIER") and rest[1].is_a("SEPARATOR", "CLOSE"):
-        head = replace(head, tier=rest[0].value, special=True, end=head.end + 2)
+        head = head._replace(tier=rest[0].value, special=True, end=head.end + 2)
     return head if head.tag else _trailing(words, head)

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
 from enum import Enum, auto
+from typing import NamedTuple
 
 from grammar.body import CELL_BREAK, Body, Line, Link
 from grammar.elements import Element, parse_elements
@@ -60,8 +60,7 @@ def standard_markup(tag: Element) -> Markup | None:
     return Markup.HIDDEN if tag.name == "blockquote" and "data-quote" in tag.attributes else None
 
 
-@dataclass(slots=True)
-class _Style:
+class _Style(NamedTuple):
     emphasis: bool = False
     struck: bool = False
     href: str | None = None
@@ -184,7 +183,7 @@ class _Walker:
         if tag.name == "li":
             self.lines.marker = f"{next(style.counter)}. " if style.counter else "• "
         elif tag.name in ("td", "th") and style.in_row and self.lines.text:
-            self.lines.write(CELL_BREAK, replace(style, href=None, struck=False))
+            self.lines.write(CELL_BREAK, style._replace(href=None, struck=False))
         elif tag.name == "iframe" and not style.struck:
             self.lines.style = self.lines.style if self.lines.text else style
             self.lines.link(tag.attributes.get("data-embed-src") or tag.attributes.get("src", ""), len(self.lines.text))
@@ -192,31 +191,31 @@ class _Walker:
     def _style(self, tag: Element, markup: Markup | None, style: _Style) -> _Style:
         css = tag.attributes.get("style", "").lower()
         if tag.name in _STRUCK or "line-through" in css:
-            style = replace(style, struck=True)
+            style = style._replace(struck=True)
         if (
             tag.name in _EMPHASIS
             or (css and _BOLD_STYLE.search(css))
             or (tag.name == "font" and "color" in tag.attributes)
         ):
-            style = replace(style, emphasis=True)
+            style = style._replace(emphasis=True)
         if markup is Markup.SPOILER:
             self.spoilers += 1
-            return replace(style, spoilers=(*style.spoilers, self.spoilers))
+            return style._replace(spoilers=(*style.spoilers, self.spoilers))
         if markup is Markup.SPOILER_TITLE:
-            return replace(style, title=True)
+            return style._replace(title=True)
         if tag.name == "a" and "href" in tag.attributes:
-            return replace(style, href=tag.attributes["href"])
+            return style._replace(href=tag.attributes["href"])
         if tag.name in ("ul", "ol"):
             start = tag.attributes.get("start", "")
             first = int(start) if start.isdecimal() and len(start) < 4 else 1
-            return replace(
-                style, depth=style.depth + 1, counter=iter(range(first, 10**9)) if tag.name == "ol" else None
+            return style._replace(
+                depth=style.depth + 1, counter=iter(range(first, 10**9)) if tag.name == "ol" else None
             )
         if tag.name == "blockquote":
-            return replace(style, depth=style.depth + 1)
+            return style._replace(depth=style.depth + 1)
         if tag.name == "tr":
-            return replace(style, in_row=not _is_layout(tag))
-        return replace(style, preformatted=True) if tag.name == "pre" else style
+            return style._replace(in_row=not _is_layout(tag))
+        return style._replace(preformatted=True) if tag.name == "pre" else style
 
 
 def _is_layout(row: Element) -> bool:

@@ -143,10 +143,11 @@ class _Reader:
 
     def _growth(self, segment: Segment) -> bool:
         gains = read_growth(segment, self.section is Section.GROWTH)
+        if gains is None:
+            return False
         says_more = not segment.has("GROWS") and any(not word.attribute for word in segment.said)
         if (
-            gains is None
-            or self.section in ELSEWHERE
+            self.section in ELSEWHERE
             or (self.section is Section.LEDGER and says_more)
             or self.followers.is_bonus(segment)
         ):

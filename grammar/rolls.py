@@ -43,6 +43,12 @@ def _corrected(roll: Roll, line: Line, words: Words, vocabulary: Vocabulary) -> 
     )
 
 
+def _is_only_words(line: Line, vocabulary: Vocabulary) -> bool:
+    """Most of a turn or a closer is, and need not be cut into words to its end."""
+    opening = " ".join(line.text.split(" ", 2)[:2])
+    return not _MAY_ROLL.search(line.text) and bool(spoken(lexicon(vocabulary).words(opening)))
+
+
 def read_rolls(body: Body, vocabulary: Vocabulary) -> DicePost:
     if not _MAY_ROLL.search(text := body.text):
         return DicePost(tamper_notice=bool(_TAMPER_NOTICE.search(text)))
@@ -53,8 +59,11 @@ def read_rolls(body: Body, vocabulary: Vocabulary) -> DicePost:
         if _UNROLLED.search(line.text):
             unrolled.append(_UNROLLED.split(line.text)[0].strip(" :-") or above)
             line = Line(_UNROLLED.sub(" ", line.text))
+        if not (rolls or "\n" in above) and _is_only_words(line, vocabulary):
+            above = line.text
+            continue
         words = lexicon(vocabulary).words(line.text)
-        found = [(phrase, roll) for phrase, roll in find_rolls(words)]
+        found = find_rolls(words)
         if len(found) == 1 and found[0][1].total is None and words[0].is_a("ROLL"):
             # The older Myth-Weavers box has the dice on one line and the results on the next.
             above = f"{above}\n{line.text}"

@@ -42,7 +42,7 @@ def _scores(segment: Segment) -> list[Phrase]:
 
 
 def _on_one_line(segment: Segment, vocabulary: Vocabulary) -> Block | None:
-    if not segment.has("SCORE"):
+    if not (segment.has("SCORE") and segment.has("ATTRIBUTE", "INITIAL", "SLASH")):
         return None
     phrases, words = _scores(segment), segment.words
     names = [word for word in words if word.attribute]
@@ -70,8 +70,10 @@ def _on_one_line(segment: Segment, vocabulary: Vocabulary) -> Block | None:
 
 
 def _in_table(heading: Segment, row: Segment) -> Block | None:
+    if heading.has("NUMBER") or not row.has("SCORE"):
+        return None
     names = [word for word in heading.words if word.attribute]
-    if len(names) < _ENOUGH or heading.has("NUMBER") or len(heading.said) > len(names) + 2:
+    if len(names) < _ENOUGH or len(heading.said) > len(names) + 2:
         return None
     block = Block([heading, row])
     numbers = [
@@ -131,6 +133,8 @@ def is_lone_score(segment: Segment) -> bool:
 
 def read_growth(segment: Segment, under_heading: bool) -> dict[str, int] | None:
     """The increases that a line declares, or None if it is no such line."""
+    if not segment.has("ATTRIBUTE", "INITIAL") and len(segment.said) > 6:
+        return None
     words = segment.words
     labelled = under_heading or any(word.is_a("GROWS") for word in segment.said[:5])
     gains: dict[str, int] = {}

@@ -36,7 +36,7 @@ def body_of(markup: str) -> Body:
     return body_from_html(markup, _recognize)
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=256)
 def body_if_readable(markup: str) -> Body | None:
     try:
         return body_of(markup)

@@ -91,7 +91,7 @@ class Reckoning:
     def support(self) -> None:
         act, value = self.act, self.act.pack.bonuses["support"].value
         entitled = act.supporters()
-        asked = [player for player, orders in self.sitting.orders.items() if orders] if entitled != [] else []
+        asked = self.sitting.may_support if entitled != [] else []
         orders = (self.sitting.order_on(act, player, act.slot) for player in asked)
         giving = [order.player for order in orders if order and order.stance == "support"]
         if entitled is None:

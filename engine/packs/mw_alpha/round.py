@@ -174,6 +174,15 @@ class Round(Sitting):
             self.orders[player].append(Order(player, entry.post.id, entry.action.deed, terms, entry))
         return kind(self, turn, entry)
 
+    @cached_property
+    def may_support(self) -> list[str]:
+        """Those with an order that could come to that, as "Resist all but Slag's" does."""
+        return [
+            player
+            for player, orders in self.orders.items()
+            if any(order.stance == "support" or order.says("except") for order in orders)
+        ]
+
     def order_on(self, deed: Deed, player: str | None, slot: int | None = None) -> Order | None:
         standing = [order for order in self.orders.get(player or "", ()) if order.stance]
         orders = [
