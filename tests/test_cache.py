@@ -300,7 +300,7 @@ def ahead(game, monkeypatch):
 
     monkeypatch.setattr(reading_ahead, "_FEWEST", 2)
     monkeypatch.setattr(reading_ahead, "_start", to_its_end)
-    monkeypatch.setattr(reading_ahead.os, "cpu_count", lambda: 2)
+    monkeypatch.setattr(reading_ahead.os, "sched_getaffinity", lambda _: {0, 1}, raising=False)
     game.folder.cache_path.unlink(missing_ok=True)
     return started
 
@@ -319,3 +319,9 @@ def test_a_second_process_that_fails_is_done_without(game, ahead, monkeypatch, p
     monkeypatch.setattr(reading_ahead.sys, "executable", program or "no-such-python")
     assert said(game) == said(game, cached=False)
     assert not any(process.returncode == 0 for process in ahead)
+
+
+def test_no_second_process_is_started_where_only_one_core_may_be_used(game, ahead, monkeypatch):
+    monkeypatch.setattr(reading_ahead.os, "sched_getaffinity", lambda _: {1})
+    assert said(game) == said(game, cached=False)
+    assert ahead == []

@@ -23,6 +23,11 @@ from thread_reader.store.cache import Cache
 _FEWEST, _BATCH = 300, 20
 
 
+def _cores() -> int:
+    """Those that this process may use. On one, a second process would only slow the first."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def _in_its_order(posts: Sequence[tuple[History, Pack]]) -> list[tuple[History, Pack]]:
     """To keep ahead, it passes over the first posts and every third. It comes back for those from the far end."""
     ahead = posts[_FEWEST // 2 :]
@@ -47,7 +52,7 @@ def _start(cache: Path, posts: Sequence[tuple[History, Pack]]) -> subprocess.Pop
 def reading_ahead(cache: Path, posts: Sequence[tuple[History, Pack]]) -> Iterator[None]:
     """`posts` are in the order in which they will be needed, each with the rules that read it."""
     process, posts = None, [(post, pack) for post, pack in posts if not pack.vocabulary.reader]
-    if len(posts) >= _FEWEST and (os.cpu_count() or 1) > 1:
+    if len(posts) >= _FEWEST and _cores() > 1:
         with suppress(OSError):
             process = _start(cache, posts)
     try:
