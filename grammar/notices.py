@@ -9,7 +9,7 @@ from grammar.body import Body
 from grammar.phrases import Phrase, grammar
 from grammar.segments import REPORT_END, own_lines
 from grammar.vocabulary import Vocabulary
-from grammar.words import Word, Words, lexicon, spoken
+from grammar.words import Word, Words, english, lexicon, spoken
 
 Event = Literal["opens", "closes", "locks", "reports", "reopens", "titled"]
 _EVENTS: dict[str, Event] = {
@@ -155,9 +155,19 @@ def _extends(sentence: Words, phrase: Phrase) -> bool:
     )
 
 
+def _is_of_the_calendar(sentence: Words, phrase: Phrase) -> bool:
+    """Where a game's round is a season or a month, "the rainy season is over" is still story."""
+    word = phrase.get("ROUND")
+    if word is None or word.key in english()["terms"]["ROUND"] or _number(phrase):
+        return False
+    return any(other.key not in ("the", "this") for other in spoken(sentence[: sentence.index(word)])[-1:])
+
+
 def _in_sentence(sentence: Words) -> Iterator[Notice]:
     text = " ".join(word.key for word in spoken(sentence))
     for phrase in grammar("notice").scan(sentence):
+        if _is_of_the_calendar(sentence, phrase):
+            continue
         square = phrase.get("SQUARE")
         if phrase.name == "opens" and text.startswith(_FAREWELLS):
             yield Notice("closes", _number(phrase))

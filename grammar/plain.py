@@ -1,7 +1,8 @@
 """Reads a post whose orders are plain sentences. A game's own reader says what each sentence is."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, ClassVar
 
 from grammar.amounts import find_round
 from grammar.body import Body
@@ -10,17 +11,23 @@ from grammar.post import TooLongError
 from grammar.reading import Action, Reading, Role, Stated
 from grammar.sentences import Sentence, sentences
 from grammar.vocabulary import Vocabulary
+from grammar.voice import roundabout
 
 _HEADER = 4
 _MOST_ORDERS = 500
 
 
 class PlainReader:
-    """A subclass overrides `role`, and calls `order` and `state` from it."""
+    """A subclass overrides `role`, and calls `order` and `state` from it.
+
+    `makes` gives the verb for each kind of thing, so that `role` sees "a farm is built (1 wealth)" as "build a farm".
+    """
+
+    makes: ClassVar[Mapping[str, str]] = {}
 
     def __init__(self, body: Body, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
-        self.sentences = list(sentences(body, vocabulary))
+        self.sentences = [self._plainly(sentence) for sentence in sentences(body, vocabulary)]
         self.roles: dict[Sentence, Role] = {}
         self.actions: list[Action] = []
         self.stated: dict[tuple[str, tuple[str, ...], str, bool], Stated] = {}
@@ -29,6 +36,18 @@ class PlainReader:
     @classmethod
     def read_post(cls, body: Body, vocabulary: Vocabulary) -> Reading:
         return cls(body, vocabulary).read()
+
+    def _plainly(self, sentence: Sentence) -> Sentence:
+        found = roundabout(sentence, self.makes)
+        return found.reworded(self.vocabulary) if found and found.is_priced else sentence
+
+    def _passed_over(self) -> Iterator[Sentence]:
+        """Story that may be an order with no price, for a thing that no other sentence orders."""
+        ordered = {action.thing for action in self.actions}
+        for sentence, role in self.roles.items():
+            found = roundabout(sentence, self.makes) if role is Role.STORY else None
+            if found and found.thing not in ordered and sentence not in self.set_aside:
+                yield sentence
 
     def role(self, sentence: Sentence) -> Role | None:
         """None for a sentence that the game makes nothing of. One with a `mood` is no order, but may state facts."""
@@ -74,6 +93,7 @@ class PlainReader:
                 Role.UNREAD if self.looks_like_order(sentence) else Role.HEADING if sentence.is_heading else Role.STORY
             )
         self.finish()
+        self.set_aside += list(self._passed_over())
         first = min((action.place.line for action in self.actions), default=_HEADER)
         header = [s for s in self.sentences if s.place.line < first or s is self.sentences[0]]
         realm, ruler = self.names(header)

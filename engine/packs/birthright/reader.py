@@ -65,6 +65,8 @@ def _is_no_price(clause: Clause) -> bool:
 class Reader(PlainReader):
     """An action's terms hold its `Order`, and as `quotes` the sentences that give the price or Hits of a unit."""
 
+    makes = dict.fromkeys(("WORK", "SHIP", "AUGMENTATION"), "build") | {"TROOP": "muster"}
+
     def __init__(self, body: Body, vocabulary: Vocabulary) -> None:
         super().__init__(body, vocabulary)
         self.catalogue = load_pack("birthright").catalogue

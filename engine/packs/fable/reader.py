@@ -16,6 +16,7 @@ from grammar.sentences import Sentence
 from grammar.vocabulary import Vocabulary
 
 _SHORT = 12
+_MAKES = {"BUILDING": "build", "UNIT": "train", "TECHNOLOGY": "research"}
 _LEADS = ("FILLER", "MARK", "QUANTITY", "THE", "UNIT", "BUILDING", "ARMY", "TOWN", "FRESH", "GARRISON")
 _FIRST_BLOW = frozenset(("we_first", "they_first", "attacker_first", "defender_first"))
 
@@ -61,6 +62,8 @@ def _is_firm(sentence: Sentence, orders: list[Order]) -> bool:
 
 
 class Reader(PlainReader):
+    makes = _MAKES
+
     def __init__(self, body: Body, vocabulary: Vocabulary) -> None:
         super().__init__(body, vocabulary)
         self.found: list[_Found] = []

@@ -96,6 +96,9 @@ def _work(words: Words, rest: Words, phase: str | None) -> tuple[str, str | None
     )
     if before & {"HAVE", "DENIES", "SKIP"} or (not paid and "HAVE" in kinds_of(words[index:])):
         return None
+    # "That leaves 8 Wealth for the farm."
+    if "LEFT" in before and not before & {"BUILD", "PAY"} and "THE" in kinds_of(lead[-2:]):
+        return None
     terse = leads and "THE" not in before and "OUR" not in before
     placed = terse and (phase == "improvement" or site_in(words) is not None) and len(spoken(words)) < _SHORT
     if not (placed or "BUILD" in before or paid):

@@ -30,6 +30,8 @@ _CHOSEN = (*WORKS, *EXCHANGES, "claim", "festival", "leader", "waiver", "edict",
 
 
 class Reader(PlainReader):
+    makes = dict.fromkeys(("BUILDING", "WORK"), "build")
+
     def __init__(self, body: Body, vocabulary: Vocabulary) -> None:
         super().__init__(body, vocabulary)
         self.passages: list[Passage] = []
@@ -211,6 +213,14 @@ class Reader(PlainReader):
                 break
         return spans
 
+    def _is_another_order(self, passage: Passage, words: Words) -> bool:
+        """A line that pays for some other place or thing, below an improvement that is paid for already."""
+        if passage.step not in (*WORKS, "claim") or not passage.gives("wealth", "labor"):
+            return False
+        things = {word.means("BUILDING", "WORK") for word in words} - {None, passage.thing}
+        elsewhere = site_in(words) not in (None, site_in(passage.words))
+        return bool((things or elsewhere) and tell([words], self.vocabulary).sums("wealth", "labor"))
+
     def _read_steps(self, sentence: Sentence, words: Words) -> Role | None:
         role: Role | None = None
         loose: list[Word] = []
@@ -222,11 +232,8 @@ class Reader(PlainReader):
             follows = passage.parts and passage.last.place.line != sentence.place.line and passage is self.current
             kinds = kinds_of(words)
             if follows and passage.step not in ("leader", "event"):
-                if (
-                    "DICE" in kinds_of(clause)
-                    and any(word.is_a("DICE") for word in passage.words)
-                    and passage.step in CHECKS
-                ):
+                rerolls = "DICE" in kinds_of(clause) and "DICE" in kinds_of(passage.words) and passage.step in CHECKS
+                if rerolls or self._is_another_order(passage, words):
                     return Role.UNREAD
                 if not kinds & {"QUANTITY", "DICE", "PASSED", "FAILED", "SKIP", "UNREST", "WORK"} and not sentence.says:
                     break

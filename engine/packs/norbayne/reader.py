@@ -1,5 +1,6 @@
 """Reads a post as any list of tagged actions, then adds what it states of the realm."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
@@ -14,6 +15,10 @@ from grammar.head import read_head
 from grammar.reading import Action, Reading, Role
 from grammar.vocabulary import OTHER, Vocabulary
 from grammar.words import lexicon
+
+# Here only the capital letters tell a technology from a rumour, and a march on a town from one on foot.
+_LEARNS = re.compile(r"(?i:learn(?:s|ing)?) (?:[A-Z][\w-]* ){1,4}from (?:the )?[A-Z]")
+_MARCHES_ON = re.compile(r"(?i:march(?:es|ing)?) (?:[\w ]{1,30} )?(?:on|upon|against) (?:[A-Z]|region \d)")
 
 
 @cache
@@ -52,6 +57,10 @@ def _named(action: Action, reading: Reading, vocabulary: Vocabulary) -> Action:
         return replace(action, id=special, guess=None)
     if action.id == OTHER and action.attribute == "military" and opening in ("raise", "train") and line.troops:
         return replace(action, id="recruit-unit", guess=None)
+    if action.id == OTHER and action.attribute == "curiosity" and _LEARNS.match(action.deed):
+        return replace(action, id="take-technology", guess=None)
+    if action.id == "move" and _MARCHES_ON.match(action.deed) and not line.says("defend"):
+        action = replace(action, id="attack")
     if action.id == "investigate" and action.attribute is None:
         return replace(action, attribute="curiosity")
     # "100 riders" is no region.
