@@ -37,6 +37,7 @@ each of its cases. A block starts at the margin and its lines are indented; `#` 
     untold                              words in no closer, player's note or public roll
     news                                words in a result that is no single action's, or in the sum of any roll
     owed                                words in a roll or a question that is still open; otherwise none may be
+    unchecked                           words in what some action leaves unchecked, or with a minus in none
     next round
 
 test_no_tables.py plays each faultless case of the three realms again, with no tables.
@@ -275,13 +276,17 @@ def misses(judged, blocks):
         return [line for kind, _, lines in blocks if kind == wanted for line in lines if line.strip()]
 
     known = {"rules", "before", "post", "dice", "gm", "still", "verdicts", "findings", "totals", "after", "shown"}
-    others = {"edit", "close", "news", "closer", "owed", "untold", "due"}
+    others = {"edit", "close", "news", "closer", "owed", "untold", "due", "unchecked"}
     yield from (f"no such block: {kind}" for kind, _, _ in blocks if kind not in {*known, *others})
     yield from _turn_misses(judged, blocks)
     for kind in ("after", "shown"):
         yield from (miss for line in lines(kind) for miss in _cells(judged.closing, line, kind == "shown"))
     for kind, read in (("news", told), ("closer", closer_lines), ("owed", still_owed)):
         yield from (f"no {kind} like “{words}”" for words in lines(kind) if words not in "\n".join(read(judged)))
+    unchecked = "\n".join(text for turn in judged.turns for action in turn.actions for text in action.unchecked)
+    for words in lines("unchecked"):
+        if (words.removeprefix("-") in unchecked) == words.startswith("-"):
+            yield f"unchecked: {words}"
     yield from (f"told in public: {line}" for words in lines("untold") for line in in_public(judged) if words in line)
     yield from (f"still owed: {line}" for line in still_owed(judged) if not lines("owed"))
 

@@ -176,6 +176,7 @@ class Month(StepSitting):
             if not self.tally.unrest_looked_at:
                 self._look_at_unrest()
             self._review_posts(month)
+            self._ask_for_tax_unrest(month)
 
     def check(self, deed: Deed) -> None:
         if not (isinstance(deed, KingdomStep) and deed.repeats):
@@ -223,6 +224,18 @@ class Month(StepSitting):
             due = None if self.without_upkeep else self.kingdom.number("consumption")
             for message in sequence.left_out(steps, everyone, self.tally, due, bool(self.owes_tax_unrest), ends):
                 self.note(steps[0].player, Finding("needs-unmet", "warning", message))
+
+    def _ask_for_tax_unrest(self, month: int) -> None:
+        """Anyone may post the check, so it is nobody's fault that none has."""
+        steps = self.deeds_in(month)
+        named = {step.action.id for step in steps}
+        told = any(f.column == "unrest" and f.after for step in steps for f in step.entry.post.reading.stated)
+        if not self.closed or not self.owes_tax_unrest or "tax-unrest" in named or told:
+            return
+        text = "The treasury gained Wealth, and nobody made the Tax Unrest check. Does the kingdom pass it?"
+        answer, pen = self.owed.ask(("tax unrest", month), text, "yes", "no"), self.pen("Tax Unrest")
+        if answer != "yes":
+            pen.unless(answer is None).add(self.kingdom, "unrest", self.pack.figures["unrest"]["tax"])
 
     def review(self) -> None:
         """Only the last post's closing figures are the month's. They also fill in what is not known."""

@@ -195,6 +195,9 @@ class Claim(Improvement):
     def land(self, pen: Pen) -> None:
         super().land(pen)
         pen.add(self.purse, "size", self.count)
+        for row in (pen.ledger.find("hexes", (str(site.about),)) for site in self.told.named("site")[: self.count]):
+            if pen.sure and not pen.ledger.has(row):
+                pen.set(row, "works", None)
 
 
 class Build(Improvement):
@@ -286,6 +289,9 @@ class Develop(Improvement):
         super().check()
         traits = self.thing.traits
         self._compare_gifts({})
+        if "hexes" in self.ledger.kept:
+            unlisted = (row for row in self.hexes if not self.sitting.closing.has(row))
+            self.unchecked += [f"whether the kingdom holds {row.name}, which is not in Hexes" for row in unlisted]
         if traits.get("exclusive") and "replacing" not in self.told.says and (rival := next(self._rivals(), None)):
             self.breach("needs-unmet", f"The hex has a {rival} already, and it can hold only one farm, mine or camp.")
         if "months" in traits:
