@@ -21,7 +21,8 @@ def _entry_text(ruling: Ruling, setup: Setup) -> str:
     becomes = "is unknown" if terms["value"] is None else f"is {value}"
     change = f"changes by {int(value):+}" if terms["add"] else becomes
     when = "after the results" if terms["after"] else "as the round opens"
-    return f"in {terms['table']}, {column} of {', '.join(terms['key'])} {change} {when}."
+    table = setup.pack.tables.get(terms["table"])
+    return f"in {table.name if table else terms['table']}, {column} of {', '.join(terms['key'])} {change} {when}."
 
 
 def _terms_text(ruling: Ruling, setup: Setup) -> str:

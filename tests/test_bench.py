@@ -167,7 +167,7 @@ def test_each_kind_has_a_sentence_of_its_own(table, forum, bench):
         f"Ann's “{EXPLORE}” finds region 23 (Resource: Salt; Posts: 2; Borders: 9, 22 river): “Salt flats”.",
         f"Ann's secret action is “{RAID}”.",
         "Ann has +2 (Fair winds) on: Expedition.",
-        "in realms, Technologies of Ann is Sailing, Writing after the results.",
+        "in Realms, Technologies of Ann is Sailing, Writing after the results.",
         "Bo's realm is out of play from round 1 on.",
         "war orders are due for everyone at Tue 7 Jan 2025, 12:22 UTC.",
     ]

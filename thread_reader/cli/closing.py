@@ -166,7 +166,8 @@ def finalize(
             who = f"{item.player}: " if item.player else ""
             code = f" ({item.code})" if item.code else ""
             show(f"  - {who}{item.text}{code}\n")
-        yes = yes or ask("Finalize all the same? An undecided outcome stays unknown", "no").lower() in ("y", "yes")
+        show("A finding stands as it is, and an undecided outcome stays unknown.\n")
+        yes = yes or ask("Finalize all the same?", "no").lower() in ("y", "yes")
     tell(f"Round {finalizing.finalize(folder, number, gm, yes, snapshot)} is finalized.")
 
 

@@ -214,7 +214,9 @@ class RegentStep(Step):
         elif slot == "action" or not (self.minor or (slot == "free" and self.action.id == "other")):
             count, most = self.sitting.take(self, "action"), int(self.pack.chosen("actions_a_season"))
             if count > most:
-                self.breach("over-budget", f"This is action {count}, and a season has {most}.", sure=slot == "action")
+                self.breach(
+                    "over-budget", f"That makes {count} actions, and a season has {most}.", sure=slot == "action"
+                )
 
     def examine(self) -> None:
         self.pay_for_action()

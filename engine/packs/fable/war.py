@@ -22,6 +22,9 @@ class Settle(FableStep):
 
 
 class Muster(FableStep):
+    def check(self) -> None:
+        self.unchecked.append("which units stand where afterwards, until the next notes or the GM's tables say")
+
     def land(self, pen: Pen) -> None:
         """Who stands where is unknown until the next notes say."""
         for rows, column in ((self.now.towns, "garrison"), (self.now.armies, "troops")):

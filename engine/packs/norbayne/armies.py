@@ -161,7 +161,8 @@ class Deploy(Act):
         front.units = sent or (there if counted else None)
         total = held.realm.number("units")
         if short and (counted or (total is not None and sent > total)) and not self.line.says("assist"):
-            but = f"{there if counted else total} are free, since what is raised now serves from next round"
+            raises = any(act.action.id == "recruit-unit" for act in self.round.acts_of(self.player))
+            but = f"{there if counted else total} are free" + ", and what is raised now serves from next round" * raises
             self.require(False, f"the realm has those {sent} units as the round opens", but)
         elif not counted:
             self.unchecked.append("whether the realm has those units")
