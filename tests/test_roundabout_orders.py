@@ -104,10 +104,9 @@ def test_a_notice_may_use_the_games_own_word_for_a_round(pack, text, closes):
 
 @pytest.mark.parametrize("pack", ["birthright", "fable", "kingmaker"])
 def test_any_jumble_of_such_words_keeps_each_order_within_its_line(pack):
-    pieces = (
-        "has a|gets a|is|are built|built|put up|to be|two|Farm|Church|militia|Barracks|and|,|:|1.|in Ash|for"
-        "|(1 wealth)|(5 GB)|2 Wealth|\n|Action:"
-    ).split("|")
+    pieces = ["has a", "gets a", "is", "are built", "built", "put up", "to be", "two", "and", ",", ":", "1."]
+    pieces += ["Farm", "Church", "militia", "Barracks", "in Ash", "(1 wealth)", "(5 GB)", "2 Wealth", "Action:"]
+    pieces += ["for", "\n"]
     rng, found = random.Random(pack), 0
     for _ in range(150):
         text = " ".join(rng.choices(pieces, k=rng.randint(3, 12)))
