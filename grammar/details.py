@@ -9,7 +9,7 @@ from grammar.dice import find_rolls
 from grammar.phrases import Phrase, grammar
 from grammar.reading import Bonus, Result, Roll
 from grammar.vocabulary import Target, Vocabulary
-from grammar.words import Word, Words, spoken
+from grammar.words import Word, Words, kinds_of, spoken
 
 _HIGHEST_BARE_TOTAL = 30
 _RESULTS: dict[str, Result] = {
@@ -67,7 +67,7 @@ class _Reader:
     def __init__(self, line: Line, words: Words, target: Target, rolled: bool, vocabulary: Vocabulary) -> None:
         self.line, self.words, self.target, self.rolled, self.vocabulary = line, words, target, rolled, vocabulary
         self.found = Details()
-        self._kinds = frozenset().union(*[word.kinds for word in words])
+        self._kinds = kinds_of(words)
         self._plain_words = {n for n, w in enumerate(words) if "WORD" in w.kinds and _TELLING.isdisjoint(w.kinds)}
         self.rolls = find_rolls(words) if "DICE" in self._kinds else []
         self.phrases = [self._as_meant(phrase) for phrase in grammar("details").scan(self._words_to_scan())]

@@ -14,7 +14,7 @@ from grammar.naming import catalogue
 from grammar.phrases import grammar
 from grammar.reading import Passage, Place, Role
 from grammar.vocabulary import Vocabulary
-from grammar.words import Word, Words, lexicon, spoken
+from grammar.words import Word, Words, kinds_of, lexicon, spoken
 
 REPORT_START = "Thread Reader report:"
 REPORT_END = "Drafted with Thread Reader."
@@ -48,7 +48,7 @@ class Segment:
 
     @cached_property
     def _kinds(self) -> frozenset[str]:
-        return frozenset().union(*[word.kinds for word in self.words])
+        return kinds_of(self.words)
 
     @cached_property
     def links(self) -> tuple[str, ...]:

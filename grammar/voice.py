@@ -18,6 +18,7 @@ _FORMS = (
     re.compile(f"(?P<things>(?<!H){_THINGS}|(?<![^m])T)w{{0,3}}(?P<helper>B+)(?P<done>P+)"),
     re.compile(f"(?P<helper>G)(?P<things>{_THINGS})(?P<done>)"),
 )
+_HELPERS = {"B": "be", "H": "have", "G": "get", "P": "done"}
 _PRICE_WITHIN = 10
 
 
@@ -27,11 +28,9 @@ def _keys(name: str) -> frozenset[str]:
 
 
 def _letter(word: Word, before: str, verbs: Mapping[str, str]) -> str:
-    helpers = (
-        letter for letter, name in zip("BHGP", ("be", "have", "get", "done"), strict=True) if word.key in _keys(name)
-    )
-    if letter := next(helpers, None):
-        return letter
+    for letter, name in _HELPERS.items():
+        if word.key in _keys(name):
+            return letter
     if (word.key == "to" and before == "B") or (word.key in ("up", "out") and before == "P"):
         return before
     if word.is_a(*verbs):

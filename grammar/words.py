@@ -231,6 +231,10 @@ def lexicon(vocabulary: Vocabulary) -> Lexicon:
     return Lexicon(vocabulary)
 
 
+def kinds_of(words: Words) -> frozenset[str]:
+    return frozenset().union(*[word.kinds for word in words])
+
+
 def spoken(words: Words) -> list[Word]:
     """Only the words made of letters."""
     return [word for word in words if "WORD" in word.kinds]

@@ -52,3 +52,18 @@ def test_a_late_edit_voids_its_post_or_the_whole_turn(tmp_path, voids, other_pos
         script.save({"save": day(number)})
     (turn,) = script.folder.snapshot().judged(1).turns
     assert [action.verdict for action in turn.actions] == [other_post, "invalid"]
+
+
+@pytest.mark.parametrize(
+    ("line", "action"),
+    [
+        ("[Curiosity] Learn Sailing from Ossery, 2d6+4 = 11", "take-technology"),
+        ("[Curiosity] Learn the technology of sailing from our neighbours", "take-technology"),
+        ("[Curiosity] Learn what we can from the ruins", "other"),
+        ("[Military] March on Saltmouth with 5 land units", "attack"),
+        ("[Military] March 5 land units against region 4", "attack"),
+        ("[Military] March on to region 3 with 5 land units", "move"),
+    ],
+)
+def test_learning_from_a_realm_and_marching_on_a_town(line, action):
+    assert [each.id for each in POSTS.read(line).actions] == [action]

@@ -5,6 +5,7 @@ import pytest
 from engine.catalogue import exact, figure
 from engine.pack import load_pack
 from grammar.amounts import find_round, total
+from grammar.notices import read_notices
 from grammar.sentences import sentences
 from tests.test_house_rules import refusal, written
 from thread_reader import check_post
@@ -94,3 +95,17 @@ def test_a_house_rule_that_the_reader_would_ignore_is_refused(tmp_path, pack, ac
 )
 def test_the_words_of_a_house_rule_that_is_accepted_are_read(tmp_path, pack, change, post, action):
     assert [a["action"] for a in check_post(post, written(tmp_path, change, extends=pack))["actions"]] == [action]
+
+
+@pytest.mark.parametrize(
+    ("pack", "text", "closes"),
+    [
+        ("birthright", "Season 7 is closed.", [7]),
+        ("birthright", "The season is over.", [None]),
+        ("birthright", "The rainy season is over.", []),
+        ("kingmaker", "The harvest month is over.", []),
+    ],
+)
+def test_a_notice_may_use_the_games_own_word_for_a_round(pack, text, closes):
+    notices = read_notices(body_of(as_html(text)), load_pack(pack).vocabulary)
+    assert [notice.round for notice in notices if notice.ends] == closes

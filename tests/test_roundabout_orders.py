@@ -2,12 +2,9 @@ import random
 
 import pytest
 
-from engine.pack import load_pack
-from grammar.notices import read_notices
 from tests.twins import Twins, alarms
-from thread_reader.forums.markup import as_html, body_of
 
-POSTS = {pack: Twins(pack) for pack in ("birthright", "fable", "kingmaker", "norbayne")}
+POSTS = {pack: Twins(pack) for pack in ("birthright", "fable", "kingmaker")}
 
 
 def ordered(pack, text):
@@ -71,35 +68,6 @@ def test_an_unknown_order_does_not_lend_its_price_to_the_one_above():
     (claim,) = POSTS["kingmaker"].read(text).actions
     assert claim.more == ()
     assert noted("kingmaker", text) == ["unread-line"]
-
-
-@pytest.mark.parametrize(
-    ("line", "action"),
-    [
-        ("[Curiosity] Learn Sailing from Ossery, 2d6+4 = 11", "take-technology"),
-        ("[Curiosity] Learn the technology of sailing from our neighbours", "take-technology"),
-        ("[Curiosity] Learn what we can from the ruins", "other"),
-        ("[Military] March on Saltmouth with 5 land units", "attack"),
-        ("[Military] March 5 land units against region 4", "attack"),
-        ("[Military] March on to region 3 with 5 land units", "move"),
-    ],
-)
-def test_learning_from_a_realm_and_marching_on_a_town(line, action):
-    assert ordered("norbayne", line) == action
-
-
-@pytest.mark.parametrize(
-    ("pack", "text", "closes"),
-    [
-        ("birthright", "Season 7 is closed.", [7]),
-        ("birthright", "The season is over.", [None]),
-        ("birthright", "The rainy season is over.", []),
-        ("kingmaker", "The harvest month is over.", []),
-    ],
-)
-def test_a_notice_may_use_the_games_own_word_for_a_round(pack, text, closes):
-    notices = read_notices(body_of(as_html(text)), load_pack(pack).vocabulary)
-    assert [notice.round for notice in notices if notice.ends] == closes
 
 
 @pytest.mark.parametrize("pack", ["birthright", "fable", "kingmaker"])

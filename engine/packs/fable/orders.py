@@ -9,19 +9,22 @@ from engine.packs.fable.field_orders import field_orders, move, strike
 from engine.packs.fable.tallies import count_of, thing_of
 from grammar.amounts import Amount, total
 from grammar.phrases import Phrase
+from grammar.words import Words
 
 _MAKES = {"RESEARCH": ("technology",), "TRAIN": ("unit",), "BUILD": ("building", "unit")}
 _ANYTHING = ("technology", "unit", "building")
-_ACTION = {"technology": "research", "unit": "train", "building": "build"}
+ACTION_FOR = {"building": "build", "unit": "train", "technology": "research"}
+
+
+def _ground(words: Words) -> str | None:
+    return next((terrain for terrain in terrains(words) if terrain != "road"), None)
 
 
 def _made(clause: Clause, item: Phrase, kind: str, verb: int) -> Order:
     thing = "town-centre" if item.name == "town" else thing_of(item, kind)
     terms: dict[str, Any] = {"at": clause.place(item.end)}
     if kind == "building":
-        terms["terrain"] = next((t for t in terrains(clause.words[item.end :]) if t != "road"), None) or next(
-            iter(terrains(clause.words[: max(verb, 0)])), None
-        )
+        terms["terrain"] = _ground(clause.words[item.end :]) or next(iter(terrains(clause.words[: max(verb, 0)])), None)
         terms["new"] = (
             any(phrase.name == "town" and phrase.get("FRESH", "A") for phrase in clause.phrases) or item.name == "town"
         )
@@ -33,7 +36,7 @@ def _made(clause: Clause, item: Phrase, kind: str, verb: int) -> Order:
         and (clause.has("HIRE") or thing != "caravan")
         and (at_market or (two_currencies and clause.has("HIRE")))
     )
-    return Order("hire" if hired else _ACTION[kind], thing, terms=terms)
+    return Order("hire" if hired else ACTION_FOR[kind], thing, terms=terms)
 
 
 def _priced(clause: Clause, objects: Sequence[tuple[Phrase, str]], verb: int) -> Iterator[Order]:
@@ -133,8 +136,7 @@ def _founding(clause: Clause) -> list[Order]:
         return []
     if clause.tells_of_a_find:
         return []
-    terms: dict[str, Any] = {"new": True, "name": proper_name(clause.words[verb + 1 :])}
-    terms["terrain"] = next((terrain for terrain in terrains(clause.words) if terrain != "road"), None)
+    terms = {"new": True, "name": proper_name(clause.words[verb + 1 :]), "terrain": _ground(clause.words)}
     return [Order("build", "town-centre", total(clause.prices[0]), terms)] if terms["name"] else []
 
 

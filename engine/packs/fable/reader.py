@@ -1,12 +1,13 @@
 """Reads a turn of Fable: tells its orders from its story, and leaves the rest to the notes."""
 
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 from engine.packs.fable.accounts import Accounts
 from engine.packs.fable.clauses import MAKING, VERBS, Clause, Order, clauses, proper_name, terrains
 from engine.packs.fable.field_orders import CONQUESTS, spoils, strike
 from engine.packs.fable.notes import figures_in
-from engine.packs.fable.orders import orders_in
+from engine.packs.fable.orders import ACTION_FOR, orders_in
 from engine.packs.fable.tallies import tally
 from grammar.amounts import total
 from grammar.body import Body
@@ -16,7 +17,6 @@ from grammar.sentences import Sentence
 from grammar.vocabulary import Vocabulary
 
 _SHORT = 12
-_MAKES = {"BUILDING": "build", "UNIT": "train", "TECHNOLOGY": "research"}
 _LEADS = ("FILLER", "MARK", "QUANTITY", "THE", "UNIT", "BUILDING", "ARMY", "TOWN", "FRESH", "GARRISON")
 _FIRST_BLOW = frozenset(("we_first", "they_first", "attacker_first", "defender_first"))
 
@@ -62,7 +62,7 @@ def _is_firm(sentence: Sentence, orders: list[Order]) -> bool:
 
 
 class Reader(PlainReader):
-    makes = _MAKES
+    makes: ClassVar = {kind.upper(): verb for kind, verb in ACTION_FOR.items()}
 
     def __init__(self, body: Body, vocabulary: Vocabulary) -> None:
         super().__init__(body, vocabulary)

@@ -1,9 +1,9 @@
 """Whether a passage orders its step, leaves it out, or only names it."""
 
-from engine.packs.kingmaker.figures import kinds_of, site_in
+from engine.packs.kingmaker.figures import site_in
 from engine.packs.kingmaker.passages import CHECKS, WORKS, Passage, unbracketed
 from engine.packs.kingmaker.told import Told
-from grammar.words import spoken
+from grammar.words import kinds_of, spoken
 
 _MAY_BE_SKIPPED = ("stability", "consumption", "hex-loss", "tax-unrest")
 

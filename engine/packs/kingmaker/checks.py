@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from engine.packs.kingmaker.figures import Figure, kinds_of
+from engine.packs.kingmaker.figures import Figure
 from grammar.dice import find_rolls
 from grammar.reading import Roll
-from grammar.words import Word, Words
+from grammar.words import Word, Words, kinds_of
 
 _SPAN = 60
 _DIE = 20

@@ -7,7 +7,7 @@ from itertools import takewhile
 from grammar.glossary import quantity
 from grammar.phrases import Phrase, grammar
 from grammar.sentences import Sentence
-from grammar.words import Word, Words
+from grammar.words import Word, Words, kinds_of
 
 _NEAR = 4
 _SHARES = {"half": Fraction(1, 2), "quarter": Fraction(1, 4)}
@@ -41,10 +41,6 @@ class Figure:
 
     def near(self, *kinds: str) -> bool:
         return self.follows(*kinds) or self.has(*kinds) or self.precedes(*kinds)
-
-
-def kinds_of(words: Words) -> frozenset[str]:
-    return frozenset(kind for word in words for kind in word.kinds)
 
 
 def tagged(sentence: Sentence) -> list[Word]:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from engine.packs.kingmaker.figures import MONEY, figures_in, kinds_of
+from engine.packs.kingmaker.figures import MONEY, figures_in
 from engine.packs.kingmaker.passages import CHECKS, EXCHANGES, WORKS
 from grammar.sentences import Sentence
-from grammar.words import Words
+from grammar.words import Words, kinds_of
 
 OF_STATE = ("size", "dc", "unrest", "treasury", "hexes", "consumption")
 

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 from engine.catalogue import figure
 from engine.findings import Finding, Verdict
 from engine.ledger import Ledger, Row
-from engine.packs.kingmaker.figures import Figure, kinds_of
+from engine.packs.kingmaker.figures import Figure
 from engine.packs.kingmaker.step import KingdomStep
+from grammar.words import kinds_of
 
 if TYPE_CHECKING:
     from engine.packs.kingmaker.month import Month

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from engine.packs.kingmaker.figures import MONEY, figures_in, kinds_of, proper_name, site_in
+from engine.packs.kingmaker.figures import MONEY, figures_in, proper_name, site_in
 from grammar.sentences import Sentence, bracket_depths, cues_in
 from grammar.vocabulary import Vocabulary
-from grammar.words import Word, Words, spoken
+from grammar.words import Word, Words, kinds_of, spoken
 
 WORKS = ("build", "road", "develop")
 CHECKS = ("stability", "tax", "tax-unrest")

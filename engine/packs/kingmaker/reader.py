@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from engine.packs.kingmaker.accounts import allowances, hoards_labor, kingdom_facts, month_in, standing_works
 from engine.packs.kingmaker.actions import action_of
-from engine.packs.kingmaker.figures import MONEY, figures_in, kinds_of, site_in, tagged
+from engine.packs.kingmaker.figures import MONEY, figures_in, site_in, tagged
 from engine.packs.kingmaker.layout import OF_STATE, Layout, phase_label
 from engine.packs.kingmaker.passages import (
     CHECKS,
@@ -23,7 +23,7 @@ from grammar.plain import PlainReader
 from grammar.reading import Role
 from grammar.sentences import Sentence
 from grammar.vocabulary import Vocabulary
-from grammar.words import Word, Words, spoken
+from grammar.words import Word, Words, kinds_of, spoken
 
 KINGDOM = "The kingdom"
 _CHOSEN = (*WORKS, *EXCHANGES, "claim", "festival", "leader", "waiver", "edict", "leadership")
