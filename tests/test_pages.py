@@ -119,7 +119,7 @@ def test_addresses(url, second, link):
 def test_xenforo_with_a_dice_box(table):
     page = read_page(XENFORO, Clock(START))
     post = page.posts[0]
-    assert (page.thread_id, page.number, page.pages, page.member) == ("71", 2, 9, True)
+    assert (page.thread_id, page.number, page.pages, page.viewer) == ("71", 2, 9, "member")
     assert (post.author, post.author_id, post.posted_at, post.edited_at.hour) == ("Ann", "3", START, 13)
     (table.home / "p.html").write_text(XENFORO)
     import_pages(table.folder, [table.home / "p.html"])

@@ -67,7 +67,8 @@ def vbulletin_page(
     return (
         '<!DOCTYPE html><html id="vbulletin_html"><head><meta '
         f'charset="utf-8"><base href="{base}"><title>{escape(title)}</title>'
-        f'<link rel="canonical" href="showthread.php?{thread}-thread/page{number}"></head><body>{pager}'
+        f'<link rel="canonical" href="showthread.php?{thread}-thread/page{number}"></head><body>'
+        f'<form action="login.php?do=login"></form>{pager}'
         f'<div id="postpagestats_above">Results {first + 1} to {first + len(shown)} of {len(posts)}</div>'
         f'<ol id="posts">\n{"".join(_post(post, now, hours, session) for post in shown)}</ol>'
         '<div id="below_postlist"></div>'

@@ -56,7 +56,7 @@ class _Poll:
         with self.folder.database.writing() as connection:
             self.haul.new_versions += store_page(connection, thread, page, Capture(reply.at, "poll"))
         self.haul.pages += 1
-        self.haul.as_guest |= self.gateway.has_cookies and not page.member and page.forum != "described"
+        self.haul.as_guest |= self.gateway.has_cookies and page.viewer == "guest"
         return page
 
     def thread(self, snapshot: Snapshot, thread: str, wanted: set[int] | None) -> None:

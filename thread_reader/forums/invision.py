@@ -23,6 +23,7 @@ from thread_reader.forums.page import (
     split_posts,
     words_of,
 )
+from thread_reader.forums.viewer import Marks, viewer_of
 
 if TYPE_CHECKING:
     from bs4 import BeautifulSoup, Tag
@@ -30,6 +31,11 @@ if TYPE_CHECKING:
 NAME = "invision"
 POST = re.compile(r"(?i)<article\b[^<>]{0,1000}?\bid=[\"']?elComment_(\d+)\b")
 _FEED = re.compile(r"(?i)data-role=[\"']?commentFeed")
+_VIEWER = Marks(
+    member=r"^id=(?:[ec]l?UserLink|elFullNotifications)|^href=.*(?:/logout/|\bdo=logout)|^class=ipsUserNav--member$",
+    guest=r"^id=(?:elUserSignIn|elSign[iI]n|elRegisterButton)|^(?:action|href)=.*/login/|^class=ipsUserNav--guest$",
+    script=r"\bmemberID: *(\d+)",
+)
 _MINUTES_AGO = re.compile(r"<time[^>]*datetime=[\"']([^\"']+)[\"'][^>]*>(?:\s|<[^>]*>)*(\d\d?) minutes? ago")
 
 
@@ -118,7 +124,7 @@ def read(html: str, clock: Clock) -> Page:
         url=url,
         title=words_of(head.find("h1") or head.find("title")),
         first_position=(number - 1) * (per_page or 0) + 1 if per_page or number == 1 else None,
-        member=bool(re.search(r"memberID: *[1-9]", html)),
+        viewer=viewer_of(html, head, _VIEWER),
         served_near=_served_near(html),
     )
 

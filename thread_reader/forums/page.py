@@ -18,6 +18,8 @@ from grammar.elements import CONTROL
 if TYPE_CHECKING:
     from bs4 import BeautifulSoup, Tag
 
+Viewer = Literal["guest", "member", "unknown"]
+
 _VOLATILE = re.compile(
     r"(?:\b(?:s|csrfKey|_xfToken)=[0-9a-f]{32}(?:&amp;)?)|(?<=email-protection)#\w+|\bdata-cfemail=\"\w+\""
 )
@@ -61,7 +63,7 @@ class Page:
     title: str = ""
     total: int | None = None
     first_position: int | None = None
-    member: bool = False
+    viewer: Viewer = "unknown"
     whole: bool = True
     served_at: datetime | None = None
     served_near: datetime | None = None

@@ -22,6 +22,7 @@ from thread_reader.forums.page import (
     split_posts,
     words_of,
 )
+from thread_reader.forums.viewer import Marks, viewer_of
 
 if TYPE_CHECKING:
     from bs4 import BeautifulSoup, Tag
@@ -30,7 +31,11 @@ NAME = "vbulletin"
 POST = re.compile(r"(?i)<li\b[^<>]{0,400}?\bid=[\"']?post_(\d+)\b")
 _AFTER_POSTS = re.compile(r"<div[^<>]{0,100}id=[\"']?below_postlist")
 _FOOTER = re.compile(r"(?s)id=[\"']?footer_time[^>]*>(.{0,400}?)</div>")
-_MEMBER = re.compile(r"LOGGEDIN = [1-9]|login\.php\?[^\"'<>]{0,60}do=logout")
+_VIEWER = Marks(
+    member=r"^href=.*\bdo=logout|^class=(?:isuser|welcomelink)$",
+    guest=r"^(?:action|href)=.*(?:\bdo=login|\bregister\.php)|^id=navbar_(?:loginform|username)$|^class=nouser$",
+    script=r"\bLOGGEDIN = (\d+)",
+)
 _EDITOR = re.compile(r"(?:Last edited by|Geändert von) (.+?)\s*(?:;| \()")
 
 
@@ -109,7 +114,7 @@ def read(html: str, clock: Clock) -> Page:
         title=words_of(head.find(class_="threadtitle") or head.find("title")),
         total=total,
         first_position=first,
-        member=bool(_MEMBER.search(str(head))),
+        viewer=viewer_of(html, head, _VIEWER),
         # With neither a count nor a pager, this may be the view of a single post.
         whole=(counted and (len(pager) == 2 or last == total)) or (first is None and len(pager) == 2),
         served_near=dates.served_near,

@@ -22,12 +22,17 @@ from thread_reader.forums.page import (
     split_posts,
     words_of,
 )
+from thread_reader.forums.viewer import Marks, viewer_of
 
 if TYPE_CHECKING:
     from bs4 import Tag
 
 NAME = "xenforo"
 POST = re.compile(r"(?i)<article\b[^<>]{0,1000}?\bid=[\"']?js-post-(\d+)\b")
+_VIEWER = Marks(
+    member=r"^data-logged-in=true$|^class=p-navgroup(?:--member|-link--user)$|^href=.*[/?]logout/",
+    guest=r"^data-logged-in=false$|^class=p-navgroup(?:--guest|-link--logIn)$|^(?:action|href)=.*[/?]login/",
+)
 _THROW = re.compile(r"(?i)threw (\d+) (\d+)-faced di[c]?e\.?(?:\s*Reason:\s*(.*?)\.?)?\s*Total:\s*(\d+)")
 
 
@@ -95,6 +100,6 @@ def read(html: str, clock: Clock) -> Page:
         posts=[_post(post_id, markup) for post_id, markup in fragments],
         url=url,
         title=words_of(head.find("h1") or head.find("title")),
-        member=attribute(head.html, "data-logged-in") == "true",
+        viewer=viewer_of(html, head, _VIEWER),
         served_at=datetime.fromtimestamp(served, UTC) if served else None,
     )

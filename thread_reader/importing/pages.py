@@ -52,7 +52,7 @@ def _check_one_sitting(pages: Sequence[tuple[Saved, Dated]]) -> None:
     first: dict[object, tuple[Saved, Page]] = {}
     for saved, dated in pages:
         page = dated.page
-        other, other_page = first.setdefault((page.thread_id, page.number, page.member), (saved, page))
+        other, other_page = first.setdefault((page.thread_id, page.number, page.viewer), (saved, page))
         if (
             other is not saved
             and page.whole

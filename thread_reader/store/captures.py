@@ -43,7 +43,7 @@ def store_page(connection: Connection, thread: str, page: Page, capture: Capture
         # A poll proves what it needs by its order of reading, and the count would change with every new post.
         "total": None if capture.route == "poll" else page.total,
         "first_position": page.first_position,
-        "viewer": "member" if page.member else "guest",
+        "viewer": page.viewer,
         "route": capture.route,
         "whole": page.whole,
     }
