@@ -1,0 +1,34 @@
+"""Findings on what the GM has given, where it does not fit the posts."""
+
+from collections.abc import Iterator, Sequence
+
+from engine.findings import Finding
+from engine.judged import JudgedTurn
+from engine.timeline import Timeline
+
+
+def about_the_setup(turns: Sequence[JudgedTurn], timeline: Timeline) -> Iterator[Finding]:
+    setup = timeline.setup
+    for at in sorted(timeline.misdated):
+        message = (
+            f"The pages imported as saved {setup.when(at)} lack posts made before then, "
+            "so they count as undated. Import them again with the right --seen-at and --redate."
+        )
+        yield Finding("setup-doubtful", "warning", message)
+    for key, names in (("gms", setup.gms), ("retired", setup.retired)):
+        if unknown := [name for name in names if not timeline.members.has_posted(name)]:
+            serious = key == "gms" and len(unknown) == len(names)
+            yield Finding(
+                "setup-doubtful",
+                "warning" if serious else "info",
+                f"No stored post is by {', '.join(unknown)}, named under `{key}` in the config.",
+            )
+    on_a_sheet = (turn for turn in turns if turn.turn.realm.scores_from is not None)
+    differing = sum(any(finding.code == "scores-differ" for finding in turn.findings) for turn in on_a_sheet)
+    if differing > max(2, len(turns) // 3):
+        yield Finding(
+            "setup-doubtful",
+            "warning",
+            f"{differing} players post scores that differ from the ledger's. "
+            "Check that your sheet was imported for the right round.",
+        )
