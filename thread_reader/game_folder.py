@@ -128,7 +128,7 @@ class GameFolder:
         evidence = Evidence(
             threads=[Thread(thread.id, thread.role, self._shows_dice(thread.id, stored)) for thread in threads],
             copies=[copy for copy in stored.copies if copy.thread in ids],
-            address=address,
+            address=partial(address, home=threads[0].url),
             revisions=stored.revisions,
         )
         self._seen = seen = _Seen(state, evidence, threads, stored.forums)
