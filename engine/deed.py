@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from engine.dice.modifiers import Account, account_for
+from engine.dice.modifiers import Account
 from engine.findings import Finding, Severity, Verdict
 from engine.ledger import Row
 from engine.outcome import Outcome, Throw
@@ -121,6 +121,11 @@ class Deed:
         self.entry = replace(self.entry, targets=(tn, great))
         self._changed()
 
+    def must_reach(self, total: int) -> None:
+        """Notes the total that a defender or a rival calls for, to tell whether a bonus decides the contest."""
+        self.throw = replace(self.throw, needs=max(total, self.throw.needs or total))
+        self._changed()
+
     def decide(self, verdict: Verdict, waits_for: str | None = None) -> None:
         self.outcome = Outcome(verdict, waits_for)
         self._changed()
@@ -129,7 +134,7 @@ class Deed:
         self.decide(Verdict.PENDING, for_what)
 
     def account(self) -> Account:
-        return account_for(self.entry, self.turn)
+        return self.sitting.dice.account(self.entry, self.turn)
 
     def check(self) -> None:
         """Prerequisites, against the ledger as the round opened."""

@@ -154,7 +154,7 @@ KINDS = {
     "rerolled": Kind("There is an earlier roll for the same action."),
     "total-mismatch": Kind("The reported total is not the roll's."),
     "wrong-dice": Kind("Not the action's dice."),
-    "modifier-unexplained": Kind("A bonus beyond the score and what the post accounts for."),
+    "modifier-unexplained": Kind("A bonus beyond the score and what the post or the ledger accounts for."),
     "roll-tampered": Kind(
         "The forum's tamper notice, an impossible total, or a roll that changed, was relabelled or vanished."
     ),
@@ -171,7 +171,8 @@ KINDS = {
 class Finding:
     """`actions` counts from 1. `effect` is the verdict that the finding forces on them.
 
-    `undated` marks a finding that the time of a saved page would settle. `mend` is a pack's own advice.
+    `undated` marks a finding that the time of a saved page would settle. `mend` is a pack's own advice. A ruling on a
+    finding with a `subject` is stored with it, and covers no other.
     """
 
     code: str
@@ -185,6 +186,7 @@ class Finding:
     undated: bool = False
     ruling: Ruling | None = None
     mend: str | None = None
+    subject: str = ""
 
     @property
     def action(self) -> int | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from engine.findings import Finding, Verdict
+from engine.rulings import Ruling
 from engine.turn import Entry
 from grammar.vocabulary import OTHER
 
@@ -12,8 +13,24 @@ _RANK = {Verdict.FAILURE: 0, Verdict.SUCCESS: 1, Verdict.GREAT_SUCCESS: 2}
 
 
 @dataclass(frozen=True)
+class Unaccounted:
+    """A bonus that neither the post nor the ledger explains. `open` is the part that the GM has yet to rule on.
+
+    One that `is_small` could be a bonus that the ledger lacks.
+    """
+
+    value: int
+    open: int
+    is_small: bool
+    answer: Ruling | None = None
+
+
+@dataclass(frozen=True)
 class Throw:
-    """The roll behind an action. No source is called verified: a typed roll can look like a real one."""
+    """The roll behind an action. No source is called verified: a typed roll can look like a real one.
+
+    `needs` is the total that a defender or a rival calls for, and `full_at` one from which a success does more.
+    """
 
     total: int | None = None
     source: Literal["linked", "found", "inline", "self-reported", "ruled"] | None = None
@@ -23,6 +40,14 @@ class Throw:
     unchecked: tuple[str, ...] = ()
     findings: tuple[Finding, ...] = ()
     adjusted: bool = False
+    unaccounted: Unaccounted | None = None
+    needs: int | None = None
+    full_at: int | None = None
+
+    @property
+    def in_doubt(self) -> int:
+        """How much of the total the GM may yet refuse."""
+        return self.unaccounted.open if self.unaccounted else 0
 
 
 @dataclass(frozen=True)

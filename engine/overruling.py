@@ -62,7 +62,7 @@ def ways_to_settle(finding: Finding, turn: Turn | None) -> list[Kind]:
     only_a_note = finding.severity == "info" and finding.effect is None and finding.ruling is None
     earlier_text = turn is not None and any(post.before_edit for post in turn.posts if post.id == finding.post)
     ways: dict[Kind, bool] = {
-        "waive": not only_a_note,
+        "waive": not only_a_note or bool(finding.subject),
         "uphold": turn is not None,
         "restore": earlier_text and finding.code in EDIT_CODES,
     }

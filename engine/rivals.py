@@ -33,6 +33,11 @@ def _against(bid: Deed, rivals: Sequence[Deed]) -> tuple[str, Verdict] | None:
     total, theirs = bid.throw.total, best.throw.total
     if total is None or theirs is None:
         return f"{_who(best)} goes for the same target, and a total is missing.", Verdict.GM_DECIDES
+    if theirs > total and best.throw.in_doubt and not (best.won and theirs - best.throw.in_doubt > total):
+        bid.wait("the GM, since another realm goes for the same target")
+        return None
+    if theirs <= total or best.won:
+        bid.must_reach(theirs + (theirs < total))
     if theirs == total:
         return f"{_who(best)} also has {total} for the same target; by default nobody gains it.", Verdict.GM_DECIDES
     effect = Verdict.FAILURE if best.won else Verdict.GM_DECIDES

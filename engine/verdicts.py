@@ -7,6 +7,7 @@ from functools import partial
 from engine.checks import budget, growth, specials, wording
 from engine.dice.audit import audit
 from engine.dice.modifiers import account_for
+from engine.dice.unaccounted import unaccounted_bonuses
 from engine.findings import Finding, Verdict
 from engine.judged import JudgedAction, JudgedTurn
 from engine.outcome import Outcome, Throw, against_target, outcome, target_numbers, weigh
@@ -107,6 +108,7 @@ def judge_turn(
         if entry.number not in void
         for finding in (*throw.findings, *guarded("target", partial(against_target, entry, throw)))
     ]
+    of_rolls += unaccounted_bonuses(turn, [pair for pair in pairs if pair[0].number not in void])
     findings += ruled(_merged(of_rolls))
     actions = [judge_action(entry, turn, throw, findings, (outcomes or {}).get(entry.number)) for entry, throw in pairs]
     verdicts = [action.verdict for action in actions]

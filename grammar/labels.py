@@ -9,6 +9,7 @@ from grammar.cues import stem
 from grammar.details import read_details
 from grammar.head import read_head
 from grammar.naming import catalogue
+from grammar.reading import Bonus
 from grammar.vocabulary import Vocabulary
 from grammar.words import lexicon, spoken
 
@@ -40,6 +41,7 @@ class Label:
     stems: frozenset[str]
     round: int | None
     resists: bool
+    bonuses: tuple[Bonus, ...]
 
 
 @lru_cache(maxsize=20_000)
@@ -63,5 +65,6 @@ def read_label(text: str, vocabulary: Vocabulary) -> Label:
         slot=next(iter(found.slots), None),
         round=next((b.value for a, b in pairwise(words) if a.is_a("ROUND") and b.is_a("NUMBER")), None),
         resists=any(word.is_a("RESISTING") for word in spoken(words)[:3]),
+        bonuses=tuple(found.bonuses),
         stems=frozenset(stem(word.key) for word in spoken(words) if not word.is_a(*_COMMON)),
     )

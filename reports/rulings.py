@@ -48,6 +48,9 @@ def _finding_text(ruling: Ruling) -> str:
     upheld = ruling.kind == "uphold"
     if ruling.code == "no-post":
         return f"{who}'s absence {'counts' if upheld else 'is excused'}."
+    if ruling.code == "modifier-unexplained" and ruling.value.startswith("{"):
+        answer = "refused" if upheld else "allowed"
+        return f"{who}'s bonus of {ruling.terms['bonus']:+} on “{on}”, and on later rolls of its kind, is {answer}."
     finding = f"the finding “{str(ruling.code).replace('-', ' ')}”"
     subject = f"{who}’s “{on}”" if on else who
     return f"{finding} on {subject} is {'upheld' if upheld else 'waived'}."

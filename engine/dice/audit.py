@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from engine.dice.answers import Answers
 from engine.dice.log import DiceLog, LoggedRoll
 from engine.dice.matching import Match
 from engine.dice.modifiers import Account
 from engine.findings import Finding, Severity, Verdict
-from engine.outcome import Throw, by_total, needs_roll
+from engine.outcome import Throw, Unaccounted, by_total, needs_roll
 from engine.owed import added, bounds
 from engine.readings import rolls_of
 from engine.turn import Entry, Turn
@@ -24,6 +25,7 @@ class Surroundings:
     since: datetime | None
     close: datetime | None
     unseen: str | None
+    answers: Answers
 
 
 @dataclass
@@ -31,6 +33,7 @@ class _Audit:
     entry: Entry
     turn: Turn
     account: Account
+    answers: Answers
     findings: list[Finding] = field(default_factory=list)
     unchecked: list[str] = field(default_factory=list)
 
@@ -65,19 +68,21 @@ class _Audit:
                 self.doubt(summed, roll.total),
             )
 
-    def modifier(self, modifier: int, total: int) -> None:
+    def unaccounted(self, modifier: int) -> Unaccounted | None:
         most = self.account.most
         if most is None:
             self.unchecked.append(f"the modifier, since the {self.account.base_name} score is not known")
-        elif modifier > most + self.account.slack:
-            shown = ", ".join(f"{name} {value:+}" for name, value in self.account.parts(modifier))
-            self.find(
-                "modifier-unexplained",
-                f"The modifier is {modifier:+}: {shown}. Without the excess the total is {total - modifier + most}.",
-                Verdict.INVALID if self._voids else self.doubt(total, total - modifier + most),
-            )
-        elif modifier > most:
-            self.unchecked.append(f"a bonus of {modifier - most:+} that the post does not name")
+        if most is None or modifier <= most:
+            return None
+        excess = modifier - most
+        is_small, answer = excess <= self.account.slack, self.answers.on(excess)
+        if answer and (answer.kind == "waive" or is_small or not self._voids):
+            return Unaccounted(excess, 0, is_small, answer)
+        if answer and answer.round != self.turn.round:
+            answer = None
+        if is_small:
+            self.unchecked.append(f"a bonus of {excess:+} that the post does not name")
+        return Unaccounted(excess, excess - self.answers.allowed, is_small, answer)
 
     def total(self, roll: Roll) -> tuple[int, int]:
         """The total that counts and its modifier, given what the player says of the roll."""
@@ -146,9 +151,17 @@ class _Audit:
         if change := self._shortfall(modifier):
             self.adjust(total, change)
         total, modifier = total + change, modifier + change
-        self.modifier(modifier, total)
-        parts = self.account.parts(modifier)
-        return self.throw(replace(throw, total=total, dice=str(roll), parts=parts, adjusted=bool(change)))
+        bonus = self.unaccounted(modifier)
+        if bonus and bonus.is_small and bonus.open and self._asks_about_correction:
+            bonus = None
+        refused = max(0, bonus.value - self.answers.allowed) if bonus and not bonus.open else 0
+        parts = self.account.parts(modifier - refused)
+        throw = replace(throw, total=total - refused, dice=str(roll), parts=parts, unaccounted=bonus)
+        return self.throw(replace(throw, adjusted=bool(change or refused)))
+
+    @property
+    def _asks_about_correction(self) -> bool:
+        return any(finding.code == "roll-corrected" and finding.effect for finding in self.findings)
 
     def provenance(self, logged: LoggedRoll, around: Surroundings) -> None:
         match, roll = around.match, logged.roll
@@ -252,7 +265,7 @@ def audit(entry: Entry, turn: Turn, account: Account, around: Surroundings | Non
         return Throw(entry.action.claimed_total, "ruled")
     if entry.veil:
         return Throw()
-    check = _Audit(entry, turn, account)
+    check = _Audit(entry, turn, account, around.answers if around else Answers())
     logged = around.match.roll if around else None
     if around is not None and logged is not None:
         check.provenance(logged, around)

@@ -1,6 +1,6 @@
 """Accounts for a roll's modifier part by part."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from engine.owed import Parts, added
@@ -71,11 +71,13 @@ def _aids(entry: Entry, turn: Turn, action: str) -> bool:
     )
 
 
-def account_for(entry: Entry, turn: Turn) -> Account:
-    """By the post alone. A pack's procedure adds what the ledger knows."""
+def account_for(entry: Entry, turn: Turn, labelled: Sequence[Bonus] = ()) -> Account:
+    """By the post and the bonuses that its roll is `labelled` with. A pack's procedure adds what the ledger knows."""
     rules = turn.pack.bonuses
     found: dict[str, int] = {}
-    for bonus in _declared(entry, turn):
+    declared = _declared(entry, turn)
+    # A label that repeats the turn's bonus in other words must not count it twice.
+    for bonus in (*declared, *(each for each in labelled if each.source or not entry.action.bonuses)):
         rule = rules.get(bonus.source or "")
         name = bonus.source or bonus.text
         found.setdefault(name, min(bonus.value or rule.value, rule.allowed) if rule else bonus.value or 0)

@@ -4,10 +4,11 @@ from collections.abc import Callable, Hashable
 from datetime import datetime
 
 from engine.coverage import describe
+from engine.dice.answers import Answers, answers_by
 from engine.dice.audit import Surroundings, audit
 from engine.dice.log import DiceLog, LoggedRoll
 from engine.dice.matching import Match, match_rolls
-from engine.dice.modifiers import Account
+from engine.dice.modifiers import Account, account_for
 from engine.outcome import Throw
 from engine.rounds import Round
 from engine.turn import Entry, Turn
@@ -22,6 +23,7 @@ class RoundDice:
         self._matches: dict[str, dict[int, Match]] = {}
         self._closes: dict[str, tuple[datetime | None, str | None]] = {}
         self._side_rolls: dict[Hashable, LoggedRoll] = {}
+        self._answers = answers_by(self.timeline.setup.rulings, round_.number, self.timeline.members.named)
 
     def _unseen(self, turn: Turn, close: datetime | None) -> str | None:
         timeline = self.timeline
@@ -46,12 +48,18 @@ class RoundDice:
             self._forgive_late_turn(player)
         return self._matches[player].get(entry.number, Match())
 
+    def account(self, entry: Entry, turn: Turn) -> Account:
+        """Returns what the turn, and the label of the action's roll, give as its bonuses."""
+        logged = self.match(entry, turn).roll
+        return account_for(entry, turn, logged.label.bonuses if logged else ())
+
     def throw(self, entry: Entry, turn: Turn, account: Account) -> Throw:
         player, match = turn.realm.player, self.match(entry, turn)
         if player not in self._closes:
             close = self.timeline.as_for(self.round, player).closed_at
             self._closes[player] = close, self._unseen(turn, close)
-        throw = audit(entry, turn, account, Surroundings(self.log, match, self.since, *self._closes[player]))
+        answers = self._answers.get(player, {}).get(entry.action.id, Answers())
+        throw = audit(entry, turn, account, Surroundings(self.log, match, self.since, *self._closes[player], answers))
         if match.roll is not None and match.roll.author == player and entry.counted:
             self.log.used.setdefault(match.roll.id, self.round.number)
         return throw

@@ -100,7 +100,8 @@ class Bench:
                 "allow the edit or void the post.",
             }
             raise UserError(refusals.get(kind, "That finding cannot be settled so; waive it, or mend its cause."))
-        return self._store(kind, judged.player if judged else None, finding_anchor(finding, turn), finding.code, only)
+        player = judged.player if judged else None
+        return self._store(kind, player, finding_anchor(finding, turn), finding.code, finding.subject or only)
 
     def settle(self, kind: Kind, name: str | None, codes: Sequence[str], which: str | None) -> Ruling:
         """With no name, a finding about the round as a whole."""

@@ -42,7 +42,7 @@ def turn(number: int) -> str:
     judged, players = docket.turn(request.args.get("player", "")), [each.player for each in docket.judged.turns]
     data, index = turn_data(judged), players.index(judged.player)
     for finding, shown in zip(judged.findings, data["findings"], strict=True):
-        unsettled = finding.ruling is None and (finding.needs_gm or finding.effect is not None)
+        unsettled = finding.ruling is None and (finding.needs_gm or bool(finding.effect or finding.subject))
         shown |= {
             "player": judged.player,
             "key": finding_key(finding, judged.turn, number),

@@ -16,6 +16,7 @@ _LABELS = {
     "posted-after-close": {"waive": "Let it count", "uphold": "Too late"},
     "post-deleted": {"waive": "Let it count", "uphold": "Withdrawn"},
     "lost-contest": {"waive": "Gains the target", "uphold": "Does not"},
+    "modifier-unexplained": {"waive": "Allow the bonus", "uphold": "Refuse the bonus"},
     "unread-line": {"waive": "It is no action"},
     "roll-missing": {"success": "Count as a success", "failure": "Count as a failure", "uphold": "Invalid"},
 }

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from engine.dice.modifiers import Account, account_for
+from engine.dice.modifiers import Account
 from engine.owed import added
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ class Reckoning:
 
     def __init__(self, act: "Act") -> None:
         self.act, self.sitting, self.on = act, act.sitting, act.occasion
-        self.posted = account_for(act.entry, act.turn)
+        self.posted = self.sitting.dice.account(act.entry, act.turn)
         self.may, self.barred = dict(self.posted.bonuses), dict[str, int]()
         self.due = [*self.sitting.modifiers.standing(self.on), *act.bonuses()]
 

@@ -277,6 +277,7 @@ class Act(Deed):
             self.sums.append(
                 Sum(self.name, total, dice, total - added(parts), parts) if parts else Sum(self.name, total)
             )
+            self.must_reach(defence.total + 1)
         self.sums += [defence] if defence else []
         if total is None or defence is None:
             if not self.is_unclear:

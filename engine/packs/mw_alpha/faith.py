@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable
+from dataclasses import replace
 from functools import cached_property
 
 from engine.findings import Verdict
@@ -229,6 +230,8 @@ class BecomeHead(OfFaith):
     def check(self) -> None:
         if self.need_organized() and self.church.holds("head", self.player):
             self.need(False, "the ruler is not the head already")
+        if not self.continues:
+            self.throw = replace(self.throw, full_at=self.figures["headship"]["full"])
 
     def contest(self) -> None:
         head = self.church.text("head")

@@ -119,6 +119,11 @@ class Battle:
             top = [act for roll, act in made if roll.total == max(roll.total for roll, _ in made)]
             best = top[0] if len({act.player in attackers for act in top}) == 1 else None
             for roll, act in made:
+                theirs = max(r.total for r, by in made if (by.player in attackers) != (act.player in attackers))
+                act.must_reach(theirs + (roll.total > theirs))
+                if act.throw.in_doubt and roll.total - act.throw.in_doubt <= theirs <= roll.total:
+                    raise _Waiting
+            for roll, act in made:
                 act.sums.append(roll)
         for act in self.maneuvers:
             act.decide(Verdict.SUCCESS if act is best else Verdict.FAILURE)

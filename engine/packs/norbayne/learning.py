@@ -108,6 +108,7 @@ class TakeTechnology(Opposed):
             ours, theirs = self.check_of(self.player, what, self.throw.total), self.check_of(self.other, what)
             if ours and theirs:
                 self.sums += [ours, theirs]
+                self.must_reach(theirs.total + 1)
                 self.decide(Verdict.SUCCESS if ours.total > theirs.total else Verdict.FAILURE)
             else:
                 self.wait("the opposed roll, or the other realm's consent")
