@@ -148,3 +148,17 @@ def test_stale_cookies_are_noticed(live, forum):
     (live.home / "cookies.txt").write_text("key=stale")
     rounds(live, 1)
     assert poll(live.folder).as_guest
+
+
+def test_an_edit_history_is_asked_for_again_after_a_passing_fault(live, forum):
+    forum.software = "invision"
+    live.configure()
+    live.open(1)
+    post = forum.post("Ann", f"{UNIT}\nThey drill.")
+    live.close(1)
+    forum.edit(post, "drill", "doze")
+    forum.before_reply = lambda path: setattr(forum, "fault", (502, {}, "") if "editlog" in path else None)
+    poll(live.folder)
+    forum.before_reply = forum.fault = None
+    poll(live.folder)
+    assert verdicts(live.turn()) == ["success"]

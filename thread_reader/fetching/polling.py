@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from thread_reader.config import Config
-from thread_reader.errors import BlockedError, NotAThreadError, UserError
+from thread_reader.errors import BlockedError, ChallengeError, MissingThreadError, NotAThreadError, UserError
 from thread_reader.fetching.gateway import Gateway
 from thread_reader.forums import invision
 from thread_reader.forums.detect import read_page
@@ -94,9 +94,14 @@ class _Poll:
                 continue
             try:
                 history = invision.read_edit_history(self.gateway.get(url).html)
-            except UserError:
+            except ChallengeError:
+                return
+            except (BlockedError, MissingThreadError, NotAThreadError):
                 # Most forums keep no history, or do not show it to us. The edit stays with the GM.
                 history = None
+            except UserError:
+                # A fault that may pass, so the next poll asks again.
+                continue
             if history:
                 with self.folder.database.writing() as connection:
                     store_edit_history(connection, history)
