@@ -1,33 +1,18 @@
 """One Apprise address, and text made safe and short enough for it."""
 
-import logging
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from reports.styles import STYLES, no_mentions
 from thread_reader.errors import UsageError
-
-if TYPE_CHECKING:
-    from apprise import Apprise
+from thread_reader.messages.addresses import open_address
 
 _CUT = "(Shortened. Ask the GM for the rest.)"
 # Control characters, and those that turn the direction of writing round.
 _UNSEEN = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # The places where a break stops a service from seeing a link, a bare host name, or a tag like Slack's <!channel>.
 _LIVE = re.compile(r"(?<=:)(?=//)|(?<=\w\.)(?=[^\W\d_]{2})|(?<=<)")
-
-
-def open_address(url: str, called: str, page: str) -> "Apprise":
-    """`called` stands for the address in the error, since the address itself holds a password."""
-    import apprise
-
-    # Apprise logs the addresses that fail.
-    logging.getLogger("apprise").setLevel(logging.CRITICAL + 1)
-    opened = apprise.Apprise()
-    if not opened.add(url):
-        raise UsageError(f"{called} is not one that Apprise knows; docs/{page}.md has examples.")
-    return opened
 
 
 def _inert(line: str) -> str:

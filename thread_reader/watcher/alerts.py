@@ -7,7 +7,7 @@ from datetime import timedelta
 from reports.styles import no_mentions
 from thread_reader.fetching.polling import BLOCKED, FAILING_SINCE, LAST_FAULT
 from thread_reader.game_folder import Snapshot
-from thread_reader.messages.services import open_address
+from thread_reader.messages.addresses import open_address
 from thread_reader.pages import round_pages, watched_rounds
 from thread_reader.store.captures import digest
 from thread_reader.store.notes import Notes

@@ -6,7 +6,7 @@ from flask import Blueprint, render_template, request
 from werkzeug import Response
 
 from thread_reader.messages import outbox
-from thread_reader.messages.services import open_address
+from thread_reader.messages.addresses import open_address
 from thread_reader.round_reports import notes_post
 from thread_reader.setting_up import change_config
 from thread_reader.web.desk import desk

@@ -1,0 +1,95 @@
+"""Opens an address as the GM wrote it, where Apprise alone would refuse it or send unsafely."""
+
+import logging
+import re
+from typing import TYPE_CHECKING, Any
+from urllib.parse import parse_qsl, quote, urlencode
+
+from thread_reader.errors import UsageError
+from thread_reader.fetching.hosts import is_loopback
+
+if TYPE_CHECKING:
+    from apprise import Apprise
+
+# Apprise waits 4 seconds. A service that is slower may still deliver, and the retry would then double the message.
+_ANSWER_SECONDS = 20.0
+_DISCORD = re.compile(r"(?i)discord://|https?://(?:\w+\.)?discord(?:app)?\.com/(?:api/(?:v\d+/)?webhooks/)?")
+_WEBHOOK = re.compile(r"(?P<hook>(?:[^/@]+@)?\d+/[\w-]+)/?(?:\?(?P<options>.*))?")
+_MAIL = re.compile(r"(?i)mailtos?://")
+# The password ends at the first @ after which the rest is a server, its recipients and its options.
+_LOGIN = re.compile(
+    r"(?P<user>[^:/?]+):(?!\d{2,5}/?(?:\?\w+=|/))(?P<password>.+?)@"
+    r"(?P<rest>(?:localhost|[\w-]+(?:\.[\w-]+)+)(?::\d+)?(?:/[^@/?]+@[^@/?]+)*/?(?:\?[\w+-]+=.*)?)"
+)
+
+
+class _AddressError(ValueError):
+    """Its text says what is wrong and how to mend it, and holds no part of the address."""
+
+
+def _plugin(url: str) -> Any:
+    from apprise import Apprise
+
+    if (plugin := Apprise.instantiate(url)) is not None:
+        return plugin
+    if _MAIL.match(url) or re.fullmatch(r"(?i)(?:mailto:)?[^:/@]+@[^/]+", url):
+        raise _AddressError("does not say how to send mail; write it like mailtos://name:password@gmail.com")
+    if re.match(r"(?i)https?://", url):
+        raise _AddressError(
+            "is not one that Apprise knows; for a webhook that takes JSON, write jsons:// in place of https://"
+        )
+    raise _AddressError("is not one that Apprise knows")
+
+
+def _discord(address: str) -> Any:
+    """Returns a webhook's plugin. Whatever may be meant as a thread is used or refused, since Apprise would drop it."""
+    found = _WEBHOOK.fullmatch(address)
+    if not found:
+        raise _AddressError(
+            "is not a Discord webhook; use Copy Webhook URL in the channel's Integrations, "
+            "and for a thread add ?thread_id= and its ID"
+        )
+    options = parse_qsl(re.sub(r"&amp;|[?#;](?=(?i:thread))", "&", found["options"] or ""), keep_blank_values=True)
+    threads = {value.strip() for name, value in options if "thread" in name.lower()}
+    if len(threads) > 1 or not all(re.fullmatch(r"[0-9]+", thread) for thread in threads):
+        raise _AddressError("names no one thread; end it with ?thread_id= and the number that Copy Thread ID gives")
+    others = [(name, value) for name, value in options if "thread" not in name.lower()]
+    plugin = _plugin(f"discord://{found['hook']}?{urlencode(others, quote_via=quote)}".removesuffix("?"))
+    # Apprise's own `thread=` would also turn the text into an embed.
+    plugin.thread_id = next(iter(threads), None)
+    return plugin
+
+
+def _mail(url: str) -> Any:
+    """Returns a mail plugin that encrypts, unless the server is on this computer or the GM has set a `mode`."""
+    scheme, _, address = url.partition("://")
+    if login := _LOGIN.fullmatch(address):
+        address = f"{quote(login['user'], '%')}:{quote(login['password'], '%')}@{login['rest']}"
+    plugin = _plugin(f"{scheme}://{address}")
+    if re.search(r"(?i)[?&]mode=\w", address) or (is_loopback(plugin.host) and is_loopback(plugin.smtp_host)):
+        return plugin
+    if plugin.secure_mode == "insecure" or plugin.port == 465:
+        mode = "ssl" if plugin.port == 465 else "starttls"
+        return _plugin(f"mailtos://{address}{'&' if '?' in address else '?'}mode={mode}")
+    return plugin
+
+
+def _opened(url: str) -> Any:
+    discord = _DISCORD.match(url)
+    plugin = _discord(url[discord.end() :]) if discord else _mail(url) if _MAIL.match(url) else _plugin(url)
+    if "rto=" not in url:
+        plugin.socket_read_timeout = max(plugin.socket_read_timeout, _ANSWER_SECONDS)
+    return plugin
+
+
+def open_address(url: str, called: str, page: str) -> "Apprise":
+    """Returns what sends to an address. `called` stands for it in an error, since the address holds a password."""
+    from apprise import Apprise
+    from apprise.utils.parse import parse_urls
+
+    # Apprise logs the addresses that fail.
+    logging.getLogger("apprise").setLevel(logging.CRITICAL + 1)
+    try:
+        return Apprise([_opened(each) for each in parse_urls(url) or [url]])  # type: ignore[no-untyped-call]
+    except _AddressError as error:
+        raise UsageError(f"{called} {error}. There are examples in docs/{page}.md.") from None
