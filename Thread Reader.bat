@@ -28,7 +28,7 @@ goto stop
 :run
 if not exist "%GAME%" mkdir "%GAME%"
 echo Your game is kept in "%GAME%". The first start takes a minute or two.
-uv run --quiet --project "%~dp0." thread-reader serve --config "%GAME%\config.toml" %2 %3
+uv run --quiet --python 3.14 --project "%~dp0." thread-reader serve --config "%GAME%\config.toml" %2 %3
 if not errorlevel 1 exit /b 0
 echo Thread Reader has stopped; the lines above say why.
 

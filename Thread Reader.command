@@ -25,5 +25,5 @@ fi
 
 mkdir -p "$game" || stop "The folder $game could not be made; name another."
 echo "Your game is kept in $game. The first start takes a minute or two."
-uv run --quiet --project "$here" thread-reader serve --config "$game" "$@" ||
+uv run --quiet --python 3.14 --project "$here" thread-reader serve --config "$game" "$@" ||
   stop "Thread Reader has stopped; the lines above say why."

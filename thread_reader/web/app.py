@@ -1,5 +1,6 @@
 """The Flask application: its guards, its errors, and what every page is given."""
 
+import mimetypes
 import re
 import secrets
 from datetime import datetime, timedelta
@@ -27,6 +28,8 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
 }
+# Windows takes these from its registry, where they may be wrong, and `nosniff` then blocks the file.
+_FILE_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".png": "image/png"}
 _REFUSALS = {
     400: "This form comes from another site, or from before the desk was last started. "
     "Go back, copy any text that you typed, and reload the page.",
@@ -128,6 +131,8 @@ def _for_every_page() -> dict[str, Any]:
 
 
 def create_app(own: Desk) -> Flask:
+    for suffix, kind in _FILE_TYPES.items():
+        mimetypes.add_type(kind, suffix)
     app = Flask(__name__)
     app.extensions["desk"] = own
     app.config |= {"MAX_CONTENT_LENGTH": MAX_UPLOAD, "MAX_FORM_MEMORY_SIZE": 20 * MEGABYTE, "MAX_FORM_PARTS": 20_000}

@@ -1,6 +1,7 @@
 """Runs the desk on loopback, with the watcher beside it."""
 
 import logging
+import socket
 import webbrowser
 from collections.abc import Callable
 from contextlib import suppress
@@ -22,8 +23,10 @@ def listening(desk: Desk, port: int | None) -> BaseWSGIServer:
     app = create_app(desk)
     for candidate in (USUAL_PORT, 0) if port is None else (port,):
         with suppress(OSError):
+            # On Windows, the socket that waitress would open may take a port that another desk is using.
+            bound = socket.create_server(("127.0.0.1", candidate))
             # Twice the limit, so that a large upload gets our message and not the server's.
-            server = create_server(app, host="127.0.0.1", port=candidate, max_request_body_size=2 * MAX_UPLOAD)
+            server = create_server(app, sockets=[bound], max_request_body_size=2 * MAX_UPLOAD)
             if isinstance(server, BaseWSGIServer):
                 return server
     raise UserError(f"Port {port} cannot be used, most likely because another program has it; leave --port out.")
