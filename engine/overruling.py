@@ -1,5 +1,6 @@
 """Applies the GM's rulings to a turn. Where several fit, the latest holds."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from hashlib import sha256
@@ -23,6 +24,13 @@ def actions_in(text: str, pack: Pack) -> tuple[Action, ...]:
 def passage_anchor(passage: Passage, reading: Reading, post: str) -> Anchor:
     twins = [other.place for other in reading.passages if line_key(other.text) == line_key(passage.text)]
     return Anchor(post, passage.text, twins.index(passage.place))
+
+
+def passage_anchors(reading: Reading, post: str) -> Iterator[tuple[Passage, Anchor]]:
+    earlier: Counter[str] = Counter()
+    for passage in reading.passages:
+        yield passage, Anchor(post, passage.text, earlier[key := line_key(passage.text)])
+        earlier[key] += 1
 
 
 def action_anchor(entry: Entry, turn: Turn) -> Anchor:
@@ -99,8 +107,8 @@ def as_ruled(post: TurnPost, rulings: Sequence[Ruling], pack: Pack) -> TurnPost:
     own = [ruling for ruling in rulings if ruling.anchor.post == post.id]
     on_edit = _latest(own, ("waive", "uphold", "restore"), Anchor(post.id, post.digest))
     reading = (post.before_edit if on_edit and on_edit.kind == "restore" else None) or post.reading
-    for passage in reading.passages if own else ():
-        if ruling := _latest(own, ("reading",), passage_anchor(passage, reading, post.id)):
+    for passage, anchor in passage_anchors(reading, post.id) if own else ():
+        if ruling := _latest(own, ("reading",), anchor):
             reading = _reread(reading, passage, ruling.value, pack)
     last = {ruling.code: ruling.kind for ruling in own if ruling.code}
     waived = frozenset(code for code, kind in last.items() if kind == "waive")
@@ -168,7 +176,7 @@ def stale_rulings(turn: Turn) -> Iterator[Finding]:
         return
     anchors = {
         "verdict": [action_anchor(entry, turn) for entry in turn.entries],
-        "reading": [passage_anchor(p, post.reading, post.id) for post in turn.posts for p in post.reading.passages],
+        "reading": [anchor for post in turn.posts for _, anchor in passage_anchors(post.reading, post.id)],
     }
     anchors["secret"] = anchors["found"] = anchors["verdict"]
     for ruling in turn.rulings:

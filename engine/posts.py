@@ -14,6 +14,7 @@ from engine.readings import reading_of
 from engine.rulings import line_key
 from engine.setup import Setup
 from engine.turn import TurnPost
+from grammar.limits import LIMITS
 from grammar.reading import Reading
 
 
@@ -108,7 +109,7 @@ def turn_posts(
         post = TurnPost(history.post, reading or Reading())
         findings = []
         if reading is None:
-            message = "The post's text could not be read: its formatting is too deep, or it is far too long."
+            message = f"The post is not counted: its formatting is too deep to read, or it has more than {LIMITS}."
             findings.append(Finding("post-unreadable", "warning", message, post=post.id))
         if close is not None and history.posted_at > close:
             if history.gone:

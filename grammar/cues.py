@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 from typing import Generic, TypeVar
 
 import snowballstemmer
@@ -23,6 +24,8 @@ _Forms = tuple[str, str]
 
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
+    if word.isdigit():
+        return word
     # A stemmer keeps state between its steps, so threads cannot share one.
     return str(snowballstemmer.stemmer("english").stemWord(word))
 
@@ -79,11 +82,11 @@ class Cues(Generic[T]):
 
     def find(self, words: Words, forgiving: bool = False) -> list[Hit[T]]:
         opened = self._opened_forgivingly if forgiving else self._opened_exactly
-        openers = [start for start, word in enumerate(words) if opened(word.key) and _is_said(word)]
+        openers = [start for start, word in enumerate(words) if "WORD" in word.kinds and opened(word.key)]
         hits, forms = [], self._forgivingly if forgiving else self._exactly
-        for start in openers:
+        for start in [start for start in openers if _is_said(words[start])]:
             for cue in opened(words[start].key):
-                if cue.at_start and any(map(_is_said, words[:start])):
+                if cue.at_start and any(map(_is_said, islice(words, start))):
                     continue
                 end = _follow(cue, words, start + 1, forms)
                 if end is not None and not (cue.at_end and any(map(_is_said, words[end:]))):

@@ -1,7 +1,8 @@
 """What a line says besides the action's name: its target, total, claimed result and bonuses."""
 
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
+from itertools import accumulate
 
 from grammar.body import Line
 from grammar.cues import Cues
@@ -76,10 +77,20 @@ class _Reader:
         }
         self.totals: list[tuple[int, int]] = []
 
+    @cached_property
+    def _last_stops(self) -> list[int]:
+        """For each word, the index of the last full stop before it, or -1."""
+        stops = (n if "STOP" in word.kinds else -1 for n, word in enumerate(self.words))
+        return list(accumulate(stops, max, initial=-1))
+
+    @cached_property
+    def _plain_before(self) -> list[int]:
+        return list(accumulate((n in self._plain_words for n in range(len(self.words))), initial=0))
+
     def _words_to_scan(self) -> list[Word]:
         words = list(self.words)
         for phrase, _ in self.rolls:
-            words[phrase.start : phrase.end] = [replace(word, kinds=()) for _, word in phrase.parts]
+            words[phrase.start : phrase.end] = [word.classed_as(()) for _, word in phrase.parts]
         for n, word in enumerate(words if "X" in self._kinds else ()):
             # In "Convert 5 x2" the 5 is no count.
             if (
@@ -196,10 +207,9 @@ class _Reader:
 
     def _is_origin(self, heading: int, index: int) -> bool:
         """Whether a region is where explorers set out from, as in "north from Slag (region 40)"."""
-        start = max(
-            (n for n in range(index) if self._word(n, "FROM") or (self._word(n, "OF") and n > heading)), default=None
-        )
-        if start is None or index - start > 7:
+        near = range(max(0, index - 7), index)
+        start = max((n for n in near if self._word(n, "FROM") or (self._word(n, "OF") and n > heading)), default=None)
+        if start is None:
             return False
         return not any(
             n in self.taken or self.words[n].key in ("to", "into")
@@ -277,10 +287,10 @@ class _Reader:
         """Whether the phrase stands inside a later sentence."""
         if self.line.linked_at(self.words[phrase.start].start):
             return False
-        stop = max((n for n in range(phrase.start) if self._word(n, "STOP")), default=None)
-        if stop is None or not self._word(phrase.start - 1, "WORD") or phrase.start - 1 in self.taken:
+        stop = self._last_stops[phrase.start]
+        if stop < 0 or not self._word(phrase.start - 1, "WORD") or phrase.start - 1 in self.taken:
             return False
-        return sum(self._plain(n) for n in range(stop, phrase.start)) > 1
+        return self._plain_before[phrase.start] - self._plain_before[stop] > 1
 
     def _totals(self) -> None:
         if not self.rolled:
@@ -313,11 +323,10 @@ class _Reader:
 
     def _is_stray(self, index: int) -> bool:
         """Whether a number only trails some words, with no verdict after it."""
-        beside = self._named(*_RESULTS)
         bare = (
             self._word(index, "NUMBER") and self._plain(index - 1) and not self.line.linked_at(self.words[index].start)
         )
-        return bare and not any(0 < phrase.start - index <= 2 for phrase in beside)
+        return bare and not any(0 < phrase.start - index <= 2 for phrase in self._named(*_RESULTS))
 
     def _results(self) -> None:
         for phrase in self._named(*_RESULTS):
@@ -352,7 +361,7 @@ class _Reader:
             )
         if after:
             return False
-        stop = max((n for n in range(start) if self._word(n, "STOP")), default=-1)
+        stop = self._last_stops[start]
         if claimed and stop < (self.found.claim_start or 0) and len(before) < 6:
             return True
         first_sentence = stop < 0

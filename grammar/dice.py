@@ -32,3 +32,10 @@ def find_rolls(words: Words) -> list[tuple[Phrase, Roll]]:
     if not [word for word in words if "DICE" in word.kinds]:
         return []
     return [(phrase, _roll(phrase)) for phrase in grammar("dice").scan(words)]
+
+
+def opening_roll(words: Words) -> tuple[Phrase, Roll]:
+    """Returns the roll that begins with the first word, which must be dice."""
+    phrase = grammar("dice").match(words)
+    assert phrase is not None
+    return phrase, _roll(phrase)

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from functools import cache, lru_cache
 
@@ -45,7 +44,7 @@ def _figures(text: str, words: Words) -> Iterator[Word]:
     for word, following in zip(words, (*words[1:], None), strict=False):
         if word.start < end:
             continue
-        if found := _FIGURE.match(text, word.start):
+        if ("WORD" not in word.kinds or not word.text.isascii()) and (found := _FIGURE.match(text, word.start)):
             digits = (found["thousands"] or "").replace(",", "") or (found["decimal"] or "").replace(",", ".")
             value = Fraction(digits) if digits else int(found["whole"] or 0) + _PARTS[found["part"]]
             end = found.end()
@@ -55,7 +54,7 @@ def _figures(text: str, words: Words) -> Iterator[Word]:
             yield _joined(text, (word, following), f"1d{following.key}", ("DICE",))
         else:
             counts = word.is_a("NUMBER", "SPELT") and len(word.key) <= _LONGEST_NUMBER
-            yield replace(word, kinds=("QUANTITY", *word.kinds)) if counts else word
+            yield word.classed_as(("QUANTITY", *word.kinds)) if counts else word
 
 
 class Glossary:
@@ -107,7 +106,8 @@ class Glossary:
                 word = _joined(text, words[start:end], " ".join(w.key for w in words[start:end]), ("WORD",))
             if meanings:
                 kinds = dict.fromkeys((*(kind for kind, _ in meanings), *word.kinds))
-                word = replace(word, kinds=tuple(kinds), meanings=tuple(pair for pair in meanings if pair[1]))
+                named = tuple(pair for pair in meanings if pair[1])
+                word = Word(word.text, word.key, word.start, word.end, tuple(kinds), word.value, word.attribute, named)
             found.append(word)
             start = end
         return found

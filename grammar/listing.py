@@ -1,5 +1,6 @@
 """Decides which lines of a post are its actions, from each line's own form and the company that it keeps."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from enum import Enum, auto
@@ -41,12 +42,10 @@ class Listing:
             )
         self._firm = [draft for draft in drafts if is_firm(draft)]
         self._style = Counter(draft.style for draft in self._firm).most_common(1)[0][0] if self._firm else None
-        self._gaps = {draft.segment.place.line for draft in drafts if draft.segment.line.after_gap}
-        self._alike = {
-            draft.segment.place.line
-            for draft in drafts
-            if draft.style == self._style and not draft.is_blank and not is_quantity(draft)
-        }
+        self._firm_lines = [draft.segment.place.line for draft in self._firm]
+        self._gaps = [draft.segment.place.line for draft in drafts if draft.segment.line.after_gap]
+        alike = (draft for draft in drafts if draft.style == self._style and not (draft.is_blank or is_quantity(draft)))
+        self._alike = sorted({draft.segment.place.line for draft in alike})
         self._sub_actions = {
             draft.segment.place.line for draft in drafts if draft.words and draft.words[0].is_a("ORDER")
         }
@@ -58,7 +57,12 @@ class Listing:
 
     @property
     def has_room(self) -> bool:
-        return sum(max(draft.details.repeat, draft.head.span) for draft in self.taken) < self.vocabulary.usual_actions
+        usual = self.vocabulary.usual_actions
+        return sum(max(draft.details.repeat, draft.head.span) for draft in self.taken[:usual]) < usual
+
+    def _firm_below(self, line: int) -> Draft | None:
+        index = bisect_right(self._firm_lines, line)
+        return self._firm[index] if index < len(self._firm) else None
 
     def continues(self, draft: Draft) -> bool:
         """Whether the line's number is the next one in the list of actions."""
@@ -94,12 +98,11 @@ class Listing:
 
     def twin(self, draft: Draft) -> Draft | None:
         """The action that a later line is about, as a list of rolls or a correction repeats it."""
-        regions, slots = set(draft.details.regions), set(draft.details.slots)
+        regions, slots, kind = set(draft.details.regions), set(draft.details.slots), draft.kind
         twins = [
             taken
-            for taken in self.taken
-            if draft.naming
-            and taken.kind is draft.kind
+            for taken in (self.taken if draft.naming else ())
+            if taken.kind is kind
             and (not regions or not taken.details.regions or regions & {*taken.details.regions})
             and (not slots or not taken.details.slots or slots & {*taken.details.slots})
         ]
@@ -140,7 +143,7 @@ class Listing:
         if self._style not in (None, draft.style):
             return Call.UNREAD if draft.naming and draft.terse and self.has_room and self.taken else Call.NO
         line = draft.segment.place.line
-        if self.taken and any(firm.segment.place.line > line for firm in self._firm):
+        if self.taken and self._firm_below(line):
             return Call.ACTION
         near_short_list = len(self._firm) < self.vocabulary.usual_actions and any(
             abs(firm.segment.place.line - line) <= 4 for firm in self._firm
@@ -150,12 +153,13 @@ class Listing:
 
     def _joined_to_next(self, line: int) -> bool:
         """Whether a tagged action follows with no blank line, and at most a sub-action, between."""
-        following = next((firm.segment.place.line for firm in self._firm if firm.segment.place.line > line), None)
-        if following is None or self._gaps.intersection(range(line + 1, following + 1)):
+        if (firm := self._firm_below(line)) is None:
             return False
-        return self._alike.issuperset(range(line + 1, following)) or (
-            following == line + 2 and line + 1 in self._sub_actions
-        )
+        following = firm.segment.place.line
+        if bisect_right(self._gaps, line) < bisect_right(self._gaps, following):
+            return False
+        alike = bisect_right(self._alike, following - 1) - bisect_right(self._alike, line)
+        return alike == following - line - 1 or (following == line + 2 and line + 1 in self._sub_actions)
 
     def _is_below_last(self, draft: Draft) -> bool:
         last = self.last
@@ -257,8 +261,7 @@ class Listing:
         return Call.UNREAD if found.regions else Call.NO
 
     def _leads_into_list(self, draft: Draft) -> bool:
-        later = (firm for firm in self._firm if firm.segment.place.line > draft.segment.place.line)
-        following = next(later, None)
+        following = self._firm_below(draft.segment.place.line)
         return (
             self.last is None
             and draft.number is not None

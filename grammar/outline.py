@@ -44,6 +44,7 @@ class Outline:
         self.has_actions_heading = False
         self.past_only_by_number = False
         self._lone_scores: dict[str, int] = {}
+        self._current = 0
 
     @property
     def section(self) -> Section:
@@ -77,7 +78,8 @@ class Outline:
     def add_block(self, block: Block, label: Words) -> None:
         whose = self._whose(label)
         if whose is Whose.PRESENT and any(word.key == "current" for word in label):
-            self.blocks = [(other, Whose.FORMER if was is whose else was) for other, was in self.blocks]
+            since, self._current = self._current, len(self.blocks)
+            self.blocks[since:] = [(other, Whose.FORMER if was is whose else was) for other, was in self.blocks[since:]]
         self.blocks.append((block, whose))
         if self.section in (Section.HEIR, Section.GROWTH) or (self.section is Section.PAST and not self._taken):
             self.scopes.shift(Section.OPEN)

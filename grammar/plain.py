@@ -7,14 +7,13 @@ from typing import Any, ClassVar
 from grammar.amounts import find_round
 from grammar.body import Body
 from grammar.header import read_follow_up, read_realm, read_ruler
-from grammar.post import TooLongError
+from grammar.limits import limit_orders
 from grammar.reading import Action, Reading, Role, Stated
 from grammar.sentences import Sentence, sentences
 from grammar.vocabulary import Vocabulary
 from grammar.voice import roundabout
 
 _HEADER = 4
-_MOST_ORDERS = 500
 
 
 class PlainReader:
@@ -44,9 +43,10 @@ class PlainReader:
     def _passed_over(self) -> Iterator[Sentence]:
         """Story that may be an order with no price, for a thing that no other sentence orders."""
         ordered = {action.thing for action in self.actions}
+        noted = set(self.set_aside)
         for sentence, role in self.roles.items():
             found = roundabout(sentence, self.makes) if role is Role.STORY else None
-            if found and found.thing not in ordered and sentence not in self.set_aside:
+            if found and found.thing not in ordered and sentence not in noted:
                 yield sentence
 
     def role(self, sentence: Sentence) -> Role | None:
@@ -62,8 +62,7 @@ class PlainReader:
 
     def order(self, action: str, sentence: Sentence, **fields: Any) -> Role:
         """`fields` are those of an `Action`."""
-        if len(self.actions) == _MOST_ORDERS:
-            raise TooLongError(f"it has more than {_MOST_ORDERS} orders")
+        limit_orders(len(self.actions) + 1)
         fields = {"deed": sentence.wording, "links": sentence.links} | fields
         self.actions.append(Action(action, None, sentence.text, sentence.place, **fields))
         return Role.ACTION
@@ -93,6 +92,7 @@ class PlainReader:
                 Role.UNREAD if self.looks_like_order(sentence) else Role.HEADING if sentence.is_heading else Role.STORY
             )
         self.finish()
+        limit_orders(len(self.actions) + sum(role is Role.UNREAD for role in self.roles.values()))
         self.set_aside += list(self._passed_over())
         first = min((action.place.line for action in self.actions), default=_HEADER)
         header = [s for s in self.sentences if s.place.line < first or s is self.sentences[0]]

@@ -9,8 +9,10 @@ from grammar.drafts import Draft
 from grammar.followers import Followers, dice_post_numbers
 from grammar.forms import is_firm
 from grammar.header import read_follow_up, read_realm, read_ruler
+from grammar.limits import MAX_CHARACTERS, TooLongError, limit_actions, limit_orders
 from grammar.listing import Call, Listing
 from grammar.naming import catalogue
+from grammar.orders import clauses
 from grammar.outline import Outline, Whose
 from grammar.reading import NonAction, Passage, Place, Reading, Role
 from grammar.runs import lookalikes
@@ -19,12 +21,9 @@ from grammar.sections import ASIDE, ELSEWHERE, Section, labelled_section
 from grammar.segments import Segment, segments
 from grammar.vocabulary import Vocabulary
 
-MAX_CHARACTERS = 200_000
+__all__ = ["MAX_CHARACTERS", "TooLongError", "read_post"]
 _LONGEST_ORDER = 25
-
-
-class TooLongError(ValueError):
-    pass
+_ORDERS = (Role.NON_ACTION, Role.SUB_ACTION, Role.UNREAD)
 
 
 class _Reader:
@@ -55,11 +54,17 @@ class _Reader:
         return self.outline.section
 
     def read(self) -> Reading:
+        orders = 0
         for before, segment in zip((None, *self.segments), self.segments, strict=False):
             self.outline.scopes.enter(segment)
             role = self._block(segment, before) if segment in self.block_of else self._role(segment, before)
             self.passages[segment] = segment.passage(role) if role else self._loose_line(segment)
-        return self._reading()
+            if self.passages[segment].role in _ORDERS:
+                orders += len(clauses(segment.text, self.vocabulary))
+            limit_actions(len(self.listing.taken))
+            limit_orders(orders + len(self.listing.taken))
+        limit_actions(len((reading := self._reading()).actions))
+        return reading
 
     def _block(self, segment: Segment, before: Segment | None) -> Role:
         block = self.block_of[segment]
@@ -215,6 +220,7 @@ class _Reader:
 
     def _reading(self) -> Reading:
         taken, outline = self.listing.taken, self.outline
+        scores = outline.scores
         above = self._with_role(Role.STORY, Role.HEADING, Role.NON_ACTION)
         header = [segment for segment in above if not taken or segment.place.line <= taken[0].segment.place.line]
         realm, code = read_realm(header)
@@ -229,9 +235,9 @@ class _Reader:
         uncounted = self.set_aside if not taken else [] if outline.past_only_by_number else self.doubtful
         return Reading(
             passages=tuple(self.passages.values()),
-            actions=tuple(action for draft in taken for action in draft.actions(outline.scores)),
+            actions=tuple(action for draft in taken for action in draft.actions(scores)),
             non_actions=tuple(self.non_actions),
-            scores=outline.scores,
+            scores=scores,
             growth=gains | (self.growth or {}) if gains or self.growth is not None else None,
             realm=realm,
             code=code,

@@ -12,7 +12,8 @@ from grammar.words import Words, lexicon, spoken
 
 _TAMPER_NOTICE = re.compile(r"(?i)post roll count doesn.t match database")
 _MAY_ROLL = re.compile(r"(?i)\dd\d|\[roll")
-_UNROLLED = re.compile(r"(?i)\[roll\d+\]|\[rollv?(?:=[^\]]*)?\][^\[\]]*\[/rollv?\]")
+_UNROLLED = re.compile(r"(?i)\[roll\d+\]|\[rollv?(?:=[^\]]{0,500})?\][^\[\]]*\[/rollv?\]")
+_LONGEST_LABEL = 500
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ def _corrected(roll: Roll, line: Line, words: Words, vocabulary: Vocabulary) -> 
     """Applies words such as "forgot +1 from Writing, so 12" that follow a roll."""
     if roll.total is None or not any(word.is_a("CORRECTION", "PLUS") for word in words):
         return roll
-    found = read_details(line, words, "none", True, vocabulary)
+    found = read_details(line, words[:_LONGEST_LABEL], "none", True, vocabulary)
     if found.restated:
         return replace(roll, corrected_total=found.totals[0])
     added = sum(bonus.value or 0 for bonus in found.bonuses)
@@ -57,7 +58,7 @@ def read_rolls(body: Body, vocabulary: Vocabulary) -> DicePost:
     above = ""
     for line in body.lines:
         if _UNROLLED.search(line.text):
-            unrolled.append(_UNROLLED.split(line.text)[0].strip(" :-") or above)
+            unrolled.append((_UNROLLED.split(line.text)[0].strip(" :-") or above)[:_LONGEST_LABEL])
             line = Line(_UNROLLED.sub(" ", line.text))
         if not (rolls or "\n" in above) and _is_only_words(line, vocabulary):
             above = line.text
@@ -89,7 +90,7 @@ def read_rolls(body: Body, vocabulary: Vocabulary) -> DicePost:
         between = [words[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
         labels_follow = not spoken(between[0]) and bool(spoken(between[-1])) and not above
         for index, (_, roll) in enumerate(found):
-            label = _text(line, between[index + labels_follow]) or above
+            label = (_text(line, between[index + labels_follow]) or above)[:_LONGEST_LABEL]
             last = index == len(found) - 1
             rolls.append(replace(_corrected(roll, line, between[-1], vocabulary) if last else roll, label=label))
         above = above if not spoken(between[0]) else ""

@@ -1,5 +1,6 @@
 """A second look at the list of actions, for runs of lines that only resemble one, such as headlines."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 
 from grammar.drafts import Draft
@@ -32,7 +33,9 @@ def _runs(drafts: Sequence[Draft], breaks: Sequence[int]) -> Iterator[list[Draft
         if run:
             last = run[-1]
             restarts = (draft.number is None) != (last.number is None) or (draft.number or 1) < (last.number or 0)
-            if restarts or any(last.segment.place.line < line < draft.segment.place.line for line in breaks):
+            if restarts or bisect_right(breaks, last.segment.place.line) < bisect_left(
+                breaks, draft.segment.place.line
+            ):
                 yield run
                 run = []
         run.append(draft)

@@ -2,10 +2,10 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from operator import attrgetter
 
 from grammar.body import CELL_BREAK, Body, Line, Link
@@ -101,20 +101,18 @@ def _starts_action(words: Words, index: int, start: int, number: int | None, voc
         return False
     if not any(word.is_a("WORD") for word in window[:8]):
         return False
-    if not spoken(words[start:index]):
-        return False
     head = read_head(window)
-    if head.number is None and head.tag is None:
+    if (head.number is None and head.tag is None) or not spoken(words[start:index]):
         return False
     opening = read_head(words[start : min(index, start + 2 * _WINDOW)])
     if not spoken(words[start + opening.end : index]):
         return False
+    if head.number not in (None, (number or 0) + 1):
+        return False
     naming = catalogue(vocabulary).name(window[head.end :], head.attribute)
     leads = naming is not None and naming.leads and naming.outright
     if head.number is not None:
-        in_turn = (
-            head.number == (number or 0) + 1 and head.after_marker == 2 and window[1].is_a("DOT", "CLOSE", "COLON")
-        )
+        in_turn = head.after_marker == 2 and window[1].is_a("DOT", "CLOSE", "COLON")
         return (
             in_turn
             and not before.is_a("OPEN")
@@ -192,6 +190,18 @@ def _with_columns(line: Line, columns: list[str]) -> Line:
     return replace(line, text=text, links=tuple(Link(0, 0, link.href) for link in line.links), emphasis=())
 
 
+def parts_of(line: Line, cuts: Sequence[int]) -> Iterator[tuple[int, int, Line]]:
+    """Yields the parts that start at the cuts, with their bounds. Halving spares each part a look at every link."""
+    if len(cuts) == 1:
+        yield 0, len(line.text), line
+        return
+    half = len(cuts) // 2
+    at = cuts[half]
+    yield from parts_of(line.part(0, at), cuts[:half])
+    for start, end, part in parts_of(line.part(at, len(line.text)), [cut - at for cut in cuts[half:]]):
+        yield start + at, end + at, part
+
+
 def own_lines(body: Body) -> Iterator[tuple[int, Line]]:
     """The lines that are not one of our own reports, pasted back."""
     ends = [index for index, line in enumerate(body.lines) if line.text.endswith(REPORT_END)]
@@ -200,7 +210,7 @@ def own_lines(body: Body) -> Iterator[tuple[int, Line]]:
         if line.text.startswith((REPORT_START, f"{CONTINUED} (part ")) or (
             ends and index < ends[-1] and _RESULTS_TITLE.search(line.text)
         ):
-            skip_to = next((end for end in ends if end >= index), len(body.lines))
+            skip_to = ends[after] if (after := bisect_left(ends, index)) < len(ends) else len(body.lines)
         if index > skip_to and (line.text or line.links):
             yield index, line
 
@@ -231,8 +241,7 @@ def segments(body: Body, vocabulary: Vocabulary) -> list[Segment]:
         if len(cuts) == 1:
             found.append(Segment(line.text, line, words, Place(index, 0, len(line.text))))
             continue
-        for start, end in pairwise([*cuts, len(line.text)]):
-            part = line.part(start, end)
+        for start, end, part in parts_of(line, cuts):
             if part.text.strip():
                 found.append(Segment(part.text.strip(), part, cut_words(part.text), Place(index, start, end)))
     return found

@@ -1,18 +1,18 @@
 """Cuts a post into sentences, and tells which are no orders by their mood: plans, proposals, questions and speech."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import Literal, cast
 
 from grammar.amounts import Amount, find_amounts
-from grammar.body import Body, Line
+from grammar.body import Body
 from grammar.cues import Cues, Hit
 from grammar.dice import find_rolls
 from grammar.glossary import glossary
 from grammar.reading import Place, Roll
-from grammar.segments import Segment, own_lines
+from grammar.segments import Segment, own_lines, parts_of
 from grammar.vocabulary import Vocabulary
 from grammar.words import Words, english
 
@@ -20,6 +20,7 @@ Mood = Literal["plan", "proposal", "past", "list", "question", "speech"]
 _LONGEST = 120
 _LONGEST_HEADING = 9
 _JOINTS = ("so", "but", "and", "then", "which", "for", "ready", "active", "effective")
+_BRACKETS = {"(": 1, "[": 1, ")": -1, "]": -1}
 _SHORT_FORMS = ("vs", "st", "mt", "lvl", "lv", "approx", "incl", "e", "g", "i")
 
 
@@ -81,8 +82,12 @@ def cues_in(words: Words, vocabulary: Vocabulary) -> frozenset[str]:
 
 def bracket_depths(words: Words) -> list[int]:
     """How many brackets are open after each word. The one of "1)" closes none."""
-    steps = ((word.text in ("(", "[")) - (word.text in (")", "]")) for word in words)
-    return list(accumulate(steps, lambda depth, step: max(0, depth + step), initial=0))[1:]
+    depths, depth = [], 0
+    for word in words:
+        if word.text in _BRACKETS:
+            depth = max(0, depth + _BRACKETS[word.text])
+        depths.append(depth)
+    return depths
 
 
 def _cuts(words: Words) -> Iterator[int]:
@@ -102,13 +107,15 @@ def _cuts(words: Words) -> Iterator[int]:
 
 def _mood_hits(words: Words, vocabulary: Vocabulary) -> list[Hit[str]]:
     """A remark in brackets, like "(ready next turn)", leaves the mood alone; a bare "(next turn)" does not."""
+    if not (hits := _moods(vocabulary).find(words)):
+        return []
     depths = bracket_depths(words)
 
     def is_remark(hit: Hit[str]) -> bool:
         bare = [word.text for word in (*words[hit.start - 1 : hit.start], *words[hit.end : hit.end + 1])] == ["(", ")"]
         return depths[hit.start] > 0 and depths[0] == 0 and not bare
 
-    return [hit for hit in _moods(vocabulary).find(words) if not is_remark(hit)]
+    return [hit for hit in hits if not is_remark(hit)]
 
 
 def _turning_point(words: Words, vocabulary: Vocabulary) -> int | None:
@@ -141,8 +148,7 @@ def _mood(words: Words, vocabulary: Vocabulary) -> str | None:
     )
 
 
-def _parts(line: Line, vocabulary: Vocabulary) -> Iterator[tuple[int, int]]:
-    words = glossary(vocabulary).words(line.text)
+def _starts(words: Words, vocabulary: Vocabulary) -> list[int]:
     starts = [0]
     for start, end in pairwise((0, *_cuts(words), len(words))):
         turning = (
@@ -150,7 +156,7 @@ def _parts(line: Line, vocabulary: Vocabulary) -> Iterator[tuple[int, int]]:
         )
         cuts = [start] * bool(start) + ([start + turning] if turning and words[end - 1].text != "?" else [])
         starts += [words[cut].start for cut in cuts]
-    return pairwise((*starts, len(line.text)))
+    return starts
 
 
 def sentences(body: Body, vocabulary: Vocabulary) -> Iterator[Sentence]:
@@ -159,9 +165,9 @@ def sentences(body: Body, vocabulary: Vocabulary) -> Iterator[Sentence]:
     for index, line in own_lines(body):
         paragraph += line.after_gap
         below = None if line.after_gap and not fresh else below
-        for start, end in _parts(line, vocabulary):
-            part = line.part(start, end)
-            words = glossary(vocabulary).words(part.text)
+        whole = glossary(vocabulary).words(line.text)
+        for start, end, part in parts_of(line, _starts(whole, vocabulary)):
+            words = whole if part is line else glossary(vocabulary).words(part.text)
             says = cues_in(words, vocabulary)
             sentence = Sentence(
                 part.text.strip(), part, words, Place(index, start, end), None, says, paragraph, not start
@@ -171,4 +177,5 @@ def sentences(body: Body, vocabulary: Vocabulary) -> Iterator[Sentence]:
             fresh = heads and bool(mood or sentence.text.endswith(":"))
             if mood == "now" or fresh:
                 below = None if mood == "now" else mood
-            yield replace(sentence, mood=cast(Mood | None, None if mood == "now" else mood or below))
+            sentence.mood = cast("Mood | None", None if mood == "now" else mood or below)
+            yield sentence

@@ -79,7 +79,7 @@ _FORGIVING = ("ATTRIBUTE", "REGION", "SUCCESS", "FAILURE")
 
 
 # Never changed, but not frozen: that would double the time that it takes to cut a line into words.
-@dataclass(slots=True, unsafe_hash=True)
+@dataclass(slots=True)
 class Word:
     """`key` is the word in lower case; for an attribute, `attribute` is the pack's name for it.
 
@@ -95,8 +95,18 @@ class Word:
     attribute: str | None = None
     meanings: tuple[tuple[str, str], ...] = ()
 
+    def __hash__(self) -> int:
+        """Lists of words are looked up all the time, and a place is far quicker to hash than all the fields."""
+        return self.end
+
+    def classed_as(self, kinds: tuple[str, ...]) -> "Word":
+        return Word(self.text, self.key, self.start, self.end, kinds, self.value, self.attribute, self.meanings)
+
     def means(self, *kinds: str) -> str | None:
-        return next((meaning for kind, meaning in self.meanings if kind in kinds or not kinds), None)
+        for kind, meaning in self.meanings:
+            if kind in kinds or not kinds:
+                return meaning
+        return None
 
     def is_a(self, *kinds: str) -> bool:
         for kind in kinds:  # noqa: SIM110 - this runs millions of times, and a loop is twice as fast as any()

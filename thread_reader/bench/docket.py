@@ -7,7 +7,7 @@ from functools import cached_property
 from engine.findings import Finding
 from engine.judged import JudgedAction, JudgedRound, JudgedTurn
 from engine.ledger import Ledger, bare_name
-from engine.overruling import action_key, finding_anchor, finding_key, passage_anchor
+from engine.overruling import action_key, finding_anchor, finding_key, passage_anchor, passage_anchors
 from engine.owed import OwedRoll, Question
 from engine.readings import reading_of
 from engine.rulings import Anchor, line_key
@@ -107,10 +107,10 @@ class Docket:
         as_ruled = {post.id: post.reading for turn in self.judged.turns for post in turn.turn.posts}
         pack = game.setup.pack_for(self.number)
         lines = [
-            passage_anchor(passage, reading, post.post)
+            anchor
             for post in posts
             if (reading := as_ruled.get(post.post) or reading_of(post.latest.version.text, pack))
-            for passage in reading.passages
+            for passage, anchor in passage_anchors(reading, post.post)
             if line_key(words) in line_key(passage.text)
         ]
         lines = [line for line in lines if line.line == words] or lines

@@ -10,7 +10,7 @@ from grammar.dice import find_rolls
 from grammar.phrases import Phrase, grammar
 from grammar.sentences import bracket_depths, cues_in
 from grammar.vocabulary import Vocabulary
-from grammar.words import Word, Words
+from grammar.words import Word, Words, kinds_of
 
 HOLDINGS = ("law", "temple", "guild", "source")
 _PACKAGE = "engine.packs.birthright"
@@ -115,7 +115,7 @@ def _counts(words: Words, at: int) -> bool:
 
 
 def _also(word: Word, kinds: tuple[str, ...]) -> Word:
-    return replace(word, kinds=(*word.kinds, *kinds)) if kinds else word
+    return word.classed_as((*word.kinds, *kinds)) if kinds else word
 
 
 def with_provinces(words: Words, places: Collection[str]) -> list[Word]:
@@ -128,7 +128,7 @@ def classed(words: Words) -> list[Word]:
     found = [_also(word, tuple(_more_kinds(words, at))) for at, word in enumerate(words)]
     for at, word in enumerate(found):
         if word.is_a("QUANTITY") and _counts(found, at):
-            found[at] = replace(word, kinds=("NUMERAL",))
+            found[at] = word.classed_as(("NUMERAL",))
     return found
 
 
@@ -152,6 +152,7 @@ def worth(word: Word) -> Fraction:
 class Clause:
     def __init__(self, words: Words, vocabulary: Vocabulary) -> None:
         self.words, self.vocabulary = words, vocabulary
+        self._kinds: frozenset[str] | None = None
 
     def part(self, start: int, end: int | None = None) -> "Clause":
         return Clause(self.words[start:end], self.vocabulary)
@@ -179,6 +180,10 @@ class Clause:
         return [phrase for phrase in starts if phrase]
 
     def where(self, *kinds: str) -> list[int]:
+        if self._kinds is None:
+            self._kinds = kinds_of(self.words)
+        if self._kinds.isdisjoint(kinds):
+            return []
         lacks = frozenset(kinds).isdisjoint
         return [at for at, word in enumerate(self.words) if not lacks(word.kinds)]
 

@@ -30,22 +30,31 @@ class Facts:
     def __init__(self, vocabulary: Vocabulary, holding_of: dict[str, str]) -> None:
         self.names, self.holding_of = vocabulary.names, holding_of
         self.cells: dict[Cell, object] = {}
-        self.lists: dict[Cell, list[str]] = {}
+        self.lists: dict[Cell, dict[str, None]] = {}
         self.army: Counter[str] = Counter()
         self.heads: Counter[str] = Counter()
         self.today: int | None = None
+        self._listed = 0
+        self._without_place: Counter[str] = Counter()
+
+    @property
+    def size(self) -> tuple[int, int, int]:
+        """How many cells, items of lists and units there are so far."""
+        return len(self.cells), self._listed, self.army.total()
 
     def name(self, kind: str, key: str | None) -> str:
         return self.names[kind][str(key)][0]
 
     def put(self, column: str, value: object, place: str | None = None) -> None:
         cell = ("provinces", column, (place,)) if place else ("realms", column, ())
+        self._without_place[column] += cell not in self.cells and (place or "").startswith(UNPLACED)
         if cell not in self.cells or (column == "race" and self.cells[cell] == self.name("RACE", HUMAN)):
             self.cells[cell] = value
 
     def add(self, column: str, item: str, place: str | None = None) -> None:
-        items = self.lists.setdefault(("provinces", column, (place,)) if place else ("realms", column, ()), [])
-        items += [item] * (item not in items)
+        items = self.lists.setdefault(("provinces", column, (place,)) if place else ("realms", column, ()), {})
+        self._listed += item not in items
+        items[item] = None
 
     def owner(self, clause: Clause, start: int, end: int, usual: str | None) -> str | None:
         """The province that the words between are about."""
@@ -61,8 +70,7 @@ class Facts:
         return place_name(clause, before[-1]) if before else usual
 
     def _unplaced(self, column: str) -> str:
-        taken = sum(cell[1] == column and cell[2][0].startswith(UNPLACED) for cell in self.cells if cell[2])
-        return f"{UNPLACED} {taken + 1}"
+        return f"{UNPLACED} {self._without_place[column] + 1}"
 
     def subject(self, clause: Clause, figure: Figure) -> str:
         """A bare level is the province's, unless it follows the like of "Law holding in Wexley"."""

@@ -105,7 +105,7 @@ def _labelled(sentences: Sequence[Sentence], vocabulary: Vocabulary) -> Iterator
 
 def _places(entry: Entry) -> Iterator[Word]:
     clause = entry.clause
-    if entry.label in _PEOPLE and not clause.where("LAND", "HOLDING"):
+    if (entry.label in _PEOPLE and not clause.where("LAND", "HOLDING")) or not clause.where("NAME"):
         return
     telling = entry.label or clause.figures or clause.where("MONEY", "WORK", "VERB")
     for phrase in clause.place_phrases():

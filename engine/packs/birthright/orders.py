@@ -205,9 +205,12 @@ def parts(clause: Clause, verbs: Mapping[str, Thing]) -> Iterator[Clause]:
         # "Finances, convert 7 GB" names its action and then says what it is.
         if clause.depths[at] or (at == start + 1 and clause.is_at(start, "VERB") and clause.is_at(at, "COMMA")):
             continue
-        rest, done = clause.part(at + 1), order_of(clause.part(start, at), verbs, bare=True)
+        rest = clause.part(at + 1)
         first = next((n for n, w in enumerate(rest.words) if not w.is_a("FILLER", "GRADE", "LEVEL", "QUANTITY")), None)
-        if first is None or done in (None, "other", "scout", "desertion", "trap"):
+        if first is None or not (rest.is_at(first, "VERB") or is_work(rest, first)):
+            continue
+        done = order_of(clause.part(start, at), verbs, bare=True)
+        if done in (None, "other", "scout", "desertion", "trap"):
             continue
         listed = done == "build" and is_work(rest, first) and (rest.is_at(0, "A", "GRADE") or clause.is_at(at, "AND"))
         repeats = ("ambassador", "appoint", "train", "spy") * (done in ("ambassador", "appoint", "train", "spy"))

@@ -74,6 +74,7 @@ class Reader(PlainReader):
         self.facts = Facts(vocabulary, holdings)
         self.entries = {entry.sentence: entry for entry in entries(self.sentences, vocabulary)}
         self.uses_labels = any(entry.label == "action" for entry in self.entries.values())
+        self.lines_of_costs = sum(entry.labelled and entry.label == "costs" for entry in self.entries.values())
         self.orders: list[Order] = []
         self.quotes: list[Clause] = []
         self.lieutenants: set[str] = set()
@@ -212,7 +213,7 @@ class Reader(PlainReader):
 
     def _is_total(self, entry: Entry) -> bool:
         """A post's only line of costs is for the whole season."""
-        return sum(other.labelled and other.label == "costs" for other in self.entries.values()) == 1 and entry.labelled
+        return self.lines_of_costs == 1 and entry.labelled
 
     def _ranks(self, entry: Entry) -> None:
         clause = entry.rest
@@ -247,7 +248,7 @@ class Reader(PlainReader):
     def _facts(self, entry: Entry) -> Role | None:
         clause, line, introduces = entry.clause, entry.sentence.place.line, self._introduces(entry)
         label = "regent" if introduces else entry.label
-        before = len(self.facts.cells), sum(map(len, self.facts.lists.values())), self.facts.army.total()
+        before = self.facts.size
         priced = clause.where("TROOP", "SHIP") and (clause.where("MONEY") or clause.figure("hits"))
         self.quotes += [clause] * bool(priced)
         if label in ("treasury", "income", "costs"):
@@ -265,8 +266,7 @@ class Reader(PlainReader):
             self.last_place = line, place_name(clause, places[-1])
         if label == "lieutenants":
             self.lieutenants |= {clause.words[at].key for at in clause.where("NAME") if not clause.depths[at]}
-        after = len(self.facts.cells), sum(map(len, self.facts.lists.values())), self.facts.army.total()
-        return Role.BOOKKEEPING if label or before != after else None
+        return Role.BOOKKEEPING if label or before != self.facts.size else None
 
     def _claim(self, entry: Entry) -> Role | None:
         """Upkeep and a route's income are no orders, but their figures are checked as those of one."""

@@ -39,11 +39,14 @@ class Accounts:
     """`ordered` holds once the reader has met an order. `in_notes` holds from the notes' heading to the next order."""
 
     def __init__(self, sentences: Sequence[Sentence], vocabulary: Vocabulary) -> None:
-        self.sentences, self.vocabulary = sentences, vocabulary
+        self.vocabulary = vocabulary
         self.opening = self.current = Notes(after=False)
         self.accounts = [self.opening]
         self.ordered = self.in_notes = False
-        self._lines = {line: list(parts) for line, parts in groupby(sentences, lambda part: part.place.line)}
+        lines = groupby(sentences, lambda part: part.place.line)
+        self._says = {line: frozenset().union(*(part.says for part in parts)) for line, parts in lines}
+        self._refills = {sentence.place.line for sentence in sentences if sentence.has("REFILL")}
+        self._sitings = [(s.text.partition(",")[0], s) for s in sentences if not s.mood and s.has("SITS")]
         self._bonus_line: int | None = None
 
     def interrupt(self) -> None:
@@ -68,9 +71,8 @@ class Accounts:
         named = sentence.has("UNIT", "BUILDING", "TECHNOLOGY")
         if named or len(sentence.said) >= _SHORT or not any(word.is_a("NOTES") for word in start):
             return None
-        whole = self._lines[line]
-        when = self._when(frozenset().union(*(part.says for part in whole)))
-        early = not self.ordered and (when is None or any(part.has("REFILL") for part in whole))
+        when = self._when(self._says[line])
+        early = not self.ordered and (when is None or line in self._refills)
         self.current, self.in_notes = self._account(False if early else when), True
         self.current.read_figures(sentence)
         return Role.HEADING
@@ -156,13 +158,8 @@ class Accounts:
             yield "troops" if station.army else "garrison", write_tally(station.units, names["UNIT"]) or "none"
         if station.army:
             return
-        for sentence in self.sentences:
-            if (
-                not sentence.mood
-                and sentence.has("SITS")
-                and station.name in sentence.text.split(",")[0]
-                and station.terrain is None
-            ):
+        for subject, sentence in self._sitings:
+            if station.terrain is None and station.name in subject:
                 station.read_ground(sentence.words, sentence)
         if station.buildings:
             yield "buildings", write_tally(station.buildings, names["BUILDING"])

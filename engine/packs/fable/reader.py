@@ -11,6 +11,7 @@ from engine.packs.fable.orders import ACTION_FOR, orders_in
 from engine.packs.fable.tallies import tally
 from grammar.amounts import total
 from grammar.body import Body
+from grammar.limits import limit_orders
 from grammar.plain import PlainReader
 from grammar.reading import Role
 from grammar.sentences import Sentence
@@ -18,6 +19,7 @@ from grammar.vocabulary import Vocabulary
 
 _SHORT = 12
 _LEADS = ("FILLER", "MARK", "QUANTITY", "THE", "UNIT", "BUILDING", "ARMY", "TOWN", "FRESH", "GARRISON")
+_Deeds = frozenset[tuple[str, str | None]]
 _FIRST_BLOW = frozenset(("we_first", "they_first", "attacker_first", "defender_first"))
 
 
@@ -30,8 +32,8 @@ class _Found:
     firm: bool
 
     @property
-    def deeds(self) -> set[tuple[str, str | None]]:
-        return {(order.action, order.thing) for order in self.orders}
+    def deeds(self) -> _Deeds:
+        return frozenset((order.action, order.thing) for order in self.orders)
 
 
 def _has_capitals(sentence: Sentence) -> bool:
@@ -164,12 +166,12 @@ class Reader(PlainReader):
             sentence.mood is None and commands and not idle and (sentence.listed or bool(Clause(sentence.words).prices))
         )
 
-    def _counts(self, found: _Found, taken: list[_Found]) -> bool:
+    def _counts(self, found: _Found, firm: list[_Found], deeds: set[_Deeds]) -> bool:
         """Prose counts unless it is an echo, or the player's real orders look different."""
-        sentence, firm = found.sentence, [other for other in self.found if other.firm]
+        sentence = found.sentence
         if found.firm:
             return True
-        if any(found.deeds <= other.deeds for other in (*firm, *taken)) and not sentence.has("FRESH"):
+        if any(map(found.deeds.issubset, deeds)) and not sentence.has("FRESH"):
             return False
         beside = any(other.sentence.paragraph == sentence.paragraph for other in firm)
         if not any(order.thing for order in found.orders):
@@ -191,9 +193,14 @@ class Reader(PlainReader):
         if "first_town" in self.says and self.round(self.sentences) in (None, 0, 1):
             self._first_town()
         taken: list[_Found] = []
+        firm = [found for found in self.found if found.firm]
+        limit_orders(len(firm))
+        deeds = {found.deeds for found in firm}
         for found in self.found:
-            if self._counts(found, taken):
+            if self._counts(found, firm, deeds):
                 taken.append(found)
+                deeds.add(found.deeds)
+                limit_orders(len(taken))
             elif any(order.thing for order in found.orders):
                 self.set_aside.append(found.sentence)
         ground = foe = None

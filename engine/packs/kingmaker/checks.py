@@ -1,11 +1,12 @@
 """The checks that a post shows: dice, or a total in words, each with its DC and the result that it claims."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from engine.packs.kingmaker.figures import Figure
-from grammar.dice import find_rolls
+from grammar.dice import opening_roll
 from grammar.reading import Roll
 from grammar.words import Word, Words, kinds_of
 
@@ -50,7 +51,7 @@ def _thrown(words: Words, start: int) -> Check:
     kept = list(_unlabelled(words, start))
     own = [words[index] for index, _ in kept]
     bare = not own[0].is_a("DICE")
-    phrase, roll = find_rolls([replace(own[0], key="1d20", kinds=("DICE",)), *own[1:]] if bare else own)[0]
+    phrase, roll = opening_roll([replace(own[0], key="1d20", kinds=("DICE",)), *own[1:]] if bare else own)
     terms: list[tuple[int, frozenset[str]]] = []
     for place, (terminal, word) in enumerate(phrase.parts):
         if terminal == "FACE" and terms:
@@ -114,10 +115,11 @@ def results_in(words: Words) -> list[bool]:
 
 def described(checks: Sequence[Check], words: Words, figures: Sequence[Figure]) -> Iterator[Check]:
     dcs = [figure for figure in figures if figure.name == "dc"]
+    places = [dc.at for dc in dcs]
     bounds = pairwise((0, *(check.end for check in checks)))
     for index, (check, (start, _)) in enumerate(zip(checks, bounds, strict=False)):
         end = checks[index + 1].at if index + 1 < len(checks) else len(words)
-        close = [dc for dc in dcs if check.at - 4 <= dc.at <= check.end + 2]
+        close = dcs[bisect_left(places, check.at - 4) : bisect_right(places, check.end + 2)]
         dc = dcs[index] if len(dcs) == len(checks) else next(iter(close or dcs[: len(checks) == 1]), None)
         results = results_in(words[check.end : end]) or (results_in(words[: check.at]) if len(checks) == 1 else [])
         yield replace(

@@ -1,7 +1,9 @@
 """The figures in a stretch of a post, each with the words around it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import lru_cache
 from itertools import takewhile
 
 from grammar.glossary import quantity
@@ -10,6 +12,7 @@ from grammar.sentences import Sentence
 from grammar.words import Word, Words, kinds_of
 
 _NEAR = 4
+_ENDS_CLAUSE = frozenset(("QUANTITY", "COMMA", "STOP"))
 _SHARES = {"half": Fraction(1, 2), "quarter": Fraction(1, 4)}
 MONEY = ("wealth", "labor", "bp", "gp")
 
@@ -60,13 +63,13 @@ def tagged(sentence: Sentence) -> list[Word]:
             kinds = ("INTO", *kinds)
         elif word.is_a("NUMBER") and len(word.text) == 4 and not (following and following.is_a("CURRENCY")):
             kinds = ("MAP_NUMBER",) if word.value % 50 else kinds
-        found.append(replace(word, kinds=kinds))
+        found.append(word if kinds is word.kinds else word.classed_as(kinds))
     signed = bool(found) and found[0].is_a("MINUS", "PLUS") and found[1:2] != [] and found[1].is_a("QUANTITY")
     return found[sentence.head.after_marker if sentence.listed and not signed else 0 :]
 
 
 def _neighbours(words: Words) -> frozenset[str]:
-    return kinds_of(list(takewhile(lambda w: not w.is_a("QUANTITY", "COMMA", "STOP"), words[:_NEAR])))
+    return kinds_of(list(takewhile(lambda word: _ENDS_CLAUSE.isdisjoint(word.kinds), words)))
 
 
 def _value(phrase: Phrase, numbers: list[Fraction]) -> Fraction:
@@ -78,10 +81,16 @@ def _value(phrase: Phrase, numbers: list[Fraction]) -> Fraction:
     negative = phrase.name in ("effect", "unrest", "percent") and phrase.get("MINUS")
     if negative or (phrase.name == "effect" and not phrase.get("PLUS")):
         return -value
-    return value * (1000 if phrase.get("THOUSAND") else 1)
+    return value * 1000 if phrase.get("THOUSAND") else value
 
 
-def figures_in(words: Words, offset: int = 0) -> list[Figure]:
+def figures_in(words: Words) -> Sequence[Figure]:
+    return _figures_in(tuple(words))
+
+
+@lru_cache(maxsize=64)
+def _figures_in(words: tuple[Word, ...]) -> Sequence[Figure]:
+    """Many steps of the reader ask about the same sentence in turn."""
     found = []
     for phrase in grammar("figures", __package__).scan(words):
         own, numbers = words[phrase.start : phrase.end], [quantity(word) for word in phrase.all("QUANTITY")]
@@ -93,7 +102,7 @@ def figures_in(words: Words, offset: int = 0) -> list[Figure]:
         figure = Figure(
             phrase.name,
             _value(phrase, numbers),
-            offset + phrase.start,
+            phrase.start,
             about,
             numbers[0] if len(numbers) > 1 else None,
             kinds_of(own),
@@ -116,10 +125,18 @@ def proper_name(words: Words) -> str | None:
 
 def site_in(words: Words) -> str | None:
     """A hex by its number, or a place by its name."""
-    if site := next((figure.about for figure in figures_in(words) if figure.name == "site"), None):
-        return site
+    return hex_in(words) or place_in(words)
+
+
+def hex_in(words: Words) -> str | None:
+    return next((figure.about for figure in figures_in(words) if figure.name == "site"), None)
+
+
+def place_in(words: Words, opening: bool = True) -> str | None:
+    """Only the words `opening` a passage may name it as "The Greenbelt"."""
     for index, word in enumerate(words[:-1]):
-        name = proper_name(words[index + 1 + words[index + 1].is_a("THE") :])
-        if (word.is_a("PLACED") or (index == 0 and word.is_a("THE"))) and name and not words[index + 1].meanings:
-            return name
+        if word.is_a("PLACED") or (opening and index == 0 and word.is_a("THE")):
+            start = index + 1 + words[index + 1].is_a("THE")
+            if (name := proper_name(words[start : start + _NEAR])) and not words[index + 1].meanings:
+                return name
     return None

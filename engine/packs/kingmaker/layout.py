@@ -1,5 +1,6 @@
 """What a sentence's line, and its place among the phase headings, say of it."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import groupby
 
@@ -59,12 +60,15 @@ class Layout:
     def is_priced(self, sentence: Sentence) -> bool:
         """Whether the rest of its line gives a sum of Build Points."""
         line = self.lines[sentence.place.line]
-        return any(a.currency != "gp" for other in line[line.index(sentence) :][:4] for a in other.amounts)
+        at = bisect_left(line, sentence.place.start, key=lambda other: other.place.start)
+        return any(a.currency != "gp" for other in line[at : at + 4] for a in other.amounts)
 
     def is_of_chances(self, sentence: Sentence) -> bool:
         """Whether its line has a percentage that is neither a tax nor a price."""
-        words = [word for other in self.lines[sentence.place.line][:9] for word in other.words]
-        return any(word.text == "%" for word in words) and not kinds_of(words) & {"TAX", "CURRENCY"}
+        opening = self.lines[sentence.place.line][:9]
+        return any("%" in other.text for other in opening) and not any(
+            other.has("TAX", "CURRENCY") for other in opening
+        )
 
     def _is_terse(self, sentence: Sentence) -> bool:
         """Like "Farm in F12", in a post that has no phases to put it under."""

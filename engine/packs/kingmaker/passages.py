@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 
-from engine.packs.kingmaker.figures import MONEY, figures_in, proper_name, site_in
+from engine.packs.kingmaker.figures import MONEY, figures_in, hex_in, place_in, proper_name, site_in
 from grammar.sentences import Sentence, bracket_depths, cues_in
 from grammar.vocabulary import Vocabulary
 from grammar.words import Word, Words, kinds_of, spoken
@@ -14,6 +15,25 @@ CHECKS = ("stability", "tax", "tax-unrest")
 EXCHANGES = ("deposit", "withdrawal", "sale")
 _LEADS = ("FILLER", "MARK", "QUANTITY", "BUILD", "MORE", "PAY", "AND", "PLUS")
 _SHORT = 9
+_OPENING = 8
+
+
+@dataclass(frozen=True)
+class _Gist:
+    """What some parts of a passage hold: the classes of their words, the names of their figures, and their site."""
+
+    kinds: frozenset[str] = frozenset()
+    names: frozenset[str] = frozenset()
+    hex: str | None = None
+    place: str | None = None
+
+    def with_part(self, words: Words) -> "_Gist":
+        return _Gist(
+            self.kinds | kinds_of(words),
+            self.names | {figure.name for figure in figures_in(words)},
+            self.hex or hex_in(words),
+            self.place or place_in(words, opening=not self.kinds),
+        )
 
 
 @dataclass(eq=False)
@@ -24,7 +44,21 @@ class Passage:
     thing: str | None
     month: int = 0
     phase: str | None = None
-    parts: dict[Sentence, list[Word]] = field(default_factory=dict)
+    parts: dict[Sentence, list[Word]] = field(default_factory=dict, init=False)
+    opening: list[Word] = field(default_factory=list, init=False)
+    _earlier: _Gist = field(default=_Gist(), init=False)
+
+    def add(self, sentence: Sentence, words: Words) -> "Passage":
+        if self.parts and sentence is not self.last:
+            self._earlier = self._gist
+        self.parts.setdefault(sentence, []).extend(words)
+        self.opening += words[: _OPENING - len(self.opening)]
+        self.__dict__.pop("_gist", None)
+        return self
+
+    @cached_property
+    def _gist(self) -> _Gist:
+        return self._earlier.with_part(self.parts[self.last]) if self.parts else self._earlier
 
     @property
     def words(self) -> list[Word]:
@@ -35,11 +69,18 @@ class Passage:
         return next(reversed(self.parts))
 
     @property
+    def site(self) -> str | None:
+        return self._gist.hex or self._gist.place
+
+    @property
     def rolled(self) -> bool:
-        return any(word.is_a("DICE", "PASSED", "FAILED") for word in self.words)
+        return self.has("DICE", "PASSED", "FAILED")
+
+    def has(self, *kinds: str) -> bool:
+        return not self._gist.kinds.isdisjoint(kinds)
 
     def gives(self, *names: str) -> bool:
-        return any(figure.name in names for part in self.parts.values() for figure in figures_in(part))
+        return not self._gist.names.isdisjoint(names)
 
 
 def unbracketed(words: Words) -> list[Word]:
@@ -50,8 +91,10 @@ def clauses(words: Words) -> Iterator[tuple[int, int]]:
     start = 0
     for index, (word, depth) in enumerate(zip(words, bracket_depths(words), strict=True)):
         joint = word.is_a("COMMA") or word.key in ("and", "then", "but", "so", "|")
+        if not joint or depth > 0:
+            continue
         sums = [w for w in (*words[index - 1 : index], *words[index + 2 : index + 3]) if w.is_a("CURRENCY")]
-        if joint and len(sums) < 2 and depth <= 0 and spoken(words[start:index]):
+        if len(sums) < 2 and spoken(words[start:index]):
             yield start, index
             start = index
     yield start, len(words)
@@ -77,6 +120,8 @@ def _office(words: Words) -> str | None:
 
 def _work(words: Words, rest: Words, phase: str | None) -> tuple[str, str | None] | None:
     """`rest` runs from the clause to the end of its sentence."""
+    if kinds_of(words).isdisjoint(("BUILDING", "WORK", "RESHAPE")):
+        return None
     paid = any(figure.name in ("wealth", "labor", "bp") for figure in figures_in(rest))
     named = (
         n
@@ -126,8 +171,8 @@ def step_of(words: Words, rest: Words, phase: str | None, vocabulary: Vocabulary
     says, kinds = cues_in(words, vocabulary), kinds_of(rest)
     if "modifier" in says and any(figure.name == "labor" for figure in figures_in(words)):
         says -= {"modifier"}
-    figures = figures_in(words)
     stats = sum(word.is_a("STAT") for word in words)
+    figures = figures_in(words) if stats else ()
     if stats and stats == sum(f.name == "effect" and f.about is not None for f in figures) and "DICE" not in kinds:
         says -= {"stability", "tax", "tax-unrest"} if "TAX" not in kinds_of(words) else set()
     if "waiver" in says and "UNREST" not in kinds_of(words):
@@ -159,7 +204,7 @@ def _goes_on(current: Passage, thing: str | None, sentence: Sentence, clause: Wo
     same_sentence, same_line = current.last is sentence, current.last.place.line == sentence.place.line
     if step in WORKS:
         again = thing == current.thing and ("THE" in kinds or not current.gives(*MONEY, "site"))
-        sites = {site_in(clause), site_in(current.words)} - {None}
+        sites = {site_in(clause), current.site} - {None}
         begun = kinds_of(clause[:4]) & {"BUILD", "A"} or kinds_of(clause[:2]) & {"WORK", "BUILDING"}
         return (again and len(sites) < 2) or (same_sentence and not begun)
     if step in (*EXCHANGES, "claim"):

@@ -1,5 +1,6 @@
 """Reads a kingdom turn: the opening figures, the steps under their phases, and the closing figures."""
 
+from collections import defaultdict
 from itertools import pairwise
 
 from engine.packs.kingmaker.accounts import allowances, hoards_labor, kingdom_facts, month_in, standing_works
@@ -19,6 +20,7 @@ from engine.packs.kingmaker.passages import (
 )
 from engine.packs.kingmaker.told import Told, tell
 from grammar.body import Body
+from grammar.limits import limit_orders
 from grammar.plain import PlainReader
 from grammar.reading import Role
 from grammar.sentences import Sentence
@@ -35,6 +37,7 @@ class Reader(PlainReader):
     def __init__(self, body: Body, vocabulary: Vocabulary) -> None:
         super().__init__(body, vocabulary)
         self.passages: list[Passage] = []
+        self.taken: defaultdict[int, set[str]] = defaultdict(set)
         self.current: Passage | None = None
         self.opening: list[Words] = []
         self.ending: list[Words] = []
@@ -75,8 +78,13 @@ class Reader(PlainReader):
             self.month, self.phase, self.current, self.accounts = self.month + 1, None, None, []
             self.ending.clear()
 
+    def _keep(self, passage: Passage) -> None:
+        self.passages.append(passage)
+        self.taken[self.month].add(passage.step)
+        limit_orders(len(self.passages))
+
     def _begin(self, step: str, thing: str | None = None) -> Passage:
-        self.passages.append(Passage(step, thing, self.month, self.phase))
+        self._keep(Passage(step, thing, self.month, self.phase))
         self.ending.clear()
         self.accounts = None
         return self.passages[-1]
@@ -92,8 +100,8 @@ class Reader(PlainReader):
         if current and (name is None or (current.thing is None and not current.rolled)):
             current.thing = current.thing or name
             return current
-        own = (p for p in self.passages if (p.step, p.month) == ("leader", self.month))
-        known = next((p for p in own if name and any(word.text == name for word in p.words[:8])), None)
+        own = (p for p in (self.passages if name else ()) if (p.step, p.month) == ("leader", self.month))
+        known = next((p for p in own if any(word.text == name for word in p.opening)), None)
         return known or self._begin("leader", name)
 
     def _unnamed(
@@ -129,7 +137,7 @@ class Reader(PlainReader):
     def _place(self, sentence: Sentence, clause: Words, rest: Words, first: bool) -> Passage | None:
         phase = self.phase or ("improvement" if sentence.opens and self.layout.is_priced(sentence) else None)
         found = step_of(clause, rest, phase, self.vocabulary)
-        taken = {passage.step for passage in self.passages if passage.month == self.month}
+        taken = self.taken[self.month]
         if (
             first
             and sentence.opens
@@ -218,7 +226,7 @@ class Reader(PlainReader):
         if passage.step not in (*WORKS, "claim") or not passage.gives("wealth", "labor"):
             return False
         things = {word.means("BUILDING", "WORK") for word in words} - {None, passage.thing}
-        elsewhere = site_in(words) not in (None, site_in(passage.words))
+        elsewhere = site_in(words) not in (None, passage.site)
         return bool((things or elsewhere) and tell([words], self.vocabulary).sums("wealth", "labor"))
 
     def _read_steps(self, sentence: Sentence, words: Words) -> Role | None:
@@ -232,13 +240,13 @@ class Reader(PlainReader):
             follows = passage.parts and passage.last.place.line != sentence.place.line and passage is self.current
             kinds = kinds_of(words)
             if follows and passage.step not in ("leader", "event"):
-                rerolls = "DICE" in kinds_of(clause) and "DICE" in kinds_of(passage.words) and passage.step in CHECKS
+                rerolls = "DICE" in kinds_of(clause) and passage.has("DICE") and passage.step in CHECKS
                 if rerolls or self._is_another_order(passage, words):
                     return Role.UNREAD
                 if not kinds & {"QUANTITY", "DICE", "PASSED", "FAILED", "SKIP", "UNREST", "WORK"} and not sentence.says:
                     break
             self.current = passage
-            passage.parts.setdefault(sentence, []).extend(clause)
+            passage.add(sentence, clause)
             role = Role.STORY
         if loose and (self.accounts is not None or not self.passages):
             (self.opening if self.accounts is None else self.accounts).append(loose)
@@ -275,13 +283,14 @@ class Reader(PlainReader):
             self.accounts = self.opening
         if self._skips_upkeep(sentence, words):
             accounts, self.current = self.accounts, None
-            self._begin("skip", "upkeep").parts[sentence] = list(words)
+            self._begin("skip", "upkeep").add(sentence, words)
             self.accounts = accounts
             self.opening += [words] * (len(self.passages) == 1)
             return Role.STORY
         opening = self.accounts is self.opening
-        if hoards_labor(tell([words], self.vocabulary), opening, self.first_month and self.first_month + self.month):
-            self.passages.append(Passage("keep-labor", None, self.month, None, {sentence: list(words)}))
+        month = self.first_month and self.first_month + self.month
+        if sentence.has("CURRENCY") and hoards_labor(tell([words], self.vocabulary), opening, month):
+            self._keep(Passage("keep-labor", None, self.month).add(sentence, words))
         if self._note_facts(sentence, words):
             return Role.BOOKKEEPING
         if self._describes_hexes(sentence, words):

@@ -1,0 +1,20 @@
+"""How much one post may hold. Checks compare orders with each other, so their number is limited as well as the text."""
+
+MAX_CHARACTERS = 200_000
+MAX_ACTIONS = 200
+MAX_ORDERS = 500
+LIMITS = f"{MAX_CHARACTERS:,} characters, {MAX_ACTIONS} actions or {MAX_ORDERS} orders of all kinds"
+
+
+class TooLongError(ValueError):
+    pass
+
+
+def limit_actions(count: int) -> None:
+    if count > MAX_ACTIONS:
+        raise TooLongError(f"it has more than {MAX_ACTIONS} actions")
+
+
+def limit_orders(count: int) -> None:
+    if count > MAX_ORDERS:
+        raise TooLongError(f"it has more than {MAX_ORDERS} orders")
