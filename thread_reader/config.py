@@ -3,7 +3,7 @@
 import itertools
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from difflib import get_close_matches
 from functools import cached_property
@@ -18,8 +18,9 @@ from engine.pack import Pack
 from engine.packs import DEFAULT_PACK
 from thread_reader.errors import UsageError, UserError
 from thread_reader.files import read_plain_text
-from thread_reader.forums.addresses import address
+from thread_reader.forums.addresses import address, is_rewritten, plain_template, thread_number
 from thread_reader.forums.described import Selectors
+from thread_reader.forums.page import DateOrder, Page
 from thread_reader.house_rules.loading import load_rules, rules_path, shipped_name
 from thread_reader.times import in_zone
 
@@ -62,7 +63,7 @@ def _url(url: str) -> str:
         or not parts.path.strip("/") + parts.query
     ):
         raise ValueError("copy the thread's whole address from your browser")
-    if address(url).post and not address(url).thread:
+    if address(url).post and not thread_number(url):
         raise ValueError("this address is a single post's; click the thread's title and copy that address")
     return url
 
@@ -79,6 +80,12 @@ def _selector(text: str) -> str:
 
 def _folded(value: object) -> object:
     return value.strip().casefold() if isinstance(value, str) else value
+
+
+def _date_order(value: object) -> str:
+    if found := re.fullmatch(r"(day|month)(?:[ _-]?first)?", str(_folded(value))):
+        return f"{found[1]}-first"
+    raise ValueError('write "day-first" if the forum shows 31-12-2025, or "month-first" if it shows 12-31-2025')
 
 
 def _with_time_of_day(value: object) -> object:
@@ -126,6 +133,7 @@ class GameTable(_Table):
     rules: Annotated[str, AfterValidator(lambda name: shipped_name(name) or name.strip())] = DEFAULT_PACK
     gms: Annotated[Names, Field(min_length=1)]
     timezone: Annotated[str, AfterValidator(zone_name)]
+    date_order: Annotated[DateOrder | None, BeforeValidator(_date_order)] = None
     first_round: Annotated[int, Field(ge=1)] | None = None
     players: Names = []
     retired: Names = []
@@ -223,7 +231,29 @@ class Settings(_Table):
 def thread_id(url: str) -> str:
     """On a forum that we do not know, a thread goes by its address without the page."""
     plain = re.sub(r"[?&/]page[-/=]?\d+|#.*", "", url)
-    return address(url).thread or plain.partition("://")[2].partition("/")[2].strip("/")
+    return thread_number(url) or plain.partition("://")[2].partition("/")[2].strip("/")
+
+
+def thread_of_page(page: Page, url: str | None, threads: Sequence[ThreadTable]) -> str | None:
+    """Returns the id of the thread that a page is from, as the config has it if it lists that thread.
+
+    Where addresses are rewritten, either the page or the config may know a thread only by its address.
+    """
+    urls = [each for each in (url, page.canonical) if each]
+    urls += [re.sub(rf"(?:[-_/]p?|/index){page.number}(?=\.html?$|/?$)", "", each) for each in urls if page.number > 1]
+    names = [name for name in (page.thread_id, *map(thread_id, urls)) if name]
+    listed = [thread.id for thread in threads]
+    same = (own for name in names for own in listed if _stem(own) == _stem(name) and not _clash(own, page))
+    numbered = (own for own in listed if page.thread_id in re.findall(r"\d{3,}", own))
+    return next(itertools.chain(same, numbered, names), None)
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"\.html?$", "", name)
+
+
+def _clash(listed: str, page: Page) -> bool:
+    return listed.isdecimal() and page.thread_id not in (None, listed)
 
 
 def _check_choices(path: Path, chosen: Mapping[str, object], pack: Pack) -> None:
@@ -265,7 +295,8 @@ class Config:
 
     @property
     def page_template(self) -> str | None:
-        return self.settings.forum.page_url if self.settings.forum else None
+        forum, url = self.settings.forum, self.settings.threads[0].url
+        return (forum.page_url or (plain_template(url) if is_rewritten(url) else None)) if forum else None
 
 
 def database_path(config_path: Path) -> Path:

@@ -92,6 +92,11 @@ def change_config(path: Path, change: Callable[[Any], None]) -> Config:
     return config
 
 
+def _same_thread(one: Page, other: Page) -> bool:
+    """Pages that give no number of a thread are told apart by its title."""
+    return one.thread_id == other.thread_id and (one.thread_id is not None or one.title == other.title)
+
+
 def saved_threads(path: Path) -> list[tuple[str, list[Page]]]:
     """The saved pages by their thread's address. The thread with the fewest rolls, likely the actions, is first."""
     threads: dict[str, list[Page]] = {}
@@ -100,12 +105,13 @@ def saved_threads(path: Path) -> list[tuple[str, list[Page]]]:
         try:
             if isinstance(saved, Unreadable):
                 raise saved.error
-            page = date_page(saved, None, UTC, None).page
+            # No date is used here, so their order need not be known yet.
+            page = date_page(saved, None, UTC, None, "month-first").page
         except UserError as error:
             errors.append(error)
             continue
         url = page.url if page.url and "://" in page.url else saved.url or ""
-        known = next((other for other, pages in threads.items() if pages[0].thread_id == page.thread_id), None)
+        known = next((other for other, pages in threads.items() if _same_thread(pages[0], page)), None)
         threads.setdefault(known or (url and page_url(url, 1)), []).append(page)
     if not threads:
         raise (

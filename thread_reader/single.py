@@ -16,6 +16,7 @@ from thread_reader.files import is_plain_text
 from thread_reader.forums.described import Selectors
 from thread_reader.forums.detect import is_thread_page
 from thread_reader.forums.markup import as_html, body_of, text_of
+from thread_reader.forums.page import DateOrder
 from thread_reader.house_rules.loading import load_rules
 from thread_reader.importing.dating import date_page
 from thread_reader.importing.saved import Saved, Unreadable, pages_in
@@ -76,9 +77,14 @@ def one_page(path: Path) -> Saved:
 
 
 def page_report(
-    path: Path, form: str, seen_at: datetime | None, zone: tzinfo | None, selectors: Selectors | None
+    path: Path,
+    form: str,
+    seen_at: datetime | None,
+    zone: tzinfo | None,
+    selectors: Selectors | None,
+    order: DateOrder | None,
 ) -> str:
-    dated = date_page(one_page(path), seen_at, zone, selectors)
+    dated = date_page(one_page(path), seen_at, zone, selectors, order)
     page = dated.page
     posts = [
         {

@@ -12,6 +12,8 @@ from thread_reader.cli import inputs, ledger, outputs, rolls, rules, rulings, sh
 from thread_reader.cli.shared import options
 from thread_reader.errors import UserError
 
+_NO_MEMORY = "This computer ran out of memory; close other programs, or bring in fewer pages at a time."
+
 app = typer.Typer(
     help=(
         "Reads a play-by-post game's threads, checks the turns and drafts the closer. New here? Try: thread-reader demo"
@@ -43,6 +45,8 @@ def main() -> None:
     except UserError as error:
         print(error, file=sys.stderr)
         sys.exit(error.exit_status)
+    except MemoryError:
+        sys.exit(_NO_MEMORY)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:

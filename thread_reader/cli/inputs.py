@@ -82,7 +82,7 @@ def _confirmed_page(folder: "GameFolder", text: str, seen_at: str | None) -> lis
     config, game = folder.config, folder.snapshot().game
     names = {*config.game.gms, *config.game.players, *config.settings.characters, *map(game.author, game.histories)}
     now = past_time(seen_at, config.zone, folder.clock()) if seen_at else folder.clock()
-    guesses = split_page(text, names, config.zone, now)
+    guesses = split_page(text, names, config.zone, now, config.game.date_order)
     if not guesses:
         raise UserError(
             "No line with a post's time was found in the copied page; "

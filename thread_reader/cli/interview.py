@@ -38,12 +38,12 @@ class Answers:
 
 
 def _first_page(url: str, path: Path) -> list[Page]:
-    """Fetched before there is a config, only to suggest answers."""
+    """Fetched before there is a config, only to suggest answers, for which its dates do not matter."""
     draft = validated(path, {"game": {"name": "", "gms": ["?"], "timezone": "UTC"}, "threads": [{"url": url}]})
     folder = GameFolder(draft)
     with closing(gateway_for(folder)) as gateway, working("Reading the first page"):
         reply = gateway.get(page_url(draft.settings.threads[0].url, 1))
-    return [read_page(reply.html, Clock(reply.at, zone=UTC))]
+    return [read_page(reply.html, Clock(reply.at, zone=UTC, date_order="month-first"))]
 
 
 def _zone(given: str | None) -> str:

@@ -91,4 +91,5 @@ def read(
             "With no config there is no time zone; add an offset to --seen-at, like 2026-02-06T18:00-06:00."
         )
     at = past_time(seen_at, game.zone if game else UTC, utc_now()) if seen_at else None
-    show(page_report(page, form, at, game.zone if game else None, game.selectors if game else None))
+    known = (game.zone, game.selectors, game.game.date_order) if game else (None, None, None)
+    show(page_report(page, form, at, *known))

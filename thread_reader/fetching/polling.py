@@ -44,8 +44,10 @@ class _Poll:
     def _read(self, snapshot: Snapshot, thread: str, number: int) -> Page:
         self.progress(f"Reading page {number} of thread {thread}")
         reply, config = self.gateway.get(snapshot.page_url(thread, number)), self.folder.config
-        page = read_page(reply.html, Clock(reply.at, zone=config.zone), config.selectors)
-        if page.thread_id not in (None, thread):
+        page = read_page(
+            reply.html, Clock(reply.at, zone=config.zone, date_order=config.game.date_order), config.selectors
+        )
+        if thread.isdecimal() and page.thread_id not in (None, thread):
             raise NotAThreadError(
                 f"The address of thread {thread} leads to thread {page.thread_id}; put the right address in the config."
             )

@@ -64,6 +64,16 @@ def thread_number(url: str) -> str | None:
     return address(url).thread or _group(_REWRITTEN, url)
 
 
+def current_name(stored: str) -> str:
+    """Returns a stored thread's name. One that was stored under its address may go by its number today."""
+    return thread_number(f"/{stored}") or stored
+
+
+def is_rewritten(url: str) -> bool:
+    """Returns whether a thread's address has a form that is not vBulletin's alone."""
+    return bool(_REWRITTEN.search(url) or re.search(rf"\bthreads/\d+-[^/?&#.]*{_END}", url))
+
+
 def member_number(href: str) -> str | None:
     return _group(_MEMBER, href)
 
@@ -113,13 +123,17 @@ def joined(base: str, href: str) -> str | None:
         return None
 
 
+def plain_template(url: str) -> str:
+    return "{url}&page={page}" if "?" in url else "{url}?page={page}"
+
+
 def page_url(url: str, page: int, template: str | None = None) -> str:
     """Built by hand: Invision keeps its route in the query, where a library would re-encode it."""
     for pattern, first, later in _PAGED:
         if not template and (found := pattern.match(url)):
             start = first.format(*found.groups())
             return later.format(*found.groups(), first=start, page=page) if page > 1 else start
-    template = template or ("{url}&page={page}" if "?" in url else "{url}?page={page}")
+    template = template or plain_template(url)
     return url if page == 1 else template.replace("{url}", url).replace("{page}", str(page))
 
 

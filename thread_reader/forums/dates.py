@@ -1,16 +1,16 @@
 """Dates as a forum shows them: in the board's format, in the viewer's zone, and sometimes only "Today"."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 
 from dateutil import parser
 
+from thread_reader.forums.date_order import date_in, order_shown
 from thread_reader.forums.page import Clock
 
 _TIME = re.compile(r"(?i)\b(\d{1,2}):(\d\d)(?::\d\d)?\s*([ap]m)?")
-_NUMERIC = re.compile(r"\b(\d{1,4})([-./])(\d{1,2})\2(\d{1,4})\b")
 _SPELT = re.compile(
     r"\b(?:\d{1,2}(?:st|nd|rd|th)?[ -][A-Z][a-z]{2,8}|[A-Z][a-z]{2,8} \d{1,2}(?:st|nd|rd|th)?),?[ -]\d{4}\b"
 )
@@ -38,13 +38,25 @@ def _zone(footer: str) -> tzinfo | None:
 
 
 class Dates:
-    """The dates of one page. `shown` are its posts' date texts, from which the order of day and month is learnt."""
+    """The dates of one page.
 
-    def __init__(self, footer: str, shown: Iterable[str], clock: Clock, zone_is_known: bool = False) -> None:
+    The order of day and month is learnt from `shown`, the posts' date texts from the oldest on, and from `edits`,
+    the texts of when each post was made and edited.
+    """
+
+    def __init__(
+        self,
+        footer: str,
+        shown: Iterable[str],
+        clock: Clock,
+        zone_is_known: bool = False,
+        edits: Iterable[Sequence[str]] = (),
+    ) -> None:
         stated = _zone(footer)
         self._zone, self._zone_sure, self._clock = stated or clock.zone, stated is not None or zone_is_known, clock
-        numeric = [found for text in shown if (found := _NUMERIC.search(text)) and len(found[1]) < 4]
-        self._day_first = any(found[2] == "." or int(found[1]) > 12 for found in numeric)
+        # Somewhere it is already tomorrow, and a time of saving is often given loosely.
+        latest = clock.now.date() + timedelta(days=2)
+        self._order = order_shown([[*shown, footer], *edits], latest, clock.date_order)
         self.served_near = self._served(footer) if stated else None
 
     def _served(self, footer: str) -> datetime | None:
@@ -57,9 +69,9 @@ class Dates:
         return (moment - timedelta(days=moment > latest)).astimezone(UTC)
 
     def _date(self, text: str) -> date | None:
+        if day := date_in(text, self._order):
+            return day
         with suppress(ValueError, OverflowError):
-            if found := _NUMERIC.search(text):
-                return parser.parse(found[0].replace(".", "-"), dayfirst=self._day_first and len(found[1]) < 4).date()
             if found := _SPELT.search(text):
                 return parser.parse(found[0]).date()
         return None

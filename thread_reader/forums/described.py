@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING
 
 from thread_reader.errors import NotAThreadError
+from thread_reader.forums.completeness import reaches_its_end
 from thread_reader.forums.dates import Dates
 from thread_reader.forums.page import (
     Clock,
@@ -18,6 +18,8 @@ from thread_reader.forums.page import (
     canonical,
     first_number,
     iso_time,
+    oldest_first,
+    one_of_each,
     parse_html,
     words_of,
 )
@@ -41,9 +43,23 @@ class Selectors:
     current_page: str | None = None
 
 
+def _time_text(tag: Tag | None) -> str:
+    return f"{attribute(tag, 'title') or ''} {words_of(tag)}"
+
+
+def _post_id(number: int, tag: Tag, selectors: Selectors) -> int:
+    post_id = first_number(r"(\d+)\D*$", attribute(tag, selectors.id_attribute))
+    if post_id is None:
+        raise NotAThreadError(
+            f"Post {number} of the page has no number in its “{selectors.id_attribute}”; "
+            "set `id_attribute` under [forum] in the config."
+        )
+    return post_id
+
+
 def _time(tag: Tag, dates: Dates) -> tuple[datetime | None, bool]:
     exact = iso_time(tag) or iso_time(tag.find("time"))
-    return (exact, True) if exact else dates.read(f"{attribute(tag, 'title') or ''} {words_of(tag)}")
+    return (exact, True) if exact else dates.read(_time_text(tag))
 
 
 def _post(number: int, tag: Tag, selectors: Selectors, dates: Dates) -> Post:
@@ -54,19 +70,13 @@ def _post(number: int, tag: Tag, selectors: Selectors, dates: Dates) -> Post:
             f"In post {number} of the page, nothing matches `{name}` under [forum] in the config; mend that selector."
         )
 
-    post_id = first_number(r"(\d+)\D*$", attribute(tag, selectors.id_attribute))
-    if post_id is None:
-        raise NotAThreadError(
-            f"Post {number} of the page has no number in its “{selectors.id_attribute}”; "
-            "set `id_attribute` under [forum] in the config."
-        )
     author, (posted_at, sure), body = words_of(part("author")), _time(part("time"), dates), part("body")
     marker = tag.select_one(selectors.edited) if selectors.edited else None
     edited_at = _time(marker.extract(), dates)[0] if marker else None
     for ignored in body.select(selectors.ignore) if selectors.ignore else ():
         ignored.extract()
     return Post(
-        str(post_id),
+        str(_post_id(number, tag, selectors)),
         author,
         None,
         posted_at,
@@ -80,8 +90,10 @@ def _post(number: int, tag: Tag, selectors: Selectors, dates: Dates) -> Post:
 def read(html: str, clock: Clock, selectors: Selectors) -> Page:
     soup = parse_html(html)
     tags = soup.select(selectors.post)
+    ids = [str(_post_id(position, tag, selectors)) for position, tag in enumerate(tags, 1)]
+    shown = [_time_text(tag.select_one(selectors.time)) for tag in tags]
     # The GM who describes a forum also sets the game's zone, so times in it are taken as meant.
-    dates = Dates("", (words_of(tag.select_one(selectors.time)) for tag in tags), clock, zone_is_known=True)
+    dates = Dates("", shown[oldest_first(ids)], clock, zone_is_known=True)
     url = canonical(soup)
     current = words_of(soup.select_one(selectors.current_page)) if selectors.current_page else ""
     number = first_number(r"(\d+)", current) or first_number(r"\bpage[-/=](\d+)", url) or 1
@@ -95,9 +107,9 @@ def read(html: str, clock: Clock, selectors: Selectors) -> Page:
         thread_id=None,
         number=number,
         pages=max((*listed, number)),
-        posts=[_post(position, tag, selectors, dates) for position, tag in enumerate(tags, 1)],
+        posts=one_of_each(_post(position, tag, selectors, dates) for position, tag in enumerate(tags, 1)),
         url=url,
         title=words_of(soup.find("title")),
         # Without the pager, or the page's end, a post that is not here may simply be elsewhere.
-        whole=bool(selectors.page_links and selectors.current_page and re.search(r"(?i)</html\s*>", html)),
+        whole=bool(selectors.page_links and selectors.current_page and reaches_its_end(html)),
     )

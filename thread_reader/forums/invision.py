@@ -19,6 +19,7 @@ from thread_reader.forums.page import (
     first_number,
     has_class,
     iso_time,
+    one_of_each,
     parse_html,
     split_posts,
     words_of,
@@ -29,14 +30,14 @@ if TYPE_CHECKING:
     from bs4 import BeautifulSoup, Tag
 
 NAME = "invision"
-POST = re.compile(r"(?i)<article\b[^<>]{0,1000}?\bid=[\"']?elComment_(\d+)\b")
+POST = re.compile(r"(?i)<article\b[^<>]{0,1000}?\sid=[\"']?elComment_(\d{1,18})\b")
 _FEED = re.compile(r"(?i)data-role=[\"']?commentFeed")
 _VIEWER = Marks(
     member=r"^id=(?:[ec]l?UserLink|elFullNotifications)|^href=.*(?:/logout/|\bdo=logout)|^class=ipsUserNav--member$",
     guest=r"^id=(?:elUserSignIn|elSign[iI]n|elRegisterButton)|^(?:action|href)=.*/login/|^class=ipsUserNav--guest$",
     script=r"\bmemberID: *(\d+)",
 )
-_MINUTES_AGO = re.compile(r"<time[^>]*datetime=[\"']([^\"']+)[\"'][^>]*>(?:\s|<[^>]*>)*(\d\d?) minutes? ago")
+_MINUTES_AGO = re.compile(r"<time[^>]*datetime=[\"']?([^\"'\s>]+)[^>]*>(?:\s|<[^>]*>)*(\d\d?) minutes? ago")
 
 
 @dataclass(frozen=True)
@@ -120,7 +121,7 @@ def read(html: str, clock: Clock) -> Page:
         else attribute(head.body, "data-pageid") or attribute(head.body, "data-id") or address(url or "").thread,
         number=number,
         pages=max(first_number(r"(\d+)", attribute(pager, "data-pages")) or last or 1, number),
-        posts=[_post(post_id, markup) for post_id, markup in fragments],
+        posts=one_of_each(_post(post_id, markup) for post_id, markup in fragments),
         url=url,
         title=words_of(head.find("h1") or head.find("title")),
         first_position=(number - 1) * (per_page or 0) + 1 if per_page or number == 1 else None,

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from itertools import takewhile
@@ -18,6 +18,7 @@ from grammar.elements import CONTROL
 if TYPE_CHECKING:
     from bs4 import BeautifulSoup, Tag
 
+DateOrder = Literal["day-first", "month-first"]
 Viewer = Literal["guest", "member", "unknown"]
 
 _VOLATILE = re.compile(
@@ -27,11 +28,12 @@ _VOLATILE = re.compile(
 
 @dataclass(frozen=True)
 class Clock:
-    """When a page was loaded, which "Today" depends on, and the zone to assume where the page names none."""
+    """When a page was loaded, which "Today" depends on, and the zone and order of dates where it shows none."""
 
     now: datetime
     sure: bool = True
     zone: tzinfo | None = None
+    date_order: DateOrder | None = None
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,11 @@ class Post:
 
 @dataclass(frozen=True)
 class Page:
-    """`served_at` is when the forum says that it made the page; `served_near` is that moment by a weaker clue."""
+    """`served_at` is when the forum says that it made the page; `served_near` is that moment by a weaker clue.
+
+    `url` is the thread's best address, and `canonical` any other that the page gives itself.
+    `warning` tells the GM what the saving lost.
+    """
 
     forum: str
     thread_id: str | None
@@ -60,6 +66,7 @@ class Page:
     pages: int
     posts: Sequence[Post]
     url: str | None = None
+    canonical: str | None = None
     title: str = ""
     total: int | None = None
     first_position: int | None = None
@@ -67,6 +74,7 @@ class Page:
     whole: bool = True
     served_at: datetime | None = None
     served_near: datetime | None = None
+    warning: str | None = None
 
 
 Route = Literal["poll", "import", "bookmarklet", "paste"]
@@ -102,11 +110,36 @@ def first_of_each(soup: Tag) -> dict[str, Tag]:
 
 
 def split_posts(html: str, start: re.Pattern[str]) -> tuple[BeautifulSoup, list[tuple[str, str]]]:
-    """What precedes the posts, and each post's id and markup. Parsed apart, a broken post cannot swallow the next."""
+    """What precedes the posts, and each post's id and markup. Parsed apart, a broken post cannot swallow the next.
+
+    An id can come twice, since forums repeat a post or dress an advert as one.
+    """
     starts = list(start.finditer(html))
     ends = [match.start() for match in starts[1:]] + [len(html)]
-    posts = {match[1]: html[match.start() : end] for match, end in zip(starts, ends, strict=False)}
-    return parse_html(html[: starts[0].start()] if starts else html), list(posts.items())
+    posts = [(match[1], html[match.start() : end]) for match, end in zip(starts, ends, strict=False) if match[1] != "0"]
+    return parse_html(html[: starts[0].start()] if starts else html), posts
+
+
+def one_of_each(posts: Iterable[Post]) -> list[Post]:
+    """Returns one post for each id: the first of those that have a member for an author and a text."""
+
+    def likeness(post: Post) -> tuple[bool, bool]:
+        return post.author_id is not None, bool(post.markup)
+
+    found: dict[str, Post] = {}
+    for post in posts:
+        found[post.id] = max(found.get(post.id, post), post, key=likeness)
+    return list(found.values())
+
+
+def without_pinned(posts: list[Post], number: int, opening: Container[str]) -> list[Post]:
+    """Returns a page's own posts, where the forum repeats the thread's `opening` post above those of every page."""
+    return posts[1:] if number > 1 and len(posts) > 1 and posts[0].id in opening else posts
+
+
+def oldest_first(ids: Sequence[str]) -> slice:
+    """Returns the slice that puts a page's posts in the order of their posting."""
+    return slice(None, None, -1 if ids and int(ids[0]) > int(ids[-1]) else 1)
 
 
 def attribute(tag: Tag | None, name: str) -> str | None:
@@ -127,9 +160,9 @@ def first_number(pattern: str, text: str | None) -> int | None:
     return int(found[1]) if found and len(found[1]) < 13 else None
 
 
-def iso_time(tag: Tag | None) -> datetime | None:
+def iso_time(tag: Tag | None, name: str = "datetime") -> datetime | None:
     try:
-        moment = datetime.fromisoformat(attribute(tag, "datetime") or "")
+        moment = datetime.fromisoformat(attribute(tag, name) or "")
     except ValueError:
         return None
     return moment.astimezone(UTC) if moment.tzinfo else None

@@ -18,8 +18,10 @@ from thread_reader.forums.page import (
     first_number,
     has_class,
     iso_time,
+    one_of_each,
     parse_html,
     split_posts,
+    without_pinned,
     words_of,
 )
 from thread_reader.forums.viewer import Marks, viewer_of
@@ -28,11 +30,13 @@ if TYPE_CHECKING:
     from bs4 import Tag
 
 NAME = "xenforo"
-POST = re.compile(r"(?i)<article\b[^<>]{0,1000}?\bid=[\"']?js-post-(\d+)\b")
+POST = re.compile(r"(?i)<[a-z]+\b[^<>]{0,1000}?\sid=[\"']?js-post-(\d{1,18})\b")
+_OPENING = re.compile(r"^[^>]*\bmessage--(?:article|question|suggestion)\b|/post-\d+[^<>]*>\s*#1\s*</a>")
 _VIEWER = Marks(
     member=r"^data-logged-in=true$|^class=p-navgroup(?:--member|-link--user)$|^href=.*[/?]logout/",
     guest=r"^data-logged-in=false$|^class=p-navgroup(?:--guest|-link--logIn)$|^(?:action|href)=.*[/?]login/",
 )
+_NOT_THE_HEADING = re.compile(r"message-(?:lastEdit|user|cell--user)(?!Content)")
 _THROW = re.compile(r"(?i)threw (\d+) (\d+)-faced di[c]?e\.?(?:\s*Reason:\s*(.*?)\.?)?\s*Total:\s*(\d+)")
 
 
@@ -48,10 +52,27 @@ def _is_furniture(tag: Tag) -> bool:
     )
 
 
-def _roll_line(box: Tag) -> str:
+def _roll_lines(box: Tag) -> list[str]:
     """A dice box in the shape that other forums print, so that one grammar reads them all."""
-    throw = _THROW.search(words_of(box))
-    return f"{escape(throw[3] or '')}: ({throw[1]}d{throw[2]})[{throw[4]}]" if throw else ""
+    return [
+        f"{escape(throw[3] or '')}: ({throw[1]}d{throw[2]})[{throw[4]}]" for throw in _THROW.finditer(words_of(box))
+    ]
+
+
+def _time(tag: Tag | None) -> datetime | None:
+    stamp = first_number(r"^(\d{9,10})$", attribute(tag, "data-timestamp") or attribute(tag, "data-time"))
+    return iso_time(tag) or iso_time(tag, "content") or (datetime.fromtimestamp(stamp, UTC) if stamp else None)
+
+
+def _posted_at(soup: Tag, body: Tag) -> datetime | None:
+    """Other times in a post are those of its edit, of a quoted post or of its author's joining."""
+    heading = soup.find(class_="message-attribution")
+    if heading and (at := _time(heading.find("time"))):
+        return at
+    if at := _time(soup.find(True, itemprop=("datePublished", "dateCreated"))):
+        return at
+    above = (time for time in body.find_all_previous("time") if not time.find_parent(class_=_NOT_THE_HEADING))
+    return _time(next(above, None))
 
 
 def _post(post_id: str, markup: str) -> Post:
@@ -60,22 +81,22 @@ def _post(post_id: str, markup: str) -> Post:
     if body is None:
         return Post(post_id)
     marker = soup.find(class_="message-lastEdit")
-    edited_at = iso_time(marker.find("time")) if marker else None
-    heading = soup.find(class_="message-attribution") or soup
+    edited_at = _time(marker.find("time")) if marker else None
     rolls = [
         line
         for box in soup.find_all(class_="dice_container")
-        if not box.find_parent("blockquote") and (line := _roll_line(box))
+        if not box.find_parent("blockquote")
+        for line in _roll_lines(box)
     ]
     member = attribute(soup.find(True, {"data-user-id": True}), "data-user-id")
     return Post(
         id=post_id,
-        author=attribute(soup.find("article"), "data-author") or "Guest",
+        author=attribute(soup.find(True, {"data-author": True}), "data-author") or "Guest",
         author_id=member if member != "0" else None,
-        posted_at=iso_time(heading.find("time")),
+        posted_at=_posted_at(soup, body),
         markup=body_markup(body, _is_furniture)
         + f"<details><summary>Rolls</summary>{'<br>'.join(rolls)}</details>" * bool(rolls),
-        edited=marker is not None,
+        edited=bool(edited_at or words_of(marker)),
         edited_at=edited_at,
         editor="a moderator" if "moderator" in words_of(marker).lower() else None,
     )
@@ -88,16 +109,17 @@ def read(html: str, clock: Clock) -> Page:
     listed = [first_number(r"^(\d+)$", words_of(item)) or 1 for item in head.find_all(class_="pageNav-page")]
     number = (
         first_number(r"(\d+)", words_of(head.find(class_="pageNav-page--current")))
-        or first_number(r"page-(\d+)", url)
+        or first_number(r"/page-(\d+)(?:[/?&#]|$)", url)
         or 1
     )
     served = first_number(r"\btime: *\{\s*now: *(\d{10})\b", html)
+    posts = one_of_each(_post(post_id, markup) for post_id, markup in fragments)
     return Page(
         forum=NAME,
         thread_id=str(thread) if thread else address(url or "").thread,
         number=number,
         pages=max((*listed, number)),
-        posts=[_post(post_id, markup) for post_id, markup in fragments],
+        posts=without_pinned(posts, number, [post_id for post_id, markup in fragments[:1] if _OPENING.search(markup)]),
         url=url,
         title=words_of(head.find("h1") or head.find("title")),
         viewer=viewer_of(html, head, _VIEWER),

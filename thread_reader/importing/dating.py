@@ -7,7 +7,7 @@ from thread_reader.errors import UserError
 from thread_reader.forums import described
 from thread_reader.forums.described import Selectors
 from thread_reader.forums.detect import read_page
-from thread_reader.forums.page import Capture, Clock, Page
+from thread_reader.forums.page import Capture, Clock, DateOrder, Page
 from thread_reader.importing.saved import Saved
 
 _AGREEMENT = timedelta(minutes=10)
@@ -24,13 +24,19 @@ class Dated:
     doubt: datetime | None = None
 
 
-def date_page(saved: Saved, seen_at: datetime | None, zone: tzinfo | None, selectors: Selectors | None) -> Dated:
+def date_page(
+    saved: Saved,
+    seen_at: datetime | None,
+    zone: tzinfo | None,
+    selectors: Selectors | None,
+    order: DateOrder | None = None,
+) -> Dated:
     """In order of trust: the bookmarklet's stamp, the GM's word, the forum's own clock, and last the file's time.
 
     The file's time counts only where the page's clock agrees with it, since a copied file gets a new time.
     """
     given = saved.loaded_at or seen_at
-    page = read_page(saved.html, Clock(given or saved.saved_at, given is not None, zone), selectors)
+    page = read_page(saved.html, Clock(given or saved.saved_at, given is not None, zone, order), selectors)
     newest = max((post.posted_at for post in page.posts if post.posted_at and post.times_sure), default=None)
     if given and newest and newest > given + _CLOCK_SLACK:
         raise UserError(
@@ -41,13 +47,13 @@ def date_page(saved: Saved, seen_at: datetime | None, zone: tzinfo | None, selec
         own = page.served_at or page.served_near
         doubt = own if own and not saved.loaded_at and given - own > 2 * _AGREEMENT else None
         if doubt and given - doubt > _CLOCK_SLACK:
-            page = read_page(saved.html, Clock(given, False, zone), selectors)
+            page = read_page(saved.html, Clock(given, False, zone, order), selectors)
         return Dated(page, Capture(given, "bookmarklet" if saved.loaded_at else "import", source=saved.digest), doubt)
     agreed = page.served_near if page.served_near and abs(saved.saved_at - page.served_near) <= _AGREEMENT else None
     if own := page.served_at or agreed:
         at = page.served_at or max(own, saved.saved_at)
         # Only a time such as "Today" depends on the clock. A described forum does not say which of its times do.
         if page.forum == described.NAME or not all(post.times_sure for post in page.posts):
-            page = read_page(saved.html, Clock(at, True, zone), selectors)
+            page = read_page(saved.html, Clock(at, True, zone, order), selectors)
         return Dated(page, Capture(at, "import", source=saved.digest))
     return Dated(page, Capture(saved.saved_at, "import", dated=False, source=saved.digest))

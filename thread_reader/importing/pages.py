@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
-from thread_reader.config import ThreadTable, thread_id
+from thread_reader.config import ThreadTable, thread_of_page
 from thread_reader.errors import NotAThreadError, UsageError, UserError
 from thread_reader.forums.invision import read_edit_history
 from thread_reader.forums.markup import text_of
@@ -27,8 +27,7 @@ class Imported:
 
 
 def _thread_of(page: Page, saved: Saved, threads: Sequence[ThreadTable]) -> str:
-    url = saved.url or page.url
-    own = page.thread_id or (thread_id(url) if url else None)
+    own = thread_of_page(page, saved.url or page.url, threads)
     if own is None and len(threads) == 1:
         return threads[0].id
     if own is None:
@@ -89,7 +88,10 @@ class _Import:
                         store_edit_history(connection, history)
                     self.result.pages += 1
                 else:
-                    yield replace(item, html=""), date_page(item, self.seen_at, config.zone, config.selectors)
+                    yield (
+                        replace(item, html=""),
+                        date_page(item, self.seen_at, config.zone, config.selectors, config.game.date_order),
+                    )
 
     def _store(self, saved: Saved, dated: Dated, threads: Sequence[ThreadTable]) -> None:
         thread, result = _thread_of(dated.page, saved, threads), self.result
@@ -98,6 +100,7 @@ class _Import:
         with self.folder.database.writing() as connection:
             result.new_versions += store_page(connection, thread, dated.page, dated.capture, self.redate)
         result.pages += 1
+        result.doubts += [f"{saved.name}: {dated.page.warning}"] * bool(dated.page.warning)
         result.undated += [saved.name] * (not dated.capture.dated)
         if dated.doubt and not result.doubts:
             clock = dated.doubt.astimezone(self.folder.config.zone)

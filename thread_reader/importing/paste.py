@@ -10,7 +10,7 @@ from thread_reader.errors import UserError
 from thread_reader.forums.dates import Dates
 from thread_reader.forums.detect import is_thread_page
 from thread_reader.forums.markup import as_html, text_of
-from thread_reader.forums.page import Clock, Page, Post
+from thread_reader.forums.page import Clock, DateOrder, Page, Post
 from thread_reader.forums.vbulletin import with_marker
 from thread_reader.game_folder import GameFolder
 from thread_reader.store.captures import Capture, digest, store_page
@@ -37,14 +37,16 @@ class Guess:
     text: str
 
 
-def _dates(zone: tzinfo, now: datetime, shown: Sequence[str] = ()) -> Dates:
-    return Dates("", shown, Clock(now, zone=zone), zone_is_known=True)
+def _dates(zone: tzinfo, now: datetime, order: DateOrder | None, shown: Sequence[str] = ()) -> Dates:
+    return Dates("", shown, Clock(now, zone=zone, date_order=order), zone_is_known=True)
 
 
-def split_page(text: str, names: Collection[str], zone: tzinfo, now: datetime) -> list[Guess]:
+def split_page(
+    text: str, names: Collection[str], zone: tzinfo, now: datetime, order: DateOrder | None = None
+) -> list[Guess]:
     """Cuts at each short line that holds a post's time, and takes the author from the lines beside it."""
     lines = [" ".join(line.split()) for line in text.split("\n")]
-    dates = _dates(zone, now, lines)
+    dates = _dates(zone, now, order, lines)
     known = {name.casefold(): name for name in names}
     headers = [
         n
@@ -113,7 +115,7 @@ def store_paste(
         as_html(text),
     )
     if marker := _MARKER.search(text):
-        post = with_marker(post, marker[0].strip(), _dates(folder.config.zone, now))
+        post = with_marker(post, marker[0].strip(), _dates(folder.config.zone, now, folder.config.game.date_order))
     capture = Capture(now, "paste", dated=seen_at is not None, source=digest(post.id, text)[:16])
     with folder.database.writing() as connection:
         return store_page(connection, thread, Page("pasted", thread, 1, 1, [post], whole=False), capture) > 0

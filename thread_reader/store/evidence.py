@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, select
 
 from engine.evidence import PageCopy, Revision, Text, Version
+from thread_reader.forums.addresses import current_name
 from thread_reader.forums.markup import body_if_readable
 from thread_reader.store import schema
 
@@ -85,7 +86,7 @@ def load_evidence(connection: Connection, guest_cache: timedelta) -> Stored:
     ]
     copies = [
         PageCopy(
-            thread=page.thread,
+            thread=current_name(page.thread),
             number=page.number,
             pages=page.pages,
             posts=tuple(sighting.post for sighting in seen[page.id]),
@@ -107,4 +108,6 @@ def load_evidence(connection: Connection, guest_cache: timedelta) -> Stored:
     for row in connection.execute(select(schema.revisions)):
         if (post := posts.get(_signature(row.author, row.posted_at))) and body_if_readable(row.markup):
             revisions[post].append(Revision(row.since, Text(row.markup, body_if_readable)))
-    return Stored(copies, dict(revisions), {page.thread: page.forum for page in pages if page.route != "paste"})
+    return Stored(
+        copies, dict(revisions), {current_name(page.thread): page.forum for page in pages if page.route != "paste"}
+    )

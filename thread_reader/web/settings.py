@@ -120,6 +120,7 @@ def _set(table: Any, key: str, value: object) -> None:
 def _change_game(document: Any) -> None:
     document["game"].update(name=text("name"), gms=names_in(text("gms")), timezone=text("timezone"))
     _set(document["game"], "first_round", whole_number("first_round", "The first round"))
+    _set(document["game"], "date_order", text("date_order"))
     _set(document["game"], "players", names_in(text("players")))
     threads = [{"url": url, "role": role} for role in ("actions", "dice") for url in text(role).split()]
     if threads != [{"url": thread.url, "role": thread.role} for thread in desk().folder.config.settings.threads]:
