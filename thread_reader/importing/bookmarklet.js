@@ -1,8 +1,11 @@
 (() => {
   const visit = performance.getEntriesByType("navigation")[0];
   const page = (address) => address.split("#")[0];
+  /* A service worker hides whether the network was used. After a reload it was. */
+  const hidden = visit && (visit.workerStart > 0 || navigator.serviceWorker?.controller);
+  const fetched = visit && (visit.transferSize > 0 || (hidden && visit.type === "reload"));
   /* A page from the browser's cache, or one that turned to another page in place, is not as old as its load time says. */
-  if (visit && (visit.transferSize === 0 || page(visit.name) !== page(location.href))) {
+  if (visit && (!fetched || page(visit.name) !== page(location.href))) {
     alert("Thread Reader: reload this page, then click the button again.");
     return;
   }
