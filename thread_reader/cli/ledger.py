@@ -148,6 +148,7 @@ def export(
     """Write the realms, or other tables, as CSV or XLSX."""
     from engine.tables import REALMS
     from thread_reader.ledger.exporting import export_tables, note_export
+    from thread_reader.ledger.formulas import formula_warnings
 
     suffix = output.suffix.lower() if output else ""
     if suffix in (".xls", ".ods"):
@@ -163,6 +164,8 @@ def export(
     else:
         show(made.text("\t" if paste or suffix == ".tsv" else ","), output)
     note_export(folder, made)
+    for warning in formula_warnings(folder, made) if own_layout else ():
+        tell(warning)
 
 
 @app.command("show")

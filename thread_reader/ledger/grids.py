@@ -1,58 +1,92 @@
-"""Turns CSV, XLSX and pasted cells into grids of text, and back."""
+"""Grids of text: read from CSV or pasted cells, and written as those or as XLSX."""
 
 import csv
 import io
 import re
-import warnings
-import zipfile
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from thread_reader.errors import UserError
-from thread_reader.files import MEGABYTE, decode, too_large
+from thread_reader.files import MEGABYTE
 
 MAX_SHEET = 10 * MEGABYTE
 MAX_ROWS = 5000
-_MAX_COLUMNS = 100
+MAX_COLUMNS = 100
+_MOST_NAMED = 8
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
+_SIGNED = re.compile(r"-|[+-]\d+(?:[.,]\d+)?%?")
 _UNSEEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\u200b\ufeff]")
+# A cell like `"Iron" Ida`, which a spreadsheet copies as it is, and which the csv module would unquote.
+_OPENS_WITH_QUOTE = re.compile(r'(?m)(?<![^\t\n])(?:"(?:[^"]|"")*+" *(?=\t|$)|("[^"\t\n]*"[^\t\n]+))')
 Grid = list[list[str]]
+# A row and a column, counted from 0.
+Place = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Span:
+    rows: range
+    columns: range
 
 
 @dataclass(frozen=True)
 class Tab:
+    """`faults` says why a cell cannot be trusted. `formulas` is None for text, which does not show them.
+
+    A tab is `cut` if it has cells beyond the limits of rows and columns.
+    """
+
     name: str
     lines: Grid
+    merged: Sequence[Span] = ()
+    formulas: Sequence[Place] | None = None
+    faults: Mapping[Place, str] = field(default_factory=dict)
+    hidden: bool = False
+    cut: bool = False
 
 
 def squeezed(text: str) -> str:
     return " ".join(text.split())
 
 
-def _cell(value: object) -> str:
+def cell_text(value: object) -> str:
     text = _UNSEEN.sub("", str("" if value is None else value)).strip()
     return text[1:] if text.startswith("'") and text[1:].startswith(_FORMULA) else text
 
 
-def readings(data: bytes, name: str) -> Iterator[list[Tab]]:
-    """Each way of reading a file: a workbook's tabs, or a text under each separator."""
-    if len(data) > MAX_SHEET:
-        raise too_large(name, MAX_SHEET)
-    if data.startswith(b"\xd0\xcf"):
-        raise UserError(f"{name} is in the old Excel format; save it as XLSX or CSV.")
-    if data.startswith(b"PK\x03\x04"):
-        yield _workbook(data, name)
-        return
-    text = decode(data)
+def cell_at(line: Sequence[str], place: int) -> str:
+    return line[place] if place < len(line) else ""
+
+
+def column_name(column: int) -> str:
+    return (column_name(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
+
+
+def cell_name(place: Place) -> str:
+    return f"{column_name(place[1])}{place[0] + 1}"
+
+
+def some_of(names: Sequence[str]) -> str:
+    """Returns the first few as a list in words."""
+    return ", ".join(names[:_MOST_NAMED]) + f" and {len(names) - _MOST_NAMED} more" * (len(names) > _MOST_NAMED)
+
+
+def text_readings(text: str, name: str) -> Iterator[Tab]:
+    """Yields the text's cells under each separator that it holds."""
     separators = [mark for mark in ",;\t|" if mark in text] or [","]
     if row := _unclosed_quote(text, max(separators, key=text.count)):
         raise UserError(f"Row {row} of {name} opens a quotation mark that is never closed; close it or delete it.")
     for separator in separators:
         try:
-            lines = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-            yield [Tab("", _trimmed([[_cell(cell) for cell in line] for line in lines]))]
+            cells = _OPENS_WITH_QUOTE.sub(_quoted, text) if separator == "\t" else text
+            lines = csv.reader(io.StringIO(cells), delimiter=separator, skipinitialspace=True)
+            yield Tab("", trimmed([[cell_text(cell) for cell in line] for line in lines]))
         except csv.Error:
             continue
+
+
+def _quoted(cell: re.Match[str]) -> str:
+    return '"{}"'.format(cell[1].replace('"', '""')) if cell[1] else cell[0]
 
 
 def _unclosed_quote(text: str, separator: str) -> int | None:
@@ -64,32 +98,14 @@ def _unclosed_quote(text: str, separator: str) -> int | None:
     return len(lines) if lines[-1] and "\n" in lines[-1][-1].rstrip() else None
 
 
-def _trimmed(lines: Grid) -> Grid:
+def trimmed(lines: Grid) -> Grid:
     while lines and not any(lines[-1]):
         lines.pop()
     return lines
 
 
-def _workbook(data: bytes, name: str) -> list[Tab]:
-    from openpyxl import load_workbook
-
-    try:
-        if sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist()) > 10 * MAX_SHEET:
-            raise too_large(f"Unpacked, {name}", 10 * MAX_SHEET)
-        tabs = []
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            for sheet in load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
-                rows = list(sheet.iter_rows(max_row=MAX_ROWS + 1, max_col=_MAX_COLUMNS, values_only=True))
-                width = max((i + 1 for row in rows for i, cell in enumerate(row) if cell is not None), default=0)
-                tabs.append(Tab(sheet.title, _trimmed([[_cell(cell) for cell in row[:width]] for row in rows])))
-        return tabs
-    except (zipfile.BadZipFile, KeyError, ValueError, OSError, SyntaxError):
-        raise UserError(f"{name} is not a workbook that can be read; save it as XLSX or CSV.") from None
-
-
 def _no_formula(text: str) -> str:
-    return f"'{text}" if text.lstrip(" ").startswith(_FORMULA) and not re.fullmatch(r"-|[+-]\d+", text) else text
+    return f"'{text}" if text.lstrip(" ").startswith(_FORMULA) and not _SIGNED.fullmatch(text) else text
 
 
 def as_text(lines: Grid, separator: str) -> str:
@@ -100,7 +116,6 @@ def as_text(lines: Grid, separator: str) -> str:
 
 def as_workbook(tabs: Sequence[Tab]) -> bytes:
     from openpyxl import Workbook
-    from openpyxl.utils import get_column_letter
 
     book, out = Workbook(), io.BytesIO()
     book.remove(book.worksheets[0])
@@ -111,10 +126,13 @@ def as_workbook(tabs: Sequence[Tab]) -> bytes:
                 widths[column] = max(widths.get(column, 8), min(len(text), 40))
                 if re.fullmatch(r"0|-?[1-9][0-9]{0,8}", text):
                     sheet.cell(row, column, int(text))
+                elif re.fullmatch(r"-?(?:0|[1-9][0-9]{0,8})\.(?:[0-9]?|[0-9]{3,5})[1-9]", text):
+                    # Three decimals stay text, since 1.234 may have been meant as thousands.
+                    sheet.cell(row, column, float(text))
                 else:
                     cell = sheet.cell(row, column, _UNSEEN.sub("", text))
                     cell.data_type, cell.quotePrefix = "s", text.startswith(_FORMULA)
         for column, width in widths.items():
-            sheet.column_dimensions[get_column_letter(column)].width = width + 2
+            sheet.column_dimensions[column_name(column - 1)].width = width + 2
     book.save(out)
     return out.getvalue()

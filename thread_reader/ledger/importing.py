@@ -142,7 +142,8 @@ def plan_import(folder: GameFolder, offer: Offer, number: int) -> Plan:
     for name in names:
         try:
             layouts = [layout for layout in found.layouts if layout.table == name]
-            read = Reader(offer.name, game.setup.pack_for(number), spelling).read_all(layouts, found.matches[name])
+            reader = Reader(offer.name, found.tabs, game.setup.pack_for(number), spelling)
+            read = reader.read_all(layouts, found.matches[name])
         except UserError as error:
             if name == REALMS or REALMS not in names:
                 raise
@@ -157,11 +158,9 @@ def plan_import(folder: GameFolder, offer: Offer, number: int) -> Plan:
                 spelling = Spelling(_ledger_with(game, number, stored, plans), named)
     if not has_rows:
         things = "players" if names == [REALMS] else "rows that can be read"
-        raise UserError(" ".join((*notes[:1], f"{offer.name} has headings but no {things}; add a row for each.")))
+        raise UserError(" ".join((*notes[:3], f"{offer.name} has headings but no {things}; add a row for each.")))
     after = Spelling(_ledger_with(game, number, stored, plans), named)
-    notes += [*(note for plan in plans for note in _notes(plan, game, after)), *_timing(game, number)]
-    if found.unused_tabs:
-        notes.append(f"These tabs were not used: {', '.join(found.unused_tabs)}.")
+    notes += [*(note for plan in plans for note in _notes(plan, game, after)), *_timing(game, number), *found.notes]
     return Plan(
         number,
         plans,

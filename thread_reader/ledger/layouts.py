@@ -9,7 +9,8 @@ from itertools import zip_longest
 from engine.ledger import bare_name
 from engine.tables import REALMS, Column, Table, plain
 from thread_reader.ledger.cells import Spelling, is_called
-from thread_reader.ledger.grids import Grid, Tab, squeezed
+from thread_reader.ledger.grids import Grid, Tab, cell_at, cell_name, squeezed
+from thread_reader.ledger.headings import divides, joined
 
 _FIRST_HEADINGS_WITHIN = 30
 TOTALS = ("total", "totals")
@@ -22,6 +23,8 @@ class Layout:
 
     `columns` has our column for each of the headings in `lines[header]`, or "". Where a table of two keys is laid out
     as a grid, `across` has the key that each heading gives. `start` is the number of lines above these in the tab.
+    Where the headings take two rows, `header` is the lower, and `joined` has what the two say together.
+    `dividers` are the lines that are subheadings. `formulas` names the cells that hold one, if that is known.
     """
 
     table: str
@@ -31,10 +34,17 @@ class Layout:
     columns: Sequence[str]
     across: Sequence[str] = ()
     start: int = 0
+    joined: Sequence[str] = ()
+    dividers: Sequence[int] = ()
+    formulas: Sequence[str] | None = None
+
+    @property
+    def heading_lines(self) -> Grid:
+        return self.lines[max(0, self.header - bool(self.joined)) : self.header + 1]
 
     @property
     def headings(self) -> list[str]:
-        return [squeezed(heading) for heading in self.lines[self.header]]
+        return [squeezed(heading) for heading in self.joined or self.lines[self.header]]
 
     @property
     def strength(self) -> int:
@@ -50,6 +60,25 @@ class Layout:
 
 def heading_key(heading: str) -> str:
     return squeezed(heading).casefold()
+
+
+def is_by_realm(layout: Layout) -> bool:
+    """Whether a table of realms lacks its players."""
+    return layout.table == REALMS and "player" not in layout.columns
+
+
+def key_places(layout: Layout, table: Table) -> list[int | None]:
+    """Returns the place of each key in a line, and None for the key that runs across a grid."""
+    ids = ["realm"] if is_by_realm(layout) else [column.id for column in table.key_columns]
+    return [layout.columns.index(name) if name in layout.columns else None for name in ids]
+
+
+def _used(layout: Layout) -> dict[int, str]:
+    return {place: column for place, column in enumerate(layout.columns) if column}
+
+
+def _formulas(tab: Tab, start: int, end: int) -> list[str] | None:
+    return None if tab.formulas is None else [cell_name(place) for place in tab.formulas if start <= place[0] < end]
 
 
 def _filled(line: Sequence[str]) -> list[str]:
@@ -129,15 +158,42 @@ class Finder:
             table.id, "", [line], 0, [heads[i][1] if i in heads else c for i, c in enumerate(columns)], across
         )
 
-    def _headed(self, line: list[str], titles: Sequence[str], first: bool) -> Layout | None:
-        """The table of which a line holds the headings. Of two that fit equally, the pack's first is meant."""
+    def _in_rows(self, table: Table, rows: Grid, named: bool) -> Layout | None:
+        if len(rows) == 1:
+            return self._as_list(table, rows[0], named) or self._as_grid(table, rows[0], named)
+        keys = [key.id for key in table.key_columns]
+        listed = joined(rows[0], rows[1], lambda heading: bool(self._column(table.id, heading)))
+        across = joined(rows[0], rows[1], lambda heading: self._column(table.id, heading) in keys)
+        layout = self._as_list(table, listed, named) or self._as_grid(table, across, named)
+        return layout and replace(layout, joined=layout.lines[0])
+
+    def _headed(self, rows: Grid, titles: Sequence[str], first: bool) -> Layout | None:
+        """The table of which the rows hold the headings. Of two that fit equally, the pack's first is meant."""
         found = []
         for table in self.tables.values():
             titled = any(is_called(table, title) for title in titles)
             named = titled or (table is self.only and first)
-            if layout := self._as_list(table, line, named) or self._as_grid(table, line, named):
+            if layout := self._in_rows(table, rows, named):
                 found.append(((titled, table is self.only, layout.strength), layout))
         return max(found, key=lambda each: each[0])[1] if found else None
+
+    def _headed_from(self, upper: list[str], lower: list[str], titles: Sequence[str], first: bool) -> Layout | None:
+        """The table that a line heads, together with the next if the two say more than either does alone."""
+        top = self._headed([upper], titles, first)
+        both = self._headed([upper, lower], titles, first) if any(upper[1:]) and any(lower) else None
+        if both is None:
+            return top
+        bottom = self._headed([lower], titles, first)
+        if top:
+            keys = [place for place in key_places(top, self.tables[top.table]) if place is not None]
+            if not bottom and any(cell_at(lower, place) and not both.columns[place] for place in keys):
+                return top
+            if divides(upper, lower) and not (bottom and bottom.strength > both.strength):
+                return both
+        elif bottom and bottom.across:
+            return None
+        singles = filter(None, (top, bottom))
+        return both if all(both.strength >= one.strength and _used(both) != _used(one) for one in singles) else top
 
     @staticmethod
     def _start(lines: Grid, header: int, title: int | None, table: Table) -> int:
@@ -151,21 +207,27 @@ class Finder:
         lines, found = tab.lines, list[Layout]()
         title: int | None = None
         for index, line in enumerate(lines):
-            if not any(line):
-                continue
             last = found[-1] if found else None
+            if not any(line) or (last and index == last.header):
+                continue
             unsure = last is None or (last.strength == 1 and len(found) == 1)
             if index < _FIRST_HEADINGS_WITHIN if unsure else last and len(_filled(lines[index - 1])) < 2:
                 titles = [*_filled(lines[title] if title is not None else ()), *[tab.name] * unsure]
-                new = self._headed(line, titles, unsure)
-                if new and (last is None or (new.strength > 1 and line != lines[last.header])):
+                new = self._headed_from(line, lines[index + 1] if index + 1 < len(lines) else [], titles, unsure)
+                if new and (last is None or (new.strength > 1 and line != lines[last.header - bool(last.joined)])):
                     # A single heading was a title, unless it stands over a list of players.
                     unsure &= not (last and last.table == REALMS != new.table and index > last.header + 2)
                     start = 0 if unsure else self._start(lines, index, title, self.tables[new.table])
-                    found[-1 if unsure else len(found) :] = [replace(new, header=index, start=start)]
+                    found[-1 if unsure else len(found) :] = [replace(new, header=index + bool(new.joined), start=start)]
             title = index if len(_filled(line)) == 1 else None
         ends = [*(layout.start for layout in found[1:]), len(lines)]
         return [
-            replace(layout, tab=tab.name, lines=lines[layout.start : end], header=layout.header - layout.start)
+            replace(
+                layout,
+                tab=tab.name,
+                lines=lines[layout.start : end],
+                header=layout.header - layout.start,
+                formulas=_formulas(tab, layout.start, end),
+            )
             for layout, end in zip(found, ends, strict=False)
         ]

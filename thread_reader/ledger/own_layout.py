@@ -6,9 +6,9 @@ from contextlib import suppress
 from engine.ledger import Fact, Row
 from engine.tables import CellError, Column, Key, Table, Value
 from thread_reader.ledger.cells import Spelling, read_cell
-from thread_reader.ledger.grids import Grid
-from thread_reader.ledger.layouts import Layout
-from thread_reader.ledger.reading import cell_at, is_by_realm, key_places, read_key, records
+from thread_reader.ledger.grids import Grid, cell_at
+from thread_reader.ledger.layouts import Layout, is_by_realm, key_places
+from thread_reader.ledger.reading import read_key, records
 
 
 def _value(column: Column, text: str) -> Value | None:
@@ -51,7 +51,8 @@ class OwnTable:
         cells += [""] * (place + 1 - len(cells))
         if cells[place] != text:
             cells[place] = text
-            self.changed.add(line)
+            # The upper of two rows of headings must go out with any changed row.
+            self.changed |= {line, self.layout.header - 1} if self.layout.joined else {line}
 
     def _text(self, column: Column, fact: Fact, old: str) -> str:
         if fact.firm and self.spelling.same(column, _value(column, old), fact.value):
@@ -99,9 +100,13 @@ class OwnTable:
         across = self.spelling.write_key(self.table, row.key)[top]
         self.columns.append(name)
         self.across.append(across)
-        suffix = f" {self.table.columns[name].name.lower()}" * (name != self.table.value_columns[0].id)
-        self._put(self.layout.header, len(self.columns) - 1, across + suffix)
-        return len(self.columns) - 1
+        header, place, ours = self.layout.header, len(self.columns) - 1, self.table.columns[name].name
+        if self.layout.joined:
+            self._put(header - 1, place, across)
+            self._put(header, place, ours)
+        else:
+            self._put(header, place, across + f" {ours.lower()}" * (name != self.table.value_columns[0].id))
+        return place
 
 
 def own_tables(layouts: Sequence[Layout], table: Table, spelling: Spelling) -> list[OwnTable]:

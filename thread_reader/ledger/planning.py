@@ -9,7 +9,8 @@ from engine.sheets import Mark, Sheet, key_of
 from engine.tables import REALMS, UNSURE, Key, Value
 from thread_reader.ledger.cells import Spelling, our_headings
 from thread_reader.ledger.comparing import Compared, Comparison, Exchanges, Place
-from thread_reader.ledger.reading import ReadTable, is_by_realm
+from thread_reader.ledger.layouts import is_by_realm
+from thread_reader.ledger.reading import ReadTable
 from thread_reader.ledger.recognising import Offer, own_sheet
 from thread_reader.store.sheets import StoredSheet
 

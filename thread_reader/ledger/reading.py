@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, replace
 
 from engine.pack import Pack
 from engine.sheets import Cells
-from engine.tables import REALMS, CellError, Column, Key, Table, Value, plain
+from engine.tables import REALMS, UNSURE, CellError, Column, Key, Table, Value, plain
 from thread_reader.errors import UserError
 from thread_reader.ledger.cells import Spelling, is_unconfirmed, read_cell
-from thread_reader.ledger.grids import MAX_ROWS, squeezed
-from thread_reader.ledger.layouts import TOTALS, Layout, heading_key
+from thread_reader.ledger.grids import MAX_ROWS, Place, Tab, cell_at, cell_name, column_name, some_of, squeezed
+from thread_reader.ledger.layouts import TOTALS, Layout, heading_key, is_by_realm, key_places
+from thread_reader.ledger.merges import unmerged
 
 NO_PLAYER = "has no column headed Player; give it the headings Player, Realm, Title and one for each attribute"
 
@@ -35,21 +36,6 @@ class ReadTable:
     unconfirmed: bool = False
 
 
-def cell_at(line: Sequence[str], place: int) -> str:
-    return line[place] if place < len(line) else ""
-
-
-def is_by_realm(layout: Layout) -> bool:
-    """Whether a table of realms lacks its players."""
-    return layout.table == REALMS and "player" not in layout.columns
-
-
-def key_places(layout: Layout, table: Table) -> list[int | None]:
-    """None for the key that runs across a grid."""
-    ids = ["realm"] if is_by_realm(layout) else [column.id for column in table.key_columns]
-    return [layout.columns.index(name) if name in layout.columns else None for name in ids]
-
-
 def records(layout: Layout, table: Table) -> Iterator[Record]:
     keys, groups = key_places(layout, table), dict[str, dict[str, int]]()
     for place, column in enumerate(layout.columns):
@@ -57,7 +43,7 @@ def records(layout: Layout, table: Table) -> Iterator[Record]:
             groups.setdefault(cell_at(layout.across, place), {})[column] = place
     for index, line in enumerate(layout.lines[layout.header + 1 :], layout.header + 1):
         used = "".join(text for text, column in zip(line, layout.columns, strict=False) if column)
-        if not any(map(str.isalnum, used)) or line == layout.lines[layout.header]:
+        if not any(map(str.isalnum, used)) or line in layout.heading_lines or index in layout.dividers:
             continue
         for across, places in (groups or {"": {}}).items():
             key = tuple(across if place is None else squeezed(cell_at(line, place)) for place in keys)
@@ -88,9 +74,22 @@ def _reads(column: Column, text: str) -> bool:
     return True
 
 
+def _placeholders(layout: Layout, table: Table) -> dict[str, list[Place]]:
+    """Returns the cells, by their text, which are read as unknown but may mean none, like a dash."""
+    found = dict[str, list[Place]]()
+    for record in records(layout, table):
+        for name, place in record.places.items():
+            text, column = cell_at(layout.lines[record.line], place), table.columns[name]
+            plainly = text.casefold() in ("", UNSURE, "unknown", "tbd") or is_unconfirmed(text)
+            if not plainly and _reads(column, text) and read_cell(column, text) is None:
+                found.setdefault(text, []).append((layout.start + record.line, place))
+    return found
+
+
 class Reader:
-    def __init__(self, name: str, pack: Pack, spelling: Spelling) -> None:
+    def __init__(self, name: str, tabs: Sequence[Tab], pack: Pack, spelling: Spelling) -> None:
         self.name, self.pack, self.spelling = name, pack, spelling
+        self.tabs = {tab.name: tab for tab in tabs}
 
     def place(self, layout: Layout) -> str:
         return f"the tab {layout.tab} of {self.name}" if layout.tab else self.name
@@ -117,17 +116,43 @@ class Reader:
                 columns[place] = ""
         return replace(layout, columns=columns)
 
+    def _fault(self, layout: Layout, line: int, place: int) -> str | None:
+        cell = (layout.start + line, place)
+        fault = self.tabs[layout.tab].faults.get(cell)
+        return fault and f"Cell {cell_name(cell)} of {self.place(layout)} {fault}."
+
+    def _doubts(self, layout: Layout, table: Table) -> Iterator[str]:
+        """Yields what the GM may have meant otherwise, though it can be read."""
+        where, row = self.place(layout), layout.start + layout.header
+        if layout.joined:
+            yield f"Rows {row} and {row + 1} of {where} were read together as headings."
+        below = layout.lines[layout.header + 1 :]
+        unheaded = [
+            column_name(place)
+            for place, (heading, column) in enumerate(zip(layout.headings, layout.columns, strict=True))
+            if not (heading or column) and any(cell_at(line, place) for line in below)
+        ]
+        if unheaded:
+            yield f"These columns of {where} have no heading, and were not used: {some_of(unheaded)}."
+        for text, places in _placeholders(layout, table).items():
+            yield (
+                f"“{text}” was taken for unknown in {some_of([cell_name(place) for place in places])} of {where}; "
+                "write none where there is nothing, or ? where you do not know."
+            )
+
     def _cells(self, record: Record, layout: Layout, where: str, read: ReadTable) -> dict[str, Value]:
         cells = {}
         for name, place in record.places.items():
             column, text = read.table.columns[name], cell_at(layout.lines[record.line], place)
+            fault = self._fault(layout, record.line, place)
             try:
-                if (value := read_cell(column, text)) is not None:
+                if not fault and (value := read_cell(column, text)) is not None:
                     cells[name] = value
             except CellError as error:
                 fault = f"{where} gives {column.name} as “{squeezed(text)}”; {error}."
+            if fault:
                 if _is_strict(read.table, name, self.pack) and column.type != "text":
-                    raise UserError(fault) from None
+                    raise UserError(fault)
                 read.warnings.append(f"{fault} The cell was not used.")
         return cells
 
@@ -141,6 +166,12 @@ class Reader:
             raise UserError(
                 f"{where} has more cells than there are headings; put quotes around a name that holds a comma."
             )
+        keys = (place for place in key_places(layout, table) if place is not None)
+        if fault := next(filter(None, (self._fault(layout, record.line, place) for place in keys)), None):
+            if table.id == REALMS:
+                raise UserError(fault)
+            read.warnings.append(f"{fault} Its row was not used.")
+            return
         try:
             key = read_key(record, layout, self.spelling)
         except CellError as error:
@@ -165,7 +196,8 @@ class Reader:
                 f"{self.name} has more than the limit of {MAX_ROWS:,} rows; check that it is the right file."
             )
         layout = self._one_each(layout, table, matched)
-        read = ReadTable(table, [layout])
+        layout, merges = unmerged(layout, table, self.tabs[layout.tab], self.place(layout))
+        read = ReadTable(table, [layout], warnings=[*merges, *self._doubts(layout, table)])
         for heading, column in zip(layout.headings, layout.columns, strict=True):
             read.unused += [heading] * bool(heading and not column and matched.get(heading_key(heading)) != "")
         for record in records(layout, table):
@@ -186,8 +218,11 @@ class Reader:
         read.unconfirmed |= more.unconfirmed
 
     def read_all(self, layouts: Sequence[Layout], matched: Mapping[str, str]) -> ReadTable:
-        """One table that may be spread over several tabs. The one with the most of our columns leads."""
-        first, *others = sorted(layouts, key=lambda layout: (is_by_realm(layout), -layout.strength, layout.header))
+        """One table that may be spread over several tabs. The visible one with the most of our columns leads."""
+        first, *others = sorted(
+            layouts,
+            key=lambda layout: (is_by_realm(layout), self.tabs[layout.tab].hidden, -layout.strength, layout.header),
+        )
         read = self.read(first, matched)
         for layout in others:
             try:

@@ -1,13 +1,14 @@
 """Which tables a file or a paste holds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from engine.tables import Table
 from thread_reader.errors import UsageError, UserError
+from thread_reader.files import decode, too_large
 from thread_reader.ledger.cells import Spelling, our_headings, table_called
-from thread_reader.ledger.grids import Tab, readings
+from thread_reader.ledger.grids import MAX_COLUMNS, MAX_ROWS, MAX_SHEET, Tab, cell_name, text_readings
 from thread_reader.ledger.layouts import Finder, Layout, Matches, heading_key
 from thread_reader.ledger.reading import NO_PLAYER
 from thread_reader.store.sheets import StoredSheet
@@ -34,7 +35,8 @@ class Offer:
 class Recognised:
     layouts: Sequence[Layout]
     matches: Matches
-    unused_tabs: Sequence[str]
+    tabs: Sequence[Tab]
+    notes: Sequence[str]
 
 
 def own_sheet(stored: Sequence[StoredSheet], table: Table) -> StoredSheet | None:
@@ -66,12 +68,45 @@ def _check_columns(offer: Offer, layouts: Sequence[Layout], tables: Mapping[str,
             raise UsageError(f"The ledger has no column “{ours}” there; {mend}.")
 
 
+def _readings(offer: Offer) -> list[list[Tab]]:
+    """Returns each way of reading an offer: a workbook's tabs, or a text under each separator."""
+    data = offer.data.encode() if isinstance(offer.data, str) else offer.data
+    if len(data) > MAX_SHEET:
+        raise too_large(offer.name, MAX_SHEET)
+    if data.startswith(b"\xd0\xcf"):
+        raise UserError(f"{offer.name} is in the old Excel format, or has a password; save it as plain XLSX or CSV.")
+    if data.startswith(b"PK\x03\x04"):
+        from thread_reader.ledger.workbooks import read_workbook
+
+        return [read_workbook(data, offer.name)]
+    return [[tab] for tab in text_readings(decode(data), offer.name)]
+
+
+def _left_out(tabs: Sequence[Tab], layouts: Sequence[Layout], only: Table | None) -> Iterator[str]:
+    used = {layout.tab for layout in layouts}
+    if not only and (unused := [tab.name for tab in tabs if tab.name and tab.lines and tab.name not in used]):
+        yield f"These tabs were not used: {', '.join(unused)}."
+    for tab in (tab for tab in tabs if tab.name in used):
+        if tab.hidden:
+            yield f"The tab {tab.name} is hidden, and was read too; delete it if it is out of date."
+        if tab.cut:
+            yield (
+                f"Only the first {MAX_ROWS:,} rows and {MAX_COLUMNS} columns of the tab {tab.name} were read; "
+                "move anything that you need beyond them to a tab of its own."
+            )
+
+
 def _under_old_headings(ways: Sequence[Sequence[Tab]], own: StoredSheet | None) -> list[Layout]:
     """Rows copied without their headings, if they are just as wide as the GM's table."""
     for old in (Layout(**stored) for stored in own.layouts[:1]) if own else ():
         for tab in (tab for tabs in ways for tab in tabs):
             if {len(line) for line in tab.lines if any(line)} == {len(old.columns)}:
-                return [replace(old, tab="", lines=[old.lines[old.header], *tab.lines], header=0, start=-1)]
+                above = old.heading_lines
+                return [
+                    replace(
+                        old, tab="", lines=[*above, *tab.lines], header=len(above) - 1, start=-len(above), formulas=None
+                    )
+                ]
     return []
 
 
@@ -80,7 +115,7 @@ def recognise(offer: Offer, stored: Sequence[StoredSheet], spelling: Spelling) -
     only = table_called(tables, offer.table) if offer.table else None
     matches = {table.id: _matches(offer, stored, table) for table in tables.values()}
     finder = Finder(spelling, matches, only)
-    ways = list(readings(offer.data.encode() if isinstance(offer.data, str) else offer.data, offer.name))
+    ways = _readings(offer)
     found = [[layout for tab in tabs for layout in finder.layouts(tab)] for tabs in ways]
     layouts = max(found, key=lambda layouts: sum(layout.strength for layout in layouts), default=[])
     if only:
@@ -88,6 +123,12 @@ def recognise(offer: Offer, stored: Sequence[StoredSheet], spelling: Spelling) -
         if not any(found) and isinstance(offer.data, str):
             layouts = _under_old_headings(ways, own_sheet(stored, only))
     _check_columns(offer, layouts, tables)
+    for tab in ways[0] if ways and not layouts else ():
+        for place, fault in tab.faults.items():
+            if place[0] == 0:
+                raise UserError(
+                    f"No headings were found in {offer.name}. Cell {cell_name(place)} of the tab {tab.name} {fault}."
+                )
     if not layouts and only:
         keys = [column.name for column in only.key_columns]
         raise UserError(
@@ -96,5 +137,4 @@ def recognise(offer: Offer, stored: Sequence[StoredSheet], spelling: Spelling) -
         )
     if not layouts:
         raise UserError(f"{offer.name} {NO_PLAYER}. If it is another table, name that with --table.")
-    unused = [tab.name for tab in ways[0] if tab.name and tab.lines and all(tab.name != each.tab for each in layouts)]
-    return Recognised(layouts, matches, [] if only else unused)
+    return Recognised(layouts, matches, ways[0], list(_left_out(ways[0], layouts, only)))

@@ -14,6 +14,7 @@ from engine.tables import REALMS
 from reports.ledger import LedgerRow
 from thread_reader.errors import UsageError, UserError
 from thread_reader.ledger.exporting import export_tables, note_export
+from thread_reader.ledger.formulas import formula_warnings
 from thread_reader.ledger.importing import plan_import, remove_sheet, store_plan, stored_sheets
 from thread_reader.ledger.planning import Side
 from thread_reader.ledger.recognising import PASTE, Offer
@@ -99,7 +100,10 @@ def export(number: int) -> Response | str:
     note_export(desk().folder, made)
     if form == "cells":
         return render_template(
-            "cells.html", cells=made.text("\t"), back=url_for("ledger.tables", number=number, table=text("table"))
+            "cells.html",
+            cells=made.text("\t"),
+            warnings=formula_warnings(desk().folder, made) if ticked("own_layout") else [],
+            back=url_for("ledger.tables", number=number, table=text("table")),
         )
     data, suffix = (made.workbook(), "xlsx") if form == "xlsx" else (made.text().encode("utf-8-sig"), "csv")
     return send_file(
