@@ -1,10 +1,12 @@
 """Findings on a round whose opening or close is in doubt."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from engine.findings import Finding
+from engine.findings import Finding, Verdict
 from engine.rounds import Round
 from engine.timeline import Timeline
+from engine.turn import TurnPost
 
 
 def _page_of_the_close(round_: Round, timeline: Timeline) -> str:
@@ -22,6 +24,8 @@ def about_notices(round_: Round, timeline: Timeline) -> Iterator[Finding]:
         yield Finding(
             "round-unclear", "warning", f"{doubt} To settle it, give this round's `closes` time in the config."
         )
+    if round_.questions:
+        return
     if round_.opened_at is None and round_.closed_at is None:
         message = (
             "No opening or closing notice by a GM was found, so all posts count as one open round. "
@@ -40,3 +44,15 @@ def about_notices(round_: Round, timeline: Timeline) -> Iterator[Finding]:
             "If it closed sooner, give the time in the config."
         )
         yield Finding("round-unclear", "info", message)
+
+
+def held_back(posts: Sequence[TurnPost], round_: Round, timeline: Timeline) -> list[TurnPost]:
+    """One player's posts. One that may be their turn for the next round is neither late nor a second list yet."""
+    held = list(posts)
+    for index, post in enumerate(posts):
+        follows = round_.may_end_at and timeline.posts[post.id].posted_at >= round_.may_end_at
+        if follows and post.reading.actions and (post.late or index) and not post.withdrawn:
+            message = "This post waits for your answer on whether the next round had opened before it."
+            waits = Finding("round-unclear", "info", message, effect=Verdict.PENDING, post=post.id)
+            held[index] = replace(post, late=True, findings=(waits,))
+    return held

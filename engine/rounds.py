@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Literal
 
 from engine.coverage import Gap
+from engine.owed import Question
 from engine.setup import RoundTimes, Setup
 from grammar.notices import Notice
 
@@ -15,7 +16,8 @@ class Round:
     """A round's posts run from `opened_at` to `until`, the next opening; those after `closed_at` are late.
 
     `doubts` are sentences about notices that could be taken two ways. `stale_close` is the time of a notice that
-    closes an earlier round during this one.
+    closes an earlier round during this one. `questions` are about doubtful notices, and `may_end_at` is the time of
+    the first of them that may open the next round.
     """
 
     number: int
@@ -29,6 +31,8 @@ class Round:
     close_sure: bool = True
     stale_close: str | None = None
     doubts: tuple[str, ...] = ()
+    questions: tuple[Question, ...] = ()
+    may_end_at: datetime | None = None
 
     @property
     def earliest(self) -> datetime | None:
@@ -39,21 +43,28 @@ class Round:
         return (self.opened_at is None or moment >= self.opened_at) and (self.until is None or moment < self.until)
 
 
-class _Calendar:
-    """Follows the notices in order. Where a number cannot be right, the order is believed and the GM is told."""
+class Calendar:
+    """Follows the notices in order. Where a number cannot be right, the order is believed and the GM is told.
 
-    def __init__(self, setup: Setup, gaps: Sequence[Gap], first_round: int) -> None:
+    `first_round` is the number to give a round that nothing numbers. `unsure` are the rounds whose opener is in doubt,
+    which a later notice may therefore pass over.
+    """
+
+    def __init__(self, setup: Setup, gaps: Sequence[Gap], first_round: int, unsure: Iterable[int] = ()) -> None:
         self.rounds: dict[int, Round] = {}
         self.setup, self.gaps, self.first_round = setup, gaps, first_round
-        self._only_locked: set[int] = set()
+        self.unsure = set(unsure)
+
+    def current(self, at: datetime) -> Round | None:
+        """The round in play at a moment, by the notices so far and the config."""
+        configured = (times.number for times in self.setup.times if times.opens and times.opens <= at)
+        number = max((*self.rounds, *configured), default=None)
+        return None if number is None else self.rounds.get(number, Round(number))
 
     def note(self, notice: Notice, at: datetime) -> None:
-        configured = (times.number for times in self.setup.times if times.opens and times.opens <= at)
-        current = max((*self.rounds, *configured), default=None)
-        if current is None:
-            current = notice.round or self.first_round
-            self.rounds[current] = Round(current, opened_at=None if notice.ends else at)
-        known = self.rounds.setdefault(current, Round(current))
+        known = self.current(at) or Round(notice.round or self.first_round, opened_at=None if notice.ends else at)
+        current = known.number
+        self.rounds[current] = known
         if notice.ends:
             self._close(notice, at, known)
         elif notice.event != "reopens":
@@ -67,7 +78,7 @@ class _Calendar:
     def _open(self, notice: Notice, at: datetime, known: Round) -> None:
         number = notice.round or known.number + (known.closed_at is not None)
         opened = Round(number, opened_at=at)
-        if number > known.number + 1 and not self._unseen(known, at):
+        if number > known.number + 1 and not self.may_have_passed(known, at):
             if notice.event == "titled" or known.closed_at is None:
                 return
             opened = self._doubt(
@@ -96,24 +107,27 @@ class _Calendar:
             return
         if number > known.number:
             follows = number == known.number + 1 and known.closed_at is not None
-            if follows or self._unseen(known, at):
+            if follows or self.may_have_passed(known, at):
                 known = Round(number)
             elif known.closed_at is None:
                 known = self._doubt(known, at, f"says round {number}, but was taken to close round {known.number}")
-        if known.closed_at is not None:
-            if known.number not in self._only_locked or notice.event != "closes" or not notice.round:
-                return
-            if at - known.closed_at > timedelta(hours=1):
-                known = self._doubt(
-                    known, known.closed_at, "could also be the close; the later one that names the round was used"
-                )
-        self._only_locked -= {known.number}
-        self._only_locked |= {known.number} if notice.event == "locks" else set()
-        self.rounds[known.number] = replace(known, closed_at=at, close_from="notice")
+        if known.closed_at is None:
+            self.rounds[known.number] = replace(known, closed_at=at, close_from="notice")
 
-    def _unseen(self, known: Round, at: datetime) -> bool:
-        """Whether rounds could have passed on pages that are not stored."""
-        return any(gap.before and gap.touches(known.opened_at or known.closed_at, at) for gap in self.gaps)
+    def may_have_passed(self, known: Round, at: datetime) -> bool:
+        """Whether later rounds could have opened on pages that are not stored, or with a doubtful notice."""
+        return known.number + 1 in self.unsure or any(
+            gap.before and gap.touches(known.opened_at or known.closed_at, at) for gap in self.gaps
+        )
+
+    def finish(self, now: datetime) -> list[Round]:
+        """The rounds in order, with the config's times and every bound filled in."""
+        found = dict(self.rounds)
+        _with_config(found, self.setup.times, now)
+        rounds = [found[number] for number in sorted(found)] or [Round(self.first_round)]
+        if rounds[0].opened_at is not None and rounds[0].number > 1:
+            rounds.insert(0, Round(rounds[0].number - 1))
+        return _joined(rounds, self.gaps)
 
 
 def _has_begun(given: RoundTimes, rounds: dict[int, Round], now: datetime) -> bool:
@@ -162,21 +176,3 @@ def _joined(rounds: list[Round], gaps: Sequence[Gap]) -> list[Round]:
             earlier = replace(earlier, closed_at=later.opened_at, close_from="next-opener", close_sure=not hidden)
         rounds[index - 1] = replace(earlier, until=later.opened_at)
     return rounds
-
-
-def find_rounds(
-    notices: Iterable[tuple[datetime, Notice]],
-    setup: Setup,
-    gaps: Sequence[Gap],
-    first_round: int,
-    now: datetime,
-) -> list[Round]:
-    """`first_round` is the number to give a round that nothing numbers."""
-    calendar = _Calendar(setup, gaps, first_round)
-    for at, notice in notices:
-        calendar.note(notice, at)
-    _with_config(calendar.rounds, setup.times, now)
-    rounds = [calendar.rounds[number] for number in sorted(calendar.rounds)] or [Round(first_round)]
-    if rounds[0].opened_at is not None and rounds[0].number > 1:
-        rounds.insert(0, Round(rounds[0].number - 1))
-    return _joined(rounds, gaps)

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from operator import attrgetter
 
 from engine.coverage import Gap, gaps
@@ -13,13 +13,15 @@ from engine.evidence import Evidence, Version
 from engine.history import History, Posts, histories
 from engine.members import Members
 from engine.misdating import misdated_times, without_times
+from engine.notice_questions import settle_rounds
+from engine.notice_weights import UNWORDED, Posted, SeenTurn, Weighed
 from engine.posts import is_turn, readings
-from engine.readings import notices_of
-from engine.rounds import Round, find_rounds
+from engine.readings import notices_of, reading_of
+from engine.rounds import Calendar, Round
 from engine.rulings import Ruling, deadline
 from engine.setup import Setup
 from grammar.memo import Memo, using
-from grammar.notices import Notice
+from grammar.notices import Notice, Wording
 
 
 @lru_cache(maxsize=1)
@@ -90,43 +92,62 @@ class Timeline:
             return since.version.edited_at or since.order
         return (since.version.edited_at if notice.added or beside_its_opening else None) or history.posted_at
 
-    def _notices(self) -> list[tuple[datetime, Notice]]:
+    def _posted(self) -> list[Posted]:
+        """The notices in order. A GM's post with none may still be an opener in words that were not understood."""
         found = []
         for history in self._action_posts:
             if self.author(history) in self.members.gms and not history.gone:
                 notices = self._notices_in(history.latest.version)
                 # "Round 4" above the GM's own turn is its heading.
                 notices = [notice for notice in notices if notice.event != "titled" or not self.is_turn(history)]
-                found += [(self._given_at(history, notice, notices), notice) for notice in notices]
-        return sorted(found, key=lambda pair: (pair[0], not pair[1].ends, pair[1].round or 0))
+                found += [Posted(history, self._given_at(history, notice, notices), notice) for notice in notices]
+                found += [Posted(history, history.posted_at, UNWORDED)] * (not notices)
+        return sorted(found, key=lambda each: (each.at, not each.notice.ends, each.notice.round or 0))
+
+    def _turns_between(self, start: datetime | None, end: datetime | None) -> Iterator[SeenTurn]:
+        for history in during(Round(0, opened_at=start, until=end), self._action_posts):
+            if self.author(history) not in self.members.gms and not history.gone and self.is_turn(history):
+                reading = reading_of(history.latest.version.text, self.setup.pack)
+                yield SeenTurn(history, reading.round if reading else None)
+
+    def _first_number(self, posted: list[Posted]) -> int:
+        """The number to give a round that nothing numbers."""
+        stated = [each.notice for each in posted if each.notice.wording is Wording.STATED]
+        if self.setup.first_round is not None or any(notice.round for notice in stated):
+            return self.setup.first_round or 1
+        turns = (reading for post in self._action_posts for reading in readings(post, self.setup) if reading.actions)
+        headed = Counter(reading.round for reading in turns if reading.round)
+        return min(headed, default=1) if stated or not headed else headed.most_common(1)[0][0]
+
+    def _as_ruled(self, round_: Round) -> Round:
+        if moved := deadline(self.rulings(round_, None)):
+            return replace(round_, closed_at=moved, close_from="ruling", close_sure=True, stale_close=None, doubts=())
+        return round_
 
     @cached_property
-    def rounds(self) -> list[Round]:
-        with using(self.memo):
-            return self._find_rounds()
-
-    def _find_rounds(self) -> list[Round]:
-        notices = self._notices()
-        number = self.setup.first_round
-        if number is None and not any(notice.round for _, notice in notices):
-            turns = (
-                reading for post in self._action_posts for reading in readings(post, self.setup) if reading.actions
-            )
-            headed = Counter(reading.round for reading in turns if reading.round)
-            number = min(headed, default=1) if notices or not headed else headed.most_common(1)[0][0]
+    def _weighed(self) -> tuple[list[Round], list[Weighed]]:
         setup = self.setup
         if setup.pack.chosen("close_time") == "due":
             setup = replace(setup, times=[replace(times, closes=times.closes or times.due) for times in setup.times])
-        rounds = find_rounds(notices, setup, self.gaps_in("actions"), number or 1, self.now)
+        with using(self.memo):
+            posted = self._posted()
+            calendar = partial(Calendar, setup, self.gaps_in("actions"), self._first_number(posted))
+            return settle_rounds(posted, calendar, self._turns_between, self._as_ruled, setup, self.now)
+
+    @property
+    def notices(self) -> list[Weighed]:
+        """Every post that could be taken for a notice, with what it was taken for."""
+        return self._weighed[1]
+
+    @cached_property
+    def rounds(self) -> list[Round]:
         guessed = {post.posted_at for post in self._action_posts if not post.times_sure}
-        for index, round_ in enumerate(rounds):
-            if moved := deadline(self.rulings(round_, None)):
-                rounds[index] = replace(
-                    round_, closed_at=moved, close_from="ruling", close_sure=True, stale_close=None, doubts=()
-                )
-            elif round_.close_from == "notice" and round_.closed_at in guessed:
-                rounds[index] = replace(round_, close_sure=False)
-        return rounds
+        return [
+            replace(round_, close_sure=False)
+            if round_.close_from == "notice" and round_.closed_at in guessed
+            else round_
+            for round_ in self._weighed[0]
+        ]
 
     def rulings(self, round_: Round, player: str | None) -> list[Ruling]:
         """Those on one player, or with None those on everyone."""

@@ -1,7 +1,11 @@
-"""Reads a GM's post for the opening or closing of a round. A reminder is neither."""
+"""Reads a GM's post for the opening or closing of a round. A reminder is neither.
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+Each notice says how firm its wording is. What stands around it in the thread is for the engine to weigh.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
 from itertools import takewhile
 from typing import Literal
 
@@ -61,6 +65,38 @@ _INVITATIONS = (
     "time for round",
     "here we go",
 )
+# What may be open or closed when the round itself is: "Orders for round 8", "open for business".
+_PLAY = _LOCKED_THINGS | {"deadline", "window", "time", "play", "moves", "changes", "business", "good", "everyone"}
+_OF = ("for", "of", "in", "during", "on", "to")
+_NOW = ("now", "here", "today", "hereby", "officially", "right", "immediately")
+_BARE_VERBS = ("begin", "commence", "go", "fin")
+# Words that present what follows them as having come: "That brings us to the end of round 8".
+_PRESENTING = (
+    "this",
+    "that",
+    "that's",
+    "it's",
+    "here",
+    "here's",
+    "brings",
+    "come",
+    "marks",
+    "reached",
+    "welcome",
+    "let",
+)
+
+
+class Wording(IntEnum):
+    """How firmly a post says it.
+
+    `HINTED`: the round is named in or under a title about something else, or something else opens or closes.
+    `LIKELY`: the post is about the round, but does not say that its time has come. `STATED`: it says so.
+    """
+
+    HINTED = 0
+    LIKELY = 1
+    STATED = 2
 
 
 @dataclass(frozen=True)
@@ -74,6 +110,7 @@ class Notice:
     event: Event
     round: int | None
     added: bool = False
+    wording: Wording = Wording.STATED
 
     @property
     def ends(self) -> bool:
@@ -133,7 +170,7 @@ def _is_now(sentence: Words, phrase: Phrase) -> bool:
     if phrase.name in ("opened", "closed", "reopened"):
         on_a_day = phrase.name != "opened" and len(after) < 4 and _has(after[:2], "on")
         return not (on_a_day or _has(after[:2], "when", "once", "if", "tomorrow", "next"))
-    if phrase.name == "opens" and _has(after[:1], "today"):
+    if phrase.name == "opens" and _has(after[:1], "today", "with"):
         return True
     if any(word.is_a("WHEN") for word in after):
         return False
@@ -163,7 +200,77 @@ def _is_of_the_calendar(sentence: Words, phrase: Phrase) -> bool:
     return any(other.key not in ("the", "this") for other in spoken(sentence[: sentence.index(word)])[-1:])
 
 
-def _in_sentence(sentence: Words) -> Iterator[Notice]:
+def _clause(words: Sequence[Word]) -> list[Word]:
+    """The words up to the first mark or conjunction. A hyphen within a word ends nothing."""
+
+    def goes_on(pair: tuple[Word, Word]) -> bool:
+        word, following = pair
+        hyphen = word.text == "-" and (following.start == word.end or following.end == word.start)
+        return hyphen or not (word.is_mark or (word.is_a("AND", "SO", "BECAUSE") and word.key not in (*_OF, *_NOW)))
+
+    return spoken([word for word, _ in takewhile(goes_on, zip(words, [*words[1:], *words[-1:]], strict=True))])
+
+
+def _is_play(words: Words) -> bool:
+    return all(word.key in _PLAY or word.key in _NOW or word.is_a("GLUE", "OUR") for word in words)
+
+
+def _is_a_noun(phrase: Phrase) -> bool:
+    """Whether it only names the moment, like "end of round 8" or "round 9 opener", where a verb would say it."""
+    if phrase.name not in ("opens", "closes") or phrase.get("WELCOME"):
+        return False
+    keys, event = [word.key for _, word in phrase.parts], phrase.parts[-1][1]
+    if phrase.parts[-1][0] not in ("OPENS", "CLOSES"):
+        return "of" in keys
+    linked = any(word.is_mark for _, word in phrase.parts[1:]) or phrase.get("GLUE")
+    return event.key in ("opener", "closer") or not (linked or event.key.endswith("s") or event.key in _BARE_VERBS)
+
+
+def _wording(sentence: Words, phrase: Phrase, under_a_title: bool) -> Wording:
+    before, rest = _clause(sentence[: phrase.start][::-1])[::-1], sentence[phrase.end :]
+    after = [word for word in _clause(rest) if word.key not in _NOW]
+    if _is_a_noun(phrase):
+        if after or not (_is_play(before) or _has(before, *_PRESENTING)):
+            return Wording.HINTED
+        heads_a_list = bool(rest) and rest[-1].is_a("COLON")
+        if under_a_title:
+            return Wording.LIKELY if _has(sentence, "opener", "closer") and not heads_a_list else Wording.HINTED
+        return Wording.LIKELY if heads_a_list or not _is_a_date(rest) or not _number(phrase) else Wording.STATED
+    subject = [word for word in before if not word.is_a("THE")]
+    if subject and subject[-1].key in _OF and phrase.parts[0][0] not in ("OPENS", "CLOSES") and not _is_play(subject):
+        return Wording.HINTED
+    if phrase.name in ("opened", "closed", "reopened"):
+        limited = _has(after[:1], "for", "to") and not any(word.key in _PLAY for word in after)
+        return Wording.HINTED if limited else Wording.STATED
+    if _has([*before, *_clause(rest)], *_NOW):
+        return Wording.STATED
+    if not _number(phrase) and len(spoken(sentence)) > phrase.end - phrase.start + 4:
+        return Wording.HINTED
+    return Wording.LIKELY if after else Wording.STATED
+
+
+def _is_a_date(words: Words) -> bool:
+    """Whether the words are no more than the years of a round, if that."""
+    said = [word for word in words if not word.is_mark]
+    return not said or said[0].is_a("NUMBER") or (said[0].is_a("MEASURE") and any(w.is_a("NUMBER") for w in said[1:2]))
+
+
+def _is_a_title(line: Words) -> bool:
+    return 0 < len(spoken(line)) <= 8 and not (line[-1].is_a("DOT") or line[0].is_a("GREETING") or _is_a_date(line))
+
+
+def _without_asides(sentence: Words) -> Words:
+    """Drops a name in brackets after a round's number, as in "Month 9 (Gozran) begins"."""
+    for start in (n for n, word in enumerate(sentence) if word.text == "(" and n > 1):
+        end = next((n for n in range(start, len(sentence)) if sentence[n].text == ")"), start)
+        goes_on = any(word.is_a("OPENS", "OPENED", "CLOSES", "CLOSED") for word in sentence[end + 1 : end + 4])
+        if sentence[start - 2].is_a("ROUND") and end > start and goes_on:
+            return [*sentence[:start], *sentence[end + 1 :]]
+    return sentence
+
+
+def _in_sentence(sentence: Words, under_a_title: bool = False) -> Iterator[Notice]:
+    sentence = _without_asides(sentence)
     text = " ".join(word.key for word in spoken(sentence))
     for phrase in grammar("notice").scan(sentence):
         if _is_of_the_calendar(sentence, phrase):
@@ -173,7 +280,8 @@ def _in_sentence(sentence: Words) -> Iterator[Notice]:
             yield Notice("closes", _number(phrase))
         elif phrase.name in _EVENTS and (square is None or square.key == "r") and _is_now(sentence, phrase):
             event = "reports" if any(word.key == "closer" for _, word in phrase.parts) else _EVENTS[phrase.name]
-            yield Notice(event, _number(phrase), added=spoken(sentence)[0].key in ("edit", "update"))
+            added = spoken(sentence)[0].key in ("edit", "update")
+            yield Notice(event, _number(phrase), added, _wording(sentence, phrase, under_a_title))
         elif phrase.get("ROUND") and _extends(sentence, phrase):
             yield Notice("reopens", _number(phrase))
 
@@ -209,42 +317,95 @@ def _announced(body: Body) -> Iterator[str]:
             in_report = index not in own and not line.text.endswith(REPORT_END)
 
 
-def read_notices(body: Body, vocabulary: Vocabulary) -> list[Notice]:
-    texts = list(_announced(body))
-    lines = [lexicon(vocabulary).words(text) for text in texts[:8]]
-    # Far down a long opener, "round 5 is over" is rules talk or story.
-    below = (lexicon(vocabulary).words(text) for text in texts[6:] if sum(map(str.isalpha, text.split())) <= 8)
-    edges = lines if len(texts) <= 8 else lines[:6] + [line for line in below if len(spoken(line)) <= 8]
-    sentences = [sentence for line in edges for sentence in _sentences(line)]
-    notices = list(dict.fromkeys(notice for sentence in sentences for notice in _in_sentence(sentence)))
-    if len({notice.round for notice in notices if notice.event == "opens" and notice.round}) > 1:
-        # A list of what happens at the start of several rounds opens none, unless the title does.
-        titled = [notice for sentence in _sentences(lines[0]) for notice in _in_sentence(sentence)]
-        return [notice for notice in notices if notice in titled or notice.event != "opens"]
-    if notices or not lines:
-        return notices
+def _said(sentence: Words) -> str:
+    return " ".join(word.key for word in sentence)
+
+
+def _invites(sentence: Words) -> bool:
+    """Whether the sentence calls for the players' turns."""
+    sentence = list(takewhile(lambda word: word.key != "when" or _has(sentence[:1], "post"), sentence))
+    asks = _has(sentence, "actions", "orders", "turns") and _has(sentence, "due", "accepted", "post", "send")
+    return (
+        asks or any(words in _said(sentence) for words in (*_INVITATIONS, "post when ready", "post away"))
+    ) and not any(word.is_a("DENIES") or word.key in ("will", "hold", "until") for word in sentence)
+
+
+def _forbids(sentence: Words) -> bool:
+    """Whether the sentence tells the players to leave their turns alone."""
+    said = _clause(sentence)
+    return (
+        _has(said, "edits", "edit", "editing", "changes", "posts", "actions", "orders")
+        and _has(said, "no", "don't", "final", "locked", "frozen")
+        and not any(word.is_a("WHEN") and word.key != "will" for word in takewhile(lambda w: not w.is_mark, sentence))
+    )
+
+
+def _titled(lines: Sequence[Words]) -> Notice | None:
+    """A post headed by a round's number. It is likely an opener only if that is all of its heading."""
+    for index, line in enumerate(lines[:2]):
+        start = next((n for n, word in enumerate(line) if not word.is_mark and not word.is_a("THE")), 0)
+        title = grammar("notice").match(line, start)
+        if title and title.get("ROUND") and _number(title) and len(lines) > 1:
+            rest = line[title.end :]
+            if not spoken(rest) or (
+                rest[0].is_mark and not any(word.is_a("WHEN", "ACTIONS", "ROLL", "CLOSES", "NOT_YET") for word in rest)
+            ):
+                subtitled = _is_a_title(lines[1]) and not lines[1][-1].is_a("STOP")
+                alone = index == 0 and _is_a_date(rest) and not subtitled
+                return Notice("titled", _number(title), wording=Wording.LIKELY if alone else Wording.HINTED)
+    return None
+
+
+def _implied(lines: Sequence[Words], sentences: Sequence[Words]) -> Notice | None:
+    """A notice with no word for opening or closing beside a round."""
+    if any(word.key in ("reminder", "war", "extension", "extended") for line in lines[:2] for word in line):
+        return None
     named = [
         phrase
         for line in lines[:3]
         for phrase in grammar("notice").scan(line)
         if phrase.get("ROUND") and _number(phrase)
     ]
-    reminds = any(word.key in ("reminder", "war", "extension", "extended") for line in lines[:2] for word in line)
-    if len(lines) <= 6 and not reminds and any(_locks(sentence) for sentence in sentences):
-        return [Notice("locks", _number(named[0]) if named else None)]
-    invites = any(
-        invitation in " ".join(word.key for word in sentence) for sentence in sentences for invitation in _INVITATIONS
-    )
-    if invites and named and not reminds:
-        return [Notice("opens", _number(named[-1]))]
-    for line in lines[:2]:
-        title = grammar("notice").match(
-            line, next((n for n, word in enumerate(line) if not word.is_mark and not word.is_a("THE")), 0)
-        )
-        if title and title.get("ROUND") and _number(title) and not reminds and len(lines) > 1:
-            rest = line[title.end :]
-            if not spoken(rest) or (
-                rest[0].is_mark and not any(word.is_a("WHEN", "ACTIONS", "ROLL", "CLOSES", "NOT_YET") for word in rest)
-            ):
-                return [Notice("titled", _number(title))]
-    return []
+    if len(lines) <= 6 and any(_locks(sentence) for sentence in sentences):
+        return Notice("locks", _number(named[0]) if named else None)
+    if named and any(invitation in _said(sentence) for sentence in sentences for invitation in _INVITATIONS):
+        return Notice("opens", _number(named[-1]))
+    return _titled(lines)
+
+
+def _firmest(notices: Sequence[Notice], sentences: Sequence[Words]) -> list[Notice]:
+    """One notice for each thing said. A call for turns bears out an opener, and a ban on edits a close."""
+    best: dict[object, Notice] = {}
+    for notice in notices:
+        key = (notice.event, notice.round, notice.added)
+        best[key] = max(best.get(key, notice), notice, key=lambda each: each.wording)
+    only_hints = all(notice.wording is Wording.HINTED for notice in notices)
+    return [
+        replace(notice, wording=Wording(notice.wording + 1))
+        if notice.wording < Wording.STATED and any(map(_forbids if notice.ends else _invites, sentences))
+        else notice
+        for notice in best.values()
+        if only_hints or notice.wording > Wording.HINTED
+    ]
+
+
+def read_notices(body: Body, vocabulary: Vocabulary) -> list[Notice]:
+    texts = list(_announced(body))
+    if not texts:
+        return []
+    lines = [lexicon(vocabulary).words(text) for text in texts[:8]]
+    # Far down a long opener, "round 5 is over" is rules talk or story.
+    below = (lexicon(vocabulary).words(text) for text in texts[6:] if sum(map(str.isalpha, text.split())) <= 8)
+    edges = lines if len(texts) <= 8 else lines[:6] + [line for line in below if len(spoken(line)) <= 8]
+    sentences = [sentence for line in edges for sentence in _sentences(line)]
+    titled = [notice for sentence in _sentences(lines[0]) for notice in _in_sentence(sentence)]
+    other_title = _is_a_title(lines[0]) and not any(notice.wording for notice in titled)
+    notices = titled + [
+        notice for line in edges[1:] for sentence in _sentences(line) for notice in _in_sentence(sentence, other_title)
+    ]
+    if len({notice.round for notice in notices if notice.event == "opens" and notice.round}) > 1:
+        # A list of what happens at the start of several rounds opens none, unless the title does.
+        return _firmest([notice for notice in notices if notice in titled or notice.event != "opens"], sentences)
+    if not any(notice.wording for notice in notices) and (implied := _implied(lines, sentences)):
+        notices += [implied] if implied.wording or not notices else []
+    return _firmest(notices, sentences)

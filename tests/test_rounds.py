@@ -174,7 +174,8 @@ def test_a_remark_does_not_beat_the_real_close(table, forum, remark):
     forum.post("Ann", turn(UNIT))
     table.close(1)
     table.save()
-    assert (alarms(table.turn()), alarms(table.summary())) == ([], ["round-unclear"] * ("locked" in remark))
+    assert (alarms(table.turn()), alarms(table.summary())) == ([], [])
+    assert len(table.summary()["questions"]) == ("locked" in remark)
 
 
 def test_an_extension_takes_the_close_back(table, forum):
