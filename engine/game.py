@@ -26,6 +26,7 @@ from engine.pen import Pen
 from engine.posts import turn_posts
 from engine.realm import Realm, realm_of, record, respell_specials
 from engine.realms import with_posts
+from engine.round_doubts import held_back
 from engine.rounds import Round
 from engine.setup import Setup
 from engine.sheets import apply_entries, apply_seats, apply_sheet, first_ledger, linker, thawed
@@ -184,7 +185,7 @@ class Game(Timeline):
         found, edits = turn_posts(
             posts, close, gaps, self.evidence, timeline.setup, lambda name: self.members.named(name) == player
         )
-        found = [as_ruled(post, rulings, pack) for post in found]
+        found = held_back([as_ruled(post, rulings, pack) for post in found], round_, timeline)
         realm = with_posts(realm_of(ledger, player, pack), [post.reading for post in found], round_.number)
         record(realm, Pen(ledger, Source("post", round_.number, found[0].id if found else "", "the heading")), pack)
         turn = unveiled(make_turn(pack, realm, round_.number, closed, found, rulings))
@@ -263,7 +264,7 @@ class Game(Timeline):
             sitting.closing,
             sitting.news,
             list(sitting.owed.rolls.values()),
-            list(sitting.owed.questions.values()),
+            [*round_.questions, *sitting.owed.questions.values()],
         )
         later = (
             p for p in self.posts.sought.copy() if p not in self.posts or not round_.holds(self.posts[p].posted_at)
