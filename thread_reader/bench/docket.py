@@ -7,6 +7,7 @@ from functools import cached_property
 from engine.findings import Finding
 from engine.judged import JudgedAction, JudgedRound, JudgedTurn
 from engine.ledger import Ledger, bare_name
+from engine.notice_questions import question_on
 from engine.overruling import action_key, finding_anchor, finding_key, passage_anchor, passage_anchors
 from engine.owed import OwedRoll, Question
 from engine.readings import reading_of
@@ -166,6 +167,11 @@ class Docket:
         raise self._missing("roll", code, list(rolls), "rolls")
 
     def question(self, code: str) -> Question:
+        """Any notice can be asked about, in any round, even one that was taken as sure."""
+        if notice := next((each for each in self.game.notices if each.code == code.strip().upper()), None):
+            if notice.answer:
+                raise OvertakenError(notice.answer)
+            return question_on(notice, self.game.setup)
         questions = {question.code: question for question in self.judged.questions}
         if found := questions.get(code.strip().upper()):
             return found

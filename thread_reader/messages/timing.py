@@ -31,6 +31,8 @@ def round_doubt(game: Game, round_: Round) -> str | None:
     holes = any(gap.before and gap.touches(round_.earliest, round_.until) for gap in game.gaps_in("actions"))
     if holes or any(page.role == "actions" and not page.stored for page in round_pages(game, round_)):
         return "Pages of the round are missing; poll, or save the pages that `thread-reader checklist` lists."
+    if round_.questions:
+        return "A post may have opened or closed a round; answer the question on it in the summary."
     if round_.stale_close:
         return f"The notice of {round_.stale_close} may have closed this round; see the summary."
     return None
