@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from thread_reader.cli import inputs, ledger, outputs, rolls, rules, rulings, shaping, start, watching
+from thread_reader.cli import inputs, ledger, notices, outputs, rolls, rules, rulings, shaping, start, watching
 from thread_reader.cli.shared import options
 from thread_reader.errors import UserError
 
@@ -24,7 +24,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.callback()(options)
-for commands in (start, inputs, outputs, rolls, watching):
+for commands in (start, inputs, notices, outputs, rolls, watching):
     app.add_typer(commands.app)
 app.add_typer(ledger.app, name="ledger")
 rulings.app.add_typer(shaping.app)

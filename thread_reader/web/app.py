@@ -16,7 +16,20 @@ from engine.checks.growth import spell_out
 from thread_reader.agenda import current_round
 from thread_reader.errors import UserError
 from thread_reader.files import MEGABYTE
-from thread_reader.web import closer, edits, forms, house_rules, inbox, ledger, players, queue, rulings, settings, turn
+from thread_reader.web import (
+    closer,
+    edits,
+    forms,
+    house_rules,
+    inbox,
+    ledger,
+    notices,
+    players,
+    queue,
+    rulings,
+    settings,
+    turn,
+)
 from thread_reader.web.desk import Desk, Said, desk
 from thread_reader.web.words import in_desk_words, ways
 
@@ -145,6 +158,6 @@ def create_app(own: Desk) -> Flask:
     app.context_processor(_for_every_page)
     app.register_error_handler(UserError, _refused)
     app.register_error_handler(Exception, _broke)
-    for module in (queue, turn, edits, ledger, closer, players, inbox, house_rules, settings, rulings):
+    for module in (queue, turn, edits, ledger, closer, players, inbox, notices, house_rules, settings, rulings):
         app.register_blueprint(module.pages)
     return app
