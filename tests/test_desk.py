@@ -210,6 +210,13 @@ def test_a_finalized_round_takes_no_rulings_until_it_is_reopened(app, desk_tab):
     assert "Ruling 1" in desk_tab.open().press("Allow it").text(".said")
 
 
+def test_the_order_of_the_forums_dates_is_chosen_and_taken_back(table, desk_tab):
+    for order in ("day-first", ""):
+        desk_tab.open("/settings").press("Save", date_order=order)
+        assert desk_tab.form("Save")[1]["date_order"] == [order]
+        assert ("date_order" in (table.home / "config.toml").read_text()) == bool(order)
+
+
 def test_settings_are_saved_with_the_gms_comments_and_a_wrong_one_changes_nothing(table, forum, desk_tab):
     path = table.home / "config.toml"
     path.write_text("# Mine.\n" + path.read_text())

@@ -128,6 +128,26 @@ def test_xenforo_with_a_dice_box(table):
     ]
 
 
+@pytest.mark.parametrize(
+    ("text", "footer", "hour"),
+    [
+        ("", "All times are <b>UTC+02:00</b>", 13),
+        ("All times are UTC+2", "", 15),
+        ("", "All times are UTC + 2 [ DST ]", 15),
+    ],
+)
+def test_a_described_forums_footer_gives_its_zone(text, footer, hour):
+    html = NEW_FORUM.replace("not mine", text).replace("</body>", f"{footer}</body>")
+    assert read_page(html, Clock(START, zone=UTC), SELECTORS).posts[0].edited_at.hour == hour
+
+
+def test_a_described_page_is_whole_only_if_it_is_seen_to_end():
+    bare = NEW_FORUM.removesuffix("</body></html>")
+    boxed = bare.replace("<nav>", "<div><nav>")
+    pages = (NEW_FORUM, f"{boxed}</div>", boxed, bare)
+    assert [read_page(html, Clock(START, zone=UTC), SELECTORS).whole for html in pages] == [True, True, False, False]
+
+
 def test_a_forum_described_with_selectors():
     page = read_page(NEW_FORUM, Clock(START, zone=UTC), SELECTORS)
     post = page.posts[0]

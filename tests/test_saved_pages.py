@@ -14,6 +14,7 @@ from thread_reader.forums.markup import text_of
 from thread_reader.forums.page import Clock
 from thread_reader.game_folder import GameFolder
 from thread_reader.importing.pages import import_pages
+from thread_reader.importing.saved import saved_page
 
 SAVED = "<!--\n Page saved with SingleFile \n-->"
 NOON = '<time datetime="2025-01-06T12:00:00+0000"></time>'
@@ -248,3 +249,10 @@ def test_running_out_of_memory_is_one_sentence(monkeypatch):
     monkeypatch.setattr(commands.gc, "set_threshold", lambda _: None)
     with pytest.raises(SystemExit, match="ran out of memory"):
         commands.main()
+
+
+def test_an_mhtml_file_may_have_any_letters_in_its_headers(forum):
+    headers = "Date: Lun, 6 févr 2025\nSnapshot-Content-Location: https://example.org/é\n"
+    archive = f"{headers}Content-Type: multipart/related; boundary=B\n\n--B\nContent-Type: text/html\n\n"
+    saved = saved_page("a.mhtml", f"{archive}{three_posts(forum)}\n--B--\n".encode(), START)
+    assert (saved.url, saved.saved_at, len(read(saved.html).posts)) == ("https://example.org/é", START, 3)

@@ -109,5 +109,6 @@ def page_report(
         "pages": page.pages,
         "seen_at": seen,
         "posts": posts,
+        "warning": page.warning,
     }
     return render("page", data, form, lambda moment: f"{moment.astimezone(zone or UTC):%Y-%m-%d %H:%M %Z}")

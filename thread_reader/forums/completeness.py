@@ -4,6 +4,7 @@ import re
 from html.parser import HTMLParser
 
 _END = re.compile(r"(?i)</(?:html|body)\s*>")
+_CLOSED = re.compile(r"(?i)</(?:div|footer|main)>")
 _BOXES = frozenset(("div", "ol", "article", "section", "main", "blockquote"))
 
 
@@ -28,6 +29,6 @@ def reaches_its_end(html: str, first_post: int = 0, last_post: int = 0) -> bool:
         return True
     nesting = _Nesting()
     nesting.feed(html[:first_post])
-    enclosed = nesting.depth > 0 or not first_post
+    enclosed = nesting.depth > 0 if first_post else bool(_CLOSED.search(html[-2000:]))
     nesting.feed(html[first_post:])
-    return enclosed and nesting.depth == 0 and html.rstrip().endswith(">")
+    return enclosed and nesting.depth == 0

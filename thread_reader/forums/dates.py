@@ -27,7 +27,7 @@ def _time_of_day(text: str) -> time | None:
     return time(hour, int(found[2]))
 
 
-def _zone(footer: str) -> tzinfo | None:
+def zone_in(footer: str) -> tzinfo | None:
     found = _OFFSET.search(footer)
     if not found or int(found[2] or 0) > 14:
         return None
@@ -52,7 +52,7 @@ class Dates:
         zone_is_known: bool = False,
         edits: Iterable[Sequence[str]] = (),
     ) -> None:
-        stated = _zone(footer)
+        stated = zone_in(footer)
         self._zone, self._zone_sure, self._clock = stated or clock.zone, stated is not None or zone_is_known, clock
         # Somewhere it is already tomorrow, and a time of saving is often given loosely.
         latest = clock.now.date() + timedelta(days=2)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING
 
 from thread_reader.errors import NotAThreadError
 from thread_reader.forums.completeness import reaches_its_end
-from thread_reader.forums.dates import Dates
+from thread_reader.forums.dates import Dates, zone_in
 from thread_reader.forums.page import (
     Clock,
     Page,
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
     from bs4 import Tag
 
 NAME = "described"
+# With "[ DST ]" after it, the offset is that of the winter and does not say what is shown.
+_ZONE = re.compile(r"(?i)all times are ((?:GMT|UTC)(?: ?[+-] ?\d+(?:[.:]\d+)?)?)(?: hours?)?( \[ DST)?")
 
 
 @dataclass(frozen=True)
@@ -87,13 +90,22 @@ def _post(number: int, tag: Tag, selectors: Selectors, dates: Dates) -> Post:
     )
 
 
+def _stated_zone(soup: Tag, posts: list[Tag], clock: Clock) -> str:
+    """Returns the footer's words on the forum's zone, unless that is the game's, whose summer time is known."""
+    own = {id(text) for post in posts for text in post.strings}
+    found = _ZONE.search(" ".join(" ".join(text for text in soup.strings if id(text) not in own).split()))
+    stated = zone_in(found[1]) if found and not found[2] else None
+    differs = stated and (not clock.zone or stated.utcoffset(None) != clock.now.astimezone(clock.zone).utcoffset())
+    return found[1] if found and differs else ""
+
+
 def read(html: str, clock: Clock, selectors: Selectors) -> Page:
     soup = parse_html(html)
     tags = soup.select(selectors.post)
     ids = [str(_post_id(position, tag, selectors)) for position, tag in enumerate(tags, 1)]
     shown = [_time_text(tag.select_one(selectors.time)) for tag in tags]
     # The GM who describes a forum also sets the game's zone, so times in it are taken as meant.
-    dates = Dates("", shown[oldest_first(ids)], clock, zone_is_known=True)
+    dates = Dates(_stated_zone(soup, tags, clock), shown[oldest_first(ids)], clock, zone_is_known=True)
     url = canonical(soup)
     current = words_of(soup.select_one(selectors.current_page)) if selectors.current_page else ""
     number = first_number(r"(\d+)", current) or first_number(r"\bpage[-/=](\d+)", url) or 1
@@ -102,6 +114,7 @@ def read(html: str, clock: Clock, selectors: Selectors) -> Page:
         if selectors.page_links
         else []
     )
+    first_post = html.find(attribute(tags[0], selectors.id_attribute) or "") if tags else 0
     return Page(
         forum=NAME,
         thread_id=None,
@@ -111,5 +124,5 @@ def read(html: str, clock: Clock, selectors: Selectors) -> Page:
         url=url,
         title=words_of(soup.find("title")),
         # Without the pager, or the page's end, a post that is not here may simply be elsewhere.
-        whole=bool(selectors.page_links and selectors.current_page and reaches_its_end(html)),
+        whole=bool(selectors.page_links and selectors.current_page and tags and reaches_its_end(html, first_post)),
     )

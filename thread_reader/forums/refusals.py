@@ -104,7 +104,7 @@ def why_no_posts(html: str) -> UserError:
         return NotAThreadError(
             f"No posts were found: this is not a thread page of vBulletin 4, Invision or XenForo 2; {_OTHER_WAYS}"
         )
-    if re.search(r"(?i)<html\b", html) and not (re.search(r"(?i)<body\b", html) and reaches_its_end(html)):
+    if re.search(r"(?i)<html\b", html) and not reaches_its_end(html):
         return CutShortError()
     return NotAThreadError(
         "This is a forum page, but not a page of a thread; open the thread itself, not a list, archive or print view."

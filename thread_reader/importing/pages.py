@@ -100,7 +100,6 @@ class _Import:
         with self.folder.database.writing() as connection:
             result.new_versions += store_page(connection, thread, dated.page, dated.capture, self.redate)
         result.pages += 1
-        result.doubts += [f"{saved.name}: {dated.page.warning}"] * bool(dated.page.warning)
         result.undated += [saved.name] * (not dated.capture.dated)
         if dated.doubt and not result.doubts:
             clock = dated.doubt.astimezone(self.folder.config.zone)
@@ -122,6 +121,7 @@ class _Import:
                 threads = self.folder.snapshot().threads
             with self._refusing(saved.name):
                 self._store(saved, dated, threads)
+        self.result.doubts += [f"{saved.name}: {dated.page.warning}" for saved, dated in pages if dated.page.warning]
         return self.result
 
 

@@ -62,7 +62,7 @@ def _stamp(html: str) -> tuple[str | None, datetime | None]:
 
 
 def _from_mhtml(data: bytes) -> tuple[bytes, str | None, datetime | None]:
-    message = email.message_from_bytes(data, policy=email.policy.compat32)
+    message = email.message_from_bytes(data, policy=email.policy.default)
     part = next((part for part in message.walk() if part.get_content_type() == "text/html"), None)
     payload = part.get_payload(decode=True) if part else None
     if part is None or not isinstance(payload, bytes):
@@ -70,7 +70,8 @@ def _from_mhtml(data: bytes) -> tuple[bytes, str | None, datetime | None]:
     saved_at = None
     with suppress(ValueError, TypeError):
         saved_at = parsedate_to_datetime(message["Date"]).astimezone(UTC)
-    return payload, message["Snapshot-Content-Location"] or part["Content-Location"], saved_at
+    url = message["Snapshot-Content-Location"] or part["Content-Location"]
+    return payload, str(url) if url else None, saved_at
 
 
 def _from_webarchive(data: bytes) -> tuple[bytes, str | None, None]:
