@@ -15,7 +15,9 @@ from thread_reader.files import MEGABYTE, decode, read_bytes
 _NAME = re.compile(r"[!-:<>-~]+")
 _VALUE = re.compile(r"[^\x00-\x1f\x7f;]*")
 # Some editors turn the tabs into spaces, and drop the last one where the value is empty.
-_ROW = re.compile(r"(?i)(?:#HttpOnly_)?([^#\s]\S*)\s+(TRUE|FALSE)\s+(\S+)\s+(?:TRUE|FALSE)\s+[-\d.]*\s *(\S*)\s*(.*)")
+_ROW = re.compile(
+    r"(?i)(?:#HttpOnly_)?([^#\s]\S*)\s+(TRUE|FALSE)\s+(\S+)\s+(?:TRUE|FALSE)(?:\t[^\t]*\t| +\S+ +)(\S*)\s*(.*)"
+)
 
 
 class _Cookie(NamedTuple):
@@ -41,10 +43,12 @@ def _from_json(text: str) -> Iterator[_Cookie]:
         # Cookie Quick Manager has "Name raw", "Host raw" and so on.
         fields = {key.lower().removesuffix(" raw"): value for key, value in entry.items()}
         name, value = fields.get("name"), fields.get("value", fields.get("content"))
-        domain, path = fields.get("domain", fields.get("host")), str(fields.get("path") or "/")
+        domain, path = fields.get("domain", fields.get("host")), str(fields.get("path") or "/").strip()
         if isinstance(name, str) and isinstance(value, str) and isinstance(domain, str):
-            domain = host_of(domain) or domain
-            yield _Cookie(name, value, domain, domain.startswith(".") or fields.get("hostonly") is False, path)
+            domain = host_of(domain) or domain.strip()
+            yield _Cookie(
+                name.strip(), value.strip(), domain, domain.startswith(".") or fields.get("hostonly") is False, path
+            )
 
 
 def _from_lines(text: str) -> Iterator[_Cookie]:
