@@ -60,6 +60,6 @@ def mended(page: Page, html: str) -> Page:
     emptied = dict.fromkeys(post.author for post in damaged if post.markup is None)
     stripped = dict.fromkeys(post.author for post in damaged if post.markup is not None)
     losses = [f"emptied the spoilers of {', '.join(emptied)}, so those posts were left out"] * bool(emptied)
-    losses += [f"took any links, lists and bold words out of the spoilers of {', '.join(stripped)}"] * bool(stripped)
+    losses += [f"may have taken links, words and breaks out of the spoilers of {', '.join(stripped)}"] * bool(stripped)
     warning = f"SingleFile {', and '.join(losses)}; {REMEDY}" if losses else None
     return replace(page, posts=posts, whole=page.whole and not emptied, warning=warning)
