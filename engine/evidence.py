@@ -55,6 +55,7 @@ class PageCopy:
 
     Each load shows the forum as it was at some moment in the `cache` before it. A copy with no loads is undated, and
     `hint` is its file's time. A copy that is not `whole` says nothing of the posts that it lacks.
+    `clocks` pairs a load with what the page's own clock read, where the GM gave the time.
     """
 
     thread: str
@@ -70,6 +71,7 @@ class PageCopy:
     viewer: str = "guest"
     route: str = "import"
     whole: bool = True
+    clocks: tuple[tuple[datetime, datetime], ...] = ()
 
     @cached_property
     def digest(self) -> str:
