@@ -3,14 +3,15 @@
 from dataclasses import asdict
 from typing import Any
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, select
 from sqlalchemy.dialects.sqlite import insert
 
 from grammar.memo import digest as digest
 from thread_reader.forums.invision import EditHistory
 from thread_reader.forums.page import Capture as Capture
-from thread_reader.forums.page import Page, Post
+from thread_reader.forums.page import Page, Post, Route
 from thread_reader.store import schema
+from thread_reader.store.copies import Origin, add_copy, add_poll, next_batch
 
 
 def _version_row(post: Post) -> dict[str, Any]:
@@ -25,8 +26,8 @@ def _version_row(post: Post) -> dict[str, Any]:
     }
 
 
-def store_page(connection: Connection, thread: str, page: Page, capture: Capture, redate: bool = False) -> int:
-    """Returns how many versions of posts were new. `redate` drops the times that this file was given before."""
+def store_state(connection: Connection, thread: str, page: Page, route: Route) -> tuple[int, int]:
+    """Returns the id of this state of the page, and how many versions of posts were new."""
     versions = schema.versions
     rows = {
         post.id: _version_row(post) for post in page.posts if post.markup is not None and post.posted_at is not None
@@ -41,10 +42,10 @@ def store_page(connection: Connection, thread: str, page: Page, capture: Capture
         "number": page.number,
         "pages": page.pages,
         # A poll proves what it needs by its order of reading, and the count would change with every new post.
-        "total": None if capture.route == "poll" else page.total,
+        "total": None if route == "poll" else page.total,
         "first_position": page.first_position,
         "viewer": page.viewer,
-        "route": capture.route,
+        "route": route,
         "whole": page.whole,
     }
     key = digest(facts, [post.id for post in page.posts], digests)
@@ -60,22 +61,24 @@ def store_page(connection: Connection, thread: str, page: Page, capture: Capture
             for n, post in enumerate(page.posts)
         ]
         connection.execute(insert(schema.sightings), seen)
-    _store_capture(connection, page_id, capture, redate)
-    return len(new)
+    return page_id, len(new)
 
 
-def _store_capture(connection: Connection, page_id: int, capture: Capture, redate: bool) -> None:
-    captures = schema.captures
-    same_file = captures.c.source == capture.source
-    if capture.source and capture.dated:
-        connection.execute(delete(captures).where(same_file if redate else same_file & ~captures.c.dated))
-    elif capture.source and connection.scalar(select(captures.c.at).where(same_file & captures.c.dated).limit(1)):
-        return
-    connection.execute(
-        insert(captures)
-        .values(page_id=page_id, at=capture.at, dated=capture.dated, source=capture.source)
-        .on_conflict_do_nothing()
-    )
+def store_page(
+    connection: Connection,
+    thread: str,
+    page: Page,
+    capture: Capture,
+    redate: bool = False,
+    origin: Origin | None = None,
+) -> int:
+    """Returns how many versions of posts were new. `redate` drops the times that this file was given before."""
+    page_id, new = store_state(connection, thread, page, capture.route)
+    if capture.route == "poll":
+        add_poll(connection, page_id, capture, f"{thread} {page.number}")
+    else:
+        add_copy(connection, page_id, capture, origin or Origin(batch=next_batch(connection)), redate)
+    return new
 
 
 def store_edit_history(connection: Connection, history: EditHistory) -> None:

@@ -12,6 +12,7 @@ from engine.evidence import PageCopy, Revision, Text, Version
 from thread_reader.forums.addresses import current_name
 from thread_reader.forums.markup import body_if_readable
 from thread_reader.store import schema
+from thread_reader.store.copies import IN_USE
 
 # Members' pages are not cached; this only allows for the time that a request takes.
 _MEMBER_CACHE = timedelta(minutes=1)
@@ -53,9 +54,10 @@ def _versions(rows: Sequence[Row[Any]], posts: dict[tuple[str, datetime], str]) 
 
 
 def evidence_state(connection: Connection) -> object:
-    """Equal whenever `load_evidence` would give the same, and much quicker. Only captures are ever taken back."""
+    """Equal whenever `load_evidence` would give the same, and much quicker. Only captures and copies ever change."""
     asked = (
         "page_id, at, dated FROM captures",
+        "id, clock, taken_back FROM copies",
         "id, digest FROM pages",
         "count(*) FROM versions",
         "count(*) FROM revisions",
@@ -72,11 +74,14 @@ def load_evidence(connection: Connection, guest_cache: timedelta) -> Stored:
         select(schema.sightings).order_by(schema.sightings.c.page_id, schema.sightings.c.position)
     ):
         seen[sighting.page_id].append(sighting)
-    for capture in connection.execute(
-        select(schema.captures).order_by(schema.captures.c.page_id, schema.captures.c.at)
-    ):
+    clocks, captures = defaultdict[int, list[tuple[datetime, datetime]]](list), schema.captures
+    with_clocks = select(captures, schema.copies.c.clock).outerjoin(
+        schema.copies, schema.copies.c.id == captures.c.copy_id
+    )
+    for capture in connection.execute(with_clocks.where(IN_USE).order_by(captures.c.page_id, captures.c.at)):
         if capture.dated:
             loads[capture.page_id].append(capture.at)
+            clocks[capture.page_id] += [(capture.at, capture.clock)] if capture.clock else []
         else:
             hints.setdefault(capture.page_id, capture.at)
     pages = [
@@ -101,6 +106,7 @@ def load_evidence(connection: Connection, guest_cache: timedelta) -> Stored:
             viewer=page.viewer,
             route=page.route,
             whole=page.whole,
+            clocks=tuple(clocks[page.id]),
         )
         for page in pages
     ]

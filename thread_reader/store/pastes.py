@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, select
 
+from thread_reader.store.copies import IN_USE, set_taken_back
 from thread_reader.store.schema import captures, pages, sightings, versions
 
 
@@ -16,16 +17,17 @@ class Paste:
     markup: str
 
 
-def load_pastes(connection: Connection) -> list[Paste]:
+def load_pastes(connection: Connection, taken_back_too: bool = False) -> list[Paste]:
     """Newest first."""
     query = (
         select(pages.c.id, versions.c.author, versions.c.posted_at, versions.c.markup)
         .select_from(pages.join(sightings).join(versions))
-        .where(pages.c.route == "paste", pages.c.id.in_(select(captures.c.page_id)))
+        .where(pages.c.route == "paste", pages.c.id.in_(select(captures.c.page_id).where(IN_USE | taken_back_too)))
         .order_by(pages.c.id.desc())
     )
     return [Paste(*row) for row in connection.execute(query)]
 
 
 def withdraw_paste(connection: Connection, paste: Paste) -> None:
-    connection.execute(delete(captures).where(captures.c.page_id == paste.number))
+    numbers = connection.scalars(select(captures.c.copy_id).where(captures.c.page_id == paste.number)).all()
+    set_taken_back(connection, numbers, True)

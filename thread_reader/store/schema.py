@@ -84,7 +84,21 @@ captures = Table(
     Column("at", UtcTime, primary_key=True),
     Column("dated", Boolean, primary_key=True),
     Column("source", String, primary_key=True),
+    Column("copy_id", Integer, nullable=False, server_default="0"),
     sqlite_with_rowid=False,
+)
+# A saved file or a pasted post has one capture, and the `batch` that it came in. A polled page has many, and no batch.
+copies = Table(
+    "copies",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("batch", Integer),
+    Column("name", String, nullable=False),
+    Column("brought_at", UtcTime),
+    Column("file_at", UtcTime),
+    Column("clock", UtcTime),
+    Column("taken_back", Boolean, nullable=False, server_default="0"),
+    Column("html", LargeBinary),
 )
 revisions = Table(
     "revisions",

@@ -6,7 +6,7 @@ from thread_reader.store import schema
 
 
 def fingerprint(connection: Connection) -> tuple[object, ...]:
-    """Rows are only ever added, dated or marked as taken back, so sums over them cannot stay the same."""
+    """Most rows are only ever added or marked as taken back, so sums over them cannot stay the same."""
     captures, sheets = schema.captures.c, schema.sheets.c
     sums = (
         select(func.count(), func.total(captures.at), func.total(captures.dated)),
@@ -16,4 +16,9 @@ def fingerprint(connection: Connection) -> tuple[object, ...]:
         select(func.count()).select_from(schema.narration),
         select(func.count()).select_from(schema.revisions),
     )
-    return tuple(tuple(connection.execute(each).one()) for each in sums)
+    # A copy's time can go either way, and so can its being taken back.
+    copies = select(captures.page_id, captures.at, captures.dated).join(
+        schema.copies, (schema.copies.c.id == captures.copy_id) & schema.copies.c.batch.is_not(None)
+    )
+    taken_back = select(schema.copies.c.id).where(schema.copies.c.taken_back)
+    return tuple(tuple(map(tuple, connection.execute(each))) for each in (*sums, copies, taken_back))
