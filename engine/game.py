@@ -33,6 +33,7 @@ from engine.sheets import apply_entries, apply_seats, apply_sheet, first_ledger,
 from engine.sitting import sitting_for
 from engine.sources import round_findings
 from engine.tables import REALMS
+from engine.time_questions import time_questions
 from engine.timeline import Timeline, during
 from engine.turn import Turn, make_turn
 from engine.verdicts import guarded
@@ -264,7 +265,7 @@ class Game(Timeline):
             sitting.closing,
             sitting.news,
             list(sitting.owed.rolls.values()),
-            [*round_.questions, *sitting.owed.questions.values()],
+            [*round_.questions, *time_questions(round_, timeline), *sitting.owed.questions.values()],
         )
         later = (
             p for p in self.posts.sought.copy() if p not in self.posts or not round_.holds(self.posts[p].posted_at)

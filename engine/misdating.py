@@ -1,53 +1,201 @@
-"""Catches saved pages that were given too late a time, which would make edits made in time look late."""
+"""Finds the times given to saved pages that the evidence contradicts. Too late a time makes timely edits look late."""
 
-from bisect import bisect_right
-from collections.abc import Sequence
-from dataclasses import replace
-from datetime import datetime
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from functools import cached_property
 
 from engine.evidence import PageCopy, Version, post_order
+from engine.owed import short_code
+
+_CLOCK_AGREES = timedelta(minutes=20)
+# Displayed times can be an hour out around a change of the clocks.
+_CLOCK_SLACK = timedelta(minutes=70)
+_A_DAY = timedelta(hours=22)
+# More than a deletion or two would explain.
+_PAGES_LOST, _POSTS_LOST = 2, 3
 
 
-def _order(sighting: tuple[Version, datetime]) -> tuple[int, str]:
-    return post_order(sighting[0].post)
+@dataclass(frozen=True)
+class Contradiction:
+    """`copy` was given the time `at`. `reason` goes on from "page 3", and has a `{}` for `moment`."""
+
+    at: datetime
+    copy: PageCopy
+    reason: str
+    moment: datetime
+
+    @property
+    def code(self) -> str:
+        """The GM's answer is stored under this, so the way that it is made must not change."""
+        return short_code("time", int(self.at.timestamp()))
 
 
-def _is_older_than_said(copy: PageCopy, at: datetime, seen: Sequence[tuple[Version, datetime]]) -> bool:
-    """A thread's last page must show what had been posted by then, unless that one post was deleted."""
-    later, by = seen[bisect_right(seen, max(map(post_order, copy.posts)), key=_order) :], at - copy.cache
-    lacking = [(version, last_seen) for version, last_seen in later if version.posted_at < by and version.times_sure]
-    return (
-        any(last_seen - copy.cache > at for _, last_seen in lacking)
-        or len({version.author for version, _ in lacking}) > 1
+Reason = tuple[str, datetime]
+
+
+def _newest(copy: PageCopy) -> datetime | None:
+    times = (version.edited_at or version.posted_at for version in copy.versions if version.times_sure)
+    return max(times, default=None)
+
+
+def _last_post(copy: PageCopy) -> tuple[int, str]:
+    return max(map(post_order, copy.posts))
+
+
+class _Witnesses:
+    """What the whole copies of one thread show that one kind of viewer would see too."""
+
+    def __init__(self, copies: Sequence[PageCopy], viewer: str) -> None:
+        self.copies = [copy for copy in copies if copy.viewer in (viewer, "guest")]
+        # A member may choose another page size.
+        self.alike = [copy for copy in self.copies if copy.viewer == viewer]
+        self.versions: defaultdict[str, dict[Version, None]] = defaultdict(dict)
+        self.last_seen: dict[str, datetime] = {}
+        for copy in self.copies:
+            for version in (version for version in copy.versions if version.times_sure):
+                self.versions[version.post][version] = None
+                if copy.loads:
+                    self.last_seen[version.post] = max(self.last_seen.get(version.post, copy.loads[-1]), copy.loads[-1])
+        self.order = sorted(map(post_order, self.versions))
+
+    def _beyond(self, copy: PageCopy) -> Iterator[tuple[Version, datetime | None]]:
+        """The posts past the end of the thread as a copy has it, and when each was last seen there."""
+        newest_first = post_order(copy.posts[0]) > post_order(copy.posts[-1])
+        if copy.number == (1 if newest_first else max(copy.number, copy.pages)):
+            for _, post in self.order[bisect_right(self.order, _last_post(copy)) :]:
+                yield min(self.versions[post], key=lambda version: version.posted_at), self.last_seen.get(post)
+        elif not newest_first:
+            for other in (other for other in self.alike if other.number >= copy.pages):
+                past, seen = _past_the_end(other, copy), other.loads[-1] if other.loads else None
+                yield from ((v, seen) for v in other.versions if v.post in past and v.times_sure)
+
+    def lacking_posts(self, copy: PageCopy, at: datetime, trust_loads: bool) -> Reason | None:
+        """One author's posts may have been deleted, unless a copy that is no older still shows them."""
+        lacking = [(version, seen) for version, seen in self._beyond(copy) if version.posted_at < at - copy.cache]
+        still_there = trust_loads and any(seen and seen >= at for _, seen in lacking)
+        if still_there or len({version.author for version, _ in lacking}) > 1:
+            return "shows the thread without a post of {}", min(version.posted_at for version, _ in lacking)
+        return None
+
+    def lacking_edits(self, copy: PageCopy, at: datetime) -> Reason | None:
+        for own in (version for version in copy.versions if version.times_sure or not version.edited):
+            for other in self.versions[own.post]:
+                shift = own.posted_at - other.posted_at if own.times_sure else timedelta()
+                if shift > _A_DAY:
+                    return "calls a post of {} more recent than other copies do", other.posted_at
+                if other.edited_at is None or abs(shift) > _CLOCK_SLACK or (own.edited and own.edited_at is None):
+                    continue
+                edited = other.edited_at + shift
+                is_newer = own.edited_at is None or edited > own.edited_at
+                if is_newer and max(edited, other.edited_at) < at - copy.cache:
+                    return "lacks an edit of {}", other.edited_at
+        return None
+
+    def shorter_thread(self, copy: PageCopy, at: datetime) -> Reason | None:
+        for other in (other for other in self.alike if other.loads and other.loads[0] <= at - copy.cache):
+            if _is_much_longer(other, copy):
+                return "shows a shorter thread than a copy of {} does", other.loads[0]
+        return None
+
+
+def _past_the_end(other: PageCopy, inner: PageCopy) -> Sequence[str]:
+    """The posts of one copy for which an inner page's count of posts or pages has no room."""
+    if inner.total and other.first_position:
+        return other.posts[max(0, inner.total + 1 - other.first_position) :]
+    same_size = len(other.posts) == len(inner.posts) or (
+        other.number >= other.pages and len(other.posts) < len(inner.posts)
     )
+    return other.posts if same_size and other.number > inner.pages else ()
 
 
-def misdated_times(copies: Sequence[PageCopy]) -> set[datetime]:
-    """The times, as the GM gave them, that other copies contradict."""
-    seen: dict[tuple[str, str], dict[str, tuple[Version, datetime]]] = {}
-    ends = [copy for copy in copies if copy.route == "import" and copy.whole and copy.number >= copy.pages]
-    for copy in sorted(
-        (copy for copy in copies if ends and copy.loads and copy.whole), key=lambda copy: copy.loads[-1]
-    ):
-        seen.setdefault((copy.thread, copy.viewer), {}).update(
-            {version.post: (version, copy.loads[-1]) for version in copy.versions}
+def _is_much_longer(other: PageCopy, copy: PageCopy) -> bool:
+    if other.total and copy.total:
+        return other.total >= copy.total + _POSTS_LOST
+    return len(other.posts) == len(copy.posts) and other.pages >= copy.pages + _PAGES_LOST
+
+
+class _Examination:
+    def __init__(self, copies: Sequence[PageCopy], closes: Collection[datetime]) -> None:
+        self.copies, self.closes = [copy for copy in copies if copy.whole and copy.posts], closes
+        self._witnesses: dict[tuple[str, str], _Witnesses] = {}
+
+    def witnesses(self, copy: PageCopy) -> _Witnesses:
+        if (key := (copy.thread, copy.viewer)) not in self._witnesses:
+            self._witnesses[key] = _Witnesses([each for each in self.copies if each.thread == copy.thread], copy.viewer)
+        return self._witnesses[key]
+
+    @cached_property
+    def _events(self) -> list[datetime]:
+        posted = {version.posted_at for copy in self.copies for version in copy.versions if version.times_sure}
+        return sorted({*posted, *self.closes})
+
+    def _own_clock(self, copy: PageCopy, at: datetime) -> Reason | None:
+        """A clock can be wrong. It counts if the page fits it, and if something happened between the two times."""
+        clock = dict(copy.clocks).get(at)
+        if clock is None or at - clock <= _CLOCK_AGREES:
+            return None
+        since, near = clock + _CLOCK_AGREES, (each for each in self.copies if at in dict(each.clocks))
+        peers = [each for each in near if abs(dict(each.clocks)[at] - clock) <= _CLOCK_AGREES]
+        if any((_newest(peer) or clock) > since for peer in peers):
+            return None
+        passed = bisect_right(self._events, clock) < bisect_left(self._events, at - copy.cache)
+        overtaken = any(
+            since < dict(other.clocks).get(load, load) and load < at
+            for other in self.witnesses(copy).copies
+            if other is not copy and other.number == copy.number
+            for load in other.loads
         )
-    listed = {key: sorted(posts.values(), key=_order) for key, posts in seen.items()}
-    in_order = (copy for copy in ends if post_order(copy.posts[0]) <= post_order(copy.posts[-1]))
-    return {
-        at for copy in in_order for at in copy.loads if _is_older_than_said(copy, at, listed[copy.thread, copy.viewer])
-    }
+        return ("was made by the forum at {}, by its own clock", clock) if passed or overtaken else None
+
+    def by_content(self, copy: PageCopy, at: datetime) -> Reason | None:
+        """The reasons that rest on no other copy's time."""
+        newest, witnesses = _newest(copy), self.witnesses(copy)
+        if newest and newest > at + _CLOCK_SLACK:
+            return "holds a post or an edit from later, {}", newest
+        return (
+            witnesses.lacking_edits(copy, at)
+            or witnesses.lacking_posts(copy, at, trust_loads=False)
+            or self._own_clock(copy, at)
+        )
+
+    def by_order(self, copy: PageCopy, at: datetime) -> Reason | None:
+        witnesses = self.witnesses(copy)
+        return witnesses.lacking_posts(copy, at, trust_loads=True) or witnesses.shorter_thread(copy, at)
+
+    def suspects(self) -> Iterator[tuple[PageCopy, datetime]]:
+        """A poll's time and the bookmarklet's are not the GM's word."""
+        imported = sorted((c for c in self.copies if c.route == "import"), key=lambda c: (c.thread, c.number))
+        return ((copy, at) for copy in imported for at in copy.loads)
 
 
-def without_times(copies: Sequence[PageCopy], times: set[datetime]) -> list[PageCopy]:
-    """Every page imported with such a time becomes undated."""
+def contradictions(copies: Sequence[PageCopy], closes: Collection[datetime] = ()) -> dict[datetime, Contradiction]:
+    """The first contradiction of each time. `closes` are the deadlines that no post marks."""
+    found: dict[datetime, Contradiction] = {}
+    examination = _Examination(copies, closes)
+    for copy, at in examination.suspects():
+        if at not in found and (reason := examination.by_content(copy, at)):
+            found[at] = Contradiction(at, copy, *reason)
+    if found:
+        # A copy whose own time is in doubt must not put another's in doubt.
+        examination = _Examination(without_times(copies, found), closes)
+    for copy, at in examination.suspects():
+        if at not in found and (reason := examination.by_order(copy, at)):
+            found[at] = Contradiction(at, copy, *reason)
+    return dict(sorted(found.items()))
+
+
+def without_times(copies: Sequence[PageCopy], times: Collection[datetime]) -> list[PageCopy]:
+    """Every page imported with such a time becomes undated, and is taken to be as old as it can be."""
     return [
         replace(
             copy,
             loads=[at for at in copy.loads if at not in times],
-            hint=copy.hint or max(version.posted_at for version in copy.versions),
+            hint=copy.hint or max((version.posted_at for version in copy.versions), default=None),
         )
-        if copy.route == "import" and times.intersection(copy.loads)
+        if copy.route == "import" and any(at in times for at in copy.loads)
         else copy
         for copy in copies
     ]

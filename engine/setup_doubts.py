@@ -4,17 +4,20 @@ from collections.abc import Iterator, Sequence
 
 from engine.findings import Finding
 from engine.judged import JudgedTurn
+from engine.time_questions import why_doubted
 from engine.timeline import Timeline
 
 
 def about_the_setup(turns: Sequence[JudgedTurn], timeline: Timeline) -> Iterator[Finding]:
     setup = timeline.setup
-    for at in sorted(timeline.misdated):
-        message = (
-            f"The pages imported as saved {setup.when(at)} lack posts made before then, "
-            "so they count as undated. Import them again with the right --seen-at and --redate."
-        )
-        yield Finding("setup-doubtful", "warning", message)
+    posts = {post.id for turn in turns for post in turn.turn.posts}
+    for doubt in timeline.unanswered_times:
+        if any(doubt.at in copy.loads and not posts.isdisjoint(copy.posts) for copy in timeline.as_given.copies):
+            message = (
+                f"The pages dated {setup.when(doubt.at)} count as undated, since {why_doubted(doubt, timeline)}. "
+                "To correct or confirm the time, see `thread-reader pages list`."
+            )
+            yield Finding("setup-doubtful", "info", message)
     for key, names in (("gms", setup.gms), ("retired", setup.retired)):
         if unknown := [name for name in names if not timeline.members.has_posted(name)]:
             serious = key == "gms" and len(unknown) == len(names)

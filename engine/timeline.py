@@ -12,9 +12,9 @@ from engine.coverage import Gap, gaps
 from engine.evidence import Evidence, Version
 from engine.history import History, Posts, histories
 from engine.members import Members
-from engine.misdating import misdated_times, without_times
+from engine.misdating import Contradiction, contradictions, without_times
 from engine.notice_questions import settle_rounds
-from engine.notice_weights import UNWORDED, Posted, SeenTurn, Weighed
+from engine.notice_weights import UNWORDED, YES, Posted, SeenTurn, Weighed
 from engine.posts import is_turn, readings
 from engine.readings import notices_of, reading_of
 from engine.rounds import Calendar, Round
@@ -25,12 +25,18 @@ from grammar.notices import Notice, Wording
 
 
 @lru_cache(maxsize=1)
-def _put_together(evidence: Evidence) -> tuple[set[datetime], Evidence, list[History], dict[str, list[Gap]]]:
-    """What follows from the evidence alone, and so outlasts a ruling."""
-    misdated = misdated_times(evidence.copies)
-    evidence = replace(evidence, copies=without_times(evidence.copies, misdated))
+def _contradictions(evidence: Evidence, closes: tuple[datetime, ...]) -> dict[datetime, Contradiction]:
+    return contradictions(evidence.copies, closes)
+
+
+@lru_cache(maxsize=1)
+def _put_together(
+    evidence: Evidence, undated: frozenset[datetime]
+) -> tuple[Evidence, list[History], dict[str, list[Gap]]]:
+    """What follows from the evidence and the times that are believed, and so outlasts other rulings."""
+    evidence = replace(evidence, copies=without_times(evidence.copies, undated))
     unseen = {thread.id: gaps(thread.id, list(evidence.copies_of(thread.id))) for thread in evidence.threads}
-    return misdated, evidence, histories(evidence), unseen
+    return evidence, histories(evidence), unseen
 
 
 def during(round_: Round, posts: list[History]) -> list[History]:
@@ -41,10 +47,19 @@ def during(round_: Round, posts: list[History]) -> list[History]:
 
 
 class Timeline:
-    """`now` decides only whether a time that the config gives has passed."""
+    """`now` decides only whether a time that the config gives has passed.
+
+    In `evidence`, the pages with one of the `undated_times` have lost it; in `as_given` they have not.
+    """
 
     def __init__(self, evidence: Evidence, setup: Setup, now: datetime, memo: Memo | None = None) -> None:
-        self.misdated, self.evidence, self.histories, self._unseen = _put_together(evidence)
+        closes = tuple(at for times in setup.times if (at := times.closes or times.due))
+        self.as_given, self.doubted_times = evidence, _contradictions(evidence, closes)
+        self.answers = {ruling.code: ruling for ruling in setup.rulings if ruling.kind == "answer"}
+        self.unanswered_times = [doubt for doubt in self.doubted_times.values() if doubt.code not in self.answers]
+        confirmed = {code for code, answer in self.answers.items() if answer.value == YES}
+        self.undated_times = frozenset(at for at, doubt in self.doubted_times.items() if doubt.code not in confirmed)
+        self.evidence, self.histories, self._unseen = _put_together(evidence, self.undated_times)
         self.setup, self.now, self.memo = setup, now, memo
         self.posts = Posts(self.histories)
         self.members = Members(self.histories, setup)

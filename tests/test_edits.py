@@ -152,9 +152,9 @@ def test_a_wrong_time_can_be_taken_back(table, forum, post):
     table.close(1)
     table.save()
     import_pages(table.folder, [early], forum.now)
-    assert finding(table) is not None
+    assert "really loaded then?" in table.report("summary")
     import_pages(table.folder, [early], at, redate=True)
-    assert finding(table) is None
+    assert finding(table) is None and "really loaded then?" not in table.report("summary")
 
 
 def test_guest_member_and_pasted_copies_raise_no_false_edit(table, forum, post):
@@ -298,4 +298,4 @@ def test_an_old_save_given_too_late_a_time_voids_nothing(table, forum, post):
     said = forum.now + timedelta(minutes=30)
     table.save(after=60)
     import_pages(table.folder, [old], said)
-    assert (finding(table), alarms(table.summary())) == (None, ["setup-doubtful"])
+    assert finding(table) is None and "setup-doubtful" in [found["code"] for found in table.summary()["findings"]]

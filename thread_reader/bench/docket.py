@@ -12,6 +12,7 @@ from engine.overruling import action_key, finding_anchor, finding_key, passage_a
 from engine.owed import OwedRoll, Question
 from engine.readings import reading_of
 from engine.rulings import Anchor, line_key
+from engine.time_questions import question_on_time
 from thread_reader.bench.record import OvertakenError
 from thread_reader.errors import UsageError, UserError
 from thread_reader.game_folder import Snapshot
@@ -167,11 +168,13 @@ class Docket:
         raise self._missing("roll", code, list(rolls), "rolls")
 
     def question(self, code: str) -> Question:
-        """Any notice can be asked about, in any round, even one that was taken as sure."""
+        """Any notice, and any contradicted time of saving, can be answered in any round, even if it was not asked."""
         if notice := next((each for each in self.game.notices if each.code == code.strip().upper()), None):
             if notice.answer:
                 raise OvertakenError(notice.answer)
             return question_on(notice, self.game.setup)
+        if doubt := next((each for each in self.game.unanswered_times if each.code == code.strip().upper()), None):
+            return question_on_time(doubt, self.game)
         questions = {question.code: question for question in self.judged.questions}
         if found := questions.get(code.strip().upper()):
             return found
