@@ -15,13 +15,16 @@ from thread_reader.ledger.recognising import Offer
 from thread_reader.round_reports import round_report
 from thread_reader.store.messages import load_attempts
 from thread_reader.store.proofs import load_proof, proof_names
+from thread_reader.stored_pages.changing import Choice, put_back, set_time, take_back
+from thread_reader.stored_pages.listing import by_batch, listed_copies
 
 RELEASES = Path(__file__).with_name("releases")
 
 
 def contents(path, names=("versions", "pages", "sightings", "captures", "rulings")):
     with closing(sqlite3.connect(path)) as connection:
-        return {name: connection.execute(f"SELECT * FROM {name}").fetchall() for name in names}
+        columns = {"captures": "page_id, at, dated, source"}
+        return {name: connection.execute(f"SELECT {columns.get(name, '*')} FROM {name}").fetchall() for name in names}
 
 
 def stored_by(release, home):
@@ -90,3 +93,29 @@ def test_the_rulings_and_house_rules_of_format_0002_still_take_effect(tmp_path):
     assert told["old_gannet"] == ["recruit-unit success"] * 2 + ["hoard-treasure success"] * 3
     assert turns["Pennywhistle"]["actions"][0]["total"] == 13
     assert snapshot.game.ledger_after(3).row("realms", "Brassneck").number("treasure") == 2
+
+
+@pytest.mark.parametrize("release", ["0001", "0002"])
+def test_the_pages_of_an_older_game_can_be_listed_taken_back_and_put_back(tmp_path, release):
+    folder = GameFolder.open(stored_by(release, tmp_path) / "config.toml")
+    copies, before = listed_copies(folder, folder.snapshot()), folder.snapshot().game.evidence.copies
+    assert sum(copy.loads for copy in copies) == len(contents(tmp_path / "game.sqlite")["captures"])
+    assert all(len({copy.seen_at for copy in own}) == 1 for batch, own in by_batch(copies).items() if batch)
+    everything = Choice([int(copy.id) for copy in copies])
+    take_back(folder, everything)
+    assert not folder.snapshot().game.histories
+    put_back(folder, everything)
+    assert [copy.digest for copy in folder.snapshot().game.evidence.copies] == [copy.digest for copy in before]
+
+
+def test_a_game_of_format_0003_keeps_its_copies_and_the_answers_on_times_and_notices(tmp_path):
+    folder = GameFolder.open(stored_by("0003", tmp_path) / "config.toml")
+    snapshot = folder.snapshot()
+    copies = listed_copies(folder, snapshot)
+    assert [(c.batch, c.taken_back, c.doubt and c.doubt.confirmed) for c in copies if c.page == 1] == [
+        ("3", True, None),
+        ("2", False, True),
+        ("1", False, None),
+    ]
+    assert [(notice.round, notice.standing) for notice in snapshot.game.notices if notice.answer] == [(2, "sure")]
+    assert set_time(folder, Choice(batch=2), snapshot.game.histories[-1].posted_at)[0].startswith("Dated")

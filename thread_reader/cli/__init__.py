@@ -8,7 +8,19 @@ import sys
 
 import typer
 
-from thread_reader.cli import inputs, ledger, notices, outputs, rolls, rules, rulings, shaping, start, watching
+from thread_reader.cli import (
+    inputs,
+    ledger,
+    notices,
+    outputs,
+    rolls,
+    rules,
+    rulings,
+    shaping,
+    start,
+    stored_pages,
+    watching,
+)
 from thread_reader.cli.shared import options
 from thread_reader.errors import UserError
 
@@ -26,6 +38,7 @@ app = typer.Typer(
 app.callback()(options)
 for commands in (start, inputs, notices, outputs, rolls, watching):
     app.add_typer(commands.app)
+app.add_typer(stored_pages.app, name="pages")
 app.add_typer(ledger.app, name="ledger")
 rulings.app.add_typer(shaping.app)
 app.add_typer(rulings.app, name="ruling")

@@ -48,7 +48,9 @@ def import_(
     from thread_reader.times import past_time
 
     if redate and not seen_at:
-        raise UsageError("--redate needs the right time; give it with --seen-at.")
+        raise UsageError(
+            "--redate needs the right time; give it with --seen-at, or use `thread-reader pages withdraw-time`."
+        )
     folder = open_game(context, config)
     # A Windows shell leaves *.html for the program to expand.
     paths = [

@@ -13,15 +13,37 @@ from thread_reader.importing.saved import Saved
 _AGREEMENT = timedelta(minutes=10)
 # Displayed times can be an hour out around a change of the clocks.
 _CLOCK_SLACK = timedelta(minutes=70)
+# "Yesterday", in any time zone.
+_NAMED_DAYS = timedelta(days=3)
 
 
 @dataclass(frozen=True)
 class Dated:
-    """`doubt` is what the page's own clock read, where that is not the time that the GM gave."""
+    """`clock` is what the page's own clock read, where the GM gave the time."""
 
     page: Page
     capture: Capture
-    doubt: datetime | None = None
+    clock: datetime | None = None
+
+    @property
+    def doubt(self) -> datetime | None:
+        """The page's own clock, if it is well before the time given."""
+        return self.clock if self.clock and self.capture.at - self.clock > 2 * _AGREEMENT else None
+
+    @property
+    def may_say_today(self) -> bool:
+        """Whether the page could give a post's date by how long ago it was, which another time would change."""
+        posts = [post for post in self.page.posts if post.posted_at]
+        times = [at for post in posts for at in (post.posted_at, post.edited_at) if at]
+        return not all(post.times_sure for post in posts) or any(self.capture.at - at < _NAMED_DAYS for at in times)
+
+
+def refuse_too_early(given: datetime | None, newest: datetime | None) -> None:
+    if given and newest and newest > given + _CLOCK_SLACK:
+        raise UserError(
+            f"The page holds a post from {newest:%Y-%m-%d %H:%M} UTC, so it cannot have "
+            f"been saved at {given:%Y-%m-%d %H:%M} UTC; give the right time with --seen-at."
+        )
 
 
 def date_page(
@@ -38,17 +60,12 @@ def date_page(
     given = saved.loaded_at or seen_at
     page = read_page(saved.html, Clock(given or saved.saved_at, given is not None, zone, order), selectors)
     newest = max((post.posted_at for post in page.posts if post.posted_at and post.times_sure), default=None)
-    if given and newest and newest > given + _CLOCK_SLACK:
-        raise UserError(
-            f"The page holds a post from {newest:%Y-%m-%d %H:%M} UTC, so it cannot have "
-            f"been saved at {given:%Y-%m-%d %H:%M} UTC; give the right time with --seen-at."
-        )
+    refuse_too_early(given, newest)
     if given:
-        own = page.served_at or page.served_near
-        doubt = own if own and not saved.loaded_at and given - own > 2 * _AGREEMENT else None
-        if doubt and given - doubt > _CLOCK_SLACK:
+        own = None if saved.loaded_at else page.served_at or page.served_near
+        if own and given - own > _CLOCK_SLACK:
             page = read_page(saved.html, Clock(given, False, zone, order), selectors)
-        return Dated(page, Capture(given, "bookmarklet" if saved.loaded_at else "import", source=saved.digest), doubt)
+        return Dated(page, Capture(given, "bookmarklet" if saved.loaded_at else "import", source=saved.digest), own)
     agreed = page.served_near if page.served_near and abs(saved.saved_at - page.served_near) <= _AGREEMENT else None
     if own := page.served_at or agreed:
         at = page.served_at or max(own, saved.saved_at)

@@ -1,5 +1,6 @@
 """Stores saved pages."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -13,8 +14,10 @@ from thread_reader.forums.markup import text_of
 from thread_reader.forums.page import Page
 from thread_reader.game_folder import GameFolder
 from thread_reader.importing.dating import Dated, date_page
+from thread_reader.importing.outcomes import repeats, time_doubts
 from thread_reader.importing.saved import Saved, Unreadable, files_in, pages_in
 from thread_reader.store.captures import store_edit_history, store_page
+from thread_reader.store.copies import Copy, Origin, load_copies, next_batch, packed
 
 
 @dataclass
@@ -68,7 +71,9 @@ def _check_one_sitting(pages: Sequence[tuple[Saved, Dated]]) -> None:
 class _Import:
     def __init__(self, folder: GameFolder, seen_at: datetime | None, redate: bool) -> None:
         self.folder, self.seen_at, self.redate = folder, seen_at, redate
-        self.result = Imported()
+        self.result, self._batch = Imported(), 0
+        self._html: dict[str, bytes] = {}
+        self._stored: dict[str, str] = {}
 
     @contextmanager
     def _refusing(self, name: str) -> Iterator[None]:
@@ -88,31 +93,53 @@ class _Import:
                         store_edit_history(connection, history)
                     self.result.pages += 1
                 else:
-                    yield (
-                        replace(item, html=""),
-                        date_page(item, self.seen_at, config.zone, config.selectors, config.game.date_order),
-                    )
+                    dated = date_page(item, self.seen_at, config.zone, config.selectors, config.game.date_order)
+                    if dated.may_say_today:
+                        self._html[item.digest] = packed(item.html)
+                    yield replace(item, html=""), dated
 
     def _store(self, saved: Saved, dated: Dated, threads: Sequence[ThreadTable]) -> None:
         thread, result = _thread_of(dated.page, saved, threads), self.result
         if any(post.markup is not None and post.posted_at is None for post in dated.page.posts):
             raise UserError("The dates of its posts could not be read; use `thread-reader paste` for them.")
         with self.folder.database.writing() as connection:
-            result.new_versions += store_page(connection, thread, dated.page, dated.capture, self.redate)
+            self._batch = self._batch or next_batch(connection)
+            name, html = re.split(r"[\\/]", saved.name)[-1], self._html.get(saved.digest)
+            origin = Origin(name, self._batch, self.folder.clock(), saved.saved_at, dated.clock, html)
+            result.new_versions += store_page(connection, thread, dated.page, dated.capture, self.redate, origin)
+        self._stored[saved.digest] = saved.name
         result.pages += 1
-        result.undated += [saved.name] * (not dated.capture.dated)
         if dated.doubt and not result.doubts:
             clock = dated.doubt.astimezone(self.folder.config.zone)
             result.doubts.append(
                 f"The forum's clock in {saved.name} read {clock:%H:%M} "
                 "in the game's time zone, which is not the time given. "
-                "If you gave the wrong time, import the pages again with the right one and --redate."
+                "If you gave the wrong time, see `thread-reader pages list`."
             )
+
+    def _copies(self) -> list[Copy]:
+        with self.folder.database.reading() as connection:
+            return load_copies(connection)
+
+    def _corrects(self, pages: Sequence[tuple[Saved, Dated]], before: Sequence[Copy]) -> bool:
+        """Whether the very same files come again with an earlier time. They cannot have been saved after it."""
+        later = {c.source for c in before if self.seen_at and c.dated and not c.taken_back and c.at > self.seen_at}
+        return all(saved.digest in later for saved, _ in pages)
+
+    def _report(self, before: Sequence[Copy]) -> None:
+        after = self._copies()
+        self.result.doubts += repeats(before, after, self._stored.keys(), self.folder.config.zone)
+        dated = {copy.source for copy in after if copy.dated or copy.taken_back}
+        self.result.undated = [name for source, name in self._stored.items() if source not in dated]
+        if self.seen_at:
+            self.result.doubts += time_doubts(self.folder.snapshot().game, [self.seen_at])
 
     def run(self, found: Iterable[Saved | Unreadable]) -> Imported:
         pages = list(self._read(found))
         if self.seen_at:
             _check_one_sitting(pages)
+        before = self._copies() if pages else []
+        self.redate = self.redate or self._corrects(pages, before)
         threads: Sequence[ThreadTable] = self.folder.config.settings.threads
         listed = {thread.id for thread in threads}
         for saved, dated in sorted(pages, key=lambda pair: pair[1].page.thread_id not in listed):
@@ -122,6 +149,8 @@ class _Import:
             with self._refusing(saved.name):
                 self._store(saved, dated, threads)
         self.result.doubts += [f"{saved.name}: {dated.page.warning}" for saved, dated in pages if dated.page.warning]
+        if self._stored:
+            self._report(before)
         return self.result
 
 

@@ -121,10 +121,10 @@ def store_paste(
         return store_page(connection, thread, Page("pasted", thread, 1, 1, [post], whole=False), capture) > 0
 
 
-def pastes(folder: GameFolder) -> dict[int, str]:
+def pastes(folder: GameFolder, taken_back_too: bool = False) -> dict[int, str]:
     """Each pasted post in a line, by its number."""
     with folder.database.reading() as connection:
-        return {paste.number: _described(paste, folder) for paste in load_pastes(connection)}
+        return {paste.number: _described(paste, folder) for paste in load_pastes(connection, taken_back_too)}
 
 
 def _described(paste: Paste, folder: GameFolder) -> str:

@@ -28,6 +28,7 @@ from thread_reader.web import (
     queue,
     rulings,
     settings,
+    stored_pages,
     turn,
 )
 from thread_reader.web.desk import Desk, Said, desk
@@ -158,6 +159,19 @@ def create_app(own: Desk) -> Flask:
     app.context_processor(_for_every_page)
     app.register_error_handler(UserError, _refused)
     app.register_error_handler(Exception, _broke)
-    for module in (queue, turn, edits, ledger, closer, players, inbox, notices, house_rules, settings, rulings):
+    for module in (
+        queue,
+        turn,
+        edits,
+        ledger,
+        closer,
+        players,
+        inbox,
+        notices,
+        stored_pages,
+        house_rules,
+        settings,
+        rulings,
+    ):
         app.register_blueprint(module.pages)
     return app

@@ -24,6 +24,7 @@ _IN_DESK_WORDS: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"^In [^:]*?\.toml(?:, at [^:]*)?: (.)": lambda found: found[1].upper(),
     r"(?:first )?run `thread-reader reopen[^`]*`|`thread-reader reopen` it first": "reopen it on the Closer page",
     r"run `thread-reader poll`, or save .* them": "add some under “Bring in”",
+    r"see `thread-reader pages list`": "see “Stored pages”",
     r"add --new": "tick “A new name”",
     r"with --seen-at(?: and --redate)?|with its own --seen-at": "with the time of saving, under “Bring in”",
     r"--column matches one to ours\.": "You can match them below.",

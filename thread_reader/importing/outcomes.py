@@ -1,0 +1,52 @@
+"""Says what became of the times of pages that were brought in, or given a time."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from datetime import datetime, tzinfo
+
+from engine.time_questions import why_doubted
+from engine.timeline import Timeline
+from thread_reader.store.copies import Copy
+
+SEE_THE_LIST = "see `thread-reader pages list`"
+
+
+def _times(copies: Iterable[Copy]) -> dict[str, set[datetime]]:
+    """The times that count for each file that is in use."""
+    times = defaultdict[str, set[datetime]](set)
+    for copy in (copy for copy in copies if not copy.taken_back):
+        times[copy.source] |= {copy.at} if copy.dated else set()
+    return dict(times)
+
+
+def _change(was: set[datetime], now: set[datetime] | None, zone: tzinfo) -> str | None:
+    def spelt(times: set[datetime]) -> str:
+        return " and ".join(f"{at.astimezone(zone):%Y-%m-%d %H:%M}" for at in sorted(times))
+
+    if now is None:
+        return f"taken back earlier, and still left out. To put back a page, {SEE_THE_LIST}."
+    if now == was:
+        return f"stored before, and still dated {spelt(was)}. To change a time, {SEE_THE_LIST}." if was else None
+    if not now:
+        return f"no longer dated {spelt(was)}."
+    if was < now and was:
+        return f"stored before, and now counted as seen at {spelt(now)}. If one time is wrong, {SEE_THE_LIST}."
+    return f"now dated {spelt(now)}" + (f", in place of {spelt(was)}." if was else ".")
+
+
+def repeats(before: Sequence[Copy], after: Sequence[Copy], sources: Collection[str], zone: tzinfo) -> Iterator[str]:
+    """A line for each thing that happened to files that had been brought in before."""
+    was, now = _times(before), _times(after)
+    known = {copy.source for copy in before}.intersection(sources)
+    changes = Counter(_change(was.get(source, set()), now.get(source), zone) for source in sorted(known))
+    return (f"{count} of the pages: {change}" for change, count in changes.items() if change)
+
+
+def time_doubts(timeline: Timeline, times: Collection[datetime]) -> Iterator[str]:
+    """A line for each of these times that is not believed."""
+    for at in sorted(timeline.undated_times.intersection(times)):
+        why = why_doubted(timeline.doubted_times[at], timeline)
+        yield (
+            f"The pages dated {timeline.setup.when(at)} count as undated, "
+            f"since {why}. To correct or confirm the time, {SEE_THE_LIST}."
+        )

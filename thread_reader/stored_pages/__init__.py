@@ -1,0 +1,1 @@
+"""The stored copies of pages, as the GM lists and corrects them."""

@@ -1,0 +1,156 @@
+"""Gives stored copies a time, withdraws it, takes them back and puts them back. Each function says what changed."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import Connection
+
+from thread_reader.agenda import current_round
+from thread_reader.errors import UsageError, UserError
+from thread_reader.forums.detect import read_page
+from thread_reader.forums.page import Capture, Clock
+from thread_reader.game_folder import GameFolder, Snapshot
+from thread_reader.importing.dating import date_page, refuse_too_early
+from thread_reader.importing.outcomes import SEE_THE_LIST, time_doubts
+from thread_reader.importing.saved import Saved
+from thread_reader.store.captures import store_state
+from thread_reader.store.copies import Copy, load_copies, load_html, post_times, retime, set_taken_back
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Some copies by their numbers, and all that came in one batch."""
+
+    numbers: Sequence[int] = ()
+    batch: int | None = None
+
+    def among(self, copies: Sequence[Copy]) -> list[Copy]:
+        if not self.numbers and self.batch is None:
+            raise UsageError(f"Give a copy's number, or a batch's with --batch; {SEE_THE_LIST}.")
+        if unknown := set(self.numbers) - {copy.number for copy in copies}:
+            raise UserError(f"No stored copy has the number {min(unknown)}; {SEE_THE_LIST}.")
+        if self.batch is not None and all(copy.batch != self.batch for copy in copies):
+            raise UserError(f"There is no batch {self.batch}; {SEE_THE_LIST}.")
+        return [copy for copy in copies if copy.number in self.numbers or (self.batch and copy.batch == self.batch)]
+
+
+def _counted(copies: Sequence[Copy]) -> str:
+    return f"copy {copies[0].number}" if len(copies) == 1 else f"{len(copies)} copies"
+
+
+def _verdicts(snapshot: Snapshot, number: int) -> dict[tuple[str, int], str]:
+    if not snapshot.game.histories or all(round_.number != number for round_ in snapshot.game.judged_rounds):
+        return {}
+    turns = snapshot.game.judge(number).turns
+    return {(turn.player, action.entry.number): action.verdict for turn in turns for action in turn.actions}
+
+
+def _effect(before: Snapshot, after: Snapshot) -> list[str]:
+    """What changed in the round in hand."""
+    number = current_round(before) or current_round(after)
+    if number is None:
+        return []
+    was, now = _verdicts(before, number), _verdicts(after, number)
+    players = sorted({key[0] for key in was.keys() | now.keys() if was.get(key) != now.get(key)}, key=str.casefold)
+    if not players:
+        return [f"No verdict of round {number} changes."]
+    if number in after.finals:
+        return [f"Round {number} is finalized, so the changes for {', '.join(players)} are offered as corrections."]
+    return [f"In round {number}, the results change for {', '.join(players)}."]
+
+
+def _change(
+    folder: GameFolder,
+    choice: Choice,
+    is_due: Callable[[Copy], bool],
+    make: Callable[[Connection, list[Copy]], str],
+    already: str,
+) -> list[str]:
+    """All the copies change, or none."""
+    before = folder.snapshot()
+    with folder.database.writing() as connection:
+        chosen = choice.among(load_copies(connection))
+        if not (due := [copy for copy in chosen if is_due(copy)]):
+            raise UserError(f"Nothing was changed: {_counted(chosen)} {'is' if len(chosen) == 1 else 'are'} {already}.")
+        said = make(connection, due)
+        changed = {copy.number for copy in due}
+        times = [c.at for c in load_copies(connection) if c.number in changed and c.dated and not c.taken_back]
+    after = folder.snapshot()
+    return [said, *time_doubts(after.game, times), *_effect(before, after)]
+
+
+def _refuse_polls(copies: Sequence[Copy]) -> None:
+    if polled := next((copy for copy in copies if copy.route == "poll"), None):
+        raise UserError(
+            f"Thread Reader read copy {polled.number} from the forum itself, so its times are known. "
+            "If it should not count, take it back."
+        )
+
+
+def _refuse_two_sittings(copies: Sequence[Copy]) -> None:
+    states = {(c.thread, c.page, c.viewer, c.page_id) for c in copies if c.whole and not c.taken_back}
+    for (_, page, _), count in Counter(state[:3] for state in states).items():
+        if count > 1:
+            raise UsageError(
+                f"These hold different copies of page {page}, so they were not saved at the same time. "
+                "Nothing was changed; give each copy its own time."
+            )
+
+
+def _retime(connection: Connection, folder: GameFolder, copy: Copy, at: datetime | None) -> None:
+    """A page that says "Today" is read again, since the dates of its posts follow from its own."""
+    config, html, times = folder.config, load_html(connection, copy.number), post_times(connection, copy.page_id)
+    hint = copy.file_at or max(times, default=copy.at)
+    capture = Capture(at or hint, copy.route, at is not None, copy.source)
+    if html is None:
+        refuse_too_early(at, max(times, default=None))
+        retime(connection, copy.number, copy.page_id, capture, None)
+        return
+    if at is None:
+        page, clock = read_page(html, Clock(hint, False, config.zone, config.game.date_order), config.selectors), None
+    else:
+        saved = Saved(copy.name, html, copy.source, hint)
+        dated = date_page(saved, at, config.zone, config.selectors, config.game.date_order)
+        page, clock = dated.page, dated.clock
+    retime(connection, copy.number, store_state(connection, copy.thread, page, "import")[0], capture, clock)
+
+
+def set_time(folder: GameFolder, choice: Choice, at: datetime) -> list[str]:
+    when = folder.snapshot().game.setup.when(at)
+
+    def make(connection: Connection, copies: list[Copy]) -> str:
+        _refuse_polls(copies)
+        _refuse_two_sittings(copies)
+        for copy in copies:
+            _retime(connection, folder, copy, at)
+        return f"Dated {_counted(copies)} {when}."
+
+    return _change(folder, choice, lambda copy: not copy.dated or copy.at != at, make, f"dated {when} already")
+
+
+def withdraw_time(folder: GameFolder, choice: Choice) -> list[str]:
+    def make(connection: Connection, copies: list[Copy]) -> str:
+        _refuse_polls(copies)
+        for copy in copies:
+            _retime(connection, folder, copy, None)
+        return f"Withdrew the time of {_counted(copies)}. The posts are still read, but prove no late edit."
+
+    return _change(folder, choice, lambda copy: copy.dated, make, "undated already")
+
+
+def take_back(folder: GameFolder, choice: Choice) -> list[str]:
+    def make(connection: Connection, copies: list[Copy]) -> str:
+        set_taken_back(connection, (copy.number for copy in copies), True)
+        return f"Took back {_counted(copies)}. What is taken back no longer counts, but is kept and can be put back."
+
+    return _change(folder, choice, lambda copy: not copy.taken_back, make, "taken back already")
+
+
+def put_back(folder: GameFolder, choice: Choice) -> list[str]:
+    def make(connection: Connection, copies: list[Copy]) -> str:
+        set_taken_back(connection, (copy.number for copy in copies), False)
+        return f"Put back {_counted(copies)}."
+
+    return _change(folder, choice, lambda copy: copy.taken_back, make, "in use already")

@@ -1,0 +1,38 @@
+"""The stored pages, and the forms that correct them."""
+
+from flask import Blueprint, render_template
+from werkzeug import Response
+
+from thread_reader.errors import UsageError
+from thread_reader.notices import round_to_rule_in
+from thread_reader.stored_pages import changing
+from thread_reader.stored_pages.listing import by_batch, listed_copies
+from thread_reader.times import past_time
+from thread_reader.web.desk import desk
+from thread_reader.web.forms import done, text, whole_number
+
+pages = Blueprint("stored", __name__)
+
+_CHANGES = {"withdraw-time": changing.withdraw_time, "take-back": changing.take_back, "put-back": changing.put_back}
+
+
+@pages.get("/pages/stored")
+def stored() -> str:
+    snapshot = desk().snapshot
+    return render_template(
+        "stored.html",
+        batches=by_batch(listed_copies(desk().folder, snapshot)),
+        zone=snapshot.config.zone,
+        rule_in=round_to_rule_in(snapshot),
+    )
+
+
+@pages.post("/pages/stored")
+def change() -> Response:
+    folder, number = desk().folder, whole_number("copy", "The copy")
+    choice = changing.Choice([number] if number else [], whole_number("batch", "The batch"))
+    if text("how") in _CHANGES:
+        return done(*_CHANGES[text("how")](folder, choice))
+    if not text("seen_at"):
+        raise UsageError("Give the date and the time at which you loaded the pages.")
+    return done(*changing.set_time(folder, choice, past_time(text("seen_at"), folder.config.zone, desk().clock())))
