@@ -63,7 +63,10 @@ class History:
         sightings = self.sightings()
         last = max((sighting.earliest for sighting in sightings if sighting.earliest), default=None)
         candidates = [s for s in sightings if s.at is None or last is None or s.at >= last]
-        return max(candidates, key=lambda s: (_marker_time(s.version), s.copy.route != "paste", s.order, s.copy.viewer))
+        return max(
+            candidates,
+            key=lambda s: (s.version.edited_at or self.posted_at, s.copy.route != "paste", s.order, s.copy.viewer),
+        )
 
     def seen_after(self, moment: datetime) -> bool:
         """Whether some copy is certainly from after a moment."""
