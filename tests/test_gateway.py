@@ -74,7 +74,7 @@ def row(name, value, domain="forums.example.org", subdomains="FALSE"):
         row("id", "7", "www.forums.example.org").replace("\t", "    "),
         row("id", "7") + row("id", "8", ".example.org", "TRUE") + row("bell", "a\x07"),
         row("id", "7").replace("1900000000", ""),
-        row("id", "7").replace("1900000000", "1.9E+09"),
+        row("id", "7").replace("1900000000", "1.9E+09").replace("\t", " \t "),
         json.dumps([{"domain": ".example.org", "name": "id", "value": "7"}, {"name": "pin", "value": "9"}]),
         json.dumps({"cookies": [{"domain": "example.org", "hostOnly": False, "name": "id", "value": "7"}]}),
         json.dumps([{"Host raw": "https://.example.org/", "Name raw": "id", "Content raw": "7", "Path raw": "/"}]),

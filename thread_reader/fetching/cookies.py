@@ -53,7 +53,7 @@ def _from_json(text: str) -> Iterator[_Cookie]:
 
 def _from_lines(text: str) -> Iterator[_Cookie]:
     """Yields the rows of a Netscape cookie file, or else the pairs that the GM typed or copied from a header."""
-    lines = [line.strip() for line in text.split("\n")]
+    lines = ["\t".join(part.strip() for part in line.strip().split("\t")) for line in text.split("\n")]
     rows = [row for line in lines if (row := _ROW.fullmatch(line))]
     for row in rows:
         yield _Cookie(row[4], row[5], row[1], row[2].upper() == "TRUE", row[3])
