@@ -165,7 +165,8 @@ class Sitting:
 
     def _finished(self, judged: JudgedTurn) -> JudgedTurn:
         told = list(map(self._told, self.deeds_of[judged.player], judged.actions))
-        notes = [settled(finding, judged.turn) for finding in self._notes[judged.player]]
+        notes = [*self._notes[judged.player], *self.dice.other_findings(judged.player)]
+        notes = [settled(finding, judged.turn) for finding in notes]
         return replace(judged, actions=told, findings=[*judged.findings, *notes])
 
     def _told(self, deed: Deed, action: JudgedAction) -> JudgedAction:

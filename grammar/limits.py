@@ -3,6 +3,7 @@
 MAX_CHARACTERS = 200_000
 MAX_ACTIONS = 200
 MAX_ORDERS = 500
+MAX_ROLLS = 1000
 LIMITS = f"{MAX_CHARACTERS:,} characters, {MAX_ACTIONS} actions or {MAX_ORDERS} orders of all kinds"
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from grammar.body import Body, Line
 from grammar.details import read_details
 from grammar.dice import find_rolls
+from grammar.limits import MAX_ROLLS
 from grammar.reading import Roll
 from grammar.vocabulary import Vocabulary
 from grammar.words import Words, lexicon, spoken
@@ -18,11 +19,13 @@ _LONGEST_LABEL = 500
 
 @dataclass(frozen=True)
 class DicePost:
-    """`unrolled` holds the labels of tags that show no result."""
+    """`unrolled` holds the labels of tags that show no result. A post with `too_many` rolls gives none."""
 
     rolls: tuple[Roll, ...] = ()
     unrolled: tuple[str, ...] = ()
     tamper_notice: bool = False
+    struck: tuple[Roll, ...] = ()
+    too_many: bool = False
 
 
 def _text(line: Line, words: Words) -> str:
@@ -50,13 +53,25 @@ def _is_only_words(line: Line, vocabulary: Vocabulary) -> bool:
     return not _MAY_ROLL.search(line.text) and bool(spoken(lexicon(vocabulary).words(opening)))
 
 
+def _struck(line: Line, above: str, vocabulary: Vocabulary) -> list[Roll]:
+    """Returns the rolls that are struck out of a line, whose label may still stand."""
+    standing = _MAY_ROLL.split(line.text, maxsplit=1)[0].strip(" :-–—,;|(") or above
+    rolls = read_rolls(Body((Line(line.struck),)), vocabulary).rolls
+    return [replace(roll, label=roll.label or standing[:_LONGEST_LABEL]) for roll in rolls]
+
+
 def read_rolls(body: Body, vocabulary: Vocabulary) -> DicePost:
     if not _MAY_ROLL.search(text := body.text):
         return DicePost(tamper_notice=bool(_TAMPER_NOTICE.search(text)))
     rolls: list[Roll] = []
     unrolled: list[str] = []
+    struck: list[Roll] = []
     above = ""
     for line in body.lines:
+        if len(rolls) + len(struck) > MAX_ROLLS:
+            break
+        if _MAY_ROLL.search(line.struck):
+            struck += _struck(line, above, vocabulary)
         if _UNROLLED.search(line.text):
             unrolled.append((_UNROLLED.split(line.text)[0].strip(" :-") or above)[:_LONGEST_LABEL])
             line = Line(_UNROLLED.sub(" ", line.text))
@@ -86,6 +101,7 @@ def read_rolls(body: Body, vocabulary: Vocabulary) -> DicePost:
             else:
                 above = line.text if spoken(words) else above
             continue
+        found = found[: MAX_ROLLS + 1]
         edges = [0, *(edge for phrase, _ in found for edge in (phrase.start, phrase.end)), len(words)]
         between = [words[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
         labels_follow = not spoken(between[0]) and bool(spoken(between[-1])) and not above
@@ -94,4 +110,6 @@ def read_rolls(body: Body, vocabulary: Vocabulary) -> DicePost:
             last = index == len(found) - 1
             rolls.append(replace(_corrected(roll, line, between[-1], vocabulary) if last else roll, label=label))
         above = above if not spoken(between[0]) else ""
-    return DicePost(tuple(rolls), tuple(unrolled), bool(_TAMPER_NOTICE.search(text)))
+    if len(rolls) + len(struck) > MAX_ROLLS:
+        return DicePost(too_many=True)
+    return DicePost(tuple(rolls), tuple(unrolled), bool(_TAMPER_NOTICE.search(text)), tuple(struck))

@@ -8,6 +8,7 @@ from engine.dice.answers import Answers
 from engine.dice.log import DiceLog, LoggedRoll
 from engine.dice.matching import Match
 from engine.dice.modifiers import Account
+from engine.dice.tracing import Fault, first_label
 from engine.findings import Finding, Severity, Verdict
 from engine.outcome import Throw, Unaccounted, by_total, needs_roll
 from engine.owed import added, bounds
@@ -28,6 +29,12 @@ class Surroundings:
     answers: Answers
 
 
+def tampering(fault: Fault, lead: str = "", actions: tuple[int, ...] = ()) -> Finding:
+    """A ruling on it covers this change, and not the next."""
+    message, effect = lead + fault.sentence, Verdict.GM_DECIDES if actions else None
+    return Finding("roll-tampered", "error" if fault.sure else "warning", message, actions, effect, subject=message)
+
+
 @dataclass
 class _Audit:
     entry: Entry
@@ -41,6 +48,9 @@ class _Audit:
         self, code: str, message: str, effect: Verdict | None = Verdict.GM_DECIDES, severity: Severity = "warning"
     ) -> None:
         self.findings.append(Finding(code, severity, message, (self.entry.number,), effect))
+
+    def tampered(self, fault: Fault, lead: str = "") -> None:
+        self.findings.append(tampering(fault, lead, (self.entry.number,)))
 
     def doubt(self, *totals: int | None) -> Verdict | None:
         """The GM must decide only where the totals in question end differently."""
@@ -174,7 +184,7 @@ class _Audit:
         if match.shared_with is not None:
             self.find("roll-reused", f"The linked roll also serves action {match.shared_with}.")
         if logged.fault:
-            self.find("roll-tampered", logged.fault, severity="error")
+            self.tampered(logged.fault)
         elif logged.edited:
             self.unchecked.append("what an edit changed in the roll's post")
         if around.close is not None and logged.at > around.close:
@@ -185,11 +195,21 @@ class _Audit:
                 f"The post uses the later {roll.total}."
             )
             self.find("rerolled", message, self.doubt(earlier.roll.total, roll.total))
-        for vanished in [earlier for earlier in match.earlier if earlier.fault and earlier.fault != logged.fault][:1]:
-            self.find(
-                "roll-tampered",
-                f"An earlier roll for this action was {vanished.roll} = {vanished.roll.total}. {vanished.fault}",
-                severity="error",
+        for vanished, fault in [(e.roll, e.fault) for e in match.earlier if e.fault and e.fault != logged.fault][:1]:
+            self.tampered(fault, f"An earlier roll for this action was {vanished} = {vanished.total}. ")
+        suspect = match.suspect.roll if match.suspect and not match.earlier else None
+        if suspect and (effect := self.doubt(suspect.total, roll.total)):
+            message = (
+                f"An earlier roll with the same dice, {suspect} = {suspect.total}, serves no action. "
+                "Its post was edited before any copy was stored, so its label may have been another."
+            )
+            self.find("rerolled", message, effect, "info")
+
+    def labels(self, match: Match) -> None:
+        if match.was and not (match.roll and match.roll.fault):
+            fault = Fault(first_label(match.was.first_label), sure=False)
+            self.tampered(
+                fault, f"An edit has changed whether {match.was.roll} = {match.was.roll.total} serves this action. "
             )
 
     def self_reported(self) -> Throw:
@@ -267,6 +287,8 @@ def audit(entry: Entry, turn: Turn, account: Account, around: Surroundings | Non
         return Throw()
     check = _Audit(entry, turn, account, around.answers if around else Answers())
     logged = around.match.roll if around else None
+    if around is not None:
+        check.labels(around.match)
     if around is not None and logged is not None:
         check.provenance(logged, around)
         return check.of_roll(logged.roll, Throw(source="linked" if around.match.linked else "found", post=logged.post))
@@ -277,6 +299,6 @@ def audit(entry: Entry, turn: Turn, account: Account, around: Surroundings | Non
             None,
         )
         if fault and not entry.post.findings:
-            check.find("roll-tampered", fault, severity="error")
+            check.tampered(fault)
         return check.of_roll(roll, Throw(source="inline", post=entry.post.id))
     return check.without_roll(around)

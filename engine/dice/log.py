@@ -3,10 +3,13 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cached_property, partial
 from operator import attrgetter
 
+from engine.dice.copies import states
+from engine.dice.tracing import Fault, result, trace_rolls
 from engine.evidence import Address
 from engine.history import History
 from engine.pack import Pack
@@ -15,25 +18,31 @@ from engine.timeline import Timeline
 from grammar.labels import Label, read_label
 from grammar.reading import Roll
 
+_FLAGGED = Fault("The forum marks the roll's post: “post roll count doesn't match database”.")
+_DELETED = Fault("The roll's post has been deleted.")
+
 
 @dataclass(frozen=True)
 class LoggedRoll:
-    """`fault` is a sentence that says how the roll changed or vanished, or that the forum flags its post.
+    """`lost` is whether a result that was once seen is no longer there. One that is `struck` was never seen otherwise.
 
-    `lost` is whether a result that we once saw is no longer there.
+    Unless its post was `seen_unedited`, even its `first_label` may be newer than its result.
     """
 
     post: str
     index: int
-    author: str
-    at: datetime
+    author: str = field(compare=False)
+    at: datetime = field(compare=False)
     roll: Roll = field(compare=False)
     pack: Pack = field(compare=False, repr=False)
-    fault: str | None = None
-    edited: bool = False
-    lost: bool = False
+    fault: Fault | None = field(default=None, compare=False)
+    edited: bool = field(default=False, compare=False)
+    lost: bool = field(default=False, compare=False)
+    struck: bool = field(default=False, compare=False)
+    first_label: str = field(default="", compare=False)
+    seen_unedited: bool = field(default=True, compare=False)
 
-    @property
+    @cached_property
     def label(self) -> Label:
         return read_label(self.roll.label, self.pack.vocabulary)
 
@@ -41,57 +50,35 @@ class LoggedRoll:
     def id(self) -> tuple[str, int]:
         return self.post, self.index
 
+    @property
+    def is_relabelled(self) -> bool:
+        return self.first_label != self.roll.label
 
-def _result(roll: Roll) -> tuple[str, int, int | None]:
-    return roll.dice, roll.modifier, roll.total
-
-
-def _relabelled(old: Label, new: Label) -> bool:
-    """A mended typo is no new label, and nor is a first label: an unlabelled roll could serve any action already."""
-    other_action = bool(old.actions and new.actions) and not old.actions & new.actions
-    return other_action or (old.region is not None and new.region not in (None, old.region))
+    @cached_property
+    def as_first_seen(self) -> "LoggedRoll":
+        return replace(self, roll=replace(self.roll, label=self.first_label)) if self.is_relabelled else self
 
 
 def _logged(history: History, author: str, pack: Pack) -> Iterator[LoggedRoll]:
-    def logged(index: int, roll: Roll, fault: str | None, edited: bool = False, lost: bool = False) -> LoggedRoll:
-        return LoggedRoll(history.post, index, author, history.posted_at, roll, pack, fault, edited, lost)
-
-    latest = history.latest
-    current = rolls_of(latest.version.text, pack)
-    comparable = [
-        s
-        for s in history.sightings()
-        if s.at and s.copy.viewer == latest.copy.viewer and (s.version is latest.version or s.version.body)
-    ]
-    # An undated copy proves no order, so it accuses nobody.
-    first = rolls_of(comparable[0].version.text, pack) if comparable and latest.at else current
-    fault = "The roll's post has been deleted." if history.gone else None
-    if current.tamper_notice:
-        fault = "The forum marks the roll's post: “post roll count doesn't match database”."
-    unmatched = list(first.rolls)
-    kept: list[tuple[Roll, Roll | None]] = []
-    for roll in current.rolls:
-        twins = [old for old in unmatched if _result(old) == _result(roll)]
-        old = next((twin for twin in twins if twin.label == roll.label), twins[0] if twins else None)
-        if old is not None:
-            unmatched.remove(old)
-        kept.append((roll, old))
-    for index, (roll, old) in enumerate(kept):
-        own, replaced = fault, old is None and bool(unmatched)
-        if replaced:
-            was = unmatched.pop(0)
-            own = f"The roll is {roll} = {roll.total}, but when first seen it was {was} = {was.total}."
-        elif old is None and roll.printed and history.thread.role == "dice":
-            own = own or "The roll was not in its post when that was first seen."
-        elif (
-            old is not None
-            and old.label != roll.label
-            and _relabelled(read_label(old.label, pack.vocabulary), read_label(roll.label, pack.vocabulary))
-        ):
-            own = f"When first seen, with its result, the roll was labelled “{old.label}”."
-        yield logged(index, roll, own, edited=latest.version.edited, lost=replaced or bool(history.gone))
-    for index, roll in enumerate(unmatched, len(kept)):
-        yield logged(index, roll, "The roll has been edited out of its post.", lost=True)
+    seen, in_dice_thread = states(history, pack), history.thread.role == "dice"
+    # A turn may be redrafted until the close, and what becomes of it afterwards is judged as an edit.
+    traces = trace_rolls(seen if in_dice_thread else seen[:: max(1, len(seen) - 1)], pack, in_dice_thread)
+    of_post = _FLAGGED if any(state.post.tamper_notice for state in seen) else _DELETED if history.gone else None
+    plain = partial(LoggedRoll, history.post, author=author, at=history.posted_at, pack=pack, edited=seen[-1].edited)
+    for index, trace in enumerate(traces):
+        own = trace.fault if trace.fault and (trace.fault.sure or in_dice_thread) else None
+        yield plain(
+            index,
+            roll=trace.roll,
+            fault=own if own and own.sure else of_post or own,
+            lost=trace.lost or bool(history.gone),
+            first_label=(trace.first if in_dice_thread else trace.roll).label,
+            seen_unedited=not (in_dice_thread and seen[0].edited),
+        )
+    known = {result(trace.roll) for trace in traces if trace.lost}
+    struck = {result(roll): roll for state in seen for roll in state.post.struck if result(roll) not in known}
+    for index, roll in enumerate(struck.values() if in_dice_thread else (), len(traces)):
+        yield plain(index, roll=roll, struck=True, first_label=roll.label)
 
 
 class DiceLog:
@@ -106,7 +93,7 @@ class DiceLog:
         self._by_author: defaultdict[str, list[History]] = defaultdict(list)
         for history in timeline.histories:
             self._by_author[timeline.author(history)].append(history)
-        self._rolls: dict[str, list[LoggedRoll]] = {}
+        self._rolls: dict[str, tuple[list[LoggedRoll], list[LoggedRoll]]] = {}
         self.used: dict[tuple[str, int], int] = {}
         self.sought: set[int] = set()
 
@@ -115,23 +102,34 @@ class DiceLog:
         """Whether a roll that is not found in the dice thread can be said not to be there."""
         return bool(self.threads) and all(thread.shows_dice for thread in self.threads)
 
-    def _rolls_of(self, history: History) -> list[LoggedRoll]:
+    def _rolls_of(self, history: History, struck: bool = False) -> list[LoggedRoll]:
         if history.post not in self._rolls:
-            self._rolls[history.post] = list(_logged(history, self.timeline.author(history), self.pack))
-        return self._rolls[history.post]
+            rolls = list(_logged(history, self.timeline.author(history), self.pack))
+            self._rolls[history.post] = [roll for roll in rolls if not roll.struck], rolls
+        return self._rolls[history.post][struck]
 
     def rolls_in(self, post: str) -> list[LoggedRoll]:
         history = self.posts.get(post)
         return self._rolls_of(history) if history else []
 
     def has_lost_rolls(self, post: str) -> bool:
-        return any(roll.lost for roll in self.rolls_in(post))
+        return any(roll.lost and roll.fault and roll.fault.sure for roll in self.rolls_in(post))
 
-    def rolls_by(self, player: str, since: datetime | None, until: datetime | None) -> list[LoggedRoll]:
+    def _posts_by(self, player: str, since: datetime | None, until: datetime | None) -> list[History]:
         own, posted = self._by_author[player], attrgetter("posted_at")
         start = bisect_right(own, since, key=posted) if since else 0
-        posts = own[start : bisect_left(own, until, key=posted) if until else None]
-        return [roll for history in posts for roll in self._rolls_of(history)]
+        return own[start : bisect_left(own, until, key=posted) if until else None]
+
+    def rolls_by(
+        self, player: str, since: datetime | None, until: datetime | None, struck: bool = False
+    ) -> list[LoggedRoll]:
+        """With `struck`, also those that are struck out."""
+        return [roll for history in self._posts_by(player, since, until) for roll in self._rolls_of(history, struck)]
+
+    def overfull_posts(self, player: str, since: datetime | None, until: datetime | None) -> list[History]:
+        """Returns the player's dice posts that have too many rolls to be read."""
+        posts = (history for history in self._posts_by(player, since, until) if history.thread.role == "dice")
+        return [history for history in posts if rolls_of(history.latest.version.text, self.pack).too_many]
 
     def posts_at(self, position: int) -> list[str]:
         """The posts that have been "post 54 of the dice thread": a deletion renumbers those after it."""

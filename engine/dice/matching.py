@@ -1,10 +1,11 @@
 """Matches rolls to actions: by link, then by label, total, modifier and order."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from engine.dice.log import DiceLog, LoggedRoll
+from engine.dice.tracing import Fault, first_label, result
 from engine.evidence import Address
 from engine.turn import Entry, Turn
 from grammar.labels import Label, read_label
@@ -16,7 +17,11 @@ _DIRECTIONS = frozenset(("north", "south", "east", "west", "northeast", "northwe
 
 @dataclass
 class Match:
-    """`shared_with` is the action with a better claim to the roll; `unstored` are links to posts not stored."""
+    """`shared_with` is the action with a better claim to the roll; `unstored` are links to posts not stored.
+
+    `was` is the roll that the first labels gave the action, where the present ones give it another or none, or the
+    roll that only its new label gives it. `suspect` is an earlier roll whose label was edited before any copy was made.
+    """
 
     roll: LoggedRoll | None = None
     linked: bool = False
@@ -24,6 +29,8 @@ class Match:
     earlier: list[LoggedRoll] = field(default_factory=list)
     unstored: list[Address] = field(default_factory=list)
     empty_posts: list[str] = field(default_factory=list)
+    was: LoggedRoll | None = None
+    suspect: LoggedRoll | None = None
 
 
 def _own_label(entry: Entry, turn: Turn) -> Label:
@@ -73,9 +80,20 @@ def _same_attempt(earlier: LoggedRoll, entry: Entry, used: LoggedRoll, turn: Tur
     return not label.stems - used.label.stems - _own_label(entry, turn).stems
 
 
+def _may_be_attempt(earlier: LoggedRoll, entry: Entry, used: LoggedRoll, turn: Turn) -> bool:
+    """Whether a roll whose label names no action has this one's dice and modifier."""
+    alike = (earlier.roll.dice, earlier.roll.modifier) == (used.roll.dice, used.roll.modifier)
+    return alike and not earlier.label.actions and not _contradicts(earlier.label, entry, turn)
+
+
 class _Matcher:
-    def __init__(self, turn: Turn, log: DiceLog, own: Sequence[LoggedRoll]) -> None:
-        self.turn, self.log, self.own = turn, log, own
+    """With `first_labels`, it matches as if no label had been edited."""
+
+    def __init__(self, turn: Turn, log: DiceLog, own: Sequence[LoggedRoll], first_labels: bool = False) -> None:
+        self.turn, self.log, self.first_labels = turn, log, first_labels
+        self.attempts = self._labelled(own)
+        self.own = [roll for roll in self.attempts if not roll.struck]
+        self._fits: dict[tuple[int, str, int], int] = {}
         self.entries = [
             entry
             for entry in turn.entries
@@ -83,6 +101,14 @@ class _Matcher:
         ]
         self.matches = {entry.number: Match() for entry in self.entries}
         self.taken: dict[LoggedRoll, int] = {}
+
+    def _labelled(self, rolls: Iterable[LoggedRoll]) -> list[LoggedRoll]:
+        return [roll.as_first_seen if self.first_labels else roll for roll in rolls]
+
+    def _fit(self, roll: LoggedRoll, entry: Entry) -> int:
+        if (key := (entry.number, roll.post, roll.index)) not in self._fits:
+            self._fits[key] = _fit(roll, entry, self.turn)
+        return self._fits[key]
 
     def _follow(self, links: Iterable[str], positions: Iterable[int], match: Match) -> list[LoggedRoll]:
         posts = []
@@ -98,7 +124,7 @@ class _Matcher:
             ]
             match.unstored += [Address(None, position=position)] * (not at and bool(self.log.threads))
         match.empty_posts += [post for post in posts if not self.log.rolls_in(post)]
-        return [roll for post in dict.fromkeys(posts) for roll in self.log.rolls_in(post)]
+        return self._labelled(roll for post in dict.fromkeys(posts) for roll in self.log.rolls_in(post))
 
     def _assign(
         self,
@@ -113,7 +139,7 @@ class _Matcher:
             for entry in self.entries
             if self.matches[entry.number].roll is None
             for order, roll in enumerate(pools.get(entry.number, ()))
-            if only(roll, entry) and (fit := _fit(roll, entry, self.turn)) >= least
+            if only(roll, entry) and (fit := self._fit(roll, entry)) >= least
         ]
         for _, number, _, roll in sorted(pairs, key=lambda pair: pair[:3]):
             match = self.matches[number]
@@ -121,12 +147,16 @@ class _Matcher:
                 match.roll, match.linked, self.taken[roll] = roll, linked, number
 
     def match(self) -> dict[int, Match]:
-        direct, shared = {}, {}
+        direct, shared, of_post = {}, {}, dict[str, tuple[list[LoggedRoll], Match]]()
         for entry in self.entries:
             match, reading = self.matches[entry.number], entry.post.reading
             direct[entry.number] = self._follow(entry.action.links, entry.action.dice_posts, match)
             if not (direct[entry.number] or match.unstored or entry.action.roll):
-                shared[entry.number] = self._follow(reading.links, reading.dice_posts, match)
+                if entry.post.id not in of_post:
+                    of_post[entry.post.id] = self._follow(reading.links, reading.dice_posts, cited := Match()), cited
+                shared[entry.number], cited = of_post[entry.post.id]
+                match.unstored += cited.unstored
+                match.empty_posts += cited.empty_posts
         unlinked = {
             e.number: list(self.own) for e in self.entries if not e.action.roll and not self.matches[e.number].unstored
         }
@@ -172,18 +202,37 @@ class _Matcher:
                 match.shared_with = other.number if other.counted and entry.counted else None
             return
         used = match.roll
-        match.earlier = [
-            roll
-            for roll in self.own
-            if roll not in self.taken
-            and ((roll.at, roll.index) < (used.at, used.index) or (roll.post == used.post and roll.fault))
-            and _same_attempt(roll, entry, used, self.turn)
-        ]
+        for roll in (roll for roll in self.attempts if roll not in self.taken):
+            withdrawn = roll.struck or roll.lost
+            if (roll.at, roll.index) > (used.at, used.index) and not (
+                roll.post == used.post and (roll.fault or withdrawn)
+            ):
+                continue
+            unnamed = (withdrawn or not roll.seen_unedited) and _may_be_attempt(roll, entry, used, self.turn)
+            if (unnamed and withdrawn) or _same_attempt(roll, entry, used, self.turn):
+                match.earlier.append(roll)
+            elif unnamed and (roll.roll.total or 0) < ((match.suspect or used).roll.total or 0):
+                match.suspect = roll
+
+
+def _hold_to_first_labels(match: Match, first: Match) -> None:
+    """Adds what the labels showed before they were edited."""
+    for roll in first.earlier:
+        if roll != match.roll and roll not in match.earlier:
+            match.earlier.append(replace(roll, fault=roll.fault or Fault(first_label(roll.first_label), False)))
+    if first.roll is None:
+        match.was = match.roll if match.roll and match.roll.is_relabelled and match.roll.first_label else None
+    elif match.roll is None or result(first.roll.roll) != result(match.roll.roll):
+        match.was = first.roll
 
 
 def match_rolls(turn: Turn, log: DiceLog, since: datetime | None, until: datetime | None) -> dict[int, Match]:
     """`since` and `until` bound the player's own rolls of this round."""
     inline = {post.id for post in turn.posts if any(action.roll for action in post.reading.actions)}
-    unused = (roll for roll in log.rolls_by(turn.realm.player, since, until) if roll.id not in log.used)
+    unused = (roll for roll in log.rolls_by(turn.realm.player, since, until, struck=True) if roll.id not in log.used)
     own = [roll for roll in unused if roll.post not in inline or roll.fault]
-    return _Matcher(turn, log, own).match()
+    matches = _Matcher(turn, log, own).match()
+    if any(roll.is_relabelled for roll in own):
+        for number, first in _Matcher(turn, log, own, first_labels=True).match().items():
+            _hold_to_first_labels(matches[number], first)
+    return matches

@@ -1,17 +1,20 @@
 """The rolls of one round: those behind actions, those made on the side, and the GM's."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import replace
 from datetime import datetime
 
 from engine.coverage import describe
 from engine.dice.answers import Answers, answers_by
-from engine.dice.audit import Surroundings, audit
+from engine.dice.audit import Surroundings, audit, tampering
 from engine.dice.log import DiceLog, LoggedRoll
 from engine.dice.matching import Match, match_rolls
 from engine.dice.modifiers import Account, account_for
+from engine.findings import Finding
 from engine.outcome import Throw
 from engine.rounds import Round
 from engine.turn import Entry, Turn
+from grammar.limits import MAX_ROLLS
 from grammar.reading import Roll
 
 
@@ -67,13 +70,32 @@ class RoundDice:
     def spare(self, player: str) -> list[LoggedRoll]:
         """A player's sound rolls of this round that nothing has used."""
         rolls = self.log.rolls_by(player, self.since, self.round.until)
-        return [roll for roll in rolls if roll.id not in self.log.used and not roll.fault]
+        return [roll for roll in rolls if roll.id not in self.log.used and not (roll.fault and roll.fault.sure)]
 
     def on_the_side(self, key: Hashable, player: str, fits: Callable[[LoggedRoll], bool]) -> Roll | None:
         """The player's first spare roll that fits, such as one to resist. The same key gives the same roll again."""
         if key not in self._side_rolls and (found := next(filter(fits, self.spare(player)), None)):
             self._side_rolls[key], self.log.used[found.id] = found, self.round.number
         return self._side_rolls[key].roll if key in self._side_rolls else None
+
+    def other_findings(self, player: str) -> Iterator[Finding]:
+        """Yields what is amiss with the player's dice posts and has come up in no action's audit."""
+        matches, window = self._matches.get(player, {}).values(), (self.since, self.round.until)
+        cited = {(roll.post, roll.fault) for m in matches for roll in (m.roll, m.was, *m.earlier) if roll}
+        in_use = set(self._side_rolls.values())
+        for logged in self.log.rolls_by(player, *window):
+            if logged.fault is None or (logged.post, logged.fault) in cited or not self.round.holds(logged.at):
+                continue
+            matters = logged.fault.sure or logged.lost or logged.is_relabelled or logged in in_use
+            if matters and self.log.posts[logged.post].thread.role == "dice":
+                cited.add((logged.post, logged.fault))
+                lead = f"{logged.roll} = {logged.roll.total} serves none of the turn's actions. "
+                yield replace(tampering(logged.fault, lead), post=logged.post)
+        for history in self.log.overfull_posts(player, *window):
+            message = f"A dice post has more than {MAX_ROLLS:,} rolls, so none of them is counted."
+            yield Finding(
+                "post-unreadable", "warning", message, post=history.post, mend="Ask the GM which rolls count."
+            )
 
     def by_gms(self) -> list[Roll]:
         """A GM may roll for a round after the next has opened."""

@@ -1,0 +1,100 @@
+"""Sorts the copies of a post into the states that it was seen in, and tells what two of those prove."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from itertools import product
+
+from engine.history import History, Sighting
+from engine.pack import Pack
+from engine.readings import rolls_of
+from grammar.body import Body
+from grammar.rolls import DicePost
+
+_DECORATION = re.compile(r"\[email\W?protected\]|[\w.+-]{1,64}@[\w.-]+|(?<![\w:]):[a-z]\w{0,30}:|[:;]-?[DPp]\b|[^\w+-]")
+
+
+def _is_pasted(sighting: Sighting) -> bool:
+    return sighting.copy.route == "paste"
+
+
+def _marker(sighting: Sighting) -> tuple[bool, float]:
+    at = sighting.version.edited_at
+    return sighting.version.edited, at.timestamp() if at else 0
+
+
+def _are_in_order(one: Sighting, other: Sighting) -> bool:
+    """Whether both are the forum's own pages, and it is known which came first."""
+    dated = one.at is not None and other.at is not None
+    return not (_is_pasted(one) or _is_pasted(other)) and (dated or _marker(one) != _marker(other))
+
+
+def _sees_as_much(one: Sighting, other: Sighting) -> bool:
+    return one.copy.viewer == "member" or other.copy.viewer == "guest"
+
+
+@dataclass(eq=False)
+class State:
+    """Copies that differ at most by what a forum or a browser does to a post."""
+
+    sightings: list[Sighting]
+    pack: Pack
+
+    @cached_property
+    def post(self) -> DicePost:
+        """As the earliest copy has it that kept its line breaks."""
+
+        def flaws(sighting: Sighting) -> tuple[bool, bool]:
+            body = sighting.version.body
+            return body is None or len(body.lines) == 1, _is_pasted(sighting)
+
+        alike = len({sighting.version for sighting in self.sightings}) == 1
+        return rolls_of((self.sightings[0] if alike else min(self.sightings, key=flaws)).version.text, self.pack)
+
+    @property
+    def edited(self) -> bool:
+        return any(sighting.version.edited for sighting in self.sightings)
+
+    def _pairs(self, other: "State") -> Iterator[tuple[Sighting, Sighting]]:
+        return (pair for pair in product(self.sightings, other.sightings) if _are_in_order(*pair))
+
+    def is_comparable(self, other: "State") -> bool:
+        return any(self._pairs(other))
+
+    def would_show(self, other: "State") -> bool:
+        """Whether it would show all that the other does, had the post not changed."""
+        return any(_sees_as_much(*pair) for pair in self._pairs(other))
+
+
+def _words(body: Body) -> str:
+    return _DECORATION.sub("", " ".join(line.text for line in body.lines)).casefold()
+
+
+def _is_rendering(old: Sighting, new: Sighting) -> bool:
+    if old.version is new.version:
+        return True
+    before, after = old.version.body, new.version.body
+    unedited = _marker(old) == _marker(new) or _is_pasted(old)
+    return unedited and before is not None and after is not None and _words(before) == _words(after)
+
+
+def states(history: History, pack: Pack) -> list[State]:
+    """Returns them oldest first. The forum's edit marker outranks a copy's time, and a page outranks a paste."""
+
+    def age(sighting: Sighting) -> tuple[bool, tuple[bool, float], datetime]:
+        return not _is_pasted(sighting), _marker(sighting), sighting.order
+
+    sightings = sorted(history.sightings(), key=age)
+    found: list[State] = []
+    for sighting in sightings:
+        if found and _is_rendering(found[-1].sightings[-1], sighting):
+            found[-1].sightings += [sighting] * all(_kind(sighting) != _kind(other) for other in found[-1].sightings)
+        elif sighting.version is sightings[-1].version or sighting.version.body:
+            found.append(State([sighting], pack))
+    return found
+
+
+def _kind(sighting: Sighting) -> tuple[object, ...]:
+    return sighting.version, sighting.copy.viewer, _is_pasted(sighting), sighting.at is None

@@ -1,0 +1,150 @@
+"""Follows each roll of a post through the post's copies, and says what became of it."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+
+from engine.dice.copies import State
+from engine.pack import Pack
+from grammar.labels import Label, read_label
+from grammar.reading import Roll
+
+_INNOCENT = "That may be only because one copy is a guest's, pasted or undated."
+
+
+@dataclass(frozen=True)
+class Fault:
+    """How a roll changed or vanished. It is `sure` unless a change of viewer or route could explain it."""
+
+    sentence: str
+    sure: bool = True
+
+
+@dataclass(eq=False)
+class Trace:
+    """One roll, as it was `first` and last seen. `shown` counts the states that show it.
+
+    `lost` is whether a result that was once seen is no longer there.
+    """
+
+    first: Roll
+    roll: Roll
+    shown: list[int]
+    place: int
+    faults: list[Fault] = field(default_factory=list)
+    lost: bool = False
+
+    @property
+    def fault(self) -> Fault | None:
+        return max(self.faults, key=lambda fault: fault.sure, default=None)
+
+
+def result(roll: Roll) -> tuple[str, int, int | None]:
+    return roll.dice, roll.modifier, roll.total
+
+
+def _pair_up(
+    traces: list[Trace], rolls: dict[int, Roll], key: Callable[[Roll], Hashable]
+) -> list[tuple[Trace, int, Roll]]:
+    """Pairs those that have the same key, in order, and takes them out of both collections."""
+    waiting: defaultdict[Hashable, deque[Trace]] = defaultdict(deque)
+    for trace in traces:
+        waiting[key(trace.roll)].append(trace)
+    pairs = [(alike.popleft(), place, roll) for place, roll in rolls.items() if (alike := waiting[key(roll)])]
+    paired = {trace for trace, _, _ in pairs}
+    traces[:] = [trace for trace in traces if trace not in paired]
+    for _, place, _ in pairs:
+        del rolls[place]
+    return pairs
+
+
+def _changed(trace: Trace, roll: Roll, old: State, new: State) -> Fault:
+    was, when = trace.roll, "in an earlier copy" if trace.lost else "when first seen"
+    is_same_roll = was.label == roll.label or old.would_show(new) or new.would_show(old)
+    if is_same_roll and old.is_comparable(new):
+        return Fault(f"The roll is {roll} = {roll.total}, but {when} it was {was} = {was.total}.")
+    return Fault(f"The roll is {roll} = {roll.total}, but another copy has {was} = {was.total}. {_INNOCENT}", False)
+
+
+def _followed(states: Sequence[State]) -> list[Trace]:
+    traces: list[Trace] = []
+    for number, state in enumerate(states):
+        missing, rolls = list(traces), dict(enumerate(state.post.rolls))
+        kept = _pair_up(missing, rolls, lambda roll: (result(roll), roll.label)) + _pair_up(missing, rolls, result)
+        changed = _pair_up(missing, rolls, lambda roll: roll.label) + _pair_up(missing, rolls, lambda _: None)
+        for trace, _, roll in changed:
+            trace.faults.insert(0, _changed(trace, roll, states[trace.shown[-1]], state))
+            trace.lost = True
+        for trace, place, roll in (*kept, *changed):
+            trace.roll, trace.place = roll, place
+            trace.shown.append(number)
+        traces += [Trace(roll, roll, [number], place) for place, roll in rolls.items()]
+    return traces
+
+
+def _is_for_another(old: Label, new: Label) -> bool:
+    """A mended typo is no new label, and nor is a first label: an unlabelled roll could serve any action already."""
+    other_action = bool(old.actions and new.actions) and not old.actions & new.actions
+    return other_action or (old.region is not None and new.region not in (None, old.region))
+
+
+def _serves_otherwise(old: Label, new: Label) -> bool:
+    """Whether a roll that is no action's, such as one to resist, would be taken for another purpose."""
+    if old.resists or new.resists:
+        return (old.resists, old.actions, old.region) != (new.resists, new.actions, new.region)
+    return not old.actions and old.attribute is not None and new.attribute not in (None, old.attribute)
+
+
+def _note_label(trace: Trace, states: Sequence[State], pack: Pack, in_dice_thread: bool) -> None:
+    old, new = (read_label(roll.label, pack.vocabulary) for roll in (trace.first, trace.roll))
+    first, last = states[trace.shown[0]], states[trace.shown[-1]]
+    if _is_for_another(old, new):
+        sure = first.is_comparable(last)
+    elif in_dice_thread and _serves_otherwise(old, new):
+        sure = bool(trace.first.label) and first.would_show(last) and last.would_show(first)
+    else:
+        return
+    trace.faults.append(Fault(first_label(trace.first.label), sure))
+
+
+def first_label(label: str) -> str:
+    return f"When first seen, with its result, the roll {f'was labelled “{label}”' if label else 'had no label'}."
+
+
+def _note_order(traces: Sequence[Trace], states: Sequence[State]) -> None:
+    """Among rolls with one label, only their order says which is for what."""
+    latest: dict[str, Trace] = {}
+    for trace in (trace for trace in traces if trace.shown[-1] == len(states) - 1 and not trace.shown[0]):
+        before = latest.setdefault(trace.roll.label, trace)
+        if before.place > trace.place and before.first.label == trace.first.label:
+            fault = Fault("The post's rolls have changed places.", states[0].is_comparable(states[-1]))
+            before.faults.append(fault)
+            trace.faults.append(fault)
+        else:
+            latest[trace.roll.label] = trace
+
+
+def trace_rolls(states: Sequence[State], pack: Pack, in_dice_thread: bool) -> list[Trace]:
+    """Returns every roll that any copy shows, in the order in which they were first seen."""
+
+    @cache
+    def surely_lack(lacking: range, shown: tuple[int, ...]) -> bool:
+        return any(states[one].would_show(states[other]) for one in lacking for other in shown)
+
+    traces, struck = _followed(states), set(map(result, states[-1].post.struck))
+    unexplained = Fault(f"One copy of the roll's post shows the roll, and another does not. {_INNOCENT}", False)
+    for trace in traces:
+        before, after = range(trace.shown[0]), range(trace.shown[-1] + 1, len(states))
+        if before and in_dice_thread and trace.first.printed:
+            added = Fault("The roll was not in its post when that was first seen.")
+            trace.faults.append(added if surely_lack(before, tuple(trace.shown)) else unexplained)
+        if after:
+            gone = Fault(f"The roll has been {'struck' if result(trace.roll) in struck else 'edited'} out of its post.")
+            trace.faults.append(gone if surely_lack(after, tuple(trace.shown)) else unexplained)
+            trace.lost = True
+        if trace.first.label != trace.roll.label:
+            _note_label(trace, states, pack, in_dice_thread)
+    if in_dice_thread:
+        _note_order(traces, states)
+    return traces
