@@ -85,6 +85,7 @@ _PRESENTING = (
     "welcome",
     "let",
 )
+_LONGEST_SENTENCE = 200
 
 
 class Wording(IntEnum):
@@ -121,7 +122,7 @@ def _sentences(words: Words) -> Iterator[list[Word]]:
     sentence: list[Word] = []
     for word in words:
         sentence.append(word)
-        if word.is_a("STOP") or word.text == ";":
+        if word.is_a("STOP") or word.text == ";" or len(sentence) == _LONGEST_SENTENCE:
             yield sentence
             sentence = []
     if sentence:
