@@ -13,6 +13,7 @@ from tempfile import mkdtemp
 from bs4 import BeautifulSoup
 
 from benchmarks.forum import ACTIONS, Forum
+from benchmarks.large_posts import COSTLIEST, game_with
 from benchmarks.polling import year_of_polls
 from benchmarks.rehearsal import rehearse
 from benchmarks.season import Season, Size, new_game
@@ -26,6 +27,7 @@ from thread_reader.web.desk import Desk
 
 _REPEATS = 5
 _SHORT = 3
+_LARGE = 199_000
 
 
 @dataclass(frozen=True)
@@ -192,11 +194,25 @@ def desk(seasons: Seasons) -> Iterator[Figure]:
     yield Figure("A ruling, and the round again", middle(timed(rule) for _ in range(_REPEATS)), 0.3, "s")
 
 
+def large_posts(seasons: Seasons) -> Iterator[Figure]:
+    def summary(pack: str, shape: str, size: int) -> Took:
+        (home := seasons.new_place()).mkdir()
+        return command(home, "summary", "--config", game_with(home, pack, shape, size).config.path)
+
+    full = {case: summary(*case, _LARGE) for case in COSTLIEST}
+    ratios = {case: took / summary(*case, _LARGE // 4) for case, took in full.items()}
+    notes = tuple(
+        f"{', '.join(case)}: CPU {took.cpu:.1f} s, {ratios[case].cpu:.1f} times" for case, took in full.items()
+    )
+    yield Figure("`summary` with the costliest post", max(full.values(), key=lambda took: took.cpu), 8, "s", notes)
+    yield Figure("Four times that post", max(ratios.values(), key=lambda took: took.cpu), 5, "times")
+
+
 def polling(seasons: Seasons) -> Iterator[Figure]:
     yield Figure("A year of polls adds", year_of_polls(seasons.new_place(), seasons.of().forum) / 1e6, 5, "MB")
 
 
 ROWS = {
     row.__name__.replace("_", "-"): row
-    for row in (rehearsal, imports, next_summary, first_summary, start, growth, desk, polling)
+    for row in (rehearsal, imports, next_summary, first_summary, start, growth, desk, large_posts, polling)
 }

@@ -9,7 +9,7 @@ from typing import TypeVar
 from grammar.cues import Cues
 from grammar.details import Details, read_details
 from grammar.head import Head, odd_tag_end
-from grammar.limits import limit_orders
+from grammar.limits import limit_figures
 from grammar.naming import Naming, catalogue
 from grammar.reading import Action
 from grammar.segments import Segment
@@ -132,7 +132,7 @@ class Draft:
             for bonus in more.bonuses
             if bonus.source is None or all(bonus.source != b.source for b in own.bonuses)
         ]
-        limit_orders(len(own.bonuses))
+        limit_figures(len(own.bonuses))
         if targets:
             own.regions, own.slots = own.regions or more.regions, own.slots or more.slots
             own.direction, own.step = own.direction or more.direction, own.step or more.step

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import islice
 from typing import Any, ClassVar
 
 from grammar.amounts import find_round
 from grammar.body import Body
 from grammar.header import read_follow_up, read_realm, read_ruler
-from grammar.limits import limit_orders
+from grammar.limits import MAX_LINES, limit_lines, limit_orders
 from grammar.reading import Action, Reading, Role, Stated
 from grammar.sentences import Sentence, sentences
 from grammar.vocabulary import Vocabulary
@@ -26,7 +27,8 @@ class PlainReader:
 
     def __init__(self, body: Body, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
-        self.sentences = [self._plainly(sentence) for sentence in sentences(body, vocabulary)]
+        self.sentences = list(map(self._plainly, islice(sentences(body, vocabulary), MAX_LINES + 1)))
+        limit_lines(len(self.sentences))
         self.roles: dict[Sentence, Role] = {}
         self.actions: list[Action] = []
         self.stated: dict[tuple[str, tuple[str, ...], str, bool], Stated] = {}

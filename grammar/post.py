@@ -9,7 +9,7 @@ from grammar.drafts import Draft
 from grammar.followers import Followers, dice_post_numbers
 from grammar.forms import is_firm
 from grammar.header import read_follow_up, read_realm, read_ruler
-from grammar.limits import MAX_CHARACTERS, TooLongError, limit_actions, limit_orders
+from grammar.limits import MAX_CHARACTERS, TooLongError, limit_actions, limit_lines, limit_orders
 from grammar.listing import Call, Listing
 from grammar.naming import catalogue
 from grammar.orders import clauses
@@ -34,6 +34,7 @@ class _Reader:
     ) -> None:
         self.vocabulary, self.lenient, self.barred = vocabulary, lenient, barred
         self.segments = segments(body, vocabulary)
+        limit_lines(len(self.segments))
         self.block_of = {
             segment: block for block in find_blocks(self.segments, vocabulary) for segment in block.segments
         }
@@ -257,6 +258,7 @@ class _Reader:
 def read_post(body: Body, vocabulary: Vocabulary) -> Reading:
     if sum(len(line.text) for line in body.lines) > MAX_CHARACTERS:
         raise TooLongError(f"it is longer than {MAX_CHARACTERS:,} characters")
+    limit_lines(len(body.lines))
     if vocabulary.reader:
         return vocabulary.reader(body, vocabulary)
     reader = _Reader(body, vocabulary)

@@ -82,7 +82,11 @@ def test_three_rounds_through_every_fault(live, forum, inbox, software, monkeypa
     live.configure(more=rounds_config(closes, "due") + inbox.config, dice=True, polling="interval_minutes = 240")
     forum.roll("Gm", "Roll here.")
     run, faults = Run(live), iter(FAULTS.values())
-    planted = {"Loud": ["edited-after-close"], "Silent": ["edited-after-close"], "Gone": ["post-deleted"]}
+    planted = {
+        "Loud": ["edited-after-close"],
+        "Silent": ["edited-after-close"],
+        "Gone": ["post-deleted", "roll-tampered"],
+    }
     for number, close in enumerate(closes, 1):
         forum.post("Gm", f"Round {number}: Begin!")
         posts = {name: forum.post(name, TEXT) for name in ("Honest", "Early", "Story", *planted)}

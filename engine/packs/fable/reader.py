@@ -1,6 +1,7 @@
 """Reads a turn of Fable: tells its orders from its story, and leaves the rest to the notes."""
 
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import ClassVar
 
 from engine.packs.fable.accounts import Accounts
@@ -69,6 +70,7 @@ class Reader(PlainReader):
     def __init__(self, body: Body, vocabulary: Vocabulary) -> None:
         super().__init__(body, vocabulary)
         self.found: list[_Found] = []
+        self._firm_so_far = count(1)
         self.accounts = Accounts(self.sentences, vocabulary)
         self.says = frozenset().union(*(sentence.says for sentence in self.sentences if sentence.mood is None))
 
@@ -88,6 +90,7 @@ class Reader(PlainReader):
         for phrase in (phrase for phrase in figures_in(sentence.words) if phrase.name == "xp"):
             self.accounts.opening.figures.setdefault("xp", phrase.value("QUANTITY"))
         if self.found[-1].firm:
+            limit_orders(next(self._firm_so_far))
             self.accounts.interrupt()
         return Role.STORY
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from engine.packs.kingmaker.figures import MONEY, figures_in, hex_in, place_in, proper_name, site_in
+from grammar.limits import limit_figures
 from grammar.sentences import Sentence, bracket_depths, cues_in
 from grammar.vocabulary import Vocabulary
 from grammar.words import Word, Words, kinds_of, spoken
@@ -46,12 +47,15 @@ class Passage:
     phase: str | None = None
     parts: dict[Sentence, list[Word]] = field(default_factory=dict, init=False)
     opening: list[Word] = field(default_factory=list, init=False)
+    _figures: int = field(default=0, init=False)
     _earlier: _Gist = field(default=_Gist(), init=False)
 
     def add(self, sentence: Sentence, words: Words) -> "Passage":
         if self.parts and sentence is not self.last:
             self._earlier = self._gist
         self.parts.setdefault(sentence, []).extend(words)
+        self._figures += sum("QUANTITY" in word.kinds or "DICE" in word.kinds for word in words)
+        limit_figures(self._figures)
         self.opening += words[: _OPENING - len(self.opening)]
         self.__dict__.pop("_gist", None)
         return self

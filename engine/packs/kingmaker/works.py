@@ -260,6 +260,8 @@ class Develop(Improvement):
         yield from (name for row in self.hexes for name in exclusive.values() if row.lists("works", name))
         words = self.told.words
         for index, word in enumerate(words if len({site.about for site in self.told.named("site")}) < 2 else ()):
+            if not word.is_a("WORK"):
+                continue
             near = words[max(0, index - 5) : index + 4]
             there = any(w.is_a("HAVE", "OUR") or w.key in ("same", "top") for w in near)
             apart = any(w.is_a("NEAR", "DENIES", "ALLOWED", "DEED") and not w.is_a("FROM") for w in near)
