@@ -85,6 +85,8 @@ def judge_action(
     stands = ruling is None and verdict not in (Verdict.INVALID, Verdict.FAILURE)
     unchecked = (*throw.unchecked, *_unchecked(entry, turn)) if stands else ()
     waits = (given and given.waits_for) or _waits_for(entry, throw) if verdict is Verdict.PENDING else None
+    if waits and any(finding.code == "round-unclear" for finding in own):
+        waits = "the GM's answer on its round"
     return JudgedAction(entry, throw, verdict, target_numbers(entry)[0], unchecked, waits, ruling=ruling)
 
 
