@@ -51,7 +51,7 @@ def held_back(posts: Sequence[TurnPost], round_: Round, timeline: Timeline) -> l
     held = list(posts)
     for index, post in enumerate(posts):
         follows = round_.may_end_at and timeline.posts[post.id].posted_at >= round_.may_end_at
-        if follows and post.reading.actions and (post.late or index) and not post.withdrawn:
+        if follows and not post.withdrawn and (post.findings if post.late else index and post.reading.actions):
             message = "This post waits for your answer on whether the next round had opened before it."
             waits = Finding("round-unclear", "info", message, effect=Verdict.PENDING, post=post.id)
             held[index] = replace(post, late=True, findings=(waits,))

@@ -66,10 +66,21 @@ _INVITATIONS = (
     "here we go",
 )
 # What may be open or closed when the round itself is: "Orders for round 8", "open for business".
-_PLAY = _LOCKED_THINGS | {"deadline", "window", "time", "play", "moves", "changes", "business", "good", "everyone"}
+_PLAY = _LOCKED_THINGS | {
+    "deadline",
+    "window",
+    "time",
+    "play",
+    "moves",
+    "changes",
+    "business",
+    "good",
+    "everyone",
+    "we",
+}
 _OF = ("for", "of", "in", "during", "on", "to")
 _NOW = ("now", "here", "today", "hereby", "officially", "right", "immediately")
-_BARE_VERBS = ("begin", "commence", "go", "fin")
+_BARE_VERBS = ("begin", "commence", "go")
 # Words that present what follows them as having come: "That brings us to the end of round 8".
 _PRESENTING = (
     "this",
@@ -240,6 +251,12 @@ def _wording(sentence: Words, phrase: Phrase, under_a_title: bool) -> Wording:
     subject = [word for word in before if not word.is_a("THE")]
     if subject and subject[-1].key in _OF and phrase.parts[0][0] not in ("OPENS", "CLOSES") and not _is_play(subject):
         return Wording.HINTED
+    if (
+        any(word.key == "for" for _, word in phrase.parts[1:])
+        and not phrase.parts[0][1].is_a("ROUND")
+        and not _is_play(subject)
+    ):
+        return Wording.HINTED
     if phrase.name in ("opened", "closed", "reopened"):
         limited = _has(after[:1], "for", "to") and not any(word.key in _PLAY for word in after)
         return Wording.HINTED if limited else Wording.STATED
@@ -325,6 +342,8 @@ def _said(sentence: Words) -> str:
 def _invites(sentence: Words) -> bool:
     """Whether the sentence calls for the players' turns."""
     sentence = list(takewhile(lambda word: word.key != "when" or _has(sentence[:1], "post"), sentence))
+    if [word.key for word in spoken(sentence)] in ([verb] for verb in _BARE_VERBS):
+        return True
     asks = _has(sentence, "actions", "orders", "turns") and _has(sentence, "due", "accepted", "post", "send")
     return (
         asks or any(words in _said(sentence) for words in (*_INVITATIONS, "post when ready", "post away"))
@@ -367,11 +386,14 @@ def _implied(lines: Sequence[Words], sentences: Sequence[Words]) -> Notice | Non
         for phrase in grammar("notice").scan(line)
         if phrase.get("ROUND") and _number(phrase)
     ]
-    if len(lines) <= 6 and any(_locks(sentence) for sentence in sentences):
+    after_the_number = [
+        lines[0][phrase.end :] for phrase in named[:1] if phrase.start == 0 and phrase.end < len(lines[0])
+    ]
+    if len(lines) <= 6 and any(_locks(sentence) for sentence in (*sentences, *after_the_number)):
         return Notice("locks", _number(named[0]) if named else None)
     if named and any(invitation in _said(sentence) for sentence in sentences for invitation in _INVITATIONS):
         return Notice("opens", _number(named[-1]))
-    return _titled(lines)
+    return _titled(lines if len(lines) > 1 else sentences)
 
 
 def _firmest(notices: Sequence[Notice], sentences: Sequence[Words]) -> list[Notice]:

@@ -99,6 +99,7 @@ def test_a_doubtful_opener_accuses_nobody_until_it_is_answered_and_the_answer_ca
     waiting = table.summary()
     assert waiting["questions"][0]["text"].startswith("Does this post open round 9? Gm, ")
     assert (waiting["needs_gm"], verdicts(table.turn("Bo"))) == ([], ["pending"])
+    assert table.turn("Bo")["actions"][0]["waits_for"] == "the GM's answer on its round"
     ruling = answer(table, "yes")
     assert (table.summary()["round"], verdicts(table.turn("Bo"))) == (9, ["success"])
     undo(table.folder, ruling.id, None)
