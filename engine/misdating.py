@@ -16,6 +16,7 @@ _CLOCK_SLACK = timedelta(minutes=70)
 _A_DAY = timedelta(hours=22)
 # More than a deletion or two would explain.
 _PAGES_LOST, _POSTS_LOST = 2, 3
+_POSTS_HEEDED = 30
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,10 @@ def _newest(copy: PageCopy) -> datetime | None:
     return max(times, default=None)
 
 
+def _length(copy: PageCopy) -> tuple[int, int | None]:
+    return copy.pages, copy.total
+
+
 def _last_post(copy: PageCopy) -> tuple[int, str]:
     return max(map(post_order, copy.posts))
 
@@ -51,7 +56,9 @@ class _Witnesses:
     def __init__(self, copies: Sequence[PageCopy], viewer: str) -> None:
         self.copies = [copy for copy in copies if copy.viewer in (viewer, "guest")]
         # A member may choose another page size.
-        self.alike = [copy for copy in self.copies if copy.viewer == viewer]
+        self.alike: defaultdict[int, list[PageCopy]] = defaultdict(list)
+        for copy in (copy for copy in self.copies if copy.viewer == viewer):
+            self.alike[copy.number].append(copy)
         self.versions: defaultdict[str, dict[Version, None]] = defaultdict(dict)
         self.last_seen: dict[str, datetime] = {}
         for copy in self.copies:
@@ -59,22 +66,35 @@ class _Witnesses:
                 self.versions[version.post][version] = None
                 if copy.loads:
                     self.last_seen[version.post] = max(self.last_seen.get(version.post, copy.loads[-1]), copy.loads[-1])
+        # The first copy to show each length that the thread has had.
+        self._lengths: list[PageCopy] = []
+        for copy in sorted((c for c in self.copies if c.loads and c.viewer == viewer), key=lambda c: c.loads[0]):
+            if not self._lengths or _length(copy) != _length(self._lengths[-1]):
+                self._lengths.append(copy)
         self.order = sorted(map(post_order, self.versions))
 
-    def _beyond(self, copy: PageCopy) -> Iterator[tuple[Version, datetime | None]]:
+    def _near_the_end(self, copy: PageCopy) -> Iterator[PageCopy]:
+        """The copies of the page that a copy calls the last, and of those after it."""
+        return (other for number, others in self.alike.items() if number >= copy.pages for other in others)
+
+    def _beyond(self, copy: PageCopy, by: datetime) -> Iterator[tuple[Version, datetime | None]]:
         """The posts past the end of the thread as a copy has it, and when each was last seen there."""
         newest_first = post_order(copy.posts[0]) > post_order(copy.posts[-1])
         if copy.number == (1 if newest_first else max(copy.number, copy.pages)):
-            for _, post in self.order[bisect_right(self.order, _last_post(copy)) :]:
+            start = bisect_right(self.order, _last_post(copy))
+            for _, post in self.order[start : start + _POSTS_HEEDED]:
                 yield min(self.versions[post], key=lambda version: version.posted_at), self.last_seen.get(post)
         elif not newest_first:
-            for other in (other for other in self.alike if other.number >= copy.pages):
-                past, seen = _past_the_end(other, copy), other.loads[-1] if other.loads else None
+            for other in self._near_the_end(copy):
+                if not other.versions or other.versions[0].posted_at >= by:
+                    continue
+                past, seen = set(_past_the_end(other, copy)), other.loads[-1] if other.loads else None
                 yield from ((v, seen) for v in other.versions if v.post in past and v.times_sure)
 
     def lacking_posts(self, copy: PageCopy, at: datetime, trust_loads: bool) -> Reason | None:
         """One author's posts may have been deleted, unless a copy that is no older still shows them."""
-        lacking = [(version, seen) for version, seen in self._beyond(copy) if version.posted_at < at - copy.cache]
+        by = at - copy.cache
+        lacking = [(version, seen) for version, seen in self._beyond(copy, by) if version.posted_at < by]
         still_there = trust_loads and any(seen and seen >= at for _, seen in lacking)
         if still_there or len({version.author for version, _ in lacking}) > 1:
             return "shows the thread without a post of {}", min(version.posted_at for version, _ in lacking)
@@ -95,9 +115,10 @@ class _Witnesses:
         return None
 
     def shorter_thread(self, copy: PageCopy, at: datetime) -> Reason | None:
-        for other in (other for other in self.alike if other.loads and other.loads[0] <= at - copy.cache):
-            if _is_much_longer(other, copy):
-                return "shows a shorter thread than a copy of {} does", other.loads[0]
+        """Counts tell it even where the posts that make the difference are on no stored page."""
+        earlier = self._lengths[: bisect_right(self._lengths, at - copy.cache, key=lambda other: other.loads[0])]
+        if earlier and _is_much_longer(earlier[-1], copy):
+            return "shows a shorter thread than a copy of {} does", earlier[-1].loads[0]
         return None
 
 

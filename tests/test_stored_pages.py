@@ -109,6 +109,17 @@ def test_an_inner_page_that_counts_too_few_pages_is_contradicted(table, forum):
     assert doubts(table)[0].startswith("shows the thread without a post of")
 
 
+def test_a_count_of_pages_is_contradicted_by_counts_alone(table, forum):
+    table.open(1)
+    chat(forum, 6)
+    forum.wait(days=3)
+    old = table.write_pages(skip=[(ACTIONS, 2)])
+    chat(forum, 10)
+    table.save(skip=[(ACTIONS, page) for page in (2, 3, 4)])
+    import_pages(table.folder, [old], forum.now + timedelta(days=1, minutes=-30))
+    assert doubts(table)[0].startswith("shows a shorter thread")
+
+
 @only_vbulletin
 def test_the_pages_own_clock_contradicts_a_time_only_if_something_happened_since(table, forum):
     table.open(1)
