@@ -10,10 +10,17 @@ from itertools import product
 from engine.history import History, Sighting
 from engine.pack import Pack
 from engine.readings import rolls_of
-from grammar.body import Body
+from grammar.reading import Roll
 from grammar.rolls import DicePost
 
 _DECORATION = re.compile(r"\[email\W?protected\]|[\w.+-]{1,64}@[\w.-]+|(?<![\w:]):[a-z]\w{0,30}:|[:;]-?[DPp]\b|[^\w+-]")
+# A censored word, or a mention, which shows the member's present name.
+_STAND_IN = re.compile(r"\*{2,}|(?<![\w.+-])@[^\W\d]\w{0,30}")
+_LONGEST_WORD = 30
+
+
+def result(roll: Roll) -> tuple[str, int, int | None]:
+    return roll.dice, roll.modifier, roll.total
 
 
 def _is_pasted(sighting: Sighting) -> bool:
@@ -68,16 +75,33 @@ class State:
         return any(_sees_as_much(*pair) for pair in self._pairs(other))
 
 
-def _words(body: Body) -> str:
-    return _DECORATION.sub("", " ".join(line.text for line in body.lines)).casefold()
+def _letters(text: str) -> str:
+    return _DECORATION.sub("", text).casefold()
 
 
-def _is_rendering(old: Sighting, new: Sighting) -> bool:
+def _could_show(text: str, shown: str) -> bool:
+    """Whether a forum could show the one text as the other."""
+    letters, (first, *pieces) = _letters(text), map(_letters, _STAND_IN.split(shown))
+    if not pieces or not letters.startswith(first):
+        return letters == first
+    at = len(first)
+    for piece in pieces:
+        if (found := letters.find(piece, at, at + _LONGEST_WORD + len(piece))) < 0:
+            return False
+        at = found + len(piece)
+    return len(letters) - at <= (0 if pieces[-1] else _LONGEST_WORD)
+
+
+def _is_rendering(old: Sighting, new: Sighting, pack: Pack) -> bool:
     if old.version is new.version:
         return True
-    before, after = old.version.body, new.version.body
-    unedited = _marker(old) == _marker(new) or _is_pasted(old)
-    return unedited and before is not None and after is not None and _words(before) == _words(after)
+    if not (_marker(old) == _marker(new) or _is_pasted(old)) or not (old.version.body and new.version.body):
+        return False
+    before, after = (" ".join(line.text for line in body.lines) for body in (old.version.body, new.version.body))
+    if _letters(before) == _letters(after):
+        return True
+    was, now = (list(map(result, rolls_of(each.version.text, pack).rolls)) for each in (old, new))
+    return was == now and (_could_show(before, after) or _could_show(after, before))
 
 
 def states(history: History, pack: Pack) -> list[State]:
@@ -89,7 +113,7 @@ def states(history: History, pack: Pack) -> list[State]:
     sightings = sorted(history.sightings(), key=age)
     found: list[State] = []
     for sighting in sightings:
-        if found and _is_rendering(found[-1].sightings[-1], sighting):
+        if found and _is_rendering(found[-1].sightings[-1], sighting, pack):
             found[-1].sightings += [sighting] * all(_kind(sighting) != _kind(other) for other in found[-1].sightings)
         elif sighting.version is sightings[-1].version or sighting.version.body:
             found.append(State([sighting], pack))

@@ -8,8 +8,8 @@ from datetime import datetime
 from functools import cached_property, partial
 from operator import attrgetter
 
-from engine.dice.copies import states
-from engine.dice.tracing import Fault, result, trace_rolls
+from engine.dice.copies import result, states
+from engine.dice.tracing import Fault, trace_rolls
 from engine.evidence import Address
 from engine.history import History
 from engine.pack import Pack

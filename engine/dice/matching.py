@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from engine.dice.copies import result
 from engine.dice.log import DiceLog, LoggedRoll
-from engine.dice.tracing import Fault, first_label, result
+from engine.dice.tracing import Fault, first_label
 from engine.evidence import Address
 from engine.turn import Entry, Turn
 from grammar.labels import Label, read_label

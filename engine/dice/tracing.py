@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
-from engine.dice.copies import State
+from engine.dice.copies import State, result
 from engine.pack import Pack
 from grammar.labels import Label, read_label
 from grammar.reading import Roll
@@ -38,10 +38,6 @@ class Trace:
     @property
     def fault(self) -> Fault | None:
         return max(self.faults, key=lambda fault: fault.sure, default=None)
-
-
-def result(roll: Roll) -> tuple[str, int, int | None]:
-    return roll.dice, roll.modifier, roll.total
 
 
 def _pair_up(
