@@ -80,6 +80,8 @@ class RoundDice:
 
     def other_findings(self, player: str) -> Iterator[Finding]:
         """Yields what is amiss with the player's dice posts and has come up in no action's audit."""
+        if not self.log.threads:
+            return
         matches, window = self._matches.get(player, {}).values(), (self.since, self.round.until)
         cited = {(roll.post, roll.fault) for m in matches for roll in (m.roll, m.was, *m.earlier) if roll}
         in_use = set(self._side_rolls.values())
@@ -91,7 +93,7 @@ class RoundDice:
                 cited.add((logged.post, logged.fault))
                 lead = f"{logged.roll} = {logged.roll.total} serves none of the turn's actions. "
                 yield replace(tampering(logged.fault, lead), post=logged.post)
-        for history in self.log.overfull_posts(player, *window):
+        for history in (h for h in self.log.overfull_posts(player, *window) if self.round.holds(h.posted_at)):
             message = f"A dice post has more than {MAX_ROLLS:,} rolls, so none of them is counted."
             yield Finding(
                 "post-unreadable", "warning", message, post=history.post, mend="Ask the GM which rolls count."
