@@ -153,3 +153,18 @@ def test_on_the_desk_the_gm_answers_and_may_answer_otherwise_in_a_later_round(ta
     assert results(play(table, "(2d6+7)[12]", "[Ind] Buyout 8.1")) == [(10, "failure")]
     click(2, "waive")
     assert results(table.turn(number=1)) + results(table.turn()) == [(10, "failure"), (12, "success")]
+
+
+@pytest.mark.parametrize(("theirs", "verdict"), [(3, "success"), (9, "gm-decides"), (12, "failure")])
+def test_a_bonus_that_decides_an_opposed_roll_of_norbayne(table, forum, theirs, verdict):
+    scores = "Diplomacy 5, Military 6, Curiosity 3, Magic 1, Luck 2"
+    table.configure('rules = "norbayne"', dice=True)
+    forum.post("Bo", turn("[Military] Raise 100 land troops", scores=scores))
+    post = forum.roll("Ann", "(2d6+5)[13]")
+    forum.post("Ann", turn(f"[Curiosity] Steal the technology Masonry from Bo [post={post}]13[/post]", scores=scores))
+    table.close(1)
+    table.save()
+    (owed,) = table.summary()["rolls_owed"]
+    forum.roll("Gm", f"{owed['code']}: (2d6)[{theirs}]")
+    table.save()
+    assert verdicts(table.turn()) == [verdict]
