@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from html import escape
 
+from grammar.html import PRIVATE_ENDS, PRIVATE_STARTS
+
 _TAG = re.compile(r"\[(/?)([a-zA-Z]+[1-6]?|\*)(?:[= ]([^\[\]\n]{0,2000}))?\]")
 _SAME = {
     "b",
@@ -25,7 +27,9 @@ _SAME = {
     "h2",
     "h3",
 }
+_PRIVATE = ("private", "pvt", "whisper", "secret", "gm", "dm", "gmonly")
 _ELEMENTS = {
+    **dict.fromkeys(_PRIVATE, "span"),
     **{name: name for name in _SAME},
     **dict.fromkeys(("size", "font", "highlight", "noparse", "plain", "thread", "email", "user", "mention"), "span"),
     **dict.fromkeys(("center", "centre", "left", "right", "justify", "align", "floatleft", "floatright"), "div"),
@@ -83,10 +87,12 @@ def bbcode_to_html(text: str) -> str:
             break
         position, name, opening = tag.end(), tag[2].lower(), paired.get(tag.start())
         swallow = opening is not None and _element(opening) in _SWALLOWS_NEWLINE
-        if opening is not None:
+        if opening is not None and name in _PRIVATE:
+            parts.append(PRIVATE_ENDS if tag[1] else PRIVATE_STARTS)
+        elif opening is not None:
             parts.append(f"</{_element(opening)}>" if tag[1] else _open(opening))
         elif name in ("*", "hr"):
             parts.append("" if tag[1] else "<li>" if name == "*" else "<hr>")
-        elif not (name in _ELEMENTS and (tag[1] or "=" in tag[0])):
+        elif name in _PRIVATE or not (name in _ELEMENTS and (tag[1] or "=" in tag[0])):
             parts.append(escape(tag[0]))
     return "".join(parts)

@@ -47,9 +47,21 @@ _BLOCKS = _HEADINGS | {
 _EMPHASIS = _HEADINGS | {"b", "strong", "u", "th", "legend"}
 _STRUCK = {"s", "strike", "del"}
 _BOLD_STYLE = re.compile(r"font-weight:\s*(bold|[6-9]00)|underline|(?<![-\w])color:")
-_INVISIBLE = re.compile("[\u200b\u200c\u200d\u2060\ufeff\u00ad\ufe0f\u200e\u200f\x00]")
+_INVISIBLE = re.compile("[\u200b\u200c\u200d\u2060\ufeff\u00ad\ufe0f\u200e\u200f\u061c\u202a-\u202e\u2066-\u2069\x00]")
 _SPACE = re.compile(r"\s{2,}|[^\S ]")
 _SPOILER_LABEL = re.compile(r"(?i)^(?:spoiler\b:?|reveal hidden contents)\s*")
+_PRIVATE_CLASS = re.compile(r"(?i)private|whisper|secret|\b[gd]m[-_]?only")
+# A page, or a paste with no closing tag, can show the tag itself.
+_PRIVATE_TAG = re.compile(r"(?i)\[(?:private|whisper)[= ][^\]]{0,200}\]|\[private\]|(\[/(?:private|whisper)\])")
+_TAG = re.compile(r"<[^<>]+>|\[[^\[\]]+\]")
+# Typed tags can be nested in any order, so these stand alone and hold for all that follows them.
+PRIVATE_STARTS, PRIVATE_ENDS = '<span data-mark="starts"></span>', '<span data-mark="ends"></span>'
+QUOTE_MAY_GO_ON = '<span data-mark="quote"></span>'
+
+
+def may_mark_private(markup: str) -> bool:
+    """Returns false, without parsing it, for markup that surely marks no text as private."""
+    return PRIVATE_STARTS in markup or any(_PRIVATE_CLASS.search(tag) for tag in _TAG.findall(markup))
 
 
 def standard_markup(tag: Element) -> Markup | None:
@@ -69,6 +81,7 @@ class _Style(NamedTuple):
     depth: int = 0
     in_row: bool = False
     preformatted: bool = False
+    private: bool = False
     counter: Iterator[int] | None = None
 
 
@@ -82,6 +95,8 @@ class _Lines:
         self.done: list[Line] = []
         self.gap = False
         self.marker = ""
+        self.in_private_tag = False
+        self.marks: Counter[str] = Counter()
         self._start()
 
     def _start(self) -> None:
@@ -89,6 +104,7 @@ class _Lines:
         self.struck = ""
         self.links: list[Link] = []
         self.emphasis: list[tuple[int, int]] = []
+        self.private: list[tuple[int, int]] = []
         self.style = _PLAIN
 
     def write(self, raw: str, style: _Style) -> None:
@@ -101,13 +117,27 @@ class _Lines:
             text = text.lstrip()
         if not text:
             return
-        if not self.text:
+        if opens_line := not self.text:
             self.style, self.text, self.marker = style, self.marker, ""
         start, self.text = len(self.text), self.text + text
         if style.emphasis:
             self.emphasis.append((start, len(self.text)))
         if style.href is not None:
             self.link(style.href, start)
+        if style.private or self.marks["starts"] > self.marks["ends"]:
+            self.private.append((0 if opens_line else start, len(self.text)))
+
+    def _tagged_private(self, text: str) -> Iterator[tuple[int, int]]:
+        """The parts of a line between private tags that were left as text. One that is not closed runs on."""
+        start = 0
+        for tag in _PRIVATE_TAG.finditer(text) if "[" in text else ():
+            if tag[1] and self.in_private_tag:
+                yield start, tag.end()
+            elif not self.in_private_tag:
+                start = tag.start()
+            self.in_private_tag = not tag[1]
+        if self.in_private_tag:
+            yield start, len(text)
 
     def link(self, href: str, start: int) -> None:
         if self.links and self.links[-1].href == href and self.links[-1].end == start:
@@ -118,6 +148,7 @@ class _Lines:
         text = self.text.rstrip()
         if self.style.title:
             text, self.emphasis = _SPOILER_LABEL.sub("", text), []
+            self.private = [(0, len(text))] if self.private else []
         if text or self.links or self.struck.strip():
             style = self.style
             self.done.append(
@@ -130,6 +161,8 @@ class _Lines:
                     spoiler_title=style.title,
                     depth=style.depth,
                     after_gap=self.gap,
+                    private=(*self.private, *self._tagged_private(text)),
+                    may_be_quoted=bool(self.marks["quote"]),
                 )
             )
             self.gap = False
@@ -180,7 +213,9 @@ class _Walker:
             self.lines.end_line(blank_is_gap)
 
     def _open(self, tag: Element, style: _Style) -> None:
-        if tag.name == "li":
+        if mark := tag.attributes.get("data-mark"):
+            self.lines.marks[mark] += 1
+        elif tag.name == "li":
             self.lines.marker = f"{next(style.counter)}. " if style.counter else "• "
         elif tag.name in ("td", "th") and style.in_row and self.lines.text:
             self.lines.write(CELL_BREAK, style._replace(href=None, struck=False))
@@ -198,6 +233,8 @@ class _Walker:
             or (tag.name == "font" and "color" in tag.attributes)
         ):
             style = style._replace(emphasis=True)
+        if tag.attributes and _PRIVATE_CLASS.search(" ".join(_labels(tag))):
+            style = style._replace(private=True)
         if markup is Markup.SPOILER:
             self.spoilers += 1
             return style._replace(spoilers=(*style.spoilers, self.spoilers))
@@ -216,6 +253,12 @@ class _Walker:
         if tag.name == "tr":
             return style._replace(in_row=not _is_layout(tag))
         return style._replace(preformatted=True) if tag.name == "pre" else style
+
+
+def _labels(tag: Element) -> Iterator[str]:
+    """What the forum calls an element: its classes, its role and the names of its attributes."""
+    yield from tag.attributes
+    yield from (tag.attributes.get(name, "") for name in ("class", "data-role"))
 
 
 def _is_layout(row: Element) -> bool:

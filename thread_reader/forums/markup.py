@@ -1,6 +1,7 @@
 """How the forums mark quotes, spoilers and signatures inside a post."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from grammar.body import Body
@@ -48,6 +49,6 @@ def text_of(markup: str | None) -> str | None:
     return body.text if (body := body_if_readable(markup or "")) else None
 
 
-def as_html(text: str) -> str:
-    """A post given as plain text, BBCode or HTML, as HTML."""
-    return text if _HTML_TAG.search(text) else text_to_html(text)
+def as_html(text: str, quotable: Sequence[str] = ()) -> str:
+    """A post given as plain text, BBCode or HTML, as HTML. `quotable` are the texts of posts that it may quote."""
+    return text if _HTML_TAG.search(text) else text_to_html(text, quotable)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from textwrap import shorten
 
+from grammar.copied_quotes import has_quote
 from thread_reader.errors import UserError
 from thread_reader.forums.dates import Dates
 from thread_reader.forums.detect import is_thread_page
@@ -17,6 +18,7 @@ from thread_reader.store.captures import Capture, digest, store_page
 from thread_reader.store.evidence import PASTED
 from thread_reader.store.pastes import Paste, load_pastes, withdraw_paste
 
+_QUOTABLE = 200
 _NOT_A_HEADER = re.compile(
     r"(?i)edited|said:|wrote:|join(?:ed| date)|all times|originally posted|deadline|closes?\b|due\b"
 )
@@ -100,6 +102,12 @@ def thread_for_paste(folder: GameFolder, role: str) -> str | None:
     return next((thread.id for thread in reversed(folder.config.settings.threads) if thread.role == role), None)
 
 
+def _earlier_texts(folder: GameFolder, before: datetime) -> list[str]:
+    """Returns the stored texts of the latest posts made before a moment."""
+    posts = [post for post in folder.snapshot().game.histories if post.posted_at < before][-_QUOTABLE:]
+    return [body.text for post in posts for version in post.versions if (body := version.body)]
+
+
 def store_paste(
     folder: GameFolder, thread: str, author: str, posted_at: datetime, text: str, seen_at: datetime | None
 ) -> bool:
@@ -112,7 +120,7 @@ def store_paste(
         author,
         None,
         posted_at,
-        as_html(text),
+        as_html(text, _earlier_texts(folder, posted_at) if has_quote(text) else ()),
     )
     if marker := _MARKER.search(text):
         post = with_marker(post, marker[0].strip(), _dates(folder.config.zone, now, folder.config.game.date_order))
