@@ -3,8 +3,10 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import lru_cache
 
+from engine.judged import LateChange
 from engine.ledger import Fact, Ledger, Row, Source
 from engine.pack import Pack
 from engine.sheets import as_value
@@ -34,12 +36,13 @@ class Reach:
 
 @dataclass(frozen=True)
 class Carried:
-    """`used` gives, by a roll's post and its place there, the round that used it."""
+    """`used` gives, by a roll's post and its place there, the round that used it. `changes` await the GM."""
 
     ledger: Ledger
     playing: frozenset[str] = frozenset()
     used: Mapping[tuple[str, int], int] = field(default_factory=dict)
     reach: Reach = Reach()
+    changes: tuple[LateChange, ...] = ()
 
 
 def to_text(carried: Carried) -> str:
@@ -61,6 +64,7 @@ def to_text(carried: Carried) -> str:
             "playing": list(carried.playing),
             "used": [(*roll, number) for roll, number in carried.used.items()],
             "reach": [list(reach.posts), list(reach.positions), list(reach.owed)],
+            "changes": [(c.round, c.player, c.message, c.needs_gm, c.at and c.at.isoformat()) for c in carried.changes],
         },
         separators=(",", ":"),
     )
@@ -79,4 +83,8 @@ def from_text(text: str, pack: Pack) -> Carried:
         ledger.put(Row(table, tuple(key), {}), facts)
     used = {(post, index): number for post, index, number in data["used"]}
     posts, positions, owed = map(frozenset, data["reach"])
-    return Carried(ledger, frozenset(data["playing"]), used, Reach(posts, positions, owed))
+    changes = tuple(
+        LateChange(number, player, message, needs_gm, at and datetime.fromisoformat(at))
+        for number, player, message, needs_gm, at in data["changes"]
+    )
+    return Carried(ledger, frozenset(data["playing"]), used, Reach(posts, positions, owed), changes)

@@ -50,7 +50,7 @@ class Checkpoints:
             name: sorted(each.items() if isinstance(each, Mapping) else each)
             for name, each in vars(timeline.members).items()
         }
-        return digest(timeless, members, timeline.evidence.threads)
+        return digest(timeless, setup.has_private_text, members, timeline.evidence.threads)
 
     def _of_the_round(self, round_: Round, after: int, posts: list[History]) -> str:
         timeline, setup, ids = self._timeline, self._timeline.setup, {history.post for history in posts}

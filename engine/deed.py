@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from engine.dice.modifiers import Account
 from engine.findings import Finding, Severity, Verdict
+from engine.judged import News
 from engine.ledger import Row
 from engine.outcome import Outcome, Throw
 from engine.owed import Sum
@@ -26,7 +27,7 @@ UNDECIDED = (Verdict.PENDING, Verdict.GM_DECIDES)
 class Deed:
     """The sitting calls `account`, `check`, `contest` and `land`, in that order.
 
-    `tell` picks the closer's sentence from the rule's `tells`, and `details` fill it in.
+    `tell` picks the closer's sentence from the rule's `tells`, and `details` fill it in. `news` is what it reported.
     """
 
     def __init__(self, sitting: "Sitting", turn: Turn, entry: Entry) -> None:
@@ -41,6 +42,7 @@ class Deed:
         self.sums: list[Sum] = []
         self.tell: str | None = None
         self.details: dict[str, str] = {}
+        self.news: list[News] = []
 
     @property
     def helps(self) -> bool:
@@ -85,6 +87,21 @@ class Deed:
     def stands(self) -> bool:
         """Whether it has succeeded or still may."""
         return self.verdict in (*WON, *UNDECIDED)
+
+    @property
+    def is_noticed(self) -> bool:
+        """Whether the rules make its effect public, though it is done in secret. It is asked once it has landed."""
+        return self.won and "secret" in self.entry.rule.tells
+
+    @property
+    def source(self) -> tuple[str, str]:
+        """Names it in the ledger's history: what it is, and its post."""
+        return self.entry.rule.name + (", in secret" if self.entry.is_hidden else ""), self.entry.post.id
+
+    def pen(self) -> Pen:
+        """Returns the pen for its effects. An undecided secret hides them all: an unknown value would point at it."""
+        pen = self.sitting.pen(*self.source).unless(self.verdict in UNDECIDED)
+        return replace(pen, hidden=not pen.sure, author=self.player) if self.entry.is_hidden else pen
 
     def _changed(self) -> None:
         self.sitting.changed.add(self.player)

@@ -15,10 +15,14 @@ ThreadRole = Literal["actions", "dice"]
 
 @dataclass(frozen=True)
 class Text:
-    """A post's markup, by which its readings are found again. `parse` gives None for markup that cannot be read."""
+    """A post's markup, by which its readings are found again. `parse` gives None for markup that cannot be read.
+
+    One that is `stripped` lost formatting when it was saved, as a copy made by hand does.
+    """
 
     markup: str
     parse: Callable[[str], Body | None]
+    stripped: bool = False
 
     @property
     def body(self) -> Body | None:
@@ -110,11 +114,12 @@ class Address:
 
 @dataclass(frozen=True)
 class Thread:
-    """`shows_dice` is false on a forum whose dice markup is unknown."""
+    """`shows_dice` is false on a forum whose dice markup is unknown, and `shows_login` on one whose pages are."""
 
     id: str
     role: ThreadRole
     shows_dice: bool = True
+    shows_login: bool = True
 
 
 @dataclass(frozen=True, eq=False)

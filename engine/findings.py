@@ -73,6 +73,9 @@ KINDS = {
     "post-unreadable": Kind(
         "A post is stored, but its text cannot be read.", "Remove the formatting from your post, or post it again."
     ),
+    "post-withheld": Kind(
+        "A post may hold private text, so nothing of it is told yet.", "Nothing to mend: the GM will give the results."
+    ),
     "no-post": Kind(
         "A player has no action post in the round.", "Post before the close, or tell the GM that you are away."
     ),
@@ -149,6 +152,10 @@ KINDS = {
     "post-deleted": Kind("A stored post is no longer in the thread."),
     "edited-after-close": Kind("The post changed after the close."),
     "edit-time-unknown": Kind("The actions changed with no marker, perhaps after the close."),
+    "earlier-edit": Kind("A post of an earlier round changed after its close, and you have not ruled on it."),
+    "quote-unclear": Kind("A pasted post has orders below a quote whose end does not show."),
+    "private-text": Kind("A post has text that players may not be able to see."),
+    "secret-shows": Kind("What a secret gives away, or what the players are not told because of one."),
     "roll-reused": Kind("One roll serves two actions, or was made in an earlier round."),
     "roll-not-yours": Kind("The linked roll is somebody else's."),
     "rerolled": Kind("There is an earlier roll for the same action."),

@@ -6,37 +6,26 @@ from contextlib import AbstractContextManager, nullcontext
 from copy import copy
 from dataclasses import replace
 from datetime import datetime
-from functools import partial
 from itertools import takewhile
 
 from engine.carried import Carried, Reach
 from engine.checkpoints import Checkpoints
-from engine.checks.timing import TIMING
 from engine.dice.log import DiceLog
-from engine.dice.throws import RoundDice
-from engine.edits import Edit, of_superseded_post
+from engine.earlier_edits import earlier_edits, late_changes
 from engine.evidence import Evidence
-from engine.findings import Finding
 from engine.history import History
 from engine.judged import JudgedRound
-from engine.ledger import Ledger, Source
-from engine.overruling import as_ruled, settled, settled_for_round, unveiled
+from engine.ledger import Ledger
+from engine.overruling import settled_for_round
 from engine.pack import Pack
-from engine.pen import Pen
-from engine.posts import turn_posts
-from engine.realm import Realm, realm_of, record, respell_specials
-from engine.realms import with_posts
-from engine.round_doubts import held_back
+from engine.realm import respell_specials
+from engine.round_judge import RoundJudge
 from engine.rounds import Round
 from engine.setup import Setup
 from engine.sheets import apply_entries, apply_seats, apply_sheet, first_ledger, linker, thawed
-from engine.sitting import sitting_for
 from engine.sources import round_findings
 from engine.tables import REALMS
-from engine.time_questions import time_questions
 from engine.timeline import Timeline, during
-from engine.turn import Turn, make_turn
-from engine.verdicts import guarded
 from grammar.memo import Memo, using
 
 # A GM works on the last few rounds. One before those is judged from the start again.
@@ -176,101 +165,36 @@ class Game(Timeline):
         }
         return {player: posts.get(player, []) for player in sorted((playing - retired) | set(posts), key=str.casefold)}
 
-    def _turn(self, player: str, posts: Sequence[History], round_: Round, ledger: Ledger) -> tuple[Turn, list[Edit]]:
-        """Also writes in the ledger what the posts say of the realm and its ruler."""
-        round_, rulings = self.as_for(round_, player), self.rulings(round_, player)
-        closed = self.is_closed(round_)
-        close, gaps = round_.closed_at if closed else None, self.gaps_in("actions")
-        timeline = self.in_round(round_.number)
-        pack = timeline.setup.pack
-        found, edits = turn_posts(
-            posts, close, gaps, self.evidence, timeline.setup, lambda name: self.members.named(name) == player
-        )
-        found = held_back([as_ruled(post, rulings, pack) for post in found], round_, timeline)
-        realm = with_posts(realm_of(ledger, player, pack), [post.reading for post in found], round_.number)
-        record(realm, Pen(ledger, Source("post", round_.number, found[0].id if found else "", "the heading")), pack)
-        turn = unveiled(make_turn(pack, realm, round_.number, closed, found, rulings))
-        if (
-            pack.everyone_posts
-            and not turn.entries
-            and not any(f.severity != "info" for f in turn.findings)
-            and not any(post.reading.unread for post in turn.posts)
-        ):
-            turn = replace(turn, findings=[*turn.findings, self._silence(realm, round_, closed)])
-        standing = {finding.post for finding in turn.findings}
-        edits = [edit if edit.finding.post in standing else of_superseded_post(edit) for edit in edits]
-        timing = [
-            finding for check in TIMING for finding in guarded(check.__name__, partial(check, turn, round_, timeline))
-        ]
-        turn = replace(turn, findings=[*turn.findings, *timing])
-        return turn, [replace(edit, finding=settled(edit.finding, turn)) for edit in edits]
-
-    def _silence(self, realm: Realm, round_: Round, closed: bool) -> Finding:
-        unseen = [
-            gap
-            for gap in self.gaps_in("actions")
-            if gap.touches(round_.earliest, round_.closed_at) and (closed or gap.before)
-        ]
-        if unseen:
-            return Finding(
-                "page-missing", "info", "No action post is stored, but some of the round's pages are missing."
-            )
-        if not closed:
-            return Finding("no-post", "info", "No action post yet.")
-        rounds = realm.silent_rounds + 1
-        removable = rounds >= self.setup.pack_for(round_.number).settings.silent_rounds
-        return Finding(
-            "no-post", "warning", "No action post in this round." + f" That makes {rounds} rounds running." * removable
-        )
-
-    def _seen_since_close(self, turn: Turn, round_: Round) -> bool:
-        close = self.as_for(round_, turn.realm.player).closed_at
-        posts = [self.posts[post.id] for post in turn.posts if not post.late]
-        return not (turn.closed and close) or all(post.gone or post.seen_after(close) for post in posts)
-
     def _judge(self, round_: Round) -> tuple[JudgedRound, Carried]:
         timeline, dice, before = self.in_round(round_.number), self._dice_in(round_.number), self._before(round_.number)
-        pack, named, ledger = timeline.setup.pack, self.members.named, self.ledger_at(round_.number)
+        ledger = self.ledger_at(round_.number)
         carried = self._after(before.number) if before else Carried(ledger)
         playing, dice.used = set(carried.playing), dict(carried.used)
         self.posts.sought.clear()
         dice.sought.clear()
         roster = self._roster(round_, ledger, playing)
-        made = [self._turn(player, posts, round_, ledger) for player, posts in roster.items()]
-        ledger.relabel(linker(ledger, named))
         since = before.closed_at if before else None
         since = min(since, round_.opened_at) if since and round_.opened_at else since
-        rulings = [ruling for ruling in self.setup.rulings if ruling.round == round_.number]
-        sitting = sitting_for(pack)(pack, ledger, [turn for turn, _ in made], RoundDice(dice, round_, since), rulings)
-        turns = [
-            replace(judged, edits=edits, seen_since_close=self._seen_since_close(turn, round_))
-            for judged, (turn, edits) in zip(sitting.run(), made, strict=True)
-        ]
-        apply_entries(sitting.closing, rulings, pack, named, after=True)
-        sitting.closing.relabel(linker(sitting.closing, named))
-        closed = self.is_closed(round_)
-        counted = {post.id for turn in turns for post in turn.turn.posts}
+        judge = RoundJudge(timeline, round_, ledger, dice, since)
+        judged, sitting = judge.judge(roster)
+        counted = {post.id for turn in judged.turns for post in turn.turn.posts}
         strays = [
             post
             for post in self.posts_in(round_)
             if post.post not in counted and not post.gone and self.author(post) not in playing | self.members.gms
         ]
-        findings = (*round_findings(round_, turns, strays, timeline), *sitting.findings)
-        judged = JudgedRound(
-            round_,
-            closed,
-            turns,
-            [settled_for_round(finding, round_.number, rulings) for finding in findings],
-            ledger,
-            sitting.closing,
-            sitting.news,
-            list(sitting.owed.rolls.values()),
-            [*round_.questions, *time_questions(round_, timeline), *sitting.owed.questions.values()],
+        findings = (
+            *round_findings(round_, judged.turns, strays, timeline),
+            *earlier_edits(carried.changes, round_.number, timeline.setup),
+            *judged.findings,
         )
+        settled = [settled_for_round(finding, round_.number, judge.rulings) for finding in findings]
+        judged = replace(judged, findings=settled, earlier=carried.changes)
+        changes = (*carried.changes, *(late_changes(judged) if round_.number >= (self.setup.first_round or 0) else ()))
         later = (
             p for p in self.posts.sought.copy() if p not in self.posts or not round_.holds(self.posts[p].posted_at)
         )
         reach = Reach(
             frozenset(filter(None, later)), frozenset(dice.sought), frozenset(sitting.owed.rolls), sitting.closed
         )
-        return judged, Carried(sitting.closing, frozenset(playing), dice.used, carried.reach.joined(reach))
+        return judged, Carried(sitting.closing, frozenset(playing), dice.used, carried.reach.joined(reach), changes)

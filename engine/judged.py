@@ -1,7 +1,9 @@
 """A round as it was judged."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from engine.checks.growth import earned
 from engine.edits import Edit
@@ -42,6 +44,15 @@ class News:
     values: Mapping[str, str]
     sums: tuple[Sum, ...] = ()
 
+    @property
+    def text(self) -> str:
+        """The bare facts. What the closer leaves to the GM stands in brackets."""
+
+        def filled(field: re.Match[str]) -> str:
+            return f"[{field[2]}]" if field[1] else self.values.get(field[2], "")
+
+        return " ".join(re.sub(r"\{(gm:)?([^{}]*)\}", filled, self.pattern).split())
+
 
 @dataclass(frozen=True)
 class JudgedTurn:
@@ -81,8 +92,39 @@ class JudgedTurn:
 
 
 @dataclass(frozen=True)
+class KnownRound:
+    """A round as it was judged from only what the players know.
+
+    What a secret makes come out differently is withheld: actions by player and number, increases by player, and news.
+    """
+
+    turns: Sequence[JudgedTurn]
+    news: Sequence[News]
+    opening: Ledger
+    closing: Ledger
+    rolls_owed: Sequence[OwedRoll]
+    withheld: frozenset[tuple[str, int]] = frozenset()
+    growth_withheld: frozenset[str] = frozenset()
+    news_withheld: bool = False
+
+
+@dataclass(frozen=True)
+class LateChange:
+    """A change to a post after its round's close. `at` is when it was marked or seen."""
+
+    round: int
+    player: str
+    message: str
+    needs_gm: bool
+    at: datetime | None
+
+
+@dataclass(frozen=True)
 class JudgedRound:
-    """`findings` are about the round as a whole. `closed` is whether its close has passed."""
+    """`findings` are about the round as a whole. `closed` is whether its close has passed.
+
+    `earlier` are the late changes in the rounds before it on which the GM has not ruled.
+    """
 
     round: Round
     closed: bool
@@ -93,3 +135,5 @@ class JudgedRound:
     news: Sequence[News]
     rolls_owed: Sequence[OwedRoll]
     questions: Sequence[Question]
+    known: KnownRound
+    earlier: Sequence[LateChange] = ()

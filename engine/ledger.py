@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import Literal
 
-from engine.tables import REALMS, UNSURE, Key, Table, Value
+from engine.tables import REALMS, UNSURE, Column, Key, Table, Value
 
 
 @dataclass(frozen=True, slots=True)
@@ -188,6 +188,14 @@ class Ledger:
 
     def realm_name(self, player: str) -> str:
         return self.row(REALMS, player).text("realm") or player
+
+    def written(self, value: Value | None, column: Column) -> str:
+        """Returns a cell's text, with realms by name."""
+        if column.type == "realm" and isinstance(value, tuple):
+            value = tuple(map(self.realm_name, value))
+        elif column.type == "realm" and isinstance(value, str) and value:
+            value = self.realm_name(value)
+        return column.write(value)
 
     def players_by_name(self) -> dict[str, str]:
         """Every name and code of a realm that only one realm has, in the form of `bare_name`."""

@@ -102,19 +102,23 @@ def _reread(reading: Reading, passage: Passage, text: str, pack: Pack) -> Readin
     )
 
 
+def ruling_on_edit(post: TurnPost, rulings: Sequence[Ruling]) -> Kind | None:
+    ruling = _latest(rulings, ("waive", "uphold", "restore"), Anchor(post.id, post.digest)) if post.digest else None
+    return ruling.kind if ruling else None
+
+
 def as_ruled(post: TurnPost, rulings: Sequence[Ruling], pack: Pack) -> TurnPost:
     """The post with its text restored, its readings corrected, and its lateness forgiven."""
     own = [ruling for ruling in rulings if ruling.anchor.post == post.id]
-    on_edit = _latest(own, ("waive", "uphold", "restore"), Anchor(post.id, post.digest))
-    reading = (post.before_edit if on_edit and on_edit.kind == "restore" else None) or post.reading
+    reading = (post.before_edit if ruling_on_edit(post, own) == "restore" else None) or post.reading
     for passage, anchor in passage_anchors(reading, post.id) if own else ():
         if ruling := _latest(own, ("reading",), anchor):
             reading = _reread(reading, passage, ruling.value, pack)
     last = {ruling.code: ruling.kind for ruling in own if ruling.code}
     waived = frozenset(code for code, kind in last.items() if kind == "waive")
-    return replace(
-        post, reading=reading, late=post.late and not waived & {"posted-after-close", "page-missing"}, waived=waived
-    )
+    late = post.late and not waived & {"posted-after-close", "page-missing"}
+    quoted = last.get("quote-unclear") == "uphold" and any(fault.code == "quote-unclear" for fault in post.faults)
+    return replace(post, reading=reading, late=late, waived=waived, withdrawn=post.withdrawn or quoted)
 
 
 def unveiled(turn: Turn) -> Turn:

@@ -9,17 +9,31 @@ from engine.tables import UNSURE, Value
 SOMEONE = "someone"
 
 
+def _still_hidden(old: Fact, value: Value | None) -> Value | None:
+    """Returns the players' view of a value that the GM gives, without what secrets had added to the old one."""
+    if old.value is None or old.value == old.shown or value == old.shown:
+        return value
+    if isinstance(value, tuple) and isinstance(old.value, tuple):
+        known = old.shown if isinstance(old.shown, tuple) else ()
+        return tuple(item for item in value if item in known or item not in old.value)
+    if type(value) is int and type(old.value) is int and type(old.shown) is int:
+        return max(0, value - old.value + old.shown)
+    return old.shown if value == old.value else value
+
+
 @dataclass(frozen=True)
 class Pen:
     """A pen that is not `sure` writes an undecided outcome: whatever it would change becomes unknown.
 
-    What a `hidden` pen writes would give a secret's author away, so the players' view of it stays behind.
+    A `hidden` pen leaves the players' view as it is. One with a secret's `author` shows what is done to others, with
+    SOMEONE for the author, and hides the rest.
     """
 
     ledger: Ledger
     source: Source
     sure: bool = True
     hidden: bool = False
+    author: str | None = None
 
     def unless(self, doubtful: bool) -> "Pen":
         return replace(self, sure=self.sure and not doubtful)
@@ -27,8 +41,22 @@ class Pen:
     def now(self, row: Row) -> Row:
         return self.ledger.row(row.table, *row.key)
 
+    def _hides(self, row: Row, column: str) -> bool:
+        if self.author is None:
+            return self.hidden
+        table, facts = self.ledger.tables[row.table], self.now(row).facts
+        # A region or a realm exists whether or not the tables list it, but any other new row is the secret's making.
+        is_known = table.key_columns[0].type in ("region", "realm") or any(f.shown is not None for f in facts.values())
+        return self.hidden or self.author in row.key or table.columns[column].internal or not is_known
+
+    def _without_author(self, value: Value | None) -> Value | None:
+        if isinstance(value, tuple):
+            return tuple(SOMEONE if item == self.author else item for item in value)
+        return SOMEONE if self.author is not None and value == self.author else value
+
     def _write(self, row: Row, column: str, value: Value | None, shown: Value | None) -> None:
         ledger, old = self.ledger, self.now(row).facts.get(column)
+        shown = (old.shown if old else None) if self._hides(row, column) else self._without_author(shown)
         trusted = self.source.by_gm or row.table in ledger.kept or not ledger.tables[row.table].needs_sheet
         unchanged = old is not None and (old.value, old.shown) == (value, shown)
         if self.source.by_gm or not unchanged:
@@ -37,9 +65,11 @@ class Pen:
     def set(self, row: Row, column: str, value: Value | None) -> None:
         old = self.now(row).facts.get(column)
         if not self.sure and not (old and old.value == value):
-            self._write(row, column, None, old.shown if old and self.hidden else None)
+            self._write(row, column, None, None)
+        elif old and self.source.by_gm and not (self.source.kind == "ruling" and value == old.value):
+            self._write(row, column, value, _still_hidden(old, value))
         else:
-            self._write(row, column, value, SOMEONE if self.hidden else value)
+            self._write(row, column, value, value)
 
     def show(self, row: Row, column: str, shown: Value) -> None:
         """Sets the players' view of a value that stays as it is."""
@@ -58,7 +88,7 @@ class Pen:
             return change(value) if isinstance(value, int) and (self.sure or change(value) == value) else None
 
         if old := self.now(row).facts.get(column):
-            self._write(row, column, changed(old.value), old.shown if self.hidden else changed(old.shown))
+            self._write(row, column, changed(old.value), changed(old.shown))
 
     def add(self, row: Row, column: str, amount: int) -> None:
         shape = self.ledger.tables[row.table].columns[column]
@@ -75,8 +105,7 @@ class Pen:
 
         old = self.now(row).facts.get(column)
         if old or included:
-            shown = old.shown if old else None
-            self._write(row, column, changed(old.value if old else None), shown if self.hidden else changed(shown))
+            self._write(row, column, changed(old.value if old else None), changed(old.shown if old else None))
 
     def include(self, row: Row, column: str, item: str) -> None:
         self._relist(row, column, item, True)

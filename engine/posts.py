@@ -1,17 +1,19 @@
 """Whether a post is part of a turn, and whether it was on time, edited or deleted."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from hashlib import sha256
 
 from engine.coverage import Gap, describe
+from engine.crashes import failed
 from engine.edits import Edit, late_edit
-from engine.evidence import Evidence
+from engine.evidence import Evidence, Text, Version
 from engine.findings import Finding, Verdict
-from engine.history import History
+from engine.history import History, Sighting
+from engine.judged_copy import copies_of_the_text
 from engine.readings import reading_of
-from engine.rulings import line_key
+from engine.rulings import EDIT_CODES, Ruling, line_key
 from engine.setup import Setup
 from engine.turn import TurnPost
 from grammar.limits import LIMITS
@@ -28,7 +30,7 @@ def is_turn(history: History, setup: Setup, is_gm: bool, plays: bool) -> bool:
     if is_gm:
         return any(reading.actions and reading.scores for reading in versions)
     if plays and (
-        not versions
+        len(versions) < len(history.versions)
         or any(
             reading.unread or any(not p.guess for p in reading.passages if p.role == "non-action")
             for reading in versions
@@ -73,7 +75,7 @@ def _lateness(
         return Finding("page-missing", "warning", message, effect=Verdict.GM_DECIDES, post=history.post)
     message = f"Posted {setup.when(history.posted_at)}, after the close at {setup.when(close)}."
     if not history.times_sure:
-        message += " That time is a guess: import the page again with --seen-at."
+        message += " That time is a guess: give its page's time with `thread-reader pages set-time`."
         return Finding(
             "posted-after-close", "warning", message, effect=Verdict.GM_DECIDES, post=history.post, undated=True
         )
@@ -86,54 +88,91 @@ def _lateness(
     )
 
 
-def _digest(history: History, evidence: Evidence) -> str:
+def _digest(version: Version, evidence: Evidence) -> str:
     """A ruling on an edit is stored with this, so the way that it is made must not change."""
-    lines = body.lines if (body := history.latest.version.body) else ()
+    lines = body.lines if (body := version.body) else ()
     words = line_key(" ".join(line.text for line in lines))
     links = [evidence.address(link.href).post for line in lines for link in line.links]
     return sha256(f"{words} {links}".encode()).hexdigest()
 
 
-def turn_posts(
-    posts: Sequence[History],
-    close: datetime | None,
-    gaps: Sequence[Gap],
-    evidence: Evidence,
-    setup: Setup,
-    is_author: Callable[[str], bool],
-) -> tuple[list[TurnPost], list[Edit]]:
-    """One player's posts of a round. `close` is None while the round is open."""
-    found, edits = [], []
-    for index, history in enumerate(posts):
-        reading = reading_of(history.latest.version.text, setup.pack)
-        post = TurnPost(history.post, reading or Reading())
-        findings = []
-        if reading is None:
-            message = f"The post is not counted: its formatting is too deep to read, or it has more than {LIMITS}."
-            findings.append(Finding("post-unreadable", "warning", message, post=post.id))
+def _by_the_house_rule(edit: Edit) -> Edit:
+    """Only the author's own marker proves an edit of story: a forum can reword a post too."""
+    if edit.marker_at is not None and edit.editor is None:
+        message = "The post was edited after the close. Only its story changed, but this game voids any edit."
+        return replace(edit, finding=replace(edit.finding, severity="error", effect=Verdict.INVALID, message=message))
+    message = "The post's story changed after the close, perhaps by no edit of the player's. This game voids any edit."
+    return replace(edit, finding=replace(edit.finding, severity="warning", effect=Verdict.GM_DECIDES, message=message))
+
+
+def _faults_of_text(post: str, text: Text, reading: Reading | None, is_pasted: bool) -> Iterator[Finding]:
+    if reading is None:
+        message = (
+            f"The post is not counted: it has more than {LIMITS}, its formatting is too deep, or the reader broke."
+        )
+        yield Finding("post-unreadable", "warning", message, post=post)
+    elif is_pasted and (body := text.body):
+        places = [order.place for order in reading.actions] + [order.place for order in reading.non_actions]
+        message = (
+            "This pasted post quotes another, and the copy does not show where the quote ends. "
+            "Are the orders below it the player's own? If only some are, paste it again without the quote."
+        )
+        if any(body.lines[place.line].may_be_quoted for place in places):
+            yield Finding("quote-unclear", "warning", message, effect=Verdict.GM_DECIDES, post=post)
+
+
+@dataclass(frozen=True)
+class PlayerPosts:
+    """Reads one player's posts of a round. `close` is None while the round is open. `rulings` are on that player."""
+
+    close: datetime | None
+    gaps: Sequence[Gap]
+    evidence: Evidence
+    setup: Setup
+    rulings: Sequence[Ruling]
+    is_author: Callable[[str], bool]
+
+    def _digest(self, same: Sequence[Sighting]) -> str:
+        """A ruling on an edit holds for every rendering of the text that it was made on."""
+        digests = [_digest(version, self.evidence) for version in dict.fromkeys(s.version for s in same)]
+        ruled = (ruling.anchor.line for ruling in reversed(self.rulings) if ruling.code in EDIT_CODES)
+        return next((digest for digest in ruled if digest in digests), None) or digests[0]
+
+    def _with_edit(self, post: TurnPost, history: History, same: Sequence[Sighting], close: datetime) -> TurnPost:
+        edit = late_edit(history, same[0], close, self.evidence, self.setup, self.is_author)
+        if edit is None:
+            return post
+        if edit.finding.change == "story" and not edit.quiet and self.setup.pack.chosen("late_edit") == "any":
+            edit = _by_the_house_rule(edit)
+        before = reading_of(edit.before.text, self.setup.pack) if edit.before else None
+        return replace(post, edit=edit, before_edit=before, digest=self._digest(same))
+
+    def _post(self, history: History, replaced: bool) -> TurnPost:
+        close, pack = self.close, self.setup.pack
+        same = copies_of_the_text(history, close, pack, self.evidence.address)
+        reading = reading_of(text := same[0].version.text, pack)
+        faults = tuple(_faults_of_text(history.post, text, reading, same[0].copy.route == "paste"))
+        post = TurnPost(history.post, reading or Reading(), faults, sighting=same[0])
         if close is not None and history.posted_at > close:
-            if history.gone:
-                continue
-            findings += [_lateness(history, close, post.reading, gaps, evidence, setup)] * bool(
-                post.reading.actions or post.reading.non_actions
-            )
-            post = replace(post, late=True)
-        elif history.gone:
-            replaced = any(
-                not later.gone and (close is None or later.posted_at <= close) for later in posts[index + 1 :]
-            )
-            deletion = _deletion(history, close, replaced, setup)
-            edits.append(Edit(deletion, before_at=history.gone[0], after_at=history.gone[1]))
-            findings.append(deletion)
-            post = replace(post, withdrawn=deletion.effect is None)
-        elif close is not None and (edit := late_edit(history, close, evidence, setup, is_author)):
-            if edit.finding.change == "story" and setup.pack.chosen("late_edit") == "any":
-                message = "The post was edited after the close. Only its story changed, but this game voids any edit."
-                edit = replace(
-                    edit, finding=replace(edit.finding, severity="error", effect=Verdict.INVALID, message=message)
-                )
-            edits.append(edit)
-            findings.append(edit.finding)
-            post = replace(post, before_edit=edit.before, digest=_digest(history, evidence))
-        found.append(replace(post, findings=tuple(findings)))
-    return found, edits
+            late = _lateness(history, close, post.reading, self.gaps, self.evidence, self.setup)
+            has_orders = post.reading.actions or post.reading.non_actions
+            return replace(post, late=True, faults=(*faults, late) if has_orders else faults)
+        if history.gone:
+            deletion = _deletion(history, close, replaced, self.setup)
+            edit = Edit(deletion, before_at=history.gone[0], after_at=history.gone[1])
+            return replace(post, edit=edit, withdrawn=deletion.effect is None)
+        return post if close is None else self._with_edit(post, history, same, close)
+
+    def _guarded(self, history: History, replaced: bool) -> TurnPost:
+        try:
+            return self._post(history, replaced)
+        except Exception as error:
+            fault = replace(failed("post", error), effect=Verdict.GM_DECIDES, post=history.post)
+            reading = reading_of(history.latest.version.text, self.setup.pack)
+            return TurnPost(history.post, reading or Reading(), (fault,), sighting=history.latest)
+
+    def read(self, posts: Sequence[History]) -> list[TurnPost]:
+        """Returns them in order, without those that were both late and deleted."""
+        in_time = [self.close is None or history.posted_at <= self.close for history in posts]
+        last = max((n for n, history in enumerate(posts) if in_time[n] and not history.gone), default=-1)
+        return [self._guarded(post, n < last) for n, post in enumerate(posts) if in_time[n] or not post.gone]

@@ -54,5 +54,5 @@ def held_back(posts: Sequence[TurnPost], round_: Round, timeline: Timeline) -> l
         if follows and not post.withdrawn and (post.findings if post.late else index and post.reading.actions):
             message = "This post waits for your answer on whether the next round had opened before it."
             waits = Finding("round-unclear", "info", message, effect=Verdict.PENDING, post=post.id)
-            held[index] = replace(post, late=True, findings=(waits,))
+            held[index] = replace(post, late=True, faults=(waits,), edit=None)
     return held

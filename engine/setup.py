@@ -3,11 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, tzinfo
+from functools import cached_property
 from typing import Any
 
+from engine.owed import short_code
 from engine.pack import Pack
 from engine.rulings import Ruling
 from engine.sheets import Sheet
+
+# The one question whose answer holds for the whole game.
+PRIVATE_TEXT = short_code("private text")
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,13 @@ class Setup:
     sheets: Sequence[Sheet] = ()
     rulings: Sequence[Ruling] = ()
     frozen: Mapping[int, Mapping[str, Any]] = field(default_factory=dict)
+    trust_logged_in: bool = False
+
+    @cached_property
+    def has_private_text(self) -> bool | None:
+        """Whether players may write text that others cannot see. None until the GM has said."""
+        answers = [ruling.value for ruling in self.rulings if (ruling.kind, ruling.code) == ("answer", PRIVATE_TEXT)]
+        return answers[-1] == "yes" if answers else False if self.trust_logged_in else None
 
     @property
     def later_packs(self) -> Mapping[int, Pack]:

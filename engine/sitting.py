@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from importlib import import_module
 
+from engine.crashes import failed, make_unknown, written_by
 from engine.deed import UNDECIDED, Deed
 from engine.dice.throws import RoundDice
 from engine.directory import Directory
@@ -24,7 +25,7 @@ from engine.rivals import settle_rivals
 from engine.rulings import Ruling
 from engine.tables import REALMS
 from engine.turn import Entry, Turn
-from engine.verdicts import failed, judge_turn
+from engine.verdicts import judge_turn, left_to_gm
 
 
 class Sitting:
@@ -42,13 +43,13 @@ class Sitting:
         self.turns = {turn.realm.player: turn for turn in turns}
         self.closing, self.directory = ledger.copy(), Directory(ledger)
         self.owed = Owed(self.round, self.closed, rulings, dice.by_gms())
-        self.orders = {player: list(orders_of(turn)) for player, turn in self.turns.items()}
         self.news: list[News] = []
         self.findings: list[Finding] = []
         self.changed = set(self.turns)
         self.judged: dict[str, JudgedTurn] = {}
         self._notes: defaultdict[str, list[Finding]] = defaultdict(list)
-        self.deeds_of = {p: [self.deed(turn, entry) for entry in turn.entries] for p, turn in self.turns.items()}
+        self.orders = {player: self._orders_of(turn) for player, turn in self.turns.items()}
+        self.deeds_of = {p: [self._new_deed(turn, entry) for entry in turn.entries] for p, turn in self.turns.items()}
         self.deeds = [deed for deeds in self.deeds_of.values() for deed in deeds]
 
     def deed(self, turn: Turn, entry: Entry) -> Deed:
@@ -66,6 +67,12 @@ class Sitting:
 
     def upkeep(self) -> None:
         """What happens between this round and the next."""
+
+    def follow(self, true: "Sitting", deeds: Sequence[Deed], rest: bool) -> None:
+        """Takes from the true round what `upkeep` needs of results that are now public, and that no table holds.
+
+        It is called on the round as the players know it. `deeds` are public, and with `rest` so are the other results.
+        """
 
     def posted_at(self, post: str) -> datetime:
         return self.dice.timeline.posts[post].posted_at
@@ -95,39 +102,74 @@ class Sitting:
         return Pen(self.closing, Source("post" if post else "upkeep", self.round, post or "", what))
 
     def land_deed(self, deed: Deed) -> None:
-        pen = self.pen(deed.entry.rule.name, deed.entry.post.id).unless(deed.verdict in UNDECIDED)
-        if deed.stands:
-            deed.land(pen)
-        if deed.verdict in (Verdict.FAILURE, *UNDECIDED):
-            deed.fall(pen)
-        if deed.entry.veil and deed.won and (pattern := deed.entry.rule.tells.get("secret")):
+        pen = deed.pen()
+        try:
+            if deed.stands:
+                deed.land(pen)
+            if deed.verdict in (Verdict.FAILURE, *UNDECIDED):
+                deed.fall(pen)
+        except Exception:
+            self._leave_unknown(deed)
+            raise
+        if deed.entry.is_hidden and deed.is_noticed:
             # Only the place and the victim: no other detail is safe from naming the author.
             public = {name: deed.details.get(name, "") for name in ("where", "other", "thing")}
-            self.news.append(News(deed.entry.rule.event, pattern, public))
+            self.news.append(News(deed.entry.rule.event, deed.entry.rule.tells["secret"], public))
+
+    def _leave_unknown(self, deed: Deed) -> None:
+        """Makes unknown what an action that broke has written, and what it would most likely have."""
+        target = [self.closing.row("regions", deed.action.region)] if "regions" in self.closing.tables else []
+        make_unknown(deed.pen(), [deed.realm, *target, *written_by(deed.pen())])
+
+    def _new_deed(self, turn: Turn, entry: Entry) -> Deed:
+        try:
+            return self.deed(turn, entry)
+        except Exception as error:
+            deed = Deed(self, turn, entry)
+            deed.findings.append(failed(entry.rule.name, error, (entry.number,)))
+            self._leave_unknown(deed)
+            return deed
+
+    def _orders_of(self, turn: Turn) -> list[Order]:
+        try:
+            return list(orders_of(turn))
+        except Exception as error:
+            self.note(turn.realm.player, failed("non-action", error))
+            return []
 
     def each(self, deeds: Iterable[Deed], step: Callable[[Deed], object]) -> None:
         for deed in list(deeds):
+            first, own = len(self.news), list(deed.news)
             try:
                 step(deed)
             except Exception as error:
                 deed.findings.append(failed(deed.entry.rule.name, error, (deed.entry.number,)))
                 self.changed.add(deed.player)
+            deed.news = own + self.news[first:]
 
-    def guard(self, what: str, step: Callable[[], object]) -> None:
+    def guard(self, what: str, step: Callable[[], object], player: str | None = None) -> None:
+        """Runs a step for one realm or for all. If it breaks, the figures of those realms become unknown."""
         try:
             step()
         except Exception as error:
             self.findings.append(failed(what, error))
+            realms = [self.closing.row(REALMS, each) for each in ([player] if player else self.turns)]
+            make_unknown(self.pen(f"the {what} check broke"), realms)
 
     def judge(self) -> None:
         for player in sorted(self.changed):
             deeds = self.deeds_of[player]
-            self.judged[player] = judged = judge_turn(
-                replace(self.turns[player], entries=[deed.entry for deed in deeds]),
-                {deed.entry.number: deed.throw for deed in deeds},
-                [finding for deed in deeds for finding in deed.findings],
-                {deed.entry.number: deed.outcome for deed in deeds if deed.outcome},
-            )
+            turn = replace(self.turns[player], entries=[deed.entry for deed in deeds])
+            try:
+                judged = judge_turn(
+                    turn,
+                    {deed.entry.number: deed.throw for deed in deeds},
+                    [finding for deed in deeds for finding in deed.findings],
+                    {deed.entry.number: deed.outcome for deed in deeds if deed.outcome},
+                )
+            except Exception as error:
+                judged = left_to_gm(turn, error)
+            self.judged[player] = judged
             for deed, action in zip(deeds, judged.actions, strict=True):
                 deed.verdict, deed.ruled = action.verdict, action.ruling is not None
         self.changed.clear()
@@ -145,6 +187,11 @@ class Sitting:
                 deed.throw = Throw(made.total, "ruled", made.dice or None, parts=made.parts)
 
     def run(self) -> list[JudgedTurn]:
+        self.resolve()
+        return self.finish()
+
+    def resolve(self) -> None:
+        """Judges the actions, and writes their results."""
         if helpers := [deed for deed in self.deeds if deed.helps]:
             self.each(helpers, self._throw)
             self.judge()
@@ -157,14 +204,25 @@ class Sitting:
         self.judge()
         self.guard("result", self.land)
         self.judge()
+
+    def finish(self) -> list[JudgedTurn]:
+        """Carries the realms over to the next round, and returns the turns."""
         for judged in self.judged.values():
-            post = next((post.id for post in judged.turn.posts), None)
-            record(after_round(judged), self.pen("the turn", post), self.pack)
+            self.carry_over(judged)
         self.guard("upkeep", self.upkeep)
         return [self._finished(self.judged[player]) for player in self.turns]
 
+    def carry_over(self, judged: JudgedTurn) -> None:
+        pen = self.pen("the turn", next((post.id for post in judged.turn.posts), None))
+        self.guard("turn", lambda: record(after_round(judged), pen, self.pack), judged.player)
+
     def _finished(self, judged: JudgedTurn) -> JudgedTurn:
-        told = list(map(self._told, self.deeds_of[judged.player], judged.actions))
+        told = list(judged.actions)
+        for index, deed in enumerate(self.deeds_of[judged.player]):
+            try:
+                told[index] = self._told(deed, told[index])
+            except Exception as error:
+                self.note(judged.player, failed(deed.entry.rule.name, error))
         notes = [*self._notes[judged.player], *self.dice.other_findings(judged.player)]
         notes = [settled(finding, judged.turn) for finding in notes]
         return replace(judged, actions=told, findings=[*judged.findings, *notes])

@@ -7,11 +7,11 @@ from engine.findings import Finding
 from engine.history import History
 from engine.judged import JudgedTurn
 from engine.ledger import bare_name
-from engine.readings import reading_of
+from engine.readings import notices_if_readable, reading_of, rolls_if_readable
 from engine.round_doubts import about_notices
 from engine.rounds import Round
 from engine.setup_doubts import about_the_setup
-from engine.timeline import Timeline
+from engine.timeline import Timeline, during
 
 
 def _about_takeovers(turns: Sequence[JudgedTurn]) -> Iterator[Finding]:
@@ -33,6 +33,7 @@ def round_findings(
     yield from _about_pages(round_, timeline)
     yield from about_notices(round_, timeline)
     yield from _about_posts(turns, strays, timeline)
+    yield from _about_crashes(round_, timeline)
 
 
 def _about_pages(round_: Round, timeline: Timeline) -> Iterator[Finding]:
@@ -80,3 +81,16 @@ def _about_posts(turns: Sequence[JudgedTurn], strays: Sequence[History], timelin
         yield Finding(
             "self-reported", "info", f"{reported} of the round's results are taken as the players report them: {why}."
         )
+
+
+def _about_crashes(round_: Round, timeline: Timeline) -> Iterator[Finding]:
+    """A post on which the reading of rolls or notices broke would otherwise pass for one that has none."""
+    pack = timeline.setup.pack
+    for history in (history for history in during(round_, timeline.histories) if not history.gone):
+        text, author = history.latest.version.text, timeline.author(history)
+        lost = "rolls" if history.thread.role == "dice" and rolls_if_readable(text, pack) is None else None
+        if history.thread.role == "actions" and author in timeline.members.gms:
+            lost = "notices" if notices_if_readable(text, pack) is None else None
+        if lost:
+            message = f"The reader broke on a post by {author}, so any {lost} in it are unknown. Please look at it."
+            yield Finding("check-failed", "warning", message, post=history.post)

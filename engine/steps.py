@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 from engine.catalogue import Thing, exact, figure, money, spell
 from engine.deed import Deed
@@ -15,8 +16,6 @@ from engine.outcome import Throw
 from engine.overruling import settled
 from engine.pack import Pack
 from engine.pen import Pen
-from engine.realm import record
-from engine.realms import after_round
 from engine.rulings import Ruling
 from engine.sitting import Sitting
 from engine.stated import Cell, cells_of, differences, fill_gaps, last_of_each
@@ -152,7 +151,7 @@ class StepSitting(Sitting):
 
     def land_deed(self, deed: Deed) -> None:
         if isinstance(deed, Step) and deed.pays_to_try and deed.verdict is not Verdict.INVALID:
-            gain(self.pen(deed.entry.rule.name, deed.entry.post.id), deed.purse, deed.cost or {}, -1)
+            gain(replace(deed.pen(), sure=True), deed.purse, deed.cost or {}, -1)
         super().land_deed(deed)
 
     def _cells(self, turn: Turn, ledger: Ledger, after: bool) -> list[Cell]:
@@ -186,19 +185,20 @@ class StepSitting(Sitting):
         for deed in self.in_order():
             self.each([deed], lambda step: self._take(step, before))
 
-    def run(self) -> list[JudgedTurn]:
+    def resolve(self) -> None:
         self.judge()
         before = dict(self.judged)
         self.guard("result", lambda: self._take_all(before))
         self.guard("result", self.review)
         self.changed.update(self.turns)
         self.judge()
+
+    def finish(self) -> list[JudgedTurn]:
         ended = self.closing.copy()
         self.guard("upkeep", self.upkeep)
         for judged in self.judged.values():
-            post = next((post.id for post in judged.turn.posts), None)
-            record(after_round(judged), self.pen("the turn", post), self.pack)
-            self._compare_ending(judged.turn, ended)
+            self.carry_over(judged)
+            self.guard("bookkeeping", partial(self._compare_ending, judged.turn, ended), judged.player)
         return [self._advised(self._finished(self.judged[player])) for player in self.turns]
 
     def review(self) -> None:

@@ -32,7 +32,10 @@ def region_name(text: str) -> str | None:
 
 @dataclass(frozen=True)
 class Column:
-    """`words` gives the value of a word. A `private` column is never published, and an `internal` one never shown."""
+    """`words` gives the value of a word. A `private` column is never published, and an `internal` one never shown.
+
+    Nothing that players see may depend on a `secret` one.
+    """
 
     id: str
     name: str
@@ -44,6 +47,7 @@ class Column:
     high: int = 9999
     private: bool = False
     internal: bool = False
+    secret: bool = False
     about: str = ""
 
     def is_headed(self, heading: str) -> bool:
@@ -112,7 +116,9 @@ class Table:
     """The first `keys` columns name a row. In a table that `needs_sheet`, posts alone prove nothing.
 
     `rows` are what the rules themselves give, such as the starting technologies.
-    `found` are the columns that the GM is asked for when an exploration finds a row.
+    `found` are the columns that the GM is asked for when an exploration finds a row. Of a row that has the values
+    `hidden_while`, the players know only those and the columns that are `in_plain_sight`.
+    They know nothing of a `private` table.
     """
 
     id: str
@@ -124,6 +130,8 @@ class Table:
     about: str = ""
     rows: Sequence[Mapping[str, str]] = ()
     found: Sequence[str] = ()
+    hidden_while: Mapping[str, str] = field(default_factory=dict)
+    in_plain_sight: Sequence[str] = ()
 
     @property
     def key_columns(self) -> list[Column]:

@@ -11,7 +11,6 @@ from engine.history import History, histories
 from engine.misdating import Contradiction, without_times
 from engine.notice_weights import NO, YES
 from engine.owed import Question
-from engine.posts import turn_posts
 from engine.rounds import Round
 from engine.timeline import Timeline
 
@@ -36,16 +35,7 @@ def _histories_without(given: Evidence, times: frozenset[datetime]) -> dict[str,
 
 def _outcome(history: History, round_: Round, timeline: Timeline) -> object:
     """What a post's copies make of its actions."""
-    player = timeline.author(history)
-    own = timeline.as_for(round_, player)
-    posts, _ = turn_posts(
-        [history],
-        own.closed_at if timeline.is_closed(own) else None,
-        timeline.gaps_in("actions"),
-        timeline.evidence,
-        timeline.setup,
-        lambda name: timeline.members.named(name) == player,
-    )
+    posts = timeline.turn_posts(round_, timeline.author(history), [history])
     return [(p.reading.actions, p.withdrawn, [(f.code, f.effect) for f in p.findings if f.effect]) for p in posts]
 
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cached_property, lru_cache, partial
@@ -15,11 +15,12 @@ from engine.members import Members
 from engine.misdating import Contradiction, contradictions, without_times
 from engine.notice_questions import settle_rounds
 from engine.notice_weights import UNWORDED, YES, Posted, SeenTurn, Weighed
-from engine.posts import is_turn, readings
+from engine.posts import PlayerPosts, is_turn, readings
 from engine.readings import notices_of, reading_of
 from engine.rounds import Calendar, Round
 from engine.rulings import Ruling, deadline
 from engine.setup import Setup
+from engine.turn import TurnPost
 from grammar.memo import Memo, using
 from grammar.notices import Notice, Wording
 
@@ -174,6 +175,18 @@ class Timeline:
             return replace(round_, closed_at=own, close_from="ruling")
         grace = timedelta(minutes=int(self.setup.pack.chosen("grace") or 0))
         return replace(round_, closed_at=round_.closed_at + grace) if grace and round_.closed_at else round_
+
+    def turn_posts(self, round_: Round, player: str, posts: Sequence[History]) -> list[TurnPost]:
+        """Returns a player's posts of a round as they are read, with what their copies show."""
+        own = self.as_for(round_, player)
+        return PlayerPosts(
+            own.closed_at if self.is_closed(own) else None,
+            self.gaps_in("actions"),
+            self.evidence,
+            self.setup,
+            self.rulings(round_, player),
+            lambda name: self.members.named(name) == player,
+        ).read(posts)
 
     def is_closed(self, round_: Round) -> bool:
         return round_.closed_at is not None and (round_.close_from == "notice" or round_.closed_at <= self.now)

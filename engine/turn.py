@@ -5,28 +5,44 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from engine.edits import Edit
 from engine.findings import Finding, Verdict
+from engine.history import Sighting
 from engine.pack import PLAIN_REALM, ActionRule, Pack
 from engine.realm import Realm
 from engine.rulings import Ruling, bonus_actions
 from grammar.reading import Action, Reading
+from grammar.vocabulary import SECRET
 
 
 @dataclass(frozen=True)
 class TurnPost:
-    """`findings` are about the post as a whole; their effect falls on all of its actions.
+    """`faults` and an `edit` are about the post as a whole; their effect falls on all of its actions.
 
-    Only a post that was edited late has a `digest`.
+    Only a post that was edited late has a `digest`. `sighting` is the copy that was read. In a post with private text,
+    `private` are the indexes of the actions that stand there, and `veiled` of those that fill a "secret action".
     """
 
     id: str
     reading: Reading
-    findings: tuple[Finding, ...] = ()
+    faults: tuple[Finding, ...] = ()
+    edit: Edit | None = None
     late: bool = False
     withdrawn: bool = False
     before_edit: Reading | None = None
     digest: str = ""
     waived: frozenset[str] = frozenset()
+    sighting: Sighting | None = None
+    private: frozenset[int] | None = None
+    veiled: frozenset[int] = frozenset()
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return (*self.faults, self.edit.finding) if self.edit and not self.edit.quiet else self.faults
+
+    @property
+    def may_be_quoted(self) -> bool:
+        return "quote-unclear" not in self.waived and any(fault.code == "quote-unclear" for fault in self.faults)
 
 
 @dataclass(frozen=True)
@@ -34,7 +50,8 @@ class Entry:
     """An action in its turn. One that is not `counted` takes no slot: it is late, or may be a repeat.
 
     Once the GM has entered what a secret action is, `action` and `rule` are the real ones, and `veil` is the rule
-    that it was posted under. `targets` are the target numbers where the ledger changes them.
+    that it was posted under. `targets` are the target numbers where the ledger changes them. A `private` action
+    stands in text that players may not have seen.
     """
 
     number: int
@@ -44,6 +61,12 @@ class Entry:
     counted: bool = True
     veil: ActionRule | None = None
     targets: tuple[int | None, int | None] | None = None
+    private: bool = False
+
+    @property
+    def is_hidden(self) -> bool:
+        """Whether the players do not know what it is, though the GM does."""
+        return self.private or self.veil is not None
 
     @property
     def secret(self) -> bool:
@@ -137,30 +160,38 @@ def _standing(posts: Sequence[TurnPost], budget: int) -> Iterator[tuple[TurnPost
         earlier = [
             action for other, counted in standing if counted for action in (other.before_edit or other.reading).actions
         ]
-        relation = (
-            "adds" if post.late or post.withdrawn else _relation(earlier, post.before_edit or post.reading, budget)
-        )
+        apart = post.late or post.withdrawn or post.may_be_quoted
+        relation = "adds" if apart else _relation(earlier, post.before_edit or post.reading, budget)
         if relation == "replaces":
             note = Finding(
                 "post-superseded", "info", "This post restates the list, so it replaces the earlier one.", post=post.id
             )
             post, standing = (
-                replace(post, findings=(*post.findings, note)),
+                replace(post, faults=(*post.faults, note)),
                 [pair for pair in standing if pair[0].withdrawn],
             )
         elif relation == "unclear":
             message = "It is unclear whether this later post adds to the turn or replaces actions of the earlier one."
             post = replace(
                 post,
-                findings=(
-                    *post.findings,
+                faults=(
+                    *post.faults,
                     Finding("posts-unclear", "warning", message, effect=Verdict.GM_DECIDES, post=post.id),
                 ),
             )
-        standing.append(
-            (post, (relation != "unclear" or "posts-unclear" in post.waived) and not post.late and not post.withdrawn)
-        )
+        standing.append((post, (relation != "unclear" or "posts-unclear" in post.waived) and not apart))
     yield from standing
+
+
+def _entry(number: int, index: int, post: TurnPost, counted: bool, pack: Pack) -> Entry:
+    action, veil = post.reading.actions[index], pack.actions[SECRET] if index in post.veiled else None
+    return Entry(number, action, pack.actions[action.id], post, counted, veil, private=index in (post.private or ()))
+
+
+def _touched(finding: Finding, post: TurnPost, own: Sequence[Entry]) -> tuple[int, ...]:
+    """Returns the numbers of the actions that a finding on a post decides. A doubt on private text spares the rest."""
+    of_private = post.private is not None and post.edit and post.edit.may_be_private and finding is post.edit.finding
+    return tuple(entry.number for entry in own if finding.effect and (entry.private or not of_private))
 
 
 def make_turn(
@@ -176,12 +207,8 @@ def make_turn(
     kept = []
     for post, counted in _standing(posts, pack.titles[realm.title or PLAIN_REALM].actions + bonus_actions(rulings)):
         actions = () if post.withdrawn else post.reading.actions
-        own = [
-            Entry(len(entries) + n, action, pack.actions[action.id], post, counted)
-            for n, action in enumerate(actions, 1)
-        ]
+        own = [_entry(len(entries) + n + 1, n, post, counted, pack) for n in range(len(actions))]
         entries += own
-        numbers = tuple(entry.number for entry in own)
-        findings += [replace(finding, actions=numbers if finding.effect else ()) for finding in post.findings]
+        findings += [replace(finding, actions=_touched(finding, post, own)) for finding in post.findings]
         kept += [post] * (not post.withdrawn)
     return Turn(pack, realm, round_, closed, kept, entries, findings, rulings)

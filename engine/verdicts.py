@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from engine.checks import budget, growth, specials, wording
+from engine.crashes import failed, guarded
 from engine.dice.audit import audit
 from engine.dice.modifiers import account_for
 from engine.dice.unaccounted import unaccounted_bonuses
@@ -40,18 +41,6 @@ _OPTIONAL: Mapping[Check, str] = {
     wording.posted_scores: "attributes",
 }
 _WAITS = {"opposed": "the defender's roll", "battle": "the battle, which the GM rolls"}
-
-
-def failed(what: str, error: Exception, actions: tuple[int, ...] = ()) -> Finding:
-    message = f"The {what.replace('_', ' ')} check broke ({type(error).__name__}: {error}). Please check this by hand."
-    return Finding("check-failed", "warning", message, actions, Verdict.GM_DECIDES if actions else None)
-
-
-def guarded(what: str, check: Callable[[], Iterable[Finding]]) -> list[Finding]:
-    try:
-        return list(check())
-    except Exception as error:
-        return [failed(what, error)]
 
 
 def _unchecked(entry: Entry, turn: Turn) -> Iterator[str]:
@@ -118,6 +107,17 @@ def judge_turn(
         return JudgedTurn(turn, actions, {}, findings)
     findings += ruled(guarded("growth", partial(growth.declared_growth, turn, verdicts)))
     return JudgedTurn(turn, actions, growth.earned(turn, verdicts), findings)
+
+
+def left_to_gm(turn: Turn, error: Exception) -> JudgedTurn:
+    """Returns a turn whose judging broke. The verdicts that the GM has given stand."""
+    finding = settled(failed("turn", error, tuple(entry.number for entry in turn.entries)), turn)
+    given = [ruled_verdict(entry, turn) for entry in turn.entries]
+    actions = [
+        JudgedAction(entry, Throw(), Verdict(ruling.value) if ruling else Verdict.GM_DECIDES, None, ruling=ruling)
+        for entry, ruling in zip(turn.entries, given, strict=True)
+    ]
+    return JudgedTurn(turn, actions, growth.earned(turn, [action.verdict for action in actions]), [finding])
 
 
 def judge_alone(reading: Reading, pack: Pack) -> JudgedTurn:

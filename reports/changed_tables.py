@@ -1,11 +1,9 @@
 """What a round changed in the tables, as far as the players may know."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from engine.ledger import Change, Ledger
-from engine.pen import SOMEONE
-from engine.tables import REALMS, UNSURE, Column, Key, Table, Value
+from engine.tables import REALMS, UNSURE, Key, Table
 
 _MOST_COLUMNS = 5
 
@@ -17,25 +15,13 @@ class ChangedTable:
     rows: list[list[str]]
 
 
-def written(value: Value | None, column: Column, ledger: Ledger) -> str:
-    """A cell's text, with realms by name."""
-    if column.type == "realm" and isinstance(value, tuple):
-        value = tuple(map(ledger.realm_name, value))
-    elif column.type == "realm" and isinstance(value, str) and value:
-        value = ledger.realm_name(value)
-    return column.write(value)
-
-
 def _cell(change: Change, table: Table, ledger: Ledger) -> str | None:
     column = table.columns[change.column]
-    before, after = change.before.shown if change.before else None, change.after.shown
+    before, after = change.before.value if change.before else None, change.after.value
     if column.private or after is None or after == before:
         return None
     if before is None and table.id == REALMS and column.type == "number" and not change.after.source.by_gm:
         # A score that a post has only now made known has not changed.
-        return None
-    if after == SOMEONE and any(key.type == "realm" for key in table.key_columns):
-        # The row itself would name the secret's author.
         return None
     if isinstance(after, tuple):
         old = before if isinstance(before, tuple) else ()
@@ -43,8 +29,8 @@ def _cell(change: Change, table: Table, ledger: Ledger) -> str | None:
         # An item whose loss is undecided is taken out too, and leaves UNSURE in its place.
         lost = () if UNSURE in after else tuple(item for item in old if item not in (*after, UNSURE))
         moves = (("gains", gained), ("loses", lost))
-        return "; ".join(f"{verb} {written(items, column, ledger)}" for verb, items in moves if items) or None
-    return " → ".join(written(value, column, ledger) for value in (before, after) if value is not None)
+        return "; ".join(f"{verb} {ledger.written(items, column)}" for verb, items in moves if items) or None
+    return " → ".join(ledger.written(value, column) for value in (before, after) if value is not None)
 
 
 def _laid_out(table: Table, rows: dict[Key, dict[str, str]], ledger: Ledger) -> ChangedTable:
@@ -53,7 +39,7 @@ def _laid_out(table: Table, rows: dict[Key, dict[str, str]], ledger: Ledger) -> 
     wide = len(columns) > _MOST_COLUMNS
 
     def row(key: Key, cells: dict[str, str]) -> list[str]:
-        names = [written(part, column, ledger) for part, column in zip(key, table.key_columns, strict=True)]
+        names = [ledger.written(part, column) for part, column in zip(key, table.key_columns, strict=True)]
         if wide:
             return [*names, "; ".join(f"{c.name}: {cells[c.id]}" for c in columns if c.id in cells)]
         return [*names, *(cells.get(column.id, "") for column in columns)]
@@ -63,27 +49,11 @@ def _laid_out(table: Table, rows: dict[Key, dict[str, str]], ledger: Ledger) -> 
     return ChangedTable(table.name, headings, [row(key, cells) for key, cells in rows.items()])
 
 
-def _veiled(change: Change, secrets: Mapping[tuple[str, str], str], ledger: Ledger) -> Change:
-    """A procedure hides what it expects a secret to gain. The GM can enter any action, so the rest is hidden here."""
-    shown = change.after.shown
-    for fact in change.after.history:
-        author = secrets.get((fact.source.ref, fact.source.what))
-        if author is None or fact.shown == (fact.earlier and fact.earlier.shown):
-            continue
-        if author in change.key or ledger.realm_name(author) in " ".join(change.key):
-            shown = None
-        elif isinstance(shown, tuple):
-            shown = tuple(SOMEONE if item == author else item for item in shown)
-        elif shown == author:
-            shown = SOMEONE
-    return replace(change, after=replace(change.after, shown=shown))
-
-
-def changed_tables(opening: Ledger, closing: Ledger, secrets: Mapping[tuple[str, str], str]) -> list[ChangedTable]:
-    """`secrets` gives the author of each secret deed, by the `ref` and `what` of its source."""
+def changed_tables(opening: Ledger, closing: Ledger) -> list[ChangedTable]:
+    """Both ledgers must hold only what the players know."""
     found: dict[str, dict[Key, dict[str, str]]] = {}
     for change in closing.changes_since(opening):
         table = closing.tables[change.table]
-        if not table.private and (cell := _cell(_veiled(change, secrets, closing), table, closing)):
+        if not table.private and (cell := _cell(change, table, closing)):
             found.setdefault(table.id, {}).setdefault(change.key, {})[change.column] = cell
     return [_laid_out(closing.tables[name], rows, closing) for name, rows in found.items()]

@@ -2,22 +2,23 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from engine.checks.growth import spell_out
 from engine.findings import Verdict
-from engine.judged import JudgedRound, News
+from engine.judged import News
 from engine.owed import Sum, short_code
 from engine.pack import Pack
 from engine.rulings import line_key
 from reports.changed_tables import ChangedTable, changed_tables
 from reports.context import Context
-from reports.public import PublicAction, PublicTurn, public_turn
+from reports.public import PublicAction, PublicTurn, PublicView
 from reports.sentences import Line, Piece, Sentence, filled
 from reports.tellings import fields_for, pattern_for, why_all_void
 from reports.wording import sum_text
 
 _LAST_SECTIONS = {"rulings": "Rulings", "not-carried-out": "Not carried out"}
+_INCOMPLETE = ("unread-line", "post-unreadable", "page-missing", "post-withheld")
 _BLOCKS = {"opening": "Opening", "increases": "Increases", "tables": "Tables", "closing": "Closing", "notice": "Notice"}
 
 
@@ -65,13 +66,6 @@ class Closer:
     def parts(self) -> list[Part]:
         opening, *others = self.blocks.values()
         return [opening, *self.sections, *others]
-
-
-def _secret_deeds(judged: JudgedRound) -> dict[tuple[str, str], str]:
-    """Their authors, by post and name. One with an open twin is left out: veiling both would give it away."""
-    deeds = [(a.entry, turn.player) for turn in judged.turns for a in turn.actions]
-    open_ = {(entry.post.id, entry.rule.name) for entry, _ in deeds if not entry.secret}
-    return {key: player for entry, player in deeds if (key := (entry.post.id, entry.rule.name)) not in open_}
 
 
 class _Draft:
@@ -122,9 +116,7 @@ class _Draft:
         else:
             for action in turn.actions:
                 self._action(action, turn)
-        if any(note.code in ("unread-line", "post-unreadable", "page-missing") for note in turn.notes) or (
-            not turn.actions and turn.growth is None
-        ):
+        if any(note.code in _INCOMPLETE for note in turn.notes) or (not turn.actions and turn.growth is None):
             self._remark("rulings", turn, "{realm}: {gm:part of this turn is not in the draft; see the summary}")
 
     def news(self, news: News) -> None:
@@ -139,24 +131,27 @@ class _Draft:
         self.blocks["increases"].append(self.line((turn.player, "increases"), pattern, {"realm": turn.realm}, pattern))
 
 
-def closer(judged: JudgedRound, context: Context) -> Closer:
+def closer(view: PublicView, context: Context) -> Closer:
     """The bare draft: one line a result, and a part for every section. `narration.narrated` finishes it."""
-    pack = context.setup.pack_for(judged.round.number)
-    draft = _Draft(judged.round.number, pack)
-    turns = sorted(map(public_turn, judged.turns), key=lambda turn: turn.realm.removeprefix("The ").casefold())
+    pack = context.setup.pack_for(view.round.number)
+    draft = _Draft(view.round.number, pack)
+    turns = sorted(view.turns, key=lambda turn: turn.realm.removeprefix("The ").casefold())
     growing = [turn for turn in turns if pack.attributes and turn.actions and (turn.growth != {} or turn.new_ruler)]
     silent = [turn.realm for turn in turns if any(note.code == "no-post" for note in turn.notes)]
     # Until a realm is handed over, its old player is silent under the same name.
     silent = [realm for realm in silent if not any(turn.actions and turn.realm == realm for turn in turns)]
     for turn in turns:
         draft.turn(turn)
-    for news in judged.news:
+    for news in view.news:
         draft.news(news)
     for turn in growing:
         draft.increase(turn)
-    if any(action.entry.rule.secret for turn in judged.turns for action in turn.actions):
-        draft.tell("rulings", draft.line(["secrets"], "{gm:any public effects of the secret actions}", {}))
-    if not judged.closed:
+    if any(pack.actions[action.action].secret for turn in turns for action in turn.actions):
+        line = draft.line(["secrets"], "{gm:any public effects of the secret actions}", {})
+        draft.tell("rulings", replace(line, optional=True))
+    if view.news_withheld:
+        draft.tell("rulings", draft.line(["withheld"], "{gm:a result is held back; see the summary}", {}))
+    if not view.closed:
         draft.blocks["opening"].append(draft.line(["early"], "{gm:play goes on, so these results may change}", {}))
     if silent:
         names = {"names": ", ".join(silent)}
@@ -165,12 +160,12 @@ def closer(judged: JudgedRound, context: Context) -> Closer:
     opening = {"opening": (Piece("gap", "your opening words", "OPENING"),)}
     return Closer(
         game=context.game,
-        round=judged.round.number,
-        closed=judged.closed,
+        round=view.round.number,
+        closed=view.closed,
         sections=[Part(name, title, draft.sections.get(name, [])) for name, title in (titles | _LAST_SECTIONS).items()],
         increases=[Increase(turn.realm, turn.growth, turn.new_ruler) for turn in growing],
         silent=silent,
         blocks={name: Part(name, title, draft.blocks[name], opening.get(name, ())) for name, title in _BLOCKS.items()},
-        tables=changed_tables(judged.opening, judged.closing, _secret_deeds(judged)),
+        tables=changed_tables(view.opening, view.closing),
         attribute_names=pack.attribute_names,
     )

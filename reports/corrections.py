@@ -7,7 +7,6 @@ from typing import Any
 
 from engine.checks.growth import spell_out
 from engine.ledger import Ledger
-from reports.changed_tables import written
 from reports.closer import Closer
 from reports.sentences import plain
 
@@ -77,6 +76,6 @@ def of_tables(frozen: Ledger, today: Ledger) -> Iterator[Correction]:
     for name, key, column in cells:
         table = today.tables[name]
         facts = (ledger.row(name, *key).facts.get(column) for ledger in (frozen, today))
-        was, now = (written(fact.value if fact else None, table.columns[column], today) for fact in facts)
+        was, now = (today.written(fact.value if fact else None, table.columns[column]) for fact in facts)
         if was != now:
             yield Correction("table", None, f"{table.name}, {' '.join(key)}, {table.columns[column].name}", was, now)

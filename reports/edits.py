@@ -1,8 +1,9 @@
 """The edit report: each changed post before and after, word by word."""
 
-from difflib import SequenceMatcher
+from dataclasses import asdict
 from typing import Any
 
+from engine.alignment import opcodes
 from engine.changes import ChangedLine
 from engine.findings import WORST_FIRST
 from engine.judged import JudgedRound
@@ -14,8 +15,8 @@ _CONTEXT_WORDS = 12
 def _words(line: ChangedLine) -> list[dict[str, str]]:
     old, new = line.before.split(), line.after.split()
     runs = []
-    for tag, a, b, c, d in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        if tag == "equal":
+    for equal, a, b, c, d in opcodes(old, new):
+        if equal:
             same = (
                 old[a:b]
                 if b - a <= 2 * _CONTEXT_WORDS
@@ -25,6 +26,13 @@ def _words(line: ChangedLine) -> list[dict[str, str]]:
         else:
             runs += [("removed", old[a:b]), ("added", new[c:d])]
     return [{"kind": kind, "text": " ".join(words)} for kind, words in runs if words]
+
+
+def earlier_edits(judged: JudgedRound) -> list[dict[str, Any]]:
+    """Returns the late changes in earlier rounds that await a ruling, and those of story made since this one opened."""
+    opened = judged.round.opened_at
+    news = (c for c in judged.earlier if c.needs_gm or (c.at and opened and c.at >= opened))
+    return [asdict(change) for change in news]
 
 
 def edit_report(judged: JudgedRound, context: Context) -> dict[str, Any]:
@@ -45,10 +53,7 @@ def edit_report(judged: JudgedRound, context: Context) -> dict[str, Any]:
             "editor": edit.editor,
             "before_seen_at": edit.before_at,
             "after_seen_at": edit.after_at,
-            "lines": [
-                {"change": line.change, "before": line.before, "after": line.after, "words": _words(line)}
-                for line in edit.lines
-            ],
+            "lines": [asdict(line) | {"words": _words(line)} for line in edit.lines],
         }
         for turn in judged.turns
         for edit in turn.edits

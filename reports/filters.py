@@ -14,6 +14,8 @@ from reports.styles import STYLES
 
 # What `cut(name)` leaves in the text.
 CUT = re.compile("\x01([^\x01\x02]*)\x02")
+# An override of the direction of writing that is left open would turn all that follows it round.
+_CONTROLS = re.compile("[\x01\u202a-\u202e\u2066-\u2069]")
 
 
 class _Markup(str):
@@ -32,7 +34,7 @@ def equipped(environment: Environment, form: str) -> Environment:
     style = STYLES[form]
 
     def finalize(value: object) -> str:
-        return value if isinstance(value, _Markup) else style.escape(str(value).replace("\x01", ""))
+        return value if isinstance(value, _Markup) else style.escape(_CONTROLS.sub("", str(value)))
 
     def inline(pattern: str) -> Callable[[object], _Markup]:
         return lambda value: _Markup(pattern.format(finalize(value)))

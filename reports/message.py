@@ -1,13 +1,12 @@
 """A message to one player. Others may read it, so neither its words nor its timing may hang on a private finding."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
 
 from engine.findings import KINDS
-from engine.judged import JudgedTurn
-from reports.public import PublicNote, public_turn
+from reports.public import PublicNote, PublicView
 from reports.wording import clipped
 
 MessageKind = Literal["note", "all-clear", "reminder"]
@@ -31,25 +30,23 @@ class Advice:
     faults: list[PublicNote]
     asides: list[PublicNote]
     owes_post: bool
-
-    @property
-    def tells_of_others(self) -> bool:
-        return any(note.code in _FROM_OTHERS for note in self.faults)
+    is_withheld: bool
 
 
-def advice(judged: JudgedTurn) -> Advice:
-    # A public turn drops the notes on a doubted action, which here would set off a false and telling all-clear.
-    turn = public_turn(replace(judged, findings=[f for f in judged.findings if f.kind.mend or f.upheld]))
+def advice(view: PublicView, player: str, attribute_names: Mapping[str, str]) -> Advice:
+    # A doubted action has no notes, which here would set off a false and telling all-clear.
+    turn = next(turn for turn in view.undoubted if turn.player == player)
     # The earned increases would give away an action that a doubt has voided.
     notes = [replace(n, message=KINDS[n.code].meaning) if n.code == "growth-mismatch" else n for n in turn.notes]
     faults = [note for note in notes if note.severity != "info" or note.code in _FROM_OTHERS]
-    tags = {attribute: f"[{name}] " for attribute, name in judged.turn.pack.attribute_names.items()}
+    tags = {attribute: f"[{name}] " for attribute, name in attribute_names.items()}
     return Advice(
         player=turn.player,
         actions=[f"({a.number}) {tags[a.attribute] if a.attribute else ''}{a.label}" for a in turn.actions],
         faults=faults,
         asides=[note for note in notes if note.code in _ASIDES and note not in faults],
         owes_post=any(note.code == "no-post" for note in notes),
+        is_withheld=any(note.code == "post-withheld" for note in notes),
     )
 
 

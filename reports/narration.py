@@ -14,7 +14,10 @@ Texts = Mapping[str, str]
 
 @dataclass(frozen=True)
 class Slot:
-    """A place for the GM's text. `draft` is what stands there without it, and `within` is a gap's sentence."""
+    """A place for the GM's text. `draft` is what stands there without it, and `within` is a gap's sentence.
+
+    An `optional` gap may stay empty.
+    """
 
     code: str
     kind: Literal["section", "sentence", "gap"]
@@ -23,6 +26,7 @@ class Slot:
     text: str | None
     added: str | None = None
     within: str | None = None
+    optional: bool = False
 
 
 def _own(code: str, texts: Texts) -> Sentence:
@@ -45,6 +49,8 @@ def _lines(part: Part, texts: Texts) -> list[Line]:
 
 def _line(line: Line, texts: Texts) -> Line:
     told = _own(line.code, texts) if line.code in texts else _gaps_filled(line.sentence, texts)
+    if line.optional and not any(piece.kind == "own" for piece in told):
+        told = ()
     added = _own(line.code + ADDED, texts)
     space = [Piece("text", " ")] if told and added else []
     return replace(line, sentence=(*told, *space, *added))
@@ -78,7 +84,9 @@ def slots(draft: Closer, texts: Texts) -> Iterator[Slot]:
             yield Slot(line.code, "sentence", part.id, words, texts.get(line.code), texts.get(line.code + ADDED))
             for piece in line.sentence if line.code not in texts else ():
                 if piece.code:
-                    yield Slot(piece.code, "gap", part.id, piece.text, texts.get(piece.code), within=words)
+                    yield Slot(
+                        piece.code, "gap", part.id, piece.text, texts.get(piece.code), None, words, line.optional
+                    )
 
 
 def unplaced(draft: Closer, texts: Texts) -> dict[str, str]:

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from engine.judged import JudgedRound
 from reports.context import Context
-from reports.public import PublicTurn, public_turn
+from reports.public import PublicTurn, PublicView
 
 
 @dataclass(frozen=True)
@@ -19,13 +18,13 @@ class Notes:
     attribute_names: dict[str, str]
 
 
-def notes(judged: JudgedRound, context: Context) -> Notes:
+def notes(view: PublicView, context: Context) -> Notes:
     return Notes(
         context.game,
-        judged.round.number,
-        judged.round.closed_at,
-        judged.closed,
-        judged.round.close_sure,
-        [public_turn(turn) for turn in judged.turns],
-        context.setup.pack_for(judged.round.number).attribute_names,
+        view.round.number,
+        view.round.closed_at,
+        view.closed,
+        view.round.close_sure,
+        view.turns,
+        context.setup.pack_for(view.round.number).attribute_names,
     )

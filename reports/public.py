@@ -1,10 +1,15 @@
-"""A turn as players may see it. These values hold no secret and no doubt about anyone's honesty, so none can leak."""
+"""The one view of a round that players may see. Every public output is made from it alone.
+
+It comes of the round as judged from what the players know, and holds no doubt about anyone's honesty.
+"""
 
 from dataclasses import dataclass, field, replace
 
 from engine.findings import Finding, Severity, Verdict
-from engine.judged import TOLD_AS_NEWS, JudgedAction, JudgedTurn
-from engine.owed import Sum
+from engine.judged import TOLD_AS_NEWS, JudgedAction, JudgedRound, JudgedTurn, KnownRound, News
+from engine.ledger import Ledger
+from engine.owed import OwedRoll, Sum
+from engine.rounds import Round
 from engine.turn import Entry
 from reports import wording
 
@@ -58,6 +63,25 @@ class PublicTurn:
     new_ruler: bool
 
 
+@dataclass(frozen=True)
+class PublicView:
+    """`undoubted` are the turns as if the GM had no private finding, for what must not hang on one even in its timing.
+
+    The ledgers hold only what players know; their private and internal columns are not for showing.
+    `news_withheld` is whether a result that they expect is held back.
+    """
+
+    round: Round
+    closed: bool
+    turns: list[PublicTurn]
+    undoubted: list[PublicTurn]
+    news: list[News]
+    news_withheld: bool
+    opening: Ledger
+    closing: Ledger
+    rolls: dict[str, OwedRoll]
+
+
 def _is_outward(finding: Finding) -> bool:
     return finding.code in _OF_POSTS or (finding.code in _OF_COUNTS and finding.effect is Verdict.INVALID)
 
@@ -65,7 +89,7 @@ def _is_outward(finding: Finding) -> bool:
 def _secret(entry: Entry, findings: list[Finding]) -> PublicAction:
     """Made only from what was posted, so it is the same whatever the secret is and however it went."""
     effects = {finding.effect for finding in findings if entry.number in finding.actions and _is_outward(finding)}
-    rule = entry.veil or entry.rule
+    rule = entry.rule
     return PublicAction(
         number=entry.number,
         action=rule.id,
@@ -110,14 +134,13 @@ def _withheld(action: PublicAction) -> PublicAction:
     return replace(action, verdict=None, total=None, waits_for=None, in_question=True, tell=None, details={}, sums=())
 
 
-def public_turn(turn: JudgedTurn) -> PublicTurn:
+def _turn(turn: JudgedTurn, known: KnownRound) -> PublicTurn:
     secrets = {action.entry.number for action in turn.actions if action.entry.secret}
-    entered = {action.entry.number for action in turn.actions if action.entry.veil}
-    findings = [finding for finding in turn.findings if entered.isdisjoint(finding.actions) or _is_outward(finding)]
     private = [finding for finding in turn.findings if finding.kind.mend is None and finding.needs_gm]
     withheld = {n for finding in private for n in finding.actions if n not in secrets or _is_outward(finding)}
-    doubted = turn.in_question
-    voided = any(finding.post for finding in private if finding in findings)
+    withheld |= {number for player, number in known.withheld if player == turn.player}
+    doubted, findings = turn.in_question, list(turn.findings)
+    voided = turn.player in known.growth_withheld or any(finding.post for finding in private)
     actions = [
         _secret(action.entry, findings) if action.entry.secret else _action(action, action.entry.number in doubted)
         for action in turn.actions
@@ -145,4 +168,20 @@ def public_turn(turn: JudgedTurn) -> PublicTurn:
         notes=notes,
         growth=dict(turn.growth) if turn.growth_is_settled and not voided else None,
         new_ruler=turn.turn.ruler_steps_down,
+    )
+
+
+def public_view(judged: JudgedRound) -> PublicView:
+    known = judged.known
+    undoubted = (replace(t, findings=[f for f in t.findings if f.kind.mend or f.upheld]) for t in known.turns)
+    return PublicView(
+        round=judged.round,
+        closed=judged.closed,
+        turns=[_turn(turn, known) for turn in known.turns],
+        undoubted=[_turn(turn, known) for turn in undoubted],
+        news=list(known.news),
+        news_withheld=known.news_withheld,
+        opening=known.opening,
+        closing=known.closing,
+        rolls={roll.code: roll for roll in known.rolls_owed if not roll.private},
     )

@@ -1,11 +1,12 @@
 """The rolls that the GM owes, and the post that makes them."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from engine.judged import JudgedRound
 from engine.owed import OwedRoll
 from grammar.reading import Roll
+from reports.public import public_view
 from reports.styles import STYLES
 
 
@@ -24,9 +25,27 @@ def _line(roll: OwedRoll, tags: bool) -> str:
     return f"{label} ({roll.code}): " + (f"[roll]{dice}[/roll]" if tags else f"{dice} =")
 
 
+def rolls_to_make(judged: JudgedRound) -> list[OwedRoll]:
+    """Returns the rolls owed. One that may be posted has the label and the modifier that the players know.
+
+    Only its dice are read back, so the true modifier still counts.
+    """
+    public = public_view(judged).rolls if judged.rolls_owed else {}
+
+    def to_make(roll: OwedRoll) -> OwedRoll:
+        known = None if roll.private else public.get(roll.code)
+        is_alike = known and (known.dice, known.lacks) == (roll.dice, roll.lacks)
+        # A roll that lacks a score is taken with all that the GM adds to it.
+        if known and is_alike and (not roll.lacks or known.modifier == roll.modifier):
+            return known
+        return replace(roll, private=True)
+
+    return list(map(to_make, judged.rolls_owed))
+
+
 def rolls_report(judged: JudgedRound, tags: bool) -> dict[str, Any]:
     """`tags` is whether the forum rolls [roll] tags. `post` leaves out what is private or lacks a score."""
-    rolls = judged.rolls_owed
+    rolls = rolls_to_make(judged)
     return {
         "round": judged.round.number,
         "closed": judged.closed,

@@ -30,12 +30,16 @@ Sentence = tuple[Piece, ...]
 
 @dataclass(frozen=True)
 class Line:
-    """One result. `sums` are its rolls, written out. One that stands `alone` is never merged with others."""
+    """One result. `sums` are its rolls, written out. One that stands `alone` is never merged with others.
+
+    An `optional` one is told only if the GM has written something for it.
+    """
 
     code: str
     sentence: Sentence
     sums: tuple[str, ...] = ()
     alone: bool = False
+    optional: bool = False
 
 
 def plain(sentence: Sentence) -> str:

@@ -9,7 +9,7 @@ from engine.overruling import action_key, finding_key, ways_to_settle
 from engine.owed import Sum
 from reports import wording
 from reports.context import Context
-from reports.rolls import roll_data
+from reports.rolls import roll_data, rolls_to_make
 from reports.rulings import rulings_of
 
 
@@ -138,6 +138,16 @@ def _to_resolve(judged: JudgedRound) -> list[dict[str, Any]]:
     ]
 
 
+def about_secrets(judged: JudgedRound) -> list[dict[str, Any]]:
+    """Returns what the round's secrets give away, and what the players are not told because of them."""
+    own = [(turn.player, finding) for turn in judged.turns for finding in turn.findings]
+    return [
+        {"player": player, "action": finding.action, "message": finding.message}
+        for player, finding in (*own, *((None, finding) for finding in judged.findings))
+        if finding.code == "secret-shows"
+    ]
+
+
 def summary(judged: JudgedRound, context: Context) -> dict[str, Any]:
     return {
         "game": context.game,
@@ -149,11 +159,11 @@ def summary(judged: JudgedRound, context: Context) -> dict[str, Any]:
         "attribute_names": context.setup.pack_for(judged.round.number).attribute_names,
         "needs_gm": _queue(judged, context),
         "to_resolve": _to_resolve(judged),
-        "rolls_owed": [roll_data(roll) for roll in judged.rolls_owed],
+        "secrets": about_secrets(judged),
+        "rolls_owed": [roll_data(roll) for roll in rolls_to_make(judged)],
         "questions": [asdict(question) for question in judged.questions],
         "news": [
-            {"event": news.event, "text": wording.news_text(news), "sums": [_sum(made) for made in news.sums]}
-            for news in judged.news
+            {"event": news.event, "text": news.text, "sums": [_sum(made) for made in news.sums]} for news in judged.news
         ],
         "rulings": rulings_of(judged.round.number, context.setup),
         "findings": [_finding(finding, None) for finding in judged.findings],

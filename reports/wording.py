@@ -1,9 +1,7 @@
 """The few phrases that all the reports share."""
 
-import re
-
 from engine.findings import Finding
-from engine.judged import JudgedAction, JudgedTurn, News
+from engine.judged import JudgedAction, JudgedTurn
 from engine.owed import Sum
 
 
@@ -68,12 +66,3 @@ def sum_text(made: Sum) -> str:
     rolled = f"{made.label}: {made.natural} ({made.dice or 'rolled'})"
     added = "".join(f" {'−' if value < 0 else '+'} {abs(value)} ({name})" for name, value in made.parts)
     return f"{rolled}{added} = {made.total}" if added else rolled
-
-
-def news_text(news: News) -> str:
-    """The bare facts. What the closer leaves to the GM stands in brackets."""
-
-    def filled(field: re.Match[str]) -> str:
-        return f"[{field[2]}]" if field[1] else news.values.get(field[2], "")
-
-    return " ".join(re.sub(r"\{(gm:)?([^{}]*)\}", filled, news.pattern).split())

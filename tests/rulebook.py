@@ -62,7 +62,8 @@ from engine.sheets import Sheet, linker, row_for
 from reports.closer import closer
 from reports.context import Context
 from reports.narration import narrated
-from reports.public import public_turn
+from reports.public import public_view
+from reports.rolls import rolls_to_make
 from reports.sentences import plain
 from thread_reader.forums.addresses import address
 from thread_reader.forums.markup import as_html, body_of
@@ -210,14 +211,14 @@ def still_owed(judged):
 
 
 def closer_lines(judged):
-    draft = narrated(closer(judged, Context("", Setup(judged.turns[0].turn.pack), str)), {})
+    draft = narrated(closer(public_view(judged), Context("", Setup(judged.turns[0].turn.pack), str)), {})
     lines = [text for part in draft.parts for line in part.lines for text in (plain(line.sentence), *line.sums)]
     return lines + [" | ".join(row) for table in draft.tables for row in table.rows]
 
 
 def in_public(judged):
-    notes = [note.message for turn in judged.turns for note in public_turn(turn).notes]
-    return closer_lines(judged) + notes + [roll.label for roll in judged.rolls_owed if not roll.private]
+    notes = [note.message for turn in public_view(judged).turns for note in turn.notes]
+    return closer_lines(judged) + notes + [roll.label for roll in rolls_to_make(judged) if not roll.private]
 
 
 def describe(judged):

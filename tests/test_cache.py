@@ -66,7 +66,7 @@ def game(table, forum):
 
 
 def as_a_new_command():
-    for each in (readings.reading_of, readings.rolls_of, readings.notices_of, carried.from_text):
+    for each in (readings.reading_of, readings.rolls_if_readable, readings.notices_if_readable, carried.from_text):
         each.cache_clear()
 
 
@@ -272,7 +272,7 @@ def test_all_that_is_kept_comes_back_as_it_was(tmp_path, monkeypatch):
     with using(file):
         for path in (path for path in CASES.iterdir() if path.suffix != ".reading"):
             text, pack = Text(as_html(path.read_text("utf-8")), body_if_readable), load_pack("mw-alpha")
-            for read in (readings.reading_of, readings.rolls_of, readings.notices_of):
+            for read in (readings.reading_of, readings.rolls_if_readable, readings.notices_if_readable):
                 read(text, pack)
     assert len(kept) > 300
     with file.opened():

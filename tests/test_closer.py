@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.judged import News
+from engine.known_ledger import as_known
 from engine.ledger import Source
 from engine.owed import Sum
 from engine.pen import Pen
@@ -15,6 +16,7 @@ from reports.bbcode import UncuttableError, cut, posted_length, tokens
 from reports.changed_tables import changed_tables
 from reports.closer import closer
 from reports.narration import LEFT_OUT, narrated
+from reports.public import public_view
 from reports.render import render
 from reports.sentences import filled, plain, polished
 from tests.conftest import cli, turn
@@ -112,8 +114,8 @@ def test_tells_details_sums_and_news_are_told(played):
         News("war", "{winner} beats {loser} at {where}.", {"winner": "Slag", "loser": "The Fens"}, (roll,)),
         *[News("war", "{realm} raises a cheer.", {"realm": "Slag"})] * 2,
     ]
-    told = replace(judged, turns=[replace(judged.turns[0], actions=actions)], news=news)
-    text = render("closer", narrated(closer(told, snapshot.context), {}), "text")
+    told = replace(judged, known=replace(judged.known, turns=[replace(judged.turns[0], actions=actions)], news=news))
+    text = render("closer", narrated(closer(public_view(told), snapshot.context), {}), "text")
     assert "heads far away and finds nothing" in text and "lays up" not in text
     assert re.search(r"Slag beats the Fens at <<GM: which region \(\w+\)>>\.\n +Battle: ", text)
     assert "7 (2d6) + 4 (Military) − 1 (river) = 10\n  - Slag raises a cheer.\n  - Slag raises a cheer." in text
@@ -130,11 +132,11 @@ def test_the_tables_show_only_what_the_players_know(played):
     pen.include(ann, "technologies", "Sailing")
     pen.set(closing.row("regions", "7"), "post_1", "Ann")
     pen.unless(True).set(closing.row("regions", "8"), "owner", "Ann")
-    hidden = replace(pen, hidden=True)
+    hidden = replace(pen, author="Ann")
     hidden.add(ann, "treasure", 1)
     hidden.set(ann, "script", "Stolen")
     hidden.set(closing.row("regions", "7"), "post_2", "Ann")
-    assert [(table.headings, table.rows) for table in changed_tables(opening, closing, {})] == [
+    assert [(table.headings, table.rows) for table in changed_tables(as_known(opening), as_known(closing))] == [
         (["Realm", "Units", "Technologies"], [["Reedmarch", "1 → 3", "gains Sailing"]]),
         (["Region", "TP 1", "TP 2"], [["7", "none → Reedmarch", "none → someone"]]),
     ]

@@ -140,7 +140,7 @@ def test_an_undated_copy_voids_nothing_until_it_is_dated(table, forum, post):
     forum.edit(post, *MECHANICS, silent=True)
     saved = table.save(dated=False)
     assert finding(table) == ("edit-time-unknown", None, "gm-decides")
-    assert "--seen-at" in table.report("summary")
+    assert "pages set-time" in table.report("summary")
     import_pages(table.folder, [saved], forum.now)
     assert finding(table) == ("edited-after-close", "mechanical", "invalid")
 
@@ -152,17 +152,17 @@ def test_a_wrong_time_can_be_taken_back(table, forum, post):
     table.close(1)
     table.save()
     import_pages(table.folder, [early], forum.now)
-    assert "really loaded then?" in table.report("summary")
+    assert finding(table) is None and "setup-doubtful" in codes(table.summary())
     import_pages(table.folder, [early], at, redate=True)
-    assert finding(table) is None and "really loaded then?" not in table.report("summary")
+    assert finding(table) is None and "setup-doubtful" not in codes(table.summary())
 
 
 def test_guest_member_and_pasted_copies_raise_no_false_edit(table, forum, post):
     forum.edit(post, "Resist all raids", "Resist all raids\n{private}Support buyouts by Slag")
     table.close(1)
     table.save()
-    table.save(member=True)
-    table.save()
+    table.save(member=True, after=2)
+    table.save(after=2)
     store_paste(
         table.folder, str(ACTIONS), "ann", forum.texts[post][0][0], TEXT.replace("[post=50]13[/post]", "13"), forum.now
     )

@@ -8,6 +8,7 @@ from engine.house_rules.change import KEYS, KINDS
 from engine.house_rules.settings import settings_of
 from engine.pack import load_pack, pack_names
 from reports.message import advice
+from reports.public import public_view
 from tests.conftest import alarms, cli, turn, verdicts
 from tests.forum import DICE
 from tests.test_ledger import bring, paste, value
@@ -151,7 +152,10 @@ def test_a_renamed_attribute_keeps_sheets_rulings_and_frozen_rounds_and_shows_it
     assert ledger.tables["realms"].columns["industry"].name == "Wealthcraft"
     assert ledger.row("realms", "Ann").items("specials")[0].startswith("Wealthcraft 5")
     texts = [table.report(name, number=2) for name in ("summary", "notes", "closer")]
-    for text in (*texts, str(advice(snapshot.judged(2).turns[0]).actions)):
+    for text in (
+        *texts,
+        str(advice(public_view(snapshot.judged(2)), "Ann", snapshot.game.setup.pack_for(2).attribute_names).actions),
+    ):
         assert "Wealthcraft" in text
         assert "Industry" not in text
     bring(table, "Player,Wealthcraft\nAnn,9\n", 2, prefer="sheet")

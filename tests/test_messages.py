@@ -187,7 +187,7 @@ def test_a_warning_from_anothers_post_reaches_a_player_who_has_not_posted(table,
     judged = snapshot.game.judge(1)
     (silent,) = judged.turns
     warned = replace(silent, findings=[*silent.findings, Finding(code, "info", "Ann marches on region 4.")])
-    monkeypatch.setattr(snapshot.game, "judge", lambda _: replace(judged, turns=[warned]))
+    monkeypatch.setattr(snapshot.game, "judge", lambda _: replace(judged, known=replace(judged.known, turns=[warned])))
     outbox.send_now(table.folder, snapshot)
     assert "Ann marches on region 4." in hook.received[0]
     assert send(table) == [("Bo", "all-clear", "delivered")]
@@ -226,16 +226,24 @@ def test_entering_a_secret_action_changes_no_message(table, forum, hook):
     assert "(2) [Intrigue]" in before[0].text and drafts(table) == before
 
 
-def test_what_was_read_while_logged_in_stays_off_the_shared_channel(table, forum, hook):
-    with webhook() as own:
-        begin(table, hook.url, f'[messages.addresses]\nBo = "{own.url}"')
-        for name in ("Ann", "Bo"):
-            forum.post(name, turn("[Mil] Raise a unit", "{private}[Faith] Raid region 9 - 14"))
-        table.save(member=True)
-        assert send(table) == [("Bo", "note", "delivered")]
-    assert "trust_logged_in" in outbox.health(table.folder, table.folder.snapshot()).unreachable[0]
+def test_what_was_read_while_logged_in_waits_for_the_gms_word(table, forum, hook):
+    begin(table, hook.url)
+    forum.post("Ann", turn("[Mil] Raise a unit", "{private}[Faith] Raid region 9 - 14"))
+    table.save(member=True)
+    assert send(table) == []
+    assert "private text" in outbox.health(table.folder, table.folder.snapshot()).unreachable[0]
     table.configure(more=f'[messages]\nenabled = true\nchannel = "{hook.url}"\ntrust_logged_in = true\n')
     assert send(table) == [("Ann", "note", "delivered")]
+
+
+def test_a_fault_in_private_text_is_told_to_nobody(table, forum, hook):
+    begin(table, hook.url)
+    forum.post("Ann", turn("[Faith] Raise a unit", "{private}[Faith] Raid region 9 - 14"))
+    table.save(member=True)
+    table.save()
+    table.save()
+    assert send(table) == [("Ann", "note", "delivered")]
+    assert "Raise a unit" in hook.received[0] and "Raid" not in hook.received[0]
 
 
 def test_a_failed_delivery_backs_off_shows_in_status_and_blocks_nobody(table, forum, hook):

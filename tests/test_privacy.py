@@ -10,7 +10,7 @@ from engine.game import Game
 from engine.overruling import action_anchor
 from engine.pack import load_pack
 from engine.rulings import Ruling
-from reports.public import public_turn
+from reports.public import public_view
 from tests.conftest import Table, turn
 from tests.forum import Forum
 from thread_reader.closers import closer_parts, closer_report
@@ -64,7 +64,7 @@ def about_the_author(snapshot):
     told = [line for section in data["sections"] for line in section["lines"]]
     rows = [row for table in data["tables"] for row in table["rows"]]
     return (
-        replace(public_turn(snapshot.judged(1).turns[0]), growth=None),
+        replace(public_view(snapshot.judged(1)).turns[0], growth=None),
         [found for found in (*told, *rows) if re.search(r"Reedmarch|\bAnn\b", str(found))],
     )
 

@@ -17,8 +17,9 @@ from engine.rounds import Round
 from engine.setup import RoundTimes, Setup
 from reports.context import Context
 from thread_reader.config import Config, ThreadTable, database_path, load_config
+from thread_reader.crash_log import log_crashes_in
 from thread_reader.errors import UserError
-from thread_reader.forums import invision, vbulletin
+from thread_reader.forums import described, invision, vbulletin
 from thread_reader.forums.addresses import address, edit_history_url, joined, page_url, post_url
 from thread_reader.reading_ahead import reading_ahead
 from thread_reader.store.cache import Cache
@@ -109,6 +110,7 @@ class GameFolder:
         self.notes = Notes(self.database)
         self.cache_path = self.database.path.with_suffix(".sqlite-cache")
         self._seen: _Seen | None = None
+        log_crashes_in(self.database.path.with_name("thread-reader.log"))
 
     @staticmethod
     def open(config_path: Path) -> "GameFolder":
@@ -126,7 +128,10 @@ class GameFolder:
             ][:1]
         ids = {thread.id for thread in threads}
         evidence = Evidence(
-            threads=[Thread(thread.id, thread.role, self._shows_dice(thread.id, stored)) for thread in threads],
+            threads=[
+                Thread(t.id, t.role, self._shows_dice(t.id, stored), stored.forums.get(t.id) != described.NAME)
+                for t in threads
+            ],
             copies=[copy for copy in stored.copies if copy.thread in ids],
             address=partial(address, home=threads[0].url),
             revisions=stored.revisions,
@@ -158,6 +163,7 @@ class GameFolder:
             sheets=sheets,
             rulings=rulings,
             frozen={number: final.ledger for number, final in finals.items()},
+            trust_logged_in=config.settings.messages.trust_logged_in,
         )
         game = Game(seen.evidence, setup, self.clock(), cache, partial(reading_ahead, self.cache_path))
         return Snapshot(config, game, seen.threads, seen.forums, finals, narration)

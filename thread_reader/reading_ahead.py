@@ -15,7 +15,7 @@ from pathlib import Path
 
 from engine.history import History
 from engine.pack import Pack
-from engine.readings import reading_of, rolls_of
+from engine.readings import reading_of, rolls_if_readable
 from grammar.memo import using
 from thread_reader.store.cache import Cache
 
@@ -71,11 +71,11 @@ def _read() -> None:
     for start in range(0, len(texts), _BATCH):
         with using(cache):
             for text, role, pack in texts[start : start + _BATCH]:
-                rolls_of(text, pack)
+                rolls_if_readable(text, pack)
                 if role == "actions":
                     reading_of(text, pack)
         reading_of.cache_clear()
-        rolls_of.cache_clear()
+        rolls_if_readable.cache_clear()
 
 
 if __name__ == "__main__":

@@ -8,8 +8,9 @@ from engine.judged import JudgedRound
 from reports.closer import closer
 from reports.context import Context
 from reports.corrections import Correction, of_results, of_tables, of_turns
-from reports.edits import edit_report
+from reports.edits import earlier_edits, edit_report
 from reports.notes import notes
+from reports.public import public_view
 from reports.render import as_json, fragments, render, whole
 from reports.summary import summary
 from thread_reader.closers import closer_report, draft
@@ -19,8 +20,8 @@ from thread_reader.templates import own_templates
 REPORTS: dict[str, Callable[[JudgedRound, Context], Any]] = {
     "summary": summary,
     "edits": edit_report,
-    "closer": closer,
-    "notes": notes,
+    "closer": lambda judged, context: closer(public_view(judged), context),
+    "notes": lambda judged, context: notes(public_view(judged), context),
 }
 
 
@@ -36,7 +37,7 @@ def corrections(snapshot: Snapshot, number: int) -> list[Correction]:
     judged = snapshot.judged(number)
     return [
         *of_turns(snapshot.finals[number].reports["summary"], as_judged_today(snapshot, "summary", number)),
-        *of_results(draft(snapshot, number), closer(judged, snapshot.context)),
+        *of_results(draft(snapshot, number), closer(public_view(judged), snapshot.context)),
         *of_tables(snapshot.game.ledger_after(number), judged.closing),
     ]
 
@@ -52,6 +53,7 @@ def report_data(snapshot: Snapshot, name: str, number: int | None) -> Any:
         **data,
         "finalized": final and {"at": final.at, "gm": final.gm},
         "corrections": corrections(snapshot, number),
+        "earlier_edits": earlier_edits(snapshot.judged(number)),
     }
 
 

@@ -10,9 +10,11 @@ from engine.ledger import Ledger, bare_name
 from engine.notice_questions import question_on
 from engine.overruling import action_key, finding_anchor, finding_key, passage_anchor, passage_anchors
 from engine.owed import OwedRoll, Question
+from engine.private_text import QUESTION as PRIVATE_TEXT
 from engine.readings import reading_of
 from engine.rulings import Anchor, line_key
 from engine.time_questions import question_on_time
+from reports.rolls import rolls_to_make
 from thread_reader.bench.record import OvertakenError
 from thread_reader.errors import UsageError, UserError
 from thread_reader.game_folder import Snapshot
@@ -162,20 +164,20 @@ class Docket:
         return UserError(f"Round {self.number} waits for no {what} {code}; {hint}")
 
     def roll(self, code: str) -> OwedRoll:
-        rolls = {roll.code: roll for roll in self.judged.rolls_owed}
+        rolls = {roll.code: roll for roll in rolls_to_make(self.judged)}
         if found := rolls.get(code.strip().upper()):
             return found
         raise self._missing("roll", code, list(rolls), "rolls")
 
     def question(self, code: str) -> Question:
-        """Any notice, and any contradicted time of saving, can be answered in any round, even if it was not asked."""
+        """Any notice, any contradicted time of saving and private text can be answered for, even if not asked."""
         if notice := next((each for each in self.game.notices if each.code == code.strip().upper()), None):
             if notice.answer:
                 raise OvertakenError(notice.answer)
             return question_on(notice, self.game.setup)
         if doubt := next((each for each in self.game.unanswered_times if each.code == code.strip().upper()), None):
             return question_on_time(doubt, self.game)
-        questions = {question.code: question for question in self.judged.questions}
+        questions = {question.code: question for question in (PRIVATE_TEXT, *self.judged.questions)}
         if found := questions.get(code.strip().upper()):
             return found
         raise self._missing("question", code, list(questions), "summary")

@@ -9,6 +9,7 @@ from engine.judged import JudgedTurn
 from engine.rounds import Round
 from engine.rulings import line_key
 from reports.message import Advice, Message, MessageKind, advice
+from reports.public import public_view
 from thread_reader.game_folder import Snapshot
 from thread_reader.messages import timing
 from thread_reader.pages import watched_rounds
@@ -19,18 +20,12 @@ from thread_reader.store.messages import Attempt
 _FRESH: dict[MessageKind, int] = {"note": 24, "all-clear": 24, "reminder": 2}
 _FIRST_RETRY, _LONGEST_RETRY = timedelta(minutes=5), timedelta(hours=2)
 
-LOGGED_IN = (
-    "The round was read while logged in, or pasted, so this could give private text away. "
-    "If your players give no orders in private text, put `trust_logged_in = true` under [messages] in the config."
-)
+PRIVATE_TEXT = "The post may hold private text. Answer the question on that in the summary, or bring in a guest's copy."
 
 
 @dataclass(frozen=True)
 class Owed:
-    """Holds either a `message` or what it `waits_for`. `retry_at` is set after a failed delivery.
-
-    One that is `confidential` may rest on the player's own private text, and must not go where others read it.
-    """
+    """Holds either a `message` or what it `waits_for`. `retry_at` is set after a failed delivery."""
 
     round: int
     player: str
@@ -39,7 +34,6 @@ class Owed:
     message: Message | None
     waits_for: str | None
     retry_at: datetime | None
-    confidential: bool
 
 
 def _digest(told: Advice) -> str:
@@ -58,7 +52,7 @@ class _OpenRound:
         self.table = snapshot.config.settings.messages
         self.doubt = timing.round_doubt(self.game, round_)
         self.end_seen = timing.end_seen_at(self.game)
-        self.logged_in = not self.table.trust_logged_in and timing.read_logged_in(self.game, round_)
+        self.view = public_view(self.game.judge(round_.number))
 
     def _kind(self, told: Advice, close: datetime | None, attempts: Sequence[Attempt]) -> MessageKind | None:
         # One that may have arrived counts as heard: better lost than doubled.
@@ -92,21 +86,22 @@ class _OpenRound:
         return None
 
     def owed(self, turn: JudgedTurn, attempts: Sequence[Attempt]) -> Owed | None:
-        game, told = self.game, advice(turn)
+        game, told = self.game, advice(self.view, turn.player, turn.turn.pack.attribute_names)
         close = timing.own_close(game, self.round, turn.player)
+        if told.is_withheld:
+            return Owed(self.round.number, turn.player, "note", "", None, PRIVATE_TEXT, None)
         kind = self._kind(told, close, attempts)
         # A sender with a newer view of the game has written to this player.
         if kind is None or (attempts and attempts[-1].at > game.now):
             return None
         seen = timing.seen_at(game, [game.posts[post.id] for post in turn.turn.posts])
         posts = [post for post in game.posts_in(self.round) if game.author(post) == turn.player]
-        waits = LOGGED_IN if self.logged_in and told.tells_of_others else self._wait(kind, turn, posts, seen)
+        waits = self._wait(kind, turn, posts, seen)
         number = self.round.number
-        confidential = self.logged_in and (kind != "reminder" or bool(told.faults or told.asides))
         message = (
             None if waits or not seen else Message(kind, self.snapshot.config.game.name, number, told, seen, close)
         )
-        return Owed(number, turn.player, kind, _digest(told), message, waits, _retry_at(attempts), confidential)
+        return Owed(number, turn.player, kind, _digest(told), message, waits, _retry_at(attempts))
 
 
 def owed_messages(snapshot: Snapshot, log: Sequence[Attempt], polled: bool) -> Iterator[Owed]:

@@ -8,7 +8,7 @@ from thread_reader.errors import UsageError, UserError
 from thread_reader.fetching.polling import LAST_FAULT
 from thread_reader.game_folder import GameFolder, Snapshot
 from thread_reader.messages.address_book import AddressBook
-from thread_reader.messages.due import LOGGED_IN, Owed, owed_messages
+from thread_reader.messages.due import PRIVATE_TEXT, Owed, owed_messages
 from thread_reader.messages.timing import in_time
 from thread_reader.pages import watched_rounds
 from thread_reader.store.messages import Attempt, Outcome, begin_attempt, end_attempt, load_attempts
@@ -73,8 +73,6 @@ def _draft(owed: Owed, book: AddressBook, snapshot: Snapshot) -> Draft:
         route = book.route(owed.player)
     except UsageError as error:
         return replace(draft, waits_for=str(error))
-    if route.shared and owed.confidential:
-        return replace(draft, to=route.label, waits_for=LOGGED_IN)
     text = route.service.text(owed.message.lines(snapshot.game.setup.when), route.mention) if owed.message else None
     return replace(draft, to=route.label, text=text)
 
@@ -149,5 +147,7 @@ def health(folder: GameFolder, snapshot: Snapshot) -> Health:
             for key, a in last.items()
             if a.outcome != "delivered"
         ],
-        list(dict.fromkeys(d.waits_for for d in drafts if d.waits_for and (d.to is None or d.waits_for == LOGGED_IN))),
+        list(
+            dict.fromkeys(d.waits_for for d in drafts if d.waits_for and (d.to is None or d.waits_for == PRIVATE_TEXT))
+        ),
     )

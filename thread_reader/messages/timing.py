@@ -38,12 +38,6 @@ def round_doubt(game: Game, round_: Round) -> str | None:
     return None
 
 
-def read_logged_in(game: Game, round_: Round) -> bool:
-    """Whether the round's posts may hold text that the forum shows only to some."""
-    copies = (post.latest.copy for post in game.posts_in(round_) if not post.gone)
-    return any(copy.viewer != "guest" or copy.route == "paste" for copy in copies)
-
-
 def _is_present(sighting: Sighting, post: History) -> bool:
     """One text can be stored twice, as when an undated copy had to guess the day."""
     return sighting.version.body == post.latest.version.body

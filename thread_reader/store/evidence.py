@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, select
 
 from engine.evidence import PageCopy, Revision, Text, Version
+from thread_reader.forums import singlefile
 from thread_reader.forums.addresses import current_name
 from thread_reader.forums.markup import body_if_readable
 from thread_reader.store import schema
@@ -42,7 +43,7 @@ def _versions(rows: Sequence[Row[Any]], posts: dict[tuple[str, datetime], str]) 
             author=row.author,
             author_id=row.author_id,
             posted_at=row.posted_at,
-            text=Text(row.markup, body_if_readable),
+            text=Text(row.markup, body_if_readable, singlefile.HIDDEN in row.markup),
             edited=row.edited,
             edited_at=row.edited_at,
             editor=row.editor,

@@ -12,7 +12,7 @@ from werkzeug import Response
 
 from engine.history import History
 from engine.overruling import finding_key, ways_to_settle
-from reports.edits import edit_report
+from reports.edits import earlier_edits, edit_report
 from reports.render import render
 from thread_reader.bench.proofs import attach_proofs
 from thread_reader.files import MAX_PAGE
@@ -70,7 +70,7 @@ def edits(number: int) -> str:
         }
     with desk().folder.database.reading() as connection:
         proofs = proof_names(connection)
-    return render_template("edits.html", report=report, proofs=proofs)
+    return render_template("edits.html", report=report, proofs=proofs, earlier=earlier_edits(judged))
 
 
 @pages.post("/proofs")

@@ -5,12 +5,13 @@ from typing import Any
 from flask import Blueprint, render_template, request
 from werkzeug import Response
 
+from engine.setup import PRIVATE_TEXT
 from thread_reader.messages import outbox
 from thread_reader.messages.addresses import open_address
 from thread_reader.round_reports import notes_post
 from thread_reader.setting_up import change_config
 from thread_reader.web.desk import desk
-from thread_reader.web.forms import done, text, ticked
+from thread_reader.web.forms import done, text
 
 pages = Blueprint("players", __name__)
 
@@ -23,6 +24,7 @@ def players(number: int) -> str:
         bbcode=notes_post(snapshot, number, "bbcode"),
         html=notes_post(snapshot, number, "html"),
         players=[turn.player for turn in snapshot.judged(number).turns],
+        private_text=(PRIVATE_TEXT, snapshot.game.setup.has_private_text),
         settings=folder.config.settings.messages,
         preview=outbox.preview(folder, snapshot),
         log=outbox.message_log(folder, number)[::-1],
@@ -46,7 +48,6 @@ def addresses() -> Response:
             table[key] = text(name)
             if text(name) == "-":
                 del table[key]
-        messages["trust_logged_in"] = ticked("trust_logged_in")
 
     change_config(desk().config_path, change)
     desk().config_changed()

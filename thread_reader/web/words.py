@@ -17,6 +17,9 @@ _LABELS = {
     "post-deleted": {"waive": "Let it count", "uphold": "Withdrawn"},
     "lost-contest": {"waive": "Gains the target", "uphold": "Does not"},
     "modifier-unexplained": {"waive": "Allow the bonus", "uphold": "Refuse the bonus"},
+    "quote-unclear": {"waive": "They are the player's own", "uphold": "They are quoted"},
+    "private-text": {"waive": "All players can see it", "uphold": "Keep it out"},
+    "earlier-edit": {"waive": "Noted"},
     "unread-line": {"waive": "It is no action"},
     "roll-missing": {"success": "Count as a success", "failure": "Count as a failure", "uphold": "Invalid"},
 }
@@ -25,6 +28,7 @@ _IN_DESK_WORDS: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"(?:first )?run `thread-reader reopen[^`]*`|`thread-reader reopen` it first": "reopen it on the Closer page",
     r"run `thread-reader poll`, or save .* them": "add some under “Bring in”",
     r"see `thread-reader pages list`": "see “Stored pages”",
+    r"with `thread-reader pages set-time`": "under “Stored pages”",
     r"add --new": "tick “A new name”",
     r"with --seen-at(?: and --redate)?|with its own --seen-at": "with the time of saving, under “Bring in”",
     r"--column matches one to ours\.": "You can match them below.",

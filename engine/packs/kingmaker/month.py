@@ -16,6 +16,7 @@ from engine.packs.kingmaker import gold, leaders, modifiers, sequence, taxes, up
 from engine.packs.kingmaker.reader import KINGDOM
 from engine.packs.kingmaker.step import KingdomStep, Tally
 from engine.rulings import Ruling
+from engine.sitting import Sitting
 from engine.stated import last_of_each
 from engine.steps import StepSitting, held, hold
 from engine.turn import Entry, Turn
@@ -262,6 +263,12 @@ class Month(StepSitting):
             self.report("lapsed", labor=figure(unused))
         hold(pen, self.kingdom, "labor", self.tally.labor)
         pen.add(self.kingdom, "month", 1)
+
+    def follow(self, true: Sitting, deeds: Sequence[Deed], rest: bool) -> None:
+        if any(step.action.id == "tax" and step.verdict is Verdict.GM_DECIDES for step in self.steps):
+            self.tally.labor = None
+        elif isinstance(true, Month) and (rest or any(deed.action.id == "tax" for deed in deeds)):
+            self.tally.labor = true.tally.labor
 
     def upkeep(self) -> None:
         if not self.steps and not self.closing.has(self.kingdom):

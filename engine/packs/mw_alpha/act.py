@@ -204,10 +204,6 @@ class Act(Deed):
         taken = row.text("realm") and not row.holds("realm", self.player)
         return self.ledger.row(table, f"{name} of {self.name}") if taken else row
 
-    def veiled(self, pen: Pen) -> Pen:
-        """For what would give away the author of a secret action."""
-        return replace(pen, hidden=bool(self.entry.veil))
-
     def tell_of(self, thing: str | None) -> None:
         """The closer names the thing, if it is known, in place of quoting the line."""
         if thing and self.won:

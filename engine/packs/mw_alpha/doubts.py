@@ -47,6 +47,8 @@ def _stray_lines(sitting: "Round", player: str) -> Iterator[tuple[str, bool]]:
                 yield deed.terms.text, True
         else:
             yield deed.terms.text, deed.action.id == OTHER and deed.entry.attribute == "military"
+    if any(finding.code == "post-unreadable" and not finding.ruling for finding in sitting.judged[player].findings):
+        yield "a post that could not be read", True
     # A post in which no action was found is no part of the turn.
     others = (post for post in timeline.posts_in(sitting.dice.round) if timeline.author(post) == player)
     missed = [r for post in others if not timeline.is_turn(post) for r in list(readings(post, timeline.setup))[-1:]]

@@ -149,6 +149,12 @@ class Quest(Exploration):
         elif order and order.stance == "resist" and not self.helps:
             self._seek_entry(order)
 
+    @property
+    def is_noticed(self) -> bool:
+        """An errant hero leaves unrest behind, win or lose."""
+        rode = self.is_errant and not self.helps and self.tell != "refused"
+        return rode and (self.won or self.verdict is Verdict.FAILURE)
+
     def _seek_entry(self, order: Order) -> None:
         """The hero takes a tie."""
         private, host = bool(self.entry.veil), self.ledger.realm_name(order.player)
@@ -173,7 +179,9 @@ class Quest(Exploration):
             party = [self, *(act for act in self.companions if act.verdict is not Verdict.INVALID)]
             share, odd = divmod(loot or len(party), len(party))
             for act in party:
-                self.veiled(pen).unless(loot is None).add(act.realm, "treasure", share + odd * (act is self))
+                replace(pen, hidden=self.entry.is_hidden).unless(loot is None).add(
+                    act.realm, "treasure", share + odd * (act is self)
+                )
             unsettle(pen, self.place)
             self.tell, self.details["loot"] = "errant" if self.won else None, str(loot or "")
         elif not self.says("epic"):

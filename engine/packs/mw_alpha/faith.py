@@ -11,7 +11,7 @@ from engine.owed import Parts
 from engine.packs.mw_alpha.act import Act, unsettle
 from engine.packs.mw_alpha.courts import roll_named
 from engine.packs.mw_alpha.holdings import ORDERS, Holdings
-from engine.pen import Pen
+from engine.pen import SOMEONE, Pen
 from engine.tables import NOBODY
 from engine.unknowns import all_of, negated
 
@@ -120,8 +120,11 @@ class Convert(OfFaith):
 
     def land(self, pen: Pen) -> None:
         if self.asset:
-            self.details["where"] = self.where if self.entry.veil else f"the holy site of {self.where}"
-            self.veiled(pen).set(self.place, "holy_site", self.faith or self.named_faith)
+            self.details["where"] = self.where if self.entry.is_hidden else f"the holy site of {self.where}"
+            pen.set(self.place, "holy_site", self.faith or self.named_faith)
+            if pen.author and pen.sure:
+                # The faith would name the realm.
+                pen.show(self.place, "holy_site", SOMEONE)
 
 
 class Purge(Act):

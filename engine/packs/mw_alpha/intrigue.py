@@ -3,7 +3,6 @@
 import re
 from collections.abc import Hashable
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from engine.directory import named_row
 from engine.findings import Verdict
@@ -16,9 +15,6 @@ from engine.pen import SOMEONE, Pen
 from engine.tables import NOBODY
 from engine.unknowns import all_of, negated
 from grammar.orders import read_terms
-
-if TYPE_CHECKING:
-    from engine.packs.mw_alpha.round import Round
 
 _NEVER_SECRET = ("recruit-unit", "attack", "defend", "buyout", "expedition")
 _HERO_GUARD, _WARY, _BETRAYER, _RECRUITING = 2, 2, -4, 12
@@ -39,19 +35,6 @@ def check_secrecy(act: Act) -> None:
         act.forbid(f"{rule.name} cannot be done in secret.")
     else:
         act.forbid(f"The rules do not say whether {rule.name} can be done in secret.", sure=False)
-
-
-def veil_specials(sitting: "Round", player: str) -> None:
-    """A special that was spent in secret stays out of the players' view of the ruler's list."""
-    realm, pen = sitting.held.realm(player), sitting.pen("a secret special")
-    before = realm.facts.get("specials")
-    seen = before.shown if before and isinstance(before.shown, tuple) else ()
-    hidden = [item for item in realm.items("specials") if item not in seen]
-    names = [deed.entry.veil.name for deed in sitting.deeds_of.get(player, ()) if deed.entry.veil]
-    hidden += [f"({name} in round {sitting.round})" for name in names]
-    spent = pen.now(realm).items("specials")
-    if (shown := [item for item in spent if not any(words in item for words in hidden)]) != spent:
-        pen.show(realm, "specials", tuple(shown))
 
 
 class Investigate(Act):
@@ -112,6 +95,12 @@ class Theft(Act):
     def prize(self) -> Hashable | None:
         return self.loot.key if self.loot and self.is_artifact else None
 
+    @property
+    def is_noticed(self) -> bool:
+        """A technology is only copied, so its owner misses nothing."""
+        took_treasure = self.loot is None and self.says("treasure") and self.tell != "empty"
+        return self.won and (self.is_artifact or took_treasure)
+
     def check(self) -> None:
         self.need(self._is_there(), "the target has the thing")
         self.details["thing"] = self.loot.name if self.loot else "1 treasure" * self.says("treasure")
@@ -142,16 +131,16 @@ class Theft(Act):
     def land(self, pen: Pen) -> None:
         self.tell_of(self.details.get("thing"))
         if self.loot and self.is_artifact:
-            self.veiled(pen).set(self.loot, "realm", self.player)
+            pen.set(self.loot, "realm", self.player)
             pen.fill(self.loot, **{column: NOBODY for column in ("hero", "order") if self.loot.text(column)})
         elif self.loot:
-            self.veiled(pen).include(self.realm, "technologies", self.loot.name)
+            pen.include(self.realm, "technologies", self.loot.name)
         elif self.says("treasure") and self.victim:
             if self.sitting.purse.draw(self.victim, "treasure", 1) is False:
                 self.tell, self.details["thing"] = "empty" if self.won else None, "nothing"
                 return
             pen.add(self.held.realm(self.victim), "treasure", -1)
-            self.veiled(pen).add(self.realm, "treasure", 1)
+            pen.add(self.realm, "treasure", 1)
 
 
 class OnHero(Act):
@@ -213,7 +202,7 @@ class Assassinate(OnHero):
         if self.target:
             pen.set(self.target, "status", _STATUS[fate])
             if fate == "captured":
-                self.veiled(pen).set(self.target, "captor", self.player)
+                pen.set(self.target, "captor", self.player)
             elif fate == "freed":
                 pen.set(self.target, "captor", NOBODY)
         elif self.is_on_ruler and self.won and self.victim:
@@ -242,7 +231,7 @@ class InciteBetrayal(OnHero):
 
     def land(self, pen: Pen) -> None:
         for row in (self.target, *self.held.carried(self.target)) if self.target else ():
-            self.veiled(pen).set(row, "realm", self.player)
+            pen.set(row, "realm", self.player)
         if self.target:
             pen.set(self.target, "betrayer", True)
             self.tell_of(self.target.name)

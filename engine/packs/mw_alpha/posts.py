@@ -76,7 +76,7 @@ class OnPost(Act):
 
     def land(self, pen: Pen) -> None:
         if self.column:
-            self.veiled(pen).set(self.place, self.column, self.player)
+            pen.set(self.place, self.column, self.player)
 
 
 class Buyout(OnPost):
@@ -171,7 +171,7 @@ class Sack(OnPost):
             self.against(defence)
 
     def land(self, pen: Pen) -> None:
-        self.veiled(pen).add(self.realm, "treasure", 1)
+        pen.add(self.realm, "treasure", 1)
         if self.of_city:
             self.put(pen, city="sacked")
         elif self.column and self.slot:

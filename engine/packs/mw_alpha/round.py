@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 
-from engine.deed import UNDECIDED, Deed
+from engine.deed import Deed
 from engine.directory import Directory
 from engine.findings import Verdict
 from engine.judged import TOLD_AS_NEWS
@@ -252,21 +252,13 @@ class Round(Sitting):
         spent = act.treasure or dict(act.throw.parts).get("treasure", 0)
         paid = act.treasure or (spent and self.purse.draw(act.player, "treasure", spent) is not False)
         if paid and act.verdict is not Verdict.INVALID:
-            act.veiled(self.pen("treasure on a roll", act.entry.post.id)).add(act.realm, "treasure", -spent)
-
-    def land_deed(self, deed: Deed) -> None:
-        """A value that turned unknown for the players would point at an undecided secret's target."""
-        if deed.entry.veil and deed.verdict in UNDECIDED:
-            pen = replace(self.pen(deed.entry.rule.name, deed.entry.post.id), sure=False, hidden=True)
-            deed.land(pen)
-            deed.fall(pen)
-        else:
-            super().land_deed(deed)
+            pen = replace(self.pen("treasure on a roll", act.entry.post.id), hidden=act.entry.is_hidden)
+            pen.add(act.realm, "treasure", -spent)
 
     def land(self) -> None:
         for act in self._all:
             self._pay(act)
-            if act.entry.veil and act.region:
+            if act.entry.is_hidden and act.region:
                 act.details.setdefault("where", act.where)
         for hero in self.ledger.where("heroes", "status", "lost"):
             self.pen("a hero's return").set(hero, "status", "free")
@@ -278,21 +270,25 @@ class Round(Sitting):
         self.news[first:] = sorted(self.news[first:], key=lambda news: (news.pattern, sorted(news.values.items())))
         # Destroying a post renumbers those after it, so it comes last, from the highest down.
         for sack in sorted((act for act in acts if isinstance(act, posts.Sack)), key=lambda act: -(act.slot or 0)):
-            sack.destroy(self.pen("Sack", sack.entry.post.id))
+            self.guard("Sack", partial(sack.destroy, sack.pen()), sack.player)
         for order in (order for orders in self.orders.values() for order in orders):
-            self.guard("non-action", partial(carry_out, self, order))
+            self.guard("non-action", partial(carry_out, self, order), order.player)
         self.guard("event", partial(hold_contests, self))
+
+    def follow(self, true: Sitting, deeds: Sequence[Deed], rest: bool) -> None:
+        if isinstance(true, Round):
+            victims = {deed.victim for deed in deeds if isinstance(deed, intrigue.Assassinate)}
+            self.fallen = {player for player in true.fallen if rest or player in self.fallen or player in victims}
 
     def upkeep(self) -> None:
         self.held_after = self._holdings(self.closing, Directory(self.closing))
         playing = [row.name for row in self.closing.sorted_rows(REALMS) if not row.flag("retired")]
         for route in (row for row in self.closing.rows("routes") if not row.holds("status", "ended")):
-            routes.review_route(self, route)
+            self.guard("trade route", partial(routes.review_route, self, route))
         for judged in self.judged.values():
-            check_first_ruler(self, judged)
-            succeed(self, judged)
+            self.guard("ruler", partial(check_first_ruler, self, judged), judged.player)
+            self.guard("succession", partial(succeed, self, judged), judged.player)
         steps: Sequence[Callable[[Round, str], None]] = (
-            intrigue.veil_specials,
             titles.review_title,
             upkeep.pay_income,
             upkeep.apply_caps,
@@ -301,6 +297,6 @@ class Round(Sitting):
         )
         for step in steps:
             for player in playing:
-                step(self, player)
+                self.guard(step.__name__, partial(step, self, player), player)
         for player in self.turns:
-            upkeep.compare_bookkeeping(self, player)
+            self.guard("bookkeeping", partial(upkeep.compare_bookkeeping, self, player), player)

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 from engine.findings import Finding
 from engine.ledger import bare_name
 from engine.packs.mw_alpha.armies import UNITS
-from engine.packs.mw_alpha.holdings import POSTS, is_hidden
-from engine.pen import Pen
+from engine.packs.mw_alpha.holdings import POSTS
 from grammar.orders import read_terms
 from grammar.reading import Role
 
@@ -29,13 +28,8 @@ def pay_income(sitting: "Round", player: str) -> None:
     if earned is None:
         pen.unless(True).add(row, "treasure", 1)
         return
-    secret = sum(
-        is_hidden(region, column) for column in POSTS for region in held.ledger.where("regions", column, player)
-    )
-    unseen = earned - income(count.least - secret) if secret else 0
-    earned += sum(not route.holds("status", "halted") for route in held.routes(player)) - unseen
+    earned += sum(not route.holds("status", "halted") for route in held.routes(player))
     pen.add(row, "treasure", earned)
-    Pen(pen.ledger, pen.source, hidden=True).add(row, "treasure", unseen)
     if earned:
         sitting.report("income", realm=sitting.ledger.realm_name(player), treasure=earned)
 
@@ -52,11 +46,11 @@ def apply_caps(sitting: "Round", player: str) -> None:
         fact = held.realm(player).facts.get(column)
         if cap is not None and fact:
             pen.adjust(held.realm(player), column, partial(min, cap))
-            if isinstance(fact.shown, int) and fact.shown > cap:
+            if isinstance(fact.value, int) and fact.value > cap:
                 sitting.report(
                     f"excess-{column.replace('_', '-')}",
                     realm=sitting.ledger.realm_name(player),
-                    lost=fact.shown - cap,
+                    lost=fact.value - cap,
                     cap=cap,
                 )
 
@@ -88,13 +82,11 @@ def compare_bookkeeping(sitting: "Round", player: str) -> None:
             column = "treasure" if "treasure" in amount.words else UNITS[bool(amount.words & {"naval", "navy"})]
             opening = sitting.held.realm(player).facts.get(column)
             counts = column == "treasure" or amount.words & {"units", "naval", "navy"}
-            if not (counts and opening and isinstance(opening.shown, int) and amount.count is not None):
+            if not (counts and opening and isinstance(opening.value, int) and amount.count is not None):
                 continue
             since = [
                 f for f in sitting.held_after.realm(player).facts[column].history if f.source.round == sitting.round
             ]
-            if all(
-                None not in (f.value, f.shown) and amount.count not in (f.value, f.shown) for f in (opening, *since)
-            ):
-                message = f"The tables have {opening.shown} as the round opened."
+            if all(fact.value not in (None, amount.count) for fact in (opening, *since)):
+                message = f"The tables have {opening.value} as the round opened."
                 sitting.note(player, Finding("bookkeeping-differs", "info", message, line=passage.text))

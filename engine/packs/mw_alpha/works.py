@@ -23,7 +23,7 @@ _AROUND_A_NAME = re.compile(
 
 class Hoard(Act):
     def land(self, pen: Pen) -> None:
-        self.veiled(pen).add(self.realm, "treasure", 1)
+        pen.add(self.realm, "treasure", 1)
 
 
 class Recruit(Act):

@@ -1,0 +1,50 @@
+"""Keeps a fault of our own to the post or the action that set it off."""
+
+import logging
+from collections.abc import Callable, Iterable
+
+from engine.findings import Finding, Verdict
+from engine.ledger import Row
+from engine.pen import Pen
+from engine.tables import REALMS
+
+LOG = logging.getLogger("thread-reader")
+# With no handler at all, Python would print each traceback.
+LOG.addHandler(logging.NullHandler())
+# Who a realm is does not hang on any one action.
+_IDENTITY = ("realm", "aliases", "ruler", "retired", "name", "borders")
+
+
+def log_crash(what: str) -> None:
+    """Logs the traceback of the exception that is being handled."""
+    LOG.exception("Thread Reader broke while %s.", what)
+
+
+def failed(what: str, error: Exception, actions: tuple[int, ...] = ()) -> Finding:
+    """Logs a crash, and returns the finding that tells the GM of it."""
+    what = what.replace("_", " ")
+    log_crash(f"making the {what} check")
+    message = f"The {what} check broke ({type(error).__name__}: {error}). Please check this by hand."
+    return Finding("check-failed", "warning", message, actions, Verdict.GM_DECIDES if actions else None)
+
+
+def guarded(what: str, check: Callable[[], Iterable[Finding]]) -> list[Finding]:
+    try:
+        return list(check())
+    except Exception as error:
+        return [failed(what, error)]
+
+
+def written_by(pen: Pen) -> list[Row]:
+    """Returns the rows in which a pen has written."""
+    rows = (row for table in pen.ledger.tables for row in pen.ledger.rows(table))
+    return [row for row in rows if any(fact.source == pen.source for fact in row.facts.values())]
+
+
+def make_unknown(pen: Pen, rows: Iterable[Row]) -> None:
+    """Makes unknown whatever a step that broke may have changed in some rows, or left undone there."""
+    for row in rows:
+        for column in pen.ledger.tables[row.table].value_columns:
+            is_name = column.id in _IDENTITY and (row.table == REALMS or column.type != "realm")
+            if column.id in pen.now(row).facts and not is_name:
+                pen.set(row, column.id, None)

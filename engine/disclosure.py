@@ -1,0 +1,324 @@
+"""Works a round out a second time, from only what the players know, and settles what they are told of the difference.
+
+The second working has no secret action, private text or secret value, so none can show in a sum, a note or a table.
+Where the true round comes out differently, the players get nothing until the GM has seen what it gives away.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from engine.checks.growth import earned, spell_out
+from engine.deed import UNDECIDED, Deed
+from engine.findings import Finding, Verdict
+from engine.judged import JudgedTurn, KnownRound, News
+from engine.known_ledger import Cell, changed_cells, shown
+from engine.ledger import Fact, Ledger, Source
+from engine.outcome import Throw
+from engine.private_text import pair_actions
+from engine.sitting import Sitting
+from engine.tables import REALMS, Value
+
+PUBLISH, KEEP_BACK = "publish", "keep back"
+_MOST_LISTED = 12
+# The post exists, whatever of it is private.
+_OF_SILENCE = ("no-post", "page-missing")
+
+
+@dataclass(frozen=True)
+class Resolved:
+    """The true round, finished. `results` and `news` are as they stood before its upkeep."""
+
+    sitting: Sitting
+    results: Ledger
+    news: Sequence[News]
+    turns: Sequence[JudgedTurn]
+
+
+def resolved(sitting: Sitting) -> Resolved:
+    sitting.resolve()
+    results, news = sitting.closing.copy(), list(sitting.news)
+    return Resolved(sitting, results, news, sitting.finish())
+
+
+def _key(news: News) -> Hashable:
+    return news.event, news.pattern, tuple(sorted(news.values.items()))
+
+
+def _twins(true: Iterable[News], known: Iterable[News]) -> dict[int, News]:
+    """Returns, by the id of a true piece of news, the players' piece that says the same."""
+    waiting = defaultdict[Hashable, deque[News]](deque)
+    for news in known:
+        waiting[_key(news)].append(news)
+    return {id(news): waiting[_key(news)].popleft() for news in true if waiting[_key(news)]}
+
+
+def _listed(items: Sequence[str]) -> str:
+    more = f"; and {len(items) - _MOST_LISTED} more" if items[_MOST_LISTED:] else ""
+    return "; ".join(items[:_MOST_LISTED]) + more
+
+
+def _described(ledger: Ledger, cell: Cell, value: Value | None) -> str:
+    table = ledger.tables[cell[0]]
+    names = (ledger.written(part, column) for part, column in zip(cell[1], table.key_columns, strict=True))
+    column = table.columns[cell[2]]
+    return f"{table.name}, {' '.join(names)}, {column.name}: {ledger.written(value, column)}"
+
+
+def _is_doubted(turn: JudgedTurn, number: int) -> bool:
+    return any(number in f.actions and f.needs_gm and f.kind.mend is None for f in turn.findings)
+
+
+def _name(deed: Deed) -> str:
+    return deed.entry.rule.name + (f" in region {deed.action.region}" if deed.action.region else "")
+
+
+class Disclosure:
+    """`known` has not been resolved yet. With `may_ask` false, differences are held back with no question."""
+
+    def __init__(self, true: Resolved, known: Sitting, may_ask: bool) -> None:
+        known.resolve()
+        self.true, self.known, self._may_ask = true, known, may_ask
+        self.notes: defaultdict[str, list[Finding]] = defaultdict(list)
+        self._turns = {turn.player: turn for turn in true.turns}
+        self._noticed = [deed for deed in true.sitting.deeds if deed.entry.veil and not deed.entry.private]
+        self._noticed = [deed for deed in self._noticed if deed.news and deed.is_noticed]
+        self._differing = {seen: twin for seen, twin in self._paired() if self._differs(seen, twin)}
+        self._released = {seen: twin for seen, twin in self._differing.items() if twin and self._ask(seen, twin)}
+        self._held_growth: set[str] = set()
+
+    def _paired(self) -> Iterator[tuple[Deed, Deed | None]]:
+        """Yields each action that the players can read, with the true one that it is."""
+        for player, deeds in self.known.deeds_of.items():
+            for post in dict.fromkeys(deed.entry.post.id for deed in deeds):
+                seen = [deed for deed in deeds if deed.entry.post.id == post and not deed.entry.secret]
+                own = (deed for deed in self.true.sitting.deeds_of[player] if deed.entry.post.id == post)
+                real = [deed for deed in own if not (deed.entry.secret or deed.entry.private)]
+                pairs = pair_actions([deed.action for deed in seen], [deed.action for deed in real])
+                yield from ((deed, real[pairs[n]] if n in pairs else None) for n, deed in enumerate(seen))
+
+    def _differs(self, seen: Deed, twin: Deed | None) -> bool:
+        if twin is None:
+            return seen.verdict not in UNDECIDED
+        if (seen.verdict, seen.tell, seen.details) != (twin.verdict, twin.tell, twin.details):
+            return True
+        # The GM never sees the players' findings, so could never clear a doubt that only they have.
+        doubted = _is_doubted(self.known.judged[seen.player], seen.entry.number)
+        return doubted and not _is_doubted(self._turns[twin.player], twin.entry.number)
+
+    def _answer(self, key: Sequence[object], text: str) -> bool:
+        return self._may_ask and self.true.sitting.owed.ask(key, text, PUBLISH, KEEP_BACK) == PUBLISH
+
+    def _ask(self, seen: Deed, twin: Deed) -> bool:
+        """Whether the GM has let the true result of an open action be told."""
+        if twin.verdict in UNDECIDED or _is_doubted(self._turns[twin.player], twin.entry.number):
+            return False
+        true, known = (verdict.replace("-", " ") for verdict in (twin.verdict, seen.verdict))
+        how = "comes out differently" if true == known else f"is “{true}”, and would be “{known}”"
+        fact = f"{twin.name}'s {_name(twin)} {how} by what the players know."
+        told = "".join(f" The closer would say: {news.text}" for news in twin.news)
+        text = f"{fact} Its result would be told with no sum or reason, but shows that something is hidden.{told}"
+        released = self._answer(("disclose", *twin.key, twin.verdict, twin.tell, sorted(twin.details.items())), text)
+        outcome = "They are told the result, with no sum or reason." if released else "They are told no result yet."
+        self.notes[twin.player].append(Finding("secret-shows", "info", f"{fact} {outcome}", (twin.entry.number,)))
+        return released
+
+    def _writes(self, ledger: Ledger, opening: Ledger, cell: Cell) -> Iterator[Fact]:
+        """Yields what the round's results have written in a cell, newest first."""
+        old, fact = (each.row(cell[0], *cell[1]).facts.get(cell[2]) for each in (opening, ledger))
+        while fact and fact is not old:
+            yield fact
+            fact = fact.earlier
+
+    def _shown_by(self, cell: Cell) -> set[tuple[str, str]]:
+        """Returns the sources of the true writes that the players could be shown."""
+        writes = self._writes(self.true.results, self.true.sitting.ledger, cell)
+        return {(f.source.what, f.source.ref) for f in writes if f.shown != (f.earlier.shown if f.earlier else None)}
+
+    def _may_show(self, cell: Cell) -> bool:
+        """Whether the true round's view of a cell is clear of what its realm has gained or spent in secret."""
+        opening, table = self.true.sitting.ledger, self.known.ledger.tables[cell[0]]
+        if table.private or table.columns[cell[2]].secret or shown(opening, cell) != shown(self.known.ledger, cell):
+            return False
+        past = [opening.row(cell[0], *cell[1]).facts.get(cell[2]), *self._writes(self.true.results, opening, cell)]
+        was_hidden = any(fact and fact.value != fact.shown for fact in past)
+        now = self.true.results.row(cell[0], *cell[1]).facts.get(cell[2])
+        is_own = any(column.type == "realm" for column in table.key_columns)
+        return not (is_own and was_hidden and now and now.value == now.shown)
+
+    def _cells(self) -> list[Cell]:
+        """Returns the cells that the two workings leave differently, and in which the true one could be shown."""
+        cells = (
+            *changed_cells(self.true.sitting.ledger, self.true.results),
+            *changed_cells(self.known.ledger, self.known.closing),
+        )
+        differing = (c for c in dict.fromkeys(cells) if shown(self.true.results, c) != shown(self.known.closing, c))
+        return list(filter(self._may_show, differing))
+
+    def _write(self, cell: Cell, value: Value | None) -> None:
+        row = self.known.closing.row(cell[0], *cell[1])
+        old, true = row.facts.get(cell[2]), self.true.results.row(cell[0], *cell[1]).facts.get(cell[2])
+        if origin := (true or old) if value is not None else old:
+            fact = Fact(value, value, Source("upkeep", self.known.round), origin.firm, old)
+            self.known.closing.put(row, {cell[2]: fact})
+
+    def _is_false(self, cell: Cell) -> bool:
+        """Whether the players' working has changed a cell, which the true one leaves differently."""
+        return shown(self.known.closing, cell) != shown(self.known.ledger, cell)
+
+    def _is_told(self, cell: Cell) -> bool:
+        column = self.known.ledger.tables[cell[0]].columns[cell[2]]
+        return not (column.internal or column.private)
+
+    def _tell_gm_of(self, deed: Deed, cells: Sequence[Cell]) -> None:
+        told = [news.text.rstrip(".") for news in deed.news]
+        told += [_described(self.known.closing, c, shown(self.true.results, c)) for c in cells if self._is_told(c)]
+        alone = sum(seen.entry.secret for seen in self.known.deeds) == 1
+        message = f"The closer gives this away: {_listed(told)}."
+        if alone:
+            message += " It is the round's only secret action, so players can tell whose it is."
+        self.notes[deed.player].append(Finding("secret-shows", "info", message, (deed.entry.number,)))
+
+    def _settle_deeds(self, cells: Sequence[Cell]) -> list[Cell]:
+        """Writes the cells of noticed secrets and of differing actions, and returns the others."""
+        public = {deed.source for deed in (*self._noticed, *self._released.values())}
+        public |= {seen.source for seen in self._released}
+        held = {d.source for pair in self._differing.items() if pair[0] not in self._released for d in pair if d}
+        rest, by_source = [], defaultdict[tuple[str, str], list[Cell]](list)
+        for cell in cells:
+            own = self._writes(self.known.closing, self.known.ledger, cell)
+            sources = self._shown_by(cell) | {(fact.source.what, fact.source.ref) for fact in own}
+            true = shown(self.true.results, cell)
+            if self._differing and shown(self.known.closing, cell) is None and true == shown(self.known.ledger, cell):
+                # It is as the players knew it, and only their working was left in doubt.
+                self._write(cell, true)
+            elif sources & held:
+                self._write(cell, None if self._is_false(cell) else shown(self.known.closing, cell))
+            elif sources & public:
+                self._write(cell, true)
+                for source in sources:
+                    by_source[source].append(cell)
+            else:
+                rest.append(cell)
+        for deed in self._noticed:
+            self._tell_gm_of(deed, by_source[deed.source])
+        return rest
+
+    def _settle_actions(self) -> None:
+        """Gives each differing action its true result or none, and takes its sum away."""
+        for seen in self._differing:
+            twin = self._released.get(seen)
+            seen.verdict, seen.sums = twin.verdict if twin else Verdict.GM_DECIDES, []
+            seen.tell, seen.details = (twin.tell, dict(twin.details)) if twin else (None, {})
+            judged, index = self.known.judged[seen.player], seen.entry.number - 1
+            actions = list(judged.actions)
+            actions[index] = replace(actions[index], verdict=seen.verdict, throw=Throw(), tn=None, waits_for=None)
+            growth = earned(judged.turn, [action.verdict for action in actions]) if judged.turn.pack.attributes else {}
+            self.known.judged[seen.player] = replace(
+                judged, actions=actions, growth=growth if "growth" in judged.turn.pack.checks else {}
+            )
+
+    def _differing_growth(self) -> list[str]:
+        """Returns the players whose true increases are settled and are not those that their open actions earn."""
+        true = (turn for turn in self.true.turns if turn.growth_is_settled)
+        return [turn.player for turn in true if turn.growth != self.known.judged[turn.player].growth]
+
+    def _ask_about_the_rest(self, news: Sequence[News], cells: Sequence[Cell], growing: Sequence[str]) -> bool:
+        names, ledger = self.known.pack.attribute_names, self.known.closing
+        told = [each.text.rstrip(".") for each in news]
+        told += [_described(ledger, cell, shown(self.true.results, cell)) for cell in cells if self._is_told(cell)]
+        told += [f"{ledger.realm_name(p)}'s increases: {spell_out(self._turns[p].growth, names)}" for p in growing]
+        text = f"These results come of secrets or private text, and would give them away: {_listed(told)}."
+        return bool(told) and self._answer(("disclose", *told), text)
+
+    def _settle_the_rest(self, cells: Sequence[Cell]) -> tuple[bool, bool]:
+        """Settles news, increases and some cells. Returns whether they are public, and whether any is missed."""
+        of_deeds = {id(news) for pair in self._differing.items() for deed in pair if deed for news in deed.news}
+        public = {id(news) for deed in (*self._noticed, *self._released.values()) for news in deed.news}
+        known = [news for news in self.known.news if id(news) not in of_deeds]
+        true = [news for news in self.true.news if id(news) not in of_deeds | public]
+        twins = _twins(true, known)
+        only_true, is_missed = [news for news in true if id(news) not in twins], len(twins) < len(known)
+        hidden = {deed.source for deed in self.true.sitting.deeds if deed.entry.is_hidden}
+        cells = [c for c in cells if only_true or is_missed or self._shown_by(c) & hidden]
+        withholding = {seen.player for seen in self._differing if seen not in self._released}
+        growing = [player for player in self._differing_growth() if player not in withholding]
+        released = self._ask_about_the_rest(only_true, cells, growing)
+        for cell in (cell for cell in cells if released or (is_missed and self._is_false(cell))):
+            self._write(cell, shown(self.true.results, cell) if released else None)
+        self._settle_growth(growing, withholding, released)
+        public |= {*twins, *map(id, only_true if released else ())}
+        self.known.news[:] = [
+            twins.get(id(news)) or replace(news, sums=()) for news in self.true.news if id(news) in public
+        ]
+        return released, is_missed and not released
+
+    def _settle_growth(self, growing: Iterable[str], withholding: Iterable[str], released: bool) -> None:
+        self._held_growth = set(withholding)
+        for player in growing:
+            judged, true = self.known.judged[player], self._turns[player].growth
+            if released:
+                self.known.judged[player] = replace(judged, growth=true)
+            elif any(gain > true.get(name, 0) for name, gain in judged.growth.items()):
+                self._held_growth.add(player)
+
+    def _settle_scores(self) -> None:
+        """The players' scores follow the true ones only where they are told the true increases."""
+        for player, judged in self.known.judged.items():
+            true, is_held = (
+                self._turns[player],
+                player in self._held_growth and judged.growth != self._turns[player].growth,
+            )
+            for name in self.known.pack.attributes if is_held or judged.growth != judged.sure_growth else ():
+                score = self.true.sitting.closing.row(REALMS, player).number(name)
+                if judged.growth.get(name, 0) != true.growth.get(name, 0):
+                    self._write((REALMS, (player,), name), None)
+                elif not is_held and true.growth_is_settled:
+                    self._write((REALMS, (player,), name), score)
+
+    def _without_false_notes(self, turn: JudgedTurn) -> JudgedTurn:
+        """A fault that a secret excuses is not held against the player, and a differing action has no notes."""
+        differing = {seen.entry.number for seen in self._differing if seen.player == turn.player}
+        true = {finding.code for finding in self._turns[turn.player].findings}
+
+        def stands(finding: Finding) -> bool:
+            accuses = finding.severity != "info" or finding.code in _OF_SILENCE
+            of_growth = finding.code == "growth-mismatch" and turn.player in self._held_growth
+            own = bool(differing.intersection(finding.actions)) and not finding.post
+            return not (own or of_growth or (accuses and not finding.actions and finding.code not in true))
+
+        return replace(turn, findings=list(filter(stands, turn.findings)))
+
+    def known_round(self) -> KnownRound:
+        """Finishes the players' working, and returns it."""
+        rest = self._settle_deeds(self._cells())
+        self._settle_actions()
+        released, is_missed = self._settle_the_rest(rest)
+        self.known.follow(self.true.sitting, [*self._noticed, *self._released.values()], released)
+        turns = list(map(self._without_false_notes, self.known.finish()))
+        self._settle_scores()
+        return KnownRound(
+            turns,
+            self.known.news,
+            self.known.ledger,
+            self.known.closing,
+            list(self.known.owed.rolls.values()),
+            withheld=frozenset((d.player, d.entry.number) for d in self._differing if d not in self._released),
+            growth_withheld=frozenset(self._held_growth),
+            news_withheld=is_missed,
+        )
+
+    def kept_from_players(self) -> Iterator[Finding]:
+        """Yields a note on what the round has changed that the players are not told. Ask once it is finished."""
+        true, known = self.true.sitting, self.known.closing
+        hidden = []
+        for cell in changed_cells(true.ledger, true.closing):
+            table, value = known.tables[cell[0]], true.closing.row(cell[0], *cell[1]).facts[cell[2]].value
+            column, seen = table.columns[cell[2]], shown(known, cell)
+            if value not in (None, seen) and not (table.private or column.internal):
+                hidden.append(f"{_described(true.closing, cell, value)} (they know {known.written(seen, column)})")
+        upkeep = true.news[len(self.true.news) :]
+        twins = _twins(upkeep, self.known.news)
+        hidden += [news.text.rstrip(".") for news in upkeep if id(news) not in twins]
+        if hidden and self._may_ask:
+            yield Finding("secret-shows", "info", f"The players are not told this: {_listed(hidden)}.")

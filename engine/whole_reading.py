@@ -1,0 +1,108 @@
+"""What a reading says, without its wording, so that two copies of a post can be compared by all that counts."""
+
+import re
+from collections.abc import Hashable
+
+from engine.alignment import Addresses
+from engine.pack import Pack
+from grammar.orders import read_terms
+from grammar.reading import Action, NonAction, Passage, Reading, Role
+from grammar.words import kinds_of, lexicon
+
+_STANCES = frozenset(("resist", "support", "allow", "not", "except", "give", "receive", "later", "if"))
+_STOCKS = frozenset(("units", "treasure", "naval"))
+_FIGURE = re.compile(r"(?<![\w@=/#.-])\d+(?:[./]\d+)?(?![\w.)]*[a-z]|[.)] )")
+
+
+def _figures(text: str, pack: Pack) -> Hashable:
+    terms = read_terms(text, pack.vocabulary)
+    return terms.regions, terms.slots, terms.amounts, terms.route
+
+
+def _action(action: Action, pack: Pack) -> Hashable:
+    text = "\n".join((action.text, *action.more, *action.sub_actions))
+    return (
+        (action.id, action.attribute, action.thing, action.region, action.slot, action.direction),
+        (action.step, action.rank, action.claimed_total, action.claimed_result, action.dice_posts),
+        action.roll and (action.roll.dice, action.roll.modifier, action.roll.total, action.roll.corrected_total),
+        tuple((bonus.source, bonus.value) for bonus in action.bonuses),
+        (tuple(sorted(action.price.items())), len(action.sub_actions)),
+        tuple(_FIGURE.findall(text)) if pack.plain_orders else _figures(text, pack),
+    )
+
+
+def _non_action(order: NonAction, pack: Pack) -> Hashable:
+    stances = read_terms(order.text, pack.vocabulary).says & _STANCES
+    return order.supports, order.mentions, stances, _figures(order.text, pack)
+
+
+def sure_orders(reading: Reading, pack: Pack) -> Hashable:
+    """Returns the orders, scores, increases and heirs that were read with no guess."""
+    guessed = {passage.place for passage in reading.passages if passage.guess}
+    return (
+        tuple(_action(action, pack) for action in reading.actions if action.guess is None),
+        tuple(_non_action(order, pack) for order in reading.non_actions if order.place not in guessed),
+        tuple(sorted(reading.scores.items())),
+        reading.growth and tuple(sorted(reading.growth.items())),
+        (reading.new_ruler, tuple(sorted(reading.heir_scores.items()))),
+    )
+
+
+def whole_reading(reading: Reading, pack: Pack) -> Hashable:
+    """Returns all that was read, guesses and the facts that the post states included, apart from its links."""
+    return (
+        sure_orders(reading, pack),
+        tuple((_action(action, pack), action.number) for action in reading.actions if action.guess),
+        tuple(_non_action(order, pack) for order in reading.non_actions),
+        (reading.realm, reading.code, reading.ruler, reading.follow_up, reading.dice_posts, reading.stated),
+        (len(reading.unread), len(reading.set_aside)),
+    )
+
+
+def counted_links(reading: Reading, address: Addresses) -> list[str | None]:
+    """Returns where the links lead that stand on a line of mechanics, or that may be a roll's. None: it was lost."""
+    places = ((passage, address(link)) for passage in reading.passages for link in passage.links)
+    return [
+        place.key
+        for passage, place in places
+        if (place.post or not is_story(passage)) and not (place.key or "").startswith(("member ", "mail"))
+    ]
+
+
+def is_story(passage: Passage) -> bool:
+    """Whether the reader took a line for story or bookkeeping, with no doubt."""
+    return passage.role in (Role.STORY, Role.BOOKKEEPING) and not passage.guess
+
+
+def _lacks_target(action: Action, pack: Pack) -> bool:
+    rule = pack.actions[action.id]
+    placed = action.region or action.direction
+    return bool(rule.names) or rule.roll == "battle" or (rule.target != "none" and not placed)
+
+
+def _terms_of_an_order(passage: Passage, follows_mechanics: bool, pack: Pack) -> set[Hashable]:
+    """Returns what an order could hang on in a line: a place by number, a count of stocks, or taking a side."""
+    terms, found = read_terms(passage.text, pack.vocabulary), set[Hashable]()
+    if not kinds_of(lexicon(pack.vocabulary).words(passage.text)).isdisjoint(("REGION", "SITE")):
+        found |= {*terms.regions, *terms.slots}
+    if passage.role is Role.STORY:
+        found |= {amount for amount in terms.amounts if amount.words & _STOCKS}
+    stances = terms.says & {"resist", "support", *(("allow", "give") if follows_mechanics or found else ())}
+    if found or (stances and (terms.actions or follows_mechanics)):
+        found |= {*stances, *terms.actions, *(terms.says & _STANCES)}
+    return found
+
+
+def unread_terms(reading: Reading, pack: Pack, among: set[Passage]) -> dict[Passage, set[Hashable]]:
+    """Returns those of some story lines and headings that could hold an order which was not read, with its terms.
+
+    A line under an action that lacks its target could give it, so that counts too.
+    """
+    found: dict[Passage, set[Hashable]] = {passage: {passage.key} for passage in among.intersection(reading.set_aside)}
+    open_ended = {action.place for action in reading.actions if _lacks_target(action, pack)}
+    for above, passage in zip((None, *reading.passages), reading.passages, strict=False):
+        if passage.role in (Role.STORY, Role.HEADING) and passage in among and passage not in found:
+            follows = above is not None and (above.role.mechanical or above.role is Role.HEADING)
+            if (terms := _terms_of_an_order(passage, follows, pack)) or (above and above.place in open_ended):
+                found[passage] = terms
+    return found

@@ -1,0 +1,173 @@
+"""Late changes that are judged by what the two copies read as, and what only looks like a change."""
+
+import json
+
+import pytest
+
+from tests.conftest import alarms, turn, verdicts
+from tests.forum import ACTIONS
+from thread_reader.bench import Bench
+from thread_reader.closers import closer_warnings
+from thread_reader.finalizing import finalize
+from thread_reader.importing.paste import store_paste
+
+BUYOUT = "1. [Ind] Buyout TP 1 in region 14 - 15"
+
+
+def after_a_late_edit(table, forum, text, old, new, **how):
+    table.open(1)
+    post = forum.post("Ann", text)
+    table.close(1)
+    table.save()
+    forum.edit(post, old, new, **how)
+    table.save()
+    return post, next((f["change"] for f in table.turn()["findings"] if "edit" in f["code"]), None)
+
+
+@pytest.mark.parametrize(
+    ("lines", "old", "new", "change"),
+    [
+        (["[b]Industry[/b]", "Project: the Weir"], "Industry", "Faith", "mechanical"),
+        ([BUYOUT, "", "The end."], "The end.", "New ruler next round", "mechanical"),
+        (["1. [Mil] Attack region 9 with 3 units"], "3 units", "5 units", "mechanical"),
+        (["1. [Mil] Attack region 9, [url=https://d.example/a/edit]orders[/url]"], "/a/", "/b/", "mechanical"),
+        (["1. [Ind] Buyout - 15", "Our traders ride for Peatland."], "Peatland", "Woolmark", "unknown"),
+        ([BUYOUT, "", "Some day we may visit region 4."], "region 4", "region 5", "unknown"),
+        (["1. [Mil] Raise a unit, the Iron Guard"], "Iron", "Steel", "unknown"),
+        ([BUYOUT], BUYOUT, "[b]" * 300 + BUYOUT + "[/b]" * 300, "unknown"),
+        ([BUYOUT, "", "Some day we may visit region 4."], "Some day", "One day", "story"),
+        ([BUYOUT, "", "Elders recall the raid of 212."], "212.", "212. Some 30 of them weep.", "story"),
+    ],
+)
+def test_guilt_and_innocence_are_both_proved(table, forum, lines, old, new, change):
+    assert after_a_late_edit(table, forum, turn(*lines), old, new)[1] == change
+
+
+def test_the_text_from_the_close_is_restored_when_an_edit_cannot_be_read(table, forum):
+    after_a_late_edit(table, forum, turn(BUYOUT), BUYOUT, "[b]" * 300 + BUYOUT + "[/b]" * 300)
+    Bench(table.folder, 1, None, "it was fine").edit("Ann", "restore", None)
+    assert verdicts(table.turn()) == ["success"]
+
+
+def test_story_that_the_rules_read_does_not_pass(table, forum):
+    table.open(1)
+    forum.post(
+        "Bo", "[b]Slag[/b]\n" + turn("[Dip 5] Establish an embassy with Reedmarch", scores="Dip 6, Mil 3, Ind 5")
+    )
+    post = forum.post("Ann", "[b]Reedmarch[/b]\n" + turn("[Mil] Raise a unit", "", "The court is quiet this year."))
+    table.close(1)
+    table.save()
+    forum.edit(post, "quiet", "fond of Slag")
+    table.save()
+    (finding,) = (f for f in table.turn()["findings"] if "edit" in f["code"])
+    assert (finding["change"], "changes a result" in finding["message"]) == ("unknown", True)
+
+
+def test_a_browsers_translation_voids_nothing(table, forum):
+    text = turn(BUYOUT, "2. [Mil] Raise a unit", "The river towns send their best bargemen north in the spring floods.")
+    french = (
+        "Actes :\n1. [Ind] Rachat du poste dans la contrée 14\n2. [Mil] Lever une troupe\n"
+        "Les villes envoient leurs bateliers au nord pendant les crues du printemps."
+    )
+    assert after_a_late_edit(table, forum, text, text, french, silent=True)[1] == "unknown"
+
+
+def test_an_allowed_edit_stays_allowed_when_the_forum_renders_it_anew(table, forum):
+    post, _ = after_a_late_edit(table, forum, turn(BUYOUT + " :smallsmile:"), "14", "15")
+    Bench(table.folder, 1, None, "a typo").edit("Ann", "allow", None)
+    forum.edit(post, ":smallsmile:", "", silent=True)
+    table.save()
+    assert (verdicts(table.turn()), alarms(table.turn())) == (["success"], [])
+
+
+@pytest.mark.parametrize("first_is_member", [False, True])
+def test_an_order_that_only_a_members_copy_has_goes_to_the_gm_and_spares_the_rest(table, forum, first_is_member):
+    table.open(1)
+    forum.post("Ann", turn(BUYOUT, "{private}2. [Mil] Raise a unit"))
+    table.close(1)
+    table.save(member=first_is_member)
+    table.save(member=not first_is_member, after=600)
+    assert (alarms(table.turn()), verdicts(table.turn())) == (["edit-time-unknown"], ["success", "gm-decides"])
+
+
+def test_a_changed_target_is_proved_whoever_saw_the_two_copies(table, forum):
+    table.open(1)
+    post = forum.post("Ann", turn(BUYOUT))
+    table.close(1)
+    table.save()
+    forum.edit(post, "14", "15", silent=True)
+    table.save(member=True)
+    assert verdicts(table.turn()) == ["invalid"]
+
+
+@pytest.mark.parametrize(
+    ("paste_first", "struck", "asked"),
+    [(False, "", False), (True, "", False), (False, "12", False), (True, "12", True)],
+)
+def test_a_paste_beside_the_page_is_no_edit_unless_words_may_have_been_struck_since(
+    table, forum, paste_first, struck, asked
+):
+    table.open(1)
+    post = forum.post("Ann", turn(f"1. [Ind] Buyout TP 1 in region [s]{struck}[/s] 14 - [post=50]15[/post]"))
+    table.close(1)
+    copied = "Join Date: Mar 2012\nPosts: 1,204\n" + turn(
+        f"1. [Ind] Buyout TP 1 in region {struck} 14 - 15", "My homebrew, by Ann"
+    )
+    for step in ("paste", "save")[:: 1 if paste_first else -1]:
+        forum.wait(hours=1)
+        table.save() if step == "save" else store_paste(
+            table.folder, str(ACTIONS), "Ann", forum.texts[post][0][0], copied, forum.now
+        )
+    judged = table.turn()
+    assert [f["effect"] for f in judged["findings"] if "edit" in f["code"]] == (["gm-decides"] if asked else [])
+    assert judged["actions"][0]["region"] == "14"
+
+
+@pytest.mark.parametrize("finalized", [False, True])
+def test_a_late_edit_two_rounds_back_shows_in_the_latest(table, forum, finalized):
+    table.open(1)
+    post = forum.post("Ann", turn(BUYOUT))
+    for number in (2, 3):
+        table.close(number - 1)
+        table.save()
+        if finalized:
+            finalize(table.folder, number - 1, None, confirmed=True)
+        table.open(number)
+        forum.post("Ann", turn("[Mil] Raise a unit"))
+    table.save()
+    assert "earlier-edit" not in alarms(table.summary())
+    forum.edit(post, "14", "15")
+    table.save()
+    assert "earlier-edit" in alarms(table.summary())
+    assert "Round 1, Ann" in table.report("edits") and "Round 1, Ann" in closer_warnings(table.folder.snapshot(), 3)[0]
+    Bench(table.folder, 3, None, "seen").settle("waive", None, ["earlier-edit"], None)
+    table.close(3)
+    table.open(4)
+    forum.post("Ann", turn("[Mil] Raise a unit"))
+    table.save()
+    assert "earlier-edit" not in alarms(table.summary())
+
+
+QUOTED = "The Fens\n\nActions:\n1. [Mil] Attack region 12 with 3 units"
+
+
+def paste_a_reply(table, forum, own, quoted_is_stored):
+    table.open(1)
+    forum.post("Bo", QUOTED if quoted_is_stored else "Hello.")
+    table.save()
+    store_paste(table.folder, str(ACTIONS), "Ann", forum.now, f"Originally Posted by Bo\n{QUOTED}\n\n{own}", forum.now)
+    return [action["action"] for t in table.summary()["turns"] if t["player"] == "Ann" for action in t["actions"]]
+
+
+@pytest.mark.parametrize(("own", "actions"), [("You would not dare.", []), (turn(BUYOUT), ["buyout"])])
+def test_a_copied_quote_ends_where_the_post_that_it_quotes_does(table, forum, own, actions):
+    assert paste_a_reply(table, forum, own, quoted_is_stored=True) == actions
+    assert "quote-unclear" not in json.dumps(table.summary())
+
+
+@pytest.mark.parametrize(("kind", "wanted"), [("uphold", []), ("waive", ["pending"])])
+def test_orders_below_a_quote_of_unknown_length_are_asked_about(table, forum, kind, wanted):
+    paste_a_reply(table, forum, "You would not dare.", quoted_is_stored=False)
+    assert (alarms(table.turn()), verdicts(table.turn())) == (["quote-unclear"], ["gm-decides"])
+    Bench(table.folder, 1, None, "looked").settle(kind, "Ann", ["quote-unclear"], None)
+    assert verdicts(table.turn()) == wanted
