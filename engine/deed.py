@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from engine.dice.modifiers import Account
 from engine.findings import Finding, Severity, Verdict
 from engine.judged import News
-from engine.ledger import Row
+from engine.ledger import IN_SECRET, Row
 from engine.outcome import Outcome, Throw
 from engine.owed import Sum
 from engine.pen import Pen
@@ -96,7 +96,8 @@ class Deed:
     @property
     def source(self) -> tuple[str, str]:
         """Names it in the ledger's history: what it is, and its post."""
-        return self.entry.rule.name + (", in secret" if self.entry.is_hidden else ""), self.entry.post.id
+        is_secret = self.entry.is_hidden and not self.entry.post.withheld
+        return self.entry.rule.name + (IN_SECRET if is_secret else ""), self.entry.post.id
 
     def pen(self) -> Pen:
         """Returns the pen for its effects. An undecided secret hides them all: an unknown value would point at it."""

@@ -21,6 +21,12 @@ from engine.tables import REALMS, Value
 
 PUBLISH, KEEP_BACK = "publish", "keep back"
 _MOST_LISTED = 12
+_IN_WORDS = {
+    Verdict.SUCCESS: "a success",
+    Verdict.GREAT_SUCCESS: "a great success",
+    Verdict.FAILURE: "a failure",
+    Verdict.INVALID: "invalid",
+}
 # The post exists, whatever of it is private.
 _OF_SILENCE = ("no-post", "page-missing")
 
@@ -62,7 +68,7 @@ def _described(ledger: Ledger, cell: Cell, value: Value | None) -> str:
     table = ledger.tables[cell[0]]
     names = (ledger.written(part, column) for part, column in zip(cell[1], table.key_columns, strict=True))
     column = table.columns[cell[2]]
-    return f"{table.name}, {' '.join(names)}, {column.name}: {ledger.written(value, column)}"
+    return f"in {table.name}, {column.name} of {' '.join(names)} is {ledger.written(value, column)}"
 
 
 def _is_doubted(turn: JudgedTurn, number: int) -> bool:
@@ -113,13 +119,15 @@ class Disclosure:
         """Whether the GM has let the true result of an open action be told."""
         if twin.verdict in UNDECIDED or _is_doubted(self._turns[twin.player], twin.entry.number):
             return False
-        true, known = (verdict.replace("-", " ") for verdict in (twin.verdict, seen.verdict))
-        how = "comes out differently" if true == known else f"is “{true}”, and would be “{known}”"
-        fact = f"{twin.name}'s {_name(twin)} {how} by what the players know."
+        fact = f"{_name(twin)} by {twin.name} is {_IN_WORDS[twin.verdict]}"
+        if seen.verdict in UNDECIDED or seen.verdict is twin.verdict:
+            fact += ", in a way that rests on a secret."
+        else:
+            fact += f" because of a secret. By what the players know, it is {_IN_WORDS[seen.verdict]}."
         told = "".join(f" The closer would say: {news.text}" for news in twin.news)
-        text = f"{fact} Its result would be told with no sum or reason, but shows that something is hidden.{told}"
+        text = f"{fact} Publish the result? It gets no sum or reason, but may show that something is hidden.{told}"
         released = self._answer(("disclose", *twin.key, twin.verdict, twin.tell, sorted(twin.details.items())), text)
-        outcome = "They are told the result, with no sum or reason." if released else "They are told no result yet."
+        outcome = "The players get the result, with no sum or reason." if released else "The players get no result."
         self.notes[twin.player].append(Finding("secret-shows", "info", f"{fact} {outcome}", (twin.entry.number,)))
         return released
 
@@ -228,7 +236,7 @@ class Disclosure:
         told = [each.text.rstrip(".") for each in news]
         told += [_described(ledger, cell, shown(self.true.results, cell)) for cell in cells if self._is_told(cell)]
         told += [f"{ledger.realm_name(p)}'s increases: {spell_out(self._turns[p].growth, names)}" for p in growing]
-        text = f"These results come of secrets or private text, and would give them away: {_listed(told)}."
+        text = f"Publish these results? They come of secrets or private text, and may give them away: {_listed(told)}."
         return bool(told) and self._answer(("disclose", *told), text)
 
     def _settle_the_rest(self, cells: Sequence[Cell]) -> tuple[bool, bool]:
@@ -276,6 +284,14 @@ class Disclosure:
                 elif not is_held and true.growth_is_settled:
                     self._write((REALMS, (player,), name), score)
 
+    def _forget_differences(self) -> None:
+        """Players may well know what a withheld post did, so a value that lacks it is unknown and not just behind."""
+        true = self.true.sitting
+        for cell in [*changed_cells(true.ledger, true.closing), *changed_cells(self.known.ledger, self.known.closing)]:
+            fact = true.closing.row(cell[0], *cell[1]).facts.get(cell[2])
+            if shown(self.known.closing, cell) not in (None, fact and fact.value):
+                self._write(cell, None)
+
     def _without_false_notes(self, turn: JudgedTurn) -> JudgedTurn:
         """A fault that a secret excuses is not held against the player, and a differing action has no notes."""
         differing = {seen.entry.number for seen in self._differing if seen.player == turn.player}
@@ -297,6 +313,8 @@ class Disclosure:
         self.known.follow(self.true.sitting, [*self._noticed, *self._released.values()], released)
         turns = list(map(self._without_false_notes, self.known.finish()))
         self._settle_scores()
+        if any(post.withheld for turn in self.true.turns for post in turn.turn.posts):
+            self._forget_differences()
         return KnownRound(
             turns,
             self.known.news,
@@ -316,7 +334,8 @@ class Disclosure:
             table, value = known.tables[cell[0]], true.closing.row(cell[0], *cell[1]).facts[cell[2]].value
             column, seen = table.columns[cell[2]], shown(known, cell)
             if value not in (None, seen) and not (table.private or column.internal):
-                hidden.append(f"{_described(true.closing, cell, value)} (they know {known.written(seen, column)})")
+                theirs = "" if seen is None else f" (to them: {known.written(seen, column)})"
+                hidden.append(_described(true.closing, cell, value) + theirs)
         upkeep = true.news[len(self.true.news) :]
         twins = _twins(upkeep, self.known.news)
         hidden += [news.text.rstrip(".") for news in upkeep if id(news) not in twins]

@@ -33,8 +33,5 @@ def earlier_edits(changes: Sequence[LateChange], number: int, setup: Setup) -> I
     named = dict.fromkeys(_sentence(change, setup) for change in reversed(changes) if change.needs_gm)
     if new := [sentence for sentence in named if sentence not in noted]:
         more = f" and {len(new) - _MOST_NAMED} more" if new[_MOST_NAMED:] else ""
-        message = (
-            f"A post changed after the close in {', '.join(new[:_MOST_NAMED])}{more}. Look at that round's edits. "
-            "Until you rule there or finalize it, this round's tables follow the change."
-        )
+        message = f"A post changed after the close in {', '.join(new[:_MOST_NAMED])}{more}. Look at that round's edits."
         yield Finding("earlier-edit", "warning", message, line="; ".join(new) if more else None)

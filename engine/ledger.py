@@ -9,6 +9,8 @@ from typing import Literal
 
 from engine.tables import REALMS, UNSURE, Column, Key, Table, Value
 
+IN_SECRET = ", in secret"
+
 
 @dataclass(frozen=True, slots=True)
 class Source:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from engine.ledger import Fact, Ledger, Row, Source
+from engine.ledger import IN_SECRET, Fact, Ledger, Row, Source
 from engine.tables import UNSURE, Value
 
 SOMEONE = "someone"
@@ -12,6 +12,8 @@ SOMEONE = "someone"
 def _still_hidden(old: Fact, value: Value | None) -> Value | None:
     """Returns the players' view of a value that the GM gives, without what secrets had added to the old one."""
     if old.value is None or old.value == old.shown or value == old.shown:
+        return value
+    if old.shown is None and not any(past.source.what.endswith(IN_SECRET) for past in old.history):
         return value
     if isinstance(value, tuple) and isinstance(old.value, tuple):
         known = old.shown if isinstance(old.shown, tuple) else ()

@@ -212,7 +212,7 @@ class PrivateText:
     def withheld(post: TurnPost) -> Views:
         """Returns the views of a post of which the players are told nothing."""
         note = Finding("post-withheld", "info", "The GM has yet to release this post's results.", post=post.id)
-        full = replace(post, private=frozenset(range(len(post.reading.actions))))
+        full = replace(post, private=frozenset(range(len(post.reading.actions))), withheld=True)
         return Views(full, TurnPost(post.id, Reading(), (note,), late=post.late), sure=False)
 
     def with_public_lines(self, edit: Edit, history: History) -> Edit:

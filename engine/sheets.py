@@ -194,7 +194,8 @@ def thawed(data: Mapping[str, Any], judged: Ledger) -> Ledger:
         row, facts = judged.row(table, *key), {}
         for column, (value, shown, firm, *source) in cells.items():
             today, value, shown = row.facts.get(column), as_value(value), as_value(shown)
-            if today and today.value == value and today.shown == shown:
+            # A post that was withheld when its round was frozen may have been found public since.
+            if today and today.value == value and today.shown in (shown, value):
                 facts[column] = today
             else:
                 past = today and next((f for f in today.history if f.source.round < source[1]), None)

@@ -21,6 +21,7 @@ class TurnPost:
 
     Only a post that was edited late has a `digest`. `sighting` is the copy that was read. In a post with private text,
     `private` are the indexes of the actions that stand there, and `veiled` of those that fill a "secret action".
+    Of one that is `withheld` it is not known what the players can see.
     """
 
     id: str
@@ -35,6 +36,7 @@ class TurnPost:
     sighting: Sighting | None = None
     private: frozenset[int] | None = None
     veiled: frozenset[int] = frozenset()
+    withheld: bool = False
 
     @property
     def findings(self) -> tuple[Finding, ...]:

@@ -6,8 +6,11 @@ from engine.setup import PRIVATE_TEXT
 from tests.conftest import alarms, turn
 from tests.forum import ACTIONS
 from thread_reader.bench import Bench, undo
-from thread_reader.closers import closer_warnings
+from thread_reader.closers import closer_data, closer_warnings
+from thread_reader.finalizing import finalize
 from thread_reader.importing.paste import store_paste
+from thread_reader.ledger.importing import plan_import, store_plan
+from thread_reader.ledger.recognising import Offer
 
 OPEN, RAID = "1. [Mil] Raise a unit", "[Int] Raid TP 1 in region 9 - 16"
 
@@ -105,3 +108,33 @@ def test_a_changed_line_of_private_text_is_marked_so(table, forum):
     table.save(member=True)
     (edit,) = table.folder.snapshot().judged(1).turns[0].edits
     assert [line.private for line in edit.lines] == [False, True]
+
+
+def units_as_told(table, number):
+    rows = [row for changed in closer_data(table.folder.snapshot(), number).tables for row in changed.rows]
+    return [cell for row in rows for cell in row[1:]]
+
+
+@pytest.mark.parametrize("way", ["finalized, then answered", "never confirmed", "never confirmed, then a sheet"])
+def test_a_withheld_post_leaves_no_wrong_figure_in_a_later_closer(table, forum, way):
+    def sheet(units, number):
+        offer = Offer(f"Player,Units\nAnn,{units}\n".encode(), "sheet.csv")
+        store_plan(table.folder, plan_import(table.folder, offer, number))
+
+    sheet(1, 1)
+    table.open(1)
+    forum.post("Ann", f"Actions:\n{OPEN}")
+    table.close(1)
+    forum.post("Cy", "Hello.")
+    forum.post("Cy", "Goodbye.")
+    table.save(member=True)
+    if way.startswith("finalized"):
+        finalize(table.folder, 1, None, confirmed=True)
+    table.open(2)
+    forum.post("Ann", f"Actions:\n{OPEN}")
+    table.close(2)
+    table.save(skip=[(ACTIONS, 1)])
+    bench(table, 2).answer(PRIVATE_TEXT, "no" if way.startswith("finalized") else "yes")
+    if way.endswith("sheet"):
+        sheet(2, 2)
+    assert units_as_told(table, 2) == ([] if way == "never confirmed" else ["2 → 3"])

@@ -35,9 +35,11 @@ def corrections(snapshot: Snapshot, number: int) -> list[Correction]:
     if number not in snapshot.finals:
         return []
     judged = snapshot.judged(number)
+    # A result that today's closer holds back has not changed for that.
+    is_withheld = any(post.withheld for turn in judged.turns for post in turn.turn.posts)
     return [
         *of_turns(snapshot.finals[number].reports["summary"], as_judged_today(snapshot, "summary", number)),
-        *of_results(draft(snapshot, number), closer(public_view(judged), snapshot.context)),
+        *(() if is_withheld else of_results(draft(snapshot, number), closer(public_view(judged), snapshot.context))),
         *of_tables(snapshot.game.ledger_after(number), judged.closing),
     ]
 
