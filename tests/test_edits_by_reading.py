@@ -139,7 +139,7 @@ def test_a_late_edit_two_rounds_back_shows_in_the_latest(table, forum, finalized
     forum.edit(post, "14", "15")
     table.save()
     assert "earlier-edit" in alarms(table.summary())
-    assert "Round 1, Ann" in table.report("edits") and "Round 1, Ann" in closer_warnings(table.folder.snapshot(), 3)[0]
+    assert "Round 1, Ann" in table.report("edits") and "in round 1" in closer_warnings(table.folder.snapshot(), 3)[0]
     Bench(table.folder, 3, None, "seen").settle("waive", None, ["earlier-edit"], None)
     table.close(3)
     table.open(4)

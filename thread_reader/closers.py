@@ -6,8 +6,6 @@ from typing import Literal
 
 from pydantic import TypeAdapter
 
-from engine.findings import Verdict
-from engine.private_text import QUESTION as PRIVATE_TEXT
 from grammar.bbcode import bbcode_to_html
 from grammar.html import TooDeepError, body_from_html
 from grammar.notices import read_notices
@@ -17,7 +15,7 @@ from reports.closer import Closer, closer
 from reports.narration import Slot, narrated, slots, unplaced
 from reports.public import public_view
 from reports.render import fragments, render, whole
-from reports.summary import about_secrets
+from thread_reader.before_posting import before_posting
 from thread_reader.errors import UserError
 from thread_reader.game_folder import Snapshot
 from thread_reader.templates import own_templates
@@ -117,21 +115,6 @@ def _misreadings(snapshot: Snapshot, number: int, frame: Frame) -> Iterator[str]
             yield f"Once posted, this would not be read as the {frame} that it is; check the title in {frame}.j2."
 
 
-def _before_posting(snapshot: Snapshot, number: int) -> Iterator[str]:
-    """Yields what the closer gives away of secrets or leaves out for them, and what has changed in earlier rounds."""
-    judged = snapshot.judged(number)
-    for change in (change for change in judged.earlier if change.needs_gm):
-        yield f"Round {change.round}, {change.player}: {change.message} You have not ruled on that."
-    if number in snapshot.finals:
-        return
-    yield from (question.text for question in judged.questions if question == PRIVATE_TEXT)
-    for item in (item for item in about_secrets(judged) if item["player"]):
-        yield f"{item['player']}, action {item['action']}: {item['message']}"
-    for turn in judged.turns:
-        if any(action.entry.rule.secret and action.verdict is Verdict.PENDING for action in turn.actions):
-            yield f"{turn.player}'s secret action is not entered, so any public effect of it is missing."
-
-
 def closer_warnings(snapshot: Snapshot, number: int | None, frame: Frame = "closer") -> list[str]:
     """What the GM should know before posting. None of it is in the closer."""
     own = narration(snapshot, number)
@@ -141,7 +124,7 @@ def closer_warnings(snapshot: Snapshot, number: int | None, frame: Frame = "clos
         for code, text in own.unplaced.items()
         if frame != "notice"
     ]
-    secrets = () if frame == "notice" else _before_posting(snapshot, own.round)
+    secrets = () if frame == "notice" else before_posting(snapshot, own.round)
     return [*secrets, *lost, *_misreadings(snapshot, own.round, frame)]
 
 

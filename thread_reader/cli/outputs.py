@@ -39,12 +39,15 @@ def _report_command(name: str, purpose: str) -> None:
         force: Annotated[bool, typer.Option("--force", hidden=True)] = False,
         config: ConfigOption = None,
     ) -> None:
+        from thread_reader.before_posting import before_posting
         from thread_reader.round_reports import round_report
 
         folder = open_game(context, config)
         with working("Judging the posts"):
-            text = round_report(folder.snapshot(), name, round_, format_for(form, output))
+            text = round_report(snapshot := folder.snapshot(), name, round_, format_for(form, output))
         show(text, output)
+        for warning in before_posting(snapshot, round_) if name == "notes" else ():
+            tell(warning)
 
 
 _report_command("summary", "Show what needs the GM, and then each realm's turn.")

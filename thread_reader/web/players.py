@@ -6,6 +6,7 @@ from flask import Blueprint, render_template, request
 from werkzeug import Response
 
 from engine.setup import PRIVATE_TEXT
+from thread_reader.before_posting import before_posting
 from thread_reader.messages import outbox
 from thread_reader.messages.addresses import open_address
 from thread_reader.round_reports import notes_post
@@ -24,6 +25,7 @@ def players(number: int) -> str:
         bbcode=notes_post(snapshot, number, "bbcode"),
         html=notes_post(snapshot, number, "html"),
         players=[turn.player for turn in snapshot.judged(number).turns],
+        warnings=list(before_posting(snapshot, number)),
         private_text=(PRIVATE_TEXT, snapshot.game.setup.has_private_text),
         settings=folder.config.settings.messages,
         preview=outbox.preview(folder, snapshot),

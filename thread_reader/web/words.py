@@ -45,6 +45,7 @@ _IN_DESK_WORDS: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"under \[messages[^]]*\](?: in the config)?": "under “Addresses”",
     r"(?<!\]) in the config": " under Settings",
     r"the summary lists": "the Round page lists",
+    r"(?<=; )look at the summary(?! again)": "look at the Round page",
     r"look at the summary": "look at the page",
     r"; a time with no offset is read": "; times are",
 }
