@@ -8,6 +8,7 @@ from collections import defaultdict, deque
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from engine.catalogue import exact
 from engine.checks.growth import earned, spell_out
 from engine.deed import UNDECIDED, Deed
 from engine.findings import Finding, Verdict
@@ -48,7 +49,7 @@ def resolved(sitting: Sitting) -> Resolved:
 
 
 def _key(news: News) -> Hashable:
-    return news.event, news.pattern, tuple(sorted(news.values.items()))
+    return news.event, news.bare.pattern, tuple(sorted(news.bare.values.items()))
 
 
 def _twins(true: Iterable[News], known: Iterable[News]) -> dict[int, News]:
@@ -75,6 +76,10 @@ def _is_doubted(turn: JudgedTurn, number: int) -> bool:
     return any(number in f.actions and f.needs_gm and f.kind.mend is None for f in turn.findings)
 
 
+def _has_fought(deed: Deed) -> bool:
+    return deed.entry.rule.roll == "battle" and deed.verdict not in (Verdict.INVALID, *UNDECIDED)
+
+
 def _name(deed: Deed) -> str:
     return deed.entry.rule.name + (f" in region {deed.action.region}" if deed.action.region else "")
 
@@ -89,8 +94,12 @@ class Disclosure:
         self._turns = {turn.player: turn for turn in true.turns}
         self._noticed = [deed for deed in true.sitting.deeds if deed.entry.veil and not deed.entry.private]
         self._noticed = [deed for deed in self._noticed if deed.news and deed.is_noticed]
-        self._differing = {seen: twin for seen, twin in self._paired() if self._differs(seen, twin)}
-        self._released = {seen: twin for seen, twin in self._differing.items() if twin and self._ask(seen, twin)}
+        self._twins = dict(self._paired())
+        self._differing = {seen: twin for seen, twin in self._twins.items() if self._differs(seen, twin)}
+        twins = {seen: twin for seen, twin in self._differing.items() if twin}
+        # The armies of a battle are asked about with its news.
+        self._fought = {seen: twin for seen, twin in twins.items() if _has_fought(twin)}
+        self._released = {s: twin for s, twin in twins.items() if s not in self._fought and self._ask(s, twin)}
         self._held_growth: set[str] = set()
 
     def _paired(self) -> Iterator[tuple[Deed, Deed | None]]:
@@ -187,11 +196,30 @@ class Disclosure:
             message += " It is the round's only secret action, so players can tell whose it is."
         self.notes[deed.player].append(Finding("secret-shows", "info", message, (deed.entry.number,)))
 
+    def _tell_gm_of_totals(self) -> None:
+        for seen, twin in self._twins.items():
+            if twin and seen not in self._differing and seen.throw.total not in (None, twin.throw.total):
+                message = (
+                    f"The players are told a total of {seen.throw.total}, and not {twin.throw.total}, "
+                    "which rests on a secret. The result is the same."
+                )
+                self.notes[twin.player].append(Finding("secret-shows", "info", message, (twin.entry.number,)))
+
+    def _held_alone(self) -> list[Deed]:
+        """Returns the withheld actions that are no part of a battle."""
+        return [seen for seen in self._differing if seen not in self._released and seen not in self._fought]
+
+    def _as_released(self, cell: Cell) -> Value | None:
+        """Returns a true result to show. Counted from a figure that a secret has put wrong, it is unknown."""
+        fact = self.true.results.row(cell[0], *cell[1]).facts.get(cell[2])
+        is_false = fact is not None and fact.shown != fact.value and exact(fact.value) is not None
+        return None if is_false else shown(self.true.results, cell)
+
     def _settle_deeds(self, cells: Sequence[Cell]) -> list[Cell]:
         """Writes the cells of noticed secrets and of differing actions, and returns the others."""
-        public = {deed.source for deed in (*self._noticed, *self._released.values())}
-        public |= {seen.source for seen in self._released}
-        held = {d.source for pair in self._differing.items() if pair[0] not in self._released for d in pair if d}
+        noticed = {deed.source for deed in self._noticed}
+        released = {deed.source for pair in self._released.items() for deed in pair}
+        held = {deed.source for seen in self._held_alone() for deed in (seen, self._differing[seen]) if deed}
         rest, by_source = [], defaultdict[tuple[str, str], list[Cell]](list)
         for cell in cells:
             own = self._writes(self.known.closing, self.known.ledger, cell)
@@ -202,19 +230,21 @@ class Disclosure:
                 self._write(cell, true)
             elif sources & held:
                 self._write(cell, None if self._is_false(cell) else shown(self.known.closing, cell))
-            elif sources & public:
+            elif sources & noticed:
                 self._write(cell, true)
                 for source in sources:
                     by_source[source].append(cell)
+            elif sources & released:
+                self._write(cell, self._as_released(cell))
             else:
                 rest.append(cell)
         for deed in self._noticed:
             self._tell_gm_of(deed, by_source[deed.source])
         return rest
 
-    def _settle_actions(self) -> None:
+    def _settle_actions(self, deeds: Iterable[Deed]) -> None:
         """Gives each differing action its true result or none, and takes its sum away."""
-        for seen in self._differing:
+        for seen in deeds:
             twin = self._released.get(seen)
             seen.verdict, seen.sums = twin.verdict if twin else Verdict.GM_DECIDES, []
             seen.tell, seen.details = (twin.tell, dict(twin.details)) if twin else (None, {})
@@ -233,8 +263,15 @@ class Disclosure:
 
     def _ask_about_the_rest(self, news: Sequence[News], cells: Sequence[Cell], growing: Sequence[str]) -> bool:
         names, ledger = self.known.pack.attribute_names, self.known.closing
-        told = [each.text.rstrip(".") for each in news]
-        told += [_described(ledger, cell, shown(self.true.results, cell)) for cell in cells if self._is_told(cell)]
+        told = [each.bare.text.rstrip(".") for each in news]
+        told += [
+            f"{_name(twin)} by {twin.name} is {_IN_WORDS[twin.verdict]}" for twin in self._fought.values() if not news
+        ]
+        told += [
+            _described(ledger, c, value)
+            for c in cells
+            if self._is_told(c) and (value := self._as_released(c)) is not None
+        ]
         told += [f"{ledger.realm_name(p)}'s increases: {spell_out(self._turns[p].growth, names)}" for p in growing]
         text = f"Publish these results? They come of secrets or private text, and may give them away: {_listed(told)}."
         return bool(told) and self._answer(("disclose", *told), text)
@@ -247,17 +284,23 @@ class Disclosure:
         true = [news for news in self.true.news if id(news) not in of_deeds | public]
         twins = _twins(true, known)
         only_true, is_missed = [news for news in true if id(news) not in twins], len(twins) < len(known)
+        is_missed |= bool(self._fought)
         hidden = {deed.source for deed in self.true.sitting.deeds if deed.entry.is_hidden}
         cells = [c for c in cells if only_true or is_missed or self._shown_by(c) & hidden]
-        withholding = {seen.player for seen in self._differing if seen not in self._released}
+        withholding = {seen.player for seen in self._held_alone()}
         growing = [player for player in self._differing_growth() if player not in withholding]
         released = self._ask_about_the_rest(only_true, cells, growing)
-        for cell in (cell for cell in cells if released or (is_missed and self._is_false(cell))):
-            self._write(cell, shown(self.true.results, cell) if released else None)
+        for cell in cells:
+            if released:
+                self._write(cell, self._as_released(cell))
+            elif is_missed and self._is_false(cell):
+                self._write(cell, None)
+        self._released |= self._fought if released else {}
+        self._settle_actions(self._fought)
         self._settle_growth(growing, withholding, released)
         public |= {*twins, *map(id, only_true if released else ())}
         self.known.news[:] = [
-            twins.get(id(news)) or replace(news, sums=()) for news in self.true.news if id(news) in public
+            twins.get(id(news)) or (news.bare if news.sums else news) for news in self.true.news if id(news) in public
         ]
         return released, is_missed and not released
 
@@ -307,8 +350,9 @@ class Disclosure:
 
     def known_round(self) -> KnownRound:
         """Finishes the players' working, and returns it."""
+        self._tell_gm_of_totals()
         rest = self._settle_deeds(self._cells())
-        self._settle_actions()
+        self._settle_actions(seen for seen in self._differing if seen not in self._fought)
         released, is_missed = self._settle_the_rest(rest)
         self.known.follow(self.true.sitting, [*self._noticed, *self._released.values()], released)
         turns = list(map(self._without_false_notes, self.known.finish()))

@@ -37,12 +37,22 @@ class JudgedAction:
 
 @dataclass(frozen=True)
 class News:
-    """A public result that is no single action's: a battle, a deal, a succession, or what came of a secret."""
+    """A public result that is no single action's: a battle, a deal, a succession, or what came of a secret.
+
+    A pattern that gives a figure from the sums has another, `without_sums`.
+    """
 
     event: str
     pattern: str
     values: Mapping[str, str]
     sums: tuple[Sum, ...] = ()
+    without_sums: str | None = None
+
+    @property
+    def bare(self) -> "News":
+        """The same result, with nothing of how it was worked out."""
+        pattern = self.without_sums or self.pattern
+        return News(self.event, pattern, {name: v for name, v in self.values.items() if f"{{{name}}}" in pattern})
 
     @property
     def text(self) -> str:

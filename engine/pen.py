@@ -2,14 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from fractions import Fraction
 
+from engine.catalogue import exact, figure
 from engine.ledger import IN_SECRET, Fact, Ledger, Row, Source
-from engine.tables import UNSURE, Value
+from engine.tables import UNSURE, Column, Value
 
 SOMEONE = "someone"
 
 
-def _still_hidden(old: Fact, value: Value | None) -> Value | None:
+def _still_hidden(old: Fact, value: Value | None, column: Column) -> Value | None:
     """Returns the players' view of a value that the GM gives, without what secrets had added to the old one."""
     if old.value is None or old.value == old.shown or value == old.shown:
         return value
@@ -18,8 +20,12 @@ def _still_hidden(old: Fact, value: Value | None) -> Value | None:
     if isinstance(value, tuple) and isinstance(old.value, tuple):
         known = old.shown if isinstance(old.shown, tuple) else ()
         return tuple(item for item in value if item in known or item not in old.value)
-    if type(value) is int and type(old.value) is int and type(old.shown) is int:
-        return max(0, value - old.value + old.shown)
+    new, true, seen = (
+        exact(each) if column.type in ("number", "text") else None for each in (value, old.value, old.shown)
+    )
+    if new is not None and true is not None and seen is not None:
+        amount = max(new - true + seen, min(new, Fraction(0)))
+        return int(amount) if column.type == "number" else figure(amount)
     return old.shown if value == old.value else value
 
 
@@ -68,8 +74,10 @@ class Pen:
         old = self.now(row).facts.get(column)
         if not self.sure and not (old and old.value == value):
             self._write(row, column, None, None)
-        elif old and self.source.by_gm and not (self.source.kind == "ruling" and value == old.value):
-            self._write(row, column, value, _still_hidden(old, value))
+        elif self.source.by_gm and not (old and self.source.kind == "ruling" and value == old.value):
+            shape = self.ledger.tables[row.table].columns[column]
+            last = old if old and old.value is not None else self.now(row).facts.get(shape.carried_from)
+            self._write(row, column, value, _still_hidden(last, value, shape) if last else value)
         else:
             self._write(row, column, value, value)
 

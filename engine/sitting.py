@@ -96,7 +96,8 @@ class Sitting:
 
     def report(self, what: str, sums: Iterable[Sum] = (), **values: object) -> None:
         news = self.pack.news[what]
-        self.news.append(News(news["event"], news["text"], {name: str(v) for name, v in values.items()}, tuple(sums)))
+        words = {name: str(value) for name, value in values.items()}
+        self.news.append(News(news["event"], news["text"], words, tuple(sums), news.get("without_sums")))
 
     def pen(self, what: str, post: str | None = None) -> Pen:
         return Pen(self.closing, Source("post" if post else "upkeep", self.round, post or "", what))

@@ -34,7 +34,8 @@ def region_name(text: str) -> str | None:
 class Column:
     """`words` gives the value of a word. A `private` column is never published, and an `internal` one never shown.
 
-    Nothing that players see may depend on a `secret` one.
+    Nothing that players see may depend on a `secret` one. One that starts each round unknown is `carried_from`
+    another, and a sheet's value for it keeps hidden what was hidden there.
     """
 
     id: str
@@ -48,6 +49,7 @@ class Column:
     private: bool = False
     internal: bool = False
     secret: bool = False
+    carried_from: str = ""
     about: str = ""
 
     def is_headed(self, heading: str) -> bool:

@@ -21,6 +21,8 @@ def before_posting(snapshot: Snapshot, number: int | None) -> Iterator[str]:
         yield "Some turns are left out until you answer the question on private text; look at the summary."
     elif any(post.withheld for turn in judged.turns for post in turn.turn.posts):
         yield "Some turns are left out, because they may hold private text; look at the summary."
+    if any(question != QUESTION for question in judged.questions):
+        yield "You have not answered every question, and your answers may change these results; look at the summary."
     if judged.known.news_withheld or any(f.code == "secret-shows" for turn in judged.turns for f in turn.findings):
         yield "A secret shows in this round's results, or holds one back; look at the summary before you post."
     if judged.closed and any(action.entry.rule.secret and action.verdict is Verdict.PENDING for action in actions):

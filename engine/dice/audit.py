@@ -283,7 +283,7 @@ def _why_missing(around: Surroundings, claimed: int | None) -> str:
 def audit(entry: Entry, turn: Turn, account: Account, around: Surroundings | None) -> Throw:
     if entry.action.by_gm and entry.action.claimed_total is not None:
         return Throw(entry.action.claimed_total, "ruled")
-    if entry.veil:
+    if entry.veil and entry.action.by_gm:
         return Throw()
     check = _Audit(entry, turn, account, around.answers if around else Answers())
     logged = around.match.roll if around else None

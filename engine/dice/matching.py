@@ -98,7 +98,8 @@ class _Matcher:
         self.entries = [
             entry
             for entry in turn.entries
-            if not entry.veil and (entry.rule.rolled or (entry.rule.id == OTHER and entry.action.links))
+            if not (entry.veil and entry.action.by_gm)
+            and (entry.rule.rolled or (entry.rule.id == OTHER and entry.action.links))
         ]
         self.matches = {entry.number: Match() for entry in self.entries}
         self.taken: dict[LoggedRoll, int] = {}

@@ -97,8 +97,10 @@ class Theft(Act):
 
     @property
     def is_noticed(self) -> bool:
-        """A technology is only copied, so its owner misses nothing."""
-        took_treasure = self.loot is None and self.says("treasure") and self.tell != "empty"
+        """A technology is only copied, so its owner misses nothing. Nor is treasure missed that nobody knew of."""
+        purse = self.held.realm(self.victim).facts.get("treasure")
+        was_seen = self.tell != "empty" and not (purse and purse.shown == 0)
+        took_treasure = self.loot is None and self.says("treasure") and was_seen
         return self.won and (self.is_artifact or took_treasure)
 
     def check(self) -> None:
