@@ -26,7 +26,8 @@ class Kind(Enum):
 
 _TOKEN = re.compile(
     r"(?P<LINK>(?i:(?:https?://|www\.)\S+"
-    r"|[\[(<]?(?:only (?:\w+ ){1,4}(?:users|members) can (?:see|view) (?:\w+ ){0,2}links?"
+    r"|[\[(<]?(?:hidden (?:content|text)\W{1,4})?"
+    r"(?:only (?:\w+ ){1,4}(?:users|members) can (?:see|view) (?:\w+ ){0,2}links?"
     r"|(?:please |you (?:must|need to|have to) (?:be )?)(?:log|sign|regist)\w*[\w ,/-]{0,40}? to (?:see|view) "
     r"(?:\w+ ){0,2}(?:links?|urls?)(?: content now)?"
     r"|(?:links?|urls?) (?:\w+ ){0,2}(?:hidden|removed|visible only)"
@@ -41,7 +42,7 @@ _TOKEN = re.compile(
     r"|(?P<WORD>(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)*|(?:\+|(?<![\w-])[-−])(?=\d)|\d+(?:[./]\d+)*|[^\W\d_]+|[✓✔✅✗✘❌])"
 )
 _MASKABLE = re.compile(r"\D{1,20}|[\w.+-]{1,64}@[\w.-]{1,64}")
-_PLACE = re.compile(r"\d|north|south|east|west")
+_PLACE = re.compile(r"\d|north|south|east|west|(?:two|three|four|five|six|seven|eight|nine|ten)$")
 # What UTF-8 looks like when it is read as a Western code page.
 _MISDECODED = re.compile("[ÃÂ][^\\w\\s]|â€|\ufffd")
 
@@ -67,6 +68,19 @@ class Hunk:
     old: Sequence[Token]
     new: Sequence[Token]
     rendered: bool
+
+    @property
+    def is_respelt(self) -> bool:
+        """Whether it only mends the spelling of words that are no names."""
+        return len(self.old) == len(self.new) and all(
+            a.key[0] == b.key[0] and not (a.is_name or b.is_name) and Indel.normalized_similarity(a.key, b.key) >= 0.75
+            for a, b in zip(self.old, self.new, strict=True)
+        )
+
+    @property
+    def may_hide_a_link(self) -> bool:
+        """Whether one side is only a link's words, in whose place a forum may have put its own."""
+        return any(side and all(token.linked for token in side) for side in (self.old, self.new))
 
 
 def opcodes(old: Sequence[Hashable], new: Sequence[Hashable]) -> Iterator[tuple[bool, int, int, int, int]]:

@@ -51,13 +51,15 @@ class ChangedLine:
 class Difference:
     """`sees_more` is the copy that only has more words than the other, if private text could explain them.
 
-    `is_same` is whether both may show one text, as a forum, a browser or a paste has rendered it.
+    `is_same` is whether both may show one text, as a forum, a browser or a paste has rendered it. `doubt`
+    says why a change is unknown.
     """
 
     change: Change | None = None
     lines: tuple[ChangedLine, ...] = ()
     sees_more: Copy | None = None
     is_same: bool = True
+    doubt: str = ""
 
 
 def gravest(changes: Iterable[Change | None]) -> Change | None:
@@ -111,6 +113,7 @@ class _Comparison:
     def __init__(self, old: _Side, new: _Side, found: list[Hunk], marked: bool, pack: Pack, address: Addresses) -> None:
         self.old, self.new, self.marked, self.pack, self.address = old, new, marked, pack, address
         self.rendered = [hunk for hunk in found if hunk.rendered]
+        self.edits = [hunk for hunk in found if not hunk.rendered]
         self.one_is_flat = old.copy.is_flat != new.copy.is_flat
         self.alike = old.copy.viewer == new.copy.viewer and not self.one_is_flat
         self.same_reading = whole_reading(old.reading, pack) == whole_reading(new.reading, pack)
@@ -120,10 +123,12 @@ class _Comparison:
         return [key for key in side.links if key and key.startswith("post ")]
 
     def _relinked(self) -> Change | None:
-        """A forum or a browser can drop, hide or add a link. It never puts one in the place of another."""
+        """A forum or a browser can drop, hide or add a link, so only a marker or another roll proves an edit."""
         old, new = self.old, self.new
         if not self.links_lost:
-            return "mechanical"
+            rolls = self._rolls(old), self._rolls(new)
+            # A proxy can send a link by way of itself, but not to another post.
+            return "mechanical" if self.marked or not (_is_within(*rolls) or _is_within(*rolls[::-1])) else "unknown"
         if old.links == new.links or None in (*old.links, *new.links) or not self.alike:
             return None
         if self._rolls(old) != self._rolls(new):
@@ -133,6 +138,7 @@ class _Comparison:
     def _is_garbled(self) -> bool:
         """Whether lost breaks or masks reach the mechanics, so that the readings may differ with no edit."""
         lossy = [h for h in self.rendered if any(t.kind is not Kind.ORNAMENT for t in (*h.old, *h.new))]
+        lossy += [hunk for hunk in self.edits if hunk.may_hide_a_link and not (self.marked or self.alike)]
         touched = _holding((t for h in lossy for t in h.old), self.old.reading)
         touched |= _holding((t for h in lossy for t in h.new), self.new.reading)
         return not all(map(is_story, touched))
@@ -170,14 +176,17 @@ class _Comparison:
         """The edited passages that are not surely story."""
         if side.copy.is_flat and self.one_is_flat and not self.marked:
             # A copy takes in the author's panel and signature too.
-            return {passage for passage in side.edited if passage.role.mechanical or passage.role is Role.UNREAD}
-        renamed = _holding((word for word in side.words if word.is_name), side.reading)
+            return {p for p in side.edited if (p.role.mechanical and not p.guess) or p.role is Role.UNREAD}
+        reworded = [hunk for hunk in self.edits if not hunk.is_respelt]
+        own_words = ((word, hunk) for hunk in reworded for word in (hunk.old if side is self.old else hunk.new))
+        # Words that are only added say nothing new unless they hold a name or a term. Those replaced may have.
+        changed = _holding((word for word, hunk in own_words if word.is_name or hunk.old), side.reading)
         shared = set().union(*other.unread_terms(side, self.pack).values())
-        own = side.unread_terms(other, self.pack)
-        doubtful = {passage for passage, terms in own.items() if passage in renamed or not terms <= shared}
+        own = side.unread_terms(other, self.pack) if reworded else {}
+        doubtful = {passage for passage, terms in own.items() if passage in changed or not terms <= shared}
         # "Units: 2" is read as a heading, but a change of its figure alone is bookkeeping.
-        reworded = _holding((word for word in side.words if not word.key.isdigit()), side.reading)
-        tallies = {p for p in side.edited - reworded if p.role is Role.HEADING}
+        lettered = _holding((word for word in side.words if not word.key.isdigit()), side.reading)
+        tallies = {p for p in side.edited - lettered if p.role is Role.HEADING}
         return doubtful | {p for p in side.edited if not (is_story(p) or p in tallies)}
 
     def _only_moved(self) -> bool:
@@ -193,6 +202,15 @@ class _Comparison:
             return "unknown"
         return "story"
 
+    def _doubt(self) -> str:
+        if self.one_is_flat:
+            return "One copy was pasted or lost its formatting, which may explain it."
+        if self._may_be_translated():
+            return "Most of its words differ, as when a browser translates a page."
+        if self.same_reading:
+            return "Its orders read the same, but a line changed that may be part of one."
+        return "It reads differently, but the copies do not prove that its orders were edited."
+
     def difference(self) -> Difference:
         unsure = self._unsure(self.old, self.new) | self._unsure(self.new, self.old)
         if self._only_moved():
@@ -205,7 +223,7 @@ class _Comparison:
         change = gravest((worded, relinked))
         is_same = not relinked and (not reworded or (self.one_is_flat and change == "story"))
         lines = tuple(self._lines(unsure, worded, relinked)) if change else ()
-        return Difference(change, lines, private if change == "unknown" else None, is_same)
+        return Difference(change, lines, private if change == "unknown" else None, is_same, self._doubt())
 
     def _lines(self, unsure: set[Passage], worded: Change | None, relinked: Change | None) -> Iterator[ChangedLine]:
         def keyed(passage: Passage) -> tuple[str, tuple[str | None, ...]]:
@@ -246,7 +264,8 @@ def compare(old: Copy, new: Copy, marked: bool, pack: Pack, address: Addresses) 
     before, after = reading_of(old.text, pack), reading_of(new.text, pack)
     was, now = old.text.body, new.text.body
     if was is None or now is None or before is None or after is None:
-        return Difference("unknown" if marked or (before is None) != (after is None) else None, is_same=False)
+        differs = marked or (before is None) != (after is None)
+        return Difference("unknown" if differs else None, is_same=False, doubt="One of the two texts cannot be read.")
     found = hunks(was, now, address)
     edits = [hunk for hunk in found if not hunk.rendered]
     # A flat copy shows struck words as live. Only where it is the earlier one could they have been struck since.

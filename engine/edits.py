@@ -199,7 +199,7 @@ class _Case:
 
     def _marker(self, sighting: Sighting) -> str:
         if not self._late(sighting):
-            return "The post changed after the close, with no edit marker"
+            return "Copies of the post from after the close differ, with no edit marker"
         at = sighting.version.edited_at
         return (
             f"The post was edited {self.setup.when(at)}, after the close"
@@ -261,10 +261,10 @@ class _Case:
             return self._edit("unknown", message, first, new, found)
         if found.change == "mechanical":
             back = self._compare(first, copies[-1]).change in (None, "story")
-            message = f"{self._marker(new)}, and its mechanics differ{' (they were later changed back)' * back}."
+            message = f"{self._marker(new)}. Its mechanics changed{', and were later changed back' if back else ''}."
             return self._edit("mechanical", message, first, new, found)
         if found.change == "unknown":
-            message = f"{self._marker(new)}, in a way that may or may not be mechanical."
+            message = f"{self._marker(new)}. {found.doubt}"
             return self._edit("unknown", message, first, new, found)
         marked = [sighting for sighting in self.marked if sighting.at is not None]
         if self.baseline and (found.change or marked):

@@ -10,7 +10,10 @@ from grammar.reading import Action, NonAction, Passage, Reading, Role
 from grammar.words import kinds_of, lexicon
 
 _STANCES = frozenset(("resist", "support", "allow", "not", "except", "give", "receive", "later", "if"))
+_STORY_OF_AN_ACTION = 3
 _STOCKS = frozenset(("units", "treasure", "naval"))
+# A mention, a mail address, or what guests are shown in place of a link.
+_NO_ORDERS_LINK = re.compile(r"^member |^mail$|\b(?:login|register)\b")
 _FIGURE = re.compile(r"(?<![\w@=/#.-])\d+(?:[./]\d+)?(?![\w.)]*[a-z]|[.)] )")
 
 
@@ -65,7 +68,7 @@ def counted_links(reading: Reading, address: Addresses) -> list[str | None]:
     return [
         place.key
         for passage, place in places
-        if (place.post or not is_story(passage)) and not (place.key or "").startswith(("member ", "mail"))
+        if (place.post or not is_story(passage)) and not _NO_ORDERS_LINK.search(place.key or "")
     ]
 
 
@@ -74,10 +77,11 @@ def is_story(passage: Passage) -> bool:
     return passage.role in (Role.STORY, Role.BOOKKEEPING) and not passage.guess
 
 
-def _lacks_target(action: Action, pack: Pack) -> bool:
+def _is_open_ended(action: Action, pack: Pack) -> bool:
+    """Whether the words below an action could give its target, its army or its effect."""
     rule = pack.actions[action.id]
-    placed = action.region or action.direction
-    return bool(rule.names) or rule.roll == "battle" or (rule.target != "none" and not placed)
+    lacks_place = rule.target != "none" and not (action.region or action.direction)
+    return bool(rule.names or rule.special or pack.plain_orders) or rule.roll == "battle" or lacks_place
 
 
 def _terms_of_an_order(passage: Passage, follows_mechanics: bool, pack: Pack) -> set[Hashable]:
@@ -88,6 +92,7 @@ def _terms_of_an_order(passage: Passage, follows_mechanics: bool, pack: Pack) ->
     if passage.role is Role.STORY:
         found |= {amount for amount in terms.amounts if amount.words & _STOCKS}
     stances = terms.says & {"resist", "support", *(("allow", "give") if follows_mechanics or found else ())}
+    found |= terms.says & {"passage"}
     if found or (stances and (terms.actions or follows_mechanics)):
         found |= {*stances, *terms.actions, *(terms.says & _STANCES)}
     return found
@@ -96,13 +101,21 @@ def _terms_of_an_order(passage: Passage, follows_mechanics: bool, pack: Pack) ->
 def unread_terms(reading: Reading, pack: Pack, among: set[Passage]) -> dict[Passage, set[Hashable]]:
     """Returns those of some story lines and headings that could hold an order which was not read, with its terms.
 
-    A line under an action that lacks its target could give it, so that counts too.
+    The first story below an open-ended action could complete it, so that counts too.
     """
     found: dict[Passage, set[Hashable]] = {passage: {passage.key} for passage in among.intersection(reading.set_aside)}
-    open_ended = {action.place for action in reading.actions if _lacks_target(action, pack)}
+    open_ended = {action.place for action in reading.actions if _is_open_ended(action, pack)}
+    last_action, story = None, 0
     for above, passage in zip((None, *reading.passages), reading.passages, strict=False):
+        if passage.role is Role.ACTION:
+            last_action, story = passage.place, 0
+        elif passage.role is Role.STORY:
+            story += 1
+        elif passage.role.mechanical and passage.role is not Role.DETAIL:
+            last_action = None
         if passage.role in (Role.STORY, Role.HEADING) and passage in among and passage not in found:
             follows = above is not None and (above.role.mechanical or above.role is Role.HEADING)
-            if (terms := _terms_of_an_order(passage, follows, pack)) or (above and above.place in open_ended):
+            completes = last_action in open_ended and story <= _STORY_OF_AN_ACTION
+            if (terms := _terms_of_an_order(passage, follows, pack)) or completes:
                 found[passage] = terms
     return found

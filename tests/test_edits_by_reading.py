@@ -6,6 +6,8 @@ import pytest
 
 from tests.conftest import alarms, turn, verdicts
 from tests.forum import ACTIONS
+from tests.replays import Replay, edits_for_the_gm
+from tests.rulebook import Case
 from thread_reader.bench import Bench
 from thread_reader.closers import closer_warnings
 from thread_reader.finalizing import finalize
@@ -35,7 +37,15 @@ def after_a_late_edit(table, forum, text, old, new, **how):
         ([BUYOUT, "", "Some day we may visit region 4."], "region 4", "region 5", "unknown"),
         (["1. [Mil] Raise a unit, the Iron Guard"], "Iron", "Steel", "unknown"),
         ([BUYOUT], BUYOUT, "[b]" * 300 + BUYOUT + "[/b]" * 300, "unknown"),
-        ([BUYOUT, "", "Some day we may visit region 4."], "Some day", "One day", "story"),
+        ([BUYOUT, "", "Some day we may visit region 4."], "region 4.", "region 4. The queen is keen.", "story"),
+        ([BUYOUT, "Our merchents recieve a cold welcome."], "merchents recieve", "merchants receive", "story"),
+        (
+            ["1. [Mil] Attack region 9 with 3 units", "The queen stays at home."],
+            "stays at home",
+            "rides along",
+            "unknown",
+        ),
+        (["1. [Faith 5] Create Artifact: the Lamp", "It sweetens our trade."], "trade", "battles", "unknown"),
         ([BUYOUT, "", "Elders recall the raid of 212."], "212.", "212. Some 30 of them weep.", "story"),
     ],
 )
@@ -171,3 +181,29 @@ def test_orders_below_a_quote_of_unknown_length_are_asked_about(table, forum, ki
     assert (alarms(table.turn()), verdicts(table.turn())) == (["quote-unclear"], ["gm-decides"])
     Bench(table.folder, 1, None, "looked").settle(kind, "Ann", ["quote-unclear"], None)
     assert verdicts(table.turn()) == wanted
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "wanted"),
+    [
+        (
+            '<a href="showthread.php?p=50">15</a>',
+            'Hidden Content - Please <a href="/login/">sign in</a> to see this link.',
+            [],
+        ),
+        ('<a href="showthread.php?p=50">15</a>', "Nur für Mitglieder sichtbar", ["gm-decides"]),
+        (
+            '15, <a href="https://wiki.example/a">map</a>',
+            '15, <a href="https://proxy.example/b">map</a>',
+            ["gm-decides"],
+        ),
+        ("15 (from region 8)", '15 (from region <img alt="8)" src="cool.png">', []),
+    ],
+)
+def test_what_a_forum_puts_in_a_links_or_a_figures_place_voids_nothing(old, new, wanted):
+    case = Case("mw-alpha", "", "post Ann\n  [Ind] Buyout TP 1 in region 14 - ROLL\n")
+    play = Replay(case, lambda _, html: html.replace("ROLL", old))
+    play.seen_as = {"viewer": "member"}
+    play.round(case.rounds[0])
+    play.see_again(lambda version: version.text.markup.replace(old, new))
+    assert [finding.effect for finding in edits_for_the_gm(play.judge())] == wanted
