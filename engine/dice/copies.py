@@ -1,22 +1,17 @@
 """Sorts the copies of a post into the states that it was seen in, and tells what two of those prove."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from itertools import product
 
+from engine.alignment import Addresses, hunks
 from engine.history import History, Sighting
 from engine.pack import Pack
 from engine.readings import rolls_of
 from grammar.reading import Roll
 from grammar.rolls import DicePost
-
-_DECORATION = re.compile(r"\[email\W?protected\]|[\w.+-]{1,64}@[\w.-]+|(?<![\w:]):[a-z]\w{0,30}:|[:;]-?[DPp]\b|[^\w+-]")
-# A censored word, or a mention, which shows the member's present name.
-_STAND_IN = re.compile(r"\*{2,}|(?<![\w.+-])@[^\W\d]\w{0,30}")
-_LONGEST_WORD = 30
 
 
 def result(roll: Roll) -> tuple[str, int, int | None]:
@@ -75,36 +70,20 @@ class State:
         return any(_sees_as_much(*pair) for pair in self._pairs(other))
 
 
-def _letters(text: str) -> str:
-    return _DECORATION.sub("", text).casefold()
-
-
-def _could_show(text: str, shown: str) -> bool:
-    """Whether a forum could show the one text as the other."""
-    letters, (first, *pieces) = _letters(text), map(_letters, _STAND_IN.split(shown))
-    if not pieces or not letters.startswith(first):
-        return letters == first
-    at = len(first)
-    for piece in pieces:
-        if (found := letters.find(piece, at, at + _LONGEST_WORD + len(piece))) < 0:
-            return False
-        at = found + len(piece)
-    return len(letters) - at <= (0 if pieces[-1] else _LONGEST_WORD)
-
-
-def _is_rendering(old: Sighting, new: Sighting, pack: Pack) -> bool:
+def _is_rendering(old: Sighting, new: Sighting, pack: Pack, address: Addresses) -> bool:
     if old.version is new.version:
         return True
     if not (_marker(old) == _marker(new) or _is_pasted(old)) or not (old.version.body and new.version.body):
         return False
-    before, after = (" ".join(line.text for line in body.lines) for body in (old.version.body, new.version.body))
-    if _letters(before) == _letters(after):
-        return True
+    differing = hunks(old.version.body, new.version.body, address)
+    if not all(hunk.rendered for hunk in differing):
+        return False
+    # Lost line breaks may change how the rolls are read. A mask or a link may not hide another result.
     was, now = (list(map(result, rolls_of(each.version.text, pack).rolls)) for each in (old, new))
-    return was == now and (_could_show(before, after) or _could_show(after, before))
+    return was == now or len(old.version.body.lines) != len(new.version.body.lines)
 
 
-def states(history: History, pack: Pack) -> list[State]:
+def states(history: History, pack: Pack, address: Addresses) -> list[State]:
     """Returns them oldest first. The forum's edit marker outranks a copy's time, and a page outranks a paste."""
 
     def age(sighting: Sighting) -> tuple[bool, tuple[bool, float], datetime]:
@@ -113,7 +92,7 @@ def states(history: History, pack: Pack) -> list[State]:
     sightings = sorted(history.sightings(), key=age)
     found: list[State] = []
     for sighting in sightings:
-        if found and _is_rendering(found[-1].sightings[-1], sighting, pack):
+        if found and _is_rendering(found[-1].sightings[-1], sighting, pack, address):
             found[-1].sightings += [sighting] * all(_kind(sighting) != _kind(other) for other in found[-1].sightings)
         elif sighting.version is sightings[-1].version or sighting.version.body:
             found.append(State([sighting], pack))

@@ -8,6 +8,7 @@ from datetime import datetime
 from functools import cached_property, partial
 from operator import attrgetter
 
+from engine.alignment import Addresses
 from engine.dice.copies import result, states
 from engine.dice.tracing import Fault, trace_rolls
 from engine.evidence import Address
@@ -59,8 +60,8 @@ class LoggedRoll:
         return replace(self, roll=replace(self.roll, label=self.first_label)) if self.is_relabelled else self
 
 
-def _logged(history: History, author: str, pack: Pack) -> Iterator[LoggedRoll]:
-    seen, in_dice_thread = states(history, pack), history.thread.role == "dice"
+def _logged(history: History, author: str, pack: Pack, address: Addresses) -> Iterator[LoggedRoll]:
+    seen, in_dice_thread = states(history, pack, address), history.thread.role == "dice"
     # A turn may be redrafted until the close, and what becomes of it afterwards is judged as an edit.
     traces = trace_rolls(seen if in_dice_thread else seen[:: max(1, len(seen) - 1)], pack, in_dice_thread)
     of_post = _FLAGGED if any(state.post.tamper_notice for state in seen) else _DELETED if history.gone else None
@@ -104,7 +105,7 @@ class DiceLog:
 
     def _rolls_of(self, history: History, struck: bool = False) -> list[LoggedRoll]:
         if history.post not in self._rolls:
-            rolls = list(_logged(history, self.timeline.author(history), self.pack))
+            rolls = list(_logged(history, self.timeline.author(history), self.pack, self.address))
             self._rolls[history.post] = [roll for roll in rolls if not roll.struck], rolls
         return self._rolls[history.post][struck]
 
