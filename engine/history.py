@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
+from itertools import accumulate
 
 from engine.coverage import absences
 from engine.evidence import Evidence, PageCopy, Thread, Version, post_order
@@ -138,11 +139,35 @@ def _thread_histories(thread: Thread, copies: Sequence[PageCopy]) -> Iterator[Hi
         yield History(post, thread, first.posted_at, first.times_sure, tuple(seen), gone.get(post))
 
 
+def _last_known(earlier: datetime | None, later: datetime | None) -> datetime | None:
+    return later or earlier
+
+
+def _in_their_places(posts: Sequence[History]) -> Iterator[History]:
+    """Moves a guessed time, such as an undated page's "Yesterday", back before the posts that were made after it."""
+    pasted = {post.post for post in posts if all(copy.route == "paste" for _, copy in post.seen)}
+    yield from (post for post in posts if post.post in pasted)
+    numbered = sorted((post for post in posts if post.post not in pasted), key=lambda post: post_order(post.post))
+    sure = [post.posted_at if post.times_sure else None for post in numbered]
+    sure_so_far = accumulate(sure, _last_known)
+    latest = None
+    for post, earliest in reversed(list(zip(numbered, sure_so_far, strict=True))):
+        if post.times_sure:
+            latest = post.posted_at
+        elif latest and post.posted_at > latest and not (earliest and earliest > latest):
+            day_back = latest - (latest - post.posted_at) % timedelta(days=1)
+            latest = day_back if earliest is None or day_back >= earliest else earliest + (latest - earliest) / 2
+            post = replace(post, posted_at=latest)
+        elif latest:
+            latest = min(latest, post.posted_at)
+        yield post
+
+
 def histories(evidence: Evidence) -> list[History]:
     """Every post of the game's threads, in the order of posting."""
     found = [
         history
         for thread in evidence.threads
-        for history in _thread_histories(thread, list(evidence.copies_of(thread.id)))
+        for history in _in_their_places(list(_thread_histories(thread, list(evidence.copies_of(thread.id)))))
     ]
     return sorted(found, key=lambda history: (history.posted_at, post_order(history.post)))

@@ -1,6 +1,7 @@
 """The GM can list and correct the stored pages, and a time that the evidence contradicts accuses nobody."""
 
 import json
+import os
 import re
 from datetime import timedelta
 
@@ -285,3 +286,20 @@ def test_the_desk_shows_each_change_at_once(table, forum):
     assert "time not known" in press("withdraw-time")
     assert "Give the date and the time" in press("set-time")
     assert "Dated copy 2" in press("set-time", seen_at=f"{forum.now:%Y-%m-%dT%H:%M}")
+
+
+def test_a_post_of_yesterday_on_an_undated_page_stays_in_its_round(table, forum):
+    forum.size = 2
+    table.open(1)
+    table.save()
+    forum.post("Ann", turn("[Mil] Raise a unit"))
+    forum.wait(days=1)
+    old = table.write_pages()
+    table.close(1)
+    table.open(2)
+    forum.wait(days=5)
+    table.save(skip=[(ACTIONS, 1)])
+    for path in old.iterdir():
+        os.utime(path, (forum.now.timestamp() + 5000,) * 2)
+    import_pages(table.folder, [old], None)
+    assert verdicts(table.turn(number=1)) == ["success"]
