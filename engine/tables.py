@@ -30,12 +30,17 @@ def region_name(text: str) -> str | None:
     return "".join(found.groups()).upper() if found else None
 
 
+def items_in(text: str) -> list[str]:
+    return [item.strip() for item in re.split(r"[,;/\n](?![^()]*\))", text) if item.strip()]
+
+
 @dataclass(frozen=True)
 class Column:
     """`words` gives the value of a word. A `private` column is never published, and an `internal` one never shown.
 
     Nothing that players see may depend on a `secret` one. One that starts each round unknown is `carried_from`
     another, and a sheet's value for it keeps hidden what was hidden there.
+    Each item of a text that `lists_regions` names one.
     """
 
     id: str
@@ -50,6 +55,7 @@ class Column:
     internal: bool = False
     secret: bool = False
     carried_from: str = ""
+    lists_regions: bool = False
     about: str = ""
 
     def is_headed(self, heading: str) -> bool:
@@ -67,8 +73,7 @@ class Column:
             return None
         if not self.many:
             return self._one(text)
-        items = (item.strip() for item in re.split(r"[,;/\n](?![^()]*\))", text))
-        read = (item if item == UNSURE else str(self._one(item)) for item in items if item)
+        read = (item if item == UNSURE else str(self._one(item)) for item in items_in(text))
         return tuple(dict.fromkeys(item for item in read if item != NOBODY))
 
     def _one(self, text: str) -> Value:

@@ -203,6 +203,13 @@ def test_the_ledger_sorts_edits_shows_history_and_goes_back_to_a_spreadsheet(des
     assert re.search(r"Cy\t+7", desk_tab.press("Cells to paste").page.pre.text)
 
 
+def test_a_download_in_the_gms_own_layout_warns_of_formulas_first(desk_tab):
+    desk_tab.open("/round/1/ledger").press("Preview the changes", cells="Player\tTreasure\nAnn\t10\n")
+    desk_tab.press("Store the sheet").press("Download CSV", own_layout="on")
+    assert "overwrites formulas" in desk_tab.text()
+    assert desk_tab.press("Download it").reply.text.lstrip("\ufeff").splitlines()[:2] == ["Player,Treasure", "Ann,10"]
+
+
 def test_a_finalized_round_takes_no_rulings_until_it_is_reopened(app, desk_tab):
     other = Tab(app).open("/round/1/closer").press("Finalize all the same")
     assert "reopen it on the Closer page" in desk_tab.press("Allow it").text(".said")

@@ -5,6 +5,7 @@ from datetime import date
 
 import pytest
 from openpyxl import load_workbook
+from openpyxl.styles import Font
 
 from tests.conftest import cli
 from tests.test_ledger import REALMS, bring, export, ledger, paste, plan, rule, value, workbook
@@ -191,3 +192,32 @@ def test_an_export_in_the_gms_layout_names_the_formulas_that_it_would_overwrite(
     made = export(table, number=1, own_layout=True)
     assert "overwrites formulas" in formula_warnings(table.folder, made)[0]
     assert made.text().endswith(",-2.5\n") and load_workbook(io.BytesIO(made.workbook())).active["C2"].value == -2.5
+
+
+@pytest.mark.parametrize("column", ["Claims", "Capital"])
+@pytest.mark.parametrize("cell", [14.15, 14.1, "14 15", "14 and 15", "14-16", "14-Mar", "3/5/2025"])
+def test_regions_that_run_together_are_named_and_not_read_as_the_first(table, column, cell):
+    assert_named(table, workbook(Mine=[["Player", column], ["Ann", cell]]), "realms", "Ann", column.lower())
+
+
+@pytest.mark.parametrize("cell", [14.15, 14150, "12, 14 15 river"])
+def test_borders_that_run_together_are_named(table, cell):
+    assert_named(table, workbook(Mine=[["Region", "Borders"], [9, cell]]), "regions", "9", "borders")
+
+
+def assert_named(table, data, *cell):
+    assert "was not used" in " ".join(plan(table, data).notes)
+    bring(table, data)
+    assert value(table, *cell) is None
+
+
+def test_a_list_of_regions_may_have_remarks(table):
+    bring(table, workbook(Mine=[["Player", "Claims"], ["Ann", "14.0; Orm (15); 16 (since round 2)"]]))
+    assert value(table, "realms", "Ann", "claims") == ("14", "15", "16")
+
+
+def test_a_cell_that_is_struck_through_is_named_and_not_used(table):
+    book, data = load_workbook(io.BytesIO(workbook(Mine=PLAYERS))), io.BytesIO()
+    book["Mine"]["D2"].font = Font(strike=True)
+    book.save(data)
+    assert_named(table, data.getvalue(), "realms", "Ann", "treasure")

@@ -6,6 +6,7 @@ from engine.ledger import Ledger, Row, bare_name
 from engine.tables import NOBODY, UNSURE, CellError, Column, Table, Value, plain
 from thread_reader.bench.docket import Docket, did_you_mean
 from thread_reader.errors import UsageError, UserError
+from thread_reader.ledger.cells import check_regions
 
 
 class Cells:
@@ -45,6 +46,7 @@ class Cells:
 
     def value(self, column: Column, typed: str) -> Value | None:
         try:
+            check_regions(column, typed)
             value = column.read(typed)
         except CellError as error:
             raise UsageError(f"“{typed}” does not fit {column.name}; {error}.") from None

@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 from engine.ledger import Fact, Ledger, Row, bare_name
 from engine.sheets import linker
-from engine.tables import REALMS, UNSURE, CellError, Column, Key, Table, Value, plain
+from engine.tables import REALMS, UNSURE, CellError, Column, Key, Table, Value, items_in, plain
 from thread_reader.errors import UsageError
 from thread_reader.ledger.grids import squeezed
 
@@ -15,6 +15,9 @@ from thread_reader.ledger.grids import squeezed
 UNCONFIRMED = "(unconfirmed)"
 _THOUSANDS = re.compile(r"([+-]?[1-9]\d{0,2})([., '’])(\d{3})")
 _FAILED_FORMULA = re.compile(r"#(?:REF!|DIV/0!|VALUE!|NAME\?|NUM!|NULL!|ERROR!)")
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_DATE = re.compile(rf"(?i)\d\d?[- ]{_MONTH}(?:-\d+)?|{_MONTH}-\d+|\d\d?/\d\d?/(?:19|20)\d\d")
+_FIGURES = re.compile(r"(\d+)(?:[.,]0+\b)?")
 
 
 def is_unconfirmed(text: str) -> bool:
@@ -30,6 +33,21 @@ def _ungrouped(text: str) -> str:
     return found[1] + found[3] if found else text
 
 
+def check_regions(column: Column, text: str) -> None:
+    """Refuses what would lose a region, such as a list that a spreadsheet has made a decimal or a date of."""
+    if column.type != "region" and not column.lists_regions:
+        return
+    items = items_in(text) if column.many else [text]
+    # A remark in brackets may hold figures of its own.
+    figures = [_FIGURES.findall(re.sub(r"\([^()]*\)", "", item)) for item in items]
+    if _DATE.fullmatch(text.strip()) or any(len(found) > 1 or len("".join(found)) > 4 for found in figures):
+        raise CellError(
+            "write each region apart, like 14; 15, since a spreadsheet may take 14,15 for one number or a date"
+            if column.many
+            else "write one region's number, like 14"
+        )
+
+
 def read_cell(column: Column, text: str) -> Value | None:
     if is_unconfirmed(text):
         return None
@@ -39,8 +57,7 @@ def read_cell(column: Column, text: str) -> Value | None:
         text = normalize("NFKC", text)
     if column.type == "number" and column.high > 99:
         text = _ungrouped(text)
-    if column.type == "region" and not column.many and re.search(r"\d[.,]\d*[1-9]", text):
-        raise CellError("write one region's number, like 14")
+    check_regions(column, text)
     return column.read("\n".join(map(squeezed, text.splitlines())) if column.many else squeezed(text))
 
 

@@ -17,6 +17,7 @@ from thread_reader.ledger.xlsx_parts import Parts, cell_parts
 
 _NO_VALUE = "holds a formula whose value was not saved; open the file in a spreadsheet, recalculate it and save it"
 _DATE = "is stored as a date or a time; format it as plain text, and type it again"
+_STRUCK = "is struck through; delete it, or take the line off if it still holds"
 
 
 def _text(cell: Any) -> str:
@@ -39,6 +40,13 @@ def _number_format(cell: Any) -> str:
         return str(cell.number_format)
     except IndexError:
         return ""
+
+
+def _is_struck(cell: Any) -> bool:
+    try:
+        return bool(cell.font.strike)
+    except IndexError:
+        return False
 
 
 def _lacks_value(cell: Any, uncalculated: bool) -> bool:
@@ -76,6 +84,8 @@ def _tab(values: Any, formulas: Any, merged: list[str], uncalculated: bool) -> T
             faults[place] = _DATE
         elif cell.data_type == "e" and cell.value != "#N/A":
             faults[place] = f"shows the error {cell.value}; mend the formula"
+        elif texts[place] and _is_struck(cell):
+            faults[place] = _STRUCK
     height, width = (max((place[axis] + 1 for place, text in texts.items() if text), default=0) for axis in (0, 1))
     lines: Grid = [[texts.get((row, column), "") for column in range(width)] for row in range(height)]
     hidden = values.sheet_state != "visible"

@@ -17,7 +17,11 @@ _STRICT = {
     b"http://purl.oclc.org/ooxml/spreadsheetml/main": b"http://schemas.openxmlformats.org/spreadsheetml/2006/main",
     b"http://purl.oclc.org/ooxml/officeDocument/": b"http://schemas.openxmlformats.org/officeDocument/2006/",
 }
-_KEPT = {"workbook": ("workbookPr", "sheets"), "worksheet": ("sheetData",), "styleSheet": ("numFmts", "cellXfs")}
+_KEPT = {
+    "workbook": ("workbookPr", "sheets"),
+    "worksheet": ("sheetData",),
+    "styleSheet": ("numFmts", "fonts", "cellXfs"),
+}
 
 
 @dataclass
@@ -34,9 +38,15 @@ def _strip(root: etree._Element) -> None:
         root[:] = [child for child in root.iterchildren("{*}*") if etree.QName(child).localname in kept]
     etree.strip_elements(root, "{*}rPr", "{*}phoneticPr", "{*}extLst")
     for style in root.findall("{*}cellXfs/{*}xf"):
-        number_format = style.get("numFmtId", "0")
+        numbers = {name: style.get(name, "0") for name in ("numFmtId", "fontId")}
         style.clear()
-        style.set("numFmtId", number_format)
+        style.attrib.update(numbers)
+    for fonts in root.findall("{*}fonts"):
+        fonts.attrib.clear()
+        for font in fonts:
+            strikes = font.findall("{*}strike")
+            font.clear()
+            font.extend(strikes)
     for row in root.iterfind("{*}sheetData/{*}row"):
         while len(row) and not len(row[-1]):
             del row[-1]

@@ -97,14 +97,14 @@ def set_value(number: int) -> Response:
 def export(number: int) -> Response | str:
     names, form = None if ticked("every") else [text("table")], text("how")
     made = export_tables(desk().folder, names, number, ticked("after"), ticked("own_layout"), ticked("changes"))
+    warnings = formula_warnings(desk().folder, made) if ticked("own_layout") else []
+    back = url_for("ledger.tables", number=number, table=text("table"))
+    if warnings and form != "cells" and not ticked("warned"):
+        chosen = {name: text(name) for name in ("table", "every", "after", "own_layout", "changes") if text(name)}
+        return render_template("download.html", number=number, chosen=chosen, form=form, warnings=warnings, back=back)
     note_export(desk().folder, made)
     if form == "cells":
-        return render_template(
-            "cells.html",
-            cells=made.text("\t"),
-            warnings=formula_warnings(desk().folder, made) if ticked("own_layout") else [],
-            back=url_for("ledger.tables", number=number, table=text("table")),
-        )
+        return render_template("cells.html", cells=made.text("\t"), warnings=warnings, back=back)
     data, suffix = (made.workbook(), "xlsx") if form == "xlsx" else (made.text().encode("utf-8-sig"), "csv")
     return send_file(
         BytesIO(data), as_attachment=True, download_name=f"tables for round {number + ticked('after')}.{suffix}"
