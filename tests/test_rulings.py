@@ -265,3 +265,13 @@ def test_a_leap_in_a_posted_score_is_noted_with_no_sheet(table, forum, faith, no
         table.close(number)
     table.save()
     assert ("scores-differ" in [finding["code"] for finding in table.turn()["findings"]]) == noted
+
+
+def test_a_verdict_on_a_defended_attack_reminds_the_gm_of_the_losses(table, forum):
+    table.open(1)
+    forum.post("Cy", turn("[Mil] Attack region 12 with 3 units"))
+    forum.post("Di", turn("[Mil] Defend region 12 with 2 units"))
+    table.close(1)
+    table.save()
+    Bench(table.folder, 1, None, "fought by hand").verdict("Cy", 1, Verdict.SUCCESS)
+    assert any("Enter any losses" in item["message"] for item in table.summary()["needs_gm"])

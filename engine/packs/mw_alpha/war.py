@@ -87,8 +87,38 @@ class War:
             crosses = None if army.act and army.act.verdict is Verdict.GM_DECIDES else self._may_cross(army)
             if crosses is False:
                 army.units = dict.fromkeys(UNITS, 0)
-            self._arrived[army] = crosses is False or (bool(crosses) and on_the_march(self.sitting, army))
+            arrives = crosses is False or (bool(crosses) and on_the_march(self.sitting, army))
+            relieves = army in self.guards and army.way and army.size and not (army.main or army).intercepts
+            self._arrived[army] = self._relieves(army) if arrives and relieves else arrives
         return self._arrived[army]
+
+    def _opposes(self, guard: Army, army: Army) -> bool | None:
+        """Whether an interceptor is after an army that marches to a defence. One that names no realm may be an ally."""
+        named = self.sitting.directory.all_players(guard.text, guard.player)
+        if not guard.intercepts or guard.player == army.player or guard.region not in {s.region for s in army.way[:-1]}:
+            return False
+        if named or any(act.player == guard.player and act.region == army.region for act in self.attacks):
+            return not named or army.player in named
+        helped = self.held.region(army.region).holds("owner", guard.player or "-")
+        if helped or allows_passage(self.sitting, guard.player or "", army.player or ""):
+            return False
+        question = (
+            f"{guard.name} lies in wait in region {guard.region}, and {army.name} marches through it to defend "
+            f"region {army.region}. Does {guard.name} try to intercept that army?"
+        )
+        answer = self.sitting.owed.ask(("intercepts", guard.key, army.key), question, "yes", "no")
+        return None if answer is None else answer == "yes"
+
+    def _relieves(self, army: Army) -> bool:
+        """Settles the interceptions of an army that marches to a defence. False while the GM owes something."""
+        opposed = {guard: self._opposes(guard, army) for guard in self.guards}
+        waiting = [guard for guard, opposes in opposed.items() if opposes is not False]
+        passes = None if None in opposed.values() else self._passes(army, waiting)
+        if passes is None:
+            self._record(waiting, None)
+        elif not passes:
+            army.units = dict.fromkeys(UNITS, 0)
+        return passes is not None
 
     def _are_ready(self, region: str, armies: Sequence[Army]) -> bool:
         arrived = [self._arrives(army) for army in armies]
@@ -107,8 +137,10 @@ class War:
 
     def _fight(self, region: str, attacker: Side, defender: Side, occasion: Hashable = None) -> int | None:
         armies = (*attacker.armies, *defender.armies)
-        if False in [identify(army) for army in armies if not army.main]:
+        if False in [identify(army.main or army) for army in armies]:
             return None
+        for army in armies:
+            army.commander = (army.main or army).commander
         margin = Battle(self.sitting, region, attacker, defender, occasion).fight()
         if margin is not None and any(army.act is None for army in armies):
             self.natives.write_losses(region)
@@ -136,9 +168,9 @@ class War:
         self.sitting.report(told, made, realm=army.name, other=blockers[0].name, where=f"region {step.region}")
         return caught, self._fight(step.region, attacker, Side(blockers, defender.ground), army.key) if caught else 1
 
-    def _passes(self, act: Attack, waiting: Sequence[Army]) -> bool | None:
+    def _passes(self, army: Army, waiting: Sequence[Army]) -> bool | None:
         """Whether the army comes through every interception. With no map, those who wait for it are on its way."""
-        army = act.armies[0]
+        act = army.act
         for index, step in enumerate(army.way[:-1] if army.way else sorted({Step(g.region, "") for g in waiting})):
             posted = [guard for guard in waiting if guard.region == step.region]
             natives = self.natives.on_the_way(step.region)
@@ -150,6 +182,8 @@ class War:
             self._record(blockers, _held(margin))
             if not _won(margin) or not army.size:
                 return None if margin is None else False
+            if not isinstance(act, Attack) or act.defends:
+                continue
             stops = "stop" in read_terms(army.text, act.pack.vocabulary).says and not army.conduct.goes_on
             if caught and stops and not self.held.region(step.region).holds("kind", "wilderness", "ocean"):
                 act.takes, army.region, army.way = step.region, step.region, army.way[: index + 1]
@@ -163,7 +197,7 @@ class War:
             return None
         army = act.armies[0]
         waiting = [guard for guard in self.guards if self._lies_in_wait(guard, act)]
-        passes = (army.size > 0 and self._passes(act, waiting)) if begins and self._arrives(army) else None
+        passes = (army.size > 0 and self._passes(army, waiting)) if begins and self._arrives(army) else None
         if passes is None:
             self._record((army, *waiting), None)
         elif not passes:
@@ -262,10 +296,22 @@ class War:
                 self._storm(region, acts)
         self._record((army for army in self.guards if army.region in blocked), None)
         self._record((army for army in self.guards if army.region in given), False)
+        for region in sorted(filter(None, given)):
+            self._ask_for_losses(region)
         for region in sorted({army.region for army in self.guards} - fronts.keys() - blocked - given):
             if self.held.region(region).holds("unrest", "rebellion"):
                 self._meet_rebels(region)
         self._conclude()
+
+    def _ask_for_losses(self, region: str) -> None:
+        """The GM's verdict stands in for a battle, so nobody's losses were worked out."""
+        row = self.held.region(region)
+        if any(army.region == region for army in self.guards) or row.number("natives") or row.number("rebels"):
+            message = (
+                f"No battle was fought for region {region}, since the GM gave the verdict, so no units are lost. "
+                "Enter any losses in the ledger, and then set this aside."
+            )
+            self.sitting.findings.append(Finding("value-needed", "info", message, effect=Verdict.GM_DECIDES))
 
     def _conclude(self) -> None:
         for army in self._unsettled:
