@@ -1,8 +1,9 @@
 """Reads the orders of a clause that are for armies: marches, attacks and what to do with a town."""
 
+from itertools import pairwise
 from typing import Any
 
-from engine.packs.fable.clauses import Clause, Order, terrains
+from engine.packs.fable.clauses import Clause, Order, proper_name, terrains
 from engine.packs.fable.tallies import count_of, tally, thing_of
 from grammar.amounts import find_amounts
 from grammar.reading import Money
@@ -116,10 +117,22 @@ def move(clause: Clause) -> list[Order]:
     return [Order("move", terms={"tiles": tiles, "over": over, "along": terrains(words, beside=True)})]
 
 
+def _army_name(clause: Clause) -> str | None:
+    """Returns the name in "an army called Vanguard" or "the Northern Army". Any other may be a town's."""
+    words = clause.words
+    called = (proper_name(words[n + 1 :]) for n, word in enumerate(words) if word.is_a("NAMED"))
+    titled = (
+        f"{before.text} {word.text}"
+        for before, word in pairwise(words[1:])
+        if word.is_a("ARMY") and word.text[0].isupper() and before.text[0].isupper() and not before.is_a("A", "THE")
+    )
+    return next(filter(None, (*called, *titled)), None)
+
+
 def _muster(clause: Clause) -> list[Order]:
     if clause.verb("FORM") is None or not clause.has("ARMY"):
         return []
-    return [Order("muster")]
+    return [Order("muster", terms={"army": _army_name(clause)})]
 
 
 def field_orders(clause: Clause) -> list[Order]:

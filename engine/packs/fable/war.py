@@ -27,6 +27,10 @@ class Muster(FableStep):
 
     def land(self, pen: Pen) -> None:
         """Who stands where is unknown until the next notes say."""
+        taken = {row.key[1] for row in self.now.armies}
+        name = self.term("army") or next(f"Army {n}" for n in range(1, len(taken) + 2) if f"Army {n}" not in taken)
+        if pen.sure and not row_named(self.action.text, self.now.armies):
+            pen.set(pen.ledger.row("armies", self.player, name), "troops", None)
         for rows, column in ((self.now.towns, "garrison"), (self.now.armies, "troops")):
             for row in rows:
                 pen.set(row, column, None)
