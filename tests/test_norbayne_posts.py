@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.twins import Twins, TwinTests, alarms
+from thread_reader import check_post
 from thread_reader.demo.script import Script
 
 POSTS = Twins("norbayne")
@@ -67,3 +68,12 @@ def test_a_late_edit_voids_its_post_or_the_whole_turn(tmp_path, voids, other_pos
 )
 def test_learning_from_a_realm_and_marching_on_a_town(line, action):
     assert [each.id for each in POSTS.read(line).actions] == [action]
+
+
+def test_a_title_is_not_refused_on_a_count_that_only_a_list_of_regions_gives():
+    post = (
+        "Queen Ida: Diplomacy 10, Military 6, Curiosity 3, Magic 1, Luck 2\n"
+        "Regions: Highperch (region 1, capital), Lowfen (region 2)\n\n1. [Diplomacy 10] Form a Great Kingdom"
+    )
+    (action,) = check_post(post, rules="norbayne")["actions"]
+    assert action["verdict"] == "gm-decides"

@@ -42,7 +42,8 @@ class GreatKingdom(Act):
         regions = held.regions if len(held.regions) >= len(named) else named
         said = self.line.figure("regions") or (len(named) if len(named) > 2 else None)
         count = held.count if held.count.most < UNCOUNTED.most or said is None else Count(said, said)
-        if not self.require(count.at_least(needed), f"the realm holds {needed} regions", f"it has {count.most}"):
+        sure = held.is_counted or count.most == said
+        if not self.require(count.at_least(needed), f"the realm holds {needed} regions", f"it has {count.most}", sure):
             return
         if len(regions) < count.least or len(regions) < needed:
             self.unchecked.append("whether its regions are adjacent and stable")
@@ -75,6 +76,10 @@ def _is_great(act: Act) -> bool | None:
     return None if title is None else title != "none"
 
 
+def _knows_title(act: Act) -> bool:
+    return act.turn.realm.title is not None or act.held.is_counted
+
+
 class Empire(Act):
     def check(self) -> None:
         needed, count = self.figures["title_needs"]["empire"], self.held.count_with_vassals
@@ -84,13 +89,17 @@ class Empire(Act):
         ):
             count = Count(said, said)
         same_round = any(self.earlier("great-kingdom"))
-        if self.require(not same_round and _is_great(self), "the realm is a Great Kingdom already", "it is not"):
-            self.require(count.at_least(needed), f"it has {needed} regions with its vassals'", f"it has {count.most}")
+        sure = same_round or _knows_title(self)
+        if self.require(not same_round and _is_great(self), "the realm is a Great Kingdom already", "it is not", sure):
+            sure = self.held.is_counted or count.most == said
+            self.require(
+                count.at_least(needed), f"it has {needed} regions with its vassals'", f"it has {count.most}", sure
+            )
 
 
 class Vassalize(Act):
     def check(self) -> None:
-        if self.require(_is_great(self), "the realm is a Great Kingdom", "it is not"):
+        if self.require(_is_great(self), "the realm is a Great Kingdom", "it is not", _knows_title(self)):
             self.decide(Verdict.GM_DECIDES)
 
     def land(self, pen: Pen) -> None:

@@ -148,6 +148,11 @@ class Holdings:
         return Count(held, held if held > 1 else UNCOUNTED.most)
 
     @property
+    def is_counted(self) -> bool:
+        """Whether `count` is more than a guess from the regions that a post happens to list."""
+        return self.has_map or self.realm.number("region_count") is not None
+
+    @property
     def count_with_vassals(self) -> Count:
         if self.has_map:
             vassals = sum(len(owned(self.ledger, row.name)) for row in self.ledger.where(REALMS, "liege", self.player))

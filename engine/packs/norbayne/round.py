@@ -112,6 +112,8 @@ class Round(Sitting):
                 pen.set(region, "away", (pen.now(region).number("away") or 0) - change)
 
     def check(self, deed: Deed) -> None:
+        if "agents" in dict(deed.throw.parts):
+            deed.unchecked.append("whether the agents' skill fits this roll")
         if isinstance(deed, Act) and deed.entry.counted:
             deed.check_attribute()
             if deed.entry.rule.special:
