@@ -1,6 +1,7 @@
 import pytest
 
 from tests.conftest import alarms, turn, verdicts
+from tests.test_ledger import paste
 from thread_reader.bench.bench import Bench
 from thread_reader.web.app import create_app
 from thread_reader.web.desk import Desk
@@ -168,3 +169,19 @@ def test_a_bonus_that_decides_an_opposed_roll_of_norbayne(table, forum, theirs, 
     forum.roll("Gm", f"{owed['code']}: (2d6)[{theirs}]")
     table.save()
     assert verdicts(table.turn()) == [verdict]
+
+
+@pytest.mark.parametrize(("kind", "verdict", "total"), [("waive", "success", 28), ("uphold", "failure", 25)])
+def test_an_answer_on_the_kingdoms_bonus_holds_for_whoever_rolls_next(table, forum, kind, verdict, total):
+    table.configure('rules = "kingmaker"', dice=True)
+    paste(table, "Kingdom|Month|Size|Control DC|Unrest|Consumption|Stability\nVarn|14|6|26|1|0|13")
+    for number, player in ((1, "Ann"), (2, "Bo")):
+        forum.post(player, "Stability check: 1d20 + 16 = 28, success")
+        table.close(number)
+        table.save()
+        assert len(asked(table)) == (number == 1)
+        if number == 1:
+            answer(table, kind)
+        (action,) = table.turn(player)["actions"]
+        assert (action["verdict"], action["total"], alarms(table.turn(player))) == (verdict, total, [])
+        table.open(number + 1)

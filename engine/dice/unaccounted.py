@@ -2,13 +2,27 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from engine.dice.answers import CODE, subject
+from engine.dice.answers import CODE, Answers, subject
 from engine.findings import Finding, Verdict
 from engine.outcome import Throw, Unaccounted, by_total
 from engine.turn import Entry, Turn
 
 _MEND = "If the realm has such a bonus, name its source on the action's line."
+
+
+def with_excess(throw: Throw, excess: int, answers: Answers) -> Throw:
+    """Returns a throw that has a bonus which the ledger may just lack. One that the GM has refused is taken off."""
+    if excess <= 0 or throw.total is None:
+        return throw
+    answer, beyond = answers.on(excess), excess - answers.allowed
+    if answer is None:
+        unchecked = (*throw.unchecked, f"a bonus of {excess:+} that the post does not name")
+        return replace(throw, unaccounted=Unaccounted(excess, beyond, True), unchecked=unchecked)
+    if answer.kind == "uphold":
+        throw = replace(throw, total=throw.total - beyond, adjusted=True)
+    return replace(throw, unaccounted=Unaccounted(excess, 0, True, answer))
 
 
 def _result(entry: Entry, throw: Throw, total: int) -> tuple[object, ...]:

@@ -11,7 +11,7 @@ from grammar.reading import Roll
 from grammar.words import Word, Words, kinds_of
 
 _SPAN = 60
-_DIE = 20
+DIE = 20
 _BLANK = Word("", "", 0, 0, ("STOP", "MARK"))
 
 
@@ -60,14 +60,14 @@ def _thrown(words: Words, start: int) -> Check:
             terms.append((-word.value if own[place - 1].is_a("DASH") else word.value, kinds_of(kept[place][1])))
     if bare:
         roll = replace(roll, faces=(own[0].value,))
-    elif phrase.get("ROLL") and not roll.faces and roll.total is not None and roll.total <= min(_DIE, roll.modifier):
+    elif phrase.get("ROLL") and not roll.faces and roll.total is not None and roll.total <= min(DIE, roll.modifier):
         roll = replace(roll, faces=(roll.total,), total=None)
     return Check(roll, start, kept[phrase.end - 1][0] + 1, tuple(terms))
 
 
 def _starts_sum(words: Words, index: int) -> bool:
     word, rest = words[index], words[index + 1 : index + 4]
-    if not (word.is_a("NUMBER") and 0 < word.value <= _DIE and len(rest) > 1 and rest[0].is_a("PLUS")):
+    if not (word.is_a("NUMBER") and 0 < word.value <= DIE and len(rest) > 1 and rest[0].is_a("PLUS")):
         return False
     counts_money = any(
         w.is_a("CURRENCY", "TREASURY", "UNREST", "PLUS", "DASH") for w in words[max(0, index - 1) : index]
@@ -98,7 +98,7 @@ def total_in_words(figures: Sequence[Figure], thrown: Check | None) -> Check | N
     numbers = [f for f in numbers if 4 < f.value < 200 and (money is None or f.at < money or f.near("ROLL", "STAT"))]
     best = max(numbers, key=lambda figure: figure.value, default=None)
     bonus = thrown is not None or any(figure.name == "effect" and figure.value > 4 for figure in figures)
-    if best is None or (bonus and best.value <= _DIE and not best.precedes("VERSUS")):
+    if best is None or (bonus and best.value <= DIE and not best.precedes("VERSUS")):
         return thrown
     if thrown:
         return replace(thrown, roll=replace(thrown.roll, total=int(best.value)))

@@ -1,11 +1,14 @@
 """A leader's actions in a month: how many, at what penalty, and with which checks."""
 
+from dataclasses import replace
 from functools import cached_property
 
 from engine.findings import Verdict
 from engine.packs.kingmaker.checks import Check, results_in
 from engine.packs.kingmaker.figures import Figure
 from engine.packs.kingmaker.step import KingdomStep
+
+_STATISTICS = ("stability", "economy", "loyalty")
 
 
 def _is_kingdoms(check: Check) -> bool:
@@ -108,11 +111,26 @@ class Leader(KingdomStep):
             return check.claim
         if check.claim and total < dc:
             self.find("false-claim", "warning", f"The post claims a success, but {total} is under the DC of {dc}.")
+        named = [word.means("STAT") for word in self.told.words[max(0, check.at - 10) : check.at] if word.is_a("STAT")]
+        if total >= dc and _is_kingdoms(check) and named and named[-1] in _STATISTICS:
+            self.throw = replace(self.throw, needs=dc)
+            self.account_for(check, str(named[-1]))
         return total >= dc
 
+    def _results(self) -> list[bool | None]:
+        """Returns the checks' results as posted. The action keeps the throw that leans most on a bonus in doubt."""
+        results, doubtful = [], []
+        for check in self.told.checks:
+            results.append(self._result(check))
+            doubtful += [self.throw] * bool(self.throw.unaccounted)
+        if doubtful and (False not in results or self.count > 1):
+            self.throw = min(doubtful, key=lambda throw: (throw.total or 0) - throw.in_doubt - (throw.needs or 0))
+        else:
+            self.throw = replace(self.throw, unaccounted=None)
+        return results
+
     def _checks(self) -> None:
-        told = self.told
-        results = [self._result(check) for check in told.checks]
+        told, results = self.told, self._results()
         kingdom = any(map(_is_kingdoms, told.checks)) or told.has("JOURNEY")
         personal = not all(map(_is_kingdoms, told.checks))
         tail = told.words[told.checks[-1].end :] if told.checks else told.words
@@ -132,6 +150,8 @@ class Leader(KingdomStep):
         if False in results:
             if claimed and self.count == 1:
                 self.find("false-claim", "warning", "A leader's action succeeds only if both of its checks do.")
+            self.decide(Verdict.FAILURE if self.count == 1 else Verdict.SUCCESS)
+        elif (self.throw.total or 0) < (self.throw.needs or 0):
             self.decide(Verdict.FAILURE if self.count == 1 else Verdict.SUCCESS)
         elif lacks and (True in results or gains or "no_check" in told.says):
             self.breach("needs-unmet", f"A leader's action also needs {lacks}.", sure=False)

@@ -4,20 +4,13 @@ from typing import TYPE_CHECKING
 
 from engine.catalogue import figure
 from engine.findings import Finding, Verdict
-from engine.ledger import Ledger, Row
+from engine.packs.kingmaker.bonuses import in_force
 from engine.packs.kingmaker.figures import Figure
 from engine.packs.kingmaker.step import KingdomStep
 from grammar.words import kinds_of
 
 if TYPE_CHECKING:
     from engine.packs.kingmaker.month import Month
-
-
-def in_force(ledger: Ledger, table: str, round_: int) -> list[Row]:
-    rows = ledger.sorted_rows(table)
-    return [
-        row for row in rows if row.number("value") and not row.flag("over") and (row.number("since") or 0) <= round_
-    ]
 
 
 def roll_for_expiry(month: "Month", table: str) -> None:

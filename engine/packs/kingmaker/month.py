@@ -7,12 +7,14 @@ from itertools import groupby
 
 from engine.catalogue import exact, figure
 from engine.deed import Deed
+from engine.dice.answers import answers_by
 from engine.dice.throws import RoundDice
 from engine.findings import Finding, Verdict
 from engine.judged import TOLD_AS_NEWS, News
 from engine.ledger import Ledger, Row
 from engine.pack import Pack
 from engine.packs.kingmaker import gold, leaders, modifiers, sequence, taxes, upkeep, works
+from engine.packs.kingmaker.bonuses import in_force
 from engine.packs.kingmaker.reader import KINGDOM
 from engine.packs.kingmaker.step import KingdomStep, Tally
 from engine.rulings import Ruling
@@ -68,6 +70,8 @@ class Month(StepSitting):
         posts = [post.id for turn in turns for post in turn.posts if post.reading.actions]
         known = dice.timeline.posts
         self._posts = sorted(posts, key=lambda post: known[post].posted_at) if len(posts) > 1 else posts
+        # Whoever rolls for the kingdom, the GM's answer on a bonus holds for all.
+        self.answers = answers_by(dice.timeline.setup.rulings, dice.round.number, lambda _: KINGDOM).get(KINGDOM, {})
         super().__init__(pack, ledger, turns, dice, rulings)
         self.steps = [deed for deed in self.deeds if isinstance(deed, KingdomStep)]
 
@@ -113,7 +117,7 @@ class Month(StepSitting):
         """Whether anything but the taxes may bear on a Loyalty check."""
         peers = [other.told for other in self.deeds_in(step.month) if other is not step and other.action.id != "sale"]
         effects = [f for told in (*peers, step.action.terms["opening"]) for f in told.named("effect")]
-        listed = any(row.text("stat") == "loyalty" for row in modifiers.in_force(self.closing, "modifiers", self.round))
+        listed = any(row.text("stat") == "loyalty" for row in in_force(self.closing, "modifiers", self.round))
         return (
             listed
             or "other_modifiers" in step.told.says
@@ -122,7 +126,7 @@ class Month(StepSitting):
 
     def with_secrets(self, step: KingdomStep, stat: str, total: int, result: Callable[[int], object]) -> int:
         """The total that counts. The open one stands until the GM, who alone is asked, says otherwise."""
-        rows = [row for row in modifiers.in_force(self.ledger, "secrets", self.round) if row.text("stat") == stat]
+        rows = [row for row in in_force(self.ledger, "secrets", self.round) if row.text("stat") == stat]
         true = total + sum(row.number("value") or 0 for row in rows)
         if result(true) == result(total):
             return total

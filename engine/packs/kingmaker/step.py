@@ -6,9 +6,12 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from engine.catalogue import figure
+from engine.dice.answers import Answers
+from engine.dice.unaccounted import with_excess
 from engine.findings import Verdict
 from engine.ledger import Row
-from engine.packs.kingmaker.checks import Check
+from engine.packs.kingmaker.bonuses import excess
+from engine.packs.kingmaker.checks import DIE, Check
 from engine.packs.kingmaker.told import Told
 from engine.pen import Pen
 from engine.steps import Step
@@ -91,6 +94,17 @@ class KingdomStep(Step):
     def total(self) -> int | None:
         return self.add_up(self.told.check.roll) if self.told.check else None
 
+    def account_for(self, check: Check | None, stat: str, due: int = 0, taken_off: int = 0) -> None:
+        """Marks the part of the throw that nothing open accounts for, and takes it off if the GM has refused it."""
+        if check is None or self.throw.total is None:
+            return
+        rows = [self.ledger.row("kingdom", *self.purse.key), self.purse]
+        extra = excess(check, stat, rows, self.sitting.closing, self.sitting.round, due)
+        if extra is None:
+            self.unchecked.append(f"the modifier, since the kingdom's {stat.title()} is not known")
+        else:
+            self.throw = with_excess(self.throw, extra - taken_off, self.sitting.answers.get(self.action.id, Answers()))
+
     def passes(self, total: int | None) -> bool | None:
         """By the open roll. The claim is taken where the DC or the total is not known."""
         check, claim = self.told.check, self.told.claim
@@ -112,13 +126,14 @@ class KingdomStep(Step):
             self.find("false-claim", "warning", f"The post claims a success, but {total} is under the DC of {dc}.")
         return total >= dc
 
-    def settle(self, passed: bool | None, stat: str) -> bool | None:
+    def settle(self, passed: bool | None, stat: str, due: int = 0, taken_off: int = 0) -> bool | None:
         """Gives the verdict. Only the GM is told where a secret modifier would turn it."""
-        total, dc = self.throw.total, self.entry.targets and self.entry.targets[0]
-        if total is not None and dc:
-            passed = (
-                passed if (true := self.sitting.with_secrets(self, stat, total, dc.__le__)) == total else true >= dc
-            )
+        posted, dc, check = self.throw.total, self.entry.targets and self.entry.targets[0], self.told.check
+        if passed and check and check.roll.faces != (DIE,):
+            self.account_for(check, stat, due, taken_off)
+        if (total := self.throw.total) is not None and dc:
+            true = self.sitting.with_secrets(self, stat, total, dc.__le__)
+            passed = passed if true == posted else true >= dc
         if passed is not None:
             self.decide(Verdict.SUCCESS if passed else Verdict.FAILURE)
         return passed

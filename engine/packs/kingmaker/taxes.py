@@ -60,6 +60,13 @@ class Tax(KingdomStep):
                 f"{why} Economy total of {total} gives {self.spell(money(gives))}, but the post says {posted}."
             )
 
+    def _accounted(self) -> int:
+        """Returns the total that counts, and notes the least total that would bring as much."""
+        self.account_for(self.told.check, "economy")
+        total = self.throw.total or 0
+        self.throw = replace(self.throw, full_at=(self._yield(total) - 1) * self.rule("tax")["divisor"] + 1)
+        return total
+
     def check(self) -> None:
         total, waived = self.total(), bool(self.tally.steps("waiver")) or "waiver" in self.told.says
         if total is None:
@@ -75,6 +82,7 @@ class Tax(KingdomStep):
             if self.pack.chosen("tax_needs_success") == "true":
                 self.passes(total)
             self._compare(total, self._yield(total), waived)
+            total = self._accounted()
         self.tally.taxed = 0 if waived else self._yield(total)
         self.labor = self._yield(self.sitting.with_secrets(self, "economy", total, self._yield))
         self.wealth = 0 if waived else self.labor
@@ -244,10 +252,12 @@ class TaxUnrest(KingdomStep):
         if self.sitting.owes_tax_unrest is False:
             self.breach("needs-unmet", "No Wealth was raised in taxes, so there is no Tax Unrest check.", sure=False)
             return
-        total = self._audit(self.total())
+        posted = self.total()
+        total = self._audit(posted)
         if total != self.throw.total:
             self.throw = replace(self.throw, total=total, adjusted=True)
         passed, change = self.passes(total), self.rule("unrest")["tax"]
         if passed is not None and not self.findings:
             self.compare_unrest(f"A {'passed' if passed else 'failed'} Tax Unrest check", 0 if passed else change)
-        self.unrest = change if self.settle(passed, "loyalty") is False else 0
+        due = sum(value for value in (self._due() or {}).values() if value > 0)
+        self.unrest = change if self.settle(passed, "loyalty", due, (posted or 0) - (total or 0)) is False else 0
