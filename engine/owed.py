@@ -69,9 +69,11 @@ def _codes_in(roll: Roll) -> list[str]:
 class Owed:
     """Nothing is listed until the close, since any order may still change."""
 
-    def __init__(self, round_: int, closed: bool, rulings: Sequence[Ruling], posted: Iterable[Roll]) -> None:
+    def __init__(
+        self, round_: int, closed: bool, rulings: Sequence[Ruling], posted: Iterable[Roll], earlier: Iterable[Ruling]
+    ) -> None:
         self._round, self._closed = round_, closed
-        self._answers = {ruling.code: ruling.value for ruling in rulings if ruling.kind == "answer"}
+        self._answers = {ruling.code: ruling.value for ruling in (*earlier, *rulings) if ruling.kind == "answer"}
         self._made: dict[tuple[str, str], Roll] = {}
         for roll in posted:
             for word in _codes_in(roll):
@@ -110,3 +112,11 @@ class Owed:
         if self._closed:
             self.questions[code] = Question(code, text, options)
         return None
+
+    def answer_for_the_game(self, key: str) -> str | None:
+        """Returns what the GM has said, in this round or an earlier one, to `ask_for_the_game`."""
+        return self._answers.get(short_code(key))
+
+    def ask_for_the_game(self, key: str, text: str, *options: str) -> None:
+        """Asks about the rules. No order can change that question, so it need not wait for the close."""
+        self.questions[short_code(key)] = Question(short_code(key), text, options)

@@ -23,6 +23,7 @@ from engine.realm import record
 from engine.realms import after_round
 from engine.rivals import settle_rivals
 from engine.rulings import Ruling
+from engine.struck_lines import unless_struck
 from engine.tables import REALMS
 from engine.turn import Entry, Turn
 from engine.verdicts import judge_turn, left_to_gm
@@ -42,7 +43,8 @@ class Sitting:
         self.closed = dice.timeline.is_closed(dice.round) and all(turn.closed for turn in turns)
         self.turns = {turn.realm.player: turn for turn in turns}
         self.closing, self.directory = ledger.copy(), Directory(ledger)
-        self.owed = Owed(self.round, self.closed, rulings, dice.by_gms())
+        earlier = (ruling for ruling in dice.timeline.setup.rulings if ruling.round < self.round)
+        self.owed = Owed(self.round, self.closed, rulings, dice.by_gms(), earlier)
         self.news: list[News] = []
         self.findings: list[Finding] = []
         self.changed = set(self.turns)
@@ -225,7 +227,7 @@ class Sitting:
             except Exception as error:
                 self.note(judged.player, failed(deed.entry.rule.name, error))
         notes = [*self._notes[judged.player], *self.dice.other_findings(judged.player)]
-        notes = [settled(finding, judged.turn) for finding in notes]
+        notes = unless_struck([settled(finding, judged.turn) for finding in notes], judged.turn)
         return replace(judged, actions=told, findings=[*judged.findings, *notes])
 
     def _told(self, deed: Deed, action: JudgedAction) -> JudgedAction:

@@ -9,6 +9,7 @@ from functools import partial
 from engine.catalogue import Thing, exact, figure, money, spell
 from engine.deed import Deed
 from engine.dice.throws import RoundDice
+from engine.dice.unaccounted import unaccounted_bonuses
 from engine.findings import Finding, Verdict
 from engine.judged import JudgedTurn
 from engine.ledger import Ledger, Row, Source
@@ -19,6 +20,7 @@ from engine.pen import Pen
 from engine.rulings import Ruling
 from engine.sitting import Sitting
 from engine.stated import Cell, cells_of, differences, fill_gaps, last_of_each
+from engine.struck_lines import unless_struck
 from engine.tables import REALMS, Column, Value
 from engine.turn import Turn
 from engine.verdicts import judge_action
@@ -176,7 +178,8 @@ class StepSitting(Sitting):
         void = before[deed.player].actions[deed.entry.number - 1].verdict is Verdict.INVALID
         if not void:
             self.each([deed], self.check)
-        own = [settled(finding, deed.turn) for finding in (*deed.findings, *deed.throw.findings)]
+        found = (*deed.findings, *deed.throw.findings, *unaccounted_bonuses(deed.turn, [(deed.entry, deed.throw)]))
+        own = unless_struck([settled(finding, deed.turn) for finding in found], deed.turn)
         action = judge_action(deed.entry, deed.turn, deed.throw, [*before[deed.player].findings, *own], deed.outcome)
         deed.verdict, deed.ruled = action.verdict, action.ruling is not None
         self.land_deed(deed)

@@ -15,6 +15,7 @@ from engine.outcome import Outcome, Throw, against_target, outcome, target_numbe
 from engine.overruling import ruled_verdict, settled, stale_rulings
 from engine.pack import Pack
 from engine.realm import Realm
+from engine.struck_lines import unless_struck
 from engine.turn import Entry, Turn, TurnPost, make_turn
 from grammar.reading import Reading
 
@@ -43,11 +44,19 @@ _OPTIONAL: Mapping[Check, str] = {
 _WAITS = {"opposed": "the defender's roll", "battle": "the battle, which the GM rolls"}
 
 
+def _what_it_needs(needs: str) -> str:
+    return f"what it needs: {needs[0].lower()}{needs[1:]}"
+
+
 def _unchecked(entry: Entry, turn: Turn) -> Iterator[str]:
     if entry.rule.special and turn.score(entry.rule.attribute)[0] is None:
         yield f"whether the ruler has {turn.pack.attribute_name(entry.rule.attribute)} {entry.rule.special}"
     if entry.rule.tn_by_rank and target_numbers(entry)[0] is None:
         yield "the target number, which depends on the present rank"
+    if entry.rule.added and entry.rule.needs:
+        yield _what_it_needs(entry.rule.needs)
+    if entry.rule.added and entry.rule.gives:
+        yield f"what it gives, which the GM enters in the ledger: {entry.rule.gives}"
 
 
 def _waits_for(entry: Entry, throw: Throw) -> str:
@@ -91,7 +100,9 @@ def judge_turn(
     findings = ruled((*turn.findings, *more))
     for check in (check for check in CHECKS if check not in _OPTIONAL or _OPTIONAL[check] in turn.pack.checks):
         findings += ruled(guarded(check.__name__, partial(check, turn)))
-    void = {number for finding in findings if finding.effect is Verdict.INVALID for number in finding.actions}
+    void = {
+        n for finding in unless_struck(findings, turn) if finding.effect is Verdict.INVALID for n in finding.actions
+    }
     pairs = [(entry, throws.get(entry.number, Throw())) for entry in turn.entries]
     of_rolls = [
         finding
@@ -101,12 +112,13 @@ def judge_turn(
     ]
     of_rolls += unaccounted_bonuses(turn, [pair for pair in pairs if pair[0].number not in void])
     findings += ruled(_merged(of_rolls))
-    actions = [judge_action(entry, turn, throw, findings, (outcomes or {}).get(entry.number)) for entry, throw in pairs]
+    proved = unless_struck(findings, turn)
+    actions = [judge_action(entry, turn, throw, proved, (outcomes or {}).get(entry.number)) for entry, throw in pairs]
     verdicts = [action.verdict for action in actions]
     if "growth" not in turn.pack.checks:
-        return JudgedTurn(turn, actions, {}, findings)
+        return JudgedTurn(turn, actions, {}, proved)
     findings += ruled(guarded("growth", partial(growth.declared_growth, turn, verdicts)))
-    return JudgedTurn(turn, actions, growth.earned(turn, verdicts), findings)
+    return JudgedTurn(turn, actions, growth.earned(turn, verdicts), unless_struck(findings, turn))
 
 
 def left_to_gm(turn: Turn, error: Exception) -> JudgedTurn:
@@ -131,9 +143,6 @@ def judge_alone(reading: Reading, pack: Pack) -> JudgedTurn:
 
 def _with_needs(action: JudgedAction) -> JudgedAction:
     needs = action.entry.rule.needs
-    stands = needs and action.verdict not in (Verdict.INVALID, Verdict.FAILURE)
-    return (
-        replace(action, unchecked=(*action.unchecked, f"what it needs: {needs[0].lower()}{needs[1:]}"))
-        if stands
-        else action
-    )
+    if not needs or action.verdict in (Verdict.INVALID, Verdict.FAILURE):
+        return action
+    return replace(action, unchecked=tuple(dict.fromkeys((*action.unchecked, _what_it_needs(needs)))))

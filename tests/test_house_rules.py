@@ -49,6 +49,14 @@ def two_rounds(table, *lines):
     table.save()
 
 
+def test_what_an_added_action_needs_and_gives_is_listed_as_unchecked(table):
+    play_by(table, f'{SWAY}\nneeds = "An embassy"\ngives = "A claim"')
+    two_rounds(table, "[Dip] Sway region 12 - 14")
+    needs, gives = [each for each in table.turn()["actions"][0]["unchecked"] if each.startswith("what it")]
+    assert "an embassy" in needs
+    assert "A claim" in gives
+
+
 def test_the_examples_sway_is_rolled_judged_and_told(table, forum):
     write_example(table.home / "house-rules.toml")
     table.configure('rules = "house-rules.toml"')

@@ -122,7 +122,7 @@ def paste(
     config: ConfigOption = None,
 ) -> None:
     """Store a post, or a whole page, that you copied as text."""
-    from thread_reader.importing.paste import store_paste, thread_for_paste
+    from thread_reader.importing.paste import store_paste, strike_warnings, thread_for_paste
     from thread_reader.times import past_time
 
     folder = open_game(context, config)
@@ -150,6 +150,8 @@ def paste(
     tell(f"Stored {count(len(dated), 'post')}, {new} of them new or changed.")
     rounds = {str(r.number) for r in folder.snapshot().game.rounds for _, at, _ in dated if r.holds(at)}
     tell(f"By the time of posting, that is round {' and '.join(sorted(rounds)) or 'unknown'}.")
+    for warning in strike_warnings(body for _, _, body in dated):
+        tell(warning)
     if strangers:
         tell(
             f"No earlier post is by {', '.join(strangers)}; "

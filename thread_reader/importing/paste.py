@@ -1,16 +1,17 @@
 """Takes a post, or a whole page, that the GM copied as text, and takes one back."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from textwrap import shorten
 
+from engine.struck_lines import shows_strike_through
 from grammar.copied_quotes import has_quote
 from thread_reader.errors import UserError
 from thread_reader.forums.dates import Dates
 from thread_reader.forums.detect import is_thread_page
-from thread_reader.forums.markup import as_html, text_of
+from thread_reader.forums.markup import as_html, body_if_readable, text_of
 from thread_reader.forums.page import Clock, DateOrder, Page, Post
 from thread_reader.forums.vbulletin import with_marker
 from thread_reader.game_folder import GameFolder
@@ -127,6 +128,17 @@ def store_paste(
     capture = Capture(now, "paste", dated=seen_at is not None, source=digest(post.id, text)[:16])
     with folder.database.writing() as connection:
         return store_page(connection, thread, Page("pasted", thread, 1, 1, [post], whole=False), capture) > 0
+
+
+def strike_warnings(texts: Iterable[str]) -> list[str]:
+    """Returns a warning if one of the pasted texts would not show what its author has struck out."""
+    bodies = (body_if_readable(as_html(text)) for text in texts)
+    if all(body is None or shows_strike_through(body) for body in bodies):
+        return []
+    return [
+        "Plain text does not show strike-through, so every line counts. "
+        "If words are struck out on the forum, paste the post again with [s] and [/s] around them."
+    ]
 
 
 def pastes(folder: GameFolder, taken_back_too: bool = False) -> dict[int, str]:

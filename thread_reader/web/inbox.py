@@ -17,7 +17,7 @@ from thread_reader.errors import UsageError
 from thread_reader.fetching import polling
 from thread_reader.importing.checklist import bookmarklet, items
 from thread_reader.importing.pages import import_pages
-from thread_reader.importing.paste import pastes, store_paste, take_back, thread_for_paste
+from thread_reader.importing.paste import pastes, store_paste, strike_warnings, take_back, thread_for_paste
 from thread_reader.ledger.views import latest
 from thread_reader.times import past_time
 from thread_reader.web.desk import Said, desk
@@ -107,7 +107,8 @@ def _store_paste() -> str:
         if not known
         else ""
     )
-    return ("The post is stored." if new else "That text of the post was stored already.") + stranger
+    stored = "The post is stored." if new else "That text of the post was stored already."
+    return " ".join((stored + stranger, *strike_warnings([] if text("strikes_marked") else [text("post")])))
 
 
 def take_in(files: Dropped, *first: str) -> Response:

@@ -18,6 +18,7 @@ _LABELS = {
     "lost-contest": {"waive": "Gains the target", "uphold": "Does not"},
     "modifier-unexplained": {"waive": "Allow the bonus", "uphold": "Refuse the bonus"},
     "quote-unclear": {"waive": "They are the player's own", "uphold": "They are quoted"},
+    "strike-unclear": {"waive": "Nothing is struck out"},
     "private-text": {"waive": "All players can see it", "uphold": "Keep it out"},
     "earlier-edit": {"waive": "Noted"},
     "unread-line": {"waive": "It is no action"},

@@ -14,6 +14,7 @@ _KNIGHTS = ("knights", "temple-knights")
 
 class Muster(RegentStep):
     minor = True
+    may_take_action = True
 
     @property
     def raised(self) -> list[tuple[Thing, int]]:
@@ -110,6 +111,7 @@ class Muster(RegentStep):
 
 class Reserve(RegentStep):
     minor = True
+    may_take_action = True
 
     def examine(self) -> None:
         if any(kind == _LEVY for kind, _ in self.order.troops):

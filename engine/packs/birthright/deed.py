@@ -23,11 +23,15 @@ if TYPE_CHECKING:
 
 
 class RegentStep(Step):
-    """A subclass overrides `examine`. A `minor` one counts as an action only if it is posted as one."""
+    """A subclass overrides `examine`. A `minor` one counts as an action only if it is posted as one.
+
+    Of one that `may_take_action` the rules do not say, so the GM is asked if it matters.
+    """
 
     sitting: "Season"
     pays_to_try = True
     minor = False
+    may_take_action = False
     rolled = False
     priced = False
 
@@ -177,6 +181,8 @@ class RegentStep(Step):
         elif dc and total is not None:
             self.aim(dc)
             self.decide(Verdict.SUCCESS if total >= dc else Verdict.FAILURE)
+            if roll and total - roll.modifier < dc <= total:
+                self.unchecked.append(f"the modifier of {roll.modifier:+}, without which the roll fails")
             claims = self.order.clause.where("SUCCESS") or (self.action.id == "desertion" and self.order.says("stays"))
             if total < dc and claims and not self.order.clause.where("FAILURE"):
                 self.find(
@@ -212,11 +218,31 @@ class RegentStep(Step):
         if slot == "lieutenant_action":
             self._lieutenants_action()
         elif slot == "action" or not (self.minor or (slot == "free" and self.action.id == "other")):
-            count, most = self.sitting.take(self, "action"), int(self.pack.chosen("actions_a_season"))
-            if count > most:
-                self.breach(
-                    "over-budget", f"That makes {count} actions, and a season has {most}.", sure=slot == "action"
-                )
+            self.sitting.take(self, "action")
+            self._within_the_season()
+        elif slot is None and self.may_take_action:
+            key = self.sitting.unlabelled[self.player][self.entry.rule.name] = f"takes an action: {self.action.id}"
+            if self.sitting.owed.answer_for_the_game(key) != "no":
+                self._within_the_season()
+
+    def _within_the_season(self) -> None:
+        """All of a season's unlabelled orders of one kind, such as its musters, take one action at most."""
+        owed, most = self.sitting.owed, int(self.pack.chosen("actions_a_season"))
+        kinds = self.sitting.unlabelled[self.player]
+        answers = {name: owed.answer_for_the_game(key) for name, key in kinds.items()}
+        count = self.sitting.taken(self.player, "action") + list(answers.values()).count("yes")
+        unsure = [name for name, answer in answers.items() if answer is None]
+        if count > most:
+            message = f"That makes {count} actions, and a season has {most}."
+            self.breach("over-budget", message, sure=self.order.slot == "action")
+        elif count + len(unsure) > most and self.alone:
+            self.unchecked += [f"whether {name} uses up one of the season's actions" for name in unsure]
+        elif count + len(unsure) > most:
+            for name in unsure:
+                text = f"Does {name} use up one of a season's {most} actions? Your answer holds for later seasons too."
+                owed.ask_for_the_game(kinds[name], text, "yes", "no")
+            message = f"The GM has yet to say whether {' or '.join(unsure)} uses up one of the season's {most} actions."
+            self.find("value-needed", "info", message, Verdict.PENDING)
 
     def examine(self) -> None:
         self.pay_for_action()

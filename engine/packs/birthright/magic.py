@@ -54,6 +54,7 @@ class Augment(RegentStep):
 
 class Rent(RegentStep):
     minor = True
+    may_take_action = True
 
     def examine(self) -> None:
         level = self.order.number("laboratory") or self.order.number("", "level")

@@ -241,6 +241,7 @@ class Ambassador(RegentStep):
 class Host(RegentStep):
     more = 1
     minor = True
+    may_take_action = True
 
     def examine(self) -> None:
         clause = self.order.clause

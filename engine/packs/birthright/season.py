@@ -75,6 +75,8 @@ class Season(StepSitting):
     ) -> None:
         self.cashed: defaultdict[str, Fraction] = defaultdict(Fraction)
         self._slots: defaultdict[tuple[str, str], set[object]] = defaultdict(set)
+        # For each player, the kinds of order that may take an action, with the key of the question on each.
+        self.unlabelled: defaultdict[str, dict[str, str]] = defaultdict(dict)
         super().__init__(pack, ledger, turns, dice, rulings)
         self.openings = {player: Domain(ledger, player, pack) for player in self.turns}
 
@@ -83,6 +85,9 @@ class Season(StepSitting):
 
     def steps(self, player: str) -> list[RegentStep]:
         return [deed for deed in self.deeds_of[player] if isinstance(deed, RegentStep)]
+
+    def taken(self, player: str, slot: str) -> int:
+        return len(self._slots[player, slot])
 
     def take(self, step: RegentStep, slot: str) -> int:
         """How many of such slots are taken, with this one. The orders under one "Action:" share it."""

@@ -16,6 +16,7 @@ from grammar.words import Word
 
 class Finances(RegentStep):
     minor = True
+    may_take_action = True
 
     @property
     def amount(self) -> Fraction:

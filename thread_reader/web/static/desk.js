@@ -53,6 +53,35 @@ function hasUnsavedText(target) {
   return Boolean(field);
 }
 
+// Plain text does not show strike-through, but the clipboard's HTML does. Returns null if the two do not line up.
+function withStrikesMarked(text, html) {
+  const { body } = new DOMParser().parseFromString(html, "text/html");
+  const nodes = document.createTreeWalker(body, NodeFilter.SHOW_TEXT);
+  let marked = "";
+  while (nodes.nextNode()) {
+    const { data, parentElement } = nodes.currentNode;
+    if (!data.trim() || parentElement.closest("script, style")) continue;
+    const isStruck = parentElement.closest("s, strike, del, [style*=line-through]");
+    const found = new RegExp(data.trim().replace(/[^\w\s]/g, "\\$&").replace(/\s+/g, "\\s+"), "i").exec(text);
+    if (!found && isStruck) return null;
+    if (!found) continue;
+    marked += text.slice(0, found.index) + (isStruck ? found[0].replace(/.+/g, "[s]$&[/s]") : found[0]);
+    text = text.slice(found.index + found[0].length);
+  }
+  return marked + text;
+}
+
+document.addEventListener("paste", (event) => {
+  const { target, clipboardData } = event;
+  if (!target.matches("textarea[name=post]")) return;
+  const [text, html] = ["text/plain", "text/html"].map((type) => clipboardData.getData(type));
+  const marked = html ? withStrikesMarked(text, html) : null;
+  target.form.elements.strikes_marked.value = marked === null ? "" : "yes";
+  if (marked === null || marked === text) return;
+  event.preventDefault();
+  target.setRangeText(marked, target.selectionStart, target.selectionEnd, "end");
+});
+
 document.addEventListener("input", ({ target }) => {
   if (target.name === "seen_at") target.form.elements.seen.value = "at";
 });
