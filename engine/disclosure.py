@@ -8,17 +8,17 @@ from collections import defaultdict, deque
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from engine.catalogue import exact
 from engine.checks.growth import earned, spell_out
 from engine.deed import UNDECIDED, Deed
 from engine.findings import Finding, Verdict
 from engine.judged import JudgedTurn, KnownRound, News
-from engine.known_ledger import Cell, changed_cells, shown
-from engine.ledger import Fact, Ledger, Source
+from engine.known_ledger import Cell
+from engine.ledger import Ledger
 from engine.outcome import Throw
 from engine.private_text import pair_actions
 from engine.sitting import Sitting
-from engine.tables import REALMS, Value
+from engine.tables import REALMS
+from engine.two_ledgers import TwoLedgers
 
 PUBLISH, KEEP_BACK = "publish", "keep back"
 _MOST_LISTED = 12
@@ -65,13 +65,6 @@ def _listed(items: Sequence[str]) -> str:
     return "; ".join(items[:_MOST_LISTED]) + more
 
 
-def _described(ledger: Ledger, cell: Cell, value: Value | None) -> str:
-    table = ledger.tables[cell[0]]
-    names = (ledger.written(part, column) for part, column in zip(cell[1], table.key_columns, strict=True))
-    column = table.columns[cell[2]]
-    return f"in {table.name}, {column.name} of {' '.join(names)} is {ledger.written(value, column)}"
-
-
 def _is_doubted(turn: JudgedTurn, number: int) -> bool:
     return any(number in f.actions and f.needs_gm and f.kind.mend is None for f in turn.findings)
 
@@ -90,6 +83,7 @@ class Disclosure:
     def __init__(self, true: Resolved, known: Sitting, may_ask: bool) -> None:
         known.resolve()
         self.true, self.known, self._may_ask = true, known, may_ask
+        self.ledgers = TwoLedgers(true.sitting, true.results, known)
         self.notes: defaultdict[str, list[Finding]] = defaultdict(list)
         self._turns = {turn.player: turn for turn in true.turns}
         self._noticed = [deed for deed in true.sitting.deeds if deed.entry.veil and not deed.entry.private]
@@ -140,65 +134,21 @@ class Disclosure:
         self.notes[twin.player].append(Finding("secret-shows", "info", f"{fact} {outcome}", (twin.entry.number,)))
         return released
 
-    def _writes(self, ledger: Ledger, opening: Ledger, cell: Cell) -> Iterator[Fact]:
-        """Yields what the round's results have written in a cell, newest first."""
-        old, fact = (each.row(cell[0], *cell[1]).facts.get(cell[2]) for each in (opening, ledger))
-        while fact and fact is not old:
-            yield fact
-            fact = fact.earlier
-
-    def _shown_by(self, cell: Cell) -> set[tuple[str, str]]:
-        """Returns the sources of the true writes that the players could be shown."""
-        writes = self._writes(self.true.results, self.true.sitting.ledger, cell)
-        return {(f.source.what, f.source.ref) for f in writes if f.shown != (f.earlier.shown if f.earlier else None)}
-
-    def _may_show(self, cell: Cell) -> bool:
-        """Whether the true round's view of a cell is clear of what its realm has gained or spent in secret."""
-        opening, table = self.true.sitting.ledger, self.known.ledger.tables[cell[0]]
-        if table.private or table.columns[cell[2]].secret or shown(opening, cell) != shown(self.known.ledger, cell):
-            return False
-        past = [opening.row(cell[0], *cell[1]).facts.get(cell[2]), *self._writes(self.true.results, opening, cell)]
-        was_hidden = any(fact and fact.value != fact.shown for fact in past)
-        now = self.true.results.row(cell[0], *cell[1]).facts.get(cell[2])
-        is_own = any(column.type == "realm" for column in table.key_columns)
-        return not (is_own and was_hidden and now and now.value == now.shown)
-
-    def _cells(self) -> list[Cell]:
-        """Returns the cells that the two workings leave differently, and in which the true one could be shown."""
-        cells = (
-            *changed_cells(self.true.sitting.ledger, self.true.results),
-            *changed_cells(self.known.ledger, self.known.closing),
-        )
-        differing = (c for c in dict.fromkeys(cells) if shown(self.true.results, c) != shown(self.known.closing, c))
-        return list(filter(self._may_show, differing))
-
-    def _write(self, cell: Cell, value: Value | None) -> None:
-        row = self.known.closing.row(cell[0], *cell[1])
-        old, true = row.facts.get(cell[2]), self.true.results.row(cell[0], *cell[1]).facts.get(cell[2])
-        if origin := (true or old) if value is not None else old:
-            fact = Fact(value, value, Source("upkeep", self.known.round), origin.firm, old)
-            self.known.closing.put(row, {cell[2]: fact})
-
-    def _is_false(self, cell: Cell) -> bool:
-        """Whether the players' working has changed a cell, which the true one leaves differently."""
-        return shown(self.known.closing, cell) != shown(self.known.ledger, cell)
-
-    def _is_told(self, cell: Cell) -> bool:
-        column = self.known.ledger.tables[cell[0]].columns[cell[2]]
-        return not (column.internal or column.private)
-
     def _tell_gm_of(self, deed: Deed, cells: Sequence[Cell]) -> None:
         told = [news.text.rstrip(".") for news in deed.news]
-        told += [_described(self.known.closing, c, shown(self.true.results, c)) for c in cells if self._is_told(c)]
+        told += self.ledgers.as_told({cell: self.ledgers.true_result(cell) for cell in cells})
         alone = sum(seen.entry.secret for seen in self.known.deeds) == 1
         message = f"The closer gives this away: {_listed(told)}."
         if alone:
             message += " It is the round's only secret action, so players can tell whose it is."
         self.notes[deed.player].append(Finding("secret-shows", "info", message, (deed.entry.number,)))
 
-    def _tell_gm_of_totals(self) -> None:
+    def _tell_gm_of_open_actions(self) -> None:
         for seen, twin in self._twins.items():
-            if twin and seen not in self._differing and seen.throw.total not in (None, twin.throw.total):
+            if twin is None and seen in self._differing:
+                message = f"Private text changes or replaces {_name(seen)}, so the players get no result for it."
+                self.notes[seen.player].append(Finding("secret-shows", "info", message))
+            elif twin and seen not in self._differing and seen.throw.total not in (None, twin.throw.total):
                 message = (
                     f"The players are told a total of {seen.throw.total}, and not {twin.throw.total}, "
                     "which rests on a secret. The result is the same."
@@ -209,33 +159,25 @@ class Disclosure:
         """Returns the withheld actions that are no part of a battle."""
         return [seen for seen in self._differing if seen not in self._released and seen not in self._fought]
 
-    def _as_released(self, cell: Cell) -> Value | None:
-        """Returns a true result to show. Counted from a figure that a secret has put wrong, it is unknown."""
-        fact = self.true.results.row(cell[0], *cell[1]).facts.get(cell[2])
-        is_false = fact is not None and fact.shown != fact.value and exact(fact.value) is not None
-        return None if is_false else shown(self.true.results, cell)
-
-    def _settle_deeds(self, cells: Sequence[Cell]) -> list[Cell]:
+    def _settle_deeds(self) -> list[Cell]:
         """Writes the cells of noticed secrets and of differing actions, and returns the others."""
         noticed = {deed.source for deed in self._noticed}
         released = {deed.source for pair in self._released.items() for deed in pair}
         held = {deed.source for seen in self._held_alone() for deed in (seen, self._differing[seen]) if deed}
-        rest, by_source = [], defaultdict[tuple[str, str], list[Cell]](list)
-        for cell in cells:
-            own = self._writes(self.known.closing, self.known.ledger, cell)
-            sources = self._shown_by(cell) | {(fact.source.what, fact.source.ref) for fact in own}
-            true = shown(self.true.results, cell)
-            if self._differing and shown(self.known.closing, cell) is None and true == shown(self.known.ledger, cell):
+        ledgers, rest, by_source = self.ledgers, [], defaultdict[tuple[str, str], list[Cell]](list)
+        for cell in ledgers.differing():
+            sources, true = ledgers.sources(cell), ledgers.true_result(cell)
+            if self._differing and ledgers.as_known(cell) is None and true == ledgers.at_opening(cell):
                 # It is as the players knew it, and only their working was left in doubt.
-                self._write(cell, true)
+                ledgers.write(cell, true)
             elif sources & held:
-                self._write(cell, None if self._is_false(cell) else shown(self.known.closing, cell))
+                ledgers.withhold(cell)
             elif sources & noticed:
-                self._write(cell, true)
+                ledgers.write(cell, true)
                 for source in sources:
                     by_source[source].append(cell)
             elif sources & released:
-                self._write(cell, self._as_released(cell))
+                ledgers.write(cell, ledgers.to_publish(cell))
             else:
                 rest.append(cell)
         for deed in self._noticed:
@@ -251,10 +193,9 @@ class Disclosure:
             judged, index = self.known.judged[seen.player], seen.entry.number - 1
             actions = list(judged.actions)
             actions[index] = replace(actions[index], verdict=seen.verdict, throw=Throw(), tn=None, waits_for=None)
-            growth = earned(judged.turn, [action.verdict for action in actions]) if judged.turn.pack.attributes else {}
-            self.known.judged[seen.player] = replace(
-                judged, actions=actions, growth=growth if "growth" in judged.turn.pack.checks else {}
-            )
+            verdicts = [action.verdict for action in actions]
+            growth = earned(judged.turn, verdicts) if "growth" in judged.turn.pack.checks else {}
+            self.known.judged[seen.player] = replace(judged, actions=actions, growth=growth)
 
     def _differing_growth(self) -> list[str]:
         """Returns the players whose true increases are settled and are not those that their open actions earn."""
@@ -267,11 +208,7 @@ class Disclosure:
         told += [
             f"{_name(twin)} by {twin.name} is {_IN_WORDS[twin.verdict]}" for twin in self._fought.values() if not news
         ]
-        told += [
-            _described(ledger, c, value)
-            for c in cells
-            if self._is_told(c) and (value := self._as_released(c)) is not None
-        ]
+        told += self.ledgers.as_told({cell: self.ledgers.to_publish(cell) for cell in cells})
         told += [f"{ledger.realm_name(p)}'s increases: {spell_out(self._turns[p].growth, names)}" for p in growing]
         text = f"Publish these results? They come of secrets or private text, and may give them away: {_listed(told)}."
         return bool(told) and self._answer(("disclose", *told), text)
@@ -286,15 +223,15 @@ class Disclosure:
         only_true, is_missed = [news for news in true if id(news) not in twins], len(twins) < len(known)
         is_missed |= bool(self._fought)
         hidden = {deed.source for deed in self.true.sitting.deeds if deed.entry.is_hidden}
-        cells = [c for c in cells if only_true or is_missed or self._shown_by(c) & hidden]
+        cells = [c for c in cells if only_true or is_missed or self.ledgers.true_sources(c) & hidden]
         withholding = {seen.player for seen in self._held_alone()}
         growing = [player for player in self._differing_growth() if player not in withholding]
         released = self._ask_about_the_rest(only_true, cells, growing)
         for cell in cells:
             if released:
-                self._write(cell, self._as_released(cell))
-            elif is_missed and self._is_false(cell):
-                self._write(cell, None)
+                self.ledgers.write(cell, self.ledgers.to_publish(cell))
+            elif is_missed:
+                self.ledgers.withhold(cell)
         self._released |= self._fought if released else {}
         self._settle_actions(self._fought)
         self._settle_growth(growing, withholding, released)
@@ -323,17 +260,9 @@ class Disclosure:
             for name in self.known.pack.attributes if is_held or judged.growth != judged.sure_growth else ():
                 score = self.true.sitting.closing.row(REALMS, player).number(name)
                 if judged.growth.get(name, 0) != true.growth.get(name, 0):
-                    self._write((REALMS, (player,), name), None)
+                    self.ledgers.write((REALMS, (player,), name), None)
                 elif not is_held and true.growth_is_settled:
-                    self._write((REALMS, (player,), name), score)
-
-    def _forget_differences(self) -> None:
-        """Players may well know what a withheld post did, so a value that lacks it is unknown and not just behind."""
-        true = self.true.sitting
-        for cell in [*changed_cells(true.ledger, true.closing), *changed_cells(self.known.ledger, self.known.closing)]:
-            fact = true.closing.row(cell[0], *cell[1]).facts.get(cell[2])
-            if shown(self.known.closing, cell) not in (None, fact and fact.value):
-                self._write(cell, None)
+                    self.ledgers.write((REALMS, (player,), name), score)
 
     def _without_false_notes(self, turn: JudgedTurn) -> JudgedTurn:
         """A fault that a secret excuses is not held against the player, and a differing action has no notes."""
@@ -350,15 +279,16 @@ class Disclosure:
 
     def known_round(self) -> KnownRound:
         """Finishes the players' working, and returns it."""
-        self._tell_gm_of_totals()
-        rest = self._settle_deeds(self._cells())
+        self._tell_gm_of_open_actions()
+        rest = self._settle_deeds()
         self._settle_actions(seen for seen in self._differing if seen not in self._fought)
         released, is_missed = self._settle_the_rest(rest)
         self.known.follow(self.true.sitting, [*self._noticed, *self._released.values()], released)
         turns = list(map(self._without_false_notes, self.known.finish()))
         self._settle_scores()
         if any(post.withheld for turn in self.true.turns for post in turn.turn.posts):
-            self._forget_differences()
+            # Players may well know what that post did, so a value that lacks it is not just behind.
+            self.ledgers.forget_differences()
         return KnownRound(
             turns,
             self.known.news,
@@ -372,15 +302,7 @@ class Disclosure:
 
     def kept_from_players(self) -> Iterator[Finding]:
         """Yields a note on what the round has changed that the players are not told. Ask once it is finished."""
-        true, known = self.true.sitting, self.known.closing
-        hidden = []
-        for cell in changed_cells(true.ledger, true.closing):
-            table, value = known.tables[cell[0]], true.closing.row(cell[0], *cell[1]).facts[cell[2]].value
-            column, seen = table.columns[cell[2]], shown(known, cell)
-            if value not in (None, seen) and not (table.private or column.internal):
-                theirs = "" if seen is None else f" (to them: {known.written(seen, column)})"
-                hidden.append(_described(true.closing, cell, value) + theirs)
-        upkeep = true.news[len(self.true.news) :]
+        hidden, upkeep = list(self.ledgers.untold()), self.true.sitting.news[len(self.true.news) :]
         twins = _twins(upkeep, self.known.news)
         hidden += [news.text.rstrip(".") for news in upkeep if id(news) not in twins]
         if hidden and self._may_ask:
