@@ -44,7 +44,7 @@ _TOKEN = re.compile(
 _MASKABLE = re.compile(r"\D{1,20}|[\w.+-]{1,64}@[\w.-]{1,64}")
 _PLACE = re.compile(r"\d|north|south|east|west|(?:two|three|four|five|six|seven|eight|nine|ten)$")
 # What UTF-8 looks like when it is read as a Western code page.
-_MISDECODED = re.compile("[ÃÂ][^\\w\\s]|â€|\ufffd")
+_MISDECODED = re.compile("[ÃÂÎÏÐÑ][\x80-¿€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]|â€|\ufffd")
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,10 +96,10 @@ def opcodes(old: Sequence[Hashable], new: Sequence[Hashable]) -> Iterator[tuple[
         yield False, a, len(old), c, len(new)
 
 
-def _key(word: str) -> str:
+def _key(word: str, is_misdecoded: bool) -> str:
     """Accents are left out, since a wrong character set turns them into other letters."""
     word = word.casefold().replace("−", "-")
-    return word if word.isascii() else word.encode("ascii", "ignore").decode() or word.strip("ãâ")
+    return word if word.isascii() else word.encode("ascii", "ignore").decode() or ("" if is_misdecoded else word)
 
 
 def _covered(spans: Sequence[tuple[int, int]], length: int) -> bytearray:
@@ -118,9 +118,9 @@ def _line_tokens(line: Line, number: int, address: Addresses) -> Iterator[Token]
         if "@" in line.text[max(link.start - 1, 0) : link.start + 1]
         and (key := address(link.href).key or "").startswith("member ")
     }
-    after_mention = 0
+    after_mention, is_misdecoded = 0, bool(_MISDECODED.search(line.text))
     for found in _TOKEN.finditer(line.text):
-        (start, end), kind, key = found.span(), Kind[str(found.lastgroup)], _key(found[0])
+        (start, end), kind, key = found.span(), Kind[str(found.lastgroup)], _key(found[0], is_misdecoded)
         if mention := mentions.get(start) or mentions.get(start - 1):
             key, end = mention
             after_mention = end
@@ -138,10 +138,15 @@ def tokens(body: Body, address: Addresses) -> list[list[Token]]:
     return [line for line in lines if any(token.key.strip("*") for token in line)]
 
 
+def misdecodings(body: Body) -> int:
+    """Returns how many characters were read in the wrong character set."""
+    return sum(len(_MISDECODED.findall(line.text)) for line in body.lines)
+
+
 def flaws(body: Body, address: Addresses) -> int:
     """Returns how many words are masked or garbled."""
     masks = sum(token.kind is Kind.MASK for line in tokens(body, address) for token in line)
-    return masks + sum(len(_MISDECODED.findall(line.text)) for line in body.lines)
+    return masks + misdecodings(body)
 
 
 def _letters(side: Iterable[Token]) -> str:

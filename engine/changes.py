@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import zip_longest
 
-from engine.alignment import Addresses, Hunk, Kind, Token, flaws, hunks, opcodes, tokens
+from engine.alignment import Addresses, Hunk, Kind, Token, flaws, hunks, misdecodings, opcodes, tokens
 from engine.evidence import Text
 from engine.findings import Change
 from engine.pack import Pack
@@ -51,8 +51,8 @@ class ChangedLine:
 class Difference:
     """`sees_more` is the copy that only has more words than the other, if private text could explain them.
 
-    `is_same` is whether both may show one text, as a forum, a browser or a paste has rendered it. `doubt`
-    says why a change is unknown.
+    They are `marked_private` if the forum marks them all so. `is_same` is whether both may show one text, as a
+    forum, a browser or a paste has rendered it. `doubt` says why a change is unknown.
     """
 
     change: Change | None = None
@@ -60,6 +60,7 @@ class Difference:
     sees_more: Copy | None = None
     is_same: bool = True
     doubt: str = ""
+    marked_private: bool = False
 
 
 def gravest(changes: Iterable[Change | None]) -> Change | None:
@@ -136,7 +137,10 @@ class _Comparison:
         return "unknown" if self.marked else None
 
     def _is_garbled(self) -> bool:
-        """Whether lost breaks or masks reach the mechanics, so that the readings may differ with no edit."""
+        """Whether lost breaks, masks or a wrong character set may make the readings differ with no edit."""
+        bodies = (side.copy.text.body for side in (self.old, self.new))
+        if not self.marked and len({misdecodings(body) for body in bodies if body}) > 1:
+            return True
         lossy = [h for h in self.rendered if any(t.kind is not Kind.ORNAMENT for t in (*h.old, *h.new))]
         lossy += [hunk for hunk in self.edits if hunk.may_hide_a_link and not (self.marked or self.alike)]
         touched = _holding((t for h in lossy for t in h.old), self.old.reading)
@@ -223,7 +227,9 @@ class _Comparison:
         change = gravest((worded, relinked))
         is_same = not relinked and (not reworded or (self.one_is_flat and change == "story"))
         lines = tuple(self._lines(unsure, worded, relinked)) if change else ()
-        return Difference(change, lines, private if change == "unknown" else None, is_same, self._doubt())
+        marked_private = all(word.private for word in (*self.old.words, *self.new.words))
+        sees_more = private if change == "unknown" else None
+        return Difference(change, lines, sees_more, is_same, self._doubt(), marked_private)
 
     def _lines(self, unsure: set[Passage], worded: Change | None, relinked: Change | None) -> Iterator[ChangedLine]:
         def keyed(passage: Passage) -> tuple[str, tuple[str | None, ...]]:

@@ -145,7 +145,9 @@ class _Case:
             # Another rendering of the same words, which is not judged or is read the same.
             return Difference()
         fuller, other = (old, new) if found.sees_more == copy_of(old) else (new, old)
-        return Difference() if found.sees_more and self._was_there_all_along(fuller, other) else found
+        # Private text that stood after the close was in time, and a guest's copy says nothing more about it.
+        unseen = found.marked_private and fuller is old and old in self.after and copy_of(new).viewer == "guest"
+        return Difference() if found.sees_more and (unseen or self._was_there_all_along(fuller, other)) else found
 
     def _gravest(self, old: Sighting, others: Sequence[Sighting]) -> tuple[Difference, Sighting]:
         """The latest of the gravest changes, so that a second edit is shown too, at its first sighting."""

@@ -7,6 +7,7 @@ from engine.alignment import Addresses
 from engine.pack import Pack
 from grammar.orders import read_terms
 from grammar.reading import Action, NonAction, Passage, Reading, Role
+from grammar.sections import announces_story
 from grammar.words import kinds_of, lexicon
 
 _STANCES = frozenset(("resist", "support", "allow", "not", "except", "give", "receive", "later", "if"))
@@ -14,6 +15,8 @@ _STORY_OF_AN_ACTION = 3
 _STOCKS = frozenset(("units", "treasure", "naval"))
 # A mention, a mail address, or what guests are shown in place of a link.
 _NO_ORDERS_LINK = re.compile(r"^member |^mail$|\b(?:login|register)\b")
+# What a player calls an order when taking it back.
+_AN_ORDER = re.compile(r"(?i)\b(?:actions?|orders?|rolls?|ooc|gm|above|(?:first|second|third|fourth|fifth|last) one)\b")
 _FIGURE = re.compile(r"(?<![\w@=/#.-])\d+(?:[./]\d+)?(?![\w.)]*[a-z]|[.)] )")
 
 
@@ -84,11 +87,20 @@ def _is_open_ended(action: Action, pack: Pack) -> bool:
     return bool(rule.names or rule.special or pack.plain_orders) or rule.roll == "battle" or lacks_place
 
 
+def _may_lead_to_orders(passage: Passage, pack: Pack) -> bool:
+    if passage.role is Role.HEADING:
+        return not announces_story(passage.text, pack.vocabulary)
+    return passage.role.mechanical
+
+
 def _terms_of_an_order(passage: Passage, follows_mechanics: bool, pack: Pack) -> set[Hashable]:
-    """Returns what an order could hang on in a line: a place by number, a count of stocks, or taking a side."""
+    """Returns what an order could hang on in a line: a place, a count of stocks, taking a side or a retraction."""
     terms, found = read_terms(passage.text, pack.vocabulary), set[Hashable]()
-    if not kinds_of(lexicon(pack.vocabulary).words(passage.text)).isdisjoint(("REGION", "SITE")):
+    kinds = kinds_of(lexicon(pack.vocabulary).words(passage.text))
+    if not kinds.isdisjoint(("REGION", "SITE")):
         found |= {*terms.regions, *terms.slots}
+    if "RETRACTS" in kinds and _AN_ORDER.search(passage.text):
+        found.add("retraction")
     if passage.role is Role.STORY:
         found |= {amount for amount in terms.amounts if amount.words & _STOCKS}
     stances = terms.says & {"resist", "support", *(("allow", "give") if follows_mechanics or found else ())}
@@ -114,7 +126,7 @@ def unread_terms(reading: Reading, pack: Pack, among: set[Passage]) -> dict[Pass
         elif passage.role.mechanical and passage.role is not Role.DETAIL:
             last_action = None
         if passage.role in (Role.STORY, Role.HEADING) and passage in among and passage not in found:
-            follows = above is not None and (above.role.mechanical or above.role is Role.HEADING)
+            follows = above is not None and _may_lead_to_orders(above, pack)
             completes = last_action in open_ended and story <= _STORY_OF_AN_ACTION
             if (terms := _terms_of_an_order(passage, follows, pack)) or completes:
                 found[passage] = terms

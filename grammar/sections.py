@@ -8,7 +8,7 @@ from grammar.cues import Cues
 from grammar.phrases import grammar
 from grammar.segments import Segment
 from grammar.vocabulary import Vocabulary
-from grammar.words import english, spoken
+from grammar.words import english, lexicon, spoken
 
 
 class Section(StrEnum):
@@ -75,6 +75,12 @@ def labelled_section(segment: Segment, vocabulary: Vocabulary) -> Section | None
     if colon is None or len(spoken(segment.words[start:colon])) > 7:
         return None
     return _first({hit.meaning for hit in _cues(vocabulary).find(segment.words[start:colon])})
+
+
+def announces_story(heading: str, vocabulary: Vocabulary) -> bool:
+    """Whether a heading says that story or news follows, and nothing else."""
+    found = {hit.meaning for hit in _cues(vocabulary).find(lexicon(vocabulary).words(heading))}
+    return bool(found) and found <= {Section.STORY, Section.NEWS}
 
 
 def _first(found: set[Section]) -> Section | None:

@@ -46,6 +46,14 @@ def after_a_late_edit(table, forum, text, old, new, **how):
             "unknown",
         ),
         (["1. [Faith 5] Create Artifact: the Lamp", "It sweetens our trade."], "trade", "battles", "unknown"),
+        ([BUYOUT, "", "[b]Story[/b]", "Busy week."], "week.", "week. Please ignore the first one above.", "unknown"),
+        ([BUYOUT, "", "[b]Story[/b]", "Busy week."], "week.", "week. The herons ignore the rain.", "story"),
+        (
+            [BUYOUT, "", "[b]Fluff[/b]", "To be written"],
+            "To be written",
+            "Old Marta had baked for the palace since she was a girl, and her hands shook.",
+            "story",
+        ),
         ([BUYOUT, "", "Elders recall the raid of 212."], "212.", "212. Some 30 of them weep.", "story"),
     ],
 )
@@ -197,6 +205,11 @@ def test_orders_below_a_quote_of_unknown_length_are_asked_about(table, forum, ki
             '15, <a href="https://proxy.example/b">map</a>',
             ["gm-decides"],
         ),
+        (
+            '15 <a href="attachment.php?id=7">map.pdf<span class="ipsAttachLink_metaInfo">3 downloads</span></a>',
+            '15 <a href="attachment.php?id=7">map.pdf<span class="ipsAttachLink_metaInfo">Unavailable</span></a>',
+            [],
+        ),
         ("15 (from region 8)", '15 (from region <img alt="8)" src="cool.png">', []),
     ],
 )
@@ -207,3 +220,28 @@ def test_what_a_forum_puts_in_a_links_or_a_figures_place_voids_nothing(old, new,
     play.round(case.rounds[0])
     play.see_again(lambda version: version.text.markup.replace(old, new))
     assert [finding.effect for finding in edits_for_the_gm(play.judge())] == wanted
+
+
+def seen_twice(before, after, viewers=("guest", "guest")):
+    case = Case("mw-alpha", "", "post Ann\n  [Ind] Buyout TP 1 in region 14 - 15\n  MORE\n")
+    play = Replay(case, lambda _, html: html.replace("MORE", before))
+    play.seen_as = {"viewer": viewers[0]}
+    play.round(case.rounds[0])
+    play.see_again(lambda version: version.text.markup.replace(before, after), viewers[1])
+    return [finding.effect for finding in edits_for_the_gm(play.judge())]
+
+
+@pytest.mark.parametrize("times", [1, 2, 3])
+@pytest.mark.parametrize("name", ["“Œuvre” of Zoë", "Слава"])
+def test_a_wrong_character_set_voids_nothing_however_often_it_is_applied(times, name):
+    line = garbled = f"• [Faith] Convert HS 1 in region 33 to {name} – 14 – success"
+    for _ in range(times):
+        garbled = garbled.encode().decode("cp1252", "replace")
+    assert seen_twice(line, garbled) in ([], ["gm-decides"] * (name == "Слава"))
+
+
+@pytest.mark.parametrize(("guest_first", "wanted"), [(False, []), (True, ["gm-decides"])])
+def test_a_marked_private_order_is_doubted_only_if_it_may_have_come_late(guest_first, wanted):
+    copies = [('Rain.<p class="private">[Mil] Raise a unit</p>', "member"), ("Rain.", "guest")]
+    (before, first), (after, second) = copies[:: -1 if guest_first else 1]
+    assert seen_twice(before, after, (first, second)) == wanted

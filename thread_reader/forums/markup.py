@@ -13,6 +13,8 @@ _HIDDEN = (
     *("bbcode_quote", "ipsQuote", "bbCodeBlock--quote"),
     *("spoiler-button", "ipsSpoiler_header", "bbCodeBlock-title", "bbCodeBlock-expandLink", "bbcode_description"),
     *("signature", "message-signature", "lastedited", "ipsEdited"),
+    # An attachment's size and count of downloads depend on the viewer and the day.
+    "ipsAttachLink_metaInfo",
 )
 _CLASSES = {
     **dict.fromkeys(_HIDDEN, Markup.HIDDEN),
