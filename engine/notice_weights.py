@@ -10,7 +10,8 @@ from engine.history import History
 from engine.owed import short_code
 from engine.rounds import Calendar, Round
 from engine.rulings import Ruling
-from grammar.notices import Notice, Wording
+from grammar.notice_wording import Wording
+from grammar.notices import Notice
 
 Standing = Literal["sure", "doubtful", "none"]
 YES, NO = "yes", "no"

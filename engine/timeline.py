@@ -22,7 +22,8 @@ from engine.rulings import Ruling, deadline
 from engine.setup import Setup
 from engine.turn import TurnPost
 from grammar.memo import Memo, using
-from grammar.notices import Notice, Wording
+from grammar.notice_wording import Wording
+from grammar.notices import Notice
 
 
 @lru_cache(maxsize=1)
