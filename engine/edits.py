@@ -236,9 +236,10 @@ class _Case:
 
     def _missing_from_the_latest(self) -> Edit | None:
         """Orders count that only a logged-in viewer's copy shows, though a silent edit may have taken them out."""
-        latest, body = self.history.latest, self.judged.version.body
-        is_marked = body is not None and any(line.private for line in body.lines)
-        if self.judged.version is latest.version or (is_marked and copy_of(latest).viewer != "member"):
+        if self.judged.version is (latest := self.history.latest).version:
+            return None
+        body = self.judged.version.body
+        if body and any(line.private for line in body.lines) and copy_of(latest).viewer != "member":
             return None
         found = self._compare(self.judged, latest)
         return self._seen_by_some(self.judged, latest, found) if found.sees_more else None
