@@ -24,8 +24,10 @@ class Kind(Enum):
     LINK = auto()
 
 
+_MARKS = "✓✔✅✗✘❌"
 _TOKEN = re.compile(
     r"(?P<LINK>(?i:(?:https?://|www\.)\S+"
+    r"|(?<!\S)\S{1,100}\.(?:png|jpe?g|gif|webp)\b"
     r"|[\[(<]?(?:hidden (?:content|text)\W{1,4})?"
     r"(?:only (?:\w+ ){1,4}(?:users|members) can (?:see|view) (?:\w+ ){0,2}links?"
     r"|(?:please |you (?:must|need to|have to) (?:be )?)(?:log|sign|regist)\w*[\w ,/-]{0,40}? to (?:see|view) "
@@ -39,7 +41,8 @@ _TOKEN = re.compile(
     r"|(?P<MASK>(?i:\[email\W?protected\]|[\[<](?:censored|redacted|bleep)[\]>])"
     r"|(?<![^\W\d_])[^\W\d_]{0,20}\*{3,}[^\W\d_]{0,20}|[^\W\d_]\*{2,}[^\W\d_]{0,20}|(?<!\S)[#@$%&!*]{4,}(?!\w))"
     r"|(?P<ORNAMENT>(?<![\w:]):[a-z][\w+-]{0,30}:(?!\w)|(?<!\w)[:;]-?[DPpOo](?!\w)|^\d{1,2}(?=[.)] ))"
-    r"|(?P<WORD>(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)*|(?:\+|(?<![\w-])[-−])(?=\d)|\d+(?:[./]\d+)*|[^\W\d_]+|[✓✔✅✗✘❌])"
+    r"|(?P<WORD>(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)*|(?:\+|(?<![\w-])[-−])(?=\d)|\d+(?:[./]\d+)*|[^\W\d_]+|"
+    rf"[{_MARKS}])"
 )
 _MASKABLE = re.compile(r"\D{1,20}|[\w.+-]{1,64}@[\w.-]{1,64}")
 _PLACE = re.compile(r"\d|north|south|east|west|(?:two|three|four|five|six|seven|eight|nine|ten)$")
@@ -76,6 +79,11 @@ class Hunk:
             a.key[0] == b.key[0] and not (a.is_name or b.is_name) and Indel.normalized_similarity(a.key, b.key) >= 0.75
             for a, b in zip(self.old, self.new, strict=True)
         )
+
+    @property
+    def may_be_a_picture(self) -> bool:
+        """Whether it only adds or drops a tick or a cross, which a forum may show as a picture."""
+        return not (self.old and self.new) and all(token.key in _MARKS for token in (*self.old, *self.new))
 
     @property
     def may_hide_a_link(self) -> bool:

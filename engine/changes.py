@@ -143,6 +143,7 @@ class _Comparison:
             return True
         lossy = [h for h in self.rendered if any(t.kind is not Kind.ORNAMENT for t in (*h.old, *h.new))]
         lossy += [hunk for hunk in self.edits if hunk.may_hide_a_link and not (self.marked or self.alike)]
+        lossy += [hunk for hunk in self.edits if hunk.may_be_a_picture and not self.marked]
         touched = _holding((t for h in lossy for t in h.old), self.old.reading)
         touched |= _holding((t for h in lossy for t in h.new), self.new.reading)
         return not all(map(is_story, touched))

@@ -16,7 +16,8 @@ _STOCKS = frozenset(("units", "treasure", "naval"))
 # A mention, a mail address, or what guests are shown in place of a link.
 _NO_ORDERS_LINK = re.compile(r"^member |^mail$|\b(?:login|register)\b")
 # What a player calls an order when taking it back.
-_AN_ORDER = re.compile(r"(?i)\b(?:actions?|orders?|rolls?|ooc|gm|above|(?:first|second|third|fourth|fifth|last) one)\b")
+_AN_ORDER = re.compile(r"(?i)\b(?:actions?|orders?|rolls?|ooc|gm|above|last one)\b")
+_ONE_OF_THE_LIST = re.compile(r"(?i)\b(?:(?:first|second|third|fourth|fifth) (?:one|action)|(?:action|order) #?\d)\b")
 _FIGURE = re.compile(r"(?<![\w@=/#.-])\d+(?:[./]\d+)?(?![\w.)]*[a-z]|[.)] )")
 
 
@@ -99,7 +100,7 @@ def _terms_of_an_order(passage: Passage, follows_mechanics: bool, pack: Pack) ->
     kinds = kinds_of(lexicon(pack.vocabulary).words(passage.text))
     if not kinds.isdisjoint(("REGION", "SITE")):
         found |= {*terms.regions, *terms.slots}
-    if "RETRACTS" in kinds and _AN_ORDER.search(passage.text):
+    if _ONE_OF_THE_LIST.search(passage.text) or ("RETRACTS" in kinds and _AN_ORDER.search(passage.text)):
         found.add("retraction")
     if passage.role is Role.STORY:
         found |= {amount for amount in terms.amounts if amount.words & _STOCKS}

@@ -46,6 +46,7 @@ _BLOCKS = _HEADINGS | {
 }
 _EMPHASIS = _HEADINGS | {"b", "strong", "u", "th", "legend"}
 _TYPED_SMILEYS = ("8)", "B)")
+_RESULT_MARKS = frozenset("✓✔✅☑✗✘❌✖")
 _STRUCK = {"s", "strike", "del"}
 _BOLD_STYLE = re.compile(r"font-weight:\s*(bold|[6-9]00)|underline|(?<![-\w])color:")
 _INVISIBLE = re.compile("[\u200b\u200c\u200d\u2060\ufeff\u00ad\ufe0f\u200e\u200f\u061c\u202a-\u202e\u2066-\u2069\x00]")
@@ -224,6 +225,8 @@ class _Walker:
             # In "(region 8)", the forum has made a smiley of the figure and the bracket.
             if self.lines.text.count("(") > self.lines.text.count(")"):
                 self.lines.write(str(alt), style)
+        elif tag.name == "img" and (mark := tag.attributes.get("alt", "")[:1]) in _RESULT_MARKS:
+            self.lines.write(mark, style)
         elif tag.name == "iframe" and not style.struck:
             self.lines.style = self.lines.style if self.lines.text else style
             self.lines.link(tag.attributes.get("data-embed-src") or tag.attributes.get("src", ""), len(self.lines.text))

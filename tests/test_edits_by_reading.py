@@ -54,6 +54,7 @@ def after_a_late_edit(table, forum, text, old, new, **how):
             "Old Marta had baked for the palace since she was a girl, and her hands shook.",
             "story",
         ),
+        ([BUYOUT, "", "Snow falls."], "falls.", "falls. On reflection, make that first one a hoard.", "unknown"),
         ([BUYOUT, "", "Elders recall the raid of 212."], "212.", "212. Some 30 of them weep.", "story"),
     ],
 )
@@ -245,3 +246,19 @@ def test_a_marked_private_order_is_doubted_only_if_it_may_have_come_late(guest_f
     copies = [('Rain.<p class="private">[Mil] Raise a unit</p>', "member"), ("Rain.", "guest")]
     (before, first), (after, second) = copies[:: -1 if guest_first else 1]
     assert seen_twice(before, after, (first, second)) == wanted
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "wanted"),
+    [
+        ("[Dip] Stabilize region 4 - 14 ✅", '[Dip] Stabilize region 4 - 14 <img alt="✅" src="a.png">', []),
+        ("[Dip] Stabilize region 4 - 14 ✅", '[Dip] Stabilize region 4 - 14 <img alt="tick">', ["gm-decides"]),
+        (
+            '[Mil] Attack region 9 with 3 units<p><img src="https://img.example/route_2.png"></p>',
+            '[Mil] Attack region 9 with 3 units<p><a href="https://img.example/route_2.png">route_2.png</a></p>',
+            [],
+        ),
+    ],
+)
+def test_a_picture_in_place_of_text_voids_nothing(before, after, wanted):
+    assert seen_twice(before, after) == wanted
