@@ -225,8 +225,8 @@ class _Walker:
             # In "(region 8)", the forum has made a smiley of the figure and the bracket.
             if self.lines.text.count("(") > self.lines.text.count(")"):
                 self.lines.write(str(alt), style)
-        elif tag.name == "img" and (mark := tag.attributes.get("alt", "")[:1]) in _RESULT_MARKS:
-            self.lines.write(mark, style)
+        elif tag.name == "img" and (tick := tag.attributes.get("alt", "")[:1]) in _RESULT_MARKS:
+            self.lines.write(tick, style)
         elif tag.name == "iframe" and not style.struck:
             self.lines.style = self.lines.style if self.lines.text else style
             self.lines.link(tag.attributes.get("data-embed-src") or tag.attributes.get("src", ""), len(self.lines.text))
