@@ -76,7 +76,7 @@ def _by_the_markers(sightings: Sequence[Sighting]) -> list[Sighting]:
     def is_stale(sighting: Sighting) -> bool:
         version, earliest = sighting.version, sighting.earliest
         unread = version.edited and not version.edited_at
-        if earliest is None or unread or not version.times_sure or sighting.copy.route == "paste":
+        if earliest is None or unread or not version.times_sure or sighting.is_pasted:
             return False
         own = version.edited_at
         return any(at < earliest and (at > own if own else seen >= sighting.order) for at, seen in last_seen.items())

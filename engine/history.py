@@ -26,6 +26,10 @@ class Sighting:
         return self.at - self.copy.cache if self.at else None
 
     @property
+    def is_pasted(self) -> bool:
+        return self.copy.route == "paste"
+
+    @property
     def order(self) -> datetime:
         return self.at or self.copy.hint or self.version.posted_at
 
@@ -66,7 +70,7 @@ class History:
         candidates = [s for s in sightings if s.at is None or last is None or s.at >= last]
         return max(
             candidates,
-            key=lambda s: (s.version.edited_at or self.posted_at, s.copy.route != "paste", s.order, s.copy.viewer),
+            key=lambda s: (s.version.edited_at or self.posted_at, not s.is_pasted, s.order, s.copy.viewer),
         )
 
     def seen_after(self, moment: datetime) -> bool:

@@ -9,14 +9,13 @@ from engine.pack import Pack
 
 
 def copy_of(sighting: Sighting) -> Copy:
-    page = sighting.copy
-    return Copy(sighting.version.text, "paste" if page.route == "paste" else page.viewer)
+    return Copy(sighting.version.text, "paste" if sighting.is_pasted else sighting.copy.viewer)
 
 
 def have_one_marker(one: Sighting, other: Sighting) -> bool:
     """Whether the forum marks no edit between two copies. A paste may have left the marker out."""
     first, second = one.version, other.version
-    left_out = any(each.copy.route == "paste" and not each.version.edited for each in (one, other))
+    left_out = any(each.is_pasted and not each.version.edited for each in (one, other))
     unsure = not (first.times_sure and second.times_sure)
     return left_out or (first.edited == second.edited and (unsure or first.edited_at == second.edited_at))
 

@@ -53,8 +53,12 @@ def as_known(ledger: Ledger) -> Ledger:
     return known
 
 
+def fact_in(ledger: Ledger, cell: Cell) -> Fact | None:
+    return ledger.row(cell[0], *cell[1]).facts.get(cell[2])
+
+
 def shown(ledger: Ledger, cell: Cell) -> Value | None:
-    fact = ledger.row(cell[0], *cell[1]).facts.get(cell[2])
+    fact = fact_in(ledger, cell)
     return fact.shown if fact else None
 
 

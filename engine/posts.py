@@ -151,7 +151,7 @@ class PlayerPosts:
         close, pack = self.close, self.setup.pack
         same = copies_of_the_text(history, close, pack, self.evidence.address)
         reading = reading_of(text := same[0].version.text, pack)
-        faults = tuple(_faults_of_text(history.post, text, reading, same[0].copy.route == "paste"))
+        faults = tuple(_faults_of_text(history.post, text, reading, same[0].is_pasted))
         post = TurnPost(history.post, reading or Reading(), faults, sighting=same[0])
         if close is not None and history.posted_at > close:
             late = _lateness(history, close, post.reading, self.gaps, self.evidence, self.setup)

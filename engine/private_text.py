@@ -117,10 +117,11 @@ class PrivateText:
         is_guests = copy.viewer not in ("member", "paste") and history.thread.shows_login
         if (is_guests and not may_mark_private(text.markup)) or (body := text.body) is None:
             return _Seen(text)
+        sightings = history.sightings()
         # A text from the forum's edit history is no copy of ours.
-        own = next((sighting for sighting in history.sightings() if copy_of(sighting) == copy), None)
+        own = next((sighting for sighting in sightings if copy_of(sighting) == copy), None)
         marked, unseen = _marked(body), Spans()
-        by_guests = (s for s in history.sightings() if copy_of(s).viewer not in ("member", "paste"))
+        by_guests = (s for s in sightings if copy_of(s).viewer not in ("member", "paste"))
         guests = [s for s in by_guests if history.thread.shows_login and s.version.body]
         # BBCode that was pasted with its private tags shows all of them.
         is_told = (
@@ -132,7 +133,7 @@ class PrivateText:
         unconfirmed = ""
         if not is_told and guest and own and guest.version.body:
             unseen = _unseen_by(guest.version.body, body, self._address)
-            first = next(s for s in history.sightings() if s.version.text == text)
+            first = next(s for s in sightings if s.version.text == text)
             # What an older guest's copy lacks may have been added since, with no marker.
             if unseen and guest.order < (first.earliest or first.order):
                 differs = compare(copy_of(guest), copy, False, self._setup.pack, self._address).change

@@ -22,7 +22,7 @@ def _may_hide_strike_through(post: TurnPost) -> bool:
     if post.sighting is None or not post.reading.actions:
         return False
     text = post.sighting.version.text
-    is_pasted = post.sighting.copy.route == "paste"
+    is_pasted = post.sighting.is_pasted
     return text.stripped or (is_pasted and (body := text.body) is not None and not shows_strike_through(body))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from engine.catalogue import exact
-from engine.known_ledger import Cell, changed_cells, shown
+from engine.known_ledger import Cell, changed_cells, fact_in, shown
 from engine.ledger import Fact, Ledger, Source
 from engine.sitting import Sitting
 from engine.tables import Column, Value
@@ -11,13 +11,9 @@ from engine.tables import Column, Value
 Sources = set[tuple[str, str]]
 
 
-def _fact(ledger: Ledger, cell: Cell) -> Fact | None:
-    return ledger.row(cell[0], *cell[1]).facts.get(cell[2])
-
-
 def _writes(ledger: Ledger, opening: Ledger, cell: Cell) -> Iterator[Fact]:
     """Yields what has been written in a cell since the opening, newest first."""
-    old, fact = _fact(opening, cell), _fact(ledger, cell)
+    old, fact = fact_in(opening, cell), fact_in(ledger, cell)
     while fact and fact is not old:
         yield fact
         fact = fact.earlier
@@ -37,7 +33,7 @@ class TwoLedgers:
         opening, table = self._true.ledger, self._known.ledger.tables[cell[0]]
         if table.private or self._column(cell).secret or shown(opening, cell) != self.at_opening(cell):
             return False
-        past, now = [_fact(opening, cell), *_writes(self._results, opening, cell)], _fact(self._results, cell)
+        past, now = [fact_in(opening, cell), *_writes(self._results, opening, cell)], fact_in(self._results, cell)
         was_hidden = any(fact and fact.value != fact.shown for fact in past)
         is_own = any(column.type == "realm" for column in table.key_columns)
         return not (is_own and was_hidden and now and now.value == now.shown)
@@ -63,7 +59,7 @@ class TwoLedgers:
 
     def to_publish(self, cell: Cell) -> Value | None:
         """Returns the true result, or None for a count from a figure that a secret has put wrong."""
-        fact = _fact(self._results, cell)
+        fact = fact_in(self._results, cell)
         return None if fact and fact.shown != fact.value and exact(fact.value) is not None else self.true_result(cell)
 
     def true_sources(self, cell: Cell) -> Sources:
@@ -77,8 +73,8 @@ class TwoLedgers:
 
     def write(self, cell: Cell, value: Value | None) -> None:
         """Sets what the players know of a cell."""
-        closing, old = self._known.closing, _fact(self._known.closing, cell)
-        if origin := (_fact(self._results, cell) or old) if value is not None else old:
+        closing, old = self._known.closing, fact_in(self._known.closing, cell)
+        if origin := (fact_in(self._results, cell) or old) if value is not None else old:
             fact = Fact(value, value, Source("upkeep", self._known.round), origin.firm, old)
             closing.put(closing.row(cell[0], *cell[1]), {cell[2]: fact})
 
@@ -90,7 +86,7 @@ class TwoLedgers:
     def forget_differences(self) -> None:
         """Makes unknown to the players each cell of the finished round that is not as they have it."""
         for cell in self._changed(self._true.closing):
-            fact = _fact(self._true.closing, cell)
+            fact = fact_in(self._true.closing, cell)
             if self.as_known(cell) not in (None, fact and fact.value):
                 self.write(cell, None)
 
@@ -110,7 +106,7 @@ class TwoLedgers:
     def untold(self) -> Iterator[str]:
         """Yields in words each change of the finished round that the players do not know."""
         for cell in changed_cells(self._true.ledger, self._true.closing):
-            fact, seen, column = _fact(self._true.closing, cell), self.as_known(cell), self._column(cell)
+            fact, seen, column = fact_in(self._true.closing, cell), self.as_known(cell), self._column(cell)
             is_listed = not (self._known.ledger.tables[cell[0]].private or column.internal)
             if is_listed and fact and fact.value is not None and fact.value != seen:
                 theirs = "" if seen is None else f" (to them: {self._known.closing.written(seen, column)})"

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from grammar.body import CELL_BREAK, Body, Line, Link
 from grammar.elements import Element, parse_elements
+from grammar.words import CROSSES, TICKS
 
 MAX_NESTING = 200
 
@@ -46,7 +47,7 @@ _BLOCKS = _HEADINGS | {
 }
 _EMPHASIS = _HEADINGS | {"b", "strong", "u", "th", "legend"}
 _TYPED_SMILEYS = ("8)", "B)")
-_RESULT_MARKS = frozenset("✓✔✅☑✗✘❌✖")
+_RESULT_MARKS = frozenset(TICKS + CROSSES)
 _STRUCK = {"s", "strike", "del"}
 _BOLD_STYLE = re.compile(r"font-weight:\s*(bold|[6-9]00)|underline|(?<![-\w])color:")
 _INVISIBLE = re.compile("[\u200b\u200c\u200d\u2060\ufeff\u00ad\ufe0f\u200e\u200f\u061c\u202a-\u202e\u2066-\u2069\x00]")

@@ -14,6 +14,7 @@ from rapidfuzz.distance import OSA
 
 from grammar.vocabulary import Vocabulary
 
+TICKS, CROSSES = "✓✔✅☑", "✗✘❌✖"
 _TOKEN = re.compile(
     r"\s*+(?:(?P<ADDRESS>(?:https?://|(?<![\w.-])(?:[\w-]{1,40}\.){1,5}[a-z]{2,6}/|(?:show\w{1,12}|index)\.php\?)[^\s<>\[\]|]*[\w/#])"
     r"|(?P<DICE>(?<![^\W_])\d{1,2}d\d{1,3}(?:[bk]\d)?(?!\d))"
@@ -31,8 +32,8 @@ _MARKS = {
     **dict.fromkeys("])}】", ("CLOSE",)),
     **dict.fromkeys("-–—−‒―", ("DASH", "SEPARATOR", "BULLET")),
     **dict.fromkeys("•◦▪‣·●○■□◆◇►▸*", ("BULLET", "SEPARATOR")),
-    **dict.fromkeys("✓✔✅☑", ("SUCCESS",)),
-    **dict.fromkeys("✗✘❌✖", ("FAILURE",)),
+    **dict.fromkeys(TICKS, ("SUCCESS",)),
+    **dict.fromkeys(CROSSES, ("FAILURE",)),
     **dict.fromkeys("|~", ("SEPARATOR",)),
     **dict.fromkeys("!?…", ("STOP",)),
     ">": ("CLOSE", "ARROW"),

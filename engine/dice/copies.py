@@ -18,10 +18,6 @@ def result(roll: Roll) -> tuple[str, int, int | None]:
     return roll.dice, roll.modifier, roll.total
 
 
-def _is_pasted(sighting: Sighting) -> bool:
-    return sighting.copy.route == "paste"
-
-
 def _marker(sighting: Sighting) -> tuple[bool, float]:
     at = sighting.version.edited_at
     return sighting.version.edited, at.timestamp() if at else 0
@@ -30,7 +26,7 @@ def _marker(sighting: Sighting) -> tuple[bool, float]:
 def _are_in_order(one: Sighting, other: Sighting) -> bool:
     """Whether both are the forum's own pages, and it is known which came first."""
     dated = one.at is not None and other.at is not None
-    return not (_is_pasted(one) or _is_pasted(other)) and (dated or _marker(one) != _marker(other))
+    return not (one.is_pasted or other.is_pasted) and (dated or _marker(one) != _marker(other))
 
 
 def _sees_as_much(one: Sighting, other: Sighting) -> bool:
@@ -50,7 +46,7 @@ class State:
 
         def flaws(sighting: Sighting) -> tuple[bool, bool]:
             body = sighting.version.body
-            return body is None or len(body.lines) == 1, _is_pasted(sighting)
+            return body is None or len(body.lines) == 1, sighting.is_pasted
 
         alike = len({sighting.version for sighting in self.sightings}) == 1
         return rolls_of((self.sightings[0] if alike else min(self.sightings, key=flaws)).version.text, self.pack)
@@ -73,7 +69,7 @@ class State:
 def _is_rendering(old: Sighting, new: Sighting, pack: Pack, address: Addresses) -> bool:
     if old.version is new.version:
         return True
-    if not (_marker(old) == _marker(new) or _is_pasted(old)) or not (old.version.body and new.version.body):
+    if not (_marker(old) == _marker(new) or old.is_pasted) or not (old.version.body and new.version.body):
         return False
     differing = hunks(old.version.body, new.version.body, address)
     if not all(hunk.rendered for hunk in differing):
@@ -87,7 +83,7 @@ def states(history: History, pack: Pack, address: Addresses) -> list[State]:
     """Returns them oldest first. The forum's edit marker outranks a copy's time, and a page outranks a paste."""
 
     def age(sighting: Sighting) -> tuple[bool, tuple[bool, float], datetime]:
-        return not _is_pasted(sighting), _marker(sighting), sighting.order
+        return not sighting.is_pasted, _marker(sighting), sighting.order
 
     sightings = sorted(history.sightings(), key=age)
     found: list[State] = []
@@ -100,4 +96,4 @@ def states(history: History, pack: Pack, address: Addresses) -> list[State]:
 
 
 def _kind(sighting: Sighting) -> tuple[object, ...]:
-    return sighting.version, sighting.copy.viewer, _is_pasted(sighting), sighting.at is None
+    return sighting.version, sighting.copy.viewer, sighting.is_pasted, sighting.at is None
