@@ -7,7 +7,7 @@ from random import Random
 from benchmarks.forum import DICE, Forum
 from benchmarks.world import ATTRIBUTES, Player
 from benchmarks.writing import Order, Plan
-from engine.ledger import Ledger
+from engine.ledger.ledger import Ledger
 
 _TN = 12
 _PASTIMES = (

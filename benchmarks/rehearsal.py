@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from benchmarks.season import Fault, Season
-from thread_reader.agenda import to_decide
+from thread_reader.closing.agenda import to_decide
 
 
 @dataclass(frozen=True)

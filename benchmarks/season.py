@@ -13,19 +13,19 @@ from benchmarks.forum import ACTIONS, DICE, Forum
 from benchmarks.players import IN_THE_DICE, IN_THE_POST, plan_turn, plant, roll_for, with_growth
 from benchmarks.world import ATTRIBUTES, Player, first_tables, invented_names, seat_players
 from benchmarks.writing import TYPO, Order, story, turn_post
-from engine.ledger import Ledger
+from engine.ledger.ledger import Ledger
 from grammar.reading import Roll
-from reports.summary import summary
-from thread_reader.bench import Bench
-from thread_reader.bench.dice import thrown_roll
-from thread_reader.config import load_config
+from reports.gm.summary import summary
+from thread_reader.closing.finalizing import finalize
+from thread_reader.closing.round_reports import round_report
+from thread_reader.config.settings import load_config
 from thread_reader.demo.forum import BASE
-from thread_reader.finalizing import finalize
 from thread_reader.game_folder import GameFolder
 from thread_reader.importing.pages import import_pages
-from thread_reader.ledger.importing import plan_import, store_plan
-from thread_reader.ledger.recognising import Offer
-from thread_reader.round_reports import round_report
+from thread_reader.rulings import RulingMaker
+from thread_reader.rulings.dice import thrown_roll
+from thread_reader.spreadsheets.importing import plan_import, store_plan
+from thread_reader.spreadsheets.recognising import Offer
 
 GM = "Lamplighter"
 _FAULTS = (*IN_THE_DICE, *IN_THE_POST, "posted-after-close", "edited-after-close", "no-post")
@@ -149,14 +149,14 @@ class Season:
                 forum.edit(posts[player.name], TYPO, "Weird times.")
         self.bring_in(opened)
 
-    def _bench(self, number: int) -> Bench:
-        return Bench(self.folder, number, None, "As the rules have it.")
+    def _bench(self, number: int) -> RulingMaker:
+        return RulingMaker(self.folder, number, None, "As the rules have it.")
 
     def _resolve(self, number: int) -> None:
         bench = self._bench(number)
         for item in (item for item in self.summaries[-1]["needs_gm"] if "uphold" in item["settle"]):
             bench.settle_item(item["key"], "uphold")
-        while (judged := (bench := self._bench(number)).docket.judged).rolls_owed or judged.questions:
+        while (judged := (bench := self._bench(number)).lookup.judged).rolls_owed or judged.questions:
             for question in judged.questions:
                 bench.answer(question.code, question.options[-1])
             lines = []

@@ -4,9 +4,9 @@ import logging
 from collections.abc import Callable, Iterable
 
 from engine.findings import Finding, Verdict
-from engine.ledger import Row
-from engine.pen import Pen
-from engine.tables import REALMS
+from engine.ledger.ledger import Row
+from engine.ledger.writer import LedgerWriter
+from engine.rules.table_schema import REALMS
 
 LOG = logging.getLogger("thread-reader")
 # With no handler at all, Python would print each traceback.
@@ -35,16 +35,16 @@ def guarded(what: str, check: Callable[[], Iterable[Finding]]) -> list[Finding]:
         return [failed(what, error)]
 
 
-def written_by(pen: Pen) -> list[Row]:
+def written_by(writer: LedgerWriter) -> list[Row]:
     """Returns the rows in which a pen has written."""
-    rows = (row for table in pen.ledger.tables for row in pen.ledger.rows(table))
-    return [row for row in rows if any(fact.source == pen.source for fact in row.facts.values())]
+    rows = (row for table in writer.ledger.tables for row in writer.ledger.rows(table))
+    return [row for row in rows if any(fact.source == writer.source for fact in row.facts.values())]
 
 
-def make_unknown(pen: Pen, rows: Iterable[Row]) -> None:
+def make_unknown(writer: LedgerWriter, rows: Iterable[Row]) -> None:
     """Makes unknown whatever a step that broke may have changed in some rows, or left undone there."""
     for row in rows:
-        for column in pen.ledger.tables[row.table].value_columns:
+        for column in writer.ledger.tables[row.table].value_columns:
             is_name = column.id in _IDENTITY and (row.table == REALMS or column.type != "realm")
-            if column.id in pen.now(row).facts and not is_name:
-                pen.set(row, column.id, None)
+            if column.id in writer.current(row).facts and not is_name:
+                writer.set(row, column.id, None)

@@ -22,10 +22,10 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True)
 class Kind:
-    """`mend` is for the player. A kind with none is for the GM alone: it may question a player's honesty."""
+    """`advice` is for the player. A kind with none is for the GM alone: it may question a player's honesty."""
 
     meaning: str
-    mend: str | None = None
+    advice: str | None = None
 
 
 KINDS = {
@@ -179,7 +179,7 @@ KINDS = {
 class Finding:
     """`actions` counts from 1. `effect` is the verdict that the finding forces on them.
 
-    `undated` marks a finding that the time of a saved page would settle. `mend` is a pack's own advice. A ruling on a
+    `undated` marks a finding that the time of a saved page would settle. `advice` is a pack's own advice. A ruling on a
     finding with a `subject` is stored with it, and covers no other.
     """
 
@@ -193,7 +193,7 @@ class Finding:
     change: Change | None = None
     undated: bool = False
     ruling: Ruling | None = None
-    mend: str | None = None
+    advice: str | None = None
     subject: str = ""
 
     @property
@@ -202,7 +202,7 @@ class Finding:
 
     @property
     def kind(self) -> Kind:
-        return Kind(KINDS[self.code].meaning, self.mend) if self.mend else KINDS[self.code]
+        return Kind(KINDS[self.code].meaning, self.advice) if self.advice else KINDS[self.code]
 
     @property
     def needs_gm(self) -> bool:

@@ -8,24 +8,24 @@ from dataclasses import replace
 from datetime import datetime
 from itertools import takewhile
 
-from engine.carried import Carried, Reach
-from engine.checkpoints import Checkpoints
+from engine.cache.carried import CarriedState, Dependencies
+from engine.cache.checkpoints import Checkpoints
 from engine.dice.log import DiceLog
-from engine.earlier_edits import earlier_edits, late_changes
-from engine.evidence import Evidence
-from engine.history import History
-from engine.judged import JudgedRound
-from engine.ledger import Ledger
-from engine.overruling import settled_for_round
-from engine.pack import Pack
-from engine.realm import respell_specials
-from engine.round_judge import RoundJudge
-from engine.rounds import Round
+from engine.evidence.copies import Evidence
+from engine.evidence.history import History
+from engine.judging.earlier_edits import earlier_edits, late_changes
+from engine.judging.round_findings import round_findings
+from engine.judging.round_judge import RoundJudge
+from engine.ledger.ledger import Ledger
+from engine.ledger.realm import respell_specials
+from engine.ledger.sheets import apply_entries, apply_seats, apply_sheet, first_ledger, from_frozen, linker
+from engine.rounds.rounds import Round
+from engine.rules.pack import Pack
+from engine.rules.table_schema import REALMS
 from engine.setup import Setup
-from engine.sheets import apply_entries, apply_seats, apply_sheet, first_ledger, linker, thawed
-from engine.sources import round_findings
-from engine.tables import REALMS
-from engine.timeline import Timeline, during
+from engine.turns.apply_rulings import settled_for_round
+from engine.turns.timeline import Timeline, during
+from engine.verdicts.results import JudgedRound
 from grammar.memo import Memo, using
 
 # A GM works on the last few rounds. One before those is judged from the start again.
@@ -45,8 +45,8 @@ class Game(Timeline):
         super().__init__(evidence, setup, now, memo)
         self._ahead = ahead
         self._logs: dict[Pack, DiceLog] = {}
-        self._judged: dict[int, tuple[JudgedRound, Carried]] = {}
-        self._carried: dict[int, Carried] = {}
+        self._judged: dict[int, tuple[JudgedRound, CarriedState]] = {}
+        self._carried: dict[int, CarriedState] = {}
         self._checkpoints = memo and Checkpoints(memo, self, self._dice_in)
 
     @property
@@ -89,7 +89,7 @@ class Game(Timeline):
             self._carried[round_.number] = kept
         return round_.number in self._carried
 
-    def _after(self, number: int) -> Carried:
+    def _after(self, number: int) -> CarriedState:
         """What a round hands on. Its ledger is the frozen one, if there is one."""
         if number not in self._carried:
             with using(self.memo):
@@ -111,7 +111,7 @@ class Game(Timeline):
     def _carry(self, round_: Round, keep: bool) -> None:
         closing, carried = self.judge(round_.number).closing, self._judged[round_.number][1]
         if round_.number in self.setup.frozen:
-            carried = replace(carried, ledger=thawed(self.setup.frozen[round_.number], closing))
+            carried = replace(carried, ledger=from_frozen(self.setup.frozen[round_.number], closing))
         self._carried[round_.number] = carried
         if keep and self._checkpoints:
             self._checkpoints.keep(round_, carried)
@@ -165,18 +165,18 @@ class Game(Timeline):
         }
         return {player: posts.get(player, []) for player in sorted((playing - retired) | set(posts), key=str.casefold)}
 
-    def _judge(self, round_: Round) -> tuple[JudgedRound, Carried]:
+    def _judge(self, round_: Round) -> tuple[JudgedRound, CarriedState]:
         timeline, dice, before = self.in_round(round_.number), self._dice_in(round_.number), self._before(round_.number)
         ledger = self.ledger_at(round_.number)
-        carried = self._after(before.number) if before else Carried(ledger)
+        carried = self._after(before.number) if before else CarriedState(ledger)
         playing, dice.used = set(carried.playing), dict(carried.used)
-        self.posts.sought.clear()
-        dice.sought.clear()
+        self.posts.looked_up.clear()
+        dice.looked_up.clear()
         roster = self._roster(round_, ledger, playing)
         since = before.closed_at if before else None
         since = min(since, round_.opened_at) if since and round_.opened_at else since
         judge = RoundJudge(timeline, round_, ledger, dice, since)
-        judged, sitting = judge.judge(roster)
+        judged, state = judge.judge(roster)
         counted = {post.id for turn in judged.turns for post in turn.turn.posts}
         strays = [
             post
@@ -192,9 +192,14 @@ class Game(Timeline):
         judged = replace(judged, findings=settled, earlier=carried.changes)
         changes = (*carried.changes, *(late_changes(judged) if round_.number >= (self.setup.first_round or 0) else ()))
         later = (
-            p for p in self.posts.sought.copy() if p not in self.posts or not round_.holds(self.posts[p].posted_at)
+            p for p in self.posts.looked_up.copy() if p not in self.posts or not round_.holds(self.posts[p].posted_at)
         )
-        reach = Reach(
-            frozenset(filter(None, later)), frozenset(dice.sought), frozenset(sitting.owed.rolls), sitting.closed
+        reach = Dependencies(
+            frozenset(filter(None, later)),
+            frozenset(dice.looked_up),
+            frozenset(state.gm_requests.rolls),
+            state.closed,
         )
-        return judged, Carried(sitting.closing, frozenset(playing), dice.used, carried.reach.joined(reach), changes)
+        return judged, CarriedState(
+            state.closing, frozenset(playing), dice.used, carried.dependencies.joined(reach), changes
+        )

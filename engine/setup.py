@@ -6,10 +6,10 @@ from datetime import UTC, datetime, tzinfo
 from functools import cached_property
 from typing import Any
 
-from engine.owed import short_code
-from engine.pack import Pack
+from engine.gm_requests import short_code
+from engine.ledger.sheets import Sheet
+from engine.rules.pack import Pack
 from engine.rulings import Ruling
-from engine.sheets import Sheet
 
 # The one question whose answer holds for the whole game.
 PRIVATE_TEXT = short_code("private text")

@@ -84,7 +84,7 @@ class Action:
     attribute: str | None
     text: str
     place: Place
-    deed: str = ""
+    wording: str = ""
     number: int | None = None
     region: str | None = None
     slot: int | None = None

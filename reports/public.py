@@ -6,11 +6,11 @@ It comes of the round as judged from what the players know, and holds no doubt a
 from dataclasses import dataclass, field, replace
 
 from engine.findings import Finding, Severity, Verdict
-from engine.judged import TOLD_AS_NEWS, JudgedAction, JudgedRound, JudgedTurn, KnownRound, News
-from engine.ledger import Ledger
-from engine.owed import OwedRoll, Sum
-from engine.rounds import Round
-from engine.turn import Entry
+from engine.gm_requests import OwedRoll, Sum
+from engine.ledger.ledger import Ledger
+from engine.rounds.rounds import Round
+from engine.turns.turn import Entry
+from engine.verdicts.results import TOLD_AS_NEWS, JudgedAction, JudgedRound, JudgedTurn, KnownRound, News
 from reports import wording
 
 # These hold whatever a secret action turns out to be: they are about its post, or about the count of actions.
@@ -116,15 +116,15 @@ def _action(judged: JudgedAction, in_question: bool) -> PublicAction:
         action=entry.action.id,
         attribute=entry.action.attribute,
         label=wording.label(judged),
-        deed=entry.action.deed,
+        deed=entry.action.wording,
         where=wording.place(judged),
         verdict=Verdict.GM_DECIDES if hidden else judged.verdict,
-        total=judged.throw.total,
+        total=judged.roll.total,
         tn=None if entry.rule.roll == "hidden" else judged.tn,
         waits_for=judged.waits_for,
         in_question=in_question,
         ruled=judged.ruling is not None and not hidden,
-        tell=None if hidden and judged.tell != TOLD_AS_NEWS else judged.tell,
+        tell=None if hidden and judged.sentence_key != TOLD_AS_NEWS else judged.sentence_key,
         details={name: value for name, value in named.items() if value} | dict(judged.details),
         sums=() if hidden else judged.sums,
     )
@@ -136,7 +136,7 @@ def _withheld(action: PublicAction) -> PublicAction:
 
 def _turn(turn: JudgedTurn, known: KnownRound) -> PublicTurn:
     secrets = {action.entry.number for action in turn.actions if action.entry.secret}
-    private = [finding for finding in turn.findings if finding.kind.mend is None and finding.needs_gm]
+    private = [finding for finding in turn.findings if finding.kind.advice is None and finding.needs_gm]
     withheld = {n for finding in private for n in finding.actions if n not in secrets or _is_outward(finding)}
     withheld |= {number for player, number in known.withheld if player == turn.player}
     doubted, findings = turn.in_question, list(turn.findings)
@@ -153,10 +153,10 @@ def _turn(turn: JudgedTurn, known: KnownRound) -> PublicTurn:
             wording.line(f, turn) if secrets.isdisjoint(f.actions[:1]) else None,
             f.message,
             wording.section(f, turn),
-            f.kind.mend or _UPHELD,
+            f.kind.advice or _UPHELD,
         )
         for f in findings
-        if (f.kind.mend or f.upheld)
+        if (f.kind.advice or f.upheld)
         and not f.set_aside
         and not withheld.intersection(f.actions)
         and not (voided and f.code == "growth-mismatch")
@@ -173,7 +173,7 @@ def _turn(turn: JudgedTurn, known: KnownRound) -> PublicTurn:
 
 def public_view(judged: JudgedRound) -> PublicView:
     known = judged.known
-    undoubted = (replace(t, findings=[f for f in t.findings if f.kind.mend or f.upheld]) for t in known.turns)
+    undoubted = (replace(t, findings=[f for f in t.findings if f.kind.advice or f.upheld]) for t in known.turns)
     return PublicView(
         round=judged.round,
         closed=judged.closed,

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from engine.owed import short_code
+from engine.gm_requests import short_code
 
 _FIELD = re.compile(r"\{(\w+)(?::([^{}]*))?\}")
 _REALM_FIELDS = ("realm", "other", "winner", "loser")

@@ -1,8 +1,8 @@
 """The few phrases that all the reports share."""
 
 from engine.findings import Finding
-from engine.judged import JudgedAction, JudgedTurn
-from engine.owed import Sum
+from engine.gm_requests import Sum
+from engine.verdicts.results import JudgedAction, JudgedTurn
 
 
 def clipped(text: str, most: int) -> str:
@@ -21,14 +21,14 @@ def place(judged: JudgedAction) -> str | None:
     harder = judged.entry.rule.harder.get("word")
     return (
         f"the {harder} in region {action.region}"
-        if harder and harder in action.deed.casefold()
+        if harder and harder in action.wording.casefold()
         else f"a {site} in region {action.region}"
     )
 
 
 def label(judged: JudgedAction) -> str:
     """An action as anyone may see it."""
-    return judged.entry.veil.name if judged.entry.veil else true_label(judged)
+    return judged.entry.secret_cover.name if judged.entry.secret_cover else true_label(judged)
 
 
 def true_label(judged: JudgedAction) -> str:
@@ -38,7 +38,7 @@ def true_label(judged: JudgedAction) -> str:
         return rule.name
     if rule.target != "none" and (where := place(judged)):
         return f"{rule.name}, {where}"
-    deed = clipped(action.deed, 80)
+    deed = clipped(action.wording, 80)
     if rule.attribute is None:
         return deed or rule.name
     return f"{rule.name} (“{deed}”)" if len(deed.split()) > 3 else rule.name
@@ -48,7 +48,7 @@ def section(finding: Finding, turn: JudgedTurn) -> str | None:
     """The rulebook's section behind a finding: the action's own where its target number is the point."""
     if finding.action and finding.code in ("target-missed", "false-claim", "roll-missing"):
         entry = turn.actions[finding.action - 1].entry
-        return (entry.veil or entry.rule).section
+        return (entry.secret_cover or entry.rule).section
     return turn.turn.pack.sections.get(finding.code)
 
 

@@ -7,13 +7,13 @@ import sys
 import pytest
 from hypothesis import settings
 
-from tests.forum import ACTIONS, DICE, Forum, serve_forum
-from thread_reader.config import load_config
+from tests.support.forum import ACTIONS, DICE, Forum, serve_forum
+from thread_reader.closing.round_reports import round_report
+from thread_reader.config.settings import load_config
 from thread_reader.game_folder import GameFolder
 from thread_reader.importing.pages import import_pages
-from thread_reader.round_reports import round_report
 
-pytest.register_assert_rewrite("tests.twins")
+pytest.register_assert_rewrite("tests.support.twins")
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -10,13 +10,13 @@ from urllib.parse import urlsplit
 
 from sqlalchemy import Connection
 
-from engine.evidence import Evidence, Thread, post_order
+from engine.evidence.copies import Evidence, Thread, post_order
 from engine.game import Game
-from engine.judged import JudgedRound
-from engine.rounds import Round
+from engine.rounds.rounds import Round
 from engine.setup import RoundTimes, Setup
+from engine.verdicts.results import JudgedRound
 from reports.context import Context
-from thread_reader.config import Config, ThreadTable, database_path, load_config
+from thread_reader.config.settings import Config, ThreadTable, database_path, load_config
 from thread_reader.crash_log import log_crashes_in
 from thread_reader.errors import UserError
 from thread_reader.forums import described, invision, vbulletin

@@ -13,9 +13,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from engine.history import History
-from engine.pack import Pack
-from engine.readings import reading_of, rolls_if_readable
+from engine.evidence.history import History
+from engine.evidence.readings import reading_of, rolls_if_readable
+from engine.rules.pack import Pack
 from grammar.memo import using
 from thread_reader.store.cache import Cache
 

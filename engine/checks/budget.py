@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from engine.findings import Finding, Verdict
-from engine.pack import PLAIN_REALM
+from engine.rules.pack import PLAIN_REALM
 from engine.rulings import bonus_actions
-from engine.turn import Turn
+from engine.turns.turn import Turn
 
 
 def action_budget(turn: Turn) -> Iterator[Finding]:

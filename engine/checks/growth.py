@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from engine.findings import Finding, Verdict
-from engine.pack import PLAIN_REALM
+from engine.rules.pack import PLAIN_REALM
 from engine.rulings import bonus_actions
-from engine.turn import Entry, Turn
+from engine.turns.turn import Entry, Turn
 
 
 def increases(turn: Turn, attributes: Iterable[str | None], capped: bool = True) -> dict[str, int]:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from engine.findings import Finding, Verdict
-from engine.realm import SpentSpecial
-from engine.turn import Entry, Turn
+from engine.ledger.realm import SpentSpecial
+from engine.turns.turn import Entry, Turn
 
 
 def _refusal(code: str, message: str, entry: Entry, sure: bool) -> Finding:
@@ -35,7 +35,7 @@ def special_slots(turn: Turn) -> Iterator[tuple[Entry, SpentSpecial | Finding]]:
         within_reach = [tier for tier in tiers if needed <= tier <= (score or needed)]
         free = [tier for tier in within_reach if not any((s.attribute, s.tier) == (attribute, tier) for s in spent)]
         if free:
-            slot = SpentSpecial(attribute, free[0], turn.round or 0, (entry.veil or entry.rule).name)
+            slot = SpentSpecial(attribute, free[0], turn.round or 0, (entry.secret_cover or entry.rule).name)
             spent.append(slot)
             yield entry, slot
             continue

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from engine.evidence.readings import reading_of
 from engine.findings import Finding, Verdict
-from engine.outcome import by_total
-from engine.readings import reading_of
-from engine.rounds import Round
+from engine.rounds.rounds import Round
 from engine.rulings import deadline, line_key
-from engine.timeline import Timeline
-from engine.turn import Entry, Turn, signature
+from engine.turns.outcome import by_total
+from engine.turns.timeline import Timeline
+from engine.turns.turn import Entry, Turn, signature
 from grammar.reading import Action
 
 

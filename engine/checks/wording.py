@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from engine.findings import Finding, Verdict
-from engine.turn import Turn
+from engine.turns.turn import Turn
 from grammar.reading import Role
 
 # With no sheet the post is believed, and a round that is not stored could have added this much.
@@ -28,7 +28,7 @@ def removed_actions(turn: Turn) -> Iterator[Finding]:
             f"The house rules have taken {entry.rule.name} out of this game.",
             (entry.number,),
             Verdict.INVALID if sure else Verdict.GM_DECIDES,
-            mend="Choose another action.",
+            advice="Choose another action.",
         )
 
 

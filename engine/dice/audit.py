@@ -7,13 +7,13 @@ from datetime import datetime
 from engine.dice.answers import Answers
 from engine.dice.log import DiceLog, LoggedRoll
 from engine.dice.matching import Match
-from engine.dice.modifiers import Account
+from engine.dice.modifiers import ModifierBreakdown
 from engine.dice.tracing import Fault, first_label
+from engine.evidence.readings import rolls_of
 from engine.findings import Finding, Severity, Verdict
-from engine.outcome import Throw, Unaccounted, by_total, needs_roll
-from engine.owed import added, bounds
-from engine.readings import rolls_of
-from engine.turn import Entry, Turn
+from engine.gm_requests import added, bounds
+from engine.turns.outcome import AuditedRoll, Unaccounted, by_total, needs_roll
+from engine.turns.turn import Entry, Turn
 from grammar.reading import Roll
 
 
@@ -39,7 +39,7 @@ def tampering(fault: Fault, lead: str = "", actions: tuple[int, ...] = ()) -> Fi
 class _Audit:
     entry: Entry
     turn: Turn
-    account: Account
+    account: ModifierBreakdown
     answers: Answers
     findings: list[Finding] = field(default_factory=list)
     unchecked: list[str] = field(default_factory=list)
@@ -57,8 +57,8 @@ class _Audit:
         verdicts = {by_total(self.entry, total) for total in totals if total is not None}
         return Verdict.GM_DECIDES if len(verdicts) > 1 or self.entry.rule.roll != "target" or None in verdicts else None
 
-    def throw(self, throw: Throw) -> Throw:
-        return replace(throw, unchecked=tuple(self.unchecked), findings=tuple(self.findings))
+    def roll(self, roll: AuditedRoll) -> AuditedRoll:
+        return replace(roll, unchecked=tuple(self.unchecked), findings=tuple(self.findings))
 
     def dice(self, roll: Roll) -> None:
         settings = self.turn.pack.settings
@@ -155,7 +155,7 @@ class _Audit:
         message = f"By the tables the total is {total + change}, not {total}: {'; '.join(reasons)}."
         self.find("total-adjusted", message, Verdict.INVALID if self._voids and change < 0 else effect, "info")
 
-    def of_roll(self, roll: Roll, throw: Throw) -> Throw:
+    def of_roll(self, roll: Roll, audited: AuditedRoll) -> AuditedRoll:
         self.dice(roll)
         total, modifier = self.total(roll)
         if change := self._shortfall(modifier):
@@ -166,8 +166,8 @@ class _Audit:
             bonus = None
         refused = max(0, bonus.value - self.answers.allowed) if bonus and not bonus.open else 0
         parts = self.account.parts(modifier - refused)
-        throw = replace(throw, total=total - refused, dice=str(roll), parts=parts, unaccounted=bonus)
-        return self.throw(replace(throw, adjusted=bool(change or refused)))
+        audited = replace(audited, total=total - refused, dice=str(roll), parts=parts, unaccounted=bonus)
+        return self.roll(replace(audited, adjusted=bool(change or refused)))
 
     @property
     def _asks_about_correction(self) -> bool:
@@ -212,7 +212,7 @@ class _Audit:
                 fault, f"An edit has changed whether {match.was.roll} = {match.was.roll.total} serves this action. "
             )
 
-    def self_reported(self) -> Throw:
+    def self_reported(self) -> AuditedRoll:
         action, most = self.entry.action, self.account.most
         settings = self.turn.pack.settings
         if action.claimed_total is not None and most is not None and self.entry.rule.rolled:
@@ -231,9 +231,11 @@ class _Audit:
             self.adjust(total, -barred)
         if claims:
             self.unchecked += [f"whether the total includes {name} {value:+}" for name, value in self.account.due]
-        return self.throw(Throw(total and total - barred, "self-reported" if claims else None, adjusted=bool(barred)))
+        return self.roll(
+            AuditedRoll(total and total - barred, "self-reported" if claims else None, adjusted=bool(barred))
+        )
 
-    def without_roll(self, around: Surroundings | None) -> Throw:
+    def without_roll(self, around: Surroundings | None) -> AuditedRoll:
         entry = self.entry
         action, reading = entry.action, entry.post.reading
         claims = action.claimed_total is not None or action.claimed_result is not None
@@ -246,7 +248,7 @@ class _Audit:
             )
         elif around is not None and around.log.is_readable:
             self.find("roll-missing", _why_missing(around, action.claimed_total), Verdict.PENDING)
-            return self.throw(Throw())
+            return self.roll(AuditedRoll())
         elif not claims and cites:
             self.unchecked.append("the roll behind the link")
         elif not claims:
@@ -280,18 +282,20 @@ def _why_missing(around: Surroundings, claimed: int | None) -> str:
     )
 
 
-def audit(entry: Entry, turn: Turn, account: Account, around: Surroundings | None) -> Throw:
+def audit(entry: Entry, turn: Turn, account: ModifierBreakdown, around: Surroundings | None) -> AuditedRoll:
     if entry.action.by_gm and entry.action.claimed_total is not None:
-        return Throw(entry.action.claimed_total, "ruled")
-    if entry.veil and entry.action.by_gm:
-        return Throw()
+        return AuditedRoll(entry.action.claimed_total, "ruled")
+    if entry.secret_cover and entry.action.by_gm:
+        return AuditedRoll()
     check = _Audit(entry, turn, account, around.answers if around else Answers())
     logged = around.match.roll if around else None
     if around is not None:
         check.labels(around.match)
     if around is not None and logged is not None:
         check.provenance(logged, around)
-        return check.of_roll(logged.roll, Throw(source="linked" if around.match.linked else "found", post=logged.post))
+        return check.of_roll(
+            logged.roll, AuditedRoll(source="linked" if around.match.linked else "found", post=logged.post)
+        )
     if (roll := entry.action.roll) is not None:
         posted = around.log.rolls_in(entry.post.id) if around else []
         fault = next(
@@ -300,5 +304,5 @@ def audit(entry: Entry, turn: Turn, account: Account, around: Surroundings | Non
         )
         if fault and not entry.post.findings:
             check.tampered(fault)
-        return check.of_roll(roll, Throw(source="inline", post=entry.post.id))
+        return check.of_roll(roll, AuditedRoll(source="inline", post=entry.post.id))
     return check.without_roll(around)

@@ -6,12 +6,12 @@ from datetime import datetime
 from functools import cached_property
 from itertools import product
 
-from engine.alignment import Addresses, hunks
-from engine.history import History, Sighting
-from engine.pack import Pack
-from engine.readings import rolls_of
+from engine.evidence.alignment import Addresses, hunks
+from engine.evidence.history import History, Sighting
+from engine.evidence.readings import rolls_of
+from engine.rules.pack import Pack
+from grammar.dice_posts.rolls import DicePost
 from grammar.reading import Roll
-from grammar.rolls import DicePost
 
 
 def result(roll: Roll) -> tuple[str, int, int | None]:

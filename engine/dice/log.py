@@ -8,15 +8,15 @@ from datetime import datetime
 from functools import cached_property, partial
 from operator import attrgetter
 
-from engine.alignment import Addresses
 from engine.dice.copies import result, states
 from engine.dice.tracing import Fault, trace_rolls
-from engine.evidence import Address
-from engine.history import History
-from engine.pack import Pack
-from engine.readings import rolls_of
-from engine.timeline import Timeline
-from grammar.labels import Label, read_label
+from engine.evidence.alignment import Addresses
+from engine.evidence.copies import Address
+from engine.evidence.history import History
+from engine.evidence.readings import rolls_of
+from engine.rules.pack import Pack
+from engine.turns.timeline import Timeline
+from grammar.dice_posts.labels import Label, read_label
 from grammar.reading import Roll
 
 _FLAGGED = Fault("The forum marks the roll's post: “post roll count doesn't match database”.")
@@ -83,7 +83,7 @@ def _logged(history: History, author: str, pack: Pack, address: Addresses) -> It
 
 
 class DiceLog:
-    """`used` gives the round that used a roll, by its id. `sought` is every position that has been asked for."""
+    """`used` gives the round that used a roll, by its id. `looked_up` is every position that has been asked for."""
 
     def __init__(self, timeline: Timeline) -> None:
         evidence = timeline.evidence
@@ -96,7 +96,7 @@ class DiceLog:
             self._by_author[timeline.author(history)].append(history)
         self._rolls: dict[str, tuple[list[LoggedRoll], list[LoggedRoll]]] = {}
         self.used: dict[tuple[str, int], int] = {}
-        self.sought: set[int] = set()
+        self.looked_up: set[int] = set()
 
     @property
     def is_readable(self) -> bool:
@@ -127,6 +127,11 @@ class DiceLog:
         """With `struck`, also those that are struck out."""
         return [roll for history in self._posts_by(player, since, until) for roll in self._rolls_of(history, struck)]
 
+    def rolls_by_gms(self, since: datetime | None) -> list[Roll]:
+        """Returns the GMs' rolls in order. There is no end, as a GM may roll for a round after the next has opened."""
+        rolls = [roll for gm in self.timeline.members.gms for roll in self.rolls_by(gm, since, None)]
+        return [logged.roll for logged in sorted(rolls, key=lambda roll: (roll.at, roll.index))]
+
     def overfull_posts(self, player: str, since: datetime | None, until: datetime | None) -> list[History]:
         """Returns the player's dice posts that have too many rolls to be read."""
         posts = (history for history in self._posts_by(player, since, until) if history.thread.role == "dice")
@@ -134,7 +139,7 @@ class DiceLog:
 
     def posts_at(self, position: int) -> list[str]:
         """The posts that have been "post 54 of the dice thread": a deletion renumbers those after it."""
-        self.sought.add(position)
+        self.looked_up.add(position)
         spots = ((copy, position - copy.first_position) for copy in self._copies if copy.first_position)
         return list(dict.fromkeys(copy.posts[index] for copy, index in spots if 0 <= index < len(copy.posts)))
 

@@ -7,10 +7,10 @@ from datetime import datetime
 from engine.dice.copies import result
 from engine.dice.log import DiceLog, LoggedRoll
 from engine.dice.tracing import Fault, first_label
-from engine.evidence import Address
-from engine.turn import Entry, Turn
-from grammar.labels import Label, read_label
-from grammar.vocabulary import OTHER
+from engine.evidence.copies import Address
+from engine.turns.turn import Entry, Turn
+from grammar.dice_posts.labels import Label, read_label
+from grammar.lexer.vocabulary import OTHER
 
 _ENOUGH, _ANY = 4, -99
 _DIRECTIONS = frozenset(("north", "south", "east", "west", "northeast", "northwest", "southeast", "southwest"))
@@ -35,7 +35,7 @@ class Match:
 
 
 def _own_label(entry: Entry, turn: Turn) -> Label:
-    return read_label(entry.action.deed, turn.pack.vocabulary)
+    return read_label(entry.action.wording, turn.pack.vocabulary)
 
 
 def _contradicts(label: Label, entry: Entry, turn: Turn) -> bool:
@@ -98,7 +98,7 @@ class _Matcher:
         self.entries = [
             entry
             for entry in turn.entries
-            if not (entry.veil and entry.action.by_gm)
+            if not (entry.secret_cover and entry.action.by_gm)
             and (entry.rule.rolled or (entry.rule.id == OTHER and entry.action.links))
         ]
         self.matches = {entry.number: Match() for entry in self.entries}

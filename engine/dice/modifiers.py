@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from engine.owed import Parts, added
-from engine.turn import Entry, Turn
+from engine.gm_requests import Parts, added
+from engine.turns.turn import Entry, Turn
 from grammar.reading import Bonus
 
 
 @dataclass(frozen=True)
-class Account:
+class ModifierBreakdown:
     """What accounts for a modifier. `base` is None where the score is not known, and only a limit unless `exact`.
 
     A player may add the `bonuses`. What is `due` applies by the ledger, named or not, and what is `barred` was named
@@ -71,7 +71,7 @@ def _aids(entry: Entry, turn: Turn, action: str) -> bool:
     )
 
 
-def account_for(entry: Entry, turn: Turn, labelled: Sequence[Bonus] = ()) -> Account:
+def modifier_breakdown(entry: Entry, turn: Turn, labelled: Sequence[Bonus] = ()) -> ModifierBreakdown:
     """By the post and the bonuses that its roll is `labelled` with. A pack's procedure adds what the ledger knows."""
     rules = turn.pack.bonuses
     found: dict[str, int] = {}
@@ -86,10 +86,12 @@ def account_for(entry: Entry, turn: Turn, labelled: Sequence[Bonus] = ()) -> Acc
             found.setdefault(name, rule.value)
     settings = turn.pack.settings
     if entry.rule.by_hero:
-        return Account("hero", max(settings.hero_scores), tuple(found.items()), settings.unlisted_bonus, exact=False)
+        return ModifierBreakdown(
+            "hero", max(settings.hero_scores), tuple(found.items()), settings.unlisted_bonus, exact=False
+        )
     attribute = entry.attribute or ""
     score, sure = turn.score(attribute)
     score = score if sure else max(score or 0, turn.posted_scores.get(attribute, 0)) or None
-    return Account(
+    return ModifierBreakdown(
         turn.pack.attribute_name(attribute), score, tuple(found.items()), settings.unlisted_bonus, exact=sure
     )

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from engine.dice.copies import State, result
-from engine.pack import Pack
-from grammar.labels import Label, read_label
+from engine.rules.pack import Pack
+from grammar.dice_posts.labels import Label, read_label
 from grammar.reading import Roll
 
 _INNOCENT = "That may be only because one copy is a guest's, pasted or undated."

@@ -9,6 +9,7 @@ import sys
 import typer
 
 from thread_reader.cli import (
+    gm_facts,
     inputs,
     ledger,
     notices,
@@ -16,7 +17,6 @@ from thread_reader.cli import (
     rolls,
     rules,
     rulings,
-    shaping,
     start,
     stored_pages,
     watching,
@@ -40,7 +40,7 @@ for commands in (start, inputs, notices, outputs, rolls, watching):
     app.add_typer(commands.app)
 app.add_typer(stored_pages.app, name="pages")
 app.add_typer(ledger.app, name="ledger")
-rulings.app.add_typer(shaping.app)
+rulings.app.add_typer(gm_facts.app)
 app.add_typer(rulings.app, name="ruling")
 app.add_typer(rules.app, name="rules")
 

@@ -61,7 +61,7 @@ def closer(
     config: ConfigOption = None,
 ) -> None:
     """Draft the round's closer."""
-    from thread_reader.closers import closer_parts, closer_report, closer_warnings, narration
+    from thread_reader.closing.closers import closer_parts, closer_report, closer_warnings, narration
 
     if output and output.exists() and not force:
         raise UserError(
@@ -103,9 +103,9 @@ def narrate(
     config: ConfigOption = None,
 ) -> None:
     """Put your own text in the closer. It survives every redraft."""
-    from reports.narration import LEFT_OUT
-    from reports.render import render
-    from thread_reader import closers, narrating
+    from reports.closer.narration import LEFT_OUT
+    from reports.formats.render import render
+    from thread_reader.closing import closers, narrating
 
     if sum((text is not None, file is not None, source is not None, drop, clear)) != (code is not None):
         raise UsageError('Give a code and then one of: "your words", --file, --from, --drop or --clear.')
@@ -130,8 +130,8 @@ def narrate(
 @app.command()
 def templates(context: typer.Context, config: ConfigOption = None) -> None:
     """Write out the templates of the closer and the notes, for you to edit."""
-    from thread_reader.config import load_config
-    from thread_reader.templates import templates_folder, write_templates
+    from thread_reader.closing.templates import templates_folder, write_templates
+    from thread_reader.config.settings import load_config
 
     game = load_config(config_path(context, config))
     written = ", ".join(path.name for path in write_templates(game))
@@ -151,8 +151,8 @@ def finalize(
     config: ConfigOption = None,
 ) -> None:
     """Freeze a closed round's results and tables."""
-    from thread_reader import finalizing
-    from thread_reader.bench import ruling_gm
+    from thread_reader.closing import finalizing
+    from thread_reader.rulings import ruling_gm
 
     folder = open_game(context, config)
     gm = ruling_gm(folder, gm)
@@ -179,7 +179,7 @@ def reopen(
     config: ConfigOption = None,
 ) -> None:
     """Undo `finalize`, to rule on a round again. Players get no more time by it."""
-    from thread_reader import finalizing
+    from thread_reader.closing import finalizing
 
     number = finalizing.reopen(open_game(context, config), round_, gm)
     tell(f"Round {number} is no longer finalized, and is judged afresh. Finalize it again when you are done.")

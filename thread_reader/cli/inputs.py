@@ -43,7 +43,7 @@ def import_(
     config: ConfigOption = None,
 ) -> None:
     """Store pages that you saved from your browser."""
-    from thread_reader.agenda import date_decides
+    from thread_reader.closing.agenda import date_decides
     from thread_reader.importing.pages import import_pages
     from thread_reader.times import past_time
 

@@ -8,16 +8,16 @@ from pathlib import Path
 
 from engine.game import Game
 from thread_reader.cli.shared import ask, count, tell, tell_import, working
-from thread_reader.config import thread_id, validated, zone_name
+from thread_reader.config.rules_loading import as_in_config, load_rules
+from thread_reader.config.settings import thread_id, validated, zone_name
 from thread_reader.errors import UsageError, UserError
 from thread_reader.fetching.polling import gateway_for, poll
 from thread_reader.forums.addresses import page_url
 from thread_reader.forums.detect import read_page
 from thread_reader.forums.page import Clock, Page
 from thread_reader.game_folder import GameFolder
-from thread_reader.house_rules.loading import as_in_config, load_rules
 from thread_reader.importing.pages import import_pages
-from thread_reader.setting_up import NewGame, likely_gm, local_zone, names_in, saved_threads, write_config
+from thread_reader.new_game import NewGame, likely_gm, local_zone, names_in, saved_threads, write_config
 from thread_reader.times import past_time
 
 

@@ -24,8 +24,8 @@ from thread_reader.errors import UsageError, UserError
 from thread_reader.files import read_bytes, write_bytes
 
 if TYPE_CHECKING:
-    from thread_reader.ledger.importing import Difference, Plan
-    from thread_reader.ledger.planning import Side, TablePlan
+    from thread_reader.spreadsheets.importing import Difference, Plan
+    from thread_reader.spreadsheets.planning import Side, TablePlan
 
 app = typer.Typer(help="Bring in, look at or write out the game's tables.", no_args_is_help=True)
 _MOST_LISTED = 20
@@ -58,7 +58,7 @@ def _listed(title: str, lines: Sequence[object], most: int | None = None) -> str
 
 
 def _rows(table: "TablePlan") -> str:
-    from engine.tables import REALMS
+    from engine.rules.table_schema import REALMS
 
     number = len(table.read.rows)
     return count(number, "player") if table.table.id == REALMS else f"{count(number, 'row')} of {table.table.name}"
@@ -102,9 +102,9 @@ def import_(
     config: ConfigOption = None,
 ) -> None:
     """Store tables as they stand when a round opens."""
-    from thread_reader.ledger.grids import MAX_SHEET
-    from thread_reader.ledger.importing import plan_import, store_plan
-    from thread_reader.ledger.recognising import PASTE, Offer
+    from thread_reader.spreadsheets.grids import MAX_SHEET
+    from thread_reader.spreadsheets.importing import plan_import, store_plan
+    from thread_reader.spreadsheets.recognising import PASTE, Offer
 
     folder, matches, pasted = open_game(context, config), _matches(column or ()), str(sheet) == "-"
     if pasted and sys.stdin.isatty():
@@ -146,9 +146,9 @@ def export(
     config: ConfigOption = None,
 ) -> None:
     """Write the realms, or other tables, as CSV or XLSX."""
-    from engine.tables import REALMS
-    from thread_reader.ledger.exporting import export_tables, note_export
-    from thread_reader.ledger.formulas import formula_warnings
+    from engine.rules.table_schema import REALMS
+    from thread_reader.spreadsheets.exporting import export_tables, note_export
+    from thread_reader.spreadsheets.formulas import formula_warnings
 
     suffix = output.suffix.lower() if output else ""
     if suffix in (".xls", ".ods"):
@@ -178,8 +178,8 @@ def show_(
     config: ConfigOption = None,
 ) -> None:
     """Show the tables, and what set each value."""
-    from reports.render import render
-    from thread_reader.ledger.views import show_tables
+    from reports.formats.render import render
+    from thread_reader.spreadsheets.views import show_tables
 
     show(render("ledger", show_tables(open_game(context, config).snapshot(), table, round_, after), form))
 
@@ -196,9 +196,9 @@ def history(
     config: ConfigOption = None,
 ) -> None:
     """Show each value that a row has had, up to the round's results, and what set it."""
-    from reports.render import render
-    from thread_reader.ledger.cells import table_called
-    from thread_reader.ledger.views import latest, show_history
+    from reports.formats.render import render
+    from thread_reader.spreadsheets.cells import table_called
+    from thread_reader.spreadsheets.views import latest, show_history
 
     snapshot = open_game(context, config).snapshot()
     keys = table_called(snapshot.game.setup.pack.tables, table).keys
@@ -209,7 +209,7 @@ def history(
 @app.command()
 def sheets(context: typer.Context, config: ConfigOption = None) -> None:
     """List the sheets in force."""
-    from thread_reader.ledger.importing import stored_sheets
+    from thread_reader.spreadsheets.importing import stored_sheets
 
     lines = [
         f"Sheet {each.id}: {each.sheet.table} for round {each.sheet.round}, "
@@ -226,7 +226,7 @@ def remove(
     config: ConfigOption = None,
 ) -> None:
     """Take a sheet back."""
-    from thread_reader.ledger.importing import remove_sheet
+    from thread_reader.spreadsheets.importing import remove_sheet
 
     removed = remove_sheet(open_game(context, config), number)
     restored = "".join(f" Sheet {each} is in force again." for each in removed.replaces)

@@ -18,7 +18,7 @@ def send(
     config: ConfigOption = None,
 ) -> None:
     """Send players the notes, all-clears and reminders that are due."""
-    from reports.render import render
+    from reports.formats.render import render
     from thread_reader.messages import outbox
 
     folder = open_game(context, config)
@@ -45,7 +45,7 @@ def sent(
     config: ConfigOption = None,
 ) -> None:
     """List the messages sent to players, and those that failed."""
-    from reports.render import render
+    from reports.formats.render import render
     from thread_reader.messages.outbox import message_log
 
     folder = open_game(context, config)

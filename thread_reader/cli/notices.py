@@ -12,8 +12,8 @@ def notices(context: typer.Context, form: PlainFormatOption = PlainFormat.TEXT, 
     """List the posts that open and close the rounds, so that you can overrule one."""
     from dataclasses import asdict
 
-    from reports.render import as_json
-    from thread_reader.notices import listed_notices, round_to_rule_in
+    from reports.formats.render import as_json
+    from thread_reader.stored_pages.notices import listed_notices, round_to_rule_in
 
     snapshot = open_game(context, config).snapshot()
     found, when = listed_notices(snapshot), snapshot.game.setup.when

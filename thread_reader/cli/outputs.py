@@ -39,8 +39,8 @@ def _report_command(name: str, purpose: str) -> None:
         force: Annotated[bool, typer.Option("--force", hidden=True)] = False,
         config: ConfigOption = None,
     ) -> None:
-        from thread_reader.before_posting import before_posting
-        from thread_reader.round_reports import round_report
+        from thread_reader.closing.before_posting import before_posting
+        from thread_reader.closing.round_reports import round_report
 
         folder = open_game(context, config)
         with working("Judging the posts"):
@@ -63,7 +63,7 @@ def check(
     form: PlainFormatOption = PlainFormat.TEXT,
 ) -> None:
     """Show how one post is read. Needs no config."""
-    from thread_reader.single import post_report
+    from thread_reader.check import post_report
 
     show(post_report(read_text(post), rules, form))
 
@@ -77,8 +77,8 @@ def read(
     config: ConfigOption = None,
 ) -> None:
     """Show the posts of one saved page. Stores nothing."""
-    from thread_reader.config import load_config
-    from thread_reader.single import page_report
+    from thread_reader.check import page_report
+    from thread_reader.config.settings import load_config
     from thread_reader.times import past_time, utc_now
 
     path = config_path(context, config)

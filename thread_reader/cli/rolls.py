@@ -29,8 +29,8 @@ def rolls(
     config: ConfigOption = None,
 ) -> None:
     """List the rolls that you owe, ready for the dice thread."""
-    from reports.render import as_json, render
-    from thread_reader.bench.dice import owed_rolls
+    from reports.formats.render import as_json, render
+    from thread_reader.rulings.dice import owed_rolls
 
     owed = owed_rolls(open_game(context, config).snapshot(), round_)
     if form is PlainFormat.JSON:
@@ -54,19 +54,19 @@ def roll(
     config: ConfigOption = None,
 ) -> None:
     """Have a roll that you owe rolled and recorded, or type its result."""
-    from thread_reader.bench import ROLLED, TYPED, Bench
+    from thread_reader.rulings import ROLLED, TYPED, RulingMaker
 
     typed, everything = dice is not None or total is not None, code.casefold() == "all"
     if everything and (typed or score is not None):
         raise UsageError("--dice, --total and --score are for one roll; give its code in place of “all”.")
-    bench = Bench(open_game(context, config), round_, gm, reason or (TYPED if typed else ROLLED))
+    bench = RulingMaker(open_game(context, config), round_, gm, reason or (TYPED if typed else ROLLED))
     if not everything:
         tell_ruling(bench.enter_roll(code, dice, total, score) if typed else bench.roll(code, score), bench)
         tell("More rolls may follow from it; see `thread-reader rolls`.")
         return
     for ruling in bench.roll_all():
         tell_ruling(ruling, bench)
-    judged = bench.docket.judged
+    judged = bench.lookup.judged
     if not judged.closed:
         tell(f"Round {bench.number} is still open, and no roll is owed until it closes.")
     elif judged.rolls_owed:

@@ -25,8 +25,8 @@ def show_rules(
     config: ConfigOption = None,
 ) -> None:
     """Print the actions, numbers, settings and tables in effect."""
-    from thread_reader.config import load_config
-    from thread_reader.house_rules.loading import load_rules
+    from thread_reader.config.rules_loading import load_rules
+    from thread_reader.config.settings import load_config
     from thread_reader.house_rules.showing import rules_text
 
     path = config_path(context, config)
@@ -41,8 +41,8 @@ def show_rules(
 @app.command()
 def check(file: Annotated[str, typer.Argument(help="A house-rules file.")]) -> None:
     """Find the first mistake in a house-rules file, with its line and its mend."""
-    from reports.rules import change_data
-    from thread_reader.house_rules.loading import load_rules
+    from reports.gm.rules import change_data
+    from thread_reader.config.rules_loading import load_rules
 
     rules = load_rules(file)
     rules.pack()

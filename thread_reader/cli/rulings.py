@@ -20,7 +20,7 @@ from thread_reader.cli.shared import (
 
 if TYPE_CHECKING:
     from engine.rulings import Kind, Ruling
-    from thread_reader.bench import Bench
+    from thread_reader.rulings import RulingMaker
 
 app = typer.Typer(help="Overrule, grant an exception, or enter what only you know.", no_args_is_help=True)
 
@@ -47,8 +47,8 @@ class EditChoice(StrEnum):
     RESTORE = "restore"
 
 
-def tell_ruling(ruling: "Ruling", bench: "Bench") -> None:
-    from reports.rulings import ruling_text
+def tell_ruling(ruling: "Ruling", bench: "RulingMaker") -> None:
+    from reports.gm.rulings import ruling_text
 
     tell(f"Ruling {ruling.id}, round {ruling.round}: {ruling_text(ruling, bench.game.setup)}")
 
@@ -59,11 +59,11 @@ def rule(
     round_: int | None,
     gm: str | None,
     reason: str,
-    make: Callable[["Bench"], "Ruling"],
-) -> "Bench":
-    from thread_reader.bench import Bench
+    make: Callable[["RulingMaker"], "Ruling"],
+) -> "RulingMaker":
+    from thread_reader.rulings import RulingMaker
 
-    bench = Bench(open_game(context, config), round_, gm, reason)
+    bench = RulingMaker(open_game(context, config), round_, gm, reason)
     tell_ruling(make(bench), bench)
     return bench
 
@@ -112,8 +112,8 @@ def _settling_command(kind: "Kind", purpose: str) -> None:
         round_: RoundOption = None,
         config: ConfigOption = None,
     ) -> None:
-        def make(bench: "Bench") -> "Ruling":
-            whole = player.casefold() == "round" and not bench.docket.player_called(player)
+        def make(bench: "RulingMaker") -> "Ruling":
+            whole = player.casefold() == "round" and not bench.lookup.player_called(player)
             return bench.settle(kind, None if whole else player, [code.casefold()], on)
 
         rule(context, config, round_, gm, reason, make)
@@ -178,7 +178,7 @@ def _deadline_command(name: str, purpose: str, war: bool) -> None:
     ) -> None:
         from thread_reader.times import parse_time
 
-        def make(bench: "Bench") -> "Ruling":
+        def make(bench: "RulingMaker") -> "Ruling":
             return bench.deadline(player, parse_time(time, bench.game.setup.zone, bench.game.now), war)
 
         rule(context, config, round_, gm, reason, make)
@@ -196,19 +196,19 @@ def list_(
     config: ConfigOption = None,
 ) -> None:
     """Show a round's rulings."""
-    from reports.render import render
-    from reports.rulings import rulings_of
-    from thread_reader.bench.docket import Docket
+    from reports.formats.render import render
+    from reports.gm.rulings import rulings_of
+    from thread_reader.rulings.lookup import RoundLookup
 
     snapshot = open_game(context, config).snapshot()
-    number = Docket(snapshot, round_).number
+    number = RoundLookup(snapshot, round_).number
     show(render("rulings", {"round": number, "rulings": rulings_of(number, snapshot.game.setup)}, form))
 
 
 @app.command()
 def undo(context: typer.Context, number: int, gm: GmOption = None, config: ConfigOption = None) -> None:
     """Take a ruling back."""
-    from thread_reader import bench
+    from thread_reader import rulings
 
-    bench.undo(open_game(context, config), number, gm)
+    rulings.undo(open_game(context, config), number, gm)
     tell(f"Ruling {number} is undone.")

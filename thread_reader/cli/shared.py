@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from thread_reader import __version__
 from thread_reader.errors import UsageError
 from thread_reader.files import MAX_PAGE, decode, read_bytes, too_large, write_bytes
+from thread_reader.version import __version__
 
 if TYPE_CHECKING:
     from thread_reader.game_folder import GameFolder

@@ -39,7 +39,7 @@ def list_(context: typer.Context, form: PlainFormatOption = PlainFormat.TEXT, co
     """Show every stored copy of a page, with its time."""
     from dataclasses import asdict
 
-    from reports.render import as_json
+    from reports.formats.render import as_json
     from thread_reader.stored_pages.listing import by_batch, listed_copies
 
     folder = open_game(context, config)
@@ -98,12 +98,12 @@ def confirm_time(
     config: ConfigOption = None,
 ) -> None:
     """Stand by a time that is in doubt, for every copy that has it."""
-    from engine.notice_weights import YES
-    from thread_reader.bench import Bench
+    from engine.rounds.notice_weights import YES
     from thread_reader.cli.rulings import tell_ruling
-    from thread_reader.notices import round_to_rule_in
+    from thread_reader.rulings import RulingMaker
     from thread_reader.store.copies import load_copies
     from thread_reader.stored_pages.changing import Choice
+    from thread_reader.stored_pages.notices import round_to_rule_in
 
     folder = open_game(context, config)
     snapshot = folder.snapshot()
@@ -111,7 +111,7 @@ def confirm_time(
         times = {copy.at for copy in Choice(numbers or (), batch).among(load_copies(connection)) if copy.dated}
     if not (doubted := sorted(times & snapshot.game.undated_times)):
         raise UserError("Nothing was changed: no time of these copies is in doubt.")
-    bench = Bench(folder, round_to_rule_in(snapshot), gm, "The pages were loaded then.", snapshot)
+    bench = RulingMaker(folder, round_to_rule_in(snapshot), gm, "The pages were loaded then.", snapshot)
     for at in doubted:
         tell_ruling(bench.answer(snapshot.game.doubted_times[at].code, YES), bench)
 

@@ -49,7 +49,7 @@ def watch(context: typer.Context, config: ConfigOption = None) -> None:
 @app.command()
 def status(context: typer.Context, form: PlainFormatOption = PlainFormat.TEXT, config: ConfigOption = None) -> None:
     """Show the last poll, the next one, and whether the close is covered."""
-    from reports.render import render
+    from reports.formats.render import render
     from thread_reader.watcher.status import status as health
 
     folder = open_game(context, config)

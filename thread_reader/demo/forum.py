@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 from html import escape
 
-from grammar.bbcode import bbcode_to_html
+from grammar.markup.bbcode import bbcode_to_html
 
 BASE = "https://forums.example.org/"
 

@@ -24,21 +24,21 @@ from typing import Any
 import tomlkit
 
 from grammar.reading import Roll
-from reports.render import render
-from reports.summary import summary
-from thread_reader.bench import Bench
-from thread_reader.bench.dice import owed_rolls
-from thread_reader.closers import narration
-from thread_reader.config import load_config
+from reports.formats.render import render
+from reports.gm.summary import summary
+from thread_reader.closing.closers import narration
+from thread_reader.closing.finalizing import finalize
+from thread_reader.closing.narrating import narrate
+from thread_reader.closing.round_reports import round_report
+from thread_reader.config.settings import load_config
 from thread_reader.demo.forum import BASE, Written, vbulletin_page
-from thread_reader.finalizing import finalize
 from thread_reader.game_folder import GameFolder
 from thread_reader.importing.pages import import_pages
-from thread_reader.ledger.importing import plan_import, store_plan
-from thread_reader.ledger.recognising import Offer
-from thread_reader.ledger.views import show_tables
-from thread_reader.narrating import narrate
-from thread_reader.round_reports import round_report
+from thread_reader.rulings import RulingMaker
+from thread_reader.rulings.dice import owed_rolls
+from thread_reader.spreadsheets.importing import plan_import, store_plan
+from thread_reader.spreadsheets.recognising import Offer
+from thread_reader.spreadsheets.views import show_tables
 
 _PAGE_SIZE = 8
 _DICE = 411
@@ -67,8 +67,8 @@ class Script:
                 text, marker = text.replace(edit["old"], edit["new"]), marker if edit.get("silent") else edit["at"]
             yield Written(post["id"], post["author"], members.index(post["author"]) + 1, post["at"], text, marker)
 
-    def _bench(self, step: Step) -> Bench:
-        return Bench(self.folder, step["round"], None, step.get("reason", "Part of the demo."))
+    def _bench(self, step: Step) -> RulingMaker:
+        return RulingMaker(self.folder, step["round"], None, step.get("reason", "Part of the demo."))
 
     def save(self, step: Step) -> None:
         now = step["save"]
@@ -99,12 +99,12 @@ class Script:
     def answer(self, step: Step) -> None:
         for words, option in step["answer"].items():
             bench = self._bench(step)
-            bench.answer(next(asked.code for asked in bench.docket.judged.questions if words in asked.text), option)
+            bench.answer(next(asked.code for asked in bench.lookup.judged.questions if words in asked.text), option)
 
     def roll(self, step: Step) -> None:
         bench, lines = self._bench(step), []
         for words, shown in step["roll"].items():
-            roll = next(roll for roll in bench.docket.judged.rolls_owed if words in roll.label)
+            roll = next(roll for roll in bench.lookup.judged.rolls_owed if words in roll.label)
             if "privately" in step:
                 bench.enter_roll(roll.code, dice=shown)
             lines.append(

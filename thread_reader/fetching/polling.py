@@ -5,14 +5,14 @@ from contextlib import closing
 from dataclasses import dataclass
 from datetime import timedelta
 
-from thread_reader.config import Config
+from thread_reader.config.settings import Config
 from thread_reader.errors import BlockedError, ChallengeError, MissingThreadError, NotAThreadError, UserError
 from thread_reader.fetching.gateway import Gateway
 from thread_reader.forums import invision
 from thread_reader.forums.detect import read_page
 from thread_reader.forums.page import Clock, Page
 from thread_reader.game_folder import GameFolder, Snapshot
-from thread_reader.pages import last_page, round_pages, watched_rounds
+from thread_reader.importing.pages_needed import last_page, round_pages, watched_rounds
 from thread_reader.store.captures import Capture, store_edit_history, store_page
 
 LAST_GOOD, LAST_FAULT, FAILING_SINCE, BLOCKED = "last good poll", "last fault", "failing since", "blocked"

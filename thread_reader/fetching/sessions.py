@@ -9,9 +9,9 @@ import requests
 from requests.adapters import HTTPAdapter
 from requests.cookies import RequestsCookieJar, extract_cookies_to_jar, remove_cookie_by_name
 
-from thread_reader import __version__
 from thread_reader.errors import ChallengeError
 from thread_reader.fetching.bot_checks import is_bot_check
+from thread_reader.version import __version__
 
 AGENT = "ThreadReader"
 _MAX_REDIRECTS = 10

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from urllib.parse import unquote, urljoin
 
-from engine.evidence import Address
+from engine.evidence.copies import Address
 from thread_reader.forums.links import plain_form, site_of, unwrapped
 
 _END = r"(?=[/?&#]|$)"

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from grammar.body import Body
-from grammar.elements import Element
-from grammar.html import Markup, TooDeepError, body_from_html
-from grammar.pasted import text_to_html
+from grammar.markup.body import Body
+from grammar.markup.elements import Element
+from grammar.markup.html import Markup, TooDeepError, body_from_html
+from grammar.markup.pasted import text_to_html
 
 _HIDDEN = (
     *("bbcode_quote", "ipsQuote", "bbCodeBlock--quote"),

@@ -13,7 +13,7 @@ from datetime import UTC, datetime, tzinfo
 from itertools import takewhile
 from typing import TYPE_CHECKING, Literal
 
-from grammar.elements import CONTROL
+from grammar.markup.elements import CONTROL
 
 if TYPE_CHECKING:
     from bs4 import BeautifulSoup, Tag

@@ -9,14 +9,14 @@ from typing import Any
 
 import tomlkit
 
-from engine.house_rules.change import Change
-from engine.pack import Pack
-from thread_reader.config import Config
+from engine.rules.house_rules.change import Change
+from engine.rules.pack import Pack
+from thread_reader.config.rules_file import RulesError, read_source, read_text
+from thread_reader.config.rules_loading import Rules, rules_from
+from thread_reader.config.settings import Config
 from thread_reader.errors import UsageError, UserError
 from thread_reader.files import write_bytes
-from thread_reader.house_rules.loading import Rules, rules_from
-from thread_reader.house_rules.source import RulesError, read_source, read_text
-from thread_reader.setting_up import change_config
+from thread_reader.new_game import change_config
 
 USUAL_NAME = "house-rules.toml"
 _HEADING = "# This game's house rules. docs/house-rules.md explains every key.\n\n"

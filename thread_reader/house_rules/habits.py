@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from engine.findings import Finding
-from engine.house_rules.actions import takes_new_actions
-from engine.house_rules.aliases import is_common, telling_words
-from engine.judged import JudgedAction, JudgedRound, JudgedTurn
-from engine.pack import PLAIN_REALM, Pack
-from grammar.cues import stem
-from grammar.vocabulary import OTHER
-from grammar.words import lexicon
+from engine.rules.house_rules.actions import takes_new_actions
+from engine.rules.house_rules.aliases import is_common, telling_words
+from engine.rules.pack import PLAIN_REALM, Pack
+from engine.verdicts.results import JudgedAction, JudgedRound, JudgedTurn
+from grammar.lexer.cues import stem
+from grammar.lexer.vocabulary import OTHER
+from grammar.lexer.words import lexicon
 from thread_reader.game_folder import GameFolder
 
 # In a large game, two players make the same slip in most rounds.
@@ -48,12 +48,12 @@ def _of_action(judged: JudgedAction, code: str, pack: Pack) -> Iterator[Habit]:
     if code == "wrong-attribute":
         tag = pack.attribute_name(action.attribute)
         yield habit(f"{rule.id} {action.attribute}", f"tag {rule.name} as {tag}", action=rule.name, belongs_to=tag)
-    elif code == "false-claim" and rule.tn and (total := judged.throw.total) and total < rule.tn:
+    elif code == "false-claim" and rule.tn and (total := judged.roll.total) and total < rule.tn:
         does = f"claim a success with {rule.name} under its target number of {rule.tn}"
         yield habit(rule.id, does, action=rule.name, target_number=min(action.claimed_tn or total, total))
     elif code == "score-too-low":
         yield habit(rule.id, f"take {rule.name} without the score for it", action=rule.name, special=0)
-    elif code == "wrong-dice" and (dice := judged.throw.dice):
+    elif code == "wrong-dice" and (dice := judged.roll.dice):
         yield habit(dice, f"roll {dice} in place of {pack.settings.dice}", setting="dice", value=dice)
 
 
@@ -82,12 +82,12 @@ def _of_turn(judged: JudgedTurn) -> Iterator[Habit]:
     for each in (each for each in judged.actions if each.entry.action.id == OTHER):
         action = each.entry.action
         yield from _unknown(
-            action.deed,
+            action.wording,
             action.text,
             pack,
             belongs_to=pack.attribute_name(action.attribute),
             aimed_at=action.region and "region",
-            roll="target" if each.throw.total is not None else None,
+            roll="target" if each.roll.total is not None else None,
             target_number=action.claimed_tn,
         )
 

@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
-from engine.pack import Pack, pack_names
-from reports.render import render
-from reports.rules import rules_report
+from engine.packs.loading import pack_names
+from engine.rules.pack import Pack
+from reports.formats.render import render
+from reports.gm.rules import rules_report
+from thread_reader.config.rules_loading import Rules, load_rules
 from thread_reader.files import write_bytes
-from thread_reader.house_rules.loading import Rules, load_rules
 
 
 def rules_text(rules: Rules, pack: Pack, number: int | None, form: str) -> str:

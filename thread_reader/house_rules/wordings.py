@@ -1,12 +1,12 @@
 """Keeps the words of a corrected line as an alias, so that they are read without help next time."""
 
-from engine.house_rules.change import loosely
-from engine.overruling import actions_in
-from engine.pack import Pack
-from engine.readings import reading_of
+from engine.evidence.readings import reading_of
+from engine.rules.house_rules.change import loosely
+from engine.rules.pack import Pack
 from engine.rulings import line_key
+from engine.turns.apply_rulings import actions_in
+from grammar.lexer.vocabulary import OTHER
 from grammar.reading import Role
-from grammar.vocabulary import OTHER
 from thread_reader.errors import UsageError
 from thread_reader.game_folder import Snapshot
 from thread_reader.house_rules.editing import Draft, with_change

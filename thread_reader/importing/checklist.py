@@ -7,9 +7,9 @@ from urllib.parse import quote
 
 from jinja2 import Environment, StrictUndefined
 
-from engine.rounds import Round
+from engine.rounds.rounds import Round
 from thread_reader.game_folder import Snapshot
-from thread_reader.pages import round_pages
+from thread_reader.importing.pages_needed import round_pages
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime, tzinfo
 
-from engine.time_questions import why_doubted
-from engine.timeline import Timeline
+from engine.judging.time_questions import why_doubted
+from engine.turns.timeline import Timeline
 from thread_reader.store.copies import Copy
 
 SEE_THE_LIST = "see `thread-reader pages list`"

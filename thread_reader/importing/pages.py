@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
-from thread_reader.config import ThreadTable, thread_of_page
+from thread_reader.config.settings import ThreadTable, thread_of_page
 from thread_reader.errors import NotAThreadError, UsageError, UserError
 from thread_reader.forums.invision import read_edit_history
 from thread_reader.forums.markup import text_of

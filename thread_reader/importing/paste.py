@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from textwrap import shorten
 
-from engine.struck_lines import shows_strike_through
-from grammar.copied_quotes import has_quote
+from engine.turns.struck_lines import shows_strike_through
+from grammar.markup.copied_quotes import has_quote
 from thread_reader.errors import UserError
 from thread_reader.forums.dates import Dates
 from thread_reader.forums.detect import is_thread_page

@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from engine.history import History
-from engine.judged import JudgedTurn
-from engine.rounds import Round
+from engine.evidence.history import History
+from engine.rounds.rounds import Round
 from engine.rulings import line_key
-from reports.message import Advice, Message, MessageKind, advice
+from engine.verdicts.results import JudgedTurn
+from reports.players.message import Advice, Message, MessageKind, advice
 from reports.public import public_view
 from thread_reader.game_folder import Snapshot
+from thread_reader.importing.pages_needed import watched_rounds
 from thread_reader.messages import timing
-from thread_reader.pages import watched_rounds
 from thread_reader.store.captures import digest
 from thread_reader.store.messages import Attempt
 
@@ -24,7 +24,7 @@ PRIVATE_TEXT = "The post may hold private text. Answer the question on that in t
 
 
 @dataclass(frozen=True)
-class Owed:
+class DueMessage:
     """Holds either a `message` or what it `waits_for`. `retry_at` is set after a failed delivery."""
 
     round: int
@@ -85,11 +85,11 @@ class _OpenRound:
             return f"The post changed lately. This waits {'for a poll after' if self.polled else 'until'} {until}."
         return None
 
-    def owed(self, turn: JudgedTurn, attempts: Sequence[Attempt]) -> Owed | None:
+    def owed(self, turn: JudgedTurn, attempts: Sequence[Attempt]) -> DueMessage | None:
         game, told = self.game, advice(self.view, turn.player, turn.turn.pack.attribute_names)
         close = timing.own_close(game, self.round, turn.player)
         if told.is_withheld:
-            return Owed(self.round.number, turn.player, "note", "", None, PRIVATE_TEXT, None)
+            return DueMessage(self.round.number, turn.player, "note", "", None, PRIVATE_TEXT, None)
         kind = self._kind(told, close, attempts)
         # A sender with a newer view of the game has written to this player.
         if kind is None or (attempts and attempts[-1].at > game.now):
@@ -101,10 +101,10 @@ class _OpenRound:
         message = (
             None if waits or not seen else Message(kind, self.snapshot.config.game.name, number, told, seen, close)
         )
-        return Owed(number, turn.player, kind, _digest(told), message, waits, _retry_at(attempts))
+        return DueMessage(number, turn.player, kind, _digest(told), message, waits, _retry_at(attempts))
 
 
-def owed_messages(snapshot: Snapshot, log: Sequence[Attempt], polled: bool) -> Iterator[Owed]:
+def owed_messages(snapshot: Snapshot, log: Sequence[Attempt], polled: bool) -> Iterator[DueMessage]:
     """At most one for each player. `polled` is whether more copies can be expected without the GM's help."""
     game = snapshot.game
     for round_ in watched_rounds(game) if game.histories else ():

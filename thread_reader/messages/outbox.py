@@ -7,10 +7,10 @@ from datetime import datetime
 from thread_reader.errors import UsageError, UserError
 from thread_reader.fetching.polling import LAST_FAULT
 from thread_reader.game_folder import GameFolder, Snapshot
+from thread_reader.importing.pages_needed import watched_rounds
 from thread_reader.messages.address_book import AddressBook
-from thread_reader.messages.due import PRIVATE_TEXT, Owed, owed_messages
+from thread_reader.messages.due import PRIVATE_TEXT, DueMessage, owed_messages
 from thread_reader.messages.timing import in_time
-from thread_reader.pages import watched_rounds
 from thread_reader.store.messages import Attempt, Outcome, begin_attempt, end_attempt, load_attempts
 
 
@@ -63,11 +63,11 @@ def message_log(folder: GameFolder, round_: int | None = None) -> list[Attempt]:
         return load_attempts(connection, round_)
 
 
-def _owed(folder: GameFolder, snapshot: Snapshot, log: list[Attempt]) -> list[Owed]:
+def _owed(folder: GameFolder, snapshot: Snapshot, log: list[Attempt]) -> list[DueMessage]:
     return list(owed_messages(snapshot, log, snapshot.config.polling.enabled and not folder.notes.get(LAST_FAULT)))
 
 
-def _draft(owed: Owed, book: AddressBook, snapshot: Snapshot) -> Draft:
+def _draft(owed: DueMessage, book: AddressBook, snapshot: Snapshot) -> Draft:
     draft = Draft(owed.round, owed.player, owed.kind, None, None, owed.waits_for, owed.retry_at)
     try:
         route = book.route(owed.player)

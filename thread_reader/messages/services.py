@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from reports.styles import STYLES, no_mentions
+from reports.formats.styles import STYLES, no_mentions
 from thread_reader.errors import UsageError
 from thread_reader.messages.addresses import open_address
 

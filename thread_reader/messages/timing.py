@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from itertools import takewhile
 
-from engine.coverage import ends_seen
+from engine.evidence.coverage import ends_seen
+from engine.evidence.history import History, Sighting
 from engine.game import Game
-from engine.history import History, Sighting
-from engine.rounds import Round
-from thread_reader.pages import round_pages
+from engine.rounds.rounds import Round
+from thread_reader.importing.pages_needed import round_pages
 
 # A message any later would invite an edit after the close, which voids the post.
 LAST_CALL = timedelta(minutes=10)

@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
-from engine.evidence import PageCopy, Revision, Text, Version
+from engine.evidence.copies import PageCopy, Revision, Text, Version
 from thread_reader.forums import singlefile
 from thread_reader.forums.addresses import current_name
 from thread_reader.forums.markup import body_if_readable

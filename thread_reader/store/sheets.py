@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from engine.sheets import Cells, Mark, Sheet, as_value
+from engine.ledger.sheets import Cells, Mark, Sheet, as_value
 from thread_reader.store.schema import sheets
 
 # An export is stored as a sheet that was never in force.

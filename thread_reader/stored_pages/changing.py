@@ -7,7 +7,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection
 
-from thread_reader.agenda import current_round
+from thread_reader.closing.agenda import current_round
 from thread_reader.errors import UsageError, UserError
 from thread_reader.forums.detect import read_page
 from thread_reader.forums.page import Capture, Clock

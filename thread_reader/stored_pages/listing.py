@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 
-from engine.time_questions import why_doubted
+from engine.judging.time_questions import why_doubted
 from thread_reader.game_folder import GameFolder, Snapshot
 from thread_reader.importing.paste import pastes
 from thread_reader.store.copies import Copy, load_copies

@@ -12,7 +12,7 @@ from typing import Any, Literal
 from apscheduler.schedulers.background import BackgroundScheduler
 from apscheduler.schedulers.blocking import BlockingScheduler
 
-from thread_reader.config import load_config
+from thread_reader.config.settings import load_config
 from thread_reader.errors import UserError
 from thread_reader.game_folder import GameFolder
 from thread_reader.times import utc_now

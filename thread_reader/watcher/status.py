@@ -4,11 +4,11 @@ from datetime import datetime
 from typing import Any
 
 from engine.game import Game
-from engine.rounds import Round
+from engine.rounds.rounds import Round
 from thread_reader.fetching.polling import LAST_FAULT, LAST_GOOD
 from thread_reader.game_folder import GameFolder, Snapshot
+from thread_reader.importing.pages_needed import round_pages, watched_rounds
 from thread_reader.messages import outbox
-from thread_reader.pages import round_pages, watched_rounds
 from thread_reader.watcher.schedule import next_poll, round_closes
 from thread_reader.watcher.watch import HEARTBEAT, LAST_GAP, LOOK_AGAIN
 

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
-from thread_reader.config import load_config
+from thread_reader.config.settings import load_config
 from thread_reader.errors import UserError
 from thread_reader.fetching.polling import AS_GUEST, LAST_FAULT, LAST_GOOD, poll
 from thread_reader.game_folder import GameFolder, Snapshot

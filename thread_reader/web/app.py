@@ -13,7 +13,7 @@ from werkzeug import Response
 from werkzeug.exceptions import HTTPException
 
 from engine.checks.growth import spell_out
-from thread_reader.agenda import current_round
+from thread_reader.closing.agenda import current_round
 from thread_reader.errors import UserError
 from thread_reader.files import MEGABYTE
 from thread_reader.web import (

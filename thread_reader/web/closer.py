@@ -3,8 +3,8 @@
 from flask import Blueprint, render_template, request
 from werkzeug import Response
 
-from reports.narration import ADDED, LEFT_OUT
-from thread_reader import closers, finalizing, narrating
+from reports.closer.narration import ADDED, LEFT_OUT
+from thread_reader.closing import closers, finalizing, narrating
 from thread_reader.errors import UsageError, UserError
 from thread_reader.game_folder import Snapshot
 from thread_reader.web.desk import desk

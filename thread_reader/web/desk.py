@@ -11,7 +11,7 @@ from typing import Generic, TypeVar
 
 from flask import current_app
 
-from thread_reader.config import load_config
+from thread_reader.config.settings import load_config
 from thread_reader.game_folder import GameFolder, Snapshot
 from thread_reader.store.state import fingerprint
 from thread_reader.times import utc_now

@@ -10,12 +10,12 @@ from typing import Any
 from flask import Blueprint, abort, render_template, request, send_file
 from werkzeug import Response
 
-from engine.history import History
-from engine.overruling import finding_key, ways_to_settle
-from reports.edits import earlier_edits, edit_report
-from reports.render import render
-from thread_reader.bench.proofs import attach_proofs
+from engine.evidence.history import History
+from engine.turns.apply_rulings import finding_key, ways_to_settle
+from reports.formats.render import render
+from reports.gm.edits import earlier_edits, edit_report
 from thread_reader.files import MAX_PAGE
+from thread_reader.rulings.proofs import attach_proofs
 from thread_reader.store.proofs import load_proof, proof_names
 from thread_reader.web.desk import desk
 from thread_reader.web.forms import done, text, whole_number

@@ -8,9 +8,9 @@ from flask import redirect, request
 from werkzeug import Response
 
 from engine.rulings import Ruling
-from reports.rulings import ruling_text
-from thread_reader.bench import Bench
+from reports.gm.rulings import ruling_text
 from thread_reader.errors import UsageError
+from thread_reader.rulings import RulingMaker
 from thread_reader.times import parse_time
 from thread_reader.web.desk import Said, desk
 
@@ -44,8 +44,8 @@ def gm() -> str:
     return by_place.get(request.cookies.get("gm", ""), gms[0])
 
 
-def bench(number: int, reason: str = NO_REASON) -> Bench:
-    return Bench(desk().folder, number, gm(), text("reason") or reason, desk().snapshot)
+def bench(number: int, reason: str = NO_REASON) -> RulingMaker:
+    return RulingMaker(desk().folder, number, gm(), text("reason") or reason, desk().snapshot)
 
 
 def answer(said: Said, to: str | None = None) -> Response:

@@ -9,18 +9,18 @@ from flask import Blueprint, abort, render_template, request, url_for
 from markupsafe import Markup
 from werkzeug import Response
 
-from engine.house_rules.actions import takes_new_actions
-from engine.house_rules.change import KEYS, KINDS
-from engine.house_rules.settings import settings_of
-from grammar.vocabulary import OTHER
-from reports.render import fragments, whole
-from reports.rules import change_data, rules_report
-from thread_reader.agenda import current_round
-from thread_reader.bench.docket import Docket
+from engine.rules.house_rules.actions import takes_new_actions
+from engine.rules.house_rules.change import KEYS, KINDS
+from engine.rules.house_rules.settings import settings_of
+from grammar.lexer.vocabulary import OTHER
+from reports.formats.render import fragments, whole
+from reports.gm.rules import change_data, rules_report
+from thread_reader.closing.agenda import current_round
 from thread_reader.errors import UsageError
 from thread_reader.house_rules.editing import Draft, with_change, without_change
 from thread_reader.house_rules.habits import Habit, decline, habits_to_ask_about
 from thread_reader.house_rules.wordings import with_wording
+from thread_reader.rulings.lookup import RoundLookup
 from thread_reader.web.desk import desk
 from thread_reader.web.forms import done, text
 
@@ -125,7 +125,7 @@ def keeping_words(number: int, meant: str) -> Iterator[list[str]]:
     if not text("words") or text("how"):
         yield []
         return
-    docket, line = Docket(desk().snapshot, number), text("line")
+    docket, line = RoundLookup(desk().snapshot, number), text("line")
     if text("key"):
         line = docket.action(docket.turn(text("player")), text("key")).entry.action.text
     draft = with_wording(desk().snapshot, number, line, meant, text("words"))

@@ -12,13 +12,13 @@ from pathlib import Path, PureWindowsPath
 from flask import Blueprint, render_template, request, url_for
 from werkzeug import Response
 
-from thread_reader.agenda import current_round
+from thread_reader.closing.agenda import current_round
 from thread_reader.errors import UsageError
 from thread_reader.fetching import polling
 from thread_reader.importing.checklist import bookmarklet, items
 from thread_reader.importing.pages import import_pages
 from thread_reader.importing.paste import pastes, store_paste, strike_warnings, take_back, thread_for_paste
-from thread_reader.ledger.views import latest
+from thread_reader.spreadsheets.views import latest
 from thread_reader.times import past_time
 from thread_reader.web.desk import Said, desk
 from thread_reader.web.forms import answer, done, text, ticked, whole_number

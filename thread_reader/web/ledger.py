@@ -10,15 +10,15 @@ from urllib.parse import urlencode
 from flask import Blueprint, render_template, request, send_file, url_for
 from werkzeug import Response
 
-from engine.tables import REALMS
-from reports.ledger import LedgerRow
+from engine.rules.table_schema import REALMS
+from reports.gm.ledger import LedgerRow
 from thread_reader.errors import UsageError, UserError
-from thread_reader.ledger.exporting import export_tables, note_export
-from thread_reader.ledger.formulas import formula_warnings
-from thread_reader.ledger.importing import plan_import, remove_sheet, store_plan, stored_sheets
-from thread_reader.ledger.planning import Side
-from thread_reader.ledger.recognising import PASTE, Offer
-from thread_reader.ledger.views import latest, show_history, show_tables
+from thread_reader.spreadsheets.exporting import export_tables, note_export
+from thread_reader.spreadsheets.formulas import formula_warnings
+from thread_reader.spreadsheets.importing import plan_import, remove_sheet, store_plan, stored_sheets
+from thread_reader.spreadsheets.planning import Side
+from thread_reader.spreadsheets.recognising import PASTE, Offer
+from thread_reader.spreadsheets.views import latest, show_history, show_tables
 from thread_reader.web.desk import desk
 from thread_reader.web.forms import bench, done, ruled, text, ticked, whole_number
 

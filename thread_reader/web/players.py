@@ -6,11 +6,11 @@ from flask import Blueprint, render_template, request
 from werkzeug import Response
 
 from engine.setup import PRIVATE_TEXT
-from thread_reader.before_posting import before_posting
+from thread_reader.closing.before_posting import before_posting
+from thread_reader.closing.round_reports import notes_post
 from thread_reader.messages import outbox
 from thread_reader.messages.addresses import open_address
-from thread_reader.round_reports import notes_post
-from thread_reader.setting_up import change_config
+from thread_reader.new_game import change_config
 from thread_reader.web.desk import desk
 from thread_reader.web.forms import done, text
 

@@ -3,11 +3,11 @@
 from flask import Blueprint, redirect, render_template, request, url_for
 from werkzeug import Response
 
-from reports.edits import edit_report
-from thread_reader.agenda import current_round, discoveries, to_decide
-from thread_reader.bench.dice import owed_rolls
-from thread_reader.pages import round_pages
-from thread_reader.round_reports import report_data
+from reports.gm.edits import edit_report
+from thread_reader.closing.agenda import current_round, discoveries, to_decide
+from thread_reader.closing.round_reports import report_data
+from thread_reader.importing.pages_needed import round_pages
+from thread_reader.rulings.dice import owed_rolls
 from thread_reader.watcher.schedule import round_closes
 from thread_reader.watcher.status import status
 from thread_reader.web.desk import desk

@@ -5,9 +5,9 @@ from werkzeug import Response
 
 from engine.findings import Verdict
 from engine.rulings import Kind
-from thread_reader.bench import ROLLED, TYPED, undo
-from thread_reader.bench.dice import typed_roll
 from thread_reader.errors import UsageError
+from thread_reader.rulings import ROLLED, TYPED, undo
+from thread_reader.rulings.dice import typed_roll
 from thread_reader.web.desk import desk
 from thread_reader.web.forms import bench, done, gm, moment, ruled, text, ticked, whole_number
 from thread_reader.web.house_rules import keeping_words
@@ -43,7 +43,7 @@ def settle(number: int) -> Response:
     ruling, keys = bench(number), request.form.getlist("key")
     for key in keys:
         # Refuses a stale one before any is stored.
-        ruling.docket.keyed_finding(key)
+        ruling.lookup.keyed_finding(key)
     return ruled([ruling.settle_item(key, _KINDS[text("how")]) for key in keys])
 
 
@@ -93,7 +93,7 @@ def roll(number: int) -> Response:
     entered = {code: pair for code, pair in given.items() if pair[0] is not None}
     for code, (dice, score) in entered.items():
         # Refuses an impossible one before any is stored.
-        typed_roll(typed.docket.roll(code), dice, None, score)
+        typed_roll(typed.lookup.roll(code), dice, None, score)
     if not entered and text("how") != "rest":
         raise UsageError("Type what the dice showed, without the modifier.")
     rest = [code for code in given if code not in entered and text("how") == "rest"]

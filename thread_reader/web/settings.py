@@ -7,19 +7,11 @@ from zoneinfo import available_timezones
 from flask import Blueprint, redirect, render_template, request, url_for
 from werkzeug import Response
 
-from engine.pack import load_pack, pack_names
 from engine.packs import DEFAULT_PACK
-from thread_reader.config import thread_id, zone_name
+from engine.packs.loading import load_pack, pack_names
+from thread_reader.config.settings import thread_id, zone_name
 from thread_reader.errors import UsageError, UserError
-from thread_reader.setting_up import (
-    NewGame,
-    change_config,
-    likely_gm,
-    local_zone,
-    names_in,
-    saved_threads,
-    write_config,
-)
+from thread_reader.new_game import NewGame, change_config, likely_gm, local_zone, names_in, saved_threads, write_config
 from thread_reader.times import in_zone
 from thread_reader.web.desk import Said, desk
 from thread_reader.web.forms import answer, done, moment, text, ticked, whole_number

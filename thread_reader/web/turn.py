@@ -5,13 +5,13 @@ from itertools import groupby
 
 from flask import Blueprint, render_template, request
 
-from engine.judged import JudgedTurn
-from engine.overruling import finding_key, ways_to_settle
-from engine.turn import TurnPost
+from engine.turns.apply_rulings import finding_key, ways_to_settle
+from engine.turns.turn import TurnPost
+from engine.verdicts.results import JudgedTurn
 from grammar.reading import Role
-from reports.rulings import rulings_of
-from reports.summary import turn_data
-from thread_reader.bench.docket import Docket
+from reports.gm.rulings import rulings_of
+from reports.gm.summary import turn_data
+from thread_reader.rulings.lookup import RoundLookup
 from thread_reader.web.desk import desk
 
 pages = Blueprint("turn", __name__)
@@ -38,7 +38,7 @@ def _lines(post: TurnPost, turn: JudgedTurn) -> list[list[Stretch]]:
 @pages.get("/round/<int:number>/turn")
 def turn(number: int) -> str:
     snapshot = desk().snapshot
-    docket, game = Docket(snapshot, number), snapshot.game
+    docket, game = RoundLookup(snapshot, number), snapshot.game
     judged, players = docket.turn(request.args.get("player", "")), [each.player for each in docket.judged.turns]
     data, index = turn_data(judged), players.index(judged.player)
     for finding, shown in zip(judged.findings, data["findings"], strict=True):

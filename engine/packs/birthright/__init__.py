@@ -1,7 +1,8 @@
 """The procedures of a set of house rules for Birthright."""
 
 from engine.packs.birthright.reader import Reader
-from engine.packs.birthright.season import Season
+from engine.packs.birthright.resolver import Resolver
 
-READER = Reader
-SITTING = Season
+IDS: dict[str, list[str]] = {}
+READER = Reader.read_post
+RESOLVER = Resolver

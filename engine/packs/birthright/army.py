@@ -2,17 +2,17 @@
 
 from fractions import Fraction
 
-from engine.catalogue import Thing, figure, money
-from engine.packs.birthright.deed import RegentStep
+from engine.ledger.writer import LedgerWriter
 from engine.packs.birthright.difficulty import Difficulty
+from engine.packs.birthright.handler import BirthrightHandler
 from engine.packs.birthright.sums import sums
-from engine.pen import Pen
+from engine.rules.catalogue import Thing, figure, money
 
 _LEVY = "levy"
 _KNIGHTS = ("knights", "temple-knights")
 
 
-class Muster(RegentStep):
+class Muster(BirthrightHandler):
     minor = True
     may_take_action = True
 
@@ -24,14 +24,14 @@ class Muster(RegentStep):
 
     def _levies(self, count: int) -> None:
         has = self.here.number("levies") if self.here else None
-        if has is None and len(self.opening.provinces) == 1:
-            has = self.purse.number("levies")
+        if has is None and len(self.domain_at_start.provinces) == 1:
+            has = self.paying_row.number("levies")
         self.within("levies", has, count, self.level_of("level"), f"{self.site_name} has level")
 
     def _extra_knights(self, troop: Thing, count: int) -> int:
         """How many of them are over the limit."""
-        cap = self.opening.knight_cap if troop.id == "knights" else self.opening.temple_knight_cap
-        has = self.purse.number(troop.traits["column"])
+        cap = self.domain_at_start.knight_cap if troop.id == "knights" else self.domain_at_start.temple_knight_cap
+        has = self.paying_row.number(troop.traits["column"])
         if cap is None or has is None:
             self.unchecked.append(f"whether the holdings support more {troop.name}")
         if cap is None:
@@ -41,7 +41,7 @@ class Muster(RegentStep):
         if extra and not owns_up and not (self._price(troop) and order.sums.readings()):
             message = f"That makes {(has or 0) + count} of {troop.name}, and the holdings support {cap}."
             message += " More take twice the cost and time."
-            self.breach("over-cap", message, sure=False)
+            self.violation(message, sure=False, code="over-cap")
         return extra
 
     def _price(self, troop: Thing) -> Fraction | None:
@@ -65,7 +65,7 @@ class Muster(RegentStep):
             self.details["site"] += f", to be ready in {months} month{'s' * (months > 1)}"
             if said and max(said) < months:
                 why = "Over the limit" if extra else f"With {hits} Hits"
-                self.find(
+                self.add_finding(
                     "wrong-sum", "warning", f"{why}, {troop.name} take {months} months to muster, not {max(said)}."
                 )
 
@@ -75,16 +75,20 @@ class Muster(RegentStep):
             (ranks[key].traits["xp"] for key in self.order.clause.named("RANK")), default=self.order.number("xp")
         )
         due = ranks["regular" if regular else "green"]
-        if said is not None and said > due.traits["xp"] and not self.opening.having("military-academy"):
-            self.find(
+        if said is not None and said > due.traits["xp"] and not self.domain_at_start.having("military-academy"):
+            self.add_finding(
                 "wrong-sum", "warning", f"These {troop.name} are mustered {due.name}, with {due.traits['xp']} XP."
             )
 
     def examine(self) -> None:
         self.details["thing"] = " and ".join(f"{count} {troop.name}" for troop, count in self.raised)
         if regulars := sum(count for troop, count in self.raised if troop.id != _LEVY):
-            cap = max(self.opening.unit_cap or 0, self.now.unit_cap or 0) if self.opening.unit_cap is not None else None
-            self.within("units", self.purse.number("units"), regulars, cap, "the provinces support")
+            cap = (
+                max(self.domain_at_start.unit_cap or 0, self.now.unit_cap or 0)
+                if self.domain_at_start.unit_cap is not None
+                else None
+            )
+            self.within("units", self.paying_row.number("units"), regulars, cap, "the provinces support")
         prices: list[Fraction | None] = []
         for troop, count in self.raised:
             extra = self._extra_knights(troop, count) if troop.id in _KNIGHTS else 0
@@ -102,30 +106,30 @@ class Muster(RegentStep):
             prices.append(each and each * (count + extra * (self.pack.figures["knights"]["extra"] - 1)))
         self.pay(self.details["thing"], None if None in prices else money({"gb": sum(filter(None, prices))}))
 
-    def land(self, pen: Pen) -> None:
+    def on_success(self, writer: LedgerWriter) -> None:
         for troop, count in self.raised:
-            row = self.here if troop.id == _LEVY and self.here else self.purse
+            row = self.here if troop.id == _LEVY and self.here else self.paying_row
             for column in (*["units"] * (troop.id != _LEVY), *filter(None, [troop.traits.get("column")])):
-                self.sitting.count_up(pen, row, column, count)
+                self.state.count_up(writer, row, column, count)
 
 
-class Reserve(RegentStep):
+class Reserve(BirthrightHandler):
     minor = True
     may_take_action = True
 
     def examine(self) -> None:
         if any(kind == _LEVY for kind, _ in self.order.troops):
-            self.breach("needs-unmet", "Levies cannot be put in reserve.")
+            self.violation("Levies cannot be put in reserve.", code="needs-unmet")
         if self.order.says("at_once") and "activate" in self.order.clause.named("VERB"):
-            self.breach("needs-unmet", "A reserve unit needs a month to be activated.")
+            self.violation("A reserve unit needs a month to be activated.", code="needs-unmet")
         usual, said = self.order.sums.first("usual"), self.order.sums.all("upkeep")
         count = sum(count for _, count in self.order.troops) or 1
         due = usual and usual * Fraction(str(self.pack.figures["reserve_share"]))
         if due and said and said[-1] not in (due, due * count):
-            self.find("wrong-sum", "warning", f"A reserve unit's upkeep is half the usual: {figure(due)} GB.")
+            self.add_finding("wrong-sum", "warning", f"A reserve unit's upkeep is half the usual: {figure(due)} GB.")
 
 
-class LevyLost(RegentStep):
+class LevyLost(BirthrightHandler):
     lost = 1
     minor = True
 
@@ -135,18 +139,18 @@ class LevyLost(RegentStep):
         said = [f.to or f.value for f in self.order.clause.figures if f.form in ("level", "goal") or f.about == "level"]
         claims = self.order.says("stays") or len(said) > 1 or self.order.rise[1] is not None
         if level is not None and said and claims and said[-1] != level - self.lost:
-            self.find(
+            self.add_finding(
                 "wrong-sum",
                 "warning",
                 f"Each lost levy costs its province a level, so {self.site_name} falls to {level - self.lost}.",
             )
 
-    def land(self, pen: Pen) -> None:
+    def on_success(self, writer: LedgerWriter) -> None:
         for column in ("level", "levies") if self.here else ():
-            pen.add(self.here or self.purse, column, -self.lost)
+            writer.add(self.here or self.paying_row, column, -self.lost)
 
 
-class Check(RegentStep):
+class Check(BirthrightHandler):
     """A roll whose DC the book gives."""
 
     minor = True
@@ -165,28 +169,28 @@ class Check(RegentStep):
 
 class Scout(Check):
     def _once_a_month(self) -> None:
-        order, units = self.order, self.purse.number("scouts")
-        deeds = max(1, len(order.errands))
-        self.used["scouts"] += deeds
-        self.used["scouts", order.month] += deeds
+        order, units = self.order, self.paying_row.number("scouts")
+        handlers = max(1, len(order.errands))
+        self.used["scouts"] += handlers
+        self.used["scouts", order.month] += handlers
         months = self.pack.figures["months"]
         subject = tuple(
             w.key
             for w in order.clause.words[: min(order.errands, default=0) + 1]
             if w.is_a("NAME", "ORDINAL", "NUMERAL")
         )
-        self.used["scouts", order.month, subject] += deeds
+        self.used["scouts", order.month, subject] += handlers
         same = order.month is not None or order.says("same_month")
         twice = (
             same
-            and (subject or deeds > 1)
+            and (subject or handlers > 1)
             and self.used["scouts", order.month, subject] > (order.number("scouts") or 1)
         )
         if units and (self.used["scouts"] > units * months or (same and self.used["scouts", order.month] > units)):
-            self.breach("over-limit", f"A unit of Scouts acts once a month, and the domain has {units}.")
+            self.violation(f"A unit of Scouts acts once a month, and the domain has {units}.", code="over-limit")
         elif twice and (units is None or any(not key.isdigit() for key in subject)):
-            self.breach(
-                "over-limit", "A unit of Scouts acts once a month, and this one seems to act again.", sure=False
+            self.violation(
+                "A unit of Scouts acts once a month, and this one seems to act again.", sure=False, code="over-limit"
             )
         elif not units:
             self.unchecked.append("whether a unit of Scouts is free that month")
@@ -216,10 +220,10 @@ class Desertion(Check):
         """It is no action."""
 
     def examine(self) -> None:
-        own, races = self.opening.kind_of("race", "race"), self.pack.catalogue["race"]
+        own, races = self.domain_at_start.kind_of("race", "race"), self.pack.catalogue["race"]
         named = [races[key] for key in self.order.clause.named("RACE")]
         unit = next((race for race in named if race is not own), next(iter(named), None))
-        modifier = self.opening.coexistence(unit)
+        modifier = self.domain_at_start.coexistence(unit)
         if own and unit and all(race.traits.get("nation") or race.id == "human" for race in (own, unit)):
             self.unchecked.append("why it rolls: humans of another nation do not desert")
             return
@@ -240,11 +244,11 @@ class Trap(Check):
         order, aid = self.order, self.pack.figures["aid"]
         traps, helpers = order.number("traps") or 1, sum(count for _, count in order.troops)
         if 0 < helpers < traps:
-            self.breach("needs-unmet", f"Each trap takes the help of a unit: {traps}, not {helpers}.")
+            self.violation(f"Each trap takes the help of a unit: {traps}, not {helpers}.", code="needs-unmet")
         if "elite" in order.clause.named("RANK") or "elite-infantry" in order.clause.named("TROOP"):
-            self.breach("needs-unmet", "Elite units do not normally dig traps.", sure=False)
+            self.violation("Elite units do not normally dig traps.", sure=False, code="needs-unmet")
         if (order.number("days") or 7) < 7:
-            self.breach("needs-unmet", "A trap takes at least a week.")
+            self.violation("A trap takes at least a week.", code="needs-unmet")
         ranks, bonus = order.number("warcraft"), order.modifiers.get("warcraft")
         due = aid["warcraft"] * (ranks is None or ranks == bonus or ranks >= aid["warcraft_ranks"])
         Difficulty(self).compare("The bonus for Warcraft", bonus, due)

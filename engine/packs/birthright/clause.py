@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
 
-from grammar.amounts import find_amounts
-from grammar.dice import find_rolls
-from grammar.phrases import Phrase, grammar
-from grammar.sentences import bracket_depths, cues_in
-from grammar.vocabulary import Vocabulary
-from grammar.words import Word, Words, kinds_of
+from grammar.lexer.vocabulary import Vocabulary
+from grammar.lexer.words import Word, Words, kinds_of
+from grammar.phrases.amounts import find_amounts
+from grammar.phrases.dice import find_rolls
+from grammar.phrases.scanner import Phrase, grammar
+from grammar.prose.sentences import bracket_depths, cues_in
 
 HOLDINGS = ("law", "temple", "guild", "source")
 _PACKAGE = "engine.packs.birthright"

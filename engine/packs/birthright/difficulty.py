@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from engine.catalogue import Thing
 from engine.packs.birthright.domain import Work
 from engine.packs.birthright.facts import UNPLACED
 from engine.packs.birthright.mentions import grade_at, troops
+from engine.rules.catalogue import Thing
 
 if TYPE_CHECKING:
-    from engine.packs.birthright.deed import RegentStep
+    from engine.packs.birthright.handler import BirthrightHandler
 
 _AIDED = {
     "temple": ("rule_holding", "create_holding"),
@@ -18,13 +18,13 @@ _AIDED = {
 
 
 class Difficulty:
-    def __init__(self, step: "RegentStep") -> None:
-        self.step, self.order, self.domain = step, step.order, step.opening
+    def __init__(self, step: "BirthrightHandler") -> None:
+        self.step, self.order, self.domain = step, step.order, step.domain_at_start
         self.claimed = dict(step.order.modifiers)
 
     def compare(self, what: str, claimed: int | None, due: int | None) -> None:
         if claimed is not None and due is not None and claimed != due:
-            self.step.find("wrong-sum", "warning", f"{what} is {due}, but the post says {claimed}.")
+            self.step.add_finding("wrong-sum", "warning", f"{what} is {due}, but the post says {claimed}.")
 
     @property
     def race(self) -> int | None:

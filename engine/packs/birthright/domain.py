@@ -7,14 +7,14 @@ from functools import cached_property, lru_cache
 from math import ceil, floor
 from typing import Any
 
-from engine.catalogue import Thing, added, money
-from engine.ledger import Ledger, Row, bare_name
-from engine.pack import Pack, named_things
+from engine.ledger.ledger import Ledger, Row, bare_name
+from engine.ledger.stated_facts import is_the_gms
 from engine.packs.birthright.facts import HUMAN, UNPLACED
-from engine.stated import is_the_gms
-from engine.steps import PRICES, held
-from engine.tables import REALMS
-from grammar.glossary import glossary
+from engine.resolve.priced import PRICES, balance
+from engine.rules.catalogue import Thing, added, money
+from engine.rules.pack import Pack, named_things
+from engine.rules.table_schema import REALMS
+from grammar.lexer.compounds import glossary
 from grammar.reading import Money
 
 PROVINCES = "provinces"
@@ -45,7 +45,7 @@ class Work:
         return self.thing.traits.get("grades", {}).get(self.grade, {}).get(name, self.thing.traits.get(name))
 
     def upkeep(self, ledger: Ledger) -> Money | None:
-        entered = held(ledger.find(PRICES, (self.thing.name,)), "upkeep")
+        entered = balance(ledger.find(PRICES, (self.thing.name,)), "upkeep")
         listed = self.trait("upkeep") if entered is None else entered
         if listed is None and any("upkeep" in grade for grade in self.thing.traits.get("grades", {}).values()):
             return None

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from engine.catalogue import figure as written
 from engine.packs.birthright.clause import HOLDINGS, Clause, Figure, worth
 from engine.packs.birthright.mentions import grade_at, is_work, place_name, troops
 from engine.packs.birthright.sums import modifiers
-from grammar.vocabulary import Vocabulary
+from engine.rules.catalogue import figure as written
+from grammar.lexer.vocabulary import Vocabulary
 
 UNPLACED = "Unnamed province"
 HUMAN = "human"

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from engine.packs.birthright.clause import Clause, classed, condensed, with_provinces
-from grammar.glossary import glossary
-from grammar.sentences import Sentence
-from grammar.vocabulary import Vocabulary
-from grammar.words import Word, Words
+from grammar.lexer.compounds import glossary
+from grammar.lexer.vocabulary import Vocabulary
+from grammar.lexer.words import Word, Words
+from grammar.prose.sentences import Sentence
 
 ORDER_LABELS = ("action", "lieutenant_action", "free", "scouting")
 _PEOPLE = ("regent", "lieutenants", "ambassadors", "sent", "spells", "feats", "story")

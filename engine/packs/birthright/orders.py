@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from engine.catalogue import Thing
 from engine.packs.birthright.clause import HOLDINGS, Clause
 from engine.packs.birthright.mentions import grade_at, is_work, place_name, troops
 from engine.packs.birthright.sums import Sums, modifiers, sums
+from engine.rules.catalogue import Thing
 from grammar.reading import Roll
 
 _BY_TALLY = {"lieutenants": "appoint", "ambassadors": "ambassador", "spies": "spy", "traps": "trap", "units": "muster"}

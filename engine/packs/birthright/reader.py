@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from engine.pack import load_pack
 from engine.packs.birthright.clause import Clause, Figure
 from engine.packs.birthright.facts import Facts, date_of
 from engine.packs.birthright.lines import ORDER_LABELS, Entry, entries
 from engine.packs.birthright.mentions import place_name
 from engine.packs.birthright.orders import Order, order_of, parts, verbs_of
-from grammar.body import Body
-from grammar.plain import PlainReader
+from engine.rules.pack_file import read_pack
+from grammar.lexer.vocabulary import Vocabulary
+from grammar.lexer.words import Word
+from grammar.markup.body import Body
+from grammar.prose.reader import PlainReader
+from grammar.prose.sentences import Sentence
 from grammar.reading import Role
-from grammar.sentences import Sentence
-from grammar.vocabulary import Vocabulary
-from grammar.words import Word
 
 _IDLE = ("plan", "proposal", "question", "speech", "list")
 _VERBLESS = ("desertion", "scout", "trap", "levy_lost")
@@ -69,7 +69,7 @@ class Reader(PlainReader):
 
     def __init__(self, body: Body, vocabulary: Vocabulary) -> None:
         super().__init__(body, vocabulary)
-        self.catalogue = load_pack("birthright").catalogue
+        self.catalogue = read_pack("engine.packs.birthright").catalogue
         holdings = {key: str(thing.traits["holding"]) for key, thing in self.catalogue["specialty"].items()}
         self.facts = Facts(vocabulary, holdings)
         self.entries = {entry.sentence: entry for entry in entries(self.sentences, vocabulary)}
@@ -149,7 +149,7 @@ class Reader(PlainReader):
             Order(order, clause, slot, entry.sentence.place.line, roll, month.value if month else self.month)
         )
         text = entry.sentence.line.text[clause.words[0].start : clause.words[-1].end].strip(" .;")
-        self.order(order, entry.sentence, deed=text or entry.sentence.wording)
+        self.order(order, entry.sentence, wording=text or entry.sentence.wording)
         self.last_order = entry
 
     def _completes(self, entry: Entry) -> bool:

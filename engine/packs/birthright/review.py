@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from engine.catalogue import Thing, added, figure
 from engine.findings import Finding
-from engine.pack import Pack
 from engine.packs.birthright.domain import Domain
 from engine.packs.birthright.trade import Finances, Upkeep
-from engine.steps import held
+from engine.resolve.priced import balance
+from engine.rules.catalogue import Thing, added, figure
+from engine.rules.pack import Pack
 
 if TYPE_CHECKING:
-    from engine.packs.birthright.season import Season
+    from engine.packs.birthright.resolver import Resolver
 
 Fault = tuple[str, str]
 
@@ -53,14 +53,14 @@ def _provinces(domain: Domain) -> Iterator[Fault]:
             yield "wrong-sum", f"A level of magical potential is lost at {worn} devastation, and {name} has {points}."
 
 
-def _ranks(season: "Season", player: str) -> Iterator[Fault]:
+def _ranks(season: "Resolver", player: str) -> Iterator[Fault]:
     for fact in season.stated(season.turns[player]):
-        row = season.ledger.find("units", (player, *fact.key)) if fact.table == "units" else None
+        row = season.opening.find("units", (player, *fact.key)) if fact.table == "units" else None
         if row and fact.column == "rank" and (due := rank_at(row.number("xp"), season.pack)) and due.name != fact.text:
             yield "wrong-sum", f"With {row.number('xp')} XP a unit is {due.name}, not {fact.text}."
 
 
-def _costs(season: "Season", domain: Domain) -> Iterator[Fault]:
+def _costs(season: "Resolver", domain: Domain) -> Iterator[Fault]:
     """The line of costs may or may not hold upkeep, and GB turned into cash."""
     steps = season.steps(domain.player)
     if any(finding.severity != "info" for step in steps for finding in step.findings):
@@ -68,7 +68,7 @@ def _costs(season: "Season", domain: Domain) -> Iterator[Fault]:
     least = added(step.cost or {} for step in steps if not isinstance(step, Finances))
     exact = all(step.priced for step in steps) and not any(isinstance(step, Finances | Upkeep) for step in steps)
     for key, currency in season.pack.currencies.items():
-        said, due, has = held(domain.row, f"spent_{key}"), least.get(key, 0), held(domain.row, key)
+        said, due, has = balance(domain.row, f"spent_{key}"), least.get(key, 0), balance(domain.row, key)
         if said is None:
             continue
         if said < due or (exact and key == "gb" and said not in (due, due + domain.upkeep.get(key, 0))):
@@ -77,7 +77,7 @@ def _costs(season: "Season", domain: Domain) -> Iterator[Fault]:
             yield "cannot-pay", f"The post spends {figure(said)} {currency.name}, and the domain has {figure(has)}."
 
 
-def faults(season: "Season", player: str) -> Iterator[Finding]:
+def faults(season: "Resolver", player: str) -> Iterator[Finding]:
     domain = season.openings[player]
     for code, message in (*_limits(domain), *_provinces(domain), *_ranks(season, player), *_costs(season, domain)):
         yield Finding(code, "warning", message)

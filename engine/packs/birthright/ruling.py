@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from engine.catalogue import Thing
 from engine.findings import Verdict
-from engine.packs.birthright.deed import RegentStep
+from engine.ledger.writer import LedgerWriter
 from engine.packs.birthright.domain import Work, a
-from engine.pen import Pen
+from engine.packs.birthright.handler import BirthrightHandler
+from engine.rules.catalogue import Thing
 
 
-class Rolled(RegentStep):
+class Rolled(BirthrightHandler):
     """An action of the base game, whose DC and cost are the GM's."""
 
     rolled = True
@@ -19,11 +19,11 @@ class Agitate(Rolled):
     def examine(self) -> None:
         (low, high), loyalty = self.pack.figures["loyalty"], self.order.rise[1]
         if "loyalty" in self.order.clause.named("GAUGE") and loyalty is not None and not low <= loyalty <= high:
-            self.find("wrong-sum", "warning", f"Loyalty runs from {low} to {high}, and cannot become {loyalty}.")
+            self.add_finding("wrong-sum", "warning", f"Loyalty runs from {low} to {high}, and cannot become {loyalty}.")
         self.pay_for_action()
 
 
-class Other(RegentStep):
+class Other(BirthrightHandler):
     def examine(self) -> None:
         self.rolled = bool(self.order.modifiers or self.order.number("dc") or self.order.roll)
         self.decide(Verdict.GM_DECIDES)
@@ -37,7 +37,7 @@ class Rule(Rolled):
         return known if known is not None else start if start is not None else goal and goal - 1
 
     def _cooldown(self, level: int) -> None:
-        ruled, season = self.site_has("ruled"), self.sitting.round
+        ruled, season = self.site_has("ruled"), self.state.round
         ago = self.site_has("ruled_ago")
         if ruled is not None and season >= ruled:
             ago = season - ruled
@@ -48,35 +48,35 @@ class Rule(Rolled):
             message = (
                 f"At level {level}, {self.site_name} must wait {wait} seasons to be ruled again; it has waited {ago}."
             )
-            self.breach("needs-unmet", message)
+            self.violation(message, code="needs-unmet")
 
     def examine(self) -> None:
         level, goal = self.level, self.order.rise[1]
         self.details["level"] = "a new level" if level is None else f"level {level + 1}"
         if self.used["ruled", self.site_name] and self.sites and not self.order.says("retry"):
-            self.breach(
-                "needs-unmet",
+            self.violation(
                 f"{self.site_name} is ruled twice in a season; that stands only if the first try fails.",
                 sure=False,
+                code="needs-unmet",
             )
         if level is not None:
             self._cooldown(level)
-            most = self.site and (self.opening.max_level(self.site) or self.site.number("max_level"))
+            most = self.site and (self.domain_at_start.max_level(self.site) or self.site.number("max_level"))
             if most and level >= most:
-                self.breach("over-cap", f"{self.site_name} is at its maximum level of {most}.")
+                self.violation(f"{self.site_name} is at its maximum level of {most}.", code="over-cap")
             if goal and goal > level + 1:
-                self.breach(
-                    "over-limit",
+                self.violation(
                     f"{self.site_name} has level {level}, and must wait at each level on the way to {goal}.",
                     sure=False,
+                    code="over-limit",
                 )
         self.pay_for_action()
 
-    def land(self, pen: Pen) -> None:
+    def on_success(self, writer: LedgerWriter) -> None:
         self.used["ruled", self.site_name] += 1
         if self.here:
-            pen.set(self.here, "level", None if self.level is None else self.level + 1)
-            pen.set(self.here, "ruled", self.sitting.round)
+            writer.set(self.here, "level", None if self.level is None else self.level + 1)
+            writer.set(self.here, "ruled", self.state.round)
 
 
 class OnHolding(Rolled):
@@ -91,7 +91,9 @@ class OnHolding(Rolled):
         return str(self.named.traits["holding"] if self.named else self.action.thing or "law")
 
     def specialties(self) -> Iterator[Thing]:
-        works = [work for work, row in self.opening.works if row is None or (self.site and row.key == self.site.key)]
+        works = [
+            work for work, row in self.domain_at_start.works if row is None or (self.site and row.key == self.site.key)
+        ]
         own = [self.named] if self.named else [work.thing for work in works if work.trait("holding") == self.kind]
         yield from {thing.id: thing for thing in (*own[:1], *super().specialties())}.values()
 
@@ -109,16 +111,16 @@ class RuleHolding(OnHolding):
             thing.traits.get("above", 0) for thing in self.specialties() if thing.traits["holding"] == self.kind
         )
         if self.kind != "source" and self.site and level is not None and goal and goal > level + above:
-            self.breach(
-                "over-cap",
+            self.violation(
                 f"In {self.site_name}, this holding can rise to level {level + above}, not {goal}.",
                 sure=False,
+                code="over-cap",
             )
         self.pay_for_action()
 
-    def land(self, pen: Pen) -> None:
+    def on_success(self, writer: LedgerWriter) -> None:
         if self.here:
-            pen.set(self.here, self.kind, self.goal)
+            writer.set(self.here, self.kind, self.goal)
 
 
 class Specialize(OnHolding):
@@ -130,13 +132,13 @@ class Specialize(OnHolding):
             self.only_one(thing)
             if allowed := thing.traits.get("alignments"):
                 own, names = (
-                    self.opening.kind_of("alignment", "alignment"),
+                    self.domain_at_start.kind_of("alignment", "alignment"),
                     " or ".join(allowed).upper().replace("OR", "or"),
                 )
-                self.must(
+                self.require(
                     own.id in allowed if own else None,
                     f"the regent is {names}",
-                    f"{thing.name} is only for a regent who is {names}.",
+                    message=f"{thing.name} is only for a regent who is {names}.",
                 )
         # The book does not say that the change itself takes the specialty's surcharge.
         self.pay(self.entry.rule.name, None if self.action.price else self.entered(self.entry.rule.name))
@@ -144,10 +146,10 @@ class Specialize(OnHolding):
     def specialties(self) -> Iterator[Thing]:
         return super().specialties() if self.order.modifiers.keys() - {"race"} else iter(())
 
-    def land(self, pen: Pen) -> None:
+    def on_success(self, writer: LedgerWriter) -> None:
         if self.named:
             self.used[self.named.id] += 1
-            self.stand(pen, Work(self.named))
+            self.stand(writer, Work(self.named))
 
 
 class Revert(OnHolding):
@@ -157,30 +159,37 @@ class Revert(OnHolding):
         self.details["thing"] = self.named.name if self.named else "specialty holding"
         if self.action.thing == "bank":
             owed = self.used["lent"] or (self.order.says("loans") and not self.order.clause.where("WITHOUT"))
-            self.must(
-                False if owed else None, "all loans are repaid", "A Bank cannot be reverted while a loan is unpaid."
+            self.require(
+                False if owed else None,
+                "all loans are repaid",
+                message="A Bank cannot be reverted while a loan is unpaid.",
             )
 
-    def land(self, pen: Pen) -> None:
+    def on_success(self, writer: LedgerWriter) -> None:
         if self.named and self.here:
-            pen.exclude(self.here, "works", self.named.name)
+            writer.exclude(self.here, "works", self.named.name)
 
 
 class Espionage(Rolled):
     def take_slot(self) -> None:
         if self.order.slot != "free":
             return super().take_slot()
-        count, granted = self.sitting.take(self, "espionage"), self.opening.from_works("espionage")
-        known = granted or self.opening.works or self.opening.lists("works", "works") or self.opening.lacks("Oracle")
+        count, granted = self.state.take(self, "espionage"), self.domain_at_start.from_works("espionage")
+        known = (
+            granted
+            or self.domain_at_start.works
+            or self.domain_at_start.lists("works", "works")
+            or self.domain_at_start.lacks("Oracle")
+        )
         if count > granted and known:
             message = f"This is free Espionage {count}, and the domain's Oracles and Academies give {granted}."
-            self.breach("over-budget", message, sure=self.opening.lists("works", "works"))
+            self.violation(message, sure=self.domain_at_start.lists("works", "works"), code="over-budget")
         elif count > granted:
             self.unchecked.append("whether an Oracle or a Great Academy makes it free")
         return None
 
 
-class Appoint(RegentStep):
+class Appoint(BirthrightHandler):
     more = 1
 
     def examine(self) -> None:
@@ -188,18 +197,18 @@ class Appoint(RegentStep):
         self.more = more or 1
         self.within(
             "lieutenants",
-            self.purse.number("lieutenants"),
+            self.paying_row.number("lieutenants"),
             self.more,
-            self.opening.lieutenant_cap,
+            self.domain_at_start.lieutenant_cap,
             "the regent's modifiers allow",
         )
         self.pay_for_action()
 
-    def land(self, pen: Pen) -> None:
-        pen.add(self.purse, "lieutenants", self.more)
+    def on_success(self, writer: LedgerWriter) -> None:
+        writer.add(self.paying_row, "lieutenants", self.more)
 
 
-class Train(RegentStep):
+class Train(BirthrightHandler):
     def take_slot(self) -> None:
         """It is free, and no lieutenant's action, whatever it is posted as."""
 
@@ -207,15 +216,15 @@ class Train(RegentStep):
         self.pay(self.entry.rule.name, None)
 
 
-class Ambassador(RegentStep):
+class Ambassador(BirthrightHandler):
     def examine(self) -> None:
         order = self.order
-        self.must(
+        self.require(
             False if order.says("refused") else None,
             "the host permits it",
-            "An ambassador needs the permission of the host.",
+            message="An ambassador needs the permission of the host.",
         )
-        court = self.other and self.ledger.row("realms", self.other)
+        court = self.other_player and self.opening.row("realms", self.other_player)
         level = court.number("court") if court else None
         hosted = court.number("ambassadors") if court else None
         counts = [f.value for f in order.clause.figures if f.about == "ambassadors" and f.start > 2]
@@ -231,14 +240,16 @@ class Ambassador(RegentStep):
         self.within("ambassadors at that court", hosted, 1, level, "its level is")
         for key, due in self.pack.figures["ambassador_upkeep"].items():
             if order.sums.first("upkeep", key) not in (None, due):
-                self.find("wrong-sum", "warning", f"An ambassador's upkeep is {self.spell({key: due})} a season.")
+                self.add_finding(
+                    "wrong-sum", "warning", f"An ambassador's upkeep is {self.spell({key: due})} a season."
+                )
         self.pay_for_action()
 
-    def land(self, pen: Pen) -> None:
-        pen.add(self.purse, "sent", 1)
+    def on_success(self, writer: LedgerWriter) -> None:
+        writer.add(self.paying_row, "sent", 1)
 
 
-class Host(RegentStep):
+class Host(BirthrightHandler):
     more = 1
     minor = True
     may_take_action = True
@@ -252,10 +263,10 @@ class Host(RegentStep):
         said = next(
             (f.value for f in clause.figures if f.about == "ambassadors" and clause.follows(f.start, "HAS")), None
         )
-        hosted = self.purse.number("ambassadors")
+        hosted = self.paying_row.number("ambassadors")
         self.within(
-            "ambassadors", said if hosted is None else hosted, count, self.opening.court, "the court's level is"
+            "ambassadors", said if hosted is None else hosted, count, self.domain_at_start.court, "the court's level is"
         )
 
-    def land(self, pen: Pen) -> None:
-        pen.add(self.purse, "ambassadors", self.more)
+    def on_success(self, writer: LedgerWriter) -> None:
+        writer.add(self.paying_row, "ambassadors", self.more)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from engine.packs.birthright.clause import Clause, worth
-from grammar.words import Word
+from grammar.lexer.words import Word
 
 _AIDS = ("chapel", "library", "magic-laboratory", "alchemical-laboratory", "auditorium", "throne-room", "cathedral")
 

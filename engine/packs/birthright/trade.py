@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from engine.catalogue import added, figure, money
 from engine.packs.birthright.clause import Clause, worth
-from engine.packs.birthright.deed import RegentStep
 from engine.packs.birthright.domain import Work, rounded
+from engine.packs.birthright.handler import BirthrightHandler
 from engine.packs.birthright.mentions import grade_at, is_work, troops
 from engine.packs.birthright.sums import sums
-from engine.steps import held
+from engine.resolve.priced import balance
+from engine.rules.catalogue import added, figure, money
+from grammar.lexer.words import Word
 from grammar.reading import Money
-from grammar.words import Word
 
 
-class Finances(RegentStep):
+class Finances(BirthrightHandler):
     minor = True
     may_take_action = True
 
@@ -26,19 +26,19 @@ class Finances(RegentStep):
         )
 
     def examine(self) -> None:
-        levels, guilds = self.opening.levels("guild"), self.opening.row.number("guild_levels")
+        levels, guilds = self.domain_at_start.levels("guild"), self.domain_at_start.row.number("guild_levels")
         guilds = sum(levels) if guilds is None and levels is not None else guilds
-        if guilds is None and any(self.opening.levels(kind) for kind in ("law", "temple", "source")):
+        if guilds is None and any(self.domain_at_start.levels(kind) for kind in ("law", "temple", "source")):
             guilds = 0
-        self.sitting.cashed[self.player] += self.amount
-        total, most = self.sitting.cashed[self.player], self.pack.figures["cash"] + (guilds or 0)
+        self.state.cashed[self.player] += self.amount
+        total, most = self.state.cashed[self.player], self.pack.figures["cash"] + (guilds or 0)
         self.details["thing"] = f"{figure(self.amount)} GB"
         if total > most and guilds is None:
             self.unchecked.append("whether the guilds can turn that much into cash")
         elif total > most:
-            self.breach(
-                "over-limit",
+            self.violation(
                 f"That turns {figure(total)} GB into cash, and {guilds} guild levels allow {most} a season.",
+                code="over-limit",
             )
         self.priced = True
         self.charge("The conversion", money({"gb": self.amount}))
@@ -46,16 +46,16 @@ class Finances(RegentStep):
 
 class Lend(Finances):
     def examine(self) -> None:
-        banks = [self.opening.holding(row, "guild") for _, row in self.opening.having("bank")]
+        banks = [self.domain_at_start.holding(row, "guild") for _, row in self.domain_at_start.having("bank")]
         self.details["thing"] = f"{figure(self.amount)} GB"
         self.used["lent"] += int(self.amount)
         if not banks or None in banks:
             self.unchecked.append("whether a Bank is large enough, or the loan is from the treasury")
         elif self.used["lent"] > (most := sum(filter(None, banks))):
-            self.breach("over-limit", f"A Bank may lend as many GB as its level: {most}.")
+            self.violation(f"A Bank may lend as many GB as its level: {most}.", code="over-limit")
 
 
-class RouteIncome(RegentStep):
+class RouteIncome(BirthrightHandler):
     def take_slot(self) -> None:
         """It is no action."""
 
@@ -66,25 +66,27 @@ class RouteIncome(RegentStep):
     def _income(self) -> None:
         order = self.order
         said = [f.value for f in order.clause.figures if f.about == "guild"]
-        levels = said if len(said) == 2 else [self.opening.holding(row, "guild") for row in self.sites[:2]]
+        levels = said if len(said) == 2 else [self.domain_at_start.holding(row, "guild") for row in self.sites[:2]]
         if len(levels) < 2 or None in levels:
             self.unchecked.append("the route's income, which is the mean of its two guild levels")
             return
         due = rounded(Fraction(sum(filter(None, levels)), 2), self.pack)
-        due += sum(work.trait("route_income") or 0 for row in self.sites[:2] for work in self.opening.works_in(row))
-        spare = sum(work.trait("route_income") or 0 for work, row in self.opening.works if row is None)
+        due += sum(
+            work.trait("route_income") or 0 for row in self.sites[:2] for work in self.domain_at_start.works_in(row)
+        )
+        spare = sum(work.trait("route_income") or 0 for work, row in self.domain_at_start.works if row is None)
         cargo, claimed = order.number("cargo") or order.sums.first("cargo"), self.claimed
         self.details["ends"] += f", worth {figure(min(due, cargo or due))} GB a season"
         if claimed is None:
             return
         if claimed > due + spare or (claimed < due and cargo is None and not order.says("shared")):
-            self.find(
+            self.add_finding(
                 "wrong-sum",
                 "warning",
                 f"The route yields {figure(due)} GB, the mean of its guild levels, not {figure(claimed)}.",
             )
         elif cargo is not None and claimed > cargo and not order.says("shared"):
-            self.find(
+            self.add_finding(
                 "wrong-sum", "warning", f"The ship has room for {figure(cargo)} GB, so the rest of the income is lost."
             )
 
@@ -97,7 +99,7 @@ class Route(RouteIncome):
     rolled = True
 
     def take_slot(self) -> None:
-        RegentStep.take_slot(self)
+        BirthrightHandler.take_slot(self)
 
     @property
     def claimed(self) -> Fraction | None:
@@ -114,34 +116,38 @@ class Route(RouteIncome):
             if known
             else None
         )
-        self.must(differ, "the goods differ", "A trade route may link only provinces with different goods.")
+        self.require(differ, "the goods differ", message="A trade route may link only provinces with different goods.")
         for row in ends:
-            if row.number("guild") is None and row.flag("own") and self.opening.holding(row, "guild") == 0:
-                self.breach(
-                    "needs-unmet", f"A trade route links two Guilds, and none is given for {row.key[1]}.", sure=False
+            if row.number("guild") is None and row.flag("own") and self.domain_at_start.holding(row, "guild") == 0:
+                self.violation(
+                    f"A trade route links two Guilds, and none is given for {row.key[1]}.",
+                    sure=False,
+                    code="needs-unmet",
                 )
         if order.says("by_sea") or (order.clause.where("SHIP") and "keelboat" not in order.clause.named("SHIP")):
-            self.must(False if order.says("no_ship") else None, "a ship is assigned", "A route by water needs a ship.")
+            self.require(
+                False if order.says("no_ship") else None, "a ship is assigned", message="A route by water needs a ship."
+            )
         else:
             road = self.now.is_linked(*(self.now.place(row.key[1]) for row in ends)) if len(ends) == 2 else None
-            roadless = order.says("no_road") or (road is None and self.opening.lacks("Road"))
-            self.must(False if roadless else road, "a road joins them", "A route by land needs a road.")
-            self.must(
+            roadless = order.says("no_road") or (road is None and self.domain_at_start.lacks("Road"))
+            self.require(False if roadless else road, "a road joins them", message="A route by land needs a road.")
+            self.require(
                 False if order.says("refused") else None,
                 "the rulers on the way permit it",
-                "A route by land needs the permission of the rulers on its way.",
+                message="A route by land needs the permission of the rulers on its way.",
             )
             if order.says("no_crossing") and not (
                 order.says("crossing")
-                and not self.opening.lacks("Keelboat")
+                and not self.domain_at_start.lacks("Keelboat")
                 and any(not order.clause.is_denied(at) for at in order.clause.where("SHIP") or [0])
             ):
-                self.breach("needs-unmet", "A route crosses a river only by a bridge or a Keelboat.")
+                self.violation("A route crosses a river only by a bridge or a Keelboat.", code="needs-unmet")
         super().examine()
         self.pay_for_action()
 
 
-class Upkeep(RegentStep):
+class Upkeep(BirthrightHandler):
     """Only a declaration: the season charges the listed upkeep of what is in the tables."""
 
     def take_slot(self) -> None:
@@ -156,11 +162,11 @@ class Upkeep(RegentStep):
             of_a_kind = item.is_at(at + 1, "KEEP")
             if is_work(item, at):
                 thing = self.pack.catalogue["work"][str(word.means("WORK"))]
-                known = next((work for work, _ in self.opening.having(thing.id)), Work(thing))
+                known = next((work for work, _ in self.domain_at_start.having(thing.id)), Work(thing))
                 level = next((f.value for f in figures if f.form == "gauge"), known.level)
-                due = Work(thing, grade_at(item, at) or known.grade, level).upkeep(self.ledger)
+                due = Work(thing, grade_at(item, at) or known.grade, level).upkeep(self.opening)
                 plural = word.key.endswith("s") and not thing.name.endswith("s")
-                several = count is None and (plural or (of_a_kind and len(self.opening.having(thing.id)) > 1))
+                several = count is None and (plural or (of_a_kind and len(self.domain_at_start.having(thing.id)) > 1))
                 yield money(due, count or 1) if due and not several else None
             elif word.means("TALLY") == "ambassadors":
                 count = count or (None if of_a_kind or word.key.endswith("s") else 1) or self.realm.number("sent")
@@ -173,7 +179,7 @@ class Upkeep(RegentStep):
                 if c.where("KEEP")
                 for at in c.where("MONEY")
             )
-            usual = (troop and held(self.listed(troop.name), "upkeep")) or own.first("usual") or next(quotes, None)
+            usual = (troop and balance(self.listed(troop.name), "upkeep")) or own.first("usual") or next(quotes, None)
             share = Fraction(str(self.pack.figures["reserve_share"])) if item.where("RESERVE") else 1
             yield money({"gb": usual}, count * share) if usual else None
 
@@ -201,7 +207,7 @@ class Upkeep(RegentStep):
         each = group.is_at(paid[-1] + 1, "PER") and not group.is_at(paid[-1] + 2, "PERIOD")
         ours = due.get(currency, Fraction())
         if due and not each and (said < ours or (said > ours and None not in dues)):
-            self.find(
+            self.add_finding(
                 "wrong-sum",
                 "warning",
                 f"That upkeep is {self.spell(due)}, but the post says {self.spell({currency: said})}.",
@@ -212,16 +218,16 @@ class Upkeep(RegentStep):
         groups = list(self._groups())
         itemised = [self._compare(group) for group in groups]
         self.declared = added(itemised) or _last_sums(groups)
-        lines = [deed for deed in self.sitting.steps(self.player) if isinstance(deed, Upkeep)]
+        lines = [handler for handler in self.state.steps(self.player) if isinstance(handler, Upkeep)]
         if not any(itemised) and len(lines) == 1:
-            due = self.opening.upkeep
+            due = self.domain_at_start.upkeep
             in_rp = self.declared.get("rp", 0) >= self.pack.figures["ambassador_upkeep"]["rp"] and self.realm.number(
                 "sent"
             )
             if not in_rp and any(
                 self.declared.get(key, 0) < amount for key, amount in due.items() if key in self.declared or key == "gb"
             ):
-                self.find(
+                self.add_finding(
                     "wrong-sum",
                     "warning",
                     f"The listed upkeep alone is {self.spell(due)}, but the post says {self.spell(self.declared)}.",

@@ -4,21 +4,21 @@ from fractions import Fraction
 from functools import cached_property
 from math import ceil
 
-from engine.catalogue import Thing, exact, figure, money
-from engine.packs.birthright.deed import RegentStep
+from engine.ledger.writer import LedgerWriter
 from engine.packs.birthright.domain import Work, a, rounded
+from engine.packs.birthright.handler import BirthrightHandler
 from engine.packs.birthright.magic import can_cast
 from engine.packs.birthright.sums import sums
-from engine.pen import Pen
+from engine.rules.catalogue import Thing, exact, figure, money
 from grammar.reading import Money
 
 _COLUMNS = ("castle", "laboratory")
 
 
-class Build(RegentStep):
+class Build(BirthrightHandler):
     @cached_property
     def thing(self) -> Thing:
-        unknown = Thing("", "work", self.action.deed, (), None, {})
+        unknown = Thing("", "work", self.action.wording, (), None, {})
         return self.pack.catalogue["work"].get(self.action.thing or "", unknown)
 
     @cached_property
@@ -42,7 +42,7 @@ class Build(RegentStep):
     def work(self) -> Work:
         traits, grade = self.thing.traits, self.order.grade
         if traits.get("by_terrain"):
-            terrains = [terrain.id for terrain in self.opening.terrains(self.site)]
+            terrains = [terrain.id for terrain in self.domain_at_start.terrains(self.site)]
             grade = next((key for key in terrains if key in traits["grades"]), next(iter(terrains), None))
         return Work(
             self.thing, grade if "grades" in traits else None, self.levels[1] if traits.get("per_level") else None
@@ -53,11 +53,11 @@ class Build(RegentStep):
         if "level" in traits:
             self.at_least(name, "level", traits["level"])
         if traits.get("anywhere"):
-            best = self.opening.holding(None, "temple")
-            self.must(
+            best = self.domain_at_start.holding(None, "temple")
+            self.require(
                 None if best is None else best >= traits["temple"],
                 "a Temple is large enough",
-                f"{name} takes a Temple of level {traits['temple']}.",
+                message=f"{name} takes a Temple of level {traits['temple']}.",
             )
         elif "temple" in traits or "takes" in traits:
             self.at_least(name, traits.get("takes", "temple"), traits.get("temple", 1))
@@ -69,33 +69,33 @@ class Build(RegentStep):
             if traits.get(column):
                 self.marked(name, column, quality)
         if traits.get("room") and self.site and self.level_of("castle") == 0:
-            self.breach("needs-unmet", f"{name} is a room of a castle, and {self.site_name} has none.")
+            self.violation(f"{name} is a room of a castle, and {self.site_name} has none.", code="needs-unmet")
         if work.level and self.thing.id not in _COLUMNS:
             self.at_least(f"{self.thing.name} of level {work.level}", "level", work.level)
         if work.grade and work.grade not in traits["grades"]:
-            self.breach(
-                "needs-unmet",
+            self.violation(
                 f"{self.thing.name} is possible only as: {', '.join(traits['grades'])}. This is {work.grade}.",
+                code="needs-unmet",
             )
 
     def _holding(self, name: str) -> None:
         traits = self.thing.traits
         works = self.now.works_in(self.here) if self.here else []
         if special := next((w for w in works if "takes" in traits and w.trait("holding") == traits["takes"]), None):
-            self.breach(
-                "needs-unmet", f"A prestige holding cannot be built over a specialty holding, such as {special}."
+            self.violation(
+                f"A prestige holding cannot be built over a specialty holding, such as {special}.", code="needs-unmet"
             )
         if traits.get("gods"):
-            self.must(
-                self.opening.has_war_god,
+            self.require(
+                self.domain_at_start.has_war_god,
                 "the church is Haelyn's or Cuiraecen's",
-                f"{name} is only for churches of Haelyn or Cuiraecen.",
+                message=f"{name} is only for churches of Haelyn or Cuiraecen.",
             )
         if traits.get("hero"):
-            self.must(
+            self.require(
                 False if self.order.says("no_hero") else None,
                 "the realm had a great person",
-                f"{name} needs a great person in the realm's history.",
+                message=f"{name} needs a great person in the realm's history.",
             )
 
     def _prices(self) -> list[Money]:
@@ -114,10 +114,10 @@ class Build(RegentStep):
 
     def _discounts(self) -> list[Fraction]:
         """The share that is paid. Where the road to the Great Workshop is not known, either share may be right."""
-        for work, row in self.opening.having("workshop"):
+        for work, row in self.domain_at_start.having("workshop"):
             share = 1 - (exact(work.trait("discount")) or Fraction())
-            linked = self.opening.is_linked(row, self.site) if row and self.site else None
-            if self.order.says("no_road") or (linked is None and self.opening.lacks("Road")):
+            linked = self.domain_at_start.is_linked(row, self.site) if row and self.site else None
+            if self.order.says("no_road") or (linked is None and self.domain_at_start.lacks("Road")):
                 linked = bool(row and self.site and row.key == self.site.key)
             if linked is None:
                 self.unchecked.append("whether a road leads to the Great Workshop")
@@ -137,10 +137,10 @@ class Build(RegentStep):
             self.unchecked.append(f"the price, which depends on the kind: {', '.join(self.thing.traits['grades'])}")
             price = None
         self.pay(name, price)
-        upkeep = self.work.upkeep(self.ledger)
+        upkeep = self.work.upkeep(self.opening)
         for key, due in (upkeep or {}).items():
             if (said := self.order.sums.first("upkeep", key)) not in (None, due, due / (self.work.level or 1)):
-                self.find(
+                self.add_finding(
                     "wrong-sum",
                     "warning",
                     f"The upkeep of {name} is {self.spell(upkeep or {})}, not {figure(said or 0)}.",
@@ -149,11 +149,11 @@ class Build(RegentStep):
     def examine(self) -> None:
         work = self.work
         name = a(f"level {work.level} {self.thing.name}" if work.level else str(work))
-        self.details["thing"] = name if self.thing.id else f"a work of its own (“{self.action.deed}”)"
-        self.tell = "secret_work" if work.trait("secret") else None
+        self.details["thing"] = name if self.thing.id else f"a work of its own (“{self.action.wording}”)"
+        self.sentence_key = "secret_work" if work.trait("secret") else None
         name = name[0].upper() + name[1:]
         if not self.thing.id:
-            self.needs_value(f"a price for “{self.action.deed}”", "in the ledger's Prices table, or give a verdict")
+            self.needs_value(f"a price for “{self.action.wording}”", "in the ledger's Prices table, or give a verdict")
             self.pay(name, None)
             return
         self._ground(name)
@@ -163,17 +163,17 @@ class Build(RegentStep):
             can_cast(self, self.thing, self.thing.traits["feat"])
         self._pay(name)
 
-    def land(self, pen: Pen) -> None:
+    def on_success(self, writer: LedgerWriter) -> None:
         self.used[self.thing.id] += 1
         if self.thing.id in _COLUMNS and self.here:
-            pen.set(self.here, self.thing.id, self.levels[1])
+            writer.set(self.here, self.thing.id, self.levels[1])
         elif self.thing.id == "road" and len(self.sites) > 1:
-            pen.include(self.sites[0], "roads", self.sites[1].key[1])
+            writer.include(self.sites[0], "roads", self.sites[1].key[1])
         elif self.thing.id:
-            self.stand(pen, self.work)
+            self.stand(writer, self.work)
 
 
-class Ship(RegentStep):
+class Ship(BirthrightHandler):
     def examine(self) -> None:
         ship = self.pack.catalogue["ship"][self.action.thing or "ship"]
         count, posted = self.order.number(ship.id, "count") or 1, self.order.sums

@@ -1,7 +1,8 @@
 """The procedures of Fable Of Empires."""
 
 from engine.packs.fable.reader import Reader
-from engine.packs.fable.round import Round
+from engine.packs.fable.resolver import Resolver
 
-READER = Reader
-SITTING = Round
+IDS: dict[str, list[str]] = {}
+READER = Reader.read_post
+RESOLVER = Resolver

@@ -6,11 +6,11 @@ from itertools import groupby, pairwise
 
 from engine.packs.fable.notes import Notes, Station, figures_in
 from engine.packs.fable.tallies import Tally, write_tally
-from engine.tables import REALMS
-from grammar.amounts import Amount
+from engine.rules.table_schema import REALMS
+from grammar.lexer.vocabulary import Vocabulary
+from grammar.phrases.amounts import Amount
+from grammar.prose.sentences import Sentence
 from grammar.reading import Action, Role, Stated
-from grammar.sentences import Sentence
-from grammar.vocabulary import Vocabulary
 
 _SHORT = 12
 

@@ -7,11 +7,11 @@ from itertools import pairwise
 from typing import Any
 
 from engine.packs.fable.tallies import phrases, thing_of
-from grammar.amounts import Amount, find_amounts
-from grammar.phrases import Phrase
+from grammar.lexer.words import Word, Words
+from grammar.phrases.amounts import Amount, find_amounts
+from grammar.phrases.scanner import Phrase
+from grammar.prose.sentences import Sentence, bracket_depths
 from grammar.reading import Money
-from grammar.sentences import Sentence, bracket_depths
-from grammar.words import Word, Words
 
 MAKING = ("BUILD", "TRAIN", "HIRE", "RESEARCH")
 VERBS = (*MAKING, "ADVANCE", "EXCHANGE", "LOAD", "MOVE", "ATTACK", "CAPTURE", "PILLAGE", "DESTROY", "FORM")

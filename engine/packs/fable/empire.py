@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from engine.catalogue import Thing
-from engine.directory import named_row
-from engine.ledger import Ledger, Row
-from engine.pack import Pack, named_things
+from engine.ledger.ledger import Ledger, Row
+from engine.ledger.name_lookup import named_row
+from engine.ledger.writer import LedgerWriter
 from engine.packs.fable.tallies import Tally, read_tally, write_tally
-from engine.pen import Pen
-from engine.tables import REALMS
+from engine.rules.catalogue import Thing
+from engine.rules.pack import Pack, named_things
+from engine.rules.table_schema import REALMS
 
 KIND_IN = {"buildings": "building", "garrison": "unit", "troops": "unit"}
 
@@ -23,9 +23,9 @@ def written(things: Tally, column: str, pack: Pack) -> str:
     return write_tally(things, {key: thing.name for key, thing in pack.catalogue[KIND_IN[column]].items()})
 
 
-def enlist(pen: Pen, row: Row, column: str, thing: str, pack: Pack) -> None:
+def enlist(writer: LedgerWriter, row: Row, column: str, thing: str, pack: Pack) -> None:
     """Adds to the cell's own text, which may name things that only the GM knows."""
-    if (text := pen.now(row).text(column)) is not None:
+    if (text := writer.current(row).text(column)) is not None:
         things = read_tally(text, KIND_IN[column], pack)
         ours = written(things, column, pack) == text
         new = (
@@ -33,7 +33,7 @@ def enlist(pen: Pen, row: Row, column: str, thing: str, pack: Pack) -> None:
             if ours
             else f"{text}, {pack.catalogue[KIND_IN[column]][thing].name}"
         )
-        pen.set(row, column, new)
+        writer.set(row, column, new)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import Any
 
 from engine.packs.fable.clauses import Clause, Order, proper_name, terrains
 from engine.packs.fable.tallies import count_of, tally, thing_of
-from grammar.amounts import find_amounts
+from grammar.phrases.amounts import find_amounts
 from grammar.reading import Money
 
 CONQUESTS = ("capture", "pillage", "destroy")

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from engine.pack import Pack, named_things
 from engine.packs.fable.empire import KIND_IN, written
 from engine.packs.fable.tallies import Tally, read_tally
-from engine.tables import REALMS
+from engine.rules.pack import Pack, named_things
+from engine.rules.table_schema import REALMS
 from grammar.reading import Action, Stated
 
 _KIND_OF = {"build": "building", "train": "unit", "hire": "unit", "research": "technology"}

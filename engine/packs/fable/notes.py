@@ -6,9 +6,9 @@ from typing import Any
 
 from engine.packs.fable.clauses import proper_name, terrains
 from engine.packs.fable.tallies import Tally, tally
-from grammar.phrases import Phrase, grammar
-from grammar.sentences import Sentence
-from grammar.words import Word, Words, spoken
+from grammar.lexer.words import Word, Words, spoken
+from grammar.phrases.scanner import Phrase, grammar
+from grammar.prose.sentences import Sentence
 
 _LONGEST_HEADER = 30
 _MOST_STATIONS = 40

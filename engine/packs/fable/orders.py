@@ -7,9 +7,9 @@ from typing import Any
 from engine.packs.fable.clauses import MAKING, VERBS, Clause, Order, proper_name, terrains
 from engine.packs.fable.field_orders import field_orders, move, strike
 from engine.packs.fable.tallies import count_of, thing_of
-from grammar.amounts import Amount, total
-from grammar.phrases import Phrase
-from grammar.words import Words
+from grammar.lexer.words import Words
+from grammar.phrases.amounts import Amount, total
+from grammar.phrases.scanner import Phrase
 
 _MAKES = {"RESEARCH": ("technology",), "TRAIN": ("unit",), "BUILD": ("building", "unit")}
 _ANYTHING = ("technology", "unit", "building")

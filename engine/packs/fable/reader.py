@@ -10,13 +10,13 @@ from engine.packs.fable.field_orders import CONQUESTS, spoils, strike
 from engine.packs.fable.notes import figures_in
 from engine.packs.fable.orders import ACTION_FOR, orders_in
 from engine.packs.fable.tallies import tally
-from grammar.amounts import total
-from grammar.body import Body
+from grammar.lexer.vocabulary import Vocabulary
 from grammar.limits import limit_orders
-from grammar.plain import PlainReader
+from grammar.markup.body import Body
+from grammar.phrases.amounts import total
+from grammar.prose.reader import PlainReader
+from grammar.prose.sentences import Sentence
 from grammar.reading import Role
-from grammar.sentences import Sentence
-from grammar.vocabulary import Vocabulary
 
 _SHORT = 12
 _LEADS = ("FILLER", "MARK", "QUANTITY", "THE", "UNIT", "BUILDING", "ARMY", "TOWN", "FRESH", "GARRISON")
@@ -216,7 +216,7 @@ class Reader(PlainReader):
             self.roles[sentence] = self.order(
                 order.action,
                 sentence,
-                deed=order.deed or sentence.wording,
+                wording=order.deed or sentence.wording,
                 thing=order.thing,
                 price=order.price,
                 terms=terms,

@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from engine.pack import Pack
-from grammar.glossary import glossary
-from grammar.phrases import Phrase, grammar
-from grammar.words import Words
+from engine.rules.pack import Pack
+from grammar.lexer.compounds import glossary
+from grammar.lexer.words import Words
+from grammar.phrases.scanner import Phrase, grammar
 
 Tally = Counter[str]
 _MOST = 30

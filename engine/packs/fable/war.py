@@ -3,43 +3,43 @@
 from functools import cached_property
 from math import floor
 
-from engine.catalogue import Thing, exact, money
-from engine.ledger import Row
-from engine.pack import named_things
-from engine.packs.fable.deed import FableStep
+from engine.ledger.ledger import Row
+from engine.ledger.writer import LedgerWriter
 from engine.packs.fable.empire import Empire, enlist, listed, row_named
+from engine.packs.fable.handler import FableHandler
 from engine.packs.fable.works import a
-from engine.pen import Pen
-from engine.steps import gain, held
-from engine.tables import REALMS
+from engine.resolve.priced import add_money, balance
+from engine.rules.catalogue import Thing, exact, money
+from engine.rules.pack import named_things
+from engine.rules.table_schema import REALMS
 from grammar.reading import Money
 
 
-class Settle(FableStep):
+class Settle(FableHandler):
     def check(self) -> None:
         if self.term("tiles") < (least := self.pack.figures["start_distance"]):
-            self.breach("needs-unmet", f"A first town stands at least {least} tiles from anything else.")
+            self.violation(f"A first town stands at least {least} tiles from anything else.", code="needs-unmet")
 
 
-class Muster(FableStep):
+class Muster(FableHandler):
     def check(self) -> None:
         self.unchecked.append("which units stand where afterwards, until the next notes or the GM's tables say")
 
-    def land(self, pen: Pen) -> None:
+    def on_success(self, writer: LedgerWriter) -> None:
         """Who stands where is unknown until the next notes say."""
         taken = {row.key[1] for row in self.now.armies}
         name = self.term("army") or next(f"Army {n}" for n in range(1, len(taken) + 2) if f"Army {n}" not in taken)
-        if pen.sure and not row_named(self.action.text, self.now.armies):
-            pen.set(pen.ledger.row("armies", self.player, name), "troops", None)
+        if writer.sure and not row_named(self.action.text, self.now.armies):
+            writer.set(writer.ledger.row("armies", self.player, name), "troops", None)
         for rows, column in ((self.now.towns, "garrison"), (self.now.armies, "troops")):
             for row in rows:
-                pen.set(row, column, None)
+                writer.set(row, column, None)
 
 
-class Move(FableStep):
+class Move(FableHandler):
     def check(self) -> None:
         terrains, reach = self.pack.catalogue["terrain"], self.pack.figures["tiles"]
-        army = row_named(self.action.text, self.opening.armies)
+        army = row_named(self.action.text, self.empire_at_start.armies)
         self.army = army and army.key
         tiles = self.term("tiles") + (self.used[self.army] if army else 0)
         along = [terrains[key].traits for key in self.term("along")]
@@ -58,18 +58,18 @@ class Move(FableStep):
                 "moves", "over-limit", message, sure=tiles > reach["road"] or bool(along) or self.said("off_road")
             )
 
-    def land(self, pen: Pen) -> None:
+    def on_success(self, writer: LedgerWriter) -> None:
         self.used[self.army] += self.term("tiles")
 
 
-class Fight(FableStep):
+class Fight(FableHandler):
     """Whatever is aimed at a town or an enemy."""
 
     @cached_property
     def town(self) -> Row | None:
         others = [
             row
-            for row in self.ledger.rows("towns")
+            for row in self.opening.rows("towns")
             if row.name != self.player and row.text("fate") in (None, "held", "derelict")
         ]
         return row_named(self.term("town"), others)
@@ -94,43 +94,46 @@ class Fight(FableStep):
             self.refuse("first", "out-of-order", f"The battle is {ground}.", sure=False)
         most = self.pack.figures["battle_rounds"]
         if max(self.term("rounds") or 0, 3 * self.said("third_round")) > most:
-            self.breach("over-limit", f"A fight lasts {most} rounds.", sure=False)
+            self.violation(f"A fight lasts {most} rounds.", sure=False, code="over-limit")
 
 
 class Attack(Fight):
-    def land(self, pen: Pen) -> None:
-        self.sitting.fought.add(self.player)
+    def on_success(self, writer: LedgerWriter) -> None:
+        self.state.fought.add(self.player)
         if self.town and not self.term("defending"):
-            self.sitting.fought.add(self.town.name)
+            self.state.fought.add(self.town.name)
             self._rally(self.town)
 
     def _rally(self, town: Row) -> None:
         """A defender's scouts add a unit however the battle goes."""
-        defender, units = Empire(self.ledger, town.name, self.pack), self.pack.catalogue["unit"]
+        defender, units = Empire(self.opening, town.name, self.pack), self.pack.catalogue["unit"]
         count, cap = defender.row.number("units"), defender.row.number("cap")
         for unit in (tech.traits["rallies"] for tech in defender.technologies if "rallies" in tech.traits):
             for age in self.pack.catalogue["age"].values():
                 if age.traits["number"] <= (defender.row.number("age") or 1):
                     unit = age.traits.get("upgrades", {}).get(unit, unit)
-            if count is not None and cap is not None and count < cap and town.key not in self.sitting.rallied:
-                self.sitting.rallied.add(town.key)
-                enlist(self.sitting.pen("the town's scouts"), town, "garrison", unit, self.pack)
-                self.sitting.report(
-                    "rally", realm=self.ledger.realm_name(town.name), thing=a(units[unit].name), town=town.key[1]
+            if count is not None and cap is not None and count < cap and town.key not in self.state.rallied:
+                self.state.rallied.add(town.key)
+                enlist(self.state.writer("the town's scouts"), town, "garrison", unit, self.pack)
+                self.state.add_news(
+                    "rally", realm=self.opening.realm_name(town.name), thing=a(units[unit].name), town=town.key[1]
                 )
 
 
 class Strike(Fight):
     kind = "unit"
 
-    def land(self, pen: Pen) -> None:
-        self.sitting.fought.add(self.player)
+    def on_success(self, writer: LedgerWriter) -> None:
+        self.state.fought.add(self.player)
 
     def _parts(self, foe: Thing | None, arm: str | None, terrain: Thing | None) -> list[tuple[str, int]]:
         own, arms = self.thing.traits, self.pack.catalogue["arm"]
         edge = 0 if foe and foe.traits.get("steady") else arms[own["arm"]].traits.get("against", {}).get(arm, 0)
         parts = [
-            *((tech.name, tech.traits.get("attack", {}).get(self.thing.id, 0)) for tech in self.opening.technologies),
+            *(
+                (tech.name, tech.traits.get("attack", {}).get(self.thing.id, 0))
+                for tech in self.empire_at_start.technologies
+            ),
             (f"against {arm}", edge + own.get("against", {}).get(arm, 0)),
             (terrain.name if terrain else "", terrain.traits.get("dice", {}).get(own["arm"], 0) if terrain else 0),
         ]
@@ -149,7 +152,7 @@ class Strike(Fight):
         unknown = sum(
             t.traits.get("attack", {}).get(self.thing.id, 0)
             for t in catalogue["technology"].values()
-            if self.opening.knows(t.id) is None
+            if self.empire_at_start.knows(t.id) is None
         )
         pools = {sum(n for _, n in parts) + more for parts in cases for more in range(unknown + 1)}
         self.details |= {"thing": self.thing.name, "dice": str(dice)}
@@ -164,9 +167,9 @@ class Strike(Fight):
 class Conquest(Fight):
     fate = "destroyed"
 
-    def land(self, pen: Pen) -> None:
+    def on_success(self, writer: LedgerWriter) -> None:
         if self.town and self.town.text("fate") != "derelict" and self.won:
-            self.sitting.lost.append((self.town, self.fate))
+            self.state.lost.append((self.town, self.fate))
 
 
 class Capture(Conquest):
@@ -179,22 +182,22 @@ class Capture(Conquest):
         army = row_named(self.action.text, armies) or (armies[0] if len(armies) == 1 else None)
         troops = listed(army, "troops", self.pack) if army else None
         troops = self.term("troops") if troops is None and self.term("troops") else troops
-        anywhere = self.opening.most("builds")
+        anywhere = self.empire_at_start.most("builds")
         with_villager = any(units[unit].traits.get("builds") for unit in troops) if troops is not None else None
-        self.need(False if anywhere == 0 else with_villager, "a villager is with the army")
+        self.require(False if anywhere == 0 else with_villager, "a villager is with the army")
 
-    def land(self, pen: Pen) -> None:
-        super().land(pen)
-        pen.add(self.purse, "towns", 1)
+    def on_success(self, writer: LedgerWriter) -> None:
+        super().on_success(writer)
+        writer.add(self.paying_row, "towns", 1)
         if self.town and self.won:
-            ours = pen.ledger.row("towns", self.player, self.town.key[1])
-            pen.fill(
+            ours = writer.ledger.row("towns", self.player, self.town.key[1])
+            writer.fill(
                 ours, garrison="", fate="held", **{c: self.town.value(c) for c in ("buildings", "terrain", "by_water")}
             )
             if self.town.text("fate") == "derelict":
-                pen.set(self.town, "fate", self.fate)
+                writer.set(self.town, "fate", self.fate)
             for key, count in (listed(self.town, "buildings", self.pack) or {}).items():
-                self.give(pen, self.pack.catalogue["building"][key], times=count)
+                self.give(writer, self.pack.catalogue["building"][key], times=count)
 
 
 class Pillage(Conquest):
@@ -202,8 +205,8 @@ class Pillage(Conquest):
 
     def check(self) -> None:
         super().check()
-        share, victim = exact(self.pack.figures["pillage"]) or 0, self.town and self.ledger.row(REALMS, self.town.name)
-        stores = {key: held(victim, key) if victim else None for key in self.pack.currencies}
+        share, victim = exact(self.pack.figures["pillage"]) or 0, self.town and self.opening.row(REALMS, self.town.name)
+        stores = {key: balance(victim, key) if victim else None for key in self.pack.currencies}
         stores = {key: (self.term("theirs") or {}).get(key) if has is None else has for key, has in stores.items()}
         due = {key: floor(has * share) for key, has in stores.items() if has is not None}
         claimed = self.term("loot") or {}
@@ -215,10 +218,10 @@ class Pillage(Conquest):
             )
         self.unknown = [key for key in stores if key not in due and key not in claimed]
 
-    def land(self, pen: Pen) -> None:
-        super().land(pen)
-        gain(pen, self.purse, self.loot)
+    def on_success(self, writer: LedgerWriter) -> None:
+        super().on_success(writer)
+        add_money(writer, self.paying_row, self.loot)
         for key in self.unknown:
-            pen.set(self.purse, key, None)
+            writer.set(self.paying_row, key, None)
         if self.town and self.won:
-            self.sitting.looted.append((self.town.name, self.loot))
+            self.state.looted.append((self.town.name, self.loot))

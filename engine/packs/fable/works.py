@@ -1,13 +1,13 @@
 """Building, training, research and trade."""
 
-from engine.catalogue import Thing, money
-from engine.ledger import Row
-from engine.pack import named_things
-from engine.packs.fable.deed import FableStep
+from engine.ledger.ledger import Row
+from engine.ledger.writer import LedgerWriter
 from engine.packs.fable.empire import enlist, is_unnamed, listed, row_named, written
+from engine.packs.fable.handler import FableHandler
 from engine.packs.fable.tallies import Tally
-from engine.pen import Pen
-from engine.steps import PRICES, gain
+from engine.resolve.priced import PRICES, add_money
+from engine.rules.catalogue import Thing, money
+from engine.rules.pack import named_things
 
 
 def a(name: str) -> str:
@@ -19,25 +19,25 @@ def _placed(name: str, town: Row | None) -> str:
     return a(name) + (f" in {town.key[1]}" if town and not is_unnamed(town) else "")
 
 
-class Unlisted(FableStep):
+class Unlisted(FableHandler):
     """Something that the rules do not know, such as a building of a later age. Only its price can be checked."""
 
     def check(self) -> None:
         thing = Thing("", "", self.what, (), None, {})
         self.details = {"thing": thing.name if self.action.id == "research" else a(thing.name)}
-        if self.ledger.has(self.ledger.find(PRICES, (thing.name,))):
+        if self.opening.has(self.opening.find(PRICES, (thing.name,))):
             self.unchecked.append("all but its price")
             self.pay(thing.name, self.price_of(thing))
         else:
-            self.breach(
-                "value-needed",
+            self.violation(
                 f"The rules have no “{thing.name}”. To allow it, enter it in the ledger's Prices table.",
                 sure=False,
+                code="value-needed",
             )
             self.cost = self.action.price
 
 
-class Build(FableStep):
+class Build(FableHandler):
     kind = "building"
     town: Row | None = None
     founds = False
@@ -55,7 +55,7 @@ class Build(FableStep):
         if self.founds:
             self.room_for_a_town()
             name = self.term("name")
-            self.tell, self.details["town"] = (
+            self.sentence_key, self.details["town"] = (
                 "town",
                 name if name and not row_named(name, towns) else f"Town {len(towns) + 1}",
             )
@@ -66,7 +66,7 @@ class Build(FableStep):
         self.pay(self.thing.name, self.price_of(self.thing))
 
     def _builder(self) -> None:
-        villagers, busy = self.opening.most("builds"), self.used["villager"]
+        villagers, busy = self.empire_at_start.most("builds"), self.used["villager"]
         if villagers is None:
             self.unchecked.append("whether a villager is free to build")
         elif villagers <= busy < (self.now.most("builds") or 0):
@@ -106,22 +106,24 @@ class Build(FableStep):
             where = self.town.key[1] if self.town else "Every town"
             self.refuse("limit", "over-cap", f"{where} has its {most} buildings already, beside the Town Centre.")
 
-    def land(self, pen: Pen) -> None:
-        super().land(pen)
+    def on_success(self, writer: LedgerWriter) -> None:
+        super().on_success(writer)
         self.used["villager"] += 1
-        self.give(pen, self.thing)
+        self.give(writer, self.thing)
         if self.founds:
-            town = pen.ledger.row("towns", self.player, self.details["town"])
-            pen.fill(town, buildings=self.thing.name, garrison="", terrain=self.terrain.name if self.terrain else None)
-            pen.add(self.purse, "towns", 1)
+            town = writer.ledger.row("towns", self.player, self.details["town"])
+            writer.fill(
+                town, buildings=self.thing.name, garrison="", terrain=self.terrain.name if self.terrain else None
+            )
+            writer.add(self.paying_row, "towns", 1)
         elif self.town:
-            enlist(pen, self.town, "buildings", self.thing.id, self.pack)
+            enlist(writer, self.town, "buildings", self.thing.id, self.pack)
         elif not self.thing.traits.get("outside"):
             for town in self.now.towns:
-                pen.set(town, "buildings", None)
+                writer.set(town, "buildings", None)
 
 
-class Train(FableStep):
+class Train(FableHandler):
     kind = "unit"
     town: Row | None = None
 
@@ -135,8 +137,8 @@ class Train(FableStep):
 
     def find_town(self, building: str, each: int) -> None:
         """One whose building has not yet given its `each` units."""
-        name, sites = self.pack.catalogue["building"][building].name, self.opening.standing(building)
-        named = row_named(self.term("at"), self.opening.towns)
+        name, sites = self.pack.catalogue["building"][building].name, self.empire_at_start.standing(building)
+        named = row_named(self.term("at"), self.empire_at_start.towns)
         sites = [site for site in sites if named in (None, site)] if sites else sites
         self.slot = (self.action.id, building)
         free = [site for site in sites or () if self.used[self.slot, site.key] < each * (sites or []).count(site)]
@@ -146,7 +148,7 @@ class Train(FableStep):
             self.unchecked.append(f"whether {a(name)} is free")
         elif free:
             return
-        elif len(self.now.standing(building) or ()) > len(self.opening.standing(building) or ()):
+        elif len(self.now.standing(building) or ()) > len(self.empire_at_start.standing(building) or ()):
             self.not_yet(a(name))
         elif not sites:
             self.refuse(
@@ -157,13 +159,13 @@ class Train(FableStep):
         else:
             self.refuse("limit", "over-limit", f"Each {name} gives {each} a turn, and none is left unused.")
 
-    def land(self, pen: Pen) -> None:
-        super().land(pen)
-        pen.add(self.purse, "units", 1)
+    def on_success(self, writer: LedgerWriter) -> None:
+        super().on_success(writer)
+        writer.add(self.paying_row, "units", 1)
         if self.town:
             self.used[self.slot, self.town.key] += 1
         if self.town and self.action.thing:
-            enlist(pen, self.town, "garrison", self.thing.id, self.pack)
+            enlist(writer, self.town, "garrison", self.thing.id, self.pack)
 
 
 class Hire(Train):
@@ -175,7 +177,7 @@ class Hire(Train):
         self.pay("A unit at the market", money(hire["price"]))
 
 
-class Research(FableStep):
+class Research(FableHandler):
     kind = "technology"
 
     def take_slot(self) -> None:
@@ -188,10 +190,10 @@ class Research(FableStep):
         self.details = {"thing": thing.name}
         self.take_slot()
         self.of_age()
-        if self.opening.knows(thing.id):
-            self.breach("needs-unmet", f"{thing.name} is researched already.")
+        if self.empire_at_start.knows(thing.id):
+            self.violation(f"{thing.name} is researched already.", code="needs-unmet")
         for key in thing.traits.get("needs", ()):
-            name, sites = a(catalogue["building"][key].name), self.opening.standing(key)
+            name, sites = a(catalogue["building"][key].name), self.empire_at_start.standing(key)
             if sites is None:
                 self.unchecked.append(f"whether the empire has {name}")
             elif not sites and self.now.standing(key):
@@ -199,14 +201,14 @@ class Research(FableStep):
             elif not sites:
                 self.refuse("needs", "needs-unmet", f"{thing.name} takes {name}, and the empire has none.")
         for key in thing.traits.get("after", ()):
-            self.need(self.opening.knows(key), f"{catalogue['technology'][key].name} is researched")
+            self.require(self.empire_at_start.knows(key), f"{catalogue['technology'][key].name} is researched")
         self.pay(thing.name, self.price_of(thing))
 
-    def land(self, pen: Pen) -> None:
-        super().land(pen)
+    def on_success(self, writer: LedgerWriter) -> None:
+        super().on_success(writer)
         self.used["research"] += 1
-        pen.include(self.purse, "technologies", self.thing.name)
-        self.give(pen, self.thing)
+        writer.include(self.paying_row, "technologies", self.thing.name)
+        self.give(writer, self.thing)
 
 
 class Advance(Research):
@@ -219,15 +221,17 @@ class Advance(Research):
         self.details = {"thing": goal.name if goal else "next age"}
         self.take_slot()
         if goal is None:
-            self.need(None if present is None else False, "there is a next age, and the empire is ready for it")
+            self.require(None if present is None else False, "there is a next age, and the empire is ready for it")
             return
         if (present and goal is not following) or goal.price is None:
-            self.breach("out-of-order", f"The {goal.name} is not the age that follows the empire's.")
+            self.violation(f"The {goal.name} is not the age that follows the empire's.", code="out-of-order")
             return
         wanted, xp = goal.traits["technologies"], self.realm.number("xp")
-        known = sum(tech.traits.get("age", 1) == goal.traits["number"] - 1 for tech in self.opening.technologies)
+        known = sum(
+            tech.traits.get("age", 1) == goal.traits["number"] - 1 for tech in self.empire_at_start.technologies
+        )
         # The GM's own technologies are in no catalogue, and may be of any age.
-        strange = len(self.realm.items("technologies")) - len(self.opening.technologies)
+        strange = len(self.realm.items("technologies")) - len(self.empire_at_start.technologies)
         if known < wanted and (known + strange >= wanted or not self.realm.is_whole("technologies")):
             self.unchecked.append(f"whether {wanted} technologies of the present age are researched")
         elif known < wanted:
@@ -241,25 +245,25 @@ class Advance(Research):
             )
         self.pay(f"The {goal.name}", self.price_of(goal))
 
-    def land(self, pen: Pen) -> None:
-        FableStep.land(self, pen)
+    def on_success(self, writer: LedgerWriter) -> None:
+        FableHandler.on_success(self, writer)
         self.used["research"] += 1
-        pen.set(self.purse, "age", self.goal.traits["number"] if self.goal else None)
+        writer.set(self.paying_row, "age", self.goal.traits["number"] if self.goal else None)
         upgrades = self.goal.traits.get("upgrades", {}) if self.goal else {}
         for rows, column in ((self.now.towns, "garrison"), (self.now.armies, "troops")):
             for row in rows:
                 if (units := listed(row, column, self.pack)) and upgrades.keys() & units.keys():
-                    pen.set(
+                    writer.set(
                         row, column, written(Tally(upgrades.get(u, u) for u in units.elements()), column, self.pack)
                     )
 
 
-class Exchange(FableStep):
+class Exchange(FableHandler):
     def check(self) -> None:
         (paid,), (got,) = self.action.price.values(), self.term("got").values()
         self.details = {"paid": self.spell(self.action.price), "got": self.spell(self.term("got"))}
         traders = [tech for tech in self.pack.catalogue["technology"].values() if "rate" in tech.traits]
-        rates = [tech.traits["rate"] for tech in traders if self.opening.knows(tech.id) is not False]
+        rates = [tech.traits["rate"] for tech in traders if self.empire_at_start.knows(tech.id) is not False]
         if not rates:
             message = f"An exchange takes {traders[0].name}, researched in an earlier turn."
             self.refuse("trade", "needs-unmet", message)
@@ -269,17 +273,17 @@ class Exchange(FableStep):
             self.unchecked.append("whether the empire has the technology for this rate")
         self.charge("The exchange", self.action.price)
 
-    def land(self, pen: Pen) -> None:
-        super().land(pen)
-        gain(pen, self.purse, self.term("got"))
+    def on_success(self, writer: LedgerWriter) -> None:
+        super().on_success(writer)
+        add_money(writer, self.paying_row, self.term("got"))
 
 
-class Cargo(FableStep):
+class Cargo(FableHandler):
     def check(self) -> None:
         self.details = {"paid": self.spell(self.action.price)}
-        caravans = self.opening.most("carries")
+        caravans = self.empire_at_start.most("carries")
         if caravans == 0 and self.now.most("carries"):
             self.not_yet("a caravan")
         else:
-            self.need(None if caravans is None else caravans > 0, "the empire has a caravan")
+            self.require(None if caravans is None else caravans > 0, "the empire has a caravan")
         self.charge("The cargo", self.action.price)

@@ -1,7 +1,8 @@
 """The procedures of Kingmaker's kingdom turn."""
 
-from engine.packs.kingmaker.month import Month
 from engine.packs.kingmaker.reader import Reader
+from engine.packs.kingmaker.resolver import Resolver
 
-READER = Reader
-SITTING = Month
+IDS: dict[str, list[str]] = {}
+READER = Reader.read_post
+RESOLVER = Resolver

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from engine.catalogue import figure as written
 from engine.packs.kingmaker.figures import Figure, figures_in, site_in
 from engine.packs.kingmaker.passages import clauses
 from engine.packs.kingmaker.told import Told
-from grammar.words import Word, Words, kinds_of, spoken
+from engine.rules.catalogue import figure as written
+from grammar.lexer.words import Word, Words, kinds_of, spoken
 
 _COLUMNS = {"hexes": "size", "treasury": "wealth", "bp": "wealth"}
 _PLAIN = ("size", "dc", "unrest", "consumption", "wealth", "labor")

@@ -3,7 +3,7 @@
 from engine.packs.kingmaker.figures import site_in
 from engine.packs.kingmaker.passages import CHECKS, WORKS, Passage, unbracketed
 from engine.packs.kingmaker.told import Told
-from grammar.words import kinds_of, spoken
+from grammar.lexer.words import kinds_of, spoken
 
 _MAY_BE_SKIPPED = ("stability", "consumption", "hex-loss", "tax-unrest")
 

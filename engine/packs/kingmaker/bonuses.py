@@ -1,8 +1,8 @@
 """How much of a kingdom check's modifier neither the tables nor the post account for."""
 
-from engine.ledger import Ledger, Row
+from engine.ledger.ledger import Ledger, Row
+from engine.ledger.stated_facts import is_the_gms
 from engine.packs.kingmaker.checks import DIE, Check
-from engine.stated import is_the_gms
 
 
 def in_force(ledger: Ledger, table: str, round_: int) -> list[Row]:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from engine.packs.kingmaker.figures import Figure
-from grammar.dice import opening_roll
+from grammar.lexer.words import Word, Words, kinds_of
+from grammar.phrases.dice import opening_roll
 from grammar.reading import Roll
-from grammar.words import Word, Words, kinds_of
 
 _SPAN = 60
 DIE = 20

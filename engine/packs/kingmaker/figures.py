@@ -6,10 +6,10 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import takewhile
 
-from grammar.glossary import quantity
-from grammar.phrases import Phrase, grammar
-from grammar.sentences import Sentence
-from grammar.words import Word, Words, kinds_of
+from grammar.lexer.compounds import quantity
+from grammar.lexer.words import Word, Words, kinds_of
+from grammar.phrases.scanner import Phrase, grammar
+from grammar.prose.sentences import Sentence
 
 _NEAR = 4
 _ENDS_CLAUSE = frozenset(("QUANTITY", "COMMA", "STOP"))

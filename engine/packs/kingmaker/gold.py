@@ -3,13 +3,13 @@
 from fractions import Fraction
 from itertools import accumulate
 
-from engine.catalogue import figure
 from engine.findings import Verdict
+from engine.ledger.writer import LedgerWriter
 from engine.packs.kingmaker.figures import Figure
-from engine.packs.kingmaker.step import KingdomStep
+from engine.packs.kingmaker.handler import KingmakerHandler
 from engine.packs.kingmaker.told import Told
-from engine.pen import Pen
-from engine.steps import gain, hold
+from engine.resolve.priced import add_money, set_balance
+from engine.rules.catalogue import figure
 
 
 def gold(amount: Fraction | int) -> str:
@@ -46,7 +46,7 @@ def _is_rate(amount: Figure) -> bool:
     )
 
 
-class Exchange(KingdomStep):
+class Exchange(KingmakerHandler):
     """`got` is in BP, and `rest` is the gold that makes no quarter of one."""
 
     got: Fraction | None = None
@@ -84,7 +84,7 @@ class Exchange(KingdomStep):
     def convert(self, what: str, proceeds: list[Fraction]) -> None:
         """Of the `proceeds` that the post may mean, the first that fits its own result holds."""
         rule, brought = self.rule("gold"), self._brought()
-        kept = self.purse.number("gp")
+        kept = self.paying_row.number("gp")
         carried = [kept or 0, 0] if brought is None else [int(brought.value) if kept is None else kept]
         pots = [int(amount) + carry for amount in proceeds for carry in carried]
         ways = [(Fraction(pot - pot % rule["least"], rule["deposit"]), pot % rule["least"], pot) for pot in pots]
@@ -98,13 +98,13 @@ class Exchange(KingdomStep):
         elif rests and rests[-1] not in (self.rest, int(proceeds[0]) % rule["least"]):
             self.misstates(f"{makes}, but the post carries {gold(rests[-1])}.")
 
-    def land(self, pen: Pen) -> None:
-        super().land(pen)
+    def on_success(self, writer: LedgerWriter) -> None:
+        super().on_success(writer)
         if self.got is None:
-            hold(pen, self.purse, "wealth", None)
+            set_balance(writer, self.paying_row, "wealth", None)
             return
-        gain(pen, self.purse, {"wealth": self.got})
-        pen.fill(self.purse, gp=self.rest)
+        add_money(writer, self.paying_row, {"wealth": self.got})
+        writer.fill(self.paying_row, gp=self.rest)
         self.tally.gained[self.action.id] += self.got
         self.details["got"] = self.bp(self.got)
 
@@ -132,7 +132,7 @@ class Withdrawal(Exchange):
     def check(self) -> None:
         rate, points, amounts = self.rule("gold")["withdrawal"], self.points, self.fresh_gold
         if not points and not amounts:
-            self.breach("order-unclear", "The withdrawal gives no sum.", sure=False)
+            self.violation("The withdrawal gives no sum.", sure=False, code="order-unclear")
             return
         taken = points[0] if points else amounts[0] / rate
         if amounts and taken * rate not in (*amounts, sum(amounts)):
@@ -145,8 +145,8 @@ class Withdrawal(Exchange):
             self.unchecked.append("whether it causes Unrest, which the GM decides")
         self.details |= {"paid": self.bp(taken), "gold": gold(taken * rate)}
 
-    def land(self, pen: Pen) -> None:
-        KingdomStep.land(self, pen)
+    def on_success(self, writer: LedgerWriter) -> None:
+        KingmakerHandler.on_success(self, writer)
 
 
 class Sale(Exchange):
@@ -170,9 +170,11 @@ class Sale(Exchange):
         total, check, claim = self.total(), self.told.check, self.told.claim
         if total is None or not check or check.dc is None:
             return claim is not False
-        self.aim(check.dc)
+        self.set_target_number(check.dc)
         if total < check.dc and (claim or (claim is None and any(self.points))):
-            self.find("false-claim", "warning", f"The item counts as sold, but {total} is under the DC of {check.dc}.")
+            self.add_finding(
+                "false-claim", "warning", f"The item counts as sold, but {total} is under the DC of {check.dc}."
+            )
         return bool(self.settle(total >= check.dc, "economy"))
 
     def check(self) -> None:
@@ -182,7 +184,7 @@ class Sale(Exchange):
             return
         if not amounts:
             self.got = sum(self.points[-1:], Fraction(0))
-            self.tell = None if self.got else "unsaid"
+            self.sentence_key = None if self.got else "unsaid"
             self.unchecked += ["the price of what is sold"] * bool(self.got)
             return
         share = Fraction(str(self.rule("sale")["base"])) * rate / 100

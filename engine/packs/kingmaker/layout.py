@@ -6,8 +6,8 @@ from itertools import groupby
 
 from engine.packs.kingmaker.figures import MONEY, figures_in
 from engine.packs.kingmaker.passages import CHECKS, EXCHANGES, WORKS
-from grammar.sentences import Sentence
-from grammar.words import Words, kinds_of
+from grammar.lexer.words import Words, kinds_of
+from grammar.prose.sentences import Sentence
 
 OF_STATE = ("size", "dc", "unrest", "treasury", "hexes", "consumption")
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from engine.findings import Verdict
 from engine.packs.kingmaker.checks import Check, results_in
 from engine.packs.kingmaker.figures import Figure
-from engine.packs.kingmaker.step import KingdomStep
+from engine.packs.kingmaker.handler import KingmakerHandler
 
 _STATISTICS = ("stability", "economy", "loyalty")
 
@@ -15,14 +15,14 @@ def _is_kingdoms(check: Check) -> bool:
     return "KINGDOM" in check.label or ("STAT" in check.label and "PERSONAL" not in check.label)
 
 
-class Leader(KingdomStep):
+class Leader(KingmakerHandler):
     @property
     def leader(self) -> str:
-        return self.action.thing or self.name
+        return self.action.thing or self.realm_name
 
     @cached_property
     def is_npc(self) -> bool:
-        rows = (row for row in self.ledger.rows("leaders") if self.leader in (*row.name.split(), row.text("office")))
+        rows = (row for row in self.opening.rows("leaders") if self.leader in (*row.name.split(), row.text("office")))
         known = next((row.flag("npc") for row in rows), None)
         opening = self.action.terms["opening"].words
         named = any(
@@ -84,20 +84,21 @@ class Leader(KingdomStep):
         ) and not effect.follows("PAY", "UP")
 
     def _limit(self) -> None:
-        rule, month = self.rule("leaders"), self.purse.number("month")
+        rule, month = self.rule("leaders"), self.paying_row.number("month")
         young = month <= rule["year"] if month else "first_year" in self.action.terms["opening"].says | self.told.says
         most = rule["first_year"] if young else rule["most"]
         most += rule["free"] * (self.pack.chosen("leader_actions") == "extra" and not young and not self.is_npc)
         if (count := self.count + self.earlier) > most:
             when = " in the kingdom's first year" * young
-            self.breach(
-                "over-limit", f"That makes {count} actions for {self.leader}, and the limit is {most} a month{when}."
+            self.violation(
+                f"That makes {count} actions for {self.leader}, and the limit is {most} a month{when}.",
+                code="over-limit",
             )
 
     def _compare_penalty(self) -> None:
         """A post may give the penalties of all its leaders in one place."""
         peers = [
-            s for s in self.sitting.deeds_in(self.month) if isinstance(s, Leader) and s.entry.post is self.entry.post
+            s for s in self.state.handlers_in(self.month) if isinstance(s, Leader) and s.entry.post is self.entry.post
         ]
         if self.posted_penalty < self.penalty and sum(s.posted_penalty - s.penalty for s in peers) < 0:
             why = "An NPC has no free action" if self.is_npc else "Only one action is free"
@@ -106,14 +107,16 @@ class Leader(KingdomStep):
 
     def _result(self, check: Check) -> bool | None:
         total = self.add_up(check.roll)
-        dc = check.dc or (self.purse.number("dc") if _is_kingdoms(check) else None)
+        dc = check.dc or (self.paying_row.number("dc") if _is_kingdoms(check) else None)
         if total is None or dc is None:
             return check.claim
         if check.claim and total < dc:
-            self.find("false-claim", "warning", f"The post claims a success, but {total} is under the DC of {dc}.")
+            self.add_finding(
+                "false-claim", "warning", f"The post claims a success, but {total} is under the DC of {dc}."
+            )
         named = [word.means("STAT") for word in self.told.words[max(0, check.at - 10) : check.at] if word.is_a("STAT")]
         if total >= dc and _is_kingdoms(check) and named and named[-1] in _STATISTICS:
-            self.throw = replace(self.throw, needs=dc)
+            self.roll = replace(self.roll, needs=dc)
             self.account_for(check, str(named[-1]))
         return total >= dc
 
@@ -122,11 +125,11 @@ class Leader(KingdomStep):
         results, doubtful = [], []
         for check in self.told.checks:
             results.append(self._result(check))
-            doubtful += [self.throw] * bool(self.throw.unaccounted)
+            doubtful += [self.roll] * bool(self.roll.unaccounted)
         if doubtful and (False not in results or self.count > 1):
-            self.throw = min(doubtful, key=lambda throw: (throw.total or 0) - throw.in_doubt - (throw.needs or 0))
+            self.roll = min(doubtful, key=lambda roll: (roll.total or 0) - roll.in_doubt - (roll.needs or 0))
         else:
-            self.throw = replace(self.throw, unaccounted=None)
+            self.roll = replace(self.roll, unaccounted=None)
         return results
 
     def _checks(self) -> None:
@@ -149,12 +152,12 @@ class Leader(KingdomStep):
             lacks = "its two checks"
         if False in results:
             if claimed and self.count == 1:
-                self.find("false-claim", "warning", "A leader's action succeeds only if both of its checks do.")
+                self.add_finding("false-claim", "warning", "A leader's action succeeds only if both of its checks do.")
             self.decide(Verdict.FAILURE if self.count == 1 else Verdict.SUCCESS)
-        elif (self.throw.total or 0) < (self.throw.needs or 0):
+        elif (self.roll.total or 0) < (self.roll.needs or 0):
             self.decide(Verdict.FAILURE if self.count == 1 else Verdict.SUCCESS)
         elif lacks and (True in results or gains or "no_check" in told.says):
-            self.breach("needs-unmet", f"A leader's action also needs {lacks}.", sure=False)
+            self.violation(f"A leader's action also needs {lacks}.", sure=False, code="needs-unmet")
         elif not (personal and kingdom) or None in results:
             self.wait("its personal check and its kingdom check")
 
@@ -168,4 +171,4 @@ class Leader(KingdomStep):
             "penalty": f", at -{self.penalty} to the kingdom this month" if self.penalty else "",
         }
         if self.told.has("UNREST", "CURRENCY"):
-            self.sitting.doubts |= {"unrest", "wealth"}
+            self.state.doubts |= {"unrest", "wealth"}

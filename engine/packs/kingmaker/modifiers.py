@@ -2,21 +2,21 @@
 
 from typing import TYPE_CHECKING
 
-from engine.catalogue import figure
 from engine.findings import Finding, Verdict
 from engine.packs.kingmaker.bonuses import in_force
 from engine.packs.kingmaker.figures import Figure
-from engine.packs.kingmaker.step import KingdomStep
-from grammar.words import kinds_of
+from engine.packs.kingmaker.handler import KingmakerHandler
+from engine.rules.catalogue import figure
+from grammar.lexer.words import kinds_of
 
 if TYPE_CHECKING:
-    from engine.packs.kingmaker.month import Month
+    from engine.packs.kingmaker.resolver import Resolver
 
 
-def roll_for_expiry(month: "Month", table: str) -> None:
+def roll_for_expiry(month: "Resolver", table: str) -> None:
     """A modifier lasts through the round after the one that gave it. Nothing public comes of a secret one."""
     secret = month.pack.tables[table].private
-    for row in in_force(month.ledger, table, month.round - 1):
+    for row in in_force(month.opening, table, month.round - 1):
         value, rate = row.number("value") or 0, row.number("rate")
         since = row.number("since") or row.since("value") - 1
         rule = month.pack.figures["expiry"]["bonus" if value > 0 else "penalty"]
@@ -28,11 +28,11 @@ def roll_for_expiry(month: "Month", table: str) -> None:
             month.findings.append(Finding("value-needed", "info", message, effect=Verdict.GM_DECIDES))
         elif chance := min(rule["cap"], rate * (month.round - since)):
             label = f"Expiry of {row.name}, on {chance} or less"
-            made = month.owed.roll(("expiry", table, row.name), label, "1d100", private=secret)
+            made = month.gm_requests.roll(("expiry", table, row.name), label, "1d100", private=secret)
             if made and made.total <= chance:
-                month.pen("the roll for expiry").set(row, "over", True)
+                month.writer("the roll for expiry").set(row, "over", True)
                 if not secret:
-                    month.report(
+                    month.add_news(
                         "expired", name=row.name, effect=f"{value:+} {(row.text('stat') or '').title()}".strip()
                     )
 
@@ -44,7 +44,7 @@ def _is_rate(percent: Figure) -> bool:
     ) and not percent.follows("LIMIT")
 
 
-class Expiry(KingdomStep):
+class Expiry(KingmakerHandler):
     """Only the post's arithmetic is checked: the ledger's modifiers expire by the GM's rolls."""
 
     def _kind(self) -> str | None:
@@ -56,7 +56,7 @@ class Expiry(KingdomStep):
         )
 
     def _age(self) -> int | None:
-        now = self.purse.number("month")
+        now = self.paying_row.number("month")
         ages = [int(f.value) for f in self.told.named("months")]
         ages += [
             int(f.value) - 1
@@ -71,7 +71,7 @@ class Expiry(KingdomStep):
         effects = {(f.about, f.value) for f in told.named("effect")}
         givers = [
             s
-            for s in self.sitting.deeds_in(self.month)
+            for s in self.state.handlers_in(self.month)
             if s.action.id in ("build", "festival") and s.entry.number < self.entry.number
         ]
         fresh = "same_month" in told.says or any(
@@ -91,7 +91,7 @@ class Expiry(KingdomStep):
         chance = next((f for f in reversed(told.named("percent")) if f not in rates), None)
         total = self.total()
         if self._too_soon(chance):
-            self.breach("needs-unmet", "A modifier lasts at least a month before it can expire.", sure=False)
+            self.violation("A modifier lasts at least a month before it can expire.", sure=False, code="needs-unmet")
         if "permanent" in told.says and not told.has("DENIES") and (chance or rates):
             self.unchecked.append("whether a permanent modifier is suspended, which the GM decides")
             return
@@ -108,4 +108,4 @@ class Expiry(KingdomStep):
         result = kinds_of(told.words[told.checks[0].end :]) if told.checks else frozenset()
         if chance and total and total > chance.value and "LOST" in result and not result & {"DENIES", "SAME"}:
             message = f"A roll of {total} is over the chance of {figure(chance.value)}%, so the modifier stays."
-            self.find("false-claim", "warning", message)
+            self.add_finding("false-claim", "warning", message)

@@ -6,10 +6,10 @@ from functools import cached_property
 from itertools import pairwise
 
 from engine.packs.kingmaker.figures import MONEY, figures_in, hex_in, place_in, proper_name, site_in
+from grammar.lexer.vocabulary import Vocabulary
+from grammar.lexer.words import Word, Words, kinds_of, spoken
 from grammar.limits import limit_figures
-from grammar.sentences import Sentence, bracket_depths, cues_in
-from grammar.vocabulary import Vocabulary
-from grammar.words import Word, Words, kinds_of, spoken
+from grammar.prose.sentences import Sentence, bracket_depths, cues_in
 
 WORKS = ("build", "road", "develop")
 CHECKS = ("stability", "tax", "tax-unrest")

@@ -19,13 +19,13 @@ from engine.packs.kingmaker.passages import (
     unlisted_building,
 )
 from engine.packs.kingmaker.told import Told, tell
-from grammar.body import Body
+from grammar.lexer.vocabulary import Vocabulary
+from grammar.lexer.words import Word, Words, kinds_of, spoken
 from grammar.limits import limit_orders
-from grammar.plain import PlainReader
+from grammar.markup.body import Body
+from grammar.prose.reader import PlainReader
+from grammar.prose.sentences import Sentence
 from grammar.reading import Role
-from grammar.sentences import Sentence
-from grammar.vocabulary import Vocabulary
-from grammar.words import Word, Words, kinds_of, spoken
 
 KINGDOM = "The kingdom"
 _CHOSEN = (*WORKS, *EXCHANGES, "claim", "festival", "leader", "waiver", "edict", "leadership")
@@ -317,7 +317,7 @@ class Reader(PlainReader):
         start = next((word.start for word in own if not word.is_a("COMMA", "AND", "COLON", "PAUSE")), 0)
         deed = first.line.text[start : own[-1].end].strip(" .;") if own else first.wording
         self.roles[first] = self.order(
-            action, first, deed=deed, thing=thing, terms=terms, more=tuple(s.text for s in others)
+            action, first, wording=deed, thing=thing, terms=terms, more=tuple(s.text for s in others)
         )
         for sentence in others:
             if self.roles[sentence] is not Role.ACTION and (

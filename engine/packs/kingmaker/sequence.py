@@ -3,28 +3,28 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from engine.catalogue import exact, figure
 from engine.findings import Finding
-from engine.pack import Pack
-from engine.packs.kingmaker.step import KingdomStep, Tally
+from engine.packs.kingmaker.handler import KingmakerHandler, Tally
+from engine.rules.catalogue import exact, figure
+from engine.rules.pack import Pack
 
 # A closing figure is a fault only where it errs in the players' favour.
 _FAVOUR = {"wealth": 1, "labor": 1, "size": 1, "unrest": -1}
 
 
-def rank(step: KingdomStep) -> int | None:
+def rank(step: KingmakerHandler) -> int | None:
     name = step.action.thing if step.action.id == "skip" else step.action.id
     return next((n for n, names in enumerate(step.pack.figures["order"]) if name in names), None)
 
 
-def _misplaced(step: KingdomStep) -> bool:
+def _misplaced(step: KingmakerHandler) -> bool:
     """Whether it stands under the heading of a phase that is not its own, in a post that has both."""
     own, under = step.entry.rule.event, step.action.terms["under"]
     follows_roll = step.action.id == "festival" and under == "events"
     return under not in (None, own) and own in step.action.terms["phases"] and not follows_roll
 
 
-def out_of_order(steps: Sequence[KingdomStep], pack: Pack) -> Finding | None:
+def out_of_order(steps: Sequence[KingmakerHandler], pack: Pack) -> Finding | None:
     """The first fault in one month of one post. A leader's actions are often written up last."""
     ranked = [(n, s) for s in steps if (n := rank(s)) is not None and s.action.id not in ("skip", "leader", "waiver")]
     faults, latest = [], None
@@ -43,8 +43,8 @@ def out_of_order(steps: Sequence[KingdomStep], pack: Pack) -> Finding | None:
 
 
 def left_out(
-    steps: Sequence[KingdomStep],
-    everyone: Sequence[KingdomStep],
+    steps: Sequence[KingmakerHandler],
+    everyone: Sequence[KingmakerHandler],
     tally: Tally,
     consumption: int | None,
     taxed: bool,

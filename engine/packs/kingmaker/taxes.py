@@ -4,20 +4,20 @@ from dataclasses import replace
 from fractions import Fraction
 from math import ceil
 
-from engine.catalogue import figure, money
 from engine.findings import Verdict
+from engine.ledger.writer import LedgerWriter
 from engine.packs.kingmaker.figures import Figure
 from engine.packs.kingmaker.gold import item_rate, rate_modifier
-from engine.packs.kingmaker.step import KingdomStep
-from engine.pen import Pen
-from engine.steps import gain, hold
+from engine.packs.kingmaker.handler import KingmakerHandler
+from engine.resolve.priced import add_money, set_balance
+from engine.rules.catalogue import figure, money
 
 
-class Waiver(KingdomStep):
+class Waiver(KingmakerHandler):
     def check(self) -> None:
-        steps = self.sitting.deeds_in(self.month)
+        steps = self.state.handlers_in(self.month)
         rolls = [step for step in steps if step.action.id == "tax" and step.told.checks]
-        late = [step for step in rolls if self.sitting.written(step) < self.sitting.written(self)]
+        late = [step for step in rolls if self.state.written(step) < self.state.written(self)]
         says = self.told.says
         if ("afterwards" in says and "beforehand" not in says) or (
             late and "beforehand" not in says and not self.tally.steps("waiver")
@@ -27,10 +27,10 @@ class Waiver(KingdomStep):
             if same_line:
                 self.unchecked.append("whether the taxes were waived before the roll")
             else:
-                self.breach("out-of-order", message)
+                self.violation(message, code="out-of-order")
 
 
-class Tax(KingdomStep):
+class Tax(KingmakerHandler):
     wealth: int | None = None
     labor: int | None = None
 
@@ -63,8 +63,8 @@ class Tax(KingdomStep):
     def _accounted(self) -> int:
         """Returns the total that counts, and notes the least total that would bring as much."""
         self.account_for(self.told.check, "economy")
-        total = self.throw.total or 0
-        self.throw = replace(self.throw, full_at=(self._yield(total) - 1) * self.rule("tax")["divisor"] + 1)
+        total = self.roll.total or 0
+        self.roll = replace(self.roll, full_at=(self._yield(total) - 1) * self.rule("tax")["divisor"] + 1)
         return total
 
     def check(self) -> None:
@@ -84,24 +84,24 @@ class Tax(KingdomStep):
             self._compare(total, self._yield(total), waived)
             total = self._accounted()
         self.tally.taxed = 0 if waived else self._yield(total)
-        self.labor = self._yield(self.sitting.with_secrets(self, "economy", total, self._yield))
+        self.labor = self._yield(self.state.with_secrets(self, "economy", total, self._yield))
         self.wealth = 0 if waived else self.labor
         self.details["got"] = f"{self.wealth} Wealth, and " * (not waived) + f"{self.labor} Labor for next month"
         if self.entry.targets and not self.labor:
             self.decide(Verdict.FAILURE)
 
-    def land(self, pen: Pen) -> None:
+    def on_success(self, writer: LedgerWriter) -> None:
         if self.wealth is None or self.labor is None:
-            hold(pen, self.purse, "wealth", None)
+            set_balance(writer, self.paying_row, "wealth", None)
         else:
-            gain(pen, self.purse, {"wealth": Fraction(self.wealth)})
-            self.tally.labor = Fraction(self.labor) if pen.sure else None
+            add_money(writer, self.paying_row, {"wealth": Fraction(self.wealth)})
+            self.tally.labor = Fraction(self.labor) if writer.sure else None
 
-    def fall(self, pen: Pen) -> None:
-        self.land(pen)
+    def on_failure(self, writer: LedgerWriter) -> None:
+        self.on_success(writer)
 
 
-class Festival(KingdomStep):
+class Festival(KingmakerHandler):
     """It is paid for with the Labor that has just been rolled."""
 
     pays_to_try = True
@@ -111,18 +111,20 @@ class Festival(KingdomStep):
     def check(self) -> None:
         wealth, labor = self.told.first("wealth"), self.told.first("labor")
         if wealth is None and labor is None:
-            self.breach("order-unclear", "A special event needs its Wealth and its Labor.", sure=False)
+            self.violation("A special event needs its Wealth and its Labor.", sure=False, code="order-unclear")
             return
         wealth, self.labor = wealth or Fraction(0), labor or Fraction(0)
         if wealth != self.labor:
             paid = f"{figure(wealth)} Wealth and {figure(self.labor)} Labor"
-            self.breach("wrong-price", f"A special event takes equal Wealth and Labor, but the post pays {paid}.")
+            self.violation(
+                f"A special event takes equal Wealth and Labor, but the post pays {paid}.", code="wrong-price"
+            )
         self.charge("The special event", money({"wealth": wealth}))
         if self.tally.labor is not None and self.labor > self.tally.labor:
             message = (
                 f"The special event costs {figure(self.labor)} Labor, but the roll gave {figure(self.tally.labor)}."
             )
-            self.breach("cannot-pay", message)
+            self.violation(message, code="cannot-pay")
         effects = self.told.outcome("effect") or self.told.named("effect")
         gains = (f for f in effects if f.value > 0 and not f.follows("DENIES", "NIL"))
         bonus = next((f for f in gains if f.about or f.near("BONUS_WORD", "LASTING")), None)
@@ -141,9 +143,11 @@ class Festival(KingdomStep):
         else:
             unchecked = passed is None and ("no_check" in told.says or (won and not told.has("ROLL")))
         if unchecked:
-            self.breach("needs-unmet", "A special event gives its bonus only after a Stability check.", sure=False)
+            self.violation(
+                "A special event gives its bonus only after a Stability check.", sure=False, code="needs-unmet"
+            )
         elif passed is False and won and not told.has("DENIES", "LOST"):
-            self.find("false-claim", "warning", "The Stability check fails, so the event gives no bonus.")
+            self.add_finding("false-claim", "warning", "The Stability check fails, so the event gives no bonus.")
         elif bonus and bonus.value != wealth:
             self.misstates(f"The bonus equals the Wealth spent: +{figure(wealth)}, not +{figure(bonus.value)}.")
         elif "permanent" in told.says and not told.has("DENIES"):
@@ -153,18 +157,18 @@ class Festival(KingdomStep):
         if self.tally.labor is not None:
             self.tally.labor -= self.labor
 
-    def land(self, pen: Pen) -> None:
-        super().land(pen)
+    def on_success(self, writer: LedgerWriter) -> None:
+        super().on_success(writer)
         self._use_labor()
-        self.add_modifier(pen, "Special event", self.stat, int(self.labor))
+        self.add_modifier(writer, "Special event", self.stat, int(self.labor))
 
-    def fall(self, pen: Pen) -> None:
+    def on_failure(self, writer: LedgerWriter) -> None:
         if self.verdict is Verdict.FAILURE:
-            super().fall(pen)
+            super().on_failure(writer)
             self._use_labor()
 
 
-class TaxUnrest(KingdomStep):
+class TaxUnrest(KingmakerHandler):
     def _due(self) -> dict[str, int] | None:
         """The check's modifiers, by their causes. A post that has no tax roll may still name the sums."""
         rule, sale, tally = self.rule("tax"), self.rule("sale"), self.tally
@@ -194,7 +198,7 @@ class TaxUnrest(KingdomStep):
 
     def _shown(self) -> list[int] | None:
         """The modifiers that the post applies beyond Loyalty itself, or None if it may have folded them in."""
-        check, base = self.told.check, self.ledger.row("kingdom", *self.purse.key).number("loyalty")
+        check, base = self.told.check, self.opening.row("kingdom", *self.paying_row.key).number("loyalty")
         terms = [value for value, label in check.terms[1:] if "UNREST" not in label or "TAX" in label] if check else []
         said = [int(f.value) for f in self.told.named("effect") if abs(f.value) < 10 and not f.precedes("UNREST")]
         if check and len(check.terms) > 1:
@@ -211,7 +215,7 @@ class TaxUnrest(KingdomStep):
             return [check.terms[0][0] - base]
         itemised = any(
             len(c.terms) > 1
-            for step in self.sitting.deeds_in(self.month)
+            for step in self.state.handlers_in(self.month)
             if step.entry.post is self.entry.post
             for c in step.told.checks
         )
@@ -226,9 +230,9 @@ class TaxUnrest(KingdomStep):
             return total
         owed, net = sum(due.values()), sum(shown)
         penalties = sum(value for value in shown if value < 0)
-        levels = [self.purse.number("unrest"), self.ledger.row("kingdom", *self.purse.key).number("unrest")]
+        levels = [self.paying_row.number("unrest"), self.opening.row("kingdom", *self.paying_row.key).number("unrest")]
         bonus_due = sum(value for value in due.values() if value > 0)
-        others = self.sitting.has_other_modifiers(self)
+        others = self.state.has_other_modifiers(self)
         # Many tables also subtract Unrest from every check.
         fits = net == owed or (net < owed and (others or None in levels or owed - net <= max(n or 0 for n in levels)))
         bonus = net - penalties
@@ -249,13 +253,15 @@ class TaxUnrest(KingdomStep):
         return None if total is None else total - max(0, net - owed)
 
     def check(self) -> None:
-        if self.sitting.owes_tax_unrest is False:
-            self.breach("needs-unmet", "No Wealth was raised in taxes, so there is no Tax Unrest check.", sure=False)
+        if self.state.owes_tax_unrest is False:
+            self.violation(
+                "No Wealth was raised in taxes, so there is no Tax Unrest check.", sure=False, code="needs-unmet"
+            )
             return
         posted = self.total()
         total = self._audit(posted)
-        if total != self.throw.total:
-            self.throw = replace(self.throw, total=total, adjusted=True)
+        if total != self.roll.total:
+            self.roll = replace(self.roll, total=total, adjusted=True)
         passed, change = self.passes(total), self.rule("unrest")["tax"]
         if passed is not None and not self.findings:
             self.compare_unrest(f"A {'passed' if passed else 'failed'} Tax Unrest check", 0 if passed else change)

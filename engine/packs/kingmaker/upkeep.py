@@ -2,16 +2,16 @@
 
 from fractions import Fraction
 
-from engine.catalogue import figure
-from engine.packs.kingmaker.step import IN_KINGDOM, KingdomStep
-from engine.pen import Pen
-from engine.steps import held, hold
+from engine.ledger.writer import LedgerWriter
+from engine.packs.kingmaker.handler import IN_KINGDOM, KingmakerHandler
+from engine.resolve.priced import balance, set_balance
+from engine.rules.catalogue import figure
 
 
-class UpkeepStep(KingdomStep):
+class UpkeepStep(KingmakerHandler):
     def check(self) -> None:
-        if why := self.sitting.without_upkeep:
-            self.breach("needs-unmet", f"There is no Upkeep phase {why}.")
+        if why := self.state.without_upkeep:
+            self.violation(f"There is no Upkeep phase {why}.", code="needs-unmet")
         else:
             self.work_out()
 
@@ -33,7 +33,7 @@ class Stability(UpkeepStep):
         passed = self.settle(open_result, "stability")
         self.unrest = self.rule("unrest")["stability"] if passed else failure
         claimed = setting == "posted" and self.told.first("bp", "wealth") == base["calm_bp"]
-        if passed and self.purse.number("unrest") == 0 and (setting == "base" or claimed):
+        if passed and self.paying_row.number("unrest") == 0 and (setting == "base" or claimed):
             self.cost = {"wealth": Fraction(-base["calm_bp"])}
 
 
@@ -42,7 +42,7 @@ class Consumption(UpkeepStep):
         stated, sums = self.told.named("consumption"), self.told.sums("bp", "wealth")
         bare = [f for f in self.told.named("number") if f.follows("PAY") or f.precedes("CONSUMPTION")]
         paid = next((f.value for f in (*sums, *bare, *stated)), None)
-        due: Fraction | int | None = self.purse.number("consumption")
+        due: Fraction | int | None = self.paying_row.number("consumption")
         if due is None:
             due = stated[0].value if stated else paid
         if due is None:
@@ -50,18 +50,20 @@ class Consumption(UpkeepStep):
             return
         if labor := self.told.first("labor") or next((f.value for f in stated if f.about == "labor"), None):
             message = f"Consumption comes from the treasury, but the post pays {figure(labor)} Labor toward it."
-            self.find("wrong-price", "warning", message)
+            self.add_finding("wrong-price", "warning", message)
         elif paid is not None and due not in (paid, sums[-1].value if sums else paid):
-            self.find("wrong-price", "warning", f"Consumption is {self.bp(due)}, but the post pays {self.bp(paid)}.")
+            self.add_finding(
+                "wrong-price", "warning", f"Consumption is {self.bp(due)}, but the post pays {self.bp(paid)}."
+            )
         self.cost, self.details["paid"] = {"wealth": Fraction(due)}, self.bp(due)
-        if (wealth := held(self.purse, "wealth")) is not None and wealth < due:
+        if (wealth := balance(self.paying_row, "wealth")) is not None and wealth < due:
             choices = {"base": self.rule("presets")["debt_unrest"], "posted": max(0, self.posted_unrest() or 0)}
             self.unrest = choices.get(self.pack.chosen("stability_failure"), 0)
 
-    def land(self, pen: Pen) -> None:
-        super().land(pen)
+    def on_success(self, writer: LedgerWriter) -> None:
+        super().on_success(writer)
         if self.cost is None:
-            hold(pen, self.purse, "wealth", None)
+            set_balance(writer, self.paying_row, "wealth", None)
 
 
 class HexLoss(UpkeepStep):
@@ -70,19 +72,19 @@ class HexLoss(UpkeepStep):
     def work_out(self) -> None:
         limit, count = self.rule("unrest")["loses_hex"], next((f.value for f in self.told.named("hexes")), 1)
         if self.tally.loses_hex is False:
-            self.breach("needs-unmet", f"A hex is lost only at Unrest {limit} or more.", sure=False)
+            self.violation(f"A hex is lost only at Unrest {limit} or more.", sure=False, code="needs-unmet")
         elif count > 1 and not self.told.has("INTO", "LEFT"):
             self.misstates(f"Unrest costs one hex a month, not {figure(count)}.")
 
-    def land(self, pen: Pen) -> None:
+    def on_success(self, writer: LedgerWriter) -> None:
         if self.tally.loses_hex is None:
-            pen.add(self.purse, "size", -1)
+            writer.add(self.paying_row, "size", -1)
 
 
 class Assassin(UpkeepStep):
     def work_out(self) -> None:
-        if self.purse.flag("assassin") is False:
-            self.breach("needs-unmet", "The kingdom has no Royal Assassin.")
+        if self.paying_row.flag("assassin") is False:
+            self.violation("The kingdom has no Royal Assassin.", code="needs-unmet")
             return
         self.unrest = self.rule("unrest")["assassin"]
         effect = next((int(f.value) for f in self.told.named("effect") if f.about is None), self.unrest)
@@ -92,39 +94,39 @@ class Assassin(UpkeepStep):
             self.compare_unrest("The Royal Assassin", self.unrest)
 
 
-class Skip(KingdomStep):
+class Skip(KingmakerHandler):
     def check(self) -> None:
-        step, month, size = self.action.thing, self.purse.number("month"), self.purse.number("size")
-        has_upkeep = not self.sitting.without_upkeep
+        step, month, size = self.action.thing, self.paying_row.number("month"), self.paying_row.number("size")
+        has_upkeep = not self.state.without_upkeep
         if step in ("upkeep", "stability") and has_upkeep and size != 0 and month is not None:
             if size is None and self.told.has("HEX"):
                 self.unchecked.append("whether the kingdom has no hexes")
             else:
-                self.breach("needs-unmet", "Upkeep is skipped only in the first month, or with no hexes.")
-        elif step == "consumption" and has_upkeep and (due := self.purse.number("consumption")):
-            self.breach("needs-unmet", f"Consumption of {self.bp(due)} must be paid.")
+                self.violation("Upkeep is skipped only in the first month, or with no hexes.", code="needs-unmet")
+        elif step == "consumption" and has_upkeep and (due := self.paying_row.number("consumption")):
+            self.violation(f"Consumption of {self.bp(due)} must be paid.", code="needs-unmet")
         elif step == "hex-loss" and self.tally.loses_hex:
             limit = self.rule("unrest")["loses_hex"]
             self.misstates(f"Unrest is {limit} or more before the Royal Assassin acts, so a hex is lost.")
-        elif step == "tax-unrest" and self.sitting.owes_tax_unrest:
-            self.breach("needs-unmet", "The treasury gained Wealth, so a Tax Unrest check is due.")
+        elif step == "tax-unrest" and self.state.owes_tax_unrest:
+            self.violation("The treasury gained Wealth, so a Tax Unrest check is due.", code="needs-unmet")
 
 
-class KeepLabor(KingdomStep):
+class KeepLabor(KingmakerHandler):
     def check(self) -> None:
-        self.breach("over-limit", "Labor lasts one month. What is not used then cannot be kept.", sure=False)
+        self.violation("Labor lasts one month. What is not used then cannot be kept.", sure=False, code="over-limit")
 
 
-class Event(KingdomStep):
+class Event(KingmakerHandler):
     def check(self) -> None:
         total = self.total()
         self.details["roll"] = "" if total is None else f", on a roll of {total}"
         if self.told.has("CURRENCY", "UNREST", "HEX", "TREASURY"):
-            self.sitting.doubts |= {"wealth", "labor", "unrest", "size"}
+            self.state.doubts |= {"wealth", "labor", "unrest", "size"}
 
 
-class Edict(KingdomStep):
+class Edict(KingmakerHandler):
     def check(self) -> None:
-        self.details["deed"] = f"“{self.action.deed}”"
+        self.details["deed"] = f"“{self.action.wording}”"
         if self.told.has("CURRENCY", "UNREST"):
-            self.sitting.doubts |= {"wealth", "unrest"}
+            self.state.doubts |= {"wealth", "unrest"}

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from fractions import Fraction
 from math import ceil
 
-from engine.catalogue import Thing, figure, money
-from engine.ledger import Row
+from engine.ledger.ledger import Row
+from engine.ledger.writer import LedgerWriter
 from engine.packs.kingmaker.figures import site_in
-from engine.packs.kingmaker.step import KingdomStep
-from engine.pen import Pen
-from engine.steps import PRICES, hold
+from engine.packs.kingmaker.handler import KingmakerHandler
+from engine.resolve.priced import PRICES, set_balance
+from engine.rules.catalogue import Thing, figure, money
 
 _NOUNS = {"build": "buildings", "develop": "farms and other works", "road": "roads", "claim": "claims"}
 Split = tuple[Fraction, Fraction]
@@ -19,7 +19,7 @@ def _share(value: float) -> Fraction:
     return Fraction(str(value))
 
 
-class Improvement(KingdomStep):
+class Improvement(KingmakerHandler):
     """`due` is what the kingdom owes for it, if that is known."""
 
     kind, limits = "work", "hex"
@@ -52,8 +52,8 @@ class Improvement(KingdomStep):
         return Fraction(0)
 
     def _within_allowance(self) -> None:
-        step, size = self.action.id, self.ledger.row("kingdom", *self.purse.key).number("size")
-        most = self.purse.number(step)
+        step, size = self.action.id, self.opening.row("kingdom", *self.paying_row.key).number("size")
+        most = self.paying_row.number(step)
         if most is None and size:
             most = next(
                 (row.get(step) for row in reversed(self.preset("allowances") or ()) if row["size"] <= size), None
@@ -61,7 +61,9 @@ class Improvement(KingdomStep):
         if most is None:
             self.unchecked.append(f"how many {_NOUNS[step]} Table 2-1 allows a month")
         elif (count := self.tally.used[step] + self.count) > most:
-            self.breach("over-limit", f"That makes {count} {_NOUNS[step]} this month, and the allowance is {most}.")
+            self.violation(
+                f"That makes {count} {_NOUNS[step]} this month, and the allowance is {most}.", code="over-limit"
+            )
 
     def _splits(self) -> Iterator[Split]:
         """The ways to read what is paid. An extra Wealth for quality may or may not be in the sum before it."""
@@ -78,11 +80,11 @@ class Improvement(KingdomStep):
     def _price(self) -> Fraction | None:
         """The full price: by the GM, by the rules, or failing both by the post."""
         posted, thing = self._posted_prices(), self.thing
-        if thing.price or self.ledger.find(PRICES, (thing.name,)).number("bp") is not None:
+        if thing.price or self.opening.find(PRICES, (thing.name,)).number("bp") is not None:
             price = (self.price_of(thing) or {}).get("bp", Fraction(0))
             listed = len(posted) > 1 and posted[0] == 2 * posted[1] and self.count == 1
             if listed and price not in posted and not self.adjustment(price):
-                self.find(
+                self.add_finding(
                     "wrong-price", "warning", f"{thing.name} is priced at {self.bp(price)}, not {self.bp(posted[0])}."
                 )
             return price
@@ -122,17 +124,19 @@ class Improvement(KingdomStep):
         )
         if price is not None and paid is not None and paid not in dues and not quoted:
             owed = f"The kingdom pays {self.bp(dues[0])} for {name} ({self._why(price)})"
-            self.breach("wrong-price", f"{owed}, but the post pays {self.bp(paid)}.", sure=False)
+            self.violation(f"{owed}, but the post pays {self.bp(paid)}.", sure=False, code="wrong-price")
         if split is None:
             self.unchecked.append("how much of the cost is Wealth, and how much Labor")
-            self.sitting.doubts |= {"wealth", "labor"}
+            self.state.doubts |= {"wealth", "labor"}
             message = "The post does not say how much Wealth and Labor it pays, so the treasury is now unknown."
-            self.find("order-unclear", "info", message)
+            self.add_finding("order-unclear", "info", message)
             return
         wealth, labor = split
         if labor > (ratio := self.rule(self.limits)["labor_to_wealth"]) * wealth:
             paying = f"{figure(wealth)} Wealth and {figure(labor)} Labor"
-            self.breach("over-limit", f"{name} is paid with {paying}, but the limit is {ratio} Labor to 1 Wealth.")
+            self.violation(
+                f"{name} is paid with {paying}, but the limit is {ratio} Labor to 1 Wealth.", code="over-limit"
+            )
         self.charge(name, money({"wealth": wealth, "labor": labor}))
 
     def _compare_gifts(self, more: dict[str, int]) -> None:
@@ -147,11 +151,11 @@ class Improvement(KingdomStep):
                 )
         if gives is None:
             self.unrest = self.posted_unrest() or 0
-            self.sitting.doubts |= {"unrest"} if self.action.id == "build" and not self.unrest else set()
+            self.state.doubts |= {"unrest"} if self.action.id == "build" and not self.unrest else set()
         elif change := gives.get("unrest", 0):
             self.unrest = change
-            self.sitting.doubts |= (
-                {"unrest"} if self.purse.number("unrest") and not self.told.named("unrest") else set()
+            self.state.doubts |= (
+                {"unrest"} if self.paying_row.number("unrest") and not self.told.named("unrest") else set()
             )
             self.compare_unrest(self.thing.name, change)
 
@@ -165,14 +169,14 @@ class Improvement(KingdomStep):
             "paid": f" for {self.spell(self.cost)}" if self.cost else "",
         }
 
-    def land(self, pen: Pen) -> None:
-        super().land(pen)
+    def on_success(self, writer: LedgerWriter) -> None:
+        super().on_success(writer)
         self.tally.used[self.action.id] += self.count
         if self.cost is None and self.turn.round is not None:
-            hold(pen, self.purse, "wealth", None)
+            set_balance(writer, self.paying_row, "wealth", None)
         for stat, amount in self.thing.traits.get("gives", {}).items():
             if stat in ("stability", "economy", "loyalty"):
-                pen.add(self.purse, stat, amount * self.count)
+                writer.add(self.paying_row, stat, amount * self.count)
 
 
 class Claim(Improvement):
@@ -187,17 +191,17 @@ class Claim(Improvement):
         if wealth is None and labor is None:
             price = self.price_of(self.thing)
             wealth = price.get("bp", Fraction(0)) * self.count if price is not None else None
-            self.sitting.doubts.add("wealth")
+            self.state.doubts.add("wealth")
         if wealth is not None or labor is not None:
             split = self.told.first("wealth") if labor else wealth
             self.charge("The claim", money({"wealth": split, "labor": labor}))
 
-    def land(self, pen: Pen) -> None:
-        super().land(pen)
-        pen.add(self.purse, "size", self.count)
-        for row in (pen.ledger.find("hexes", (str(site.about),)) for site in self.told.named("site")[: self.count]):
-            if pen.sure and not pen.ledger.has(row):
-                pen.set(row, "works", None)
+    def on_success(self, writer: LedgerWriter) -> None:
+        super().on_success(writer)
+        writer.add(self.paying_row, "size", self.count)
+        for row in (writer.ledger.find("hexes", (str(site.about),)) for site in self.told.named("site")[: self.count]):
+            if writer.sure and not writer.ledger.has(row):
+                writer.set(row, "works", None)
 
 
 class Build(Improvement):
@@ -233,15 +237,15 @@ class Build(Improvement):
             quality or "", ""
         )
 
-    def land(self, pen: Pen) -> None:
-        super().land(pen)
+    def on_success(self, writer: LedgerWriter) -> None:
+        super().on_success(writer)
         name = self.thing.name + f" ({self.quality})" * bool(self.quality)
         if self.site:
-            city = pen.ledger.find("cities", (self.site,))
+            city = writer.ledger.find("cities", (self.site,))
             twins = sum(item.startswith(self.thing.name) for item in city.items("buildings"))
-            pen.include(city, "buildings", f"{name} {twins + 1}" if twins else name)
+            writer.include(city, "buildings", f"{name} {twins + 1}" if twins else name)
         for stat, value in self.rule("quality")[self.quality].items() if self.quality else ():
-            self.add_modifier(pen, name + self.details["site"], stat, value)
+            self.add_modifier(writer, name + self.details["site"], stat, value)
 
 
 class Develop(Improvement):
@@ -250,7 +254,7 @@ class Develop(Improvement):
     @property
     def hexes(self) -> list[Row]:
         sites = [str(site.about) for site in self.told.named("site")][: self.count] or [self.site or ""]
-        return [self.sitting.closing.find("hexes", (site,)) for site in sites if site]
+        return [self.state.closing.find("hexes", (site,)) for site in sites if site]
 
     def _rivals(self) -> Iterator[str]:
         """The works that the ledger has on the hex, and those that the order itself says are there."""
@@ -279,23 +283,25 @@ class Develop(Improvement):
         if len(grounds) > 1:
             self.becomes = grounds[1]
             if grounds[1] not in traits["turns"].get(grounds[0], ()):
-                self.breach("needs-unmet", f"Terraforming cannot turn {grounds[0]} into {grounds[1]}.")
-        now = self.purse.number("month")
+                self.violation(f"Terraforming cannot turn {grounds[0]} into {grounds[1]}.", code="needs-unmet")
+        now = self.paying_row.number("month")
         spans = [f.value for f in self.told.named("months") if not f.near("LEFT")][:1]
         ends = [f.value - now + 1 for f in self.told.named("month") if now and f.value > now]
         if span := next((span for span in (*spans, *ends[-1:]) if span < traits["months"]), None):
             self.misstates(f"Terraforming takes {traits['months']} months, not {figure(span)}.")
-        self.tell, self.details["months"] = "begun", str(traits["months"])
+        self.sentence_key, self.details["months"] = "begun", str(traits["months"])
 
     def check(self) -> None:
         super().check()
         traits = self.thing.traits
         self._compare_gifts({})
-        if "hexes" in self.ledger.kept:
-            unlisted = (row for row in self.hexes if not self.sitting.closing.has(row))
+        if "hexes" in self.opening.kept:
+            unlisted = (row for row in self.hexes if not self.state.closing.has(row))
             self.unchecked += [f"whether the kingdom holds {row.name}, which is not in Hexes" for row in unlisted]
         if traits.get("exclusive") and "replacing" not in self.told.says and (rival := next(self._rivals(), None)):
-            self.breach("needs-unmet", f"The hex has a {rival} already, and it can hold only one farm, mine or camp.")
+            self.violation(
+                f"The hex has a {rival} already, and it can hold only one farm, mine or camp.", code="needs-unmet"
+            )
         if "months" in traits:
             self._terraform()
         if (
@@ -304,13 +310,13 @@ class Develop(Improvement):
         ):
             self.misstates(f"A {self.thing.name} opens {traits['hexes']} hexes of river, not {figure(most)}.")
 
-    def land(self, pen: Pen) -> None:
-        super().land(pen)
+    def on_success(self, writer: LedgerWriter) -> None:
+        super().on_success(writer)
         for row in self.hexes:
             if months := self.thing.traits.get("months"):
-                pen.fill(row, becomes=self.becomes, ready=self.sitting.round + months)
+                writer.fill(row, becomes=self.becomes, ready=self.state.round + months)
                 continue
             for work in self.pack.catalogue["work"].values() if self.thing.traits.get("exclusive") else ():
                 if work.traits.get("exclusive"):
-                    pen.exclude(row, "works", work.name)
-            pen.include(row, "works", self.thing.name)
+                    writer.exclude(row, "works", work.name)
+            writer.include(row, "works", self.thing.name)

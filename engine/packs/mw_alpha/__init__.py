@@ -1,5 +1,7 @@
 """The procedures of the MW Alpha rules. `round.py` gives their order."""
 
-from engine.packs.mw_alpha.round import Round
+from engine.packs.mw_alpha.resolver import Resolver
 
-SITTING = Round
+IDS: dict[str, list[str]] = {}
+READER = None
+RESOLVER = Resolver

@@ -3,21 +3,21 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from engine.dice.modifiers import Account
-from engine.owed import added
+from engine.dice.modifiers import ModifierBreakdown
+from engine.gm_requests import added
 
 if TYPE_CHECKING:
-    from engine.packs.mw_alpha.act import Act
+    from engine.packs.mw_alpha.handler import MwAlphaHandler
 
 
 class Reckoning:
     """`may` is what the player is free to add. Each step moves its part to `due` or `barred` where the ledger knows."""
 
-    def __init__(self, act: "Act") -> None:
-        self.act, self.sitting, self.on = act, act.sitting, act.occasion
-        self.posted = self.sitting.dice.account(act.entry, act.turn)
+    def __init__(self, act: "MwAlphaHandler") -> None:
+        self.act, self.state, self.on = act, act.state, act.occasion
+        self.posted = self.state.dice.modifier_breakdown(act.entry, act.turn)
         self.may, self.barred = dict(self.posted.bonuses), dict[str, int]()
-        self.due = [*self.sitting.modifiers.standing(self.on), *act.bonuses()]
+        self.due = [*self.state.modifiers.standing(self.on), *act.bonuses()]
 
     def _names(self, source: str) -> bool:
         """Whether the post ties a bonus to this very action."""
@@ -32,7 +32,7 @@ class Reckoning:
             self.barred[why] = value
 
     def treasure(self) -> None:
-        act, purse = self.act, self.sitting.purse
+        act, purse = self.act, self.state.purse
         wanted = max(self.may["treasure"], act.terms.count_of("treasure") or 0) if "treasure" in self.may else 0
         left = purse.left(act.player, "treasure")
         most = act.held.by_title("treasure_on_a_roll", act.player) or act.pack.bonuses["treasure"].allowed
@@ -46,14 +46,14 @@ class Reckoning:
                 self.barred[f"at most {allowed} treasure can go on this roll"] = wanted - allowed
 
     def technology(self) -> None:
-        modifiers = self.sitting.modifiers
+        modifiers = self.state.modifiers
         if modifiers.knows_technologies(self.act.player):
             if modifiers.technologies(self.on):
                 self.may.pop("technology", None)
             self._bar("technology", "no working technology of the realm's helps this roll")
 
     def artifact(self) -> None:
-        act, modifiers = self.act, self.sitting.modifiers
+        act, modifiers = self.act, self.state.modifiers
         named = modifiers.named_artifacts(act.player, act.terms.text)
         serving = modifiers.artifacts(self.on, named)
         described = all(row.items("applies_to") for row in act.held.of_realm("artifacts", act.player))
@@ -64,35 +64,35 @@ class Reckoning:
         elif spent := [row for row in named if modifiers.is_used(act.player, row.name)]:
             self.may.pop("artifact", None)
             self.barred |= {f"{row.name} serves one roll a round": row.number("bonus") or 1 for row in spent}
-        elif "artifacts" in act.ledger.kept and described:
+        elif "artifacts" in act.opening.kept and described:
             self._bar("artifact", "no artifact of the realm's can serve this roll")
 
     def aid(self) -> None:
         act, value = self.act, self.act.pack.bonuses["aid"].value
-        prayers = [d for d in self.sitting.acts("seek-aid") if d.aids(act)]
-        heard = [prayer for prayer in prayers if prayer.stands and not self._came_after(prayer)]
+        prayers = [d for d in self.state.acts("seek-aid") if d.aids(act)]
+        heard = [prayer for prayer in prayers if prayer.may_succeed and not self._came_after(prayer)]
         if act.action.id in act.turn.realm.aided:
             return
         if not prayers:
             lapses = act.pack.chosen("aid_window") == "same-round"
-            if lapses and self.sitting.closed and not self.sitting.acts("seek-aid", act.player):
+            if lapses and self.state.closed and not self.state.acts("seek-aid", act.player):
                 self._bar("aid", "no Seek Aid of this round is for this roll")
         elif not heard:
-            late = any(prayer.stands for prayer in prayers)
+            late = any(prayer.may_succeed for prayer in prayers)
             self._bar("aid", "Seek Aid was rolled after this roll" if late else "Seek Aid did not succeed")
         elif any(prayer.player != act.player and prayer.won for prayer in heard):
             self.may.pop("aid", None)
             self.due.append(("aid", value))
 
-    def _came_after(self, prayer: "Act") -> bool:
-        aid, own = (self.sitting.dice.match(act.entry, act.turn).roll for act in (prayer, self.act))
+    def _came_after(self, prayer: "MwAlphaHandler") -> bool:
+        aid, own = (self.state.dice.match(act.entry, act.turn).roll for act in (prayer, self.act))
         return aid is not None and own is not None and aid.at > own.at
 
     def support(self) -> None:
         act, value = self.act, self.act.pack.bonuses["support"].value
         entitled = act.supporters()
-        asked = self.sitting.may_support if entitled != [] else []
-        orders = (self.sitting.order_on(act, player, act.slot) for player in asked)
+        asked = self.state.may_support if entitled != [] else []
+        orders = (self.state.order_on(act, player, act.slot) for player in asked)
         giving = [order.player for order in orders if order and order.stance == "support"]
         if entitled is None:
             self.may |= {"support": value} if set(giving) - {act.player} else {}
@@ -103,39 +103,41 @@ class Reckoning:
             # Support that the post does not name must not make up for a penalty that it forgot.
             if all(part >= 0 for _, part in self.due):
                 self.may["support"] = value
-        elif self.sitting.closed or not entitled:
+        elif self.state.closed or not entitled:
             self._bar("support", "no realm that may support this has posted its support")
 
-    def _base(self) -> Account:
+    def _base(self) -> ModifierBreakdown:
         act, posted = self.act, self.posted
-        if act.entry.veil and (not act.entry.rule.by_hero or act.pack.chosen("secret_quest_stat") == "intrigue"):
+        if act.entry.secret_cover and (
+            not act.entry.rule.by_hero or act.pack.chosen("secret_quest_stat") == "intrigue"
+        ):
             score, sure = act.turn.score(act.entry.attribute)
             return replace(posted, base_name=act.pack.attribute_name(act.entry.attribute), base=score, exact=sure)
-        if self.on.hero and (score := act.ledger.row("heroes", self.on.hero).number("score")):
+        if self.on.hero and (score := act.opening.row("heroes", self.on.hero).number("score")):
             return replace(posted, base_name=self.on.hero, base=score, exact=True)
         if act.entry.rule.by_hero:
-            return replace(posted, base=None) if act.entry.veil else posted
+            return replace(posted, base=None) if act.entry.secret_cover else posted
         if act.says("liege") and not act.entry.rule.special and act.action.id != "break-vassalage":
-            lent = self.sitting.modifiers.liege_score(act.player, act.entry.attribute or "")
+            lent = self.state.modifiers.liege_score(act.player, act.entry.attribute or "")
             if lent or act.realm.text("liege") is None:
                 return replace(posted, base_name=f"liege's {posted.base_name}", base=lent, exact=True)
-            best = self.sitting.modifiers.best_liege_score(act.player, act.entry.attribute or "")
+            best = self.state.modifiers.best_liege_score(act.player, act.entry.attribute or "")
             if best and posted.base and best > posted.base:
                 self.barred["a liege's score serves one roll a round"] = best - posted.base
         return posted
 
     def _improved(self) -> bool | None:
-        modifiers, act = self.sitting.modifiers, self.act
-        own, logged = modifiers.improved(self.on), self.sitting.dice.match(act.entry, act.turn).roll
+        modifiers, act = self.state.modifiers, self.act
+        own, logged = modifiers.improved(self.on), self.state.dice.match(act.entry, act.turn).roll
         roll = logged.roll if logged else act.action.roll
         borrows = not own and roll is not None and roll.dice == act.pack.settings.improved_dice
         return own if not borrows or (lent := modifiers.borrowed_identity(self.on)) is False else lent
 
-    def account(self) -> Account:
+    def account(self) -> ModifierBreakdown:
         for step in (self.treasure, self.technology, self.artifact, self.aid, self.support):
             step()
         act = self.act
-        known = self.sitting.modifiers.knows_technologies(act.player) and "artifacts" in act.ledger.kept
+        known = self.state.modifiers.knows_technologies(act.player) and "artifacts" in act.opening.kept
         return replace(
             self._base(),
             bonuses=tuple(self.may.items()),

@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from engine.findings import Verdict
-from engine.ledger import Row
-from engine.owed import Sum
-from engine.packs.mw_alpha.act import Act, hand_region, unsettle
+from engine.gm_requests import Sum
+from engine.ledger.ledger import Row
+from engine.ledger.unknowns import negated
+from engine.ledger.writer import LedgerWriter
 from engine.packs.mw_alpha.atlas import Step
 from engine.packs.mw_alpha.commanders import Commander
-from engine.pen import Pen
-from engine.unknowns import negated
-from grammar.deployments import Conduct, Posting, Troops, lines_below, read_conduct, read_postings
-from grammar.orders import read_terms
+from engine.packs.mw_alpha.handler import MwAlphaHandler, hand_region, unsettle
+from grammar.phrases.deployments import Conduct, Posting, Troops, lines_below, read_conduct, read_postings
+from grammar.phrases.order_terms import read_terms
 
 UNITS = ("units", "naval_units")
 MOST_UNITS_OFFERED = 30
@@ -53,7 +53,7 @@ class Army:
         return read_conduct(self.text, self.act.pack.vocabulary) if self.act else Conduct()
 
 
-class Deployment(Act):
+class Deployment(MwAlphaHandler):
     """`unsettled` are the regions for which the order waits on an answer."""
 
     defends = True
@@ -68,7 +68,7 @@ class Deployment(Act):
         return read_postings("\n".join((self.terms.text, *self.action.sub_actions)), self.pack.vocabulary, below)
 
     def _left(self, column: str) -> int | None:
-        return self.sitting.purse.left(self.player, column)
+        return self.state.purse.left(self.player, column)
 
     def _stated(self, troops: Iterable[Troops]) -> dict[str, int] | None:
         units = dict.fromkeys(UNITS, 0)
@@ -85,7 +85,7 @@ class Deployment(Act):
             return units
         left = self._left("units")
         counts = map(str, range(1 + (MOST_UNITS_OFFERED if left is None else left)))
-        question = f"How many land units does {self.name} send to region {region} by “{self.action.deed}”?"
+        question = f"How many land units does {self.realm_name} send to region {region} by “{self.action.wording}”?"
         if answer := self.ask(f"units {region}", question, *counts):
             return {"units": int(answer), "naval_units": 0}
         self.unsettled.add(region)
@@ -94,13 +94,13 @@ class Deployment(Act):
 
     def _leave_behind(self, army: Army, column: str, most: int, why: str) -> None:
         if army.units[column] > most:
-            self.find("order-unclear", "info", f"{why}, so {army.units[column] - most} stay behind.")
+            self.add_finding("order-unclear", "info", f"{why}, so {army.units[column] - most} stay behind.")
             army.units[column] = most
 
     def new_army(self, region: str, units: dict[str, int], text: str) -> Army:
-        acts = (act for act in self.sitting.deeds_of[self.player] if isinstance(act, Deployment))
+        acts = (act for act in self.state.handlers_of[self.player] if isinstance(act, Deployment))
         nth = sum(army.region == region for act in acts for army in act.armies)
-        army = Army(self.name, region, units, (self.entry.post.id, region, nth), self, text)
+        army = Army(self.realm_name, region, units, (self.entry.post.id, region, nth), self, text)
         self.armies.append(army)
         place = self.held.region(region)
         if place.holds("coastal", False) and not place.holds("kind", "ocean") and units["naval_units"]:
@@ -109,13 +109,13 @@ class Deployment(Act):
 
     def draw(self, army: Army) -> None:
         """A defence with too many units fights with those that there are. An invalid order uses none."""
-        purse = self.sitting.purse
+        purse = self.state.purse
         for column, count in army.units.items():
             if self.defends and (left := self._left(column)) is not None and count > left:
                 message = f"By the tables only {left} of the {count} units for region {army.region} are at hand."
-                self.find("needs-unmet", "warning", message)
+                self.add_finding("needs-unmet", "warning", message)
                 army.units[column] = left
-            self.need(
+            self.require(
                 purse.has(self.player, column, army.units[column]), "the realm held enough units as the round opened"
             )
         if not any(finding.effect is Verdict.INVALID for finding in self.findings):
@@ -123,21 +123,23 @@ class Deployment(Act):
                 purse.draw(self.player, column, count)
 
     def march(self, army: Army, starts: set[str]) -> None:
-        atlas, ships = self.sitting.atlas, army.units["naval_units"]
+        atlas, ships = self.state.atlas, army.units["naval_units"]
         course = [*(stop for stop in army.conduct.route if stop != army.region), army.region]
         way, is_known = atlas.way(self.player, starts, course, sails=army.units["units"] <= _CARRIED * ships)
         if not is_known:
-            self.need(None, "the army has an open way there, and what it loses to distance")
-        self.need(way is not None, f"the army has an open way to region {army.region}", sure=atlas.is_whole)
+            self.require(None, "the army has an open way there, and what it loses to distance")
+        self.require(way is not None, f"the army has an open way to region {army.region}", sure=atlas.is_whole)
         army.way = way or []
         for step in army.way:
-            self.need(atlas.is_open(self.player, step), f"the army can enter region {step.region}")
+            self.require(atlas.is_open(self.player, step), f"the army can enter region {step.region}")
         by_sea = any(map(atlas.is_by_sea, army.way))
-        if by_sea and self.need(ships > 0, "naval units carry the army over the sea", self._left("naval_units") == 0):
+        if by_sea and self.require(
+            ships > 0, "naval units carry the army over the sea", self._left("naval_units") == 0
+        ):
             self._leave_behind(army, "units", _CARRIED * ships, f"A naval unit carries {_CARRIED} others")
 
     def defend(self, region: str, units: dict[str, int], text: str) -> Army:
-        atlas, own = self.sitting.atlas, {region.name for region in self.held.regions(self.player)}
+        atlas, own = self.state.atlas, {region.name for region in self.held.regions(self.player)}
         army = self.new_army(region, units, text)
         if own and self.held.region(region).holds("owner", self.player) is False:
             self.march(army, atlas.home(self.player))
@@ -148,7 +150,7 @@ class Deployment(Act):
 
     def _relieve(self, army: Army, own: set[str]) -> None:
         """A region that is cut off has only its share of the cap at hand. The rest must march there."""
-        atlas, capital = self.sitting.atlas, self.realm.text("capital")
+        atlas, capital = self.state.atlas, self.realm.text("capital")
         group = next(group for group in atlas.groups(self.player, own) if army.region in group)
         has_capital = capital is None or capital in group
         excess = {
@@ -161,15 +163,15 @@ class Deployment(Act):
         way = atlas.shortest(self.player, own - group, army.region, sails)
         if way is None:
             message = f"Region {army.region} is cut off, and only {army.size} units can reach it."
-            self.find("order-unclear", "info", message)
+            self.add_finding("order-unclear", "info", message)
         else:
-            name, key = f"the relief column of {self.name}", (army.key, "relief")
+            name, key = f"the relief column of {self.realm_name}", (army.key, "relief")
             self.armies.append(Army(name, army.region, excess, key, self, army.text, way=way, main=army))
 
-    def land(self, pen: Pen) -> None:
+    def on_success(self, writer: LedgerWriter) -> None:
         for army in self.armies if self.verdict is Verdict.SUCCESS else ():
-            if army.region in self.sitting.freed:
-                pen.fill(self.held.region(army.region), unrest="unrest", rebels=0)
+            if army.region in self.state.freed:
+                writer.fill(self.held.region(army.region), unrest="unrest", rebels=0)
 
 
 class Attack(Deployment):
@@ -193,7 +195,7 @@ class Attack(Deployment):
         aimed = {str(posting.region): posting for posting in self.postings if posting.troops != ()}
         if not aimed:
             return Posting(self.region, (), self.postings[0].text)
-        question = f"One action attacks one region. Which does {self.name} attack by “{self.action.deed}”?"
+        question = f"One action attacks one region. Which does {self.realm_name} attack by “{self.action.wording}”?"
         answer = self.ask("target", question, *aimed)
         if answer is None:
             self.unsettled |= set(aimed)
@@ -208,16 +210,18 @@ class Attack(Deployment):
         """None while the GM has yet to say."""
         hostile, named = (
             read_conduct(text, self.pack.vocabulary).hostile,
-            self.sitting.directory.all_players(text, self.player),
+            self.state.names.all_players(text, self.player),
         )
-        rivals = {act.player for act in self.sitting.acts("attack") if act.region == self.region} - {self.player}
+        rivals = {act.player for act in self.state.acts("attack") if act.region == self.region} - {self.player}
         if self.owner == self.player:
             return not self.place.holds("unrest", "rebellion") and (bool(rivals) or not hostile)
         if self.action.by_gm or (self.action.guess is None and (hostile or not self.held.is_player(self.owner))):
             return False
         if self.says("assist") and len(named) == 1 and named[0] in (self.owner, *rivals):
             return named[0] == self.owner
-        question = f"{self.name} orders “{self.action.deed}”. Does it attack region {self.region}, or defend it?"
+        question = (
+            f"{self.realm_name} orders “{self.action.wording}”. Does it attack region {self.region}, or defend it?"
+        )
         answer = self.ask("side", question, "attack", "defend")
         return None if answer is None else answer == "defend"
 
@@ -238,33 +242,33 @@ class Attack(Deployment):
         unpeopled = self.place.holds("kind", "wilderness", "special", "ocean", "unexplored")
         is_own = self.owner == self.player and not self.place.holds("unrest", "rebellion")
         may = defends or (
-            self.need(negated(unpeopled), "the region is populated")
-            and self.need(not is_own, "the region is not the realm's own")
+            self.require(negated(unpeopled), "the region is populated")
+            and self.require(not is_own, "the region is not the realm's own")
         )
         units = self.units_for(self.region, posting.troops) if may else None
         if units and defends:
             self.defend(self.region, units, posting.text)
         elif units:
             army = self.new_army(self.region, units, posting.text)
-            self.march(army, self.sitting.atlas.home(self.player))
-            self.need(army.size > 0, "the army has a unit that can fight there")
+            self.march(army, self.state.atlas.home(self.player))
+            self.require(army.size > 0, "the army has a unit that can fight there")
             self.draw(army)
 
-    def land(self, pen: Pen) -> None:
+    def on_success(self, writer: LedgerWriter) -> None:
         if self.takes:
             region: Row = self.held.region(self.takes)
-            hand_region(pen, region, self.player)
-            unsettle(pen, region)
+            hand_region(writer, region, self.player)
+            unsettle(writer, region)
             if region.number("natives"):
-                pen.set(region, "natives", 0)
-            if region.holds("unrest", "rebellion") and (self.ruled or not self.won or self.takes in self.sitting.freed):
-                pen.fill(region, unrest="unrest", rebels=0)
+                writer.set(region, "natives", 0)
+            if region.holds("unrest", "rebellion") and (self.ruled or not self.won or self.takes in self.state.freed):
+                writer.fill(region, unrest="unrest", rebels=0)
 
 
 class Defend(Deployment):
     @cached_property
-    def _attacks(self) -> list[Act]:
-        return [act for act in self.sitting.acts("attack") if act.player != self.player and act.region]
+    def _attacks(self) -> list[MwAlphaHandler]:
+        return [act for act in self.state.acts("attack") if act.player != self.player and act.region]
 
     def _threatened(self) -> list[str]:
         """Where the tables lack the owner, either order may name the other realm."""
@@ -272,7 +276,7 @@ class Defend(Deployment):
             act
             for act in self._attacks
             if act.owner == self.player
-            or (act.owner is None and (act.other == self.player or self.other == act.player))
+            or (act.owner is None and (act.other_player == self.player or self.other_player == act.player))
         )
         return sorted({str(act.region) for act in ours})
 
@@ -296,4 +300,4 @@ class Defend(Deployment):
         posted = {army.region for army in self.armies}
         abroad = (army for army in self.armies if self.held.region(army.region).holds("owner", self.player) is False)
         if len(posted) > 1 and not all(army.intercepts for army in abroad):
-            self.need(False, "each region of an ally's has an action of its own", sure=False)
+            self.require(False, "each region of an ally's has an action of its own", sure=False)

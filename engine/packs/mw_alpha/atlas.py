@@ -8,9 +8,9 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
+from engine.ledger.unknowns import all_of, any_of
 from engine.packs.mw_alpha.holdings import Holdings
-from engine.tables import region_name
-from engine.unknowns import all_of, any_of
+from engine.rules.table_schema import region_name
 
 
 @dataclass(frozen=True, order=True)

@@ -6,19 +6,19 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from engine.dice.log import LoggedRoll
-from engine.directory import named_rows
-from engine.ledger import Row
-from engine.owed import Parts, Sum
+from engine.gm_requests import Parts, Sum
+from engine.ledger.ledger import Row
+from engine.ledger.name_lookup import named_rows
 from engine.packs.mw_alpha.armies import Army
 from engine.packs.mw_alpha.casualties import percent_lost, take_losses
 from engine.packs.mw_alpha.commanders import Commander, borrowed_score, half, lesser
 from engine.packs.mw_alpha.modifiers import Occasion
 from engine.packs.mw_alpha.resisting import SideRoll, declared, thrown
-from engine.tables import NOBODY
-from grammar.orders import read_terms
+from engine.rules.table_schema import NOBODY
+from grammar.phrases.order_terms import read_terms
 
 if TYPE_CHECKING:
-    from engine.packs.mw_alpha.round import Round
+    from engine.packs.mw_alpha.resolver import Resolver
 
 _UNITS_A_PENALTY, _WIPED_OUT = 4, -5
 _FALLS_AT, _DOCTRINE_BONUSES = 1, range(-4, 9)
@@ -68,11 +68,11 @@ class Battle:
     """
 
     def __init__(
-        self, sitting: "Round", region: str, attacker: Side, defender: Side, occasion: Hashable = None
+        self, state: "Resolver", region: str, attacker: Side, defender: Side, occasion: Hashable = None
     ) -> None:
-        self.sitting, self.region, self.sides = sitting, region, (attacker, defender)
+        self.state, self.region, self.sides = state, region, (attacker, defender)
         self.key, self.where = (region, occasion), f"region {region}"
-        self.figures = sitting.pack.figures["battle"]
+        self.figures = state.pack.figures["battle"]
         self.fallen: list[Side] = []
 
     def _on(self, side: Side, roll: str) -> Occasion:
@@ -83,10 +83,10 @@ class Battle:
         if not (act := side.lead.act):
             return ()
         on = self._on(side, roll)
-        return (*self.sitting.modifiers.standing(on), *declared(self.sitting, on, side.text, act.entry.post.id))
+        return (*self.state.modifiers.standing(on), *declared(self.state, on, side.text, act.entry.post.id))
 
     def _side_roll(self, side: Side, roll: str, label: str, base: tuple[str, int | None], parts: Parts) -> Sum | None:
-        vocabulary = self.sitting.pack.vocabulary
+        vocabulary = self.state.pack.vocabulary
 
         def fits(logged: LoggedRoll) -> bool:
             return roll in read_terms(logged.roll.label, vocabulary).says and logged.label.region in (None, self.region)
@@ -95,7 +95,7 @@ class Battle:
         reported = next((total for word, total in posted.items() if (word == "duel") == (roll == "duel")), None)
         key, parts = (label, self.key, self.sides.index(side)), (*parts, *self._modifiers(side, roll))
         return thrown(
-            self.sitting,
+            self.state,
             SideRoll(
                 key, f"{label}, {self.where}: {side.name}", side.lead.player, base, parts, reported=reported, fits=fits
             ),
@@ -106,7 +106,7 @@ class Battle:
         if act := side.lead.act:
             lent = borrowed_score(act, side.text, "maneuver")
             military = act.pack.attribute_name("military")
-            base = (f"liege's {military}", lent) if lent else (military, self.sitting.score(act.player, "military"))
+            base = (f"liege's {military}", lent) if lent else (military, self.state.score(act.player, "military"))
         return self._side_roll(side, "maneuver", label, base, (("units", -(side.size // _UNITS_A_PENALTY)), *parts))
 
     def maneuvers(self, label: str, for_defender: Parts = ()) -> tuple[Sum, Sum] | None:
@@ -115,15 +115,15 @@ class Battle:
 
     def _doctrine(self, side: Side) -> Row | None:
         """One that the tables lack is still the realm's, unless they list all that it has."""
-        act, ledger, label = side.lead.act, self.sitting.ledger, side.lead.conduct.doctrine
+        act, ledger, label = side.lead.act, self.state.opening, side.lead.conduct.doctrine
         if act is None or label == "":
             return None
-        realm = self.sitting.held.realm(side.commander.player)
+        realm = self.state.held.realm(side.commander.player)
         rows = (*ledger.rows("doctrines"), *(ledger.find("doctrines", (name,)) for name in realm.items("doctrines")))
         named = [row for line in (label or side.text).split("\n") for row in named_rows(line, rows)]
         doctrine = named[0] if named else ledger.row("doctrines", label) if label else None
         if doctrine and not doctrine.flag("common") and realm.lists("doctrines", doctrine.name) is False:
-            act.find("order-unclear", "info", f"By the tables the realm has no doctrine “{doctrine.name}”.")
+            act.add_finding("order-unclear", "info", f"By the tables the realm has no doctrine “{doctrine.name}”.")
             return None
         return doctrine
 
@@ -136,20 +136,20 @@ class Battle:
         better = int(made[1].total > made[0].total)
         side, doctrine = self.sides[better], doctrines[better]
         if doctrine is None or made[0].total == made[1].total:
-            self.sitting.report("no-doctrine", made, where=self.where)
+            self.state.add_news("no-doctrine", made, where=self.where)
             return True
         bonus = doctrine.number("battle") or 0
         if not doctrine.facts.keys() & {"battle", "own_losses", "enemy_losses"}:
             question = f"The doctrines table lacks the effect of {doctrine.name}. What does it add to the battle roll?"
-            answer = self.sitting.owed.ask(("doctrine", doctrine.name), question, *map(str, _DOCTRINE_BONUSES))
+            answer = self.state.gm_requests.ask(("doctrine", doctrine.name), question, *map(str, _DOCTRINE_BONUSES))
             if answer is None:
-                self.sitting.report("new-doctrine", made, realm=side.name, where=self.where, doctrine=doctrine.name)
+                self.state.add_news("new-doctrine", made, realm=side.name, where=self.where, doctrine=doctrine.name)
                 return False
             bonus = int(answer)
         side.parts.append((doctrine.name, bonus))
         side.steps += doctrine.number("own_losses") or 0
         self._enemy(side).steps += doctrine.number("enemy_losses") or 0
-        self.sitting.report("doctrine", made, realm=side.name, where=self.where, doctrine=doctrine.name)
+        self.state.add_news("doctrine", made, realm=side.name, where=self.where, doctrine=doctrine.name)
         return True
 
     def _enemy(self, side: Side) -> Side:
@@ -159,7 +159,7 @@ class Battle:
         if stance := side.lead.conduct.duel:
             return stance != "refuses"
         question = f"{side.name} is challenged to a duel in {self.where}, and its orders do not answer. Does it accept?"
-        answer = self.sitting.owed.ask(("duel", self.key), question, "yes", "no")
+        answer = self.state.gm_requests.ask(("duel", self.key), question, "yes", "no")
         return None if answer is None else answer == "yes"
 
     def _duel(self) -> bool:
@@ -170,7 +170,7 @@ class Battle:
         if not (accepts := self._accepts_duel(challenged)):
             if accepts is False:
                 challenged.parts.append(("duel refused", self.figures["duel_refused"]))
-                self.sitting.report("duel-refused", realm=challenged.name, where=self.where)
+                self.state.add_news("duel-refused", realm=challenged.name, where=self.where)
             return accepts is False
         first, second = (
             self._side_roll(s, "duel", "Duel", (s.commander.name, s.commander.score), ()) for s in self.sides
@@ -179,7 +179,7 @@ class Battle:
             return False
         winner, loser = self.sides if first.total > second.total else self.sides[::-1]
         told = "duel-tied" if first.total == second.total else "duel"
-        self.sitting.report(
+        self.state.add_news(
             told, (first, second), victor=winner.commander.name, vanquished=loser.commander.name, where=self.where
         )
         winner.parts += [("duel", self.figures["duel"])] * (told == "duel")
@@ -189,26 +189,29 @@ class Battle:
 
     def _fall(self, side: Side, how: str) -> None:
         """Death or capture. Until the GM says which, a hero's state is unknown."""
-        sitting, commander, enemy = self.sitting, side.commander, self._enemy(side)
+        state, commander, enemy = self.state, side.commander, self._enemy(side)
         self.fallen.append(side)
-        fate = sitting.owed.ask(
+        fate = state.gm_requests.ask(
             ("fall", how, self.key, self.sides.index(side)),
             f"Is {commander.name} killed or captured in {self.where}?",
             "killed",
             "captured",
         )
-        sitting.report(f"commander-{fate or 'falls'}", commander=commander.name)
-        pen, hero = sitting.pen("the battle").unless(fate is None), sitting.ledger.row("heroes", commander.name)
+        state.add_news(f"commander-{fate or 'falls'}", commander=commander.name)
+        writer, hero = (
+            state.writer("the battle").uncertain_if(fate is None),
+            state.opening.row("heroes", commander.name),
+        )
         if commander.kind == "ruler" and commander.player:
-            sitting.fallen.add(commander.player)
-        elif sitting.ledger.has(hero):
-            pen.fill(
+            state.fallen.add(commander.player)
+        elif state.opening.has(hero):
+            writer.fill(
                 hero,
                 status="captured" if fate == "captured" else "dead",
                 captor=enemy.lead.player if fate == "captured" else None,
             )
-            for artifact in sitting.held.carried(hero) if how == "duel" and fate != "captured" else ():
-                pen.fill(artifact, realm=enemy.lead.player or NOBODY, hero=NOBODY)
+            for artifact in state.held.carried(hero) if how == "duel" and fate != "captured" else ():
+                writer.fill(artifact, realm=enemy.lead.player or NOBODY, hero=NOBODY)
 
     def _roll(self, side: Side, settled: bool) -> Sum | None:
         score, label = side.commander.score, f"Battle, {self.where}: {side.name}"
@@ -219,24 +222,26 @@ class Battle:
         parts += self._modifiers(side, "battle") if settled else ()
         lacks = f"the score of {side.commander.name}, and all other modifiers" if score is None else None
         key = ("battle", self.key, self.sides.index(side))
-        return self.sitting.owed.roll(
-            key, label, self.sitting.pack.figures["battle_dice"], parts, bare=True, lacks=lacks
+        return self.state.gm_requests.roll(
+            key, label, self.state.pack.figures["battle_dice"], parts, bare=True, lacks=lacks
         )
 
     def _fate_roll(self, side: Side, parts: Parts = ()) -> Sum | None:
         key = ("fate", self.key, self.sides.index(side))
-        return self.sitting.owed.roll(key, f"Fate of {side.commander.name}, {self.where}", "1d20", parts, bare=True)
+        return self.state.gm_requests.roll(
+            key, f"Fate of {side.commander.name}, {self.where}", "1d20", parts, bare=True
+        )
 
     def _is_at_risk(self, side: Side) -> bool:
         return side.lead.act is not None and side not in self.fallen
 
     def _count_losses(self, side: Side, margin: int) -> None:
-        sitting, percent = self.sitting, percent_lost(margin, side.steps, self.sitting.pack)
-        lost = sum(take_losses(sitting, army, percent, "battle-losses") for army in side.armies)
+        state, percent = self.state, percent_lost(margin, side.steps, self.state.pack)
+        lost = sum(take_losses(state, army, percent, "battle-losses") for army in side.armies)
         parts = (("units lost", -lost), ("wiped out", 0 if side.size else _WIPED_OUT))
         if self._is_at_risk(side) and (fate := self._fate_roll(side, parts)):
             falls = fate.total <= _FALLS_AT
-            sitting.report("commander-down" if falls else "commander-lives", [fate], commander=side.commander.name)
+            state.add_news("commander-down" if falls else "commander-lives", [fate], commander=side.commander.name)
             if falls:
                 self._fall(side, "fate")
 
@@ -252,7 +257,7 @@ class Battle:
         winner, loser = self.sides if margin > 0 else self.sides[::-1]
         sums = (*(made for side in self.sides for army in side.armies for made in army.sums), first, second)
         told = "battle" if margin else "battle-tied"
-        self.sitting.report(told, sums, winner=winner.name, loser=loser.name, where=self.where, margin=abs(margin))
+        self.state.add_news(told, sums, winner=winner.name, loser=loser.name, where=self.where, margin=abs(margin))
         self._count_losses(self.sides[0], margin)
         self._count_losses(self.sides[1], -margin)
         for lead in (side.lead for side in self.fallen):

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from engine.owed import Sum, added
-from engine.pack import Pack
+from engine.gm_requests import Sum, added
 from engine.packs.mw_alpha.armies import UNITS, Army
+from engine.rules.pack import Pack
 
 if TYPE_CHECKING:
-    from engine.packs.mw_alpha.round import Round
+    from engine.packs.mw_alpha.resolver import Resolver
 
 _EVEN, _STEP, _MOST, _HALF = 40, 10, 80, 50  # percentages
 _MARGIN_A_STEP, _REGIONS_A_STEP = 5, 4
@@ -28,40 +28,40 @@ def units_lost(units: int, percent: int, pack: Pack) -> int:
     return min(units, whole + rounds_up)
 
 
-def take_losses(sitting: "Round", army: Army, percent: int, why: str, sums: Iterable[Sum] = ()) -> int:
+def take_losses(state: "Resolver", army: Army, percent: int, why: str, sums: Iterable[Sum] = ()) -> int:
     """Ships take their share, and the land units the rest."""
-    had, lost = army.size, units_lost(army.size, percent, sitting.pack)
-    ships = max(lost - army.units["units"], min(lost, units_lost(army.units["naval_units"], percent, sitting.pack)))
+    had, lost = army.size, units_lost(army.size, percent, state.pack)
+    ships = max(lost - army.units["units"], min(lost, units_lost(army.units["naval_units"], percent, state.pack)))
     for column, count in zip(UNITS, (lost - ships, ships), strict=True):
         army.units[column] -= count
         if army.act and count:
-            sitting.pen("losses", army.act.entry.post.id).add(army.act.realm, column, -count)
-    sitting.report(why, sums, realm=army.name, lost=lost, units=had, percent=percent)
+            state.writer("losses", army.act.entry.post.id).add(army.act.realm, column, -count)
+    state.add_news(why, sums, realm=army.name, lost=lost, units=had, percent=percent)
     return lost
 
 
-def _distance(sitting: "Round", army: Army, name: str) -> Sum | None:
+def _distance(state: "Resolver", army: Army, name: str) -> Sum | None:
     """Asks where a long way runs through regions that may be the realm's own."""
-    atlas, label = sitting.atlas, f"Distance: {name}"
+    atlas, label = state.atlas, f"Distance: {name}"
     home = atlas.home(army.player or "")
     parts = tuple((f"region {step.region}", length) for step in army.way if (length := atlas.length(step, home)))
     most = added(parts)
     if most < _REGIONS_A_STEP or home:
         return Sum(label, most, parts=parts)
     question = f"How far does {army.name} march beyond its own borders, on the way to region {army.region}?"
-    answer = sitting.owed.ask(("how far", army.key), question, *map(str, range(most + 1)))
+    answer = state.gm_requests.ask(("how far", army.key), question, *map(str, range(most + 1)))
     return None if answer is None else Sum(label, int(answer))
 
 
-def on_the_march(sitting: "Round", army: Army) -> bool:
+def on_the_march(state: "Resolver", army: Army) -> bool:
     """Takes the losses to distance and to the ocean. False while the GM owes something for them."""
-    owed, name = sitting.owed, f"{army.name} to region {army.region}"
-    if not (distance := _distance(sitting, army, name)):
+    owed, name = state.gm_requests, f"{army.name} to region {army.region}"
+    if not (distance := _distance(state, army, name)):
         return False
     bands, label = distance.total // _REGIONS_A_STEP, f"Distance losses, in tenths: {name}"
     tenths = [owed.roll(("distance", army.key), label, f"1d{bands}") if bands > 1 else Sum(label, 1)] if bands else []
     weather = []
-    for ocean in (step.region for step in army.way if sitting.held.region(step.region).holds("kind", "ocean")):
+    for ocean in (step.region for step in army.way if state.held.region(step.region).holds("kind", "ocean")):
         weather.append(sky := owed.roll(("ocean", army.key, ocean), f"Ocean {ocean}, storm on a 1: {name}", "1d2"))
         if sky and sky.total == 1:
             tenths.append(owed.roll(("storm", army.key, ocean), f"Storm losses in {ocean}, in tenths: {name}", "1d2"))
@@ -69,5 +69,5 @@ def on_the_march(sitting: "Round", army: Army) -> bool:
         return False
     if tenths or weather:
         percent = min(100, _STEP * sum(made.total for made in tenths if made))
-        take_losses(sitting, army, percent, "march-losses", filter(None, (distance, *weather, *tenths)))
+        take_losses(state, army, percent, "march-losses", filter(None, (distance, *weather, *tenths)))
     return True

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from engine.directory import named_row
-from engine.ledger import Row
-from engine.tables import REALMS
-from grammar.deployments import Conduct
-from grammar.orders import read_terms
+from engine.ledger.ledger import Row
+from engine.ledger.name_lookup import named_row
+from engine.rules.table_schema import REALMS
+from grammar.phrases.deployments import Conduct
+from grammar.phrases.order_terms import read_terms
 
 if TYPE_CHECKING:
     from engine.packs.mw_alpha.armies import Army, Deployment
@@ -30,11 +30,11 @@ def borrowed_score(act: "Deployment", text: str, roll: str) -> int | None:
     asks = any(
         "liege" in says and ("maneuver" in says and "battle" not in says) == (roll == "maneuver") for says in lines
     )
-    return act.sitting.modifiers.liege_score(act.player, "military") if asks else None
+    return act.state.modifiers.liege_score(act.player, "military") if asks else None
 
 
 def _ruler(act: "Deployment") -> Commander:
-    return Commander(f"the ruler of {act.name}", "ruler", act.sitting.score(act.player, "military"), act.player)
+    return Commander(f"the ruler of {act.realm_name}", "ruler", act.state.score(act.player, "military"), act.player)
 
 
 def half(score: int | None) -> int | None:
@@ -42,19 +42,19 @@ def half(score: int | None) -> int | None:
 
 
 def lesser(act: "Deployment", serving: str | None = None) -> Commander:
-    return Commander(f"a commander of {act.name}", "other", half(_ruler(act).score), serving or act.player)
+    return Commander(f"a commander of {act.realm_name}", "other", half(_ruler(act).score), serving or act.player)
 
 
 def _hero(act: "Deployment", hero: Row) -> Commander:
     if hero.holds("status", "lost", "captured", "dead"):
-        act.find(
+        act.add_finding(
             "needs-unmet",
             "warning",
             f"By the tables {hero.name} is {hero.text('status')}, so a lesser commander leads.",
         )
         return lesser(act)
-    if any(quest.hero == hero for quest in act.sitting.acts("quest", act.player)):
-        act.find("order-unclear", "info", f"{hero.name} both quests and commands in this round.")
+    if any(quest.hero == hero for quest in act.state.acts("quest", act.player)):
+        act.add_finding("order-unclear", "info", f"{hero.name} both quests and commands in this round.")
     return Commander(hero.name, "hero", hero.number("score"), hero.text("realm") or act.player)
 
 
@@ -66,7 +66,7 @@ def _is_ruler(realm: Row, conduct: Conduct) -> bool:
 
 def _named(act: "Deployment", army: "Army") -> Commander | None:
     """None if the order names nobody."""
-    conduct, sitting = army.conduct, act.sitting
+    conduct, state = army.conduct, act.state
     leader, own = conduct.leader, act.held.of_realm("heroes", act.player)
     if leader is None:
         hero = named_row(army.text, own)
@@ -75,24 +75,24 @@ def _named(act: "Deployment", army: "Army") -> Commander | None:
         return _hero(act, hero)
     if _is_ruler(act.realm, conduct):
         return _ruler(act)
-    hero = named_row(leader, act.ledger.rows("heroes"))
+    hero = named_row(leader, act.opening.rows("heroes"))
     allies = (
         [hero.text("realm")]
         if hero
-        else [row.name for row in act.ledger.rows(REALMS) if conduct.names and _is_ruler(row, conduct)]
+        else [row.name for row in act.opening.rows(REALMS) if conduct.names and _is_ruler(row, conduct)]
     )
-    for ally in allies or sitting.directory.players(leader, act.player):
+    for ally in allies or state.names.players(leader, act.player):
         if ally == act.owner and not act.defends:
             return None
         return _hero(act, hero) if hero else lesser(act, ally)
     knows_ruler = bool(act.realm.text("ruler"))
     if "ruler" in read_terms(leader, act.pack.vocabulary).says and not (knows_ruler and conduct.names):
         return _ruler(act)
-    if "heroes" in act.ledger.kept and knows_ruler:
+    if "heroes" in act.opening.kept and knows_ruler:
         return lesser(act)
     low, high = act.pack.settings.hero_scores
     stated = conduct.score or read_terms(army.text, act.pack.vocabulary).score
-    if "heroes" not in act.ledger.kept and stated and low <= stated <= high:
+    if "heroes" not in act.opening.kept and stated and low <= stated <= high:
         return Commander(leader, "hero", stated, act.player)
     return Commander(leader, "unknown", None, act.player)
 
@@ -100,9 +100,11 @@ def _named(act: "Deployment", army: "Army") -> Commander | None:
 def _take_up(act: "Deployment", chosen: Commander) -> Commander:
     """Each character leads one army."""
     is_own = chosen.kind in ("ruler", "hero") and chosen.player == act.player
-    if not is_own or act.sitting.modifiers.once(act.player, chosen.name):
+    if not is_own or act.state.modifiers.once(act.player, chosen.name):
         return chosen
-    act.find("order-unclear", "info", f"Another army has {chosen.name} already, so a lesser commander leads this one.")
+    act.add_finding(
+        "order-unclear", "info", f"Another army has {chosen.name} already, so a lesser commander leads this one."
+    )
     return lesser(act)
 
 
@@ -124,7 +126,9 @@ def identify(army: "Army") -> bool:
         low, high = act.pack.settings.hero_scores
         options = {"the ruler": _ruler(act), "a lesser commander": lesser(act)}
         options |= {f"a hero of {n}": Commander(commander.name, "hero", n, act.player) for n in range(low, high + 1)}
-        answer = act.ask(f"commander {where}", f"Who is “{commander.name}”, who leads {act.name} in {where}?", *options)
+        answer = act.ask(
+            f"commander {where}", f"Who is “{commander.name}”, who leads {act.realm_name} in {where}?", *options
+        )
         if answer is None:
             return False
         army.commander = options[answer]

@@ -4,17 +4,17 @@ import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from engine.directory import named_rows
 from engine.findings import Finding, Severity
-from engine.orders import Order
-from engine.packs.mw_alpha.act import hand_region
-from engine.pen import Pen
-from engine.tables import NOBODY
-from engine.unknowns import any_of
-from grammar.orders import Amount, read_terms
+from engine.ledger.name_lookup import named_rows
+from engine.ledger.unknowns import any_of
+from engine.ledger.writer import LedgerWriter
+from engine.packs.mw_alpha.handler import hand_region
+from engine.rules.table_schema import NOBODY
+from engine.turns.standing_orders import StandingOrder
+from grammar.phrases.order_terms import Amount, read_terms
 
 if TYPE_CHECKING:
-    from engine.packs.mw_alpha.round import Round
+    from engine.packs.mw_alpha.resolver import Resolver
 
 _IN_RETURN = re.compile(r"(?i)\b(?:in (?:exchange|return) for|for|and (?:receive|get|accept)s?)\b")
 _COUNTED = {"treasure": "treasure", "units": "unit", "naval_units": "naval unit"}
@@ -45,7 +45,7 @@ class Good:
 class Offer:
     """One that is not whole hangs on a condition, or on something in return that was not understood."""
 
-    order: Order
+    order: StandingOrder
     other: str
     gives: tuple[Good, ...]
     gets: tuple[Good, ...]
@@ -56,10 +56,10 @@ def counted_in(amount: Amount) -> str | None:
     return next((column for column, words in _COUNTED_BY.items() if amount.words & words), None)
 
 
-def _goods(sitting: "Round", text: str) -> tuple[Good, ...]:
+def _goods(state: "Resolver", text: str) -> tuple[Good, ...]:
     vocabulary, things = (
-        sitting.pack.vocabulary,
-        (*sitting.held.known_technologies(), *sitting.ledger.rows("artifacts")),
+        state.pack.vocabulary,
+        (*state.held.known_technologies(), *state.opening.rows("artifacts")),
     )
     goods = [Good(row.table, row.name) for row in named_rows(text, things)]
     for amount in read_terms(text, vocabulary).amounts:
@@ -71,37 +71,37 @@ def _goods(sitting: "Round", text: str) -> tuple[Good, ...]:
     return tuple(goods)
 
 
-def _is_taking(sitting: "Round", text: str, other: str) -> bool:
+def _is_taking(state: "Resolver", text: str, other: str) -> bool:
     """Whether the goods come to the writer, as in "Receive Pottery" and in "Slag gives us Pottery"."""
     words = text.split()
     for length, word in enumerate(words, 1):
-        verb = read_terms(word, sitting.pack.vocabulary).says & {"give", "receive"}
+        verb = read_terms(word, state.pack.vocabulary).says & {"give", "receive"}
         if verb:
             subject = " ".join(words[: length - 1])
             told_of = (word.endswith("s") or subject.endswith("will")) and subject[-1:].isalpha()
-            return ("receive" in verb) != (told_of and other in sitting.directory.all_players(subject))
+            return ("receive" in verb) != (told_of and other in state.names.all_players(subject))
     return True
 
 
-def _offer(sitting: "Round", order: Order, other: str) -> Offer:
+def _offer(state: "Resolver", order: StandingOrder, other: str) -> Offer:
     first, *in_return = _IN_RETURN.split(order.terms.text, 1)
-    gives, gets = _goods(sitting, first), _goods(sitting, " ".join(in_return))
+    gives, gets = _goods(state, first), _goods(state, " ".join(in_return))
     is_whole = bool(gets or not in_return or not order.says("swap")) and not order.says("if")
-    if _is_taking(sitting, first, other):
+    if _is_taking(state, first, other):
         gives, gets = gets, gives
     return Offer(order, other, gives, gets, is_whole)
 
 
 class Deals:
-    def __init__(self, sitting: "Round") -> None:
-        self.sitting, self.held, self.name = sitting, sitting.held, sitting.ledger.realm_name
+    def __init__(self, state: "Resolver") -> None:
+        self.state, self.held, self.name = state, state.held, state.opening.realm_name
         self.offers: list[Offer] = []
-        for order in (order for orders in sitting.orders.values() for order in orders):
-            if order.says("give", "receive") and order.stance != "resist" and (named := sitting.named_in(order)):
+        for order in (order for orders in state.orders.values() for order in orders):
+            if order.says("give", "receive") and order.stance != "resist" and (named := state.named_in(order)):
                 self._read(order, named)
 
-    def _read(self, order: Order, named: list[str]) -> None:
-        offer = _offer(self.sitting, order, named[0])
+    def _read(self, order: StandingOrder, named: list[str]) -> None:
+        offer = _offer(self.state, order, named[0])
         terms = (offer.gives, offer.gets)
         if len(named) > 1 or order.says("not", "later"):
             if any(terms):
@@ -113,15 +113,15 @@ class Deals:
 
     def _note(self, offer: Offer, code: str, message: str) -> None:
         severity: Severity = "warning" if code == "needs-unmet" else "info"
-        self.sitting.note(offer.order.player, Finding(code, severity, message, line=offer.order.line))
+        self.state.add_note(offer.order.player, Finding(code, severity, message, line=offer.order.line))
 
     def _between(self, giver: str, taker: str) -> list[Offer]:
         return [offer for offer in self.offers if (offer.order.player, offer.other) == (giver, taker)]
 
-    def _welcomes(self, order: Order, offer: Offer) -> bool:
+    def _welcomes(self, order: StandingOrder, offer: Offer) -> bool:
         """Whether words like "Accept all gifts" take the offer in."""
         about_else = order.terms.actions or order.says("passage", "duel", "vassal")
-        named = self.sitting.named_in(order)
+        named = self.state.named_in(order)
         if (
             about_else
             or not order.is_firm
@@ -129,7 +129,7 @@ class Deals:
             or named not in ([], [offer.order.player])
         ):
             return False
-        goods = _goods(self.sitting, order.terms.text)
+        goods = _goods(self.state, order.terms.text)
         return set(goods) >= set(offer.gives) if goods else bool(named) or order.says("everything", "give")
 
     def _is_answered(self, offer: Offer) -> bool:
@@ -139,36 +139,34 @@ class Deals:
         wanted = {good for answer in answers for good in answer.gets}
         offered = {good for each in own for good in each.gives}
         matched = set(offer.gets) <= given and wanted <= offered and all(each.is_whole for each in (*own, *answers))
-        welcome = any(self._welcomes(order, offer) for order in self.sitting.orders.get(taker, ()))
+        welcome = any(self._welcomes(order, offer) for order in self.state.orders.get(taker, ()))
         return matched and bool(given or wanted or welcome)
 
     def _holds(self, giver: str, good: Good) -> bool | None:
         if good.kind in _COUNTED:
-            return self.sitting.purse.has(giver, good.kind, good.count)
+            return self.state.purse.has(giver, good.kind, good.count)
         if good.kind == "technologies":
             return self.held.realm(giver).lists(good.kind, good.name)
-        return self.sitting.ledger.row(good.kind, good.name).holds(
-            "owner" if good.kind == "regions" else "realm", giver
-        )
+        return self.state.opening.row(good.kind, good.name).holds("owner" if good.kind == "regions" else "realm", giver)
 
-    def _move(self, pen: Pen, giver: str, taker: str, good: Good) -> None:
+    def _move(self, writer: LedgerWriter, giver: str, taker: str, good: Good) -> None:
         if good.kind in _COUNTED:
-            self.sitting.purse.draw(giver, good.kind, good.count)
-            pen.add(self.held.realm(giver), good.kind, -good.count)
-            pen.add(self.held.realm(taker), good.kind, good.count)
+            self.state.purse.draw(giver, good.kind, good.count)
+            writer.add(self.held.realm(giver), good.kind, -good.count)
+            writer.add(self.held.realm(taker), good.kind, good.count)
         elif good.kind == "technologies":
-            pen.include(self.held.realm(taker), good.kind, good.name)
+            writer.include(self.held.realm(taker), good.kind, good.name)
             if good.name == "Writing":
-                pen.fill(self.held.realm(taker), script=self.held.realm(giver).text("script"))
+                writer.fill(self.held.realm(taker), script=self.held.realm(giver).text("script"))
         elif good.kind == "regions":
-            hand_region(pen, self.held.region(good.name), taker)
+            hand_region(writer, self.held.region(good.name), taker)
         else:
-            row = self.sitting.ledger.row(good.kind, good.name)
-            pen.fill(row, realm=taker, **{column: NOBODY for column in ("hero", "order") if row.text(column)})
+            row = self.state.opening.row(good.kind, good.name)
+            writer.fill(row, realm=taker, **{column: NOBODY for column in ("hero", "order") if row.text(column)})
 
     def _stands(self, offer: Offer) -> bool | None:
         """None for a deal that is still open."""
-        sitting, giver, taker = self.sitting, offer.order.player, offer.other
+        state, giver, taker = self.state, offer.order.player, offer.other
         goods = " and ".join(map(str, offer.gives))
         if lacking := next((good for good in offer.gives if self._holds(giver, good) is False), None):
             self._note(offer, "needs-unmet", f"By the tables, the realm does not have {lacking} to give.")
@@ -176,7 +174,7 @@ class Deals:
         if any(self._holds(taker, good) is False for good in offer.gets):
             self._note(offer, "deal-unconfirmed", f"{self.name(taker)} cannot give its side of this deal.")
             return False
-        if sitting.have_venue(giver, taker) is False:
+        if state.have_venue(giver, taker) is False:
             self._note(
                 offer,
                 "deal-unconfirmed",
@@ -186,8 +184,8 @@ class Deals:
         if self._is_answered(offer):
             return True
         self._note(offer, "deal-unconfirmed", f"{self.name(taker)} has not confirmed the deal for {goods}.")
-        if not sitting.closed:
-            sitting.note(
+        if not state.closed:
+            state.add_note(
                 taker,
                 Finding(
                     "unanswered", "info", f"{self.name(giver)} offers you {goods}. To take it, say so in your post."
@@ -198,7 +196,7 @@ class Deals:
         question = (
             f"{self.name(giver)} gives {goods} to {self.name(taker)}, which has not confirmed it. Does it go through?"
         )
-        answer = sitting.owed.ask(("deal", giver, taker, goods), question, "yes", "no")
+        answer = state.gm_requests.ask(("deal", giver, taker, goods), question, "yes", "no")
         return None if answer is None else answer == "yes"
 
     def settle(self) -> None:
@@ -214,9 +212,11 @@ class Deals:
                 self._note(offer, "needs-unmet", "The realm has promised these goods twice over.")
                 continue
             for good in offer.gives:
-                self._move(self.sitting.pen("a deal", offer.order.post).unless(not stands), giver, offer.other, good)
+                self._move(
+                    self.state.writer("a deal", offer.order.post).uncertain_if(not stands), giver, offer.other, good
+                )
             if stands:
-                self.sitting.report(
+                self.state.add_news(
                     "deal",
                     realm=self.name(giver),
                     other=self.name(offer.other),

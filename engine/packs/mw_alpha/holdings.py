@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
-from engine.directory import Directory, faith_names
-from engine.ledger import Ledger, Row, bare_name
-from engine.pack import PLAIN_REALM, Pack
-from engine.tables import NOBODY, REALMS
-from engine.unknowns import NONE, UNCOUNTED, Count, all_of
+from engine.ledger.ledger import Ledger, Row, bare_name
+from engine.ledger.name_lookup import NameLookup, faith_names
+from engine.ledger.unknowns import NONE, UNCOUNTED, Count, all_of
+from engine.rules.pack import PLAIN_REALM, Pack
+from engine.rules.table_schema import NOBODY, REALMS
 
 POSTS = ("post_1", "post_2", "post_3")
 ORDERS = ("holy_order", "second_order")
@@ -32,7 +32,7 @@ def holder(region: Row, slot: int | None) -> str | None:
 class Holdings:
     """`author` gives the player behind a post, who may yet gain what its undecided action is after."""
 
-    def __init__(self, ledger: Ledger, pack: Pack, directory: Directory, author: Callable[[str], str | None]) -> None:
+    def __init__(self, ledger: Ledger, pack: Pack, directory: NameLookup, author: Callable[[str], str | None]) -> None:
         self.ledger, self.pack, self.figures, self._author = ledger, pack, pack.figures, cache(author)
         self._faiths = cache(directory.faiths)
 

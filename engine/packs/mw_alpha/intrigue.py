@@ -4,17 +4,17 @@ import re
 from collections.abc import Hashable
 from functools import cached_property
 
-from engine.directory import named_row
 from engine.findings import Verdict
-from engine.judged import TOLD_AS_NEWS
-from engine.ledger import Row
-from engine.packs.mw_alpha.act import Act, carry, row_called, unsettle
+from engine.ledger.ledger import Row
+from engine.ledger.name_lookup import named_row
+from engine.ledger.unknowns import all_of, negated
+from engine.ledger.writer import SOMEONE, LedgerWriter
 from engine.packs.mw_alpha.exploring import Quest
+from engine.packs.mw_alpha.handler import MwAlphaHandler, carry, row_called, unsettle
 from engine.packs.mw_alpha.holdings import is_hidden
-from engine.pen import SOMEONE, Pen
-from engine.tables import NOBODY
-from engine.unknowns import all_of, negated
-from grammar.orders import read_terms
+from engine.rules.table_schema import NOBODY
+from engine.verdicts.results import TOLD_AS_NEWS
+from grammar.phrases.order_terms import read_terms
 
 _NEVER_SECRET = ("recruit-unit", "attack", "defend", "buyout", "expedition")
 _HERO_GUARD, _WARY, _BETRAYER, _RECRUITING = 2, 2, -4, 12
@@ -25,61 +25,61 @@ _SOMEONE_ELSES = re.compile(
 )
 
 
-def check_secrecy(act: Act) -> None:
+def check_secrecy(act: MwAlphaHandler) -> None:
     rule = act.entry.rule
     errand = isinstance(act, Quest) and (act.is_errant or act.says("epic"))
     if rule.attribute == "intrigue" or errand:
         return
     barred = rule.attribute == "diplomacy" or rule.special or rule.id in (*_NEVER_SECRET, "quest")
     if barred:
-        act.forbid(f"{rule.name} cannot be done in secret.")
+        act.violation(f"{rule.name} cannot be done in secret.")
     else:
-        act.forbid(f"The rules do not say whether {rule.name} can be done in secret.", sure=False)
+        act.violation(f"The rules do not say whether {rule.name} can be done in secret.", sure=False)
 
 
-class Investigate(Act):
+class Investigate(MwAlphaHandler):
     def check(self) -> None:
-        if "secret action" in self.action.deed.casefold():
-            self.forbid("A secret action cannot be investigated directly, though its results can.", sure=False)
+        if "secret action" in self.action.wording.casefold():
+            self.violation("A secret action cannot be investigated directly, though its results can.", sure=False)
 
 
-class Foment(Act):
-    state = "stable"
+class Foment(MwAlphaHandler):
+    needed_unrest = "stable"
 
     def check(self) -> None:
-        self.need(
-            self.place.holds("unrest", self.state),
-            f"the region is {'stable' if self.state == 'stable' else 'in unrest'}",
+        self.require(
+            self.place.holds("unrest", self.needed_unrest),
+            f"the region is {'stable' if self.needed_unrest == 'stable' else 'in unrest'}",
         )
 
     def contest(self) -> None:
         if defender := self.defender(self.owner):
             self.against(self.defence(defender, "intrigue"))
 
-    def land(self, pen: Pen) -> None:
-        unsettle(pen, self.place)
+    def on_success(self, writer: LedgerWriter) -> None:
+        unsettle(writer, self.place)
 
 
 class SparkRebellion(Foment):
-    state = "unrest"
+    needed_unrest = "unrest"
 
-    def land(self, pen: Pen) -> None:
-        self.put(pen, unrest="rebellion")
+    def on_success(self, writer: LedgerWriter) -> None:
+        self.put(writer, unrest="rebellion")
         if self.won:
             low = self.pack.settings.hero_scores[0]
             self.put(
-                pen,
-                rebels=self.roll("Rebel units", "1d6", ("rebels", 1)),
-                rebel_hero=self.roll("Rebel hero", "1d4", ("hero", low - 1)),
+                writer,
+                rebels=self.ask_gm_to_roll("Rebel units", "1d6", ("rebels", 1)),
+                rebel_hero=self.ask_gm_to_roll("Rebel hero", "1d4", ("hero", low - 1)),
             )
 
 
-class Theft(Act):
+class Theft(MwAlphaHandler):
     @cached_property
     def loot(self) -> Row | None:
         """An artifact or a technology. None for treasure, or for what the tables do not list."""
-        text = self.action.deed
-        return named_row(text, self.ledger.rows("artifacts")) or named_row(text, self.held.known_technologies())
+        text = self.action.wording
+        return named_row(text, self.opening.rows("artifacts")) or named_row(text, self.held.known_technologies())
 
     @property
     def is_artifact(self) -> bool:
@@ -87,24 +87,24 @@ class Theft(Act):
 
     @property
     def victim(self) -> str | None:
-        if self.loot and self.is_artifact and (self.other is None or is_hidden(self.loot, "realm")):
+        if self.loot and self.is_artifact and (self.other_player is None or is_hidden(self.loot, "realm")):
             return self.loot.text("realm")
-        return self.other
+        return self.other_player
 
     @property
-    def prize(self) -> Hashable | None:
+    def contested_target(self) -> Hashable | None:
         return self.loot.key if self.loot and self.is_artifact else None
 
     @property
     def is_noticed(self) -> bool:
         """A technology is only copied, so its owner misses nothing. Nor is treasure missed that nobody knew of."""
         purse = self.held.realm(self.victim).facts.get("treasure")
-        was_seen = self.tell != "empty" and not (purse and purse.shown == 0)
+        was_seen = self.sentence_key != "empty" and not (purse and purse.shown == 0)
         took_treasure = self.loot is None and self.says("treasure") and was_seen
         return self.won and (self.is_artifact or took_treasure)
 
     def check(self) -> None:
-        self.need(self._is_there(), "the target has the thing")
+        self.require(self._is_there(), "the target has the thing")
         self.details["thing"] = self.loot.name if self.loot else "1 treasure" * self.says("treasure")
         if not self.details["thing"] and self.held.realm(self.victim).is_whole("technologies"):
             self.unclear("the thing to be stolen")
@@ -130,25 +130,25 @@ class Theft(Act):
         if victim := self.defender(self.victim):
             self.against(self.defence(victim, "intrigue", ("its guard", self.guard), hidden=hidden))
 
-    def land(self, pen: Pen) -> None:
+    def on_success(self, writer: LedgerWriter) -> None:
         self.tell_of(self.details.get("thing"))
         if self.loot and self.is_artifact:
-            pen.set(self.loot, "realm", self.player)
-            pen.fill(self.loot, **{column: NOBODY for column in ("hero", "order") if self.loot.text(column)})
+            writer.set(self.loot, "realm", self.player)
+            writer.fill(self.loot, **{column: NOBODY for column in ("hero", "order") if self.loot.text(column)})
         elif self.loot:
-            pen.include(self.realm, "technologies", self.loot.name)
+            writer.include(self.realm, "technologies", self.loot.name)
         elif self.says("treasure") and self.victim:
-            if self.sitting.purse.draw(self.victim, "treasure", 1) is False:
-                self.tell, self.details["thing"] = "empty" if self.won else None, "nothing"
+            if self.state.purse.draw(self.victim, "treasure", 1) is False:
+                self.sentence_key, self.details["thing"] = "empty" if self.won else None, "nothing"
                 return
-            pen.add(self.held.realm(self.victim), "treasure", -1)
-            pen.add(self.realm, "treasure", 1)
+            writer.add(self.held.realm(self.victim), "treasure", -1)
+            writer.add(self.realm, "treasure", 1)
 
 
-class OnHero(Act):
+class OnHero(MwAlphaHandler):
     @property
     def aimed_at(self) -> str:
-        return _SOMEONE_ELSES.sub("", self.action.deed)
+        return _SOMEONE_ELSES.sub("", self.action.wording)
 
     @property
     def is_veiled(self) -> bool:
@@ -157,7 +157,7 @@ class OnHero(Act):
 
     @cached_property
     def target(self) -> Row | None:
-        living = [row for row in self.ledger.rows("heroes") if not row.holds("status", "dead")]
+        living = [row for row in self.opening.rows("heroes") if not row.holds("status", "dead")]
         return named_row(self.aimed_at, living)
 
     @property
@@ -170,8 +170,8 @@ class Assassinate(OnHero):
     def victim(self) -> str | None:
         if self.target:
             return self.target.text("captor" if self.says("rescue") else "realm")
-        realm = row_called(self.action.deed, self.ledger.rows("realms"), "ruler")
-        return realm.name if realm else self.other
+        realm = row_called(self.action.wording, self.opening.rows("realms"), "ruler")
+        return realm.name if realm else self.other_player
 
     @property
     def is_on_ruler(self) -> bool:
@@ -186,7 +186,7 @@ class Assassinate(OnHero):
     def check(self) -> None:
         self.details["thing"] = self.mark
         if self.target and self.says("rescue"):
-            self.need(self.target.holds("status", "captured"), f"{self.target.name} is a captive")
+            self.require(self.target.holds("status", "captured"), f"{self.target.name} is a captive")
 
     def contest(self) -> None:
         if victim := self.defender(self.victim):
@@ -195,34 +195,34 @@ class Assassinate(OnHero):
             base = (hero.name, hero.number("score")) if hero else ("", None)
             self.against(self.defence(victim, "intrigue", wary, base=base, hidden=self.is_veiled))
 
-    def land(self, pen: Pen) -> None:
+    def on_success(self, writer: LedgerWriter) -> None:
         fate = "killed"
         if self.says("rescue"):
             fate = "freed"
         elif self.says("kidnap"):
             fate = "captured"
         if self.target:
-            pen.set(self.target, "status", _STATUS[fate])
+            writer.set(self.target, "status", _STATUS[fate])
             if fate == "captured":
-                pen.set(self.target, "captor", self.player)
+                writer.set(self.target, "captor", self.player)
             elif fate == "freed":
-                pen.set(self.target, "captor", NOBODY)
+                writer.set(self.target, "captor", NOBODY)
         elif self.is_on_ruler and self.won and self.victim:
-            self.sitting.fallen.add(self.victim)
+            self.state.fallen.add(self.victim)
         if self.won and self.mark:
             self.details["thing"] = f"{self.mark} is {fate}"
-            self.tell = "freed" if fate == "freed" else "mark"
+            self.sentence_key = "freed" if fate == "freed" else "mark"
 
-    def fall(self, pen: Pen) -> None:
-        if self.victim and self.mark and not self.stands:
-            carry(pen, self.held.realm(self.victim), "wary", self.mark)
+    def on_failure(self, writer: LedgerWriter) -> None:
+        if self.victim and self.mark and not self.may_succeed:
+            carry(writer, self.held.realm(self.victim), "wary", self.mark)
 
 
 class InciteBetrayal(OnHero):
     def check(self) -> None:
         hero = self.target
         self.details["thing"] = hero.name if hero else ""
-        self.need(negated(hero.holds("realm", self.player, NOBODY)) if hero else None, "the hero serves a rival")
+        self.require(negated(hero.holds("realm", self.player, NOBODY)) if hero else None, "the hero serves a rival")
 
     def contest(self) -> None:
         hero = self.target
@@ -231,15 +231,15 @@ class InciteBetrayal(OnHero):
             fickle = ("betrayer", _BETRAYER * bool(hero and hero.flag("betrayer")))
             self.against(self.defence(employer, "diplomacy", carried, fickle, hidden=self.is_veiled))
 
-    def land(self, pen: Pen) -> None:
+    def on_success(self, writer: LedgerWriter) -> None:
         for row in (self.target, *self.held.carried(self.target)) if self.target else ():
-            pen.set(row, "realm", self.player)
+            writer.set(row, "realm", self.player)
         if self.target:
-            pen.set(self.target, "betrayer", True)
+            writer.set(self.target, "betrayer", True)
             self.tell_of(self.target.name)
 
 
-class RaiseRebels(Act):
+class RaiseRebels(MwAlphaHandler):
     """A Rebel Leader's call to arms, which players write in their own words."""
 
     def prepare(self) -> None:
@@ -250,7 +250,7 @@ class RaiseRebels(Act):
 
     def check(self) -> None:
         once = all(act.region != self.region for act in self.earlier if isinstance(act, RaiseRebels))
-        self.need(
+        self.require(
             all_of((bool(self.realm.lists("stirred", self.region or "")), once)),
             "the leader has stirred the region, and tries it once a round",
         )
@@ -259,15 +259,15 @@ class RaiseRebels(Act):
         if defender := self.defender(self.owner):
             self.against(self.defence(defender, "intrigue"))
 
-    def land(self, pen: Pen) -> None:
-        raised = self.roll("Partisans", "1d4") if self.verdict is Verdict.SUCCESS else None
-        pen.unless(raised is None).add(self.realm, "units", raised or 1)
+    def on_success(self, writer: LedgerWriter) -> None:
+        raised = self.ask_gm_to_roll("Partisans", "1d4") if self.verdict is Verdict.SUCCESS else None
+        writer.uncertain_if(raised is None).add(self.realm, "units", raised or 1)
         if raised:
-            self.tell = TOLD_AS_NEWS
-            self.sitting.report(
+            self.sentence_key = TOLD_AS_NEWS
+            self.state.add_news(
                 "partisans",
-                () if self.entry.veil else self.sums,
-                realm=SOMEONE if self.entry.veil else self.name,
+                () if self.entry.secret_cover else self.sums,
+                realm=SOMEONE if self.entry.secret_cover else self.realm_name,
                 where=f"region {self.region}",
                 units=raised,
             )

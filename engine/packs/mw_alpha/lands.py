@@ -3,74 +3,74 @@
 from collections.abc import Hashable
 
 from engine.findings import Verdict
-from engine.owed import Parts
-from engine.packs.mw_alpha.act import Act, carry, hand_region, unsettle
+from engine.gm_requests import Parts
+from engine.ledger.unknowns import all_of, any_of, negated
+from engine.ledger.writer import LedgerWriter
+from engine.packs.mw_alpha.handler import MwAlphaHandler, carry, hand_region, unsettle
 from engine.packs.mw_alpha.holdings import holder, slots
-from engine.pen import Pen
-from engine.tables import NOBODY
-from engine.unknowns import all_of, any_of, negated
+from engine.rules.table_schema import NOBODY
 
 _FORFEIT, _AFTER_REBELLION = 2, 14
 
 
-def destroy_post(pen: Pen, act: Act, slot: int) -> None:
+def destroy_post(writer: LedgerWriter, act: MwAlphaHandler, slot: int) -> None:
     """The later posts move up, so that a region's posts are always numbered from 1."""
-    region = pen.now(act.place)
+    region = writer.current(act.place)
     left = [holder(region, other) for other in slots(region) if other != slot]
     for number in range(slot, len(left) + 2):
-        pen.set(region, f"post_{number}", left[number - 1] if number <= len(left) else None)
+        writer.set(region, f"post_{number}", left[number - 1] if number <= len(left) else None)
     if region.number("posts") or slots(region):
-        pen.set(region, "posts", len(left))
+        writer.set(region, "posts", len(left))
 
 
-class Stabilize(Act):
+class Stabilize(MwAlphaHandler):
     def prepare(self) -> None:
         self.only_region([r for r in self.held.regions(self.player) if r.holds("unrest", "unrest", "rebellion")])
 
     def check(self) -> None:
         place = self.place
         if self.pack.chosen("stabilize_rebellion") == "tn-14" and place.holds("unrest", "rebellion"):
-            self.need(place.holds("rebels", 0), "the rebels are beaten")
-            self.aim(_AFTER_REBELLION)
+            self.require(place.holds("rebels", 0), "the rebels are beaten")
+            self.set_target_number(_AFTER_REBELLION)
         else:
-            self.need(place.holds("unrest", "unrest"), "the region is in unrest, and not in rebellion")
+            self.require(place.holds("unrest", "unrest"), "the region is in unrest, and not in rebellion")
         self.need_own_region()
 
-    def land(self, pen: Pen) -> None:
-        self.put(pen, unrest="stable")
+    def on_success(self, writer: LedgerWriter) -> None:
+        self.put(writer, unrest="stable")
 
 
 class Suppress(Stabilize):
     def check(self) -> None:
-        self.need(self.place.holds("unrest", "unrest"), "the region is in unrest, and not in rebellion")
-        self.need(self.place.holds("owner", self.player), "the region is the realm's own", sure=False)
+        self.require(self.place.holds("unrest", "unrest"), "the region is in unrest, and not in rebellion")
+        self.require(self.place.holds("owner", self.player), "the region is the realm's own", sure=False)
 
-    def land(self, pen: Pen) -> None:
-        super().land(pen)
+    def on_success(self, writer: LedgerWriter) -> None:
+        super().on_success(writer)
         posts = slots(self.place)
         question = f"Which trading post does {self.public_name} destroy?"
         chosen = self.ask("post", question, *map(str, posts)) if posts and self.won else None
         if chosen:
-            destroy_post(pen, self, int(chosen))
-            self.tell, self.details["thing"] = "destroyed", chosen
+            destroy_post(writer, self, int(chosen))
+            self.sentence_key, self.details["thing"] = "destroyed", chosen
         for slot in posts if not chosen else ():
-            pen.unless(True).set(self.place, f"post_{slot}", "destroyed")
+            writer.uncertain_if(True).set(self.place, f"post_{slot}", "destroyed")
 
 
-class Annexation(Act):
+class Annexation(MwAlphaHandler):
     @property
-    def prize(self) -> Hashable | None:
+    def contested_target(self) -> Hashable | None:
         return self.region and (self.action.id, self.region)
 
     def need_unowned(self, kind: str) -> None:
-        self.need(
+        self.require(
             all_of((self.place.holds("owner", NOBODY), self.place.holds("kind", kind))),
             f"the region is {kind} and unowned",
         )
 
-    def annex(self, pen: Pen) -> None:
+    def annex(self, writer: LedgerWriter) -> None:
         if self.region:
-            hand_region(pen, self.place, self.player)
+            hand_region(writer, self.place, self.player)
 
 
 class Colonize(Annexation):
@@ -79,35 +79,35 @@ class Colonize(Annexation):
         return self.region
 
     def check(self) -> None:
-        atlas = self.sitting.atlas
+        atlas = self.state.atlas
         by_sea = all_of((atlas.can_cross(self.player, "deep"), atlas.shares_coast(self.player, self.region)))
         self.need_unowned("wilderness")
-        self.need(
+        self.require(
             any_of((atlas.touches(self.player, self.region), by_sea)), "the region is adjacent or within sailing reach"
         )
 
-    def land(self, pen: Pen) -> None:
-        self.annex(pen)
-        self.put(pen, kind="populated", written_up=False)
-        self.put(pen, holy_site=self.held.faith(self.player) if self.verdict is Verdict.GREAT_SUCCESS else None)
+    def on_success(self, writer: LedgerWriter) -> None:
+        self.annex(writer)
+        self.put(writer, kind="populated", written_up=False)
+        self.put(writer, holy_site=self.held.faith(self.player) if self.verdict is Verdict.GREAT_SUCCESS else None)
 
 
 class EstablishClaim(Annexation):
     @property
-    def prize(self) -> None:
+    def contested_target(self) -> None:
         return None
 
     def check(self) -> None:
         self.need_unowned("populated")
         self.need_language(self.region)
-        self.need(not self.sitting.has_claimed(self.player, "marriage"), "this ruler has made no such claim before")
+        self.require(not self.state.has_claimed(self.player, "marriage"), "this ruler has made no such claim before")
 
     def contest(self) -> None:
-        self.need(not any(act.won for act in self.earlier), "this ruler has made no such claim before")
+        self.require(not any(act.won for act in self.earlier), "this ruler has made no such claim before")
 
-    def land(self, pen: Pen) -> None:
-        carry(pen, self.realm, "claims_made", "marriage")
-        pen.unless(not self.region).include(self.realm, "claims", self.region or "unnamed")
+    def on_success(self, writer: LedgerWriter) -> None:
+        carry(writer, self.realm, "claims_made", "marriage")
+        writer.uncertain_if(not self.region).include(self.realm, "claims", self.region or "unnamed")
 
 
 class PressClaim(Annexation):
@@ -125,7 +125,7 @@ class PressClaim(Annexation):
 
     @property
     def rivals(self) -> list["PressClaim"]:
-        acts = (act for act in self.sitting.acts(self.action.id) if isinstance(act, PressClaim))
+        acts = (act for act in self.state.acts(self.action.id) if isinstance(act, PressClaim))
         return [act for act in acts if self.region and act.region == self.region and act.player != self.player]
 
     @property
@@ -138,21 +138,21 @@ class PressClaim(Annexation):
 
     @property
     def backers(self) -> list[str]:
-        return [player for player in sorted(self.sitting.turns) if player != self.player and self._forfeits(player)]
+        return [player for player in sorted(self.state.turns) if player != self.player and self._forfeits(player)]
 
     def _forfeits(self, player: str) -> bool:
         """Whether a rival claimant gives up its claim for this realm."""
-        orders = (order for order in self.sitting.orders[player] if "claim" in order.line.casefold())
+        orders = (order for order in self.state.orders[player] if "claim" in order.line.casefold())
         return bool(self.held.realm(player).lists("claims", self.region or "")) and any(
             (order.says("forfeit") or order.stance == "support")
             and order.is_firm
             and self.region in (order.terms.regions or [self.region])
-            and self.player in self.sitting.directory.all_players(order.line, player)
+            and self.player in self.state.names.all_players(order.line, player)
             for order in orders
         )
 
     def bonuses(self) -> Parts:
-        return tuple((f"claim of {self.ledger.realm_name(player)}", _FORFEIT) for player in self.backers)
+        return tuple((f"claim of {self.opening.realm_name(player)}", _FORFEIT) for player in self.backers)
 
     def check(self) -> None:
         by_faith = all_of(
@@ -162,44 +162,48 @@ class PressClaim(Annexation):
             )
         )
         claim = self.realm.lists("claims", self.region) if self.region else None
-        self.need(any_of((claim, by_faith, self.continues)), "the realm held a claim on the region as the round opened")
-        self.need(negated(None if self.owner is None else self.held.is_player(self.owner)), "no player owns the region")
+        self.require(
+            any_of((claim, by_faith, self.continues)), "the realm held a claim on the region as the round opened"
+        )
+        self.require(
+            negated(None if self.owner is None else self.held.is_player(self.owner)), "no player owns the region"
+        )
         self.need_language(self.region)
         if any(act.continues for act in self.rivals):
-            self.aim(None)
+            self.set_target_number(None)
 
     def contest(self) -> None:
-        if self.throw.total is None and any(act.stands for act in self.rivals):
+        if self.roll.total is None and any(act.may_succeed for act in self.rivals):
             self.need_roll()
 
-    def land(self, pen: Pen) -> None:
+    def on_success(self, writer: LedgerWriter) -> None:
         for player in self.backers:
-            pen.exclude(self.held.realm(player), "claims", str(self.region))
+            writer.exclude(self.held.realm(player), "claims", str(self.region))
         if not self.completes:
-            self.tell = "begun" if self.won and (self.throw.total is not None or self.action.step) else None
+            self.sentence_key = "begun" if self.won and (self.roll.total is not None or self.action.step) else None
             if self.region:
-                carry(pen, self.realm, "pressing", self.region)
+                carry(writer, self.realm, "pressing", self.region)
             return
-        self.annex(pen)
-        self.tell = "gained" if self.verdict is Verdict.SUCCESS else None
-        for row in self.ledger.rows("realms") if self.region else ():
+        self.annex(writer)
+        self.sentence_key = "gained" if self.verdict is Verdict.SUCCESS else None
+        for row in self.opening.rows("realms") if self.region else ():
             if row.lists("claims", str(self.region)):
-                pen.exclude(row, "claims", str(self.region))
+                writer.exclude(row, "claims", str(self.region))
         if self.place.number("natives"):
-            pen.add(self.realm, "units", 1)
-            self.put(pen, natives=0)
+            writer.add(self.realm, "units", 1)
+            self.put(writer, natives=0)
 
 
-class NewCapital(Act):
+class NewCapital(MwAlphaHandler):
     def check(self) -> None:
         self.need_own_region()
 
-    def land(self, pen: Pen) -> None:
+    def on_success(self, writer: LedgerWriter) -> None:
         old = self.held.region(self.realm.text("capital"))
-        pen.set(self.realm, "capital", self.region)
+        writer.set(self.realm, "capital", self.region)
         if (
             self.verdict is not Verdict.GREAT_SUCCESS
             and old.name != self.region
             and old.holds("owner", self.player) is not False
         ):
-            unsettle(pen, old)
+            unsettle(writer, old)

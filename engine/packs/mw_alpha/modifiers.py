@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from engine.directory import named_rows
-from engine.ledger import Row, bare_name
-from engine.orders import covers
-from engine.owed import Parts
+from engine.gm_requests import Parts
+from engine.ledger.ledger import Row, bare_name
+from engine.ledger.name_lookup import named_rows
+from engine.ledger.unknowns import any_of
 from engine.packs.mw_alpha.holdings import Holdings
 from engine.rulings import Ruling
-from engine.unknowns import any_of
+from engine.turns.standing_orders import covers
 
 WAR_ROLLS = ("battle", "maneuver", "duel")
 _SPARED = {"stabilize": ("stabilize",), "battle-and-stabilize": ("stabilize", "suppress-unrest", "battle")}

@@ -6,7 +6,7 @@ from engine.packs.mw_alpha.armies import MOST_UNITS_OFFERED, Army
 from engine.packs.mw_alpha.commanders import Commander
 
 if TYPE_CHECKING:
-    from engine.packs.mw_alpha.round import Round
+    from engine.packs.mw_alpha.resolver import Resolver
 
 _COMMAND = {"natives": ("1d6", 4), "rebels": ("1d4", 6)}
 
@@ -14,8 +14,8 @@ _COMMAND = {"natives": ("1d6", 4), "rebels": ("1d4", 6)}
 class Natives:
     """`beaten` are the regions that an army has won at an interception, and need not fight for again."""
 
-    def __init__(self, sitting: "Round") -> None:
-        self.sitting, self.held = sitting, sitting.held
+    def __init__(self, state: "Resolver") -> None:
+        self.state, self.held = state, state.held
         self.beaten: set[str] = set()
         self._armies: dict[str, Army] = {}
 
@@ -24,7 +24,7 @@ class Natives:
 
     def of(self, region: str) -> list[Army] | None:
         """None while the GM has yet to say how strong they are."""
-        row, owed, column = self.held.region(region), self.sitting.owed, self._column(region)
+        row, owed, column = self.held.region(region), self.state.gm_requests, self._column(region)
         name, units = f"the {column} of region {region}", row.number(column)
         if column == "natives" and (region in self.beaten or self.held.is_player(row.text("owner"))):
             return []
@@ -51,4 +51,4 @@ class Natives:
         return self.of(region) if row.number("natives") and not row.text("owner") else []
 
     def write_losses(self, region: str) -> None:
-        self.sitting.pen("losses").set(self.held.region(region), self._column(region), self._armies[region].size)
+        self.state.writer("losses").set(self.held.region(region), self._column(region), self._armies[region].size)

@@ -5,23 +5,23 @@ from collections.abc import Hashable, Sequence
 from itertools import zip_longest
 
 from engine.findings import Verdict
-from engine.packs.mw_alpha.act import Act
+from engine.ledger.unknowns import any_of, negated
+from engine.ledger.writer import LedgerWriter
+from engine.packs.mw_alpha.handler import MwAlphaHandler
 from engine.packs.mw_alpha.holdings import POSTS, holder, is_hidden, slots
 from engine.packs.mw_alpha.lands import destroy_post
-from engine.pen import Pen
-from engine.rivals import outbid
-from engine.tables import NOBODY
-from engine.unknowns import any_of, negated
+from engine.resolve.rivals import outbid
+from engine.rules.table_schema import NOBODY
 
 _GREAT_SACK, _MARGIN = 18, 6
 
 
-class OnPost(Act):
+class OnPost(MwAlphaHandler):
     def prepare(self) -> None:
         """With no number, the line means the only post that fits."""
         posts = [slot for slot in slots(self.place) if holder(self.place, slot) != self.player]
         open_to_see = [slot for slot in posts if not is_hidden(self.place, f"post_{slot}")]
-        named = [slot for slot in open_to_see if self.other and holder(self.place, slot) == self.other]
+        named = [slot for slot in open_to_see if self.other_player and holder(self.place, slot) == self.other_player]
         owned = [slot for slot in posts if holder(self.place, slot) and self.action.id != "buyout"]
         if self.slot is None and not self.of_city and len(fitting := named[:1] or owned or posts) == 1:
             self.take_slot(fitting[0])
@@ -52,7 +52,7 @@ class OnPost(Act):
         return is_hidden(self.place, self.column or "")
 
     @property
-    def prize(self) -> Hashable | None:
+    def contested_target(self) -> Hashable | None:
         return (self.action.id, self.region, self.slot) if self.region and self.slot else None
 
     @property
@@ -61,22 +61,22 @@ class OnPost(Act):
 
     def keeper(self, attribute: str) -> str | None:
         """Who resists for the post. For a trade route's, the anchor with the better score."""
-        anchors = self.held.anchors(self.ledger.find("routes", (self.holder or "",)))
-        return max(anchors, key=lambda player: self.sitting.score(player, attribute) or 0, default=self.holder)
+        anchors = self.held.anchors(self.opening.find("routes", (self.holder or "",)))
+        return max(anchors, key=lambda player: self.state.score(player, attribute) or 0, default=self.holder)
 
     def need_post(self) -> None:
         posts = self.place.number("posts")
-        self.need(None if posts is None else (self.slot or 1) <= posts, "the region has that trading post")
+        self.require(None if posts is None else (self.slot or 1) <= posts, "the region has that trading post")
         if self.of_city and self.place.text("city"):
-            self.need(False, "the post is not a city's", sure=False)
+            self.require(False, "the post is not a city's", sure=False)
 
     def need_not_own(self) -> None:
         if self.holder == self.player:
-            self.need(False, "the realm does not hold the post already")
+            self.require(False, "the realm does not hold the post already")
 
-    def land(self, pen: Pen) -> None:
+    def on_success(self, writer: LedgerWriter) -> None:
         if self.column:
-            pen.set(self.place, self.column, self.player)
+            writer.set(self.place, self.column, self.player)
 
 
 class Buyout(OnPost):
@@ -104,16 +104,16 @@ class Buyout(OnPost):
             self.defender(keeper)
 
 
-def share_open_posts(acts: Sequence[Act]) -> None:
+def share_open_posts(acts: Sequence[MwAlphaHandler]) -> None:
     """Buyouts that name no post take the region's open ones, the highest total first."""
     unplaced = defaultdict(list)
     for act in acts:
         if isinstance(act, Buyout) and act.won and act.slot is None and slots(act.place):
             unplaced[act.region].append(act)
     for region, bids in unplaced.items():
-        taken = {act.slot for act in acts if act.stands and act.region == region}
+        taken = {act.slot for act in acts if act.may_succeed and act.region == region}
         free = [slot for slot in slots(bids[0].place) if not holder(bids[0].place, slot) and slot not in taken]
-        bids.sort(key=lambda act: -(act.throw.total or 0))
+        bids.sort(key=lambda act: -(act.roll.total or 0))
         for act, slot in zip_longest(bids, free[: len(bids)]):
             if slot:
                 act.take_slot(slot)
@@ -127,7 +127,7 @@ class Raid(OnPost):
     def check(self) -> None:
         self.need_post()
         self.need_not_own()
-        self.need(negated(self.place.holds(self.column or "", NOBODY)), "another realm holds the post")
+        self.require(negated(self.place.holds(self.column or "", NOBODY)), "another realm holds the post")
 
     def contest(self) -> None:
         if self.slot is None and slots(self.place):
@@ -139,7 +139,7 @@ class Raid(OnPost):
 class Sack(OnPost):
     def prepare(self) -> None:
         if self.of_city:
-            self.only_region(self.held.cities(self.other or "-"))
+            self.only_region(self.held.cities(self.other_player or "-"))
         super().prepare()
 
     @property
@@ -147,14 +147,14 @@ class Sack(OnPost):
         return (self.region, "city") if self.of_city and self.region else super().asset
 
     def check(self) -> None:
-        atlas = self.sitting.atlas
+        atlas = self.state.atlas
         near = any_of((atlas.touches(self.player, self.region), atlas.shares_coast(self.player, self.region)))
-        self.need(near, "the region is the realm's, a neighbour or on a shared coast")
+        self.require(near, "the region is the realm's, a neighbour or on a shared coast")
         if self.of_city:
-            self.need(self.place.holds("city", "standing"), "the region has a city that stands")
+            self.require(self.place.holds("city", "standing"), "the region has a city that stands")
         else:
             self.need_post()
-            self.aim(self.entry.rule.tn)
+            self.set_target_number(self.entry.rule.tn)
 
     def contest(self) -> None:
         city = self.of_city
@@ -162,27 +162,29 @@ class Sack(OnPost):
         if not city and self.slot is None and slots(self.place):
             self.unclear("the number of the trading post")
         elif keeper is not None and (keeper == self.player or not self.held.is_player(keeper)):
-            self.aim(self.entry.rule.harder["tn"] if city else self.entry.rule.tn, None if city else _GREAT_SACK)
+            self.set_target_number(
+                self.entry.rule.harder["tn"] if city else self.entry.rule.tn, None if city else _GREAT_SACK
+            )
             self.unopposed()
         elif defender := self.defender(keeper):
             defence = self.defence(defender, "military", hidden=self.is_veiled)
             if defence and not city:
-                self.aim(self.entry.rule.tn, max(_GREAT_SACK, defence.total + _MARGIN))
+                self.set_target_number(self.entry.rule.tn, max(_GREAT_SACK, defence.total + _MARGIN))
             self.against(defence)
 
-    def land(self, pen: Pen) -> None:
-        pen.add(self.realm, "treasure", 1)
+    def on_success(self, writer: LedgerWriter) -> None:
+        writer.add(self.realm, "treasure", 1)
         if self.of_city:
-            self.put(pen, city="sacked")
+            self.put(writer, city="sacked")
         elif self.column and self.slot:
-            pen.set(self.place, self.column, NOBODY)
+            writer.set(self.place, self.column, NOBODY)
 
-    def destroy(self, pen: Pen) -> None:
+    def destroy(self, writer: LedgerWriter) -> None:
         if self.verdict is Verdict.GREAT_SUCCESS and self.column and self.slot:
-            destroy_post(pen, self, self.slot)
+            destroy_post(writer, self, self.slot)
 
 
-class Exchange(Act):
+class Exchange(MwAlphaHandler):
     def posts_of(self, player: str | None) -> list[tuple[str, int]]:
         """The posts on the line that a realm holds. A region with no number stands for the first."""
         posts = []
@@ -198,35 +200,39 @@ class Exchange(Act):
 
     def is_met_by(self, answer: "Exchange") -> bool:
         """Whether the other realm gives all that this one asks for."""
-        return set(self.posts_of(self.other)) <= set(answer.posts)
+        return set(self.posts_of(self.other_player)) <= set(answer.posts)
 
     @property
     def answer(self) -> "Exchange | None":
-        theirs = (act for act in self.sitting.acts(self.action.id, self.other or "-") if isinstance(act, Exchange))
-        return next((act for act in theirs if act.other == self.player and act.stands), None)
+        theirs = (act for act in self.state.acts(self.action.id, self.other_player or "-") if isinstance(act, Exchange))
+        return next((act for act in theirs if act.other_player == self.player and act.may_succeed), None)
 
     def check(self) -> None:
-        self.need(self.sitting.have_embassy(self.player, self.other), "the two realms share an embassy")
+        self.require(self.state.have_embassy(self.player, self.other_player), "the two realms share an embassy")
 
     def contest(self) -> None:
-        if self.other and self.answer:
+        if self.other_player and self.answer:
             known = self.held.maps(POSTS[0])
-            self.need(
+            self.require(
                 bool(self.posts or self.answer.posts) if known else None, "one of the realms holds a post that is named"
             )
             if self.is_met_by(self.answer) and self.answer.is_met_by(self):
                 self.decide(Verdict.SUCCESS)
             else:
                 self.unclear("the posts that both realms agree on")
-        elif self.other:
-            self.tell_other(self.other, "offers an exchange of trading posts, which takes an action of yours as well.")
-            turn = self.sitting.turns.get(self.other)
+        elif self.other_player:
+            self.tell_other(
+                self.other_player, "offers an exchange of trading posts, which takes an action of yours as well."
+            )
+            turn = self.state.turns.get(self.other_player)
             unread = turn is not None and any(post.reading.unread for post in turn.posts)
-            self.by_consent(False if self.sitting.closed and not unread else None, self.ledger.realm_name(self.other))
+            self.by_consent(
+                False if self.state.closed and not unread else None, self.opening.realm_name(self.other_player)
+            )
 
-    def land(self, pen: Pen) -> None:
+    def on_success(self, writer: LedgerWriter) -> None:
         given = " and ".join(f"trading post {slot} in region {name}" for name, slot in self.posts)
         self.tell_of(given)
-        for name, slot in self.posts if self.other else ():
-            if holder(pen.now(region := self.held.region(name)), slot) == self.player:
-                pen.set(region, POSTS[slot - 1], self.other)
+        for name, slot in self.posts if self.other_player else ():
+            if holder(writer.current(region := self.held.region(name)), slot) == self.player:
+                writer.set(region, POSTS[slot - 1], self.other_player)

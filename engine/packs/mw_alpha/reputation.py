@@ -4,29 +4,29 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
-from engine.directory import named_row
 from engine.findings import Verdict
-from engine.ledger import Row, bare_name
-from engine.outcome import by_total
-from engine.owed import Parts
-from engine.packs.mw_alpha.act import Act, unsettle
+from engine.gm_requests import Parts
+from engine.ledger.ledger import Row, bare_name
+from engine.ledger.name_lookup import named_row
+from engine.ledger.unknowns import negated
+from engine.ledger.writer import LedgerWriter
+from engine.packs.mw_alpha.handler import MwAlphaHandler, unsettle
 from engine.packs.mw_alpha.holdings import Holdings
 from engine.packs.mw_alpha.resisting import SideRoll, thrown
-from engine.pen import Pen
-from engine.rivals import outbid
-from engine.tables import NOBODY
-from engine.unknowns import negated
+from engine.resolve.rivals import outbid
+from engine.rules.table_schema import NOBODY
+from engine.turns.outcome import by_total
 
 TOP, SEATED, _ATTACK_COSTS, _HITS = 4, 3, 3, 3
 _LOWEST, _HINDERED = -3, -2
 
 
-def shift(pen: Pen, held: Holdings, player: str, organization: str, ranks: int) -> None:
+def shift(writer: LedgerWriter, held: Holdings, player: str, organization: str, ranks: int) -> None:
     row = held.reputation(player, organization)
-    if "rank" not in pen.now(row).facts and held.rank(player, organization) == 0:
-        pen.set(row, "rank", max(_LOWEST, ranks))
+    if "rank" not in writer.current(row).facts and held.rank(player, organization) == 0:
+        writer.set(row, "rank", max(_LOWEST, ranks))
     else:
-        pen.add(row, "rank", ranks)
+        writer.add(row, "rank", ranks)
 
 
 def holders(held: Holdings, organization: str, rank: int) -> list[str]:
@@ -43,14 +43,14 @@ def is_seated_elsewhere(held: Holdings, player: str, organization: str) -> bool:
     return any((held.rank(player, other) or 0) >= SEATED for other in others)
 
 
-class WithOrganization(Act):
+class WithOrganization(MwAlphaHandler):
     @cached_property
     def organization(self) -> str | None:
         row = named_row(self.terms.text, self.held.organizations())
         return row.name if row else None
 
     def need_organization(self) -> None:
-        if self.organization is None and "reputations" in self.ledger.kept:
+        if self.organization is None and "reputations" in self.opening.kept:
             self.unclear("the organization")
 
 
@@ -71,47 +71,49 @@ class RaiseReputation(WithOrganization):
         ]
         self.rank = rank + sum(act.organization == self.organization for act in climbed)
         self.details["thing"] = self.organization
-        if self.need(self.rank < TOP, "there is a higher rank to reach"):
-            self.aim(self.entry.rule.tn_by_rank[str(self.rank)])
+        if self.require(self.rank < TOP, "there is a higher rank to reach"):
+            self.set_target_number(self.entry.rule.tn_by_rank[str(self.rank)])
         rising = any(act.organization != self.organization and (act.rank or 0) + 1 >= SEATED for act in climbed)
         elsewhere = rising or is_seated_elsewhere(self.held, self.player, self.organization)
-        self.need(
+        self.require(
             self.rank + 1 < SEATED or not elsewhere,
             f"the realm has no rank of {SEATED} or more with another organization",
         )
 
     @property
     def meets_target(self) -> bool:
-        total = self.throw.total
+        total = self.roll.total
         return self.verdict is not Verdict.INVALID and (
             self.won if total is None else by_total(self.entry, total) is Verdict.SUCCESS
         )
 
     def discredit(self, seated: Sequence[str]) -> None:
-        names = {self.ledger.realm_name(player): player for player in seated}
-        question = f"The seats with {self.organization} are full. Whom does {self.name} discredit?"
+        names = {self.opening.realm_name(player): player for player in seated}
+        question = f"The seats with {self.organization} are full. Whom does {self.realm_name} discredit?"
         self.displaces = (
-            self.other if self.other in seated else names.get(self.ask("discredit", question, *names) or "")
+            self.other_player
+            if self.other_player in seated
+            else names.get(self.ask("discredit", question, *names) or "")
         )
         if self.displaces:
             self.against(self.defence(self.displaces, "diplomacy"))
         else:
             self.unclear("the realm to discredit")
 
-    def fall(self, pen: Pen) -> None:
+    def on_failure(self, writer: LedgerWriter) -> None:
         if self.organization and self.verdict is Verdict.FAILURE:
-            self.tell, self.details["thing"] = "stays", self.organization
+            self.sentence_key, self.details["thing"] = "stays", self.organization
 
-    def land(self, pen: Pen) -> None:
+    def on_success(self, writer: LedgerWriter) -> None:
         if self.organization and self.rank is not None:
-            shift(pen, self.held, self.player, self.organization, 1)
+            shift(writer, self.held, self.player, self.organization, 1)
             self.details["rank"] = str(self.rank + 1)
-            self.tell = ("displaces" if self.displaces else "rises") if self.won else None
+            self.sentence_key = ("displaces" if self.displaces else "rises") if self.won else None
             if self.displaces:
-                shift(pen, self.held, self.displaces, self.organization, -1)
+                shift(writer, self.held, self.displaces, self.organization, -1)
 
 
-def settle_seats(acts: Sequence[Act], held: Holdings) -> None:
+def settle_seats(acts: Sequence[MwAlphaHandler], held: Holdings) -> None:
     bids = defaultdict(list)
     for act in acts:
         if isinstance(act, RaiseReputation) and act.won and not act.ruled and (act.rank or 0) + 1 >= SEATED:
@@ -134,7 +136,7 @@ class Slander(WithOrganization):
         return (("reputation", rank),) if rank else ()
 
     def check(self) -> None:
-        self.need(None, "the two realms are in contact")
+        self.require(None, "the two realms are in contact")
         self.need_organization()
 
     def contest(self) -> None:
@@ -144,9 +146,9 @@ class Slander(WithOrganization):
                 self.defence(target, "intrigue", ("reputation", self.held.rank(target, self.organization) or 0))
             )
 
-    def land(self, pen: Pen) -> None:
-        if self.other and self.organization:
-            shift(pen, self.held, self.other, self.organization, -1)
+    def on_success(self, writer: LedgerWriter) -> None:
+        if self.other_player and self.organization:
+            shift(writer, self.held, self.other_player, self.organization, -1)
             self.tell_of(self.organization)
 
 
@@ -154,7 +156,7 @@ class BaseAttack(WithOrganization):
     @cached_property
     def seat(self) -> Row | None:
         """The organization whose headquarters the region holds."""
-        seats = self.ledger.where("organizations", "headquarters", self.region) if self.region else []
+        seats = self.opening.where("organizations", "headquarters", self.region) if self.region else []
         return next(iter(seats), None)
 
     @property
@@ -163,27 +165,29 @@ class BaseAttack(WithOrganization):
 
     def check(self) -> None:
         self.details["thing"] = self.victim or ""
-        self.need(bool(self.seat) or negated(self.place.holds("base", NOBODY)), "the region has an organization's base")
+        self.require(
+            bool(self.seat) or negated(self.place.holds("base", NOBODY)), "the region has an organization's base"
+        )
 
-    def lose_face(self, pen: Pen) -> None:
-        if self.victim and not self.entry.veil:
-            shift(pen, self.held, self.player, self.victim, -_ATTACK_COSTS)
+    def lose_face(self, writer: LedgerWriter) -> None:
+        if self.victim and not self.entry.secret_cover:
+            shift(writer, self.held, self.player, self.victim, -_ATTACK_COSTS)
 
-    def land(self, pen: Pen) -> None:
-        self.lose_face(pen)
+    def on_success(self, writer: LedgerWriter) -> None:
+        self.lose_face(writer)
         if self.seat:
-            hits = (pen.now(self.seat).number("damage") or 0) + 1
-            pen.fill(self.seat, damage=hits % _HITS, headquarters=NOBODY if hits >= _HITS else None)
-            self.tell = "headquarters" if self.won else None
-        if not self.seat or pen.now(self.seat).holds("headquarters", NOBODY):
-            self.put(pen, base=NOBODY)
-        row = pen.now(self.ledger.find("organizations", (self.victim or "",)))
-        no_bases = self.held.maps("base") and not pen.ledger.where("regions", "base", row.name)
+            hits = (writer.current(self.seat).number("damage") or 0) + 1
+            writer.fill(self.seat, damage=hits % _HITS, headquarters=NOBODY if hits >= _HITS else None)
+            self.sentence_key = "headquarters" if self.won else None
+        if not self.seat or writer.current(self.seat).holds("headquarters", NOBODY):
+            self.put(writer, base=NOBODY)
+        row = writer.current(self.opening.find("organizations", (self.victim or "",)))
+        no_bases = self.held.maps("base") and not writer.ledger.where("regions", "base", row.name)
         if no_bases and row.holds("headquarters", NOBODY):
-            pen.set(row, "dissolved", True)
+            writer.set(row, "dissolved", True)
 
-    def fall(self, pen: Pen) -> None:
-        self.lose_face(pen)
+    def on_failure(self, writer: LedgerWriter) -> None:
+        self.lose_face(writer)
 
 
 class DestroyBase(BaseAttack):
@@ -193,34 +197,34 @@ class DestroyBase(BaseAttack):
     def check(self) -> None:
         super().check()
         self.need_own_region()
-        self.need(not self.seat, "it is a base and not the headquarters", sure=False)
+        self.require(not self.seat, "it is a base and not the headquarters", sure=False)
 
     def contest(self) -> None:
-        row = self.ledger.find("organizations", (self.victim or "",))
+        row = self.opening.find("organizations", (self.victim or "",))
         hindered = row.number("damage") or row.holds("headquarters", NOBODY)
         base, parts = (
             ("organization", self.figures["organization_score"]),
             (("headquarters", _HINDERED),) * bool(hindered),
         )
         label = f"Resist: {self.victim or 'the organization'} against {self.public_name}"
-        side = SideRoll(("resist", *self.key), label, None, base, parts, private=bool(self.entry.veil))
-        self.against(thrown(self.sitting, side))
+        side = SideRoll(("resist", *self.key), label, None, base, parts, private=bool(self.entry.secret_cover))
+        self.against(thrown(self.state, side))
 
-    def land(self, pen: Pen) -> None:
-        super().land(pen)
-        unsettle(pen, self.place)
+    def on_success(self, writer: LedgerWriter) -> None:
+        super().on_success(writer)
+        unsettle(writer, self.place)
 
-    def fall(self, pen: Pen) -> None:
-        super().fall(pen)
-        self.put(pen, unrest="rebellion")
+    def on_failure(self, writer: LedgerWriter) -> None:
+        super().on_failure(writer)
+        self.put(writer, unrest="rebellion")
 
 
 class SabotageBase(BaseAttack):
     @property
     def is_abandoned(self) -> bool:
         """Whether the region's owner declines to defend the base."""
-        order = self.sitting.order_on(self, self.owner)
-        on_bases = (each for each in self.sitting.orders.get(self.owner or "", ()) if each.says("base"))
+        order = self.state.order_on(self, self.owner)
+        on_bases = (each for each in self.state.orders.get(self.owner or "", ()) if each.says("base"))
         here = (each for each in on_bases if self.region in each.terms.regions or not each.terms.regions)
         return any(each and each.stance in ("allow", "support") for each in (order, *here))
 

@@ -2,17 +2,17 @@
 
 from typing import TYPE_CHECKING
 
-from engine.judged import TOLD_AS_NEWS
-from engine.pack import PLAIN_REALM
-from engine.packs.mw_alpha.act import Act
+from engine.ledger.unknowns import NONE, all_of, negated
+from engine.ledger.writer import LedgerWriter
 from engine.packs.mw_alpha.atlas import Atlas
+from engine.packs.mw_alpha.handler import MwAlphaHandler
 from engine.packs.mw_alpha.holdings import Holdings
-from engine.pen import Pen
-from engine.tables import NOBODY
-from engine.unknowns import NONE, all_of, negated
+from engine.rules.pack import PLAIN_REALM
+from engine.rules.table_schema import NOBODY
+from engine.verdicts.results import TOLD_AS_NEWS
 
 if TYPE_CHECKING:
-    from engine.packs.mw_alpha.round import Round
+    from engine.packs.mw_alpha.resolver import Resolver
 
 REGAIN_ACTIONS = {"great-kingdom": 1, "empire": 2}
 
@@ -39,7 +39,7 @@ def qualifies(held: Holdings, player: str, title: str) -> bool | None:
     return all_of((has_heartland(held, player, founding=False), title != "empire" or regions.at_least(needed)))
 
 
-class Elevation(Act):
+class Elevation(MwAlphaHandler):
     """With a lapsed title, the same words ask for it back, which takes no special."""
 
     regains: str | None = None
@@ -51,7 +51,7 @@ class Elevation(Act):
             earlier = [
                 e
                 for e in self.turn.entries[: self.entry.number - 1]
-                if e.action.id == self.action.id and e.action.deed == self.action.deed
+                if e.action.id == self.action.id and e.action.wording == self.action.wording
             ]
             done = (self.realm.number("regain_steps") or 0) + len(earlier) + 1 >= REGAIN_ACTIONS[lapsed]
             self.rule_as(special=None, title=lapsed if done else None, name="Regain a Title", event="growth")
@@ -60,78 +60,80 @@ class Elevation(Act):
         held, player, title = self.held, self.player, self.regains or str(self.entry.rule.title)
         needed = self.figures["title_needs"][title]
         if self.regains:
-            self.need(qualifies(held, player, title), "the realm has the regions for the title again")
+            self.require(qualifies(held, player, title), "the realm has the regions for the title again")
             return
         if title == "great-kingdom":
-            self.need(
+            self.require(
                 has_heartland(held, player, founding=True),
                 f"{needed} stable regions, the capital among them, are contiguous",
             )
         elif title == "empire":
-            self.need(self.realm.holds("title", "great-kingdom"), "the realm is a Great Kingdom")
-            self.need(qualifies(held, player, title), f"the realm and its vassals have {needed} regions")
+            self.require(self.realm.holds("title", "great-kingdom"), "the realm is a Great Kingdom")
+            self.require(qualifies(held, player, title), f"the realm and its vassals have {needed} regions")
         elif title == "merchant-prince":
-            self.need(qualifies(held, player, title), f"the realm has {needed} trading posts")
+            self.require(qualifies(held, player, title), f"the realm has {needed} trading posts")
         else:
             faith = held.faith(player)
             follows = all_of(
                 (held.is_organized(faith), not held.is_cast_out(player, faith), qualifies(held, player, title))
             )
-            self.need(follows, f"the realm follows an organized faith with {needed} holy sites")
+            self.require(follows, f"the realm follows an organized faith with {needed} holy sites")
         if title == "empire":
-            leaves = bool(self.sitting.acts("break-vassalage", player))
-            self.need(
+            leaves = bool(self.state.acts("break-vassalage", player))
+            self.require(
                 leaves or self.realm.holds("liege", NOBODY), "the realm has no liege, or breaks away in this round"
             )
         else:
-            self.need(held.may_take_title(player), "any liege is an Empire")
+            self.require(held.may_take_title(player), "any liege is an Empire")
 
-    def land(self, pen: Pen) -> None:
+    def on_success(self, writer: LedgerWriter) -> None:
         title = self.entry.rule.title
         if self.regains:
-            self.tell = TOLD_AS_NEWS
+            self.sentence_key = TOLD_AS_NEWS
             if self.won:
-                self.sitting.report(
+                self.state.add_news(
                     "title-regained" if title else "title-regaining",
-                    realm=self.name,
+                    realm=self.realm_name,
                     title=self.pack.titles[self.regains].name,
                 )
-        pen.set(self.realm, "regain_steps", 0 if title else (pen.now(self.realm).number("regain_steps") or 0) + 1)
+        writer.set(
+            self.realm, "regain_steps", 0 if title else (writer.current(self.realm).number("regain_steps") or 0) + 1
+        )
         if title:
-            pen.fill(self.realm, lapsed_title=NOBODY, short_rounds=0)
+            writer.fill(self.realm, lapsed_title=NOBODY, short_rounds=0)
         if title == "holy-land" and (capital := self.held.region(self.realm.text("capital"))).name:
-            pen.set(
+            writer.set(
                 capital,
-                "second_order" if pen.now(capital).text("holy_order") else "holy_order",
+                "second_order" if writer.current(capital).text("holy_order") else "holy_order",
                 self.held.faith(self.player),
             )
 
 
-def review_title(sitting: "Round", player: str) -> None:
+def review_title(state: "Resolver", player: str) -> None:
     """As the next round opens. A grace period counts from the round after the loss."""
-    held, pen, grace = sitting.held_after, sitting.pen("the title"), sitting.pack.figures["title_grace"]
+    held, writer, grace = state.held_after, state.writer("the title"), state.pack.figures["title_grace"]
     row = held.realm(player)
-    title, lapsed, name = row.text("title"), row.text("lapsed_title"), sitting.ledger.realm_name(player)
+    title, lapsed, name = row.text("title"), row.text("lapsed_title"), state.opening.realm_name(player)
     if lapsed == "holy-land" and title == PLAIN_REALM and qualifies(held, player, lapsed):
-        pen.fill(row, title=lapsed, lapsed_title=NOBODY)
-        sitting.report("title-regained", realm=name, title=sitting.pack.titles[lapsed].name)
-    elif lapsed and sitting.round - row.since("lapsed_title") >= grace[lapsed]:
-        pen.fill(row, lapsed_title=NOBODY, regain_steps=0)
-    if title is None or title not in grace or title != sitting.held.title(player):
+        writer.fill(row, title=lapsed, lapsed_title=NOBODY)
+        state.add_news("title-regained", realm=name, title=state.pack.titles[lapsed].name)
+    elif lapsed and state.round - row.since("lapsed_title") >= grace[lapsed]:
+        writer.fill(row, lapsed_title=NOBODY, regain_steps=0)
+    if title is None or title not in grace or title != state.held.title(player):
         return
     short = negated(qualifies(held, player, title))
     if title == "merchant-prince" and short is not None:
-        was_short = qualifies(sitting.held, player, title) is False
+        was_short = qualifies(state.held, player, title) is False
         rounds = (row.number("short_rounds") or 0) + 1 if short and was_short else 0
-        pen.set(row, "short_rounds", rounds)
+        writer.set(row, "short_rounds", rounds)
         if rounds == grace[title] - 1:
-            sitting.report("title-at-risk", realm=name, title=sitting.pack.titles[title].name)
+            state.add_news("title-at-risk", realm=name, title=state.pack.titles[title].name)
         short = rounds >= grace[title]
     if short:
         kingdom = title == "empire" and qualifies(held, player, "great-kingdom") is not False
-        pen.fill(
+        writer.fill(
             row,
             title="great-kingdom" if kingdom else PLAIN_REALM,
             lapsed_title=None if title == "merchant-prince" else title,
         )
-        sitting.report("title-lost", realm=name, title=sitting.pack.titles[title].name)
+        state.add_news("title-lost", realm=name, title=state.pack.titles[title].name)

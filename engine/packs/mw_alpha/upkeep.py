@@ -4,21 +4,21 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from engine.findings import Finding
-from engine.ledger import bare_name
+from engine.ledger.ledger import bare_name
 from engine.packs.mw_alpha.armies import UNITS
 from engine.packs.mw_alpha.holdings import POSTS
-from grammar.orders import read_terms
+from grammar.phrases.order_terms import read_terms
 from grammar.reading import Role
 
 if TYPE_CHECKING:
-    from engine.packs.mw_alpha.round import Round
+    from engine.packs.mw_alpha.resolver import Resolver
 
 _SHORT_LINE = 40
 
 
-def pay_income(sitting: "Round", player: str) -> None:
-    held = sitting.held if sitting.pack.chosen("income_basis") == "opening" else sitting.held_after
-    row, pen, steps = held.realm(player), sitting.pen("income"), sitting.pack.figures["income_at"]
+def pay_income(state: "Resolver", player: str) -> None:
+    held = state.held if state.pack.chosen("income_basis") == "opening" else state.held_after
+    row, writer, steps = held.realm(player), state.writer("income"), state.pack.figures["income_at"]
 
     def income(posts: int) -> int:
         return sum(posts >= step for step in steps)
@@ -26,16 +26,16 @@ def pay_income(sitting: "Round", player: str) -> None:
     count = held.post_count(player)
     earned = count.gives(income) if held.maps(POSTS[0]) else 0
     if earned is None:
-        pen.unless(True).add(row, "treasure", 1)
+        writer.uncertain_if(True).add(row, "treasure", 1)
         return
     earned += sum(not route.holds("status", "halted") for route in held.routes(player))
-    pen.add(row, "treasure", earned)
+    writer.add(row, "treasure", earned)
     if earned:
-        sitting.report("income", realm=sitting.ledger.realm_name(player), treasure=earned)
+        state.add_news("income", realm=state.opening.realm_name(player), treasure=earned)
 
 
-def apply_caps(sitting: "Round", player: str) -> None:
-    held, pen = sitting.held_after, sitting.pen("the cap")
+def apply_caps(state: "Resolver", player: str) -> None:
+    held, writer = state.held_after, state.writer("the cap")
     caps = {
         "treasure": held.by_title("treasure_cap", player),
         **{column: held.unit_cap(player, column) for column in UNITS},
@@ -45,48 +45,46 @@ def apply_caps(sitting: "Round", player: str) -> None:
     for column, cap in caps.items():
         fact = held.realm(player).facts.get(column)
         if cap is not None and fact:
-            pen.adjust(held.realm(player), column, partial(min, cap))
+            writer.adjust(held.realm(player), column, partial(min, cap))
             if isinstance(fact.value, int) and fact.value > cap:
-                sitting.report(
+                state.add_news(
                     f"excess-{column.replace('_', '-')}",
-                    realm=sitting.ledger.realm_name(player),
+                    realm=state.opening.realm_name(player),
                     lost=fact.value - cap,
                     cap=cap,
                 )
 
 
-def warn_of_unrest(sitting: "Round", player: str) -> None:
+def warn_of_unrest(state: "Resolver", player: str) -> None:
     """The rules set no timers, so these give an age and never escalate."""
-    held, name = sitting.held_after, sitting.ledger.realm_name(player)
+    held, name = state.held_after, state.opening.realm_name(player)
     for region in held.regions(player):
         if region.holds("unrest", "unrest", "rebellion"):
-            sitting.report(
+            state.add_news(
                 f"in-{region.text('unrest')}", realm=name, where=f"region {region.name}", since=region.since("unrest")
             )
         if region.holds("written_up", False):
-            sitting.report("write-up", realm=name, where=f"region {region.name}", since=region.since("written_up"))
+            state.add_news("write-up", realm=name, where=f"region {region.name}", since=region.since("written_up"))
     wanted, stock = held.realm(player).text("import"), held.resources(player)
     if (
         wanted
         and stock is not None
         and not any(bare_name(wanted) in name or name in bare_name(wanted) for name in stock)
     ):
-        sitting.report("import", realm=name, resource=wanted)
+        state.add_news("import", realm=name, resource=wanted)
 
 
-def compare_bookkeeping(sitting: "Round", player: str) -> None:
+def compare_bookkeeping(state: "Resolver", player: str) -> None:
     """Players write their holdings as the round opens or as it ends, so either passes."""
-    passages = (p for reading in sitting.turns[player].readings for p in reading.passages if p.role is Role.BOOKKEEPING)
+    passages = (p for reading in state.turns[player].readings for p in reading.passages if p.role is Role.BOOKKEEPING)
     for passage in (p for p in passages if len(p.text) < _SHORT_LINE and not set(p.text) & set("+(->→")):
-        for amount in read_terms(passage.text, sitting.pack.vocabulary).amounts[:1]:
+        for amount in read_terms(passage.text, state.pack.vocabulary).amounts[:1]:
             column = "treasure" if "treasure" in amount.words else UNITS[bool(amount.words & {"naval", "navy"})]
-            opening = sitting.held.realm(player).facts.get(column)
+            opening = state.held.realm(player).facts.get(column)
             counts = column == "treasure" or amount.words & {"units", "naval", "navy"}
             if not (counts and opening and isinstance(opening.value, int) and amount.count is not None):
                 continue
-            since = [
-                f for f in sitting.held_after.realm(player).facts[column].history if f.source.round == sitting.round
-            ]
+            since = [f for f in state.held_after.realm(player).facts[column].history if f.source.round == state.round]
             if all(fact.value not in (None, amount.count) for fact in (opening, *since)):
                 message = f"The tables have {opening.value} as the round opened."
-                sitting.note(player, Finding("bookkeeping-differs", "info", message, line=passage.text))
+                state.add_note(player, Finding("bookkeeping-differs", "info", message, line=passage.text))

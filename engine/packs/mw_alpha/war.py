@@ -5,24 +5,24 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from engine.findings import Finding, Verdict
-from engine.judged import TOLD_AS_NEWS
-from engine.owed import Parts
-from engine.packs.mw_alpha.act import carry
+from engine.gm_requests import Parts
 from engine.packs.mw_alpha.armies import UNITS, Army, Attack, Deployment
 from engine.packs.mw_alpha.atlas import Step
 from engine.packs.mw_alpha.battle import Battle, Side
 from engine.packs.mw_alpha.casualties import on_the_march
 from engine.packs.mw_alpha.commanders import appoint, identify
 from engine.packs.mw_alpha.doubts import allows_passage, has_all_pages, knows_defence, trespasses
+from engine.packs.mw_alpha.handler import carry
 from engine.packs.mw_alpha.natives import Natives
-from grammar.orders import read_terms
+from engine.verdicts.results import TOLD_AS_NEWS
+from grammar.phrases.order_terms import read_terms
 
 if TYPE_CHECKING:
-    from engine.packs.mw_alpha.round import Round
+    from engine.packs.mw_alpha.resolver import Resolver
 
 
 def _enemy(act: Attack) -> str | None:
-    return act.other if act.owner is None else act.owner
+    return act.other_player if act.owner is None else act.owner
 
 
 def _won(margin: int | None) -> bool | None:
@@ -36,12 +36,14 @@ def _held(margin: int | None) -> bool | None:
 class War:
     """Throughout, None is a result that waits for the GM. No army marches or fights on an order in question."""
 
-    def __init__(self, sitting: "Round") -> None:
-        self.sitting, self.held, self.figures = sitting, sitting.held, sitting.pack.figures
-        self.acts = [deed for deed in sitting.deeds if isinstance(deed, Deployment) and deed.stands]
+    def __init__(self, state: "Resolver") -> None:
+        self.state, self.held, self.figures = state, state.held, state.pack.figures
+        self.acts = [
+            handler for handler in state.all_handlers if isinstance(handler, Deployment) and handler.may_succeed
+        ]
         self.attacks = [act for act in self.acts if isinstance(act, Attack) and not act.defends]
         self.guards = [army for act in self.acts if act.defends for army in act.armies]
-        self.natives = Natives(sitting)
+        self.natives = Natives(state)
         self._arrived: dict[Army, bool] = {}
         self._results: defaultdict[Deployment, list[bool | None]] = defaultdict(list)
         self._unsettled: list[Army] = []
@@ -51,17 +53,17 @@ class War:
             owner = _enemy(act)
             ordered = any(army.region == act.region or army.intercepts for army in self.guards if army.player == owner)
             if owner and owner != act.player and act.region and not ordered:
-                message = f"{act.name} attacks region {act.region}, and you have ordered no defence of it."
-                self.sitting.note(owner, Finding("undefended", "info", message))
+                message = f"{act.realm_name} attacks region {act.region}, and you have ordered no defence of it."
+                self.state.add_note(owner, Finding("undefended", "info", message))
 
     def _warn_of_trespass(self) -> None:
         for act in self.acts:
-            for region, owner in (pair for army in act.armies for pair in trespasses(self.sitting, army)):
+            for region, owner in (pair for army in act.armies for pair in trespasses(self.state, army)):
                 act.tell_other(owner, f"marches through your region {region}. You may allow passage, or intercept.")
                 message = (
-                    f"The route crosses region {region}, and {act.ledger.realm_name(owner)} has not allowed passage."
+                    f"The route crosses region {region}, and {act.opening.realm_name(owner)} has not allowed passage."
                 )
-                act.find("deal-unconfirmed", "info", message)
+                act.add_finding("deal-unconfirmed", "info", message)
 
     def _record(self, armies: Iterable[Army], won: bool | None) -> None:
         for army in armies:
@@ -72,11 +74,11 @@ class War:
 
     def _may_cross(self, army: Army) -> bool | None:
         """The rules do not say whether a realm's land can be crossed without its leave."""
-        for region, owner in trespasses(self.sitting, army):
+        for region, owner in trespasses(self.state, army):
             if not any(guard.intercepts and guard.player == owner for guard in self.guards):
-                name = self.sitting.ledger.realm_name(owner)
+                name = self.state.opening.realm_name(owner)
                 question = f"{name} has not allowed {army.name} through region {region}. Does the army pass?"
-                answer = self.sitting.owed.ask(("passage", army.key, owner), question, "yes", "no")
+                answer = self.state.gm_requests.ask(("passage", army.key, owner), question, "yes", "no")
                 if answer != "yes":
                     return None if answer is None else False
         return True
@@ -87,26 +89,26 @@ class War:
             crosses = None if army.act and army.act.verdict is Verdict.GM_DECIDES else self._may_cross(army)
             if crosses is False:
                 army.units = dict.fromkeys(UNITS, 0)
-            arrives = crosses is False or (bool(crosses) and on_the_march(self.sitting, army))
+            arrives = crosses is False or (bool(crosses) and on_the_march(self.state, army))
             relieves = army in self.guards and army.way and army.size and not (army.main or army).intercepts
             self._arrived[army] = self._relieves(army) if arrives and relieves else arrives
         return self._arrived[army]
 
     def _opposes(self, guard: Army, army: Army) -> bool | None:
         """Whether an interceptor is after an army that marches to a defence. One that names no realm may be an ally."""
-        named = self.sitting.directory.all_players(guard.text, guard.player)
+        named = self.state.names.all_players(guard.text, guard.player)
         if not guard.intercepts or guard.player == army.player or guard.region not in {s.region for s in army.way[:-1]}:
             return False
         if named or any(act.player == guard.player and act.region == army.region for act in self.attacks):
             return not named or army.player in named
         helped = self.held.region(army.region).holds("owner", guard.player or "-")
-        if helped or allows_passage(self.sitting, guard.player or "", army.player or ""):
+        if helped or allows_passage(self.state, guard.player or "", army.player or ""):
             return False
         question = (
             f"{guard.name} lies in wait in region {guard.region}, and {army.name} marches through it to defend "
             f"region {army.region}. Does {guard.name} try to intercept that army?"
         )
-        answer = self.sitting.owed.ask(("intercepts", guard.key, army.key), question, "yes", "no")
+        answer = self.state.gm_requests.ask(("intercepts", guard.key, army.key), question, "yes", "no")
         return None if answer is None else answer == "yes"
 
     def _relieves(self, army: Army) -> bool:
@@ -141,31 +143,31 @@ class War:
             return None
         for army in armies:
             army.commander = (army.main or army).commander
-        margin = Battle(self.sitting, region, attacker, defender, occasion).fight()
+        margin = Battle(self.state, region, attacker, defender, occasion).fight()
         if margin is not None and any(army.act is None for army in armies):
             self.natives.write_losses(region)
         return margin
 
     def _lies_in_wait(self, guard: Army, act: Attack) -> bool:
         """For the realms that its order names, or else for any that has no leave to pass."""
-        named = self.sitting.directory.all_players(guard.text, guard.player)
+        named = self.state.names.all_players(guard.text, guard.player)
         if not guard.intercepts or guard.player == act.player or act.player in named:
             return guard.intercepts and guard.player != act.player
         if not act.armies[0].way:
             return guard.player == _enemy(act)
-        return not named and not allows_passage(self.sitting, guard.player or "", act.player)
+        return not named and not allows_passage(self.state, guard.player or "", act.player)
 
     def _intercept(self, army: Army, step: Step, blockers: Sequence[Army]) -> tuple[bool, int | None]:
         """Whether the army may have been caught, and its margin in the battle."""
         attacker, defender = Side([army]), Side(blockers, self._ground(step.region, [step.border]))
         at_home = any(self.held.region(step.region).holds("owner", each.player or "-") for each in blockers)
         bonus = ("own land", self.figures["battle"]["at_home"] if at_home else 0)
-        battle = Battle(self.sitting, step.region, attacker, defender, army.key)
+        battle = Battle(self.state, step.region, attacker, defender, army.key)
         if not (made := battle.maneuvers("Interception", (bonus, *defender.ground))):
             return True, None
         caught = made[1].total > made[0].total
         told = "intercepted" if caught else "evaded"
-        self.sitting.report(told, made, realm=army.name, other=blockers[0].name, where=f"region {step.region}")
+        self.state.add_news(told, made, realm=army.name, other=blockers[0].name, where=f"region {step.region}")
         return caught, self._fight(step.region, attacker, Side(blockers, defender.ground), army.key) if caught else 1
 
     def _passes(self, army: Army, waiting: Sequence[Army]) -> bool | None:
@@ -211,17 +213,17 @@ class War:
         }
         if len(players - helping) <= 1:
             return True
-        names = " and ".join(sorted({act.name for act in acts}))
+        names = " and ".join(sorted({act.realm_name for act in acts}))
         question = f"{names} attack region {region}. Are they allies? If not, give their verdicts yourself."
-        answer = self.sitting.owed.ask(("allies", region), question, "yes", "no")
+        answer = self.state.gm_requests.ask(("allies", region), question, "yes", "no")
         return None if answer is None else answer == "yes"
 
     def _margin(self, region: str, acts: Sequence[Attack], attacker: Side, guards: Sequence[Army]) -> int | None:
         engaged = {army.player for army in (*attacker.armies, *guards)}
         engaged |= {act.player for act in self.acts if region in act.unsettled}
-        if not knows_defence(self.sitting, region, _enemy(acts[0]), engaged) or not self._are_ready(region, guards):
+        if not knows_defence(self.state, region, _enemy(acts[0]), engaged) or not self._are_ready(region, guards):
             return None
-        is_a_realms = self.held.region(region).text("owner") is None and any(act.other for act in acts)
+        is_a_realms = self.held.region(region).text("owner") is None and any(act.other_player for act in acts)
         natives = [] if guards or is_a_realms else self.natives.of(region)
         if natives is None:
             return None
@@ -232,7 +234,7 @@ class War:
         if defender.armies:
             return self._fight(region, attacker, defender)
         for act in (act for act in acts if region not in self.natives.beaten):
-            act.tell = "unopposed"
+            act.sentence_key = "unopposed"
         return 1
 
     def _storm(self, region: str, acts: Sequence[Attack]) -> None:
@@ -250,9 +252,9 @@ class War:
             if allies is False:
                 act.decide(Verdict.GM_DECIDES)
             elif act is not taker and margin is not None:
-                act.takes, act.tell = None, TOLD_AS_NEWS
+                act.takes, act.sentence_key = None, TOLD_AS_NEWS
             if margin == 0:
-                carry(self.sitting.pen("the battle"), act.realm, "renewing", region)
+                carry(self.state.writer("the battle"), act.realm, "renewing", region)
 
     def _put_down(self, region: str, side: Side, rebels: Sequence[Army]) -> int | None:
         """The realm's margin over a region's rebels, who always count as the attackers."""
@@ -263,7 +265,7 @@ class War:
             else -1
         )
         if margin is not None and margin < 0:
-            self.sitting.freed.add(region)
+            self.state.freed.add(region)
         return None if margin is None else -margin
 
     def _meet_rebels(self, region: str) -> None:
@@ -275,13 +277,13 @@ class War:
 
     def resolve(self) -> None:
         appoint([army for act in self.acts for army in act.armies])
-        if not self.sitting.closed:
+        if not self.state.closed:
             self._warn_defenders()
             self._warn_of_trespass()
             return
         # Where attackers share something, such as an interceptor, their order must not be that of posting.
         attacks = sorted((act for act in self.attacks if not act.ruled), key=lambda act: (act.player, act.entry.number))
-        begins = not attacks or has_all_pages(self.sitting)
+        begins = not attacks or has_all_pages(self.state)
         fronts, blocked = defaultdict(list), set()
         for act in attacks:
             if passes := self._advance(act, begins):
@@ -311,12 +313,12 @@ class War:
                 f"No battle was fought for region {region}, since the GM gave the verdict, so no units are lost. "
                 "Enter any losses in the ledger, and then set this aside."
             )
-            self.sitting.findings.append(Finding("value-needed", "info", message, effect=Verdict.GM_DECIDES))
+            self.state.findings.append(Finding("value-needed", "info", message, effect=Verdict.GM_DECIDES))
 
     def _conclude(self) -> None:
         for army in self._unsettled:
             for column in (column for column in UNITS if army.act and army.units[column]):
-                self.sitting.pen("the battle").unless(True).add(self.held.realm(army.player), column, -1)
+                self.state.writer("the battle").uncertain_if(True).add(self.held.realm(army.player), column, -1)
         for act in (act for act in self.acts if not act.outcome and not act.ruled):
             results = self._results[act]
             if None in results:
@@ -324,4 +326,4 @@ class War:
                 continue
             act.decide(Verdict.SUCCESS if all(results) else Verdict.FAILURE)
             if act.defends:
-                act.tell = "quiet" if not results and act.action.id == "defend" else TOLD_AS_NEWS
+                act.sentence_key = "quiet" if not results and act.action.id == "defend" else TOLD_AS_NEWS

@@ -3,15 +3,15 @@
 import re
 from functools import cached_property
 
-from engine.directory import named_row
 from engine.findings import Finding, Verdict
-from engine.ledger import Row, bare_name
-from engine.packs.mw_alpha.act import Act
+from engine.ledger.ledger import Row, bare_name
+from engine.ledger.name_lookup import named_row
+from engine.ledger.unknowns import all_of, any_of, negated
+from engine.ledger.writer import LedgerWriter
+from engine.packs.mw_alpha.handler import MwAlphaHandler
 from engine.packs.mw_alpha.holdings import POSTS, slots
-from engine.pen import Pen
-from engine.tables import NOBODY
-from engine.unknowns import all_of, any_of, negated
-from grammar.orders import read_terms
+from engine.rules.table_schema import NOBODY
+from grammar.phrases.order_terms import read_terms
 
 _GREAT_PROJECT, _REPAIR = 5, 2
 _AROUND_A_NAME = re.compile(
@@ -21,12 +21,12 @@ _AROUND_A_NAME = re.compile(
 )
 
 
-class Hoard(Act):
-    def land(self, pen: Pen) -> None:
-        pen.add(self.realm, "treasure", 1)
+class Hoard(MwAlphaHandler):
+    def on_success(self, writer: LedgerWriter) -> None:
+        writer.add(self.realm, "treasure", 1)
 
 
-class Recruit(Act):
+class Recruit(MwAlphaHandler):
     @property
     def is_naval(self) -> bool:
         """What the unit is for, as in "to guard the ships", is not what it is."""
@@ -43,31 +43,31 @@ class Recruit(Act):
         return 1 + doubled
 
     def check(self) -> None:
-        if self.is_naval and not self.need(self.sitting.atlas.has_coast(self.player), "the realm has a coast"):
+        if self.is_naval and not self.require(self.state.atlas.has_coast(self.player), "the realm has a coast"):
             return
         cap, held = self.held.unit_cap(self.player, self.column), self.realm.number(self.column)
         recruits = (act for act in (*self.earlier, self) if isinstance(act, Recruit))
         raised = sum(act.number for act in recruits if act.column == self.column)
         if cap is not None and held is not None and held + raised > cap:
-            self.find(
+            self.add_finding(
                 "over-cap",
                 "info",
                 f"This makes {held + raised} against a cap of {cap}. Any excess disbands as the next round opens.",
             )
 
-    def land(self, pen: Pen) -> None:
-        pen.add(self.realm, self.column, self.number)
+    def on_success(self, writer: LedgerWriter) -> None:
+        writer.add(self.realm, self.column, self.number)
         if self.won and self.number > 1:
-            self.tell = "two"
+            self.sentence_key = "two"
         elif self.won and self.is_naval:
-            self.tell = "naval"
+            self.sentence_key = "naval"
 
 
-class RecruitHero(Act):
-    def land(self, pen: Pen) -> None:
-        name = self.given_name or f"Hero of {self.name}, round {self.sitting.round}"
+class RecruitHero(MwAlphaHandler):
+    def on_success(self, writer: LedgerWriter) -> None:
+        name = self.given_name or f"Hero of {self.realm_name}, round {self.state.round}"
         low, high = self.pack.settings.hero_scores
-        made = self.sitting.dice.on_the_side(
+        made = self.state.dice.on_the_side(
             self.key, self.player, lambda r: r.roll.dice == "1d4" and r.roll.modifier == low - 1
         )
         stated = (
@@ -77,31 +77,31 @@ class RecruitHero(Act):
             self.action.roll and self.action.roll.total,
         )
         score = next((score for score in stated if score and low <= score <= high), None)
-        if score is None and self.won and "heroes" in self.ledger.kept:
-            score = self.roll("Hero score", "1d4", ("hero", low - 1))
-        pen.fill(self.new_row("heroes", name), realm=self.player, score=score, status="free")
+        if score is None and self.won and "heroes" in self.opening.kept:
+            score = self.ask_gm_to_roll("Hero score", "1d4", ("hero", low - 1))
+        writer.fill(self.new_row("heroes", name), realm=self.player, score=score, status="free")
         self.tell_of(self.given_name)
 
 
-class Invention(Act):
+class Invention(MwAlphaHandler):
     """Its effect is the GM's to enter, in the table of its kind."""
 
     table, column = "technologies", "technologies"
 
     def check(self) -> None:
         if self.action.id == "technology":
-            row, stock = self.ledger.find(self.table, (self.given_name or "",)), self.held.resources(self.player)
+            row, stock = self.opening.find(self.table, (self.given_name or "",)), self.held.resources(self.player)
             parents = [self.realm.lists(self.column, parent) for parent in row.items("requires")]
             goods = [None if stock is None else bare_name(name) in stock for name in row.items("resources")]
-            self.need(all_of(parents + goods) if self.ledger.has(row) else None, "the realm has its prerequisites")
+            self.require(all_of(parents + goods) if self.opening.has(row) else None, "the realm has its prerequisites")
             if self.says("battle"):
-                self.forbid("A civilian technology cannot give a bonus in battle.", sure=False)
+                self.violation("A civilian technology cannot give a bonus in battle.", sure=False)
 
-    def land(self, pen: Pen) -> None:
-        row = self.ledger.find(self.table, (self.given_name or "",))
-        pen.unless(not row.name).include(self.realm, self.column, row.name or "unnamed")
+    def on_success(self, writer: LedgerWriter) -> None:
+        row = self.opening.find(self.table, (self.given_name or "",))
+        writer.uncertain_if(not row.name).include(self.realm, self.column, row.name or "unnamed")
         if row.name and self.won:
-            pen.ledger.put(row, {})
+            writer.ledger.put(row, {})
             self.tell_of(row.name)
 
 
@@ -109,15 +109,15 @@ class Doctrine(Invention):
     table, column = "doctrines", "doctrines"
 
 
-class Artifact(Act):
-    def land(self, pen: Pen) -> None:
-        name = self.given_name or f"Artifact of {self.name}, round {self.sitting.round}"
+class Artifact(MwAlphaHandler):
+    def on_success(self, writer: LedgerWriter) -> None:
+        name = self.given_name or f"Artifact of {self.realm_name}, round {self.state.round}"
         row = self.new_row("artifacts", name)
-        pen.fill(row, realm=self.player, bonus=row.number("bonus") or 1)
+        writer.fill(row, realm=self.player, bonus=row.number("bonus") or 1)
         self.tell_of(self.given_name)
 
 
-class AtHome(Act):
+class AtHome(MwAlphaHandler):
     def prepare(self) -> None:
         self.only_region(self.held.regions(self.player))
 
@@ -126,43 +126,45 @@ class AtHome(Act):
 
 
 class Fortress(AtHome):
-    def land(self, pen: Pen) -> None:
-        self.put(pen, fortress=True)
+    def on_success(self, writer: LedgerWriter) -> None:
+        self.put(writer, fortress=True)
 
 
 class RaiseCity(AtHome):
     def check(self) -> None:
         super().check()
         left_blank = self.held.maps("city") and "city" not in self.place.facts
-        self.need(left_blank or self.place.holds("city", NOBODY), "the region has no city")
+        self.require(left_blank or self.place.holds("city", NOBODY), "the region has no city")
         per, count = self.figures["regions_per_city"], self.held.region_count(self.player)
         cities = len(self.held.cities(self.player)) + len(self.earlier) + 1
         needed = per * cities if self.pack.chosen("city_cap_rounding") == "down" else per * (cities - 1) + 1
-        allowed = self.need(count.at_least(needed), f"the realm has {needed} regions for this many cities")
+        allowed = self.require(count.at_least(needed), f"the realm has {needed} regions for this many cities")
         if allowed and count.most < per * cities:
-            self.find("over-cap", "info", f"The realm has under {per} regions for each city; this game rounds that up.")
+            self.add_finding(
+                "over-cap", "info", f"The realm has under {per} regions for each city; this game rounds that up."
+            )
 
-    def land(self, pen: Pen) -> None:
-        self.put(pen, city="standing")
+    def on_success(self, writer: LedgerWriter) -> None:
+        self.put(writer, city="standing")
 
 
-class RepairCity(Act):
+class RepairCity(MwAlphaHandler):
     def prepare(self) -> None:
         self.only_region([region for region in self.held.cities(self.player) if region.holds("city", "sacked")])
 
     def check(self) -> None:
-        self.need(self.place.holds("city", "sacked"), "the region has a sacked city")
+        self.require(self.place.holds("city", "sacked"), "the region has a sacked city")
 
-    def land(self, pen: Pen) -> None:
-        self.put(pen, city="standing")
+    def on_success(self, writer: LedgerWriter) -> None:
+        self.put(writer, city="standing")
 
 
 class Improvement(AtHome):
     """In an own region, or with consent in an embassy partner's."""
 
     def check(self) -> None:
-        partner = self.owner != NOBODY and self.sitting.have_embassy(self.player, self.owner)
-        self.need(
+        partner = self.owner != NOBODY and self.state.have_embassy(self.player, self.owner)
+        self.require(
             any_of((self.place.holds("owner", self.player), partner)),
             "the region is the realm's or an embassy partner's",
         )
@@ -170,7 +172,7 @@ class Improvement(AtHome):
     def contest(self) -> None:
         if self.owner and self.owner != self.player:
             self.by_consent(
-                self.consent(self.owner, f"work in region {self.region}"), self.ledger.realm_name(self.owner)
+                self.consent(self.owner, f"work in region {self.region}"), self.opening.realm_name(self.owner)
             )
 
 
@@ -178,38 +180,38 @@ class CreatePost(Improvement):
     def check(self) -> None:
         super().check()
         full = len(slots(self.place)) >= len(POSTS) or self.place.holds("posts", len(POSTS))
-        self.need(negated(full), "the region has under three trading posts")
+        self.require(negated(full), "the region has under three trading posts")
 
-    def land(self, pen: Pen) -> None:
-        place = pen.now(self.place)
+    def on_success(self, writer: LedgerWriter) -> None:
+        place = writer.current(self.place)
         posts = len(slots(place))
         if (posts or place.holds("posts", 0)) and posts < len(POSTS):
-            self.put(pen, posts=posts + 1, **{POSTS[posts]: self.player})
+            self.put(writer, posts=posts + 1, **{POSTS[posts]: self.player})
 
 
 class UpgradeResource(Improvement):
-    def land(self, pen: Pen) -> None:
+    def on_success(self, writer: LedgerWriter) -> None:
         named = re.search(
-            r"(?:\b(?:to|into)|->|→) +([^\W\d][\w' ]{1,30}?)(?= in\b| at\b|\W*$|\s*[(,.])", self.action.deed
+            r"(?:\b(?:to|into)|->|→) +([^\W\d][\w' ]{1,30}?)(?= in\b| at\b|\W*$|\s*[(,.])", self.action.wording
         )
         if self.region:
-            pen.set(self.place, "resource", named[1] if named else None)
+            writer.set(self.place, "resource", named[1] if named else None)
             self.tell_of(named and named[1])
 
 
-class Project(Act):
+class Project(MwAlphaHandler):
     @cached_property
     def project(self) -> Row:
         """The realm's own, or that of the realm whose project the line names."""
-        words = " ".join(_AROUND_A_NAME.sub(" ", self.action.deed).split()).strip(" ,.:;-–—")
-        name, rows = (words or "Project")[:60], self.sitting.closing.rows("projects")
-        for player in (self.player, self.other):
+        words = " ".join(_AROUND_A_NAME.sub(" ", self.action.wording).split()).strip(" ,.:;-–—")
+        name, rows = (words or "Project")[:60], self.state.closing.rows("projects")
+        for player in (self.player, self.other_player):
             own = [Row(row.table, (row.key[1],), {}) for row in rows if row.name == player]
             # "Finish the Holy Well" is of the project "Dig the Holy Well".
             longer = [row for row in own if bare_name(row.name).endswith(f" {bare_name(name)}")]
             if found := named_row(name, own) or (longer[0] if len(longer) == 1 else None):
-                return self.ledger.row("projects", player, found.name)
-        return self.ledger.row("projects", self.player, name)
+                return self.opening.row("projects", player, found.name)
+        return self.opening.row("projects", self.player, name)
 
     @property
     def repairs(self) -> bool:
@@ -226,30 +228,30 @@ class Project(Act):
     def _step(self, row: Row) -> int | None:
         """Which step this is: by the tables, or else as the post says."""
         stated = self.action.step[0] if self.action.step else None
-        if self.sitting.closing.has(row):
+        if self.state.closing.has(row):
             done = row.number("done")
             return stated if done is None else done + 1
-        return 1 if "projects" in self.ledger.kept else stated or 1
+        return 1 if "projects" in self.opening.kept else stated or 1
 
-    def land(self, pen: Pen) -> None:
-        if self.entry.veil:
+    def on_success(self, writer: LedgerWriter) -> None:
+        if self.entry.secret_cover:
             return
-        row, step = pen.now(self.project), self.action.step
+        row, step = writer.current(self.project), self.action.step
         if row.name != self.player:
-            question = f"May {self.name} work on {row.key[1]}, a project of {self.ledger.realm_name(row.name)}?"
+            question = f"May {self.realm_name} work on {row.key[1]}, a project of {self.opening.realm_name(row.name)}?"
             if (allowed := self.confirm("contributor", question)) is False:
                 return
-            pen = pen.unless(allowed is None)
+            writer = writer.uncertain_if(allowed is None)
         done = self._step(row)
         if step and step[0] != done:
             message = f"The post has this project at {step[0]} of {step[1]}; by the tables this is step {done}."
-            self.sitting.note(self.player, Finding("bookkeeping-differs", "info", message, (self.entry.number,)))
-            done = done if "projects" in self.ledger.kept else step[0]
+            self.state.add_note(self.player, Finding("bookkeeping-differs", "info", message, (self.entry.number,)))
+            done = done if "projects" in self.opening.kept else step[0]
         needed = row.number("needed") or self.length
-        pen.fill(row, done=done, needed=needed)
+        writer.fill(row, done=done, needed=needed)
         self.tell_of(row.key[1] if row.key[1] != "Project" else None)
         if done and needed and done >= needed and self.verdict is Verdict.SUCCESS:
-            self.tell, self.details["thing"] = "finished", row.key[1]
-            for seat in self.ledger.rows("organizations") if self.repairs else ():
+            self.sentence_key, self.details["thing"] = "finished", row.key[1]
+            for seat in self.opening.rows("organizations") if self.repairs else ():
                 if self.held.region(seat.text("headquarters")).holds("owner", self.player):
-                    pen.set(seat, "damage", 0)
+                    writer.set(seat, "damage", 0)

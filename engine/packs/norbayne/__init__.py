@@ -1,7 +1,8 @@
 """The procedures of The History of Norbayne. `round.py` gives their order."""
 
 from engine.packs.norbayne import reader
-from engine.packs.norbayne.round import Round
+from engine.packs.norbayne.resolver import Resolver
 
-READER = reader
-SITTING = Round
+IDS: dict[str, list[str]] = {}
+READER = reader.read_post
+RESOLVER = Resolver

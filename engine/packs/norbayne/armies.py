@@ -4,20 +4,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from engine.dice.modifiers import Account
+from engine.dice.modifiers import ModifierBreakdown
 from engine.findings import Verdict
-from engine.ledger import Row
-from engine.owed import bounds
-from engine.packs.norbayne.act import Act
+from engine.gm_requests import bounds
+from engine.ledger.ledger import Row
+from engine.ledger.unknowns import any_of
+from engine.ledger.writer import LedgerWriter
 from engine.packs.norbayne.battle_roll import check_roll
 from engine.packs.norbayne.crowns import has_room
+from engine.packs.norbayne.handler import NorbayneHandler
 from engine.packs.norbayne.holdings import kind_of, label, touch, units_in
 from engine.packs.norbayne.wording import ARMS, Name, Troops
-from engine.pen import Pen
-from engine.unknowns import any_of
-from grammar.dice import find_rolls
+from grammar.lexer.words import lexicon
+from grammar.phrases.dice import find_rolls
 from grammar.reading import Roll
-from grammar.words import lexicon
 
 WAR_ACTIONS = ("attack", "defend", "move")
 
@@ -53,7 +53,7 @@ class Front:
         return {arm for _, arm, _ in self.draws} or {troops.arm for troops in self.troops if troops.arm}
 
 
-class Deploy(Act):
+class Deploy(NorbayneHandler):
     @cached_property
     def troops(self) -> list[Troops]:
         """Not the enemy's, and not those in the sum of a roll."""
@@ -95,37 +95,41 @@ class Deploy(Act):
         """A region that is only named, as the object of "attack"."""
         known = [name.at for name, _ in self.held.mentions(self.line)]
         verbs = [hit.end for hit in self.line.hits if hit.meaning == "attack"]
-        for name in self.line.names if self.alone else ():
+        for name in self.line.names if self.is_single_post else ():
             start = max(
                 (end for end in verbs if name.at <= end < name.end), default=name.at if name.at in verbs else None
             )
             if start is not None and not any(start <= at <= name.end + 3 for at in known):
                 text = " ".join(word.text for word in self.line.words[start : name.end])
-                yield Name(start, name.end, text), self.ledger.row("regions", text)
+                yield Name(start, name.end, text), self.opening.row("regions", text)
 
     @property
     def militia_serves(self) -> bool | None:
         active, now = self.held.realm.number("militia_round"), self.turn.round or self.entry.post.reading.round
         return None if active is None or now is None else active == now
 
-    def account(self) -> Account:
+    def modifier_breakdown(self) -> ModifierBreakdown:
         # The sum of a battle roll is checked by `check_roll`, which knows the army.
-        return replace(super().account(), base=None)
+        return replace(super().modifier_breakdown(), base=None)
 
     def check(self) -> None:
-        self.throw = replace(self.throw, unchecked=())
+        self.roll = replace(self.roll, unchecked=())
         self.name_place(self.fronts[0].region)
         for front in sorted(self.fronts, key=lambda front: not front.troops):
             self._draw(front)
             if front.region:
                 self._check_ground(front, front.region)
-        if self.action.id != "move" and not self.fronts[0].region and not self.alone:
-            self.breach("order-unclear", "The line does not say in which region.", False)
+        if self.action.id != "move" and not self.fronts[0].region and not self.is_single_post:
+            self.violation("The line does not say in which region.", False, code="order-unclear")
         battles = [front for front in self.fronts if front.attacks or self.action.id == "defend"]
         if len(battles) > 1 and self.pack.chosen("battle_action_cost") == "each":
-            self.breach("over-limit", f"In this game each battle takes an action, and this line has {len(battles)}.")
+            self.violation(
+                f"In this game each battle takes an action, and this line has {len(battles)}.", code="over-limit"
+            )
         if self.line.says("ruler-leads") and self._leads_twice(battles):
-            self.breach("over-limit", "The ruler can lead one battle; the others have half the Military score.", False)
+            self.violation(
+                "The ruler can lead one battle; the others have half the Military score.", False, code="over-limit"
+            )
         self._check_readiness()
         check_roll(self)
         if self.line.says("seizes") and any(front.attacks for front in self.fronts) and not self.line.says("vassal"):
@@ -163,7 +167,7 @@ class Deploy(Act):
         if short and (counted or (total is not None and sent > total)) and not self.line.says("assist"):
             raises = any(act.action.id == "recruit-unit" for act in self.round.acts_of(self.player))
             but = f"{there if counted else total} are free" + ", and what is raised now serves from next round" * raises
-            self.require(False, f"the realm has those {sent} units as the round opens", but)
+            self.require_stated(False, f"the realm has those {sent} units as the round opens", but)
         elif not counted:
             self.unchecked.append("whether the realm has those units")
 
@@ -183,21 +187,27 @@ class Deploy(Act):
                 if kind == "underground" or line.says("inland") or line.denies("coastal")
                 else region.flag("coastal")
             )
-            self.require(coast, f"{place} is on the coast, for naval units", "it is not")
+            self.require_stated(coast, f"{place} is on the coast, for naval units", "it is not")
         if front.attacks and "aerial" in front.arms:
-            self.require(kind != "underground", f"{place} is above ground, for aerial units", "it is not")
-        if self.alone and self.action.id == "defend" and "naval" in front.arms and front.troops and kind != "island":
+            self.require_stated(kind != "underground", f"{place} is above ground, for aerial units", "it is not")
+        if (
+            self.is_single_post
+            and self.action.id == "defend"
+            and "naval" in front.arms
+            and front.troops
+            and kind != "island"
+        ):
             against = next((n for n, word in enumerate(line.words) if word.key in ("against", "from")), len(line.words))
             enemy = [w for w in line.words[against:] if w.is_a("LAND", "AERIAL", "NAVAL")][:1]
             by_land = bool(enemy) and not enemy[0].is_a("NAVAL")
-            self.require(not by_land, "the attack comes by sea, for naval units", f"{place} is no island")
+            self.require_stated(not by_land, "the attack comes by sea, for naval units", f"{place} is no island")
         starts = front.origins or ([] if self.held.count.most > len(self.held.regions) else self.held.regions)
         deep = [row for row in (*starts, region) if kind_of(row) == "underground"]
         if front.attacks and starts and "naval" not in front.arms and (deep or self.held.has_map):
             if any_of(touch(row, region) for row in (*starts, *self.held.regions)) is not False:
                 return
             if deep and len(deep) <= len(starts):
-                self.require(
+                self.require_stated(
                     False,
                     f"the army can reach {place}",
                     "an underground region touches only its own kind and the one above it",
@@ -217,9 +227,11 @@ class Deploy(Act):
             trained_now = any(act.action.id == "train-militia" for act in acts) and not self.held.says("past")
             serves = False if self.militia_serves is None and trained_now else self.militia_serves
             if all(front.attacks for front in self.fronts):
-                self.breach("needs-unmet", "Militia only defend.", False)
+                self.violation("Militia only defend.", False, code="needs-unmet")
             else:
-                self.require(serves, "the militia were trained last round", "they were not", sure=not trained_now)
+                self.require_stated(
+                    serves, "the militia were trained last round", "they were not", sure=not trained_now
+                )
         elif (
             line.says("just-raised")
             and not line.says("past", "later")
@@ -227,28 +239,28 @@ class Deploy(Act):
             and not self.findings
             and not any(w.key in ("stays", "stay", "remains", "remain") for w in line.words)
         ):
-            self.breach("needs-unmet", "Troops raised in this round cannot be used until the next.", False)
+            self.violation("Troops raised in this round cannot be used until the next.", False, code="needs-unmet")
 
     @cached_property
-    def roll(self) -> Roll | None:
+    def posted_roll(self) -> Roll | None:
         """A roll that the player has made for the battle, though the GM usually does."""
         return next((roll for _, roll in find_rolls(lexicon(self.pack.vocabulary).words(self.line.text))), None)
 
     @property
     def natural(self) -> int | None:
         """What the dice showed, if the player has rolled for the order's one battle."""
-        roll, dice = self.roll, self.figures["battle_dice"]
+        roll, dice = self.posted_roll, self.figures["battle_dice"]
         if roll is None or roll.total is None or roll.dice != dice or len(self.fronts) > 1:
             return None
         low, high = bounds(dice)
         return roll.total - roll.modifier if low <= roll.total - roll.modifier <= high else None
 
-    def land(self, pen: Pen) -> None:
+    def on_success(self, writer: LedgerWriter) -> None:
         """Troops sent to the realm's own region stay there. Those that fight abroad come home."""
         for front in (front for front in self.fronts if front.is_home):
             for row, arm, count in front.draws:
                 if front.region and row != front.region:
-                    self.round.shift(replace(pen, sure=self.is_in_force), row, front.region, arm, count)
+                    self.round.shift(replace(writer, sure=self.is_in_force), row, front.region, arm, count)
 
     @property
     def is_in_force(self) -> bool:

@@ -6,18 +6,18 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from engine.findings import Finding, Verdict
-from engine.ledger import Row
-from engine.owed import Sum, added
-from engine.packs.norbayne.act import terrains
+from engine.gm_requests import Sum, added
+from engine.ledger.ledger import Row
 from engine.packs.norbayne.armies import Deploy, Front
+from engine.packs.norbayne.handler import terrains
 from engine.packs.norbayne.holdings import half, kind_of, label, owned, units_in
 from engine.packs.norbayne.losses import Losses, Side, Troop
 from engine.packs.norbayne.tactics import Maneuver
 from engine.packs.norbayne.wording import ARMS
-from engine.tables import NOBODY, REALMS
+from engine.rules.table_schema import NOBODY, REALMS
 
 if TYPE_CHECKING:
-    from engine.packs.norbayne.round import Round
+    from engine.packs.norbayne.resolver import Resolver
 
 _BONUSES = tuple(map(str, range(7)))
 _TAKEN, _WIN, _NOTHING = "the region falls", "it counts as one win", "nothing happens"
@@ -29,7 +29,7 @@ class _Waiting(Exception):
 
 @dataclass
 class Battle:
-    round: "Round"
+    round: "Resolver"
     region: Row
     attacks: Sequence[Front]
     defences: Sequence[Front]
@@ -43,7 +43,7 @@ class Battle:
         return self.round.pack.attribute_name("military")
 
     def _ask(self, key: object, text: str, *options: str) -> str:
-        if (answer := self.round.owed.ask(("battle", self.region.name, key), text, *options)) is None:
+        if (answer := self.round.gm_requests.ask(("battle", self.region.name, key), text, *options)) is None:
             raise _Waiting
         return answer
 
@@ -57,7 +57,7 @@ class Battle:
             own = [front for front in fronts if front.order.player == player]
             draws = [draw for front in own for draw in front.draws if self._fights(draw[1], defends)]
             idle = sum(n for front in own for _, arm, n in front.draws if not self._fights(arm, defends))
-            name = own[0].order.name
+            name = own[0].order.realm_name
             if any(front.units is None for front in own):
                 units = int(
                     self._ask(("units", player), f"How many units has {name} in {self.where}?", *map(str, range(31)))
@@ -75,8 +75,8 @@ class Battle:
         if len(battles) > 1:
             told = [f for f in battles if f.order.line.says("ruler-leads") and len(f.order.fronts) == 1 and f.region]
             places = sorted({label(f.region) for f in told or battles if f.region})
-            key, text = ("leads", order.player), f"Which battle does the ruler of {order.name} lead?"
-            if (led := self.round.owed.ask(key, text, *places)) is None:
+            key, text = ("leads", order.player), f"Which battle does the ruler of {order.realm_name} lead?"
+            if (led := self.round.gm_requests.ask(key, text, *places)) is None:
                 raise _Waiting
             away = led != self.where
         else:
@@ -105,14 +105,14 @@ class Battle:
     def maneuvers(self) -> list[Maneuver]:
         players = {front.order.player for front in (*self.attacks, *self.defences)}
         acts = (act for player in sorted(players) for act in self.round.acts_of(player) if isinstance(act, Maneuver))
-        return [act for act in acts if act.stands and act.region and act.region.key == self.region.key]
+        return [act for act in acts if act.may_succeed and act.region and act.region.key == self.region.key]
 
     def _chooser(self) -> Maneuver | None:
         attackers = {front.order.player for front in self.attacks}
         if len({act.player in attackers for act in self.maneuvers}) < 2:
             best = next(iter(self.maneuvers), None)
         else:
-            rolls = [act.check_of(act.player, f"Manoeuvring, {self.where}", act.throw.total) for act in self.maneuvers]
+            rolls = [act.check_of(act.player, f"Manoeuvring, {self.where}", act.roll.total) for act in self.maneuvers]
             made = [(roll, act) for roll, act in zip(rolls, self.maneuvers, strict=True) if roll]
             if len(made) < len(rolls):
                 raise _Waiting
@@ -120,8 +120,8 @@ class Battle:
             best = top[0] if len({act.player in attackers for act in top}) == 1 else None
             for roll, act in made:
                 theirs = max(r.total for r, by in made if (by.player in attackers) != (act.player in attackers))
-                act.must_reach(theirs + (roll.total > theirs))
-                if act.throw.in_doubt and roll.total - act.throw.in_doubt <= theirs <= roll.total:
+                act.needs_total(theirs + (roll.total > theirs))
+                if act.roll.in_doubt and roll.total - act.roll.in_doubt <= theirs <= roll.total:
                     raise _Waiting
             for roll, act in made:
                 act.sums.append(roll)
@@ -137,7 +137,7 @@ class Battle:
             t for side in sides for t in self._tactics(side) if t in there or not self.region.is_whole("terrain")
         ]
         if chooser and (
-            chosen := terrains(chooser.action.deed, pack) or terrains(chooser.held.realm.text("tactic") or "", pack)
+            chosen := terrains(chooser.action.wording, pack) or terrains(chooser.held.realm.text("tactic") or "", pack)
         ):
             return chosen[0] if chosen[0] in possible else None
         if not possible or len(there) == 1:
@@ -152,7 +152,7 @@ class Battle:
 
     def _technologies(self, side: Side) -> set[str]:
         return {
-            name for troop in side.troops for name in self.round.ledger.row(REALMS, troop.player).items("technologies")
+            name for troop in side.troops for name in self.round.opening.row(REALMS, troop.player).items("technologies")
         }
 
     def _parts(self, side: Side, enemy: Side, terrain: str | None) -> Iterator[tuple[str, int]]:
@@ -162,7 +162,7 @@ class Battle:
         if terrain in self._tactics(side):
             yield "Winning Tactic", self.round.pack.figures["tactic"]
         for technology in sorted(self._technologies(side) - self._technologies(enemy)):
-            bonus = self.round.ledger.find("technologies", (technology,)).number("battle")
+            bonus = self.round.opening.find("technologies", (technology,)).number("battle")
             text = f"What does {technology} add to the battle of {self.where}? The Technologies table can hold it."
             yield technology, int(self._ask(technology, text, *_BONUSES)) if bonus is None else bonus
         if side.defends:
@@ -189,7 +189,7 @@ class Battle:
         own = (f.order.natural for f in (*self.attacks, *self.defences) if f.order.player == side.leader.player)
         if (natural := next(own, None)) is not None and not lacks:
             return Sum(name, natural + added(parts), dice, natural, parts)
-        return self.round.owed.roll(("battle", self.region.name, side.defends), name, dice, parts, lacks=lacks)
+        return self.round.gm_requests.roll(("battle", self.region.name, side.defends), name, dice, parts, lacks=lacks)
 
     def _is_second_win(self, winner: Side, loser: Side) -> bool:
         players = [troop.player for troop in winner.troops]
@@ -197,26 +197,26 @@ class Battle:
         return self.region.text("won_by") in players and against in [troop.player for troop in loser.troops]
 
     def _settle(self, winner: Side, loser: Side, at_once: bool = False) -> None:
-        round_, pen = self.round, self.round.pen(f"the battle of {self.where}")
+        round_, writer = self.round, self.round.writer(f"the battle of {self.where}")
         first = self.region.text("won_by")
         victor = next((troop for troop in winner.troops if troop.player == first), winner.leader)
         if not (at_once or self._is_second_win(winner, loser)):
-            pen.fill(self.region, won_by=victor.player, won_against=loser.leader.player)
-            round_.report("first-win", realm=victor.name, where=self.where)
+            writer.fill(self.region, won_by=victor.player, won_against=loser.leader.player)
+            round_.add_news("first-win", realm=victor.name, where=self.where)
         elif winner.defends:
-            round_.report("routed", realm=victor.name, where=self.where)
+            round_.add_news("routed", realm=victor.name, where=self.where)
         else:
             full = len(owned(round_.closing, victor.player)) >= round_.pack.figures["direct_regions"]
-            left = units_in(pen.now(self.region))
-            round_.report("conquest-barred" if full else "conquest", realm=victor.name, where=self.where)
+            left = units_in(writer.current(self.region))
+            round_.add_news("conquest-barred" if full else "conquest", realm=victor.name, where=self.where)
             if left:
-                round_.report("driven-out", where=self.where, troops=left * round_.pack.figures["unit_size"])
-            pen.fill(
+                round_.add_news("driven-out", where=self.where, troops=left * round_.pack.figures["unit_size"])
+            writer.fill(
                 self.region,
                 stable=False,
                 **{c: 0 for c in (*ARMS, "militia", "away") if self.region.number(c) or c == "land"},
             )
-            pen.set(self.region, "owner", None if full else victor.player)
+            writer.set(self.region, "owner", None if full else victor.player)
 
     def _undefended(self, attackers: Side, defenders: Side) -> bool:
         answer = self._ask(
@@ -227,7 +227,7 @@ class Battle:
             _NOTHING,
         )
         self._chooser()
-        self.round.report("unopposed", realm=attackers.leader.name, where=self.where)
+        self.round.add_news("unopposed", realm=attackers.leader.name, where=self.where)
         if answer != _NOTHING:
             self._settle(attackers, defenders, answer == _TAKEN)
         return answer != _NOTHING
@@ -257,7 +257,7 @@ class Battle:
         margin = ours.total - theirs.total
         winner, loser = (attackers, defenders) if margin > 0 else (defenders, attackers)
         if margin:
-            round_.report(
+            round_.add_news(
                 "battle",
                 (ours, theirs),
                 winner=winner.leader.name,
@@ -266,7 +266,7 @@ class Battle:
                 margin=abs(margin),
             )
         else:
-            round_.report(
+            round_.add_news(
                 "battle-tied",
                 (ours, theirs),
                 realm=attackers.leader.name,
@@ -279,21 +279,24 @@ class Battle:
         return margin > 0 if margin else None
 
     def _leave_open(self) -> None:
-        pen, fronts = self.round.pen(f"the battle of {self.where}").unless(True), (*self.attacks, *self.defences)
+        writer, fronts = (
+            self.round.writer(f"the battle of {self.where}").uncertain_if(True),
+            (*self.attacks, *self.defences),
+        )
         for row, arm, _ in (draw for front in fronts for draw in front.draws):
-            self.round.station(pen, row, arm, -1)
-        if self.round.ledger.has(self.region):
-            pen.set(self.region, "won_by", None)
+            self.round.station(writer, row, arm, -1)
+        if self.round.opening.has(self.region):
+            writer.set(self.region, "won_by", None)
             if self.region.text("won_by") in [front.order.player for front in self.attacks]:
-                pen.set(self.region, "owner", None)
+                writer.set(self.region, "owner", None)
 
     def resolve(self) -> dict[Deploy, Verdict]:
         owner, fronts = self.region.text("owner"), (*self.attacks, *self.defences)
         if owner in self.round.turns and not any(front.order.player == owner for front in self.defences):
-            message = f"{self.attacks[0].order.name} attacks {self.where}, and no defence is ordered."
-            self.round.note(str(owner), Finding("undefended", "info", message))
+            message = f"{self.attacks[0].order.realm_name} attacks {self.where}, and no defence is ordered."
+            self.round.add_note(str(owner), Finding("undefended", "info", message))
         for player in {front.order.player for front in fronts}:
-            self.round.pen("a battle").set(self.round.ledger.row(REALMS, player), "at_war", True)
+            self.round.writer("a battle").set(self.round.opening.row(REALMS, player), "at_war", True)
         try:
             if not self.round.closed or not all(front.order.is_in_force for front in fronts):
                 raise _Waiting

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from engine.packs.norbayne.act import terrains
+from engine.packs.norbayne.handler import terrains
 from engine.packs.norbayne.holdings import half
 
 if TYPE_CHECKING:
@@ -27,7 +27,9 @@ def _most_added(order: "Deploy") -> Iterator[tuple[str, int]]:
         militia = max(line.militia, default=(front.region and front.region.number("militia")) or 0)
         yield "militia", militia // order.figures["militia"]["per_bonus"] if militia else 99
     counted = ("unit", "troop", "mil", "tactic", "army", "land", "naval", "aerial", "half")
-    yield from (part for part in order.account().bonuses if not any(word in part[0].casefold() for word in counted))
+    yield from (
+        part for part in order.modifier_breakdown().bonuses if not any(word in part[0].casefold() for word in counted)
+    )
 
 
 def _fights_on(order: "Deploy", terrain: list[str]) -> bool:
@@ -37,18 +39,18 @@ def _fights_on(order: "Deploy", terrain: list[str]) -> bool:
 
 
 def check_roll(order: "Deploy") -> None:
-    roll, dice = order.roll, order.figures["battle_dice"]
+    roll, dice = order.posted_roll, order.figures["battle_dice"]
     if roll is None or roll.dice.endswith("d4") or order.action.id == "move":
         return
     if roll.dice != dice:
-        order.breach("wrong-dice", f"The roll is {roll}, but a battle takes {dice}.", False)
+        order.violation(f"The roll is {roll}, but a battle takes {dice}.", False, code="wrong-dice")
     elif order.turn.score("military")[0] and order.fronts[0].units is not None and not order.line.says("assist"):
         parts = list(_most_added(order))
         unnamed = order.line.says("terrain-bonus", "technology")
         if roll.modifier > sum(value for _, value in parts) and not unnamed:
             shown = ", ".join(f"{name} {value:+}" for name, value in parts)
-            order.breach(
-                "modifier-unexplained",
+            order.violation(
                 f"The modifier is {roll.modifier:+}, but the post accounts for {shown}.",
                 False,
+                code="modifier-unexplained",
             )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from engine.findings import Finding
-from engine.owed import bounds
+from engine.gm_requests import bounds
 from engine.packs.norbayne.goods import graded, over_limits, over_traded, partners
 from engine.packs.norbayne.holdings import Holdings, half, kind_of
 from engine.packs.norbayne.losses import base_loss

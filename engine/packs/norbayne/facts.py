@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from engine.packs.norbayne.lands import Lands
 from engine.packs.norbayne.wording import Wording, cells_in, order_wording, wording
-from engine.tables import REALMS
+from engine.rules.table_schema import REALMS
+from grammar.lexer.vocabulary import Vocabulary
 from grammar.reading import Passage, Reading, Role, Stated
-from grammar.vocabulary import Vocabulary
 
 _SHORT = 14
 _GRADED = ("(?i)resource|good", "(?i)quality|grade")

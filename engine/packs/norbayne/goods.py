@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 
-from engine.ledger import Row
-from engine.packs.norbayne.act import Act
+from engine.ledger.ledger import Row
+from engine.ledger.writer import LedgerWriter
+from engine.packs.norbayne.handler import NorbayneHandler
 from engine.packs.norbayne.holdings import RESOURCES, Holdings, kind_of, label
 from engine.packs.norbayne.stocks import WHOLE_REALM
-from engine.pen import Pen
-from grammar.orders import given_name
+from grammar.phrases.order_terms import given_name
 
 Graded = Sequence[tuple[str, str | None, bool]]
 
@@ -48,7 +48,7 @@ def over_traded(held: Holdings, row: Row, count: int) -> str | None:
     )
 
 
-def _named(act: Act, rows: Sequence[Row]) -> list[Row]:
+def _named(act: NorbayneHandler, rows: Sequence[Row]) -> list[Row]:
     found = [
         (m.start(), row)
         for row in rows
@@ -57,7 +57,7 @@ def _named(act: Act, rows: Sequence[Row]) -> list[Row]:
     return [row for _, row in sorted(found, key=lambda pair: pair[0])]
 
 
-class NewResource(Act):
+class NewResource(NorbayneHandler):
     grade = "good"
 
     @cached_property
@@ -70,7 +70,7 @@ class NewResource(Act):
         return (
             self.home
             if self.home and (named or not unplaced)
-            else next(iter(lying), self.ledger.row("regions", WHOLE_REALM))
+            else next(iter(lying), self.opening.row("regions", WHOLE_REALM))
         )
 
     @cached_property
@@ -85,7 +85,7 @@ class NewResource(Act):
         return (
             self.old.key[1]
             if self.old
-            else given_name(self.action.deed, self.pack.vocabulary) or next(iter(names), None)
+            else given_name(self.action.wording, self.pack.vocabulary) or next(iter(names), None)
         )
 
     def _starts_as(self, *grades: str) -> bool:
@@ -99,14 +99,14 @@ class NewResource(Act):
 
     def check(self) -> None:
         if self.old and self.old.holds("grade", "great"):
-            self.breach("needs-unmet", f"{self.thing} is Great already.", False)
+            self.violation(f"{self.thing} is Great already.", False, code="needs-unmet")
         if (self.old and not self.old.holds("grade", "minor")) or (
             self.line.says("upgrade") and self.old is None and re.search(r"(?i)\bgreat\b", self.line.text)
         ):
             self.grade = "great"
         elif self._starts_as("great"):
-            self.breach(
-                "over-limit", "One special brings a resource in as Good; only a Good one can become Great.", False
+            self.violation(
+                "One special brings a resource in as Good; only a Good one can become Great.", False, code="over-limit"
             )
         rows = self.held.resources_of(self.place)
         food = self.held.is_resource(self.old, "food") if self.old else self.line.says("food")
@@ -114,17 +114,17 @@ class NewResource(Act):
         after = [*kept, (self.thing or "food", self.grade, food)]
         before = set(over_limits(self.held, self.place, graded(self.held, rows)))
         for excess in (text for text in over_limits(self.held, self.place, after) if text not in before):
-            self.breach("over-cap", f"That would make {excess}.")
+            self.violation(f"That would make {excess}.", code="over-cap")
         if not rows:
             self.unchecked.append("whether the region has room for it")
 
-    def land(self, pen: Pen) -> None:
+    def on_success(self, writer: LedgerWriter) -> None:
         if self.thing and self.place.name != WHOLE_REALM:
-            self.tell = "graded"
+            self.sentence_key = "graded"
             self.details |= {"thing": self.thing, "grade": self.grade.title(), "where": label(self.place)}
-            if self.ledger.has(self.place):
-                row = self.old or self.ledger.row(RESOURCES, self.place.name, self.thing)
-                pen.fill(row, grade=self.grade, partners=None if self.old else ())
+            if self.opening.has(self.place):
+                row = self.old or self.opening.row(RESOURCES, self.place.name, self.thing)
+                writer.fill(row, grade=self.grade, partners=None if self.old else ())
 
 
 class MagicResource(NewResource):
@@ -132,20 +132,20 @@ class MagicResource(NewResource):
 
     def check(self) -> None:
         if self._starts_as("good", "great") and "poor" not in self.line.text.casefold():
-            self.breach("over-limit", "A magical resource starts as Poor.", False)
+            self.violation("A magical resource starts as Poor.", False, code="over-limit")
 
 
-def check_stockpile(act: Act) -> None:
+def check_stockpile(act: NorbayneHandler) -> None:
     line = act.line
     if (
         line.says("stockpile")
         and (line.says("later") or "stack" in line.text)
         and ("stack" in line.text or _named(act, act.held.resources))
     ):
-        act.breach("needs-unmet", "Resources cannot be stockpiled for a later round.", False)
+        act.violation("Resources cannot be stockpiled for a later round.", False, code="needs-unmet")
 
 
-class Trade(Act):
+class Trade(NorbayneHandler):
     @cached_property
     def sold(self) -> Row | None:
         """What comes after "for" is what the realm gets."""
@@ -155,9 +155,7 @@ class Trade(Act):
 
     @cached_property
     def buyers(self) -> list[str]:
-        named = self.sitting.directory.all_players(self.action.deed, self.player) or self.line.listed_after(
-            "to", "with"
-        )
+        named = self.state.names.all_players(self.action.wording, self.player) or self.line.listed_after("to", "with")
         old = self.sold.items("partners") if self.sold else []
         new = [name for name in named if not any(name in known or known in name for known in old)]
         counted = self.line.figure("partners")
@@ -170,17 +168,17 @@ class Trade(Act):
         others = (act for act in self.earlier(*self.pack.actions) if isinstance(act, Trade) and act.sold == self.sold)
         count = partners(self.sold) + len({*self.buyers, *(name for act in others for name in act.buyers)})
         if self.buyers and (excess := over_traded(self.held, self.sold, count)):
-            self.breach("over-cap", f"That would make {excess}.")
+            self.violation(f"That would make {excess}.", code="over-cap")
 
-    def land(self, pen: Pen) -> None:
-        players = self.sitting.directory.all_players(self.action.deed, self.player)
-        if not (self.sold and self.ledger.has(self.sold) and players):
+    def on_success(self, writer: LedgerWriter) -> None:
+        players = self.state.names.all_players(self.action.wording, self.player)
+        if not (self.sold and self.opening.has(self.sold) and players):
             return
         if self.line.says("ends"):
-            pen.exclude(self.sold, "partners", players[0])
+            writer.exclude(self.sold, "partners", players[0])
             return
         for player in players:
-            pen.include(self.sold, "partners", player)
+            writer.include(self.sold, "partners", player)
         if len(players) == 1 and self.action.id == "trade":
-            self.tell = "exports"
-            self.details |= {"thing": self.sold.key[1], "other": self.ledger.realm_name(players[0])}
+            self.sentence_key = "exports"
+            self.details |= {"thing": self.sold.key[1], "other": self.opening.realm_name(players[0])}

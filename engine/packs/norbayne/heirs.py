@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from engine.packs.norbayne.wording import cells_in, wording
+from grammar.lexer.vocabulary import Vocabulary
 from grammar.reading import Passage
-from grammar.vocabulary import Vocabulary
 
 _DICE = re.compile(r"(?i)d4|roll|\bdie\b|dice")
 _NO_RULER = re.compile(r"(?i)bonus|inherit|gain|increase|mod")

@@ -4,16 +4,16 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from engine.ledger import Ledger, Row, Source, bare_name
-from engine.pack import Pack
+from engine.ledger.ledger import Ledger, Row, Source, bare_name
+from engine.ledger.stated_facts import Cell, cells_of, differences, fill_gaps
+from engine.ledger.unknowns import UNCOUNTED, Count, any_of
+from engine.ledger.writer import LedgerWriter
 from engine.packs.norbayne.heirs import Succession, succession_in
 from engine.packs.norbayne.stocks import UNNAMED, WHOLE_REALM
 from engine.packs.norbayne.wording import ARMS, Name, Wording, region_key, wording
-from engine.pen import Pen
-from engine.stated import Cell, cells_of, differences, fill_gaps
-from engine.tables import REALMS, Column, Value
-from engine.turn import Turn
-from engine.unknowns import UNCOUNTED, Count, any_of
+from engine.rules.pack import Pack
+from engine.rules.table_schema import REALMS, Column, Value
+from engine.turns.turn import Turn
 from grammar.reading import Role, Stated
 
 REGIONS, RESOURCES = "regions", "resources"
@@ -94,7 +94,7 @@ class Holdings:
         stated = [self._placed(fact) for reading in turn.readings for fact in reading.stated]
         self.cells: list[Cell] = list(cells_of(stated, self.player, ledger))
         self.drift = differences((cell for cell in self.cells if cell.is_the_gms), _same)
-        fill_gaps(self.cells, Pen(self.known, Source("post", turn.round or 0)))
+        fill_gaps(self.cells, LedgerWriter(self.known, Source("post", turn.round or 0)))
         self.realm = self.known.row(REALMS, self.player)
         self.drawn: Counter[tuple[str, str]] = Counter()
 

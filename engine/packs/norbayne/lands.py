@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from engine.packs.norbayne.stocks import Region, Stocks
 from engine.packs.norbayne.wording import ARMS, Name, Troops, Wording, by_arm, clauses, items, wording
-from engine.tables import REALMS
+from engine.rules.table_schema import REALMS
+from grammar.lexer.vocabulary import Vocabulary
 from grammar.reading import Stated
-from grammar.vocabulary import Vocabulary
 
 _SHORT, _MOST_REGIONS = 16, 60
 _COUNT = re.compile(

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from engine.ledger import Row
-from engine.owed import Sum
+from engine.gm_requests import Sum
+from engine.ledger.ledger import Row
 from engine.packs.norbayne.holdings import label
-from engine.tables import REALMS
+from engine.rules.table_schema import REALMS
 
 if TYPE_CHECKING:
-    from engine.packs.norbayne.round import Round
+    from engine.packs.norbayne.resolver import Resolver
 
 _TENTHS, _WINNERS_DIE = 10, 4
 
@@ -48,13 +48,13 @@ class Side:
 class Losses:
     """All is counted in soldiers. None stands for a loss that waits for the GM."""
 
-    def __init__(self, round_: "Round", region: Row, winner: Side, loser: Side, margin: int) -> None:
+    def __init__(self, round_: "Resolver", region: Row, winner: Side, loser: Side, margin: int) -> None:
         self.round, self.region, self.winner, self.loser, self.margin = round_, region, winner, loser, margin
         self.size: int = round_.pack.figures["unit_size"]
 
     def _roll(self, troop: Troop, what: str, dice: str) -> int | None:
         name = f"{what}, {label(self.region)}: {troop.name}"
-        made = self.round.owed.roll(("losses", self.region.name, troop.player, what), name, dice)
+        made = self.round.gm_requests.roll(("losses", self.region.name, troop.player, what), name, dice)
         troop.sums += [made] if made else []
         return made.total if made else None
 
@@ -76,7 +76,7 @@ class Losses:
                 units, others = base // self.size, sum(other.units for other in side.troops[index + 1 :])
                 options = range(min(max(0, units - others), troop.units), min(units, troop.units) + 1)
                 text = f"How many of the {units} units lost in {label(self.region)} are those of {troop.name}?"
-                answer = self.round.owed.ask(("share", self.region.name, troop.player), text, *map(str, options))
+                answer = self.round.gm_requests.ask(("share", self.region.name, troop.player), text, *map(str, options))
                 share = None if answer is None else int(answer) * self.size
             shares.append(share if base is not None else None)
             base = None if base is None or share is None else base - share
@@ -91,12 +91,17 @@ class Losses:
         )
 
     def _deduct(self, troop: Troop, lost: int | None) -> None:
-        pen, realm = self.round.pen(f"the battle of {label(self.region)}"), self.round.ledger.row(REALMS, troop.player)
-        units, odd = divmod((lost or 0) + (pen.now(realm).number("soldiers_lost") or 0), self.size)
+        writer, realm = (
+            self.round.writer(f"the battle of {label(self.region)}"),
+            self.round.opening.row(REALMS, troop.player),
+        )
+        units, odd = divmod((lost or 0) + (writer.current(realm).number("soldiers_lost") or 0), self.size)
         if troop.player and lost and lost % self.size:
-            pen.set(realm, "soldiers_lost", odd)
+            writer.set(realm, "soldiers_lost", odd)
         for row, arm, count in troop.draws:
-            self.round.station(pen.unless(lost is None), row, arm, -(count if lost is None else min(units, count)))
+            self.round.station(
+                writer.uncertain_if(lost is None), row, arm, -(count if lost is None else min(units, count))
+            )
             units -= min(units, count)
 
     def take(self) -> None:
@@ -107,7 +112,7 @@ class Losses:
             for troop, lost in zip(side.troops, losses, strict=True):
                 self._deduct(troop, lost)
                 if lost is not None and troop.units:
-                    self.round.report(
+                    self.round.add_news(
                         "losses",
                         troop.sums,
                         realm=troop.name,
@@ -116,4 +121,4 @@ class Losses:
                         where=where,
                     )
             if side.units and sum(lost or 0 for lost in losses) == side.units * self.size:
-                self.round.report("captured", realm=side.leader.name, where=where)
+                self.round.add_news("captured", realm=side.leader.name, where=where)

@@ -3,21 +3,21 @@
 from functools import cached_property
 
 from engine.findings import Verdict
-from engine.ledger import Row
-from engine.packs.norbayne.act import Act, terrains
+from engine.ledger.ledger import Row
+from engine.ledger.unknowns import any_of
+from engine.ledger.writer import LedgerWriter
+from engine.packs.norbayne.handler import NorbayneHandler, terrains
 from engine.packs.norbayne.holdings import label, units_in
-from engine.pen import Pen
-from engine.unknowns import any_of
-from grammar.orders import given_name
+from grammar.phrases.order_terms import given_name
 
 
-def _compare_bonus(act: Act, what: str, due: int) -> None:
+def _compare_bonus(act: NorbayneHandler, what: str, due: int) -> None:
     claimed = max(act.line.figures("bonus"), default=due)
     if claimed > due and not act.line.has("DICE"):
-        act.find("wrong-sum", "warning", f"The bonus of {what} is +{due}, not +{claimed}.")
+        act.add_finding("wrong-sum", "warning", f"The bonus of {what} is +{due}, not +{claimed}.")
 
 
-class Recruit(Act):
+class Recruit(NorbayneHandler):
     @cached_property
     def arm(self) -> str | None:
         return self.line.arm or ("land" if self.line.says("land") else None)
@@ -27,15 +27,21 @@ class Recruit(Act):
         twins = sum(entry.action.place == self.action.place for entry in self.turn.entries)
         if troops and troops[0].soldiers > size * twins:
             message = f"One action raises {size} troops, and this raises {troops[0].soldiers}."
-            self.find("over-limit", "error", message, Verdict.INVALID)
+            self.add_finding("over-limit", "error", message, Verdict.INVALID)
         if self.arm is None and not (self.line.says("another") and any(act.arm for act in self._others())):
-            self.breach("order-unclear", "The line must say whether these are land, naval or aerial troops.", False)
+            self.violation(
+                "The line must say whether these are land, naval or aerial troops.", False, code="order-unclear"
+            )
         elsewhere = any(self.line.words[name.at - 1].key in ("in", "at", "from") for name in self.line.names if name.at)
         if self.home is None and self.held.count.least > 1 and not (elsewhere or self.line.says("capital", "there")):
-            self.breach("order-unclear", "A realm of several regions must say in which one it raises troops.", False)
+            self.violation(
+                "A realm of several regions must say in which one it raises troops.", False, code="order-unclear"
+            )
         self.name_place(self.home)
         if self.home and (self.regions or not elsewhere):
-            self.require(self.held.owns(self.home), f"the realm holds {label(self.home)}", sure=self.held.has_map)
+            self.require_stated(
+                self.held.owns(self.home), f"the realm holds {label(self.home)}", sure=self.held.has_map
+            )
             self._check_cap(self.home)
         if self.arm == "naval":
             self._check_wood()
@@ -53,22 +59,22 @@ class Recruit(Act):
         after = (units or 0) + away + 1 + sum(act.home == region for act in self._others())
         if after > cap:
             why = f", with {people:,} people," if people is not None else ""
-            self.breach("over-cap", f"{label(region)}{why} can raise {cap} units, and this would make {after}.")
+            self.violation(f"{label(region)}{why} can raise {cap} units, and this would make {after}.", code="over-cap")
         elif people is None or units is None:
             self.unchecked.append(f"whether {label(region)} has room for another unit")
 
     def _check_wood(self) -> None:
         """The troops need not have boats, and a minor resource may be in no list, so a lack is the GM's to judge."""
         held = self.held
-        lines = (line for line in held.all_lines if line.says("wood") and "resources" not in self.ledger.kept)
+        lines = (line for line in held.all_lines if line.says("wood") and "resources" not in self.opening.kept)
         only_wanted = (line.says("necessity") and line.says("imports") and not line.says("secured") for line in lines)
         has = held.has_any("wood", held.goods) or (not all(only_wanted) and not held.denies("wood"))
         lacks = False if held.resources or held.denies("wood") else None
-        self.require(has or lacks, "the realm has wood for boats", "none is among its resources", False)
+        self.require_stated(has or lacks, "the realm has wood for boats", "none is among its resources", False)
 
     def _check_flight(self) -> None:
         held, names = self.held, self.held.realm.items("technologies")
-        flags = [self.ledger.find("technologies", (name,)).flag("flight") for name in names]
+        flags = [self.opening.find("technologies", (name,)).flag("flight") for name in names]
         flies = any_of(
             held.is_a(name, "flight") or None if flag is None else flag for name, flag in zip(names, flags, strict=True)
         )
@@ -81,28 +87,28 @@ class Recruit(Act):
             or held.denies("flight", "technology")
             or (bool(held.resources) and not means)
         )
-        self.require(
+        self.require_stated(
             False if none else None, "the realm has a technology for flight", "none is known", listed and flies is False
         )
 
-    def land(self, pen: Pen) -> None:
+    def on_success(self, writer: LedgerWriter) -> None:
         arm = self.arm or "land"
         if self.home:
-            self.tell, self.details["arm"] = "raised", arm
-            self.round.station(pen, self.home, arm, 1)
+            self.sentence_key, self.details["arm"] = "raised", arm
+            self.round.station(writer, self.home, arm, 1)
 
 
-class TrainMilitia(Act):
+class TrainMilitia(NorbayneHandler):
     def _is_invaded(self) -> bool:
-        if not self.alone:
+        if not self.is_single_post:
             return self.round.is_invaded(self.player)
         told = any(line.says("invaded") and not line.says("feared") for line in self.held.all_lines)
         return told and not self.held.denies("invaded")
 
     def check(self) -> None:
         if self.line.says("at-once") and not self.line.says("later"):
-            self.breach(
-                "needs-unmet", "Militia serve only in the round after the one in which they are trained.", False
+            self.violation(
+                "Militia serve only in the round after the one in which they are trained.", False, code="needs-unmet"
             )
         sizes = [self.held.militia_of(row, self._is_invaded()) for row in self.held.regions]
         known = [size for size in sizes if size is not None]
@@ -114,26 +120,28 @@ class TrainMilitia(Act):
         fair = here if len(self.regions) == 1 and here and "all" not in self.line.text else [*known, sum(known)]
         bonuses = [bonus for bonus in self.line.figures("bonus") if not self.line.has("DICE")]
         if claimed and claimed[-1] > max(fair):
-            self.find("wrong-sum", "warning", f"The realm can raise {max(fair):,} militia, not {claimed[-1]:,}.")
+            self.add_finding("wrong-sum", "warning", f"The realm can raise {max(fair):,} militia, not {claimed[-1]:,}.")
         elif bonuses and bonuses[-1] > (most := max(claimed or fair) // per):
-            self.find("wrong-sum", "warning", f"Every {per} militia give +1, which makes +{most}, not +{bonuses[-1]}.")
+            self.add_finding(
+                "wrong-sum", "warning", f"Every {per} militia give +1, which makes +{most}, not +{bonuses[-1]}."
+            )
 
-    def land(self, pen: Pen) -> None:
+    def on_success(self, writer: LedgerWriter) -> None:
         sizes = {row.name: self.held.militia_of(row, self._is_invaded()) for row in self.held.regions}
-        pen.set(self.realm, "militia_round", self.sitting.round + 1)
-        for row in (row for row in self.held.regions if self.ledger.has(row)):
-            pen.set(row, "militia", sizes[row.name])
+        writer.set(self.realm, "militia_round", self.state.round + 1)
+        for row in (row for row in self.held.regions if self.opening.has(row)):
+            writer.set(row, "militia", sizes[row.name])
         if sizes and None not in sizes.values():
-            self.tell, self.details["militia"] = "counted", f"{sum(size or 0 for size in sizes.values()):,}"
+            self.sentence_key, self.details["militia"] = "counted", f"{sum(size or 0 for size in sizes.values()):,}"
 
 
-class Agents(Act):
+class Agents(NorbayneHandler):
     def _has_school(self) -> bool:
         held, length = self.held, self.figures["great_project"]
         schools = [
             row for row in held.known.rows("projects") if row.name == self.player and held.is_a(row.key[1], "school")
         ]
-        if schools or "projects" in self.ledger.kept:
+        if schools or "projects" in self.opening.kept:
             return any((row.number("done") or 0) >= length for row in schools)
         others = [act.line for act in self.round.acts_of(self.player) if act.action.id == "project"]
         told = [line for line in (self.line, *held.lines) if line.says("school")]
@@ -152,7 +160,7 @@ class Agents(Act):
         )
         has = people or drawn_on or self._has_school()
         known = bool(held.resources) or held.denies("school", "people")
-        self.require(
+        self.require_stated(
             has or (False if known else None),
             "the realm has a kind of people as a resource, or a finished school",
             "neither is known",
@@ -160,25 +168,27 @@ class Agents(Act):
         )
         _compare_bonus(self, "agents", self.pack.bonuses["agents"].value)
         if any(self.earlier("agents")) or self.line.says("keeps"):
-            self.breach("over-limit", "A realm has one type of agent at a time; a new type replaces the old.", False)
+            self.violation(
+                "A realm has one type of agent at a time; a new type replaces the old.", False, code="over-limit"
+            )
 
-    def land(self, pen: Pen) -> None:
-        pen.set(self.realm, "agents", given_name(self.action.deed, self.pack.vocabulary) or self.action.deed)
+    def on_success(self, writer: LedgerWriter) -> None:
+        writer.set(self.realm, "agents", given_name(self.action.wording, self.pack.vocabulary) or self.action.wording)
 
 
-class WinningTactic(Act):
+class WinningTactic(NorbayneHandler):
     @property
     def terrains(self) -> list[str]:
-        head = self.action.deed.partition("replac")[0]
+        head = self.action.wording.partition("replac")[0]
         return terrains(head, self.pack)
 
     def check(self) -> None:
         _compare_bonus(self, "a Winning Tactic", self.figures["tactic"])
-        joined = len(self.terrains) > 1 and any(word in self.action.deed for word in (" and ", "&", "/"))
+        joined = len(self.terrains) > 1 and any(word in self.action.wording for word in (" and ", "&", "/"))
         if joined or self.line.says("keeps") or any(self.earlier("winning-tactic")):
-            self.breach("over-limit", "A realm has one Winning Tactic, for one kind of terrain.", False)
+            self.violation("A realm has one Winning Tactic, for one kind of terrain.", False, code="over-limit")
         elif not self.terrains:
             self.leave_to_gm("The line names none of the usual terrains. Enter the tactic's in the Realms table.")
 
-    def land(self, pen: Pen) -> None:
-        pen.set(self.realm, "tactic", next(iter(self.terrains), None))
+    def on_success(self, writer: LedgerWriter) -> None:
+        writer.set(self.realm, "tactic", next(iter(self.terrains), None))

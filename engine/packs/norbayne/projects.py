@@ -4,10 +4,10 @@ import re
 from functools import cached_property
 
 from engine.findings import Verdict
-from engine.ledger import Row
-from engine.packs.norbayne.act import Act
-from engine.pen import Pen
-from grammar.cues import stem
+from engine.ledger.ledger import Row
+from engine.ledger.writer import LedgerWriter
+from engine.packs.norbayne.handler import NorbayneHandler
+from grammar.lexer.cues import stem
 
 PROJECTS = "projects"
 _ANY_PROJECT = (
@@ -29,17 +29,17 @@ def _alike(one: str, other: str) -> bool:
     return bool(ours and theirs) and (ours <= theirs or theirs <= ours)
 
 
-class Project(Act):
+class Project(NorbayneHandler):
     @cached_property
     def title(self) -> str:
-        return _COUNTER.sub("", _OPENING.sub("", _LABEL.sub("", self.action.deed)))
+        return _COUNTER.sub("", _OPENING.sub("", _LABEL.sub("", self.action.wording)))
 
     @cached_property
     def row(self) -> Row:
         own = [row for row in self.held.known.rows(PROJECTS) if row.name == self.player]
         alike = [row for row in own if _alike(row.key[1], self.title) and self._fits(row.number("needed"))]
         exact = (row for row in alike if _telling(row.key[1]) == _telling(self.title))
-        return next(exact, None) or next(iter(alike), None) or self.ledger.row(PROJECTS, self.player, self.title)
+        return next(exact, None) or next(iter(alike), None) or self.opening.row(PROJECTS, self.player, self.title)
 
     def _fits(self, length: int | None) -> bool:
         return not (length and self.action.step) or length == self.action.step[1]
@@ -54,7 +54,7 @@ class Project(Act):
     def done(self) -> int | None:
         """The steps that it has had before this round. A count that only the post gives may take this one in."""
         counted, step = self.row.number("done"), self.action.step
-        if step and (counted is None or (counted == step[0] and not self.ledger.has(self.row))):
+        if step and (counted is None or (counted == step[0] and not self.opening.has(self.row))):
             return step[0] - 1
         return counted if counted is not None else 0 if self.line.says("begins") else None
 
@@ -91,23 +91,25 @@ class Project(Act):
         earlier = (act for act in self.earlier(*self.pack.actions) if isinstance(act, Project))
         if twin := next(filter(self.is_twin_of, earlier), None):
             message = f"A project takes one action a round, and action {twin.entry.number} is on the same one."
-            self.find("over-limit", "error", message, Verdict.INVALID)
+            self.add_finding("over-limit", "error", message, Verdict.INVALID)
         elif self._takes_two_steps():
-            self.breach("over-limit", "A project takes one action a round, and this line has two steps.", False)
+            self.violation("A project takes one action a round, and this line has two steps.", False, code="over-limit")
         elif step and self.line.says("great-project") and step[1] < great:
-            self.find("wrong-sum", "warning", f"A Great Project takes {great} rounds, not {step[1]}.")
+            self.add_finding("wrong-sum", "warning", f"A Great Project takes {great} rounds, not {step[1]}.")
         elif step and self.done is not None and step[0] > self.done + 1:
             # A round of the thread may be missing, so a count from earlier posts alone proves nothing.
-            sure = not self.ledger.has(self.row) or any(f.source.by_gm for f in self.row.facts["done"].history)
+            sure = not self.opening.has(self.row) or any(f.source.by_gm for f in self.row.facts["done"].history)
             message = f"The project has had {self.done} of its steps, so this is step {self.done + 1}, not {step[0]}."
-            self.find("wrong-sum", "warning" if sure else "info", message)
+            self.add_finding("wrong-sum", "warning" if sure else "info", message)
         elif step and step[0] < step[1] and self.line.says("completes") and not self.line.says("conditional", "later"):
-            self.find("wrong-sum", "warning", f"The project takes {step[1]} rounds, and this is only step {step[0]}.")
+            self.add_finding(
+                "wrong-sum", "warning", f"The project takes {step[1]} rounds, and this is only step {step[0]}."
+            )
 
-    def land(self, pen: Pen) -> None:
+    def on_success(self, writer: LedgerWriter) -> None:
         if self.done is None or not self.row.key[1]:
             return
-        pen.fill(self.row, done=self.done + 1, needed=self.length)
+        writer.fill(self.row, done=self.done + 1, needed=self.length)
         if self.length:
-            self.tell = "finished" if self.done + 1 >= self.length else "step"
+            self.sentence_key = "finished" if self.done + 1 >= self.length else "step"
             self.details |= {"thing": f"“{self.row.key[1]}”", "done": str(self.done + 1), "needed": str(self.length)}

@@ -9,12 +9,12 @@ from itertools import pairwise
 from engine.packs.norbayne.facts import stated_in
 from engine.packs.norbayne.heirs import succession_in
 from engine.packs.norbayne.wording import order_wording, wording
-from grammar import post
-from grammar.body import Body
-from grammar.head import read_head
+from grammar.lexer.vocabulary import OTHER, Vocabulary
+from grammar.lexer.words import lexicon
+from grammar.markup.body import Body
+from grammar.phrases.line_prefix import read_head
 from grammar.reading import Action, Reading, Role
-from grammar.vocabulary import OTHER, Vocabulary
-from grammar.words import lexicon
+from grammar.tagged import reader
 
 # Here only the capital letters tell a technology from a rumour, and a march on a town from one on foot.
 _LEARNS = re.compile(r"(?i:learn(?:s|ing)?) (?:[A-Z][\w-]* ){1,4}from (?:the )?[A-Z]")
@@ -57,9 +57,9 @@ def _named(action: Action, reading: Reading, vocabulary: Vocabulary) -> Action:
         return replace(action, id=special, guess=None)
     if action.id == OTHER and action.attribute == "military" and opening in ("raise", "train") and line.troops:
         return replace(action, id="recruit-unit", guess=None)
-    if action.id == OTHER and action.attribute == "curiosity" and _LEARNS.match(action.deed):
+    if action.id == OTHER and action.attribute == "curiosity" and _LEARNS.match(action.wording):
         return replace(action, id="take-technology", guess=None)
-    if action.id == "move" and _MARCHES_ON.match(action.deed) and not line.says("defend"):
+    if action.id == "move" and _MARCHES_ON.match(action.wording) and not line.says("defend"):
         action = replace(action, id="attack")
     if action.id == "investigate" and action.attribute is None:
         return replace(action, attribute="curiosity")
@@ -100,7 +100,7 @@ def _scores(reading: Reading, vocabulary: Vocabulary) -> Mapping[str, int]:
 
 
 def read_post(body: Body, vocabulary: Vocabulary) -> Reading:
-    reading = post.read_post(body, _tagged(vocabulary))
+    reading = reader.read_post(body, _tagged(vocabulary))
     reading = replace(
         reading, actions=tuple(_named(action, reading, _tagged(vocabulary)) for action in reading.actions)
     )

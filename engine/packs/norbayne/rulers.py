@@ -6,14 +6,14 @@ from itertools import product
 from typing import TYPE_CHECKING, Any
 
 from engine.findings import Finding
-from engine.judged import JudgedTurn
 from engine.packs.norbayne.holdings import Holdings
 from engine.packs.norbayne.wording import Wording
-from engine.tables import REALMS
-from grammar.phrases import grammar
+from engine.rules.table_schema import REALMS
+from engine.verdicts.results import JudgedTurn
+from grammar.phrases.scanner import grammar
 
 if TYPE_CHECKING:
-    from engine.packs.norbayne.round import Round
+    from engine.packs.norbayne.resolver import Resolver
 
 Scores = Mapping[str, int]
 _FIVE_DICE = re.compile(
@@ -55,7 +55,7 @@ def _posted_dice(line: Wording) -> list[list[int]]:
     )
 
 
-def _rolled_dice(round_: "Round", player: str) -> list[list[int]]:
+def _rolled_dice(round_: "Resolver", player: str) -> list[list[int]]:
     rolls = [logged.roll for logged in round_.dice.spare(player) if logged.roll.dice.endswith("d4")]
     faces = [face for roll in rolls for face in (roll.faces or [roll.total] * (roll.dice == "1d4")) if face]
     return [faces] if len(faces) == len(round_.pack.attributes) else []
@@ -115,7 +115,7 @@ def _heir_misfit(held: Holdings, dice: Sequence[int] | None, rerolled: bool, gro
     return "A child has five rolls of 1d4 in order, with +1 where the parent had 4 and +2 where the parent had 8"
 
 
-def _misfit(round_: "Round", held: Holdings, growth: Scores) -> str | None:
+def _misfit(round_: "Resolver", held: Holdings, growth: Scores) -> str | None:
     turn = held.turn
     lists = [dice for line in held.lines for dice in _posted_dice(line)] or held.succession.dice
     lists = lists or _rolled_dice(round_, held.player)
@@ -128,11 +128,11 @@ def _misfit(round_: "Round", held: Holdings, growth: Scores) -> str | None:
     return _heir_misfit(held, dice, rerolled, growth) if succeeds and announced else None
 
 
-def _came_unannounced(round_: "Round", held: Holdings) -> bool:
+def _came_unannounced(round_: "Resolver", held: Holdings) -> bool:
     """Notice in last round's post would have left the ledger with no ruler."""
     realm = held.turn.realm
     if realm.newly_crowned and realm.scores_from != round_.round:
-        facts = round_.ledger.row(REALMS, held.player).facts
+        facts = round_.opening.row(REALMS, held.player).facts
         scores = (facts[name] for name in held.pack.attributes if name in facts)
         before = (next((f for f in fact.history if f.source.round < round_.round), None) for fact in scores)
         return any(fact and fact.value and fact.source.kind != "upkeep" for fact in before)
@@ -140,28 +140,28 @@ def _came_unannounced(round_: "Round", held: Holdings) -> bool:
     return admits and held.says("succession") and not held.says("former-scores")
 
 
-def check_ruler(round_: "Round", judged: JudgedTurn) -> Iterator[Finding]:
+def check_ruler(round_: "Resolver", judged: JudgedTurn) -> Iterator[Finding]:
     held = round_.holdings[judged.player]
     if rule := _misfit(round_, held, judged.growth):
         yield Finding("heir-scores", "warning", f"{rule}. That does not give these scores.")
     if _came_unannounced(round_, held):
         message = "A new ruler's scores count from the start of a round only if last round's post gave notice."
-        yield Finding("heir-scores", "warning", message, mend="Use the former ruler's scores, or ask the GM.")
+        yield Finding("heir-scores", "warning", message, advice="Use the former ruler's scores, or ask the GM.")
 
 
-def succeed(round_: "Round", judged: JudgedTurn) -> None:
+def succeed(round_: "Resolver", judged: JudgedTurn) -> None:
     """Whether a posted score takes in this round's increase is unclear, so next round's post must give it."""
-    turn, pen = judged.turn, round_.pen("the succession")
-    realm = round_.ledger.row(REALMS, judged.player)
+    turn, writer = judged.turn, round_.writer("the succession")
+    realm = round_.opening.row(REALMS, judged.player)
     if not (turn.ruler_steps_down or turn.realm.newly_crowned):
         return
     if realm.flag("regent") is not None:
-        pen.set(realm, "regent", None)
+        writer.set(realm, "regent", None)
     for region in (row for row in round_.closing.where("regions", "owner", judged.player) if row.flag("stable")):
         # Stability "may last beyond" a reign.
-        pen.set(region, "stable", None)
+        writer.set(region, "stable", None)
     if turn.ruler_steps_down:
         heir = next((reading.heir_scores for reading in reversed(turn.readings) if reading.heir_scores), {})
-        pen.fill(realm, **{name: score for name, score in heir.items() if name not in judged.growth})
+        writer.fill(realm, **{name: score for name, score in heir.items() if name not in judged.growth})
         scores = ", ".join(f"{round_.pack.attribute_name(name)} {score}" for name, score in heir.items())
-        round_.report("heir" if heir else "succession", realm=judged.name, scores=scores)
+        round_.add_news("heir" if heir else "succession", realm=judged.name, scores=scores)

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from engine.packs.norbayne.wording import Wording, items, wording
+from grammar.lexer.vocabulary import Vocabulary
+from grammar.lexer.words import Word, Words
 from grammar.reading import Stated
-from grammar.vocabulary import Vocabulary
-from grammar.words import Word, Words
 
 # The key of resources that a post lists for the whole realm, and of a region that it does not name.
 WHOLE_REALM, UNNAMED = "the realm", "the capital"

@@ -2,9 +2,9 @@
 
 from functools import cached_property
 
-from engine.ledger import Row
-from engine.packs.norbayne.act import terrains
+from engine.ledger.ledger import Row
 from engine.packs.norbayne.armies import Deploy
+from engine.packs.norbayne.handler import terrains
 from engine.packs.norbayne.holdings import label
 from engine.packs.norbayne.learning import Opposed
 
@@ -20,9 +20,9 @@ class Maneuver(Opposed):
         super().check()
         self.name_place(self.region)
         if self.line.says("both-battles") or (len(self.regions) > 1 and self.line.has("AND")):
-            self.breach("over-limit", "One manoeuvring action is for one battle.", False)
-        elif self.region and self.region.is_whole("terrain") and (wanted := terrains(self.action.deed, self.pack)):
+            self.violation("One manoeuvring action is for one battle.", False, code="over-limit")
+        elif self.region and self.region.is_whole("terrain") and (wanted := terrains(self.action.wording, self.pack)):
             there = terrains(", ".join(self.region.items("terrain")), self.pack)
-            self.require(wanted[0] in there, f"{label(self.region)} has {wanted[0]}", "it does not", False)
-        if not self.alone:
+            self.require_stated(wanted[0] in there, f"{label(self.region)} has {wanted[0]}", "it does not", False)
+        if not self.is_single_post:
             self.wait("the battle")

@@ -3,33 +3,33 @@
 from typing import TYPE_CHECKING
 
 from engine.findings import Verdict
-from engine.judged import TOLD_AS_NEWS
 from engine.packs.norbayne.armies import Deploy
 from engine.packs.norbayne.battle import Battle
 from engine.packs.norbayne.holdings import REGIONS
 from engine.packs.norbayne.tactics import Maneuver
-from engine.tables import NOBODY
+from engine.rules.table_schema import NOBODY
+from engine.verdicts.results import TOLD_AS_NEWS
 
 if TYPE_CHECKING:
-    from engine.packs.norbayne.round import Round
+    from engine.packs.norbayne.resolver import Resolver
 
 
-def fight_all(round_: "Round") -> None:
+def fight_all(round_: "Resolver") -> None:
     """An order with several battles succeeds if it wins any. A streak that is not continued ends."""
-    pen, results = round_.pen("a new round"), dict[Deploy, list[Verdict]]()
-    for region in (row for row in round_.ledger.rows(REGIONS) if row.text("won_by") or row.text("won_against")):
-        pen.fill(region, won_by=NOBODY, won_against=NOBODY)
+    writer, results = round_.writer("a new round"), dict[Deploy, list[Verdict]]()
+    for region in (row for row in round_.opening.rows(REGIONS) if row.text("won_by") or row.text("won_against")):
+        writer.fill(region, won_by=NOBODY, won_against=NOBODY)
     for name in sorted({front.region.name for front in round_.fronts if front.region and front.attacks}):
         here = [front for front in round_.fronts if front.region and front.region.name == name]
         sides = [front for front in here if front.attacks], [front for front in here if not front.attacks]
-        for order, verdict in Battle(round_, round_.ledger.row(REGIONS, name), *sides).resolve().items():
+        for order, verdict in Battle(round_, round_.opening.row(REGIONS, name), *sides).resolve().items():
             results.setdefault(order, []).append(verdict)
-    for act in (act for act in round_.acts if isinstance(act, Deploy) and act.stands):
+    for act in (act for act in round_.acts if isinstance(act, Deploy) and act.may_succeed):
         verdicts = results.get(act, [Verdict.SUCCESS if round_.closed or act.action.id == "move" else Verdict.PENDING])
         verdict = next(v for v in (Verdict.PENDING, Verdict.SUCCESS, Verdict.FAILURE) if v in verdicts)
         act.decide(verdict, "the battle, which the GM rolls")
-        act.tell = TOLD_AS_NEWS if act in results and verdict is not Verdict.PENDING else None
-    for maneuver in (act for act in round_.acts if isinstance(act, Maneuver) and act.stands and round_.closed):
+        act.sentence_key = TOLD_AS_NEWS if act in results and verdict is not Verdict.PENDING else None
+    for maneuver in (act for act in round_.acts if isinstance(act, Maneuver) and act.may_succeed and round_.closed):
         fought = [front.region.key for front in round_.battles_of(maneuver.player) if front.region]
         if not (maneuver.region and maneuver.region.key in fought):
             maneuver.decide(Verdict.FAILURE)

@@ -1,0 +1,1 @@
+"""Keeps what each round hands on, so that it need not be judged again."""

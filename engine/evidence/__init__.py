@@ -1,0 +1,1 @@
+"""The stored copies of posts, each post's history, and what they prove about edits."""

@@ -1,0 +1,390 @@
+"""The edit evidence: what a post's copies prove about changes after the close, and no more."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from engine.evidence.comparison import ChangedLine, Copy, Difference, compare, gravest
+from engine.evidence.copies import Evidence
+from engine.evidence.history import History, Sighting
+from engine.evidence.judged_copy import copy_of
+from engine.findings import WORST_FIRST, Change, Finding, Severity, Verdict
+from engine.setup import Setup
+
+_CONSEQUENCES: dict[Change, tuple[Severity, Verdict | None]] = {
+    "mechanical": ("error", Verdict.INVALID),
+    "unknown": ("warning", Verdict.GM_DECIDES),
+    "story": ("info", None),
+}
+_ASK = "If you know when the undated copy was saved, give its time with `thread-reader pages set-time`."
+# Displayed times can be an hour out around a change of the clocks.
+_CLOCK_SLACK = timedelta(minutes=70)
+
+
+@dataclass(frozen=True)
+class Edit:
+    """`before_at` and `after_at` are when the two texts were seen; `marker_at` is the forum's own edit time.
+
+    `before` and `after` are those texts. One that `may_be_private` may be no edit, but text that only some viewers
+    see. One that is `quiet` is not worth telling, unless it turns out to change a result.
+    """
+
+    finding: Finding
+    lines: tuple[ChangedLine, ...] = ()
+    before_at: datetime | None = None
+    after_at: datetime | None = None
+    marker_at: datetime | None = None
+    editor: str | None = None
+    before: Copy | None = None
+    after: Copy | None = None
+    may_be_private: bool = False
+    quiet: bool = False
+
+
+def changing_a_result(edit: Edit) -> Edit:
+    """Returns an edit that looked like story, as one for the GM to decide."""
+    severity, effect = _CONSEQUENCES["unknown"]
+    message = "The post has changed since the close, or near it. That looks like story, but it changes a result."
+    finding = replace(edit.finding, severity=severity, effect=effect, change="unknown", message=message)
+    return replace(edit, finding=finding, lines=tuple(replace(n, change="unknown") for n in edit.lines), quiet=False)
+
+
+def of_superseded_post(edit: Edit) -> Edit:
+    message = f"{edit.finding.message} A later post had replaced this one, so the turn is not affected."
+    return replace(edit, finding=replace(edit.finding, severity="info", effect=None, message=message))
+
+
+def _age(span: timedelta) -> str:
+    minutes = int(span.total_seconds() // 60)
+    count, unit = (
+        (minutes, "minute")
+        if minutes < 120
+        else (minutes // 60, "hour")
+        if minutes < 2880
+        else (minutes // 1440, "day")
+    )
+    return f"{count} {unit}{'s' * (count != 1)}"
+
+
+def _by_the_markers(sightings: Sequence[Sighting]) -> list[Sighting]:
+    """Returns the sightings, with no time for a copy that lacks the marker of an edit made before that time.
+
+    On some forums a silent edit clears the marker, so a bare copy that follows all the marked ones keeps its time.
+    """
+    last_seen = {s.version.edited_at: s.order for s in sightings if s.version.edited_at and s.version.times_sure}
+
+    def is_stale(sighting: Sighting) -> bool:
+        version, earliest = sighting.version, sighting.earliest
+        unread = version.edited and not version.edited_at
+        if earliest is None or unread or not version.times_sure or sighting.is_pasted:
+            return False
+        own = version.edited_at
+        return any(at < earliest and (at > own if own else seen >= sighting.order) for at, seen in last_seen.items())
+
+    return [replace(sighting, at=None) if is_stale(sighting) else sighting for sighting in sightings]
+
+
+class _Case:
+    """`judged` is the copy whose text counts."""
+
+    def __init__(
+        self,
+        history: History,
+        judged: Sighting,
+        close: datetime,
+        evidence: Evidence,
+        setup: Setup,
+        is_author: Callable[[str], bool],
+    ) -> None:
+        self.history, self.close, self.evidence, self.setup, self.is_author = history, close, evidence, setup, is_author
+        self.judged, self.sightings = judged, (sightings := _by_the_markers(history.sightings(close)))
+        dated = [s for s in sightings if s.at is not None]
+        self.undated = [s for s in sightings if s.at is None]
+        self.marked = [s for s in sightings if self._late(s)]
+        self.after = [
+            s
+            for s in dated
+            if (s.earliest and s.earliest >= close) or (self._late(s) and s.version.times_sure and s.version.edited_at)
+        ]
+        early = [s for s in dated if s not in self.after and not self._late(s)]
+        certain = [s for s in early if s.order <= close]
+        self.prior = certain[-1] if certain else early[0] if early else None
+        self.straddling = early[-1] if early and early[-1].order > close else None
+        # A silent edit can clear the marker, so a bare copy that follows a marked one is no baseline.
+        self.baseline = self.after[0] if self.after and not self._late(self.after[0]) else None
+
+    def _late(self, sighting: Sighting) -> bool:
+        version = sighting.version
+        if version.edited_at is not None:
+            at = sighting.at
+            return version.edited_at > self.close and (
+                at is None or at > self.close or version.edited_at > at + _CLOCK_SLACK
+            )
+        seen_in_time = any(v.edited and copy.loads and copy.loads[0] <= self.close for v, copy in self.history.seen)
+        return version.edited and not seen_in_time
+
+    def _differ(self, old: Copy, new: Copy, marked: bool) -> Difference:
+        return compare(old, new, marked, self.setup.pack, self.evidence.address)
+
+    def _was_there_all_along(self, fuller: Sighting, other: Sighting) -> bool:
+        """Whether a copy like the fuller one is from the other's time, or from its far side."""
+        mine = copy_of(fuller)
+        for twin in (s for s in self.sightings if copy_of(s).viewer == mine.viewer != copy_of(other).viewer):
+            if twin.at is None or twin.earliest is None or other.at is None or other.earliest is None:
+                continue
+            spans = twin.earliest <= other.at if fuller.order >= other.order else twin.at >= other.earliest
+            if spans and self._differ(copy_of(twin), mine, False).change in (None, "story"):
+                return True
+        return False
+
+    def _compare(self, old: Sighting, new: Sighting) -> Difference:
+        marked = self._late(new) and (old.version.edited_at != new.version.edited_at or not self._late(old))
+        found = self._differ(copy_of(old), copy_of(new), marked)
+        is_judged = copy_of(new).text == self.judged.version.text and self.judged.order > old.order
+        if found.is_same and not marked and (found.change == "story" or not is_judged):
+            # Another rendering of the same words, which is not judged or is read the same.
+            return Difference()
+        fuller, other = (old, new) if found.sees_more == copy_of(old) else (new, old)
+        # Private text that stood after the close was in time, and a guest's copy says nothing more about it.
+        unseen = found.marked_private and fuller is old and old in self.after and copy_of(new).viewer == "guest"
+        return Difference() if found.sees_more and (unseen or self._was_there_all_along(fuller, other)) else found
+
+    def _gravest(self, old: Sighting, others: Sequence[Sighting]) -> tuple[Difference, Sighting]:
+        """The latest of the gravest changes, so that a second edit is shown too, at its first sighting."""
+        firsts = {(other.version, copy_of(other).viewer): other for other in reversed(others)}.values()
+        compared = [(self._compare(old, other), other) for other in sorted(firsts, key=lambda other: other.order)]
+        worst = gravest(found.change for found, _ in compared)
+        equals = [pair for pair in reversed(compared) if pair[0].change == worst]
+        return min(equals, key=lambda pair: pair[0].sees_more is not None, default=(Difference(), old))
+
+    def _edit(
+        self,
+        change: Change,
+        message: str,
+        old: Sighting | None,
+        new: Sighting,
+        found: Difference,
+        code: str = "edited-after-close",
+    ) -> Edit:
+        marker = (
+            new.version
+            if self._late(new)
+            else self.marked[-1].version
+            if self.marked and change != "mechanical"
+            else None
+        )
+        editor = marker.editor if marker and marker.editor and not self.is_author(marker.editor) else None
+        severity, effect = _CONSEQUENCES[change]
+        if editor:
+            message += f" The forum names {editor}, not the author, as the editor."
+            severity, effect = _CONSEQUENCES["unknown" if change == "mechanical" else change]
+        finding = Finding(
+            code,
+            severity,
+            message,
+            effect=effect,
+            post=self.history.post,
+            change=change if code == "edited-after-close" else None,
+            undated=change == "unknown" and (new.at is None or not new.version.times_sure),
+        )
+        return Edit(
+            finding,
+            found.lines,
+            old.at if old else None,
+            new.at,
+            marker.edited_at if marker else None,
+            editor,
+            copy_of(old) if old else None,
+            copy_of(new),
+            may_be_private=found.sees_more is not None,
+        )
+
+    def _marker(self, sighting: Sighting) -> str:
+        if not self._late(sighting):
+            return "Copies of the post from after the close differ, with no edit marker"
+        at = sighting.version.edited_at
+        return (
+            f"The post was edited {self.setup.when(at)}, after the close"
+            if at
+            else "The post has an edit marker whose time could not be read"
+        )
+
+    def judge(self) -> Edit | None:
+        # Private text can hide a change between a guest's copy and a member's, but not between two of a kind.
+        alike = [
+            [s for s in self.after if s.copy.viewer == viewer] for viewer in sorted({s.copy.viewer for s in self.after})
+        ]
+        found = (
+            *map(self._among_later_copies, (self.after, *alike)),
+            self._across_the_close(),
+            self._undated(),
+            self._missing_from_the_latest(),
+        )
+        return min(
+            (edit for edit in found if edit),
+            key=lambda edit: (WORST_FIRST.index(edit.finding.severity), edit.may_be_private, edit.quiet),
+            default=None,
+        )
+
+    def _seen_by_some(self, old: Sighting, new: Sighting, found: Difference) -> Edit:
+        which, edit = ("earlier", "taken out") if found.sees_more == copy_of(old) else ("later", "added")
+        message = (
+            f"The {which} of two copies has orders that the other lacks, with no edit marker. "
+            f"They may be private text that only one viewer could see, or may have been {edit} in between."
+        )
+        return self._edit("unknown", message, old, new, found, "edit-time-unknown")
+
+    def _missing_from_the_latest(self) -> Edit | None:
+        """Orders count that only a logged-in viewer's copy shows, though a silent edit may have taken them out."""
+        if self.judged.version is (latest := self.history.latest).version:
+            return None
+        body = self.judged.version.body
+        if body and any(line.private for line in body.lines) and copy_of(latest).viewer != "member":
+            return None
+        found = self._compare(self.judged, latest)
+        return self._seen_by_some(self.judged, latest, found) if found.sees_more else None
+
+    def _has_lost_its_marker(self, sighting: Sighting) -> bool:
+        return not sighting.version.edited and any(
+            other.version.edited and not self._late(other) for other in self.sightings
+        )
+
+    def _among_later_copies(self, copies: Sequence[Sighting]) -> Edit | None:
+        if not copies:
+            return None
+        first = copies[0]
+        found, new = self._gravest(first, copies[1:])
+        if found.sees_more:
+            return self._seen_by_some(first, new, found)
+        if found.change == "mechanical" and self._has_lost_its_marker(new):
+            message = (
+                "A copy shows other mechanics, and lacks an edit marker that an earlier copy has. "
+                "Either it is older than its time says, or the post was edited silently after the close."
+            )
+            return self._edit("unknown", message, first, new, found)
+        if found.change == "mechanical":
+            back = self._compare(first, copies[-1]).change in (None, "story")
+            message = f"{self._marker(new)}. Its mechanics changed{', and were later changed back' if back else ''}."
+            return self._edit("mechanical", message, first, new, found)
+        if found.change == "unknown":
+            message = f"{self._marker(new)}. {found.doubt}"
+            return self._edit("unknown", message, first, new, found)
+        marked = [sighting for sighting in self.marked if sighting.at is not None]
+        if self.baseline and (found.change or marked):
+            new = marked[-1] if marked else new
+            message = f"{self._marker(new)}. Its mechanics match the copy from the close, so it stands."
+            edit = self._edit("story", message, first, new, self._compare(first, new))
+            # Viewers see different story, and a paste takes in more than the post.
+            return replace(edit, quiet=not marked and copy_of(first).viewer != copy_of(new).viewer)
+        return None
+
+    def _across_the_close(self) -> Edit | None:
+        if self.baseline is None and self.marked:
+            return self._late_marker()
+        later = self.baseline or self.straddling
+        if self.prior is None or self.prior.at is None or later is None or later.at is None:
+            return None
+        was, now = self.prior.version, later.version
+        if now.edited_at and (was.edited_at is None or now.edited_at > was.edited_at):
+            return None
+        found, when = self._compare(self.prior, later), self.setup.when
+        if found.change is None:
+            return None
+        if found.sees_more:
+            return self._seen_by_some(self.prior, later, found)
+        message = (
+            f"The actions changed with no edit marker between {when(self.prior.at)} and "
+            f"{when(later.at)}, so perhaps before the close and perhaps after."
+        )
+        if found.change == "story":
+            return replace(self._edit("story", message, self.prior, later, found), quiet=True)
+        return self._edit("unknown", message, self.prior, later, found, "edit-time-unknown")
+
+    def _late_marker(self) -> Edit:
+        last = self.marked[-1]
+        if recovered := self._from_edit_history(last):
+            return recovered
+        unsure = "" if last.at and last.version.times_sure else f" {_ASK}"
+        if self.prior is None:
+            return self._edit(
+                "unknown",
+                f"{self._marker(last)}, and there is no earlier copy to compare.{unsure}",
+                None,
+                last,
+                Difference(),
+            )
+        found, new = self._gravest(self.prior, self.marked)
+        age = _age(abs(self.close - self.prior.order)) + (" before" if self.prior.order <= self.close else " after")
+        if found.change in (None, "story"):
+            message = f"{self._marker(last)}. Its mechanics match the copy from {age} the close, so it stands."
+            return self._edit("story", message, self.prior, new, found)
+        message = (
+            f"{self._marker(last)}. Its mechanics differ from the copy from "
+            f"{age} the close, but that change may have been made in time.{unsure}"
+        )
+        return self._edit("unknown", message, self.prior, new, found)
+
+    def _from_edit_history(self, last: Sighting) -> Edit | None:
+        in_time = [
+            revision for revision in self.evidence.revisions.get(self.history.post, ()) if revision.since <= self.close
+        ]
+        if not in_time or last.at is None:
+            return None
+        revision = max(in_time, key=lambda revision: revision.since)
+        at_close = Copy(revision.text, copy_of(last).viewer)
+        # The history leaves out silent edits, which a later copy of ours can give away.
+        later = self.prior if self.prior and self.prior.earliest and self.prior.earliest > revision.since else None
+        if later and self._differ(at_close, copy_of(later), False).change not in (None, "story"):
+            return None
+        found = self._differ(at_close, copy_of(last), True)
+        change = found.change or "story"
+        outcome = {
+            "mechanical": "its mechanics changed",
+            "story": "its mechanics are as they were, so it stands",
+            "unknown": "a line that may be mechanical changed",
+        }
+        message = f"{self._marker(last)}. By the forum's edit history, {outcome[change]}."
+        return replace(self._edit(change, message, None, last, found), before=at_close)
+
+    def _undated(self) -> Edit | None:
+        """An undated copy voids nothing, but the GM is asked where its date would decide."""
+        reference = self.baseline or self.prior or next(iter(self.undated), None)
+        if reference is None or (self.marked and not self.baseline):
+            return None
+        marker = reference.version.edited_at or reference.version.posted_at
+        doubtful = [
+            sighting
+            for sighting in self.undated
+            if self._late(sighting)
+            or (sighting.order > self.close and (sighting.version.edited_at or sighting.version.posted_at) == marker)
+        ]
+        found, new = self._gravest(reference, doubtful)
+        if found.sees_more:
+            return self._seen_by_some(reference, new, found)
+        if found.change in (None, "story"):
+            marked = next((sighting for sighting in doubtful if self._late(sighting)), None)
+            if marked is None:
+                return None
+            return self._edit(
+                "story",
+                f"{self._marker(marked)}. Its mechanics match the copy from the close, so it stands.",
+                reference,
+                marked,
+                found,
+            )
+        code = "edited-after-close" if self._late(new) else "edit-time-unknown"
+        return self._edit(
+            "unknown", f"An undated copy of the post shows different actions. {_ASK}", reference, new, found, code
+        )
+
+
+def late_edit(
+    history: History,
+    judged: Sighting,
+    close: datetime,
+    evidence: Evidence,
+    setup: Setup,
+    is_author: Callable[[str], bool],
+) -> Edit | None:
+    """Returns the gravest thing that a post's copies show. `judged` is the copy whose text counts."""
+    return _Case(history, judged, close, evidence, setup, is_author).judge()

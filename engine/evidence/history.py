@@ -1,0 +1,177 @@
+"""Each post's history, put together from copies that may have come in any order."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from functools import cached_property
+from itertools import accumulate
+
+from engine.evidence.copies import Evidence, PageCopy, Thread, Version, post_order
+from engine.evidence.coverage import absences
+
+_CLOCK_CHANGE = timedelta(hours=1)
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    """A version at one load of its page. An undated copy has no `at`."""
+
+    version: Version
+    copy: PageCopy
+    at: datetime | None
+
+    @property
+    def earliest(self) -> datetime | None:
+        return self.at - self.copy.cache if self.at else None
+
+    @property
+    def is_pasted(self) -> bool:
+        return self.copy.route == "paste"
+
+    @property
+    def order(self) -> datetime:
+        return self.at or self.copy.hint or self.version.posted_at
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """`gone` is the last load that showed the post, and the first that certainly did not."""
+
+    post: str
+    thread: Thread
+    posted_at: datetime
+    times_sure: bool
+    seen: tuple[tuple[Version, PageCopy], ...]
+    gone: tuple[datetime, datetime] | None = None
+
+    def sightings(self, around: datetime | None = None) -> list[Sighting]:
+        return self._sightings(around) if around else list(self._outermost)
+
+    @cached_property
+    def _outermost(self) -> list[Sighting]:
+        return self._sightings(None)
+
+    def _sightings(self, around: datetime | None) -> list[Sighting]:
+        found = [
+            Sighting(version, copy, at)
+            for version, copy in self.seen
+            for at in (copy.loads_around(around) if copy.loads else (None,))
+        ]
+        return sorted(
+            found, key=lambda sighting: (sighting.order, _marker_time(sighting.version), sighting.copy.viewer)
+        )
+
+    @cached_property
+    def latest(self) -> Sighting:
+        """Where times prove no order, the newer edit marker does."""
+        sightings = self.sightings()
+        last = max((sighting.earliest for sighting in sightings if sighting.earliest), default=None)
+        candidates = [s for s in sightings if s.at is None or last is None or s.at >= last]
+        return max(
+            candidates,
+            key=lambda s: (s.version.edited_at or self.posted_at, not s.is_pasted, s.order, s.copy.viewer),
+        )
+
+    def seen_after(self, moment: datetime) -> bool:
+        """Whether some copy is certainly from after a moment."""
+        return any(copy.loads and copy.loads[-1] - copy.cache >= moment for _, copy in self.seen)
+
+    @property
+    def versions(self) -> list[Version]:
+        return list(dict.fromkeys(sighting.version for sighting in self.sightings()))
+
+
+class Posts(Mapping[str, History]):
+    """The posts by their ids. `sought` is every id that has been asked for, stored or not."""
+
+    def __init__(self, posts: Sequence[History]) -> None:
+        self._by_id = {history.post: history for history in posts}
+        self.looked_up: set[str] = set()
+
+    def __getitem__(self, post: str) -> History:
+        self.looked_up.add(post)
+        return self._by_id[post]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._by_id)
+
+    def __len__(self) -> int:
+        return len(self._by_id)
+
+
+def _marker_time(version: Version) -> datetime:
+    return version.edited_at or version.posted_at
+
+
+def _sure_twin(version: Version, seen: Sequence[tuple[Version, PageCopy]]) -> Version | None:
+    """A copy that spells out the date of the same marker, which this one only called "Today"."""
+
+    def clock(other: Version) -> object:
+        return other.edited_at and other.edited_at.timetz()
+
+    return next((other for other, _ in seen if other.times_sure and clock(other) == clock(version)), None)
+
+
+def _on_one_clock(seen: Sequence[tuple[Version, PageCopy]]) -> tuple[Version, list[tuple[Version, PageCopy]]]:
+    """Undoes a daylight-saving shift of the displayed times, going by the first copy with sure ones."""
+    if all(version is seen[0][0] for version, _ in seen):
+        return seen[0][0], list(seen)
+    first = min(
+        seen, key=lambda pair: (not pair[0].times_sure, not pair[1].loads, list(pair[1].loads[:1]), pair[0].posted_at)
+    )[0]
+    mended: dict[Version, Version] = {}
+    for version, _ in seen:
+        if not version.times_sure and (twin := _sure_twin(version, seen)):
+            mended.setdefault(
+                version, replace(version, posted_at=twin.posted_at, edited_at=twin.edited_at, times_sure=True)
+            )
+        shift = first.posted_at - version.posted_at
+        if version not in mended and shift and abs(shift) == _CLOCK_CHANGE and version.edited_at:
+            mended[version] = replace(version, posted_at=first.posted_at, edited_at=version.edited_at + shift)
+    return first, [(mended.get(version, version), copy) for version, copy in seen]
+
+
+def _thread_histories(thread: Thread, copies: Sequence[PageCopy]) -> Iterator[History]:
+    by_post: defaultdict[str, list[tuple[Version, PageCopy]]] = defaultdict(list)
+    for copy in copies:
+        for version in copy.versions:
+            by_post[version.post].append((version, copy))
+    gone = absences(copies)
+    for post, pairs in by_post.items():
+        first, seen = _on_one_clock(pairs)
+        yield History(post, thread, first.posted_at, first.times_sure, tuple(seen), gone.get(post))
+
+
+def _last_known(earlier: datetime | None, later: datetime | None) -> datetime | None:
+    return later or earlier
+
+
+def _in_their_places(posts: Sequence[History]) -> Iterator[History]:
+    """Moves a guessed time, such as an undated page's "Yesterday", back before the posts that were made after it."""
+    pasted = {post.post for post in posts if all(copy.route == "paste" for _, copy in post.seen)}
+    yield from (post for post in posts if post.post in pasted)
+    numbered = sorted((post for post in posts if post.post not in pasted), key=lambda post: post_order(post.post))
+    sure = [post.posted_at if post.times_sure else None for post in numbered]
+    sure_so_far = accumulate(sure, _last_known)
+    latest = None
+    for post, earliest in reversed(list(zip(numbered, sure_so_far, strict=True))):
+        if post.times_sure:
+            latest = post.posted_at
+        elif latest and post.posted_at > latest and not (earliest and earliest > latest):
+            day_back = latest - (latest - post.posted_at) % timedelta(days=1)
+            latest = day_back if earliest is None or day_back >= earliest else earliest + (latest - earliest) / 2
+            post = replace(post, posted_at=latest)
+        elif latest:
+            latest = min(latest, post.posted_at)
+        yield post
+
+
+def histories(evidence: Evidence) -> list[History]:
+    """Every post of the game's threads, in the order of posting."""
+    found = [
+        history
+        for thread in evidence.threads
+        for history in _in_their_places(list(_thread_histories(thread, list(evidence.copies_of(thread.id)))))
+    ]
+    return sorted(found, key=lambda history: (history.posted_at, post_order(history.post)))

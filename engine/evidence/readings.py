@@ -1,0 +1,80 @@
+"""Reads each stored text once."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import TypeVar
+
+from engine.crashes import log_crash
+from engine.evidence.copies import Text
+from engine.rules.pack import Pack
+from grammar.dice_posts.rolls import DicePost, read_rolls
+from grammar.memo import digest, remembered
+from grammar.notices.reader import Notice, read_notices
+from grammar.reading import Reading
+from grammar.tagged.reader import TooLongError, read_post
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class _Read:
+    reading: Reading | None
+
+
+@dataclass(frozen=True)
+class _Notices:
+    found: tuple[Notice, ...]
+
+
+@lru_cache(maxsize=64)
+def pack_digest(pack: Pack) -> str:
+    return digest(pack)
+
+
+def _or_none(what: str, read: Callable[[], T]) -> T | None:
+    try:
+        return read()
+    except Exception:
+        log_crash(what)
+        return None
+
+
+@lru_cache(maxsize=256)
+def reading_of(text: Text, pack: Pack) -> Reading | None:
+    """None for a post that cannot be read at all, or on which the reader breaks."""
+
+    def read() -> _Read:
+        try:
+            return _Read(read_post(body, pack.vocabulary) if (body := text.body) else None)
+        except TooLongError:
+            return _Read(None)
+
+    # A game's own reader puts objects of its own in the actions, which no memo could give back.
+    recalled = read if pack.vocabulary.reader else partial(remembered, _Read, read, text.markup, pack_digest(pack))
+    return found.reading if (found := _or_none("reading a post", recalled)) else None
+
+
+@lru_cache(maxsize=8192)
+def rolls_if_readable(text: Text, pack: Pack) -> DicePost | None:
+    def read() -> DicePost:
+        return read_rolls(body, pack.vocabulary) if (body := text.body) else DicePost()
+
+    return _or_none("reading rolls", partial(remembered, DicePost, read, text.markup, pack_digest(pack)))
+
+
+def rolls_of(text: Text, pack: Pack) -> DicePost:
+    return rolls_if_readable(text, pack) or DicePost()
+
+
+@lru_cache(maxsize=1024)
+def notices_if_readable(text: Text, pack: Pack) -> tuple[Notice, ...] | None:
+    def read() -> _Notices:
+        return _Notices(tuple(read_notices(body, pack.vocabulary)) if (body := text.body) else ())
+
+    notices = _or_none("reading a notice", partial(remembered, _Notices, read, text.markup, pack_digest(pack)))
+    return notices.found if notices else None
+
+
+def notices_of(text: Text, pack: Pack) -> tuple[Notice, ...]:
+    return notices_if_readable(text, pack) or ()

@@ -1,0 +1,1 @@
+"""Judges one whole round, from its posts to its results and its questions for the GM."""

@@ -1,0 +1,235 @@
+"""The game's tables. Any value may be unknown, and each knows what set it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+from typing import Literal
+
+from engine.rules.table_schema import REALMS, UNSURE, Column, Key, Table, Value
+
+IN_SECRET = ", in secret"
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """`ref` is a post's id, a ruling's number or a sheet's name. `what` is the deed, in a few words."""
+
+    kind: Literal["rules", "sheet", "ruling", "post", "upkeep"]
+    round: int
+    ref: str = ""
+    what: str = ""
+
+    @property
+    def by_gm(self) -> bool:
+        return self.kind in ("sheet", "ruling")
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    """`value` is None while an outcome is undecided. `shown` is what the players know, which a secret can make differ.
+
+    A fact that is not `firm` rests on posts alone, in a table that the GM may keep elsewhere. No check uses it.
+    """
+
+    value: Value | None
+    shown: Value | None
+    source: Source
+    firm: bool = True
+    earlier: "Fact | None" = None
+
+    @property
+    def history(self) -> Iterator["Fact"]:
+        """Newest first."""
+        fact: Fact | None = self
+        while fact:
+            yield fact
+            fact = fact.earlier
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """A row as the checks see it. Each reader gives None for what is not known."""
+
+    table: str
+    key: Key
+    facts: Mapping[str, Fact]
+
+    @property
+    def name(self) -> str:
+        return self.key[0]
+
+    def value(self, column: str) -> Value | None:
+        fact = self.facts.get(column)
+        return fact.value if fact and fact.firm else None
+
+    def number(self, column: str) -> int | None:
+        value = self.value(column)
+        return value if isinstance(value, int) else None
+
+    def text(self, column: str) -> str | None:
+        value = self.value(column)
+        return value if isinstance(value, str) else None
+
+    def flag(self, column: str) -> bool | None:
+        value = self.value(column)
+        return None if value is None else bool(value)
+
+    def holds(self, column: str, *values: Value) -> bool | None:
+        value = self.value(column)
+        return None if value is None else value in values
+
+    def items(self, column: str) -> list[str]:
+        value = self.value(column)
+        return [item for item in value if item != UNSURE] if isinstance(value, tuple) else []
+
+    def is_whole(self, column: str) -> bool:
+        value = self.value(column)
+        return isinstance(value, tuple) and UNSURE not in value
+
+    def lists(self, column: str, item: str) -> bool | None:
+        found = item.casefold() in map(str.casefold, self.items(column))
+        return found or (False if self.is_whole(column) else None)
+
+    def is_undecided(self, column: str) -> bool:
+        return column in self.facts and self.facts[column].value is None
+
+    def since(self, column: str) -> int:
+        """The round from which the value has been what it is."""
+        since = self.facts[column]
+        for fact in since.history:
+            if fact.value != since.value:
+                break
+            since = fact
+        return since.source.round
+
+
+@dataclass(frozen=True)
+class Change:
+    table: str
+    key: Key
+    column: str
+    before: Fact | None
+    after: Fact
+
+
+@lru_cache(maxsize=20_000)
+def _in_order(key: Key) -> list[tuple[str, int]]:
+    return [(text, int(number or 0)) for text, number in re.findall(r"(\D*)(\d{0,9})", " ".join(key).casefold())]
+
+
+def bare_name(name: str) -> str:
+    return name.casefold().replace("’", "'").removeprefix("the ")
+
+
+class Ledger:
+    """`kept` are the tables, and as "table.column" the columns, that the GM has given a sheet for.
+
+    Only there can rows be counted, or a missing row mean that none exists.
+    """
+
+    def __init__(self, tables: Mapping[str, Table]) -> None:
+        self.tables = tables
+        self.kept: set[str] = set()
+        self._rows: dict[str, dict[Key, Row]] = {name: {} for name in tables}
+        self._indexes: dict[tuple[str, str], dict[Value | None, list[Row]]] = {}
+
+    def copy(self) -> "Ledger":
+        other = Ledger(self.tables)
+        other.kept, other._rows = set(self.kept), {name: dict(rows) for name, rows in self._rows.items()}
+        return other
+
+    def row(self, table: str, *key: str | None) -> Row:
+        """A row that is not there has only unknown values."""
+        whole = (key[0] or "",) if len(key) == 1 else tuple(part or "" for part in key)
+        return self._rows[table].get(whole) or Row(table, whole, {})
+
+    def has(self, row: Row) -> bool:
+        return row.key in self._rows[row.table]
+
+    def rows(self, table: str) -> list[Row]:
+        return list(self._rows[table].values())
+
+    def sorted_rows(self, table: str) -> list[Row]:
+        return sorted(self.rows(table), key=lambda row: _in_order(row.key))
+
+    def where(self, table: str, column: str, value: Value | None) -> list[Row]:
+        if (table, column) not in self._indexes:
+            index = self._indexes[table, column] = defaultdict(list)
+            for row in self.sorted_rows(table):
+                index[row.value(column)].append(row)
+        return self._indexes[table, column].get(value, [])
+
+    def find(self, table: str, key: Key) -> Row:
+        """The row that a key in any letter case means."""
+        if key in self._rows[table]:
+            return self._rows[table][key]
+        wanted = tuple(map(bare_name, key))
+        return next((row for row in self.rows(table) if tuple(map(bare_name, row.key)) == wanted), Row(table, key, {}))
+
+    def put(self, row: Row, facts: Mapping[str, Fact]) -> None:
+        self._rows[row.table][row.key] = Row(row.table, row.key, {**self.row(row.table, *row.key).facts, **facts})
+        for column in facts:
+            self._indexes.pop((row.table, column), None)
+
+    def drop(self, row: Row) -> None:
+        self._rows[row.table].pop(row.key, None)
+        self._indexes.clear()
+
+    def changes_since(self, other: "Ledger") -> Iterator[Change]:
+        for table in self.tables:
+            for row in self.sorted_rows(table):
+                old = other.row(table, *row.key)
+                for column in self.tables[table].value_columns if old is not row else ():
+                    before, after = old.facts.get(column.id), row.facts.get(column.id)
+                    if after and (after.value, after.shown) != (
+                        (before.value, before.shown) if before else (None, None)
+                    ):
+                        yield Change(table, row.key, column.id, before, after)
+
+    def realm_name(self, player: str) -> str:
+        return self.row(REALMS, player).text("realm") or player
+
+    def written(self, value: Value | None, column: Column) -> str:
+        """Returns a cell's text, with realms by name."""
+        if column.type == "realm" and isinstance(value, tuple):
+            value = tuple(map(self.realm_name, value))
+        elif column.type == "realm" and isinstance(value, str) and value:
+            value = self.realm_name(value)
+        return column.write(value)
+
+    def players_by_name(self) -> dict[str, str]:
+        """Every name and code of a realm that only one realm has, in the form of `bare_name`."""
+        owners = defaultdict(set)
+        for row in self.rows(REALMS):
+            for name in (self.realm_name(row.name), *row.items("aliases")):
+                owners[bare_name(name)].add(row.name)
+        names = {name: min(players) for name, players in owners.items() if len(players) == 1}
+        return names | {bare_name(row.name): row.name for row in self.rows(REALMS)}
+
+    def relabel(self, rename: Callable[[str], str]) -> None:
+        """Renames realms wherever they are named: in keys, as owners and in lists."""
+
+        rename = cache(rename)
+
+        def renamed(value: Value | None) -> Value | None:
+            if isinstance(value, tuple):
+                return tuple(map(rename, value))
+            return rename(value) if isinstance(value, str) else value
+
+        for name, table in self.tables.items():
+            columns = [column.id for column in table.value_columns if column.type == "realm"]
+            keyed = [column.type == "realm" for column in table.key_columns]
+            for row in self.rows(name) if columns or any(keyed) else ():
+                parts = zip(row.key, keyed, strict=True)
+                key = tuple(rename(part) if realm else part for part, realm in parts) if any(keyed) else row.key
+                facts = {
+                    column: replace(fact, value=renamed(fact.value), shown=renamed(fact.shown))
+                    for column in columns
+                    if (fact := row.facts.get(column)) and renamed(fact.value) != fact.value
+                }
+                if key != row.key:
+                    self.drop(row)
+                if facts or key != row.key:
+                    self.put(Row(name, key, {}), {**row.facts, **facts})

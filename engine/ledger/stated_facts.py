@@ -1,0 +1,65 @@
+"""The facts that a post states, set against the ledger."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from engine.ledger.ledger import Ledger, Row
+from engine.ledger.writer import LedgerWriter
+from engine.rules.table_schema import CellError, Column, Value
+from grammar.reading import Stated
+
+
+def is_the_gms(row: Row, *columns: str) -> bool:
+    """Whether one of those cells, or any of the row, goes back to a sheet or a ruling and not just to posts."""
+    facts = (row.facts[column] for column in columns or row.facts if column in row.facts)
+    return any(past.source.by_gm for fact in facts for past in fact.history)
+
+
+def last_of_each(facts: Iterable[Stated]) -> list[Stated]:
+    return list({(fact.table, fact.key, fact.column, fact.after): fact for fact in facts}.values())
+
+
+@dataclass(frozen=True)
+class Cell:
+    row: Row
+    column: Column
+    value: Value
+    about: str
+
+    @property
+    def known(self) -> Value | None:
+        return self.row.value(self.column.id)
+
+    @property
+    def is_the_gms(self) -> bool:
+        return self.known is not None and is_the_gms(self.row, self.column.id)
+
+
+def cells_of(facts: Iterable[Stated], owner: str, ledger: Ledger) -> Iterator[Cell]:
+    """A value that its column cannot hold is left unknown."""
+    for fact in facts:
+        table, rest = ledger.tables[fact.table], iter(fact.key)
+        key = tuple(owner if column.type == "realm" else next(rest, "") for column in table.key_columns)
+        column = table.columns[fact.column]
+        try:
+            value = column.read(fact.text)
+        except CellError:
+            continue
+        if value is not None:
+            yield Cell(ledger.find(table.id, key), column, value, " ".join(fact.key))
+
+
+def differences(cells: Iterable[Cell], same: Callable[[Column, Value, Value], bool]) -> list[str]:
+    """Players read these, so a private column is never compared."""
+    return [
+        f"{cell.column.name}{f' of {cell.about}' * bool(cell.about)} {cell.column.write(cell.value)} "
+        f"(ledger: {cell.column.write(cell.known)})"
+        for cell in cells
+        if cell.known is not None and not cell.column.private and not same(cell.column, cell.value, cell.known)
+    ]
+
+
+def fill_gaps(cells: Iterable[Cell], writer: LedgerWriter) -> None:
+    for cell in cells:
+        if not cell.is_the_gms:
+            writer.set(cell.row, cell.column.id, cell.value)

@@ -1,0 +1,1 @@
+"""Resolves a round for all realms at once. The packs build on these classes."""

@@ -1,0 +1,168 @@
+"""The base class for the rules of one action."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from functools import cached_property
+
+from engine.dice.modifiers import ModifierBreakdown
+from engine.findings import Finding, Severity, Verdict
+from engine.gm_requests import Sum
+from engine.ledger.ledger import IN_SECRET, Row
+from engine.ledger.writer import LedgerWriter
+from engine.resolve.state import RoundState
+from engine.rules.table_schema import REALMS
+from engine.rulings import line_key
+from engine.turns.outcome import AuditedRoll, Outcome
+from engine.turns.turn import Entry, Turn
+from engine.verdicts.results import News
+from grammar.phrases.order_terms import Terms, read_terms
+
+WON = (Verdict.SUCCESS, Verdict.GREAT_SUCCESS)
+UNDECIDED = (Verdict.PENDING, Verdict.GM_DECIDES)
+
+
+class ActionHandler:
+    """Checks one posted action and writes its effects. A pack has a subclass for each action that needs code.
+
+    The resolver calls `modifier_breakdown`, `check`, `contest`, and then `on_success` or `on_failure`. While the
+    verdict is undecided it calls both, with a writer that makes whatever they change unknown.
+
+    `sentence_key` picks the closer's sentence from the rule's `sentences`, and `details` fill it in. `ruled` is whether
+    the GM gave the verdict, and `news` is what this action added to the round's.
+    """
+
+    def __init__(self, state: RoundState, turn: Turn, entry: Entry) -> None:
+        self.state, self.turn, self.entry = state, turn, entry
+        self.opening, self.pack, self.player = state.opening, state.pack, turn.realm.player
+        self.action, self.realm_name = entry.action, turn.realm.known_as
+        self.realm: Row = self.opening.row(REALMS, self.player)
+        self.roll, self.verdict, self.ruled = AuditedRoll(), Verdict.PENDING, False
+        self.outcome: Outcome | None = None
+        self.findings: list[Finding] = []
+        self.unchecked: list[str] = []
+        self.sums: list[Sum] = []
+        self.sentence_key: str | None = None
+        self.details: dict[str, str] = {}
+        self.news: list[News] = []
+
+    def modifier_breakdown(self) -> ModifierBreakdown:
+        """Returns what may be added to the action's roll."""
+        return self.state.dice.modifier_breakdown(self.entry, self.turn)
+
+    def check(self) -> None:
+        """Checks the prerequisites against the opening ledger, with `require` and `violation`."""
+
+    def contest(self) -> None:
+        """Settles defenders and consents, for an action that may still succeed."""
+
+    def on_success(self, writer: LedgerWriter) -> None:
+        """Writes the effects of success."""
+
+    def on_failure(self, writer: LedgerWriter) -> None:
+        """Writes the effects of failure."""
+
+    @property
+    def modifies_other_rolls(self) -> bool:
+        """Whether its result adds to another roll of the same round, so that it is judged first."""
+        return False
+
+    @property
+    def contested_target(self) -> Hashable | None:
+        """The thing that it gains, if only one realm can gain that in a round."""
+        return None
+
+    @property
+    def is_noticed(self) -> bool:
+        """Whether the rules make its effect public, though it is done in secret. Valid once its result is written."""
+        return self.won and "secret" in self.entry.rule.sentences
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        """What identifies the action in the codes of rolls and questions. Those are stored, so it must not change."""
+        twins = [e.number for e in self.turn.entries if e.action.text == self.action.text]
+        return self.entry.post.id, line_key(self.action.text), twins.index(self.entry.number), self.action.id
+
+    @cached_property
+    def terms(self) -> Terms:
+        """The numbers, regions and cues in the action's lines."""
+        line = self.action.wording if self.entry.secret_cover or self.action.by_gm else self.action.text
+        return read_terms("\n".join((line, *self.action.more)), self.pack.vocabulary)
+
+    def says(self, *cues: str) -> bool:
+        """Returns whether its lines have any of these cues of the pack's `[orders]`."""
+        return not self.terms.says.isdisjoint(cues)
+
+    @cached_property
+    def other_player(self) -> str | None:
+        """The player whose realm the line names, if it names just one."""
+        found = self.state.names.players(self.action.wording, self.player)
+        return found[0] if len(found) == 1 else None
+
+    @property
+    def is_single_post(self) -> bool:
+        """Whether its post is checked with no game around it."""
+        return self.turn.round is None
+
+    @property
+    def won(self) -> bool:
+        return self.verdict in WON
+
+    @property
+    def may_succeed(self) -> bool:
+        """Whether it has succeeded or is undecided."""
+        return self.verdict in (*WON, *UNDECIDED)
+
+    @property
+    def source(self) -> tuple[str, str]:
+        """Its name and its post, as the ledger's history shows them."""
+        is_secret = self.entry.is_hidden and not self.entry.post.withheld
+        return self.entry.rule.name + (IN_SECRET if is_secret else ""), self.entry.post.id
+
+    def writer(self) -> LedgerWriter:
+        """Returns the writer for its effects. An undecided secret hides all, as an unknown value would point at it."""
+        writer = self.state.writer(*self.source).uncertain_if(self.verdict in UNDECIDED)
+        return replace(writer, hidden=not writer.sure, author=self.player) if self.entry.is_hidden else writer
+
+    def add_finding(self, code: str, severity: Severity, message: str, effect: Verdict | None = None) -> None:
+        """Adds a finding on the action. `effect` is the verdict that it forces."""
+        self.findings.append(Finding(code, severity, message, (self.entry.number,), effect))
+        self.state.changed.add(self.player)
+
+    def violation(self, message: str, sure: bool = True, code: str = "needs-unmet") -> None:
+        """Makes the action invalid. If that is not `sure`, or the line's reading was a guess, the GM decides."""
+        sure = sure and self.action.guess is None
+        self.add_finding(code, "error" if sure else "warning", message, Verdict.INVALID if sure else Verdict.GM_DECIDES)
+
+    def require(self, holds: bool | None, condition: str, sure: bool = True, message: str | None = None) -> bool:
+        """Adds a violation if a condition is false, lists it as unchecked if it is None, and returns if it may hold.
+
+        `condition` follows "only if" and "whether", as in "the region is the realm's own".
+        """
+        if holds is None:
+            self.unchecked.append(f"whether {condition}")
+        elif not holds:
+            usual = f"{self.entry.rule.name} is possible only if {condition}. By the tables, that is not so."
+            self.violation(usual if message is None else message, sure)
+        return holds is not False
+
+    def leave_to_gm(self, message: str) -> None:
+        """Leaves the verdict to the GM, with no fault of the player's."""
+        self.add_finding("value-needed", "info", message, Verdict.GM_DECIDES)
+
+    def set_target_number(self, tn: int | None, great: int | None = None) -> None:
+        self.entry = replace(self.entry, targets=(tn, great))
+        self.state.changed.add(self.player)
+
+    def needs_total(self, total: int) -> None:
+        """Notes the total that a defender or a rival calls for, to tell whether a bonus decides the contest."""
+        self.roll = replace(self.roll, needs=max(total, self.roll.needs or total))
+        self.state.changed.add(self.player)
+
+    def decide(self, verdict: Verdict, waits_for: str | None = None) -> None:
+        """Sets the outcome, in place of the one that its total would earn."""
+        self.outcome = Outcome(verdict, waits_for)
+        self.state.changed.add(self.player)
+
+    def wait(self, for_what: str) -> None:
+        """Makes the action pending."""
+        self.decide(Verdict.PENDING, for_what)

@@ -1,0 +1,79 @@
+"""All that a pack is given to resolve one round.
+
+A checkpoint covers the posts and rulings up to its round, and the later posts that were looked up. Nothing here
+offers more than that, so no pack can make a checkpoint stale.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from engine.dice.log import DiceLog
+from engine.dice.round_dice import RoundDice
+from engine.evidence.coverage import describe
+from engine.gm_requests import GmRequests
+from engine.ledger.ledger import Ledger
+from engine.rounds.rounds import Round
+from engine.rules.pack import Pack
+from engine.rulings import Ruling
+from engine.turns.timeline import Timeline
+from engine.turns.turn import Turn
+from engine.turns.turn_posts import readings
+from grammar.reading import Reading
+
+
+class RoundPosts:
+    """Answers a pack's questions about posts. `Timeline.posts` records each look-up by id."""
+
+    def __init__(self, timeline: Timeline, round_: Round) -> None:
+        self._timeline, self._round = timeline, round_
+
+    def posted_at(self, post: str) -> datetime:
+        return self._timeline.posts[post].posted_at
+
+    def author(self, post: str) -> str | None:
+        history = self._timeline.posts.get(post)
+        return self._timeline.author(history) if history else None
+
+    def unseen_pages(self) -> str | None:
+        """Returns, in words, the first of the round's pages that are not stored, or None if all are."""
+        gaps = self._timeline.gaps_in("actions")
+        gap = next((gap for gap in gaps if gap.touches(self._round.earliest, self._round.closed_at)), None)
+        return describe(gap, self._timeline.evidence) if gap else None
+
+    def outside_the_turn(self, player: str) -> list[Reading]:
+        """Returns the readings of a player's posts of this round in which no action was found."""
+        timeline = self._timeline
+        own = (post for post in timeline.posts_in(self._round) if timeline.author(post) == player)
+        others = (post for post in own if not timeline.is_turn(post))
+        return [reading for post in others for reading in list(readings(post, timeline.setup))[-1:]]
+
+
+@dataclass(frozen=True)
+class RoundInputs:
+    """One round's turns, with the ledger as the round opens. `rulings` are the round's own."""
+
+    pack: Pack
+    round: int
+    closed: bool
+    opening: Ledger
+    turns: Sequence[Turn]
+    rulings: Sequence[Ruling]
+    rulings_so_far: Sequence[Ruling]
+    posts: RoundPosts
+    dice: RoundDice
+    gm_requests: GmRequests
+
+
+def round_inputs(
+    log: DiceLog, round_: Round, since: datetime | None, opening: Ledger, turns: Sequence[Turn]
+) -> RoundInputs:
+    """Gathers the inputs of a round. `since` is the previous close."""
+    timeline, number = log.timeline, round_.number
+    closed = timeline.is_closed(round_) and all(turn.closed for turn in turns)
+    so_far = [ruling for ruling in timeline.setup.rulings if ruling.round <= number]
+    own = [ruling for ruling in so_far if ruling.round == number]
+    earlier = [ruling for ruling in so_far if ruling.round < number]
+    requests = GmRequests(number, closed, own, log.rolls_by_gms(since), earlier)
+    posts, dice = RoundPosts(timeline, round_), RoundDice(log, round_, since)
+    return RoundInputs(timeline.setup.pack, number, closed, opening, turns, own, so_far, posts, dice, requests)

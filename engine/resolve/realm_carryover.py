@@ -1,0 +1,105 @@
+"""Carries each realm from round to round, provisionally: what is undecided becomes unknown."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from engine.checks.specials import special_slots
+from engine.findings import Finding, Verdict
+from engine.ledger.realm import Realm, SpentSpecial
+from engine.turns.turn import Entry, Turn
+from engine.verdicts.results import JudgedTurn
+from grammar.reading import Reading
+
+_SETTLED = (Verdict.SUCCESS, Verdict.GREAT_SUCCESS, Verdict.FAILURE)
+
+
+def with_posts(realm: Realm, readings: Sequence[Reading], round_: int) -> Realm:
+    """Takes the realm's name from its posts, and notices a change of ruler."""
+    for reading in readings:
+        if reading.realm and not realm.named_by_gm and (reading.scores or realm.name is None):
+            realm = replace(realm, name=reading.realm)
+        if reading.code and reading.code not in realm.aliases:
+            realm = replace(realm, aliases=(*realm.aliases, reading.code))
+        now, was = (set((name or "").casefold().split()) for name in (reading.ruler, realm.ruler))
+        renamed = not (now <= was or was <= now)
+        # Scores never fall under one ruler, though a player may forget an increase.
+        fallen = sum(score < realm.scores.get(name, 0) for name, score in reading.scores.items())
+        if reading.new_ruler == "now" or (renamed and fallen):
+            keep = realm.scores_from == round_
+            realm = replace(
+                realm,
+                newly_crowned=True,
+                specials=(),
+                scores=realm.scores if keep else {},
+                scores_from=round_ if keep else None,
+            )
+        elif renamed or fallen:
+            realm = replace(realm, specials=tuple(replace(special, sure=False) for special in realm.specials))
+        realm = replace(realm, ruler=reading.ruler or realm.ruler)
+    return realm
+
+
+def own_slot(entry: Entry, turn: Turn) -> SpentSpecial | None:
+    """The special of an action's own tier. A pack's choice `once_ATTRIBUTE_TIER` may let a ruler repeat it."""
+    rule = entry.rule
+    if not rule.special or turn.pack.chosen(f"once_{rule.attribute}_{rule.special}") == "false":
+        return None
+    return SpentSpecial(str(entry.attribute), rule.special, turn.round or 0, (entry.secret_cover or rule).name)
+
+
+def _slots(turn: Turn) -> Iterable[tuple[Entry, SpentSpecial | Finding | None]]:
+    """Only the shared check lets a special take the slot of a higher one."""
+    if "specials" in turn.pack.checks:
+        return special_slots(turn)
+    return ((entry, own_slot(entry, turn)) for entry in turn.entries)
+
+
+def _spent(judged: JudgedTurn) -> list[SpentSpecial]:
+    spent = []
+    for entry, slot in _slots(judged.turn):
+        verdict = judged.actions[entry.number - 1].verdict
+        refundable = entry.rule.refunded or judged.turn.pack.chosen("failed_special") == "kept"
+        refunded = verdict is Verdict.INVALID or (refundable and verdict is Verdict.FAILURE)
+        if isinstance(slot, Finding) and verdict is not Verdict.GM_DECIDES:
+            # The GM let it through.
+            slot = own_slot(entry, judged.turn)
+        if isinstance(slot, SpentSpecial) and not refunded:
+            ours = verdict in _SETTLED or (
+                not refundable and not any(entry.number in f.actions and f.effect for f in judged.findings)
+            )
+            spent.append(replace(slot, sure=ours))
+    return spent
+
+
+def after_round(judged: JudgedTurn) -> Realm:
+    turn, realm = judged.turn, judged.turn.realm
+    least = judged.sure_growth
+    scores = {}
+    for name in turn.pack.attributes:
+        score = turn.score(name)[0]
+        if score is not None and least.get(name, 0) == judged.growth.get(name, 0):
+            scores[name] = score + judged.growth.get(name, 0)
+    title, aided = realm.title, list[str]()
+    for action in judged.actions:
+        rule = action.entry.rule
+        if rule.title and action.verdict is not Verdict.INVALID:
+            title = rule.title if action.verdict is Verdict.SUCCESS else None
+        if action.verdict is Verdict.SUCCESS and any(bonus.action == rule.id for bonus in turn.pack.bonuses.values()):
+            unused = set(action.entry.action.mentions) - {entry.action.id for entry in turn.entries}
+            aided += sorted(unused) if turn.pack.chosen("aid_window") != "same-round" else ()
+    silent = (
+        realm.silent_rounds + 1
+        if any(finding.code == "no-post" and not finding.set_aside for finding in judged.findings)
+        else 0
+    )
+    realm = replace(
+        realm,
+        title=title,
+        scores=scores,
+        specials=(*realm.specials, *_spent(judged)),
+        aided=tuple(aided),
+        silent_rounds=silent,
+    )
+    if turn.ruler_steps_down:
+        return replace(realm, ruler=None, scores={}, scores_from=None, specials=())
+    return realm

@@ -1,0 +1,125 @@
+"""Resolves a round whose actions take effect one after another."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+from engine.dice.unaccounted import unaccounted_bonuses
+from engine.findings import Finding, Verdict
+from engine.ledger.ledger import Ledger, Source
+from engine.ledger.stated_facts import Cell, cells_of, differences, fill_gaps, last_of_each
+from engine.ledger.writer import LedgerWriter
+from engine.resolve.handler import ActionHandler
+from engine.resolve.priced import PricedHandler, add_money
+from engine.resolve.resolver import RoundResolver
+from engine.rules.catalogue import exact
+from engine.rules.table_schema import Column, Value
+from engine.turns.apply_rulings import settled
+from engine.turns.struck_lines import unless_struck
+from engine.turns.turn import Turn
+from engine.verdicts.results import JudgedTurn
+from engine.verdicts.verdicts import judge_action
+from grammar.reading import Stated
+
+
+class SequentialResolver(RoundResolver):
+    """Takes what the posts state into the ledger, then checks and applies each action before the next."""
+
+    def complete_opening(self) -> None:
+        for player, turn in self.state.turns.items():
+            self._note_differences(player, "Before the orders", self._take_in(turn))
+
+    def stated(self, turn: Turn) -> Sequence[Stated]:
+        """Returns the facts in a turn's posts: the first of each from before the orders, and the last from after."""
+        facts = [fact for reading in turn.readings for fact in reading.stated]
+        return last_of_each([fact for fact in reversed(facts) if not fact.after] + [f for f in facts if f.after])
+
+    def same(self, column: Column, stated: Value, known: Value) -> bool:
+        """Returns whether a post's value says what the ledger's does."""
+        if isinstance(stated, tuple) and isinstance(known, tuple):
+            return set(map(str.casefold, stated)) == set(map(str.casefold, known))
+        return str(stated).casefold() == str(known).casefold() or None is not exact(stated) == exact(known)
+
+    def complete(self, turn: Turn) -> None:
+        """Writes in `opening` what the rules give where neither the GM nor the post has."""
+
+    def in_order(self) -> Iterable[ActionHandler]:
+        """Returns the handlers in order. Each is applied before the next is drawn, so a generator can act between."""
+        return self.all_handlers
+
+    def apply_result(self, handler: ActionHandler) -> None:
+        if isinstance(handler, PricedHandler) and handler.pays_to_try and handler.verdict is not Verdict.INVALID:
+            add_money(replace(handler.writer(), sure=True), handler.paying_row, handler.cost or {}, -1)
+        super().apply_result(handler)
+
+    def _cells(self, turn: Turn, ledger: Ledger, after: bool) -> list[Cell]:
+        return list(cells_of([fact for fact in self.stated(turn) if fact.after == after], turn.realm.player, ledger))
+
+    def _take_in(self, turn: Turn) -> list[str]:
+        cells = self._cells(turn, self.state.opening, after=False)
+        differing = differences(cells, self.same)
+        fill_gaps(
+            cells,
+            LedgerWriter(
+                self.state.opening,
+                Source("post", self.state.round, turn.posts[0].id if turn.posts else "", "as stated"),
+            ),
+        )
+        self.complete(turn)
+        return differing
+
+    def _note_differences(self, player: str, when: str, differing: Sequence[str]) -> None:
+        if differing:
+            self.state.add_note(
+                player, Finding("bookkeeping-differs", "info", f"{when}, the post gives {'; '.join(differing)}.")
+            )
+
+    def _resolve_one(self, handler: ActionHandler, before: Mapping[str, JudgedTurn]) -> None:
+        if "dice" in self.pack.checks:
+            handler.roll = self.state.dice.audit_roll(handler.entry, handler.turn, handler.modifier_breakdown())
+        void = before[handler.player].actions[handler.entry.number - 1].verdict is Verdict.INVALID
+        if not void:
+            self.for_each([handler], self.check)
+        found = (
+            *handler.findings,
+            *handler.roll.findings,
+            *unaccounted_bonuses(handler.turn, [(handler.entry, handler.roll)]),
+        )
+        own = unless_struck([settled(finding, handler.turn) for finding in found], handler.turn)
+        action = judge_action(
+            handler.entry, handler.turn, handler.roll, [*before[handler.player].findings, *own], handler.outcome
+        )
+        handler.verdict, handler.ruled = action.verdict, action.ruling is not None
+        self.apply_result(handler)
+
+    def _resolve_all(self, before: Mapping[str, JudgedTurn]) -> None:
+        for handler in self.in_order():
+            self.for_each([handler], lambda step: self._resolve_one(step, before))
+
+    def resolve(self) -> None:
+        self.judge()
+        before = dict(self.state.judged)
+        self.guard("result", lambda: self._resolve_all(before))
+        self.guard("result", self.review)
+        self.state.changed.update(self.state.turns)
+        self.judge()
+
+    def finish(self) -> list[JudgedTurn]:
+        ended = self.state.closing.copy()
+        self.guard("upkeep", self.upkeep)
+        for judged in self.state.judged.values():
+            self.carry_over(judged)
+            self.guard("bookkeeping", partial(self._compare_ending, judged.turn, ended), judged.player)
+        return [self._advised(self._finished(self.state.judged[player])) for player in self.state.turns]
+
+    def review(self) -> None:
+        """Checks each turn as a whole, once its actions are applied and before `upkeep`."""
+
+    def _compare_ending(self, turn: Turn, ended: Ledger) -> None:
+        """Notes a post's closing figures that fit the ledger neither before the upkeep nor after it."""
+        pairs = zip(self._cells(turn, ended, True), self._cells(turn, self.state.closing, True), strict=True)
+        cells = [cell for cell, later in pairs if differences([later], self.same)]
+        self._note_differences(turn.realm.player, "After the orders", differences(cells, self.same))
+
+    def _advised(self, judged: JudgedTurn) -> JudgedTurn:
+        return replace(judged, findings=[replace(f, advice=self.pack.advice.get(f.code)) for f in judged.findings])

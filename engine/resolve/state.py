@@ -1,0 +1,77 @@
+"""The view of a round that an action's handler has."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeVar
+
+from engine.findings import Finding
+from engine.gm_requests import Sum
+from engine.ledger.ledger import Source
+from engine.ledger.name_lookup import NameLookup
+from engine.ledger.writer import LedgerWriter
+from engine.resolve.inputs import RoundInputs
+from engine.rules.table_schema import REALMS
+from engine.turns.standing_orders import StandingOrder
+from engine.verdicts.results import JudgedTurn, News
+
+Handler = TypeVar("Handler")
+
+
+class RoundState:
+    """The ledgers, turns, orders and results of a round that is being resolved.
+
+    Every check reads `opening`, the tables as the round opened, and every effect is written to `closing`. `changed`
+    holds the players whose verdicts are out of date, and `used` counts what each has used up of things that no table
+    holds. A pack's `state.py` adds what its own handlers share.
+    """
+
+    def __init__(self, inputs: RoundInputs) -> None:
+        self.pack, self.round, self.closed, self.opening = inputs.pack, inputs.round, inputs.closed, inputs.opening
+        self.rulings, self.posts, self.dice = inputs.rulings, inputs.posts, inputs.dice
+        self.gm_requests = inputs.gm_requests
+        self.turns = {turn.realm.player: turn for turn in inputs.turns}
+        self.orders: dict[str, list[StandingOrder]] = {}
+        self.judged: dict[str, JudgedTurn] = {}
+        self.changed = set(self.turns)
+        self.news: list[News] = []
+        self.findings: list[Finding] = []
+        self.notes: defaultdict[str, list[Finding]] = defaultdict(list)
+        self.used: defaultdict[str, Counter[object]] = defaultdict(Counter)
+        self._found: dict[tuple[type, str | None], list[Any]] = {}
+
+    def begin(self) -> None:
+        """Starts `closing` and `names` from the opening ledger, which must now be complete."""
+        self.closing, self.names = self.opening.copy(), NameLookup(self.opening)
+
+    def set_handlers(self, by_player: Mapping[str, Sequence[object]]) -> None:
+        self._handlers = by_player
+
+    def handlers(self, kind: type[Handler], player: str | None = None) -> list[Handler]:
+        """Returns the handlers of a class, of one player or of all, in the order of the turns and their actions."""
+        if (kind, player) not in self._found:
+            turns = self._handlers.values() if player is None else [self._handlers.get(player, ())]
+            self._found[kind, player] = [handler for turn in turns for handler in turn if isinstance(handler, kind)]
+        return self._found[kind, player]
+
+    def score(self, player: str, attribute: str) -> int | None:
+        turn = self.turns.get(player)
+        return turn.score(attribute)[0] if turn else self.opening.row(REALMS, player).number(attribute)
+
+    def named_in(self, order: StandingOrder) -> list[str]:
+        """Returns the other players whose realms a standing order names."""
+        return self.names.all_players(order.terms.text, order.player)
+
+    def add_note(self, player: str, finding: Finding) -> None:
+        """Adds to a turn a finding that changes no verdict."""
+        if finding not in self.notes[player]:
+            self.notes[player].append(finding)
+
+    def add_news(self, what: str, sums: Iterable[Sum] = (), **values: object) -> None:
+        """Adds a result for the closer, in the words of the pack's `[news]` entry `what`."""
+        news = self.pack.news[what]
+        words = {name: str(value) for name, value in values.items()}
+        self.news.append(News(news["event"], news["text"], words, tuple(sums), news.get("without_sums")))
+
+    def writer(self, what: str, post: str | None = None) -> LedgerWriter:
+        """Returns a writer on the closing ledger. `what` and `post` go into the history of each value."""
+        return LedgerWriter(self.closing, Source("post" if post else "upkeep", self.round, post or "", what))

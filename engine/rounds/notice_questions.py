@@ -1,0 +1,110 @@
+"""Makes the rounds from the sure notices, and asks about each doubtful one that would change something."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from datetime import datetime
+from textwrap import shorten
+
+from engine.evidence.history import History
+from engine.gm_requests import Question
+from engine.rounds.notice_weights import NO, YES, Posted, Turns, Weighed, weigh_notices
+from engine.rounds.rounds import Calendar, Round
+from engine.setup import Setup
+
+
+def first_words(history: History) -> str:
+    body = history.latest.version.body
+    lines = [line.text for line in body.lines if line.text] if body else []
+    return shorten(" / ".join(lines[:3])[:500], 110, placeholder=" …")
+
+
+def question_on(notice: Weighed, setup: Setup) -> Question:
+    history = notice.posted.history
+    text = (
+        f"Does this post {notice.verb} round {notice.round}? "
+        f"{history.latest.version.author}, {setup.when(history.posted_at)}: “{first_words(history)}”"
+    )
+    return Question(notice.code, text, (YES, NO))
+
+
+def _round_at(rounds: Sequence[Round], moment: datetime) -> Round:
+    return next((round_ for round_ in rounds if round_.holds(moment)), rounds[0])
+
+
+def _place(rounds: Sequence[Round], history: History, edits: bool) -> object:
+    """A post's round, whether it is late, and which of its versions would be."""
+    round_ = _round_at(rounds, history.posted_at)
+    first_seen = {sighting.version: sighting.order for sighting in reversed(history.sightings())} if edits else {}
+    changes = [v.edited_at or at for v, at in first_seen.items() if v.edited or v is not history.versions[0]]
+    return round_.number, [bool(round_.closed_at and at > round_.closed_at) for at in (history.posted_at, *changes)]
+
+
+def _matters(notice: Weighed, without: Sequence[Round], taken: Sequence[Round], turns: Turns) -> bool:
+    """Whether a turn would move or be late, or a round that is otherwise open would be closed."""
+    differing = [round_ for round_ in without if round_ not in taken]
+    if not differing:
+        return False
+    edits, at = notice.verb != "open", notice.posted.at
+    if edits and bool(_round_at(without, at).closed_at) != bool(_round_at(taken, at).closed_at):
+        return True
+    return any(
+        _place(without, turn.history, edits) != _place(taken, turn.history, edits)
+        for turn in turns(differing[0].opened_at, differing[-1].until)
+    )
+
+
+def _can_ask(round_: Round, setup: Setup) -> bool:
+    return round_.number >= (setup.first_round or 0) and round_.number not in setup.frozen
+
+
+def _with_question(rounds: Sequence[Round], notice: Weighed, setup: Setup) -> list[Round]:
+    """It goes to the round in which the post falls, or to the next if the GM is done with that one."""
+    at = notice.posted.at
+    own = _round_at(rounds, at)
+    asked = next((each for each in rounds if each.number >= own.number and _can_ask(each, setup)), own)
+    if asked is not own and (notice.verb != "open" or asked.number > notice.round):
+        asked = own
+    ends = at if notice.verb == "open" and own.number < notice.round and asked is own else None
+    changed = replace(
+        asked, questions=(*asked.questions, question_on(notice, setup)), may_end_at=asked.may_end_at or ends
+    )
+    return [changed if round_ is asked else round_ for round_ in rounds]
+
+
+def settle_rounds(
+    posted: Sequence[Posted],
+    calendar: Callable[[Iterable[int]], Calendar],
+    turns: Turns,
+    as_ruled: Callable[[Round], Round],
+    setup: Setup,
+    now: datetime,
+) -> tuple[list[Round], list[Weighed]]:
+    """The rounds with their questions, and each notice as it stands. `calendar` makes an empty one."""
+    notices = weigh_notices(posted, calendar(()), turns)
+    doubtful = [notice for notice in notices if notice.standing == "doubtful"]
+    taken = {notice for notice in notices if notice.standing == "sure"}
+
+    def rounds_with(*more: Weighed) -> list[Round]:
+        made = calendar(notice.round for notice in doubtful if notice.verb == "open")
+        for notice in notices:
+            if notice in taken or notice in more:
+                made.note(notice.posted.notice, notice.posted.at)
+        return [as_ruled(round_) for round_ in made.finish(now)]
+
+    asked, rounds = [], rounds_with()
+    for notice in doubtful:
+        otherwise = rounds_with(notice)
+        is_known = any(round_.number == notice.round for round_ in rounds)
+        if _matters(notice, rounds, otherwise, turns):
+            asked.append(notice)
+            # A round that is finalized, or before the GM's first, cannot keep the posts until the answer comes.
+            stands = notice.verb == "open" and not is_known and not _can_ask(_round_at(rounds, notice.posted.at), setup)
+        else:
+            stands = is_known and not notice.outdone
+        if stands:
+            taken.add(notice)
+            rounds = otherwise
+    for notice in asked:
+        rounds = _with_question(rounds, notice, setup)
+    settled = set(doubtful) - set(asked)
+    return rounds, [replace(n, standing="sure" if n in taken else "none") if n in settled else n for n in notices]

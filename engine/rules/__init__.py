@@ -1,0 +1,1 @@
+"""What a rule pack holds, how it is read from TOML, and how house rules change it."""

@@ -1,0 +1,71 @@
+"""Makes cues of a GM's plain words, and refuses those that would misread other lines."""
+
+import re
+from functools import lru_cache
+
+from engine.rules.house_rules.change import Mistake
+from engine.rules.pack import Pack
+from grammar.lexer.cues import stem
+from grammar.lexer.words import Word, lexicon, spoken
+from grammar.phrases.action_names import catalogue
+
+# Words of these kinds can stand on any action's line, so they do nothing to tell one action from another.
+_IDLE = (
+    *("ARTICLE", "IN", "FROM", "WITH", "AND", "NOT", "IS", "OUR", "ALL", "FILLER", "ATTRIBUTE", "INITIAL", "ACTION"),
+    *("ROUND", "SPECIAL", "ROLL", "SUCCESS", "FAILURE", "GREAT", "TN", "DIRECTION", "REGION", "SITE", "SITE_KIND"),
+)
+_PARTICLES = ("over", "out", "up", "off", "down")
+_EVERYDAY = """
+    about add again another ask begin bring build buy call capital change come continue court do find finish get give
+    go good grow have he help hold home improve increase keep king kingdom land lead leave let look lord make meet more
+    move nation new old one open other own pay people place plan power prepare put queen raise realm ruler run say see
+    seek sell send set she show some speak start take talk tell them there these they thing this time town travel try
+    use very visit way what when where who win work write you
+"""
+
+
+def _words(text: str, pack: Pack) -> list[Word]:
+    return spoken(lexicon(pack.vocabulary).words(text))
+
+
+@lru_cache(maxsize=256)
+def _in_use(pack: Pack, action: str | None) -> set[str]:
+    cues = [cue for rule in pack.actions.values() if rule.id != action for cue in (*rule.cues, *rule.hints)]
+    cues += [cue for each in pack.orders.values() for cue in each]
+    return set(map(stem, re.findall(r"[^\W\d_]+", " ".join((_EVERYDAY, *cues)))))
+
+
+def telling_words(text: str, pack: Pack) -> list[str]:
+    return [word.key for word in _words(text, pack) if not word.is_a(*_IDLE) and len(word.key) > 2]
+
+
+def is_common(text: str, pack: Pack, action: str | None = None) -> bool:
+    """Two telling words, or a verb like “win over”, are rare enough. One must be no everyday word or game term."""
+    telling = telling_words(text, pack)
+    if len(telling) != 1:
+        return not telling
+    keys = [word.key for word in _words(text, pack)]
+    if any(key in _PARTICLES for key in keys[keys.index(telling[0]) + 1 :]):
+        return False
+    return _words(telling[0], pack)[0].kinds != ("WORD",) or stem(telling[0]) in _in_use(pack, action)
+
+
+def _cue(key: str, text: str, pack: Pack, action: str) -> str:
+    words = _words(text, pack)
+    taken = catalogue(pack.vocabulary).name(words, None)
+    if taken and taken.action.id != action and taken.outright and taken.end - taken.start == len(words):
+        name = pack.actions[taken.action.id].name
+        raise Mistake(key, f"“{text}” is read as {name} already; choose other words, or change that action")
+    return " ".join(word.key for word in words)
+
+
+def alias_cue(text: str, pack: Pack, action: str) -> str:
+    cue = _cue("aliases", text, pack, action)
+    if is_common(text, pack, action):
+        raise Mistake("aliases", f"“{text}” is so common that other lines would be misread; add a word that is rarer")
+    return cue
+
+
+def name_cue(key: str, text: str, pack: Pack, action: str) -> str:
+    """A GM may call an action anything, but a common name counts only where it opens the line."""
+    return "^ " * is_common(text, pack, action) + _cue(key, text, pack, action)

@@ -1,0 +1,214 @@
+"""A rule pack: the catalogue of a game's actions, titles, bonuses and words."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from typing import Any, Literal
+
+from engine.rules.catalogue import Catalogue, Currency, Thing
+from engine.rules.table_schema import Table
+from grammar.lexer.compounds import glossary
+from grammar.lexer.vocabulary import OTHER, ActionWords, Reader, Target, Vocabulary
+
+PLAIN_REALM = "none"
+# The checks that a pack may do without.
+OPTIONAL_CHECKS = ("budget", "secrets", "specials", "attributes", "growth", "dice")
+
+
+@dataclass(frozen=True)
+class ActionRule:
+    """One entry of a pack's `[actions]`; the fields are explained in `packs/mw-alpha.toml`.
+
+    House rules set the last three. A `removed` action is still read, so that it can be flagged.
+    """
+
+    id: str
+    name: str
+    section: str
+    event: str
+    attribute: str | None = None
+    roll: Literal["none", "target", "opposed", "hidden", "battle"] = "none"
+    roll_optional: bool = False
+    second_step_unrolled: bool = False
+    by_hero: bool = False
+    tn: int | None = None
+    great: int | None = None
+    tn_by_rank: Mapping[str, int] = field(default_factory=dict)
+    harder: Mapping[str, Any] = field(default_factory=dict)
+    target: Target = "none"
+    site: str | None = None
+    names: Literal["realm", "faith"] | None = None
+    outward: bool = False
+    needs: str = ""
+    gives: str = ""
+    special: int | None = None
+    refunded: bool = False
+    secret: bool = False
+    title: str | None = None
+    waits: str | None = None
+    cues: Sequence[str] = ()
+    hints: Sequence[str] = ()
+    sentences: Mapping[str, str] = field(default_factory=dict)
+    aliases: Sequence[str] = ()
+    added: bool = False
+    removed: bool = False
+
+    @property
+    def rolled(self) -> bool:
+        """Whether the player rolls for it."""
+        return self.roll in ("target", "opposed", "hidden")
+
+
+@dataclass(frozen=True)
+class Title:
+    """`extra` is the attribute to which the actions beyond a plain realm's must belong."""
+
+    name: str
+    actions: int
+    extra: str | None = None
+    aliases: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class BonusRule:
+    value: int
+    allowed: int
+    cues: Sequence[str]
+    words: Sequence[str]
+    action: str | None = None
+
+
+@dataclass(frozen=True)
+class Settings:
+    dice: str = "1d20"
+    improved_dice: str = "1d20"
+    actions_per_increase: int = 2
+    highest_score: int = 10
+    hero_scores: Sequence[int] = ()
+    secret_actions: int = 0
+    unlisted_bonus: int = 0
+    silent_rounds: int = 2
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A point on which the rulebook is unclear. `options` says what each value means; with none, it is a number."""
+
+    question: str
+    value: str | int | bool
+    options: Mapping[str, str] = field(default_factory=dict)
+
+    def accepts(self, value: object) -> bool:
+        if self.options:
+            return str(value).lower() in self.options
+        return type(value) is int and 0 <= value <= 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class Pack:
+    """`procedure` names the module in `engine.packs` that works the rules out; `figures` are the numbers it uses.
+
+    With `plain_orders`, that module's READER reads the posts. `advice` replace the advice of findings, by code.
+    Without `everyone_posts`, the players share one turn, and nobody is missed.
+    A procedure that `takes_modifiers` adds the GM's to its rolls, and to the `gm_rolls`, which are no action's.
+    `only_words` are the kinds in the `catalogue` that are there for the reader, and are no things of the game.
+    `renamed` holds what house rules call an attribute; its id never changes, as sheets and rulings are stored by it.
+    If they change in mid-game, `later` holds the pack of each stretch of rounds, the first too, by its first round.
+    """
+
+    name: str
+    package: str
+    settings: Settings
+    attributes: Mapping[str, Sequence[str]]
+    actions: Mapping[str, ActionRule]
+    titles: Mapping[str, Title]
+    bonuses: Mapping[str, BonusRule]
+    events: Mapping[str, str]
+    sections: Mapping[str, str]
+    terms: Mapping[str, Sequence[str]]
+    headings: Mapping[str, Sequence[str]]
+    orders: Mapping[str, Sequence[str]]
+    tables: Mapping[str, Table]
+    choices: Mapping[str, Choice]
+    figures: Mapping[str, Any]
+    news: Mapping[str, Mapping[str, str]]
+    left_to_gm: Mapping[str, str]
+    reader: Reader | None = field(default=None, repr=False)
+    everyone_posts: bool = True
+    checks: Sequence[str] = OPTIONAL_CHECKS
+    currencies: Mapping[str, Currency] = field(default_factory=dict)
+    catalogue: Catalogue = field(default_factory=dict)
+    only_words: Sequence[str] = ()
+    takes_modifiers: bool = False
+    gm_rolls: Sequence[str] = ()
+    advice: Mapping[str, str] = field(default_factory=dict)
+    renamed: Mapping[str, str] = field(default_factory=dict)
+    later: Mapping[int, "Pack"] = field(default_factory=dict)
+
+    @property
+    def has_own_reader(self) -> bool:
+        return self.reader is not None
+
+    def in_round(self, number: int) -> "Pack":
+        return self.later[max(first for first in self.later if first <= max(number, 1))] if self.later else self
+
+    @property
+    def items(self) -> Catalogue:
+        return {kind: things for kind, things in self.catalogue.items() if kind not in self.only_words}
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        named: Mapping[str, Mapping[str, Currency | Thing]] = {"currency": self.currencies, **self.catalogue}
+        return Vocabulary(
+            attributes=self.attributes,
+            actions={
+                rule.id: ActionWords(
+                    rule.id,
+                    rule.attribute,
+                    rule.cues,
+                    rule.hints,
+                    rule.target,
+                    rule.rolled or rule.id == OTHER,
+                    rule.special,
+                )
+                for rule in self.actions.values()
+            },
+            terms=self.terms,
+            bonuses={name: bonus.cues for name, bonus in self.bonuses.items()},
+            bonus_words={name: bonus.words for name, bonus in self.bonuses.items()},
+            headings=self.headings,
+            orders=self.orders,
+            usual_actions=self.titles[PLAIN_REALM].actions,
+            names={
+                kind.upper(): {key: (entry.name, *entry.aliases) for key, entry in entries.items()}
+                for kind, entries in named.items()
+            },
+            reader=self.reader,
+        )
+
+    def attribute(self, word: str) -> str | None:
+        word = word.strip().casefold()
+        return next((name for name, aliases in self.attributes.items() if word in (name, *aliases)), None)
+
+    def attribute_name(self, attribute: str | None) -> str:
+        return self.attribute_names.get(attribute or "", "")
+
+    @cached_property
+    def attribute_names(self) -> dict[str, str]:
+        return {name: self.renamed.get(name, name.title()) for name in self.attributes}
+
+    def chosen(self, name: str) -> str:
+        """How this game reads an unclear point; "" if the pack has no such point."""
+        return str(self.choices[name].value).lower() if name in self.choices else ""
+
+
+def named_things(text: str | None, kind: str, pack: Pack) -> list[Thing]:
+    """The things of one kind of the catalogue that a cell names."""
+    words = glossary(pack.vocabulary).words(text or "")
+    return [pack.catalogue[kind][key] for word in words if (key := word.means(kind.upper()))]
+
+
+@cache
+def with_choices(pack: Pack, chosen: tuple[tuple[str, str | int | bool], ...]) -> Pack:
+    choices = {name: replace(pack.choices[name], value=value) for name, value in chosen}
+    return replace(pack, choices={**pack.choices, **choices}) if chosen else pack

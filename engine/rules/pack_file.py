@@ -1,0 +1,88 @@
+"""Reads a pack's `pack.toml`."""
+
+import tomllib
+from collections.abc import Mapping
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from engine.rules.catalogue import Currency, read_catalogue
+from engine.rules.pack import PLAIN_REALM, ActionRule, BonusRule, Choice, Pack, Settings, Title
+from engine.rules.table_schema import REALMS, Column, Table
+
+_NO_BUDGET = 999
+_MAY_BE_EMPTY = (
+    "settings",
+    "attributes",
+    "bonuses",
+    "sections",
+    "terms",
+    "headings",
+    "orders",
+    "choices",
+    "figures",
+    "news",
+)
+
+
+def _realm_columns(data: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+    """The columns that the realms of every game have, ahead of the pack's own."""
+    titles: Mapping[str, Title] = data["titles"]
+    highest = data["settings"].highest_score
+    unused = ["title"] * (len(titles) == 1) + ["state_faith", "specials"] * (not data["attributes"])
+    columns: dict[str, dict[str, Any]] = {
+        "player": {
+            "name": "Player",
+            "type": "realm",
+            "aliases": ["players", "player name", "member", "username", "user"],
+        },
+        "realm": {"name": "Realm", "aliases": ["realm name", "nation", "kingdom", "country"]},
+        "title": {
+            "name": "Title",
+            "type": "choice",
+            "aliases": ["realm title"],
+            "words": {word: key for key, title in titles.items() for word in (title.name, *title.aliases)},
+        },
+        **{
+            name: {"name": name.title(), "type": "number", "aliases": aliases, "low": 1, "high": highest}
+            for name, aliases in data["attributes"].items()
+        },
+        "aliases": {"name": "Aliases", "many": True, "aliases": ["alias", "code", "codes"], "private": True},
+        "state_faith": {"name": "State faith", "aliases": ["religion"], "about": "Other names may follow, after a /"},
+        "ruler": {"name": "Ruler", "aliases": ["leader"], "private": True},
+        "specials": {
+            "name": "Specials spent",
+            "many": True,
+            "aliases": ["specials", "specials used"],
+            "private": True,
+            "about": "By this ruler, like `Industry 5, Faith 10`",
+        },
+        "retired": {"name": "Retired", "type": "flag", "private": True},
+        "scores_from": {"name": "", "type": "number", "internal": True},
+        "silent_rounds": {"name": "", "type": "number", "internal": True},
+        "aided": {"name": "", "many": True, "internal": True},
+    }
+    return {name: column for name, column in columns.items() if name not in unused}
+
+
+def _table(key: str, entry: Mapping[str, Any], data: Mapping[str, Any]) -> Table:
+    columns = (_realm_columns(data) if key == REALMS else {}) | entry["columns"]
+    return Table(key, **{**entry, "columns": {name: Column(name, **column) for name, column in columns.items()}})
+
+
+@cache
+def read_pack(package: str) -> Pack:
+    """Returns the facts of the pack in a package, without its code."""
+    data = tomllib.loads(files(package).joinpath("pack.toml").read_text("utf-8"))
+    data = (
+        {key: {} for key in _MAY_BE_EMPTY} | {"titles": {PLAIN_REALM: {"name": "none", "actions": _NO_BUDGET}}} | data
+    )
+    data["currencies"] = {key: Currency(**entry) for key, entry in data.get("currencies", {}).items()}
+    data["catalogue"] = read_catalogue(data.get("catalogue", {}))
+    data["settings"] = Settings(**data["settings"])
+    data["actions"] = {key: ActionRule(id=key, **entry) for key, entry in data["actions"].items()}
+    data["titles"] = {key: Title(**entry) for key, entry in data["titles"].items()}
+    data["bonuses"] = {key: BonusRule(**entry) for key, entry in data["bonuses"].items()}
+    data["choices"] = {key: Choice(**entry) for key, entry in data["choices"].items()}
+    data["tables"] = {key: _table(key, entry, data) for key, entry in data["tables"].items()}
+    return Pack(package=package, **data)

@@ -1,0 +1,1 @@
+"""Works out what the players may know of a round."""

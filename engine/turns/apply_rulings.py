@@ -1,0 +1,192 @@
+"""Applies the GM's rulings to a turn. Where several fit, the latest holds."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from hashlib import sha256
+
+from engine.findings import Finding, Verdict
+from engine.rules.pack import Pack
+from engine.rulings import EDIT_CODES, NO_ACTION, Anchor, Kind, Ruling, line_key
+from engine.turns.turn import Entry, Turn, TurnPost
+from grammar.markup.body import Body, Line
+from grammar.reading import Action, Passage, Reading, Role
+from grammar.tagged.reader import read_post
+
+
+def actions_in(text: str, pack: Pack) -> tuple[Action, ...]:
+    """The actions of one line that the GM typed."""
+    return (
+        () if text.casefold() == NO_ACTION else read_post(Body((Line("Actions:"), Line(text))), pack.vocabulary).actions
+    )
+
+
+def passage_anchor(passage: Passage, reading: Reading, post: str) -> Anchor:
+    twins = [other.place for other in reading.passages if line_key(other.text) == line_key(passage.text)]
+    return Anchor(post, passage.text, twins.index(passage.place))
+
+
+def passage_anchors(reading: Reading, post: str) -> Iterator[tuple[Passage, Anchor]]:
+    earlier: Counter[str] = Counter()
+    for passage in reading.passages:
+        yield passage, Anchor(post, passage.text, earlier[key := line_key(passage.text)])
+        earlier[key] += 1
+
+
+def action_anchor(entry: Entry, turn: Turn) -> Anchor:
+    key = line_key(entry.action.text)
+    twins = [
+        other.number for other in turn.entries if other.post.id == entry.post.id and line_key(other.action.text) == key
+    ]
+    return Anchor(entry.post.id, entry.action.text, twins.index(entry.number))
+
+
+def finding_anchor(finding: Finding, turn: Turn | None) -> Anchor:
+    """A finding about the whole round has no turn, and mostly only its message to be known by."""
+    if turn is None:
+        return Anchor(finding.post, finding.line or finding.message)
+    if finding.code in EDIT_CODES:
+        return Anchor(finding.post, next((post.digest for post in turn.posts if post.id == finding.post), None))
+    if finding.post or not finding.actions:
+        return Anchor(finding.post, finding.line)
+    return action_anchor(turn.entries[finding.actions[0] - 1], turn)
+
+
+def _key(anchor: Anchor, *more: object) -> str:
+    return sha256(repr((anchor.post, line_key(anchor.line or ""), anchor.nth, more)).encode()).hexdigest()[:16]
+
+
+def action_key(entry: Entry, turn: Turn) -> str:
+    """Stays the same while the line does, wherever in the list it moves."""
+    return _key(action_anchor(entry, turn), entry.action.id)
+
+
+def finding_key(finding: Finding, turn: Turn | None, round_: int) -> str:
+    """Stays the same while the finding says the same of the same line."""
+    return _key(finding_anchor(finding, turn), round_, turn and turn.realm.player, finding.code, finding.message)
+
+
+def ways_to_settle(finding: Finding, turn: Turn | None) -> list[Kind]:
+    only_a_note = finding.severity == "info" and finding.effect is None and finding.ruling is None
+    earlier_text = turn is not None and any(post.before_edit for post in turn.posts if post.id == finding.post)
+    ways: dict[Kind, bool] = {
+        "waive": not only_a_note or bool(finding.subject),
+        "uphold": turn is not None,
+        "restore": earlier_text and finding.code in EDIT_CODES,
+    }
+    return [kind for kind, possible in ways.items() if possible]
+
+
+def _latest(rulings: Sequence[Ruling], kinds: Sequence[str], anchor: Anchor) -> Ruling | None:
+    return next((r for r in reversed(rulings) if r.kind in kinds and r.anchor.same(anchor)), None)
+
+
+def _reread(reading: Reading, passage: Passage, text: str, pack: Pack) -> Reading:
+    old = [action for action in reading.actions if action.place == passage.place]
+    links = old[0].links if old else passage.links
+    new = [
+        replace(action, text=passage.text, place=passage.place, links=links, guess=None, by_gm=True)
+        for action in actions_in(text, pack)
+    ]
+    actions = sorted(
+        [action for action in reading.actions if action not in old] + new,
+        key=lambda action: (action.place.line, action.place.start),
+    )
+    corrected = replace(passage, role=Role.ACTION if new else Role.STORY)
+    return replace(
+        reading,
+        actions=tuple(actions),
+        passages=tuple(corrected if other == passage else other for other in reading.passages),
+        non_actions=tuple(order for order in reading.non_actions if order.place != passage.place),
+        set_aside=tuple(other for other in reading.set_aside if other != passage),
+    )
+
+
+def ruling_on_edit(post: TurnPost, rulings: Sequence[Ruling]) -> Kind | None:
+    ruling = _latest(rulings, ("waive", "uphold", "restore"), Anchor(post.id, post.digest)) if post.digest else None
+    return ruling.kind if ruling else None
+
+
+def as_ruled(post: TurnPost, rulings: Sequence[Ruling], pack: Pack) -> TurnPost:
+    """The post with its text restored, its readings corrected, and its lateness forgiven."""
+    own = [ruling for ruling in rulings if ruling.anchor.post == post.id]
+    reading = (post.before_edit if ruling_on_edit(post, own) == "restore" else None) or post.reading
+    for passage, anchor in passage_anchors(reading, post.id) if own else ():
+        if ruling := _latest(own, ("reading",), anchor):
+            reading = _reread(reading, passage, ruling.value, pack)
+    last = {ruling.code: ruling.kind for ruling in own if ruling.code}
+    waived = frozenset(code for code, kind in last.items() if kind == "waive")
+    late = post.late and not waived & {"posted-after-close", "page-missing"}
+    quoted = last.get("quote-unclear") == "uphold" and any(fault.code == "quote-unclear" for fault in post.faults)
+    return replace(post, reading=reading, late=late, waived=waived, withdrawn=post.withdrawn or quoted)
+
+
+def with_secrets_revealed(turn: Turn) -> Turn:
+    """The turn with what the GM has entered for its secret actions."""
+    entries = list(turn.entries)
+    for index, entry in enumerate(turn.entries):
+        ruling = _latest(turn.rulings, ("secret",), action_anchor(entry, turn)) if entry.secret else None
+        for meant in actions_in(ruling.value, turn.pack)[:1] if ruling else ():
+            stub = entry.action
+            action = replace(meant, text=stub.text, place=stub.place, attribute=stub.attribute, guess=None, by_gm=True)
+            entries[index] = replace(entry, action=action, rule=turn.pack.actions[action.id], secret_cover=entry.rule)
+    return replace(turn, entries=entries)
+
+
+def ruled_verdict(entry: Entry, turn: Turn) -> Ruling | None:
+    return _latest(turn.rulings, ("verdict",), action_anchor(entry, turn)) if turn.rulings else None
+
+
+def _upheld(finding: Finding, ruling: Ruling) -> Finding:
+    if finding.code == "lost-contest":
+        return replace(finding, effect=Verdict.FAILURE, ruling=ruling)
+    if finding.change == "story":
+        finding = replace(finding, message="The post was edited after the close, and the GM has ruled it void.")
+    voids = finding.effect in (Verdict.GM_DECIDES, Verdict.PENDING) or finding.code in EDIT_CODES
+    return replace(finding, effect=Verdict.INVALID if voids else finding.effect, ruling=ruling)
+
+
+def settled(finding: Finding, turn: Turn) -> Finding:
+    """A finding as the rulings leave it. An action whose verdict the GM has given is out of its reach."""
+    if not turn.rulings:
+        return finding
+    on_code = [
+        ruling for ruling in turn.rulings if ruling.code == finding.code and ruling.value in ("", finding.message)
+    ]
+    ruling = _latest(on_code, ("waive", "uphold", "restore"), finding_anchor(finding, turn))
+    if ruling and finding.code in EDIT_CODES:
+        finding = replace(finding, actions=tuple(e.number for e in turn.entries if e.post.id == finding.post))
+    given = {number: ruled_verdict(turn.entries[number - 1], turn) for number in finding.actions}
+    if ruling and ruling.kind == "uphold":
+        overruled = [number for number, verdict in given.items() if verdict and verdict.id > ruling.id]
+        if len(overruled) < max(1, len(given)):
+            return _upheld(replace(finding, actions=tuple(n for n in finding.actions if n not in overruled)), ruling)
+        ruling = None
+    if ruling is None and not (given and all(given.values())):
+        return replace(finding, actions=tuple(number for number in finding.actions if not given[number]))
+    return replace(finding, severity="info", effect=None, ruling=ruling or given[finding.actions[0]])
+
+
+def settled_for_round(finding: Finding, round_: int, rulings: Sequence[Ruling]) -> Finding:
+    """A finding about the round as a whole. Its waiver lasts while it says the same."""
+    on_code = [r for r in rulings if (r.round, r.player, r.code) == (round_, None, finding.code)]
+    ruling = _latest(on_code, ("waive",), finding_anchor(finding, None))
+    return replace(finding, severity="info", effect=None, ruling=ruling) if ruling else finding
+
+
+def stale_rulings(turn: Turn) -> Iterator[Finding]:
+    """A ruling whose line has changed comes back to the GM."""
+    if not turn.rulings:
+        return
+    anchors = {
+        "verdict": [action_anchor(entry, turn) for entry in turn.entries],
+        "reading": [anchor for post in turn.posts for _, anchor in passage_anchors(post.reading, post.id)],
+    }
+    anchors["secret"] = anchors["found"] = anchors["verdict"]
+    for ruling in turn.rulings:
+        if ruling.kind in anchors and not any(map(ruling.anchor.same, anchors[ruling.kind])):
+            message = (
+                f"Ruling {ruling.id} was on a line that has since changed or gone, "
+                "so it does not apply. Undo it, and rule again if need be."
+            )
+            yield Finding("ruling-stale", "warning", message, line=ruling.anchor.line)

@@ -1,0 +1,144 @@
+"""What an action's total earns against its target number."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from engine.findings import Finding, Verdict
+from engine.rulings import Ruling
+from engine.turns.turn import Entry
+from grammar.lexer.vocabulary import OTHER
+
+_RANK = {Verdict.FAILURE: 0, Verdict.SUCCESS: 1, Verdict.GREAT_SUCCESS: 2}
+
+
+@dataclass(frozen=True)
+class Unaccounted:
+    """A bonus that neither the post nor the ledger explains. `open` is the part that the GM has yet to rule on.
+
+    One that `is_small` could be a bonus that the ledger lacks.
+    """
+
+    value: int
+    open: int
+    is_small: bool
+    answer: Ruling | None = None
+
+
+@dataclass(frozen=True)
+class AuditedRoll:
+    """The roll behind an action. No source is called verified: a typed roll can look like a real one.
+
+    `needs` is the total that a defender or a rival calls for, and `full_at` one from which a success does more.
+    """
+
+    total: int | None = None
+    source: Literal["linked", "found", "inline", "self-reported", "ruled"] | None = None
+    dice: str | None = None
+    post: str | None = None
+    parts: tuple[tuple[str, int], ...] = ()
+    unchecked: tuple[str, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    adjusted: bool = False
+    unaccounted: Unaccounted | None = None
+    needs: int | None = None
+    full_at: int | None = None
+
+    @property
+    def in_doubt(self) -> int:
+        """How much of the total the GM may yet refuse."""
+        return self.unaccounted.open if self.unaccounted else 0
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a contest, a consent or a battle makes of an action."""
+
+    verdict: Verdict
+    waits_for: str | None = None
+
+
+def target_numbers(entry: Entry) -> tuple[int | None, int | None]:
+    """The totals needed for a success and a great success."""
+    rule, action = entry.rule, entry.action
+    if entry.targets:
+        return entry.targets
+    if rule.harder and rule.harder["word"] in action.wording.casefold():
+        return rule.harder["tn"], rule.harder.get("great")
+    if rule.tn_by_rank:
+        stated = action.claimed_tn if action.claimed_tn in rule.tn_by_rank.values() else None
+        return rule.tn_by_rank.get(str(action.rank), stated), None
+    return rule.tn, rule.great
+
+
+def needs_roll(entry: Entry) -> bool:
+    rule, step = entry.rule, entry.action.step
+    return (
+        rule.rolled and not rule.roll_optional and not (rule.second_step_unrolled and step is not None and step[0] > 1)
+    )
+
+
+def by_total(entry: Entry, total: int) -> Verdict | None:
+    """None where the target number is not known and the total does not settle it."""
+    tn, great = target_numbers(entry)
+    possible = [tn] if tn is not None else list(entry.rule.tn_by_rank.values())
+    if possible and total < min(possible):
+        return Verdict.FAILURE
+    if possible and total >= max(possible):
+        return Verdict.GREAT_SUCCESS if great is not None and total >= great else Verdict.SUCCESS
+    return None
+
+
+def outcome(entry: Entry, roll: AuditedRoll) -> Verdict:
+    """The verdict before any finding is weighed."""
+    rule, action, total = entry.rule, entry.action, roll.total
+    claim = Verdict(action.claimed_result) if action.claimed_result and not roll.adjusted else None
+    rolled = by_total(entry, total) if total is not None else None
+    if rule.id == OTHER:
+        return claim or (Verdict.SUCCESS if total is None else Verdict.GM_DECIDES)
+    if rule.roll == "hidden":
+        return Verdict.GM_DECIDES if total is not None or claim or rule.roll_optional else Verdict.PENDING
+    if rule.roll == "opposed":
+        return Verdict.FAILURE if Verdict.FAILURE in (rolled, claim) else Verdict.PENDING
+    if rule.roll != "target":
+        return Verdict.PENDING if rule.waits or rule.roll == "battle" else Verdict.SUCCESS
+    if rolled is not None:
+        # The player may know of a resisting roll that we do not.
+        return Verdict.GM_DECIDES if claim is Verdict.FAILURE and rolled is not claim else rolled
+    if claim is Verdict.GREAT_SUCCESS and rule.great is None:
+        return Verdict.SUCCESS
+    return claim or (Verdict.PENDING if total is None and needs_roll(entry) else Verdict.SUCCESS)
+
+
+def against_target(entry: Entry, roll: AuditedRoll) -> Iterator[Finding]:
+    if roll.total is None or not entry.rule.rolled or (rolled := by_total(entry, roll.total)) is None:
+        return
+    tn, great = target_numbers(entry)
+    tn = tn or min(entry.rule.tn_by_rank.values())
+    if rolled is Verdict.FAILURE:
+        yield Finding(
+            "target-missed", "info", f"The total of {roll.total} is under the target of {tn}.", (entry.number,)
+        )
+    claim = entry.action.claimed_result
+    own_total = entry.action.claimed_total in (None, roll.total) and not roll.adjusted
+    if (
+        claim
+        and own_total
+        and _RANK[Verdict(claim)] > _RANK[rolled]
+        and (rolled is Verdict.FAILURE or great is not None)
+    ):
+        needed = tn if rolled is Verdict.FAILURE else great
+        message = f"The post claims a {claim.replace('-', ' ')}, but the total is {roll.total} and it takes {needed}."
+        yield Finding("false-claim", "warning", message, (entry.number,))
+
+
+def weigh(base: Verdict, findings: list[Finding]) -> Verdict:
+    effects = {finding.effect for finding in findings}
+    return next(
+        (
+            verdict
+            for verdict in (Verdict.INVALID, Verdict.GM_DECIDES, Verdict.PENDING, Verdict.FAILURE)
+            if verdict in effects
+        ),
+        base,
+    )

@@ -1,0 +1,122 @@
+"""Non-actions and sub-actions: what a realm resists, supports, consents to or hands over."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Literal
+
+from engine.findings import Verdict
+from engine.rules.pack import Pack
+from engine.turns.apply_rulings import settled
+from engine.turns.turn import Entry, Turn
+from grammar.lexer.cues import Cues
+from grammar.lexer.vocabulary import Vocabulary
+from grammar.lexer.words import lexicon
+from grammar.phrases.order_terms import Terms, clauses, read_terms
+
+Stance = Literal["resist", "support", "allow"]
+_STANCES: tuple[Stance, ...] = ("allow", "resist", "support")
+_OPPOSITE: dict[Stance, Stance | None] = {"resist": "allow", "allow": "resist", "support": None}
+_ALL_ROLLS = ("all", "all rolls")
+
+
+@dataclass(frozen=True)
+class StandingOrder:
+    """`line` is the whole line, of which `terms` may be one clause. A sub-action stands `under` an action."""
+
+    player: str
+    post: str
+    line: str
+    terms: Terms
+    under: Entry | None = None
+    stance: Stance | None = None
+
+    def says(self, *cues: str) -> bool:
+        return not self.terms.says.isdisjoint(cues)
+
+    @property
+    def is_firm(self) -> bool:
+        """Whether it is meant for now, and neither denied nor made to hang on something."""
+        return self.stance != "resist" and not self.says("not", "later", "if")
+
+    @property
+    def is_general(self) -> bool:
+        """Whether it could be about any action. "Accept Pottery from Slag" names none, but is not."""
+        about_else = self.under or self.says("allow", "give", "receive", "passage", "duel")
+        return not self.terms.actions and not about_else
+
+
+@cache
+def _stance_cues(vocabulary: Vocabulary) -> Cues[str]:
+    return Cues((name, vocabulary.orders.get(name, ())) for name in (*_STANCES, "not"))
+
+
+def _stance(clause: str, vocabulary: Vocabulary) -> Stance | None:
+    """By the first verb, and a denial before it or just after: "Resist all that I do not support" resists."""
+    hits = _stance_cues(vocabulary).find(lexicon(vocabulary).words(clause))
+    denials = [hit for hit in hits if hit.meaning == "not"]
+    verbs = [hit for hit in hits if hit.meaning != "not" and all(hit.start != denial.start for denial in denials)]
+    if not verbs:
+        return None
+    verb = min(verbs, key=lambda hit: hit.start)
+    stance = next(stance for stance in _STANCES if stance == verb.meaning)
+    return _OPPOSITE[stance] if any(denial.start <= verb.end for denial in denials) else stance
+
+
+def orders_of(turn: Turn) -> Iterator[StandingOrder]:
+    """Those of a late or void post do not count."""
+    vocabulary = turn.pack.vocabulary
+    void = {f.post for f in turn.findings if f.post and settled(f, turn).effect is Verdict.INVALID}
+    for post in (post for post in turn.posts if not post.late and post.id not in void):
+        lines: list[tuple[str, Entry | None]] = [(order.text, None) for order in post.reading.non_actions]
+        lines += [(line, entry) for entry in turn.entries if entry.post is post for line in entry.action.sub_actions]
+        for line, under in lines:
+            for clause in clauses(line, vocabulary):
+                terms = read_terms(clause, vocabulary)
+                yield StandingOrder(turn.realm.player, post.id, line, terms, under, _stance(clause, vocabulary))
+
+
+def best_order(
+    orders: Sequence[tuple[StandingOrder, Sequence[str]]],
+    action: str,
+    player: str,
+    region: str | None,
+    slot: int | None,
+) -> StandingOrder | None:
+    """The standing order that fits an action most closely. Each order comes with the players that it names."""
+    fits = []
+    for index, (order, named) in enumerate(orders):
+        terms, excepts = order.terms, order.says("except")
+        general = order.is_general and bool(order.says("everything") or named or terms.regions)
+        if order.stance is None or not (action in terms.actions or general):
+            continue
+        in_place = region in terms.regions and not (slot and terms.slots and slot not in terms.slots)
+        if excepts:
+            excepted = player in named or in_place
+            meant = replace(order, stance=_OPPOSITE[order.stance]) if excepted else order
+            fits.append(((0, not general, index), meant))
+        elif (player in named or not named) and (in_place or not terms.regions):
+            fits.append(((bool(named) + bool(terms.regions), not general, index), order))
+    best = max(fits, key=lambda fit: fit[0])[1] if fits else None
+    return best if best and best.stance else None
+
+
+def covers(text: str, roll: str, attribute: str | None, resisting: bool, pack: Pack) -> bool:
+    """Whether words like "Buyouts", "resist raids" or "Diplomacy" take in a roll: an action's id, or a GM's roll."""
+    terms = read_terms(text, pack.vocabulary)
+    if text.casefold() in _ALL_ROLLS:
+        return True
+    if terms.attribute and len(text.split()) <= 2 and not terms.actions:
+        return terms.attribute == attribute
+    if roll not in pack.actions:
+        return roll in terms.says
+    named = roll in terms.actions or roll in text.casefold().split()
+    return named and resisting == ("resisting" in terms.says)
+
+
+def covers_any(text: str, pack: Pack) -> bool:
+    rolls = [(rule.id, rule.attribute) for rule in pack.actions.values() if rule.rolled]
+    rolls += [(roll, None) for roll in pack.gm_rolls]
+    return text.casefold() in _ALL_ROLLS or any(
+        covers(text, *roll, resisting, pack) for roll in rolls for resisting in (False, True)
+    )

@@ -1,0 +1,216 @@
+"""A player's turn: the posts that make it up, and their actions as one list."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from engine.evidence.edits import Edit
+from engine.evidence.history import Sighting
+from engine.findings import Finding, Verdict
+from engine.ledger.realm import Realm
+from engine.rules.pack import PLAIN_REALM, ActionRule, Pack
+from engine.rulings import Ruling, bonus_actions
+from grammar.lexer.vocabulary import SECRET
+from grammar.reading import Action, Reading
+
+
+@dataclass(frozen=True)
+class TurnPost:
+    """`faults` and an `edit` are about the post as a whole; their effect falls on all of its actions.
+
+    Only a post that was edited late has a `digest`. `sighting` is the copy that was read. In a post with private text,
+    `private` are the indexes of the actions that stand there, and `veiled` of those that fill a "secret action".
+    Of one that is `withheld` it is not known what the players can see.
+    """
+
+    id: str
+    reading: Reading
+    faults: tuple[Finding, ...] = ()
+    edit: Edit | None = None
+    late: bool = False
+    withdrawn: bool = False
+    before_edit: Reading | None = None
+    digest: str = ""
+    waived: frozenset[str] = frozenset()
+    sighting: Sighting | None = None
+    private: frozenset[int] | None = None
+    covered: frozenset[int] = frozenset()
+    withheld: bool = False
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return (*self.faults, self.edit.finding) if self.edit and not self.edit.quiet else self.faults
+
+    @property
+    def may_be_quoted(self) -> bool:
+        return "quote-unclear" not in self.waived and any(fault.code == "quote-unclear" for fault in self.faults)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An action in its turn. One that is not `counted` takes no slot: it is late, or may be a repeat.
+
+    Once the GM has entered what a secret action is, `action` and `rule` are the real ones, and `secret_cover` is the
+    rule that it was posted under. `targets` are the target numbers where the ledger changes them. A `private` action
+    stands in text that players may not have seen.
+    """
+
+    number: int
+    action: Action
+    rule: ActionRule
+    post: TurnPost
+    counted: bool = True
+    secret_cover: ActionRule | None = None
+    targets: tuple[int | None, int | None] | None = None
+    private: bool = False
+
+    @property
+    def is_hidden(self) -> bool:
+        """Whether the players do not know what it is, though the GM does."""
+        return self.private or self.secret_cover is not None
+
+    @property
+    def secret(self) -> bool:
+        return (self.secret_cover or self.rule).secret
+
+    @property
+    def attribute(self) -> str | None:
+        """The attribute that it trains, whatever the tag says."""
+        return (self.secret_cover or self.rule).attribute or self.action.attribute
+
+
+@dataclass(frozen=True)
+class Turn:
+    """`realm` is as the round opens. `round` is None for a post that is checked by itself."""
+
+    pack: Pack
+    realm: Realm
+    round: int | None
+    closed: bool
+    posts: Sequence[TurnPost] = ()
+    entries: Sequence[Entry] = ()
+    findings: Sequence[Finding] = ()
+    rulings: Sequence[Ruling] = ()
+
+    @property
+    def readings(self) -> list[Reading]:
+        return [post.reading for post in self.posts if not post.late or not any(not other.late for other in self.posts)]
+
+    @property
+    def ruler_steps_down(self) -> bool:
+        """Whether next round has a new ruler."""
+        return any(reading.new_ruler == "next-round" for reading in self.readings)
+
+    @property
+    def posted_scores(self) -> Mapping[str, int]:
+        return next((reading.scores for reading in reversed(self.readings) if reading.scores), {})
+
+    @property
+    def _scores_look_stale(self) -> bool:
+        """Whether the post could be last round's stat block, copied without its increases."""
+        return all(0 <= self.realm.scores.get(name, score) - score <= 2 for name, score in self.posted_scores.items())
+
+    def score(self, attribute: str | None) -> tuple[int | None, bool]:
+        """A score, and whether it is beyond doubt. The GM's sheet for this very round beats the post."""
+        known, posted = self.realm.scores.get(attribute or ""), self.posted_scores.get(attribute or "")
+        if known is not None and self.realm.scores_from is not None and self.realm.scores_from == self.round:
+            return known, True
+        if posted is None:
+            return known, self.realm.scores_from is not None
+        if known is not None and self.realm.scores_from is None and known > posted and self._scores_look_stale:
+            return known, False
+        if known is None or self.realm.scores_from is None:
+            return posted, True
+        return known, known == posted
+
+
+def signature(action: Action) -> tuple[str, str | None, int | None, str | None]:
+    return action.id, action.region, action.slot, action.direction or action.thing
+
+
+def _relation(earlier: Sequence[Action], later: Reading, budget: int) -> Literal["adds", "replaces", "unclear"]:
+    actions = later.actions
+    if not earlier or not actions:
+        return "adds"
+    shared = Counter(map(signature, earlier)) & Counter(map(signature, actions))
+    repeated = sum(shared.values())
+    same_target = any(region or direction for _, region, _, direction in shared)
+    first = actions[0].number
+    fits = len(earlier) + len(actions) <= budget
+    if later.follow_up == "replaces" and (first == 1 or len(actions) >= len(earlier)):
+        return "replaces"
+    if first is not None and first > len(earlier):
+        return "adds"
+    if (
+        later.follow_up != "adds"
+        and 2 * repeated > len(earlier)
+        and len(actions) >= len(earlier) - 1
+        and (same_target or not fits)
+    ):
+        return "replaces"
+    renumbered = first is not None and first > 1
+    if later.follow_up == "replaces" or renumbered or same_target:
+        return "unclear"
+    return "adds" if fits or later.follow_up == "adds" or (first is None and len(actions) < 3) else "unclear"
+
+
+def _standing(posts: Sequence[TurnPost], budget: int) -> Iterator[tuple[TurnPost, bool]]:
+    """The posts that were not superseded, and whether each one's actions take slots."""
+    standing: list[tuple[TurnPost, bool]] = []
+    for post in posts:
+        earlier = [
+            action for other, counted in standing if counted for action in (other.before_edit or other.reading).actions
+        ]
+        apart = post.late or post.withdrawn or post.may_be_quoted
+        relation = "adds" if apart else _relation(earlier, post.before_edit or post.reading, budget)
+        if relation == "replaces":
+            note = Finding(
+                "post-superseded", "info", "This post restates the list, so it replaces the earlier one.", post=post.id
+            )
+            post, standing = (
+                replace(post, faults=(*post.faults, note)),
+                [pair for pair in standing if pair[0].withdrawn],
+            )
+        elif relation == "unclear":
+            message = "It is unclear whether this later post adds to the turn or replaces actions of the earlier one."
+            post = replace(
+                post,
+                faults=(
+                    *post.faults,
+                    Finding("posts-unclear", "warning", message, effect=Verdict.GM_DECIDES, post=post.id),
+                ),
+            )
+        standing.append((post, (relation != "unclear" or "posts-unclear" in post.waived) and not apart))
+    yield from standing
+
+
+def _entry(number: int, index: int, post: TurnPost, counted: bool, pack: Pack) -> Entry:
+    action, veil = post.reading.actions[index], pack.actions[SECRET] if index in post.covered else None
+    return Entry(number, action, pack.actions[action.id], post, counted, veil, private=index in (post.private or ()))
+
+
+def _touched(finding: Finding, post: TurnPost, own: Sequence[Entry]) -> tuple[int, ...]:
+    """Returns the numbers of the actions that a finding on a post decides. A doubt on private text spares the rest."""
+    of_private = post.private is not None and post.edit and post.edit.may_be_private and finding is post.edit.finding
+    return tuple(entry.number for entry in own if finding.effect and (entry.private or not of_private))
+
+
+def make_turn(
+    pack: Pack,
+    realm: Realm,
+    round_: int | None,
+    closed: bool,
+    posts: Sequence[TurnPost],
+    rulings: Sequence[Ruling] = (),
+) -> Turn:
+    entries: list[Entry] = []
+    findings: list[Finding] = []
+    kept = []
+    for post, counted in _standing(posts, pack.titles[realm.title or PLAIN_REALM].actions + bonus_actions(rulings)):
+        actions = () if post.withdrawn else post.reading.actions
+        own = [_entry(len(entries) + n + 1, n, post, counted, pack) for n in range(len(actions))]
+        entries += own
+        findings += [replace(finding, actions=_touched(finding, post, own)) for finding in post.findings]
+        kept += [post] * (not post.withdrawn)
+    return Turn(pack, realm, round_, closed, kept, entries, findings, rulings)

@@ -1,0 +1,178 @@
+"""Whether a post is part of a turn, and whether it was on time, edited or deleted."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from hashlib import sha256
+
+from engine.crashes import failed
+from engine.evidence.copies import Evidence, Text, Version
+from engine.evidence.coverage import Gap, describe
+from engine.evidence.edits import Edit, late_edit
+from engine.evidence.history import History, Sighting
+from engine.evidence.judged_copy import copies_of_the_text
+from engine.evidence.readings import reading_of
+from engine.findings import Finding, Verdict
+from engine.rulings import EDIT_CODES, Ruling, line_key
+from engine.setup import Setup
+from engine.turns.turn import TurnPost
+from grammar.limits import LIMITS
+from grammar.reading import Reading
+
+
+def readings(history: History, setup: Setup) -> list[Reading]:
+    return [reading for version in history.versions if (reading := reading_of(version.text, setup.pack))]
+
+
+def is_turn(history: History, setup: Setup, is_gm: bool, plays: bool) -> bool:
+    """Organizations post in the players' format, so a GM's post is a turn only with a ruler's scores on it."""
+    versions = readings(history, setup)
+    if is_gm:
+        return any(reading.actions and reading.scores for reading in versions)
+    if plays and (
+        len(versions) < len(history.versions)
+        or any(
+            reading.unread or any(not p.guess for p in reading.passages if p.role == "non-action")
+            for reading in versions
+        )
+    ):
+        return True
+    return any(reading.actions or (reading.unread and reading.scores) for reading in versions)
+
+
+def _deletion(history: History, close: datetime | None, replaced: bool, setup: Setup) -> Finding:
+    assert history.gone is not None
+    seen, missed = history.gone
+    message = f"The post was last seen {setup.when(seen)} and was gone by {setup.when(missed)}"
+    if close is None or missed <= close:
+        return Finding(
+            "post-deleted",
+            "info" if replaced else "warning",
+            f"{message}. Its actions do not count.",
+            post=history.post,
+        )
+    after = history.seen_after(close)
+    message += ", so it was deleted after the close." if after else ", so perhaps before the close and perhaps after."
+    if replaced and not after:
+        return Finding("post-deleted", "info", f"{message} A later post takes its place.", post=history.post)
+    return Finding(
+        "post-deleted",
+        "error" if after else "warning",
+        f"{message} Its actions are shown as last seen.",
+        effect=Verdict.GM_DECIDES,
+        post=history.post,
+    )
+
+
+def _lateness(
+    history: History, close: datetime, reading: Reading, gaps: Sequence[Gap], evidence: Evidence, setup: Setup
+) -> Finding:
+    if gap := next((gap for gap in gaps if gap.before and gap.touches(close, history.posted_at)), None):
+        message = (
+            "This post may belong to a later round, whose opener is not stored. "
+            f"Fetch or save {describe(gap, evidence)}."
+        )
+        return Finding("page-missing", "warning", message, effect=Verdict.GM_DECIDES, post=history.post)
+    message = f"Posted {setup.when(history.posted_at)}, after the close at {setup.when(close)}."
+    if not history.times_sure:
+        message += " That time is a guess: give its page's time with `thread-reader pages set-time`."
+        return Finding(
+            "posted-after-close", "warning", message, effect=Verdict.GM_DECIDES, post=history.post, undated=True
+        )
+    return Finding(
+        "posted-after-close",
+        "error" if reading.actions else "warning",
+        message,
+        effect=Verdict.INVALID,
+        post=history.post,
+    )
+
+
+def _digest(version: Version, evidence: Evidence) -> str:
+    """A ruling on an edit is stored with this, so the way that it is made must not change."""
+    lines = body.lines if (body := version.body) else ()
+    words = line_key(" ".join(line.text for line in lines))
+    links = [evidence.address(link.href).post for line in lines for link in line.links]
+    return sha256(f"{words} {links}".encode()).hexdigest()
+
+
+def _by_the_house_rule(edit: Edit) -> Edit:
+    """Only the author's own marker proves an edit of story: a forum can reword a post too."""
+    if edit.marker_at is not None and edit.editor is None:
+        message = "The post was edited after the close. Only its story changed, but this game voids any edit."
+        return replace(edit, finding=replace(edit.finding, severity="error", effect=Verdict.INVALID, message=message))
+    message = "The post's story changed after the close, perhaps by no edit of the player's. This game voids any edit."
+    return replace(edit, finding=replace(edit.finding, severity="warning", effect=Verdict.GM_DECIDES, message=message))
+
+
+def _faults_of_text(post: str, text: Text, reading: Reading | None, is_pasted: bool) -> Iterator[Finding]:
+    if reading is None:
+        message = (
+            f"The post is not counted: it has more than {LIMITS}, its formatting is too deep, or the reader broke."
+        )
+        yield Finding("post-unreadable", "warning", message, post=post)
+    elif is_pasted and (body := text.body):
+        places = [order.place for order in reading.actions] + [order.place for order in reading.non_actions]
+        message = (
+            "This pasted post quotes another, and the copy does not show where the quote ends. "
+            "Are the orders below it the player's own? If only some are, paste it again without the quote."
+        )
+        if any(body.lines[place.line].may_be_quoted for place in places):
+            yield Finding("quote-unclear", "warning", message, effect=Verdict.GM_DECIDES, post=post)
+
+
+@dataclass(frozen=True)
+class PlayerPosts:
+    """Reads one player's posts of a round. `close` is None while the round is open. `rulings` are on that player."""
+
+    close: datetime | None
+    gaps: Sequence[Gap]
+    evidence: Evidence
+    setup: Setup
+    rulings: Sequence[Ruling]
+    is_author: Callable[[str], bool]
+
+    def _digest(self, same: Sequence[Sighting]) -> str:
+        """A ruling on an edit holds for every rendering of the text that it was made on."""
+        digests = [_digest(version, self.evidence) for version in dict.fromkeys(s.version for s in same)]
+        ruled = (ruling.anchor.line for ruling in reversed(self.rulings) if ruling.code in EDIT_CODES)
+        return next((digest for digest in ruled if digest in digests), None) or digests[0]
+
+    def _with_edit(self, post: TurnPost, history: History, same: Sequence[Sighting], close: datetime) -> TurnPost:
+        edit = late_edit(history, same[0], close, self.evidence, self.setup, self.is_author)
+        if edit is None:
+            return post
+        if edit.finding.change == "story" and not edit.quiet and self.setup.pack.chosen("late_edit") == "any":
+            edit = _by_the_house_rule(edit)
+        before = reading_of(edit.before.text, self.setup.pack) if edit.before else None
+        return replace(post, edit=edit, before_edit=before, digest=self._digest(same))
+
+    def _post(self, history: History, replaced: bool) -> TurnPost:
+        close, pack = self.close, self.setup.pack
+        same = copies_of_the_text(history, close, pack, self.evidence.address)
+        reading = reading_of(text := same[0].version.text, pack)
+        faults = tuple(_faults_of_text(history.post, text, reading, same[0].is_pasted))
+        post = TurnPost(history.post, reading or Reading(), faults, sighting=same[0])
+        if close is not None and history.posted_at > close:
+            late = _lateness(history, close, post.reading, self.gaps, self.evidence, self.setup)
+            has_orders = post.reading.actions or post.reading.non_actions
+            return replace(post, late=True, faults=(*faults, late) if has_orders else faults)
+        if history.gone:
+            deletion = _deletion(history, close, replaced, self.setup)
+            edit = Edit(deletion, before_at=history.gone[0], after_at=history.gone[1])
+            return replace(post, edit=edit, withdrawn=deletion.effect is None)
+        return post if close is None else self._with_edit(post, history, same, close)
+
+    def _guarded(self, history: History, replaced: bool) -> TurnPost:
+        try:
+            return self._post(history, replaced)
+        except Exception as error:
+            fault = replace(failed("post", error), effect=Verdict.GM_DECIDES, post=history.post)
+            reading = reading_of(history.latest.version.text, self.setup.pack)
+            return TurnPost(history.post, reading or Reading(), (fault,), sighting=history.latest)
+
+    def read(self, posts: Sequence[History]) -> list[TurnPost]:
+        """Returns them in order, without those that were both late and deleted."""
+        in_time = [self.close is None or history.posted_at <= self.close for history in posts]
+        last = max((n for n, history in enumerate(posts) if in_time[n] and not history.gone), default=-1)
+        return [self._guarded(post, n < last) for n, post in enumerate(posts) if in_time[n] or not post.gone]

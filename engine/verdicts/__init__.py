@@ -1,0 +1,1 @@
+"""Weighs a turn's findings and rolls into verdicts, and holds the results."""

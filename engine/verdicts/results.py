@@ -1,0 +1,149 @@
+"""A round as it was judged."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from engine.checks.growth import earned
+from engine.evidence.edits import Edit
+from engine.findings import Finding, Verdict
+from engine.gm_requests import OwedRoll, Question, Sum
+from engine.ledger.ledger import Ledger
+from engine.rounds.rounds import Round
+from engine.rulings import Ruling
+from engine.turns.outcome import AuditedRoll
+from engine.turns.turn import Entry, Turn
+
+# The `sentence_key` of an action whose result the closer takes from a piece of `News`.
+TOLD_AS_NEWS = "news"
+
+
+@dataclass(frozen=True)
+class JudgedAction:
+    entry: Entry
+    roll: AuditedRoll
+    verdict: Verdict
+    tn: int | None
+    unchecked: tuple[str, ...] = ()
+    waits_for: str | None = None
+    target_realm: str | None = None
+    faith: str | None = None
+    ruling: Ruling | None = None
+    sums: tuple[Sum, ...] = ()
+    sentence_key: str | None = None
+    details: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class News:
+    """A public result that is no single action's: a battle, a deal, a succession, or what came of a secret.
+
+    A pattern that gives a figure from the sums has another, `without_sums`.
+    """
+
+    event: str
+    pattern: str
+    values: Mapping[str, str]
+    sums: tuple[Sum, ...] = ()
+    without_sums: str | None = None
+
+    @property
+    def bare(self) -> "News":
+        """The same result, with nothing of how it was worked out."""
+        pattern = self.without_sums or self.pattern
+        return News(self.event, pattern, {name: v for name, v in self.values.items() if f"{{{name}}}" in pattern})
+
+    @property
+    def text(self) -> str:
+        """The bare facts. What the closer leaves to the GM stands in brackets."""
+
+        def filled(field: re.Match[str]) -> str:
+            return f"[{field[2]}]" if field[1] else self.values.get(field[2], "")
+
+        return " ".join(re.sub(r"\{(gm:)?([^{}]*)\}", filled, self.pattern).split())
+
+
+@dataclass(frozen=True)
+class JudgedTurn:
+    turn: Turn
+    actions: Sequence[JudgedAction]
+    growth: Mapping[str, int]
+    findings: Sequence[Finding]
+    edits: Sequence[Edit] = ()
+    seen_since_close: bool = True
+
+    @property
+    def in_question(self) -> set[int]:
+        """The numbers of the actions that a finding leaves to the GM."""
+        return {
+            number for finding in self.findings if finding.effect is Verdict.GM_DECIDES for number in finding.actions
+        }
+
+    @property
+    def sure_growth(self) -> dict[str, int]:
+        """The increases that stand even if the GM rules against every action in question."""
+        doubted = self.in_question
+        return earned(self.turn, [Verdict.INVALID if a.entry.number in doubted else a.verdict for a in self.actions])
+
+    @property
+    def growth_is_settled(self) -> bool:
+        return self.sure_growth == self.growth and all(
+            a.entry.counted or a.ruling or a.verdict is Verdict.INVALID for a in self.actions
+        )
+
+    @property
+    def player(self) -> str:
+        return self.turn.realm.player
+
+    @property
+    def name(self) -> str:
+        return self.turn.realm.known_as
+
+
+@dataclass(frozen=True)
+class KnownRound:
+    """A round as it was judged from only what the players know.
+
+    What a secret makes come out differently is withheld: actions by player and number, increases by player, and news.
+    """
+
+    turns: Sequence[JudgedTurn]
+    news: Sequence[News]
+    opening: Ledger
+    closing: Ledger
+    rolls_owed: Sequence[OwedRoll]
+    withheld: frozenset[tuple[str, int]] = frozenset()
+    growth_withheld: frozenset[str] = frozenset()
+    news_withheld: bool = False
+
+
+@dataclass(frozen=True)
+class LateChange:
+    """A change to a post after its round's close. `at` is when it was marked or seen."""
+
+    round: int
+    player: str
+    message: str
+    needs_gm: bool
+    at: datetime | None
+
+
+@dataclass(frozen=True)
+class JudgedRound:
+    """`findings` are about the round as a whole. `closed` is whether its close has passed.
+
+    `earlier` are the late changes in the rounds before it on which the GM has not ruled.
+    """
+
+    round: Round
+    closed: bool
+    turns: Sequence[JudgedTurn]
+    findings: Sequence[Finding]
+    opening: Ledger
+    closing: Ledger
+    news: Sequence[News]
+    rolls_owed: Sequence[OwedRoll]
+    questions: Sequence[Question]
+    known: KnownRound
+    earlier: Sequence[LateChange] = ()

@@ -1,0 +1,1 @@
+"""Reads the rolls of a dice post, and their labels."""

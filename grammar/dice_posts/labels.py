@@ -1,0 +1,70 @@
+"""What the label of a roll says about the action that it is for."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+
+from grammar.lexer.cues import stem
+from grammar.lexer.vocabulary import Vocabulary
+from grammar.lexer.words import lexicon, spoken
+from grammar.markup.body import Line
+from grammar.phrases.action_names import catalogue
+from grammar.phrases.details import read_details
+from grammar.phrases.line_prefix import read_head
+from grammar.reading import Bonus
+
+_COMMON = (
+    "ARTICLE",
+    "IN",
+    "FILLER",
+    "ROLL",
+    "ROUND",
+    "REGION",
+    "SITE",
+    "SITE_KIND",
+    "ATTRIBUTE",
+    "LETTER",
+    "SOURCE",
+    "AND",
+)
+
+
+@dataclass(frozen=True)
+class Label:
+    """`actions` is every action that it could mean; `stems` are its telling words."""
+
+    actions: frozenset[str]
+    attribute: str | None
+    number: int | None
+    region: str | None
+    slot: int | None
+    stems: frozenset[str]
+    round: int | None
+    resists: bool
+    bonuses: tuple[Bonus, ...]
+
+
+@lru_cache(maxsize=20_000)
+def read_label(text: str, vocabulary: Vocabulary) -> Label:
+    words = lexicon(vocabulary).words(text)
+    head, names = read_head(words), catalogue(vocabulary)
+    naming = names.name(words[head.after_marker if head.tag == "loose" else head.end :], None)
+    actions = {naming.action.id} if naming and naming.leads else names.hinted(words)
+    found = read_details(
+        Line(text),
+        words[head.after_marker :],
+        "direction" if any(w.is_a("DIRECTION") for w in words) else "slot",
+        False,
+        vocabulary,
+    )
+    return Label(
+        actions=frozenset(actions),
+        attribute=head.attribute,
+        number=head.number,
+        region=next(iter(found.regions), None),
+        slot=next(iter(found.slots), None),
+        round=next((b.value for a, b in pairwise(words) if a.is_a("ROUND") and b.is_a("NUMBER")), None),
+        resists=any(word.is_a("RESISTING") for word in spoken(words)[:3]),
+        bonuses=tuple(found.bonuses),
+        stems=frozenset(stem(word.key) for word in spoken(words) if not word.is_a(*_COMMON)),
+    )

@@ -1,0 +1,118 @@
+"""The words of a plain sentence: a name of several words, or a figure like 2.5, is one word."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import cache, lru_cache
+
+from grammar.lexer.vocabulary import Vocabulary
+from grammar.lexer.words import Word, Words, lexicon, respell
+
+_FIGURE = re.compile(
+    r"(?P<thousands>\d{1,3}(?:,\d{3}){1,3})(?!\d)|(?P<decimal>\d{1,9}(?:\.\d{1,4}|,(?:25|75|5)(?= ?[^\W\d])))(?!\d)"
+    r"|(?P<whole>\d{0,9}) ?(?P<part>[¼½¾])"
+)
+_PARTS = {"¼": Fraction(1, 4), "½": Fraction(1, 2), "¾": Fraction(3, 4)}
+_LONGEST_NUMBER = 9
+
+
+def quantity(word: Word) -> Fraction:
+    """The exact value of a QUANTITY."""
+    return Fraction(word.key) if word.is_a("FRACTION") else Fraction(word.value)
+
+
+def _singular(key: str) -> str:
+    key = key.removesuffix("'s")
+    if key.endswith(("men", "ies")):
+        return key[:-3] + ("man" if key.endswith("men") else "y")
+    return (
+        key[:-2]
+        if key.endswith(("ches", "sses"))
+        else key
+        if key.endswith("ss") or len(key) < 3
+        else key.removesuffix("s")
+    )
+
+
+def _joined(text: str, words: Words, key: str, kinds: Sequence[str], value: int = 0) -> Word:
+    return Word(text[words[0].start : words[-1].end], key, words[0].start, words[-1].end, tuple(kinds), value)
+
+
+def _figures(text: str, words: Words) -> Iterator[Word]:
+    end = 0
+    for word, following in zip(words, (*words[1:], None), strict=False):
+        if word.start < end:
+            continue
+        if ("WORD" not in word.kinds or not word.text.isascii()) and (found := _FIGURE.match(text, word.start)):
+            digits = (found["thousands"] or "").replace(",", "") or (found["decimal"] or "").replace(",", ".")
+            value = Fraction(digits) if digits else int(found["whole"] or 0) + _PARTS[found["part"]]
+            end = found.end()
+            yield Word(found[0], str(value), word.start, end, ("QUANTITY", "FRACTION"), int(value))
+        elif word.key == "d" and following and following.start == word.end and following.key in ("20", "100"):
+            end = following.end
+            yield _joined(text, (word, following), f"1d{following.key}", ("DICE",))
+        else:
+            counts = word.is_a("NUMBER", "SPELT") and len(word.key) <= _LONGEST_NUMBER
+            yield word.classed_as(("QUANTITY", *word.kinds)) if counts else word
+
+
+class Glossary:
+    """A name is a terminal of its own kind, like CURRENCY, in the singular or plural, hyphenated or not."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._lexicon = lexicon(vocabulary)
+        self._names: defaultdict[tuple[str, ...], list[tuple[str, str]]] = defaultdict(list)
+        named = [
+            (name, kind, key)
+            for kind, entries in vocabulary.names.items()
+            for key, names in entries.items()
+            for name in names
+        ]
+        named += [(term, kind, "") for kind, terms in vocabulary.terms.items() for term in terms if " " in term]
+        for name, kind, key in named:
+            spelt = tuple(_singular(word.key) for word in self._lexicon.words(name) if word.text != "-")
+            self._names[spelt].append((kind, key))
+        self._starts = {name[:size] for name in self._names for size in range(1, len(name) + 1)}
+        self._parts = sorted({part for name in self._names for part in name})
+        self._spelling = lru_cache(maxsize=50_000)(self._respelt)
+
+    def _respelt(self, text: str, key: str) -> str:
+        """Only a long word with a capital is taken for a slip: "stable" is a letter away from "staple"."""
+        key = _singular(key)
+        return (
+            respell(key, self._parts) if len(key) > 6 and text[0].isupper() and key not in self._parts else None
+        ) or key
+
+    def _name_at(self, words: Words, start: int) -> tuple[int, list[tuple[str, str]]]:
+        spelt: tuple[str, ...] = ()
+        best: tuple[int, list[tuple[str, str]]] = (start + 1, [])
+        for index in range(start, len(words)):
+            word = words[index]
+            if spelt and word.text == "-" and word.start == words[index - 1].end:
+                continue
+            spelt = (*spelt, self._spelling(word.text, word.key))
+            if spelt not in self._starts:
+                break
+            best = (index + 1, self._names[spelt]) if spelt in self._names else best
+        return best
+
+    def words(self, text: str) -> list[Word]:
+        words, found, start = list(_figures(text, self._lexicon.words(text))), [], 0
+        while start < len(words):
+            end, meanings = self._name_at(words, start)
+            word = words[start]
+            if end > start + 1:
+                word = _joined(text, words[start:end], " ".join(w.key for w in words[start:end]), ("WORD",))
+            if meanings:
+                kinds = dict.fromkeys((*(kind for kind, _ in meanings), *word.kinds))
+                named = tuple(pair for pair in meanings if pair[1])
+                word = Word(word.text, word.key, word.start, word.end, tuple(kinds), word.value, word.attribute, named)
+            found.append(word)
+            start = end
+        return found
+
+
+@cache
+def glossary(vocabulary: Vocabulary) -> Glossary:
+    return Glossary(vocabulary)

@@ -1,0 +1,127 @@
+"""Cues: the short patterns by which a pack names an action, a bonus or a heading.
+
+A cue is words in order, matched by stem, so "raid" also finds "raids" and "raiding". Numbers and punctuation in the
+post are passed over. `a|b` is either word, `=a` is that exact word, `..` is a gap of up to five words, `^` is the
+start and `$` the end.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+from typing import Generic, TypeVar
+
+import snowballstemmer
+
+from grammar.lexer.words import Word, Words, respell
+
+_GAP = 5
+T = TypeVar("T")
+# A word as the cues may spell it: by its stem, and exactly.
+_Forms = tuple[str, str]
+
+
+@lru_cache(maxsize=50_000)
+def stem(word: str) -> str:
+    if word.isdigit():
+        return word
+    # A stemmer keeps state between its steps, so threads cannot share one.
+    return str(snowballstemmer.stemmer("english").stemWord(word))
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Hit(Generic[T]):
+    """`start` and `end` count all the line's words; `size` counts the cue's own."""
+
+    meaning: T
+    start: int
+    end: int
+    size: int
+
+
+@dataclass(frozen=True)
+class _Cue(Generic[T]):
+    meaning: T
+    steps: tuple[tuple[frozenset[str], int], ...]
+    at_start: bool
+    at_end: bool
+
+
+def _compile(meaning: T, text: str) -> _Cue[T]:
+    steps, gap = [], 0
+    for part in text.strip("^$ ").split():
+        if part == "..":
+            gap += _GAP
+        else:
+            steps.append((frozenset(word if word[0] == "=" else stem(word) for word in part.split("|")), gap))
+            gap = 0
+    return _Cue(meaning, tuple(steps), text.startswith("^"), text.endswith("$"))
+
+
+class Cues(Generic[T]):
+    def __init__(self, cues: Iterable[tuple[T, Sequence[str]]]) -> None:
+        self._by_first: defaultdict[str, list[_Cue[T]]] = defaultdict(list)
+        spellings = set()
+        for meaning, texts in cues:
+            for text in texts:
+                cue = _compile(meaning, text)
+                spellings |= {word for word in text.replace("|", " ").split() if word.isalpha()}
+                for first in cue.steps[0][0]:
+                    self._by_first[first].append(cue)
+        self._spellings = sorted(spellings)
+        self._stems = {stem(word) for word in spellings}
+        self._exactly, self._forgivingly = lru_cache(maxsize=50_000)(_forms), lru_cache(maxsize=50_000)(self._meant)
+        self._is_slip = lru_cache(maxsize=50_000)(lambda key: self._forgivingly(key) != _forms(key))
+        self._opened_exactly = lru_cache(maxsize=50_000)(lambda key: self._opened(_forms(key)))
+        self._opened_forgivingly = lru_cache(maxsize=50_000)(lambda key: self._opened(self._forgivingly(key)))
+
+    @staticmethod
+    def of(table: Mapping[str, Sequence[str]]) -> "Cues[str]":
+        return Cues(table.items())
+
+    def find(self, words: Words, forgiving: bool = False) -> list[Hit[T]]:
+        opened = self._opened_forgivingly if forgiving else self._opened_exactly
+        openers = [start for start, word in enumerate(words) if "WORD" in word.kinds and opened(word.key)]
+        hits, forms = [], self._forgivingly if forgiving else self._exactly
+        for start in [start for start in openers if _is_said(words[start])]:
+            for cue in opened(words[start].key):
+                if cue.at_start and any(map(_is_said, islice(words, start))):
+                    continue
+                end = _follow(cue, words, start + 1, forms)
+                if end is not None and not (cue.at_end and any(map(_is_said, words[end:]))):
+                    hits.append(Hit(cue.meaning, start, end, len(cue.steps)))
+        return hits
+
+    def may_open_by_slip(self, words: Words, by: int) -> bool:
+        """Whether a forgiving search could find another cue that starts at that word or before it."""
+        opens = any(self._opened_forgivingly(word.key) for word in words[: by + 1])
+        return opens and any(map(self._is_slip, [word.key for word in words if "WORD" in word.kinds]))
+
+    def _opened(self, forms: _Forms) -> list[_Cue[T]]:
+        return [cue for form in forms for cue in self._by_first.get(form, ())]
+
+    def _meant(self, key: str) -> _Forms:
+        return _forms(key if stem(key) in self._stems else respell(key, self._spellings) or key)
+
+
+def _forms(key: str) -> _Forms:
+    return stem(key), f"={key}"
+
+
+def _is_said(word: Word) -> bool:
+    return "WORD" in word.kinds and "SQUARE" not in word.kinds and "SUFFIX" not in word.kinds
+
+
+def _follow(cue: _Cue[T], words: Words, at: int, forms: Callable[[str], _Forms]) -> int | None:
+    """Where the rest of a cue ends, if it follows within the sentence."""
+    for options, gap in cue.steps[1:]:
+        while True:
+            if gap < 0 or at == len(words) or "STOP" in (word := words[at]).kinds:
+                return None
+            at += 1
+            if _is_said(word):
+                if not options.isdisjoint(forms(word.key)):
+                    break
+                gap -= 1
+    return at

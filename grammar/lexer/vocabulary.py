@@ -1,0 +1,43 @@
+"""The words of one game, as its rule pack hands them to the grammar."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from grammar.markup.body import Body
+from grammar.reading import Reading
+
+Target = Literal["region", "slot", "direction", "none"]
+Reader = Callable[[Body, "Vocabulary"], Reading]
+OTHER = "other"
+SECRET = "secret"
+PROJECT = "project"
+
+
+@dataclass(frozen=True)
+class ActionWords:
+    """`cues` name the action outright. `hints` name it only under its own attribute. See `grammar.lexer.cues`."""
+
+    id: str
+    attribute: str | None
+    cues: Sequence[str]
+    hints: Sequence[str]
+    target: Target
+    rolled: bool
+    special: int | None
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """`names` holds, by terminal and id, the names of things. A game whose orders have no tags brings a `reader`."""
+
+    attributes: Mapping[str, Sequence[str]]
+    actions: Mapping[str, ActionWords]
+    terms: Mapping[str, Sequence[str]]
+    bonuses: Mapping[str, Sequence[str]]
+    bonus_words: Mapping[str, Sequence[str]]
+    headings: Mapping[str, Sequence[str]]
+    orders: Mapping[str, Sequence[str]]
+    usual_actions: int
+    names: Mapping[str, Mapping[str, Sequence[str]]] = field(default_factory=dict)
+    reader: Reader | None = None

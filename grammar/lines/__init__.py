@@ -1,0 +1,1 @@
+"""Divides a post into segments, and reads its headings, header and scores."""

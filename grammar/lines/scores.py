@@ -1,0 +1,154 @@
+"""Stat blocks in any shape, and declared increases."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from grammar.lexer.vocabulary import Vocabulary
+from grammar.lexer.words import Word, spoken
+from grammar.lines.segments import Segment
+from grammar.phrases.action_names import catalogue
+from grammar.phrases.scanner import Phrase, grammar
+
+_ENOUGH = 3
+
+
+@dataclass
+class Block:
+    """`label` is the words that introduce it, such as "New ruler next round"."""
+
+    segments: list[Segment]
+    scores: dict[str, int] = field(default_factory=dict)
+    gains: dict[str, int] = field(default_factory=dict)
+    label: list[Word] = field(default_factory=list)
+
+    @property
+    def is_whole(self) -> bool:
+        """No score is 0, so a block with one is a list of increases."""
+        return len(self.scores) >= _ENOUGH and all(self.scores.values())
+
+    def add(self, phrase: Phrase) -> None:
+        name, score = str(phrase.all("ATTRIBUTE", "INITIAL")[0].attribute), phrase.all("SCORE")[0].value
+        if name in self.scores:
+            return
+        self.scores[name] = score
+        if gain := phrase.value("GAIN") or (phrase.value("NEXT") or score) - score:
+            self.gains[name] = gain
+
+
+def _scores(segment: Segment) -> list[Phrase]:
+    if not (segment.has("SCORE") and segment.has("ATTRIBUTE", "INITIAL")):
+        return []
+    return [phrase for phrase in grammar("scores").scan(segment.words) if phrase.name == "score"]
+
+
+def _on_one_line(segment: Segment, vocabulary: Vocabulary) -> Block | None:
+    if not (segment.has("SCORE") and segment.has("ATTRIBUTE", "INITIAL", "SLASH")):
+        return None
+    phrases, words = _scores(segment), segment.words
+    names = [word for word in words if word.attribute]
+    numbers = [word for word in words if word.is_a("SCORE")]
+    block = Block([segment], label=spoken(words[: phrases[0].start]) if phrases else segment.said[:4])
+    if len(names) == len(numbers) >= _ENOUGH and numbers[0].start < names[0].start and not segment.has("PLUS", "ROUND"):
+        # "4 Diplomacy, 3 Military", or "3/4/5/2/1 (D/M/E/F/I)"
+        block.scores = {str(name.attribute): number.value for name, number in zip(names, numbers, strict=True)}
+    elif len(names) == len(numbers) > _ENOUGH and names[-1].start < numbers[0].start:
+        block.scores = {str(name.attribute): number.value for name, number in zip(names, numbers, strict=True)}
+    elif not names and len(numbers) == len(vocabulary.attributes) and segment.has("GROWS") and segment.has("SLASH"):
+        block.scores = {name: number.value for name, number in zip(vocabulary.attributes, numbers, strict=True)}
+    elif len(phrases) == len(vocabulary.attributes) > len({name.attribute for name in names}) and segment.has(
+        "INITIAL"
+    ):
+        # Industry and Intrigue share an initial, so only the order tells them apart.
+        block.scores = {
+            name: phrase.all("SCORE")[0].value for name, phrase in zip(vocabulary.attributes, phrases, strict=True)
+        }
+    else:
+        for phrase in phrases:
+            block.add(phrase)
+        block.gains |= read_growth(segment, under_heading=True) or {}
+    return block if block.is_whole else None
+
+
+def _in_table(heading: Segment, row: Segment) -> Block | None:
+    if heading.has("NUMBER") or not row.has("SCORE"):
+        return None
+    names = [word for word in heading.words if word.attribute]
+    if len(names) < _ENOUGH or len(heading.said) > len(names) + 2:
+        return None
+    block = Block([heading, row])
+    numbers = [
+        word
+        for before, word in zip((None, *row.words), row.words, strict=False)
+        if word.is_a("SCORE") and not (before and before.is_a("PLUS", "ARROW"))
+    ]
+    if len(numbers) != len(names):
+        return None
+    block.scores = {str(name.attribute): number.value for name, number in zip(names, numbers, strict=True)}
+    return block
+
+
+def _own_line(segment: Segment, vocabulary: Vocabulary) -> list[Phrase]:
+    """The one or two scores that a line of a stat block holds. "Diplomacy 5 - Embassy" is an action instead."""
+    phrases = _scores(segment)
+    if not phrases or len(spoken(segment.words[: phrases[0].start])) > 3:
+        return []
+    rest = segment.words[phrases[-1].end :]
+    remark = (
+        not spoken(rest)
+        or (rest[0].is_a("OPEN") and rest[-1].is_a("CLOSE"))
+        or any(word.is_a("SPENT") for word in rest)
+    )
+    is_special = segment.head.special and (
+        segment.head.tag == "bracketed" or catalogue(vocabulary).name(rest, segment.head.attribute, True)
+    )
+    return phrases if remark or (len(spoken(rest)) < 7 and not is_special and not rest[0].is_a("COUNTED")) else []
+
+
+def find_blocks(segments: Sequence[Segment], vocabulary: Vocabulary) -> list[Block]:
+    blocks: list[Block] = []
+    run = Block([])
+    for segment, following in zip(segments, (*segments[1:], None), strict=False):
+        whole = _on_one_line(segment, vocabulary) or (_in_table(segment, following) if following else None)
+        phrases = _own_line(segment, vocabulary) if whole is None else []
+        repeated = any(
+            word.attribute in run.scores for phrase in phrases for word in phrase.all("ATTRIBUTE", "INITIAL")
+        )
+        if not phrases or repeated:
+            blocks += [run] * run.is_whole
+            run = Block([], label=spoken(segment.words[: phrases[0].start]) if phrases else [])
+        if whole and len(whole.scores) < len(vocabulary.attributes):
+            run = whole
+        elif whole:
+            blocks.append(whole)
+        elif phrases:
+            run.segments.append(segment)
+            for phrase in phrases:
+                run.add(phrase)
+    return blocks + [run] * run.is_whole
+
+
+def is_lone_score(segment: Segment) -> bool:
+    return bool(_scores(segment)) and all(word.attribute for word in segment.said)
+
+
+def read_growth(segment: Segment, under_heading: bool) -> dict[str, int] | None:
+    """The increases that a line declares, or None if it is no such line."""
+    if not segment.has("ATTRIBUTE", "INITIAL") and len(segment.said) > 6:
+        return None
+    words = segment.words
+    labelled = under_heading or any(word.is_a("GROWS") for word in segment.said[:5])
+    gains: dict[str, int] = {}
+    used = 0
+    for phrase in grammar("scores").scan(words) if segment.has("ATTRIBUTE", "INITIAL") else ():
+        gain = phrase.value("GAIN", "SPELT") or (phrase.value("NEXT") or 0) - (phrase.value("SCORE") or 0)
+        following = words[phrase.end : phrase.end + 1]
+        if gain > 0 and not any(
+            word.is_a("ROLL", "COUNTED", "SOURCE", "WITH", "ACTION", "ACTIONS") for word in following
+        ):
+            names = phrase.all("ATTRIBUTE") or phrase.all("INITIAL")
+            gains |= {str(word.attribute): gains.get(str(word.attribute), 0) + gain for word in names}
+            used += len(spoken([word for _, word in phrase.parts]))
+    if gains:
+        return gains if labelled or len(segment.said) - used <= 8 else None
+    nothing = labelled and len(segment.said) <= 6 and segment.has("NOT", "SPENT") and not segment.has("NUMBER")
+    return {} if nothing else None

@@ -1,0 +1,157 @@
+"""The headings that divide a post, and which section each line is in."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import cache
+
+from grammar.lexer.cues import Cues
+from grammar.lexer.vocabulary import Vocabulary
+from grammar.lexer.words import english, lexicon, spoken
+from grammar.lines.segments import Segment
+from grammar.phrases.scanner import grammar
+
+
+class Section(StrEnum):
+    OPEN = "open"
+    ACTIONS = "actions"
+    NON_ACTIONS = "non_actions"
+    SUB_ACTIONS = "sub_actions"
+    ROLLS = "rolls"
+    GROWTH = "growth"
+    HEIR = "heir"
+    STORY = "story"
+    NEWS = "news"
+    LEDGER = "ledger"
+    PAST = "past"
+    FOREIGN = "foreign"
+
+
+ELSEWHERE = (Section.PAST, Section.FOREIGN)
+ASIDE = (Section.LEDGER, Section.NEWS, *ELSEWHERE)
+
+
+@dataclass(frozen=True)
+class Scope:
+    """`attribute` is that of an attribute heading; `awaits` means that the heading is half of an action."""
+
+    section: Section = Section.OPEN
+    attribute: str | None = None
+    awaits: bool = False
+    heading: Segment | None = None
+
+
+@cache
+def _cues(vocabulary: Vocabulary) -> Cues[Section]:
+    tables = (english()["headings"], vocabulary.headings)
+    return Cues((Section(name), cues) for table in tables for name, cues in table.items())
+
+
+def stated_round(segment: Segment) -> int | None:
+    if not segment.has("ROUND"):
+        return None
+    phrases = (phrase for phrase in grammar("notice").scan(segment.words) if phrase.get("ROUND"))
+    return next(
+        (n for phrase in phrases if (n := sum(w.value for w in phrase.all("NUMBER", "ROMAN", "SPELT", "ORDINAL")))),
+        None,
+    )
+
+
+def labelled_section(segment: Segment, vocabulary: Vocabulary) -> Section | None:
+    """The section that the words before a colon name, as in "Last round: ..."."""
+    if not segment.has("COLON", "DASH"):
+        return None
+    start = segment.head.after_marker
+    colon = next(
+        (
+            n
+            for n, word in enumerate(segment.words[: start + 10])
+            if word.is_a("COLON", "DASH")
+            and n > start
+            and segment.words[n + 1 :][:1]
+            and not segment.words[n + 1].is_a("ACTION", "ACTIONS")
+        ),
+        None,
+    )
+    if colon is None or len(spoken(segment.words[start:colon])) > 7:
+        return None
+    return _first({hit.meaning for hit in _cues(vocabulary).find(segment.words[start:colon])})
+
+
+def announces_story(heading: str, vocabulary: Vocabulary) -> bool:
+    """Whether a heading says that story or news follows, and nothing else."""
+    found = {hit.meaning for hit in _cues(vocabulary).find(lexicon(vocabulary).words(heading))}
+    return bool(found) and found <= {Section.STORY, Section.NEWS}
+
+
+def _first(found: set[Section]) -> Section | None:
+    return next((Section(name) for name in english()["headings"] if name in found), None)
+
+
+def heading_section(segment: Segment, vocabulary: Vocabulary) -> Section | None:
+    line, words = segment.line, segment.words
+    if not words or len(segment.said) > 12 or (segment.links and not line.spoiler_title):
+        return None
+    if len(line.cells) > 1 and segment.has("COLUMN") and not segment.has("NUMBER", "ATTRIBUTE", "INITIAL"):
+        return Section.ACTIONS if segment.has("ACTION", "ACTIONS") or segment.has("ROLL") else None
+    if segment.head.tag in ("bracketed", "separated") and not line.spoiler_title and spoken(words[segment.head.end :]):
+        return None
+    section = _first({hit.meaning for hit in _cues(vocabulary).find(words)})
+    styled = line.spoiler_title or words[-1].is_a("COLON") or line.emphasized
+    if styled and not (segment.head.number and section is Section.SUB_ACTIONS):
+        return section
+    outside = words[: next((n for n, word in enumerate(words) if word.is_a("OPEN") and n), len(words))]
+    inline = any(word.is_a("COLON") for word in outside[:-1]) and len(words) > 3
+    sentence = (words[-1].is_a("STOP") and len(segment.said) > 2) or any(
+        word.is_a("EQUALS") for word in words[1:-1] if len(segment.said) > 3
+    )
+    return section if len(spoken(outside)) <= 5 and not (inline or sentence or segment.head.listed) else None
+
+
+def looks_like_heading(segment: Segment) -> bool:
+    """Whether a line is set like a heading, whatever it says."""
+    styled = segment.text.isupper() or segment.line.emphasized or segment.text.endswith(":")
+    return styled and 0 < len(segment.said) < 7 and not segment.head.listed and not segment.has("NUMBER")
+
+
+def heading_attribute(segment: Segment) -> str | None:
+    """The attribute of a line that holds nothing else, such as "Industry:" or "Military actions (2)"."""
+    if not segment.has("ATTRIBUTE"):
+        return None
+    head = segment.head
+    rest = [
+        word
+        for word in segment.said
+        if not word.is_a("ACTION", "ACTIONS", "SPECIAL", "X", "COLUMN")
+        and word.start >= segment.words[min(head.after_marker, len(segment.words) - 1)].start
+    ]
+    alone = len(rest) == 1 and rest[0].is_a("ATTRIBUTE") and not segment.has("PLUS", "ARROW")
+    return rest[0].attribute if alone else None
+
+
+class Scopes:
+    """A section that starts inside a spoiler, or right above an untitled one, ends with it."""
+
+    def __init__(self) -> None:
+        self.now = Scope()
+        self._outer: list[tuple[int, Scope]] = []
+        self._before_heading = Scope()
+        self._last: Segment | None = None
+
+    def enter(self, segment: Segment) -> None:
+        spoilers = segment.line.spoilers
+        while self._outer and self._outer[-1][0] not in spoilers:
+            self.now = self._outer.pop()[1]
+        for spoiler in spoilers[len(self._outer) :]:
+            headed = self.now.heading is not None and self.now.heading is self._last
+            self._outer.append(
+                (spoiler, self._before_heading if headed and not segment.line.spoiler_title else self.now)
+            )
+            if not headed and len(self._outer) == 1 and self.now.section not in (Section.ACTIONS, Section.FOREIGN):
+                self.now = Scope()
+        self._last = segment
+
+    def open(self, scope: Scope) -> None:
+        self._before_heading, self.now = self.now, scope
+
+    def shift(self, section: Section) -> None:
+        self.now = replace(self.now, section=section, awaits=False)

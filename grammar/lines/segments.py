@@ -1,0 +1,247 @@
+"""Cuts a body into segments: its lines, divided again where line breaks were lost."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate
+from operator import attrgetter
+
+from grammar.lexer.vocabulary import Vocabulary
+from grammar.lexer.words import Word, Words, kinds_of, lexicon, spoken
+from grammar.markup.body import CELL_BREAK, Body, Line, Link
+from grammar.phrases.action_names import catalogue
+from grammar.phrases.line_prefix import Head, read_head, read_marker
+from grammar.phrases.scanner import grammar
+from grammar.reading import Passage, Place, Role
+
+REPORT_START = "Thread Reader report:"
+REPORT_END = "Drafted with Thread Reader."
+CONTINUED = "The results, continued"
+_RESULTS_TITLE = re.compile(r" Closer$|^\W*With the results of round \d+\W*$")
+_WINDOW = 24
+_START = attrgetter("start")
+_LONGEST_SEGMENT = 300
+# Only these can start an action or the increases in the middle of a line.
+_OPENERS = frozenset(("INDEX", "OPEN", "ATTRIBUTE", "PLUS", "GROWS"))
+_UNSAID, _SIGNS = frozenset(("MARK", "ADDRESS")), frozenset(("PLUS", "SUCCESS", "FAILURE"))
+_INLINE_HEADING = re.compile(r"(?i)(?:(?:\b|(?-i:(?=[A-Z])))(?:non|sub|free|embassy|standard|bonus)[- ]?)?\bactions ?:")
+
+
+@dataclass(eq=False)
+class Segment:
+    """`text` is as posted; `line` may spell out what a table's column heading implies."""
+
+    text: str
+    line: Line
+    words: Words
+    place: Place
+
+    @cached_property
+    def head(self) -> Head:
+        return read_head(self.words)
+
+    @cached_property
+    def said(self) -> list[Word]:
+        return spoken(self.words)
+
+    @cached_property
+    def _kinds(self) -> frozenset[str]:
+        return kinds_of(self.words)
+
+    @cached_property
+    def links(self) -> tuple[str, ...]:
+        """Link targets, and the bare addresses of those who may not post links yet."""
+        addresses = [word for word in self.words if word.is_a("ADDRESS")] if self.has("ADDRESS") else []
+        bare = [word.text for word in addresses if not self.line.linked_at(word.start)]
+        return (*(link.href for link in self.line.links), *bare)
+
+    @cached_property
+    def bracketed(self) -> bool:
+        words = self.words[self.head.after_marker :]
+        if not self.has("OPEN"):
+            return False
+        depths = list(accumulate(word.is_a("OPEN") - word.is_a("CLOSE") for word in words))
+        return len(words) > 2 and all(depth > 0 for depth in depths[:-2]) and min(depths[-2:]) == 0
+
+    def has(self, *kinds: str) -> bool:
+        return not self._kinds.isdisjoint(kinds)
+
+    def starts_with(self, *kinds: str) -> bool:
+        return len(self.words) >= len(kinds) and all(
+            word.is_a(kind) for word, kind in zip(self.words, kinds, strict=False)
+        )
+
+    def passage(self, role: Role, guess: bool = False) -> Passage:
+        words = self.words[self.head.after_marker if role is Role.ACTION or self.head.bullet else 0 :]
+        keys = [
+            word.key
+            for index, word in enumerate(words)
+            if _UNSAID.isdisjoint(word.kinds)
+            or not _SIGNS.isdisjoint(word.kinds)
+            or (word.text == "-" and _is_minus(words, index))
+        ]
+        return Passage(role, self.text, " ".join(keys), self.links, self.place, guess)
+
+
+def _is_minus(words: Words, index: int) -> bool:
+    return any(word.start == words[index].end and word.is_a("NUMBER") for word in words[index + 1 : index + 2])
+
+
+def _starts_action(words: Words, index: int, start: int, number: int | None, vocabulary: Vocabulary) -> bool:
+    word, before = words[index], words[index - 1]
+    if before.end == word.start and not before.is_a("STOP", "COMMA"):
+        return False
+    after_pause = before.is_a("STOP", "COMMA", "SEPARATOR", "CLOSE")
+    if not (word.is_a("INDEX") or word.text == "[" or (word.is_a("ATTRIBUTE") and after_pause)):
+        return False
+    window = words[index : index + _WINDOW]
+    if word.is_a("INDEX") and not (window[1:] and window[1].is_a("DOT", "CLOSE", "COLON")):
+        return False
+    if not any(word.is_a("WORD") for word in window[:8]):
+        return False
+    head = read_head(window)
+    if (head.number is None and head.tag is None) or not spoken(words[start:index]):
+        return False
+    opening = read_head(words[start : min(index, start + 2 * _WINDOW)])
+    if not spoken(words[start + opening.end : index]):
+        return False
+    if head.number not in (None, (number or 0) + 1):
+        return False
+    naming = catalogue(vocabulary).name(window[head.end :], head.attribute)
+    leads = naming is not None and naming.leads and naming.outright
+    if head.number is not None:
+        in_turn = head.after_marker == 2 and window[1].is_a("DOT", "CLOSE", "COLON")
+        return (
+            in_turn
+            and not before.is_a("OPEN")
+            and (head.tag == "bracketed" or ((leads or head.tag == "separated") and not before.is_a("SITE", "REGION")))
+        )
+    if opening.tag is None and catalogue(vocabulary).mentions(words[start:index]):
+        return False
+    if head.tag == "bracketed":
+        return leads or (opening.tag == "bracketed" and after_pause and len(spoken(window[head.end :])) > 1)
+    return leads and head.tag is not None and head.tag == opening.tag and not before.is_a("DASH", "COLON")
+
+
+def _starts_growth(words: Words, index: int) -> bool:
+    if (
+        not words[index - 1].is_a("STOP")
+        or len(words) - index > _WINDOW
+        or not words[index].is_a("PLUS", "ATTRIBUTE", "GROWS")
+    ):
+        return False
+    rest = words[index:]
+    gains = [phrase for phrase in grammar("scores").scan(rest) if phrase.name == "gain"]
+    return bool(gains) and all(word.is_a("ATTRIBUTE", "INITIAL", "GROWS", "AND") for word in spoken(rest))
+
+
+def _listed_cuts(words: Words, start: int, vocabulary: Vocabulary) -> list[int]:
+    """Where "raise a unit, hoard treasure, buyout 31.1" divides."""
+
+    def names(index: int) -> bool:
+        naming = catalogue(vocabulary).name(words[index : index + 6], None)
+        return naming is not None and naming.leads
+
+    commas = [n for n in range(start, min(len(words) - 1, 120)) if "COMMA" in words[n].kinds]
+    if len(commas) < (1 if start else 2) or not names(start) or read_head(words[start:]).tag not in (None, "trailing"):
+        return []
+    cuts = [n + 1 for n in commas if names(n + 1)]
+    return cuts if start or len(cuts) > 1 else []
+
+
+def _cuts(line: Line, words: Words, vocabulary: Vocabulary) -> list[int]:
+    """Where, in characters, each segment of the line starts."""
+    headings = [
+        match
+        for match in (_INLINE_HEADING.finditer(line.text) if ":" in line.text else ())
+        if match.start() == 0 or (match[0][0].isupper() and len(words) > 12)
+    ]
+    cuts = {0, *(edge for match in headings for edge in match.span())}
+    after_edges = {bisect_left(words, edge, key=_START) for edge in cuts}
+    may_cut = [n for n, word in enumerate(words) if n >= _LONGEST_SEGMENT or not _OPENERS.isdisjoint(word.kinds)]
+    places = sorted({*may_cut, *after_edges} - {0, len(words)})
+    start, number = 0, read_marker(words[:_WINDOW]).number if places else None
+    for index in places:
+        if index in after_edges:
+            start, number = index, read_marker(words[index : index + _WINDOW]).number
+        elif index - start >= _LONGEST_SEGMENT or (
+            not _OPENERS.isdisjoint(words[index].kinds)
+            and (_starts_growth(words, index) or _starts_action(words, index, start, number, vocabulary))
+        ):
+            start, number = index, read_marker(words[index : index + _WINDOW]).number or number
+            cuts.add(words[index].start)
+    after_heading = bisect_left(words, headings[0].end(), key=_START) if headings else 0
+    if len(cuts) <= 2:
+        cuts |= {words[index].start for index in _listed_cuts(words, after_heading, vocabulary)}
+    return sorted(cuts)
+
+
+def _with_columns(line: Line, columns: list[str]) -> Line:
+    """Puts a column's heading before its bare number, so that "31" under Region reads "Region 31"."""
+    cells = line.cells
+    if len(cells) != len(columns):
+        return line
+    text = CELL_BREAK.join(
+        f"{column} {cell}" if column and cell[:1].isdigit() and len(cell) < 7 else cell
+        for column, cell in zip(columns, cells, strict=True)
+    )
+    return replace(line, text=text, links=tuple(Link(0, 0, link.href) for link in line.links), emphasis=())
+
+
+def parts_of(line: Line, cuts: Sequence[int]) -> Iterator[tuple[int, int, Line]]:
+    """Yields the parts that start at the cuts, with their bounds. Halving spares each part a look at every link."""
+    if len(cuts) == 1:
+        yield 0, len(line.text), line
+        return
+    half = len(cuts) // 2
+    at = cuts[half]
+    yield from parts_of(line.part(0, at), cuts[:half])
+    for start, end, part in parts_of(line.part(at, len(line.text)), [cut - at for cut in cuts[half:]]):
+        yield start + at, end + at, part
+
+
+def own_lines(body: Body) -> Iterator[tuple[int, Line]]:
+    """The lines that are not one of our own reports, pasted back."""
+    ends = [index for index, line in enumerate(body.lines) if line.text.endswith(REPORT_END)]
+    skip_to = -1
+    for index, line in enumerate(body.lines):
+        if line.text.startswith((REPORT_START, f"{CONTINUED} (part ")) or (
+            ends and index < ends[-1] and _RESULTS_TITLE.search(line.text)
+        ):
+            skip_to = ends[after] if (after := bisect_left(ends, index)) < len(ends) else len(body.lines)
+        if index > skip_to and (line.text or line.links):
+            yield index, line
+
+
+def segments(body: Body, vocabulary: Vocabulary) -> list[Segment]:
+    cut_words = lexicon(vocabulary).words
+    found: list[Segment] = []
+    columns: list[str] = []
+    for index, line in own_lines(body):
+        words = cut_words(line.text)
+        if "|" not in line.text:
+            columns = []
+        elif (
+            not any(word.is_a("NUMBER") for word in words)
+            and any(word.is_a("COLUMN") for word in words)
+            and not columns
+        ):
+            columns = [
+                next((word.text for word in cut_words(cell) if word.is_a("REGION", "SITE", "ROLL", "TN")), "")
+                for cell in line.cells
+            ]
+            columns = ["Region" if column.lower() == "target" else column for column in columns]
+        elif columns:
+            spelt_out = _with_columns(line, columns)
+            found.append(Segment(line.text, spelt_out, cut_words(spelt_out.text), Place(index, 0, len(line.text))))
+            continue
+        cuts = _cuts(line, words, vocabulary)
+        if len(cuts) == 1:
+            found.append(Segment(line.text, line, words, Place(index, 0, len(line.text))))
+            continue
+        for start, end, part in parts_of(line, cuts):
+            if part.text.strip():
+                found.append(Segment(part.text.strip(), part, cut_words(part.text), Place(index, start, end)))
+    return found

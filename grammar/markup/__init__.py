@@ -1,0 +1,1 @@
+"""HTML, BBCode or pasted text in; a `Body` of plain lines out."""

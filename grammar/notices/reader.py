@@ -1,0 +1,258 @@
+"""Reads a GM's post for the opening or closing of a round. A reminder is neither.
+
+Each notice says how firm its wording is. What stands around it in the thread is for the engine to weigh.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from typing import Literal
+
+from grammar.lexer.vocabulary import Vocabulary
+from grammar.lexer.words import Word, Words, lexicon, spoken
+from grammar.lines.segments import REPORT_END, own_lines
+from grammar.markup.body import Body
+from grammar.notices.wording import (
+    BARE_VERBS,
+    LOCKED_THINGS,
+    Wording,
+    first_clause,
+    has_happened,
+    has_word,
+    is_a_date,
+    is_of_the_calendar,
+    round_number,
+    wording_of,
+)
+from grammar.phrases.scanner import Phrase, grammar
+
+Event = Literal["opens", "closes", "locks", "reports", "reopens", "titled"]
+_EVENTS: dict[str, Event] = {
+    "opened": "opens",
+    "opens": "opens",
+    "closed": "closes",
+    "closes": "closes",
+    "reopened": "reopens",
+}
+_FAREWELLS = (
+    "pencils down",
+    "pens down",
+    "time's up",
+    "time is up",
+    "that's time",
+    "that's a wrap",
+    "deadline has passed",
+    "no more edits",
+    "no further edits",
+    "no more actions",
+    "no more posts",
+    "no further posts",
+    "no further actions",
+)
+_INVITATIONS = (
+    "may now post",
+    "can now post",
+    "now accepting",
+    "start posting",
+    "begin posting",
+    "time for round",
+    "here we go",
+)
+_LONGEST_SENTENCE = 200
+
+
+@dataclass(frozen=True)
+class Notice:
+    """`round` is None for "the round is over". `added` marks a line that says it was edited in.
+
+    The weaker events are `titled`, a post headed by nothing but a round's number; `locks`, which ends play without
+    naming a round; and `reports`, the heading of a closer.
+    """
+
+    event: Event
+    round: int | None
+    added: bool = False
+    wording: Wording = Wording.STATED
+
+    @property
+    def ends(self) -> bool:
+        return self.event in ("closes", "locks", "reports")
+
+
+def _sentences(words: Words) -> Iterator[list[Word]]:
+    sentence: list[Word] = []
+    for word in words:
+        sentence.append(word)
+        if word.is_a("STOP") or word.text == ";" or len(sentence) == _LONGEST_SENTENCE:
+            yield sentence
+            sentence = []
+    if sentence:
+        yield sentence
+
+
+def _extends(sentence: Words, phrase: Phrase) -> bool:
+    near = sentence[max(0, phrase.start - 2) : phrase.end + 3]
+    return any(word.key in ("extending", "extended") for word in near) and not any(
+        word.is_a("NOT") or word.key == "war" for word in sentence
+    )
+
+
+def _is_a_title(line: Words) -> bool:
+    return 0 < len(spoken(line)) <= 8 and not (line[-1].is_a("DOT") or line[0].is_a("GREETING") or is_a_date(line))
+
+
+def _without_asides(sentence: Words) -> Words:
+    """Drops a name in brackets after a round's number, as in "Month 9 (Gozran) begins"."""
+    for start in (n for n, word in enumerate(sentence) if word.text == "(" and n > 1):
+        end = next((n for n in range(start, len(sentence)) if sentence[n].text == ")"), start)
+        goes_on = any(word.is_a("OPENS", "OPENED", "CLOSES", "CLOSED") for word in sentence[end + 1 : end + 4])
+        if sentence[start - 2].is_a("ROUND") and end > start and goes_on:
+            return [*sentence[:start], *sentence[end + 1 :]]
+    return sentence
+
+
+def _in_sentence(sentence: Words, under_a_title: bool = False) -> Iterator[Notice]:
+    sentence = _without_asides(sentence)
+    text = " ".join(word.key for word in spoken(sentence))
+    for phrase in grammar("notice").scan(sentence):
+        if is_of_the_calendar(sentence, phrase):
+            continue
+        square = phrase.get("SQUARE")
+        if phrase.name == "opens" and text.startswith(_FAREWELLS):
+            yield Notice("closes", round_number(phrase))
+        elif phrase.name in _EVENTS and (square is None or square.key == "r") and has_happened(sentence, phrase):
+            event = "reports" if any(word.key == "closer" for _, word in phrase.parts) else _EVENTS[phrase.name]
+            added = spoken(sentence)[0].key in ("edit", "update")
+            yield Notice(event, round_number(phrase), added, wording_of(sentence, phrase, under_a_title))
+        elif phrase.get("ROUND") and _extends(sentence, phrase):
+            yield Notice("reopens", round_number(phrase))
+
+
+def _locks(sentence: Words) -> bool:
+    """Whether the sentence ends play without naming the round, like "Action posts are now locked"."""
+    said = spoken(sentence)
+    keys = [word.key for word in said]
+    if (
+        any(word.is_a("NOT_YET", "WHEN") and word.key not in ("from", "will" * (keys[:1] == ["no"])) for word in said)
+        or sentence[-1].text == "?"
+    ):
+        return False
+    text = " ".join(keys).removeprefix("the ")
+    state = next((n for n, key in enumerate(keys) if key in ("locked", "closed", "frozen")), None)
+    if state is not None:
+        # What is locked must be the play itself, not recruitment or the dice thread.
+        return all(
+            word.key in LOCKED_THINGS or word.is_a("GLUE", "AND") or word.key.endswith("aand") for word in said[:state]
+        )
+    elsewhere = "to" in keys and not LOCKED_THINGS & {*keys[keys.index("to") :]} and "round" not in keys
+    return "no longer accepting" in text or (text.startswith(_FAREWELLS) and not elsewhere)
+
+
+def _announced(body: Body) -> Iterator[str]:
+    """The GM's own lines, and of each of our reports only the title: the rest quotes players."""
+    own = dict(own_lines(body))
+    in_report = False
+    for index, line in enumerate(body.lines):
+        if line.text:
+            if index in own or not in_report:
+                yield line.text
+            in_report = index not in own and not line.text.endswith(REPORT_END)
+
+
+def _said(sentence: Words) -> str:
+    return " ".join(word.key for word in sentence)
+
+
+def _invites(sentence: Words) -> bool:
+    """Whether the sentence calls for the players' turns."""
+    sentence = list(takewhile(lambda word: word.key != "when" or has_word(sentence[:1], "post"), sentence))
+    if [word.key for word in spoken(sentence)] in ([verb] for verb in BARE_VERBS):
+        return True
+    asks = has_word(sentence, "actions", "orders", "turns") and has_word(sentence, "due", "accepted", "post", "send")
+    return (
+        asks or any(words in _said(sentence) for words in (*_INVITATIONS, "post when ready", "post away"))
+    ) and not any(word.is_a("DENIES") or word.key in ("will", "hold", "until") for word in sentence)
+
+
+def _forbids(sentence: Words) -> bool:
+    """Whether the sentence tells the players to leave their turns alone."""
+    said = first_clause(sentence)
+    return (
+        has_word(said, "edits", "edit", "editing", "changes", "posts", "actions", "orders")
+        and has_word(said, "no", "don't", "final", "locked", "frozen")
+        and not any(word.is_a("WHEN") and word.key != "will" for word in takewhile(lambda w: not w.is_mark, sentence))
+    )
+
+
+def _titled(lines: Sequence[Words]) -> Notice | None:
+    """A post headed by a round's number. It is likely an opener only if that is all of its heading."""
+    for index, line in enumerate(lines[:2]):
+        start = next((n for n, word in enumerate(line) if not word.is_mark and not word.is_a("THE")), 0)
+        title = grammar("notice").match(line, start)
+        if title and title.get("ROUND") and round_number(title) and len(lines) > 1:
+            rest = line[title.end :]
+            if not spoken(rest) or (
+                rest[0].is_mark and not any(word.is_a("WHEN", "ACTIONS", "ROLL", "CLOSES", "NOT_YET") for word in rest)
+            ):
+                subtitled = _is_a_title(lines[1]) and not lines[1][-1].is_a("STOP")
+                alone = index == 0 and is_a_date(rest) and not subtitled
+                return Notice("titled", round_number(title), wording=Wording.LIKELY if alone else Wording.HINTED)
+    return None
+
+
+def _implied(lines: Sequence[Words], sentences: Sequence[Words]) -> Notice | None:
+    """A notice with no word for opening or closing beside a round."""
+    if any(word.key in ("reminder", "war", "extension", "extended") for line in lines[:2] for word in line):
+        return None
+    named = [
+        phrase
+        for line in lines[:3]
+        for phrase in grammar("notice").scan(line)
+        if phrase.get("ROUND") and round_number(phrase)
+    ]
+    after_the_number = [
+        lines[0][phrase.end :] for phrase in named[:1] if phrase.start == 0 and phrase.end < len(lines[0])
+    ]
+    if len(lines) <= 6 and any(_locks(sentence) for sentence in (*sentences, *after_the_number)):
+        return Notice("locks", round_number(named[0]) if named else None)
+    if named and any(invitation in _said(sentence) for sentence in sentences for invitation in _INVITATIONS):
+        return Notice("opens", round_number(named[-1]))
+    return _titled(lines if len(lines) > 1 else sentences)
+
+
+def _firmest(notices: Sequence[Notice], sentences: Sequence[Words]) -> list[Notice]:
+    """One notice for each thing said. A call for turns bears out an opener, and a ban on edits a close."""
+    best: dict[object, Notice] = {}
+    for notice in notices:
+        key = (notice.event, notice.round, notice.added)
+        best[key] = max(best.get(key, notice), notice, key=lambda each: each.wording)
+    only_hints = all(notice.wording is Wording.HINTED for notice in notices)
+    return [
+        replace(notice, wording=Wording(notice.wording + 1))
+        if notice.wording < Wording.STATED and any(map(_forbids if notice.ends else _invites, sentences))
+        else notice
+        for notice in best.values()
+        if only_hints or notice.wording > Wording.HINTED
+    ]
+
+
+def read_notices(body: Body, vocabulary: Vocabulary) -> list[Notice]:
+    texts = list(_announced(body))
+    if not texts:
+        return []
+    lines = [lexicon(vocabulary).words(text) for text in texts[:8]]
+    # Far down a long opener, "round 5 is over" is rules talk or story.
+    below = (lexicon(vocabulary).words(text) for text in texts[6:] if sum(map(str.isalpha, text.split())) <= 8)
+    edges = lines if len(texts) <= 8 else lines[:6] + [line for line in below if len(spoken(line)) <= 8]
+    sentences = [sentence for line in edges for sentence in _sentences(line)]
+    titled = [notice for sentence in _sentences(lines[0]) for notice in _in_sentence(sentence)]
+    other_title = _is_a_title(lines[0]) and not any(notice.wording for notice in titled)
+    notices = titled + [
+        notice for line in edges[1:] for sentence in _sentences(line) for notice in _in_sentence(sentence, other_title)
+    ]
+    if len({notice.round for notice in notices if notice.event == "opens" and notice.round}) > 1:
+        # A list of what happens at the start of several rounds opens none, unless the title does.
+        return _firmest([notice for notice in notices if notice in titled or notice.event != "opens"], sentences)
+    if not any(notice.wording for notice in notices) and (implied := _implied(lines, sentences)):
+        notices += [implied] if implied.wording or not notices else []
+    return _firmest(notices, sentences)

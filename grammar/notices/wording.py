@@ -1,0 +1,196 @@
+"""Whether a sentence says that a round has opened or closed, and how firmly."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+from itertools import takewhile
+
+from grammar.lexer.words import Word, Words, english, spoken
+from grammar.phrases.scanner import Phrase
+
+LOCKED_THINGS = {
+    "actions",
+    "action",
+    "posts",
+    "thread",
+    "edits",
+    "editing",
+    "submissions",
+    "orders",
+    "posting",
+    "ic",
+    "we're",
+    "that's",
+    "it's",
+    "your",
+    "turns",
+    "mechanical",
+}
+# What may be open or closed when the round itself is: "Orders for round 8", "open for business".
+_PLAY = LOCKED_THINGS | {
+    "deadline",
+    "window",
+    "time",
+    "play",
+    "moves",
+    "changes",
+    "business",
+    "good",
+    "everyone",
+    "we",
+}
+_OF = ("for", "of", "in", "during", "on", "to")
+_NOW = ("now", "here", "today", "hereby", "officially", "right", "immediately")
+BARE_VERBS = ("begin", "commence", "go")
+# Words that present what follows them as having come: "That brings us to the end of round 8".
+_PRESENTING = (
+    "this",
+    "that",
+    "that's",
+    "it's",
+    "here",
+    "here's",
+    "brings",
+    "come",
+    "marks",
+    "reached",
+    "welcome",
+    "let",
+)
+
+
+class Wording(IntEnum):
+    """How firmly a post says it.
+
+    `HINTED`: the round is named in or under a title about something else, or something else opens or closes.
+    `LIKELY`: the post is about the round, but does not say that its time has come. `STATED`: it says so.
+    """
+
+    HINTED = 0
+    LIKELY = 1
+    STATED = 2
+
+
+def round_number(phrase: Phrase) -> int | None:
+    square = phrase.get("SQUARE")
+    if square is not None:
+        return phrase.value("SQUARE_NUMBER")
+    return sum(word.value for word in phrase.all("NUMBER", "ROMAN", "SPELT", "ORDINAL")) or None
+
+
+def has_word(words: Words, *keys: str) -> bool:
+    return any(word.key in keys for word in words)
+
+
+def _is_foretold(before: Words) -> bool:
+    """Whether the words before the phrase make it a reminder, a condition or a mere date."""
+    pause = max((n for n, word in enumerate(before) if word.is_a("COMMA", "DASH", "AND")), default=-1)
+    if any(word.is_a("NOT_YET") for word in before[pause + 1 :]):
+        return True
+    dates_something = [word.key for word in before[-2:]] in (["to", "the"], ["for", "the"]) and not has_word(
+        before, "come", "comes", "brings", "welcome"
+    )
+    return (
+        dates_something
+        or has_word(before[:3], "reminder", "remember", "if", "when", "once")
+        or has_word(before, "between")
+        or has_word(before[-3:], "as")
+    )
+
+
+def has_happened(sentence: Words, phrase: Phrase) -> bool:
+    """Whether the sentence says that it has happened, not that it will."""
+    if sentence[-1].text == "?" or _is_foretold(sentence[: phrase.start]):
+        return False
+    after = list(
+        takewhile(
+            lambda word: not word.is_a("COMMA", "AND", "OPEN", "DASH") and word.key not in ("so", "but"),
+            sentence[phrase.end :],
+        )
+    )
+    if has_word([*after[:2], *(word for _, word in phrase.parts)], "now", "hereby", "officially"):
+        return True
+    if phrase.name in ("opened", "closed", "reopened"):
+        on_a_day = phrase.name != "opened" and len(after) < 4 and has_word(after[:2], "on")
+        return not (on_a_day or has_word(after[:2], "when", "once", "if", "tomorrow", "next"))
+    if phrase.name == "opens" and has_word(after[:1], "today", "with"):
+        return True
+    if any(word.is_a("WHEN") for word in after):
+        return False
+    return (
+        not after
+        or after[0].is_mark
+        or not (
+            any(word.is_a("NUMBER") for word in after)
+            or has_word(after, "is", "was", "has")
+            or has_word(after[:1], "at", "in", "on")
+        )
+    )
+
+
+def is_of_the_calendar(sentence: Words, phrase: Phrase) -> bool:
+    """Where a game's round is a season or a month, "the rainy season is over" is still story."""
+    word = phrase.get("ROUND")
+    if word is None or word.key in english()["terms"]["ROUND"] or round_number(phrase):
+        return False
+    return any(other.key not in ("the", "this") for other in spoken(sentence[: sentence.index(word)])[-1:])
+
+
+def first_clause(words: Sequence[Word]) -> list[Word]:
+    """The words up to the first mark or conjunction. A hyphen within a word ends nothing."""
+
+    def goes_on(pair: tuple[Word, Word]) -> bool:
+        word, following = pair
+        hyphen = word.text == "-" and (following.start == word.end or following.end == word.start)
+        return hyphen or not (word.is_mark or (word.is_a("AND", "SO", "BECAUSE") and word.key not in (*_OF, *_NOW)))
+
+    return spoken([word for word, _ in takewhile(goes_on, zip(words, [*words[1:], *words[-1:]], strict=True))])
+
+
+def _is_play(words: Words) -> bool:
+    return all(word.key in _PLAY or word.key in _NOW or word.is_a("GLUE", "OUR") for word in words)
+
+
+def _is_a_noun(phrase: Phrase) -> bool:
+    """Whether it only names the moment, like "end of round 8" or "round 9 opener", where a verb would say it."""
+    if phrase.name not in ("opens", "closes") or phrase.get("WELCOME"):
+        return False
+    keys, event = [word.key for _, word in phrase.parts], phrase.parts[-1][1]
+    if phrase.parts[-1][0] not in ("OPENS", "CLOSES"):
+        return "of" in keys
+    linked = any(word.is_mark for _, word in phrase.parts[1:]) or phrase.get("GLUE")
+    return event.key in ("opener", "closer") or not (linked or event.key.endswith("s") or event.key in BARE_VERBS)
+
+
+def wording_of(sentence: Words, phrase: Phrase, under_a_title: bool) -> Wording:
+    before, rest = first_clause(sentence[: phrase.start][::-1])[::-1], sentence[phrase.end :]
+    after = [word for word in first_clause(rest) if word.key not in _NOW]
+    if _is_a_noun(phrase):
+        if after or not (_is_play(before) or has_word(before, *_PRESENTING)):
+            return Wording.HINTED
+        heads_a_list = bool(rest) and rest[-1].is_a("COLON")
+        if under_a_title:
+            return Wording.LIKELY if has_word(sentence, "opener", "closer") and not heads_a_list else Wording.HINTED
+        return Wording.LIKELY if heads_a_list or not is_a_date(rest) or not round_number(phrase) else Wording.STATED
+    subject = [word for word in before if not word.is_a("THE")]
+    if subject and subject[-1].key in _OF and phrase.parts[0][0] not in ("OPENS", "CLOSES") and not _is_play(subject):
+        return Wording.HINTED
+    if (
+        any(word.key == "for" for _, word in phrase.parts[1:])
+        and not phrase.parts[0][1].is_a("ROUND")
+        and not _is_play(subject)
+    ):
+        return Wording.HINTED
+    if phrase.name in ("opened", "closed", "reopened"):
+        limited = has_word(after[:1], "for", "to") and not any(word.key in _PLAY for word in after)
+        return Wording.HINTED if limited else Wording.STATED
+    if has_word([*before, *first_clause(rest)], *_NOW):
+        return Wording.STATED
+    if not round_number(phrase) and len(spoken(sentence)) > phrase.end - phrase.start + 4:
+        return Wording.HINTED
+    return Wording.LIKELY if after else Wording.STATED
+
+
+def is_a_date(words: Words) -> bool:
+    """Whether the words are no more than the years of a round, if that."""
+    said = [word for word in words if not word.is_mark]
+    return not said or said[0].is_a("NUMBER") or (said[0].is_a("MEASURE") and any(w.is_a("NUMBER") for w in said[1:2]))

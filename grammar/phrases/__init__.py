@@ -1,0 +1,1 @@
+"""Finds phrases among a line's words, each kind by the Lark grammar beside its module."""

@@ -1,0 +1,41 @@
+"""Rolls as they are printed or typed."""
+
+from grammar.lexer.words import Words
+from grammar.phrases.scanner import Phrase, grammar
+from grammar.reading import Roll
+
+
+def _modifier(phrase: Phrase) -> int:
+    """The bonuses beside the dice, or failing those the ones beside the faces: a sum may show them twice."""
+    sides: list[list[int]] = [[], []]
+    after_faces = False
+    for index, (terminal, word) in enumerate(phrase.parts):
+        after_faces = after_faces or terminal == "FACE"
+        if terminal == "BONUS":
+            sides[after_faces].append(-word.value if phrase.parts[index - 1][0] == "DASH" else word.value)
+    return sum(sides[0] or sides[1])
+
+
+def _roll(phrase: Phrase) -> Roll:
+    dice = phrase.all("DICE")[0].key
+    numbers = [word.value for word in phrase.all("FACE")]
+    total, modifier = phrase.value("SUM"), _modifier(phrase)
+    count = int(dice.partition("d")[0])
+    if phrase.name == "shown":
+        listed = phrase.get("COMMA") is not None or (len(numbers) == count > 1)
+        total = sum(numbers) + modifier if listed and len(numbers) == count else numbers.pop()
+    faces = tuple(numbers) if len(numbers) == count else ()
+    return Roll(dice, modifier, total, faces, printed=phrase.name == "shown" or phrase.get("SQUARE") is not None)
+
+
+def find_rolls(words: Words) -> list[tuple[Phrase, Roll]]:
+    if not [word for word in words if "DICE" in word.kinds]:
+        return []
+    return [(phrase, _roll(phrase)) for phrase in grammar("dice").scan(words)]
+
+
+def opening_roll(words: Words) -> tuple[Phrase, Roll]:
+    """Returns the roll that begins with the first word, which must be dice."""
+    phrase = grammar("dice").match(words)
+    assert phrase is not None
+    return phrase, _roll(phrase)

@@ -1,0 +1,132 @@
+"""The numbering, attribute tag and special-action tier around an action's own words."""
+
+from typing import Literal, NamedTuple
+
+from grammar.lexer.words import Words
+from grammar.phrases.scanner import Phrase, grammar
+
+Tag = Literal["bracketed", "separated", "loose", "trailing"]
+_VERDICTS = ("SUCCESS", "FAILURE", "GREAT", "GREAT_SUCCESS")
+_LONGEST_LIST = 7
+_BEFORE_TAG = frozenset(("OPEN", "SEPARATOR", "COMMA"))
+
+
+class Head(NamedTuple):
+    """`after_marker` and `end` count words: where the numbering stops, and where the action's own words start."""
+
+    number: int | None = None
+    span: int = 1
+    bullet: bool = False
+    attribute: str | None = None
+    tag: Tag | None = None
+    tier: int | None = None
+    special: bool = False
+    after_marker: int = 0
+    end: int = 0
+
+    @property
+    def listed(self) -> bool:
+        return self.bullet or self.number is not None
+
+    def untagged(self) -> "Head":
+        return self._replace(attribute=None, tag=None, end=self.after_marker)
+
+
+def _skip(words: Words, position: int, *kinds: str) -> int:
+    while position < len(words) and words[position].is_a(*kinds):
+        position += 1
+    return position
+
+
+def _attribute(phrase: Phrase) -> str | None:
+    word = phrase.get("ATTRIBUTE", "INITIAL")
+    return word.attribute if word else None
+
+
+def _with_tier(head: Head, phrase: Phrase) -> Head:
+    tier = phrase.value("TIER") or head.tier
+    return head._replace(tier=tier, special=True) if tier or phrase.get("SPECIAL") else head
+
+
+def _is_figure(phrase: Phrase, following: Words) -> bool:
+    """Whether a line opens with a total or a quantity, like "9, failure", and not with its number in a list."""
+    if phrase.get("JOINT"):
+        return not any(word.is_a("ATTRIBUTE") or word.text == "[" for word in following)
+    if len(phrase.parts) == 1:
+        return not following or following[0].is_a("JOINT", "COUNTED", "COMMA", "PLUS", "STOP", "VERSUS", *_VERDICTS)
+    return phrase.parts[0][1].value > _LONGEST_LIST and all(word.is_a(*_VERDICTS) for word in following)
+
+
+def read_marker(words: Words) -> Head:
+    """Only the number or bullet."""
+    number, span, bullet, end = None, 1, False, _skip(words, 0, "DECORATION")
+    while (phrase := grammar("line_prefix").match(words, end)) and phrase.name in ("number", "bullet"):
+        if phrase.get("DATED") and not any(word.is_a("OPEN", "ATTRIBUTE") for word in words[phrase.end :][:1]):
+            break
+        if phrase.name == "number" and number is None:
+            numbers = [word.value for word in phrase.all("INDEX", "GLUED_INDEX", "SPELT", "ORDINAL", "ROMAN")]
+            numbers = numbers[-1:] if phrase.get("JOINT") else numbers
+            if _is_figure(phrase, words[phrase.end : phrase.end + 1]):
+                break
+            number, span = numbers[0], max(1, min(numbers[-1] - numbers[0] + 1, 5))
+        elif phrase.name == "bullet" and not (
+            phrase.get("PLUS") and words[phrase.end :][:1] and words[phrase.end].is_a("NUMBER")
+        ):
+            bullet = bullet or not phrase.get("KEY", "DATED")
+        else:
+            break
+        end = _skip(words, phrase.end, "DECORATION")
+    return Head(number, span, bullet, after_marker=end, end=end)
+
+
+def _trailing(words: Words, head: Head) -> Head:
+    """A tag after the action: in brackets, or alone between separators."""
+    if not [word for word in words if word.attribute]:
+        return head
+    for index in [n for n, word in enumerate(words) if not _BEFORE_TAG.isdisjoint(word.kinds) and n > head.end]:
+        opened = words[index].is_a("OPEN")
+        phrase = grammar("line_prefix").match(words, index if opened else index + 1)
+        if phrase is None or _attribute(phrase) is None or (phrase.get("INITIAL") and phrase.name != "bracketed"):
+            continue
+        if phrase.name != "loose" or phrase.end == len(words) or words[phrase.end].is_a("OPEN"):
+            return _with_tier(head, phrase)._replace(attribute=_attribute(phrase), tag="trailing")
+    return head
+
+
+def odd_tag_end(words: Words, start: int) -> int | None:
+    """Where a tag in square brackets that names no attribute ends, if text follows it."""
+    close = next((n for n in range(start + 2, min(start + 5, len(words) - 1)) if words[n].text == "]"), None)
+    return close + 1 if close and words[start].text == "[" and words[start + 1].is_a("WORD") else None
+
+
+def _is_lost_italics(words: Words, phrase: Phrase) -> bool:
+    """Whether "[i]" opens a sentence as unclosed BBCode, where a tag would be followed by a space."""
+    following = words[phrase.end : phrase.end + 1]
+    glued = any(word.start == words[phrase.end - 1].end for word in following)
+    return glued and "".join(word.text for word in words[phrase.start : phrase.end]) == "[i]" and not phrase.start
+
+
+def read_head(words: Words) -> Head:
+    head = read_marker(words)
+    if words and words[0].text in '"“':
+        return head
+    while (phrase := grammar("line_prefix").match(words, head.end)) and phrase.name not in ("number", "bullet"):
+        if count := phrase.value("COUNT"):
+            head = head._replace(span=count)
+        if phrase.name not in ("tier", "times"):
+            if head.tag and phrase.name == "loose" and len(phrase.parts) == 1:
+                break
+            if phrase.name == "bracketed" and _is_lost_italics(words, phrase):
+                break
+            if head.tag is None:
+                tag: Tag = (
+                    "bracketed" if phrase.name == "bracketed" else "loose" if phrase.name == "loose" else "separated"
+                )
+                head = head._replace(attribute=_attribute(phrase), tag=tag)
+        head = _with_tier(head, phrase)._replace(
+            end=_skip(words, phrase.end, "SEPARATOR", "DECORATION", "ARROW", "CLOSE")
+        )
+    rest = words[head.end : head.end + 2]
+    if head.tag and not head.tier and len(rest) == 2 and rest[0].is_a("TIER") and rest[1].is_a("SEPARATOR", "CLOSE"):
+        head = head._replace(tier=rest[0].value, special=True, end=head.end + 2)
+    return head if head.tag else _trailing(words, head)

@@ -1,0 +1,167 @@
+"""The terms of an order: a deployment, a standing order, a deal. Whose names they hold is for the engine to find."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from itertools import pairwise
+
+from grammar.lexer.cues import Cues
+from grammar.lexer.vocabulary import Vocabulary
+from grammar.lexer.words import Words, lexicon
+from grammar.markup.body import Line
+from grammar.phrases.action_names import catalogue
+from grammar.phrases.details import Details, read_details
+from grammar.phrases.dice import find_rolls
+from grammar.phrases.line_prefix import read_head
+from grammar.phrases.scanner import Phrase, grammar
+
+_LONGEST, _MOST_LINES = 2000, 40
+_NAMED = re.compile(r"(?i)\b(?:called|named|known as)\s+(.+)")
+
+
+@dataclass(frozen=True)
+class Amount:
+    """`words` say what is counted, like "naval units". `count` is None for "all"."""
+
+    count: int | None
+    words: frozenset[str]
+
+
+@cache
+def _cues(vocabulary: Vocabulary) -> Cues[str]:
+    return Cues.of(vocabulary.orders)
+
+
+def places_in(phrase: Phrase) -> list[str]:
+    places: list[str] = []
+    for before, (terminal, word) in zip((None, *phrase.parts), phrase.parts, strict=False):
+        if terminal == "SUFFIX" or (before and before[0] == "SQUARE"):
+            places[-1] += word.key.upper()
+        elif terminal in ("PLACE", "SQUARE", "WAYPOINT"):
+            places.append(word.key.upper())
+    return places
+
+
+def _amount(phrase: Phrase) -> Amount:
+    count = 1 if phrase.get("A") else phrase.value("NUMBER", "SPELT")
+    return Amount(count, frozenset(word.key for word in phrase.all("QUALITY", "COUNTED")))
+
+
+def _scan(words: Words) -> list[Phrase]:
+    rolled = {index for phrase, _ in find_rolls(words) for index in range(phrase.start, phrase.end)}
+    return grammar("order_terms").scan([word for index, word in enumerate(words) if index not in rolled])
+
+
+def _without_head(line: str, vocabulary: Vocabulary) -> str:
+    """The number of a line is no region, and the tier in its tag no score."""
+    words = lexicon(vocabulary).words(line)
+    head = read_head(words)
+    start = head.after_marker if head.tag == "loose" else head.end
+    is_count = 0 < start < len(words) and words[start - 1].is_a("NUMBER") and words[start].is_a("COUNTED", "QUALITY")
+    return line[words[start].start :] if 0 < start < len(words) and not is_count else line
+
+
+def plain_lines(text: str, vocabulary: Vocabulary) -> list[str]:
+    return [_without_head(line[:_LONGEST], vocabulary) for line in text.split("\n")[:_MOST_LINES]]
+
+
+class Terms:
+    """`text` may have several lines. Most orders are asked for little of this, so each part is read late."""
+
+    def __init__(self, text: str, vocabulary: Vocabulary) -> None:
+        self.text, self._vocabulary = text, vocabulary
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return plain_lines(self.text, self._vocabulary)
+
+    @cached_property
+    def _rows(self) -> list[Words]:
+        return [lexicon(self._vocabulary).words(line) for line in self._lines]
+
+    @cached_property
+    def _phrases(self) -> list[Phrase]:
+        return [phrase for words in self._rows for phrase in _scan(words)]
+
+    @cached_property
+    def _details(self) -> Details:
+        return read_details(Line(self._lines[0]), self._rows[0], "slot", True, self._vocabulary)
+
+    def _named(self, name: str) -> list[Phrase]:
+        return [phrase for phrase in self._phrases if phrase.name == name]
+
+    @cached_property
+    def says(self) -> frozenset[str]:
+        """The names of the pack's `[orders]` whose cues occur."""
+        return frozenset(hit.meaning for words in self._rows for hit in _cues(self._vocabulary).find(words))
+
+    @cached_property
+    def actions(self) -> frozenset[str]:
+        names = catalogue(self._vocabulary)
+        return frozenset(names.mentions(self._rows[0]) or names.hinted(self._rows[0]))
+
+    @cached_property
+    def attribute(self) -> str | None:
+        words = lexicon(self._vocabulary).words(self.text[:_LONGEST])
+        return next((word.attribute for word in words if word.is_a("ATTRIBUTE")), None)
+
+    @property
+    def regions(self) -> tuple[str, ...]:
+        return tuple(self._details.regions)
+
+    @property
+    def slots(self) -> tuple[int, ...]:
+        return tuple(self._details.slots)
+
+    @property
+    def total(self) -> int | None:
+        return next(iter(self._details.totals), self._details.roll.total if self._details.roll else None)
+
+    @property
+    def amounts(self) -> tuple[Amount, ...]:
+        return tuple(map(_amount, self._named("amount")))
+
+    def count_of(self, word: str) -> int | None:
+        """The first amount of something, like "2 treasure"."""
+        amounts = self.amounts if word in self.text.casefold() else ()
+        return next((amount.count for amount in amounts if word in amount.words), None)
+
+    @property
+    def route(self) -> tuple[str, ...]:
+        return tuple(place for phrase in self._named("route")[:1] or self._named("via") for place in places_in(phrase))
+
+    @property
+    def score(self) -> int | None:
+        return next((phrase.value("SCORE") for phrase in self._named("score")), None)
+
+    @property
+    def side_rolls(self) -> Mapping[str, int]:
+        """Totals, by their word."""
+        return {phrase.parts[0][1].key: phrase.parts[-1][1].value for phrase in self._named("side_roll")}
+
+
+read_terms = lru_cache(maxsize=1000)(Terms)
+
+
+def clauses(text: str, vocabulary: Vocabulary) -> list[str]:
+    """Cuts "Resist buyouts, but support Slag's" where a new order starts."""
+    words = lexicon(vocabulary).words(text[:_LONGEST])
+    joints = [
+        word.start
+        for before, word in pairwise(words[1:])
+        if word.is_a("ORDER") and (before.is_a("COMMA", "STOP", "AND") or before.key == "but")
+    ]
+    return [text[start:end].strip() for start, end in pairwise((0, *joints, len(text)))]
+
+
+def given_name(deed: str, vocabulary: Vocabulary) -> str | None:
+    """What a player calls a new thing: "Dame Clinker" in "Recruit a Hero, Dame Clinker (score 8)"."""
+    if quoted := re.search(r"[\"“]([^\"”]{2,60})[\"”]", deed):
+        return quoted[1].strip(" .,")
+    naming = catalogue(vocabulary).name(words := lexicon(vocabulary).words(deed), None, special=True)
+    named = _NAMED.search(deed)
+    rest = named[1] if named else deed[words[naming.end - 1].end :] if naming and naming.end else deed
+    rest = re.sub(r"^\s*(?:(?:in|at) (?:region )?\d+\w?)?[\s:,(\[–—-]*", "", rest)
+    name = re.split(r"[,;:()\[\]+]|\s[–—-]\s|\.(?:\s|$)|\s(?:with|in|which|who|that|for|to|score)\b", rest)[0].strip()
+    return name if 1 < len(name) <= 60 and name != name.lower() else None

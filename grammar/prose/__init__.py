@@ -1,0 +1,1 @@
+"""Reads a turn whose orders are plain sentences."""

@@ -1,0 +1,111 @@
+"""Reads a post whose orders are plain sentences. A game's own reader says what each sentence is."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import islice
+from typing import Any, ClassVar
+
+from grammar.lexer.vocabulary import Vocabulary
+from grammar.limits import MAX_LINES, limit_lines, limit_orders
+from grammar.lines.header import read_follow_up, read_realm, read_ruler
+from grammar.markup.body import Body
+from grammar.phrases.amounts import find_round
+from grammar.prose.passive import roundabout
+from grammar.prose.sentences import Sentence, sentences
+from grammar.reading import Action, Reading, Role, Stated
+
+_HEADER = 4
+
+
+class PlainReader:
+    """A subclass overrides `role`, and calls `order` and `state` from it.
+
+    `makes` gives the verb for each kind of thing, so that `role` sees "a farm is built (1 wealth)" as "build a farm".
+    """
+
+    makes: ClassVar[Mapping[str, str]] = {}
+
+    def __init__(self, body: Body, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self.sentences = list(map(self._plainly, islice(sentences(body, vocabulary), MAX_LINES + 1)))
+        limit_lines(len(self.sentences))
+        self.roles: dict[Sentence, Role] = {}
+        self.actions: list[Action] = []
+        self.stated: dict[tuple[str, tuple[str, ...], str, bool], Stated] = {}
+        self.set_aside: list[Sentence] = []
+
+    @classmethod
+    def read_post(cls, body: Body, vocabulary: Vocabulary) -> Reading:
+        return cls(body, vocabulary).read()
+
+    def _plainly(self, sentence: Sentence) -> Sentence:
+        found = roundabout(sentence, self.makes)
+        return found.reworded(self.vocabulary) if found and found.is_priced else sentence
+
+    def _passed_over(self) -> Iterator[Sentence]:
+        """Story that may be an order with no price, for a thing that no other sentence orders."""
+        ordered = {action.thing for action in self.actions}
+        noted = set(self.set_aside)
+        for sentence, role in self.roles.items():
+            found = roundabout(sentence, self.makes) if role is Role.STORY else None
+            if found and found.thing not in ordered and sentence not in noted:
+                yield sentence
+
+    def role(self, sentence: Sentence) -> Role | None:
+        """None for a sentence that the game makes nothing of. One with a `mood` is no order, but may state facts."""
+        raise NotImplementedError
+
+    def finish(self) -> None:
+        """Whatever needs the whole post."""
+
+    def looks_like_order(self, sentence: Sentence) -> bool:
+        """Whether to tell the player that a sentence could not be read."""
+        return sentence.mood is None and bool(sentence.rolls or (sentence.listed and sentence.amounts))
+
+    def order(self, action: str, sentence: Sentence, **fields: Any) -> Role:
+        """`fields` are those of an `Action`."""
+        limit_orders(len(self.actions) + 1)
+        fields = {"wording": sentence.wording, "links": sentence.links} | fields
+        self.actions.append(Action(action, None, sentence.text, sentence.place, **fields))
+        return Role.ACTION
+
+    def amend(self, index: int = -1, **fields: Any) -> Role:
+        """Adds what a later sentence says to an order. `terms` are merged."""
+        action = self.actions[index]
+        fields["terms"] = {**action.terms, **fields.get("terms", {})}
+        self.actions[index] = replace(action, **fields)
+        return Role.DETAIL
+
+    def state(self, table: str, column: str, value: object, *key: str, after: bool = False) -> None:
+        """`value` is written as in a cell of the GM's sheet. A later statement replaces an earlier one."""
+        self.stated[table, key, column, after] = Stated(table, key, column, str(value), after)
+
+    def round(self, header: list[Sentence]) -> int | None:
+        numbers = (find_round(sentence.words) for sentence in header if sentence.mood is None)
+        return next((number for number in numbers if number is not None), None)
+
+    def names(self, header: list[Sentence]) -> tuple[str | None, str | None]:
+        """The realm's and the ruler's."""
+        return read_realm([s for s in header if not self.roles[s].mechanical])[0], read_ruler(header)
+
+    def read(self) -> Reading:
+        for sentence in self.sentences:
+            self.roles[sentence] = self.role(sentence) or (
+                Role.UNREAD if self.looks_like_order(sentence) else Role.HEADING if sentence.is_heading else Role.STORY
+            )
+        self.finish()
+        limit_orders(len(self.actions) + sum(role is Role.UNREAD for role in self.roles.values()))
+        self.set_aside += list(self._passed_over())
+        first = min((action.place.line for action in self.actions), default=_HEADER)
+        header = [s for s in self.sentences if s.place.line < first or s is self.sentences[0]]
+        realm, ruler = self.names(header)
+        return Reading(
+            passages=tuple(sentence.passage(role) for sentence, role in self.roles.items()),
+            actions=tuple(self.actions),
+            realm=realm,
+            ruler=ruler,
+            round=self.round(header),
+            follow_up=read_follow_up(header),
+            set_aside=tuple(sentence.passage(self.roles[sentence]) for sentence in self.set_aside),
+            stated=tuple(self.stated.values()),
+        )

@@ -1,0 +1,181 @@
+"""Cuts a post into sentences, and tells which are no orders by their mood: plans, proposals, questions and speech."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import pairwise
+from typing import Literal, cast
+
+from grammar.lexer.compounds import glossary
+from grammar.lexer.cues import Cues, Hit
+from grammar.lexer.vocabulary import Vocabulary
+from grammar.lexer.words import Words, english
+from grammar.lines.segments import Segment, own_lines, parts_of
+from grammar.markup.body import Body
+from grammar.phrases.amounts import Amount, find_amounts
+from grammar.phrases.dice import find_rolls
+from grammar.reading import Place, Roll
+
+Mood = Literal["plan", "proposal", "past", "list", "question", "speech"]
+_LONGEST = 120
+_LONGEST_HEADING = 9
+_JOINTS = ("so", "but", "and", "then", "which", "for", "ready", "active", "effective")
+_BRACKETS = {"(": 1, "[": 1, ")": -1, "]": -1}
+_SHORT_FORMS = ("vs", "st", "mt", "lvl", "lv", "approx", "incl", "e", "g", "i")
+
+
+@dataclass(eq=False)
+class Sentence(Segment):
+    """`mood` is None for one that may be an order. `says` holds the names of the pack's `[orders]` whose cues occur.
+
+    `paragraph` changes at each blank line. A sentence that `opens` its line is `listed` if the line is.
+    """
+
+    mood: Mood | None = None
+    says: frozenset[str] = frozenset()
+    paragraph: int = 0
+    opens: bool = True
+
+    @property
+    def listed(self) -> bool:
+        return self.opens and self.head.listed
+
+    @cached_property
+    def wording(self) -> str:
+        """Without its bullet or number, or its full stop."""
+        rest = self.words[self.head.after_marker if self.listed else 0 :]
+        return self.line.text[rest[0].start :].strip().rstrip(".;") if rest else self.text
+
+    @cached_property
+    def amounts(self) -> list[Amount]:
+        return find_amounts(self.words)
+
+    @cached_property
+    def rolls(self) -> list[Roll]:
+        return [roll for _, roll in find_rolls(self.words)]
+
+    @cached_property
+    def is_heading(self) -> bool:
+        """Short, alone on its line, and without a sum of money."""
+        alone = self.opens and not self.listed and 0 < len(self.said) <= _LONGEST_HEADING and not self.amounts
+        return alone and (self.text.endswith((":", "--")) or not self.has("STOP", "COLON") or self.line.spoiler_title)
+
+    def named(self, *kinds: str) -> list[str]:
+        """The ids of the things of those kinds that it names, in order."""
+        return [meaning for word in self.words if (meaning := word.means(*kinds))]
+
+
+@cache
+def _moods(vocabulary: Vocabulary) -> Cues[str]:
+    return Cues((mood, (*cues, *vocabulary.headings.get(mood, ()))) for mood, cues in english()["moods"].items())
+
+
+@cache
+def cues_of(vocabulary: Vocabulary) -> Cues[str]:
+    return Cues.of(vocabulary.orders)
+
+
+def cues_in(words: Words, vocabulary: Vocabulary) -> frozenset[str]:
+    """The names of the pack's `[orders]` whose cues occur."""
+    return frozenset(hit.meaning for hit in cues_of(vocabulary).find(words))
+
+
+def bracket_depths(words: Words) -> list[int]:
+    """How many brackets are open after each word. The one of "1)" closes none."""
+    depths, depth = [], 0
+    for word in words:
+        if word.text in _BRACKETS:
+            depth = max(0, depth + _BRACKETS[word.text])
+        depths.append(depth)
+    return depths
+
+
+def _cuts(words: Words) -> Iterator[int]:
+    """The words that start a new sentence. No sentence ends within brackets or speech, unless it is very long."""
+    depth, start, quoting = 0, 0, False
+    for index, (word, following) in enumerate(pairwise(words)):
+        depth = max(0, depth + (word.text in "([") - (word.text in ")]"))
+        quoting = word.text == "“" or (quoting != (word.text == '"') and word.text != "”")
+        before = words[index - 1]
+        stop = word.is_a("STOP") or word.text == ";" or (word.text in '"”' and before.is_a("STOP"))
+        marker = index == start or (index == start + 1 and before.is_a("NUMBER", "LETTER", "ROMAN", "MARK"))
+        ends = stop and word.end < following.start and not marker and before.key not in _SHORT_FORMS
+        if (ends and not depth and not quoting and following.text != "(") or index - start >= _LONGEST:
+            start = index + 1
+            yield start
+
+
+def _mood_hits(words: Words, vocabulary: Vocabulary) -> list[Hit[str]]:
+    """A remark in brackets, like "(ready next turn)", leaves the mood alone; a bare "(next turn)" does not."""
+    if not (hits := _moods(vocabulary).find(words)):
+        return []
+    depths = bracket_depths(words)
+
+    def is_remark(hit: Hit[str]) -> bool:
+        bare = [word.text for word in (*words[hit.start - 1 : hit.start], *words[hit.end : hit.end + 1])] == ["(", ")"]
+        return depths[hit.start] > 0 and depths[0] == 0 and not bare
+
+    return [hit for hit in hits if not is_remark(hit)]
+
+
+def _turning_point(words: Words, vocabulary: Vocabulary) -> int | None:
+    """Where "Build a farm, and next turn a mine" stops being an order, or "Last turn I saved, so build" becomes one."""
+    hit = next((hit for hit in _mood_hits(words, vocabulary) if hit.meaning in ("plan", "proposal", "past")), None)
+    if hit is None:
+        return None
+    joints = [
+        n
+        for n, w in enumerate(words[: hit.start + 1])
+        if n > 1 and (w.is_a("COMMA", "DASH", "BECAUSE") or w.key in _JOINTS)
+    ]
+    resumes = ("so", "but", "now", "this", *("i", "we") * (hit.meaning == "past"))
+    later = (n for n in range(hit.end + 1, len(words)) if words[n - 1].is_a("COMMA") and words[n].key in resumes)
+    return joints[-1] if joints else next(later, None)
+
+
+def _mood(words: Words, vocabulary: Vocabulary) -> str | None:
+    if any(word.text == "?" for word in words[-2:]):
+        return "question"
+    if words and words[0].text in '"“':
+        return "speech"
+    hits = _mood_hits(words, vocabulary)
+    # "For this month I suggest:" heads proposals.
+    if any(hit.meaning == "proposal" for hit in hits) and words[-1].is_a("COLON", "DASH"):
+        return "proposal"
+    # "Build on the land that I cleared last turn" is an order.
+    return next(
+        (hit.meaning for hit in hits if hit.meaning != "past" or hit.start < 4 or words[0].key in ("i", "we")), None
+    )
+
+
+def _starts(words: Words, vocabulary: Vocabulary) -> list[int]:
+    starts = [0]
+    for start, end in pairwise((0, *_cuts(words), len(words))):
+        turning = (
+            _turning_point(words[start:end], vocabulary) if end > start and words[start].text not in '"“' else None
+        )
+        cuts = [start] * bool(start) + ([start + turning] if turning and words[end - 1].text != "?" else [])
+        starts += [words[cut].start for cut in cuts]
+    return starts
+
+
+def sentences(body: Body, vocabulary: Vocabulary) -> Iterator[Sentence]:
+    """A heading such as "Plans for next turn:" gives its mood to the lines below, up to a blank line or a heading."""
+    paragraph, below, fresh = 0, None, False
+    for index, line in own_lines(body):
+        paragraph += line.after_gap
+        below = None if line.after_gap and not fresh else below
+        whole = glossary(vocabulary).words(line.text)
+        for start, end, part in parts_of(line, _starts(whole, vocabulary)):
+            words = whole if part is line else glossary(vocabulary).words(part.text)
+            says = cues_in(words, vocabulary)
+            sentence = Sentence(
+                part.text.strip(), part, words, Place(index, start, end), None, says, paragraph, not start
+            )
+            mood = _mood(words, vocabulary)
+            heads = end == len(line.text) and (sentence.is_heading or sentence.text.endswith((":", "--")))
+            fresh = heads and bool(mood or sentence.text.endswith(":"))
+            if mood == "now" or fresh:
+                below = None if mood == "now" else mood
+            sentence.mood = cast("Mood | None", None if mood == "now" else mood or below)
+            yield sentence

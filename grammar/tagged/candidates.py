@@ -1,0 +1,244 @@
+"""A line that may be an action, and the action that grows from it as later lines add to it."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from typing import TypeVar
+
+from grammar.lexer.cues import Cues
+from grammar.lexer.vocabulary import OTHER, SECRET, ActionWords, Vocabulary
+from grammar.lexer.words import Words, english, spoken
+from grammar.limits import limit_figures
+from grammar.lines.segments import Segment
+from grammar.phrases.action_names import Naming, catalogue
+from grammar.phrases.details import Details, read_details
+from grammar.phrases.line_prefix import Head, odd_tag_end
+from grammar.reading import Action
+
+T = TypeVar("T")
+_TERSE = 12
+
+
+def _nth(values: Sequence[T], index: int, count: int) -> T | None:
+    """An "x2" line gives either one value for each of its actions or one for all."""
+    return (values[index] if len(values) == count else values[0]) if values else None
+
+
+def _is_marked_secret(words: Words) -> bool:
+    """Whether the word stands apart as a label, as in "Secret: steal the bell" or "... [SECRET]"."""
+    return any(
+        word.key == SECRET and all(other.is_mark for other in (*words[n - 1 : n], *words[n + 1 : n + 2]))
+        for n, word in enumerate(words)
+    )
+
+
+@cache
+def _points_elsewhere() -> Cues[str]:
+    return Cues.of(english()["pointing"])
+
+
+@dataclass(eq=False)
+class Candidate:
+    segment: Segment
+    head: Head
+    attribute: str | None
+    naming: Naming | None
+    vocabulary: Vocabulary
+    number: int | None = None
+    guess: str | None = None
+    explained_below: bool = False
+    links: list[str] = field(default_factory=list)
+    dice_posts: list[int] = field(default_factory=list)
+    sub_actions: list[str] = field(default_factory=list)
+    more: list[str] = field(default_factory=list)
+
+    @staticmethod
+    def of(segment: Segment, vocabulary: Vocabulary, attribute: str | None = None) -> "Candidate":
+        head, names = segment.head, catalogue(vocabulary)
+        if head.tag == "loose" and not head.special:
+            # In "Diplomatic Mission" the attribute is part of the action's name.
+            whole = names.name(segment.words[head.after_marker :], None)
+            if whole and whole.start == 0 and whole.end > 1:
+                head = head.untagged()
+        attribute = head.attribute or attribute
+        naming = names.name(segment.words[head.end :], attribute, head.special)
+        if not (naming and naming.leads) and (end := odd_tag_end(segment.words, head.end)):
+            behind = names.name(segment.words[end:], attribute, head.special)
+            if behind and behind.leads:
+                head, naming = head._replace(end=end), behind
+        if attribute and SECRET in vocabulary.actions and _is_marked_secret(segment.words[head.end :]):
+            naming = Naming(vocabulary.actions[SECRET], leads=True, outright=True)
+        return Candidate(segment, head, attribute, naming, vocabulary, head.number, links=list(segment.links))
+
+    @cached_property
+    def words(self) -> Words:
+        return self.segment.words[self.head.end :]
+
+    @cached_property
+    def said(self) -> Words:
+        return spoken(self.words) if self.head.end else self.segment.said
+
+    @property
+    def kind(self) -> ActionWords:
+        return self.naming.action if self.naming else self.vocabulary.actions[OTHER]
+
+    @property
+    def leads(self) -> bool:
+        return self.naming is not None and self.naming.leads
+
+    @property
+    def is_order(self) -> bool:
+        """Whether it opens with an action's own name."""
+        return self.naming is not None and self.naming.leads and self.naming.outright
+
+    @property
+    def terse(self) -> bool:
+        return len(self.said) <= _TERSE
+
+    @property
+    def style(self) -> tuple[str | None, bool]:
+        return self.head.tag, self.head.number is not None
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether it only holds a place, like "4. [Faith] TBD" or a template's "[Attribute] Action"."""
+        said = self.said
+        if [word.key for word in self.segment.words[self.head.after_marker :][:3]] == ["[", "attribute", "]"]:
+            return True
+        return not said or (
+            self.naming is None
+            and any(w.is_a("LEFT_OPEN", "SPENT") for w in said[: 3 if len(said) <= 3 else len(said) < 9])
+        )
+
+    @cached_property
+    def details(self) -> Details:
+        return self.read(self.segment, self.words)
+
+    def read(self, segment: Segment, words: Words) -> Details:
+        return read_details(segment.line, words, self.kind.target, self.kind.rolled, self.vocabulary)
+
+    def rename(self, naming: Naming) -> None:
+        self.naming = naming
+        self.__dict__.pop("details", None)
+
+    def absorb(self, segment: Segment, more: Details, targets: bool = False, claims: bool = True) -> None:
+        """Takes what a later line adds."""
+        own = self.details
+        self.more.append(segment.text)
+        self.links += segment.links
+        own.bonuses += [
+            bonus
+            for bonus in more.bonuses
+            if bonus.source is None or all(bonus.source != b.source for b in own.bonuses)
+        ]
+        limit_figures(len(own.bonuses))
+        if targets:
+            own.regions, own.slots = own.regions or more.regions, own.slots or more.slots
+            own.direction, own.step = own.direction or more.direction, own.step or more.step
+        if claims:
+            own.roll, own.corrected = own.roll or more.roll, own.corrected or more.corrected
+            several = max(own.repeat, self.head.span) > len(own.totals)
+            own.totals = (more.totals or own.totals) if more.restated else own.totals + more.totals * several
+            own.results += more.results
+            own.tn = own.tn or more.tn
+
+    def _deed(self) -> str:
+        """The action in the player's words, without its tag, roll or story."""
+        words = self.words[: self.details.claim_start]
+        stop = next((n for n, word in enumerate(words) if word.is_a("STOP") and n > 2), len(words))
+        words = [word for word in words[:stop] if not word.is_a("ADDRESS")]
+        if not words:
+            return ""
+        text = self.segment.line.text[words[0].start : words[-1].end]
+        if self.head.tag == "trailing":
+            text = "".join(part for part in re.split(r"([(\[][^()\[\]]*[)\]])", text) if not self._is_tag(part))
+        text = re.sub(r"(?i)\(?[x×] ?\d\)?\s*$", "", text) if self.details.repeat > 1 else text
+        return " ".join(text.split()).strip(" -–—:|,([*")
+
+    def _is_tag(self, part: str) -> bool:
+        inside = part.strip("()[]").lower().split()
+        return (
+            part[:1] in "(["
+            and bool(self.attribute)
+            and any(word in (self.attribute, *self.vocabulary.attributes[str(self.attribute)]) for word in inside[:1])
+        )
+
+    def _is_flavour(self, scores: Mapping[str, int]) -> bool:
+        """Whether a loosely named action lacks all that the real one would show, like "Hold a war game"."""
+        kind, found = self.kind, self.details
+        if self.is_order or self.head.special or self.attribute is None:
+            return False
+        if kind.special:
+            named_apart = (
+                self.naming is not None and self.naming.outright and self.words[max(self.naming.start - 1, 0)].is_mark
+            )
+            return (
+                not named_apart
+                and scores.get(self.attribute, 0) < kind.special
+                and not (self.naming and self.naming.outright and not scores)
+            )
+        aimed = found.regions or found.slots or found.has_claim or self.links or self.segment.has("NUMBER", "COUNTED")
+        return kind.target in ("region", "slot") and not aimed and not (self.naming and self.naming.outright)
+
+    def _guess(self) -> str | None:
+        if self.naming and self.naming.misspelt:
+            return "a word was taken for a misspelling"
+        if self.naming and not (
+            self.naming.outright or self.naming.leads or self.head.special or self.kind.attribute is None
+        ):
+            return "the line does not use the action's name"
+        counts = [
+            word.value for word in self.words[: self.naming.end if self.naming else 0] if word.is_a("NUMBER", "SPELT")
+        ]
+        countable = not (self.kind.rolled or self.kind.special) and self.kind.target == "none"
+        if countable and counts and 1 < counts[0] < 8 and self.details.repeat == 1:
+            return "the line names several, but was counted as one action; write “x2” for two"
+        if self.head.special and self.naming is None:
+            return "the line is marked as a special action, but names none"
+        if self.naming is None and _points_elsewhere().find(self.words):
+            return "the line points to another, and names no action itself"
+        several = self.details.several or (len(set(self.details.slots)) > 1 and self.kind.rolled)
+        several = several and max(self.details.repeat, self.head.span) == 1
+        return "the line names several targets, but was counted once" if several else None
+
+    def actions(self, scores: Mapping[str, int]) -> Iterator[Action]:
+        if self._is_flavour(scores):
+            self.guess, self.naming = f"it might instead mean “{self.kind.id}”", None
+        found = self.details
+        targets = max(len(set(found.slots)), len(set(found.regions)) * found.several)
+        if self.kind.rolled and len(found.totals) == targets > found.repeat:
+            found.repeat = len(found.totals)
+        count = max(found.repeat, self.head.span)
+        guess = self.guess or found.guess or self._guess()
+        for index in range(count):
+            own_claim = index == 0 or len(found.totals) == count
+            yield Action(
+                id=self.kind.id,
+                attribute=self.attribute or self.kind.attribute,
+                text=self.segment.text,
+                place=self.segment.place,
+                wording=self._deed(),
+                number=None if self.number is None else self.number + index,
+                region=_nth(found.regions, index, count),
+                slot=_nth(found.slots, index, count),
+                direction=found.direction,
+                step=found.step,
+                rank=found.rank,
+                claimed_tn=found.tn,
+                claimed_total=_nth(found.totals, index, count) if own_claim else None,
+                claimed_result=_nth(
+                    found.results if len(found.results) == count > 1 else found.results[::-1], index, count
+                ),
+                corrected=found.corrected,
+                roll=found.roll if count == 1 else None,
+                bonuses=tuple(found.bonuses),
+                mentions=tuple(
+                    name for name in catalogue(self.vocabulary).mentions(self.words) if name != self.kind.id
+                ),
+                links=tuple(dict.fromkeys(self.links)),
+                dice_posts=tuple(self.dice_posts),
+                sub_actions=tuple(self.sub_actions),
+                more=tuple(self.more),
+                guess=guess,
+            )

@@ -1,0 +1,281 @@
+"""The lines that belong to an action above them: its roll, orders, sub-actions and corrections."""
+
+import itertools
+from dataclasses import replace
+
+from grammar.lexer.words import Words, lexicon, spoken
+from grammar.lines.sections import Section
+from grammar.lines.segments import Segment
+from grammar.phrases.action_names import catalogue
+from grammar.reading import Role
+from grammar.tagged.candidates import Candidate
+from grammar.tagged.classify import LineClassifier
+
+_STORY = 15
+
+
+def dice_post_numbers(segment: Segment) -> list[int]:
+    """The numbers in "rolls are in posts 54 and 55 of the dice thread"."""
+    if not (segment.has("POST") and segment.has("ROLL")):
+        return []
+    numbers, after_post = [], False
+    for before, word in zip((None, *segment.words), segment.words, strict=False):
+        if word.is_a("POST"):
+            after_post = before is None or not before.is_a("SITE_KIND")
+        elif word.is_a("NUMBER") and after_post:
+            numbers.append(word.value)
+        elif not word.is_a("HASH", "AND", "COMMA", "NO", "DASH"):
+            after_post = False
+    return numbers
+
+
+def _is_compound(words: Words) -> bool:
+    """Whether the first word is only half of one, as in "post-war"."""
+    hyphened = len(words) > 2 and words[1].text == "-" and words[0].end + 1 == words[2].start
+    return hyphened and words[2].is_a("WORD") and not words[2].is_a("DETAIL", "ROLL")
+
+
+def _is_story(segment: Segment) -> bool:
+    """Whether a line is too long to be a bare result, and has no other sign of belonging to an action."""
+    if len(segment.said) < _STORY or segment.has("DICE") or segment.bracketed or segment.head.listed:
+        return False
+    first = segment.said[0]
+    opens = first.is_a("DETAIL", "REGION", "SITE", "SIDE_ROLL", "ROLL", "SUCCESS", "FAILURE")
+    return not (opens or segment.starts_with("PLUS") or segment.head.tag)
+
+
+class Continuations:
+    def __init__(self, listing: LineClassifier) -> None:
+        self.listing = listing
+        self.current: Candidate | None = None
+        self.unread: Candidate | None = None
+        self.links: list[str] = []
+
+    def follow(self, draft: Candidate | None) -> None:
+        self.current, self.unread = draft, None
+
+    def _adjacent(self, segment: Segment) -> bool:
+        current = self.current
+        return current is not None and segment.place.line - current.segment.place.line <= 1 + len(current.more)
+
+    def is_bonus(self, segment: Segment) -> bool:
+        """Whether "+1 Faith" here describes the action above, not an increase."""
+        return (
+            self._adjacent(segment)
+            and bool(segment.said)
+            and segment.said[0].is_a("DETAIL", "ROLL")
+            and not segment.has("GROWS")
+        )
+
+    @property
+    def _marches(self) -> bool:
+        kind = self.current.kind if self.current else None
+        return kind is not None and kind.target == "region" and not kind.rolled and not kind.special
+
+    def may_be_orders(self, segment: Segment) -> bool:
+        """Whether a short line under a march or a defence, like "Using the Reckless doctrine", could be part of it."""
+        return self._marches and len(segment.said) <= 20 and segment.has("DETAIL", "SIDE_ROLL", "REGION", "QUALITY")
+
+    def is_army(self, segment: Segment) -> bool:
+        """Whether "Units: 5" here gives the army of the march just above, and is no bookkeeping."""
+        follows = self._marches and self._adjacent(segment) and not segment.line.after_gap
+        return follows and segment.starts_with("DETAIL", "COLON", "NUMBER")
+
+    def completes(self, draft: Candidate) -> bool:
+        """Takes a line that gives the mechanics of an action whose own line is only a story or a title."""
+        current, segment = self.current, draft.segment
+        if current is None or draft.number is not None or (draft.head.tag and not segment.bracketed):
+            return False
+        labelled = segment.starts_with("DETAIL", "COLON")
+        words = segment.words[2:] if labelled else draft.words
+        if draft.head.tag and (
+            (draft.head.tag != "trailing" and draft.attribute != current.attribute)
+            or segment.words[draft.head.end - 1].text == "]"
+        ):
+            return False
+        if not (segment.bracketed or labelled or draft.terse) or current.more or current.details.has_claim:
+            return False
+        naming = catalogue(draft.vocabulary).name(words, current.attribute, current.head.special)
+        if naming is None or any(word.key == "rolls" for word in segment.said):
+            return False
+        only_hinted = current.naming is not None and not current.naming.outright
+        if not (naming.leads or (segment.bracketed and naming.outright and only_hinted and not current.kind.rolled)):
+            return False
+        mechanics = segment.bracketed or (
+            labelled and segment.words[0].key in ("action", "mechanics", "mechanically", "ooc")
+        )
+        same = naming.action is current.kind
+        if not (
+            (mechanics and (same or not current.is_order or not current.terse))
+            or (
+                current.naming is None
+                and self._adjacent(segment)
+                and draft.terse
+                and naming.outright
+                and not labelled
+                and current.head.tag
+            )
+        ):
+            return False
+        current.rename(naming)
+        current.absorb(segment, current.read(segment, words), targets=True)
+        return True
+
+    def sub_action(self, segment: Segment) -> Role:
+        if self.listing.last is not None:
+            (self.current or self.listing.last).sub_actions.append(segment.text)
+        return Role.SUB_ACTION
+
+    def attach(self, draft: Candidate, section: Section) -> Role | None:
+        segment = draft.segment
+        if self._corrects(draft):
+            return Role.DETAIL
+        if noted := self._footnoted(segment):
+            noted.absorb(segment, noted.read(segment, draft.words), targets=True)
+            return Role.DETAIL
+        if section is Section.ROLLS or self._is_roll_list(draft):
+            return self.roll_list(segment) if segment.links or segment.has("NUMBER") else None
+        role = self._continue(draft, self.current) if self.current else None
+        if role is None and segment.links and (segment.has("ROLL") or not segment.said):
+            return self.roll_list(segment)
+        return role
+
+    def _footnoted(self, segment: Segment) -> Candidate | None:
+        """The action whose line ends in the letter that this line starts with."""
+        if not segment.starts_with("LETTER", "MARK"):
+            return None
+        marks = tuple(stop + segment.words[0].text for stop in ".!)")
+        return next((taken for taken in self.listing.taken if taken.segment.text.endswith(marks)), None)
+
+    def _is_roll_list(self, draft: Candidate) -> bool:
+        segment = draft.segment
+        if draft.number is not None and segment.links and len(segment.said) < 3:
+            return True
+        earlier = draft.number is not None and self._by_number(draft.number) is not None
+        if earlier and not draft.is_order and (segment.has("ROLL") or segment.links) and draft.details.has_claim:
+            return True
+        if any(word.key == "rolls" for word in segment.said[:4]) and (segment.links or dice_post_numbers(segment)):
+            return True
+        twin = self.listing.twin(draft) if draft.is_order and draft.terse else None
+        return twin is not None and twin is not self.current and bool(draft.details.has_claim or segment.links)
+
+    def _continue(self, draft: Candidate, current: Candidate) -> Role | None:
+        segment = draft.segment
+        words = segment.words[segment.head.after_marker if segment.head.bullet else 0 :]
+        if not words:
+            current.links += segment.links
+            return Role.DETAIL
+        if _is_story(segment) and not self._marches:
+            return None
+        more = current.read(segment, words)
+        first = next(iter(spoken(words)), words[0])
+        separated = any(word.is_a("SEPARATOR") for word in words[1:4]) and not _is_compound(words)
+        label = separated or (first.key == "route" and segment.has("NUMBER"))
+        if label and first.is_a("DETAIL", "REGION", "SITE", "SIDE_ROLL"):
+            aims = first.is_a("REGION", "SITE") or first.key in ("target", "location", "direction", "progress")
+            current.absorb(segment, more, targets=aims, claims=aims or first.is_a("TN"))
+            return Role.DETAIL
+        if segment.has("SIDE_ROLL") and len(segment.said) < 8:
+            current.absorb(segment, more, claims=False)
+            return Role.DETAIL
+        repeats = draft.leads and draft.kind is current.kind and draft.terse
+        bare = more.plain_words <= (0 if segment.head.bullet and not first.is_a("ROLL") else 2) or repeats
+        stated = more.has_claim and (
+            bare or (first.is_a("ROLL", "SUCCESS", "FAILURE") and (label or more.totals)) or more.roll
+        )
+        if stated or (bare and (segment.links or more.bonuses or more.regions or more.step)):
+            current.absorb(segment, more, targets=not more.bonuses or repeats)
+            current.dice_posts += dice_post_numbers(segment)
+            return Role.DETAIL
+        if segment.bracketed and self._adjacent(segment) and (more.regions or more.bonuses or more.has_claim):
+            current.absorb(segment, more, targets=True)
+            return Role.DETAIL
+        if words[0].is_a("PLUS") and more.bonuses:
+            current.absorb(segment, more, claims=False)
+            return Role.DETAIL
+        if segment.head.bullet or (segment.head.listed and segment.line.depth > current.segment.line.depth):
+            return self.sub_action(segment)
+        self._aim(current, segment, more.regions)
+        return None
+
+    def _aim(self, current: Candidate, segment: Segment, regions: list[str]) -> None:
+        """An army's target may stand only in the sentence below its heading."""
+        if (
+            regions
+            and not current.details.regions
+            and not current.kind.rolled
+            and current.kind.target == "region"
+            and self._adjacent(segment)
+            and segment.has("REGION")
+        ):
+            current.details.regions = regions
+            current.guess = "took the region from the next line"
+
+    def _corrects(self, draft: Candidate) -> bool:
+        segment = draft.segment
+        if (
+            not segment.has("CORRECTION")
+            or not segment.has("NUMBER")
+            or (segment.has("ROUND") and not segment.has("ROLL"))
+        ):
+            return False
+        action = self._numbered(segment.words) or self.listing.twin(draft) or self.current
+        if action is None or not action.kind.rolled:
+            return False
+        more = action.read(segment, segment.words)
+        if not (
+            more.corrected
+            and (segment.has("ROLL", "SOURCE", "PLUS", "SUCCESS", "FAILURE") or segment.bracketed or draft.naming)
+        ):
+            return False
+        action.absorb(segment, more if more.restated else replace(more, totals=[]))
+        return True
+
+    def _numbered(self, words: Words) -> Candidate | None:
+        """The action that "action 3" or "#3" points at."""
+        pairs = itertools.pairwise(words)
+        return self._by_number(next((b.value for a, b in pairs if a.is_a("ACTION", "HASH") and b.is_a("INDEX")), None))
+
+    def _by_number(self, number: int | None) -> Candidate | None:
+        taken = self.listing.taken
+        unnumbered = taken[number - 1] if number and number <= len(taken) and taken[number - 1].number is None else None
+        return next((draft for draft in taken if number and draft.number == number), unnumbered)
+
+    def roll_list(self, segment: Segment) -> Role:
+        """Hands each entry of a list of rolls to its action. A link that fits no one action serves them all."""
+        entries = self._entries(segment)
+        for entry in entries:
+            draft = Candidate.of(entry, self.listing.vocabulary)
+            hinted = catalogue(draft.vocabulary).hinted(draft.words)
+            by_hint = next(
+                (taken for taken in self.listing.taken if taken.kind.id in hinted and not taken.details.totals), None
+            )
+            action = self.listing.twin(draft) or self._by_number(draft.number) or by_hint
+            if action is None or not action.kind.rolled or any(word.key == "rolls" for word in entry.said):
+                self.links += entry.links
+            else:
+                titled = draft.words[1:2] and draft.words[1].is_a("COLON") and draft.words[0].is_a("MEASURE")
+                action.absorb(entry, action.read(entry, draft.words[1:] if titled else draft.words))
+                action.dice_posts += dice_post_numbers(entry)
+        return Role.ROLLS
+
+    def _entries(self, segment: Segment) -> list[Segment]:
+        words, names = segment.words, catalogue(self.listing.vocabulary)
+        starts = [0] + [
+            n + 1
+            for n, word in enumerate(words[:100])
+            if (
+                word.is_a("COMMA", "SLASH")
+                or word.text == "|"
+                or (n < 3 and word.is_a("COLON") and words[0].is_a("ROLL"))
+            )
+            and words[n + 1 :]
+            and names.hinted(words[n + 1 : n + 3])
+        ]
+        if len(starts) == 1:
+            return [segment]
+        edges = [0, *(words[start].start for start in starts[1:]), len(segment.line.text)]
+        lines = [segment.line.part(start, end) for start, end in itertools.pairwise(edges)]
+        return [
+            Segment(line.text, line, lexicon(self.listing.vocabulary).words(line.text), segment.place) for line in lines
+        ]

@@ -1,0 +1,141 @@
+"""Follows a post's headings and stat blocks from top to bottom."""
+
+from collections.abc import Sequence
+from enum import Enum, auto
+from itertools import pairwise
+
+from grammar.lexer.vocabulary import Vocabulary
+from grammar.lexer.words import Words
+from grammar.lines.scores import Block, is_lone_score
+from grammar.lines.sections import (
+    ASIDE,
+    ELSEWHERE,
+    Scope,
+    Scopes,
+    Section,
+    heading_attribute,
+    heading_section,
+    looks_like_heading,
+    stated_round,
+)
+from grammar.lines.segments import Segment
+from grammar.tagged.candidates import Candidate
+from grammar.tagged.runs import is_solid
+
+
+class Whose(Enum):
+    """Whose scores a stat block gives. An `HEIR`'s are the present ones if the post has no others."""
+
+    PRESENT = auto()
+    HEIR = auto()
+    NEXT_ROUND = auto()
+    FORMER = auto()
+
+
+class Outline:
+    """`taken` is the growing list of the post's actions."""
+
+    def __init__(self, taken: Sequence[Candidate], vocabulary: Vocabulary) -> None:
+        self._taken, self._vocabulary = taken, vocabulary
+        self.scopes = Scopes()
+        self.blocks: list[tuple[Block, Whose]] = []
+        self.round: int | None = None
+        self.mentions_heir = False
+        self.has_actions_heading = False
+        self.past_only_by_number = False
+        self._lone_scores: dict[str, int] = {}
+        self._current = 0
+
+    @property
+    def section(self) -> Section:
+        return self.scopes.now.section
+
+    def block_of(self, *whose: Whose) -> Block | None:
+        return next((block for wanted in whose for block, placed in self.blocks if placed is wanted), None)
+
+    @property
+    def scores(self) -> dict[str, int]:
+        if block := self.block_of(Whose.PRESENT, Whose.HEIR):
+            return block.scores
+        # Headings such as "INDUSTRY (5)" can be the only scores that a post gives.
+        return self._lone_scores if len(self._lone_scores) > 2 else {}
+
+    def _whose(self, label: Words) -> Whose:
+        def says(*kinds: str) -> bool:
+            return any(word.is_a(*kinds) for word in label)
+
+        about_scores = says("RULER", "ROUND", "GROWS")
+        # "The late queen" marks a former ruler, but "sorry this is late" does not.
+        late = any(a.key == "late" and b.is_a("RULER", "TITLE") for a, b in pairwise(label))
+        if self.section is Section.FOREIGN or late or (about_scores and says("FORMER")):
+            return Whose.FORMER
+        if self.section is Section.HEIR or (about_scores and says("COMING")):
+            heir = self.section is Section.HEIR or says("RULER")
+            self.mentions_heir |= heir
+            return Whose.HEIR if heir and all(word.key != "next" for word in label) else Whose.NEXT_ROUND
+        return Whose.FORMER if self.section is Section.PAST else Whose.PRESENT
+
+    def add_block(self, block: Block, label: Words) -> None:
+        whose = self._whose(label)
+        if whose is Whose.PRESENT and any(word.key == "current" for word in label):
+            since, self._current = self._current, len(self.blocks)
+            self.blocks[since:] = [(other, Whose.FORMER if was is whose else was) for other, was in self.blocks[since:]]
+        self.blocks.append((block, whose))
+        if self.section in (Section.HEIR, Section.GROWTH) or (self.section is Section.PAST and not self._taken):
+            self.scopes.shift(Section.OPEN)
+
+    def open(self, draft: Candidate) -> Scope | None:
+        """Starts the section that a line heads, if it heads one."""
+        segment = draft.segment
+        attribute = heading_attribute(segment)
+        scope = self._attribute_scope(segment, attribute) if attribute else self._section_scope(draft)
+        if scope is not None:
+            self.has_actions_heading |= scope.section is Section.ACTIONS
+            self.mentions_heir |= scope.section is Section.HEIR and segment.has("RULER")
+            self.scopes.open(scope)
+        return scope
+
+    def _attribute_scope(self, segment: Segment, attribute: str) -> Scope:
+        head = segment.head
+        for_actions = segment.has("ACTION", "ACTIONS") and self.section not in ELSEWHERE
+        awaits = (
+            head.number is not None
+            or head.tag == "bracketed"
+            or segment.has("SPECIAL")
+            or segment.said[0].is_a("COLUMN")
+        )
+        if is_lone_score(segment) and not awaits:
+            self._lone_scores.setdefault(attribute, next(word.value for word in segment.words if word.is_a("SCORE")))
+        return Scope(Section.ACTIONS if for_actions else self.section, attribute, awaits, segment)
+
+    def _section_scope(self, draft: Candidate) -> Scope | None:
+        segment = draft.segment
+        named = heading_section(segment, self._vocabulary)
+        sets_aside = named in (Section.NON_ACTIONS, Section.LEDGER, Section.PAST)
+        if draft.is_order and not segment.line.spoiler_title and not sets_aside:
+            return None
+        number = stated_round(segment) if len(segment.said) < 12 and not segment.head.listed else None
+        if number is not None and named in (None, Section.ACTIONS):
+            named = self._by_round(segment, number, named)
+        if named is None:
+            ends_attribute = self.scopes.now.attribute and self._taken and segment.line.after_gap
+            named = Section.OPEN if ends_attribute and looks_like_heading(segment) and not draft.naming else None
+        elif named is Section.ACTIONS and self.section is Section.PAST and self._taken:
+            named = Section.PAST
+        elif named is Section.ACTIONS and self.section is Section.FOREIGN and len(segment.said) > 1 and not self.blocks:
+            # "Guild Actions" under "NPC Actions" is still not a player's list.
+            named = None
+        return Scope(named, heading=segment) if named else None
+
+    def _by_round(self, segment: Segment, number: int, named: Section | None) -> Section | None:
+        """A heading with another round's number marks that round's list, unless it is merely stale."""
+        under_way = sum(map(is_solid, self._taken)) > 1
+        if self.round is None and not under_way:
+            self.round = number
+            return named or (Section.OPEN if self.section in ASIDE else None)
+        heads = named or segment.line.spoiler_title or segment.words[-1].is_a("COLON") or len(segment.said) <= 2
+        tucked_away = segment.line.spoilers and number < (self.round or 0)
+        if heads and number != self.round and (under_way or tucked_away):
+            self.past_only_by_number = True
+            return Section.PAST
+        return named

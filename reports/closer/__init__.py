@@ -1,0 +1,1 @@
+"""Drafts a round's closer from its public view."""

@@ -1,0 +1,1 @@
+"""Renders a report's data as text, BBCode, HTML, Markdown or JSON."""

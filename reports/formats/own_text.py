@@ -1,0 +1,34 @@
+"""The GM's own text in each format. It is written in BBCode; nothing else in it is markup."""
+
+from reports.formats.bbcode import Token, tokens
+from reports.formats.styles import STYLES, Style
+
+_EMPHASIS = {"b": "bold", "i": "italic", "u": "underlined", "s": "struck", "strike": "struck"}
+# Stands for a line break until the block around it is written.
+NEWLINE = "\0"
+
+
+def _wrapped(tag: Token, inner: str, source: str, style: Style) -> str:
+    address = tag.option or source
+    if tag.name in ("url", "img") and address.lower().startswith(("http://", "https://")):
+        return style.link.format(inner, style.address(address)) if tag.option or style is not STYLES["text"] else inner
+    return str(getattr(style, _EMPHASIS[tag.name]).format(inner)) if tag.name in _EMPHASIS else inner
+
+
+def own_text(text: str, form: str) -> str:
+    """In BBCode, paired tags stay as they are. Elsewhere emphasis and links carry over, and other tags are dropped."""
+    style, levels, source = STYLES[form], [""], ""
+    for token in tokens(text):
+        if token.kind == "text":
+            source = token.text
+            levels[-1] += style.escape(source)
+        elif form == "bbcode":
+            levels[-1] += token.text
+        elif token.kind == "open":
+            levels.append("")
+        elif token.kind == "close":
+            inner = levels.pop()
+            levels[-1] += _wrapped(token, inner, source, style)
+        elif token.text == "[*]":
+            levels[-1] += "• "
+    return levels[0].replace("\n", NEWLINE)

@@ -1,0 +1,81 @@
+"""How a finalized round would be judged differently today. For the GM's eyes."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from engine.checks.growth import spell_out
+from engine.ledger.ledger import Ledger
+from reports.closer.draft import Closer
+from reports.sentences import plain
+
+Data = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Correction:
+    """`about` is action, increases, finding, result or table. `was` or `now` is None for what came or went."""
+
+    about: str
+    player: str | None
+    subject: str
+    was: str | None
+    now: str | None
+
+
+def _outcomes(turn: Data) -> dict[tuple[object, ...], tuple[str, str]]:
+    """By what each action is, not by its label, which a later release may word differently."""
+    found: dict[tuple[object, ...], tuple[str, str]] = {}
+    seen: Counter[tuple[object, ...]] = Counter()
+    for action in turn.get("actions", ()):
+        key = (action["action"], action["region"], action["slot"])
+        seen[key] += 1
+        total = "" if action["total"] is None else f" ({action['total']})"
+        found[*key, seen[key]] = action["label"], f"{action['verdict']}{total}"
+    return found
+
+
+def _of_turn(player: str, old: Data, new: Data, names: Mapping[str, str]) -> Iterator[Correction]:
+    known = {(finding["code"], finding["post"], finding["change"]) for finding in old.get("findings", ())}
+    for finding in new.get("findings", ()):
+        if finding["severity"] != "info" and (finding["code"], finding["post"], finding["change"]) not in known:
+            yield Correction("finding", player, finding["code"], None, finding["message"].rstrip("."))
+    before, after = _outcomes(old), _outcomes(new)
+    for key, (label, _) in (before | after).items():
+        was, now = (outcomes[key][1] if key in outcomes else None for outcomes in (before, after))
+        if was != now:
+            yield Correction("action", player, label, was, now)
+    if (gained := old.get("growth", {})) != (gains := new.get("growth", {})):
+        yield Correction("increases", player, "Increases", spell_out(gained, names), spell_out(gains, names))
+
+
+def of_turns(frozen: Data, today: Data) -> list[Correction]:
+    """Between two summaries, as JSON has them."""
+    old, new = ({turn["player"]: turn for turn in summary["turns"]} for summary in (frozen, today))
+    names = today["attribute_names"]
+    return [
+        found for player in old | new for found in _of_turn(player, old.get(player, {}), new.get(player, {}), names)
+    ]
+
+
+def of_results(frozen: Closer, today: Closer) -> Iterator[Correction]:
+    """Battles, deals and other news, which are no one action's."""
+    old, new = (
+        {line.code: (part, line) for part in draft.sections for line in part.lines if line.alone}
+        for draft in (frozen, today)
+    )
+    for code, (part, line) in (old | new).items():
+        if (code in old) != (code in new) and part.id not in ("rulings", "not-carried-out"):
+            words = plain(line.sentence).rstrip(".")
+            yield Correction("result", None, part.title.rstrip("!"), *((words, None) if code in old else (None, words)))
+
+
+def of_tables(frozen: Ledger, today: Ledger) -> Iterator[Correction]:
+    cells = {(c.table, c.key, c.column): None for c in (*today.changes_since(frozen), *frozen.changes_since(today))}
+    for name, key, column in cells:
+        table = today.tables[name]
+        facts = (ledger.row(name, *key).facts.get(column) for ledger in (frozen, today))
+        was, now = (today.written(fact.value if fact else None, table.columns[column]) for fact in facts)
+        if was != now:
+            yield Correction("table", None, f"{table.name}, {' '.join(key)}, {table.columns[column].name}", was, now)

@@ -1,0 +1,156 @@
+"""The ledger's tables, with what set each value. They hold what is private, and are for the GM alone."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from engine.ledger.ledger import Fact, Ledger, Row, Source
+from engine.rules.table_schema import Column, Key, Table, Value
+from reports.formats.styles import aligned
+
+Link = Callable[[str], str | None]
+
+
+class Writer(Protocol):
+    def write_fact(self, column: Column, fact: Fact | None) -> str: ...
+
+    def write_key(self, table: Table, key: Key) -> list[str]: ...
+
+
+@dataclass(frozen=True)
+class Origin:
+    """`ref` is a post's id, a ruling's number or a sheet's name."""
+
+    kind: str
+    round: int
+    ref: str | None
+    text: str
+    url: str | None
+
+
+@dataclass(frozen=True)
+class Cell:
+    """`value` names a realm by its player, and `text` by its name. One that is not `confirmed` rests on posts alone."""
+
+    value: Value | None
+    text: str
+    confirmed: bool
+    source: Origin
+
+
+@dataclass(frozen=True)
+class Heading:
+    id: str
+    name: str
+
+
+@dataclass(frozen=True)
+class LedgerRow:
+    """`names` is the key as people write it. A cell is None where nothing has ever set it."""
+
+    key: Key
+    names: Sequence[str]
+    cells: dict[str, Cell | None]
+
+
+@dataclass(frozen=True)
+class LedgerTable:
+    """A table is `whole` if the GM has given all its rows."""
+
+    id: str
+    name: str
+    whole: bool
+    keys: Sequence[Heading]
+    columns: Sequence[Heading]
+    rows: Sequence[LedgerRow]
+
+    @property
+    def sources(self) -> list[Origin]:
+        return list(dict.fromkeys(cell.source for row in self.rows for cell in row.cells.values() if cell))
+
+    @property
+    def lines(self) -> list[str]:
+        """Aligned text without the empty columns. Each value has the number of its source."""
+        numbers = {source: number for number, source in enumerate(self.sources, 1)}
+        columns = [column for column in self.columns if any(row.cells[column.id] for row in self.rows)]
+        grid = [[heading.name for heading in (*self.keys, *columns)]]
+        for row in self.rows:
+            cells = (row.cells[column.id] for column in columns)
+            grid.append([*row.names, *(f"{cell.text} [{numbers[cell.source]}]" if cell else "" for cell in cells)])
+        return aligned(grid, gap="  ")
+
+
+@dataclass(frozen=True)
+class LedgerReport:
+    round: int
+    after: bool
+    tables: Sequence[LedgerTable]
+
+
+@dataclass(frozen=True)
+class ColumnHistory:
+    """Oldest first."""
+
+    id: str
+    name: str
+    values: Sequence[Cell]
+
+
+@dataclass(frozen=True)
+class HistoryReport:
+    round: int
+    after: bool
+    table: Heading
+    key: Key
+    names: Sequence[str]
+    columns: Sequence[ColumnHistory]
+
+
+def origin(source: Source, link: Link) -> Origin:
+    if source.kind == "rules":
+        text = "the rules"
+    elif source.kind == "sheet":
+        text = f"{source.ref.strip()} for round {source.round}"
+    else:
+        who = "upkeep" if source.kind == "upkeep" else f"{source.kind} {source.ref}".strip()
+        text = f"{who} in round {source.round}"
+    if source.what:
+        text += f", {source.what}"
+    url = link(source.ref) if source.kind == "post" else None
+    return Origin(source.kind, source.round, source.ref or None, text, url)
+
+
+def _cell(column: Column, fact: Fact, writer: Writer, link: Link) -> Cell:
+    return Cell(fact.value, writer.write_fact(column, fact) or column.write(None), fact.firm, origin(fact.source, link))
+
+
+def _table(ledger: Ledger, table: Table, writer: Writer, link: Link) -> LedgerTable:
+    columns = table.value_columns
+    rows = [
+        LedgerRow(
+            row.key,
+            writer.write_key(table, row.key),
+            {c.id: _cell(c, row.facts[c.id], writer, link) if c.id in row.facts else None for c in columns},
+        )
+        for row in ledger.sorted_rows(table.id)
+    ]
+    keys, headings = ([Heading(column.id, column.name) for column in part] for part in (table.key_columns, columns))
+    return LedgerTable(table.id, table.name, table.id in ledger.kept, keys, headings, rows)
+
+
+def ledger_report(
+    ledger: Ledger, tables: Sequence[Table], number: int, after: bool, writer: Writer, link: Link
+) -> LedgerReport:
+    return LedgerReport(number, after, [_table(ledger, table, writer, link) for table in tables])
+
+
+def history_report(
+    table: Table, row: Row, columns: Sequence[Column], number: int, after: bool, writer: Writer, link: Link
+) -> HistoryReport:
+    histories = [
+        ColumnHistory(column.id, column.name, [_cell(column, old, writer, link) for old in fact.history][::-1])
+        for column in columns
+        if (fact := row.facts.get(column.id))
+    ]
+    names = writer.write_key(table, row.key)
+    return HistoryReport(number, after, Heading(table.id, table.name), row.key, names, histories)

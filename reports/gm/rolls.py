@@ -1,0 +1,56 @@
+"""The rolls that the GM owes, and the post that makes them."""
+
+from dataclasses import asdict, replace
+from typing import Any
+
+from engine.gm_requests import OwedRoll
+from engine.verdicts.results import JudgedRound
+from grammar.reading import Roll
+from reports.formats.styles import STYLES
+from reports.public import public_view
+
+
+def _dice(roll: OwedRoll) -> str:
+    return str(Roll(roll.dice, roll.modifier, None))
+
+
+def roll_data(roll: OwedRoll) -> dict[str, Any]:
+    return asdict(roll) | {"roll": _dice(roll)}
+
+
+def _line(roll: OwedRoll, tags: bool) -> str:
+    dice = f"{_dice(roll)}+SCORE" if roll.lacks else _dice(roll)
+    label = STYLES["bbcode"].escape(" ".join(roll.label.split()))
+    # The code comes last, so that it labels this roll even if a realm's name reads like another.
+    return f"{label} ({roll.code}): " + (f"[roll]{dice}[/roll]" if tags else f"{dice} =")
+
+
+def rolls_to_make(judged: JudgedRound) -> list[OwedRoll]:
+    """Returns the rolls owed. One that may be posted has the label and the modifier that the players know.
+
+    Only its dice are read back, so the true modifier still counts.
+    """
+    public = public_view(judged).rolls if judged.rolls_owed else {}
+
+    def to_make(roll: OwedRoll) -> OwedRoll:
+        known = None if roll.private else public.get(roll.code)
+        is_alike = known and (known.dice, known.lacks) == (roll.dice, roll.lacks)
+        # A roll that lacks a score is taken with all that the GM adds to it.
+        if known and is_alike and (not roll.lacks or known.modifier == roll.modifier):
+            return known
+        return replace(roll, private=True)
+
+    return list(map(to_make, judged.rolls_owed))
+
+
+def rolls_report(judged: JudgedRound, tags: bool) -> dict[str, Any]:
+    """`tags` is whether the forum rolls [roll] tags. `post` leaves out what is private or lacks a score."""
+    rolls = rolls_to_make(judged)
+    return {
+        "round": judged.round.number,
+        "closed": judged.closed,
+        "tags": tags,
+        "post": "".join(f"{_line(roll, tags)}\n" for roll in rolls if not roll.private and not roll.lacks),
+        "rolls": [roll_data(roll) | {"line": None if roll.private else _line(roll, tags)} for roll in rolls],
+        "questions": [asdict(question) for question in judged.questions],
+    }

@@ -1,0 +1,92 @@
+"""The GM's rulings in words. For GMs only: they give secret actions and private rolls away."""
+
+from datetime import datetime
+from typing import Any
+
+from engine.ledger.sheets import as_value
+from engine.rulings import EDIT_CODES, NO_ACTION, Ruling
+from engine.setup import Setup
+from grammar.reading import Roll
+
+
+def _cell(table: str, column: str, value: object, setup: Setup) -> tuple[str, str]:
+    """A column's name and a value in it. The game's rules may have lost the column since."""
+    shape = setup.pack.tables[table].columns.get(column) if table in setup.pack.tables else None
+    return (shape.name, shape.write(as_value(value))) if shape else (column, str(value))
+
+
+def _entry_text(ruling: Ruling, setup: Setup) -> str:
+    terms = ruling.terms
+    column, value = _cell(terms["table"], terms["column"], terms["value"], setup)
+    becomes = "is unknown" if terms["value"] is None else f"is {value}"
+    change = f"changes by {int(value):+}" if terms["add"] else becomes
+    when = "after the results" if terms["after"] else "as the round opens"
+    table = setup.pack.tables.get(terms["table"])
+    return f"in {table.name if table else terms['table']}, {column} of {', '.join(terms['key'])} {change} {when}."
+
+
+def _terms_text(ruling: Ruling, setup: Setup) -> str:
+    who, terms = ruling.player or "everyone", ruling.terms
+    if ruling.kind == "modifier":
+        where = f" in region {terms['region']}" if terms["region"] else ""
+        return f"{who} has {terms['value']:+} ({terms['name']}) on: {terms['on']}{where}."
+    if ruling.kind == "found":
+        cells = "; ".join(": ".join(_cell("regions", name, value, setup)) for name, value in terms["cells"].items())
+        values = f" ({cells})" if cells else ""
+        words = f": “{terms['text']}”" if terms.get("text") else ""
+        return f"{who}'s “{ruling.anchor.line}” finds region {terms['region']}{values}{words}."
+    roll = Roll(**terms)
+    faces = f" (dice {', '.join(map(str, roll.faces))})" if roll.faces else ""
+    return f"{roll.label or 'roll'} ({ruling.code}): {roll} = {roll.total}{faces}."
+
+
+def _finding_text(ruling: Ruling) -> str:
+    who, on = ruling.player or "the round", ruling.anchor.line
+    if ruling.code in EDIT_CODES:
+        outcomes = {"waive": "is allowed", "uphold": "voids the post"}
+        return f"{who}'s edit {outcomes.get(ruling.kind, 'is set aside, and the earlier text counts')}."
+    upheld = ruling.kind == "uphold"
+    if ruling.code == "no-post":
+        return f"{who}'s absence {'counts' if upheld else 'is excused'}."
+    if ruling.code == "modifier-unexplained" and ruling.value.startswith("{"):
+        answer = "refused" if upheld else "allowed"
+        return f"{who}'s bonus of {ruling.terms['bonus']:+} on “{on}”, and on later rolls of its kind, is {answer}."
+    finding = f"the finding “{str(ruling.code).replace('-', ' ')}”"
+    subject = f"{who}’s “{on}”" if on else who
+    return f"{finding} on {subject} is {'upheld' if upheld else 'waived'}."
+
+
+def ruling_text(ruling: Ruling, setup: Setup) -> str:
+    who, on, value = ruling.player or "everyone", ruling.anchor.line, ruling.value
+    if ruling.kind in ("deadline", "war-deadline"):
+        what = "the round closes" if ruling.kind == "deadline" else "war orders are due"
+        return f"{what} for {who} at {setup.when(datetime.fromisoformat(value))}."
+    if ruling.kind == "ledger":
+        return _entry_text(ruling, setup.in_round(ruling.round))
+    if ruling.kind in ("modifier", "found", "roll"):
+        return _terms_text(ruling, setup)
+    texts = {
+        "verdict": f"{who}'s “{on}” is ruled: {value}.",
+        "reading": f"{who}'s “{on}” is read as {'no action' if value.casefold() == NO_ACTION else f'“{value}”'}.",
+        "bonus": f"bonus actions for {who}: {value}.",
+        "hand-over": f"{who}'s realm is played by {value} from round {ruling.round} on.",
+        "retire": f"{who}'s realm is out of play from round {ruling.round} on.",
+        "secret": f"{who}'s secret action is “{value}”.",
+        "answer": f"“{on or ruling.code}” is answered: {value}.",
+    }
+    return texts.get(ruling.kind) or _finding_text(ruling)
+
+
+def rulings_of(number: int, setup: Setup) -> list[dict[str, Any]]:
+    return [
+        {
+            "id": str(r.id),
+            "kind": r.kind,
+            "player": r.player,
+            "gm": r.gm,
+            "reason": r.reason,
+            "text": ruling_text(r, setup),
+        }
+        for r in setup.rulings
+        if r.round == number
+    ]

@@ -1,0 +1,174 @@
+"""The GM's summary of a round, and the reading of a single post."""
+
+from dataclasses import asdict
+from typing import Any
+
+from engine.findings import WORST_FIRST, Finding, Verdict
+from engine.gm_requests import Sum
+from engine.turns.apply_rulings import action_key, finding_key, ways_to_settle
+from engine.verdicts.results import JudgedAction, JudgedRound, JudgedTurn
+from reports import wording
+from reports.context import Context
+from reports.gm.rolls import roll_data, rolls_to_make
+from reports.gm.rulings import rulings_of
+
+
+def _finding(finding: Finding, turn: JudgedTurn | None) -> dict[str, Any]:
+    return {
+        "code": finding.code,
+        "severity": finding.severity,
+        "action": finding.action,
+        "actions": list(finding.actions),
+        "action_key": action_key(turn.actions[finding.action - 1].entry, turn.turn)
+        if turn and finding.action
+        else None,
+        "effect": finding.effect,
+        "change": finding.change,
+        "message": finding.message,
+        "line": wording.line(finding, turn) if turn else finding.line,
+        "section": wording.section(finding, turn) if turn else None,
+        "mend": finding.kind.advice,
+        "post": finding.post or None,
+        "ruling": finding.ruling and str(finding.ruling.id),
+        "upheld": finding.upheld,
+    }
+
+
+def _sum(made: Sum) -> dict[str, Any]:
+    return {
+        "label": made.label,
+        "total": made.total,
+        "dice": made.dice or None,
+        "natural": made.natural,
+        "parts": [{"name": name, "value": value} for name, value in made.parts],
+        "text": wording.sum_text(made),
+    }
+
+
+def _action(judged: JudgedAction, turn: JudgedTurn) -> dict[str, Any]:
+    action, roll = judged.entry.action, judged.roll
+    return {
+        "attribute": action.attribute,
+        "action": action.id,
+        "region": action.region,
+        "slot": action.slot,
+        "target_realm": judged.target_realm,
+        "faith": judged.faith,
+        "claimed_total": action.claimed_total,
+        "claimed_result": action.claimed_result,
+        "text": action.text,
+        "key": action_key(judged.entry, turn.turn),
+        "label": wording.true_label(judged),
+        "secret": judged.entry.secret,
+        "entered": judged.entry.secret_cover is not None,
+        "sums": [_sum(made) for made in judged.sums],
+        "post": judged.entry.post.id or None,
+        "place": asdict(action.place),
+        "guess": action.guess,
+        "sub_actions": list(action.sub_actions),
+        "total": roll.total,
+        "tn": judged.tn,
+        "verdict": judged.verdict,
+        "roll": roll.source
+        and {
+            "source": roll.source,
+            "dice": roll.dice,
+            "post": roll.post or None,
+            "modifier": [{"name": name, "value": value} for name, value in roll.parts],
+        },
+        "ruling": judged.ruling and str(judged.ruling.id),
+        "waits_for": judged.waits_for,
+        "unchecked": list(judged.unchecked),
+    }
+
+
+def turn_data(turn: JudgedTurn) -> dict[str, Any]:
+    readings = turn.turn.readings
+    return {
+        "realm": turn.turn.realm.name,
+        "scores": dict(turn.turn.posted_scores),
+        "actions": [_action(action, turn) for action in turn.actions],
+        "non_actions": [order.text for reading in readings for order in reading.non_actions],
+        "growth": dict(turn.growth),
+        "declared_growth": next(
+            (dict(reading.growth) for reading in reversed(readings) if reading.growth is not None), None
+        ),
+        "new_ruler": next((reading.new_ruler for reading in readings if reading.new_ruler), None),
+        "findings": [_finding(finding, turn) for finding in turn.findings],
+    }
+
+
+def _queue(judged: JudgedRound, context: Context) -> list[dict[str, Any]]:
+    def item(finding: Finding, turn: JudgedTurn | None) -> dict[str, Any]:
+        post = finding.post or (
+            turn.actions[finding.actions[0] - 1].entry.post.id if turn and finding.actions else None
+        )
+        return {
+            "player": turn.player if turn else None,
+            "key": finding_key(finding, turn.turn if turn else None, judged.round.number),
+            "settle": ways_to_settle(finding, turn.turn if turn else None),
+            **_finding(finding, turn),
+            "link": context.link(post) if post else None,
+        }
+
+    items = [item(finding, None) for finding in judged.findings if finding.needs_gm]
+    for turn in judged.turns:
+        items += [item(finding, turn) for finding in turn.findings if finding.needs_gm]
+    return sorted(items, key=lambda item: (item["player"] is not None, WORST_FIRST.index(item["severity"])))
+
+
+def _to_resolve(judged: JudgedRound) -> list[dict[str, Any]]:
+    """Actions that are in order, but whose outcome the rules leave to the GM."""
+    return [
+        {
+            "player": turn.player,
+            "action": action.entry.number,
+            "key": action_key(action.entry, turn.turn),
+            "label": wording.true_label(action),
+            "secret": action.entry.secret,
+            "entered": action.entry.secret_cover is not None,
+            "total": action.roll.total,
+            "waits_for": action.waits_for,
+            "told_in_closer": action.entry.rule.roll == "hidden" and action.verdict is Verdict.GM_DECIDES,
+        }
+        for turn in judged.turns
+        for action in turn.actions
+        if action.verdict in (Verdict.GM_DECIDES, Verdict.PENDING)
+        and not any(f.effect and action.entry.number in f.actions for f in turn.findings)
+    ]
+
+
+def about_secrets(judged: JudgedRound) -> list[dict[str, Any]]:
+    """Returns what the round's secrets give away, and what the players are not told because of them."""
+    own = [(turn.player, finding) for turn in judged.turns for finding in turn.findings]
+    return [
+        {"player": player, "action": finding.action, "message": finding.message}
+        for player, finding in (*own, *((None, finding) for finding in judged.findings))
+        if finding.code == "secret-shows"
+    ]
+
+
+def summary(judged: JudgedRound, context: Context) -> dict[str, Any]:
+    return {
+        "game": context.game,
+        "round": judged.round.number,
+        "opened_at": judged.round.opened_at,
+        "closed_at": judged.round.closed_at,
+        "closed": judged.closed,
+        "close_sure": judged.round.close_sure,
+        "attribute_names": context.setup.pack_for(judged.round.number).attribute_names,
+        "needs_gm": _queue(judged, context),
+        "to_resolve": _to_resolve(judged),
+        "secrets": about_secrets(judged),
+        "rolls_owed": [roll_data(roll) for roll in rolls_to_make(judged)],
+        "questions": [asdict(question) for question in judged.questions],
+        "news": [
+            {"event": news.event, "text": news.text, "sums": [_sum(made) for made in news.sums]} for news in judged.news
+        ],
+        "rulings": rulings_of(judged.round.number, context.setup),
+        "findings": [_finding(finding, None) for finding in judged.findings],
+        "turns": [
+            {"player": turn.player, "posts": [post.id for post in turn.turn.posts], **turn_data(turn)}
+            for turn in judged.turns
+        ],
+    }

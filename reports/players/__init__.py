@@ -1,0 +1,1 @@
+"""The notes and messages for players, made from the public view."""

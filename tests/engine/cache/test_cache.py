@@ -1,0 +1,328 @@
+"""The cache never changes a result. Each test sets what a command says with it against what it says without."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+
+from engine.cache import carried
+from engine.evidence import readings
+from engine.evidence.copies import Text
+from engine.game import Game
+from engine.packs.loading import load_pack
+from grammar.memo import using
+from tests.conftest import turn
+from tests.support.forum import ACTIONS, DICE
+from tests.support.paths import DATA
+from thread_reader import reading_ahead
+from thread_reader.closing.finalizing import finalize, reopen
+from thread_reader.closing.round_reports import REPORTS, round_report
+from thread_reader.forums.markup import as_html, body_if_readable
+from thread_reader.game_folder import GameFolder
+from thread_reader.rulings import RulingMaker, undo
+from thread_reader.spreadsheets.importing import plan_import, store_plan
+from thread_reader.spreadsheets.recognising import Offer
+from thread_reader.store import cache
+
+TABLES = """Realms
+Player,Realm,Title,Diplomacy,Military,Industry,Faith,Intrigue,Capital,Treasure,Units
+Ann,Amber,none,4,3,5,2,3,1,0,3
+Bo,Birch,none,4,3,5,2,3,2,0,3
+
+Regions
+Region,Owner,Kind,Posts,TP 1,TP 2,TP 3,Unrest,Borders,Natives
+1,Amber,populated,3,open,open,open,unrest,2,0
+2,Birch,populated,3,open,open,open,stable,1,0
+"""
+LAST = 4
+CASES = DATA / "cases"
+
+
+def sheet(table, text, number):
+    store_plan(table.folder, plan_import(table.folder, Offer(text.encode(), "tables.csv"), number))
+
+
+@pytest.fixture
+def game(table, forum):
+    """Four rounds. The GM owes the rolls of a battle in the first, where Bo also links a post that is yet to come."""
+    table.configure(dice=True)
+    sheet(table, TABLES, 1)
+    table.posts, table.rolls = {}, {}
+    forum.roll("Gm", "Roll here.")
+    for number in range(1, LAST + 1):
+        table.open(number)
+        target = f"{1 + number % 2}.{1 + number // 3}"
+        roll = table.rolls[number] = forum.roll("Ann", f"Buyout {target}: (2d6+5)[15]")
+        lines = [f"[Industry] Buyout TP {target} - [post={roll}]15[/post]", "[Industry] Hoard treasure"]
+        table.posts[number] = forum.post(
+            "Ann", turn(*lines, *["[Military] Attack region 2 with 2 units"] * (number == 1))
+        )
+        first = "[Military] Defend region 2 with 1 unit", "[Industry] Buyout TP 2.3 - [post=2000]15[/post]"
+        forum.post("Bo", turn(*first) if number == 1 else turn("[Military] Recruit a unit"))
+        table.close(number)
+        table.save(skip=[(ACTIONS, 1)] * (number > 2))
+    return table
+
+
+def as_a_new_command():
+    for each in (readings.reading_of, readings.rolls_if_readable, readings.notices_if_readable, carried.from_text):
+        each.cache_clear()
+
+
+def said(table, cached=True, folder=None):
+    """The last round's reports, and its tables with each value's history, in the order of their rows."""
+    as_a_new_command()
+    snapshot = (folder or GameFolder(table.folder.config, table.folder.clock)).snapshot()
+    if not cached:
+        snapshot = replace(snapshot, game=Game(snapshot.game.evidence, snapshot.game.setup, snapshot.game.now))
+    ledger = snapshot.game.ledger_after(LAST)
+    reports = [round_report(snapshot, name, LAST, "json") for name in REPORTS]
+    return reports, ledger.kept, [ledger.rows(name) for name in ledger.tables]
+
+
+@pytest.fixture
+def judged(monkeypatch):
+    numbers, judge = [], Game._judge
+    monkeypatch.setattr(Game, "_judge", lambda game, round_: numbers.append(round_.number) or judge(game, round_))
+    return numbers
+
+
+def save_the_end(table, thread):
+    pages = [(each, n) for each in (ACTIONS, DICE) for n in range(1, table.forum.pages(each) + 1)]
+    table.save(skip=set(pages) - {(thread, table.forum.pages(thread))})
+
+
+def bench(table, number):
+    return RulingMaker(table.folder, number, None, "A test.")
+
+
+def new_post(table):
+    table.forum.post("Bo", turn("[Industry] Hoard treasure"))
+    save_the_end(table, ACTIONS)
+
+
+def late_edit_of_an_old_post(table):
+    table.forum.edit(table.posts[2], "Hoard treasure", "Buyout TP 1.3 - 14")
+    table.save()
+
+
+def deletion_of_an_old_post(table):
+    table.forum.delete(table.posts[2])
+    table.save()
+
+
+def edit_of_an_old_roll(table):
+    table.forum.edit(table.rolls[2], "[15]", "[9]")
+    table.save()
+
+
+def new_name(table):
+    table.forum.rename("Bo", "Beau")
+    table.forum.post("Beau", "A new name.")
+    save_the_end(table, ACTIONS)
+
+
+def roll_on_a_new_page(table, author, text):
+    """No older post gets a new copy, so only what the old round sought can show the change."""
+    table.forum.roll(author, text)
+    save_the_end(table, DICE)
+
+
+def arrival_of_a_linked_post(table):
+    table.forum.last_id = 1999
+    roll_on_a_new_page(table, "Bo", "Buyout 2.3: (2d6+5)[9]")
+
+
+def gm_rolls_for_an_old_round(table):
+    owed = table.folder.snapshot().judged(1).rolls_owed
+    roll_on_a_new_page(
+        table, "Gm", "\n".join(f"{roll.code}: ({roll.dice})[{5 + 2 * n}]" for n, roll in enumerate(owed))
+    )
+
+
+def ruling(table):
+    return bench(table, 2).verdict("Ann", 1, "failure")
+
+
+def new_sheet(table):
+    sheet(table, "Player,Technologies\nAnn,Pottery\nBo,Writing\n", 2)
+
+
+def new_config(table):
+    table.configure(dice=True, more=f"[[rounds]]\nnumber = 2\ncloses = {table.forum.texts[table.rolls[2]][0][0]}\n")
+
+
+def house_rule(table):
+    (table.home / "house.toml").write_text(
+        'extends = "mw-alpha"\n[[change]]\naction = "Buyout"\ntarget_number = 16\nfrom_round = 2\n', "utf-8"
+    )
+    table.configure(game='rules = "house.toml"', dice=True)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        new_post,
+        late_edit_of_an_old_post,
+        deletion_of_an_old_post,
+        edit_of_an_old_roll,
+        new_name,
+        arrival_of_a_linked_post,
+        gm_rolls_for_an_old_round,
+        ruling,
+        new_sheet,
+        new_config,
+        house_rule,
+    ],
+)
+def test_a_change_shows_through_the_cache(game, change):
+    before = said(game, folder=game.folder)
+    change(game)
+    assert said(game) == said(game, folder=game.folder) == said(game, cached=False) != before
+
+
+def test_an_undo_shows_through_the_cache(game):
+    before, made = said(game), ruling(game)
+    assert said(game) != before
+    undo(game.folder, made.id, None)
+    assert said(game) == before
+
+
+def test_finalizing_and_reopening_show_through_the_cache(game):
+    finalize(game.folder, 2, None, confirmed=True)
+    late_edit_of_an_old_post(game)
+    frozen = said(game)
+    assert frozen == said(game) == said(game, cached=False)
+    reopen(game.folder, 2, None)
+    assert said(game) == said(game, cached=False) != frozen
+
+
+def test_a_round_whose_deadline_is_yet_to_pass_is_judged_again(game, forum, judged):
+    bench(game, 2).deadline("Bo", forum.texts[game.posts[3]][0][0].replace(minute=0, hour=0))
+    before, forum.now = said(game), forum.texts[game.posts[2]][0][0]
+    judged.clear()
+    early = said(game)
+    assert judged == [2, 3, LAST] and early == said(game, cached=False)
+    forum.wait(days=100)
+    assert said(game) == before
+
+
+@pytest.mark.parametrize("change", [new_post, lambda table: roll_on_a_new_page(table, "Gm", "Weather: (2d6)[7]")])
+def test_after_a_new_post_earlier_rounds_are_not_judged_again(game, judged, change):
+    said(game)
+    change(game)
+    judged.clear()
+    said(game)
+    assert judged == [LAST]
+
+
+def test_other_code_trusts_nothing_in_the_cache(game, judged, monkeypatch):
+    said(game)
+    monkeypatch.setattr(cache, "code_digest", lambda: b"another release")
+    judged.clear()
+    said(game)
+    assert judged == [1, 2, 3, LAST]
+
+
+def swap_values(path):
+    with closing(sqlite3.connect(path)) as file, file:
+        file.execute("UPDATE derived SET value = (SELECT value FROM derived WHERE slot = 'round 1')")
+
+
+@pytest.mark.parametrize(
+    "harm",
+    [
+        lambda path: path.unlink(),
+        lambda path: path.write_bytes(b"not a database " * 500),
+        lambda path: path.write_bytes(path.read_bytes()[: path.stat().st_size // 2]),
+        lambda path: path.write_bytes(path.read_bytes()[:8192].ljust(path.stat().st_size, b"\7")),
+        swap_values,
+    ],
+)
+def test_a_lost_or_damaged_cache_is_made_again(game, judged, harm):
+    before = said(game)
+    harm(game.folder.cache_path)
+    assert said(game) == before
+    judged.clear()
+    assert said(game) == before and judged == [LAST]
+
+
+def test_a_cache_that_cannot_be_used_is_done_without(game, monkeypatch):
+    monkeypatch.setattr(cache, "_WAIT_SECONDS", 0.01)
+    before = said(game)
+    with closing(sqlite3.connect(game.folder.cache_path, isolation_level=None)) as another_command:
+        another_command.execute("BEGIN EXCLUSIVE")
+        assert said(game) == before
+    game.folder.cache_path.unlink()
+    game.folder.cache_path.mkdir()
+    assert said(game) == before
+
+
+def test_all_that_is_kept_comes_back_as_it_was(tmp_path, monkeypatch):
+    kept, keep = {}, cache.Cache.keep
+
+    def noting(self, slot, kind, value):
+        kept[slot] = kind, repr(value)
+        keep(self, slot, kind, value)
+
+    monkeypatch.setattr(cache.Cache, "keep", noting)
+    as_a_new_command()
+    file = cache.Cache(tmp_path / "cache")
+    with using(file):
+        for path in (path for path in CASES.iterdir() if path.suffix != ".reading"):
+            text, pack = Text(as_html(path.read_text("utf-8")), body_if_readable), load_pack("mw-alpha")
+            for read in (readings.reading_of, readings.rolls_if_readable, readings.notices_if_readable):
+                read(text, pack)
+    assert len(kept) > 300
+    with file.opened():
+        assert {slot: (kind, repr(file.recall(slot, kind))) for slot, (kind, _) in kept.items()} == kept
+
+
+def test_text_that_json_cannot_hold_is_not_kept(tmp_path):
+    file = cache.Cache(tmp_path / "cache")
+    with file.opened():
+        file.keep("half", str, "\ud83d")
+        file.keep("whole", str, "\U0001f600")
+    with file.opened():
+        assert [file.recall(slot, str) for slot in ("half", "whole")] == [None, "\U0001f600"]
+
+
+@pytest.fixture
+def ahead(game, monkeypatch):
+    """The second processes that were started, each of which has run to its end before the first goes on."""
+    started, start = [], reading_ahead._start
+
+    def to_its_end(*job):
+        started.append(process := start(*job))
+        process.wait()
+        return process
+
+    monkeypatch.setattr(reading_ahead, "_FEWEST", 2)
+    monkeypatch.setattr(reading_ahead, "_start", to_its_end)
+    monkeypatch.setattr(reading_ahead.os, "sched_getaffinity", lambda _: {0, 1}, raising=False)
+    game.folder.cache_path.unlink(missing_ok=True)
+    return started
+
+
+def test_a_second_process_reads_the_earlier_rounds_to_the_same_result(game, ahead, monkeypatch):
+    read, read_post = [], readings.read_post
+    monkeypatch.setattr(readings, "read_post", lambda *given: read.append(given) or read_post(*given))
+    alone, by_itself = said(game, cached=False), len(read)
+    read.clear()
+    assert said(game) == alone
+    assert [process.returncode for process in ahead] == [0] and len(read) <= by_itself - 2 * (LAST - 1)
+
+
+@pytest.mark.parametrize("program", ["no-such-python", shutil.which("false")])
+def test_a_second_process_that_fails_is_done_without(game, ahead, monkeypatch, program):
+    monkeypatch.setattr(reading_ahead.sys, "executable", program or "no-such-python")
+    assert said(game) == said(game, cached=False)
+    assert not any(process.returncode == 0 for process in ahead)
+
+
+def test_no_second_process_is_started_where_only_one_core_may_be_used(game, ahead, monkeypatch):
+    monkeypatch.setattr(reading_ahead.os, "sched_getaffinity", lambda _: {1})
+    assert said(game) == said(game, cached=False)
+    assert ahead == []

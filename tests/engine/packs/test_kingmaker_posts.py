@@ -1,0 +1,39 @@
+"""Turns of Kingmaker in varied wording, checked with no ledger. See twins.py for the format."""
+
+import re
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support.twins import Twins, TwinTests, alarms
+from thread_reader.demo import play
+
+POSTS = Twins("kingmaker")
+
+
+class TestKingmaker(TwinTests):
+    posts = POSTS
+    grammars = ("figures",)
+
+    def named(self, actions):
+        return [action.id for action in actions if action.id != "skip"]
+
+
+@given(
+    st.lists(st.sampled_from(POSTS.pieces) | st.sampled_from(POSTS.lines).map("{}\n".format), max_size=30).map("".join)
+)
+def test_no_jumble_of_a_turn_breaks_a_check(text):
+    assert "check-failed" not in alarms(POSTS.checked(text))
+
+
+def test_the_demo_tells_a_month_in_order_and_keeps_its_secret(tmp_path):
+    _, *reports = "".join(play(tmp_path, "kingmaker")).split("# $ thread-reader ")
+    notes, first, summary, second, _ = (
+        " ".join(report.partition("\n#")[2].split("\n\n#")[0].split()) for report in reports
+    )
+    assert "the limit is 3 Labor to 1 Wealth" in notes
+    assert "reedwarbler" not in notes
+    assert first.index("pays 3 BP") < first.index("builds an Exotic Craftsman") < first.index("brings 4 Wealth")
+    assert "from 30 to 28" in summary
+    assert "fails its Stability check" in second
+    assert not re.search(r"(?i)secret|cult|\b28\b", notes + first + second)

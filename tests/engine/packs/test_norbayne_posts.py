@@ -1,0 +1,79 @@
+"""Turns of Norbayne in varied wording, checked with no ledger. See twins.py for the format."""
+
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support.twins import Twins, TwinTests, alarms
+from thread_reader import check_post
+from thread_reader.demo.script import Script
+
+POSTS = Twins("norbayne")
+
+
+class TestNorbayne(TwinTests):
+    posts = POSTS
+    grammars = ("figures",)
+
+    def named(self, actions):
+        return [action.id for action in actions]
+
+
+@given(
+    st.lists(
+        st.sampled_from(POSTS.lines) | st.lists(st.sampled_from(POSTS.pieces), max_size=12).map("".join), max_size=10
+    ).map("\n".join)
+)
+def test_no_jumble_of_a_turn_breaks_a_check(text):
+    assert "check-failed" not in alarms(POSTS.checked(text))
+
+
+def test_the_demo_plays_a_war_of_two_rounds_through_to_a_closer(tmp_path):
+    out = POSTS.demo(tmp_path)
+    for words in ("A project takes one action a round", "needs one more win in Otter Ford", "takes Otter Ford"):
+        assert words in out
+
+
+@pytest.mark.parametrize(("voids", "other_post"), [("post", "success"), ("turn", "invalid")])
+def test_a_late_edit_voids_its_post_or_the_whole_turn(tmp_path, voids, other_post):
+    def day(number):
+        return datetime(2025, 4, number, 12, tzinfo=UTC)
+
+    texts = ["Round 1: Begin!", "1. [Magic] Study the stars", "2. [Military] Raise a land unit", "End of Round 1"]
+    posts = [
+        {"thread": 410, "id": n, "author": "Ann" if "[" in text else "Gm", "at": day(n), "text": text}
+        for n, text in enumerate(texts, 1)
+    ]
+    posts[2]["edits"] = [{"at": day(6), "old": "Raise a land unit", "new": "Train militia"}]
+    game = {"name": "Test", "gm": "Gm", "posts": posts, "steps": [], "config": {"rules": {"late_edit_voids": voids}}}
+    script = Script(tmp_path, "norbayne", game)
+    for number in (5, 7):
+        script.save({"save": day(number)})
+    (turn,) = script.folder.snapshot().judged(1).turns
+    assert [action.verdict for action in turn.actions] == [other_post, "invalid"]
+
+
+@pytest.mark.parametrize(
+    ("line", "action"),
+    [
+        ("[Curiosity] Learn Sailing from Ossery, 2d6+4 = 11", "take-technology"),
+        ("[Curiosity] Learn the technology of sailing from our neighbours", "take-technology"),
+        ("[Curiosity] Learn what we can from the ruins", "other"),
+        ("[Military] March on Saltmouth with 5 land units", "attack"),
+        ("[Military] March 5 land units against region 4", "attack"),
+        ("[Military] March on to region 3 with 5 land units", "move"),
+    ],
+)
+def test_learning_from_a_realm_and_marching_on_a_town(line, action):
+    assert [each.id for each in POSTS.read(line).actions] == [action]
+
+
+def test_a_title_is_not_refused_on_a_count_that_only_a_list_of_regions_gives():
+    post = (
+        "Queen Ida: Diplomacy 10, Military 6, Curiosity 3, Magic 1, Luck 2\n"
+        "Regions: Highperch (region 1, capital), Lowfen (region 2)\n\n1. [Diplomacy 10] Form a Great Kingdom"
+    )
+    (action,) = check_post(post, rules="norbayne")["actions"]
+    assert action["verdict"] == "gm-decides"

@@ -1,0 +1,93 @@
+"""Files as people really save them read like clean ones, or get a message that names the cause."""
+
+import io
+import os
+
+import pytest
+from openpyxl import load_workbook
+
+from engine.rules.table_schema import CellError, Column
+from tests.conftest import cli, turn
+from tests.thread_reader.spreadsheets.test_ledger import bring, export, plan
+from thread_reader import UserError
+from thread_reader.closing.templates import own_templates, write_templates
+from thread_reader.config.settings import config_data
+from thread_reader.importing.pages import import_pages
+from thread_reader.spreadsheets.cells import read_cell
+
+CONFIG = '[game]\nname = "Zoé’s “Lakes”"\nrules = "mw-alpha"\n[polling]\nenabled = false\ndelay_seconds = 2.5\n'
+RICH_TEXT = "{\\rtf1\\ansi End of Round 1}"
+
+
+def saved(folder, text, name="ma partie é.toml"):
+    (folder / name).write_text(text, "utf-8")
+    return folder / name
+
+
+@pytest.mark.parametrize(
+    ("clean", "typed"), [("false", "False"), ('"mw-alpha"', "“mw-alpha”"), ('"mw-alpha"', "„mw-alpha“")]
+)
+def test_a_config_from_a_word_processor_reads_like_the_clean_one(tmp_path, clean, typed):
+    assert config_data(saved(tmp_path, CONFIG.replace(clean, typed))) == config_data(saved(tmp_path, CONFIG))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [(CONFIG.replace("2.5", "2,5"), "line 6.*no comma"), (RICH_TEXT, "not plain text")]
+)
+def test_a_config_that_cannot_be_read_says_why(tmp_path, text, cause):
+    with pytest.raises(UserError, match=cause):
+        config_data(saved(tmp_path, text))
+
+
+def test_spaces_at_the_ends_of_a_templates_lines_change_nothing(table):
+    table.open(1)
+    table.save()
+    clean = table.report("closer", "bbcode", 1)
+    for path in write_templates(table.folder.config):
+        path.write_text(path.read_text("utf-8").replace("\n", " \t\n"), "utf-8")
+    assert table.report("closer", "bbcode", 1) == clean
+
+
+def test_a_template_saved_as_rich_text_is_refused(table):
+    write_templates(table.folder.config)
+    saved(table.home / "templates", RICH_TEXT, "notice.j2")
+    with pytest.raises(UserError, match=r"notice\.j2 is not plain text"), own_templates(table.folder.config):
+        pass
+
+
+def test_an_empty_page_is_called_empty(table):
+    (refused,) = import_pages(table.folder, [saved(table.home, "", "page.html")], None).refused
+    assert "is empty" in str(refused.error)
+
+
+@pytest.mark.parametrize(("text", "value"), [("1\u202f200", 1200), ("1'200", 1200), ("2,0", 2), ("2.00", 2)])
+def test_a_number_with_one_meaning_is_read(text, value):
+    assert read_cell(Column("gold", "Gold", "number"), text) == value
+
+
+@pytest.mark.parametrize("text", ["1,000", "1.000", "1,500"])
+def test_a_number_that_may_be_thousands_or_decimals_is_not_guessed(text):
+    with pytest.raises(CellError, match="decimals or thousands"):
+        read_cell(Column("gold", "Gold", "number"), text)
+
+
+def test_a_score_cannot_be_thousands():
+    assert read_cell(Column("faith", "Faith", "number", high=10), "4.000") == 4
+
+
+def test_a_quotation_mark_left_open_does_not_swallow_the_rows_below(table):
+    with pytest.raises(UserError, match=r"Row 3 of s\.csv opens a quotation mark"):
+        plan(table, 'Player,Realm\nAnn,"Slag,\nGreater"\nBo,"The Ferry\nCy,The Fens\n')
+
+
+def test_a_french_sheet_comes_back_with_no_formula(table):
+    bring(table, "Ma partie;;\r\n;;\r\nPLAYER;realm;Treasure\r\n;;\r\nZoé;=1+1;2,0\r\n".encode("cp1252"))
+    made = export(table)
+    assert made.text().splitlines()[1].startswith("Zoé,'=1+1,")
+    cells = {cell.value: cell.data_type for cell in load_workbook(io.BytesIO(made.workbook())).active[2]}
+    assert (cells["=1+1"], cells[2]) == ("s", "n")
+
+
+def test_output_survives_a_windows_code_page(tmp_path):
+    post = saved(tmp_path, turn("[Dip] Attend the Fête of 韭"), "mon tour é.txt")
+    assert "Fête of 韭”" in cli("check", post, env=os.environ | {"PYTHONIOENCODING": "cp437"}).stdout

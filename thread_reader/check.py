@@ -1,0 +1,114 @@
+"""One post or one page, shown by itself. Needs no config and stores nothing."""
+
+from datetime import UTC, datetime, tzinfo
+from pathlib import Path
+from typing import Any
+
+from engine.rules.pack import Pack
+from engine.single_post import judge_post
+from grammar.markup.html import TooDeepError
+from grammar.reading import Stated
+from grammar.tagged.reader import MAX_CHARACTERS, TooLongError, read_post
+from reports.formats.render import render
+from reports.gm.summary import turn_data
+from thread_reader.config.rules_loading import load_rules
+from thread_reader.errors import UserError
+from thread_reader.files import is_plain_text
+from thread_reader.forums.described import Selectors
+from thread_reader.forums.detect import is_thread_page
+from thread_reader.forums.markup import as_html, body_of, text_of
+from thread_reader.forums.page import DateOrder
+from thread_reader.importing.dating import date_page
+from thread_reader.importing.saved import Saved, Unreadable, pages_in
+
+
+def _by_name(data: dict[str, Any], pack: Pack) -> dict[str, Any]:
+    """For people. JSON keeps an attribute's id, whatever the house rules call it."""
+    scores = {pack.attribute_name(name): score for name, score in data["scores"].items()}
+    actions = [action | {"attribute": pack.attribute_name(action["attribute"])} for action in data["actions"]]
+    return data | {"scores": scores, "actions": actions}
+
+
+def _about(fact: Stated, pack: Pack) -> str | None:
+    """A row with no name of its own, like "The kingdom", needs no mention."""
+    name = fact.key[-1] if fact.key else None
+    return None if name == f"The {pack.tables[fact.table].name.lower()}" else name
+
+
+def post_report(text: str, rules: str, form: str) -> str:
+    """Where house rules change in mid-game, the round in the post's heading says which apply; with none, the latest."""
+    packs = load_rules(rules).pack()
+    pack = packs.in_round(max(packs.later, default=1))
+    if not is_plain_text(text[:2000]):
+        raise UserError("This is not a text file; copy the post into a plain .txt file.")
+    if is_thread_page(text):
+        raise UserError("This is a whole forum page; use `thread-reader read` on it, or copy one post into a file.")
+    try:
+        if len(text) > 4 * MAX_CHARACTERS:
+            raise TooLongError(f"it is longer than {MAX_CHARACTERS:,} characters")
+        reading = read_post(body := body_of(as_html(text)), pack.vocabulary)
+        if reading.round and packs.in_round(reading.round) is not pack:
+            pack = packs.in_round(reading.round)
+            reading = read_post(body, pack.vocabulary)
+    except (TooDeepError, TooLongError) as error:
+        raise UserError(f"The post cannot be read, because {error}; copy only its text into a file.") from None
+    stated = [
+        {
+            "about": _about(fact, pack),
+            "name": pack.tables[fact.table].columns[fact.column].name,
+            "value": fact.text,
+            "after": fact.after,
+        }
+        for fact in reading.stated
+        if not pack.tables[fact.table].columns[fact.column].internal
+    ]
+    data = turn_data(judge_post(reading, pack))
+    data |= {"stated": stated, "plain_orders": pack.has_own_reader, "attribute_names": pack.attribute_names}
+    return render("check", data if form == "json" else _by_name(data, pack), form)
+
+
+def one_page(path: Path) -> Saved:
+    first, *others = pages_in(path)
+    if isinstance(first, Unreadable):
+        raise first.error
+    if others:
+        raise UserError(f"{path} holds several pages; unpack it and name one.")
+    return first
+
+
+def page_report(
+    path: Path,
+    form: str,
+    seen_at: datetime | None,
+    zone: tzinfo | None,
+    selectors: Selectors | None,
+    order: DateOrder | None,
+) -> str:
+    dated = date_page(one_page(path), seen_at, zone, selectors, order)
+    page = dated.page
+    posts = [
+        {
+            "id": post.id,
+            "author": post.author,
+            "author_id": post.author_id,
+            "posted_at": post.posted_at,
+            "edited": post.edited,
+            "edited_at": post.edited_at,
+            "editor": post.editor,
+            "times_sure": post.times_sure,
+            "text": text_of(post.markup),
+        }
+        for post in page.posts
+        if post.markup is not None
+    ]
+    seen = dated.capture.at if dated.capture.dated else None
+    data = {
+        "forum": page.forum,
+        "thread_id": page.thread_id,
+        "page": page.number,
+        "pages": page.pages,
+        "seen_at": seen,
+        "posts": posts,
+        "warning": page.warning,
+    }
+    return render("page", data, form, lambda moment: f"{moment.astimezone(zone or UTC):%Y-%m-%d %H:%M %Z}")

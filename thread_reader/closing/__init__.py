@@ -1,0 +1,1 @@
+"""The reports on a round, its closer, and finalizing it."""

@@ -1,0 +1,47 @@
+"""What is on the GM's plate: the round to work on, and what waits in it besides findings."""
+
+from typing import Any
+
+from engine.game import Game
+from engine.resolve.handler import WON
+from engine.turns.apply_rulings import action_key
+from engine.verdicts.results import JudgedRound
+from reports.wording import label
+from thread_reader.game_folder import Snapshot
+from thread_reader.importing.pages_needed import watched_rounds
+
+
+def current_round(snapshot: Snapshot) -> int | None:
+    """The round to work on: the latest with turns, unless it is finalized and another has opened."""
+    game = snapshot.game
+    if not game.histories or not game.judged_rounds:
+        return None
+    number = snapshot.round(None).number
+    if number not in snapshot.finals:
+        return number
+    return next((round_.number for round_ in game.judged_rounds if round_.number > number), number)
+
+
+def to_decide(summary: dict[str, Any]) -> list[dict[str, Any]]:
+    """Before the close nothing is the GM's to decide. Actions that wait are held back while rolls are owed for some."""
+    owed = summary["rolls_owed"] or summary["questions"]
+    items = [item for item in summary["to_resolve"] if summary["closed"] and not item["told_in_closer"]]
+    return [item for item in items if (item["secret"] and not item["entered"]) or not (owed and item["waits_for"])]
+
+
+def discoveries(judged: JudgedRound) -> list[tuple[str, dict[str, str]]]:
+    """The explorations whose sentence in the closer still lacks its region."""
+    found = (
+        (turn, action) for turn in judged.turns for action in turn.actions if "found" in action.entry.rule.sentences
+    )
+    return [
+        (turn.player, {"key": action_key(action.entry, turn.turn), "label": label(action)})
+        for turn, action in found
+        if action.verdict in WON and not action.sentence_key
+    ]
+
+
+def date_decides(game: Game) -> bool:
+    """Whether a verdict hangs on when an undated page was saved."""
+    turns = (turn for round_ in watched_rounds(game) for turn in game.judge(round_.number).turns)
+    return any(finding.undated for turn in turns for finding in turn.findings)

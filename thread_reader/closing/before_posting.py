@@ -1,0 +1,29 @@
+"""What the GM should look at before posting the notes or the closer.
+
+These words stand right beside the draft and may be copied with it, so they name no player and no secret.
+"""
+
+from collections.abc import Iterator
+
+from engine.findings import Verdict
+from engine.secrecy.private_text import QUESTION
+from thread_reader.game_folder import Snapshot
+
+
+def before_posting(snapshot: Snapshot, number: int | None) -> Iterator[str]:
+    judged = snapshot.judged(number)
+    if rounds := sorted({change.round for change in judged.earlier if change.needs_gm}):
+        yield f"You have not ruled on a late change in round {', '.join(map(str, rounds))}; look at that round's edits."
+    if judged.round.number in snapshot.finals:
+        return
+    actions = [action for turn in judged.turns for action in turn.actions]
+    if QUESTION in judged.questions:
+        yield "Some turns are left out until you answer the question on private text; look at the summary."
+    elif any(post.withheld for turn in judged.turns for post in turn.turn.posts):
+        yield "Some turns are left out, because they may hold private text; look at the summary."
+    if any(question != QUESTION for question in judged.questions):
+        yield "You have not answered every question, and your answers may change these results; look at the summary."
+    if judged.known.news_withheld or any(f.code == "secret-shows" for turn in judged.turns for f in turn.findings):
+        yield "A secret shows in this round's results, or holds one back; look at the summary before you post."
+    if judged.closed and any(action.entry.rule.secret and action.verdict is Verdict.PENDING for action in actions):
+        yield "A secret action is not entered, so any public effect of it is missing."

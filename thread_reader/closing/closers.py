@@ -1,0 +1,134 @@
+"""A round's closer, ready to post: whole, in parts or by section, with the GM's own text in it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import TypeAdapter
+
+from grammar.lines.segments import CONTINUED, REPORT_END
+from grammar.markup.bbcode import bbcode_to_html
+from grammar.markup.html import TooDeepError, body_from_html
+from grammar.notices.reader import read_notices
+from reports.closer.draft import Closer, closer
+from reports.closer.narration import Slot, narrated, slots, unplaced
+from reports.formats.bbcode import UncuttableError, cut, posted_length
+from reports.formats.render import fragments, render, whole
+from reports.public import public_view
+from thread_reader.closing.before_posting import before_posting
+from thread_reader.closing.templates import own_templates
+from thread_reader.errors import UserError
+from thread_reader.game_folder import Snapshot
+
+Frame = Literal["closer", "opener", "notice"]
+
+
+@dataclass(frozen=True)
+class Section:
+    id: str
+    title: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Narration:
+    """Every place for the GM's text, and by code the text whose place has gone."""
+
+    round: int
+    slots: list[Slot]
+    unplaced: dict[str, str]
+
+    @property
+    def gaps(self) -> list[Slot]:
+        """Those that are still to fill."""
+        return [slot for slot in self.slots if slot.kind == "gap" and slot.text is None and not slot.optional]
+
+
+def draft(snapshot: Snapshot, number: int | None) -> Closer:
+    number = snapshot.round(number).number
+    if final := snapshot.finals.get(number):
+        return TypeAdapter(Closer).validate_python(final.reports["closer"])
+    return closer(public_view(snapshot.judged(number)), snapshot.context)
+
+
+def closer_data(snapshot: Snapshot, number: int | None) -> Closer:
+    bare = draft(snapshot, number)
+    return narrated(bare, snapshot.narration.get(bare.round, {}))
+
+
+def closer_report(snapshot: Snapshot, number: int | None, form: str, frame: Frame = "closer") -> str:
+    """In any of the five formats; HTML is a whole page."""
+    with own_templates(snapshot.config) as own:
+        return render(frame, closer_data(snapshot, number), form, snapshot.game.setup.when, own)
+
+
+def closer_sections(snapshot: Snapshot, number: int | None, form: str, frame: Frame = "closer") -> list[Section]:
+    """In any format but JSON; HTML is a fragment."""
+    data = closer_data(snapshot, number)
+    titles = {part.id: part.title for part in data.parts}
+    with own_templates(snapshot.config) as own:
+        found = fragments(frame, data, form, snapshot.game.setup.when, own)
+    return [Section(name, titles.get(name, name), text) for name, text in found]
+
+
+def closer_whole(snapshot: Snapshot, number: int | None, form: str, frame: Frame = "closer") -> str:
+    """In any format but JSON; HTML is a fragment."""
+    return whole([(section.id, section.text) for section in closer_sections(snapshot, number, form, frame)])
+
+
+def closer_parts(snapshot: Snapshot, number: int | None, frame: Frame = "closer") -> list[str]:
+    """BBCode, in posts within the forum's limit. Each is marked as ours, so that none is read as a turn."""
+    text, limit = closer_whole(snapshot, number, "bbcode", frame), snapshot.config.settings.closer.post_limit
+    if posted_length(text) <= limit:
+        return [text]
+    head, foot = f"[b]{CONTINUED} (part {{}} of {{}})[/b]\n\n", f"\n\n{REPORT_END}\n"
+    try:
+        pieces = cut(
+            text.rstrip().removesuffix(REPORT_END).rstrip(), limit - posted_length(head.format(9999, 9999) + foot)
+        )
+    except UncuttableError as error:
+        raise UserError(
+            f"The tags around “{error}” do not fit in a post of {limit} characters; "
+            "shorten them, or raise `post_limit` under [closer] in the config."
+        ) from None
+    return [head.format(n, len(pieces)) * (n > 1) + piece.strip() + foot for n, piece in enumerate(pieces, 1)]
+
+
+def _misreadings(snapshot: Snapshot, number: int, frame: Frame) -> Iterator[str]:
+    """Nothing under a report's title is read. But the short notice is no report, and a template may lose the marks."""
+    meant = (False, number + 1) if frame == "opener" else (True, number)
+    for index, post in enumerate(closer_parts(snapshot, number, frame)):
+        try:
+            notices = read_notices(body_from_html(bbcode_to_html(post)), snapshot.game.setup.pack.vocabulary)
+        except TooDeepError:
+            yield "Once posted, this could not be read, because its tags are nested too deeply; take some out."
+            continue
+        for notice in notices:
+            harmless = notice.ends and notice.round in (None, number)
+            if not harmless and (notice.event == "reopens" or (notice.ends, notice.round) != meant):
+                does = "closes" if notice.ends else "reopens" if notice.event == "reopens" else "opens"
+                yield (
+                    f"Once posted, some words in this would be read as a notice that {does} "
+                    f"{f'round {notice.round}' if notice.round else 'a round'}; reword them with `narrate`."
+                )
+        if index == 0 and not any((notice.ends, notice.round) == meant for notice in notices):
+            yield f"Once posted, this would not be read as the {frame} that it is; check the title in {frame}.j2."
+
+
+def closer_warnings(snapshot: Snapshot, number: int | None, frame: Frame = "closer") -> list[str]:
+    """What the GM should know before posting. None of it is in the closer."""
+    own = narration(snapshot, number)
+    lost = [
+        f"Your text for {code} is left out, because that part of the draft has changed or gone: “{text}” "
+        f"Move it with `narrate NEW --from {code}`, or discard it with `narrate {code} --clear`."
+        for code, text in own.unplaced.items()
+        if frame != "notice"
+    ]
+    secrets = () if frame == "notice" else before_posting(snapshot, own.round)
+    return [*secrets, *lost, *_misreadings(snapshot, own.round, frame)]
+
+
+def narration(snapshot: Snapshot, number: int | None) -> Narration:
+    bare = draft(snapshot, number)
+    texts = snapshot.narration.get(bare.round, {})
+    return Narration(bare.round, list(slots(bare, texts)), unplaced(bare, texts))

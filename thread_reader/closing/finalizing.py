@@ -1,0 +1,123 @@
+"""Freezing a round, and opening it again."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from engine.ledger.sheets import frozen
+from reports.gm.summary import summary
+from thread_reader.closing.closers import narration
+from thread_reader.closing.round_reports import REPORTS, as_judged_today, corrections
+from thread_reader.errors import UserError
+from thread_reader.game_folder import GameFolder, Snapshot
+from thread_reader.rulings import ruling_gm
+from thread_reader.store.finals import finalized_rounds, reopen_final, store_final
+
+
+@dataclass(frozen=True)
+class Undecided:
+    """`code` is that of the finding, the roll, the question or the gap."""
+
+    kind: Literal["finding", "action", "roll", "question", "gap", "text", "round"]
+    text: str
+    player: str | None = None
+    code: str | None = None
+
+
+def _refuse_under_later(number: int, done: Collection[int]) -> None:
+    if (last := max(done, default=number)) > number:
+        raise UserError(
+            f"Round {last} is finalized, and its tables rest on round {number}; "
+            f"first run `thread-reader reopen --round {last}`."
+        )
+
+
+def _refuse_out_of_turn(snapshot: Snapshot, number: int, done: Collection[int]) -> None:
+    if number in done:
+        raise UserError(f"Round {number} is already finalized; `thread-reader reopen --round {number}` undoes that.")
+    _refuse_under_later(number, done)
+    if done and (skipped := [r.number for r in snapshot.game.judged_rounds if max(done) < r.number < number]):
+        raise UserError(
+            f"Round {max(done)} is finalized but round {skipped[0]} is not; "
+            f"first run `thread-reader finalize --round {skipped[0]}`."
+        )
+
+
+def round_to_finalize(snapshot: Snapshot, number: int | None) -> int:
+    """By default the round after the last finalized one, or else the latest closed. Refuses one that cannot be."""
+    game, done = snapshot.game, snapshot.finals
+    if number is None and done:
+        number = next((round_.number for round_ in game.judged_rounds if round_.number > max(done)), max(done))
+    elif number is None:
+        number = next((round_.number for round_ in reversed(game.judged_rounds) if game.is_closed(round_)), None)
+    judged = snapshot.judged(number)
+    number = judged.round.number
+    _refuse_out_of_turn(snapshot, number, done)
+    if not judged.closed:
+        raise UserError(
+            f"Round {number} is still open; post its closing notice (`thread-reader closer --as notice`), "
+            "bring the pages in, and try again."
+        )
+    if waiting := [turn.player for turn in judged.turns if not turn.turn.closed]:
+        raise UserError(f"Round {number} is still open for {', '.join(waiting)}; wait until that deadline has passed.")
+    return number
+
+
+def _in_the_round(snapshot: Snapshot, number: int) -> Iterator[Undecided]:
+    judged = snapshot.judged(number)
+    data = summary(judged, snapshot.context)
+    for item in data["needs_gm"]:
+        yield Undecided("finding", item["message"], item["player"], item["code"])
+    for item in (item for item in data["to_resolve"] if not item["told_in_closer"]):
+        waits = f"waits for {item['waits_for']}" if item["waits_for"] else "is yours to decide"
+        yield Undecided("action", f"{item['label']} {waits}.", item["player"])
+    yield from (Undecided("roll", f"A roll is owed: {roll.label}.", code=roll.code) for roll in judged.rolls_owed)
+    yield from (Undecided("question", question.text, code=question.code) for question in judged.questions)
+
+
+def _before_the_round(snapshot: Snapshot, number: int) -> Iterator[Undecided]:
+    before = max((round_.number for round_ in snapshot.game.judged_rounds if round_.number < number), default=None)
+    if before is not None and before not in snapshot.finals:
+        yield Undecided("round", f"Round {before} is not finalized; its results are frozen into this round's tables.")
+    elif before is not None and corrections(snapshot, before):
+        yield Undecided("round", f"Round {before} has corrections on offer; see `summary --round {before}`.")
+
+
+def undecided(snapshot: Snapshot, number: int) -> list[Undecided]:
+    own = narration(snapshot, number)
+    return [
+        *_before_the_round(snapshot, number),
+        *_in_the_round(snapshot, number),
+        *(Undecided("gap", f"A gap in the closer: {gap.within or gap.draft}", code=gap.code) for gap in own.gaps),
+        *(Undecided("text", f"Your text has lost its place: “{text}”", code=c) for c, text in own.unplaced.items()),
+    ]
+
+
+def finalize(
+    folder: GameFolder, number: int | None, gm: str | None, confirmed: bool = False, seen: Snapshot | None = None
+) -> int:
+    """Returns the round. `seen` is the game as the GM was shown it: what they confirmed is what is frozen."""
+    snapshot, gm = seen or folder.snapshot(), ruling_gm(folder, gm)
+    number = round_to_finalize(snapshot, number)
+    if not confirmed and undecided(snapshot, number):
+        raise UserError(f"Round {number} was not finalized; settle what is undecided, or confirm with --yes.")
+    reports = {name: as_judged_today(snapshot, name, number) for name in REPORTS}
+    with folder.database.writing() as connection:
+        _refuse_out_of_turn(snapshot, number, finalized_rounds(connection))
+        store_final(connection, number, gm, folder.clock(), frozen(snapshot.judged(number).closing), reports)
+    return number
+
+
+def reopen(folder: GameFolder, number: int | None, gm: str | None) -> int:
+    """By default the last finalized round. Returns the round."""
+    gm = ruling_gm(folder, gm)
+    with folder.database.writing() as connection:
+        done = finalized_rounds(connection)
+        if not done:
+            raise UserError("No round is finalized, so there is none to reopen.")
+        number = max(done) if number is None else number
+        if number not in done:
+            raise UserError(f"Round {number} is not finalized; the last that is, is round {max(done)}.")
+        _refuse_under_later(number, done)
+        reopen_final(connection, number, gm, folder.clock())
+    return number

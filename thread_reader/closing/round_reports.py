@@ -1,0 +1,77 @@
+"""The four reports on a round. Those of a finalized round come from what was frozen."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+from engine.verdicts.results import JudgedRound
+from reports.closer.draft import closer
+from reports.context import Context
+from reports.formats.render import as_json, fragments, render, whole
+from reports.gm.corrections import Correction, of_results, of_tables, of_turns
+from reports.gm.edits import earlier_edits, edit_report
+from reports.gm.summary import summary
+from reports.players.notes import notes
+from reports.public import public_view
+from thread_reader.closing.closers import closer_report, draft
+from thread_reader.closing.templates import own_templates
+from thread_reader.game_folder import Snapshot
+
+REPORTS: dict[str, Callable[[JudgedRound, Context], Any]] = {
+    "summary": summary,
+    "edits": edit_report,
+    "closer": lambda judged, context: closer(public_view(judged), context),
+    "notes": lambda judged, context: notes(public_view(judged), context),
+}
+
+
+def as_judged_today(snapshot: Snapshot, name: str, number: int) -> Any:
+    """A report's data in the form in which it is frozen."""
+    return json.loads(as_json(REPORTS[name](snapshot.judged(number), snapshot.context)))
+
+
+def corrections(snapshot: Snapshot, number: int) -> list[Correction]:
+    """How today's judgement differs from the frozen one. Empty for a round that is not finalized."""
+    if number not in snapshot.finals:
+        return []
+    judged = snapshot.judged(number)
+    # A result that today's closer holds back has not changed for that.
+    is_withheld = any(post.withheld for turn in judged.turns for post in turn.turn.posts)
+    return [
+        *of_turns(snapshot.finals[number].reports["summary"], as_judged_today(snapshot, "summary", number)),
+        *(() if is_withheld else of_results(draft(snapshot, number), closer(public_view(judged), snapshot.context))),
+        *of_tables(snapshot.game.ledger_after(number), judged.closing),
+    ]
+
+
+def report_data(snapshot: Snapshot, name: str, number: int | None) -> Any:
+    """Of the summary, the edits or the notes. For a finalized round it is plain JSON data, with times as text."""
+    number = snapshot.round(number).number
+    final = snapshot.finals.get(number)
+    data = final.reports[name] if final else REPORTS[name](snapshot.judged(number), snapshot.context)
+    if name == "notes":
+        return data
+    return {
+        **data,
+        "finalized": final and {"at": final.at, "gm": final.gm},
+        "corrections": corrections(snapshot, number),
+        "earlier_edits": earlier_edits(snapshot.judged(number)),
+    }
+
+
+def round_report(snapshot: Snapshot, name: str, number: int | None, form: str) -> str:
+    if name == "closer":
+        return closer_report(snapshot, number, form)
+    number = snapshot.round(number).number
+    data, when, stored = report_data(snapshot, name, number), snapshot.game.setup.when, number in snapshot.finals
+    if name != "notes":
+        return render(name, data, form, when, stored=stored)
+    with own_templates(snapshot.config) as own:
+        return render(name, data, form, when, own, stored)
+
+
+def notes_post(snapshot: Snapshot, number: int, form: str) -> str:
+    """The notes with no page around them."""
+    data, stored = report_data(snapshot, "notes", number), number in snapshot.finals
+    with own_templates(snapshot.config) as own:
+        return whole(fragments("notes", data, form, snapshot.game.setup.when, own, stored))

@@ -1,0 +1,1 @@
+"""Loads config.toml and the house rules that it names."""

@@ -1,0 +1,134 @@
+"""One house-rules file as text: its changes, and the line on which each key stands."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from engine.rules.house_rules.change import KEYS, KINDS, Change, Mistake, key_name, read_change
+from thread_reader.errors import UsageError, UserError
+from thread_reader.files import MEGABYTE, decode, is_plain_text, read_bytes
+
+MAX_CHANGES = 500
+_HEADING = re.compile(r"""(?i)\s*\[\[\s*["']?changes?["']?\s*\]\]""")
+_KEY = re.compile(r"""\s*["']?([\w -]+?)["']?\s*[=.]|\s*\[+\s*([\w-]+)""")
+_CURLY_VALUE = re.compile(r"""(?m)^(?:[^#"'\n]*=)?[ \t\[]*[“”„‘’].*""")
+_CURLY_QUOTE = re.compile(r"[“”„]|(?<![^\W\d_])[‘’]|[‘’](?![^\W\d_]| [^\W\d_])")
+
+
+class RulesError(UsageError):
+    """`problem` is the mistake and its mend, without the place."""
+
+    def __init__(self, path: Path, text: str, line: int | None, problem: str) -> None:
+        self.problem = problem + "." * (problem[-1] not in ".?")
+        shown = f"\n  {line} | {text.split(chr(10))[line - 1].strip()[:120]}" if line else ""
+        super().__init__(f"In {path}{f', line {line}' * bool(line)}: {self.problem}{shown}")
+
+
+@dataclass(frozen=True)
+class Written:
+    """A change where it stands. `lines` count from 1, and are empty if it was not written under a heading."""
+
+    change: Change
+    lines: range
+
+    @property
+    def key(self) -> str:
+        """Stays the same when other changes come and go."""
+        return sha256(repr(self.change).encode()).hexdigest()[:12]
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    text: str
+    extends: str
+    written: tuple[Written, ...]
+
+    def error(self, key: str | None, problem: str, lines: range | None = None) -> RulesError:
+        return _error(self.path, self.text, key, problem, lines)
+
+
+def _error(path: Path, text: str, key: str | None, problem: str, lines: range | None = None) -> RulesError:
+    """On the line of a key, or else on the first of `lines`."""
+    texts = text.split("\n")
+    keyed = ((n, _KEY.match(texts[n - 1][:100])) for n in (range(1, len(texts) + 1) if lines is None else lines))
+    line = next((n for n, found in keyed if found and key_name(found[1] or found[2]) == key), None)
+    return RulesError(path, text, line or (lines[0] if lines else None), problem)
+
+
+def read_text(path: Path) -> str:
+    try:
+        return decode(read_bytes(path, MEGABYTE))
+    except UserError as error:
+        raise UsageError(str(error)) from None
+
+
+def _syntax_mend(message: str, line: str) -> str:
+    if "overwrite" in message or "twice" in message or "immutable" in message:
+        return "this key is given twice; start each change with a line [[change]], with double brackets"
+    if "\\" in line:
+        return "a \\ cannot be read; write / instead"
+    if line.count('"') % 2:
+        return "a quotation mark is missing; put one at each end of the words"
+    if line.lstrip().startswith("["):
+        return "this heading cannot be read; write [[change]]"
+    if "=" not in line:
+        return "this line cannot be read; write it as key = value, or start it with # to make it a comment"
+    if " " in line.partition("=")[0].strip():
+        return "a key has no spaces; write _ between its words, like from_round"
+    return 'this value cannot be read; put words between quotation marks, and lists in brackets: ["one", "two"]'
+
+
+def _parsed(path: Path, text: str) -> tuple[str, dict[str, Any]]:
+    """Also gives the text with a word processor's quotation marks and spaces put right."""
+    if not is_plain_text(text):
+        raise UsageError(f"{path} is not plain text; save it from Notepad, or from TextEdit as plain text.")
+    text = re.sub("[\u200b\ufeff\x1a]", "", re.sub("[\u00a0\u202f]", " ", text))
+    try:
+        return text, tomllib.loads(text)
+    except RecursionError:
+        raise UsageError(f"{path} has too many brackets within brackets; check that it is the right file.") from None
+    except ValueError as error:
+        if (straight := _CURLY_VALUE.sub(lambda line: _CURLY_QUOTE.sub('"', line[0]), text)) != text:
+            return _parsed(path, straight)
+        found, lines = re.search(r"line (\d+)", str(error)), text.rstrip().split("\n")
+        line = min(int(found[1]), len(lines)) if found else len(lines)
+        if "Unclosed array" in str(error):
+            line = max((n for n in range(1, line + 1) if re.search(r"= *\[", lines[n - 1])), default=line)
+        raise RulesError(path, text, line, _syntax_mend(str(error), lines[line - 1])) from None
+
+
+def _spans(text: str, count: int) -> list[range]:
+    lines = text.split("\n")
+    starts = [number for number, line in enumerate(lines, 1) if _HEADING.match(line)]
+    return list(map(range, starts, (*starts[1:], len(lines) + 1))) if len(starts) == count else [range(0)] * count
+
+
+def read_source(path: Path, text: str) -> Source:
+    # Headings in two spellings would be two lists, and the order of their changes would be lost.
+    text = "\n".join(_HEADING.sub("[[change]]", line, 1) if _HEADING.match(line) else line for line in text.split("\n"))
+    text, data = _parsed(path, text)
+    data = {key_name(key): value for key, value in data.items()}
+    for key in (key for key in data if key not in ("extends", "change")):
+        stray = (key in KINDS or key in KEYS) and not isinstance(data[key], dict | list)
+        mend = "put a line [[change]] above it" if stray else "the file holds only `extends` and [[change]] blocks"
+        raise _error(path, text, key, f"`{key}` cannot stand here; {mend}")
+    extends, entries = data.get("extends"), data.get("change", [])
+    if not isinstance(extends, str) or not extends.strip():
+        raise _error(
+            path, text, "extends", 'the file must name its rules; start it with a line like extends = "mw-alpha"'
+        )
+    if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
+        raise _error(path, text, "change", "write [[change]], with double brackets")
+    if len(entries) > MAX_CHANGES:
+        raise RulesError(path, text, None, f"it has more than {MAX_CHANGES} changes; merge those on one action")
+    written = []
+    for entry, lines in zip(entries, _spans(text, len(entries)), strict=True):
+        try:
+            written.append(Written(read_change(entry), lines))
+        except Mistake as mistake:
+            raise _error(path, text, mistake.key, str(mistake), lines) from None
+    return Source(path, text, extends.strip(), tuple(written))

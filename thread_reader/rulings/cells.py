@@ -1,0 +1,89 @@
+"""Reads a table, a row, a column and a value of the ledger as a GM types them."""
+
+from collections.abc import Sequence
+
+from engine.ledger.ledger import Ledger, Row, bare_name
+from engine.rules.table_schema import NOBODY, UNSURE, CellError, Column, Table, Value, plain
+from thread_reader.errors import UsageError, UserError
+from thread_reader.rulings.lookup import RoundLookup, did_you_mean
+from thread_reader.spreadsheets.cells import check_regions
+
+
+class Cells:
+    """With `new`, a row or a holder that the ledger has never heard of is taken as typed."""
+
+    def __init__(self, docket: RoundLookup, ledger: Ledger, table: str, new: bool = False) -> None:
+        self.docket, self.ledger, self.new = docket, ledger, new
+        self.table = self._table(table)
+
+    def _table(self, typed: str) -> Table:
+        tables = self.ledger.tables
+        names = {plain(name): table.id for table in tables.values() for name in (table.id, table.name)}
+        if found := names.get(plain(typed)) or names.get(f"{plain(typed)}s"):
+            return tables[found]
+        hint = did_you_mean(typed, names, f"use one of: {', '.join(tables)}.")
+        raise UsageError(f"The ledger has no table “{typed}”; {hint}")
+
+    def column(self, typed: str) -> Column:
+        table, found = self.table, self.table.column(typed)
+        if found in table.key_columns:
+            raise UsageError(f"“{typed}” names a row of {table.name}, and cannot be set like a value.")
+        if found is None:
+            names = {name.casefold(): c.id for c in table.value_columns for name in (c.id, c.name, *c.aliases)}
+            hint = did_you_mean(typed, names, f"use one of: {', '.join(c.id for c in table.value_columns)}.")
+            raise UsageError(f"{table.name} has no column “{typed}”; {hint}")
+        return found
+
+    def _holder(self, name: str) -> str:
+        """A player, or else an organization, a trade route or the like."""
+        if name in (NOBODY, UNSURE):
+            return name
+        others = {bare_name(row.name): row.name for table in self.ledger.tables for row in self.ledger.rows(table)}
+        if found := self.docket.player_called(name) or others.get(bare_name(name)) or (self.new and name):
+            return found
+        hint = did_you_mean(name, self.docket.players, "check the spelling.")
+        raise UserError(f"No realm or player is called {name}; {hint} If the name is right, add --new.")
+
+    def value(self, column: Column, typed: str) -> Value | None:
+        try:
+            check_regions(column, typed)
+            value = column.read(typed)
+        except CellError as error:
+            raise UsageError(f"“{typed}” does not fit {column.name}; {error}.") from None
+        if column.type == "realm" and isinstance(value, tuple):
+            return tuple(map(self._holder, value))
+        return self._holder(value) if column.type == "realm" and isinstance(value, str) else value
+
+    def key(self, typed: Sequence[str]) -> tuple[str, ...]:
+        columns = self.table.key_columns
+        key = tuple(self.value(column, part) for column, part in zip(columns, typed, strict=False))
+        if len(typed) != len(columns) or not all(key):
+            raise UsageError(
+                f"A row of {self.table.name} is named by its {' and its '.join(c.name.lower() for c in columns)}; "
+                "put a name of several words in quotes."
+            )
+        return tuple(map(str, key))
+
+    def row(self, typed: Sequence[str]) -> Row:
+        table, row = self.table, self.ledger.find(self.table.id, self.key(typed))
+        # Whoever `key` knows as a player has a row among the realms, if only from this round on.
+        is_player = [column.type for column in table.key_columns] == ["realm"] and self.docket.player_called(row.name)
+        if self.ledger.has(row) or self.new or is_player:
+            return row
+        names = {" ".join(other.key).casefold(): " ".join(other.key) for other in self.ledger.rows(table.id)}
+        hint = did_you_mean(" ".join(row.key), names, "check the spelling.")
+        raise UserError(f"{table.name} has no row “{' '.join(row.key)}”; {hint} To make it, add --new.")
+
+    @staticmethod
+    def check_addition(row: Row, column: Column, amount: int) -> None:
+        now = row.facts[column.id].value if column.id in row.facts else None
+        if column.type != "number" or column.many:
+            raise UsageError(
+                f"{column.name} is no number; give the whole value with --set. It is now: {column.write(now)}"
+            )
+        if not isinstance(now, int):
+            raise UserError(f"{column.name} is not known there, so nothing can be added; give it with --set.")
+        if not column.low <= now + amount <= column.high:
+            raise UserError(
+                f"{column.name} is {now} there, and {amount:+} would take it outside {column.low} to {column.high}."
+            )

@@ -1,0 +1,53 @@
+"""The GM's rolls: listed, typed in, or rolled here."""
+
+from random import Random
+from typing import Any
+
+from engine.gm_requests import OwedRoll, bounds
+from grammar.reading import Roll
+from reports.gm.rolls import rolls_report
+from thread_reader.errors import UsageError
+from thread_reader.forums import vbulletin
+from thread_reader.game_folder import Snapshot
+
+# Wide, since what a battle roll lacks may take in its other modifiers.
+MAX_SCORE = 99
+
+
+def owed_rolls(snapshot: Snapshot, number: int | None) -> dict[str, Any]:
+    """The JSON of `rolls`. The newest dice thread that is stored, or else any other, decides the form of the post."""
+    threads = sorted((t for t in snapshot.threads if t.id in snapshot.forums), key=lambda t: t.role == "dice")
+    return rolls_report(snapshot.judged(number), bool(threads) and snapshot.forums[threads[-1].id] == vbulletin.NAME)
+
+
+def _modifier(owed: OwedRoll, score: int | None) -> int:
+    if owed.lacks and score is None:
+        raise UsageError(f"Roll {owed.code} lacks a score that the ledger does not have ({owed.lacks}); add --score.")
+    if score is not None and not owed.lacks:
+        raise UsageError(f"Roll {owed.code} lacks no score; leave --score out.")
+    if abs(score or 0) > MAX_SCORE:
+        raise UsageError(f"Give a score from -{MAX_SCORE} to {MAX_SCORE}.")
+    return owed.modifier + (score or 0)
+
+
+def typed_roll(owed: OwedRoll, dice: int | None, total: int | None, score: int | None) -> Roll:
+    """`dice` is what the dice alone showed; `total` has the modifier in it."""
+    modifier, (low, high) = _modifier(owed, score), bounds(owed.dice)
+    if dice is not None and total is None:
+        if not low <= dice <= high:
+            raise UsageError(f"{owed.dice} shows {low} to {high}, not {dice}; for a sum with modifiers, use --total.")
+        return Roll(owed.dice, modifier, dice + modifier, label=owed.label)
+    if total is None or dice is not None:
+        raise UsageError("Give either --dice, for what the dice alone showed, or --total, with the modifier added.")
+    roll = Roll(owed.dice, modifier, total, label=owed.label)
+    if not low <= total - modifier <= high:
+        raise UsageError(
+            f"{roll} gives {low + modifier} to {high + modifier}, not {total}; for the dice alone, use --dice."
+        )
+    return roll
+
+
+def thrown_roll(owed: OwedRoll, score: int | None, chance: Random) -> Roll:
+    modifier, (kept, high) = _modifier(owed, score), bounds(owed.dice)
+    faces = tuple(chance.randint(1, high // kept) for _ in range(int(owed.dice.partition("d")[0])))
+    return Roll(owed.dice, modifier, sum(sorted(faces)[-kept:]) + modifier, faces, label=owed.label)

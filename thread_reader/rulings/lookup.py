@@ -1,0 +1,183 @@
+"""Finds what a GM points at in one round: a player, an action, a line, a finding, a roll or a question."""
+
+from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
+from functools import cached_property
+
+from engine.evidence.readings import reading_of
+from engine.findings import Finding
+from engine.gm_requests import OwedRoll, Question
+from engine.judging.time_questions import question_on_time
+from engine.ledger.ledger import Ledger, bare_name
+from engine.rounds.notice_questions import question_on
+from engine.rulings import Anchor, line_key
+from engine.secrecy.private_text import QUESTION as PRIVATE_TEXT
+from engine.turns.apply_rulings import action_key, finding_anchor, finding_key, passage_anchor, passage_anchors
+from engine.verdicts.results import JudgedAction, JudgedRound, JudgedTurn
+from reports.gm.rolls import rolls_to_make
+from thread_reader.errors import UsageError, UserError
+from thread_reader.game_folder import Snapshot
+from thread_reader.rulings.record import OvertakenError
+
+MAX_ROUND = 9999
+_CHANGED = "has changed or gone since it was shown, so nothing was ruled; look at the summary again."
+
+
+def did_you_mean(typed: str, names: Mapping[str, str], otherwise: str) -> str:
+    """`names` leads from each spelling, in lower case, to the name to offer."""
+    near = get_close_matches(typed.casefold(), names, 1)
+    return f"did you mean {names[near[0]]}?" if near else otherwise
+
+
+class RoundLookup:
+    """A round that is `ahead` has no stored post yet."""
+
+    def __init__(self, snapshot: Snapshot, number: int | None) -> None:
+        self.game = game = snapshot.game
+        last = game.rounds[-1].number
+        self.ahead = not game.histories or number == last + 1
+        if not self.ahead:
+            number = snapshot.round(number).number
+        self.number = max((last, *(sheet.round for sheet in game.setup.sheets))) if number is None else number
+        if self.ahead and not 1 <= self.number <= MAX_ROUND:
+            raise UsageError(f"Give a round from 1 to {MAX_ROUND}.")
+
+    @property
+    def judged(self) -> JudgedRound:
+        if self.ahead:
+            raise UserError(
+                f"No post of round {self.number} is stored; only an absence, a bonus, a modifier, "
+                "a value in the ledger, a hand-over or a retirement can be given ahead."
+            )
+        return self.game.judge(self.number)
+
+    @cached_property
+    def opening(self) -> Ledger:
+        """Without what the round's own posts say."""
+        return self.game.ledger_at(self.number)
+
+    @cached_property
+    def players(self) -> dict[str, str]:
+        """By forum name or by realm. Someone who has posted but has no turn yet counts too."""
+        game = self.game
+        members = (*game.setup.players, *map(game.author, game.histories))
+        names = {bare_name(member): game.members.named(member) for member in members}
+        return names | (self.opening if self.ahead else self.judged.opening).players_by_name()
+
+    def player_called(self, name: str) -> str | None:
+        return self.players.get(bare_name(self.game.members.named(name.strip())))
+
+    def player(self, name: str) -> str:
+        if found := self.player_called(name):
+            return found
+        hint = did_you_mean(name, self.players, "the summary lists the players.")
+        raise UserError(f"Nobody called {name} is in round {self.number}; {hint}")
+
+    def turn(self, name: str) -> JudgedTurn:
+        turns, player = self.judged.turns, self.player(name)
+        turn = next((turn for turn in turns if turn.player == player), None)
+        if turn is None:
+            raise UserError(f"{player} has no turn in round {self.number}; name another round with --round.")
+        return turn
+
+    @staticmethod
+    def action(turn: JudgedTurn, which: int | str) -> JudgedAction:
+        """By its number, or by the key that the summary gives it."""
+        if isinstance(which, str):
+            found = next((action for action in turn.actions if action_key(action.entry, turn.turn) == which), None)
+            if found is None:
+                raise UserError(f"That action of {turn.player}'s {_CHANGED}")
+            return found
+        if not 1 <= which <= len(turn.actions):
+            raise UserError(
+                f"{turn.player} has {len(turn.actions)} actions, "
+                f"so there is no action {which}; the summary numbers them."
+            )
+        return turn.actions[which - 1]
+
+    def line_of(self, player: str, which: int | str) -> Anchor:
+        """The line that an action stands on."""
+        entry = self.action(self.turn(player), which).entry
+        own = entry.post.reading
+        passage = next((passage for passage in own.passages if passage.place == entry.action.place), None)
+        if passage is None:
+            raise UserError("That action has no line to itself; give some words of the line instead.")
+        return passage_anchor(passage, own, entry.post.id)
+
+    def line_with(self, player: str, words: str) -> Anchor:
+        game = self.game
+        posts = [post for post in game.posts_in(self.judged.round) if game.author(post) == player and not post.gone]
+        # A turn's post may have been ruled back to its text at the close.
+        as_ruled = {post.id: post.reading for turn in self.judged.turns for post in turn.turn.posts}
+        pack = game.setup.pack_for(self.number)
+        lines = [
+            anchor
+            for post in posts
+            if (reading := as_ruled.get(post.post) or reading_of(post.latest.version.text, pack))
+            for passage, anchor in passage_anchors(reading, post.post)
+            if line_key(words) in line_key(passage.text)
+        ]
+        lines = [line for line in lines if line.line == words] or lines
+        if len(lines) != 1:
+            raise UserError(
+                f"{len(lines)} of {player}'s lines in this round hold “{words}”; give words that only the one line has."
+            )
+        return lines[0]
+
+    def findings(self, turn: JudgedTurn | None) -> Sequence[Finding]:
+        """With no turn, those about the round as a whole."""
+        return turn.findings if turn else self.judged.findings
+
+    def finding(self, turn: JudgedTurn | None, codes: Sequence[str], which: str | None) -> Finding:
+        def fits(finding: Finding) -> bool:
+            if which is None or (which.isdecimal() and (int(which) in finding.actions or which == finding.post)):
+                return True
+            return line_key(which) in line_key(finding.line or ("" if turn else finding.message))
+
+        who, findings = turn.player if turn else "The round", self.findings(turn)
+        found = [finding for finding in findings if finding.code in codes and fits(finding)]
+        found = [finding for finding in found if finding.ruling is None] or found
+        found = [finding for finding in found if turn or finding.needs_gm] or found
+        if not found:
+            others = ", ".join(dict.fromkeys(finding.code for finding in findings)) or "none"
+            raise UserError(f"{who} has no such finding in round {self.number}; the findings there are: {others}.")
+        if len({finding_anchor(finding, turn.turn if turn else None) for finding in found}) > 1:
+            by = "the action's number, the post's, or words of the line" if turn else "words of the one that you mean"
+            raise UserError(f"{who} has {len(found)} such findings; add --on with {by}.")
+        return found[0]
+
+    def keyed_finding(self, key: str) -> tuple[JudgedTurn | None, Finding]:
+        for turn in (None, *self.judged.turns):
+            for finding in self.findings(turn):
+                if finding_key(finding, turn.turn if turn else None, self.number) == key:
+                    if finding.ruling:
+                        raise OvertakenError(finding.ruling)
+                    return turn, finding
+        raise UserError(f"That finding {_CHANGED}")
+
+    def _missing(self, what: str, code: str, codes: Sequence[str], command: str) -> UserError:
+        code = code.strip().upper()
+        if made := [r for r in self.game.setup.rulings if (r.round, r.code) == (self.number, code)]:
+            return OvertakenError(made[-1])
+        listed = f"`thread-reader {command}` lists them, and --round names another round."
+        hint = did_you_mean(code, {other.casefold(): other for other in codes}, listed)
+        return UserError(f"Round {self.number} waits for no {what} {code}; {hint}")
+
+    def roll(self, code: str) -> OwedRoll:
+        rolls = {roll.code: roll for roll in rolls_to_make(self.judged)}
+        if found := rolls.get(code.strip().upper()):
+            return found
+        raise self._missing("roll", code, list(rolls), "rolls")
+
+    def question(self, code: str) -> Question:
+        """Any notice, any contradicted time of saving and private text can be answered for, even if not asked."""
+        if notice := next((each for each in self.game.notices if each.code == code.strip().upper()), None):
+            if notice.answer:
+                raise OvertakenError(notice.answer)
+            return question_on(notice, self.game.setup)
+        if doubt := next((each for each in self.game.unanswered_times if each.code == code.strip().upper()), None):
+            return question_on_time(doubt, self.game)
+        questions = {question.code: question for question in (PRIVATE_TEXT, *self.judged.questions)}
+        if found := questions.get(code.strip().upper()):
+            return found
+        raise self._missing("question", code, list(questions), "summary")

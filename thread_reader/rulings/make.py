@@ -1,0 +1,282 @@
+"""Turns what a GM says into a ruling that will keep its aim."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from datetime import datetime
+from random import Random, SystemRandom
+
+from engine.findings import Finding, Verdict
+from engine.rules.table_schema import REALMS, region_name
+from engine.rulings import EDIT_CODES, NO_ACTION, Anchor, Kind, Ruling
+from engine.turns.apply_rulings import action_anchor, actions_in, finding_anchor, ways_to_settle
+from engine.turns.standing_orders import covers_any
+from engine.verdicts.results import JudgedTurn
+from grammar.reading import Roll
+from thread_reader.errors import UsageError, UserError
+from thread_reader.game_folder import GameFolder, Snapshot
+from thread_reader.rulings.cells import Cells
+from thread_reader.rulings.dice import thrown_roll, typed_roll
+from thread_reader.rulings.lookup import RoundLookup
+from thread_reader.rulings.record import FinalizedError, record, ruling_gm
+
+MAX_BONUS = 30
+MAX_MODIFIER = 20
+MAX_TEXT = 2000
+TYPED, ROLLED = "Rolled by the GM and typed in.", "Rolled by Thread Reader."
+_LIKE = "write it like “[{}] Buyout TP 1 in region 12 - 14”"
+
+
+def _text(text: str, what: str) -> str:
+    if len(text) > MAX_TEXT:
+        raise UsageError(f"{what} is longer than {MAX_TEXT} characters; shorten it.")
+    # A console in the wrong encoding can hand over half characters, which the database refuses.
+    return " ".join(text.encode(errors="replace").decode().split())
+
+
+class RulingMaker:
+    """One GM, ruling on one round for one reason. Each method stores a ruling and returns it.
+
+    All that it points at is looked up in `snapshot`, which is taken now unless one is given. An action is named by its
+    number or by its key in the summary.
+    """
+
+    def __init__(
+        self, folder: GameFolder, round_: int | None, gm: str | None, reason: str, snapshot: Snapshot | None = None
+    ) -> None:
+        if not reason.strip():
+            raise UsageError("A ruling needs a reason; give it with --reason.")
+        self.folder, self.gm, self.reason = folder, ruling_gm(folder, gm), _text(reason, "The reason")
+        self.lookup = RoundLookup(snapshot or folder.snapshot(), round_)
+        self.game, self.number = self.lookup.game, self.lookup.number
+        self.pack = self.game.setup.pack_for(self.number)
+        self._like = _LIKE.format(self.pack.renamed.get("industry", "Industry"))
+        if self.number in self.game.setup.frozen:
+            raise FinalizedError(self.number)
+
+    def _store(
+        self,
+        kind: Kind,
+        player: str | None,
+        anchor: Anchor | None = None,
+        code: str | None = None,
+        value: str | Mapping[str, object] = "",
+    ) -> Ruling:
+        text = value if isinstance(value, str) else json.dumps(value)
+        ruling = Ruling(0, self.number, kind, self.gm, self.reason, player, anchor or Anchor(), code, text)
+        return record(self.folder, ruling, frozenset(known.id for known in self.lookup.game.setup.rulings))
+
+    def _anyone(self, name: str | None) -> str | None:
+        return None if name is None else self.lookup.player(name)
+
+    def verdict(self, name: str, which: int | str, verdict: Verdict) -> Ruling:
+        turn = self.lookup.turn(name)
+        anchor = action_anchor(self.lookup.action(turn, which).entry, turn.turn)
+        return self._store("verdict", turn.player, anchor, value=verdict)
+
+    def _reread(self, player: str, line: Anchor, meant: str) -> Ruling:
+        meant = _text(meant, "The line")
+        if meant.casefold() != NO_ACTION and not actions_in(meant, self.pack):
+            raise UsageError(f"“{meant}” cannot be read as an action either; {self._like}, or “{NO_ACTION}”.")
+        return self._store("reading", player, line, value=meant)
+
+    def reading(self, name: str, which: str, meant: str) -> Ruling:
+        """`which` is an action's number, or some words of the line."""
+        if which.isdecimal():
+            return self.action_reading(name, int(which), meant)
+        player = self.lookup.player(name)
+        return self._reread(player, self.lookup.line_with(player, which), meant)
+
+    def action_reading(self, name: str, which: int | str, meant: str) -> Ruling:
+        return self._reread(self.lookup.player(name), self.lookup.line_of(name, which), meant)
+
+    def _settle(self, kind: Kind, judged: JudgedTurn | None, finding: Finding, only: str = "") -> Ruling:
+        turn = judged.turn if judged else None
+        if kind not in ways_to_settle(finding, turn):
+            refusals = {
+                "waive": f"That {finding.code} is only a note, and changes nothing; "
+                "to change a result, use `ruling verdict`.",
+                "restore": "No earlier text of that post is stored, so there is nothing to go back to; "
+                "allow the edit or void the post.",
+            }
+            raise UserError(refusals.get(kind, "That finding cannot be settled so; waive it, or mend its cause."))
+        player = judged.player if judged else None
+        return self._store(kind, player, finding_anchor(finding, turn), finding.code, finding.subject or only)
+
+    def settle(self, kind: Kind, name: str | None, codes: Sequence[str], which: str | None) -> Ruling:
+        """With no name, a finding about the round as a whole."""
+        turn = None if name is None else self.lookup.turn(name)
+        return self._settle(kind, turn, self.lookup.finding(turn, codes, which))
+
+    def settle_item(self, key: str, kind: Kind) -> Ruling:
+        """Settles the one item of the summary's queue that has this key, unless it has changed since."""
+        judged, finding = self.lookup.keyed_finding(key)
+        turn = judged.turn if judged else None
+        alike = {
+            other.message
+            for other in self.lookup.findings(judged)
+            if other.code == finding.code and finding_anchor(other, turn) == finding_anchor(finding, turn)
+        }
+        return self._settle(kind, judged, finding, finding.message if len(alike) > 1 else "")
+
+    def edit(self, name: str, choice: str, which: str | None) -> Ruling:
+        kinds: dict[str, Kind] = {"allow": "waive", "void": "uphold", "restore": "restore"}
+        return self.settle(kinds[choice], name, (*EDIT_CODES, "post-deleted"), which)
+
+    def excuse(self, name: str) -> Ruling:
+        return self._store("waive", self.lookup.player(name), code="no-post")
+
+    def bonus(self, name: str, actions: int) -> Ruling:
+        if not 1 <= actions <= MAX_BONUS:
+            raise UsageError(f"Give from 1 to {MAX_BONUS} bonus actions.")
+        return self._store("bonus", self.lookup.player(name), value=str(actions))
+
+    def deadline(self, name: str | None, at: datetime, war: bool = False) -> Ruling:
+        round_, when = self.lookup.judged.round, self.game.setup.when
+        if (round_.opened_at and at <= round_.opened_at) or (round_.until and at > round_.until):
+            raise UsageError(
+                f"{when(at)} is outside round {round_.number}; give a time between its opener and the next."
+            )
+        return self._store("war-deadline" if war else "deadline", self._anyone(name), value=at.isoformat())
+
+    def _leaving(self, name: str) -> str:
+        player = self.lookup.player(name)
+        if not self.lookup.ahead and any(t.player == player and t.actions for t in self.lookup.judged.turns):
+            raise UserError(
+                f"{player} has posted a turn in round {self.number}, and this takes effect as a round opens; "
+                f"add --round {self.number + 1}."
+            )
+        return player
+
+    def hand_over(self, name: str, member: str) -> Ruling:
+        """Handing a retired realm to its own player brings it back."""
+        player, ledger = self._leaving(name), self.lookup.opening
+        member = self.game.members.named(_text(member, "The name"))
+        realm = ledger.find(REALMS, (player,))
+        if not member:
+            raise UsageError("Give the forum name of the member who takes the realm over.")
+        if not ledger.has(realm):
+            raise UserError(f"{player} has no realm as round {self.number} opens; name another round with --round.")
+        if ledger.has(own := ledger.find(REALMS, (member,))) and not (own.key == realm.key and own.flag("retired")):
+            first = min(fact.source.round for latest in own.facts.values() for fact in latest.history)
+            raise UserError(
+                f"{member} has had a realm since round {first}, and a member can have only one. "
+                f"If it is this one, hand it over as round {first} opens."
+            )
+        return self._store("hand-over", player, value=member)
+
+    def retire(self, name: str) -> Ruling:
+        return self._store("retire", self._leaving(name))
+
+    def secret(self, name: str, meant: str, which: int | str | None = None) -> Ruling:
+        """`which` is needed only where the turn has several secret actions."""
+        turn, meant = self.lookup.turn(name), _text(meant, "The line")
+        actions = turn.actions if which is None else [self.lookup.action(turn, which)]
+        stubs = [action.entry for action in actions if action.entry.secret]
+        if not stubs:
+            raise UserError(
+                f"{turn.player} has posted no secret action {'in this round' if which is None else 'there'}; "
+                "if a line was misread, correct it with `ruling reading`."
+            )
+        if len(stubs) > 1:
+            raise UserError(f"{turn.player} has {len(stubs)} secret actions; add --on with the action's number.")
+        read = actions_in(meant, self.pack)
+        if len(read) != 1 or self.pack.actions[read[0].id].secret:
+            raise UsageError(f"“{meant}” cannot be read as one action; {self._like}, without the word “secret”.")
+        return self._store("secret", turn.player, action_anchor(stubs[0], turn.turn), value=meant)
+
+    def modifier(
+        self, title: str, value: int, on: str = "all", region: str | None = None, name: str | None = None
+    ) -> Ruling:
+        title, on = _text(title, "The name"), _text(on, "What it applies to")
+        if not self.pack.takes_modifiers:
+            raise UserError(
+                f"The {self.pack.name} rules add no round's modifier to their rolls; "
+                "overrule the verdict that it changes, or add it to a roll that you enter."
+            )
+        if not title:
+            raise UsageError("Give the modifier a name; it is shown in the sums.")
+        if not 0 < abs(value) <= MAX_MODIFIER:
+            raise UsageError(f"Give a modifier from -{MAX_MODIFIER} to {MAX_MODIFIER}, other than 0.")
+        if not on or not covers_any(on, self.pack):
+            raise UsageError(
+                f"“{on}” takes in no roll; write “all”, an attribute, an action that is rolled for, "
+                "“resist” and such an action, “battle”, “maneuvering” or “duel”."
+            )
+        where = None if region is None else region_name(region)
+        if region is not None and where is None:
+            raise UsageError(f"“{region}” is no region; write its number, like 14.")
+        return self._store(
+            "modifier", self._anyone(name), value={"name": title, "value": value, "on": on, "region": where}
+        )
+
+    def found(
+        self, name: str, which: int | str, region: str, values: Mapping[str, str], text: str = "", new: bool = False
+    ) -> Ruling:
+        """`values` are cells of the regions table, by their headings."""
+        turn = self.lookup.turn(name)
+        action = self.lookup.action(turn, which)
+        if action.entry.rule.target != "direction":
+            raise UserError(f"That action is {action.entry.rule.name}, which explores nothing; check its number.")
+        if action.verdict in (Verdict.FAILURE, Verdict.INVALID):
+            raise UserError(
+                f"That action's verdict is “{action.verdict}”, so it finds nothing; `ruling verdict` can change that."
+            )
+        table = Cells(self.lookup, self.lookup.judged.opening, "regions", new)
+        cells = {
+            column.id: value
+            for heading, typed in values.items()
+            if (value := table.value(column := table.column(heading), _text(typed, "The value"))) is not None
+        }
+        terms = {"region": table.key([region])[0], "cells": cells, "text": _text(text, "The text")}
+        return self._store("found", turn.player, action_anchor(action.entry, turn.turn), value=terms)
+
+    def ledger(
+        self,
+        table: str,
+        key: Sequence[str],
+        column: str,
+        value: str | int | None,
+        after: bool = False,
+        new: bool = False,
+    ) -> Ruling:
+        """Text sets the value, a number is added to it, and None makes it unknown."""
+        docket = self.lookup
+        cells = Cells(docket, docket.judged.closing if after and not docket.ahead else docket.opening, table, new)
+        row, shape = cells.row([_text(part, "The row's name") for part in key]), cells.column(column)
+        if isinstance(value, int):
+            cells.check_addition(row, shape, value)
+        read = cells.value(shape, _text(value, "The value")) if isinstance(value, str) else value
+        terms = {"table": row.table, "key": row.key, "column": shape.id, "value": read}
+        return self._store("ledger", None, value=terms | {"add": isinstance(value, int), "after": after})
+
+    def answer(self, code: str, option: str) -> Ruling:
+        """`option` may be any part of one that no other has."""
+        question, typed = self.lookup.question(code), option.strip().casefold()
+        fitting = [each for each in question.options if each.casefold() == typed]
+        fitting = fitting or [each for each in question.options if typed in each.casefold()]
+        if len(fitting) != 1:
+            raise UsageError(f"Answer with one of: {'; '.join(question.options)}.")
+        return self._store("answer", None, Anchor(line=question.text), question.code, fitting[0])
+
+    def _rolled(self, code: str, roll: Roll) -> Ruling:
+        return self._store("roll", None, code=code, value=asdict(roll))
+
+    def enter_roll(
+        self, code: str, dice: int | None = None, total: int | None = None, score: int | None = None
+    ) -> Ruling:
+        """`dice` is what the dice alone showed. `score` is the one that the roll lacks."""
+        owed = self.lookup.roll(code)
+        return self._rolled(owed.code, typed_roll(owed, dice, total, score))
+
+    def roll(self, code: str, score: int | None = None, chance: Random | None = None) -> Ruling:
+        owed = self.lookup.roll(code)
+        return self._rolled(owed.code, thrown_roll(owed, score, chance or SystemRandom()))
+
+    def roll_all(self, chance: Random | None = None) -> list[Ruling]:
+        """Goes on through the stages, until only rolls that lack a score are left."""
+        made: list[Ruling] = []
+        while due := [roll.code for roll in self.lookup.judged.rolls_owed if not roll.lacks]:
+            made += [self.roll(code, chance=chance) for code in due]
+            self.lookup = RoundLookup(self.folder.snapshot(), self.number)
+        return made

@@ -1,0 +1,148 @@
+"""Writes the ledger out for a spreadsheet."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from engine.ledger.ledger import Row
+from engine.ledger.sheets import Cells, Sheet
+from engine.rules.table_schema import REALMS, Key, Table, Value
+from reports.gm.ledger import origin
+from thread_reader.errors import UserError
+from thread_reader.game_folder import GameFolder, Snapshot
+from thread_reader.spreadsheets.cells import Spelling, our_headings, table_called
+from thread_reader.spreadsheets.comparing import Exchanges
+from thread_reader.spreadsheets.grids import Grid, Tab, as_text, as_workbook
+from thread_reader.spreadsheets.layouts import Layout
+from thread_reader.spreadsheets.own_layout import own_tables
+from thread_reader.spreadsheets.recognising import own_sheet, remembered_matches
+from thread_reader.spreadsheets.views import moment, post_link
+from thread_reader.store.sheets import load_stored, store_export
+
+_CHANGES = ("Table", "Row", "Column", "Was", "Now", "Set by", "Link")
+
+
+@dataclass(frozen=True)
+class Part:
+    """One table. It is `titled` if its lines have a title of the GM's above the headings."""
+
+    table: Table
+    tab: str
+    lines: Grid
+    titled: bool = False
+
+
+@dataclass
+class Export:
+    """`told` are the values that it gives out, for `note_export`."""
+
+    parts: list[Part] = field(default_factory=list)
+    changes: Grid = field(default_factory=list)
+    told: list[Sheet] = field(default_factory=list)
+
+    def _stacked(self, parts: Sequence[Part]) -> Grid:
+        lines: Grid = []
+        for part in parts:
+            lines += [[]] * bool(lines) + [[part.table.name]] * (len(parts) > 1 and not part.titled) + part.lines
+        return lines
+
+    def text(self, separator: str = ",") -> str:
+        """CSV, or with a tab as the separator, cells to paste. Several tables are stacked under their titles."""
+        return as_text(self.changes or self._stacked(self.parts), separator)
+
+    def workbook(self) -> bytes:
+        names = dict.fromkeys(part.tab for part in self.parts)
+        tabs = [Tab(name, self._stacked([part for part in self.parts if part.tab == name])) for name in names]
+        return as_workbook(tabs or [Tab("Changes", self.changes)])
+
+
+def _told(table: Table, cells: Iterable[tuple[Row, str]]) -> list[Cells]:
+    rows: dict[Key, dict[str, Value]] = {}
+    for row, name in cells:
+        told = rows.setdefault(row.key, dict(zip((column.id for column in table.key_columns), row.key, strict=True)))
+        if (value := row.value(name)) is not None:
+            told[name] = value
+    return list(rows.values())
+
+
+def _standard(table: Table, spelling: Spelling) -> Grid:
+    lines = [our_headings(table)]
+    for row in spelling.ledger.sorted_rows(table.id):
+        values = (spelling.write_fact(column, row.facts.get(column.id)) for column in table.value_columns)
+        lines.append([*spelling.write_key(table, row.key), *values])
+    return lines
+
+
+def _changes(
+    table: Table, past: Exchanges, spelling: Spelling, snapshot: Snapshot
+) -> Iterator[tuple[Row, str, list[str]]]:
+    for key, row in spelling.rows(table).items():
+        for column in table.value_columns:
+            fact, was = row.facts.get(column.id), past.imported.get((key, column.id))
+            if fact and fact.source.kind not in ("rules", "sheet") and not spelling.same(column, was, fact.value):
+                source = origin(fact.source, post_link(snapshot))
+                texts = ("" if was is None else column.write(was), spelling.write_fact(column, fact) or "?")
+                name = ", ".join(spelling.write_key(table, row.key))
+                yield row, column.id, [table.name, name, column.name, *texts, source.text, source.url or ""]
+
+
+def _own(
+    layouts: list[Layout], table: Table, spelling: Spelling, changes: bool, export: Export
+) -> list[tuple[Row, str]]:
+    cells = []
+    for each in own_tables(layouts, table, spelling):
+        header, tab = each.layout.header, each.layout.tab or table.name
+        wanted = sorted({header, *each.changed}) if changes else range(len(each.lines))
+        if each.changed or not changes:
+            export.parts.append(Part(table, tab, [each.lines[i] for i in wanted], header > 0 and not changes))
+        cells += [(row, name) for line, row, name in each.written if line in each.changed or not changes]
+    return cells
+
+
+def export_tables(
+    folder: GameFolder,
+    tables: Sequence[str] | None = (REALMS,),
+    number: int | None = None,
+    after: bool = False,
+    own_layout: bool = False,
+    changes: bool = False,
+) -> Export:
+    """With None for `tables`, all of them; in the GM's `own_layout`, all that they have imported.
+
+    `changes` gives only what differs from the GM's sheets: as a list of cells, or in their layout as whole rows.
+    """
+    snapshot, export = folder.snapshot(), Export()
+    at = moment(snapshot, number, after)
+    with folder.database.reading() as connection:
+        stored = load_stored(connection)
+    shapes = [table_called(at.ledger.tables, name) for name in tables or at.ledger.tables]
+    if own_layout and not (shapes := [table for table in shapes if own_sheet(stored, table)]):
+        raise UserError("Your own layout of that table is not known; import your sheet of it first.")
+    if [table.id for table in shapes] == [REALMS] and not at.ledger.rows(REALMS):
+        raise UserError(
+            f"Nothing is known of the realms as round {at.round} opens; import a sheet, or try --round {at.round + 1}."
+        )
+    opens = at.round + after
+    for table in shapes:
+        if own_layout and (own := own_sheet(stored, table)):
+            layouts = [Layout(**each).matched(remembered_matches(stored, table)) for each in own.layouts]
+            cells = _own(layouts, table, at.spelling, changes, export)
+        elif changes:
+            found = list(_changes(table, Exchanges(stored, table, opens, at.spelling), at.spelling, snapshot))
+            export.changes += [line for _, _, line in found]
+            cells = [(row, name) for row, name, _ in found]
+        else:
+            export.parts.append(Part(table, table.name, _standard(table, at.spelling)))
+            cells = [(row, column.id) for row in at.ledger.rows(table.id) for column in table.value_columns]
+        export.told += [Sheet(opens, "export", table.id, rows) for rows in [_told(table, cells)] if rows]
+    if not export.parts:
+        # What a sheet of the GM's has a cell for comes first.
+        export.changes.sort(key=lambda line: not line[_CHANGES.index("Was")])
+        export.changes.insert(0, list(_CHANGES))
+    return export
+
+
+def note_export(folder: GameFolder, export: Export) -> None:
+    """Call this once the GM has the export, so that a later import can tell our values from their changes."""
+    with folder.database.writing() as connection:
+        for sheet in export.told:
+            store_export(connection, sheet)

@@ -1,0 +1,206 @@
+"""Plans an import, stores it, and takes a stored sheet back."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
+from dataclasses import dataclass, replace
+
+from engine.game import Game
+from engine.ledger.ledger import Fact, Ledger
+from engine.rules.table_schema import REALMS, Key
+from reports.gm.ledger import Origin, origin
+from thread_reader.errors import UserError
+from thread_reader.game_folder import GameFolder, Snapshot
+from thread_reader.spreadsheets.cells import Spelling
+from thread_reader.spreadsheets.comparing import Standing
+from thread_reader.spreadsheets.planning import Side, TablePlan
+from thread_reader.spreadsheets.reading import Reader
+from thread_reader.spreadsheets.recognising import Offer, recognise
+from thread_reader.spreadsheets.views import post_link
+from thread_reader.store.rulings import load_rulings
+from thread_reader.store.sheets import StoredSheet, load_stored, store_sheet, withdraw_sheet
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A cell as the ledger has it and as the sheet would have it. `source` is what set the ledger's value."""
+
+    id: str
+    table: str
+    row: str
+    column: str
+    ledger: str
+    sheet: str
+    source: Origin | None
+
+    def __str__(self) -> str:
+        source = f" ({self.source.text})" if self.source else ""
+        return (
+            f"{self.table}, {self.row}, {self.column}: {self.ledger} in the ledger{source}, {self.sheet} in the sheet"
+        )
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`changes` are made in any case. Each of `conflicts` needs a choice; what is `behind` may be given one."""
+
+    round: int
+    tables: Sequence[TablePlan]
+    changes: Sequence[Difference]
+    conflicts: Sequence[Difference]
+    behind: Sequence[Difference]
+    notes: Sequence[str]
+    basis: tuple[Sequence[int], Sequence[int]]
+
+
+def _check_open(game: Game, number: int) -> None:
+    if number in game.setup.frozen:
+        raise UserError(f"Round {number} is finalized, so its sheets cannot change; `thread-reader reopen` it first.")
+
+
+def _basis(stored: Sequence[StoredSheet]) -> list[int]:
+    return [each.id for each in stored if not each.exported]
+
+
+def _ledger_with(game: Game, number: int, stored: Sequence[StoredSheet], plans: Sequence[TablePlan]) -> Ledger:
+    gone = {each.id for plan in plans for each in plan.replaces}
+    sheets = [each.sheet for each in stored if not each.exported and each.id not in gone]
+    # The copy shares the earlier rounds, which a sheet for this one cannot change.
+    trial = copy(game)
+    trial.setup = replace(game.setup, sheets=[*sheets, *(plan.stored({}).sheet for plan in plans)])
+    return trial.ledger_at(number)
+
+
+def _changes(before: Ledger, after: Spelling, snapshot: Snapshot) -> Iterator[Difference]:
+    for table in before.tables.values():
+        old, new = {after.key(table, row.key): row for row in before.sorted_rows(table.id)}, after.rows(table)
+        for key, row in (old | new).items():
+            name = ", ".join(after.write_key(table, row.key))
+            for column in table.value_columns:
+                was, now = (rows[key].facts.get(column.id) if key in rows else None for rows in (old, new))
+                texts = [after.write_fact(column, fact) or "unknown" for fact in (was, now)]
+                if texts[0] != texts[1]:
+                    cell = "|".join((table.id, *key, column.id))
+                    yield Difference(cell, table.name, name, column.name, texts[0], texts[1], _origin(was, snapshot))
+
+
+def _origin(fact: Fact | None, snapshot: Snapshot) -> Origin | None:
+    return origin(fact.source, post_link(snapshot)) if fact else None
+
+
+def _standing(plans: Sequence[TablePlan], standing: Standing, snapshot: Snapshot) -> list[Difference]:
+    def name(plan: TablePlan, key: Key) -> str:
+        return ", ".join(plan.spelling.write_key(plan.table, plan.known[key].key))
+
+    return [
+        Difference(
+            plan.cell_id(cell),
+            plan.table.name,
+            name(plan, cell.key),
+            cell.column.name,
+            plan.spelling.write_fact(cell.column, cell.fact) or "undecided",
+            cell.column.write(cell.value),
+            _origin(cell.fact, snapshot),
+        )
+        for plan in plans
+        for cell in plan.cells
+        if cell.standing == standing
+    ]
+
+
+def _notes(plan: TablePlan, game: Game, after: Spelling) -> Iterator[str]:
+    name = plan.table.name
+    if plan.read.unused:
+        yield f"These columns were not used: {', '.join(plan.read.unused)} (in {name}). --column matches one to ours."
+    if plan.table.id == REALMS:
+        players = [str(cells["player"]) for cells in plan.read.rows.values()]
+        if game.histories and (unseen := [player for player in players if not game.members.has_posted(player)]):
+            yield f"No stored post is by {', '.join(unseen)}; check that the sheet spells them as the forum does."
+    elif not plan.whole and plan.table.id not in after.ledger.kept and plan.offer.extent is None:
+        yield f"{name}: these are taken for some of the rows. If there are no others, import them with --whole."
+    if strangers := [stranger for stranger in plan.strangers() if not after.is_realm(stranger)]:
+        yield f"{name}: no realm is known as {', '.join(strangers)}. If one is, add that name to its Aliases."
+
+
+def _timing(game: Game, number: int) -> Iterator[str]:
+    if game.histories and number > game.rounds[-1].number + 1:
+        yield f"The latest stored round is {game.rounds[-1].number}, so this sheet has no effect yet."
+    if later := [frozen for frozen in game.setup.frozen if frozen > number]:
+        yield f"Round {min(later)} is finalized, so this sheet changes nothing after it."
+
+
+def plan_import(folder: GameFolder, offer: Offer, number: int) -> Plan:
+    """What a sheet would do to the ledger as a round opens. Nothing is stored."""
+    snapshot = folder.snapshot()
+    game, named = snapshot.game, snapshot.game.members.named
+    _check_open(game, number)
+    with folder.database.reading() as connection:
+        stored = load_stored(connection)
+    before = game.ledger_at(number)
+    spelling = Spelling(before, named)
+    found, plans, notes = recognise(offer, stored, spelling), list[TablePlan](), list[str]()
+    names, has_rows = sorted(dict.fromkeys(each.table for each in found.layouts), key=lambda n: n != REALMS), False
+    for name in names:
+        try:
+            layouts = [layout for layout in found.layouts if layout.table == name]
+            reader = Reader(offer.name, found.tabs, game.setup.pack_for(number), spelling)
+            read = reader.read_all(layouts, found.matches[name])
+        except UserError as error:
+            if name == REALMS or REALMS not in names:
+                raise
+            notes.append(f"{error} That table was not used.")
+            continue
+        notes += dict.fromkeys(read.warnings)
+        has_rows |= bool(read.rows or read.unconfirmed)
+        if read.rows and not (plan := TablePlan(read, offer, number, found.matches[name], stored, spelling)).is_echo:
+            plans.append(plan)
+            if name == REALMS:
+                # The other tables may name realms that this one brings.
+                spelling = Spelling(_ledger_with(game, number, stored, plans), named)
+    if not has_rows:
+        things = "players" if names == [REALMS] else "rows that can be read"
+        raise UserError(" ".join((*notes[:3], f"{offer.name} has headings but no {things}; add a row for each.")))
+    after = Spelling(_ledger_with(game, number, stored, plans), named)
+    notes += [*(note for plan in plans for note in _notes(plan, game, after)), *_timing(game, number), *found.notes]
+    return Plan(
+        number,
+        plans,
+        list(_changes(before, after, snapshot)),
+        _standing(plans, "conflict", snapshot),
+        _standing(plans, "behind", snapshot),
+        notes,
+        (_basis(stored), [ruling.id for ruling in game.setup.rulings]),
+    )
+
+
+def store_plan(folder: GameFolder, plan: Plan, choices: Mapping[str, Side] | None = None) -> list[int]:
+    """Stores all of the tables or none, and gives the sheets' numbers. `choices` go by the id of a difference."""
+    choices = choices or {}
+    if unsettled := [conflict for conflict in plan.conflicts if conflict.id not in choices]:
+        raise UserError(
+            "Nothing was stored, because both the ledger and the sheet have changed these values:\n"
+            + "".join(f"  - {conflict}\n" for conflict in unsettled)
+            + "Mend the sheet, or import it with --prefer sheet or --prefer ledger."
+        )
+    _check_open(folder.snapshot().game, plan.round)
+    with folder.database.writing() as connection:
+        if plan.basis != (_basis(load_stored(connection)), [ruling.id for ruling in load_rulings(connection)]):
+            raise UserError("A sheet or a ruling has come in meanwhile, so nothing was stored; import the sheet again.")
+        return [store_sheet(connection, table.stored(choices)) for table in plan.tables]
+
+
+def stored_sheets(folder: GameFolder) -> list[StoredSheet]:
+    """The sheets in force."""
+    with folder.database.reading() as connection:
+        return [each for each in load_stored(connection) if not each.exported]
+
+
+def remove_sheet(folder: GameFolder, number: int) -> StoredSheet:
+    """Takes a sheet back. Those that it replaced are in force again."""
+    game = folder.snapshot().game
+    with folder.database.writing() as connection:
+        found = next((each for each in load_stored(connection) if each.id == number and not each.exported), None)
+        if found is None:
+            raise UserError(f"No sheet in force has the number {number}; `thread-reader ledger sheets` lists them.")
+        _check_open(game, found.sheet.round)
+        withdraw_sheet(connection, found)
+    return found

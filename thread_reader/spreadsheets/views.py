@@ -1,0 +1,91 @@
+"""The ledger's tables, and their values' histories, for the GM to look at."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from engine.game import Game
+from engine.ledger.ledger import Ledger, Row
+from engine.ledger.sheets import row_for
+from engine.rules.table_schema import CellError, Table
+from reports.gm.ledger import HistoryReport, LedgerReport, history_report, ledger_report
+from thread_reader.errors import UsageError, UserError
+from thread_reader.game_folder import Snapshot
+from thread_reader.spreadsheets.cells import Spelling, table_called
+
+
+@dataclass(frozen=True)
+class Moment:
+    """The ledger as a round opens, or `after` its results."""
+
+    round: int
+    after: bool
+    spelling: Spelling
+
+    @property
+    def ledger(self) -> Ledger:
+        return self.spelling.ledger
+
+
+def _latest_round(game: Game) -> int:
+    return max((game.rounds[-1].number, *(sheet.round for sheet in game.setup.sheets)))
+
+
+def latest(snapshot: Snapshot, number: int | None = None) -> tuple[int, bool]:
+    """A round, by default the latest, and whether there is a ledger after it."""
+    game = snapshot.game
+    number = number or _latest_round(game)
+    return number, bool(game.histories) and any(round_.number == number for round_ in game.judged_rounds)
+
+
+def moment(snapshot: Snapshot, number: int | None, after: bool) -> Moment:
+    """By default the latest round: that of the last notice or sheet, or for `after` the last with action posts."""
+    game = snapshot.game
+    number = snapshot.round(number).number if after else number or _latest_round(game)
+    ledger = game.ledger_after(number) if after else game.ledger_at(number)
+    return Moment(number, after, Spelling(ledger, game.members.named))
+
+
+def post_link(snapshot: Snapshot) -> Callable[[str], str | None]:
+    return lambda post: snapshot.post_url(post) if post in snapshot.game.posts else None
+
+
+def show_tables(
+    snapshot: Snapshot, table: str | None = None, number: int | None = None, after: bool = False
+) -> LedgerReport:
+    """One table, or all. It holds what is private, so it is for the GM alone."""
+    at = moment(snapshot, number, after)
+    tables = [table_called(at.ledger.tables, table)] if table else list(at.ledger.tables.values())
+    return ledger_report(at.ledger, tables, at.round, after, at.spelling, post_link(snapshot))
+
+
+def _row(spelling: Spelling, table: Table, key: Sequence[str]) -> Row:
+    if len(key) != table.keys:
+        names = " and ".join(column.name for column in table.key_columns)
+        raise UsageError(f"A row of {table.name} is named by its {names}; put quotes around a name with spaces.")
+    try:
+        parts = tuple(str(column.read(text) or text) for column, text in zip(table.key_columns, key, strict=True))
+    except CellError as error:
+        raise UsageError(f"“{', '.join(key)}” names no row of {table.name}; {error}.") from None
+    if not spelling.ledger.has(row := row_for(spelling.ledger, table, parts, spelling.link)):
+        raise UserError(
+            f"{table.name} has no row “{', '.join(key)}”; `thread-reader ledger show {table.id}` lists them."
+        )
+    return row
+
+
+def show_history(
+    snapshot: Snapshot,
+    table: str,
+    key: Sequence[str],
+    column: str | None = None,
+    number: int | None = None,
+    after: bool = False,
+) -> HistoryReport:
+    """Each value that one cell has had, or each cell of a row."""
+    at = moment(snapshot, number, after)
+    shape = table_called(at.ledger.tables, table)
+    row, columns = _row(at.spelling, shape, key), shape.value_columns
+    if column and not (columns := [each for each in columns if each.is_headed(column)]):
+        names = ", ".join(each.name for each in shape.value_columns)
+        raise UsageError(f"{shape.name} has no column “{column}”; use one of: {names}.")
+    return history_report(shape, row, columns, at.round, after, at.spelling, post_link(snapshot))

@@ -1,0 +1,58 @@
+"""The GM's posts that were, or could be, taken for notices."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from engine.rounds.notice_questions import first_words
+from engine.rounds.notice_weights import Standing, Weighed
+from thread_reader.closing.agenda import current_round
+from thread_reader.game_folder import Snapshot
+
+
+@dataclass(frozen=True)
+class ListedNotice:
+    """`code` names the question on it, and `ruling` the GM's answer. `does` and `round` say what it would do."""
+
+    code: str
+    post: str
+    link: str
+    author: str
+    at: datetime
+    words: str
+    does: str
+    round: int
+    standing: Standing
+    ruling: str | None
+
+    @property
+    def taken_for(self) -> str:
+        forms = {"sure": "{}s", "doubtful": "may {}", "none": "does not {}"}
+        return f"{forms[self.standing].format(self.does)} round {self.round}".capitalize()
+
+
+def _listed(notice: Weighed, snapshot: Snapshot) -> ListedNotice:
+    history = notice.posted.history
+    return ListedNotice(
+        code=notice.code,
+        post=history.post,
+        link=snapshot.post_url(history.post),
+        author=history.latest.version.author,
+        at=notice.posted.at,
+        words=first_words(history),
+        does=notice.verb,
+        round=notice.round,
+        standing=notice.standing,
+        ruling=str(notice.answer.id) if notice.answer else None,
+    )
+
+
+def listed_notices(snapshot: Snapshot) -> list[ListedNotice]:
+    """Newest first."""
+    by_code = {notice.code: notice for notice in snapshot.game.notices}
+    return [_listed(notice, snapshot) for notice in reversed(by_code.values())]
+
+
+def round_to_rule_in(snapshot: Snapshot) -> int:
+    """The round under which an answer on a notice is filed: the one in hand, unless it is finalized."""
+    number = current_round(snapshot) or snapshot.game.rounds[-1].number + 1
+    return max(snapshot.finals) + 1 if number in snapshot.finals else number

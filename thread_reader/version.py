@@ -1,0 +1,3 @@
+"""The version of Thread Reader."""
+
+__version__ = "0.1.0"
