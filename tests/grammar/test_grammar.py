@@ -10,8 +10,8 @@ from grammar.lexer.fuzzy_names import Names
 from grammar.markup.bbcode import bbcode_to_html
 from grammar.phrases.scanner import Grammar
 from grammar.tagged.reader import read_post
-from tests.conftest import codes, turn
 from tests.support.casebook import posts
+from tests.support.games import codes, turn
 from thread_reader import UserError, check_post
 from thread_reader.forums.markup import as_html, body_of
 

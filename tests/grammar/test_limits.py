@@ -3,7 +3,7 @@
 import pytest
 
 from benchmarks.large_posts import SHAPES, WORDINGS, game_with
-from tests.conftest import alarms, turn, verdicts
+from tests.support.games import alarms, turn, verdicts
 from thread_reader import UserError, check_post, summarize
 
 UNIT = "[Mil] Raise a unit"

@@ -7,7 +7,7 @@ from engine.rules.catalogue import exact, figure
 from grammar.notices.reader import read_notices
 from grammar.phrases.amounts import find_round, total
 from grammar.prose.sentences import sentences
-from tests.engine.rules.test_house_rules import refusal, written
+from tests.support.house_rules import refusal, written
 from thread_reader import check_post
 from thread_reader.check import post_report
 from thread_reader.forums.markup import as_html, body_of

@@ -19,7 +19,7 @@ from reports.formats.bbcode import UncuttableError, cut, posted_length, tokens
 from reports.formats.render import render
 from reports.public import public_view
 from reports.sentences import filled, plain, polished
-from tests.conftest import cli, turn
+from tests.support.games import cli, turn
 from thread_reader import check_post
 from thread_reader.closing.closers import (
     closer_parts,

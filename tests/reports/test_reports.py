@@ -5,7 +5,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from engine.packs.loading import load_pack
-from tests.conftest import turn
+from tests.support.games import turn
 from thread_reader import check_post
 
 FORMATS = ("text", "json", "bbcode", "html", "markdown")

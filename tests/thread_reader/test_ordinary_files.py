@@ -7,8 +7,8 @@ import pytest
 from openpyxl import load_workbook
 
 from engine.rules.table_schema import CellError, Column
-from tests.conftest import cli, turn
-from tests.thread_reader.spreadsheets.test_ledger import bring, export, plan
+from tests.support.games import cli, turn
+from tests.support.sheets import bring, export, plan
 from thread_reader import UserError
 from thread_reader.closing.templates import own_templates, write_templates
 from thread_reader.config.settings import config_data

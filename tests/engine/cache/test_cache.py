@@ -13,8 +13,8 @@ from engine.evidence.copies import Text
 from engine.game import Game
 from engine.packs.loading import load_pack
 from grammar.memo import using
-from tests.conftest import turn
 from tests.support.forum import ACTIONS, DICE
+from tests.support.games import turn
 from tests.support.paths import DATA
 from thread_reader import reading_ahead
 from thread_reader.closing.finalizing import finalize, reopen

@@ -2,7 +2,7 @@ import pytest
 
 from engine.packs.loading import load_pack
 from engine.verdicts import verdicts as judging
-from tests.conftest import alarms, codes, turn, verdicts
+from tests.support.games import alarms, codes, turn, verdicts
 from thread_reader import check_post
 from thread_reader.spreadsheets.importing import plan_import, store_plan
 from thread_reader.spreadsheets.recognising import Offer

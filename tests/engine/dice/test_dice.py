@@ -1,7 +1,7 @@
 import pytest
 
-from tests.conftest import alarms, codes, turn, verdicts
 from tests.support.forum import DICE
+from tests.support.games import alarms, codes, turn, verdicts
 
 HOST = "forums.example.org"
 

@@ -5,8 +5,8 @@ from random import Random
 
 import pytest
 
-from tests.conftest import alarms, turn, verdicts
 from tests.support.forum import DICE
+from tests.support.games import alarms, turn, verdicts
 from thread_reader.importing.paste import store_paste
 from thread_reader.rulings.make import RulingMaker
 

@@ -1,7 +1,7 @@
 import pytest
 
-from tests.conftest import alarms, turn, verdicts
-from tests.thread_reader.spreadsheets.test_ledger import paste
+from tests.support.games import alarms, turn, verdicts
+from tests.support.sheets import paste
 from thread_reader.rulings.make import RulingMaker
 from thread_reader.web.app import create_app
 from thread_reader.web.desk import Desk

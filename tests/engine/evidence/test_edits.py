@@ -5,8 +5,8 @@ from itertools import permutations
 
 import pytest
 
-from tests.conftest import Table, alarms, codes, turn, verdicts
 from tests.support.forum import ACTIONS, edit_history_page
+from tests.support.games import Table, alarms, codes, turn, verdicts
 from thread_reader.importing.pages import import_pages
 from thread_reader.importing.paste import store_paste
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from tests.conftest import alarms, turn, verdicts
 from tests.support.forum import ACTIONS
+from tests.support.games import alarms, turn, verdicts
 from tests.support.replays import Replay, edits_for_the_gm
 from tests.support.rulebook import Case
 from thread_reader.closing.closers import closer_warnings

@@ -4,7 +4,7 @@ import pytest
 
 from engine.evidence import readings
 from engine.packs.mw_alpha import posts, upkeep, works
-from tests.conftest import alarms, turn, verdicts
+from tests.support.games import alarms, turn, verdicts
 from thread_reader.spreadsheets.importing import plan_import, store_plan
 from thread_reader.spreadsheets.recognising import Offer
 

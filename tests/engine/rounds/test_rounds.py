@@ -1,7 +1,7 @@
 import pytest
 
-from tests.conftest import alarms, codes, turn, verdicts
 from tests.support.forum import ACTIONS
+from tests.support.games import alarms, codes, turn, verdicts
 from thread_reader import UserError
 
 UNIT, HOARD = "[Mil] Raise a unit", "[Ind] Hoard treasure"

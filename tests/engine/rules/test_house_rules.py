@@ -9,10 +9,11 @@ from engine.rules.house_rules.change import KEYS, KINDS
 from engine.rules.house_rules.settings import settings_of
 from reports.players.message import advice
 from reports.public import public_view
-from tests.conftest import alarms, cli, turn, verdicts
 from tests.support.forum import DICE
+from tests.support.games import alarms, cli, turn, verdicts
+from tests.support.house_rules import SWAY, play_by, refusal, written
 from tests.support.paths import DATA, ROOT
-from tests.thread_reader.spreadsheets.test_ledger import bring, paste, value
+from tests.support.sheets import bring, paste, value
 from thread_reader import UserError, check_post
 from thread_reader.closing.finalizing import finalize
 from thread_reader.config.rules_loading import load_rules
@@ -21,25 +22,7 @@ from thread_reader.house_rules.showing import reference, rules_text
 from thread_reader.rulings import RulingMaker
 
 DOCS = ROOT / "docs"
-SWAY = 'add_action = "Sway"\nbelongs_to = "Diplomacy"\naimed_at = "region"\ntarget_number = 12'
 ECONOMY = 'attribute = "Industry"\nname = "Economy"'
-
-
-def written(home, *changes, extends="mw-alpha", name="Our Rules.toml"):
-    path = home / name
-    path.write_text(f'extends = "{extends}"\n' + "".join(f"[[change]]\n{change}\n" for change in changes), "utf-8")
-    return str(path)
-
-
-def play_by(table, *changes, **options):
-    written(table.home, *changes)
-    table.configure('rules = "Our Rules.toml"', **options)
-
-
-def refusal(path):
-    with pytest.raises(UserError) as refused:
-        load_rules(str(path)).pack()
-    return str(refused.value)
 
 
 def two_rounds(table, *lines):

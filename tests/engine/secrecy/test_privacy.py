@@ -11,8 +11,8 @@ from engine.packs.loading import load_pack
 from engine.rulings import Ruling
 from engine.turns.apply_rulings import action_anchor
 from reports.public import public_view
-from tests.conftest import Table, turn
 from tests.support.forum import Forum
+from tests.support.games import Table, turn
 from thread_reader.closing.closers import closer_parts, closer_report
 from thread_reader.closing.finalizing import finalize
 from thread_reader.closing.round_reports import round_report

@@ -3,8 +3,8 @@
 import pytest
 
 from engine.setup import PRIVATE_TEXT
-from tests.conftest import alarms, turn
 from tests.support.forum import ACTIONS
+from tests.support.games import alarms, turn
 from thread_reader.closing.closers import closer_data, closer_warnings
 from thread_reader.closing.finalizing import finalize
 from thread_reader.importing.paste import store_paste

@@ -1,10 +1,9 @@
 import pytest
 
-from tests.conftest import alarms, cli, turn, verdicts
+from tests.support.desk import Tab, served
 from tests.support.forum import ACTIONS
-from tests.thread_reader.spreadsheets.test_ledger import paste as paste_cells
-from tests.thread_reader.web.test_desk import Tab
-from tests.thread_reader.web.test_desk_in_chromium import served
+from tests.support.games import alarms, cli, turn, verdicts
+from tests.support.sheets import paste as paste_cells
 from thread_reader.importing.paste import store_paste
 from thread_reader.rulings.make import RulingMaker
 from thread_reader.web.app import create_app

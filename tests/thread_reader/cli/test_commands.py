@@ -6,8 +6,8 @@ import tomllib
 import pytest
 
 from engine.findings import KINDS
-from tests.conftest import cli, turn
 from tests.support.forum import ACTIONS, FAULTS
+from tests.support.games import cli, turn
 from tests.support.paths import ROOT
 from thread_reader import UserError
 from thread_reader.config.settings import load_config

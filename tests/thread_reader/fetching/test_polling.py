@@ -1,8 +1,8 @@
 import pytest
 import responses
 
-from tests.conftest import Table, alarms, cli, turn, verdicts
 from tests.support.forum import ACTIONS, FAULTS, Forum, serve_forum
+from tests.support.games import Table, alarms, cli, turn, verdicts
 from thread_reader import UserError
 from thread_reader.fetching import gateway
 from thread_reader.fetching.polling import poll

@@ -2,8 +2,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tests.conftest import alarms, turn
 from tests.support.forum import ACTIONS, START
+from tests.support.games import alarms, turn
+from tests.support.pages import NEW_FORUM
 from thread_reader import UserError
 from thread_reader.forums.addresses import address, page_url, post_url
 from thread_reader.forums.dates import Dates
@@ -24,10 +25,6 @@ Dip 1 Mil 1 Ind 5<br><div class="bbCodeSpoiler"><button class="bbCodeSpoiler-but
 <svg><title>3</title></svg></fieldset>
 </article><div class="message-lastEdit">Last edited: <time datetime="2025-01-06T14:00:00+0100"></time></div>
 <aside class="message-signature">[Faith] Convert 9</aside></article></body></html>"""
-NEW_FORUM = """<html><body><nav><a class="on">1</a><a>2</a></nav>
-<section class="p" data-id="p-12"><b class="who">Queen Ada</b><time datetime="2025-01-06T12:00:00Z"></time>
-<div class="text"><q>not mine</q><p>[Mil] Raise a unit</p></div>
-<i class="ed">edited Jan 7, 2025 3:05 PM</i></section></body></html>"""
 SELECTORS = Selectors(".p", ".who", "time", ".text", "data-id", ".ed", "q", "nav a", "nav .on")
 
 

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from tests.conftest import turn
+from tests.support.games import turn
 from thread_reader.times import utc_now
 
 

@@ -7,9 +7,9 @@ from datetime import UTC, timedelta
 
 import pytest
 
-from tests.conftest import cli, turn
 from tests.support.forum import ACTIONS
-from tests.thread_reader.forums.test_pages import NEW_FORUM
+from tests.support.games import cli, turn
+from tests.support.pages import NEW_FORUM
 from thread_reader import UserError
 from thread_reader.importing import saved
 from thread_reader.importing.pages import import_pages

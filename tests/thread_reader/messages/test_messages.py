@@ -7,10 +7,10 @@ import pytest
 import responses
 
 from engine.findings import Finding
-from tests.conftest import alarms, cli, turn
 from tests.support.forum import ACTIONS
+from tests.support.games import alarms, cli, turn
 from tests.support.receivers import mail_server, webhook
-from tests.thread_reader.watcher.test_watcher import Run, rounds_config
+from tests.support.watching import Run, rounds_config
 from thread_reader.errors import UsageError, UserError
 from thread_reader.messages import outbox
 from thread_reader.messages.services import Service

@@ -6,9 +6,8 @@ import pytest
 from engine.findings import Finding, Verdict
 from engine.packs import mw_alpha
 from engine.resolve.resolver import RoundResolver
-from tests.conftest import alarms, cli, turn, verdicts
 from tests.support.forum import ACTIONS
-from tests.thread_reader.rulings.test_rulings import RAID, UNIT, play, queue
+from tests.support.games import RAID, UNIT, alarms, cli, play, queue, turn, verdicts
 from thread_reader import UserError
 from thread_reader.closing.finalizing import finalize, reopen
 from thread_reader.rulings import RulingMaker, undo

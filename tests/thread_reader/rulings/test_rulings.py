@@ -4,27 +4,14 @@ from datetime import timedelta
 import pytest
 
 from engine.findings import Verdict
-from tests.conftest import alarms, cli, turn, verdicts
+from tests.support.games import RAID, UNIT, alarms, cli, play, queue, turn, verdicts
 from thread_reader import UserError
 from thread_reader.rulings import RulingMaker
-
-UNIT, RAID = "[Mil] Raise a unit", "[Int] Raid 9.1 - 11"
 
 
 @pytest.fixture
 def bench(table):
     return lambda: RulingMaker(table.folder, None, None, "hush-hush reason")
-
-
-def play(table, *lines):
-    table.open(1)
-    post = table.forum.post("Ann", turn(*lines))
-    table.save()
-    return post
-
-
-def queue(table):
-    return [item["code"] for item in table.summary()["needs_gm"]]
 
 
 def test_a_verdict_follows_its_line_and_comes_back_when_that_changes(table, forum, bench):

@@ -3,62 +3,21 @@ import json
 from dataclasses import replace
 
 import pytest
-from openpyxl import Workbook, load_workbook
+from openpyxl import load_workbook
 
 from engine.ledger.ledger import Source
 from engine.ledger.sheets import frozen
 from engine.ledger.writer import LedgerWriter
 from engine.packs.loading import resolver_for
-from engine.rulings import Ruling
 from reports.formats.render import render
-from tests.conftest import alarms, cli, turn
+from tests.support.games import alarms, cli, turn
+from tests.support.sheets import REALMS, bring, export, ledger, paste, plan, rule, value, workbook
 from thread_reader import UserError
-from thread_reader.spreadsheets.exporting import export_tables, note_export
-from thread_reader.spreadsheets.importing import plan_import, remove_sheet, store_plan, stored_sheets
-from thread_reader.spreadsheets.recognising import Offer
+from thread_reader.spreadsheets.exporting import export_tables
+from thread_reader.spreadsheets.importing import remove_sheet, store_plan, stored_sheets
 from thread_reader.spreadsheets.views import show_history, show_tables
-from thread_reader.store.rulings import store_ruling
 
-REALMS = "Player,Realm,Title,Dip,Mil,Ind,Fai,Int,Code\nAnn,Slag,none,4,3,5,2,3,SLG\nBo,The Ferry,none,1,1,1,1,1,FER\n"
 ZOE = [{"player": "Zoë", "realm": "Slag, Greater", "title": "great-kingdom", "diplomacy": 4, "industry": 6}]
-
-
-def plan(table, data, /, number=1, **options):
-    return plan_import(
-        table.folder, Offer(data.encode() if isinstance(data, str) else data, "s.csv", **options), number
-    )
-
-
-def bring(table, data, /, number=1, prefer=None, **options):
-    made = plan(table, data, number, **options)
-    store_plan(table.folder, made, {conflict.id: prefer for conflict in made.conflicts if prefer})
-    return made
-
-
-def paste(table, text, /, number=1, **options):
-    made = plan_import(table.folder, Offer(text.replace("|", "\t"), **options), number)
-    store_plan(table.folder, made)
-    return made
-
-
-def export(table, *words, **options):
-    made = export_tables(table.folder, *words, **options)
-    note_export(table.folder, made)
-    return made
-
-
-def ledger(table, number=1):
-    return table.folder.snapshot().game.ledger_at(number)
-
-
-def value(table, name, key, column, number=1):
-    return ledger(table, number).row(name, *key.split("/")).value(column)
-
-
-def rule(table, name, key, column, amount, number=1, after=True, add=False):
-    terms = {"table": name, "key": key.split("/"), "column": column, "value": amount, "add": add, "after": after}
-    with table.folder.database.writing() as connection:
-        store_ruling(connection, Ruling(0, number, "ledger", "Gm", "so", value=json.dumps(terms)), table.forum.now)
 
 
 def play(table):
@@ -67,17 +26,6 @@ def play(table):
     table.forum.post("Ann", turn("[Ind] Buyout 7.1 - 8", "[Ind] Buyout 8.1 - 8"))
     table.close(1)
     table.save()
-
-
-def workbook(**tabs):
-    book, out = Workbook(), io.BytesIO()
-    book.remove(book.active)
-    for name, rows in tabs.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(out)
-    return out.getvalue()
 
 
 @pytest.mark.parametrize(

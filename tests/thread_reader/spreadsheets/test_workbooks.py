@@ -7,8 +7,8 @@ import pytest
 from openpyxl import load_workbook
 from openpyxl.styles import Font
 
-from tests.conftest import cli
-from tests.thread_reader.spreadsheets.test_ledger import (
+from tests.support.games import cli
+from tests.support.sheets import (
     REALMS,
     bring,
     export,

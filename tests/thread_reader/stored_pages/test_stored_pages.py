@@ -7,8 +7,8 @@ from datetime import timedelta
 
 import pytest
 
-from tests.conftest import cli, turn, verdicts
 from tests.support.forum import ACTIONS, Forum
+from tests.support.games import cli, turn, verdicts
 from thread_reader import UserError
 from thread_reader.fetching.polling import poll
 from thread_reader.importing import paste

@@ -2,7 +2,7 @@ import threading
 import time
 from queue import Queue
 
-from tests.conftest import turn
+from tests.support.games import turn
 from thread_reader.watcher.running import BackgroundWatcher
 from thread_reader.watcher.watch import HEARTBEAT, Watcher
 

@@ -6,11 +6,11 @@ from datetime import timedelta
 
 import pytest
 
-from tests.conftest import alarms, cli, turn
 from tests.support.forum import ACTIONS, FAULTS
+from tests.support.games import alarms, cli, turn
 from tests.support.receivers import mail_server, webhook
+from tests.support.watching import Run, rounds_config
 from thread_reader.fetching import gateway
-from thread_reader.fetching.polling import LAST_GOOD
 from thread_reader.rulings import RulingMaker
 from thread_reader.watcher.schedule import next_poll
 from thread_reader.watcher.status import status
@@ -28,35 +28,6 @@ def inbox():
 
 def alerts(inbox):
     return [alert for message in inbox.received for alert in message.split("\n\n")]
-
-
-class Run:
-    """Ticks the watcher on the forum's clock."""
-
-    def __init__(self, table):
-        self.table, self.said, self.polls = table, [], []
-        self.watcher = Watcher(table.folder, self.said.append)
-
-    def until(self, moment):
-        forum, folder = self.table.forum, self.table.folder
-        while forum.now < moment:
-            self.watcher.tick()
-            if (good := folder.notes.get(LAST_GOOD)) and good.at not in self.polls:
-                self.polls.append(good.at)
-            due = (
-                next_poll(folder.snapshot(), folder.notes)
-                if folder.config.polling.enabled
-                else forum.now + timedelta(minutes=30)
-            )
-            assert due > forum.now, self.said
-            forum.now = min(due, moment)
-
-    def wait(self, **span):
-        self.until(self.table.forum.now + timedelta(**span))
-
-
-def rounds_config(closes, key="closes"):
-    return "".join(f"[[rounds]]\nnumber = {n}\n{key} = {at:%Y-%m-%d %H:%M:%S}\n" for n, at in enumerate(closes, 1))
 
 
 def test_polls_quicken_toward_a_deadline_and_bracket_the_close(live, forum):

@@ -5,52 +5,16 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
-from bs4 import BeautifulSoup
 
 from engine.packs.loading import pack_names
-from tests.conftest import turn, verdicts
+from tests.support.desk import HOSTILE, Tab
 from tests.support.forum import ACTIONS
+from tests.support.games import turn, verdicts
 from thread_reader import UserError
 from thread_reader.demo import play
 from thread_reader.web.app import create_app
 from thread_reader.web.desk import Desk
 from thread_reader.web.server import listening
-
-HOSTILE = '<img src=x onerror=alert(1)>"><script>x</script>'
-
-
-class Tab:
-    """Fills in the forms that a page really has."""
-
-    def __init__(self, app):
-        self.client = app.test_client()
-
-    def _shown(self, reply):
-        assert reply.status_code < 500, reply.text
-        self.reply, self.page = reply, BeautifulSoup(reply.text, "lxml")
-        return self
-
-    def open(self, path="/"):
-        return self._shown(self.client.get(path, follow_redirects=True))
-
-    def text(self, selector="main"):
-        return " ".join(" ".join(each.get_text(" ") for each in self.page.select(selector)).split())
-
-    def form(self, label, nth=0):
-        button = [b for b in self.page.select("form button") if b.get_text(" ").strip().endswith(label)][nth]
-        form, data = button.find_parent("form"), {}
-        for field in form.select("input[name], textarea[name], select[name]"):
-            option = field.select_one("option[selected]") or field.select_one("option")
-            value = option.get("value", option.text) if option else field.get("value", field.text or "")
-            if field.get("type") != "file" and (
-                field.get("type") not in ("checkbox", "radio") or field.has_attr("checked")
-            ):
-                data.setdefault(field["name"], []).append(value)
-        return form["action"], data | ({button["name"]: button["value"]} if button.get("name") else {})
-
-    def press(self, label, nth=0, typed=None, **more):
-        action, data = self.form(label, nth)
-        return self._shown(self.client.post(action, data=data | (typed or {}) | more, follow_redirects=True))
 
 
 @pytest.fixture

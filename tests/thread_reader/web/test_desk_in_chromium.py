@@ -1,28 +1,13 @@
 import re
-import subprocess
-import sys
-from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.conftest import turn
+from tests.support.desk import served
+from tests.support.games import turn
 
 expect.set_options(timeout=60_000)
 SHEET = "Region\tOwner\tTP 1\tWho holds 2\n14\tBo\tBo\topen\n9\tAnn\topen\tAnn\n"
-
-
-@contextmanager
-def served(home, *words):
-    command = [sys.executable, "-m", "thread_reader", *words, "--port", "0", "--no-open"]
-    with subprocess.Popen(command, cwd=home, stderr=subprocess.PIPE, text=True) as desk:
-        try:
-            yield re.search(r"http://127\.0\.0\.1:\d+/", desk.stderr.readline())[0]
-            desk.terminate()
-            assert desk.wait(60) == 0
-            assert "Traceback" not in desk.stderr.read()
-        finally:
-            desk.kill()
 
 
 def press(tab, key):

@@ -1,8 +1,8 @@
 import pytest
 
-from tests.conftest import turn, verdicts
-from tests.engine.rules.test_house_rules import SWAY, play_by
-from tests.thread_reader.web.test_desk import HOSTILE, Tab
+from tests.support.desk import HOSTILE, Tab
+from tests.support.games import turn, verdicts
+from tests.support.house_rules import SWAY, play_by
 from thread_reader.config.settings import load_config
 from thread_reader.game_folder import GameFolder
 from thread_reader.web.app import create_app
