@@ -11,7 +11,9 @@ from engine.evidence.copies import Address, Evidence
 from engine.ledger.realm import Realm
 from engine.ledger.sheets import first_ledger
 from engine.packs.loading import resolver_for
+from engine.resolve.handler import ActionHandler
 from engine.resolve.inputs import round_inputs
+from engine.resolve.resolver import RoundResolver
 from engine.rounds.rounds import Round
 from engine.rules.pack import Pack
 from engine.setup import Setup
@@ -19,25 +21,39 @@ from engine.turns.outcome import AuditedRoll
 from engine.turns.timeline import Timeline
 from engine.turns.turn import Entry, Turn, TurnPost, make_turn
 from engine.verdicts.results import JudgedTurn
-from engine.verdicts.verdicts import judge_alone
+from engine.verdicts.verdicts import what_it_needs
 from grammar.reading import Reading
 
 
 class _OwnDice(RoundDice):
-    """Only the rolls that the post itself shows."""
+    """Knows only the rolls that the post itself shows."""
 
     def audit_roll(self, entry: Entry, turn: Turn, account: ModifierBreakdown) -> AuditedRoll:
         return audit(entry, turn, account, None)
 
 
+class _UncheckedHandler(ActionHandler):
+    """Lists an action's prerequisites as unchecked."""
+
+    def check(self) -> None:
+        if self.entry.rule.needs:
+            self.unchecked.append(what_it_needs(self.entry.rule.needs))
+
+
+class _SharedChecksResolver(RoundResolver):
+    """Runs only the checks that every game shares."""
+
+    default_handler = _UncheckedHandler
+
+
 def judge_post(reading: Reading, pack: Pack) -> JudgedTurn:
-    """A procedure can tell that it works on a single post by `Deed.alone`."""
-    if not pack.has_own_reader:
-        return judge_alone(reading, pack)
+    """Resolves a round that holds this one post. A handler can tell that by `is_single_post`."""
+    # Only a pack's own reader takes facts from a post. Without those, its handlers have nothing to check against.
+    resolver_type = resolver_for(pack) if pack.has_own_reader else _SharedChecksResolver
     timeline = Timeline(Evidence((), (), Address), Setup(pack), datetime.min.replace(tzinfo=UTC))
     log, round_ = DiceLog(timeline), Round(reading.round or 0)
     turn = make_turn(pack, Realm("", reading.realm), None, False, [TurnPost("", reading)])
     inputs = round_inputs(log, round_, None, first_ledger(pack), [turn])
-    resolver = resolver_for(pack)(replace(inputs, dice=_OwnDice(log, round_, None)))
+    resolver = resolver_type(replace(inputs, dice=_OwnDice(log, round_, None)))
     (judged,) = resolver.run()
     return replace(judged, findings=[*judged.findings, *resolver.state.findings])

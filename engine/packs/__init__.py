@@ -1,3 +1,3 @@
-"""The rule packs: a TOML catalogue each, and a procedure beside it."""
+"""The rule packs: a folder for each game, with its facts in `pack.toml` and its rules in code beside that."""
 
 DEFAULT_PACK = "mw-alpha"

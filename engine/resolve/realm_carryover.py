@@ -14,7 +14,7 @@ _SETTLED = (Verdict.SUCCESS, Verdict.GREAT_SUCCESS, Verdict.FAILURE)
 
 
 def with_posts(realm: Realm, readings: Sequence[Reading], round_: int) -> Realm:
-    """Takes the realm's name from its posts, and notices a change of ruler."""
+    """Returns the realm with the name and the ruler that its posts give. A new ruler has spent no specials."""
     for reading in readings:
         if reading.realm and not realm.named_by_gm and (reading.scores or realm.name is None):
             realm = replace(realm, name=reading.realm)
@@ -40,7 +40,7 @@ def with_posts(realm: Realm, readings: Sequence[Reading], round_: int) -> Realm:
 
 
 def own_slot(entry: Entry, turn: Turn) -> SpentSpecial | None:
-    """The special of an action's own tier. A pack's choice `once_ATTRIBUTE_TIER` may let a ruler repeat it."""
+    """Returns the special of an action's own tier, unless the choice `once_ATTRIBUTE_TIER` lets a ruler repeat it."""
     rule = entry.rule
     if not rule.special or turn.pack.chosen(f"once_{rule.attribute}_{rule.special}") == "false":
         return None
@@ -48,13 +48,13 @@ def own_slot(entry: Entry, turn: Turn) -> SpentSpecial | None:
 
 
 def _slots(turn: Turn) -> Iterable[tuple[Entry, SpentSpecial | Finding | None]]:
-    """Only the shared check lets a special take the slot of a higher one."""
+    """Returns the slot that each action uses. Only the shared check lets a special take that of a higher one."""
     if "specials" in turn.pack.checks:
         return special_slots(turn)
     return ((entry, own_slot(entry, turn)) for entry in turn.entries)
 
 
-def _spent(judged: JudgedTurn) -> list[SpentSpecial]:
+def _specials_spent(judged: JudgedTurn) -> list[SpentSpecial]:
     spent = []
     for entry, slot in _slots(judged.turn):
         verdict = judged.actions[entry.number - 1].verdict
@@ -64,14 +64,15 @@ def _spent(judged: JudgedTurn) -> list[SpentSpecial]:
             # The GM let it through.
             slot = own_slot(entry, judged.turn)
         if isinstance(slot, SpentSpecial) and not refunded:
-            ours = verdict in _SETTLED or (
+            sure = verdict in _SETTLED or (
                 not refundable and not any(entry.number in f.actions and f.effect for f in judged.findings)
             )
-            spent.append(replace(slot, sure=ours))
+            spent.append(replace(slot, sure=sure))
     return spent
 
 
 def after_round(judged: JudgedTurn) -> Realm:
+    """Returns the realm as the next round opens: its scores, title, specials, unused aid and rounds of silence."""
     turn, realm = judged.turn, judged.turn.realm
     least = judged.sure_growth
     scores = {}
@@ -96,7 +97,7 @@ def after_round(judged: JudgedTurn) -> Realm:
         realm,
         title=title,
         scores=scores,
-        specials=(*realm.specials, *_spent(judged)),
+        specials=(*realm.specials, *_specials_spent(judged)),
         aided=tuple(aided),
         silent_rounds=silent,
     )

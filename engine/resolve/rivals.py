@@ -1,4 +1,4 @@
-"""Realms that succeed on the same target in one round: the highest total gains it."""
+"""Settles which realm gains a target on which several succeed in one round."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
@@ -10,17 +10,18 @@ from engine.turns.outcome import target_numbers
 
 
 def _is_granted(bid: ActionHandler) -> bool:
-    """Whether the GM has given this realm the target."""
+    """Returns whether the GM has given this realm the target."""
     anchor = action_anchor(bid.entry, bid.turn)
     waivers = (ruling for ruling in bid.turn.rulings if ruling.kind == "waive" and ruling.code == "lost-contest")
     return bid.ruled or any(anchor.same(ruling.anchor) for ruling in waivers)
 
 
-def _who(bid: ActionHandler) -> str:
+def _public_name(bid: ActionHandler) -> str:
     return "Another realm" if bid.entry.secret else bid.realm_name
 
 
-def _against(bid: ActionHandler, rivals: Sequence[ActionHandler]) -> tuple[str, Verdict] | None:
+def _loss_to(bid: ActionHandler, rivals: Sequence[ActionHandler]) -> tuple[str, Verdict] | None:
+    """Returns why a bid does not gain the target, with its verdict, or None if it does or must wait."""
     if granted := next(filter(_is_granted, rivals), None):
         return (
             f"The GM has given the same target to {'another realm' if granted.entry.secret else granted.realm_name}.",
@@ -28,38 +29,43 @@ def _against(bid: ActionHandler, rivals: Sequence[ActionHandler]) -> tuple[str, 
         )
     if bid.pack.chosen("collision") == "first-post":
         first = min((bid, *rivals), key=lambda handler: handler.state.posts.posted_at(handler.entry.post.id))
-        return None if first is bid else (f"{_who(first)} posted first for the same target.", Verdict.FAILURE)
+        return None if first is bid else (f"{_public_name(first)} posted first for the same target.", Verdict.FAILURE)
     best = max(rivals, key=lambda handler: (handler.roll.total is None, handler.roll.total or 0, handler.realm_name))
-    total, theirs = bid.roll.total, best.roll.total
+    rival, total, theirs = _public_name(best), bid.roll.total, best.roll.total
     if total is None or theirs is None:
-        return f"{_who(best)} goes for the same target, and a total is missing.", Verdict.GM_DECIDES
+        return f"{rival} goes for the same target, and a total is missing.", Verdict.GM_DECIDES
     if theirs > total and best.roll.in_doubt and not (best.won and theirs - best.roll.in_doubt > total):
         bid.wait("the GM, since another realm goes for the same target")
         return None
     if theirs <= total or best.won:
         bid.needs_total(theirs + (theirs < total))
     if theirs == total:
-        return f"{_who(best)} also has {total} for the same target; by default nobody gains it.", Verdict.GM_DECIDES
+        return (
+            f"{rival} also has {total} for the same target; by default nobody gains it.",
+            Verdict.GM_DECIDES,
+        )
     effect = Verdict.FAILURE if best.won else Verdict.GM_DECIDES
     more = "more" if best.entry.secret else theirs
-    return (f"{_who(best)} has {more} for the same target, against {total}.", effect) if theirs > total else None
+    return (f"{rival} has {more} for the same target, against {total}.", effect) if theirs > total else None
 
 
 def outbid(bids: Sequence[ActionHandler], prizes: int = 1) -> None:
+    """Adds `lost-contest` to each bid that is not surely among the best `prizes`."""
     for bid in bids:
         rivals = sorted(
             (other for other in bids if other.player != bid.player), key=lambda handler: -(handler.roll.total or 0)
         )
-        if rivals[prizes - 1 :] and (lost := _against(bid, rivals[prizes - 1 :])):
+        if rivals[prizes - 1 :] and (lost := _loss_to(bid, rivals[prizes - 1 :])):
             bid.add_finding("lost-contest", "info", *lost)
 
 
 def _is_in_play(handler: ActionHandler) -> bool:
-    """Until the close a secret action has no rivals, whose notes would tell of it."""
+    """Returns whether it counts as a rival. A secret action does only after the close, lest a note tell of it."""
     return handler.state.closed or not handler.entry.secret_cover
 
 
 def settle_rivals(handlers: Sequence[ActionHandler]) -> None:
+    """Settles each `contested_target` among the actions that succeed on it, or may."""
     bids = defaultdict(list)
     for handler in filter(_is_in_play, handlers):
         meets_target = (handler.roll.total or 0) >= (target_numbers(handler.entry)[0] or 0)
@@ -71,7 +77,7 @@ def settle_rivals(handlers: Sequence[ActionHandler]) -> None:
 
 
 def settle_clashes(claims: Sequence[tuple[ActionHandler, Hashable | None]]) -> None:
-    """The rules give no order to actions of different kinds that change one thing, so the GM picks."""
+    """Asks the GM which takes effect, where actions of different kinds change one thing. The rules give no order."""
     clashes = defaultdict(list)
     for handler, asset in claims:
         if handler.won and asset and _is_in_play(handler):

@@ -30,7 +30,7 @@ Catalogue = Mapping[str, Mapping[str, Thing]]
 
 
 def exact(value: object) -> Fraction | None:
-    """Reads 3, 0.25, "0,25" or "1/4"; None for anything else."""
+    """Returns 3, 0.25, "0,25" or "1/4" as a fraction, and None for anything else."""
     text = str(value).replace(",", ".")
     try:
         return Fraction(text) if len(text) < 20 and "e" not in text.lower() else None
@@ -39,11 +39,12 @@ def exact(value: object) -> Fraction | None:
 
 
 def figure(value: Fraction | int) -> str:
-    """Such as 3, 0.25 or 1/3."""
+    """Returns a number as text, such as 3, 0.25 or 1/3."""
     return str(value) if value.denominator == 1 or 1000 % value.denominator else str(float(value))
 
 
 def money(amounts: Mapping[str, object], times: Fraction | int = 1) -> Money:
+    """Returns amounts by currency as exact money, without those that are zero."""
     return {currency: value * times for currency, amount in amounts.items() if (value := exact(amount))}
 
 
@@ -55,6 +56,7 @@ def added(prices: Iterable[Money]) -> Money:
 
 
 def spell(price: Money, currencies: Mapping[str, Currency]) -> str:
+    """Returns a price in words, such as "2 food and 1 wealth"."""
     return " and ".join(f"{figure(value)} {currencies[key].name}" for key, value in price.items()) or "nothing"
 
 

@@ -17,7 +17,7 @@ OPTIONAL_CHECKS = ("budget", "secrets", "specials", "attributes", "growth", "dic
 
 @dataclass(frozen=True)
 class ActionRule:
-    """One entry of a pack's `[actions]`; the fields are explained in `packs/mw-alpha.toml`.
+    """One entry of a pack's `[actions]`. `engine/packs/mw_alpha/pack.toml` explains the fields.
 
     House rules set the last three. A `removed` action is still read, so that it can be flagged.
     """
@@ -61,7 +61,7 @@ class ActionRule:
 
 @dataclass(frozen=True)
 class Title:
-    """`extra` is the attribute to which the actions beyond a plain realm's must belong."""
+    """A realm's rank, with its number of actions. Those beyond a plain realm's must be of the attribute `extra`."""
 
     name: str
     actions: int
@@ -71,6 +71,8 @@ class Title:
 
 @dataclass(frozen=True)
 class BonusRule:
+    """What a player may add to a roll: its usual `value`, the most `allowed`, and the `action` that gives it."""
+
     value: int
     allowed: int
     cues: Sequence[str]
@@ -80,6 +82,8 @@ class BonusRule:
 
 @dataclass(frozen=True)
 class Settings:
+    """A pack's `[settings]`, which `house_rules/settings.py` describes."""
+
     dice: str = "1d20"
     improved_dice: str = "1d20"
     actions_per_increase: int = 2
@@ -106,14 +110,16 @@ class Choice:
 
 @dataclass(frozen=True, eq=False)
 class Pack:
-    """`procedure` names the module in `engine.packs` that works the rules out; `figures` are the numbers it uses.
+    """A game's rules as data: its `pack.toml`, with the GM's house rules applied.
 
-    With `plain_orders`, that module's READER reads the posts. `advice` replace the advice of findings, by code.
-    Without `everyone_posts`, the players share one turn, and nobody is missed.
-    A procedure that `takes_modifiers` adds the GM's to its rolls, and to the `gm_rolls`, which are no action's.
-    `only_words` are the kinds in the `catalogue` that are there for the reader, and are no things of the game.
-    `renamed` holds what house rules call an attribute; its id never changes, as sheets and rulings are stored by it.
-    If they change in mid-game, `later` holds the pack of each stretch of rounds, the first too, by its first round.
+    - `package` holds the code that works the rules out, and `figures` are the numbers that it uses.
+    - `reader` reads the posts in place of the shared reader of tagged lines.
+    - Without `everyone_posts`, the players share one turn, and nobody is missed.
+    - `only_words` are the kinds in the `catalogue` that serve the reader, and are no things of the game.
+    - A pack that `takes_modifiers` adds the GM's to its actions' rolls and to its `gm_rolls`.
+    - `advice` replaces the advice of findings, by code.
+    - `renamed` is what house rules call an attribute. Its id never changes, as sheets and rulings are stored by it.
+    - If house rules change in mid-game, `later` has the pack of each stretch of rounds by its first round, from 1.
     """
 
     name: str
@@ -150,6 +156,7 @@ class Pack:
         return self.reader is not None
 
     def in_round(self, number: int) -> "Pack":
+        """Returns the rules that are in effect in a round."""
         return self.later[max(first for first in self.later if first <= max(number, 1))] if self.later else self
 
     @property
@@ -187,6 +194,7 @@ class Pack:
         )
 
     def attribute(self, word: str) -> str | None:
+        """Returns the id of the attribute that a word means."""
         word = word.strip().casefold()
         return next((name for name, aliases in self.attributes.items() if word in (name, *aliases)), None)
 
@@ -198,12 +206,12 @@ class Pack:
         return {name: self.renamed.get(name, name.title()) for name in self.attributes}
 
     def chosen(self, name: str) -> str:
-        """How this game reads an unclear point; "" if the pack has no such point."""
+        """Returns how this game reads an unclear point, or "" if the pack has no such point."""
         return str(self.choices[name].value).lower() if name in self.choices else ""
 
 
 def named_things(text: str | None, kind: str, pack: Pack) -> list[Thing]:
-    """The things of one kind of the catalogue that a cell names."""
+    """Returns the things of one kind of the catalogue that a cell names."""
     words = glossary(pack.vocabulary).words(text or "")
     return [pack.catalogue[kind][key] for word in words if (key := word.means(kind.upper()))]
 

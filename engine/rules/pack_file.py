@@ -26,7 +26,7 @@ _MAY_BE_EMPTY = (
 
 
 def _realm_columns(data: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
-    """The columns that the realms of every game have, ahead of the pack's own."""
+    """Returns the columns that the realms of every game have, ahead of the pack's own."""
     titles: Mapping[str, Title] = data["titles"]
     highest = data["settings"].highest_score
     unused = ["title"] * (len(titles) == 1) + ["state_faith", "specials"] * (not data["attributes"])

@@ -17,15 +17,16 @@ _YES = {"yes", "y", "true", "x", "1", "✓", "✔"}
 
 
 class CellError(ValueError):
-    """Its text says what to write instead."""
+    """A cell does not fit its column. The message says what to write instead."""
 
 
 def plain(text: str) -> str:
+    """Returns a heading without its case, its punctuation, its brackets and the word "score"."""
     return " ".join(re.sub(r"\(.*\)|[_:*.#-]|\bscore\b", " ", text.casefold()).split())
 
 
 def region_name(text: str) -> str | None:
-    """Such as "14" from "Region 014", "14.0" or "Orm (14)"."""
+    """Returns the region in a text, such as "14" from "Region 014", "14.0" or "Orm (14)"."""
     found = re.search(r"(?<!\w)([A-Za-z]?)0*(\d{1,4})([A-Za-z]?)(?:[.,]0+)?(?!\w)", text)
     return "".join(found.groups()).upper() if found else None
 
@@ -36,11 +37,12 @@ def items_in(text: str) -> list[str]:
 
 @dataclass(frozen=True)
 class Column:
-    """`words` gives the value of a word. A `private` column is never published, and an `internal` one never shown.
+    """A column of a table, as a pack's `[tables.NAME.columns]` gives it.
 
-    Nothing that players see may depend on a `secret` one. One that starts each round unknown is `carried_from`
-    another, and a sheet's value for it keeps hidden what was hidden there.
-    Each item of a text that `lists_regions` names one.
+    With `many`, a cell is a list. `words` are the words that a cell may hold, each with its value. A `private` column
+    is never published, an `internal` one is never shown, and nothing that players see may depend on a `secret` one.
+    A column that starts each round unknown is `carried_from` another, and a sheet's value for it keeps hidden what was
+    hidden there. With `lists_regions`, each item of a cell names a region.
     """
 
     id: str
@@ -67,16 +69,16 @@ class Column:
         )
 
     def read(self, text: str) -> Value | None:
-        """None for a cell that says nothing."""
+        """Returns a cell's value, or None if it is empty or unknown. Raises `CellError` if it does not fit."""
         text = text.strip()
         if text.casefold() in _UNKNOWN:
             return None
         if not self.many:
-            return self._one(text)
-        read = (item if item == UNSURE else str(self._one(item)) for item in items_in(text))
+            return self._read_item(text)
+        read = (item if item == UNSURE else str(self._read_item(item)) for item in items_in(text))
         return tuple(dict.fromkeys(item for item in read if item != NOBODY))
 
-    def _one(self, text: str) -> Value:
+    def _read_item(self, text: str) -> Value:
         folded = " ".join(text.casefold().split())
         for word, value in self.words.items():
             if folded in (word.casefold(), str(value)):
@@ -85,7 +87,7 @@ class Column:
             options = {value: word for word, value in reversed(list(self.words.items()))}
             raise CellError(f"use one of: {', '.join(options[value] for value in dict.fromkeys(self.words.values()))}")
         if self.type == "number":
-            return self._number(folded)
+            return self._read_number(folded)
         if self.type == "flag":
             if folded not in (*_YES, *_NOTHING, "n", "false", "0"):
                 raise CellError("write yes or no")
@@ -98,7 +100,7 @@ class Column:
             return region
         return text
 
-    def _number(self, text: str) -> int:
+    def _read_number(self, text: str) -> int:
         found = re.fullmatch(
             r"([+-]?\d{1,6})(?:[.,]0+)?(?: ?/ ?\d+)?", "0" if text == "none" else text.replace("−", "-")
         )
@@ -107,6 +109,7 @@ class Column:
         return int(found[1])
 
     def write(self, value: Value | None) -> str:
+        """Returns a value as the text of a cell."""
         if value is None:
             return UNSURE
         if isinstance(value, tuple):
@@ -120,12 +123,12 @@ class Column:
 
 @dataclass(frozen=True)
 class Table:
-    """The first `keys` columns name a row. In a table that `needs_sheet`, posts alone prove nothing.
+    """A table of the ledger, as a pack's `[tables.NAME]` gives it.
 
-    `rows` are what the rules themselves give, such as the starting technologies.
-    `found` are the columns that the GM is asked for when an exploration finds a row. Of a row that has the values
-    `hidden_while`, the players know only those and the columns that are `in_plain_sight`.
-    They know nothing of a `private` table.
+    The first `keys` columns name a row. If it `needs_sheet`, posts alone prove nothing about it. `rows` are what the
+    rules themselves give, such as the starting technologies. `found` are the columns that the GM is asked for when an
+    exploration finds a row. Players know nothing of a `private` table. Of a row that has the values `hidden_while`,
+    they know only those and the columns that are `in_plain_sight`.
     """
 
     id: str
@@ -149,6 +152,7 @@ class Table:
         return [column for column in list(self.columns.values())[self.keys :] if not column.internal]
 
     def column(self, heading: str) -> Column | None:
+        """Returns the column that a sheet's heading means. An exact name wins over an alias."""
         fitting = [column for column in self.columns.values() if column.is_headed(heading)]
         exact = (
             column for column in self.columns.values() if heading.casefold() in (column.id, column.name.casefold())

@@ -1,1 +1,1 @@
-"""Weighs a turn's findings and rolls into verdicts, and holds the results."""
+"""Turns findings and rolls into verdicts, and holds the types of a judged round."""

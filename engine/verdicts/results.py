@@ -1,4 +1,4 @@
-"""A round as it was judged."""
+"""The results of judging: of an action, a turn and a round."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -21,6 +21,8 @@ TOLD_AS_NEWS = "news"
 
 @dataclass(frozen=True)
 class JudgedAction:
+    """An action with its verdict. `tn` is its target number, and `ruling` is the GM's, if the GM gave the verdict."""
+
     entry: Entry
     roll: AuditedRoll
     verdict: Verdict
@@ -56,7 +58,7 @@ class News:
 
     @property
     def text(self) -> str:
-        """The bare facts. What the closer leaves to the GM stands in brackets."""
+        """The sentence as plain text. What the closer leaves to the GM stands in brackets."""
 
         def filled(field: re.Match[str]) -> str:
             return f"[{field[2]}]" if field[1] else self.values.get(field[2], "")
@@ -66,6 +68,8 @@ class News:
 
 @dataclass(frozen=True)
 class JudgedTurn:
+    """A turn with its verdicts and findings. `growth` is the increases that it earns, by attribute."""
+
     turn: Turn
     actions: Sequence[JudgedAction]
     growth: Mapping[str, int]
@@ -88,6 +92,7 @@ class JudgedTurn:
 
     @property
     def growth_is_settled(self) -> bool:
+        """Whether no ruling that is still to come can change the increases."""
         return self.sure_growth == self.growth and all(
             a.entry.counted or a.ruling or a.verdict is Verdict.INVALID for a in self.actions
         )
@@ -131,9 +136,10 @@ class LateChange:
 
 @dataclass(frozen=True)
 class JudgedRound:
-    """`findings` are about the round as a whole. `closed` is whether its close has passed.
+    """A round as the GM sees it. `known` is the same round as the players know it.
 
-    `earlier` are the late changes in the rounds before it on which the GM has not ruled.
+    `findings` are about the round as a whole, and `closed` is whether its close has passed. `earlier` are the late
+    changes in the rounds before it on which the GM has not ruled.
     """
 
     round: Round
