@@ -1,4 +1,6 @@
-"""Articles and plurals, for the sentences that the product writes."""
+"""Articles, plurals and lists, for the sentences that the product writes."""
+
+from collections.abc import Iterable
 
 
 def counted(number: int, noun: str) -> str:
@@ -9,3 +11,9 @@ def counted(number: int, noun: str) -> str:
 def with_article(name: str) -> str:
     """Returns "a Farm" or "an Inn", for a name that starts with a capital."""
     return f"{'an' if name[0] in 'AEIOU' else 'a'} {name}"
+
+
+def listed(items: Iterable[str], word: str = "and") -> str:
+    """Returns "x", "x and y" or "x, y and z", and "" for no items."""
+    names = list(items)
+    return f"{', '.join(names[:-1])} {word} {names[-1]}" if len(names) > 1 else "".join(names)
