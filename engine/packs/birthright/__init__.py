@@ -1,8 +1,10 @@
 """The procedures of a set of house rules for Birthright."""
 
+from engine.packs.birthright.ids import IDS
 from engine.packs.birthright.reader import Reader
 from engine.packs.birthright.resolver import Resolver
 
-IDS: dict[str, list[str]] = {}
+__all__ = ["IDS", "READER", "RESOLVER"]
+
 READER = Reader.read_post
 RESOLVER = Resolver

@@ -1,5 +1,6 @@
 """Musters, reserves, scouts, desertion and traps."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 from engine.ledger.writer import LedgerWriter
@@ -110,7 +111,7 @@ class Muster(BirthrightHandler):
         for troop, count in self.raised:
             row = self.here if troop.id == _LEVY and self.here else self.paying_row
             for column in (*["units"] * (troop.id != _LEVY), *filter(None, [troop.traits.get("column")])):
-                self.state.count_up(writer, row, column, count)
+                replace(writer, sure=True).add(row, column, count)
 
 
 class Reserve(BirthrightHandler):

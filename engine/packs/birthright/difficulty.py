@@ -1,14 +1,10 @@
 """An action's DC by race and specialty, and the bonuses that its post claims."""
 
-from typing import TYPE_CHECKING
-
 from engine.packs.birthright.domain import Work
-from engine.packs.birthright.facts import UNPLACED
+from engine.packs.birthright.handler import BirthrightHandler
+from engine.packs.birthright.ids import UNNAMED
 from engine.packs.birthright.mentions import grade_at, troops
 from engine.rules.catalogue import Thing
-
-if TYPE_CHECKING:
-    from engine.packs.birthright.handler import BirthrightHandler
 
 _AIDED = {
     "temple": ("rule_holding", "create_holding"),
@@ -18,7 +14,7 @@ _AIDED = {
 
 
 class Difficulty:
-    def __init__(self, step: "BirthrightHandler") -> None:
+    def __init__(self, step: BirthrightHandler) -> None:
         self.step, self.order, self.domain = step, step.order, step.domain_at_start
         self.claimed = dict(step.order.modifiers)
 
@@ -28,7 +24,7 @@ class Difficulty:
 
     @property
     def race(self) -> int | None:
-        rows = (self.step.site, self.domain.place(f"{UNPLACED} 1"))
+        rows = (self.step.site, self.domain.place(f"{UNNAMED} 1"))
         subjects = next((race for row in rows if row and (race := self.domain.kind_of("race", "race", row))), None)
         return self.domain.coexistence(subjects, self.order.says("other_nation"))
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from engine.ledger.ledger import Ledger, Row, bare_name
 from engine.ledger.stated_facts import is_the_gms
-from engine.packs.birthright.facts import HUMAN, UNPLACED
+from engine.packs.birthright.ids import HUMAN, UNNAMED
 from engine.resolve.priced import PRICES, balance
 from engine.rules.catalogue import Thing, added, money
 from engine.rules.pack import Pack, named_things
@@ -113,14 +113,14 @@ class Domain:
             return level - sum(work.trait("takes") == kind for work in self.works_in(row))
         if row and row.is_undecided(kind):
             return None
-        loose = [p.number(kind) for p in self.places if row is None or p.key[1].startswith(UNPLACED)]
+        loose = [p.number(kind) for p in self.places if row is None or p.key[1].startswith(UNNAMED)]
         levels = [level for level in loose if level is not None]
         listed = kind in ("law", "temple", "guild", "source") and self.lists("holdings", kind)
         return max(levels) if levels else 0 if listed or self.lacks(kind) else None
 
     def levels(self, kind: str) -> list[int] | None:
         rows = [row for row in self.places if kind in row.facts]
-        named = [row for row in rows if not row.key[1].startswith(UNPLACED)] or rows
+        named = [row for row in rows if not row.key[1].startswith(UNNAMED)] or rows
         found = [self.holding(row, kind) for row in named]
         if None in found or (not found and self.holding(None, kind) is None):
             return None

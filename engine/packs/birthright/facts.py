@@ -4,13 +4,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from engine.packs.birthright.clause import HOLDINGS, Clause, Figure, worth
+from engine.packs.birthright.ids import HUMAN, UNNAMED
 from engine.packs.birthright.mentions import grade_at, is_work, place_name, troops
 from engine.packs.birthright.sums import modifiers
 from engine.rules.catalogue import figure as written
 from grammar.lexer.vocabulary import Vocabulary
 
-UNPLACED = "Unnamed province"
-HUMAN = "human"
 _OF_PROVINCE = (*HOLDINGS, "level", "castle", "laboratory", "loyalty", "devastation", "magic", "max_level", "base_max")
 _OF_REALM = ("court", "caster_level", "province_levels", "guild_levels")
 _FLAGS = {"CAPITAL": "capital", "COAST": "coastal", "WATER": "water", "CONTESTED": "contested"}
@@ -47,7 +46,7 @@ class Facts:
 
     def put(self, column: str, value: object, place: str | None = None) -> None:
         cell = ("provinces", column, (place,)) if place else ("realms", column, ())
-        self._without_place[column] += cell not in self.cells and (place or "").startswith(UNPLACED)
+        self._without_place[column] += cell not in self.cells and (place or "").startswith(UNNAMED)
         if cell not in self.cells or (column == "race" and self.cells[cell] == self.name("RACE", HUMAN)):
             self.cells[cell] = value
 
@@ -70,7 +69,7 @@ class Facts:
         return place_name(clause, before[-1]) if before else usual
 
     def _unplaced(self, column: str) -> str:
-        return f"{UNPLACED} {self._without_place[column] + 1}"
+        return f"{UNNAMED} {self._without_place[column] + 1}"
 
     def subject(self, clause: Clause, figure: Figure) -> str:
         """A bare level is the province's, unless it follows the like of "Law holding in Wexley"."""
@@ -164,7 +163,7 @@ class Facts:
             if own or label == "regent" or not (landed or usual):
                 self.put("race", race)
             else:
-                self.put("race", race, self.owner(clause, at, at + 1, usual) or f"{UNPLACED} 1")
+                self.put("race", race, self.owner(clause, at, at + 1, usual) or f"{UNNAMED} 1")
 
     def _regent(self, clause: Clause, label: str | None, order: bool) -> None:
         signed = modifiers(clause)

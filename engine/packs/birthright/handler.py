@@ -3,23 +3,19 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from engine.findings import Verdict
 from engine.ledger.ledger import Row, bare_name
 from engine.ledger.writer import LedgerWriter
 from engine.packs.birthright.clause import Clause
-from engine.packs.birthright.difficulty import Difficulty
 from engine.packs.birthright.domain import Domain, Work, a
-from engine.packs.birthright.facts import UNPLACED
+from engine.packs.birthright.ids import UNNAMED
 from engine.packs.birthright.orders import Order
+from engine.packs.birthright.state import State
 from engine.resolve.priced import PRICES, PricedHandler, balance
 from engine.rules.catalogue import Thing, added, figure, money
 from engine.turns.outcome import AuditedRoll
 from grammar.reading import Money
-
-if TYPE_CHECKING:
-    from engine.packs.birthright.resolver import Resolver
 
 
 class BirthrightHandler(PricedHandler):
@@ -28,7 +24,7 @@ class BirthrightHandler(PricedHandler):
     Of one that `may_take_action` the rules do not say, so the GM is asked if it matters.
     """
 
-    state: "Resolver"
+    state: State
     pays_to_try = True
     minor = False
     may_take_action = False
@@ -47,7 +43,7 @@ class BirthrightHandler(PricedHandler):
 
     @property
     def domain_at_start(self) -> Domain:
-        return self.state.openings[self.player]
+        return self.state.domains[self.player]
 
     @cached_property
     def sites(self) -> list[Row]:
@@ -68,7 +64,7 @@ class BirthrightHandler(PricedHandler):
 
     @property
     def site_name(self) -> str:
-        return self.site.key[1] if self.site and not self.site.key[1].startswith(UNPLACED) else "the province"
+        return self.site.key[1] if self.site and not self.site.key[1].startswith(UNNAMED) else "the province"
 
     def site_has(self, column: str) -> int | None:
         return self.site.number(column) if self.site else None
@@ -137,7 +133,7 @@ class BirthrightHandler(PricedHandler):
         readings = self.order.sums.readings()
         if not readings or price.get("gb", 0) in readings:
             return True
-        earlier = self.state.steps(self.player)[: self.entry.number - 1]
+        earlier = self.state.handlers(BirthrightHandler, self.player)[: self.entry.number - 1]
         groups = [[step for step in earlier if step.order.line == self.order.line]]
         groups += [earlier] * bool(self.order.sums.all("total"))
         return any(added([price, *(step.cost or {} for step in group)]).get("gb", 0) in readings for group in groups)
@@ -191,11 +187,16 @@ class BirthrightHandler(PricedHandler):
                     "false-claim", "warning", f"The post claims a success, but the total is {total} and the DC {dc}."
                 )
 
+    def take(self, slot: str) -> int:
+        taken = self.state.slots[self.player, slot]
+        taken.add((self.entry.post.id, self.order.line) if self.order.slot == "action" else self.entry.number)
+        return len(taken)
+
     def _lieutenants_action(self) -> None:
         order = self.order
         if order.says("joins") and self.action.id == "other":
             return
-        if self.state.take(self, "lieutenant") > 1:
+        if self.take("lieutenant") > 1:
             self.violation(
                 "Only one lieutenant may act in a season, once, and this is a further action.", code="over-limit"
             )
@@ -224,7 +225,7 @@ class BirthrightHandler(PricedHandler):
         if slot == "lieutenant_action":
             self._lieutenants_action()
         elif slot == "action" or not (self.minor or (slot == "free" and self.action.id == "other")):
-            self.state.take(self, "action")
+            self.take("action")
             self._within_the_season()
         elif slot is None and self.may_take_action:
             key = self.state.unlabelled[self.player][self.entry.rule.name] = f"takes an action: {self.action.id}"
@@ -236,7 +237,7 @@ class BirthrightHandler(PricedHandler):
         owed, most = self.state.gm_requests, int(self.pack.chosen("actions_a_season"))
         kinds = self.state.unlabelled[self.player]
         answers = {name: owed.answer_for_the_game(key) for name, key in kinds.items()}
-        count = self.state.taken(self.player, "action") + list(answers.values()).count("yes")
+        count = len(self.state.slots[self.player, "action"]) + list(answers.values()).count("yes")
         unsure = [name for name, answer in answers.items() if answer is None]
         if count > most:
             message = f"That makes {count} actions, and a season has {most}."
@@ -258,8 +259,6 @@ class BirthrightHandler(PricedHandler):
         self.details = {"site": f" in {self.site_name}" * named, "province": self.site_name, "thing": ""}
         self.take_slot()
         self.examine()
-        if self.rolled:
-            self.roll_against(Difficulty(self).checked(), f"the base DC of {self.entry.rule.name}")
 
     def stand(self, writer: LedgerWriter, work: Work) -> None:
         """Enters a work in place of any other of its kind there, except a second bridge."""

@@ -1,25 +1,23 @@
 """A season of Birthright: income, each regent's orders in turn, then upkeep."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from fractions import Fraction
 
 from engine.findings import Verdict
-from engine.ledger.ledger import Row, Source
+from engine.ledger.ledger import Source
 from engine.ledger.stated_facts import is_the_gms
 from engine.ledger.writer import LedgerWriter
 from engine.packs.birthright import army, magic, review, ruling, trade, works
+from engine.packs.birthright.difficulty import Difficulty
 from engine.packs.birthright.domain import Domain
 from engine.packs.birthright.handler import BirthrightHandler
+from engine.packs.birthright.state import State
 from engine.resolve.handler import ActionHandler
-from engine.resolve.inputs import RoundInputs
 from engine.resolve.priced import add_money, balance, set_balance
 from engine.resolve.sequential import SequentialResolver
-from engine.resolve.unsplit import Unsplit
 from engine.rules.catalogue import added, spell
 from engine.rules.table_schema import REALMS, Column, Value
-from engine.turns.turn import Entry, Turn
+from engine.turns.turn import Turn
 from grammar.reading import Money, Stated
 
 HANDLERS: dict[str, type[BirthrightHandler]] = {
@@ -69,38 +67,20 @@ _PASSING = {
 }
 
 
-class Resolver(SequentialResolver, Unsplit):
-    def __init__(self, inputs: RoundInputs) -> None:
-        pack, ledger = inputs.pack, inputs.opening
-        self.cashed: defaultdict[str, Fraction] = defaultdict(Fraction)
-        self._slots: defaultdict[tuple[str, str], set[object]] = defaultdict(set)
-        # For each player, the kinds of order that may take an action, with the key of the question on each.
-        self.unlabelled: defaultdict[str, dict[str, str]] = defaultdict(dict)
-        super().__init__(inputs)
-        self.openings = {player: Domain(ledger, player, pack) for player in self.turns}
+class Resolver(SequentialResolver):
+    state: State
+    state_type = State
+    handler_types = HANDLERS
+    default_handler = ruling.Other
 
-    def handler_type(self, turn: Turn, entry: Entry) -> type[ActionHandler]:
-        return HANDLERS.get(entry.action.id, ruling.Other)
-
-    def steps(self, player: str) -> list[BirthrightHandler]:
-        return [handler for handler in self.handlers_of[player] if isinstance(handler, BirthrightHandler)]
-
-    def taken(self, player: str, slot: str) -> int:
-        return len(self._slots[player, slot])
-
-    def take(self, step: BirthrightHandler, slot: str) -> int:
-        """How many of such slots are taken, with this one. The orders under one "Action:" share it."""
-        taken = self._slots[step.player, slot]
-        taken.add((step.entry.post.id, step.order.line) if step.order.slot == "action" else step.entry.number)
-        return len(taken)
-
-    def count_up(self, writer: LedgerWriter, row: Row, column: str, count: int) -> None:
-        """Troops are mustered on the player's word while their price waits for the GM."""
-        replace(writer, sure=True).add(row, column, count)
+    def check(self, handler: ActionHandler) -> None:
+        handler.check()
+        if isinstance(handler, BirthrightHandler) and handler.rolled:
+            handler.roll_against(Difficulty(handler).checked(), f"the base DC of {handler.entry.rule.name}")
 
     def stated(self, turn: Turn) -> Sequence[Stated]:
         """A post's list of buildings is seldom whole, so it adds to the ledger's."""
-        facts, domain = super().stated(turn), Domain(self.opening, turn.realm.player, self.pack)
+        facts, domain = super().stated(turn), Domain(self.state.opening, turn.realm.player, self.pack)
         return [self._with_standing(f, domain) if f.column == "works" and f.key else f for f in facts]
 
     def _with_standing(self, fact: Stated, domain: Domain) -> Stated:
@@ -117,8 +97,8 @@ class Resolver(SequentialResolver, Unsplit):
     def complete(self, turn: Turn) -> None:
         """The season's income is in the treasury before the orders."""
         row, writer = (
-            self.opening.row(REALMS, turn.realm.player),
-            LedgerWriter(self.opening, Source("upkeep", self.round, "", "income")),
+            self.state.opening.row(REALMS, turn.realm.player),
+            LedgerWriter(self.state.opening, Source("upkeep", self.state.round, "", "income")),
         )
         for key in self.pack.currencies:
             has, income = balance(row, key), balance(row, f"income_{key}")
@@ -131,21 +111,25 @@ class Resolver(SequentialResolver, Unsplit):
                 writer.set(row, f"income_{key}", None)
 
     def review(self) -> None:
-        for player in self.turns:
-            for finding in review.faults(self, player):
-                self.add_note(player, finding)
+        for player in self.state.turns:
+            for finding in review.faults(self.state, player, self.stated(self.state.turns[player])):
+                self.state.add_note(player, finding)
 
     def spent(self, player: str) -> Money:
-        return added(step.cost or {} for step in self.steps(player) if step.verdict is not Verdict.INVALID)
+        return added(
+            step.cost or {}
+            for step in self.state.handlers(BirthrightHandler, player)
+            if step.verdict is not Verdict.INVALID
+        )
 
     def _treasury(self, domain: Domain, writer: LedgerWriter) -> None:
-        name, currencies = self.opening.realm_name(domain.player), self.pack.currencies
-        if upkeep := self.openings[domain.player].upkeep:
+        name, currencies = self.state.opening.realm_name(domain.player), self.pack.currencies
+        if upkeep := self.state.domains[domain.player].upkeep:
             add_money(writer, domain.row, upkeep, -1)
-            self.add_news("upkeep", realm=name, upkeep=spell(upkeep, currencies))
+            self.state.add_news("upkeep", realm=name, upkeep=spell(upkeep, currencies))
         left = {key: has for key in currencies if (has := balance(writer.current(domain.row), key)) is not None}
         if left:
-            self.add_news(
+            self.state.add_news(
                 "spent", realm=name, spent=spell(self.spent(domain.player), currencies), left=spell(left, currencies)
             )
         for key in currencies:
@@ -156,7 +140,7 @@ class Resolver(SequentialResolver, Unsplit):
             (work.level or 0) // third for work, _ in domain.works if (third := work.trait("levels_a_holding"))
         )
         if count := thirds + sum(work.trait("holdings") or 0 for work, _ in domain.works if not work.trait("secret")):
-            self.add_news("holdings", realm=name, count=count)
+            self.state.add_news("holdings", realm=name, count=count)
 
     def _wear_and_ranks(self, domain: Domain, writer: LedgerWriter) -> None:
         most = self.pack.figures["devastation"]
@@ -164,17 +148,19 @@ class Resolver(SequentialResolver, Unsplit):
             if (row.number("devastation") or 0) >= most:
                 writer.add(row, "devastation", -most)
                 writer.add(row, "magic", -1)
-                self.add_news("devastation", place=row.key[1])
-        for row in (row for row in self.closing.rows("units") if row.name == domain.player):
+                self.state.add_news("devastation", place=row.key[1])
+        for row in (row for row in self.state.closing.rows("units") if row.name == domain.player):
             rank = review.rank_at(row.number("xp"), self.pack)
             if rank and is_the_gms(row, "xp") and row.text("rank") != rank.name:
                 writer.set(row, "rank", rank.name)
-                self.add_news("rank", realm=self.opening.realm_name(row.name), unit=row.key[1], rank=rank.name)
+                self.state.add_news(
+                    "rank", realm=self.state.opening.realm_name(row.name), unit=row.key[1], rank=rank.name
+                )
 
     def upkeep(self) -> None:
-        writer = self.writer("the season's end")
-        for player in self.turns:
-            domain = Domain(self.closing, player, self.pack)
+        writer = self.state.writer("the season's end")
+        for player in self.state.turns:
+            domain = Domain(self.state.closing, player, self.pack)
             self._treasury(domain, writer)
             self._wear_and_ranks(domain, writer)
             for row in (domain.row, *domain.places):

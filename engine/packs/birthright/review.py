@@ -1,17 +1,16 @@
 """Checks of what a post says of its domain and its season as a whole."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
 
 from engine.findings import Finding
 from engine.packs.birthright.domain import Domain
+from engine.packs.birthright.handler import BirthrightHandler
+from engine.packs.birthright.state import State
 from engine.packs.birthright.trade import Finances, Upkeep
 from engine.resolve.priced import balance
 from engine.rules.catalogue import Thing, added, figure
 from engine.rules.pack import Pack
-
-if TYPE_CHECKING:
-    from engine.packs.birthright.resolver import Resolver
+from grammar.reading import Stated
 
 Fault = tuple[str, str]
 
@@ -53,16 +52,16 @@ def _provinces(domain: Domain) -> Iterator[Fault]:
             yield "wrong-sum", f"A level of magical potential is lost at {worn} devastation, and {name} has {points}."
 
 
-def _ranks(season: "Resolver", player: str) -> Iterator[Fault]:
-    for fact in season.stated(season.turns[player]):
+def _ranks(season: State, player: str, stated: Sequence[Stated]) -> Iterator[Fault]:
+    for fact in stated:
         row = season.opening.find("units", (player, *fact.key)) if fact.table == "units" else None
         if row and fact.column == "rank" and (due := rank_at(row.number("xp"), season.pack)) and due.name != fact.text:
             yield "wrong-sum", f"With {row.number('xp')} XP a unit is {due.name}, not {fact.text}."
 
 
-def _costs(season: "Resolver", domain: Domain) -> Iterator[Fault]:
+def _costs(season: State, domain: Domain) -> Iterator[Fault]:
     """The line of costs may or may not hold upkeep, and GB turned into cash."""
-    steps = season.steps(domain.player)
+    steps = season.handlers(BirthrightHandler, domain.player)
     if any(finding.severity != "info" for step in steps for finding in step.findings):
         return
     least = added(step.cost or {} for step in steps if not isinstance(step, Finances))
@@ -77,7 +76,12 @@ def _costs(season: "Resolver", domain: Domain) -> Iterator[Fault]:
             yield "cannot-pay", f"The post spends {figure(said)} {currency.name}, and the domain has {figure(has)}."
 
 
-def faults(season: "Resolver", player: str) -> Iterator[Finding]:
-    domain = season.openings[player]
-    for code, message in (*_limits(domain), *_provinces(domain), *_ranks(season, player), *_costs(season, domain)):
+def faults(season: State, player: str, stated: Sequence[Stated]) -> Iterator[Finding]:
+    domain = season.domains[player]
+    for code, message in (
+        *_limits(domain),
+        *_provinces(domain),
+        *_ranks(season, player, stated),
+        *_costs(season, domain),
+    ):
         yield Finding(code, "warning", message)

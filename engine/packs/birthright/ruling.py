@@ -174,7 +174,7 @@ class Espionage(Rolled):
     def take_slot(self) -> None:
         if self.order.slot != "free":
             return super().take_slot()
-        count, granted = self.state.take(self, "espionage"), self.domain_at_start.from_works("espionage")
+        count, granted = self.take("espionage"), self.domain_at_start.from_works("espionage")
         known = (
             granted
             or self.domain_at_start.works

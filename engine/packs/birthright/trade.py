@@ -218,7 +218,9 @@ class Upkeep(BirthrightHandler):
         groups = list(self._groups())
         itemised = [self._compare(group) for group in groups]
         self.declared = added(itemised) or _last_sums(groups)
-        lines = [handler for handler in self.state.steps(self.player) if isinstance(handler, Upkeep)]
+        lines = [
+            handler for handler in self.state.handlers(BirthrightHandler, self.player) if isinstance(handler, Upkeep)
+        ]
         if not any(itemised) and len(lines) == 1:
             due = self.domain_at_start.upkeep
             in_rp = self.declared.get("rp", 0) >= self.pack.figures["ambassador_upkeep"]["rp"] and self.realm.number(

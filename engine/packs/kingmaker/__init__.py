@@ -1,8 +1,10 @@
 """The procedures of Kingmaker's kingdom turn."""
 
+from engine.packs.kingmaker.ids import IDS
 from engine.packs.kingmaker.reader import Reader
 from engine.packs.kingmaker.resolver import Resolver
 
-IDS: dict[str, list[str]] = {}
+__all__ = ["IDS", "READER", "RESOLVER"]
+
 READER = Reader.read_post
 RESOLVER = Resolver

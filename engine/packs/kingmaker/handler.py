@@ -1,48 +1,28 @@
 """What the steps of a month share: the one kingdom, its checks, and its Unrest."""
 
-from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Callable
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from engine.dice.answers import Answers
 from engine.dice.unaccounted import with_excess
 from engine.findings import Verdict
 from engine.ledger.ledger import Row
 from engine.ledger.writer import LedgerWriter
-from engine.packs.kingmaker.bonuses import excess
+from engine.packs.kingmaker.bonuses import excess, in_force
 from engine.packs.kingmaker.checks import DIE, Check
+from engine.packs.kingmaker.state import MonthTally, State
 from engine.packs.kingmaker.told import Told
 from engine.resolve.priced import PricedHandler
 from engine.rules.catalogue import figure
 
-if TYPE_CHECKING:
-    from engine.packs.kingmaker.resolver import Resolver
-
 IN_KINGDOM = "in the ledger's Kingdom table"
-
-
-@dataclass
-class Tally:
-    """One month so far. `taxed` is by the open roll, with no secret modifier; `labor` is for next month."""
-
-    done: list["KingmakerHandler"] = field(default_factory=list)
-    used: Counter[str] = field(default_factory=Counter)
-    gained: defaultdict[str, Fraction] = field(default_factory=lambda: defaultdict(Fraction))
-    taxed: int | None = None
-    labor: Fraction | None = None
-    item_rate: int | None = None
-    loses_hex: bool | None = None
-    unrest_looked_at: bool = False
-
-    def steps(self, action: str) -> list["KingmakerHandler"]:
-        return [step for step in self.done if step.action.id == action]
 
 
 class KingmakerHandler(PricedHandler):
     """`unrest` is what the step does to Unrest, once `check` has worked it out."""
 
-    state: "Resolver"
+    state: State
     unrest = 0
     repeats = False
 
@@ -56,7 +36,7 @@ class KingmakerHandler(PricedHandler):
         return told
 
     @property
-    def tally(self) -> Tally:
+    def tally(self) -> MonthTally:
         return self.state.tally
 
     @property
@@ -86,7 +66,7 @@ class KingmakerHandler(PricedHandler):
         if known is None and base and size is not None:
             known = base + size
         # A hex that is claimed or lost moves the DC in mid-month.
-        if posted and known and posted < known and not any(map(self.tally.steps, ("claim", "hex-loss"))):
+        if posted and known and posted < known and not self.tally.has_done("claim", "hex-loss"):
             self.misstates(f"The Control DC is {known}, but the check is made against {posted}.")
             return known
         return posted or known
@@ -98,12 +78,14 @@ class KingmakerHandler(PricedHandler):
         """Marks the part of the throw that nothing open accounts for, and takes it off if the GM has refused it."""
         if check is None or self.roll.total is None:
             return
-        rows = [self.opening.row("kingdom", *self.paying_row.key), self.paying_row]
+        rows = [self.state.opening_kingdom, self.paying_row]
         extra = excess(check, stat, rows, self.state.closing, self.state.round, due)
         if extra is None:
             self.unchecked.append(f"the modifier, since the kingdom's {stat.title()} is not known")
         else:
-            self.roll = with_excess(self.roll, extra - taken_off, self.state.answers.get(self.action.id, Answers()))
+            self.roll = with_excess(
+                self.roll, extra - taken_off, self.state.bonus_answers.get(self.action.id, Answers())
+            )
 
     def passes(self, total: int | None) -> bool | None:
         """By the open roll. The claim is taken where the DC or the total is not known."""
@@ -128,13 +110,43 @@ class KingmakerHandler(PricedHandler):
             )
         return total >= dc
 
+    def has_other_modifiers(self) -> bool:
+        """Whether anything but the taxes may bear on a Loyalty check."""
+        peers = [
+            other.told
+            for other in self.state.steps_in(self.month, KingmakerHandler)
+            if other is not self and other.action.id != "sale"
+        ]
+        effects = [f for told in (*peers, self.action.terms["opening"]) for f in told.named("effect")]
+        listed = any(
+            row.text("stat") == "loyalty" for row in in_force(self.state.closing, "modifiers", self.state.round)
+        )
+        return (
+            listed
+            or "other_modifiers" in self.told.says
+            or any(f.about == "loyalty" and abs(f.value) < 5 for f in effects)
+        )
+
+    def with_secrets(self, stat: str, total: int, result: Callable[[int], object]) -> int:
+        """The total that counts. The open one stands until the GM, who alone is asked, says otherwise."""
+        rows = [row for row in in_force(self.state.opening, "secrets", self.state.round) if row.text("stat") == stat]
+        true = total + sum(row.number("value") or 0 for row in rows)
+        if result(true) == result(total):
+            return total
+        what = f"{self.realm_name}'s {self.entry.rule.name}"
+        text = f"Secret modifiers take {what} from {total} to {true}. Which total counts?"
+        if self.state.gm_requests.ask(("secret total", *self.key), text, "secret", "open") != "secret":
+            return total
+        self.state.uncertain |= {"wealth", "labor", "unrest"}
+        return true
+
     def settle(self, passed: bool | None, stat: str, due: int = 0, taken_off: int = 0) -> bool | None:
         """Gives the verdict. Only the GM is told where a secret modifier would turn it."""
         posted, dc, check = self.roll.total, self.entry.targets and self.entry.targets[0], self.told.check
         if passed and check and check.roll.faces != (DIE,):
             self.account_for(check, stat, due, taken_off)
         if (total := self.roll.total) is not None and dc:
-            true = self.state.with_secrets(self, stat, total, dc.__le__)
+            true = self.with_secrets(stat, total, dc.__le__)
             passed = passed if true == posted else true >= dc
         if passed is not None:
             self.decide(Verdict.SUCCESS if passed else Verdict.FAILURE)
@@ -152,7 +164,9 @@ class KingmakerHandler(PricedHandler):
                 return int(-claim.value if claim.has("DOWN", "FROM") or claim.follows("DOWN") else claim.value)
             if claim.has("SAME") or (claim.has("NIL") and not claim.has("QUANTITY")):
                 return 0
-        return int(claims[-1].value) - now if claims and now is not None and "unrest" not in self.state.doubts else None
+        return (
+            int(claims[-1].value) - now if claims and now is not None and "unrest" not in self.state.uncertain else None
+        )
 
     def compare_unrest(self, what: str, change: int) -> None:
         posted, now = self.posted_unrest(), self.paying_row.number("unrest")

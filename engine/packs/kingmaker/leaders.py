@@ -55,7 +55,7 @@ class Leader(KingmakerHandler):
 
     @property
     def earlier(self) -> int:
-        steps = self.tally.steps("leader")
+        steps = self.tally.done_of(Leader)
         return sum(
             step.count for step in steps if isinstance(step, Leader) and step is not self and step.leader == self.leader
         )
@@ -98,7 +98,9 @@ class Leader(KingmakerHandler):
     def _compare_penalty(self) -> None:
         """A post may give the penalties of all its leaders in one place."""
         peers = [
-            s for s in self.state.handlers_in(self.month) if isinstance(s, Leader) and s.entry.post is self.entry.post
+            s
+            for s in self.state.steps_in(self.month, KingmakerHandler)
+            if isinstance(s, Leader) and s.entry.post is self.entry.post
         ]
         if self.posted_penalty < self.penalty and sum(s.posted_penalty - s.penalty for s in peers) < 0:
             why = "An NPC has no free action" if self.is_npc else "Only one action is free"
@@ -171,4 +173,4 @@ class Leader(KingmakerHandler):
             "penalty": f", at -{self.penalty} to the kingdom this month" if self.penalty else "",
         }
         if self.told.has("UNREST", "CURRENCY"):
-            self.state.doubts |= {"unrest", "wealth"}
+            self.state.uncertain |= {"unrest", "wealth"}

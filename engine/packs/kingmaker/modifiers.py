@@ -1,19 +1,15 @@
 """Temporary modifiers: what a post says of their expiry, and the GM's rolls for it."""
 
-from typing import TYPE_CHECKING
-
 from engine.findings import Finding, Verdict
 from engine.packs.kingmaker.bonuses import in_force
 from engine.packs.kingmaker.figures import Figure
 from engine.packs.kingmaker.handler import KingmakerHandler
+from engine.packs.kingmaker.state import State
 from engine.rules.catalogue import figure
 from grammar.lexer.words import kinds_of
 
-if TYPE_CHECKING:
-    from engine.packs.kingmaker.resolver import Resolver
 
-
-def roll_for_expiry(month: "Resolver", table: str) -> None:
+def roll_for_expiry(month: State, table: str) -> None:
     """A modifier lasts through the round after the one that gave it. Nothing public comes of a secret one."""
     secret = month.pack.tables[table].private
     for row in in_force(month.opening, table, month.round - 1):
@@ -71,7 +67,7 @@ class Expiry(KingmakerHandler):
         effects = {(f.about, f.value) for f in told.named("effect")}
         givers = [
             s
-            for s in self.state.handlers_in(self.month)
+            for s in self.state.steps_in(self.month, KingmakerHandler)
             if s.action.id in ("build", "festival") and s.entry.number < self.entry.number
         ]
         fresh = "same_month" in told.says or any(

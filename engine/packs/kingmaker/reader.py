@@ -6,6 +6,7 @@ from itertools import pairwise
 from engine.packs.kingmaker.accounts import allowances, hoards_labor, kingdom_facts, month_in, standing_works
 from engine.packs.kingmaker.actions import action_of
 from engine.packs.kingmaker.figures import MONEY, figures_in, site_in, tagged
+from engine.packs.kingmaker.ids import KINGDOM
 from engine.packs.kingmaker.layout import OF_STATE, Layout, phase_label
 from engine.packs.kingmaker.passages import (
     CHECKS,
@@ -27,7 +28,6 @@ from grammar.prose.reader import PlainReader
 from grammar.prose.sentences import Sentence
 from grammar.reading import Role
 
-KINGDOM = "The kingdom"
 _CHOSEN = (*WORKS, *EXCHANGES, "claim", "festival", "leader", "waiver", "edict", "leadership")
 
 

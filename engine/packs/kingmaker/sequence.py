@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from engine.findings import Finding
-from engine.packs.kingmaker.handler import KingmakerHandler, Tally
+from engine.packs.kingmaker.handler import KingmakerHandler
+from engine.packs.kingmaker.state import MonthTally
 from engine.rules.catalogue import exact, figure
 from engine.rules.pack import Pack
 
@@ -45,7 +46,7 @@ def out_of_order(steps: Sequence[KingmakerHandler], pack: Pack) -> Finding | Non
 def left_out(
     steps: Sequence[KingmakerHandler],
     everyone: Sequence[KingmakerHandler],
-    tally: Tally,
+    tally: MonthTally,
     consumption: int | None,
     taxed: bool,
     ends: bool,

@@ -15,12 +15,12 @@ from engine.rules.catalogue import figure, money
 
 class Waiver(KingmakerHandler):
     def check(self) -> None:
-        steps = self.state.handlers_in(self.month)
+        steps = self.state.steps_in(self.month, KingmakerHandler)
         rolls = [step for step in steps if step.action.id == "tax" and step.told.checks]
-        late = [step for step in rolls if self.state.written(step) < self.state.written(self)]
+        late = [step for step in rolls if self.state.posted_order(step) < self.state.posted_order(self)]
         says = self.told.says
         if ("afterwards" in says and "beforehand" not in says) or (
-            late and "beforehand" not in says and not self.tally.steps("waiver")
+            late and "beforehand" not in says and not self.tally.has_done("waiver")
         ):
             same_line = late and late[0].action.text == self.action.text and "afterwards" not in says
             message = "Taxes can be waived only before the Economy roll."
@@ -45,7 +45,7 @@ class Tax(KingmakerHandler):
         sums = [f for f in told.sums("wealth", "labor", "bp") if f in after_roll]
         sums += [
             f
-            for step in self.tally.steps("waiver")
+            for step in self.tally.done_of(Waiver)
             for f in step.told.sums("wealth", "labor")
             if not f.follows("DENIES", "SKIP")
         ]
@@ -68,7 +68,7 @@ class Tax(KingmakerHandler):
         return total
 
     def check(self) -> None:
-        total, waived = self.total(), bool(self.tally.steps("waiver")) or "waiver" in self.told.says
+        total, waived = self.total(), bool(self.tally.has_done("waiver")) or "waiver" in self.told.says
         if total is None:
             wealth, labor = self.told.first("wealth"), self.told.first("labor")
             if labor is None:
@@ -84,7 +84,7 @@ class Tax(KingmakerHandler):
             self._compare(total, self._yield(total), waived)
             total = self._accounted()
         self.tally.taxed = 0 if waived else self._yield(total)
-        self.labor = self._yield(self.state.with_secrets(self, "economy", total, self._yield))
+        self.labor = self._yield(self.with_secrets("economy", total, self._yield))
         self.wealth = 0 if waived else self.labor
         self.details["got"] = f"{self.wealth} Wealth, and " * (not waived) + f"{self.labor} Labor for next month"
         if self.entry.targets and not self.labor:
@@ -185,7 +185,7 @@ class TaxUnrest(KingmakerHandler):
             return None
         sold = (
             tally.gained["sale"]
-            if tally.steps("sale")
+            if tally.has_done("sale")
             else next((f.value for f in named if f.name == "bp" and not f.near("TAX") and "sale" in self.told.says), 0)
         )
         basis = taxed + (sum(tally.gained.values()) if self.pack.chosen("tax_unrest_basis") == "any" else 0)
@@ -198,7 +198,7 @@ class TaxUnrest(KingmakerHandler):
 
     def _shown(self) -> list[int] | None:
         """The modifiers that the post applies beyond Loyalty itself, or None if it may have folded them in."""
-        check, base = self.told.check, self.opening.row("kingdom", *self.paying_row.key).number("loyalty")
+        check, base = self.told.check, self.state.opening_kingdom.number("loyalty")
         terms = [value for value, label in check.terms[1:] if "UNREST" not in label or "TAX" in label] if check else []
         said = [int(f.value) for f in self.told.named("effect") if abs(f.value) < 10 and not f.precedes("UNREST")]
         if check and len(check.terms) > 1:
@@ -215,7 +215,7 @@ class TaxUnrest(KingmakerHandler):
             return [check.terms[0][0] - base]
         itemised = any(
             len(c.terms) > 1
-            for step in self.state.handlers_in(self.month)
+            for step in self.state.steps_in(self.month, KingmakerHandler)
             if step.entry.post is self.entry.post
             for c in step.told.checks
         )
@@ -230,9 +230,9 @@ class TaxUnrest(KingmakerHandler):
             return total
         owed, net = sum(due.values()), sum(shown)
         penalties = sum(value for value in shown if value < 0)
-        levels = [self.paying_row.number("unrest"), self.opening.row("kingdom", *self.paying_row.key).number("unrest")]
+        levels = [self.paying_row.number("unrest"), self.state.opening_kingdom.number("unrest")]
         bonus_due = sum(value for value in due.values() if value > 0)
-        others = self.state.has_other_modifiers(self)
+        others = self.has_other_modifiers()
         # Many tables also subtract Unrest from every check.
         fits = net == owed or (net < owed and (others or None in levels or owed - net <= max(n or 0 for n in levels)))
         bonus = net - penalties
@@ -253,7 +253,7 @@ class TaxUnrest(KingmakerHandler):
         return None if total is None else total - max(0, net - owed)
 
     def check(self) -> None:
-        if self.state.owes_tax_unrest is False:
+        if self.state.is_tax_unrest_due is False:
             self.violation(
                 "No Wealth was raised in taxes, so there is no Tax Unrest check.", sure=False, code="needs-unmet"
             )

@@ -10,7 +10,7 @@ from engine.rules.catalogue import figure
 
 class UpkeepStep(KingmakerHandler):
     def check(self) -> None:
-        if why := self.state.without_upkeep:
+        if why := self.state.no_upkeep_reason:
             self.violation(f"There is no Upkeep phase {why}.", code="needs-unmet")
         else:
             self.work_out()
@@ -97,7 +97,7 @@ class Assassin(UpkeepStep):
 class Skip(KingmakerHandler):
     def check(self) -> None:
         step, month, size = self.action.thing, self.paying_row.number("month"), self.paying_row.number("size")
-        has_upkeep = not self.state.without_upkeep
+        has_upkeep = not self.state.no_upkeep_reason
         if step in ("upkeep", "stability") and has_upkeep and size != 0 and month is not None:
             if size is None and self.told.has("HEX"):
                 self.unchecked.append("whether the kingdom has no hexes")
@@ -108,7 +108,7 @@ class Skip(KingmakerHandler):
         elif step == "hex-loss" and self.tally.loses_hex:
             limit = self.rule("unrest")["loses_hex"]
             self.misstates(f"Unrest is {limit} or more before the Royal Assassin acts, so a hex is lost.")
-        elif step == "tax-unrest" and self.state.owes_tax_unrest:
+        elif step == "tax-unrest" and self.state.is_tax_unrest_due:
             self.violation("The treasury gained Wealth, so a Tax Unrest check is due.", code="needs-unmet")
 
 
@@ -122,11 +122,11 @@ class Event(KingmakerHandler):
         total = self.total()
         self.details["roll"] = "" if total is None else f", on a roll of {total}"
         if self.told.has("CURRENCY", "UNREST", "HEX", "TREASURY"):
-            self.state.doubts |= {"wealth", "labor", "unrest", "size"}
+            self.state.uncertain |= {"wealth", "labor", "unrest", "size"}
 
 
 class Edict(KingmakerHandler):
     def check(self) -> None:
         self.details["deed"] = f"“{self.action.wording}”"
         if self.told.has("CURRENCY", "UNREST"):
-            self.state.doubts |= {"wealth", "unrest"}
+            self.state.uncertain |= {"wealth", "unrest"}

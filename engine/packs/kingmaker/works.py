@@ -52,7 +52,7 @@ class Improvement(KingmakerHandler):
         return Fraction(0)
 
     def _within_allowance(self) -> None:
-        step, size = self.action.id, self.opening.row("kingdom", *self.paying_row.key).number("size")
+        step, size = self.action.id, self.state.opening_kingdom.number("size")
         most = self.paying_row.number(step)
         if most is None and size:
             most = next(
@@ -127,7 +127,7 @@ class Improvement(KingmakerHandler):
             self.violation(f"{owed}, but the post pays {self.bp(paid)}.", sure=False, code="wrong-price")
         if split is None:
             self.unchecked.append("how much of the cost is Wealth, and how much Labor")
-            self.state.doubts |= {"wealth", "labor"}
+            self.state.uncertain |= {"wealth", "labor"}
             message = "The post does not say how much Wealth and Labor it pays, so the treasury is now unknown."
             self.add_finding("order-unclear", "info", message)
             return
@@ -151,10 +151,10 @@ class Improvement(KingmakerHandler):
                 )
         if gives is None:
             self.unrest = self.posted_unrest() or 0
-            self.state.doubts |= {"unrest"} if self.action.id == "build" and not self.unrest else set()
+            self.state.uncertain |= {"unrest"} if self.action.id == "build" and not self.unrest else set()
         elif change := gives.get("unrest", 0):
             self.unrest = change
-            self.state.doubts |= (
+            self.state.uncertain |= (
                 {"unrest"} if self.paying_row.number("unrest") and not self.told.named("unrest") else set()
             )
             self.compare_unrest(self.thing.name, change)
@@ -191,7 +191,7 @@ class Claim(Improvement):
         if wealth is None and labor is None:
             price = self.price_of(self.thing)
             wealth = price.get("bp", Fraction(0)) * self.count if price is not None else None
-            self.state.doubts.add("wealth")
+            self.state.uncertain.add("wealth")
         if wealth is not None or labor is not None:
             split = self.told.first("wealth") if labor else wealth
             self.charge("The claim", money({"wealth": split, "labor": labor}))

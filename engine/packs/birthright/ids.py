@@ -1,0 +1,22 @@
+"""The ids of pack.toml that Birthright's code names."""
+
+from engine.rules.pack_ids import Id
+
+HUMAN = "human"
+# How the name of a province starts if a post gives its figures but does not name it.
+UNNAMED = "Unnamed province"
+
+
+class ActionId(Id):
+    AUGMENT = "augment"
+    ENCHANT = "enchant"
+    RESEARCH = "research"
+    CAST = "cast"
+    RULE = "rule"
+    RULE_HOLDING = "rule_holding"
+    CREATE_HOLDING = "create_holding"
+    DESERTION = "desertion"
+    OTHER = "other"
+
+
+IDS = {"actions": ActionId}

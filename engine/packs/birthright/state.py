@@ -1,0 +1,26 @@
+"""What Birthright's handlers share within a season."""
+
+from collections import defaultdict
+from fractions import Fraction
+
+from engine.packs.birthright.domain import Domain
+from engine.resolve.inputs import RoundInputs
+from engine.resolve.state import RoundState
+
+
+class State(RoundState):
+    """Holds, by player, the domain as the season opened and what its orders have used up.
+
+    `cashed` is the GB turned into cash. `slots` has, by player and kind of slot, an item for each slot that is taken.
+    `unlabelled` has the names of the orders that may take an action, each with the key of the GM's question on it.
+    """
+
+    def __init__(self, inputs: RoundInputs) -> None:
+        super().__init__(inputs)
+        self.cashed: defaultdict[str, Fraction] = defaultdict(Fraction)
+        self.slots: defaultdict[tuple[str, str], set[object]] = defaultdict(set)
+        self.unlabelled: defaultdict[str, dict[str, str]] = defaultdict(dict)
+
+    def begin(self) -> None:
+        super().begin()
+        self.domains = {player: Domain(self.opening, player, self.pack) for player in self.turns}

@@ -1,0 +1,28 @@
+"""The ids of pack.toml that Kingmaker's code names."""
+
+from engine.rules.pack_ids import Id
+
+# The name of the kingdom's row until the GM gives it one.
+KINGDOM = "The kingdom"
+
+
+class ActionId(Id):
+    STABILITY = "stability"
+    CONSUMPTION = "consumption"
+    HEX_LOSS = "hex-loss"
+    ASSASSIN = "assassin"
+    LEADER = "leader"
+    CLAIM = "claim"
+    BUILD = "build"
+    ROAD = "road"
+    DEVELOP = "develop"
+    SALE = "sale"
+    WAIVER = "waiver"
+    TAX = "tax"
+    FESTIVAL = "festival"
+    TAX_UNREST = "tax-unrest"
+    EVENT = "event"
+    SKIP = "skip"
+
+
+IDS = {"actions": ActionId}
