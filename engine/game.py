@@ -1,8 +1,6 @@
 """Judges a game round by round."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from copy import copy
 from dataclasses import replace
 from datetime import datetime
@@ -24,26 +22,19 @@ from engine.rules.pack import Pack
 from engine.rules.table_schema import REALMS
 from engine.setup import Setup
 from engine.turns.apply_rulings import settled_for_round
-from engine.turns.timeline import Timeline, during
+from engine.turns.timeline import Timeline
 from engine.verdicts.results import JudgedRound
 from grammar.memo import Memo, using
 
 # A GM works on the last few rounds. One before those is judged from the start again.
 _CHECKPOINTS = 4
-Ahead = Callable[[Sequence[tuple[History, Pack]]], AbstractContextManager[object]]
 
 
 class Game(Timeline):
-    """With a `memo`, what earlier commands worked out is not worked out again. It never changes a result.
+    """With a `memo`, what earlier commands worked out is not worked out again. It never changes a result."""
 
-    `ahead` is told which posts are about to be read, so that it may put their readings in the memo meanwhile.
-    """
-
-    def __init__(
-        self, evidence: Evidence, setup: Setup, now: datetime, memo: Memo | None = None, ahead: Ahead = nullcontext
-    ) -> None:
+    def __init__(self, evidence: Evidence, setup: Setup, now: datetime, memo: Memo | None = None) -> None:
         super().__init__(evidence, setup, now, memo)
-        self._ahead = ahead
         self._logs: dict[Pack, DiceLog] = {}
         self._judged: dict[int, tuple[JudgedRound, CarriedState]] = {}
         self._carried: dict[int, CarriedState] = {}
@@ -95,18 +86,11 @@ class Game(Timeline):
             with using(self.memo):
                 upto = [round_ for round_ in reversed(self.rounds) if round_.number <= number]
                 due = list(takewhile(lambda each: not self._is_at_hand(each), upto))[::-1]
-                # The round after them is mostly the one that is wanted.
-                wanted = [*due, *self.rounds[len(upto) :][:1]]
-                with self._ahead([pair for round_ in wanted for pair in self._posts_to_read(round_)]):
-                    for round_ in due:
-                        self._carry(round_, keep=round_ in upto[:_CHECKPOINTS])
-                        if (before := self._before(round_.number)) and before in due[:-_CHECKPOINTS]:
-                            del self._judged[before.number], self._carried[before.number]
+                for round_ in due:
+                    self._carry(round_, keep=round_ in upto[:_CHECKPOINTS])
+                    if (before := self._before(round_.number)) and before in due[:-_CHECKPOINTS]:
+                        del self._judged[before.number], self._carried[before.number]
         return self._carried[number]
-
-    def _posts_to_read(self, round_: Round) -> list[tuple[History, Pack]]:
-        pack = self.setup.pack_for(round_.number)
-        return [(post, pack) for post in during(round_, self.histories)]
 
     def _carry(self, round_: Round, keep: bool) -> None:
         closing, carried = self.judge(round_.number).closing, self._judged[round_.number][1]

@@ -21,7 +21,6 @@ from thread_reader.crash_log import log_crashes_in
 from thread_reader.errors import UserError
 from thread_reader.forums import described, invision, vbulletin
 from thread_reader.forums.addresses import address, edit_history_url, joined, page_url, post_url
-from thread_reader.reading_ahead import reading_ahead
 from thread_reader.store.cache import Cache
 from thread_reader.store.database import Database
 from thread_reader.store.evidence import Stored, evidence_state, load_evidence
@@ -165,7 +164,7 @@ class GameFolder:
             frozen={number: final.ledger for number, final in finals.items()},
             trust_logged_in=config.settings.messages.trust_logged_in,
         )
-        game = Game(seen.evidence, setup, self.clock(), cache, partial(reading_ahead, self.cache_path))
+        game = Game(seen.evidence, setup, self.clock(), cache)
         return Snapshot(config, game, seen.threads, seen.forums, finals, narration)
 
     @staticmethod

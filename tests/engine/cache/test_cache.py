@@ -1,6 +1,5 @@
 """The cache never changes a result. Each test sets what a command says with it against what it says without."""
 
-import shutil
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
@@ -16,7 +15,6 @@ from grammar.memo import using
 from tests.support.forum import ACTIONS, DICE
 from tests.support.games import turn
 from tests.support.paths import DATA
-from thread_reader import reading_ahead
 from thread_reader.closing.finalizing import finalize, reopen
 from thread_reader.closing.round_reports import REPORTS, round_report
 from thread_reader.forums.markup import as_html, body_if_readable
@@ -287,42 +285,3 @@ def test_text_that_json_cannot_hold_is_not_kept(tmp_path):
         file.keep("whole", str, "\U0001f600")
     with file.opened():
         assert [file.recall(slot, str) for slot in ("half", "whole")] == [None, "\U0001f600"]
-
-
-@pytest.fixture
-def ahead(game, monkeypatch):
-    """The second processes that were started, each of which has run to its end before the first goes on."""
-    started, start = [], reading_ahead._start
-
-    def to_its_end(*job):
-        started.append(process := start(*job))
-        process.wait()
-        return process
-
-    monkeypatch.setattr(reading_ahead, "_FEWEST", 2)
-    monkeypatch.setattr(reading_ahead, "_start", to_its_end)
-    monkeypatch.setattr(reading_ahead.os, "sched_getaffinity", lambda _: {0, 1}, raising=False)
-    game.folder.cache_path.unlink(missing_ok=True)
-    return started
-
-
-def test_a_second_process_reads_the_earlier_rounds_to_the_same_result(game, ahead, monkeypatch):
-    read, read_post = [], readings.read_post
-    monkeypatch.setattr(readings, "read_post", lambda *given: read.append(given) or read_post(*given))
-    alone, by_itself = said(game, cached=False), len(read)
-    read.clear()
-    assert said(game) == alone
-    assert [process.returncode for process in ahead] == [0] and len(read) <= by_itself - 2 * (LAST - 1)
-
-
-@pytest.mark.parametrize("program", ["no-such-python", shutil.which("false")])
-def test_a_second_process_that_fails_is_done_without(game, ahead, monkeypatch, program):
-    monkeypatch.setattr(reading_ahead.sys, "executable", program or "no-such-python")
-    assert said(game) == said(game, cached=False)
-    assert not any(process.returncode == 0 for process in ahead)
-
-
-def test_no_second_process_is_started_where_only_one_core_may_be_used(game, ahead, monkeypatch):
-    monkeypatch.setattr(reading_ahead.os, "sched_getaffinity", lambda _: {1})
-    assert said(game) == said(game, cached=False)
-    assert ahead == []
