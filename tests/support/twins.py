@@ -71,4 +71,5 @@ class TwinTests:
         assert code in alarms(self.posts.checked(text))
 
     def test_the_grammar_has_no_conflict(self, grammar):
-        assert Grammar(grammar, strict=True, package=self.posts.pack.package)._parser.rules
+        beside_the_reader = self.posts.pack.reader.__module__.rpartition(".")[0]
+        assert Grammar(grammar, strict=True, package=beside_the_reader)._parser.rules

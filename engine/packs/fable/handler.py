@@ -5,7 +5,7 @@ from typing import Any
 
 from engine.findings import Verdict
 from engine.ledger.writer import LedgerWriter
-from engine.packs.fable.empire import Empire
+from engine.packs.fable.lookups.empire import Empire
 from engine.packs.fable.state import State
 from engine.resolve.handler import ActionHandler
 from engine.resolve.priced import PricedHandler

@@ -9,12 +9,13 @@ from engine.findings import Finding
 from engine.ledger.ledger import Row, Source, bare_name
 from engine.ledger.stated_facts import is_the_gms, last_of_each
 from engine.ledger.writer import LedgerWriter
-from engine.packs.fable import war, works
-from engine.packs.fable.empire import KIND_IN, Empire, listed, row_named
+from engine.packs.fable.actions import economy as works
+from engine.packs.fable.actions import war
 from engine.packs.fable.handler import FableHandler, may_excuse
-from engine.packs.fable.hindsight import rewound, summed
+from engine.packs.fable.lookups.empire import KIND_IN, Empire, listed, row_named
+from engine.packs.fable.phases.opening_from_closing import rewound, summed
+from engine.packs.fable.reading.tallies import read_tally
 from engine.packs.fable.state import State
-from engine.packs.fable.tallies import read_tally
 from engine.resolve.handler import ActionHandler
 from engine.resolve.sequential import SequentialResolver
 from engine.rules.catalogue import exact

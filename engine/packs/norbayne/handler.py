@@ -3,23 +3,20 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, cached_property
-from typing import TYPE_CHECKING
 
 from engine.dice.modifiers import ModifierBreakdown
 from engine.findings import Verdict
 from engine.ledger.ledger import Row
 from engine.ledger.realm import read_special
 from engine.ledger.writer import LedgerWriter
-from engine.packs.norbayne.holdings import Holdings, label
-from engine.packs.norbayne.wording import Wording, order_wording, wording
+from engine.packs.norbayne.lookups.realm_view import Holdings, label
+from engine.packs.norbayne.reading.parsed_line import Wording, order_wording, wording
+from engine.packs.norbayne.state import State
 from engine.resolve.handler import ActionHandler
 from engine.resolve.realm_carryover import own_slot
 from engine.rules.pack import Pack
 from engine.turns.turn import Entry, Turn
 from grammar.lexer.cues import Cues
-
-if TYPE_CHECKING:
-    from engine.packs.norbayne.resolver import Resolver
 
 
 @cache
@@ -33,7 +30,7 @@ def terrains(text: str, pack: Pack) -> list[str]:
 
 
 class NorbayneHandler(ActionHandler):
-    def __init__(self, state: "Resolver", turn: Turn, entry: Entry) -> None:
+    def __init__(self, state: State, turn: Turn, entry: Entry) -> None:
         super().__init__(state, turn, entry)
         self.round, self.figures = state, self.pack.figures
         self.held: Holdings = state.holdings[self.player]
@@ -55,7 +52,7 @@ class NorbayneHandler(ActionHandler):
 
     def earlier(self, *ids: str) -> Iterator["NorbayneHandler"]:
         """The realm's actions of some kinds that come before this one, and broke no rule."""
-        for act in self.round.acts_of(self.player)[: self.entry.number - 1]:
+        for act in self.round.handlers(NorbayneHandler, self.player)[: self.entry.number - 1]:
             if act.action.id in ids and act.entry.counted and not act.is_barred:
                 yield act
 

@@ -1,0 +1,1 @@
+"""The handlers of Fable's actions, a module for each family."""

@@ -1,0 +1,1 @@
+"""Turns the words of a Fable post into orders and stated facts."""

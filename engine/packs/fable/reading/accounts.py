@@ -1,0 +1,183 @@
+"""Sorts what a post says of its empire into accounts from before and after its orders."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import groupby, pairwise
+
+from engine.packs.fable.reading.notes import Notes, Station, figures_in
+from engine.packs.fable.reading.tallies import Tally, write_tally
+from engine.rules.table_schema import REALMS
+from grammar.lexer.vocabulary import Vocabulary
+from grammar.phrases.amounts import Amount
+from grammar.prose.sentences import Sentence
+from grammar.reading import Action, Role, Stated
+
+_SHORT = 12
+
+
+def _is_gain(amount: Amount, sentence: Sentence) -> bool:
+    """Tells "regain 2 food" from "refill to 2 food", "a quarter of 4 food" and "after the refill: 2 food"."""
+    before = sentence.words[: amount.start]
+    telling = [word for word in before if word.is_a("REFILL", "PLUS", "HAS", "GAINS", "ARROW", "EQUALS", "SO")]
+    if amount.most is not None or not sentence.words[amount.start].is_a("QUANTITY") or not telling:
+        return False
+    return telling[-1].is_a("PLUS") or (telling[-1].is_a("REFILL") and all(word.key != "after" for word in before[-9:]))
+
+
+def _risen_to(amount: Amount, sentence: Sentence) -> int | None:
+    """The 2 of "wealth 0/5 -> 2/5"."""
+    rest = sentence.words[amount.end : amount.end + _SHORT]
+    for word, following in pairwise(rest):
+        if word.is_a("CURRENCY"):
+            break
+        if (word.is_a("ARROW", "EQUALS") or word.key == "to") and following.is_a("QUANTITY"):
+            return following.value
+    return None
+
+
+class Accounts:
+    """`ordered` holds once the reader has met an order. `in_notes` holds from the notes' heading to the next order."""
+
+    def __init__(self, sentences: Sequence[Sentence], vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self.opening = self.current = Notes(after=False)
+        self.accounts = [self.opening]
+        self.ordered = self.in_notes = False
+        lines = groupby(sentences, lambda part: part.place.line)
+        self._says = {line: frozenset().union(*(part.says for part in parts)) for line, parts in lines}
+        self._refills = {sentence.place.line for sentence in sentences if sentence.has("REFILL")}
+        self._sitings = [(s.text.partition(",")[0], s) for s in sentences if not s.mood and s.has("SITS")]
+        self._bonus_line: int | None = None
+
+    def interrupt(self) -> None:
+        self.ordered, self.in_notes, self.current.listing = True, False, None
+
+    def _when(self, says: frozenset[str]) -> bool | None:
+        return False if "before" in says else True if "after" in says else None
+
+    def _account(self, after: bool | None) -> Notes:
+        if (account := next((account for account in self.accounts if account.after == after), None)) is None:
+            self.accounts.append(account := Notes(after))
+        return account
+
+    def heading(self, sentence: Sentence) -> Role | None:
+        """The notes' own heading, or their line for the bonus: neither is ever an order."""
+        start, line = sentence.said[:3], sentence.place.line
+        if line == self._bonus_line or (sentence.has("COLON") and any(word.is_a("BONUS") for word in start)):
+            earlier = self.opening.figures["bonus"] if line == self._bonus_line else None
+            text = sentence.text.partition(":")[2] if earlier is None else f"{earlier} {sentence.text}"
+            self.opening.figures["bonus"], self._bonus_line = text.strip(), line
+            return Role.BOOKKEEPING
+        named = sentence.has("UNIT", "BUILDING", "TECHNOLOGY")
+        if named or len(sentence.said) >= _SHORT or not any(word.is_a("NOTES") for word in start):
+            return None
+        when = self._when(self._says[line])
+        early = not self.ordered and (when is None or line in self._refills)
+        self.current, self.in_notes = self._account(False if early else when), True
+        self.current.read_figures(sentence)
+        return Role.HEADING
+
+    def read(self, sentence: Sentence) -> Role | None:
+        if sentence.has("REFILL") and sentence.has("CURRENCY"):
+            return self._refill(sentence)
+        if sentence.mood and not (self.in_notes or (sentence.mood == "past" and not self.ordered)):
+            return None
+        starts = any(word.is_a("TECHS", "TOWN", "ARMY", "GARRISON", "BUILDINGS") for word in sentence.said[:1])
+        if self.ordered and not self.in_notes and (starts or sentence.has("LEVEL") or sentence.text[:2] == "--"):
+            self.current, self.in_notes = self._account(None), True
+        notes = self.current
+        if (self.in_notes or not self.ordered) and (notes.read_technologies(sentence) or notes.read_station(sentence)):
+            if sentence.has("XP", "CAP"):
+                notes.read_figures(sentence)
+            return Role.BOOKKEEPING
+        when = self._when(sentence.says) if self.ordered else False
+        if self.in_notes and (when is None or not self.ordered):
+            when = notes.after
+        elif when is None:
+            when = bool(sentence.amounts or sentence.has("UNITS"))
+        if not self._account(when).read_figures(sentence):
+            return None
+        return Role.BOOKKEEPING if when is not False or self.in_notes else Role.SCORES
+
+    def _refill(self, sentence: Sentence) -> Role:
+        """What a player claims of the refill is checked. Before the orders, it changes what they start with."""
+        figures, stocks = self.opening.figures, dict[str, Fraction | int]()
+        gains: dict[str, Fraction | int] = {
+            str(phrase.all("CURRENCY")[0].means()): phrase.value("QUANTITY") or 0
+            for phrase in figures_in(sentence.words)
+            if phrase.name == "gain"
+        }
+        for amount in sentence.amounts:
+            if amount.most is not None:
+                figures.setdefault(f"max_{amount.currency}", amount.most)
+            if (risen := _risen_to(amount, sentence)) is not None and not _is_gain(amount, sentence):
+                gains[amount.currency], stocks[amount.currency] = risen - amount.value, risen
+            elif _is_gain(amount, sentence):
+                gains.setdefault(amount.currency, amount.value)
+            elif amount.most is not None or not sentence.words[amount.start - 1].is_a("OF", "WE", "MOST"):
+                stocks[amount.currency] = amount.value
+        figures |= {f"regains_{currency}": gain for currency, gain in gains.items()}
+        if self.ordered or (sentence.mood == "plan" or (figures.keys() & gains.keys() and "closing" in sentence.says)):
+            figures |= {f"refilled_{currency}": stock for currency, stock in stocks.items()}
+            return Role.BOOKKEEPING
+        for currency in gains.keys() | stocks.keys():
+            was = figures.pop(currency, None)
+            if currency in stocks:
+                figures[currency] = stocks[currency]
+            if currency in stocks and was is not None:
+                figures.setdefault(f"regains_{currency}", stocks[currency] - was)
+        return Role.BOOKKEEPING
+
+    def _is_after(self, notes: Notes, actions: Sequence[Action]) -> bool:
+        """Unlabelled notes below the orders are from after them, unless they lack something that the orders make."""
+        if notes.after is not None:
+            return notes.after
+        have = sum((Tally(place.buildings) + Tally(place.units) for place in notes.stations), Tally(notes.technologies))
+        ages = dict(enumerate(self.vocabulary.names["AGE"], 1))
+        have[ages.get(notes.figures.get("age", 0), notes.figures.get("age", ""))] = 1
+        shown = {
+            "research": notes.technologies is not None,
+            "advance": "age" in notes.figures,
+            **dict.fromkeys(("build", "train", "hire"), bool(notes.towns)),
+        }
+        made = Tally(action.thing for action in actions if shown.get(action.id) and action.thing not in (None, "road"))
+        return (
+            not made - have
+            if made
+            else any(action.price and action.id not in shown for action in actions) or not any(shown.values())
+        )
+
+    def _name(self, kind: str, key: str) -> str:
+        return self.vocabulary.names[kind][key][0]
+
+    def _cells(self, station: Station) -> Iterator[tuple[str, str]]:
+        names = {
+            kind: {key: self._name(kind, key) for key in self.vocabulary.names[kind]} for kind in ("BUILDING", "UNIT")
+        }
+        if station.units is not None:
+            yield "troops" if station.army else "garrison", write_tally(station.units, names["UNIT"]) or "none"
+        if station.army:
+            return
+        for subject, sentence in self._sitings:
+            if station.terrain is None and station.name in subject:
+                station.read_ground(sentence.words, sentence)
+        if station.buildings:
+            yield "buildings", write_tally(station.buildings, names["BUILDING"])
+        if station.terrain:
+            yield "terrain", self._name("TERRAIN", station.terrain)
+        if station.by_water is not None:
+            yield "by_water", "yes" if station.by_water else "no"
+
+    def stated(self, actions: Sequence[Action]) -> Iterator[Stated]:
+        for notes in sorted(self.accounts, key=lambda notes: notes.after is not None):
+            after, cells = self._is_after(notes, actions), dict(notes.figures)
+            if isinstance(cells.get("age"), str):
+                cells["age"] = self._name("AGE", cells["age"])
+            if notes.technologies is not None:
+                cells["technologies"] = ", ".join(self._name("TECHNOLOGY", key) for key in notes.technologies) or "none"
+            if any(town.buildings for town in notes.towns):
+                cells["towns"] = max(len(notes.towns), cells.get("towns", 0))
+            yield from (Stated(REALMS, (), column, str(value), after) for column, value in cells.items())
+            for station in notes.stations:
+                table = "armies" if station.army else "towns"
+                yield from (Stated(table, (station.name,), *cell, after) for cell in self._cells(station))

@@ -1,0 +1,174 @@
+"""The clauses of a sentence, each with one verb at most, and what they say."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+from engine.packs.fable.reading.tallies import phrases, thing_of
+from grammar.lexer.words import Word, Words
+from grammar.phrases.amounts import Amount, find_amounts
+from grammar.phrases.scanner import Phrase
+from grammar.prose.sentences import Sentence, bracket_depths
+from grammar.reading import Money
+
+MAKING = ("BUILD", "TRAIN", "HIRE", "RESEARCH")
+VERBS = (*MAKING, "ADVANCE", "EXCHANGE", "LOAD", "MOVE", "ATTACK", "CAPTURE", "PILLAGE", "DESTROY", "FORM")
+_LONGEST_SUBJECT = 5
+
+
+def proper_name(words: Words) -> str | None:
+    """The words with capitals that these start with."""
+    name: list[str] = []
+    for word in words[:4]:
+        if not word.text[0].isupper() or (not name and (word.meanings or word.is_a("WE"))):
+            break
+        name.append(word.text)
+    return " ".join(name) or None
+
+
+def terrains(words: Words, beside: bool = False) -> list[str]:
+    """Those that it is on, and not just `beside`. "Oak Ford" is a name."""
+    return [
+        terrain
+        for index, word in enumerate(words)
+        if (terrain := word.means("TERRAIN"))
+        and not any(other.is_a("DENIES", *["BESIDE"] * (not beside)) for other in words[max(0, index - 3) : index])
+        and not (index > 1 and word.text[0].isupper() and proper_name(words[index - 1 : index]))
+    ]
+
+
+@dataclass
+class Order:
+    action: str
+    thing: str | None = None
+    price: Money = field(default_factory=dict)
+    terms: dict[str, Any] = field(default_factory=dict)
+    deed: str = ""
+
+
+@dataclass(frozen=True)
+class Clause:
+    words: Words
+
+    @cached_property
+    def depths(self) -> list[int]:
+        return bracket_depths(self.words)
+
+    @cached_property
+    def phrases(self) -> list[Phrase]:
+        return phrases(self.words)
+
+    @cached_property
+    def amounts(self) -> list[Amount]:
+        """Those like "2 food". "Food 2/3" is bookkeeping."""
+        return [a for a in find_amounts(self.words) if a.most is None and self.words[a.start].is_a("QUANTITY")]
+
+    def verb(self, *kinds: str) -> int | None:
+        """Where the first such word is outside brackets, unless it is denied or a noun: "no research", "the attack"."""
+        for index, word in enumerate(self.words):
+            before = self.words[max(0, index - 3) : index]
+            if word.is_a(*kinds) and not self.depths[index] and not (before and before[-1].is_a("THE", "A", "THEY")):
+                return None if any(other.is_a("DENIES") for other in before) else index
+        return None
+
+    def wording(self, sentence: Sentence) -> str:
+        """Without the sentence's bullet, or the joint to the next clause."""
+        words = list(self.words[sentence.head.after_marker if sentence.listed and not self.words[0].start else 0 :])
+        while words[1:] and (words[-1].is_a("COMMA", "AND", "STOP") or words[-1].key == "then"):
+            words.pop()
+        return sentence.line.text[words[0].start : words[-1].end]
+
+    def has(self, *kinds: str) -> bool:
+        return any(word.is_a(*kinds) for word in self.words)
+
+    @property
+    def tells_of_a_find(self) -> bool:
+        """After a subject, and with no price set apart, "found" is more likely of finding than of founding."""
+        apart = any(self.is_at(run[0].start - 1, "MARK", "IN", "SPENDING") for run in self.prices)
+        return not apart and any(word.key == "found" and self.is_at(n - 1, "WORD") for n, word in enumerate(self.words))
+
+    def figures(self, name: str) -> list[int]:
+        values = (phrase.value("QUANTITY") for phrase in self.phrases if phrase.name == name)
+        return [1 if value is None else value for value in values]
+
+    def _word(self, index: int) -> Word | None:
+        return self.words[index] if 0 <= index < len(self.words) else None
+
+    def is_at(self, index: int, *kinds: str) -> bool:
+        word = self._word(index)
+        return word is not None and word.is_a(*kinds)
+
+    @cached_property
+    def prices(self) -> list[list[Amount]]:
+        """Each run of amounts that is a price, and not a gain or what is left."""
+        runs: list[list[Amount]] = []
+        for amount in self.amounts:
+            start, last = amount.start, runs[-1] if runs else []
+            joined = last and start - last[-1].end <= 1 and all(amount.currency != other.currency for other in last)
+            costs = self.is_at(start - 1, "OF") and start > 1 and self.words[start - 2].key in ("cost", "price")
+            if self.is_at(amount.end, "LEFT"):
+                continue
+            if joined and (start == last[-1].end or self.is_at(start - 1, "AND", "COMMA", "PLUS")):
+                last.append(amount)
+            elif costs or not self.is_at(start - 1, "GAINS", "PLUS"):
+                runs.append([amount])
+        return runs
+
+    def objects(self, verb: int, kinds: tuple[str, ...]) -> Iterator[tuple[Phrase, str]]:
+        """What is made, with its kind: "a Farm and two Mines", but not "at the Barracks"."""
+        found = False
+        for item in phrases(self.words[verb + 1 :]):
+            start, end = item.start + verb + 1, item.end + verb + 1
+            kind = "building" if item.name == "town" else next((k for k in kinds if thing_of(item, k)), None)
+            if item.name not in ("item", "town") or kind not in kinds or self.depths[start] > self.depths[max(verb, 0)]:
+                continue
+            between = [w for n, w in enumerate(self.words[verb + 1 : start], verb + 1) if not self.depths[n]]
+            lead = [word for word in between if not word.is_a("THE", "WE")]
+            if any(word.is_a("WHY") for word in between):
+                return
+            if found:
+                counted = len(item.parts) > 1 or end == len(self.words) or self.is_at(end, "MARK", "AND", "IN", "FROM")
+                fits = (
+                    counted
+                    and item.name == "item"
+                    and (lead[-1].is_a("AND", "COMMA", "PLUS") or lead[-1].key == "then")
+                )
+            else:
+                paid = self.is_at(verb, "PAY") or (lead and lead[-1].key == "on" and len(lead) < 3)
+                fits = len(lead) < 8 and bool(paid or not (lead and lead[-1].is_a("IN", "BESIDE", "WITH", "DENIES")))
+            if fits:
+                found = True
+                yield Phrase(item.name, start, end, item.parts), str(kind)
+
+    def place(self, start: int = 0) -> str | None:
+        """The name after "in" or "at", by preference from `start` on."""
+        order = (*range(start, len(self.words)), *range(start))
+        names = (proper_name(self.words[n + 1 :]) for n in order if self.words[n].key in ("in", "at"))
+        return next(filter(None, names), None)
+
+    def name_after(self, start: int) -> str | None:
+        """What a new town or a target is called."""
+        named = [n + 1 for n, word in enumerate(self.words) if word.is_a("NAMED")]
+        later = [
+            n
+            for n in range(start, len(self.words))
+            if not any(w.is_a("BESIDE", "DIRECTION") for w in self.words[max(start, n - 2) : n])
+        ]
+        return next(filter(None, (proper_name(self.words[n:]) for n in (*named, *later))), None)
+
+
+def clauses(words: Words) -> list[Clause]:
+    depths = bracket_depths(words)
+    verbs = [n for n, word in enumerate(words) if word.is_a(*VERBS) and not depths[n]]
+    cuts = []
+    for earlier, verb in pairwise(verbs):
+        reach = range(verb - 1, max(earlier, verb - _LONGEST_SUBJECT - 2), -1)
+        joint = next(
+            (n for n in reach if not depths[n] and (words[n].is_a("COMMA", "AND") or words[n].key == "then")), None
+        )
+        noun = words[verb].is_a("TECHNOLOGY") and not any(word.is_a("CURRENCY") for word in words[verb : verb + 3])
+        if joint and not noun and not any(word.is_a("CURRENCY") for word in words[joint:verb]):
+            cuts.append(joint + 1)
+    return [Clause(words[start:end]) for start, end in pairwise((0, *cuts, len(words)))]

@@ -1,0 +1,235 @@
+"""Reads a turn of Fable: tells its orders from its story, and leaves the rest to the notes."""
+
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import ClassVar
+
+from engine.packs.fable.reading.accounts import Accounts
+from engine.packs.fable.reading.army_orders import CONQUESTS, spoils, strike
+from engine.packs.fable.reading.clauses import MAKING, VERBS, Clause, Order, clauses, proper_name, terrains
+from engine.packs.fable.reading.notes import figures_in
+from engine.packs.fable.reading.orders import ACTION_FOR, orders_in
+from engine.packs.fable.reading.tallies import tally
+from grammar.lexer.vocabulary import Vocabulary
+from grammar.limits import limit_orders
+from grammar.markup.body import Body
+from grammar.phrases.amounts import total
+from grammar.prose.reader import PlainReader
+from grammar.prose.sentences import Sentence
+from grammar.reading import Role
+
+_SHORT = 12
+_LEADS = ("FILLER", "MARK", "QUANTITY", "THE", "UNIT", "BUILDING", "ARMY", "TOWN", "FRESH", "GARRISON")
+_Deeds = frozenset[tuple[str, str | None]]
+_FIRST_BLOW = frozenset(("we_first", "they_first", "attacker_first", "defender_first"))
+
+
+@dataclass
+class _Found:
+    """Orders that are not `firm` might be story: their sentence has no price or bullet, and is no command."""
+
+    sentence: Sentence
+    orders: list[Order]
+    firm: bool
+
+    @property
+    def deeds(self) -> _Deeds:
+        return frozenset((order.action, order.thing) for order in self.orders)
+
+
+def _has_capitals(sentence: Sentence) -> bool:
+    """Whether it writes a thing's name as the rules do."""
+    return any(w.is_a("UNIT", "BUILDING", "TECHNOLOGY", "AGE") and w.text[0].isupper() for w in sentence.words[1:])
+
+
+def _has_figures(orders: list[Order]) -> bool:
+    return any(order.price or order.terms.get("tiles") or order.terms.get("dice") for order in orders)
+
+
+def _take_from_before(order: Order, earlier: list[Sentence]) -> None:
+    """The sentences just above may give a new town's ground, or what the victim of a pillage holds."""
+    for sentence in (sentence for sentence in reversed(earlier) if sentence.mood in (None, "past")):
+        ground = [terrain for terrain in terrains(sentence.words) if terrain not in ("road", "water")]
+        if order.thing == "town-centre" and len(ground) == 1 and sentence.has("TILE"):
+            order.terms["terrain"] = order.terms.get("terrain") or ground[0]
+        if order.action == "pillage" and sentence.has("HAS") and not any(word.is_a("WE") for word in sentence.said[:2]):
+            order.terms.setdefault("theirs", spoils(Clause(sentence.words)).get("theirs"))
+
+
+def _is_firm(sentence: Sentence, orders: list[Order]) -> bool:
+    if sentence.listed or _has_figures(orders):
+        return True
+    lead = sentence.words[: next((n for n, word in enumerate(sentence.words) if word.is_a(*VERBS, "PAY")), 0)]
+    direct = all(word.is_a(*_LEADS) for word in lead) and len(sentence.said) < _SHORT and _has_capitals(sentence)
+    return not lead or lead[-1].is_a("COLON", "DASH") or direct
+
+
+class Reader(PlainReader):
+    makes: ClassVar = {kind.upper(): verb for kind, verb in ACTION_FOR.items()}
+
+    def __init__(self, body: Body, vocabulary: Vocabulary) -> None:
+        super().__init__(body, vocabulary)
+        self.found: list[_Found] = []
+        self._firm_so_far = count(1)
+        self.accounts = Accounts(self.sentences, vocabulary)
+        self.says = frozenset().union(*(sentence.says for sentence in self.sentences if sentence.mood is None))
+
+    def role(self, sentence: Sentence) -> Role | None:
+        if role := self.accounts.heading(sentence):
+            return role
+        if sentence.mood in ("speech", "question"):
+            return None
+        if not (orders := self._orders(sentence)):
+            return self._follow_up(sentence) or (
+                None if self.looks_like_order(sentence) else self.accounts.read(sentence)
+            )
+        for order in orders:
+            _take_from_before(order, self.sentences[max(0, len(self.roles) - 2) : len(self.roles)])
+            order.terms |= {"says": sentence.says, "post_says": self.says, "troops": tally(sentence.words, "unit")}
+        self.found.append(_Found(sentence, orders, _is_firm(sentence, orders)))
+        for phrase in (phrase for phrase in figures_in(sentence.words) if phrase.name == "xp"):
+            self.accounts.opening.figures.setdefault("xp", phrase.value("QUANTITY"))
+        if self.found[-1].firm:
+            limit_orders(next(self._firm_so_far))
+            self.accounts.interrupt()
+        return Role.STORY
+
+    def _orders(self, sentence: Sentence) -> list[Order]:
+        said = sentence.said
+        parts = [(clause, found) for clause in clauses(sentence.words) if (found := orders_in(clause))]
+        orders = [
+            replace(order, deed=clause.wording(sentence) * (len(parts) > 1))
+            for clause, found in parts
+            for order in found
+        ]
+        if sentence.mood:
+            # What to do with a town can only be said before the battle is settled.
+            awaited = any(word.key in ("if", "when", "once", "should") for word in said[:1])
+            self.set_aside += [sentence] * (sentence.mood == "proposal" and any(order.price for order in orders))
+            return [order for order in orders if awaited and order.action in CONQUESTS]
+        labelled = any(word.is_a("TECHS", "BUILDINGS") for word in said[:2])
+        in_list = self.accounts.current.listing and not any(word.is_a(*VERBS) and not word.meanings for word in said)
+        return [] if (labelled or in_list) and not _has_figures(orders) else orders
+
+    def _follow_up(self, sentence: Sentence) -> Role | None:
+        """A sentence that says more of the order before it."""
+        last = self.found[-1] if self.found else None
+        if not last or sentence.mood or self.accounts.in_notes or last.sentence.paragraph + 1 < sentence.paragraph:
+            return None
+        order, clause, terms = last.orders[-1], Clause(sentence.words), last.orders[-1].terms
+        same_line, fights = last.sentence.place.line == sentence.place.line, order.action in ("attack", "strike")
+        if (
+            order.action == "pillage"
+            and sentence.has("THEY", "TAKE", "HAS")
+            and "after" not in sentence.says
+            and spoils(clause)
+        ):
+            order.terms = spoils(clause) | {name: term for name, term in terms.items() if term is not None}
+        elif (
+            order.action == "attack"
+            and terms["own_unit"]
+            and not sentence.has("THEY")
+            and (dice := strike(Clause([*last.sentence.words, *sentence.words])))
+        ):
+            dice[0].terms["says"], terms["says"] = frozenset(), terms["says"] | sentence.says
+            self.found.append(_Found(sentence, dice, firm=True))
+        elif fights and (
+            sentence.says & _FIRST_BLOW or clause.figures("rounds") or (same_line and sentence.has("TERRAIN"))
+        ):
+            terms["says"] |= sentence.says
+            terms["rounds"] = max((terms.get("rounds", 0), *clause.figures("rounds")))
+            terms["terrain"] = terms["terrain"] or next(iter(terrains(sentence.words)), None)
+        elif (
+            same_line
+            and not order.price
+            and clause.prices
+            and (sentence.has("PAY", "SPENDING") or len(sentence.said) < 4)
+        ):
+            order.price, terms["covers"], last.firm = total(clause.prices[0]), len(last.orders), True
+            self.accounts.interrupt()
+        elif (
+            order.action in ("move", "build")
+            and sentence.has("TERRAIN")
+            and sentence.has("TILE")
+            and not sentence.amounts
+        ):
+            terms["says"] |= sentence.says
+            terms["along"] = [*terms.get("along", ()), *terrains(sentence.words, beside=True)]
+            terms["terrain"] = terms.get("terrain") or next(iter(terrains(sentence.words)), None)
+        else:
+            return None
+        return Role.DETAIL
+
+    def looks_like_order(self, sentence: Sentence) -> bool:
+        first = next((word for word in sentence.said if not word.is_a("FILLER")), None)
+        commands = first is not None and first.is_a(*MAKING) and not first.is_a("DONE", "TECHS")
+        idle = sentence.has("NONE", "DENIES", "LEFT_OPEN") or not 1 < len(sentence.said) < _SHORT
+        idle = idle or (commands and Clause(sentence.words).tells_of_a_find)
+        return (
+            sentence.mood is None and commands and not idle and (sentence.listed or bool(Clause(sentence.words).prices))
+        )
+
+    def _counts(self, found: _Found, firm: list[_Found], deeds: set[_Deeds]) -> bool:
+        """Prose counts unless it is an echo, or the player's real orders look different."""
+        sentence = found.sentence
+        if found.firm:
+            return True
+        if any(map(found.deeds.issubset, deeds)) and not sentence.has("FRESH"):
+            return False
+        beside = any(other.sentence.paragraph == sentence.paragraph for other in firm)
+        if not any(order.thing for order in found.orders):
+            return beside or not firm or sentence.has("WE", "ARMY")
+        if any(order.price for other in firm for order in other.orders):
+            return beside and (_has_capitals(sentence) or sentence.has("WE")) and not sentence.has("DONE")
+        return _has_capitals(sentence) or ((beside or not firm) and not sentence.has("THEY", "DONE"))
+
+    def _first_town(self) -> None:
+        """Placing the first town costs nothing, however it is worded."""
+        for sentence in (s for s in self.sentences if s.mood is None and s.has("FROM") and not s.has("MOVE")):
+            if tiles := Clause(sentence.words).figures("tiles"):
+                self.found.append(_Found(sentence, [Order("settle", terms={"tiles": min(tiles)})], firm=True))
+        for found in (found for found in self.found if "first_town" in found.sentence.says):
+            found.orders = [order for order in found.orders if order.thing != "town-centre" or order.price]
+        self.found.sort(key=lambda found: (found.sentence.place.line, found.sentence.place.start))
+
+    def finish(self) -> None:
+        if "first_town" in self.says and self.round(self.sentences) in (None, 0, 1):
+            self._first_town()
+        taken: list[_Found] = []
+        firm = [found for found in self.found if found.firm]
+        limit_orders(len(firm))
+        deeds = {found.deeds for found in firm}
+        for found in self.found:
+            if self._counts(found, firm, deeds):
+                taken.append(found)
+                deeds.add(found.deeds)
+                limit_orders(len(taken))
+            elif any(order.thing for order in found.orders):
+                self.set_aside.append(found.sentence)
+        ground = foe = None
+        for sentence, order in ((found.sentence, order) for found in taken for order in found.orders):
+            terms = order.terms
+            if order.action in ("move", "attack", "strike"):
+                # A battle's ground and enemy need be named only once.
+                terms["terrain"] = ground = terms.get("terrain") or next(reversed(terms.get("over", ())), ground)
+                terms["foe"] = foe = terms.get("foe") or (None if terms.get("foe_arm") else foe)
+            self.roles[sentence] = self.order(
+                order.action,
+                sentence,
+                wording=order.deed or sentence.wording,
+                thing=order.thing,
+                price=order.price,
+                terms=terms,
+            )
+        for fact in self.accounts.stated(self.actions):
+            self.state(fact.table, fact.column, fact.text, *fact.key, after=fact.after)
+
+    def names(self, header: list[Sentence]) -> tuple[str | None, str | None]:
+        """From a title like "Osric the King of Brackenholt"."""
+        for words in (sentence.words for sentence in header[:3]):
+            for index in range(len(words) - 2):
+                the = words[index + 2].is_a("THE")
+                titled = words[index].is_a("TITLE") and words[index + 1].is_a("OF")
+                if titled and (realm := proper_name(words[index + 2 + the :])):
+                    return "The " * the + realm, None
+        return super().names([sentence for sentence in header[:1] if self.roles[sentence] is Role.HEADING])

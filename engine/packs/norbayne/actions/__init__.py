@@ -1,0 +1,1 @@
+"""The handlers of Norbayne's actions, a module for each family."""

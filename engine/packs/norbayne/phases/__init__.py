@@ -1,0 +1,1 @@
+"""The steps of a Norbayne round that work on a whole realm or on all, not on one action."""

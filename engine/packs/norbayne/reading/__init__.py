@@ -1,0 +1,1 @@
+"""Turns the words of a Norbayne post into orders and stated facts."""
