@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from engine.dice.modifiers import ModifierBreakdown
 from engine.findings import Finding, Verdict
@@ -12,17 +12,15 @@ from engine.ledger.ledger import Row
 from engine.ledger.name_lookup import named_row
 from engine.ledger.unknowns import negated
 from engine.ledger.writer import SOMEONE, LedgerWriter
-from engine.packs.mw_alpha.accounts import Reckoning
-from engine.packs.mw_alpha.modifiers import Occasion
-from engine.packs.mw_alpha.resisting import SideRoll, resistance
+from engine.packs.mw_alpha.lookups.modifiers import Occasion
+from engine.packs.mw_alpha.shared.action_modifiers import Reckoning
+from engine.packs.mw_alpha.shared.side_rolls import SideRoll, resistance
+from engine.packs.mw_alpha.state import State
 from engine.resolve.handler import ActionHandler
 from engine.rules.table_schema import Value
 from engine.turns.outcome import by_total
 from engine.turns.turn import Entry, Turn
 from grammar.phrases.order_terms import given_name
-
-if TYPE_CHECKING:
-    from engine.packs.mw_alpha.resolver import Resolver
 
 _FLOOR = 12
 _BY_ANSWER = {True: Verdict.SUCCESS, False: Verdict.FAILURE, None: Verdict.PENDING}
@@ -56,9 +54,9 @@ def unsettle(writer: LedgerWriter, region: Row) -> None:
 
 
 class MwAlphaHandler(ActionHandler):
-    state: "Resolver"
+    state: State
 
-    def __init__(self, state: "Resolver", turn: Turn, entry: Entry) -> None:
+    def __init__(self, state: State, turn: Turn, entry: Entry) -> None:
         super().__init__(state, turn, entry)
         self.held, self.figures = state.held, state.pack.figures
         self.region, self.slot = self.action.region, self.action.slot

@@ -3,7 +3,8 @@
 import pytest
 
 from engine.evidence import readings
-from engine.packs.mw_alpha import posts, upkeep, works
+from engine.packs.mw_alpha.actions import trading_posts, works
+from engine.packs.mw_alpha.phases import upkeep
 from tests.support.games import alarms, turn, verdicts
 from thread_reader.spreadsheets.importing import plan_import, store_plan
 from thread_reader.spreadsheets.recognising import Offer
@@ -34,7 +35,7 @@ def cell(table, name, key, column):
 
 @pytest.mark.parametrize("step", ["prepare", "modifier_breakdown", "check", "contest", "on_success"])
 def test_a_crash_in_one_action_leaves_its_target_unknown_and_the_rest_judged(played, monkeypatch, step):
-    monkeypatch.setattr(posts.Buyout, step, broken, raising=False)
+    monkeypatch.setattr(trading_posts.Buyout, step, broken, raising=False)
     assert (verdicts(played.turn()), verdicts(played.turn("Bo"))) == (["gm-decides", "success"], ["success"])
     assert "check-failed" in alarms(played.turn())
     assert (cell(played, "regions", "7", "post_1"), cell(played, "realms", "Bo", "units")) == (None, 2)

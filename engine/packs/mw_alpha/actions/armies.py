@@ -3,21 +3,31 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
 
 from engine.findings import Verdict
 from engine.gm_requests import Sum
 from engine.ledger.ledger import Row
 from engine.ledger.unknowns import negated
 from engine.ledger.writer import LedgerWriter
-from engine.packs.mw_alpha.atlas import Step
-from engine.packs.mw_alpha.commanders import Commander
 from engine.packs.mw_alpha.handler import MwAlphaHandler, hand_region, unsettle
+from engine.packs.mw_alpha.lookups.atlas import Step
 from grammar.phrases.deployments import Conduct, Posting, Troops, lines_below, read_conduct, read_postings
 from grammar.phrases.order_terms import read_terms
 
 UNITS = ("units", "naval_units")
 MOST_UNITS_OFFERED = 30
 _CARRIED = 2
+
+
+@dataclass(frozen=True)
+class Commander:
+    """`score` is None while it is not known. `player` is whom the commander serves."""
+
+    name: str
+    kind: Literal["ruler", "hero", "other", "native", "unknown"]
+    score: int | None
+    player: str | None = None
 
 
 @dataclass(eq=False)
@@ -34,7 +44,7 @@ class Army:
     key: Hashable
     act: "Deployment | None" = None
     text: str = ""
-    commander: Commander = Commander("", "unknown", None)  # noqa: RUF009 - it is frozen
+    commander: Commander = Commander("", "unknown", None)
     way: list[Step] = field(default_factory=list)
     intercepts: bool = False
     main: "Army | None" = None
@@ -98,7 +108,7 @@ class Deployment(MwAlphaHandler):
             army.units[column] = most
 
     def new_army(self, region: str, units: dict[str, int], text: str) -> Army:
-        acts = (act for act in self.state.handlers_of[self.player] if isinstance(act, Deployment))
+        acts = (act for act in self.state.handlers(Deployment, self.player))
         nth = sum(army.region == region for act in acts for army in act.armies)
         army = Army(self.realm_name, region, units, (self.entry.post.id, region, nth), self, text)
         self.armies.append(army)

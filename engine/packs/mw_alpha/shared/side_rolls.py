@@ -2,16 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from engine.dice.log import LoggedRoll
 from engine.gm_requests import Parts, Sum, added, bounds
-from engine.packs.mw_alpha.modifiers import Occasion
+from engine.packs.mw_alpha.lookups.modifiers import Occasion
+from engine.packs.mw_alpha.state import State
 from engine.turns.standing_orders import StandingOrder
 from grammar.phrases.order_terms import read_terms
-
-if TYPE_CHECKING:
-    from engine.packs.mw_alpha.resolver import Resolver
 
 
 @dataclass(frozen=True)
@@ -29,7 +26,7 @@ class SideRoll:
     private: bool = False
 
 
-def thrown(state: "Resolver", side: SideRoll) -> Sum | None:
+def thrown(state: State, side: SideRoll) -> Sum | None:
     name, score = side.base
     parts = tuple(part for part in ((name, score or 0), *side.parts) if part[1])
     if side.player and side.fits and not side.private:
@@ -47,7 +44,7 @@ def thrown(state: "Resolver", side: SideRoll) -> Sum | None:
     return state.gm_requests.roll(side.key, side.label, side.dice, parts, private=side.private, lacks=lacks)
 
 
-def declared(state: "Resolver", on: Occasion, text: str, post: str) -> Parts:
+def declared(state: State, on: Occasion, text: str, post: str) -> Parts:
     """The treasure and artifacts that an order puts on a roll. The treasure is paid at once, win or lose."""
     modifiers = state.modifiers
     terms, named = read_terms(text, state.pack.vocabulary), modifiers.named_artifacts(on.player, text)
@@ -61,7 +58,7 @@ def declared(state: "Resolver", on: Occasion, text: str, post: str) -> Parts:
     return parts
 
 
-def resistance(state: "Resolver", on: Occasion, order: StandingOrder | None, against: SideRoll) -> Sum | None:
+def resistance(state: State, on: Occasion, order: StandingOrder | None, against: SideRoll) -> Sum | None:
     """`against` gives the key, the label and what the occasion itself adds; the realm's own modifiers join it here."""
     modifiers, settings, attribute = state.modifiers, state.pack.settings, on.attribute or ""
     base = (

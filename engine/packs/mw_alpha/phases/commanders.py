@@ -1,27 +1,13 @@
 """Who leads each army."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
 
 from engine.ledger.ledger import Row
 from engine.ledger.name_lookup import named_row
+from engine.packs.mw_alpha.actions.armies import Army, Commander, Deployment
 from engine.rules.table_schema import REALMS
 from grammar.phrases.deployments import Conduct
 from grammar.phrases.order_terms import read_terms
-
-if TYPE_CHECKING:
-    from engine.packs.mw_alpha.armies import Army, Deployment
-
-
-@dataclass(frozen=True)
-class Commander:
-    """`score` is None while it is not known. `player` is whom the commander serves."""
-
-    name: str
-    kind: Literal["ruler", "hero", "other", "native", "unknown"]
-    score: int | None
-    player: str | None = None
 
 
 def borrowed_score(act: "Deployment", text: str, roll: str) -> int | None:

@@ -1,14 +1,11 @@
 """Losses on the march and in battle."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from engine.gm_requests import Sum, added
-from engine.packs.mw_alpha.armies import UNITS, Army
+from engine.packs.mw_alpha.actions.armies import UNITS, Army
+from engine.packs.mw_alpha.state import State
 from engine.rules.pack import Pack
-
-if TYPE_CHECKING:
-    from engine.packs.mw_alpha.resolver import Resolver
 
 _EVEN, _STEP, _MOST, _HALF = 40, 10, 80, 50  # percentages
 _MARGIN_A_STEP, _REGIONS_A_STEP = 5, 4
@@ -28,7 +25,7 @@ def units_lost(units: int, percent: int, pack: Pack) -> int:
     return min(units, whole + rounds_up)
 
 
-def take_losses(state: "Resolver", army: Army, percent: int, why: str, sums: Iterable[Sum] = ()) -> int:
+def take_losses(state: State, army: Army, percent: int, why: str, sums: Iterable[Sum] = ()) -> int:
     """Ships take their share, and the land units the rest."""
     had, lost = army.size, units_lost(army.size, percent, state.pack)
     ships = max(lost - army.units["units"], min(lost, units_lost(army.units["naval_units"], percent, state.pack)))
@@ -40,7 +37,7 @@ def take_losses(state: "Resolver", army: Army, percent: int, why: str, sums: Ite
     return lost
 
 
-def _distance(state: "Resolver", army: Army, name: str) -> Sum | None:
+def _distance(state: State, army: Army, name: str) -> Sum | None:
     """Asks where a long way runs through regions that may be the realm's own."""
     atlas, label = state.atlas, f"Distance: {name}"
     home = atlas.home(army.player or "")
@@ -53,7 +50,7 @@ def _distance(state: "Resolver", army: Army, name: str) -> Sum | None:
     return None if answer is None else Sum(label, int(answer))
 
 
-def on_the_march(state: "Resolver", army: Army) -> bool:
+def on_the_march(state: State, army: Army) -> bool:
     """Takes the losses to distance and to the ocean. False while the GM owes something for them."""
     owed, name = state.gm_requests, f"{army.name} to region {army.region}"
     if not (distance := _distance(state, army, name)):

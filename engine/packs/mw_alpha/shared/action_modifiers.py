@@ -1,21 +1,20 @@
 """Holds what a player adds to an action's roll against the ledger."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import Any
 
 from engine.dice.modifiers import ModifierBreakdown
 from engine.gm_requests import added
-
-if TYPE_CHECKING:
-    from engine.packs.mw_alpha.handler import MwAlphaHandler
+from engine.packs.mw_alpha.state import State
 
 
 class Reckoning:
     """`may` is what the player is free to add. Each step moves its part to `due` or `barred` where the ledger knows."""
 
-    def __init__(self, act: "MwAlphaHandler") -> None:
-        self.act, self.state, self.on = act, act.state, act.occasion
-        self.posted = self.state.dice.modifier_breakdown(act.entry, act.turn)
+    def __init__(self, act: Any) -> None:
+        self.act, self.on = act, act.occasion
+        self.state: State = act.state
+        self.posted: ModifierBreakdown = self.state.dice.modifier_breakdown(act.entry, act.turn)
         self.may, self.barred = dict(self.posted.bonuses), dict[str, int]()
         self.due = [*self.state.modifiers.standing(self.on), *act.bonuses()]
 
@@ -84,7 +83,7 @@ class Reckoning:
             self.may.pop("aid", None)
             self.due.append(("aid", value))
 
-    def _came_after(self, prayer: "MwAlphaHandler") -> bool:
+    def _came_after(self, prayer: Any) -> bool:
         aid, own = (self.state.dice.match(act.entry, act.turn).roll for act in (prayer, self.act))
         return aid is not None and own is not None and aid.at > own.at
 

@@ -7,7 +7,7 @@ from engine.gm_requests import Parts
 from engine.ledger.unknowns import all_of, any_of, negated
 from engine.ledger.writer import LedgerWriter
 from engine.packs.mw_alpha.handler import MwAlphaHandler, carry, hand_region, unsettle
-from engine.packs.mw_alpha.holdings import holder, slots
+from engine.packs.mw_alpha.lookups.holdings import holder, slots
 from engine.rules.table_schema import NOBODY
 
 _FORFEIT, _AFTER_REBELLION = 2, 14

@@ -1,22 +1,19 @@
 """Between rounds: income, caps, and warnings of unrest."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from engine.findings import Finding
 from engine.ledger.ledger import bare_name
-from engine.packs.mw_alpha.armies import UNITS
-from engine.packs.mw_alpha.holdings import POSTS
+from engine.packs.mw_alpha.actions.armies import UNITS
+from engine.packs.mw_alpha.lookups.holdings import POSTS
+from engine.packs.mw_alpha.state import State
 from grammar.phrases.order_terms import read_terms
 from grammar.reading import Role
-
-if TYPE_CHECKING:
-    from engine.packs.mw_alpha.resolver import Resolver
 
 _SHORT_LINE = 40
 
 
-def pay_income(state: "Resolver", player: str) -> None:
+def pay_income(state: State, player: str) -> None:
     held = state.held if state.pack.chosen("income_basis") == "opening" else state.held_after
     row, writer, steps = held.realm(player), state.writer("income"), state.pack.figures["income_at"]
 
@@ -34,7 +31,7 @@ def pay_income(state: "Resolver", player: str) -> None:
         state.add_news("income", realm=state.opening.realm_name(player), treasure=earned)
 
 
-def apply_caps(state: "Resolver", player: str) -> None:
+def apply_caps(state: State, player: str) -> None:
     held, writer = state.held_after, state.writer("the cap")
     caps = {
         "treasure": held.by_title("treasure_cap", player),
@@ -55,7 +52,7 @@ def apply_caps(state: "Resolver", player: str) -> None:
                 )
 
 
-def warn_of_unrest(state: "Resolver", player: str) -> None:
+def warn_of_unrest(state: State, player: str) -> None:
     """The rules set no timers, so these give an age and never escalate."""
     held, name = state.held_after, state.opening.realm_name(player)
     for region in held.regions(player):
@@ -74,7 +71,7 @@ def warn_of_unrest(state: "Resolver", player: str) -> None:
         state.add_news("import", realm=name, resource=wanted)
 
 
-def compare_bookkeeping(state: "Resolver", player: str) -> None:
+def compare_bookkeeping(state: State, player: str) -> None:
     """Players write their holdings as the round opens or as it ends, so either passes."""
     passages = (p for reading in state.turns[player].readings for p in reading.passages if p.role is Role.BOOKKEEPING)
     for passage in (p for p in passages if len(p.text) < _SHORT_LINE and not set(p.text) & set("+(->→")):

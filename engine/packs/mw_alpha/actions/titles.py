@@ -1,18 +1,14 @@
 """Titles: gaining, losing and regaining them."""
 
-from typing import TYPE_CHECKING
-
 from engine.ledger.unknowns import NONE, all_of, negated
 from engine.ledger.writer import LedgerWriter
-from engine.packs.mw_alpha.atlas import Atlas
 from engine.packs.mw_alpha.handler import MwAlphaHandler
-from engine.packs.mw_alpha.holdings import Holdings
+from engine.packs.mw_alpha.lookups.atlas import Atlas
+from engine.packs.mw_alpha.lookups.holdings import Holdings
+from engine.packs.mw_alpha.state import State
 from engine.rules.pack import PLAIN_REALM
 from engine.rules.table_schema import NOBODY
 from engine.verdicts.results import TOLD_AS_NEWS
-
-if TYPE_CHECKING:
-    from engine.packs.mw_alpha.resolver import Resolver
 
 REGAIN_ACTIONS = {"great-kingdom": 1, "empire": 2}
 
@@ -109,7 +105,7 @@ class Elevation(MwAlphaHandler):
             )
 
 
-def review_title(state: "Resolver", player: str) -> None:
+def review_title(state: State, player: str) -> None:
     """As the next round opens. A grace period counts from the round after the loss."""
     held, writer, grace = state.held_after, state.writer("the title"), state.pack.figures["title_grace"]
     row = held.realm(player)

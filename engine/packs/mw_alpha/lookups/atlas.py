@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from engine.ledger.unknowns import all_of, any_of
-from engine.packs.mw_alpha.holdings import Holdings
+from engine.packs.mw_alpha.lookups.holdings import Holdings
 from engine.rules.table_schema import region_name
 
 

@@ -1,12 +1,7 @@
 """The armies of no player: native defenders and rebels."""
 
-from typing import TYPE_CHECKING
-
-from engine.packs.mw_alpha.armies import MOST_UNITS_OFFERED, Army
-from engine.packs.mw_alpha.commanders import Commander
-
-if TYPE_CHECKING:
-    from engine.packs.mw_alpha.resolver import Resolver
+from engine.packs.mw_alpha.actions.armies import MOST_UNITS_OFFERED, Army, Commander
+from engine.packs.mw_alpha.state import State
 
 _COMMAND = {"natives": ("1d6", 4), "rebels": ("1d4", 6)}
 
@@ -14,7 +9,7 @@ _COMMAND = {"natives": ("1d6", 4), "rebels": ("1d4", 6)}
 class Natives:
     """`beaten` are the regions that an army has won at an interception, and need not fight for again."""
 
-    def __init__(self, state: "Resolver") -> None:
+    def __init__(self, state: State) -> None:
         self.state, self.held = state, state.held
         self.beaten: set[str] = set()
         self._armies: dict[str, Army] = {}

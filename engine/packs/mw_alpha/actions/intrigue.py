@@ -9,9 +9,9 @@ from engine.ledger.ledger import Row
 from engine.ledger.name_lookup import named_row
 from engine.ledger.unknowns import all_of, negated
 from engine.ledger.writer import SOMEONE, LedgerWriter
-from engine.packs.mw_alpha.exploring import Quest
+from engine.packs.mw_alpha.actions.exploring import Quest
 from engine.packs.mw_alpha.handler import MwAlphaHandler, carry, row_called, unsettle
-from engine.packs.mw_alpha.holdings import is_hidden
+from engine.packs.mw_alpha.lookups.holdings import is_hidden
 from engine.rules.table_schema import NOBODY
 from engine.verdicts.results import TOLD_AS_NEWS
 from grammar.phrases.order_terms import read_terms

@@ -8,7 +8,7 @@ from engine.gm_requests import Parts
 from engine.ledger.ledger import Row, bare_name
 from engine.ledger.name_lookup import named_rows
 from engine.ledger.unknowns import any_of
-from engine.packs.mw_alpha.holdings import Holdings
+from engine.packs.mw_alpha.lookups.holdings import Holdings
 from engine.rulings import Ruling
 from engine.turns.standing_orders import covers
 

@@ -7,9 +7,9 @@ from itertools import zip_longest
 from engine.findings import Verdict
 from engine.ledger.unknowns import any_of, negated
 from engine.ledger.writer import LedgerWriter
+from engine.packs.mw_alpha.actions.lands import destroy_post
 from engine.packs.mw_alpha.handler import MwAlphaHandler
-from engine.packs.mw_alpha.holdings import POSTS, holder, is_hidden, slots
-from engine.packs.mw_alpha.lands import destroy_post
+from engine.packs.mw_alpha.lookups.holdings import POSTS, holder, is_hidden, slots
 from engine.resolve.rivals import outbid
 from engine.rules.table_schema import NOBODY
 

@@ -3,22 +3,19 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from engine.dice.log import LoggedRoll
 from engine.gm_requests import Parts, Sum
 from engine.ledger.ledger import Row
 from engine.ledger.name_lookup import named_rows
-from engine.packs.mw_alpha.armies import Army
-from engine.packs.mw_alpha.casualties import percent_lost, take_losses
-from engine.packs.mw_alpha.commanders import Commander, borrowed_score, half, lesser
-from engine.packs.mw_alpha.modifiers import Occasion
-from engine.packs.mw_alpha.resisting import SideRoll, declared, thrown
+from engine.packs.mw_alpha.actions.armies import Army, Commander
+from engine.packs.mw_alpha.lookups.modifiers import Occasion
+from engine.packs.mw_alpha.phases.casualties import percent_lost, take_losses
+from engine.packs.mw_alpha.phases.commanders import borrowed_score, half, lesser
+from engine.packs.mw_alpha.shared.side_rolls import SideRoll, declared, thrown
+from engine.packs.mw_alpha.state import State
 from engine.rules.table_schema import NOBODY
 from grammar.phrases.order_terms import read_terms
-
-if TYPE_CHECKING:
-    from engine.packs.mw_alpha.resolver import Resolver
 
 _UNITS_A_PENALTY, _WIPED_OUT = 4, -5
 _FALLS_AT, _DOCTRINE_BONUSES = 1, range(-4, 9)
@@ -67,9 +64,7 @@ class Battle:
     The codes of its rolls rest on the region, the `occasion` and the side, so they last whoever joins or leaves it.
     """
 
-    def __init__(
-        self, state: "Resolver", region: str, attacker: Side, defender: Side, occasion: Hashable = None
-    ) -> None:
+    def __init__(self, state: State, region: str, attacker: Side, defender: Side, occasion: Hashable = None) -> None:
         self.state, self.region, self.sides = state, region, (attacker, defender)
         self.key, self.where = (region, occasion), f"region {region}"
         self.figures = state.pack.figures["battle"]

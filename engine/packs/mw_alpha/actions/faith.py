@@ -10,18 +10,14 @@ from engine.gm_requests import Parts
 from engine.ledger.ledger import Row
 from engine.ledger.unknowns import all_of, negated
 from engine.ledger.writer import SOMEONE, LedgerWriter
-from engine.packs.mw_alpha.courts import roll_named
+from engine.packs.mw_alpha.actions.courts import roll_named
 from engine.packs.mw_alpha.handler import MwAlphaHandler, unsettle
-from engine.packs.mw_alpha.holdings import ORDERS, Holdings
+from engine.packs.mw_alpha.lookups.holdings import ORDERS, Holdings
+from engine.packs.mw_alpha.state import without_origin
 from engine.rules.table_schema import NOBODY
 
 _TIERS, _ENTRENCHED = (5, 10, 20, 40), 2
 _ITS_FAITH = "its faith"
-
-
-def without_origin(text: str) -> str:
-    """Leaves out the faith that is left, as in "away from the Tide Song"."""
-    return re.sub(r"(?i)\b(?:from|conversions? of)\b.*?(?=\b(?:to|into|except)\b|$)", "", text)
 
 
 def lose_order(writer: LedgerWriter, region: Row, column: str) -> None:

@@ -2,23 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from typing import TYPE_CHECKING
 
 from engine.findings import Finding, Verdict
 from engine.gm_requests import Parts
-from engine.packs.mw_alpha.armies import UNITS, Army, Attack, Deployment
-from engine.packs.mw_alpha.atlas import Step
-from engine.packs.mw_alpha.battle import Battle, Side
-from engine.packs.mw_alpha.casualties import on_the_march
-from engine.packs.mw_alpha.commanders import appoint, identify
-from engine.packs.mw_alpha.doubts import allows_passage, has_all_pages, knows_defence, trespasses
+from engine.packs.mw_alpha.actions.armies import UNITS, Army, Attack, Deployment
 from engine.packs.mw_alpha.handler import carry
-from engine.packs.mw_alpha.natives import Natives
+from engine.packs.mw_alpha.lookups.atlas import Step
+from engine.packs.mw_alpha.phases.battle import Battle, Side
+from engine.packs.mw_alpha.phases.casualties import on_the_march
+from engine.packs.mw_alpha.phases.commanders import appoint, identify
+from engine.packs.mw_alpha.phases.missing_orders import allows_passage, has_all_pages, knows_defence, trespasses
+from engine.packs.mw_alpha.phases.natives import Natives
+from engine.packs.mw_alpha.state import State
 from engine.verdicts.results import TOLD_AS_NEWS
 from grammar.phrases.order_terms import read_terms
-
-if TYPE_CHECKING:
-    from engine.packs.mw_alpha.resolver import Resolver
 
 
 def _enemy(act: Attack) -> str | None:
@@ -36,11 +33,9 @@ def _held(margin: int | None) -> bool | None:
 class War:
     """Throughout, None is a result that waits for the GM. No army marches or fights on an order in question."""
 
-    def __init__(self, state: "Resolver") -> None:
+    def __init__(self, state: State) -> None:
         self.state, self.held, self.figures = state, state.held, state.pack.figures
-        self.acts = [
-            handler for handler in state.all_handlers if isinstance(handler, Deployment) and handler.may_succeed
-        ]
+        self.acts = [handler for handler in state.handlers(Deployment) if handler.may_succeed]
         self.attacks = [act for act in self.acts if isinstance(act, Attack) and not act.defends]
         self.guards = [army for act in self.acts if act.defends for army in act.armies]
         self.natives = Natives(state)

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from math import ceil
-from typing import TYPE_CHECKING
 
 from engine.findings import Finding, Severity
 from engine.gm_requests import Sum
@@ -12,24 +11,22 @@ from engine.ledger.ledger import Row
 from engine.ledger.name_lookup import named_row
 from engine.ledger.unknowns import all_of, negated
 from engine.ledger.writer import LedgerWriter
-from engine.packs.mw_alpha.deals import counted_in
-from engine.packs.mw_alpha.faith import leave_headship
-from engine.packs.mw_alpha.holdings import ORDERS
-from engine.packs.mw_alpha.reputation import SEATED, TOP, free_seats, is_seated_elsewhere, shift
-from engine.packs.mw_alpha.resisting import SideRoll, thrown
+from engine.packs.mw_alpha.actions.faith import leave_headship
+from engine.packs.mw_alpha.actions.reputation import SEATED, TOP, free_seats, is_seated_elsewhere, shift
+from engine.packs.mw_alpha.lookups.holdings import ORDERS
+from engine.packs.mw_alpha.phases.deals import counted_in
+from engine.packs.mw_alpha.shared.side_rolls import SideRoll, thrown
+from engine.packs.mw_alpha.state import State
 from engine.rules.pack import PLAIN_REALM
 from engine.rules.table_schema import NOBODY
 from engine.turns.apply_rulings import actions_in
 from engine.turns.standing_orders import StandingOrder
 
-if TYPE_CHECKING:
-    from engine.packs.mw_alpha.resolver import Resolver
-
 _GUARDED, _CONTEST_AID, _AID_TN = 3, 2, 12
 
 
 class NonAction:
-    def __init__(self, state: "Resolver", order: StandingOrder) -> None:
+    def __init__(self, state: State, order: StandingOrder) -> None:
         self.state, self.order, self.held, self.player = state, order, state.held, order.player
         self.realm, self.name = state.held.realm(order.player), state.opening.realm_name(order.player)
         self.writer: LedgerWriter = state.writer("a non-action", order.post)
@@ -162,14 +159,14 @@ _BY_CUE: dict[str, Callable[[NonAction], None]] = {
 }
 
 
-def carry_out(state: "Resolver", order: StandingOrder) -> None:
+def carry_out(state: State, order: StandingOrder) -> None:
     non_action = NonAction(state, order)
     non_action.flag_full_action()
     for cue in (cue for cue in _BY_CUE if order.says(cue) and order.is_firm):
         _BY_CUE[cue](non_action)
 
 
-def _contest_roll(state: "Resolver", order: StandingOrder, kind: str, aid: int = 0) -> Sum | None:
+def _contest_roll(state: State, order: StandingOrder, kind: str, aid: int = 0) -> Sum | None:
     player, terms = order.player, order.terms
     hero: Row | None = named_row(terms.text, state.held.of_realm("heroes", player))
     attribute = terms.attribute or ""
@@ -194,7 +191,7 @@ def _contest_roll(state: "Resolver", order: StandingOrder, kind: str, aid: int =
     return thrown(state, side)
 
 
-def _hold_contest(state: "Resolver", kind: str, orders: list[StandingOrder]) -> None:
+def _hold_contest(state: State, kind: str, orders: list[StandingOrder]) -> None:
     allies = [order for order in orders if order.says("support", "aid") and state.named_in(order)]
     rivals = [order for order in orders if order not in allies]
     if len({order.player for order in rivals}) < 2:
@@ -210,7 +207,7 @@ def _hold_contest(state: "Resolver", kind: str, orders: list[StandingOrder]) -> 
         state.add_news(outcome, made, winner=state.opening.realm_name(best[0]), contest=kind)
 
 
-def hold_contests(state: "Resolver") -> None:
+def hold_contests(state: State) -> None:
     """Contests go by their word, such as "joust". An entry names an attribute or a hero, or gives a total."""
     kinds = state.pack.orders["contest"][0].split("|")[::-1]
     entries = defaultdict(list)

@@ -11,8 +11,8 @@ from engine.ledger.name_lookup import named_row
 from engine.ledger.unknowns import negated
 from engine.ledger.writer import LedgerWriter
 from engine.packs.mw_alpha.handler import MwAlphaHandler, unsettle
-from engine.packs.mw_alpha.holdings import Holdings
-from engine.packs.mw_alpha.resisting import SideRoll, thrown
+from engine.packs.mw_alpha.lookups.holdings import Holdings
+from engine.packs.mw_alpha.shared.side_rolls import SideRoll, thrown
 from engine.resolve.rivals import outbid
 from engine.rules.table_schema import NOBODY
 from engine.turns.outcome import by_total

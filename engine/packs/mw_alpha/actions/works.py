@@ -9,7 +9,7 @@ from engine.ledger.name_lookup import named_row
 from engine.ledger.unknowns import all_of, any_of, negated
 from engine.ledger.writer import LedgerWriter
 from engine.packs.mw_alpha.handler import MwAlphaHandler
-from engine.packs.mw_alpha.holdings import POSTS, slots
+from engine.packs.mw_alpha.lookups.holdings import POSTS, slots
 from engine.rules.table_schema import NOBODY
 from grammar.phrases.order_terms import read_terms
 

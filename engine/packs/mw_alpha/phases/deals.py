@@ -2,19 +2,16 @@
 
 import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from engine.findings import Finding, Severity
 from engine.ledger.name_lookup import named_rows
 from engine.ledger.unknowns import any_of
 from engine.ledger.writer import LedgerWriter
 from engine.packs.mw_alpha.handler import hand_region
+from engine.packs.mw_alpha.state import State
 from engine.rules.table_schema import NOBODY
 from engine.turns.standing_orders import StandingOrder
 from grammar.phrases.order_terms import Amount, read_terms
-
-if TYPE_CHECKING:
-    from engine.packs.mw_alpha.resolver import Resolver
 
 _IN_RETURN = re.compile(r"(?i)\b(?:in (?:exchange|return) for|for|and (?:receive|get|accept)s?)\b")
 _COUNTED = {"treasure": "treasure", "units": "unit", "naval_units": "naval unit"}
@@ -56,7 +53,7 @@ def counted_in(amount: Amount) -> str | None:
     return next((column for column, words in _COUNTED_BY.items() if amount.words & words), None)
 
 
-def _goods(state: "Resolver", text: str) -> tuple[Good, ...]:
+def _goods(state: State, text: str) -> tuple[Good, ...]:
     vocabulary, things = (
         state.pack.vocabulary,
         (*state.held.known_technologies(), *state.opening.rows("artifacts")),
@@ -71,7 +68,7 @@ def _goods(state: "Resolver", text: str) -> tuple[Good, ...]:
     return tuple(goods)
 
 
-def _is_taking(state: "Resolver", text: str, other: str) -> bool:
+def _is_taking(state: State, text: str, other: str) -> bool:
     """Whether the goods come to the writer, as in "Receive Pottery" and in "Slag gives us Pottery"."""
     words = text.split()
     for length, word in enumerate(words, 1):
@@ -83,7 +80,7 @@ def _is_taking(state: "Resolver", text: str, other: str) -> bool:
     return True
 
 
-def _offer(state: "Resolver", order: StandingOrder, other: str) -> Offer:
+def _offer(state: State, order: StandingOrder, other: str) -> Offer:
     first, *in_return = _IN_RETURN.split(order.terms.text, 1)
     gives, gets = _goods(state, first), _goods(state, " ".join(in_return))
     is_whole = bool(gets or not in_return or not order.says("swap")) and not order.says("if")
@@ -93,7 +90,7 @@ def _offer(state: "Resolver", order: StandingOrder, other: str) -> Offer:
 
 
 class Deals:
-    def __init__(self, state: "Resolver") -> None:
+    def __init__(self, state: State) -> None:
         self.state, self.held, self.name = state, state.held, state.opening.realm_name
         self.offers: list[Offer] = []
         for order in (order for orders in state.orders.values() for order in orders):

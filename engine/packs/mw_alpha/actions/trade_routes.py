@@ -1,16 +1,12 @@
 """Trade routes."""
 
-from typing import TYPE_CHECKING
-
 from engine.ledger.ledger import Row
 from engine.ledger.unknowns import all_of, any_of
 from engine.ledger.writer import LedgerWriter
 from engine.packs.mw_alpha.handler import MwAlphaHandler
-from engine.packs.mw_alpha.holdings import POSTS, holder, slots
+from engine.packs.mw_alpha.lookups.holdings import POSTS, holder, slots
+from engine.packs.mw_alpha.state import State
 from engine.rules.table_schema import NOBODY
-
-if TYPE_CHECKING:
-    from engine.packs.mw_alpha.resolver import Resolver
 
 _REPAIR_ROUNDS = 2
 
@@ -56,7 +52,7 @@ class TradeRoute(MwAlphaHandler):
                 writer.set(region, POSTS[int(chosen) - 1], name)
 
 
-def review_route(state: "Resolver", route: Row) -> None:
+def review_route(state: State, route: Row) -> None:
     held, writer = state.held_after, state.writer("the trade route")
     course = [held.region(name) for name in route.items("regions")]
     sacked = [end for end in course[:1] + course[-1:] if end.holds("city", "sacked")]

@@ -1,26 +1,24 @@
 """What holds a battle back: orders that may exist, but were not read or not seen."""
 
 from collections.abc import Collection, Iterator
-from typing import TYPE_CHECKING
 
 from engine.findings import Verdict
-from engine.packs.mw_alpha.armies import Army, Deployment
+from engine.packs.mw_alpha.actions.armies import Army, Deployment
+from engine.packs.mw_alpha.state import State
+from engine.resolve.handler import ActionHandler
 from engine.rulings import line_key
 from grammar.lexer.vocabulary import OTHER
 from grammar.phrases.deployments import speaks_of_defence
 from grammar.reading import Role
 
-if TYPE_CHECKING:
-    from engine.packs.mw_alpha.resolver import Resolver
-
 _QUOTED = 120
 
 
-def _goes_ahead(state: "Resolver", key: tuple[object, ...], question: str) -> bool:
+def _goes_ahead(state: State, key: tuple[object, ...], question: str) -> bool:
     return state.gm_requests.ask(key, question, "yes", "no") == "yes"
 
 
-def has_all_pages(state: "Resolver") -> bool:
+def has_all_pages(state: State) -> bool:
     """One question covers every battle of the round."""
     pages = state.posts.unseen_pages()
     waived = any((r.kind, r.code, r.player) == ("waive", "page-missing", None) for r in state.rulings)
@@ -31,10 +29,10 @@ def has_all_pages(state: "Resolver") -> bool:
     )
 
 
-def _stray_lines(state: "Resolver", player: str) -> Iterator[tuple[str, bool]]:
+def _stray_lines(state: State, player: str) -> Iterator[tuple[str, bool]]:
     """The player's lines that put no army in the field, and whether each has the look of a war order."""
     turn = state.turns[player]
-    for handler in state.handlers_of[player]:
+    for handler in state.handlers(ActionHandler, player):
         if handler.ruled or handler.action.by_gm or handler.entry.secret:
             continue
         if isinstance(handler, Deployment):
@@ -52,7 +50,7 @@ def _stray_lines(state: "Resolver", player: str) -> Iterator[tuple[str, bool]]:
             yield passage.text, passage.role is Role.UNREAD
 
 
-def knows_defence(state: "Resolver", region: str, owner: str | None, engaged: Collection[str | None]) -> bool:
+def knows_defence(state: State, region: str, owner: str | None, engaged: Collection[str | None]) -> bool:
     """Whether no realm beyond those `engaged` may have meant to defend the region, or the GM has ruled that out."""
     for player in sorted(set(state.turns) - set(engaged)):
         for line, is_order in _stray_lines(state, player):
@@ -73,7 +71,7 @@ def knows_defence(state: "Resolver", region: str, owner: str | None, engaged: Co
     return True
 
 
-def trespasses(state: "Resolver", army: Army) -> Iterator[tuple[str, str]]:
+def trespasses(state: State, army: Army) -> Iterator[tuple[str, str]]:
     """The regions on the way, with their owners, that are neither the enemy's nor opened to the army."""
     held, player = state.held, army.player or ""
     free = (player, *held.vassals(player), held.region(army.region).text("owner"))
@@ -83,7 +81,7 @@ def trespasses(state: "Resolver", army: Army) -> Iterator[tuple[str, str]]:
             yield step.region, owner
 
 
-def allows_passage(state: "Resolver", owner: str, player: str) -> bool:
+def allows_passage(state: State, owner: str, player: str) -> bool:
     orders = (order for order in state.orders.get(owner, ()) if order.says("passage") and order.stance != "resist")
     return any(
         player in state.named_in(order) or not state.named_in(order) for order in orders if not order.says("not")

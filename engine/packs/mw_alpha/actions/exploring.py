@@ -12,8 +12,8 @@ from engine.ledger.sheets import as_value
 from engine.ledger.unknowns import any_of
 from engine.ledger.writer import LedgerWriter
 from engine.packs.mw_alpha.handler import MwAlphaHandler, carry, unsettle
-from engine.packs.mw_alpha.modifiers import Occasion
-from engine.packs.mw_alpha.resisting import SideRoll, resistance, thrown
+from engine.packs.mw_alpha.lookups.modifiers import Occasion
+from engine.packs.mw_alpha.shared.side_rolls import SideRoll, resistance, thrown
 from engine.turns.apply_rulings import action_anchor
 from engine.turns.standing_orders import StandingOrder
 

@@ -1,26 +1,23 @@
 """New rulers, and rulers with no land."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from engine.checks.growth import spell_out
 from engine.findings import Finding
+from engine.packs.mw_alpha.actions.reputation import SEATED
 from engine.packs.mw_alpha.handler import carry, unsettle
-from engine.packs.mw_alpha.reputation import SEATED
-from engine.packs.mw_alpha.resisting import SideRoll, thrown
+from engine.packs.mw_alpha.shared.side_rolls import SideRoll, thrown
+from engine.packs.mw_alpha.state import State
 from engine.verdicts.results import JudgedTurn
-
-if TYPE_CHECKING:
-    from engine.packs.mw_alpha.resolver import Resolver
 
 _DIE, _INHERITED_AT, _FREE_POINTS, _HATED = 4, (4, 8), 2, -3
 
 
-def _listed(scores: Mapping[str, int], state: "Resolver") -> str:
+def _listed(scores: Mapping[str, int], state: State) -> str:
     return ", ".join(f"{state.pack.attribute_name(name)} {score}" for name, score in scores.items())
 
 
-def _dice(state: "Resolver", player: str) -> list[int]:
+def _dice(state: State, player: str) -> list[int]:
     """The d4s that the player rolled this round for nothing else, in order."""
     rolls = [logged.roll for logged in state.dice.spare(player) if logged.roll.dice.endswith("d4")]
     faces = (
@@ -35,7 +32,7 @@ def _fits_free_placing(scores: Mapping[str, int], dice: Sequence[int], extra: in
     return sum(over) <= _FREE_POINTS + extra and max(over) <= 1 + extra
 
 
-def check_first_ruler(state: "Resolver", judged: JudgedTurn) -> None:
+def check_first_ruler(state: State, judged: JudgedTurn) -> None:
     scores, dice = judged.turn.posted_scores, _dice(state, judged.player)
     first = not judged.turn.realm.scores and not judged.turn.realm.newly_crowned and not judged.turn.ruler_steps_down
     if first and len(dice) >= len(scores) == len(state.pack.attributes) and not _fits_free_placing(scores, dice, 0):
@@ -50,7 +47,7 @@ def _is_inherited(scores: Mapping[str, int], rolled: Mapping[str, int], extra: i
     return min(over) >= 0 and sum(over) <= extra
 
 
-def _heir(state: "Resolver", judged: JudgedTurn) -> dict[str, int]:
+def _heir(state: State, judged: JudgedTurn) -> dict[str, int]:
     """The new ruler's scores before the round's increases, as far as they are certain.
 
     The post need not say whether the ruler is an heir or unrelated, nor whether its scores include the increases.
@@ -91,7 +88,7 @@ def _heir(state: "Resolver", judged: JudgedTurn) -> dict[str, int]:
     return {} if placed or unrelated else rolled
 
 
-def succeed(state: "Resolver", judged: JudgedTurn) -> None:
+def succeed(state: State, judged: JudgedTurn) -> None:
     """A ruler who steps down or falls is replaced as the round ends. One who was crowned in it has been already."""
     player, writer = judged.player, state.writer("the succession")
     row, leaves = state.held.realm(player), judged.turn.ruler_steps_down or player in state.fallen
@@ -119,7 +116,7 @@ def succeed(state: "Resolver", judged: JudgedTurn) -> None:
             writer.add(standing, "rank", -1 if rank > 0 else 1)
 
 
-def lead_rebels(state: "Resolver", player: str) -> None:
+def lead_rebels(state: State, player: str) -> None:
     """A ruler who has lost every region fights on, for as long as the people follow."""
     writer, row, name = state.writer("the Rebel Leader"), state.held.realm(player), state.opening.realm_name(player)
     if not state.held_after.is_landless(player):

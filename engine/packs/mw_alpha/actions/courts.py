@@ -6,8 +6,8 @@ from engine.findings import Verdict
 from engine.ledger.unknowns import negated
 from engine.ledger.writer import LedgerWriter
 from engine.packs.mw_alpha.handler import MwAlphaHandler, unsettle
-from engine.packs.mw_alpha.modifiers import Occasion
-from engine.packs.mw_alpha.resisting import SideRoll, resistance, thrown
+from engine.packs.mw_alpha.lookups.modifiers import Occasion
+from engine.packs.mw_alpha.shared.side_rolls import SideRoll, resistance, thrown
 from engine.rules.table_schema import NOBODY
 from grammar.phrases.order_terms import read_terms
 

@@ -1,0 +1,1 @@
+"""The handler classes, with a module for each family of actions."""

@@ -1,0 +1,1 @@
+"""Rules that several actions or phases use."""
