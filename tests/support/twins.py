@@ -71,5 +71,6 @@ class TwinTests:
         assert code in alarms(self.posts.checked(text))
 
     def test_the_grammar_has_no_conflict(self, grammar):
-        beside_the_reader = self.posts.pack.reader.__module__.rpartition(".")[0]
-        assert Grammar(grammar, strict=True, package=beside_the_reader)._parser.rules
+        reader = self.posts.pack.reader
+        package = getattr(reader, "__self__", reader).__module__.rpartition(".")[0]
+        assert Grammar(grammar, strict=True, package=package)._parser.rules
