@@ -2,7 +2,7 @@
 
 import pytest
 
-from engine.packs.kingmaker.told import Told
+from engine.packs.kingmaker.reading.step_facts import Told
 from tests.support.forum import ACTIONS
 from thread_reader import check_post
 from thread_reader.forums.detect import read_page

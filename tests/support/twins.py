@@ -33,7 +33,8 @@ class Twins:
         for heading, text in zip(parts[::2], texts, strict=True):
             title, orders, code = map(str.strip, heading.split("|"))
             self.legal.append(pytest.param(orders, _CHOICE.sub(r"\1", text), id=title))
-            self.faulty += [pytest.param(code, _CHOICE.sub(r"\2", text), id=title)] * bool(code)
+            if code:
+                self.faulty.append(pytest.param(code, _CHOICE.sub(r"\2", text), id=title))
         self.pieces = sorted({p for text in texts for p in re.findall(r"\[\w+ ?\d*\] |[\w'-]+ ?|[^<>\w]", text)})
         self.lines = sorted({line for text in texts for line in re.sub(r"<<|>>|::", " ", text).splitlines()})
 
@@ -71,6 +72,4 @@ class TwinTests:
         assert code in alarms(self.posts.checked(text))
 
     def test_the_grammar_has_no_conflict(self, grammar):
-        reader = self.posts.pack.reader
-        package = getattr(reader, "__self__", reader).__module__.rpartition(".")[0]
-        assert Grammar(grammar, strict=True, package=package)._parser.rules
+        assert Grammar(grammar, strict=True, package=f"{self.posts.pack.package}.reading")._parser.rules

@@ -7,10 +7,10 @@ from functools import cached_property
 from engine.findings import Verdict
 from engine.ledger.ledger import Row, bare_name
 from engine.ledger.writer import LedgerWriter
-from engine.packs.birthright.clause import Clause
-from engine.packs.birthright.domain import Domain, Work, a
 from engine.packs.birthright.ids import UNNAMED
-from engine.packs.birthright.orders import Order
+from engine.packs.birthright.lookups.domain import Domain, Work, a
+from engine.packs.birthright.reading.clause import Clause
+from engine.packs.birthright.reading.orders import Order
 from engine.packs.birthright.state import State
 from engine.resolve.priced import PRICES, PricedHandler, balance
 from engine.rules.catalogue import Thing, added, figure, money

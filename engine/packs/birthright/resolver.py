@@ -7,10 +7,12 @@ from engine.findings import Verdict
 from engine.ledger.ledger import Source
 from engine.ledger.stated_facts import is_the_gms
 from engine.ledger.writer import LedgerWriter
-from engine.packs.birthright import army, magic, review, ruling, trade, works
-from engine.packs.birthright.difficulty import Difficulty
-from engine.packs.birthright.domain import Domain
+from engine.packs.birthright.actions import army, magic, trade, works
+from engine.packs.birthright.actions import provinces as ruling
+from engine.packs.birthright.actions.rolled import Difficulty
 from engine.packs.birthright.handler import BirthrightHandler
+from engine.packs.birthright.lookups.domain import Domain
+from engine.packs.birthright.phases import review
 from engine.packs.birthright.state import State
 from engine.resolve.handler import ActionHandler
 from engine.resolve.priced import add_money, balance, set_balance

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from fractions import Fraction
 
-from engine.packs.birthright.domain import Domain
+from engine.packs.birthright.lookups.domain import Domain
 from engine.resolve.inputs import RoundInputs
 from engine.resolve.state import RoundState
 

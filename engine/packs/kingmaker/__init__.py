@@ -1,7 +1,7 @@
 """The procedures of Kingmaker's kingdom turn."""
 
 from engine.packs.kingmaker.ids import IDS
-from engine.packs.kingmaker.reader import Reader
+from engine.packs.kingmaker.reading.reader import Reader
 from engine.packs.kingmaker.resolver import Resolver
 
 __all__ = ["IDS", "READER", "RESOLVER"]

@@ -9,10 +9,10 @@ from engine.dice.unaccounted import with_excess
 from engine.findings import Verdict
 from engine.ledger.ledger import Row
 from engine.ledger.writer import LedgerWriter
-from engine.packs.kingmaker.bonuses import excess, in_force
-from engine.packs.kingmaker.checks import DIE, Check
+from engine.packs.kingmaker.lookups.bonuses import excess, in_force
+from engine.packs.kingmaker.reading.checks import DIE, Check
+from engine.packs.kingmaker.reading.step_facts import Told
 from engine.packs.kingmaker.state import MonthTally, State
-from engine.packs.kingmaker.told import Told
 from engine.resolve.priced import PricedHandler
 from engine.rules.catalogue import figure
 

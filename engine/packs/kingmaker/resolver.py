@@ -7,9 +7,11 @@ from itertools import groupby
 
 from engine.findings import Finding, Verdict
 from engine.ledger.stated_facts import last_of_each
-from engine.packs.kingmaker import gold, leaders, modifiers, sequence, taxes, upkeep, works
+from engine.packs.kingmaker.actions import gold, leaders, modifiers, taxes, upkeep
+from engine.packs.kingmaker.actions import improvements as works
 from engine.packs.kingmaker.handler import KingmakerHandler
 from engine.packs.kingmaker.ids import KINGDOM
+from engine.packs.kingmaker.phases import sequence
 from engine.packs.kingmaker.state import MonthTally, State
 from engine.resolve.handler import ActionHandler
 from engine.resolve.priced import balance, set_balance

@@ -1,0 +1,1 @@
+"""The handlers of a regent's orders."""

@@ -1,0 +1,1 @@
+"""Turns a regent's post into orders and stated facts."""

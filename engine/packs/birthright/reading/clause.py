@@ -1,0 +1,216 @@
+"""A stretch of a post, with its sums of money, rolls and names each as one word, and the figures that it gives."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property, lru_cache
+
+from grammar.lexer.vocabulary import Vocabulary
+from grammar.lexer.words import Word, Words, kinds_of
+from grammar.phrases.amounts import find_amounts
+from grammar.phrases.dice import find_rolls
+from grammar.phrases.scanner import Phrase, grammar
+from grammar.prose.sentences import bracket_depths, cues_in
+
+HOLDINGS = ("law", "temple", "guild", "source")
+_LEVELLED = ("palace", "lighthouse")
+# A word of these classes is no part of a name, even with a capital letter.
+_NO_NAME = (
+    *("REALM", "RULER", "LEFT_OPEN", "GAUGE", "TALLY", "WORK", "SPECIALTY", "AUGMENTATION"),
+    *("VERB", "TROOP", "SHIP", "RACE", "FEAT", "GRADE", "RANK", "ALIGNMENT"),
+    *("CURRENCY", "COMMON", "LEVEL", "LINK", "SORT", "PERIOD", "RULED", "HAS"),
+    *("WITHOUT", "NONE", "KEEP", "ARTICLE", "IN", "FILLER", "GLUE", "QUANTITY"),
+    *("ORDINAL", "TITLE", "PERSON", "ROUTE", "YIELD", "PRODUCES", "GOD", "RESERVE"),
+    *("INLAND", "ALLOWS", "USUAL", "RACIAL", "ERRAND", "SUCCESS", "FAILURE", "SPECIALIZED"),
+    *("CONTESTED", "LEFT"),
+)
+_ENDS_A_NAME = ("TERRAIN", "WATER", "COAST", "SEASON", "GOODS", "GRADE", "SPELL", "ITEM", "CAPITAL", "CASH", "YES")
+_DESCRIBES = ("TERRAIN", "COAST", "INLAND", "CAPITAL", "PRODUCES")
+_PLACE_GAUGES = (*HOLDINGS, "level", "castle", "loyalty", "devastation", "max_level", "base_max")
+
+
+@dataclass(frozen=True)
+class Figure:
+    """`about` is the id of what is measured or counted, and `to` the 4 of "from 3 to 4"."""
+
+    form: str
+    about: str
+    value: int
+    to: int | None
+    start: int
+    end: int
+
+
+def _one(words: Words, key: str, kind: str, meaning: str = "") -> Word:
+    kinds = (kind, "WORD") if kind == "NAME" else (kind,)
+    return Word(" ".join(w.text for w in words), key, words[0].start, words[-1].end, kinds, 0, None, ((kind, meaning),))
+
+
+def _is_name(word: Word, continues: bool) -> bool:
+    if not (word.is_a("WORD") and word.text[0].isupper()):
+        return False
+    if word.is_a(*_ENDS_A_NAME):
+        return continues
+    return not word.is_a(*_NO_NAME) and " " not in word.key and len(word.key) > 1
+
+
+def condensed(words: Words) -> list[Word]:
+    """MONEY has its value as its key and its currency as its meaning."""
+    spans = {p.start: (p.end, _one(words[p.start : p.end], "", "THROW")) for p, _ in find_rolls(words)}
+    for a in find_amounts(words):
+        spans[a.start] = a.end, _one(words[a.start : a.end], str(a.value / (a.most or 1)), "MONEY", a.currency)
+    found, at = [], 0
+    while at < len(words):
+        end, word = spans.get(at, (at + 1, words[at]))
+        if _is_name(word, continues=False):
+            while end < len(words) and _is_name(words[end], continues=True):
+                end += 1
+            name = " ".join(w.text for w in words[at:end]).replace("’", "'").removesuffix("'s")
+            word = _one(words[at:end], name.casefold(), "NAME", name)
+        found.append(word)
+        at = end
+    return found
+
+
+@lru_cache(maxsize=20_000)
+def _own_kinds(key: str, kinds: tuple[str, ...], meanings: tuple[tuple[str, str], ...]) -> tuple[str, ...]:
+    """Those that a word has wherever it stands."""
+    word = Word(key, key, 0, 0, kinds, 0, None, meanings)
+    gauge = word.means("GAUGE")
+    tests = {
+        "SUBJECT": gauge or word.is_a("SPECIALTY") or word.means("WORK") in _LEVELLED,
+        "HEAD": word.is_a("TALLY", "TROOP", "SHIP") or word.means("WORK") == "bridge",
+        "LINK": key in ("(", ":", "=", "|"),
+        "SORT": word.is_a("RACE", "TERRAIN", "RANK", "GRADE"),
+        "RISE": word.is_a("ARROW"),
+        "JOIN": word.is_a("OPEN", "SEPARATOR", "COMMA", "COPULA", "A", "THE", "OUR", "RACE") or key in ("last", "now"),
+        "DESCRIBES": word.is_a(*_DESCRIBES) or gauge in _PLACE_GAUGES,
+        "LAND": gauge == "level" or word.is_a("CAPITAL") or word.means("VERB") == "rule" or key == "irrigate",
+        "HOLDING": gauge in HOLDINGS,
+        "BETWEEN": word.is_a("ROUTE") or key in ("between", "from", "linking"),
+    }
+    return tuple(kind for kind, holds in tests.items() if holds and kind not in kinds)
+
+
+def _more_kinds(words: Words, at: int) -> Iterator[str]:
+    word, after = words[at], words[at + 1 : at + 2]
+    yield from (own := _own_kinds(word.key, word.kinds, word.meanings))
+    if "SUBJECT" in own and not (after and after[0].is_a("QUANTITY")):
+        yield "TAIL"
+    if word.is_a("DASH") and after and word.end < after[0].start:
+        yield "LINK"
+    elif word.is_a("DASH") and after and words[at - 1].end != word.start:
+        yield "MINUS"
+    elif word.text == "," and at > 0 and words[at - 1].means("GAUGE") in ("caster_level", "laboratory"):
+        yield "PAUSE"
+
+
+def _counts(words: Words, at: int) -> bool:
+    """Whether a number is that of the things after it, as in "Wexley: 2 levies" and not in "Law 4 knights"."""
+    head = next((w for w in words[at + 1 : at + 6] if w.is_a("HEAD", "COMPANY") or not w.is_a("SORT", "X")), None)
+    before = words[at - 1] if at else None
+    taken = before is not None and (before.key in ("level", "dc", "month", "turn") or before.is_a("HOLDING"))
+    return head is not None and head.is_a("HEAD", "COMPANY") and head.key != "level" and not taken
+
+
+def _also(word: Word, kinds: tuple[str, ...]) -> Word:
+    return word.classed_as((*word.kinds, *kinds)) if kinds else word
+
+
+def with_provinces(words: Words, places: Collection[str]) -> list[Word]:
+    """`places` are the keys of the names known to be provinces."""
+    return [_also(word, ("PROVINCE",)) if word.key in places else word for word in words]
+
+
+def classed(words: Words) -> list[Word]:
+    """Adds the terminals of the grammars."""
+    found = [_also(word, tuple(_more_kinds(words, at))) for at, word in enumerate(words)]
+    for at, word in enumerate(found):
+        if word.is_a("QUANTITY") and _counts(found, at):
+            found[at] = word.classed_as(("NUMERAL",))
+    return found
+
+
+def _figure(phrase: Phrase) -> Figure:
+    numbers = [word.value for word in phrase.all("QUANTITY", "NUMERAL", "ORDINAL")] or [1]
+    head, about = phrase.get("SUBJECT", "TAIL", "HEAD", "SEASON"), None
+    if head:
+        kinds = (
+            ("TROOP", "TALLY", "SHIP", "WORK") if phrase.name == "count" else ("GAUGE", "SPECIALTY", "WORK", "SEASON")
+        )
+        about = head.means(*kinds)
+    value = -numbers[0] if phrase.get("MINUS") else numbers[0]
+    start = phrase.start + bool(phrase.get("PROVINCE"))
+    return Figure(phrase.name, about or "", value, next(iter(numbers[1:]), None), start, phrase.end)
+
+
+def worth(word: Word) -> Fraction:
+    return Fraction(word.key)
+
+
+class Clause:
+    def __init__(self, words: Words, vocabulary: Vocabulary) -> None:
+        self.words, self.vocabulary = words, vocabulary
+        self._kinds: frozenset[str] | None = None
+
+    def part(self, start: int, end: int | None = None) -> "Clause":
+        return Clause(self.words[start:end], self.vocabulary)
+
+    @cached_property
+    def depths(self) -> list[int]:
+        return bracket_depths(self.words)
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        return [_figure(phrase) for phrase in grammar("figures", __package__).scan(self.words)]
+
+    @cached_property
+    def says(self) -> frozenset[str]:
+        """Cues look inside a name of several words, unless it is someone's, like "Hob's End"."""
+        spelt = [
+            w if key == w.key else replace(w, key=key)
+            for w in self.words
+            for key in ([w.key] if "' " in w.key or "'s " in w.key else w.key.split(" "))
+        ]
+        return cues_in(spelt, self.vocabulary)
+
+    def place_phrases(self) -> list[Phrase]:
+        starts = (grammar("places", __package__).match(self.words, at) for at in range(len(self.words)))
+        return [phrase for phrase in starts if phrase]
+
+    def where(self, *kinds: str) -> list[int]:
+        if self._kinds is None:
+            self._kinds = kinds_of(self.words)
+        if self._kinds.isdisjoint(kinds):
+            return []
+        lacks = frozenset(kinds).isdisjoint
+        return [at for at, word in enumerate(self.words) if not lacks(word.kinds)]
+
+    def named(self, kind: str) -> list[str]:
+        return [meaning for word in self.words if (meaning := word.means(kind))]
+
+    def is_at(self, at: int, *kinds: str) -> bool:
+        return 0 <= at < len(self.words) and self.words[at].is_a(*kinds)
+
+    def follows(self, at: int, *kinds: str, reach: int = 4) -> bool:
+        """Whether such a word stands shortly before, with no comma or bracket between."""
+        for word in reversed(self.words[max(0, at - reach) : at]):
+            if word.is_a(*kinds):
+                return True
+            if word.is_a("COMMA", "OPEN", "CLOSE", "STOP", "MONEY") or word.key in ("but", "with"):
+                break
+        return False
+
+    def is_denied(self, at: int) -> bool:
+        answer = [word.key for word in self.words[at + 1 : at + 3]]
+        return self.follows(at, "WITHOUT", reach=5) or answer in ([":", "no"], [":", "none"])
+
+    def figure(self, about: str, *forms: str) -> Figure | None:
+        fitting = (f for f in self.figures if f.about == about and (not forms or f.form in forms))
+        return next((f for f in fitting if not self.follows(f.start, "ALLOWS")), None)
+
+    def items(self, *more: str) -> list["Clause"]:
+        """The members of a list, which commas or "and" divide outside brackets."""
+        cuts = [at for at in self.where("COMMA", "AND", *more) if not self.depths[at]]
+        parts = (self.part(a + 1, b) for a, b in zip((-1, *cuts), (*cuts, None), strict=True))
+        return [part for part in parts if part.where("WORD", "MONEY")]

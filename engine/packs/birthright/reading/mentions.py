@@ -1,0 +1,30 @@
+"""The provinces, troops and buildings that a clause names."""
+
+from collections.abc import Iterator
+
+from engine.packs.birthright.reading.clause import Clause
+
+
+def place_name(clause: Clause, at: int) -> str:
+    return clause.words[at].means("NAME") or clause.words[at].text
+
+
+def troops(clause: Clause) -> Iterator[tuple[str, int, int]]:
+    """Each kind of troop that is named, how many, and where. Bare "units" are a kind too."""
+    counted = {at: f for f in clause.figures if f.form == "count" for at in range(f.start, f.end)}
+    for at, word in enumerate(clause.words):
+        count = counted.get(at)
+        kind = word.means("TROOP") or (word.means("TALLY") if count and count.about == "units" else None)
+        if kind and not clause.follows(count.start if count else at, "ALLOWS", "WITHOUT", reach=3):
+            yield kind, count.value if count else 1, at
+
+
+def grade_at(clause: Clause, at: int) -> str | None:
+    near = (n for n in (at - 1, at - 2, at + 2, at + 1, at + 3) if clause.is_at(n, "GRADE"))
+    return next((clause.words[n].means("GRADE") for n in near if n < at or not clause.is_at(n + 1, "WORK")), None)
+
+
+def is_work(clause: Clause, at: int) -> bool:
+    """The Church of Haelyn is a faith, and no building."""
+    word = clause.words[at]
+    return word.is_a("WORK") and not (word.means("WORK") == "church" and clause.is_at(at + 1, "OF"))

@@ -1,0 +1,1 @@
+"""The checks and effects that concern a whole post or a whole month."""

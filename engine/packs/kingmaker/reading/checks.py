@@ -1,0 +1,130 @@
+"""The checks that a post shows: dice, or a total in words, each with its DC and the result that it claims."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from engine.packs.kingmaker.reading.figures import Figure
+from grammar.lexer.words import Word, Words, kinds_of
+from grammar.phrases.dice import opening_roll
+from grammar.reading import Roll
+
+_SPAN = 60
+DIE = 20
+_BLANK = Word("", "", 0, 0, ("STOP", "MARK"))
+
+
+@dataclass(frozen=True)
+class Check:
+    """`terms` are the modifiers one by one, each with the classes of the words that label it."""
+
+    roll: Roll
+    at: int
+    end: int
+    terms: tuple[tuple[int, frozenset[str]], ...] = ()
+    label: frozenset[str] = frozenset()
+    dc: int | None = None
+    claim: bool | None = None
+
+
+def _unlabelled(words: Words, start: int) -> Iterator[tuple[int, list[Word]]]:
+    """The places of a roll's own words, each with the remark that follows it, as in "- 2 (taxes)"."""
+    index, end = start, min(len(words), start + _SPAN)
+    while index < end:
+        after = index + 1
+        while after < end and index > start and words[index].is_a("NUMBER") and words[index - 1].is_a("PLUS", "DASH"):
+            word = words[after]
+            close = next((n for n in range(after, end) if words[n].is_a("CLOSE")), after)
+            if word.is_a("OPEN") and any(inner.is_a("WORD") for inner in words[after:close]):
+                after = close + 1
+            elif (word.is_a("WORD") and not word.is_a("ROLL", "PLUS", "DASH")) or words[after - 1].is_a("DC"):
+                after += 1
+            else:
+                break
+        yield index, list(words[index + 1 : after])
+        index = after
+
+
+def _thrown(words: Words, start: int) -> Check:
+    """A sum like "15 + 19 = 34" is read as a d20 that showed 15."""
+    kept = list(_unlabelled(words, start))
+    own = [words[index] for index, _ in kept]
+    bare = not own[0].is_a("DICE")
+    phrase, roll = opening_roll([replace(own[0], key="1d20", kinds=("DICE",)), *own[1:]] if bare else own)
+    terms: list[tuple[int, frozenset[str]]] = []
+    for place, (terminal, word) in enumerate(phrase.parts):
+        if terminal == "FACE" and terms:
+            break
+        if terminal == "BONUS":
+            terms.append((-word.value if own[place - 1].is_a("DASH") else word.value, kinds_of(kept[place][1])))
+    if bare:
+        roll = replace(roll, faces=(own[0].value,))
+    elif phrase.get("ROLL") and not roll.faces and roll.total is not None and roll.total <= min(DIE, roll.modifier):
+        roll = replace(roll, faces=(roll.total,), total=None)
+    return Check(roll, start, kept[phrase.end - 1][0] + 1, tuple(terms))
+
+
+def _starts_sum(words: Words, index: int) -> bool:
+    word, rest = words[index], words[index + 1 : index + 4]
+    if not (word.is_a("NUMBER") and 0 < word.value <= DIE and len(rest) > 1 and rest[0].is_a("PLUS")):
+        return False
+    counts_money = any(
+        w.is_a("CURRENCY", "TREASURY", "UNREST", "PLUS", "DASH") for w in words[max(0, index - 1) : index]
+    )
+    return rest[1].is_a("NUMBER") and not counts_money and not rest[-1].is_a("CURRENCY", "PERCENT")
+
+
+def rolls_in(words: Words, sums: bool = False) -> tuple[list[Check], list[Word]]:
+    """The rolls, and the words with those blanked out."""
+    found: list[Check] = []
+    rest, index = list(words), 0
+    sums = sums and not any(word.is_a("DICE") for word in words)
+    while index < len(words):
+        if words[index].is_a("DICE") or (sums and not found and _starts_sum(words, index)):
+            found.append(check := _thrown(words, index))
+            dcs = {n + k for n in range(index, check.end) if words[n].is_a("DC") for k in (0, 1)}
+            rest[index : check.end] = [words[n] if n in dcs else _BLANK for n in range(index, check.end)]
+            index = check.end
+        else:
+            index += 1
+    return found, rest
+
+
+def total_in_words(figures: Sequence[Figure], thrown: Check | None) -> Check | None:
+    """Of "rolled 15 for a total of 34", the larger. A lone small figure beside a bonus may be only the die."""
+    money = next((figure.at for figure in figures if figure.name in ("wealth", "labor")), None)
+    numbers = [f for f in figures if f.name == "number" and f.value.denominator == 1 and not f.follows("SLASH", "BY")]
+    numbers = [f for f in numbers if 4 < f.value < 200 and (money is None or f.at < money or f.near("ROLL", "STAT"))]
+    best = max(numbers, key=lambda figure: figure.value, default=None)
+    bonus = thrown is not None or any(figure.name == "effect" and figure.value > 4 for figure in figures)
+    if best is None or (bonus and best.value <= DIE and not best.precedes("VERSUS")):
+        return thrown
+    if thrown:
+        return replace(thrown, roll=replace(thrown.roll, total=int(best.value)))
+    return Check(Roll("", 0, int(best.value)), best.at, best.at + 1)
+
+
+def results_in(words: Words) -> list[bool]:
+    return [
+        word.is_a("PASSED", "SUCCESS") and not any(w.is_a("NOT") for w in words[max(0, index - 2) : index])
+        for index, word in enumerate(words)
+        if word.is_a("PASSED", "FAILED", "SUCCESS", "FAILURE") and not (index and words[index - 1].key in ("to", "if"))
+    ]
+
+
+def described(checks: Sequence[Check], words: Words, figures: Sequence[Figure]) -> Iterator[Check]:
+    dcs = [figure for figure in figures if figure.name == "dc"]
+    places = [dc.at for dc in dcs]
+    bounds = pairwise((0, *(check.end for check in checks)))
+    for index, (check, (start, _)) in enumerate(zip(checks, bounds, strict=False)):
+        end = checks[index + 1].at if index + 1 < len(checks) else len(words)
+        close = dcs[bisect_left(places, check.at - 4) : bisect_right(places, check.end + 2)]
+        dc = dcs[index] if len(dcs) == len(checks) else next(iter(close or dcs[: len(checks) == 1]), None)
+        results = results_in(words[check.end : end]) or (results_in(words[: check.at]) if len(checks) == 1 else [])
+        yield replace(
+            check,
+            label=kinds_of(words[max(start, check.at - 10) : check.at]),
+            dc=int(dc.value) if dc else None,
+            claim=results[0] if results else None,
+        )

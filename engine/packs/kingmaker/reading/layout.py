@@ -1,0 +1,76 @@
+"""What a sentence's line, and its place among the phase headings, say of it."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import groupby
+
+from engine.packs.kingmaker.reading.figures import MONEY, figures_in
+from engine.packs.kingmaker.reading.passages import CHECKS, EXCHANGES, WORKS
+from grammar.lexer.words import Words, kinds_of
+from grammar.prose.sentences import Sentence
+
+OF_STATE = ("size", "dc", "unrest", "treasury", "hexes", "consumption")
+
+
+def phase_label(words: Words) -> tuple[str | None, Words]:
+    """Of "Phase 2 - Improvement: a Farm", the phase and what follows it."""
+    index = next((n for n, w in enumerate(words) if not w.is_a("MARK", "STEP", "QUANTITY", "ROMAN", "THE", "IN")), None)
+    if index is None or not (phase := words[index].means("PHASE")):
+        return None, words
+    rest = words[index + 1 :]
+    titled = bool(rest) and rest[0].key == "phase"
+    rest = rest[titled:]
+    return (phase, rest) if titled or not rest or rest[0].is_mark else (None, words)
+
+
+class Layout:
+    """`first_phase` is the line of the first phase heading, or -1."""
+
+    def __init__(self, sentences: Sequence[Sentence]) -> None:
+        self.lines = {n: list(group) for n, group in groupby(sentences, key=lambda s: s.place.line)}
+        self.first_phase = next((s.place.line for s in sentences if phase_label(s.words)[0]), -1)
+
+    def is_firm(self, step: str, clause: Words, rest: Words, sentence: Sentence, opening: bool) -> bool:
+        """Among the kingdom's figures, "Consumption 2" or "Economy +19" is no step."""
+        kinds, later, figures = kinds_of(clause), kinds_of(rest), figures_in(rest)
+        names = {figure.name for figure in figures}
+        if sentence.mood == "past" and step != "modifier" and "DICE" not in later:
+            return step in WORKS and bool(later & {"PAY", "BUILD"})
+        if step in CHECKS:
+            total = any(figure.name == "number" for figure in figures_in(clause))
+            follows = later & {"PASSED", "FAILED"} or ({"wealth", "labor"} <= names and "LINK" in kinds)
+            rolls = kinds & {"ROLL", "VERSUS"} and "QUANTITY" in later
+            return bool(kinds & {"DICE", "PASSED", "FAILED"} or rolls or (total and follows))
+        if step in WORKS:
+            if sentence.place.line < self.first_phase and not names & {"wealth", "labor"}:
+                return False
+            priced = self.is_priced(sentence) and not names & {*OF_STATE} - {"hexes"}
+            return "ALLOWED" not in kinds and ("BUILD" in kinds or priced or self._is_terse(sentence))
+        sums = any(figure.name in MONEY and not figure.near("CARRY") for figure in figures) and "dc" not in names
+        firm = {
+            "consumption": "PAY" in kinds,
+            "modifier": later & {"PERCENT", "DICE"} or self.is_of_chances(sentence) or opening,
+            "assassin": later & {"DOWN", "MINUS"},
+            "claim": "ALLOWED" not in later and "DENIES" not in kinds,
+            "leader": "ALLOWED" not in later,
+            "waiver": True,
+        } | dict.fromkeys(EXCHANGES, sums or later & {"DICE", "PERCENT"})
+        return bool(firm.get(step, later & {"DICE", "PAY"}))
+
+    def is_priced(self, sentence: Sentence) -> bool:
+        """Whether the rest of its line gives a sum of Build Points."""
+        line = self.lines[sentence.place.line]
+        at = bisect_left(line, sentence.place.start, key=lambda other: other.place.start)
+        return any(a.currency != "gp" for other in line[at : at + 4] for a in other.amounts)
+
+    def is_of_chances(self, sentence: Sentence) -> bool:
+        """Whether its line has a percentage that is neither a tax nor a price."""
+        opening = self.lines[sentence.place.line][:9]
+        return any("%" in other.text for other in opening) and not any(
+            other.has("TAX", "CURRENCY") for other in opening
+        )
+
+    def _is_terse(self, sentence: Sentence) -> bool:
+        """Like "Farm in F12", in a post that has no phases to put it under."""
+        labelled = sentence.has("HAVE", "COLON") or sentence.words[0].key.endswith("s")
+        return not labelled and self.first_phase < 0 and not sentence.has("DICE")
