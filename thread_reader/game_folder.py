@@ -19,8 +19,10 @@ from reports.context import Context
 from thread_reader.config.settings import Config, ThreadTable, database_path, load_config
 from thread_reader.crash_log import log_crashes_in
 from thread_reader.errors import UserError
-from thread_reader.forums import described, invision, vbulletin
-from thread_reader.forums.addresses import address, edit_history_url, joined, page_url, post_url
+from thread_reader.forums import described
+from thread_reader.forums.adapters import invision, vbulletin
+from thread_reader.forums.addresses import address, edit_history_url, page_url, post_url
+from thread_reader.forums.links import absolute_url
 from thread_reader.store.cache import Cache
 from thread_reader.store.database import Database
 from thread_reader.store.evidence import Stored, evidence_state, load_evidence
@@ -186,7 +188,7 @@ class GameFolder:
                     and _MOVES_ON.search(body.text)
                     and (thread.role == "dice" or not _OTHER_THREAD.search(line.text))
                 ):
-                    urls = (joined(thread.url, link.href) for link in line.links if address(link.href).thread)
+                    urls = (absolute_url(thread.url, link.href) for link in line.links if address(link.href).thread)
                     yield from (
                         ThreadTable(url=page_url(url, 1), role=thread.role)
                         for url in urls

@@ -1,4 +1,4 @@
-"""Knows a bot check by a reply's status and headers. `forums.detect` knows one by its markup."""
+"""Knows a bot check by a reply's status and headers. `forums.refusals` knows one by its markup."""
 
 import re
 from urllib.parse import urlsplit

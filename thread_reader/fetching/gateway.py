@@ -28,7 +28,7 @@ from thread_reader.fetching.cookies import login_cookies
 from thread_reader.fetching.hosts import host_of, is_local, is_loopback, site_of
 from thread_reader.fetching.sessions import AGENT, guarded_session
 from thread_reader.files import MAX_PAGE, decode, too_large
-from thread_reader.forums.detect import refusal
+from thread_reader.forums.refusals import refusal
 from thread_reader.store.notes import Notes
 
 POLITE_DELAY = 3.0

@@ -8,7 +8,7 @@ from datetime import timedelta
 from thread_reader.config.settings import Config
 from thread_reader.errors import BlockedError, ChallengeError, MissingThreadError, NotAThreadError, UserError
 from thread_reader.fetching.gateway import Gateway
-from thread_reader.forums import invision
+from thread_reader.forums.adapters import invision
 from thread_reader.forums.detect import read_page
 from thread_reader.forums.page import Clock, Page
 from thread_reader.game_folder import GameFolder, Snapshot

@@ -1,1 +1,1 @@
-"""One module for each kind of forum software: a page in, its posts out."""
+"""Turns a forum's page into its posts. `detect` is the way in, and `adapters` holds each kind of forum software."""

@@ -8,7 +8,7 @@ from itertools import pairwise
 from thread_reader.errors import UserError
 from thread_reader.forums.page import DateOrder
 
-NUMERIC = re.compile(r"\b(\d{1,4})([-./])(\d{1,2})\2(\d{4}|\d{1,2})\b")
+_NUMERIC = re.compile(r"\b(\d{1,4})([-./])(\d{1,2})\2(\d{4}|\d{1,2})\b")
 _ORDERS: tuple[DateOrder, ...] = ("day-first", "month-first")
 
 
@@ -21,9 +21,9 @@ class DateOrderError(UserError):
         )
 
 
-def numeric_date(text: str, order: DateOrder) -> date | None:
+def _numeric_date(text: str, order: DateOrder) -> date | None:
     """Returns the date in figures that a text holds. With the year first, or with full stops, there is one order."""
-    if not (found := NUMERIC.search(text)):
+    if not (found := _NUMERIC.search(text)):
         return None
     first, second, last = int(found[1]), int(found[3]), int(found[4])
     year = last if last > 99 else last + (2000 if last < 90 else 1900)
@@ -36,7 +36,7 @@ def numeric_date(text: str, order: DateOrder) -> date | None:
 
 
 def _days(texts: Iterable[str], order: DateOrder) -> list[date]:
-    return [day for text in texts if (day := numeric_date(text, order))]
+    return [day for text in texts if (day := _numeric_date(text, order))]
 
 
 def order_shown(runs: Sequence[Sequence[str]], latest: date, given: DateOrder | None) -> DateOrder | None:
@@ -61,9 +61,9 @@ def order_shown(runs: Sequence[Sequence[str]], latest: date, given: DateOrder | 
 
 def date_in(text: str, order: DateOrder | None) -> date | None:
     """Returns the date in figures that a text holds, and asks where the unknown order would change it."""
-    one, other = (numeric_date(text, each) for each in _ORDERS)
+    one, other = (_numeric_date(text, each) for each in _ORDERS)
     if not (one and other) or one == other:
         return one or other
     if order is None:
-        raise DateOrderError(next(NUMERIC.finditer(text))[0], one, other)
+        raise DateOrderError(next(_NUMERIC.finditer(text))[0], one, other)
     return one if order == "day-first" else other

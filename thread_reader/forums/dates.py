@@ -31,14 +31,13 @@ def zone_in(footer: str) -> tzinfo | None:
     found = _OFFSET.search(footer)
     if not found or int(found[2] or 0) > 14:
         return None
-    minutes = 60 * int(found[2] or 0) + (
-        int(found[4][:2]) if found[3] == ":" else round(60 * float(f"0.{found[4] or 0}"))
-    )
+    past_the_hour = int(found[4][:2]) if found[3] == ":" else round(60 * float(f"0.{found[4] or 0}"))
+    minutes = 60 * int(found[2] or 0) + past_the_hour
     return timezone(timedelta(minutes=-minutes if found[1] == "-" else minutes))
 
 
 class Dates:
-    """The dates of one page.
+    """Reads the dates of one page.
 
     The order of day and month is learnt from `shown`, the posts' date texts from the oldest on, and from `edits`,
     the texts of when each post was made and edited.
@@ -57,10 +56,10 @@ class Dates:
         # Somewhere it is already tomorrow, and a time of saving is often given loosely.
         latest = clock.now.date() + timedelta(days=2)
         self._order = order_shown([[*shown, footer], *edits], latest, clock.date_order)
-        self.served_near = self._served(footer) if stated else None
+        self.served_near = self._served_near(footer) if stated else None
 
-    def _served(self, footer: str) -> datetime | None:
-        """The footer gives the time of day but no date: this is the last such moment before the page was saved."""
+    def _served_near(self, footer: str) -> datetime | None:
+        """Returns the last moment before the saving that has the footer's time of day. The footer gives no date."""
         shown = _time_of_day(_OFFSET.sub("", footer))
         if shown is None:
             return None
@@ -77,7 +76,7 @@ class Dates:
         return None
 
     def read(self, text: str) -> tuple[datetime | None, bool]:
-        """A time in UTC, and whether it is sure to the minute."""
+        """Returns the time that a text gives, in UTC, and whether it is sure to the minute."""
         now, shown = self.served_near or self._clock.now, _time_of_day(text)
         day, sure = self._date(text), self._zone_sure
         if day is None and (ago := _AGO.search(text)):

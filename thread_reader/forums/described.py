@@ -1,32 +1,17 @@
 """A forum that the GM describes with CSS selectors in the config."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING
+
+from bs4 import Tag
 
 from thread_reader.errors import NotAThreadError
+from thread_reader.forums import scraping
 from thread_reader.forums.completeness import reaches_its_end
 from thread_reader.forums.dates import Dates, zone_in
-from thread_reader.forums.page import (
-    Clock,
-    Page,
-    Post,
-    attribute,
-    body_markup,
-    canonical,
-    first_number,
-    iso_time,
-    oldest_first,
-    one_of_each,
-    parse_html,
-    words_of,
-)
-
-if TYPE_CHECKING:
-    from bs4 import Tag
+from thread_reader.forums.page import Clock, Page, Post
+from thread_reader.forums.scraping import attribute, first_number, iso_time, parse_html, words_of
 
 NAME = "described"
 # With "[ DST ]" after it, the offset is that of the winter and does not say what is shown.
@@ -35,6 +20,8 @@ _ZONE = re.compile(r"(?i)all times are ((?:GMT|UTC)(?: ?[+-] ?\d+(?:[.:]\d+)?)?)
 
 @dataclass(frozen=True)
 class Selectors:
+    """The keys under [forum] in the config. All but `id_attribute` are CSS selectors."""
+
     post: str
     author: str
     time: str
@@ -50,14 +37,14 @@ def _time_text(tag: Tag | None) -> str:
     return f"{attribute(tag, 'title') or ''} {words_of(tag)}"
 
 
-def _post_id(number: int, tag: Tag, selectors: Selectors) -> int:
+def _post_id(number: int, tag: Tag, selectors: Selectors) -> str:
     post_id = first_number(r"(\d+)\D*$", attribute(tag, selectors.id_attribute))
     if post_id is None:
         raise NotAThreadError(
             f"Post {number} of the page has no number in its “{selectors.id_attribute}”; "
             "set `id_attribute` under [forum] in the config."
         )
-    return post_id
+    return str(post_id)
 
 
 def _time(tag: Tag, dates: Dates) -> tuple[datetime | None, bool]:
@@ -78,16 +65,8 @@ def _post(number: int, tag: Tag, selectors: Selectors, dates: Dates) -> Post:
     edited_at = _time(marker.extract(), dates)[0] if marker else None
     for ignored in body.select(selectors.ignore) if selectors.ignore else ():
         ignored.extract()
-    return Post(
-        str(_post_id(number, tag, selectors)),
-        author,
-        None,
-        posted_at,
-        body_markup(body, lambda _: False, alone=True),
-        marker is not None,
-        edited_at,
-        times_sure=sure,
-    )
+    post_id, markup = _post_id(number, tag, selectors), scraping.body_markup(body, lambda _: False, alone=True)
+    return Post(post_id, author, None, posted_at, markup, marker is not None, edited_at, times_sure=sure)
 
 
 def _stated_zone(soup: Tag, posts: list[Tag], clock: Clock) -> str:
@@ -102,25 +81,22 @@ def _stated_zone(soup: Tag, posts: list[Tag], clock: Clock) -> str:
 def read(html: str, clock: Clock, selectors: Selectors) -> Page:
     soup = parse_html(html)
     tags = soup.select(selectors.post)
-    ids = [str(_post_id(position, tag, selectors)) for position, tag in enumerate(tags, 1)]
+    ids = [_post_id(position, tag, selectors) for position, tag in enumerate(tags, 1)]
     shown = [_time_text(tag.select_one(selectors.time)) for tag in tags]
     # The GM who describes a forum also sets the game's zone, so times in it are taken as meant.
-    dates = Dates(_stated_zone(soup, tags, clock), shown[oldest_first(ids)], clock, zone_is_known=True)
-    url = canonical(soup)
+    dates = Dates(_stated_zone(soup, tags, clock), shown[scraping.oldest_first(ids)], clock, zone_is_known=True)
+    url = scraping.canonical(soup)
     current = words_of(soup.select_one(selectors.current_page)) if selectors.current_page else ""
     number = first_number(r"(\d+)", current) or first_number(r"\bpage[-/=](\d+)", url) or 1
-    listed = (
-        [first_number(r"^(\d+)$", words_of(link)) or 1 for link in soup.select(selectors.page_links)]
-        if selectors.page_links
-        else []
-    )
+    links = soup.select(selectors.page_links) if selectors.page_links else ()
+    listed = [first_number(r"^(\d+)$", words_of(link)) or 1 for link in links]
     first_post = html.find(attribute(tags[0], selectors.id_attribute) or "") if tags else 0
     return Page(
         forum=NAME,
         thread_id=None,
         number=number,
         pages=max((*listed, number)),
-        posts=one_of_each(_post(position, tag, selectors, dates) for position, tag in enumerate(tags, 1)),
+        posts=scraping.unique_posts(_post(position, tag, selectors, dates) for position, tag in enumerate(tags, 1)),
         url=url,
         title=words_of(soup.find("title")),
         # Without the pager, or the page's end, a post that is not here may simply be elsewhere.

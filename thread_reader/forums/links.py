@@ -1,9 +1,9 @@
-"""Takes off a link what forums, proxies and browsers add to it without changing where it leads."""
+"""Works on links of any site, and takes off what forums, proxies and browsers add to them."""
 
 import base64
 import re
 from contextlib import suppress
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
 
 _REDIRECTOR = re.compile(
     r"(?i)(?:redir|proxy|link|outbound|outgoing|external|leav(?:e|ing)|refer|anonym|skim|safe|href\.li)"
@@ -18,7 +18,25 @@ _ADDED = re.compile(
 _ADDED_BY_SITE = {"amazon": ("tag", "linkCode", "ascsubtag"), "youtu": ("si", "feature"), "spotify": ("si",)}
 
 
-def _decoded(target: str) -> str:
+def captured_number(pattern: str, url: str) -> str | None:
+    """Returns the number that a pattern finds in an address, in whichever of its groups."""
+    found = re.search(pattern, url)
+    return found[found.lastindex] if found and found.lastindex else None
+
+
+def absolute_url(base: str, href: str) -> str | None:
+    """Returns a link made absolute, or None if it is no address."""
+    try:
+        return urljoin(base, href)
+    except ValueError:
+        return None
+
+
+def with_query(url: str, query: str) -> str:
+    return f"{url}{'&' if '?' in url else '?'}{query}"
+
+
+def _decode_target(target: str) -> str:
     """Returns a redirector's target, without the redirector's own parameters that follow it."""
     first = target.partition("&")[0]
     if not target.startswith("aHR0c"):
@@ -34,7 +52,7 @@ def unwrapped(href: str) -> str:
         found = _TARGET.match(href)
         if not found or not _REDIRECTOR.search(re.sub(r"=[^&]{20,}", "", found[1])):
             break
-        href = _decoded(found[2])
+        href = _decode_target(found[2])
     return href
 
 
@@ -50,4 +68,4 @@ def plain_form(url: str) -> str:
     pairs = (f"{name}={value}" for name, value in parse_qsl(parts.query, True) if name not in added)
     query = "&".join(sorted(pair for pair in pairs if not _ADDED.fullmatch(pair)))
     path = re.sub(r"(?i);jsessionid=.*", "", unquote(parts.path)).rstrip("/")
-    return path + f"?{query}" * bool(query) + f"#{unquote(parts.fragment)}" * bool(parts.fragment)
+    return path + (f"?{query}" if query else "") + (f"#{unquote(parts.fragment)}" if parts.fragment else "")

@@ -1,4 +1,4 @@
-"""How the forums mark quotes, spoilers and signatures inside a post."""
+"""Reads a post's markup into a body, by the way that the forums mark quotes, spoilers and signatures."""
 
 import re
 from collections.abc import Sequence
@@ -8,19 +8,15 @@ from grammar.markup.body import Body
 from grammar.markup.elements import Element
 from grammar.markup.html import Markup, TooDeepError, body_from_html
 from grammar.markup.pasted import text_to_html
+from thread_reader.forums.adapters import KNOWN_SOFTWARE
 
-_HIDDEN = (
-    *("bbcode_quote", "ipsQuote", "bbCodeBlock--quote"),
-    *("spoiler-button", "ipsSpoiler_header", "bbCodeBlock-title", "bbCodeBlock-expandLink", "bbcode_description"),
-    *("signature", "message-signature", "lastedited", "ipsEdited"),
-    # An attachment's size and count of downloads depend on the viewer and the day.
-    "ipsAttachLink_metaInfo",
-)
+# A pasted post does not say which forum it is from, so every post is read with the classes of all of them.
 _CLASSES = {
-    **dict.fromkeys(_HIDDEN, Markup.HIDDEN),
-    **dict.fromkeys(("spoiler", "ipsSpoiler", "bbCodeSpoiler", "ipsRichTextBox"), Markup.SPOILER),
-    **dict.fromkeys(("spoiler-title", "ipsRichTextBox__title", "bbCodeSpoiler-button"), Markup.SPOILER_TITLE),
+    **{name: Markup.HIDDEN for software in KNOWN_SOFTWARE for name in software.hidden_classes},
+    **{name: Markup.SPOILER for software in KNOWN_SOFTWARE for name in software.spoiler_classes},
+    **{name: Markup.SPOILER_TITLE for software in KNOWN_SOFTWARE for name in software.spoiler_title_classes},
 }
+_HIDDEN_ATTRIBUTES = [pair for software in KNOWN_SOFTWARE for pair in software.hidden_attributes.items()]
 _HTML_TAG = re.compile(
     r"(?i)<br\s*/?>|</(?:p|div|span|b|i|u|s|strong|em|li|ul|ol|a|td|tr|table|font|blockquote|h[1-6])\s*>"
 )
@@ -30,7 +26,7 @@ def _recognize(tag: Element) -> Markup | None:
     attributes = tag.attributes
     if not attributes:
         return None
-    if "data-excludequote" in attributes or attributes.get("data-role") == "memberSignature":
+    if any(name in attributes and value in (None, attributes[name]) for name, value in _HIDDEN_ATTRIBUTES):
         return Markup.HIDDEN
     return next((_CLASSES[name] for name in attributes.get("class", "").split() if name in _CLASSES), None)
 
@@ -52,5 +48,5 @@ def text_of(markup: str | None) -> str | None:
 
 
 def as_html(text: str, quotable: Sequence[str] = ()) -> str:
-    """A post given as plain text, BBCode or HTML, as HTML. `quotable` are the texts of posts that it may quote."""
+    """Returns the HTML of a post in plain text, BBCode or HTML. `quotable` are the texts that it may quote."""
     return text if _HTML_TAG.search(text) else text_to_html(text, quotable)

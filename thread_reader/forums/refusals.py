@@ -3,6 +3,7 @@
 import re
 from html import unescape
 
+from grammar.inflection import listed
 from thread_reader.errors import (
     BlockedError,
     ChallengeError,
@@ -13,13 +14,14 @@ from thread_reader.errors import (
     ServerError,
     UserError,
 )
+from thread_reader.forums.adapters import KNOWN_SOFTWARE
 from thread_reader.forums.completeness import reaches_its_end
 
-_KNOWN = re.compile(r"(?i)vbulletin|ipsApp|id=[\"']?XF\b")
+_KNOWN = re.compile("|".join(software.signature for software in KNOWN_SOFTWARE), re.IGNORECASE)
 _HEADING = re.compile(r"(?is)<(title|h1|h2)\b[^<>]{0,300}>(.{0,400}?)</\1>")
 _CHALLENGE = re.compile(r"(?i)<title>\s*(?:just a moment|attention required)|cf-(?:browser-verification|challenge-run)")
 # A forum's own pages can carry these makers' scripts, or hold these words, so they count only on other pages.
-_GUARD = re.compile(
+_FIREWALL = re.compile(
     r"(?i)anubis[_-]|within\.website/|ddos-?guard|sucuri[_ ](?:cloudproxy|website firewall)|cloudproxy\.sucuri"
     r"|_Incapsula_Resource|incapsula incident|\bimperva\b|captcha-delivery\.com|px-captcha|awswaf|_cf_chl_opt"
     r"|cf-turnstile|sgcaptcha|\bbm-verify|sec-if-cpt|/_fs-ch-|\.well-known/(?:\S*captcha|go-away)|bunny-shield"
@@ -64,7 +66,7 @@ def _is_bot_check(html: str) -> bool:
         return True
     if _KNOWN.search(html) or _PASSWORD.search(html):
         return False
-    return bool(_GUARD.search(unescape(html)) or _CAPTCHA.search(_headings(html)))
+    return bool(_FIREWALL.search(unescape(html)) or _CAPTCHA.search(_headings(html)))
 
 
 def _headings(html: str) -> str:
@@ -72,7 +74,7 @@ def _headings(html: str) -> str:
 
 
 def _asks_for_agreement(html: str) -> bool:
-    """Every page links to the terms, and a list of threads may have one named after the rules."""
+    # Every page links to the terms, and a list of threads may have one named after the rules.
     return not _LISTING.search(html) and bool(_AGREES.search(html) or _TERMS.search(_headings(html)))
 
 
@@ -95,15 +97,15 @@ def refusal(html: str) -> UserError | None:
 
 
 def why_no_posts(html: str) -> UserError:
+    """Returns the error for a page in which no adapter found a post."""
     # A thread's posts can hold any of the words of a refusal.
     if software := next((name for name, mark in _OTHER_SOFTWARE.items() if mark.search(html)), None):
         return NotAThreadError(f"This is a thread of {software}, whose posts Thread Reader cannot find; {_OTHER_WAYS}")
-    if said := refusal(html):
-        return said
+    if refused := refusal(html):
+        return refused
     if not _KNOWN.search(html):
-        return NotAThreadError(
-            f"No posts were found: this is not a thread page of vBulletin 4, Invision or XenForo 2; {_OTHER_WAYS}"
-        )
+        titles = listed([software.title for software in KNOWN_SOFTWARE], "or")
+        return NotAThreadError(f"No posts were found: this is not a thread page of {titles}; {_OTHER_WAYS}")
     if re.search(r"(?i)<html\b", html) and not reaches_its_end(html):
         return CutShortError()
     return NotAThreadError(

@@ -1,21 +1,18 @@
-"""Mends or sets aside the posts that the SingleFile add-on damaged.
+"""Repairs or sets aside the posts that the SingleFile add-on damaged.
 
 Inside whatever a page does not show, such as a folded spoiler, SingleFile keeps the bare text and drops every element.
 """
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from thread_reader.forums.page import Page, Post, parse_html
+from bs4 import Tag
 
-if TYPE_CHECKING:
-    from bs4 import Tag
+from thread_reader.forums.page import Page, Post
+from thread_reader.forums.scraping import parse_html
 
 HIDDEN = "sf-hidden"
-REMEDY = (
+_REMEDY = (
     "save the page with the bookmarklet, or as “Web page, HTML only”, "
     "or switch off SingleFile's option “remove hidden elements”."
 )
@@ -28,7 +25,7 @@ _FOLDED = (
 
 
 def _restore_breaks(spoiler: Tag) -> None:
-    """Forums end the source line after each <br>, and that much is kept."""
+    """Puts a <br> at each end of a line: forums end the source line after each <br>, and that much is kept."""
     first, *others = spoiler.get_text().split("\n")
     spoiler.string = first
     for line in others:
@@ -36,7 +33,7 @@ def _restore_breaks(spoiler: Tag) -> None:
     spoiler["class"] = " ".join(dict.fromkeys((*filter(None, spoiler.get_attribute_list("class")), HIDDEN)))
 
 
-def _mended(post: Post) -> Post:
+def _repair_post(post: Post) -> Post:
     """Returns the post as it is if it lost nothing, and as one that is not shown if a spoiler was emptied."""
     if not post.markup or "spoil" not in post.markup.lower():
         return post
@@ -51,15 +48,18 @@ def _mended(post: Post) -> Post:
     return replace(post, markup=body.decode_contents())
 
 
-def mended(page: Page, html: str) -> Page:
+def repair_page(page: Page, html: str) -> Page:
     """Returns the page with a warning of what SingleFile took out of it, if SingleFile saved it."""
     if not _SAVED_BY.search(html):
         return page
-    posts = [_mended(post) for post in page.posts]
+    posts = [_repair_post(post) for post in page.posts]
     damaged = [new for old, new in zip(page.posts, posts, strict=True) if new is not old]
     emptied = dict.fromkeys(post.author for post in damaged if post.markup is None)
     stripped = dict.fromkeys(post.author for post in damaged if post.markup is not None)
-    losses = [f"emptied the spoilers of {', '.join(emptied)}, so those posts were left out"] * bool(emptied)
-    losses += [f"may have taken links, words and breaks out of the spoilers of {', '.join(stripped)}"] * bool(stripped)
-    warning = f"SingleFile {', and '.join(losses)}; {REMEDY}" if losses else None
+    losses = []
+    if emptied:
+        losses.append(f"emptied the spoilers of {', '.join(emptied)}, so those posts were left out")
+    if stripped:
+        losses.append(f"may have taken links, words and breaks out of the spoilers of {', '.join(stripped)}")
+    warning = f"SingleFile {', and '.join(losses)}; {_REMEDY}" if losses else None
     return replace(page, posts=posts, whole=page.whole and not emptied, warning=warning)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from thread_reader.config.settings import ThreadTable, thread_of_page
 from thread_reader.errors import NotAThreadError, UsageError, UserError
-from thread_reader.forums.invision import read_edit_history
+from thread_reader.forums.adapters.invision import read_edit_history
 from thread_reader.forums.markup import text_of
 from thread_reader.forums.page import Page
 from thread_reader.game_folder import GameFolder

@@ -9,11 +9,11 @@ from textwrap import shorten
 from engine.turns.struck_lines import shows_strike_through
 from grammar.markup.copied_quotes import has_quote
 from thread_reader.errors import UserError
+from thread_reader.forums.adapters.vbulletin import with_edit_marker
 from thread_reader.forums.dates import Dates
 from thread_reader.forums.detect import is_thread_page
 from thread_reader.forums.markup import as_html, body_if_readable, text_of
 from thread_reader.forums.page import Clock, DateOrder, Page, Post
-from thread_reader.forums.vbulletin import with_marker
 from thread_reader.game_folder import GameFolder
 from thread_reader.store.captures import Capture, digest, store_page
 from thread_reader.store.evidence import PASTED
@@ -124,7 +124,7 @@ def store_paste(
         as_html(text, _earlier_texts(folder, posted_at) if has_quote(text) else ()),
     )
     if marker := _MARKER.search(text):
-        post = with_marker(post, marker[0].strip(), _dates(folder.config.zone, now, folder.config.game.date_order))
+        post = with_edit_marker(post, marker[0].strip(), _dates(folder.config.zone, now, folder.config.game.date_order))
     capture = Capture(now, "paste", dated=seen_at is not None, source=digest(post.id, text)[:16])
     with folder.database.writing() as connection:
         return store_page(connection, thread, Page("pasted", thread, 1, 1, [post], whole=False), capture) > 0

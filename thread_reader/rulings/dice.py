@@ -7,7 +7,7 @@ from engine.gm_requests import OwedRoll, bounds
 from grammar.reading import Roll
 from reports.gm.rolls import rolls_report
 from thread_reader.errors import UsageError
-from thread_reader.forums import vbulletin
+from thread_reader.forums.adapters import vbulletin
 from thread_reader.game_folder import Snapshot
 
 # Wide, since what a battle roll lacks may take in its other modifiers.

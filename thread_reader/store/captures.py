@@ -7,7 +7,7 @@ from sqlalchemy import Connection, select
 from sqlalchemy.dialects.sqlite import insert
 
 from grammar.memo import digest as digest
-from thread_reader.forums.invision import EditHistory
+from thread_reader.forums.adapters.invision import EditHistory
 from thread_reader.forums.page import Capture as Capture
 from thread_reader.forums.page import Page, Post, Route
 from thread_reader.store import schema

@@ -1,38 +1,25 @@
 """Invision Community 4 and 5, as Myth-Weavers was last seen to use."""
 
-from __future__ import annotations
-
 import json
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from thread_reader.forums.addresses import address
-from thread_reader.forums.page import (
-    Clock,
-    Page,
-    Post,
-    attribute,
-    body_markup,
-    canonical,
-    first_number,
-    has_class,
-    iso_time,
-    one_of_each,
-    parse_html,
-    split_posts,
-    words_of,
-)
-from thread_reader.forums.viewer import Marks, viewer_of
+from bs4 import BeautifulSoup, Tag
 
-if TYPE_CHECKING:
-    from bs4 import BeautifulSoup, Tag
+from thread_reader.forums import scraping
+from thread_reader.forums.links import with_query
+from thread_reader.forums.page import Clock, Page, Post
+from thread_reader.forums.scraping import attribute, first_number, iso_time, parse_html, words_of
+from thread_reader.forums.software import NUMBERED, Addresses, Software
+from thread_reader.forums.viewer import ViewerSigns, viewer_of
 
 NAME = "invision"
-POST = re.compile(r"(?i)<article\b[^<>]{0,1000}?\sid=[\"']?elComment_(\d{1,18})\b")
+EDIT_HISTORY_QUERY = "do=editlogComment&comment={post}"
+_POST = re.compile(r"(?i)<article\b[^<>]{0,1000}?\sid=[\"']?elComment_(\d{1,18})\b")
 _FEED = re.compile(r"(?i)data-role=[\"']?commentFeed")
-_VIEWER = Marks(
+_VIEWER = ViewerSigns(
     member=r"^id=(?:[ec]l?UserLink|elFullNotifications)|^href=.*(?:/logout/|\bdo=logout)|^class=ipsUserNav--member$",
     guest=r"^id=(?:elUserSignIn|elSign[iI]n|elRegisterButton)|^(?:action|href)=.*/login/|^class=ipsUserNav--guest$",
     script=r"\bmemberID: *(\d+)",
@@ -49,8 +36,8 @@ class EditHistory:
     texts: list[tuple[datetime, str]]
 
 
-def _is_furniture(tag: Tag) -> bool:
-    return tag.get("data-role") == "memberSignature" or has_class(tag, "ipsItemControls", "ipsEntry__footer")
+def _is_below_body(tag: Tag) -> bool:
+    return tag.get("data-role") == "memberSignature" or scraping.has_class(tag, "ipsItemControls", "ipsEntry__footer")
 
 
 def _quote_data(soup: BeautifulSoup) -> dict[str, Any]:
@@ -68,11 +55,7 @@ def _post(post_id: str, markup: str) -> Post:
         return Post(post_id)
     data = _quote_data(soup)
     stamp = data.get("timestamp")
-    posted_at = (
-        datetime.fromtimestamp(stamp, UTC)
-        if isinstance(stamp, int) and 0 < stamp < 2**33
-        else iso_time(soup.find("time"))
-    )
+    posted_at = datetime.fromtimestamp(stamp, UTC) if isinstance(stamp, int) and 0 < stamp < 2**33 else None
     markers = [
         tag
         for tag in soup.find_all(True, {"data-excludequote": True})
@@ -86,16 +69,17 @@ def _post(post_id: str, markup: str) -> Post:
         id=post_id,
         author=str(data.get("username") or words_of(soup.find("h3")) or "Guest"),
         author_id=str(data["userid"]) if data.get("userid") else None,
-        posted_at=posted_at,
+        posted_at=posted_at or iso_time(soup.find("time")),
         edited=marker is not None,
         edited_at=iso_time(marker.find("time")) if marker else None,
         editor=editor[1] if editor else None,
         reason=reason or None,
-        markup=body_markup(body, _is_furniture),
+        markup=scraping.body_markup(body, _is_below_body),
     )
 
 
 def _served_near(html: str) -> datetime | None:
+    """Returns about when the page was made, from a time that it shows as "5 minutes ago"."""
     found = _MINUTES_AGO.search(html)
     try:
         return datetime.fromisoformat(found[1]).astimezone(UTC) + timedelta(minutes=int(found[2])) if found else None
@@ -106,9 +90,9 @@ def _served_near(html: str) -> datetime | None:
 def read(html: str, clock: Clock) -> Page:
     feed = _FEED.search(html)
     # Recommended posts are repeated above the feed.
-    before = POST.sub("<article ", html[: feed.start()]) + html[feed.start() :] if feed else html
-    head, fragments = split_posts(before, POST)
-    url, pager = canonical(head), head.find("ul", class_="ipsPagination")
+    before = _POST.sub("<article ", html[: feed.start()]) + html[feed.start() :] if feed else html
+    head, fragments = scraping.split_posts(before, _POST)
+    url, pager = scraping.canonical(head), head.find("ul", class_="ipsPagination")
     active = pager.find(class_=re.compile(r"ipsPagination_+active")) if pager else None
     number = first_number(r"(\d+)", words_of(active)) or first_number(r"\bpage[/=](\d+)", url) or 1
     last = first_number(r"\bpage[/=](\d+)", attribute(head.find("link", rel="last"), "href"))
@@ -116,12 +100,10 @@ def read(html: str, clock: Clock) -> Page:
     feed_id = first_number(r"topic-(\d+)", attribute(head.find(True, {"data-feedid": True}), "data-feedid"))
     return Page(
         forum=NAME,
-        thread_id=str(feed_id)
-        if feed_id
-        else attribute(head.body, "data-pageid") or attribute(head.body, "data-id") or address(url or "").thread,
+        thread_id=str(feed_id) if feed_id else attribute(head.body, "data-pageid") or attribute(head.body, "data-id"),
         number=number,
         pages=max(first_number(r"(\d+)", attribute(pager, "data-pages")) or last or 1, number),
-        posts=one_of_each(_post(post_id, markup) for post_id, markup in fragments),
+        posts=scraping.unique_posts(_post(post_id, markup) for post_id, markup in fragments),
         url=url,
         title=words_of(head.find("h1") or head.find("title")),
         first_position=(number - 1) * (per_page or 0) + 1 if per_page or number == 1 else None,
@@ -131,15 +113,48 @@ def read(html: str, clock: Clock) -> Page:
 
 
 def read_edit_history(html: str) -> EditHistory | None:
-    if not _FEED.search(html) or POST.search(html):
+    """Returns what a post's "see edit history" page holds, or None for any other page."""
+    if not _FEED.search(html) or _POST.search(html):
         return None
     entries = []
     for markup in re.split(r"(?i)(?=<article\b)", html)[1:]:
         article = parse_html(markup.partition("</article>")[0])
         at, text = iso_time(article.find("time")), article.find(class_=("ipsType_richText", "ipsRichText"))
         if at and text:
-            entries.append((at, words_of(article.find("h3")), body_markup(text, _is_furniture)))
+            entries.append((at, words_of(article.find("h3")), scraping.body_markup(text, _is_below_body)))
     if len(entries) < 2:
         return None
     posted_at, author, _ = min(entries)
     return EditHistory(author, posted_at, [(at, text) for at, _, text in entries])
+
+
+def _post_url(thread_url: str, first_page: str, post: str) -> str | None:
+    is_ours = re.search(r"topic[/=]|=topic\b", thread_url)
+    return with_query(first_page, f"do=findComment&comment={post}") if is_ours else None
+
+
+SOFTWARE = Software(
+    title="Invision",
+    signature="ipsApp",
+    post_start=_POST,
+    read=read,
+    # An attachment's size and count of downloads, in its metaInfo, depend on the viewer and the day.
+    hidden_classes=("ipsQuote", "ipsSpoiler_header", "ipsEdited", "ipsAttachLink_metaInfo"),
+    hidden_attributes={"data-excludequote": None, "data-role": "memberSignature"},
+    spoiler_classes=("ipsSpoiler", "ipsRichTextBox"),
+    spoiler_title_classes=("ipsRichTextBox__title",),
+    addresses=Addresses(
+        thread=r"\btopic/(\d+)|\bshowtopic=(\d+)|\?(?=\S*\bcontroller=topic\b)\S*?\bid=(\d+)",
+        post=r"#(?:comment-|findComment-|elComment_|entry)(\d+)|[?&;]comment=(\d+)",
+        paging=(
+            (r"(.*?\btopic/)(\d+[^/&#?]*)", "{0}{1}/", "{first}page/{page}/"),
+            (
+                r"(.*?)\?(?=\S*\b(?:controller=topic\b|showtopic=))\S*?\b(?:id|showtopic)=(\d+)",
+                "{0}?app=forums&module=forums&controller=topic&id={1}",
+                "{first}&page={page}",
+            ),
+        ),
+        post_url=_post_url,
+        places={"member": rf"\bprofile/{NUMBERED}|\bshowuser=(\d+)|\?(?=\S*\bcontroller=profile\b)\S*?\bid=(\d+)"},
+    ),
+)

@@ -1,38 +1,21 @@
 """XenForo 2, with the dice boxes of Sufficient Velocity and SpaceBattles."""
 
-from __future__ import annotations
-
 import re
 from datetime import UTC, datetime
 from html import escape
-from typing import TYPE_CHECKING
 
-from thread_reader.forums.addresses import address
-from thread_reader.forums.page import (
-    Clock,
-    Page,
-    Post,
-    attribute,
-    body_markup,
-    canonical,
-    first_number,
-    has_class,
-    iso_time,
-    one_of_each,
-    parse_html,
-    split_posts,
-    without_pinned,
-    words_of,
-)
-from thread_reader.forums.viewer import Marks, viewer_of
+from bs4 import Tag
 
-if TYPE_CHECKING:
-    from bs4 import Tag
+from thread_reader.forums import scraping
+from thread_reader.forums.page import Clock, Page, Post
+from thread_reader.forums.scraping import attribute, first_number, iso_time, parse_html, words_of
+from thread_reader.forums.software import END, NUMBERED, SLUG, Addresses, Software
+from thread_reader.forums.viewer import ViewerSigns, viewer_of
 
 NAME = "xenforo"
-POST = re.compile(r"(?i)<[a-z]+\b[^<>]{0,1000}?\sid=[\"']?js-post-(\d{1,18})\b")
+_POST = re.compile(r"(?i)<[a-z]+\b[^<>]{0,1000}?\sid=[\"']?js-post-(\d{1,18})\b")
 _OPENING = re.compile(r"^[^>]*\bmessage--(?:article|question|suggestion)\b|/post-\d+[^<>]*>\s*#1\s*</a>")
-_VIEWER = Marks(
+_VIEWER = ViewerSigns(
     member=r"^data-logged-in=true$|^class=p-navgroup(?:--member|-link--user)$|^href=.*[/?]logout/",
     guest=r"^data-logged-in=false$|^class=p-navgroup(?:--guest|-link--logIn)$|^(?:action|href)=.*[/?]login/",
 )
@@ -40,20 +23,13 @@ _NOT_THE_HEADING = re.compile(r"message-(?:lastEdit|user|cell--user)(?!Content)"
 _THROW = re.compile(r"(?i)threw (\d+) (\d+)-faced di[c]?e\.?(?:\s*Reason:\s*(.*?)\.?)?\s*Total:\s*(\d+)")
 
 
-def _is_furniture(tag: Tag) -> bool:
-    return has_class(
-        tag,
-        "message-lastEdit",
-        "message-signature",
-        "message-footer",
-        "message-attachments",
-        "js-selectToQuoteEnd",
-        "dice_container",
-    )
+def _is_below_body(tag: Tag) -> bool:
+    parts = ("message-lastEdit", "message-signature", "message-footer", "message-attachments")
+    return scraping.has_class(tag, *parts, "js-selectToQuoteEnd", "dice_container")
 
 
 def _roll_lines(box: Tag) -> list[str]:
-    """A dice box in the shape that other forums print, so that one grammar reads them all."""
+    """Returns a dice box's rolls in the shape that other forums print, so that one grammar reads them all."""
     return [
         f"{escape(throw[3] or '')}: ({throw[1]}d{throw[2]})[{throw[4]}]" for throw in _THROW.finditer(words_of(box))
     ]
@@ -65,7 +41,7 @@ def _time(tag: Tag | None) -> datetime | None:
 
 
 def _posted_at(soup: Tag, body: Tag) -> datetime | None:
-    """Other times in a post are those of its edit, of a quoted post or of its author's joining."""
+    """Returns when a post was made. Its other times are those of its edit, a quoted post or its author's joining."""
     heading = soup.find(class_="message-attribution")
     if heading and (at := _time(heading.find("time"))):
         return at
@@ -88,14 +64,14 @@ def _post(post_id: str, markup: str) -> Post:
         if not box.find_parent("blockquote")
         for line in _roll_lines(box)
     ]
+    roll_box = f"<details><summary>Rolls</summary>{'<br>'.join(rolls)}</details>" if rolls else ""
     member = attribute(soup.find(True, {"data-user-id": True}), "data-user-id")
     return Post(
         id=post_id,
         author=attribute(soup.find(True, {"data-author": True}), "data-author") or "Guest",
         author_id=member if member != "0" else None,
         posted_at=_posted_at(soup, body),
-        markup=body_markup(body, _is_furniture)
-        + f"<details><summary>Rolls</summary>{'<br>'.join(rolls)}</details>" * bool(rolls),
+        markup=scraping.body_markup(body, _is_below_body) + roll_box,
         edited=bool(edited_at or words_of(marker)),
         edited_at=edited_at,
         editor="a moderator" if "moderator" in words_of(marker).lower() else None,
@@ -103,8 +79,8 @@ def _post(post_id: str, markup: str) -> Post:
 
 
 def read(html: str, clock: Clock) -> Page:
-    head, fragments = split_posts(html, POST)
-    url = canonical(head)
+    head, fragments = scraping.split_posts(html, _POST)
+    url = scraping.canonical(head)
     thread = first_number(r"thread-(\d+)", attribute(head.html, "data-content-key"))
     listed = [first_number(r"^(\d+)$", words_of(item)) or 1 for item in head.find_all(class_="pageNav-page")]
     number = (
@@ -113,15 +89,38 @@ def read(html: str, clock: Clock) -> Page:
         or 1
     )
     served = first_number(r"\btime: *\{\s*now: *(\d{10})\b", html)
-    posts = one_of_each(_post(post_id, markup) for post_id, markup in fragments)
+    posts = scraping.unique_posts(_post(post_id, markup) for post_id, markup in fragments)
+    opening = [post_id for post_id, markup in fragments[:1] if _OPENING.search(markup)]
     return Page(
         forum=NAME,
-        thread_id=str(thread) if thread else address(url or "").thread,
+        thread_id=str(thread) if thread else None,
         number=number,
         pages=max((*listed, number)),
-        posts=without_pinned(posts, number, [post_id for post_id, markup in fragments[:1] if _OPENING.search(markup)]),
+        posts=scraping.without_pinned(posts, number, opening),
         url=url,
         title=words_of(head.find("h1") or head.find("title")),
         viewer=viewer_of(html, head, _VIEWER),
         served_at=datetime.fromtimestamp(served, UTC) if served else None,
     )
+
+
+def _post_url(thread_url: str, first_page: str, post: str) -> str | None:
+    return f"{first_page}post-{post}" if "threads/" in first_page and first_page.endswith("/") else None
+
+
+SOFTWARE = Software(
+    title="XenForo 2",
+    signature=r"id=[\"']?XF\b",
+    post_start=_POST,
+    read=read,
+    hidden_classes=("bbCodeBlock--quote", "bbCodeBlock-title", "bbCodeBlock-expandLink", "message-signature"),
+    spoiler_classes=("bbCodeSpoiler",),
+    spoiler_title_classes=("bbCodeSpoiler-button",),
+    addresses=Addresses(
+        thread=rf"\bthreads/{NUMBERED}",
+        post=rf"#post-(\d+)|[/?]posts/(\d+){END}|/post-(\d+){END}|goto/post[?&]id=(\d+)",
+        paging=((rf"(.*?\bthreads/)((?:{SLUG}\.)?\d+){END}", "{0}{1}/", "{first}page-{page}"),),
+        post_url=_post_url,
+        places={"member": rf"\bmembers/{NUMBERED}", "attachment": rf"(?:^|^/|index\.php\?)attachments/{NUMBERED}"},
+    ),
+)
