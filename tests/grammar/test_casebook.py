@@ -11,7 +11,7 @@ from thread_reader.forums.markup import as_html, body_of
 _, *PARTS = re.split(r"(?m)^@@ (.*)\n", (DATA / "notices.txt").read_text("utf-8"))
 
 
-@pytest.mark.parametrize("post", posts(), ids=lambda path: path.name)
+@pytest.mark.parametrize("post", posts(), ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_a_post_reads_as_its_case_says(post):
     wanted = post.with_suffix(".reading").read_text("utf-8").splitlines()
     assert describe(post.read_text("utf-8"), wanted) == wanted
@@ -26,5 +26,5 @@ def test_a_notice_reads_as_its_case_says(wanted, text):
         "opens" if notice.event == "titled" else "closes" if notice.ends else notice.event: notice.round
         for notice in reversed(notices)
     }
-    said = [f"{event}={events[event] or 'current'}" for event in ("opens", "closes") if event in events]
-    assert (" ".join(said) or "nothing") == wanted
+    found = [f"{event}={events[event] or 'current'}" for event in ("opens", "closes") if event in events]
+    assert (" ".join(found) or "nothing") == wanted

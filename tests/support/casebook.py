@@ -1,6 +1,8 @@
-"""The case book: each post in tests/cases stands beside a .reading file that says how it should be read.
+"""The case book: each post in tests/data/cases stands beside a .reading file that says how it should be read.
 
-python -m tests.casebook tests/cases/my-post.txt   writes the present reading, for you to correct
+The folders group the posts by layout. To write a post's present reading, for you to correct:
+
+    python -m tests.support.casebook tests/data/cases/tagged-lines/my-post.txt
 """
 
 import sys
@@ -14,7 +16,7 @@ FIELDS = {"region": "region", "slot": "slot", "total": "claimed_total", "result"
 
 
 def posts():
-    return sorted(path for path in CASES.iterdir() if path.suffix != ".reading")
+    return sorted(path for path in CASES.glob("*/*") if path.suffix != ".reading")
 
 
 def describe(text, like=()):
@@ -27,7 +29,7 @@ def describe(text, like=()):
         names = [name for name in FIELDS if index >= len(wanted) or f" {name}=" in wanted[index]]
         fields = (f"{name}={'-' if action[FIELDS[name]] is None else action[FIELDS[name]]}" for name in names)
         lines.append(" ".join((str(action["attribute"]), action["action"], *fields)))
-    return lines + ["none"] * (not got["actions"])
+    return lines if got["actions"] else [*lines, "none"]
 
 
 if __name__ == "__main__":

@@ -12,9 +12,9 @@ from engine.evidence.copies import Text
 from engine.game import Game
 from engine.packs.loading import load_pack
 from grammar.memo import using
+from tests.support import casebook
 from tests.support.forum import ACTIONS, DICE
 from tests.support.games import turn
-from tests.support.paths import DATA
 from thread_reader.closing.finalizing import finalize, reopen
 from thread_reader.closing.round_reports import REPORTS, round_report
 from thread_reader.forums.markup import as_html, body_if_readable
@@ -35,7 +35,6 @@ Region,Owner,Kind,Posts,TP 1,TP 2,TP 3,Unrest,Borders,Natives
 2,Birch,populated,3,open,open,open,stable,1,0
 """
 LAST = 4
-CASES = DATA / "cases"
 
 
 def sheet(table, text, number):
@@ -269,7 +268,7 @@ def test_all_that_is_kept_comes_back_as_it_was(tmp_path, monkeypatch):
     as_a_new_command()
     file = cache.Cache(tmp_path / "cache")
     with using(file):
-        for path in (path for path in CASES.iterdir() if path.suffix != ".reading"):
+        for path in casebook.posts():
             text, pack = Text(as_html(path.read_text("utf-8")), body_if_readable), load_pack("mw-alpha")
             for read in (readings.reading_of, readings.rolls_if_readable, readings.notices_if_readable):
                 read(text, pack)
