@@ -1,113 +1,120 @@
-"""BBCode as a row of tags and text, and cutting it into posts without breaking a tag."""
+"""Pairs the tags of the BBCode that we post, and splits it into posts without breaking a tag."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from enum import IntEnum, auto
 
-_TAG = re.compile(r"\[(/?)([a-zA-Z]+[1-6]?|\*)(?:[= ]([^\[\]\n]*))?\]")
+from grammar.markup.bbcode import LONE_TAGS, Token, tokenize
+
 _WORD = re.compile(r"\n+|[^\s]{1,40} ?|\s")
-# Half of what these hold is of no use.
-_UNCUT = ("img", "video", "media", "attach", "email")
+# Half of what these tags hold is of no use.
+_NEVER_CUT = ("img", "video", "media", "attach", "email")
 
 
 class UncuttableError(ValueError):
     """The tags that are open at some point do not fit in one post."""
 
 
-@dataclass(frozen=True)
-class Token:
-    """A `lone` tag needs no partner. Any other that has none, or that crosses another pair, is text."""
+class _Break(IntEnum):
+    """The places for a cut, from the worst to the best."""
 
-    kind: Literal["text", "open", "close", "lone"]
-    text: str
-    name: str = ""
-    option: str = ""
+    BESIDE_TAG = auto()
+    IN_WORD = auto()
+    WORD = auto()
+    LINE = auto()
+    ROW = auto()
+    PARAGRAPH = auto()
+    END = auto()
 
 
-def tokens(text: str) -> list[Token]:
-    found: list[Token] = []
-    waiting: list[int] = []
-    names: Counter[str] = Counter()
-    position = 0
-    for tag in _TAG.finditer(text):
-        found.append(Token("text", text[position : tag.start()]))
-        position, token = tag.end(), Token("text", tag[0], tag[2].lower(), (tag[3] or "").strip("\"'“” "))
-        if token.name in ("*", "hr"):
-            token = replace(token, kind="lone")
-        elif not tag[1]:
-            waiting.append(len(found))
-            names[token.name] += 1
-        while tag[1] and token.kind == "text" and names[token.name]:
-            opening = found[index := waiting.pop()]
-            names[opening.name] -= 1
-            if opening.name == token.name:
-                found[index], token = replace(opening, kind="open"), replace(opening, kind="close", text=tag[0])
-        found.append(token)
-    return [token for token in (*found, Token("text", text[position:])) if token.text]
+def nested_tokens(text: str) -> list[Token]:
+    """Returns the tokens with their tags paired. A tag that lacks its partner, or crosses another pair, stays text."""
+    tokens = tokenize(text)
+    unclosed: list[int] = []
+    counts: Counter[str] = Counter()
+    for index, token in enumerate(tokens):
+        if token.name in LONE_TAGS:
+            tokens[index] = token._replace(kind="lone")
+        elif token.name and not token.has_slash:
+            unclosed.append(index)
+            counts[token.name] += 1
+        elif counts[token.name]:
+            while tokens[opening := unclosed.pop()].name != token.name:
+                counts[tokens[opening].name] -= 1
+            counts[token.name] -= 1
+            tokens[opening], tokens[index] = tokens[opening].paired_with(token)
+    return tokens
 
 
 def posted_length(text: str) -> int:
-    """As an old forum counts: a browser sends two characters for a line break, and a number for a rare letter."""
+    """Returns the length as an old forum counts it.
+
+    A browser sends two characters for a line break, and a number for a rare letter.
+    """
     return len(text.encode("cp1252", errors="xmlcharrefreplace")) + text.count("\n")
 
 
 def _atoms(text: str) -> Iterator[Token]:
-    whole = 0
-    for token in tokens(text):
-        if token.name in _UNCUT or (token.name == "url" and not token.option):
-            whole += (token.kind == "open") - (token.kind == "close")
-        if token.kind == "text" and not token.name and not whole:
-            yield from (Token("text", word) for word in _WORD.findall(token.text))
-        else:
+    """Yields the pieces that a cut may fall between: tags, words and spaces."""
+    uncut_depth = 0
+    for token in nested_tokens(text):
+        if token.name in _NEVER_CUT or (token.name == "url" and not token.option):
+            uncut_depth += (token.kind == "open") - (token.kind == "close")
+        if token.name or uncut_depth:
             yield token
+        else:
+            yield from map(Token, _WORD.findall(token.text))
 
 
 def _starts_row(token: Token) -> bool:
     return token.name == "*" or (token.kind == "open" and token.name == "tr")
 
 
-def _merit(atoms: Sequence[Token], index: int, open_: Sequence[Token]) -> int:
-    """How good a place it is to cut, before the atom at `index`."""
+def _break_before(atoms: Sequence[Token], index: int, open_tags: Sequence[Token]) -> _Break:
+    if index == len(atoms):
+        return _Break.END
     before, after = atoms[index - 1], atoms[index]
     last = atoms[index - 2] if before.text.isspace() and index > 1 else before
     if last.kind in ("open", "lone") or after.kind == "close" or after.text.isspace():
-        return 0
-    if before.text.startswith("\n\n") and not open_:
-        return 5
+        return _Break.BESIDE_TAG
+    if before.text.startswith("\n\n") and not open_tags:
+        return _Break.PARAGRAPH
     if _starts_row(after):
-        return 4
-    return 3 if before.text.endswith("\n") and open_ else 2 if before.text[-1].isspace() else 1
+        return _Break.ROW
+    if before.text.endswith("\n") and open_tags:
+        return _Break.LINE
+    return _Break.WORD if before.text[-1].isspace() else _Break.IN_WORD
 
 
-def _closing(open_: Sequence[Token]) -> str:
-    return "".join(f"[/{token.name}]" for token in reversed(open_))
+def _closing(open_tags: Sequence[Token]) -> str:
+    return "".join(f"[/{tag.name}]" for tag in reversed(open_tags))
 
 
-def _reopening(open_: Sequence[Token], first: Token) -> str:
-    starts = [_starts_row(first) and token is open_[-1] for token in open_]
+def _reopening(open_tags: Sequence[Token], first: Token) -> str:
+    """Returns the tags that start the next post. A list that was cut within an item gets a bullet for the rest."""
     return "".join(
-        token.text + "[*]" * (token.name == "list" and not fresh) for token, fresh in zip(open_, starts, strict=True)
+        f"{tag.text}[*]" if tag.name == "list" and not (_starts_row(first) and tag is open_tags[-1]) else tag.text
+        for tag in open_tags
     )
 
 
-def _opened(atoms: Sequence[Token], index: int, room: int) -> Token:
-    """The tag as it is written again in the next post. A table brings its row of headings along."""
-    token = atoms[index]
-    if token.name == "table":
-        row = "".join(atom.text for atom in atoms[index + 1 : index + 200]).partition("[/tr]")
-        if row[1] and re.match(r"(?s)\n\[tr]\[td]\[b](?!.*\[table)", row[0]) and posted_length(row[0]) < room // 4:
-            return replace(token, text=f"{token.text}{row[0]}[/tr]\n")
-    return token
+def _as_reopened(atoms: Sequence[Token], index: int, room: int) -> Token:
+    """Returns a tag as it is written again in the next post. A table brings its row of headings along."""
+    tag = atoms[index]
+    if tag.name == "table":
+        row, row_end, _ = "".join(atom.text for atom in atoms[index + 1 : index + 200]).partition("[/tr]")
+        if row_end and re.match(r"(?s)\n\[tr]\[td]\[b](?!.*\[table)", row) and posted_length(row) < room // 4:
+            return tag._replace(text=f"{tag.text}{row}[/tr]\n")
+    return tag
 
 
-def cut(text: str, room: int) -> list[str]:
-    """Pieces of at most `room`. What is open at a cut is closed, and opened again in the next piece."""
-    atoms, pieces, start = list(_atoms(text)), [], 0
-    open_: tuple[Token, ...] = ()
+def split_into_posts(text: str, room: int) -> list[str]:
+    """Returns pieces of at most `room`. What is open at a cut is closed, and opened again in the next piece."""
+    atoms, posts, start = list(_atoms(text)), [], 0
+    open_tags: tuple[Token, ...] = ()
     while start < len(atoms):
-        head = _reopening(open_, atoms[start])
+        head = _reopening(open_tags, atoms[start])
         size, best = posted_length(head), None
         for index in range(start, len(atoms)):
             atom = atoms[index]
@@ -115,15 +122,15 @@ def cut(text: str, room: int) -> list[str]:
             if size > room:
                 break
             if atom.kind in ("open", "close"):
-                open_ = (*open_, _opened(atoms, index, room)) if atom.kind == "open" else open_[:-1]
-            if size + len(_closing(open_)) <= room:
-                merit = _merit(atoms, index + 1, open_) if index + 1 < len(atoms) else 9
+                open_tags = (*open_tags, _as_reopened(atoms, index, room)) if atom.kind == "open" else open_tags[:-1]
+            if size + len(_closing(open_tags)) <= room:
+                place = _break_before(atoms, index + 1, open_tags)
                 # A good place in the first half would only make for more posts.
-                rank = (merit if size > room // 2 or merit == 9 else min(merit, 1), index + 1)
-                best = (rank, open_) if best is None or rank > best[0] else best
+                rank = (place if size > room // 2 or place is _Break.END else min(place, _Break.IN_WORD), index + 1)
+                best = (rank, open_tags) if best is None or rank > best[0] else best
         if best is None:
             raise UncuttableError(atoms[start].text[:40])
-        (_, end), open_ = best
-        pieces.append(head + "".join(atom.text for atom in atoms[start:end]) + _closing(open_))
+        (_, end), open_tags = best
+        posts.append(head + "".join(atom.text for atom in atoms[start:end]) + _closing(open_tags))
         start = end
-    return pieces
+    return posts

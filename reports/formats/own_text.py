@@ -1,6 +1,7 @@
 """The GM's own text in each format. It is written in BBCode; nothing else in it is markup."""
 
-from reports.formats.bbcode import Token, tokens
+from grammar.markup.bbcode import Token
+from reports.formats.bbcode import nested_tokens
 from reports.formats.styles import STYLES, Style
 
 _EMPHASIS = {"b": "bold", "i": "italic", "u": "underlined", "s": "struck", "strike": "struck"}
@@ -18,7 +19,7 @@ def _wrapped(tag: Token, inner: str, source: str, style: Style) -> str:
 def own_text(text: str, form: str) -> str:
     """In BBCode, paired tags stay as they are. Elsewhere emphasis and links carry over, and other tags are dropped."""
     style, levels, source = STYLES[form], [""], ""
-    for token in tokens(text):
+    for token in nested_tokens(text):
         if token.kind == "text":
             source = token.text
             levels[-1] += style.escape(source)

@@ -15,7 +15,7 @@ from engine.verdicts.results import News
 from reports.closer.changed_tables import changed_tables
 from reports.closer.draft import closer
 from reports.closer.narration import LEFT_OUT, narrated
-from reports.formats.bbcode import UncuttableError, cut, posted_length, tokens
+from reports.formats.bbcode import UncuttableError, nested_tokens, posted_length, split_into_posts
 from reports.formats.render import render
 from reports.public import public_view
 from reports.sentences import filled, plain, polished
@@ -240,7 +240,7 @@ def bbcode(draw, depth=3):
 
 def letters_in_their_tags(text):
     inside, found = [], []
-    for token in tokens(text):
+    for token in nested_tokens(text):
         assert token.kind != "text" or "[" not in token.text
         inside = [*inside, token.text] if token.kind == "open" else inside[:-1] if token.kind == "close" else inside
         found += [(letter, inside) for letter in token.text if token.kind == "text"]
@@ -249,18 +249,18 @@ def letters_in_their_tags(text):
 
 @given(st.lists(bbcode(), min_size=2, max_size=4).map("".join), st.integers(450, 900))
 def test_every_letter_keeps_its_tags_through_a_split(text, room):
-    pieces = cut(text, room)
+    pieces = split_into_posts(text, room)
     assert all(posted_length(piece) <= room for piece in pieces)
     assert [found for piece in pieces for found in letters_in_their_tags(piece)] == letters_in_their_tags(text)
 
 
 def test_a_table_goes_on_under_its_headings_and_a_list_item_under_a_bullet():
     head = "[spoiler=T]\n[table]\n[tr][td][b]Region[/b][/td][/tr]\n"
-    pieces = cut(head + "[tr][td]one two[/td][/tr]\n" * 30 + "[/table][/spoiler]", 300)
+    pieces = split_into_posts(head + "[tr][td]one two[/td][/tr]\n" * 30 + "[/table][/spoiler]", 300)
     assert len(pieces) > 2 and all(re.match(r"\[spoiler=T]\n?\[table]\n.*Region.*\n\[tr]\[td]one", p) for p in pieces)
-    assert cut(f"[list][*]{'word ' * 30}[/list]", 100)[1].startswith("[list][*]word")
+    assert split_into_posts(f"[list][*]{'word ' * 30}[/list]", 100)[1].startswith("[list][*]word")
     with pytest.raises(UncuttableError):
-        cut(f"[url={'x' * 200}]a[/url]", 100)
+        split_into_posts(f"[url={'x' * 200}]a[/url]", 100)
 
 
 def test_the_default_templates_are_written_once_and_can_be_changed(played):

@@ -12,7 +12,7 @@ from grammar.markup.html import TooDeepError, body_from_html
 from grammar.notices.reader import read_notices
 from reports.closer.draft import Closer, closer
 from reports.closer.narration import Slot, narrated, slots, unplaced
-from reports.formats.bbcode import UncuttableError, cut, posted_length
+from reports.formats.bbcode import UncuttableError, posted_length, split_into_posts
 from reports.formats.render import fragments, render, whole
 from reports.public import public_view
 from thread_reader.closing.before_posting import before_posting
@@ -83,7 +83,7 @@ def closer_parts(snapshot: Snapshot, number: int | None, frame: Frame = "closer"
         return [text]
     head, foot = f"[b]{CONTINUED} (part {{}} of {{}})[/b]\n\n", f"\n\n{REPORT_END}\n"
     try:
-        pieces = cut(
+        pieces = split_into_posts(
             text.rstrip().removesuffix(REPORT_END).rstrip(), limit - posted_length(head.format(9999, 9999) + foot)
         )
     except UncuttableError as error:
