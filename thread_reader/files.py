@@ -1,6 +1,6 @@
 """Reads and writes files as people really keep them."""
 
-import codecs
+import logging
 import os
 import re
 import tempfile
@@ -12,51 +12,51 @@ from thread_reader.errors import UserError
 
 MEGABYTE = 1024 * 1024
 MAX_PAGE = 20 * MEGABYTE
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_DECLARED = re.compile(rb"(?i)<meta[^>]{0,200}charset=[\"']?([\w-]+)")
+# The web means windows-1252 by these names, and a page that can name its encoding in ASCII is not in UTF-16.
+_MISLABELS = ("iso-8859-1", "iso8859-1", "latin1", "latin-1", "ascii", "us-ascii", "utf-16")
+# What is left of UTF-16 that has no byte-order mark, or nothing else.
+_MISREAD_UTF16 = re.compile(r"(?:[ -~]\0){4}|^ÿþ|^þÿ")
 
 
-def decode(data: bytes, declared: str | None = None) -> str:
-    """Tries UTF-8 first: browsers save it whatever a page declares, and "ISO-8859-1" means windows-1252."""
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
-    head = data[:400]
-    if encoding is None and head.count(0) > len(head) // 4:
-        encoding = "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
-    try:
-        text = data.decode(encoding or "utf-8", errors="replace" if encoding else "strict")
-    except UnicodeDecodeError:
-        text = data.decode(_legacy_encoding(data, declared), errors="replace")
+def decode(data: bytes, name: object, charset: str = "", is_page: bool = False) -> str:
+    """Returns the text of a file or a reply, with Unix line ends, and refuses one that would be misread.
+
+    It tries a byte-order mark, UTF-8 (browsers save that whatever a page declares), the reply's `charset`, the page's
+    own and windows-1252. In a page, the bytes that windows-1252 adds to ISO-8859-1 become entities, so none can fail.
+    """
+    from bs4 import dammit
+
+    # The library's guess from the bytes alone takes short Western texts for Czech or Chinese.
+    dammit.chardet_module = None
+    logging.getLogger(dammit.__name__).disabled = True
+    decoded = dammit.UnicodeDammit(
+        data,
+        user_encodings=["utf-8", charset or "utf-8"],
+        exclude_encodings=_MISLABELS,
+        is_html=True,
+        smart_quotes_to="html" if is_page else None,
+    )
+    text, failed = decoded.unicode_markup or "", {encoding for encoding, _ in decoded.tried_encodings[:-1]}
+    is_damaged = failed - {"utf-8"} or (failed and _is_mostly_utf8(data))
+    if _MISREAD_UTF16.search(text[:400]) or (text and is_damaged and is_plain_text(text[:2000])):
+        remedy = "save the page with the bookmarklet" if is_page else "save it again as UTF-8"
+        raise UserError(f"{name} has damaged characters, or is in an encoding that it does not name; {remedy}.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _legacy_encoding(data: bytes, declared: str | None) -> str:
-    found = _DECLARED.search(data[:4096])
-    try:
-        name = codecs.lookup(declared or (found[1].decode() if found else "cp1252")).name
-        b"a".decode(name, errors="replace")
-    except LookupError:
-        return "cp1252"
-    # One damaged byte must not turn a whole UTF-8 page into mojibake.
-    lenient = data.decode("utf-8", errors="ignore")
-    if len(lenient) - len(lenient.encode("ascii", errors="ignore")) > len(data) - len(lenient.encode()):
-        return "utf-8"
-    return "cp1252" if name in ("iso8859-1", "ascii") or name.startswith("utf") else name
+def _is_mostly_utf8(data: bytes) -> bool:
+    beyond_ascii = re.findall(r"[^\0-\x7f]", data.decode(errors="replace"))
+    return len(beyond_ascii) > 2 * beyond_ascii.count("\ufffd")
 
 
 def is_plain_text(text: str) -> bool:
-    """Not a word processor's file, a PDF or a picture."""
+    """Returns False for a word processor's file, a PDF or a picture."""
     return not text.startswith(("PK\x03", "%PDF", "{\\rtf")) and "\0" not in text
 
 
 def read_plain_text(path: Path) -> str:
-    """A file that the GM writes by hand."""
-    text = decode(read_bytes(path, MEGABYTE))
-    if not is_plain_text(text):
+    """Returns the text of a file that the GM writes by hand, and refuses a word processor's."""
+    if not is_plain_text(text := decode(read_bytes(path, MEGABYTE), path)):
         raise UserError(f"{path} is not plain text; save it from Notepad, or from TextEdit as plain text.")
     return text
 
@@ -81,7 +81,7 @@ def read_bytes(path: Path, limit: int = MAX_PAGE) -> bytes:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A draft that takes the file's place once it is whole. After a fault, the old file is as it was."""
+    """Yields a draft that takes the file's place once it is whole. After a fault, the old file is as it was."""
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as folder:
         draft = Path(folder, path.name)
         yield draft

@@ -74,7 +74,7 @@ def write_config(path: Path, game: NewGame) -> Config:
 def change_config(path: Path, change: Callable[[Any], None]) -> Config:
     """Keeps the GM's comments, unless the file is one that only our own lenient reading accepts."""
     try:
-        document = tomlkit.parse(decode(read_bytes(path)))
+        document = tomlkit.parse(decode(read_bytes(path), path))
         plain = all(
             key == key.casefold()
             for name, table in document.items()

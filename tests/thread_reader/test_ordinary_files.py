@@ -1,5 +1,6 @@
 """Files as people really save them read like clean ones, or get a message that names the cause."""
 
+import html
 import io
 import os
 
@@ -12,6 +13,7 @@ from tests.support.sheets import bring, export, plan
 from thread_reader import UserError
 from thread_reader.closing.templates import own_templates, write_templates
 from thread_reader.config.settings import config_data
+from thread_reader.files import decode
 from thread_reader.importing.pages import import_pages
 from thread_reader.spreadsheets.cells import read_cell
 
@@ -37,6 +39,39 @@ def test_a_config_from_a_word_processor_reads_like_the_clean_one(tmp_path, clean
 def test_a_config_that_cannot_be_read_says_why(tmp_path, text, cause):
     with pytest.raises(UserError, match=cause):
         config_data(saved(tmp_path, text))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+@pytest.mark.parametrize("text", ["Zoé\n", "Così è ù\n", CONFIG])
+def test_a_text_reads_the_same_in_each_common_encoding(text, encoding):
+    assert decode(text.replace("\n", "\r\n").encode(encoding), "f") == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_an_empty_file_is_read_without_a_warning(encoding, caplog):
+    assert decode("".encode(encoding), "f") == caplog.text == ""
+
+
+@pytest.mark.parametrize(
+    ("label", "encoding", "text"),
+    [
+        ("ISO-8859-1", "cp1252", "é€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ"),
+        ("ISO-8859-1", "utf-8", "Zoé’s"),
+        ("windows-1251", "cp1251", "Ход"),
+    ],
+)
+def test_a_page_is_read_by_its_own_label_or_by_its_replys(label, encoding, text):
+    page = f'<meta charset="{label}">{text}'
+    assert html.unescape(decode(page.encode(encoding), "f", is_page=True)) == page
+    assert html.unescape(decode(text.encode(encoding), "f", label, is_page=True)) == text
+
+
+@pytest.mark.parametrize(
+    "data", [CONFIG.encode("utf-16-le"), CONFIG.encode("utf-16")[:-1], "Zoé’s".encode() + b"\xe9", b"Zo\xe9\x81"]
+)
+def test_a_text_that_would_be_misread_is_refused(data):
+    with pytest.raises(UserError, match=r"f\.txt has damaged characters.*UTF-8"):
+        decode(data, "f.txt")
 
 
 def test_spaces_at_the_ends_of_a_templates_lines_change_nothing(table):

@@ -148,11 +148,11 @@ def ask(question: str, default: str | None = None) -> str:
 
 def read_text(path: str) -> str:
     if path != "-":
-        return decode(read_bytes(Path(path)))
+        return decode(read_bytes(Path(path)), path)
     data = sys.stdin.buffer.read(MAX_PAGE + 1)
     if len(data) > MAX_PAGE:
         raise too_large("The input", MAX_PAGE)
-    return decode(data)
+    return decode(data, "The input")
 
 
 def tell_import(result: "Imported") -> None:

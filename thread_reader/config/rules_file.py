@@ -61,7 +61,7 @@ def _error(path: Path, text: str, key: str | None, problem: str, lines: range | 
 
 def read_text(path: Path) -> str:
     try:
-        return decode(read_bytes(path, MEGABYTE))
+        return decode(read_bytes(path, MEGABYTE), path)
     except UserError as error:
         raise UsageError(str(error)) from None
 

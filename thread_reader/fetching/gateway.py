@@ -112,10 +112,10 @@ class Gateway:
         response, data = self._request(self._for_pages, url, MAX_PAGE)
         if len(data) > MAX_PAGE:
             raise too_large("The forum's page", MAX_PAGE)
-        html = _text(response, data)
         if response.status_code not in (200, 203):
-            self._stop_if_asked(url, response, html)
-            raise _fault(response.status_code, html)
+            self._stop_if_asked(url, response, data)
+            raise _fault(response.status_code, data)
+        html = decode(data, "The forum's page", _charset(response), is_page=True)
         age = response.headers.get("Age", "")
         return Reply(html, self._clock() - timedelta(seconds=int(age) if age.isdecimal() and len(age) < 8 else 0))
 
@@ -125,12 +125,12 @@ class Gateway:
             response, data = self._request(self._for_robots, url, _ROBOTS_SIZE)
         except RedirectError:
             return ""
-        status, text = response.status_code, _text(response, data[:_ROBOTS_SIZE])
-        if 200 <= status < 300:
-            return text if len(data) <= _ROBOTS_SIZE else text.rpartition("\n")[0]
-        self._stop_if_asked(url, response, text)
-        if status >= 500:
-            raise ServerError(f"HTTP {status} for its robots.txt")
+        if 200 <= response.status_code < 300:
+            rules = data if len(data) <= _ROBOTS_SIZE else data[:_ROBOTS_SIZE].rpartition(b"\n")[0]
+            return decode(rules, "The forum's robots.txt", _charset(response))
+        self._stop_if_asked(url, response, data)
+        if response.status_code >= 500:
+            raise ServerError(f"HTTP {response.status_code} for its robots.txt")
         return ""
 
     def _admit_page(self, url: str) -> RequestsCookieJar:
@@ -188,9 +188,9 @@ class Gateway:
         finally:
             self._last_request = time.monotonic()
 
-    def _stop_if_asked(self, url: str, response: requests.Response, html: str) -> None:
+    def _stop_if_asked(self, url: str, response: requests.Response, body: bytes) -> None:
         """Raises for a bot check or a rate limit, whose waiting time it stores."""
-        if isinstance(refusal(html), ChallengeError):
+        if isinstance(_refusal_in(body), ChallengeError):
             raise ChallengeError
         if response.status_code == 429 or (response.status_code == 503 and "Retry-After" in response.headers):
             now = self._clock()
@@ -209,18 +209,23 @@ def _body(response: requests.Response, limit: int) -> bytes:
     return bytes(data)
 
 
-def _text(response: requests.Response, data: bytes) -> str:
-    return decode(data, response.headers.get("Content-Type", "").partition("charset=")[2].strip("\"' ") or None)
+def _charset(response: requests.Response) -> str:
+    return response.headers.get("Content-Type", "").partition("charset=")[2].strip("\"' ")
 
 
-def _fault(status: int, html: str) -> UserError:
+def _refusal_in(body: bytes) -> UserError | None:
+    # The words that it looks for are ASCII, so an error page's encoding does not matter.
+    return refusal(body.decode(errors="replace"))
+
+
+def _fault(status: int, body: bytes) -> UserError:
     """Returns what a status means for a thread's page."""
     # No forum answers "accepted" for a page; the firewalls in front of them do.
     if status == 202:
         return ChallengeError()
     if status in (404, 410):
         return MissingThreadError()
-    if status == 401 or (status == 403 and refusal(html)):
+    if status == 401 or (status == 403 and _refusal_in(body)):
         return LoginWallError()
     if 400 <= status < 500 and status != 408:
         return BlockedError(

@@ -44,57 +44,47 @@ def _dates(zone: tzinfo, now: datetime, order: DateOrder | None, shown: Sequence
     return Dates("", shown, Clock(now, zone=zone, date_order=order), zone_is_known=True)
 
 
+def _is_header(line: str, dates: Dates) -> bool:
+    """Returns whether a line is the short one that gives a post's time."""
+    if len(line) >= 80 or not _HEADER.search(line) or _NOT_A_HEADER.search(line):
+        return False
+    return dates.read(line)[0] is not None or line.lower().startswith("posted ")
+
+
+def _find_author(lines: list[str], header: int, known: dict[str, str]) -> tuple[str | None, int]:
+    """Returns a post's author and the line that names them, which is the header itself or one beside it."""
+    for key, name in known.items():
+        if re.search(rf"(?<!\w){re.escape(key)}(?!\w)", lines[header].casefold()):
+            return name, header
+    below = [n for n in range(header + 1, min(header + 4, len(lines))) if lines[n]]
+    above = range(header - 1, max(header - 7, -1), -1)
+    names_above = [n for n in above if lines[n] and not _PANEL.match(lines[n]) and not lines[n].isdigit()]
+    near = below[:1] if "#" in lines[header] else [*names_above[:2], *below[:1]]
+    for n in near:
+        if lines[n].casefold() in known:
+            return known[lines[n].casefold()], n
+    return (lines[near[0]], near[0]) if near and len(lines[near[0]]) <= 30 else (None, header)
+
+
+def _without_panel(lines: list[str]) -> str:
+    """Returns a post's text without the author's panel, which ends at the post's title where there is one."""
+    start = next((n + 1 for n, line in enumerate(lines[:12]) if re.match(r"(?i)(?:default )?re: ", line)), 0)
+    return "\n".join(line for line in lines[start:] if not _PANEL.match(line) or len(line) > 60).strip()
+
+
 def split_page(
     text: str, names: Collection[str], zone: tzinfo, now: datetime, order: DateOrder | None = None
 ) -> list[Guess]:
-    """Cuts at each short line that holds a post's time, and takes the author from the lines beside it."""
+    """Returns the posts of a copied page. It is cut at each line that gives a post's time, or at the author above."""
     lines = [" ".join(line.split()) for line in text.split("\n")]
-    dates = _dates(zone, now, order, lines)
-    known = {name.casefold(): name for name in names}
-    headers = [
-        n
-        for n, line in enumerate(lines)
-        if len(line) < 80
-        and _HEADER.search(line)
-        and not _NOT_A_HEADER.search(line)
-        and (dates.read(line)[0] or line.lower().startswith("posted "))
-    ]
-    found: list[tuple[str | None, int, int]] = []
-    for n in headers:
-        below = [k for k in range(n + 1, min(n + 4, len(lines))) if lines[k]]
-        above = [
-            k
-            for k in range(n - 1, max(n - 7, -1), -1)
-            if lines[k] and not _PANEL.match(lines[k]) and not lines[k].isdigit()
-        ]
-        near = below[:1] if "#" in lines[n] else [*above[:2], *below[:1]]
-        inline = next(
-            (name for key, name in known.items() if re.search(rf"(?<!\w){re.escape(key)}(?!\w)", lines[n].casefold())),
-            None,
-        )
-        at = next(
-            (k for k in near if lines[k].casefold() in known), near[0] if near and len(lines[near[0]]) <= 30 else None
-        )
-        found.append(
-            (inline, n, n)
-            if inline or at is None
-            else (known.get(lines[at].casefold(), lines[at]), min(at, n), max(at, n))
-        )
+    dates, known = _dates(zone, now, order, lines), {name.casefold(): name for name in names}
+    heads = [(n, *_find_author(lines, n, known)) for n, line in enumerate(lines) if _is_header(line, dates)]
+    ends = [*(min(header, author_line) for header, _, author_line in heads[1:]), len(lines)]
     guesses = []
-    for (author, _, last), header, end in zip(
-        found, headers, [*(first for _, first, _ in found[1:]), len(lines)], strict=False
-    ):
-        body = lines[last + 1 : end]
-        # The author's panel ends at the post's title, where there is one.
-        titled = next((k + 1 for k, line in enumerate(body[:12]) if re.match(r"(?i)(?:default )?re: ", line)), 0)
+    for (header, author, author_line), end in zip(heads, ends, strict=False):
         posted_at, sure = dates.read(lines[header])
-        guesses.append(
-            Guess(
-                author,
-                posted_at if sure else None,
-                "\n".join(line for line in body[titled:] if not _PANEL.match(line) or len(line) > 60).strip(),
-            )
-        )
+        body = _without_panel(lines[max(header, author_line) + 1 : end])
+        guesses.append(Guess(author, posted_at if sure else None, body))
     return guesses
 
 
