@@ -1,10 +1,17 @@
-"""Errors whose message is meant for the user: the cause, and the mend."""
+"""Errors whose message is meant for the user: the cause, and the remedy."""
+
+from engine.remedies import Message, Remedy
+from thread_reader import remedies
 
 
 class UserError(Exception):
-    """The job could not be done."""
+    """The job could not be done. `parts` make its message: text, and any remedy that the desk words its own way."""
 
     exit_status = 1
+
+    def __init__(self, *parts: str | Remedy) -> None:
+        self.message = Message(*parts)
+        super().__init__(self.message)
 
 
 class UsageError(UserError):
@@ -21,7 +28,9 @@ class ChallengeError(BlockedError):
     def __init__(self) -> None:
         super().__init__(
             "The forum answered with a bot check, which Thread Reader does not try to pass; "
-            "save the pages from your browser and import them (`thread-reader checklist` lists them)."
+            "save the pages from your browser and import them (",
+            remedies.CHECKLIST,
+            " lists them).",
         )
 
 
@@ -35,7 +44,7 @@ class LoginWallError(BlockedError):
 
 class MissingThreadError(UserError):
     def __init__(self) -> None:
-        super().__init__("The forum says that there is no such thread; check its address in the config.")
+        super().__init__("The forum says that there is no such thread; ", remedies.CHECK_ADDRESS, ".")
 
 
 class ServerError(UserError):

@@ -16,6 +16,7 @@ from engine.rounds.rounds import Round
 from engine.setup import RoundTimes, Setup
 from engine.verdicts.results import JudgedRound
 from reports.context import Context
+from thread_reader import remedies
 from thread_reader.config.settings import Config, ThreadTable, database_path, load_config
 from thread_reader.crash_log import log_crashes_in
 from thread_reader.errors import UserError
@@ -59,10 +60,7 @@ class Snapshot:
     def round(self, number: int | None) -> Round:
         rounds = self.game.judged_rounds
         if not self.game.histories:
-            raise UserError(
-                "No posts are stored yet; run `thread-reader poll`, "
-                "or save the thread's pages and `thread-reader import` them."
-            )
+            raise UserError("No posts are stored yet; ", remedies.BRING_POSTS_IN, ".")
         found = (
             next((r for r in rounds if r.number == number), None)
             if number is not None
@@ -72,7 +70,9 @@ class Snapshot:
             known = ", ".join(str(round_.number) for round_ in rounds) or "none from `first_round` on"
             raise UserError(
                 f"{f'Round {number}' if number is not None else 'The first round'} is not among the "
-                f"rounds to judge ({known}); import its pages, or check `first_round` in the config."
+                f"rounds to judge ({known}); import its pages, or ",
+                remedies.CHECK_FIRST_ROUND,
+                ".",
             )
         return found
 

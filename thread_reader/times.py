@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta, tzinfo
 
 from dateutil import parser
 
+from thread_reader import remedies
 from thread_reader.errors import UsageError
 
 _EXAMPLE = "write it like 2026-02-06 18:00"
@@ -45,5 +46,5 @@ def parse_time(text: str, zone: tzinfo, now: datetime) -> datetime:
 def past_time(text: str, zone: tzinfo, now: datetime) -> datetime:
     moment = parse_time(text, zone, now)
     if moment > now + timedelta(minutes=5):
-        raise UsageError(f"“{text}” is in the future; a time with no offset is read in the game's time zone.")
+        raise UsageError(f"“{text}” is in the future; ", remedies.MIND_THE_ZONE, ".")
     return moment

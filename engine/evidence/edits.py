@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
+from engine import remedies
 from engine.evidence.comparison import ChangedLine, Copy, Difference, compare, gravest
 from engine.evidence.copies import Evidence
 from engine.evidence.history import History, Sighting
@@ -16,7 +17,7 @@ _CONSEQUENCES: dict[Change, tuple[Severity, Verdict | None]] = {
     "unknown": ("warning", Verdict.GM_DECIDES),
     "story": ("info", None),
 }
-_ASK = "If you know when the undated copy was saved, give its time with `thread-reader pages set-time`."
+_ASK = f"If you know when the undated copy was saved, give its time {remedies.WITH_SET_TIME}."
 # Displayed times can be an hour out around a change of the clocks.
 _CLOCK_SLACK = timedelta(minutes=70)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from engine import remedies
 from engine.findings import Finding, Verdict
 from engine.rounds.rounds import Round
 from engine.turns.timeline import Timeline
@@ -21,27 +22,25 @@ def about_notices(round_: Round, timeline: Timeline) -> Iterator[Finding]:
             f"The notice of {round_.stale_close} closes an earlier round, so it was not taken to close this one."
         )
     for doubt in doubts:
-        yield Finding(
-            "round-unclear", "warning", f"{doubt} To settle it, give this round's `closes` time in the config."
-        )
+        yield Finding("round-unclear", "warning", f"{doubt} To settle it, {remedies.GIVE_CLOSING_TIME}.")
     if round_.questions:
         return
     if round_.opened_at is None and round_.closed_at is None:
         message = (
             "No opening or closing notice by a GM was found, so all posts count as one open round. "
-            "Check `gms` in the config, or give the round's times there."
+            f"Check {remedies.GMS_SETTING}, or give the round's times there."
         )
         yield Finding("round-unclear", "warning", message)
     elif round_.close_from == "notice" and not round_.close_sure:
         message = (
             "The time of the close is a guess, since it is not known when its page was saved. "
-            f"Import {_page_of_the_close(round_, timeline)} again with --seen-at."
+            f"Import {_page_of_the_close(round_, timeline)} again {remedies.WITH_TIME_OF_SAVING}."
         )
         yield Finding("round-unclear", "warning", message)
     elif round_.close_from == "next-opener" and round_.close_sure:
         message = (
             "No closing notice was found, so the round counts as open until the next opener. "
-            "If it closed sooner, give the time in the config."
+            f"If it closed sooner, {remedies.GIVE_THE_TIME}."
         )
         yield Finding("round-unclear", "info", message)
 

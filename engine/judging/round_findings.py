@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from engine import remedies
 from engine.evidence.coverage import describe
 from engine.evidence.history import History
 from engine.evidence.readings import notices_if_readable, reading_of, rolls_if_readable
@@ -72,7 +73,7 @@ def _about_posts(turns: Sequence[JudgedTurn], strays: Sequence[History], timelin
     ):
         dice = [thread for thread in evidence.threads if thread.role == "dice"]
         why = (
-            "there is no dice thread in the config"
+            str(remedies.NO_DICE_THREAD)
             if not dice
             else "their pages are not stored"
             if all(t.shows_dice for t in dice)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from hashlib import sha256
 
+from engine import remedies
 from engine.crashes import failed
 from engine.evidence.copies import Evidence, Text, Version
 from engine.evidence.coverage import Gap, describe
@@ -75,7 +76,7 @@ def _lateness(
         return Finding("page-missing", "warning", message, effect=Verdict.GM_DECIDES, post=history.post)
     message = f"Posted {setup.when(history.posted_at)}, after the close at {setup.when(close)}."
     if not history.times_sure:
-        message += " That time is a guess: give its page's time with `thread-reader pages set-time`."
+        message += f" That time is a guess: give its page's time {remedies.WITH_SET_TIME}."
         return Finding(
             "posted-after-close", "warning", message, effect=Verdict.GM_DECIDES, post=history.post, undated=True
         )

@@ -6,7 +6,9 @@ These words stand right beside the draft and may be copied with it, so they name
 from collections.abc import Iterator
 
 from engine.findings import Verdict
+from engine.remedies import Message
 from engine.secrecy.private_text import QUESTION
+from thread_reader import remedies
 from thread_reader.game_folder import Snapshot
 
 
@@ -18,12 +20,20 @@ def before_posting(snapshot: Snapshot, number: int | None) -> Iterator[str]:
         return
     actions = [action for turn in judged.turns for action in turn.actions]
     if QUESTION in judged.questions:
-        yield "Some turns are left out until you answer the question on private text; look at the summary."
+        yield Message(
+            "Some turns are left out until you answer the question on private text; ", remedies.SEE_SUMMARY, "."
+        )
     elif any(post.withheld for turn in judged.turns for post in turn.turn.posts):
-        yield "Some turns are left out, because they may hold private text; look at the summary."
+        yield Message("Some turns are left out, because they may hold private text; ", remedies.SEE_SUMMARY, ".")
     if any(question != QUESTION for question in judged.questions):
-        yield "You have not answered every question, and your answers may change these results; look at the summary."
+        yield Message(
+            "You have not answered every question, and your answers may change these results; ",
+            remedies.SEE_SUMMARY,
+            ".",
+        )
     if judged.known.news_withheld or any(f.code == "secret-shows" for turn in judged.turns for f in turn.findings):
-        yield "A secret shows in this round's results, or holds one back; look at the summary before you post."
+        yield Message(
+            "A secret shows in this round's results, or holds one back; ", remedies.SEE_SUMMARY, " before you post."
+        )
     if judged.closed and any(action.entry.rule.secret and action.verdict is Verdict.PENDING for action in actions):
         yield "A secret action is not entered, so any public effect of it is missing."

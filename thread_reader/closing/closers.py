@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import TypeAdapter
 
+from engine.remedies import Message
 from grammar.lines.segments import CONTINUED, REPORT_END
 from grammar.markup.bbcode import bbcode_to_html
 from grammar.markup.html import TooDeepError, body_from_html
@@ -15,6 +16,7 @@ from reports.closer.narration import Slot, narrated, slots, unplaced
 from reports.formats.bbcode import UncuttableError, posted_length, split_into_posts
 from reports.formats.render import fragments, render, whole
 from reports.public import public_view
+from thread_reader import remedies
 from thread_reader.closing.before_posting import before_posting
 from thread_reader.closing.templates import own_templates
 from thread_reader.errors import UserError
@@ -119,8 +121,11 @@ def closer_warnings(snapshot: Snapshot, number: int | None, frame: Frame = "clos
     """What the GM should know before posting. None of it is in the closer."""
     own = narration(snapshot, number)
     lost = [
-        f"Your text for {code} is left out, because that part of the draft has changed or gone: “{text}” "
-        f"Move it with `narrate NEW --from {code}`, or discard it with `narrate {code} --clear`."
+        Message(
+            f"Your text for {code} is left out, because that part of the draft has changed or gone: “{text}” ",
+            remedies.MOVE_TEXT.format(code=code),
+            ".",
+        )
         for code, text in own.unplaced.items()
         if frame != "notice"
     ]

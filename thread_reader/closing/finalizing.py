@@ -6,6 +6,7 @@ from typing import Literal
 
 from engine.ledger.sheets import frozen
 from reports.gm.summary import summary
+from thread_reader import remedies
 from thread_reader.closing.closers import narration
 from thread_reader.closing.round_reports import REPORTS, as_judged_today, corrections
 from thread_reader.errors import UserError
@@ -27,8 +28,9 @@ class Undecided:
 def _refuse_under_later(number: int, done: Collection[int]) -> None:
     if (last := max(done, default=number)) > number:
         raise UserError(
-            f"Round {last} is finalized, and its tables rest on round {number}; "
-            f"first run `thread-reader reopen --round {last}`."
+            f"Round {last} is finalized, and its tables rest on round {number}; ",
+            remedies.REOPEN.format(round=last),
+            ".",
         )
 
 

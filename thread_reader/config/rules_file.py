@@ -7,6 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from engine.remedies import Message, Remedy, for_desk
 from engine.rules.house_rules.change import KEYS, KINDS, Change, Mistake, key_name, read_change
 from thread_reader.errors import UsageError, UserError
 from thread_reader.files import MEGABYTE, decode, is_plain_text, read_bytes
@@ -18,13 +19,22 @@ _CURLY_VALUE = re.compile(r"""(?m)^(?:[^#"'\n]*=)?[ \t\[]*[“”„‘’].*"""
 _CURLY_QUOTE = re.compile(r"[“”„]|(?<![^\W\d_])[‘’]|[‘’](?![^\W\d_]| [^\W\d_])")
 
 
+def placed(place: str, problem: str) -> Remedy:
+    """Words a problem in a settings file as a sentence. The desk leaves the place out, since it has forms instead."""
+    at_desk = for_desk(problem)
+    return Remedy(f"In {place}: {problem}", at_desk[0].upper() + at_desk[1:])
+
+
 class RulesError(UsageError):
     """`problem` is the mistake and its mend, without the place."""
 
     def __init__(self, path: Path, text: str, line: int | None, problem: str) -> None:
-        self.problem = problem + "." * (problem[-1] not in ".?")
-        shown = f"\n  {line} | {text.split(chr(10))[line - 1].strip()[:120]}" if line else ""
-        super().__init__(f"In {path}{f', line {line}' * bool(line)}: {self.problem}{shown}")
+        self.problem = problem if problem[-1] in ".?" else Message(problem, ".")
+        if line:
+            shown = text.split("\n")[line - 1].strip()[:120]
+            super().__init__(f"In {path}, line {line}: {self.problem}\n  {line} | {shown}")
+        else:
+            super().__init__(placed(str(path), str(self.problem)))
 
 
 @dataclass(frozen=True)
@@ -130,5 +140,5 @@ def read_source(path: Path, text: str) -> Source:
         try:
             written.append(Written(read_change(entry), lines))
         except Mistake as mistake:
-            raise _error(path, text, mistake.key, str(mistake), lines) from None
+            raise _error(path, text, mistake.key, mistake.message, lines) from None
     return Source(path, text, extends.strip(), tuple(written))

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engine.packs.loading import load_pack, pack_names
+from engine.remedies import Message
 from engine.rules.house_rules import amended
 from engine.rules.house_rules.change import Change, Mistake, loosely
 from engine.rules.pack import Pack, with_choices
+from thread_reader import remedies
 from thread_reader.config.rules_file import Source, read_source, read_text
 from thread_reader.errors import UsageError
 
@@ -39,10 +41,10 @@ class Rules:
         try:
             pack = amended(start, self.changes)
         except Mistake as mistake:
-            raise self._refusal(mistake.change, mistake.key, str(mistake)) from None
+            raise self._refusal(mistake.change, mistake.key, mistake.message) from None
         for name in (name for name in chosen if pack.chosen(name) != start.chosen(name)):
             change = next(change for change in self.changes if loosely(change.subject) == loosely(name))
-            problem = f"the config sets {name} too, under [rules]; remove one of the two, or add a `from_round`"
+            problem = Message(remedies.SET_IT_ONCE.format(name=name))
             raise self._refusal(change, "setting", problem)
         return pack
 

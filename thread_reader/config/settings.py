@@ -15,7 +15,10 @@ from zoneinfo import ZoneInfo, available_timezones
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from engine.packs import DEFAULT_PACK
+from engine.remedies import Message, Remedy
 from engine.rules.pack import Pack
+from thread_reader import remedies
+from thread_reader.config.rules_file import placed
 from thread_reader.config.rules_loading import load_rules, rules_path, shipped_name
 from thread_reader.errors import UsageError, UserError
 from thread_reader.files import read_plain_text
@@ -211,7 +214,7 @@ class Settings(_Table):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if not any(thread.role == "actions" for thread in self.threads):
-            raise ValueError('no thread has role = "actions"; add the one where turns are posted')
+            raise ValueError(remedies.ADD_ACTION_THREAD)
         if len({thread.id for thread in self.threads}) < len(self.threads):
             raise ValueError(
                 "one thread is listed twice; keep one entry, as rolls in the actions thread are read anyway"
@@ -261,10 +264,10 @@ def _check_choices(path: Path, chosen: Mapping[str, object], pack: Pack) -> None
         if name not in pack.choices:
             near = get_close_matches(name, pack.choices, 1)
             mend = f"did you mean `{near[0]}`?" if near else "`thread-reader rules show` lists those that it has."
-            raise UsageError(f"In {path}: {pack.name} has no setting `{name}` for [rules]; {mend}")
+            raise UsageError(placed(str(path), f"{pack.name} has no setting `{name}` for [rules]; {mend}"))
         if not (choice := pack.choices[name]).accepts(value):
             allowed = f"one of: {', '.join(choice.options)}" if choice.options else "a whole number"
-            raise UsageError(f"In {path}: `{name}` under [rules] cannot be “{value}”; use {allowed}.")
+            raise UsageError(placed(str(path), f"`{name}` under [rules] cannot be “{value}”; use {allowed}."))
 
 
 class Config:
@@ -279,7 +282,7 @@ class Config:
             if not shipped_name(self.game.rules):
                 rules_path(self.game.rules, self.folder)
         except ValueError as error:
-            raise UsageError(f"In {path}, at game rules: {error}.") from None
+            raise UsageError(placed(f"{path}, at game rules", f"{error}.")) from None
         self.rules = load_rules(self.game.rules, self.folder)
         _check_choices(path, settings.rules, self.rules.base)
         self.pack = self.rules.pack(settings.rules)
@@ -339,21 +342,27 @@ def config_data(path: Path) -> dict[str, Any]:
         raise UsageError(f"{path} is not valid TOML: {error}; {_syntax_mend(str(error), lines)}.") from None
 
 
+def _problem(error: Mapping[str, Any], where: str) -> str:
+    """Words one of pydantic's errors for the GM."""
+    if error["type"] == "missing":
+        return "it is missing; add it as config.example.toml shows"
+    if error["type"] == "list_type" and where in ("rounds", "threads"):
+        return f"write [[{where}]], with double brackets"
+    if error["type"] == "value_error" and isinstance(remedy := error["ctx"]["error"].args[0], Remedy):
+        return Message(remedy)
+    problem: str = error["msg"].removeprefix("Value error, ")
+    return problem[0].lower() + problem[1:]
+
+
 def validated(path: Path, data: dict[str, Any]) -> Config:
     try:
         return Config(path, Settings.model_validate(data))
     except ValidationError as errors:
         error = errors.errors()[0]
         where = " ".join(f"#{part + 1}" if isinstance(part, int) else part for part in error["loc"])
-        problem = (
-            "it is missing; add it as config.example.toml shows"
-            if error["type"] == "missing"
-            else error["msg"].removeprefix("Value error, ")
-        )
-        if error["type"] == "list_type" and where in ("rounds", "threads"):
-            problem = f"write [[{where}]], with double brackets"
-        sentence = f"In {path}{f', at {where}' * bool(where)}: {problem[0].lower()}{problem[1:]}"
-        raise UsageError(sentence if sentence[-1] in ".?" else f"{sentence}.") from None
+        problem = _problem(error, where)
+        sentence = problem if problem[-1] in ".?" else Message(problem, ".")
+        raise UsageError(placed(f"{path}, at {where}" if where else str(path), sentence)) from None
 
 
 def load_config(path: Path) -> Config:

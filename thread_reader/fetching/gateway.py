@@ -15,6 +15,7 @@ import urllib3
 from protego import Protego
 from requests.cookies import RequestsCookieJar
 
+from thread_reader import remedies
 from thread_reader.errors import (
     BlockedError,
     ChallengeError,
@@ -138,8 +139,9 @@ class Gateway:
             raise LoginWallError
         if site_of(url) not in self._sites:
             raise BlockedError(
-                f"The forum redirects to {host_of(url)}, which is not in the config; "
-                "if the thread has moved, put its new address there."
+                f"The forum redirects to {host_of(url)}, ",
+                remedies.NOT_CONFIGURED,
+                "; if the thread has moved, put its new address there.",
             )
         if not self.allows(url):
             raise RobotsError
@@ -182,9 +184,7 @@ class Gateway:
         except urllib3.exceptions.HTTPError:
             raise CutShortError from None
         except requests.RequestException:
-            raise UserError(
-                f"{host_of(url)} could not be reached; check your connection and the address in the config."
-            ) from None
+            raise UserError(f"{host_of(url)} could not be reached; ", remedies.CHECK_CONNECTION, ".") from None
         finally:
             self._last_request = time.monotonic()
 

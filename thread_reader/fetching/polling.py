@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from datetime import timedelta
 
+from thread_reader import remedies
 from thread_reader.config.settings import Config
 from thread_reader.errors import BlockedError, ChallengeError, MissingThreadError, NotAThreadError, UserError
 from thread_reader.fetching.gateway import Gateway
@@ -49,11 +50,11 @@ class _Poll:
         )
         if thread.isdecimal() and page.thread_id not in (None, thread):
             raise NotAThreadError(
-                f"The address of thread {thread} leads to thread {page.thread_id}; put the right address in the config."
+                f"The address of thread {thread} leads to thread {page.thread_id}; ", remedies.CORRECT_ADDRESS, "."
             )
         if page.pages > MAX_PAGES:
             raise UserError(
-                f"Thread {thread} has more than the limit of {MAX_PAGES} pages; check its address in the config."
+                f"Thread {thread} has more than the limit of {MAX_PAGES} pages; ", remedies.CHECK_ADDRESS, "."
             )
         with self.folder.database.writing() as connection:
             self.haul.new_versions += store_page(connection, thread, page, Capture(reply.at, "poll"))

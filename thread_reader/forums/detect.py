@@ -33,7 +33,7 @@ def read_page(html: str, clock: Clock, selectors: Selectors | None = None) -> Pa
     if page is None or not _has_posts(page):
         raise why_no_posts(html)
     if not _has_posts(page := singlefile.repair_page(page, html)):
-        raise UserError(page.warning)
+        raise UserError(str(page.warning))
     return page
 
 

@@ -3,7 +3,9 @@
 import re
 from html import unescape
 
+from engine.remedies import Message
 from grammar.inflection import listed
+from thread_reader import remedies
 from thread_reader.errors import (
     BlockedError,
     ChallengeError,
@@ -58,7 +60,7 @@ _OTHER_SOFTWARE = {
     "phpBB": re.compile(r"\bid=[\"']?post_content\d"),
     "MyBB": re.compile(r"\bid=[\"']?pid_\d"),
 }
-_OTHER_WAYS = "describe the forum under [forum] in the config, or use `thread-reader paste`."
+_OTHER_WAYS = Message("describe the forum under [forum] in the config, or ", remedies.PASTE, ".")
 
 
 def _is_bot_check(html: str) -> bool:
@@ -100,12 +102,12 @@ def why_no_posts(html: str) -> UserError:
     """Returns the error for a page in which no adapter found a post."""
     # A thread's posts can hold any of the words of a refusal.
     if software := next((name for name, mark in _OTHER_SOFTWARE.items() if mark.search(html)), None):
-        return NotAThreadError(f"This is a thread of {software}, whose posts Thread Reader cannot find; {_OTHER_WAYS}")
+        return NotAThreadError(f"This is a thread of {software}, whose posts Thread Reader cannot find; ", _OTHER_WAYS)
     if refused := refusal(html):
         return refused
     if not _KNOWN.search(html):
         titles = listed([software.title for software in KNOWN_SOFTWARE], "or")
-        return NotAThreadError(f"No posts were found: this is not a thread page of {titles}; {_OTHER_WAYS}")
+        return NotAThreadError(f"No posts were found: this is not a thread page of {titles}; ", _OTHER_WAYS)
     if re.search(r"(?i)<html\b", html) and not reaches_its_end(html):
         return CutShortError()
     return NotAThreadError(

@@ -51,19 +51,19 @@ def _own_file(config: Config) -> tuple[Path, str]:
     return path, _HEADING + tomlkit.dumps({"extends": config.game.rules})
 
 
-def _tried(config: Config, path: Path, text: str, refusal: str) -> tuple[Rules, Pack]:
-    try:
-        rules = rules_from(read_source(path, text))
-        return rules, rules.pack(config.settings.rules)
-    except RulesError as error:
-        raise UsageError(f"{refusal}: {error.problem}") from None
+def _tried(config: Config, path: Path, text: str) -> tuple[Rules, Pack]:
+    rules = rules_from(read_source(path, text))
+    return rules, rules.pack(config.settings.rules)
 
 
 def with_change(config: Config, entry: Mapping[str, Any]) -> Draft:
     """`entry` holds the keys of one [[change]]."""
     path, text = _own_file(config)
     before = read_source(path, text)
-    rules, pack = _tried(config, path, f"{before.text.rstrip()}\n\n[[change]]\n{tomlkit.dumps(entry)}", "Not saved")
+    try:
+        rules, pack = _tried(config, path, f"{before.text.rstrip()}\n\n[[change]]\n{tomlkit.dumps(entry)}")
+    except RulesError as error:
+        raise UsageError("Not saved: ", error.problem) from None
     *_, change = rules.changes
     if before.written and before.written[-1].change == change:
         raise UsageError("That house rule has been saved already.")
@@ -80,7 +80,10 @@ def without_change(config: Config, key: str) -> Draft:
     lines = enumerate(source.text.split("\n"), 1)
     kept = "\n".join(line for n, line in lines if n not in written.lines or line.lstrip()[:1] in ("#", ""))
     text = kept.replace("\n\n\n", "\n\n").rstrip() + "\n"
-    return Draft(config, *_tried(config, source.path, text, "Another house rule rests on this one"), written.change)
+    try:
+        return Draft(config, *_tried(config, source.path, text), written.change)
+    except RulesError as error:
+        raise UsageError(f"Another house rule rests on this one: {error.problem}") from None
 
 
 def write_example(path: Path) -> None:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 
+from engine.remedies import WITH_TIME_OF_SAVING
 from thread_reader.errors import UserError
 from thread_reader.forums import described
 from thread_reader.forums.described import Selectors
@@ -42,7 +43,9 @@ def refuse_too_early(given: datetime | None, newest: datetime | None) -> None:
     if given and newest and newest > given + _CLOCK_SLACK:
         raise UserError(
             f"The page holds a post from {newest:%Y-%m-%d %H:%M} UTC, so it cannot have "
-            f"been saved at {given:%Y-%m-%d %H:%M} UTC; give the right time with --seen-at."
+            f"been saved at {given:%Y-%m-%d %H:%M} UTC; give the right time ",
+            WITH_TIME_OF_SAVING,
+            ".",
         )
 
 

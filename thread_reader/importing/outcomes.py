@@ -5,10 +5,9 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime, tzinfo
 
 from engine.judging.time_questions import why_doubted
+from engine.remedies import SEE_STORED_PAGES, Message
 from engine.turns.timeline import Timeline
 from thread_reader.store.copies import Copy
-
-SEE_THE_LIST = "see `thread-reader pages list`"
 
 
 def _times(copies: Iterable[Copy]) -> dict[str, set[datetime]]:
@@ -24,13 +23,19 @@ def _change(was: set[datetime], now: set[datetime] | None, zone: tzinfo) -> str 
         return " and ".join(f"{at.astimezone(zone):%Y-%m-%d %H:%M}" for at in sorted(times))
 
     if now is None:
-        return f"taken back earlier, and still left out. To put back a page, {SEE_THE_LIST}."
+        return Message("taken back earlier, and still left out. To put back a page, ", SEE_STORED_PAGES, ".")
     if now == was:
-        return f"stored before, and still dated {spelt(was)}. To change a time, {SEE_THE_LIST}." if was else None
+        return (
+            Message(f"stored before, and still dated {spelt(was)}. To change a time, ", SEE_STORED_PAGES, ".")
+            if was
+            else None
+        )
     if not now:
         return f"no longer dated {spelt(was)}."
     if was < now and was:
-        return f"stored before, and now counted as seen at {spelt(now)}. If one time is wrong, {SEE_THE_LIST}."
+        return Message(
+            f"stored before, and now counted as seen at {spelt(now)}. If one time is wrong, ", SEE_STORED_PAGES, "."
+        )
     return f"now dated {spelt(now)}" + (f", in place of {spelt(was)}." if was else ".")
 
 
@@ -39,14 +44,16 @@ def repeats(before: Sequence[Copy], after: Sequence[Copy], sources: Collection[s
     was, now = _times(before), _times(after)
     known = {copy.source for copy in before}.intersection(sources)
     changes = Counter(_change(was.get(source, set()), now.get(source), zone) for source in sorted(known))
-    return (f"{count} of the pages: {change}" for change, count in changes.items() if change)
+    return (Message(f"{count} of the pages: ", change) for change, count in changes.items() if change)
 
 
 def time_doubts(timeline: Timeline, times: Collection[datetime]) -> Iterator[str]:
     """A line for each of these times that is not believed."""
     for at in sorted(timeline.undated_times.intersection(times)):
         why = why_doubted(timeline.doubted_times[at], timeline)
-        yield (
+        yield Message(
             f"The pages dated {timeline.setup.when(at)} count as undated, "
-            f"since {why}. To correct or confirm the time, {SEE_THE_LIST}."
+            f"since {why}. To correct or confirm the time, ",
+            SEE_STORED_PAGES,
+            ".",
         )

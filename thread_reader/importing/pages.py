@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
+from engine.remedies import SEE_STORED_PAGES, Message
+from thread_reader import remedies
 from thread_reader.config.settings import ThreadTable, thread_of_page
 from thread_reader.errors import NotAThreadError, UsageError, UserError
 from thread_reader.forums.adapters.invision import read_edit_history
@@ -39,8 +41,9 @@ def _thread_of(page: Page, saved: Saved, threads: Sequence[ThreadTable]) -> str:
         )
     if all(thread.id != own for thread in threads):
         raise NotAThreadError(
-            f"The page is from thread {own}, which is not in the config; "
-            "if it belongs to this game, add it under [[threads]]."
+            f"The page is from thread {own}, ",
+            remedies.NOT_CONFIGURED,
+            "; if it belongs to this game, add it under [[threads]].",
         )
     return own
 
@@ -64,7 +67,9 @@ def _check_one_sitting(pages: Sequence[tuple[Saved, Dated]]) -> None:
             raise UsageError(
                 f"{other.name} and {saved.name} are different copies "
                 "of one page, so they were not saved at the same time. "
-                "Nothing was stored; import each sitting's pages with its own --seen-at."
+                "Nothing was stored; import each sitting's pages ",
+                remedies.WITH_OWN_TIME,
+                ".",
             )
 
 
@@ -101,7 +106,7 @@ class _Import:
     def _store(self, saved: Saved, dated: Dated, threads: Sequence[ThreadTable]) -> None:
         thread, result = _thread_of(dated.page, saved, threads), self.result
         if any(post.markup is not None and post.posted_at is None for post in dated.page.posts):
-            raise UserError("The dates of its posts could not be read; use `thread-reader paste` for them.")
+            raise UserError("The dates of its posts could not be read; ", remedies.PASTE, " for them.")
         with self.folder.database.writing() as connection:
             self._batch = self._batch or next_batch(connection)
             name, html = re.split(r"[\\/]", saved.name)[-1], self._html.get(saved.digest)
@@ -112,9 +117,13 @@ class _Import:
         if dated.doubt and not result.doubts:
             clock = dated.doubt.astimezone(self.folder.config.zone)
             result.doubts.append(
-                f"The forum's clock in {saved.name} read {clock:%H:%M} "
-                "in the game's time zone, which is not the time given. "
-                "If you gave the wrong time, see `thread-reader pages list`."
+                Message(
+                    f"The forum's clock in {saved.name} read {clock:%H:%M} "
+                    "in the game's time zone, which is not the time given. "
+                    "If you gave the wrong time, ",
+                    SEE_STORED_PAGES,
+                    ".",
+                )
             )
 
     def _copies(self) -> list[Copy]:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from engine.remedies import Message
+from thread_reader import remedies
 from thread_reader.errors import UsageError
 from thread_reader.game_folder import Snapshot
 from thread_reader.messages.services import Service
@@ -33,9 +35,13 @@ class AddressBook:
         own, mention = self._entry(self._table.addresses, player), self._entry(self._table.mentions, player)
         url = own or self._table.channel
         if not url:
-            raise UsageError(f"{player} has no address; add one, or a `channel`, under [messages] in the config.")
+            raise UsageError(f"{player} has no address; ", remedies.ADD_ADDRESS, ".")
         if url not in self._services:
-            called = f"{player}'s address under [messages.addresses]" if own else "The `channel` under [messages]"
+            called = (
+                Message(f"{player}'s address ", remedies.UNDER_ADDRESSES)
+                if own
+                else Message("The `channel` ", remedies.UNDER_MESSAGES)
+            )
             self._services[url] = Service(url, called)
         service = self._services[url]
         label = f"{'own address' if own else 'shared channel'} ({service.name})"

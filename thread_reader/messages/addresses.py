@@ -92,4 +92,4 @@ def open_address(url: str, called: str, page: str) -> "Apprise":
     try:
         return Apprise([_opened(each) for each in parse_urls(url) or [url]])  # type: ignore[no-untyped-call]
     except _AddressError as error:
-        raise UsageError(f"{called} {error}. There are examples in docs/{page}.md.") from None
+        raise UsageError(called, f" {error}. There are examples in docs/{page}.md.") from None

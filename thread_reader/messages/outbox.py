@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from thread_reader import remedies
 from thread_reader.errors import UsageError, UserError
 from thread_reader.fetching.polling import LAST_FAULT
 from thread_reader.game_folder import GameFolder, Snapshot
@@ -72,7 +73,7 @@ def _draft(owed: DueMessage, book: AddressBook, snapshot: Snapshot) -> Draft:
     try:
         route = book.route(owed.player)
     except UsageError as error:
-        return replace(draft, waits_for=str(error))
+        return replace(draft, waits_for=error.message)
     text = route.service.text(owed.message.lines(snapshot.game.setup.when), route.mention) if owed.message else None
     return replace(draft, to=route.label, text=text)
 
@@ -112,10 +113,7 @@ def deliveries(folder: GameFolder, snapshot: Snapshot, back_off: bool) -> Iterat
 def send_now(folder: GameFolder, snapshot: Snapshot) -> list[Attempt]:
     """Sends what the preview shows. The GM has asked, so what failed before is tried again at once."""
     if not snapshot.config.settings.messages.enabled:
-        raise UsageError(
-            "Messages to players are off; read `thread-reader send --preview`, "
-            "then put `enabled = true` under [messages] in the config."
-        )
+        raise UsageError("Messages to players are off; ", remedies.TURN_SENDING_ON, ".")
     return list(deliveries(folder, snapshot, back_off=False))
 
 
@@ -123,7 +121,9 @@ def send_test(snapshot: Snapshot, player: str) -> str:
     """Returns where it went. Works while sending is off, and is not logged."""
     book, game = AddressBook(snapshot), snapshot.config.game.name
     if not book.lists(player) and not snapshot.game.members.has_posted(player):
-        raise UserError(f"Nobody called {player} has posted or is listed under [messages]; check the name.")
+        raise UserError(
+            f"Nobody called {player} has posted or is listed ", remedies.UNDER_MESSAGES, "; check the name."
+        )
     route = book.route(player)
     line = (
         f"For {snapshot.game.members.named(player)}. {game}: this is a test. Notes on your turns will reach you here."

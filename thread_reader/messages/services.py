@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from reports.formats.styles import STYLES, no_mentions
+from thread_reader import remedies
 from thread_reader.errors import UsageError
 from thread_reader.messages.addresses import open_address
 
@@ -27,7 +28,7 @@ class Service:
 
         self._apprise = open_address(url, called, "messages")
         if len(self._apprise) > 1:
-            raise UsageError(f"{called} in the config holds several addresses; keep one.")
+            raise UsageError(called, " ", remedies.KEEP_ONE_ADDRESS, ".")
         plugin: Any = self._apprise[0]
         plugin.overflow_mode = OverflowMode.TRUNCATE
         self._plugin = plugin

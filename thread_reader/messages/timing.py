@@ -7,7 +7,9 @@ from itertools import takewhile
 from engine.evidence.coverage import ends_seen
 from engine.evidence.history import History, Sighting
 from engine.game import Game
+from engine.remedies import Message
 from engine.rounds.rounds import Round
+from thread_reader import remedies
 from thread_reader.importing.pages_needed import round_pages
 
 # A message any later would invite an edit after the close, which voids the post.
@@ -30,7 +32,7 @@ def round_doubt(game: Game, round_: Round) -> str | None:
     """Why nothing should be said of the round for now."""
     holes = any(gap.before and gap.touches(round_.earliest, round_.until) for gap in game.gaps_in("actions"))
     if holes or any(page.role == "actions" and not page.stored for page in round_pages(game, round_)):
-        return "Pages of the round are missing; poll, or save the pages that `thread-reader checklist` lists."
+        return Message("Pages of the round are missing; poll, or save the pages that ", remedies.CHECKLIST, " lists.")
     if round_.questions:
         return "A post may have opened or closed a round; answer the question on it in the summary."
     if round_.stale_close:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from engine.ledger.ledger import Ledger, Row, bare_name
 from engine.rules.table_schema import NOBODY, UNSURE, CellError, Column, Table, Value, plain
+from thread_reader import remedies
 from thread_reader.errors import UsageError, UserError
 from thread_reader.rulings.lookup import RoundLookup, did_you_mean
 from thread_reader.spreadsheets.cells import check_regions
@@ -42,7 +43,9 @@ class Cells:
         if found := self.docket.player_called(name) or others.get(bare_name(name)) or (self.new and name):
             return found
         hint = did_you_mean(name, self.docket.players, "check the spelling.")
-        raise UserError(f"No realm or player is called {name}; {hint} If the name is right, add --new.")
+        raise UserError(
+            f"No realm or player is called {name}; {hint} If the name is right, ", remedies.ACCEPT_NEW_NAME, "."
+        )
 
     def value(self, column: Column, typed: str) -> Value | None:
         try:
@@ -72,7 +75,9 @@ class Cells:
             return row
         names = {" ".join(other.key).casefold(): " ".join(other.key) for other in self.ledger.rows(table.id)}
         hint = did_you_mean(" ".join(row.key), names, "check the spelling.")
-        raise UserError(f"{table.name} has no row “{' '.join(row.key)}”; {hint} To make it, add --new.")
+        raise UserError(
+            f"{table.name} has no row “{' '.join(row.key)}”; {hint} To make it, ", remedies.ACCEPT_NEW_NAME, "."
+        )
 
     @staticmethod
     def check_addition(row: Row, column: Column, amount: int) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 from engine.gm_requests import OwedRoll, bounds
 from grammar.reading import Roll
 from reports.gm.rolls import rolls_report
+from thread_reader import remedies
 from thread_reader.errors import UsageError
 from thread_reader.forums.adapters import vbulletin
 from thread_reader.game_folder import Snapshot
@@ -22,7 +23,9 @@ def owed_rolls(snapshot: Snapshot, number: int | None) -> dict[str, Any]:
 
 def _modifier(owed: OwedRoll, score: int | None) -> int:
     if owed.lacks and score is None:
-        raise UsageError(f"Roll {owed.code} lacks a score that the ledger does not have ({owed.lacks}); add --score.")
+        raise UsageError(
+            f"Roll {owed.code} lacks a score that the ledger does not have ({owed.lacks}); ", remedies.GIVE_SCORE, "."
+        )
     if score is not None and not owed.lacks:
         raise UsageError(f"Roll {owed.code} lacks no score; leave --score out.")
     if abs(score or 0) > MAX_SCORE:
@@ -35,7 +38,7 @@ def typed_roll(owed: OwedRoll, dice: int | None, total: int | None, score: int |
     modifier, (low, high) = _modifier(owed, score), bounds(owed.dice)
     if dice is not None and total is None:
         if not low <= dice <= high:
-            raise UsageError(f"{owed.dice} shows {low} to {high}, not {dice}; for a sum with modifiers, use --total.")
+            raise UsageError(f"{owed.dice} shows {low} to {high}, not {dice}; ", remedies.DICE_OR_TOTAL, ".")
         return Roll(owed.dice, modifier, dice + modifier, label=owed.label)
     if total is None or dice is not None:
         raise UsageError("Give either --dice, for what the dice alone showed, or --total, with the modifier added.")

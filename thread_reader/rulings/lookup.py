@@ -9,18 +9,20 @@ from engine.findings import Finding
 from engine.gm_requests import OwedRoll, Question
 from engine.judging.time_questions import question_on_time
 from engine.ledger.ledger import Ledger, bare_name
+from engine.remedies import Message
 from engine.rounds.notice_questions import question_on
 from engine.rulings import Anchor, line_key
 from engine.secrecy.private_text import QUESTION as PRIVATE_TEXT
 from engine.turns.apply_rulings import action_key, finding_anchor, finding_key, passage_anchor, passage_anchors
 from engine.verdicts.results import JudgedAction, JudgedRound, JudgedTurn
 from reports.gm.rolls import rolls_to_make
+from thread_reader import remedies
 from thread_reader.errors import UsageError, UserError
 from thread_reader.game_folder import Snapshot
 from thread_reader.rulings.record import OvertakenError
 
 MAX_ROUND = 9999
-_CHANGED = "has changed or gone since it was shown, so nothing was ruled; look at the summary again."
+_CHANGED = Message("has changed or gone since it was shown, so nothing was ruled; ", remedies.LOOK_AGAIN, ".")
 
 
 def did_you_mean(typed: str, names: Mapping[str, str], otherwise: str) -> str:
@@ -70,8 +72,8 @@ class RoundLookup:
     def player(self, name: str) -> str:
         if found := self.player_called(name):
             return found
-        hint = did_you_mean(name, self.players, "the summary lists the players.")
-        raise UserError(f"Nobody called {name} is in round {self.number}; {hint}")
+        hint = did_you_mean(name, self.players, Message(remedies.SEE_PLAYERS, "."))
+        raise UserError(f"Nobody called {name} is in round {self.number}; ", hint)
 
     def turn(self, name: str) -> JudgedTurn:
         turns, player = self.judged.turns, self.player(name)
@@ -86,7 +88,7 @@ class RoundLookup:
         if isinstance(which, str):
             found = next((action for action in turn.actions if action_key(action.entry, turn.turn) == which), None)
             if found is None:
-                raise UserError(f"That action of {turn.player}'s {_CHANGED}")
+                raise UserError(f"That action of {turn.player}'s ", _CHANGED)
             return found
         if not 1 <= which <= len(turn.actions):
             raise UserError(
@@ -153,7 +155,7 @@ class RoundLookup:
                     if finding.ruling:
                         raise OvertakenError(finding.ruling)
                     return turn, finding
-        raise UserError(f"That finding {_CHANGED}")
+        raise UserError("That finding ", _CHANGED)
 
     def _missing(self, what: str, code: str, codes: Sequence[str], command: str) -> UserError:
         code = code.strip().upper()

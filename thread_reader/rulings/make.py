@@ -13,6 +13,7 @@ from engine.turns.apply_rulings import action_anchor, actions_in, finding_anchor
 from engine.turns.standing_orders import covers_any
 from engine.verdicts.results import JudgedTurn
 from grammar.reading import Roll
+from thread_reader import remedies
 from thread_reader.errors import UsageError, UserError
 from thread_reader.game_folder import GameFolder, Snapshot
 from thread_reader.rulings.cells import Cells
@@ -143,8 +144,9 @@ class RulingMaker:
         player = self.lookup.player(name)
         if not self.lookup.ahead and any(t.player == player and t.actions for t in self.lookup.judged.turns):
             raise UserError(
-                f"{player} has posted a turn in round {self.number}, and this takes effect as a round opens; "
-                f"add --round {self.number + 1}."
+                f"{player} has posted a turn in round {self.number}, and this takes effect as a round opens; ",
+                remedies.IN_OTHER_ROUND.format(round=self.number + 1),
+                ".",
             )
         return player
 

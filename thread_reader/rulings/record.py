@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from engine.rulings import Ruling
+from thread_reader import remedies
 from thread_reader.errors import UsageError, UserError
 from thread_reader.game_folder import GameFolder
 from thread_reader.store.finals import finalized_rounds
@@ -12,7 +13,7 @@ from thread_reader.store.rulings import load_rulings, store_ruling, undo_ruling
 class FinalizedError(UserError):
     def __init__(self, number: int) -> None:
         super().__init__(
-            f"Round {number} is finalized; to change its rulings, first run `thread-reader reopen --round {number}`."
+            f"Round {number} is finalized; to change its rulings, ", remedies.REOPEN.format(round=number), "."
         )
 
 

@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 
 from engine.game import Game
 from engine.ledger.ledger import Fact, Ledger
+from engine.remedies import Message
 from engine.rules.table_schema import REALMS, Key
 from reports.gm.ledger import Origin, origin
+from thread_reader import remedies
 from thread_reader.errors import UserError
 from thread_reader.game_folder import GameFolder, Snapshot
 from thread_reader.spreadsheets.cells import Spelling
@@ -54,7 +56,7 @@ class Plan:
 
 def _check_open(game: Game, number: int) -> None:
     if number in game.setup.frozen:
-        raise UserError(f"Round {number} is finalized, so its sheets cannot change; `thread-reader reopen` it first.")
+        raise UserError(f"Round {number} is finalized, so its sheets cannot change; ", remedies.REOPEN_LAST, ".")
 
 
 def _basis(stored: Sequence[StoredSheet]) -> list[int]:
@@ -110,13 +112,17 @@ def _standing(plans: Sequence[TablePlan], standing: Standing, snapshot: Snapshot
 def _notes(plan: TablePlan, game: Game, after: Spelling) -> Iterator[str]:
     name = plan.table.name
     if plan.read.unused:
-        yield f"These columns were not used: {', '.join(plan.read.unused)} (in {name}). --column matches one to ours."
+        yield Message(
+            f"These columns were not used: {', '.join(plan.read.unused)} (in {name}). ", remedies.MATCH_COLUMNS, "."
+        )
     if plan.table.id == REALMS:
         players = [str(cells["player"]) for cells in plan.read.rows.values()]
         if game.histories and (unseen := [player for player in players if not game.members.has_posted(player)]):
             yield f"No stored post is by {', '.join(unseen)}; check that the sheet spells them as the forum does."
     elif not plan.whole and plan.table.id not in after.ledger.kept and plan.offer.extent is None:
-        yield f"{name}: these are taken for some of the rows. If there are no others, import them with --whole."
+        yield Message(
+            f"{name}: these are taken for some of the rows. If there are no others, ", remedies.IMPORT_WHOLE, "."
+        )
     if strangers := [stranger for stranger in plan.strangers() if not after.is_realm(stranger)]:
         yield f"{name}: no realm is known as {', '.join(strangers)}. If one is, add that name to its Aliases."
 

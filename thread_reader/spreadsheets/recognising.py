@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from engine.rules.table_schema import Table
+from thread_reader import remedies
 from thread_reader.errors import UsageError, UserError
 from thread_reader.files import decode, too_large
 from thread_reader.spreadsheets.cells import Spelling, our_headings, table_called
@@ -136,5 +137,5 @@ def recognise(offer: Offer, stored: Sequence[StoredSheet], spelling: Spelling) -
             f'or match yours with --column "Your heading={keys[0]}".'
         )
     if not layouts:
-        raise UserError(f"{offer.name} {NO_PLAYER}. If it is another table, name that with --table.")
+        raise UserError(f"{offer.name} {NO_PLAYER}. If it is another table, ", remedies.NAME_TABLE, ".")
     return Recognised(layouts, matches, ways[0], list(_left_out(ways[0], layouts, only)))

@@ -7,13 +7,14 @@ from datetime import datetime
 
 from sqlalchemy import Connection
 
+from engine.remedies import SEE_STORED_PAGES
 from thread_reader.closing.agenda import current_round
 from thread_reader.errors import UsageError, UserError
 from thread_reader.forums.detect import read_page
 from thread_reader.forums.page import Capture, Clock
 from thread_reader.game_folder import GameFolder, Snapshot
 from thread_reader.importing.dating import date_page, refuse_too_early
-from thread_reader.importing.outcomes import SEE_THE_LIST, time_doubts
+from thread_reader.importing.outcomes import time_doubts
 from thread_reader.importing.saved import Saved
 from thread_reader.store.captures import store_state
 from thread_reader.store.copies import Copy, load_copies, load_html, post_times, retime, set_taken_back
@@ -28,11 +29,11 @@ class Choice:
 
     def among(self, copies: Sequence[Copy]) -> list[Copy]:
         if not self.numbers and self.batch is None:
-            raise UsageError(f"Give a copy's number, or a batch's with --batch; {SEE_THE_LIST}.")
+            raise UsageError("Give a copy's number, or a batch's with --batch; ", SEE_STORED_PAGES, ".")
         if unknown := set(self.numbers) - {copy.number for copy in copies}:
-            raise UserError(f"No stored copy has the number {min(unknown)}; {SEE_THE_LIST}.")
+            raise UserError(f"No stored copy has the number {min(unknown)}; ", SEE_STORED_PAGES, ".")
         if self.batch is not None and all(copy.batch != self.batch for copy in copies):
-            raise UserError(f"There is no batch {self.batch}; {SEE_THE_LIST}.")
+            raise UserError(f"There is no batch {self.batch}; ", SEE_STORED_PAGES, ".")
         return [copy for copy in copies if copy.number in self.numbers or (self.batch and copy.batch == self.batch)]
 
 

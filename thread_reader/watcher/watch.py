@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
+from engine.remedies import Message
 from thread_reader.config.settings import load_config
 from thread_reader.errors import UserError
 from thread_reader.fetching.polling import AS_GUEST, LAST_FAULT, LAST_GOOD, poll
@@ -26,7 +27,7 @@ class _StoppedError(Exception):
 
 def explained(error: Exception) -> str:
     own = f"Thread Reader hit a fault of its own, and will try again: {error!r}"
-    return str(error) if isinstance(error, UserError) else own
+    return error.message if isinstance(error, UserError) else own
 
 
 class Watcher:
@@ -61,7 +62,7 @@ class Watcher:
             if config.settings != old.settings or config.rules.changes != old.rules.changes:
                 self.sender, self.folder = Sender(config.settings.alerts.urls), GameFolder(config, self.folder.clock)
         except UserError as error:
-            self._complain(f"{error} Until then the earlier settings hold.")
+            self._complain(Message(error.message, " Until then the earlier settings hold."))
 
     def _tick(self) -> None:
         folder, now = self.folder, self.folder.clock()
@@ -127,7 +128,7 @@ class Watcher:
         try:
             haul = poll(self.folder, self._before_page)
         except UserError as error:
-            self._complain(str(error))
+            self._complain(error.message)
             return
         if haul.as_guest:
             self._complain(AS_GUEST)

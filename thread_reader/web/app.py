@@ -13,9 +13,11 @@ from werkzeug import Response
 from werkzeug.exceptions import HTTPException
 
 from engine.checks.growth import spell_out
+from engine.remedies import for_desk
 from thread_reader.closing.agenda import current_round
 from thread_reader.errors import UserError
 from thread_reader.files import MEGABYTE
+from thread_reader.remedies import stored_for_desk
 from thread_reader.web import (
     closer,
     edits,
@@ -31,8 +33,8 @@ from thread_reader.web import (
     stored_pages,
     turn,
 )
+from thread_reader.web.buttons import ways
 from thread_reader.web.desk import Desk, Said, desk
-from thread_reader.web.words import in_desk_words, ways
 
 MAX_UPLOAD = 200 * MEGABYTE
 _HOSTS = ("127.0.0.1", "localhost")
@@ -84,14 +86,14 @@ def _secured(response: Response) -> Response:
 
 
 def _problem(message: str, status: int) -> tuple[str, int]:
-    return render_template("problem.html", message=in_desk_words(message)), status
+    return render_template("problem.html", message=for_desk(message)), status
 
 
 def _refused(error: UserError) -> Response | tuple[str, int]:
     if request.method != "POST":
-        return _problem(str(error), 409)
+        return _problem(error.message, 409)
     again = ["Choose the files again too."] * any(file.filename for file in request.files.getlist("files"))
-    return forms.answer(Said([str(error), *again], failed=True))
+    return forms.answer(Said([error.message, *again], failed=True))
 
 
 def _broke(error: Exception) -> tuple[str, int]:
@@ -151,7 +153,8 @@ def create_app(own: Desk) -> Flask:
     app.extensions["desk"] = own
     app.config |= {"MAX_CONTENT_LENGTH": MAX_UPLOAD, "MAX_FORM_MEMORY_SIZE": 20 * MEGABYTE, "MAX_FORM_PARTS": 20_000}
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
-    app.jinja_env.filters |= {"when": _when, "span": _span, "increases": spell_out, "desk_words": in_desk_words}
+    app.jinja_env.filters |= {"when": _when, "span": _span, "increases": spell_out}
+    app.jinja_env.filters |= {"for_desk": for_desk, "stored_for_desk": stored_for_desk}
     app.jinja_env.globals["ways"] = ways
     app.before_request(_guard)
     app.teardown_request(_release)

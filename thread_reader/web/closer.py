@@ -24,7 +24,7 @@ def closer(number: int) -> str:
         if number not in snapshot.finals:
             undecided = finalizing.undecided(snapshot, finalizing.round_to_finalize(snapshot, number))
     except UserError as error:
-        refusal = str(error)
+        refusal = error.message
     return render_template(
         "closer.html",
         shown_as=frame,

@@ -9,6 +9,7 @@ from flask import Blueprint, abort, render_template, request, url_for
 from markupsafe import Markup
 from werkzeug import Response
 
+from engine.remedies import for_desk
 from engine.rules.house_rules.actions import takes_new_actions
 from engine.rules.house_rules.change import KEYS, KINDS
 from engine.rules.house_rules.settings import settings_of
@@ -25,15 +26,6 @@ from thread_reader.web.desk import desk
 from thread_reader.web.forms import done, text
 
 pages = Blueprint("house_rules", __name__)
-
-_IN_FORM_WORDS = {
-    r"remove this line": "leave that box empty",
-    r"add one, like target_number = \d+": "fill in `target_number`",
-    r"add one of: .*": "fill in what should differ.",
-    r"write `action` in place of `add_action`": "use “Change an action”",
-    r", in a change with title = .none.": ", under “No title”",
-    r"the config sets (\w+) too, .*": r"\1 is set under Settings; change it there, or start from a later round.",
-}
 
 
 @pages.get("/rules")
@@ -72,10 +64,8 @@ def _typed(key: str) -> Any:
     return int(typed) if key in KEYS and typed.isascii() and typed.isdecimal() and len(typed) < 10 else typed
 
 
-def _in_form_words(message: str) -> str:
-    """A mistake's message speaks of a file's lines and keys, which the page has as boxes."""
-    for pattern, words in _IN_FORM_WORDS.items():
-        message = re.sub(pattern, words, message)
+def _with_labels(message: str) -> str:
+    """Puts the label of its box in place of each `key` that a mistake's message names."""
     return re.sub(r"`(\w+)`", lambda key: f"“{KEYS[key[1]].label}”" if key[1] in KEYS else key[0], message)
 
 
@@ -91,7 +81,7 @@ def add(kind: str) -> Response:
     try:
         draft = with_change(desk().folder.config, entry)
     except UsageError as error:
-        raise UsageError(_in_form_words(str(error))) from None
+        raise UsageError(_with_labels(for_desk(error.message))) from None
     first, finals = draft.change.from_round, desk().snapshot.finals
     _save(draft)
     frozen = ["Finalized rounds stay as they are, unless you reopen them."] * any(final >= first for final in finals)

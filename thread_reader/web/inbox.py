@@ -12,6 +12,7 @@ from pathlib import Path, PureWindowsPath
 from flask import Blueprint, render_template, request, url_for
 from werkzeug import Response
 
+from engine.remedies import Message, for_desk
 from thread_reader.closing.agenda import current_round
 from thread_reader.errors import UsageError
 from thread_reader.fetching import polling
@@ -69,16 +70,16 @@ def _seen_at() -> datetime | None:
 
 
 def _without_folders(message: str, files: Dropped) -> str:
-    return re.sub(re.escape(str(files.folder)) + r"[\\/]\d+[\\/]", "", message)
+    return re.sub(re.escape(str(files.folder)) + r"[\\/]\d+[\\/]", "", for_desk(message))
 
 
 def _store_pages(files: Dropped) -> Said:
     try:
         result = import_pages(desk().folder, files.pages, _seen_at(), ticked("redate"))
     except UsageError as error:
-        raise UsageError(_without_folders(str(error), files)) from None
+        raise UsageError(_without_folders(error.message, files)) from None
     lines = [f"Pages stored: {result.pages}. New or changed posts: {result.new_versions}."] if result.pages else []
-    lines += [*(f"{refused.name}: {refused.error}" for refused in result.refused), *result.doubts]
+    lines += [*(Message(f"{refused.name}: ", refused.error.message) for refused in result.refused), *result.doubts]
     if result.undated:
         lines.append(
             f"For {len(result.undated)} of them the time of saving is not known, so they cannot prove a late edit."

@@ -146,7 +146,7 @@ def preview() -> str:
     try:
         plan = plan_import(desk().folder, offered, number)
     except UserError as error:
-        refusal = str(error)
+        refusal = error.message
     shapes = desk().snapshot.game.setup.pack_for(number).tables.values()
     return render_template("preview.html", offered=offered, opens=number, plan=plan, refusal=refusal, shapes=shapes)
 

@@ -10,8 +10,8 @@ from thread_reader.importing.pages_needed import round_pages
 from thread_reader.rulings.dice import owed_rolls
 from thread_reader.watcher.schedule import round_closes
 from thread_reader.watcher.status import status
+from thread_reader.web.buttons import changes_nothing
 from thread_reader.web.desk import desk
-from thread_reader.web.words import changes_nothing
 
 pages = Blueprint("queue", __name__)
 

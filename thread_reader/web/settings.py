@@ -9,6 +9,7 @@ from werkzeug import Response
 
 from engine.packs import DEFAULT_PACK
 from engine.packs.loading import load_pack, pack_names
+from engine.remedies import for_desk
 from thread_reader.config.settings import thread_id, zone_name
 from thread_reader.errors import UsageError, UserError
 from thread_reader.new_game import NewGame, change_config, likely_gm, local_zone, names_in, saved_threads, write_config
@@ -53,7 +54,7 @@ def set_up() -> Response:
         try:
             saved = saved_threads(files.folder) if files.pages else []
         except UserError as error:
-            raise UserError(str(error).replace(str(files.folder), "That")) from None
+            raise UserError(for_desk(error.message).replace(str(files.folder), "That")) from None
         url = text("url") or (saved[0][0] if saved else "")
         if not url:
             raise UsageError("Give the address of the thread where turns are posted, or drop a saved page of it.")
@@ -82,7 +83,7 @@ def set_up() -> Response:
             return take_in(files, made)
         except UserError as error:
             return answer(
-                Said([made, str(error)], True),
+                Said([made, error.message], True),
                 url_for("inbox.inbox"),
             )
 

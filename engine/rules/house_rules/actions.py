@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
+from engine import remedies
 from engine.rules.house_rules.aliases import alias_cue, name_cue
 from engine.rules.house_rules.change import OF_ADDED_ACTIONS, Change, Mistake, look_up, loosely, plain_name
 from engine.rules.house_rules.names import attribute_called
@@ -89,12 +90,12 @@ def _with_numbers(rule: ActionRule, pack: Pack, change: Change) -> ActionRule:
         mend = 'write roll = "target"' if rule.added else "remove it, or add an action of your own"
         raise Mistake("target_number", f"{rule.name} is not rolled against a target number; {mend}")
     if great and not (rule.great or (rule.added and rule.roll == "target")):
-        raise Mistake("great_success", f"{rule.name} has no great success to move; remove this line")
+        raise Mistake("great_success", f"{rule.name} has no great success to move; ", remedies.REMOVE_KEY)
     if tn:
         rule = replace(rule, tn_by_rank=dict.fromkeys(rule.tn_by_rank, tn)) if rule.tn_by_rank else replace(rule, tn=tn)
     rule = replace(rule, great=great or rule.great)
     if rule.added and rule.roll == "target" and not rule.tn:
-        raise Mistake("roll", f"{rule.name} needs a number to roll against; add one, like target_number = 12")
+        raise Mistake("roll", f"{rule.name} needs a number to roll against; ", remedies.ADD_TARGET_NUMBER)
     if rule.tn and rule.great and rule.great <= rule.tn:
         raise Mistake(
             "great_success" if great else "target_number",
@@ -113,7 +114,7 @@ def _with_words(rule: ActionRule, pack: Pack, change: Change) -> ActionRule:
     name, aliases = change.get("name"), change.get("aliases", ())
     if (name or aliases) and not rule.cues:
         raise Mistake(
-            "name" if name else "aliases", f"the words for {rule.name} are fixed in these rules; remove this line"
+            "name" if name else "aliases", f"the words for {rule.name} are fixed in these rules; ", remedies.REMOVE_KEY
         )
     if name:
         if any(loosely(name) == loosely(other.name) for other in pack.actions.values() if other.id != rule.id):
@@ -128,7 +129,7 @@ def _retuned(rule: ActionRule, pack: Pack, change: Change) -> Pack:
     if rule.added:
         rule = _as_designed(rule, pack, change)
     elif fixed := [key for key in OF_ADDED_ACTIONS if change.get(key)]:
-        raise Mistake(fixed[0], f"`{fixed[0]}` is only for actions that you add; remove this line")
+        raise Mistake(fixed[0], f"`{fixed[0]}` is only for actions that you add; ", remedies.REMOVE_KEY)
     if attribute := change.get("belongs_to"):
         rule = replace(rule, attribute=attribute_called("belongs_to", attribute, pack))
     rule = replace(rule, **{key: change.get(key).rstrip(".") for key in ("needs", "gives") if change.get(key)})
@@ -149,9 +150,7 @@ def add_action(pack: Pack, change: Change) -> Pack:
     if known and pack.actions[known].removed:
         return _retuned(replace(pack.actions[known], removed=False), pack, change)
     if known or loosely(name) == OTHER:
-        raise Mistake(
-            change.kind, f"there is an action “{name}” already; to change it, write `action` in place of `add_action`"
-        )
+        raise Mistake(change.kind, f"there is an action “{name}” already; to change it, ", remedies.CHANGE_THE_ACTION)
     if not takes_new_actions(pack):
         raise Mistake(change.kind, f"{pack.name} cannot take new actions; remove this change, and rule on them by hand")
     if not change.get("belongs_to"):

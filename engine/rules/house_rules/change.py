@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any, Literal, TypeVar
 
+from engine import remedies
+from engine.remedies import Message, Remedy
+
 T = TypeVar("T")
 _LONGEST_TEXT = 300
 _MOST_ITEMS = 50
@@ -83,8 +86,9 @@ class Change:
 class Mistake(ValueError):
     """The message names the mend. `key` is the one on whose line it is, if any."""
 
-    def __init__(self, key: str | None, message: str) -> None:
-        super().__init__(message)
+    def __init__(self, key: str | None, *parts: str | Remedy) -> None:
+        self.message = Message(*parts)
+        super().__init__(self.message)
         self.key = key
         self.change: Change | None = None
 
@@ -185,5 +189,7 @@ def read_change(entry: Mapping[str, object]) -> Change:
         raise Mistake(key, f"`{key}` does not go with `{kind}`; {mend}")
     from_round = whole_number("from_round", given.pop("from_round", 1), 1, KEYS["from_round"].high)
     if not given.keys() - {"kind"} and kind not in ("add_action", "remove_action"):
-        raise Mistake(kind, f"nothing about “{subject}” is changed; add one of: {', '.join(KINDS[kind][:6])}")
+        raise Mistake(
+            kind, f"nothing about “{subject}” is changed; ", remedies.ADD_A_KEY.format(keys=", ".join(KINDS[kind][:6]))
+        )
     return Change(kind, subject, tuple((key, _value(key, value)) for key, value in given.items()), from_round)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+from engine import remedies
 from engine.findings import KINDS
 from engine.rules.catalogue import exact
 from engine.rules.house_rules.aliases import is_common, telling_words
@@ -89,11 +90,9 @@ def change_title(pack: Pack, change: Change) -> Pack:
     if change.get("actions") and "budget" not in pack.checks:
         raise Mistake("actions", f"{pack.name} does not count a turn's actions; remove this change")
     if key == PLAIN_REALM and (words := _new_words(change)):
-        raise Mistake(words[0][0], "a realm with no title has no name to change; remove this line")
+        raise Mistake(words[0][0], "a realm with no title has no name to change; ", remedies.REMOVE_KEY)
     if change.get("actions", plain.actions) < plain.actions and key != PLAIN_REALM:
-        raise Mistake(
-            "actions", f'a realm with no title has {plain.actions}; lower that first, in a change with title = "none"'
-        )
+        raise Mistake("actions", f"a realm with no title has {plain.actions}; ", remedies.LOWER_UNTITLED)
     _refuse_taken(change, {names[0]: names for other, names in named.items() if other != key})
     former = [title.name] * bool(change.get("name"))
     title = replace(

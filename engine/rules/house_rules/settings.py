@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from engine import remedies
 from engine.rules.catalogue import exact
 from engine.rules.house_rules.change import Change, Mistake, look_up, whole_number
 from engine.rules.house_rules.names import with_column
@@ -105,7 +106,9 @@ def change_setting(pack: Pack, change: Change) -> Pack:
     name = setting.name
     value: Any = _read(setting, change.get("value"))
     if name == _FOR_THE_WHOLE_GAME and change.from_round > 1:
-        raise Mistake("from_round", f"{name} holds for the whole game; remove this line, or give rounds their `closes`")
+        raise Mistake(
+            "from_round", f"{name} holds for the whole game; ", remedies.REMOVE_KEY, ", or give rounds their `closes`"
+        )
     if setting.group == "choice":
         return replace(pack, choices={**pack.choices, name: replace(pack.choices[name], value=value)})
     if setting.group == "figure":
