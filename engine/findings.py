@@ -1,4 +1,4 @@
-"""Findings, and the catalogue of their codes."""
+"""Verdicts, findings, and the catalogue of the findings' codes."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -22,7 +22,7 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True)
 class Kind:
-    """`advice` is for the player. A kind with none is for the GM alone: it may question a player's honesty."""
+    """What a code means, and advice for the player. One with none is for the GM alone: it may question honesty."""
 
     meaning: str
     advice: str | None = None
@@ -177,10 +177,11 @@ KINDS = {
 
 @dataclass(frozen=True)
 class Finding:
-    """`actions` counts from 1. `effect` is the verdict that the finding forces on them.
+    """Something that a check has to tell the GM or a player. Its `code` is a key of KINDS.
 
-    `undated` marks a finding that the time of a saved page would settle. `advice` is a pack's own advice. A ruling on a
-    finding with a `subject` is stored with it, and covers no other.
+    `actions` are the numbers, from 1, of the actions that it is about, and `effect` is the verdict that it forces on
+    them. `change` is what an edit changed. An `undated` finding would be settled by the time of a saved page. `advice`
+    replaces that of its kind. A ruling on a finding with a `subject` is stored with it, and covers no other.
     """
 
     code: str
@@ -198,6 +199,7 @@ class Finding:
 
     @property
     def action(self) -> int | None:
+        """The number of its action, if it is about exactly one."""
         return self.actions[0] if len(self.actions) == 1 else None
 
     @property
@@ -214,4 +216,5 @@ class Finding:
 
     @property
     def set_aside(self) -> bool:
+        """Whether the GM has ruled on it, and has not upheld it."""
         return self.ruling is not None and not self.upheld

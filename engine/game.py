@@ -14,9 +14,10 @@ from engine.evidence.history import History
 from engine.judging.earlier_edits import earlier_edits, late_changes
 from engine.judging.round_findings import round_findings
 from engine.judging.round_judge import RoundJudge
+from engine.ledger.frozen import from_frozen
 from engine.ledger.ledger import Ledger
 from engine.ledger.realm import respell_specials
-from engine.ledger.sheets import apply_entries, apply_seats, apply_sheet, first_ledger, from_frozen, linker
+from engine.ledger.sheets import apply_entries, apply_seats, apply_sheet, first_ledger, linker
 from engine.rounds.rounds import Round
 from engine.rules.pack import Pack
 from engine.rules.table_schema import REALMS

@@ -9,16 +9,19 @@ from hashlib import sha256
 from engine.rulings import Ruling
 from grammar.reading import Roll
 
+# The parts of a modifier, each as its name and value.
 Parts = tuple[tuple[str, int], ...]
 # No vowels, so that a code spells no word; no digits, so that it is never taken for a region or a roll.
 _LETTERS = "BCFGHJKLMNPQRSTVWXZ"
 
 
 def short_code(*parts: object) -> str:
+    """Returns five letters that stand for `parts`. Codes are stored and posted, so the `repr` must never change."""
     return "".join(_LETTERS[byte % len(_LETTERS)] for byte in sha256(repr(parts).encode()).digest()[:5])
 
 
 def bounds(dice: str) -> tuple[int, int]:
+    """Returns the lowest and the highest total of dice like "2d6" or "3d6b2"."""
     count, _, rest = dice.partition("d")
     sides, _, kept = rest.replace("k", "b").partition("b")
     return int(kept or count), int(kept or count) * int(sides)
@@ -41,7 +44,7 @@ class Sum:
 
 @dataclass(frozen=True)
 class OwedRoll:
-    """`lacks` names a score that the GM must add, because the ledger does not have it."""
+    """A roll that the GM is asked to make. `lacks` names a score that the GM must add, as the ledger lacks it."""
 
     code: str
     label: str
@@ -60,14 +63,15 @@ class Question:
 
 @lru_cache(maxsize=8192)
 def _codes_in(roll: Roll) -> list[str]:
-    """A total that the dice cannot show most likely has its modifiers in it already, so that roll answers none."""
+    """Returns the codes of the requests that a posted roll answers."""
     low, high = bounds(roll.dice)
+    # A total that the dice cannot show most likely has its modifiers in it already.
     is_possible = roll.total is not None and low <= roll.total - roll.modifier <= high
     return re.findall(r"\b[A-Z]{5}\b", roll.label.upper()) if is_possible else []
 
 
 class GmRequests:
-    """Nothing is listed until the close, since any order may still change."""
+    """Collects a round's open `rolls` and `questions`. None is listed before the close, as orders may still change."""
 
     def __init__(
         self, round_: int, closed: bool, rulings: Sequence[Ruling], posted: Iterable[Roll], earlier: Iterable[Ruling]
@@ -93,7 +97,10 @@ class GmRequests:
         lacks: str | None = None,
         bare: bool = False,
     ) -> Sum | None:
-        """`key` must say the same on every run. A `bare` roll is asked for before its modifiers are settled."""
+        """Returns the GM's roll with `parts` added, or asks for it and returns None.
+
+        `key` must be the same on every run. A `bare` roll is asked for before its modifiers are settled.
+        """
         code, parts = short_code(self._round, *key), tuple(part for part in parts if part[1])
         made = self._made.get((code, dice))
         if made is None or made.total is None:
@@ -101,20 +108,20 @@ class GmRequests:
                 self.rolls[code] = OwedRoll(code, label, dice, 0 if bare else added(parts), private, lacks)
             return None
         natural = made.total - made.modifier
-        if lacks:
-            return Sum(label, made.total)
-        return Sum(label, natural + added(parts), dice, natural, parts)
+        return Sum(label, made.total) if lacks else Sum(label, natural + added(parts), dice, natural, parts)
 
     def ask(self, key: Sequence[object], text: str, *options: str) -> str | None:
+        """Returns the option that the GM chose, or the only one. Otherwise asks the question and returns None."""
         code = short_code(self._round, *key)
-        if len(options) == 1 or self._answers.get(code) in options:
-            return options[0] if len(options) == 1 else self._answers[code]
+        answer = options[0] if len(options) == 1 else self._answers.get(code)
+        if answer in options:
+            return answer
         if self._closed:
             self.questions[code] = Question(code, text, options)
         return None
 
     def answer_for_the_game(self, key: str) -> str | None:
-        """Returns what the GM has said, in this round or an earlier one, to `ask_for_the_game`."""
+        """Returns the GM's answer, from this round or an earlier one, to a question about the rules."""
         return self._answers.get(short_code(key))
 
     def ask_for_the_game(self, key: str, text: str, *options: str) -> None:

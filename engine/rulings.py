@@ -32,13 +32,13 @@ NO_ACTION = "none"
 
 @lru_cache(maxsize=4096)
 def line_key(text: str) -> str:
-    """Kept apart from the grammar, so that a better grammar leaves stored rulings where they are."""
+    """Returns a line's bare words. It avoids the grammar, so that a better one leaves stored rulings where they are."""
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"^\W*\d{1,2}[.):]\s", "", text.casefold())))
 
 
 @dataclass(frozen=True)
 class Anchor:
-    """`nth` tells identical lines apart. For an edit, `line` is a digest of the whole post."""
+    """The line that a ruling is on. `nth` tells identical lines apart. For an edit, `line` is the post's digest."""
 
     post: str | None = None
     line: str | None = None
@@ -50,11 +50,11 @@ class Anchor:
 
 @dataclass(frozen=True)
 class Ruling:
-    """`player` is None for a ruling on everyone. `code` names a finding, a roll owed or a question.
+    """One decision of the GM's. `player` is None if it is on everyone. `code` names a finding, a roll or a question.
 
-    `value` is a verdict, a line of a post, a count, an ISO 8601 time, a member or an answer. For a modifier, a
-    find, a value in the ledger or a roll it is a JSON object. On a finding, it may hold the message that tells
-    it from others of its code on the same line.
+    `value` is a verdict, a line of a post, a count, an ISO 8601 time, a member or an answer. For a modifier, a find, a
+    value in the ledger or a roll it is a JSON object, which `terms` parses. On a finding, it may hold the message that
+    tells it from others of its code on the same line.
     """
 
     id: int
@@ -76,5 +76,5 @@ def bonus_actions(rulings: Sequence[Ruling]) -> int:
     return sum(int(ruling.value) for ruling in rulings if ruling.kind == "bonus")
 
 
-def deadline(rulings: Sequence[Ruling], kind: Kind = "deadline") -> datetime | None:
+def ruled_deadline(rulings: Sequence[Ruling], kind: Kind = "deadline") -> datetime | None:
     return next((datetime.fromisoformat(r.value) for r in reversed(rulings) if r.kind == kind), None)

@@ -28,8 +28,8 @@ from grammar.reading import Reading
 class _OwnDice(RoundDice):
     """Knows only the rolls that the post itself shows."""
 
-    def audit_roll(self, entry: Entry, turn: Turn, account: ModifierBreakdown) -> AuditedRoll:
-        return audit(entry, turn, account, None)
+    def audit_roll(self, entry: Entry, turn: Turn, breakdown: ModifierBreakdown) -> AuditedRoll:
+        return audit(entry, turn, breakdown, None)
 
 
 class _UncheckedHandler(ActionHandler):

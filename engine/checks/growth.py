@@ -4,72 +4,56 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from engine.findings import Finding, Verdict
-from engine.rules.pack import PLAIN_REALM
-from engine.rulings import bonus_actions
 from engine.turns.turn import Entry, Turn
 
 
-def increases(turn: Turn, attributes: Iterable[str | None], capped: bool = True) -> dict[str, int]:
-    settings = turn.pack.settings
-    counts = Counter(attributes)
+def _increases(turn: Turn, attributes: Iterable[str | None], capped: bool = True) -> dict[str, int]:
+    """Returns the increases that actions of these attributes give."""
+    settings, counts, gains = turn.pack.settings, Counter(attributes), {}
     # Increases go to next round's ruler, whose room under the cap is not known yet.
     capped = capped and not turn.ruler_steps_down
-    gains = {}
     for name in turn.pack.attributes:
         score = turn.score(name)[0] if capped else None
         gains[name] = min(counts[name] // settings.actions_per_increase, max(0, settings.highest_score - (score or 0)))
     return {name: gain for name, gain in gains.items() if gain}
 
 
-def _earns_though_invalid(entry: Entry, turn: Turn) -> bool:
+def _trains(entry: Entry, verdict: Verdict, turn: Turn) -> bool:
+    if verdict is not Verdict.INVALID:
+        return entry.counted or verdict is not Verdict.GM_DECIDES
     void = any(finding.effect is Verdict.INVALID for finding in entry.post.findings)
-    budget = turn.pack.titles[turn.realm.title or PLAIN_REALM].actions + bonus_actions(turn.rulings)
-    return turn.pack.chosen("invalid_earns_growth") == "true" and not void and entry.number <= budget
+    return turn.pack.chosen("invalid_earns_growth") == "true" and not void and entry.number <= turn.budget
 
 
 def earned(turn: Turn, verdicts: Sequence[Verdict]) -> dict[str, int]:
+    """Returns the increases that a turn earns if its actions get these verdicts."""
     pairs = zip(turn.entries, verdicts, strict=True)
-    return increases(
-        turn,
-        (
-            entry.attribute
-            for entry, verdict in pairs
-            if (entry.counted or verdict is not Verdict.GM_DECIDES)
-            and (verdict is not Verdict.INVALID or _earns_though_invalid(entry, turn))
-        ),
-    )
+    return _increases(turn, (entry.attribute for entry, verdict in pairs if _trains(entry, verdict, turn)))
 
 
 def spell_out(gains: Mapping[str, int], names: Mapping[str, str] | None = None) -> str:
-    """`names` are a pack's `attribute_names`. A report that was frozen without them has only the ids."""
+    """Returns increases in words. `names` are a pack's `attribute_names`, which a frozen report may lack."""
     spelt = (f"+{gain} {(names or {}).get(name) or name.title()}" for name, gain in gains.items())
     return ", ".join(spelt) or "no increase"
 
 
 def declared_growth(turn: Turn, verdicts: Sequence[Verdict]) -> Iterator[Finding]:
     declarations = [reading.growth for reading in turn.readings if reading.growth is not None]
-    if not declarations or not turn.entries or any(post.reading.unread for post in turn.posts):
+    if not declarations or not turn.entries or turn.has_unread_lines:
         return
     due = earned(turn, verdicts)
     # A fault that has its own finding, or a score at the cap, must not make an honest sum look wrong.
     counted = [entry for entry in turn.entries if entry.counted] or list(turn.entries)
-    fair = [
-        due,
-        increases(turn, (e.attribute for e in counted), False),
-        increases(turn, (e.action.attribute for e in counted), False),
-    ]
-    if not any(verdict is Verdict.INVALID for verdict in verdicts):
-        fair.append(
-            {name: gain for name, gain in due.items() if turn.score(name)[0] != turn.pack.settings.highest_score}
-        )
+    by_rule, by_tag = [entry.attribute for entry in counted], [entry.action.attribute for entry in counted]
+    fair = [due, _increases(turn, by_rule, capped=False), _increases(turn, by_tag, capped=False)]
+    if Verdict.INVALID not in verdicts:
+        highest = turn.pack.settings.highest_score
+        fair.append({name: gain for name, gain in due.items() if turn.score(name)[0] != highest})
     summed = dict(sum(map(Counter, declarations), Counter[str]()))
     merged = {name: gain for declared in declarations for name, gain in declared.items()}
     for declared in (declarations[-1], merged, summed):
         if all(any(declared.get(name, 0) == gains.get(name, 0) for gains in fair) for name in turn.pack.attributes):
             return
     names = turn.pack.attribute_names
-    yield Finding(
-        "growth-mismatch",
-        "warning",
-        f"The post declares {spell_out(declarations[-1], names)}, but its actions earn {spell_out(due, names)}.",
-    )
+    message = f"The post declares {spell_out(declarations[-1], names)}, but its actions earn {spell_out(due, names)}."
+    yield Finding("growth-mismatch", "warning", message)

@@ -1,13 +1,21 @@
 """What a post says that is wrong, stale, unclear or unread."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from engine.findings import Finding, Verdict
-from engine.turns.turn import Turn
+from engine.turns.turn import Entry, Turn
 from grammar.reading import Role
 
 # With no sheet the post is believed, and a round that is not stored could have added this much.
 _UNSEEN_GROWTH = 2
+
+
+def refusal(code: str, message: str, entry: Entry, sure: bool = True) -> Finding:
+    """Returns a finding that voids an action. The GM decides if it is not `sure`, or if the reading is a guess."""
+    if sure and entry.action.guess is None:
+        return Finding(code, "error", message, (entry.number,), Verdict.INVALID)
+    return Finding(code, "warning", message, (entry.number,), Verdict.GM_DECIDES)
 
 
 def attributes(turn: Turn) -> Iterator[Finding]:
@@ -21,51 +29,29 @@ def attributes(turn: Turn) -> Iterator[Finding]:
 
 def removed_actions(turn: Turn) -> Iterator[Finding]:
     for entry in (entry for entry in turn.entries if entry.rule.removed):
-        sure = entry.action.guess is None
-        yield Finding(
-            "needs-unmet",
-            "error" if sure else "warning",
-            f"The house rules have taken {entry.rule.name} out of this game.",
-            (entry.number,),
-            Verdict.INVALID if sure else Verdict.GM_DECIDES,
-            advice="Choose another action.",
-        )
+        message = f"The house rules have taken {entry.rule.name} out of this game."
+        yield replace(refusal("needs-unmet", message, entry), advice="Choose another action.")
 
 
 def doubtful_lines(turn: Turn) -> Iterator[Finding]:
     for post in turn.posts:
         for passage in post.reading.unread:
-            yield Finding(
-                "unread-line",
-                "warning",
-                "This line looks like an action, but could not be read.",
-                post=post.id,
-                line=passage.text,
-            )
+            message = "This line looks like an action, but could not be read."
+            yield Finding("unread-line", "warning", message, post=post.id, line=passage.text)
         for passage in post.reading.set_aside:
-            yield Finding(
-                "line-not-counted",
-                "info",
-                f"This line was taken for {'story' if passage.role is Role.STORY else 'bookkeeping'}, and not counted.",
-                post=post.id,
-                line=passage.text,
-            )
+            role = "story" if passage.role is Role.STORY else "bookkeeping"
+            message = f"This line was taken for {role}, and not counted."
+            yield Finding("line-not-counted", "info", message, post=post.id, line=passage.text)
     for entry in turn.entries:
         if entry.action.guess:
-            yield Finding(
-                "reading-guessed",
-                "info",
-                f"Read as {entry.rule.name}, by a guess: {entry.action.guess}.",
-                (entry.number,),
-            )
+            message = f"Read as {entry.rule.name}, by a guess: {entry.action.guess}."
+            yield Finding("reading-guessed", "info", message, (entry.number,))
 
 
 def headings(turn: Turn) -> Iterator[Finding]:
     for post in turn.posts:
-        if turn.round is not None and post.reading.round not in (None, turn.round):
-            message = (
-                f"The post is headed round {post.reading.round}, but by its time it belongs to round {turn.round}."
-            )
+        if turn.round is not None and (headed := post.reading.round) not in (None, turn.round):
+            message = f"The post is headed round {headed}, but by its time it belongs to round {turn.round}."
             yield Finding("stale-heading", "info", message, post=post.id)
 
 

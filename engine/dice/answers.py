@@ -30,10 +30,10 @@ class Answers:
     def allowed(self) -> int:
         return _size(self.allowing)
 
-    def on(self, bonus: int) -> Ruling | None:
+    def covering(self, bonus: int) -> Ruling | None:
         return next((ruling for ruling in (self.allowing, self.refusing) if bonus <= _size(ruling)), None)
 
-    def after(self, ruling: Ruling) -> "Answers":
+    def with_ruling(self, ruling: Ruling) -> "Answers":
         if ruling.kind == "waive":
             return Answers(max(ruling, self.allowing, key=_size), self.refusing)
         return Answers(self.allowing if self.allowed < _size(ruling) else None, max(ruling, self.refusing, key=_size))
@@ -48,5 +48,5 @@ def answers_by(rulings: Iterable[Ruling], round_: int, named: Callable[[str], st
             found[named(ruling.value)] = found.pop(named(str(ruling.player)), {})
         elif ruling.code == CODE and ruling.value.startswith("{"):
             own, action = found[named(str(ruling.player))], ruling.terms["action"]
-            own[action] = own.get(action, Answers()).after(ruling)
+            own[action] = own.get(action, Answers()).with_ruling(ruling)
     return found

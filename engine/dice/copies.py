@@ -14,11 +14,11 @@ from grammar.dice_posts.rolls import DicePost
 from grammar.reading import Roll
 
 
-def result(roll: Roll) -> tuple[str, int, int | None]:
+def roll_result(roll: Roll) -> tuple[str, int, int | None]:
     return roll.dice, roll.modifier, roll.total
 
 
-def _marker(sighting: Sighting) -> tuple[bool, float]:
+def _edit_marker(sighting: Sighting) -> tuple[bool, float]:
     at = sighting.version.edited_at
     return sighting.version.edited, at.timestamp() if at else 0
 
@@ -26,7 +26,7 @@ def _marker(sighting: Sighting) -> tuple[bool, float]:
 def _are_in_order(one: Sighting, other: Sighting) -> bool:
     """Whether both are the forum's own pages, and it is known which came first."""
     dated = one.at is not None and other.at is not None
-    return not (one.is_pasted or other.is_pasted) and (dated or _marker(one) != _marker(other))
+    return not (one.is_pasted or other.is_pasted) and (dated or _edit_marker(one) != _edit_marker(other))
 
 
 def _sees_as_much(one: Sighting, other: Sighting) -> bool:
@@ -34,15 +34,15 @@ def _sees_as_much(one: Sighting, other: Sighting) -> bool:
 
 
 @dataclass(eq=False)
-class State:
-    """Copies that differ at most by what a forum or a browser does to a post."""
+class PostState:
+    """The copies of a post that differ at most by what a forum or a browser does to it."""
 
     sightings: list[Sighting]
     pack: Pack
 
     @cached_property
     def post(self) -> DicePost:
-        """As the earliest copy has it that kept its line breaks."""
+        """The post's rolls, as read from the earliest copy that kept its line breaks."""
 
         def flaws(sighting: Sighting) -> tuple[bool, bool]:
             body = sighting.version.body
@@ -55,13 +55,14 @@ class State:
     def edited(self) -> bool:
         return any(sighting.version.edited for sighting in self.sightings)
 
-    def _pairs(self, other: "State") -> Iterator[tuple[Sighting, Sighting]]:
+    def _pairs(self, other: "PostState") -> Iterator[tuple[Sighting, Sighting]]:
         return (pair for pair in product(self.sightings, other.sightings) if _are_in_order(*pair))
 
-    def is_comparable(self, other: "State") -> bool:
+    def is_comparable(self, other: "PostState") -> bool:
+        """Whether the forum's own pages show both states, in a known order."""
         return any(self._pairs(other))
 
-    def would_show(self, other: "State") -> bool:
+    def would_show(self, other: "PostState") -> bool:
         """Whether it would show all that the other does, had the post not changed."""
         return any(_sees_as_much(*pair) for pair in self._pairs(other))
 
@@ -69,29 +70,30 @@ class State:
 def _is_rendering(old: Sighting, new: Sighting, pack: Pack, address: Addresses) -> bool:
     if old.version is new.version:
         return True
-    if not (_marker(old) == _marker(new) or old.is_pasted) or not (old.version.body and new.version.body):
+    if not (_edit_marker(old) == _edit_marker(new) or old.is_pasted) or not (old.version.body and new.version.body):
         return False
     differing = hunks(old.version.body, new.version.body, address)
     if not all(hunk.rendered for hunk in differing):
         return False
     # Lost line breaks may change how the rolls are read. A mask or a link may not hide another result.
-    was, now = (list(map(result, rolls_of(each.version.text, pack).rolls)) for each in (old, new))
+    was, now = (list(map(roll_result, rolls_of(each.version.text, pack).rolls)) for each in (old, new))
     return was == now or len(old.version.body.lines) != len(new.version.body.lines)
 
 
-def states(history: History, pack: Pack, address: Addresses) -> list[State]:
-    """Returns them oldest first. The forum's edit marker outranks a copy's time, and a page outranks a paste."""
+def post_states(history: History, pack: Pack, address: Addresses) -> list[PostState]:
+    """Returns a post's states, oldest first. The edit marker outranks a copy's time, and a page outranks a paste."""
 
     def age(sighting: Sighting) -> tuple[bool, tuple[bool, float], datetime]:
-        return not sighting.is_pasted, _marker(sighting), sighting.order
+        return not sighting.is_pasted, _edit_marker(sighting), sighting.order
 
     sightings = sorted(history.sightings(), key=age)
-    found: list[State] = []
+    found: list[PostState] = []
     for sighting in sightings:
         if found and _is_rendering(found[-1].sightings[-1], sighting, pack, address):
-            found[-1].sightings += [sighting] * all(_kind(sighting) != _kind(other) for other in found[-1].sightings)
+            if _kind(sighting) not in map(_kind, found[-1].sightings):
+                found[-1].sightings.append(sighting)
         elif sighting.version is sightings[-1].version or sighting.version.body:
-            found.append(State([sighting], pack))
+            found.append(PostState([sighting], pack))
     return found
 
 

@@ -8,8 +8,8 @@ from datetime import datetime
 from functools import cached_property, partial
 from operator import attrgetter
 
-from engine.dice.copies import result, states
-from engine.dice.tracing import Fault, trace_rolls
+from engine.dice.copies import post_states, roll_result
+from engine.dice.tracing import RollFault, trace_rolls
 from engine.evidence.alignment import Addresses
 from engine.evidence.copies import Address
 from engine.evidence.history import History
@@ -19,15 +19,16 @@ from engine.turns.timeline import Timeline
 from grammar.dice_posts.labels import Label, read_label
 from grammar.reading import Roll
 
-_FLAGGED = Fault("The forum marks the roll's post: “post roll count doesn't match database”.")
-_DELETED = Fault("The roll's post has been deleted.")
+_FLAGGED = RollFault("The forum marks the roll's post: “post roll count doesn't match database”.")
+_DELETED = RollFault("The roll's post has been deleted.")
 
 
 @dataclass(frozen=True)
 class LoggedRoll:
-    """`lost` is whether a result that was once seen is no longer there. One that is `struck` was never seen otherwise.
+    """A roll with its post, its author and its history. Its `post` and its `index` there identify it.
 
-    Unless its post was `seen_unedited`, even its `first_label` may be newer than its result.
+    `lost` is whether a result that was once seen is no longer there. One that is `struck` was only ever seen struck
+    out. Unless its post was `seen_unedited`, even its `first_label` may be newer than its result.
     """
 
     post: str
@@ -36,7 +37,7 @@ class LoggedRoll:
     at: datetime = field(compare=False)
     roll: Roll = field(compare=False)
     pack: Pack = field(compare=False, repr=False)
-    fault: Fault | None = field(default=None, compare=False)
+    fault: RollFault | None = field(default=None, compare=False)
     edited: bool = field(default=False, compare=False)
     lost: bool = field(default=False, compare=False)
     struck: bool = field(default=False, compare=False)
@@ -60,30 +61,30 @@ class LoggedRoll:
         return replace(self, roll=replace(self.roll, label=self.first_label)) if self.is_relabelled else self
 
 
-def _logged(history: History, author: str, pack: Pack, address: Addresses) -> Iterator[LoggedRoll]:
-    seen, in_dice_thread = states(history, pack, address), history.thread.role == "dice"
+def _logged_rolls(history: History, author: str, pack: Pack, address: Addresses) -> Iterator[LoggedRoll]:
+    seen, in_dice_thread = post_states(history, pack, address), history.thread.role == "dice"
     # A turn may be redrafted until the close, and what becomes of it afterwards is judged as an edit.
     traces = trace_rolls(seen if in_dice_thread else seen[:: max(1, len(seen) - 1)], pack, in_dice_thread)
-    of_post = _FLAGGED if any(state.post.tamper_notice for state in seen) else _DELETED if history.gone else None
+    post_fault = _FLAGGED if any(state.post.tamper_notice for state in seen) else _DELETED if history.gone else None
     plain = partial(LoggedRoll, history.post, author=author, at=history.posted_at, pack=pack, edited=seen[-1].edited)
     for index, trace in enumerate(traces):
         own = trace.fault if trace.fault and (trace.fault.sure or in_dice_thread) else None
         yield plain(
             index,
             roll=trace.roll,
-            fault=own if own and own.sure else of_post or own,
+            fault=own if own and own.sure else post_fault or own,
             lost=trace.lost or bool(history.gone),
             first_label=(trace.first if in_dice_thread else trace.roll).label,
             seen_unedited=not (in_dice_thread and seen[0].edited),
         )
-    known = {result(trace.roll) for trace in traces if trace.lost}
-    struck = {result(roll): roll for state in seen for roll in state.post.struck if result(roll) not in known}
+    known = {roll_result(trace.roll) for trace in traces if trace.lost}
+    struck = {roll_result(roll): roll for state in seen for roll in state.post.struck if roll_result(roll) not in known}
     for index, roll in enumerate(struck.values() if in_dice_thread else (), len(traces)):
         yield plain(index, roll=roll, struck=True, first_label=roll.label)
 
 
 class DiceLog:
-    """`used` gives the round that used a roll, by its id. `looked_up` is every position that has been asked for."""
+    """Looks rolls up. `used` gives the round that used a roll, by its id; `looked_up`, every position asked for."""
 
     def __init__(self, timeline: Timeline) -> None:
         evidence = timeline.evidence
@@ -105,7 +106,7 @@ class DiceLog:
 
     def _rolls_of(self, history: History, struck: bool = False) -> list[LoggedRoll]:
         if history.post not in self._rolls:
-            rolls = list(_logged(history, self.timeline.author(history), self.pack, self.address))
+            rolls = list(_logged_rolls(history, self.timeline.author(history), self.pack, self.address))
             self._rolls[history.post] = [roll for roll in rolls if not roll.struck], rolls
         return self._rolls[history.post][struck]
 
@@ -124,7 +125,7 @@ class DiceLog:
     def rolls_by(
         self, player: str, since: datetime | None, until: datetime | None, struck: bool = False
     ) -> list[LoggedRoll]:
-        """With `struck`, also those that are struck out."""
+        """Returns a player's rolls between two times; with `struck`, also those that are struck out."""
         return [roll for history in self._posts_by(player, since, until) for roll in self._rolls_of(history, struck)]
 
     def rolls_by_gms(self, since: datetime | None) -> list[Roll]:
@@ -138,7 +139,7 @@ class DiceLog:
         return [history for history in posts if rolls_of(history.latest.version.text, self.pack).too_many]
 
     def posts_at(self, position: int) -> list[str]:
-        """The posts that have been "post 54 of the dice thread": a deletion renumbers those after it."""
+        """Returns the posts that have been "post 54 of the dice thread": a deletion renumbers those after it."""
         self.looked_up.add(position)
         spots = ((copy, position - copy.first_position) for copy in self._copies if copy.first_position)
         return list(dict.fromkeys(copy.posts[index] for copy, index in spots if 0 <= index < len(copy.posts)))

@@ -4,24 +4,27 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from engine.dice.copies import result
+from engine.dice.copies import roll_result
 from engine.dice.log import DiceLog, LoggedRoll
-from engine.dice.tracing import Fault, first_label
+from engine.dice.tracing import label_fault
 from engine.evidence.copies import Address
 from engine.turns.turn import Entry, Turn
 from grammar.dice_posts.labels import Label, read_label
 from grammar.lexer.vocabulary import OTHER
 
+# The rolls that each action may take, by its number.
+_Pools = dict[int, list[LoggedRoll]]
 _ENOUGH, _ANY = 4, -99
 _DIRECTIONS = frozenset(("north", "south", "east", "west", "northeast", "northwest", "southeast", "southwest"))
 
 
 @dataclass
 class Match:
-    """`shared_with` is the action with a better claim to the roll; `unstored` are links to posts not stored.
+    """The `roll` that was found for an action, and the `earlier` attempts at it.
 
-    `was` is the roll that the first labels gave the action, where the present ones give it another or none, or the
-    roll that only its new label gives it. `suspect` is an earlier roll whose label was edited before any copy was made.
+    `shared_with` is the action with a better claim to the roll; `unstored` are links to posts not stored. `relabelled`
+    is a roll that an edit of labels has given to the action or taken from it. `suspect` is an earlier roll whose label
+    was edited before any copy was made.
     """
 
     roll: LoggedRoll | None = None
@@ -30,7 +33,7 @@ class Match:
     earlier: list[LoggedRoll] = field(default_factory=list)
     unstored: list[Address] = field(default_factory=list)
     empty_posts: list[str] = field(default_factory=list)
-    was: LoggedRoll | None = None
+    relabelled: LoggedRoll | None = None
     suspect: LoggedRoll | None = None
 
 
@@ -52,7 +55,7 @@ def _contradicts(label: Label, entry: Entry, turn: Turn) -> bool:
 
 
 def _fit(logged: LoggedRoll, entry: Entry, turn: Turn) -> int:
-    """How well a roll fits an action. `_ENOUGH` is one good sign: the action's name, its region or its total."""
+    """Scores how well a roll fits an action. `_ENOUGH` is one good sign: the action's name, its region or its total."""
     action, label, roll = entry.action, logged.label, logged.roll
     score = turn.score(entry.attribute)[0]
     return (
@@ -71,14 +74,12 @@ def _fit(logged: LoggedRoll, entry: Entry, turn: Turn) -> int:
 
 def _same_attempt(earlier: LoggedRoll, entry: Entry, used: LoggedRoll, turn: Turn) -> bool:
     """Whether an unused roll was made for this very action, and not for one that the player dropped."""
-    label = earlier.label
+    label, other_words = earlier.label, earlier.label.stems - used.label.stems
     if entry.action.id not in label.actions or _contradicts(label, entry, turn):
         return False
     if label.region or (entry.action.region and used.label.region):
-        return label.region in (entry.action.region, used.label.region) or (
-            not label.stems - used.label.stems and label.region is None
-        )
-    return not label.stems - used.label.stems - _own_label(entry, turn).stems
+        return label.region in (entry.action.region, used.label.region) or (label.region is None and not other_words)
+    return not other_words - _own_label(entry, turn).stems
 
 
 def _may_be_attempt(earlier: LoggedRoll, entry: Entry, used: LoggedRoll, turn: Turn) -> bool:
@@ -88,7 +89,7 @@ def _may_be_attempt(earlier: LoggedRoll, entry: Entry, used: LoggedRoll, turn: T
 
 
 class _Matcher:
-    """With `first_labels`, it matches as if no label had been edited."""
+    """Matches one turn's rolls. With `first_labels`, it does so as if no label had been edited."""
 
     def __init__(self, turn: Turn, log: DiceLog, own: Sequence[LoggedRoll], first_labels: bool = False) -> None:
         self.turn, self.log, self.first_labels = turn, log, first_labels
@@ -112,8 +113,9 @@ class _Matcher:
             self._fits[key] = _fit(roll, entry, self.turn)
         return self._fits[key]
 
-    def _follow(self, links: Iterable[str], positions: Iterable[int], match: Match) -> list[LoggedRoll]:
-        posts = []
+    def _cited_rolls(self, links: Iterable[str], positions: Iterable[int], match: Match) -> list[LoggedRoll]:
+        """Returns the rolls of the posts cited, and notes in `match` the posts that are not stored or have none."""
+        posts, player = [], self.turn.realm.player
         for address in map(self.log.address, links):
             if address.post in self.log.posts:
                 posts.append(str(address.post))
@@ -121,21 +123,30 @@ class _Matcher:
                 match.unstored.append(address)
         for position in positions:
             at = self.log.posts_at(position)
-            posts += [
-                post for post in at if any(roll.author == self.turn.realm.player for roll in self.log.rolls_in(post))
-            ]
-            match.unstored += [Address(None, position=position)] * (not at and bool(self.log.threads))
+            posts += [post for post in at if any(roll.author == player for roll in self.log.rolls_in(post))]
+            if not at and self.log.threads:
+                match.unstored.append(Address(None, position=position))
         match.empty_posts += [post for post in posts if not self.log.rolls_in(post)]
         return self._labelled(roll for post in dict.fromkeys(posts) for roll in self.log.rolls_in(post))
 
+    def _citations(self) -> tuple[_Pools, _Pools]:
+        """Returns the rolls that each action's line cites, and for a line that gives none, those that its post does."""
+        by_line, by_post, of_post = {}, {}, dict[str, tuple[list[LoggedRoll], Match]]()
+        for entry in self.entries:
+            match, post, reading = self.matches[entry.number], entry.post.id, entry.post.reading
+            by_line[entry.number] = self._cited_rolls(entry.action.links, entry.action.dice_posts, match)
+            if not (by_line[entry.number] or match.unstored or entry.action.roll):
+                if post not in of_post:
+                    of_post[post] = self._cited_rolls(reading.links, reading.dice_posts, cited := Match()), cited
+                by_post[entry.number], cited = of_post[post]
+                match.unstored += cited.unstored
+                match.empty_posts += cited.empty_posts
+        return by_line, by_post
+
     def _assign(
-        self,
-        pools: dict[int, list[LoggedRoll]],
-        least: int,
-        linked: bool,
-        only: Callable[[LoggedRoll, Entry], bool] = lambda _, __: True,
+        self, pools: _Pools, least: int, linked: bool, only: Callable[[LoggedRoll, Entry], bool] = lambda _, __: True
     ) -> None:
-        """Best fits first; among equals, the first action gets the first roll."""
+        """Gives actions that have no roll a free one from their pool: best fits first, and among equals in order."""
         pairs = [
             (-fit, entry.number, order, roll)
             for entry in self.entries
@@ -149,66 +160,46 @@ class _Matcher:
                 match.roll, match.linked, self.taken[roll] = roll, linked, number
 
     def match(self) -> dict[int, Match]:
-        direct, shared, of_post = {}, {}, dict[str, tuple[list[LoggedRoll], Match]]()
-        for entry in self.entries:
-            match, reading = self.matches[entry.number], entry.post.reading
-            direct[entry.number] = self._follow(entry.action.links, entry.action.dice_posts, match)
-            if not (direct[entry.number] or match.unstored or entry.action.roll):
-                if entry.post.id not in of_post:
-                    of_post[entry.post.id] = self._follow(reading.links, reading.dice_posts, cited := Match()), cited
-                shared[entry.number], cited = of_post[entry.post.id]
-                match.unstored += cited.unstored
-                match.empty_posts += cited.empty_posts
-        unlinked = {
-            e.number: list(self.own) for e in self.entries if not e.action.roll and not self.matches[e.number].unstored
-        }
-        player = self.turn.realm.player
-        uncited = {number: pool for number, pool in unlinked.items() if not direct[number]}
-        self._assign(direct, 0, linked=True, only=lambda roll, _: roll.author == player)
-        self._assign(shared, _ENOUGH, linked=True)
+        """Returns each action's match, by its number. The passes go from the surest evidence to the weakest."""
+        by_line, by_post = self._citations()
+        own = {e.number: self.own for e in self.entries if not e.action.roll and not self.matches[e.number].unstored}
+        uncited = {number: pool for number, pool in own.items() if not by_line[number]}
+        typed = {entry.number: self.own for entry in self.entries if entry.action.roll and not by_line[entry.number]}
+        self._assign(by_line, 0, linked=True, only=lambda roll, _: roll.author == self.turn.realm.player)
+        self._assign(by_post, _ENOUGH, linked=True)
         # A wrong link pasted by mistake is no fault if the roll that the player reports is there.
-        self._assign(
-            unlinked, 2 * _ENOUGH, linked=False, only=lambda roll, entry: roll.roll.total == entry.action.claimed_total
-        )
-        self._assign(direct, 0, linked=True)
+        self._assign(own, 2 * _ENOUGH, linked=False, only=lambda roll, e: roll.roll.total == e.action.claimed_total)
+        self._assign(by_line, 0, linked=True)
         self._assign(uncited, _ENOUGH + 2, linked=False)
-        typed = {
-            entry.number: list(self.own) for entry in self.entries if entry.action.roll and not direct[entry.number]
-        }
         self._assign(typed, 2 * _ENOUGH, linked=False, only=lambda roll, entry: roll.post != entry.post.id)
-        self._assign(direct, _ANY, linked=True, only=self._could_be)
-        self._assign(shared, 0, linked=True)
-        sharing = {
-            e.number for e in self.entries if any(r in self.taken and self._could_be(r, e) for r in direct[e.number])
-        }
-        self._assign(
-            {number: pool for number, pool in unlinked.items() if number not in sharing}, _ENOUGH, linked=False
-        )
+        self._assign(by_line, _ANY, linked=True, only=self._could_be)
+        self._assign(by_post, 0, linked=True)
+        sharing = {entry.number for entry in self.entries if self._taken_roll(entry, by_line)}
+        self._assign({number: pool for number, pool in own.items() if number not in sharing}, _ENOUGH, linked=False)
         self._assign(uncited, 2, linked=False, only=lambda roll, _: not roll.label.actions)
         for entry in self.entries:
-            self._finish(entry, direct[entry.number])
+            match = self.matches[entry.number]
+            if match.roll is not None:
+                self._note_attempts(entry, match, match.roll)
+            elif roll := self._taken_roll(entry, by_line):
+                match.roll, match.linked, other = roll, True, self.turn.entries[self.taken[roll] - 1]
+                # A late repeat of an action may of course cite that action's roll.
+                match.shared_with = other.number if other.counted and entry.counted else None
         return self.matches
 
     def _could_be(self, roll: LoggedRoll, entry: Entry) -> bool:
-        """A mislabelled roll still counts where the link, or the link and the total, point at it alone."""
+        """Whether the link, or the link and the total, point at this roll alone. Then its label does not matter."""
         return entry.action.claimed_total == roll.roll.total or len(self.log.rolls_in(roll.post)) == 1
 
-    def _finish(self, entry: Entry, direct: Sequence[LoggedRoll]) -> None:
-        match = self.matches[entry.number]
-        if match.roll is None:
-            contested = [roll for roll in direct if roll in self.taken and self._could_be(roll, entry)]
-            other = self.turn.entries[self.taken[contested[0]] - 1] if contested else None
-            if other is not None:
-                # A late repeat of an action may of course cite that action's roll.
-                match.roll, match.linked = contested[0], True
-                match.shared_with = other.number if other.counted and entry.counted else None
-            return
-        used = match.roll
+    def _taken_roll(self, entry: Entry, cited: _Pools) -> LoggedRoll | None:
+        """Returns a roll that an action cites as its own, but that has been given to an action already."""
+        return next((roll for roll in cited[entry.number] if roll in self.taken and self._could_be(roll, entry)), None)
+
+    def _note_attempts(self, entry: Entry, match: Match, used: LoggedRoll) -> None:
+        """Notes the unused rolls that were, or may have been, earlier attempts at an action."""
         for roll in (roll for roll in self.attempts if roll not in self.taken):
-            withdrawn = roll.struck or roll.lost
-            if (roll.at, roll.index) > (used.at, used.index) and not (
-                roll.post == used.post and (roll.fault or withdrawn)
-            ):
+            withdrawn, is_later = roll.struck or roll.lost, (roll.at, roll.index) > (used.at, used.index)
+            if is_later and not (roll.post == used.post and (roll.fault or withdrawn)):
                 continue
             unnamed = (withdrawn or not roll.seen_unedited) and _may_be_attempt(roll, entry, used, self.turn)
             if (unnamed and withdrawn) or _same_attempt(roll, entry, used, self.turn):
@@ -221,15 +212,15 @@ def _hold_to_first_labels(match: Match, first: Match) -> None:
     """Adds what the labels showed before they were edited."""
     for roll in first.earlier:
         if roll != match.roll and roll not in match.earlier:
-            match.earlier.append(replace(roll, fault=roll.fault or Fault(first_label(roll.first_label), False)))
+            match.earlier.append(replace(roll, fault=roll.fault or label_fault(roll.first_label)))
     if first.roll is None:
-        match.was = match.roll if match.roll and match.roll.is_relabelled and match.roll.first_label else None
-    elif match.roll is None or result(first.roll.roll) != result(match.roll.roll):
-        match.was = first.roll
+        match.relabelled = match.roll if match.roll and match.roll.is_relabelled and match.roll.first_label else None
+    elif match.roll is None or roll_result(first.roll.roll) != roll_result(match.roll.roll):
+        match.relabelled = first.roll
 
 
 def match_rolls(turn: Turn, log: DiceLog, since: datetime | None, until: datetime | None) -> dict[int, Match]:
-    """`since` and `until` bound the player's own rolls of this round."""
+    """Returns each rolled action's match, by its number. `since` and `until` bound the player's rolls of the round."""
     inline = {post.id for post in turn.posts if any(action.roll for action in post.reading.actions)}
     unused = (roll for roll in log.rolls_by(turn.realm.player, since, until, struck=True) if roll.id not in log.used)
     own = [roll for roll in unused if roll.post not in inline or roll.fault]

@@ -1,11 +1,14 @@
 """Accounts for a roll's modifier part by part."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 
 from engine.gm_requests import Parts, added
 from engine.turns.turn import Entry, Turn
 from grammar.reading import Bonus
+
+# The `base_name` of an action that is rolled `by_hero`, while the hero is not known.
+_ANY_HERO = "hero"
 
 
 @dataclass(frozen=True)
@@ -26,18 +29,28 @@ class ModifierBreakdown:
     improved: bool | None = None
 
     @property
+    def is_by_any_hero(self) -> bool:
+        return self.base_name == _ANY_HERO
+
+    @property
     def certain(self) -> Parts:
+        """The base, and what the ledger adds or takes off."""
         return ((self.base_name, self.base or 0), *self.due)
 
     @property
     def most(self) -> int | None:
+        """The highest modifier that is accounted for."""
         return None if self.base is None else added(self.certain) + sum(value for _, value in self.bonuses if value > 0)
 
+    def with_bonuses(self, named: Container[str | None]) -> int:
+        """Returns the modifier with only the named ones of the optional bonuses."""
+        return added(self.certain) + sum(value for name, value in self.bonuses if name in named)
+
     def parts(self, modifier: int) -> Parts:
-        """The modifier, split up as far as it can be."""
+        """Returns the modifier, split up as far as it can be."""
         if self.base is None:
             return ()
-        parts = [(self.base_name, min(self.base, modifier) if self.base_name == "hero" else self.base), *self.due]
+        parts = [(self.base_name, min(self.base, modifier) if self.is_by_any_hero else self.base), *self.due]
         left = modifier - added(parts)
         for name, value in self.bonuses:
             if left and (value < 0 or value <= left):
@@ -52,46 +65,33 @@ def _declared(entry: Entry, turn: Turn) -> Iterator[Bonus]:
         for order in reading.non_actions:
             if not order.mentions or entry.action.id in order.mentions:
                 # "Support buyouts by FER" gives a bonus away; it claims none.
-                yield from (
-                    bonus
-                    for bonus in order.bonuses
-                    if not (order.supports and bonus.value is None) or "own" in order.text.casefold()
-                )
+                gives_away = order.supports and "own" not in order.text.casefold()
+                yield from (bonus for bonus in order.bonuses if not (gives_away and bonus.value is None))
 
 
 def _aids(entry: Entry, turn: Turn, action: str) -> bool:
     """Whether an action that boosts another, in this turn or the last, could be meant for this one."""
-    helpers = [
-        other.action
-        for other in turn.entries
-        if other.rule.id == action and other is not entry and other.action.claimed_result != "failure"
-    ]
-    return entry.action.id in turn.realm.aided or any(
-        entry.action.id in helper.mentions or not helper.mentions for helper in helpers
-    )
+    others = (other.action for other in turn.entries if other.rule.id == action and other is not entry)
+    aims = (other.mentions for other in others if other.claimed_result != "failure")
+    return entry.action.id in turn.realm.aided or any(entry.action.id in aim or not aim for aim in aims)
 
 
 def modifier_breakdown(entry: Entry, turn: Turn, labelled: Sequence[Bonus] = ()) -> ModifierBreakdown:
-    """By the post and the bonuses that its roll is `labelled` with. A pack's procedure adds what the ledger knows."""
+    """Returns what the post and the roll's label give as its modifier. A pack's handler adds what the ledger knows."""
     rules = turn.pack.bonuses
     found: dict[str, int] = {}
-    declared = _declared(entry, turn)
     # A label that repeats the turn's bonus in other words must not count it twice.
-    for bonus in (*declared, *(each for each in labelled if each.source or not entry.action.bonuses)):
+    for bonus in (*_declared(entry, turn), *(each for each in labelled if each.source or not entry.action.bonuses)):
         rule = rules.get(bonus.source or "")
         name = bonus.source or bonus.text
         found.setdefault(name, min(bonus.value or rule.value, rule.allowed) if rule else bonus.value or 0)
     for name, rule in rules.items():
         if rule.action and _aids(entry, turn, rule.action):
             found.setdefault(name, rule.value)
-    settings = turn.pack.settings
+    bonuses, slack = tuple(found.items()), turn.pack.settings.unlisted_bonus
     if entry.rule.by_hero:
-        return ModifierBreakdown(
-            "hero", max(settings.hero_scores), tuple(found.items()), settings.unlisted_bonus, exact=False
-        )
+        return ModifierBreakdown(_ANY_HERO, max(turn.pack.settings.hero_scores), bonuses, slack, exact=False)
     attribute = entry.attribute or ""
     score, sure = turn.score(attribute)
     score = score if sure else max(score or 0, turn.posted_scores.get(attribute, 0)) or None
-    return ModifierBreakdown(
-        turn.pack.attribute_name(attribute), score, tuple(found.items()), settings.unlisted_bonus, exact=sure
-    )
+    return ModifierBreakdown(turn.pack.attribute_name(attribute), score, bonuses, slack, exact=sure)

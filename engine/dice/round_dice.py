@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from engine.dice.answers import Answers, answers_by
-from engine.dice.audit import Surroundings, audit, tampering
+from engine.dice.audit import ThreadContext, audit, tampering
 from engine.dice.log import DiceLog, LoggedRoll
 from engine.dice.matching import Match, match_rolls
 from engine.dice.modifiers import ModifierBreakdown, modifier_breakdown
@@ -19,7 +19,7 @@ from grammar.reading import Roll
 
 
 class RoundDice:
-    """`since` is the previous close. The rolls that the round uses are marked as used in the log."""
+    """Finds and audits a round's rolls, and marks them as used in the log. `since` is the previous close."""
 
     def __init__(self, log: DiceLog, round_: Round, since: datetime | None) -> None:
         self._log, self._timeline, self._round, self._since = log, log.timeline, round_, since
@@ -33,18 +33,14 @@ class RoundDice:
         """Whether a roll that is not found in the dice thread can be said not to be there."""
         return self._log.is_readable
 
-    def _unseen(self, turn: Turn, close: datetime | None) -> str | None:
-        timeline = self._timeline
+    def _unseen_pages(self, turn: Turn, close: datetime | None) -> str | None:
+        timeline, start = self._timeline, self._round.earliest
         posted = max((timeline.posts[post.id].posted_at for post in turn.posts), default=None)
-        gaps = (
-            gap
-            for gap in timeline.gaps_in("dice")
-            if gap.touches(self._round.earliest, close if gap.before else posted)
-        )
+        gaps = (gap for gap in timeline.gaps_in("dice") if gap.touches(start, close if gap.before else posted))
         return next((describe(gap, timeline.evidence) for gap in gaps), None)
 
     def _forgive_late_turn(self, player: str) -> None:
-        """What was rolled for a late turn of the round before was no first try at this round's action."""
+        """Keeps the rolls for a late turn of the round before from counting as first tries in this one."""
         timeline, opened = self._timeline, self._round.opened_at
         between = timeline.posts_in(Round(0, self._since, until=opened)) if self._since and opened else []
         for late in (post for post in between if timeline.author(post) == player and timeline.is_turn(post)):
@@ -63,24 +59,25 @@ class RoundDice:
         logged = self.match(entry, turn).roll
         return modifier_breakdown(entry, turn, logged.label.bonuses if logged else ())
 
-    def audit_roll(self, entry: Entry, turn: Turn, account: ModifierBreakdown) -> AuditedRoll:
+    def audit_roll(self, entry: Entry, turn: Turn, breakdown: ModifierBreakdown) -> AuditedRoll:
         player, match = turn.realm.player, self.match(entry, turn)
         if player not in self._closes:
             close = self._timeline.as_for(self._round, player).closed_at
-            self._closes[player] = close, self._unseen(turn, close)
+            self._closes[player] = close, self._unseen_pages(turn, close)
         answers = self._answers.get(player, {}).get(entry.action.id, Answers())
-        roll = audit(entry, turn, account, Surroundings(self._log, match, self._since, *self._closes[player], answers))
+        context = ThreadContext(self._log, match, self._since, *self._closes[player], answers)
+        roll = audit(entry, turn, breakdown, context)
         if match.roll is not None and match.roll.author == player and entry.counted:
             self._log.used.setdefault(match.roll.id, self._round.number)
         return roll
 
     def spare(self, player: str) -> list[LoggedRoll]:
-        """A player's sound rolls of this round that nothing has used."""
+        """Returns a player's rolls of this round that nothing has used, except those that were surely altered."""
         rolls = self._log.rolls_by(player, self._since, self._round.until)
         return [roll for roll in rolls if roll.id not in self._log.used and not (roll.fault and roll.fault.sure)]
 
     def on_the_side(self, key: Hashable, player: str, fits: Callable[[LoggedRoll], bool]) -> Roll | None:
-        """The player's first spare roll that fits, such as one to resist. The same key gives the same roll again."""
+        """Uses up and returns the first unused roll that fits, such as one to resist. A key keeps its roll."""
         if key not in self._side_rolls and (found := next(filter(fits, self.spare(player)), None)):
             self._side_rolls[key], self._log.used[found.id] = found, self._round.number
         return self._side_rolls[key].roll if key in self._side_rolls else None
@@ -90,7 +87,7 @@ class RoundDice:
         if not self._log.threads:
             return
         matches, window = self._matches.get(player, {}).values(), (self._since, self._round.until)
-        cited = {(roll.post, roll.fault) for m in matches for roll in (m.roll, m.was, *m.earlier) if roll}
+        cited = {(roll.post, roll.fault) for m in matches for roll in (m.roll, m.relabelled, *m.earlier) if roll}
         in_use = set(self._side_rolls.values())
         for logged in self._log.rolls_by(player, *window):
             if logged.fault is None or (logged.post, logged.fault) in cited or not self._round.holds(logged.at):
@@ -102,6 +99,5 @@ class RoundDice:
                 yield replace(tampering(logged.fault, lead), post=logged.post)
         for history in (h for h in self._log.overfull_posts(player, *window) if self._round.holds(h.posted_at)):
             message = f"A dice post has more than {MAX_ROLLS:,} rolls, so none of them is counted."
-            yield Finding(
-                "post-unreadable", "warning", message, post=history.post, advice="Ask the GM which rolls count."
-            )
+            advice = "Ask the GM which rolls count."
+            yield Finding("post-unreadable", "warning", message, post=history.post, advice=advice)

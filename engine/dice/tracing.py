@@ -5,82 +5,85 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
-from engine.dice.copies import State, result
+from engine.dice.copies import PostState, roll_result
 from engine.rules.pack import Pack
 from grammar.dice_posts.labels import Label, read_label
 from grammar.reading import Roll
 
-_INNOCENT = "That may be only because one copy is a guest's, pasted or undated."
+_MAY_BE_HARMLESS = "That may be only because one copy is a guest's, pasted or undated."
 
 
 @dataclass(frozen=True)
-class Fault:
+class RollFault:
     """How a roll changed or vanished. It is `sure` unless a change of viewer or route could explain it."""
 
     sentence: str
     sure: bool = True
 
 
+_IN_ONE_COPY = RollFault(f"One copy of the roll's post shows the roll, and another does not. {_MAY_BE_HARMLESS}", False)
+
+
 @dataclass(eq=False)
 class Trace:
-    """One roll, as it was `first` and last seen. `shown` counts the states that show it.
+    """One roll, as it was `first` and last seen. `shown` are the indexes of the states that show it.
 
-    `lost` is whether a result that was once seen is no longer there.
+    `place` is its position in the last of those. `lost` is whether a result that was once seen is no longer there.
     """
 
     first: Roll
     roll: Roll
     shown: list[int]
     place: int
-    faults: list[Fault] = field(default_factory=list)
+    faults: list[RollFault] = field(default_factory=list)
     lost: bool = False
 
     @property
-    def fault(self) -> Fault | None:
+    def fault(self) -> RollFault | None:
         return max(self.faults, key=lambda fault: fault.sure, default=None)
 
 
-def _pair_up(
-    traces: list[Trace], rolls: dict[int, Roll], key: Callable[[Roll], Hashable]
-) -> list[tuple[Trace, int, Roll]]:
-    """Pairs those that have the same key, in order, and takes them out of both collections."""
+def _pair_up(traces: list[Trace], rolls: dict[int, Roll], key: Callable[[Roll], Hashable]) -> list[tuple[Trace, int]]:
+    """Pairs traces and rolls that have the same key, in order, and takes them out of both collections."""
     waiting: defaultdict[Hashable, deque[Trace]] = defaultdict(deque)
     for trace in traces:
         waiting[key(trace.roll)].append(trace)
-    pairs = [(alike.popleft(), place, roll) for place, roll in rolls.items() if (alike := waiting[key(roll)])]
-    paired = {trace for trace, _, _ in pairs}
+    pairs = [(alike.popleft(), place) for place, roll in rolls.items() if (alike := waiting[key(roll)])]
+    paired = {trace for trace, _ in pairs}
     traces[:] = [trace for trace in traces if trace not in paired]
-    for _, place, _ in pairs:
+    for _, place in pairs:
         del rolls[place]
     return pairs
 
 
-def _changed(trace: Trace, roll: Roll, old: State, new: State) -> Fault:
+def _change_fault(trace: Trace, roll: Roll, old: PostState, new: PostState) -> RollFault:
     was, when = trace.roll, "in an earlier copy" if trace.lost else "when first seen"
     is_same_roll = was.label == roll.label or old.would_show(new) or new.would_show(old)
+    start = f"The roll is {roll} = {roll.total}, but"
     if is_same_roll and old.is_comparable(new):
-        return Fault(f"The roll is {roll} = {roll.total}, but {when} it was {was} = {was.total}.")
-    return Fault(f"The roll is {roll} = {roll.total}, but another copy has {was} = {was.total}. {_INNOCENT}", False)
+        return RollFault(f"{start} {when} it was {was} = {was.total}.")
+    return RollFault(f"{start} another copy has {was} = {was.total}. {_MAY_BE_HARMLESS}", sure=False)
 
 
-def _followed(states: Sequence[State]) -> list[Trace]:
+def _follow_rolls(states: Sequence[PostState]) -> list[Trace]:
     traces: list[Trace] = []
     for number, state in enumerate(states):
         missing, rolls = list(traces), dict(enumerate(state.post.rolls))
-        kept = _pair_up(missing, rolls, lambda roll: (result(roll), roll.label)) + _pair_up(missing, rolls, result)
+        kept = _pair_up(missing, rolls, lambda roll: (roll_result(roll), roll.label))
+        kept += _pair_up(missing, rolls, roll_result)
         changed = _pair_up(missing, rolls, lambda roll: roll.label) + _pair_up(missing, rolls, lambda _: None)
-        for trace, _, roll in changed:
-            trace.faults.insert(0, _changed(trace, roll, states[trace.shown[-1]], state))
+        for trace, place in changed:
+            trace.faults.insert(0, _change_fault(trace, state.post.rolls[place], states[trace.shown[-1]], state))
             trace.lost = True
-        for trace, place, roll in (*kept, *changed):
-            trace.roll, trace.place = roll, place
+        for trace, place in (*kept, *changed):
+            trace.roll, trace.place = state.post.rolls[place], place
             trace.shown.append(number)
         traces += [Trace(roll, roll, [number], place) for place, roll in rolls.items()]
     return traces
 
 
 def _is_for_another(old: Label, new: Label) -> bool:
-    """A mended typo is no new label, and nor is a first label: an unlabelled roll could serve any action already."""
+    """Whether a new label names another action or region. A first label does not: the roll could serve any already."""
     other_action = bool(old.actions and new.actions) and not old.actions & new.actions
     return other_action or (old.region is not None and new.region not in (None, old.region))
 
@@ -92,7 +95,7 @@ def _serves_otherwise(old: Label, new: Label) -> bool:
     return not old.actions and old.attribute is not None and new.attribute not in (None, old.attribute)
 
 
-def _note_label(trace: Trace, states: Sequence[State], pack: Pack, in_dice_thread: bool) -> None:
+def _note_label(trace: Trace, states: Sequence[PostState], pack: Pack, in_dice_thread: bool) -> None:
     old, new = (read_label(roll.label, pack.vocabulary) for roll in (trace.first, trace.roll))
     first, last = states[trace.shown[0]], states[trace.shown[-1]]
     if _is_for_another(old, new):
@@ -101,43 +104,44 @@ def _note_label(trace: Trace, states: Sequence[State], pack: Pack, in_dice_threa
         sure = bool(trace.first.label) and first.would_show(last) and last.would_show(first)
     else:
         return
-    trace.faults.append(Fault(first_label(trace.first.label), sure))
+    trace.faults.append(label_fault(trace.first.label, sure))
 
 
-def first_label(label: str) -> str:
-    return f"When first seen, with its result, the roll {f'was labelled “{label}”' if label else 'had no label'}."
+def label_fault(first_label: str, sure: bool = False) -> RollFault:
+    label = f"was labelled “{first_label}”" if first_label else "had no label"
+    return RollFault(f"When first seen, with its result, the roll {label}.", sure)
 
 
-def _note_order(traces: Sequence[Trace], states: Sequence[State]) -> None:
-    """Among rolls with one label, only their order says which is for what."""
+def _note_order(traces: Sequence[Trace], states: Sequence[PostState]) -> None:
+    """Faults rolls with one label that have changed places, since only their order says which is for what."""
     latest: dict[str, Trace] = {}
     for trace in (trace for trace in traces if trace.shown[-1] == len(states) - 1 and not trace.shown[0]):
         before = latest.setdefault(trace.roll.label, trace)
         if before.place > trace.place and before.first.label == trace.first.label:
-            fault = Fault("The post's rolls have changed places.", states[0].is_comparable(states[-1]))
+            fault = RollFault("The post's rolls have changed places.", states[0].is_comparable(states[-1]))
             before.faults.append(fault)
             trace.faults.append(fault)
         else:
             latest[trace.roll.label] = trace
 
 
-def trace_rolls(states: Sequence[State], pack: Pack, in_dice_thread: bool) -> list[Trace]:
+def trace_rolls(states: Sequence[PostState], pack: Pack, in_dice_thread: bool) -> list[Trace]:
     """Returns every roll that any copy shows, in the order in which they were first seen."""
 
     @cache
     def surely_lack(lacking: range, shown: tuple[int, ...]) -> bool:
         return any(states[one].would_show(states[other]) for one in lacking for other in shown)
 
-    traces, struck = _followed(states), set(map(result, states[-1].post.struck))
-    unexplained = Fault(f"One copy of the roll's post shows the roll, and another does not. {_INNOCENT}", False)
+    traces, struck = _follow_rolls(states), set(map(roll_result, states[-1].post.struck))
     for trace in traces:
         before, after = range(trace.shown[0]), range(trace.shown[-1] + 1, len(states))
         if before and in_dice_thread and trace.first.printed:
-            added = Fault("The roll was not in its post when that was first seen.")
-            trace.faults.append(added if surely_lack(before, tuple(trace.shown)) else unexplained)
+            added = RollFault("The roll was not in its post when that was first seen.")
+            trace.faults.append(added if surely_lack(before, tuple(trace.shown)) else _IN_ONE_COPY)
         if after:
-            gone = Fault(f"The roll has been {'struck' if result(trace.roll) in struck else 'edited'} out of its post.")
-            trace.faults.append(gone if surely_lack(after, tuple(trace.shown)) else unexplained)
+            how = "struck" if roll_result(trace.roll) in struck else "edited"
+            gone = RollFault(f"The roll has been {how} out of its post.")
+            trace.faults.append(gone if surely_lack(after, tuple(trace.shown)) else _IN_ONE_COPY)
             trace.lost = True
         if trace.first.label != trace.roll.label:
             _note_label(trace, states, pack, in_dice_thread)

@@ -6,23 +6,24 @@ from dataclasses import replace
 
 from engine.dice.answers import CODE, Answers, subject
 from engine.findings import Finding, Verdict
-from engine.turns.outcome import AuditedRoll, Unaccounted, by_total
+from engine.gm_requests import added
+from engine.turns.outcome import AuditedRoll, UnaccountedBonus, by_total
 from engine.turns.turn import Entry, Turn
 
-_MEND = "If the realm has such a bonus, name its source on the action's line."
+_ADVICE = "If the realm has such a bonus, name its source on the action's line."
 
 
 def with_excess(roll: AuditedRoll, excess: int, answers: Answers) -> AuditedRoll:
-    """Returns a throw that has a bonus which the ledger may just lack. One that the GM has refused is taken off."""
+    """Returns the roll marked with a bonus that the ledger may just lack. One that the GM refused is taken off."""
     if excess <= 0 or roll.total is None:
         return roll
-    answer, beyond = answers.on(excess), excess - answers.allowed
+    answer, beyond = answers.covering(excess), excess - answers.allowed
     if answer is None:
         unchecked = (*roll.unchecked, f"a bonus of {excess:+} that the post does not name")
-        return replace(roll, unaccounted=Unaccounted(excess, beyond, True), unchecked=unchecked)
+        return replace(roll, unaccounted=UnaccountedBonus(excess, beyond, True), unchecked=unchecked)
     if answer.kind == "uphold":
         roll = replace(roll, total=roll.total - beyond, adjusted=True)
-    return replace(roll, unaccounted=Unaccounted(excess, 0, True, answer))
+    return replace(roll, unaccounted=UnaccountedBonus(excess, 0, True, answer))
 
 
 def _result(entry: Entry, roll: AuditedRoll, total: int) -> tuple[object, ...]:
@@ -35,7 +36,7 @@ def _decides(entry: Entry, roll: AuditedRoll, part: int) -> bool:
     return _result(entry, roll, total) != _result(entry, roll, total - part)
 
 
-def _answered(entry: Entry, roll: AuditedRoll, bonus: Unaccounted, turn: Turn) -> Iterator[Finding]:
+def _answered(entry: Entry, roll: AuditedRoll, bonus: UnaccountedBonus, turn: Turn) -> Iterator[Finding]:
     assert bonus.answer is not None
     refused, this_round = bonus.answer.kind == "uphold", bonus.answer.round == turn.round
     if not (refused or this_round or _decides(entry, roll, bonus.value)):
@@ -45,34 +46,23 @@ def _answered(entry: Entry, roll: AuditedRoll, bonus: Unaccounted, turn: Turn) -
         f"The GM {'refused' if refused else 'allowed'} that for {entry.rule.name} in round {bonus.answer.round}, "
         f"so the total is {roll.total}."
     )
-    yield Finding(
-        CODE,
-        "info",
-        message,
-        (entry.number,),
-        ruling=bonus.answer if this_round else None,
-        advice=_MEND if refused else None,
-        subject=subject(entry.action.id, bonus.value),
-    )
+    ruling, about = bonus.answer if this_round else None, subject(entry.action.id, bonus.value)
+    advice = _ADVICE if refused else None
+    yield Finding(CODE, "info", message, (entry.number,), ruling=ruling, advice=advice, subject=about)
 
 
-def _too_large(entry: Entry, roll: AuditedRoll, bonus: Unaccounted, turn: Turn) -> Finding:
+def _too_large(entry: Entry, roll: AuditedRoll, bonus: UnaccountedBonus, turn: Turn) -> Finding:
     total, shown = roll.total or 0, ", ".join(f"{name} {value:+}" for name, value in roll.parts)
-    modifier = sum(value for _, value in roll.parts)
-    untold = entry.rule.roll != "target" or by_total(entry, total) is None
-    effect = Verdict.GM_DECIDES if untold or _decides(entry, roll, bonus.open) else None
-    return Finding(
-        CODE,
-        "warning",
-        f"The modifier is {modifier:+}: {shown}. Without the excess the total is {total - bonus.open}.",
-        (entry.number,),
-        Verdict.INVALID if turn.pack.chosen("roll_policy") == "void" else effect,
-        ruling=bonus.answer,
-        subject=subject(entry.action.id, bonus.value),
-    )
+    may_decide = entry.rule.roll != "target" or by_total(entry, total) is None or _decides(entry, roll, bonus.open)
+    effect = Verdict.GM_DECIDES if may_decide else None
+    if turn.pack.chosen("roll_policy") == "void":
+        effect = Verdict.INVALID
+    message = f"The modifier is {added(roll.parts):+}: {shown}. Without the excess the total is {total - bonus.open}."
+    about = subject(entry.action.id, bonus.value)
+    return Finding(CODE, "warning", message, (entry.number,), effect, ruling=bonus.answer, subject=about)
 
 
-def _question(alike: Sequence[tuple[Entry, AuditedRoll]], bonus: Unaccounted) -> Finding:
+def _question(alike: Sequence[tuple[Entry, AuditedRoll]], bonus: UnaccountedBonus) -> Finding:
     entry = alike[0][0]
     totals = " and ".join(f"{(roll.total or 0) - bonus.open}, not {roll.total}" for _, roll in alike)
     message = (

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
+from itertools import takewhile
 from typing import Literal
 
 from engine.rules.table_schema import REALMS, UNSURE, Column, Key, Table, Value
@@ -14,7 +15,7 @@ IN_SECRET = ", in secret"
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    """`ref` is a post's id, a ruling's number or a sheet's name. `what` is the deed, in a few words."""
+    """What set a value. `ref` is a post's id, a ruling's number or a sheet's name; `what` says how, in a few words."""
 
     kind: Literal["rules", "sheet", "ruling", "post", "upkeep"]
     round: int
@@ -28,8 +29,9 @@ class Source:
 
 @dataclass(frozen=True, slots=True)
 class Fact:
-    """`value` is None while an outcome is undecided. `shown` is what the players know, which a secret can make differ.
+    """The content of a cell, with its source and the fact that it replaced.
 
+    `value` is None while an outcome is undecided. `shown` is what the players know, which a secret can make differ.
     A fact that is not `firm` rests on posts alone, in a table that the GM may keep elsewhere. No check uses it.
     """
 
@@ -41,7 +43,7 @@ class Fact:
 
     @property
     def history(self) -> Iterator["Fact"]:
-        """Newest first."""
+        """This fact and those that it replaced, newest first."""
         fact: Fact | None = self
         while fact:
             yield fact
@@ -50,7 +52,7 @@ class Fact:
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """A row as the checks see it. Each reader gives None for what is not known."""
+    """A snapshot of a row, which later writes leave as it is. Its getters return None for what is not known."""
 
     table: str
     key: Key
@@ -81,10 +83,12 @@ class Row:
         return None if value is None else value in values
 
     def items(self, column: str) -> list[str]:
+        """Returns the known items of a list. There may be more."""
         value = self.value(column)
         return [item for item in value if item != UNSURE] if isinstance(value, tuple) else []
 
     def is_whole(self, column: str) -> bool:
+        """Whether all the items of a list are known."""
         value = self.value(column)
         return isinstance(value, tuple) and UNSURE not in value
 
@@ -93,16 +97,13 @@ class Row:
         return found or (False if self.is_whole(column) else None)
 
     def is_undecided(self, column: str) -> bool:
+        """Whether the cell has been made unknown, as opposed to never written."""
         return column in self.facts and self.facts[column].value is None
 
     def since(self, column: str) -> int:
-        """The round from which the value has been what it is."""
-        since = self.facts[column]
-        for fact in since.history:
-            if fact.value != since.value:
-                break
-            since = fact
-        return since.source.round
+        """Returns the round from which the value has been what it is."""
+        latest = self.facts[column]
+        return list(takewhile(lambda fact: fact.value == latest.value, latest.history))[-1].source.round
 
 
 @dataclass(frozen=True)
@@ -115,7 +116,7 @@ class Change:
 
 
 @lru_cache(maxsize=20_000)
-def _in_order(key: Key) -> list[tuple[str, int]]:
+def _natural_order(key: Key) -> list[tuple[str, int]]:
     return [(text, int(number or 0)) for text, number in re.findall(r"(\D*)(\d{0,9})", " ".join(key).casefold())]
 
 
@@ -124,9 +125,10 @@ def bare_name(name: str) -> str:
 
 
 class Ledger:
-    """`kept` are the tables, and as "table.column" the columns, that the GM has given a sheet for.
+    """The rows of all of a game's tables. Rules read it directly, and write in it through a `LedgerWriter`.
 
-    Only there can rows be counted, or a missing row mean that none exists.
+    `kept` are the tables, and as "table.column" the columns, that the GM has given a sheet for. Only there can rows be
+    counted, or a missing row mean that none exists.
     """
 
     def __init__(self, tables: Mapping[str, Table]) -> None:
@@ -141,7 +143,7 @@ class Ledger:
         return other
 
     def row(self, table: str, *key: str | None) -> Row:
-        """A row that is not there has only unknown values."""
+        """Returns the row with exactly this key. One that is not there has only unknown values."""
         whole = (key[0] or "",) if len(key) == 1 else tuple(part or "" for part in key)
         return self._rows[table].get(whole) or Row(table, whole, {})
 
@@ -152,9 +154,10 @@ class Ledger:
         return list(self._rows[table].values())
 
     def sorted_rows(self, table: str) -> list[Row]:
-        return sorted(self.rows(table), key=lambda row: _in_order(row.key))
+        return sorted(self.rows(table), key=lambda row: _natural_order(row.key))
 
     def where(self, table: str, column: str, value: Value | None) -> list[Row]:
+        """Returns the rows that have a value in a column, sorted by key."""
         if (table, column) not in self._indexes:
             index = self._indexes[table, column] = defaultdict(list)
             for row in self.sorted_rows(table):
@@ -162,13 +165,14 @@ class Ledger:
         return self._indexes[table, column].get(value, [])
 
     def find(self, table: str, key: Key) -> Row:
-        """The row that a key in any letter case means."""
+        """Returns the row with a key as people write it: in any letter case, with or without "the"."""
         if key in self._rows[table]:
             return self._rows[table][key]
         wanted = tuple(map(bare_name, key))
         return next((row for row in self.rows(table) if tuple(map(bare_name, row.key)) == wanted), Row(table, key, {}))
 
     def put(self, row: Row, facts: Mapping[str, Fact]) -> None:
+        """Stores facts in a row, which is added if it is new. Its other cells stay."""
         self._rows[row.table][row.key] = Row(row.table, row.key, {**self.row(row.table, *row.key).facts, **facts})
         for column in facts:
             self._indexes.pop((row.table, column), None)
@@ -183,9 +187,8 @@ class Ledger:
                 old = other.row(table, *row.key)
                 for column in self.tables[table].value_columns if old is not row else ():
                     before, after = old.facts.get(column.id), row.facts.get(column.id)
-                    if after and (after.value, after.shown) != (
-                        (before.value, before.shown) if before else (None, None)
-                    ):
+                    was = (before.value, before.shown) if before else (None, None)
+                    if after and (after.value, after.shown) != was:
                         yield Change(table, row.key, column.id, before, after)
 
     def realm_name(self, player: str) -> str:
@@ -200,7 +203,7 @@ class Ledger:
         return column.write(value)
 
     def players_by_name(self) -> dict[str, str]:
-        """Every name and code of a realm that only one realm has, in the form of `bare_name`."""
+        """Returns the player behind each name or code that only one realm has. The keys are as `bare_name` gives."""
         owners = defaultdict(set)
         for row in self.rows(REALMS):
             for name in (self.realm_name(row.name), *row.items("aliases")):
@@ -210,7 +213,6 @@ class Ledger:
 
     def relabel(self, rename: Callable[[str], str]) -> None:
         """Renames realms wherever they are named: in keys, as owners and in lists."""
-
         rename = cache(rename)
 
         def renamed(value: Value | None) -> Value | None:

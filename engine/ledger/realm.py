@@ -16,7 +16,7 @@ _SPECIAL = re.compile(
 
 @dataclass(frozen=True)
 class SpentSpecial:
-    """`sure` is false while it may yet be refunded, or the ruler may have changed. A sheet need give no `action`."""
+    """A used special, whose `action` a sheet may omit. It is not `sure` if it may be refunded or the ruler be new."""
 
     attribute: str
     tier: int
@@ -25,41 +25,43 @@ class SpentSpecial:
     sure: bool = True
 
     def text(self, pack: Pack) -> str:
-        handler = f" ({self.action} in round {self.round})" * bool(self.action)
-        return f"{pack.attribute_name(self.attribute)} {self.tier}{handler}{UNSURE * (not self.sure)}"
+        """Returns it as the ledger stores it, and as `read_special` reads it."""
+        spent_on = f" ({self.action} in round {self.round})" if self.action else ""
+        return f"{pack.attribute_name(self.attribute)} {self.tier}{spent_on}{'' if self.sure else UNSURE}"
 
 
 def read_special(text: str, pack: Pack) -> SpentSpecial | None:
     found = _SPECIAL.match(text)
     if not found or (attribute := pack.attribute(found["attribute"])) is None:
         return None
-    return SpentSpecial(
-        attribute, int(found["tier"]), int(found["round"] or 0), found["action"] or "", not found["doubt"]
-    )
+    tier, round_ = int(found["tier"]), int(found["round"] or 0)
+    return SpentSpecial(attribute, tier, round_, found["action"] or "", sure=not found["doubt"])
 
 
 def respell_specials(ledger: Ledger, pack: Pack) -> None:
-    """Spent specials are kept as text, which has to follow a renamed attribute. It is no change in the tables."""
+    """Rewrites the text of spent specials after an attribute is renamed. That counts as no change in the tables."""
 
     def respelt(value: Value | None) -> Value | None:
         if not isinstance(value, tuple):
             return value
         return tuple(special.text(pack) if (special := read_special(text, pack)) else text for text in value)
 
-    for row in list(ledger.rows(REALMS)) if pack.renamed else ():
+    for row in ledger.rows(REALMS) if pack.renamed else ():
         if fact := row.facts.get("specials"):
             ledger.put(row, {"specials": replace(fact, value=respelt(fact.value), shown=respelt(fact.shown))})
 
 
 @dataclass(frozen=True)
 class Realm:
-    """`scores_from` is the round of the GM's sheet that the scores go back to, or None if they come from posts."""
+    """A realm's row. `scores_from` is the round of the GM's sheet behind the scores, or None if they are from posts.
+
+    `aided` are the ids of the actions that may use last round's aid.
+    """
 
     player: str
     name: str | None = None
     named_by_gm: bool = False
     aliases: tuple[str, ...] = ()
-    state_faith: str | None = None
     title: str | None = None
     ruler: str | None = None
     scores: Mapping[str, int] = field(default_factory=dict)
@@ -81,7 +83,6 @@ def realm_of(ledger: Ledger, player: str, pack: Pack) -> Realm:
         name=row.text("realm") or None,
         named_by_gm="realm" in row.facts and row.facts["realm"].source.by_gm,
         aliases=tuple(row.items("aliases")),
-        state_faith=row.text("state_faith") or None,
         title=row.text("title"),
         ruler=row.text("ruler") or None,
         scores={name: score for name in pack.attributes if (score := row.number(name)) is not None},
@@ -107,7 +108,7 @@ def _cells(realm: Realm, pack: Pack) -> dict[str, Value | None]:
 
 
 def record(realm: Realm, writer: LedgerWriter, pack: Pack) -> None:
-    """Writes what differs from the ledger's row."""
+    """Writes the cells in which a realm differs from its row."""
     row, old = writer.ledger.row(REALMS, realm.player), _cells(realm_of(writer.ledger, realm.player, pack), pack)
     writer.ledger.put(row, {})
     for column, value in _cells(realm, pack).items():

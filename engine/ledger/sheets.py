@@ -1,5 +1,6 @@
 """What the GM writes in the ledger: sheets, single values, hand-overs and retirements."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -15,9 +16,10 @@ Cells = Mapping[str, Value | None]
 
 @dataclass(frozen=True)
 class Mark:
-    """A cell that `yields` says nothing new, so what play or a ruling has made of it stands.
+    """How one cell of a sheet ranks against what the ledger holds.
 
-    One that `overrules` rulings of its own round, which otherwise come after the sheets, was given after them.
+    A cell that `yields` says nothing new, so what play or a ruling has made of it stands. One that `overrules` rulings
+    of its own round, which otherwise come after the sheets, was given after them.
     """
 
     row: int
@@ -44,7 +46,7 @@ def is_from_play(fact: Fact) -> bool:
 
 
 def as_value(stored: Any) -> Any:
-    """JSON has no tuples."""
+    """Returns a value that was read from JSON, which has no tuples."""
     return tuple(stored) if isinstance(stored, list) else stored
 
 
@@ -53,26 +55,19 @@ def key_of(cells: Cells, table: Table) -> Key:
 
 
 def first_ledger(pack: Pack) -> Ledger:
+    """Returns a ledger with only the rows that the rules themselves give."""
     writer = LedgerWriter(Ledger(pack.tables), Source("rules", 0))
     for table in pack.tables.values():
         for texts in table.rows:
-            cells = {
-                name: value for name, text in texts.items() if (value := table.columns[name].read(text)) is not None
-            }
-            _write(writer, table, writer.ledger.row(table.id, *key_of(cells, table)), cells)
+            read = {name: table.columns[name].read(text) for name, text in texts.items()}
+            cells = {name: value for name, value in read.items() if value is not None}
+            _write_cells(writer, writer.ledger.row(table.id, *key_of(cells, table)), cells, {})
     return writer.ledger
 
 
-def _write(writer: LedgerWriter, table: Table, row: Row, cells: Cells) -> None:
-    writer.ledger.put(row, {})
-    for column in table.value_columns:
-        if column.id in cells:
-            writer.set(row, column.id, cells[column.id])
-
-
 def linker(ledger: Ledger, named: Callable[[str], str]) -> Callable[[str], str]:
-    """Gives the player behind a realm's name or code. Any other name, such as an organization's, stays as it is."""
-    players = {bare_name(named(player)): named(player) for player in (row.name for row in ledger.rows(REALMS))}
+    """Returns a function from a realm's name or code to its player. It leaves others, like an organization's, alone."""
+    players = {bare_name(named(row.name)): named(row.name) for row in ledger.rows(REALMS)}
     players |= {name: named(player) for name, player in ledger.players_by_name().items()}
     return lambda name: players.get(bare_name(name)) or players.get(bare_name(named(name)), name)
 
@@ -87,7 +82,7 @@ def row_for(ledger: Ledger, table: Table, key: Key, link: Callable[[str], str]) 
 
 
 def apply_sheet(ledger: Ledger, sheet: Sheet, pack: Pack, named: Callable[[str], str], current: bool = True) -> None:
-    """A sheet is not `current` if rounds that are not stored lie between it and now. Then only its names are sure."""
+    """Writes a sheet. It is not `current` if unstored rounds lie between it and now; then only its names are sure."""
     table, writer = ledger.tables.get(sheet.table), LedgerWriter(ledger, Source("sheet", sheet.round, sheet.name))
     if table is None or not (current or sheet.table == REALMS):
         return
@@ -97,46 +92,61 @@ def apply_sheet(ledger: Ledger, sheet: Sheet, pack: Pack, named: Callable[[str],
     link = named if table.id == REALMS else linker(ledger, named)
     # Searching the table for each new row would take quadratic time.
     keys = {tuple(map(bare_name, row.key)): row.key for row in ledger.rows(table.id)}
-    marks = {(mark.row, mark.column): mark for mark in sheet.marks}
+    marks: defaultdict[int, dict[str, Mark]] = defaultdict(dict)
+    for mark in sheet.marks:
+        marks[mark.row][mark.column] = mark
     for index, cells in enumerate(sheet.rows):
-        row, laid_down = ledger.row(table.id, *_linked(table, key_of(cells, table), link)), set()
+        row = ledger.row(table.id, *_linked(table, key_of(cells, table), link))
         if not ledger.has(row):
             row = ledger.row(table.id, *keys.setdefault(tuple(map(bare_name, row.key)), row.key))
-        ledger.put(row, {})
-        for column in (column for column in table.value_columns if cells.get(column.id) is not None):
-            mark, old = marks.get((index, column.id), Mark(index, column.id)), row.facts.get(column.id)
-            if not (mark.yields and old and (is_from_play(old) or old.value == cells[column.id])):
-                what = ", ".join(map(_in_place_of, mark.overrules))
-                LedgerWriter(ledger, replace(writer.source, what=what)).set(row, column.id, cells[column.id])
-                laid_down.add(column.id)
+        written = _write_cells(writer, row, cells, marks[index])
         if table.id == REALMS:
-            aliases = tuple(dict.fromkeys((*row.items("aliases"), *writer.current(row).items("aliases"))))
-            if "aliases" in laid_down and aliases and aliases != writer.current(row).value("aliases"):
-                writer.set(row, "aliases", aliases)
-            scored = not laid_down.isdisjoint(pack.attributes)
-            # Scores from posts must not pass for the GM's. Those of an earlier sheet outlast a part.
-            lapse = scored and (sheet.whole or row.number("scores_from") is None)
-            _settle_numbers(writer, row, [name for name in pack.attributes if lapse and name not in cells], current)
-            if scored or not current:
-                writer.set(row, "scores_from", sheet.round if current else None)
+            _keep_earlier_aliases(writer, row, written)
+            _date_scores(writer, row, cells, written, sheet, pack, current)
+
+
+def _write_cells(writer: LedgerWriter, row: Row, cells: Cells, marks: Mapping[str, Mark]) -> set[str]:
+    """Writes a row's cells as far as their marks, by column, allow. Returns the columns written."""
+    written = set()
+    writer.ledger.put(row, {})
+    for column in (each.id for each in writer.ledger.tables[row.table].value_columns if cells.get(each.id) is not None):
+        mark, old = marks.get(column, Mark(0, column)), row.facts.get(column)
+        if not (mark.yields and old and (is_from_play(old) or old.value == cells[column])):
+            source = replace(writer.source, what=", ".join(map(_in_place_of, mark.overrules)))
+            LedgerWriter(writer.ledger, source).set(row, column, cells[column])
+            written.add(column)
+    return written
 
 
 def _in_place_of(ruling: object) -> str:
     return f"in place of ruling {ruling}"
 
 
-def _settle_numbers(writer: LedgerWriter, row: Row, left_out: Sequence[str], current: bool) -> None:
+def _keep_earlier_aliases(writer: LedgerWriter, before: Row, written: set[str]) -> None:
+    aliases = tuple(dict.fromkeys((*before.items("aliases"), *writer.current(before).items("aliases"))))
+    if "aliases" in written and aliases and aliases != writer.current(before).value("aliases"):
+        writer.set(before, "aliases", aliases)
+
+
+def _date_scores(
+    writer: LedgerWriter, before: Row, cells: Cells, written: set[str], sheet: Sheet, pack: Pack, current: bool
+) -> None:
+    """Records that a realm's scores are the sheet's, and makes unknown the numbers that it does not vouch for."""
+    has_scores = not written.isdisjoint(pack.attributes)
+    # Scores from posts must not pass for the GM's. Those of an earlier sheet outlast a partial one.
+    replaces_scores = has_scores and (sheet.whole or before.number("scores_from") is None)
     for column in writer.ledger.tables[REALMS].value_columns:
-        if column.id in writer.current(row).facts and (
-            column.id in left_out or (column.type == "number" and not current)
-        ):
-            writer.set(row, column.id, None)
+        left_out = replaces_scores and column.id in pack.attributes and column.id not in cells
+        if column.id in writer.current(before).facts and (left_out or (column.type == "number" and not current)):
+            writer.set(before, column.id, None)
+    if has_scores or not current:
+        writer.set(before, "scores_from", sheet.round if current else None)
 
 
 def apply_entries(
     ledger: Ledger, rulings: Iterable[Ruling], pack: Pack, named: Callable[[str], str], after: bool
 ) -> None:
-    """The values that the GM has set, as a round opens or `after` its results."""
+    """Writes the single values that the GM has set, as a round opens or `after` its results."""
     for ruling in (r for r in rulings if r.kind == "ledger" and r.terms["after"] == after):
         table, terms = ledger.tables.get(ruling.terms["table"]), ruling.terms
         if table is None or terms["column"] not in table.columns:
@@ -159,48 +169,11 @@ def apply_seats(ledger: Ledger, rulings: Iterable[Ruling], named: Callable[[str]
     for ruling in (ruling for ruling in rulings if ruling.kind in ("hand-over", "retire")):
         writer, player = LedgerWriter(ledger, Source("ruling", ruling.round, str(ruling.id))), named(str(ruling.player))
         if ruling.kind == "hand-over":
-            player = _hand_over(ledger, player, named(ruling.value))
+            _hand_over(ledger, player, named(ruling.value))
+            player = named(ruling.value)
             writer.set(ledger.row(REALMS, player), "silent_rounds", 0)
         writer.set(ledger.row(REALMS, player), "retired", ruling.kind == "retire")
 
 
-def _hand_over(ledger: Ledger, old: str, new: str) -> str:
+def _hand_over(ledger: Ledger, old: str, new: str) -> None:
     ledger.relabel(lambda name: new if name == old else name)
-    return new
-
-
-def frozen(ledger: Ledger) -> dict[str, Any]:
-    """The ledger as plain data. This form is stored, so it may only grow."""
-    return {
-        "kept": sorted(ledger.kept),
-        "rows": [
-            [
-                table,
-                row.key,
-                {
-                    column: [f.value, f.shown, f.firm, f.source.kind, f.source.round, f.source.ref, f.source.what]
-                    for column, f in row.facts.items()
-                },
-            ]
-            for table in ledger.tables
-            for row in ledger.sorted_rows(table)
-        ],
-    }
-
-
-def from_frozen(data: Mapping[str, Any], judged: Ledger) -> Ledger:
-    """A frozen ledger. Its values' histories come from `judged`, the same tables as they would be worked out today."""
-    ledger = Ledger(judged.tables)
-    ledger.kept = set(data["kept"])
-    for table, key, cells in (row for row in data["rows"] if row[0] in ledger.tables):
-        row, facts = judged.row(table, *key), {}
-        for column, (value, shown, firm, *source) in cells.items():
-            today, value, shown = row.facts.get(column), as_value(value), as_value(shown)
-            # A post that was withheld when its round was frozen may have been found public since.
-            if today and today.value == value and today.shown in (shown, value):
-                facts[column] = today
-            else:
-                past = today and next((f for f in today.history if f.source.round < source[1]), None)
-                facts[column] = Fact(value, shown, Source(*source), firm, past)
-        ledger.put(row, facts)
-    return ledger

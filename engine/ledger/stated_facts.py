@@ -16,11 +16,14 @@ def is_the_gms(row: Row, *columns: str) -> bool:
 
 
 def last_of_each(facts: Iterable[Stated]) -> list[Stated]:
+    """Returns the facts without those that a later one for the same cell replaces."""
     return list({(fact.table, fact.key, fact.column, fact.after): fact for fact in facts}.values())
 
 
 @dataclass(frozen=True)
 class Cell:
+    """A cell with the `value` that a post states for it. `about` is the row's key as the post gives it."""
+
     row: Row
     column: Column
     value: Value
@@ -36,7 +39,7 @@ class Cell:
 
 
 def cells_of(facts: Iterable[Stated], owner: str, ledger: Ledger) -> Iterator[Cell]:
-    """A value that its column cannot hold is left unknown."""
+    """Yields the cell of each fact, unless its column cannot hold the value. `owner` fills a key's realm."""
     for fact in facts:
         table, rest = ledger.tables[fact.table], iter(fact.key)
         key = tuple(owner if column.type == "realm" else next(rest, "") for column in table.key_columns)
@@ -50,9 +53,9 @@ def cells_of(facts: Iterable[Stated], owner: str, ledger: Ledger) -> Iterator[Ce
 
 
 def differences(cells: Iterable[Cell], same: Callable[[Column, Value, Value], bool]) -> list[str]:
-    """Players read these, so a private column is never compared."""
+    """Describes each value that is not the ledger's. Players read these, so a private column is never compared."""
     return [
-        f"{cell.column.name}{f' of {cell.about}' * bool(cell.about)} {cell.column.write(cell.value)} "
+        f"{cell.column.name}{f' of {cell.about}' if cell.about else ''} {cell.column.write(cell.value)} "
         f"(ledger: {cell.column.write(cell.known)})"
         for cell in cells
         if cell.known is not None and not cell.column.private and not same(cell.column, cell.value, cell.known)
@@ -60,6 +63,7 @@ def differences(cells: Iterable[Cell], same: Callable[[Column, Value, Value], bo
 
 
 def fill_gaps(cells: Iterable[Cell], writer: LedgerWriter) -> None:
+    """Writes the stated values, except over the GM's."""
     for cell in cells:
         if not cell.is_the_gms:
             writer.set(cell.row, cell.column.id, cell.value)

@@ -19,6 +19,8 @@ def all_of(conditions: Iterable[bool | None]) -> bool | None:
 
 @dataclass(frozen=True)
 class Count:
+    """A number of which only the bounds are known."""
+
     least: int
     most: int
 
@@ -29,7 +31,7 @@ class Count:
         return True if self.least >= number else False if self.most < number else None
 
     def gives(self, formula: Callable[[int], int]) -> int | None:
-        """The value of a rising formula, if it is the same at both ends."""
+        """Returns the value of a rising formula, if it is the same at both ends."""
         return formula(self.least) if formula(self.least) == formula(self.most) else None
 
 

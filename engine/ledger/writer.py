@@ -20,9 +20,7 @@ def _still_hidden(old: Fact, value: Value | None, column: Column) -> Value | Non
     if isinstance(value, tuple) and isinstance(old.value, tuple):
         known = old.shown if isinstance(old.shown, tuple) else ()
         return tuple(item for item in value if item in known or item not in old.value)
-    new, true, seen = (
-        exact(each) if column.type in ("number", "text") else None for each in (value, old.value, old.shown)
-    )
+    new, true, seen = map(exact, (value, old.value, old.shown)) if column.type in ("number", "text") else [None] * 3
     if new is not None and true is not None and seen is not None:
         amount = max(new - true + seen, min(new, Fraction(0)))
         return int(amount) if column.type == "number" else figure(amount)
@@ -31,10 +29,11 @@ def _still_hidden(old: Fact, value: Value | None, column: Column) -> Value | Non
 
 @dataclass(frozen=True)
 class LedgerWriter:
-    """A pen that is not `sure` writes an undecided outcome: whatever it would change becomes unknown.
+    """Changes cells, and records the `source` of each change.
 
-    A `hidden` pen leaves the players' view as it is. One with a secret's `author` shows what is done to others, with
-    SOMEONE for the author, and hides the rest.
+    A writer that is not `sure` writes an undecided outcome: whatever it would change becomes unknown. A `hidden` one
+    leaves the players' view as it is. One with a secret's `author` shows what is done to others, with SOMEONE for the
+    author, and hides the rest.
     """
 
     ledger: Ledger
@@ -47,6 +46,7 @@ class LedgerWriter:
         return replace(self, sure=self.sure and not doubtful)
 
     def current(self, row: Row) -> Row:
+        """Returns the row with all that has been written in it since it was looked up."""
         return self.ledger.row(row.table, *row.key)
 
     def _hides(self, row: Row, column: str) -> bool:
@@ -75,9 +75,9 @@ class LedgerWriter:
         if not self.sure and not (old and old.value == value):
             self._write(row, column, None, None)
         elif self.source.by_gm and not (old and self.source.kind == "ruling" and value == old.value):
-            shape = self.ledger.tables[row.table].columns[column]
-            last = old if old and old.value is not None else self.current(row).facts.get(shape.carried_from)
-            self._write(row, column, value, _still_hidden(last, value, shape) if last else value)
+            schema = self.ledger.tables[row.table].columns[column]
+            last = old if old and old.value is not None else self.current(row).facts.get(schema.carried_from)
+            self._write(row, column, value, _still_hidden(last, value, schema) if last else value)
         else:
             self._write(row, column, value, value)
 
@@ -87,12 +87,13 @@ class LedgerWriter:
             self.ledger.put(row, {column: replace(old, shown=shown)})
 
     def fill(self, row: Row, **values: Value | None) -> None:
+        """Sets several cells, and skips the values that are None."""
         for column, value in values.items():
             if value is not None:
                 self.set(row, column, value)
 
     def adjust(self, row: Row, column: str, change: Callable[[int], int]) -> None:
-        """An unknown number stays unknown."""
+        """Applies a function to a number. An unknown number stays unknown."""
 
         def changed(value: Value | None) -> int | None:
             return change(value) if isinstance(value, int) and (self.sure or change(value) == value) else None
@@ -101,24 +102,27 @@ class LedgerWriter:
             self._write(row, column, changed(old.value), changed(old.shown))
 
     def add(self, row: Row, column: str, amount: int) -> None:
-        shape = self.ledger.tables[row.table].columns[column]
-        self.adjust(row, column, lambda number: min(shape.high, max(shape.low, number + amount)))
+        """Adds to a number, within its column's limits."""
+        schema = self.ledger.tables[row.table].columns[column]
+        self.adjust(row, column, lambda number: min(schema.high, max(schema.low, number + amount)))
 
-    def _relist(self, row: Row, column: str, item: str, included: bool) -> None:
+    def _change_list(self, row: Row, column: str, item: str, included: bool) -> None:
         def changed(value: Value | None) -> tuple[str, ...]:
             items = value if isinstance(value, tuple) else (UNSURE,)
             others = tuple(other for other in items if other.casefold() != item.casefold())
             if (others != items) == included:
                 return items
-            known = (*(other for other in others if other != UNSURE), *[item] * (included and self.sure))
-            return (*known, *[UNSURE] * (UNSURE in items or not self.sure))
+            known = tuple(other for other in others if other != UNSURE)
+            if included and self.sure:
+                known += (item,)
+            return known if self.sure and UNSURE not in items else (*known, UNSURE)
 
         old = self.current(row).facts.get(column)
         if old or included:
             self._write(row, column, changed(old.value if old else None), changed(old.shown if old else None))
 
     def include(self, row: Row, column: str, item: str) -> None:
-        self._relist(row, column, item, True)
+        self._change_list(row, column, item, True)
 
     def exclude(self, row: Row, column: str, item: str) -> None:
-        self._relist(row, column, item, False)
+        self._change_list(row, column, item, False)

@@ -1,4 +1,4 @@
-"""Applies the GM's rulings to a turn. Where several fit, the latest holds."""
+"""Ties the GM's rulings to the lines of a turn, and applies them. Where several fit, the latest holds."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -13,12 +13,13 @@ from grammar.markup.body import Body, Line
 from grammar.reading import Action, Passage, Reading, Role
 from grammar.tagged.reader import read_post
 
+_ON_FINDINGS = ("waive", "uphold", "restore")
+
 
 def actions_in(text: str, pack: Pack) -> tuple[Action, ...]:
-    """The actions of one line that the GM typed."""
-    return (
-        () if text.casefold() == NO_ACTION else read_post(Body((Line("Actions:"), Line(text))), pack.vocabulary).actions
-    )
+    """Returns the actions of one line that the GM typed."""
+    body = Body((Line("Actions:"), Line(text)))
+    return () if text.casefold() == NO_ACTION else read_post(body, pack.vocabulary).actions
 
 
 def passage_anchor(passage: Passage, reading: Reading, post: str) -> Anchor:
@@ -34,15 +35,13 @@ def passage_anchors(reading: Reading, post: str) -> Iterator[tuple[Passage, Anch
 
 
 def action_anchor(entry: Entry, turn: Turn) -> Anchor:
-    key = line_key(entry.action.text)
-    twins = [
-        other.number for other in turn.entries if other.post.id == entry.post.id and line_key(other.action.text) == key
-    ]
-    return Anchor(entry.post.id, entry.action.text, twins.index(entry.number))
+    post, key = entry.post.id, line_key(entry.action.text)
+    twins = [other.number for other in turn.entries if other.post.id == post and line_key(other.action.text) == key]
+    return Anchor(post, entry.action.text, twins.index(entry.number))
 
 
 def finding_anchor(finding: Finding, turn: Turn | None) -> Anchor:
-    """A finding about the whole round has no turn, and mostly only its message to be known by."""
+    """Returns what a ruling on a finding is tied to. One on the whole round has no turn, and mostly no line."""
     if turn is None:
         return Anchor(finding.post, finding.line or finding.message)
     if finding.code in EDIT_CODES:
@@ -57,16 +56,17 @@ def _key(anchor: Anchor, *more: object) -> str:
 
 
 def action_key(entry: Entry, turn: Turn) -> str:
-    """Stays the same while the line does, wherever in the list it moves."""
+    """Returns an id that stays the same while the action's line does, wherever in the list it moves."""
     return _key(action_anchor(entry, turn), entry.action.id)
 
 
 def finding_key(finding: Finding, turn: Turn | None, round_: int) -> str:
-    """Stays the same while the finding says the same of the same line."""
+    """Returns an id that stays the same while the finding says the same of the same line."""
     return _key(finding_anchor(finding, turn), round_, turn and turn.realm.player, finding.code, finding.message)
 
 
 def ways_to_settle(finding: Finding, turn: Turn | None) -> list[Kind]:
+    """Returns the kinds of ruling that the GM may make on a finding."""
     only_a_note = finding.severity == "info" and finding.effect is None and finding.ruling is None
     earlier_text = turn is not None and any(post.before_edit for post in turn.posts if post.id == finding.post)
     ways: dict[Kind, bool] = {
@@ -82,20 +82,18 @@ def _latest(rulings: Sequence[Ruling], kinds: Sequence[str], anchor: Anchor) -> 
 
 
 def _reread(reading: Reading, passage: Passage, text: str, pack: Pack) -> Reading:
+    """Returns the reading with the actions of the GM's `text` in place of a passage's."""
     old = [action for action in reading.actions if action.place == passage.place]
     links = old[0].links if old else passage.links
     new = [
         replace(action, text=passage.text, place=passage.place, links=links, guess=None, by_gm=True)
         for action in actions_in(text, pack)
     ]
-    actions = sorted(
-        [action for action in reading.actions if action not in old] + new,
-        key=lambda action: (action.place.line, action.place.start),
-    )
+    actions = [action for action in reading.actions if action not in old] + new
     corrected = replace(passage, role=Role.ACTION if new else Role.STORY)
     return replace(
         reading,
-        actions=tuple(actions),
+        actions=tuple(sorted(actions, key=lambda action: (action.place.line, action.place.start))),
         passages=tuple(corrected if other == passage else other for other in reading.passages),
         non_actions=tuple(order for order in reading.non_actions if order.place != passage.place),
         set_aside=tuple(other for other in reading.set_aside if other != passage),
@@ -103,12 +101,12 @@ def _reread(reading: Reading, passage: Passage, text: str, pack: Pack) -> Readin
 
 
 def ruling_on_edit(post: TurnPost, rulings: Sequence[Ruling]) -> Kind | None:
-    ruling = _latest(rulings, ("waive", "uphold", "restore"), Anchor(post.id, post.digest)) if post.digest else None
+    ruling = _latest(rulings, _ON_FINDINGS, Anchor(post.id, post.digest)) if post.digest else None
     return ruling.kind if ruling else None
 
 
 def as_ruled(post: TurnPost, rulings: Sequence[Ruling], pack: Pack) -> TurnPost:
-    """The post with its text restored, its readings corrected, and its lateness forgiven."""
+    """Returns the post with its text restored, its readings corrected and its lateness forgiven, as the GM ruled."""
     own = [ruling for ruling in rulings if ruling.anchor.post == post.id]
     reading = (post.before_edit if ruling_on_edit(post, own) == "restore" else None) or post.reading
     for passage, anchor in passage_anchors(reading, post.id) if own else ():
@@ -122,7 +120,7 @@ def as_ruled(post: TurnPost, rulings: Sequence[Ruling], pack: Pack) -> TurnPost:
 
 
 def with_secrets_revealed(turn: Turn) -> Turn:
-    """The turn with what the GM has entered for its secret actions."""
+    """Returns the turn with what the GM has entered for its secret actions."""
     entries = list(turn.entries)
     for index, entry in enumerate(turn.entries):
         ruling = _latest(turn.rulings, ("secret",), action_anchor(entry, turn)) if entry.secret else None
@@ -147,13 +145,11 @@ def _upheld(finding: Finding, ruling: Ruling) -> Finding:
 
 
 def settled(finding: Finding, turn: Turn) -> Finding:
-    """A finding as the rulings leave it. An action whose verdict the GM has given is out of its reach."""
+    """Returns a finding as the rulings leave it. It has no effect on an action whose verdict the GM has given."""
     if not turn.rulings:
         return finding
-    on_code = [
-        ruling for ruling in turn.rulings if ruling.code == finding.code and ruling.value in ("", finding.message)
-    ]
-    ruling = _latest(on_code, ("waive", "uphold", "restore"), finding_anchor(finding, turn))
+    on_code = [r for r in turn.rulings if r.code == finding.code and r.value in ("", finding.message)]
+    ruling = _latest(on_code, _ON_FINDINGS, finding_anchor(finding, turn))
     if ruling and finding.code in EDIT_CODES:
         finding = replace(finding, actions=tuple(e.number for e in turn.entries if e.post.id == finding.post))
     given = {number: ruled_verdict(turn.entries[number - 1], turn) for number in finding.actions}
@@ -168,14 +164,14 @@ def settled(finding: Finding, turn: Turn) -> Finding:
 
 
 def settled_for_round(finding: Finding, round_: int, rulings: Sequence[Ruling]) -> Finding:
-    """A finding about the round as a whole. Its waiver lasts while it says the same."""
+    """Returns a finding on the whole round as the rulings leave it. A waiver lasts while it says the same."""
     on_code = [r for r in rulings if (r.round, r.player, r.code) == (round_, None, finding.code)]
     ruling = _latest(on_code, ("waive",), finding_anchor(finding, None))
     return replace(finding, severity="info", effect=None, ruling=ruling) if ruling else finding
 
 
 def stale_rulings(turn: Turn) -> Iterator[Finding]:
-    """A ruling whose line has changed comes back to the GM."""
+    """Warns the GM of each ruling whose line has changed or gone."""
     if not turn.rulings:
         return
     anchors = {

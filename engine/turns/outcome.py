@@ -10,11 +10,12 @@ from engine.turns.turn import Entry
 from grammar.lexer.vocabulary import OTHER
 
 _RANK = {Verdict.FAILURE: 0, Verdict.SUCCESS: 1, Verdict.GREAT_SUCCESS: 2}
+_STRONGEST_FIRST = (Verdict.INVALID, Verdict.GM_DECIDES, Verdict.PENDING, Verdict.FAILURE)
 
 
 @dataclass(frozen=True)
-class Unaccounted:
-    """A bonus that neither the post nor the ledger explains. `open` is the part that the GM has yet to rule on.
+class UnaccountedBonus:
+    """A bonus that neither the post nor the ledger explains. The GM has yet to rule on the part `open`.
 
     One that `is_small` could be a bonus that the ledger lacks.
     """
@@ -29,7 +30,8 @@ class Unaccounted:
 class AuditedRoll:
     """The roll behind an action. No source is called verified: a typed roll can look like a real one.
 
-    `needs` is the total that a defender or a rival calls for, and `full_at` one from which a success does more.
+    It is `adjusted` if the ledger or the GM changed its total. `needs` is the total that a defender or a rival calls
+    for, and `full_at` one from which a success does more.
     """
 
     total: int | None = None
@@ -40,7 +42,7 @@ class AuditedRoll:
     unchecked: tuple[str, ...] = ()
     findings: tuple[Finding, ...] = ()
     adjusted: bool = False
-    unaccounted: Unaccounted | None = None
+    unaccounted: UnaccountedBonus | None = None
     needs: int | None = None
     full_at: int | None = None
 
@@ -59,7 +61,7 @@ class Outcome:
 
 
 def target_numbers(entry: Entry) -> tuple[int | None, int | None]:
-    """The totals needed for a success and a great success."""
+    """Returns the totals needed for a success and a great success."""
     rule, action = entry.rule, entry.action
     if entry.targets:
         return entry.targets
@@ -73,13 +75,12 @@ def target_numbers(entry: Entry) -> tuple[int | None, int | None]:
 
 def needs_roll(entry: Entry) -> bool:
     rule, step = entry.rule, entry.action.step
-    return (
-        rule.rolled and not rule.roll_optional and not (rule.second_step_unrolled and step is not None and step[0] > 1)
-    )
+    is_later_step = step is not None and step[0] > 1
+    return rule.rolled and not rule.roll_optional and not (rule.second_step_unrolled and is_later_step)
 
 
 def by_total(entry: Entry, total: int) -> Verdict | None:
-    """None where the target number is not known and the total does not settle it."""
+    """Returns the verdict that a total earns, or None if that depends on a target number that is not known."""
     tn, great = target_numbers(entry)
     possible = [tn] if tn is not None else list(entry.rule.tn_by_rank.values())
     if possible and total < min(possible):
@@ -89,8 +90,8 @@ def by_total(entry: Entry, total: int) -> Verdict | None:
     return None
 
 
-def outcome(entry: Entry, roll: AuditedRoll) -> Verdict:
-    """The verdict before any finding is weighed."""
+def base_verdict(entry: Entry, roll: AuditedRoll) -> Verdict:
+    """Returns the verdict that an action's roll and claim give, before any finding has its effect."""
     rule, action, total = entry.rule, entry.action, roll.total
     claim = Verdict(action.claimed_result) if action.claimed_result and not roll.adjusted else None
     rolled = by_total(entry, total) if total is not None else None
@@ -110,35 +111,23 @@ def outcome(entry: Entry, roll: AuditedRoll) -> Verdict:
     return claim or (Verdict.PENDING if total is None and needs_roll(entry) else Verdict.SUCCESS)
 
 
-def against_target(entry: Entry, roll: AuditedRoll) -> Iterator[Finding]:
+def target_findings(entry: Entry, roll: AuditedRoll) -> Iterator[Finding]:
+    """Yields a note on a missed target number, and a warning on a claim that the total does not earn."""
     if roll.total is None or not entry.rule.rolled or (rolled := by_total(entry, roll.total)) is None:
         return
     tn, great = target_numbers(entry)
     tn = tn or min(entry.rule.tn_by_rank.values())
     if rolled is Verdict.FAILURE:
-        yield Finding(
-            "target-missed", "info", f"The total of {roll.total} is under the target of {tn}.", (entry.number,)
-        )
-    claim = entry.action.claimed_result
+        message = f"The total of {roll.total} is under the target of {tn}."
+        yield Finding("target-missed", "info", message, (entry.number,))
+    claim, needed = entry.action.claimed_result, tn if rolled is Verdict.FAILURE else great
     own_total = entry.action.claimed_total in (None, roll.total) and not roll.adjusted
-    if (
-        claim
-        and own_total
-        and _RANK[Verdict(claim)] > _RANK[rolled]
-        and (rolled is Verdict.FAILURE or great is not None)
-    ):
-        needed = tn if rolled is Verdict.FAILURE else great
+    if claim and own_total and _RANK[Verdict(claim)] > _RANK[rolled] and needed is not None:
         message = f"The post claims a {claim.replace('-', ' ')}, but the total is {roll.total} and it takes {needed}."
         yield Finding("false-claim", "warning", message, (entry.number,))
 
 
-def weigh(base: Verdict, findings: list[Finding]) -> Verdict:
+def verdict_after(base: Verdict, findings: list[Finding]) -> Verdict:
+    """Returns the strongest verdict that the findings force, or else `base`."""
     effects = {finding.effect for finding in findings}
-    return next(
-        (
-            verdict
-            for verdict in (Verdict.INVALID, Verdict.GM_DECIDES, Verdict.PENDING, Verdict.FAILURE)
-            if verdict in effects
-        ),
-        base,
-    )
+    return next((verdict for verdict in _STRONGEST_FIRST if verdict in effects), base)

@@ -22,7 +22,7 @@ _ALL_ROLLS = ("all", "all rolls")
 
 @dataclass(frozen=True)
 class StandingOrder:
-    """`line` is the whole line, of which `terms` may be one clause. A sub-action stands `under` an action."""
+    """One clause of a non-action, or of a sub-action that stands `under` an action. `line` is its whole line."""
 
     player: str
     post: str
@@ -32,6 +32,7 @@ class StandingOrder:
     stance: Stance | None = None
 
     def says(self, *cues: str) -> bool:
+        """Whether it has a word of one of these cues, which are keys of the pack's `[orders]`."""
         return not self.terms.says.isdisjoint(cues)
 
     @property
@@ -52,7 +53,7 @@ def _stance_cues(vocabulary: Vocabulary) -> Cues[str]:
 
 
 def _stance(clause: str, vocabulary: Vocabulary) -> Stance | None:
-    """By the first verb, and a denial before it or just after: "Resist all that I do not support" resists."""
+    """Returns the first verb's stance. A later denial does not turn it: "Resist all that I do not support" resists."""
     hits = _stance_cues(vocabulary).find(lexicon(vocabulary).words(clause))
     denials = [hit for hit in hits if hit.meaning == "not"]
     verbs = [hit for hit in hits if hit.meaning != "not" and all(hit.start != denial.start for denial in denials)]
@@ -64,7 +65,7 @@ def _stance(clause: str, vocabulary: Vocabulary) -> Stance | None:
 
 
 def orders_of(turn: Turn) -> Iterator[StandingOrder]:
-    """Those of a late or void post do not count."""
+    """Yields the standing orders of a turn, except those of a late or void post."""
     vocabulary = turn.pack.vocabulary
     void = {f.post for f in turn.findings if f.post and settled(f, turn).effect is Verdict.INVALID}
     for post in (post for post in turn.posts if not post.late and post.id not in void):
@@ -83,7 +84,7 @@ def best_order(
     region: str | None,
     slot: int | None,
 ) -> StandingOrder | None:
-    """The standing order that fits an action most closely. Each order comes with the players that it names."""
+    """Returns the standing order that fits an action most closely. Each comes with the players that it names."""
     fits = []
     for index, (order, named) in enumerate(orders):
         terms, excepts = order.terms, order.says("except")
@@ -115,8 +116,8 @@ def covers(text: str, roll: str, attribute: str | None, resisting: bool, pack: P
 
 
 def covers_any(text: str, pack: Pack) -> bool:
+    """Whether words like "Buyouts" take in any roll of the game."""
     rolls = [(rule.id, rule.attribute) for rule in pack.actions.values() if rule.rolled]
     rolls += [(roll, None) for roll in pack.gm_rolls]
-    return text.casefold() in _ALL_ROLLS or any(
-        covers(text, *roll, resisting, pack) for roll in rolls for resisting in (False, True)
-    )
+    covered = (covers(text, *roll, resisting, pack) for roll in rolls for resisting in (False, True))
+    return text.casefold() in _ALL_ROLLS or any(covered)

@@ -36,14 +36,14 @@ def _is_answered(post: TurnPost, turn: Turn) -> bool:
     return any(r.code == CODE and r.anchor.post == post.id and r.value == _subject(post) for r in turn.rulings)
 
 
-def _accuses(finding: Finding) -> bool:
+def _blames_the_orders(finding: Finding) -> bool:
     of_orders = finding.effect is Verdict.INVALID or finding.code in _OF_SEVERAL_ORDERS
     return of_orders and finding.severity != "info" and finding.post is None and finding.ruling is None
 
 
 def unless_struck(findings: Sequence[Finding], turn: Turn) -> list[Finding]:
     """Returns the findings, with one question for the GM in place of those that a struck line could explain."""
-    held = [finding for finding in findings if _accuses(finding)]
+    held = [finding for finding in findings if _blames_the_orders(finding)]
     unsure = (post for post in turn.posts if _may_hide_strike_through(post) and not _is_answered(post, turn))
     if not held or (post := next(unsure, None)) is None:
         return list(findings)
@@ -55,4 +55,4 @@ def unless_struck(findings: Sequence[Finding], turn: Turn) -> list[Finding]:
     )
     effect = Verdict.GM_DECIDES if numbers else None
     question = Finding(CODE, "warning", message, numbers, effect, post.id, subject=_subject(post))
-    return [*(finding for finding in findings if not _accuses(finding)), question]
+    return [*(finding for finding in findings if not _blames_the_orders(finding)), question]

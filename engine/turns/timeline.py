@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from functools import cached_property, lru_cache, partial
 from operator import attrgetter
 
-from engine.evidence.copies import Evidence, Version
+from engine.evidence.copies import Evidence
 from engine.evidence.coverage import Gap, gaps
 from engine.evidence.history import History, Posts, histories
 from engine.evidence.members import Members
@@ -17,7 +17,7 @@ from engine.evidence.readings import notices_of, reading_of
 from engine.rounds.notice_questions import settle_rounds
 from engine.rounds.notice_weights import UNWORDED, YES, Posted, SeenTurn, Weighed
 from engine.rounds.rounds import Calendar, Round
-from engine.rulings import Ruling, deadline
+from engine.rulings import Ruling, ruled_deadline
 from engine.setup import Setup
 from engine.turns.turn import TurnPost
 from engine.turns.turn_posts import PlayerPosts, is_turn, readings
@@ -32,26 +32,27 @@ def _contradictions(evidence: Evidence, closes: tuple[datetime, ...]) -> dict[da
 
 
 @lru_cache(maxsize=1)
-def _put_together(
+def _histories_and_gaps(
     evidence: Evidence, undated: frozenset[datetime]
 ) -> tuple[Evidence, list[History], dict[str, list[Gap]]]:
-    """What follows from the evidence and the times that are believed, and so outlasts other rulings."""
+    """Returns the evidence without the `undated` times, its posts, and its gaps by thread. Other rulings reuse it."""
     evidence = replace(evidence, copies=without_times(evidence.copies, undated))
     unseen = {thread.id: gaps(thread.id, list(evidence.copies_of(thread.id))) for thread in evidence.threads}
     return evidence, histories(evidence), unseen
 
 
 def during(round_: Round, posts: list[History]) -> list[History]:
-    """`posts` are in the order of posting."""
+    """Returns those of the posts, which are in the order of posting, that were made in a round."""
     posted = attrgetter("posted_at")
     start = bisect_left(posts, round_.opened_at, key=posted) if round_.opened_at else 0
     return posts[start : bisect_left(posts, round_.until, key=posted) if round_.until else None]
 
 
 class Timeline:
-    """`now` decides only whether a time that the config gives has passed.
+    """Answers questions about a game's posts and rounds, without judging any.
 
-    In `evidence`, the pages with one of the `undated_times` have lost it; in `as_given` they have not.
+    `now` decides only whether a time that the config gives has passed. In `evidence`, the pages with one of the
+    `undated_times` have lost it; in `as_given` they have not.
     """
 
     def __init__(self, evidence: Evidence, setup: Setup, now: datetime, memo: Memo | None = None) -> None:
@@ -61,7 +62,7 @@ class Timeline:
         self.unanswered_times = [doubt for doubt in self.doubted_times.values() if doubt.code not in self.answers]
         confirmed = {code for code, answer in self.answers.items() if answer.value == YES}
         self.undated_times = frozenset(at for at, doubt in self.doubted_times.items() if doubt.code not in confirmed)
-        self.evidence, self.histories, self._unseen = _put_together(evidence, self.undated_times)
+        self.evidence, self.histories, self._unseen = _histories_and_gaps(evidence, self.undated_times)
         self.setup, self.now, self.memo = setup, now, memo
         self.posts = Posts(self.histories)
         self.members = Members(self.histories, setup)
@@ -79,12 +80,11 @@ class Timeline:
         return self._authors[history]
 
     def is_turn(self, history: History, plays: bool = False) -> bool:
-        return history.post in self._reread or is_turn(
-            history, self.setup, self.author(history) in self.members.gms, plays
-        )
+        is_gm = self.author(history) in self.members.gms
+        return history.post in self._reread or is_turn(history, self.setup, is_gm, plays)
 
     def _find_gaps(self, role: str) -> Iterator[Gap]:
-        """A thread that the game has left behind matters only until the next one begins."""
+        """Yields the gaps in the threads of a role. One that the game has left matters only until the next begins."""
         threads = [thread.id for thread in self.evidence.threads if thread.role == role]
         for thread, sequel in zip(threads, (*threads[1:], None), strict=False):
             *inner, end = self._unseen[thread]
@@ -96,29 +96,27 @@ class Timeline:
     def gaps_in(self, role: str) -> list[Gap]:
         return self._gaps[role]
 
-    def _notices_in(self, version: Version) -> list[Notice]:
-        return list(notices_of(version.text, self.setup.pack))
-
     def _given_at(self, history: History, notice: Notice, others: list[Notice]) -> datetime:
-        """A close that was edited into an older post counts from the edit."""
+        """Returns when a notice was given. A close that was edited into an older post counts from the edit."""
         if not notice.ends:
             return history.posted_at
-        since = next(s for s in history.sightings() if any(n.ends for n in self._notices_in(s.version)))
+        pack = self.setup.pack
+        since = next(s for s in history.sightings() if any(n.ends for n in notices_of(s.version.text, pack)))
         beside_its_opening = any(other.event == "opens" and other.round == notice.round for other in others)
         if since.version is not history.versions[0]:
             return since.version.edited_at or since.order
         return (since.version.edited_at if notice.added or beside_its_opening else None) or history.posted_at
 
     def _posted(self) -> list[Posted]:
-        """The notices in order. A GM's post with none may still be an opener in words that were not understood."""
+        """Returns the notices in order. A GM's post with none may be an opener in words that were not understood."""
         found = []
         for history in self._action_posts:
             if self.author(history) in self.members.gms and not history.gone:
-                notices = self._notices_in(history.latest.version)
+                read = notices_of(history.latest.version.text, self.setup.pack)
                 # "Round 4" above the GM's own turn is its heading.
-                notices = [notice for notice in notices if notice.event != "titled" or not self.is_turn(history)]
-                found += [Posted(history, self._given_at(history, notice, notices), notice) for notice in notices]
-                found += [Posted(history, history.posted_at, UNWORDED)] * (not notices)
+                notices = [notice for notice in read if notice.event != "titled" or not self.is_turn(history)]
+                given = [Posted(history, self._given_at(history, notice, notices), notice) for notice in notices]
+                found += given or [Posted(history, history.posted_at, UNWORDED)]
         return sorted(found, key=lambda each: (each.at, not each.notice.ends, each.notice.round or 0))
 
     def _turns_between(self, start: datetime | None, end: datetime | None) -> Iterator[SeenTurn]:
@@ -128,7 +126,7 @@ class Timeline:
                 yield SeenTurn(history, reading.round if reading else None)
 
     def _first_number(self, posted: list[Posted]) -> int:
-        """The number to give a round that nothing numbers."""
+        """Returns the number to give a round that nothing numbers."""
         stated = [each.notice for each in posted if each.notice.wording is Wording.STATED]
         if self.setup.first_round is not None or any(notice.round for notice in stated):
             return self.setup.first_round or 1
@@ -137,12 +135,12 @@ class Timeline:
         return min(headed, default=1) if stated or not headed else headed.most_common(1)[0][0]
 
     def _as_ruled(self, round_: Round) -> Round:
-        if moved := deadline(self.rulings(round_, None)):
+        if moved := ruled_deadline(self.rulings(round_, None)):
             return replace(round_, closed_at=moved, close_from="ruling", close_sure=True, stale_close=None, doubts=())
         return round_
 
     @cached_property
-    def _weighed(self) -> tuple[list[Round], list[Weighed]]:
+    def _rounds_and_notices(self) -> tuple[list[Round], list[Weighed]]:
         setup = self.setup
         if setup.pack.chosen("close_time") == "due":
             setup = replace(setup, times=[replace(times, closes=times.closes or times.due) for times in setup.times])
@@ -154,25 +152,23 @@ class Timeline:
     @property
     def notices(self) -> list[Weighed]:
         """Every post that could be taken for a notice, with what it was taken for."""
-        return self._weighed[1]
+        return self._rounds_and_notices[1]
 
     @cached_property
     def rounds(self) -> list[Round]:
         guessed = {post.posted_at for post in self._action_posts if not post.times_sure}
         return [
-            replace(round_, close_sure=False)
-            if round_.close_from == "notice" and round_.closed_at in guessed
-            else round_
-            for round_ in self._weighed[0]
+            replace(each, close_sure=False) if each.close_from == "notice" and each.closed_at in guessed else each
+            for each in self._rounds_and_notices[0]
         ]
 
     def rulings(self, round_: Round, player: str | None) -> list[Ruling]:
-        """Those on one player, or with None those on everyone."""
+        """Returns a round's rulings on one player, or with None those on everyone."""
         return list(self._rulings.get((round_.number, player), ()))
 
     def as_for(self, round_: Round, player: str) -> Round:
-        """The round with a player's own deadline if they have been given one, or else with the game's grace."""
-        if own := deadline(self.rulings(round_, player)):
+        """Returns the round with a player's own deadline if they have one, or else with the game's grace."""
+        if own := ruled_deadline(self.rulings(round_, player)):
             return replace(round_, closed_at=own, close_from="ruling")
         grace = timedelta(minutes=int(self.setup.pack.chosen("grace") or 0))
         return replace(round_, closed_at=round_.closed_at + grace) if grace and round_.closed_at else round_
@@ -204,10 +200,8 @@ class Timeline:
         """The rounds from the one that the GM starts with."""
         first = self.rounds[0]
         played = first.opened_at or first.close_from != "next-opener" or self._has_turns(first)
-        return [
-            round_ for round_ in self.rounds[0 if played else 1 :] if round_.number >= (self.setup.first_round or 0)
-        ]
+        return [each for each in self.rounds[0 if played else 1 :] if each.number >= (self.setup.first_round or 0)]
 
     def latest_round(self) -> Round | None:
-        """The latest round with action posts."""
+        """Returns the latest round with action posts."""
         return next((round_ for round_ in reversed(self.judged_rounds) if self._has_turns(round_)), None)

@@ -1,7 +1,7 @@
 """A player's turn: the posts that make it up, and their actions as one list."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -17,11 +17,12 @@ from grammar.reading import Action, Reading
 
 @dataclass(frozen=True)
 class TurnPost:
-    """`faults` and an `edit` are about the post as a whole; their effect falls on all of its actions.
+    """One post of a turn, as read from the copy `sighting`.
 
-    Only a post that was edited late has a `digest`. `sighting` is the copy that was read. In a post with private text,
-    `private` are the indexes of the actions that stand there, and `veiled` of those that fill a "secret action".
-    Of one that is `withheld` it is not known what the players can see.
+    `faults` and an `edit` are about the whole post, and their effect falls on all of its actions. `waived` are the
+    codes that the GM has waived. A `withdrawn` post gives no actions. Only one that was edited late has a `digest`.
+    In a post with private text, `private` are the indexes of the actions that stand there, and `covered` of those that
+    fill a "secret action". Of a post that is `withheld`, it is not known what the players can see.
     """
 
     id: str
@@ -44,12 +45,13 @@ class TurnPost:
 
     @property
     def may_be_quoted(self) -> bool:
+        """Whether its orders may be part of a quote of somebody else's post."""
         return "quote-unclear" not in self.waived and any(fault.code == "quote-unclear" for fault in self.faults)
 
 
 @dataclass(frozen=True)
 class Entry:
-    """An action in its turn. One that is not `counted` takes no slot: it is late, or may be a repeat.
+    """An action in its turn, with its rule. One that is not `counted` takes no slot: it is late, or may be a repeat.
 
     Once the GM has entered what a secret action is, `action` and `rule` are the real ones, and `secret_cover` is the
     rule that it was posted under. `targets` are the target numbers where the ledger changes them. A `private` action
@@ -72,6 +74,7 @@ class Entry:
 
     @property
     def secret(self) -> bool:
+        """Whether it was posted as a secret action."""
         return (self.secret_cover or self.rule).secret
 
     @property
@@ -82,7 +85,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Turn:
-    """`realm` is as the round opens. `round` is None for a post that is checked by itself."""
+    """A player's posts and actions in a round. `realm` is as the round opens; `round` is None for a single post."""
 
     pack: Pack
     realm: Realm
@@ -95,7 +98,17 @@ class Turn:
 
     @property
     def readings(self) -> list[Reading]:
-        return [post.reading for post in self.posts if not post.late or not any(not other.late for other in self.posts)]
+        """The readings of the posts that were on time, or of all if none was."""
+        return [post.reading for post in [post for post in self.posts if not post.late] or self.posts]
+
+    @property
+    def has_unread_lines(self) -> bool:
+        return any(post.reading.unread for post in self.posts)
+
+    @property
+    def budget(self) -> int:
+        """How many actions the realm's title and the GM's bonus give. An unknown title counts as none."""
+        return self.pack.titles[self.realm.title or PLAIN_REALM].actions + bonus_actions(self.rulings)
 
     @property
     def ruler_steps_down(self) -> bool:
@@ -112,7 +125,7 @@ class Turn:
         return all(0 <= self.realm.scores.get(name, score) - score <= 2 for name, score in self.posted_scores.items())
 
     def score(self, attribute: str | None) -> tuple[int | None, bool]:
-        """A score, and whether it is beyond doubt. The GM's sheet for this very round beats the post."""
+        """Returns a score, and whether it is beyond doubt. The GM's sheet for this very round beats the post."""
         known, posted = self.realm.scores.get(attribute or ""), self.posted_scores.get(attribute or "")
         if known is not None and self.realm.scores_from is not None and self.realm.scores_from == self.round:
             return known, True
@@ -126,10 +139,12 @@ class Turn:
 
 
 def signature(action: Action) -> tuple[str, str | None, int | None, str | None]:
+    """Returns what two actions share if one repeats the other."""
     return action.id, action.region, action.slot, action.direction or action.thing
 
 
 def _relation(earlier: Sequence[Action], later: Reading, budget: int) -> Literal["adds", "replaces", "unclear"]:
+    """Returns what a later post does to the actions that were posted before it."""
     actions = later.actions
     if not earlier or not actions:
         return "adds"
@@ -155,42 +170,32 @@ def _relation(earlier: Sequence[Action], later: Reading, budget: int) -> Literal
     return "adds" if fits or later.follow_up == "adds" or (first is None and len(actions) < 3) else "unclear"
 
 
-def _standing(posts: Sequence[TurnPost], budget: int) -> Iterator[tuple[TurnPost, bool]]:
-    """The posts that were not superseded, and whether each one's actions take slots."""
-    standing: list[tuple[TurnPost, bool]] = []
+def _posts_in_force(posts: Sequence[TurnPost], budget: int) -> list[tuple[TurnPost, bool]]:
+    """Returns the posts that were not superseded, each with whether its actions take slots."""
+    in_force: list[tuple[TurnPost, bool]] = []
     for post in posts:
-        earlier = [
-            action for other, counted in standing if counted for action in (other.before_edit or other.reading).actions
-        ]
+        readings = (other.before_edit or other.reading for other, counted in in_force if counted)
+        earlier = [action for reading in readings for action in reading.actions]
         apart = post.late or post.withdrawn or post.may_be_quoted
         relation = "adds" if apart else _relation(earlier, post.before_edit or post.reading, budget)
         if relation == "replaces":
-            note = Finding(
-                "post-superseded", "info", "This post restates the list, so it replaces the earlier one.", post=post.id
-            )
-            post, standing = (
-                replace(post, faults=(*post.faults, note)),
-                [pair for pair in standing if pair[0].withdrawn],
-            )
+            in_force = [(other, counted) for other, counted in in_force if other.withdrawn]
+            message = "This post restates the list, so it replaces the earlier one."
+            post = replace(post, faults=(*post.faults, Finding("post-superseded", "info", message, post=post.id)))
         elif relation == "unclear":
             message = "It is unclear whether this later post adds to the turn or replaces actions of the earlier one."
-            post = replace(
-                post,
-                faults=(
-                    *post.faults,
-                    Finding("posts-unclear", "warning", message, effect=Verdict.GM_DECIDES, post=post.id),
-                ),
-            )
-        standing.append((post, (relation != "unclear" or "posts-unclear" in post.waived) and not apart))
-    yield from standing
+            doubt = Finding("posts-unclear", "warning", message, effect=Verdict.GM_DECIDES, post=post.id)
+            post = replace(post, faults=(*post.faults, doubt))
+        in_force.append((post, (relation != "unclear" or "posts-unclear" in post.waived) and not apart))
+    return in_force
 
 
 def _entry(number: int, index: int, post: TurnPost, counted: bool, pack: Pack) -> Entry:
-    action, veil = post.reading.actions[index], pack.actions[SECRET] if index in post.covered else None
-    return Entry(number, action, pack.actions[action.id], post, counted, veil, private=index in (post.private or ()))
+    action, cover = post.reading.actions[index], pack.actions[SECRET] if index in post.covered else None
+    return Entry(number, action, pack.actions[action.id], post, counted, cover, private=index in (post.private or ()))
 
 
-def _touched(finding: Finding, post: TurnPost, own: Sequence[Entry]) -> tuple[int, ...]:
+def _decided_actions(finding: Finding, post: TurnPost, own: Sequence[Entry]) -> tuple[int, ...]:
     """Returns the numbers of the actions that a finding on a post decides. A doubt on private text spares the rest."""
     of_private = post.private is not None and post.edit and post.edit.may_be_private and finding is post.edit.finding
     return tuple(entry.number for entry in own if finding.effect and (entry.private or not of_private))
@@ -204,13 +209,14 @@ def make_turn(
     posts: Sequence[TurnPost],
     rulings: Sequence[Ruling] = (),
 ) -> Turn:
+    """Returns the turn that a player's posts make, with their actions numbered straight through."""
+    turn = Turn(pack, realm, round_, closed, rulings=rulings)
+    in_force = _posts_in_force(posts, turn.budget)
     entries: list[Entry] = []
     findings: list[Finding] = []
-    kept = []
-    for post, counted in _standing(posts, pack.titles[realm.title or PLAIN_REALM].actions + bonus_actions(rulings)):
+    for post, counted in in_force:
         actions = () if post.withdrawn else post.reading.actions
         own = [_entry(len(entries) + n + 1, n, post, counted, pack) for n in range(len(actions))]
         entries += own
-        findings += [replace(finding, actions=_touched(finding, post, own)) for finding in post.findings]
-        kept += [post] * (not post.withdrawn)
-    return Turn(pack, realm, round_, closed, kept, entries, findings, rulings)
+        findings += [replace(finding, actions=_decided_actions(finding, post, own)) for finding in post.findings]
+    return replace(turn, posts=[post for post, _ in in_force if not post.withdrawn], entries=entries, findings=findings)

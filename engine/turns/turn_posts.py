@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from hashlib import sha256
 
 from engine import remedies
@@ -22,21 +23,18 @@ from grammar.reading import Reading
 
 
 def readings(history: History, setup: Setup) -> list[Reading]:
+    """Returns the reading of each version of a post that can be read."""
     return [reading for version in history.versions if (reading := reading_of(version.text, setup.pack))]
 
 
 def is_turn(history: History, setup: Setup, is_gm: bool, plays: bool) -> bool:
-    """Organizations post in the players' format, so a GM's post is a turn only with a ruler's scores on it."""
+    """Whether a post is part of a turn. Less is needed for that if its author already `plays`."""
     versions = readings(history, setup)
     if is_gm:
+        # Organizations post in the players' format, so a GM's post is a turn only with a ruler's scores on it.
         return any(reading.actions and reading.scores for reading in versions)
-    if plays and (
-        len(versions) < len(history.versions)
-        or any(
-            reading.unread or any(not p.guess for p in reading.passages if p.role == "non-action")
-            for reading in versions
-        )
-    ):
+    non_actions = (p.role == "non-action" and not p.guess for reading in versions for p in reading.passages)
+    if plays and (len(versions) < len(history.versions) or any(each.unread for each in versions) or any(non_actions)):
         return True
     return any(reading.actions or (reading.unread and reading.scores) for reading in versions)
 
@@ -44,61 +42,43 @@ def is_turn(history: History, setup: Setup, is_gm: bool, plays: bool) -> bool:
 def _deletion(history: History, close: datetime | None, replaced: bool, setup: Setup) -> Finding:
     assert history.gone is not None
     seen, missed = history.gone
+    deleted = partial(Finding, "post-deleted", post=history.post)
     message = f"The post was last seen {setup.when(seen)} and was gone by {setup.when(missed)}"
     if close is None or missed <= close:
-        return Finding(
-            "post-deleted",
-            "info" if replaced else "warning",
-            f"{message}. Its actions do not count.",
-            post=history.post,
-        )
+        return deleted("info" if replaced else "warning", f"{message}. Its actions do not count.")
     after = history.seen_after(close)
     message += ", so it was deleted after the close." if after else ", so perhaps before the close and perhaps after."
     if replaced and not after:
-        return Finding("post-deleted", "info", f"{message} A later post takes its place.", post=history.post)
-    return Finding(
-        "post-deleted",
-        "error" if after else "warning",
-        f"{message} Its actions are shown as last seen.",
-        effect=Verdict.GM_DECIDES,
-        post=history.post,
-    )
+        return deleted("info", f"{message} A later post takes its place.")
+    message += " Its actions are shown as last seen."
+    return deleted("error" if after else "warning", message, effect=Verdict.GM_DECIDES)
 
 
 def _lateness(
     history: History, close: datetime, reading: Reading, gaps: Sequence[Gap], evidence: Evidence, setup: Setup
 ) -> Finding:
     if gap := next((gap for gap in gaps if gap.before and gap.touches(close, history.posted_at)), None):
-        message = (
-            "This post may belong to a later round, whose opener is not stored. "
-            f"Fetch or save {describe(gap, evidence)}."
-        )
+        pages = describe(gap, evidence)
+        message = f"This post may belong to a later round, whose opener is not stored. Fetch or save {pages}."
         return Finding("page-missing", "warning", message, effect=Verdict.GM_DECIDES, post=history.post)
+    late = partial(Finding, "posted-after-close", post=history.post)
     message = f"Posted {setup.when(history.posted_at)}, after the close at {setup.when(close)}."
     if not history.times_sure:
         message += f" That time is a guess: give its page's time {remedies.WITH_SET_TIME}."
-        return Finding(
-            "posted-after-close", "warning", message, effect=Verdict.GM_DECIDES, post=history.post, undated=True
-        )
-    return Finding(
-        "posted-after-close",
-        "error" if reading.actions else "warning",
-        message,
-        effect=Verdict.INVALID,
-        post=history.post,
-    )
+        return late("warning", message, effect=Verdict.GM_DECIDES, undated=True)
+    return late("error" if reading.actions else "warning", message, effect=Verdict.INVALID)
 
 
 def _digest(version: Version, evidence: Evidence) -> str:
-    """A ruling on an edit is stored with this, so the way that it is made must not change."""
+    """Returns a digest of a version's words and links. Rulings on edits are stored with it, so it must not change."""
     lines = body.lines if (body := version.body) else ()
     words = line_key(" ".join(line.text for line in lines))
     links = [evidence.address(link.href).post for line in lines for link in line.links]
     return sha256(f"{words} {links}".encode()).hexdigest()
 
 
-def _by_the_house_rule(edit: Edit) -> Edit:
-    """Only the author's own marker proves an edit of story: a forum can reword a post too."""
+def _voiding_story_edit(edit: Edit) -> Edit:
+    """Applies the house rule that voids any edit. Only the author's marker proves one: a forum may reword a post."""
     if edit.marker_at is not None and edit.editor is None:
         message = "The post was edited after the close. Only its story changed, but this game voids any edit."
         return replace(edit, finding=replace(edit.finding, severity="error", effect=Verdict.INVALID, message=message))
@@ -134,7 +114,7 @@ class PlayerPosts:
     is_author: Callable[[str], bool]
 
     def _digest(self, same: Sequence[Sighting]) -> str:
-        """A ruling on an edit holds for every rendering of the text that it was made on."""
+        """Returns the digest of a copy, by choice one that was ruled on: a ruling covers all renderings of a text."""
         digests = [_digest(version, self.evidence) for version in dict.fromkeys(s.version for s in same)]
         ruled = (ruling.anchor.line for ruling in reversed(self.rulings) if ruling.code in EDIT_CODES)
         return next((digest for digest in ruled if digest in digests), None) or digests[0]
@@ -144,7 +124,7 @@ class PlayerPosts:
         if edit is None:
             return post
         if edit.finding.change == "story" and not edit.quiet and self.setup.pack.chosen("late_edit") == "any":
-            edit = _by_the_house_rule(edit)
+            edit = _voiding_story_edit(edit)
         before = reading_of(edit.before.text, self.setup.pack) if edit.before else None
         return replace(post, edit=edit, before_edit=before, digest=self._digest(same))
 
@@ -173,7 +153,7 @@ class PlayerPosts:
             return TurnPost(history.post, reading or Reading(), (fault,), sighting=history.latest)
 
     def read(self, posts: Sequence[History]) -> list[TurnPost]:
-        """Returns them in order, without those that were both late and deleted."""
+        """Returns the posts in order, without those that were both late and deleted."""
         in_time = [self.close is None or history.posted_at <= self.close for history in posts]
         last = max((n for n, history in enumerate(posts) if in_time[n] and not history.gone), default=-1)
         return [self._guarded(post, n < last) for n, post in enumerate(posts) if in_time[n] or not post.gone]

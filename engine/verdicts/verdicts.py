@@ -9,7 +9,7 @@ from engine.crashes import failed, guarded
 from engine.dice.unaccounted import unaccounted_bonuses
 from engine.findings import Finding, Verdict
 from engine.turns.apply_rulings import ruled_verdict, settled, stale_rulings
-from engine.turns.outcome import AuditedRoll, Outcome, against_target, outcome, target_numbers, weigh
+from engine.turns.outcome import AuditedRoll, Outcome, base_verdict, target_findings, target_numbers, verdict_after
 from engine.turns.struck_lines import unless_struck
 from engine.turns.turn import Entry, Turn
 from engine.verdicts.results import JudgedAction, JudgedTurn
@@ -68,7 +68,9 @@ def judge_action(
     own = [finding for finding in findings if entry.number in finding.actions]
     # An upheld finding still touches the action only if it was upheld after the verdict was given.
     ruling = None if any(finding.upheld and finding.effect for finding in own) else ruled_verdict(entry, turn)
-    verdict = Verdict(ruling.value) if ruling else weigh(given.verdict if given else outcome(entry, roll), own)
+    verdict = (
+        Verdict(ruling.value) if ruling else verdict_after(given.verdict if given else base_verdict(entry, roll), own)
+    )
     stands = ruling is None and verdict not in (Verdict.INVALID, Verdict.FAILURE)
     unchecked = (*roll.unchecked, *_unchecked(entry, turn)) if stands else ()
     waits = (given and given.waits_for) or _waits_for(entry, roll) if verdict is Verdict.PENDING else None
@@ -101,7 +103,7 @@ def judge_turn(
         finding
         for entry, roll in pairs
         if entry.number not in void
-        for finding in (*roll.findings, *guarded("target", partial(against_target, entry, roll)))
+        for finding in (*roll.findings, *guarded("target", partial(target_findings, entry, roll)))
     ]
     roll_findings += unaccounted_bonuses(turn, [pair for pair in pairs if pair[0].number not in void])
     findings += with_rulings(_merged(roll_findings))

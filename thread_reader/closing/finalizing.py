@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from engine.ledger.sheets import frozen
+from engine.ledger.frozen import to_frozen
 from reports.gm.summary import summary
 from thread_reader import remedies
 from thread_reader.closing.closers import narration
@@ -106,7 +106,7 @@ def finalize(
     reports = {name: as_judged_today(snapshot, name, number) for name in REPORTS}
     with folder.database.writing() as connection:
         _refuse_out_of_turn(snapshot, number, finalized_rounds(connection))
-        store_final(connection, number, gm, folder.clock(), frozen(snapshot.judged(number).closing), reports)
+        store_final(connection, number, gm, folder.clock(), to_frozen(snapshot.judged(number).closing), reports)
     return number
 
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 from openpyxl import load_workbook
 
+from engine.ledger.frozen import to_frozen
 from engine.ledger.ledger import Source
-from engine.ledger.sheets import frozen
 from engine.ledger.writer import LedgerWriter
 from engine.packs.loading import resolver_for
 from reports.formats.render import render
@@ -217,7 +217,7 @@ def test_a_plan_is_not_stored_over_a_ruling_that_came_meanwhile(table):
 def test_a_finalized_round_takes_no_sheet_and_gives_none_back(table, monkeypatch):
     bring(table, REALMS)
     snapshot = table.folder.snapshot()
-    snapshot.game.setup = replace(snapshot.game.setup, frozen={1: frozen(ledger(table))})
+    snapshot.game.setup = replace(snapshot.game.setup, frozen={1: to_frozen(ledger(table))})
     monkeypatch.setattr(table.folder, "snapshot", lambda: snapshot)
     for step in (lambda: plan(table, REALMS), lambda: remove_sheet(table.folder, 1)):
         with pytest.raises(UserError, match="thread-reader reopen"):
@@ -240,10 +240,10 @@ def guessing(table, monkeypatch):
 
 @pytest.mark.parametrize("form", ["text", "workbook"])
 def test_an_export_that_comes_back_makes_nothing_more_certain(guessing, form):
-    before, made = frozen(ledger(guessing, 2)), export(guessing, None, 2)
+    before, made = to_frozen(ledger(guessing, 2)), export(guessing, None, 2)
     assert "Ann (unconfirmed)" in made.text()
     assert not bring(guessing, getattr(made, form)(), 2).changes
-    assert frozen(ledger(guessing, 2)) == before
+    assert to_frozen(ledger(guessing, 2)) == before
 
 
 def test_an_edit_to_an_export_confirms_that_cell_alone(guessing):
@@ -270,7 +270,7 @@ def test_an_export_carries_every_value_to_another_game_and_holds_no_formula(tabl
     other.configure()
     bring(other, getattr(made, form)())
     assert not list(ledger(other).changes_since(ledger(table)))
-    assert frozen(ledger(other)) == frozen(ledger(table))
+    assert to_frozen(ledger(other)) == to_frozen(ledger(table))
 
 
 def test_the_changes_come_back_in_the_gms_layout(table):
