@@ -1,1 +1,1 @@
-"""A post's body and a vocabulary in; the turn as written out. Knows no forum, and nothing of what is legal."""
+"""Reads a post's body, with a game's vocabulary, into the turn as written. Knows no forum, and judges nothing."""

@@ -13,7 +13,7 @@ LIMITS = (
 
 
 class TooLongError(ValueError):
-    pass
+    """A post is past one of the limits. The message completes "The post cannot be read, because ..."."""
 
 
 def limit_lines(count: int) -> None:

@@ -27,6 +27,7 @@ class Role(StrEnum):
 
     @property
     def mechanical(self) -> bool:
+        """Whether such a line bears on the round's results."""
         return self not in (Role.UNREAD, Role.HEADING, Role.BOOKKEEPING, Role.STORY)
 
 
@@ -41,7 +42,7 @@ class Place:
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    """`key` is the wording without letter case, punctuation or numbering."""
+    """A line, or part of one, with its role. `key` is its wording without letter case, punctuation or numbering."""
 
     role: Role
     text: str
@@ -53,7 +54,10 @@ class Passage:
 
 @dataclass(frozen=True)
 class Roll:
-    """`total` is None for a tag that the forum never rolled. `printed` is the forum's own shape, typed or not."""
+    """A roll of dice as a post shows it.
+
+    `total` is None for a tag that the forum never rolled. `printed` is the forum's own shape, typed or not.
+    """
 
     dice: str
     modifier: int
@@ -69,7 +73,7 @@ class Roll:
 
 @dataclass(frozen=True)
 class Bonus:
-    """`source` is the pack's name for it, or None for one that only the player names."""
+    """A claimed bonus. `source` is the pack's name for it, or None for one that only the player names."""
 
     source: str | None
     value: int | None
@@ -78,7 +82,10 @@ class Bonus:
 
 @dataclass(frozen=True, slots=True)
 class Action:
-    """An order in plain words has the id of the `thing` that it is for, its posted `price`, and its game's `terms`."""
+    """One action as it was posted. `more` holds the later lines that add to it, and `guess` says what was guessed.
+
+    An order in plain words has the id of the `thing` that it is for, its posted `price`, and its game's `terms`.
+    """
 
     id: str
     attribute: str | None
@@ -122,7 +129,7 @@ class Stated:
 
 @dataclass(frozen=True)
 class NonAction:
-    """`mentions` are the ids of the actions that it names, as in "support buyouts"."""
+    """An order that costs no action. `mentions` are the ids of the actions it names, as in "support buyouts"."""
 
     text: str
     place: Place
@@ -133,7 +140,10 @@ class NonAction:
 
 @dataclass(frozen=True)
 class Reading:
-    """`growth` is None where the post declares nothing. `links` and `dice_posts` belong to no one action."""
+    """All that was read from one post. `set_aside` are lines that look like actions but were not counted.
+
+    `growth` is None where the post declares no increases. `links` and `dice_posts` belong to no one action.
+    """
 
     passages: tuple[Passage, ...] = ()
     actions: tuple[Action, ...] = ()

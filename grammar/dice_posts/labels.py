@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from grammar.lexer.cues import stem
-from grammar.lexer.vocabulary import Vocabulary
+from grammar.lexer.vocabulary import Target, Vocabulary
 from grammar.lexer.words import lexicon, spoken
 from grammar.markup.body import Line
 from grammar.phrases.action_names import catalogue
@@ -13,25 +13,13 @@ from grammar.phrases.details import read_details
 from grammar.phrases.line_prefix import read_head
 from grammar.reading import Bonus
 
-_COMMON = (
-    "ARTICLE",
-    "IN",
-    "FILLER",
-    "ROLL",
-    "ROUND",
-    "REGION",
-    "SITE",
-    "SITE_KIND",
-    "ATTRIBUTE",
-    "LETTER",
-    "SOURCE",
-    "AND",
-)
+_COMMON = ("ARTICLE", "IN", "AND", "FILLER", "LETTER")
+_OF_ANY_ROLL = ("ROLL", "ROUND", "REGION", "SITE", "SITE_KIND", "ATTRIBUTE", "SOURCE")
 
 
 @dataclass(frozen=True)
 class Label:
-    """`actions` is every action that it could mean; `stems` are its telling words."""
+    """A roll's label. `actions` is every action that it could mean, and `stems` are of its distinctive words."""
 
     actions: frozenset[str]
     attribute: str | None
@@ -50,13 +38,8 @@ def read_label(text: str, vocabulary: Vocabulary) -> Label:
     head, names = read_head(words), catalogue(vocabulary)
     naming = names.name(words[head.after_marker if head.tag == "loose" else head.end :], None)
     actions = {naming.action.id} if naming and naming.leads else names.hinted(words)
-    found = read_details(
-        Line(text),
-        words[head.after_marker :],
-        "direction" if any(w.is_a("DIRECTION") for w in words) else "slot",
-        False,
-        vocabulary,
-    )
+    target: Target = "direction" if any(word.is_a("DIRECTION") for word in words) else "slot"
+    found = read_details(Line(text), words[head.after_marker :], target, False, vocabulary)
     return Label(
         actions=frozenset(actions),
         attribute=head.attribute,
@@ -66,5 +49,5 @@ def read_label(text: str, vocabulary: Vocabulary) -> Label:
         round=next((b.value for a, b in pairwise(words) if a.is_a("ROUND") and b.is_a("NUMBER")), None),
         resists=any(word.is_a("RESISTING") for word in spoken(words)[:3]),
         bonuses=tuple(found.bonuses),
-        stems=frozenset(stem(word.key) for word in spoken(words) if not word.is_a(*_COMMON)),
+        stems=frozenset(stem(word.key) for word in spoken(words) if not word.is_a(*_COMMON, *_OF_ANY_ROLL)),
     )

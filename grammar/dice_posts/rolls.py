@@ -9,6 +9,7 @@ from grammar.limits import MAX_ROLLS
 from grammar.markup.body import Body, Line
 from grammar.phrases.details import read_details
 from grammar.phrases.dice import find_rolls
+from grammar.phrases.scanner import Phrase
 from grammar.reading import Roll
 
 _TAMPER_NOTICE = re.compile(r"(?i)post roll count doesn.t match database")
@@ -19,7 +20,7 @@ _LONGEST_LABEL = 500
 
 @dataclass(frozen=True)
 class DicePost:
-    """`unrolled` holds the labels of tags that show no result. A post with `too_many` rolls gives none."""
+    """A post's rolls. `unrolled` holds the labels of tags that show no result. One with `too_many` gives none."""
 
     rolls: tuple[Roll, ...] = ()
     unrolled: tuple[str, ...] = ()
@@ -40,76 +41,81 @@ def _corrected(roll: Roll, line: Line, words: Words, vocabulary: Vocabulary) -> 
     if found.restated:
         return replace(roll, corrected_total=found.totals[0])
     added = sum(bonus.value or 0 for bonus in found.bonuses)
-    return (
-        replace(roll, corrected_total=roll.total + added)
-        if added and any(word.key.startswith("forgot") for word in words)
-        else roll
-    )
+    forgot = any(word.key.startswith("forgot") for word in words)
+    return replace(roll, corrected_total=roll.total + added) if added and forgot else roll
 
 
 def _is_only_words(line: Line, vocabulary: Vocabulary) -> bool:
-    """Most of a turn or a closer is, and need not be cut into words to its end."""
+    """Whether a line has words and no roll, judged without cutting all of it: most of a turn is such lines."""
     opening = " ".join(line.text.split(" ", 2)[:2])
     return not _MAY_ROLL.search(line.text) and bool(spoken(lexicon(vocabulary).words(opening)))
 
 
-def _struck(line: Line, above: str, vocabulary: Vocabulary) -> list[Roll]:
-    """Returns the rolls that are struck out of a line, whose label may still stand."""
-    standing = _MAY_ROLL.split(line.text, maxsplit=1)[0].strip(" :-–—,;|(") or above
-    rolls = read_rolls(Body((Line(line.struck),)), vocabulary).rolls
-    return [replace(roll, label=roll.label or standing[:_LONGEST_LABEL]) for roll in rolls]
+class _Reader:
+    """Reads a post's lines in order. `above` is the last line of words, the label of a roll with none beside it."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self.rolls: list[Roll] = []
+        self.unrolled: list[str] = []
+        self.struck: list[Roll] = []
+        self.above = ""
+
+    def read(self, line: Line) -> None:
+        if _MAY_ROLL.search(line.struck):
+            self._add_struck(line)
+        if _UNROLLED.search(line.text):
+            self.unrolled.append((_UNROLLED.split(line.text)[0].strip(" :-") or self.above)[:_LONGEST_LABEL])
+            line = Line(_UNROLLED.sub(" ", line.text))
+        if not (self.rolls or "\n" in self.above) and _is_only_words(line, self.vocabulary):
+            self.above = line.text
+            return
+        words = lexicon(self.vocabulary).words(line.text)
+        found = find_rolls(words)
+        # The older Myth-Weavers box has the dice on one line and the results on the next. The dice wait in `above`.
+        if len(found) == 1 and found[0][1].total is None and words[0].is_a("ROLL"):
+            self.above = f"{self.above}\n{line.text}"
+            return
+        if "\n" in self.above:
+            self.above, _, dice = self.above.partition("\n")
+            line = Line(f"{dice[dice.find(':') + 1 :]} {line.text}")
+            words = lexicon(self.vocabulary).words(line.text)
+            found = find_rolls(words)
+        if rolled := [(phrase, roll) for phrase, roll in found if roll.total is not None]:
+            self._add_rolls(line, words, rolled[: MAX_ROLLS + 1])
+        else:
+            self._read_remark(line, words)
+
+    def _add_struck(self, line: Line) -> None:
+        """Adds the rolls that are struck out of a line, whose label may still stand."""
+        standing = _MAY_ROLL.split(line.text, maxsplit=1)[0].strip(" :-–—,;|(") or self.above
+        rolls = read_rolls(Body((Line(line.struck),)), self.vocabulary).rolls
+        self.struck += [replace(roll, label=roll.label or standing[:_LONGEST_LABEL]) for roll in rolls]
+
+    def _add_rolls(self, line: Line, words: Words, found: list[tuple[Phrase, Roll]]) -> None:
+        edges = [0, *(edge for phrase, _ in found for edge in (phrase.start, phrase.end)), len(words)]
+        between = [words[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+        labels_follow = not spoken(between[0]) and spoken(between[-1]) and not self.above
+        for (_, roll), label in zip(found, between[1:] if labels_follow else between, strict=False):
+            self.rolls.append(replace(roll, label=(_text(line, label) or self.above)[:_LONGEST_LABEL]))
+        self.rolls[-1] = _corrected(self.rolls[-1], line, between[-1], self.vocabulary)
+        if spoken(between[0]):
+            self.above = ""
+
+    def _read_remark(self, line: Line, words: Words) -> None:
+        """Takes a line with no roll for a correction of the last roll, or else for the label of the next."""
+        may_correct = self.rolls and any(word.is_a("CORRECTION") for word in words)
+        if may_correct and (roll := _corrected(self.rolls[-1], line, words, self.vocabulary)) != self.rolls[-1]:
+            self.rolls[-1] = roll
+        elif spoken(words):
+            self.above = line.text
 
 
 def read_rolls(body: Body, vocabulary: Vocabulary) -> DicePost:
-    if not _MAY_ROLL.search(text := body.text):
-        return DicePost(tamper_notice=bool(_TAMPER_NOTICE.search(text)))
-    rolls: list[Roll] = []
-    unrolled: list[str] = []
-    struck: list[Roll] = []
-    above = ""
-    for line in body.lines:
-        if len(rolls) + len(struck) > MAX_ROLLS:
-            break
-        if _MAY_ROLL.search(line.struck):
-            struck += _struck(line, above, vocabulary)
-        if _UNROLLED.search(line.text):
-            unrolled.append((_UNROLLED.split(line.text)[0].strip(" :-") or above)[:_LONGEST_LABEL])
-            line = Line(_UNROLLED.sub(" ", line.text))
-        if not (rolls or "\n" in above) and _is_only_words(line, vocabulary):
-            above = line.text
-            continue
-        words = lexicon(vocabulary).words(line.text)
-        found = find_rolls(words)
-        if len(found) == 1 and found[0][1].total is None and words[0].is_a("ROLL"):
-            # The older Myth-Weavers box has the dice on one line and the results on the next.
-            above = f"{above}\n{line.text}"
-            continue
-        if "\n" in above:
-            above, _, dice = above.partition("\n")
-            line = Line(f"{dice[dice.find(':') + 1 :]} {line.text}")
-            words = lexicon(vocabulary).words(line.text)
-            found = find_rolls(words)
-        found = [(phrase, roll) for phrase, roll in found if roll.total is not None]
-        if not found:
-            mended = (
-                _corrected(rolls[-1], line, words, vocabulary)
-                if rolls and any(w.is_a("CORRECTION") for w in words)
-                else None
-            )
-            if mended is not None and mended != rolls[-1]:
-                rolls[-1] = mended
-            else:
-                above = line.text if spoken(words) else above
-            continue
-        found = found[: MAX_ROLLS + 1]
-        edges = [0, *(edge for phrase, _ in found for edge in (phrase.start, phrase.end)), len(words)]
-        between = [words[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
-        labels_follow = not spoken(between[0]) and bool(spoken(between[-1])) and not above
-        for index, (_, roll) in enumerate(found):
-            label = (_text(line, between[index + labels_follow]) or above)[:_LONGEST_LABEL]
-            last = index == len(found) - 1
-            rolls.append(replace(_corrected(roll, line, between[-1], vocabulary) if last else roll, label=label))
-        above = above if not spoken(between[0]) else ""
-    if len(rolls) + len(struck) > MAX_ROLLS:
-        return DicePost(too_many=True)
-    return DicePost(tuple(rolls), tuple(unrolled), bool(_TAMPER_NOTICE.search(text)), tuple(struck))
+    reader, text = _Reader(vocabulary), body.text
+    for line in body.lines if _MAY_ROLL.search(text) else ():
+        reader.read(line)
+        if len(reader.rolls) + len(reader.struck) > MAX_ROLLS:
+            return DicePost(too_many=True)
+    tamper_notice = bool(_TAMPER_NOTICE.search(text))
+    return DicePost(tuple(reader.rolls), tuple(reader.unrolled), tamper_notice, tuple(reader.struck))

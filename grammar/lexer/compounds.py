@@ -18,7 +18,7 @@ _LONGEST_NUMBER = 9
 
 
 def quantity(word: Word) -> Fraction:
-    """The exact value of a QUANTITY."""
+    """Returns the exact value of a QUANTITY."""
     return Fraction(word.key) if word.is_a("FRACTION") else Fraction(word.value)
 
 
@@ -26,20 +26,17 @@ def _singular(key: str) -> str:
     key = key.removesuffix("'s")
     if key.endswith(("men", "ies")):
         return key[:-3] + ("man" if key.endswith("men") else "y")
-    return (
-        key[:-2]
-        if key.endswith(("ches", "sses"))
-        else key
-        if key.endswith("ss") or len(key) < 3
-        else key.removesuffix("s")
-    )
+    if key.endswith(("ches", "sses")):
+        return key[:-2]
+    return key if key.endswith("ss") or len(key) < 3 else key.removesuffix("s")
 
 
 def _joined(text: str, words: Words, key: str, kinds: Sequence[str], value: int = 0) -> Word:
     return Word(text[words[0].start : words[-1].end], key, words[0].start, words[-1].end, tuple(kinds), value)
 
 
-def _figures(text: str, words: Words) -> Iterator[Word]:
+def _join_figures(text: str, words: Words) -> Iterator[Word]:
+    """Yields the words, with "2.5", "4,000", "1½" or "d20" as one, and each count marked as a QUANTITY."""
     end = 0
     for word, following in zip(words, (*words[1:], None), strict=False):
         if word.start < end:
@@ -53,12 +50,15 @@ def _figures(text: str, words: Words) -> Iterator[Word]:
             end = following.end
             yield _joined(text, (word, following), f"1d{following.key}", ("DICE",))
         else:
-            counts = word.is_a("NUMBER", "SPELT") and len(word.key) <= _LONGEST_NUMBER
-            yield word.classed_as(("QUANTITY", *word.kinds)) if counts else word
+            is_count = word.is_a("NUMBER", "SPELT") and len(word.key) <= _LONGEST_NUMBER
+            yield word.classed_as(("QUANTITY", *word.kinds)) if is_count else word
 
 
 class Glossary:
-    """A name is a terminal of its own kind, like CURRENCY, in the singular or plural, hyphenated or not."""
+    """Cuts text into words, with a game's names joined.
+
+    A name is a terminal of its own kind, like CURRENCY, in the singular or plural, hyphenated or not.
+    """
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._lexicon = lexicon(vocabulary)
@@ -71,34 +71,34 @@ class Glossary:
         ]
         named += [(term, kind, "") for kind, terms in vocabulary.terms.items() for term in terms if " " in term]
         for name, kind, key in named:
-            spelt = tuple(_singular(word.key) for word in self._lexicon.words(name) if word.text != "-")
-            self._names[spelt].append((kind, key))
+            keys = tuple(_singular(word.key) for word in self._lexicon.words(name) if word.text != "-")
+            self._names[keys].append((kind, key))
         self._starts = {name[:size] for name in self._names for size in range(1, len(name) + 1)}
         self._parts = sorted({part for name in self._names for part in name})
         self._spelling = lru_cache(maxsize=50_000)(self._respelt)
 
     def _respelt(self, text: str, key: str) -> str:
-        """Only a long word with a capital is taken for a slip: "stable" is a letter away from "staple"."""
+        """Returns a word's key, corrected only if it is long and has a capital: "stable" is close to "staple"."""
         key = _singular(key)
-        return (
-            respell(key, self._parts) if len(key) > 6 and text[0].isupper() and key not in self._parts else None
-        ) or key
+        may_be_typo = len(key) > 6 and text[0].isupper() and key not in self._parts
+        return (respell(key, self._parts) or key) if may_be_typo else key
 
     def _name_at(self, words: Words, start: int) -> tuple[int, list[tuple[str, str]]]:
-        spelt: tuple[str, ...] = ()
+        """Returns where the longest name at `start` ends, and the terminal and id of each of its meanings."""
+        keys: tuple[str, ...] = ()
         best: tuple[int, list[tuple[str, str]]] = (start + 1, [])
         for index in range(start, len(words)):
             word = words[index]
-            if spelt and word.text == "-" and word.start == words[index - 1].end:
+            if keys and word.text == "-" and word.start == words[index - 1].end:
                 continue
-            spelt = (*spelt, self._spelling(word.text, word.key))
-            if spelt not in self._starts:
+            keys = (*keys, self._spelling(word.text, word.key))
+            if keys not in self._starts:
                 break
-            best = (index + 1, self._names[spelt]) if spelt in self._names else best
+            best = (index + 1, self._names[keys]) if keys in self._names else best
         return best
 
     def words(self, text: str) -> list[Word]:
-        words, found, start = list(_figures(text, self._lexicon.words(text))), [], 0
+        words, found, start = list(_join_figures(text, self._lexicon.words(text))), [], 0
         while start < len(words):
             end, meanings = self._name_at(words, start)
             word = words[start]

@@ -32,7 +32,7 @@ def stem(word: str) -> str:
 
 @dataclass(slots=True, unsafe_hash=True)
 class Hit(Generic[T]):
-    """`start` and `end` count all the line's words; `size` counts the cue's own."""
+    """A cue that was found. `start` and `end` count all the line's words; `size` counts the cue's own."""
 
     meaning: T
     start: int
@@ -42,6 +42,8 @@ class Hit(Generic[T]):
 
 @dataclass(frozen=True)
 class _Cue(Generic[T]):
+    """A parsed cue. Each step has the forms that match, and how many words may be skipped before it."""
+
     meaning: T
     steps: tuple[tuple[frozenset[str], int], ...]
     at_start: bool
@@ -71,37 +73,39 @@ class Cues(Generic[T]):
                     self._by_first[first].append(cue)
         self._spellings = sorted(spellings)
         self._stems = {stem(word) for word in spellings}
-        self._exactly, self._forgivingly = lru_cache(maxsize=50_000)(_forms), lru_cache(maxsize=50_000)(self._meant)
-        self._is_slip = lru_cache(maxsize=50_000)(lambda key: self._forgivingly(key) != _forms(key))
-        self._opened_exactly = lru_cache(maxsize=50_000)(lambda key: self._opened(_forms(key)))
-        self._opened_forgivingly = lru_cache(maxsize=50_000)(lambda key: self._opened(self._forgivingly(key)))
+        cached = lru_cache(maxsize=50_000)
+        self._exact_forms, self._forgiving_forms = cached(_forms), cached(self._corrected_forms)
+        self._is_typo = cached(lambda key: self._forgiving_forms(key) != _forms(key))
+        self._opened_exactly = cached(lambda key: self._cues_opened_by(_forms(key)))
+        self._opened_forgivingly = cached(lambda key: self._cues_opened_by(self._forgiving_forms(key)))
 
     @staticmethod
     def of(table: Mapping[str, Sequence[str]]) -> "Cues[str]":
         return Cues(table.items())
 
     def find(self, words: Words, forgiving: bool = False) -> list[Hit[T]]:
+        """Returns the cues among the words. A `forgiving` search corrects typos first."""
         opened = self._opened_forgivingly if forgiving else self._opened_exactly
         openers = [start for start, word in enumerate(words) if "WORD" in word.kinds and opened(word.key)]
-        hits, forms = [], self._forgivingly if forgiving else self._exactly
-        for start in [start for start in openers if _is_said(words[start])]:
+        hits, forms = [], self._forgiving_forms if forgiving else self._exact_forms
+        for start in [start for start in openers if _is_matchable(words[start])]:
             for cue in opened(words[start].key):
-                if cue.at_start and any(map(_is_said, islice(words, start))):
+                if cue.at_start and any(map(_is_matchable, islice(words, start))):
                     continue
-                end = _follow(cue, words, start + 1, forms)
-                if end is not None and not (cue.at_end and any(map(_is_said, words[end:]))):
+                end = _match_rest(cue, words, start + 1, forms)
+                if end is not None and not (cue.at_end and any(map(_is_matchable, words[end:]))):
                     hits.append(Hit(cue.meaning, start, end, len(cue.steps)))
         return hits
 
-    def may_open_by_slip(self, words: Words, by: int) -> bool:
+    def may_open_by_typo(self, words: Words, by: int) -> bool:
         """Whether a forgiving search could find another cue that starts at that word or before it."""
         opens = any(self._opened_forgivingly(word.key) for word in words[: by + 1])
-        return opens and any(map(self._is_slip, [word.key for word in words if "WORD" in word.kinds]))
+        return opens and any(map(self._is_typo, [word.key for word in words if "WORD" in word.kinds]))
 
-    def _opened(self, forms: _Forms) -> list[_Cue[T]]:
+    def _cues_opened_by(self, forms: _Forms) -> list[_Cue[T]]:
         return [cue for form in forms for cue in self._by_first.get(form, ())]
 
-    def _meant(self, key: str) -> _Forms:
+    def _corrected_forms(self, key: str) -> _Forms:
         return _forms(key if stem(key) in self._stems else respell(key, self._spellings) or key)
 
 
@@ -109,18 +113,18 @@ def _forms(key: str) -> _Forms:
     return stem(key), f"={key}"
 
 
-def _is_said(word: Word) -> bool:
+def _is_matchable(word: Word) -> bool:
     return "WORD" in word.kinds and "SQUARE" not in word.kinds and "SUFFIX" not in word.kinds
 
 
-def _follow(cue: _Cue[T], words: Words, at: int, forms: Callable[[str], _Forms]) -> int | None:
-    """Where the rest of a cue ends, if it follows within the sentence."""
+def _match_rest(cue: _Cue[T], words: Words, at: int, forms: Callable[[str], _Forms]) -> int | None:
+    """Returns where the rest of a cue ends, if it follows within the sentence."""
     for options, gap in cue.steps[1:]:
         while True:
             if gap < 0 or at == len(words) or "STOP" in (word := words[at]).kinds:
                 return None
             at += 1
-            if _is_said(word):
+            if _is_matchable(word):
                 if not options.isdisjoint(forms(word.key)):
                     break
                 gap -= 1

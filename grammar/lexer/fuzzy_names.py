@@ -1,4 +1,4 @@
-"""Finds which realm or faith a line names, by name, code or alias. A close tie is refused, not picked."""
+"""Finds which of a game's names, such as a realm's, a line gives by name, code or alias. A close tie is refused."""
 
 import re
 import unicodedata
@@ -19,8 +19,8 @@ def _fold(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", "".join(char for char in plain if not unicodedata.combining(char)))
 
 
-def _telling(words: list[str]) -> list[str]:
-    """The telling words of a name: "Ferry" of "The Ferry League"."""
+def _distinctive(words: list[str]) -> list[str]:
+    """Returns the words that set a name apart: "Ferry" of "The Ferry League"."""
     common = {*english()["terms"]["POLITY"], *english()["terms"]["ARTICLE"], "free", "great", "and"}
     return [word for word in words if word not in common] or words
 
@@ -37,20 +37,20 @@ class Names:
     def __init__(self, aliases: Mapping[str, Iterable[str]]) -> None:
         self._codes: defaultdict[str, list[str]] = defaultdict(list)
         self._whole: defaultdict[str, list[tuple[list[str], str]]] = defaultdict(list)
-        self._telling: defaultdict[int, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        self._distinctive: defaultdict[int, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         for name, others in aliases.items():
             for alias in filter(None, {name, *others}):
                 if _is_code(alias):
                     self._codes[alias.lower()].append(name)
                 elif whole := _fold(alias):
-                    telling = _telling(whole)
+                    distinctive = _distinctive(whole)
                     self._whole[whole[0]].append((whole, name))
-                    self._telling[len(telling)][" ".join(telling)].append(name)
+                    self._distinctive[len(distinctive)][" ".join(distinctive)].append(name)
         self._scores, self._near = lru_cache(maxsize=5000)(self._score), lru_cache(maxsize=5000)(self._near_to)
 
     def _near_to(self, run: str, size: int) -> list[tuple[str, float]]:
-        """The names whose telling words, `size` of them, are like a run of as many."""
-        known = self._telling[size]
+        """Returns the names whose distinctive words, `size` of them, are like a run of as many, with scores."""
+        known = self._distinctive[size]
         alike = process.extract(
             run, list(known), scorer=fuzz.ratio, score_cutoff=_CLOSE_ENOUGH - _CLEAR_LEAD, limit=None
         )
@@ -62,9 +62,9 @@ class Names:
         return [(name, score) for wanted, score in scores for name in known[wanted]]
 
     def _score(self, text: str) -> dict[str, float]:
-        """How like the text each name is, leaving out those too unlike to matter. A whole name scores over 100."""
+        """Returns how like the text each name is, if it is like enough to matter. A whole name scores over 100."""
         words = _fold(text)
-        found = [pair for size in self._telling for run in _runs(words, size) for pair in self._near(run, size)]
+        found = [pair for size in self._distinctive for run in _runs(words, size) for pair in self._near(run, size)]
         for n, word in enumerate(words):
             wholes = self._whole.get(word, ())
             found += [(name, 100 + 5 * len(whole)) for whole, name in wholes if words[n : n + len(whole)] == whole]
@@ -74,19 +74,19 @@ class Names:
         return dict(sorted(found, key=lambda pair: pair[1]))
 
     def find(self, text: str, but: str | None = None) -> list[str]:
-        """Nothing, the one name that the text means, or the names that it cannot be told between."""
+        """Returns nothing, the one name that the text means, or the names that tie for it."""
         scores = {name: score for name, score in self._scores(text).items() if name != but}
         best = max(scores.values(), default=0)
         return sorted(name for name, score in scores.items() if best >= _CLOSE_ENOUGH and best - score < _CLEAR_LEAD)
 
     def find_all(self, text: str, but: str | None = None) -> list[str]:
-        """Every name that the text gives in full, or failing that what `find` makes of it."""
+        """Returns every name that the text gives in full, or failing that what `find` makes of it."""
         whole = [name for name, score in self._scores(text).items() if name != but and score >= 100]
         return sorted(whole) or self.find(text, but)
 
 
 def shared_names(aliases: Mapping[str, Iterable[str]]) -> Names:
-    """The names of a game seldom change, so what was found among them serves round after round."""
+    """Returns one `Names` for equal aliases, so that what was found among them serves round after round."""
     return _shared(tuple((name, tuple(others)) for name, others in aliases.items()))
 
 

@@ -16,7 +16,10 @@ PROJECT = "project"
 
 @dataclass(frozen=True)
 class ActionWords:
-    """`cues` name the action outright. `hints` name it only under its own attribute. See `grammar.lexer.cues`."""
+    """What the grammar needs to know of one action. `special` is the score that a special action needs.
+
+    `cues` name the action outright. `hints` name it only under its own attribute. See `grammar.lexer.cues`.
+    """
 
     id: str
     attribute: str | None
@@ -29,7 +32,10 @@ class ActionWords:
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
-    """`names` holds, by terminal and id, the names of things. A game whose orders have no tags brings a `reader`."""
+    """A game's words.
+
+    `names` holds, by terminal and id, the names of things. A game whose orders have no tags brings a `reader`.
+    """
 
     attributes: Mapping[str, Sequence[str]]
     actions: Mapping[str, ActionWords]

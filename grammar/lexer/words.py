@@ -75,16 +75,17 @@ _NUMBER_ROLES = (
     ("TOTAL", range(101)),
     ("PLACE", range(10_000)),
 )
-_LONG = 8
-_FORGIVING = ("ATTRIBUTE", "REGION", "SUCCESS", "FAILURE")
+_SHORTEST_FUSED = 8
+_MAY_BE_MISSPELT = ("ATTRIBUTE", "REGION", "SUCCESS", "FAILURE")
 
 
 # Never changed, but not frozen: that would double the time that it takes to cut a line into words.
 @dataclass(slots=True)
 class Word:
-    """`key` is the word in lower case; for an attribute, `attribute` is the pack's name for it.
+    """A word, number or mark. `key` is its text in lower case, and `kinds` are the terminals that it could be.
 
-    `meanings` pairs a terminal with the id of what the word names as that terminal.
+    `start` and `end` count characters. `attribute` is the pack's id for an attribute that it names. `meanings` pairs a
+    terminal with the id of what the word names as that terminal.
     """
 
     text: str
@@ -97,13 +98,14 @@ class Word:
     meanings: tuple[tuple[str, str], ...] = ()
 
     def __hash__(self) -> int:
-        """Lists of words are looked up all the time, and a place is far quicker to hash than all the fields."""
+        """Hashes only the place, which is far quicker: lists of words are looked up all the time."""
         return self.end
 
     def classed_as(self, kinds: tuple[str, ...]) -> "Word":
         return Word(self.text, self.key, self.start, self.end, kinds, self.value, self.attribute, self.meanings)
 
     def means(self, *kinds: str) -> str | None:
+        """Returns the id of what the word names as one of those terminals, or as any if none is given."""
         for kind, meaning in self.meanings:
             if kind in kinds or not kinds:
                 return meaning
@@ -125,11 +127,12 @@ Words = Sequence[Word]
 
 @cache
 def english() -> dict[str, Any]:
+    """Returns the words that every game shares."""
     return tomllib.loads(files("grammar.lexer").joinpath("english.toml").read_text("utf-8"))
 
 
 def respell(word: str, known: Sequence[str]) -> str | None:
-    """The known word that this one is a slip for, if there is just one."""
+    """Returns the known word that this one is a typo for, if there is just one."""
     if len(word) < 5 or word in english()["not_typos"]:
         return None
     near = process.extract(word, known, scorer=OSA.distance, score_cutoff=2 if len(word) > 7 else 1, limit=3)
@@ -151,7 +154,9 @@ class Lexicon:
             for kind, words in terms.items():
                 for word in words:
                     self._kinds[word].append(kind)
-        self._forgiving = [word for word, kinds in self._kinds.items() if len(word) > 5 and set(kinds) & {*_FORGIVING}]
+        self._respellable = [
+            word for word, kinds in self._kinds.items() if len(word) > 5 and set(kinds) & {*_MAY_BE_MISSPELT}
+        ]
         self._fused = re.compile(
             "|".join(
                 f"(?i:{name})(?=[A-Z][a-z])|(?<=[a-z]){name.title()}"
@@ -159,7 +164,8 @@ class Lexicon:
                 if len(name) > 4
             )
         )
-        self._look_up, self._between_spaces = lru_cache(maxsize=50_000)(self._meaning), lru_cache(50_000)(self._run)
+        self._look_up = lru_cache(maxsize=50_000)(self._meaning)
+        self._between_spaces = lru_cache(maxsize=50_000)(self._cut_run)
 
     def words(self, text: str) -> list[Word]:
         found, at = [], 0
@@ -169,15 +175,15 @@ class Lexicon:
             at += len(run) + 1
         return found
 
-    def _run(self, text: str) -> list[Word]:
-        """No word reaches across a space, so what stands between two is cut only once."""
+    def _cut_run(self, text: str) -> list[Word]:
+        """Returns the words of a run with no space in it. No word reaches across a space, so runs can be cached."""
         found: list[Word] = []
         for match in _TOKEN.finditer(text.rstrip()):
             kind = match.lastgroup or ""
             token, (start, end) = match[kind], match.span(kind)
             glued = found[-1] if found and found[-1].end == start else None
             if kind == "WORD":
-                found += self._letters(token, start, glued, text[end : end + 1])
+                found += self._cut_letters(token, start, glued, text[end : end + 1])
             elif kind == "NUMBER":
                 found.append(_number(token, start, glued))
             elif kind == "MARK":
@@ -191,20 +197,21 @@ class Lexicon:
         return found
 
     def _fused_at(self, text: str) -> int:
-        """Lost colour or bold leaves an attribute fused to its neighbour: "DiplomacyRaise"."""
-        fused = self._fused.search(text) if len(text) >= _LONG and self._fused.pattern else None
+        """Returns where to cut "DiplomacyRaise", in which lost bold has fused an attribute to a word, or else 0."""
+        fused = self._fused.search(text) if len(text) >= _SHORTEST_FUSED and self._fused.pattern else None
         return fused.start() or fused.end() if fused else 0
 
-    def _letters(self, text: str, start: int, glued: Word | None, following: str) -> list[Word]:
+    def _cut_letters(self, text: str, start: int, glued: Word | None, following: str) -> list[Word]:
         if cut := self._fused_at(text):
             return [self._word(text[:cut], start), self._word(text[cut:], start + cut)]
-        extra: tuple[str, ...] = ()
-        if len(text) == 1:
-            after_number = glued is not None and glued.is_a("NUMBER") and text not in "xX"
-            extra = (
-                ("SUFFIX",) * after_number + ("SQUARE",) * following.isdigit() + ("X",) * (text in "xX") + ("LETTER",)
-            )
-        return [self._word(text, start, extra)]
+        if len(text) > 1:
+            return [self._word(text, start)]
+        could_be = {
+            "SUFFIX": glued is not None and glued.is_a("NUMBER") and text not in "xX",
+            "SQUARE": following.isdigit(),
+            "X": text in "xX",
+        }
+        return [self._word(text, start, (*filter(could_be.get, could_be), "LETTER"))]
 
     def _word(self, text: str, start: int, extra: tuple[str, ...] = ()) -> Word:
         key, kinds, value, attribute = self._look_up(text)
@@ -212,14 +219,14 @@ class Lexicon:
 
     def _meaning(self, text: str) -> tuple[str, tuple[str, ...], int, str | None]:
         key = text.casefold().replace("’", "'")
-        meant = key if key in self._kinds else respell(key, self._forgiving) or key
-        kinds = [kind for kind in self._kinds.get(meant, ()) if meant == key or kind in _FORGIVING]
+        corrected = key if key in self._kinds else respell(key, self._respellable) or key
+        kinds = [kind for kind in self._kinds.get(corrected, ()) if corrected == key or kind in _MAY_BE_MISSPELT]
         value = 0
         for kind, values in (("SPELT", _SPELT), ("ORDINAL", _RANKS), ("ROMAN", _ROMAN)):
             if key in values:
                 kinds.append(kind)
                 value = values[key]
-        return key, (*kinds, "WORD"), value, self._attributes.get(meant)
+        return key, (*kinds, "WORD"), value, self._attributes.get(corrected)
 
 
 @lru_cache(maxsize=5000)
@@ -247,5 +254,5 @@ def kinds_of(words: Words) -> frozenset[str]:
 
 
 def spoken(words: Words) -> list[Word]:
-    """Only the words made of letters."""
+    """Returns the words that are made of letters, without the numbers and marks."""
     return [word for word in words if "WORD" in word.kinds]

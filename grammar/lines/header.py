@@ -13,14 +13,12 @@ _PARTS = re.compile(r"\s[-–—|~/]\s|[,;|()\[\]~]|\b(?:round|turn|regions?|cap
 _CODE = re.compile(r"[(\[]([A-Z][A-Za-z]{0,2}[A-Z])[)\]]")
 
 
-def _labelled(segments: Sequence[Segment], kind: str) -> str | None:
+def _name_after_label(segments: Sequence[Segment], kind: str) -> str | None:
     for segment in segments:
         words = segment.words
-        if (
-            len(words) > 2
-            and words[0].is_a(kind)
-            and (words[1].is_a("COLON") or (words[1].is_a("SEPARATOR") and words[1].end < words[2].start))
-        ):
+        if len(words) <= 2 or not words[0].is_a(kind):
+            continue
+        if words[1].is_a("COLON") or (words[1].is_a("SEPARATOR") and words[1].end < words[2].start):
             return _name(segment.line.text[words[2].start :])
     return None
 
@@ -42,18 +40,17 @@ def _could_name_realm(segment: Segment) -> bool:
 
 
 def read_realm(header: Sequence[Segment]) -> tuple[str | None, str | None]:
-    """The realm's name and code, from the lines above the actions."""
-    if name := _labelled(header, "REALM"):
-        return name, next(
-            (code[1] for segment in header if name in segment.text and (code := _CODE.search(segment.text))), None
-        )
+    """Returns the realm's name and code, from the lines above the actions."""
+    if name := _name_after_label(header, "REALM"):
+        codes = (_CODE.search(segment.text) for segment in header if name in segment.text)
+        return name, next((code[1] for code in codes if code), None)
 
     def evidence(segment: Segment) -> int:
         marks = (
             segment.has("POLITY"),
             bool(_CODE.search(segment.text)),
             segment.has("ROUND"),
-            segment.line.emphasized_at(1),
+            segment.line.is_emphasized_at(1),
         )
         name = _name(segment.text) or ""
         return sum(marks) + all(word[0].isupper() or len(word) < 4 for word in name.split())
@@ -71,7 +68,7 @@ def read_ruler(header: Sequence[Segment]) -> str | None:
         for segment in header
         if 1 < len(segment.said) < 8 and any(w.is_a("TITLE") for w in segment.said[:2]) and not segment.has("STOP")
     )
-    return _labelled(header, "RULER") or next(titled, None)
+    return _name_after_label(header, "RULER") or next(titled, None)
 
 
 @cache
@@ -80,7 +77,6 @@ def _follow_up_cues() -> Cues[str]:
 
 
 def read_follow_up(header: Sequence[Segment]) -> Literal["adds", "replaces"] | None:
-    said = {
-        hit.meaning for segment in header if len(segment.said) < 40 for hit in _follow_up_cues().find(segment.words)
-    }
-    return "replaces" if "replaces" in said else "adds" if said else None
+    short = (segment for segment in header if len(segment.said) < 40)
+    found = {hit.meaning for segment in short for hit in _follow_up_cues().find(segment.words)}
+    return "replaces" if "replaces" in found else "adds" if found else None

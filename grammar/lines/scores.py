@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import Word, spoken
+from grammar.lexer.words import Word, Words, spoken
 from grammar.lines.segments import Segment
 from grammar.phrases.action_names import catalogue
 from grammar.phrases.scanner import Phrase, grammar
 
-_ENOUGH = 3
+_FEWEST_SCORES = 3
 
 
 @dataclass
-class Block:
-    """`label` is the words that introduce it, such as "New ruler next round"."""
+class StatBlock:
+    """A ruler's scores. `label` is the words that introduce them, such as "New ruler next round"."""
 
     segments: list[Segment]
     scores: dict[str, int] = field(default_factory=dict)
@@ -23,8 +23,8 @@ class Block:
 
     @property
     def is_whole(self) -> bool:
-        """No score is 0, so a block with one is a list of increases."""
-        return len(self.scores) >= _ENOUGH and all(self.scores.values())
+        """Whether it has enough scores and none is 0, which would make it a list of increases."""
+        return len(self.scores) >= _FEWEST_SCORES and all(self.scores.values())
 
     def add(self, phrase: Phrase) -> None:
         name, score = str(phrase.all("ATTRIBUTE", "INITIAL")[0].attribute), phrase.all("SCORE")[0].value
@@ -35,29 +35,35 @@ class Block:
             self.gains[name] = gain
 
 
-def _scores(segment: Segment) -> list[Phrase]:
+def _score_phrases(segment: Segment) -> list[Phrase]:
     if not (segment.has("SCORE") and segment.has("ATTRIBUTE", "INITIAL")):
         return []
     return [phrase for phrase in grammar("scores").scan(segment.words) if phrase.name == "score"]
 
 
-def _on_one_line(segment: Segment, vocabulary: Vocabulary) -> Block | None:
+def _paired(names: Words, numbers: Words) -> dict[str, int]:
+    return {str(name.attribute): number.value for name, number in zip(names, numbers, strict=True)}
+
+
+def _on_one_line(segment: Segment, vocabulary: Vocabulary) -> StatBlock | None:
     if not (segment.has("SCORE") and segment.has("ATTRIBUTE", "INITIAL", "SLASH")):
         return None
-    phrases, words = _scores(segment), segment.words
+    phrases, words = _score_phrases(segment), segment.words
     names = [word for word in words if word.attribute]
     numbers = [word for word in words if word.is_a("SCORE")]
-    block = Block([segment], label=spoken(words[: phrases[0].start]) if phrases else segment.said[:4])
-    if len(names) == len(numbers) >= _ENOUGH and numbers[0].start < names[0].start and not segment.has("PLUS", "ROUND"):
+    block = StatBlock([segment], label=spoken(words[: phrases[0].start]) if phrases else segment.said[:4])
+    if (
+        len(names) == len(numbers) >= _FEWEST_SCORES
+        and numbers[0].start < names[0].start
+        and not segment.has("PLUS", "ROUND")
+    ):
         # "4 Diplomacy, 3 Military", or "3/4/5/2/1 (D/M/E/F/I)"
-        block.scores = {str(name.attribute): number.value for name, number in zip(names, numbers, strict=True)}
-    elif len(names) == len(numbers) > _ENOUGH and names[-1].start < numbers[0].start:
-        block.scores = {str(name.attribute): number.value for name, number in zip(names, numbers, strict=True)}
+        block.scores = _paired(names, numbers)
+    elif len(names) == len(numbers) > _FEWEST_SCORES and names[-1].start < numbers[0].start:
+        block.scores = _paired(names, numbers)
     elif not names and len(numbers) == len(vocabulary.attributes) and segment.has("GROWS") and segment.has("SLASH"):
         block.scores = {name: number.value for name, number in zip(vocabulary.attributes, numbers, strict=True)}
-    elif len(phrases) == len(vocabulary.attributes) > len({name.attribute for name in names}) and segment.has(
-        "INITIAL"
-    ):
+    elif segment.has("INITIAL") and len(phrases) == len(vocabulary.attributes) > len({n.attribute for n in names}):
         # Industry and Intrigue share an initial, so only the order tells them apart.
         block.scores = {
             name: phrase.all("SCORE")[0].value for name, phrase in zip(vocabulary.attributes, phrases, strict=True)
@@ -69,27 +75,23 @@ def _on_one_line(segment: Segment, vocabulary: Vocabulary) -> Block | None:
     return block if block.is_whole else None
 
 
-def _in_table(heading: Segment, row: Segment) -> Block | None:
+def _in_table(heading: Segment, row: Segment) -> StatBlock | None:
     if heading.has("NUMBER") or not row.has("SCORE"):
         return None
     names = [word for word in heading.words if word.attribute]
-    if len(names) < _ENOUGH or len(heading.said) > len(names) + 2:
+    if len(names) < _FEWEST_SCORES or len(heading.said) > len(names) + 2:
         return None
-    block = Block([heading, row])
     numbers = [
         word
         for before, word in zip((None, *row.words), row.words, strict=False)
         if word.is_a("SCORE") and not (before and before.is_a("PLUS", "ARROW"))
     ]
-    if len(numbers) != len(names):
-        return None
-    block.scores = {str(name.attribute): number.value for name, number in zip(names, numbers, strict=True)}
-    return block
+    return StatBlock([heading, row], _paired(names, numbers)) if len(numbers) == len(names) else None
 
 
-def _own_line(segment: Segment, vocabulary: Vocabulary) -> list[Phrase]:
-    """The one or two scores that a line of a stat block holds. "Diplomacy 5 - Embassy" is an action instead."""
-    phrases = _scores(segment)
+def _scores_of_row(segment: Segment, vocabulary: Vocabulary) -> list[Phrase]:
+    """Returns the one or two scores on a line of a stat block. "Diplomacy 5 - Embassy" is an action instead."""
+    phrases = _score_phrases(segment)
     if not phrases or len(spoken(segment.words[: phrases[0].start])) > 3:
         return []
     rest = segment.words[phrases[-1].end :]
@@ -104,18 +106,19 @@ def _own_line(segment: Segment, vocabulary: Vocabulary) -> list[Phrase]:
     return phrases if remark or (len(spoken(rest)) < 7 and not is_special and not rest[0].is_a("COUNTED")) else []
 
 
-def find_blocks(segments: Sequence[Segment], vocabulary: Vocabulary) -> list[Block]:
-    blocks: list[Block] = []
-    run = Block([])
+def find_blocks(segments: Sequence[Segment], vocabulary: Vocabulary) -> list[StatBlock]:
+    blocks: list[StatBlock] = []
+    run = StatBlock([])
     for segment, following in zip(segments, (*segments[1:], None), strict=False):
         whole = _on_one_line(segment, vocabulary) or (_in_table(segment, following) if following else None)
-        phrases = _own_line(segment, vocabulary) if whole is None else []
+        phrases = _scores_of_row(segment, vocabulary) if whole is None else []
         repeated = any(
             word.attribute in run.scores for phrase in phrases for word in phrase.all("ATTRIBUTE", "INITIAL")
         )
         if not phrases or repeated:
-            blocks += [run] * run.is_whole
-            run = Block([], label=spoken(segment.words[: phrases[0].start]) if phrases else [])
+            if run.is_whole:
+                blocks.append(run)
+            run = StatBlock([], label=spoken(segment.words[: phrases[0].start]) if phrases else [])
         if whole and len(whole.scores) < len(vocabulary.attributes):
             run = whole
         elif whole:
@@ -124,15 +127,15 @@ def find_blocks(segments: Sequence[Segment], vocabulary: Vocabulary) -> list[Blo
             run.segments.append(segment)
             for phrase in phrases:
                 run.add(phrase)
-    return blocks + [run] * run.is_whole
+    return [*blocks, run] if run.is_whole else blocks
 
 
 def is_lone_score(segment: Segment) -> bool:
-    return bool(_scores(segment)) and all(word.attribute for word in segment.said)
+    return bool(_score_phrases(segment)) and all(word.attribute for word in segment.said)
 
 
 def read_growth(segment: Segment, under_heading: bool) -> dict[str, int] | None:
-    """The increases that a line declares, or None if it is no such line."""
+    """Returns the increases that a line declares, or None if it is no such line."""
     if not segment.has("ATTRIBUTE", "INITIAL") and len(segment.said) > 6:
         return None
     words = segment.words
@@ -142,9 +145,8 @@ def read_growth(segment: Segment, under_heading: bool) -> dict[str, int] | None:
     for phrase in grammar("scores").scan(words) if segment.has("ATTRIBUTE", "INITIAL") else ():
         gain = phrase.value("GAIN", "SPELT") or (phrase.value("NEXT") or 0) - (phrase.value("SCORE") or 0)
         following = words[phrase.end : phrase.end + 1]
-        if gain > 0 and not any(
-            word.is_a("ROLL", "COUNTED", "SOURCE", "WITH", "ACTION", "ACTIONS") for word in following
-        ):
+        is_bonus = any(word.is_a("ROLL", "COUNTED", "SOURCE", "WITH", "ACTION", "ACTIONS") for word in following)
+        if gain > 0 and not is_bonus:
             names = phrase.all("ATTRIBUTE") or phrase.all("INITIAL")
             gains |= {str(word.attribute): gains.get(str(word.attribute), 0) + gain for word in names}
             used += len(spoken([word for _, word in phrase.parts]))

@@ -6,12 +6,14 @@ from functools import cache
 
 from grammar.lexer.cues import Cues
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import english, lexicon, spoken
+from grammar.lexer.words import Words, english, lexicon, spoken
 from grammar.lines.segments import Segment
 from grammar.phrases.scanner import grammar
 
 
 class Section(StrEnum):
+    """What a heading announces. `OPEN` is no heading, `PAST` an earlier round and `FOREIGN` someone else's turn."""
+
     OPEN = "open"
     ACTIONS = "actions"
     NON_ACTIONS = "non_actions"
@@ -26,13 +28,16 @@ class Section(StrEnum):
     FOREIGN = "foreign"
 
 
-ELSEWHERE = (Section.PAST, Section.FOREIGN)
-ASIDE = (Section.LEDGER, Section.NEWS, *ELSEWHERE)
+NOT_THIS_TURN = (Section.PAST, Section.FOREIGN)
+NOT_ORDERS = (Section.LEDGER, Section.NEWS, *NOT_THIS_TURN)
 
 
 @dataclass(frozen=True)
 class Scope:
-    """`attribute` is that of an attribute heading; `awaits` means that the heading is half of an action."""
+    """What a heading says of the lines under it.
+
+    `attribute` is that of an attribute heading; `awaits` means that the heading is half of an action.
+    """
 
     section: Section = Section.OPEN
     attribute: str | None = None
@@ -50,31 +55,20 @@ def stated_round(segment: Segment) -> int | None:
     if not segment.has("ROUND"):
         return None
     phrases = (phrase for phrase in grammar("notice").scan(segment.words) if phrase.get("ROUND"))
-    return next(
-        (n for phrase in phrases if (n := sum(w.value for w in phrase.all("NUMBER", "ROMAN", "SPELT", "ORDINAL")))),
-        None,
-    )
+    numbers = (sum(word.value for word in phrase.all("NUMBER", "ROMAN", "SPELT", "ORDINAL")) for phrase in phrases)
+    return next(filter(None, numbers), None)
 
 
 def labelled_section(segment: Segment, vocabulary: Vocabulary) -> Section | None:
-    """The section that the words before a colon name, as in "Last round: ..."."""
+    """Returns the section that the words before a colon name, as in "Last round: ..."."""
     if not segment.has("COLON", "DASH"):
         return None
-    start = segment.head.after_marker
-    colon = next(
-        (
-            n
-            for n, word in enumerate(segment.words[: start + 10])
-            if word.is_a("COLON", "DASH")
-            and n > start
-            and segment.words[n + 1 :][:1]
-            and not segment.words[n + 1].is_a("ACTION", "ACTIONS")
-        ),
-        None,
-    )
-    if colon is None or len(spoken(segment.words[start:colon])) > 7:
+    words, start = segment.words, segment.head.after_marker
+    near = range(start + 1, min(start + 10, len(words) - 1))
+    colons = (n for n in near if words[n].is_a("COLON", "DASH") and not words[n + 1].is_a("ACTION", "ACTIONS"))
+    if (colon := next(colons, None)) is None or len(spoken(words[start:colon])) > 7:
         return None
-    return _first({hit.meaning for hit in _cues(vocabulary).find(segment.words[start:colon])})
+    return _section_named(words[start:colon], vocabulary)
 
 
 def announces_story(heading: str, vocabulary: Vocabulary) -> bool:
@@ -83,11 +77,13 @@ def announces_story(heading: str, vocabulary: Vocabulary) -> bool:
     return bool(found) and found <= {Section.STORY, Section.NEWS}
 
 
-def _first(found: set[Section]) -> Section | None:
+def _section_named(words: Words, vocabulary: Vocabulary) -> Section | None:
+    found = {hit.meaning for hit in _cues(vocabulary).find(words)}
     return next((Section(name) for name in english()["headings"] if name in found), None)
 
 
 def heading_section(segment: Segment, vocabulary: Vocabulary) -> Section | None:
+    """Returns the section that a line heads, if it is a heading."""
     line, words = segment.line, segment.words
     if not words or len(segment.said) > 12 or (segment.links and not line.spoiler_title):
         return None
@@ -95,8 +91,8 @@ def heading_section(segment: Segment, vocabulary: Vocabulary) -> Section | None:
         return Section.ACTIONS if segment.has("ACTION", "ACTIONS") or segment.has("ROLL") else None
     if segment.head.tag in ("bracketed", "separated") and not line.spoiler_title and spoken(words[segment.head.end :]):
         return None
-    section = _first({hit.meaning for hit in _cues(vocabulary).find(words)})
-    styled = line.spoiler_title or words[-1].is_a("COLON") or line.emphasized
+    section = _section_named(words, vocabulary)
+    styled = line.spoiler_title or words[-1].is_a("COLON") or line.is_emphasized
     if styled and not (segment.head.number and section is Section.SUB_ACTIONS):
         return section
     outside = words[: next((n for n, word in enumerate(words) if word.is_a("OPEN") and n), len(words))]
@@ -109,12 +105,12 @@ def heading_section(segment: Segment, vocabulary: Vocabulary) -> Section | None:
 
 def looks_like_heading(segment: Segment) -> bool:
     """Whether a line is set like a heading, whatever it says."""
-    styled = segment.text.isupper() or segment.line.emphasized or segment.text.endswith(":")
+    styled = segment.text.isupper() or segment.line.is_emphasized or segment.text.endswith(":")
     return styled and 0 < len(segment.said) < 7 and not segment.head.listed and not segment.has("NUMBER")
 
 
 def heading_attribute(segment: Segment) -> str | None:
-    """The attribute of a line that holds nothing else, such as "Industry:" or "Military actions (2)"."""
+    """Returns the attribute of a line that holds nothing else, such as "Industry:" or "Military actions (2)"."""
     if not segment.has("ATTRIBUTE"):
         return None
     head = segment.head
@@ -128,11 +124,11 @@ def heading_attribute(segment: Segment) -> str | None:
     return rest[0].attribute if alone else None
 
 
-class Scopes:
-    """A section that starts inside a spoiler, or right above an untitled one, ends with it."""
+class ScopeStack:
+    """Tracks the scope from line to line. One that starts in a spoiler, or just above an untitled one, ends with it."""
 
     def __init__(self) -> None:
-        self.now = Scope()
+        self.current = Scope()
         self._outer: list[tuple[int, Scope]] = []
         self._before_heading = Scope()
         self._last: Segment | None = None
@@ -140,18 +136,19 @@ class Scopes:
     def enter(self, segment: Segment) -> None:
         spoilers = segment.line.spoilers
         while self._outer and self._outer[-1][0] not in spoilers:
-            self.now = self._outer.pop()[1]
+            self.current = self._outer.pop()[1]
         for spoiler in spoilers[len(self._outer) :]:
-            headed = self.now.heading is not None and self.now.heading is self._last
+            headed = self.current.heading is not None and self.current.heading is self._last
             self._outer.append(
-                (spoiler, self._before_heading if headed and not segment.line.spoiler_title else self.now)
+                (spoiler, self._before_heading if headed and not segment.line.spoiler_title else self.current)
             )
-            if not headed and len(self._outer) == 1 and self.now.section not in (Section.ACTIONS, Section.FOREIGN):
-                self.now = Scope()
+            if not headed and len(self._outer) == 1 and self.current.section not in (Section.ACTIONS, Section.FOREIGN):
+                self.current = Scope()
         self._last = segment
 
     def open(self, scope: Scope) -> None:
-        self._before_heading, self.now = self.now, scope
+        self._before_heading, self.current = self.current, scope
 
     def shift(self, section: Section) -> None:
-        self.now = replace(self.now, section=section, awaits=False)
+        """Changes the section with no new heading."""
+        self.current = replace(self.current, section=section, awaits=False)

@@ -12,10 +12,11 @@ from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Word, Words, kinds_of, lexicon, spoken
 from grammar.markup.body import CELL_BREAK, Body, Line, Link
 from grammar.phrases.action_names import catalogue
-from grammar.phrases.line_prefix import Head, read_head, read_marker
+from grammar.phrases.line_prefix import LinePrefix, read_head, read_marker
 from grammar.phrases.scanner import grammar
 from grammar.reading import Passage, Place, Role
 
+# By these our own reports are known when someone posts them in the thread.
 REPORT_START = "Thread Reader report:"
 REPORT_END = "Drafted with Thread Reader."
 CONTINUED = "The results, continued"
@@ -25,13 +26,13 @@ _START = attrgetter("start")
 _LONGEST_SEGMENT = 300
 # Only these can start an action or the increases in the middle of a line.
 _OPENERS = frozenset(("INDEX", "OPEN", "ATTRIBUTE", "PLUS", "GROWS"))
-_UNSAID, _SIGNS = frozenset(("MARK", "ADDRESS")), frozenset(("PLUS", "SUCCESS", "FAILURE"))
+_NOT_IN_KEY, _SIGNS = frozenset(("MARK", "ADDRESS")), frozenset(("PLUS", "SUCCESS", "FAILURE"))
 _INLINE_HEADING = re.compile(r"(?i)(?:(?:\b|(?-i:(?=[A-Z])))(?:non|sub|free|embassy|standard|bonus)[- ]?)?\bactions ?:")
 
 
 @dataclass(eq=False)
 class Segment:
-    """`text` is as posted; `line` may spell out what a table's column heading implies."""
+    """A line, or a part of one. `text` is as posted; `line` may spell out what a table's column heading implies."""
 
     text: str
     line: Line
@@ -39,7 +40,7 @@ class Segment:
     place: Place
 
     @cached_property
-    def head(self) -> Head:
+    def head(self) -> LinePrefix:
         return read_head(self.words)
 
     @cached_property
@@ -54,11 +55,12 @@ class Segment:
     def links(self) -> tuple[str, ...]:
         """Link targets, and the bare addresses of those who may not post links yet."""
         addresses = [word for word in self.words if word.is_a("ADDRESS")] if self.has("ADDRESS") else []
-        bare = [word.text for word in addresses if not self.line.linked_at(word.start)]
+        bare = [word.text for word in addresses if not self.line.is_linked_at(word.start)]
         return (*(link.href for link in self.line.links), *bare)
 
     @cached_property
     def bracketed(self) -> bool:
+        """Whether all of it after its number or bullet stands in brackets."""
         words = self.words[self.head.after_marker :]
         if not self.has("OPEN"):
             return False
@@ -69,16 +71,14 @@ class Segment:
         return not self._kinds.isdisjoint(kinds)
 
     def starts_with(self, *kinds: str) -> bool:
-        return len(self.words) >= len(kinds) and all(
-            word.is_a(kind) for word, kind in zip(self.words, kinds, strict=False)
-        )
+        return len(self.words) >= len(kinds) and all(map(Word.is_a, self.words, kinds))
 
     def passage(self, role: Role, guess: bool = False) -> Passage:
         words = self.words[self.head.after_marker if role is Role.ACTION or self.head.bullet else 0 :]
         keys = [
             word.key
             for index, word in enumerate(words)
-            if _UNSAID.isdisjoint(word.kinds)
+            if _NOT_IN_KEY.isdisjoint(word.kinds)
             or not _SIGNS.isdisjoint(word.kinds)
             or (word.text == "-" and _is_minus(words, index))
         ]
@@ -90,6 +90,7 @@ def _is_minus(words: Words, index: int) -> bool:
 
 
 def _starts_action(words: Words, index: int, start: int, number: int | None, vocabulary: Vocabulary) -> bool:
+    """Whether a new action starts at `index`, in a segment that began at `start` with that `number`."""
     word, before = words[index], words[index - 1]
     if before.end == word.start and not before.is_a("STOP", "COMMA"):
         return False
@@ -126,19 +127,16 @@ def _starts_action(words: Words, index: int, start: int, number: int | None, voc
 
 
 def _starts_growth(words: Words, index: int) -> bool:
-    if (
-        not words[index - 1].is_a("STOP")
-        or len(words) - index > _WINDOW
-        or not words[index].is_a("PLUS", "ATTRIBUTE", "GROWS")
-    ):
+    may_start = words[index - 1].is_a("STOP") and words[index].is_a("PLUS", "ATTRIBUTE", "GROWS")
+    if not may_start or len(words) - index > _WINDOW:
         return False
     rest = words[index:]
     gains = [phrase for phrase in grammar("scores").scan(rest) if phrase.name == "gain"]
     return bool(gains) and all(word.is_a("ATTRIBUTE", "INITIAL", "GROWS", "AND") for word in spoken(rest))
 
 
-def _listed_cuts(words: Words, start: int, vocabulary: Vocabulary) -> list[int]:
-    """Where "raise a unit, hoard treasure, buyout 31.1" divides."""
+def _comma_cuts(words: Words, start: int, vocabulary: Vocabulary) -> list[int]:
+    """Returns where "raise a unit, hoard treasure, buyout 31.1" divides."""
 
     def names(index: int) -> bool:
         naming = catalogue(vocabulary).name(words[index : index + 6], None)
@@ -151,8 +149,8 @@ def _listed_cuts(words: Words, start: int, vocabulary: Vocabulary) -> list[int]:
     return cuts if start or len(cuts) > 1 else []
 
 
-def _cuts(line: Line, words: Words, vocabulary: Vocabulary) -> list[int]:
-    """Where, in characters, each segment of the line starts."""
+def _segment_starts(line: Line, words: Words, vocabulary: Vocabulary) -> list[int]:
+    """Returns where, in characters, each segment of the line starts."""
     headings = [
         match
         for match in (_INLINE_HEADING.finditer(line.text) if ":" in line.text else ())
@@ -174,7 +172,7 @@ def _cuts(line: Line, words: Words, vocabulary: Vocabulary) -> list[int]:
             cuts.add(words[index].start)
     after_heading = bisect_left(words, headings[0].end(), key=_START) if headings else 0
     if len(cuts) <= 2:
-        cuts |= {words[index].start for index in _listed_cuts(words, after_heading, vocabulary)}
+        cuts |= {words[index].start for index in _comma_cuts(words, after_heading, vocabulary)}
     return sorted(cuts)
 
 
@@ -203,7 +201,7 @@ def parts_of(line: Line, cuts: Sequence[int]) -> Iterator[tuple[int, int, Line]]
 
 
 def own_lines(body: Body) -> Iterator[tuple[int, Line]]:
-    """The lines that are not one of our own reports, pasted back."""
+    """Yields the lines, with their indexes, that are not one of our own reports pasted back."""
     ends = [index for index, line in enumerate(body.lines) if line.text.endswith(REPORT_END)]
     skip_to = -1
     for index, line in enumerate(body.lines):
@@ -223,11 +221,7 @@ def segments(body: Body, vocabulary: Vocabulary) -> list[Segment]:
         words = cut_words(line.text)
         if "|" not in line.text:
             columns = []
-        elif (
-            not any(word.is_a("NUMBER") for word in words)
-            and any(word.is_a("COLUMN") for word in words)
-            and not columns
-        ):
+        elif not columns and "COLUMN" in (kinds := kinds_of(words)) and "NUMBER" not in kinds:
             columns = [
                 next((word.text for word in cut_words(cell) if word.is_a("REGION", "SITE", "ROLL", "TN")), "")
                 for cell in line.cells
@@ -237,7 +231,7 @@ def segments(body: Body, vocabulary: Vocabulary) -> list[Segment]:
             spelt_out = _with_columns(line, columns)
             found.append(Segment(line.text, spelt_out, cut_words(spelt_out.text), Place(index, 0, len(line.text))))
             continue
-        cuts = _cuts(line, words, vocabulary)
+        cuts = _segment_starts(line, words, vocabulary)
         if len(cuts) == 1:
             found.append(Segment(line.text, line, words, Place(index, 0, len(line.text))))
             continue

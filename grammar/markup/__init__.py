@@ -1,1 +1,1 @@
-"""HTML, BBCode or pasted text in; a `Body` of plain lines out."""
+"""Turns HTML, BBCode or pasted text into a `Body` of plain lines."""

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from itertools import accumulate, compress
 
 TICKS, CROSSES = "✓✔✅☑", "✗✘❌✖"
-
 CELL_BREAK = " | "
 Span = tuple[int, int]
 
@@ -41,17 +40,18 @@ class Line:
         return [cell.strip() for cell in self.text.split("|")]
 
     @property
-    def emphasized(self) -> bool:
+    def is_emphasized(self) -> bool:
         """Whether every letter is bold, underlined, coloured or enlarged."""
-        return all(self.emphasized_at(index) for index, char in enumerate(self.text) if char.isalpha())
+        return all(self.is_emphasized_at(index) for index, char in enumerate(self.text) if char.isalpha())
 
-    def emphasized_at(self, index: int) -> bool:
+    def is_emphasized_at(self, index: int) -> bool:
         return any(start <= index < end for start, end in self.emphasis)
 
-    def linked_at(self, index: int) -> bool:
+    def is_linked_at(self, index: int) -> bool:
         return any(link.start <= index < link.end for link in self.links)
 
     def part(self, start: int, end: int) -> "Line":
+        """Returns a slice of the line, with the links and emphasis that fall in it."""
         last = end >= len(self.text)
         return replace(
             self,
@@ -66,7 +66,7 @@ class Line:
         )
 
     def without(self, spans: Sequence[Span]) -> "Line":
-        """The line with those parts of its text taken out, and their links with them."""
+        """Returns the line with those parts of its text taken out, and their links with them."""
         kept = [True] * len(self.text)
         for start, end in spans:
             kept[start:end] = [False] * len(kept[start:end])
@@ -92,7 +92,7 @@ class Body:
     lines: tuple[Line, ...]
 
     def __hash__(self) -> int:
-        """Readings are looked up by body all the time, and a text remembers its own hash."""
+        """Hashes only the texts, which remember their own hashes: readings are looked up by body all the time."""
         return hash(tuple([line.text for line in self.lines]))
 
     @property

@@ -14,12 +14,12 @@ _LONGEST_START = 200
 _MOST_TRIES = 20
 
 
-def _is_start(line: str) -> bool:
+def _starts_quote(line: str) -> bool:
     return len(line) <= _LONGEST_START and bool(_START.fullmatch(" ".join(line.split())))
 
 
 def has_quote(text: str) -> bool:
-    return any(map(_is_start, text.splitlines()))
+    return any(map(_starts_quote, text.splitlines()))
 
 
 def _key(line: str) -> str:
@@ -36,7 +36,7 @@ class _Sources:
             for index, key in enumerate(keys):
                 self._starts.setdefault(key, []).append((keys, index))
 
-    def quoted(self, keys: Sequence[str]) -> tuple[int, bool]:
+    def match(self, keys: Sequence[str]) -> tuple[int, bool]:
         """Returns how many of the first lines are a run of some post's, and whether the next is that post's too."""
         runs = [(0, False)]
         for source, start in self._starts.get(keys[0], ())[-_MOST_TRIES:] if keys else ():
@@ -46,7 +46,7 @@ class _Sources:
         return max(runs)
 
 
-def _own_part(lines: Sequence[str], sources: _Sources) -> tuple[int, bool]:
+def _own_words_start(lines: Sequence[str], sources: _Sources) -> tuple[int, bool]:
     """Returns where the author's own words start after a quote's first line, and whether that is sure."""
     if (end := next((n for n, line in enumerate(lines) if _END.fullmatch(line.strip())), None)) is not None:
         return end + 1, True
@@ -55,7 +55,7 @@ def _own_part(lines: Sequence[str], sources: _Sources) -> tuple[int, bool]:
         return len(lines), True
     gaps = [n for n in written if n + 1 == len(lines) or not lines[n + 1].strip()]
     first_paragraph = gaps[0] + 1 if gaps else len(lines)
-    length, goes_on = sources.quoted([_key(lines[n]) for n in written])
+    length, goes_on = sources.match([_key(lines[n]) for n in written])
     if not length:
         # A forum takes no post that is only a quote, so one with no blank line holds the author's words too.
         return (first_paragraph if first_paragraph <= written[-1] else 0), False
@@ -67,11 +67,11 @@ def _own_part(lines: Sequence[str], sources: _Sources) -> tuple[int, bool]:
 
 def without_quotes(lines: Sequence[str], quotable: Sequence[str]) -> Iterator[str]:
     """Yields the lines that are the author's own, or may be."""
-    starts = [n for n, line in enumerate(lines) if _is_start(line)]
+    starts = [n for n, line in enumerate(lines) if _starts_quote(line)]
     sources = _Sources(quotable if starts else ())
     yield from lines[: starts[0] if starts else None]
     for start, end in pairwise([*starts, len(lines)]):
-        own, sure = _own_part(lines[start + 1 : end], sources)
+        own, sure = _own_words_start(lines[start + 1 : end], sources)
         if not sure:
             yield MAY_GO_ON
         yield from lines[start + 1 + own : end]

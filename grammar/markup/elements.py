@@ -20,7 +20,7 @@ class Element:
         return [child for child in self.children if isinstance(child, Element)]
 
     def descendants(self) -> Iterator["Element"]:
-        """In no particular order."""
+        """Yields every element inside this one, in no particular order."""
         waiting = self.elements
         while waiting:
             yield (element := waiting.pop())
@@ -28,7 +28,7 @@ class Element:
 
 
 class _Builder:
-    """Takes the parser's events. lxml's own tree would silently drop what is nested too deep."""
+    """Builds the tree from the parser's events. lxml's own tree would silently drop what is nested too deep."""
 
     def __init__(self) -> None:
         self._open = [Element("", {})]

@@ -1,23 +1,26 @@
-"""HTML to a body. A forum's own quote and spoiler markup is named by the caller."""
+"""Turns a post's HTML into a body. The caller's recognizer names a forum's own quote and spoiler markup."""
 
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator
 from enum import Enum, auto
+from itertools import count
 from typing import NamedTuple
 
-from grammar.markup.body import CELL_BREAK, CROSSES, TICKS, Body, Line, Link
+from grammar.markup.body import CELL_BREAK, CROSSES, TICKS, Body, Line, Link, Span
 from grammar.markup.elements import Element, parse_elements
 
 MAX_NESTING = 200
 
 
 class TooDeepError(ValueError):
-    pass
+    """A post's formatting is nested past `MAX_NESTING`."""
 
 
 class Markup(Enum):
+    """What a forum's element stands for. A quote is `HIDDEN`."""
+
     HIDDEN = auto()
     SPOILER = auto()
     SPOILER_TITLE = auto()
@@ -26,18 +29,8 @@ class Markup(Enum):
 Recognizer = Callable[[Element], Markup | None]
 
 _HIDDEN = {
-    "script",
-    "style",
-    "template",
-    "noscript",
-    "head",
-    "title",
-    "button",
-    "select",
-    "textarea",
-    "svg",
-    "rt",
-    "rp",
+    *("script", "style", "template", "noscript", "head", "title"),
+    *("button", "select", "textarea", "svg", "rt", "rp"),
 }
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 _BLOCKS = _HEADINGS | {
@@ -66,7 +59,7 @@ def may_mark_private(markup: str) -> bool:
     return PRIVATE_STARTS in markup or any(_PRIVATE_CLASS.search(tag) for tag in _TAG.findall(markup))
 
 
-def standard_markup(tag: Element) -> Markup | None:
+def _standard_markup(tag: Element) -> Markup | None:
     if tag.name in ("details", "fieldset"):
         return Markup.SPOILER
     if tag.name in ("summary", "legend"):
@@ -90,7 +83,7 @@ class _Style(NamedTuple):
 _PLAIN = _Style()
 
 
-class _Lines:
+class _LineBuilder:
     """Collects runs of styled text into lines."""
 
     def __init__(self) -> None:
@@ -99,14 +92,14 @@ class _Lines:
         self.marker = ""
         self.in_private_tag = False
         self.marks: Counter[str] = Counter()
-        self._start()
+        self._start_line()
 
-    def _start(self) -> None:
+    def _start_line(self) -> None:
         self.text = ""
         self.struck = ""
         self.links: list[Link] = []
-        self.emphasis: list[tuple[int, int]] = []
-        self.private: list[tuple[int, int]] = []
+        self.emphasis: list[Span] = []
+        self.private: list[Span] = []
         self.style = _PLAIN
 
     def write(self, raw: str, style: _Style) -> None:
@@ -125,12 +118,12 @@ class _Lines:
         if style.emphasis:
             self.emphasis.append((start, len(self.text)))
         if style.href is not None:
-            self.link(style.href, start)
+            self.add_link(style.href, start)
         if style.private or self.marks["starts"] > self.marks["ends"]:
             self.private.append((0 if opens_line else start, len(self.text)))
 
-    def _tagged_private(self, text: str) -> Iterator[tuple[int, int]]:
-        """The parts of a line between private tags that were left as text. One that is not closed runs on."""
+    def _tagged_private(self, text: str) -> Iterator[Span]:
+        """Yields the parts of a line between private tags that were left as text. One that is not closed runs on."""
         start = 0
         for tag in _PRIVATE_TAG.finditer(text) if "[" in text else ():
             if tag[1] and self.in_private_tag:
@@ -141,7 +134,7 @@ class _Lines:
         if self.in_private_tag:
             yield start, len(text)
 
-    def link(self, href: str, start: int) -> None:
+    def add_link(self, href: str, start: int) -> None:
         if self.links and self.links[-1].href == href and self.links[-1].end == start:
             start = self.links.pop().start
         self.links.append(Link(start, len(self.text), href))
@@ -170,20 +163,20 @@ class _Lines:
             self.gap = False
         elif blank_is_gap:
             self.gap = True
-        self._start()
+        self._start_line()
 
 
 class _Walker:
     def __init__(self, recognize: Recognizer) -> None:
         self.recognize = recognize
-        self.lines = _Lines()
+        self.lines = _LineBuilder()
         self.spoilers = 0
 
     def walk(self, node: Element | str, style: _Style, nesting: int) -> None:
         if isinstance(node, Element):
             if nesting > MAX_NESTING:
                 raise TooDeepError(f"its formatting is nested more than {MAX_NESTING} levels deep")
-            self._tag(node, style, nesting)
+            self._walk_element(node, style, nesting)
         else:
             first, *rest = node.split("\n") if style.preformatted else [node]
             self.lines.write(first, style)
@@ -191,30 +184,31 @@ class _Walker:
                 self.lines.end_line(blank_is_gap=True)
                 self.lines.write(text, style)
 
-    def _tag(self, tag: Element, outer: _Style, nesting: int) -> None:
-        markup = self.recognize(tag) or standard_markup(tag)
+    def _walk_element(self, tag: Element, outer: _Style, nesting: int) -> None:
+        markup = self.recognize(tag) or _standard_markup(tag)
         block = tag.name in _BLOCKS or markup in (Markup.SPOILER, Markup.SPOILER_TITLE)
         if block or tag.name == "br":
-            self._break(outer, blank_is_gap=tag.name in ("br", "hr"))
+            self._break_line(outer, blank_is_gap=tag.name in ("br", "hr"))
         if markup is Markup.HIDDEN or (markup is None and tag.name in _HIDDEN) or tag.name == "br":
             return
-        style = self._style(tag, markup, outer)
-        self._open(tag, style)
+        style = self._style_inside(tag, markup, outer)
+        self._write_opening(tag, style)
         written = len(self.lines.done)
         for child in tag.children:
             self.walk(child, style, nesting + 1)
         if block:
-            self._break(outer, blank_is_gap=tag.name == "p" and written == len(self.lines.done))
+            self._break_line(outer, blank_is_gap=tag.name == "p" and written == len(self.lines.done))
         if tag.name == "li":
             self.lines.marker = ""
 
-    def _break(self, style: _Style, blank_is_gap: bool) -> None:
+    def _break_line(self, style: _Style, blank_is_gap: bool) -> None:
         if style.in_row:
             self.lines.write(" ", style)
         else:
             self.lines.end_line(blank_is_gap)
 
-    def _open(self, tag: Element, style: _Style) -> None:
+    def _write_opening(self, tag: Element, style: _Style) -> None:
+        """Writes what an element itself shows: a bullet, a break between cells, a pictured tick or an embed's link."""
         if mark := tag.attributes.get("data-mark"):
             self.lines.marks[mark] += 1
         elif tag.name == "li":
@@ -229,9 +223,11 @@ class _Walker:
             self.lines.write(tick, style)
         elif tag.name == "iframe" and not style.struck:
             self.lines.style = self.lines.style if self.lines.text else style
-            self.lines.link(tag.attributes.get("data-embed-src") or tag.attributes.get("src", ""), len(self.lines.text))
+            self.lines.add_link(
+                tag.attributes.get("data-embed-src") or tag.attributes.get("src", ""), len(self.lines.text)
+            )
 
-    def _style(self, tag: Element, markup: Markup | None, style: _Style) -> _Style:
+    def _style_inside(self, tag: Element, markup: Markup | None, style: _Style) -> _Style:
         css = tag.attributes.get("style", "").lower()
         if tag.name in _STRUCK or "line-through" in css:
             style = style._replace(struck=True)
@@ -253,9 +249,7 @@ class _Walker:
         if tag.name in ("ul", "ol"):
             start = tag.attributes.get("start", "")
             first = int(start) if start.isdecimal() and len(start) < 4 else 1
-            return style._replace(
-                depth=style.depth + 1, counter=iter(range(first, 10**9)) if tag.name == "ol" else None
-            )
+            return style._replace(depth=style.depth + 1, counter=count(first) if tag.name == "ol" else None)
         if tag.name == "blockquote":
             return style._replace(depth=style.depth + 1)
         if tag.name == "tr":
@@ -264,19 +258,19 @@ class _Walker:
 
 
 def _labels(tag: Element) -> Iterator[str]:
-    """What the forum calls an element: its classes, its role and the names of its attributes."""
+    """Yields what the forum calls an element: its classes, its role and the names of its attributes."""
     yield from tag.attributes
     yield from (tag.attributes.get(name, "") for name in ("class", "data-role"))
 
 
 def _is_layout(row: Element) -> bool:
-    """A cell that holds a list or many lines frames a post; it is not a column of data."""
+    """Whether a table's row only frames a post: it has one cell, or a cell with a list or many lines."""
     cells = [cell for cell in row.elements if cell.name in ("td", "th")]
     inside = (Counter(element.name for element in cell.descendants()) for cell in cells)
     return len(cells) < 2 or any(n["ul"] or n["ol"] or n["table"] or n["br"] + n["p"] > 2 for n in inside)
 
 
-def body_from_html(markup: str, recognize: Recognizer = standard_markup) -> Body:
+def body_from_html(markup: str, recognize: Recognizer = _standard_markup) -> Body:
     walker = _Walker(recognize)
     walker.walk(parse_elements(f"<div>{markup}</div>"), _PLAIN, 0)
     walker.lines.end_line()

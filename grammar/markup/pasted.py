@@ -16,15 +16,15 @@ _MARKDOWN = (
     (re.compile(r"^#{1,4} +(\D.*)"), r"[b]\1[/b]"),
     (re.compile(r"\[([^\[\]\n]{1,200})\]\((https?://[^\s()]+)\)"), r"[url=\2]\1[/url]"),
 )
-_NESTED = re.compile(r"(?: {2,}|\t)\s*[-*•◦▪+]")
-_RULED = re.compile(r"[-:| ]*\|[-:| ]*")
+_NESTED_BULLET = re.compile(r"(?: {2,}|\t)\s*[-*•◦▪+]")
+_TABLE_RULE = re.compile(r"[-:| ]*\|[-:| ]*")
 
 
-def _marked_up(line: str) -> str:
+def _as_bbcode(line: str) -> str:
     for pattern, bbcode in _MARKDOWN:
         line = pattern.sub(bbcode, line)
     text = line.strip()
-    if _NESTED.match(line):
+    if _NESTED_BULLET.match(line):
         return f"[indent]{text}[/indent]"
     return text.strip("|").replace("\t", " | ")
 
@@ -35,18 +35,18 @@ def text_to_html(text: str, quotable: Sequence[str] = ()) -> str:
     A copy shows where a spoiler starts but not where it ends, so one is taken to run to the next.
     """
     lines: list[str] = []
-    spoiler = False
+    spoiler_end = ""
     for line in without_quotes(text.splitlines(), quotable):
         bare = " ".join(line.split())
         if len(bare) > 200:
-            lines.append(_marked_up(line))
+            lines.append(_as_bbcode(line))
         elif _POST_END.fullmatch(bare):
             break
         elif opened := _SPOILER.fullmatch(bare):
             title = re.sub(r"[\[\]]", "", opened[1] or "")
-            lines.append(f"{'[/spoiler]' * spoiler}[spoiler={title}]")
-            spoiler = True
-        elif not (bare.startswith("> ") or _RULED.fullmatch(bare) or (spoiler and _BUTTON.fullmatch(bare))):
-            lines.append(_marked_up(line))
-    html = bbcode_to_html("\n".join(lines) + "[/spoiler]" * spoiler)
+            lines.append(f"{spoiler_end}[spoiler={title}]")
+            spoiler_end = "[/spoiler]"
+        elif not (bare.startswith("> ") or _TABLE_RULE.fullmatch(bare) or (spoiler_end and _BUTTON.fullmatch(bare))):
+            lines.append(_as_bbcode(line))
+    html = bbcode_to_html("\n".join(lines) + spoiler_end)
     return html.replace(f"{MAY_GO_ON}<br>", QUOTE_MAY_GO_ON).replace(MAY_GO_ON, QUOTE_MAY_GO_ON)

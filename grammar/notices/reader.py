@@ -9,7 +9,7 @@ from itertools import takewhile
 from typing import Literal
 
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import Word, Words, lexicon, spoken
+from grammar.lexer.words import Word, Words, english, lexicon, spoken
 from grammar.lines.segments import REPORT_END, own_lines
 from grammar.markup.body import Body
 from grammar.notices.wording import (
@@ -34,39 +34,17 @@ _EVENTS: dict[str, Event] = {
     "closes": "closes",
     "reopened": "reopens",
 }
-_FAREWELLS = (
-    "pencils down",
-    "pens down",
-    "time's up",
-    "time is up",
-    "that's time",
-    "that's a wrap",
-    "deadline has passed",
-    "no more edits",
-    "no further edits",
-    "no more actions",
-    "no more posts",
-    "no further posts",
-    "no further actions",
-)
-_INVITATIONS = (
-    "may now post",
-    "can now post",
-    "now accepting",
-    "start posting",
-    "begin posting",
-    "time for round",
-    "here we go",
-)
+_FAREWELLS = tuple(english()["notices"]["farewells"])
+_INVITATIONS = english()["notices"]["invitations"]
 _LONGEST_SENTENCE = 200
 
 
 @dataclass(frozen=True)
 class Notice:
-    """`round` is None for "the round is over". `added` marks a line that says it was edited in.
+    """One thing that a post announces. `round` is None for "the round is over".
 
-    The weaker events are `titled`, a post headed by nothing but a round's number; `locks`, which ends play without
-    naming a round; and `reports`, the heading of a closer.
+    `added` marks a line that says it was edited in. The weaker events are `titled`, a post headed by nothing but a
+    round's number; `locks`, which ends play without naming a round; and `reports`, the heading of a closer.
     """
 
     event: Event
@@ -111,7 +89,7 @@ def _without_asides(sentence: Words) -> Words:
     return sentence
 
 
-def _in_sentence(sentence: Words, under_a_title: bool = False) -> Iterator[Notice]:
+def _notices_in(sentence: Words, under_a_title: bool = False) -> Iterator[Notice]:
     sentence = _without_asides(sentence)
     text = " ".join(word.key for word in spoken(sentence))
     for phrase in grammar("notice").scan(sentence):
@@ -128,28 +106,27 @@ def _in_sentence(sentence: Words, under_a_title: bool = False) -> Iterator[Notic
             yield Notice("reopens", round_number(phrase))
 
 
-def _locks(sentence: Words) -> bool:
+def _ends_play(sentence: Words) -> bool:
     """Whether the sentence ends play without naming the round, like "Action posts are now locked"."""
-    said = spoken(sentence)
-    keys = [word.key for word in said]
-    if (
-        any(word.is_a("NOT_YET", "WHEN") and word.key not in ("from", "will" * (keys[:1] == ["no"])) for word in said)
-        or sentence[-1].text == "?"
-    ):
+    words = spoken(sentence)
+    keys = [word.key for word in words]
+    # "No more edits will be accepted" is about the present.
+    harmless = ("from", "will") if keys[:1] == ["no"] else ("from",)
+    if sentence[-1].text == "?" or any(word.is_a("NOT_YET", "WHEN") and word.key not in harmless for word in words):
         return False
     text = " ".join(keys).removeprefix("the ")
     state = next((n for n, key in enumerate(keys) if key in ("locked", "closed", "frozen")), None)
     if state is not None:
         # What is locked must be the play itself, not recruitment or the dice thread.
         return all(
-            word.key in LOCKED_THINGS or word.is_a("GLUE", "AND") or word.key.endswith("aand") for word in said[:state]
+            word.key in LOCKED_THINGS or word.is_a("GLUE", "AND") or word.key.endswith("aand") for word in words[:state]
         )
     elsewhere = "to" in keys and not LOCKED_THINGS & {*keys[keys.index("to") :]} and "round" not in keys
     return "no longer accepting" in text or (text.startswith(_FAREWELLS) and not elsewhere)
 
 
-def _announced(body: Body) -> Iterator[str]:
-    """The GM's own lines, and of each of our reports only the title: the rest quotes players."""
+def _gm_lines(body: Body) -> Iterator[str]:
+    """Yields the GM's own lines, and of each of our reports only the title: the rest quotes players."""
     own = dict(own_lines(body))
     in_report = False
     for index, line in enumerate(body.lines):
@@ -159,33 +136,32 @@ def _announced(body: Body) -> Iterator[str]:
             in_report = index not in own and not line.text.endswith(REPORT_END)
 
 
-def _said(sentence: Words) -> str:
+def _keys(sentence: Words) -> str:
     return " ".join(word.key for word in sentence)
 
 
-def _invites(sentence: Words) -> bool:
-    """Whether the sentence calls for the players' turns."""
+def _calls_for_turns(sentence: Words) -> bool:
     sentence = list(takewhile(lambda word: word.key != "when" or has_word(sentence[:1], "post"), sentence))
     if [word.key for word in spoken(sentence)] in ([verb] for verb in BARE_VERBS):
         return True
     asks = has_word(sentence, "actions", "orders", "turns") and has_word(sentence, "due", "accepted", "post", "send")
     return (
-        asks or any(words in _said(sentence) for words in (*_INVITATIONS, "post when ready", "post away"))
+        asks or any(words in _keys(sentence) for words in (*_INVITATIONS, "post when ready", "post away"))
     ) and not any(word.is_a("DENIES") or word.key in ("will", "hold", "until") for word in sentence)
 
 
-def _forbids(sentence: Words) -> bool:
+def _forbids_edits(sentence: Words) -> bool:
     """Whether the sentence tells the players to leave their turns alone."""
-    said = first_clause(sentence)
+    words = first_clause(sentence)
     return (
-        has_word(said, "edits", "edit", "editing", "changes", "posts", "actions", "orders")
-        and has_word(said, "no", "don't", "final", "locked", "frozen")
+        has_word(words, "edits", "edit", "editing", "changes", "posts", "actions", "orders")
+        and has_word(words, "no", "don't", "final", "locked", "frozen")
         and not any(word.is_a("WHEN") and word.key != "will" for word in takewhile(lambda w: not w.is_mark, sentence))
     )
 
 
-def _titled(lines: Sequence[Words]) -> Notice | None:
-    """A post headed by a round's number. It is likely an opener only if that is all of its heading."""
+def _title_notice(lines: Sequence[Words]) -> Notice | None:
+    """Returns the notice of a post headed by a round's number: likely an opener only if that is the whole heading."""
     for index, line in enumerate(lines[:2]):
         start = next((n for n, word in enumerate(line) if not word.is_mark and not word.is_a("THE")), 0)
         title = grammar("notice").match(line, start)
@@ -200,8 +176,8 @@ def _titled(lines: Sequence[Words]) -> Notice | None:
     return None
 
 
-def _implied(lines: Sequence[Words], sentences: Sequence[Words]) -> Notice | None:
-    """A notice with no word for opening or closing beside a round."""
+def _implied_notice(lines: Sequence[Words], sentences: Sequence[Words]) -> Notice | None:
+    """Returns a notice with no word for opening or closing beside a round."""
     if any(word.key in ("reminder", "war", "extension", "extended") for line in lines[:2] for word in line):
         return None
     named = [
@@ -213,15 +189,15 @@ def _implied(lines: Sequence[Words], sentences: Sequence[Words]) -> Notice | Non
     after_the_number = [
         lines[0][phrase.end :] for phrase in named[:1] if phrase.start == 0 and phrase.end < len(lines[0])
     ]
-    if len(lines) <= 6 and any(_locks(sentence) for sentence in (*sentences, *after_the_number)):
+    if len(lines) <= 6 and any(_ends_play(sentence) for sentence in (*sentences, *after_the_number)):
         return Notice("locks", round_number(named[0]) if named else None)
-    if named and any(invitation in _said(sentence) for sentence in sentences for invitation in _INVITATIONS):
+    if named and any(invitation in _keys(sentence) for sentence in sentences for invitation in _INVITATIONS):
         return Notice("opens", round_number(named[-1]))
-    return _titled(lines if len(lines) > 1 else sentences)
+    return _title_notice(lines if len(lines) > 1 else sentences)
 
 
 def _firmest(notices: Sequence[Notice], sentences: Sequence[Words]) -> list[Notice]:
-    """One notice for each thing said. A call for turns bears out an opener, and a ban on edits a close."""
+    """Returns the firmest notice of each event. A call for turns bears out an opener, and a ban on edits a close."""
     best: dict[object, Notice] = {}
     for notice in notices:
         key = (notice.event, notice.round, notice.added)
@@ -229,30 +205,41 @@ def _firmest(notices: Sequence[Notice], sentences: Sequence[Words]) -> list[Noti
     only_hints = all(notice.wording is Wording.HINTED for notice in notices)
     return [
         replace(notice, wording=Wording(notice.wording + 1))
-        if notice.wording < Wording.STATED and any(map(_forbids if notice.ends else _invites, sentences))
+        if notice.wording < Wording.STATED and any(map(_forbids_edits if notice.ends else _calls_for_turns, sentences))
         else notice
         for notice in best.values()
         if only_hints or notice.wording > Wording.HINTED
     ]
 
 
+def _candidate_lines(texts: Sequence[str], vocabulary: Vocabulary) -> list[Words]:
+    """Returns the lines that may hold a notice. Far down a long opener, "round 5 is over" is rules talk or story."""
+    cut = lexicon(vocabulary).words
+    if len(texts) <= 8:
+        return list(map(cut, texts))
+    below = (cut(text) for text in texts[6:] if sum(map(str.isalpha, text.split())) <= 8)
+    return [*map(cut, texts[:6]), *(line for line in below if len(spoken(line)) <= 8)]
+
+
 def read_notices(body: Body, vocabulary: Vocabulary) -> list[Notice]:
-    texts = list(_announced(body))
+    """Returns what a GM's post says of a round's opening or close."""
+    texts = list(_gm_lines(body))
     if not texts:
         return []
     lines = [lexicon(vocabulary).words(text) for text in texts[:8]]
-    # Far down a long opener, "round 5 is over" is rules talk or story.
-    below = (lexicon(vocabulary).words(text) for text in texts[6:] if sum(map(str.isalpha, text.split())) <= 8)
-    edges = lines if len(texts) <= 8 else lines[:6] + [line for line in below if len(spoken(line)) <= 8]
-    sentences = [sentence for line in edges for sentence in _sentences(line)]
-    titled = [notice for sentence in _sentences(lines[0]) for notice in _in_sentence(sentence)]
-    other_title = _is_a_title(lines[0]) and not any(notice.wording for notice in titled)
-    notices = titled + [
-        notice for line in edges[1:] for sentence in _sentences(line) for notice in _in_sentence(sentence, other_title)
+    candidates = _candidate_lines(texts, vocabulary)
+    sentences = [sentence for line in candidates for sentence in _sentences(line)]
+    in_title = [notice for sentence in _sentences(lines[0]) for notice in _notices_in(sentence)]
+    other_title = _is_a_title(lines[0]) and not any(notice.wording for notice in in_title)
+    notices = in_title + [
+        notice
+        for line in candidates[1:]
+        for sentence in _sentences(line)
+        for notice in _notices_in(sentence, other_title)
     ]
     if len({notice.round for notice in notices if notice.event == "opens" and notice.round}) > 1:
         # A list of what happens at the start of several rounds opens none, unless the title does.
-        return _firmest([notice for notice in notices if notice in titled or notice.event != "opens"], sentences)
-    if not any(notice.wording for notice in notices) and (implied := _implied(lines, sentences)):
+        return _firmest([notice for notice in notices if notice in in_title or notice.event != "opens"], sentences)
+    if not any(notice.wording for notice in notices) and (implied := _implied_notice(lines, sentences)):
         notices += [implied] if implied.wording or not notices else []
     return _firmest(notices, sentences)

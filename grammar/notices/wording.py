@@ -1,61 +1,17 @@
 """Whether a sentence says that a round has opened or closed, and how firmly."""
 
-from collections.abc import Sequence
 from enum import IntEnum
 from itertools import takewhile
 
 from grammar.lexer.words import Word, Words, english, spoken
 from grammar.phrases.scanner import Phrase
 
-LOCKED_THINGS = {
-    "actions",
-    "action",
-    "posts",
-    "thread",
-    "edits",
-    "editing",
-    "submissions",
-    "orders",
-    "posting",
-    "ic",
-    "we're",
-    "that's",
-    "it's",
-    "your",
-    "turns",
-    "mechanical",
-}
-# What may be open or closed when the round itself is: "Orders for round 8", "open for business".
-_PLAY = LOCKED_THINGS | {
-    "deadline",
-    "window",
-    "time",
-    "play",
-    "moves",
-    "changes",
-    "business",
-    "good",
-    "everyone",
-    "we",
-}
+LOCKED_THINGS = frozenset(english()["notices"]["locked"])
+_PLAY = LOCKED_THINGS.union(english()["notices"]["play"])
+_PRESENTING = english()["notices"]["presenting"]
 _OF = ("for", "of", "in", "during", "on", "to")
 _NOW = ("now", "here", "today", "hereby", "officially", "right", "immediately")
 BARE_VERBS = ("begin", "commence", "go")
-# Words that present what follows them as having come: "That brings us to the end of round 8".
-_PRESENTING = (
-    "this",
-    "that",
-    "that's",
-    "it's",
-    "here",
-    "here's",
-    "brings",
-    "come",
-    "marks",
-    "reached",
-    "welcome",
-    "let",
-)
 
 
 class Wording(IntEnum):
@@ -101,12 +57,8 @@ def has_happened(sentence: Words, phrase: Phrase) -> bool:
     """Whether the sentence says that it has happened, not that it will."""
     if sentence[-1].text == "?" or _is_foretold(sentence[: phrase.start]):
         return False
-    after = list(
-        takewhile(
-            lambda word: not word.is_a("COMMA", "AND", "OPEN", "DASH") and word.key not in ("so", "but"),
-            sentence[phrase.end :],
-        )
-    )
+    rest = sentence[phrase.end :]
+    after = list(takewhile(lambda w: not w.is_a("COMMA", "AND", "OPEN", "DASH") and w.key not in ("so", "but"), rest))
     if has_word([*after[:2], *(word for _, word in phrase.parts)], "now", "hereby", "officially"):
         return True
     if phrase.name in ("opened", "closed", "reopened"):
@@ -116,27 +68,22 @@ def has_happened(sentence: Words, phrase: Phrase) -> bool:
         return True
     if any(word.is_a("WHEN") for word in after):
         return False
-    return (
-        not after
-        or after[0].is_mark
-        or not (
-            any(word.is_a("NUMBER") for word in after)
-            or has_word(after, "is", "was", "has")
-            or has_word(after[:1], "at", "in", "on")
-        )
-    )
+    if not after or after[0].is_mark:
+        return True
+    is_dated = any(word.is_a("NUMBER") for word in after) or has_word(after[:1], "at", "in", "on")
+    return not (is_dated or has_word(after, "is", "was", "has"))
 
 
 def is_of_the_calendar(sentence: Words, phrase: Phrase) -> bool:
-    """Where a game's round is a season or a month, "the rainy season is over" is still story."""
+    """Whether the game's word for a round is only story here, as in "the rainy season is over"."""
     word = phrase.get("ROUND")
     if word is None or word.key in english()["terms"]["ROUND"] or round_number(phrase):
         return False
     return any(other.key not in ("the", "this") for other in spoken(sentence[: sentence.index(word)])[-1:])
 
 
-def first_clause(words: Sequence[Word]) -> list[Word]:
-    """The words up to the first mark or conjunction. A hyphen within a word ends nothing."""
+def first_clause(words: Words) -> list[Word]:
+    """Returns the words up to the first mark or conjunction. A hyphen within a word ends nothing."""
 
     def goes_on(pair: tuple[Word, Word]) -> bool:
         word, following = pair
@@ -161,29 +108,39 @@ def _is_a_noun(phrase: Phrase) -> bool:
     return event.key in ("opener", "closer") or not (linked or event.key.endswith("s") or event.key in BARE_VERBS)
 
 
-def wording_of(sentence: Words, phrase: Phrase, under_a_title: bool) -> Wording:
-    before, rest = first_clause(sentence[: phrase.start][::-1])[::-1], sentence[phrase.end :]
-    after = [word for word in first_clause(rest) if word.key not in _NOW]
-    if _is_a_noun(phrase):
-        if after or not (_is_play(before) or has_word(before, *_PRESENTING)):
-            return Wording.HINTED
-        heads_a_list = bool(rest) and rest[-1].is_a("COLON")
-        if under_a_title:
-            return Wording.LIKELY if has_word(sentence, "opener", "closer") and not heads_a_list else Wording.HINTED
-        return Wording.LIKELY if heads_a_list or not is_a_date(rest) or not round_number(phrase) else Wording.STATED
-    subject = [word for word in before if not word.is_a("THE")]
-    if subject and subject[-1].key in _OF and phrase.parts[0][0] not in ("OPENS", "CLOSES") and not _is_play(subject):
+def _wording_of_noun(sentence: Words, phrase: Phrase, before: Words, after: Words, under_a_title: bool) -> Wording:
+    rest = sentence[phrase.end :]
+    if after or not (_is_play(before) or has_word(before, *_PRESENTING)):
         return Wording.HINTED
-    if (
-        any(word.key == "for" for _, word in phrase.parts[1:])
-        and not phrase.parts[0][1].is_a("ROUND")
-        and not _is_play(subject)
-    ):
+    heads_a_list = bool(rest) and rest[-1].is_a("COLON")
+    if under_a_title:
+        return Wording.LIKELY if has_word(sentence, "opener", "closer") and not heads_a_list else Wording.HINTED
+    return Wording.LIKELY if heads_a_list or not is_a_date(rest) or not round_number(phrase) else Wording.STATED
+
+
+def _has_other_subject(phrase: Phrase, before: Words) -> bool:
+    """Whether what opens or closes is not play itself, as in "Voting for round 8 is closed"."""
+    subject = [word for word in before if not word.is_a("THE")]
+    if _is_play(subject):
+        return False
+    terminal, first = phrase.parts[0]
+    if subject[-1].key in _OF and terminal not in ("OPENS", "CLOSES"):
+        return True
+    return any(word.key == "for" for _, word in phrase.parts[1:]) and not first.is_a("ROUND")
+
+
+def wording_of(sentence: Words, phrase: Phrase, under_a_title: bool) -> Wording:
+    """Returns how firmly the sentence announces the phrase. `under_a_title`: the post's title is about other things."""
+    before, rest = first_clause(sentence[: phrase.start][::-1])[::-1], first_clause(sentence[phrase.end :])
+    after = [word for word in rest if word.key not in _NOW]
+    if _is_a_noun(phrase):
+        return _wording_of_noun(sentence, phrase, before, after, under_a_title)
+    if _has_other_subject(phrase, before):
         return Wording.HINTED
     if phrase.name in ("opened", "closed", "reopened"):
         limited = has_word(after[:1], "for", "to") and not any(word.key in _PLAY for word in after)
         return Wording.HINTED if limited else Wording.STATED
-    if has_word([*before, *first_clause(rest)], *_NOW):
+    if has_word([*before, *rest], *_NOW):
         return Wording.STATED
     if not round_number(phrase) and len(spoken(sentence)) > phrase.end - phrase.start + 4:
         return Wording.HINTED
@@ -192,5 +149,5 @@ def wording_of(sentence: Words, phrase: Phrase, under_a_title: bool) -> Wording:
 
 def is_a_date(words: Words) -> bool:
     """Whether the words are no more than the years of a round, if that."""
-    said = [word for word in words if not word.is_mark]
-    return not said or said[0].is_a("NUMBER") or (said[0].is_a("MEASURE") and any(w.is_a("NUMBER") for w in said[1:2]))
+    rest = [word for word in words if not word.is_mark]
+    return not rest or rest[0].is_a("NUMBER") or (rest[0].is_a("MEASURE") and any(w.is_a("NUMBER") for w in rest[1:2]))

@@ -1,19 +1,23 @@
-"""Which of the pack's actions a line's words name."""
+"""Finds which of the pack's actions a line's words name."""
 
 from dataclasses import dataclass
 from functools import cache
 
 from grammar.lexer.cues import Cues, Hit
 from grammar.lexer.vocabulary import PROJECT, ActionWords, Vocabulary
-from grammar.lexer.words import Words
+from grammar.lexer.words import Words, spoken
 from grammar.phrases.scanner import grammar
 
+# A hit's meaning is an action's id, and whether the cue names it outright.
 _Hits = list[Hit[tuple[str, bool]]]
 
 
 @dataclass(slots=True, unsafe_hash=True)
-class Naming:
-    """`leads`: the name opens the line, as in an order and unlike in a story. `end` counts words."""
+class NameMatch:
+    """An action that a line names, `outright` or only by a hint. `start` and `end` count words.
+
+    `leads` is whether the name opens the line, as in an order and unlike in a story.
+    """
 
     action: ActionWords
     leads: bool
@@ -23,7 +27,7 @@ class Naming:
     misspelt: bool = False
 
 
-class Catalogue:
+class ActionNames:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._actions = vocabulary.actions
         self._cues: Cues[tuple[str, bool]] = Cues(
@@ -40,44 +44,51 @@ class Catalogue:
         )
 
     def mentions(self, words: Words) -> tuple[str, ...]:
-        """Every action that the words name outright, in order."""
+        """Returns every action that the words name outright, in order."""
         return tuple(dict.fromkeys(hit.meaning[0] for hit in self._cues.find(words) if hit.meaning[1]))
 
     def hinted(self, words: Words) -> set[str]:
-        """Every action that the words could mean, under any attribute."""
+        """Returns every action that the words could mean, under any attribute."""
         return {hit.meaning[0] for hit in self._cues.find(words, forgiving=True)}
 
-    def name(self, words: Words, attribute: str | None, special: bool = False) -> Naming | None:
+    def name(self, words: Words, attribute: str | None, special: bool = False) -> NameMatch | None:
+        """Returns the action that the words most likely name, under the line's attribute tag."""
         exact = self._cues.find(words)
         naming = self._best(words, exact, attribute, special, misspelt=False)
-        if not (naming and naming.leads) and self._cues.may_open_by_slip(words, _lead(words)):
+        if not (naming and naming.leads) and self._cues.may_open_by_typo(words, _lead_index(words)):
             respelt = self._best(words, self._cues.find(words, forgiving=True), attribute, special, misspelt=True)
             naming = respelt if respelt and respelt.leads and respelt.outright else naming
         if naming is None and special:
             # A line marked as a special needs only the noun: "Industry 5: charter a city".
             hits = [hit for hit in self._special_nouns.find(words) if self._actions[hit.meaning].attribute == attribute]
-            naming = Naming(self._actions[hits[0].meaning], leads=False, outright=False) if hits else None
+            naming = NameMatch(self._actions[hits[0].meaning], leads=False, outright=False) if hits else None
         return self._as_project(words, exact, naming, special) or naming
 
-    def _as_project(self, words: Words, hits: _Hits, naming: Naming | None, special: bool) -> Naming | None:
-        """A step counter makes a project of anything but an action that is named first and outright."""
+    def _as_project(self, words: Words, hits: _Hits, naming: NameMatch | None, special: bool) -> NameMatch | None:
+        """Returns a project for a line with a step counter, unless it names another action first and outright."""
         if PROJECT not in self._actions or special:
             return None
-        counted = len([word for word in words if "NUMBER" in word.kinds and word.value <= 9]) > 1 and any(
+        has_counter = len([word for word in words if "NUMBER" in word.kinds and word.value <= 9]) > 1 and any(
             phrase.name == "counter" and phrase.parts[-3][1].value <= phrase.parts[-1][1].value <= 9
             for phrase in grammar("details").scan(words)
         )
-        called = (PROJECT, True) in [hit.meaning for hit in hits]
+        says_project = (PROJECT, True) in [hit.meaning for hit in hits]
         first = naming is not None and (naming.leads or all(word.is_a("FILLER") for word in words[1 : naming.start]))
-        plain = naming is not None and first and naming.outright and not naming.action.special
-        if (counted and (called or not plain)) or (called and not (naming and naming.outright and naming.leads)):
-            return Naming(self._actions[PROJECT], leads=called and bool(naming and naming.leads), outright=called)
+        is_named_first = naming is not None and first and naming.outright and not naming.action.special
+        if (has_counter and (says_project or not is_named_first)) or (
+            says_project and not (naming and naming.outright and naming.leads)
+        ):
+            return NameMatch(
+                self._actions[PROJECT], leads=says_project and bool(naming and naming.leads), outright=says_project
+            )
         return None
 
-    def _best(self, words: Words, hits: _Hits, attribute: str | None, special: bool, misspelt: bool) -> Naming | None:
+    def _best(
+        self, words: Words, hits: _Hits, attribute: str | None, special: bool, misspelt: bool
+    ) -> NameMatch | None:
         if not hits:
             return None
-        lead, ranked = _lead(words), []
+        lead, ranked = _lead_index(words), []
         rival = any(hit.meaning[1] and self._actions[hit.meaning[0]].attribute == attribute for hit in hits)
         for hit in hits:
             action, outright = self._actions[hit.meaning[0]], hit.meaning[1]
@@ -100,12 +111,12 @@ class Catalogue:
                     -hit.size,
                     hit.end,
                 )
-                ranked.append((rank, Naming(action, leads, outright, hit.start, hit.end, misspelt)))
+                ranked.append((rank, NameMatch(action, leads, outright, hit.start, hit.end, misspelt)))
         return min(ranked, key=lambda item: item[0])[1] if ranked else None
 
 
-def _lead(words: Words) -> int:
-    """Where the first word that says something stands."""
+def _lead_index(words: Words) -> int:
+    """Returns the index of the first word that is more than filler."""
     for index, word in enumerate(words):
         if "WORD" in word.kinds and "FILLER" not in word.kinds:
             return index
@@ -116,23 +127,20 @@ def _is_only_mentioned(words: Words, hit: Hit[tuple[str, bool]]) -> bool:
     """Whether a name is a preposition's object, as in "sign a treaty with the Great Kingdom"."""
     keys = [word.key for word in words[: hit.end - 1]]
     start = max((n for n, word in enumerate(words[: hit.start]) if word.is_mark), default=-1) + 1
-    return any(key in ("with", "at", "about", "near", "against") for key in keys[start:]) or keys[-2:] in (
-        ["to", "the"],
-        ["of", "the"],
-    )
+    after_preposition = any(key in ("with", "at", "about", "near", "against") for key in keys[start:])
+    return after_preposition or keys[-2:] in (["to", "the"], ["of", "the"])
 
 
 def _is_figurative(words: Words, hit: Hit[tuple[str, bool]], action: ActionWords) -> bool:
     """Whether a verb of another attribute is mere English, as in "[Faith] Host a vigil", with no game term near it."""
-    said = [word for word in words if word.is_a("WORD")]
     return (
         hit.size == 1
-        and len(said) > 2
+        and len(spoken(words)) > 2
         and not any(word.is_a("NUMBER", "SITE", "REGION", "DIRECTION", "COUNTED") for word in words)
         and action.id not in (word.key for word in words[hit.end :])
     )
 
 
 @cache
-def catalogue(vocabulary: Vocabulary) -> Catalogue:
-    return Catalogue(vocabulary)
+def catalogue(vocabulary: Vocabulary) -> ActionNames:
+    return ActionNames(vocabulary)

@@ -12,7 +12,7 @@ from grammar.reading import Money
 
 @dataclass(frozen=True)
 class Amount:
-    """`most` is the 3 of "2/3". `start` and `end` count words."""
+    """A sum in one currency. `most` is the 3 of "2/3". `start` and `end` count words."""
 
     currency: str
     value: Fraction
@@ -22,14 +22,14 @@ class Amount:
 
 
 def amount_of(phrase: Phrase) -> Amount:
-    """Of any grammar's phrase that has a CURRENCY and a QUANTITY or two."""
+    """Returns the sum in any grammar's phrase that has a CURRENCY and a QUANTITY or two."""
     value, *most = map(quantity, phrase.all("QUANTITY"))
     currency = str(phrase.all("CURRENCY")[0].means("CURRENCY"))
     return Amount(currency, value, most[0] if most else None, phrase.start, phrase.end)
 
 
 def _leads_a_sum(words: Words, at: int) -> bool:
-    """In "turn 5 gold into food" and "this turn: 5 gold", the 5 numbers no turn. In "Turn: 5 Gold: 9" it does."""
+    """Whether "turn" stands before a sum, as in "turn 5 gold into food" and not in "Turn: 5 Gold: 9"."""
     colon = any(word.is_a("COLON") for word in words[at + 1 : at + 2])
     amount = grammar("amounts").match(words, at + 1 + colon)
     if amount is None or amount.name != "amount" or grammar("amounts").match(words, amount.end - 1):
@@ -50,7 +50,7 @@ def find_amounts(words: Words) -> list[Amount]:
 
 
 def find_round(words: Words) -> int | None:
-    """Of "Turn 7", "Turn #7" or "Turn: 7". In "Units this turn: 3" the 3 is a count."""
+    """Returns the number of "Turn 7", "Turn #7" or "Turn: 7". In "Units this turn: 3" the 3 is a count."""
     for phrase in _phrases(words, "round"):
         if not (phrase.get("COLON") and phrase.start and words[phrase.start - 1].is_a("WORD")):
             return phrase.value("NUMBER")
@@ -58,7 +58,7 @@ def find_round(words: Words) -> int | None:
 
 
 def total(amounts: Iterable[Amount]) -> Money:
-    """As a price, where "1/2" is a half."""
+    """Returns the amounts added up as a price, in which "1/2" is a half."""
     money: dict[str, Fraction] = {}
     for amount in amounts:
         money[amount.currency] = money.get(amount.currency, 0) + amount.value / (amount.most or 1)

@@ -6,7 +6,7 @@ from grammar.reading import Roll
 
 
 def _modifier(phrase: Phrase) -> int:
-    """The bonuses beside the dice, or failing those the ones beside the faces: a sum may show them twice."""
+    """Returns the sum of the bonuses beside the dice, or else of those beside the faces: both may be shown."""
     sides: list[list[int]] = [[], []]
     after_faces = False
     for index, (terminal, word) in enumerate(phrase.parts):

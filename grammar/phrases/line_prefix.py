@@ -1,18 +1,22 @@
 """The numbering, attribute tag and special-action tier around an action's own words."""
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from grammar.lexer.words import Words
 from grammar.phrases.scanner import Phrase, grammar
 
+# "[Faith] Convert", "Faith: Convert", "Faith Convert" and "Convert (Faith)".
 Tag = Literal["bracketed", "separated", "loose", "trailing"]
 _VERDICTS = ("SUCCESS", "FAILURE", "GREAT", "GREAT_SUCCESS")
 _LONGEST_LIST = 7
 _BEFORE_TAG = frozenset(("OPEN", "SEPARATOR", "COMMA"))
 
 
-class Head(NamedTuple):
-    """`after_marker` and `end` count words: where the numbering stops, and where the action's own words start."""
+class LinePrefix(NamedTuple):
+    """A line's numbering and tag. `span` is how many actions the line stands for, as in "1-2." or "x2".
+
+    `after_marker` and `end` count words: where the numbering stops, and where the action's own words start.
+    """
 
     number: int | None = None
     span: int = 1
@@ -28,7 +32,7 @@ class Head(NamedTuple):
     def listed(self) -> bool:
         return self.bullet or self.number is not None
 
-    def untagged(self) -> "Head":
+    def untagged(self) -> "LinePrefix":
         return self._replace(attribute=None, tag=None, end=self.after_marker)
 
 
@@ -43,9 +47,9 @@ def _attribute(phrase: Phrase) -> str | None:
     return word.attribute if word else None
 
 
-def _with_tier(head: Head, phrase: Phrase) -> Head:
-    tier = phrase.value("TIER") or head.tier
-    return head._replace(tier=tier, special=True) if tier or phrase.get("SPECIAL") else head
+def _with_tier(prefix: LinePrefix, phrase: Phrase) -> LinePrefix:
+    tier = phrase.value("TIER") or prefix.tier
+    return prefix._replace(tier=tier, special=True) if tier or phrase.get("SPECIAL") else prefix
 
 
 def _is_figure(phrase: Phrase, following: Words) -> bool:
@@ -57,8 +61,8 @@ def _is_figure(phrase: Phrase, following: Words) -> bool:
     return phrase.parts[0][1].value > _LONGEST_LIST and all(word.is_a(*_VERDICTS) for word in following)
 
 
-def read_marker(words: Words) -> Head:
-    """Only the number or bullet."""
+def read_marker(words: Words) -> LinePrefix:
+    """Reads only the number or bullet."""
     number, span, bullet, end = None, 1, False, _skip(words, 0, "DECORATION")
     while (phrase := grammar("line_prefix").match(words, end)) and phrase.name in ("number", "bullet"):
         if phrase.get("DATED") and not any(word.is_a("OPEN", "ATTRIBUTE") for word in words[phrase.end :][:1]):
@@ -76,25 +80,25 @@ def read_marker(words: Words) -> Head:
         else:
             break
         end = _skip(words, phrase.end, "DECORATION")
-    return Head(number, span, bullet, after_marker=end, end=end)
+    return LinePrefix(number, span, bullet, after_marker=end, end=end)
 
 
-def _trailing(words: Words, head: Head) -> Head:
-    """A tag after the action: in brackets, or alone between separators."""
+def _with_trailing_tag(words: Words, prefix: LinePrefix) -> LinePrefix:
+    """Adds a tag that stands after the action: in brackets, or alone between separators."""
     if not [word for word in words if word.attribute]:
-        return head
-    for index in [n for n, word in enumerate(words) if not _BEFORE_TAG.isdisjoint(word.kinds) and n > head.end]:
+        return prefix
+    for index in [n for n, word in enumerate(words) if not _BEFORE_TAG.isdisjoint(word.kinds) and n > prefix.end]:
         opened = words[index].is_a("OPEN")
         phrase = grammar("line_prefix").match(words, index if opened else index + 1)
         if phrase is None or _attribute(phrase) is None or (phrase.get("INITIAL") and phrase.name != "bracketed"):
             continue
         if phrase.name != "loose" or phrase.end == len(words) or words[phrase.end].is_a("OPEN"):
-            return _with_tier(head, phrase)._replace(attribute=_attribute(phrase), tag="trailing")
-    return head
+            return _with_tier(prefix, phrase)._replace(attribute=_attribute(phrase), tag="trailing")
+    return prefix
 
 
 def odd_tag_end(words: Words, start: int) -> int | None:
-    """Where a tag in square brackets that names no attribute ends, if text follows it."""
+    """Returns where a tag in square brackets that names no attribute ends, if text follows it."""
     close = next((n for n in range(start + 2, min(start + 5, len(words) - 1)) if words[n].text == "]"), None)
     return close + 1 if close and words[start].text == "[" and words[start + 1].is_a("WORD") else None
 
@@ -106,27 +110,31 @@ def _is_lost_italics(words: Words, phrase: Phrase) -> bool:
     return glued and "".join(word.text for word in words[phrase.start : phrase.end]) == "[i]" and not phrase.start
 
 
-def read_head(words: Words) -> Head:
-    head = read_marker(words)
+def read_head(words: Words) -> LinePrefix:
+    """Reads the number or bullet, the attribute tag and the tier."""
+    prefix = read_marker(words)
     if words and words[0].text in '"“':
-        return head
-    while (phrase := grammar("line_prefix").match(words, head.end)) and phrase.name not in ("number", "bullet"):
+        return prefix
+    while (phrase := grammar("line_prefix").match(words, prefix.end)) and phrase.name not in ("number", "bullet"):
         if count := phrase.value("COUNT"):
-            head = head._replace(span=count)
+            prefix = prefix._replace(span=count)
         if phrase.name not in ("tier", "times"):
-            if head.tag and phrase.name == "loose" and len(phrase.parts) == 1:
+            if prefix.tag and phrase.name == "loose" and len(phrase.parts) == 1:
                 break
             if phrase.name == "bracketed" and _is_lost_italics(words, phrase):
                 break
-            if head.tag is None:
-                tag: Tag = (
-                    "bracketed" if phrase.name == "bracketed" else "loose" if phrase.name == "loose" else "separated"
-                )
-                head = head._replace(attribute=_attribute(phrase), tag=tag)
-        head = _with_tier(head, phrase)._replace(
+            if prefix.tag is None:
+                prefix = prefix._replace(attribute=_attribute(phrase), tag=cast("Tag", phrase.name))
+        prefix = _with_tier(prefix, phrase)._replace(
             end=_skip(words, phrase.end, "SEPARATOR", "DECORATION", "ARROW", "CLOSE")
         )
-    rest = words[head.end : head.end + 2]
-    if head.tag and not head.tier and len(rest) == 2 and rest[0].is_a("TIER") and rest[1].is_a("SEPARATOR", "CLOSE"):
-        head = head._replace(tier=rest[0].value, special=True, end=head.end + 2)
-    return head if head.tag else _trailing(words, head)
+    rest = words[prefix.end : prefix.end + 2]
+    if (
+        prefix.tag
+        and not prefix.tier
+        and len(rest) == 2
+        and rest[0].is_a("TIER")
+        and rest[1].is_a("SEPARATOR", "CLOSE")
+    ):
+        prefix = prefix._replace(tier=rest[0].value, special=True, end=prefix.end + 2)
+    return prefix if prefix.tag else _with_trailing_tag(words, prefix)

@@ -16,13 +16,13 @@ from grammar.phrases.dice import find_rolls
 from grammar.phrases.line_prefix import read_head
 from grammar.phrases.scanner import Phrase, grammar
 
-_LONGEST, _MOST_LINES = 2000, 40
+_LONGEST_LINE, _MOST_LINES = 2000, 40
 _NAMED = re.compile(r"(?i)\b(?:called|named|known as)\s+(.+)")
 
 
 @dataclass(frozen=True)
 class Amount:
-    """`words` say what is counted, like "naval units". `count` is None for "all"."""
+    """A number of things. `words` say what is counted, like "naval units". `count` is None for "all"."""
 
     count: int | None
     words: frozenset[str]
@@ -34,6 +34,7 @@ def _cues(vocabulary: Vocabulary) -> Cues[str]:
 
 
 def places_in(phrase: Phrase) -> list[str]:
+    """Returns the ids of the regions in a phrase, like "14", "52B" or "C4"."""
     places: list[str] = []
     for before, (terminal, word) in zip((None, *phrase.parts), phrase.parts, strict=False):
         if terminal == "SUFFIX" or (before and before[0] == "SQUARE"):
@@ -43,7 +44,7 @@ def places_in(phrase: Phrase) -> list[str]:
     return places
 
 
-def _amount(phrase: Phrase) -> Amount:
+def _count(phrase: Phrase) -> Amount:
     count = 1 if phrase.get("A") else phrase.value("NUMBER", "SPELT")
     return Amount(count, frozenset(word.key for word in phrase.all("QUALITY", "COUNTED")))
 
@@ -53,8 +54,8 @@ def _scan(words: Words) -> list[Phrase]:
     return grammar("order_terms").scan([word for index, word in enumerate(words) if index not in rolled])
 
 
-def _without_head(line: str, vocabulary: Vocabulary) -> str:
-    """The number of a line is no region, and the tier in its tag no score."""
+def _without_prefix(line: str, vocabulary: Vocabulary) -> str:
+    """Returns a line without its number, which is no region, and its tag, whose tier is no score."""
     words = lexicon(vocabulary).words(line)
     head = read_head(words)
     start = head.after_marker if head.tag == "loose" else head.end
@@ -63,11 +64,12 @@ def _without_head(line: str, vocabulary: Vocabulary) -> str:
 
 
 def plain_lines(text: str, vocabulary: Vocabulary) -> list[str]:
-    return [_without_head(line[:_LONGEST], vocabulary) for line in text.split("\n")[:_MOST_LINES]]
+    """Returns an order's lines without their numbers and tags."""
+    return [_without_prefix(line[:_LONGEST_LINE], vocabulary) for line in text.split("\n")[:_MOST_LINES]]
 
 
 class Terms:
-    """`text` may have several lines. Most orders are asked for little of this, so each part is read late."""
+    """The terms in an order of one or more lines. Each is read when it is asked for, since few ever are."""
 
     def __init__(self, text: str, vocabulary: Vocabulary) -> None:
         self.text, self._vocabulary = text, vocabulary
@@ -77,16 +79,16 @@ class Terms:
         return plain_lines(self.text, self._vocabulary)
 
     @cached_property
-    def _rows(self) -> list[Words]:
+    def _line_words(self) -> list[Words]:
         return [lexicon(self._vocabulary).words(line) for line in self._lines]
 
     @cached_property
     def _phrases(self) -> list[Phrase]:
-        return [phrase for words in self._rows for phrase in _scan(words)]
+        return [phrase for words in self._line_words for phrase in _scan(words)]
 
     @cached_property
     def _details(self) -> Details:
-        return read_details(Line(self._lines[0]), self._rows[0], "slot", True, self._vocabulary)
+        return read_details(Line(self._lines[0]), self._line_words[0], "slot", True, self._vocabulary)
 
     def _named(self, name: str) -> list[Phrase]:
         return [phrase for phrase in self._phrases if phrase.name == name]
@@ -94,16 +96,16 @@ class Terms:
     @cached_property
     def says(self) -> frozenset[str]:
         """The names of the pack's `[orders]` whose cues occur."""
-        return frozenset(hit.meaning for words in self._rows for hit in _cues(self._vocabulary).find(words))
+        return frozenset(hit.meaning for words in self._line_words for hit in _cues(self._vocabulary).find(words))
 
     @cached_property
     def actions(self) -> frozenset[str]:
         names = catalogue(self._vocabulary)
-        return frozenset(names.mentions(self._rows[0]) or names.hinted(self._rows[0]))
+        return frozenset(names.mentions(self._line_words[0]) or names.hinted(self._line_words[0]))
 
     @cached_property
     def attribute(self) -> str | None:
-        words = lexicon(self._vocabulary).words(self.text[:_LONGEST])
+        words = lexicon(self._vocabulary).words(self.text[:_LONGEST_LINE])
         return next((word.attribute for word in words if word.is_a("ATTRIBUTE")), None)
 
     @property
@@ -120,10 +122,10 @@ class Terms:
 
     @property
     def amounts(self) -> tuple[Amount, ...]:
-        return tuple(map(_amount, self._named("amount")))
+        return tuple(map(_count, self._named("amount")))
 
     def count_of(self, word: str) -> int | None:
-        """The first amount of something, like "2 treasure"."""
+        """Returns the first amount of something, like "2 treasure"."""
         amounts = self.amounts if word in self.text.casefold() else ()
         return next((amount.count for amount in amounts if word in amount.words), None)
 
@@ -137,7 +139,7 @@ class Terms:
 
     @property
     def side_rolls(self) -> Mapping[str, int]:
-        """Totals, by their word."""
+        """The totals of the rolls beside the action's own, by the word that labels each."""
         return {phrase.parts[0][1].key: phrase.parts[-1][1].value for phrase in self._named("side_roll")}
 
 
@@ -146,7 +148,7 @@ read_terms = lru_cache(maxsize=1000)(Terms)
 
 def clauses(text: str, vocabulary: Vocabulary) -> list[str]:
     """Cuts "Resist buyouts, but support Slag's" where a new order starts."""
-    words = lexicon(vocabulary).words(text[:_LONGEST])
+    words = lexicon(vocabulary).words(text[:_LONGEST_LINE])
     joints = [
         word.start
         for before, word in pairwise(words[1:])
@@ -155,13 +157,13 @@ def clauses(text: str, vocabulary: Vocabulary) -> list[str]:
     return [text[start:end].strip() for start, end in pairwise((0, *joints, len(text)))]
 
 
-def given_name(deed: str, vocabulary: Vocabulary) -> str | None:
-    """What a player calls a new thing: "Dame Clinker" in "Recruit a Hero, Dame Clinker (score 8)"."""
-    if quoted := re.search(r"[\"“]([^\"”]{2,60})[\"”]", deed):
+def given_name(wording: str, vocabulary: Vocabulary) -> str | None:
+    """Returns what a player calls a new thing: "Dame Clinker" in "Recruit a Hero, Dame Clinker (score 8)"."""
+    if quoted := re.search(r"[\"“]([^\"”]{2,60})[\"”]", wording):
         return quoted[1].strip(" .,")
-    naming = catalogue(vocabulary).name(words := lexicon(vocabulary).words(deed), None, special=True)
-    named = _NAMED.search(deed)
-    rest = named[1] if named else deed[words[naming.end - 1].end :] if naming and naming.end else deed
+    naming = catalogue(vocabulary).name(words := lexicon(vocabulary).words(wording), None, special=True)
+    named = _NAMED.search(wording)
+    rest = named[1] if named else wording[words[naming.end - 1].end :] if naming and naming.end else wording
     rest = re.sub(r"^\s*(?:(?:in|at) (?:region )?\d+\w?)?[\s:,(\[–—-]*", "", rest)
     name = re.split(r"[,;:()\[\]+]|\s[–—-]\s|\.(?:\s|$)|\s(?:with|in|which|who|that|for|to|score)\b", rest)[0].strip()
     return name if 1 < len(name) <= 60 and name != name.lower() else None

@@ -1,4 +1,4 @@
-"""Orders that are worded roundabout, like "has a farm built", "a farm is built" or "Ash gets a farm"."""
+"""Finds orders that are worded in the passive, like "has a farm built", "a farm is built" or "Ash gets a farm"."""
 
 import re
 from collections.abc import Mapping
@@ -24,7 +24,7 @@ _PRICE_WITHIN = 10
 
 @cache
 def _keys(name: str) -> frozenset[str]:
-    return frozenset(english()["voice"][name])
+    return frozenset(english()["passive"][name])
 
 
 def _letter(word: Word, before: str, verbs: Mapping[str, str]) -> str:
@@ -41,8 +41,8 @@ def _letter(word: Word, before: str, verbs: Mapping[str, str]) -> str:
 
 
 @dataclass(frozen=True)
-class Roundabout:
-    """`verb` is the pack's plain one for the `thing`."""
+class PassiveOrder:
+    """A sentence that matches one of the forms. `verb` is the pack's plain one for the `thing`."""
 
     sentence: Sentence
     form: re.Match[str]
@@ -51,7 +51,7 @@ class Roundabout:
 
     @property
     def is_priced(self) -> bool:
-        """Without a price, it may as well describe what stands there."""
+        """Whether a price follows. Without one, the sentence may as well describe what stands there."""
         words, end = self.sentence.words, self.form.end()
         amount = next((a for a in self.sentence.amounts if 0 < a.start - end <= _PRICE_WITHIN), None)
         if amount is None:
@@ -62,7 +62,7 @@ class Roundabout:
         return not lists and (lead.is_mark or lead.key in _keys("price"))
 
     def reworded(self, vocabulary: Vocabulary) -> Sentence:
-        """With the plain verb before the things. The text stays as it was written."""
+        """Returns the sentence with the plain verb before the things. Its text stays as it was written."""
         words, form = self.sentence.words, self.form
         at = min(form.start("helper"), form.start("things"))
         verb = replace(glossary(vocabulary).words(self.verb)[0], start=words[at].start, end=words[at].start)
@@ -71,12 +71,12 @@ class Roundabout:
         return replace(self.sentence, words=[*words[:at], verb, *rest])
 
 
-def _is_old_news(words: Words) -> bool:
+def _is_a_report(words: Words) -> bool:
     return any(word.key in _keys("no_order") for word in words)
 
 
-def roundabout(sentence: Sentence, verbs: Mapping[str, str]) -> Roundabout | None:
-    """`verbs` gives the verb that makes each kind of thing."""
+def passive_order(sentence: Sentence, verbs: Mapping[str, str]) -> PassiveOrder | None:
+    """Returns the order in a sentence, if it has one. `verbs` gives the verb that makes each kind of thing."""
     if sentence.mood or not sentence.has(*verbs):
         return None
     words, letters = sentence.words, ""
@@ -86,8 +86,8 @@ def roundabout(sentence: Sentence, verbs: Mapping[str, str]) -> Roundabout | Non
     if form is None:
         return None
     price_end = next((amount.end + 1 for amount in sentence.amounts if amount.start >= form.end()), None)
-    if _is_old_news(words[:price_end]):
+    if _is_a_report(words[:price_end]):
         return None
     thing = words[letters.index("T", form.start("things"))]
     kind = next(kind for kind in verbs if thing.is_a(kind))
-    return Roundabout(sentence, form, thing.means(kind), verbs[kind])
+    return PassiveOrder(sentence, form, thing.means(kind), verbs[kind])

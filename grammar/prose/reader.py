@@ -10,7 +10,7 @@ from grammar.limits import MAX_LINES, limit_lines, limit_orders
 from grammar.lines.header import read_follow_up, read_realm, read_ruler
 from grammar.markup.body import Body
 from grammar.phrases.amounts import find_round
-from grammar.prose.passive import roundabout
+from grammar.prose.passive import passive_order
 from grammar.prose.sentences import Sentence, sentences
 from grammar.reading import Action, Reading, Role, Stated
 
@@ -18,7 +18,7 @@ _HEADER = 4
 
 
 class PlainReader:
-    """A subclass overrides `role`, and calls `order` and `state` from it.
+    """The base of a game's own reader, which overrides `role` and from there adds orders and stated facts.
 
     `makes` gives the verb for each kind of thing, so that `role` sees "a farm is built (1 wealth)" as "build a farm".
     """
@@ -27,7 +27,7 @@ class PlainReader:
 
     def __init__(self, body: Body, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
-        self.sentences = list(map(self._plainly, islice(sentences(body, vocabulary), MAX_LINES + 1)))
+        self.sentences = list(map(self._in_active_voice, islice(sentences(body, vocabulary), MAX_LINES + 1)))
         limit_lines(len(self.sentences))
         self.roles: dict[Sentence, Role] = {}
         self.actions: list[Action] = []
@@ -38,32 +38,32 @@ class PlainReader:
     def read_post(cls, body: Body, vocabulary: Vocabulary) -> Reading:
         return cls(body, vocabulary).read()
 
-    def _plainly(self, sentence: Sentence) -> Sentence:
-        found = roundabout(sentence, self.makes)
+    def _in_active_voice(self, sentence: Sentence) -> Sentence:
+        found = passive_order(sentence, self.makes)
         return found.reworded(self.vocabulary) if found and found.is_priced else sentence
 
-    def _passed_over(self) -> Iterator[Sentence]:
-        """Story that may be an order with no price, for a thing that no other sentence orders."""
+    def _unpriced_orders(self) -> Iterator[Sentence]:
+        """Yields story that may be an order with no price, for a thing that no other sentence orders."""
         ordered = {action.thing for action in self.actions}
         noted = set(self.set_aside)
         for sentence, role in self.roles.items():
-            found = roundabout(sentence, self.makes) if role is Role.STORY else None
+            found = passive_order(sentence, self.makes) if role is Role.STORY else None
             if found and found.thing not in ordered and sentence not in noted:
                 yield sentence
 
     def role(self, sentence: Sentence) -> Role | None:
-        """None for a sentence that the game makes nothing of. One with a `mood` is no order, but may state facts."""
+        """Reads a sentence and returns its role, or None. One with a `mood` is no order, but may state facts."""
         raise NotImplementedError
 
     def finish(self) -> None:
-        """Whatever needs the whole post."""
+        """Does whatever needs the whole post."""
 
     def looks_like_order(self, sentence: Sentence) -> bool:
         """Whether to tell the player that a sentence could not be read."""
         return sentence.mood is None and bool(sentence.rolls or (sentence.listed and sentence.amounts))
 
     def order(self, action: str, sentence: Sentence, **fields: Any) -> Role:
-        """`fields` are those of an `Action`."""
+        """Adds an order. `fields` are those of an `Action`."""
         limit_orders(len(self.actions) + 1)
         fields = {"wording": sentence.wording, "links": sentence.links} | fields
         self.actions.append(Action(action, None, sentence.text, sentence.place, **fields))
@@ -77,7 +77,7 @@ class PlainReader:
         return Role.DETAIL
 
     def state(self, table: str, column: str, value: object, *key: str, after: bool = False) -> None:
-        """`value` is written as in a cell of the GM's sheet. A later statement replaces an earlier one."""
+        """Records a stated fact, in place of any earlier one. `value` is written as in a cell of the GM's sheet."""
         self.stated[table, key, column, after] = Stated(table, key, column, str(value), after)
 
     def round(self, header: list[Sentence]) -> int | None:
@@ -85,7 +85,7 @@ class PlainReader:
         return next((number for number in numbers if number is not None), None)
 
     def names(self, header: list[Sentence]) -> tuple[str | None, str | None]:
-        """The realm's and the ruler's."""
+        """Returns the realm's name and the ruler's."""
         return read_realm([s for s in header if not self.roles[s].mechanical])[0], read_ruler(header)
 
     def read(self) -> Reading:
@@ -95,7 +95,7 @@ class PlainReader:
             )
         self.finish()
         limit_orders(len(self.actions) + sum(role is Role.UNREAD for role in self.roles.values()))
-        self.set_aside += list(self._passed_over())
+        self.set_aside += list(self._unpriced_orders())
         first = min((action.place.line for action in self.actions), default=_HEADER)
         header = [s for s in self.sentences if s.place.line < first or s is self.sentences[0]]
         realm, ruler = self.names(header)

@@ -17,18 +17,20 @@ from grammar.phrases.dice import find_rolls
 from grammar.reading import Place, Roll
 
 Mood = Literal["plan", "proposal", "past", "list", "question", "speech"]
-_LONGEST = 120
+_MOST_WORDS = 120
 _LONGEST_HEADING = 9
 _JOINTS = ("so", "but", "and", "then", "which", "for", "ready", "active", "effective")
+_RESUMING = ("so", "but", "now", "this")
 _BRACKETS = {"(": 1, "[": 1, ")": -1, "]": -1}
 _SHORT_FORMS = ("vs", "st", "mt", "lvl", "lv", "approx", "incl", "e", "g", "i")
 
 
 @dataclass(eq=False)
 class Sentence(Segment):
-    """`mood` is None for one that may be an order. `says` holds the names of the pack's `[orders]` whose cues occur.
+    """A sentence of a post. `mood` is None for one that may be an order.
 
-    `paragraph` changes at each blank line. A sentence that `opens` its line is `listed` if the line is.
+    `cues` holds the names of the pack's `[orders]` whose cues occur. `paragraph` changes at each blank line. A sentence
+    that opens its line counts as listed if the line is.
     """
 
     mood: Mood | None = None
@@ -42,7 +44,7 @@ class Sentence(Segment):
 
     @cached_property
     def wording(self) -> str:
-        """Without its bullet or number, or its full stop."""
+        """The text without its bullet or number, or its full stop."""
         rest = self.words[self.head.after_marker if self.listed else 0 :]
         return self.line.text[rest[0].start :].strip().rstrip(".;") if rest else self.text
 
@@ -56,12 +58,12 @@ class Sentence(Segment):
 
     @cached_property
     def is_heading(self) -> bool:
-        """Short, alone on its line, and without a sum of money."""
+        """Whether it is short, alone on its line, and without a sum of money."""
         alone = self.opens and not self.listed and 0 < len(self.said) <= _LONGEST_HEADING and not self.amounts
         return alone and (self.text.endswith((":", "--")) or not self.has("STOP", "COLON") or self.line.spoiler_title)
 
     def named(self, *kinds: str) -> list[str]:
-        """The ids of the things of those kinds that it names, in order."""
+        """Returns the ids of the things of those kinds that it names, in order."""
         return [meaning for word in self.words if (meaning := word.means(*kinds))]
 
 
@@ -76,12 +78,12 @@ def cues_of(vocabulary: Vocabulary) -> Cues[str]:
 
 
 def cues_in(words: Words, vocabulary: Vocabulary) -> frozenset[str]:
-    """The names of the pack's `[orders]` whose cues occur."""
+    """Returns the names of the pack's `[orders]` whose cues occur."""
     return frozenset(hit.meaning for hit in cues_of(vocabulary).find(words))
 
 
 def bracket_depths(words: Words) -> list[int]:
-    """How many brackets are open after each word. The one of "1)" closes none."""
+    """Returns how many brackets are open after each word. The one of "1)" closes none."""
     depths, depth = [], 0
     for word in words:
         if word.text in _BRACKETS:
@@ -90,8 +92,8 @@ def bracket_depths(words: Words) -> list[int]:
     return depths
 
 
-def _cuts(words: Words) -> Iterator[int]:
-    """The words that start a new sentence. No sentence ends within brackets or speech, unless it is very long."""
+def _sentence_breaks(words: Words) -> Iterator[int]:
+    """Yields the index of each word that starts a sentence. Only a very long one ends within brackets or speech."""
     depth, start, quoting = 0, 0, False
     for index, (word, following) in enumerate(pairwise(words)):
         depth = max(0, depth + (word.text in "([") - (word.text in ")]"))
@@ -100,13 +102,13 @@ def _cuts(words: Words) -> Iterator[int]:
         stop = word.is_a("STOP") or word.text == ";" or (word.text in '"”' and before.is_a("STOP"))
         marker = index == start or (index == start + 1 and before.is_a("NUMBER", "LETTER", "ROMAN", "MARK"))
         ends = stop and word.end < following.start and not marker and before.key not in _SHORT_FORMS
-        if (ends and not depth and not quoting and following.text != "(") or index - start >= _LONGEST:
+        if (ends and not depth and not quoting and following.text != "(") or index - start >= _MOST_WORDS:
             start = index + 1
             yield start
 
 
 def _mood_hits(words: Words, vocabulary: Vocabulary) -> list[Hit[str]]:
-    """A remark in brackets, like "(ready next turn)", leaves the mood alone; a bare "(next turn)" does not."""
+    """Returns the cues for a mood. A remark like "(ready next turn)" sets none, but a bare "(next turn)" does."""
     if not (hits := _moods(vocabulary).find(words)):
         return []
     depths = bracket_depths(words)
@@ -119,16 +121,13 @@ def _mood_hits(words: Words, vocabulary: Vocabulary) -> list[Hit[str]]:
 
 
 def _turning_point(words: Words, vocabulary: Vocabulary) -> int | None:
-    """Where "Build a farm, and next turn a mine" stops being an order, or "Last turn I saved, so build" becomes one."""
+    """Returns where the mood turns, as in "Build a farm, and next turn a mine" or "Last turn I saved, so build"."""
     hit = next((hit for hit in _mood_hits(words, vocabulary) if hit.meaning in ("plan", "proposal", "past")), None)
     if hit is None:
         return None
-    joints = [
-        n
-        for n, w in enumerate(words[: hit.start + 1])
-        if n > 1 and (w.is_a("COMMA", "DASH", "BECAUSE") or w.key in _JOINTS)
-    ]
-    resumes = ("so", "but", "now", "this", *("i", "we") * (hit.meaning == "past"))
+    before = range(2, hit.start + 1)
+    joints = [n for n in before if words[n].is_a("COMMA", "DASH", "BECAUSE") or words[n].key in _JOINTS]
+    resumes = (*_RESUMING, "i", "we") if hit.meaning == "past" else _RESUMING
     later = (n for n in range(hit.end + 1, len(words)) if words[n - 1].is_a("COMMA") and words[n].key in resumes)
     return joints[-1] if joints else next(later, None)
 
@@ -150,21 +149,25 @@ def _mood(words: Words, vocabulary: Vocabulary) -> str | None:
 
 def _starts(words: Words, vocabulary: Vocabulary) -> list[int]:
     starts = [0]
-    for start, end in pairwise((0, *_cuts(words), len(words))):
-        turning = (
-            _turning_point(words[start:end], vocabulary) if end > start and words[start].text not in '"“' else None
-        )
-        cuts = [start] * bool(start) + ([start + turning] if turning and words[end - 1].text != "?" else [])
-        starts += [words[cut].start for cut in cuts]
+    for start, end in pairwise((0, *_sentence_breaks(words), len(words))):
+        may_turn = end > start and words[start].text not in '"“'
+        turning = _turning_point(words[start:end], vocabulary) if may_turn else None
+        if start:
+            starts.append(words[start].start)
+        if turning and words[end - 1].text != "?":
+            starts.append(words[start + turning].start)
     return starts
 
 
 def sentences(body: Body, vocabulary: Vocabulary) -> Iterator[Sentence]:
-    """A heading such as "Plans for next turn:" gives its mood to the lines below, up to a blank line or a heading."""
-    paragraph, below, fresh = 0, None, False
+    """Yields a post's sentences.
+
+    A heading such as "Plans for next turn:" gives its mood to the lines below, up to a blank line or a heading.
+    """
+    paragraph, heading_mood, just_headed = 0, None, False
     for index, line in own_lines(body):
         paragraph += line.after_gap
-        below = None if line.after_gap and not fresh else below
+        heading_mood = None if line.after_gap and not just_headed else heading_mood
         whole = glossary(vocabulary).words(line.text)
         for start, end, part in parts_of(line, _starts(whole, vocabulary)):
             words = whole if part is line else glossary(vocabulary).words(part.text)
@@ -174,8 +177,8 @@ def sentences(body: Body, vocabulary: Vocabulary) -> Iterator[Sentence]:
             )
             mood = _mood(words, vocabulary)
             heads = end == len(line.text) and (sentence.is_heading or sentence.text.endswith((":", "--")))
-            fresh = heads and bool(mood or sentence.text.endswith(":"))
-            if mood == "now" or fresh:
-                below = None if mood == "now" else mood
-            sentence.mood = cast("Mood | None", None if mood == "now" else mood or below)
+            just_headed = heads and bool(mood or sentence.text.endswith(":"))
+            if mood == "now" or just_headed:
+                heading_mood = None if mood == "now" else mood
+            sentence.mood = cast("Mood | None", None if mood == "now" else mood or heading_mood)
             yield sentence

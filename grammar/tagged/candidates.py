@@ -11,17 +11,17 @@ from grammar.lexer.vocabulary import OTHER, SECRET, ActionWords, Vocabulary
 from grammar.lexer.words import Words, english, spoken
 from grammar.limits import limit_figures
 from grammar.lines.segments import Segment
-from grammar.phrases.action_names import Naming, catalogue
+from grammar.phrases.action_names import NameMatch, catalogue
 from grammar.phrases.details import Details, read_details
-from grammar.phrases.line_prefix import Head, odd_tag_end
+from grammar.phrases.line_prefix import LinePrefix, odd_tag_end
 from grammar.reading import Action
 
 T = TypeVar("T")
-_TERSE = 12
+_MOST_TERSE_WORDS = 12
 
 
 def _nth(values: Sequence[T], index: int, count: int) -> T | None:
-    """An "x2" line gives either one value for each of its actions or one for all."""
+    """Returns one action's value. An "x2" line gives either one value for each of its actions or one for all."""
     return (values[index] if len(values) == count else values[0]) if values else None
 
 
@@ -40,10 +40,12 @@ def _points_elsewhere() -> Cues[str]:
 
 @dataclass(eq=False)
 class Candidate:
+    """A line read as if it were an action. `explained_below` is whether the next line names it in brackets."""
+
     segment: Segment
-    head: Head
+    head: LinePrefix
     attribute: str | None
-    naming: Naming | None
+    naming: NameMatch | None
     vocabulary: Vocabulary
     number: int | None = None
     guess: str | None = None
@@ -68,7 +70,7 @@ class Candidate:
             if behind and behind.leads:
                 head, naming = head._replace(end=end), behind
         if attribute and SECRET in vocabulary.actions and _is_marked_secret(segment.words[head.end :]):
-            naming = Naming(vocabulary.actions[SECRET], leads=True, outright=True)
+            naming = NameMatch(vocabulary.actions[SECRET], leads=True, outright=True)
         return Candidate(segment, head, attribute, naming, vocabulary, head.number, links=list(segment.links))
 
     @cached_property
@@ -93,8 +95,8 @@ class Candidate:
         return self.naming is not None and self.naming.leads and self.naming.outright
 
     @property
-    def terse(self) -> bool:
-        return len(self.said) <= _TERSE
+    def is_terse(self) -> bool:
+        return len(self.said) <= _MOST_TERSE_WORDS
 
     @property
     def style(self) -> tuple[str | None, bool]:
@@ -103,13 +105,11 @@ class Candidate:
     @property
     def is_blank(self) -> bool:
         """Whether it only holds a place, like "4. [Faith] TBD" or a template's "[Attribute] Action"."""
-        said = self.said
+        letters = self.said
         if [word.key for word in self.segment.words[self.head.after_marker :][:3]] == ["[", "attribute", "]"]:
             return True
-        return not said or (
-            self.naming is None
-            and any(w.is_a("LEFT_OPEN", "SPENT") for w in said[: 3 if len(said) <= 3 else len(said) < 9])
-        )
+        opening = letters if len(letters) <= 3 else letters[:1] if len(letters) < 9 else []
+        return not letters or (self.naming is None and any(word.is_a("LEFT_OPEN", "SPENT") for word in opening))
 
     @cached_property
     def details(self) -> Details:
@@ -118,12 +118,12 @@ class Candidate:
     def read(self, segment: Segment, words: Words) -> Details:
         return read_details(segment.line, words, self.kind.target, self.kind.rolled, self.vocabulary)
 
-    def rename(self, naming: Naming) -> None:
+    def rename(self, naming: NameMatch) -> None:
         self.naming = naming
         self.__dict__.pop("details", None)
 
     def absorb(self, segment: Segment, more: Details, targets: bool = False, claims: bool = True) -> None:
-        """Takes what a later line adds."""
+        """Takes a later line's bonuses, and if asked its targets and its claims."""
         own = self.details
         self.more.append(segment.text)
         self.links += segment.links
@@ -139,12 +139,15 @@ class Candidate:
         if claims:
             own.roll, own.corrected = own.roll or more.roll, own.corrected or more.corrected
             several = max(own.repeat, self.head.span) > len(own.totals)
-            own.totals = (more.totals or own.totals) if more.restated else own.totals + more.totals * several
+            if more.restated:
+                own.totals = more.totals or own.totals
+            elif several:
+                own.totals = own.totals + more.totals
             own.results += more.results
             own.tn = own.tn or more.tn
 
-    def _deed(self) -> str:
-        """The action in the player's words, without its tag, roll or story."""
+    def _wording(self) -> str:
+        """Returns the action in the player's words, without its tag, roll or story."""
         words = self.words[: self.details.claim_start]
         stop = next((n for n, word in enumerate(words) if word.is_a("STOP") and n > 2), len(words))
         words = [word for word in words[:stop] if not word.is_a("ADDRESS")]
@@ -158,11 +161,8 @@ class Candidate:
 
     def _is_tag(self, part: str) -> bool:
         inside = part.strip("()[]").lower().split()
-        return (
-            part[:1] in "(["
-            and bool(self.attribute)
-            and any(word in (self.attribute, *self.vocabulary.attributes[str(self.attribute)]) for word in inside[:1])
-        )
+        names = (self.attribute, *self.vocabulary.attributes[self.attribute]) if self.attribute else ()
+        return part[:1] in "([" and any(word in names for word in inside[:1])
 
     def _is_flavour(self, scores: Mapping[str, int]) -> bool:
         """Whether a loosely named action lacks all that the real one would show, like "Hold a war game"."""
@@ -182,6 +182,7 @@ class Candidate:
         return kind.target in ("region", "slot") and not aimed and not (self.naming and self.naming.outright)
 
     def _guess(self) -> str | None:
+        """Returns what the player should be told was guessed, if anything."""
         if self.naming and self.naming.misspelt:
             return "a word was taken for a misspelling"
         if self.naming and not (
@@ -203,14 +204,17 @@ class Candidate:
         return "the line names several targets, but was counted once" if several else None
 
     def actions(self, scores: Mapping[str, int]) -> Iterator[Action]:
+        """Yields the line's action, or several for "x2"."""
         if self._is_flavour(scores):
             self.guess, self.naming = f"it might instead mean “{self.kind.id}”", None
         found = self.details
-        targets = max(len(set(found.slots)), len(set(found.regions)) * found.several)
+        targets = max(len(set(found.slots)), len(set(found.regions)) if found.several else 0)
         if self.kind.rolled and len(found.totals) == targets > found.repeat:
             found.repeat = len(found.totals)
         count = max(found.repeat, self.head.span)
         guess = self.guess or found.guess or self._guess()
+        results = found.results if len(found.results) == count > 1 else found.results[::-1]
+        mentions = tuple(name for name in catalogue(self.vocabulary).mentions(self.words) if name != self.kind.id)
         for index in range(count):
             own_claim = index == 0 or len(found.totals) == count
             yield Action(
@@ -218,7 +222,7 @@ class Candidate:
                 attribute=self.attribute or self.kind.attribute,
                 text=self.segment.text,
                 place=self.segment.place,
-                wording=self._deed(),
+                wording=self._wording(),
                 number=None if self.number is None else self.number + index,
                 region=_nth(found.regions, index, count),
                 slot=_nth(found.slots, index, count),
@@ -227,15 +231,11 @@ class Candidate:
                 rank=found.rank,
                 claimed_tn=found.tn,
                 claimed_total=_nth(found.totals, index, count) if own_claim else None,
-                claimed_result=_nth(
-                    found.results if len(found.results) == count > 1 else found.results[::-1], index, count
-                ),
+                claimed_result=_nth(results, index, count),
                 corrected=found.corrected,
                 roll=found.roll if count == 1 else None,
                 bonuses=tuple(found.bonuses),
-                mentions=tuple(
-                    name for name in catalogue(self.vocabulary).mentions(self.words) if name != self.kind.id
-                ),
+                mentions=mentions,
                 links=tuple(dict.fromkeys(self.links)),
                 dice_posts=tuple(self.dice_posts),
                 sub_actions=tuple(self.sub_actions),

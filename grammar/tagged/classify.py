@@ -1,4 +1,4 @@
-"""Decides which lines of a post are its actions, from each line's own form and the company that it keeps."""
+"""Decides which lines of a post are its actions, from each line's own form and the lines around it."""
 
 from bisect import bisect_right
 from collections import Counter
@@ -9,7 +9,7 @@ from itertools import pairwise
 from grammar.lexer.vocabulary import SECRET, Vocabulary
 from grammar.lexer.words import spoken
 from grammar.lines.sections import Scope, Section
-from grammar.phrases.action_names import Naming, catalogue
+from grammar.phrases.action_names import NameMatch, catalogue
 from grammar.phrases.line_prefix import odd_tag_end
 from grammar.tagged.candidates import Candidate
 from grammar.tagged.features import (
@@ -26,6 +26,8 @@ from grammar.tagged.features import (
 
 
 class LineClass(Enum):
+    """`SET_ASIDE` is an action's line in the wrong place, and `UNREAD` one that may be an action but is not taken."""
+
     ACTION = auto()
     SET_ASIDE = auto()
     UNREAD = auto()
@@ -33,23 +35,31 @@ class LineClass(Enum):
 
 
 class LineClassifier:
-    def __init__(self, drafts: Sequence[Candidate], vocabulary: Vocabulary) -> None:
+    """Classifies a post's lines from top to bottom. The caller adds each action that it takes to `taken`."""
+
+    def __init__(self, candidates: Sequence[Candidate], vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
         self.taken: list[Candidate] = []
-        for draft, below in pairwise(drafts):
-            draft.explained_below = (
-                below.segment.bracketed and below.is_order and draft.head.tag in ("separated", "bracketed")
+        for candidate, below in pairwise(candidates):
+            candidate.explained_below = (
+                below.segment.bracketed and below.is_order and candidate.head.tag in ("separated", "bracketed")
             )
-        self._firm = [draft for draft in drafts if is_firm(draft)]
-        self._style = Counter(draft.style for draft in self._firm).most_common(1)[0][0] if self._firm else None
-        self._firm_lines = [draft.segment.place.line for draft in self._firm]
-        self._gaps = [draft.segment.place.line for draft in drafts if draft.segment.line.after_gap]
-        alike = (draft for draft in drafts if draft.style == self._style and not (draft.is_blank or is_quantity(draft)))
-        self._alike = sorted({draft.segment.place.line for draft in alike})
+        self._firm = [candidate for candidate in candidates if is_firm(candidate)]
+        self._style = Counter(candidate.style for candidate in self._firm).most_common(1)[0][0] if self._firm else None
+        self._firm_lines = [candidate.segment.place.line for candidate in self._firm]
+        self._gaps = [candidate.segment.place.line for candidate in candidates if candidate.segment.line.after_gap]
+        alike = (
+            candidate
+            for candidate in candidates
+            if candidate.style == self._style and not (candidate.is_blank or is_quantity(candidate))
+        )
+        self._alike = sorted({candidate.segment.place.line for candidate in alike})
         self._sub_actions = {
-            draft.segment.place.line for draft in drafts if draft.words and draft.words[0].is_a("ORDER")
+            candidate.segment.place.line
+            for candidate in candidates
+            if candidate.words and candidate.words[0].is_a("ORDER")
         }
-        self._orders = sum(draft.is_order and draft.terse for draft in drafts)
+        self._order_count = sum(candidate.is_order and candidate.is_terse for candidate in candidates)
 
     @property
     def last(self) -> Candidate | None:
@@ -57,101 +67,107 @@ class LineClassifier:
 
     @property
     def has_room(self) -> bool:
+        """Whether the post has fewer actions so far than a turn usually has."""
         usual = self.vocabulary.usual_actions
-        return sum(max(draft.details.repeat, draft.head.span) for draft in self.taken[:usual]) < usual
+        return sum(max(candidate.details.repeat, candidate.head.span) for candidate in self.taken[:usual]) < usual
 
     def _firm_below(self, line: int) -> Candidate | None:
         index = bisect_right(self._firm_lines, line)
         return self._firm[index] if index < len(self._firm) else None
 
-    def continues(self, draft: Candidate) -> bool:
+    def continues(self, candidate: Candidate) -> bool:
         """Whether the line's number is the next one in the list of actions."""
         last = self.last
-        if (
-            last is None
-            or last.number is None
-            or draft.number is None
-            or draft.segment.line.depth > last.segment.line.depth
-        ):
+        if last is None or last.number is None or candidate.number is None:
             return False
-        return (
-            last.number < draft.number <= last.number + max(last.details.repeat, last.head.span) + bool(draft.head.tag)
-        )
+        # A tagged line may skip a number.
+        step = max(last.details.repeat, last.head.span) + bool(candidate.head.tag)
+        is_nested = candidate.segment.line.depth > last.segment.line.depth
+        return not is_nested and last.number < candidate.number <= last.number + step
 
-    def call(self, draft: Candidate, scope: Scope) -> LineClass:
-        if draft.is_blank or scope.section is Section.FOREIGN or is_question(draft) or is_nil_entry(draft):
+    def classify(self, candidate: Candidate, scope: Scope) -> LineClass:
+        if candidate.is_blank or scope.section is Section.FOREIGN or is_question(candidate) or is_nil_entry(candidate):
             return LineClass.NO
-        firm = is_firm(draft)
-        if firm and self.continues(draft):
+        firm = is_firm(candidate)
+        if firm and self.continues(candidate):
             return LineClass.ACTION
         if scope.section in (Section.PAST, Section.LEDGER, Section.NEWS, Section.NON_ACTIONS):
-            return self._out_of_place(draft, firm, scope.section)
-        if scope.section in (Section.ROLLS, Section.STORY) and self.taken and self.twin(draft):
+            return self._classify_out_of_place(candidate, firm, scope.section)
+        if scope.section in (Section.ROLLS, Section.STORY) and self.taken and self.repeated_action(candidate):
             return LineClass.NO
         if firm:
-            return self._tagged(draft, scope)
-        if scope.section not in (Section.OPEN, Section.ACTIONS) and not self.continues(draft):
+            return self._classify_tagged(candidate, scope)
+        if scope.section not in (Section.OPEN, Section.ACTIONS) and not self.continues(candidate):
             return LineClass.NO
-        if draft.head.tag and not draft.segment.bracketed:
-            return self._weakly_tagged(draft, scope)
-        return self._under_attribute(draft, scope) if scope.attribute else self._untagged(draft, scope)
+        if candidate.head.tag and not candidate.segment.bracketed:
+            return self._classify_weakly_tagged(candidate, scope)
+        return (
+            self._classify_under_attribute(candidate, scope)
+            if scope.attribute
+            else self._classify_untagged(candidate, scope)
+        )
 
-    def twin(self, draft: Candidate) -> Candidate | None:
-        """The action that a later line is about, as a list of rolls or a correction repeats it."""
-        regions, slots, kind = set(draft.details.regions), set(draft.details.slots), draft.kind
-        twins = [
+    def repeated_action(self, candidate: Candidate) -> Candidate | None:
+        """Returns the action that a later line is about, as a list of rolls or a correction repeats it."""
+        regions, slots, kind = set(candidate.details.regions), set(candidate.details.slots), candidate.kind
+        repeated = [
             taken
-            for taken in (self.taken if draft.naming else ())
+            for taken in (self.taken if candidate.naming else ())
             if taken.kind is kind
             and (not regions or not taken.details.regions or regions & {*taken.details.regions})
             and (not slots or not taken.details.slots or slots & {*taken.details.slots})
         ]
         return next(
-            (taken for taken in twins if not (taken.details.totals or taken.links)), twins[0] if twins else None
+            (taken for taken in repeated if not (taken.details.totals or taken.links)),
+            repeated[0] if repeated else None,
         )
 
-    def _out_of_place(self, draft: Candidate, firm: bool, section: Section) -> LineClass:
-        if not (firm and (draft.head.tag == "bracketed" or draft.number is not None or draft.details.has_claim)):
+    def _classify_out_of_place(self, candidate: Candidate, firm: bool, section: Section) -> LineClass:
+        if not (
+            firm and (candidate.head.tag == "bracketed" or candidate.number is not None or candidate.details.has_claim)
+        ):
             return LineClass.NO
         if section is Section.NON_ACTIONS:
-            return (
-                LineClass.UNREAD
-                if draft.is_order and self.has_room and self.taken
-                else LineClass.SET_ASIDE
-                if not self.taken
-                else LineClass.NO
-            )
+            if not self.taken:
+                return LineClass.SET_ASIDE
+            return LineClass.UNREAD if candidate.is_order and self.has_room else LineClass.NO
         return LineClass.SET_ASIDE
 
-    def _tagged(self, draft: Candidate, scope: Scope) -> LineClass:
+    def _classify_tagged(self, candidate: Candidate, scope: Scope) -> LineClass:
         last = self.last
-        nested = last is not None and last.head.listed and draft.segment.line.depth > last.segment.line.depth > 0
-        like_the_last = last is not None and draft.style == last.style
-        if not draft.is_order and (nested or (scope.section is Section.SUB_ACTIONS and not like_the_last)):
+        nested = last is not None and last.head.listed and candidate.segment.line.depth > last.segment.line.depth > 0
+        like_the_last = last is not None and candidate.style == last.style
+        if not candidate.is_order and (nested or (scope.section is Section.SUB_ACTIONS and not like_the_last)):
             return LineClass.NO
-        odd_one = last is not None and draft.style != self._style and draft.head.tag != "bracketed"
-        surplus = not (self.has_room or draft.details.has_claim or draft.head.listed)
+        odd_one = last is not None and candidate.style != self._style and candidate.head.tag != "bracketed"
+        surplus = not (self.has_room or candidate.details.has_claim or candidate.head.listed)
         return LineClass.SET_ASIDE if odd_one and surplus else LineClass.ACTION
 
-    def _weakly_tagged(self, draft: Candidate, scope: Scope) -> LineClass:
-        """An attribute and then words that name no action: a flavour action, a ledger line or a story."""
-        if self.continues(draft):
+    def _classify_weakly_tagged(self, candidate: Candidate, scope: Scope) -> LineClass:
+        """Classifies an attribute and then words that name no action: a flavour action, a ledger line or a story."""
+        if self.continues(candidate):
             return LineClass.ACTION
         under_heading = scope.section is Section.ACTIONS
-        if is_quantity(draft) or not (tag_stands_apart(draft) or (draft.naming and is_title(draft))):
-            return LineClass.ACTION if draft.number and under_heading else LineClass.NO
-        if self._style not in (None, draft.style):
-            return LineClass.UNREAD if draft.naming and draft.terse and self.has_room and self.taken else LineClass.NO
-        line = draft.segment.place.line
+        if is_quantity(candidate) or not (tag_stands_apart(candidate) or (candidate.naming and is_title(candidate))):
+            return LineClass.ACTION if candidate.number and under_heading else LineClass.NO
+        if self._style not in (None, candidate.style):
+            return (
+                LineClass.UNREAD
+                if candidate.naming and candidate.is_terse and self.has_room and self.taken
+                else LineClass.NO
+            )
+        line = candidate.segment.place.line
         if self.taken and self._firm_below(line):
             return LineClass.ACTION
         near_short_list = len(self._firm) < self.vocabulary.usual_actions and any(
             abs(firm.segment.place.line - line) <= 4 for firm in self._firm
         )
-        expected = under_heading or self.taken or self._joined_to_next(line) or (draft.naming and near_short_list)
+        expected = (
+            under_heading or self.taken or self._is_joined_to_next(line) or (candidate.naming and near_short_list)
+        )
         return LineClass.ACTION if expected and self.has_room else LineClass.NO
 
-    def _joined_to_next(self, line: int) -> bool:
+    def _is_joined_to_next(self, line: int) -> bool:
         """Whether a tagged action follows with no blank line, and at most a sub-action, between."""
         if (firm := self._firm_below(line)) is None:
             return False
@@ -161,42 +177,44 @@ class LineClassifier:
         alike = bisect_right(self._alike, following - 1) - bisect_right(self._alike, line)
         return alike == following - line - 1 or (following == line + 2 and line + 1 in self._sub_actions)
 
-    def _is_below_last(self, draft: Candidate) -> bool:
+    def _is_below_last(self, candidate: Candidate) -> bool:
         last = self.last
         return last is not None and (
-            draft.segment.line.depth > last.segment.line.depth or (draft.head.bullet and not last.head.bullet)
+            candidate.segment.line.depth > last.segment.line.depth or (candidate.head.bullet and not last.head.bullet)
         )
 
-    def _is_holding(self, draft: Candidate, scope: Scope) -> bool:
+    def _is_holding(self, candidate: Candidate, scope: Scope) -> bool:
         """Whether a line under an attribute is a ledger's or a write-up's, like "195 TP1" or "Embassy: Slag"."""
-        if scope.awaits or draft.details.has_claim:
+        if scope.awaits or candidate.details.has_claim:
             return False
-        if draft.is_order:
-            return is_label(draft) and (draft.kind.attribute not in (scope.attribute, None) or not self.has_room)
-        in_a_turn = self._orders or self._firm or scope.section is Section.ACTIONS
-        surplus = not self.has_room and (self._firm or not draft.naming) and not self.continues(draft)
-        return bool(surplus) or not in_a_turn or draft.words[0].is_a("NUMBER", "SITE", "REGION")
+        if candidate.is_order:
+            return is_label(candidate) and (
+                candidate.kind.attribute not in (scope.attribute, None) or not self.has_room
+            )
+        in_a_turn = self._order_count or self._firm or scope.section is Section.ACTIONS
+        surplus = not self.has_room and (self._firm or not candidate.naming) and not self.continues(candidate)
+        return bool(surplus) or not in_a_turn or candidate.words[0].is_a("NUMBER", "SITE", "REGION")
 
-    def _under_attribute(self, draft: Candidate, scope: Scope) -> LineClass:
-        last, segment = self.last, draft.segment
+    def _classify_under_attribute(self, candidate: Candidate, scope: Scope) -> LineClass:
+        last, segment = self.last, candidate.segment
         first = last is None or scope.heading is None or last.segment.place.line < scope.heading.place.line
-        if self._is_holding(draft, scope) or (not first and (self._is_below_last(draft) or segment.bracketed)):
+        if self._is_holding(candidate, scope) or (not first and (self._is_below_last(candidate) or segment.bracketed)):
             return LineClass.NO
-        if draft.head.listed or (first and (scope.awaits or draft.is_order)):
+        if candidate.head.listed or (first and (scope.awaits or candidate.is_order)):
             return LineClass.ACTION
-        if draft.leads and draft.terse and (draft.is_order or not segment.has("COLON")):
+        if candidate.leads and candidate.is_terse and (candidate.is_order or not segment.has("COLON")):
             return LineClass.ACTION
-        if draft.details.has_claim and (first or draft.naming):
+        if candidate.details.has_claim and (first or candidate.naming):
             return LineClass.ACTION
         expected = (scope.section is Section.ACTIONS or bool(self.taken)) and self.has_room and not self._firm
-        return LineClass.ACTION if expected and first and is_title(draft) else LineClass.NO
+        return LineClass.ACTION if expected and first and is_title(candidate) else LineClass.NO
 
-    def _untagged(self, draft: Candidate, scope: Scope) -> LineClass:
-        last, head = self.last, draft.head
-        if self._is_below_last(draft) and not self.continues(draft):
+    def _classify_untagged(self, candidate: Candidate, scope: Scope) -> LineClass:
+        last, head = self.last, candidate.head
+        if self._is_below_last(candidate) and not self.continues(candidate):
             return LineClass.NO
         opens_list = head.listed and last is None and scope.section is Section.ACTIONS
-        line = draft.segment.line
+        line = candidate.segment.line
         same_list = (
             last
             and head.bullet
@@ -204,78 +222,84 @@ class LineClassifier:
             and not line.after_gap
             and line.spoilers == last.segment.line.spoilers
         )
-        if self.continues(draft) or opens_list or same_list or self._leads_into_list(draft):
-            return self._in_list(draft)
-        if self._style and self._style[0] == "bracketed" and odd_tag_end(draft.segment.words, head.after_marker):
-            if draft.is_order:
-                return LineClass.ACTION if self.has_room or draft.details.has_claim else LineClass.UNREAD
+        if self.continues(candidate) or opens_list or same_list or self._leads_into_list(candidate):
+            return self._classify_list_item(candidate)
+        if self._style and self._style[0] == "bracketed" and odd_tag_end(candidate.segment.words, head.after_marker):
+            if candidate.is_order:
+                return LineClass.ACTION if self.has_room or candidate.details.has_claim else LineClass.UNREAD
             return LineClass.UNREAD if last and self.has_room else LineClass.NO
-        if is_speech(draft):
+        if is_speech(candidate):
             return LineClass.NO
-        if not draft.is_order:
-            return self._prose(draft, scope)
+        if not candidate.is_order:
+            return self._classify_prose(candidate, scope)
         # The rules ask for nothing but the words "Secret Action", so it often has no tag.
-        secret = draft.kind.id == SECRET and draft.terse and not self.twin(draft)
+        secret = candidate.kind.id == SECRET and candidate.is_terse and not self.repeated_action(candidate)
         if secret and self.has_room and (last or scope.section is Section.ACTIONS):
             return LineClass.ACTION
-        reports_roll = draft.details.results or draft.details.roll or draft.links or draft.segment.has("ROLL")
-        if is_label(draft) and not reports_roll and scope.section is not Section.ACTIONS:
+        reports_roll = (
+            candidate.details.results or candidate.details.roll or candidate.links or candidate.segment.has("ROLL")
+        )
+        if is_label(candidate) and not reports_roll and scope.section is not Section.ACTIONS:
             return LineClass.NO
-        tags_are_the_habit = len(self._firm) > 1 or (self._firm and self._orders < 3)
-        return self._order_among_tagged(draft) if tags_are_the_habit else self._order_among_untagged(draft, scope)
+        tags_are_the_habit = len(self._firm) > 1 or (self._firm and self._order_count < 3)
+        return (
+            self._order_among_tagged(candidate) if tags_are_the_habit else self._order_among_untagged(candidate, scope)
+        )
 
-    def _prose(self, draft: Candidate, scope: Scope) -> LineClass:
-        """An untagged line that does not open with an action's name."""
+    def _classify_prose(self, candidate: Candidate, scope: Scope) -> LineClass:
+        """Classifies an untagged line that does not open with an action's name."""
         in_plain_list = (
             scope.section is Section.ACTIONS and not self._firm and not (self.last and self.last.head.listed)
         )
         if (
             in_plain_list
-            and is_title(draft)
-            and not draft.segment.has("COLON")
-            and len(catalogue(self.vocabulary).hinted(draft.words)) == 1
+            and is_title(candidate)
+            and not candidate.segment.has("COLON")
+            and len(catalogue(self.vocabulary).hinted(candidate.words)) == 1
         ):
-            return self._in_list(draft)
-        rolled = draft.naming is not None and draft.naming.outright and draft.details.totals
-        return LineClass.UNREAD if rolled and not self.twin(draft) else LineClass.NO
+            return self._classify_list_item(candidate)
+        rolled = candidate.naming is not None and candidate.naming.outright and candidate.details.totals
+        return LineClass.UNREAD if rolled and not self.repeated_action(candidate) else LineClass.NO
 
-    def _order_among_tagged(self, draft: Candidate) -> LineClass:
-        follows = self.last is not None and draft.segment.place.line <= self.last.segment.place.line + 1
-        if self.twin(draft) or (draft.segment.bracketed and follows):
+    def _order_among_tagged(self, candidate: Candidate) -> LineClass:
+        follows = self.last is not None and candidate.segment.place.line <= self.last.segment.place.line + 1
+        if self.repeated_action(candidate) or (candidate.segment.bracketed and follows):
             return LineClass.NO
-        if draft.details.has_claim:
+        if candidate.details.has_claim:
             return LineClass.ACTION if self.has_room else LineClass.UNREAD
-        like_an_order = draft.terse and is_imperative(draft) and not is_label(draft)
+        like_an_order = candidate.is_terse and is_imperative(candidate) and not is_label(candidate)
         return LineClass.UNREAD if like_an_order and self.has_room and self.taken else LineClass.NO
 
-    def _order_among_untagged(self, draft: Candidate, scope: Scope) -> LineClass:
-        found, last, listed = draft.details, self.last, draft.head.listed
+    def _order_among_untagged(self, candidate: Candidate, scope: Scope) -> LineClass:
+        found, last, listed = candidate.details, self.last, candidate.head.listed
         if found.has_claim:
-            return LineClass.ACTION if draft.terse or is_imperative(draft) else LineClass.UNREAD
-        if scope.section is Section.ACTIONS and (draft.terse or listed or is_imperative(draft)):
-            return LineClass.NO if is_label(draft) and last and last.head.listed else LineClass.ACTION
-        if not is_imperative(draft) or is_label(draft) or (last and last.number and not listed):
+            return LineClass.ACTION if candidate.is_terse or is_imperative(candidate) else LineClass.UNREAD
+        if scope.section is Section.ACTIONS and (candidate.is_terse or listed or is_imperative(candidate)):
+            return LineClass.NO if is_label(candidate) and last and last.head.listed else LineClass.ACTION
+        if not is_imperative(candidate) or is_label(candidate) or (last and last.number and not listed):
             return LineClass.NO
-        if draft.terse and (listed or self._orders > 1 or found.regions or len(spoken(draft.words)) < 4):
+        if candidate.is_terse and (
+            listed or self._order_count > 1 or found.regions or len(spoken(candidate.words)) < 4
+        ):
             return LineClass.ACTION
         return LineClass.UNREAD if found.regions else LineClass.NO
 
-    def _leads_into_list(self, draft: Candidate) -> bool:
-        following = self._firm_below(draft.segment.place.line)
+    def _leads_into_list(self, candidate: Candidate) -> bool:
+        following = self._firm_below(candidate.segment.place.line)
         return (
             self.last is None
-            and draft.number is not None
+            and candidate.number is not None
             and following is not None
-            and following.number == draft.number + 1
+            and following.number == candidate.number + 1
         )
 
-    def _in_list(self, draft: Candidate) -> LineClass:
-        if draft.is_order:
+    def _classify_list_item(self, candidate: Candidate) -> LineClass:
+        if candidate.is_order:
             return LineClass.ACTION
-        hinted = catalogue(self.vocabulary).hinted(draft.words)
-        if draft.naming is None and len(hinted) == 1:
-            draft.rename(Naming(self.vocabulary.actions[hinted.pop()], leads=False, outright=False))
-        if draft.naming is None:
-            return LineClass.NO if draft.words[0].is_a("ORDER") and draft.head.bullet else LineClass.UNREAD
-        draft.guess = "the line has no attribute tag and does not open with the action's name"
+        hinted = catalogue(self.vocabulary).hinted(candidate.words)
+        if candidate.naming is None and len(hinted) == 1:
+            candidate.rename(NameMatch(self.vocabulary.actions[hinted.pop()], leads=False, outright=False))
+        if candidate.naming is None:
+            return LineClass.NO if candidate.words[0].is_a("ORDER") and candidate.head.bullet else LineClass.UNREAD
+        candidate.guess = "the line has no attribute tag and does not open with the action's name"
         return LineClass.ACTION

@@ -1,7 +1,7 @@
 """The lines that belong to an action above them: its roll, orders, sub-actions and corrections."""
 
-import itertools
 from dataclasses import replace
+from itertools import pairwise
 
 from grammar.lexer.words import Words, lexicon, spoken
 from grammar.lines.sections import Section
@@ -11,11 +11,11 @@ from grammar.reading import Role
 from grammar.tagged.candidates import Candidate
 from grammar.tagged.classify import LineClassifier
 
-_STORY = 15
+_FEWEST_STORY_WORDS = 15
 
 
 def dice_post_numbers(segment: Segment) -> list[int]:
-    """The numbers in "rolls are in posts 54 and 55 of the dice thread"."""
+    """Returns the numbers in "rolls are in posts 54 and 55 of the dice thread"."""
     if not (segment.has("POST") and segment.has("ROLL")):
         return []
     numbers, after_post = [], False
@@ -37,7 +37,7 @@ def _is_compound(words: Words) -> bool:
 
 def _is_story(segment: Segment) -> bool:
     """Whether a line is too long to be a bare result, and has no other sign of belonging to an action."""
-    if len(segment.said) < _STORY or segment.has("DICE") or segment.bracketed or segment.head.listed:
+    if len(segment.said) < _FEWEST_STORY_WORDS or segment.has("DICE") or segment.bracketed or segment.head.listed:
         return False
     first = segment.said[0]
     opens = first.is_a("DETAIL", "REGION", "SITE", "SIDE_ROLL", "ROLL", "SUCCESS", "FAILURE")
@@ -45,57 +45,61 @@ def _is_story(segment: Segment) -> bool:
 
 
 class Continuations:
-    def __init__(self, listing: LineClassifier) -> None:
-        self.listing = listing
+    """Attaches lines to the `current` action. `unread` is a line since then that could not be read."""
+
+    def __init__(self, classifier: LineClassifier) -> None:
+        self.classifier = classifier
         self.current: Candidate | None = None
         self.unread: Candidate | None = None
         self.links: list[str] = []
 
-    def follow(self, draft: Candidate | None) -> None:
-        self.current, self.unread = draft, None
+    def follow(self, candidate: Candidate | None) -> None:
+        self.current, self.unread = candidate, None
 
-    def _adjacent(self, segment: Segment) -> bool:
+    def _is_adjacent(self, segment: Segment) -> bool:
         current = self.current
         return current is not None and segment.place.line - current.segment.place.line <= 1 + len(current.more)
 
     def is_bonus(self, segment: Segment) -> bool:
         """Whether "+1 Faith" here describes the action above, not an increase."""
         return (
-            self._adjacent(segment)
+            self._is_adjacent(segment)
             and bool(segment.said)
             and segment.said[0].is_a("DETAIL", "ROLL")
             and not segment.has("GROWS")
         )
 
     @property
-    def _marches(self) -> bool:
+    def _is_army_order(self) -> bool:
         kind = self.current.kind if self.current else None
         return kind is not None and kind.target == "region" and not kind.rolled and not kind.special
 
     def may_be_orders(self, segment: Segment) -> bool:
         """Whether a short line under a march or a defence, like "Using the Reckless doctrine", could be part of it."""
-        return self._marches and len(segment.said) <= 20 and segment.has("DETAIL", "SIDE_ROLL", "REGION", "QUALITY")
+        return (
+            self._is_army_order and len(segment.said) <= 20 and segment.has("DETAIL", "SIDE_ROLL", "REGION", "QUALITY")
+        )
 
     def is_army(self, segment: Segment) -> bool:
         """Whether "Units: 5" here gives the army of the march just above, and is no bookkeeping."""
-        follows = self._marches and self._adjacent(segment) and not segment.line.after_gap
+        follows = self._is_army_order and self._is_adjacent(segment) and not segment.line.after_gap
         return follows and segment.starts_with("DETAIL", "COLON", "NUMBER")
 
-    def completes(self, draft: Candidate) -> bool:
+    def try_complete(self, candidate: Candidate) -> bool:
         """Takes a line that gives the mechanics of an action whose own line is only a story or a title."""
-        current, segment = self.current, draft.segment
-        if current is None or draft.number is not None or (draft.head.tag and not segment.bracketed):
+        current, segment = self.current, candidate.segment
+        if current is None or candidate.number is not None or (candidate.head.tag and not segment.bracketed):
             return False
         labelled = segment.starts_with("DETAIL", "COLON")
-        words = segment.words[2:] if labelled else draft.words
-        if draft.head.tag and (
-            (draft.head.tag != "trailing" and draft.attribute != current.attribute)
-            or segment.words[draft.head.end - 1].text == "]"
+        words = segment.words[2:] if labelled else candidate.words
+        if candidate.head.tag and (
+            (candidate.head.tag != "trailing" and candidate.attribute != current.attribute)
+            or segment.words[candidate.head.end - 1].text == "]"
         ):
             return False
-        if not (segment.bracketed or labelled or draft.terse) or current.more or current.details.has_claim:
+        if not (segment.bracketed or labelled or candidate.is_terse) or current.more or current.details.has_claim:
             return False
-        naming = catalogue(draft.vocabulary).name(words, current.attribute, current.head.special)
+        naming = catalogue(candidate.vocabulary).name(words, current.attribute, current.head.special)
         if naming is None or any(word.key == "rolls" for word in segment.said):
             return False
         only_hinted = current.naming is not None and not current.naming.outright
@@ -105,67 +109,71 @@ class Continuations:
             labelled and segment.words[0].key in ("action", "mechanics", "mechanically", "ooc")
         )
         same = naming.action is current.kind
-        if not (
-            (mechanics and (same or not current.is_order or not current.terse))
-            or (
-                current.naming is None
-                and self._adjacent(segment)
-                and draft.terse
-                and naming.outright
-                and not labelled
-                and current.head.tag
-            )
-        ):
+        explains = mechanics and (same or not current.is_order or not current.is_terse)
+        lacks_name = current.naming is None and current.head.tag and self._is_adjacent(segment)
+        if not (explains or (lacks_name and candidate.is_terse and naming.outright and not labelled)):
             return False
         current.rename(naming)
         current.absorb(segment, current.read(segment, words), targets=True)
         return True
 
-    def sub_action(self, segment: Segment) -> Role:
-        if self.listing.last is not None:
-            (self.current or self.listing.last).sub_actions.append(segment.text)
+    def add_sub_action(self, segment: Segment) -> Role:
+        if self.classifier.last is not None:
+            (self.current or self.classifier.last).sub_actions.append(segment.text)
         return Role.SUB_ACTION
 
-    def attach(self, draft: Candidate, section: Section) -> Role | None:
-        segment = draft.segment
-        if self._corrects(draft):
+    def attach(self, candidate: Candidate, section: Section) -> Role | None:
+        """Adds a line that is no action to the action that it is about, and returns its role if there is one."""
+        segment = candidate.segment
+        if self._try_correct(candidate):
             return Role.DETAIL
         if noted := self._footnoted(segment):
-            noted.absorb(segment, noted.read(segment, draft.words), targets=True)
+            noted.absorb(segment, noted.read(segment, candidate.words), targets=True)
             return Role.DETAIL
-        if section is Section.ROLLS or self._is_roll_list(draft):
-            return self.roll_list(segment) if segment.links or segment.has("NUMBER") else None
-        role = self._continue(draft, self.current) if self.current else None
+        if section is Section.ROLLS or self._is_roll_list(candidate):
+            return self.add_roll_list(segment) if segment.links or segment.has("NUMBER") else None
+        role = self._try_continue(candidate, self.current) if self.current else None
         if role is None and segment.links and (segment.has("ROLL") or not segment.said):
-            return self.roll_list(segment)
+            return self.add_roll_list(segment)
         return role
 
     def _footnoted(self, segment: Segment) -> Candidate | None:
-        """The action whose line ends in the letter that this line starts with."""
+        """Returns the action whose line ends in the letter that this line starts with."""
         if not segment.starts_with("LETTER", "MARK"):
             return None
         marks = tuple(stop + segment.words[0].text for stop in ".!)")
-        return next((taken for taken in self.listing.taken if taken.segment.text.endswith(marks)), None)
+        return next((taken for taken in self.classifier.taken if taken.segment.text.endswith(marks)), None)
 
-    def _is_roll_list(self, draft: Candidate) -> bool:
-        segment = draft.segment
-        if draft.number is not None and segment.links and len(segment.said) < 3:
+    def _is_roll_list(self, candidate: Candidate) -> bool:
+        segment = candidate.segment
+        if candidate.number is not None and segment.links and len(segment.said) < 3:
             return True
-        earlier = draft.number is not None and self._by_number(draft.number) is not None
-        if earlier and not draft.is_order and (segment.has("ROLL") or segment.links) and draft.details.has_claim:
+        earlier = candidate.number is not None and self._by_number(candidate.number) is not None
+        if (
+            earlier
+            and not candidate.is_order
+            and (segment.has("ROLL") or segment.links)
+            and candidate.details.has_claim
+        ):
             return True
         if any(word.key == "rolls" for word in segment.said[:4]) and (segment.links or dice_post_numbers(segment)):
             return True
-        twin = self.listing.twin(draft) if draft.is_order and draft.terse else None
-        return twin is not None and twin is not self.current and bool(draft.details.has_claim or segment.links)
+        repeated_action = (
+            self.classifier.repeated_action(candidate) if candidate.is_order and candidate.is_terse else None
+        )
+        return (
+            repeated_action is not None
+            and repeated_action is not self.current
+            and bool(candidate.details.has_claim or segment.links)
+        )
 
-    def _continue(self, draft: Candidate, current: Candidate) -> Role | None:
-        segment = draft.segment
+    def _try_continue(self, candidate: Candidate, current: Candidate) -> Role | None:
+        segment = candidate.segment
         words = segment.words[segment.head.after_marker if segment.head.bullet else 0 :]
         if not words:
             current.links += segment.links
             return Role.DETAIL
-        if _is_story(segment) and not self._marches:
+        if _is_story(segment) and not self._is_army_order:
             return None
         more = current.read(segment, words)
         first = next(iter(spoken(words)), words[0])
@@ -178,7 +186,7 @@ class Continuations:
         if segment.has("SIDE_ROLL") and len(segment.said) < 8:
             current.absorb(segment, more, claims=False)
             return Role.DETAIL
-        repeats = draft.leads and draft.kind is current.kind and draft.terse
+        repeats = candidate.leads and candidate.kind is current.kind and candidate.is_terse
         bare = more.plain_words <= (0 if segment.head.bullet and not first.is_a("ROLL") else 2) or repeats
         stated = more.has_claim and (
             bare or (first.is_a("ROLL", "SUCCESS", "FAILURE") and (label or more.totals)) or more.roll
@@ -187,80 +195,73 @@ class Continuations:
             current.absorb(segment, more, targets=not more.bonuses or repeats)
             current.dice_posts += dice_post_numbers(segment)
             return Role.DETAIL
-        if segment.bracketed and self._adjacent(segment) and (more.regions or more.bonuses or more.has_claim):
+        if segment.bracketed and self._is_adjacent(segment) and (more.regions or more.bonuses or more.has_claim):
             current.absorb(segment, more, targets=True)
             return Role.DETAIL
         if words[0].is_a("PLUS") and more.bonuses:
             current.absorb(segment, more, claims=False)
             return Role.DETAIL
         if segment.head.bullet or (segment.head.listed and segment.line.depth > current.segment.line.depth):
-            return self.sub_action(segment)
-        self._aim(current, segment, more.regions)
+            return self.add_sub_action(segment)
+        self._take_region(current, segment, more.regions)
         return None
 
-    def _aim(self, current: Candidate, segment: Segment, regions: list[str]) -> None:
-        """An army's target may stand only in the sentence below its heading."""
-        if (
-            regions
-            and not current.details.regions
-            and not current.kind.rolled
-            and current.kind.target == "region"
-            and self._adjacent(segment)
-            and segment.has("REGION")
-        ):
+    def _take_region(self, current: Candidate, segment: Segment, regions: list[str]) -> None:
+        """Takes an army's target from the sentence below its heading, if only that has one."""
+        lacks_region = current.kind.target == "region" and not (current.kind.rolled or current.details.regions)
+        if lacks_region and regions and self._is_adjacent(segment) and segment.has("REGION"):
             current.details.regions = regions
             current.guess = "took the region from the next line"
 
-    def _corrects(self, draft: Candidate) -> bool:
-        segment = draft.segment
-        if (
-            not segment.has("CORRECTION")
-            or not segment.has("NUMBER")
-            or (segment.has("ROUND") and not segment.has("ROLL"))
-        ):
+    def _try_correct(self, candidate: Candidate) -> bool:
+        segment = candidate.segment
+        is_about_a_round = segment.has("ROUND") and not segment.has("ROLL")
+        if is_about_a_round or not (segment.has("CORRECTION") and segment.has("NUMBER")):
             return False
-        action = self._numbered(segment.words) or self.listing.twin(draft) or self.current
+        action = self._numbered(segment.words) or self.classifier.repeated_action(candidate) or self.current
         if action is None or not action.kind.rolled:
             return False
         more = action.read(segment, segment.words)
         if not (
             more.corrected
-            and (segment.has("ROLL", "SOURCE", "PLUS", "SUCCESS", "FAILURE") or segment.bracketed or draft.naming)
+            and (segment.has("ROLL", "SOURCE", "PLUS", "SUCCESS", "FAILURE") or segment.bracketed or candidate.naming)
         ):
             return False
         action.absorb(segment, more if more.restated else replace(more, totals=[]))
         return True
 
     def _numbered(self, words: Words) -> Candidate | None:
-        """The action that "action 3" or "#3" points at."""
-        pairs = itertools.pairwise(words)
+        """Returns the action that "action 3" or "#3" points at."""
+        pairs = pairwise(words)
         return self._by_number(next((b.value for a, b in pairs if a.is_a("ACTION", "HASH") and b.is_a("INDEX")), None))
 
     def _by_number(self, number: int | None) -> Candidate | None:
-        taken = self.listing.taken
+        taken = self.classifier.taken
         unnumbered = taken[number - 1] if number and number <= len(taken) and taken[number - 1].number is None else None
-        return next((draft for draft in taken if number and draft.number == number), unnumbered)
+        return next((candidate for candidate in taken if number and candidate.number == number), unnumbered)
 
-    def roll_list(self, segment: Segment) -> Role:
+    def add_roll_list(self, segment: Segment) -> Role:
         """Hands each entry of a list of rolls to its action. A link that fits no one action serves them all."""
         entries = self._entries(segment)
         for entry in entries:
-            draft = Candidate.of(entry, self.listing.vocabulary)
-            hinted = catalogue(draft.vocabulary).hinted(draft.words)
+            candidate = Candidate.of(entry, self.classifier.vocabulary)
+            hinted = catalogue(candidate.vocabulary).hinted(candidate.words)
             by_hint = next(
-                (taken for taken in self.listing.taken if taken.kind.id in hinted and not taken.details.totals), None
+                (taken for taken in self.classifier.taken if taken.kind.id in hinted and not taken.details.totals), None
             )
-            action = self.listing.twin(draft) or self._by_number(draft.number) or by_hint
+            action = self.classifier.repeated_action(candidate) or self._by_number(candidate.number) or by_hint
             if action is None or not action.kind.rolled or any(word.key == "rolls" for word in entry.said):
                 self.links += entry.links
             else:
-                titled = draft.words[1:2] and draft.words[1].is_a("COLON") and draft.words[0].is_a("MEASURE")
-                action.absorb(entry, action.read(entry, draft.words[1:] if titled else draft.words))
+                titled = (
+                    candidate.words[1:2] and candidate.words[1].is_a("COLON") and candidate.words[0].is_a("MEASURE")
+                )
+                action.absorb(entry, action.read(entry, candidate.words[1:] if titled else candidate.words))
                 action.dice_posts += dice_post_numbers(entry)
         return Role.ROLLS
 
     def _entries(self, segment: Segment) -> list[Segment]:
-        words, names = segment.words, catalogue(self.listing.vocabulary)
+        words, names = segment.words, catalogue(self.classifier.vocabulary)
         starts = [0] + [
             n + 1
             for n, word in enumerate(words[:100])
@@ -275,7 +276,8 @@ class Continuations:
         if len(starts) == 1:
             return [segment]
         edges = [0, *(words[start].start for start in starts[1:]), len(segment.line.text)]
-        lines = [segment.line.part(start, end) for start, end in itertools.pairwise(edges)]
+        lines = [segment.line.part(start, end) for start, end in pairwise(edges)]
         return [
-            Segment(line.text, line, lexicon(self.listing.vocabulary).words(line.text), segment.place) for line in lines
+            Segment(line.text, line, lexicon(self.classifier.vocabulary).words(line.text), segment.place)
+            for line in lines
         ]

@@ -6,12 +6,12 @@ from itertools import pairwise
 
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Words
-from grammar.lines.scores import Block, is_lone_score
+from grammar.lines.scores import StatBlock, is_lone_score
 from grammar.lines.sections import (
-    ASIDE,
-    ELSEWHERE,
+    NOT_ORDERS,
+    NOT_THIS_TURN,
     Scope,
-    Scopes,
+    ScopeStack,
     Section,
     heading_attribute,
     heading_section,
@@ -23,7 +23,7 @@ from grammar.tagged.candidates import Candidate
 from grammar.tagged.runs import is_solid
 
 
-class Whose(Enum):
+class ScoresOf(Enum):
     """Whose scores a stat block gives. An `HEIR`'s are the present ones if the post has no others."""
 
     PRESENT = auto()
@@ -33,12 +33,12 @@ class Whose(Enum):
 
 
 class Outline:
-    """`taken` is the growing list of the post's actions."""
+    """A post's sections, stat blocks and round so far. `taken` is the growing list of its actions."""
 
     def __init__(self, taken: Sequence[Candidate], vocabulary: Vocabulary) -> None:
         self._taken, self._vocabulary = taken, vocabulary
-        self.scopes = Scopes()
-        self.blocks: list[tuple[Block, Whose]] = []
+        self.scopes = ScopeStack()
+        self.blocks: list[tuple[StatBlock, ScoresOf]] = []
         self.round: int | None = None
         self.mentions_heir = False
         self.has_actions_heading = False
@@ -48,47 +48,49 @@ class Outline:
 
     @property
     def section(self) -> Section:
-        return self.scopes.now.section
+        return self.scopes.current.section
 
-    def block_of(self, *whose: Whose) -> Block | None:
-        return next((block for wanted in whose for block, placed in self.blocks if placed is wanted), None)
+    def block_of(self, *owner: ScoresOf) -> StatBlock | None:
+        return next((block for wanted in owner for block, placed in self.blocks if placed is wanted), None)
 
     @property
     def scores(self) -> dict[str, int]:
-        if block := self.block_of(Whose.PRESENT, Whose.HEIR):
+        if block := self.block_of(ScoresOf.PRESENT, ScoresOf.HEIR):
             return block.scores
         # Headings such as "INDUSTRY (5)" can be the only scores that a post gives.
         return self._lone_scores if len(self._lone_scores) > 2 else {}
 
-    def _whose(self, label: Words) -> Whose:
-        def says(*kinds: str) -> bool:
+    def _owner(self, label: Words) -> ScoresOf:
+        def has(*kinds: str) -> bool:
             return any(word.is_a(*kinds) for word in label)
 
-        about_scores = says("RULER", "ROUND", "GROWS")
+        about_scores = has("RULER", "ROUND", "GROWS")
         # "The late queen" marks a former ruler, but "sorry this is late" does not.
-        late = any(a.key == "late" and b.is_a("RULER", "TITLE") for a, b in pairwise(label))
-        if self.section is Section.FOREIGN or late or (about_scores and says("FORMER")):
-            return Whose.FORMER
-        if self.section is Section.HEIR or (about_scores and says("COMING")):
-            heir = self.section is Section.HEIR or says("RULER")
+        is_late_ruler = any(a.key == "late" and b.is_a("RULER", "TITLE") for a, b in pairwise(label))
+        if self.section is Section.FOREIGN or is_late_ruler or (about_scores and has("FORMER")):
+            return ScoresOf.FORMER
+        if self.section is Section.HEIR or (about_scores and has("COMING")):
+            heir = self.section is Section.HEIR or has("RULER")
             self.mentions_heir |= heir
-            return Whose.HEIR if heir and all(word.key != "next" for word in label) else Whose.NEXT_ROUND
-        return Whose.FORMER if self.section is Section.PAST else Whose.PRESENT
+            return ScoresOf.HEIR if heir and all(word.key != "next" for word in label) else ScoresOf.NEXT_ROUND
+        return ScoresOf.FORMER if self.section is Section.PAST else ScoresOf.PRESENT
 
-    def add_block(self, block: Block, label: Words) -> None:
-        whose = self._whose(label)
-        if whose is Whose.PRESENT and any(word.key == "current" for word in label):
+    def add_block(self, block: StatBlock, label: Words) -> None:
+        owner = self._owner(label)
+        if owner is ScoresOf.PRESENT and any(word.key == "current" for word in label):
             since, self._current = self._current, len(self.blocks)
-            self.blocks[since:] = [(other, Whose.FORMER if was is whose else was) for other, was in self.blocks[since:]]
-        self.blocks.append((block, whose))
+            self.blocks[since:] = [
+                (other, ScoresOf.FORMER if was is owner else was) for other, was in self.blocks[since:]
+            ]
+        self.blocks.append((block, owner))
         if self.section in (Section.HEIR, Section.GROWTH) or (self.section is Section.PAST and not self._taken):
             self.scopes.shift(Section.OPEN)
 
-    def open(self, draft: Candidate) -> Scope | None:
+    def open(self, candidate: Candidate) -> Scope | None:
         """Starts the section that a line heads, if it heads one."""
-        segment = draft.segment
+        segment = candidate.segment
         attribute = heading_attribute(segment)
-        scope = self._attribute_scope(segment, attribute) if attribute else self._section_scope(draft)
+        scope = self._attribute_scope(segment, attribute) if attribute else self._section_scope(candidate)
         if scope is not None:
             self.has_actions_heading |= scope.section is Section.ACTIONS
             self.mentions_heir |= scope.section is Section.HEIR and segment.has("RULER")
@@ -97,7 +99,7 @@ class Outline:
 
     def _attribute_scope(self, segment: Segment, attribute: str) -> Scope:
         head = segment.head
-        for_actions = segment.has("ACTION", "ACTIONS") and self.section not in ELSEWHERE
+        for_actions = segment.has("ACTION", "ACTIONS") and self.section not in NOT_THIS_TURN
         awaits = (
             head.number is not None
             or head.tag == "bracketed"
@@ -108,18 +110,18 @@ class Outline:
             self._lone_scores.setdefault(attribute, next(word.value for word in segment.words if word.is_a("SCORE")))
         return Scope(Section.ACTIONS if for_actions else self.section, attribute, awaits, segment)
 
-    def _section_scope(self, draft: Candidate) -> Scope | None:
-        segment = draft.segment
+    def _section_scope(self, candidate: Candidate) -> Scope | None:
+        segment = candidate.segment
         named = heading_section(segment, self._vocabulary)
         sets_aside = named in (Section.NON_ACTIONS, Section.LEDGER, Section.PAST)
-        if draft.is_order and not segment.line.spoiler_title and not sets_aside:
+        if candidate.is_order and not segment.line.spoiler_title and not sets_aside:
             return None
         number = stated_round(segment) if len(segment.said) < 12 and not segment.head.listed else None
         if number is not None and named in (None, Section.ACTIONS):
             named = self._by_round(segment, number, named)
         if named is None:
-            ends_attribute = self.scopes.now.attribute and self._taken and segment.line.after_gap
-            named = Section.OPEN if ends_attribute and looks_like_heading(segment) and not draft.naming else None
+            ends_attribute = self.scopes.current.attribute and self._taken and segment.line.after_gap
+            named = Section.OPEN if ends_attribute and looks_like_heading(segment) and not candidate.naming else None
         elif named is Section.ACTIONS and self.section is Section.PAST and self._taken:
             named = Section.PAST
         elif named is Section.ACTIONS and self.section is Section.FOREIGN and len(segment.said) > 1 and not self.blocks:
@@ -128,11 +130,11 @@ class Outline:
         return Scope(named, heading=segment) if named else None
 
     def _by_round(self, segment: Segment, number: int, named: Section | None) -> Section | None:
-        """A heading with another round's number marks that round's list, unless it is merely stale."""
+        """Returns the section of a heading with a round's number: `PAST` for another round's, unless it is stale."""
         under_way = sum(map(is_solid, self._taken)) > 1
         if self.round is None and not under_way:
             self.round = number
-            return named or (Section.OPEN if self.section in ASIDE else None)
+            return named or (Section.OPEN if self.section in NOT_ORDERS else None)
         heads = named or segment.line.spoiler_title or segment.words[-1].is_a("COLON") or len(segment.said) <= 2
         tucked_away = segment.line.spoilers and number < (self.round or 0)
         if heads and number != self.round and (under_way or tucked_away):

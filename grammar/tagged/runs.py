@@ -6,47 +6,53 @@ from collections.abc import Iterator, Sequence
 from grammar.tagged.candidates import Candidate
 
 
-def is_solid(draft: Candidate) -> bool:
-    if (
-        draft.head.tag == "bracketed"
-        or draft.explained_below
-        or draft.details.results
-        or draft.details.roll
-        or draft.links
-    ):
+def is_solid(candidate: Candidate) -> bool:
+    """Whether a line would pass for an action with no list around it."""
+    has_result = candidate.details.results or candidate.details.roll or candidate.links
+    if has_result or candidate.head.tag == "bracketed" or candidate.explained_below:
         return True
-    if draft.attribute is not None:
-        return draft.is_order or draft.head.special or (draft.naming is not None and bool(draft.details.totals))
-    opens = draft.words[0].is_a("WORD") and not draft.words[0].is_a("FILLER")
-    opens = opens and not (draft.segment.has("COMMA") and draft.words[-1].is_a("STOP"))
+    if candidate.attribute is not None:
+        return (
+            candidate.is_order
+            or candidate.head.special
+            or (candidate.naming is not None and bool(candidate.details.totals))
+        )
+    opens = candidate.words[0].is_a("WORD") and not candidate.words[0].is_a("FILLER")
+    opens = opens and not (candidate.segment.has("COMMA") and candidate.words[-1].is_a("STOP"))
     return (
-        draft.is_order
-        and (opens or draft.head.listed or draft.segment.has("NUMBER"))
-        and not (draft.segment.has("COLON") and not draft.details.totals)
+        candidate.is_order
+        and (opens or candidate.head.listed or candidate.segment.has("NUMBER"))
+        and not (candidate.segment.has("COLON") and not candidate.details.totals)
     )
 
 
-def _runs(drafts: Sequence[Candidate], breaks: Sequence[int]) -> Iterator[list[Candidate]]:
-    """A run ends at a heading, and where the numbering starts again."""
+def _runs(candidates: Sequence[Candidate], breaks: Sequence[int]) -> Iterator[list[Candidate]]:
+    """Yields the runs of actions. One ends at a heading, and where the numbering starts again."""
     run: list[Candidate] = []
-    for draft in drafts:
+    for candidate in candidates:
         if run:
             last = run[-1]
-            restarts = (draft.number is None) != (last.number is None) or (draft.number or 1) < (last.number or 0)
-            if restarts or bisect_right(breaks, last.segment.place.line) < bisect_left(
-                breaks, draft.segment.place.line
-            ):
+            restarts = (candidate.number is None) != (last.number is None) or (candidate.number or 1) < (
+                last.number or 0
+            )
+            above, line = last.segment.place.line, candidate.segment.place.line
+            if restarts or bisect_right(breaks, above) < bisect_left(breaks, line):
                 yield run
                 run = []
-        run.append(draft)
+        run.append(candidate)
     if run:
         yield run
 
 
-def lookalikes(drafts: Sequence[Candidate], headings: Sequence[int], is_turn: bool, usual: int) -> list[Candidate]:
-    """`is_turn` is whether anything else, such as a heading or the ruler's scores, says that the post is a turn."""
-    runs = list(_runs(drafts, headings))
+def find_lookalikes(
+    candidates: Sequence[Candidate], headings: Sequence[int], is_turn: bool, usual: int
+) -> list[Candidate]:
+    """Returns the lines of the runs that only resemble a list of actions.
+
+    `is_turn` is whether anything else, such as a heading or the ruler's scores, says that the post is a turn.
+    """
+    runs = list(_runs(candidates, headings))
     weak = [run for run in runs if 3 * sum(map(is_solid, run)) < len(run)]
     if len(weak) == len(runs):
-        return [] if is_turn or any(map(is_solid, drafts)) else list(drafts)
-    return [draft for run in weak for draft in run] if len(drafts) > usual else []
+        return [] if is_turn or any(map(is_solid, candidates)) else list(candidates)
+    return [candidate for run in weak for candidate in run] if len(candidates) > usual else []

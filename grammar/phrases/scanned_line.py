@@ -1,0 +1,118 @@
+"""Finds the rolls and the phrases of details.lark in a line, and settles those that the grammar cannot tell apart."""
+
+from dataclasses import replace
+from functools import cached_property
+from itertools import accumulate
+
+from grammar.lexer.words import Word, Words, kinds_of
+from grammar.markup.body import Line
+from grammar.phrases.dice import find_rolls
+from grammar.phrases.scanner import Phrase, grammar
+
+_OF_CLAIMS = frozenset(("HEDGE", "SUCCESS", "FAILURE", "GREAT", "GREAT_SUCCESS", "VERSUS", "TN", "WITH"))
+
+
+class ScannedLine:
+    """A line's words and phrases. `taken` are the indexes of the words that are in a phrase or a roll.
+
+    A plain word is one of letters that is not the stuff of a claim, as "success" and "TN" are.
+    """
+
+    def __init__(self, line: Line, words: Words) -> None:
+        self.line, self.words, self.kinds = line, words, kinds_of(words)
+        self.plain_words = {n for n, w in enumerate(words) if "WORD" in w.kinds and _OF_CLAIMS.isdisjoint(w.kinds)}
+        self.rolls = find_rolls(words) if "DICE" in self.kinds else []
+        self.phrases = [self._settled(phrase) for phrase in grammar("details").scan(self._words_to_scan())]
+        self.taken = {n for p in (*self.phrases, *(p for p, _ in self.rolls)) for n in range(p.start, p.end)}
+
+    @cached_property
+    def last_stops(self) -> list[int]:
+        """For each word, the index of the last full stop before it, or -1."""
+        stops = (n if "STOP" in word.kinds else -1 for n, word in enumerate(self.words))
+        return list(accumulate(stops, max, initial=-1))
+
+    @cached_property
+    def _plain_before(self) -> list[int]:
+        return list(accumulate((n in self.plain_words for n in range(len(self.words))), initial=0))
+
+    def is_at(self, index: int, *kinds: str) -> bool:
+        return 0 <= index < len(self.words) and self.words[index].is_a(*kinds)
+
+    def has_between(self, start: int, end: int, *kinds: str) -> bool:
+        return any(word.is_a(*kinds) for word in self.words[start:end])
+
+    def is_plain(self, index: int) -> bool:
+        return index in self.plain_words
+
+    def is_linked(self, index: int) -> bool:
+        return self.line.is_linked_at(self.words[index].start)
+
+    def is_in_story(self, phrase: Phrase) -> bool:
+        """Whether the phrase stands inside a later sentence."""
+        if self.is_linked(phrase.start):
+            return False
+        stop = self.last_stops[phrase.start]
+        if stop < 0 or not self.is_at(phrase.start - 1, "WORD") or phrase.start - 1 in self.taken:
+            return False
+        return self._plain_before[phrase.start] - self._plain_before[stop] > 1
+
+    def named(self, *names: str) -> list[Phrase]:
+        return [phrase for phrase in self.phrases if phrase.name in names] if self.phrases else []
+
+    def free_words(self, start: int, end: int) -> list[int]:
+        """Returns the indexes of the plain words in that range that are in no phrase."""
+        return [n for n in range(start, end) if n in self.plain_words and n not in self.taken]
+
+    def clause_start(self, index: int) -> int:
+        return next((n for n in range(index, 0, -1) if self.words[n - 1].is_mark), 0)
+
+    def clause_end(self, index: int) -> int:
+        return next((n for n in range(index, len(self.words)) if self.words[n].is_mark), len(self.words))
+
+    def _words_to_scan(self) -> list[Word]:
+        """Returns the words without the terminals that would mislead the grammar."""
+        words = list(self.words)
+        for phrase, _ in self.rolls:
+            words[phrase.start : phrase.end] = [word.classed_as(()) for _, word in phrase.parts]
+        for n, word in enumerate(words if "X" in self.kinds else ()):
+            # In "Convert 5 x2" the 5 is no count.
+            repeats = self.is_at(n + 1, "X") and self.is_at(n + 2, "SLOT") and words[n + 1].end == words[n + 2].start
+            if repeats and not self.is_at(n - 1, "SITE", "HASH", "JOINT"):
+                words[n] = word.classed_as(tuple(kind for kind in word.kinds if kind != "SLOT"))
+        for n, word in enumerate(words if "ARROW" in self.kinds else ()):
+            # In "rep with GOT 0->1" the code of an organization reports no roll.
+            if word.is_a("ROLL") and all(map(self.is_at, range(n + 1, n + 4), ("GAIN", "ARROW", "GAIN"))):
+                words[n] = word.classed_as(("WORD",))
+        return words
+
+    def _settled(self, phrase: Phrase) -> Phrase:
+        """Returns the phrase as it was meant, where only spacing or size tells two kinds apart."""
+        first, last = phrase.parts[0][1], phrase.parts[-1][1]
+        if phrase.name == "stated" or (phrase.name == "total" and phrase.get("IS") and first.key == "total"):
+            if self.has_between(0, phrase.start, "CORRECTION"):
+                phrase = replace(phrase, name="corrected")
+            else:
+                return replace(phrase, name="total") if phrase.get("ROLL") else _last_number(phrase)
+        if self._is_bare_number(phrase, first, last):
+            return _last_number(phrase)
+        if phrase.name == "counter" and last.value >= 10:
+            return Phrase("total", phrase.start, phrase.end, (("TOTAL", phrase.parts[-3][1]),))
+        if phrase.name == "placed" and first.key == "x" and 1 < last.value < 8:
+            return replace(phrase, name="repeat", parts=(("SLOT", last),))
+        if phrase.name == "corrected" and self.is_plain(phrase.end):
+            goes_on = self.is_at(phrase.end, "SO", "ARTICLE", "AND", "BECAUSE")
+            return phrase if goes_on else replace(phrase, name="quantity")
+        return phrase
+
+    def _is_bare_number(self, phrase: Phrase, first: Word, last: Word) -> bool:
+        """Whether a phrase's number stands by itself, as in "TP 9 success", "Raid - 4" or "in [a linked 14]"."""
+        if phrase.name == "slot":
+            return last.value > 4 and self.is_at(phrase.end, "SUCCESS", "FAILURE")
+        if phrase.name == "signed":
+            return phrase.get("DASH") is not None and (first.end < last.start or last.value > 6)
+        is_total = phrase.name == "placed" and last.is_a("TOTAL")
+        return is_total and self.is_linked(phrase.end - 1) and not self.is_linked(phrase.start)
+
+
+def _last_number(phrase: Phrase) -> Phrase:
+    return Phrase("number", phrase.end - 1, phrase.end, (("NUMBER", phrase.parts[-1][1]),))
