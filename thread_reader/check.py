@@ -6,9 +6,10 @@ from typing import Any
 
 from engine.rules.pack import Pack
 from engine.single_post import judge_post
+from grammar.limits import MAX_CHARACTERS, TooLongError
 from grammar.markup.html import TooDeepError
 from grammar.reading import Stated
-from grammar.tagged.reader import MAX_CHARACTERS, TooLongError, read_post
+from grammar.tagged.reader import read_post
 from reports.formats.render import render
 from reports.gm.summary import turn_data
 from thread_reader.config.rules_loading import load_rules

@@ -8,12 +8,13 @@ start and `$` the end.
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import islice
 from typing import Generic, TypeVar
 
 import snowballstemmer
 
+from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Word, Words, respell
 
 _GAP = 5
@@ -107,6 +108,16 @@ class Cues(Generic[T]):
 
     def _corrected_forms(self, key: str) -> _Forms:
         return _forms(key if stem(key) in self._stems else respell(key, self._spellings) or key)
+
+
+@cache
+def cues_of(vocabulary: Vocabulary) -> Cues[str]:
+    return Cues.of(vocabulary.orders)
+
+
+def cues_in(words: Words, vocabulary: Vocabulary) -> frozenset[str]:
+    """Returns the names of the pack's `[orders]` whose cues occur."""
+    return frozenset(hit.meaning for hit in cues_of(vocabulary).find(words))
 
 
 def _forms(key: str) -> _Forms:

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
-from grammar.lexer.cues import Cues
+from grammar.lexer.cues import cues_in
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Words, lexicon
 from grammar.markup.body import Line
@@ -26,11 +26,6 @@ class Amount:
 
     count: int | None
     words: frozenset[str]
-
-
-@cache
-def _cues(vocabulary: Vocabulary) -> Cues[str]:
-    return Cues.of(vocabulary.orders)
 
 
 def places_in(phrase: Phrase) -> list[str]:
@@ -96,7 +91,7 @@ class Terms:
     @cached_property
     def says(self) -> frozenset[str]:
         """The names of the pack's `[orders]` whose cues occur."""
-        return frozenset(hit.meaning for words in self._line_words for hit in _cues(self._vocabulary).find(words))
+        return frozenset(cue for words in self._line_words for cue in cues_in(words, self._vocabulary))
 
     @cached_property
     def actions(self) -> frozenset[str]:

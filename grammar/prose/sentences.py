@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Literal, cast
 
 from grammar.lexer.compounds import glossary
-from grammar.lexer.cues import Cues, Hit
+from grammar.lexer.cues import Cues, Hit, cues_in
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Words, english
 from grammar.lines.segments import Segment, own_lines, parts_of
@@ -70,16 +70,6 @@ class Sentence(Segment):
 @cache
 def _moods(vocabulary: Vocabulary) -> Cues[str]:
     return Cues((mood, (*cues, *vocabulary.headings.get(mood, ()))) for mood, cues in english()["moods"].items())
-
-
-@cache
-def cues_of(vocabulary: Vocabulary) -> Cues[str]:
-    return Cues.of(vocabulary.orders)
-
-
-def cues_in(words: Words, vocabulary: Vocabulary) -> frozenset[str]:
-    """Returns the names of the pack's `[orders]` whose cues occur."""
-    return frozenset(hit.meaning for hit in cues_of(vocabulary).find(words))
 
 
 def bracket_depths(words: Words) -> list[int]:

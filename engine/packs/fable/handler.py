@@ -11,7 +11,7 @@ from engine.resolve.handler import ActionHandler
 from engine.resolve.priced import PricedHandler
 from engine.rules.catalogue import Thing, added, money
 from grammar.lexer.compounds import glossary
-from grammar.prose.sentences import cues_in
+from grammar.lexer.cues import cues_in
 from grammar.reading import Money
 
 _KINDS = ("BUILDING", "UNIT", "TECHNOLOGY", "ARM", "AGE")

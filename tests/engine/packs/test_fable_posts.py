@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grammar.tagged.reader import TooLongError
+from grammar.limits import TooLongError
 from tests.support.twins import Twins, TwinTests, alarms
 
 POSTS = Twins("fable")

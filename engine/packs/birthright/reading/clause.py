@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
 
+from grammar.lexer.cues import cues_in
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Word, Words, kinds_of
 from grammar.phrases.amounts import find_amounts
 from grammar.phrases.dice import find_rolls
 from grammar.phrases.scanner import Phrase, grammar
-from grammar.prose.sentences import bracket_depths, cues_in
+from grammar.prose.sentences import bracket_depths
 
 HOLDINGS = ("law", "temple", "guild", "source")
 _LEVELLED = ("palace", "lighthouse")

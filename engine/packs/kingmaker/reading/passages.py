@@ -6,10 +6,11 @@ from functools import cached_property
 from itertools import pairwise
 
 from engine.packs.kingmaker.reading.figures import MONEY, figures_in, hex_in, place_in, proper_name, site_in
+from grammar.lexer.cues import cues_in
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Word, Words, kinds_of, spoken
 from grammar.limits import limit_figures
-from grammar.prose.sentences import Sentence, bracket_depths, cues_in
+from grammar.prose.sentences import Sentence, bracket_depths
 
 WORKS = ("build", "road", "develop")
 CHECKS = ("stability", "tax", "tax-unrest")

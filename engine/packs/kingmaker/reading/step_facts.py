@@ -6,9 +6,9 @@ from fractions import Fraction
 
 from engine.packs.kingmaker.reading.checks import Check, described, results_in, rolls_in, total_in_words
 from engine.packs.kingmaker.reading.figures import Figure, figures_in
+from grammar.lexer.cues import cues_in
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Word, Words
-from grammar.prose.sentences import cues_in
 
 ROLLED = ("stability", "tax", "tax-unrest", "festival")
 _BREAK = Word(".", ".", 0, 0, ("STOP", "MARK"))

@@ -8,12 +8,12 @@ from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 
 from grammar.lexer.compounds import glossary, quantity
+from grammar.lexer.cues import cues_of
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Word, Words, lexicon
 from grammar.phrases.dice import find_rolls
 from grammar.phrases.line_prefix import read_head
 from grammar.phrases.scanner import Phrase, grammar
-from grammar.prose.sentences import cues_of
 
 ARMS = ("land", "naval", "aerial")
 UNIT = 100
