@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from engine.findings import Finding
 from engine.rules.house_rules.actions import takes_new_actions
-from engine.rules.house_rules.aliases import is_common, telling_words
+from engine.rules.house_rules.aliases import distinctive_words, is_common
 from engine.rules.pack import PLAIN_REALM, Pack
 from engine.verdicts.results import JudgedAction, JudgedRound, JudgedTurn
 from grammar.lexer.cues import stem
@@ -30,7 +30,7 @@ class Habit:
 
 
 def _unknown(deed: str, line: str, pack: Pack, **known: str | int | None) -> Iterator[Habit]:
-    words = [word for word in telling_words(deed, pack) if word.isalpha()]
+    words = [word for word in distinctive_words(deed, pack) if word.isalpha()]
     # With no roll, "Write a letter" is only colour. With one, it takes a second word to name the action.
     name = " ".join(words[: 1 + (is_common(words[0], pack) and bool(known.get("roll")))]) if words else ""
     if takes_new_actions(pack) and not is_common(name, pack):

@@ -1,4 +1,4 @@
-"""Adding, retuning and removing an action."""
+"""Adds, changes and removes actions."""
 
 import re
 from collections import Counter
@@ -7,8 +7,8 @@ from typing import Any
 
 from engine import remedies
 from engine.rules.house_rules.aliases import alias_cue, name_cue
+from engine.rules.house_rules.attributes_titles_items import attribute_called
 from engine.rules.house_rules.change import OF_ADDED_ACTIONS, Change, Mistake, look_up, loosely, plain_name
-from engine.rules.house_rules.names import attribute_called
 from engine.rules.pack import ActionRule, Pack
 from grammar.lexer.vocabulary import OTHER
 
@@ -25,27 +25,29 @@ _BLANKS = {"realm": "realm", "region": "where", "target": "other", "words": "dee
 
 
 def takes_new_actions(pack: Pack) -> bool:
-    """Only a procedure that copes with actions it does not know can judge one that a GM adds."""
+    """Whether a GM may add actions. Only a pack that copes with actions it does not know can judge those."""
     return OTHER in pack.actions and bool(pack.attributes)
 
 
-def _named(pack: Pack) -> dict[str, tuple[str, ...]]:
+def _names_by_id(pack: Pack) -> dict[str, tuple[str, ...]]:
     return {rule.id: (rule.name, rule.id, *rule.aliases) for rule in pack.actions.values() if rule.id != OTHER}
 
 
-def _with(pack: Pack, rule: ActionRule) -> Pack:
+def _with_action(pack: Pack, rule: ActionRule) -> Pack:
     return replace(pack, actions={**pack.actions, rule.id: rule})
 
 
 def _existing(pack: Pack, change: Change) -> ActionRule:
-    what = "action" + f" in round {change.from_round}" * (change.from_round > 1)
-    rule = pack.actions[look_up(change.kind, what, change.subject, _named(pack))]
+    what = f"action in round {change.from_round}" if change.from_round > 1 else "action"
+    rule = pack.actions[look_up(change.kind, what, change.subject, _names_by_id(pack))]
     if rule.removed:
         raise Mistake(change.kind, f"{rule.name} has been removed by then; `add_action` brings it back")
     return rule
 
 
 def _sentence(key: str, text: str) -> str:
+    """Returns a GM's sentence for the closer, with the closer's own names in its blanks."""
+
     def blank(found: re.Match[str]) -> str:
         name, colon, prompt = (found[1] or "").partition(":")
         if name.strip().casefold() == "gm" and prompt.strip():
@@ -58,15 +60,15 @@ def _sentence(key: str, text: str) -> str:
     return re.sub(r"\{([^{}]*)\}|[{}]", blank, text)
 
 
-def _usual_sentences(rule: ActionRule) -> dict[str, str]:
+def _default_sentences(rule: ActionRule) -> dict[str, str]:
     aim = " in {where}" if rule.target == "region" else " against {other}" if rule.names else ""
     outcomes = {"success": "succeeds", "great-success": "triumphs", "failure": "fails"}
     return {verdict: f"{{realm}} {verb} with {{name}}{aim}." for verdict, verb in outcomes.items()}
 
 
-def _as_designed(rule: ActionRule, pack: Pack, change: Change) -> ActionRule:
-    """What only the GM's own actions leave open."""
-    own = {verdict: text for verdict, text in rule.sentences.items() if text != _usual_sentences(rule)[verdict]}
+def _with_design(rule: ActionRule, pack: Pack, change: Change) -> ActionRule:
+    """Applies the keys that only an added action has: its roll, aim, section and sentences."""
+    own = {verdict: text for verdict, text in rule.sentences.items() if text != _default_sentences(rule)[verdict]}
     own |= {verdict: _sentence(key, change.get(key)) for key, verdict in _TEXTS.items() if change.get(key)}
     roll = change.get("roll") or ("target" if change.get("target_number") and rule.roll == "none" else None)
     fields = dict(_AIMS.get(change.get("aimed_at"), {}))
@@ -76,19 +78,17 @@ def _as_designed(rule: ActionRule, pack: Pack, change: Change) -> ActionRule:
         sections = {name: (title.rstrip("!"), name) for name, title in pack.events.items()}
         fields["event"] = look_up("closer_section", "section of the closer", section, sections)
     rule = replace(rule, **fields)
-    usual = {
-        verdict: text
-        for verdict, text in _usual_sentences(rule).items()
-        if verdict != "great-success" or "success" not in own
-    }
-    return replace(rule, sentences=usual | own)
+    default = _default_sentences(rule)
+    if "success" in own:
+        del default["great-success"]
+    return replace(rule, sentences=default | own)
 
 
-def _with_numbers(rule: ActionRule, pack: Pack, change: Change) -> ActionRule:
-    tn, great, special = (change.get(key) for key in ("target_number", "great_success", "special"))
+def _with_target_numbers(rule: ActionRule, change: Change) -> ActionRule:
+    tn, great = change.get("target_number"), change.get("great_success")
     if tn and not (rule.tn or rule.tn_by_rank or rule.roll == "target"):
-        mend = 'write roll = "target"' if rule.added else "remove it, or add an action of your own"
-        raise Mistake("target_number", f"{rule.name} is not rolled against a target number; {mend}")
+        advice = 'write roll = "target"' if rule.added else "remove it, or add an action of your own"
+        raise Mistake("target_number", f"{rule.name} is not rolled against a target number; {advice}")
     if great and not (rule.great or (rule.added and rule.roll == "target")):
         raise Mistake("great_success", f"{rule.name} has no great success to move; ", remedies.REMOVE_KEY)
     if tn:
@@ -97,25 +97,25 @@ def _with_numbers(rule: ActionRule, pack: Pack, change: Change) -> ActionRule:
     if rule.added and rule.roll == "target" and not rule.tn:
         raise Mistake("roll", f"{rule.name} needs a number to roll against; ", remedies.ADD_TARGET_NUMBER)
     if rule.tn and rule.great and rule.great <= rule.tn:
-        raise Mistake(
-            "great_success" if great else "target_number",
-            f"a great success on {rule.great} would be no harder than a success; set `great_success` above {rule.tn}",
-        )
-    tiers = sorted({0, *(other.special or 0 for other in pack.actions.values())})
+        text = f"a great success on {rule.great} would be no harder than a success; set `great_success` above {rule.tn}"
+        raise Mistake("great_success" if great else "target_number", text)
+    return rule
+
+
+def _with_special(rule: ActionRule, pack: Pack, change: Change) -> ActionRule:
+    special, tiers = change.get("special"), sorted({0, *(other.special or 0 for other in pack.actions.values())})
     if special is not None and (special not in tiers or (special and not rule.attribute)):
         allowed = " or ".join(map(str, tiers if rule.attribute else [0]))
-        raise Mistake(
-            "special", f"`special` cannot be {special} for {rule.name}; write {allowed}, where 0 is no special"
-        )
+        advice = f"write {allowed}, where 0 is no special"
+        raise Mistake("special", f"`special` cannot be {special} for {rule.name}; {advice}")
     return rule if special is None else replace(rule, special=special or None)
 
 
 def _with_words(rule: ActionRule, pack: Pack, change: Change) -> ActionRule:
     name, aliases = change.get("name"), change.get("aliases", ())
     if (name or aliases) and not rule.cues:
-        raise Mistake(
-            "name" if name else "aliases", f"the words for {rule.name} are fixed in these rules; ", remedies.REMOVE_KEY
-        )
+        key = "name" if name else "aliases"
+        raise Mistake(key, f"the words for {rule.name} are fixed in these rules; ", remedies.REMOVE_KEY)
     if name:
         if any(loosely(name) == loosely(other.name) for other in pack.actions.values() if other.id != rule.id):
             raise Mistake("name", f"another action is called “{name}”; choose another name")
@@ -125,30 +125,31 @@ def _with_words(rule: ActionRule, pack: Pack, change: Change) -> ActionRule:
     return replace(rule, cues=cues, aliases=tuple(dict.fromkeys((*rule.aliases, *aliases))))
 
 
-def _retuned(rule: ActionRule, pack: Pack, change: Change) -> Pack:
+def _with_changes(rule: ActionRule, pack: Pack, change: Change) -> Pack:
     if rule.added:
-        rule = _as_designed(rule, pack, change)
+        rule = _with_design(rule, pack, change)
     elif fixed := [key for key in OF_ADDED_ACTIONS if change.get(key)]:
         raise Mistake(fixed[0], f"`{fixed[0]}` is only for actions that you add; ", remedies.REMOVE_KEY)
     if attribute := change.get("belongs_to"):
         rule = replace(rule, attribute=attribute_called("belongs_to", attribute, pack))
     rule = replace(rule, **{key: change.get(key).rstrip(".") for key in ("needs", "gives") if change.get(key)})
-    return _with(pack, _with_words(_with_numbers(rule, pack, change), pack, change))
+    rule = _with_special(_with_target_numbers(rule, change), pack, change)
+    return _with_action(pack, _with_words(rule, pack, change))
 
 
-def retune_action(pack: Pack, change: Change) -> Pack:
-    return _retuned(_existing(pack, change), pack, change)
+def change_action(pack: Pack, change: Change) -> Pack:
+    return _with_changes(_existing(pack, change), pack, change)
 
 
 def remove_action(pack: Pack, change: Change) -> Pack:
-    return _with(pack, replace(_existing(pack, change), removed=True))
+    return _with_action(pack, replace(_existing(pack, change), removed=True))
 
 
 def add_action(pack: Pack, change: Change) -> Pack:
     name = plain_name(change.kind, change.subject)
-    known = next((key for key, names in _named(pack).items() if loosely(name) in map(loosely, names)), None)
+    known = next((key for key, names in _names_by_id(pack).items() if loosely(name) in map(loosely, names)), None)
     if known and pack.actions[known].removed:
-        return _retuned(replace(pack.actions[known], removed=False), pack, change)
+        return _with_changes(replace(pack.actions[known], removed=False), pack, change)
     if known or loosely(name) == OTHER:
         raise Mistake(change.kind, f"there is an action “{name}” already; to change it, ", remedies.CHANGE_THE_ACTION)
     if not takes_new_actions(pack):
@@ -160,4 +161,4 @@ def add_action(pack: Pack, change: Change) -> Pack:
     events = Counter(rule.event for rule in pack.actions.values() if rule.attribute == attribute)
     event = max(events, key=events.__getitem__, default=pack.actions[OTHER].event)
     cue = name_cue(change.kind, name, pack, key)
-    return _retuned(ActionRule(key, name, HOUSE_SECTION, event, cues=(cue,), added=True), pack, change)
+    return _with_changes(ActionRule(key, name, HOUSE_SECTION, event, cues=(cue,), added=True), pack, change)

@@ -10,7 +10,7 @@ from grammar.lexer.words import Word, lexicon, spoken
 from grammar.phrases.action_names import catalogue
 
 # Words of these kinds can stand on any action's line, so they do nothing to tell one action from another.
-_IDLE = (
+_ON_ANY_LINE = (
     *("ARTICLE", "IN", "FROM", "WITH", "AND", "NOT", "IS", "OUR", "ALL", "FILLER", "ATTRIBUTE", "INITIAL", "ACTION"),
     *("ROUND", "SPECIAL", "ROLL", "SUCCESS", "FAILURE", "GREAT", "TN", "DIRECTION", "REGION", "SITE", "SITE_KIND"),
 )
@@ -29,25 +29,26 @@ def _words(text: str, pack: Pack) -> list[Word]:
 
 
 @lru_cache(maxsize=256)
-def _in_use(pack: Pack, action: str | None) -> set[str]:
+def _stems_in_use(pack: Pack, action: str | None) -> set[str]:
     cues = [cue for rule in pack.actions.values() if rule.id != action for cue in (*rule.cues, *rule.hints)]
     cues += [cue for each in pack.orders.values() for cue in each]
     return set(map(stem, re.findall(r"[^\W\d_]+", " ".join((_EVERYDAY, *cues)))))
 
 
-def telling_words(text: str, pack: Pack) -> list[str]:
-    return [word.key for word in _words(text, pack) if not word.is_a(*_IDLE) and len(word.key) > 2]
+def distinctive_words(text: str, pack: Pack) -> list[str]:
+    return [word.key for word in _words(text, pack) if not word.is_a(*_ON_ANY_LINE) and len(word.key) > 2]
 
 
 def is_common(text: str, pack: Pack, action: str | None = None) -> bool:
-    """Two telling words, or a verb like “win over”, are rare enough. One must be no everyday word or game term."""
-    telling = telling_words(text, pack)
-    if len(telling) != 1:
-        return not telling
+    """Whether words are too common for a cue: none is distinctive, or the only one is an everyday word or a term."""
+    distinctive = distinctive_words(text, pack)
+    if len(distinctive) != 1:
+        return not distinctive
     keys = [word.key for word in _words(text, pack)]
-    if any(key in _PARTICLES for key in keys[keys.index(telling[0]) + 1 :]):
+    # A verb like “win over” is rare enough.
+    if any(key in _PARTICLES for key in keys[keys.index(distinctive[0]) + 1 :]):
         return False
-    return _words(telling[0], pack)[0].kinds != ("WORD",) or stem(telling[0]) in _in_use(pack, action)
+    return _words(distinctive[0], pack)[0].kinds != ("WORD",) or stem(distinctive[0]) in _stems_in_use(pack, action)
 
 
 def _cue(key: str, text: str, pack: Pack, action: str) -> str:
@@ -67,5 +68,6 @@ def alias_cue(text: str, pack: Pack, action: str) -> str:
 
 
 def name_cue(key: str, text: str, pack: Pack, action: str) -> str:
-    """A GM may call an action anything, but a common name counts only where it opens the line."""
-    return "^ " * is_common(text, pack, action) + _cue(key, text, pack, action)
+    """Returns the cue for an action's name. A GM may choose any, but a common one counts only at a line's start."""
+    cue = _cue(key, text, pack, action)
+    return f"^ {cue}" if is_common(text, pack, action) else cue

@@ -1,4 +1,4 @@
-"""One `[[change]]` of a GM's file. These keys are promised for good, and owe nothing to those of the shipped packs."""
+"""Reads one `[[change]]` of a GM's file. Its keys must never change, whatever those of the shipped packs do."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -16,8 +16,8 @@ _NAME = re.compile(r"[^\W\d_]+(?:[ '’-][^\W\d_]+){0,5}")
 
 
 @dataclass(frozen=True)
-class Key:
-    """A `name` is a few words, `names` a list of such, and a `value` whatever its setting takes."""
+class KeySpec:
+    """What a key takes. A `name` is a few words, `names` a list of such, and a `value` whatever its setting takes."""
 
     label: str
     type: Literal["text", "name", "names", "number", "option", "value"] = "text"
@@ -27,25 +27,25 @@ class Key:
 
 
 KEYS = {
-    "from_round": Key("From round", "number", low=1, high=9999),
-    "name": Key("New name", "name"),
-    "aliases": Key("Other words for it", "names"),
-    "belongs_to": Key("Attribute"),
-    "roll": Key("Roll", "option", options=("none", "target", "opposed", "gm")),
-    "target_number": Key("Target number", "number", low=1),
-    "great_success": Key("Great success on", "number", low=1),
-    "special": Key("Score needed as a special", "number", high=99),
-    "aimed_at": Key("Aimed at", "option", options=("nothing", "region", "realm")),
-    "needs": Key("What it needs"),
-    "gives": Key("What it gives"),
-    "closer_section": Key("Section of the closer"),
-    "success_text": Key("On a success"),
-    "great_success_text": Key("On a great success"),
-    "failure_text": Key("On a failure"),
-    "actions": Key("Actions a round", "number", low=1, high=99),
-    "kind": Key("Kind of item"),
-    "price": Key("Price"),
-    "value": Key("Value", "value"),
+    "from_round": KeySpec("From round", "number", low=1, high=9999),
+    "name": KeySpec("New name", "name"),
+    "aliases": KeySpec("Other words for it", "names"),
+    "belongs_to": KeySpec("Attribute"),
+    "roll": KeySpec("Roll", "option", options=("none", "target", "opposed", "gm")),
+    "target_number": KeySpec("Target number", "number", low=1),
+    "great_success": KeySpec("Great success on", "number", low=1),
+    "special": KeySpec("Score needed as a special", "number", high=99),
+    "aimed_at": KeySpec("Aimed at", "option", options=("nothing", "region", "realm")),
+    "needs": KeySpec("What it needs"),
+    "gives": KeySpec("What it gives"),
+    "closer_section": KeySpec("Section of the closer"),
+    "success_text": KeySpec("On a success"),
+    "great_success_text": KeySpec("On a great success"),
+    "failure_text": KeySpec("On a failure"),
+    "actions": KeySpec("Actions a round", "number", low=1, high=99),
+    "kind": KeySpec("Kind of item"),
+    "price": KeySpec("Price"),
+    "value": KeySpec("Value", "value"),
 }
 OF_ANY_ACTION = ("aliases", "belongs_to", "target_number", "great_success", "special", "needs", "gives")
 OF_ADDED_ACTIONS = ("roll", "aimed_at", "closer_section", "success_text", "great_success_text", "failure_text")
@@ -84,7 +84,7 @@ class Change:
 
 
 class Mistake(ValueError):
-    """The message names the mend. `key` is the one on whose line it is, if any."""
+    """An error in a change, with advice in its message. `key` is the one on whose line it is, if any."""
 
     def __init__(self, key: str | None, *parts: str | Remedy) -> None:
         self.message = Message(*parts)
@@ -98,23 +98,19 @@ def loosely(name: str) -> str:
 
 
 def look_up(key: str, what: str, wanted: str, named: Mapping[T, Iterable[str]]) -> T:
-    """`named` gives each thing's names, of which the first is the one that it is shown by."""
+    """Returns the thing that is called `wanted`. `named` gives each thing's names, with the one to show first."""
     names = {thing: list(each) for thing, each in named.items()}
     for depth in (1, None):
         for thing, each in names.items():
             if loosely(wanted) in map(loosely, each[:depth]):
                 return thing
     shown = {loosely(each[0]): each[0] for each in names.values()}
-    near = get_close_matches(loosely(wanted), shown, 1, 0.7) or [n for n in shown if loosely(wanted) in n]
     if not shown:
         raise Mistake(key, f"these rules have no {what} to change; remove this change")
-    if near:
-        mend = f"did you mean “{shown[near[0]]}”?"
-    else:
-        mend = (
-            f"use one of: {', '.join(shown.values())}" if len(shown) <= 12 else "`thread-reader rules show` lists them"
-        )
-    raise Mistake(key, f"there is no {what} called “{wanted}”; {mend}")
+    advice = f"use one of: {', '.join(shown.values())}" if len(shown) <= 12 else "`thread-reader rules show` lists them"
+    if near := get_close_matches(loosely(wanted), shown, 1, 0.7) or [n for n in shown if loosely(wanted) in n]:
+        advice = f"did you mean “{shown[near[0]]}”?"
+    raise Mistake(key, f"there is no {what} called “{wanted}”; {advice}")
 
 
 def whole_number(key: str, value: object, low: int, high: int) -> int:
@@ -139,19 +135,19 @@ def plain_name(key: str, value: object) -> str:
 
 
 def _value(key: str, value: object) -> object:
-    shape = KEYS[key]
-    if shape.type == "number":
-        return whole_number(key, value, shape.low, shape.high)
-    if shape.type == "name":
+    spec = KEYS[key]
+    if spec.type == "number":
+        return whole_number(key, value, spec.low, spec.high)
+    if spec.type == "name":
         return plain_name(key, value)
-    if shape.type == "option":
-        return look_up(key, f"`{key}`", _text(key, value), {option: [option] for option in shape.options})
-    if shape.type == "text":
+    if spec.type == "option":
+        return look_up(key, f"`{key}`", _text(key, value), {option: [option] for option in spec.options})
+    if spec.type == "text":
         return _text(key, value)
     items = value if isinstance(value, list) else [value]
     if not 0 < len(items) <= _MOST_ITEMS:
         raise Mistake(key, f"`{key}` takes from 1 to {_MOST_ITEMS} entries")
-    if shape.type == "value":
+    if spec.type == "value":
         return _text(key, ", ".join(map(str, items)))
     return tuple(plain_name(key, part) for item in items for part in _text(key, item).split(",") if part.strip())
 
@@ -165,9 +161,8 @@ def _kind(given: Mapping[str, object]) -> str:
     if "attribute" in kinds and ("action" in kinds or "add_action" in kinds):
         raise Mistake("attribute", "to give an action's attribute, write `belongs_to` in place of `attribute`")
     if kinds[1:]:
-        raise Mistake(
-            kinds[1], f"`{kinds[0]}` and `{kinds[1]}` are two changes; give each a [[change]] line of its own"
-        )
+        advice = "give each a [[change]] line of its own"
+        raise Mistake(kinds[1], f"`{kinds[0]}` and `{kinds[1]}` are two changes; {advice}")
     if not kinds:
         for key in (key for key in given if key not in KEYS):
             if near := get_close_matches(key, KINDS, 1):
@@ -177,7 +172,7 @@ def _kind(given: Mapping[str, object]) -> str:
 
 
 def read_change(entry: Mapping[str, object]) -> Change:
-    """Checks the form of a change. Whether it fits the rules shows when it is applied."""
+    """Returns a change, with its form checked. Whether it fits the rules shows when it is applied."""
     given = {key_name(key): value for key, value in entry.items()}
     if len(given) < len(entry):
         raise Mistake(None, "this change has one key twice, in two spellings; keep one")
@@ -185,11 +180,10 @@ def read_change(entry: Mapping[str, object]) -> Change:
     subject, allowed = _text(kind, given.pop(kind)), (*KINDS[kind], "from_round")
     for key in (key for key in given if key not in allowed):
         near = [meant for meant in (_OTHER_WORDS.get(key), *get_close_matches(key, allowed, 1)) if meant in allowed]
-        mend = f"did you mean `{near[0]}`?" if near else f"it takes only: {', '.join(allowed)}"
-        raise Mistake(key, f"`{key}` does not go with `{kind}`; {mend}")
+        advice = f"did you mean `{near[0]}`?" if near else f"it takes only: {', '.join(allowed)}"
+        raise Mistake(key, f"`{key}` does not go with `{kind}`; {advice}")
     from_round = whole_number("from_round", given.pop("from_round", 1), 1, KEYS["from_round"].high)
     if not given.keys() - {"kind"} and kind not in ("add_action", "remove_action"):
-        raise Mistake(
-            kind, f"nothing about “{subject}” is changed; ", remedies.ADD_A_KEY.format(keys=", ".join(KINDS[kind][:6]))
-        )
+        remedy = remedies.ADD_A_KEY.format(keys=", ".join(KINDS[kind][:6]))
+        raise Mistake(kind, f"nothing about “{subject}” is changed; ", remedy)
     return Change(kind, subject, tuple((key, _value(key, value)) for key, value in given.items()), from_round)

@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 from engine import remedies
 from engine.rules.catalogue import exact
+from engine.rules.house_rules.attributes_titles_items import with_column
 from engine.rules.house_rules.change import Change, Mistake, look_up, whole_number
-from engine.rules.house_rules.names import with_column
 from engine.rules.pack import Pack
 
 _DICE = re.compile(r"[1-9][0-9]?d[1-9][0-9]{0,2}")
@@ -75,7 +75,7 @@ def _lowest(setting: Setting) -> int:
     return int(setting.group == "figure" and bool(re.search(r"(?<![a-z])(?:per|every|size)(?![a-z])", setting.name)))
 
 
-def _read(setting: Setting, text: str) -> object:
+def _read_value(setting: Setting, text: str) -> object:
     old = setting.value
     if setting.options:
         text = {"yes": "true", "no": "false"}.get(text.casefold(), text) if "true" in setting.options else text
@@ -96,15 +96,15 @@ def _read(setting: Setting, text: str) -> object:
     return numbers
 
 
-def _put(figures: Mapping[str, Any], path: Sequence[str], value: object) -> dict[str, Any]:
-    return {**figures, path[0]: _put(figures[path[0]], path[1:], value) if path[1:] else value}
+def _with_figure(figures: Mapping[str, Any], path: Sequence[str], value: object) -> dict[str, Any]:
+    return {**figures, path[0]: _with_figure(figures[path[0]], path[1:], value) if path[1:] else value}
 
 
 def change_setting(pack: Pack, change: Change) -> Pack:
     settings = settings_of(pack)
     setting = settings[look_up(change.kind, "setting", change.subject, {name: [name] for name in settings})]
     name = setting.name
-    value: Any = _read(setting, change.get("value"))
+    value: Any = _read_value(setting, change.get("value"))
     if name == _FOR_THE_WHOLE_GAME and change.from_round > 1:
         raise Mistake(
             "from_round", f"{name} holds for the whole game; ", remedies.REMOVE_KEY, ", or give rounds their `closes`"
@@ -112,7 +112,7 @@ def change_setting(pack: Pack, change: Change) -> Pack:
     if setting.group == "choice":
         return replace(pack, choices={**pack.choices, name: replace(pack.choices[name], value=value)})
     if setting.group == "figure":
-        return replace(pack, figures=_put(pack.figures, name.split("."), value))
+        return replace(pack, figures=_with_figure(pack.figures, name.split("."), value))
     for attribute in pack.attributes if name == "highest_score" else ():
         pack = with_column(pack, attribute, high=value)
     return replace(pack, settings=replace(pack.settings, **{name: value}))

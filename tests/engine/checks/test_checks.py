@@ -161,7 +161,7 @@ def test_a_check_that_breaks_becomes_a_finding_and_the_others_run(monkeypatch):
     def broken(turn):
         raise KeyError("x")
 
-    monkeypatch.setattr(judging, "CHECKS", (broken, *judging.CHECKS))
+    monkeypatch.setattr(judging, "CHECKS", {broken: None, **judging.CHECKS})
     assert alarms(check_post(turn("[Faith] Create an artifact"))) == ["check-failed", "score-too-low"]
 
 

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from engine import remedies
 from engine.findings import KINDS
 from engine.rules.catalogue import exact
-from engine.rules.house_rules.aliases import is_common, telling_words
+from engine.rules.house_rules.aliases import distinctive_words, is_common
 from engine.rules.house_rules.change import Change, Mistake, look_up, loosely
 from engine.rules.pack import PLAIN_REALM, Pack
 from engine.rules.table_schema import REALMS
@@ -30,7 +31,7 @@ def attribute_called(key: str, wanted: str, pack: Pack) -> str:
 
 
 def _new_words(change: Change) -> list[tuple[str, str]]:
-    """Each with its key."""
+    """Returns the new name and aliases, each with its key."""
     names = [("name", change.get("name"))] if change.get("name") else []
     return names + [("aliases", alias) for alias in change.get("aliases", ())]
 
@@ -43,26 +44,21 @@ def _refuse_taken(change: Change, taken: Mapping[str, Iterable[str]]) -> None:
 
 
 def _reworded(pack: Pack, old: str, new: str) -> Pack:
-    """The pack's own sentences, and the advice to players, follow a new name."""
+    """Returns the pack with a new name in its own sentences and in the advice to players."""
     word = re.compile(rf"\b{re.escape(old)}\b(?! [A-Z])")
-
-    def said(text: str) -> str:
-        return word.sub(new, text)
-
-    mends = {code: kind.advice for code, kind in KINDS.items() if kind.advice and word.search(kind.advice)} | dict(
-        pack.advice
-    )
+    reword = partial(word.sub, new)
+    shared = {code: kind.advice for code, kind in KINDS.items() if kind.advice and word.search(kind.advice)}
     for column in pack.tables[REALMS].columns.values():
-        pack = with_column(pack, column.id, about=said(column.about)) if old in column.about else pack
+        pack = with_column(pack, column.id, about=reword(column.about)) if old in column.about else pack
     return replace(
         pack,
-        advice={code: said(mend) for code, mend in mends.items()},
-        actions={key: replace(r, needs=said(r.needs), gives=said(r.gives)) for key, r in pack.actions.items()},
+        advice={code: reword(text) for code, text in {**shared, **pack.advice}.items()},
+        actions={key: replace(r, needs=reword(r.needs), gives=reword(r.gives)) for key, r in pack.actions.items()},
         choices={
-            key: replace(c, question=said(c.question), options={value: said(text) for value, text in c.options.items()})
+            key: replace(c, question=reword(c.question), options={v: reword(text) for v, text in c.options.items()})
             for key, c in pack.choices.items()
         },
-        left_to_gm={said(topic): said(text) for topic, text in pack.left_to_gm.items()},
+        left_to_gm={reword(topic): reword(text) for topic, text in pack.left_to_gm.items()},
     )
 
 
@@ -73,7 +69,7 @@ def change_attribute(pack: Pack, change: Change) -> Pack:
     for key, word in _new_words(change):
         if not word.isalpha():
             raise Mistake(key, f"an attribute goes by one word, so “{word}” will not do; shorten it")
-        usable = telling_words(word, pack) if key == "name" else not is_common(word, pack)
+        usable = distinctive_words(word, pack) if key == "name" else not is_common(word, pack)
         if not usable and pack.attribute(word) != attribute:
             raise Mistake(key, f"“{word}” is so common that other lines would be misread; choose a rarer word")
     old, name = pack.attribute_name(attribute), change.get("name")
@@ -94,14 +90,10 @@ def change_title(pack: Pack, change: Change) -> Pack:
     if change.get("actions", plain.actions) < plain.actions and key != PLAIN_REALM:
         raise Mistake("actions", f"a realm with no title has {plain.actions}; ", remedies.LOWER_UNTITLED)
     _refuse_taken(change, {names[0]: names for other, names in named.items() if other != key})
-    former = [title.name] * bool(change.get("name"))
-    title = replace(
-        title,
-        name=change.get("name", title.name),
-        actions=change.get("actions", title.actions),
-        aliases=(*title.aliases, *former, *change.get("aliases", ())),
-    )
-    titles = {**pack.titles, key: title}
+    if change.get("name"):
+        title = replace(title, name=change.get("name"), aliases=(*title.aliases, title.name))
+    aliases = (*title.aliases, *change.get("aliases", ()))
+    titles = {**pack.titles, key: replace(title, actions=change.get("actions", title.actions), aliases=aliases)}
     # A title never costs its holder an action.
     titles = {name: replace(t, actions=max(t.actions, titles[PLAIN_REALM].actions)) for name, t in titles.items()}
     pack = replace(pack, titles=titles)
