@@ -56,6 +56,8 @@ class OwedRoll:
 
 @dataclass(frozen=True)
 class Question:
+    """A choice that the GM is asked to make."""
+
     code: str
     text: str
     options: tuple[str, ...]

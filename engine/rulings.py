@@ -77,4 +77,5 @@ def bonus_actions(rulings: Sequence[Ruling]) -> int:
 
 
 def ruled_deadline(rulings: Sequence[Ruling], kind: Kind = "deadline") -> datetime | None:
+    """Returns the time that the latest ruling of that kind gives."""
     return next((datetime.fromisoformat(r.value) for r in reversed(rulings) if r.kind == kind), None)

@@ -60,6 +60,7 @@ class Row:
 
     @property
     def name(self) -> str:
+        """The first part of its key. That of a realm is its player."""
         return self.key[0]
 
     def value(self, column: str) -> Value | None:
@@ -79,6 +80,7 @@ class Row:
         return None if value is None else bool(value)
 
     def holds(self, column: str, *values: Value) -> bool | None:
+        """Whether a cell has one of these values."""
         value = self.value(column)
         return None if value is None else value in values
 
@@ -93,6 +95,7 @@ class Row:
         return isinstance(value, tuple) and UNSURE not in value
 
     def lists(self, column: str, item: str) -> bool | None:
+        """Whether a list has an item, in any letter case."""
         found = item.casefold() in map(str.casefold, self.items(column))
         return found or (False if self.is_whole(column) else None)
 
@@ -108,6 +111,8 @@ class Row:
 
 @dataclass(frozen=True)
 class Change:
+    """A cell whose value, or the players' view of it, differs between two ledgers."""
+
     table: str
     key: Key
     column: str
@@ -121,6 +126,7 @@ def _natural_order(key: Key) -> list[tuple[str, int]]:
 
 
 def bare_name(name: str) -> str:
+    """Returns a name in the form in which names are compared."""
     return name.casefold().replace("’", "'").removeprefix("the ")
 
 
@@ -192,6 +198,7 @@ class Ledger:
                         yield Change(table, row.key, column.id, before, after)
 
     def realm_name(self, player: str) -> str:
+        """Returns the name of a player's realm, or the player's own if it has none."""
         return self.row(REALMS, player).text("realm") or player
 
     def written(self, value: Value | None, column: Column) -> str:

@@ -12,6 +12,8 @@ from engine.rules.table_schema import REALMS, Key, Table, Value
 from engine.rulings import Ruling
 
 Cells = Mapping[str, Value | None]
+# Gives the member behind a name, as `Members.named` does.
+Named = Callable[[str], str]
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ def first_ledger(pack: Pack) -> Ledger:
     return writer.ledger
 
 
-def linker(ledger: Ledger, named: Callable[[str], str]) -> Callable[[str], str]:
+def linker(ledger: Ledger, named: Named) -> Callable[[str], str]:
     """Returns a function from a realm's name or code to its player. It leaves others, like an organization's, alone."""
     players = {bare_name(named(row.name)): named(row.name) for row in ledger.rows(REALMS)}
     players |= {name: named(player) for name, player in ledger.players_by_name().items()}
@@ -78,10 +80,11 @@ def _linked(table: Table, key: Key, link: Callable[[str], str]) -> Key:
 
 
 def row_for(ledger: Ledger, table: Table, key: Key, link: Callable[[str], str]) -> Row:
+    """Returns the row that a key means as the GM writes it, with realms by name or code."""
     return ledger.find(table.id, _linked(table, key, link))
 
 
-def apply_sheet(ledger: Ledger, sheet: Sheet, pack: Pack, named: Callable[[str], str], current: bool = True) -> None:
+def apply_sheet(ledger: Ledger, sheet: Sheet, pack: Pack, named: Named, current: bool = True) -> None:
     """Writes a sheet. It is not `current` if unstored rounds lie between it and now; then only its names are sure."""
     table, writer = ledger.tables.get(sheet.table), LedgerWriter(ledger, Source("sheet", sheet.round, sheet.name))
     if table is None or not (current or sheet.table == REALMS):
@@ -143,9 +146,7 @@ def _date_scores(
         writer.set(before, "scores_from", sheet.round if current else None)
 
 
-def apply_entries(
-    ledger: Ledger, rulings: Iterable[Ruling], pack: Pack, named: Callable[[str], str], after: bool
-) -> None:
+def apply_entries(ledger: Ledger, rulings: Iterable[Ruling], pack: Pack, named: Named, after: bool) -> None:
     """Writes the single values that the GM has set, as a round opens or `after` its results."""
     for ruling in (r for r in rulings if r.kind == "ledger" and r.terms["after"] == after):
         table, terms = ledger.tables.get(ruling.terms["table"]), ruling.terms
@@ -164,7 +165,7 @@ def apply_entries(
             writer.set(row, "scores_from", ruling.round + after)
 
 
-def apply_seats(ledger: Ledger, rulings: Iterable[Ruling], named: Callable[[str], str]) -> None:
+def apply_seats(ledger: Ledger, rulings: Iterable[Ruling], named: Named) -> None:
     """Hands realms over, and retires them."""
     for ruling in (ruling for ruling in rulings if ruling.kind in ("hand-over", "retire")):
         writer, player = LedgerWriter(ledger, Source("ruling", ruling.round, str(ruling.id))), named(str(ruling.player))

@@ -43,6 +43,7 @@ class LedgerWriter:
     author: str | None = None
 
     def uncertain_if(self, doubtful: bool) -> "LedgerWriter":
+        """Returns a writer that, if `doubtful`, makes unknown whatever it would change."""
         return replace(self, sure=self.sure and not doubtful)
 
     def current(self, row: Row) -> Row:
@@ -71,6 +72,7 @@ class LedgerWriter:
             ledger.put(row, {column: Fact(value, shown, self.source, trusted or bool(old and old.firm), old)})
 
     def set(self, row: Row, column: str, value: Value | None) -> None:
+        """Sets a cell. None makes it unknown."""
         old = self.current(row).facts.get(column)
         if not self.sure and not (old and old.value == value):
             self._write(row, column, None, None)

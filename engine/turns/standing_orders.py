@@ -1,7 +1,7 @@
 """Non-actions and sub-actions: what a realm resists, supports, consents to or hands over."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
@@ -16,7 +16,7 @@ from grammar.phrases.order_terms import Terms, clauses, read_terms
 
 Stance = Literal["resist", "support", "allow"]
 _STANCES: tuple[Stance, ...] = ("allow", "resist", "support")
-_OPPOSITE: dict[Stance, Stance | None] = {"resist": "allow", "allow": "resist", "support": None}
+OPPOSITE: dict[Stance, Stance | None] = {"resist": "allow", "allow": "resist", "support": None}
 _ALL_ROLLS = ("all", "all rolls")
 
 
@@ -40,12 +40,6 @@ class StandingOrder:
         """Whether it is meant for now, and neither denied nor made to hang on something."""
         return self.stance != "resist" and not self.says("not", "later", "if")
 
-    @property
-    def is_general(self) -> bool:
-        """Whether it could be about any action. "Accept Pottery from Slag" names none, but is not."""
-        about_else = self.under or self.says("allow", "give", "receive", "passage", "duel")
-        return not self.terms.actions and not about_else
-
 
 @cache
 def _stance_cues(vocabulary: Vocabulary) -> Cues[str]:
@@ -61,7 +55,7 @@ def _stance(clause: str, vocabulary: Vocabulary) -> Stance | None:
         return None
     verb = min(verbs, key=lambda hit: hit.start)
     stance = next(stance for stance in _STANCES if stance == verb.meaning)
-    return _OPPOSITE[stance] if any(denial.start <= verb.end for denial in denials) else stance
+    return OPPOSITE[stance] if any(denial.start <= verb.end for denial in denials) else stance
 
 
 def orders_of(turn: Turn) -> Iterator[StandingOrder]:
@@ -75,31 +69,6 @@ def orders_of(turn: Turn) -> Iterator[StandingOrder]:
             for clause in clauses(line, vocabulary):
                 terms = read_terms(clause, vocabulary)
                 yield StandingOrder(turn.realm.player, post.id, line, terms, under, _stance(clause, vocabulary))
-
-
-def best_order(
-    orders: Sequence[tuple[StandingOrder, Sequence[str]]],
-    action: str,
-    player: str,
-    region: str | None,
-    slot: int | None,
-) -> StandingOrder | None:
-    """Returns the standing order that fits an action most closely. Each comes with the players that it names."""
-    fits = []
-    for index, (order, named) in enumerate(orders):
-        terms, excepts = order.terms, order.says("except")
-        general = order.is_general and bool(order.says("everything") or named or terms.regions)
-        if order.stance is None or not (action in terms.actions or general):
-            continue
-        in_place = region in terms.regions and not (slot and terms.slots and slot not in terms.slots)
-        if excepts:
-            excepted = player in named or in_place
-            meant = replace(order, stance=_OPPOSITE[order.stance]) if excepted else order
-            fits.append(((0, not general, index), meant))
-        elif (player in named or not named) and (in_place or not terms.regions):
-            fits.append(((bool(named) + bool(terms.regions), not general, index), order))
-    best = max(fits, key=lambda fit: fit[0])[1] if fits else None
-    return best if best and best.stance else None
 
 
 def covers(text: str, roll: str, attribute: str | None, resisting: bool, pack: Pack) -> bool:

@@ -8,10 +8,11 @@ from engine.ledger.unknowns import any_of
 from engine.packs.mw_alpha.lookups.atlas import Atlas
 from engine.packs.mw_alpha.lookups.holdings import Holdings
 from engine.packs.mw_alpha.lookups.modifiers import Modifiers
+from engine.packs.mw_alpha.lookups.stances import best_order, is_general
 from engine.resolve.handler import ActionHandler
 from engine.resolve.spending import Spending
 from engine.resolve.state import RoundState
-from engine.turns.standing_orders import StandingOrder, best_order
+from engine.turns.standing_orders import StandingOrder
 
 
 def without_origin(text: str) -> str:
@@ -46,7 +47,7 @@ class State(RoundState):
         orders = [
             (order, self.named_in(order) or self._believers(order))
             for order in standing
-            if handler.action.id in order.terms.actions or order.is_general
+            if handler.action.id in order.terms.actions or is_general(order)
         ]
         return best_order(orders, handler.action.id, handler.player, handler.region, slot)
 
