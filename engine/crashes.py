@@ -1,4 +1,4 @@
-"""Keeps a fault of our own to the post or the action that set it off."""
+"""Confines a crash in our own code to the post or the action that set it off."""
 
 import logging
 from collections.abc import Callable, Iterable
@@ -11,8 +11,8 @@ from engine.rules.table_schema import REALMS
 LOG = logging.getLogger("thread-reader")
 # With no handler at all, Python would print each traceback.
 LOG.addHandler(logging.NullHandler())
-# Who a realm is does not hang on any one action.
-_IDENTITY = ("realm", "aliases", "ruler", "retired", "name", "borders")
+# The columns that say who or what a row is, which does not hang on any one action.
+_IDENTITY = ("realm", "aliases", "ruler", "retired", "name")
 
 
 def log_crash(what: str) -> None:
@@ -29,6 +29,7 @@ def failed(what: str, error: Exception, actions: tuple[int, ...] = ()) -> Findin
 
 
 def guarded(what: str, check: Callable[[], Iterable[Finding]]) -> list[Finding]:
+    """Returns a check's findings, or one that reports its crash."""
     try:
         return list(check())
     except Exception as error:
@@ -36,15 +37,15 @@ def guarded(what: str, check: Callable[[], Iterable[Finding]]) -> list[Finding]:
 
 
 def written_by(writer: LedgerWriter) -> list[Row]:
-    """Returns the rows in which a pen has written."""
+    """Returns the rows in which a writer has set a value."""
     rows = (row for table in writer.ledger.tables for row in writer.ledger.rows(table))
     return [row for row in rows if any(fact.source == writer.source for fact in row.facts.values())]
 
 
 def make_unknown(writer: LedgerWriter, rows: Iterable[Row]) -> None:
-    """Makes unknown whatever a step that broke may have changed in some rows, or left undone there."""
+    """Makes unknown all that a broken step may have changed or left undone in some rows, but for names and the map."""
     for row in rows:
         for column in writer.ledger.tables[row.table].value_columns:
             is_name = column.id in _IDENTITY and (row.table == REALMS or column.type != "realm")
-            if column.id in writer.current(row).facts and not is_name:
+            if column.id in writer.current(row).facts and not (is_name or column.lists_regions):
                 writer.set(row, column.id, None)

@@ -32,7 +32,10 @@ _CHECKPOINTS = 4
 
 
 class Game(Timeline):
-    """With a `memo`, what earlier commands worked out is not worked out again. It never changes a result."""
+    """Judges any round of a game, after those before it.
+
+    With a `memo`, what earlier commands worked out is not worked out again. It never changes a result.
+    """
 
     def __init__(self, evidence: Evidence, setup: Setup, now: datetime, memo: Memo | None = None) -> None:
         super().__init__(evidence, setup, now, memo)
@@ -46,14 +49,14 @@ class Game(Timeline):
         return self._dice_in(self.rounds[-1].number)
 
     def _dice_in(self, number: int) -> DiceLog:
-        """Labels are read in the words of a round's own rules."""
+        """Returns the dice log with its labels read in the words of one round's rules."""
         if (pack := self.setup.pack_for(number)) not in self._logs:
             self._logs[pack] = DiceLog(self.in_round(number))
         return self._logs[pack]
 
     def in_round(self, number: int) -> Timeline:
-        """The same posts and rounds, read by one round's rules."""
-        if not self.setup.later_packs:
+        """Returns the same posts and rounds, read by one round's rules."""
+        if not self.setup.pack.later:
             return self
         view = copy(self)
         view.rounds, view.setup = self.rounds, self.setup.in_round(number)
@@ -65,31 +68,33 @@ class Game(Timeline):
     def _has_turns(self, round_: Round) -> bool:
         return Timeline._has_turns(self.in_round(round_.number), round_)
 
-    def _before(self, number: int) -> Round | None:
+    def _round_before(self, number: int) -> Round | None:
         return next((round_ for round_ in reversed(self.rounds) if round_.number < number), None)
 
     def judge(self, number: int) -> JudgedRound:
-        """The round as the evidence has it today, finalized or not. Earlier rounds are judged first."""
+        """Returns the round as the evidence has it today, finalized or not. Earlier rounds are judged first."""
         if number not in self._judged:
             with using(self.memo):
                 self._judged[number] = self._judge(next(round_ for round_ in self.rounds if round_.number == number))
         return self._judged[number][0]
 
-    def _is_at_hand(self, round_: Round) -> bool:
+    def _recall_carried(self, round_: Round) -> bool:
+        """Loads a round's checkpoint if need be, and returns whether what the round hands on is now known."""
         known = round_.number in self._carried or round_.number in self._judged
         if not known and self._checkpoints and (kept := self._checkpoints.recall(round_)):
             self._carried[round_.number] = kept
         return round_.number in self._carried
 
-    def _after(self, number: int) -> CarriedState:
-        """What a round hands on. Its ledger is the frozen one, if there is one."""
+    def _carried_from(self, number: int) -> CarriedState:
+        """Returns what a round hands on. Its ledger is the frozen one, if there is one."""
         if number not in self._carried:
             with using(self.memo):
                 upto = [round_ for round_ in reversed(self.rounds) if round_.number <= number]
-                due = list(takewhile(lambda each: not self._is_at_hand(each), upto))[::-1]
+                due = list(takewhile(lambda each: not self._recall_carried(each), upto))[::-1]
                 for round_ in due:
                     self._carry(round_, keep=round_ in upto[:_CHECKPOINTS])
-                    if (before := self._before(round_.number)) and before in due[:-_CHECKPOINTS]:
+                    if (before := self._round_before(round_.number)) and before in due[:-_CHECKPOINTS]:
+                        # A long game's rounds would fill the memory.
                         del self._judged[before.number], self._carried[before.number]
         return self._carried[number]
 
@@ -102,11 +107,11 @@ class Game(Timeline):
             self._checkpoints.keep(round_, carried)
 
     def ledger_after(self, number: int) -> Ledger:
-        return self._after(number).ledger.copy()
+        return self._carried_from(number).ledger.copy()
 
     def ledger_at(self, number: int) -> Ledger:
-        """The ledger as a round opens."""
-        pack, named, before = self.setup.pack_for(number), self.members.named, self._before(number)
+        """Returns the ledger as a round opens."""
+        pack, named, before = self.setup.pack_for(number), self.members.named, self._round_before(number)
         previous = before.number if before else None
         ledger = first_ledger(pack) if previous is None else self.ledger_after(previous)
         ledger.tables = pack.tables
@@ -121,21 +126,21 @@ class Game(Timeline):
         ledger.relabel(linker(ledger, named))
         return ledger
 
-    def _listed(self, after: int, upto: int) -> set[str]:
-        """Who a sheet or a hand-over seats in those rounds."""
+    def _players_listed(self, after: int, upto: int) -> set[str]:
+        """Returns the players to whom a sheet or a hand-over gives a realm in those rounds."""
         sheets = (sheet for sheet in self.setup.sheets if sheet.table == REALMS and after < sheet.round <= upto)
         names = [str(row["player"]) for sheet in sheets for row in sheet.rows]
         names += [r.value for r in self.setup.rulings if r.kind == "hand-over" and after < r.round <= upto]
         return set(map(self.members.named, names))
 
     def _roster(self, round_: Round, ledger: Ledger, playing: set[str]) -> dict[str, list[History]]:
-        """Everyone who plays in a round, with the posts of their turn. Brings `playing` up to date."""
-        previous = before.number if (before := self._before(round_.number)) else 0
+        """Returns everyone who plays in a round, with the posts of their turn. Brings `playing` up to date."""
+        previous = before.number if (before := self._round_before(round_.number)) else 0
         starting = previous < (self.setup.first_round or 1) <= round_.number
         if starting and self.setup.first_round:
             playing.clear()
-            playing |= self._listed(0, round_.number)
-        playing |= self._listed(previous, round_.number)
+            playing |= self._players_listed(0, round_.number)
+        playing |= self._players_listed(previous, round_.number)
         playing &= {row.name for row in ledger.rows(REALMS)}
         playing |= {self.members.named(name) for name in self.setup.players if starting}
         posts, timeline = defaultdict(list), self.in_round(round_.number)
@@ -144,17 +149,25 @@ class Game(Timeline):
             if timeline.is_turn(history, plays=author in playing or author in posts):
                 posts[author].append(history)
         playing |= set(posts)
-        retired = {
-            *map(self.members.named, self.setup.retired),
-            *(row.name for row in ledger.where(REALMS, "retired", True)),
-        }
+        retired = {*map(self.members.named, self.setup.retired)}
+        retired |= {row.name for row in ledger.where(REALMS, "retired", True)}
         return {player: posts.get(player, []) for player in sorted((playing - retired) | set(posts), key=str.casefold)}
 
+    def _strays(self, round_: Round, judged: JudgedRound, playing: set[str]) -> list[History]:
+        """Returns the round's posts by people who neither play nor run the game."""
+        counted = {post.id for turn in judged.turns for post in turn.turn.posts}
+        others = (post for post in self.posts_in(round_) if post.post not in counted and not post.gone)
+        return [post for post in others if self.author(post) not in playing | self.members.gms]
+
     def _judge(self, round_: Round) -> tuple[JudgedRound, CarriedState]:
-        timeline, dice, before = self.in_round(round_.number), self._dice_in(round_.number), self._before(round_.number)
+        timeline, dice, before = (
+            self.in_round(round_.number),
+            self._dice_in(round_.number),
+            self._round_before(round_.number),
+        )
         ledger = self.ledger_at(round_.number)
-        carried = self._after(before.number) if before else CarriedState(ledger)
-        playing, dice.used = set(carried.playing), dict(carried.used)
+        carried = self._carried_from(before.number) if before else CarriedState(ledger)
+        playing, dice.used = set(carried.playing), dict(carried.used_rolls)
         self.posts.looked_up.clear()
         dice.looked_up.clear()
         roster = self._roster(round_, ledger, playing)
@@ -162,12 +175,7 @@ class Game(Timeline):
         since = min(since, round_.opened_at) if since and round_.opened_at else since
         judge = RoundJudge(timeline, round_, ledger, dice, since)
         judged, state = judge.judge(roster)
-        counted = {post.id for turn in judged.turns for post in turn.turn.posts}
-        strays = [
-            post
-            for post in self.posts_in(round_)
-            if post.post not in counted and not post.gone and self.author(post) not in playing | self.members.gms
-        ]
+        strays = self._strays(round_, judged, playing)
         findings = (
             *round_findings(round_, judged.turns, strays, timeline),
             *earlier_edits(carried.changes, round_.number, timeline.setup),
@@ -176,15 +184,10 @@ class Game(Timeline):
         settled = [settled_for_round(finding, round_.number, judge.rulings) for finding in findings]
         judged = replace(judged, findings=settled, earlier=carried.changes)
         changes = (*carried.changes, *(late_changes(judged) if round_.number >= (self.setup.first_round or 0) else ()))
-        later = (
-            p for p in self.posts.looked_up.copy() if p not in self.posts or not round_.holds(self.posts[p].posted_at)
+        looked_up = self.posts.looked_up.copy()
+        outside = (p for p in looked_up if p and not (p in self.posts and round_.holds(self.posts[p].posted_at)))
+        own = Dependencies(
+            frozenset(outside), frozenset(dice.looked_up), frozenset(state.gm_requests.rolls), state.closed
         )
-        reach = Dependencies(
-            frozenset(filter(None, later)),
-            frozenset(dice.looked_up),
-            frozenset(state.gm_requests.rolls),
-            state.closed,
-        )
-        return judged, CarriedState(
-            state.closing, frozenset(playing), dice.used, carried.dependencies.joined(reach), changes
-        )
+        dependencies = carried.dependencies.joined(own)
+        return judged, CarriedState(state.closing, frozenset(playing), dice.used, dependencies, changes)

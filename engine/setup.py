@@ -17,6 +17,8 @@ PRIVATE_TEXT = short_code("private text")
 
 @dataclass(frozen=True)
 class RoundTimes:
+    """The times that the config gives for one round."""
+
     number: int
     opens: datetime | None = None
     war_deadline: datetime | None = None
@@ -26,11 +28,11 @@ class RoundTimes:
 
 @dataclass(frozen=True)
 class Setup:
-    """`characters` maps a name that the forum shows to the player behind it.
-
-    `frozen` holds the ledger that each finalized round ended with.
+    """The GM's settings, sheets and rulings.
 
     `pack` holds the rules that the game starts with. House rules may change them later, so ask `pack_for` a round's.
+    `characters` maps a name that the forum shows to the player behind it. `frozen` holds the ledger that each finalized
+    round ended with.
     """
 
     pack: Pack
@@ -52,17 +54,14 @@ class Setup:
         answers = [ruling.value for ruling in self.rulings if (ruling.kind, ruling.code) == ("answer", PRIVATE_TEXT)]
         return answers[-1] == "yes" if answers else False if self.trust_logged_in else None
 
-    @property
-    def later_packs(self) -> Mapping[int, Pack]:
-        return self.pack.later
-
     def pack_for(self, number: int) -> Pack:
         return self.pack.in_round(number)
 
     def in_round(self, number: int) -> "Setup":
-        """The same, with one round's rules as its only ones."""
-        return replace(self, pack=self.pack_for(number)) if self.later_packs else self
+        """Returns this setup with one round's rules as its only ones."""
+        return replace(self, pack=self.pack_for(number)) if self.pack.later else self
 
     def when(self, moment: datetime) -> str:
+        """Returns a moment in words, in the game's time zone."""
         local = moment.astimezone(self.zone)
         return f"{local:%a} {local.day} {local:%b %Y, %H:%M %Z}"

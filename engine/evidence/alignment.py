@@ -12,19 +12,20 @@ from rapidfuzz.distance import Indel, Levenshtein
 from engine.evidence.copies import Address
 from grammar.markup.body import Body, Line
 
+# Tells where a link leads.
 Addresses = Callable[[str], Address]
 # Indel lines things up better, but its memory grows with the product of the two lengths.
 _MOST_PAIRS = 10**8
 
 
-class Kind(Enum):
+class TokenKind(Enum):
     WORD = auto()
-    ORNAMENT = auto()
-    MASK = auto()
-    LINK = auto()
+    ORNAMENT = auto()  # A smiley, or the number of a list's item.
+    MASK = auto()  # What a forum shows for a censored word or a mail address.
+    LINK = auto()  # An address, a picture's file name, or what guests are shown in place of a link.
 
 
-_MARKS = "✓✔✅✗✘❌"
+_TICKS = "✓✔✅✗✘❌"
 _TOKEN = re.compile(
     r"(?P<LINK>(?i:(?:https?://|www\.)\S+"
     r"|(?<!\S)\S{1,100}\.(?:png|jpe?g|gif|webp)\b"
@@ -42,20 +43,23 @@ _TOKEN = re.compile(
     r"|(?<![^\W\d_])[^\W\d_]{0,20}\*{3,}[^\W\d_]{0,20}|[^\W\d_]\*{2,}[^\W\d_]{0,20}|(?<!\S)[#@$%&!*]{4,}(?!\w))"
     r"|(?P<ORNAMENT>(?<![\w:]):[a-z][\w+-]{0,30}:(?!\w)|(?<!\w)[:;]-?[DPpOo](?!\w)|^\d{1,2}(?=[.)] ))"
     r"|(?P<WORD>(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)*|(?:\+|(?<![\w-])[-−])(?=\d)|\d+(?:[./]\d+)*|[^\W\d_]+|"
-    rf"[{_MARKS}])"
+    rf"[{_TICKS}])"
 )
 _MASKABLE = re.compile(r"\D{1,20}|[\w.+-]{1,64}@[\w.-]{1,64}")
-_PLACE = re.compile(r"\d|north|south|east|west|(?:two|three|four|five|six|seven|eight|nine|ten)$")
+_FIGURE_OR_DIRECTION = re.compile(r"\d|north|south|east|west|(?:two|three|four|five|six|seven|eight|nine|ten)$")
 # What UTF-8 looks like when it is read as a Western code page.
 _MISDECODED = re.compile("[ÃÂÎÏÐÑ][\x80-¿€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]|â€|\ufffd")
 
 
 @dataclass(frozen=True, slots=True)
 class Token:
-    """One that `is_name` is a figure, a point of the compass, or has a capital in mid-sentence."""
+    """A word of a post, which is compared by its `key`. It is `linked` if it is in the text of a link.
+
+    One that `is_name` is a figure, a point of the compass, or has a capital in mid-sentence.
+    """
 
     key: str
-    kind: Kind
+    kind: TokenKind
     line: int
     start: int
     end: int
@@ -74,7 +78,7 @@ class Hunk:
 
     @property
     def is_respelt(self) -> bool:
-        """Whether it only mends the spelling of words that are no names."""
+        """Whether it only corrects the spelling of words that are no names."""
         return len(self.old) == len(self.new) and all(
             a.key[0] == b.key[0] and not (a.is_name or b.is_name) and Indel.normalized_similarity(a.key, b.key) >= 0.75
             for a, b in zip(self.old, self.new, strict=True)
@@ -83,7 +87,7 @@ class Hunk:
     @property
     def may_be_a_picture(self) -> bool:
         """Whether it only adds or drops a tick or a cross, which a forum may show as a picture."""
-        return not (self.old and self.new) and all(token.key in _MARKS for token in (*self.old, *self.new))
+        return not (self.old and self.new) and all(token.key in _TICKS for token in (*self.old, *self.new))
 
     @property
     def may_hide_a_link(self) -> bool:
@@ -104,13 +108,13 @@ def opcodes(old: Sequence[Hashable], new: Sequence[Hashable]) -> Iterator[tuple[
         yield False, a, len(old), c, len(new)
 
 
-def _key(word: str, is_misdecoded: bool) -> str:
-    """Accents are left out, since a wrong character set turns them into other letters."""
+def _comparable(word: str, is_misdecoded: bool) -> str:
+    """Returns a word in lower case and without accented letters, which a wrong character set turns into others."""
     word = word.casefold().replace("−", "-")
     return word if word.isascii() else word.encode("ascii", "ignore").decode() or ("" if is_misdecoded else word)
 
 
-def _covered(spans: Sequence[tuple[int, int]], length: int) -> bytearray:
+def _flags_in(spans: Sequence[tuple[int, int]], length: int) -> bytearray:
     flags = bytearray(length)
     for start, end in spans:
         flags[start:end] = b"\1" * len(flags[start:end])
@@ -118,8 +122,8 @@ def _covered(spans: Sequence[tuple[int, int]], length: int) -> bytearray:
 
 
 def _line_tokens(line: Line, number: int, address: Addresses) -> Iterator[Token]:
-    linked = _covered([(link.start, link.end) for link in line.links], len(line.text))
-    private = _covered(line.private, len(line.text))
+    linked = _flags_in([(link.start, link.end) for link in line.links], len(line.text))
+    private = _flags_in(line.private, len(line.text))
     mentions = {
         link.start: (key, link.end)
         for link in line.links
@@ -128,14 +132,14 @@ def _line_tokens(line: Line, number: int, address: Addresses) -> Iterator[Token]
     }
     after_mention, is_misdecoded = 0, bool(_MISDECODED.search(line.text))
     for found in _TOKEN.finditer(line.text):
-        (start, end), kind, key = found.span(), Kind[str(found.lastgroup)], _key(found[0], is_misdecoded)
+        (start, end), kind, key = found.span(), TokenKind[str(found.lastgroup)], _comparable(found[0], is_misdecoded)
         if mention := mentions.get(start) or mentions.get(start - 1):
             key, end = mention
             after_mention = end
         elif start < after_mention or not key:
             continue
         opens_sentence = line.text[max(start - 3, 0) : start].strip(" “\"'")[-1:] in ("", ".", "!", "?")
-        is_name = (found[0][0].isupper() and not opens_sentence) or bool(_PLACE.match(key))
+        is_name = (found[0][0].isupper() and not opens_sentence) or bool(_FIGURE_OR_DIRECTION.match(key))
         yield Token(key, kind, number, start, end, bool(linked[start]), bool(private[start]), is_name)
 
 
@@ -153,7 +157,7 @@ def misdecodings(body: Body) -> int:
 
 def flaws(body: Body, address: Addresses) -> int:
     """Returns how many words are masked or garbled."""
-    masks = sum(token.kind is Kind.MASK for line in tokens(body, address) for token in line)
+    masks = sum(token.kind is TokenKind.MASK for line in tokens(body, address) for token in line)
     return masks + misdecodings(body)
 
 
@@ -164,7 +168,7 @@ def _letters(side: Iterable[Token]) -> str:
 def _is_masked(masked: Sequence[Token], plain: Sequence[Token]) -> bool:
     """Whether some words are the others with masks, each over one word or one mail address."""
     text, at = _letters(plain), 0
-    runs = [(is_mask, _letters(run)) for is_mask, run in groupby(masked, lambda token: token.kind is Kind.MASK)]
+    runs = [(is_mask, _letters(run)) for is_mask, run in groupby(masked, lambda token: token.kind is TokenKind.MASK)]
     for index, (is_mask, letters) in enumerate(runs):
         if not is_mask and not text.startswith(letters, at):
             return False
@@ -179,13 +183,19 @@ def _is_masked(masked: Sequence[Token], plain: Sequence[Token]) -> bool:
 
 
 def _is_rendered(old: Sequence[Token], new: Sequence[Token]) -> bool:
+    """Whether two runs of words differ only as a forum or a browser may make them: in masks, smileys or links."""
+
     def are_alike(old: Sequence[Token], new: Sequence[Token]) -> bool:
         return _is_masked(old, new) or _is_masked(new, old)
 
     # An address may be shortened, hidden from guests, or shown as the title of its page.
-    of_links = any(token.kind is Kind.LINK for token in (*old, *new))
+    of_links = any(token.kind is TokenKind.LINK for token in (*old, *new))
     bare = (
-        [t for t in side if t.kind is not Kind.ORNAMENT and not (of_links and (t.linked or t.kind is Kind.LINK))]
+        [
+            t
+            for t in side
+            if t.kind is not TokenKind.ORNAMENT and not (of_links and (t.linked or t.kind is TokenKind.LINK))
+        ]
         for side in (old, new)
     )
     return are_alike(old, new) or are_alike(*bare)

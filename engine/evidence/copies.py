@@ -1,4 +1,4 @@
-"""What was seen on the forum, and when."""
+"""The stored copies of forum pages and posts: what was seen on the forum, and when."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -11,6 +11,8 @@ from grammar.markup.body import Body
 from grammar.memo import digest
 
 ThreadRole = Literal["actions", "dice"]
+# Displayed times can be an hour out around a change of the clocks.
+CLOCK_SLACK = timedelta(minutes=70)
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Version:
     """A post as one or more copies showed it.
 
     `times_sure` is false where the page said "Today" and nobody knows which day that was, or gave no time zone.
-    `digest` stands for all of it, the text too.
+    `digest` is a hash of every field, the text too.
     """
 
     post: str
@@ -51,6 +53,10 @@ class Version:
     @property
     def body(self) -> Body | None:
         return self.text.body
+
+    @property
+    def changed_at(self) -> datetime:
+        return self.edited_at or self.posted_at
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,12 +85,20 @@ class PageCopy:
 
     @cached_property
     def digest(self) -> str:
-        """Stands for all of it."""
+        """A hash of every field, with the versions that it shows."""
         own = {field.name: getattr(self, field.name) for field in fields(self)}
         return digest(own | {"versions": [(version.post, version.digest) for version in self.versions]})
 
+    @property
+    def is_newest_first(self) -> bool:
+        return post_order(self.posts[0]) > post_order(self.posts[-1])
+
+    def has_page_size_of(self, full: "PageCopy") -> bool:
+        """Whether this copy shows as many posts as a copy of a full page, or fewer because it is the last page."""
+        return len(self.posts) == len(full.posts) or (self.number >= self.pages and len(self.posts) < len(full.posts))
+
     def loads_around(self, moment: datetime | None) -> list[datetime]:
-        """The few loads that can matter to what was there at a moment."""
+        """Returns the few loads that can matter to what the page showed at a moment."""
         if len(self.loads) == 1:
             return list(self.loads)
         picks = {0, len(self.loads) - 1}
@@ -114,7 +128,11 @@ class Address:
 
 @dataclass(frozen=True)
 class Thread:
-    """`shows_dice` is false on a forum whose dice markup is unknown, and `shows_login` on one whose pages are."""
+    """A thread of the game.
+
+    `shows_dice` is false on a forum whose dice markup is unknown. `shows_login` is false on one whose pages are
+    unknown, where a member's copy cannot be told from a guest's.
+    """
 
     id: str
     role: ThreadRole
@@ -124,6 +142,8 @@ class Thread:
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
+    """All that is stored of a game's threads. `address` parses a link, and `revisions` are by post."""
+
     threads: Sequence[Thread]
     copies: Sequence[PageCopy]
     address: Callable[[str], Address]
@@ -134,5 +154,5 @@ class Evidence:
 
 
 def post_order(post: str) -> tuple[int, str]:
-    """Forums number their posts in the order of posting."""
+    """Returns the key that sorts posts' ids in the order of posting, in which forums number them."""
     return len(post), post

@@ -5,29 +5,29 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from engine import remedies
-from engine.evidence.comparison import ChangedLine, Copy, Difference, compare, gravest
-from engine.evidence.copies import Evidence
+from engine.evidence.comparison import ChangedLine, Difference, PostCopy, compare, gravest
+from engine.evidence.copies import CLOCK_SLACK, Evidence
 from engine.evidence.history import History, Sighting
 from engine.evidence.judged_copy import copy_of
 from engine.findings import WORST_FIRST, Change, Finding, Severity, Verdict
 from engine.setup import Setup
+from grammar.inflection import counted
 
 _CONSEQUENCES: dict[Change, tuple[Severity, Verdict | None]] = {
     "mechanical": ("error", Verdict.INVALID),
     "unknown": ("warning", Verdict.GM_DECIDES),
     "story": ("info", None),
 }
-_ASK = f"If you know when the undated copy was saved, give its time {remedies.WITH_SET_TIME}."
-# Displayed times can be an hour out around a change of the clocks.
-_CLOCK_SLACK = timedelta(minutes=70)
+_ASK_FOR_TIME = f"If you know when the undated copy was saved, give its time {remedies.WITH_SET_TIME}."
 
 
 @dataclass(frozen=True)
 class Edit:
-    """`before_at` and `after_at` are when the two texts were seen; `marker_at` is the forum's own edit time.
+    """A change to a post after the close, or one that may be.
 
-    `before` and `after` are those texts. One that `may_be_private` may be no edit, but text that only some viewers
-    see. One that is `quiet` is not worth telling, unless it turns out to change a result.
+    `before` and `after` are the two texts, and `before_at` and `after_at` are when they were seen. `marker_at` is the
+    forum's own edit time. One that `may_be_private` may be no edit, but text that only some viewers see. One that is
+    `quiet` is not worth reporting, unless it turns out to change a result.
     """
 
     finding: Finding
@@ -36,8 +36,8 @@ class Edit:
     after_at: datetime | None = None
     marker_at: datetime | None = None
     editor: str | None = None
-    before: Copy | None = None
-    after: Copy | None = None
+    before: PostCopy | None = None
+    after: PostCopy | None = None
     may_be_private: bool = False
     quiet: bool = False
 
@@ -55,19 +55,14 @@ def of_superseded_post(edit: Edit) -> Edit:
     return replace(edit, finding=replace(edit.finding, severity="info", effect=None, message=message))
 
 
-def _age(span: timedelta) -> str:
+def _in_words(span: timedelta) -> str:
     minutes = int(span.total_seconds() // 60)
-    count, unit = (
-        (minutes, "minute")
-        if minutes < 120
-        else (minutes // 60, "hour")
-        if minutes < 2880
-        else (minutes // 1440, "day")
-    )
-    return f"{count} {unit}{'s' * (count != 1)}"
+    if minutes < 120:
+        return counted(minutes, "minute")
+    return counted(minutes // 60, "hour") if minutes < 2880 else counted(minutes // 1440, "day")
 
 
-def _by_the_markers(sightings: Sequence[Sighting]) -> list[Sighting]:
+def _undate_stale(sightings: Sequence[Sighting]) -> list[Sighting]:
     """Returns the sightings, with no time for a copy that lacks the marker of an edit made before that time.
 
     On some forums a silent edit clears the marker, so a bare copy that follows all the marked ones keeps its time.
@@ -85,46 +80,48 @@ def _by_the_markers(sightings: Sequence[Sighting]) -> list[Sighting]:
     return [replace(sighting, at=None) if is_stale(sighting) else sighting for sighting in sightings]
 
 
-class _Case:
-    """`judged` is the copy whose text counts."""
+@dataclass
+class _EditCheck:
+    """Compares the copies of one post. `judged` is the copy whose text counts.
 
-    def __init__(
-        self,
-        history: History,
-        judged: Sighting,
-        close: datetime,
-        evidence: Evidence,
-        setup: Setup,
-        is_author: Callable[[str], bool],
-    ) -> None:
-        self.history, self.close, self.evidence, self.setup, self.is_author = history, close, evidence, setup, is_author
-        self.judged, self.sightings = judged, (sightings := _by_the_markers(history.sightings(close)))
-        dated = [s for s in sightings if s.at is not None]
-        self.undated = [s for s in sightings if s.at is None]
-        self.marked = [s for s in sightings if self._late(s)]
-        self.after = [
-            s
-            for s in dated
-            if (s.earliest and s.earliest >= close) or (self._late(s) and s.version.times_sure and s.version.edited_at)
-        ]
-        early = [s for s in dated if s not in self.after and not self._late(s)]
-        certain = [s for s in early if s.order <= close]
+    Of the sightings, those `marked` show an edit marker from after the close, and those `after` are certainly from
+    after it. `baseline` is the first of those, if it has no such marker. `prior` is the last one by the close, or else
+    the first that may be. `straddling` was loaded after the close, but the forum's cache may make it older.
+    """
+
+    history: History
+    judged: Sighting
+    close: datetime
+    evidence: Evidence
+    setup: Setup
+    is_author: Callable[[str], bool]
+
+    def __post_init__(self) -> None:
+        self.sightings = _undate_stale(self.history.sightings(self.close))
+        dated = [s for s in self.sightings if s.at is not None]
+        self.undated = [s for s in self.sightings if s.at is None]
+        self.marked = [s for s in self.sightings if self._marked_late(s)]
+        self.after = [s for s in dated if self._is_after_close(s)]
+        early = [s for s in dated if s not in self.after and not self._marked_late(s)]
+        certain = [s for s in early if s.order <= self.close]
         self.prior = certain[-1] if certain else early[0] if early else None
-        self.straddling = early[-1] if early and early[-1].order > close else None
+        self.straddling = early[-1] if early and early[-1].order > self.close else None
         # A silent edit can clear the marker, so a bare copy that follows a marked one is no baseline.
-        self.baseline = self.after[0] if self.after and not self._late(self.after[0]) else None
+        self.baseline = self.after[0] if self.after and not self._marked_late(self.after[0]) else None
 
-    def _late(self, sighting: Sighting) -> bool:
-        version = sighting.version
-        if version.edited_at is not None:
-            at = sighting.at
-            return version.edited_at > self.close and (
-                at is None or at > self.close or version.edited_at > at + _CLOCK_SLACK
-            )
+    def _is_after_close(self, sighting: Sighting) -> bool:
+        if sighting.earliest and sighting.earliest >= self.close:
+            return True
+        return self._marked_late(sighting) and sighting.version.times_sure and sighting.version.edited_at is not None
+
+    def _marked_late(self, sighting: Sighting) -> bool:
+        version, at = sighting.version, sighting.at
+        if edited_at := version.edited_at:
+            return edited_at > self.close and (at is None or at > self.close or edited_at > at + CLOCK_SLACK)
         seen_in_time = any(v.edited and copy.loads and copy.loads[0] <= self.close for v, copy in self.history.seen)
         return version.edited and not seen_in_time
 
-    def _differ(self, old: Copy, new: Copy, marked: bool) -> Difference:
+    def _compare_copies(self, old: PostCopy, new: PostCopy, marked: bool) -> Difference:
         return compare(old, new, marked, self.setup.pack, self.evidence.address)
 
     def _was_there_all_along(self, fuller: Sighting, other: Sighting) -> bool:
@@ -134,13 +131,15 @@ class _Case:
             if twin.at is None or twin.earliest is None or other.at is None or other.earliest is None:
                 continue
             spans = twin.earliest <= other.at if fuller.order >= other.order else twin.at >= other.earliest
-            if spans and self._differ(copy_of(twin), mine, False).change in (None, "story"):
+            if spans and self._compare_copies(copy_of(twin), mine, False).change in (None, "story"):
                 return True
         return False
 
     def _compare(self, old: Sighting, new: Sighting) -> Difference:
-        marked = self._late(new) and (old.version.edited_at != new.version.edited_at or not self._late(old))
-        found = self._differ(copy_of(old), copy_of(new), marked)
+        marked = self._marked_late(new) and (
+            old.version.edited_at != new.version.edited_at or not self._marked_late(old)
+        )
+        found = self._compare_copies(copy_of(old), copy_of(new), marked)
         is_judged = copy_of(new).text == self.judged.version.text and self.judged.order > old.order
         if found.is_same and not marked and (found.change == "story" or not is_judged):
             # Another rendering of the same words, which is not judged or is read the same.
@@ -150,15 +149,15 @@ class _Case:
         unseen = found.marked_private and fuller is old and old in self.after and copy_of(new).viewer == "guest"
         return Difference() if found.sees_more and (unseen or self._was_there_all_along(fuller, other)) else found
 
-    def _gravest(self, old: Sighting, others: Sequence[Sighting]) -> tuple[Difference, Sighting]:
-        """The latest of the gravest changes, so that a second edit is shown too, at its first sighting."""
+    def _gravest_change(self, old: Sighting, others: Sequence[Sighting]) -> tuple[Difference, Sighting]:
+        """Returns the latest of the gravest changes, so that a second edit is shown too, with its first sighting."""
         firsts = {(other.version, copy_of(other).viewer): other for other in reversed(others)}.values()
         compared = [(self._compare(old, other), other) for other in sorted(firsts, key=lambda other: other.order)]
         worst = gravest(found.change for found, _ in compared)
         equals = [pair for pair in reversed(compared) if pair[0].change == worst]
         return min(equals, key=lambda pair: pair[0].sees_more is not None, default=(Difference(), old))
 
-    def _edit(
+    def _make_edit(
         self,
         change: Change,
         message: str,
@@ -167,13 +166,8 @@ class _Case:
         found: Difference,
         code: str = "edited-after-close",
     ) -> Edit:
-        marker = (
-            new.version
-            if self._late(new)
-            else self.marked[-1].version
-            if self.marked and change != "mechanical"
-            else None
-        )
+        last_marked = self.marked[-1].version if self.marked and change != "mechanical" else None
+        marker = new.version if self._marked_late(new) else last_marked
         editor = marker.editor if marker and marker.editor and not self.is_author(marker.editor) else None
         severity, effect = _CONSEQUENCES[change]
         if editor:
@@ -200,25 +194,21 @@ class _Case:
             may_be_private=found.sees_more is not None,
         )
 
-    def _marker(self, sighting: Sighting) -> str:
-        if not self._late(sighting):
+    def _marker_text(self, sighting: Sighting) -> str:
+        if not self._marked_late(sighting):
             return "Copies of the post from after the close differ, with no edit marker"
-        at = sighting.version.edited_at
-        return (
-            f"The post was edited {self.setup.when(at)}, after the close"
-            if at
-            else "The post has an edit marker whose time could not be read"
-        )
+        if at := sighting.version.edited_at:
+            return f"The post was edited {self.setup.when(at)}, after the close"
+        return "The post has an edit marker whose time could not be read"
 
-    def judge(self) -> Edit | None:
+    def gravest_edit(self) -> Edit | None:
         # Private text can hide a change between a guest's copy and a member's, but not between two of a kind.
-        alike = [
-            [s for s in self.after if s.copy.viewer == viewer] for viewer in sorted({s.copy.viewer for s in self.after})
-        ]
+        viewers = sorted({s.copy.viewer for s in self.after})
+        by_viewer = [[s for s in self.after if s.copy.viewer == viewer] for viewer in viewers]
         found = (
-            *map(self._among_later_copies, (self.after, *alike)),
+            *map(self._among_later_copies, (self.after, *by_viewer)),
             self._across_the_close(),
-            self._undated(),
+            self._among_undated_copies(),
             self._missing_from_the_latest(),
         )
         return min(
@@ -227,61 +217,62 @@ class _Case:
             default=None,
         )
 
-    def _seen_by_some(self, old: Sighting, new: Sighting, found: Difference) -> Edit:
+    def _private_or_edited(self, old: Sighting, new: Sighting, found: Difference) -> Edit:
         which, edit = ("earlier", "taken out") if found.sees_more == copy_of(old) else ("later", "added")
         message = (
             f"The {which} of two copies has orders that the other lacks, with no edit marker. "
             f"They may be private text that only one viewer could see, or may have been {edit} in between."
         )
-        return self._edit("unknown", message, old, new, found, "edit-time-unknown")
+        return self._make_edit("unknown", message, old, new, found, "edit-time-unknown")
 
     def _missing_from_the_latest(self) -> Edit | None:
-        """Orders count that only a logged-in viewer's copy shows, though a silent edit may have taken them out."""
+        """Reports orders that only a logged-in viewer's copy shows: they count, but may have been edited out."""
         if self.judged.version is (latest := self.history.latest).version:
             return None
         body = self.judged.version.body
         if body and any(line.private for line in body.lines) and copy_of(latest).viewer != "member":
             return None
         found = self._compare(self.judged, latest)
-        return self._seen_by_some(self.judged, latest, found) if found.sees_more else None
+        return self._private_or_edited(self.judged, latest, found) if found.sees_more else None
 
     def _has_lost_its_marker(self, sighting: Sighting) -> bool:
         return not sighting.version.edited and any(
-            other.version.edited and not self._late(other) for other in self.sightings
+            s.version.edited and not self._marked_late(s) for s in self.sightings
         )
 
     def _among_later_copies(self, copies: Sequence[Sighting]) -> Edit | None:
         if not copies:
             return None
         first = copies[0]
-        found, new = self._gravest(first, copies[1:])
+        found, new = self._gravest_change(first, copies[1:])
         if found.sees_more:
-            return self._seen_by_some(first, new, found)
+            return self._private_or_edited(first, new, found)
         if found.change == "mechanical" and self._has_lost_its_marker(new):
             message = (
                 "A copy shows other mechanics, and lacks an edit marker that an earlier copy has. "
                 "Either it is older than its time says, or the post was edited silently after the close."
             )
-            return self._edit("unknown", message, first, new, found)
+            return self._make_edit("unknown", message, first, new, found)
         if found.change == "mechanical":
             back = self._compare(first, copies[-1]).change in (None, "story")
-            message = f"{self._marker(new)}. Its mechanics changed{', and were later changed back' if back else ''}."
-            return self._edit("mechanical", message, first, new, found)
+            message = (
+                f"{self._marker_text(new)}. Its mechanics changed{', and were later changed back' if back else ''}."
+            )
+            return self._make_edit("mechanical", message, first, new, found)
         if found.change == "unknown":
-            message = f"{self._marker(new)}. {found.doubt}"
-            return self._edit("unknown", message, first, new, found)
+            return self._make_edit("unknown", f"{self._marker_text(new)}. {found.doubt}", first, new, found)
         marked = [sighting for sighting in self.marked if sighting.at is not None]
         if self.baseline and (found.change or marked):
             new = marked[-1] if marked else new
-            message = f"{self._marker(new)}. Its mechanics match the copy from the close, so it stands."
-            edit = self._edit("story", message, first, new, self._compare(first, new))
+            message = f"{self._marker_text(new)}. Its mechanics match the copy from the close, so it stands."
+            edit = self._make_edit("story", message, first, new, self._compare(first, new))
             # Viewers see different story, and a paste takes in more than the post.
             return replace(edit, quiet=not marked and copy_of(first).viewer != copy_of(new).viewer)
         return None
 
     def _across_the_close(self) -> Edit | None:
         if self.baseline is None and self.marked:
-            return self._late_marker()
+            return self._from_late_marker()
         later = self.baseline or self.straddling
         if self.prior is None or self.prior.at is None or later is None or later.at is None:
             return None
@@ -292,91 +283,78 @@ class _Case:
         if found.change is None:
             return None
         if found.sees_more:
-            return self._seen_by_some(self.prior, later, found)
+            return self._private_or_edited(self.prior, later, found)
         message = (
             f"The actions changed with no edit marker between {when(self.prior.at)} and "
             f"{when(later.at)}, so perhaps before the close and perhaps after."
         )
         if found.change == "story":
-            return replace(self._edit("story", message, self.prior, later, found), quiet=True)
-        return self._edit("unknown", message, self.prior, later, found, "edit-time-unknown")
+            return replace(self._make_edit("story", message, self.prior, later, found), quiet=True)
+        return self._make_edit("unknown", message, self.prior, later, found, "edit-time-unknown")
 
-    def _late_marker(self) -> Edit:
+    def _from_late_marker(self) -> Edit:
         last = self.marked[-1]
         if recovered := self._from_edit_history(last):
             return recovered
-        unsure = "" if last.at and last.version.times_sure else f" {_ASK}"
+        advice = "" if last.at and last.version.times_sure else f" {_ASK_FOR_TIME}"
         if self.prior is None:
-            return self._edit(
-                "unknown",
-                f"{self._marker(last)}, and there is no earlier copy to compare.{unsure}",
-                None,
-                last,
-                Difference(),
-            )
-        found, new = self._gravest(self.prior, self.marked)
-        age = _age(abs(self.close - self.prior.order)) + (" before" if self.prior.order <= self.close else " after")
-        if found.change in (None, "story"):
-            message = f"{self._marker(last)}. Its mechanics match the copy from {age} the close, so it stands."
-            return self._edit("story", message, self.prior, new, found)
-        message = (
-            f"{self._marker(last)}. Its mechanics differ from the copy from "
-            f"{age} the close, but that change may have been made in time.{unsure}"
+            message = f"{self._marker_text(last)}, and there is no earlier copy to compare.{advice}"
+            return self._make_edit("unknown", message, None, last, Difference())
+        found, new = self._gravest_change(self.prior, self.marked)
+        age = _in_words(abs(self.close - self.prior.order)) + (
+            " before" if self.prior.order <= self.close else " after"
         )
-        return self._edit("unknown", message, self.prior, new, found)
+        if found.change in (None, "story"):
+            message = f"{self._marker_text(last)}. Its mechanics match the copy from {age} the close, so it stands."
+            return self._make_edit("story", message, self.prior, new, found)
+        message = (
+            f"{self._marker_text(last)}. Its mechanics differ from the copy from "
+            f"{age} the close, but that change may have been made in time.{advice}"
+        )
+        return self._make_edit("unknown", message, self.prior, new, found)
 
     def _from_edit_history(self, last: Sighting) -> Edit | None:
-        in_time = [
-            revision for revision in self.evidence.revisions.get(self.history.post, ()) if revision.since <= self.close
-        ]
+        revisions = self.evidence.revisions.get(self.history.post, ())
+        in_time = [revision for revision in revisions if revision.since <= self.close]
         if not in_time or last.at is None:
             return None
         revision = max(in_time, key=lambda revision: revision.since)
-        at_close = Copy(revision.text, copy_of(last).viewer)
+        at_close = PostCopy(revision.text, copy_of(last).viewer)
         # The history leaves out silent edits, which a later copy of ours can give away.
         later = self.prior if self.prior and self.prior.earliest and self.prior.earliest > revision.since else None
-        if later and self._differ(at_close, copy_of(later), False).change not in (None, "story"):
+        if later and self._compare_copies(at_close, copy_of(later), False).change not in (None, "story"):
             return None
-        found = self._differ(at_close, copy_of(last), True)
+        found = self._compare_copies(at_close, copy_of(last), True)
         change = found.change or "story"
         outcome = {
             "mechanical": "its mechanics changed",
             "story": "its mechanics are as they were, so it stands",
             "unknown": "a line that may be mechanical changed",
         }
-        message = f"{self._marker(last)}. By the forum's edit history, {outcome[change]}."
-        return replace(self._edit(change, message, None, last, found), before=at_close)
+        message = f"{self._marker_text(last)}. By the forum's edit history, {outcome[change]}."
+        return replace(self._make_edit(change, message, None, last, found), before=at_close)
 
-    def _undated(self) -> Edit | None:
-        """An undated copy voids nothing, but the GM is asked where its date would decide."""
+    def _among_undated_copies(self) -> Edit | None:
+        """Reports an undated copy whose date would decide. It voids nothing, but the GM is asked."""
         reference = self.baseline or self.prior or next(iter(self.undated), None)
         if reference is None or (self.marked and not self.baseline):
             return None
-        marker = reference.version.edited_at or reference.version.posted_at
+        marker = reference.version.changed_at
         doubtful = [
-            sighting
-            for sighting in self.undated
-            if self._late(sighting)
-            or (sighting.order > self.close and (sighting.version.edited_at or sighting.version.posted_at) == marker)
+            s for s in self.undated if self._marked_late(s) or (s.order > self.close and s.version.changed_at == marker)
         ]
-        found, new = self._gravest(reference, doubtful)
+        found, new = self._gravest_change(reference, doubtful)
         if found.sees_more:
-            return self._seen_by_some(reference, new, found)
+            return self._private_or_edited(reference, new, found)
         if found.change in (None, "story"):
-            marked = next((sighting for sighting in doubtful if self._late(sighting)), None)
+            marked = next((sighting for sighting in doubtful if self._marked_late(sighting)), None)
             if marked is None:
                 return None
-            return self._edit(
-                "story",
-                f"{self._marker(marked)}. Its mechanics match the copy from the close, so it stands.",
-                reference,
-                marked,
-                found,
-            )
-        code = "edited-after-close" if self._late(new) else "edit-time-unknown"
-        return self._edit(
-            "unknown", f"An undated copy of the post shows different actions. {_ASK}", reference, new, found, code
-        )
+            message = f"{self._marker_text(marked)}. Its mechanics match the copy from the close, so it stands."
+            return self._make_edit("story", message, reference, marked, found)
+        code = "edited-after-close" if self._marked_late(new) else "edit-time-unknown"
+        message = f"An undated copy of the post shows different actions. {_ASK_FOR_TIME}"
+        return self._make_edit("unknown", message, reference, new, found, code)
 
 
 def late_edit(
@@ -388,4 +366,4 @@ def late_edit(
     is_author: Callable[[str], bool],
 ) -> Edit | None:
     """Returns the gravest thing that a post's copies show. `judged` is the copy whose text counts."""
-    return _Case(history, judged, close, evidence, setup, is_author).judge()
+    return _EditCheck(history, judged, close, evidence, setup, is_author).gravest_edit()

@@ -23,6 +23,7 @@ class Sighting:
 
     @property
     def earliest(self) -> datetime | None:
+        """The earliest moment that the load can show, given the forum's cache."""
         return self.at - self.copy.cache if self.at else None
 
     @property
@@ -31,12 +32,16 @@ class Sighting:
 
     @property
     def order(self) -> datetime:
+        """The time by which to sort it, which for an undated copy is a guess."""
         return self.at or self.copy.hint or self.version.posted_at
 
 
 @dataclass(frozen=True, eq=False)
 class History:
-    """`gone` is the last load that showed the post, and the first that certainly did not."""
+    """Every stored version of one post, with the copies that showed it.
+
+    For a deleted post, `gone` is the last load that showed it, and the first that certainly did not.
+    """
 
     post: str
     thread: Thread
@@ -46,10 +51,11 @@ class History:
     gone: tuple[datetime, datetime] | None = None
 
     def sightings(self, around: datetime | None = None) -> list[Sighting]:
-        return self._sightings(around) if around else list(self._outermost)
+        """Returns, oldest first, the first and last load of each copy, and the loads `around` a moment."""
+        return self._sightings(around) if around else list(self._first_and_last)
 
     @cached_property
-    def _outermost(self) -> list[Sighting]:
+    def _first_and_last(self) -> list[Sighting]:
         return self._sightings(None)
 
     def _sightings(self, around: datetime | None) -> list[Sighting]:
@@ -58,13 +64,11 @@ class History:
             for version, copy in self.seen
             for at in (copy.loads_around(around) if copy.loads else (None,))
         ]
-        return sorted(
-            found, key=lambda sighting: (sighting.order, _marker_time(sighting.version), sighting.copy.viewer)
-        )
+        return sorted(found, key=lambda sighting: (sighting.order, sighting.version.changed_at, sighting.copy.viewer))
 
     @cached_property
     def latest(self) -> Sighting:
-        """Where times prove no order, the newer edit marker does."""
+        """The newest sighting. Where the times of loading prove no order, the newer edit marker does."""
         sightings = self.sightings()
         last = max((sighting.earliest for sighting in sightings if sighting.earliest), default=None)
         candidates = [s for s in sightings if s.at is None or last is None or s.at >= last]
@@ -83,7 +87,7 @@ class History:
 
 
 class Posts(Mapping[str, History]):
-    """The posts by their ids. `sought` is every id that has been asked for, stored or not."""
+    """The posts by their ids. `looked_up` is every id that has been asked for, stored or not."""
 
     def __init__(self, posts: Sequence[History]) -> None:
         self._by_id = {history.post: history for history in posts}
@@ -100,36 +104,31 @@ class Posts(Mapping[str, History]):
         return len(self._by_id)
 
 
-def _marker_time(version: Version) -> datetime:
-    return version.edited_at or version.posted_at
+def _same_with_sure_times(version: Version, seen: Sequence[tuple[Version, PageCopy]]) -> Version | None:
+    """Returns a version that spells out the date of the same marker, which this one only called "Today"."""
 
-
-def _sure_twin(version: Version, seen: Sequence[tuple[Version, PageCopy]]) -> Version | None:
-    """A copy that spells out the date of the same marker, which this one only called "Today"."""
-
-    def clock(other: Version) -> object:
+    def time_of_day(other: Version) -> object:
         return other.edited_at and other.edited_at.timetz()
 
-    return next((other for other, _ in seen if other.times_sure and clock(other) == clock(version)), None)
+    return next((other for other, _ in seen if other.times_sure and time_of_day(other) == time_of_day(version)), None)
 
 
-def _on_one_clock(seen: Sequence[tuple[Version, PageCopy]]) -> tuple[Version, list[tuple[Version, PageCopy]]]:
-    """Undoes a daylight-saving shift of the displayed times, going by the first copy with sure ones."""
+def _undo_clock_changes(seen: Sequence[tuple[Version, PageCopy]]) -> tuple[Version, list[tuple[Version, PageCopy]]]:
+    """Returns the first version with sure times, and all of them with any daylight-saving shift from it undone."""
     if all(version is seen[0][0] for version, _ in seen):
         return seen[0][0], list(seen)
     first = min(
         seen, key=lambda pair: (not pair[0].times_sure, not pair[1].loads, list(pair[1].loads[:1]), pair[0].posted_at)
     )[0]
-    mended: dict[Version, Version] = {}
+    corrected: dict[Version, Version] = {}
     for version, _ in seen:
-        if not version.times_sure and (twin := _sure_twin(version, seen)):
-            mended.setdefault(
-                version, replace(version, posted_at=twin.posted_at, edited_at=twin.edited_at, times_sure=True)
-            )
+        if not version.times_sure and (twin := _same_with_sure_times(version, seen)):
+            dated = replace(version, posted_at=twin.posted_at, edited_at=twin.edited_at, times_sure=True)
+            corrected.setdefault(version, dated)
         shift = first.posted_at - version.posted_at
-        if version not in mended and shift and abs(shift) == _CLOCK_CHANGE and version.edited_at:
-            mended[version] = replace(version, posted_at=first.posted_at, edited_at=version.edited_at + shift)
-    return first, [(mended.get(version, version), copy) for version, copy in seen]
+        if version not in corrected and shift and abs(shift) == _CLOCK_CHANGE and version.edited_at:
+            corrected[version] = replace(version, posted_at=first.posted_at, edited_at=version.edited_at + shift)
+    return first, [(corrected.get(version, version), copy) for version, copy in seen]
 
 
 def _thread_histories(thread: Thread, copies: Sequence[PageCopy]) -> Iterator[History]:
@@ -139,7 +138,7 @@ def _thread_histories(thread: Thread, copies: Sequence[PageCopy]) -> Iterator[Hi
             by_post[version.post].append((version, copy))
     gone = absences(copies)
     for post, pairs in by_post.items():
-        first, seen = _on_one_clock(pairs)
+        first, seen = _undo_clock_changes(pairs)
         yield History(post, thread, first.posted_at, first.times_sure, tuple(seen), gone.get(post))
 
 
@@ -147,7 +146,7 @@ def _last_known(earlier: datetime | None, later: datetime | None) -> datetime | 
     return later or earlier
 
 
-def _in_their_places(posts: Sequence[History]) -> Iterator[History]:
+def _with_guessed_times_in_order(posts: Sequence[History]) -> Iterator[History]:
     """Moves a guessed time, such as an undated page's "Yesterday", back before the posts that were made after it."""
     pasted = {post.post for post in posts if all(copy.route == "paste" for _, copy in post.seen)}
     yield from (post for post in posts if post.post in pasted)
@@ -168,10 +167,8 @@ def _in_their_places(posts: Sequence[History]) -> Iterator[History]:
 
 
 def histories(evidence: Evidence) -> list[History]:
-    """Every post of the game's threads, in the order of posting."""
-    found = [
-        history
-        for thread in evidence.threads
-        for history in _in_their_places(list(_thread_histories(thread, list(evidence.copies_of(thread.id)))))
-    ]
+    """Returns every post of the game's threads, in the order of posting."""
+    found: list[History] = []
+    for thread in evidence.threads:
+        found += _with_guessed_times_in_order(list(_thread_histories(thread, list(evidence.copies_of(thread.id)))))
     return sorted(found, key=lambda history: (history.posted_at, post_order(history.post)))

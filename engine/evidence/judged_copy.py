@@ -3,13 +3,13 @@
 from datetime import datetime
 
 from engine.evidence.alignment import Addresses
-from engine.evidence.comparison import Copy, compare, completeness
+from engine.evidence.comparison import PostCopy, compare, completeness
 from engine.evidence.history import History, Sighting
 from engine.rules.pack import Pack
 
 
-def copy_of(sighting: Sighting) -> Copy:
-    return Copy(sighting.version.text, "paste" if sighting.is_pasted else sighting.copy.viewer)
+def copy_of(sighting: Sighting) -> PostCopy:
+    return PostCopy(sighting.version.text, "paste" if sighting.is_pasted else sighting.copy.viewer)
 
 
 def have_one_marker(one: Sighting, other: Sighting) -> bool:
@@ -31,9 +31,9 @@ def copies_of_the_text(history: History, close: datetime | None, pack: Pack, add
     now, ranked = copy_of(latest), []
     for order, sighting in enumerate(history.sightings(close)):
         copy = copy_of(sighting)
-        found = compare(copy, now, False, pack, address) if have_one_marker(sighting, latest) else None
-        if found and (found.is_same or found.sees_more == copy):
+        difference = compare(copy, now, False, pack, address) if have_one_marker(sighting, latest) else None
+        if difference and (difference.is_same or difference.sees_more == copy):
             after = bool(close and sighting.earliest and sighting.earliest >= close)
             timing = after, -order if after else order
-            ranked.append(((not found.is_same, completeness(copy, address), timing), sighting))
+            ranked.append(((not difference.is_same, completeness(copy, address), timing), sighting))
     return [sighting for _, sighting in sorted(ranked, key=lambda pair: pair[0], reverse=True)]

@@ -10,13 +10,12 @@ from engine.setup import Setup
 
 @lru_cache(maxsize=1)
 def _latest_names(posts: tuple[History, ...]) -> tuple[dict[str, str], dict[str, str]]:
-    """By a member's id, and by each name that they have had."""
+    """Returns each member's latest name: by their id, and by each name that they have had."""
     by_id: dict[str, str] = {}
     ids: dict[str, str] = {}
     spelling: dict[str, str] = {}
-    for sighting in sorted(
-        (s for post in posts for s in post.sightings()), key=lambda s: (s.order, s.version.posted_at)
-    ):
+    sightings = (sighting for post in posts for sighting in post.sightings())
+    for sighting in sorted(sightings, key=lambda sighting: (sighting.order, sighting.version.posted_at)):
         version = sighting.version
         spelling[version.author.casefold()] = version.author
         if version.author_id:
@@ -32,7 +31,7 @@ class Members:
         self.gms = {self.named(name) for name in setup.gms}
 
     def named(self, name: str) -> str:
-        """The member behind a name from the config, a sheet or an edit marker."""
+        """Returns the member behind a name from the config, a sheet or an edit marker."""
         name = self._characters.get(name.casefold(), name)
         return self._spelling.get(name.casefold(), name)
 

@@ -1,4 +1,4 @@
-"""Reads each stored text once."""
+"""Reads the orders, rolls or notices in a stored text, once for each text."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,6 +18,7 @@ from grammar.tagged.reader import read_post
 T = TypeVar("T")
 
 
+# The memo keeps values by their class, and takes None for a value that it lacks. So these two wrap the results.
 @dataclass(frozen=True)
 class _Read:
     reading: Reading | None
@@ -33,7 +34,7 @@ def pack_digest(pack: Pack) -> str:
     return digest(pack)
 
 
-def _or_none(what: str, read: Callable[[], T]) -> T | None:
+def _none_on_crash(what: str, read: Callable[[], T]) -> T | None:
     try:
         return read()
     except Exception:
@@ -43,7 +44,7 @@ def _or_none(what: str, read: Callable[[], T]) -> T | None:
 
 @lru_cache(maxsize=256)
 def reading_of(text: Text, pack: Pack) -> Reading | None:
-    """None for a post that cannot be read at all, or on which the reader breaks."""
+    """Returns a post's reading, or None if it cannot be read at all or the reader breaks on it."""
 
     def read() -> _Read:
         try:
@@ -53,7 +54,7 @@ def reading_of(text: Text, pack: Pack) -> Reading | None:
 
     # A game's own reader puts objects of its own in the actions, which no memo could give back.
     recalled = read if pack.vocabulary.reader else partial(remembered, _Read, read, text.markup, pack_digest(pack))
-    return found.reading if (found := _or_none("reading a post", recalled)) else None
+    return found.reading if (found := _none_on_crash("reading a post", recalled)) else None
 
 
 @lru_cache(maxsize=8192)
@@ -61,7 +62,7 @@ def rolls_if_readable(text: Text, pack: Pack) -> DicePost | None:
     def read() -> DicePost:
         return read_rolls(body, pack.vocabulary) if (body := text.body) else DicePost()
 
-    return _or_none("reading rolls", partial(remembered, DicePost, read, text.markup, pack_digest(pack)))
+    return _none_on_crash("reading rolls", partial(remembered, DicePost, read, text.markup, pack_digest(pack)))
 
 
 def rolls_of(text: Text, pack: Pack) -> DicePost:
@@ -73,7 +74,7 @@ def notices_if_readable(text: Text, pack: Pack) -> tuple[Notice, ...] | None:
     def read() -> _Notices:
         return _Notices(tuple(read_notices(body, pack.vocabulary)) if (body := text.body) else ())
 
-    notices = _or_none("reading a notice", partial(remembered, _Notices, read, text.markup, pack_digest(pack)))
+    notices = _none_on_crash("reading a notice", partial(remembered, _Notices, read, text.markup, pack_digest(pack)))
     return notices.found if notices else None
 
 

@@ -11,13 +11,13 @@ from grammar.phrases.order_terms import read_terms
 from grammar.reading import Action, NonAction, Passage, Reading, Role
 
 _STANCES = frozenset(("resist", "support", "allow", "not", "except", "give", "receive", "later", "if"))
-_STORY_OF_AN_ACTION = 3
+_LINES_THAT_MAY_COMPLETE = 3
 _STOCKS = frozenset(("units", "treasure", "naval"))
 # A mention, a mail address, or what guests are shown in place of a link.
-_NO_ORDERS_LINK = re.compile(r"^member |^mail$|\b(?:login|register)\b")
+_IGNORED_LINK = re.compile(r"^member |^mail$|\b(?:login|register)\b")
 # What a player calls an order when taking it back.
-_AN_ORDER = re.compile(r"(?i)\b(?:actions?|orders?|rolls?|ooc|gm|above|last one)\b")
-_ONE_OF_THE_LIST = re.compile(r"(?i)\b(?:(?:first|second|third|fourth|fifth) (?:one|action)|(?:action|order) #?\d)\b")
+_WORD_FOR_AN_ORDER = re.compile(r"(?i)\b(?:actions?|orders?|rolls?|ooc|gm|above|last one)\b")
+_NUMBERED_ORDER = re.compile(r"(?i)\b(?:(?:first|second|third|fourth|fifth) (?:one|action)|(?:action|order) #?\d)\b")
 _FIGURE = re.compile(r"(?<![\w@=/#.-])\d+(?:[./]\d+)?(?![\w.)]*[a-z]|[.)] )")
 
 
@@ -26,7 +26,7 @@ def _figures(text: str, pack: Pack) -> Hashable:
     return terms.regions, terms.slots, terms.amounts, terms.route
 
 
-def _action(action: Action, pack: Pack) -> Hashable:
+def _action_key(action: Action, pack: Pack) -> Hashable:
     text = "\n".join((action.text, *action.more, *action.sub_actions))
     return (
         (action.id, action.attribute, action.thing, action.region, action.slot, action.direction),
@@ -38,7 +38,7 @@ def _action(action: Action, pack: Pack) -> Hashable:
     )
 
 
-def _non_action(order: NonAction, pack: Pack) -> Hashable:
+def _non_action_key(order: NonAction, pack: Pack) -> Hashable:
     stances = read_terms(order.text, pack.vocabulary).says & _STANCES
     return order.supports, order.mentions, stances, _figures(order.text, pack)
 
@@ -47,8 +47,8 @@ def sure_orders(reading: Reading, pack: Pack) -> Hashable:
     """Returns the orders, scores, increases and heirs that were read with no guess."""
     guessed = {passage.place for passage in reading.passages if passage.guess}
     return (
-        tuple(_action(action, pack) for action in reading.actions if action.guess is None),
-        tuple(_non_action(order, pack) for order in reading.non_actions if order.place not in guessed),
+        tuple(_action_key(action, pack) for action in reading.actions if action.guess is None),
+        tuple(_non_action_key(order, pack) for order in reading.non_actions if order.place not in guessed),
         tuple(sorted(reading.scores.items())),
         reading.growth and tuple(sorted(reading.growth.items())),
         (reading.new_ruler, tuple(sorted(reading.heir_scores.items()))),
@@ -59,8 +59,8 @@ def whole_reading(reading: Reading, pack: Pack) -> Hashable:
     """Returns all that was read, guesses and the facts that the post states included, apart from its links."""
     return (
         sure_orders(reading, pack),
-        tuple((_action(action, pack), action.number) for action in reading.actions if action.guess),
-        tuple(_non_action(order, pack) for order in reading.non_actions),
+        tuple((_action_key(action, pack), action.number) for action in reading.actions if action.guess),
+        tuple(_non_action_key(order, pack) for order in reading.non_actions),
         (reading.realm, reading.code, reading.ruler, reading.follow_up, reading.dice_posts, reading.stated),
         (len(reading.unread), len(reading.set_aside)),
     )
@@ -72,7 +72,7 @@ def counted_links(reading: Reading, address: Addresses) -> list[str | None]:
     return [
         place.key
         for passage, place in places
-        if (place.post or not is_story(passage)) and not _NO_ORDERS_LINK.search(place.key or "")
+        if (place.post or not is_story(passage)) and not _IGNORED_LINK.search(place.key or "")
     ]
 
 
@@ -100,7 +100,7 @@ def _terms_of_an_order(passage: Passage, follows_mechanics: bool, pack: Pack) ->
     kinds = kinds_of(lexicon(pack.vocabulary).words(passage.text))
     if not kinds.isdisjoint(("REGION", "SITE")):
         found |= {*terms.regions, *terms.slots}
-    if _ONE_OF_THE_LIST.search(passage.text) or ("RETRACTS" in kinds and _AN_ORDER.search(passage.text)):
+    if _NUMBERED_ORDER.search(passage.text) or ("RETRACTS" in kinds and _WORD_FOR_AN_ORDER.search(passage.text)):
         found.add("retraction")
     if passage.role is Role.STORY:
         found |= {amount for amount in terms.amounts if amount.words & _STOCKS}
@@ -118,17 +118,17 @@ def unread_terms(reading: Reading, pack: Pack, among: set[Passage]) -> dict[Pass
     """
     found: dict[Passage, set[Hashable]] = {passage: {passage.key} for passage in among.intersection(reading.set_aside)}
     open_ended = {action.place for action in reading.actions if _is_open_ended(action, pack)}
-    last_action, story = None, 0
+    last_action, story_lines = None, 0
     for above, passage in zip((None, *reading.passages), reading.passages, strict=False):
         if passage.role is Role.ACTION:
-            last_action, story = passage.place, 0
+            last_action, story_lines = passage.place, 0
         elif passage.role is Role.STORY:
-            story += 1
+            story_lines += 1
         elif passage.role.mechanical and passage.role is not Role.DETAIL:
             last_action = None
         if passage.role in (Role.STORY, Role.HEADING) and passage in among and passage not in found:
             follows = above is not None and _may_lead_to_orders(above, pack)
-            completes = last_action in open_ended and story <= _STORY_OF_AN_ACTION
+            completes = last_action in open_ended and story_lines <= _LINES_THAT_MAY_COMPLETE
             if (terms := _terms_of_an_order(passage, follows, pack)) or completes:
                 found[passage] = terms
     return found

@@ -1,4 +1,4 @@
-"""What a round's evidence lacks, said once for the whole round."""
+"""Findings on a round as a whole: where its evidence is lacking, or does not fit what the GM has given."""
 
 from collections.abc import Iterator, Sequence
 
@@ -7,12 +7,49 @@ from engine.evidence.coverage import describe
 from engine.evidence.history import History
 from engine.evidence.readings import notices_if_readable, reading_of, rolls_if_readable
 from engine.findings import Finding
-from engine.judging.round_doubts import about_notices
-from engine.judging.setup_doubts import about_the_setup
+from engine.judging.time_questions import why_doubted
 from engine.ledger.ledger import bare_name
 from engine.rounds.rounds import Round
 from engine.turns.timeline import Timeline, during
 from engine.verdicts.results import JudgedTurn
+
+
+def round_findings(
+    round_: Round, turns: Sequence[JudgedTurn], strays: Sequence[History], timeline: Timeline
+) -> Iterator[Finding]:
+    """Yields the findings on a round. `strays` are its posts by people who have no turn in it."""
+    yield from _about_the_setup(turns, timeline)
+    yield from _about_takeovers(turns)
+    yield from _about_pages(round_, timeline)
+    yield from _about_notices(round_, timeline)
+    yield from _about_strays(strays, timeline)
+    yield from _about_self_reported(turns, timeline)
+    yield from _about_crashes(round_, timeline)
+
+
+def _about_the_setup(turns: Sequence[JudgedTurn], timeline: Timeline) -> Iterator[Finding]:
+    setup = timeline.setup
+    posts = {post.id for turn in turns for post in turn.turn.posts}
+    for doubt in timeline.unanswered_times:
+        if any(doubt.at in copy.loads and not posts.isdisjoint(copy.posts) for copy in timeline.as_given.copies):
+            message = (
+                f"The pages dated {setup.when(doubt.at)} count as undated, since {why_doubted(doubt, timeline)}. "
+                f"To correct or confirm the time, {remedies.SEE_STORED_PAGES}."
+            )
+            yield Finding("setup-doubtful", "info", message)
+    for setting, names in ((remedies.GMS_SETTING, setup.gms), (remedies.RETIRED_SETTING, setup.retired)):
+        if unknown := [name for name in names if not timeline.members.has_posted(name)]:
+            has_no_gm = setting is remedies.GMS_SETTING and len(unknown) == len(names)
+            message = f"No stored post is by {', '.join(unknown)}, named under {setting}."
+            yield Finding("setup-doubtful", "warning" if has_no_gm else "info", message)
+    on_a_sheet = (turn for turn in turns if turn.turn.realm.scores_from is not None)
+    differing = sum(any(finding.code == "scores-differ" for finding in turn.findings) for turn in on_a_sheet)
+    if differing > max(2, len(turns) // 3):
+        message = (
+            f"{differing} players post scores that differ from the ledger's. "
+            "Check that your sheet was imported for the right round."
+        )
+        yield Finding("setup-doubtful", "warning", message)
 
 
 def _about_takeovers(turns: Sequence[JudgedTurn]) -> Iterator[Finding]:
@@ -25,67 +62,81 @@ def _about_takeovers(turns: Sequence[JudgedTurn]) -> Iterator[Finding]:
             yield Finding("setup-doubtful", "info", message)
 
 
-def round_findings(
-    round_: Round, turns: Sequence[JudgedTurn], strays: Sequence[History], timeline: Timeline
-) -> Iterator[Finding]:
-    """`strays` are the round's posts by people who have no turn in it."""
-    yield from about_the_setup(turns, timeline)
-    yield from _about_takeovers(turns)
-    yield from _about_pages(round_, timeline)
-    yield from about_notices(round_, timeline)
-    yield from _about_posts(turns, strays, timeline)
-    yield from _about_crashes(round_, timeline)
-
-
 def _about_pages(round_: Round, timeline: Timeline) -> Iterator[Finding]:
     evidence, gaps, closed = timeline.evidence, timeline.gaps_in("actions"), timeline.is_closed(round_)
     stored = {(copy.thread, copy.number) for copy in evidence.copies if copy.whole}
     pasted = {copy.thread for copy in evidence.copies} - {thread for thread, _ in stored}
     for gap in gaps:
         if gap.thread in pasted:
-            yield Finding(
-                "page-missing",
-                "info",
-                "Only single posts are stored, so nobody is marked as silent and no deletion can be seen.",
-            )
+            message = "Only single posts are stored, so nobody is marked as silent and no deletion can be seen."
+            yield Finding("page-missing", "info", message)
         elif gap.touches(round_.earliest, round_.closed_at) and (
             closed or gap.before or (gap.thread, gap.pages[-1]) not in stored
         ):
-            yield Finding(
-                "page-missing",
-                "warning",
-                f"Posts of this round may be missing. Fetch or save {describe(gap, evidence)}.",
-            )
+            message = f"Posts of this round may be missing. Fetch or save {describe(gap, evidence)}."
+            yield Finding("page-missing", "warning", message)
 
 
-def _about_posts(turns: Sequence[JudgedTurn], strays: Sequence[History], timeline: Timeline) -> Iterator[Finding]:
-    evidence, setup = timeline.evidence, timeline.setup
+def _page_of_the_close(round_: Round, timeline: Timeline) -> str:
+    notices = (post for post in timeline.posts_in(round_) if post.posted_at == round_.closed_at)
+    return next((f"page {post.latest.copy.number}" for post in notices if post.latest.copy.whole), "that page")
+
+
+def _about_notices(round_: Round, timeline: Timeline) -> Iterator[Finding]:
+    doubts = list(round_.doubts)
+    if round_.stale_close and round_.close_from not in ("notice", "config"):
+        doubts.append(
+            f"The notice of {round_.stale_close} closes an earlier round, so it was not taken to close this one."
+        )
+    for doubt in doubts:
+        yield Finding("round-unclear", "warning", f"{doubt} To settle it, {remedies.GIVE_CLOSING_TIME}.")
+    if round_.questions:
+        return
+    if round_.opened_at is None and round_.closed_at is None:
+        message = (
+            "No opening or closing notice by a GM was found, so all posts count as one open round. "
+            f"Check {remedies.GMS_SETTING}, or give the round's times there."
+        )
+        yield Finding("round-unclear", "warning", message)
+    elif round_.close_from == "notice" and not round_.close_sure:
+        message = (
+            "The time of the close is a guess, since it is not known when its page was saved. "
+            f"Import {_page_of_the_close(round_, timeline)} again {remedies.WITH_TIME_OF_SAVING}."
+        )
+        yield Finding("round-unclear", "warning", message)
+    elif round_.close_from == "next-opener" and round_.close_sure:
+        message = (
+            "No closing notice was found, so the round counts as open until the next opener. "
+            f"If it closed sooner, {remedies.GIVE_THE_TIME}."
+        )
+        yield Finding("round-unclear", "info", message)
+
+
+def _about_strays(strays: Sequence[History], timeline: Timeline) -> Iterator[Finding]:
     for history in strays:
         author = timeline.author(history)
-        reading = reading_of(history.latest.version.text, setup.pack)
+        reading = reading_of(history.latest.version.text, timeline.setup.pack)
         if reading is None:
             yield Finding("post-unreadable", "warning", f"A post by {author} could not be read.", post=history.post)
         elif reading.unread:
             message = f"{author} has no turn in this round, but wrote a line that looks like an action."
             yield Finding("unread-line", "warning", message, post=history.post, line=reading.unread[0].text)
-    if reported := sum(
-        action.roll.source == "self-reported" and action.entry.rule.rolled for turn in turns for action in turn.actions
-    ):
-        dice = [thread for thread in evidence.threads if thread.role == "dice"]
-        why = (
-            str(remedies.NO_DICE_THREAD)
-            if not dice
-            else "their pages are not stored"
-            if all(t.shows_dice for t in dice)
-            else "this forum's dice cannot be read"
-        )
-        yield Finding(
-            "self-reported", "info", f"{reported} of the round's results are taken as the players report them: {why}."
-        )
+
+
+def _about_self_reported(turns: Sequence[JudgedTurn], timeline: Timeline) -> Iterator[Finding]:
+    actions = (action for turn in turns for action in turn.actions)
+    if reported := sum(action.roll.source == "self-reported" and action.entry.rule.rolled for action in actions):
+        if dice := [thread for thread in timeline.evidence.threads if thread.role == "dice"]:
+            readable = all(thread.shows_dice for thread in dice)
+            why = "their pages are not stored" if readable else "this forum's dice cannot be read"
+        else:
+            why = str(remedies.NO_DICE_THREAD)
+        message = f"{reported} of the round's results are taken as the players report them: {why}."
+        yield Finding("self-reported", "info", message)
 
 
 def _about_crashes(round_: Round, timeline: Timeline) -> Iterator[Finding]:
-    """A post on which the reading of rolls or notices broke would otherwise pass for one that has none."""
+    """Yields a finding on each post whose rolls or notices broke the reader, lest it pass for one with none."""
     pack = timeline.setup.pack
     for history in (history for history in during(round_, timeline.histories) if not history.gone):
         text, author = history.latest.version.text, timeline.author(history)

@@ -11,7 +11,6 @@ from engine.dice.log import DiceLog
 from engine.evidence.edits import Edit, changing_a_result, of_superseded_post
 from engine.evidence.history import History
 from engine.findings import Finding, Verdict
-from engine.judging.round_doubts import held_back
 from engine.judging.time_questions import time_questions
 from engine.ledger.ledger import Ledger, Source
 from engine.ledger.realm import Realm, realm_of, record
@@ -24,36 +23,50 @@ from engine.resolve.resolver import RoundResolver
 from engine.resolve.state import RoundState
 from engine.rounds.rounds import Round
 from engine.rulings import Ruling
-from engine.secrecy.disclosure import Disclosure, Resolved, resolved
-from engine.secrecy.known_ledger import as_known, changed_cells, holds_secrets, keep_as_shown
+from engine.secrecy.disclosure import Disclosure, ResolvedRound, resolve_round
+from engine.secrecy.known_ledger import as_known, changed_cells, fact_in, holds_secrets, keep_as_shown
 from engine.secrecy.private_text import QUESTION, PrivateText, Views
 from engine.turns.apply_rulings import action_anchor, as_ruled, settled, with_secrets_revealed
 from engine.turns.timeline import Timeline
 from engine.turns.turn import Turn, TurnPost, make_turn
 from engine.verdicts.results import JudgedRound, JudgedTurn, KnownRound
 
-Posts = Mapping[str, Sequence[TurnPost]]
-# These hold whatever a secret action turns out to be.
-_OF_COUNTS = ("second-secret", "over-budget")
+PostsByPlayer = Mapping[str, Sequence[TurnPost]]
+ViewsByPlayer = Mapping[str, Sequence[Views]]
+# Findings that hold whatever a secret action turns out to be.
+_COUNT_CODES = ("second-secret", "over-budget")
 
 
-def _outcome(true: Resolved) -> Hashable:
+def _outcome(true: ResolvedRound) -> Hashable:
     """Returns all that a round comes to, without its wording."""
     state, closing = true.resolver.state, true.resolver.state.closing
     turns = [([(a.verdict, a.roll.total) for a in turn.actions], sorted(turn.growth.items())) for turn in true.turns]
-    cells = [
-        (cell, closing.row(cell[0], *cell[1]).facts[cell[2]].value) for cell in changed_cells(state.opening, closing)
-    ]
+    cells = [(cell, fact.value) for cell in changed_cells(state.opening, closing) if (fact := fact_in(closing, cell))]
     return repr((turns, cells, len(state.gm_requests.rolls), len(state.gm_requests.questions)))
 
 
 def _is_on_a_secret(ruling: Ruling, turn: Turn) -> bool:
-    stubs = (action_anchor(entry, turn) for entry in turn.entries if entry.secret)
-    return ruling.kind == "secret" or (ruling.code not in _OF_COUNTS and any(map(ruling.anchor.same, stubs)))
+    placeholders = (action_anchor(entry, turn) for entry in turn.entries if entry.secret)
+    return ruling.kind == "secret" or (ruling.code not in _COUNT_CODES and any(map(ruling.anchor.same, placeholders)))
+
+
+def _hold_back(posts: Sequence[TurnPost], round_: Round, timeline: Timeline) -> list[TurnPost]:
+    """Returns one player's posts, with each that may be their turn for the next round left waiting for the GM.
+
+    Such a post is neither late nor a second list yet.
+    """
+    held = list(posts)
+    for index, post in enumerate(posts):
+        follows = round_.may_end_at and timeline.posts[post.id].posted_at >= round_.may_end_at
+        if follows and not post.withdrawn and (post.findings if post.late else index and post.reading.actions):
+            message = "This post waits for your answer on whether the next round had opened before it."
+            waits = Finding("round-unclear", "info", message, effect=Verdict.PENDING, post=post.id)
+            held[index] = replace(post, late=True, faults=(waits,), edit=None)
+    return held
 
 
 class RoundJudge:
-    """`opening` is as the round opens, and `since` is the previous close.
+    """Judges one round. `ledger` is as the round opens, and `since` is the previous close.
 
     `dice.used` ends as the true round leaves it.
     """
@@ -62,7 +75,7 @@ class RoundJudge:
         self, timeline: Timeline, round_: Round, ledger: Ledger, dice: DiceLog, since: datetime | None
     ) -> None:
         self.timeline, self.round, self.ledger, self.dice, self.since = timeline, round_, ledger, dice, since
-        self.pack, self.named, self._used = timeline.setup.pack, timeline.members.named, dict(dice.used)
+        self.pack, self.named, self._used_before = timeline.setup.pack, timeline.members.named, dict(dice.used)
         self.rulings = [ruling for ruling in timeline.setup.rulings if ruling.round == round_.number]
 
     def _private_text(self, player: str) -> PrivateText:
@@ -76,64 +89,50 @@ class RoundJudge:
             fault = replace(failed("post", error), effect=Verdict.GM_DECIDES, post=post.id)
             return PrivateText.withheld(replace(post, faults=(*post.faults, fault)))
 
-    def _silence(self, realm: Realm, round_: Round, closed: bool) -> Finding:
-        unseen = [
-            gap
-            for gap in self.timeline.gaps_in("actions")
-            if gap.touches(round_.earliest, round_.closed_at) and (closed or gap.before)
-        ]
-        if unseen:
-            return Finding(
-                "page-missing", "info", "No action post is stored, but some of the round's pages are missing."
-            )
+    def _no_post_finding(self, realm: Realm, round_: Round, closed: bool) -> Finding:
+        gaps = self.timeline.gaps_in("actions")
+        if any(gap.touches(round_.earliest, round_.closed_at) and (closed or gap.before) for gap in gaps):
+            message = "No action post is stored, but some of the round's pages are missing."
+            return Finding("page-missing", "info", message)
         if not closed:
             return Finding("no-post", "info", "No action post yet.")
         rounds = realm.silent_rounds + 1
-        removable = rounds >= self.pack.settings.silent_rounds
-        return Finding(
-            "no-post", "warning", "No action post in this round." + f" That makes {rounds} rounds running." * removable
-        )
+        running = f" That makes {rounds} rounds running." if rounds >= self.pack.settings.silent_rounds else ""
+        return Finding("no-post", "warning", f"No action post in this round.{running}")
 
-    def _turn(self, player: str, posts: Sequence[TurnPost], ledger: Ledger, is_public: bool) -> Turn:
-        """Also writes in the ledger what the posts say of the realm and its ruler."""
+    def _make_turn(self, player: str, posts: Sequence[TurnPost], ledger: Ledger, is_public: bool) -> Turn:
+        """Returns a player's turn, and writes in the ledger what the posts say of the realm and its ruler."""
         timeline, pack, number = self.timeline, self.pack, self.round.number
         round_, rulings = timeline.as_for(self.round, player), timeline.rulings(self.round, player)
         closed, realm = timeline.is_closed(round_), realm_of(ledger, player, pack)
         try:
-            posts = held_back(posts, round_, timeline)
+            posts = _hold_back(posts, round_, timeline)
             realm = with_posts(realm, [post.reading for post in posts], number)
-            record(
-                realm, LedgerWriter(ledger, Source("post", number, posts[0].id if posts else "", "the heading")), pack
-            )
+            heading = Source("post", number, posts[0].id if posts else "", "the heading")
+            record(realm, LedgerWriter(ledger, heading), pack)
             turn = make_turn(pack, realm, number, closed, posts, rulings)
             open_rulings = [ruling for ruling in rulings if not (is_public and _is_on_a_secret(ruling, turn))]
             turn = with_secrets_revealed(replace(turn, rulings=open_rulings))
         except Exception as error:
             fault = replace(failed("turn", error), post=posts[0].id if posts else None)
             return Turn(pack, realm, number, closed, findings=[fault], rulings=rulings)
-        if (
-            pack.everyone_posts
-            and not turn.entries
-            and not any(f.severity != "info" for f in turn.findings)
-            and not any(post.reading.unread for post in turn.posts)
-        ):
-            turn = replace(turn, findings=[*turn.findings, self._silence(realm, round_, closed)])
-        timing = (
-            found for check in TIMING for found in guarded(check.__name__, partial(check, turn, round_, timeline))
-        )
+        is_explained = any(f.severity != "info" for f in turn.findings) or any(p.reading.unread for p in turn.posts)
+        if pack.everyone_posts and not turn.entries and not is_explained:
+            turn = replace(turn, findings=[*turn.findings, self._no_post_finding(realm, round_, closed)])
+        timing = (f for check in TIMING for f in guarded(check.__name__, partial(check, turn, round_, timeline)))
         return replace(turn, findings=[*turn.findings, *timing])
 
-    def _resolver(self, posts: Posts, ledger: Ledger, is_public: bool = False) -> RoundResolver:
-        turns = [self._turn(player, own, ledger, is_public) for player, own in posts.items()]
+    def _make_resolver(self, posts: PostsByPlayer, ledger: Ledger, is_public: bool = False) -> RoundResolver:
+        turns = [self._make_turn(player, own, ledger, is_public) for player, own in posts.items()]
         ledger.relabel(linker(ledger, self.named))
-        self.dice.used = dict(self._used)
+        self.dice.used = dict(self._used_before)
         return resolver_for(self.pack)(round_inputs(self.dice, self.round, self.since, ledger, turns))
 
-    def _resolved(self, views: Mapping[str, Sequence[Views]]) -> Resolved:
+    def _resolve_in_full(self, views: ViewsByPlayer) -> ResolvedRound:
         posts = {player: [view.full for view in own] for player, own in views.items()}
-        return resolved(self._resolver(posts, self.ledger.copy()))
+        return resolve_round(self._make_resolver(posts, self.ledger.copy()))
 
-    def _story_that_counts(self, views: Mapping[str, Sequence[Views]], true: Resolved) -> set[str]:
+    def _story_that_counts(self, views: ViewsByPlayer, true: ResolvedRound) -> set[str]:
         """Returns the posts whose late edit looks like story, but without which the round would go differently."""
 
         def comes_out_the_same(undone: set[str]) -> bool:
@@ -145,7 +144,7 @@ class RoundJudge:
                 player: [at_the_close(player, view.full) if view.full.id in undone else view.full for view in own]
                 for player, own in views.items()
             }
-            return _outcome(resolved(self._resolver(posts, self.ledger.copy()))) == _outcome(true)
+            return _outcome(resolve_round(self._make_resolver(posts, self.ledger.copy()))) == _outcome(true)
 
         posts = (view.full for own in views.values() for view in own if not view.full.covered)
         edited = {p.id for p in posts if p.edit and p.edit.finding.change == "story" and p.edit.lines and p.before_edit}
@@ -153,15 +152,16 @@ class RoundJudge:
             return set()
         return {post for post in edited if len(edited) == 1 or not comes_out_the_same({post})} or edited
 
-    def _true_round(self, posts: Posts) -> tuple[dict[str, list[Views]], Resolved]:
+    def _true_round(self, posts: PostsByPlayer) -> tuple[dict[str, list[Views]], ResolvedRound]:
+        """Resolves the round with all its secrets. A late edit of story that changes a result is left to the GM."""
         views = {player: [self._views(player, post) for post in own] for player, own in posts.items()}
-        true, used = self._resolved(views), self.dice.used
+        true, used = self._resolve_in_full(views), self.dice.used
         if counting := self._story_that_counts(views, true):
             for player, own in posts.items():
                 for index, post in enumerate(own):
                     if post.id in counting and post.edit:
                         views[player][index] = self._views(player, replace(post, edit=changing_a_result(post.edit)))
-            return views, self._resolved(views)
+            return views, self._resolve_in_full(views)
         self.dice.used = used
         return views, true
 
@@ -178,7 +178,7 @@ class RoundJudge:
         posts = [self.timeline.posts[post.id] for post in turn.posts if not post.late]
         return not (turn.closed and close) or all(post.gone or post.seen_after(close) for post in posts)
 
-    def _has_secrets(self, views: Mapping[str, Sequence[Views]], true: Resolved) -> bool:
+    def _has_secrets(self, views: ViewsByPlayer, true: ResolvedRound) -> bool:
         turns = true.resolver.state.turns.values()
         return (
             any(view.public is not view.full for own in views.values() for view in own)
@@ -186,32 +186,26 @@ class RoundJudge:
             or holds_secrets(self.ledger)
         )
 
-    def _disclosure(self, views: Mapping[str, Sequence[Views]], true: Resolved) -> Disclosure:
+    def _disclosure(self, views: ViewsByPlayer, true: ResolvedRound) -> Disclosure:
         posts = {player: [view.public for view in own] for player, own in views.items()}
         unsure = {view.full.id for own in views.values() for view in own if not view.sure}
         ruled = {f.post for turn in true.turns for f in turn.findings if f.code == "private-text" and f.ruling}
         if unsure and self.timeline.setup.has_private_text is None:
-            true.resolver.state.gm_requests.questions = {
-                QUESTION.code: QUESTION
-            } | true.resolver.state.gm_requests.questions
-        return Disclosure(true, self._resolver(posts, as_known(self.ledger), is_public=True), unsure <= ruled)
+            requests = true.resolver.state.gm_requests
+            requests.questions = {QUESTION.code: QUESTION} | requests.questions
+        return Disclosure(true, self._make_resolver(posts, as_known(self.ledger), is_public=True), unsure <= ruled)
 
     def judge(self, roster: Mapping[str, Sequence[History]]) -> tuple[JudgedRound, RoundState]:
-        """Returns the round with its own findings, and the true working of it."""
-        views, true = self._true_round(
-            {player: self.timeline.turn_posts(self.round, player, posts) for player, posts in roster.items()}
-        )
-        state, turns, findings, used = (
-            true.resolver.state,
-            true.turns,
-            list(true.resolver.state.findings),
-            self.dice.used,
-        )
-        known = KnownRound(turns, state.news, state.opening, state.closing, list(state.gm_requests.rolls.values()))
+        """Returns the round with its own findings, and the state in which the true round ended."""
+        posts = {player: self.timeline.turn_posts(self.round, player, own) for player, own in roster.items()}
+        views, true = self._true_round(posts)
+        state, turns, used = true.resolver.state, true.turns, self.dice.used
+        findings, requests = list(state.findings), state.gm_requests
+        known = KnownRound(turns, state.news, state.opening, state.closing, list(requests.rolls.values()))
         if self._has_secrets(views, true):
             disclosure = self._disclosure(views, true)
             known, self.dice.used = disclosure.known_round(), used
-            findings += disclosure.kept_from_players()
+            findings += disclosure.unpublished_changes()
             turns = [replace(turn, findings=[*turn.findings, *disclosure.notes[turn.player]]) for turn in turns]
             keep_as_shown(state.closing, known.closing, state.opening)
         for ledger in {id(each): each for each in (state.closing, known.closing)}.values():
@@ -221,20 +215,9 @@ class RoundJudge:
             replace(t, edits=list(self._edits(t, views[t.player])), seen_since_close=self._seen_since_close(t.turn))
             for t in turns
         ]
-        owed, closed = state.gm_requests, self.timeline.is_closed(self.round)
-        rolls, questions = (
-            list(owed.rolls.values()),
-            [*self.round.questions, *time_questions(self.round, self.timeline), *owed.questions.values()],
+        closed, rolls = self.timeline.is_closed(self.round), list(requests.rolls.values())
+        questions = [*self.round.questions, *time_questions(self.round, self.timeline), *requests.questions.values()]
+        judged = JudgedRound(
+            self.round, closed, turns, findings, state.opening, state.closing, state.news, rolls, questions, known
         )
-        return JudgedRound(
-            self.round,
-            closed,
-            turns,
-            findings,
-            state.opening,
-            state.closing,
-            state.news,
-            rolls,
-            questions,
-            known,
-        ), state
+        return judged, state

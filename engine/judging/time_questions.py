@@ -10,12 +10,13 @@ from engine.evidence.coverage import Gap, describe
 from engine.evidence.history import History, histories
 from engine.evidence.misdating import Contradiction, without_times
 from engine.gm_requests import Question
-from engine.rounds.notice_weights import NO, YES
+from engine.rounds.notice_scores import NO, YES
 from engine.rounds.rounds import Round
 from engine.turns.timeline import Timeline
 
 
 def why_doubted(doubt: Contradiction, timeline: Timeline) -> str:
+    """Returns the reason against a time, such as "page 3 of the actions thread lacks an edit of ..."."""
     page = describe(Gap(doubt.copy.thread, (doubt.copy.number,), None, None), timeline.evidence)
     return f"{page} {doubt.reason.format(timeline.setup.when(doubt.moment))}"
 
@@ -34,7 +35,7 @@ def _histories_without(given: Evidence, times: frozenset[datetime]) -> dict[str,
 
 
 def _outcome(history: History, round_: Round, timeline: Timeline) -> object:
-    """What a post's copies make of its actions."""
+    """Returns what a post's copies make of its actions."""
     posts = timeline.turn_posts(round_, timeline.author(history), [history])
     return [(p.reading.actions, p.withdrawn, [(f.code, f.effect) for f in p.findings if f.effect]) for p in posts]
 
@@ -49,7 +50,7 @@ def _hangs_on(doubt: Contradiction, round_: Round, timeline: Timeline) -> bool:
 
 
 def time_questions(round_: Round, timeline: Timeline) -> Iterator[Question]:
-    """Pages are saved for the round in hand, but may also show a late edit to the one before."""
+    """Yields a question on each time that a verdict hangs on, in this round or, by a late edit, in the one before."""
     rounds = [*[each for each in timeline.judged_rounds if each.number < round_.number][-1:], round_]
     for doubt in timeline.unanswered_times:
         if any(_hangs_on(doubt, each, timeline) for each in rounds):

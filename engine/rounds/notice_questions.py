@@ -7,7 +7,7 @@ from textwrap import shorten
 
 from engine.evidence.history import History
 from engine.gm_requests import Question
-from engine.rounds.notice_weights import NO, YES, Posted, Turns, Weighed, weigh_notices
+from engine.rounds.notice_scores import NO, YES, Posted, Turns, Weighed, score_notices
 from engine.rounds.rounds import Calendar, Round
 from engine.setup import Setup
 
@@ -31,8 +31,8 @@ def _round_at(rounds: Sequence[Round], moment: datetime) -> Round:
     return next((round_ for round_ in rounds if round_.holds(moment)), rounds[0])
 
 
-def _place(rounds: Sequence[Round], history: History, edits: bool) -> object:
-    """A post's round, whether it is late, and which of its versions would be."""
+def _timing(rounds: Sequence[Round], history: History, edits: bool) -> object:
+    """Returns a post's round, whether it is late, and with `edits` which of its versions would be."""
     round_ = _round_at(rounds, history.posted_at)
     first_seen = {sighting.version: sighting.order for sighting in reversed(history.sightings())} if edits else {}
     changes = [v.edited_at or at for v, at in first_seen.items() if v.edited or v is not history.versions[0]]
@@ -48,7 +48,7 @@ def _matters(notice: Weighed, without: Sequence[Round], taken: Sequence[Round], 
     if edits and bool(_round_at(without, at).closed_at) != bool(_round_at(taken, at).closed_at):
         return True
     return any(
-        _place(without, turn.history, edits) != _place(taken, turn.history, edits)
+        _timing(without, turn.history, edits) != _timing(taken, turn.history, edits)
         for turn in turns(differing[0].opened_at, differing[-1].until)
     )
 
@@ -58,16 +58,15 @@ def _can_ask(round_: Round, setup: Setup) -> bool:
 
 
 def _with_question(rounds: Sequence[Round], notice: Weighed, setup: Setup) -> list[Round]:
-    """It goes to the round in which the post falls, or to the next if the GM is done with that one."""
+    """Returns the rounds with a notice's question on the round of its post, or the next if the GM is done with it."""
     at = notice.posted.at
     own = _round_at(rounds, at)
     asked = next((each for each in rounds if each.number >= own.number and _can_ask(each, setup)), own)
     if asked is not own and (notice.verb != "open" or asked.number > notice.round):
         asked = own
     ends = at if notice.verb == "open" and own.number < notice.round and asked is own else None
-    changed = replace(
-        asked, questions=(*asked.questions, question_on(notice, setup)), may_end_at=asked.may_end_at or ends
-    )
+    questions = (*asked.questions, question_on(notice, setup))
+    changed = replace(asked, questions=questions, may_end_at=asked.may_end_at or ends)
     return [changed if round_ is asked else round_ for round_ in rounds]
 
 
@@ -79,8 +78,8 @@ def settle_rounds(
     setup: Setup,
     now: datetime,
 ) -> tuple[list[Round], list[Weighed]]:
-    """The rounds with their questions, and each notice as it stands. `calendar` makes an empty one."""
-    notices = weigh_notices(posted, calendar(()), turns)
+    """Returns the rounds with their questions, and each notice as it stands. `calendar` makes an empty one."""
+    notices = score_notices(posted, calendar(()), turns)
     doubtful = [notice for notice in notices if notice.standing == "doubtful"]
     taken = {notice for notice in notices if notice.standing == "sure"}
 
@@ -88,7 +87,7 @@ def settle_rounds(
         made = calendar(notice.round for notice in doubtful if notice.verb == "open")
         for notice in notices:
             if notice in taken or notice in more:
-                made.note(notice.posted.notice, notice.posted.at)
+                made.add_notice(notice.posted.notice, notice.posted.at)
         return [as_ruled(round_) for round_ in made.finish(now)]
 
     asked, rounds = [], rounds_with()
@@ -100,7 +99,7 @@ def settle_rounds(
             # A round that is finalized, or before the GM's first, cannot keep the posts until the answer comes.
             stands = notice.verb == "open" and not is_known and not _can_ask(_round_at(rounds, notice.posted.at), setup)
         else:
-            stands = is_known and not notice.outdone
+            stands = is_known and not notice.has_rival
         if stands:
             taken.add(notice)
             rounds = otherwise

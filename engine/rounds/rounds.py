@@ -13,11 +13,11 @@ from grammar.notices.reader import Notice
 
 @dataclass(frozen=True)
 class Round:
-    """A round's posts run from `opened_at` to `until`, the next opening; those after `closed_at` are late.
+    """A round's times. Its posts run from `opened_at` to `until`; those after `closed_at` are late.
 
-    `doubts` are sentences about notices that could be taken two ways. `stale_close` is the time of a notice that
-    closes an earlier round during this one. `questions` are about doubtful notices, and `may_end_at` is the time of
-    the first of them that may open the next round.
+    `until` is the next opening. `doubts` are sentences about notices that could be taken two ways. `stale_close` is the
+    time of a notice that closes an earlier round during this one. `questions` are about doubtful notices, and
+    `may_end_at` is the time of the first of them that may open the next round.
     """
 
     number: int
@@ -44,10 +44,11 @@ class Round:
 
 
 class Calendar:
-    """Follows the notices in order. Where a number cannot be right, the order is believed and the GM is told.
+    """Builds the rounds from the notices, which must be added in order.
 
-    `first_round` is the number to give a round that nothing numbers. `unsure` are the rounds whose opener is in doubt,
-    which a later notice may therefore pass over.
+    Where a number cannot be right, the order is believed and the GM is told. `first_round` is the number to give a
+    round that nothing numbers. `unsure` are the rounds whose opener is in doubt, which a later notice may therefore
+    pass over.
     """
 
     def __init__(self, setup: Setup, gaps: Sequence[Gap], first_round: int, unsure: Iterable[int] = ()) -> None:
@@ -56,12 +57,12 @@ class Calendar:
         self.unsure = set(unsure)
 
     def current(self, at: datetime) -> Round | None:
-        """The round in play at a moment, by the notices so far and the config."""
+        """Returns the round in play at a moment, by the notices so far and the config."""
         configured = (times.number for times in self.setup.times if times.opens and times.opens <= at)
         number = max((*self.rounds, *configured), default=None)
         return None if number is None else self.rounds.get(number, Round(number))
 
-    def note(self, notice: Notice, at: datetime) -> None:
+    def add_notice(self, notice: Notice, at: datetime) -> None:
         known = self.current(at) or Round(notice.round or self.first_round, opened_at=None if notice.ends else at)
         current = known.number
         self.rounds[current] = known
@@ -72,30 +73,20 @@ class Calendar:
         elif notice.round in (None, current):
             self.rounds[current] = replace(known, closed_at=None, close_from=None)
 
-    def _doubt(self, round_: Round, at: datetime, what: str) -> Round:
+    def _with_doubt(self, round_: Round, at: datetime, what: str) -> Round:
         return replace(round_, doubts=(*round_.doubts, f"The notice of {self.setup.when(at)} {what}."))
 
     def _open(self, notice: Notice, at: datetime, known: Round) -> None:
         number = notice.round or known.number + (known.closed_at is not None)
-        opened = Round(number, opened_at=at)
+        opened, is_repeat = Round(number, opened_at=at), notice.round and number == known.number
         if number > known.number + 1 and not self.may_have_passed(known, at):
             if notice.event == "titled" or known.closed_at is None:
                 return
-            opened = self._doubt(
-                replace(opened, number=known.number + 1), at, f"says round {number}, but follows round {known.number}"
-            )
-        elif (
-            number == known.number
-            and known.closed_at
-            and notice.event == "opens"
-            and notice.round
-            and at > known.closed_at
-        ):
-            opened = self._doubt(
-                replace(opened, number=number + 1),
-                at,
-                f"opens round {number} a second time, and was taken for round {number + 1}",
-            )
+            doubt = f"says round {number}, but follows round {known.number}"
+            opened = self._with_doubt(replace(opened, number=known.number + 1), at, doubt)
+        elif notice.event == "opens" and is_repeat and known.closed_at and at > known.closed_at:
+            doubt = f"opens round {number} a second time, and was taken for round {number + 1}"
+            opened = self._with_doubt(replace(opened, number=number + 1), at, doubt)
         if opened.number > known.number:
             self.rounds[opened.number] = opened
 
@@ -110,7 +101,7 @@ class Calendar:
             if follows or self.may_have_passed(known, at):
                 known = Round(number)
             elif known.closed_at is None:
-                known = self._doubt(known, at, f"says round {number}, but was taken to close round {known.number}")
+                known = self._with_doubt(known, at, f"says round {number}, but was taken to close round {known.number}")
         if known.closed_at is None:
             self.rounds[known.number] = replace(known, closed_at=at, close_from="notice")
 
@@ -121,17 +112,17 @@ class Calendar:
         )
 
     def finish(self, now: datetime) -> list[Round]:
-        """The rounds in order, with the config's times and every bound filled in."""
+        """Returns the rounds in order, with the config's times and every bound filled in."""
         found = dict(self.rounds)
-        _with_config(found, self.setup.times, now)
+        _apply_config(found, self.setup.times, now)
         rounds = [found[number] for number in sorted(found)] or [Round(self.first_round)]
         if rounds[0].opened_at is not None and rounds[0].number > 1:
             rounds.insert(0, Round(rounds[0].number - 1))
-        return _joined(rounds, self.gaps)
+        return _with_bounds(rounds, self.gaps)
 
 
 def _has_begun(given: RoundTimes, rounds: dict[int, Round], now: datetime) -> bool:
-    """A round that the config lists ahead of time, with no opening, must not take the posts of the one before."""
+    """Whether a round of the config has begun. One listed ahead of time must not take the posts of the one before."""
     if given.number in rounds or given.opens or any(number > given.number for number in rounds):
         return True
     if given.closes is None:
@@ -143,24 +134,22 @@ def _has_begun(given: RoundTimes, rounds: dict[int, Round], now: datetime) -> bo
     return given.closes <= now or follows_at_once
 
 
-def _with_config(rounds: dict[int, Round], times: Iterable[RoundTimes], now: datetime) -> None:
+def _apply_config(rounds: dict[int, Round], times: Iterable[RoundTimes], now: datetime) -> None:
     for given in sorted(times, key=lambda given: given.number):
         if _has_begun(given, rounds, now):
             round_ = rounds.get(given.number, Round(given.number))
-            round_ = replace(
-                round_, opened_at=given.opens or round_.opened_at, war_deadline=given.war_deadline, due=given.due
-            )
+            opened_at = given.opens or round_.opened_at
+            round_ = replace(round_, opened_at=opened_at, war_deadline=given.war_deadline, due=given.due)
             if given.closes and round_.opened_at and given.closes <= round_.opened_at:
-                round_ = replace(
-                    round_, doubts=("The config closes this round before it opened, so that time was not used.",)
-                )
+                doubt = "The config closes this round before it opened, so that time was not used."
+                round_ = replace(round_, doubts=(doubt,))
             elif given.closes:
                 round_ = replace(round_, closed_at=given.closes, close_from="config", doubts=())
             rounds[given.number] = round_
 
 
-def _joined(rounds: list[Round], gaps: Sequence[Gap]) -> list[Round]:
-    """Fills in the bounds that no notice gave."""
+def _with_bounds(rounds: list[Round], gaps: Sequence[Gap]) -> list[Round]:
+    """Returns the rounds with the bounds that no notice gave filled in."""
     for index in range(1, len(rounds)):
         earlier, later = rounds[index - 1], rounds[index]
         if later.opened_at is None:

@@ -1,4 +1,4 @@
-"""The ledger as the players know it: without what secrets have changed, secret columns and unexplored regions."""
+"""The ledger as the players know it: without what secrets have changed, secret columns and hidden rows."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,10 +6,11 @@ from dataclasses import replace
 from engine.ledger.ledger import Fact, Ledger, Row
 from engine.rules.table_schema import Key, Table, Value
 
+# A table's id, a row's key and a column's id.
 Cell = tuple[str, Key, str]
 
 
-def _masked(row: Row, table: Table) -> set[str]:
+def _hidden_columns(row: Row, table: Table) -> set[str]:
     """Returns the columns of a row that players know nothing of."""
     if table.private:
         return set(row.facts)
@@ -20,15 +21,17 @@ def _masked(row: Row, table: Table) -> set[str]:
 
 def holds_secrets(ledger: Ledger) -> bool:
     for table in ledger.tables.values():
-        may_mask = table.private or table.hidden_while or any(column.secret for column in table.columns.values())
+        may_hide = table.private or table.hidden_while or any(column.secret for column in table.columns.values())
         for row in ledger.rows(table.id):
-            if (may_mask and _masked(row, table)) or any(fact.value != fact.shown for fact in row.facts.values()):
+            if (may_hide and _hidden_columns(row, table)) or any(
+                fact.value != fact.shown for fact in row.facts.values()
+            ):
                 return True
     return False
 
 
 def _as_shown(fact: Fact) -> Fact | None:
-    """Returns None for a value that only secrets have ever set."""
+    """Returns a fact with only the values that players were shown, or None if only secrets have ever set it."""
     history = list(fact.history)
     if all(past.value == past.shown for past in history):
         return fact
@@ -45,10 +48,10 @@ def as_known(ledger: Ledger) -> Ledger:
     known.kept = set(ledger.kept)
     for table in (table for table in ledger.tables.values() if not table.private):
         for row in ledger.rows(table.id):
-            masked = _masked(row, table)
-            shown = ((column, _as_shown(fact)) for column, fact in row.facts.items() if column not in masked)
+            hidden = _hidden_columns(row, table)
+            shown = ((column, _as_shown(fact)) for column, fact in row.facts.items() if column not in hidden)
             facts = {column: fact for column, fact in shown if fact}
-            if facts or masked or not row.facts:
+            if facts or hidden or not row.facts:
                 known.put(row, facts)
     return known
 
@@ -63,7 +66,7 @@ def shown(ledger: Ledger, cell: Cell) -> Value | None:
 
 
 def changed_cells(opening: Ledger, closing: Ledger) -> Iterator[Cell]:
-    """Yields every cell that has been written since, internal ones too."""
+    """Yields every cell that has been written since the opening, internal ones too."""
     for table in closing.tables:
         for row in closing.sorted_rows(table):
             old = opening.row(table, *row.key)
@@ -72,12 +75,14 @@ def changed_cells(opening: Ledger, closing: Ledger) -> Iterator[Cell]:
 
 
 def keep_as_shown(true: Ledger, known: Ledger, opening: Ledger) -> None:
-    """Makes what the players know at a round's end the true ledger's view for them. `opening` is the true one's."""
+    """Stores in the true ledger, as `shown`, what the players know at a round's end. `opening` is the true one's."""
     for table in true.tables.values():
         for row in true.rows(table.id):
             theirs = known.row(table.id, *row.key).facts
-            # What was masked as the round opened is theirs as it stands, once it is masked no more.
-            unseen = (_masked(opening.row(table.id, *row.key), table) | _masked(row, table)) - theirs.keys()
+            # What was hidden as the round opened is theirs as it stands, once it is hidden no more.
+            unseen = (
+                _hidden_columns(opening.row(table.id, *row.key), table) | _hidden_columns(row, table)
+            ) - theirs.keys()
             views = {column: theirs[column].value if column in theirs else None for column in row.facts.keys() - unseen}
             if facts := {c: replace(row.facts[c], shown=v) for c, v in views.items() if row.facts[c].shown != v}:
                 true.put(row, facts)

@@ -1,4 +1,4 @@
-"""A post as the players can see it.
+"""Works out a post as the players can see it.
 
 Text that they may not see is private until a guest's copy or the GM says otherwise.
 """
@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from engine.evidence.alignment import Addresses, hunks, tokens
-from engine.evidence.comparison import Copy, compare
+from engine.evidence.comparison import PostCopy, compare
 from engine.evidence.copies import Text
 from engine.evidence.edits import Edit
-from engine.evidence.history import History
+from engine.evidence.history import History, Sighting
 from engine.evidence.judged_copy import copy_of, have_one_marker
 from engine.evidence.readings import reading_of
 from engine.findings import Finding
@@ -59,7 +59,7 @@ def pair_actions(full: Sequence[Action], public: Sequence[Action]) -> dict[int, 
     return pairs
 
 
-def _marked(body: Body) -> Spans:
+def _marked_spans(body: Body) -> Spans:
     return {number: list(line.private) for number, line in enumerate(body.lines) if line.private}
 
 
@@ -76,6 +76,7 @@ def _unseen_by(guests: Body, body: Body, address: Addresses) -> Spans:
 
 
 def _without(text: Text, body: Body, *hidden: Spans) -> Text:
+    """Returns a text with some spans cut out, and without the lines that this leaves with no letter or link."""
     lines, gap = [], False
     for number, line in enumerate(body.lines):
         spans = [span for each in hidden for span in each.get(number, ())]
@@ -89,13 +90,37 @@ def _without(text: Text, body: Body, *hidden: Spans) -> Text:
     return Text(f"{text.markup}\0{hidden}", lambda _: public)
 
 
-def _words(body: Body, spans: Iterable[tuple[int, list[Span]]]) -> str:
+def _text_of(body: Body, spans: Iterable[tuple[int, list[Span]]]) -> str:
     return " / ".join(body.lines[number].text[start:end] for number, each in spans for start, end in each)
 
 
+def _is_by_guest(history: History, copy: PostCopy) -> bool:
+    return copy.viewer not in ("member", "paste") and history.thread.shows_login
+
+
+def _guest_sightings(history: History) -> list[Sighting]:
+    return [s for s in history.sightings() if _is_by_guest(history, copy_of(s)) and s.version.body]
+
+
+def _marks_all_private_text(history: History, copy: PostCopy) -> bool:
+    """Whether all that a copy does not mark is public: a guest saw it, or it is BBCode with its private tags."""
+    if _is_by_guest(history, copy) or any(s.version.text == copy.text for s in _guest_sightings(history)):
+        return True
+    return copy.is_pasted and PRIVATE_STARTS in copy.text.markup
+
+
+def _same_edit_by_guest(history: History, copy: PostCopy) -> Sighting | None:
+    """Returns the last guest's sighting with a copy's edit marker. A text from the forum's edit history has none."""
+    own = next((sighting for sighting in history.sightings() if copy_of(sighting) == copy), None)
+    return next((s for s in reversed(_guest_sightings(history)) if own and have_one_marker(s, own)), None)
+
+
 @dataclass(frozen=True)
-class _Seen:
-    """`text` is None where nothing may be told. `unconfirmed` is what the players may or may not have seen."""
+class _PublicPart:
+    """What the players see of a text, and the words that are `hidden` from them.
+
+    `text` is None where nothing may be shown. `unconfirmed` is what they may or may not have seen.
+    """
 
     text: Text | None
     hidden: str = ""
@@ -103,81 +128,73 @@ class _Seen:
 
 
 class PrivateText:
-    """Tells what the players see of one player's posts. `rulings` are those on that player."""
+    """Works out what the players see of one player's posts. `rulings` are those on that player."""
 
     def __init__(self, setup: Setup, rulings: Sequence[Ruling], address: Addresses) -> None:
         self._setup, self._rulings, self._address = setup, rulings, address
 
-    def _is_vouched_for(self, post: str, words: str) -> bool:
+    def _is_ruled_public(self, post: str, words: str) -> bool:
         on_it = [r for r in self._rulings if r.code == "private-text" and r.anchor.same(Anchor(post, words))]
         return self._setup.has_private_text is False or bool(on_it and on_it[-1].kind == "waive")
 
-    def _seen(self, history: History, copy: Copy) -> _Seen:
-        text = copy.text
-        is_guests = copy.viewer not in ("member", "paste") and history.thread.shows_login
-        if (is_guests and not may_mark_private(text.markup)) or (body := text.body) is None:
-            return _Seen(text)
-        sightings = history.sightings()
-        # A text from the forum's edit history is no copy of ours.
-        own = next((sighting for sighting in sightings if copy_of(sighting) == copy), None)
-        marked, unseen = _marked(body), Spans()
-        by_guests = (s for s in sightings if copy_of(s).viewer not in ("member", "paste"))
-        guests = [s for s in by_guests if history.thread.shows_login and s.version.body]
-        # BBCode that was pasted with its private tags shows all of them.
-        is_told = (
-            is_guests
-            or any(s.version.text == text for s in guests)
-            or (copy.is_pasted and PRIVATE_STARTS in text.markup)
-        )
-        guest = next((s for s in reversed(guests) if own and have_one_marker(s, own)), None)
-        unconfirmed = ""
-        if not is_told and guest and own and guest.version.body:
-            unseen = _unseen_by(guest.version.body, body, self._address)
-            first = next(s for s in sightings if s.version.text == text)
-            # What an older guest's copy lacks may have been added since, with no marker.
-            if unseen and guest.order < (first.earliest or first.order):
-                differs = compare(copy_of(guest), copy, False, self._setup.pack, self._address).change
-                unconfirmed = _words(body, unseen.items()) if differs not in (None, "story") else ""
-            if unconfirmed and self._is_vouched_for(history.post, unconfirmed):
-                unseen, unconfirmed = {}, ""
-        elif not is_told:
-            rest = _without(text, body, marked).body
-            words = rest.text if rest else ""
-            if not self._is_vouched_for(history.post, words):
-                return _Seen(None, unconfirmed=words)
-        if not (marked or unseen):
-            return _Seen(text)
-        return _Seen(_without(text, body, marked, unseen), _words(body, sorted((marked | unseen).items())), unconfirmed)
+    def _may_be_added_since(self, history: History, guest: Sighting, copy: PostCopy) -> bool:
+        """Whether a guest's copy is the older one, so that orders which it lacks may be an edit with no marker."""
+        first = next(s for s in history.sightings() if s.version.text == copy.text)
+        if guest.order >= (first.earliest or first.order):
+            return False
+        return compare(copy_of(guest), copy, False, self._setup.pack, self._address).change not in (None, "story")
 
-    def _told_to_gm(self, post: str, seen: _Seen) -> tuple[Finding, ...]:
-        if seen.unconfirmed and self._setup.has_private_text:
+    def _public_part(self, history: History, copy: PostCopy) -> _PublicPart:
+        text = copy.text
+        if (_is_by_guest(history, copy) and not may_mark_private(text.markup)) or (body := text.body) is None:
+            return _PublicPart(text)
+        marked, unseen, unconfirmed = _marked_spans(body), Spans(), ""
+        if not _marks_all_private_text(history, copy):
+            if (guest := _same_edit_by_guest(history, copy)) and guest.version.body:
+                unseen = _unseen_by(guest.version.body, body, self._address)
+                if unseen and self._may_be_added_since(history, guest, copy):
+                    unconfirmed = _text_of(body, unseen.items())
+                if unconfirmed and self._is_ruled_public(history.post, unconfirmed):
+                    unseen, unconfirmed = {}, ""
+            else:
+                rest = _without(text, body, marked).body
+                if not self._is_ruled_public(history.post, words := rest.text if rest else ""):
+                    return _PublicPart(None, unconfirmed=words)
+        if not (marked or unseen):
+            return _PublicPart(text)
+        return _PublicPart(
+            _without(text, body, marked, unseen), _text_of(body, sorted((marked | unseen).items())), unconfirmed
+        )
+
+    def _findings_for_gm(self, post: str, part: _PublicPart) -> tuple[Finding, ...]:
+        if part.unconfirmed and self._setup.has_private_text:
             message = (
                 "No copy that was saved while logged out shows this text, so it stays out of all that players see. "
                 "Bring in such a copy, or say that all players can see it."
             )
-            return (Finding("private-text", "warning", message, post=post, line=seen.unconfirmed),)
-        if seen.hidden and not seen.unconfirmed:
+            return (Finding("private-text", "warning", message, post=post, line=part.unconfirmed),)
+        if part.hidden and not part.unconfirmed:
             message = "This is private text. It counts, but stays out of all that players see."
-            return (Finding("private-text", "info", message, post=post, line=seen.hidden),)
+            return (Finding("private-text", "info", message, post=post, line=part.hidden),)
         return ()
 
-    def _with_secret_filled(self, post: TurnPost, public: Reading, private: list[int]) -> TurnPost:
-        """An order in private text is what the post's "secret action" stands for, unless the GM has ruled on that."""
+    def _with_secret_linked(self, post: TurnPost, public: Reading, private: list[int]) -> TurnPost:
+        """Returns the post with its "secret action" standing for a private order, unless the GM has ruled on that."""
         actions = post.reading.actions
-        stubs = [index for index, action in enumerate(actions) if action.id == SECRET and index not in private]
+        placeholders = [index for index, action in enumerate(actions) if action.id == SECRET and index not in private]
         orders = [index for index in private if actions[index].id != SECRET]
         ruled = {line_key(r.anchor.line or "") for r in self._rulings if r.anchor.post == post.id}
         if not orders or not any(action.id == SECRET for action in public.actions):
             return post
-        if not stubs:
+        if not placeholders:
             return replace(post, covered=frozenset(orders[:1]))
-        if line_key(actions[stubs[0]].text) in ruled:
+        if line_key(actions[placeholders[0]].text) in ruled:
             return post
-        order = next((index for index in orders if index > stubs[0]), orders[0])
-        moved = {index: index - (index > stubs[0]) for index in private}
+        order = next((index for index in orders if index > placeholders[0]), orders[0])
+        moved = {index: index - (index > placeholders[0]) for index in private}
         return replace(
             post,
-            reading=replace(post.reading, actions=(*actions[: stubs[0]], *actions[stubs[0] + 1 :])),
+            reading=replace(post.reading, actions=(*actions[: placeholders[0]], *actions[placeholders[0] + 1 :])),
             private=frozenset(moved.values()),
             covered=frozenset([moved[order]]),
         )
@@ -192,22 +209,22 @@ class PrivateText:
             copy = copy_of(post.sighting)
         else:
             return Views(full, full)
-        seen = self._seen(history, copy)
-        if seen.text is copy.text:
+        part = self._public_part(history, copy)
+        if part.text is copy.text:
             return Views(full, full)
-        full = replace(full, faults=(*full.faults, *self._told_to_gm(post.id, seen)))
-        if seen.text is None:
+        full = replace(full, faults=(*full.faults, *self._findings_for_gm(post.id, part)))
+        if part.text is None:
             return self.withheld(full)
-        public = replace(post, reading=reading_of(seen.text, pack) or Reading(), before_edit=None)
+        public = replace(post, reading=reading_of(part.text, pack) or Reading(), before_edit=None)
         if edit and edit.may_be_private and on_edit != "uphold":
             public = replace(public, edit=None)
         public = as_ruled(public, self._rulings, pack)
         paired = pair_actions(full.reading.actions, public.reading.actions)
         private = [index for index in range(len(full.reading.actions)) if index not in paired]
         full = replace(full, private=frozenset(private))
-        if seen.unconfirmed:
+        if part.unconfirmed:
             return Views(full, public, sure=False)
-        return Views(self._with_secret_filled(full, public.reading, private), public)
+        return Views(self._with_secret_linked(full, public.reading, private), public)
 
     @staticmethod
     def withheld(post: TurnPost) -> Views:
@@ -219,11 +236,10 @@ class PrivateText:
     def with_public_lines(self, edit: Edit, history: History) -> Edit:
         """Returns an edit with each changed line marked if players may not have seen all of it."""
 
-        def hidden(copy: Copy | None) -> Callable[[str], bool]:
-            seen = copy and self._seen(history, copy)
-            if copy is None or seen is None or seen.text is copy.text:
+        def hidden(copy: PostCopy | None) -> Callable[[str], bool]:
+            if copy is None or (part := self._public_part(history, copy)).text is copy.text:
                 return lambda _: False
-            known = reading_of(seen.text, self._setup.pack) if seen.text else None
+            known = reading_of(part.text, self._setup.pack) if part.text else None
             lines = {"", *(passage.text for passage in (known.passages if known else ()))}
             return lambda line: line.partition(" <")[0] not in lines
 

@@ -1,4 +1,4 @@
-"""A round's true ledger beside the one that the players' working leaves, cell by cell."""
+"""A round's true ledger beside the one that the players' round leaves, cell by cell."""
 
 from collections.abc import Iterator
 
@@ -8,6 +8,7 @@ from engine.rules.catalogue import exact
 from engine.rules.table_schema import Column, Value
 from engine.secrecy.known_ledger import Cell, changed_cells, fact_in, shown
 
+# The `what` and the `ref` of each source, as an action's handler has them.
 Sources = set[tuple[str, str]]
 
 
@@ -20,7 +21,10 @@ def _writes(ledger: Ledger, opening: Ledger, cell: Cell) -> Iterator[Fact]:
 
 
 class TwoLedgers:
-    """`true` is finished, and `results` is its ledger before the upkeep. `known` is the players' working."""
+    """Compares a cell in the two rounds, and writes it in the players'.
+
+    `true` is finished, and `results` is its ledger before the upkeep. `known` is the players' round.
+    """
 
     def __init__(self, true: RoundState, results: Ledger, known: RoundState) -> None:
         self._true, self._results, self._known = true, results, known
@@ -79,7 +83,7 @@ class TwoLedgers:
             closing.put(closing.row(cell[0], *cell[1]), {cell[2]: fact})
 
     def withhold(self, cell: Cell) -> None:
-        """Makes a differing cell unknown if the players' working has changed it, since that change is false."""
+        """Makes a differing cell unknown if the players' round has changed it, since that change is false."""
         if self.as_known(cell) != self.at_opening(cell):
             self.write(cell, None)
 
@@ -90,24 +94,22 @@ class TwoLedgers:
             if self.as_known(cell) not in (None, fact and fact.value):
                 self.write(cell, None)
 
-    def _described(self, cell: Cell, value: Value) -> str:
+    def _describe(self, cell: Cell, value: Value) -> str:
         ledger, column = self._true.closing, self._column(cell)
         table = ledger.tables[cell[0]]
         names = (ledger.written(part, key) for part, key in zip(cell[1], table.key_columns, strict=True))
         return f"in {table.name}, {column.name} of {' '.join(names)} is {ledger.written(value, column)}"
 
-    def as_told(self, values: dict[Cell, Value | None]) -> list[str]:
+    def describe_public(self, values: dict[Cell, Value | None]) -> list[str]:
         """Returns in words those of some values that a closer's tables would show."""
-        told = {
-            cell: v for cell, v in values.items() if not (self._column(cell).internal or self._column(cell).private)
-        }
-        return [self._described(cell, value) for cell, value in told.items() if value is not None]
+        public = (cell for cell in values if not (self._column(cell).internal or self._column(cell).private))
+        return [self._describe(cell, value) for cell in public if (value := values[cell]) is not None]
 
-    def untold(self) -> Iterator[str]:
+    def describe_unpublished(self) -> Iterator[str]:
         """Yields in words each change of the finished round that the players do not know."""
         for cell in changed_cells(self._true.opening, self._true.closing):
             fact, seen, column = fact_in(self._true.closing, cell), self.as_known(cell), self._column(cell)
             is_listed = not (self._known.opening.tables[cell[0]].private or column.internal)
             if is_listed and fact and fact.value is not None and fact.value != seen:
                 theirs = "" if seen is None else f" (to them: {self._known.closing.written(seen, column)})"
-                yield self._described(cell, fact.value) + theirs
+                yield self._describe(cell, fact.value) + theirs

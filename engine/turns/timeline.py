@@ -15,7 +15,7 @@ from engine.evidence.members import Members
 from engine.evidence.misdating import Contradiction, contradictions, without_times
 from engine.evidence.readings import notices_of, reading_of
 from engine.rounds.notice_questions import settle_rounds
-from engine.rounds.notice_weights import UNWORDED, YES, Posted, SeenTurn, Weighed
+from engine.rounds.notice_scores import UNWORDED, YES, Posted, SeenTurn, Weighed
 from engine.rounds.rounds import Calendar, Round
 from engine.rulings import Ruling, ruled_deadline
 from engine.setup import Setup

@@ -98,7 +98,7 @@ def confirm_time(
     config: ConfigOption = None,
 ) -> None:
     """Stand by a time that is in doubt, for every copy that has it."""
-    from engine.rounds.notice_weights import YES
+    from engine.rounds.notice_scores import YES
     from thread_reader.cli.rulings import tell_ruling
     from thread_reader.rulings import RulingMaker
     from thread_reader.store.copies import load_copies

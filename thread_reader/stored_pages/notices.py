@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from engine.rounds.notice_questions import first_words
-from engine.rounds.notice_weights import Standing, Weighed
+from engine.rounds.notice_scores import Standing, Weighed
 from thread_reader.closing.agenda import current_round
 from thread_reader.game_folder import Snapshot
 
