@@ -1,8 +1,9 @@
-"""The procedures of The History of Norbayne. `round.py` gives their order."""
+"""The rules of The History of Norbayne. `resolver.py` gives the order of a round."""
 
-from engine.packs.norbayne.reading import reader
+from engine.packs.norbayne import ids
+from engine.packs.norbayne.reading.reader import read_post
 from engine.packs.norbayne.resolver import Resolver
 
-IDS: dict[str, list[str]] = {}
-READER = reader.read_post
+IDS = ids.IDS
+READER = read_post
 RESOLVER = Resolver

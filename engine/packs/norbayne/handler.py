@@ -1,120 +1,115 @@
-"""What every Norbayne action shares: its wording, its roll, and the rules for specials."""
+"""The base class of Norbayne's handlers."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 
 from engine.dice.modifiers import ModifierBreakdown
 from engine.findings import Verdict
 from engine.ledger.ledger import Row
 from engine.ledger.realm import read_special
 from engine.ledger.writer import LedgerWriter
-from engine.packs.norbayne.lookups.realm_view import Holdings, label
-from engine.packs.norbayne.reading.parsed_line import Wording, order_wording, wording
+from engine.packs.norbayne.ids import Attribute, BonusId
+from engine.packs.norbayne.lookups.regions import region_name
+from engine.packs.norbayne.reading.parsed_line import ParsedLine, parse_order
 from engine.packs.norbayne.state import State
 from engine.resolve.handler import ActionHandler
 from engine.resolve.realm_carryover import own_slot
-from engine.rules.pack import Pack
+from engine.resolve.state import Handler
 from engine.turns.turn import Entry, Turn
-from grammar.lexer.cues import Cues
-
-
-@cache
-def _terrain_cues(pack: Pack) -> Cues[str]:
-    return Cues.of(pack.figures["terrains"])
-
-
-def terrains(text: str, pack: Pack) -> list[str]:
-    hits = _terrain_cues(pack).find(wording(text, pack.vocabulary).words)
-    return list(dict.fromkeys(hit.meaning for hit in hits))
 
 
 class NorbayneHandler(ActionHandler):
+    """Adds what every Norbayne action has: its parsed line, its regions, the agents' bonus and the specials' rules."""
+
+    state: State
+
     def __init__(self, state: State, turn: Turn, entry: Entry) -> None:
         super().__init__(state, turn, entry)
-        self.round, self.figures = state, self.pack.figures
-        self.held: Holdings = state.holdings[self.player]
+        self.view, self.figures = state.views[self.player], self.pack.figures
 
     @cached_property
-    def line(self) -> Wording:
-        return order_wording(self.action.text, self.action.more, self.pack.vocabulary)
+    def line(self) -> ParsedLine:
+        return parse_order(self.action.text, self.action.more, self.pack.vocabulary)
 
     @cached_property
     def regions(self) -> list[Row]:
-        return list({row.key: row for _, row in self.held.mentions(self.line)}.values())
+        """The regions that the line names, each once."""
+        return list({row.key: row for _, row in self.view.regions_in(self.line)}.values())
 
     @cached_property
     def home(self) -> Row | None:
         """The own region that it is done in, which a realm of one need not name."""
-        named = [row for row in self.regions if self.held.owns(row)] or self.regions
-        only = self.held.regions if len(self.held.regions) == self.held.count.least == 1 else []
+        named = [row for row in self.regions if self.view.owns(row)] or self.regions
+        only = self.view.regions if len(self.view.regions) == self.view.region_count.least == 1 else []
         return next(iter(named or only), None)
 
-    def earlier(self, *ids: str) -> Iterator["NorbayneHandler"]:
-        """The realm's actions of some kinds that come before this one, and broke no rule."""
-        for act in self.round.handlers(NorbayneHandler, self.player)[: self.entry.number - 1]:
-            if act.action.id in ids and act.entry.counted and not act.is_barred:
-                yield act
+    def earlier(self, kind: type[Handler]) -> list[Handler]:
+        """Returns the realm's handlers of a class whose actions come before this one and broke no rule."""
+        before = self.state.handlers(NorbayneHandler, self.player)[: self.entry.number - 1]
+        return [other for other in before if other.entry.counted and not other.is_barred and isinstance(other, kind)]
+
+    def turn_has(self, action_id: str) -> bool:
+        return any(entry.action.id == action_id for entry in self.turn.entries)
 
     @property
     def is_barred(self) -> bool:
+        """Whether a finding so far makes it invalid. Unlike `verdict`, this is up to date during the checks."""
         return any(finding.effect is Verdict.INVALID for finding in (*self.findings, *self.entry.post.findings))
 
-    def require_stated(self, holds: bool | None, condition: str, but: str = "", sure: bool = True) -> bool:
-        """Like `need`, for facts that may come from the post."""
-        return self.require(
-            holds, condition, sure, message=f"This is possible only if {condition}, but {but or 'that is not so'}."
-        )
+    def require_fact(self, holds: bool | None, condition: str, but: str = "that is not so", sure: bool = True) -> bool:
+        """Does what `require` does, in words that do not cite the tables, as the fact may come from the post."""
+        return self.require(holds, condition, sure, message=f"This is possible only if {condition}, but {but}.")
+
+    def require_own(self, region: Row) -> None:
+        self.require_fact(self.view.owns(region), f"the realm holds {region_name(region)}", sure=self.view.has_map)
 
     def modifier_breakdown(self) -> ModifierBreakdown:
-        account, agents = super().modifier_breakdown(), self.held.agents
-        bonuses = tuple(part for part in account.bonuses if part[0] != "agents")
-        named = len(bonuses) < len(account.bonuses) or self.line.says("agents")
-        if agents or (named and agents is None):
-            bonuses += (("agents", self.pack.bonuses["agents"].value),)
-        slack = account.slack if agents is None and not named and not self.is_single_post else 0
-        return replace(account, bonuses=bonuses, slack=slack, improved=False)
+        """Allows the agents' bonus if the realm has agents, or may have and the post names them."""
+        breakdown, has_agents = super().modifier_breakdown(), self.view.has_agents
+        bonuses = tuple(part for part in breakdown.bonuses if part[0] != BonusId.AGENTS)
+        named = len(bonuses) < len(breakdown.bonuses) or self.line.says("agents")
+        if has_agents or (named and has_agents is None):
+            bonuses += ((BonusId.AGENTS.value, self.pack.bonuses[BonusId.AGENTS].value),)
+        slack = breakdown.slack if has_agents is None and not named and not self.is_single_post else 0
+        return replace(breakdown, bonuses=bonuses, slack=slack, improved=False)
 
     def check_special(self) -> None:
+        """Checks that the ruler has the score for a special action, is no regent, and has not used it up."""
         rule, slot = self.entry.rule, own_slot(self.entry, self.turn)
-        (score, sure), name = (
-            self.turn.score(rule.attribute),
-            f"{self.pack.attribute_name(rule.attribute)} {rule.special}",
-        )
-        if score is not None and score < (rule.special or 0):
-            sure = sure or 0 < self.turn.posted_scores.get(str(rule.attribute), 0) < (rule.special or 0)
+        score, sure = self.turn.score(rule.attribute)
+        name, needed = f"{self.pack.attribute_name(rule.attribute)} {rule.special}", rule.special or 0
+        if score is not None and score < needed:
+            sure = sure or 0 < self.turn.posted_scores.get(str(rule.attribute), 0) < needed
             self.violation(f"{rule.name} needs {name}, and the ruler has {score}.", sure, code="score-too-low")
-        elif self.held.realm.flag("regent"):
-            self.violation(
-                f"{rule.name} is a special action, and a regent can take none.", not self.turn.realm.newly_crowned
-            )
+        elif self.view.realm.flag("regent"):
+            message = f"{rule.name} is a special action, and a regent can take none."
+            self.violation(message, sure=not self.turn.realm.newly_crowned)
         elif slot:
-            stated = (cell.value for cell in self.held.cells if cell.column.id == "specials")
-            told = [read_special(item, self.pack) for items in stated if isinstance(items, tuple) for item in items]
-            spent = [
-                *self.turn.realm.specials,
-                *told,
-                *(own_slot(act.entry, act.turn) for act in self.earlier(*self.pack.actions)),
-            ]
+            lists = (cell.value for cell in self.view.stated_cells if cell.column.id == "specials")
+            stated = [read_special(item, self.pack) for items in lists if isinstance(items, tuple) for item in items]
+            this_turn = (own_slot(other.entry, other.turn) for other in self.earlier(NorbayneHandler))
+            spent = [*self.turn.realm.specials, *stated, *this_turn]
             same = [s for s in spent if s and (s.attribute, s.tier) == (slot.attribute, slot.tier)]
             if same or self.line.says("again"):
                 message = f"A ruler can take the {name} special only once, and this one has."
                 self.violation(message, any(s.sure for s in same), code="special-used")
 
     def check_attribute(self) -> None:
-        rolled = next((phrase.parts[-1][1].attribute for phrase in self.line.all("check")), None)
+        """Leaves to the GM an action that is tagged with one attribute and rolls another, or is tagged Luck."""
+        rolled = next((phrase.parts[-1][1].attribute for phrase in self.line.phrases_of("check")), None)
         if rolled and self.entry.rule.attribute is None and self.action.attribute not in (None, rolled):
             own, tagged = map(self.pack.attribute_name, (rolled, self.action.attribute))
             message = f"An action belongs to the attribute that is rolled, {own}, but it is tagged {tagged}."
             self.add_finding("wrong-attribute", "warning", message, Verdict.GM_DECIDES)
-        elif self.entry.attribute == "luck":
+        elif self.entry.attribute == Attribute.LUCK:
             self.leave_to_gm("The rules give Luck no actions, so the GM must say whether this is one.")
 
-    def name_place(self, region: Row | None) -> None:
+    def set_place(self, region: Row | None) -> None:
+        """Sets the {where} of the closer's sentence."""
         if region:
-            self.details["where"] = label(region)
+            self.details["where"] = region_name(region)
 
-    def write(self, writer: LedgerWriter, row: Row | None, **values: int | bool | str | None) -> None:
-        """Changes a row of the GM's. A region that only a post names gets none."""
-        if row and self.opening.has(row):
-            writer.fill(row, **values)
+    def write_region(self, writer: LedgerWriter, region: Row | None, **values: int | str) -> None:
+        """Changes a region in the GM's table. One that only a post names gets no row."""
+        if region and self.opening.has(region):
+            writer.fill(region, **values)

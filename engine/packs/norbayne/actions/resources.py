@@ -1,4 +1,4 @@
-"""Resources and their trade."""
+"""The actions for resources and their trade, and the limits on both."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,25 +8,27 @@ from itertools import pairwise
 from engine.ledger.ledger import Row
 from engine.ledger.writer import LedgerWriter
 from engine.packs.norbayne.handler import NorbayneHandler
-from engine.packs.norbayne.lookups.realm_view import RESOURCES, Holdings, kind_of, label
+from engine.packs.norbayne.ids import ActionId
+from engine.packs.norbayne.lookups.realm_view import RESOURCES, RealmView
+from engine.packs.norbayne.lookups.regions import REGIONS, kind_of, region_name
 from engine.packs.norbayne.reading.stated_resources import WHOLE_REALM
 from grammar.phrases.order_terms import given_name
 
 Graded = Sequence[tuple[str, str | None, bool]]
 
 
-def graded(held: Holdings, rows: Sequence[Row]) -> Graded:
-    """Each resource's name, its grade, and whether it is food."""
-    return [(row.key[1], row.text("grade"), held.is_resource(row, "food")) for row in rows]
+def graded(view: RealmView, resources: Sequence[Row]) -> Graded:
+    """Returns each resource's name, its grade, and whether it is food."""
+    return [(row.key[1], row.text("grade"), view.resource_is(row, "food")) for row in resources]
 
 
-def over_limits(held: Holdings, region: Row, resources: Graded) -> Iterator[str]:
-    """A Minor resource takes no room."""
-    limits, polar, place = held.pack.figures["resources"], kind_of(region) == "polar", label(region)
-    regions = held.count.most if region.name == WHOLE_REALM else 1
+def resource_excesses(view: RealmView, region: Row, resources: Graded) -> Iterator[str]:
+    """Yields in words each of a region's limits that the resources pass. A Minor resource takes no room."""
+    limits, polar, place = view.pack.figures["resources"], kind_of(region) == "polar", region_name(region)
+    regions = view.region_count.most if region.name == WHOLE_REALM else 1
     most = limits["polar"] if polar else region.number("resource_limit") or limits["most"] * regions
     greats = [(name, food) for name, grade, food in resources if grade == "great"]
-    expanded = not polar and not held.has_map and held.says("expanded")
+    expanded = not polar and not view.has_map and view.says("expanded")
     if (count := sum(grade != "minor" for _, grade, _ in resources)) > most and not expanded:
         yield f"{count} resources in {place}, and {'a polar region' if polar else 'it'} can have {most}"
     if len(greats) > (most := region.number("great_limit") or limits["great"] * regions) and not expanded:
@@ -34,140 +36,133 @@ def over_limits(held: Holdings, region: Row, resources: Graded) -> Iterator[str]
     yield from (f"Great {name} in {place}, and polar food is Good at best" for name, food in greats if polar and food)
 
 
-def partners(row: Row) -> int:
-    return max(len(row.items("partners")), row.number("partner_count") or 0)
+def count_partners(resource: Row) -> int:
+    return max(len(resource.items("partners")), resource.number("partner_count") or 0)
 
 
-def over_traded(held: Holdings, row: Row, count: int) -> str | None:
-    grade = row.text("grade")
-    most = held.pack.figures["partners"][grade or "great"]
-    return (
-        f"{count} partners for {row.key[1]}, and a {(grade or 'great').title()} resource can have {most}"
-        if count > most
-        else None
-    )
+def partner_excess(view: RealmView, resource: Row, count: int) -> str | None:
+    """Returns in words why a resource cannot have so many partners, or None if it can."""
+    grade = resource.text("grade") or "great"
+    if count <= (most := view.pack.figures["partners"][grade]):
+        return None
+    return f"{count} partners for {resource.key[1]}, and a {grade.title()} resource can have {most}"
 
 
-def _named(act: NorbayneHandler, rows: Sequence[Row]) -> list[Row]:
-    found = [
-        (m.start(), row)
-        for row in rows
-        if (m := re.search(rf"(?i)\b{re.escape(row.key[1].removesuffix('s'))}s?\b", act.line.text))
-    ]
+def _named_in(text: str, resources: Sequence[Row]) -> list[Row]:
+    """Returns the resources that a text names, in its order."""
+    matches = ((re.search(rf"(?i)\b{re.escape(row.key[1].removesuffix('s'))}s?\b", text), row) for row in resources)
+    found = [(match.start(), row) for match, row in matches if match]
     return [row for _, row in sorted(found, key=lambda pair: pair[0])]
 
 
+def check_stockpile(handler: NorbayneHandler) -> None:
+    """Objects to an action of any kind that saves a resource for a later round."""
+    line = handler.line
+    if line.says("stockpile") and (
+        "stack" in line.text or (line.says("later") and _named_in(line.text, handler.view.resources))
+    ):
+        handler.violation("Resources cannot be stockpiled for a later round.", sure=False)
+
+
 class NewResource(NorbayneHandler):
+    """Brings in a Good resource, or raises one by a grade."""
+
     grade = "good"
 
     @cached_property
     def place(self) -> Row:
-        named = self.home and self.held.resources_of(self.home)
-        unplaced = any(row.name == WHOLE_REALM for row in self.held.resources)
-        lying = [
-            row for row in self.held.regions if _named(self, self.held.resources_of(row)) and self.line.says("upgrade")
-        ]
-        return (
-            self.home
-            if self.home and (named or not unplaced)
-            else next(iter(lying), self.opening.row("regions", WHOLE_REALM))
-        )
+        """The resource's region, or the stand-in for the whole realm."""
+        view = self.view
+        if self.home and (view.resources_of(self.home) or all(row.name != WHOLE_REALM for row in view.resources)):
+            return self.home
+        regions = view.regions if self.line.says("upgrade") else []
+        holders = (row for row in regions if _named_in(self.line.text, view.resources_of(row)))
+        return next(holders, self.opening.row(REGIONS, WHOLE_REALM))
 
     @cached_property
-    def old(self) -> Row | None:
-        """The resource that it improves."""
-        named = _named(self, self.held.resources_of(self.place))
+    def improved(self) -> Row | None:
+        """The resource whose grade it raises."""
+        named = _named_in(self.line.text, self.view.resources_of(self.place))
         return next((row for row in named if self.line.says("upgrade") or row.holds("grade", "minor")), None)
 
     @cached_property
-    def thing(self) -> str | None:
-        names = [name.text for name in self.line.names if name.at and name not in dict(self.held.mentions(self.line))]
-        return (
-            self.old.key[1]
-            if self.old
-            else given_name(self.action.wording, self.pack.vocabulary) or next(iter(names), None)
-        )
+    def name(self) -> str | None:
+        if self.improved:
+            return self.improved.key[1]
+        names = self.view.other_names_in(self.line)
+        return given_name(self.action.wording, self.pack.vocabulary) or next(iter(names), None)
 
-    def _starts_as(self, *grades: str) -> bool:
-        """Whether the line gives the resource a grade, as in "Tin (Great)" or "as a Great resource"."""
-        pairs = pairwise(self.line.words)
-        told = any(
+    def _claims_grade(self, *grades: str) -> bool:
+        """Returns whether the line gives the resource a grade, as in "Tin (Great)" or "as a Great resource"."""
+        return not self.line.says("great-project") and any(
             word.key in grades and (before.is_a("OPEN", "A") or before.key in ("to", "at", "new"))
-            for before, word in pairs
+            for before, word in pairwise(self.line.words)
         )
-        return told and not self.line.says("great-project")
 
     def check(self) -> None:
-        if self.old and self.old.holds("grade", "great"):
-            self.violation(f"{self.thing} is Great already.", False, code="needs-unmet")
-        if (self.old and not self.old.holds("grade", "minor")) or (
-            self.line.says("upgrade") and self.old is None and re.search(r"(?i)\bgreat\b", self.line.text)
-        ):
+        old = self.improved
+        if old and old.holds("grade", "great"):
+            self.violation(f"{self.name} is Great already.", sure=False)
+        to_great = self.line.says("upgrade") and re.search(r"(?i)\bgreat\b", self.line.text)
+        if (old and not old.holds("grade", "minor")) or (old is None and to_great):
             self.grade = "great"
-        elif self._starts_as("great"):
-            self.violation(
-                "One special brings a resource in as Good; only a Good one can become Great.", False, code="over-limit"
-            )
-        rows = self.held.resources_of(self.place)
-        food = self.held.is_resource(self.old, "food") if self.old else self.line.says("food")
-        kept = graded(self.held, [row for row in rows if row is not self.old])
-        after = [*kept, (self.thing or "food", self.grade, food)]
-        before = set(over_limits(self.held, self.place, graded(self.held, rows)))
-        for excess in (text for text in over_limits(self.held, self.place, after) if text not in before):
-            self.violation(f"That would make {excess}.", code="over-cap")
+        elif self._claims_grade("great"):
+            message = "One special brings a resource in as Good; only a Good one can become Great."
+            self.violation(message, sure=False, code="over-limit")
+        self._check_room()
+
+    def _check_room(self) -> None:
+        view, rows = self.view, self.view.resources_of(self.place)
+        food = view.resource_is(self.improved, "food") if self.improved else self.line.says("food")
+        kept = graded(view, [row for row in rows if row is not self.improved])
+        before = set(resource_excesses(view, self.place, graded(view, rows)))
+        for excess in resource_excesses(view, self.place, [*kept, (self.name or "food", self.grade, food)]):
+            if excess not in before:
+                self.violation(f"That would make {excess}.", code="over-cap")
         if not rows:
             self.unchecked.append("whether the region has room for it")
 
     def on_success(self, writer: LedgerWriter) -> None:
-        if self.thing and self.place.name != WHOLE_REALM:
+        if self.name and self.place.name != WHOLE_REALM:
             self.sentence_key = "graded"
-            self.details |= {"thing": self.thing, "grade": self.grade.title(), "where": label(self.place)}
+            self.details |= {"thing": self.name, "grade": self.grade.title(), "where": region_name(self.place)}
             if self.opening.has(self.place):
-                row = self.old or self.opening.row(RESOURCES, self.place.name, self.thing)
-                writer.fill(row, grade=self.grade, partners=None if self.old else ())
+                row = self.improved or self.opening.row(RESOURCES, self.place.name, self.name)
+                writer.fill(row, grade=self.grade, partners=None if self.improved else ())
 
 
 class MagicResource(NewResource):
-    grade, old = "minor", None
+    grade, improved = "minor", None
 
     def check(self) -> None:
-        if self._starts_as("good", "great") and "poor" not in self.line.text.casefold():
-            self.violation("A magical resource starts as Poor.", False, code="over-limit")
-
-
-def check_stockpile(act: NorbayneHandler) -> None:
-    line = act.line
-    if (
-        line.says("stockpile")
-        and (line.says("later") or "stack" in line.text)
-        and ("stack" in line.text or _named(act, act.held.resources))
-    ):
-        act.violation("Resources cannot be stockpiled for a later round.", False, code="needs-unmet")
+        if self._claims_grade("good", "great") and "poor" not in self.line.text.casefold():
+            self.violation("A magical resource starts as Poor.", sure=False, code="over-limit")
 
 
 class Trade(NorbayneHandler):
     @cached_property
     def sold(self) -> Row | None:
-        """What comes after "for" is what the realm gets."""
-        gives = re.split(r"(?i)\b(?:in (?:return|exchange) )for\b", self.line.text)[0].casefold()
-        rows = [row for row in _named(self, self.held.resources) if row.key[1].casefold().removesuffix("s") in gives]
-        return max(rows, key=lambda row: (row.key[1] == rows[0].key[1], -partners(row)), default=None)
+        """The own resource that the line offers. What follows "in return for" is what the realm gets."""
+        offer = re.split(r"(?i)\b(?:in (?:return|exchange) )for\b", self.line.text)[0].casefold()
+        named = _named_in(self.line.text, self.view.resources)
+        rows = [row for row in named if row.key[1].casefold().removesuffix("s") in offer]
+        return max(rows, key=lambda row: (row.key[1] == rows[0].key[1], -count_partners(row)), default=None)
 
     @cached_property
     def buyers(self) -> list[str]:
+        """The partners that it adds, with made-up names if the line gives none."""
         named = self.state.names.all_players(self.action.wording, self.player) or self.line.listed_after("to", "with")
         old = self.sold.items("partners") if self.sold else []
         new = [name for name in named if not any(name in known or known in name for known in old)]
-        counted = self.line.figure("partners")
-        return new if named else [f"partner {self.entry.number}.{n}" for n in range(counted or 1)]
+        return new if named else [f"partner {self.entry.number}.{n}" for n in range(self.line.figure("partners") or 1)]
 
     def check(self) -> None:
         if self.sold is None or self.line.says("ends"):
             self.unchecked.append("whether a stack is free")
             return
-        others = (act for act in self.earlier(*self.pack.actions) if isinstance(act, Trade) and act.sold == self.sold)
-        count = partners(self.sold) + len({*self.buyers, *(name for act in others for name in act.buyers)})
-        if self.buyers and (excess := over_traded(self.held, self.sold, count)):
+        earlier = (name for other in self.earlier(Trade) if other.sold == self.sold for name in other.buyers)
+        count = count_partners(self.sold) + len({*self.buyers, *earlier})
+        if self.buyers and (excess := partner_excess(self.view, self.sold, count)):
             self.violation(f"That would make {excess}.", code="over-cap")
 
     def on_success(self, writer: LedgerWriter) -> None:
@@ -179,6 +174,6 @@ class Trade(NorbayneHandler):
             return
         for player in players:
             writer.include(self.sold, "partners", player)
-        if len(players) == 1 and self.action.id == "trade":
+        if len(players) == 1 and self.action.id == ActionId.TRADE:
             self.sentence_key = "exports"
             self.details |= {"thing": self.sold.key[1], "other": self.opening.realm_name(players[0])}

@@ -1,312 +1,258 @@
 """One battle: who fights, on what ground, the two rolls, and what two wins running settle."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterator, Mapping, Sequence
 
 from engine.findings import Finding, Verdict
 from engine.gm_requests import Sum, added
 from engine.ledger.ledger import Row
-from engine.packs.norbayne.actions.deployments import Deploy, Front, battles_of
 from engine.packs.norbayne.actions.maneuvers import Maneuver
-from engine.packs.norbayne.handler import NorbayneHandler, terrains
-from engine.packs.norbayne.lookups.realm_view import half, kind_of, label, owned, units_in
-from engine.packs.norbayne.phases.losses import Losses, Side, Troop
+from engine.packs.norbayne.actions.technologies import TECHNOLOGIES
+from engine.packs.norbayne.actions.troop_orders import Front, TroopOrder
+from engine.packs.norbayne.ids import Attribute
+from engine.packs.norbayne.lookups.regions import kind_of, region_name, regions_of, units_in
+from engine.packs.norbayne.lookups.warfare import half_score, terrains_in
+from engine.packs.norbayne.phases.losses import BattleSide, Contingent, Losses
 from engine.packs.norbayne.reading.parsed_line import ARMS
 from engine.packs.norbayne.state import State
 from engine.rules.table_schema import NOBODY, REALMS
 
-_BONUSES = tuple(map(str, range(7)))
+# The answers that the GM is offered.
+_BONUSES, _UNITS = tuple(map(str, range(7))), tuple(map(str, range(31)))
 _TAKEN, _WIN, _NOTHING = "the region falls", "it counts as one win", "nothing happens"
 
 
-class _Waiting(Exception):
+class _WaitsForGmError(Exception):
     """The battle cannot go on until the GM has rolled or answered."""
 
 
-@dataclass
-class Battle:
-    round: State
-    region: Row
-    attacks: Sequence[Front]
-    defences: Sequence[Front]
+class RegionBattle:
+    """The battle for one region. `all_battles` holds the fronts of each of the round's battles, by region."""
 
-    @property
-    def where(self) -> str:
-        return label(self.region)
+    def __init__(self, state: State, region: Row, all_battles: Mapping[str, Sequence[Front]]) -> None:
+        self.state, self.pack, self.region, self.all_battles = state, state.pack, region, all_battles
+        self.attacks = [front for front in all_battles[region.name] if front.attacks]
+        self.defences = [front for front in all_battles[region.name] if not front.attacks]
+        self.fronts, self.where = self.attacks + self.defences, region_name(region)
+        self.writer = state.writer(f"the battle of {self.where}")
+        self.score_name = self.pack.attribute_name(Attribute.MILITARY)
 
-    @property
-    def _score_name(self) -> str:
-        return self.round.pack.attribute_name("military")
+    def resolve(self) -> dict[TroopOrder, Verdict]:
+        """Fights the battle as far as the GM's rolls and answers allow, and returns each order's verdict in it."""
+        state, owner = self.state, self.region.text("owner")
+        if owner in state.turns and not any(front.order.player == owner for front in self.defences):
+            message = f"{self.attacks[0].order.realm_name} attacks {self.where}, and no defence is ordered."
+            state.add_note(str(owner), Finding("undefended", "info", message))
+        for player in {front.order.player for front in self.fronts}:
+            state.writer("a battle").set(state.opening.row(REALMS, player), "at_war", True)
+        try:
+            if not state.closed or not all(front.order.is_in_force for front in self.fronts):
+                raise _WaitsForGmError
+            won = self._fight()
+        except _WaitsForGmError:
+            self._leave_unknown()
+            return {front.order: Verdict.PENDING for front in self.fronts}
+        return {front.order: Verdict.SUCCESS if won == front.attacks else Verdict.FAILURE for front in self.fronts}
+
+    def _fight(self) -> bool:
+        """Rolls the battle, writes its results, and returns whether the attackers win. They do not on a tie."""
+        self._check_alliance()
+        attackers, defenders = self._side(self.attacks, defends=False), self._defenders()
+        if not defenders.units and not self._militia():
+            return self._take_undefended(attackers, defenders)
+        terrain = self._terrain((attackers, defenders))
+        ours, theirs = self._roll(attackers, defenders, terrain), self._roll(defenders, attackers, terrain)
+        if not (ours and theirs):
+            raise _WaitsForGmError
+        margin, rolls = abs(ours.total - theirs.total), (ours, theirs)
+        winner, loser = (attackers, defenders) if ours.total > theirs.total else (defenders, attackers)
+        if margin:
+            self._announce("battle", rolls, winner=winner.leader.name, loser=loser.leader.name, margin=margin)
+        else:
+            self._announce("battle-tied", rolls, realm=attackers.leader.name, other=defenders.leader.name)
+        Losses(self.state, self.region, winner, loser, margin).apply()
+        if margin:
+            self._record_win(winner, loser)
+        return winner is attackers
 
     def _ask(self, key: object, text: str, *options: str) -> str:
-        if (answer := self.round.gm_requests.ask(("battle", self.region.name, key), text, *options)) is None:
-            raise _Waiting
+        """Returns the GM's answer to a question about this battle, or stops the battle until there is one."""
+        if (answer := self.state.gm_requests.ask(("battle", self.region.name, key), text, *options)) is None:
+            raise _WaitsForGmError
         return answer
 
-    def _fights(self, arm: str, defends: bool) -> bool:
-        by_sea = any("naval" in front.arms for front in self.attacks)
-        return arm != "naval" or not defends or by_sea or kind_of(self.region) == "island"
+    def _announce(self, what: str, sums: Sequence[Sum] = (), **values: object) -> None:
+        self.state.add_news(what, sums, where=self.where, **values)
 
-    def _side(self, fronts: Sequence[Front], defends: bool) -> Side:
-        troops = []
-        for player in sorted({front.order.player for front in fronts}):
-            own = [front for front in fronts if front.order.player == player]
-            draws = [draw for front in own for draw in front.draws if self._fights(draw[1], defends)]
-            idle = sum(n for front in own for _, arm, n in front.draws if not self._fights(arm, defends))
-            name = own[0].order.realm_name
-            if any(front.units is None for front in own):
-                units = int(
-                    self._ask(("units", player), f"How many units has {name} in {self.where}?", *map(str, range(31)))
-                )
-            else:
-                units = sum(front.units or 0 for front in own) - idle
-            # Those who came to defend the realm's own region stand in it by now.
-            draws = [(self.region if defends and own[0].is_home else row, arm, n) for row, arm, n in draws]
-            troops.append(Troop(player, name, units, draws, self._military(own[0])))
-        return Side(troops, defends)
+    def _check_alliance(self) -> None:
+        """Stops the battle if its attackers are rivals. The book has none of three sides, so the GM gives verdicts."""
+        orders = [front.order for front in self.attacks]
+        unclear = len({order.player for order in orders}) > 1 and not any(order.line.says("assist") for order in orders)
+        text = f"Several realms attack {self.where}. Are they allies?"
+        if unclear and self._ask("allies", text, "yes", "no") == "no":
+            raise _WaitsForGmError
 
-    def _military(self, front: Front) -> tuple[str, int | None]:
-        order = front.order
-        score, battles = order.turn.score("military")[0], battles_of(self.round, order.player)
-        if len(battles) > 1:
-            told = [f for f in battles if f.order.line.says("ruler-leads") and len(f.order.fronts) == 1 and f.region]
-            places = sorted({label(f.region) for f in told or battles if f.region})
-            key, text = ("leads", order.player), f"Which battle does the ruler of {order.realm_name} lead?"
-            if (led := self.round.gm_requests.ask(key, text, *places)) is None:
-                raise _Waiting
-            away = led != self.where
-        else:
-            away = order.line.says("ruler-away") and not order.line.says("ruler-leads")
-        return (f"half {self._score_name}", score and half(order.pack, score)) if away else (self._score_name, score)
-
-    def _natives(self) -> Side:
-        units = units_in(self.region)
-        if units is None:
-            units = int(self._ask("natives", f"How many units defend {self.where}?", *map(str, range(31))))
+    def _defenders(self) -> BattleSide:
+        """Returns those ordered to defend, or else nobody in a player's region, and the natives in any other."""
+        if self.defences:
+            return self._side(self.defences, defends=True)
+        if (owner := self.region.text("owner")) in self.state.turns:
+            return BattleSide([Contingent(str(owner), "", 0, [], self.score_name, None)], defends=True)
+        if (units := units_in(self.region)) is None:
+            units = int(self._ask("natives", f"How many units defend {self.where}?", *_UNITS))
         draws = [(self.region, arm, self.region.number(arm) or 0) for arm in ARMS]
-        return Side(
-            [
-                Troop(
-                    NOBODY,
-                    f"the host of {self.where}",
-                    units,
-                    draws,
-                    (self._score_name, self.region.number("military")),
-                )
-            ],
-            True,
-        )
+        name, score = f"the host of {self.where}", self.region.number("military")
+        return BattleSide([Contingent(NOBODY, name, units, draws, self.score_name, score)], defends=True)
 
-    @cached_property
-    def maneuvers(self) -> list[Maneuver]:
-        players = {front.order.player for front in (*self.attacks, *self.defences)}
-        acts = (
-            act
-            for player in sorted(players)
-            for act in self.round.handlers(NorbayneHandler, player)
-            if isinstance(act, Maneuver)
-        )
-        return [act for act in acts if act.may_succeed and act.region and act.region.key == self.region.key]
+    def _side(self, fronts: Sequence[Front], defends: bool) -> BattleSide:
+        players = sorted({front.order.player for front in fronts})
+        by_realm = ([front for front in fronts if front.order.player == player] for player in players)
+        return BattleSide([self._contingent(own, defends) for own in by_realm], defends)
 
-    def _chooser(self) -> Maneuver | None:
-        attackers = {front.order.player for front in self.attacks}
-        if len({act.player in attackers for act in self.maneuvers}) < 2:
-            best = next(iter(self.maneuvers), None)
+    def _contingent(self, fronts: Sequence[Front], defends: bool) -> Contingent:
+        """Returns one realm's troops. Its ships defend only an island, or against other ships."""
+        order, draws = fronts[0].order, [draw for front in fronts for draw in front.draws]
+        at_sea = kind_of(self.region) == "island" or any("naval" in front.arms for front in self.attacks)
+        idle_arm = "naval" if defends and not at_sea else None
+        if any(front.units is None for front in fronts):
+            text = f"How many units has {order.realm_name} in {self.where}?"
+            units = int(self._ask(("units", order.player), text, *_UNITS))
         else:
-            rolls = [act.check_of(act.player, f"Manoeuvring, {self.where}", act.roll.total) for act in self.maneuvers]
-            made = [(roll, act) for roll, act in zip(rolls, self.maneuvers, strict=True) if roll]
-            if len(made) < len(rolls):
-                raise _Waiting
-            top = [act for roll, act in made if roll.total == max(roll.total for roll, _ in made)]
-            best = top[0] if len({act.player in attackers for act in top}) == 1 else None
-            for roll, act in made:
-                theirs = max(r.total for r, by in made if (by.player in attackers) != (act.player in attackers))
-                act.needs_total(theirs + (roll.total > theirs))
-                if act.roll.in_doubt and roll.total - act.roll.in_doubt <= theirs <= roll.total:
-                    raise _Waiting
-            for roll, act in made:
-                act.sums.append(roll)
-        for act in self.maneuvers:
-            act.decide(Verdict.SUCCESS if act is best else Verdict.FAILURE)
+            units = sum(front.units or 0 for front in fronts) - sum(n for _, arm, n in draws if arm == idle_arm)
+        # Those who came to defend the realm's own region stand in it by now.
+        moved = defends and fronts[0].is_home
+        draws = [(self.region if moved else row, arm, count) for row, arm, count in draws if arm != idle_arm]
+        name, score = self.score_name, order.turn.score(Attribute.MILITARY)[0]
+        if self._is_ruler_away(order):
+            name, score = f"half {name}", score and half_score(self.pack, score)
+        return Contingent(order.player, order.realm_name, units, draws, name, score)
+
+    def _is_ruler_away(self, order: TroopOrder) -> bool:
+        """Returns whether the realm fights here without its ruler, who can lead only one of several battles."""
+        own = [front for fronts in self.all_battles.values() for front in fronts if front.order.player == order.player]
+        if len(own) < 2:
+            return order.line.says("ruler-away") and not order.line.says("ruler-leads")
+        stated = [front for front in own if front.order.line.says("ruler-leads") and len(front.order.fronts) == 1]
+        places = sorted({region_name(front.region) for front in stated or own if front.region})
+        text = f"Which battle does the ruler of {order.realm_name} lead?"
+        if (led := self.state.gm_requests.ask(("leads", order.player), text, *places)) is None:
+            raise _WaitsForGmError
+        return led != self.where
+
+    def _settle_maneuvers(self) -> Maneuver | None:
+        """Decides the manoeuvres for this battle, and returns the one that chooses the ground."""
+        players = sorted({front.order.player for front in self.fronts})
+        posted = (each for player in players for each in self.state.handlers(Maneuver, player) if each.may_succeed)
+        maneuvers = [each for each in posted if each.region and each.region.key == self.region.key]
+        attackers = {front.order.player for front in self.attacks}
+        sides = {maneuver: maneuver.player in attackers for maneuver in maneuvers}
+        best = self._roll_maneuvers(sides) if len(set(sides.values())) == 2 else next(iter(maneuvers), None)
+        for maneuver in maneuvers:
+            maneuver.decide(Verdict.SUCCESS if maneuver is best else Verdict.FAILURE)
         return best
 
-    def _terrain(self, sides: Sequence[Side]) -> str | None:
-        """It matters only to a Winning Tactic."""
-        pack, chooser = self.round.pack, self._chooser()
-        there = terrains(", ".join(self.region.items("terrain")), pack)
-        possible = [
-            t for side in sides for t in self._tactics(side) if t in there or not self.region.is_whole("terrain")
-        ]
-        if chooser and (
-            chosen := terrains(chooser.action.wording, pack) or terrains(chooser.held.realm.text("tactic") or "", pack)
-        ):
-            return chosen[0] if chosen[0] in possible else None
+    def _roll_maneuvers(self, sides: Mapping[Maneuver, bool]) -> Maneuver | None:
+        """Returns the manoeuvre with the highest roll, or None if the two sides tie."""
+        asked = {each: each.opposed_roll(each.player, f"Manoeuvring, {self.where}") for each in sides}
+        rolls = {each: roll for each, roll in asked.items() if roll}
+        if len(rolls) < len(asked):
+            raise _WaitsForGmError
+        for each, roll in rolls.items():
+            theirs = max(rolls[other].total for other in rolls if sides[other] != sides[each])
+            each.needs_total(theirs + 1 if roll.total > theirs else theirs)
+            if each.roll.in_doubt and roll.total - each.roll.in_doubt <= theirs <= roll.total:
+                raise _WaitsForGmError
+        for each, roll in rolls.items():
+            each.sums.append(roll)
+        highest = max(roll.total for roll in rolls.values())
+        best = [each for each, roll in rolls.items() if roll.total == highest]
+        return best[0] if len({sides[each] for each in best}) == 1 else None
+
+    def _terrain(self, sides: Sequence[BattleSide]) -> str | None:
+        """Returns the terrain of the battle, if a Winning Tactic makes it matter."""
+        pack, chooser = self.pack, self._settle_maneuvers()
+        there, all_listed = terrains_in(", ".join(self.region.items("terrain")), pack), self.region.is_whole("terrain")
+        possible = [tactic for side in sides for tactic in self._tactics(side) if tactic in there or not all_listed]
+        texts = (chooser.action.wording, chooser.view.realm.text("tactic")) if chooser else ()
+        if chosen := next((terrain for text in texts for terrain in terrains_in(text, pack)), None):
+            return chosen if chosen in possible else None
         if not possible or len(there) == 1:
             return next(iter(possible), None)
-        return self._ask(
-            "terrain", f"On what terrain is the battle of {self.where} fought?", *dict.fromkeys(possible), "another"
-        )
+        text = f"On what terrain is the battle of {self.where} fought?"
+        return self._ask("terrain", text, *dict.fromkeys(possible), "another")
 
-    def _tactics(self, side: Side) -> list[str]:
-        told = (self.round.holdings[troop.player].realm.text("tactic") or "" for troop in side.troops if troop.player)
-        return [terrain for text in told for terrain in terrains(text, self.round.pack)[:1]]
+    def _tactics(self, side: BattleSide) -> list[str]:
+        """Returns the terrains of a side's Winning Tactics."""
+        texts = (self.state.views[player].realm.text("tactic") for player in side.players if player)
+        return [terrain for text in texts for terrain in terrains_in(text, self.pack)[:1]]
 
-    def _technologies(self, side: Side) -> set[str]:
-        return {
-            name for troop in side.troops for name in self.round.opening.row(REALMS, troop.player).items("technologies")
-        }
-
-    def _parts(self, side: Side, enemy: Side, terrain: str | None) -> Iterator[tuple[str, int]]:
-        name, score = side.leader.military
-        yield name, score or 0
-        yield "units", side.units
-        if terrain in self._tactics(side):
-            yield "Winning Tactic", self.round.pack.figures["tactic"]
-        for technology in sorted(self._technologies(side) - self._technologies(enemy)):
-            bonus = self.round.opening.find("technologies", (technology,)).number("battle")
-            text = f"What does {technology} add to the battle of {self.where}? The Technologies table can hold it."
-            yield technology, int(self._ask(technology, text, *_BONUSES)) if bonus is None else bonus
-        if side.defends:
-            bonus, text = (
-                self.region.number("defence"),
-                f"What does the terrain of {self.where} add to its defence? The Regions table can hold it.",
-            )
-            yield "terrain", int(self._ask("defence", text, *_BONUSES)) if bonus is None else bonus
-            yield "militia", self._militia() // self.round.pack.figures["militia"]["per_bonus"]
+    def _technologies(self, side: BattleSide) -> set[str]:
+        realms = (self.state.opening.row(REALMS, player) for player in side.players)
+        return {name for realm in realms for name in realm.items("technologies")}
 
     def _militia(self) -> int:
         homes = (front for front in self.defences if front.is_home and front.order.militia_serves)
         return next(((front.region and front.region.number("militia")) or 0 for front in homes), 0)
 
-    def _roll(self, side: Side, enemy: Side, terrain: str | None) -> Sum | None:
-        parts, dice = (
-            tuple(p for p in self._parts(side, enemy, terrain) if p[1]),
-            self.round.pack.figures["battle_dice"],
-        )
-        name, lacks = (
-            f"Battle, {self.where}: {side.leader.name}",
-            self._score_name if side.leader.military[1] is None else None,
-        )
-        own = (f.order.natural for f in (*self.attacks, *self.defences) if f.order.player == side.leader.player)
-        if (natural := next(own, None)) is not None and not lacks:
-            return Sum(name, natural + added(parts), dice, natural, parts)
-        return self.round.gm_requests.roll(("battle", self.region.name, side.defends), name, dice, parts, lacks=lacks)
+    def _bonuses(self, side: BattleSide, enemy: BattleSide, terrain: str | None) -> Iterator[tuple[str, int]]:
+        """Yields what a side adds to its roll. The GM is asked for the bonuses that no table holds."""
+        yield side.leader.score_name, side.leader.score or 0
+        yield "units", side.units
+        if terrain in self._tactics(side):
+            yield "Winning Tactic", self.pack.figures["tactic"]
+        for technology in sorted(self._technologies(side) - self._technologies(enemy)):
+            bonus = self.state.opening.find(TECHNOLOGIES, (technology,)).number("battle")
+            text = f"What does {technology} add to the battle of {self.where}? The Technologies table can hold it."
+            yield technology, int(self._ask(technology, text, *_BONUSES)) if bonus is None else bonus
+        if side.defends:
+            bonus = self.region.number("defence")
+            text = f"What does the terrain of {self.where} add to its defence? The Regions table can hold it."
+            yield "terrain", int(self._ask("defence", text, *_BONUSES)) if bonus is None else bonus
+            yield "militia", self._militia() // self.pack.figures["militia"]["per_bonus"]
 
-    def _is_second_win(self, winner: Side, loser: Side) -> bool:
-        players = [troop.player for troop in winner.troops]
-        against = self.region.text("won_against")
-        return self.region.text("won_by") in players and against in [troop.player for troop in loser.troops]
+    def _roll(self, side: BattleSide, enemy: BattleSide, terrain: str | None) -> Sum | None:
+        """Returns a side's roll: with the dice that its leader has posted, or else as the GM rolls it."""
+        parts = tuple((name, value) for name, value in self._bonuses(side, enemy, terrain) if value)
+        label, dice = f"Battle, {self.where}: {side.leader.name}", self.pack.figures["battle_dice"]
+        lacks = self.score_name if side.leader.score is None else None
+        posted = (front.order.natural_roll for front in self.fronts if front.order.player == side.leader.player)
+        if (natural := next(posted, None)) is not None and not lacks:
+            return Sum(label, natural + added(parts), dice, natural, parts)
+        return self.state.gm_requests.roll(("battle", self.region.name, side.defends), label, dice, parts, lacks=lacks)
 
-    def _settle(self, winner: Side, loser: Side, at_once: bool = False) -> None:
-        round_, writer = self.round, self.round.writer(f"the battle of {self.where}")
-        first = self.region.text("won_by")
-        victor = next((troop for troop in winner.troops if troop.player == first), winner.leader)
-        if not (at_once or self._is_second_win(winner, loser)):
-            writer.fill(self.region, won_by=victor.player, won_against=loser.leader.player)
-            round_.add_news("first-win", realm=victor.name, where=self.where)
-        elif winner.defends:
-            round_.add_news("routed", realm=victor.name, where=self.where)
-        else:
-            full = len(owned(round_.closing, victor.player)) >= round_.pack.figures["direct_regions"]
-            left = units_in(writer.current(self.region))
-            round_.add_news("conquest-barred" if full else "conquest", realm=victor.name, where=self.where)
-            if left:
-                round_.add_news("driven-out", where=self.where, troops=left * round_.pack.figures["unit_size"])
-            writer.fill(
-                self.region,
-                stable=False,
-                **{c: 0 for c in (*ARMS, "militia", "away") if self.region.number(c) or c == "land"},
-            )
-            writer.set(self.region, "owner", None if full else victor.player)
-
-    def _undefended(self, attackers: Side, defenders: Side) -> bool:
-        answer = self._ask(
-            "undefended",
-            f"No army meets {attackers.leader.name} in {self.where}. What follows?",
-            _WIN,
-            _TAKEN,
-            _NOTHING,
-        )
-        self._chooser()
-        self.round.add_news("unopposed", realm=attackers.leader.name, where=self.where)
+    def _take_undefended(self, attackers: BattleSide, defenders: BattleSide) -> bool:
+        """Asks the GM what follows if nobody defends, and returns whether the attackers gain by it."""
+        text = f"No army meets {attackers.leader.name} in {self.where}. What follows?"
+        answer = self._ask("undefended", text, _WIN, _TAKEN, _NOTHING)
+        self._settle_maneuvers()
+        self._announce("unopposed", realm=attackers.leader.name)
         if answer != _NOTHING:
-            self._settle(attackers, defenders, answer == _TAKEN)
+            self._record_win(attackers, defenders, decisive=answer == _TAKEN)
         return answer != _NOTHING
 
-    def _fight(self) -> bool | None:
-        """Whether the attackers win; None for a tie."""
-        round_, owner = self.round, self.region.text("owner")
-        rivals = len({f.order.player for f in self.attacks}) > 1 and not any(
-            f.order.line.says("assist") for f in self.attacks
-        )
-        if rivals and self._ask("allies", f"Several realms attack {self.where}. Are they allies?", "yes", "no") == "no":
-            # The book has no battle of three sides, so the GM gives the verdicts.
-            raise _Waiting
-        attackers = self._side(self.attacks, False)
-        if self.defences:
-            defenders = self._side(self.defences, True)
-        elif owner in round_.turns:
-            defenders = Side([Troop(str(owner), "", 0, [], (self._score_name, None))], True)
+    def _record_win(self, winner: BattleSide, loser: BattleSide, decisive: bool = False) -> None:
+        """Writes a first win. A second one running routs the invaders, or takes the region."""
+        last_winner = self.region.text("won_by")
+        victor = next((each for each in winner.contingents if each.player == last_winner), winner.leader)
+        if not (decisive or (last_winner in winner.players and self.region.text("won_against") in loser.players)):
+            self.writer.fill(self.region, won_by=victor.player, won_against=loser.leader.player)
+            self._announce("first-win", realm=victor.name)
+        elif winner.defends:
+            self._announce("routed", realm=victor.name)
         else:
-            defenders = self._natives()
-        if not defenders.units and not self._militia():
-            return self._undefended(attackers, defenders)
-        terrain = self._terrain((attackers, defenders))
-        ours, theirs = self._roll(attackers, defenders, terrain), self._roll(defenders, attackers, terrain)
-        if not (ours and theirs):
-            raise _Waiting
-        margin = ours.total - theirs.total
-        winner, loser = (attackers, defenders) if margin > 0 else (defenders, attackers)
-        if margin:
-            round_.add_news(
-                "battle",
-                (ours, theirs),
-                winner=winner.leader.name,
-                loser=loser.leader.name,
-                where=self.where,
-                margin=abs(margin),
-            )
-        else:
-            round_.add_news(
-                "battle-tied",
-                (ours, theirs),
-                realm=attackers.leader.name,
-                other=defenders.leader.name,
-                where=self.where,
-            )
-        Losses(round_, self.region, winner, loser, abs(margin)).take()
-        if margin:
-            self._settle(winner, loser)
-        return margin > 0 if margin else None
+            full = len(regions_of(self.state.closing, victor.player)) >= self.pack.figures["direct_regions"]
+            self._announce("conquest-barred" if full else "conquest", realm=victor.name)
+            if left := units_in(self.writer.current(self.region)):
+                self._announce("driven-out", troops=left * self.pack.figures["unit_size"])
+            emptied = (name for name in (*ARMS, "militia", "away") if self.region.number(name) or name == "land")
+            self.writer.fill(self.region, stable=False, **dict.fromkeys(emptied, 0))
+            self.writer.set(self.region, "owner", None if full else victor.player)
 
-    def _leave_open(self) -> None:
-        writer, fronts = (
-            self.round.writer(f"the battle of {self.where}").uncertain_if(True),
-            (*self.attacks, *self.defences),
-        )
-        for row, arm, _ in (draw for front in fronts for draw in front.draws):
-            self.round.station(writer, row, arm, -1)
-        if self.round.opening.has(self.region):
+    def _leave_unknown(self) -> None:
+        """Makes unknown all that the battle may change."""
+        writer = self.writer.uncertain_if(True)
+        for row, arm, _ in (draw for front in self.fronts for draw in front.draws):
+            self.state.add_units(writer, row, arm, -1)
+        if self.state.opening.has(self.region):
             writer.set(self.region, "won_by", None)
             if self.region.text("won_by") in [front.order.player for front in self.attacks]:
                 writer.set(self.region, "owner", None)
-
-    def resolve(self) -> dict[Deploy, Verdict]:
-        owner, fronts = self.region.text("owner"), (*self.attacks, *self.defences)
-        if owner in self.round.turns and not any(front.order.player == owner for front in self.defences):
-            message = f"{self.attacks[0].order.realm_name} attacks {self.where}, and no defence is ordered."
-            self.round.add_note(str(owner), Finding("undefended", "info", message))
-        for player in {front.order.player for front in fronts}:
-            self.round.writer("a battle").set(self.round.opening.row(REALMS, player), "at_war", True)
-        try:
-            if not self.round.closed or not all(front.order.is_in_force for front in fronts):
-                raise _Waiting
-            won = self._fight()
-        except _Waiting:
-            self._leave_open()
-            return {front.order: Verdict.PENDING for front in fronts}
-        return {
-            front.order: Verdict.SUCCESS if bool(won) == (front in self.attacks) else Verdict.FAILURE
-            for front in fronts
-        }

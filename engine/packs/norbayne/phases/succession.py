@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
-from typing import Any
 
 from engine.findings import Finding
-from engine.packs.norbayne.lookups.realm_view import Holdings
-from engine.packs.norbayne.reading.parsed_line import Wording
+from engine.packs.norbayne.lookups.realm_view import RealmView
+from engine.packs.norbayne.lookups.regions import regions_of
+from engine.packs.norbayne.reading.succession_table import read_succession_table
 from engine.packs.norbayne.state import State
 from engine.rules.table_schema import REALMS
 from engine.verdicts.results import JudgedTurn
@@ -19,147 +19,141 @@ _FIVE_DICE = re.compile(
 )
 
 
-def after_reroll(dice: Sequence[int], kept: int) -> list[int]:
-    """Two 1s stay, and the rest become 2s."""
-    ordered = sorted(dice)
-    return [2 if die == 1 and index >= kept else die for index, die in enumerate(ordered)]
-
-
-def inherited(score: int, figures: Mapping[str, Any]) -> int:
-    return sum(score >= step for step in figures["inherited_at"])
-
-
-def _blocks(held: Holdings) -> list[dict[str, int]]:
-    """Every full set of scores in the post. Of "Magic 3 + 1 = 4" it takes the sum."""
-    if held.succession.rulers[1:]:
-        return held.succession.rulers
-    blocks: list[dict[str, int]] = [{}]
-    for line in held.lines:
-        found = [p for p in grammar("scores").scan(line.words) if p.name == "score" and not line.says("spent")]
+def _score_sets_in(view: RealmView) -> list[dict[str, int]]:
+    """Returns every full set of scores in the post's lines. Of "Magic 3 + 1 = 4" it takes the sum."""
+    sets: list[dict[str, int]] = [{}]
+    for line in (line for line in view.other_lines if not line.says("spent")):
+        found = [phrase for phrase in grammar("scores").scan(line.words) if phrase.name == "score"]
         for phrase, following in zip(found, (*found[1:], None), strict=False):
             name = str(phrase.all("ATTRIBUTE", "INITIAL")[0].attribute)
             rest = line.text[line.words[phrase.start].start : line.words[following.start].start if following else None]
             summed = re.search(r"= ?(\d+)", rest)
-            blocks += [{}] * (name in blocks[-1])
-            blocks[-1][name] = int(summed[1]) if summed else phrase.value("SCORE") or 0
-    return [block for block in blocks if len(block) == len(held.pack.attributes)]
+            if name in sets[-1]:
+                sets.append({})
+            sets[-1][name] = int(summed[1]) if summed else phrase.value("SCORE") or 0
+    return [scores for scores in sets if len(scores) == len(view.pack.attributes)]
 
 
-def _posted_dice(line: Wording) -> list[list[int]]:
-    return (
-        [list(map(int, dice)) for dice in _FIVE_DICE.findall(line.text)]
-        if line.says("rolled", "reroll") or line.has("DICE")
-        else []
-    )
+def _dice_in(view: RealmView) -> list[list[int]]:
+    """Returns every set of five dice in the post's lines."""
+    lines = (line for line in view.other_lines if line.says("rolled", "reroll") or line.has("DICE"))
+    return [list(map(int, dice)) for line in lines for dice in _FIVE_DICE.findall(line.text)]
 
 
-def _rolled_dice(round_: State, player: str) -> list[list[int]]:
-    rolls = [logged.roll for logged in round_.dice.spare(player) if logged.roll.dice.endswith("d4")]
-    faces = [face for roll in rolls for face in (roll.faces or [roll.total] * (roll.dice == "1d4")) if face]
-    return [faces] if len(faces) == len(round_.pack.attributes) else []
+def _dice_in_thread(state: State, player: str) -> list[list[int]]:
+    """Returns the player's spare d4s in the dice thread as one set, if there is one for each attribute."""
+    rolls = [logged.roll for logged in state.dice.spare(player) if logged.roll.dice.endswith("d4")]
+    faces = [face for roll in rolls for face in roll.faces or ([roll.total] if roll.dice == "1d4" else []) if face]
+    return [faces] if len(faces) == len(state.pack.attributes) else []
 
 
-def _fits_freely(scores: Scores, dice: Sequence[int] | None, figures: Mapping[str, Any], rerolled: bool) -> bool:
-    best = after_reroll(dice, figures["ones_kept"]) if dice else [figures["die"]] * len(scores)
-    if rerolled:
-        best = sorted(
-            figures["die"] if die <= 2 and index and sorted(dice or best)[index] == 1 else die
-            for index, die in enumerate(best)
-        )
-    over = [max(0, score - die) for score, die in zip(sorted(scores.values()), best, strict=True)]
-    ones = sum(score == 1 for score in scores.values())
-    return bool(sum(over) <= figures["free_points"] and max(over) <= 1 and ones <= figures["ones_kept"])
+class _NewScores:
+    """The sets of scores and the dice that a post gives for a new ruler. `growth` is this round's increases."""
+
+    def __init__(self, state: State, view: RealmView, growth: Scores) -> None:
+        self.view, self.turn, self.growth, self.figures = view, view.turn, growth, view.pack.figures["ruler"]
+        table = read_succession_table(view.passages, view.pack.vocabulary)
+        self.sets = table.rulers if len(table.rulers) > 1 else _score_sets_in(view)
+        rolled = _dice_in(view) or table.dice or _dice_in_thread(state, view.player)
+        self.dice: Sequence[int] = rolled[-1] if rolled else ()
+        self.rerolls_not_shown = view.says("reroll") and not view.says("rerolled") and len(rolled) < 2
+
+    def broken_rule(self) -> str | None:
+        """Returns in words the rule by which the scores cannot have been made, or None if they can."""
+        succeeds = self.turn.ruler_steps_down or self.view.says("succession")
+        if not succeeds and not self.turn.realm.scores and (self.dice or self.view.says("first-ruler")):
+            # The post may give the dice as a set of scores of their own, so only its last set must fit.
+            fits = not self.sets or self._fits_in_any_order(self.sets[-1])
+            return None if fits else "A first ruler has five rolls of 1d4, with +1 on two of them and at most two 1s"
+        # In a game, a story of an heir beside scores that differ from the ledger's is no succession.
+        announced = self.dice or self.turn.ruler_steps_down or len(self.sets) > 1
+        return self._broken_rule_for_heir() if succeeds and announced else None
+
+    def _broken_rule_for_heir(self) -> str | None:
+        """Tries every reading, as the old and new scores may come in either order, with or without the increases."""
+        heirs, pairs = self._heirs_and_parents()
+        child, unrelated = self.view.says("child") and not self.view.denies("child"), self.view.says("unrelated")
+        if not (pairs or (heirs and self.dice and unrelated)):
+            return None
+        if (child or not unrelated) and any(self._fits_as_child(heir, parent) for heir, parent in pairs):
+            return None
+        ungrown = [{name: max(1, score - self.growth.get(name, 0)) for name, score in heir.items()} for heir in heirs]
+        if (unrelated or not child) and any(map(self._fits_in_any_order, (*heirs, *ungrown))):
+            return None
+        if unrelated and not child:
+            return "A ruler who is not the last one's child has five rolls of 1d4, with +1 on two of them"
+        return "A child has five rolls of 1d4 in order, with +1 where the parent had 4 and +2 where the parent had 8"
+
+    def _heirs_and_parents(self) -> tuple[list[Scores], list[tuple[Scores, Scores]]]:
+        """Returns the sets that may be the heir's, and each of them paired with each that may be the parent's."""
+        known, whole = dict(self.turn.realm.scores), len(self.view.pack.attributes)
+        marked = [dict(reading.heir_scores) for reading in self.turn.readings if len(reading.heir_scores) == whole]
+        heirs: list[Scores] = [each for each in self.sets if not marked or each in marked or each is self.sets[-1]]
+        pairs = product(heirs, [*self.sets, known] if len(known) == whole else self.sets)
+        differing = ((heir, parent) for heir, parent in pairs if heir != parent)
+        return heirs, [(new, old) for new, old in differing if not self._grew(old, new) and not self._grew(new, old)]
+
+    def _grew(self, before: Scores, after: Scores) -> bool:
+        """Returns whether two sets are one ruler's, before and after the increases."""
+        return all(after[name] == score + self.growth.get(name, 0) for name, score in before.items())
+
+    def _fits_in_any_order(self, scores: Scores) -> bool:
+        """Returns whether the dice and the free points can make the scores. Two 1s stay, and any more become 2s."""
+        figures, dice = self.figures, sorted(self.dice) or [self.figures["die"]] * len(scores)
+        best = [2 if die == 1 and index >= figures["ones_kept"] else die for index, die in enumerate(dice)]
+        if self.rerolls_not_shown:
+            best = sorted(figures["die"] if index and dice[index] == 1 else die for index, die in enumerate(best))
+        over = [max(0, score - die) for score, die in zip(sorted(scores.values()), best, strict=True)]
+        ones = sum(score == 1 for score in scores.values())
+        return bool(sum(over) <= figures["free_points"] and max(over) <= 1 and ones <= figures["ones_kept"])
+
+    def _fits_as_child(self, scores: Scores, parent: Scores) -> bool:
+        """Returns whether the dice, in order, and what is inherited can make the scores."""
+        names = list(self.view.pack.attributes)
+        for name, die in dict(zip(names, self.dice or [self.figures["die"]] * len(names), strict=True)).items():
+            gain = self.growth.get(name, 0)
+            inherited = sum(parent[name] + gain >= step for step in self.figures["inherited_at"])
+            if scores[name] > die + inherited + gain:
+                return False
+        return True
 
 
-def _fits_in_order(scores: Scores, parent: Scores, dice: Sequence[int] | None, growth: Scores, held: Holdings) -> bool:
-    figures, names = held.pack.figures["ruler"], list(held.pack.attributes)
-    most = dict(zip(names, dice or [figures["die"]] * len(names), strict=True))
-    return all(
-        scores[n] <= most[n] + inherited(parent[n] + growth.get(n, 0), figures) + growth.get(n, 0) for n in names
-    )
-
-
-def _first_ruler_misfit(held: Holdings, dice: Sequence[int] | None, rerolled: bool) -> str | None:
-    """The post may give the dice as a set of scores of their own, so only its last set must fit."""
-    blocks = _blocks(held)
-    if not blocks or _fits_freely(blocks[-1], dice, held.pack.figures["ruler"], rerolled):
-        return None
-    return "A first ruler has five rolls of 1d4, with +1 on two of them and at most two 1s"
-
-
-def _grew(before: Scores, after: Scores, growth: Scores) -> bool:
-    return all(after[name] == score + growth.get(name, 0) for name, score in before.items())
-
-
-def _heir_misfit(held: Holdings, dice: Sequence[int] | None, rerolled: bool, growth: Scores) -> str | None:
-    """A post may give the old and the new scores in either order, with or without the increases. Any fit will do."""
-    turn, blocks, whole = held.turn, _blocks(held), len(held.pack.attributes)
-    marked = [dict(reading.heir_scores) for reading in turn.readings if len(reading.heir_scores) == whole]
-    sets = blocks + [dict(turn.realm.scores)] * (len(turn.realm.scores) == whole)
-    heirs = [block for block in blocks if not marked or block in marked or block is blocks[-1]]
-    pairs = [(heir, parent) for heir, parent in product(heirs, sets) if heir != parent]
-    child, other = held.says("child") and not held.denies("child"), held.says("unrelated")
-    # The same ruler's scores, before and after the increases.
-    pairs = [(new, old) for new, old in pairs if not _grew(old, new, growth) and not _grew(new, old, growth)]
-    if not (pairs or (heirs and dice and other)):
-        return None
-    if (child or not other) and any(_fits_in_order(heir, parent, dice, growth, held) for heir, parent in pairs):
-        return None
-    bare = [{name: max(1, score - growth.get(name, 0)) for name, score in heir.items()} for heir in heirs]
-    if (other or not child) and any(_fits_freely(s, dice, held.pack.figures["ruler"], rerolled) for s in heirs + bare):
-        return None
-    if other and not child:
-        return "A ruler who is not the last one's child has five rolls of 1d4, with +1 on two of them"
-    return "A child has five rolls of 1d4 in order, with +1 where the parent had 4 and +2 where the parent had 8"
-
-
-def _misfit(round_: State, held: Holdings, growth: Scores) -> str | None:
-    turn = held.turn
-    lists = [dice for line in held.lines for dice in _posted_dice(line)] or held.succession.dice
-    lists = lists or _rolled_dice(round_, held.player)
-    dice, succeeds = lists[-1] if lists else None, turn.ruler_steps_down or held.says("succession")
-    rerolled = held.says("reroll") and not held.says("rerolled") and len(lists) < 2
-    if not succeeds and not turn.realm.scores and (dice or held.says("first-ruler")):
-        return _first_ruler_misfit(held, dice, rerolled)
-    # In a game, a story of an heir beside scores that differ from the ledger's is no succession.
-    announced = dice or turn.ruler_steps_down or len(_blocks(held)) > 1
-    return _heir_misfit(held, dice, rerolled, growth) if succeeds and announced else None
-
-
-def _came_unannounced(round_: State, held: Holdings) -> bool:
-    """Notice in last round's post would have left the ledger with no ruler."""
-    realm = held.turn.realm
-    if realm.newly_crowned and realm.scores_from != round_.round:
-        facts = round_.opening.row(REALMS, held.player).facts
-        scores = (facts[name] for name in held.pack.attributes if name in facts)
-        before = (next((f for f in fact.history if f.source.round < round_.round), None) for fact in scores)
+def _came_unannounced(state: State, view: RealmView) -> bool:
+    """Returns whether a new ruler acts with no notice, which would have left the ledger with no ruler's scores."""
+    realm = view.turn.realm
+    if realm.newly_crowned and realm.scores_from != state.round:
+        facts = state.opening.row(REALMS, view.player).facts
+        scores = (facts[name] for name in view.pack.attributes if name in facts)
+        before = (next((old for old in fact.history if old.source.round < state.round), None) for fact in scores)
         return any(fact and fact.value and fact.source.kind != "upkeep" for fact in before)
-    admits = any(x.says("forgot") or (x.denies("notice") and x.says("past", "succession")) for x in held.lines)
-    return admits and held.says("succession") and not held.says("former-scores")
+    admits = any(
+        line.says("forgot") or (line.denies("notice") and line.says("past", "succession")) for line in view.other_lines
+    )
+    return admits and view.says("succession") and not view.says("former-scores")
 
 
-def check_ruler(round_: State, judged: JudgedTurn) -> Iterator[Finding]:
-    held = round_.holdings[judged.player]
-    if rule := _misfit(round_, held, judged.growth):
+def check_new_ruler(state: State, judged: JudgedTurn) -> Iterator[Finding]:
+    view = state.views[judged.player]
+    if rule := _NewScores(state, view, judged.growth).broken_rule():
         yield Finding("heir-scores", "warning", f"{rule}. That does not give these scores.")
-    if _came_unannounced(round_, held):
+    if _came_unannounced(state, view):
         message = "A new ruler's scores count from the start of a round only if last round's post gave notice."
         yield Finding("heir-scores", "warning", message, advice="Use the former ruler's scores, or ask the GM.")
 
 
-def succeed(round_: State, judged: JudgedTurn) -> None:
-    """Whether a posted score takes in this round's increase is unclear, so next round's post must give it."""
-    turn, writer = judged.turn, round_.writer("the succession")
-    realm = round_.opening.row(REALMS, judged.player)
+def change_ruler(state: State, judged: JudgedTurn) -> None:
+    """Writes a succession in the ledger, if the turn has one."""
+    turn, writer, realm = judged.turn, state.writer("the succession"), state.opening.row(REALMS, judged.player)
     if not (turn.ruler_steps_down or turn.realm.newly_crowned):
         return
     if realm.flag("regent") is not None:
         writer.set(realm, "regent", None)
-    for region in (row for row in round_.closing.where("regions", "owner", judged.player) if row.flag("stable")):
+    for region in (row for row in regions_of(state.closing, judged.player) if row.flag("stable")):
         # Stability "may last beyond" a reign.
         writer.set(region, "stable", None)
     if turn.ruler_steps_down:
         heir = next((reading.heir_scores for reading in reversed(turn.readings) if reading.heir_scores), {})
+        # Whether a posted score takes in this round's increase is unclear, so next round's post must give it.
         writer.fill(realm, **{name: score for name, score in heir.items() if name not in judged.growth})
-        scores = ", ".join(f"{round_.pack.attribute_name(name)} {score}" for name, score in heir.items())
-        round_.add_news("heir" if heir else "succession", realm=judged.name, scores=scores)
+        scores = ", ".join(f"{state.pack.attribute_name(name)} {score}" for name, score in heir.items())
+        state.add_news("heir" if heir else "succession", realm=judged.name, scores=scores)

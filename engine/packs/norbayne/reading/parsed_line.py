@@ -16,27 +16,13 @@ from grammar.phrases.line_prefix import read_head
 from grammar.phrases.scanner import Phrase, grammar
 
 ARMS = ("land", "naval", "aerial")
-UNIT = 100
-_LONGEST = 2000
+_UNIT_SIZE, _LONGEST_LINE = 100, 2000
 # Nobody has this many units, so a larger figure counts soldiers.
 _MOST_UNITS = 49
 _NO_NAME = (
     *("LABEL", "ARTICLE", "FILLER", "REGION", "TROOPS", "POPULATION", "PEOPLE", "MILITIA", "GRADE", "HELD", "OTHER"),
-    *(
-        "ATTRIBUTE",
-        "ROUND",
-        "BELOW",
-        "QUALITY",
-        "LETTER",
-        "SPELT",
-        "ALL",
-        "IN",
-        "FROM",
-        "VASSAL",
-        "NONE",
-        "ROLL",
-        "ORDINAL",
-    ),
+    *("ATTRIBUTE", "ROUND", "BELOW", "QUALITY", "LETTER", "SPELT", "ALL", "IN", "FROM", "VASSAL", "NONE", "ROLL"),
+    "ORDINAL",
 )
 _OUTSIDE_BRACKETS = r"(?![^()]*\))"
 _CLAUSE = re.compile(rf"(?:;|(?<![Pp]op)(?<!St)[.!?](?= |$)){_OUTSIDE_BRACKETS}")
@@ -46,19 +32,19 @@ _BELOW = re.compile(r"(?i)(?:region\s*)?0*(\d+)(?:\.0)?\W*(b|below|belowground|u
 
 
 def region_key(text: str) -> str:
-    """Makes "14B" of "Region 14 (below)". A name stays as it is."""
+    """Returns "14B" for "Region 14 (below)". A name stays as it is."""
     found = _BELOW.fullmatch(text.strip())
-    return found[1] + "B" * bool(found[2]) if found else text.strip()
+    return found[1] + ("B" if found[2] else "") if found else text.strip()
 
 
-def cells_in(text: str) -> list[str]:
-    """Of a table's row."""
+def split_row(text: str) -> list[str]:
+    """Returns the cells of a table's row."""
     return [cell.strip() for cell in text.strip("| ").split("|")]
 
 
 @dataclass(frozen=True)
-class Troops:
-    """`at` counts words. `arm` is None where the line does not say."""
+class TroopCount:
+    """A count of troops. `at` is the index of its first word, and `arm` is None where the line does not say."""
 
     at: int
     soldiers: int
@@ -66,11 +52,13 @@ class Troops:
 
     @property
     def units(self) -> int:
-        return -(-self.soldiers // UNIT)
+        return -(-self.soldiers // _UNIT_SIZE)
 
 
 @dataclass(frozen=True)
-class Name:
+class Mention:
+    """A name or a region's number in a line, from the word at index `at` up to `end`."""
+
     at: int
     end: int
     text: str
@@ -87,8 +75,11 @@ def _figure(phrase: Phrase) -> int:
     return int(quantity(words[0]) * (1000 if phrase.get("THOUSAND") else 1))
 
 
-class Wording:
-    """`says` holds the names of the pack's `[orders]` whose cues occur, and `denies` those that follow a "no"."""
+class ParsedLine:
+    """One line, with its `words`, its `phrases` of figures.lark, and its `hits` on the pack's `[orders]`.
+
+    `says` asks for the cues that occur, and `denies` for those that come with a "no".
+    """
 
     def __init__(self, text: str, vocabulary: Vocabulary) -> None:
         self.text = text
@@ -117,11 +108,14 @@ class Wording:
     def has(self, *kinds: str) -> bool:
         return any(word.is_a(*kinds) for word in self.words)
 
-    def all(self, name: str) -> list[Phrase]:
+    def has_word(self, *keys: str) -> bool:
+        return any(word.key in keys for word in self.words)
+
+    def phrases_of(self, name: str) -> list[Phrase]:
         return [phrase for phrase in self.phrases if phrase.name == name]
 
     def figures(self, name: str) -> list[int]:
-        return [_figure(phrase) for phrase in self.all(name)]
+        return [_figure(phrase) for phrase in self.phrases_of(name)]
 
     def figure(self, name: str) -> int | None:
         return next(iter(self.figures(name)), None)
@@ -130,9 +124,8 @@ class Wording:
     def totals(self) -> tuple[int, int] | None:
         """The two results in "11 to 6" or "2d6+4 = 12 against their 2d6+5 = 9"."""
         rolls = [(phrase, roll.total) for phrase, roll in find_rolls(self.words) if roll.total is not None]
-        inside = {
-            n for p in (*(p for p, _ in rolls), *self.all("troops"), *self.all("round")) for n in range(p.start, p.end)
-        }
+        taken = (*(phrase for phrase, _ in rolls), *self.phrases_of("troops"), *self.phrases_of("round"))
+        inside = {n for phrase in taken for n in range(phrase.start, phrase.end)}
         inside |= {place.at for place in self.places if self.words[place.at - 1].is_a("REGION")}
         bare = [(n, w.value) for n, w in enumerate(self.words) if w.is_a("TOTAL") and n not in inside]
         figures = sorted([(phrase.end - 1, total) for phrase, total in rolls] + bare)
@@ -148,50 +141,51 @@ class Wording:
 
     @property
     def population(self) -> int | None:
-        return next((figure for figure in self.figures("population") if figure >= 10 * UNIT), None)
+        return next((figure for figure in self.figures("population") if figure >= 10 * _UNIT_SIZE), None)
 
     @property
     def militia(self) -> list[int]:
-        counts = (_figure(p) for p in self.all("troops") if p.get("MILITIA") and p.get("QUANTITY"))
+        counts = (_figure(p) for p in self.phrases_of("troops") if p.get("MILITIA") and p.get("QUANTITY"))
         return [count for count in counts if count > _MOST_UNITS]
 
     @cached_property
-    def troops(self) -> list[Troops]:
+    def troops(self) -> list[TroopCount]:
         found = []
-        for phrase in self.all("troops"):
+        for phrase in self.phrases_of("troops"):
             arm, count = _arm([word for _, word in phrase.parts]), _figure(phrase)
             counted = phrase.get("TROOPS") or (arm and phrase.get("QUANTITY"))
             numbered = phrase.start > 0 and self.words[phrase.start - 1].is_a("REGION")
             if counted and not phrase.get("MILITIA") and not (numbered and phrase.parts[0][0] == "QUANTITY"):
-                found.append((phrase, Troops(phrase.start, count if count > _MOST_UNITS else count * UNIT, arm)))
-        return list(self._told_once(found))
+                soldiers = count if count > _MOST_UNITS else count * _UNIT_SIZE
+                found.append((phrase, TroopCount(phrase.start, soldiers, arm)))
+        return list(self._without_repeats(found))
 
-    def _told_once(self, found: Sequence[tuple[Phrase, Troops]]) -> Iterator[Troops]:
-        """Both "100 troops (1 unit)" and "5 units: 3 land, 2 naval" count the same troops twice."""
+    def _without_repeats(self, found: Sequence[tuple[Phrase, TroopCount]]) -> Iterator[TroopCount]:
+        """Yields each count once. Both "100 troops (1 unit)" and "5 units: 3 land, 2 naval" give one twice."""
         index = 0
         while index < len(found):
             (phrase, whole), rest = found[index], [troops for _, troops in found[index + 1 : index + 4]]
             opens = rest and any(w.is_a("OPEN", "COLON", "EQUALS") for w in self.words[phrase.end : rest[0].at][-1:])
             sizes = (n for n in range(1, len(rest) + 1) if sum(t.soldiers for t in rest[:n]) == whole.soldiers)
             parts = next(sizes, 0) if opens and (whole.arm is None or rest[0].arm in (None, whole.arm)) else 0
-            yield from [Troops(whole.at, part.soldiers, part.arm or whole.arm) for part in rest[:parts]] or [whole]
+            yield from [TroopCount(whole.at, part.soldiers, part.arm or whole.arm) for part in rest[:parts]] or [whole]
             index += 1 + parts
 
     @cached_property
-    def names(self) -> list[Name]:
+    def names(self) -> list[Mention]:
         """The runs of capitalized words."""
 
-        def proper(pair: tuple[int, Word]) -> bool:
+        def is_proper(pair: tuple[int, Word]) -> bool:
             return pair[1].text[0].isupper() and pair[1].is_a("WORD") and not pair[1].is_a(*_NO_NAME)
 
-        runs = (list(run) for is_name, run in groupby(enumerate(self.words), proper) if is_name)
-        return [Name(run[0][0], run[-1][0] + 1, self.text[run[0][1].start : run[-1][1].end]) for run in runs]
+        runs = (list(run) for is_name, run in groupby(enumerate(self.words), is_proper) if is_name)
+        return [Mention(run[0][0], run[-1][0] + 1, self.text[run[0][1].start : run[-1][1].end]) for run in runs]
 
     @cached_property
-    def places(self) -> list[Name]:
+    def places(self) -> list[Mention]:
         """The regions that are given by number."""
         taken = {index for phrase in self.phrases for index in range(phrase.start, phrase.end)}
-        found: list[Name] = []
+        found: list[Mention] = []
         for index, word in enumerate(self.words):
             before, after = self.words[max(0, index - 3) : index], self.words[index + 1 : index + 2]
             if not word.is_a("PLACE") or any(w.is_a("COUNTED") or w.text in "%+" for w in after):
@@ -200,37 +194,33 @@ class Wording:
             below = any(w.key == "b" or w.is_a("BELOW") for w in after)
             listed = bool(found) and bool(_LISTED.fullmatch(self.text[self.words[found[-1].end - 1].end : word.start]))
             if labelled or (index not in taken and (below or listed or self._is_introduced(index))):
-                found.append(Name(index, index + 1 + below, word.key + "B" * below))
+                end, key = (index + 2, f"{word.key}B") if below else (index + 1, word.key)
+                found.append(Mention(index, end, key))
         return found
 
     def _is_introduced(self, index: int) -> bool:
-        """Whether a bare number follows "in", "from" or the like, or a name and a bracket."""
+        """Returns whether a bare number follows "in", "from" or the like, or a name and a bracket."""
         before = self.words[index - 1]
         bracketed = before.is_a("OPEN") and any(name.end == index - 1 for name in self.names)
         verb = any(hit.end == index and hit.meaning in ("attack", "defend") for hit in self.hits)
-        return index > 0 and (
-            bracketed or verb or before.is_a("HASH") or before.key in ("in", "into", "to", "from", "on")
-        )
+        preposition = before.key in ("in", "into", "to", "from", "on")
+        return index > 0 and (bracketed or verb or preposition or before.is_a("HASH"))
 
     def is_origin(self, index: int) -> bool:
-        """Whether the region named here is one that troops come from."""
+        """Returns whether the region at this word is one that troops come from."""
         before = [w for w in self.words[:index] if not w.is_a("REGION", "THE", "OUR", "HASH", "BELOW", "LABEL", "OPEN")]
         return bool(before) and (before[-1].is_a("FROM") or [w.key for w in before[-2:]] == ["out", "of"])
 
     def listed_after(self, *keys: str) -> list[str]:
-        """The names in "to Ash, the Duchy of Birch and Cole"."""
-        leads = (
-            w
-            for w, after in pairwise(self.words)
-            if w.key in keys and not (after.text.islower() and after.key != "the")
-        )
-        start = next((word.end for word in leads), len(self.text))
+        """Returns the names after one of the words, as in "to Ash, the Duchy of Birch and Cole"."""
+        before_names = (word for word, after in pairwise(self.words) if after.key == "the" or not after.text.islower())
+        start = next((word.end for word in before_names if word.key in keys), len(self.text))
         rest = re.split(r"(?i)[.;)]|\b(?:for|in (?:return|exchange))\b", re.sub(r"\([^()]*\)", "", self.text[start:]))
         items = (re.sub(r"^(?:\W|(?:the|now|also|to|with)\b)+", "", item) for item in re.split(r",|&|\band\b", rest[0]))
         return [item.strip() for item in items if item[:1].isupper()]
 
 
-def by_arm(troops: Sequence[Troops]) -> Counter[str]:
+def units_by_arm(troops: Sequence[TroopCount]) -> Counter[str]:
     counts = Counter[str]()
     for some in troops:
         counts[some.arm or "land"] += some.units
@@ -238,24 +228,24 @@ def by_arm(troops: Sequence[Troops]) -> Counter[str]:
 
 
 @lru_cache(maxsize=20_000)
-def wording(text: str, vocabulary: Vocabulary) -> Wording:
-    return Wording(text[:_LONGEST], vocabulary)
+def parse_line(text: str, vocabulary: Vocabulary) -> ParsedLine:
+    return ParsedLine(text[:_LONGEST_LINE], vocabulary)
 
 
-def order_wording(text: str, more: Sequence[str], vocabulary: Vocabulary) -> Wording:
-    """An action's line without its number and tag, and the lines below it."""
-    words = lexicon(vocabulary).words(text[:_LONGEST])
+def parse_order(text: str, more: Sequence[str], vocabulary: Vocabulary) -> ParsedLine:
+    """Parses an action's line, without its number and tag, together with the lines below it."""
+    words = lexicon(vocabulary).words(text[:_LONGEST_LINE])
     end = read_head(words).end
-    return wording("; ".join((text[words[end].start :] if end < len(words) else text, *more)), vocabulary)
+    return parse_line("; ".join((text[words[end].start :] if end < len(words) else text, *more)), vocabulary)
 
 
-def _parts(pattern: re.Pattern[str], text: str, vocabulary: Vocabulary) -> list[Wording]:
-    return [wording(part.strip(), vocabulary) for part in pattern.split(text) if re.search(r"[^\W_]", part)]
+def _split(pattern: re.Pattern[str], text: str, vocabulary: Vocabulary) -> list[ParsedLine]:
+    return [parse_line(part.strip(), vocabulary) for part in pattern.split(text) if re.search(r"[^\W_]", part)]
 
 
-def clauses(text: str, vocabulary: Vocabulary) -> list[Wording]:
-    return _parts(_CLAUSE, text, vocabulary)
+def split_clauses(text: str, vocabulary: Vocabulary) -> list[ParsedLine]:
+    return _split(_CLAUSE, text, vocabulary)
 
 
-def items(text: str, vocabulary: Vocabulary) -> list[Wording]:
-    return _parts(_ITEM, text, vocabulary)
+def split_items(text: str, vocabulary: Vocabulary) -> list[ParsedLine]:
+    return _split(_ITEM, text, vocabulary)

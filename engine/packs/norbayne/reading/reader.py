@@ -6,9 +6,10 @@ from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 
-from engine.packs.norbayne.reading.parsed_line import order_wording, wording
-from engine.packs.norbayne.reading.stated_facts import stated_in
-from engine.packs.norbayne.reading.succession_table import succession_in
+from engine.packs.norbayne.ids import Attribute
+from engine.packs.norbayne.reading.parsed_line import parse_line, parse_order
+from engine.packs.norbayne.reading.stated_facts import read_stated_facts
+from engine.packs.norbayne.reading.succession_table import read_succession_table
 from grammar.lexer.vocabulary import OTHER, Vocabulary
 from grammar.lexer.words import lexicon
 from grammar.markup.body import Body
@@ -22,26 +23,24 @@ _MARCHES_ON = re.compile(r"(?i:march(?:es|ing)?) (?:[\w ]{1,30} )?(?:on|upon|aga
 
 
 @cache
-def _tagged(vocabulary: Vocabulary) -> Vocabulary:
+def _without_own_reader(vocabulary: Vocabulary) -> Vocabulary:
     return replace(vocabulary, reader=None)
 
 
 def _marked_special(action: Action, reading: Reading, vocabulary: Vocabulary) -> str | None:
-    """Each attribute has one special of a tier, so "[Magic 10]" names the action whatever follows."""
-    head, line = read_head(lexicon(vocabulary).words(action.text)), order_wording(action.text, (), vocabulary)
-    tiers = [head.tier] if head.tier else []
-    if line.has("SPECIAL") or any(name.start < 3 for name in line.all("special")):
-        tiers += [p.parts[-1][1].value for p in line.all("special") if p.parts[0][1].attribute == action.attribute]
+    """Returns the special that a tag like "[Magic 10]" names, as each attribute has one of a tier."""
+    head, line = read_head(lexicon(vocabulary).words(action.text)), parse_order(action.text, (), vocabulary)
+    tiers, specials = [head.tier] if head.tier else [], line.phrases_of("special")
+    if line.has("SPECIAL") or any(phrase.start < 3 for phrase in specials):
+        tiers += [p.parts[-1][1].value for p in specials if p.parts[0][1].attribute == action.attribute]
     if not tiers or (tiers[0] == reading.scores.get(action.attribute or "") and _tags_give_scores(reading, vocabulary)):
         return None
-    kinds = (
-        kind for kind in vocabulary.actions.values() if (kind.attribute, kind.special) == (action.attribute, tiers[0])
-    )
-    return next((kind.id for kind in kinds), None)
+    kinds = (kind for kind in vocabulary.actions.values() if kind.attribute == action.attribute)
+    return next((kind.id for kind in kinds if kind.special == tiers[0]), None)
 
 
 def _tags_give_scores(reading: Reading, vocabulary: Vocabulary) -> bool:
-    """Whether the player writes "[Military 3]" for an ordinary action."""
+    """Returns whether the player writes "[Military 3]" for an ordinary action."""
     return any(
         word.is_a("ATTRIBUTE") and following.is_a("SCORE") and not following.is_a("TIER")
         for words in (lexicon(vocabulary).words(action.text)[:6] for action in reading.actions)
@@ -49,33 +48,31 @@ def _tags_give_scores(reading: Reading, vocabulary: Vocabulary) -> bool:
     )
 
 
-def _named(action: Action, reading: Reading, vocabulary: Vocabulary) -> Action:
-    line = order_wording(action.text, (), vocabulary)
+def _refined(action: Action, reading: Reading, vocabulary: Vocabulary) -> Action:
+    """Returns the action with the id, attribute or region that only this game's wording can tell."""
+    line = parse_order(action.text, (), vocabulary)
     opening = line.words[0].key if line.words else ""
     vague = action.id == OTHER or (action.id == "recruit-unit" and not line.troops)
     if vague and (special := _marked_special(action, reading, vocabulary)):
         return replace(action, id=special, guess=None)
-    if action.id == OTHER and action.attribute == "military" and opening in ("raise", "train") and line.troops:
+    if action.id == OTHER and action.attribute == Attribute.MILITARY and opening in ("raise", "train") and line.troops:
         return replace(action, id="recruit-unit", guess=None)
-    if action.id == OTHER and action.attribute == "curiosity" and _LEARNS.match(action.wording):
+    if action.id == OTHER and action.attribute == Attribute.CURIOSITY and _LEARNS.match(action.wording):
         return replace(action, id="take-technology", guess=None)
     if action.id == "move" and _MARCHES_ON.match(action.wording) and not line.says("defend"):
         action = replace(action, id="attack")
     if action.id == "investigate" and action.attribute is None:
-        return replace(action, attribute="curiosity")
+        return replace(action, attribute=Attribute.CURIOSITY.value)
     # "100 riders" is no region.
-    return (
-        replace(action, region=None)
-        if action.region in [str(n) for n in line.figures("troops")] and not line.places
-        else action
-    )
+    is_count = action.region in [str(count) for count in line.figures("troops")] and not line.places
+    return replace(action, region=None) if is_count else action
 
 
 def _increases(reading: Reading, vocabulary: Vocabulary) -> Mapping[str, int] | None:
-    """In an heir's "Magic 3 + 1 = 4" or a battle's "2d10 + 4 Military", what is added is no increase."""
+    """Returns the increases, without what an heir's "Magic 3 + 1 = 4" or a battle's "2d10 + 4 Military" adds."""
     sums = any(p.role is Role.SCORES and "+" in p.text and "=" in p.text.partition("+")[2] for p in reading.passages)
     lines = [p for p in reading.passages if p.role is Role.GROWTH]
-    rolls = [p for p in lines if wording(p.text, vocabulary).has("DICE")]
+    rolls = [p for p in lines if parse_line(p.text, vocabulary).has("DICE")]
     if not ((sums or rolls) and reading.growth):
         return reading.growth
     declared = " ".join(p.key for p in lines if not rolls or p.place.line > rolls[-1].place.line)
@@ -83,15 +80,15 @@ def _increases(reading: Reading, vocabulary: Vocabulary) -> Mapping[str, int] | 
 
 
 def _round(reading: Reading, vocabulary: Vocabulary) -> int | None:
-    """In "Militia: trained in round 4", the 4 is not the post's round."""
-    lines = (wording(p.text, vocabulary) for p in reading.passages if str(reading.round) in p.text)
+    """Returns the post's round, unless its number comes only from a line like "Militia: trained in round 4"."""
+    lines = (parse_line(p.text, vocabulary) for p in reading.passages if str(reading.round) in p.text)
     dated = [line for line in lines if reading.round in line.figures("round")]
     return None if dated and all(line.says("militia", "spent", "stable") for line in dated) else reading.round
 
 
 def _scores(reading: Reading, vocabulary: Vocabulary) -> Mapping[str, int]:
-    """Where a table gives two rulers and it is unclear whose round this is, the scores that differ are unknown."""
-    rulers = succession_in(reading.passages, vocabulary).rulers
+    """Returns the scores. If a table has two rulers and either may be this round's, those that differ are unknown."""
+    rulers = read_succession_table(reading.passages, vocabulary).rulers
     if len(rulers) < 2 or reading.new_ruler == "next-round" or reading.scores not in rulers:
         return reading.scores
     if reading.new_ruler == "now":
@@ -100,9 +97,8 @@ def _scores(reading: Reading, vocabulary: Vocabulary) -> Mapping[str, int]:
 
 
 def read_post(body: Body, vocabulary: Vocabulary) -> Reading:
-    reading = reader.read_post(body, _tagged(vocabulary))
-    reading = replace(
-        reading, actions=tuple(_named(action, reading, _tagged(vocabulary)) for action in reading.actions)
-    )
+    shared = _without_own_reader(vocabulary)
+    reading = reader.read_post(body, shared)
+    reading = replace(reading, actions=tuple(_refined(action, reading, shared) for action in reading.actions))
     reading = replace(reading, growth=_increases(reading, vocabulary), round=_round(reading, vocabulary))
-    return replace(reading, scores=_scores(reading, vocabulary), stated=stated_in(reading, vocabulary))
+    return replace(reading, scores=_scores(reading, vocabulary), stated=read_stated_facts(reading, vocabulary))

@@ -3,129 +3,124 @@
 import re
 from collections.abc import Iterator
 
-from engine.packs.norbayne.reading.parsed_line import Wording, cells_in, order_wording, wording
-from engine.packs.norbayne.reading.stated_regions import Lands
+from engine.packs.norbayne.ids import TitleId
+from engine.packs.norbayne.reading.parsed_line import ParsedLine, parse_line, parse_order, split_row
+from engine.packs.norbayne.reading.stated_regions import RegionReader
 from engine.rules.table_schema import REALMS
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.reading import Passage, Reading, Role, Stated
 
 _SHORT = 14
 _GRADED = ("(?i)resource|good", "(?i)quality|grade")
+_HEADING = re.compile(r"(?i)\b(pop|units|grade|quality)")
+# Each is also the name of the cue that tells of it.
+_TITLES = (TitleId.EMPIRE.value, TitleId.GREAT_KINGDOM.value)
 _STEP = re.compile(r"([^,;:()]+?)\W*(\d) ?(?:/|of) ?(\d)\b")
 
 
-def _row(cells: dict[str, str]) -> str:
-    """A grade goes in brackets after its resource."""
+def _row_as_line(cells: dict[str, str]) -> str:
+    """Returns a table's row as "Heading: cell, ...", with a grade in brackets after its resource."""
     resource, grade = (next((h for h in cells if re.match(words, h)), None) for words in _GRADED)
     if resource and grade:
         cells[resource] += f" ({cells.pop(grade)})"
     return ", ".join(f"{heading}: {cell}" for heading, cell in cells.items())
 
 
-def _spelt_out(passages: list[Passage]) -> Iterator[tuple[Passage, str]]:
-    """Puts a table's headings before the cells of each row."""
+def _with_headings(passages: list[Passage]) -> Iterator[tuple[Passage, str]]:
+    """Yields each passage with its text, in which a table's row has the headings before its cells."""
     headings: list[str] = []
     for passage in passages:
-        cells = cells_in(passage.text)
-        if (
-            len(cells) > 1
-            and not re.search(r"\d", passage.text)
-            and re.search(r"(?i)\b(pop|units|grade|quality)", passage.text)
-        ):
+        cells = split_row(passage.text)
+        if len(cells) > 1 and not re.search(r"\d", passage.text) and _HEADING.search(passage.text):
             headings = cells
         elif len(cells) == len(headings):
-            yield passage, _row(dict(zip(headings, cells, strict=True)))
+            yield passage, _row_as_line(dict(zip(headings, cells, strict=True)))
         else:
             headings = []
             yield passage, passage.text
 
 
-def _title(line: Wording) -> str | None:
-    about_us = (
-        len(line.words) <= _SHORT or line.has("OUR", "ACTIONS", "ACTION") or line.words[0].key in ("as", "we", "i")
-    )
+def _title(line: ParsedLine) -> str | None:
+    """Returns the title that a line gives the player's own realm."""
+    ours = len(line.words) <= _SHORT or line.has("OUR", "ACTIONS", "ACTION") or line.words[0].key in ("as", "we", "i")
     if line.says("untitled") or line.denies("great-kingdom"):
-        return "none"
-    if not about_us or line.says("aspires", "foreign"):
+        return TitleId.NONE.value
+    if not ours or line.says("aspires", "foreign"):
         return None
-    return next((title for title in ("empire", "great-kingdom") if line.says(title)), None)
+    return next((title for title in _TITLES if line.says(title)), None)
 
 
-def _is_regency(line: Wording, above: bool) -> bool | None:
-    if line.says("legitimate") and not line.says("under-age"):
-        return False
-    if line.denies("regent"):
+def _is_regency(line: ParsedLine, above: bool) -> bool | None:
+    """Returns whether a line says that a regent rules, or None if it is silent. It may be `above` the actions."""
+    if line.denies("regent") or (line.says("legitimate") and not line.says("under-age")):
         return False
     early = any(hit.meaning == "regent" and hit.start < _SHORT // 2 for hit in line.hits) and line.has("COLON")
     named = above and (len(line.words) <= _SHORT or early) and line.says("regent")
     return ((named or line.says("as-regent")) and not line.says("foreign")) or None
 
 
-def _spent(line: Wording, above: bool, round_: int | None) -> Iterator[str]:
-    """Below the actions, a list of spent specials may take in this round's."""
-    specials = line.all("special")
+def _spent_specials(line: ParsedLine, above: bool, round_: int | None) -> Iterator[str]:
+    """Yields the specials spent in earlier rounds. A list that is not `above` the actions may take in this one's."""
+    specials = line.phrases_of("special")
     # "I raised it with Curiosity 5 in round 3" tells of one too.
     by_means = any(p.start and line.words[p.start - 1].key in ("with", "using", "via") for p in specials)
     recalled = by_means and line.says("own-reign") and line.says("made") and line.figure("round") is not None
     if not (line.says("spent") or recalled) or line.says("predecessor", "this-round"):
         return
     for phrase, following in zip(specials, (*specials[1:], None), strict=False):
-        stretch = range(
-            phrase.start if phrase is not specials[0] else 0, following.start if following else len(line.words)
-        )
-        when = [p.parts[-1][1].value for p in line.all("round") if p.start in stretch]
+        start = 0 if phrase is specials[0] else phrase.start
+        stretch = range(start, following.start if following else len(line.words))
+        when = [p.parts[-1][1].value for p in line.phrases_of("round") if p.start in stretch]
         earlier = when[0] != round_ if when else above or line.says("past")
         if earlier and not any(hit.meaning == "unspent" and hit.start in stretch for hit in line.hits):
             yield f"{phrase.parts[0][1].attribute} {phrase.parts[-1][1].value}"
 
 
-def _labelled(line: Wording) -> Iterator[tuple[str, str]]:
-    """The realm's columns that a line like "Technologies: Masonry, Sailing" fills."""
+def _labelled_cells(line: ParsedLine) -> Iterator[tuple[str, str]]:
+    """Yields the realm's columns that a line like "Technologies: Masonry, Sailing" fills, with their text."""
     label, colon, value = line.text.partition(":")
     heads = {hit.meaning for hit in line.hits if line.words[hit.start].start < len(label)} if colon else set()
     if len(label.split()) <= 4 and "necessity" not in heads and value.strip():
         for column in heads & {"technologies", "imports", "agents", "tactic"}:
             yield column, re.sub(r"\([^()]*\)|\.$|\bfrom [^,;]*", "", value).replace(" and ", ", ").strip()
     if line.says("militia") and (when := line.figure("round")) is not None:
-        active = any(word.key in ("active", "until", "through") for word in line.words[: line.all("round")[0].start])
-        yield "militia_round", str(when + (not active))
+        before = line.words[: line.phrases_of("round")[0].start]
+        active = any(word.key in ("active", "until", "through") for word in before)
+        yield "militia_round", str(when if active else when + 1)
 
 
-def _projects(line: Wording) -> Iterator[Stated]:
+def _projects(line: ParsedLine) -> Iterator[Stated]:
     label, _, value = line.text.partition(":")
     for name, done, needed in _STEP.findall(value) if "project" in label.casefold() else ():
         yield Stated("projects", (name.strip(),), "done", done)
         yield Stated("projects", (name.strip(),), "needed", needed)
 
 
-def stated_in(reading: Reading, vocabulary: Vocabulary) -> tuple[Stated, ...]:
+def read_stated_facts(reading: Reading, vocabulary: Vocabulary) -> tuple[Stated, ...]:
     first = min((action.place.line for action in reading.actions), default=len(reading.passages))
     own = [p for p in reading.passages if p.role not in (Role.ACTION, Role.DETAIL, Role.UNREAD)]
-    lands, realm, spent, projects = Lands(vocabulary), dict[str, str](), list[str](), list[Stated]()
-    for passage, text in _spelt_out(own):
-        line, above = wording(text, vocabulary), passage.place.line <= first
+    regions, realm, spent, projects = RegionReader(vocabulary), dict[str, str](), list[str](), list[Stated]()
+    for passage, text in _with_headings(own):
+        line, above = parse_line(text, vocabulary), passage.place.line <= first
         if not line.words:
             continue
-        lands.read(line)
-        realm |= dict(_labelled(line))
-        spent += _spent(line, above, reading.round)
+        regions.read(line)
+        realm |= dict(_labelled_cells(line))
+        spent += _spent_specials(line, above, reading.round)
         projects += _projects(line)
         if (above or line.has("ACTIONS", "ACTION") or line.words[0].key == "title") and (title := _title(line)):
             realm["title"] = title if line.words[0].key == "title" else realm.get("title", title)
         if (regent := _is_regency(line, above)) is not None and realm.get("regent") != "no":
             realm["regent"] = "yes" if regent else "no"
     for action in reading.actions:
-        line = order_wording(action.text, action.more, vocabulary)
+        line = parse_order(action.text, action.more, vocabulary)
         if action.id in ("recruit-unit", "train-militia"):
-            lands.read_aside(line, recruits=action.id == "recruit-unit")
+            regions.read_aside(line, recruits=action.id == "recruit-unit")
         if line.says("bonus-action") and not vocabulary.actions[action.id].special:
-            for title in filter(line.says, ("empire", "great-kingdom")):
+            for title in filter(line.says, _TITLES):
                 realm.setdefault("title", title)
-    if (
-        reading.realm
-        and wording(reading.realm, vocabulary).says("named-empire")
-        and len(reading.actions) > vocabulary.usual_actions
-    ):
-        realm.setdefault("title", "empire")
+    has_extra_actions = len(reading.actions) > vocabulary.usual_actions
+    if has_extra_actions and reading.realm and parse_line(reading.realm, vocabulary).says("named-empire"):
+        realm.setdefault("title", TitleId.EMPIRE.value)
     realm |= {"specials": ", ".join(spent)} if spent else {}
-    return (*(Stated(REALMS, (), column, text) for column, text in realm.items()), *lands.stated(), *projects)
+    return (*(Stated(REALMS, (), column, text) for column, text in realm.items()), *regions.stated(), *projects)

@@ -3,8 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from engine.packs.norbayne.reading.parsed_line import ARMS, Name, Troops, Wording, by_arm, clauses, items, wording
-from engine.packs.norbayne.reading.stated_resources import Region, Stocks
+from engine.packs.norbayne.reading.parsed_line import (
+    ARMS,
+    Mention,
+    ParsedLine,
+    TroopCount,
+    parse_line,
+    split_clauses,
+    split_items,
+    units_by_arm,
+)
+from engine.packs.norbayne.reading.stated_resources import ResourceReader, StatedRegion
 from engine.rules.table_schema import REALMS
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.reading import Stated
@@ -15,19 +24,19 @@ _COUNT = re.compile(
 )
 
 
-class Lands:
-    """A fact with no region of its own belongs to the last one named."""
+class RegionReader:
+    """Gathers a post's regions line by line. A fact with no region of its own belongs to the last one named."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
-        self._regions: list[Region] = []
-        self._stocks = Stocks(vocabulary)
+        self._regions: list[StatedRegion] = []
+        self._resources = ResourceReader(vocabulary)
         self._realm: dict[str, str] = {}
-        self._now: Region | None = None
-        self._capital: Region | None = None
+        self._current: StatedRegion | None = None
+        self._capital: StatedRegion | None = None
         self._listing: str | None = None
 
-    def read(self, line: Wording) -> None:
+    def read(self, line: ParsedLine) -> None:
         heading = next((cue for cue in ("resources", "holds", "vassal", "imports", "trade") if line.says(cue)), None)
         if heading and len(line.words) < 5 and not line.names and not line.has("QUANTITY"):
             self._listing = heading
@@ -35,19 +44,19 @@ class Lands:
         if not line.words[0].is_a("BULLET", "INDEX") and not line.has("OPEN"):
             self._listing = None
         listing = self._listing
-        for clause in clauses(line.text, self._vocabulary):
-            label = wording(clause.text.partition(":")[0], self._vocabulary) if ":" in clause.text else clause
+        for clause in split_clauses(line.text, self._vocabulary):
+            label = parse_line(clause.text.partition(":")[0], self._vocabulary) if ":" in clause.text else clause
             listing = next((c for c in ("vassal", "imports", "resources", "trade", "holds") if label.says(c)), listing)
-            self._count(clause, listing)
+            self._read_counts(clause, listing)
             if listing in ("vassal", "imports") or clause.says("decay") or _COUNT.fullmatch(clause.text):
                 continue
             named = listing not in ("resources", "trade") and self._read_regions(clause, listing == "holds")
             labels = [region for region in self._regions if region.name and region.name in label.text != clause.text]
             if listing == "resources" and labels:
-                self._now, named = labels[0], True
-            self._stocks.read(clause, listing, self._now, named)
+                self._current, named = labels[0], True
+            self._resources.read(clause, listing, self._current, named)
 
-    def _count(self, clause: Wording, listing: str | None) -> None:
+    def _read_counts(self, clause: ParsedLine, listing: str | None) -> None:
         counts, vassals = clause.figures("regions"), clause.figure("vassal_regions")
         if clause.says("aspires", "foreign", "necessity"):
             return
@@ -64,30 +73,31 @@ class Lands:
         if counts and (clause.has("HELD") or listing == "holds" or len(clause.words) < _SHORT):
             self._realm["region_count"] = str(counts[0])
 
-    def _read_regions(self, clause: Wording, held: bool) -> bool:
-        """Cuts "Ash (1, pop 9,000), Birch (2)" where a new region starts."""
+    def _read_regions(self, clause: ParsedLine, held: bool) -> bool:
+        """Reads each region of "Ash (1, pop 9,000), Birch (2)", and returns whether the clause names any."""
         pieces: list[str] = []
-        for item in items(clause.text, self._vocabulary):
+        for item in split_items(clause.text, self._vocabulary):
             opens = item.names and item.names[0].at <= 1 and (held or item.has("OPEN")) and not item.has("GRADE")
-            numbered = item.places and (not pieces or wording(pieces[-1], self._vocabulary).places)
+            numbered = item.places and (not pieces or parse_line(pieces[-1], self._vocabulary).places)
             if pieces and not (opens or numbered):
                 pieces[-1] += f", {item.text}"
             else:
                 pieces.append(item.text)
         plain = clause.places[1:] and not clause.names and held and len(pieces) < len(clause.places)
         pieces = [f"region {place.text}" for place in clause.places] if plain else pieces
-        found = [self._read_region(wording(piece, self._vocabulary), held) for piece in pieces]
+        found = [self._read_region(parse_line(piece, self._vocabulary), held) for piece in pieces]
         return any(found)
 
-    def _name_in(self, piece: Wording) -> Name | None:
-        """The name beside a region's number, or else the first."""
+    def _name_in(self, piece: ParsedLine) -> Mention | None:
+        """Returns the name beside a region's number, or else a known one, or else the first."""
         stop = next((n for n, word in enumerate(piece.words) if word.is_a("GRADE") or word.key == "resources"), 999)
         names = [name for name in piece.names if name.end < stop and not piece.words[name.at].is_a("TITLE", "POLITY")]
         known = [name for name in names if any(region.name == name.text for region in self._regions)]
         beside = [name for name in names for place in piece.places[:1] if 0 <= place.at - name.end <= 3]
         return next(iter(beside or known or names), None)
 
-    def _read_region(self, piece: Wording, held: bool) -> bool:
+    def _read_region(self, piece: ParsedLine, held: bool) -> bool:
+        """Reads what a piece of a clause states of one region, and returns whether it names the region."""
         name, number = self._name_in(piece), next((place.text for place in piece.places), None)
         capital = piece.says("capital") and not piece.says("not-capital")
         terse = len(piece.words) <= _SHORT
@@ -97,36 +107,38 @@ class Lands:
         counted = piece.population or (piece.troops and (labelled or known or capital or present))
         named = name and (held or known or (labelled and (capital or piece.has("REGION"))))
         if counted or named or (number and (terse or held)):
-            if not (name or number or capital or piece.population) and self._are_the_realms():
+            if not (name or number or capital or piece.population) and self._are_units_the_realms():
                 self._realm.setdefault("units", str(sum(troops.units for troops in piece.troops)))
                 return False
-            region = self._region(name.text if name else None, number, capital)
+            region = self._select_region(name.text if name else None, number, capital)
             region.cells.setdefault("held", "no" if piece.says("foreign") else "yes")
             self._describe(region, piece, piece.troops)
             return bool(name or number)
-        if self._now and terse and piece.has("COLON") and not name:
-            self._describe(self._now, piece, ())
+        if self._current and terse and piece.has("COLON") and not name:
+            self._describe(self._current, piece, ())
         return False
 
-    def _are_the_realms(self) -> bool:
-        """Whether a bare "Units: 7" is not the last region's: it has its own, or the others have none."""
-        if self._now is None or len(self._regions) == 1:
-            return self._now is None
-        return "land" in self._now.cells or not any("land" in region.cells for region in self._regions)
+    def _are_units_the_realms(self) -> bool:
+        """Returns whether a bare "Units: 7" is not the last region's: it has its own, or the others have none."""
+        if self._current is None or len(self._regions) == 1:
+            return self._current is None
+        return "land" in self._current.cells or not any("land" in region.cells for region in self._regions)
 
-    def _region(self, name: str | None, number: str | None, capital: bool) -> Region:
+    def _select_region(self, name: str | None, number: str | None, capital: bool) -> StatedRegion:
+        """Returns the region that is meant, which may be a new one, and makes it the current one."""
         same = (r for r in self._regions if (r.number == number if number and r.number else name and r.name == name))
         region = next(same, None)
         if region is None and not (name or number):
-            region = (self._capital if capital else None) or self._now
+            region = (self._capital if capital else None) or self._current
         if region is None:
-            region = Region()
-            self._regions += [region][: _MOST_REGIONS - len(self._regions)]
+            region = StatedRegion()
+            if len(self._regions) < _MOST_REGIONS:
+                self._regions.append(region)
         region.name, region.number = region.name or name, region.number or number
-        self._now, self._capital = region, self._capital or (region if capital else None)
+        self._current, self._capital = region, self._capital or (region if capital else None)
         return region
 
-    def _describe(self, region: Region, piece: Wording, troops: Sequence[Troops]) -> None:
+    def _describe(self, region: StatedRegion, piece: ParsedLine, troops: Sequence[TroopCount]) -> None:
         kind = next((kind for kind in ("underground", "polar", "island", "land") if piece.says(kind)), None)
         cells = {"kind": kind} if kind else {}
         cells |= {"coastal": "yes"} if piece.says("coastal") else {}
@@ -136,27 +148,26 @@ class Lands:
         cells |= {"population": str(piece.population)} if piece.population else {}
         cells |= {"militia": str(piece.militia[0])} if piece.militia else {}
         if troops and not piece.says("aspires"):
-            cells |= {"land": "0"} | {arm: str(count) for arm, count in by_arm(troops).items()}
-        # The first word holds: what a post repeats below its actions may be as they leave it.
-        only_ships = region.cells.get("land") == "0" and any(arm in region.cells for arm in ARMS[1:])
-        region.cells = cells | {
-            key: text for key, text in region.cells.items() if not (key == "land" in cells and only_ships)
-        }
+            cells |= {"land": "0"} | {arm: str(count) for arm, count in units_by_arm(troops).items()}
+        if "land" in cells and region.cells.get("land") == "0" and any(arm in region.cells for arm in ARMS[1:]):
+            del region.cells["land"]
+        # The first statement holds: what a post repeats below its actions may be as they leave it.
+        region.cells = cells | region.cells
 
-    def read_aside(self, line: Wording, recruits: bool) -> None:
+    def read_aside(self, line: ParsedLine, recruits: bool) -> None:
         """Takes the facts in "Raise a unit in Ash (population 4,200, 4 units already)"."""
         for aside in re.findall(r"\(([^()]*)\)|((?:which|currently|already)\b[^()]*)", line.text):
-            piece, before = wording("".join(aside), self._vocabulary), line.text.partition("".join(aside))[0]
+            piece, before = parse_line("".join(aside), self._vocabulary), line.text.partition("".join(aside))[0]
             if piece.population or (piece.troops and piece.says("standing")):
-                head = wording(before, self._vocabulary)
+                head = parse_line(before, self._vocabulary)
                 name = next((name.text for name in reversed(head.names) if name.at), None)
                 number = next((place.text for place in (*head.places, *piece.places)), None)
-                region = self._region(name, number, line.says("capital") and not line.says("not-capital"))
+                region = self._select_region(name, number, line.says("capital") and not line.says("not-capital"))
                 region.cells.setdefault("held", "yes")
                 self._describe(region, piece, () if recruits and piece.has("REACHING", "ARROW") else piece.troops[:1])
 
     @property
-    def _held(self) -> list[Region]:
+    def _held(self) -> list[StatedRegion]:
         return [region for region in self._regions if region.cells.get("held") == "yes"]
 
     def stated(self) -> Iterator[Stated]:
@@ -172,4 +183,4 @@ class Lands:
             yield from (Stated("regions", (region.key,), column, text) for column, text in cells.items())
         held = self._held
         alone = held[0] if len(held) == 1 and realm.get("region_count", "1") == "1" else None
-        yield from self._stocks.stated(alone, self._regions[-1] if self._regions else None)
+        yield from self._resources.stated(alone, self._regions[-1] if self._regions else None)

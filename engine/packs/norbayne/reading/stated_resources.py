@@ -4,20 +4,20 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from engine.packs.norbayne.reading.parsed_line import Wording, items, wording
+from engine.packs.norbayne.reading.parsed_line import ParsedLine, parse_line, split_items
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Word, Words
 from grammar.reading import Stated
 
 # The key of resources that a post lists for the whole realm, and of a region that it does not name.
 WHOLE_REALM, UNNAMED = "the realm", "the capital"
-_LONGEST_NAME, _MOST = 3, 100
+_LONGEST_NAME, _MOST_RESOURCES = 3, 100
 _NO_NAME = ("ARTICLE", "ABOUT", "AND", "LABEL", "GRADE", "QUANTITY", "NONE", "TROOPS", "OUR")
 _NO_GRADE = ("project", "projects", "king", "queen", "kingdom")
 
 
 @dataclass
-class Region:
+class StatedRegion:
     name: str | None = None
     number: str | None = None
     cells: dict[str, str] = field(default_factory=dict)
@@ -29,18 +29,18 @@ class Region:
 
 @dataclass
 class _Resource:
-    """`region` is the last one named above it; `inline` says that it shares that region's line."""
+    """A stated resource. `region` is the last one named above it; `inline` is whether it shares that one's line."""
 
     name: str
-    region: Region | None
+    region: StatedRegion | None
     inline: bool
     grade: str | None = None
     partners: list[str] = field(default_factory=list)
     partner_count: int | None = None
 
 
-def _run(words: Words) -> list[Word]:
-    """The words up to the first that is no part of a name."""
+def _leading_name(words: Words) -> list[Word]:
+    """Returns the words up to the first that is no part of a name."""
     run: list[Word] = []
     for word in words[:_LONGEST_NAME]:
         if not word.is_a("WORD") or word.is_a(*_NO_NAME) or word.key in ("are", "has", "have", "goes", "sold"):
@@ -49,83 +49,82 @@ def _run(words: Words) -> list[Word]:
     return run
 
 
-def _graded(item: Wording, listed: bool) -> Iterator[tuple[str, str]]:
-    """Each "Iron (Good)", and in a list of resources each "Good Iron"."""
+def _graded(item: ParsedLine, listed: bool) -> Iterator[tuple[str, str]]:
+    """Yields the name and the grade of each "Iron (Good)", and in a list of resources of each "Good Iron"."""
     words = item.words
     for index, word in enumerate(words):
         following = words[index + 1 :]
         if not word.is_a("GRADE") or any(other.key in _NO_GRADE for other in following[:1]):
             continue
         marked = index > 1 and (words[index - 1].is_mark or words[index - 1].key in ("is", "are"))
-        ahead = _run(following[1:] if following and following[0].text == "]" else following)
+        ahead = _leading_name(following[1:] if following and following[0].text == "]" else following)
         ahead = ahead if listed and ahead and ahead[0].key != "quality" else []
-        behind = _run(words[index - 2 :: -1])[::-1] if marked else []
+        behind = _leading_name(words[index - 2 :: -1])[::-1] if marked else []
         if name := (behind or ahead) if index > 1 and words[index - 1].is_a("OPEN") else (ahead or behind):
             yield item.text[name[0].start : name[-1].end], word.key.title()
 
 
-class Stocks:
+class ResourceReader:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self._resources: list[_Resource] = []
 
-    def _resource(self, name: str, region: Region | None, inline: bool) -> _Resource:
+    def _find_or_add(self, name: str, region: StatedRegion | None, inline: bool) -> _Resource:
         for resource in self._resources:
             if resource.name.casefold() == name.casefold() and (not inline or resource.region is region):
                 return resource
         resource = _Resource(name, region, inline)
-        self._resources += [resource][: _MOST - len(self._resources)]
+        if len(self._resources) < _MOST_RESOURCES:
+            self._resources.append(resource)
         return resource
 
-    def _known(self, item: Wording) -> _Resource | None:
+    def _find_in(self, item: ParsedLine) -> _Resource | None:
         return next((r for r in self._resources if re.search(rf"(?i)\b{re.escape(r.name)}\b", item.text)), None)
 
-    def _items(self, text: str, traded: bool) -> list[Wording]:
-        """In a list of exports, the partners stay with their resource."""
+    def _items(self, text: str, traded: bool) -> list[ParsedLine]:
+        """Splits a list into its items. In a list of exports, the partners stay with their resource."""
         texts: list[str] = []
-        for item in items(text, self._vocabulary):
-            starts = not traded or item.has("GRADE") or self._known(item)
+        for item in split_items(text, self._vocabulary):
+            starts = not traded or item.has("GRADE") or self._find_in(item)
             if texts and (not starts or all(word.is_a("GRADE") for word in item.words)):
                 texts[-1] += f", {item.text}"
             else:
                 texts.append(item.text)
-        return [wording(text, self._vocabulary) for text in texts]
+        return [parse_line(text, self._vocabulary) for text in texts]
 
-    def read(self, clause: Wording, listing: str | None, region: Region | None, inline: bool) -> None:
-        """`listing` is what the label or heading over the clause says that it lists."""
+    def read(self, clause: ParsedLine, listing: str | None, region: StatedRegion | None, inline: bool) -> None:
+        """Reads the resources in a clause. `listing` is what the label or heading over it says that it lists."""
         label, colon, rest = clause.text.partition(":")
         listed, traded = listing == "resources" or (inline and clause.has("GRADE")), listing == "trade"
         # "Wine goes to Hask" needs no label, once Wine is known for a resource.
         traded = traded or (clause.says("sent") and any(clause.text.startswith(r.name) for r in self._resources))
         if not (listed or traded or (clause.has("GRADE") and clause.has("OPEN", "COLON"))):
             return
-        heading = wording(label, self._vocabulary)
-        headed = (
-            bool(colon) and heading.says("resources", "trade") and not heading.has("OPEN") and not self._known(heading)
-        )
+        heading = parse_line(label, self._vocabulary)
+        headed = colon and heading.says("resources", "trade") and not heading.has("OPEN") and not self._find_in(heading)
         shared = next((word.key.title() for word in heading.words if headed and word.is_a("GRADE")), None)
         for item in self._items(rest if headed else clause.text, traded or clause.says("trade")):
-            resource = self._known(item) if traded else None
+            resource = self._find_in(item) if traded else None
             for name, grade in _graded(item, listed or traded):
-                resource = self._resource(name, region, inline)
+                resource = self._find_or_add(name, region, inline)
                 resource.grade = resource.grade or grade
-            if resource is None and listed and headed and len(_run(item.words)) == len(item.words):
-                resource = self._resource(item.text, region, inline)
+            if resource is None and listed and headed and len(_leading_name(item.words)) == len(item.words):
+                resource = self._find_or_add(item.text, region, inline)
                 resource.grade = resource.grade or shared
             if resource and (traded or item.says("trade") or item.figure("partners")):
                 names = item.listed_after("to", "with", "partners") or item.listed_after("->", "→", ":")
                 resource.partners += [name for name in names if name not in resource.partners]
                 resource.partner_count = item.figure("partners") or item.figure("step") or resource.partner_count
 
-    def stated(self, only: Region | None, last: Region | None) -> Iterator[Stated]:
-        """One list below the `last` of several regions is the whole realm's."""
+    def stated(self, only: StatedRegion | None, last: StatedRegion | None) -> Iterator[Stated]:
+        """Yields the resources' cells. One list below the `last` of several regions is the whole realm's."""
         spread = len({id(resource.region) for resource in self._resources}) > 1
         for resource in self._resources:
             own = resource.region if resource.inline or spread or resource.region is not last else None
             key = (home.key if (home := only or own) else WHOLE_REALM, resource.name)
-            told = {
+            cells = {
                 "grade": resource.grade,
-                "partners": ", ".join(resource.partners) or "none" * (resource.grade is None),
+                "partners": ", ".join(resource.partners) or ("none" if resource.grade is None else ""),
                 "partner_count": resource.partner_count,
             }
-            yield from (Stated("resources", key, column, str(text)) for column, text in told.items() if text)
+            yield from (Stated("resources", key, column, str(text)) for column, text in cells.items() if text)

@@ -1,0 +1,135 @@
+"""The actions for stability, titles, new regions, vassals and coups."""
+
+from engine.findings import Verdict
+from engine.ledger.ledger import Row
+from engine.ledger.unknowns import UNCOUNTED, Count, negated
+from engine.ledger.writer import LedgerWriter
+from engine.packs.norbayne.handler import NorbayneHandler
+from engine.packs.norbayne.ids import TitleId
+from engine.packs.norbayne.lookups.regions import largest_block, region_name
+from engine.rules.table_schema import REALMS
+
+
+def require_room_for_region(handler: NorbayneHandler, gained: int = 0) -> bool:
+    """Requires that the realm may hold one more region, beyond those `gained` earlier in the turn."""
+    most, count = handler.figures["direct_regions"], handler.view.region_count
+    condition = f"the realm holds fewer than {most} regions directly"
+    return handler.require_fact(negated(count.at_least(most - gained)), condition, f"it has {count.least + gained}")
+
+
+def _require_great_kingdom(handler: NorbayneHandler, condition: str) -> bool:
+    title, needed = handler.turn.realm.title, handler.figures["title_needs"][TitleId.GREAT_KINGDOM]
+    if title is not None:
+        return handler.require_fact(title != TitleId.NONE, condition, "it is not")
+    is_great = False if handler.view.region_count.at_least(needed) is False else None
+    return handler.require_fact(is_great, condition, "it is not", sure=handler.view.is_counted)
+
+
+class StabilizeRegion(NorbayneHandler):
+    def check(self) -> None:
+        """Checks the region. A line for "Ash and Birch" that counts as several actions takes them in turn."""
+        first = [mention for mention, _ in self.view.regions_in(self.line)[:2]]
+        joined = len(first) == 2 and any(word.is_a("AND") for word in self.line.words[first[0].end : first[1].at])
+        copies = sum(entry.action.text == self.action.text for entry in self.turn.entries)
+        if joined and len(self.regions) > copies and first[1].at - first[0].end < 9:
+            message = f"One action stabilizes one region, and this names {len(self.regions)}."
+            self.violation(message, sure=False, code="over-limit")
+        elif joined and copies > 1:
+            done = sum(other.action.text == self.action.text for other in self.earlier(StabilizeRegion))
+            self.home = self.regions[done % len(self.regions)]
+        self.set_place(self.home)
+        if self.home:
+            self.require_own(self.home)
+
+    def on_success(self, writer: LedgerWriter) -> None:
+        self.write_region(writer, self.home, stable=True)
+
+
+class FormGreatKingdom(NorbayneHandler):
+    def check(self) -> None:
+        view, needed = self.view, self.figures["title_needs"][TitleId.GREAT_KINGDOM]
+        named = self.regions if len(self.regions) > 1 and not view.has_map else []
+        regions = view.regions if len(view.regions) >= len(named) else named
+        claimed = self.line.figure("regions") or (len(named) if len(named) > 2 else None)
+        count = view.region_count
+        if count.most >= UNCOUNTED.most and claimed is not None:
+            count = Count(claimed, claimed)
+        condition, sure = f"the realm holds {needed} regions", view.is_counted or count.most == claimed
+        if not self.require_fact(count.at_least(needed), condition, f"it has {count.most}", sure):
+            return
+        if len(regions) < count.least or len(regions) < needed:
+            self.unchecked.append("whether its regions are adjacent and stable")
+        elif self._require_adjacent(regions, needed):
+            self._require_stable(regions, needed)
+
+    def _require_adjacent(self, regions: list[Row], needed: int) -> bool:
+        lines = [] if self.view.has_map else filter(self.view.regions_in, self.view.all_lines)
+        apart = sum(line.denies("adjacent") or line.says("apart") for line in lines)
+        together = len(regions) - apart >= needed and largest_block(regions).at_least(needed)
+        return self.require_fact(together, f"{needed} of its regions are adjacent", "they are not")
+
+    def _require_stable(self, regions: list[Row], needed: int) -> None:
+        doubtful = [row for row in regions if not row.flag("stable") and not self.view.is_capital(row)]
+        unstable = [row for row in doubtful if row.flag("stable") is False]
+        if not unstable and not self.view.has_map:
+            # What this very turn stabilizes is stable only as the round ends.
+            keys = {other.home.key for other in self.state.handlers(StabilizeRegion, self.player) if other.home}
+            unstable = [row for row in doubtful if row.key in keys]
+        possible = largest_block([row for row in regions if row not in unstable]).at_least(needed) is not False
+        sure = len(regions) - len(doubtful) >= needed
+        names, verb = " and ".join(map(region_name, unstable)), "is" if len(unstable) == 1 else "are"
+        but = f"{names} {verb} not, as the round opens"
+        self.require_fact(possible and (sure or None), f"those {needed} regions are stable", but)
+
+
+class FormEmpire(NorbayneHandler):
+    def check(self) -> None:
+        needed, count = self.figures["title_needs"][TitleId.EMPIRE], self.view.count_with_vassals
+        claimed = sum(self.line.figures("regions") + self.line.figures("vassal_regions"))
+        fills_gap = count.most >= UNCOUNTED.most and claimed > self.figures["direct_regions"]
+        if fills_gap or (not self.view.has_map and claimed >= needed):
+            count = Count(claimed, claimed)
+        condition = "the realm is a Great Kingdom already"
+        if self.earlier(FormGreatKingdom):
+            self.require_fact(False, condition, "it is not")
+        elif _require_great_kingdom(self, condition):
+            condition = f"it has {needed} regions with its vassals'"
+            sure = self.view.is_counted or count.most == claimed
+            self.require_fact(count.at_least(needed), condition, f"it has {count.most}", sure)
+
+
+class Vassalize(NorbayneHandler):
+    def check(self) -> None:
+        if _require_great_kingdom(self, "the realm is a Great Kingdom"):
+            self.decide(Verdict.GM_DECIDES)
+
+    def on_success(self, writer: LedgerWriter) -> None:
+        if self.other_player:
+            writer.set(self.opening.row(REALMS, self.other_player), "liege", self.player)
+
+
+class AcquireRegion(NorbayneHandler):
+    @property
+    def target(self) -> Row | None:
+        return next((row for row in self.regions if self.view.owns(row) is not True), None)
+
+    def check(self) -> None:
+        self.set_place(self.target)
+        if self.line.says("vassal") or require_room_for_region(self, len(self.earlier(AcquireRegion))):
+            self.decide(Verdict.GM_DECIDES)
+
+    def on_success(self, writer: LedgerWriter) -> None:
+        if not self.line.says("vassal"):
+            self.write_region(writer, self.target, owner=self.player)
+
+
+class LeftToGm(NorbayneHandler):
+    """An action for which the book has no procedure."""
+
+    def check(self) -> None:
+        self.decide(Verdict.GM_DECIDES)
+
+
+class Coup(LeftToGm):
+    def on_success(self, writer: LedgerWriter) -> None:
+        writer.set(self.realm, "regent", False)
