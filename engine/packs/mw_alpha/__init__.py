@@ -1,7 +1,9 @@
-"""The procedures of the MW Alpha rules. `round.py` gives their order."""
+"""The MW Alpha rules. `resolver.py` gives the order of a round, and `handler.py` says how to add an action."""
 
+from engine.packs.mw_alpha.ids import IDS
 from engine.packs.mw_alpha.resolver import Resolver
 
-IDS: dict[str, list[str]] = {}
+__all__ = ["IDS", "READER", "RESOLVER"]
+
 READER = None
 RESOLVER = Resolver

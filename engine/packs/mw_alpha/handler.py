@@ -1,6 +1,11 @@
-"""What all MW Alpha actions share: a place, modifiers, a defender, a consent."""
+"""The base class of MW Alpha's action handlers.
 
-from collections.abc import Hashable, Iterable
+To add an action, give it an `[actions.ID]` entry in `pack.toml`, a subclass of `MwAlphaHandler` in `actions/`, and a
+line in `Resolver.handler_types`. `lands.Stabilize` is a short example of a roll against a target number,
+`intrigue.FomentUnrest` of an opposed roll, and `works.Improvement` of an action that needs another realm's consent.
+"""
+
+from collections.abc import Hashable
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -9,12 +14,13 @@ from engine.dice.modifiers import ModifierBreakdown
 from engine.findings import Finding, Verdict
 from engine.gm_requests import Parts, Sum, added
 from engine.ledger.ledger import Row
-from engine.ledger.name_lookup import named_row
 from engine.ledger.unknowns import negated
 from engine.ledger.writer import SOMEONE, LedgerWriter
-from engine.packs.mw_alpha.lookups.modifiers import Occasion
-from engine.packs.mw_alpha.shared.action_modifiers import Reckoning
-from engine.packs.mw_alpha.shared.side_rolls import SideRoll, resistance
+from engine.packs.mw_alpha.ids import ActionId, Attribute
+from engine.packs.mw_alpha.lookups.modifiers import RollContext
+from engine.packs.mw_alpha.lookups.wording import row_called
+from engine.packs.mw_alpha.shared.action_modifiers import ActionModifiers
+from engine.packs.mw_alpha.shared.side_rolls import Score, SideRoll, roll_to_resist
 from engine.packs.mw_alpha.state import State
 from engine.resolve.handler import ActionHandler
 from engine.rules.table_schema import Value
@@ -22,202 +28,187 @@ from engine.turns.outcome import by_total
 from engine.turns.turn import Entry, Turn
 from grammar.phrases.order_terms import given_name
 
-_FLOOR = 12
 _BY_ANSWER = {True: Verdict.SUCCESS, False: Verdict.FAILURE, None: Verdict.PENDING}
 
 
-def carry(writer: LedgerWriter, row: Row, column: str, item: str) -> None:
-    """Adds to a list that only play fills, so that it is always whole."""
-    writer.set(row, column, tuple(dict.fromkeys((*writer.current(row).items(column), item))))
-
-
-def hand_region(writer: LedgerWriter, region: Row, player: str) -> None:
-    former = writer.ledger.row("realms", writer.current(region).text("owner"))
-    writer.set(region, "owner", player)
-    if writer.ledger.has(former) and former.name != player:
-        carry(writer, former, "lost_regions", region.name)
-        if former.holds("capital", region.name):
-            writer.set(former, "capital", "")
-
-
-def row_called(text: str, rows: Iterable[Row], column: str) -> Row | None:
-    """The one row whose cell the text names, such as a region by its name or a realm by its ruler."""
-    by_name = {name: row for row in rows if (name := row.text(column))}
-    found = named_row(text, [Row("", (name,), {}) for name in by_name])
-    return by_name[found.name] if found else None
-
-
-def unsettle(writer: LedgerWriter, region: Row) -> None:
-    """A second cause of unrest never makes a rebellion."""
-    if region.name and not writer.current(region).holds("unrest", "rebellion"):
-        writer.set(region, "unrest", "unrest")
-
-
 class MwAlphaHandler(ActionHandler):
+    """Adds what MW Alpha's actions share: a region, modifiers from the ledger, a defender and a consent.
+
+    Most subclasses override only `check`, `contest` and `on_success`. `region` is the name of the region that the
+    action is aimed at, and `slot` is the number of the trading post or holy site there.
+    """
+
     state: State
 
     def __init__(self, state: State, turn: Turn, entry: Entry) -> None:
         super().__init__(state, turn, entry)
-        self.held, self.figures = state.held, state.pack.figures
+        self.holdings, self.figures = state.holdings, state.pack.figures
         self.region, self.slot = self.action.region, self.action.slot
-        self.treasure = 0
+        self.treasure_spent = 0
         if self.needs_region and self.region is None:
-            self.only_region(self.opening.rows("regions"), by_name=True)
+            self.infer_region(self.opening.rows("regions"), only_by_name=True)
         self.prepare()
 
+    # What a subclass may override, besides the steps of `ActionHandler`.
+
     def prepare(self) -> None:
-        """Fills in what the line leaves to be understood."""
+        """Fills in what the line leaves out, before any roll or check. Other handlers do not exist yet."""
+
+    def bonuses(self) -> Parts:
+        """Returns what the ledger adds to the roll of this kind of action alone."""
+        return ()
+
+    def supporters(self) -> list[str] | None:
+        """Returns the players whose support adds to the roll, or None if they are not known."""
+        return []
+
+    def aids(self, other: "MwAlphaHandler") -> bool:
+        """Returns whether this is a Seek Aid for the other action's roll."""
+        return False
+
+    @property
+    def hero(self) -> Row | None:
+        """The hero who rolls in the ruler's place."""
+        return None
+
+    @property
+    def asset(self) -> Hashable | None:
+        """The thing that it changes, if an action of another kind could change it in the same round."""
+        return None
+
+    # What the line is about.
 
     @property
     def needs_region(self) -> bool:
-        """Whether the action can do nothing without one. An army's, and a deal's, has ways of its own."""
+        """Whether it can do nothing without a region. Battles and deals find theirs in other ways."""
         rule = self.entry.rule
         return rule.target in ("region", "slot") and rule.roll != "battle" and not rule.waits
 
     @property
-    def where(self) -> str:
-        if self.slot and self.entry.rule.site == "trading post":
-            return f"trading post {self.slot} in region {self.region}"
-        return f"region {self.region}"
-
-    @property
     def place(self) -> Row:
-        return self.held.region(self.region)
+        """The region's row in the opening ledger."""
+        return self.holdings.region(self.region)
 
     @property
     def owner(self) -> str | None:
         return self.place.text("owner")
 
     @property
-    def hero(self) -> Row | None:
-        return None
+    def where(self) -> str:
+        """The target, as the closer words it."""
+        if self.slot and self.entry.rule.site == "trading post":
+            return f"trading post {self.slot} in region {self.region}"
+        return f"region {self.region}"
 
     @property
-    def asset(self) -> Hashable | None:
-        """What actions of different kinds could each be changing in one round."""
-        return None
-
-    @property
-    def occasion(self) -> Occasion:
-        hero = self.hero
-        return Occasion(
-            self.player, self.action.id, self.entry.attribute, self.region, hero=hero.name if hero else None
-        )
+    def public_name(self) -> str:
+        name = f"{self.realm_name}, {self.entry.rule.name}"
+        return f"{name} ({self.where})" if self.region else name
 
     @cached_property
     def given_name(self) -> str | None:
+        """The name that the line gives to a new hero, artifact or the like."""
         return given_name(self.action.wording, self.pack.vocabulary)
 
     @property
-    def earlier(self) -> list["MwAlphaHandler"]:
+    def earlier(self) -> list[ActionHandler]:
         """The turn's actions of this kind that come before it."""
-        twins = self.state.acts(self.action.id, self.player)
+        twins = self.state.handlers_for(self.action.id, self.player)
         return twins[: twins.index(self)]
 
-    def bonuses(self) -> Parts:
-        """What the ledger adds to this kind of action alone."""
-        return ()
-
-    def supporters(self) -> list[str] | None:
-        """The realms whose support counts. None if that is not known."""
-        return []
-
-    def aids(self, other: "MwAlphaHandler") -> bool:
-        return False
-
-    def modifier_breakdown(self) -> ModifierBreakdown:
-        return Reckoning(self).account() if self.entry.rule.rolled else super().modifier_breakdown()
-
-    def rule_as(self, **changes: Any) -> None:
-        self.entry = replace(self.entry, rule=replace(self.entry.rule, **changes))
-
-    def as_second_step(self) -> None:
-        self.rule_as(second_step_unrolled=True)
-        self.entry = replace(self.entry, action=replace(self.action, step=(2, 2)), targets=(None, None))
-
-    def only_region(self, candidates: list[Row], by_name: bool = False) -> None:
-        """A line with no region's number means the one that it names, or else the only one that it could."""
+    def infer_region(self, candidates: list[Row], only_by_name: bool = False) -> None:
+        """Takes a line with no region's number to mean the candidate that it names, or else the only one."""
         if self.region is not None:
             return
         region = row_called(self.action.wording, candidates, "name")
-        if region is None and len(candidates) == 1 and not by_name:
+        if region is None and len(candidates) == 1 and not only_by_name:
             region = candidates[0]
         if region:
             self.region = region.name
             self.details["where"] = self.where
 
-    def need_own_region(self) -> bool:
-        return self.require(self.place.holds("owner", self.player), "the region is the realm's own")
+    def override_rule(self, **changes: Any) -> None:
+        """Changes fields of the action's `pack.toml` entry, for this action alone."""
+        self.entry = replace(self.entry, rule=replace(self.entry.rule, **changes))
 
-    def need_explored(self) -> bool:
+    def make_second_step(self) -> None:
+        """Treats the action as the second of two, which is rolled only if it is contested."""
+        self.override_rule(second_step_unrolled=True)
+        self.entry = replace(self.entry, action=replace(self.action, step=(2, 2)), targets=(None, None))
+
+    # The roll and the checks.
+
+    @property
+    def roll_context(self) -> RollContext:
+        hero = self.hero.name if self.hero else None
+        return RollContext(self.player, self.action.id, self.entry.attribute, self.region, hero=hero)
+
+    def modifier_breakdown(self) -> ModifierBreakdown:
+        if not self.entry.rule.rolled:
+            return super().modifier_breakdown()
+        seeking = self.state.handlers_for(ActionId.SEEK_AID)
+        prayers = [each for each in seeking if isinstance(each, MwAlphaHandler) and each.aids(self)]
+        modifiers = ActionModifiers(self.state, self, self.roll_context, self.bonuses())
+        self.treasure_spent = modifiers.spend_treasure()
+        return modifiers.breakdown(prayers, self.supporters(), self.slot)
+
+    def require_own_region(self) -> None:
+        self.require(self.place.holds("owner", self.player), "the region is the realm's own")
+
+    def require_explored(self) -> None:
         unexplored = self.place.holds("kind", "unexplored")
-        listed = self.opening.has(self.place) and self.held.maps("owner")
-        return self.require(True if unexplored is None and listed else negated(unexplored), "the region is explored")
+        listed = self.opening.has(self.place) and self.holdings.tracks("owner")
+        self.require(True if unexplored is None and listed else negated(unexplored), "the region is explored")
 
-    def need_language(self, region: str | None) -> None:
+    def require_language(self, region: str | None) -> None:
         if continent := self.state.modifiers.foreign_continent(self.player, region):
-            self.require(
-                self.realm.lists("languages", continent), f"the realm has finished the language project for {continent}"
-            )
+            speaks = self.realm.lists("languages", continent)
+            self.require(speaks, f"the realm has finished the language project for {continent}")
 
-    def unclear(self, lacks: str) -> None:
-        """The action waits until the player or the GM supplies something."""
-        self.add_finding("order-unclear", "info", f"The line does not make {lacks} clear.", Verdict.PENDING)
-        self.wait(lacks)
+    def require_roll(self) -> None:
+        """Makes a contested second step wait for its roll."""
+        self.add_finding("roll-missing", "info", "Another realm contests this, so it needs a roll.", Verdict.PENDING)
+
+    def mark_unclear(self, missing: str) -> None:
+        """Makes the action wait until the player or the GM supplies what is missing."""
+        self.add_finding("order-unclear", "info", f"The line does not make {missing} clear.", Verdict.PENDING)
+        self.wait(missing)
 
     @property
     def is_unclear(self) -> bool:
         return not self.ruled and any(finding.code == "order-unclear" for finding in self.findings)
 
-    def need_roll(self) -> None:
-        """For a second step, which is rolled only if it is contested."""
-        self.add_finding("roll-missing", "info", "Another realm contests this, so it needs a roll.", Verdict.PENDING)
+    # Requests to the GM. Each returns None until it is answered. `topic` goes into its stored code.
 
-    def ask(self, topic: str, text: str, *options: str) -> str | None:
-        return self.state.gm_requests.ask((topic, *self.key), text, *options)
+    def ask(self, topic: str, question: str, *options: str) -> str | None:
+        return self.state.gm_requests.ask((topic, *self.key), question, *options)
 
-    def confirm(self, topic: str, text: str) -> bool | None:
-        answer = self.ask(topic, text, "yes", "no")
-        return None if answer is None else answer == "yes"
+    def confirm(self, topic: str, question: str) -> bool | None:
+        return self.state.confirm((topic, *self.key), question)
 
     def ask_gm_to_roll(self, topic: str, dice: str, *parts: tuple[str, int]) -> int | None:
-        made = self.state.gm_requests.roll(
-            (topic, *self.key), f"{topic}: {self.public_name}", dice, parts, private=bool(self.entry.secret_cover)
-        )
-        self.sums += [made] if made else []
-        return made.total if made else None
+        label, private = f"{topic}: {self.public_name}", bool(self.entry.secret_cover)
+        rolled = self.state.gm_requests.roll((topic, *self.key), label, dice, parts, private=private)
+        self.sums += [rolled] if rolled else []
+        return rolled.total if rolled else None
 
-    @property
-    def public_name(self) -> str:
-        return f"{self.realm_name}, {self.entry.rule.name}" + f" ({self.where})" * bool(self.region)
+    def decide_by_answer(self, yes: bool | None, waits_for: str) -> None:
+        self.decide(_BY_ANSWER[yes], waits_for)
 
-    def put(self, writer: LedgerWriter, **cells: Value | None) -> None:
-        """Writes in the region's row, if the line names one."""
-        if self.region:
-            writer.fill(self.place, **cells)
+    # Consents and defenders, for `contest`.
 
-    def new_row(self, table: str, name: str) -> Row:
-        """For a new hero or artifact, which must not take the place of another realm's."""
-        row = self.state.closing.find(table, (name,))
-        taken = row.text("realm") and not row.holds("realm", self.player)
-        return self.opening.row(table, f"{name} of {self.realm_name}") if taken else row
-
-    def tell_of(self, thing: str | None) -> None:
-        """The closer names the thing, if it is known, in place of quoting the line."""
-        if thing and self.won:
-            self.sentence_key, self.details["thing"] = "named", thing
-
-    def tell_other(self, player: str, what: str) -> None:
+    def notify(self, player: str, what: str) -> None:
+        """Tells another player what this realm does, while there is time to answer, unless it is secret."""
         if not self.state.closed and not self.entry.secret_cover:
             self.state.add_note(player, Finding("unanswered", "info", f"{self.realm_name} {what}"))
 
-    def consent(self, player: str | None, what: str) -> bool | None:
-        """Whether another realm agrees. The GM is asked where its post may say so in words that were not read."""
-        order = self.state.order_on(self, player, self.slot)
+    def ask_consent(self, player: str | None, what: str) -> bool | None:
+        """Returns whether another realm agrees. Asks the GM if its post may say so in words that were not read."""
+        order = self.state.order_on(self.roll_context, player, self.slot)
         if order and (order.terms.actions or self.player in self.state.named_in(order)):
             return order.stance != "resist"
         name = self.opening.realm_name(player) if player else "the other realm"
-        self.tell_other(player or "", f"needs your consent to {what}.")
+        self.notify(player or "", f"needs your consent to {what}.")
         turn = self.state.turns.get(player or "")
         texts = [passage.text for post in turn.posts for passage in post.reading.passages] if turn else []
         mentioned = any(self.player in self.state.names.all_players(text, player) for text in texts)
@@ -225,84 +216,85 @@ class MwAlphaHandler(ActionHandler):
             return False
         return self.confirm(f"consent {player}", f"Has {name} agreed to {what} by {self.realm_name}?")
 
-    def by_consent(self, agreed: bool | None, whose: str) -> None:
-        self.by_answer(agreed, f"the consent of {whose}")
+    def decide_by_consent(self, agreed: bool | None, whose: str) -> None:
+        self.decide_by_answer(agreed, f"the consent of {whose}")
 
-    def by_answer(self, yes: bool | None, waits_for: str) -> None:
-        self.decide(_BY_ANSWER[yes], waits_for)
-
-    def is_resisted(self, player: str, hidden: bool = False) -> bool | None:
-        """By the defender's standing order, or else by the game's rule for silence. None until the close."""
-        if order := self.state.order_on(self, player, self.slot):
+    def is_resisted_by(self, player: str, hidden: bool = False) -> bool | None:
+        """Returns whether a player resists, by an order or by the game's rule for silence. None while that is open."""
+        if order := self.state.order_on(self.roll_context, player, self.slot):
             return order.stance == "resist"
         resists = self.pack.chosen(f"silent_defender_{self.action.id.replace('-', '_')}") != "allows"
         if not hidden:
             silence = "the GM will roll for you" if resists else "it is not resisted"
-            where = f" in region {self.region}" * bool(self.region)
-            self.tell_other(
-                player, f"has ordered {self.entry.rule.name}{where} against you. If you say nothing, {silence}."
-            )
+            what = f"{self.entry.rule.name} in region {self.region}" if self.region else self.entry.rule.name
+            self.notify(player, f"has ordered {what} against you. If you say nothing, {silence}.")
         return None if resists and not self.state.closed else resists
 
-    def defence(
+    def oppose(self, holder: str | None, attribute: Attribute, *parts: tuple[str, int], hidden: bool = False) -> None:
+        """Settles a plain opposed roll against the target's holder."""
+        if defender := self.find_defender(holder):
+            self.decide_against(self.resisting_roll(defender, attribute, *parts, hidden=hidden))
+
+    def find_defender(self, holder: str | None) -> str | None:
+        """Returns who resists: the ledger's `holder`, or else the player named. With neither, the action waits."""
+        if holder and self.holdings.is_player(holder):
+            return holder
+        if holder is None and self.other_player:
+            return self.other_player
+        if holder is None:
+            self.wait("the defender's roll, and the tables do not say who defends")
+        else:
+            succeeds = self.confirm("unowned", f"No realm defends against {self.public_name}. Does it succeed?")
+            self.decide_by_answer(succeeds, "the GM, since no realm defends")
+        return None
+
+    def resisting_roll(
         self,
         player: str,
-        attribute: str,
+        attribute: Attribute,
         *parts: tuple[str, int],
-        base: tuple[str, int | None] = ("", None),
+        base: Score | None = None,
         hidden: bool = False,
     ) -> Sum | None:
-        """`hidden` is for a defender whose stake the players do not know of."""
+        """Returns a defender's roll, once it is made. The players do not know of a `hidden` defender's stake."""
         self.details["other"] = name = SOMEONE if hidden else self.opening.realm_name(player)
         if self.is_unclear:
             return None
-        label = f"Resist: {name} against {self.public_name}"
-        against = SideRoll(
-            ("resist", *self.key), label, player, base, parts, private=hidden or bool(self.entry.secret_cover)
-        )
-        on = Occasion(player, self.action.id, attribute, self.region, resisting=True)
-        made = resistance(self.state, on, self.state.order_on(self, player, self.slot), against)
-        return Sum(label, made.total) if made and hidden else made
+        label, private = f"Resist: {name} against {self.public_name}", hidden or bool(self.entry.secret_cover)
+        roll = SideRoll(("resist", *self.key), label, player, base, parts, private=private)
+        context = RollContext(player, self.action.id, attribute, self.region, resisting=True)
+        rolled = roll_to_resist(self.state, context, self.state.order_on(self.roll_context, player, self.slot), roll)
+        return Sum(label, rolled.total) if rolled and hidden else rolled
 
-    def against(self, defence: Sum | None) -> None:
-        """The defender takes a tie, and any target number must be met as well."""
-        total = self.roll.total
+    def decide_against(self, defence: Sum | None) -> None:
+        """Sets the outcome against a defender's roll. The defender takes a tie, and a target number must be met too."""
+        total, parts, name = self.roll.total, self.roll.parts, self.realm_name
         if defence and total is not None:
-            parts = self.roll.parts
             dice = (self.roll.dice or "").partition("+")[0].partition("-")[0]
-            self.sums.append(
-                Sum(self.realm_name, total, dice, total - added(parts), parts) if parts else Sum(self.realm_name, total)
-            )
+            self.sums.append(Sum(name, total, dice, total - added(parts), parts) if parts else Sum(name, total))
             self.needs_total(defence.total + 1)
         self.sums += [defence] if defence else []
         if total is None or defence is None:
             if not self.is_unclear:
                 self.wait("its roll" if total is None else "the defender's roll")
         elif total <= defence.total:
-            self.add_finding(
-                "lost-contest", "info", f"The defender has {defence.total}, against {total}.", Verdict.FAILURE
-            )
+            message = f"The defender has {defence.total}, against {total}."
+            self.add_finding("lost-contest", "info", message, Verdict.FAILURE)
         else:
             self.decide(by_total(self.entry, total) or Verdict.SUCCESS)
 
-    def check_floor(self) -> None:
-        if self.pack.chosen("opposed_floor") == "all" and self.entry.rule.roll == "opposed" and not self.entry.rule.tn:
-            self.set_target_number(_FLOOR)
+    # Effects, for `on_success` and `on_failure`.
 
-    def unopposed(self) -> None:
-        total = self.roll.total
-        if total is not None and (verdict := by_total(self.entry, total)):
-            self.decide(verdict)
+    @property
+    def is_great(self) -> bool:
+        return self.verdict is Verdict.GREAT_SUCCESS
 
-    def defender(self, known: str | None) -> str | None:
-        """The realm that resists: by the ledger, or else as the line names it. If neither says, the GM must."""
-        if known and self.held.is_player(known):
-            return known
-        if known is None and self.other_player:
-            return self.other_player
-        if known is None:
-            self.wait("the defender's roll, and the tables do not say who defends")
-        else:
-            succeeds = self.confirm("unowned", f"No realm defends against {self.public_name}. Does it succeed?")
-            self.by_answer(succeeds, "the GM, since no realm defends")
-        return None
+    def write_region(self, writer: LedgerWriter, **cells: Value | None) -> None:
+        """Writes in the region's row, if the line names a region. A value of None is left out."""
+        if self.region:
+            writer.fill(self.place, **cells)
+
+    def name_in_closer(self, thing: str | None) -> None:
+        """Has the closer name what a success gains, if that is known, in place of quoting the line."""
+        if thing and self.won:
+            self.sentence_key, self.details["thing"] = "named", thing

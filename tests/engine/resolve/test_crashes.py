@@ -44,8 +44,8 @@ def test_a_crash_in_one_action_leaves_its_target_unknown_and_the_rest_judged(pla
 
 
 def test_a_crash_half_way_through_an_effect_leaves_nothing_of_it(played, monkeypatch):
-    whole = works.Recruit.on_success
-    monkeypatch.setattr(works.Recruit, "on_success", lambda act, writer: (whole(act, writer), broken()))
+    whole = works.RecruitUnit.on_success
+    monkeypatch.setattr(works.RecruitUnit, "on_success", lambda handler, writer: (whole(handler, writer), broken()))
     assert (cell(played, "realms", "Bo", "units"), cell(played, "realms", "Ann", "units")) == (None, 1)
 
 

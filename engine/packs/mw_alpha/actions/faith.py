@@ -1,84 +1,80 @@
-"""Holy sites and orders, and who leads and follows a faith."""
+"""Holy sites and holy orders, and who leads and follows a faith."""
 
 import re
 from collections.abc import Hashable
 from dataclasses import replace
 from functools import cached_property
 
-from engine.findings import Verdict
 from engine.gm_requests import Parts
 from engine.ledger.ledger import Row
 from engine.ledger.unknowns import all_of, negated
 from engine.ledger.writer import SOMEONE, LedgerWriter
-from engine.packs.mw_alpha.actions.courts import roll_named
-from engine.packs.mw_alpha.handler import MwAlphaHandler, unsettle
-from engine.packs.mw_alpha.lookups.holdings import ORDERS, Holdings
-from engine.packs.mw_alpha.state import without_origin
-from engine.rules.table_schema import NOBODY
+from engine.packs.mw_alpha.handler import MwAlphaHandler
+from engine.packs.mw_alpha.ids import Attribute, TitleId
+from engine.packs.mw_alpha.lookups.holdings import HOLY_ORDERS
+from engine.packs.mw_alpha.lookups.wording import roll_named, without_former_faith
+from engine.packs.mw_alpha.shared.effects import cause_unrest, leave_headship
+from engine.rules.table_schema import NOBODY, REALMS
 
-_TIERS, _ENTRENCHED = (5, 10, 20, 40), 2
-_ITS_FAITH = "its faith"
+# The numbers of holy sites at which a faith gains a bonus.
+_TIERS = (5, 10, 20, 40)
+_ROUNDS_HEAD_MAY_RESIST = 2
+_UNKNOWN_FAITH = "its faith"
 
 
-def lose_order(writer: LedgerWriter, region: Row, column: str) -> None:
-    """The artifacts that an order guards vanish with it."""
-    if writer.current(region).text(column) and not any(
-        writer.current(region).text(other) for other in ORDERS if other != column
-    ):
+def _remove_holy_order(writer: LedgerWriter, region: Row, column: str) -> None:
+    """Removes an order. With the region's last one, the artifacts that it guards vanish."""
+    if [order for order in HOLY_ORDERS if writer.current(region).text(order)] == [column]:
         for artifact in writer.ledger.where("artifacts", "order", region.name):
             writer.fill(artifact, realm=NOBODY, order=NOBODY)
     writer.set(region, column, NOBODY)
 
 
-def leave_headship(writer: LedgerWriter, held: Holdings, player: str) -> None:
-    for row in held.ledger.where("faiths", "head", player):
-        if writer.current(row).holds("head", player):
-            writer.set(row, "head", NOBODY)
+class FaithAction(MwAlphaHandler):
+    """The base of actions about the realm's own `faith`, or about the one that the line names."""
 
-
-class OfFaith(MwAlphaHandler):
     @property
     def named_faith(self) -> str | None:
-        found = self.state.names.faiths(without_origin(self.action.wording))
+        found = self.state.names.faiths(without_former_faith(self.action.wording))
         return found[0] if len(found) == 1 else None
 
     @property
     def faith(self) -> str | None:
-        return self.held.faith(self.player) or None
+        return self.holdings.faith(self.player) or None
 
     @property
-    def church(self) -> Row:
-        return self.held.faith_row(self.faith)
+    def faith_row(self) -> Row:
+        return self.holdings.faith_row(self.faith)
 
-    def need_organized(self) -> bool:
-        follows = all_of((self.held.is_organized(self.faith), not self.held.is_cast_out(self.player, self.faith)))
+    def require_organized(self) -> bool:
+        cast_out = self.holdings.is_cast_out(self.player, self.faith)
+        follows = all_of((self.holdings.is_organized(self.faith), not cast_out))
         return self.require(follows, "the realm follows an organized faith")
 
-    def need_head(self) -> None:
-        if self.need_organized():
-            self.require(self.church.holds("head", self.player), "the ruler is head of the faith")
+    def require_head(self) -> None:
+        if self.require_organized():
+            self.require(self.faith_row.holds("head", self.player), "the ruler is head of the faith")
 
     def tier_in(self, text: str, faith: str | None) -> int:
-        """The tier that the text states, or else the lowest that is not set and has its sites."""
+        """Returns the tier that the text states, or else the lowest that is not set and has its sites."""
         if stated := re.search(rf"\b({'|'.join(map(str, _TIERS))})\b", text):
             return int(stated[1])
-        unset = (tier for tier in _TIERS if not self.held.faith_row(faith).text(f"bonus_{tier}"))
-        return next((tier for tier in unset if self.held.sites(faith).at_least(tier) is not False), _TIERS[0])
+        unset = (tier for tier in _TIERS if not self.holdings.faith_row(faith).text(f"bonus_{tier}"))
+        return next((tier for tier in unset if self.holdings.site_count(faith).at_least(tier) is not False), _TIERS[0])
 
     def set_bonus(self, writer: LedgerWriter, faith: str | None, text: str, tier: int | None = None) -> None:
-        """The higher tiers are like technologies, which the GM enters."""
+        """Writes a tier's bonus. The two highest are like technologies, and are left for the GM to enter."""
         tier = tier or self.tier_in(text, faith)
-        if faith and self.held.sites(self.faith).at_least(tier) is not False:
-            writer.set(
-                self.held.faith_row(faith), f"bonus_{tier}", roll_named(self, text) if tier <= _TIERS[1] else None
-            )
+        if faith and self.holdings.site_count(self.faith).at_least(tier) is not False:
+            bonus = roll_named(text, self.pack) if tier <= _TIERS[1] else None
+            writer.set(self.holdings.faith_row(faith), f"bonus_{tier}", bonus)
 
-    def bonus_below(self, writer: LedgerWriter, faith: str | None, tier: int | None = None) -> None:
-        for line in [line for line in (*self.action.sub_actions, *self.action.more) if "bonus" in line.casefold()][:1]:
-            self.set_bonus(writer, faith, line, tier)
+    def set_bonus_from_lines_below(self, writer: LedgerWriter, faith: str | None, tier: int | None = None) -> None:
+        if lines := [line for line in (*self.action.sub_actions, *self.action.more) if "bonus" in line.casefold()]:
+            self.set_bonus(writer, faith, lines[0], tier)
 
 
-class Convert(OfFaith):
+class Convert(FaithAction):
     @property
     def contested_target(self) -> Hashable | None:
         return self.region and (self.action.id, self.region, self.slot or 1)
@@ -88,35 +84,38 @@ class Convert(OfFaith):
         return (self.region, "holy_site") if self.region and (self.slot or 1) == 1 else None
 
     def supporters(self) -> list[str] | None:
-        return None if self.owner is None else [self.owner] * bool(self.owner)
+        if self.owner is None:
+            return None
+        return [self.owner] if self.owner else []
 
     @cached_property
     def resister(self) -> str | None:
-        """The region's owner; or for two rounds, the head of the faith that cast it out."""
-        realm = self.held.realm(self.owner)
-        if realm.text("cast_out") and self.state.round - realm.since("cast_out") <= _ENTRENCHED:
-            head = self.held.faith_row(self.held.faith_named(realm.text("cast_out"))).text("head")
-            order = self.state.order_on(self, head, self.slot)
+        """The player who resists: the region's owner, or for two rounds the head of the faith that cast it out."""
+        realm = self.holdings.realm(self.owner)
+        if realm.text("cast_out") and self.state.round - realm.since("cast_out") <= _ROUNDS_HEAD_MAY_RESIST:
+            head = self.holdings.faith_row(self.holdings.faith_named(realm.text("cast_out"))).text("head")
+            order = self.state.order_on(self.roll_context, head, self.slot)
             if order and order.stance == "resist" and head != self.player:
                 return head
-        rival = self.owner if self.held.is_player(self.owner) and self.owner != self.player else None
-        return rival if rival and self.is_resisted(rival) is not False else None
+        rival = self.owner if self.holdings.is_player(self.owner) and self.owner != self.player else None
+        return rival if rival and self.is_resisted_by(rival) is not False else None
 
     def check(self) -> None:
-        self.need_explored()
-        self.need_language(self.region)
+        self.require_explored()
+        self.require_language(self.region)
         if self.says("order"):
             self.violation("A holy order cannot be converted, only purged or replaced.", sure=False)
         if " to " in self.action.wording and self.named_faith and self.faith:
             self.require(self.named_faith == self.faith, "the site is won for the realm's own faith", sure=False)
-        if self.asset and self.held.is_of(self.place, "holy_site", self.faith):
+        if self.asset and self.holdings.is_of_faith(self.place, "holy_site", self.faith):
             self.require(False, "the site is not of the realm's faith already")
-        if not self.resister and (guard := self.held.order_guard(self.place)):
+        if not self.resister and (guard := self.holdings.holy_order_bonus(self.place)):
             self.set_target_number((self.entry.rule.tn or 0) + guard)
 
     def contest(self) -> None:
         if self.resister:
-            self.against(self.defence(self.resister, "faith", ("holy order", self.held.order_guard(self.place))))
+            guard = "holy order", self.holdings.holy_order_bonus(self.place)
+            self.decide_against(self.resisting_roll(self.resister, Attribute.FAITH, guard))
 
     def on_success(self, writer: LedgerWriter) -> None:
         if self.asset:
@@ -129,73 +128,71 @@ class Convert(OfFaith):
 
 class Purge(MwAlphaHandler):
     def prepare(self) -> None:
-        self.only_region(self.held.regions(self.player))
+        self.infer_region(self.holdings.regions(self.player))
 
     @property
-    def orders(self) -> list[str]:
-        return [column for column in ORDERS if self.place.text(column)]
+    def holy_orders(self) -> list[str]:
+        return [column for column in HOLY_ORDERS if self.place.text(column)]
 
     @property
-    def of_order(self) -> bool:
+    def is_on_order(self) -> bool:
         return self.says("order") or bool(re.search(r"(?i)(?<!in )\border\b", self.action.wording))
 
     @property
     def asset(self) -> Hashable | None:
-        return self.region and (self.region, "order" if self.of_order else "holy_site")
+        return self.region and (self.region, "order" if self.is_on_order else "holy_site")
 
     def check(self) -> None:
         rule = self.entry.rule
-        self.need_own_region()
-        if self.of_order and self.says("site"):
-            self.unclear("the choice of site or order")
-        if self.of_order:
-            self.require(
-                bool(self.orders) or negated(self.place.holds(ORDERS[0], NOBODY)), "the region has a holy order"
-            )
-            tn = int(self.pack.chosen("purge_order_tn")) + self.figures["holy_order"] * (len(self.orders) > 1)
+        self.require_own_region()
+        if self.is_on_order and self.says("site"):
+            self.mark_unclear("the choice of site or order")
+        if self.is_on_order:
+            has_order = bool(self.holy_orders) or negated(self.place.holds(HOLY_ORDERS[0], NOBODY))
+            self.require(has_order, "the region has a holy order")
+            second_order = self.figures["holy_order"] if len(self.holy_orders) > 1 else 0
+            tn = int(self.pack.chosen("purge_order_tn")) + second_order
         else:
             self.require(negated(self.place.holds("holy_site", NOBODY)), "a faith holds the holy site")
-            tn = (rule.tn or 0) + self.held.order_guard(self.place)
+            tn = (rule.tn or 0) + self.holdings.holy_order_bonus(self.place)
         self.set_target_number(tn, tn + (rule.great or 0) - (rule.tn or 0))
 
     def on_success(self, writer: LedgerWriter) -> None:
-        if self.of_order and self.region:
-            lose_order(writer, self.place, (self.orders or ORDERS[:1])[-1])
+        if self.is_on_order and self.region:
+            _remove_holy_order(writer, self.place, (self.holy_orders or HOLY_ORDERS[:1])[-1])
         else:
-            self.put(writer, holy_site=NOBODY)
-        if self.verdict is not Verdict.GREAT_SUCCESS:
-            unsettle(writer, self.place)
+            self.write_region(writer, holy_site=NOBODY)
+        if not self.is_great:
+            cause_unrest(writer, self.place)
 
     def on_failure(self, writer: LedgerWriter) -> None:
-        unsettle(writer, self.place)
+        cause_unrest(writer, self.place)
 
 
-class SeekAid(OfFaith):
+class SeekAid(FaithAction):
     @property
     def modifies_other_rolls(self) -> bool:
         return True
 
     @property
     def is_for_another(self) -> bool:
-        """Rather than for an own roll against that realm."""
+        """Whether the aid is for the realm that the line names, and not for an own roll against that realm."""
         own = {entry.action.id for entry in self.turn.entries} & set(self.action.mentions) - {self.action.id}
-        return bool(self.other_player) and (
-            not own or bool(re.search(r"(?i)behalf|'s\b|’s\b|\bby\b", self.action.wording))
-        )
+        on_behalf = re.search(r"(?i)behalf|'s\b|’s\b|\bby\b", self.action.wording)
+        return bool(self.other_player and (on_behalf or not own))
 
     @property
     def shares_faith(self) -> bool | None:
-        theirs = self.held.faith(self.other_player)
-        return all_of((self.held.is_organized(self.faith), theirs == self.faith if theirs and self.faith else None))
+        ours, theirs = self.faith, self.holdings.faith(self.other_player)
+        return all_of((self.holdings.is_organized(ours), theirs == ours if theirs and ours else None))
 
     def aids(self, other: MwAlphaHandler) -> bool:
-        named = set(self.action.mentions) - {self.action.id}
-        regions = self.terms.regions
+        named, regions = set(self.action.mentions) - {self.action.id}, self.terms.regions
         fits = (other.action.id in named or not named) and (other.region in regions or not regions)
         if other.player == self.player:
             return other is not self and fits
         singled_out = bool(named) and (bool(regions) or not other.earlier)
-        for_them = self.is_for_another and self.other_player == other.player and self.shares_faith is not False
+        for_them = self.other_player == other.player and self.is_for_another and self.shares_faith is not False
         return fits and singled_out and for_them
 
     def check(self) -> None:
@@ -203,18 +200,19 @@ class SeekAid(OfFaith):
             self.require(self.shares_faith, "both realms follow one organized faith", sure=False)
 
 
-class BecomeHead(OfFaith):
+class BecomeHead(FaithAction):
     def prepare(self) -> None:
-        self.continues = bool(self.realm.holds("head_bid", self.faith or _ITS_FAITH, _ITS_FAITH))
-        if self.continues:
-            self.as_second_step()
+        self.is_second_step = bool(self.realm.holds("head_bid", self.faith or _UNKNOWN_FAITH, _UNKNOWN_FAITH))
+        if self.is_second_step:
+            self.make_second_step()
 
     @property
     def contested_target(self) -> Hashable | None:
         return self.faith and (self.action.id, self.faith)
 
-    def _standing(self, player: str) -> Parts:
-        each, followers = self.figures["headship"]["each"], self.held.followers(self.faith)
+    def _bonuses_of(self, player: str) -> Parts:
+        """Returns what the challenger or the sitting head adds to the roll."""
+        each, followers = self.figures["headship"]["each"], self.holdings.followers(self.faith)
         backers = [
             other
             for other in followers
@@ -222,147 +220,140 @@ class BecomeHead(OfFaith):
             for order in self.state.orders.get(other, ())
             if order.stance == "support" and "head" in order.line.casefold() and player in self.state.named_in(order)
         ]
-        all_known = all(row.text("state_faith") is not None for row in self.opening.rows("realms"))
+        all_known = all(row.text("state_faith") is not None for row in self.opening.rows(REALMS))
         met = {
             "sole follower": all_known and followers == [player],
-            "vacant seat": self.church.holds("head", NOBODY),
-            "Holy Land": self.held.title(player) == "holy-land",
+            "vacant seat": self.faith_row.holds("head", NOBODY),
+            "Holy Land": self.holdings.title(player) == TitleId.HOLY_LAND,
         }
         backing = ((f"backing of {self.opening.realm_name(other)}", each) for other in dict.fromkeys(backers))
         return (*backing, *((name, each) for name, holds in met.items() if holds))
 
     def bonuses(self) -> Parts:
-        return self._standing(self.player)
+        return self._bonuses_of(self.player)
 
     def check(self) -> None:
-        if self.need_organized() and self.church.holds("head", self.player):
+        if self.require_organized() and self.faith_row.holds("head", self.player):
             self.require(False, "the ruler is not the head already")
-        if not self.continues:
+        if not self.is_second_step:
             self.roll = replace(self.roll, full_at=self.figures["headship"]["full"])
 
     def contest(self) -> None:
-        head = self.church.text("head")
-        resisted = self.is_resisted(head) if head and self.held.is_player(head) else False
+        head = self.faith_row.text("head")
+        resisted = self.is_resisted_by(head) if head and self.holdings.is_player(head) else False
+        others = (bid for bid in self.state.handlers_for(self.action.id) if bid.player != self.player)
         if resisted is None:
             self.wait("the answer of the sitting head")
         elif resisted and head:
-            self.against(self.defence(head, "faith", *self._standing(head)))
-        elif self.roll.total is None and any(
-            a.contested_target == self.contested_target and a.player != self.player
-            for a in self.state.acts(self.action.id)
-        ):
-            self.need_roll()
+            self.decide_against(self.resisting_roll(head, Attribute.FAITH, *self._bonuses_of(head)))
+        elif self.roll.total is None and any(bid.contested_target == self.contested_target for bid in others):
+            self.require_roll()
 
     def on_success(self, writer: LedgerWriter) -> None:
         total = self.roll.total
-        if self.continues or (total or 0) >= self.figures["headship"]["full"]:
+        if self.is_second_step or (total or 0) >= self.figures["headship"]["full"]:
             self.sentence_key = "head" if self.won else None
             if self.faith:
-                writer.set(self.church, "head", self.player)
-                self.bonus_below(writer, self.faith)
+                writer.set(self.faith_row, "head", self.player)
+                self.set_bonus_from_lines_below(writer, self.faith)
         else:
             self.sentence_key = "begun" if self.won and total is not None else None
-            writer.fill(self.realm, head_bid=self.faith or _ITS_FAITH)
+            writer.fill(self.realm, head_bid=self.faith or _UNKNOWN_FAITH)
 
 
-class CastOut(OfFaith):
+class CastOut(FaithAction):
     def check(self) -> None:
-        self.need_head()
-        theirs = self.held.faith(self.other_player)
-        self.require(
-            theirs == self.faith if theirs is not None and self.faith else None, "the target follows that faith"
-        )
+        self.require_head()
+        ours, theirs = self.faith, self.holdings.faith(self.other_player)
+        self.require(theirs == ours if theirs is not None and ours else None, "the target follows that faith")
 
     def contest(self) -> None:
-        resisted = self.is_resisted(self.other_player) if self.other_player else None
-        if resisted and self.other_player:
-            self.against(self.defence(self.other_player, "faith"))
-        elif self.other_player:
-            self.decide(Verdict.PENDING if resisted is None else Verdict.SUCCESS, "the target's answer")
+        if self.other_player:
+            if resisted := self.is_resisted_by(self.other_player):
+                self.decide_against(self.resisting_roll(self.other_player, Attribute.FAITH))
+            else:
+                self.decide_by_answer(negated(resisted), "the target's answer")
 
     def on_success(self, writer: LedgerWriter) -> None:
         if self.other_player:
-            writer.fill(self.held.realm(self.other_player), cast_out=self.faith)
-            self.tell_of(self.opening.realm_name(self.other_player))
+            writer.fill(self.holdings.realm(self.other_player), cast_out=self.faith)
+            self.name_in_closer(self.opening.realm_name(self.other_player))
 
 
-class SetBonus(OfFaith):
+class SetBonus(FaithAction):
     def check(self) -> None:
         tier = self.tier_in(self.action.wording, self.faith)
-        self.need_head()
-        self.require(self.held.sites(self.faith).at_least(tier), f"the faith has {tier} holy sites")
+        self.require_head()
+        self.require(self.holdings.site_count(self.faith).at_least(tier), f"the faith has {tier} holy sites")
 
     def on_success(self, writer: LedgerWriter) -> None:
         self.set_bonus(writer, self.faith, self.action.wording)
 
 
-class AdoptFaith(OfFaith):
+class AdoptFaith(FaithAction):
     def check(self) -> None:
-        self.require(self.held.is_organized(self.named_faith), "the faith is organized")
+        self.require(self.holdings.is_organized(self.named_faith), "the faith is organized")
         if self.named_faith is None and "faiths" in self.opening.kept:
-            self.unclear("the faith")
+            self.mark_unclear("the faith")
 
     def contest(self) -> None:
-        head = self.held.faith_row(self.named_faith).text("head")
-        if self.held.is_cast_out(self.player, self.named_faith) and head != NOBODY:
-            self.by_consent(self.consent(head, "a return to the faith"), "the faith's head")
+        head = self.holdings.faith_row(self.named_faith).text("head")
+        if self.holdings.is_cast_out(self.player, self.named_faith) and head != NOBODY:
+            self.decide_by_consent(self.ask_consent(head, "a return to the faith"), "the faith's head")
 
     def on_success(self, writer: LedgerWriter) -> None:
         if self.named_faith != self.faith:
-            leave_headship(writer.uncertain_if(self.named_faith is None), self.held, self.player)
+            leave_headship(writer.uncertain_if(self.named_faith is None), self.holdings, self.player)
         writer.set(self.realm, "state_faith", self.named_faith)
-        self.tell_of(self.named_faith)
-        if self.held.is_cast_out(self.player, self.named_faith):
+        self.name_in_closer(self.named_faith)
+        if self.holdings.is_cast_out(self.player, self.named_faith):
             writer.set(self.realm, "cast_out", NOBODY)
 
 
-class HolyOrder(OfFaith):
+class HolyOrder(FaithAction):
     @property
     def asset(self) -> Hashable | None:
         return self.region and (self.region, "order")
 
     def check(self) -> None:
-        self.need_organized()
-        self.require(
-            self.held.is_of(self.place, "holy_site", self.faith), "the region's holy site is of the realm's faith"
-        )
+        self.require_organized()
+        is_ours = self.holdings.is_of_faith(self.place, "holy_site", self.faith)
+        self.require(is_ours, "the region's holy site is of the realm's faith")
 
     def on_success(self, writer: LedgerWriter) -> None:
         if self.region:
-            if self.place.text(ORDERS[0]):
-                lose_order(writer, self.place, ORDERS[0])
-            writer.set(self.place, ORDERS[0], self.faith)
+            if self.place.text(HOLY_ORDERS[0]):
+                _remove_holy_order(writer, self.place, HOLY_ORDERS[0])
+            writer.set(self.place, HOLY_ORDERS[0], self.faith)
 
 
-class OrganizeFaith(OfFaith):
+class OrganizeFaith(FaithAction):
     @property
     def is_schism(self) -> bool:
-        return self.says("schism") or bool(self.held.is_organized(self.faith))
+        return self.says("schism") or bool(self.holdings.is_organized(self.faith))
 
     def check(self) -> None:
         needed = self.figures["sites_to_organize"]
-        self.require(
-            None if self.is_schism else self.held.sites(self.faith).at_least(needed),
-            f"the faith has {needed} holy sites",
-        )
+        has_sites = None if self.is_schism else self.holdings.site_count(self.faith).at_least(needed)
+        self.require(has_sites, f"the faith has {needed} holy sites")
 
     def on_success(self, writer: LedgerWriter) -> None:
         renamed = re.search(r"\b(?:as|into) (?:the )?([A-Z][\w' ]{2,40})", self.action.wording)
-        unchanged = None if self.is_schism else self.faith
-        name = renamed[1].strip() if renamed else unchanged or self.given_name
+        old_name = None if self.is_schism else self.faith
+        name = renamed[1].strip() if renamed else old_name or self.given_name
         if not name:
             return
         if name != self.faith:
-            leave_headship(writer, self.held, self.player)
+            leave_headship(writer, self.holdings, self.player)
             writer.set(self.realm, "state_faith", name)
-        for region in self.opening.rows("regions") if name != self.faith and not self.is_schism else ():
-            if self.held.is_of(writer.current(region), "holy_site", self.faith):
-                writer.set(region, "holy_site", name)
-        writer.fill(self.held.faith_row(name), organized=True, head=self.player)
-        self.bonus_below(writer, name, _TIERS[0])
+            for region in self.opening.rows("regions"):
+                if old_name and self.holdings.is_of_faith(writer.current(region), "holy_site", old_name):
+                    writer.set(region, "holy_site", name)
+        writer.fill(self.holdings.faith_row(name), organized=True, head=self.player)
+        self.set_bonus_from_lines_below(writer, name, _TIERS[0])
         self.sentence_key = "schism" if self.is_schism and self.won else None
 
 
-class Miracle(OfFaith):
+class Miracle(FaithAction):
     def check(self) -> None:
-        self.need_organized()
+        self.require_organized()

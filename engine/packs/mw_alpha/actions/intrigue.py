@@ -7,34 +7,36 @@ from functools import cached_property
 from engine.findings import Verdict
 from engine.ledger.ledger import Row
 from engine.ledger.name_lookup import named_row
-from engine.ledger.unknowns import all_of, negated
+from engine.ledger.unknowns import negated
 from engine.ledger.writer import SOMEONE, LedgerWriter
 from engine.packs.mw_alpha.actions.exploring import Quest
-from engine.packs.mw_alpha.handler import MwAlphaHandler, carry, row_called, unsettle
+from engine.packs.mw_alpha.handler import MwAlphaHandler
+from engine.packs.mw_alpha.ids import ActionId, Attribute
 from engine.packs.mw_alpha.lookups.holdings import is_hidden
-from engine.rules.table_schema import NOBODY
+from engine.packs.mw_alpha.lookups.wording import row_called
+from engine.packs.mw_alpha.shared.effects import add_to_list, cause_unrest, transfer_artifact
+from engine.rules.table_schema import NOBODY, REALMS
 from engine.verdicts.results import TOLD_AS_NEWS
 from grammar.phrases.order_terms import read_terms
 
-_NEVER_SECRET = ("recruit-unit", "attack", "defend", "buyout", "expedition")
-_HERO_GUARD, _WARY, _BETRAYER, _RECRUITING = 2, 2, -4, 12
-_STATUS = {"freed": "free", "captured": "captured", "killed": "dead"}
-# In "the king's jester" and "the heir of Queen Ilsa", the mark is not the one who is named.
+_NEVER_SECRET = (ActionId.RECRUIT_UNIT, ActionId.ATTACK, ActionId.DEFEND, ActionId.BUYOUT, ActionId.EXPEDITION)
+_CARRIED_BONUS, _FOREWARNED_BONUS, _BETRAYER_PENALTY, _RAISE_REBELS_TN = 2, 2, -4, 12
+# In "the king's jester" and "the heir of Queen Ilsa", the target is not the one who is named.
 _SOMEONE_ELSES = re.compile(
     r"(?i)\b\w+['’]s\b|\b(?:heir|son|daughter|child|brother|sister|wife|husband|consort|squire|advis[eo]r) (?:of|to) .*"
 )
 
 
-def check_secrecy(act: MwAlphaHandler) -> None:
-    rule = act.entry.rule
-    errand = isinstance(act, Quest) and (act.is_errant or act.says("epic"))
-    if rule.attribute == "intrigue" or errand:
+def check_secrecy(handler: MwAlphaHandler) -> None:
+    """Checks that an action which was sent in secret may be done so."""
+    rule = handler.entry.rule
+    is_secret_quest = isinstance(handler, Quest) and (handler.is_errant or handler.says("epic"))
+    if rule.attribute == Attribute.INTRIGUE or is_secret_quest:
         return
-    barred = rule.attribute == "diplomacy" or rule.special or rule.id in (*_NEVER_SECRET, "quest")
-    if barred:
-        act.violation(f"{rule.name} cannot be done in secret.")
+    if rule.attribute == Attribute.DIPLOMACY or rule.special or rule.id in (*_NEVER_SECRET, ActionId.QUEST):
+        handler.violation(f"{rule.name} cannot be done in secret.")
     else:
-        act.violation(f"The rules do not say whether {rule.name} can be done in secret.", sure=False)
+        handler.violation(f"The rules do not say whether {rule.name} can be done in secret.", sure=False)
 
 
 class Investigate(MwAlphaHandler):
@@ -43,182 +45,176 @@ class Investigate(MwAlphaHandler):
             self.violation("A secret action cannot be investigated directly, though its results can.", sure=False)
 
 
-class Foment(MwAlphaHandler):
-    needed_unrest = "stable"
-
+class FomentUnrest(MwAlphaHandler):
     def check(self) -> None:
-        self.require(
-            self.place.holds("unrest", self.needed_unrest),
-            f"the region is {'stable' if self.needed_unrest == 'stable' else 'in unrest'}",
-        )
+        self.require(self.place.holds("unrest", "stable"), "the region is stable")
 
     def contest(self) -> None:
-        if defender := self.defender(self.owner):
-            self.against(self.defence(defender, "intrigue"))
+        self.oppose(self.owner, Attribute.INTRIGUE)
 
     def on_success(self, writer: LedgerWriter) -> None:
-        unsettle(writer, self.place)
+        cause_unrest(writer, self.place)
 
 
-class SparkRebellion(Foment):
-    needed_unrest = "unrest"
+class SparkRebellion(FomentUnrest):
+    def check(self) -> None:
+        self.require(self.place.holds("unrest", "unrest"), "the region is in unrest")
 
     def on_success(self, writer: LedgerWriter) -> None:
-        self.put(writer, unrest="rebellion")
+        self.write_region(writer, unrest="rebellion")
         if self.won:
-            low = self.pack.settings.hero_scores[0]
-            self.put(
-                writer,
-                rebels=self.ask_gm_to_roll("Rebel units", "1d6", ("rebels", 1)),
-                rebel_hero=self.ask_gm_to_roll("Rebel hero", "1d4", ("hero", low - 1)),
-            )
+            units = self.ask_gm_to_roll("Rebel units", "1d6", ("rebels", 1))
+            hero = self.ask_gm_to_roll("Rebel hero", "1d4", ("hero", self.pack.settings.hero_scores[0] - 1))
+            self.write_region(writer, rebels=units, rebel_hero=hero)
 
 
 class Theft(MwAlphaHandler):
+    """Steals an artifact or 1 treasure, or copies a technology."""
+
     @cached_property
     def loot(self) -> Row | None:
-        """An artifact or a technology. None for treasure, or for what the tables do not list."""
+        """The artifact or the technology. None for treasure, or for what the tables do not list."""
         text = self.action.wording
-        return named_row(text, self.opening.rows("artifacts")) or named_row(text, self.held.known_technologies())
+        return named_row(text, self.opening.rows("artifacts")) or named_row(text, self.holdings.known_technologies())
 
     @property
-    def is_artifact(self) -> bool:
-        return self.loot is not None and self.loot.table == "artifacts"
+    def artifact(self) -> Row | None:
+        return self.loot if self.loot and self.loot.table == "artifacts" else None
 
     @property
     def victim(self) -> str | None:
-        if self.loot and self.is_artifact and (self.other_player is None or is_hidden(self.loot, "realm")):
-            return self.loot.text("realm")
+        if self.artifact and (self.other_player is None or is_hidden(self.artifact, "realm")):
+            return self.artifact.text("realm")
         return self.other_player
 
     @property
     def contested_target(self) -> Hashable | None:
-        return self.loot.key if self.loot and self.is_artifact else None
+        return self.artifact.key if self.artifact else None
 
     @property
     def is_noticed(self) -> bool:
-        """A technology is only copied, so its owner misses nothing. Nor is treasure missed that nobody knew of."""
-        purse = self.held.realm(self.victim).facts.get("treasure")
-        was_seen = self.sentence_key != "empty" and not (purse and purse.shown == 0)
+        """Whether the victim misses something. A technology is only copied, and some treasure was never known of."""
+        treasure = self.holdings.realm(self.victim).facts.get("treasure")
+        was_seen = self.sentence_key != "empty" and not (treasure and treasure.shown == 0)
         took_treasure = self.loot is None and self.says("treasure") and was_seen
-        return self.won and (self.is_artifact or took_treasure)
+        return self.won and (self.artifact is not None or took_treasure)
 
     def check(self) -> None:
-        self.require(self._is_there(), "the target has the thing")
-        self.details["thing"] = self.loot.name if self.loot else "1 treasure" * self.says("treasure")
-        if not self.details["thing"] and self.held.realm(self.victim).is_whole("technologies"):
-            self.unclear("the thing to be stolen")
+        self.require(self._victim_has_it(), "the target has the thing")
+        self.details["thing"] = self.loot.name if self.loot else "1 treasure" if self.says("treasure") else ""
+        if not self.details["thing"] and self.holdings.realm(self.victim).is_whole("technologies"):
+            self.mark_unclear("the thing to be stolen")
 
-    def _is_there(self) -> bool | None:
-        """What a secret action has changed must not come out in a finding."""
-        victim, loot = self.held.realm(self.victim), self.loot
-        if loot and self.is_artifact:
-            return None if is_hidden(loot, "realm") else loot.holds("realm", self.victim or "-")
-        if loot:
-            return victim.lists("technologies", loot.name)
+    def _victim_has_it(self) -> bool | None:
+        """Returns None for what a secret action has changed, since that must not come out in a finding."""
+        victim = self.holdings.realm(self.victim)
+        if self.artifact:
+            return None if is_hidden(self.artifact, "realm") else self.artifact.holds("realm", self.victim or "-")
+        if self.loot:
+            return victim.lists("technologies", self.loot.name)
         known = self.says("treasure") and not is_hidden(victim, "treasure")
         return negated(victim.holds("treasure", 0)) if known else None
 
     @property
-    def guard(self) -> int:
+    def guard_bonus(self) -> int:
         if self.loot and self.loot.text("order"):
             return int(self.figures["holy_order"])
-        return _HERO_GUARD if self.loot and self.loot.text("hero") else 0
+        return _CARRIED_BONUS if self.loot and self.loot.text("hero") else 0
 
     def contest(self) -> None:
         hidden = self.loot is not None and is_hidden(self.loot, "realm")
-        if victim := self.defender(self.victim):
-            self.against(self.defence(victim, "intrigue", ("its guard", self.guard), hidden=hidden))
+        self.oppose(self.victim, Attribute.INTRIGUE, ("its guard", self.guard_bonus), hidden=hidden)
 
     def on_success(self, writer: LedgerWriter) -> None:
-        self.tell_of(self.details.get("thing"))
-        if self.loot and self.is_artifact:
-            writer.set(self.loot, "realm", self.player)
-            writer.fill(self.loot, **{column: NOBODY for column in ("hero", "order") if self.loot.text(column)})
+        self.name_in_closer(self.details.get("thing"))
+        if self.artifact:
+            transfer_artifact(writer, self.artifact, self.player)
         elif self.loot:
             writer.include(self.realm, "technologies", self.loot.name)
         elif self.says("treasure") and self.victim:
-            if self.state.purse.draw(self.victim, "treasure", 1) is False:
+            if self.state.spending.draw(self.victim, "treasure", 1) is False:
                 self.sentence_key, self.details["thing"] = "empty" if self.won else None, "nothing"
                 return
-            writer.add(self.held.realm(self.victim), "treasure", -1)
+            writer.add(self.holdings.realm(self.victim), "treasure", -1)
             writer.add(self.realm, "treasure", 1)
 
 
-class OnHero(MwAlphaHandler):
-    @property
-    def aimed_at(self) -> str:
-        return _SOMEONE_ELSES.sub("", self.action.wording)
+class PlotOnPerson(MwAlphaHandler):
+    """The base of actions against a person. `target` is the hero that the line names, if it names one."""
 
     @property
-    def is_veiled(self) -> bool:
-        """Whether a secret action put the hero where they are."""
-        return self.target is not None and is_hidden(self.target, "captor" if self.says("rescue") else "realm")
+    def target_words(self) -> str:
+        return _SOMEONE_ELSES.sub("", self.action.wording)
 
     @cached_property
     def target(self) -> Row | None:
         living = [row for row in self.opening.rows("heroes") if not row.holds("status", "dead")]
-        return named_row(self.aimed_at, living)
+        return named_row(self.target_words, living)
+
+    @property
+    def is_holder_hidden(self) -> bool:
+        """Whether a secret action put the hero where they are."""
+        return self.target is not None and is_hidden(self.target, "captor" if self.says("rescue") else "realm")
 
     @property
     def asset(self) -> Hashable | None:
         return ("hero", self.target.name) if self.target else None
 
 
-class Assassinate(OnHero):
+class Assassinate(PlotOnPerson):
+    """Kills, kidnaps or rescues someone. `victim` is the player who has that person."""
+
     @cached_property
     def victim(self) -> str | None:
         if self.target:
             return self.target.text("captor" if self.says("rescue") else "realm")
-        realm = row_called(self.action.wording, self.opening.rows("realms"), "ruler")
+        realm = row_called(self.action.wording, self.opening.rows(REALMS), "ruler")
         return realm.name if realm else self.other_player
 
     @property
     def is_on_ruler(self) -> bool:
-        by_name = row_called(self.aimed_at, [self.held.realm(self.victim)], "ruler") is not None
-        by_title = "ruler" in read_terms(self.aimed_at, self.pack.vocabulary).says
+        by_name = row_called(self.target_words, [self.holdings.realm(self.victim)], "ruler") is not None
+        by_title = "ruler" in read_terms(self.target_words, self.pack.vocabulary).says
         return not self.target and not self.says("rescue") and (by_title or by_name)
 
     @property
-    def mark(self) -> str:
+    def target_name(self) -> str:
         return self.target.name if self.target else "its ruler" if self.is_on_ruler else ""
 
     def check(self) -> None:
-        self.details["thing"] = self.mark
+        self.details["thing"] = self.target_name
         if self.target and self.says("rescue"):
             self.require(self.target.holds("status", "captured"), f"{self.target.name} is a captive")
 
     def contest(self) -> None:
-        if victim := self.defender(self.victim):
-            wary = ("forewarned", _WARY * bool(self.held.realm(victim).lists("wary", self.mark or "-")))
-            hero = self.target if not self.says("rescue") else None
-            base = (hero.name, hero.number("score")) if hero else ("", None)
-            self.against(self.defence(victim, "intrigue", wary, base=base, hidden=self.is_veiled))
+        if victim := self.find_defender(self.victim):
+            is_wary = self.holdings.realm(victim).lists("wary", self.target_name or "-")
+            bonus = "forewarned", _FOREWARNED_BONUS if is_wary else 0
+            base = (self.target.name, self.target.number("score")) if self.target and not self.says("rescue") else None
+            defence = self.resisting_roll(victim, Attribute.INTRIGUE, bonus, base=base, hidden=self.is_holder_hidden)
+            self.decide_against(defence)
 
     def on_success(self, writer: LedgerWriter) -> None:
-        fate = "killed"
         if self.says("rescue"):
-            fate = "freed"
+            fate, status, captor = "freed", "free", NOBODY
         elif self.says("kidnap"):
-            fate = "captured"
+            fate, status, captor = "captured", "captured", self.player
+        else:
+            fate, status, captor = "killed", "dead", None
         if self.target:
-            writer.set(self.target, "status", _STATUS[fate])
-            if fate == "captured":
-                writer.set(self.target, "captor", self.player)
-            elif fate == "freed":
-                writer.set(self.target, "captor", NOBODY)
+            writer.fill(self.target, status=status, captor=captor)
         elif self.is_on_ruler and self.won and self.victim:
-            self.state.fallen.add(self.victim)
-        if self.won and self.mark:
-            self.details["thing"] = f"{self.mark} is {fate}"
+            self.state.fallen_rulers.add(self.victim)
+        if self.won and self.target_name:
+            self.details["thing"] = f"{self.target_name} is {fate}"
             self.sentence_key = "freed" if fate == "freed" else "mark"
 
     def on_failure(self, writer: LedgerWriter) -> None:
-        if self.victim and self.mark and not self.may_succeed:
-            carry(writer, self.held.realm(self.victim), "wary", self.mark)
+        if self.victim and self.target_name and not self.may_succeed:
+            add_to_list(writer, self.holdings.realm(self.victim), "wary", self.target_name)
 
 
-class InciteBetrayal(OnHero):
+class InciteBetrayal(PlotOnPerson):
     def check(self) -> None:
         hero = self.target
         self.details["thing"] = hero.name if hero else ""
@@ -226,48 +222,36 @@ class InciteBetrayal(OnHero):
 
     def contest(self) -> None:
         hero = self.target
-        if employer := self.defender(hero.text("realm") if hero else None):
-            carried = ("artifacts carried", _HERO_GUARD * len(self.held.carried(hero)) if hero else 0)
-            fickle = ("betrayer", _BETRAYER * bool(hero and hero.flag("betrayer")))
-            self.against(self.defence(employer, "diplomacy", carried, fickle, hidden=self.is_veiled))
+        carried = "artifacts carried", _CARRIED_BONUS * len(self.holdings.carried_by(hero)) if hero else 0
+        fickle = "betrayer", _BETRAYER_PENALTY if hero and hero.flag("betrayer") else 0
+        employer = hero.text("realm") if hero else None
+        self.oppose(employer, Attribute.DIPLOMACY, carried, fickle, hidden=self.is_holder_hidden)
 
     def on_success(self, writer: LedgerWriter) -> None:
-        for row in (self.target, *self.held.carried(self.target)) if self.target else ():
-            writer.set(row, "realm", self.player)
         if self.target:
+            for row in (self.target, *self.holdings.carried_by(self.target)):
+                writer.set(row, "realm", self.player)
             writer.set(self.target, "betrayer", True)
-            self.tell_of(self.target.name)
+            self.name_in_closer(self.target.name)
 
 
-class RaiseRebels(MwAlphaHandler):
-    """A Rebel Leader's call to arms, which players write in their own words."""
+class RaiseRebels(FomentUnrest):
+    """A Rebel Leader's call to arms. It has no entry in `pack.toml`, since players write it in their own words."""
 
     def prepare(self) -> None:
-        self.rule_as(
-            name="Raise Rebels", attribute="intrigue", roll="opposed", tn=_RECRUITING, event="war", section="14.14"
-        )
-        self.only_region([self.held.region(name) for name in self.realm.items("stirred")])
+        self.override_rule(name="Raise Rebels", attribute=Attribute.INTRIGUE.value, event="war", section="14.14")
+        self.override_rule(roll="opposed", tn=_RAISE_REBELS_TN)
+        self.infer_region([self.holdings.region(name) for name in self.realm.items("stirred")])
 
     def check(self) -> None:
-        once = all(act.region != self.region for act in self.earlier if isinstance(act, RaiseRebels))
-        self.require(
-            all_of((bool(self.realm.lists("stirred", self.region or "")), once)),
-            "the leader has stirred the region, and tries it once a round",
-        )
-
-    def contest(self) -> None:
-        if defender := self.defender(self.owner):
-            self.against(self.defence(defender, "intrigue"))
+        is_first = all(each.region != self.region for each in self.earlier if isinstance(each, RaiseRebels))
+        stirred = bool(self.realm.lists("stirred", self.region or ""))
+        self.require(stirred and is_first, "the leader has stirred the region, and tries it once a round")
 
     def on_success(self, writer: LedgerWriter) -> None:
         raised = self.ask_gm_to_roll("Partisans", "1d4") if self.verdict is Verdict.SUCCESS else None
         writer.uncertain_if(raised is None).add(self.realm, "units", raised or 1)
         if raised:
             self.sentence_key = TOLD_AS_NEWS
-            self.state.add_news(
-                "partisans",
-                () if self.entry.secret_cover else self.sums,
-                realm=SOMEONE if self.entry.secret_cover else self.realm_name,
-                where=f"region {self.region}",
-                units=raised,
-            )
+            sums, realm = ([], SOMEONE) if self.entry.secret_cover else (self.sums, self.realm_name)
+            self.state.add_news("partisans", sums, realm=realm, where=f"region {self.region}", units=raised)

@@ -4,73 +4,63 @@ from collections.abc import Hashable
 
 from engine.findings import Verdict
 from engine.gm_requests import Parts
-from engine.ledger.unknowns import all_of, any_of, negated
+from engine.ledger.unknowns import all_of, any_of
 from engine.ledger.writer import LedgerWriter
-from engine.packs.mw_alpha.handler import MwAlphaHandler, carry, hand_region, unsettle
-from engine.packs.mw_alpha.lookups.holdings import holder, slots
-from engine.rules.table_schema import NOBODY
+from engine.packs.mw_alpha.handler import MwAlphaHandler
+from engine.packs.mw_alpha.ids import TitleId
+from engine.packs.mw_alpha.lookups.holdings import is_troubled, slots
+from engine.packs.mw_alpha.shared.effects import add_to_list, cause_unrest, destroy_post, transfer_region
+from engine.rules.table_schema import NOBODY, REALMS
 
-_FORFEIT, _AFTER_REBELLION = 2, 14
-
-
-def destroy_post(writer: LedgerWriter, act: MwAlphaHandler, slot: int) -> None:
-    """The later posts move up, so that a region's posts are always numbered from 1."""
-    region = writer.current(act.place)
-    left = [holder(region, other) for other in slots(region) if other != slot]
-    for number in range(slot, len(left) + 2):
-        writer.set(region, f"post_{number}", left[number - 1] if number <= len(left) else None)
-    if region.number("posts") or slots(region):
-        writer.set(region, "posts", len(left))
+_FORFEIT_BONUS, _TN_AFTER_REBELLION = 2, 14
 
 
 class Stabilize(MwAlphaHandler):
     def prepare(self) -> None:
-        self.only_region([r for r in self.held.regions(self.player) if r.holds("unrest", "unrest", "rebellion")])
+        self.infer_region([region for region in self.holdings.regions(self.player) if is_troubled(region)])
 
     def check(self) -> None:
-        place = self.place
-        if self.pack.chosen("stabilize_rebellion") == "tn-14" and place.holds("unrest", "rebellion"):
-            self.require(place.holds("rebels", 0), "the rebels are beaten")
-            self.set_target_number(_AFTER_REBELLION)
+        if self.pack.chosen("stabilize_rebellion") == "tn-14" and self.place.holds("unrest", "rebellion"):
+            self.require(self.place.holds("rebels", 0), "the rebels are beaten")
+            self.set_target_number(_TN_AFTER_REBELLION)
         else:
-            self.require(place.holds("unrest", "unrest"), "the region is in unrest, and not in rebellion")
-        self.need_own_region()
+            self.require(self.place.holds("unrest", "unrest"), "the region is in unrest, and not in rebellion")
+        self.require_own_region()
 
     def on_success(self, writer: LedgerWriter) -> None:
-        self.put(writer, unrest="stable")
+        self.write_region(writer, unrest="stable")
 
 
-class Suppress(Stabilize):
+class SuppressUnrest(Stabilize):
     def check(self) -> None:
         self.require(self.place.holds("unrest", "unrest"), "the region is in unrest, and not in rebellion")
         self.require(self.place.holds("owner", self.player), "the region is the realm's own", sure=False)
 
     def on_success(self, writer: LedgerWriter) -> None:
         super().on_success(writer)
-        posts = slots(self.place)
-        question = f"Which trading post does {self.public_name} destroy?"
-        chosen = self.ask("post", question, *map(str, posts)) if posts and self.won else None
-        if chosen:
-            destroy_post(writer, self, int(chosen))
+        posts, question = slots(self.place), f"Which trading post does {self.public_name} destroy?"
+        if posts and self.won and (chosen := self.ask("post", question, *map(str, posts))):
+            destroy_post(writer, self.place, int(chosen))
             self.sentence_key, self.details["thing"] = "destroyed", chosen
-        for slot in posts if not chosen else ():
-            writer.uncertain_if(True).set(self.place, f"post_{slot}", "destroyed")
+        else:
+            for slot in posts:
+                writer.uncertain_if(True).set(self.place, f"post_{slot}", "destroyed")
 
 
 class Annexation(MwAlphaHandler):
+    """The base of actions that gain a region which no player owns."""
+
     @property
     def contested_target(self) -> Hashable | None:
         return self.region and (self.action.id, self.region)
 
-    def need_unowned(self, kind: str) -> None:
-        self.require(
-            all_of((self.place.holds("owner", NOBODY), self.place.holds("kind", kind))),
-            f"the region is {kind} and unowned",
-        )
+    def require_unowned(self, kind: str) -> None:
+        fits = all_of((self.place.holds("owner", NOBODY), self.place.holds("kind", kind)))
+        self.require(fits, f"the region is {kind} and unowned")
 
     def annex(self, writer: LedgerWriter) -> None:
         if self.region:
-            hand_region(writer, self.place, self.player)
+            transfer_region(writer, self.place, self.player)
 
 
 class Colonize(Annexation):
@@ -81,15 +71,14 @@ class Colonize(Annexation):
     def check(self) -> None:
         atlas = self.state.atlas
         by_sea = all_of((atlas.can_cross(self.player, "deep"), atlas.shares_coast(self.player, self.region)))
-        self.need_unowned("wilderness")
-        self.require(
-            any_of((atlas.touches(self.player, self.region), by_sea)), "the region is adjacent or within sailing reach"
-        )
+        by_land = atlas.touches(self.player, self.region)
+        self.require_unowned("wilderness")
+        self.require(any_of((by_land, by_sea)), "the region is adjacent or within sailing reach")
 
     def on_success(self, writer: LedgerWriter) -> None:
         self.annex(writer)
-        self.put(writer, kind="populated", written_up=False)
-        self.put(writer, holy_site=self.held.faith(self.player) if self.verdict is Verdict.GREAT_SUCCESS else None)
+        faith = self.holdings.faith(self.player) if self.is_great else None
+        self.write_region(writer, kind="populated", written_up=False, holy_site=faith)
 
 
 class EstablishClaim(Annexation):
@@ -98,52 +87,53 @@ class EstablishClaim(Annexation):
         return None
 
     def check(self) -> None:
-        self.need_unowned("populated")
-        self.need_language(self.region)
+        self.require_unowned("populated")
+        self.require_language(self.region)
         self.require(not self.state.has_claimed(self.player, "marriage"), "this ruler has made no such claim before")
 
     def contest(self) -> None:
-        self.require(not any(act.won for act in self.earlier), "this ruler has made no such claim before")
+        self.require(not any(claim.won for claim in self.earlier), "this ruler has made no such claim before")
 
     def on_success(self, writer: LedgerWriter) -> None:
-        carry(writer, self.realm, "claims_made", "marriage")
+        add_to_list(writer, self.realm, "claims_made", "marriage")
         writer.uncertain_if(not self.region).include(self.realm, "claims", self.region or "unnamed")
 
 
 class PressClaim(Annexation):
+    """Gains a claimed region in two rounds, or in one on a great success or against a rival's second step."""
+
     def prepare(self) -> None:
-        self.only_region(
-            [self.held.region(name) for name in self.realm.items("pressing") or self.realm.items("claims")]
-        )
+        claimed = self.realm.items("pressing") or self.realm.items("claims")
+        self.infer_region([self.holdings.region(name) for name in claimed])
         begun = self.realm.lists("pressing", self.region or "")
         stated = bool(self.action.step and self.action.step[0] > 1)
-        self.continues = begun if begun is not None else stated
-        if self.continues:
-            self.as_second_step()
+        self.is_second_step = begun if begun is not None else stated
+        if self.is_second_step:
+            self.make_second_step()
         elif stated:
-            self.rule_as(second_step_unrolled=False)
+            self.override_rule(second_step_unrolled=False)
 
     @property
     def rivals(self) -> list["PressClaim"]:
-        acts = (act for act in self.state.acts(self.action.id) if isinstance(act, PressClaim))
-        return [act for act in acts if self.region and act.region == self.region and act.player != self.player]
+        claims = self.state.handlers(PressClaim)
+        return [each for each in claims if self.region and each.region == self.region and each.player != self.player]
 
     @property
-    def completes(self) -> bool:
-        return self.verdict is Verdict.GREAT_SUCCESS or any(act.continues for act in (self, *self.rivals))
+    def gains_region(self) -> bool:
+        return self.is_great or any(claim.is_second_step for claim in (self, *self.rivals))
 
     @property
     def asset(self) -> Hashable | None:
-        return self.region if self.completes else None
+        return self.region if self.gains_region else None
 
     @property
     def backers(self) -> list[str]:
+        """The other claimants who give up their claims for this realm."""
         return [player for player in sorted(self.state.turns) if player != self.player and self._forfeits(player)]
 
     def _forfeits(self, player: str) -> bool:
-        """Whether a rival claimant gives up its claim for this realm."""
         orders = (order for order in self.state.orders[player] if "claim" in order.line.casefold())
-        return bool(self.held.realm(player).lists("claims", self.region or "")) and any(
+        return bool(self.holdings.realm(player).lists("claims", self.region or "")) and any(
             (order.says("forfeit") or order.stance == "support")
             and order.is_firm
             and self.region in (order.terms.regions or [self.region])
@@ -152,58 +142,48 @@ class PressClaim(Annexation):
         )
 
     def bonuses(self) -> Parts:
-        return tuple((f"claim of {self.opening.realm_name(player)}", _FORFEIT) for player in self.backers)
+        return tuple((f"claim of {self.opening.realm_name(player)}", _FORFEIT_BONUS) for player in self.backers)
 
     def check(self) -> None:
-        by_faith = all_of(
-            (
-                self.realm.holds("title", "holy-land"),
-                self.held.is_of(self.place, "holy_site", self.held.faith(self.player)),
-            )
-        )
-        claim = self.realm.lists("claims", self.region) if self.region else None
-        self.require(
-            any_of((claim, by_faith, self.continues)), "the realm held a claim on the region as the round opened"
-        )
-        self.require(
-            negated(None if self.owner is None else self.held.is_player(self.owner)), "no player owns the region"
-        )
-        self.need_language(self.region)
-        if any(act.continues for act in self.rivals):
+        has_site = self.holdings.is_of_faith(self.place, "holy_site", self.holdings.faith(self.player))
+        by_faith = all_of((self.realm.holds("title", TitleId.HOLY_LAND), has_site))
+        listed = self.realm.lists("claims", self.region) if self.region else None
+        has_claim = any_of((listed, by_faith, self.is_second_step))
+        self.require(has_claim, "the realm held a claim on the region as the round opened")
+        is_unowned = None if self.owner is None else not self.holdings.is_player(self.owner)
+        self.require(is_unowned, "no player owns the region")
+        self.require_language(self.region)
+        if any(rival.is_second_step for rival in self.rivals):
             self.set_target_number(None)
 
     def contest(self) -> None:
-        if self.roll.total is None and any(act.may_succeed for act in self.rivals):
-            self.need_roll()
+        if self.roll.total is None and any(rival.may_succeed for rival in self.rivals):
+            self.require_roll()
 
     def on_success(self, writer: LedgerWriter) -> None:
         for player in self.backers:
-            writer.exclude(self.held.realm(player), "claims", str(self.region))
-        if not self.completes:
+            writer.exclude(self.holdings.realm(player), "claims", str(self.region))
+        if not self.gains_region:
             self.sentence_key = "begun" if self.won and (self.roll.total is not None or self.action.step) else None
             if self.region:
-                carry(writer, self.realm, "pressing", self.region)
+                add_to_list(writer, self.realm, "pressing", self.region)
             return
         self.annex(writer)
         self.sentence_key = "gained" if self.verdict is Verdict.SUCCESS else None
-        for row in self.opening.rows("realms") if self.region else ():
-            if row.lists("claims", str(self.region)):
-                writer.exclude(row, "claims", str(self.region))
+        for realm in self.opening.rows(REALMS):
+            if self.region and realm.lists("claims", self.region):
+                writer.exclude(realm, "claims", self.region)
         if self.place.number("natives"):
             writer.add(self.realm, "units", 1)
-            self.put(writer, natives=0)
+            self.write_region(writer, natives=0)
 
 
 class NewCapital(MwAlphaHandler):
     def check(self) -> None:
-        self.need_own_region()
+        self.require_own_region()
 
     def on_success(self, writer: LedgerWriter) -> None:
-        old = self.held.region(self.realm.text("capital"))
+        old = self.holdings.capital(self.player)
         writer.set(self.realm, "capital", self.region)
-        if (
-            self.verdict is not Verdict.GREAT_SUCCESS
-            and old.name != self.region
-            and old.holds("owner", self.player) is not False
-        ):
-            unsettle(writer, old)
+        if not self.is_great and old.name != self.region and old.holds("owner", self.player) is not False:
+            cause_unrest(writer, old)

@@ -6,224 +6,207 @@ from functools import cached_property
 
 from engine.findings import Verdict
 from engine.gm_requests import Parts
-from engine.ledger.ledger import Row, bare_name
+from engine.ledger.ledger import Row
 from engine.ledger.name_lookup import named_row
 from engine.ledger.unknowns import negated
 from engine.ledger.writer import LedgerWriter
-from engine.packs.mw_alpha.handler import MwAlphaHandler, unsettle
-from engine.packs.mw_alpha.lookups.holdings import Holdings
-from engine.packs.mw_alpha.shared.side_rolls import SideRoll, thrown
+from engine.packs.mw_alpha.handler import MwAlphaHandler
+from engine.packs.mw_alpha.ids import Attribute
+from engine.packs.mw_alpha.lookups.holdings import SEATED_RANK, TOP_RANK
+from engine.packs.mw_alpha.shared.effects import cause_unrest, change_rank
+from engine.packs.mw_alpha.shared.side_rolls import SideRoll, make_roll
+from engine.packs.mw_alpha.state import State
 from engine.resolve.rivals import outbid
 from engine.rules.table_schema import NOBODY
 from engine.turns.outcome import by_total
 
-TOP, SEATED, _ATTACK_COSTS, _HITS = 4, 3, 3, 3
-_LOWEST, _HINDERED = -3, -2
+_RANKS_LOST_BY_ATTACK, _HITS_TO_DESTROY, _DAMAGE_PENALTY = 3, 3, -2
 
 
-def shift(writer: LedgerWriter, held: Holdings, player: str, organization: str, ranks: int) -> None:
-    row = held.reputation(player, organization)
-    if "rank" not in writer.current(row).facts and held.rank(player, organization) == 0:
-        writer.set(row, "rank", max(_LOWEST, ranks))
-    else:
-        writer.add(row, "rank", ranks)
-
-
-def holders(held: Holdings, organization: str, rank: int) -> list[str]:
-    rows = (row for row in held.ledger.sorted_rows("reputations") if bare_name(row.key[1]) == bare_name(organization))
-    return [row.name for row in rows if (row.number("rank") or 0) >= rank]
-
-
-def free_seats(held: Holdings, organization: str, rank: int) -> int:
-    return int(held.figures["seats"].get(str(rank), 999)) - len(holders(held, organization, rank))
-
-
-def is_seated_elsewhere(held: Holdings, player: str, organization: str) -> bool:
-    others = (row.name for row in held.organizations() if bare_name(row.name) != bare_name(organization))
-    return any((held.rank(player, other) or 0) >= SEATED for other in others)
-
-
-class WithOrganization(MwAlphaHandler):
+class OrganizationAction(MwAlphaHandler):
     @cached_property
     def organization(self) -> str | None:
-        row = named_row(self.terms.text, self.held.organizations())
+        """The organization that the line names."""
+        row = named_row(self.terms.text, self.holdings.organizations())
         return row.name if row else None
 
-    def need_organization(self) -> None:
+    def require_organization(self) -> None:
         if self.organization is None and "reputations" in self.opening.kept:
-            self.unclear("the organization")
+            self.mark_unclear("the organization")
 
 
-class RaiseReputation(WithOrganization):
-    rank: int | None = None
+class RaiseReputation(OrganizationAction):
+    """Tries for `new_rank`. A second raise in one round starts from the rank that the first has reached."""
+
+    new_rank: int | None = None
     displaces: str | None = None
 
-    def check(self) -> None:
-        """A second raise in one round starts from the rank that the first has reached."""
-        self.need_organization()
-        rank = self.held.rank(self.player, self.organization)
-        if rank is None or self.organization is None:
-            return
-        climbed = [
-            act
-            for act in self.earlier
-            if isinstance(act, RaiseReputation) and act.rank is not None and act.meets_target
-        ]
-        self.rank = rank + sum(act.organization == self.organization for act in climbed)
-        self.details["thing"] = self.organization
-        if self.require(self.rank < TOP, "there is a higher rank to reach"):
-            self.set_target_number(self.entry.rule.tn_by_rank[str(self.rank)])
-        rising = any(act.organization != self.organization and (act.rank or 0) + 1 >= SEATED for act in climbed)
-        elsewhere = rising or is_seated_elsewhere(self.held, self.player, self.organization)
-        self.require(
-            self.rank + 1 < SEATED or not elsewhere,
-            f"the realm has no rank of {SEATED} or more with another organization",
-        )
+    @property
+    def is_for_seat(self) -> bool:
+        return (self.new_rank or 0) >= SEATED_RANK
 
     @property
     def meets_target(self) -> bool:
         total = self.roll.total
-        return self.verdict is not Verdict.INVALID and (
-            self.won if total is None else by_total(self.entry, total) is Verdict.SUCCESS
-        )
+        met = self.won if total is None else by_total(self.entry, total) is Verdict.SUCCESS
+        return met and self.verdict is not Verdict.INVALID
+
+    def check(self) -> None:
+        self.require_organization()
+        rank = self.holdings.rank(self.player, self.organization)
+        if rank is None or self.organization is None:
+            return
+        earlier = (each for each in self.earlier if isinstance(each, RaiseReputation))
+        raised = [each for each in earlier if each.new_rank is not None and each.meets_target]
+        rank += sum(each.organization == self.organization for each in raised)
+        self.new_rank, self.details["thing"] = rank + 1, self.organization
+        if self.require(rank < TOP_RANK, "there is a higher rank to reach"):
+            self.set_target_number(self.entry.rule.tn_by_rank[str(rank)])
+        rising = any(each.organization != self.organization and each.is_for_seat for each in raised)
+        elsewhere = rising or self.holdings.is_seated_elsewhere(self.player, self.organization)
+        condition = f"the realm has no rank of {SEATED_RANK} or more with another organization"
+        self.require(not (self.is_for_seat and elsewhere), condition)
 
     def discredit(self, seated: Sequence[str]) -> None:
-        names = {self.opening.realm_name(player): player for player in seated}
-        question = f"The seats with {self.organization} are full. Whom does {self.realm_name} discredit?"
-        self.displaces = (
-            self.other_player
-            if self.other_player in seated
-            else names.get(self.ask("discredit", question, *names) or "")
-        )
-        if self.displaces:
-            self.against(self.defence(self.displaces, "diplomacy"))
+        """Rolls against one of the players who hold the seats: the one that the line names, or else the GM does."""
+        if self.other_player in seated:
+            self.displaces = self.other_player
         else:
-            self.unclear("the realm to discredit")
+            names = {self.opening.realm_name(player): player for player in seated}
+            question = f"The seats with {self.organization} are full. Whom does {self.realm_name} discredit?"
+            self.displaces = names.get(self.ask("discredit", question, *names) or "")
+        if self.displaces:
+            self.decide_against(self.resisting_roll(self.displaces, Attribute.DIPLOMACY))
+        else:
+            self.mark_unclear("the realm to discredit")
+
+    def on_success(self, writer: LedgerWriter) -> None:
+        if self.organization and self.new_rank is not None:
+            change_rank(writer, self.holdings, self.player, self.organization, 1)
+            self.details["rank"] = str(self.new_rank)
+            self.sentence_key = ("displaces" if self.displaces else "rises") if self.won else None
+            if self.displaces:
+                change_rank(writer, self.holdings, self.displaces, self.organization, -1)
 
     def on_failure(self, writer: LedgerWriter) -> None:
         if self.organization and self.verdict is Verdict.FAILURE:
             self.sentence_key, self.details["thing"] = "stays", self.organization
 
-    def on_success(self, writer: LedgerWriter) -> None:
-        if self.organization and self.rank is not None:
-            shift(writer, self.held, self.player, self.organization, 1)
-            self.details["rank"] = str(self.rank + 1)
-            self.sentence_key = ("displaces" if self.displaces else "rises") if self.won else None
-            if self.displaces:
-                shift(writer, self.held, self.displaces, self.organization, -1)
 
-
-def settle_seats(acts: Sequence[MwAlphaHandler], held: Holdings) -> None:
-    bids = defaultdict(list)
-    for act in acts:
-        if isinstance(act, RaiseReputation) and act.won and not act.ruled and (act.rank or 0) + 1 >= SEATED:
-            bids[str(act.organization), (act.rank or 0) + 1].append(act)
-    for (organization, rank), bidders in bids.items():
-        if (free := free_seats(held, organization, rank)) > 0:
-            outbid(bidders, free)
+def settle_seats(state: State) -> None:
+    """Gives the free seats to the best rolls. Where none is free, each bidder must discredit a holder."""
+    holdings, bids_by_seat = state.holdings, defaultdict(list)
+    for bid in state.handlers(RaiseReputation):
+        if bid.won and not bid.ruled and bid.is_for_seat:
+            bids_by_seat[str(bid.organization), bid.new_rank or 0].append(bid)
+    for (organization, rank), bids in bids_by_seat.items():
+        if (free := holdings.free_seats(organization, rank)) > 0:
+            outbid(bids, free)
             continue
-        seated = [player for player in holders(held, organization, rank) if held.rank(player, organization) == rank]
-        for act in bidders:
-            act.discredit(seated)
-        winners = [act for act in bidders if act.outcome and act.outcome.verdict is Verdict.SUCCESS]
+        ranked = holdings.ranked_at_least(organization, rank)
+        seated = [player for player in ranked if holdings.rank(player, organization) == rank]
+        for bid in bids:
+            bid.discredit(seated)
+        winners = [bid for bid in bids if bid.outcome and bid.outcome.verdict is Verdict.SUCCESS]
         for player in seated:
-            outbid([act for act in winners if act.displaces == player])
+            outbid([bid for bid in winners if bid.displaces == player])
 
 
-class Slander(WithOrganization):
+class Slander(OrganizationAction):
     def bonuses(self) -> Parts:
-        rank = self.held.rank(self.player, self.organization)
+        rank = self.holdings.rank(self.player, self.organization)
         return (("reputation", rank),) if rank else ()
 
     def check(self) -> None:
         self.require(None, "the two realms are in contact")
-        self.need_organization()
+        self.require_organization()
 
     def contest(self) -> None:
-        if target := self.defender(None):
+        if target := self.find_defender(None):
             self.details["thing"] = self.organization or ""
-            self.against(
-                self.defence(target, "intrigue", ("reputation", self.held.rank(target, self.organization) or 0))
-            )
+            rank = self.holdings.rank(target, self.organization) or 0
+            self.decide_against(self.resisting_roll(target, Attribute.INTRIGUE, ("reputation", rank)))
 
     def on_success(self, writer: LedgerWriter) -> None:
         if self.other_player and self.organization:
-            shift(writer, self.held, self.other_player, self.organization, -1)
-            self.tell_of(self.organization)
+            change_rank(writer, self.holdings, self.other_player, self.organization, -1)
+            self.name_in_closer(self.organization)
 
 
-class BaseAttack(WithOrganization):
+class AttackOnBase(OrganizationAction):
+    """The base of the two actions against an organization's base or headquarters."""
+
     @cached_property
-    def seat(self) -> Row | None:
-        """The organization whose headquarters the region holds."""
-        seats = self.opening.where("organizations", "headquarters", self.region) if self.region else []
-        return next(iter(seats), None)
+    def headquartered(self) -> Row | None:
+        """The organization whose headquarters is in the region."""
+        rows = self.opening.where("organizations", "headquarters", self.region) if self.region else []
+        return next(iter(rows), None)
 
     @property
     def victim(self) -> str | None:
-        return self.seat.name if self.seat else self.place.text("base") or self.organization
+        return self.headquartered.name if self.headquartered else self.place.text("base") or self.organization
+
+    @property
+    def victim_row(self) -> Row:
+        return self.opening.find("organizations", (self.victim or "",))
 
     def check(self) -> None:
         self.details["thing"] = self.victim or ""
-        self.require(
-            bool(self.seat) or negated(self.place.holds("base", NOBODY)), "the region has an organization's base"
-        )
+        has_base = bool(self.headquartered) or negated(self.place.holds("base", NOBODY))
+        self.require(has_base, "the region has an organization's base")
 
-    def lose_face(self, writer: LedgerWriter) -> None:
+    def lose_ranks(self, writer: LedgerWriter) -> None:
         if self.victim and not self.entry.secret_cover:
-            shift(writer, self.held, self.player, self.victim, -_ATTACK_COSTS)
+            change_rank(writer, self.holdings, self.player, self.victim, -_RANKS_LOST_BY_ATTACK)
 
     def on_success(self, writer: LedgerWriter) -> None:
-        self.lose_face(writer)
-        if self.seat:
-            hits = (writer.current(self.seat).number("damage") or 0) + 1
-            writer.fill(self.seat, damage=hits % _HITS, headquarters=NOBODY if hits >= _HITS else None)
+        self.lose_ranks(writer)
+        if hit := self.headquartered:
+            hits = (writer.current(hit).number("damage") or 0) + 1
+            writer.fill(hit, damage=hits % _HITS_TO_DESTROY, headquarters=NOBODY if hits >= _HITS_TO_DESTROY else None)
             self.sentence_key = "headquarters" if self.won else None
-        if not self.seat or writer.current(self.seat).holds("headquarters", NOBODY):
-            self.put(writer, base=NOBODY)
-        row = writer.current(self.opening.find("organizations", (self.victim or "",)))
-        no_bases = self.held.maps("base") and not writer.ledger.where("regions", "base", row.name)
+        if not hit or writer.current(hit).holds("headquarters", NOBODY):
+            self.write_region(writer, base=NOBODY)
+        row = writer.current(self.victim_row)
+        no_bases = self.holdings.tracks("base") and not writer.ledger.where("regions", "base", row.name)
         if no_bases and row.holds("headquarters", NOBODY):
             writer.set(row, "dissolved", True)
 
     def on_failure(self, writer: LedgerWriter) -> None:
-        self.lose_face(writer)
+        self.lose_ranks(writer)
 
 
-class DestroyBase(BaseAttack):
+class DestroyBase(AttackOnBase):
     def prepare(self) -> None:
-        self.only_region([row for row in self.held.regions(self.player) if row.text("base")])
+        self.infer_region([row for row in self.holdings.regions(self.player) if row.text("base")])
 
     def check(self) -> None:
         super().check()
-        self.need_own_region()
-        self.require(not self.seat, "it is a base and not the headquarters", sure=False)
+        self.require_own_region()
+        self.require(not self.headquartered, "it is a base and not the headquarters", sure=False)
 
     def contest(self) -> None:
-        row = self.opening.find("organizations", (self.victim or "",))
-        hindered = row.number("damage") or row.holds("headquarters", NOBODY)
-        base, parts = (
-            ("organization", self.figures["organization_score"]),
-            (("headquarters", _HINDERED),) * bool(hindered),
-        )
+        damaged = self.victim_row.number("damage") or self.victim_row.holds("headquarters", NOBODY)
+        base = "organization", self.figures["organization_score"]
+        parts = (("headquarters", _DAMAGE_PENALTY),) if damaged else ()
         label = f"Resist: {self.victim or 'the organization'} against {self.public_name}"
-        side = SideRoll(("resist", *self.key), label, None, base, parts, private=bool(self.entry.secret_cover))
-        self.against(thrown(self.state, side))
+        roll = SideRoll(("resist", *self.key), label, base=base, parts=parts, private=bool(self.entry.secret_cover))
+        self.decide_against(make_roll(self.state, roll))
 
     def on_success(self, writer: LedgerWriter) -> None:
         super().on_success(writer)
-        unsettle(writer, self.place)
+        cause_unrest(writer, self.place)
 
     def on_failure(self, writer: LedgerWriter) -> None:
         super().on_failure(writer)
-        self.put(writer, unrest="rebellion")
+        self.write_region(writer, unrest="rebellion")
 
 
-class SabotageBase(BaseAttack):
+class SabotageBase(AttackOnBase):
     @property
     def is_abandoned(self) -> bool:
         """Whether the region's owner declines to defend the base."""
-        order = self.state.order_on(self, self.owner)
+        order = self.state.order_on(self.roll_context, self.owner)
         on_bases = (each for each in self.state.orders.get(self.owner or "", ()) if each.says("base"))
         here = (each for each in on_bases if self.region in each.terms.regions or not each.terms.regions)
         return any(each and each.stance in ("allow", "support") for each in (order, *here))
@@ -231,5 +214,5 @@ class SabotageBase(BaseAttack):
     def contest(self) -> None:
         if self.owner in (NOBODY, self.player) or self.is_abandoned:
             self.decide(Verdict.SUCCESS)
-        elif defender := self.defender(self.owner):
-            self.against(self.defence(defender, "intrigue"))
+        else:
+            self.oppose(self.owner, Attribute.INTRIGUE)

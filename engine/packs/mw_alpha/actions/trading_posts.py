@@ -1,29 +1,35 @@
-"""Trading posts changing hands: buyouts, raids, sacks and exchanges."""
+"""Trading posts changing hands: buyouts, raids, sacks, exchanges and trade routes."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from itertools import zip_longest
 
 from engine.findings import Verdict
-from engine.ledger.unknowns import any_of, negated
+from engine.ledger.ledger import Row
+from engine.ledger.unknowns import all_of, any_of, negated
 from engine.ledger.writer import LedgerWriter
-from engine.packs.mw_alpha.actions.lands import destroy_post
 from engine.packs.mw_alpha.handler import MwAlphaHandler
-from engine.packs.mw_alpha.lookups.holdings import POSTS, holder, is_hidden, slots
+from engine.packs.mw_alpha.ids import ActionId, Attribute
+from engine.packs.mw_alpha.lookups.holdings import POSTS, is_hidden, post_holder, slots
+from engine.packs.mw_alpha.shared.effects import destroy_post
+from engine.packs.mw_alpha.state import State
 from engine.resolve.rivals import outbid
 from engine.rules.table_schema import NOBODY
+from engine.turns.outcome import by_total
 
-_GREAT_SACK, _MARGIN = 18, 6
+_GREAT_SACK_TN, _GREAT_SACK_MARGIN = 18, 6
 
 
-class OnPost(MwAlphaHandler):
+class TradingPostAction(MwAlphaHandler):
+    """The base of actions on one trading post. A line with no number for it means the only one that fits."""
+
     def prepare(self) -> None:
-        """With no number, the line means the only post that fits."""
-        posts = [slot for slot in slots(self.place) if holder(self.place, slot) != self.player]
-        open_to_see = [slot for slot in posts if not is_hidden(self.place, f"post_{slot}")]
-        named = [slot for slot in open_to_see if self.other_player and holder(self.place, slot) == self.other_player]
-        owned = [slot for slot in posts if holder(self.place, slot) and self.action.id != "buyout"]
-        if self.slot is None and not self.of_city and len(fitting := named[:1] or owned or posts) == 1:
+        holders = {slot: post_holder(self.place, slot) for slot in slots(self.place)}
+        posts = [slot for slot in holders if holders[slot] != self.player]
+        public = [slot for slot in posts if not is_hidden(self.place, f"post_{slot}")]
+        named = [slot for slot in public if self.other_player and holders[slot] == self.other_player]
+        owned = [slot for slot in posts if holders[slot] and self.action.id != ActionId.BUYOUT]
+        if self.slot is None and not self.is_on_city and len(fitting := named[:1] or owned or posts) == 1:
             self.take_slot(fitting[0])
 
     def take_slot(self, slot: int) -> None:
@@ -31,13 +37,13 @@ class OnPost(MwAlphaHandler):
         self.details["where"] = self.where
 
     @property
-    def of_city(self) -> bool:
-        """In "TP 2, near the city", the city is only scenery."""
+    def is_on_city(self) -> bool:
+        """Whether the target is the region's city. In "TP 2, near the city", it is not."""
         return self.says("city") and self.action.slot is None
 
     @property
     def where(self) -> str:
-        return f"the city in region {self.region}" if self.of_city else super().where
+        return f"the city in region {self.region}" if self.is_on_city else super().where
 
     @property
     def column(self) -> str | None:
@@ -45,10 +51,10 @@ class OnPost(MwAlphaHandler):
 
     @property
     def holder(self) -> str | None:
-        return holder(self.place, self.slot)
+        return post_holder(self.place, self.slot)
 
     @property
-    def is_veiled(self) -> bool:
+    def is_holder_hidden(self) -> bool:
         return is_hidden(self.place, self.column or "")
 
     @property
@@ -59,27 +65,26 @@ class OnPost(MwAlphaHandler):
     def asset(self) -> Hashable | None:
         return (self.region, self.column) if self.column else None
 
-    def keeper(self, attribute: str) -> str | None:
-        """Who resists for the post. For a trade route's, the anchor with the better score."""
-        anchors = self.held.anchors(self.opening.find("routes", (self.holder or "",)))
+    def keeper(self, attribute: Attribute) -> str | None:
+        """Returns who resists for the post: its holder, or for a trade route the anchor with the better score."""
+        anchors = self.holdings.anchors(self.opening.find("routes", (self.holder or "",)))
         return max(anchors, key=lambda player: self.state.score(player, attribute) or 0, default=self.holder)
 
-    def need_post(self) -> None:
+    def require_post(self) -> None:
         posts = self.place.number("posts")
         self.require(None if posts is None else (self.slot or 1) <= posts, "the region has that trading post")
-        if self.of_city and self.place.text("city"):
+        if self.is_on_city and self.place.text("city"):
             self.require(False, "the post is not a city's", sure=False)
 
-    def need_not_own(self) -> None:
-        if self.holder == self.player:
-            self.require(False, "the realm does not hold the post already")
+    def require_not_own(self) -> None:
+        self.require(self.holder != self.player, "the realm does not hold the post already")
 
     def on_success(self, writer: LedgerWriter) -> None:
         if self.column:
             writer.set(self.place, self.column, self.player)
 
 
-class Buyout(OnPost):
+class Buyout(TradingPostAction):
     def supporters(self) -> list[str] | None:
         if self.owner is None:
             return None
@@ -87,152 +92,183 @@ class Buyout(OnPost):
         return [player for player in (*of_region, self.holder) if player]
 
     def check(self) -> None:
-        self.need_explored()
-        self.need_post()
-        self.need_not_own()
-        self.need_language(self.region)
+        self.require_explored()
+        self.require_post()
+        self.require_not_own()
+        self.require_language(self.region)
 
     def contest(self) -> None:
-        keeper = self.keeper("industry")
-        if keeper and self.held.is_player(keeper) and keeper != self.player:
-            resisted = self.is_resisted(keeper, self.is_veiled)
+        keeper, hidden = self.keeper(Attribute.INDUSTRY), self.is_holder_hidden
+        if keeper and keeper != self.player and self.find_defender(keeper):
+            resisted = self.is_resisted_by(keeper, hidden)
             if resisted is None:
                 self.wait("the answer of the post's holder")
             elif resisted:
-                self.against(self.defence(keeper, "industry", hidden=self.is_veiled))
-        elif keeper and keeper != self.player:
-            self.defender(keeper)
+                self.decide_against(self.resisting_roll(keeper, Attribute.INDUSTRY, hidden=hidden))
 
 
-def share_open_posts(acts: Sequence[MwAlphaHandler]) -> None:
-    """Buyouts that name no post take the region's open ones, the highest total first."""
+def share_open_posts(state: State) -> None:
+    """Gives a region's open posts to the buyouts that name none, the highest total first."""
     unplaced = defaultdict(list)
-    for act in acts:
-        if isinstance(act, Buyout) and act.won and act.slot is None and slots(act.place):
-            unplaced[act.region].append(act)
+    for buyout in state.handlers(Buyout):
+        if buyout.won and buyout.slot is None and slots(buyout.place):
+            unplaced[buyout.region].append(buyout)
     for region, bids in unplaced.items():
-        taken = {act.slot for act in acts if act.may_succeed and act.region == region}
-        free = [slot for slot in slots(bids[0].place) if not holder(bids[0].place, slot) and slot not in taken]
-        bids.sort(key=lambda act: -(act.roll.total or 0))
-        for act, slot in zip_longest(bids, free[: len(bids)]):
+        taken = {each.slot for each in state.handlers(MwAlphaHandler) if each.may_succeed and each.region == region}
+        free = [slot for slot in slots(bids[0].place) if not post_holder(bids[0].place, slot) and slot not in taken]
+        bids.sort(key=lambda bid: -(bid.roll.total or 0))
+        for buyout, slot in zip_longest(bids, free[: len(bids)]):
             if slot:
-                act.take_slot(slot)
+                buyout.take_slot(slot)
             elif not free or len({bid.player for bid in bids}) == 1:
-                act.unclear("the number of the trading post")
+                buyout.mark_unclear("the number of the trading post")
         if free:
             outbid(bids, len(free))
 
 
-class Raid(OnPost):
+class Raid(TradingPostAction):
     def check(self) -> None:
-        self.need_post()
-        self.need_not_own()
+        self.require_post()
+        self.require_not_own()
         self.require(negated(self.place.holds(self.column or "", NOBODY)), "another realm holds the post")
 
     def contest(self) -> None:
         if self.slot is None and slots(self.place):
-            self.unclear("the number of the trading post")
-        elif defender := self.defender(self.keeper("intrigue")):
-            self.against(self.defence(defender, "intrigue", hidden=self.is_veiled))
+            self.mark_unclear("the number of the trading post")
+        else:
+            self.oppose(self.keeper(Attribute.INTRIGUE), Attribute.INTRIGUE, hidden=self.is_holder_hidden)
 
 
-class Sack(OnPost):
+class Sack(TradingPostAction):
     def prepare(self) -> None:
-        if self.of_city:
-            self.only_region(self.held.cities(self.other_player or "-"))
+        if self.is_on_city:
+            self.infer_region(self.holdings.cities(self.other_player or "-"))
         super().prepare()
 
     @property
     def asset(self) -> Hashable | None:
-        return (self.region, "city") if self.of_city and self.region else super().asset
+        return (self.region, "city") if self.is_on_city and self.region else super().asset
 
     def check(self) -> None:
         atlas = self.state.atlas
         near = any_of((atlas.touches(self.player, self.region), atlas.shares_coast(self.player, self.region)))
         self.require(near, "the region is the realm's, a neighbour or on a shared coast")
-        if self.of_city:
+        if self.is_on_city:
             self.require(self.place.holds("city", "standing"), "the region has a city that stands")
         else:
-            self.need_post()
+            self.require_post()
             self.set_target_number(self.entry.rule.tn)
 
     def contest(self) -> None:
-        city = self.of_city
-        keeper = self.owner if city else self.keeper("military")
+        city, rule = self.is_on_city, self.entry.rule
+        keeper = self.owner if city else self.keeper(Attribute.MILITARY)
         if not city and self.slot is None and slots(self.place):
-            self.unclear("the number of the trading post")
-        elif keeper is not None and (keeper == self.player or not self.held.is_player(keeper)):
-            self.set_target_number(
-                self.entry.rule.harder["tn"] if city else self.entry.rule.tn, None if city else _GREAT_SACK
-            )
-            self.unopposed()
-        elif defender := self.defender(keeper):
-            defence = self.defence(defender, "military", hidden=self.is_veiled)
+            self.mark_unclear("the number of the trading post")
+        elif keeper is not None and (keeper == self.player or not self.holdings.is_player(keeper)):
+            self.set_target_number(rule.harder["tn"] if city else rule.tn, None if city else _GREAT_SACK_TN)
+            if self.roll.total is not None and (verdict := by_total(self.entry, self.roll.total)):
+                self.decide(verdict)
+        elif defender := self.find_defender(keeper):
+            defence = self.resisting_roll(defender, Attribute.MILITARY, hidden=self.is_holder_hidden)
             if defence and not city:
-                self.set_target_number(self.entry.rule.tn, max(_GREAT_SACK, defence.total + _MARGIN))
-            self.against(defence)
+                self.set_target_number(rule.tn, max(_GREAT_SACK_TN, defence.total + _GREAT_SACK_MARGIN))
+            self.decide_against(defence)
 
     def on_success(self, writer: LedgerWriter) -> None:
         writer.add(self.realm, "treasure", 1)
-        if self.of_city:
-            self.put(writer, city="sacked")
-        elif self.column and self.slot:
+        if self.is_on_city:
+            self.write_region(writer, city="sacked")
+        elif self.column:
             writer.set(self.place, self.column, NOBODY)
 
     def destroy(self, writer: LedgerWriter) -> None:
-        if self.verdict is Verdict.GREAT_SUCCESS and self.column and self.slot:
-            destroy_post(writer, self, self.slot)
+        """Removes the post on a great success. The resolver calls this after all other results."""
+        if self.is_great and self.column and self.slot:
+            destroy_post(writer, self.place, self.slot)
 
 
-class Exchange(MwAlphaHandler):
+class ExchangePost(MwAlphaHandler):
     def posts_of(self, player: str | None) -> list[tuple[str, int]]:
-        """The posts on the line that a realm holds. A region with no number stands for the first."""
+        """Returns the posts on the line that a realm holds. A region with no number stands for the first of them."""
         posts = []
         for name, stated in zip_longest(self.terms.regions, self.terms.slots[: len(self.terms.regions)]):
-            region = self.held.region(name)
-            held = [slot for slot in slots(region) if stated in (None, slot) and holder(region, slot) == player]
+            region = self.holdings.region(name)
+            held = [slot for slot in slots(region) if stated in (None, slot) and post_holder(region, slot) == player]
             posts += [(name, slot) for slot in held[:1]]
         return posts
 
     @property
-    def posts(self) -> list[tuple[str, int]]:
+    def given(self) -> list[tuple[str, int]]:
         return self.posts_of(self.player)
 
-    def is_met_by(self, answer: "Exchange") -> bool:
-        """Whether the other realm gives all that this one asks for."""
-        return set(self.posts_of(self.other_player)) <= set(answer.posts)
-
-    @property
-    def answer(self) -> "Exchange | None":
-        theirs = (act for act in self.state.acts(self.action.id, self.other_player or "-") if isinstance(act, Exchange))
-        return next((act for act in theirs if act.other_player == self.player and act.may_succeed), None)
+    def is_met_by(self, answer: "ExchangePost") -> bool:
+        """Returns whether the other realm gives all that this one asks for."""
+        return set(self.posts_of(self.other_player)) <= set(answer.given)
 
     def check(self) -> None:
-        self.require(self.state.have_embassy(self.player, self.other_player), "the two realms share an embassy")
+        self.require(self.holdings.have_embassy(self.player, self.other_player), "the two realms share an embassy")
 
     def contest(self) -> None:
-        if self.other_player and self.answer:
-            known = self.held.maps(POSTS[0])
-            self.require(
-                bool(self.posts or self.answer.posts) if known else None, "one of the realms holds a post that is named"
-            )
-            if self.is_met_by(self.answer) and self.answer.is_met_by(self):
+        if not (other := self.other_player):
+            return
+        theirs = self.state.handlers(ExchangePost, other)
+        if answer := next((each for each in theirs if each.other_player == self.player and each.may_succeed), None):
+            holds_one = bool(self.given or answer.given) if self.holdings.tracks(POSTS[0]) else None
+            self.require(holds_one, "one of the realms holds a post that is named")
+            if self.is_met_by(answer) and answer.is_met_by(self):
                 self.decide(Verdict.SUCCESS)
             else:
-                self.unclear("the posts that both realms agree on")
-        elif self.other_player:
-            self.tell_other(
-                self.other_player, "offers an exchange of trading posts, which takes an action of yours as well."
-            )
-            turn = self.state.turns.get(self.other_player)
+                self.mark_unclear("the posts that both realms agree on")
+        else:
+            self.notify(other, "offers an exchange of trading posts, which takes an action of yours as well.")
+            turn = self.state.turns.get(other)
             unread = turn is not None and any(post.reading.unread for post in turn.posts)
-            self.by_consent(
-                False if self.state.closed and not unread else None, self.opening.realm_name(self.other_player)
-            )
+            self.decide_by_consent(False if self.state.closed and not unread else None, self.opening.realm_name(other))
 
     def on_success(self, writer: LedgerWriter) -> None:
-        given = " and ".join(f"trading post {slot} in region {name}" for name, slot in self.posts)
-        self.tell_of(given)
-        for name, slot in self.posts if self.other_player else ():
-            if holder(writer.current(region := self.held.region(name)), slot) == self.player:
+        self.name_in_closer(" and ".join(f"trading post {slot} in region {name}" for name, slot in self.given))
+        for name, slot in self.given:
+            region = self.holdings.region(name)
+            if self.other_player and post_holder(writer.current(region), slot) == self.player:
                 writer.set(region, POSTS[slot - 1], self.other_player)
+
+
+class EstablishRoute(MwAlphaHandler):
+    @property
+    def course(self) -> list[Row]:
+        return [self.holdings.region(name) for name in self.terms.route or self.terms.regions]
+
+    def check(self) -> None:
+        course, atlas = self.course, self.state.atlas
+        if len(course) < 2:
+            self.require(None, "it links two cities overland")
+            return
+        ends = (course[0], course[-1])
+        self.require(all_of(end.holds("city", "standing") for end in ends), "both ends are cities")
+        self.require(any_of(end.holds("owner", self.player) for end in ends), "one of the cities is the realm's")
+        steps, joined = atlas.follow_course([course[0].name], [region.name for region in course])
+        owners = [owner for end in ends if (owner := end.text("owner"))]
+        passable = (step.border != "deep" and atlas.is_open(owner, step) for step in steps for owner in owners)
+        self.require(all_of((joined, *passable)), "the course is unbroken, overland and open to both cities' realms")
+
+    def contest(self) -> None:
+        owners = {region.text("owner") for region in self.course} | {self.other_player}
+        others = sorted(str(owner) for owner in owners - {self.player} if self.holdings.is_player(owner))
+        agreed = all_of([self.ask_consent(owner, "a trade route") for owner in others])
+        self.decide_by_consent(agreed, "the realms on the route")
+        if agreed:
+            question = f"Do you approve the course of this route of {self.realm_name}: “{self.action.wording}”?"
+            self.decide_by_answer(self.confirm("approve", question), "the GM's approval")
+
+    def on_success(self, writer: LedgerWriter) -> None:
+        course = self.course
+        if len(course) < 2 or not self.won:
+            return
+        name = f"Route {course[0].name}-{course[-1].name}"
+        self.name_in_closer(f"from region {course[0].name} to region {course[-1].name}")
+        writer.fill(self.opening.row("routes", name), regions=tuple(region.name for region in course), status="open")
+        for region in map(writer.current, course):
+            free = [slot for slot in slots(region) if not post_holder(region, slot)][:1] or slots(region)
+            question = f"Which trading post in region {region.name} does {self.realm_name} give to its route?"
+            if free and (chosen := self.ask(f"post {region.name}", question, *map(str, free))):
+                writer.set(region, POSTS[int(chosen) - 1], name)

@@ -1,144 +1,127 @@
 """Non-actions and sub-actions that change the ledger, other than deals."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable
-from math import ceil
 
 from engine.findings import Finding, Severity
-from engine.gm_requests import Sum
-from engine.ledger.ledger import Row
 from engine.ledger.name_lookup import named_row
 from engine.ledger.unknowns import all_of, negated
-from engine.ledger.writer import LedgerWriter
-from engine.packs.mw_alpha.actions.faith import leave_headship
-from engine.packs.mw_alpha.actions.reputation import SEATED, TOP, free_seats, is_seated_elsewhere, shift
-from engine.packs.mw_alpha.lookups.holdings import ORDERS
-from engine.packs.mw_alpha.phases.deals import counted_in
-from engine.packs.mw_alpha.shared.side_rolls import SideRoll, thrown
+from engine.packs.mw_alpha.ids import ActionId, TitleId
+from engine.packs.mw_alpha.lookups.holdings import HOLY_ORDERS, SEATED_RANK, TOP_RANK, UNITS
+from engine.packs.mw_alpha.lookups.wording import column_counted
+from engine.packs.mw_alpha.shared.effects import change_rank, leave_headship
 from engine.packs.mw_alpha.state import State
 from engine.rules.pack import PLAIN_REALM
 from engine.rules.table_schema import NOBODY
 from engine.turns.apply_rulings import actions_in
 from engine.turns.standing_orders import StandingOrder
 
-_GUARDED, _CONTEST_AID, _AID_TN = 3, 2, 12
+_MOST_GUARDED = 3
 
 
-class NonAction:
+class _NonAction:
+    """One order, with a method for each thing that it may ask for. `region` is the first that it names."""
+
     def __init__(self, state: State, order: StandingOrder) -> None:
-        self.state, self.order, self.held, self.player = state, order, state.held, order.player
-        self.realm, self.name = state.held.realm(order.player), state.opening.realm_name(order.player)
-        self.writer: LedgerWriter = state.writer("a non-action", order.post)
+        self.state, self.order, self.holdings, self.player = state, order, state.holdings, order.player
+        self.realm, self.name = state.holdings.realm(order.player), state.opening.realm_name(order.player)
+        self.region = state.holdings.region(next(iter(order.terms.regions), None))
+        self.writer = state.writer("a non-action", order.post)
 
     def note(self, code: str, severity: Severity, message: str) -> None:
         self.state.add_note(self.player, Finding(code, severity, message, line=self.order.line))
 
-    def need(self, holds: bool | None, condition: str) -> bool:
+    def require(self, holds: bool | None, condition: str) -> bool:
         if holds is False:
             self.note("needs-unmet", "warning", f"This is possible only if {condition}. By the tables, that is not so.")
         return holds is not False
 
-    def name_capital(self) -> None:
-        region = self.held.region(next(iter(self.order.terms.regions), None))
-        old = self.realm.text("capital")
-        lost = old == NOBODY or self.held.region(old).holds("owner", self.player) is False
-        if region.name and lost and self.need(region.holds("owner", self.player), "the region is the realm's own"):
+    def replace_lost_capital(self) -> None:
+        region, old = self.region, self.realm.text("capital")
+        lost = old == NOBODY or self.holdings.region(old).holds("owner", self.player) is False
+        if region.name and lost and self.require(region.holds("owner", self.player), "the region is the realm's own"):
             self.writer.set(self.realm, "capital", region.name)
             self.state.add_news("capital", realm=self.name, where=f"region {region.name}")
 
-    def resign(self) -> None:
+    def resign_headship(self) -> None:
         if self.state.opening.where("faiths", "head", self.player):
-            leave_headship(self.writer, self.held, self.player)
+            leave_headship(self.writer, self.holdings, self.player)
             self.state.add_news("resigns", realm=self.name)
 
-    def disband(self) -> None:
+    def disband_units(self) -> None:
+        spending = self.state.spending
         for amount in self.order.terms.amounts:
-            if (column := counted_in(amount)) not in ("units", "naval_units"):
-                continue
-            count = amount.count or self.state.purse.left(self.player, column) or 0
-            if self.need(self.state.purse.draw(self.player, column, count), "the realm has so many units to spare"):
-                self.writer.add(self.realm, column, -count)
+            if (column := column_counted(amount)) in UNITS:
+                count = amount.count or spending.left(self.player, column) or 0
+                if self.require(spending.draw(self.player, column, count), "the realm has so many units to spare"):
+                    self.writer.add(self.realm, column, -count)
 
     def spend_favor(self) -> None:
-        organization = named_row(self.order.terms.text, self.held.organizations())
+        organization = named_row(self.order.terms.text, self.holdings.organizations())
         if organization is None:
             if "reputations" in self.state.opening.kept:
                 self.note("order-unclear", "info", "The line does not make the organization clear.")
             return
-        name, row = organization.name, self.writer.current(self.held.reputation(self.player, organization.name))
+        name, row = organization.name, self.writer.current(self.holdings.reputation(self.player, organization.name))
         left_blank = "reputations.favors" in self.state.opening.kept and "favors" not in row.facts
-        favors = 0 if left_blank else row.number("favors")
-        rank = self.state.held_after.rank(self.player, name)
-        raises = "raise-reputation" in self.order.terms.actions
-        if not self.need(None if favors is None else favors > 0, f"{name} owes the realm a favor"):
+        favors, closing = 0 if left_blank else row.number("favors"), self.state.closing_holdings
+        rank, raises = closing.rank(self.player, name), ActionId.RAISE_REPUTATION in self.order.terms.actions
+        if not self.require(None if favors is None else favors > 0, f"{name} owes the realm a favor"):
             return
-        if raises and rank is not None and rank + 1 >= SEATED:
-            held = self.state.held_after
-            seat = (
-                rank < TOP and free_seats(held, name, rank + 1) > 0 and not is_seated_elsewhere(held, self.player, name)
-            )
-            if not self.need(seat, "the realm can take a free seat at that rank"):
+        if raises and rank is not None and rank + 1 >= SEATED_RANK:
+            is_free = rank < TOP_RANK and closing.free_seats(name, rank + 1) > 0
+            may_sit = is_free and not closing.is_seated_elsewhere(self.player, name)
+            if not self.require(may_sit, "the realm can take a free seat at that rank"):
                 return
         self.writer.add(row, "favors", -1)
         if raises:
-            shift(self.writer, self.held, self.player, name, 1)
+            change_rank(self.writer, self.holdings, self.player, name, 1)
         self.state.add_news("favor-rank" if raises else "favor", realm=self.name, organization=name)
 
-    def entrust(self) -> None:
-        text, held = self.order.terms.text, self.held
-        artifact = named_row(text, held.of_realm("artifacts", self.player))
-        hero = named_row(text, held.of_realm("heroes", self.player))
-        region = held.region(next(iter(self.order.terms.regions), None))
+    def entrust_artifact(self) -> None:
+        artifact = named_row(self.order.terms.text, self.holdings.of_realm("artifacts", self.player))
+        hero = named_row(self.order.terms.text, self.holdings.of_realm("heroes", self.player))
         if artifact and hero:
             self.writer.fill(artifact, hero=hero.name, order=NOBODY)
-        elif artifact and region.name and self.order.says("order"):
-            room = len(self.writer.ledger.where("artifacts", "order", region.name)) < _GUARDED
-            if self.need(
-                all_of((negated(region.holds(ORDERS[0], NOBODY)), room)),
-                f"a holy order there guards under {_GUARDED} artifacts",
-            ):
-                self.writer.fill(artifact, hero=NOBODY, order=region.name)
+        elif artifact and self.region.name and self.order.says("order"):
+            has_room = len(self.writer.ledger.where("artifacts", "order", self.region.name)) < _MOST_GUARDED
+            can_guard = all_of((negated(self.region.holds(HOLY_ORDERS[0], NOBODY)), has_room))
+            if self.require(can_guard, f"a holy order there guards under {_MOST_GUARDED} artifacts"):
+                self.writer.fill(artifact, hero=NOBODY, order=self.region.name)
 
-    def swear(self) -> None:
-        state, held = self.state, self.held
-        named = state.named_in(self.order)
+    def swear_vassalage(self) -> None:
+        state, holdings, named = self.state, self.holdings, self.state.named_in(self.order)
         if len(named) != 1 or self.order.says("vassal"):
             return
-        liege, title = named[0], held.title(self.player)
-        lieges = ("great-kingdom", "empire") if title in (PLAIN_REALM, None) else ("empire",)
-        fit = all_of(
-            (title != "empire", held.realm(liege).holds("title", *lieges), self.player not in held.lieges(liege))
-        )
-        if not self.need(fit, "the liege is a Great Kingdom or an Empire, and outranks the vassal"):
+        liege, title = named[0], holdings.title(self.player)
+        higher = (TitleId.GREAT_KINGDOM, TitleId.EMPIRE) if title in (PLAIN_REALM, None) else (TitleId.EMPIRE,)
+        may_serve = title != TitleId.EMPIRE and self.player not in holdings.lieges(liege)
+        fits = may_serve and holdings.realm(liege).holds("title", *higher)
+        if not self.require(fits, "the liege is a Great Kingdom or an Empire, and outranks the vassal"):
             return
-        accepted = any(o.says("vassal") and self.player in state.named_in(o) for o in state.orders.get(liege, ()))
-        by_action = all(
-            any(o.under and o.says("swear", "vassal") for o in state.orders.get(p, ())) for p in (self.player, liege)
-        )
-        if accepted and (by_action or state.have_venue(self.player, liege) is not False):
+        ours, theirs = (state.orders.get(player, ()) for player in (self.player, liege))
+        accepted = any(order.says("vassal") and self.player in state.named_in(order) for order in theirs)
+        by_action = all(any(order.under and order.says("swear", "vassal") for order in own) for own in (ours, theirs))
+        if accepted and (by_action or state.can_deal(self.player, liege) is not False):
             self.writer.set(self.realm, "liege", liege)
             state.add_news("vassal", realm=self.name, other=state.opening.realm_name(liege))
             return
-        self.note(
-            "deal-unconfirmed",
-            "info",
-            "Both realms must post a vassalage, as an action, at an event or through an embassy.",
-        )
+        message = "Both realms must post a vassalage, as an action, at an event or through an embassy."
+        self.note("deal-unconfirmed", "info", message)
         if not state.closed:
             state.add_note(liege, Finding("unanswered", "info", f"{self.name} offers to become your vassal."))
 
-    def give_in(self) -> None:
-        if any(region.holds("unrest", "rebellion") for region in self.held.regions(self.player)):
-            self.state.fallen.add(self.player)
+    def yield_to_rebels(self) -> None:
+        if any(region.holds("unrest", "rebellion") for region in self.holdings.regions(self.player)):
+            self.state.fallen_rulers.add(self.player)
             self.state.add_news("yields", realm=self.name)
 
     def flag_full_action(self) -> None:
+        """Notes a sub-action of an event that takes an action of its own."""
         order, pack = self.order, self.state.pack
-        if order.under is None or order.under.rule.id != "event" or order.stance or order.says("contest"):
+        if order.under is None or order.under.rule.id != ActionId.EVENT or order.stance or order.says("contest"):
             return
         if order.says("give", "receive"):
-            meant = ["exchange-post"] if order.terms.slots and order.says("give") else []
+            meant: list[str] = [ActionId.EXCHANGE_POST] if order.terms.slots and order.says("give") else []
         else:
             read = actions_in(re.sub(r"(?i)^\W*sub\W?actions?\W*", "1. ", order.line), pack)[:1]
             meant = [action.id for action in read if action.id in order.terms.actions]
@@ -148,75 +131,21 @@ class NonAction:
                 self.note("needs-full-action", "info", message)
 
 
-_BY_CUE: dict[str, Callable[[NonAction], None]] = {
-    "capital": NonAction.name_capital,
-    "resign": NonAction.resign,
-    "disband": NonAction.disband,
-    "favor": NonAction.spend_favor,
-    "give": NonAction.entrust,
-    "swear": NonAction.swear,
-    "yield": NonAction.give_in,
+# The keys are cues of `[orders]` in `pack.toml`.
+_BY_CUE = {
+    "capital": _NonAction.replace_lost_capital,
+    "resign": _NonAction.resign_headship,
+    "disband": _NonAction.disband_units,
+    "favor": _NonAction.spend_favor,
+    "give": _NonAction.entrust_artifact,
+    "swear": _NonAction.swear_vassalage,
+    "yield": _NonAction.yield_to_rebels,
 }
 
 
 def carry_out(state: State, order: StandingOrder) -> None:
-    non_action = NonAction(state, order)
+    non_action = _NonAction(state, order)
     non_action.flag_full_action()
-    for cue in (cue for cue in _BY_CUE if order.says(cue) and order.is_firm):
-        _BY_CUE[cue](non_action)
-
-
-def _contest_roll(state: State, order: StandingOrder, kind: str, aid: int = 0) -> Sum | None:
-    player, terms = order.player, order.terms
-    hero: Row | None = named_row(terms.text, state.held.of_realm("heroes", player))
-    attribute = terms.attribute or ""
-    score = state.score(player, attribute)
-    if hero:
-        base = hero.name, hero.number("score")
-    elif order.says("ruler"):
-        base = state.pack.attribute_name(attribute), score
-    else:
-        base = f"half {state.pack.attribute_name(attribute)}", score and ceil(score / 2)
-    label = f"The {kind}: {state.opening.realm_name(player)}"
-    if terms.total is not None and not state.dice.is_readable:
-        return Sum(label, terms.total + aid)
-    side = SideRoll(
-        (kind, order.post, terms.text),
-        label,
-        player,
-        base,
-        (("aid", aid),),
-        fits=lambda r: kind in r.roll.label.casefold(),
-    )
-    return thrown(state, side)
-
-
-def _hold_contest(state: State, kind: str, orders: list[StandingOrder]) -> None:
-    allies = [order for order in orders if order.says("support", "aid") and state.named_in(order)]
-    rivals = [order for order in orders if order not in allies]
-    if len({order.player for order in rivals}) < 2:
-        return
-    helped = [(state.named_in(order), _contest_roll(state, order, kind)) for order in allies]
-    aided = [player for named, roll in helped if roll and roll.total >= _AID_TN for player in named]
-    rolls = [_contest_roll(state, order, kind, _CONTEST_AID * aided.count(order.player)) for order in rivals]
-    made = [roll for roll in rolls if roll]
-    if len(made) == len(rolls) and all(roll for _, roll in helped):
-        highest = max(roll.total for roll in made)
-        best = [order.player for order, roll in zip(rivals, made, strict=True) if roll.total == highest]
-        outcome = "contest" if len(best) == 1 else "contest-tied"
-        state.add_news(outcome, made, winner=state.opening.realm_name(best[0]), contest=kind)
-
-
-def hold_contests(state: State) -> None:
-    """Contests go by their word, such as "joust". An entry names an attribute or a hero, or gives a total."""
-    kinds = state.pack.orders["contest"][0].split("|")[::-1]
-    entries = defaultdict(list)
-    for order in (order for orders in state.orders.values() for order in orders):
-        terms, at_event = order.terms, order.under and order.under.rule.id == "event"
-        kind = next((word for word in kinds if word in order.line.casefold()), None)
-        if not (kind and at_event) or terms.actions - {"event"}:
-            continue
-        if terms.attribute or terms.total or named_row(terms.text, state.held.of_realm("heroes", order.player)):
-            entries[kind].append(order)
-    for kind, orders in entries.items():
-        _hold_contest(state, kind, orders)
+    for cue, method in _BY_CUE.items():
+        if order.says(cue) and order.is_firm:
+            method(non_action)

@@ -1,87 +1,133 @@
-"""Between rounds: income, caps, and warnings of unrest."""
+"""Between rounds: trade routes, titles, income, caps, and warnings of unrest."""
 
 from functools import partial
 
 from engine.findings import Finding
-from engine.ledger.ledger import bare_name
-from engine.packs.mw_alpha.actions.armies import UNITS
-from engine.packs.mw_alpha.lookups.holdings import POSTS
+from engine.ledger.ledger import Row, bare_name
+from engine.ledger.unknowns import negated
+from engine.packs.mw_alpha.actions.titles import qualifies
+from engine.packs.mw_alpha.ids import TitleId
+from engine.packs.mw_alpha.lookups.holdings import POSTS, UNITS, is_troubled, post_holder, slots
 from engine.packs.mw_alpha.state import State
+from engine.rules.pack import PLAIN_REALM
+from engine.rules.table_schema import NOBODY
 from grammar.phrases.order_terms import read_terms
 from grammar.reading import Role
 
-_SHORT_LINE = 40
+_ONE_ROUND_COLUMNS = ("pressing", "follow_ups", "renewing", "wary")
+_ROUNDS_TO_REPAIR, _SHORT_LINE = 2, 40
+
+
+def clear_expired(state: State) -> None:
+    """Clears what the last round left for this one alone, and an old ruler's claims. It runs before any result."""
+    for player, turn in state.turns.items():
+        row = state.holdings.realm(player)
+        ended = {column: () for column in _ONE_ROUND_COLUMNS if row.items(column) or row.is_undecided(column)}
+        if turn.realm.newly_crowned and row.items("claims_made"):
+            ended["claims_made"] = ()
+        state.writer("a new round").fill(row, **ended, head_bid="" if row.text("head_bid") else None)
+
+
+def review_route(state: State, route: Row) -> None:
+    """Halts or reopens a trade route, and ends it if one of its cities has stayed sacked."""
+    writer = state.writer("the trade route")
+    course = [state.closing_holdings.region(name) for name in route.items("regions")]
+    sacked = [end for end in course[:1] + course[-1:] if end.holds("city", "sacked")]
+    posts = [[post_holder(region, slot) for slot in slots(region)] for region in course]
+    cut = any(holders and None not in holders and route.name not in holders for holders in posts)
+    status = "halted" if sacked or cut or any(map(is_troubled, course)) else "open"
+    if any(state.round - end.since("city") >= _ROUNDS_TO_REPAIR for end in sacked):
+        status = "ended"
+        for region in course:
+            for slot in slots(region):
+                if post_holder(region, slot) == route.name:
+                    writer.set(region, POSTS[slot - 1], NOBODY)
+    if status != (route.text("status") or "open"):
+        state.add_news(f"route-{status}", route=route.name)
+    writer.set(route, "status", status)
+
+
+def review_title(state: State, player: str) -> None:
+    """Takes away or gives back a title as the next round opens. A grace period counts from the round after the loss."""
+    holdings, writer, grace = state.closing_holdings, state.writer("the title"), state.pack.figures["title_grace"]
+    row = holdings.realm(player)
+    title, lapsed, name = row.text("title"), row.text("lapsed_title"), state.opening.realm_name(player)
+    if lapsed and lapsed == TitleId.HOLY_LAND and title == PLAIN_REALM and qualifies(holdings, player, lapsed):
+        writer.fill(row, title=lapsed, lapsed_title=NOBODY)
+        state.add_news("title-regained", realm=name, title=state.pack.titles[lapsed].name)
+    elif lapsed and state.round - row.since("lapsed_title") >= grace[lapsed]:
+        writer.fill(row, lapsed_title=NOBODY, regain_steps=0)
+    if title is None or title not in grace or title != state.holdings.title(player):
+        return
+    falls_short = negated(qualifies(holdings, player, title))
+    if title == TitleId.MERCHANT_PRINCE and falls_short is not None:
+        was_short = qualifies(state.holdings, player, title) is False
+        rounds = (row.number("short_rounds") or 0) + 1 if falls_short and was_short else 0
+        writer.set(row, "short_rounds", rounds)
+        if rounds == grace[title] - 1:
+            state.add_news("title-at-risk", realm=name, title=state.pack.titles[title].name)
+        falls_short = rounds >= grace[title]
+    if falls_short:
+        is_kingdom = title == TitleId.EMPIRE and qualifies(holdings, player, TitleId.GREAT_KINGDOM) is not False
+        lower = TitleId.GREAT_KINGDOM.value if is_kingdom else PLAIN_REALM
+        writer.fill(row, title=lower, lapsed_title=None if title == TitleId.MERCHANT_PRINCE else title)
+        state.add_news("title-lost", realm=name, title=state.pack.titles[title].name)
 
 
 def pay_income(state: State, player: str) -> None:
-    held = state.held if state.pack.chosen("income_basis") == "opening" else state.held_after
-    row, writer, steps = held.realm(player), state.writer("income"), state.pack.figures["income_at"]
-
-    def income(posts: int) -> int:
-        return sum(posts >= step for step in steps)
-
-    count = held.post_count(player)
-    earned = count.gives(income) if held.maps(POSTS[0]) else 0
+    holdings = state.holdings if state.pack.chosen("income_basis") == "opening" else state.closing_holdings
+    row, writer, steps = holdings.realm(player), state.writer("income"), state.pack.figures["income_at"]
+    by_posts = holdings.post_count(player).gives(lambda posts: sum(posts >= step for step in steps))
+    earned = by_posts if holdings.tracks(POSTS[0]) else 0
     if earned is None:
         writer.uncertain_if(True).add(row, "treasure", 1)
         return
-    earned += sum(not route.holds("status", "halted") for route in held.routes(player))
+    earned += len(holdings.open_routes(player))
     writer.add(row, "treasure", earned)
     if earned:
         state.add_news("income", realm=state.opening.realm_name(player), treasure=earned)
 
 
 def apply_caps(state: State, player: str) -> None:
-    held, writer = state.held_after, state.writer("the cap")
-    caps = {
-        "treasure": held.by_title("treasure_cap", player),
-        **{column: held.unit_cap(player, column) for column in UNITS},
-    }
-    if all(region.flag("coastal") is None for region in held.regions(player)):
-        del caps["naval_units"]
+    holdings, writer, name = state.closing_holdings, state.writer("the cap"), state.opening.realm_name(player)
+    caps = {"treasure": holdings.title_figure("treasure_cap", player), "units": holdings.unit_cap(player, "units")}
+    if any(region.flag("coastal") is not None for region in holdings.regions(player)):
+        caps["naval_units"] = holdings.unit_cap(player, "naval_units")
     for column, cap in caps.items():
-        fact = held.realm(player).facts.get(column)
+        fact = holdings.realm(player).facts.get(column)
         if cap is not None and fact:
-            writer.adjust(held.realm(player), column, partial(min, cap))
+            writer.adjust(holdings.realm(player), column, partial(min, cap))
             if isinstance(fact.value, int) and fact.value > cap:
-                state.add_news(
-                    f"excess-{column.replace('_', '-')}",
-                    realm=state.opening.realm_name(player),
-                    lost=fact.value - cap,
-                    cap=cap,
-                )
+                state.add_news(f"excess-{column.replace('_', '-')}", realm=name, lost=fact.value - cap, cap=cap)
 
 
 def warn_of_unrest(state: State, player: str) -> None:
-    """The rules set no timers, so these give an age and never escalate."""
-    held, name = state.held_after, state.opening.realm_name(player)
-    for region in held.regions(player):
-        if region.holds("unrest", "unrest", "rebellion"):
-            state.add_news(
-                f"in-{region.text('unrest')}", realm=name, where=f"region {region.name}", since=region.since("unrest")
-            )
+    """Lists unrest, missing write-ups and a missing import. The rules set no timers, so none of them escalates."""
+    holdings, name = state.closing_holdings, state.opening.realm_name(player)
+    for region in holdings.regions(player):
+        where = f"region {region.name}"
+        if is_troubled(region):
+            state.add_news(f"in-{region.text('unrest')}", realm=name, where=where, since=region.since("unrest"))
         if region.holds("written_up", False):
-            state.add_news("write-up", realm=name, where=f"region {region.name}", since=region.since("written_up"))
-    wanted, stock = held.realm(player).text("import"), held.resources(player)
-    if (
-        wanted
-        and stock is not None
-        and not any(bare_name(wanted) in name or name in bare_name(wanted) for name in stock)
-    ):
-        state.add_news("import", realm=name, resource=wanted)
+            state.add_news("write-up", realm=name, where=where, since=region.since("written_up"))
+    if (wanted := holdings.realm(player).text("import")) and (stock := holdings.resources(player)) is not None:
+        has_it = any(bare_name(wanted) in resource or resource in bare_name(wanted) for resource in stock)
+        if not has_it:
+            state.add_news("import", realm=name, resource=wanted)
 
 
 def compare_bookkeeping(state: State, player: str) -> None:
-    """Players write their holdings as the round opens or as it ends, so either passes."""
+    """Notes a player's count of treasure or units that fits neither the round's opening nor any point in it."""
     passages = (p for reading in state.turns[player].readings for p in reading.passages if p.role is Role.BOOKKEEPING)
     for passage in (p for p in passages if len(p.text) < _SHORT_LINE and not set(p.text) & set("+(->→")):
         for amount in read_terms(passage.text, state.pack.vocabulary).amounts[:1]:
             column = "treasure" if "treasure" in amount.words else UNITS[bool(amount.words & {"naval", "navy"})]
-            opening = state.held.realm(player).facts.get(column)
+            opening = state.holdings.realm(player).facts.get(column)
             counts = column == "treasure" or amount.words & {"units", "naval", "navy"}
             if not (counts and opening and isinstance(opening.value, int) and amount.count is not None):
                 continue
-            since = [f for f in state.held_after.realm(player).facts[column].history if f.source.round == state.round]
-            if all(fact.value not in (None, amount.count) for fact in (opening, *since)):
+            history = state.closing_holdings.realm(player).facts[column].history
+            this_round = (fact for fact in history if fact.source.round == state.round)
+            if all(fact.value not in (None, amount.count) for fact in (opening, *this_round)):
                 message = f"The tables have {opening.value} as the round opened."
                 state.add_note(player, Finding("bookkeeping-differs", "info", message, line=passage.text))

@@ -1,147 +1,156 @@
-"""Holds what a player adds to an action's roll against the ledger."""
+"""Checks what a player adds to an action's roll against the ledger."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from engine.dice.modifiers import ModifierBreakdown
-from engine.gm_requests import added
+from engine.gm_requests import Parts, added
+from engine.packs.mw_alpha.ids import ActionId, BonusId
+from engine.packs.mw_alpha.lookups.modifiers import RollContext
 from engine.packs.mw_alpha.state import State
+from engine.resolve.handler import ActionHandler
 
 
-class Reckoning:
-    """`may` is what the player is free to add. Each step moves its part to `due` or `barred` where the ledger knows."""
+class ActionModifiers:
+    """Sorts the bonuses of one roll. Each starts as `optional`, and becomes `due` or `barred` if the ledger knows."""
 
-    def __init__(self, act: Any) -> None:
-        self.act, self.on = act, act.occasion
-        self.state: State = act.state
-        self.posted: ModifierBreakdown = self.state.dice.modifier_breakdown(act.entry, act.turn)
-        self.may, self.barred = dict(self.posted.bonuses), dict[str, int]()
-        self.due = [*self.state.modifiers.standing(self.on), *act.bonuses()]
+    def __init__(self, state: State, handler: ActionHandler, context: RollContext, bonuses: Parts) -> None:
+        self.state, self.handler, self.context = state, handler, context
+        self.pack, self.modifiers, self.player = state.pack, state.modifiers, handler.player
+        self.posted = state.dice.modifier_breakdown(handler.entry, handler.turn)
+        self.optional, self.barred = dict(self.posted.bonuses), dict[str, int]()
+        self.due = [*self.modifiers.automatic(context), *bonuses]
 
-    def _names(self, source: str) -> bool:
-        """Whether the post ties a bonus to this very action."""
-        act = self.act
-        orders = (order for reading in act.turn.readings for order in reading.non_actions if not order.supports)
-        tied = (bonus for order in orders if act.action.id in order.mentions for bonus in order.bonuses)
-        return any(bonus.source == source for bonus in (*act.action.bonuses, *tied))
+    def _is_named(self, source: BonusId) -> bool:
+        """Returns whether the post ties a bonus to this very action."""
+        action, readings = self.handler.action, self.handler.turn.readings
+        orders = (order for reading in readings for order in reading.non_actions if not order.supports)
+        tied = (bonus for order in orders if action.id in order.mentions for bonus in order.bonuses)
+        return any(bonus.source == source for bonus in (*action.bonuses, *tied))
 
-    def _bar(self, source: str, why: str) -> None:
-        value = self.may.pop(source, 0)
-        if value and self._names(source):
+    def _bar(self, source: BonusId, why: str) -> None:
+        value = self.optional.pop(source, 0)
+        if value and self._is_named(source):
             self.barred[why] = value
 
-    def treasure(self) -> None:
-        act, purse = self.act, self.state.purse
-        wanted = max(self.may["treasure"], act.terms.count_of("treasure") or 0) if "treasure" in self.may else 0
-        left = purse.left(act.player, "treasure")
-        most = act.held.by_title("treasure_on_a_roll", act.player) or act.pack.bonuses["treasure"].allowed
+    def _make_due(self, source: BonusId) -> None:
+        self.optional.pop(source, None)
+        self.due.append((source, self.pack.bonuses[source].value))
+
+    def spend_treasure(self) -> int:
+        """Sets aside the treasure that the post puts on the roll, as far as it is allowed, and returns how much."""
+        bonus, left = BonusId.TREASURE, self.state.spending.left(self.player, "treasure")
+        wanted = (
+            max(self.optional[bonus], self.handler.terms.count_of("treasure") or 0) if bonus in self.optional else 0
+        )
+        most = self.state.holdings.title_figure("treasure_on_a_roll", self.player) or self.pack.bonuses[bonus].allowed
         allowed = min(wanted, most, wanted if left is None else left)
         if not allowed:
-            self._bar("treasure", "no treasure was left from the round's opening")
-        elif self._names("treasure"):
-            self.may["treasure"] = act.treasure = allowed
-            purse.draw(act.player, "treasure", allowed)
+            self._bar(bonus, "no treasure was left from the round's opening")
+        elif self._is_named(bonus):
+            self.optional[bonus] = allowed
+            self.state.spending.draw(self.player, "treasure", allowed)
             if wanted > allowed:
                 self.barred[f"at most {allowed} treasure can go on this roll"] = wanted - allowed
+            return allowed
+        return 0
 
-    def technology(self) -> None:
-        modifiers = self.state.modifiers
-        if modifiers.knows_technologies(self.act.player):
-            if modifiers.technologies(self.on):
-                self.may.pop("technology", None)
-            self._bar("technology", "no working technology of the realm's helps this roll")
+    def _check_technology(self) -> None:
+        if self.modifiers.knows_technologies(self.player):
+            if self.modifiers.from_technologies(self.context):
+                self.optional.pop(BonusId.TECHNOLOGY, None)
+            self._bar(BonusId.TECHNOLOGY, "no working technology of the realm's helps this roll")
 
-    def artifact(self) -> None:
-        act, modifiers = self.act, self.state.modifiers
-        named = modifiers.named_artifacts(act.player, act.terms.text)
-        serving = modifiers.artifacts(self.on, named)
-        described = all(row.items("applies_to") for row in act.held.of_realm("artifacts", act.player))
-        if serving and (named or self._names("artifact")):
-            self.may["artifact"] = added(modifiers.use(act.player, serving if named else serving[:1]))
-        elif serving:
-            self.may["artifact"] = sum(row.number("bonus") or 1 for row in serving)
-        elif spent := [row for row in named if modifiers.is_used(act.player, row.name)]:
-            self.may.pop("artifact", None)
+    def _check_artifacts(self) -> None:
+        modifiers, bonus = self.modifiers, BonusId.ARTIFACT
+        named = modifiers.named_artifacts(self.player, self.handler.terms.text)
+        usable = modifiers.usable_artifacts(self.context, named)
+        described = all(row.items("applies_to") for row in self.state.holdings.of_realm("artifacts", self.player))
+        if usable and (named or self._is_named(bonus)):
+            self.optional[bonus] = added(modifiers.use_artifacts(self.player, usable if named else usable[:1]))
+        elif usable:
+            self.optional[bonus] = sum(row.number("bonus") or 1 for row in usable)
+        elif spent := [row for row in named if modifiers.is_used(self.player, row.name)]:
+            self.optional.pop(bonus, None)
             self.barred |= {f"{row.name} serves one roll a round": row.number("bonus") or 1 for row in spent}
-        elif "artifacts" in act.opening.kept and described:
-            self._bar("artifact", "no artifact of the realm's can serve this roll")
+        elif "artifacts" in self.state.opening.kept and described:
+            self._bar(bonus, "no artifact of the realm's can serve this roll")
 
-    def aid(self) -> None:
-        act, value = self.act, self.act.pack.bonuses["aid"].value
-        prayers = [d for d in self.state.acts("seek-aid") if d.aids(act)]
-        heard = [prayer for prayer in prayers if prayer.may_succeed and not self._came_after(prayer)]
-        if act.action.id in act.turn.realm.aided:
+    def _check_aid(self, prayers: Sequence[ActionHandler]) -> None:
+        heard = [prayer for prayer in prayers if prayer.may_succeed and not self._was_rolled_later(prayer)]
+        if self.handler.action.id in self.handler.turn.realm.aided:
             return
         if not prayers:
-            lapses = act.pack.chosen("aid_window") == "same-round"
-            if lapses and self.state.closed and not self.state.acts("seek-aid", act.player):
-                self._bar("aid", "no Seek Aid of this round is for this roll")
+            lapses = self.pack.chosen("aid_window") == "same-round"
+            if lapses and self.state.closed and not self.state.handlers_for(ActionId.SEEK_AID, self.player):
+                self._bar(BonusId.AID, "no Seek Aid of this round is for this roll")
         elif not heard:
             late = any(prayer.may_succeed for prayer in prayers)
-            self._bar("aid", "Seek Aid was rolled after this roll" if late else "Seek Aid did not succeed")
-        elif any(prayer.player != act.player and prayer.won for prayer in heard):
-            self.may.pop("aid", None)
-            self.due.append(("aid", value))
+            self._bar(BonusId.AID, "Seek Aid was rolled after this roll" if late else "Seek Aid did not succeed")
+        elif any(prayer.player != self.player and prayer.won for prayer in heard):
+            self._make_due(BonusId.AID)
 
-    def _came_after(self, prayer: Any) -> bool:
-        aid, own = (self.state.dice.match(act.entry, act.turn).roll for act in (prayer, self.act))
+    def _was_rolled_later(self, prayer: ActionHandler) -> bool:
+        aid, own = (self.state.dice.match(each.entry, each.turn).roll for each in (prayer, self.handler))
         return aid is not None and own is not None and aid.at > own.at
 
-    def support(self) -> None:
-        act, value = self.act, self.act.pack.bonuses["support"].value
-        entitled = act.supporters()
-        asked = self.state.may_support if entitled != [] else []
-        orders = (self.state.order_on(act, player, act.slot) for player in asked)
-        giving = [order.player for order in orders if order and order.stance == "support"]
+    def _check_support(self, entitled: list[str] | None, slot: int | None) -> None:
+        bonus, value = BonusId.SUPPORT, self.pack.bonuses[BonusId.SUPPORT].value
+        asked = self.state.possible_supporters if entitled != [] else []
+        orders = (self.state.order_on(self.context, player, slot) for player in asked)
+        giving = {order.player for order in orders if order and order.stance == "support"}
         if entitled is None:
-            self.may |= {"support": value} if set(giving) - {act.player} else {}
-        elif set(giving) & set(entitled):
-            self.may.pop("support", None)
-            self.due.append(("support", value))
-        elif act.player in entitled:
+            if giving - {self.player}:
+                self.optional[bonus] = value
+        elif giving & set(entitled):
+            self._make_due(bonus)
+        elif self.player in entitled:
             # Support that the post does not name must not make up for a penalty that it forgot.
             if all(part >= 0 for _, part in self.due):
-                self.may["support"] = value
+                self.optional[bonus] = value
         elif self.state.closed or not entitled:
-            self._bar("support", "no realm that may support this has posted its support")
+            self._bar(bonus, "no realm that may support this has posted its support")
 
-    def _base(self) -> ModifierBreakdown:
-        act, posted = self.act, self.posted
-        if act.entry.secret_cover and (
-            not act.entry.rule.by_hero or act.pack.chosen("secret_quest_stat") == "intrigue"
-        ):
-            score, sure = act.turn.score(act.entry.attribute)
-            return replace(posted, base_name=act.pack.attribute_name(act.entry.attribute), base=score, exact=sure)
-        if self.on.hero and (score := act.opening.row("heroes", self.on.hero).number("score")):
-            return replace(posted, base_name=self.on.hero, base=score, exact=True)
-        if act.entry.rule.by_hero:
-            return replace(posted, base=None) if act.entry.secret_cover else posted
-        if act.says("liege") and not act.entry.rule.special and act.action.id != "break-vassalage":
-            lent = self.state.modifiers.liege_score(act.player, act.entry.attribute or "")
-            if lent or act.realm.text("liege") is None:
+    def _with_base(self) -> ModifierBreakdown:
+        """Returns the posted breakdown with the score that the roll rests on: the ruler's, a hero's or a liege's."""
+        handler, entry, posted, hero = self.handler, self.handler.entry, self.posted, self.context.hero
+        if entry.secret_cover and (not entry.rule.by_hero or self.pack.chosen("secret_quest_stat") == "intrigue"):
+            score, sure = handler.turn.score(entry.attribute)
+            return replace(posted, base_name=self.pack.attribute_name(entry.attribute), base=score, exact=sure)
+        if hero and (score := handler.opening.row("heroes", hero).number("score")):
+            return replace(posted, base_name=hero, base=score, exact=True)
+        if entry.rule.by_hero:
+            return replace(posted, base=None) if entry.secret_cover else posted
+        if handler.says("liege") and not entry.rule.special and handler.action.id != ActionId.BREAK_VASSALAGE:
+            lent = self.modifiers.borrow_liege_score(self.player, entry.attribute or "")
+            if lent or handler.realm.text("liege") is None:
                 return replace(posted, base_name=f"liege's {posted.base_name}", base=lent, exact=True)
-            best = self.state.modifiers.best_liege_score(act.player, act.entry.attribute or "")
+            best = self.modifiers.best_liege_score(self.player, entry.attribute or "")
             if best and posted.base and best > posted.base:
                 self.barred["a liege's score serves one roll a round"] = best - posted.base
         return posted
 
-    def _improved(self) -> bool | None:
-        modifiers, act = self.state.modifiers, self.act
-        own, logged = modifiers.improved(self.on), self.state.dice.match(act.entry, act.turn).roll
-        roll = logged.roll if logged else act.action.roll
-        borrows = not own and roll is not None and roll.dice == act.pack.settings.improved_dice
-        return own if not borrows or (lent := modifiers.borrowed_identity(self.on)) is False else lent
+    def _allows_improved_dice(self) -> bool | None:
+        own = self.modifiers.has_improved_dice(self.context)
+        logged = self.state.dice.match(self.handler.entry, self.handler.turn).roll
+        roll = logged.roll if logged else self.handler.action.roll
+        borrows = not own and roll is not None and roll.dice == self.pack.settings.improved_dice
+        return own if not borrows or (lent := self.modifiers.borrow_identity(self.context)) is False else lent
 
-    def account(self) -> ModifierBreakdown:
-        for step in (self.treasure, self.technology, self.artifact, self.aid, self.support):
-            step()
-        act = self.act
-        known = self.state.modifiers.knows_technologies(act.player) and "artifacts" in act.opening.kept
+    def breakdown(
+        self, prayers: Sequence[ActionHandler], entitled: list[str] | None, slot: int | None
+    ) -> ModifierBreakdown:
+        """Checks the other bonuses. `prayers` are the Seek Aids for the roll, and the `entitled` may support it."""
+        self._check_technology()
+        self._check_artifacts()
+        self._check_aid(prayers)
+        self._check_support(entitled, slot)
+        known = self.modifiers.knows_technologies(self.player) and "artifacts" in self.state.opening.kept
         return replace(
-            self._base(),
-            bonuses=tuple(self.may.items()),
+            self._with_base(),
+            bonuses=tuple(self.optional.items()),
             slack=0 if known else self.posted.slack,
             due=tuple(self.due),
             barred=tuple(self.barred.items()),
-            improved=self._improved(),
+            improved=self._allows_improved_dice(),
         )

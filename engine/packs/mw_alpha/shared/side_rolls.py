@@ -1,24 +1,28 @@
-"""Rolls that are no action of their own: the player's if it was made, or else one that the GM owes."""
+"""Rolls that are no action of their own, such as a defender's. The GM makes those that the player has not."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from engine.dice.log import LoggedRoll
 from engine.gm_requests import Parts, Sum, added, bounds
-from engine.packs.mw_alpha.lookups.modifiers import Occasion
+from engine.packs.mw_alpha.ids import BonusId
+from engine.packs.mw_alpha.lookups.modifiers import RollContext
 from engine.packs.mw_alpha.state import State
 from engine.turns.standing_orders import StandingOrder
 from grammar.phrases.order_terms import read_terms
 
+# The name of what is added to the dice, and its value if that is known.
+Score = tuple[str, int | None]
+
 
 @dataclass(frozen=True)
 class SideRoll:
-    """`base` is the score and its name. `reported` is a total in the player's post, and `fits` knows their dice."""
+    """A roll that is needed. `fits` knows it among the `player`'s dice, and `reported` is a total in their post."""
 
     key: Sequence[object]
     label: str
-    player: str | None
-    base: tuple[str, int | None]
+    player: str | None = None
+    base: Score | None = None
     parts: Parts = ()
     dice: str = "2d6"
     reported: int | None = None
@@ -26,55 +30,54 @@ class SideRoll:
     private: bool = False
 
 
-def thrown(state: State, side: SideRoll) -> Sum | None:
-    name, score = side.base
-    parts = tuple(part for part in ((name, score or 0), *side.parts) if part[1])
-    if side.player and side.fits and not side.private:
-        settings, fits = state.pack.settings, side.fits
-        allowed = (side.dice, settings.dice) if side.dice == settings.improved_dice else (side.dice,)
-        made = state.dice.on_the_side(tuple(side.key), side.player, lambda r: r.roll.dice in allowed and fits(r))
-        if made and made.total is not None and (score is not None or made.modifier):
-            natural, (low, high) = made.total - made.modifier, bounds(made.dice)
+def make_roll(state: State, roll: SideRoll) -> Sum | None:
+    """Returns the player's own roll, or else the GM's. Asks the GM for it, and returns None, while there is neither."""
+    name, score = roll.base or ("", None)
+    parts = tuple(part for part in ((name, score or 0), *roll.parts) if part[1])
+    if roll.player and roll.fits and not roll.private:
+        settings, fits = state.pack.settings, roll.fits
+        allowed = (roll.dice, settings.dice) if roll.dice == settings.improved_dice else (roll.dice,)
+        own = state.dice.on_the_side(tuple(roll.key), roll.player, lambda r: r.roll.dice in allowed and fits(r))
+        if own and own.total is not None and (score is not None or own.modifier):
+            natural, (low, high) = own.total - own.modifier, bounds(own.dice)
             if low <= natural <= high:
-                worked_out = Sum(side.label, natural + added(parts), made.dice, natural, parts)
-                return Sum(side.label, made.total) if score is None else worked_out
-        if side.reported is not None and not state.dice.is_readable:
-            return Sum(f"{side.label}, as reported", side.reported)
+                worked_out = Sum(roll.label, natural + added(parts), own.dice, natural, parts)
+                return Sum(roll.label, own.total) if score is None else worked_out
+        if roll.reported is not None and not state.dice.is_readable:
+            return Sum(f"{roll.label}, as reported", roll.reported)
     lacks = name if score is None else None
-    return state.gm_requests.roll(side.key, side.label, side.dice, parts, private=side.private, lacks=lacks)
+    return state.gm_requests.roll(roll.key, roll.label, roll.dice, parts, private=roll.private, lacks=lacks)
 
 
-def declared(state: State, on: Occasion, text: str, post: str) -> Parts:
-    """The treasure and artifacts that an order puts on a roll. The treasure is paid at once, win or lose."""
-    modifiers = state.modifiers
-    terms, named = read_terms(text, state.pack.vocabulary), modifiers.named_artifacts(on.player, text)
-    uses_artifacts = named or "artifact" in terms.says or on.roll == "duel"
-    parts = modifiers.use(on.player, modifiers.artifacts(on, named)) if uses_artifacts else ()
-    may_spend = on.roll not in ("maneuver", "duel") and state.pack.chosen("treasure_in_battle") == "true"
-    spends = ("spend" if on.resisting and on.roll != "battle" else "treasure") in terms.says
-    if spends and may_spend and state.purse.draw(on.player, "treasure", 1) is not False:
-        state.writer("treasure on a roll", post).add(state.held.realm(on.player), "treasure", -1)
-        return (*parts, ("treasure", 1))
+def spend_on_roll(state: State, context: RollContext, text: str, post: str) -> Parts:
+    """Uses the artifacts and the treasure that an order puts on a roll. The treasure is paid at once, win or lose."""
+    modifiers, player = state.modifiers, context.player
+    terms, named = read_terms(text, state.pack.vocabulary), modifiers.named_artifacts(player, text)
+    uses_artifacts = named or "artifact" in terms.says or context.kind == "duel"
+    parts = modifiers.use_artifacts(player, modifiers.usable_artifacts(context, named)) if uses_artifacts else ()
+    may_spend = context.kind not in ("maneuver", "duel") and state.pack.chosen("treasure_in_battle") == "true"
+    spends = ("spend" if context.resisting and context.kind != "battle" else "treasure") in terms.says
+    if spends and may_spend and state.spending.draw(player, "treasure", 1) is not False:
+        state.writer("treasure on a roll", post).add(state.holdings.realm(player), "treasure", -1)
+        return (*parts, (BonusId.TREASURE, 1))
     return parts
 
 
-def resistance(state: State, on: Occasion, order: StandingOrder | None, against: SideRoll) -> Sum | None:
-    """`against` gives the key, the label and what the occasion itself adds; the realm's own modifiers join it here."""
-    modifiers, settings, attribute = state.modifiers, state.pack.settings, on.attribute or ""
-    base = (
-        against.base if against.base[0] else (state.pack.attribute_name(attribute), state.score(on.player, attribute))
-    )
-    parts = (*against.parts, *modifiers.standing(on))
-    if order and not against.private:
-        parts += declared(state, on, order.line, order.post)
-        if order.says("liege") and not against.base[0] and (lent := modifiers.liege_score(on.player, attribute)):
+def roll_to_resist(state: State, context: RollContext, order: StandingOrder | None, roll: SideRoll) -> Sum | None:
+    """Makes a defender's roll, with the realm's modifiers and dice, and its ruler's score unless `roll` has a base."""
+    modifiers, settings, player = state.modifiers, state.pack.settings, context.player
+    attribute = context.attribute or ""
+    base, parts = roll.base or state.named_score(player, attribute), (*roll.parts, *modifiers.automatic(context))
+    if order and not roll.private:
+        parts += spend_on_roll(state, context, order.line, order.post)
+        if order.says("liege") and not roll.base and (lent := modifiers.borrow_liege_score(player, attribute)):
             base = f"liege's {state.pack.attribute_name(attribute)}", lent
 
     def fits(logged: LoggedRoll) -> bool:
-        label = logged.label
-        return label.resists and (not label.actions or on.roll in label.actions) and label.region in (None, on.region)
+        label, here = logged.label, logged.label.region in (None, context.region)
+        return label.resists and here and (not label.actions or context.kind in label.actions)
 
-    reported = order.terms.total if order and modifiers.once(on.player, f"total of {order.terms.text}") else None
-    dice = settings.improved_dice if modifiers.improved(on) else settings.dice
-    side = SideRoll(against.key, against.label, on.player, base, parts, dice, reported, fits, against.private)
-    return thrown(state, side)
+    reported = order.terms.total if order and modifiers.use_once(player, f"total of {order.terms.text}") else None
+    dice = settings.improved_dice if modifiers.has_improved_dice(context) else settings.dice
+    roll = replace(roll, player=player, base=base, parts=parts, dice=dice, reported=reported, fits=fits)
+    return make_roll(state, roll)

@@ -1,0 +1,41 @@
+"""Small readers for the words of an action or an order."""
+
+import re
+from collections.abc import Iterable
+
+from engine.ledger.ledger import Row
+from engine.ledger.name_lookup import named_row
+from engine.rules.pack import Pack
+from grammar.phrases.order_terms import Amount, read_terms
+
+_COUNT_WORDS = {
+    "treasure": {"treasure", "treasures"},
+    "naval_units": {"naval", "navy"},
+    "units": {"unit", "units", "land"},
+}
+
+
+def row_called(text: str, rows: Iterable[Row], column: str) -> Row | None:
+    """Returns the one row whose cell the text names, such as a region by its name or a realm by its ruler."""
+    by_name = {name: row for row in rows if (name := row.text(column))}
+    found = named_row(text, [Row("", (name,), {}) for name in by_name])
+    return by_name[found.name] if found else None
+
+
+def roll_named(text: str, pack: Pack) -> str | None:
+    """Returns the kind of roll that a new identity or bonus is for, as the tables write it."""
+    terms = read_terms(text, pack.vocabulary)
+    rolled = [rule.name for name in terms.actions if (rule := pack.actions[name]).rolled]
+    if len(rolled) != 1:
+        return None
+    return f"resist {rolled[0]}" if "resisting" in terms.says else rolled[0]
+
+
+def without_former_faith(text: str) -> str:
+    """Returns the text without the faith that is left behind, as in "away from the Tide Song"."""
+    return re.sub(r"(?i)\b(?:from|conversions? of)\b.*?(?=\b(?:to|into|except)\b|$)", "", text)
+
+
+def column_counted(amount: Amount) -> str | None:
+    """Returns the column of the realms table that an amount such as "2 naval units" counts."""
+    return next((column for column, words in _COUNT_WORDS.items() if amount.words & words), None)

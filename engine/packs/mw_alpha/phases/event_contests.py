@@ -1,0 +1,60 @@
+"""Jousts, races and the other contests that realms enter as sub-actions of an event."""
+
+from collections import defaultdict
+from math import ceil
+
+from engine.gm_requests import Sum
+from engine.ledger.ledger import Row
+from engine.ledger.name_lookup import named_row
+from engine.packs.mw_alpha.ids import ActionId
+from engine.packs.mw_alpha.shared.side_rolls import SideRoll, make_roll
+from engine.packs.mw_alpha.state import State
+from engine.turns.standing_orders import StandingOrder
+
+_AID_BONUS, _AID_TN = 2, 12
+
+
+def hold_contests(state: State) -> None:
+    """Holds a contest for each word, such as "joust". An entry names an attribute or a hero, or gives a total."""
+    kinds, entries = state.pack.orders["contest"][0].split("|")[::-1], defaultdict(list)
+    for order in state.all_orders:
+        terms, at_event = order.terms, order.under and order.under.rule.id == ActionId.EVENT
+        kind = next((word for word in kinds if word in order.line.casefold()), None)
+        is_contest = at_event and not terms.actions - {ActionId.EVENT}
+        if kind and is_contest and (terms.attribute or terms.total or _hero(state, order)):
+            entries[kind].append(order)
+    for kind, orders in entries.items():
+        allies = [order for order in orders if order.says("support", "aid") and state.named_in(order)]
+        rivals = [order for order in orders if order not in allies]
+        if len({order.player for order in rivals}) > 1:
+            _hold_contest(state, kind, rivals, allies)
+
+
+def _hold_contest(state: State, kind: str, rivals: list[StandingOrder], allies: list[StandingOrder]) -> None:
+    helping = [(state.named_in(order), _roll(state, order, kind)) for order in allies]
+    aided = [player for named, roll in helping if roll and roll.total >= _AID_TN for player in named]
+    rolls = [roll for order in rivals if (roll := _roll(state, order, kind, _AID_BONUS * aided.count(order.player)))]
+    if len(rolls) == len(rivals) and all(roll for _, roll in helping):
+        highest = max(roll.total for roll in rolls)
+        best = [order.player for order, roll in zip(rivals, rolls, strict=True) if roll.total == highest]
+        news = "contest" if len(best) == 1 else "contest-tied"
+        state.add_news(news, rolls, winner=state.opening.realm_name(best[0]), contest=kind)
+
+
+def _hero(state: State, order: StandingOrder) -> Row | None:
+    return named_row(order.terms.text, state.holdings.of_realm("heroes", order.player))
+
+
+def _roll(state: State, order: StandingOrder, kind: str, aid: int = 0) -> Sum | None:
+    """Returns an entrant's roll, with a hero's score, the ruler's, or for anyone else half the ruler's."""
+    name, score = state.named_score(order.player, order.terms.attribute or "")
+    if hero := _hero(state, order):
+        name, score = hero.name, hero.number("score")
+    elif not order.says("ruler"):
+        name, score = f"half {name}", score and ceil(score / 2)
+    key, label = (kind, order.post, order.terms.text), f"The {kind}: {state.opening.realm_name(order.player)}"
+    if order.terms.total is not None and not state.dice.is_readable:
+        return Sum(label, order.terms.total + aid)
+    parts = (("aid", aid),)
+    roll = SideRoll(key, label, order.player, (name, score), parts, fits=lambda r: kind in r.roll.label.casefold())
+    return make_roll(state, roll)
