@@ -32,7 +32,7 @@ from thread_reader.store.narration import load_narration
 from thread_reader.store.notes import Notes
 from thread_reader.store.rulings import load_rulings
 from thread_reader.store.sheets import load_sheets
-from thread_reader.times import in_zone, utc_now
+from thread_reader.times import in_zone, past_time, utc_now
 
 _MOVES_ON = re.compile(
     r"(?i)\b(?:continue[sd]?|continuing|(?:new|next|second|third) (?:\w+ )?thread|thread (?:2|two|ii|3|three))\b"
@@ -116,6 +116,10 @@ class GameFolder:
     @staticmethod
     def open(config_path: Path) -> "GameFolder":
         return GameFolder(load_config(config_path))
+
+    def past_time(self, typed: str) -> datetime:
+        """Reads a time that the GM typed, in the game's time zone. Refuses one in the future."""
+        return past_time(typed, self.config.zone, self.clock())
 
     def _evidence(self, connection: Connection) -> _Seen:
         """It is loaded anew only when something has been stored, so a ruling leaves it as it is."""

@@ -9,9 +9,11 @@ import sys
 import typer
 
 from thread_reader.cli import (
+    closing,
     gm_facts,
     inputs,
     ledger,
+    messages,
     notices,
     outputs,
     rolls,
@@ -21,7 +23,7 @@ from thread_reader.cli import (
     stored_pages,
     watching,
 )
-from thread_reader.cli.shared import options
+from thread_reader.cli.options import global_options
 from thread_reader.errors import UserError
 
 _NO_MEMORY = "This computer ran out of memory; close other programs, or bring in fewer pages at a time."
@@ -35,8 +37,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.callback()(options)
-for commands in (start, inputs, notices, outputs, rolls, watching):
+app.callback()(global_options)
+for commands in (start, inputs, notices, outputs, closing, rolls, watching, messages):
     app.add_typer(commands.app)
 app.add_typer(stored_pages.app, name="pages")
 app.add_typer(ledger.app, name="ledger")
@@ -46,6 +48,7 @@ app.add_typer(rules.app, name="rules")
 
 
 def main() -> None:
+    """Runs a command, and turns the errors that a user can mend into a message and an exit status."""
     # A game is a great many small objects that stay. Looking them over for cycles, often or at exit, finds nothing.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)

@@ -6,7 +6,9 @@ from typing import Annotated
 
 import typer
 
-from thread_reader.cli.shared import (
+from grammar.inflection import counted
+from thread_reader.cli.console import ask, inform, read_text, show, spinner
+from thread_reader.cli.options import (
     ConfigOption,
     Format,
     FormatOption,
@@ -15,15 +17,9 @@ from thread_reader.cli.shared import (
     PlainFormat,
     PlainFormatOption,
     RoundOption,
-    ask,
     config_path,
-    count,
     format_for,
     open_game,
-    read_text,
-    show,
-    tell,
-    working,
 )
 from thread_reader.errors import UsageError, UserError
 
@@ -36,18 +32,18 @@ class Framing(StrEnum):
     OPENER = "opener"
 
 
-def _in_posts(parts: list[str], part: int | None) -> str:
+def _chosen_posts(parts: list[str], part: int | None) -> str:
+    """Returns the post that --part asks for, or else all of them, with a row of scissors above each."""
     if part is not None and part > len(parts):
-        raise UsageError(f"There is no part {part}; this takes {count(len(parts), 'post')}.")
+        raise UsageError(f"There is no part {part}; this takes {counted(len(parts), 'post')}.")
     if part is not None or len(parts) == 1:
         return parts[(part or 1) - 1]
-    tell(f"This takes {len(parts)} posts. Copy what stands between the rows of scissors, or use --part N.")
+    inform(f"This takes {len(parts)} posts. Copy what stands between the rows of scissors, or use --part N.")
     return "\n".join(f"8<-------- post {n} of {len(parts)} --------\n\n{text}" for n, text in enumerate(parts, 1))
 
 
 @app.command()
 def closer(
-    context: typer.Context,
     round_: RoundOption = None,
     form: FormatOption = None,
     output: OutputOption = None,
@@ -70,23 +66,24 @@ def closer(
     form = format_for(form or (Format.BBCODE if part else None), output)
     if part and (whole or form is not Format.BBCODE):
         raise UsageError("Only BBCode is split into posts; use --part without --whole or another --format.")
-    folder = open_game(context, config)
-    with working("Judging the posts"):
+    folder = open_game(config)
+    with spinner("Judging the posts"):
         snapshot = folder.snapshot()
         text = closer_report(snapshot, round_, form, frame.value)
     if form is Format.BBCODE and not whole:
-        text = _in_posts(closer_parts(snapshot, round_, frame.value), part)
+        text = _chosen_posts(closer_parts(snapshot, round_, frame.value), part)
     show(text, output)
     for warning in closer_warnings(snapshot, round_, frame.value):
-        tell(warning)
+        inform(warning)
     if frame is not Framing.NOTICE and (gaps := narration(snapshot, round_).gaps):
-        example = f'thread-reader narrate {gaps[0].code} "Your words"' + f" --round {round_}" * (round_ is not None)
-        tell(f"{count(len(gaps), 'gap')} to fill, as in: {example}")
+        example = f'thread-reader narrate {gaps[0].code} "Your words"'
+        if round_ is not None:
+            example += f" --round {round_}"
+        inform(f"{counted(len(gaps), 'gap')} to fill, as in: {example}")
 
 
 @app.command()
 def narrate(
-    context: typer.Context,
     code: Annotated[
         str | None, typer.Argument(help="Of a gap, a sentence or a section. Leave out to list all.")
     ] = None,
@@ -111,7 +108,7 @@ def narrate(
         raise UsageError('Give a code and then one of: "your words", --file, --from, --drop or --clear.')
     if text and text.lower().endswith((".txt", ".md", ".bbcode")) and len(text) < 250 and Path(text).is_file():
         raise UsageError(f"{text} is a file; to use what it holds, put --file before it.")
-    folder = open_game(context, config)
+    folder = open_game(config)
     if code is None:
         show(render("narration", closers.narration(folder.snapshot(), round_), form))
         return
@@ -124,18 +121,18 @@ def narrate(
     else:
         words = read_text(str(file or text)) if file or text == "-" else str(text)
         number = narrating.narrate(folder, round_, code, words, add)
-    tell(f"Round {number}: {code.upper()} {'is cleared' if clear else 'is left out' if drop else 'has your text'}.")
+    inform(f"Round {number}: {code.upper()} {'is cleared' if clear else 'is left out' if drop else 'has your text'}.")
 
 
 @app.command()
-def templates(context: typer.Context, config: ConfigOption = None) -> None:
+def templates(config: ConfigOption = None) -> None:
     """Write out the templates of the closer and the notes, for you to edit."""
     from thread_reader.closing.templates import templates_folder, write_templates
     from thread_reader.config.settings import load_config
 
-    game = load_config(config_path(context, config))
+    game = load_config(config_path(config))
     written = ", ".join(path.name for path in write_templates(game))
-    tell(
+    inform(
         f"Wrote {written} in {templates_folder(game)}. Delete those that you do not change."
         if written
         else f"{templates_folder(game)} has them all, and none was replaced. Delete one to get its default again."
@@ -144,7 +141,6 @@ def templates(context: typer.Context, config: ConfigOption = None) -> None:
 
 @app.command()
 def finalize(
-    context: typer.Context,
     round_: Annotated[int | None, typer.Option("--round", min=0, help="By default, the next that is due.")] = None,
     gm: GmOption = None,
     yes: Annotated[bool, typer.Option("--yes", help="Go ahead even if something is undecided.")] = False,
@@ -154,9 +150,9 @@ def finalize(
     from thread_reader.closing import finalizing
     from thread_reader.rulings import ruling_gm
 
-    folder = open_game(context, config)
+    folder = open_game(config)
     gm = ruling_gm(folder, gm)
-    with working("Judging the posts"):
+    with spinner("Judging the posts"):
         snapshot = folder.snapshot()
         number = finalizing.round_to_finalize(snapshot, round_)
         items = finalizing.undecided(snapshot, number)
@@ -168,12 +164,11 @@ def finalize(
             show(f"  - {who}{item.text}{code}\n")
         show("A finding stands as it is, and an undecided outcome stays unknown.\n")
         yes = yes or ask("Finalize all the same?", "no").lower() in ("y", "yes")
-    tell(f"Round {finalizing.finalize(folder, number, gm, yes, snapshot)} is finalized.")
+    inform(f"Round {finalizing.finalize(folder, number, gm, yes, snapshot)} is finalized.")
 
 
 @app.command()
 def reopen(
-    context: typer.Context,
     round_: Annotated[int | None, typer.Option("--round", min=0, help="By default, the last finalized.")] = None,
     gm: GmOption = None,
     config: ConfigOption = None,
@@ -181,5 +176,5 @@ def reopen(
     """Undo `finalize`, to rule on a round again. Players get no more time by it."""
     from thread_reader.closing import finalizing
 
-    number = finalizing.reopen(open_game(context, config), round_, gm)
-    tell(f"Round {number} is no longer finalized, and is judged afresh. Finalize it again when you are done.")
+    number = finalizing.reopen(open_game(config), round_, gm)
+    inform(f"Round {number} is no longer finalized, and is judged afresh. Finalize it again when you are done.")

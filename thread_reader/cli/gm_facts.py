@@ -1,11 +1,12 @@
-"""Rulings that tell Thread Reader what no post says: secrets, finds, modifiers, values and who plays."""
+"""Commands that enter what no post says: secrets, finds, modifiers, values and who plays."""
 
 from typing import Annotated
 
 import typer
 
-from thread_reader.cli.rulings import OnlyPlayer, Player, Reason, rule
-from thread_reader.cli.shared import ConfigOption, GmOption, RoundOption, tell
+from thread_reader.cli.console import inform
+from thread_reader.cli.options import ConfigOption, GmOption, RoundOption
+from thread_reader.cli.rulings import OnlyPlayer, Player, Reason, make_ruling
 from thread_reader.errors import UsageError
 
 app = typer.Typer()
@@ -14,7 +15,6 @@ New = Annotated[bool, typer.Option("--new", help="Accept a row or a holder that 
 
 @app.command("hand-over")
 def hand_over(
-    context: typer.Context,
     player: Player,
     member: Annotated[str, typer.Argument(help="The forum name of the member who takes it over.")],
     reason: Reason,
@@ -23,27 +23,21 @@ def hand_over(
     config: ConfigOption = None,
 ) -> None:
     """Hand a realm to another member, as a round opens."""
-    bench = rule(context, config, round_, gm, reason, lambda bench: bench.hand_over(player, member))
-    if not bench.game.members.has_posted(member):
-        tell(f"No stored post is by {member}; check that the forum spells the name so.")
+    maker = make_ruling(config, round_, gm, reason, lambda maker: maker.hand_over(player, member))
+    if not maker.game.members.has_posted(member):
+        inform(f"No stored post is by {member}; check that the forum spells the name so.")
 
 
 @app.command()
 def retire(
-    context: typer.Context,
-    player: Player,
-    reason: Reason,
-    gm: GmOption = None,
-    round_: RoundOption = None,
-    config: ConfigOption = None,
+    player: Player, reason: Reason, gm: GmOption = None, round_: RoundOption = None, config: ConfigOption = None
 ) -> None:
     """Take a realm out of play, as a round opens."""
-    rule(context, config, round_, gm, reason, lambda bench: bench.retire(player))
+    make_ruling(config, round_, gm, reason, lambda maker: maker.retire(player))
 
 
 @app.command()
 def secret(
-    context: typer.Context,
     player: Player,
     meant: Annotated[str, typer.Argument(help='The action, like "Raid TP 1 in 9". A total in it is its roll.')],
     reason: Reason,
@@ -53,12 +47,11 @@ def secret(
     config: ConfigOption = None,
 ) -> None:
     """Enter what a secret action is."""
-    rule(context, config, round_, gm, reason, lambda bench: bench.secret(player, meant, on))
+    make_ruling(config, round_, gm, reason, lambda maker: maker.secret(player, meant, on))
 
 
 @app.command()
 def modifier(
-    context: typer.Context,
     name: Annotated[str, typer.Argument(help='As the sums will show it, like "Hard winter".')],
     value: Annotated[int, typer.Option("--value", help="Like 2 or -1.", show_default=False)],
     reason: Reason,
@@ -72,12 +65,11 @@ def modifier(
     config: ConfigOption = None,
 ) -> None:
     """Add a bonus or a penalty to rolls, for one round."""
-    rule(context, config, round_, gm, reason, lambda bench: bench.modifier(name, value, on, region, player))
+    make_ruling(config, round_, gm, reason, lambda maker: maker.modifier(name, value, on, region, player))
 
 
 @app.command()
 def found(
-    context: typer.Context,
     player: Player,
     action: Annotated[int, typer.Argument(help="The exploring action's number.")],
     region: Annotated[str, typer.Argument(help="The region that it finds.")],
@@ -95,12 +87,11 @@ def found(
     if odd := [cell for cell in cells or () if "=" not in cell]:
         raise UsageError(f"“{odd[0]}” needs a column and a value, like --set resource=Salt.")
     values = dict(cell.split("=", 1) for cell in cells or ())
-    rule(context, config, round_, gm, reason, lambda bench: bench.found(player, action, region, values, text, new))
+    make_ruling(config, round_, gm, reason, lambda maker: maker.found(player, action, region, values, text, new))
 
 
 @app.command()
 def ledger(
-    context: typer.Context,
     table: Annotated[str, typer.Argument(help="Like realms or regions.")],
     row: Annotated[list[str], typer.Argument(help="The row's name. A reputation or a project takes two.")],
     column: Annotated[str, typer.Argument(help="Like treasure or owner.")],
@@ -118,12 +109,11 @@ def ledger(
     if (value is not None) + (add is not None) + clear != 1:
         raise UsageError("Give one of --set, --add and --clear.")
     change = value if add is None else add
-    rule(context, config, round_, gm, reason, lambda bench: bench.ledger(table, row, column, change, after, new))
+    make_ruling(config, round_, gm, reason, lambda maker: maker.ledger(table, row, column, change, after, new))
 
 
 @app.command()
 def answer(
-    context: typer.Context,
     code: Annotated[str, typer.Argument(help="The question's five letters, as the summary shows them.")],
     option: Annotated[str, typer.Argument(help="One of its options.")],
     reason: Reason,
@@ -132,4 +122,4 @@ def answer(
     config: ConfigOption = None,
 ) -> None:
     """Answer a question that the rules leave to you."""
-    rule(context, config, round_, gm, reason, lambda bench: bench.answer(code, option))
+    make_ruling(config, round_, gm, reason, lambda maker: maker.answer(code, option))

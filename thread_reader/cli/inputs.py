@@ -9,20 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from thread_reader.cli.shared import (
-    ConfigOption,
-    OpenOption,
-    RoundOption,
-    SeenAtOption,
-    ask,
-    count,
-    open_game,
-    read_text,
-    show,
-    tell,
-    tell_import,
-    working,
-)
+from grammar.inflection import counted
+from thread_reader.cli.console import ask, inform, read_text, report_import, show, spinner
+from thread_reader.cli.options import ConfigOption, OpenOption, RoundOption, SeenAtOption, open_game
 from thread_reader.errors import UsageError, UserError
 from thread_reader.files import write_bytes
 
@@ -34,7 +23,6 @@ app = typer.Typer()
 
 @app.command("import")
 def import_(
-    context: typer.Context,
     paths: Annotated[list[Path], typer.Argument(help="Saved pages, zips or folders.")],
     seen_at: SeenAtOption = None,
     redate: Annotated[
@@ -45,24 +33,23 @@ def import_(
     """Store pages that you saved from your browser."""
     from thread_reader.closing.agenda import date_decides
     from thread_reader.importing.pages import import_pages
-    from thread_reader.times import past_time
 
     if redate and not seen_at:
         raise UsageError(
             "--redate needs the right time; give it with --seen-at, or use `thread-reader pages withdraw-time`."
         )
-    folder = open_game(context, config)
+    folder = open_game(config)
     # A Windows shell leaves *.html for the program to expand.
     paths = [
         file for path in paths for file in (sorted(path.parent.glob(path.name)) if "*" in path.name else []) or [path]
     ]
-    at = past_time(seen_at, folder.config.zone, folder.clock()) if seen_at else None
-    with working("Reading") as progress:
+    at = folder.past_time(seen_at) if seen_at else None
+    with spinner("Reading") as progress:
         result = import_pages(folder, paths, at, redate, progress)
-    tell_import(result)
+    report_import(result)
     if result.undated:
-        tell(
-            f"It is not known when {count(len(result.undated), 'page')} of these were saved, "
+        inform(
+            f"It is not known when {counted(len(result.undated), 'page')} of these were saved, "
             "so they cannot prove a late edit. To date them, import them again with --seen-at."
         )
         if (
@@ -71,44 +58,63 @@ def import_(
             and (answer := ask("A verdict depends on it. When were they saved? (Enter if you do not know)"))
         ):
             undated = [path for name in result.undated if (path := Path(name)).exists()]
-            at = past_time(answer, folder.config.zone, folder.clock())
-            tell_import(import_pages(folder, undated or paths, at))
+            at = folder.past_time(answer)
+            report_import(import_pages(folder, undated or paths, at))
     if result.refused:
         raise typer.Exit(1)
 
 
-def _confirmed_page(folder: "GameFolder", text: str, seen_at: str | None) -> list[tuple[str, str, str]]:
+def _confirm_posts(folder: "GameFolder", text: str, seen_at: str | None) -> list[tuple[str, str, str]]:
+    """Splits a copied page into posts, and returns the author, time and text of each that the GM confirms."""
     from thread_reader.importing.paste import split_page
-    from thread_reader.times import past_time
 
     config, game = folder.config, folder.snapshot().game
     names = {*config.game.gms, *config.game.players, *config.settings.characters, *map(game.author, game.histories)}
-    now = past_time(seen_at, config.zone, folder.clock()) if seen_at else folder.clock()
+    now = folder.past_time(seen_at) if seen_at else folder.clock()
     guesses = split_page(text, names, config.zone, now, config.game.date_order)
     if not guesses:
         raise UserError(
             "No line with a post's time was found in the copied page; "
             "paste the posts one at a time, with --author and --posted-at."
         )
-    tell(
-        f"Found {count(len(guesses), 'post')}. Press Enter to accept an answer, "
+    inform(
+        f"Found {counted(len(guesses), 'post')}. Press Enter to accept an answer, "
         "type a better one, or give - as the author to leave a post out."
     )
     confirmed = []
     for number, guess in enumerate(guesses, 1):
-        tell(f"\n{number}. {' / '.join(guess.text.splitlines()[:3])[:150]}")
+        inform(f"\n{number}. {' / '.join(guess.text.splitlines()[:3])[:150]}")
         author = ask("Author", guess.author)
         if author != "-":
             guessed = f"{guess.posted_at.astimezone(config.zone):%Y-%m-%d %H:%M}" if guess.posted_at else None
             confirmed.append((author, ask("Posted at", guessed), guess.text))
-    if not ask(f"\nStore {count(len(confirmed), 'post')}? (yes or no)").lower().startswith("y"):
+    if not ask(f"\nStore {counted(len(confirmed), 'post')}? (yes or no)").lower().startswith("y"):
         raise UserError("Nothing was stored, since the posts were not confirmed.")
     return confirmed
 
 
+def _store_posts(folder: "GameFolder", thread: str, posts: list[tuple[str, str, str]], seen_at: str | None) -> None:
+    from thread_reader.importing.paste import store_paste, strike_warnings
+
+    dated = [(name, folder.past_time(when), body) for name, when, body in posts]
+    seen = folder.past_time(seen_at) if seen_at else None
+    known = folder.snapshot().game.members
+    strangers = sorted({name for name, _, _ in dated if not known.has_posted(name)})
+    new = sum(store_paste(folder, thread, name, at, body, seen) for name, at, body in dated)
+    inform(f"Stored {counted(len(dated), 'post')}, {new} of them new or changed.")
+    rounds = {str(r.number) for r in folder.snapshot().game.rounds for _, at, _ in dated if r.holds(at)}
+    inform(f"By the time of posting, that is round {' and '.join(sorted(rounds)) or 'unknown'}.")
+    for warning in strike_warnings(body for _, _, body in dated):
+        inform(warning)
+    if strangers:
+        inform(
+            f"No earlier post is by {', '.join(strangers)}; "
+            "if that is a slip, `thread-reader unpaste` takes the post back."
+        )
+
+
 @app.command()
 def paste(
-    context: typer.Context,
     file: Annotated[str, typer.Argument(help="A text file with what you copied; - is standard input.")],
     author: Annotated[str | None, typer.Option(help="Who wrote the post.")] = None,
     posted_at: Annotated[
@@ -122,11 +128,9 @@ def paste(
     config: ConfigOption = None,
 ) -> None:
     """Store a post, or a whole page, that you copied as text."""
-    from thread_reader.importing.paste import store_paste, strike_warnings, thread_for_paste
-    from thread_reader.times import past_time
+    from thread_reader.importing.paste import thread_for_paste
 
-    folder = open_game(context, config)
-    zone, now = folder.config.zone, folder.clock()
+    folder = open_game(config)
     thread = thread_for_paste(folder, "dice" if dice else "actions")
     if thread is None:
         raise UsageError('The config has no dice thread; add one with role = "dice", or leave out --dice.')
@@ -136,49 +140,34 @@ def paste(
     if not text.strip():
         raise UserError("There is no text to store; copy the post into the file first.")
     posts = (
-        _confirmed_page(folder, text, seen_at)
+        _confirm_posts(folder, text, seen_at)
         if page
         else [(author or ask("Author"), posted_at or ask("Posted at"), text)]
     )
     if not all(name and when for name, when, _ in posts):
         raise UsageError("Nothing was stored: every post needs its author and the time of posting.")
-    dated = [(name, past_time(when, zone, now), body) for name, when, body in posts]
-    seen = past_time(seen_at, zone, now) if seen_at else None
-    known = folder.snapshot().game.members
-    strangers = sorted({name for name, _, _ in dated if not known.has_posted(name)})
-    new = sum(store_paste(folder, thread, name, at, body, seen) for name, at, body in dated)
-    tell(f"Stored {count(len(dated), 'post')}, {new} of them new or changed.")
-    rounds = {str(r.number) for r in folder.snapshot().game.rounds for _, at, _ in dated if r.holds(at)}
-    tell(f"By the time of posting, that is round {' and '.join(sorted(rounds)) or 'unknown'}.")
-    for warning in strike_warnings(body for _, _, body in dated):
-        tell(warning)
-    if strangers:
-        tell(
-            f"No earlier post is by {', '.join(strangers)}; "
-            "if that is a slip, `thread-reader unpaste` takes the post back."
-        )
+    _store_posts(folder, thread, posts, seen_at)
 
 
 @app.command()
 def unpaste(
-    context: typer.Context,
     number: Annotated[int | None, typer.Argument(help="With none, the pasted posts are listed.")] = None,
     config: ConfigOption = None,
 ) -> None:
     """Take back a post that you pasted."""
     from thread_reader.importing.paste import pastes, take_back
 
-    folder = open_game(context, config)
+    folder = open_game(config)
     if number is None:
         show("".join(f"{each}. {line}\n" for each, line in pastes(folder).items()) or "No post has been pasted.\n")
     else:
-        tell(f"Took back {take_back(folder, number)}.")
+        inform(f"Took back {take_back(folder, number)}.")
 
 
 def _open_page(path: Path, html: str, browser: bool) -> None:
     write_bytes(path, html.encode())
     if not (browser and webbrowser.open(path.resolve().as_uri())):
-        tell(f"Open {path.resolve()} in your browser.")
+        inform(f"Open {path.resolve()} in your browser.")
 
 
 @app.command()
@@ -191,7 +180,6 @@ def bookmarklet(browser: OpenOption = True) -> None:
 
 @app.command()
 def checklist(
-    context: typer.Context,
     round_: RoundOption = None,
     downloads: Annotated[Path, typer.Option(help="Where your browser saves files.")] = Path("~/Downloads"),
     wait: Annotated[
@@ -204,7 +192,7 @@ def checklist(
     from thread_reader.importing.arrivals import import_arrivals
     from thread_reader.importing.checklist import Item, checklist_page, items
 
-    folder, downloads = open_game(context, config), downloads.expanduser()
+    folder, downloads = open_game(config), downloads.expanduser()
     if wait and not downloads.is_dir():
         raise UsageError(
             f"There is no folder {downloads}; name the one where your browser saves files with --downloads."
@@ -216,22 +204,22 @@ def checklist(
         current = snapshot.round(round_) if snapshot.game.histories else snapshot.game.rounds[-1]
         entries = items(snapshot, current, started)
         left = [item for item in entries if not item.done and not item.optional]
-        title = f"{folder.config.game.name}: pages" + f" of round {current.number}" * bool(snapshot.game.histories)
+        title = f"{folder.config.game.name}: pages" + (f" of round {current.number}" if snapshot.game.histories else "")
         return checklist_page(title, entries, str(downloads) if wait and left else None), left
 
     html, left = refresh()
     show("".join(f"{item.name} ({item.why}): {item.url}\n" for item in left))
     _open_page(path, html, browser)
     if wait and left:
-        tell(f"Waiting for pages in {downloads}. Press Ctrl+C to stop.")
+        inform(f"Waiting for pages in {downloads}. Press Ctrl+C to stop.")
     while wait and left:
         time.sleep(0.5)
         arrived = import_arrivals(folder, downloads, since=started - timedelta(minutes=15))
-        tell_import(arrived)
+        report_import(arrived)
         if arrived.undated:
-            tell("That page has no time, so it cannot be ticked off; save it with the bookmark button.")
+            inform("That page has no time, so it cannot be ticked off; save it with the bookmark button.")
         if arrived.pages:
             html, left = refresh()
             write_bytes(path, html.encode())
     if not left:
-        tell("Every page of the round is stored and fresh.")
+        inform("Every page of the round is stored and fresh.")

@@ -8,18 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from thread_reader.cli.shared import (
-    ConfigOption,
-    OutputOption,
-    PlainFormat,
-    PlainFormatOption,
-    ask,
-    count,
-    open_game,
-    read_text,
-    show,
-    tell,
-)
+from grammar.inflection import counted
+from thread_reader.cli.console import ask, inform, read_text, show
+from thread_reader.cli.options import ConfigOption, OutputOption, PlainFormat, PlainFormatOption, open_game
 from thread_reader.errors import UsageError, UserError
 from thread_reader.files import read_bytes, write_bytes
 
@@ -43,39 +34,40 @@ AfterOption = Annotated[bool, typer.Option("--after", help="After the round's re
 TableOption = Annotated[str | None, typer.Option("--table", help="Like realms or regions.", show_default=False)]
 
 
-def _matches(options: Sequence[str]) -> dict[str, str]:
+def _column_matches(options: Sequence[str]) -> dict[str, str]:
+    """Reads the --column options into our column for each of the GM's headings."""
     parts = [option.rpartition("=") for option in options]
     if not all(theirs.strip() for theirs, _, _ in parts):
         raise UsageError('Write --column as "Your heading=Our column", or as "Your heading=" to leave a column out.')
     return {theirs.strip(): ours.strip() for theirs, _, ours in parts}
 
 
-def _listed(title: str, lines: Sequence[object], most: int | None = None) -> str:
+def _bullets(title: str, lines: Sequence[object], most: int | None = None) -> str:
     shown = list(lines[:most])
     if more := len(lines) - len(shown):
         shown.append(f"and {more} more")
     return f"{title}:\n" + "".join(f"  - {line}\n" for line in shown) if lines else ""
 
 
-def _rows(table: "TablePlan") -> str:
+def _row_count(table: "TablePlan") -> str:
     from engine.rules.table_schema import REALMS
 
     number = len(table.read.rows)
-    return count(number, "player") if table.table.id == REALMS else f"{count(number, 'row')} of {table.table.name}"
+    return counted(number, "player") if table.table.id == REALMS else f"{counted(number, 'row')} of {table.table.name}"
 
 
 def _preview(plan: "Plan") -> str:
     changes = [f"{c.table}, {c.row}, {c.column}: {c.ledger} -> {c.sheet}" for c in plan.changes]
     return (
-        _listed(f"Read, as round {plan.round} opens", [_rows(table) for table in plan.tables])
-        + (_listed("Would change", changes) or "No value would change unasked.\n")
-        + _listed("Changed on both sides, so you would be asked", plan.conflicts)
-        + _listed("Not updated in the sheet, so the ledger's value would stand", plan.behind)
+        _bullets(f"Read, as round {plan.round} opens", [_row_count(table) for table in plan.tables])
+        + (_bullets("Would change", changes) or "No value would change unasked.\n")
+        + _bullets("Changed on both sides, so you would be asked", plan.conflicts)
+        + _bullets("Not updated in the sheet, so the ledger's value would stand", plan.behind)
     )
 
 
-def _asked(conflict: "Difference") -> "Side":
-    tell(str(conflict))
+def _ask_side(conflict: "Difference") -> "Side":
+    inform(str(conflict))
     while answer := ask("Keep which: sheet or ledger? (Enter stops)").casefold():
         if "sheet".startswith(answer) or "ledger".startswith(answer):
             return "sheet" if answer[0] == "s" else "ledger"
@@ -84,7 +76,6 @@ def _asked(conflict: "Difference") -> "Side":
 
 @app.command("import")
 def import_(
-    context: typer.Context,
     sheet: Annotated[Path, typer.Argument(help="A CSV or XLSX file, or - to paste cells.")],
     round_: Annotated[int, typer.Option("--round", min=1, help="The tables are as this round opens.")],
     table: TableOption = None,
@@ -92,8 +83,7 @@ def import_(
         list[str] | None, typer.Option(help='Like "Gold=Treasure". It is remembered.', show_default=False)
     ] = None,
     whole: Annotated[
-        bool | None,
-        typer.Option("--whole/--part", help="All of a table's rows, or some. A file is whole by default."),
+        bool | None, typer.Option("--whole/--part", help="All of a table's rows, or some. A file is whole by default.")
     ] = None,
     preview: Annotated[bool, typer.Option("--preview", help="Show what would change, and store nothing.")] = False,
     prefer: Annotated[
@@ -106,35 +96,36 @@ def import_(
     from thread_reader.spreadsheets.importing import plan_import, store_plan
     from thread_reader.spreadsheets.recognising import PASTE, Offer
 
-    folder, matches, pasted = open_game(context, config), _matches(column or ()), str(sheet) == "-"
+    folder, matches, pasted = open_game(config), _column_matches(column or ()), str(sheet) == "-"
     if pasted and sys.stdin.isatty():
-        tell("Paste the cells, then on a new line press Ctrl+D (on Windows, Ctrl+Z and Enter).")
+        inform("Paste the cells, then on a new line press Ctrl+D (on Windows, Ctrl+Z and Enter).")
     data = read_text("-") if pasted else read_bytes(sheet, MAX_SHEET)
     offer = Offer(
         data, PASTE if pasted else sheet.name, table, matches, None if whole is None else "whole" if whole else "part"
     )
     plan = plan_import(folder, offer, round_)
     for note in plan.notes:
-        tell(note)
+        inform(note)
     if preview:
         show(_preview(plan))
         return
     choices: dict[str, Side] = {}
     for conflict in plan.conflicts if prefer or sys.stdin.isatty() else ():
-        choices[conflict.id] = _asked(conflict) if prefer is None else "sheet" if prefer is Prefer.SHEET else "ledger"
+        choices[conflict.id] = (
+            _ask_side(conflict) if prefer is None else "sheet" if prefer is Prefer.SHEET else "ledger"
+        )
     for stored, number in zip(plan.tables, store_plan(folder, plan, choices), strict=True):
         replaced = "".join(f" It replaces sheet {each.id}." for each in stored.replaces)
-        tell(f"Stored {_rows(stored)}, as round {round_} opens. This is sheet {number}.{replaced}")
+        inform(f"Stored {_row_count(stored)}, as round {round_} opens. This is sheet {number}.{replaced}")
     if not plan.tables:
-        tell("The sheet holds only what the ledger already has, so nothing was stored.")
+        inform("The sheet holds only what the ledger already has, so nothing was stored.")
     if plan.behind:
         title = "These cells are not updated in the sheet, so the ledger's values stand"
-        tell(_listed(title, plan.behind, _MOST_LISTED) + "If the sheet is right, use `thread-reader ruling ledger`.")
+        inform(_bullets(title, plan.behind, _MOST_LISTED) + "If the sheet is right, use `thread-reader ruling ledger`.")
 
 
 @app.command()
 def export(
-    context: typer.Context,
     round_: LatestRound = None,
     after: AfterOption = False,
     table: TableOption = None,
@@ -155,22 +146,21 @@ def export(
         raise UsageError("Tables are written as XLSX or CSV, which spreadsheets open; end the name in .xlsx or .csv.")
     if table and every:
         raise UsageError("Give --table or --all, not both.")
-    folder = open_game(context, config)
+    folder = open_game(config)
     tables = [table] if table else None if every or changes or suffix == ".xlsx" else [REALMS]
     made = export_tables(folder, tables, round_, after, own_layout, changes)
     if output and suffix == ".xlsx":
         write_bytes(output, made.workbook())
-        tell(f"Wrote {output}.")
+        inform(f"Wrote {output}.")
     else:
         show(made.text("\t" if paste or suffix == ".tsv" else ","), output)
     note_export(folder, made)
     for warning in formula_warnings(folder, made) if own_layout else ():
-        tell(warning)
+        inform(warning)
 
 
 @app.command("show")
 def show_(
-    context: typer.Context,
     table: Annotated[str | None, typer.Argument(help="By default, every table.", show_default=False)] = None,
     round_: LatestRound = None,
     after: AfterOption = False,
@@ -181,12 +171,11 @@ def show_(
     from reports.formats.render import render
     from thread_reader.spreadsheets.views import show_tables
 
-    show(render("ledger", show_tables(open_game(context, config).snapshot(), table, round_, after), form))
+    show(render("ledger", show_tables(open_game(config).snapshot(), table, round_, after), form))
 
 
 @app.command()
 def history(
-    context: typer.Context,
     table: Annotated[str, typer.Argument(help="Like realms or regions.")],
     words: Annotated[
         list[str], typer.Argument(metavar="KEY [COLUMN]", help="The row's name, or its two names, and a column.")
@@ -200,34 +189,32 @@ def history(
     from thread_reader.spreadsheets.cells import table_called
     from thread_reader.spreadsheets.views import latest, show_history
 
-    snapshot = open_game(context, config).snapshot()
+    snapshot = open_game(config).snapshot()
     keys = table_called(snapshot.game.setup.pack.tables, table).keys
     report = show_history(snapshot, table, words[:keys], " ".join(words[keys:]) or None, *latest(snapshot, round_))
     show(render("ledger_history", report, form))
 
 
 @app.command()
-def sheets(context: typer.Context, config: ConfigOption = None) -> None:
+def sheets(config: ConfigOption = None) -> None:
     """List the sheets in force."""
     from thread_reader.spreadsheets.importing import stored_sheets
 
     lines = [
         f"Sheet {each.id}: {each.sheet.table} for round {each.sheet.round}, "
-        f"{count(len(each.sheet.rows), 'row')} from {each.sheet.name}{' (a part)' * (not each.sheet.whole)}\n"
-        for each in stored_sheets(open_game(context, config))
+        f"{counted(len(each.sheet.rows), 'row')} from {each.sheet.name}{'' if each.sheet.whole else ' (a part)'}\n"
+        for each in stored_sheets(open_game(config))
     ]
     show("".join(lines) or "No sheet is stored.\n")
 
 
 @app.command()
 def remove(
-    context: typer.Context,
-    number: Annotated[int, typer.Argument(help="As `ledger sheets` gives it.")],
-    config: ConfigOption = None,
+    number: Annotated[int, typer.Argument(help="As `ledger sheets` gives it.")], config: ConfigOption = None
 ) -> None:
     """Take a sheet back."""
     from thread_reader.spreadsheets.importing import remove_sheet
 
-    removed = remove_sheet(open_game(context, config), number)
+    removed = remove_sheet(open_game(config), number)
     restored = "".join(f" Sheet {each} is in force again." for each in removed.replaces)
-    tell(f"Took back sheet {number}, {removed.sheet.table} for round {removed.sheet.round}.{restored}")
+    inform(f"Took back sheet {number}, {removed.sheet.table} for round {removed.sheet.round}.{restored}")

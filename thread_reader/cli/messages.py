@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from thread_reader.cli.shared import ConfigOption, PlainFormat, PlainFormatOption, open_game, show, tell
+from thread_reader.cli.console import inform, show
+from thread_reader.cli.options import ConfigOption, PlainFormat, PlainFormatOption, open_game
 from thread_reader.errors import UserError
 
 app = typer.Typer()
@@ -12,7 +13,6 @@ app = typer.Typer()
 
 @app.command()
 def send(
-    context: typer.Context,
     preview: Annotated[bool, typer.Option("--preview", help="Show what would go to whom, and send nothing.")] = False,
     form: PlainFormatOption = PlainFormat.TEXT,
     config: ConfigOption = None,
@@ -21,7 +21,7 @@ def send(
     from reports.formats.render import render
     from thread_reader.messages import outbox
 
-    folder = open_game(context, config)
+    folder = open_game(config)
     snapshot = folder.snapshot()
     if preview:
         show(render("outbox", outbox.preview(folder, snapshot), form, snapshot.game.setup.when))
@@ -30,7 +30,7 @@ def send(
     show(render("sent", {"messages": attempts}, form, snapshot.game.setup.when))
     for draft in outbox.preview(folder, snapshot).messages:
         if draft.waits_for:
-            tell(f"The {draft.kind} to {draft.player} was held back. {draft.waits_for}")
+            inform(f"The {draft.kind} to {draft.player} was held back. {draft.waits_for}")
     if failed := [attempt.player for attempt in attempts if attempt.outcome == "failed"]:
         raise UserError(
             f"Nothing got through to {', '.join(failed)}; check [messages] in the config, and your connection."
@@ -39,7 +39,6 @@ def send(
 
 @app.command()
 def sent(
-    context: typer.Context,
     round_: Annotated[int | None, typer.Option("--round", min=0, help="By default, every round.")] = None,
     form: PlainFormatOption = PlainFormat.TEXT,
     config: ConfigOption = None,
@@ -48,17 +47,15 @@ def sent(
     from reports.formats.render import render
     from thread_reader.messages.outbox import message_log
 
-    folder = open_game(context, config)
+    folder = open_game(config)
     show(render("sent", {"messages": message_log(folder, round_)}, form, folder.snapshot().game.setup.when))
 
 
 @app.command("test-message")
 def test_message(
-    context: typer.Context,
-    player: Annotated[str, typer.Argument(help="The player's forum name.")],
-    config: ConfigOption = None,
+    player: Annotated[str, typer.Argument(help="The player's forum name.")], config: ConfigOption = None
 ) -> None:
     """Send a trial message to one player."""
     from thread_reader.messages.outbox import send_test
 
-    tell(f"Sent to {player}'s {send_test(open_game(context, config).snapshot(), player)}.")
+    inform(f"Sent to {player}'s {send_test(open_game(config).snapshot(), player)}.")

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from engine.packs import DEFAULT_PACK
-from thread_reader.cli import closing
-from thread_reader.cli.shared import (
+from thread_reader.cli.console import inform, read_text, show, spinner
+from thread_reader.cli.options import (
     ConfigOption,
     FormatOption,
     OutputOption,
@@ -19,41 +19,31 @@ from thread_reader.cli.shared import (
     config_path,
     format_for,
     open_game,
-    read_text,
-    show,
-    tell,
-    working,
 )
 from thread_reader.errors import UsageError
 
 app = typer.Typer()
 
 
-def _report_command(name: str, purpose: str) -> None:
+def _add_report_command(name: str, purpose: str) -> None:
     @app.command(name, help=purpose)
     def report(
-        context: typer.Context,
-        round_: RoundOption = None,
-        form: FormatOption = None,
-        output: OutputOption = None,
-        force: Annotated[bool, typer.Option("--force", hidden=True)] = False,
-        config: ConfigOption = None,
+        round_: RoundOption = None, form: FormatOption = None, output: OutputOption = None, config: ConfigOption = None
     ) -> None:
         from thread_reader.closing.before_posting import before_posting
         from thread_reader.closing.round_reports import round_report
 
-        folder = open_game(context, config)
-        with working("Judging the posts"):
+        folder = open_game(config)
+        with spinner("Judging the posts"):
             text = round_report(snapshot := folder.snapshot(), name, round_, format_for(form, output))
         show(text, output)
         for warning in before_posting(snapshot, round_) if name == "notes" else ():
-            tell(warning)
+            inform(warning)
 
 
-_report_command("summary", "Show what needs the GM, and then each realm's turn.")
-_report_command("edits", "Show the posts that changed after the close, before and after.")
-_report_command("notes", "Write a note for each player, fit to be posted.")
-app.add_typer(closing.app)
+_add_report_command("summary", "Show what needs the GM, and then each realm's turn.")
+_add_report_command("edits", "Show the posts that changed after the close, before and after.")
+_add_report_command("notes", "Write a note for each player, fit to be posted.")
 
 
 @app.command()
@@ -70,7 +60,6 @@ def check(
 
 @app.command()
 def read(
-    context: typer.Context,
     page: Annotated[Path, typer.Argument(help="A saved page of a thread.")],
     form: PlainFormatOption = PlainFormat.TEXT,
     seen_at: SeenAtOption = None,
@@ -81,18 +70,18 @@ def read(
     from thread_reader.config.settings import load_config
     from thread_reader.times import past_time, utc_now
 
-    path = config_path(context, config)
+    path = config_path(config)
     try:
-        game = load_config(path) if path.exists() or config or context.obj else None
+        loaded = load_config(path) if path.exists() or config else None
     except UsageError as error:
-        if config or context.obj:
+        if config:
             raise
-        tell(f"{error} The page is read without it.")
-        game = None
-    if seen_at and not game and not any(sign in seen_at[10:] for sign in "+-Z") and seen_at.lower() != "now":
+        inform(f"{error} The page is read without it.")
+        loaded = None
+    if seen_at and not loaded and not any(sign in seen_at[10:] for sign in "+-Z") and seen_at.lower() != "now":
         raise UsageError(
             "With no config there is no time zone; add an offset to --seen-at, like 2026-02-06T18:00-06:00."
         )
-    at = past_time(seen_at, game.zone if game else UTC, utc_now()) if seen_at else None
-    known = (game.zone, game.selectors, game.game.date_order) if game else (None, None, None)
+    at = past_time(seen_at, loaded.zone if loaded else UTC, utc_now()) if seen_at else None
+    known = (loaded.zone, loaded.selectors, loaded.game.date_order) if loaded else (None, None, None)
     show(page_report(page, form, at, *known))

@@ -4,46 +4,32 @@ from typing import Annotated
 
 import typer
 
-from thread_reader.cli.rulings import tell_ruling
-from thread_reader.cli.shared import (
-    ConfigOption,
-    GmOption,
-    PlainFormat,
-    PlainFormatOption,
-    RoundOption,
-    count,
-    open_game,
-    show,
-    tell,
-)
+from grammar.inflection import counted
+from thread_reader.cli.console import inform, show
+from thread_reader.cli.options import ConfigOption, GmOption, PlainFormat, PlainFormatOption, RoundOption, open_game
+from thread_reader.cli.rulings import report_ruling
 from thread_reader.errors import UsageError
 
 app = typer.Typer()
 
 
 @app.command()
-def rolls(
-    context: typer.Context,
-    round_: RoundOption = None,
-    form: PlainFormatOption = PlainFormat.TEXT,
-    config: ConfigOption = None,
-) -> None:
+def rolls(round_: RoundOption = None, form: PlainFormatOption = PlainFormat.TEXT, config: ConfigOption = None) -> None:
     """List the rolls that you owe, ready for the dice thread."""
     from reports.formats.render import as_json, render
     from thread_reader.rulings.dice import owed_rolls
 
-    owed = owed_rolls(open_game(context, config).snapshot(), round_)
+    report = owed_rolls(open_game(config).snapshot(), round_)
     if form is PlainFormat.JSON:
-        show(as_json(owed))
+        show(as_json(report))
         return
     # Standard output holds only what may be posted, so that a private roll is never piped or copied with it.
-    show(owed["post"])
-    tell("\n" * bool(owed["post"]) + render("rolls", owed, form).rstrip())
+    show(report["post"])
+    inform(("\n" if report["post"] else "") + render("rolls", report, form).rstrip())
 
 
 @app.command()
 def roll(
-    context: typer.Context,
     code: Annotated[str, typer.Argument(help='The five letters that `rolls` shows, or "all".')],
     dice: Annotated[int | None, typer.Option("--dice", help="You rolled it: what the dice alone showed.")] = None,
     total: Annotated[int | None, typer.Option("--total", help="You rolled it: the dice plus the modifier.")] = None,
@@ -59,19 +45,21 @@ def roll(
     typed, everything = dice is not None or total is not None, code.casefold() == "all"
     if everything and (typed or score is not None):
         raise UsageError("--dice, --total and --score are for one roll; give its code in place of “all”.")
-    bench = RulingMaker(open_game(context, config), round_, gm, reason or (TYPED if typed else ROLLED))
+    maker = RulingMaker(open_game(config), round_, gm, reason or (TYPED if typed else ROLLED))
     if not everything:
-        tell_ruling(bench.enter_roll(code, dice, total, score) if typed else bench.roll(code, score), bench)
-        tell("More rolls may follow from it; see `thread-reader rolls`.")
+        report_ruling(maker.enter_roll(code, dice, total, score) if typed else maker.roll(code, score), maker)
+        inform("More rolls may follow from it; see `thread-reader rolls`.")
         return
-    for ruling in bench.roll_all():
-        tell_ruling(ruling, bench)
-    judged = bench.lookup.judged
+    for ruling in maker.roll_all():
+        report_ruling(ruling, maker)
+    judged = maker.lookup.judged
     if not judged.closed:
-        tell(f"Round {bench.number} is still open, and no roll is owed until it closes.")
+        inform(f"Round {maker.number} is still open, and no roll is owed until it closes.")
     elif judged.rolls_owed:
-        tell(f"Still owed, for lack of a score: {count(len(judged.rolls_owed), 'roll')}; see `thread-reader rolls`.")
+        inform(
+            f"Still owed, for lack of a score: {counted(len(judged.rolls_owed), 'roll')}; see `thread-reader rolls`."
+        )
     else:
-        tell(f"No roll is owed in round {bench.number} now.")
+        inform(f"No roll is owed in round {maker.number} now.")
     if judged.questions:
-        tell(f"The summary has {count(len(judged.questions), 'question')} for you, and more rolls may follow.")
+        inform(f"The summary has {counted(len(judged.questions), 'question')} for you, and more rolls may follow.")

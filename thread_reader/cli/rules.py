@@ -1,4 +1,4 @@
-"""The rules in effect, and a GM's own."""
+"""Commands that show the rules in effect, and check a GM's house rules."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,14 +6,15 @@ from typing import Annotated
 import typer
 
 from engine.packs import DEFAULT_PACK
-from thread_reader.cli.shared import ConfigOption, Format, config_path, count, show, tell
+from grammar.inflection import counted
+from thread_reader.cli.console import inform, show
+from thread_reader.cli.options import ConfigOption, Format, config_path
 
 app = typer.Typer(help="Show the rules in effect, and check your house rules.", no_args_is_help=True)
 
 
 @app.command("show")
 def show_rules(
-    context: typer.Context,
     rules: Annotated[
         str | None,
         typer.Option(help=f"A rule pack or a house-rules file. By default, your game's, or else {DEFAULT_PACK}."),
@@ -29,8 +30,8 @@ def show_rules(
     from thread_reader.config.settings import load_config
     from thread_reader.house_rules.showing import rules_text
 
-    path = config_path(context, config)
-    if rules is None and (config or context.obj or path.exists()):
+    path = config_path(config)
+    if rules is None and (config or path.exists()):
         game = load_config(path)
         show(rules_text(game.rules, game.pack, number, form))
     else:
@@ -46,7 +47,7 @@ def check(file: Annotated[str, typer.Argument(help="A house-rules file.")]) -> N
 
     rules = load_rules(file)
     rules.pack()
-    lines = [f"No mistakes: {count(len(rules.changes), 'change')} to {rules.base.name}."]
+    lines = [f"No mistakes: {counted(len(rules.changes), 'change')} to {rules.base.name}."]
     for change in map(change_data, rules.changes):
         lines += [f"From round {change['from_round']}. {change['about']}", *(f"  {term}" for term in change["terms"])]
     show("\n".join(lines) + "\n")
@@ -58,7 +59,7 @@ def example(file: Annotated[Path, typer.Argument(help="The file to write.")] = P
     from thread_reader.house_rules.editing import write_example
 
     write_example(file)
-    tell(f'Wrote {file}. To play by it, keep it beside your config and put rules = "{file.name}" under [game].')
+    inform(f'Wrote {file}. To play by it, keep it beside your config and put rules = "{file.name}" under [game].')
 
 
 @app.command()
@@ -67,4 +68,4 @@ def reference(folder: Annotated[Path, typer.Argument(help="Where to write the pa
     from thread_reader.house_rules.showing import write_reference
 
     for path in write_reference(folder):
-        tell(f"Wrote {path}.")
+        inform(f"Wrote {path}.")

@@ -1,4 +1,4 @@
-"""Commands by which the GM has the last word."""
+"""Commands that overrule a verdict, a reading or a finding, or grant an exception."""
 
 from collections.abc import Callable
 from enum import StrEnum
@@ -7,16 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from thread_reader.cli.shared import (
-    ConfigOption,
-    GmOption,
-    PlainFormat,
-    PlainFormatOption,
-    RoundOption,
-    open_game,
-    show,
-    tell,
-)
+from thread_reader.cli.console import inform, show
+from thread_reader.cli.options import ConfigOption, GmOption, PlainFormat, PlainFormatOption, RoundOption, open_game
 
 if TYPE_CHECKING:
     from engine.rulings import Kind, Ruling
@@ -34,7 +26,7 @@ On = Annotated[
 ]
 
 
-class Given(StrEnum):
+class GivenVerdict(StrEnum):
     SUCCESS = "success"
     GREAT_SUCCESS = "great-success"
     FAILURE = "failure"
@@ -47,33 +39,28 @@ class EditChoice(StrEnum):
     RESTORE = "restore"
 
 
-def tell_ruling(ruling: "Ruling", bench: "RulingMaker") -> None:
+def report_ruling(ruling: "Ruling", maker: "RulingMaker") -> None:
     from reports.gm.rulings import ruling_text
 
-    tell(f"Ruling {ruling.id}, round {ruling.round}: {ruling_text(ruling, bench.game.setup)}")
+    inform(f"Ruling {ruling.id}, round {ruling.round}: {ruling_text(ruling, maker.game.setup)}")
 
 
-def rule(
-    context: typer.Context,
-    config: Path | None,
-    round_: int | None,
-    gm: str | None,
-    reason: str,
-    make: Callable[["RulingMaker"], "Ruling"],
+def make_ruling(
+    config: Path | None, round_: int | None, gm: str | None, reason: str, make: Callable[["RulingMaker"], "Ruling"]
 ) -> "RulingMaker":
+    """Opens the game, stores the ruling that `make` asks for, and reports it."""
     from thread_reader.rulings import RulingMaker
 
-    bench = RulingMaker(open_game(context, config), round_, gm, reason)
-    tell_ruling(make(bench), bench)
-    return bench
+    maker = RulingMaker(open_game(config), round_, gm, reason)
+    report_ruling(make(maker), maker)
+    return maker
 
 
 @app.command()
 def verdict(
-    context: typer.Context,
     player: Player,
     action: int,
-    given: Given,
+    given: GivenVerdict,
     reason: Reason,
     gm: GmOption = None,
     round_: RoundOption = None,
@@ -82,12 +69,11 @@ def verdict(
     """Give an action's verdict yourself."""
     from engine.findings import Verdict
 
-    rule(context, config, round_, gm, reason, lambda bench: bench.verdict(player, action, Verdict(given)))
+    make_ruling(config, round_, gm, reason, lambda maker: maker.verdict(player, action, Verdict(given)))
 
 
 @app.command()
 def reading(
-    context: typer.Context,
     player: Player,
     line: Annotated[str, typer.Argument(help="An action's number, or some words of any line.")],
     meant: Annotated[str, typer.Argument(help='The action as it should have been written, or "none".')],
@@ -97,13 +83,12 @@ def reading(
     config: ConfigOption = None,
 ) -> None:
     """Correct how a line is read."""
-    rule(context, config, round_, gm, reason, lambda bench: bench.reading(player, line, meant))
+    make_ruling(config, round_, gm, reason, lambda maker: maker.reading(player, line, meant))
 
 
-def _settling_command(kind: "Kind", purpose: str) -> None:
+def _add_settling_command(kind: "Kind", purpose: str) -> None:
     @app.command(kind, help=purpose)
     def settle(
-        context: typer.Context,
         player: Player,
         code: Code,
         reason: Reason,
@@ -112,20 +97,19 @@ def _settling_command(kind: "Kind", purpose: str) -> None:
         round_: RoundOption = None,
         config: ConfigOption = None,
     ) -> None:
-        def make(bench: "RulingMaker") -> "Ruling":
-            whole = player.casefold() == "round" and not bench.lookup.player_called(player)
-            return bench.settle(kind, None if whole else player, [code.casefold()], on)
+        def make(maker: "RulingMaker") -> "Ruling":
+            whole = player.casefold() == "round" and not maker.lookup.player_called(player)
+            return maker.settle(kind, None if whole else player, [code.casefold()], on)
 
-        rule(context, config, round_, gm, reason, make)
+        make_ruling(config, round_, gm, reason, make)
 
 
-_settling_command("waive", "Set a finding aside. For one about the whole round, give “round” as the player.")
-_settling_command("uphold", "Confirm a finding: actions in question become invalid, and the player is told.")
+_add_settling_command("waive", "Set a finding aside. For one about the whole round, give “round” as the player.")
+_add_settling_command("uphold", "Confirm a finding: actions in question become invalid, and the player is told.")
 
 
 @app.command()
 def edit(
-    context: typer.Context,
     player: Player,
     choice: EditChoice,
     reason: Reason,
@@ -135,12 +119,11 @@ def edit(
     config: ConfigOption = None,
 ) -> None:
     """Allow a late edit, void the post, or restore its text from before the edit."""
-    rule(context, config, round_, gm, reason, lambda bench: bench.edit(player, choice, on))
+    make_ruling(config, round_, gm, reason, lambda maker: maker.edit(player, choice, on))
 
 
 @app.command()
 def bonus(
-    context: typer.Context,
     player: Player,
     actions: int,
     reason: Reason,
@@ -149,26 +132,20 @@ def bonus(
     config: ConfigOption = None,
 ) -> None:
     """Grant bonus actions for one round."""
-    rule(context, config, round_, gm, reason, lambda bench: bench.bonus(player, actions))
+    make_ruling(config, round_, gm, reason, lambda maker: maker.bonus(player, actions))
 
 
 @app.command()
 def excuse(
-    context: typer.Context,
-    player: Player,
-    reason: Reason,
-    gm: GmOption = None,
-    round_: RoundOption = None,
-    config: ConfigOption = None,
+    player: Player, reason: Reason, gm: GmOption = None, round_: RoundOption = None, config: ConfigOption = None
 ) -> None:
     """Excuse a player's absence from one round."""
-    rule(context, config, round_, gm, reason, lambda bench: bench.excuse(player))
+    make_ruling(config, round_, gm, reason, lambda maker: maker.excuse(player))
 
 
-def _deadline_command(name: str, purpose: str, war: bool) -> None:
+def _add_deadline_command(name: str, purpose: str, war: bool) -> None:
     @app.command(name, help=purpose)
     def deadline(
-        context: typer.Context,
         time: Annotated[str, typer.Argument(help='Like "2026-02-08 18:00", in the game\'s time zone.')],
         reason: Reason,
         player: OnlyPlayer = None,
@@ -178,37 +155,32 @@ def _deadline_command(name: str, purpose: str, war: bool) -> None:
     ) -> None:
         from thread_reader.times import parse_time
 
-        def make(bench: "RulingMaker") -> "Ruling":
-            return bench.deadline(player, parse_time(time, bench.game.setup.zone, bench.game.now), war)
+        def make(maker: "RulingMaker") -> "Ruling":
+            return maker.deadline(player, parse_time(time, maker.game.setup.zone, maker.game.now), war)
 
-        rule(context, config, round_, gm, reason, make)
+        make_ruling(config, round_, gm, reason, make)
 
 
-_deadline_command("deadline", "Move the close. The checks for late posts and edits follow it.", war=False)
-_deadline_command("war-deadline", "Set or move the deadline for war orders.", war=True)
+_add_deadline_command("deadline", "Move the close. The checks for late posts and edits follow it.", war=False)
+_add_deadline_command("war-deadline", "Set or move the deadline for war orders.", war=True)
 
 
 @app.command("list")
-def list_(
-    context: typer.Context,
-    round_: RoundOption = None,
-    form: PlainFormatOption = PlainFormat.TEXT,
-    config: ConfigOption = None,
-) -> None:
+def list_(round_: RoundOption = None, form: PlainFormatOption = PlainFormat.TEXT, config: ConfigOption = None) -> None:
     """Show a round's rulings."""
     from reports.formats.render import render
     from reports.gm.rulings import rulings_of
     from thread_reader.rulings.lookup import RoundLookup
 
-    snapshot = open_game(context, config).snapshot()
+    snapshot = open_game(config).snapshot()
     number = RoundLookup(snapshot, round_).number
     show(render("rulings", {"round": number, "rulings": rulings_of(number, snapshot.game.setup)}, form))
 
 
 @app.command()
-def undo(context: typer.Context, number: int, gm: GmOption = None, config: ConfigOption = None) -> None:
+def undo(number: int, gm: GmOption = None, config: ConfigOption = None) -> None:
     """Take a ruling back."""
     from thread_reader import rulings
 
-    rulings.undo(open_game(context, config), number, gm)
-    tell(f"Ruling {number} is undone.")
+    rulings.undo(open_game(config), number, gm)
+    inform(f"Ruling {number} is undone.")

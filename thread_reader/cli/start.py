@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 
 from engine.packs import DEFAULT_PACK
-from thread_reader.cli.shared import ConfigOption, OpenOption, SeenAtOption, config_path, show, tell
+from thread_reader.cli.console import inform, show
+from thread_reader.cli.options import ConfigOption, OpenOption, SeenAtOption, config_path
 
 app = typer.Typer()
 
@@ -23,19 +24,18 @@ def _serve(path: Path, port: int | None, watch: bool, browser: bool) -> None:
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
-        serve(path, port, watch, browser, tell)
+        serve(path, port, watch, browser, inform)
 
 
 @app.command()
 def serve(
-    context: typer.Context,
     port: PortOption = None,
     watch: Annotated[bool, typer.Option("--watch/--no-watch", help="Also poll the forum and send messages.")] = True,
     browser: OpenOption = True,
     config: ConfigOption = None,
 ) -> None:
     """Open the GM's desk in your browser. In an empty folder, it sets a game up."""
-    _serve(config_path(context, config), port, watch, browser)
+    _serve(config_path(config), port, watch, browser)
 
 
 @app.command()
@@ -60,15 +60,14 @@ def demo(
             _serve(home / "config.toml", port, False, browser)
             return
     if keep:
-        tell(f"The game is in {keep}. Try: thread-reader summary --config {keep}")
-    pack = f" --rules {rules}" * (rules != DEFAULT_PACK)
-    tell(f"To close its last round yourself, in a browser: thread-reader demo --desk{pack}")
-    tell("To set up your own game: thread-reader serve")
+        inform(f"The game is in {keep}. Try: thread-reader summary --config {keep}")
+    pack = f" --rules {rules}" if rules != DEFAULT_PACK else ""
+    inform(f"To close its last round yourself, in a browser: thread-reader demo --desk{pack}")
+    inform("To set up your own game: thread-reader serve")
 
 
 @app.command()
 def init(
-    context: typer.Context,
     source: Annotated[
         str | None, typer.Argument(metavar="[URL or PAGE]", help="The action thread's address, or saved pages of it.")
     ] = None,
@@ -84,9 +83,7 @@ def init(
     config: ConfigOption = None,
 ) -> None:
     """Write a config.toml from a few questions."""
-    from thread_reader.cli.interview import Answers, interview
+    from thread_reader.cli.interview import InitOptions, interview
 
-    interview(
-        config_path(context, config),
-        Answers(source, name, gm, timezone, rules, dice, first_round, player, fetch, seen_at),
-    )
+    given = InitOptions(source, name, gm, timezone, rules, dice, first_round, player, fetch, seen_at)
+    interview(config_path(config), given)

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from thread_reader.cli.shared import ConfigOption, GmOption, PlainFormat, PlainFormatOption, open_game, show, tell
+from thread_reader.cli.console import inform, show
+from thread_reader.cli.options import ConfigOption, GmOption, PlainFormat, PlainFormatOption, open_game
 from thread_reader.errors import UserError
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ Batch = Annotated[
 ]
 
 
-def _line(copy: "ListedCopy", when: Callable[[datetime], str]) -> str:
+def _copy_line(copy: "ListedCopy", when: Callable[[datetime], str]) -> str:
     if copy.seen_at is None or copy.first_seen_at is None:
         time = "undated"
     elif copy.loads > 1:
@@ -35,34 +36,33 @@ def _line(copy: "ListedCopy", when: Callable[[datetime], str]) -> str:
 
 
 @app.command("list")
-def list_(context: typer.Context, form: PlainFormatOption = PlainFormat.TEXT, config: ConfigOption = None) -> None:
+def list_(form: PlainFormatOption = PlainFormat.TEXT, config: ConfigOption = None) -> None:
     """Show every stored copy of a page, with its time."""
     from dataclasses import asdict
 
     from reports.formats.render import as_json
     from thread_reader.stored_pages.listing import by_batch, listed_copies
 
-    folder = open_game(context, config)
+    folder = open_game(config)
     snapshot = folder.snapshot()
     copies, when = listed_copies(folder, snapshot), snapshot.game.setup.when
     if form is PlainFormat.JSON:
         show(as_json({"copies": [asdict(copy) for copy in copies]}))
         return
-    for batch, own in by_batch(copies).items():
-        brought = f", brought in {when(own[0].brought_at)}" if own[0].brought_at else ""
+    for batch, together in by_batch(copies).items():
+        brought = f", brought in {when(together[0].brought_at)}" if together[0].brought_at else ""
         show(f"Batch {batch}{brought}\n" if batch else "Read from the forum\n")
-        show("".join(_line(copy, when) for copy in own))
-        for doubt in dict.fromkeys(copy.doubt for copy in own if copy.doubt and not copy.doubt.ruling):
+        show("".join(_copy_line(copy, when) for copy in together))
+        for doubt in dict.fromkeys(copy.doubt for copy in together if copy.doubt and not copy.doubt.ruling):
             show(f"  The time is in doubt, since {doubt.reason}.\n")
     if copies:
-        tell("To change one: thread-reader pages set-time | withdraw-time | confirm-time | take-back | put-back")
+        inform("To change one: thread-reader pages set-time | withdraw-time | confirm-time | take-back | put-back")
     else:
         show("No page is stored.\n")
 
 
 @app.command()
 def set_time(
-    context: typer.Context,
     seen_at: Annotated[
         str, typer.Option("--seen-at", help='When the pages were loaded, like "2026-02-06 18:20".', show_default=False)
     ],
@@ -72,63 +72,54 @@ def set_time(
 ) -> None:
     """Give copies the right time, in place of any that they had."""
     from thread_reader.stored_pages import changing
-    from thread_reader.times import past_time
 
-    folder = open_game(context, config)
-    at = past_time(seen_at, folder.config.zone, folder.clock())
-    tell("\n".join(changing.set_time(folder, changing.Choice(numbers or (), batch), at)))
+    folder = open_game(config)
+    at = folder.past_time(seen_at)
+    inform("\n".join(changing.set_time(folder, changing.Choice(numbers or (), batch), at)))
 
 
 @app.command()
-def withdraw_time(
-    context: typer.Context, numbers: Numbers = None, batch: Batch = None, config: ConfigOption = None
-) -> None:
+def withdraw_time(numbers: Numbers = None, batch: Batch = None, config: ConfigOption = None) -> None:
     """Say that you do not know when copies were saved."""
     from thread_reader.stored_pages import changing
 
-    tell("\n".join(changing.withdraw_time(open_game(context, config), changing.Choice(numbers or (), batch))))
+    inform("\n".join(changing.withdraw_time(open_game(config), changing.Choice(numbers or (), batch))))
 
 
 @app.command()
 def confirm_time(
-    context: typer.Context,
-    numbers: Numbers = None,
-    batch: Batch = None,
-    gm: GmOption = None,
-    config: ConfigOption = None,
+    numbers: Numbers = None, batch: Batch = None, gm: GmOption = None, config: ConfigOption = None
 ) -> None:
     """Stand by a time that is in doubt, for every copy that has it."""
     from engine.rounds.notice_scores import YES
-    from thread_reader.cli.rulings import tell_ruling
+    from thread_reader.cli.rulings import report_ruling
     from thread_reader.rulings import RulingMaker
     from thread_reader.store.copies import load_copies
     from thread_reader.stored_pages.changing import Choice
     from thread_reader.stored_pages.notices import round_to_rule_in
 
-    folder = open_game(context, config)
+    folder = open_game(config)
     snapshot = folder.snapshot()
     with folder.database.reading() as connection:
         times = {copy.at for copy in Choice(numbers or (), batch).among(load_copies(connection)) if copy.dated}
     if not (doubted := sorted(times & snapshot.game.undated_times)):
         raise UserError("Nothing was changed: no time of these copies is in doubt.")
-    bench = RulingMaker(folder, round_to_rule_in(snapshot), gm, "The pages were loaded then.", snapshot)
+    maker = RulingMaker(folder, round_to_rule_in(snapshot), gm, "The pages were loaded then.", snapshot)
     for at in doubted:
-        tell_ruling(bench.answer(snapshot.game.doubted_times[at].code, YES), bench)
+        report_ruling(maker.answer(snapshot.game.doubted_times[at].code, YES), maker)
 
 
 @app.command()
-def take_back(
-    context: typer.Context, numbers: Numbers = None, batch: Batch = None, config: ConfigOption = None
-) -> None:
+def take_back(numbers: Numbers = None, batch: Batch = None, config: ConfigOption = None) -> None:
     """Leave copies out of the evidence. They are kept, and can be put back."""
     from thread_reader.stored_pages import changing
 
-    tell("\n".join(changing.take_back(open_game(context, config), changing.Choice(numbers or (), batch))))
+    inform("\n".join(changing.take_back(open_game(config), changing.Choice(numbers or (), batch))))
 
 
 @app.command()
-def put_back(context: typer.Context, numbers: Numbers = None, batch: Batch = None, config: ConfigOption = None) -> None:
+def put_back(numbers: Numbers = None, batch: Batch = None, config: ConfigOption = None) -> None:
     """Count copies again that were taken back."""
     from thread_reader.stored_pages import changing
 
-    tell("\n".join(changing.put_back(open_game(context, config), changing.Choice(numbers or (), batch))))
+    inform("\n".join(changing.put_back(open_game(config), changing.Choice(numbers or (), batch))))

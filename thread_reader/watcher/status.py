@@ -46,7 +46,7 @@ def _round(snapshot: Snapshot, round_: Round) -> dict[str, Any]:
     }
 
 
-def status(folder: GameFolder, snapshot: Snapshot) -> dict[str, Any]:
+def watcher_status(folder: GameFolder, snapshot: Snapshot) -> dict[str, Any]:
     notes = folder.notes
     good, fault, alive, gap = map(notes.get, (LAST_GOOD, LAST_FAULT, HEARTBEAT, LAST_GAP))
     game = snapshot.game

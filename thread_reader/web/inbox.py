@@ -20,7 +20,6 @@ from thread_reader.importing.checklist import bookmarklet, items
 from thread_reader.importing.pages import import_pages
 from thread_reader.importing.paste import pastes, store_paste, strike_warnings, take_back, thread_for_paste
 from thread_reader.spreadsheets.views import latest
-from thread_reader.times import past_time
 from thread_reader.web.desk import Said, desk
 from thread_reader.web.forms import answer, done, text, ticked, whole_number
 from thread_reader.web.ledger import offer_sheet
@@ -59,13 +58,9 @@ def dropped() -> Iterator[Dropped]:
         yield files
 
 
-def _past(name: str) -> datetime:
-    return past_time(text(name), desk().folder.config.zone, desk().clock())
-
-
 def _seen_at() -> datetime | None:
     if text("seen_at") or text("seen") == "at":
-        return _past("seen_at")
+        return desk().folder.past_time(text("seen_at"))
     return desk().clock() if text("seen") else None
 
 
@@ -99,7 +94,7 @@ def _store_paste() -> str:
         folder,
         thread,
         text("author"),
-        _past("posted_at"),
+        desk().folder.past_time(text("posted_at")),
         text("post"),
         desk().clock() if ticked("fresh") else None,
     )

@@ -9,7 +9,7 @@ from thread_reader.closing.round_reports import report_data
 from thread_reader.importing.pages_needed import round_pages
 from thread_reader.rulings.dice import owed_rolls
 from thread_reader.watcher.schedule import round_closes
-from thread_reader.watcher.status import status
+from thread_reader.watcher.status import watcher_status
 from thread_reader.web.buttons import changes_nothing
 from thread_reader.web.desk import desk
 
@@ -39,7 +39,7 @@ def round_(number: int) -> str:
         to_decide=[] if final else to_decide(summary),
         owed=None if final else owed_rolls(snapshot, number),
         close=round_closes(snapshot).get(number),
-        status=status(desk().folder, snapshot),
+        status=watcher_status(desk().folder, snapshot),
         watcher=watcher and watcher.health(),
         missing=[(page, snapshot.page_url(page.thread, page.number)) for page in missing],
     )

@@ -7,7 +7,6 @@ from thread_reader.errors import UsageError
 from thread_reader.stored_pages import changing
 from thread_reader.stored_pages.listing import by_batch, listed_copies
 from thread_reader.stored_pages.notices import round_to_rule_in
-from thread_reader.times import past_time
 from thread_reader.web.desk import desk
 from thread_reader.web.forms import done, text, whole_number
 
@@ -35,4 +34,4 @@ def change() -> Response:
         return done(*_CHANGES[text("how")](folder, choice))
     if not text("seen_at"):
         raise UsageError("Give the date and the time at which you loaded the pages.")
-    return done(*changing.set_time(folder, choice, past_time(text("seen_at"), folder.config.zone, desk().clock())))
+    return done(*changing.set_time(folder, choice, folder.past_time(text("seen_at"))))

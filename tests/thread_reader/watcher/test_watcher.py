@@ -13,7 +13,7 @@ from tests.support.watching import Run, rounds_config
 from thread_reader.fetching import gateway
 from thread_reader.rulings import RulingMaker
 from thread_reader.watcher.schedule import next_poll
-from thread_reader.watcher.status import status
+from thread_reader.watcher.status import watcher_status
 from thread_reader.watcher.watch import Watcher
 
 TEXT = turn("[Mil] Raise a unit", "They drill.")
@@ -43,7 +43,7 @@ def test_polls_quicken_toward_a_deadline_and_bracket_the_close(live, forum):
     assert minutes[:2] == [-1200, -1080]
     assert {-615, -605, -600, -360, -345, -60, -55} <= set(minutes)
     assert minutes[-5:] == [-5, -2, 0, 16, 136]
-    assert status(live.folder, live.folder.snapshot())["rounds"][0]["covered"]
+    assert watcher_status(live.folder, live.folder.snapshot())["rounds"][0]["covered"]
 
 
 @pytest.mark.parametrize("software", ["vbulletin", "invision"])
@@ -101,7 +101,7 @@ def test_sleep_is_caught_up_and_the_gap_reported(live, forum, inbox):
     run = Run(live)
     run.wait(minutes=1)
     forum.wait(days=2)
-    assert not status(live.folder, live.folder.snapshot())["rounds"][0]["covered"]
+    assert not watcher_status(live.folder, live.folder.snapshot())["rounds"][0]["covered"]
     run.wait(hours=1)
     assert len(alerts(inbox)) == 1 and "The close of round 1 fell in that gap" in alerts(inbox)[0]
     assert "Nothing was polled from Tue 7 Jan" in cli("status", cwd=live.home).stdout
@@ -198,4 +198,4 @@ def test_one_players_extension_is_not_shown_as_the_rounds_close(live):
     live.forum.post("Ann", TEXT)
     Watcher(live.folder, lambda _: None).tick()
     RulingMaker(live.folder, None, None, "Away.").deadline("Ann", live.forum.now + timedelta(days=3))
-    assert status(live.folder, live.folder.snapshot())["rounds"][-1]["closes_at"] is None
+    assert watcher_status(live.folder, live.folder.snapshot())["rounds"][-1]["closes_at"] is None
