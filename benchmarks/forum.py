@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from thread_reader.demo.forum import Written, vbulletin_page
+from thread_reader.demo.forum import ForumPost, vbulletin_page
 
 ACTIONS, DICE = 7001, 7002
 PAGE_SIZE = 30
@@ -44,7 +44,7 @@ def _cluttered(page: str, session: str) -> str:
 class Forum:
     def __init__(self) -> None:
         self.now = datetime(2023, 1, 2, 12, tzinfo=UTC)
-        self.threads: dict[int, list[Written]] = {ACTIONS: [], DICE: []}
+        self.threads: dict[int, list[ForumPost]] = {ACTIONS: [], DICE: []}
         self._members: dict[str, int] = {}
         self._last_id = 2_500_000
 
@@ -55,7 +55,7 @@ class Forum:
         self.wait(minutes=17)
         self._last_id += 3
         member = self._members.setdefault(author, len(self._members) + 1)
-        self.threads[thread].append(Written(self._last_id, author, member, self.now, text))
+        self.threads[thread].append(ForumPost(self._last_id, author, member, self.now, text))
         return self._last_id
 
     def edit(self, post: int, old: str, new: str, silent: bool = False) -> None:

@@ -23,21 +23,21 @@ from thread_reader.importing.dating import date_page
 from thread_reader.importing.saved import Saved, Unreadable, pages_in
 
 
-def _by_name(data: dict[str, Any], pack: Pack) -> dict[str, Any]:
-    """For people. JSON keeps an attribute's id, whatever the house rules call it."""
+def _with_attribute_names(data: dict[str, Any], pack: Pack) -> dict[str, Any]:
+    """Puts attributes' names in place of their ids, for people. JSON keeps the ids, whatever the house rules say."""
     scores = {pack.attribute_name(name): score for name, score in data["scores"].items()}
     actions = [action | {"attribute": pack.attribute_name(action["attribute"])} for action in data["actions"]]
     return data | {"scores": scores, "actions": actions}
 
 
-def _about(fact: Stated, pack: Pack) -> str | None:
-    """A row with no name of its own, like "The kingdom", needs no mention."""
+def _row_name(fact: Stated, pack: Pack) -> str | None:
+    """Returns the name of a fact's row, or None for one with no name of its own, like "The kingdom"."""
     name = fact.key[-1] if fact.key else None
     return None if name == f"The {pack.tables[fact.table].name.lower()}" else name
 
 
 def post_report(text: str, rules: str, form: str) -> str:
-    """Where house rules change in mid-game, the round in the post's heading says which apply; with none, the latest."""
+    """Renders how one post is read, by the house rules of the round in its heading, or else by the latest."""
     packs = load_rules(rules).pack()
     pack = packs.in_round(max(packs.later, default=1))
     if not is_plain_text(text[:2000]):
@@ -55,7 +55,7 @@ def post_report(text: str, rules: str, form: str) -> str:
         raise UserError(f"The post cannot be read, because {error}; copy only its text into a file.") from None
     stated = [
         {
-            "about": _about(fact, pack),
+            "about": _row_name(fact, pack),
             "name": pack.tables[fact.table].columns[fact.column].name,
             "value": fact.text,
             "after": fact.after,
@@ -65,7 +65,7 @@ def post_report(text: str, rules: str, form: str) -> str:
     ]
     data = turn_data(judge_post(reading, pack))
     data |= {"stated": stated, "plain_orders": pack.has_own_reader, "attribute_names": pack.attribute_names}
-    return render("check", data if form == "json" else _by_name(data, pack), form)
+    return render("check", data if form == "json" else _with_attribute_names(data, pack), form)
 
 
 def one_page(path: Path) -> Saved:

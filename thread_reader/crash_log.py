@@ -9,7 +9,7 @@ from thread_reader.files import MEGABYTE
 
 
 def log_crashes_in(path: Path) -> None:
-    """Makes that the log, in place of any other game's. It is not created until something breaks."""
+    """Sends tracebacks to this file, in place of any other game's. It is not created until something breaks."""
     for old in [handler for handler in LOG.handlers if isinstance(handler, RotatingFileHandler)]:
         LOG.removeHandler(old)
         old.close()

@@ -17,7 +17,8 @@ from engine.setup import RoundTimes, Setup
 from engine.verdicts.results import JudgedRound
 from reports.context import Context
 from thread_reader import remedies
-from thread_reader.config.settings import Config, ThreadTable, database_path, load_config
+from thread_reader.config.schema import ThreadTable
+from thread_reader.config.settings import Config, database_path, load_config
 from thread_reader.crash_log import log_crashes_in
 from thread_reader.errors import UserError
 from thread_reader.forums import described
@@ -58,6 +59,7 @@ class Snapshot:
         return next(entry.url for entry in self.threads if entry.id == thread)
 
     def round(self, number: int | None) -> Round:
+        """Returns a round to judge: by default, the latest with turns. Refuses one that is not stored."""
         rounds = self.game.judged_rounds
         if not self.game.histories:
             raise UserError("No posts are stored yet; ", remedies.BRING_POSTS_IN, ".")
@@ -83,7 +85,7 @@ class Snapshot:
         return post_url(self.thread_url(self.game.posts[post].thread.id), post)
 
     def edit_history_url(self, post: str) -> str | None:
-        """None on a forum that keeps no edit history."""
+        """Returns the address of a post's edit history, or None on a forum that keeps none."""
         thread = self.game.posts[post].thread.id
         return edit_history_url(self.thread_url(thread), post) if self.forums.get(thread) == invision.NAME else None
 
@@ -93,7 +95,7 @@ class Snapshot:
 
 
 @dataclass(frozen=True)
-class _Seen:
+class _LoadedEvidence:
     """What was seen on the forum, while the database is in that `state`."""
 
     state: object
@@ -102,52 +104,67 @@ class _Seen:
     forums: dict[str, str]
 
 
+def _sequels(thread: ThreadTable, stored: Stored, gms: Sequence[str]) -> Iterator[ThreadTable]:
+    """Yields the threads on the same forum to which a GM, in a short post at this one's end, says that it moves."""
+    last_pages = (copy for copy in stored.copies if copy.thread == thread.id and copy.number >= copy.pages)
+    versions = {version for copy in last_pages for version in copy.versions}
+    for version in sorted(versions, key=lambda version: post_order(version.post))[-5:]:
+        body, by_gm = version.body, version.author.casefold() in map(str.casefold, gms)
+        if not (by_gm and body and len(body.lines) < 8 and _MOVES_ON.search(body.text)):
+            continue
+        lines = (line for line in body.lines if thread.role == "dice" or not _OTHER_THREAD.search(line.text))
+        for link in (link for line in lines for link in line.links if address(link.href).thread):
+            url = absolute_url(thread.url, link.href)
+            if url and urlsplit(url).netloc == urlsplit(thread.url).netloc:
+                yield ThreadTable(url=page_url(url, 1), role=thread.role)
+
+
 class GameFolder:
-    """`clock` is the one source of the present time, so that a test can hold it."""
+    """A game's config and database. `clock` is the one source of the present time, so that a test can hold it."""
 
     def __init__(self, config: Config, clock: Callable[[], datetime] = utc_now) -> None:
         self.config, self.clock = config, clock
         self.database = Database(database_path(config.path))
         self.notes = Notes(self.database)
         self.cache_path = self.database.path.with_suffix(".sqlite-cache")
-        self._seen: _Seen | None = None
+        self._loaded: _LoadedEvidence | None = None
         log_crashes_in(self.database.path.with_name("thread-reader.log"))
 
     @staticmethod
-    def open(config_path: Path) -> "GameFolder":
-        return GameFolder(load_config(config_path))
+    def open(config_path: Path, clock: Callable[[], datetime] = utc_now) -> "GameFolder":
+        return GameFolder(load_config(config_path), clock)
 
     def past_time(self, typed: str) -> datetime:
         """Reads a time that the GM typed, in the game's time zone. Refuses one in the future."""
         return past_time(typed, self.config.zone, self.clock())
 
-    def _evidence(self, connection: Connection) -> _Seen:
-        """It is loaded anew only when something has been stored, so a ruling leaves it as it is."""
-        state, seen = evidence_state(connection), self._seen
-        if seen is not None and seen.state == state:
-            return seen
+    def _load_evidence(self, connection: Connection) -> _LoadedEvidence:
+        """Loads the posts anew only when something has been stored, so that a ruling leaves them as they are."""
+        state, loaded = evidence_state(connection), self._loaded
+        if loaded is not None and loaded.state == state:
+            return loaded
         stored, threads = load_evidence(connection, self.config.guest_cache), list(self.config.settings.threads)
         for thread in threads:
-            threads += [
-                sequel for sequel in self._sequels(thread, stored) if all(sequel.id != known.id for known in threads)
-            ][:1]
+            sequels = _sequels(thread, stored, self.config.game.gms)
+            threads += [sequel for sequel in sequels if all(sequel.id != known.id for known in threads)][:1]
         ids = {thread.id for thread in threads}
+        # Only vBulletin is known to print its rolls for everyone; elsewhere, finding none proves nothing.
+        shows_dice = {thread for thread in ids if stored.forums.get(thread, vbulletin.NAME) == vbulletin.NAME}
         evidence = Evidence(
             threads=[
-                Thread(t.id, t.role, self._shows_dice(t.id, stored), stored.forums.get(t.id) != described.NAME)
-                for t in threads
+                Thread(t.id, t.role, t.id in shows_dice, stored.forums.get(t.id) != described.NAME) for t in threads
             ],
             copies=[copy for copy in stored.copies if copy.thread in ids],
             address=partial(address, home=threads[0].url),
             revisions=stored.revisions,
         )
-        self._seen = seen = _Seen(state, evidence, threads, stored.forums)
-        return seen
+        self._loaded = loaded = _LoadedEvidence(state, evidence, threads, stored.forums)
+        return loaded
 
     def snapshot(self) -> Snapshot:
         config, cache = self.config, Cache(self.cache_path)
         with self.database.reading() as connection:
-            seen, sheets, rulings = self._evidence(connection), load_sheets(connection), load_rulings(connection)
+            loaded, sheets, rulings = self._load_evidence(connection), load_sheets(connection), load_rulings(connection)
             finals, narration = load_finals(connection, self.database), load_narration(connection)
 
         def utc(moment: datetime | None) -> datetime | None:
@@ -170,31 +187,5 @@ class GameFolder:
             frozen={number: final.ledger for number, final in finals.items()},
             trust_logged_in=config.settings.messages.trust_logged_in,
         )
-        game = Game(seen.evidence, setup, self.clock(), cache)
-        return Snapshot(config, game, seen.threads, seen.forums, finals, narration)
-
-    @staticmethod
-    def _shows_dice(thread: str, stored: Stored) -> bool:
-        """Only vBulletin is known to print its rolls for everyone; elsewhere, finding none proves nothing."""
-        return stored.forums.get(thread, vbulletin.NAME) == vbulletin.NAME
-
-    def _sequels(self, thread: ThreadTable, stored: Stored) -> Iterator[ThreadTable]:
-        """Threads on the same forum to which a GM, at the end of this one, says that it moves."""
-        gms = {name.casefold() for name in self.config.game.gms}
-        ends = (copy for copy in stored.copies if copy.thread == thread.id and copy.number >= copy.pages)
-        last = sorted(
-            {version for copy in ends for version in copy.versions}, key=lambda version: post_order(version.post)
-        )[-5:]
-        for body in (version.body for version in last if version.author.casefold() in gms):
-            for line in body.lines if body and len(body.lines) < 8 else ():
-                if (
-                    body
-                    and _MOVES_ON.search(body.text)
-                    and (thread.role == "dice" or not _OTHER_THREAD.search(line.text))
-                ):
-                    urls = (absolute_url(thread.url, link.href) for link in line.links if address(link.href).thread)
-                    yield from (
-                        ThreadTable(url=page_url(url, 1), role=thread.role)
-                        for url in urls
-                        if url and urlsplit(url).netloc == urlsplit(thread.url).netloc
-                    )
+        game = Game(loaded.evidence, setup, self.clock(), cache)
+        return Snapshot(config, game, loaded.threads, loaded.forums, finals, narration)

@@ -14,7 +14,8 @@ from tzlocal import get_localzone_name
 
 from engine.packs.loading import load_pack
 from grammar.notices.reader import read_notices
-from thread_reader.config.settings import Config, config_data, validated, zone_name
+from thread_reader.config.schema import zone_name
+from thread_reader.config.settings import Config, config_data, validated
 from thread_reader.errors import UserError
 from thread_reader.files import decode, read_bytes, write_bytes
 from thread_reader.forums.addresses import page_url
@@ -72,17 +73,13 @@ def write_config(path: Path, game: NewGame) -> Config:
 
 
 def change_config(path: Path, change: Callable[[Any], None]) -> Config:
-    """Keeps the GM's comments, unless the file is one that only our own lenient reading accepts."""
+    """Applies `change` to the config file. The GM's comments stay, unless only our lenient reading accepts it."""
     try:
         document = tomlkit.parse(decode(read_bytes(path), path))
-        plain = all(
-            key == key.casefold()
-            for name, table in document.items()
-            for key in (name, *(table if name == "game" else ()))
-        )
+        is_strict_toml = all(key == key.casefold() for key in (*document, *document.get("game", ())))
     except TOMLKitError:
-        plain = False
-    if not plain:
+        is_strict_toml = False
+    if not is_strict_toml:
         data = {name.casefold(): table for name, table in config_data(path).items()}
         data["game"] = {key.casefold(): value for key, value in data.get("game", {}).items()}
         document = tomlkit.parse(_HEADING + tomlkit.dumps(data))
@@ -92,13 +89,13 @@ def change_config(path: Path, change: Callable[[Any], None]) -> Config:
     return config
 
 
-def _same_thread(one: Page, other: Page) -> bool:
-    """Pages that give no number of a thread are told apart by its title."""
+def _is_same_thread(one: Page, other: Page) -> bool:
+    """Compares the threads' numbers or, on pages that give none, their titles."""
     return one.thread_id == other.thread_id and (one.thread_id is not None or one.title == other.title)
 
 
 def saved_threads(path: Path) -> list[tuple[str, list[Page]]]:
-    """The saved pages by their thread's address. The thread with the fewest rolls, likely the actions, is first."""
+    """Returns saved pages by their thread's address. The one with the fewest rolls, likely the actions, is first."""
     threads: dict[str, list[Page]] = {}
     errors = []
     for saved in (saved for file in files_in(path) for saved in pages_in(file)):
@@ -111,23 +108,21 @@ def saved_threads(path: Path) -> list[tuple[str, list[Page]]]:
             errors.append(error)
             continue
         url = page.url if page.url and "://" in page.url else saved.url or ""
-        known = next((other for other, pages in threads.items() if _same_thread(pages[0], page)), None)
+        known = next((other for other, pages in threads.items() if _is_same_thread(pages[0], page)), None)
         threads.setdefault(known or (url and page_url(url, 1)), []).append(page)
     if not threads:
-        raise (
-            errors[0]
-            if errors
-            else UserError(f"{path} holds no saved pages; save a page of the thread and name that file.")
-        )
+        empty = UserError(f"{path} holds no saved pages; save a page of the thread and name that file.")
+        raise errors[0] if errors else empty
 
-    def rolls(thread: tuple[str, list[Page]]) -> float:
+    def share_with_rolls(thread: tuple[str, list[Page]]) -> float:
         posts = [post for page in thread[1] for post in page.posts]
         return sum("d6" in (post.markup or "") for post in posts) / len(posts)
 
-    return sorted(threads.items(), key=rolls)
+    return sorted(threads.items(), key=share_with_rolls)
 
 
 def likely_gm(pages: Sequence[Page], rules: str) -> str | None:
+    """Returns whoever posted the most notices, or else whoever started the thread."""
     vocabulary = load_pack(rules).vocabulary
     announcers: Counter[str] = Counter()
     for post in (post for page in pages for post in page.posts if post.markup):

@@ -10,7 +10,7 @@ from html import escape
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from grammar.markup.bbcode import bbcode_to_html
-from thread_reader.demo.forum import Written, vbulletin_page
+from thread_reader.demo.forum import ForumPost, vbulletin_page
 
 ACTIONS, DICE = 71, 72
 START = datetime(2025, 1, 6, 12, tzinfo=UTC)
@@ -71,7 +71,7 @@ class Forum:
         self.wait(minutes=1)
         self.last_id += 1
         member = self.members.setdefault(author, len(self.members) + 1)
-        self.threads.setdefault(thread, []).append(Written(self.last_id, author, member, self.now, text))
+        self.threads.setdefault(thread, []).append(ForumPost(self.last_id, author, member, self.now, text))
         self.texts[self.last_id] = [(self.now, text)]
         return self.last_id
 

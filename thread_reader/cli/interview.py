@@ -10,7 +10,8 @@ from engine.game import Game
 from grammar.inflection import counted
 from thread_reader.cli.console import ask, inform, report_import, spinner
 from thread_reader.config.rules_loading import as_in_config, load_rules
-from thread_reader.config.settings import thread_id, validated, zone_name
+from thread_reader.config.schema import thread_id, zone_name
+from thread_reader.config.settings import validated
 from thread_reader.errors import UsageError, UserError
 from thread_reader.fetching.polling import gateway_for, poll
 from thread_reader.forums.addresses import page_url

@@ -1,4 +1,4 @@
-"""What is on the GM's plate: the round to work on, and what waits in it besides findings."""
+"""Which round the GM has to work on, and what waits in it besides findings."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ from thread_reader.importing.pages_needed import watched_rounds
 
 
 def current_round(snapshot: Snapshot) -> int | None:
-    """The round to work on: the latest with turns, unless it is finalized and another has opened."""
+    """Returns the round to work on: the latest with turns, unless it is finalized and another has opened."""
     game = snapshot.game
     if not game.histories or not game.judged_rounds:
         return None
@@ -23,14 +23,16 @@ def current_round(snapshot: Snapshot) -> int | None:
 
 
 def to_decide(summary: dict[str, Any]) -> list[dict[str, Any]]:
-    """Before the close nothing is the GM's to decide. Actions that wait are held back while rolls are owed for some."""
-    owed = summary["rolls_owed"] or summary["questions"]
+    """Returns the actions for the GM to decide: none before the close, nor any that waits for a roll or answer."""
+    has_requests = summary["rolls_owed"] or summary["questions"]
     items = [item for item in summary["to_resolve"] if summary["closed"] and not item["told_in_closer"]]
-    return [item for item in items if (item["secret"] and not item["entered"]) or not (owed and item["waits_for"])]
+    return [
+        item for item in items if (item["secret"] and not item["entered"]) or not (has_requests and item["waits_for"])
+    ]
 
 
 def discoveries(judged: JudgedRound) -> list[tuple[str, dict[str, str]]]:
-    """The explorations whose sentence in the closer still lacks its region."""
+    """Returns the explorations whose sentence in the closer still lacks its region."""
     found = (
         (turn, action) for turn in judged.turns for action in turn.actions if "found" in action.entry.rule.sentences
     )

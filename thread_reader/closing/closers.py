@@ -26,7 +26,7 @@ Frame = Literal["closer", "opener", "notice"]
 
 
 @dataclass(frozen=True)
-class Section:
+class CloserSection:
     id: str
     title: str
     text: str
@@ -42,11 +42,12 @@ class Narration:
 
     @property
     def gaps(self) -> list[Slot]:
-        """Those that are still to fill."""
+        """Returns the gaps that are still to fill."""
         return [slot for slot in self.slots if slot.kind == "gap" and slot.text is None and not slot.optional]
 
 
-def draft(snapshot: Snapshot, number: int | None) -> Closer:
+def bare_closer(snapshot: Snapshot, number: int | None) -> Closer:
+    """Returns the closer without the GM's text. That of a finalized round is the frozen one."""
     number = snapshot.round(number).number
     if final := snapshot.finals.get(number):
         return TypeAdapter(Closer).validate_python(final.reports["closer"])
@@ -54,32 +55,32 @@ def draft(snapshot: Snapshot, number: int | None) -> Closer:
 
 
 def closer_data(snapshot: Snapshot, number: int | None) -> Closer:
-    bare = draft(snapshot, number)
+    bare = bare_closer(snapshot, number)
     return narrated(bare, snapshot.narration.get(bare.round, {}))
 
 
 def closer_report(snapshot: Snapshot, number: int | None, form: str, frame: Frame = "closer") -> str:
-    """In any of the five formats; HTML is a whole page."""
+    """Renders the closer in any of the five formats; HTML is a whole page."""
     with own_templates(snapshot.config) as own:
         return render(frame, closer_data(snapshot, number), form, snapshot.game.setup.when, own)
 
 
-def closer_sections(snapshot: Snapshot, number: int | None, form: str, frame: Frame = "closer") -> list[Section]:
-    """In any format but JSON; HTML is a fragment."""
+def closer_sections(snapshot: Snapshot, number: int | None, form: str, frame: Frame = "closer") -> list[CloserSection]:
+    """Renders the closer section by section, in any format but JSON; HTML is a fragment."""
     data = closer_data(snapshot, number)
     titles = {part.id: part.title for part in data.parts}
     with own_templates(snapshot.config) as own:
         found = fragments(frame, data, form, snapshot.game.setup.when, own)
-    return [Section(name, titles.get(name, name), text) for name, text in found]
+    return [CloserSection(name, titles.get(name, name), text) for name, text in found]
 
 
 def closer_whole(snapshot: Snapshot, number: int | None, form: str, frame: Frame = "closer") -> str:
-    """In any format but JSON; HTML is a fragment."""
+    """Renders the closer in one piece, in any format but JSON; HTML is a fragment."""
     return whole([(section.id, section.text) for section in closer_sections(snapshot, number, form, frame)])
 
 
 def closer_parts(snapshot: Snapshot, number: int | None, frame: Frame = "closer") -> list[str]:
-    """BBCode, in posts within the forum's limit. Each is marked as ours, so that none is read as a turn."""
+    """Returns BBCode posts within the forum's limit. Each is marked as ours, so that none is read as a turn."""
     text, limit = closer_whole(snapshot, number, "bbcode", frame), snapshot.config.settings.closer.post_limit
     if posted_length(text) <= limit:
         return [text]
@@ -93,11 +94,14 @@ def closer_parts(snapshot: Snapshot, number: int | None, frame: Frame = "closer"
             f"The tags around “{error}” do not fit in a post of {limit} characters; "
             "shorten them, or raise `post_limit` under [closer] in the config."
         ) from None
-    return [head.format(n, len(pieces)) * (n > 1) + piece.strip() + foot for n, piece in enumerate(pieces, 1)]
+    return [(head.format(n, len(pieces)) if n > 1 else "") + piece.strip() + foot for n, piece in enumerate(pieces, 1)]
 
 
 def _misreadings(snapshot: Snapshot, number: int, frame: Frame) -> Iterator[str]:
-    """Nothing under a report's title is read. But the short notice is no report, and a template may lose the marks."""
+    """Yields a warning for each way in which the closer, once posted, would be read as the wrong notice.
+
+    Nothing under a report's title is read. But the short notice is no report, and a template may lose the marks.
+    """
     meant = (False, number + 1) if frame == "opener" else (True, number)
     for index, post in enumerate(closer_parts(snapshot, number, frame)):
         try:
@@ -118,7 +122,7 @@ def _misreadings(snapshot: Snapshot, number: int, frame: Frame) -> Iterator[str]
 
 
 def closer_warnings(snapshot: Snapshot, number: int | None, frame: Frame = "closer") -> list[str]:
-    """What the GM should know before posting. None of it is in the closer."""
+    """Returns what the GM should know before posting. None of it is in the closer."""
     own = narration(snapshot, number)
     lost = [
         Message(
@@ -134,6 +138,6 @@ def closer_warnings(snapshot: Snapshot, number: int | None, frame: Frame = "clos
 
 
 def narration(snapshot: Snapshot, number: int | None) -> Narration:
-    bare = draft(snapshot, number)
+    bare = bare_closer(snapshot, number)
     texts = snapshot.narration.get(bare.round, {})
     return Narration(bare.round, list(slots(bare, texts)), unplaced(bare, texts))

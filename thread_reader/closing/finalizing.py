@@ -17,7 +17,7 @@ from thread_reader.store.finals import finalized_rounds, reopen_final, store_fin
 
 @dataclass(frozen=True)
 class Undecided:
-    """`code` is that of the finding, the roll, the question or the gap."""
+    """Something still open in a round. `code` is that of the finding, the roll, the question or the gap."""
 
     kind: Literal["finding", "action", "roll", "question", "gap", "text", "round"]
     text: str
@@ -25,8 +25,8 @@ class Undecided:
     code: str | None = None
 
 
-def _refuse_under_later(number: int, done: Collection[int]) -> None:
-    if (last := max(done, default=number)) > number:
+def _refuse_if_later_finalized(number: int, finalized: Collection[int]) -> None:
+    if (last := max(finalized, default=number)) > number:
         raise UserError(
             f"Round {last} is finalized, and its tables rest on round {number}; ",
             remedies.REOPEN.format(round=last),
@@ -34,27 +34,29 @@ def _refuse_under_later(number: int, done: Collection[int]) -> None:
         )
 
 
-def _refuse_out_of_turn(snapshot: Snapshot, number: int, done: Collection[int]) -> None:
-    if number in done:
+def _refuse_out_of_order(snapshot: Snapshot, number: int, finalized: Collection[int]) -> None:
+    if number in finalized:
         raise UserError(f"Round {number} is already finalized; `thread-reader reopen --round {number}` undoes that.")
-    _refuse_under_later(number, done)
-    if done and (skipped := [r.number for r in snapshot.game.judged_rounds if max(done) < r.number < number]):
+    _refuse_if_later_finalized(number, finalized)
+    if finalized and (skipped := [r.number for r in snapshot.game.judged_rounds if max(finalized) < r.number < number]):
         raise UserError(
-            f"Round {max(done)} is finalized but round {skipped[0]} is not; "
+            f"Round {max(finalized)} is finalized but round {skipped[0]} is not; "
             f"first run `thread-reader finalize --round {skipped[0]}`."
         )
 
 
 def round_to_finalize(snapshot: Snapshot, number: int | None) -> int:
-    """By default the round after the last finalized one, or else the latest closed. Refuses one that cannot be."""
-    game, done = snapshot.game, snapshot.finals
-    if number is None and done:
-        number = next((round_.number for round_ in game.judged_rounds if round_.number > max(done)), max(done))
+    """Returns the round if it can be finalized: by default the one after the last finalized, or the latest closed."""
+    game, finalized = snapshot.game, snapshot.finals
+    if number is None and finalized:
+        number = next(
+            (round_.number for round_ in game.judged_rounds if round_.number > max(finalized)), max(finalized)
+        )
     elif number is None:
         number = next((round_.number for round_ in reversed(game.judged_rounds) if game.is_closed(round_)), None)
     judged = snapshot.judged(number)
     number = judged.round.number
-    _refuse_out_of_turn(snapshot, number, done)
+    _refuse_out_of_order(snapshot, number, finalized)
     if not judged.closed:
         raise UserError(
             f"Round {number} is still open; post its closing notice (`thread-reader closer --as notice`), "
@@ -98,28 +100,28 @@ def undecided(snapshot: Snapshot, number: int) -> list[Undecided]:
 def finalize(
     folder: GameFolder, number: int | None, gm: str | None, confirmed: bool = False, seen: Snapshot | None = None
 ) -> int:
-    """Returns the round. `seen` is the game as the GM was shown it: what they confirmed is what is frozen."""
+    """Freezes a round and returns its number. `seen` is the game as the GM confirmed it, and is what is frozen."""
     snapshot, gm = seen or folder.snapshot(), ruling_gm(folder, gm)
     number = round_to_finalize(snapshot, number)
     if not confirmed and undecided(snapshot, number):
         raise UserError(f"Round {number} was not finalized; settle what is undecided, or confirm with --yes.")
     reports = {name: as_judged_today(snapshot, name, number) for name in REPORTS}
     with folder.database.writing() as connection:
-        _refuse_out_of_turn(snapshot, number, finalized_rounds(connection))
+        _refuse_out_of_order(snapshot, number, finalized_rounds(connection))
         store_final(connection, number, gm, folder.clock(), to_frozen(snapshot.judged(number).closing), reports)
     return number
 
 
 def reopen(folder: GameFolder, number: int | None, gm: str | None) -> int:
-    """By default the last finalized round. Returns the round."""
+    """Reopens a finalized round, by default the last, and returns its number."""
     gm = ruling_gm(folder, gm)
     with folder.database.writing() as connection:
-        done = finalized_rounds(connection)
-        if not done:
+        finalized = finalized_rounds(connection)
+        if not finalized:
             raise UserError("No round is finalized, so there is none to reopen.")
-        number = max(done) if number is None else number
-        if number not in done:
-            raise UserError(f"Round {number} is not finalized; the last that is, is round {max(done)}.")
-        _refuse_under_later(number, done)
+        number = max(finalized) if number is None else number
+        if number not in finalized:
+            raise UserError(f"Round {number} is not finalized; the last that is, is round {max(finalized)}.")
+        _refuse_if_later_finalized(number, finalized)
         reopen_final(connection, number, gm, folder.clock())
     return number

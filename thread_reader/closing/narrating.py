@@ -13,7 +13,7 @@ LONGEST_TEXT = 100_000
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufeff\ud800-\udfff]")
 
 
-def _key(own: Narration, code: str, add: bool) -> str:
+def _slot_key(own: Narration, code: str, add: bool) -> str:
     code = code.strip(" ()").upper()
     slot = next((slot for slot in own.slots if slot.code == code.removesuffix(ADDED)), None)
     if slot is None:
@@ -21,12 +21,12 @@ def _key(own: Narration, code: str, add: bool) -> str:
             f"The closer of round {own.round} has no place called {code}; "
             "`thread-reader narrate` lists them, and --round picks another round."
         )
-    return slot.code + ADDED * ((add or code.endswith(ADDED)) and slot.within is None)
+    return slot.code + ADDED if (add or code.endswith(ADDED)) and slot.within is None else slot.code
 
 
 def _stored_key(snapshot: Snapshot, number: int, code: str, add: bool = False) -> str:
     code, texts = code.strip(" ()").upper(), snapshot.narration.get(number, {})
-    found = next((key for key in (code + ADDED * add, code + ADDED) if key in texts), None)
+    found = next((key for key in (code + ADDED if add else code, code + ADDED) if key in texts), None)
     if found is None:
         raise UserError(f"You have no text for {code} in round {number}; `thread-reader narrate` lists what you have.")
     return found
@@ -53,7 +53,7 @@ def narrate(
     if not (text := _CONTROL.sub("", text).strip()):
         raise UsageError("The text is empty; use --drop to leave that part out, or --clear to go back to the draft.")
     own = narration(seen or folder.snapshot(), number)
-    return _store(folder, own.round, {_key(own, code, add): text})
+    return _store(folder, own.round, {_slot_key(own, code, add): text})
 
 
 def clear_narration(folder: GameFolder, number: int | None, code: str, add: bool = False) -> int:
@@ -66,5 +66,5 @@ def move_narration(folder: GameFolder, number: int | None, source: str, code: st
     snapshot = folder.snapshot()
     own = narration(snapshot, number)
     old = _stored_key(snapshot, own.round, source)
-    new = _key(own, code, add or old.endswith(ADDED))
+    new = _slot_key(own, code, add or old.endswith(ADDED))
     return _store(folder, own.round, {old: "", new: snapshot.narration[own.round][old]})

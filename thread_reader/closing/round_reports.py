@@ -13,7 +13,7 @@ from reports.gm.edits import earlier_edits, edit_report
 from reports.gm.summary import summary
 from reports.players.notes import notes
 from reports.public import public_view
-from thread_reader.closing.closers import closer_report, draft
+from thread_reader.closing.closers import bare_closer, closer_report
 from thread_reader.closing.templates import own_templates
 from thread_reader.game_folder import Snapshot
 
@@ -26,12 +26,12 @@ REPORTS: dict[str, Callable[[JudgedRound, Context], Any]] = {
 
 
 def as_judged_today(snapshot: Snapshot, name: str, number: int) -> Any:
-    """A report's data in the form in which it is frozen."""
+    """Returns a report's data by today's judgement, in the form in which it is frozen."""
     return json.loads(as_json(REPORTS[name](snapshot.judged(number), snapshot.context)))
 
 
 def corrections(snapshot: Snapshot, number: int) -> list[Correction]:
-    """How today's judgement differs from the frozen one. Empty for a round that is not finalized."""
+    """Returns how today's judgement differs from the frozen one; nothing for a round that is not finalized."""
     if number not in snapshot.finals:
         return []
     judged = snapshot.judged(number)
@@ -39,13 +39,17 @@ def corrections(snapshot: Snapshot, number: int) -> list[Correction]:
     is_withheld = any(post.withheld for turn in judged.turns for post in turn.turn.posts)
     return [
         *of_turns(snapshot.finals[number].reports["summary"], as_judged_today(snapshot, "summary", number)),
-        *(() if is_withheld else of_results(draft(snapshot, number), closer(public_view(judged), snapshot.context))),
+        *(
+            ()
+            if is_withheld
+            else of_results(bare_closer(snapshot, number), closer(public_view(judged), snapshot.context))
+        ),
         *of_tables(snapshot.game.ledger_after(number), judged.closing),
     ]
 
 
 def report_data(snapshot: Snapshot, name: str, number: int | None) -> Any:
-    """Of the summary, the edits or the notes. For a finalized round it is plain JSON data, with times as text."""
+    """Returns the data of the summary, edits or notes. A finalized round's is plain JSON, with times as text."""
     number = snapshot.round(number).number
     final = snapshot.finals.get(number)
     data = final.reports[name] if final else REPORTS[name](snapshot.judged(number), snapshot.context)
@@ -71,7 +75,7 @@ def round_report(snapshot: Snapshot, name: str, number: int | None, form: str) -
 
 
 def notes_post(snapshot: Snapshot, number: int, form: str) -> str:
-    """The notes with no page around them."""
+    """Renders the notes with no page around them."""
     data, stored = report_data(snapshot, "notes", number), number in snapshot.finals
     with own_templates(snapshot.config) as own:
         return whole(fragments("notes", data, form, snapshot.game.setup.when, own, stored))

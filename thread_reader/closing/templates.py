@@ -15,21 +15,21 @@ def templates_folder(config: Config) -> Path:
 
 
 def _own_files(config: Config) -> dict[str, Path]:
-    """Notepad may add .txt to a name."""
+    """Returns the GM's template files by name, without the .txt that Notepad may add."""
     paths = sorted(templates_folder(config).glob("*"))
     return {name: path for path in paths if (name := path.name.lower().removesuffix(".txt")).endswith(".j2")}
 
 
-def _template(path: Path) -> str:
-    """Spaces after a tag cannot be seen, and would keep its line break in the post."""
+def _read_template(path: Path) -> str:
+    """Reads a template without spaces at the lines' ends: after a tag, they would keep its line break in the post."""
     return "\n".join(line.rstrip() for line in read_plain_text(path).split("\n"))
 
 
 @contextmanager
 def own_templates(config: Config) -> Iterator[dict[str, str]]:
-    """The GM's templates by name. A mistake in one, met inside this block, becomes a message."""
+    """Yields the GM's templates by name. A mistake in one, met inside this block, becomes a message."""
     try:
-        yield {name: _template(path) for name, path in _own_files(config).items()}
+        yield {name: _read_template(path) for name, path in _own_files(config).items()}
     except TemplateMistake as mistake:
         raise UsageError(f"In {templates_folder(config)}, {mistake}") from None
 

@@ -1,7 +1,6 @@
 """One house-rules file as text: its changes, and the line on which each key stands."""
 
 import re
-import tomllib
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -9,24 +8,25 @@ from typing import Any
 
 from engine.remedies import Message, Remedy, for_desk
 from engine.rules.house_rules.change import KEYS, KINDS, Change, Mistake, key_name, read_change
+from thread_reader.config.lenient_toml import TomlError, load_toml
 from thread_reader.errors import UsageError, UserError
-from thread_reader.files import MEGABYTE, decode, is_plain_text, read_bytes
+from thread_reader.files import read_plain_text
 
 MAX_CHANGES = 500
 _HEADING = re.compile(r"""(?i)\s*\[\[\s*["']?changes?["']?\s*\]\]""")
 _KEY = re.compile(r"""\s*["']?([\w -]+?)["']?\s*[=.]|\s*\[+\s*([\w-]+)""")
-_CURLY_VALUE = re.compile(r"""(?m)^(?:[^#"'\n]*=)?[ \t\[]*[“”„‘’].*""")
+_CURLY_VALUE = re.compile(r"""(?:[^#"']*=)?[ \t\[]*[“”„‘’]""")
 _CURLY_QUOTE = re.compile(r"[“”„]|(?<![^\W\d_])[‘’]|[‘’](?![^\W\d_]| [^\W\d_])")
 
 
-def placed(place: str, problem: str) -> Remedy:
-    """Words a problem in a settings file as a sentence. The desk leaves the place out, since it has forms instead."""
+def problem_in(place: str, problem: str) -> Remedy:
+    """Words a problem in a settings file. The desk leaves the place out, since it shows forms and not the file."""
     at_desk = for_desk(problem)
     return Remedy(f"In {place}: {problem}", at_desk[0].upper() + at_desk[1:])
 
 
 class RulesError(UsageError):
-    """`problem` is the mistake and its mend, without the place."""
+    """A mistake in a house-rules file. `problem` is the mistake and its remedy, without the place."""
 
     def __init__(self, path: Path, text: str, line: int | None, problem: str) -> None:
         self.problem = problem if problem[-1] in ".?" else Message(problem, ".")
@@ -34,35 +34,35 @@ class RulesError(UsageError):
             shown = text.split("\n")[line - 1].strip()[:120]
             super().__init__(f"In {path}, line {line}: {self.problem}\n  {line} | {shown}")
         else:
-            super().__init__(placed(str(path), str(self.problem)))
+            super().__init__(problem_in(str(path), str(self.problem)))
 
 
 @dataclass(frozen=True)
-class Written:
-    """A change where it stands. `lines` count from 1, and are empty if it was not written under a heading."""
+class WrittenChange:
+    """A change and its `lines` in the file. They count from 1, and are empty if it has no heading of its own."""
 
     change: Change
     lines: range
 
     @property
     def key(self) -> str:
-        """Stays the same when other changes come and go."""
+        """Returns a name for the change that stays the same when other changes come and go."""
         return sha256(repr(self.change).encode()).hexdigest()[:12]
 
 
 @dataclass(frozen=True)
-class Source:
+class RulesFile:
     path: Path
     text: str
     extends: str
-    written: tuple[Written, ...]
+    written: tuple[WrittenChange, ...]
 
     def error(self, key: str | None, problem: str, lines: range | None = None) -> RulesError:
         return _error(self.path, self.text, key, problem, lines)
 
 
 def _error(path: Path, text: str, key: str | None, problem: str, lines: range | None = None) -> RulesError:
-    """On the line of a key, or else on the first of `lines`."""
+    """Returns an error that points at the line of a key, or else at the first of `lines`."""
     texts = text.split("\n")
     keyed = ((n, _KEY.match(texts[n - 1][:100])) for n in (range(1, len(texts) + 1) if lines is None else lines))
     line = next((n for n, found in keyed if found and key_name(found[1] or found[2]) == key), None)
@@ -71,12 +71,12 @@ def _error(path: Path, text: str, key: str | None, problem: str, lines: range | 
 
 def read_text(path: Path) -> str:
     try:
-        return decode(read_bytes(path, MEGABYTE), path)
+        return read_plain_text(path)
     except UserError as error:
-        raise UsageError(str(error)) from None
+        raise UsageError(error.message) from None
 
 
-def _syntax_mend(message: str, line: str) -> str:
+def _syntax_advice(message: str, line: str) -> str:
     if "overwrite" in message or "twice" in message or "immutable" in message:
         return "this key is given twice; start each change with a line [[change]], with double brackets"
     if "\\" in line:
@@ -92,40 +92,39 @@ def _syntax_mend(message: str, line: str) -> str:
     return 'this value cannot be read; put words between quotation marks, and lists in brackets: ["one", "two"]'
 
 
-def _parsed(path: Path, text: str) -> tuple[str, dict[str, Any]]:
-    """Also gives the text with a word processor's quotation marks and spaces put right."""
-    if not is_plain_text(text):
-        raise UsageError(f"{path} is not plain text; save it from Notepad, or from TextEdit as plain text.")
-    text = re.sub("[\u200b\ufeff\x1a]", "", re.sub("[\u00a0\u202f]", " ", text))
+def _repair_line(line: str) -> str:
+    """Straightens a word processor's quotation marks round a value. Apostrophes stay, as in a closer's sentence."""
+    return _CURLY_QUOTE.sub('"', line) if _CURLY_VALUE.match(line) else line
+
+
+def _parse(path: Path, text: str) -> tuple[str, dict[str, Any]]:
+    """Returns the text, with a word processor's quotation marks and spaces put right, and its data."""
     try:
-        return text, tomllib.loads(text)
+        return load_toml(re.sub("[\u200b\ufeff\x1a]", "", re.sub("[\u00a0\u202f]", " ", text)), _repair_line)
     except RecursionError:
         raise UsageError(f"{path} has too many brackets within brackets; check that it is the right file.") from None
-    except ValueError as error:
-        if (straight := _CURLY_VALUE.sub(lambda line: _CURLY_QUOTE.sub('"', line[0]), text)) != text:
-            return _parsed(path, straight)
-        found, lines = re.search(r"line (\d+)", str(error)), text.rstrip().split("\n")
-        line = min(int(found[1]), len(lines)) if found else len(lines)
+    except TomlError as error:
+        line, lines = error.line, error.lines_so_far
         if "Unclosed array" in str(error):
-            line = max((n for n in range(1, line + 1) if re.search(r"= *\[", lines[n - 1])), default=line)
-        raise RulesError(path, text, line, _syntax_mend(str(error), lines[line - 1])) from None
+            line = max((n for n, each in enumerate(lines, 1) if re.search(r"= *\[", each)), default=line)
+        raise RulesError(path, error.text, line, _syntax_advice(str(error), lines[line - 1])) from None
 
 
-def _spans(text: str, count: int) -> list[range]:
+def _change_lines(text: str, count: int) -> list[range]:
     lines = text.split("\n")
     starts = [number for number, line in enumerate(lines, 1) if _HEADING.match(line)]
     return list(map(range, starts, (*starts[1:], len(lines) + 1))) if len(starts) == count else [range(0)] * count
 
 
-def read_source(path: Path, text: str) -> Source:
+def parse_rules_file(path: Path, text: str) -> RulesFile:
     # Headings in two spellings would be two lists, and the order of their changes would be lost.
     text = "\n".join(_HEADING.sub("[[change]]", line, 1) if _HEADING.match(line) else line for line in text.split("\n"))
-    text, data = _parsed(path, text)
+    text, data = _parse(path, text)
     data = {key_name(key): value for key, value in data.items()}
     for key in (key for key in data if key not in ("extends", "change")):
         stray = (key in KINDS or key in KEYS) and not isinstance(data[key], dict | list)
-        mend = "put a line [[change]] above it" if stray else "the file holds only `extends` and [[change]] blocks"
-        raise _error(path, text, key, f"`{key}` cannot stand here; {mend}")
+        advice = "put a line [[change]] above it" if stray else "the file holds only `extends` and [[change]] blocks"
+        raise _error(path, text, key, f"`{key}` cannot stand here; {advice}")
     extends, entries = data.get("extends"), data.get("change", [])
     if not isinstance(extends, str) or not extends.strip():
         raise _error(
@@ -136,9 +135,9 @@ def read_source(path: Path, text: str) -> Source:
     if len(entries) > MAX_CHANGES:
         raise RulesError(path, text, None, f"it has more than {MAX_CHANGES} changes; merge those on one action")
     written = []
-    for entry, lines in zip(entries, _spans(text, len(entries)), strict=True):
+    for entry, lines in zip(entries, _change_lines(text, len(entries)), strict=True):
         try:
-            written.append(Written(read_change(entry), lines))
+            written.append(WrittenChange(read_change(entry), lines))
         except Mistake as mistake:
             raise _error(path, text, mistake.key, mistake.message, lines) from None
-    return Source(path, text, extends.strip(), tuple(written))
+    return RulesFile(path, text, extends.strip(), tuple(written))

@@ -11,7 +11,7 @@ from engine.rules.house_rules import amended
 from engine.rules.house_rules.change import Change, Mistake, loosely
 from engine.rules.pack import Pack, with_choices
 from thread_reader import remedies
-from thread_reader.config.rules_file import Source, read_source, read_text
+from thread_reader.config.rules_file import RulesFile, parse_rules_file, read_text
 from thread_reader.errors import UsageError
 
 MAX_FILES = 10
@@ -23,29 +23,29 @@ class Rules:
     """A shipped pack, and the files that extend it. The last of them is the one that was asked for."""
 
     base: Pack
-    sources: tuple[Source, ...] = ()
+    sources: tuple[RulesFile, ...] = ()
 
     @property
     def changes(self) -> list[Change]:
         return [written.change for source in self.sources for written in source.written]
 
-    def _refusal(self, change: Change | None, key: str | None, problem: str) -> UsageError:
+    def _error_at(self, change: Change | None, key: str | None, problem: str) -> UsageError:
         places = [(s, w) for s in self.sources for w in s.written if w.change is change]
         source, written = places[0]
         return source.error(key, problem, written.lines)
 
     def pack(self, chosen: Mapping[str, str | int | bool] | None = None) -> Pack:
-        """`chosen` is a config's [rules]. Ask the result for the pack `in_round`."""
+        """Returns the pack with a config's [rules] (`chosen`) and the changes applied. Ask it for those `in_round`."""
         chosen = chosen or {}
         start = with_choices(self.base, tuple(sorted(chosen.items())))
         try:
             pack = amended(start, self.changes)
         except Mistake as mistake:
-            raise self._refusal(mistake.change, mistake.key, mistake.message) from None
+            raise self._error_at(mistake.change, mistake.key, mistake.message) from None
         for name in (name for name in chosen if pack.chosen(name) != start.chosen(name)):
             change = next(change for change in self.changes if loosely(change.subject) == loosely(name))
             problem = Message(remedies.SET_IT_ONCE.format(name=name))
-            raise self._refusal(change, "setting", problem)
+            raise self._error_at(change, "setting", problem)
         return pack
 
 
@@ -54,7 +54,7 @@ def shipped_name(name: str) -> str | None:
 
 
 def rules_path(name: str, folder: Path) -> Path:
-    """Raises ValueError, with the mend, if there is no such file."""
+    """Returns the path of a house-rules file. Raises ValueError, with advice, if there is no such file."""
     path = folder / name.strip().replace("\\", "/")
     if not name.isprintable():
         raise ValueError("a \\ in a path cannot be read; write / instead")
@@ -71,7 +71,7 @@ def rules_path(name: str, folder: Path) -> Path:
     )
 
 
-def rules_from(source: Source) -> Rules:
+def rules_from(source: RulesFile) -> Rules:
     """Follows `extends` down to a shipped pack."""
     sources = [source]
     while not (base := shipped_name(source.extends)):
@@ -84,23 +84,23 @@ def rules_from(source: Source) -> Rules:
             raise source.error("extends", f"this goes in a circle ({circle}); name a shipped pack here")
         if len(sources) == MAX_FILES:
             raise source.error("extends", f"more than {MAX_FILES} files extend one another; merge some")
-        sources.append(source := read_source(path, read_text(path)))
+        sources.append(source := parse_rules_file(path, read_text(path)))
     return Rules(load_pack(base), tuple(reversed(sources)))
 
 
 def load_rules(name: str, folder: Path = Path()) -> Rules:
-    """`name` is a shipped pack's, or a path from the folder."""
+    """Loads a shipped pack by its name, or a house-rules file by its path from the folder."""
     if shipped := shipped_name(name):
         return Rules(load_pack(shipped))
     try:
         path = rules_path(name, folder)
     except ValueError as error:
         raise UsageError(f"{str(error)[0].upper()}{str(error)[1:]}.") from None
-    return rules_from(read_source(path, read_text(path)))
+    return rules_from(parse_rules_file(path, read_text(path)))
 
 
 def as_in_config(name: str, config_path: Path) -> str:
-    """A pack's name, or a path from the current folder, as a config has to give it."""
+    """Returns a pack's name, or a path from the current folder, as a config has to give it."""
     if shipped := shipped_name(name):
         return shipped
     path = rules_path(name, Path()).resolve()

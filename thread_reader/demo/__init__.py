@@ -25,7 +25,7 @@ def demo_folder(keep: Path | None) -> Iterator[Path]:
 
 
 def play(home: Path, rules: str = DEFAULT_PACK, for_desk: bool = False) -> Iterator[str]:
-    """`for_desk` stops where the game still has work for a GM."""
+    """Plays a pack's demo and yields what it prints. With `for_desk`, it stops while a GM still has work to do."""
     games = {path.name.removesuffix(".toml"): path for path in files("thread_reader.demo").joinpath("games").iterdir()}
     rules = rules.strip().casefold()
     if rules not in games:

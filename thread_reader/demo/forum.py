@@ -11,7 +11,7 @@ BASE = "https://forums.example.org/"
 
 
 @dataclass(frozen=True)
-class Written:
+class ForumPost:
     id: int
     author: str
     member: int
@@ -28,7 +28,7 @@ def _time(moment: datetime, now: datetime, hours: int, joint: str) -> str:
     return f'{day}{joint}<span class="time">{local:%I:%M} {"PM" if local.hour > 11 else "AM"}</span>'
 
 
-def _post(post: Written, now: datetime, hours: int, session: str) -> str:
+def _post(post: ForumPost, now: datetime, hours: int, session: str) -> str:
     marker = ""
     if post.edited_at:
         when = _time(post.edited_at, now, hours, " at ")
@@ -51,19 +51,19 @@ def _post(post: Written, now: datetime, hours: int, session: str) -> str:
 def vbulletin_page(
     thread: int,
     title: str,
-    posts: Sequence[Written],
+    posts: Sequence[ForumPost],
     number: int,
     size: int,
     now: datetime,
     hours: int = -5,
     base: str = BASE,
 ) -> str:
-    """Like the forum, it answers a page past the end with the last one, and gives each load a new session id."""
+    """Returns a page of a thread. As on the forum, a page past the end is the last, and each load has a new session."""
     pages = max(1, -(-len(posts) // size))
     number = min(number, pages)
     first = (number - 1) * size
     shown, session = posts[first : first + size], f"s={int(now.timestamp()):032x}"
-    pager = f'<div id="pagination_top"><a class="popupctrl">Page {number} of {pages}</a></div>' * (pages > 1)
+    pager = f'<div id="pagination_top"><a class="popupctrl">Page {number} of {pages}</a></div>' if pages > 1 else ""
     return (
         '<!DOCTYPE html><html id="vbulletin_html"><head><meta '
         f'charset="utf-8"><base href="{base}"><title>{escape(title)}</title>'

@@ -5,7 +5,7 @@ A step has a `round`, and one of:
     save = TIME                        save the threads' pages as they were then, and import them
     sheet = "CSV"                      import tables, stacked under their titles
     settle = "waive", player = ...     settle that player's items in the queue
-    rule = "found", terms = {...}      any other ruling, by the name and the arguments of its method on the bench
+    rule = "found", terms = {...}      any other ruling, by the name and the arguments of its method of RulingMaker
     answer = { words = "option" }      answer the questions that hold these words
     roll = { words = 7 }, at = TIME    post the owed rolls whose labels hold these words, with what their dice show
     roll = {...}, privately = true     the same, typed in
@@ -30,8 +30,7 @@ from thread_reader.closing.closers import narration
 from thread_reader.closing.finalizing import finalize
 from thread_reader.closing.narrating import narrate
 from thread_reader.closing.round_reports import round_report
-from thread_reader.config.settings import load_config
-from thread_reader.demo.forum import BASE, Written, vbulletin_page
+from thread_reader.demo.forum import BASE, ForumPost, vbulletin_page
 from thread_reader.game_folder import GameFolder
 from thread_reader.importing.pages import import_pages
 from thread_reader.rulings import RulingMaker
@@ -57,17 +56,17 @@ class Script:
             "polling": {"enabled": False},
         }
         (home / "config.toml").write_text(tomlkit.dumps(config | game.get("config", {})), "utf-8")
-        self.folder = GameFolder(load_config(home / "config.toml"))
+        self.folder = GameFolder.open(home / "config.toml")
 
-    def _as_of(self, thread: int, now: datetime) -> Iterator[Written]:
+    def _posts_at(self, thread: int, now: datetime) -> Iterator[ForumPost]:
         members = list(dict.fromkeys(post["author"] for post in self.posts))
         for post in sorted((p for p in self.posts if p["thread"] == thread and p["at"] <= now), key=lambda p: p["at"]):
             text, marker = post["text"], None
             for edit in (edit for edit in post.get("edits", ()) if edit["at"] <= now):
                 text, marker = text.replace(edit["old"], edit["new"]), marker if edit.get("silent") else edit["at"]
-            yield Written(post["id"], post["author"], members.index(post["author"]) + 1, post["at"], text, marker)
+            yield ForumPost(post["id"], post["author"], members.index(post["author"]) + 1, post["at"], text, marker)
 
-    def _bench(self, step: Step) -> RulingMaker:
+    def _maker(self, step: Step) -> RulingMaker:
         return RulingMaker(self.folder, step["round"], None, step.get("reason", "Part of the demo."))
 
     def save(self, step: Step) -> None:
@@ -75,7 +74,7 @@ class Script:
         saved = self.home / "pages" / f"{now:%Y-%m-%d %H%M}"
         saved.mkdir(parents=True)
         for thread in (int(thread.id) for thread in self.folder.config.settings.threads):
-            posts = list(self._as_of(thread, now))
+            posts = list(self._posts_at(thread, now))
             for number in range(1, -(-len(posts) // _PAGE_SIZE) + 1):
                 page = vbulletin_page(thread, self.folder.config.game.name, posts, number, _PAGE_SIZE, now)
                 (saved / f"{thread}-{number}.html").write_text(page, "utf-8")
@@ -88,25 +87,25 @@ class Script:
         store_plan(self.folder, plan_import(self.folder, Offer(path.read_bytes(), path.name), step["round"]))
 
     def settle(self, step: Step) -> None:
-        bench, snapshot = self._bench(step), self.folder.snapshot()
+        maker, snapshot = self._maker(step), self.folder.snapshot()
         for item in summary(snapshot.judged(step["round"]), snapshot.context)["needs_gm"]:
             if item["player"] == step["player"]:
-                bench.settle_item(item["key"], step["settle"])
+                maker.settle_item(item["key"], step["settle"])
 
     def rule(self, step: Step) -> None:
-        getattr(self._bench(step), step["rule"])(**step["terms"])
+        getattr(self._maker(step), step["rule"])(**step["terms"])
 
     def answer(self, step: Step) -> None:
         for words, option in step["answer"].items():
-            bench = self._bench(step)
-            bench.answer(next(asked.code for asked in bench.lookup.judged.questions if words in asked.text), option)
+            maker = self._maker(step)
+            maker.answer(next(asked.code for asked in maker.lookup.judged.questions if words in asked.text), option)
 
     def roll(self, step: Step) -> None:
-        bench, lines = self._bench(step), []
+        maker, lines = self._maker(step), []
         for words, shown in step["roll"].items():
-            roll = next(roll for roll in bench.lookup.judged.rolls_owed if words in roll.label)
+            roll = next(roll for roll in maker.lookup.judged.rolls_owed if words in roll.label)
             if "privately" in step:
-                bench.enter_roll(roll.code, dice=shown)
+                maker.enter_roll(roll.code, dice=shown)
             lines.append(
                 f"{roll.label} ({roll.code}): ({Roll(roll.dice, roll.modifier, None)})[[b]{shown + roll.modifier}[/b]]"
             )
@@ -139,11 +138,11 @@ class Script:
         return f"{'#' * 78}\n# {step['why']}\n# $ {command}\n{'#' * 78}\n\n{text}\n"
 
     def play(self, for_desk: bool) -> Iterator[str]:
-        doings = (self.save, self.sheet, self.settle, self.rule, self.answer, self.roll, self.narrate, self.finalize)
+        handlers = (self.save, self.sheet, self.settle, self.rule, self.answer, self.roll, self.narrate, self.finalize)
         for step in self.steps:
             if for_desk and "desk" in step:
                 return
             if "show" in step and not for_desk:
                 yield self.show(step)
-            for doing in (doing for doing in doings if doing.__name__ in step):
-                doing(step)
+            for handle in (handle for handle in handlers if handle.__name__ in step):
+                handle(step)

@@ -1,1 +1,1 @@
-"""A GM's own rule files: reading them, changing them, and noticing when the players follow a rule that is in none."""
+"""Shows and changes a GM's house rules, and notices when the players follow a rule that is not among them."""

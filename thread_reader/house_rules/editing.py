@@ -1,4 +1,4 @@
-"""Writes a GM's file. Comments stay, and nothing is written that would not load."""
+"""Writes a GM's house-rules file. Comments stay, and nothing is written that would not load."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ import tomlkit
 
 from engine.rules.house_rules.change import Change
 from engine.rules.pack import Pack
-from thread_reader.config.rules_file import RulesError, read_source, read_text
+from thread_reader.config.rules_file import RulesError, parse_rules_file, read_text
 from thread_reader.config.rules_loading import Rules, rules_from
 from thread_reader.config.settings import Config
 from thread_reader.errors import UsageError, UserError
@@ -23,7 +23,7 @@ _HEADING = "# This game's house rules. docs/house-rules.md explains every key.\n
 
 
 @dataclass(frozen=True)
-class Draft:
+class RulesDraft:
     """The rules as they would be. `change` is the one that comes or goes."""
 
     config: Config
@@ -43,7 +43,7 @@ class Draft:
 
 
 def _own_file(config: Config) -> tuple[Path, str]:
-    """As it is now. A game without one gets a name that no file has."""
+    """Returns the game's house-rules file and its present text. A game without one gets a name that no file has."""
     if config.rules.sources:
         return (path := config.rules.sources[-1].path), read_text(path)
     names = (USUAL_NAME if number == 1 else USUAL_NAME.replace(".", f"-{number}.") for number in count(1))
@@ -51,27 +51,27 @@ def _own_file(config: Config) -> tuple[Path, str]:
     return path, _HEADING + tomlkit.dumps({"extends": config.game.rules})
 
 
-def _tried(config: Config, path: Path, text: str) -> tuple[Rules, Pack]:
-    rules = rules_from(read_source(path, text))
+def _load_draft(config: Config, path: Path, text: str) -> tuple[Rules, Pack]:
+    rules = rules_from(parse_rules_file(path, text))
     return rules, rules.pack(config.settings.rules)
 
 
-def with_change(config: Config, entry: Mapping[str, Any]) -> Draft:
-    """`entry` holds the keys of one [[change]]."""
+def with_change(config: Config, entry: Mapping[str, Any]) -> RulesDraft:
+    """Returns the rules with one more change, not yet saved. `entry` holds the keys of its [[change]]."""
     path, text = _own_file(config)
-    before = read_source(path, text)
+    before = parse_rules_file(path, text)
     try:
-        rules, pack = _tried(config, path, f"{before.text.rstrip()}\n\n[[change]]\n{tomlkit.dumps(entry)}")
+        rules, pack = _load_draft(config, path, f"{before.text.rstrip()}\n\n[[change]]\n{tomlkit.dumps(entry)}")
     except RulesError as error:
         raise UsageError("Not saved: ", error.problem) from None
     *_, change = rules.changes
     if before.written and before.written[-1].change == change:
         raise UsageError("That house rule has been saved already.")
-    return Draft(config, rules, pack, change)
+    return RulesDraft(config, rules, pack, change)
 
 
-def without_change(config: Config, key: str) -> Draft:
-    source = read_source(*_own_file(config))
+def without_change(config: Config, key: str) -> RulesDraft:
+    source = parse_rules_file(*_own_file(config))
     written = next((written for written in reversed(source.written) if written.key == key), None)
     if written is None:
         raise UserError("That house rule is no longer in the file; reload the page.")
@@ -81,7 +81,7 @@ def without_change(config: Config, key: str) -> Draft:
     kept = "\n".join(line for n, line in lines if n not in written.lines or line.lstrip()[:1] in ("#", ""))
     text = kept.replace("\n\n\n", "\n\n").rstrip() + "\n"
     try:
-        return Draft(config, *_tried(config, source.path, text), written.change)
+        return RulesDraft(config, *_load_draft(config, source.path, text), written.change)
     except RulesError as error:
         raise UsageError(f"Another house rule rests on this one: {error.problem}") from None
 

@@ -20,7 +20,7 @@ _LARGE_GAME = 12
 
 @dataclass(frozen=True)
 class Habit:
-    """`key` names it in every round. `entry` is the [[change]] that would make it a rule, as far as the posts tell."""
+    """One way of playing against the rules. `key` names it in every round; `entry` is the likely [[change]] for it."""
 
     key: str
     does: str
@@ -29,8 +29,8 @@ class Habit:
     players: tuple[str, ...] = ()
 
 
-def _unknown(deed: str, line: str, pack: Pack, **known: str | int | None) -> Iterator[Habit]:
-    words = [word for word in distinctive_words(deed, pack) if word.isalpha()]
+def _of_unknown_action(wording: str, line: str, pack: Pack, **known: str | int | None) -> Iterator[Habit]:
+    words = [word for word in distinctive_words(wording, pack) if word.isalpha()]
     # With no roll, "Write a letter" is only colour. With one, it takes a second word to name the action.
     name = " ".join(words[: 1 + (is_common(words[0], pack) and bool(known.get("roll")))]) if words else ""
     if takes_new_actions(pack) and not is_common(name, pack):
@@ -70,7 +70,9 @@ def _of_finding(finding: Finding, judged: JudgedTurn) -> Iterator[Habit]:
         yield Habit(f"second-secret {secrets}", does, {"setting": "secret_actions", "value": secrets})
     elif finding.code == "unread-line" and finding.line:
         tags = (word.attribute for word in lexicon(pack.vocabulary).words(finding.line) if word.is_a("ATTRIBUTE"))
-        yield from _unknown(finding.line, finding.line, pack, belongs_to=pack.attribute_name(next(tags, None)))
+        yield from _of_unknown_action(
+            finding.line, finding.line, pack, belongs_to=pack.attribute_name(next(tags, None))
+        )
     elif finding.action and not judged.actions[finding.action - 1].entry.secret:
         yield from _of_action(judged.actions[finding.action - 1], finding.code, pack)
 
@@ -81,7 +83,7 @@ def _of_turn(judged: JudgedTurn) -> Iterator[Habit]:
         yield from _of_finding(finding, judged)
     for each in (each for each in judged.actions if each.entry.action.id == OTHER):
         action = each.entry.action
-        yield from _unknown(
+        yield from _of_unknown_action(
             action.wording,
             action.text,
             pack,
@@ -93,6 +95,7 @@ def _of_turn(judged: JudgedTurn) -> Iterator[Habit]:
 
 
 def _merged(shared: Mapping[str, Habit]) -> Habit:
+    """Joins the same habit of several players, given by player, into one."""
     first, *_ = habits = list(shared.values())
     entry = {key: value for habit in reversed(habits) for key, value in habit.entry.items()}
     if targets := [habit.entry["target_number"] for habit in habits if "target_number" in habit.entry]:
@@ -100,7 +103,7 @@ def _merged(shared: Mapping[str, Habit]) -> Habit:
     return replace(first, entry=entry, players=tuple(shared))
 
 
-def _note(key: str) -> str:
+def _declined_key(key: str) -> str:
     return f"no house rule: {key}"
 
 
@@ -109,9 +112,11 @@ def habits_to_ask_about(folder: GameFolder, judged: JudgedRound) -> list[Habit]:
     for turn in judged.turns:
         for habit in _of_turn(turn):
             found[habit.key].setdefault(turn.player, habit)
-    several = 2 if len(judged.turns) < _LARGE_GAME else 3
-    return [_merged(each) for key, each in found.items() if len(each) >= several and not folder.notes.get(_note(key))]
+    least = 2 if len(judged.turns) < _LARGE_GAME else 3
+    return [
+        _merged(each) for key, each in found.items() if len(each) >= least and not folder.notes.get(_declined_key(key))
+    ]
 
 
 def decline(folder: GameFolder, key: str) -> None:
-    folder.notes.put(_note(key), folder.clock())
+    folder.notes.put(_declined_key(key), folder.clock())

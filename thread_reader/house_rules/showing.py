@@ -11,7 +11,7 @@ from thread_reader.files import write_bytes
 
 
 def rules_text(rules: Rules, pack: Pack, number: int | None, form: str) -> str:
-    """With no round, the rules once every change has started."""
+    """Renders the rules in a round or, with no round, once every change has started."""
     if number is None and pack.later:
         number = max(pack.later)
     return render("rules", rules_report(pack.in_round(number or 1), rules.changes, number), form)

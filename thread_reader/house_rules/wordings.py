@@ -9,27 +9,27 @@ from grammar.lexer.vocabulary import OTHER
 from grammar.reading import Role
 from thread_reader.errors import UsageError
 from thread_reader.game_folder import Snapshot
-from thread_reader.house_rules.editing import Draft, with_change
+from thread_reader.house_rules.editing import RulesDraft, with_change
 
 
 def _misread_line(snapshot: Snapshot, number: int, line: str, before: Pack, after: Pack) -> str | None:
-    """A line of this round that is story or another action today, and would not stay so."""
+    """Returns another line of this round, now story or another action, that the new alias would read differently."""
     game = snapshot.game
     for text in (post.latest.version.text for post in game.posts_in(snapshot.round(number))):
         old, new = reading_of(text, before), reading_of(text, after)
         if old is None or new is None:
             continue
         known = {action.place: action.id for action in old.actions}
-        told = [passage.place.line for passage in old.passages if passage.role in (Role.STORY, Role.NON_ACTION)]
+        story_lines = [passage.place.line for passage in old.passages if passage.role in (Role.STORY, Role.NON_ACTION)]
         for action in (action for action in new.actions if line_key(action.text) != line_key(line)):
             was = known.get(action.place)
-            if was not in (None, OTHER, action.id) or (was is None and action.place.line in told):
+            if was not in (None, OTHER, action.id) or (was is None and action.place.line in story_lines):
                 return action.text
     return None
 
 
-def with_wording(snapshot: Snapshot, number: int, line: str, meant: str, words: str) -> Draft:
-    """`line` was posted in round `number`, and `meant` is the GM's reading of it. The alias starts a round later."""
+def with_wording(snapshot: Snapshot, number: int, line: str, meant: str, words: str) -> RulesDraft:
+    """Returns the rules with `words` as an alias from the next round on. The GM reads `line` as `meant`."""
     before = snapshot.config.pack.in_round(number + 1)
     actions = {action.id for action in actions_in(meant, before)} - {OTHER}
     if len(actions) != 1:

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from engine.remedies import SEE_STORED_PAGES, Message
 from thread_reader import remedies
-from thread_reader.config.settings import ThreadTable, thread_of_page
+from thread_reader.config.schema import ThreadTable
+from thread_reader.config.settings import thread_of_page
 from thread_reader.errors import NotAThreadError, UsageError, UserError
 from thread_reader.forums.adapters.invision import read_edit_history
 from thread_reader.forums.markup import text_of

@@ -10,8 +10,8 @@ from thread_reader.messages.services import Service
 
 
 @dataclass(frozen=True)
-class Route:
-    """`label` is safe to show: it holds no part of the address."""
+class Recipient:
+    """How one player is reached. `label` is safe to show: it holds no part of the address."""
 
     service: Service
     label: str
@@ -31,7 +31,7 @@ class AddressBook:
     def _entry(self, entries: dict[str, str], player: str) -> str | None:
         return next((value for name, value in entries.items() if self._key(name) == self._key(player)), None)
 
-    def route(self, player: str) -> Route:
+    def route(self, player: str) -> Recipient:
         own, mention = self._entry(self._table.addresses, player), self._entry(self._table.mentions, player)
         url = own or self._table.channel
         if not url:
@@ -47,12 +47,12 @@ class AddressBook:
         label = f"{'own address' if own else 'shared channel'} ({service.name})"
         if service.is_discord:
             label += ", with a mention" if mention else ", with no mention"
-        return Route(service, label, mention, shared=not own)
+        return Recipient(service, label, mention, shared=not own)
 
-    def lists(self, player: str) -> bool:
+    def has_entry(self, player: str) -> bool:
         return self._entry(self._table.addresses | self._table.mentions, player) is not None
 
-    def strangers(self, players: list[str]) -> list[str]:
-        """Names in the config that are none of these players, and so may be misspelt."""
+    def unknown_names(self, players: list[str]) -> list[str]:
+        """Returns the names in the config that are none of these players, and so may be misspelt."""
         listed = {*self._table.addresses, *self._table.mentions}
         return sorted(name for name in listed if self._key(name) not in map(self._key, players))

@@ -24,7 +24,7 @@ _LOGIN = re.compile(
 
 
 class _AddressError(ValueError):
-    """Its text says what is wrong and how to mend it, and holds no part of the address."""
+    """A faulty address. Its text says what is wrong and what to do, and holds no part of the address."""
 
 
 def _plugin(url: str) -> Any:
@@ -74,7 +74,7 @@ def _mail(url: str) -> Any:
     return plugin
 
 
-def _opened(url: str) -> Any:
+def _open_plugin(url: str) -> Any:
     discord = _DISCORD.match(url)
     plugin = _discord(url[discord.end() :]) if discord else _mail(url) if _MAIL.match(url) else _plugin(url)
     if "rto=" not in url:
@@ -90,6 +90,6 @@ def open_address(url: str, called: str, page: str) -> "Apprise":
     # Apprise logs the addresses that fail.
     logging.getLogger("apprise").setLevel(logging.CRITICAL + 1)
     try:
-        return Apprise([_opened(each) for each in parse_urls(url) or [url]])  # type: ignore[no-untyped-call]
+        return Apprise([_open_plugin(each) for each in parse_urls(url) or [url]])  # type: ignore[no-untyped-call]
     except _AddressError as error:
         raise UsageError(called, f" {error}. There are examples in docs/{page}.md.") from None

@@ -1,4 +1,4 @@
-"""Which message each player is owed. Worked out from the posts and the log, so that a restart loses nothing."""
+"""Which message is due to each player. Worked out from the posts and the log, so that a restart loses nothing."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from thread_reader.store.captures import digest
 from thread_reader.store.messages import Attempt
 
 # How old our copy of the thread may be. It is short for a reminder, which says that there is no post.
-_FRESH: dict[MessageKind, int] = {"note": 24, "all-clear": 24, "reminder": 2}
+_FRESH_HOURS: dict[MessageKind, int] = {"note": 24, "all-clear": 24, "reminder": 2}
 _FIRST_RETRY, _LONGEST_RETRY = timedelta(minutes=5), timedelta(hours=2)
 
 PRIVATE_TEXT = "The post may hold private text. Answer the question on that in the summary, or bring in a guest's copy."
@@ -36,8 +36,8 @@ class DueMessage:
     retry_at: datetime | None
 
 
-def _digest(told: Advice) -> str:
-    faults = sorted((note.code, note.message, line_key(note.line or "")) for note in told.faults)
+def _digest(notes: Advice) -> str:
+    faults = sorted((note.code, note.message, line_key(note.line or "")) for note in notes.faults)
     return digest(faults) if faults else ""
 
 
@@ -54,26 +54,28 @@ class _OpenRound:
         self.end_seen = timing.end_seen_at(self.game)
         self.view = public_view(self.game.judge(round_.number))
 
-    def _kind(self, told: Advice, close: datetime | None, attempts: Sequence[Attempt]) -> MessageKind | None:
-        # One that may have arrived counts as heard: better lost than doubled.
-        heard = [attempt for attempt in attempts if attempt.outcome != "failed"]
-        changed = _digest(told) != (heard[-1].digest if heard else "")
-        if changed and not told.faults:
+    def _kind(self, notes: Advice, close: datetime | None, attempts: Sequence[Attempt]) -> MessageKind | None:
+        # A message that may have arrived counts: better lost than doubled.
+        arrived = [attempt for attempt in attempts if attempt.outcome != "failed"]
+        changed = _digest(notes) != (arrived[-1].digest if arrived else "")
+        if changed and not notes.faults:
             return "all-clear"
         near = close is not None and close - self.game.now <= timedelta(hours=self.table.reminder_hours)
-        remind = told.owes_post and near and all(attempt.kind != "reminder" for attempt in heard)
+        remind = notes.owes_post and near and all(attempt.kind != "reminder" for attempt in arrived)
         if remind and not (changed and self._is_stale("reminder", self.end_seen)):
             return "reminder"
         return "note" if changed else None
 
     def _is_stale(self, kind: MessageKind, seen: datetime | None) -> bool:
-        return seen is None or self.game.now - seen > timedelta(hours=_FRESH[kind])
+        return seen is None or self.game.now - seen > timedelta(hours=_FRESH_HOURS[kind])
 
-    def _wait(self, kind: MessageKind, turn: JudgedTurn, posts: Sequence[History], seen: datetime | None) -> str | None:
+    def _waits_for(
+        self, kind: MessageKind, turn: JudgedTurn, posts: Sequence[History], seen: datetime | None
+    ) -> str | None:
         if self.doubt:
             return self.doubt
         if seen is None or self._is_stale(kind, seen) or self._is_stale(kind, self.end_seen):
-            return f"There is no dated copy of the thread from the last {_FRESH[kind]} hours; poll, or save its pages."
+            return f"There is no dated copy of the thread from the last {_FRESH_HOURS[kind]} hours; poll, or save its pages."
         if kind == "all-clear" and any(f.code in ("page-missing", "check-failed") for f in turn.findings):
             return "Part of the turn could not be checked; see the summary."
         if not posts:
@@ -85,34 +87,34 @@ class _OpenRound:
             return f"The post changed lately. This waits {'for a poll after' if self.polled else 'until'} {until}."
         return None
 
-    def owed(self, turn: JudgedTurn, attempts: Sequence[Attempt]) -> DueMessage | None:
-        game, told = self.game, advice(self.view, turn.player, turn.turn.pack.attribute_names)
+    def due(self, turn: JudgedTurn, attempts: Sequence[Attempt]) -> DueMessage | None:
+        game, notes = self.game, advice(self.view, turn.player, turn.turn.pack.attribute_names)
         close = timing.own_close(game, self.round, turn.player)
-        if told.is_withheld:
+        if notes.is_withheld:
             return DueMessage(self.round.number, turn.player, "note", "", None, PRIVATE_TEXT, None)
-        kind = self._kind(told, close, attempts)
+        kind = self._kind(notes, close, attempts)
         # A sender with a newer view of the game has written to this player.
         if kind is None or (attempts and attempts[-1].at > game.now):
             return None
         seen = timing.seen_at(game, [game.posts[post.id] for post in turn.turn.posts])
         posts = [post for post in game.posts_in(self.round) if game.author(post) == turn.player]
-        waits = self._wait(kind, turn, posts, seen)
+        waits = self._waits_for(kind, turn, posts, seen)
         number = self.round.number
         message = (
-            None if waits or not seen else Message(kind, self.snapshot.config.game.name, number, told, seen, close)
+            None if waits or not seen else Message(kind, self.snapshot.config.game.name, number, notes, seen, close)
         )
-        return DueMessage(number, turn.player, kind, _digest(told), message, waits, _retry_at(attempts))
+        return DueMessage(number, turn.player, kind, _digest(notes), message, waits, _retry_at(attempts))
 
 
-def owed_messages(snapshot: Snapshot, log: Sequence[Attempt], polled: bool) -> Iterator[DueMessage]:
-    """At most one for each player. `polled` is whether more copies can be expected without the GM's help."""
+def due_messages(snapshot: Snapshot, log: Sequence[Attempt], polled: bool) -> Iterator[DueMessage]:
+    """Yields at most one message for each player. `polled` is whether new copies come without the GM's help."""
     game = snapshot.game
     for round_ in watched_rounds(game) if game.histories else ():
-        turns = [turn for turn in game.judge(round_.number).turns if timing.can_mend(game, round_, turn.player)]
+        turns = [turn for turn in game.judge(round_.number).turns if timing.can_still_edit(game, round_, turn.player)]
         if not turns:
             continue
         open_round = _OpenRound(snapshot, round_, polled)
         attempts = [attempt for attempt in log if attempt.round == round_.number]
         for turn in turns:
-            if owed := open_round.owed(turn, [a for a in attempts if game.members.named(a.player) == turn.player]):
-                yield owed
+            if due := open_round.due(turn, [a for a in attempts if game.members.named(a.player) == turn.player]):
+                yield due

@@ -10,13 +10,13 @@ from thread_reader.fetching.polling import LAST_FAULT
 from thread_reader.game_folder import GameFolder, Snapshot
 from thread_reader.importing.pages_needed import watched_rounds
 from thread_reader.messages.address_book import AddressBook
-from thread_reader.messages.due import PRIVATE_TEXT, DueMessage, owed_messages
-from thread_reader.messages.timing import in_time
+from thread_reader.messages.due import PRIVATE_TEXT, DueMessage, due_messages
+from thread_reader.messages.timing import is_in_time
 from thread_reader.store.messages import Attempt, Outcome, begin_attempt, end_attempt, load_attempts
 
 
 @dataclass(frozen=True)
-class Draft:
+class MessagePreview:
     """Holds either the `text` that would go out or what it `waits_for`. `to` is None with no usable address."""
 
     round: int
@@ -30,15 +30,15 @@ class Draft:
 
 @dataclass(frozen=True)
 class Preview:
-    """`unknown_names` have an address or a mention, but are no player of the latest rounds."""
+    """What would go out now. `unknown_names` have an address or a mention, but are no player of the latest rounds."""
 
     enabled: bool
-    messages: list[Draft]
+    messages: list[MessagePreview]
     unknown_names: list[str]
 
 
 @dataclass(frozen=True)
-class Trouble:
+class Undelivered:
     """A player's last message, which is not known to have arrived. With no `retry_at`, it is not sent again."""
 
     round: int
@@ -50,31 +50,31 @@ class Trouble:
 
 
 @dataclass(frozen=True)
-class Health:
-    """`unreachable` gives the reasons why messages will stay unsent until the GM changes the config."""
+class MessageHealth:
+    """How sending is going. `unreachable` says why messages will stay unsent until the GM changes the config."""
 
     enabled: bool
-    undelivered: list[Trouble]
+    undelivered: list[Undelivered]
     unreachable: list[str]
 
 
 def message_log(folder: GameFolder, round_: int | None = None) -> list[Attempt]:
-    """Oldest first. With no round, the whole game's."""
+    """Returns the attempts to send in a round, or in the whole game, oldest first."""
     with folder.database.reading() as connection:
         return load_attempts(connection, round_)
 
 
-def _owed(folder: GameFolder, snapshot: Snapshot, log: list[Attempt]) -> list[DueMessage]:
-    return list(owed_messages(snapshot, log, snapshot.config.polling.enabled and not folder.notes.get(LAST_FAULT)))
+def _due(folder: GameFolder, snapshot: Snapshot, log: list[Attempt]) -> list[DueMessage]:
+    return list(due_messages(snapshot, log, snapshot.config.polling.enabled and not folder.notes.get(LAST_FAULT)))
 
 
-def _draft(owed: DueMessage, book: AddressBook, snapshot: Snapshot) -> Draft:
-    draft = Draft(owed.round, owed.player, owed.kind, None, None, owed.waits_for, owed.retry_at)
+def _preview(due: DueMessage, book: AddressBook, snapshot: Snapshot) -> MessagePreview:
+    draft = MessagePreview(due.round, due.player, due.kind, None, None, due.waits_for, due.retry_at)
     try:
-        route = book.route(owed.player)
+        route = book.route(due.player)
     except UsageError as error:
         return replace(draft, waits_for=error.message)
-    text = route.service.text(owed.message.lines(snapshot.game.setup.when), route.mention) if owed.message else None
+    text = route.service.text(due.message.lines(snapshot.game.setup.when), route.mention) if due.message else None
     return replace(draft, to=route.label, text=text)
 
 
@@ -84,27 +84,27 @@ def _players(snapshot: Snapshot) -> list[str]:
 
 
 def preview(folder: GameFolder, snapshot: Snapshot) -> Preview:
-    """Works while sending is off, and stores nothing."""
+    """Returns what would go out now. Works while sending is off, and stores nothing."""
     book = AddressBook(snapshot)
-    drafts = [_draft(owed, book, snapshot) for owed in _owed(folder, snapshot, message_log(folder))]
+    drafts = [_preview(due, book, snapshot) for due in _due(folder, snapshot, message_log(folder))]
     players = _players(snapshot)
-    return Preview(snapshot.config.settings.messages.enabled, drafts, book.strangers(players) if players else [])
+    return Preview(snapshot.config.settings.messages.enabled, drafts, book.unknown_names(players) if players else [])
 
 
 def deliveries(folder: GameFolder, snapshot: Snapshot, back_off: bool) -> Iterator[Attempt]:
     """Sends one message a step, so that a caller with something more pressing can stop between two."""
     log, book = message_log(folder), AddressBook(snapshot)
-    for owed in _owed(folder, snapshot, log):
-        now, text = folder.clock(), _draft(owed, book, snapshot).text
-        resting = back_off and owed.retry_at is not None and now < owed.retry_at
-        if not (owed.message and text) or resting or not in_time(owed.message.closes_at, now):
+    for due in _due(folder, snapshot, log):
+        now, text = folder.clock(), _preview(due, book, snapshot).text
+        is_backing_off = back_off and due.retry_at is not None and now < due.retry_at
+        if not (due.message and text) or is_backing_off or not is_in_time(due.message.closes_at, now):
             continue
-        attempt = Attempt(0, owed.round, owed.player, owed.kind, owed.digest, text, now, "unconfirmed")
+        attempt = Attempt(0, due.round, due.player, due.kind, due.digest, text, now, "unconfirmed")
         with folder.database.writing() as connection:
             number = begin_attempt(connection, attempt, after=log[-1].id if log else 0)
         if number is None:
             continue
-        delivered = book.route(owed.player).service.send(owed.message.subject, text)
+        delivered = book.route(due.player).service.send(due.message.subject, text)
         with folder.database.writing() as connection:
             end_attempt(connection, number, delivered)
         yield replace(attempt, id=number, outcome="delivered" if delivered else "failed")
@@ -118,9 +118,9 @@ def send_now(folder: GameFolder, snapshot: Snapshot) -> list[Attempt]:
 
 
 def send_test(snapshot: Snapshot, player: str) -> str:
-    """Returns where it went. Works while sending is off, and is not logged."""
+    """Sends a test and returns where it went. Works while sending is off, and is not logged."""
     book, game = AddressBook(snapshot), snapshot.config.game.name
-    if not book.lists(player) and not snapshot.game.members.has_posted(player):
+    if not book.has_entry(player) and not snapshot.game.members.has_posted(player):
         raise UserError(
             f"Nobody called {player} has posted or is listed ", remedies.UNDER_MESSAGES, "; check the name."
         )
@@ -133,21 +133,17 @@ def send_test(snapshot: Snapshot, player: str) -> str:
     return route.label
 
 
-def health(folder: GameFolder, snapshot: Snapshot) -> Health:
+def health(folder: GameFolder, snapshot: Snapshot) -> MessageHealth:
     if not snapshot.config.settings.messages.enabled:
-        return Health(False, [], [])
+        return MessageHealth(False, [], [])
     drafts, named = preview(folder, snapshot).messages, snapshot.game.members.named
     retries = {(draft.round, draft.player): draft.retry_at for draft in drafts}
     rounds = {round_.number for round_ in watched_rounds(snapshot.game)[-1:]} | {draft.round for draft in drafts}
     last = {(a.round, named(a.player)): a for a in message_log(folder) if a.round in rounds}
-    return Health(
-        True,
-        [
-            Trouble(*key, a.kind, a.at, a.outcome, retries.get(key))
-            for key, a in last.items()
-            if a.outcome != "delivered"
-        ],
-        list(
-            dict.fromkeys(d.waits_for for d in drafts if d.waits_for and (d.to is None or d.waits_for == PRIVATE_TEXT))
-        ),
-    )
+    undelivered = [
+        Undelivered(*key, a.kind, a.at, a.outcome, retries.get(key))
+        for key, a in last.items()
+        if a.outcome != "delivered"
+    ]
+    reasons = (d.waits_for for d in drafts if d.waits_for and (d.to is None or d.waits_for == PRIVATE_TEXT))
+    return MessageHealth(True, undelivered, list(dict.fromkeys(reasons)))

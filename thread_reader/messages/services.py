@@ -11,17 +11,17 @@ from thread_reader.messages.addresses import open_address
 
 _CUT = "(Shortened. Ask the GM for the rest.)"
 # Control characters, and those that turn the direction of writing round.
-_UNSEEN = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_INVISIBLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # The places where a break stops a service from seeing a link, a bare host name, or a tag like Slack's <!channel>.
-_LIVE = re.compile(r"(?<=:)(?=//)|(?<=\w\.)(?=[^\W\d_]{2})|(?<=<)")
+_LINK_BREAKS = re.compile(r"(?<=:)(?=//)|(?<=\w\.)(?=[^\W\d_]{2})|(?<=<)")
 
 
-def _inert(line: str) -> str:
-    return _LIVE.sub("\u200b", " ".join(_UNSEEN.sub(" ", line).split()))
+def _without_links(line: str) -> str:
+    return _LINK_BREAKS.sub("\u200b", " ".join(_INVISIBLE.sub(" ", line).split()))
 
 
 class Service:
-    """A message is shortened and never split: were only one part to fail, a retry would double the others."""
+    """Sends to one address. A message is shortened, never split: if one part failed, a retry would double the rest."""
 
     def __init__(self, url: str, called: str) -> None:
         from apprise import OverflowMode
@@ -49,10 +49,10 @@ class Service:
         return bool(length <= plugin.body_maxlen and not 0 < plugin.body_max_line_count <= text.count("\n"))
 
     def text(self, lines: Sequence[str], mention: str | None = None) -> str:
-        """As it will be sent. Discord reads all text as Markdown; for the others, Apprise does the escaping."""
+        """Returns the text as it will be sent. Discord reads it as Markdown; for the others, Apprise escapes it."""
         escape = STYLES["markdown"].escape if self.is_discord else no_mentions
         ping = f"<@{mention}> " if mention and self.is_discord else ""
-        safe = [escape(_inert(line)) for line in lines]
+        safe = [escape(_without_links(line)) for line in lines]
         endings = (safe, *([*safe[:kept], _CUT] for kept in range(len(safe) - 1, 0, -1)))
         # Where not even that fits, Apprise cuts the first line short.
         return next(filter(self._fits, (ping + "\n".join(kept) for kept in endings)), ping + safe[0])
@@ -62,7 +62,7 @@ class Service:
         titled = self._plugin.title_maxlen > 0 and not self._plugin.overflow_amalgamate_title
         return bool(
             self._apprise.notify(
-                title=no_mentions(_inert(subject)) if titled else "",
+                title=no_mentions(_without_links(subject)) if titled else "",
                 body=text,
                 body_format=None if self.is_discord else "text",
             )

@@ -20,16 +20,16 @@ def own_close(game: Game, round_: Round, player: str) -> datetime | None:
     return game.as_for(round_, player).closed_at or round_.due
 
 
-def in_time(close: datetime | None, now: datetime) -> bool:
+def is_in_time(close: datetime | None, now: datetime) -> bool:
     return close is None or now <= close - LAST_CALL
 
 
-def can_mend(game: Game, round_: Round, player: str) -> bool:
-    return not game.is_closed(game.as_for(round_, player)) and in_time(own_close(game, round_, player), game.now)
+def can_still_edit(game: Game, round_: Round, player: str) -> bool:
+    return not game.is_closed(game.as_for(round_, player)) and is_in_time(own_close(game, round_, player), game.now)
 
 
 def round_doubt(game: Game, round_: Round) -> str | None:
-    """Why nothing should be said of the round for now."""
+    """Returns why no message should go out in this round for now, if there is a reason."""
     holes = any(gap.before and gap.touches(round_.earliest, round_.until) for gap in game.gaps_in("actions"))
     if holes or any(page.role == "actions" and not page.stored for page in round_pages(game, round_)):
         return Message("Pages of the round are missing; poll, or save the pages that ", remedies.CHECKLIST, " lists.")
@@ -41,7 +41,7 @@ def round_doubt(game: Game, round_: Round) -> str | None:
 
 
 def _is_present(sighting: Sighting, post: History) -> bool:
-    """One text can be stored twice, as when an undated copy had to guess the day."""
+    """Whether a copy shows the post's present text, which may be stored twice if an undated copy guessed the day."""
     return sighting.version.body == post.latest.version.body
 
 
@@ -50,7 +50,7 @@ def _last_dated(post: History) -> datetime | None:
 
 
 def seen_at(game: Game, posts: Sequence[History]) -> datetime | None:
-    """When a player's posts were last copied; with none, when the thread's end was. None: a copy is undated."""
+    """Returns when a player's posts, or with none the thread's end, were last copied; None if a copy is undated."""
     if standing := [_last_dated(post) for post in posts if not post.gone]:
         return None if None in standing else min(filter(None, standing))
     return end_seen_at(game)
@@ -62,7 +62,7 @@ def end_seen_at(game: Game) -> datetime | None:
 
 
 def changed_at(post: History) -> datetime:
-    """By the forum's own marker, or else by the first copy that showed the present text."""
+    """Returns when a post last changed, by the forum's marker or else by the first copy of the present text."""
     if post.gone:
         return post.gone[1]
     version, sightings = post.latest.version, post.sightings()

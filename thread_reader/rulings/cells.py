@@ -10,11 +10,11 @@ from thread_reader.rulings.lookup import RoundLookup, did_you_mean
 from thread_reader.spreadsheets.cells import check_regions
 
 
-class Cells:
-    """With `new`, a row or a holder that the ledger has never heard of is taken as typed."""
+class CellReader:
+    """Reads cells of one table. With `new`, a row or a holder that the ledger does not have is taken as typed."""
 
-    def __init__(self, docket: RoundLookup, ledger: Ledger, table: str, new: bool = False) -> None:
-        self.docket, self.ledger, self.new = docket, ledger, new
+    def __init__(self, lookup: RoundLookup, ledger: Ledger, table: str, new: bool = False) -> None:
+        self.lookup, self.ledger, self.new = lookup, ledger, new
         self.table = self._table(table)
 
     def _table(self, typed: str) -> Table:
@@ -36,13 +36,13 @@ class Cells:
         return found
 
     def _holder(self, name: str) -> str:
-        """A player, or else an organization, a trade route or the like."""
+        """Returns the proper name of a player, or else of an organization, a trade route or the like."""
         if name in (NOBODY, UNSURE):
             return name
         others = {bare_name(row.name): row.name for table in self.ledger.tables for row in self.ledger.rows(table)}
-        if found := self.docket.player_called(name) or others.get(bare_name(name)) or (self.new and name):
+        if found := self.lookup.player_called(name) or others.get(bare_name(name)) or (self.new and name):
             return found
-        hint = did_you_mean(name, self.docket.players, "check the spelling.")
+        hint = did_you_mean(name, self.lookup.players, "check the spelling.")
         raise UserError(
             f"No realm or player is called {name}; {hint} If the name is right, ", remedies.ACCEPT_NEW_NAME, "."
         )
@@ -70,7 +70,7 @@ class Cells:
     def row(self, typed: Sequence[str]) -> Row:
         table, row = self.table, self.ledger.find(self.table.id, self.key(typed))
         # Whoever `key` knows as a player has a row among the realms, if only from this round on.
-        is_player = [column.type for column in table.key_columns] == ["realm"] and self.docket.player_called(row.name)
+        is_player = [column.type for column in table.key_columns] == ["realm"] and self.lookup.player_called(row.name)
         if self.ledger.has(row) or self.new or is_player:
             return row
         names = {" ".join(other.key).casefold(): " ".join(other.key) for other in self.ledger.rows(table.id)}
@@ -81,14 +81,14 @@ class Cells:
 
     @staticmethod
     def check_addition(row: Row, column: Column, amount: int) -> None:
-        now = row.facts[column.id].value if column.id in row.facts else None
+        current = row.facts[column.id].value if column.id in row.facts else None
         if column.type != "number" or column.many:
             raise UsageError(
-                f"{column.name} is no number; give the whole value with --set. It is now: {column.write(now)}"
+                f"{column.name} is no number; give the whole value with --set. It is now: {column.write(current)}"
             )
-        if not isinstance(now, int):
+        if not isinstance(current, int):
             raise UserError(f"{column.name} is not known there, so nothing can be added; give it with --set.")
-        if not column.low <= now + amount <= column.high:
+        if not column.low <= current + amount <= column.high:
             raise UserError(
-                f"{column.name} is {now} there, and {amount:+} would take it outside {column.low} to {column.high}."
+                f"{column.name} is {current} there, and {amount:+} would take it outside {column.low} to {column.high}."
             )

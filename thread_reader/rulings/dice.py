@@ -16,33 +16,35 @@ MAX_SCORE = 99
 
 
 def owed_rolls(snapshot: Snapshot, number: int | None) -> dict[str, Any]:
-    """The JSON of `rolls`. The newest dice thread that is stored, or else any other, decides the form of the post."""
+    """Returns the JSON of `rolls`. The forum of the newest stored dice thread, or of any other, sets the form."""
     threads = sorted((t for t in snapshot.threads if t.id in snapshot.forums), key=lambda t: t.role == "dice")
     return rolls_report(snapshot.judged(number), bool(threads) and snapshot.forums[threads[-1].id] == vbulletin.NAME)
 
 
-def _modifier(owed: OwedRoll, score: int | None) -> int:
-    if owed.lacks and score is None:
+def _full_modifier(wanted: OwedRoll, score: int | None) -> int:
+    if wanted.lacks and score is None:
         raise UsageError(
-            f"Roll {owed.code} lacks a score that the ledger does not have ({owed.lacks}); ", remedies.GIVE_SCORE, "."
+            f"Roll {wanted.code} lacks a score that the ledger does not have ({wanted.lacks}); ",
+            remedies.GIVE_SCORE,
+            ".",
         )
-    if score is not None and not owed.lacks:
-        raise UsageError(f"Roll {owed.code} lacks no score; leave --score out.")
+    if score is not None and not wanted.lacks:
+        raise UsageError(f"Roll {wanted.code} lacks no score; leave --score out.")
     if abs(score or 0) > MAX_SCORE:
         raise UsageError(f"Give a score from -{MAX_SCORE} to {MAX_SCORE}.")
-    return owed.modifier + (score or 0)
+    return wanted.modifier + (score or 0)
 
 
-def typed_roll(owed: OwedRoll, dice: int | None, total: int | None, score: int | None) -> Roll:
-    """`dice` is what the dice alone showed; `total` has the modifier in it."""
-    modifier, (low, high) = _modifier(owed, score), bounds(owed.dice)
+def typed_roll(wanted: OwedRoll, dice: int | None, total: int | None, score: int | None) -> Roll:
+    """Returns the roll that the GM typed: `dice` is what the dice alone showed, and `total` has the modifier in it."""
+    modifier, (low, high) = _full_modifier(wanted, score), bounds(wanted.dice)
     if dice is not None and total is None:
         if not low <= dice <= high:
-            raise UsageError(f"{owed.dice} shows {low} to {high}, not {dice}; ", remedies.DICE_OR_TOTAL, ".")
-        return Roll(owed.dice, modifier, dice + modifier, label=owed.label)
+            raise UsageError(f"{wanted.dice} shows {low} to {high}, not {dice}; ", remedies.DICE_OR_TOTAL, ".")
+        return Roll(wanted.dice, modifier, dice + modifier, label=wanted.label)
     if total is None or dice is not None:
         raise UsageError("Give either --dice, for what the dice alone showed, or --total, with the modifier added.")
-    roll = Roll(owed.dice, modifier, total, label=owed.label)
+    roll = Roll(wanted.dice, modifier, total, label=wanted.label)
     if not low <= total - modifier <= high:
         raise UsageError(
             f"{roll} gives {low + modifier} to {high + modifier}, not {total}; for the dice alone, use --dice."
@@ -50,7 +52,7 @@ def typed_roll(owed: OwedRoll, dice: int | None, total: int | None, score: int |
     return roll
 
 
-def thrown_roll(owed: OwedRoll, score: int | None, chance: Random) -> Roll:
-    modifier, (kept, high) = _modifier(owed, score), bounds(owed.dice)
-    faces = tuple(chance.randint(1, high // kept) for _ in range(int(owed.dice.partition("d")[0])))
-    return Roll(owed.dice, modifier, sum(sorted(faces)[-kept:]) + modifier, faces, label=owed.label)
+def thrown_roll(wanted: OwedRoll, score: int | None, chance: Random) -> Roll:
+    modifier, (kept, high) = _full_modifier(wanted, score), bounds(wanted.dice)
+    faces = tuple(chance.randint(1, high // kept) for _ in range(int(wanted.dice.partition("d")[0])))
+    return Roll(wanted.dice, modifier, sum(sorted(faces)[-kept:]) + modifier, faces, label=wanted.label)

@@ -26,13 +26,13 @@ _CHANGED = Message("has changed or gone since it was shown, so nothing was ruled
 
 
 def did_you_mean(typed: str, names: Mapping[str, str], otherwise: str) -> str:
-    """`names` leads from each spelling, in lower case, to the name to offer."""
+    """Returns a hint at the nearest name. `names` leads from each spelling, in lower case, to the name to offer."""
     near = get_close_matches(typed.casefold(), names, 1)
     return f"did you mean {names[near[0]]}?" if near else otherwise
 
 
 class RoundLookup:
-    """A round that is `ahead` has no stored post yet."""
+    """Looks things up in one round, or raises an error for the GM. A round that is `ahead` has no stored post yet."""
 
     def __init__(self, snapshot: Snapshot, number: int | None) -> None:
         self.game = game = snapshot.game
@@ -55,12 +55,12 @@ class RoundLookup:
 
     @cached_property
     def opening(self) -> Ledger:
-        """Without what the round's own posts say."""
+        """Returns the ledger as the round opens, without what the round's own posts say."""
         return self.game.ledger_at(self.number)
 
     @cached_property
     def players(self) -> dict[str, str]:
-        """By forum name or by realm. Someone who has posted but has no turn yet counts too."""
+        """Returns the players by forum name and by realm. Someone who has posted but has no turn yet counts too."""
         game = self.game
         members = (*game.setup.players, *map(game.author, game.histories))
         names = {bare_name(member): game.members.named(member) for member in members}
@@ -84,7 +84,7 @@ class RoundLookup:
 
     @staticmethod
     def action(turn: JudgedTurn, which: int | str) -> JudgedAction:
-        """By its number, or by the key that the summary gives it."""
+        """Returns an action by its number, or by the key that the summary gives it."""
         if isinstance(which, str):
             found = next((action for action in turn.actions if action_key(action.entry, turn.turn) == which), None)
             if found is None:
@@ -98,7 +98,7 @@ class RoundLookup:
         return turn.actions[which - 1]
 
     def line_of(self, player: str, which: int | str) -> Anchor:
-        """The line that an action stands on."""
+        """Returns the line that an action stands on."""
         entry = self.action(self.turn(player), which).entry
         own = entry.post.reading
         passage = next((passage for passage in own.passages if passage.place == entry.action.place), None)
@@ -127,7 +127,7 @@ class RoundLookup:
         return lines[0]
 
     def findings(self, turn: JudgedTurn | None) -> Sequence[Finding]:
-        """With no turn, those about the round as a whole."""
+        """Returns a turn's findings or, with no turn, those about the round as a whole."""
         return turn.findings if turn else self.judged.findings
 
     def finding(self, turn: JudgedTurn | None, codes: Sequence[str], which: str | None) -> Finding:
@@ -157,7 +157,7 @@ class RoundLookup:
                     return turn, finding
         raise UserError("That finding ", _CHANGED)
 
-    def _missing(self, what: str, code: str, codes: Sequence[str], command: str) -> UserError:
+    def _unknown_code(self, what: str, code: str, codes: Sequence[str], command: str) -> UserError:
         code = code.strip().upper()
         if made := [r for r in self.game.setup.rulings if (r.round, r.code) == (self.number, code)]:
             return OvertakenError(made[-1])
@@ -169,10 +169,10 @@ class RoundLookup:
         rolls = {roll.code: roll for roll in rolls_to_make(self.judged)}
         if found := rolls.get(code.strip().upper()):
             return found
-        raise self._missing("roll", code, list(rolls), "rolls")
+        raise self._unknown_code("roll", code, list(rolls), "rolls")
 
     def question(self, code: str) -> Question:
-        """Any notice, any contradicted time of saving and private text can be answered for, even if not asked."""
+        """Returns a question by its code. One on a notice, a doubted time or private text need not have been asked."""
         if notice := next((each for each in self.game.notices if each.code == code.strip().upper()), None):
             if notice.answer:
                 raise OvertakenError(notice.answer)
@@ -182,4 +182,4 @@ class RoundLookup:
         questions = {question.code: question for question in (PRIVATE_TEXT, *self.judged.questions)}
         if found := questions.get(code.strip().upper()):
             return found
-        raise self._missing("question", code, list(questions), "summary")
+        raise self._unknown_code("question", code, list(questions), "summary")

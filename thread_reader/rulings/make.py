@@ -1,4 +1,4 @@
-"""Turns what a GM says into a ruling that will keep its aim."""
+"""Turns what a GM says into a ruling, anchored to its line or action so that it survives later edits."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -16,7 +16,7 @@ from grammar.reading import Roll
 from thread_reader import remedies
 from thread_reader.errors import UsageError, UserError
 from thread_reader.game_folder import GameFolder, Snapshot
-from thread_reader.rulings.cells import Cells
+from thread_reader.rulings.cells import CellReader
 from thread_reader.rulings.dice import thrown_roll, typed_roll
 from thread_reader.rulings.lookup import RoundLookup
 from thread_reader.rulings.record import FinalizedError, record, ruling_gm
@@ -25,10 +25,10 @@ MAX_BONUS = 30
 MAX_MODIFIER = 20
 MAX_TEXT = 2000
 TYPED, ROLLED = "Rolled by the GM and typed in.", "Rolled by Thread Reader."
-_LIKE = "write it like “[{}] Buyout TP 1 in region 12 - 14”"
+_EXAMPLE = "write it like “[{}] Buyout TP 1 in region 12 - 14”"
 
 
-def _text(text: str, what: str) -> str:
+def _clean(text: str, what: str) -> str:
     if len(text) > MAX_TEXT:
         raise UsageError(f"{what} is longer than {MAX_TEXT} characters; shorten it.")
     # A console in the wrong encoding can hand over half characters, which the database refuses.
@@ -47,11 +47,11 @@ class RulingMaker:
     ) -> None:
         if not reason.strip():
             raise UsageError("A ruling needs a reason; give it with --reason.")
-        self.folder, self.gm, self.reason = folder, ruling_gm(folder, gm), _text(reason, "The reason")
+        self.folder, self.gm, self.reason = folder, ruling_gm(folder, gm), _clean(reason, "The reason")
         self.lookup = RoundLookup(snapshot or folder.snapshot(), round_)
         self.game, self.number = self.lookup.game, self.lookup.number
         self.pack = self.game.setup.pack_for(self.number)
-        self._like = _LIKE.format(self.pack.renamed.get("industry", "Industry"))
+        self._example = _EXAMPLE.format(self.pack.renamed.get("industry", "Industry"))
         if self.number in self.game.setup.frozen:
             raise FinalizedError(self.number)
 
@@ -67,7 +67,7 @@ class RulingMaker:
         ruling = Ruling(0, self.number, kind, self.gm, self.reason, player, anchor or Anchor(), code, text)
         return record(self.folder, ruling, frozenset(known.id for known in self.lookup.game.setup.rulings))
 
-    def _anyone(self, name: str | None) -> str | None:
+    def _player_or_all(self, name: str | None) -> str | None:
         return None if name is None else self.lookup.player(name)
 
     def verdict(self, name: str, which: int | str, verdict: Verdict) -> Ruling:
@@ -75,21 +75,21 @@ class RulingMaker:
         anchor = action_anchor(self.lookup.action(turn, which).entry, turn.turn)
         return self._store("verdict", turn.player, anchor, value=verdict)
 
-    def _reread(self, player: str, line: Anchor, meant: str) -> Ruling:
-        meant = _text(meant, "The line")
+    def _store_reading(self, player: str, line: Anchor, meant: str) -> Ruling:
+        meant = _clean(meant, "The line")
         if meant.casefold() != NO_ACTION and not actions_in(meant, self.pack):
-            raise UsageError(f"“{meant}” cannot be read as an action either; {self._like}, or “{NO_ACTION}”.")
+            raise UsageError(f"“{meant}” cannot be read as an action either; {self._example}, or “{NO_ACTION}”.")
         return self._store("reading", player, line, value=meant)
 
     def reading(self, name: str, which: str, meant: str) -> Ruling:
-        """`which` is an action's number, or some words of the line."""
+        """Corrects how a line is read. `which` is an action's number, or some words of the line."""
         if which.isdecimal():
             return self.action_reading(name, int(which), meant)
         player = self.lookup.player(name)
-        return self._reread(player, self.lookup.line_with(player, which), meant)
+        return self._store_reading(player, self.lookup.line_with(player, which), meant)
 
     def action_reading(self, name: str, which: int | str, meant: str) -> Ruling:
-        return self._reread(self.lookup.player(name), self.lookup.line_of(name, which), meant)
+        return self._store_reading(self.lookup.player(name), self.lookup.line_of(name, which), meant)
 
     def _settle(self, kind: Kind, judged: JudgedTurn | None, finding: Finding, only: str = "") -> Ruling:
         turn = judged.turn if judged else None
@@ -105,7 +105,7 @@ class RulingMaker:
         return self._store(kind, player, finding_anchor(finding, turn), finding.code, finding.subject or only)
 
     def settle(self, kind: Kind, name: str | None, codes: Sequence[str], which: str | None) -> Ruling:
-        """With no name, a finding about the round as a whole."""
+        """Settles a finding on a player's turn or, with no name, on the round as a whole."""
         turn = None if name is None else self.lookup.turn(name)
         return self._settle(kind, turn, self.lookup.finding(turn, codes, which))
 
@@ -138,9 +138,9 @@ class RulingMaker:
             raise UsageError(
                 f"{when(at)} is outside round {round_.number}; give a time between its opener and the next."
             )
-        return self._store("war-deadline" if war else "deadline", self._anyone(name), value=at.isoformat())
+        return self._store("war-deadline" if war else "deadline", self._player_or_all(name), value=at.isoformat())
 
-    def _leaving(self, name: str) -> str:
+    def _departing_player(self, name: str) -> str:
         player = self.lookup.player(name)
         if not self.lookup.ahead and any(t.player == player and t.actions for t in self.lookup.judged.turns):
             raise UserError(
@@ -151,9 +151,9 @@ class RulingMaker:
         return player
 
     def hand_over(self, name: str, member: str) -> Ruling:
-        """Handing a retired realm to its own player brings it back."""
-        player, ledger = self._leaving(name), self.lookup.opening
-        member = self.game.members.named(_text(member, "The name"))
+        """Hands a realm to another member. Handing a retired realm to its own player brings it back."""
+        player, ledger = self._departing_player(name), self.lookup.opening
+        member = self.game.members.named(_clean(member, "The name"))
         realm = ledger.find(REALMS, (player,))
         if not member:
             raise UsageError("Give the forum name of the member who takes the realm over.")
@@ -168,11 +168,11 @@ class RulingMaker:
         return self._store("hand-over", player, value=member)
 
     def retire(self, name: str) -> Ruling:
-        return self._store("retire", self._leaving(name))
+        return self._store("retire", self._departing_player(name))
 
     def secret(self, name: str, meant: str, which: int | str | None = None) -> Ruling:
-        """`which` is needed only where the turn has several secret actions."""
-        turn, meant = self.lookup.turn(name), _text(meant, "The line")
+        """Enters what a secret action is. `which` is needed only where the turn has several."""
+        turn, meant = self.lookup.turn(name), _clean(meant, "The line")
         actions = turn.actions if which is None else [self.lookup.action(turn, which)]
         stubs = [action.entry for action in actions if action.entry.secret]
         if not stubs:
@@ -184,13 +184,13 @@ class RulingMaker:
             raise UserError(f"{turn.player} has {len(stubs)} secret actions; add --on with the action's number.")
         read = actions_in(meant, self.pack)
         if len(read) != 1 or self.pack.actions[read[0].id].secret:
-            raise UsageError(f"“{meant}” cannot be read as one action; {self._like}, without the word “secret”.")
+            raise UsageError(f"“{meant}” cannot be read as one action; {self._example}, without the word “secret”.")
         return self._store("secret", turn.player, action_anchor(stubs[0], turn.turn), value=meant)
 
     def modifier(
         self, title: str, value: int, on: str = "all", region: str | None = None, name: str | None = None
     ) -> Ruling:
-        title, on = _text(title, "The name"), _text(on, "What it applies to")
+        title, on = _clean(title, "The name"), _clean(on, "What it applies to")
         if not self.pack.takes_modifiers:
             raise UserError(
                 f"The {self.pack.name} rules add no round's modifier to their rolls; "
@@ -209,13 +209,13 @@ class RulingMaker:
         if region is not None and where is None:
             raise UsageError(f"“{region}” is no region; write its number, like 14.")
         return self._store(
-            "modifier", self._anyone(name), value={"name": title, "value": value, "on": on, "region": where}
+            "modifier", self._player_or_all(name), value={"name": title, "value": value, "on": on, "region": where}
         )
 
     def found(
         self, name: str, which: int | str, region: str, values: Mapping[str, str], text: str = "", new: bool = False
     ) -> Ruling:
-        """`values` are cells of the regions table, by their headings."""
+        """Enters what an exploration found. `values` are cells of the regions table, by their headings."""
         turn = self.lookup.turn(name)
         action = self.lookup.action(turn, which)
         if action.entry.rule.target != "direction":
@@ -224,13 +224,13 @@ class RulingMaker:
             raise UserError(
                 f"That action's verdict is “{action.verdict}”, so it finds nothing; `ruling verdict` can change that."
             )
-        table = Cells(self.lookup, self.lookup.judged.opening, "regions", new)
+        table = CellReader(self.lookup, self.lookup.judged.opening, "regions", new)
         cells = {
             column.id: value
             for heading, typed in values.items()
-            if (value := table.value(column := table.column(heading), _text(typed, "The value"))) is not None
+            if (value := table.value(column := table.column(heading), _clean(typed, "The value"))) is not None
         }
-        terms = {"region": table.key([region])[0], "cells": cells, "text": _text(text, "The text")}
+        terms = {"region": table.key([region])[0], "cells": cells, "text": _clean(text, "The text")}
         return self._store("found", turn.player, action_anchor(action.entry, turn.turn), value=terms)
 
     def ledger(
@@ -242,18 +242,18 @@ class RulingMaker:
         after: bool = False,
         new: bool = False,
     ) -> Ruling:
-        """Text sets the value, a number is added to it, and None makes it unknown."""
-        docket = self.lookup
-        cells = Cells(docket, docket.judged.closing if after and not docket.ahead else docket.opening, table, new)
-        row, shape = cells.row([_text(part, "The row's name") for part in key]), cells.column(column)
+        """Changes a cell of the ledger: text sets the value, a number is added to it, and None makes it unknown."""
+        ledger = self.lookup.judged.closing if after and not self.lookup.ahead else self.lookup.opening
+        cells = CellReader(self.lookup, ledger, table, new)
+        row, shape = cells.row([_clean(part, "The row's name") for part in key]), cells.column(column)
         if isinstance(value, int):
             cells.check_addition(row, shape, value)
-        read = cells.value(shape, _text(value, "The value")) if isinstance(value, str) else value
+        read = cells.value(shape, _clean(value, "The value")) if isinstance(value, str) else value
         terms = {"table": row.table, "key": row.key, "column": shape.id, "value": read}
         return self._store("ledger", None, value=terms | {"add": isinstance(value, int), "after": after})
 
     def answer(self, code: str, option: str) -> Ruling:
-        """`option` may be any part of one that no other has."""
+        """Answers a question. `option` may be any part of an option that no other has."""
         question, typed = self.lookup.question(code), option.strip().casefold()
         fitting = [each for each in question.options if each.casefold() == typed]
         fitting = fitting or [each for each in question.options if typed in each.casefold()]
@@ -261,22 +261,22 @@ class RulingMaker:
             raise UsageError(f"Answer with one of: {'; '.join(question.options)}.")
         return self._store("answer", None, Anchor(line=question.text), question.code, fitting[0])
 
-    def _rolled(self, code: str, roll: Roll) -> Ruling:
+    def _store_roll(self, code: str, roll: Roll) -> Ruling:
         return self._store("roll", None, code=code, value=asdict(roll))
 
     def enter_roll(
         self, code: str, dice: int | None = None, total: int | None = None, score: int | None = None
     ) -> Ruling:
-        """`dice` is what the dice alone showed. `score` is the one that the roll lacks."""
-        owed = self.lookup.roll(code)
-        return self._rolled(owed.code, typed_roll(owed, dice, total, score))
+        """Stores a roll that the GM made. `dice` is what the dice alone showed; `score` is what the roll lacks."""
+        wanted = self.lookup.roll(code)
+        return self._store_roll(wanted.code, typed_roll(wanted, dice, total, score))
 
     def roll(self, code: str, score: int | None = None, chance: Random | None = None) -> Ruling:
-        owed = self.lookup.roll(code)
-        return self._rolled(owed.code, thrown_roll(owed, score, chance or SystemRandom()))
+        wanted = self.lookup.roll(code)
+        return self._store_roll(wanted.code, thrown_roll(wanted, score, chance or SystemRandom()))
 
     def roll_all(self, chance: Random | None = None) -> list[Ruling]:
-        """Goes on through the stages, until only rolls that lack a score are left."""
+        """Makes every owed roll, and those that follow from them, until only rolls that lack a score are left."""
         made: list[Ruling] = []
         while due := [roll.code for roll in self.lookup.judged.rolls_owed if not roll.lacks]:
             made += [self.roll(code, chance=chance) for code in due]

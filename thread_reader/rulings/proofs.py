@@ -10,7 +10,7 @@ from thread_reader.store.rulings import load_rulings
 
 
 def attach_proofs(folder: GameFolder, ruling: int, proofs: Sequence[tuple[str, bytes]]) -> None:
-    """Each proof is a file's name and its contents. Either all are stored or none."""
+    """Stores all of the proofs or none. Each is a file's name and its contents."""
     with folder.database.writing() as connection:
         if all(known.id != ruling for known in load_rulings(connection)):
             raise UsageError("That ruling has been undone; rule again, and then attach the proof.")

@@ -25,6 +25,7 @@ class OvertakenError(UserError):
 
 
 def ruling_gm(folder: GameFolder, name: str | None) -> str:
+    """Returns the GM of that name, or with no name the only GM."""
     gms = folder.config.game.gms
     fitting = [gm for gm in gms if not name or gm.casefold() == name.casefold()]
     if not fitting or (not name and len(fitting) > 1):
@@ -33,7 +34,7 @@ def ruling_gm(folder: GameFolder, name: str | None) -> str:
 
 
 def record(folder: GameFolder, ruling: Ruling, known: frozenset[int]) -> Ruling:
-    """`known` are the rulings that its maker has seen. A roll or an answer never replaces one made meanwhile."""
+    """Stores a ruling. A roll or an answer never replaces one that its maker has not seen, which is any not `known`."""
     with folder.database.writing() as connection:
         if ruling.round in finalized_rounds(connection):
             raise FinalizedError(ruling.round)

@@ -81,7 +81,7 @@ class Sender:
         ]
 
     def deliver(self, title: str, alerts: Sequence[Alert], notes: Notes, snapshot: Snapshot) -> bool:
-        """Returns whether all got through. What did not is tried again next time, for that service only."""
+        """Sends the new alerts, and returns whether all got through. A service that failed is tried again next time."""
         delivered = True
         for name, service in self._services.items():
             unsent = [alert for alert in alerts if notes.get(f"sent {name} {alert.key}") is None]

@@ -12,15 +12,14 @@ from typing import Any, Literal
 from apscheduler.schedulers.background import BackgroundScheduler
 from apscheduler.schedulers.blocking import BlockingScheduler
 
-from thread_reader.config.settings import load_config
 from thread_reader.errors import UserError
 from thread_reader.game_folder import GameFolder
 from thread_reader.times import utc_now
-from thread_reader.watcher.watch import HEARTBEAT, TICK, Watcher, explained
+from thread_reader.watcher.watch import HEARTBEAT, TICK, Watcher, explain
 
 
-def _ticking(kind: type, tick: Callable[[], None]) -> Any:
-    """A tick that is late, as after sleep, still runs."""
+def _ticking_scheduler(kind: type, tick: Callable[[], None]) -> Any:
+    """Returns a scheduler that calls `tick` at once and then at every TICK. A late tick, as after sleep, runs."""
     # A long poll overlaps the next ticks, which is no cause for a warning.
     logging.getLogger("apscheduler").setLevel(logging.ERROR)
     scheduler = kind(timezone=UTC)
@@ -37,7 +36,7 @@ def _ticking(kind: type, tick: Callable[[], None]) -> Any:
 
 def watch(watcher: Watcher) -> None:
     """Runs until interrupted."""
-    scheduler = _ticking(BlockingScheduler, watcher.tick)
+    scheduler = _ticking_scheduler(BlockingScheduler, watcher.tick)
     try:
         scheduler.start()
     finally:
@@ -47,34 +46,34 @@ def watch(watcher: Watcher) -> None:
 
 @dataclass(frozen=True)
 class WatcherHealth:
-    """It is `waiting` until the config can be used, and then `problem` says why."""
+    """The background watcher's state. It is `waiting` until the config can be used, and then `problem` says why."""
 
     state: Literal["stopped", "waiting", "watching"]
     problem: str | None
 
 
 class BackgroundWatcher:
-    """Its methods may be called from any thread, but not from `say`. The config need not exist yet."""
+    """A watcher on its own thread. Any thread may call it, but `log` may not. The config need not exist yet."""
 
     def __init__(
-        self, config_path: Path, say: Callable[[str], None] = lambda _: None, clock: Callable[[], datetime] = utc_now
+        self, config_path: Path, log: Callable[[str], None] = lambda _: None, clock: Callable[[], datetime] = utc_now
     ) -> None:
-        self._path, self._say, self._clock = config_path, say, clock
-        self._switch, self._stopping = threading.RLock(), threading.Event()
+        self._path, self._log, self._clock = config_path, log, clock
+        self._lock, self._stopping = threading.RLock(), threading.Event()
         self._scheduler: Any = None
         self._watcher: Watcher | None = None
         self._problem: str | None = None
 
     def start(self) -> None:
-        with self._switch:
+        with self._lock:
             if self._scheduler is None:
                 self._stopping.clear()
-                self._scheduler = _ticking(BackgroundScheduler, self._tick)
+                self._scheduler = _ticking_scheduler(BackgroundScheduler, self._tick)
                 self._scheduler.start()
 
     def stop(self) -> None:
-        """Waits for the page or the message in hand, but not for the rest of a poll."""
-        with self._switch:
+        """Stops after the page or the message in hand, without waiting for the rest of a poll."""
+        with self._lock:
             if self._scheduler is None:
                 return
             self._stopping.set()
@@ -87,7 +86,7 @@ class BackgroundWatcher:
 
     def restart(self) -> None:
         """Takes up a new or changed config at once."""
-        with self._switch:
+        with self._lock:
             self.stop()
             self.start()
 
@@ -101,9 +100,9 @@ class BackgroundWatcher:
     def _tick(self) -> None:
         if self._watcher is None:
             try:
-                folder = GameFolder(load_config(self._path), self._clock)
-                self._watcher = Watcher(folder, self._say, self._stopping)
+                folder = GameFolder.open(self._path, self._clock)
+                self._watcher = Watcher(folder, self._log, self._stopping)
             except Exception as error:
-                self._problem = explained(error) if self._path.exists() else "The game is not set up yet."
+                self._problem = explain(error) if self._path.exists() else "The game is not set up yet."
         if self._watcher:
             self._watcher.tick()

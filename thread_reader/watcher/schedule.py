@@ -17,21 +17,21 @@ _WHEN_BLOCKED = timedelta(hours=6)
 
 
 def round_closes(snapshot: Snapshot) -> dict[int, datetime]:
-    """Each round's close, or else the time at which the GM means to close it."""
+    """Returns each round's close, or else the time at which the GM means to close it."""
     config = snapshot.config
     planned = {r.number: in_zone(at, config.zone) for r in config.settings.rounds if (at := r.closes or r.due)}
     return planned | {round_.number: round_.closed_at for round_ in snapshot.game.rounds if round_.closed_at}
 
 
 def closes(snapshot: Snapshot) -> Iterator[tuple[int, datetime]]:
-    """Those of the rounds, and any player's own."""
+    """Yields the close of each round and any player's own deadline, each with its round."""
     yield from round_closes(snapshot).items()
     for ruling in snapshot.game.setup.rulings:
         if ruling.kind == "deadline" and ruling.player:
             yield ruling.round, datetime.fromisoformat(ruling.value)
 
 
-def _regular(snapshot: Snapshot, last: datetime, deadlines: list[datetime]) -> datetime:
+def _next_regular_poll(snapshot: Snapshot, last: datetime, deadlines: list[datetime]) -> datetime:
     due = [last + snapshot.config.polling.interval_minutes * _MINUTE]
     for reach, interval in _APPROACH:
         due += [max(last + interval, deadline - reach) for deadline in deadlines if deadline > last]
@@ -56,8 +56,8 @@ def next_poll(snapshot: Snapshot, notes: Notes) -> datetime:
         due = attempt.at + _WHEN_BLOCKED
     elif fault and failing:
         backoff = min(max(fault.at - failing.at, 5 * _MINUTE), timedelta(hours=1))
-        due = min(fault.at + backoff, max(_regular(snapshot, fault.at, deadlines), fault.at + backoff / 4))
+        due = min(fault.at + backoff, max(_next_regular_poll(snapshot, fault.at, deadlines), fault.at + backoff / 4))
     else:
-        due = _regular(snapshot, attempt.at, deadlines)
+        due = _next_regular_poll(snapshot, attempt.at, deadlines)
     due = min((due, *(moment for moment in (*moments, *deadlines) if moment > attempt.at)))
     return max((due, *(wait.at for thread in snapshot.threads if (wait := notes.get(wait_key(thread.url))))))

@@ -10,11 +10,11 @@ from thread_reader.game_folder import GameFolder, Snapshot
 from thread_reader.importing.pages_needed import round_pages, watched_rounds
 from thread_reader.messages import outbox
 from thread_reader.watcher.schedule import next_poll, round_closes
-from thread_reader.watcher.watch import HEARTBEAT, LAST_GAP, LOOK_AGAIN
+from thread_reader.watcher.watch import CHECK_INTERVAL, HEARTBEAT, LAST_GAP
 
 
 def _first_copy_after(game: Game, round_: Round, close: datetime) -> datetime | None:
-    """By when every post of the round had been seen since the close."""
+    """Returns the time by which every post of the round had been seen since the close."""
     firsts = [
         min((s.at for s in post.sightings(close) if s.at and s.earliest and s.earliest >= close), default=None)
         for post in game.posts_in(round_)
@@ -23,7 +23,7 @@ def _first_copy_after(game: Game, round_: Round, close: datetime) -> datetime | 
     return None if None in firsts else max(filter(None, firsts), default=None)
 
 
-def _round(snapshot: Snapshot, round_: Round) -> dict[str, Any]:
+def _round_status(snapshot: Snapshot, round_: Round) -> dict[str, Any]:
     game = snapshot.game
     close = round_closes(snapshot).get(round_.number)
     closed = game.is_closed(round_)
@@ -55,11 +55,11 @@ def watcher_status(folder: GameFolder, snapshot: Snapshot) -> dict[str, Any]:
         "posts": len(game.histories),
         "threads": [{"id": thread.id, "role": thread.role, "url": thread.url} for thread in snapshot.threads],
         "watcher_seen_at": alive.at if alive else None,
-        "watcher_running": alive is not None and game.now - alive.at <= 2 * LOOK_AGAIN,
+        "watcher_running": alive is not None and game.now - alive.at <= 2 * CHECK_INTERVAL,
         "last_good_poll": good.at if good else None,
         "next_poll": max(next_poll(snapshot, notes), game.now) if snapshot.config.polling.enabled else None,
         "fault": fault.text if fault else None,
         "last_gap": gap.text if gap else None,
-        "rounds": [_round(snapshot, round_) for round_ in watched_rounds(game) if game.histories],
+        "rounds": [_round_status(snapshot, round_) for round_ in watched_rounds(game) if game.histories],
         "messages": outbox.health(folder, snapshot),
     }

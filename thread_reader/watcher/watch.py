@@ -17,7 +17,7 @@ from thread_reader.watcher.schedule import closes, next_poll
 HEARTBEAT, LAST_GAP = "watcher alive", "last gap"
 _MISSED_CLOSE = "last gap with a close"
 TICK = timedelta(seconds=15)
-LOOK_AGAIN = timedelta(minutes=5)
+CHECK_INTERVAL = timedelta(minutes=5)
 _GAP = timedelta(minutes=10)
 
 
@@ -25,37 +25,37 @@ class _StoppedError(Exception):
     """Ends a poll between two pages."""
 
 
-def explained(error: Exception) -> str:
+def explain(error: Exception) -> str:
     own = f"Thread Reader hit a fault of its own, and will try again: {error!r}"
     return error.message if isinstance(error, UserError) else own
 
 
 class Watcher:
-    """Once `stopping` is set, from any thread, a tick ends at its next page or message."""
+    """Imports, polls, alerts and sends. Once any thread sets `stopping`, a tick ends at its next page or message."""
 
-    def __init__(self, folder: GameFolder, say: Callable[[str], None], stopping: threading.Event | None = None) -> None:
-        self.folder, self.say, self.stopping = folder, say, stopping or threading.Event()
+    def __init__(self, folder: GameFolder, log: Callable[[str], None], stopping: threading.Event | None = None) -> None:
+        self.folder, self.log, self.stopping = folder, log, stopping or threading.Event()
         self.sender = Sender(folder.config.settings.alerts.urls)
-        self._next_look: datetime | None = None
+        self._next_check: datetime | None = None
         self.complaint = ""
 
     def tick(self) -> None:
-        """Never raises: a watcher that died of one bad page would miss the close."""
+        """Does what is due. Never raises: a watcher that died of one bad page would miss the close."""
         try:
             self._tick()
         except _StoppedError:
             return
         except Exception as error:
-            self._complain(explained(error))
-            self._next_look = self.folder.clock() + LOOK_AGAIN
+            self._complain(explain(error))
+            self._next_check = self.folder.clock() + CHECK_INTERVAL
 
     def _complain(self, message: str) -> None:
         if message != self.complaint:
-            self.say(message)
+            self.log(message)
         self.complaint = message
 
     def _reload_config(self) -> None:
-        """The GM adds deadlines and house rules while we run. A slip leaves the last good config in force."""
+        """Takes up what the GM has changed in the config or the house rules. After a slip, the last good one holds."""
         try:
             old = self.folder.config
             config = load_config(old.path)
@@ -68,10 +68,10 @@ class Watcher:
         folder, now = self.folder, self.folder.clock()
         arrived = import_arrivals(folder, folder.config.folder / folder.config.polling.drop_folder)
         for refused in arrived.refused:
-            self.say(f"{refused.name}: {refused.error}")
+            self.log(f"{refused.name}: {refused.error}")
         if arrived.pages:
-            self.say(f"Imported {arrived.pages} pages from the drop folder.")
-        elif self._next_look and self._next_look - LOOK_AGAIN <= now < self._next_look:
+            self.log(f"Imported {arrived.pages} pages from the drop folder.")
+        elif self._next_check and self._next_check - CHECK_INTERVAL <= now < self._next_check:
             return
         self._reload_config()
         folder = self.folder
@@ -89,20 +89,20 @@ class Watcher:
         self._alert([*alerts, *about_posts(snapshot), *about_polling(snapshot, folder.notes)], snapshot)
         now = folder.clock()
         folder.notes.put(HEARTBEAT, now)
-        self._next_look = min(due, now + LOOK_AGAIN) if polls else now + LOOK_AGAIN
+        self._next_check = min(due, now + CHECK_INTERVAL) if polls else now + CHECK_INTERVAL
         if folder.config.settings.messages.enabled:
-            self._message_players(snapshot, self._next_look)
+            self._message_players(snapshot, self._next_check)
 
     def _message_players(self, snapshot: Snapshot, until: datetime) -> None:
-        """Neither a slow service nor a fault here may put off a poll. What is left goes on the next look."""
+        """Sends messages until the next check, so that neither a slow service nor a fault puts off a poll."""
         try:
             for attempt in deliveries(self.folder, snapshot, back_off=True):
                 sent = "was sent" if attempt.outcome == "delivered" else "did not get through, and will be tried again"
-                self.say(f"The {attempt.kind} to {attempt.player} {sent}.")
+                self.log(f"The {attempt.kind} to {attempt.player} {sent}.")
                 if self.stopping.is_set() or self.folder.clock() >= until:
                     return
         except Exception as error:
-            self._complain(explained(error))
+            self._complain(explain(error))
 
     def _note_gap(self, snapshot: Snapshot) -> None:
         notes, now, when = self.folder.notes, snapshot.game.now, snapshot.game.setup.when
@@ -118,7 +118,7 @@ class Watcher:
         notes.put(LAST_GAP, now, text)
         if missed:
             notes.put(_MISSED_CLOSE, now, text)
-        self.say(f"{text} Catching up.")
+        self.log(f"{text} Catching up.")
 
     def _before_page(self, _: str) -> None:
         if self.stopping.is_set():
@@ -126,23 +126,23 @@ class Watcher:
 
     def _poll(self) -> None:
         try:
-            haul = poll(self.folder, self._before_page)
+            polled = poll(self.folder, self._before_page)
         except UserError as error:
             self._complain(error.message)
             return
-        if haul.as_guest:
+        if polled.as_guest:
             self._complain(AS_GUEST)
         elif self.complaint:
             self.complaint = ""
-            self.say("Polling works.")
-        if haul.new_versions:
-            self.say(f"{haul.new_versions} new or changed posts.")
+            self.log("Polling works.")
+        if polled.new_versions:
+            self.log(f"{polled.new_versions} new or changed posts.")
 
     def _alert(self, alerts: list[Alert], snapshot: Snapshot) -> None:
         notes = self.folder.notes
         for alert in alerts:
             if notes.get(f"shown {alert.key}") is None:
-                self.say(alert.text)
+                self.log(alert.text)
                 notes.put(f"shown {alert.key}", snapshot.game.now)
         if not self.sender.deliver(snapshot.config.game.name, alerts, notes, snapshot):
             self._complain(

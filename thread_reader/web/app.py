@@ -33,10 +33,12 @@ from thread_reader.web import (
     stored_pages,
     turn,
 )
-from thread_reader.web.buttons import ways
-from thread_reader.web.desk import Desk, Said, desk
+from thread_reader.web.buttons import buttons
+from thread_reader.web.desk import Desk, Feedback, desk
 
 MAX_UPLOAD = 200 * MEGABYTE
+_PAGES = (queue, turn, edits, ledger, closer, players, inbox, notices, stored_pages, house_rules, settings, rulings)
+# Flask's TRUSTED_HOSTS would pass a request with no Host, and refuses only after `_guard` has run.
 _HOSTS = ("127.0.0.1", "localhost")
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
@@ -57,7 +59,7 @@ _REFUSALS = {
 
 
 def _guard() -> Response | None:
-    """Another site can make a browser send requests here, or rebind its own name to this machine."""
+    """Refuses requests that another site makes a browser send, also by rebinding its name. Then takes the lock."""
     host = request.headers.get("Host", "")
     if re.sub(r":\d+$", "", host).casefold() not in _HOSTS:
         abort(421)
@@ -80,26 +82,26 @@ def _release(_: BaseException | None) -> None:
         desk().lock.release()
 
 
-def _secured(response: Response) -> Response:
+def _add_headers(response: Response) -> Response:
     response.headers.update(_HEADERS | ({} if request.endpoint == "static" else {"Cache-Control": "no-store"}))
     return response
 
 
-def _problem(message: str, status: int) -> tuple[str, int]:
+def _problem_page(message: str, status: int) -> tuple[str, int]:
     return render_template("problem.html", message=for_desk(message)), status
 
 
-def _refused(error: UserError) -> Response | tuple[str, int]:
+def _on_user_error(error: UserError) -> Response | tuple[str, int]:
     if request.method != "POST":
-        return _problem(error.message, 409)
-    again = ["Choose the files again too."] * any(file.filename for file in request.files.getlist("files"))
-    return forms.answer(Said([error.message, *again], failed=True))
+        return _problem_page(error.message, 409)
+    again = ["Choose the files again too."] if any(file.filename for file in request.files.getlist("files")) else []
+    return forms.redirect_with(Feedback([error.message, *again], failed=True))
 
 
-def _broke(error: Exception) -> tuple[str, int]:
+def _on_other_error(error: Exception) -> tuple[str, int]:
     if isinstance(error, HTTPException):
-        return _problem(_REFUSALS.get(error.code or 0, str(error.description)), error.code or 500)
-    return _problem(
+        return _problem_page(_REFUSALS.get(error.code or 0, str(error.description)), error.code or 500)
+    return _problem_page(
         f"Thread Reader itself went wrong here ({type(error).__name__}: {error}). Nothing stored is lost.", 500
     )
 
@@ -114,8 +116,8 @@ def _when(moment: datetime | str) -> str:
     return desk().snapshot.game.setup.when(datetime.fromisoformat(moment) if isinstance(moment, str) else moment)
 
 
-def _frame() -> dict[str, Any] | None:
-    """The header's contents, once there is a game that can be opened."""
+def _header_data() -> dict[str, Any] | None:
+    """Returns the header's contents, once there is a game that can be opened."""
     if not (desk().is_set_up and g.get("locked")):
         return None
     try:
@@ -140,9 +142,9 @@ def _for_every_page() -> dict[str, Any]:
     return {
         "token": desk().token,
         "here": f"{request.path}?{query}",
-        "said": desk().said.take(request.args.get("said")),
+        "feedback": desk().feedback.take(request.args.get("said")),
         "now": desk().clock(),
-        "frame": _frame(),
+        "frame": _header_data(),
     }
 
 
@@ -155,26 +157,13 @@ def create_app(own: Desk) -> Flask:
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters |= {"when": _when, "span": _span, "increases": spell_out}
     app.jinja_env.filters |= {"for_desk": for_desk, "stored_for_desk": stored_for_desk}
-    app.jinja_env.globals["ways"] = ways
+    app.jinja_env.globals["buttons"] = buttons
     app.before_request(_guard)
     app.teardown_request(_release)
-    app.after_request(_secured)
+    app.after_request(_add_headers)
     app.context_processor(_for_every_page)
-    app.register_error_handler(UserError, _refused)
-    app.register_error_handler(Exception, _broke)
-    for module in (
-        queue,
-        turn,
-        edits,
-        ledger,
-        closer,
-        players,
-        inbox,
-        notices,
-        stored_pages,
-        house_rules,
-        settings,
-        rulings,
-    ):
+    app.register_error_handler(UserError, _on_user_error)
+    app.register_error_handler(Exception, _on_other_error)
+    for module in _PAGES:
         app.register_blueprint(module.pages)
     return app

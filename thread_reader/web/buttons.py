@@ -32,8 +32,8 @@ def changes_nothing(item: Mapping[str, Any]) -> bool:
     )
 
 
-def ways(item: Mapping[str, Any]) -> list[tuple[str, str]]:
-    """What each button does, and its label: a kind of ruling on the finding, or a verdict on its action."""
+def buttons(item: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """Returns what each button does, and its label: a kind of ruling on the finding, or a verdict on its action."""
     if item["code"] in _LABELS:
         labels = _LABELS[item["code"]]
     elif not item["effect"]:

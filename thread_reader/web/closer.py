@@ -49,7 +49,7 @@ def _write(number: int, code: str, words: str, seen: Snapshot) -> None:
 
 @pages.post("/round/<int:number>/narrate")
 def narrate(number: int) -> Response:
-    """Only the boxes that this tab has changed are stored, so another tab's text is not written over unseen."""
+    """Stores only the boxes that this tab has changed, so that another tab's text is not written over unseen."""
     seen = desk().snapshot
     stored = seen.narration.get(number, {})
     codes = [name.removeprefix("text:") for name in request.form if name.startswith("text:")]
@@ -74,7 +74,8 @@ def reword(number: int) -> Response:
     how, code = text("how"), text("code")
     if how != "drop" and not text("words"):
         raise UsageError("Type your words first.")
-    _write(number, code + ADDED * (how == "add"), LEFT_OUT if how == "drop" else text("words"), desk().snapshot)
+    key = code + ADDED if how == "add" else code
+    _write(number, key, LEFT_OUT if how == "drop" else text("words"), desk().snapshot)
     return done("Your text is saved.")
 
 

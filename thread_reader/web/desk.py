@@ -7,12 +7,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from flask import current_app
 
-from thread_reader.config.settings import load_config
 from thread_reader.game_folder import GameFolder, Snapshot
+from thread_reader.new_game import change_config
 from thread_reader.store.state import fingerprint
 from thread_reader.times import utc_now
 from thread_reader.watcher.running import BackgroundWatcher
@@ -24,43 +24,43 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Said:
-    """`undo` are the rulings just made."""
+class Feedback:
+    """What the next page tells the GM about a form. `undo` are the rulings that it made."""
 
     lines: list[str]
     failed: bool = False
     undo: list[int] = field(default_factory=list)
 
 
-class Shelf(Generic[T]):
+class RecentItems(Generic[T]):
     """Holds the last few things under keys that go in an address, so that tabs keep out of each other's way."""
 
     def __init__(self) -> None:
-        self._things: OrderedDict[str, T] = OrderedDict()
+        self._items: OrderedDict[str, T] = OrderedDict()
 
-    def put(self, thing: T) -> str:
-        self._things[key := secrets.token_urlsafe(8)] = thing
-        while len(self._things) > _REMEMBERED:
-            self._things.popitem(last=False)
+    def put(self, item: T) -> str:
+        self._items[key := secrets.token_urlsafe(8)] = item
+        while len(self._items) > _REMEMBERED:
+            self._items.popitem(last=False)
         return key
 
     def get(self, key: str | None) -> T | None:
-        return self._things.get(key or "")
+        return self._items.get(key or "")
 
     def take(self, key: str | None) -> T | None:
-        return self._things.pop(key or "", None)
+        return self._items.pop(key or "", None)
 
 
 class Desk:
-    """Requests take turns under `lock`: a game is judged lazily, and one GM has no use for more."""
+    """The server's state. Requests take turns under `lock`: a game is judged lazily, and one GM needs no more."""
 
     def __init__(
         self, config_path: Path, watcher: BackgroundWatcher | None = None, clock: Callable[[], datetime] = utc_now
     ) -> None:
         self.config_path, self.watcher, self.clock = config_path, watcher, clock
         self.token, self.lock = secrets.token_urlsafe(32), threading.RLock()
-        self.said = Shelf[Said]()
-        self.sheets = Shelf[tuple[bytes | str, str]]()
+        self.feedback = RecentItems[Feedback]()
+        self.sheets = RecentItems[tuple[bytes | str, str]]()
         self._folder: tuple[object, GameFolder] | None = None
         self._snapshot: tuple[object, Snapshot] | None = None
 
@@ -68,18 +68,18 @@ class Desk:
     def is_set_up(self) -> bool:
         return self.config_path.exists()
 
-    def _files(self) -> object:
-        """The config, and its house rules."""
+    def _file_stamps(self) -> object:
+        """Returns what changes whenever the config or its house rules are written."""
         sources = self._folder[1].config.rules.sources if self._folder else ()
         paths = [self.config_path, *(source.path for source in sources)]
         return [(path.name, path.stat().st_mtime_ns, path.stat().st_size) for path in paths if path.exists()]
 
     @property
     def folder(self) -> GameFolder:
-        if self._folder is None or self._folder[0] != self._files():
-            folder = GameFolder(load_config(self.config_path), self.clock)
+        if self._folder is None or self._folder[0] != self._file_stamps():
+            folder = GameFolder.open(self.config_path, self.clock)
             self._folder, self._snapshot = (None, folder), None
-            self._folder = self._files(), folder
+            self._folder = self._file_stamps(), folder
         return self._folder[1]
 
     def _has_aged(self, snapshot: Snapshot) -> bool:
@@ -95,6 +95,10 @@ class Desk:
         if self._snapshot is None or self._snapshot[0] != state or self._has_aged(self._snapshot[1]):
             self._snapshot = state, folder.snapshot()
         return self._snapshot[1]
+
+    def change_config(self, change: Callable[[Any], None]) -> None:
+        change_config(self.config_path, change)
+        self.config_changed()
 
     def config_changed(self) -> None:
         self._folder = None

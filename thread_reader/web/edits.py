@@ -24,17 +24,17 @@ pages = Blueprint("edits", __name__)
 
 
 @dataclass(frozen=True)
-class Event:
+class TimelineEvent:
     at: datetime
     kind: str
     text: str
 
 
-def _timeline(history: History, close: datetime | None) -> list[Event]:
-    """Copies in a row that show the same text, on the same side of the close, are one event."""
-    events = [Event(history.posted_at, "post", "Posted")]
+def _timeline(history: History, close: datetime | None) -> list[TimelineEvent]:
+    """Returns a post's events. Copies in a row with the same text, on the same side of the close, are one."""
+    events = [TimelineEvent(history.posted_at, "post", "Posted")]
     if close:
-        events.append(Event(close, "close", "The round closed"))
+        events.append(TimelineEvent(close, "close", "The round closed"))
     texts = list(dict.fromkeys(version.body and version.body.text for version in history.versions))
     sightings = history.sightings(close)
     for (shown, late), run in groupby(
@@ -42,11 +42,13 @@ def _timeline(history: History, close: datetime | None) -> list[Event]:
     ):
         first = next(run)
         dated = "Copy" if first.at else "Undated copy, by its file's time"
-        events.append(Event(first.order, "late-copy" if late else "copy", f"{dated}: text {texts.index(shown) + 1}"))
+        events.append(
+            TimelineEvent(first.order, "late-copy" if late else "copy", f"{dated}: text {texts.index(shown) + 1}")
+        )
     markers = {version.edited_at: version.editor or version.author for version in history.versions if version.edited_at}
-    events += [Event(at, "edit", f"The forum marks an edit by {editor}") for at, editor in markers.items()]
+    events += [TimelineEvent(at, "edit", f"The forum marks an edit by {editor}") for at, editor in markers.items()]
     if history.gone:
-        events.append(Event(history.gone[1], "edit", "The post is gone"))
+        events.append(TimelineEvent(history.gone[1], "edit", "The post is gone"))
     return sorted(events, key=lambda event: event.at)
 
 
@@ -89,7 +91,7 @@ def attach() -> Response:
 
 @pages.get("/proofs/<int(max=2147483647):proof>")
 def download(proof: int) -> Response:
-    """Always as a download: a player's file must not run as a page of the desk."""
+    """Sends a proof, always as a download: a player's file must not run as a page of the desk."""
     with desk().folder.database.reading() as connection:
         name, data = load_proof(connection, proof) or abort(404)
     return send_file(BytesIO(data), "application/octet-stream", as_attachment=True, download_name=name)

@@ -12,7 +12,7 @@ from reports.gm.rulings import ruling_text
 from thread_reader.errors import UsageError
 from thread_reader.rulings import RulingMaker
 from thread_reader.times import parse_time
-from thread_reader.web.desk import Said, desk
+from thread_reader.web.desk import Feedback, desk
 
 NO_REASON = "Settled at the desk."
 
@@ -38,30 +38,30 @@ def moment(name: str) -> datetime:
 
 
 def gm() -> str:
-    """The GM who was picked in the page's header."""
+    """Returns the GM who was picked in the page's header."""
     gms = desk().folder.config.game.gms
     by_place = {str(place): name for place, name in enumerate(gms)}
     return by_place.get(request.cookies.get("gm", ""), gms[0])
 
 
-def bench(number: int, reason: str = NO_REASON) -> RulingMaker:
+def ruling_maker(number: int, reason: str = NO_REASON) -> RulingMaker:
     return RulingMaker(desk().folder, number, gm(), text("reason") or reason, desk().snapshot)
 
 
-def answer(said: Said, to: str | None = None) -> Response:
-    """Only ever leads to a page of the desk."""
+def redirect_with(feedback: Feedback, to: str | None = None) -> Response:
+    """Redirects to `to`, or back to the form's page, but never off the desk. That page shows the feedback."""
     parts = urlsplit(to or text("back") or "/")
     path = "/" + parts.path.lstrip("/\\")
     query = [pair for pair in parse_qsl(parts.query) if pair[0] != "said"]
-    query += [("said", desk().said.put(said))] if said.lines else []
+    query += [("said", desk().feedback.put(feedback))] if feedback.lines else []
     return redirect(f"{path}?{urlencode(query)}".rstrip("?"), 303)
 
 
 def done(*lines: str, to: str | None = None) -> Response:
-    return answer(Said(list(lines)), to)
+    return redirect_with(Feedback(list(lines)), to)
 
 
 def ruled(rulings: Iterable[Ruling], *more: str) -> Response:
     rulings, setup = list(rulings), desk().snapshot.game.setup
     lines = [f"Ruling {ruling.id}: {ruling_text(ruling, setup)}" for ruling in rulings]
-    return answer(Said([*lines, *more], undo=[ruling.id for ruling in rulings]))
+    return redirect_with(Feedback([*lines, *more], undo=[ruling.id for ruling in rulings]))

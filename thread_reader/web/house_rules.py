@@ -18,7 +18,7 @@ from reports.formats.render import fragments, whole
 from reports.gm.rules import change_data, rules_report
 from thread_reader.closing.agenda import current_round
 from thread_reader.errors import UsageError
-from thread_reader.house_rules.editing import Draft, with_change, without_change
+from thread_reader.house_rules.editing import RulesDraft, with_change, without_change
 from thread_reader.house_rules.habits import Habit, decline, habits_to_ask_about
 from thread_reader.house_rules.wordings import with_wording
 from thread_reader.rulings.lookup import RoundLookup
@@ -30,7 +30,7 @@ pages = Blueprint("house_rules", __name__)
 
 @pages.get("/rules")
 def house_rules() -> str:
-    """The address may hold the keys of a change, to fill its form in."""
+    """Shows the house rules. The address may hold the keys of a change, to fill its form in."""
     config = desk().folder.config
     number = max(1, request.args.get("from_round", type=int) or current_round(desk().snapshot) or 1)
     # The forms offer what later changes add, too.
@@ -51,13 +51,13 @@ def house_rules() -> str:
     )
 
 
-def _save(draft: Draft) -> None:
+def _save(draft: RulesDraft) -> None:
     draft.save()
     desk().config_changed()
 
 
 def _typed(key: str) -> Any:
-    """As a GM would have written it in the file."""
+    """Returns a box's value as a GM would have written it in the file."""
     typed = text(key)
     if key == "aliases":
         return [alias.strip() for alias in typed.split(",") if alias.strip()]
@@ -84,9 +84,10 @@ def add(kind: str) -> Response:
         raise UsageError(_with_labels(for_desk(error.message))) from None
     first, finals = draft.change.from_round, desk().snapshot.finals
     _save(draft)
-    frozen = ["Finalized rounds stay as they are, unless you reopen them."] * any(final >= first for final in finals)
-    saved = f"Saved, from round {first} on. {change_data(draft.change)['about']}."
-    return done(saved, *frozen, to=url_for("house_rules.house_rules"))
+    lines = [f"Saved, from round {first} on. {change_data(draft.change)['about']}."]
+    if any(final >= first for final in finals):
+        lines.append("Finalized rounds stay as they are, unless you reopen them.")
+    return done(*lines, to=url_for("house_rules.house_rules"))
 
 
 @pages.post("/rules/take-back")
@@ -111,13 +112,13 @@ def habits(number: int) -> list[Habit]:
 
 @contextmanager
 def keeping_words(number: int, meant: str) -> Iterator[list[str]]:
-    """Around a corrected reading: words that will not do stop the ruling, and a refused ruling keeps no words."""
+    """Saves the form's words as an alias, unless the ruling in this block fails. Unfit words stop the ruling."""
     if not text("words") or text("how"):
         yield []
         return
-    docket, line = RoundLookup(desk().snapshot, number), text("line")
+    lookup, line = RoundLookup(desk().snapshot, number), text("line")
     if text("key"):
-        line = docket.action(docket.turn(text("player")), text("key")).entry.action.text
+        line = lookup.action(lookup.turn(text("player")), text("key")).entry.action.text
     draft = with_wording(desk().snapshot, number, line, meant, text("words"))
     yield [f"From round {number + 1}, “{text('words')}” is read as {draft.change.subject}. House rules lists it."]
     _save(draft)

@@ -20,17 +20,18 @@ from thread_reader.importing.checklist import bookmarklet, items
 from thread_reader.importing.pages import import_pages
 from thread_reader.importing.paste import pastes, store_paste, strike_warnings, take_back, thread_for_paste
 from thread_reader.spreadsheets.views import latest
-from thread_reader.web.desk import Said, desk
-from thread_reader.web.forms import answer, done, text, ticked, whole_number
+from thread_reader.web.desk import Feedback, desk
+from thread_reader.web.forms import done, redirect_with, text, ticked, whole_number
 from thread_reader.web.ledger import offer_sheet
 
 pages = Blueprint("inbox", __name__)
 
+_NOT_IN_FILE_NAMES = re.compile(r'[<>:"|?*\x00-\x1f]')
 _SHEETS = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 
 
 @dataclass
-class Dropped:
+class Uploads:
     """The files of a form. Saved pages are in `folder`, each in a folder of its own so that equal names can stay."""
 
     folder: Path
@@ -39,14 +40,12 @@ class Dropped:
 
 
 @contextmanager
-def dropped() -> Iterator[Dropped]:
+def uploads() -> Iterator[Uploads]:
     times = dict(enumerate(text("file_times").split(",")))
     with tempfile.TemporaryDirectory() as home:
-        files = Dropped(Path(home))
+        files = Uploads(Path(home))
         for index, file in enumerate(file for file in request.files.getlist("files") if file.filename):
-            name = (
-                re.sub(r'[<>:"|?*\x00-\x1f]', "_", PureWindowsPath(str(file.filename)).name)[-80:].strip(". ") or "page"
-            )
+            name = _NOT_IN_FILE_NAMES.sub("_", PureWindowsPath(str(file.filename)).name)[-80:].strip(". ") or "page"
             if name.casefold().endswith(_SHEETS):
                 files.sheets.append((file.read(), name))
                 continue
@@ -64,11 +63,11 @@ def _seen_at() -> datetime | None:
     return desk().clock() if text("seen") else None
 
 
-def _without_folders(message: str, files: Dropped) -> str:
+def _without_folders(message: str, files: Uploads) -> str:
     return re.sub(re.escape(str(files.folder)) + r"[\\/]\d+[\\/]", "", for_desk(message))
 
 
-def _store_pages(files: Dropped) -> Said:
+def _store_pages(files: Uploads) -> Feedback:
     try:
         result = import_pages(desk().folder, files.pages, _seen_at(), ticked("redate"))
     except UsageError as error:
@@ -79,7 +78,7 @@ def _store_pages(files: Dropped) -> Said:
         lines.append(
             f"For {len(result.undated)} of them the time of saving is not known, so they cannot prove a late edit."
         )
-    return Said([_without_folders(line, files) for line in lines], failed=bool(result.refused))
+    return Feedback([_without_folders(line, files) for line in lines], failed=bool(result.refused))
 
 
 def _store_paste() -> str:
@@ -90,37 +89,26 @@ def _store_paste() -> str:
     if not (text("author") and text("posted_at")):
         raise UsageError("A pasted post needs its author and the time of posting.")
     known = desk().snapshot.game.members.has_posted(text("author"))
-    new = store_paste(
-        folder,
-        thread,
-        text("author"),
-        desk().folder.past_time(text("posted_at")),
-        text("post"),
-        desk().clock() if ticked("fresh") else None,
-    )
-    stranger = (
-        f" No earlier post is by {text('author')}, so check the spelling; Bring in can take it back."
-        if not known
-        else ""
-    )
-    stored = "The post is stored." if new else "That text of the post was stored already."
-    return " ".join((stored + stranger, *strike_warnings([] if text("strikes_marked") else [text("post")])))
+    posted_at, seen_at = folder.past_time(text("posted_at")), desk().clock() if ticked("fresh") else None
+    is_new = store_paste(folder, thread, text("author"), posted_at, text("post"), seen_at)
+    lines = ["The post is stored." if is_new else "That text of the post was stored already."]
+    if not known:
+        lines.append(f"No earlier post is by {text('author')}, so check the spelling; Bring in can take it back.")
+    return " ".join((*lines, *strike_warnings([] if text("strikes_marked") else [text("post")])))
 
 
-def take_in(files: Dropped, *first: str) -> Response:
+def store_uploads(files: Uploads, *first: str) -> Response:
     """Stores whatever a form has brought, and leads on to a sheet's preview or to the round."""
-    said = _store_pages(files) if files.pages else Said([])
-    lines = [*first, *said.lines, *([_store_paste()] if text("post") else [])]
+    feedback = _store_pages(files) if files.pages else Feedback([])
+    lines = [*first, *feedback.lines, *([_store_paste()] if text("post") else [])]
     if not (lines or files.sheets):
         raise UsageError("Choose some files, or paste a post.")
     lines += [f"{name} was not read: bring in one sheet at a time." for _, name in files.sheets[1:]]
     number = current_round(desk().snapshot) or desk().folder.config.game.first_round or latest(desk().snapshot)[0]
-    to = (
-        offer_sheet(*files.sheets[0], number)
-        if files.sheets
-        else url_for("inbox.inbox" if said.failed else "queue.home")
+    onward = url_for("inbox.inbox" if feedback.failed else "queue.home")
+    return redirect_with(
+        Feedback(lines, feedback.failed), offer_sheet(*files.sheets[0], number) if files.sheets else onward
     )
-    return answer(Said(lines, said.failed), to)
 
 
 @pages.get("/pages")
@@ -139,8 +127,8 @@ def inbox() -> str:
 
 @pages.post("/pages")
 def bring_in() -> Response:
-    with dropped() as files:
-        return take_in(files)
+    with uploads() as files:
+        return store_uploads(files)
 
 
 @pages.post("/pages/unpaste")
@@ -150,9 +138,6 @@ def unpaste() -> Response:
 
 @pages.post("/poll")
 def poll() -> Response:
-    haul = polling.poll(desk().folder, lambda _: None)
-    said = [
-        f"Pages read: {haul.pages}. New or changed posts: {haul.new_versions}.",
-        *([polling.AS_GUEST] if haul.as_guest else []),
-    ]
-    return done(*said, to=url_for("queue.home"))
+    polled = polling.poll(desk().folder, lambda _: None)
+    read = f"Pages read: {polled.pages}. New or changed posts: {polled.new_versions}."
+    return done(read, *([polling.AS_GUEST] if polled.as_guest else []), to=url_for("queue.home"))

@@ -20,7 +20,7 @@ from thread_reader.spreadsheets.planning import Side
 from thread_reader.spreadsheets.recognising import PASTE, Offer
 from thread_reader.spreadsheets.views import latest, show_history, show_tables
 from thread_reader.web.desk import desk
-from thread_reader.web.forms import bench, done, ruled, text, ticked, whole_number
+from thread_reader.web.forms import done, ruled, ruling_maker, text, ticked, whole_number
 
 pages = Blueprint("ledger", __name__)
 
@@ -89,7 +89,11 @@ def set_value(number: int) -> Response:
     value = None if text("how") == "clear" else text("value") or None
     new = ticked("new") or not text("row")
     return ruled(
-        [bench(number, "Entered at the desk.").ledger(text("table"), key, text("column"), value, ticked("after"), new)]
+        [
+            ruling_maker(number, "Entered at the desk.").ledger(
+                text("table"), key, text("column"), value, ticked("after"), new
+            )
+        ]
     )
 
 
@@ -112,7 +116,7 @@ def export(number: int) -> Response | str:
 
 
 def offer_sheet(data: bytes | str, name: str, number: int) -> str:
-    """Returns the address of its preview."""
+    """Keeps a sheet in memory, and returns the address of its preview."""
     return url_for("ledger.preview", sheet=desk().sheets.put((data, name)), opens=number)
 
 
@@ -127,16 +131,16 @@ def offer() -> Response:
 
 
 def _offered() -> tuple[Offer, int]:
-    """The preview's address holds every choice, so that storing works from just what was shown."""
+    """Returns the sheet and its round. The address holds every choice, so that just what was shown is stored."""
     args = request.args
-    held = desk().sheets.get(args.get("sheet"))
-    if held is None:
+    sheet = desk().sheets.get(args.get("sheet"))
+    if sheet is None:
         raise UserError("That sheet is no longer at hand, because the desk was restarted; paste or choose it again.")
     columns = {
         name.removeprefix("column:"): value for name, value in args.items() if name.startswith("column:") and value
     }
     columns = {heading: "" if ours == "-" else ours for heading, ours in columns.items()}
-    offered = Offer(*held, args.get("table") or None, columns, _EXTENTS.get(args.get("extent", "")))
+    offered = Offer(*sheet, args.get("table") or None, columns, _EXTENTS.get(args.get("extent", "")))
     return offered, max(1, args.get("opens", 1, type=int))
 
 
@@ -157,12 +161,11 @@ def _how_to_read(fields: Mapping[str, str]) -> dict[str, str]:
 
 @pages.post("/ledger/preview")
 def store() -> Response:
-    chosen, looks = _how_to_read(request.form), text("how") == "preview"
-    if looks or chosen != _how_to_read(request.args):
+    chosen, wants_preview = _how_to_read(request.form), text("how") == "preview"
+    if wants_preview or chosen != _how_to_read(request.args):
         again = f"{url_for('ledger.preview')}?{urlencode({'sheet': request.args.get('sheet', ''), **chosen})}"
-        return done(
-            *["Nothing is stored yet: this is what the sheet does with your new choices."] * (not looks), to=again
-        )
+        unasked = "Nothing is stored yet: this is what the sheet does with your new choices."
+        return done(to=again) if wants_preview else done(unasked, to=again)
     offered, number = _offered()
     sides: dict[str, Side] = {"sheet": "sheet", "ledger": "ledger"}
     choices = {
@@ -173,8 +176,8 @@ def store() -> Response:
     plan = plan_import(desk().folder, offered, number)
     store_plan(desk().folder, plan, choices)
     names = [each.table for each in plan.tables]
-    said = f"Stored {' and '.join(table.name for table in names) or 'nothing new'}, as round {number} opens."
-    return done(said, to=url_for("ledger.tables", number=number, table=names[0].id if names else REALMS, at="opens"))
+    stored = f"Stored {' and '.join(table.name for table in names) or 'nothing new'}, as round {number} opens."
+    return done(stored, to=url_for("ledger.tables", number=number, table=names[0].id if names else REALMS, at="opens"))
 
 
 @pages.post("/ledger/remove")

@@ -10,7 +10,6 @@ from thread_reader.closing.before_posting import before_posting
 from thread_reader.closing.round_reports import notes_post
 from thread_reader.messages import outbox
 from thread_reader.messages.addresses import open_address
-from thread_reader.new_game import change_config
 from thread_reader.web.desk import desk
 from thread_reader.web.forms import done, text
 
@@ -35,7 +34,7 @@ def players(number: int) -> str:
 
 @pages.post("/messages/addresses")
 def addresses() -> Response:
-    """An address holds a secret, so the page never shows it: an empty box keeps it, and a dash removes it."""
+    """Saves the addresses. They hold secrets and are never shown, so an empty box keeps one and a dash removes it."""
 
     def change(document: Any) -> None:
         messages = document.setdefault("messages", {})
@@ -51,16 +50,14 @@ def addresses() -> Response:
             if text(name) == "-":
                 del table[key]
 
-    change_config(desk().config_path, change)
-    desk().config_changed()
+    desk().change_config(change)
     return done("The addresses are saved.")
 
 
 @pages.post("/messages/switch")
 def switch() -> Response:
     on = text("how") == "on"
-    change_config(desk().config_path, lambda document: document.setdefault("messages", {}).update(enabled=on))
-    desk().config_changed()
+    desk().change_config(lambda document: document.setdefault("messages", {}).update(enabled=on))
     return done("Messages will now go out as they fall due." if on else "No more messages will go out.")
 
 

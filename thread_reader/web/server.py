@@ -18,7 +18,7 @@ USUAL_PORT = 8642
 
 
 def listening(desk: Desk, port: int | None) -> BaseWSGIServer:
-    """With no port, the usual one, or any free one if a second game has that."""
+    """Returns a server on the port. With none, it takes the usual one, or any free one if a second game has that."""
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     app = create_app(desk)
     for candidate in (USUAL_PORT, 0) if port is None else (port,):
@@ -32,13 +32,13 @@ def listening(desk: Desk, port: int | None) -> BaseWSGIServer:
     raise UserError(f"Port {port} cannot be used, most likely because another program has it; leave --port out.")
 
 
-def serve(config_path: Path, port: int | None, watch: bool, browser: bool, say: Callable[[str], None]) -> None:
+def serve(config_path: Path, port: int | None, watch: bool, browser: bool, log: Callable[[str], None]) -> None:
     """Runs until interrupted."""
-    watcher = BackgroundWatcher(config_path, say) if watch else None
+    watcher = BackgroundWatcher(config_path, log) if watch else None
     server = listening(Desk(config_path, watcher), port)
     address = f"http://127.0.0.1:{server.getsockname()[1]}/"
-    say(f"The desk is at {address}")
-    say("Keep this window open while you use it. Press Ctrl+C to stop.")
+    log(f"The desk is at {address}")
+    log("Keep this window open while you use it. Press Ctrl+C to stop.")
     try:
         if watcher:
             watcher.start()

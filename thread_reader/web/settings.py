@@ -10,13 +10,13 @@ from werkzeug import Response
 from engine.packs import DEFAULT_PACK
 from engine.packs.loading import load_pack, pack_names
 from engine.remedies import for_desk
-from thread_reader.config.settings import thread_id, zone_name
+from thread_reader.config.schema import thread_id, zone_name
 from thread_reader.errors import UsageError, UserError
-from thread_reader.new_game import NewGame, change_config, likely_gm, local_zone, names_in, saved_threads, write_config
+from thread_reader.new_game import NewGame, likely_gm, local_zone, names_in, saved_threads, write_config
 from thread_reader.times import in_zone
-from thread_reader.web.desk import Said, desk
-from thread_reader.web.forms import answer, done, moment, text, ticked, whole_number
-from thread_reader.web.inbox import dropped, take_in
+from thread_reader.web.desk import Feedback, desk
+from thread_reader.web.forms import done, moment, redirect_with, text, ticked, whole_number
+from thread_reader.web.inbox import Uploads, store_uploads, uploads
 
 pages = Blueprint("settings", __name__)
 
@@ -39,53 +39,54 @@ def first_run() -> Response | str:
     )
 
 
+def _new_game(files: Uploads) -> NewGame:
+    """Returns the game of the form. What that leaves empty is taken from the saved pages."""
+    rules = text("rules") if text("rules") in pack_names() else DEFAULT_PACK
+    try:
+        saved = saved_threads(files.folder) if files.pages else []
+    except UserError as error:
+        raise UserError(for_desk(error.message).replace(str(files.folder), "That")) from None
+    url = text("url") or (saved[0][0] if saved else "")
+    if not url:
+        raise UsageError("Give the address of the thread where turns are posted, or drop a saved page of it.")
+    own = next(
+        (found for address, found in saved if thread_id(address) == thread_id(url)), saved[0][1] if saved else []
+    )
+    dice = text("dice") or next((address for address, found in saved[::-1] if found is not own), "")
+    gms = names_in(text("gms") or likely_gm(own, load_pack(rules).name) or "")
+    if not gms:
+        raise UsageError("Give your forum name: a GM's posts open and close the rounds.")
+    return NewGame(
+        name=text("name") or (own[0].title if own else "Our game"),
+        rules=rules,
+        gms=gms,
+        timezone=text("timezone"),
+        url=url,
+        dice=dice,
+        first_round=whole_number("first_round", "The first round"),
+        polling=ticked("polling"),
+    )
+
+
 @pages.post("/setup")
 def set_up() -> Response:
-    """What the form leaves empty is taken from the saved pages."""
     if desk().is_set_up:
         raise UserError("This folder has a game already; change it under Settings.")
-    rules = text("rules") if text("rules") in pack_names() else DEFAULT_PACK
     try:
         zone_name(text("timezone"))
     except ValueError as error:
         # The config would refuse it too, but only once all the pages had been read.
         raise UsageError(f"{error}.") from None
-    with dropped() as files:
-        try:
-            saved = saved_threads(files.folder) if files.pages else []
-        except UserError as error:
-            raise UserError(for_desk(error.message).replace(str(files.folder), "That")) from None
-        url = text("url") or (saved[0][0] if saved else "")
-        if not url:
-            raise UsageError("Give the address of the thread where turns are posted, or drop a saved page of it.")
-        own = next(
-            (found for address, found in saved if thread_id(address) == thread_id(url)), saved[0][1] if saved else []
-        )
-        dice = text("dice") or next((address for address, found in saved[::-1] if found is not own), "")
-        gms = names_in(text("gms") or likely_gm(own, load_pack(rules).name) or "")
-        if not gms:
-            raise UsageError("Give your forum name: a GM's posts open and close the rounds.")
-        game = NewGame(
-            name=text("name") or (own[0].title if own else "Our game"),
-            rules=rules,
-            gms=gms,
-            timezone=text("timezone"),
-            url=url,
-            dice=dice,
-            first_round=whole_number("first_round", "The first round"),
-            polling=ticked("polling"),
-        )
+    with uploads() as files:
+        game = _new_game(files)
         desk().config_path.parent.mkdir(parents=True, exist_ok=True)
         write_config(desk().config_path, game)
         desk().config_changed()
-        made = f"{game.name} is set up, with {' and '.join(gms)} as GM."
+        made = f"{game.name} is set up, with {' and '.join(game.gms)} as GM."
         try:
-            return take_in(files, made)
+            return store_uploads(files, made)
         except UserError as error:
-            return answer(
-                Said([made, error.message], True),
-                url_for("inbox.inbox"),
-            )
+            return redirect_with(Feedback([made, error.message], True), url_for("inbox.inbox"))
 
 
 @pages.get("/settings")
@@ -144,6 +145,5 @@ def _change_choices(document: Any) -> None:
 
 @pages.post("/settings/<any(game, times, choices):part>")
 def change(part: str) -> Response:
-    change_config(desk().config_path, {"game": _change_game, "times": _change_times, "choices": _change_choices}[part])
-    desk().config_changed()
+    desk().change_config({"game": _change_game, "times": _change_times, "choices": _change_choices}[part])
     return done("The settings are saved.")

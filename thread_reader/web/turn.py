@@ -18,7 +18,7 @@ pages = Blueprint("turn", __name__)
 
 
 @dataclass(frozen=True)
-class Stretch:
+class LinePart:
     """Part of a line of the post. `actions` are the numbers of those that were read from it."""
 
     text: str
@@ -26,11 +26,11 @@ class Stretch:
     actions: list[int]
 
 
-def _lines(post: TurnPost, turn: JudgedTurn) -> list[list[Stretch]]:
+def _lines(post: TurnPost, turn: JudgedTurn) -> list[list[LinePart]]:
     entries = [action.entry for action in turn.actions if action.entry.post.id == post.id]
     passages = sorted(post.reading.passages, key=lambda passage: (passage.place.line, passage.place.start))
     return [
-        [Stretch(p.text, p.role, [entry.number for entry in entries if entry.action.place == p.place]) for p in line]
+        [LinePart(p.text, p.role, [entry.number for entry in entries if entry.action.place == p.place]) for p in line]
         for _, line in groupby(passages, lambda passage: passage.place.line)
     ]
 
@@ -38,15 +38,15 @@ def _lines(post: TurnPost, turn: JudgedTurn) -> list[list[Stretch]]:
 @pages.get("/round/<int:number>/turn")
 def turn(number: int) -> str:
     snapshot = desk().snapshot
-    docket, game = RoundLookup(snapshot, number), snapshot.game
-    judged, players = docket.turn(request.args.get("player", "")), [each.player for each in docket.judged.turns]
+    lookup, game = RoundLookup(snapshot, number), snapshot.game
+    judged, players = lookup.turn(request.args.get("player", "")), [each.player for each in lookup.judged.turns]
     data, index = turn_data(judged), players.index(judged.player)
     for finding, shown in zip(judged.findings, data["findings"], strict=True):
         unsettled = finding.ruling is None and (finding.needs_gm or bool(finding.effect or finding.subject))
         shown |= {
             "player": judged.player,
             "key": finding_key(finding, judged.turn, number),
-            "settle": ways_to_settle(finding, judged.turn) * unsettled,
+            "settle": ways_to_settle(finding, judged.turn) if unsettled else [],
         }
     regions = judged.turn.pack.tables.get("regions")
     return render_template(

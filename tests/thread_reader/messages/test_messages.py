@@ -46,7 +46,7 @@ def drafts(table):
     return outbox.preview(table.folder, table.folder.snapshot()).messages
 
 
-def bench(table):
+def maker(table):
     return RulingMaker(table.folder, 1, None, "a reason for the GM alone")
 
 
@@ -138,7 +138,7 @@ def test_nothing_goes_out_near_or_after_the_close_but_to_a_player_with_more_time
     assert drafts(table) == []
     table.close(1)
     table.save()
-    bench(table).deadline("Bo", forum.now + timedelta(days=1))
+    maker(table).deadline("Bo", forum.now + timedelta(days=1))
     assert send(table) == [("Bo", "note", "delivered")]
     assert "until Mon 13 Jan" in hook.received[0]
 
@@ -147,7 +147,7 @@ def test_one_reminder_goes_to_the_silent_but_not_the_excused_or_retired(table, f
     close = begin(table, hook.url, game='players = ["Ann", "Bo", "Cy", "Di"]\nretired = ["Di"]')
     forum.post("Ann", GOOD)
     table.save()
-    bench(table).excuse("Cy")
+    maker(table).excuse("Cy")
     assert drafts(table) == []
     forum.now = close - timedelta(hours=23)
     assert send(table) == [] and "no dated copy" in drafts(table)[0].waits_for
@@ -222,7 +222,7 @@ def test_entering_a_secret_action_changes_no_message(table, forum, hook):
     forum.post("Ann", turn("[Faith] Raise a unit", "[Intrigue] Secret action"))
     table.save()
     before = drafts(table)
-    bench(table).secret("Ann", "Raid TP 1 in 9 - 14")
+    maker(table).secret("Ann", "Raid TP 1 in 9 - 14")
     assert "(2) [Intrigue]" in before[0].text and drafts(table) == before
 
 

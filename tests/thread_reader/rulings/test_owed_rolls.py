@@ -56,7 +56,7 @@ def labels(table):
     return [roll["label"] for roll in owed(table)["rolls"]]
 
 
-def bench(table):
+def maker(table):
     return RulingMaker(table.folder, None, None, TYPED)
 
 
@@ -119,7 +119,7 @@ def test_a_players_roll_with_the_code_does_not_count(game, forum):
     [("Poison", {"dice": 7}, 9), ("Poison", {"total": 14}, 14), ("Guard", {"dice": 7, "score": 4}, 12)],
 )
 def test_a_typed_result_is_recorded_and_can_be_undone(game, label, given, total):
-    ruling = bench(game).enter_roll(code_of(game, label).lower(), **given)
+    ruling = maker(game).enter_roll(code_of(game, label).lower(), **given)
     assert (ruling.terms["total"], label in labels(game)) == (total, False)
     undo(game.folder, ruling.id, None)
     assert label in labels(game)
@@ -138,26 +138,26 @@ def test_a_typed_result_is_recorded_and_can_be_undone(game, label, given, total)
 )
 def test_an_impossible_or_unclear_result_is_refused(game, label, given, message):
     with pytest.raises(UserError, match=message):
-        bench(game).enter_roll(code_of(game, label), **given)
+        maker(game).enter_roll(code_of(game, label), **given)
     assert not game.summary()["rulings"]
 
 
 def test_rolling_all_goes_through_the_stages_and_up_to_a_question(game):
-    made = bench(game).roll_all(Random(1))
+    made = maker(game).roll_all(Random(1))
     assert (len(made), labels(game)) == (4, ["Guard"])
     assert all(r.terms["total"] == sum(r.terms["faces"]) + r.terms["modifier"] for r in made)
     (question,) = game.summary()["questions"]
     with pytest.raises(UserError, match="slain; taken alive"):
-        bench(game).answer(question["code"], "a")
-    bench(game).answer(question["code"], "Taken")
+        maker(game).answer(question["code"], "a")
+    maker(game).answer(question["code"], "Taken")
     text = game.report("summary")
     assert "The hero is taken alive, [how]." in text and "“Slain or taken?” is answered: taken alive." in text
 
 
 def test_a_roll_made_in_another_tab_is_not_rolled_over(game):
-    one, other, code = bench(game), bench(game), code_of(game, "Poison")
+    one, other, code = maker(game), maker(game), code_of(game, "Poison")
     first = one.roll(code, chance=Random(1))
-    for late in (other, bench(game)):
+    for late in (other, maker(game)):
         with pytest.raises(UserError, match=f"Ruling {first.id}, by Gm, has settled"):
             late.roll(code)
 
@@ -182,8 +182,8 @@ def test_a_real_battle_is_fought_from_one_post_in_the_dice_thread(table, forum):
     forum.post("Bo", turn("[Mil] Defend region 14 with 3 units, led by my ruler, Skirmishing"))
     table.close(1)
     table.save()
-    bench(table).ledger("regions", ["14"], "owner", "Bo", new=True)
-    bench(table).modifier("Winter", -1, "battle", name="Ann")
+    maker(table).ledger("regions", ["14"], "owner", "Bo", new=True)
+    maker(table).modifier("Winter", -1, "battle", name="Ann")
     # Two rolls each for maneuvering, the battle and the commanders' fates.
     forum.roll("Gm", as_rolled(owed(table)["post"], 7, 13, 19, 11, 20, 18))
     table.save()
