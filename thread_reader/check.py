@@ -22,6 +22,8 @@ from thread_reader.forums.page import DateOrder
 from thread_reader.importing.dating import date_page
 from thread_reader.importing.saved import Saved, Unreadable, pages_in
 
+_POST_FIELDS = ("id", "author", "author_id", "posted_at", "edited", "edited_at", "editor", "times_sure")
+
 
 def _with_attribute_names(data: dict[str, Any], pack: Pack) -> dict[str, Any]:
     """Puts attributes' names in place of their ids, for people. JSON keeps the ids, whatever the house rules say."""
@@ -88,17 +90,7 @@ def page_report(
     dated = date_page(one_page(path), seen_at, zone, selectors, order)
     page = dated.page
     posts = [
-        {
-            "id": post.id,
-            "author": post.author,
-            "author_id": post.author_id,
-            "posted_at": post.posted_at,
-            "edited": post.edited,
-            "edited_at": post.edited_at,
-            "editor": post.editor,
-            "times_sure": post.times_sure,
-            "text": text_of(post.markup),
-        }
+        {name: getattr(post, name) for name in _POST_FIELDS} | {"text": text_of(post.markup)}
         for post in page.posts
         if post.markup is not None
     ]

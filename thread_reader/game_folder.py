@@ -63,11 +63,10 @@ class Snapshot:
         rounds = self.game.judged_rounds
         if not self.game.histories:
             raise UserError("No posts are stored yet; ", remedies.BRING_POSTS_IN, ".")
-        found = (
-            next((r for r in rounds if r.number == number), None)
-            if number is not None
-            else self.game.latest_round() or next(reversed(rounds), None)
-        )
+        if number is None:
+            found = self.game.latest_round() or next(reversed(rounds), None)
+        else:
+            found = next((round_ for round_ in rounds if round_.number == number), None)
         if found is None:
             known = ", ".join(str(round_.number) for round_ in rounds) or "none from `first_round` on"
             raise UserError(

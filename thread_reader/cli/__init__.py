@@ -14,7 +14,6 @@ from thread_reader.cli import (
     inputs,
     ledger,
     messages,
-    notices,
     outputs,
     rolls,
     rules,
@@ -38,7 +37,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.callback()(global_options)
-for commands in (start, inputs, notices, outputs, closing, rolls, watching, messages):
+for commands in (start, inputs, outputs, closing, rolls, watching, messages):
     app.add_typer(commands.app)
 app.add_typer(stored_pages.app, name="pages")
 app.add_typer(ledger.app, name="ledger")
@@ -48,7 +47,7 @@ app.add_typer(rules.app, name="rules")
 
 
 def main() -> None:
-    """Runs a command, and turns the errors that a user can mend into a message and an exit status."""
+    """Runs a command, and turns a UserError or a fault of the computer's into a message and an exit status."""
     # A game is a great many small objects that stay. Looking them over for cycles, often or at exit, finds nothing.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
@@ -66,8 +65,5 @@ def main() -> None:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
-        print(
-            f"{error.filename or 'A file'} could not be used ({error.strerror}); check the folder and the free space.",
-            file=sys.stderr,
-        )
-        sys.exit(1)
+        name = error.filename or "A file"
+        sys.exit(f"{name} could not be used ({error.strerror}); check the folder and the free space.")

@@ -90,7 +90,7 @@ def narrate(
     text: Annotated[
         str | None, typer.Argument(help="Your words, with BBCode if you like; - is standard input.")
     ] = None,
-    file: Annotated[Path | None, typer.Option(help="Take the words from this file.", show_default=False)] = None,
+    file: Annotated[Path | None, typer.Option(help="Take the words from this file.")] = None,
     source: Annotated[str | None, typer.Option("--from", help="Move your text from this code.")] = None,
     add: Annotated[bool, typer.Option("--add", help="Put the words after the sentence or section.")] = False,
     drop: Annotated[bool, typer.Option("--drop", help="Leave the gap or sentence out.")] = False,

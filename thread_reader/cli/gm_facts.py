@@ -53,7 +53,7 @@ def secret(
 @app.command()
 def modifier(
     name: Annotated[str, typer.Argument(help='As the sums will show it, like "Hard winter".')],
-    value: Annotated[int, typer.Option("--value", help="Like 2 or -1.", show_default=False)],
+    value: Annotated[int, typer.Option("--value", help="Like 2 or -1.")],
     reason: Reason,
     on: Annotated[
         str, typer.Option("--on", help='Like "Buyout", "resist Raid", "Diplomacy", "battle", "maneuvering" or "duel".')

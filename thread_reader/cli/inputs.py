@@ -58,8 +58,7 @@ def import_(
             and (answer := ask("A verdict depends on it. When were they saved? (Enter if you do not know)"))
         ):
             undated = [path for name in result.undated if (path := Path(name)).exists()]
-            at = folder.past_time(answer)
-            report_import(import_pages(folder, undated or paths, at))
+            report_import(import_pages(folder, undated or paths, folder.past_time(answer)))
     if result.refused:
         raise typer.Exit(1)
 

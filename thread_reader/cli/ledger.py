@@ -27,11 +27,9 @@ class Prefer(StrEnum):
     LEDGER = "ledger"
 
 
-LatestRound = Annotated[
-    int | None, typer.Option("--round", min=1, help="By default, the latest round.", show_default=False)
-]
+LatestRound = Annotated[int | None, typer.Option("--round", min=1, help="By default, the latest round.")]
 AfterOption = Annotated[bool, typer.Option("--after", help="After the round's results, not as it opens.")]
-TableOption = Annotated[str | None, typer.Option("--table", help="Like realms or regions.", show_default=False)]
+TableOption = Annotated[str | None, typer.Option("--table", help="Like realms or regions.")]
 
 
 def _column_matches(options: Sequence[str]) -> dict[str, str]:
@@ -79,9 +77,7 @@ def import_(
     sheet: Annotated[Path, typer.Argument(help="A CSV or XLSX file, or - to paste cells.")],
     round_: Annotated[int, typer.Option("--round", min=1, help="The tables are as this round opens.")],
     table: TableOption = None,
-    column: Annotated[
-        list[str] | None, typer.Option(help='Like "Gold=Treasure". It is remembered.', show_default=False)
-    ] = None,
+    column: Annotated[list[str] | None, typer.Option(help='Like "Gold=Treasure". It is remembered.')] = None,
     whole: Annotated[
         bool | None, typer.Option("--whole/--part", help="All of a table's rows, or some. A file is whole by default.")
     ] = None,
@@ -161,7 +157,7 @@ def export(
 
 @app.command("show")
 def show_(
-    table: Annotated[str | None, typer.Argument(help="By default, every table.", show_default=False)] = None,
+    table: Annotated[str | None, typer.Argument(help="By default, every table.")] = None,
     round_: LatestRound = None,
     after: AfterOption = False,
     form: PlainFormatOption = PlainFormat.TEXT,

@@ -41,33 +41,23 @@ def _own_or_global(context: typer.Context, given: Path | None) -> Path | None:
 
 ConfigOption = Annotated[
     Path | None,
-    typer.Option(
-        "--config",
-        callback=_own_or_global,
-        help="The config file, if not config.toml in this folder.",
-        show_default=False,
-    ),
+    typer.Option("--config", callback=_own_or_global, help="The config file, if not config.toml in this folder."),
 ]
 RoundOption = Annotated[
-    int | None,
-    typer.Option("--round", min=0, help="By default, the latest round with action posts.", show_default=False),
+    int | None, typer.Option("--round", min=0, help="By default, the latest round with action posts.")
 ]
 FormatOption = Annotated[
     Format | None,
     typer.Option("--format", case_sensitive=False, help="By default text, or what the name of --output implies."),
 ]
 PlainFormatOption = Annotated[PlainFormat, typer.Option("--format", case_sensitive=False)]
-OutputOption = Annotated[Path | None, typer.Option("--output", help="Write to this file.", show_default=False)]
-GmOption = Annotated[
-    str | None, typer.Option("--gm", help="Who you are, if the game has several GMs.", show_default=False)
-]
+OutputOption = Annotated[Path | None, typer.Option("--output", help="Write to this file.")]
+GmOption = Annotated[str | None, typer.Option("--gm", help="Who you are, if the game has several GMs.")]
 OpenOption = Annotated[bool, typer.Option("--open/--no-open", help="Open it in your browser.")]
 SeenAtOption = Annotated[
     str | None,
     typer.Option(
-        "--seen-at",
-        help='When the pages were loaded: "now", or like "2026-02-06 18:20" in the game\'s time zone.',
-        show_default=False,
+        "--seen-at", help='When the pages were loaded: "now", or like "2026-02-06 18:20" in the game\'s time zone.'
     ),
 ]
 

@@ -18,7 +18,7 @@ app = typer.Typer(help="Overrule, grant an exception, or enter what only you kno
 
 Player = Annotated[str, typer.Argument(help="The player's forum name, or the realm's.")]
 Code = Annotated[str, typer.Argument(help="The finding's code, as the summary shows it.")]
-Reason = Annotated[str, typer.Option("--reason", help="Why. Only GMs see it.", show_default=False)]
+Reason = Annotated[str, typer.Option("--reason", help="Why. Only GMs see it.")]
 OnlyPlayer = Annotated[str | None, typer.Option("--player", help="Only for this player. By default, for all.")]
 On = Annotated[
     str | None,

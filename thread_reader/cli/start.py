@@ -14,9 +14,7 @@ from thread_reader.cli.options import ConfigOption, OpenOption, SeenAtOption, co
 app = typer.Typer()
 
 
-PortOption = Annotated[
-    int | None, typer.Option(min=0, max=65535, help="By default 8642, or else a free one.", show_default=False)
-]
+PortOption = Annotated[int | None, typer.Option(min=0, max=65535, help="By default 8642, or else a free one.")]
 
 
 def _serve(path: Path, port: int | None, watch: bool, browser: bool) -> None:

@@ -15,12 +15,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="List the stored pages, correct a time of saving, or take a page back.", no_args_is_help=True)
 
-Numbers = Annotated[
-    list[int] | None, typer.Argument(metavar="[COPY]...", help="As `pages list` numbers them.", show_default=False)
-]
-Batch = Annotated[
-    int | None, typer.Option("--batch", help="All the copies that were brought in together.", show_default=False)
-]
+Numbers = Annotated[list[int] | None, typer.Argument(metavar="[COPY]...", help="As `pages list` numbers them.")]
+Batch = Annotated[int | None, typer.Option("--batch", help="All the copies that were brought in together.")]
 
 
 def _copy_line(copy: "ListedCopy", when: Callable[[datetime], str]) -> str:
@@ -63,9 +59,7 @@ def list_(form: PlainFormatOption = PlainFormat.TEXT, config: ConfigOption = Non
 
 @app.command()
 def set_time(
-    seen_at: Annotated[
-        str, typer.Option("--seen-at", help='When the pages were loaded, like "2026-02-06 18:20".', show_default=False)
-    ],
+    seen_at: Annotated[str, typer.Option("--seen-at", help='When the pages were loaded, like "2026-02-06 18:20".')],
     numbers: Numbers = None,
     batch: Batch = None,
     config: ConfigOption = None,

@@ -81,9 +81,7 @@ def test_alert(config: ConfigOption = None) -> None:
 
 @app.command()
 def backup(
-    file: Annotated[
-        Path | None, typer.Argument(help="By default, a dated file in the backups folder.", show_default=False)
-    ] = None,
+    file: Annotated[Path | None, typer.Argument(help="By default, a dated file in the backups folder.")] = None,
     config: ConfigOption = None,
 ) -> None:
     """Write a consistent copy of the game's database."""

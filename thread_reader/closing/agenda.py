@@ -33,13 +33,11 @@ def to_decide(summary: dict[str, Any]) -> list[dict[str, Any]]:
 
 def discoveries(judged: JudgedRound) -> list[tuple[str, dict[str, str]]]:
     """Returns the explorations whose sentence in the closer still lacks its region."""
-    found = (
-        (turn, action) for turn in judged.turns for action in turn.actions if "found" in action.entry.rule.sentences
-    )
     return [
         (turn.player, {"key": action_key(action.entry, turn.turn), "label": label(action)})
-        for turn, action in found
-        if action.verdict in WON and not action.sentence_key
+        for turn in judged.turns
+        for action in turn.actions
+        if "found" in action.entry.rule.sentences and action.verdict in WON and not action.sentence_key
     ]
 
 

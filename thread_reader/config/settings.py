@@ -40,22 +40,14 @@ def thread_of_page(page: Page, url: str | None, threads: Sequence[ThreadTable]) 
     urls += [re.sub(rf"(?:[-_/]p?|/index){page.number}(?=\.html?$|/?$)", "", each) for each in urls if page.number > 1]
     names = [name for name in (page.thread_id, *map(thread_id, urls)) if name]
     listed = [thread.id for thread in threads]
-    same = (
-        own
-        for name in names
-        for own in listed
-        if _without_html(own) == _without_html(name) and not _has_other_number(own, page)
-    )
+    possible = [own for own in listed if not own.isdecimal() or page.thread_id in (None, own)]
+    same = (own for name in names for own in possible if _without_html(own) == _without_html(name))
     numbered = (own for own in listed if page.thread_id in re.findall(r"\d{3,}", own))
     return next(itertools.chain(same, numbered, names), None)
 
 
 def _without_html(name: str) -> str:
     return re.sub(r"\.html?$", "", name)
-
-
-def _has_other_number(listed: str, page: Page) -> bool:
-    return listed.isdecimal() and page.thread_id not in (None, listed)
 
 
 def _check_choices(path: Path, chosen: Mapping[str, object], pack: Pack) -> None:

@@ -32,7 +32,7 @@ class Habit:
 def _of_unknown_action(wording: str, line: str, pack: Pack, **known: str | int | None) -> Iterator[Habit]:
     words = [word for word in distinctive_words(wording, pack) if word.isalpha()]
     # With no roll, "Write a letter" is only colour. With one, it takes a second word to name the action.
-    name = " ".join(words[: 1 + (is_common(words[0], pack) and bool(known.get("roll")))]) if words else ""
+    name = " ".join(words[:2] if words and is_common(words[0], pack) and known.get("roll") else words[:1])
     if takes_new_actions(pack) and not is_common(name, pack):
         entry: dict[str, str | int] = {"add_action": name.title(), **{k: v for k, v in known.items() if v}}
         key = f"action {' '.join(map(stem, name.split()))}"

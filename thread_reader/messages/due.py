@@ -16,8 +16,8 @@ from thread_reader.messages import timing
 from thread_reader.store.captures import digest
 from thread_reader.store.messages import Attempt
 
-# How old our copy of the thread may be. It is short for a reminder, which says that there is no post.
-_FRESH_HOURS: dict[MessageKind, int] = {"note": 24, "all-clear": 24, "reminder": 2}
+# How many hours old our copy of the thread may be. It is short for a reminder, which says that there is no post.
+_FRESH: dict[MessageKind, int] = {"note": 24, "all-clear": 24, "reminder": 2}
 _FIRST_RETRY, _LONGEST_RETRY = timedelta(minutes=5), timedelta(hours=2)
 
 PRIVATE_TEXT = "The post may hold private text. Answer the question on that in the summary, or bring in a guest's copy."
@@ -55,7 +55,7 @@ class _OpenRound:
         self.view = public_view(self.game.judge(round_.number))
 
     def _kind(self, notes: Advice, close: datetime | None, attempts: Sequence[Attempt]) -> MessageKind | None:
-        # A message that may have arrived counts: better lost than doubled.
+        # One that may have arrived counts: better lost than doubled.
         arrived = [attempt for attempt in attempts if attempt.outcome != "failed"]
         changed = _digest(notes) != (arrived[-1].digest if arrived else "")
         if changed and not notes.faults:
@@ -67,7 +67,7 @@ class _OpenRound:
         return "note" if changed else None
 
     def _is_stale(self, kind: MessageKind, seen: datetime | None) -> bool:
-        return seen is None or self.game.now - seen > timedelta(hours=_FRESH_HOURS[kind])
+        return seen is None or self.game.now - seen > timedelta(hours=_FRESH[kind])
 
     def _waits_for(
         self, kind: MessageKind, turn: JudgedTurn, posts: Sequence[History], seen: datetime | None
@@ -75,7 +75,7 @@ class _OpenRound:
         if self.doubt:
             return self.doubt
         if seen is None or self._is_stale(kind, seen) or self._is_stale(kind, self.end_seen):
-            return f"There is no dated copy of the thread from the last {_FRESH_HOURS[kind]} hours; poll, or save its pages."
+            return f"There is no dated copy of the thread from the last {_FRESH[kind]} hours; poll, or save its pages."
         if kind == "all-clear" and any(f.code in ("page-missing", "check-failed") for f in turn.findings):
             return "Part of the turn could not be checked; see the summary."
         if not posts:
@@ -99,10 +99,8 @@ class _OpenRound:
         seen = timing.seen_at(game, [game.posts[post.id] for post in turn.turn.posts])
         posts = [post for post in game.posts_in(self.round) if game.author(post) == turn.player]
         waits = self._waits_for(kind, turn, posts, seen)
-        number = self.round.number
-        message = (
-            None if waits or not seen else Message(kind, self.snapshot.config.game.name, number, notes, seen, close)
-        )
+        name, number = self.snapshot.config.game.name, self.round.number
+        message = None if waits or not seen else Message(kind, name, number, notes, seen, close)
         return DueMessage(number, turn.player, kind, _digest(notes), message, waits, _retry_at(attempts))
 
 

@@ -31,12 +31,9 @@ def about_posts(snapshot: Snapshot) -> Iterator[Alert]:
             for edit in turn.edits:
                 finding = edit.finding
                 if finding.code != "post-deleted" or finding.needs_gm:
-                    key = digest(
-                        finding.code, finding.post, finding.change, edit.marker_at and edit.marker_at.timestamp()
-                    )
-                    yield Alert(
-                        key, f"Round {round_.number}, {turn.player}: {finding.message} {link(str(finding.post))}"
-                    )
+                    marked, url = edit.marker_at and edit.marker_at.timestamp(), link(str(finding.post))
+                    key = digest(finding.code, finding.post, finding.change, marked)
+                    yield Alert(key, f"Round {round_.number}, {turn.player}: {finding.message} {url}")
     for history in game.histories:
         watched = history.thread.role == "dice" and any(round_.holds(history.posted_at) for round_ in rounds)
         if watched and game.dice.has_lost_rolls(history.post):

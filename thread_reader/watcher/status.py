@@ -27,11 +27,8 @@ def _round_status(snapshot: Snapshot, round_: Round) -> dict[str, Any]:
     game = snapshot.game
     close = round_closes(snapshot).get(round_.number)
     closed = game.is_closed(round_)
-    stale = (
-        [page for page in round_pages(game, round_) if page.role == "actions" and not page.is_fresh(close)]
-        if close and closed
-        else []
-    )
+    pages = round_pages(game, round_) if close and closed else []
+    stale = [page for page in pages if page.role == "actions" and close and not page.is_fresh(close)]
     return {
         "round": round_.number,
         "closed": closed,

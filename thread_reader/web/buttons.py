@@ -6,11 +6,9 @@ from typing import Any
 from engine.findings import Verdict
 from engine.rulings import EDIT_CODES
 
+_EDIT_LABELS = {"waive": "Allow the edit", "uphold": "Void the post", "restore": "Use the earlier text"}
 _LABELS = {
-    **{
-        code: {"waive": "Allow the edit", "uphold": "Void the post", "restore": "Use the earlier text"}
-        for code in EDIT_CODES
-    },
+    **dict.fromkeys(EDIT_CODES, _EDIT_LABELS),
     "no-post": {"waive": "Excuse", "uphold": "Count as absent"},
     "posted-after-close": {"waive": "Let it count", "uphold": "Too late"},
     "post-deleted": {"waive": "Let it count", "uphold": "Withdrawn"},
@@ -27,9 +25,8 @@ _LABELS = {
 
 def changes_nothing(item: Mapping[str, Any]) -> bool:
     """Whether a finding on a turn only tells the GM of a slip that the verdicts have already put right."""
-    return (
-        bool(item["line"] or item["code"] == "growth-mismatch") and not item["effect"] and item["code"] not in _LABELS
-    )
+    is_slip = bool(item["line"]) or item["code"] == "growth-mismatch"
+    return is_slip and not item["effect"] and item["code"] not in _LABELS
 
 
 def buttons(item: Mapping[str, Any]) -> list[tuple[str, str]]:

@@ -8,7 +8,7 @@ from thread_reader.closing import closers, finalizing, narrating
 from thread_reader.errors import UsageError, UserError
 from thread_reader.game_folder import Snapshot
 from thread_reader.web.desk import desk
-from thread_reader.web.forms import done, gm, text
+from thread_reader.web.forms import done, gm, prefixed, text
 
 pages = Blueprint("closer", __name__)
 
@@ -52,11 +52,11 @@ def narrate(number: int) -> Response:
     """Stores only the boxes that this tab has changed, so that another tab's text is not written over unseen."""
     seen = desk().snapshot
     stored = seen.narration.get(number, {})
-    codes = [name.removeprefix("text:") for name in request.form if name.startswith("text:")]
-    changed = [code for code in codes if text(f"text:{code}") not in (text(f"was:{code}"), stored.get(code, ""))]
+    typed = prefixed("text:")
+    changed = [code for code in typed if typed[code] not in (text(f"was:{code}"), stored.get(code, ""))]
     clashing = [code for code in changed if stored.get(code, "") != text(f"was:{code}")]
     for code in (code for code in changed if code not in clashing):
-        _write(number, code, text(f"text:{code}"), seen)
+        _write(number, code, typed[code], seen)
     if text("how") == "rest" and not clashing:
         for gap in closers.narration(desk().snapshot, number).gaps:
             changed.append(gap.code)

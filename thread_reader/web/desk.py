@@ -61,7 +61,8 @@ class Desk:
         self.token, self.lock = secrets.token_urlsafe(32), threading.RLock()
         self.feedback = RecentItems[Feedback]()
         self.sheets = RecentItems[tuple[bytes | str, str]]()
-        self._folder: tuple[object, GameFolder] | None = None
+        self._folder: GameFolder | None = None
+        self._stamps: object = None
         self._snapshot: tuple[object, Snapshot] | None = None
 
     @property
@@ -70,17 +71,16 @@ class Desk:
 
     def _file_stamps(self) -> object:
         """Returns what changes whenever the config or its house rules are written."""
-        sources = self._folder[1].config.rules.sources if self._folder else ()
+        sources = self._folder.config.rules.sources if self._folder else ()
         paths = [self.config_path, *(source.path for source in sources)]
         return [(path.name, path.stat().st_mtime_ns, path.stat().st_size) for path in paths if path.exists()]
 
     @property
     def folder(self) -> GameFolder:
-        if self._folder is None or self._folder[0] != self._file_stamps():
-            folder = GameFolder.open(self.config_path, self.clock)
-            self._folder, self._snapshot = (None, folder), None
-            self._folder = self._file_stamps(), folder
-        return self._folder[1]
+        if self._folder is None or self._stamps != self._file_stamps():
+            self._folder, self._snapshot = GameFolder.open(self.config_path, self.clock), None
+            self._stamps = self._file_stamps()
+        return self._folder
 
     def _has_aged(self, snapshot: Snapshot) -> bool:
         then, now = snapshot.game.now, self.clock()

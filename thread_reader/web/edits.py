@@ -78,11 +78,8 @@ def edits(number: int) -> str:
 @pages.post("/proofs")
 def attach() -> Response:
     ruling = whole_number("ruling", "The ruling") or 0
-    proofs = [
-        (PureWindowsPath(f.filename).name[-100:], f.read(MAX_PAGE + 1))
-        for f in request.files.getlist("files")
-        if f.filename
-    ]
+    files = request.files.getlist("files")
+    proofs = [(PureWindowsPath(file.filename).name[-100:], file.read(MAX_PAGE + 1)) for file in files if file.filename]
     if text("words"):
         proofs.append(("statement.txt", text("words").encode()))
     attach_proofs(desk().folder, ruling, proofs)

@@ -21,6 +21,11 @@ def text(name: str) -> str:
     return request.form.get(name, "").replace("\r\n", "\n").strip()
 
 
+def prefixed(prefix: str) -> dict[str, str]:
+    """Returns the form's fields whose names start with a prefix, by the rest of the name."""
+    return {name.removeprefix(prefix): text(name) for name in request.form if name.startswith(prefix)}
+
+
 def ticked(name: str) -> bool:
     return name in request.form
 
@@ -58,10 +63,12 @@ def redirect_with(feedback: Feedback, to: str | None = None) -> Response:
 
 
 def done(*lines: str, to: str | None = None) -> Response:
+    """Goes back to the form's page, or on `to` another, which shows these lines as a success."""
     return redirect_with(Feedback(list(lines)), to)
 
 
-def ruled(rulings: Iterable[Ruling], *more: str) -> Response:
-    rulings, setup = list(rulings), desk().snapshot.game.setup
+def ruled(*rulings: Ruling, more: Iterable[str] = ()) -> Response:
+    """Goes back to the form's page, which shows the rulings, any `more` lines and a button to undo."""
+    setup = desk().snapshot.game.setup
     lines = [f"Ruling {ruling.id}: {ruling_text(ruling, setup)}" for ruling in rulings]
     return redirect_with(Feedback([*lines, *more], undo=[ruling.id for ruling in rulings]))

@@ -20,7 +20,7 @@ from thread_reader.spreadsheets.planning import Side
 from thread_reader.spreadsheets.recognising import PASTE, Offer
 from thread_reader.spreadsheets.views import latest, show_history, show_tables
 from thread_reader.web.desk import desk
-from thread_reader.web.forms import done, ruled, ruling_maker, text, ticked, whole_number
+from thread_reader.web.forms import done, prefixed, ruled, ruling_maker, text, ticked, whole_number
 
 pages = Blueprint("ledger", __name__)
 
@@ -88,13 +88,8 @@ def set_value(number: int) -> Response:
     key = _key(text("row")) if text("row") else request.form.getlist("key")
     value = None if text("how") == "clear" else text("value") or None
     new = ticked("new") or not text("row")
-    return ruled(
-        [
-            ruling_maker(number, "Entered at the desk.").ledger(
-                text("table"), key, text("column"), value, ticked("after"), new
-            )
-        ]
-    )
+    maker = ruling_maker(number, "Entered at the desk.")
+    return ruled(maker.ledger(text("table"), key, text("column"), value, ticked("after"), new))
 
 
 @pages.post("/round/<int:number>/ledger/export")
@@ -111,7 +106,9 @@ def export(number: int) -> Response | str:
         return render_template("cells.html", cells=made.text("\t"), warnings=warnings, back=back)
     data, suffix = (made.workbook(), "xlsx") if form == "xlsx" else (made.text().encode("utf-8-sig"), "csv")
     return send_file(
-        BytesIO(data), as_attachment=True, download_name=f"tables for round {number + ticked('after')}.{suffix}"
+        BytesIO(data),
+        as_attachment=True,
+        download_name=f"tables for round {number + 1 if ticked('after') else number}.{suffix}",
     )
 
 
@@ -168,11 +165,7 @@ def store() -> Response:
         return done(to=again) if wants_preview else done(unasked, to=again)
     offered, number = _offered()
     sides: dict[str, Side] = {"sheet": "sheet", "ledger": "ledger"}
-    choices = {
-        name.removeprefix("side:"): sides[side]
-        for name, side in request.form.items()
-        if name.startswith("side:") and side in sides
-    }
+    choices = {difference: sides[side] for difference, side in prefixed("side:").items() if side in sides}
     plan = plan_import(desk().folder, offered, number)
     store_plan(desk().folder, plan, choices)
     names = [each.table for each in plan.tables]

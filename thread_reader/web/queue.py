@@ -37,7 +37,7 @@ def round_(number: int) -> str:
         discoveries=[] if final else discoveries(snapshot.judged(number)),
         edits=edit_report(snapshot.judged(number), snapshot.context)["edits"],
         to_decide=[] if final else to_decide(summary),
-        owed=None if final else owed_rolls(snapshot, number),
+        requests=None if final else owed_rolls(snapshot, number),
         close=round_closes(snapshot).get(number),
         status=watcher_status(desk().folder, snapshot),
         watcher=watcher and watcher.health(),

@@ -9,7 +9,7 @@ from thread_reader.errors import UsageError
 from thread_reader.rulings import ROLLED, TYPED, undo
 from thread_reader.rulings.dice import typed_roll
 from thread_reader.web.desk import desk
-from thread_reader.web.forms import done, gm, moment, ruled, ruling_maker, text, ticked, whole_number
+from thread_reader.web.forms import done, gm, moment, prefixed, ruled, ruling_maker, text, ticked, whole_number
 from thread_reader.web.house_rules import keeping_words
 
 pages = Blueprint("rulings", __name__)
@@ -39,17 +39,17 @@ def take_back() -> Response:
 @pages.post("/round/<int:number>/settle")
 def settle(number: int) -> Response:
     if text("how") not in _KINDS:
-        return ruled([ruling_maker(number).verdict(text("player"), text("action_key"), _verdict())])
+        return ruled(ruling_maker(number).verdict(text("player"), text("action_key"), _verdict()))
     maker, keys = ruling_maker(number), request.form.getlist("key")
     for key in keys:
         # Refuses a stale one before any is stored.
         maker.lookup.keyed_finding(key)
-    return ruled([maker.settle_item(key, _KINDS[text("how")]) for key in keys])
+    return ruled(*[maker.settle_item(key, _KINDS[text("how")]) for key in keys])
 
 
 @pages.post("/round/<int:number>/verdict")
 def verdict(number: int) -> Response:
-    return ruled([ruling_maker(number).verdict(text("player"), text("key"), _verdict())])
+    return ruled(ruling_maker(number).verdict(text("player"), text("key"), _verdict()))
 
 
 @pages.post("/round/<int:number>/reading")
@@ -61,36 +61,34 @@ def reading(number: int) -> Response:
             if text("key")
             else maker.reading(player, text("line"), meant)
         )
-    return ruled([made], *kept)
+    return ruled(made, more=kept)
 
 
 @pages.post("/round/<int:number>/secret")
 def secret(number: int) -> Response:
-    return ruled(
-        [ruling_maker(number, "Sent to the GM in private.").secret(text("player"), text("meant"), text("key"))]
-    )
+    return ruled(ruling_maker(number, "Sent to the GM in private.").secret(text("player"), text("meant"), text("key")))
 
 
 @pages.post("/round/<int:number>/found")
 def found(number: int) -> Response:
-    cells = {name.removeprefix("cell:"): text(name) for name in request.form if name.startswith("cell:") and text(name)}
+    cells = {column: value for column, value in prefixed("cell:").items() if value}
     return ruled(
-        [ruling_maker(number).found(text("player"), text("key"), text("region"), cells, text("words"), new=True)]
+        ruling_maker(number).found(text("player"), text("key"), text("region"), cells, text("words"), new=True)
     )
 
 
 @pages.post("/round/<int:number>/answer")
 def answer(number: int) -> Response:
-    return ruled([ruling_maker(number).answer(text("code"), text("how") or text("option"))])
+    return ruled(ruling_maker(number).answer(text("code"), text("how") or text("option")))
 
 
 @pages.post("/round/<int:number>/roll")
 def roll(number: int) -> Response:
     """Makes all the rolls, or one by one: those whose dice are typed in, and if asked the rest."""
     if not ticked("one_by_one"):
-        return ruled(ruling_maker(number, ROLLED).roll_all())
+        return ruled(*ruling_maker(number, ROLLED).roll_all())
     typed, rolled = ruling_maker(number, TYPED), ruling_maker(number, ROLLED)
-    codes = [name.removeprefix("dice:") for name in request.form if name.startswith("dice:")]
+    codes = prefixed("dice:")
     given = {
         code: (whole_number(f"dice:{code}", "The dice"), whole_number(f"score:{code}", "The score")) for code in codes
     }
@@ -102,7 +100,7 @@ def roll(number: int) -> Response:
         raise UsageError("Type what the dice showed, without the modifier.")
     rest = [code for code in given if code not in entered and text("how") == "rest"]
     made = [typed.enter_roll(code, dice, score=score) for code, (dice, score) in entered.items()]
-    return ruled([*made, *(rolled.roll(code, given[code][1]) for code in rest)])
+    return ruled(*made, *(rolled.roll(code, given[code][1]) for code in rest))
 
 
 @pages.post("/round/<int:number>/grant")
@@ -110,13 +108,13 @@ def grant(number: int) -> Response:
     """Grants an exception to one player or, with no player named, to all."""
     player, how = text("player"), text("how")
     if how in ("deadline", "war-deadline"):
-        return ruled([ruling_maker(number).deadline(player or None, moment("at"), war=how == "war-deadline")])
-    maker = ruling_maker(number + ticked("next"))
+        return ruled(ruling_maker(number).deadline(player or None, moment("at"), war=how == "war-deadline"))
+    maker = ruling_maker(number + 1 if ticked("next") else number)
     if how == "modifier":
         value = whole_number("value", "The modifier") or 0
-        return ruled([maker.modifier(text("name"), value, text("on") or "all", text("region") or None, player or None)])
+        return ruled(maker.modifier(text("name"), value, text("on") or "all", text("region") or None, player or None))
     if how == "bonus":
-        return ruled([maker.bonus(player, whole_number("actions", "The bonus") or 0)])
+        return ruled(maker.bonus(player, whole_number("actions", "The bonus") or 0))
     if how == "hand-over":
-        return ruled([maker.hand_over(player, text("member"))])
-    return ruled([maker.retire(player) if how == "retire" else maker.excuse(player)])
+        return ruled(maker.hand_over(player, text("member")))
+    return ruled(maker.retire(player) if how == "retire" else maker.excuse(player))
