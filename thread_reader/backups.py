@@ -7,7 +7,7 @@ from thread_reader.game_folder import GameFolder
 
 
 def back_up(folder: GameFolder, to: Path | None) -> Path:
-    """`to` is a file or a folder. Returns the file."""
+    """Writes a backup to `to`, which is a file or a folder, and returns the file."""
     name = f"{folder.database.path.stem}-{folder.clock().astimezone(folder.config.zone):%Y-%m-%d-%H%M%S}.sqlite"
     target = to or folder.config.folder / "backups" / name
     if to and to.is_dir():

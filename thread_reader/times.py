@@ -17,7 +17,7 @@ def utc_now() -> datetime:
 
 
 def in_zone(moment: datetime, zone: tzinfo) -> datetime:
-    """As UTC. A time with no offset of its own is in the given zone."""
+    """Returns a time in UTC. One with no offset of its own is in the given zone."""
     return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)
 
 

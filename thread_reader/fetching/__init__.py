@@ -1,1 +1,1 @@
-"""Gets pages from the forum, as a good guest."""
+"""Gets pages from the forum, slowly and as its robots.txt allows."""

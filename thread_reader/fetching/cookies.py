@@ -21,7 +21,7 @@ _ROW = re.compile(
 
 
 class _Cookie(NamedTuple):
-    """One that the GM typed has no `domain`."""
+    """A cookie from the file. One that the GM typed has no `domain`."""
 
     name: str
     value: str

@@ -1,4 +1,4 @@
-"""The one way out to a forum: honest about who asks, slow, and only to the game's own hosts."""
+"""Makes every request to a forum: under our own name, slowly, and only to the game's own hosts."""
 
 import re
 import time
@@ -15,18 +15,10 @@ import urllib3
 from protego import Protego
 from requests.cookies import RequestsCookieJar
 
-from thread_reader import remedies
-from thread_reader.errors import (
-    BlockedError,
-    ChallengeError,
-    CutShortError,
-    LoginWallError,
-    MissingThreadError,
-    ServerError,
-    UserError,
-)
+from thread_reader import errors, remedies
+from thread_reader.errors import UserError
 from thread_reader.fetching.cookies import login_cookies
-from thread_reader.fetching.hosts import host_of, is_local, is_loopback, site_of
+from thread_reader.fetching.hosts import host_and_port, host_of, is_local, is_loopback
 from thread_reader.fetching.sessions import AGENT, guarded_session
 from thread_reader.files import MAX_PAGE, decode, too_large
 from thread_reader.forums.refusals import refusal
@@ -38,12 +30,13 @@ _ROBOTS_KEEP = timedelta(days=1)
 _ROBOTS_SIZE = 500 * 1024
 _DEFAULT_WAIT = timedelta(hours=1)
 _LONGEST_WAIT = timedelta(days=7)
+_TOO_SLOW = "The forum's reply came too slowly and was given up; try again later."
 _LOGIN_PAGE = re.compile(
     r"(?i)(?<!/)/(?:log|sign)[-_]?in(?:$|[/?&#]|\.[a-z])|login\.php|[?&](?:do|mode|action)=login\b"
 )
 
 
-class RobotsError(BlockedError):
+class RobotsError(errors.BlockedError):
     def __init__(self) -> None:
         super().__init__(
             "The forum's robots.txt asks programs not to read this thread; "
@@ -60,13 +53,13 @@ class RateLimitError(UserError):
         )
 
 
-class RedirectError(ServerError):
+class RedirectError(errors.ServerError):
     """A redirect that leads to no page."""
 
 
 @dataclass(frozen=True)
 class Reply:
-    """`at` allows for the time that the page says it spent in a cache."""
+    """A fetched page. `at` allows for the time that the page says it spent in a cache."""
 
     html: str
     at: datetime
@@ -77,12 +70,12 @@ def wait_key(url: str) -> str:
 
 
 class Gateway:
-    """The GM's cookies go only to the host of the first of `urls`, and never over plain HTTP."""
+    """Fetches from the hosts of `urls`. The GM's cookies go only to the first of them, and never over plain HTTP."""
 
     def __init__(
         self, urls: Sequence[str], notes: Notes, clock: Callable[[], datetime], delay: float, cookies: Path
     ) -> None:
-        self._sites, self._home = {site_of(url) for url in urls}, urls[0]
+        self._sites, self._home = {host_and_port(url) for url in urls}, urls[0]
         self._notes, self._clock, self._delay = notes, clock, delay
         # Two jars, so that a login which the forum renews cannot go where the GM's own would not.
         self._login, self._guest = login_cookies(cookies, host_of(self._home)), RequestsCookieJar()
@@ -131,14 +124,14 @@ class Gateway:
             return decode(rules, "The forum's robots.txt", _charset(response))
         self._stop_if_asked(url, response, data)
         if response.status_code >= 500:
-            raise ServerError(f"HTTP {response.status_code} for its robots.txt")
+            raise errors.ServerError(f"HTTP {response.status_code} for its robots.txt")
         return ""
 
     def _admit_page(self, url: str) -> RequestsCookieJar:
         if _LOGIN_PAGE.search(url):
-            raise LoginWallError
-        if site_of(url) not in self._sites:
-            raise BlockedError(
+            raise errors.LoginWallError
+        if host_and_port(url) not in self._sites:
+            raise errors.BlockedError(
                 f"The forum redirects to {host_of(url)}, ",
                 remedies.NOT_CONFIGURED,
                 "; if the thread has moved, put its new address there.",
@@ -149,7 +142,7 @@ class Gateway:
 
     def _admit_robots(self, url: str) -> RequestsCookieJar:
         """Lets robots.txt redirect to any host, short of leading from the internet into the GM's own network."""
-        if site_of(url) not in self._sites and is_local(host_of(url)) and not is_local(host_of(self._home)):
+        if host_and_port(url) not in self._sites and is_local(host_of(url)) and not is_local(host_of(self._home)):
             raise RedirectError("it redirects into your own network")
         return self._admit(url)
 
@@ -163,7 +156,7 @@ class Gateway:
         if self._last_request is not None:
             time.sleep(max(0, self._last_request + delay - time.monotonic()))
         self._last_request = time.monotonic()
-        trusted = site_of(url) == site_of(self._home) and (url.startswith("https:") or loopback)
+        trusted = host_and_port(url) == host_and_port(self._home) and (url.startswith("https:") or loopback)
         return self._login if trusted else self._guest
 
     def _request(self, session: requests.Session, url: str, limit: int) -> tuple[requests.Response, bytes]:
@@ -176,13 +169,13 @@ class Gateway:
                 "check this computer's date, and try again later."
             ) from None
         except (requests.ReadTimeout, urllib3.exceptions.TimeoutError):
-            raise _too_slow() from None
+            raise UserError(_TOO_SLOW) from None
         except requests.TooManyRedirects:
             raise RedirectError("it redirects in a circle") from None
         except ValueError:
             raise RedirectError("it leads to an address that cannot be opened") from None
         except urllib3.exceptions.HTTPError:
-            raise CutShortError from None
+            raise errors.CutShortError from None
         except requests.RequestException:
             raise UserError(f"{host_of(url)} could not be reached; ", remedies.CHECK_CONNECTION, ".") from None
         finally:
@@ -190,8 +183,8 @@ class Gateway:
 
     def _stop_if_asked(self, url: str, response: requests.Response, body: bytes) -> None:
         """Raises for a bot check or a rate limit, whose waiting time it stores."""
-        if isinstance(_refusal_in(body), ChallengeError):
-            raise ChallengeError
+        if isinstance(_refusal_in(body), errors.ChallengeError):
+            raise errors.ChallengeError
         if response.status_code == 429 or (response.status_code == 503 and "Retry-After" in response.headers):
             now = self._clock()
             wait = _retry_after(response.headers.get("Retry-After", ""), now)
@@ -205,7 +198,7 @@ def _body(response: requests.Response, limit: int) -> bytes:
     while len(data) <= limit and (chunk := response.raw.read1(65536, decode_content=True)):
         data += chunk
         if time.monotonic() > deadline:
-            raise _too_slow()
+            raise UserError(_TOO_SLOW)
     return bytes(data)
 
 
@@ -222,20 +215,16 @@ def _fault(status: int, body: bytes) -> UserError:
     """Returns what a status means for a thread's page."""
     # No forum answers "accepted" for a page; the firewalls in front of them do.
     if status == 202:
-        return ChallengeError()
+        return errors.ChallengeError()
     if status in (404, 410):
-        return MissingThreadError()
+        return errors.MissingThreadError()
     if status == 401 or (status == 403 and _refusal_in(body)):
-        return LoginWallError()
+        return errors.LoginWallError()
     if 400 <= status < 500 and status != 408:
-        return BlockedError(
+        return errors.BlockedError(
             f"The forum refuses to answer a program (HTTP {status}); save the pages from your browser and import them."
         )
-    return ServerError(f"HTTP {status}")
-
-
-def _too_slow() -> UserError:
-    return UserError("The forum's reply came too slowly and was given up; try again later.")
+    return errors.ServerError(f"HTTP {status}")
 
 
 def _retry_after(header: str, now: datetime) -> timedelta:

@@ -8,7 +8,7 @@ def host_of(url: str) -> str:
     return (urlsplit(url).hostname or "").lower()
 
 
-def site_of(url: str) -> tuple[str, int | None]:
+def host_and_port(url: str) -> tuple[str, int | None]:
     """Returns a host and port that are the same with or without www, and over HTTP or HTTPS."""
     port = urlsplit(url).port
     return host_of(url).encode("idna").decode().removeprefix("www."), None if port in (80, 443) else port
@@ -22,7 +22,7 @@ def is_loopback(host: str) -> bool:
 
 
 def is_local(host: str) -> bool:
-    """Whether a host is plainly this computer, or one on its own network."""
+    """Returns whether a host is plainly this computer, or one on its own network."""
     try:
         return not ipaddress.ip_address(host).is_global
     except ValueError:

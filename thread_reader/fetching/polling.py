@@ -6,15 +6,14 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from thread_reader import remedies
-from thread_reader.config.settings import Config
 from thread_reader.errors import BlockedError, ChallengeError, MissingThreadError, NotAThreadError, UserError
 from thread_reader.fetching.gateway import Gateway
 from thread_reader.forums.adapters import invision
 from thread_reader.forums.detect import read_page
-from thread_reader.forums.page import Clock, Page
+from thread_reader.forums.page import Capture, Clock, Page
 from thread_reader.game_folder import GameFolder, Snapshot
 from thread_reader.importing.pages_needed import last_page, round_pages, watched_rounds
-from thread_reader.store.captures import Capture, store_edit_history, store_page
+from thread_reader.store.captures import store_edit_history, store_page
 
 LAST_GOOD, LAST_FAULT, FAILING_SINCE, BLOCKED = "last good poll", "last fault", "failing since", "blocked"
 AS_GUEST = "The forum did not accept cookies.txt, so the pages were read as a guest; export the cookies again."
@@ -25,14 +24,16 @@ Progress = Callable[[str], None]
 
 
 @dataclass
-class Haul:
+class PollResult:
+    """What a poll brought. It is `as_guest` if the forum did not accept the GM's cookies."""
+
     pages: int = 0
     new_versions: int = 0
     as_guest: bool = False
 
 
 def gateway_for(folder: GameFolder) -> Gateway:
-    config: Config = folder.config
+    config = folder.config
     urls = [thread.url for thread in sorted(config.settings.threads, key=lambda thread: thread.role)]
     return Gateway(urls, folder.notes, folder.clock, config.polling.delay_seconds, config.folder / "cookies.txt")
 
@@ -40,14 +41,12 @@ def gateway_for(folder: GameFolder) -> Gateway:
 class _Poll:
     def __init__(self, folder: GameFolder, gateway: Gateway, progress: Progress) -> None:
         self.folder, self.gateway, self.progress = folder, gateway, progress
-        self.haul = Haul()
+        self.result = PollResult()
 
     def _read(self, snapshot: Snapshot, thread: str, number: int) -> Page:
         self.progress(f"Reading page {number} of thread {thread}")
         reply, config = self.gateway.get(snapshot.page_url(thread, number)), self.folder.config
-        page = read_page(
-            reply.html, Clock(reply.at, zone=config.zone, date_order=config.game.date_order), config.selectors
-        )
+        page = read_page(reply.html, Clock(reply.at, True, config.zone, config.game.date_order), config.selectors)
         if thread.isdecimal() and page.thread_id not in (None, thread):
             raise NotAThreadError(
                 f"The address of thread {thread} leads to thread {page.thread_id}; ", remedies.CORRECT_ADDRESS, "."
@@ -57,40 +56,30 @@ class _Poll:
                 f"Thread {thread} has more than the limit of {MAX_PAGES} pages; ", remedies.CHECK_ADDRESS, "."
             )
         with self.folder.database.writing() as connection:
-            self.haul.new_versions += store_page(connection, thread, page, Capture(reply.at, "poll"))
-        self.haul.pages += 1
-        self.haul.as_guest |= self.gateway.has_cookies and page.viewer == "guest"
+            self.result.new_versions += store_page(connection, thread, page, Capture(reply.at, "poll"))
+        self.result.pages += 1
+        self.result.as_guest |= self.gateway.has_cookies and page.viewer == "guest"
         return page
 
-    def thread(self, snapshot: Snapshot, thread: str, wanted: set[int] | None) -> None:
+    def _read_thread(self, snapshot: Snapshot, thread: str, wanted: set[int] | None) -> None:
         """Reads from the last page back: a deletion moves posts to earlier pages, which are then still to come."""
         known = last_page(snapshot.game, thread) or 1
         page = self._read(snapshot, thread, known)
         first = min(wanted or {known}) if wanted is not None else 1
-        if page.pages > page.number:
-            numbers = list(range(page.pages, first - 1, -1))
-        else:
-            numbers = list(range(page.number - 1, first - 1, -1))
-        for number in numbers:
+        last = page.pages if page.pages > page.number else page.number - 1
+        for number in range(last, first - 1, -1):
             page = self._read(snapshot, thread, number)
         # The first watched post may itself have moved to the page before.
-        expected = {
-            history.post
-            for history in snapshot.game.histories
-            if history.thread.id == thread
-            and not history.gone
-            and history.latest.copy.number == first
-            and history.post.isdecimal()
-        }
-        if page.number == first > 1 and expected and min(map(int, expected)) < min(int(post.id) for post in page.posts):
+        live = (history for history in snapshot.game.histories if history.thread.id == thread and not history.gone)
+        expected = [int(each.post) for each in live if each.latest.copy.number == first and each.post.isdecimal()]
+        if page.number == first > 1 and expected and min(expected) < min(int(post.id) for post in page.posts):
             self._read(snapshot, thread, first - 1)
 
-    def edit_histories(self, snapshot: Snapshot) -> None:
+    def _read_edit_histories(self, snapshot: Snapshot) -> None:
         """Asks once for each late edit that our own copies cannot settle."""
         rounds = watched_rounds(snapshot.game) if invision.NAME in snapshot.forums.values() else []
-        for edit in (
-            edit for round_ in rounds for turn in snapshot.game.judge(round_.number).turns for edit in turn.edits
-        ):
+        turns = (turn for round_ in rounds for turn in snapshot.game.judge(round_.number).turns)
+        for edit in (edit for turn in turns for edit in turn.edits):
             post = str(edit.finding.post)
             key, url = f"edit history {post} {edit.marker_at}", snapshot.edit_history_url(post)
             if edit.finding.change != "unknown" or url is None or self.folder.notes.get(key):
@@ -110,35 +99,31 @@ class _Poll:
                     store_edit_history(connection, history)
             self.folder.notes.put(key, self.folder.clock())
 
-    def run(self) -> None:
+    def run(self) -> PollResult:
         notes, now = self.folder.notes, self.folder.clock()
         full = (last := notes.get(_LAST_FULL)) is None or now - last.at > _FULL_EVERY
         snapshot, done = self.folder.snapshot(), set[str]()
         while threads := [thread.id for thread in snapshot.threads if thread.id not in done]:
             pages = [page for round_ in watched_rounds(snapshot.game) for page in round_pages(snapshot.game, round_)]
+            gaps = (*snapshot.game.gaps_in("actions"), *snapshot.game.gaps_in("dice"))
             for thread in threads:
                 wanted = {page.number for page in pages if page.thread == thread}
-                current = any(
-                    gap.thread == thread and gap.before is None
-                    for role in ("actions", "dice")
-                    for gap in snapshot.game.gaps_in(role)
-                )
-                if full or wanted or current:
-                    self.thread(snapshot, thread, None if full else wanted)
+                if full or wanted or any(gap.thread == thread and gap.before is None for gap in gaps):
+                    self._read_thread(snapshot, thread, None if full else wanted)
             # What was just read may lead on to a new thread.
             done, snapshot = done | set(threads), self.folder.snapshot()
-        self.edit_histories(snapshot)
+        self._read_edit_histories(snapshot)
         if full:
             notes.put(_LAST_FULL, now)
+        return self.result
 
 
-def poll(folder: GameFolder, progress: Progress = lambda _: None) -> Haul:
-    """Pages read before a fault are kept: each is whole, and true of its moment."""
+def poll(folder: GameFolder, progress: Progress = lambda _: None) -> PollResult:
+    """Polls the threads once and notes how it went. Pages read before a fault are kept, since each is whole."""
     notes, started = folder.notes, folder.clock()
     try:
         with closing(gateway_for(folder)) as gateway:
-            run = _Poll(folder, gateway, progress)
-            run.run()
+            result = _Poll(folder, gateway, progress).run()
     except UserError as error:
         notes.put(LAST_FAULT, started, str(error))
         for key in (FAILING_SINCE, BLOCKED) if isinstance(error, BlockedError) else (FAILING_SINCE,):
@@ -148,4 +133,4 @@ def poll(folder: GameFolder, progress: Progress = lambda _: None) -> Haul:
     notes.put(LAST_GOOD, started)
     for key in (LAST_FAULT, FAILING_SINCE, BLOCKED):
         notes.drop(key)
-    return run.haul
+    return result

@@ -19,6 +19,8 @@ Admit = Callable[[str], RequestsCookieJar]
 
 
 class _Adapter(HTTPAdapter):
+    """Chooses the cookies for each request. The session's own jar would send them to subdomains and other ports."""
+
     def __init__(self, admit: Admit) -> None:
         super().__init__()
         self._admit = admit

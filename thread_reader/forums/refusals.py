@@ -5,17 +5,8 @@ from html import unescape
 
 from engine.remedies import Message
 from grammar.inflection import listed
-from thread_reader import remedies
-from thread_reader.errors import (
-    BlockedError,
-    ChallengeError,
-    CutShortError,
-    LoginWallError,
-    MissingThreadError,
-    NotAThreadError,
-    ServerError,
-    UserError,
-)
+from thread_reader import errors, remedies
+from thread_reader.errors import UserError
 from thread_reader.forums.adapters import KNOWN_SOFTWARE
 from thread_reader.forums.completeness import reaches_its_end
 
@@ -83,15 +74,15 @@ def _asks_for_agreement(html: str) -> bool:
 def refusal(html: str) -> UserError | None:
     """Returns what a page without posts says is wrong, if it says."""
     if _is_bot_check(html):
-        return ChallengeError()
+        return errors.ChallengeError()
     if _MISSING.search(html):
-        return MissingThreadError()
+        return errors.MissingThreadError()
     if busy := _BUSY.search(html):
-        return ServerError(busy[0].lower())
+        return errors.ServerError(busy[0].lower())
     if _LOGIN.search(html) or _ERROR_BOX.search(html):
-        return LoginWallError()
+        return errors.LoginWallError()
     if _asks_for_agreement(html):
-        return BlockedError(
+        return errors.BlockedError(
             "The forum shows its terms in place of the thread; "
             "accept them in your browser, then save the thread's pages and import them."
         )
@@ -102,14 +93,16 @@ def why_no_posts(html: str) -> UserError:
     """Returns the error for a page in which no adapter found a post."""
     # A thread's posts can hold any of the words of a refusal.
     if software := next((name for name, mark in _OTHER_SOFTWARE.items() if mark.search(html)), None):
-        return NotAThreadError(f"This is a thread of {software}, whose posts Thread Reader cannot find; ", _OTHER_WAYS)
+        return errors.NotAThreadError(
+            f"This is a thread of {software}, whose posts Thread Reader cannot find; ", _OTHER_WAYS
+        )
     if refused := refusal(html):
         return refused
     if not _KNOWN.search(html):
         titles = listed([software.title for software in KNOWN_SOFTWARE], "or")
-        return NotAThreadError(f"No posts were found: this is not a thread page of {titles}; ", _OTHER_WAYS)
+        return errors.NotAThreadError(f"No posts were found: this is not a thread page of {titles}; ", _OTHER_WAYS)
     if re.search(r"(?i)<html\b", html) and not reaches_its_end(html):
-        return CutShortError()
-    return NotAThreadError(
+        return errors.CutShortError()
+    return errors.NotAThreadError(
         "This is a forum page, but not a page of a thread; open the thread itself, not a list, archive or print view."
     )

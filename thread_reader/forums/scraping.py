@@ -47,13 +47,9 @@ def split_posts(html: str, start: re.Pattern[str]) -> tuple[BeautifulSoup, list[
 
 def unique_posts(posts: Iterable[Post]) -> list[Post]:
     """Returns one post for each id: the first of those that have a member for an author and a text."""
-
-    def realness(post: Post) -> tuple[bool, bool]:
-        return post.author_id is not None, bool(post.markup)
-
     found: dict[str, Post] = {}
     for post in posts:
-        found[post.id] = max(found.get(post.id, post), post, key=realness)
+        found[post.id] = max(found.get(post.id, post), post, key=lambda p: (p.author_id is not None, bool(p.markup)))
     return list(found.values())
 
 
@@ -93,23 +89,17 @@ def iso_time(tag: Tag | None, name: str = "datetime") -> datetime | None:
     return moment.astimezone(UTC) if moment.tzinfo else None
 
 
+def _is_body_text(node: Tag | NavigableString) -> bool:
+    return node.name in ("br", "p") if isinstance(node, Tag) else type(node) is NavigableString and bool(node.strip())
+
+
 def _spilled_markup(body: Tag, is_below_body: Callable[[Tag], bool]) -> Iterator[str]:
     """Yields the rest of a post whose stray closing tag ended its body early."""
     for level in (body, *list(body.parents)[:4]):
-        siblings = []
-        for sibling in level.next_siblings:
-            if isinstance(sibling, Tag) and is_below_body(sibling):
-                break
-            siblings.append(sibling)
-        if any(
-            (type(node) is NavigableString and node.strip()) or (isinstance(node, Tag) and node.name in ("br", "p"))
-            for node in siblings
-        ):
-            yield from (
-                node.decode() if isinstance(node, Tag) else node.output_ready()
-                for node in siblings
-                if isinstance(node, Tag | NavigableString)
-            )
+        siblings = takewhile(lambda node: not (isinstance(node, Tag) and is_below_body(node)), level.next_siblings)
+        nodes = [node for node in siblings if isinstance(node, Tag | NavigableString)]
+        if any(map(_is_body_text, nodes)):
+            yield from (node.decode() if isinstance(node, Tag) else node.output_ready() for node in nodes)
 
 
 def body_markup(body: Tag, is_below_body: Callable[[Tag], bool], alone: bool = False) -> str:

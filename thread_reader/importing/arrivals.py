@@ -3,24 +3,21 @@
 from datetime import datetime
 from pathlib import Path
 
+from grammar.memo import digest
 from thread_reader.game_folder import GameFolder
 from thread_reader.importing.pages import Imported, import_pages
 from thread_reader.importing.saved import files_in, is_page_name
-from thread_reader.store.captures import digest
 
 
 def import_arrivals(folder: GameFolder, drop: Path, since: datetime | None = None) -> Imported:
-    """Tries each file once, and again if it changes, as one that was still being written does.
+    """Imports each file once, and again if it changes, as one that was still being written does.
 
     With `since`, only newer files at the top of the folder are opened: Downloads holds much that is not ours.
     """
     if not drop.is_dir():
         return Imported()
     new = {}
-    for file in (
-        files_in(drop) if since is None else filter(is_page_name, map(Path, (entry.name for entry in drop.iterdir())))
-    ):
-        path = file if since is None else drop / file
+    for path in files_in(drop) if since is None else (file for file in drop.iterdir() if is_page_name(Path(file.name))):
         try:
             stat = path.stat()
         except OSError:

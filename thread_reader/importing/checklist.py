@@ -14,7 +14,7 @@ from thread_reader.importing.pages_needed import round_pages
 
 @dataclass(frozen=True)
 class Item:
-    """An `optional` item does not hold the list open."""
+    """A page to save. An `optional` one does not hold the list open."""
 
     name: str
     url: str
@@ -32,45 +32,27 @@ def bookmarklet() -> str:
 
 
 def items(snapshot: Snapshot, round_: Round, started: datetime) -> list[Item]:
-    """A page is done once it has a copy from this sitting that is also certainly from after any close."""
+    """Returns a round's pages. One is done once it has a copy from about `started` on, and from after any close."""
     game, cache = snapshot.game, snapshot.config.guest_cache
     close = round_.closed_at if game.is_closed(round_) else None
     since = max(filter(None, (close, started - 2 * cache)))
     found = []
     for page in round_pages(game, round_):
-        why = (
-            "not stored yet"
-            if not page.stored
-            else "no dated copy"
-            if page.as_of is None
-            else f"copy as of {game.setup.when(page.as_of)}"
-        )
+        why = f"copy as of {game.setup.when(page.as_of)}" if page.as_of else "no dated copy"
+        why = why if page.stored else "not stored yet"
         if close and game.now < close + cache:
             why += f"; save it after {game.setup.when(close + cache)}, when the forum's cache has expired"
-        found.append(
-            Item(
-                f"{page.role.title()} thread, page {page.number}",
-                snapshot.page_url(page.thread, page.number),
-                page.is_fresh(since),
-                why,
-            )
-        )
+        name, url = f"{page.role.title()} thread, page {page.number}", snapshot.page_url(page.thread, page.number)
+        found.append(Item(name, url, page.is_fresh(since), why))
     for turn in game.judge(round_.number).turns:
         for post in (str(edit.finding.post) for edit in turn.edits if edit.finding.change == "unknown"):
-            if url := snapshot.edit_history_url(post):
-                found.append(
-                    Item(
-                        f"Edit history of {turn.player}'s post",
-                        url,
-                        post in game.evidence.revisions,
-                        "if the forum shows it",
-                        True,
-                    )
-                )
+            if link := snapshot.edit_history_url(post):
+                name, done = f"Edit history of {turn.player}'s post", post in game.evidence.revisions
+                found.append(Item(name, link, done, "if the forum shows it", optional=True))
     return found
 
 
 def checklist_page(title: str, entries: list[Item], folder: str | None) -> str:
-    """`folder` is where files are awaited; with one, the page refreshes itself."""
+    """Returns the checklist as HTML. With a `folder` in which files are awaited, the page refreshes itself."""
     template = Environment(autoescape=True, undefined=StrictUndefined).from_string(_resource("checklist.html"))
     return template.render(title=title, items=entries, folder=folder, bookmarklet=bookmarklet())

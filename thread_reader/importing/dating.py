@@ -20,14 +20,14 @@ _NAMED_DAYS = timedelta(days=3)
 
 @dataclass(frozen=True)
 class Dated:
-    """`clock` is what the page's own clock read, where the GM gave the time."""
+    """A page with its time. `clock` is what the page's own clock read, where the GM gave the time."""
 
     page: Page
     capture: Capture
     clock: datetime | None = None
 
     @property
-    def doubt(self) -> datetime | None:
+    def contradicting_clock(self) -> datetime | None:
         """The page's own clock, if it is well before the time given."""
         return self.clock if self.clock and self.capture.at - self.clock > 2 * _AGREEMENT else None
 
@@ -50,14 +50,11 @@ def refuse_too_early(given: datetime | None, newest: datetime | None) -> None:
 
 
 def date_page(
-    saved: Saved,
-    seen_at: datetime | None,
-    zone: tzinfo | None,
-    selectors: Selectors | None,
-    order: DateOrder | None = None,
+    saved: Saved, seen_at: datetime | None, zone: tzinfo | None, selectors: Selectors | None, order: DateOrder | None
 ) -> Dated:
-    """In order of trust: the bookmarklet's stamp, the GM's word, the forum's own clock, and last the file's time.
+    """Reads a saved page, and works out when it was loaded.
 
+    In order of trust: the bookmarklet's stamp, the GM's word, the forum's own clock, and last the file's time.
     The file's time counts only where the page's clock agrees with it, since a copied file gets a new time.
     """
     given = saved.loaded_at or seen_at

@@ -11,7 +11,7 @@ from thread_reader.store.copies import Copy
 
 
 def _times(copies: Iterable[Copy]) -> dict[str, set[datetime]]:
-    """The times that count for each file that is in use."""
+    """Returns the times that count for each file that is in use."""
     times = defaultdict[str, set[datetime]](set)
     for copy in (copy for copy in copies if not copy.taken_back):
         times[copy.source] |= {copy.at} if copy.dated else set()
@@ -19,28 +19,26 @@ def _times(copies: Iterable[Copy]) -> dict[str, set[datetime]]:
 
 
 def _change(was: set[datetime], now: set[datetime] | None, zone: tzinfo) -> str | None:
-    def spelt(times: set[datetime]) -> str:
+    def written(times: set[datetime]) -> str:
         return " and ".join(f"{at.astimezone(zone):%Y-%m-%d %H:%M}" for at in sorted(times))
 
     if now is None:
         return Message("taken back earlier, and still left out. To put back a page, ", SEE_STORED_PAGES, ".")
+    if not (now or was):
+        return None
     if now == was:
-        return (
-            Message(f"stored before, and still dated {spelt(was)}. To change a time, ", SEE_STORED_PAGES, ".")
-            if was
-            else None
-        )
+        return Message(f"stored before, and still dated {written(was)}. To change a time, ", SEE_STORED_PAGES, ".")
     if not now:
-        return f"no longer dated {spelt(was)}."
+        return f"no longer dated {written(was)}."
     if was < now and was:
         return Message(
-            f"stored before, and now counted as seen at {spelt(now)}. If one time is wrong, ", SEE_STORED_PAGES, "."
+            f"stored before, and now counted as seen at {written(now)}. If one time is wrong, ", SEE_STORED_PAGES, "."
         )
-    return f"now dated {spelt(now)}" + (f", in place of {spelt(was)}." if was else ".")
+    return f"now dated {written(now)}" + (f", in place of {written(was)}." if was else ".")
 
 
 def repeats(before: Sequence[Copy], after: Sequence[Copy], sources: Collection[str], zone: tzinfo) -> Iterator[str]:
-    """A line for each thing that happened to files that had been brought in before."""
+    """Yields a line for each thing that happened to files that had been brought in before."""
     was, now = _times(before), _times(after)
     known = {copy.source for copy in before}.intersection(sources)
     changes = Counter(_change(was.get(source, set()), now.get(source), zone) for source in sorted(known))
@@ -48,7 +46,7 @@ def repeats(before: Sequence[Copy], after: Sequence[Copy], sources: Collection[s
 
 
 def time_doubts(timeline: Timeline, times: Collection[datetime]) -> Iterator[str]:
-    """A line for each of these times that is not believed."""
+    """Yields a line for each of these times that is not believed."""
     for at in sorted(timeline.undated_times.intersection(times)):
         why = why_doubted(timeline.doubted_times[at], timeline)
         yield Message(

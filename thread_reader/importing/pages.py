@@ -25,6 +25,8 @@ from thread_reader.store.copies import Copy, Origin, load_copies, next_batch, pa
 
 @dataclass
 class Imported:
+    """What an import did. `undated` names the files without a time, and `doubts` are warnings for the GM."""
+
     pages: int = 0
     new_versions: int = 0
     undated: list[str] = field(default_factory=list)
@@ -53,18 +55,14 @@ def _contents(page: Page) -> list[tuple[str, str | None]]:
     return [(post.id, text_of(post.markup)) for post in page.posts]
 
 
-def _check_one_sitting(pages: Sequence[tuple[Saved, Dated]]) -> None:
-    """Saves from different days under one time would make every edit between them look late."""
+def _check_saved_together(pages: Sequence[tuple[Saved, Dated]]) -> None:
+    """Refuses two different copies of a page: under one time, every edit between them would look late."""
     first: dict[object, tuple[Saved, Page]] = {}
     for saved, dated in pages:
         page = dated.page
         other, other_page = first.setdefault((page.thread_id, page.number, page.viewer), (saved, page))
-        if (
-            other is not saved
-            and page.whole
-            and not (saved.loaded_at or other.loaded_at)
-            and _contents(page) != _contents(other_page)
-        ):
+        is_stamped = saved.loaded_at or other.loaded_at
+        if other is not saved and page.whole and not is_stamped and _contents(page) != _contents(other_page):
             raise UsageError(
                 f"{other.name} and {saved.name} are different copies "
                 "of one page, so they were not saved at the same time. "
@@ -115,8 +113,8 @@ class _Import:
             result.new_versions += store_page(connection, thread, dated.page, dated.capture, self.redate, origin)
         self._stored[saved.digest] = saved.name
         result.pages += 1
-        if dated.doubt and not result.doubts:
-            clock = dated.doubt.astimezone(self.folder.config.zone)
+        if dated.contradicting_clock and not result.doubts:
+            clock = dated.contradicting_clock.astimezone(self.folder.config.zone)
             result.doubts.append(
                 Message(
                     f"The forum's clock in {saved.name} read {clock:%H:%M} "
@@ -132,7 +130,7 @@ class _Import:
             return load_copies(connection)
 
     def _corrects(self, pages: Sequence[tuple[Saved, Dated]], before: Sequence[Copy]) -> bool:
-        """Whether the very same files come again with an earlier time. They cannot have been saved after it."""
+        """Returns whether the very same files come again with an earlier time. They cannot be from after it."""
         later = {c.source for c in before if self.seen_at and c.dated and not c.taken_back and c.at > self.seen_at}
         return all(saved.digest in later for saved, _ in pages)
 
@@ -147,7 +145,7 @@ class _Import:
     def run(self, found: Iterable[Saved | Unreadable]) -> Imported:
         pages = list(self._read(found))
         if self.seen_at:
-            _check_one_sitting(pages)
+            _check_saved_together(pages)
         before = self._copies() if pages else []
         self.redate = self.redate or self._corrects(pages, before)
         threads: Sequence[ThreadTable] = self.folder.config.settings.threads
@@ -171,12 +169,11 @@ def import_pages(
     redate: bool = False,
     progress: Callable[[str], None] = lambda _: None,
 ) -> Imported:
-    """A file that is refused does not stop the others."""
+    """Imports files and folders. A file that is refused does not stop the others."""
 
     def found() -> Iterable[Saved | Unreadable]:
         for path in paths:
-            files = files_in(path)
-            if not files:
+            if not (files := files_in(path)):
                 yield Unreadable(str(path), UserError("This folder holds no saved pages (.html, .mhtml or .zip)."))
             for number, file in enumerate(files, 1):
                 progress(f"Reading {file.name} ({number} of {len(files)})")

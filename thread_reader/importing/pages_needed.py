@@ -12,7 +12,7 @@ _MOST_WATCHED = 6
 
 @dataclass(frozen=True)
 class RoundPage:
-    """`as_of` is the latest moment that our copies are certainly not older than. None: no dated copy."""
+    """A page that holds part of a round. Our copy is from `as_of` or later, which is None if no copy is dated."""
 
     thread: str
     role: str
@@ -25,7 +25,7 @@ class RoundPage:
 
 
 def watched_rounds(game: Game) -> list[Round]:
-    """The round in play, and the closed ones that are not finalized: a GM may still be working on those.
+    """Returns the round in play, and the closed ones that are not finalized: a GM may still be working on those.
 
     Some GMs never finalize, or give it up, so only the latest few count. Older pages are still read weekly.
     """
@@ -36,13 +36,14 @@ def watched_rounds(game: Game) -> list[Round]:
 
 
 def last_page(game: Game, thread: str) -> int | None:
-    """As the newest copy counts the pages."""
+    """Returns the number of a thread's last page, as its newest copy gives it."""
     copies = [copy for copy in game.evidence.copies_of(thread) if copy.route != "paste"]
     newest = max(copies, key=lambda copy: (copy.loads[-1] if copy.loads else copy.hint, copy.pages), default=None)
     return newest.pages if newest else None
 
 
 def round_pages(game: Game, round_: Round) -> list[RoundPage]:
+    """Returns the pages that hold or may hold a round's posts, each as old as the stalest post on it."""
     found: dict[tuple[str, int], RoundPage] = {}
 
     def add(page: RoundPage) -> None:

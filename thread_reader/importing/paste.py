@@ -8,14 +8,15 @@ from textwrap import shorten
 
 from engine.turns.struck_lines import shows_strike_through
 from grammar.markup.copied_quotes import has_quote
+from grammar.memo import digest
 from thread_reader.errors import UserError
 from thread_reader.forums.adapters.vbulletin import with_edit_marker
 from thread_reader.forums.dates import Dates
 from thread_reader.forums.detect import is_thread_page
 from thread_reader.forums.markup import as_html, body_if_readable, text_of
-from thread_reader.forums.page import Clock, DateOrder, Page, Post
+from thread_reader.forums.page import Capture, Clock, DateOrder, Page, Post
 from thread_reader.game_folder import GameFolder
-from thread_reader.store.captures import Capture, digest, store_page
+from thread_reader.store.captures import store_page
 from thread_reader.store.evidence import PASTED
 from thread_reader.store.pastes import Paste, load_pastes, withdraw_paste
 
@@ -89,7 +90,7 @@ def split_page(
 
 
 def thread_for_paste(folder: GameFolder, role: str) -> str | None:
-    """The last that the config lists with this role, since a paste does not say where it is from."""
+    """Returns the config's last thread with this role, since a paste does not say where it is from."""
     return next((thread.id for thread in reversed(folder.config.settings.threads) if thread.role == role), None)
 
 
@@ -102,17 +103,13 @@ def _earlier_texts(folder: GameFolder, before: datetime) -> list[str]:
 def store_paste(
     folder: GameFolder, thread: str, author: str, posted_at: datetime, text: str, seen_at: datetime | None
 ) -> bool:
-    """Returns whether this text of the post was new."""
+    """Stores a pasted post, and returns whether this text of it was new."""
     if is_thread_page(text):
         raise UserError("That is a whole saved page, not one post; bring it in as a file, with `thread-reader import`.")
     now = seen_at or folder.clock()
-    post = Post(
-        f"{PASTED}{digest(author.casefold(), int(posted_at.timestamp()) // 60)[:10]}",
-        author,
-        None,
-        posted_at,
-        as_html(text, _earlier_texts(folder, posted_at) if has_quote(text) else ()),
-    )
+    post_id = PASTED + digest(author.casefold(), int(posted_at.timestamp()) // 60)[:10]
+    quotable = _earlier_texts(folder, posted_at) if has_quote(text) else ()
+    post = Post(post_id, author, None, posted_at, as_html(text, quotable))
     if marker := _MARKER.search(text):
         post = with_edit_marker(post, marker[0].strip(), _dates(folder.config.zone, now, folder.config.game.date_order))
     capture = Capture(now, "paste", dated=seen_at is not None, source=digest(post.id, text)[:16])
@@ -132,21 +129,21 @@ def strike_warnings(texts: Iterable[str]) -> list[str]:
 
 
 def pastes(folder: GameFolder, taken_back_too: bool = False) -> dict[int, str]:
-    """Each pasted post in a line, by its number."""
+    """Returns a line on each pasted post, by its number."""
     with folder.database.reading() as connection:
-        return {paste.number: _described(paste, folder) for paste in load_pastes(connection, taken_back_too)}
+        return {paste.number: _describe(paste, folder) for paste in load_pastes(connection, taken_back_too)}
 
 
-def _described(paste: Paste, folder: GameFolder) -> str:
+def _describe(paste: Paste, folder: GameFolder) -> str:
     opening = shorten(text_of(paste.markup) or "", 60, placeholder="…")
     return f"{paste.author}, {paste.posted_at.astimezone(folder.config.zone):%Y-%m-%d %H:%M}: “{opening}”"
 
 
 def take_back(folder: GameFolder, number: int) -> str:
-    """Returns which post that was."""
+    """Takes a pasted post back, and returns a line on it."""
     with folder.database.writing() as connection:
         paste = next((paste for paste in load_pastes(connection) if paste.number == number), None)
         if paste is None:
             raise UserError(f"No pasted post has the number {number}; `thread-reader unpaste` lists them.")
         withdraw_paste(connection, paste)
-    return _described(paste, folder)
+    return _describe(paste, folder)

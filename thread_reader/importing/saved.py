@@ -35,7 +35,7 @@ _SAVED_DATE = re.compile(r"\n saved date: \w+ (\w+ \d+ \d+ [\d:]+) GMT([+-]\d+)"
 
 @dataclass(frozen=True)
 class Saved:
-    """`loaded_at` comes from the bookmarklet. `saved_at` is the file's own time, which a copy or an e-mail changes."""
+    """A saved page. `loaded_at` is the bookmarklet's time, and `saved_at` the file's, which copying can change."""
 
     name: str
     html: str
@@ -52,7 +52,7 @@ class Unreadable:
 
 
 def _stamp(html: str) -> tuple[str | None, datetime | None]:
-    """The stamp counts only at the very start of the file, where no post can put one."""
+    """Returns the bookmarklet's address and time. They count only at the file's start, where no post can put them."""
     found = _STAMP.match(html)
     with suppress(ValueError, KeyError, TypeError):
         if found:
@@ -101,28 +101,23 @@ def saved_page(name: str, data: bytes, file_time: datetime) -> Saved:
     if date := _SAVED_DATE.search(html[:2000]):
         with suppress(ValueError, OverflowError):
             saved_at = parser.parse(f"{date[1]} {date[2]}").astimezone(UTC)
-    return Saved(
-        name, html, blake2b(data, digest_size=8).hexdigest(), saved_at or file_time, stamped_url or url, loaded_at
-    )
+    digest = blake2b(data, digest_size=8).hexdigest()
+    return Saved(name, html, digest, saved_at or file_time, stamped_url or url, loaded_at)
 
 
 def is_page_name(path: PurePath) -> bool:
-    """A "complete page" comes with a folder of pictures and frames, which are not pages of the thread."""
-    return (
-        path.suffix.lower() in SUFFIXES
-        and not path.name.startswith(".")
-        and not any(map(_RESOURCES.search, path.parts[:-1]))
-    )
+    """Returns whether a file may be a saved page. The pictures and frames that come with a "complete page" are not."""
+    is_resource = path.name.startswith(".") or any(map(_RESOURCES.search, path.parts[:-1]))
+    return path.suffix.lower() in SUFFIXES and not is_resource
 
 
 def _limit(name: str) -> int:
-    return {".zip": MAX_ARCHIVE, ".mht": MAX_MHTML, ".mhtml": MAX_MHTML, ".webarchive": MAX_MHTML}.get(
-        PurePath(name).suffix.lower(), MAX_PAGE
-    )
+    limits = {".zip": MAX_ARCHIVE, ".mht": MAX_MHTML, ".mhtml": MAX_MHTML, ".webarchive": MAX_MHTML}
+    return limits.get(PurePath(name).suffix.lower(), MAX_PAGE)
 
 
 class _Unpacker:
-    """One budget for an archive and all the archives inside it."""
+    """Unpacks a file, with one limit of size for a zip and all the zips inside it."""
 
     def __init__(self) -> None:
         self.bytes_left = MAX_ARCHIVE
@@ -136,9 +131,8 @@ class _Unpacker:
         except UserError as error:
             yield Unreadable(name, error)
         except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError):
-            yield Unreadable(
-                name, UserError("This zip is damaged or has a password; unpack it yourself and import the folder.")
-            )
+            damaged = UserError("This zip is damaged or has a password; unpack it yourself and import the folder.")
+            yield Unreadable(name, damaged)
 
     def _archive(self, name: str, data: bytes, depth: int) -> Iterator[Saved | Unreadable]:
         if depth >= MAX_ARCHIVE_DEPTH:
@@ -161,9 +155,8 @@ class _Unpacker:
                 if member.file_size > _limit(inner):
                     yield Unreadable(inner, too_large("It", _limit(inner)))
                 else:
-                    yield from self.contents(
-                        inner, archive.read(member), datetime(*member.date_time).astimezone(UTC), depth + 1
-                    )
+                    file_time = datetime(*member.date_time).astimezone(UTC)
+                    yield from self.contents(inner, archive.read(member), file_time, depth + 1)
 
 
 def files_in(path: Path) -> list[Path]:

@@ -8,12 +8,12 @@ from engine.evidence.history import History
 from engine.rounds.rounds import Round
 from engine.rulings import line_key
 from engine.verdicts.results import JudgedTurn
+from grammar.memo import digest
 from reports.players.message import Advice, Message, MessageKind, advice
 from reports.public import public_view
 from thread_reader.game_folder import Snapshot
 from thread_reader.importing.pages_needed import watched_rounds
 from thread_reader.messages import timing
-from thread_reader.store.captures import digest
 from thread_reader.store.messages import Attempt
 
 # How many hours old our copy of the thread may be. It is short for a reminder, which says that there is no post.

@@ -25,11 +25,11 @@ def is_unconfirmed(text: str) -> bool:
 
 
 def _ungrouped(text: str) -> str:
-    """A space can only set off thousands. A comma or a point may do that, or begin decimals."""
+    """Drops a space that sets off thousands. A comma or a point is refused, since it may also begin decimals."""
     found = _THOUSANDS.fullmatch(text)
     if found and found[2] in ".,":
-        mends = f"{found[1]} or " * (found[3] == "000") + found[1] + found[3]
-        raise CellError(f"that could be decimals or thousands, so write a plain whole number, like {mends}")
+        examples = f"{found[1]} or {found[1]}000" if found[3] == "000" else found[1] + found[3]
+        raise CellError(f"that could be decimals or thousands, so write a plain whole number, like {examples}")
     return found[1] + found[3] if found else text
 
 
@@ -77,7 +77,7 @@ def table_called(tables: Mapping[str, Table], name: str) -> Table:
 
 
 class Spelling:
-    """`link` gives the player behind a realm's name or code."""
+    """Names, compares and writes a ledger's keys and values. `link` gives the player behind a realm's name or code."""
 
     def __init__(self, ledger: Ledger, named: Callable[[str], str]) -> None:
         self.ledger = ledger
@@ -88,7 +88,7 @@ class Spelling:
         return self.ledger.has(self.ledger.find(REALMS, (self.link(name),)))
 
     def key(self, table: Table, key: Key) -> Key:
-        """One form for all the ways of naming a row."""
+        """Returns one form for all the ways of naming a row."""
         link = self._named if table.id == REALMS else self.link
         parts = zip(key, table.key_columns, strict=True)
         return tuple(bare_name(link(part) if column.type == "realm" else part) for part, column in parts)
@@ -97,7 +97,7 @@ class Spelling:
         return {self.key(table, row.key): row for row in self.ledger.sorted_rows(table.id)}
 
     def meaning(self, column: Column, value: Value | None) -> Hashable:
-        """One form for all the ways of writing a value."""
+        """Returns one form for all the ways of writing a value."""
         if isinstance(value, tuple):
             return frozenset(self.meaning(column, re.sub(r" \([^()]*\)", "", item)) for item in value)
         if isinstance(value, str):
@@ -105,7 +105,7 @@ class Spelling:
         return value
 
     def same(self, column: Column, value: Value | None, known: Value | None) -> bool:
-        """Whether a cell's value is a known one, or all that a cell can keep of it."""
+        """Returns whether a cell's value is a known one, or all that a cell can keep of it."""
         if self.meaning(column, value) == self.meaning(column, known):
             return True
         try:
@@ -127,7 +127,7 @@ class Spelling:
     def write_fact(self, column: Column, fact: Fact | None) -> str:
         if fact is None or fact.value in (None, (UNSURE,)):
             return ""
-        return self.write(column, fact.value) + f" {UNCONFIRMED}" * (not fact.firm)
+        return self.write(column, fact.value) + ("" if fact.firm else f" {UNCONFIRMED}")
 
     def write_key(self, table: Table, key: Key) -> list[str]:
         parts = zip(key, table.key_columns, strict=True)

@@ -1,4 +1,4 @@
-"""Compares a sheet with the ledger, and with what the two last told each other."""
+"""Compares a sheet with the ledger, and with what earlier imports and exports held."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -11,13 +11,14 @@ from engine.rules.table_schema import REALMS, Column, Key, Table, Value
 from thread_reader.spreadsheets.cells import Spelling
 from thread_reader.store.sheets import StoredSheet
 
-Place = tuple[Key, str]
-# given: the GM's word, which holds. echo: our own value come back. repeated: what the GM has already said.
+# A row's key and a column's id.
+_CellKey = tuple[Key, str]
+# given: the GM's word, which holds. echo: our own value come back. repeated: what the GM has already given.
 # behind: not updated since play or a ruling changed it. conflict: both sides changed it.
 Standing = Literal["given", "echo", "repeated", "behind", "conflict"]
 
 
-def places(rows: Sequence[Cells], table: Table, spelling: Spelling) -> Iterator[tuple[Place, Value]]:
+def _values(rows: Sequence[Cells], table: Table, spelling: Spelling) -> Iterator[tuple[_CellKey, Value]]:
     columns = [column.id for column in table.value_columns]
     for cells in rows:
         key = spelling.key(table, key_of(cells, table))
@@ -28,16 +29,16 @@ class Exchanges:
     """What each cell of a table held when it was last imported, and in the exports, up to a round."""
 
     def __init__(self, stored: Sequence[StoredSheet], table: Table, number: int, spelling: Spelling) -> None:
-        self.imported: dict[Place, Value] = {}
-        self.exported: defaultdict[Place, list[Value]] = defaultdict(list)
-        self.exported_since: defaultdict[Place, list[Value]] = defaultdict(list)
+        self.imported: dict[_CellKey, Value] = {}
+        self.exported: defaultdict[_CellKey, list[Value]] = defaultdict(list)
+        self.exported_since: defaultdict[_CellKey, list[Value]] = defaultdict(list)
         self.exported_rows: set[Key] = set()
         for each in sorted(stored, key=lambda each: (each.sheet.round, each.id)):
             if each.sheet.table != table.id or each.sheet.round > number:
                 continue
             if each.exported:
                 self.exported_rows |= {spelling.key(table, key_of(cells, table)) for cells in each.seen}
-            for place, value in places(each.seen, table, spelling):
+            for place, value in _values(each.seen, table, spelling):
                 if each.exported:
                     self.exported[place].append(value)
                     self.exported_since[place].append(value)
@@ -56,44 +57,48 @@ class Compared:
 
 
 class Comparison:
+    """Works out the standing of each cell of a sheet's table."""
+
     def __init__(self, table: Table, rows: Sequence[Cells], past: Exchanges, spelling: Spelling) -> None:
         self.table, self.past, self.spelling = table, past, spelling
         self.known: dict[Key, Row] = spelling.rows(table)
-        given = list(places(rows, table, spelling))
+        given = list(_values(rows, table, spelling))
         # If the sheet has taken a value from an export, then its other old values may be meant.
         self._follows_export = any(
             place in past.imported
-            and not self._among(place, value, [past.imported[place]])
-            and self._among(place, value, past.exported_since[place])
+            and not self._is_among(place, value, [past.imported[place]])
+            and self._is_among(place, value, past.exported_since[place])
             for place, value in given
         )
         self.cells = [self._compared(place, value) for place, value in given]
 
-    def _among(self, place: Place, value: Value | None, others: Sequence[Value | None]) -> bool:
+    def _is_among(self, place: _CellKey, value: Value | None, others: Sequence[Value | None]) -> bool:
         return any(self.spelling.same(self.table.columns[place[1]], value, other) for other in others)
 
-    def _compared(self, place: Place, value: Value) -> Compared:
+    def _compared(self, place: _CellKey, value: Value) -> Compared:
         key, column = place
         fact = self.known[key].facts.get(column) if key in self.known else None
         standing = self._standing(place, value, fact) if fact and fact.firm else "given"
         return Compared(key, self.table.columns[column], value, fact, standing)
 
-    def _standing(self, place: Place, value: Value, fact: Fact) -> Standing:
+    def _standing(self, place: _CellKey, value: Value, fact: Fact) -> Standing:
         imported = [self.past.imported[place]] if place in self.past.imported else []
-        told = [*imported, *self.past.exported_since[place]]
-        if self._among(place, value, [fact.value]):
+        earlier = [*imported, *self.past.exported_since[place]]
+        if self._is_among(place, value, [fact.value]):
             if fact.source.kind == "sheet" and value != fact.value and self.table.columns[place[1]].type != "realm":
                 return "given"
-            if fact.source.kind == "rules" or self._among(place, value, self.past.exported[place]):
+            if fact.source.kind == "rules" or self._is_among(place, value, self.past.exported[place]):
                 return "echo"
-            return "repeated" if fact.source.kind == "ruling" or self._among(place, value, imported) else "given"
+            return "repeated" if fact.source.kind == "ruling" or self._is_among(place, value, imported) else "given"
         if not is_from_play(fact) or (self.table.id, place[1]) == (REALMS, "aliases"):
             return "given"
-        if self._among(place, value, told):
-            doubtful = self._follows_export and fact.value is not None and not self._among(place, value, told[-1:])
+        if self._is_among(place, value, earlier):
+            doubtful = (
+                self._follows_export and fact.value is not None and not self._is_among(place, value, earlier[-1:])
+            )
             return "conflict" if doubtful else "behind"
-        if fact.value is None or any(self._among(place, last, [fact.value]) for last in told[-1:]):
+        if fact.value is None or any(self._is_among(place, last, [fact.value]) for last in earlier[-1:]):
             return "given"
-        # What players say of their own realms yields to the first sheet that speaks of it.
+        # What players say of their own realms yields to the first sheet that gives it.
         kept = self.table.id != REALMS and self.table.id in self.spelling.ledger.kept
-        return "conflict" if told or kept or fact.source.kind == "ruling" else "given"
+        return "conflict" if earlier or kept or fact.source.kind == "ruling" else "given"

@@ -13,7 +13,7 @@ from thread_reader.spreadsheets.cells import Spelling, our_headings, table_calle
 from thread_reader.spreadsheets.comparing import Exchanges
 from thread_reader.spreadsheets.grids import Grid, Tab, as_text, as_workbook
 from thread_reader.spreadsheets.layouts import Layout
-from thread_reader.spreadsheets.own_layout import own_tables
+from thread_reader.spreadsheets.own_layout import OwnTable, own_tables
 from thread_reader.spreadsheets.recognising import own_sheet, remembered_matches
 from thread_reader.spreadsheets.views import moment, post_link
 from thread_reader.store.sheets import load_stored, store_export
@@ -33,38 +33,40 @@ class Part:
 
 @dataclass
 class Export:
-    """`told` are the values that it gives out, for `note_export`."""
+    """Tables, or else a list of `changes`. `given` are the values that it gives out, for `note_export`."""
 
     parts: list[Part] = field(default_factory=list)
     changes: Grid = field(default_factory=list)
-    told: list[Sheet] = field(default_factory=list)
-
-    def _stacked(self, parts: Sequence[Part]) -> Grid:
-        lines: Grid = []
-        for part in parts:
-            lines += [[]] * bool(lines) + [[part.table.name]] * (len(parts) > 1 and not part.titled) + part.lines
-        return lines
+    given: list[Sheet] = field(default_factory=list)
 
     def text(self, separator: str = ",") -> str:
-        """CSV, or with a tab as the separator, cells to paste. Several tables are stacked under their titles."""
-        return as_text(self.changes or self._stacked(self.parts), separator)
+        """Returns CSV, or with a tab as the separator, cells to paste. Tables are stacked under their titles."""
+        return as_text(self.changes or _stacked(self.parts), separator)
 
     def workbook(self) -> bytes:
         names = dict.fromkeys(part.tab for part in self.parts)
-        tabs = [Tab(name, self._stacked([part for part in self.parts if part.tab == name])) for name in names]
+        tabs = [Tab(name, _stacked([part for part in self.parts if part.tab == name])) for name in names]
         return as_workbook(tabs or [Tab("Changes", self.changes)])
 
 
-def _told(table: Table, cells: Iterable[tuple[Row, str]]) -> list[Cells]:
+def _stacked(parts: Sequence[Part]) -> Grid:
+    lines: Grid = []
+    for part in parts:
+        title = [[part.table.name]] if len(parts) > 1 and not part.titled else []
+        lines += [[], *title, *part.lines]
+    return lines[1:]
+
+
+def _given_rows(table: Table, cells: Iterable[tuple[Row, str]]) -> list[Cells]:
     rows: dict[Key, dict[str, Value]] = {}
     for row, name in cells:
-        told = rows.setdefault(row.key, dict(zip((column.id for column in table.key_columns), row.key, strict=True)))
+        given = rows.setdefault(row.key, dict(zip((column.id for column in table.key_columns), row.key, strict=True)))
         if (value := row.value(name)) is not None:
-            told[name] = value
+            given[name] = value
     return list(rows.values())
 
 
-def _standard(table: Table, spelling: Spelling) -> Grid:
+def _standard_lines(table: Table, spelling: Spelling) -> Grid:
     lines = [our_headings(table)]
     for row in spelling.ledger.sorted_rows(table.id):
         values = (spelling.write_fact(column, row.facts.get(column.id)) for column in table.value_columns)
@@ -85,12 +87,11 @@ def _changes(
                 yield row, column.id, [table.name, name, column.name, *texts, source.text, source.url or ""]
 
 
-def _own(
-    layouts: list[Layout], table: Table, spelling: Spelling, changes: bool, export: Export
-) -> list[tuple[Row, str]]:
+def _add_own_tables(export: Export, tables: Sequence[OwnTable], changes: bool) -> list[tuple[Row, str]]:
+    """Adds tables in the GM's layout, or only their changed rows. Returns the cells that those lines hold."""
     cells = []
-    for each in own_tables(layouts, table, spelling):
-        header, tab = each.layout.header, each.layout.tab or table.name
+    for each in tables:
+        table, header, tab = each.table, each.layout.header, each.layout.tab or each.table.name
         wanted = sorted({header, *each.changed}) if changes else range(len(each.lines))
         if each.changed or not changes:
             export.parts.append(Part(table, tab, [each.lines[i] for i in wanted], header > 0 and not changes))
@@ -106,7 +107,7 @@ def export_tables(
     own_layout: bool = False,
     changes: bool = False,
 ) -> Export:
-    """With None for `tables`, all of them; in the GM's `own_layout`, all that they have imported.
+    """Returns an export of `tables`. None means all of them, or in the GM's `own_layout` all that they have imported.
 
     `changes` gives only what differs from the GM's sheets: as a list of cells, or in their layout as whole rows.
     """
@@ -114,26 +115,27 @@ def export_tables(
     at = moment(snapshot, number, after)
     with folder.database.reading() as connection:
         stored = load_stored(connection)
-    shapes = [table_called(at.ledger.tables, name) for name in tables or at.ledger.tables]
-    if own_layout and not (shapes := [table for table in shapes if own_sheet(stored, table)]):
+    wanted = [table_called(at.ledger.tables, name) for name in tables or at.ledger.tables]
+    if own_layout and not (wanted := [table for table in wanted if own_sheet(stored, table)]):
         raise UserError("Your own layout of that table is not known; import your sheet of it first.")
-    if [table.id for table in shapes] == [REALMS] and not at.ledger.rows(REALMS):
+    if [table.id for table in wanted] == [REALMS] and not at.ledger.rows(REALMS):
         raise UserError(
             f"Nothing is known of the realms as round {at.round} opens; import a sheet, or try --round {at.round + 1}."
         )
     opens = at.round + after
-    for table in shapes:
+    for table in wanted:
         if own_layout and (own := own_sheet(stored, table)):
             layouts = [Layout(**each).matched(remembered_matches(stored, table)) for each in own.layouts]
-            cells = _own(layouts, table, at.spelling, changes, export)
+            cells = _add_own_tables(export, own_tables(layouts, table, at.spelling), changes)
         elif changes:
             found = list(_changes(table, Exchanges(stored, table, opens, at.spelling), at.spelling, snapshot))
             export.changes += [line for _, _, line in found]
             cells = [(row, name) for row, name, _ in found]
         else:
-            export.parts.append(Part(table, table.name, _standard(table, at.spelling)))
+            export.parts.append(Part(table, table.name, _standard_lines(table, at.spelling)))
             cells = [(row, column.id) for row in at.ledger.rows(table.id) for column in table.value_columns]
-        export.told += [Sheet(opens, "export", table.id, rows) for rows in [_told(table, cells)] if rows]
+        if rows := _given_rows(table, cells):
+            export.given.append(Sheet(opens, "export", table.id, rows))
     if not export.parts:
         # What a sheet of the GM's has a cell for comes first.
         export.changes.sort(key=lambda line: not line[_CHANGES.index("Was")])
@@ -142,7 +144,7 @@ def export_tables(
 
 
 def note_export(folder: GameFolder, export: Export) -> None:
-    """Call this once the GM has the export, so that a later import can tell our values from their changes."""
+    """Records an export once the GM has it, so that a later import can tell our values from their changes."""
     with folder.database.writing() as connection:
-        for sheet in export.told:
+        for sheet in export.given:
             store_export(connection, sheet)

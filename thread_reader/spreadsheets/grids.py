@@ -15,7 +15,7 @@ MAX_COLUMNS = 100
 _MOST_NAMED = 8
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
 _SIGNED = re.compile(r"-|[+-]\d+(?:[.,]\d+)?%?")
-_UNSEEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\u200b\ufeff]")
+_INVISIBLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\u200b\ufeff]")
 # A cell like `"Iron" Ida`, which a spreadsheet copies as it is, and which the csv module would unquote.
 _OPENS_WITH_QUOTE = re.compile(r'(?m)(?<![^\t\n])(?:"(?:[^"]|"")*+" *(?=\t|$)|("[^"\t\n]*"[^\t\n]+))')
 Grid = list[list[str]]
@@ -31,8 +31,9 @@ class Span:
 
 @dataclass(frozen=True)
 class Tab:
-    """`faults` says why a cell cannot be trusted. `formulas` is None for text, which does not show them.
+    """A workbook's tab, or a whole CSV file or paste.
 
+    `faults` says why a cell cannot be trusted. `formulas` is None for text, which does not show them.
     A tab is `cut` if it has cells beyond the limits of rows and columns.
     """
 
@@ -50,7 +51,7 @@ def squeezed(text: str) -> str:
 
 
 def cell_text(value: object) -> str:
-    text = _UNSEEN.sub("", str("" if value is None else value)).strip()
+    text = _INVISIBLE.sub("", str("" if value is None else value)).strip()
     return text[1:] if text.startswith("'") and text[1:].startswith(_FORMULA) else text
 
 
@@ -68,7 +69,7 @@ def cell_name(place: Place) -> str:
 
 def some_of(names: Sequence[str]) -> str:
     """Returns the first few as a list in words."""
-    return ", ".join(names[:_MOST_NAMED]) + f" and {len(names) - _MOST_NAMED} more" * (len(names) > _MOST_NAMED)
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else "")
 
 
 def text_readings(text: str, name: str) -> Iterator[Tab]:
@@ -90,7 +91,7 @@ def _quoted(cell: re.Match[str]) -> str:
 
 
 def _unclosed_quote(text: str, separator: str) -> int | None:
-    """The row with a cell that would swallow all the rows below it."""
+    """Returns the row with a cell that would swallow all the rows below it."""
     try:
         lines = list(csv.reader(io.StringIO(f"{text.rstrip()}\n\n"), delimiter=separator, skipinitialspace=True))
     except csv.Error:
@@ -104,13 +105,13 @@ def trimmed(lines: Grid) -> Grid:
     return lines
 
 
-def _no_formula(text: str) -> str:
+def _escape_formula(text: str) -> str:
     return f"'{text}" if text.lstrip(" ").startswith(_FORMULA) and not _SIGNED.fullmatch(text) else text
 
 
 def as_text(lines: Grid, separator: str) -> str:
     out = io.StringIO()
-    csv.writer(out, delimiter=separator, lineterminator="\n").writerows(map(_no_formula, line) for line in lines)
+    csv.writer(out, delimiter=separator, lineterminator="\n").writerows(map(_escape_formula, line) for line in lines)
     return out.getvalue()
 
 
@@ -130,7 +131,7 @@ def as_workbook(tabs: Sequence[Tab]) -> bytes:
                     # Three decimals stay text, since 1.234 may have been meant as thousands.
                     sheet.cell(row, column, float(text))
                 else:
-                    cell = sheet.cell(row, column, _UNSEEN.sub("", text))
+                    cell = sheet.cell(row, column, _INVISIBLE.sub("", text))
                     cell.data_type, cell.quotePrefix = "s", text.startswith(_FORMULA)
         for column, width in widths.items():
             sheet.column_dimensions[column_name(column - 1)].width = width + 2

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from engine.game import Game
 from engine.ledger.ledger import Fact, Ledger
 from engine.remedies import Message
-from engine.rules.table_schema import REALMS, Key
+from engine.rules.table_schema import REALMS
 from reports.gm.ledger import Origin, origin
 from thread_reader import remedies
 from thread_reader.errors import UserError
@@ -36,14 +36,16 @@ class Difference:
 
     def __str__(self) -> str:
         source = f" ({self.source.text})" if self.source else ""
-        return (
-            f"{self.table}, {self.row}, {self.column}: {self.ledger} in the ledger{source}, {self.sheet} in the sheet"
-        )
+        cell = f"{self.table}, {self.row}, {self.column}"
+        return f"{cell}: {self.ledger} in the ledger{source}, {self.sheet} in the sheet"
 
 
 @dataclass(frozen=True)
 class Plan:
-    """`changes` are made in any case. Each of `conflicts` needs a choice; what is `behind` may be given one."""
+    """What an import would do. `basis` has the sheets and rulings that were in force when it was planned.
+
+    `changes` are made in any case. Each of `conflicts` needs a choice; what is `behind` may be given one.
+    """
 
     round: int
     tables: Sequence[TablePlan]
@@ -89,15 +91,12 @@ def _origin(fact: Fact | None, snapshot: Snapshot) -> Origin | None:
     return origin(fact.source, post_link(snapshot)) if fact else None
 
 
-def _standing(plans: Sequence[TablePlan], standing: Standing, snapshot: Snapshot) -> list[Difference]:
-    def name(plan: TablePlan, key: Key) -> str:
-        return ", ".join(plan.spelling.write_key(plan.table, plan.known[key].key))
-
+def _cells_that_are(plans: Sequence[TablePlan], standing: Standing, snapshot: Snapshot) -> list[Difference]:
     return [
         Difference(
             plan.cell_id(cell),
             plan.table.name,
-            name(plan, cell.key),
+            ", ".join(plan.spelling.write_key(plan.table, plan.known[cell.key].key)),
             cell.column.name,
             plan.spelling.write_fact(cell.column, cell.fact) or "undecided",
             cell.column.write(cell.value),
@@ -123,11 +122,11 @@ def _notes(plan: TablePlan, game: Game, after: Spelling) -> Iterator[str]:
         yield Message(
             f"{name}: these are taken for some of the rows. If there are no others, ", remedies.IMPORT_WHOLE, "."
         )
-    if strangers := [stranger for stranger in plan.strangers() if not after.is_realm(stranger)]:
-        yield f"{name}: no realm is known as {', '.join(strangers)}. If one is, add that name to its Aliases."
+    if unknown := [realm for realm in plan.unknown_realms() if not after.is_realm(realm)]:
+        yield f"{name}: no realm is known as {', '.join(unknown)}. If one is, add that name to its Aliases."
 
 
-def _timing(game: Game, number: int) -> Iterator[str]:
+def _timing_notes(game: Game, number: int) -> Iterator[str]:
     if game.histories and number > game.rounds[-1].number + 1:
         yield f"The latest stored round is {game.rounds[-1].number}, so this sheet has no effect yet."
     if later := [frozen for frozen in game.setup.frozen if frozen > number]:
@@ -135,7 +134,7 @@ def _timing(game: Game, number: int) -> Iterator[str]:
 
 
 def plan_import(folder: GameFolder, offer: Offer, number: int) -> Plan:
-    """What a sheet would do to the ledger as a round opens. Nothing is stored."""
+    """Returns what a sheet would do to the ledger as a round opens. Nothing is stored."""
     snapshot = folder.snapshot()
     game, named = snapshot.game, snapshot.game.members.named
     _check_open(game, number)
@@ -166,20 +165,21 @@ def plan_import(folder: GameFolder, offer: Offer, number: int) -> Plan:
         things = "players" if names == [REALMS] else "rows that can be read"
         raise UserError(" ".join((*notes[:3], f"{offer.name} has headings but no {things}; add a row for each.")))
     after = Spelling(_ledger_with(game, number, stored, plans), named)
-    notes += [*(note for plan in plans for note in _notes(plan, game, after)), *_timing(game, number), *found.notes]
+    notes += [note for plan in plans for note in _notes(plan, game, after)]
+    notes += [*_timing_notes(game, number), *found.notes]
     return Plan(
         number,
         plans,
         list(_changes(before, after, snapshot)),
-        _standing(plans, "conflict", snapshot),
-        _standing(plans, "behind", snapshot),
+        _cells_that_are(plans, "conflict", snapshot),
+        _cells_that_are(plans, "behind", snapshot),
         notes,
         (_basis(stored), [ruling.id for ruling in game.setup.rulings]),
     )
 
 
 def store_plan(folder: GameFolder, plan: Plan, choices: Mapping[str, Side] | None = None) -> list[int]:
-    """Stores all of the tables or none, and gives the sheets' numbers. `choices` go by the id of a difference."""
+    """Stores all of the tables or none, and returns the sheets' numbers. `choices` go by the id of a difference."""
     choices = choices or {}
     if unsettled := [conflict for conflict in plan.conflicts if conflict.id not in choices]:
         raise UserError(
@@ -195,16 +195,16 @@ def store_plan(folder: GameFolder, plan: Plan, choices: Mapping[str, Side] | Non
 
 
 def stored_sheets(folder: GameFolder) -> list[StoredSheet]:
-    """The sheets in force."""
+    """Returns the sheets in force."""
     with folder.database.reading() as connection:
-        return [each for each in load_stored(connection) if not each.exported]
+        return load_stored(connection, exports=False)
 
 
 def remove_sheet(folder: GameFolder, number: int) -> StoredSheet:
     """Takes a sheet back. Those that it replaced are in force again."""
     game = folder.snapshot().game
     with folder.database.writing() as connection:
-        found = next((each for each in load_stored(connection) if each.id == number and not each.exported), None)
+        found = next((each for each in load_stored(connection, exports=False) if each.id == number), None)
         if found is None:
             raise UserError(f"No sheet in force has the number {number}; `thread-reader ledger sheets` lists them.")
         _check_open(game, found.sheet.round)

@@ -10,7 +10,7 @@ from engine.ledger.ledger import bare_name
 from engine.rules.table_schema import REALMS, Column, Table, plain
 from thread_reader.spreadsheets.cells import Spelling, is_called
 from thread_reader.spreadsheets.grids import Grid, Tab, cell_at, cell_name, squeezed
-from thread_reader.spreadsheets.headings import divides, joined
+from thread_reader.spreadsheets.headings import has_subheadings, join_headings
 
 _FIRST_HEADINGS_WITHIN = 30
 TOTALS = ("total", "totals")
@@ -48,10 +48,11 @@ class Layout:
 
     @property
     def strength(self) -> int:
+        """How many different headings are understood."""
         return len({*self.columns, *self.across} - {""})
 
     def matched(self, matches: Mapping[str, str]) -> "Layout":
-        """With the columns that the GM has matched since it was stored."""
+        """Returns the layout with the columns that the GM has matched since it was stored."""
         later = (matches.get(heading_key(heading), "") for heading in self.headings)
         pairs = zip_longest(self.columns, later, fillvalue="")
         columns = [ours or ("" if match in self.columns else match) for ours, match in pairs]
@@ -63,7 +64,7 @@ def heading_key(heading: str) -> str:
 
 
 def is_by_realm(layout: Layout) -> bool:
-    """Whether a table of realms lacks its players."""
+    """Returns whether a table of realms lacks its players."""
     return layout.table == REALMS and "player" not in layout.columns
 
 
@@ -77,8 +78,11 @@ def _used(layout: Layout) -> dict[int, str]:
     return {place: column for place, column in enumerate(layout.columns) if column}
 
 
-def _formulas(tab: Tab, start: int, end: int) -> list[str] | None:
-    return None if tab.formulas is None else [cell_name(place) for place in tab.formulas if start <= place[0] < end]
+def _with_lines(layout: Layout, tab: Tab, end: int) -> Layout:
+    """Returns the layout with its own lines of the tab, up to `end`, and with the formulas in them."""
+    start = layout.start
+    formulas = None if tab.formulas is None else [cell_name(cell) for cell in tab.formulas if start <= cell[0] < end]
+    return replace(layout, tab=tab.name, lines=tab.lines[start:end], header=layout.header - start, formulas=formulas)
 
 
 def _filled(line: Sequence[str]) -> list[str]:
@@ -86,7 +90,11 @@ def _filled(line: Sequence[str]) -> list[str]:
 
 
 class Finder:
-    """`matches` gives, for each table, our column for a heading of the GM's. `only` is the table that they named."""
+    """Finds the tables of a tab by their headings.
+
+    `matches` gives, for each table, our column for a heading of the GM's. `only` is the table that they named.
+    A table that is `named`, by them or by a title above it, is recognised on fewer headings.
+    """
 
     def __init__(self, spelling: Spelling, matches: Matches, only: Table | None = None) -> None:
         self.spelling, self.matches, self.only = spelling, matches, only
@@ -124,51 +132,52 @@ class Finder:
         layout = Layout(table.id, "", [line], 0, columns)
         if table.id == REALMS:
             return layout if keys[0] in columns or ("realm" in columns and layout.strength > 1) else None
-        return (
-            layout if all(key in columns for key in keys) and layout.strength > (0 if named else table.keys) else None
-        )
+        has_keys = all(key in columns for key in keys)
+        return layout if has_keys and layout.strength > (0 if named else table.keys) else None
 
     def _across(self, table: Table, heading: str) -> tuple[str, str]:
-        """The key and the column in a heading like "Guild" or "Guild favors"."""
+        """Returns the key and the column in a heading like "Guild" or "Guild favors"."""
         found = re.fullmatch(r"(.*[^\s:(-])[\s:(-]+(\w+)\)?", heading := squeezed(heading)[:100])
         column = found and self._column(table.id, found[2])
         if found and column in [c.id for c in table.value_columns]:
             return found[1], str(column)
         return heading, table.value_columns[0].id
 
+    def _heads_across(self, table: Table, line: list[str], columns: list[str]) -> dict[int, tuple[str, str]]:
+        unused = ("", *TOTALS, *self.matches.get(table.id, ()))
+        places = (i for i, cell in enumerate(line) if i and not columns[i] and heading_key(cell) not in unused)
+        return {i: self._across(table, line[i]) for i in places}
+
     def _as_grid(self, table: Table, line: list[str], named: bool) -> Layout | None:
         columns, keys = [self._column(table.id, cell) for cell in line], [key.id for key in table.key_columns]
-        if table.keys != 2 or not table.value_columns or not line or not set(columns) <= {"", *keys}:
+        given = set(columns) - {""}
+        if table.keys != 2 or not table.value_columns or not line or len(given) > 1 or not given <= set(keys):
             return None
-        given, unused = set(columns) - {""}, ("", *TOTALS, *self.matches.get(table.id, ()))
-        if len(given) > 1 or (not given and line[0] and not re.search(r"[\\/]", line[0])):
+        # The corner names the key that runs down, or is empty, or names both as in "Realm / Guild".
+        if not given and line[0] and not re.search(r"[\\/]", line[0]):
             return None
-        heads = {
-            i: self._across(table, cell)
-            for i, cell in enumerate(line)
-            if i and not columns[i] and heading_key(cell) not in unused
-        }
+        heads = self._heads_across(table, line, columns)
         known = [key.id for key in table.key_columns if any(self._is_known(key, name) for name, _ in heads.values())]
         if not given:
-            columns[0] = keys[known == keys[:1]]
+            columns[0] = keys[1] if known == keys[:1] else keys[0]
         if not heads or not (named or set(known) - set(columns)):
             return None
-        across = [heads[i][0] if i in heads else "" for i in range(len(line))]
-        return Layout(
-            table.id, "", [line], 0, [heads[i][1] if i in heads else c for i, c in enumerate(columns)], across
-        )
+        across = [""] * len(line)
+        for place, head in heads.items():
+            across[place], columns[place] = head
+        return Layout(table.id, "", [line], 0, columns, across)
 
     def _in_rows(self, table: Table, rows: Grid, named: bool) -> Layout | None:
         if len(rows) == 1:
             return self._as_list(table, rows[0], named) or self._as_grid(table, rows[0], named)
         keys = [key.id for key in table.key_columns]
-        listed = joined(rows[0], rows[1], lambda heading: bool(self._column(table.id, heading)))
-        across = joined(rows[0], rows[1], lambda heading: self._column(table.id, heading) in keys)
+        listed = join_headings(rows[0], rows[1], lambda heading: bool(self._column(table.id, heading)))
+        across = join_headings(rows[0], rows[1], lambda heading: self._column(table.id, heading) in keys)
         layout = self._as_list(table, listed, named) or self._as_grid(table, across, named)
         return layout and replace(layout, joined=layout.lines[0])
 
     def _headed(self, rows: Grid, titles: Sequence[str], first: bool) -> Layout | None:
-        """The table of which the rows hold the headings. Of two that fit equally, the pack's first is meant."""
+        """Returns the table whose headings the rows hold. Of two that fit equally, the pack's first is meant."""
         found = []
         for table in self.tables.values():
             titled = any(is_called(table, title) for title in titles)
@@ -178,7 +187,7 @@ class Finder:
         return max(found, key=lambda each: each[0])[1] if found else None
 
     def _headed_from(self, upper: list[str], lower: list[str], titles: Sequence[str], first: bool) -> Layout | None:
-        """The table that a line heads, together with the next if the two say more than either does alone."""
+        """Returns the table that a line heads, together with the next if the two say more than either does alone."""
         top = self._headed([upper], titles, first)
         both = self._headed([upper, lower], titles, first) if any(upper[1:]) and any(lower) else None
         if both is None:
@@ -188,7 +197,7 @@ class Finder:
             keys = [place for place in key_places(top, self.tables[top.table]) if place is not None]
             if not bottom and any(cell_at(lower, place) and not both.columns[place] for place in keys):
                 return top
-            if divides(upper, lower) and not (bottom and bottom.strength > both.strength):
+            if has_subheadings(upper, lower) and not (bottom and bottom.strength > both.strength):
                 return both
         elif bottom and bottom.across:
             return None
@@ -197,37 +206,32 @@ class Finder:
 
     @staticmethod
     def _start(lines: Grid, header: int, title: int | None, table: Table) -> int:
-        """A lone cell that follows straight on from the table above is its last row, unless it names this one."""
+        """Returns a table's first line. A lone cell right below the table above is its last row, or names this one."""
         if title is None or (any(lines[title - 1]) and not is_called(table, _filled(lines[title])[0])):
             return header
         return title
 
-    def layouts(self, tab: Tab) -> list[Layout]:
-        """A further table starts below an empty line or a title."""
+    def _headings(self, tab: Tab) -> list[Layout]:
+        """Returns a layout for the headings of each table. A further table starts below an empty line or a title."""
         lines, found = tab.lines, list[Layout]()
         title: int | None = None
         for index, line in enumerate(lines):
             last = found[-1] if found else None
             if not any(line) or (last and index == last.header):
                 continue
-            unsure = last is None or (last.strength == 1 and len(found) == 1)
-            if index < _FIRST_HEADINGS_WITHIN if unsure else last and len(_filled(lines[index - 1])) < 2:
-                titles = [*_filled(lines[title] if title is not None else ()), *[tab.name] * unsure]
-                new = self._headed_from(line, lines[index + 1] if index + 1 < len(lines) else [], titles, unsure)
+            first = last is None or (last.strength == 1 and len(found) == 1)
+            if index < _FIRST_HEADINGS_WITHIN if first else len(_filled(lines[index - 1])) < 2:
+                titles = _filled(lines[title] if title is not None else ()) + ([tab.name] if first else [])
+                new = self._headed_from(line, lines[index + 1] if index + 1 < len(lines) else [], titles, first)
                 if new and (last is None or (new.strength > 1 and line != lines[last.header - bool(last.joined)])):
                     # A single heading was a title, unless it stands over a list of players.
-                    unsure &= not (last and last.table == REALMS != new.table and index > last.header + 2)
-                    start = 0 if unsure else self._start(lines, index, title, self.tables[new.table])
-                    found[-1 if unsure else len(found) :] = [replace(new, header=index + bool(new.joined), start=start)]
+                    first &= not (last and last.table == REALMS != new.table and index > last.header + 2)
+                    start = 0 if first else self._start(lines, index, title, self.tables[new.table])
+                    found[-1 if first else len(found) :] = [replace(new, header=index + bool(new.joined), start=start)]
             title = index if len(_filled(line)) == 1 else None
-        ends = [*(layout.start for layout in found[1:]), len(lines)]
-        return [
-            replace(
-                layout,
-                tab=tab.name,
-                lines=lines[layout.start : end],
-                header=layout.header - layout.start,
-                formulas=_formulas(tab, layout.start, end),
-            )
-            for layout, end in zip(found, ends, strict=False)
-        ]
+        return found
+
+    def layouts(self, tab: Tab) -> list[Layout]:
+        found = self._headings(tab)
+        ends = [*(layout.start for layout in found[1:]), len(tab.lines)]
+        return [_with_lines(layout, tab, end) for layout, end in zip(found, ends, strict=False)]

@@ -75,7 +75,7 @@ class OwnTable:
         return len(self.lines) - 1
 
     def add(self, key: Key, row: Row) -> None:
-        """A row that the GM's table lacks goes below the others. In a grid it may need a new column instead."""
+        """Adds a row that the GM's table lacks, below the others. In a grid it may need a new column instead."""
         keys = key_places(self.layout, self.table)
         names = [name for name in dict.fromkeys(self.columns) if name in row.facts]
         if all(row.facts[name].source.kind == "rules" for name in names):
@@ -105,7 +105,7 @@ class OwnTable:
             self._put(header - 1, place, across)
             self._put(header, place, ours)
         else:
-            self._put(header, place, across + f" {ours.lower()}" * (name != self.table.value_columns[0].id))
+            self._put(header, place, across if name == self.table.value_columns[0].id else f"{across} {ours.lower()}")
         return place
 
 

@@ -1,6 +1,6 @@
 """What importing one table would do, and the sheet that is stored for it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Literal
 
@@ -8,7 +8,7 @@ from engine.ledger.ledger import Row, bare_name
 from engine.ledger.sheets import Mark, Sheet, key_of
 from engine.rules.table_schema import REALMS, UNSURE, Key, Value
 from thread_reader.spreadsheets.cells import Spelling, our_headings
-from thread_reader.spreadsheets.comparing import Compared, Comparison, Exchanges, Place
+from thread_reader.spreadsheets.comparing import Compared, Comparison, Exchanges
 from thread_reader.spreadsheets.layouts import is_by_realm
 from thread_reader.spreadsheets.reading import ReadTable
 from thread_reader.spreadsheets.recognising import Offer, own_sheet
@@ -22,8 +22,9 @@ def _is_of_rules(row: Row) -> bool:
 
 
 class TablePlan:
-    """`replaces` are the sheets that this one takes the place of. `whole` is whether a missing row means none.
+    """What importing one table would do.
 
+    `replaces` are the sheets that this one takes the place of. `whole` is whether a missing row means none.
     A table that `is_echo` is an export come back as it left, and is not worth storing.
     """
 
@@ -46,17 +47,19 @@ class TablePlan:
         covers = all(map(self._covers, filter(None, (*earlier, own_sheet(stored, table)))))
         self.replacing = offer.extent == "whole" if offer.extent else is_file or covers
         self.replaces = earlier if self.replacing else []
-        adds_rows = not read.rows.keys() <= self.known.keys()
         # An export lists only what the posts happened to show, and that does not become the whole by coming back.
         given_by_us = comparison.past.exported_rows | {key for key, row in self.known.items() if _is_of_rules(row)}
         ours = table.id != REALMS and (read.unconfirmed or read.rows.keys() <= given_by_us)
         kept = table.id in spelling.ledger.kept and not by_realm
         self.whole = offer.extent == "whole" or (self.replacing and (kept or (is_file and not ours)))
-        self.is_echo = (
-            (bool(self.cells) or read.rows.keys() <= given_by_us)
-            and all(cell.standing == "echo" for cell in self.cells)
-            and not (adds_rows or offer.columns or offer.extent)
-            and all(layout.headings == our_headings(table) for layout in read.layouts)
+        self.is_echo = (bool(self.cells) or read.rows.keys() <= given_by_us) and self._adds_nothing()
+
+    def _adds_nothing(self) -> bool:
+        return (
+            all(cell.standing == "echo" for cell in self.cells)
+            and self.read.rows.keys() <= self.known.keys()
+            and not (self.offer.columns or self.offer.extent)
+            and all(layout.headings == our_headings(self.table) for layout in self.read.layouts)
             and all(map(self._repeats, self.replaces))
         )
 
@@ -75,8 +78,8 @@ class TablePlan:
     def cell_id(self, cell: Compared) -> str:
         return "|".join((self.table.id, *cell.key, cell.column.id))
 
-    def strangers(self) -> list[str]:
-        """The names in a column for realms that mean nothing in the ledger."""
+    def unknown_realms(self) -> list[str]:
+        """Returns the names in a column for realms that mean nothing in the ledger."""
         ledger, names = self.spelling.ledger, list[str]()
         known = {bare_name(part) for table in ledger.tables for row in ledger.rows(table) for part in row.key}
         for cells in self.read.rows.values():
@@ -86,35 +89,36 @@ class TablePlan:
         unknown = (name for name in dict.fromkeys(names) if name not in ("", UNSURE) and bare_name(name) not in known)
         return [name for name in unknown if not self.spelling.is_realm(name)]
 
-    def _held(self) -> Iterator[tuple[Place, tuple[Value | None, Sequence[str]]]]:
-        """What the sheets that are replaced had laid down, and over which rulings."""
+    def _replaced_values(self) -> dict[tuple[Key, str], tuple[Value | None, Sequence[str]]]:
+        """Returns each value that the replaced sheets had set, with the rulings that it overruled."""
+        values = {}
         for sheet in (each.sheet for each in self.replaces):
             marks = {(mark.row, mark.column): mark for mark in sheet.marks}
             for index, cells in enumerate(sheet.rows):
                 for name, value in cells.items():
                     if not (mark := marks.get((index, name), Mark(index, name))).yields:
-                        yield (self._key(cells), name), (value, mark.overrules)
+                        values[self._key(cells), name] = value, mark.overrules
+        return values
 
     def stored(self, choices: Mapping[str, Side]) -> StoredSheet:
-        """Where no choice is made, the ledger's value stands."""
+        """Returns the sheet to store. Where no choice is made, the ledger's value stands."""
         rows = {key: dict[str, Value | None](cells) for key, cells in self.read.rows.items()}
-        indexes, held, marks = {key: index for index, key in enumerate(rows)}, dict(self._held()), []
+        indexes, replaced, marks = {key: index for index, key in enumerate(rows)}, self._replaced_values(), []
         for cell in self.cells:
             index, name, history = indexes[cell.key], cell.column.id, list(cell.fact.history if cell.fact else ())
             overrules: Sequence[str]
             chosen = cell.standing in ("conflict", "behind") and choices.get(self.cell_id(cell)) == "sheet"
             if cell.standing == "given" or chosen:
-                overrules = [
-                    f.source.ref for f in history if (f.source.kind, f.source.round) == ("ruling", self.number)
-                ]
-                overrules = [*overrules, *held.get((cell.key, name), (None, ()))[1]]
-            elif (cell.key, name) in held:
-                rows[cell.key][name], overrules = held[cell.key, name]
+                rulings = [f.source.ref for f in history if (f.source.kind, f.source.round) == ("ruling", self.number)]
+                overrules = [*rulings, *replaced.get((cell.key, name), (None, ()))[1]]
+            elif (cell.key, name) in replaced:
+                rows[cell.key][name], overrules = replaced[cell.key, name]
             else:
                 rows[cell.key][name] = next((fact.value for fact in history if fact.source.kind == "sheet"), None)
                 marks.append(Mark(index, name, yields=True))
                 continue
-            marks += [Mark(index, name, overrules=overrules)] * bool(overrules)
+            if overrules:
+                marks.append(Mark(index, name, overrules=overrules))
         return StoredSheet(
             Sheet(self.number, self.offer.name, self.table.id, list(rows.values()), self.whole, marks),
             seen=list(self.read.rows.values()),

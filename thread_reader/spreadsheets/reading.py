@@ -26,7 +26,7 @@ class Record:
 
 @dataclass
 class ReadTable:
-    """`unconfirmed` is whether the sheet holds guesses that an export marked."""
+    """The rows that were read of one table. `unconfirmed` is whether the sheet holds guesses that an export marked."""
 
     table: Table
     layouts: list[Layout]
@@ -62,11 +62,11 @@ def read_key(record: Record, layout: Layout, spelling: Spelling) -> Key:
 
 
 def _is_strict(table: Table, column: str, pack: Pack) -> bool:
-    """A bad score or title, or two columns for one of these, stops an import. Other faults only warn."""
+    """Returns whether a fault in a column, or a second column like it, stops an import. Other faults only warn."""
     return table.id == REALMS and column in ("player", "realm", "title", "aliases", "state_faith", *pack.attributes)
 
 
-def _reads(column: Column, text: str) -> bool:
+def _is_readable(column: Column, text: str) -> bool:
     try:
         read_cell(column, text)
     except CellError:
@@ -81,7 +81,7 @@ def _placeholders(layout: Layout, table: Table) -> dict[str, list[Place]]:
         for name, place in record.places.items():
             text, column = cell_at(layout.lines[record.line], place), table.columns[name]
             plainly = text.casefold() in ("", UNSURE, "unknown", "tbd") or is_unconfirmed(text)
-            if not plainly and _reads(column, text) and read_cell(column, text) is None:
+            if not plainly and _is_readable(column, text) and read_cell(column, text) is None:
                 found.setdefault(text, []).append((layout.start + record.line, place))
     return found
 
@@ -91,16 +91,16 @@ class Reader:
         self.name, self.pack, self.spelling = name, pack, spelling
         self.tabs = {tab.name: tab for tab in tabs}
 
-    def place(self, layout: Layout) -> str:
+    def _where(self, layout: Layout) -> str:
         return f"the tab {layout.tab} of {self.name}" if layout.tab else self.name
 
-    def _one_each(self, layout: Layout, table: Table, matched: Mapping[str, str]) -> Layout:
+    def _without_doubles(self, layout: Layout, table: Table, matched: Mapping[str, str]) -> Layout:
         """Leaves one heading for each of our columns, and in a grid only those that have values below them."""
         columns, headings, rivals = list(layout.columns), layout.headings, dict[tuple[str, str], list[int]]()
         for place, column in enumerate(layout.columns):
             if cell_at(layout.across, place):
                 texts = [text for line in layout.lines[layout.header + 1 :] if (text := cell_at(line, place))]
-                if texts and not any(_reads(table.columns[column], text) for text in texts):
+                if texts and not any(_is_readable(table.columns[column], text) for text in texts):
                     columns[place] = ""
             if columns[place]:
                 rivals.setdefault((column, cell_at(layout.across, place).casefold()), []).append(place)
@@ -111,7 +111,7 @@ class Reader:
             if not _is_strict(table, column, self.pack):
                 best = [p for p in best if plain(headings[p]) == plain(name)] or best[:1]
             if len(best) > 1 and (_is_strict(table, column, self.pack) or table.id != REALMS):
-                raise UserError(f"There are two columns for {name} in {self.place(layout)}; rename or delete one.")
+                raise UserError(f"There are two columns for {name} in {self._where(layout)}; rename or delete one.")
             for place in set(places) - {best[0]}:
                 columns[place] = ""
         return replace(layout, columns=columns)
@@ -119,11 +119,11 @@ class Reader:
     def _fault(self, layout: Layout, line: int, place: int) -> str | None:
         cell = (layout.start + line, place)
         fault = self.tabs[layout.tab].faults.get(cell)
-        return fault and f"Cell {cell_name(cell)} of {self.place(layout)} {fault}."
+        return fault and f"Cell {cell_name(cell)} of {self._where(layout)} {fault}."
 
     def _doubts(self, layout: Layout, table: Table) -> Iterator[str]:
         """Yields what the GM may have meant otherwise, though it can be read."""
-        where, row = self.place(layout), layout.start + layout.header
+        where, row = self._where(layout), layout.start + layout.header
         if layout.joined:
             yield f"Rows {row} and {row + 1} of {where} were read together as headings."
         below = layout.lines[layout.header + 1 :]
@@ -140,7 +140,7 @@ class Reader:
                 "write none where there is nothing, or ? where you do not know."
             )
 
-    def _cells(self, record: Record, layout: Layout, where: str, read: ReadTable) -> dict[str, Value]:
+    def _read_cells(self, record: Record, layout: Layout, where: str, read: ReadTable) -> dict[str, Value]:
         cells = {}
         for name, place in record.places.items():
             column, text = read.table.columns[name], cell_at(layout.lines[record.line], place)
@@ -156,12 +156,10 @@ class Reader:
                 read.warnings.append(f"{fault} The cell was not used.")
         return cells
 
-    def _row(self, record: Record, layout: Layout, read: ReadTable) -> None:
+    def _read_row(self, record: Record, layout: Layout, read: ReadTable) -> None:
         table, line = read.table, layout.lines[record.line]
-        where, thing = (
-            f"Row {layout.start + record.line + 1} of {self.place(layout)}",
-            table.key_columns[-1].name.lower(),
-        )
+        where = f"Row {layout.start + record.line + 1} of {self._where(layout)}"
+        thing = table.key_columns[-1].name.lower()
         if any(line[len(layout.columns) :]):
             raise UserError(
                 f"{where} has more cells than there are headings; put quotes around a name that holds a comma."
@@ -181,7 +179,7 @@ class Reader:
             return
         if is_by_realm(layout) and not self.spelling.is_realm(key[0]):
             raise UserError(f"{self.name} {NO_PLAYER}. Without it each realm must be known, and “{key[0]}” is not.")
-        cells = self._cells(record, layout, where, read)
+        cells = self._read_cells(record, layout, where, read)
         guessed = any(is_unconfirmed(cell_at(line, place)) for place in record.places.values())
         read.unconfirmed |= guessed
         if cells or not (guessed or layout.across):
@@ -195,13 +193,14 @@ class Reader:
             raise UserError(
                 f"{self.name} has more than the limit of {MAX_ROWS:,} rows; check that it is the right file."
             )
-        layout = self._one_each(layout, table, matched)
-        layout, merges = unmerged(layout, table, self.tabs[layout.tab], self.place(layout))
+        layout = self._without_doubles(layout, table, matched)
+        layout, merges = unmerged(layout, table, self.tabs[layout.tab], self._where(layout))
         read = ReadTable(table, [layout], warnings=[*merges, *self._doubts(layout, table)])
         for heading, column in zip(layout.headings, layout.columns, strict=True):
-            read.unused += [heading] * bool(heading and not column and matched.get(heading_key(heading)) != "")
+            if heading and not column and matched.get(heading_key(heading)) != "":
+                read.unused.append(heading)
         for record in records(layout, table):
-            self._row(record, layout, read)
+            self._read_row(record, layout, read)
         return read
 
     def _join(self, read: ReadTable, more: ReadTable) -> None:
@@ -209,7 +208,7 @@ class Reader:
             earlier = read.rows.get(key)
             clash = any(earlier.get(name, value) != value for name, value in cells.items()) if earlier else False
             if clash or (earlier is None and read.table.id == REALMS):
-                place = self.place(more.layouts[0])
+                place = self._where(more.layouts[0])
                 raise UserError(f"A second table of {read.table.name.lower()}, in {place}, disagrees with the first.")
         read.rows |= {key: {**read.rows.get(key, {}), **cells} for key, cells in more.rows.items()}
         read.layouts += more.layouts
@@ -218,7 +217,7 @@ class Reader:
         read.unconfirmed |= more.unconfirmed
 
     def read_all(self, layouts: Sequence[Layout], matched: Mapping[str, str]) -> ReadTable:
-        """One table that may be spread over several tabs. The visible one with the most of our columns leads."""
+        """Reads one table that may be spread over several tabs. The visible one with most of our columns leads."""
         first, *others = sorted(
             layouts,
             key=lambda layout: (is_by_realm(layout), self.tabs[layout.tab].hidden, -layout.strength, layout.header),

@@ -41,7 +41,7 @@ class Recognised:
 
 
 def own_sheet(stored: Sequence[StoredSheet], table: Table) -> StoredSheet | None:
-    """The import that last showed how the GM lays a table out."""
+    """Returns the import that last showed how the GM lays a table out."""
     sheets = [each for each in stored if each.sheet.table == table.id and each.layouts]
     return next((each for each in reversed(sheets) if each.replacing), next(iter(sheets), None))
 
@@ -65,8 +65,8 @@ def _check_columns(offer: Offer, layouts: Sequence[Layout], tables: Mapping[str,
             raise UsageError(f"No column of {offer.name} is headed “{theirs}”; check its spelling.")
         if ours and not any(table.column(ours) for table in having or tables.values()):
             names = our_headings(having[0]) if having else []
-            mend = f"use one of: {', '.join(names)}" if names else "`thread-reader ledger export --all` shows them"
-            raise UsageError(f"The ledger has no column “{ours}” there; {mend}.")
+            remedy = f"use one of: {', '.join(names)}" if names else "`thread-reader ledger export --all` shows them"
+            raise UsageError(f"The ledger has no column “{ours}” there; {remedy}.")
 
 
 def _readings(offer: Offer) -> list[list[Tab]]:
@@ -98,16 +98,12 @@ def _left_out(tabs: Sequence[Tab], layouts: Sequence[Layout], only: Table | None
 
 
 def _under_old_headings(ways: Sequence[Sequence[Tab]], own: StoredSheet | None) -> list[Layout]:
-    """Rows copied without their headings, if they are just as wide as the GM's table."""
+    """Returns the GM's last layout for rows copied without their headings, if they are just as wide."""
     for old in (Layout(**stored) for stored in own.layouts[:1]) if own else ():
         for tab in (tab for tabs in ways for tab in tabs):
             if {len(line) for line in tab.lines if any(line)} == {len(old.columns)}:
-                above = old.heading_lines
-                return [
-                    replace(
-                        old, tab="", lines=[*above, *tab.lines], header=len(above) - 1, start=-len(above), formulas=None
-                    )
-                ]
+                lines, above = [*old.heading_lines, *tab.lines], len(old.heading_lines)
+                return [replace(old, tab="", lines=lines, header=above - 1, start=-above, formulas=None)]
     return []
 
 

@@ -15,10 +15,9 @@ from thread_reader.spreadsheets.cells import Spelling, table_called
 
 @dataclass(frozen=True)
 class Moment:
-    """The ledger as a round opens, or `after` its results."""
+    """The ledger as a round opens, or after its results."""
 
     round: int
-    after: bool
     spelling: Spelling
 
     @property
@@ -31,18 +30,18 @@ def _latest_round(game: Game) -> int:
 
 
 def latest(snapshot: Snapshot, number: int | None = None) -> tuple[int, bool]:
-    """A round, by default the latest, and whether there is a ledger after it."""
+    """Returns a round, by default the latest, and whether there is a ledger after it."""
     game = snapshot.game
     number = number or _latest_round(game)
     return number, bool(game.histories) and any(round_.number == number for round_ in game.judged_rounds)
 
 
 def moment(snapshot: Snapshot, number: int | None, after: bool) -> Moment:
-    """By default the latest round: that of the last notice or sheet, or for `after` the last with action posts."""
+    """Returns a round's ledger: by default that of the last notice or sheet, or for `after` of the last actions."""
     game = snapshot.game
     number = snapshot.round(number).number if after else number or _latest_round(game)
     ledger = game.ledger_after(number) if after else game.ledger_at(number)
-    return Moment(number, after, Spelling(ledger, game.members.named))
+    return Moment(number, Spelling(ledger, game.members.named))
 
 
 def post_link(snapshot: Snapshot) -> Callable[[str], str | None]:
@@ -52,7 +51,7 @@ def post_link(snapshot: Snapshot) -> Callable[[str], str | None]:
 def show_tables(
     snapshot: Snapshot, table: str | None = None, number: int | None = None, after: bool = False
 ) -> LedgerReport:
-    """One table, or all. It holds what is private, so it is for the GM alone."""
+    """Returns the report of one table, or of all. It holds what is private, so it is for the GM alone."""
     at = moment(snapshot, number, after)
     tables = [table_called(at.ledger.tables, table)] if table else list(at.ledger.tables.values())
     return ledger_report(at.ledger, tables, at.round, after, at.spelling, post_link(snapshot))
@@ -81,7 +80,7 @@ def show_history(
     number: int | None = None,
     after: bool = False,
 ) -> HistoryReport:
-    """Each value that one cell has had, or each cell of a row."""
+    """Returns each value that one cell has had, or each cell of a row."""
     at = moment(snapshot, number, after)
     shape = table_called(at.ledger.tables, table)
     row, columns = _row(at.spelling, shape, key), shape.value_columns

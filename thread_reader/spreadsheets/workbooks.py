@@ -50,7 +50,7 @@ def _is_struck(cell: Any) -> bool:
 
 
 def _lacks_value(cell: Any, uncalculated: bool) -> bool:
-    """Whether a formula's result is missing. Some programs that calculate nothing store a 0 in its place."""
+    """Returns whether a formula's result is missing. Some programs that calculate nothing store a 0 in its place."""
     return bool((cell.value is None and cell.data_type != "str") or (uncalculated and cell.value == 0))
 
 
@@ -77,7 +77,8 @@ def _tab(values: Any, formulas: Any, merged: list[str], uncalculated: bool) -> T
             cut |= bool(_text(cell))
             continue
         texts[place] = _text(cell)
-        calculated += [place] * is_formula
+        if is_formula:
+            calculated.append(place)
         if is_formula and _lacks_value(cell, uncalculated):
             texts[place], faults[place] = "#FORMULA", _NO_VALUE
         elif isinstance(cell.value, date | time | timedelta):

@@ -26,7 +26,7 @@ _KEPT = {
 
 @dataclass
 class Parts:
-    """`merged` has each part's merged ranges. A workbook is `uncalculated` if it asks to be calculated on opening."""
+    """A cut-down file and each part's `merged` ranges. If `uncalculated`, it asks to be calculated on opening."""
 
     data: bytes = b""
     merged: dict[str, list[str]] = field(default_factory=dict)
@@ -67,12 +67,9 @@ def cell_parts(data: bytes, name: str) -> Parts:
             for strict, transitional in _STRICT.items():
                 xml = xml.replace(strict, transitional)
             root = etree.fromstring(xml, etree.XMLParser(resolve_entities=False))
-            parts.merged[member.filename] = [
-                each.get("ref", "") for each in root.iterfind("{*}mergeCells/{*}mergeCell")
-            ]
-            parts.uncalculated |= any(
-                each.get("fullCalcOnLoad") in ("1", "true") for each in root.iterfind("{*}calcPr")
-            )
+            merges, settings = root.iterfind("{*}mergeCells/{*}mergeCell"), root.iterfind("{*}calcPr")
+            parts.merged[member.filename] = [merge.get("ref", "") for merge in merges]
+            parts.uncalculated |= any(setting.get("fullCalcOnLoad") in ("1", "true") for setting in settings)
             _strip(root)
             target.writestr(member.filename, etree.tostring(root))
     parts.data = out.getvalue()

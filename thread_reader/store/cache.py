@@ -14,35 +14,35 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter
 
 T = TypeVar("T")
-_OURS = ("grammar", "engine", "thread_reader")
+_OUR_PACKAGES = ("grammar", "engine", "thread_reader")
 _LIBRARIES = ("bs4", "lark", "lxml", "pydantic", "rapidfuzz", "snowballstemmer", "tzdata")
 _WAIT_SECONDS = 0.5
-_SEAL = 16
+_DIGEST_SIZE = 16
 
 
-def _home(package: str) -> Path | None:
+def _package_folder(package: str) -> Path | None:
     spec = find_spec(package)
     return Path(spec.origin).parent if spec and spec.origin else None
 
 
 @cache
 def code_digest() -> bytes:
-    """Of our own code and packs, and of Python and the libraries that have a say in a reading."""
-    made = blake2b(sys.version.encode(), digest_size=_SEAL)
-    for home in filter(None, map(_home, _OURS)):
-        for path in sorted(path for path in home.rglob("*.*") if path.suffix in (".py", ".toml", ".lark")):
-            made.update(path.name.encode() + path.read_bytes())
-    for home in filter(None, map(_home, _LIBRARIES)):
-        stat = (home / "__init__.py").stat()
-        made.update(f"{stat.st_size} {stat.st_mtime_ns}".encode())
-    return made.digest()
+    """Returns a digest of our code and packs, and of Python and the libraries that can change how a post is read."""
+    hasher = blake2b(sys.version.encode(), digest_size=_DIGEST_SIZE)
+    for folder in filter(None, map(_package_folder, _OUR_PACKAGES)):
+        for path in sorted(path for path in folder.rglob("*.*") if path.suffix in (".py", ".toml", ".lark")):
+            hasher.update(path.name.encode() + path.read_bytes())
+    for folder in filter(None, map(_package_folder, _LIBRARIES)):
+        stat = (folder / "__init__.py").stat()
+        hasher.update(f"{stat.st_size} {stat.st_mtime_ns}".encode())
+    return hasher.digest()
 
 
 _adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 class Cache:
-    """An `grammar.memo.Memo` in a SQLite file, for one thread. Values are JSON, sealed with their slot and our code."""
+    """A `grammar.memo.Memo` in a SQLite file, for one thread. A value is JSON, signed with its slot and our code."""
 
     def __init__(self, path: Path) -> None:
         self.path, self._code = path, code_digest()
@@ -50,8 +50,8 @@ class Cache:
         self._new: dict[str, bytes] = {}
         self._readable = True
 
-    def _seal(self, slot: str, packed: bytes) -> bytes:
-        return blake2b(slot.encode() + packed, digest_size=_SEAL, key=self._code).digest()
+    def _signature(self, slot: str, packed: bytes) -> bytes:
+        return blake2b(slot.encode() + packed, digest_size=_DIGEST_SIZE, key=self._code).digest()
 
     def _connected(self) -> sqlite3.Connection:
         if self._connection is None:
@@ -65,7 +65,7 @@ class Cache:
 
     @contextmanager
     def opened(self) -> Iterator[None]:
-        """What was kept meanwhile is written at the end, in one go."""
+        """Lets the file be read, and at the end writes in one go what was kept meanwhile."""
         self._readable = True
         try:
             yield
@@ -89,7 +89,7 @@ class Cache:
         try:
             self._write()
         except sqlite3.OperationalError:
-            # Locked, read-only or full: none of these is ours to mend.
+            # Locked, read-only or full: none of these is ours to fix.
             pass
         except (sqlite3.Error, ValueError):
             self._close()
@@ -104,17 +104,17 @@ class Cache:
         try:
             row = self._connected().execute("SELECT value FROM derived WHERE slot = ?", (slot,)).fetchone()
         except (sqlite3.Error, ValueError) as error:
-            # A missing table may yet be made. But waiting for a locked file once for each post would take too long.
+            # A missing table may yet be hasher. But waiting for a locked file once for each post would take too long.
             self._readable = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_ERROR
             return None
-        sealed = row[0] if row and isinstance(row[0], bytes) else b""
-        if sealed[:_SEAL] != self._seal(slot, sealed[_SEAL:]):
+        signed = row[0] if row and isinstance(row[0], bytes) else b""
+        if signed[:_DIGEST_SIZE] != self._signature(slot, signed[_DIGEST_SIZE:]):
             return None
-        value: T = _adapter(kind).validate_json(zlib.decompress(sealed[_SEAL:]))
+        value: T = _adapter(kind).validate_json(zlib.decompress(signed[_DIGEST_SIZE:]))
         return value
 
     def keep(self, slot: str, kind: type[T], value: T) -> None:
         # Text with half of a surrogate pair is no JSON.
         with suppress(ValueError):
             packed = zlib.compress(_adapter(kind).dump_json(value, warnings="error"), 1)
-            self._new[slot] = self._seal(slot, packed) + packed
+            self._new[slot] = self._signature(slot, packed) + packed

@@ -6,10 +6,9 @@ from typing import Any
 from sqlalchemy import Connection, select
 from sqlalchemy.dialects.sqlite import insert
 
-from grammar.memo import digest as digest
+from grammar.memo import digest
 from thread_reader.forums.adapters.invision import EditHistory
-from thread_reader.forums.page import Capture as Capture
-from thread_reader.forums.page import Page, Post, Route
+from thread_reader.forums.page import Capture, Page, Post, Route
 from thread_reader.store import schema
 from thread_reader.store.copies import Origin, add_copy, add_poll, next_batch
 
@@ -19,19 +18,14 @@ def _version_row(post: Post) -> dict[str, Any]:
     row["post"] = row.pop("id")
     # "2 Days Ago" works out a little differently at every load, which must not make a new version.
     times = [at and int(at.timestamp()) for at in (post.posted_at, post.edited_at)] if post.times_sure else None
-    return row | {
-        "digest": digest(
-            post.id, post.author, post.author_id, post.markup, post.edited, post.editor, post.reason, times
-        )
-    }
+    content = (post.id, post.author, post.author_id, post.markup, post.edited, post.editor, post.reason, times)
+    return row | {"digest": digest(*content)}
 
 
 def store_state(connection: Connection, thread: str, page: Page, route: Route) -> tuple[int, int]:
-    """Returns the id of this state of the page, and how many versions of posts were new."""
+    """Stores a state of a page, unless it is known. Returns its id, and how many versions of posts were new."""
     versions = schema.versions
-    rows = {
-        post.id: _version_row(post) for post in page.posts if post.markup is not None and post.posted_at is not None
-    }
+    rows = {post.id: _version_row(post) for post in page.posts if post.markup is not None and post.posted_at}
     digests = [row["digest"] for row in rows.values()]
     known = set(connection.scalars(select(versions.c.digest).where(versions.c.digest.in_(digests))))
     if new := [row for row in rows.values() if row["digest"] not in known]:
@@ -52,10 +46,8 @@ def store_state(connection: Connection, thread: str, page: Page, route: Route) -
     page_id = connection.scalar(select(schema.pages.c.id).where(schema.pages.c.digest == key))
     if page_id is None:
         page_id = connection.execute(insert(schema.pages).values(digest=key, **facts)).lastrowid
-        ids = {
-            row.post: row.id
-            for row in connection.execute(select(versions.c.post, versions.c.id).where(versions.c.digest.in_(digests)))
-        }
+        stored = connection.execute(select(versions.c.post, versions.c.id).where(versions.c.digest.in_(digests)))
+        ids = {row.post: row.id for row in stored}
         seen = [
             {"page_id": page_id, "position": n, "post": post.id, "version_id": ids.get(post.id)}
             for n, post in enumerate(page.posts)
@@ -72,7 +64,7 @@ def store_page(
     redate: bool = False,
     origin: Origin | None = None,
 ) -> int:
-    """Returns how many versions of posts were new. `redate` drops the times that this file was given before."""
+    """Stores a page and returns how many versions of posts were new. `redate` drops this file's earlier times."""
     page_id, new = store_state(connection, thread, page, capture.route)
     if capture.route == "poll":
         add_poll(connection, page_id, capture, f"{thread} {page.number}")

@@ -60,7 +60,7 @@ def load_html(connection: Connection, number: int) -> str | None:
 
 
 def load_copies(connection: Connection) -> list[Copy]:
-    """In the order of their numbers."""
+    """Returns every copy, in the order of their numbers."""
     seen = defaultdict(list)
     facts = (pages.c.thread, pages.c.number, pages.c.whole, pages.c.viewer, pages.c.route)
     for row in connection.execute(select(captures, *facts).join(pages).order_by(captures.c.at)):
@@ -87,7 +87,7 @@ def load_copies(connection: Connection) -> list[Copy]:
 
 
 def post_times(connection: Connection, page_id: int) -> list[datetime]:
-    """When the posts of a page were made, where that is sure."""
+    """Returns when the posts of a page were made, where that is sure."""
     query = select(versions.c.posted_at).join(sightings).where(sightings.c.page_id == page_id, versions.c.times_sure)
     return list(connection.scalars(query))
 
@@ -116,26 +116,28 @@ def retime(connection: Connection, number: int, page_id: int, capture: Capture, 
 
 
 def add_poll(connection: Connection, page_id: int, capture: Capture, name: str) -> None:
-    """Polls of a page that was taken back start a new copy."""
+    """Adds a poll to the copy that holds its page's polls. If that was taken back, it starts a new copy."""
     same_page = copies.c.batch.is_(None) & (copies.c.name == name) & ~copies.c.taken_back
     number = connection.scalar(select(func.max(copies.c.id)).where(same_page))
     _add_capture(connection, number or _new_copy(connection, Origin(name)), page_id, capture)
 
 
 def add_copy(connection: Connection, page_id: int, capture: Capture, origin: Origin, redate: bool) -> None:
-    """A time replaces a file's lack of one, and with `redate` any time. What was taken back stays so, unless pasted."""
+    """Records a saved file or a paste, unless it adds nothing to what is known of the same file.
+
+    A time replaces a file's lack of one, and with `redate` any time. What was taken back stays so, unless pasted.
+    """
     query = select(captures, copies.c.taken_back).join(copies, copies.c.id == captures.c.copy_id)
     same_file = connection.execute(query.where(captures.c.source == capture.source)).all() if capture.source else []
     in_use = [row for row in same_file if not row.taken_back]
     replaced = [row for row in in_use if redate or not row.dated]
-    twin = next((row for row in same_file if (row.at, row.dated) == (capture.at, capture.dated)), None)
-    if capture.route != "paste" and not in_use and same_file and (twin or not capture.dated):
+    same_time = next((row for row in same_file if (row.at, row.dated) == (capture.at, capture.dated)), None)
+    if capture.route != "paste" and not in_use and same_file and (same_time or not capture.dated):
         return
-    if not (capture.dated or redate) and any(
-        row.dated or (row.page_id == page_id and row.at <= capture.at) for row in in_use
-    ):
+    is_known = any(row.dated or (row.page_id == page_id and row.at <= capture.at) for row in in_use)
+    if is_known and not (capture.dated or redate):
         return
-    numbers = [row.copy_id for row in (*filter(None, [twin]), *replaced)]
+    numbers = [row.copy_id for row in (*filter(None, [same_time]), *replaced)]
     connection.execute(delete(captures).where(captures.c.copy_id.in_(numbers)))
     if not numbers:
         numbers = [_new_copy(connection, origin)]

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
 from sqlalchemy import Connection, NullPool, create_engine
@@ -15,7 +15,7 @@ MIGRATIONS = Path(__file__).with_name("migrations")
 _WAIT_SECONDS = 60
 
 
-def _explained(error: BaseException | None, path: Path) -> UserError:
+def _user_error(error: BaseException | None, path: Path) -> UserError:
     text = str(error)
     if "full" in text or "I/O" in text or "space" in text:
         return UserError(
@@ -59,24 +59,20 @@ class Database:
                 connection.exec_driver_sql(begin)
                 yield connection
         except (DBAPIError, sqlite3.Error) as error:
-            raise _explained(getattr(error, "orig", error), self.path) from error
+            raise _user_error(getattr(error, "orig", error), self.path) from error
 
-    @contextmanager
-    def reading(self) -> Iterator[Connection]:
-        with self._transaction("BEGIN") as connection:
-            yield connection
+    def reading(self) -> AbstractContextManager[Connection]:
+        return self._transaction("BEGIN")
 
-    @contextmanager
-    def writing(self) -> Iterator[Connection]:
-        """Takes the write lock first, so that two writers queue and neither fails halfway."""
-        with self._transaction("BEGIN IMMEDIATE") as connection:
-            yield connection
+    def writing(self) -> AbstractContextManager[Connection]:
+        """Opens a transaction that takes the write lock first, so that two writers queue and neither fails halfway."""
+        return self._transaction("BEGIN IMMEDIATE")
 
     def _revision(self) -> str | None:
         with self.reading() as connection:
             tables = set(connection.exec_driver_sql("SELECT name FROM sqlite_master WHERE type = 'table'").scalars())
             if tables and "alembic_version" not in tables:
-                raise _explained(ValueError("not a database of ours"), self.path)
+                raise _user_error(ValueError("not a database of ours"), self.path)
             return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar() if tables else None
 
     def _migrate(self, migrations: Path) -> None:
@@ -94,16 +90,12 @@ class Database:
         except sqlite3.OperationalError as error:
             # Another command is making the same switch at this moment.
             if "locked" not in str(error):
-                raise _explained(error, self.path) from error
+                raise _user_error(error, self.path) from error
 
     def back_up(self, target: Path) -> None:
-        """A consistent copy in one file, even while another command writes."""
+        """Writes a consistent copy in one file, even while another command writes."""
         try:
-            with (
-                replacing(target) as draft,
-                closing(self._connect()) as source,
-                closing(sqlite3.connect(draft)) as copy,
-            ):
-                source.backup(copy)
+            with replacing(target) as draft, closing(self._connect()) as live, closing(sqlite3.connect(draft)) as copy:
+                live.backup(copy)
         except (OSError, sqlite3.Error) as error:
-            raise _explained(error, target) from error
+            raise _user_error(error, target) from error

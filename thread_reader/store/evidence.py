@@ -1,7 +1,6 @@
 """Reads the stored captures back as the engine's evidence."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
@@ -14,6 +13,7 @@ from thread_reader.forums.addresses import current_name
 from thread_reader.forums.markup import body_if_readable
 from thread_reader.store import schema
 from thread_reader.store.copies import IN_USE
+from thread_reader.store.schema import captures, copies, pages, sightings
 
 # Members' pages are not cached; this only allows for the time that a request takes.
 _MEMBER_CACHE = timedelta(minutes=1)
@@ -22,40 +22,35 @@ PASTED = "paste-"
 
 @dataclass(frozen=True)
 class Stored:
-    """`forums` names each thread's forum software."""
+    """The evidence as it is stored. `forums` names each thread's forum software."""
 
     copies: list[PageCopy]
     revisions: dict[str, list[Revision]]
     forums: dict[str, str]
 
 
-def _signature(author: str, posted_at: datetime) -> tuple[str, datetime]:
-    return author.casefold(), posted_at.replace(second=0)
+def _author_and_minute(row: Row[Any]) -> tuple[str, datetime]:
+    return row.author.casefold(), row.posted_at.replace(second=0)
 
 
-def _versions(rows: Sequence[Row[Any]], posts: dict[tuple[str, datetime], str]) -> dict[int, Version]:
-    return {
-        row.id: Version(
-            # A pasted post is the forum's own post of that author and minute, once that has been seen.
-            post=posts.get(_signature(row.author, row.posted_at), row.post)
-            if row.post.startswith(PASTED)
-            else row.post,
-            author=row.author,
-            author_id=row.author_id,
-            posted_at=row.posted_at,
-            text=Text(row.markup, body_if_readable, singlefile.HIDDEN in row.markup),
-            edited=row.edited,
-            edited_at=row.edited_at,
-            editor=row.editor,
-            times_sure=row.times_sure,
-            digest=row.digest if row.times_sure else f"{row.digest} {row.posted_at} {row.edited_at}",
-        )
-        for row in rows
-    }
+def _version(row: Row[Any], forum_posts: dict[tuple[str, datetime], str]) -> Version:
+    # A pasted post is the forum's own post of that author and minute, once that has been seen.
+    return Version(
+        post=forum_posts.get(_author_and_minute(row), row.post) if row.post.startswith(PASTED) else row.post,
+        author=row.author,
+        author_id=row.author_id,
+        posted_at=row.posted_at,
+        text=Text(row.markup, body_if_readable, singlefile.HIDDEN in row.markup),
+        edited=row.edited,
+        edited_at=row.edited_at,
+        editor=row.editor,
+        times_sure=row.times_sure,
+        digest=row.digest if row.times_sure else f"{row.digest} {row.posted_at} {row.edited_at}",
+    )
 
 
 def evidence_state(connection: Connection) -> object:
-    """Equal whenever `load_evidence` would give the same, and much quicker. Only captures and copies ever change."""
+    """Returns a quick stand-in for `load_evidence`, to compare with a later one. Only captures and copies change."""
     asked = (
         "page_id, at, dated FROM captures",
         "id, clock, taken_back FROM copies",
@@ -66,55 +61,44 @@ def evidence_state(connection: Connection) -> object:
     return [connection.exec_driver_sql(f"SELECT {what}").all() for what in asked]
 
 
+def _page_copy(
+    page: Row[Any], sightings: list[Row[Any]], captures: list[Row[Any]], versions: dict[int, Version], cache: timedelta
+) -> PageCopy:
+    is_fresh = page.viewer == "member" and page.route in ("poll", "bookmarklet")
+    return PageCopy(
+        thread=current_name(page.thread),
+        number=page.number,
+        pages=page.pages,
+        posts=tuple(sighting.post for sighting in sightings),
+        versions=tuple(versions[sighting.version_id] for sighting in sightings if sighting.version_id),
+        loads=[capture.at for capture in captures if capture.dated] or (),
+        cache=min(_MEMBER_CACHE, cache) if is_fresh else cache,
+        hint=next((capture.at for capture in captures if not capture.dated), None),
+        total=page.total,
+        first_position=page.first_position,
+        viewer=page.viewer,
+        route=page.route,
+        whole=page.whole,
+        clocks=tuple((capture.at, capture.clock) for capture in captures if capture.dated and capture.clock),
+    )
+
+
 def load_evidence(connection: Connection, guest_cache: timedelta) -> Stored:
     rows = connection.execute(select(schema.versions)).all()
-    posts = {_signature(row.author, row.posted_at): row.post for row in rows if not row.post.startswith(PASTED)}
-    versions = _versions(rows, posts)
-    seen, loads, hints = defaultdict(list), defaultdict(list), dict[int, datetime]()
-    for sighting in connection.execute(
-        select(schema.sightings).order_by(schema.sightings.c.page_id, schema.sightings.c.position)
-    ):
-        seen[sighting.page_id].append(sighting)
-    clocks, captures = defaultdict[int, list[tuple[datetime, datetime]]](list), schema.captures
-    with_clocks = select(captures, schema.copies.c.clock).outerjoin(
-        schema.copies, schema.copies.c.id == captures.c.copy_id
-    )
-    for capture in connection.execute(with_clocks.where(IN_USE).order_by(captures.c.page_id, captures.c.at)):
-        if capture.dated:
-            loads[capture.page_id].append(capture.at)
-            clocks[capture.page_id] += [(capture.at, capture.clock)] if capture.clock else []
-        else:
-            hints.setdefault(capture.page_id, capture.at)
-    pages = [
-        page
-        for page in connection.execute(select(schema.pages).order_by(schema.pages.c.digest))
-        if page.id in loads or page.id in hints
-    ]
-    copies = [
-        PageCopy(
-            thread=current_name(page.thread),
-            number=page.number,
-            pages=page.pages,
-            posts=tuple(sighting.post for sighting in seen[page.id]),
-            versions=tuple(versions[sighting.version_id] for sighting in seen[page.id] if sighting.version_id),
-            loads=loads.get(page.id, ()),
-            cache=min(_MEMBER_CACHE, guest_cache)
-            if page.viewer == "member" and page.route in ("poll", "bookmarklet")
-            else guest_cache,
-            hint=hints.get(page.id),
-            total=page.total,
-            first_position=page.first_position,
-            viewer=page.viewer,
-            route=page.route,
-            whole=page.whole,
-            clocks=tuple(clocks[page.id]),
-        )
-        for page in pages
-    ]
-    revisions = defaultdict(list)
+    forum_posts = {_author_and_minute(row): row.post for row in rows if not row.post.startswith(PASTED)}
+    versions = {row.id: _version(row, forum_posts) for row in rows}
+    seen, captured, revisions = defaultdict(list), defaultdict(list), defaultdict(list)
+    for row in connection.execute(select(sightings).order_by(sightings.c.page_id, sightings.c.position)):
+        seen[row.page_id].append(row)
+    with_clocks = select(captures, copies.c.clock).outerjoin(copies, copies.c.id == captures.c.copy_id)
+    for row in connection.execute(with_clocks.where(IN_USE).order_by(captures.c.page_id, captures.c.at)):
+        captured[row.page_id].append(row)
     for row in connection.execute(select(schema.revisions)):
-        if (post := posts.get(_signature(row.author, row.posted_at))) and body_if_readable(row.markup):
+        if (post := forum_posts.get(_author_and_minute(row))) and body_if_readable(row.markup):
             revisions[post].append(Revision(row.since, Text(row.markup, body_if_readable)))
+    in_use = [page for page in connection.execute(select(pages).order_by(pages.c.digest)) if page.id in captured]
     return Stored(
-        copies, dict(revisions), {current_name(page.thread): page.forum for page in pages if page.route != "paste"}
+        [_page_copy(page, seen[page.id], captured[page.id], versions, guest_cache) for page in in_use],
+        dict(revisions),
+        {current_name(page.thread): page.forum for page in in_use if page.route != "paste"},
     )

@@ -17,29 +17,25 @@ _IN_FORCE = finals.c.reopened_at.is_(None)
 
 
 @lru_cache(maxsize=1)
-def _parsed(text: str) -> dict[str, Any]:
-    """A whole season's ledgers, held as data, would take more memory than all else."""
+def _parse(text: str) -> dict[str, Any]:
+    """Parses a ledger, and keeps only the last: a whole season's would take more memory than all else."""
     return dict(json.loads(text))
 
 
 class _Ledger(Mapping[str, Any]):
-    """Most commands need only to know that it is the same as before, so it is read late, and shows as a digest."""
+    """A stored ledger, parsed on use. Most commands need only its `repr`, a digest, to see that it is unchanged."""
 
     def __init__(self, text: str) -> None:
         self._text = text
 
-    @property
-    def _data(self) -> dict[str, Any]:
-        return _parsed(self._text)
-
     def __getitem__(self, name: str) -> Any:
-        return self._data[name]
+        return _parse(self._text)[name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._data)
+        return iter(_parse(self._text))
 
     def __len__(self) -> int:
-        return len(self._data)
+        return len(_parse(self._text))
 
     def __repr__(self) -> str:
         return sha256(self._text.encode()).hexdigest()
@@ -79,7 +75,7 @@ def _load_reports(database: Database, final: int) -> Any:
 
 
 def load_finals(connection: Connection, database: Database) -> dict[int, Final]:
-    """What a round was frozen with never changes, so its reports can be fetched from `database` later."""
+    """Returns the finalized rounds by number. Their reports never change, so are fetched from `database` on use."""
     columns = (finals.c.id, finals.c.round, finals.c.at, finals.c.gm, type_coerce(finals.c.ledger, Text))
     return {
         number: Final(number, at, gm, _Ledger(ledger), partial(_load_reports, database, final))

@@ -14,7 +14,7 @@ _UNDER_WAY = "sending message "
 
 @dataclass(frozen=True)
 class Attempt:
-    """`digest` stands for the notes that it told of. An `unconfirmed` one is under way, or was cut off."""
+    """One attempt. `digest` identifies the notes in it. An `unconfirmed` one is under way, or was cut off."""
 
     id: int
     round: int
@@ -27,7 +27,7 @@ class Attempt:
 
 
 def load_attempts(connection: Connection, round_: int | None = None) -> list[Attempt]:
-    """Oldest first."""
+    """Returns the attempts of one round or of all, oldest first."""
     under_way = set(connection.execute(select(notes.c.key).where(notes.c.key.startswith(_UNDER_WAY))).scalars())
     query = select(messages).order_by(messages.c.id)
     return [
@@ -40,7 +40,7 @@ def load_attempts(connection: Connection, round_: int | None = None) -> list[Att
 
 
 def begin_attempt(connection: Connection, attempt: Attempt, after: int) -> int | None:
-    """Returns its number, or None if another sender has written to the player since attempt number `after`."""
+    """Records an attempt and returns its number, or None if the player has been written to since attempt `after`."""
     rival = (messages.c.round == attempt.round) & (messages.c.player == attempt.player) & (messages.c.id > after)
     if connection.execute(select(messages.c.id).where(rival)).first():
         return None

@@ -18,7 +18,7 @@ class Paste:
 
 
 def load_pastes(connection: Connection, taken_back_too: bool = False) -> list[Paste]:
-    """Newest first."""
+    """Returns the pasted posts, newest first."""
     query = (
         select(pages.c.id, versions.c.author, versions.c.posted_at, versions.c.markup)
         .select_from(pages.join(sightings).join(versions))

@@ -12,7 +12,7 @@ def store_proof(connection: Connection, ruling: int, name: str, data: bytes) -> 
 
 
 def proof_names(connection: Connection) -> dict[int, list[tuple[int, str]]]:
-    """For each ruling, its proofs' numbers and names."""
+    """Returns the numbers and names of each ruling's proofs."""
     found = defaultdict(list)
     for row in connection.execute(select(proofs.c.id, proofs.c.ruling_id, proofs.c.name).order_by(proofs.c.id)):
         found[row.ruling_id].append((row.id, row.name))

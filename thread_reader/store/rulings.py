@@ -10,7 +10,7 @@ from thread_reader.store.schema import rulings
 
 
 def store_ruling(connection: Connection, ruling: Ruling, at: datetime) -> int:
-    """Returns the ruling's number, which the database gives."""
+    """Stores a ruling, and returns the number that the database gives it."""
     row = asdict(ruling) | asdict(ruling.anchor) | {"at": at}
     del row["id"], row["anchor"]
     return connection.execute(insert(rulings).values(row)).lastrowid

@@ -15,8 +15,9 @@ _EXPORTED = sheets.c.layout["exported"].as_boolean().is_(True)
 
 @dataclass(frozen=True)
 class StoredSheet:
-    """`seen` is what the spreadsheet said, also where the ledger's value stood. `matches` are the GM's headings.
+    """A sheet, with what is needed to compare a later one with it and to export in its layout.
 
+    `seen` is what the spreadsheet held, also where the ledger's value stood. `matches` are the GM's headings.
     A sheet that is `replacing` was given as all of the GM's table, and `replaces` are the sheets it put out of force.
     """
 
@@ -36,7 +37,7 @@ def _insert(connection: Connection, sheet: Sheet, layout: Mapping[str, Any], rep
 
 
 def store_sheet(connection: Connection, stored: StoredSheet) -> int:
-    """Returns the sheet's number, which the database gives."""
+    """Stores a sheet, and returns the number that the database gives it."""
     connection.execute(update(sheets).where(sheets.c.id.in_(stored.replaces)).values(replaced=True))
     layout = {name: getattr(stored, name) for name in ("seen", "layouts", "matches", "replacing", "replaces")}
     marks = [astuple(mark) for mark in stored.sheet.marks]
@@ -59,7 +60,7 @@ def _cells(rows: Sequence[Mapping[str, Any]]) -> list[Cells]:
 
 
 def load_stored(connection: Connection, exports: bool = True) -> list[StoredSheet]:
-    """The sheets in force and the exports, oldest first."""
+    """Returns the sheets in force and the exports, oldest first."""
     wanted, stored = ~sheets.c.replaced | _EXPORTED if exports else ~sheets.c.replaced, []
     for row in connection.execute(select(sheets).where(wanted).order_by(sheets.c.id)):
         layout = dict(row.layout or {})

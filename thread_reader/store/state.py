@@ -6,7 +6,7 @@ from thread_reader.store import schema
 
 
 def fingerprint(connection: Connection) -> tuple[object, ...]:
-    """Most rows are only ever added or marked as taken back, so sums over them cannot stay the same."""
+    """Returns a value that changes with what is stored. Most rows are only added or taken back, so sums will do."""
     captures, sheets = schema.captures.c, schema.sheets.c
     sums = (
         select(func.count(), func.total(captures.at), func.total(captures.dated)),

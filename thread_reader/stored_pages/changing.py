@@ -37,7 +37,7 @@ class Choice:
         return [copy for copy in copies if copy.number in self.numbers or (self.batch and copy.batch == self.batch)]
 
 
-def _counted(copies: Sequence[Copy]) -> str:
+def _label(copies: Sequence[Copy]) -> str:
     return f"copy {copies[0].number}" if len(copies) == 1 else f"{len(copies)} copies"
 
 
@@ -49,7 +49,7 @@ def _verdicts(snapshot: Snapshot, number: int) -> dict[tuple[str, int], str]:
 
 
 def _effect(before: Snapshot, after: Snapshot) -> list[str]:
-    """What changed in the round in hand."""
+    """Returns a line on what changed in the current round."""
     number = current_round(before) or current_round(after)
     if number is None:
         return []
@@ -65,21 +65,21 @@ def _effect(before: Snapshot, after: Snapshot) -> list[str]:
 def _change(
     folder: GameFolder,
     choice: Choice,
-    is_due: Callable[[Copy], bool],
-    make: Callable[[Connection, list[Copy]], str],
+    needs_change: Callable[[Copy], bool],
+    apply: Callable[[Connection, list[Copy]], str],
     already: str,
 ) -> list[str]:
-    """All the copies change, or none."""
+    """Has `apply` change the chosen copies that need it, all or none. `already` describes those that do not."""
     before = folder.snapshot()
     with folder.database.writing() as connection:
         chosen = choice.among(load_copies(connection))
-        if not (due := [copy for copy in chosen if is_due(copy)]):
-            raise UserError(f"Nothing was changed: {_counted(chosen)} {'is' if len(chosen) == 1 else 'are'} {already}.")
-        said = make(connection, due)
+        if not (due := [copy for copy in chosen if needs_change(copy)]):
+            raise UserError(f"Nothing was changed: {_label(chosen)} {'is' if len(chosen) == 1 else 'are'} {already}.")
+        done = apply(connection, due)
         changed = {copy.number for copy in due}
         times = [c.at for c in load_copies(connection) if c.number in changed and c.dated and not c.taken_back]
     after = folder.snapshot()
-    return [said, *time_doubts(after.game, times), *_effect(before, after)]
+    return [done, *time_doubts(after.game, times), *_effect(before, after)]
 
 
 def _refuse_polls(copies: Sequence[Copy]) -> None:
@@ -90,7 +90,7 @@ def _refuse_polls(copies: Sequence[Copy]) -> None:
         )
 
 
-def _refuse_two_sittings(copies: Sequence[Copy]) -> None:
+def _check_saved_together(copies: Sequence[Copy]) -> None:
     states = {(c.thread, c.page, c.viewer, c.page_id) for c in copies if c.whole and not c.taken_back}
     for (_, page, _), count in Counter(state[:3] for state in states).items():
         if count > 1:
@@ -101,7 +101,7 @@ def _refuse_two_sittings(copies: Sequence[Copy]) -> None:
 
 
 def _retime(connection: Connection, folder: GameFolder, copy: Copy, at: datetime | None) -> None:
-    """A page that says "Today" is read again, since the dates of its posts follow from its own."""
+    """Gives a copy a time, or none. A page that says "Today" is read again, since its posts' dates follow."""
     config, html, times = folder.config, load_html(connection, copy.number), post_times(connection, copy.page_id)
     hint = copy.file_at or max(times, default=copy.at)
     capture = Capture(at or hint, copy.route, at is not None, copy.source)
@@ -121,37 +121,37 @@ def _retime(connection: Connection, folder: GameFolder, copy: Copy, at: datetime
 def set_time(folder: GameFolder, choice: Choice, at: datetime) -> list[str]:
     when = folder.snapshot().game.setup.when(at)
 
-    def make(connection: Connection, copies: list[Copy]) -> str:
+    def apply(connection: Connection, copies: list[Copy]) -> str:
         _refuse_polls(copies)
-        _refuse_two_sittings(copies)
+        _check_saved_together(copies)
         for copy in copies:
             _retime(connection, folder, copy, at)
-        return f"Dated {_counted(copies)} {when}."
+        return f"Dated {_label(copies)} {when}."
 
-    return _change(folder, choice, lambda copy: not copy.dated or copy.at != at, make, f"dated {when} already")
+    return _change(folder, choice, lambda copy: not copy.dated or copy.at != at, apply, f"dated {when} already")
 
 
 def withdraw_time(folder: GameFolder, choice: Choice) -> list[str]:
-    def make(connection: Connection, copies: list[Copy]) -> str:
+    def apply(connection: Connection, copies: list[Copy]) -> str:
         _refuse_polls(copies)
         for copy in copies:
             _retime(connection, folder, copy, None)
-        return f"Withdrew the time of {_counted(copies)}. The posts are still read, but prove no late edit."
+        return f"Withdrew the time of {_label(copies)}. The posts are still read, but prove no late edit."
 
-    return _change(folder, choice, lambda copy: copy.dated, make, "undated already")
+    return _change(folder, choice, lambda copy: copy.dated, apply, "undated already")
 
 
 def take_back(folder: GameFolder, choice: Choice) -> list[str]:
-    def make(connection: Connection, copies: list[Copy]) -> str:
+    def apply(connection: Connection, copies: list[Copy]) -> str:
         set_taken_back(connection, (copy.number for copy in copies), True)
-        return f"Took back {_counted(copies)}. What is taken back no longer counts, but is kept and can be put back."
+        return f"Took back {_label(copies)}. What is taken back no longer counts, but is kept and can be put back."
 
-    return _change(folder, choice, lambda copy: not copy.taken_back, make, "taken back already")
+    return _change(folder, choice, lambda copy: not copy.taken_back, apply, "taken back already")
 
 
 def put_back(folder: GameFolder, choice: Choice) -> list[str]:
-    def make(connection: Connection, copies: list[Copy]) -> str:
+    def apply(connection: Connection, copies: list[Copy]) -> str:
         set_taken_back(connection, (copy.number for copy in copies), False)
-        return f"Put back {_counted(copies)}."
+        return f"Put back {_label(copies)}."
 
-    return _change(folder, choice, lambda copy: copy.taken_back, make, "in use already")
+    return _change(folder, choice, lambda copy: copy.taken_back, apply, "in use already")

@@ -1,8 +1,8 @@
 """Lists the stored copies, by the batch that each came in."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import groupby
 
 from engine.judging.time_questions import why_doubted
 from thread_reader.game_folder import GameFolder, Snapshot
@@ -22,7 +22,7 @@ class Doubt:
 
 @dataclass(frozen=True)
 class ListedCopy:
-    """`seen_at` is None for an undated copy. Polls of one page are one copy, from `first_seen_at` to `seen_at`."""
+    """A stored copy. Polls of one page are one copy, from `first_seen_at` to `seen_at`. Both are None if undated."""
 
     id: str
     batch: str | None
@@ -50,7 +50,7 @@ def _doubt(copy: Copy, snapshot: Snapshot) -> Doubt | None:
     return Doubt(why_doubted(found, game), found.code, copy.at not in game.undated_times, ruling)
 
 
-def _what(copy: Copy, snapshot: Snapshot, pasted: dict[int, str]) -> str:
+def _describe(copy: Copy, snapshot: Snapshot, pasted: dict[int, str]) -> str:
     if copy.route == "paste":
         return f"Pasted post: {pasted[copy.page_id]}"
     role = next((thread.role for thread in snapshot.threads if thread.id == copy.thread), None)
@@ -60,7 +60,7 @@ def _what(copy: Copy, snapshot: Snapshot, pasted: dict[int, str]) -> str:
 
 
 def listed_copies(folder: GameFolder, snapshot: Snapshot) -> list[ListedCopy]:
-    """The latest batch first, and polled pages last."""
+    """Returns every copy: the latest batch first, and polled pages last."""
     with folder.database.reading() as connection:
         copies = sorted(load_copies(connection), key=lambda copy: (-(copy.batch or 0), copy.thread, copy.page))
     pasted = pastes(folder, taken_back_too=True)
@@ -68,7 +68,7 @@ def listed_copies(folder: GameFolder, snapshot: Snapshot) -> list[ListedCopy]:
         ListedCopy(
             id=str(copy.number),
             batch=str(copy.batch) if copy.batch else None,
-            what=_what(copy, snapshot, pasted),
+            what=_describe(copy, snapshot, pasted),
             thread=copy.thread,
             page=None if copy.route == "paste" else copy.page,
             file=copy.name if copy.batch and copy.name else None,
@@ -86,7 +86,4 @@ def listed_copies(folder: GameFolder, snapshot: Snapshot) -> list[ListedCopy]:
 
 
 def by_batch(copies: list[ListedCopy]) -> dict[str | None, list[ListedCopy]]:
-    batches = defaultdict(list)
-    for copy in copies:
-        batches[copy.batch].append(copy)
-    return dict(batches)
+    return {batch: list(members) for batch, members in groupby(copies, lambda copy: copy.batch)}

@@ -11,7 +11,7 @@ from thread_reader.game_folder import Snapshot
 
 @dataclass(frozen=True)
 class ListedNotice:
-    """`code` names the question on it, and `ruling` the GM's answer. `does` and `round` say what it would do."""
+    """A possible notice, which `does` something to `round`. `code` is its question, and `ruling` the GM's answer."""
 
     code: str
     post: str
@@ -47,12 +47,12 @@ def _listed(notice: Weighed, snapshot: Snapshot) -> ListedNotice:
 
 
 def listed_notices(snapshot: Snapshot) -> list[ListedNotice]:
-    """Newest first."""
+    """Returns the possible notices, newest first."""
     by_code = {notice.code: notice for notice in snapshot.game.notices}
     return [_listed(notice, snapshot) for notice in reversed(by_code.values())]
 
 
 def round_to_rule_in(snapshot: Snapshot) -> int:
-    """The round under which an answer on a notice is filed: the one in hand, unless it is finalized."""
+    """Returns the round under which an answer on a notice is filed: the current one, unless it is finalized."""
     number = current_round(snapshot) or snapshot.game.rounds[-1].number + 1
     return max(snapshot.finals) + 1 if number in snapshot.finals else number

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
+from grammar.memo import digest
 from reports.formats.styles import no_mentions
 from thread_reader.fetching.polling import BLOCKED, FAILING_SINCE, LAST_FAULT
 from thread_reader.game_folder import Snapshot
 from thread_reader.importing.pages_needed import round_pages, watched_rounds
 from thread_reader.messages.addresses import open_address
-from thread_reader.store.captures import digest
 from thread_reader.store.notes import Notes
 from thread_reader.watcher.schedule import closes
 

@@ -56,11 +56,8 @@ def _post(post_id: str, markup: str) -> Post:
     data = _quote_data(soup)
     stamp = data.get("timestamp")
     posted_at = datetime.fromtimestamp(stamp, UTC) if isinstance(stamp, int) and 0 < stamp < 2**33 else None
-    markers = [
-        tag
-        for tag in soup.find_all(True, {"data-excludequote": True})
-        if tag.find("time") and not tag.find_parent("blockquote")
-    ]
+    unquotable = soup.find_all(True, {"data-excludequote": True})
+    markers = [tag for tag in unquotable if tag.find("time") and not tag.find_parent("blockquote")]
     marker = markers[-1].extract() if markers else None
     line = words_of(marker.find("strong")) if marker else ""
     reason = words_of(marker).removeprefix(line).replace("(see edit history)", "").strip()

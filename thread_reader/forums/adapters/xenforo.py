@@ -28,11 +28,12 @@ def _is_below_body(tag: Tag) -> bool:
     return scraping.has_class(tag, *parts, "js-selectToQuoteEnd", "dice_container")
 
 
-def _roll_lines(box: Tag) -> list[str]:
-    """Returns a dice box's rolls in the shape that other forums print, so that one grammar reads them all."""
-    return [
-        f"{escape(throw[3] or '')}: ({throw[1]}d{throw[2]})[{throw[4]}]" for throw in _THROW.finditer(words_of(box))
-    ]
+def _rolls_markup(post: Tag) -> str:
+    """Returns a post's dice boxes in the shape that other forums print, so that one grammar reads them all."""
+    boxes = (box for box in post.find_all(class_="dice_container") if not box.find_parent("blockquote"))
+    throws = (throw for box in boxes for throw in _THROW.finditer(words_of(box)))
+    lines = "<br>".join(f"{escape(throw[3] or '')}: ({throw[1]}d{throw[2]})[{throw[4]}]" for throw in throws)
+    return f"<details><summary>Rolls</summary>{lines}</details>" if lines else ""
 
 
 def _time(tag: Tag | None) -> datetime | None:
@@ -58,20 +59,14 @@ def _post(post_id: str, markup: str) -> Post:
         return Post(post_id)
     marker = soup.find(class_="message-lastEdit")
     edited_at = _time(marker.find("time")) if marker else None
-    rolls = [
-        line
-        for box in soup.find_all(class_="dice_container")
-        if not box.find_parent("blockquote")
-        for line in _roll_lines(box)
-    ]
-    roll_box = f"<details><summary>Rolls</summary>{'<br>'.join(rolls)}</details>" if rolls else ""
+    rolls = _rolls_markup(soup)
     member = attribute(soup.find(True, {"data-user-id": True}), "data-user-id")
     return Post(
         id=post_id,
         author=attribute(soup.find(True, {"data-author": True}), "data-author") or "Guest",
         author_id=member if member != "0" else None,
         posted_at=_posted_at(soup, body),
-        markup=scraping.body_markup(body, _is_below_body) + roll_box,
+        markup=scraping.body_markup(body, _is_below_body) + rolls,
         edited=bool(edited_at or words_of(marker)),
         edited_at=edited_at,
         editor="a moderator" if "moderator" in words_of(marker).lower() else None,
@@ -83,11 +78,8 @@ def read(html: str, clock: Clock) -> Page:
     url = scraping.canonical(head)
     thread = first_number(r"thread-(\d+)", attribute(head.html, "data-content-key"))
     listed = [first_number(r"^(\d+)$", words_of(item)) or 1 for item in head.find_all(class_="pageNav-page")]
-    number = (
-        first_number(r"(\d+)", words_of(head.find(class_="pageNav-page--current")))
-        or first_number(r"/page-(\d+)(?:[/?&#]|$)", url)
-        or 1
-    )
+    current = words_of(head.find(class_="pageNav-page--current"))
+    number = first_number(r"(\d+)", current) or first_number(r"/page-(\d+)(?:[/?&#]|$)", url) or 1
     served = first_number(r"\btime: *\{\s*now: *(\d{10})\b", html)
     posts = scraping.unique_posts(_post(post_id, markup) for post_id, markup in fragments)
     opening = [post_id for post_id, markup in fragments[:1] if _OPENING.search(markup)]
