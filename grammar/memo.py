@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 class Memo(Protocol):
-    """It may forget anything at any time. What it gives back is exactly what this same code put in that slot."""
+    """A cache that may forget anything at any time. What it gives back is exactly what this code put in that slot."""
 
     def opened(self) -> AbstractContextManager[object]: ...
 
@@ -23,7 +23,7 @@ _in_use: ContextVar[Memo | None] = ContextVar("memo", default=None)
 
 
 def digest(*parts: object) -> str:
-    """The database holds some of these, so the way that it is made must not change."""
+    """Returns a hash of the parts. The database holds some of these, so the way that it is made must not change."""
     return blake2b(repr(parts).encode(errors="replace"), digest_size=16).hexdigest()
 
 

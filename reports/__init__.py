@@ -1,1 +1,1 @@
-"""A judged round in; the summary, edit report, closer and notes out. Decides nothing."""
+"""Turns a judged round into the summary, the edit report, the closer and the players' notes. Decides nothing."""

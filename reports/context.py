@@ -8,7 +8,7 @@ from engine.setup import Setup
 
 @dataclass(frozen=True)
 class Context:
-    """`link` gives a post's address on the forum."""
+    """The game's name and setup. `link` gives a post's address on the forum."""
 
     game: str
     setup: Setup

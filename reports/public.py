@@ -1,6 +1,6 @@
 """The one view of a round that players may see. Every public output is made from it alone.
 
-It comes of the round as judged from what the players know, and holds no doubt about anyone's honesty.
+It is made from the round as judged on what the players know, and holds no doubt about anyone's honesty.
 """
 
 from dataclasses import dataclass, field, replace
@@ -21,7 +21,10 @@ _UPHELD = "The GM has confirmed this; speak to them if you think it is wrong."
 
 @dataclass(frozen=True)
 class PublicAction:
-    """`verdict` is None while the GM has yet to look at something that is not public."""
+    """An action as players may see it. `deed` is the player's wording, and `tell` the key of its sentence.
+
+    `verdict` is None while the GM has yet to look at something that is not public.
+    """
 
     number: int
     action: str
@@ -42,6 +45,8 @@ class PublicAction:
 
 @dataclass(frozen=True)
 class PublicNote:
+    """A finding that its player may see. `mend` is the advice on what to do about it."""
+
     code: str
     severity: Severity
     actions: tuple[int, ...]
@@ -53,7 +58,7 @@ class PublicNote:
 
 @dataclass(frozen=True)
 class PublicTurn:
-    """`growth` is None while it hangs on the GM."""
+    """A turn as players may see it. `growth` is None while it depends on the GM."""
 
     player: str
     realm: str
@@ -65,10 +70,10 @@ class PublicTurn:
 
 @dataclass(frozen=True)
 class PublicView:
-    """`undoubted` are the turns as if the GM had no private finding, for what must not hang on one even in its timing.
+    """A round as players may see it. `news_withheld` is whether a result that they expect is held back.
 
-    The ledgers hold only what players know; their private and internal columns are not for showing.
-    `news_withheld` is whether a result that they expect is held back.
+    `undoubted` are the turns as if the GM had no private finding, for what must not betray one even by its timing. The
+    ledgers hold only what players know; their private and internal columns are not for showing.
     """
 
     round: Round
@@ -82,13 +87,13 @@ class PublicView:
     rolls: dict[str, OwedRoll]
 
 
-def _is_outward(finding: Finding) -> bool:
+def _holds_for_any_secret(finding: Finding) -> bool:
     return finding.code in _OF_POSTS or (finding.code in _OF_COUNTS and finding.effect is Verdict.INVALID)
 
 
-def _secret(entry: Entry, findings: list[Finding]) -> PublicAction:
-    """Made only from what was posted, so it is the same whatever the secret is and however it went."""
-    effects = {finding.effect for finding in findings if entry.number in finding.actions and _is_outward(finding)}
+def _secret_action(entry: Entry, turn: JudgedTurn) -> PublicAction:
+    """Returns a secret action from only what was posted, so it looks the same whatever it is and however it went."""
+    effects = {f.effect for f in turn.findings if entry.number in f.actions and _holds_for_any_secret(f)}
     rule = entry.rule
     return PublicAction(
         number=entry.number,
@@ -106,8 +111,10 @@ def _secret(entry: Entry, findings: list[Finding]) -> PublicAction:
     )
 
 
-def _action(judged: JudgedAction, in_question: bool) -> PublicAction:
+def _action(judged: JudgedAction, turn: JudgedTurn, in_question: bool) -> PublicAction:
     entry = judged.entry
+    if entry.secret:
+        return _secret_action(entry, turn)
     # Whether a hidden target number was met is not for players to know.
     hidden = entry.rule.roll == "hidden" and judged.verdict not in (Verdict.INVALID, Verdict.PENDING)
     named = {"other": judged.target_realm, "faith": judged.faith}
@@ -117,7 +124,7 @@ def _action(judged: JudgedAction, in_question: bool) -> PublicAction:
         attribute=entry.action.attribute,
         label=wording.label(judged),
         deed=entry.action.wording,
-        where=wording.place(judged),
+        where=wording.target_text(judged),
         verdict=Verdict.GM_DECIDES if hidden else judged.verdict,
         total=judged.roll.total,
         tn=None if entry.rule.roll == "hidden" else judged.tn,
@@ -130,41 +137,39 @@ def _action(judged: JudgedAction, in_question: bool) -> PublicAction:
     )
 
 
-def _withheld(action: PublicAction) -> PublicAction:
+def _without_result(action: PublicAction) -> PublicAction:
     return replace(action, verdict=None, total=None, waits_for=None, in_question=True, tell=None, details={}, sums=())
+
+
+def _is_public(finding: Finding) -> bool:
+    return bool(finding.kind.advice or finding.upheld)
+
+
+def _note(finding: Finding, turn: JudgedTurn, secrets: set[int]) -> PublicNote:
+    line = wording.quoted_line(finding, turn) if secrets.isdisjoint(finding.actions[:1]) else None
+    section, advice = wording.rulebook_section(finding, turn), finding.kind.advice or _UPHELD
+    return PublicNote(finding.code, finding.severity, finding.actions, line, finding.message, section, advice)
 
 
 def _turn(turn: JudgedTurn, known: KnownRound) -> PublicTurn:
     secrets = {action.entry.number for action in turn.actions if action.entry.secret}
     private = [finding for finding in turn.findings if finding.kind.advice is None and finding.needs_gm]
-    withheld = {n for finding in private for n in finding.actions if n not in secrets or _is_outward(finding)}
+    withheld = {n for finding in private for n in finding.actions if n not in secrets or _holds_for_any_secret(finding)}
     withheld |= {number for player, number in known.withheld if player == turn.player}
-    doubted, findings = turn.in_question, list(turn.findings)
     voided = turn.player in known.growth_withheld or any(finding.post for finding in private)
-    actions = [
-        _secret(action.entry, findings) if action.entry.secret else _action(action, action.entry.number in doubted)
-        for action in turn.actions
-    ]
+    doubted = turn.in_question
+    actions = [_action(action, turn, action.entry.number in doubted) for action in turn.actions]
     notes = [
-        PublicNote(
-            f.code,
-            f.severity,
-            f.actions,
-            wording.line(f, turn) if secrets.isdisjoint(f.actions[:1]) else None,
-            f.message,
-            wording.section(f, turn),
-            f.kind.advice or _UPHELD,
-        )
-        for f in findings
-        if (f.kind.advice or f.upheld)
-        and not f.set_aside
-        and not withheld.intersection(f.actions)
-        and not (voided and f.code == "growth-mismatch")
+        _note(finding, turn, secrets)
+        for finding in turn.findings
+        if _is_public(finding)
+        and not (finding.set_aside or withheld.intersection(finding.actions))
+        and not (voided and finding.code == "growth-mismatch")
     ]
     return PublicTurn(
         player=turn.player,
         realm=turn.name,
-        actions=[_withheld(action) if action.number in withheld else action for action in actions],
+        actions=[_without_result(action) if action.number in withheld else action for action in actions],
         notes=notes,
         growth=dict(turn.growth) if turn.growth_is_settled and not voided else None,
         new_ruler=turn.turn.ruler_steps_down,
@@ -173,7 +178,7 @@ def _turn(turn: JudgedTurn, known: KnownRound) -> PublicTurn:
 
 def public_view(judged: JudgedRound) -> PublicView:
     known = judged.known
-    undoubted = (replace(t, findings=[f for f in t.findings if f.kind.advice or f.upheld]) for t in known.turns)
+    undoubted = (replace(turn, findings=list(filter(_is_public, turn.findings))) for turn in known.turns)
     return PublicView(
         round=judged.round,
         closed=judged.closed,

@@ -1,4 +1,4 @@
-"""The closer's sentences: filling in a pattern, telling a shared deed once, and fitting a realm's name in."""
+"""The closer's sentences: filling in a pattern, merging those that are alike, and fitting a realm's name in."""
 
 import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
@@ -29,10 +29,10 @@ Sentence = tuple[Piece, ...]
 
 
 @dataclass(frozen=True)
-class Line:
+class ResultLine:
     """One result. `sums` are its rolls, written out. One that stands `alone` is never merged with others.
 
-    An `optional` one is told only if the GM has written something for it.
+    An `optional` one is shown only if the GM has written something for it.
     """
 
     code: str
@@ -47,9 +47,10 @@ def plain(sentence: Sentence) -> str:
 
 
 def filled(pattern: str, values: Mapping[str, str], key: Sequence[object]) -> Sentence:
-    """A field with no value becomes a gap. `key` says what the sentence is about, for the codes of its gaps.
+    """Returns a pattern with its values put in, and a gap for each field that has none.
 
-    One that is joined to what stands before it, as in "gives battle{place}", brings its own space and may be empty.
+    `key` says what the sentence is about, for the codes of its gaps. A field that is joined to what stands before it,
+    as in "gives battle{place}", brings its own space and may be empty.
     """
     pieces: list[Piece] = []
 
@@ -64,8 +65,8 @@ def filled(pattern: str, values: Mapping[str, str], key: Sequence[object]) -> Se
             continue
         if name and not values.get(name):
             prompt = prompt or _PROMPTS.get(name, name.replace("_", " "))
-            twins = sum(piece.kind == "gap" and piece.text == prompt for piece in pieces)
-            pieces.append(Piece("gap", prompt, short_code("gap", *key, prompt, twins)))
+            alike = sum(piece.kind == "gap" and piece.text == prompt for piece in pieces)
+            pieces.append(Piece("gap", prompt, short_code("gap", *key, prompt, alike)))
         elif name in _REALM_FIELDS:
             pieces.append(Piece("realm", values[name]))
         elif name:
@@ -78,63 +79,58 @@ def _plural_verb(verb: str) -> str:
     return irregular.get(verb) or re.sub(r"(?:(?<=ss|sh|ch)|(?<=[xo]))es$|s$", "", re.sub(r"(?<=..)ies$", "y", verb))
 
 
-def _repeated(sentence: Sentence, count: int) -> Sentence:
+def _with_count(sentence: Sentence, count: int) -> Sentence:
     last, times = sentence[-1], _TIMES.get(count, f"{count} times")
     if count == 1:
         return sentence
-    return (
-        (*sentence[:-1], Piece("text", f"{last.text[:-1]}, {times}."))
-        if last.text.endswith(".")
-        else (*sentence, Piece("text", f" ({times})"))
-    )
+    if last.text.endswith("."):
+        return (*sentence[:-1], Piece("text", f"{last.text[:-1]}, {times}."))
+    return (*sentence, Piece("text", f" ({times})"))
 
 
-def _jointly(sentences: list[Sentence]) -> Sentence:
+def _joint_sentence(sentences: list[Sentence]) -> Sentence:
     """Makes "A, B and C each raise a unit" of three sentences."""
     verb, _, rest = sentences[0][1].text.strip().partition(" ")
-    joints = ["", *[", "] * (len(sentences) - 2), " and "]
-    names = [
-        piece
-        for joint, sentence in zip(joints, sentences, strict=True)
-        for piece in (Piece("text", joint), sentence[0])
-    ]
-    return (*names[1:], Piece("text", f" each {_plural_verb(verb)} {rest}"))
+    *others, last = (sentence[0] for sentence in sentences)
+    names = [piece for name in others for piece in (Piece("text", ", "), name)]
+    return (*names[1:], Piece("text", " and "), last, Piece("text", f" each {_plural_verb(verb)} {rest}"))
 
 
-def _grouped(keyed: Iterable[tuple[Hashable, Line]]) -> list[list[Line]]:
-    groups: dict[Hashable, list[Line]] = {}
+def _grouped(keyed: Iterable[tuple[Hashable, ResultLine]]) -> list[list[ResultLine]]:
+    groups: dict[Hashable, list[ResultLine]] = {}
     for key, line in keyed:
         groups.setdefault(line if line.alone or line.sums else key, []).append(line)
     return list(groups.values())
 
 
-def _as_one(group: list[Line], sentence: Sentence) -> Line:
-    return group[0] if len(group) == 1 else Line(short_code(*(line.code for line in group)), sentence)
+def _one_line(group: list[ResultLine], sentence: Sentence) -> ResultLine:
+    return group[0] if len(group) == 1 else ResultLine(short_code(*(line.code for line in group)), sentence)
 
 
-def _shared_deed(line: Line) -> Hashable:
+def _shared_predicate(line: ResultLine) -> Hashable:
     sentence = line.sentence
     shared = len(sentence) == 2 and sentence[0].kind == "realm" and _SHAREABLE.match(sentence[1].text)
     return sentence[1].text.casefold() if shared else line
 
 
-def merged(lines: Iterable[Line]) -> list[Line]:
-    twins = _grouped((line.sentence, line) for line in lines)
-    counted = (_as_one(group, _repeated(group[0].sentence, len(group))) for group in twins)
+def merged(lines: Iterable[ResultLine]) -> list[ResultLine]:
+    """Returns the lines with repeats counted ("..., twice"), and one sentence for realms that do the same."""
+    alike = _grouped((line.sentence, line) for line in lines)
+    counted = (_one_line(group, _with_count(group[0].sentence, len(group))) for group in alike)
     return [
-        _as_one(group, _jointly([line.sentence for line in group])) if group[1:] else group[0]
-        for group in _grouped((_shared_deed(line), line) for line in counted)
+        _one_line(group, _joint_sentence([line.sentence for line in group])) if group[1:] else group[0]
+        for group in _grouped((_shared_predicate(line), line) for line in counted)
     ]
 
 
 def _is_plural(realm: str) -> bool:
-    """Like "The Ferry Towns" or "Isles of Mist". With neither article nor "of", a final s proves nothing."""
+    """Whether a name is like "The Ferry Towns" or "Isles of Mist". Without "The" or "of", a final s proves nothing."""
     head = realm.partition(" of ")[0]
     return bool((realm.startswith("The ") or _WITH_OF.match(realm)) and re.search(r"[^suioa']s$", head))
 
 
-def _agreeing(text: str) -> str:
-    """The predicate for a plural subject, up to the end of its sentence or to a player's quoted words."""
+def _in_plural(text: str) -> str:
+    """Returns the predicate for a plural subject, changed up to the sentence's end or a player's quoted words."""
 
     def verb(found: re.Match[str]) -> str:
         # In "and becomes its head", "its" is not the subject's.
@@ -147,7 +143,7 @@ def _agreeing(text: str) -> str:
 
 
 def polished(sentence: Sentence) -> Sentence:
-    """A name like "Duchy of Slag" takes an article, "The" loses its capital in mid-sentence, and verbs agree."""
+    """Gives a name like "Duchy of Slag" its article, lowers "The" in mid-sentence, and makes the verbs agree."""
     pieces: list[Piece] = []
     for before, piece in zip((None, *sentence), sentence, strict=False):
         name = piece.text.removeprefix("The ")
@@ -155,7 +151,7 @@ def polished(sentence: Sentence) -> Sentence:
             opens = before is None or before.text.endswith((". ", "! "))
             pieces += [Piece("text", "The " if opens else "the "), Piece("realm", name)]
         elif piece.kind == "text" and before is sentence[0] and before.kind == "realm" and _is_plural(before.text):
-            pieces.append(replace(piece, text=_agreeing(piece.text)))
+            pieces.append(replace(piece, text=_in_plural(piece.text)))
         else:
             pieces.append(piece)
     return tuple(pieces)

@@ -137,9 +137,8 @@ def respell(word: str, known: Sequence[str]) -> str | None:
         return None
     near = process.extract(word, known, scorer=OSA.distance, score_cutoff=2 if len(word) > 7 else 1, limit=3)
     near = [m for m in near if m[0][0] == word[0] and (m[1] == 1 or len(word) > 8 or sorted(m[0]) == sorted(word))]
-    return (
-        near[0][0] if near and (len(near) == 1 or near[0][1] < near[1][1] or near[0][0][:5] == near[1][0][:5]) else None
-    )
+    is_tie = len(near) > 1 and near[0][1] >= near[1][1] and near[0][0][:5] != near[1][0][:5]
+    return near[0][0] if near and not is_tie else None
 
 
 class Lexicon:

@@ -95,11 +95,8 @@ def _scores_of_row(segment: Segment, vocabulary: Vocabulary) -> list[Phrase]:
     if not phrases or len(spoken(segment.words[: phrases[0].start])) > 3:
         return []
     rest = segment.words[phrases[-1].end :]
-    remark = (
-        not spoken(rest)
-        or (rest[0].is_a("OPEN") and rest[-1].is_a("CLOSE"))
-        or any(word.is_a("SPENT") for word in rest)
-    )
+    in_brackets = rest and rest[0].is_a("OPEN") and rest[-1].is_a("CLOSE")
+    remark = in_brackets or not spoken(rest) or any(word.is_a("SPENT") for word in rest)
     is_special = segment.head.special and (
         segment.head.tag == "bracketed" or catalogue(vocabulary).name(rest, segment.head.attribute, True)
     )

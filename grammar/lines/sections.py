@@ -95,12 +95,16 @@ def heading_section(segment: Segment, vocabulary: Vocabulary) -> Section | None:
     styled = line.spoiler_title or words[-1].is_a("COLON") or line.is_emphasized
     if styled and not (segment.head.number and section is Section.SUB_ACTIONS):
         return section
+    return section if _is_bare_heading(segment) else None
+
+
+def _is_bare_heading(segment: Segment) -> bool:
+    """Whether a line with no styling is short enough for a heading, and is no sentence, label or item of a list."""
+    words, length = segment.words, len(segment.said)
     outside = words[: next((n for n, word in enumerate(words) if word.is_a("OPEN") and n), len(words))]
     inline = any(word.is_a("COLON") for word in outside[:-1]) and len(words) > 3
-    sentence = (words[-1].is_a("STOP") and len(segment.said) > 2) or any(
-        word.is_a("EQUALS") for word in words[1:-1] if len(segment.said) > 3
-    )
-    return section if len(spoken(outside)) <= 5 and not (inline or sentence or segment.head.listed) else None
+    sentence = (length > 2 and words[-1].is_a("STOP")) or (length > 3 and any(w.is_a("EQUALS") for w in words[1:-1]))
+    return len(spoken(outside)) <= 5 and not (inline or sentence or segment.head.listed)
 
 
 def looks_like_heading(segment: Segment) -> bool:

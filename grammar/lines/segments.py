@@ -59,7 +59,7 @@ class Segment:
         return (*(link.href for link in self.line.links), *bare)
 
     @cached_property
-    def bracketed(self) -> bool:
+    def is_bracketed(self) -> bool:
         """Whether all of it after its number or bullet stands in brackets."""
         words = self.words[self.head.after_marker :]
         if not self.has("OPEN"):
@@ -114,11 +114,8 @@ def _starts_action(words: Words, index: int, start: int, number: int | None, voc
     leads = naming is not None and naming.leads and naming.outright
     if head.number is not None:
         in_turn = head.after_marker == 2 and window[1].is_a("DOT", "CLOSE", "COLON")
-        return (
-            in_turn
-            and not before.is_a("OPEN")
-            and (head.tag == "bracketed" or ((leads or head.tag == "separated") and not before.is_a("SITE", "REGION")))
-        )
+        is_order = head.tag == "bracketed" or ((leads or head.tag == "separated") and not before.is_a("SITE", "REGION"))
+        return in_turn and is_order and not before.is_a("OPEN")
     if opening.tag is None and catalogue(vocabulary).mentions(words[start:index]):
         return False
     if head.tag == "bracketed":

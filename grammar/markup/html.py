@@ -231,11 +231,8 @@ class _Walker:
         css = tag.attributes.get("style", "").lower()
         if tag.name in _STRUCK or "line-through" in css:
             style = style._replace(struck=True)
-        if (
-            tag.name in _EMPHASIS
-            or (css and _BOLD_STYLE.search(css))
-            or (tag.name == "font" and "color" in tag.attributes)
-        ):
+        is_coloured = tag.name == "font" and "color" in tag.attributes
+        if tag.name in _EMPHASIS or is_coloured or (css and _BOLD_STYLE.search(css)):
             style = style._replace(emphasis=True)
         if tag.attributes and _PRIVATE_CLASS.search(" ".join(_labels(tag))):
             style = style._replace(private=True)

@@ -145,9 +145,8 @@ def _calls_for_turns(sentence: Words) -> bool:
     if [word.key for word in spoken(sentence)] in ([verb] for verb in BARE_VERBS):
         return True
     asks = has_word(sentence, "actions", "orders", "turns") and has_word(sentence, "due", "accepted", "post", "send")
-    return (
-        asks or any(words in _keys(sentence) for words in (*_INVITATIONS, "post when ready", "post away"))
-    ) and not any(word.is_a("DENIES") or word.key in ("will", "hold", "until") for word in sentence)
+    invites = asks or any(words in _keys(sentence) for words in (*_INVITATIONS, "post when ready", "post away"))
+    return invites and not any(word.is_a("DENIES") or word.key in ("will", "hold", "until") for word in sentence)
 
 
 def _forbids_edits(sentence: Words) -> bool:
@@ -180,12 +179,8 @@ def _implied_notice(lines: Sequence[Words], sentences: Sequence[Words]) -> Notic
     """Returns a notice with no word for opening or closing beside a round."""
     if any(word.key in ("reminder", "war", "extension", "extended") for line in lines[:2] for word in line):
         return None
-    named = [
-        phrase
-        for line in lines[:3]
-        for phrase in grammar("notice").scan(line)
-        if phrase.get("ROUND") and round_number(phrase)
-    ]
+    phrases = (phrase for line in lines[:3] for phrase in grammar("notice").scan(line))
+    named = [phrase for phrase in phrases if phrase.get("ROUND") and round_number(phrase)]
     after_the_number = [
         lines[0][phrase.end :] for phrase in named[:1] if phrase.start == 0 and phrase.end < len(lines[0])
     ]

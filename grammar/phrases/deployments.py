@@ -222,11 +222,8 @@ def _leaders(words: Words, phrases: Sequence[Phrase]) -> Iterator[list[Word]]:
         after = _leading_name(words[phrase.end :])
         named = [word for word in after[:3] if word.text[0].isupper() or word.key in ("king", "queen", "ruler")]
         is_foe = any(word.is_a("APART", "CHALLENGE") for word in words[max(0, phrase.start - 3) : phrase.start])
-        if (
-            phrase.name == "led_by"
-            or (phrase.name == "under" and named)
-            or (phrase.name == "officer" and not is_foe and after and after[0].text[0].isupper())
-        ):
+        is_officer = phrase.name == "officer" and not is_foe and after and after[0].text[0].isupper()
+        if phrase.name == "led_by" or (phrase.name == "under" and named) or is_officer:
             yield after
         elif phrase.name == "leads":
             yield _leading_name([word for word in reversed(words[: phrase.start]) if not word.is_a("WILL")])[::-1]

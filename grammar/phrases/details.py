@@ -106,23 +106,25 @@ class _Reader(ScannedLine):
     def _read_targets(self) -> None:
         found = self.found
         ways = (n for n, word in enumerate(self.words) if word.is_a("DIRECTION") and word.key != "next")
-        heading = next(ways, None) if self.target == "direction" else None
+        direction_at = next(ways, None) if self.target == "direction" else None
         names = ("region", "dotted") if self.target == "none" else ("region", "dotted", "placed")
         for phrase in self.named(*names):
-            if not (heading is not None and self._is_origin(heading, phrase.start)):
+            if not (direction_at is not None and self._is_origin(direction_at, phrase.start)):
                 found.regions.append(_region(phrase))
         if self.target == "slot":
             found.regions = found.regions or [_region(phrase) for phrase in self.named("source")]
             found.slots = [slot for p in self.named("slot", "dotted") if (slot := p.value("SLOT", "SPELT", "ORDINAL"))]
-        if heading is not None:
+        if direction_at is not None:
             origin = next(iter(self.named("origin", "source", "region")), None)
-            way = [word.key for word in self.words[heading : heading + 3] if word.is_a("DIRECTION")]
+            way = [word.key for word in self.words[direction_at : direction_at + 3] if word.is_a("DIRECTION")]
             found.direction = "-".join(way) + (f" of region {_region(origin)}" if origin and not found.regions else "")
 
-    def _is_origin(self, heading: int, index: int) -> bool:
+    def _is_origin(self, direction_at: int, index: int) -> bool:
         """Whether a region is where explorers set out from, as in "north from Slag (region 40)"."""
         near = range(max(0, index - 7), index)
-        start = max((n for n in near if self.is_at(n, "FROM") or (self.is_at(n, "OF") and n > heading)), default=None)
+        start = max(
+            (n for n in near if self.is_at(n, "FROM") or (self.is_at(n, "OF") and n > direction_at)), default=None
+        )
         if start is None:
             return False
         return not any(
@@ -137,16 +139,8 @@ class _Reader(ScannedLine):
         others = bool(self.rolls or self.named("total", "sum"))
         for position, phrase in enumerate(numbers):
             word = phrase.parts[0][1]
-            could_be_total = (
-                self.rolled
-                and word.is_a("TOTAL")
-                and word.value <= _HIGHEST_BARE_TOTAL
-                and not self.is_plain(phrase.end)
-            )
-            total_follows = others or any(
-                p.parts[0][1].value <= _HIGHEST_BARE_TOTAL and not self.is_plain(p.end)
-                for p in numbers[position + 1 : position + 3]
-            )
+            could_be_total = self.rolled and self._may_be_total(phrase) and word.is_a("TOTAL")
+            total_follows = others or any(map(self._may_be_total, numbers[position + 1 : position + 3]))
             if joined := self._joined_to(phrase):
                 self.found.several = True
                 if joined == "slot":
@@ -160,6 +154,9 @@ class _Reader(ScannedLine):
                 self.found.slots.append(word.value)
             elif could_be_total and not self.is_in_story(phrase):
                 self.bare_totals.append((phrase.start, word.value))
+
+    def _may_be_total(self, number: Phrase) -> bool:
+        return number.parts[0][1].value <= _HIGHEST_BARE_TOTAL and not self.is_plain(number.end)
 
     def _joined_to(self, phrase: Phrase) -> Target | None:
         """Returns the kind of target that a bare number is one more of, as in "regions 4 and 5" or "TP 1 & 2"."""
@@ -196,39 +193,35 @@ class _Reader(ScannedLine):
         return True
 
     def _is_slot(self, phrase: Phrase, total_follows: bool) -> bool:
-        small = phrase.parts[0][1].value in (1, 2, 3)
-        return (
-            self.target == "slot" and small and total_follows and not self.found.slots and not self.is_in_story(phrase)
-        )
+        lacks_slot = self.target == "slot" and not self.found.slots
+        return lacks_slot and phrase.parts[0][1].value in (1, 2, 3) and total_follows and not self.is_in_story(phrase)
 
     def _read_totals(self) -> None:
         if not self.rolled:
             return
         found = self.found
         rolled = [(phrase.start, roll) for phrase, roll in self.rolls if roll.total is not None]
-        totals = sorted(
-            [
-                *self.bare_totals,
-                *((phrase.start, phrase.parts[-1][1].value) for phrase in self.named("total")),
-                *((start, roll.total or 0) for start, roll in rolled),
-            ]
-        )
+        stated = [(phrase.start, phrase.parts[-1][1].value) for phrase in self.named("total")]
+        totals = sorted([*self.bare_totals, *stated, *((start, roll.total or 0) for start, roll in rolled)])
         found.roll = rolled[0][1] if rolled else None
         found.totals = [total for start, total in totals if not (len(totals) > found.repeat and self._is_stray(start))]
         found.totals = found.totals or [total for _, total in totals]
-        sums, corrections = self.named("sum"), self.named("corrected")
+        self._read_corrections([start for start, _ in totals])
+
+    def _read_corrections(self, total_starts: list[int]) -> None:
+        """Lets a sum like "7+4 = 11", or a remark like "should be 12", replace the totals."""
+        found, sums, corrections = self.found, self.named("sum"), self.named("corrected")
         admitted = "CORRECTION" in self.kinds
-        if final := sums + corrections if admitted or totals or self.named(*_RESULTS) else sums:
+        final = sums + corrections if admitted or total_starts or self.named(*_RESULTS) else sums
+        if final:
             last = max(final, key=lambda phrase: phrase.start)
             values = [phrase.parts[-1][1].value for phrase in final]
             found.totals = values if len(values) == found.repeat else [last.parts[-1][1].value]
             found.restated = True
-        found.corrected = admitted and (
-            bool(corrections or sums)
-            or any(phrase.get("SAYS", "PLUS") for phrase in self.phrases)
-            or not self.kinds.isdisjoint(("ROLL", "SOURCE"))
-        )
-        found.claim_start = min([start for start, _ in totals] + [phrase.start for phrase in final], default=None)
+        if admitted:
+            about_roll = self.kinds & {"ROLL", "SOURCE"} or any(phrase.get("SAYS", "PLUS") for phrase in self.phrases)
+            found.corrected = bool(corrections or sums or about_roll)
+        found.claim_start = min([*total_starts, *(phrase.start for phrase in final)], default=None)
 
     def _is_stray(self, index: int) -> bool:
         """Whether a number only trails some words, with no verdict after it."""

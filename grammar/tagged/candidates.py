@@ -127,11 +127,8 @@ class Candidate:
         own = self.details
         self.more.append(segment.text)
         self.links += segment.links
-        own.bonuses += [
-            bonus
-            for bonus in more.bonuses
-            if bonus.source is None or all(bonus.source != b.source for b in own.bonuses)
-        ]
+        known = {bonus.source for bonus in own.bonuses}
+        own.bonuses += [bonus for bonus in more.bonuses if bonus.source is None or bonus.source not in known]
         limit_figures(len(own.bonuses))
         if targets:
             own.regions, own.slots = own.regions or more.regions, own.slots or more.slots
@@ -169,17 +166,12 @@ class Candidate:
         kind, found = self.kind, self.details
         if self.is_order or self.head.special or self.attribute is None:
             return False
+        outright = self.naming if self.naming and self.naming.outright else None
         if kind.special:
-            named_apart = (
-                self.naming is not None and self.naming.outright and self.words[max(self.naming.start - 1, 0)].is_mark
-            )
-            return (
-                not named_apart
-                and scores.get(self.attribute, 0) < kind.special
-                and not (self.naming and self.naming.outright and not scores)
-            )
+            is_meant = outright and (not scores or self.words[max(outright.start - 1, 0)].is_mark)
+            return not is_meant and scores.get(self.attribute, 0) < kind.special
         aimed = found.regions or found.slots or found.has_claim or self.links or self.segment.has("NUMBER", "COUNTED")
-        return kind.target in ("region", "slot") and not aimed and not (self.naming and self.naming.outright)
+        return kind.target in ("region", "slot") and not (aimed or outright)
 
     def _guess(self) -> str | None:
         """Returns what the player should be told was guessed, if anything."""

@@ -42,7 +42,7 @@ class LineClassifier:
         self.taken: list[Candidate] = []
         for candidate, below in pairwise(candidates):
             candidate.explained_below = (
-                below.segment.bracketed and below.is_order and candidate.head.tag in ("separated", "bracketed")
+                below.segment.is_bracketed and below.is_order and candidate.head.tag in ("separated", "bracketed")
             )
         self._firm = [candidate for candidate in candidates if is_firm(candidate)]
         self._style = Counter(candidate.style for candidate in self._firm).most_common(1)[0][0] if self._firm else None
@@ -99,7 +99,7 @@ class LineClassifier:
             return self._classify_tagged(candidate, scope)
         if scope.section not in (Section.OPEN, Section.ACTIONS) and not self.continues(candidate):
             return LineClass.NO
-        if candidate.head.tag and not candidate.segment.bracketed:
+        if candidate.head.tag and not candidate.segment.is_bracketed:
             return self._classify_weakly_tagged(candidate, scope)
         return (
             self._classify_under_attribute(candidate, scope)
@@ -198,7 +198,9 @@ class LineClassifier:
     def _classify_under_attribute(self, candidate: Candidate, scope: Scope) -> LineClass:
         last, segment = self.last, candidate.segment
         first = last is None or scope.heading is None or last.segment.place.line < scope.heading.place.line
-        if self._is_holding(candidate, scope) or (not first and (self._is_below_last(candidate) or segment.bracketed)):
+        if self._is_holding(candidate, scope) or (
+            not first and (self._is_below_last(candidate) or segment.is_bracketed)
+        ):
             return LineClass.NO
         if candidate.head.listed or (first and (scope.awaits or candidate.is_order)):
             return LineClass.ACTION
@@ -215,13 +217,8 @@ class LineClassifier:
             return LineClass.NO
         opens_list = head.listed and last is None and scope.section is Section.ACTIONS
         line = candidate.segment.line
-        same_list = (
-            last
-            and head.bullet
-            and last.head.bullet
-            and not line.after_gap
-            and line.spoilers == last.segment.line.spoilers
-        )
+        both_bullets = last and head.bullet and last.head.bullet and line.spoilers == last.segment.line.spoilers
+        same_list = both_bullets and not line.after_gap
         if self.continues(candidate) or opens_list or same_list or self._leads_into_list(candidate):
             return self._classify_list_item(candidate)
         if self._style and self._style[0] == "bracketed" and odd_tag_end(candidate.segment.words, head.after_marker):
@@ -248,22 +245,16 @@ class LineClassifier:
 
     def _classify_prose(self, candidate: Candidate, scope: Scope) -> LineClass:
         """Classifies an untagged line that does not open with an action's name."""
-        in_plain_list = (
-            scope.section is Section.ACTIONS and not self._firm and not (self.last and self.last.head.listed)
-        )
-        if (
-            in_plain_list
-            and is_title(candidate)
-            and not candidate.segment.has("COLON")
-            and len(catalogue(self.vocabulary).hinted(candidate.words)) == 1
-        ):
+        has_list = self._firm or (self.last and self.last.head.listed)
+        is_item = scope.section is Section.ACTIONS and is_title(candidate) and not candidate.segment.has("COLON")
+        if is_item and not has_list and len(catalogue(self.vocabulary).hinted(candidate.words)) == 1:
             return self._classify_list_item(candidate)
         rolled = candidate.naming is not None and candidate.naming.outright and candidate.details.totals
         return LineClass.UNREAD if rolled and not self.repeated_action(candidate) else LineClass.NO
 
     def _order_among_tagged(self, candidate: Candidate) -> LineClass:
         follows = self.last is not None and candidate.segment.place.line <= self.last.segment.place.line + 1
-        if self.repeated_action(candidate) or (candidate.segment.bracketed and follows):
+        if self.repeated_action(candidate) or (candidate.segment.is_bracketed and follows):
             return LineClass.NO
         if candidate.details.has_claim:
             return LineClass.ACTION if self.has_room else LineClass.UNREAD
@@ -285,13 +276,10 @@ class LineClassifier:
         return LineClass.UNREAD if found.regions else LineClass.NO
 
     def _leads_into_list(self, candidate: Candidate) -> bool:
+        if self.last or candidate.number is None:
+            return False
         following = self._firm_below(candidate.segment.place.line)
-        return (
-            self.last is None
-            and candidate.number is not None
-            and following is not None
-            and following.number == candidate.number + 1
-        )
+        return following is not None and following.number == candidate.number + 1
 
     def _classify_list_item(self, candidate: Candidate) -> LineClass:
         if candidate.is_order:

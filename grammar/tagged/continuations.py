@@ -37,7 +37,7 @@ def _is_compound(words: Words) -> bool:
 
 def _is_story(segment: Segment) -> bool:
     """Whether a line is too long to be a bare result, and has no other sign of belonging to an action."""
-    if len(segment.said) < _FEWEST_STORY_WORDS or segment.has("DICE") or segment.bracketed or segment.head.listed:
+    if len(segment.said) < _FEWEST_STORY_WORDS or segment.has("DICE") or segment.is_bracketed or segment.head.listed:
         return False
     first = segment.said[0]
     opens = first.is_a("DETAIL", "REGION", "SITE", "SIDE_ROLL", "ROLL", "SUCCESS", "FAILURE")
@@ -62,12 +62,8 @@ class Continuations:
 
     def is_bonus(self, segment: Segment) -> bool:
         """Whether "+1 Faith" here describes the action above, not an increase."""
-        return (
-            self._is_adjacent(segment)
-            and bool(segment.said)
-            and segment.said[0].is_a("DETAIL", "ROLL")
-            and not segment.has("GROWS")
-        )
+        labelled = any(word.is_a("DETAIL", "ROLL") for word in segment.said[:1])
+        return labelled and self._is_adjacent(segment) and not segment.has("GROWS")
 
     @property
     def _is_army_order(self) -> bool:
@@ -88,7 +84,7 @@ class Continuations:
     def try_complete(self, candidate: Candidate) -> bool:
         """Takes a line that gives the mechanics of an action whose own line is only a story or a title."""
         current, segment = self.current, candidate.segment
-        if current is None or candidate.number is not None or (candidate.head.tag and not segment.bracketed):
+        if current is None or candidate.number is not None or (candidate.head.tag and not segment.is_bracketed):
             return False
         labelled = segment.starts_with("DETAIL", "COLON")
         words = segment.words[2:] if labelled else candidate.words
@@ -97,15 +93,15 @@ class Continuations:
             or segment.words[candidate.head.end - 1].text == "]"
         ):
             return False
-        if not (segment.bracketed or labelled or candidate.is_terse) or current.more or current.details.has_claim:
+        if not (segment.is_bracketed or labelled or candidate.is_terse) or current.more or current.details.has_claim:
             return False
         naming = catalogue(candidate.vocabulary).name(words, current.attribute, current.head.special)
         if naming is None or any(word.key == "rolls" for word in segment.said):
             return False
         only_hinted = current.naming is not None and not current.naming.outright
-        if not (naming.leads or (segment.bracketed and naming.outright and only_hinted and not current.kind.rolled)):
+        if not (naming.leads or (segment.is_bracketed and naming.outright and only_hinted and not current.kind.rolled)):
             return False
-        mechanics = segment.bracketed or (
+        mechanics = segment.is_bracketed or (
             labelled and segment.words[0].key in ("action", "mechanics", "mechanically", "ooc")
         )
         same = naming.action is current.kind
@@ -195,7 +191,7 @@ class Continuations:
             current.absorb(segment, more, targets=not more.bonuses or repeats)
             current.dice_posts += dice_post_numbers(segment)
             return Role.DETAIL
-        if segment.bracketed and self._is_adjacent(segment) and (more.regions or more.bonuses or more.has_claim):
+        if segment.is_bracketed and self._is_adjacent(segment) and (more.regions or more.bonuses or more.has_claim):
             current.absorb(segment, more, targets=True)
             return Role.DETAIL
         if words[0].is_a("PLUS") and more.bonuses:
@@ -224,7 +220,9 @@ class Continuations:
         more = action.read(segment, segment.words)
         if not (
             more.corrected
-            and (segment.has("ROLL", "SOURCE", "PLUS", "SUCCESS", "FAILURE") or segment.bracketed or candidate.naming)
+            and (
+                segment.has("ROLL", "SOURCE", "PLUS", "SUCCESS", "FAILURE") or segment.is_bracketed or candidate.naming
+            )
         ):
             return False
         action.absorb(segment, more if more.restated else replace(more, totals=[]))
@@ -246,10 +244,10 @@ class Continuations:
         for entry in entries:
             candidate = Candidate.of(entry, self.classifier.vocabulary)
             hinted = catalogue(candidate.vocabulary).hinted(candidate.words)
-            by_hint = next(
-                (taken for taken in self.classifier.taken if taken.kind.id in hinted and not taken.details.totals), None
+            by_hint = (taken for taken in self.classifier.taken if taken.kind.id in hinted and not taken.details.totals)
+            action = (
+                self.classifier.repeated_action(candidate) or self._by_number(candidate.number) or next(by_hint, None)
             )
-            action = self.classifier.repeated_action(candidate) or self._by_number(candidate.number) or by_hint
             if action is None or not action.kind.rolled or any(word.key == "rolls" for word in entry.said):
                 self.links += entry.links
             else:
@@ -262,20 +260,15 @@ class Continuations:
 
     def _entries(self, segment: Segment) -> list[Segment]:
         words, names = segment.words, catalogue(self.classifier.vocabulary)
-        starts = [0] + [
-            n + 1
-            for n, word in enumerate(words[:100])
-            if (
-                word.is_a("COMMA", "SLASH")
-                or word.text == "|"
-                or (n < 3 and word.is_a("COLON") and words[0].is_a("ROLL"))
-            )
-            and words[n + 1 :]
-            and names.hinted(words[n + 1 : n + 3])
-        ]
-        if len(starts) == 1:
+
+        def divides(n: int) -> bool:
+            ends_label = n < 3 and words[n].is_a("COLON") and words[0].is_a("ROLL")
+            return ends_label or words[n].is_a("COMMA", "SLASH") or words[n].text == "|"
+
+        starts = [n + 1 for n in range(min(len(words) - 1, 100)) if divides(n) and names.hinted(words[n + 1 : n + 3])]
+        if not starts:
             return [segment]
-        edges = [0, *(words[start].start for start in starts[1:]), len(segment.line.text)]
+        edges = [0, *(words[start].start for start in starts), len(segment.line.text)]
         lines = [segment.line.part(start, end) for start, end in pairwise(edges)]
         return [
             Segment(line.text, line, lexicon(self.classifier.vocabulary).words(line.text), segment.place)

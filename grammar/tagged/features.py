@@ -25,7 +25,11 @@ def is_firm(candidate: Candidate) -> bool:
     """Whether a line is beyond doubt a tagged action."""
     head = candidate.head
     trailing = head.tag == "trailing"
-    if head.tag is None or candidate.is_blank or (trailing and candidate.segment.bracketed and not candidate.is_order):
+    if (
+        head.tag is None
+        or candidate.is_blank
+        or (trailing and candidate.segment.is_bracketed and not candidate.is_order)
+    ):
         return False
     if candidate.explained_below or head.tag == "bracketed":
         return True

@@ -100,12 +100,8 @@ class Outline:
     def _attribute_scope(self, segment: Segment, attribute: str) -> Scope:
         head = segment.head
         for_actions = segment.has("ACTION", "ACTIONS") and self.section not in NOT_THIS_TURN
-        awaits = (
-            head.number is not None
-            or head.tag == "bracketed"
-            or segment.has("SPECIAL")
-            or segment.said[0].is_a("COLUMN")
-        )
+        is_marked = head.number is not None or head.tag == "bracketed" or segment.has("SPECIAL")
+        awaits = is_marked or segment.said[0].is_a("COLUMN")
         if is_lone_score(segment) and not awaits:
             self._lone_scores.setdefault(attribute, next(word.value for word in segment.words if word.is_a("SCORE")))
         return Scope(Section.ACTIONS if for_actions else self.section, attribute, awaits, segment)

@@ -72,13 +72,9 @@ class _Reader:
     def _read_block(self, segment: Segment, before: Segment | None) -> Role:
         block = self.block_of[segment]
         if segment is block.segments[0]:
-            introduces = (
-                before
-                and len(before.said) < 9
-                and self.passages[before].role is not Role.ACTION
-                and before not in self.block_of
-            )
-            self.outline.add_block(block, block.label or (before.said if before and introduces else []))
+            is_free = before and before not in self.block_of and self.passages[before].role is not Role.ACTION
+            above = before.said if before and is_free and len(before.said) < 9 else []
+            self.outline.add_block(block, block.label or above)
             self.continuations.follow(None)
         return Role.BOOKKEEPING if self.outline.blocks[-1][1] is ScoresOf.FORMER else Role.SCORES
 
@@ -226,12 +222,8 @@ class _Reader:
         above = self._with_role(Role.STORY, Role.HEADING, Role.NON_ACTION)
         header = [segment for segment in above if not taken or segment.place.line <= taken[0].segment.place.line]
         realm, code = read_realm(header)
-        gains = {
-            name: gain
-            for block, owner in outline.blocks
-            if owner is ScoresOf.PRESENT
-            for name, gain in block.gains.items()
-        }
+        present = (block for block, owner in outline.blocks if owner is ScoresOf.PRESENT)
+        gains = {name: gain for block in present for name, gain in block.gains.items()}
         heir_rules_now = outline.block_of(ScoresOf.HEIR) and not outline.block_of(ScoresOf.PRESENT)
         heir = outline.block_of(ScoresOf.HEIR) or outline.block_of(ScoresOf.NEXT_ROUND)
         uncounted = self.set_aside if not taken else [] if outline.past_only_by_number else self.doubtful

@@ -19,11 +19,8 @@ def is_solid(candidate: Candidate) -> bool:
         )
     opens = candidate.words[0].is_a("WORD") and not candidate.words[0].is_a("FILLER")
     opens = opens and not (candidate.segment.has("COMMA") and candidate.words[-1].is_a("STOP"))
-    return (
-        candidate.is_order
-        and (opens or candidate.head.listed or candidate.segment.has("NUMBER"))
-        and not (candidate.segment.has("COLON") and not candidate.details.totals)
-    )
+    is_label = candidate.segment.has("COLON") and not candidate.details.totals
+    return candidate.is_order and not is_label and (opens or candidate.head.listed or candidate.segment.has("NUMBER"))
 
 
 def _runs(candidates: Sequence[Candidate], breaks: Sequence[int]) -> Iterator[list[Candidate]]:

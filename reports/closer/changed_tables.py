@@ -15,7 +15,7 @@ class ChangedTable:
     rows: list[list[str]]
 
 
-def _cell(change: Change, table: Table, ledger: Ledger) -> str | None:
+def _change_text(change: Change, table: Table, ledger: Ledger) -> str | None:
     column = table.columns[change.column]
     before, after = change.before.value if change.before else None, change.after.value
     if column.private or after is None or after == before:
@@ -34,7 +34,7 @@ def _cell(change: Change, table: Table, ledger: Ledger) -> str | None:
 
 
 def _laid_out(table: Table, rows: dict[Key, dict[str, str]], ledger: Ledger) -> ChangedTable:
-    """With too many columns for a post, a row's changes share one cell."""
+    """Returns a table's changes as rows. With too many columns for a post, a row's changes share one cell."""
     columns = [column for column in table.value_columns if any(column.id in cells for cells in rows.values())]
     wide = len(columns) > _MOST_COLUMNS
 
@@ -50,10 +50,10 @@ def _laid_out(table: Table, rows: dict[Key, dict[str, str]], ledger: Ledger) -> 
 
 
 def changed_tables(opening: Ledger, closing: Ledger) -> list[ChangedTable]:
-    """Both ledgers must hold only what the players know."""
+    """Returns the tables that changed between two ledgers, which must both hold only what the players know."""
     found: dict[str, dict[Key, dict[str, str]]] = {}
     for change in closing.changes_since(opening):
         table = closing.tables[change.table]
-        if not table.private and (cell := _cell(change, table, closing)):
+        if not table.private and (cell := _change_text(change, table, closing)):
             found.setdefault(table.id, {}).setdefault(change.key, {})[change.column] = cell
     return [_laid_out(closing.tables[name], rows, closing) for name, rows in found.items()]

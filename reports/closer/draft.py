@@ -14,7 +14,7 @@ from reports.closer.action_sentences import fields_for, pattern_for, why_all_voi
 from reports.closer.changed_tables import ChangedTable, changed_tables
 from reports.context import Context
 from reports.public import PublicAction, PublicTurn, PublicView
-from reports.sentences import Line, Piece, Sentence, filled
+from reports.sentences import Piece, ResultLine, Sentence, filled
 from reports.wording import sum_text
 
 _LAST_SECTIONS = {"rulings": "Rulings", "not-carried-out": "Not carried out"}
@@ -23,12 +23,15 @@ _BLOCKS = {"opening": "Opening", "increases": "Increases", "tables": "Tables", "
 
 
 @dataclass(frozen=True)
-class Part:
-    """`before` and `after` are for the GM's words. `sentences` are those of `lines`, in the finished closer."""
+class CloserPart:
+    """A section or block.
+
+    `before` and `after` are for the GM's words; `sentences` are those of the finished `lines`.
+    """
 
     id: str
     title: str
-    lines: list[Line]
+    lines: list[ResultLine]
     before: Sentence = ()
     after: Sentence = ()
     sentences: list[Sentence] = field(default_factory=list)
@@ -47,7 +50,7 @@ class Increase:
 
 @dataclass(frozen=True)
 class Closer:
-    """`sections` hold the results, and `blocks` what stands around them.
+    """A round's closer. `sections` hold the results, and `blocks` what stands around them.
 
     A finalized round's draft is stored in this shape, so a field that is added, at any depth, needs a default.
     """
@@ -55,29 +58,30 @@ class Closer:
     game: str
     round: int
     closed: bool
-    sections: list[Part]
+    sections: list[CloserPart]
     increases: list[Increase]
     silent: list[str]
-    blocks: dict[str, Part]
+    blocks: dict[str, CloserPart]
     tables: list[ChangedTable]
     attribute_names: dict[str, str] = field(default_factory=dict)
 
     @property
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[CloserPart]:
         opening, *others = self.blocks.values()
         return [opening, *self.sections, *others]
 
 
 class _Draft:
-    """A gap's code comes from what its sentence is about, and a sentence's code also from how that turned out.
+    """Collects the closer's lines, and gives each its code.
 
-    So the GM's text stays through every redraft, but cannot stand in for a result that has since changed.
+    A gap's code comes from what its sentence is about, and a sentence's code also from how that turned out. So the GM's
+    text stays through every redraft, but cannot stand in for a result that has since changed.
     """
 
     def __init__(self, round_: int, pack: Pack) -> None:
         self.round, self.pack = round_, pack
-        self.sections: dict[str, list[Line]] = {name: [] for name in pack.events}
-        self.blocks: dict[str, list[Line]] = {name: [] for name in _BLOCKS}
+        self.sections: dict[str, list[ResultLine]] = {name: [] for name in pack.events}
+        self.blocks: dict[str, list[ResultLine]] = {name: [] for name in _BLOCKS}
         self._seen: Counter[tuple[object, ...]] = Counter()
 
     def line(
@@ -88,51 +92,61 @@ class _Draft:
         outcome: object = None,
         sums: Iterable[Sum] = (),
         alone: bool = True,
-    ) -> Line:
+    ) -> ResultLine:
         subject = tuple(about)
         self._seen[subject] += 1
         key = (self.round, *subject, self._seen[subject])
-        return Line(short_code(*key, outcome), filled(pattern, values, key), tuple(map(sum_text, sums)), alone)
+        return ResultLine(short_code(*key, outcome), filled(pattern, values, key), tuple(map(sum_text, sums)), alone)
 
-    def tell(self, section: str, line: Line) -> None:
+    def add(self, section: str, line: ResultLine) -> None:
         self.sections.setdefault(section, []).append(line)
 
-    def _remark(self, section: str, turn: PublicTurn, pattern: str) -> None:
-        self.tell(section, self.line((turn.player, pattern), pattern, {"realm": turn.realm}))
+    def _add_remark(self, section: str, turn: PublicTurn, pattern: str) -> None:
+        self.add(section, self.line((turn.player, pattern), pattern, {"realm": turn.realm}))
 
-    def _action(self, action: PublicAction, turn: PublicTurn) -> None:
+    def _add_action(self, action: PublicAction, turn: PublicTurn) -> None:
         rule, pattern = self.pack.actions[action.action], pattern_for(action, turn, self.pack)
         if pattern and not rule.secret:
             about = (turn.player, action.action, action.where or line_key(action.deed))
             outcome = (str(action.verdict), action.in_question, action.tell, sorted(action.details.items()))
             line = self.line(about, pattern, fields_for(action, turn, self.pack), outcome, action.sums, alone=False)
-            self.tell("not-carried-out" if action.verdict is Verdict.INVALID else rule.event, line)
+            self.add("not-carried-out" if action.verdict is Verdict.INVALID else rule.event, line)
 
-    def turn(self, turn: PublicTurn) -> None:
+    def add_turn(self, turn: PublicTurn) -> None:
         if turn.actions and all(action.in_question for action in turn.actions):
-            self._remark("rulings", turn, "{realm}: {gm:rule on this whole turn, then add its results}")
+            self._add_remark("rulings", turn, "{realm}: {gm:rule on this whole turn, then add its results}")
         elif (void := why_all_void(turn)) is not None:
-            self._remark("not-carried-out", turn, f"The orders of {{realm}} {void}.")
+            self._add_remark("not-carried-out", turn, f"The orders of {{realm}} {void}.")
         else:
             for action in turn.actions:
-                self._action(action, turn)
+                self._add_action(action, turn)
         if any(note.code in _INCOMPLETE for note in turn.notes) or (not turn.actions and turn.growth is None):
-            self._remark("rulings", turn, "{realm}: {gm:part of this turn is not in the draft; see the summary}")
+            self._add_remark("rulings", turn, "{realm}: {gm:part of this turn is not in the draft; see the summary}")
 
-    def news(self, news: News) -> None:
+    def add_news(self, news: News) -> None:
         values = sorted(news.values.items())
         named = [(name, value) for name, value in values if not value[:1].isdigit()]
-        self.tell(news.event, self.line((news.pattern, *named), news.pattern, news.values, values, news.sums))
+        self.add(news.event, self.line((news.pattern, *named), news.pattern, news.values, values, news.sums))
 
-    def increase(self, turn: PublicTurn) -> None:
+    def add_increase(self, turn: PublicTurn) -> None:
         names = self.pack.attribute_names
         gains = "{gm:depends on your ruling}" if turn.growth is None else spell_out(turn.growth, names)
         pattern = f"{{realm}}: {gains}" + (" (a new ruler takes the throne)" if turn.new_ruler else "")
         self.blocks["increases"].append(self.line((turn.player, "increases"), pattern, {"realm": turn.realm}, pattern))
 
+    def add_reminders(self, view: PublicView) -> None:
+        """Adds gaps for what the draft cannot know or say."""
+        if any(self.pack.actions[action.action].secret for turn in view.turns for action in turn.actions):
+            line = self.line(["secrets"], "{gm:any public effects of the secret actions}", {})
+            self.add("rulings", replace(line, optional=True))
+        if view.news_withheld:
+            self.add("rulings", self.line(["withheld"], "{gm:a result is held back; see the summary}", {}))
+        if not view.closed:
+            self.blocks["opening"].append(self.line(["early"], "{gm:play goes on, so these results may change}", {}))
+
 
 def closer(view: PublicView, context: Context) -> Closer:
-    """The bare draft: one line a result, and a part for every section. `narration.narrated` finishes it."""
+    """Returns the bare draft: one line a result, and a part for every section. `narration.narrated` finishes it."""
     pack = context.setup.pack_for(view.round.number)
     draft = _Draft(view.round.number, pack)
     turns = sorted(view.turns, key=lambda turn: turn.realm.removeprefix("The ").casefold())
@@ -141,18 +155,12 @@ def closer(view: PublicView, context: Context) -> Closer:
     # Until a realm is handed over, its old player is silent under the same name.
     silent = [realm for realm in silent if not any(turn.actions and turn.realm == realm for turn in turns)]
     for turn in turns:
-        draft.turn(turn)
+        draft.add_turn(turn)
     for news in view.news:
-        draft.news(news)
+        draft.add_news(news)
     for turn in growing:
-        draft.increase(turn)
-    if any(pack.actions[action.action].secret for turn in turns for action in turn.actions):
-        line = draft.line(["secrets"], "{gm:any public effects of the secret actions}", {})
-        draft.tell("rulings", replace(line, optional=True))
-    if view.news_withheld:
-        draft.tell("rulings", draft.line(["withheld"], "{gm:a result is held back; see the summary}", {}))
-    if not view.closed:
-        draft.blocks["opening"].append(draft.line(["early"], "{gm:play goes on, so these results may change}", {}))
+        draft.add_increase(turn)
+    draft.add_reminders(view)
     if silent:
         names = {"names": ", ".join(silent)}
         draft.blocks["closing"].append(draft.line(["silent"], "No word came this round from {names}.", names, silent))
@@ -162,10 +170,14 @@ def closer(view: PublicView, context: Context) -> Closer:
         game=context.game,
         round=view.round.number,
         closed=view.closed,
-        sections=[Part(name, title, draft.sections.get(name, [])) for name, title in (titles | _LAST_SECTIONS).items()],
+        sections=[
+            CloserPart(name, title, draft.sections.get(name, [])) for name, title in (titles | _LAST_SECTIONS).items()
+        ],
         increases=[Increase(turn.realm, turn.growth, turn.new_ruler) for turn in growing],
         silent=silent,
-        blocks={name: Part(name, title, draft.blocks[name], opening.get(name, ())) for name, title in _BLOCKS.items()},
+        blocks={
+            name: CloserPart(name, title, draft.blocks[name], opening.get(name, ())) for name, title in _BLOCKS.items()
+        },
         tables=changed_tables(view.opening, view.closing),
         attribute_names=pack.attribute_names,
     )

@@ -8,7 +8,7 @@ from jinja2.runtime import Context
 
 from engine.checks.growth import spell_out
 from grammar.lines.segments import REPORT_END, REPORT_START
-from reports.formats.own_text import NEWLINE, own_text
+from reports.formats.own_text import NEWLINE, format_own_text
 from reports.formats.styles import STYLES
 from reports.sentences import Piece, Sentence
 
@@ -30,7 +30,7 @@ def _increases(context: Context, gains: Mapping[str, int]) -> str:
     return spell_out(gains, names if isinstance(names, dict) else None)
 
 
-def equipped(environment: Environment, form: str) -> Environment:
+def with_filters(environment: Environment, form: str) -> Environment:
     style = STYLES[form]
 
     def finalize(value: object) -> str:
@@ -47,7 +47,7 @@ def equipped(environment: Environment, form: str) -> Environment:
         if piece.kind == "gap":
             return style.gap.format(finalize(f"{piece.text} ({piece.code})"))
         if piece.kind == "own":
-            return own_text(piece.text, form)
+            return format_own_text(piece.text, form)
         return (style.bold if piece.kind == "realm" else "{0}").format(finalize(piece.text))
 
     def words(sentence: Sentence) -> _Markup:

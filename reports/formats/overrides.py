@@ -12,7 +12,7 @@ from jinja2.exceptions import SecurityError
 EDITABLE = ("closer.j2", "opener.j2", "notice.j2", "results.j2", "notes.j2")
 _CODE = re.compile(r"\{\{.*?\}\}|\{%.*?%\}", re.DOTALL)
 _STRAIGHT = str.maketrans("“”‘’\xa0", "\"\"'' ")
-_MENDS: dict[type[Exception], str] = {
+_ADVICE: dict[type[Exception], str] = {
     TemplateSyntaxError: "Check the spelling there, and that each {{, {% and quote has its partner",
     UndefinedError: "Check the name; `--format json` shows the fields of `report`",
     TemplateNotFound: "Put that file in the same folder, or correct its name",
@@ -23,17 +23,17 @@ _MENDS: dict[type[Exception], str] = {
 
 class TemplateMistake(ValueError):
     def __init__(self, file: str, line: int | None, error: Exception) -> None:
-        mend = next((mend for kind, mend in _MENDS.items() if isinstance(error, kind)), "Correct that line")
+        advice = next((text for kind, text in _ADVICE.items() if isinstance(error, kind)), "Correct that line")
         what = f"there is no template {error.name}" if isinstance(error, TemplateNotFound) else str(error)
         where = f"{file}, line {line}" if line else file
-        super().__init__(f"{where}: {what.rstrip('.')}. {mend}, or delete the file to use the default.")
+        super().__init__(f"{where}: {what.rstrip('.')}. {advice}, or delete the file to use the default.")
 
 
 def default_template(name: str) -> str:
     return files("reports").joinpath(f"templates/{name}").read_text("utf-8")
 
 
-class OwnLoader(PackageLoader):
+class OverrideLoader(PackageLoader):
     def __init__(self, own: Mapping[str, str]) -> None:
         super().__init__("reports")
         self._own = own
@@ -51,8 +51,8 @@ class OwnLoader(PackageLoader):
 
 
 @contextmanager
-def explained(own: Mapping[str, str]) -> Iterator[None]:
-    """A template can raise anything. Jinja puts its lines in the traceback."""
+def explaining_mistakes(own: Mapping[str, str]) -> Iterator[None]:
+    """Turns any error into a `TemplateMistake`, with the line that Jinja has put in the traceback."""
     try:
         yield
     except Exception as error:

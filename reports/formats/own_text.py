@@ -16,8 +16,8 @@ def _wrapped(tag: Token, inner: str, source: str, style: Style) -> str:
     return str(getattr(style, _EMPHASIS[tag.name]).format(inner)) if tag.name in _EMPHASIS else inner
 
 
-def own_text(text: str, form: str) -> str:
-    """In BBCode, paired tags stay as they are. Elsewhere emphasis and links carry over, and other tags are dropped."""
+def format_own_text(text: str, form: str) -> str:
+    """Returns the text in a format. BBCode keeps all paired tags; the others keep only emphasis and links."""
     style, levels, source = STYLES[form], [""], ""
     for token in nested_tokens(text):
         if token.kind == "text":

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import asdict, is_dataclass
 from datetime import datetime
 from functools import cache
@@ -10,8 +11,8 @@ from typing import Any
 from jinja2 import ChainableUndefined, Environment, PackageLoader, StrictUndefined
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from reports.formats.filters import CUT, equipped
-from reports.formats.overrides import OwnLoader, explained
+from reports.formats.filters import CUT, with_filters
+from reports.formats.overrides import OverrideLoader, explaining_mistakes
 from reports.formats.own_text import NEWLINE
 from reports.formats.styles import STYLES
 
@@ -19,10 +20,10 @@ from reports.formats.styles import STYLES
 @cache
 def _environment(form: str, lenient: bool) -> Environment:
     undefined = ChainableUndefined if lenient else StrictUndefined
-    return equipped(Environment(loader=PackageLoader("reports"), undefined=undefined), form)
+    return with_filters(Environment(loader=PackageLoader("reports"), undefined=undefined), form)
 
 
-def _plain(value: object) -> Any:
+def _json_value(value: object) -> Any:
     if is_dataclass(value) and not isinstance(value, type):
         return asdict(value)
     if isinstance(value, datetime):
@@ -31,7 +32,7 @@ def _plain(value: object) -> Any:
 
 
 def as_json(data: object) -> str:
-    return json.dumps(data, default=_plain, ensure_ascii=False, indent=2) + "\n"
+    return json.dumps(data, default=_json_value, ensure_ascii=False, indent=2) + "\n"
 
 
 def fragments(
@@ -42,7 +43,7 @@ def fragments(
     own: Mapping[str, str] | None = None,
     stored: bool = False,
 ) -> list[tuple[str, str]]:
-    """A report with no page around it, divided where its template says `cut(name)`.
+    """Returns a report with no page around it, divided where its template says `cut(name)`.
 
     `own` holds the GM's templates by file name. `stored` data is JSON, and may lack what a later release shows.
     """
@@ -50,12 +51,12 @@ def fragments(
     def moment(value: datetime | str) -> str:
         return when(datetime.fromisoformat(value) if isinstance(value, str) else value)
 
+    environment = _environment(form, lenient=stored)
     if own:
-        sandbox = ImmutableSandboxedEnvironment(loader=OwnLoader(own), undefined=_environment(form, stored).undefined)
-        with explained(own):
-            text = equipped(sandbox, form).get_template(f"{name}.j2").render(report=data, when=moment)
-    else:
-        text = _environment(form, stored).get_template(f"{name}.j2").render(report=data, when=moment)
+        sandbox = ImmutableSandboxedEnvironment(loader=OverrideLoader(own), undefined=environment.undefined)
+        environment = with_filters(sandbox, form)
+    with explaining_mistakes(own) if own else nullcontext():
+        text = environment.get_template(f"{name}.j2").render(report=data, when=moment)
     first, *rest = CUT.split(text.replace(NEWLINE, "\n"))
     named = [("", first), *zip(rest[::2], (text.removeprefix("\n") for text in rest[1::2]), strict=True)]
     return [(name, text) for name, text in named if text.strip()]

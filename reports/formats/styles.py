@@ -46,7 +46,7 @@ def _tagged_table(table: str, row: str, heading: str, cell: str) -> Callable[[Ro
 
 @dataclass(frozen=True, kw_only=True)
 class Style:
-    """Each text is a pattern for `str.format`. `table` takes the headings and then the rows, all escaped."""
+    """A format's markup. Each text is a pattern for `str.format`; `table` takes the headings and rows, escaped."""
 
     escape: Callable[[str], str]
     title: str

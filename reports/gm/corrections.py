@@ -15,7 +15,10 @@ Data = Mapping[str, Any]
 
 @dataclass(frozen=True)
 class Correction:
-    """`about` is action, increases, finding, result or table. `was` or `now` is None for what came or went."""
+    """One difference. `about` is action, increases, finding, result or table.
+
+    `was` or `now` is None for what came or went.
+    """
 
     about: str
     player: str | None
@@ -25,7 +28,7 @@ class Correction:
 
 
 def _outcomes(turn: Data) -> dict[tuple[object, ...], tuple[str, str]]:
-    """By what each action is, not by its label, which a later release may word differently."""
+    """Returns each action's label and result. The key is what it is, since a later release may word labels anew."""
     found: dict[tuple[object, ...], tuple[str, str]] = {}
     seen: Counter[tuple[object, ...]] = Counter()
     for action in turn.get("actions", ()):
@@ -36,7 +39,7 @@ def _outcomes(turn: Data) -> dict[tuple[object, ...], tuple[str, str]]:
     return found
 
 
-def _of_turn(player: str, old: Data, new: Data, names: Mapping[str, str]) -> Iterator[Correction]:
+def _turn_corrections(player: str, old: Data, new: Data, names: Mapping[str, str]) -> Iterator[Correction]:
     known = {(finding["code"], finding["post"], finding["change"]) for finding in old.get("findings", ())}
     for finding in new.get("findings", ()):
         if finding["severity"] != "info" and (finding["code"], finding["post"], finding["change"]) not in known:
@@ -51,16 +54,18 @@ def _of_turn(player: str, old: Data, new: Data, names: Mapping[str, str]) -> Ite
 
 
 def of_turns(frozen: Data, today: Data) -> list[Correction]:
-    """Between two summaries, as JSON has them."""
+    """Returns the differences between two summaries, as JSON has them."""
     old, new = ({turn["player"]: turn for turn in summary["turns"]} for summary in (frozen, today))
     names = today["attribute_names"]
     return [
-        found for player in old | new for found in _of_turn(player, old.get(player, {}), new.get(player, {}), names)
+        found
+        for player in old | new
+        for found in _turn_corrections(player, old.get(player, {}), new.get(player, {}), names)
     ]
 
 
 def of_results(frozen: Closer, today: Closer) -> Iterator[Correction]:
-    """Battles, deals and other news, which are no one action's."""
+    """Yields the differences in battles, deals and other news, which are no one action's."""
     old, new = (
         {line.code: (part, line) for part in draft.sections for line in part.lines if line.alone}
         for draft in (frozen, today)

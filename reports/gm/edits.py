@@ -12,16 +12,13 @@ from reports.context import Context
 _CONTEXT_WORDS = 12
 
 
-def _words(line: ChangedLine) -> list[dict[str, str]]:
+def _word_diff(line: ChangedLine) -> list[dict[str, str]]:
     old, new = line.before.split(), line.after.split()
     runs = []
     for equal, a, b, c, d in opcodes(old, new):
         if equal:
-            same = (
-                old[a:b]
-                if b - a <= 2 * _CONTEXT_WORDS
-                else [*old[a : a + _CONTEXT_WORDS], "…", *old[b - _CONTEXT_WORDS : b]]
-            )
+            is_long = b - a > 2 * _CONTEXT_WORDS
+            same = [*old[a : a + _CONTEXT_WORDS], "…", *old[b - _CONTEXT_WORDS : b]] if is_long else old[a:b]
             runs.append(("same", same))
         else:
             runs += [("removed", old[a:b]), ("added", new[c:d])]
@@ -53,7 +50,7 @@ def edit_report(judged: JudgedRound, context: Context) -> dict[str, Any]:
             "editor": edit.editor,
             "before_seen_at": edit.before_at,
             "after_seen_at": edit.after_at,
-            "lines": [asdict(line) | {"words": _words(line)} for line in edit.lines],
+            "lines": [asdict(line) | {"words": _word_diff(line)} for line in edit.lines],
         }
         for turn in judged.turns
         for edit in turn.edits

@@ -11,7 +11,7 @@ from reports.formats.styles import aligned
 Link = Callable[[str], str | None]
 
 
-class Writer(Protocol):
+class CellWriter(Protocol):
     def write_fact(self, column: Column, fact: Fact | None) -> str: ...
 
     def write_key(self, table: Table, key: Key) -> list[str]: ...
@@ -19,7 +19,7 @@ class Writer(Protocol):
 
 @dataclass(frozen=True)
 class Origin:
-    """`ref` is a post's id, a ruling's number or a sheet's name."""
+    """What set a value. `ref` is a post's id, a ruling's number or a sheet's name."""
 
     kind: str
     round: int
@@ -29,8 +29,11 @@ class Origin:
 
 
 @dataclass(frozen=True)
-class Cell:
-    """`value` names a realm by its player, and `text` by its name. One that is not `confirmed` rests on posts alone."""
+class LedgerCell:
+    """A value and its source. `value` names a realm by its player, and `text` by its name.
+
+    One that is not `confirmed` rests on posts alone.
+    """
 
     value: Value | None
     text: str
@@ -46,16 +49,16 @@ class Heading:
 
 @dataclass(frozen=True)
 class LedgerRow:
-    """`names` is the key as people write it. A cell is None where nothing has ever set it."""
+    """A table's row. `names` is the key as people write it. A cell is None where nothing has ever set it."""
 
     key: Key
     names: Sequence[str]
-    cells: dict[str, Cell | None]
+    cells: dict[str, LedgerCell | None]
 
 
 @dataclass(frozen=True)
 class LedgerTable:
-    """A table is `whole` if the GM has given all its rows."""
+    """A table as it is shown. It is `whole` if the GM has given all its rows."""
 
     id: str
     name: str
@@ -89,11 +92,11 @@ class LedgerReport:
 
 @dataclass(frozen=True)
 class ColumnHistory:
-    """Oldest first."""
+    """The values that one cell has had, oldest first."""
 
     id: str
     name: str
-    values: Sequence[Cell]
+    values: Sequence[LedgerCell]
 
 
 @dataclass(frozen=True)
@@ -120,11 +123,13 @@ def origin(source: Source, link: Link) -> Origin:
     return Origin(source.kind, source.round, source.ref or None, text, url)
 
 
-def _cell(column: Column, fact: Fact, writer: Writer, link: Link) -> Cell:
-    return Cell(fact.value, writer.write_fact(column, fact) or column.write(None), fact.firm, origin(fact.source, link))
+def _cell(column: Column, fact: Fact, writer: CellWriter, link: Link) -> LedgerCell:
+    return LedgerCell(
+        fact.value, writer.write_fact(column, fact) or column.write(None), fact.firm, origin(fact.source, link)
+    )
 
 
-def _table(ledger: Ledger, table: Table, writer: Writer, link: Link) -> LedgerTable:
+def _table(ledger: Ledger, table: Table, writer: CellWriter, link: Link) -> LedgerTable:
     columns = table.value_columns
     rows = [
         LedgerRow(
@@ -139,13 +144,13 @@ def _table(ledger: Ledger, table: Table, writer: Writer, link: Link) -> LedgerTa
 
 
 def ledger_report(
-    ledger: Ledger, tables: Sequence[Table], number: int, after: bool, writer: Writer, link: Link
+    ledger: Ledger, tables: Sequence[Table], number: int, after: bool, writer: CellWriter, link: Link
 ) -> LedgerReport:
     return LedgerReport(number, after, [_table(ledger, table, writer, link) for table in tables])
 
 
 def history_report(
-    table: Table, row: Row, columns: Sequence[Column], number: int, after: bool, writer: Writer, link: Link
+    table: Table, row: Row, columns: Sequence[Column], number: int, after: bool, writer: CellWriter, link: Link
 ) -> HistoryReport:
     histories = [
         ColumnHistory(column.id, column.name, [_cell(column, old, writer, link) for old in fact.history][::-1])

@@ -18,7 +18,7 @@ def roll_data(roll: OwedRoll) -> dict[str, Any]:
     return asdict(roll) | {"roll": _dice(roll)}
 
 
-def _line(roll: OwedRoll, tags: bool) -> str:
+def _post_line(roll: OwedRoll, tags: bool) -> str:
     dice = f"{_dice(roll)}+SCORE" if roll.lacks else _dice(roll)
     label = STYLES["bbcode"].escape(" ".join(roll.label.split()))
     # The code comes last, so that it labels this roll even if a realm's name reads like another.
@@ -44,13 +44,13 @@ def rolls_to_make(judged: JudgedRound) -> list[OwedRoll]:
 
 
 def rolls_report(judged: JudgedRound, tags: bool) -> dict[str, Any]:
-    """`tags` is whether the forum rolls [roll] tags. `post` leaves out what is private or lacks a score."""
+    """Returns the rolls owed, and a `post` of those that are public and complete. `tags`: the forum rolls [roll]."""
     rolls = rolls_to_make(judged)
     return {
         "round": judged.round.number,
         "closed": judged.closed,
         "tags": tags,
-        "post": "".join(f"{_line(roll, tags)}\n" for roll in rolls if not roll.private and not roll.lacks),
-        "rolls": [roll_data(roll) | {"line": None if roll.private else _line(roll, tags)} for roll in rolls],
+        "post": "".join(f"{_post_line(roll, tags)}\n" for roll in rolls if not roll.private and not roll.lacks),
+        "rolls": [roll_data(roll) | {"line": None if roll.private else _post_line(roll, tags)} for roll in rolls],
         "questions": [asdict(question) for question in judged.questions],
     }

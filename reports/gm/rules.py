@@ -17,7 +17,7 @@ _LEADS = {"add_action": "New action: {}", "remove_action": "Removed action: {}",
 
 def _roll(rule: ActionRule) -> str:
     parts = [_ROLLS[rule.roll]] if rule.roll in _ROLLS else []
-    parts += [f"target {rule.tn}"] * bool(rule.tn) + [f"great {rule.great}"] * bool(rule.great)
+    parts += [f"{name} {number}" for name, number in (("target", rule.tn), ("great", rule.great)) if number]
     if rule.tn_by_rank:
         parts.append("by rank: " + ", ".join(f"{tn} at {rank}" for rank, tn in rule.tn_by_rank.items()))
     if rule.harder:
@@ -82,7 +82,7 @@ def change_data(change: Change) -> dict[str, Any]:
 
 
 def rules_report(pack: Pack, changes: Sequence[Change] = (), number: int | None = None) -> dict[str, Any]:
-    """`pack` is that of round `number`. `changes` are all the house rules, also those yet to start."""
+    """Returns the rules of `pack`, that of round `number`. `changes` are all house rules, also those yet to start."""
     actions = [rule for rule in pack.actions.values() if rule.id != OTHER]
     return {
         "pack": pack.name,

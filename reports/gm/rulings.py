@@ -10,7 +10,7 @@ from grammar.reading import Roll
 
 
 def _cell(table: str, column: str, value: object, setup: Setup) -> tuple[str, str]:
-    """A column's name and a value in it. The game's rules may have lost the column since."""
+    """Returns a column's name and a value in it, as text. The game's rules may have lost the column since."""
     shape = setup.pack.tables[table].columns.get(column) if table in setup.pack.tables else None
     return (shape.name, shape.write(as_value(value))) if shape else (column, str(value))
 
@@ -41,7 +41,7 @@ def _terms_text(ruling: Ruling, setup: Setup) -> str:
 
 
 def _finding_text(ruling: Ruling) -> str:
-    who, on = ruling.player or "the round", ruling.anchor.line
+    who, line = ruling.player or "the round", ruling.anchor.line
     if ruling.code in EDIT_CODES:
         outcomes = {"waive": "is allowed", "uphold": "voids the post"}
         return f"{who}'s edit {outcomes.get(ruling.kind, 'is set aside, and the earlier text counts')}."
@@ -50,14 +50,14 @@ def _finding_text(ruling: Ruling) -> str:
         return f"{who}'s absence {'counts' if upheld else 'is excused'}."
     if ruling.code == "modifier-unexplained" and ruling.value.startswith("{"):
         answer = "refused" if upheld else "allowed"
-        return f"{who}'s bonus of {ruling.terms['bonus']:+} on “{on}”, and on later rolls of its kind, is {answer}."
+        return f"{who}'s bonus of {ruling.terms['bonus']:+} on “{line}”, and on later rolls of its kind, is {answer}."
     finding = f"the finding “{str(ruling.code).replace('-', ' ')}”"
-    subject = f"{who}’s “{on}”" if on else who
+    subject = f"{who}’s “{line}”" if line else who
     return f"{finding} on {subject} is {'upheld' if upheld else 'waived'}."
 
 
 def ruling_text(ruling: Ruling, setup: Setup) -> str:
-    who, on, value = ruling.player or "everyone", ruling.anchor.line, ruling.value
+    who, line, value = ruling.player or "everyone", ruling.anchor.line, ruling.value
     if ruling.kind in ("deadline", "war-deadline"):
         what = "the round closes" if ruling.kind == "deadline" else "war orders are due"
         return f"{what} for {who} at {setup.when(datetime.fromisoformat(value))}."
@@ -66,13 +66,13 @@ def ruling_text(ruling: Ruling, setup: Setup) -> str:
     if ruling.kind in ("modifier", "found", "roll"):
         return _terms_text(ruling, setup)
     texts = {
-        "verdict": f"{who}'s “{on}” is ruled: {value}.",
-        "reading": f"{who}'s “{on}” is read as {'no action' if value.casefold() == NO_ACTION else f'“{value}”'}.",
+        "verdict": f"{who}'s “{line}” is ruled: {value}.",
+        "reading": f"{who}'s “{line}” is read as {'no action' if value.casefold() == NO_ACTION else f'“{value}”'}.",
         "bonus": f"bonus actions for {who}: {value}.",
         "hand-over": f"{who}'s realm is played by {value} from round {ruling.round} on.",
         "retire": f"{who}'s realm is out of play from round {ruling.round} on.",
         "secret": f"{who}'s secret action is “{value}”.",
-        "answer": f"“{on or ruling.code}” is answered: {value}.",
+        "answer": f"“{line or ruling.code}” is answered: {value}.",
     }
     return texts.get(ruling.kind) or _finding_text(ruling)
 

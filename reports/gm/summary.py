@@ -14,19 +14,18 @@ from reports.gm.rulings import rulings_of
 
 
 def _finding(finding: Finding, turn: JudgedTurn | None) -> dict[str, Any]:
+    entry = turn.actions[finding.action - 1].entry if turn and finding.action else None
     return {
         "code": finding.code,
         "severity": finding.severity,
         "action": finding.action,
         "actions": list(finding.actions),
-        "action_key": action_key(turn.actions[finding.action - 1].entry, turn.turn)
-        if turn and finding.action
-        else None,
+        "action_key": action_key(entry, turn.turn) if turn and entry else None,
         "effect": finding.effect,
         "change": finding.change,
         "message": finding.message,
-        "line": wording.line(finding, turn) if turn else finding.line,
-        "section": wording.section(finding, turn) if turn else None,
+        "line": wording.quoted_line(finding, turn) if turn else finding.line,
+        "section": wording.rulebook_section(finding, turn) if turn else None,
         "mend": finding.kind.advice,
         "post": finding.post or None,
         "ruling": finding.ruling and str(finding.ruling.id),
@@ -34,14 +33,14 @@ def _finding(finding: Finding, turn: JudgedTurn | None) -> dict[str, Any]:
     }
 
 
-def _sum(made: Sum) -> dict[str, Any]:
+def _sum(rolled: Sum) -> dict[str, Any]:
     return {
-        "label": made.label,
-        "total": made.total,
-        "dice": made.dice or None,
-        "natural": made.natural,
-        "parts": [{"name": name, "value": value} for name, value in made.parts],
-        "text": wording.sum_text(made),
+        "label": rolled.label,
+        "total": rolled.total,
+        "dice": rolled.dice or None,
+        "natural": rolled.natural,
+        "parts": [{"name": name, "value": value} for name, value in rolled.parts],
+        "text": wording.sum_text(rolled),
     }
 
 
@@ -61,7 +60,7 @@ def _action(judged: JudgedAction, turn: JudgedTurn) -> dict[str, Any]:
         "label": wording.true_label(judged),
         "secret": judged.entry.secret,
         "entered": judged.entry.secret_cover is not None,
-        "sums": [_sum(made) for made in judged.sums],
+        "sums": [_sum(rolled) for rolled in judged.sums],
         "post": judged.entry.post.id or None,
         "place": asdict(action.place),
         "guess": action.guess,
@@ -84,25 +83,23 @@ def _action(judged: JudgedAction, turn: JudgedTurn) -> dict[str, Any]:
 
 def turn_data(turn: JudgedTurn) -> dict[str, Any]:
     readings = turn.turn.readings
+    declared = (dict(reading.growth) for reading in reversed(readings) if reading.growth is not None)
     return {
         "realm": turn.turn.realm.name,
         "scores": dict(turn.turn.posted_scores),
         "actions": [_action(action, turn) for action in turn.actions],
         "non_actions": [order.text for reading in readings for order in reading.non_actions],
         "growth": dict(turn.growth),
-        "declared_growth": next(
-            (dict(reading.growth) for reading in reversed(readings) if reading.growth is not None), None
-        ),
+        "declared_growth": next(declared, None),
         "new_ruler": next((reading.new_ruler for reading in readings if reading.new_ruler), None),
         "findings": [_finding(finding, turn) for finding in turn.findings],
     }
 
 
-def _queue(judged: JudgedRound, context: Context) -> list[dict[str, Any]]:
+def _needs_gm(judged: JudgedRound, context: Context) -> list[dict[str, Any]]:
     def item(finding: Finding, turn: JudgedTurn | None) -> dict[str, Any]:
-        post = finding.post or (
-            turn.actions[finding.actions[0] - 1].entry.post.id if turn and finding.actions else None
-        )
+        first = turn.actions[finding.actions[0] - 1].entry if turn and finding.actions and not finding.post else None
+        post = first.post.id if first else finding.post
         return {
             "player": turn.player if turn else None,
             "key": finding_key(finding, turn.turn if turn else None, judged.round.number),
@@ -118,7 +115,7 @@ def _queue(judged: JudgedRound, context: Context) -> list[dict[str, Any]]:
 
 
 def _to_resolve(judged: JudgedRound) -> list[dict[str, Any]]:
-    """Actions that are in order, but whose outcome the rules leave to the GM."""
+    """Returns the actions that are in order, but whose outcome the rules leave to the GM."""
     return [
         {
             "player": turn.player,
@@ -138,7 +135,7 @@ def _to_resolve(judged: JudgedRound) -> list[dict[str, Any]]:
     ]
 
 
-def about_secrets(judged: JudgedRound) -> list[dict[str, Any]]:
+def _about_secrets(judged: JudgedRound) -> list[dict[str, Any]]:
     """Returns what the round's secrets give away, and what the players are not told because of them."""
     own = [(turn.player, finding) for turn in judged.turns for finding in turn.findings]
     return [
@@ -157,13 +154,14 @@ def summary(judged: JudgedRound, context: Context) -> dict[str, Any]:
         "closed": judged.closed,
         "close_sure": judged.round.close_sure,
         "attribute_names": context.setup.pack_for(judged.round.number).attribute_names,
-        "needs_gm": _queue(judged, context),
+        "needs_gm": _needs_gm(judged, context),
         "to_resolve": _to_resolve(judged),
-        "secrets": about_secrets(judged),
+        "secrets": _about_secrets(judged),
         "rolls_owed": [roll_data(roll) for roll in rolls_to_make(judged)],
         "questions": [asdict(question) for question in judged.questions],
         "news": [
-            {"event": news.event, "text": news.text, "sums": [_sum(made) for made in news.sums]} for news in judged.news
+            {"event": news.event, "text": news.text, "sums": [_sum(rolled) for rolled in news.sums]}
+            for news in judged.news
         ],
         "rulings": rulings_of(judged.round.number, context.setup),
         "findings": [_finding(finding, None) for finding in judged.findings],

@@ -1,4 +1,4 @@
-"""A message to one player. Others may read it, so neither its words nor its timing may hang on a private finding."""
+"""A message to one player. Others may read it, so neither its words nor its timing may depend on a private finding."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -13,7 +13,7 @@ MessageKind = Literal["note", "all-clear", "reminder"]
 
 _FROM_OTHERS = ("undefended", "unanswered")
 # Worth a line in a message that goes anyway. None of them depends on how a roll came out.
-_ASIDES = ("line-not-counted", "reading-guessed", "name-unclear", "post-superseded", "unused-actions")
+_ASIDE_CODES = ("line-not-counted", "reading-guessed", "name-unclear", "post-superseded", "unused-actions")
 _SUBJECTS: dict[MessageKind, str] = {
     "note": "please check your turn",
     "all-clear": "all clear",
@@ -23,7 +23,7 @@ _SUBJECTS: dict[MessageKind, str] = {
 
 @dataclass(frozen=True)
 class Advice:
-    """A turn without its results: a result that is held back would show that the GM has a doubt."""
+    """A player's turn and notes, without results: one that is held back would show that the GM has a doubt."""
 
     player: str
     actions: list[str]
@@ -34,7 +34,7 @@ class Advice:
 
 
 def advice(view: PublicView, player: str, attribute_names: Mapping[str, str]) -> Advice:
-    # A doubted action has no notes, which here would set off a false and telling all-clear.
+    # A doubted action has no notes, which here would set off a false all-clear and so betray the doubt.
     turn = next(turn for turn in view.undoubted if turn.player == player)
     # The earned increases would give away an action that a doubt has voided.
     notes = [replace(n, message=KINDS[n.code].meaning) if n.code == "growth-mismatch" else n for n in turn.notes]
@@ -44,7 +44,7 @@ def advice(view: PublicView, player: str, attribute_names: Mapping[str, str]) ->
         player=turn.player,
         actions=[f"({a.number}) {tags[a.attribute] if a.attribute else ''}{a.label}" for a in turn.actions],
         faults=faults,
-        asides=[note for note in notes if note.code in _ASIDES and note not in faults],
+        asides=[note for note in notes if note.code in _ASIDE_CODES and note not in faults],
         owes_post=any(note.code == "no-post" for note in notes),
         is_withheld=any(note.code == "post-withheld" for note in notes),
     )
@@ -58,7 +58,10 @@ def _note(lead: str, note: PublicNote) -> str:
 
 @dataclass(frozen=True)
 class Message:
-    """`seen_at` is the time of the copy that was read. `closes_at` is this player's own deadline, if one is known."""
+    """A message that is due.
+
+    `seen_at` is the time of the copy read, and `closes_at` this player's deadline, if known.
+    """
 
     kind: MessageKind
     game: str
@@ -72,17 +75,17 @@ class Message:
         return f"{self.game}, round {self.round}: {_SUBJECTS[self.kind]}"
 
     def lines(self, when: Callable[[datetime], str]) -> list[str]:
-        """Plain text, with what matters most first: a short message loses its end."""
-        told = self.advice
+        """Returns plain text, with what matters most first: a short message loses its end."""
+        turn = self.advice
         close = when(self.closes_at) if self.closes_at else "the GM's closing notice"
         return [
-            f"For {clipped(told.player, 60)}. {self.subject}.",
+            f"For {clipped(turn.player, 60)}. {self.subject}.",
             f"Read from the thread as it stood on {when(self.seen_at)}.",
             *(["Your earlier notes no longer apply."] if self.kind == "all-clear" else []),
-            *([] if told.actions else ["No actions have been read for you in this round."]),
+            *([] if turn.actions else ["No actions have been read for you in this round."]),
             f"You have until {close}. Do not edit your post after that.",
-            *(_note("Please check", note) for note in told.faults),
-            *(["Your turn was read as:", *told.actions] if told.actions else []),
-            *(_note("For your information", note) for note in told.asides),
+            *(_note("Please check", note) for note in turn.faults),
+            *(["Your turn was read as:", *turn.actions] if turn.actions else []),
+            *(_note("For your information", note) for note in turn.asides),
             "A program wrote this, and gives no results. The GM has the last word.",
         ]

@@ -1,4 +1,4 @@
-"""A note for each player: how the turn was read, and what could be mended."""
+"""A note for each player: how the turn was read, and what to correct."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,7 +8,7 @@ from reports.public import PublicTurn, PublicView
 
 
 @dataclass(frozen=True)
-class Notes:
+class NotesReport:
     game: str
     round: int
     closed_at: datetime | None
@@ -18,8 +18,8 @@ class Notes:
     attribute_names: dict[str, str]
 
 
-def notes(view: PublicView, context: Context) -> Notes:
-    return Notes(
+def notes(view: PublicView, context: Context) -> NotesReport:
+    return NotesReport(
         context.game,
         view.round.number,
         view.round.closed_at,

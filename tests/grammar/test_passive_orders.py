@@ -31,12 +31,12 @@ def noted(pack, text):
         ("fable", "Loom is researched for 1 wealth.", "loom"),
     ],
 )
-def test_a_priced_order_is_read_however_roundabout_it_is(pack, text, orders):
+def test_a_priced_order_is_read_in_any_passive_form(pack, text, orders):
     assert ordered(pack, text) == orders
     assert not alarms(POSTS[pack].checked(text))
 
 
-def test_the_price_of_a_roundabout_order_is_checked():
+def test_the_price_of_a_passive_order_is_checked():
     assert "wrong-price" in noted("birthright", "The Queen has a wooden bridge built in Mirehall (1 GB).")
 
 

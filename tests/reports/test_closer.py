@@ -104,12 +104,12 @@ def test_the_gms_bbcode_is_markup_and_nothing_else_is(played):
     assert "**Hail** all" in played.report("closer", "markdown")
 
 
-def test_tells_details_sums_and_news_are_told(played):
+def test_sentence_keys_details_sums_and_news_reach_the_closer(played):
     snapshot = played.folder.snapshot()
     judged = snapshot.judged(1)
     first, second = judged.turns[0].actions
     roll = Sum("Battle", 10, "2d6", 7, (("Military", 4), ("river", -1)))
-    actions = [replace(first, tell="failure", details={"where": "far away"}), replace(second, tell="news")]
+    actions = [replace(first, sentence_key="failure", details={"where": "far away"}), replace(second, tell="news")]
     news = [
         News("war", "{winner} beats {loser} at {where}.", {"winner": "Slag", "loser": "The Fens"}, (roll,)),
         *[News("war", "{realm} raises a cheer.", {"realm": "Slag"})] * 2,
@@ -273,7 +273,7 @@ def test_the_default_templates_are_written_once_and_can_be_changed(played):
 
 
 @pytest.mark.parametrize(
-    ("line", "mend"),
+    ("line", "advice"),
     [
         ("{% if report.closed }", "partner"),
         ("{{ report.rond }}", "Check the name"),
@@ -285,10 +285,10 @@ def test_the_default_templates_are_written_once_and_can_be_changed(played):
         ("{{ report.round + 'a' }}", "Correct that line"),
     ],
 )
-def test_a_mistake_in_a_template_names_its_file_its_line_and_a_mend(played, line, mend):
+def test_a_mistake_in_a_template_names_its_file_its_line_and_what_to_do(played, line, advice):
     (played.home / "templates").mkdir()
     (played.home / "templates" / "results.j2").write_text(f"Fine\n{line}\n")
-    with pytest.raises(UsageError, match=rf"results\.j2, line 2: .*{mend}"):
+    with pytest.raises(UsageError, match=rf"results\.j2, line 2: .*{advice}"):
         played.report("closer")
     assert "Reedmarch" in played.report("summary")
 

@@ -61,7 +61,7 @@ def test_the_closer_tells_results_by_kind_and_marks_its_gaps(played):
     assert "The Ferry Towns: +1 Industry" in text and "Cy: <<GM: rule on this whole turn" in text
 
 
-def test_a_note_gives_the_line_the_section_and_the_mend(played):
+def test_a_note_gives_the_line_the_section_and_the_advice(played):
     assert re.search(
         r"“\[Faith\] Create an artifact”\n.*needs Faith 5.*section 8\.\) Choose another action", played.open_notes
     )
@@ -106,12 +106,11 @@ def test_every_action_and_outcome_has_its_sentence(table, forum):
     assert not re.search(r"[{}]|None", text)
 
 
-def test_the_closer_tells_a_shared_deed_once(table, forum):
+def test_the_closer_merges_realms_that_do_the_same(table, forum):
     table.open(1)
     for name, realm in (("Ann", "Duchy of Slag"), ("Bo", "Reedmarch"), ("Cy", "The Ferry Towns")):
-        forum.post(
-            name, f"[b]{realm}[/b]\n" + turn("[Dip] Attend the Thaw Fair", "[Mil] Raise a unit x2" * (name == "Bo"))
-        )
+        units = "[Mil] Raise a unit x2" if name == "Bo" else ""
+        forum.post(name, f"[b]{realm}[/b]\n" + turn("[Dip] Attend the Thaw Fair", units))
     table.save()
     text = table.report("closer")
     assert "The Duchy of Slag, the Ferry Towns and Reedmarch each attend the Thaw Fair." in text
