@@ -35,15 +35,15 @@ class Label:
 @lru_cache(maxsize=20_000)
 def read_label(text: str, vocabulary: Vocabulary) -> Label:
     words = lexicon(vocabulary).words(text)
-    head, names = read_head(words), catalogue(vocabulary)
-    naming = names.name(words[head.after_marker if head.tag == "loose" else head.end :], None)
+    prefix, names = read_head(words), catalogue(vocabulary)
+    naming = names.name(words[prefix.after_marker if prefix.tag == "loose" else prefix.end :], None)
     actions = {naming.action.id} if naming and naming.leads else names.hinted(words)
     target: Target = "direction" if any(word.is_a("DIRECTION") for word in words) else "slot"
-    found = read_details(Line(text), words[head.after_marker :], target, False, vocabulary)
+    found = read_details(Line(text), words[prefix.after_marker :], target, False, vocabulary)
     return Label(
         actions=frozenset(actions),
-        attribute=head.attribute,
-        number=head.number,
+        attribute=prefix.attribute,
+        number=prefix.number,
         region=next(iter(found.regions), None),
         slot=next(iter(found.slots), None),
         round=next((b.value for a, b in pairwise(words) if a.is_a("ROUND") and b.is_a("NUMBER")), None),

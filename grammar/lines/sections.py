@@ -117,12 +117,12 @@ def heading_attribute(segment: Segment) -> str | None:
     """Returns the attribute of a line that holds nothing else, such as "Industry:" or "Military actions (2)"."""
     if not segment.has("ATTRIBUTE"):
         return None
-    head = segment.head
+    prefix = segment.head
     rest = [
         word
         for word in segment.said
         if not word.is_a("ACTION", "ACTIONS", "SPECIAL", "X", "COLUMN")
-        and word.start >= segment.words[min(head.after_marker, len(segment.words) - 1)].start
+        and word.start >= segment.words[min(prefix.after_marker, len(segment.words) - 1)].start
     ]
     alone = len(rest) == 1 and rest[0].is_a("ATTRIBUTE") and not segment.has("PLUS", "ARROW")
     return rest[0].attribute if alone else None

@@ -102,25 +102,27 @@ def _starts_action(words: Words, index: int, start: int, number: int | None, voc
         return False
     if not any(word.is_a("WORD") for word in window[:8]):
         return False
-    head = read_head(window)
-    if (head.number is None and head.tag is None) or not spoken(words[start:index]):
+    prefix = read_head(window)
+    if (prefix.number is None and prefix.tag is None) or not spoken(words[start:index]):
         return False
     opening = read_head(words[start : min(index, start + 2 * _WINDOW)])
     if not spoken(words[start + opening.end : index]):
         return False
-    if head.number not in (None, (number or 0) + 1):
+    if prefix.number not in (None, (number or 0) + 1):
         return False
-    naming = catalogue(vocabulary).name(window[head.end :], head.attribute)
+    naming = catalogue(vocabulary).name(window[prefix.end :], prefix.attribute)
     leads = naming is not None and naming.leads and naming.outright
-    if head.number is not None:
-        in_turn = head.after_marker == 2 and window[1].is_a("DOT", "CLOSE", "COLON")
-        is_order = head.tag == "bracketed" or ((leads or head.tag == "separated") and not before.is_a("SITE", "REGION"))
+    if prefix.number is not None:
+        in_turn = prefix.after_marker == 2 and window[1].is_a("DOT", "CLOSE", "COLON")
+        is_order = prefix.tag == "bracketed" or (
+            (leads or prefix.tag == "separated") and not before.is_a("SITE", "REGION")
+        )
         return in_turn and is_order and not before.is_a("OPEN")
     if opening.tag is None and catalogue(vocabulary).mentions(words[start:index]):
         return False
-    if head.tag == "bracketed":
-        return leads or (opening.tag == "bracketed" and after_pause and len(spoken(window[head.end :])) > 1)
-    return leads and head.tag is not None and head.tag == opening.tag and not before.is_a("DASH", "COLON")
+    if prefix.tag == "bracketed":
+        return leads or (opening.tag == "bracketed" and after_pause and len(spoken(window[prefix.end :])) > 1)
+    return leads and prefix.tag is not None and prefix.tag == opening.tag and not before.is_a("DASH", "COLON")
 
 
 def _starts_growth(words: Words, index: int) -> bool:

@@ -16,13 +16,13 @@ from grammar.notices.wording import (
     BARE_VERBS,
     LOCKED_THINGS,
     Wording,
+    firmness_of,
     first_clause,
     has_happened,
     has_word,
     is_a_date,
     is_of_the_calendar,
     round_number,
-    wording_of,
 )
 from grammar.phrases.scanner import Phrase, grammar
 
@@ -101,7 +101,7 @@ def _notices_in(sentence: Words, under_a_title: bool = False) -> Iterator[Notice
         elif phrase.name in _EVENTS and (square is None or square.key == "r") and has_happened(sentence, phrase):
             event = "reports" if any(word.key == "closer" for _, word in phrase.parts) else _EVENTS[phrase.name]
             added = spoken(sentence)[0].key in ("edit", "update")
-            yield Notice(event, round_number(phrase), added, wording_of(sentence, phrase, under_a_title))
+            yield Notice(event, round_number(phrase), added, firmness_of(sentence, phrase, under_a_title))
         elif phrase.get("ROUND") and _extends(sentence, phrase):
             yield Notice("reopens", round_number(phrase))
 

@@ -108,7 +108,7 @@ def _is_a_noun(phrase: Phrase) -> bool:
     return event.key in ("opener", "closer") or not (linked or event.key.endswith("s") or event.key in BARE_VERBS)
 
 
-def _wording_of_noun(sentence: Words, phrase: Phrase, before: Words, after: Words, under_a_title: bool) -> Wording:
+def _firmness_of_noun(sentence: Words, phrase: Phrase, before: Words, after: Words, under_a_title: bool) -> Wording:
     rest = sentence[phrase.end :]
     if after or not (_is_play(before) or has_word(before, *_PRESENTING)):
         return Wording.HINTED
@@ -129,12 +129,12 @@ def _has_other_subject(phrase: Phrase, before: Words) -> bool:
     return any(word.key == "for" for _, word in phrase.parts[1:]) and not first.is_a("ROUND")
 
 
-def wording_of(sentence: Words, phrase: Phrase, under_a_title: bool) -> Wording:
+def firmness_of(sentence: Words, phrase: Phrase, under_a_title: bool) -> Wording:
     """Returns how firmly the sentence announces the phrase. `under_a_title`: the post's title is about other things."""
     before, rest = first_clause(sentence[: phrase.start][::-1])[::-1], first_clause(sentence[phrase.end :])
     after = [word for word in rest if word.key not in _NOW]
     if _is_a_noun(phrase):
-        return _wording_of_noun(sentence, phrase, before, after, under_a_title)
+        return _firmness_of_noun(sentence, phrase, before, after, under_a_title)
     if _has_other_subject(phrase, before):
         return Wording.HINTED
     if phrase.name in ("opened", "closed", "reopened"):

@@ -52,8 +52,8 @@ def _scan(words: Words) -> list[Phrase]:
 def _without_prefix(line: str, vocabulary: Vocabulary) -> str:
     """Returns a line without its number, which is no region, and its tag, whose tier is no score."""
     words = lexicon(vocabulary).words(line)
-    head = read_head(words)
-    start = head.after_marker if head.tag == "loose" else head.end
+    prefix = read_head(words)
+    start = prefix.after_marker if prefix.tag == "loose" else prefix.end
     is_count = 0 < start < len(words) and words[start - 1].is_a("NUMBER") and words[start].is_a("COUNTED", "QUALITY")
     return line[words[start].start :] if 0 < start < len(words) and not is_count else line
 

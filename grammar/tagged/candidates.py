@@ -43,7 +43,7 @@ class Candidate:
     """A line read as if it were an action. `explained_below` is whether the next line names it in brackets."""
 
     segment: Segment
-    head: LinePrefix
+    prefix: LinePrefix
     attribute: str | None
     naming: NameMatch | None
     vocabulary: Vocabulary
@@ -57,29 +57,29 @@ class Candidate:
 
     @staticmethod
     def of(segment: Segment, vocabulary: Vocabulary, attribute: str | None = None) -> "Candidate":
-        head, names = segment.head, catalogue(vocabulary)
-        if head.tag == "loose" and not head.special:
+        prefix, names = segment.head, catalogue(vocabulary)
+        if prefix.tag == "loose" and not prefix.special:
             # In "Diplomatic Mission" the attribute is part of the action's name.
-            whole = names.name(segment.words[head.after_marker :], None)
+            whole = names.name(segment.words[prefix.after_marker :], None)
             if whole and whole.start == 0 and whole.end > 1:
-                head = head.untagged()
-        attribute = head.attribute or attribute
-        naming = names.name(segment.words[head.end :], attribute, head.special)
-        if not (naming and naming.leads) and (end := odd_tag_end(segment.words, head.end)):
-            behind = names.name(segment.words[end:], attribute, head.special)
+                prefix = prefix.untagged()
+        attribute = prefix.attribute or attribute
+        naming = names.name(segment.words[prefix.end :], attribute, prefix.special)
+        if not (naming and naming.leads) and (end := odd_tag_end(segment.words, prefix.end)):
+            behind = names.name(segment.words[end:], attribute, prefix.special)
             if behind and behind.leads:
-                head, naming = head._replace(end=end), behind
-        if attribute and SECRET in vocabulary.actions and _is_marked_secret(segment.words[head.end :]):
+                prefix, naming = prefix._replace(end=end), behind
+        if attribute and SECRET in vocabulary.actions and _is_marked_secret(segment.words[prefix.end :]):
             naming = NameMatch(vocabulary.actions[SECRET], leads=True, outright=True)
-        return Candidate(segment, head, attribute, naming, vocabulary, head.number, links=list(segment.links))
+        return Candidate(segment, prefix, attribute, naming, vocabulary, prefix.number, links=list(segment.links))
 
     @cached_property
     def words(self) -> Words:
-        return self.segment.words[self.head.end :]
+        return self.segment.words[self.prefix.end :]
 
     @cached_property
     def said(self) -> Words:
-        return spoken(self.words) if self.head.end else self.segment.said
+        return spoken(self.words) if self.prefix.end else self.segment.said
 
     @property
     def kind(self) -> ActionWords:
@@ -100,13 +100,13 @@ class Candidate:
 
     @property
     def style(self) -> tuple[str | None, bool]:
-        return self.head.tag, self.head.number is not None
+        return self.prefix.tag, self.prefix.number is not None
 
     @property
     def is_blank(self) -> bool:
         """Whether it only holds a place, like "4. [Faith] TBD" or a template's "[Attribute] Action"."""
         letters = self.said
-        if [word.key for word in self.segment.words[self.head.after_marker :][:3]] == ["[", "attribute", "]"]:
+        if [word.key for word in self.segment.words[self.prefix.after_marker :][:3]] == ["[", "attribute", "]"]:
             return True
         opening = letters if len(letters) <= 3 else letters[:1] if len(letters) < 9 else []
         return not letters or (self.naming is None and any(word.is_a("LEFT_OPEN", "SPENT") for word in opening))
@@ -135,7 +135,7 @@ class Candidate:
             own.direction, own.step = own.direction or more.direction, own.step or more.step
         if claims:
             own.roll, own.corrected = own.roll or more.roll, own.corrected or more.corrected
-            several = max(own.repeat, self.head.span) > len(own.totals)
+            several = max(own.repeat, self.prefix.span) > len(own.totals)
             if more.restated:
                 own.totals = more.totals or own.totals
             elif several:
@@ -151,7 +151,7 @@ class Candidate:
         if not words:
             return ""
         text = self.segment.line.text[words[0].start : words[-1].end]
-        if self.head.tag == "trailing":
+        if self.prefix.tag == "trailing":
             text = "".join(part for part in re.split(r"([(\[][^()\[\]]*[)\]])", text) if not self._is_tag(part))
         text = re.sub(r"(?i)\(?[x×] ?\d\)?\s*$", "", text) if self.details.repeat > 1 else text
         return " ".join(text.split()).strip(" -–—:|,([*")
@@ -164,7 +164,7 @@ class Candidate:
     def _is_flavour(self, scores: Mapping[str, int]) -> bool:
         """Whether a loosely named action lacks all that the real one would show, like "Hold a war game"."""
         kind, found = self.kind, self.details
-        if self.is_order or self.head.special or self.attribute is None:
+        if self.is_order or self.prefix.special or self.attribute is None:
             return False
         outright = self.naming if self.naming and self.naming.outright else None
         if kind.special:
@@ -178,7 +178,7 @@ class Candidate:
         if self.naming and self.naming.misspelt:
             return "a word was taken for a misspelling"
         if self.naming and not (
-            self.naming.outright or self.naming.leads or self.head.special or self.kind.attribute is None
+            self.naming.outright or self.naming.leads or self.prefix.special or self.kind.attribute is None
         ):
             return "the line does not use the action's name"
         counts = [
@@ -187,12 +187,12 @@ class Candidate:
         countable = not (self.kind.rolled or self.kind.special) and self.kind.target == "none"
         if countable and counts and 1 < counts[0] < 8 and self.details.repeat == 1:
             return "the line names several, but was counted as one action; write “x2” for two"
-        if self.head.special and self.naming is None:
+        if self.prefix.special and self.naming is None:
             return "the line is marked as a special action, but names none"
         if self.naming is None and _points_elsewhere().find(self.words):
             return "the line points to another, and names no action itself"
         several = self.details.several or (len(set(self.details.slots)) > 1 and self.kind.rolled)
-        several = several and max(self.details.repeat, self.head.span) == 1
+        several = several and max(self.details.repeat, self.prefix.span) == 1
         return "the line names several targets, but was counted once" if several else None
 
     def actions(self, scores: Mapping[str, int]) -> Iterator[Action]:
@@ -203,7 +203,7 @@ class Candidate:
         targets = max(len(set(found.slots)), len(set(found.regions)) if found.several else 0)
         if self.kind.rolled and len(found.totals) == targets > found.repeat:
             found.repeat = len(found.totals)
-        count = max(found.repeat, self.head.span)
+        count = max(found.repeat, self.prefix.span)
         guess = self.guess or found.guess or self._guess()
         results = found.results if len(found.results) == count > 1 else found.results[::-1]
         mentions = tuple(name for name in catalogue(self.vocabulary).mentions(self.words) if name != self.kind.id)

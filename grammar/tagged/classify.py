@@ -42,7 +42,7 @@ class LineClassifier:
         self.taken: list[Candidate] = []
         for candidate, below in pairwise(candidates):
             candidate.explained_below = (
-                below.segment.is_bracketed and below.is_order and candidate.head.tag in ("separated", "bracketed")
+                below.segment.is_bracketed and below.is_order and candidate.prefix.tag in ("separated", "bracketed")
             )
         self._firm = [candidate for candidate in candidates if is_firm(candidate)]
         self._style = Counter(candidate.style for candidate in self._firm).most_common(1)[0][0] if self._firm else None
@@ -69,7 +69,7 @@ class LineClassifier:
     def has_room(self) -> bool:
         """Whether the post has fewer actions so far than a turn usually has."""
         usual = self.vocabulary.usual_actions
-        return sum(max(candidate.details.repeat, candidate.head.span) for candidate in self.taken[:usual]) < usual
+        return sum(max(candidate.details.repeat, candidate.prefix.span) for candidate in self.taken[:usual]) < usual
 
     def _firm_below(self, line: int) -> Candidate | None:
         index = bisect_right(self._firm_lines, line)
@@ -81,7 +81,7 @@ class LineClassifier:
         if last is None or last.number is None or candidate.number is None:
             return False
         # A tagged line may skip a number.
-        step = max(last.details.repeat, last.head.span) + bool(candidate.head.tag)
+        step = max(last.details.repeat, last.prefix.span) + bool(candidate.prefix.tag)
         is_nested = candidate.segment.line.depth > last.segment.line.depth
         return not is_nested and last.number < candidate.number <= last.number + step
 
@@ -99,7 +99,7 @@ class LineClassifier:
             return self._classify_tagged(candidate, scope)
         if scope.section not in (Section.OPEN, Section.ACTIONS) and not self.continues(candidate):
             return LineClass.NO
-        if candidate.head.tag and not candidate.segment.is_bracketed:
+        if candidate.prefix.tag and not candidate.segment.is_bracketed:
             return self._classify_weakly_tagged(candidate, scope)
         return (
             self._classify_under_attribute(candidate, scope)
@@ -124,7 +124,8 @@ class LineClassifier:
 
     def _classify_out_of_place(self, candidate: Candidate, firm: bool, section: Section) -> LineClass:
         if not (
-            firm and (candidate.head.tag == "bracketed" or candidate.number is not None or candidate.details.has_claim)
+            firm
+            and (candidate.prefix.tag == "bracketed" or candidate.number is not None or candidate.details.has_claim)
         ):
             return LineClass.NO
         if section is Section.NON_ACTIONS:
@@ -135,12 +136,12 @@ class LineClassifier:
 
     def _classify_tagged(self, candidate: Candidate, scope: Scope) -> LineClass:
         last = self.last
-        nested = last is not None and last.head.listed and candidate.segment.line.depth > last.segment.line.depth > 0
+        nested = last is not None and last.prefix.listed and candidate.segment.line.depth > last.segment.line.depth > 0
         like_the_last = last is not None and candidate.style == last.style
         if not candidate.is_order and (nested or (scope.section is Section.SUB_ACTIONS and not like_the_last)):
             return LineClass.NO
-        odd_one = last is not None and candidate.style != self._style and candidate.head.tag != "bracketed"
-        surplus = not (self.has_room or candidate.details.has_claim or candidate.head.listed)
+        odd_one = last is not None and candidate.style != self._style and candidate.prefix.tag != "bracketed"
+        surplus = not (self.has_room or candidate.details.has_claim or candidate.prefix.listed)
         return LineClass.SET_ASIDE if odd_one and surplus else LineClass.ACTION
 
     def _classify_weakly_tagged(self, candidate: Candidate, scope: Scope) -> LineClass:
@@ -180,7 +181,8 @@ class LineClassifier:
     def _is_below_last(self, candidate: Candidate) -> bool:
         last = self.last
         return last is not None and (
-            candidate.segment.line.depth > last.segment.line.depth or (candidate.head.bullet and not last.head.bullet)
+            candidate.segment.line.depth > last.segment.line.depth
+            or (candidate.prefix.bullet and not last.prefix.bullet)
         )
 
     def _is_holding(self, candidate: Candidate, scope: Scope) -> bool:
@@ -202,7 +204,7 @@ class LineClassifier:
             not first and (self._is_below_last(candidate) or segment.is_bracketed)
         ):
             return LineClass.NO
-        if candidate.head.listed or (first and (scope.awaits or candidate.is_order)):
+        if candidate.prefix.listed or (first and (scope.awaits or candidate.is_order)):
             return LineClass.ACTION
         if candidate.leads and candidate.is_terse and (candidate.is_order or not segment.has("COLON")):
             return LineClass.ACTION
@@ -212,16 +214,16 @@ class LineClassifier:
         return LineClass.ACTION if expected and first and is_title(candidate) else LineClass.NO
 
     def _classify_untagged(self, candidate: Candidate, scope: Scope) -> LineClass:
-        last, head = self.last, candidate.head
+        last, prefix = self.last, candidate.prefix
         if self._is_below_last(candidate) and not self.continues(candidate):
             return LineClass.NO
-        opens_list = head.listed and last is None and scope.section is Section.ACTIONS
+        opens_list = prefix.listed and last is None and scope.section is Section.ACTIONS
         line = candidate.segment.line
-        both_bullets = last and head.bullet and last.head.bullet and line.spoilers == last.segment.line.spoilers
+        both_bullets = last and prefix.bullet and last.prefix.bullet and line.spoilers == last.segment.line.spoilers
         same_list = both_bullets and not line.after_gap
         if self.continues(candidate) or opens_list or same_list or self._leads_into_list(candidate):
             return self._classify_list_item(candidate)
-        if self._style and self._style[0] == "bracketed" and odd_tag_end(candidate.segment.words, head.after_marker):
+        if self._style and self._style[0] == "bracketed" and odd_tag_end(candidate.segment.words, prefix.after_marker):
             if candidate.is_order:
                 return LineClass.ACTION if self.has_room or candidate.details.has_claim else LineClass.UNREAD
             return LineClass.UNREAD if last and self.has_room else LineClass.NO
@@ -245,7 +247,7 @@ class LineClassifier:
 
     def _classify_prose(self, candidate: Candidate, scope: Scope) -> LineClass:
         """Classifies an untagged line that does not open with an action's name."""
-        has_list = self._firm or (self.last and self.last.head.listed)
+        has_list = self._firm or (self.last and self.last.prefix.listed)
         is_item = scope.section is Section.ACTIONS and is_title(candidate) and not candidate.segment.has("COLON")
         if is_item and not has_list and len(catalogue(self.vocabulary).hinted(candidate.words)) == 1:
             return self._classify_list_item(candidate)
@@ -262,11 +264,11 @@ class LineClassifier:
         return LineClass.UNREAD if like_an_order and self.has_room and self.taken else LineClass.NO
 
     def _order_among_untagged(self, candidate: Candidate, scope: Scope) -> LineClass:
-        found, last, listed = candidate.details, self.last, candidate.head.listed
+        found, last, listed = candidate.details, self.last, candidate.prefix.listed
         if found.has_claim:
             return LineClass.ACTION if candidate.is_terse or is_imperative(candidate) else LineClass.UNREAD
         if scope.section is Section.ACTIONS and (candidate.is_terse or listed or is_imperative(candidate)):
-            return LineClass.NO if is_label(candidate) and last and last.head.listed else LineClass.ACTION
+            return LineClass.NO if is_label(candidate) and last and last.prefix.listed else LineClass.ACTION
         if not is_imperative(candidate) or is_label(candidate) or (last and last.number and not listed):
             return LineClass.NO
         if candidate.is_terse and (
@@ -288,6 +290,6 @@ class LineClassifier:
         if candidate.naming is None and len(hinted) == 1:
             candidate.rename(NameMatch(self.vocabulary.actions[hinted.pop()], leads=False, outright=False))
         if candidate.naming is None:
-            return LineClass.NO if candidate.words[0].is_a("ORDER") and candidate.head.bullet else LineClass.UNREAD
+            return LineClass.NO if candidate.words[0].is_a("ORDER") and candidate.prefix.bullet else LineClass.UNREAD
         candidate.guess = "the line has no attribute tag and does not open with the action's name"
         return LineClass.ACTION

@@ -84,18 +84,18 @@ class Continuations:
     def try_complete(self, candidate: Candidate) -> bool:
         """Takes a line that gives the mechanics of an action whose own line is only a story or a title."""
         current, segment = self.current, candidate.segment
-        if current is None or candidate.number is not None or (candidate.head.tag and not segment.is_bracketed):
+        if current is None or candidate.number is not None or (candidate.prefix.tag and not segment.is_bracketed):
             return False
         labelled = segment.starts_with("DETAIL", "COLON")
         words = segment.words[2:] if labelled else candidate.words
-        if candidate.head.tag and (
-            (candidate.head.tag != "trailing" and candidate.attribute != current.attribute)
-            or segment.words[candidate.head.end - 1].text == "]"
+        if candidate.prefix.tag and (
+            (candidate.prefix.tag != "trailing" and candidate.attribute != current.attribute)
+            or segment.words[candidate.prefix.end - 1].text == "]"
         ):
             return False
         if not (segment.is_bracketed or labelled or candidate.is_terse) or current.more or current.details.has_claim:
             return False
-        naming = catalogue(candidate.vocabulary).name(words, current.attribute, current.head.special)
+        naming = catalogue(candidate.vocabulary).name(words, current.attribute, current.prefix.special)
         if naming is None or any(word.key == "rolls" for word in segment.said):
             return False
         only_hinted = current.naming is not None and not current.naming.outright
@@ -106,7 +106,7 @@ class Continuations:
         )
         same = naming.action is current.kind
         explains = mechanics and (same or not current.is_order or not current.is_terse)
-        lacks_name = current.naming is None and current.head.tag and self._is_adjacent(segment)
+        lacks_name = current.naming is None and current.prefix.tag and self._is_adjacent(segment)
         if not (explains or (lacks_name and candidate.is_terse and naming.outright and not labelled)):
             return False
         current.rename(naming)

@@ -8,14 +8,14 @@ _NOT_IMPERATIVE = ("ed", "ing", "'s", "ds", "ts", "ns", "ks")
 
 def tag_stands_apart(candidate: Candidate) -> bool:
     """Whether a tag is set off, as in "Faith Convert 12" and not in "Faith is a slow crop"."""
-    if candidate.head.tag != "loose":
+    if candidate.prefix.tag != "loose":
         return True
     line, first = candidate.segment.line, candidate.words[0]
-    tag = candidate.segment.words[candidate.head.after_marker]
+    tag = candidate.segment.words[candidate.prefix.after_marker]
     coloured = line.is_emphasized_at(tag.start) and not line.is_emphasized_at(first.start)
     return (
         coloured
-        or candidate.head.special
+        or candidate.prefix.special
         or first.text[0].isupper()
         or (candidate.number is not None and candidate.leads)
     )
@@ -23,19 +23,19 @@ def tag_stands_apart(candidate: Candidate) -> bool:
 
 def is_firm(candidate: Candidate) -> bool:
     """Whether a line is beyond doubt a tagged action."""
-    head = candidate.head
-    trailing = head.tag == "trailing"
+    prefix = candidate.prefix
+    trailing = prefix.tag == "trailing"
     if (
-        head.tag is None
+        prefix.tag is None
         or candidate.is_blank
         or (trailing and candidate.segment.is_bracketed and not candidate.is_order)
     ):
         return False
-    if candidate.explained_below or head.tag == "bracketed":
+    if candidate.explained_below or prefix.tag == "bracketed":
         return True
     if candidate.is_order or (candidate.leads and tag_stands_apart(candidate)):
-        return not trailing or candidate.is_terse or head.listed or candidate.details.has_claim
-    if not tag_stands_apart(candidate) or (trailing and not (head.listed or candidate.naming)):
+        return not trailing or candidate.is_terse or prefix.listed or candidate.details.has_claim
+    if not tag_stands_apart(candidate) or (trailing and not (prefix.listed or candidate.naming)):
         return False
     if (
         candidate.naming
@@ -43,13 +43,13 @@ def is_firm(candidate: Candidate) -> bool:
         and (candidate.details.regions or (trailing and candidate.is_terse))
     ):
         return True
-    return head.number is not None or (head.special and candidate.naming is not None) or candidate.details.has_claim
+    return prefix.number is not None or (prefix.special and candidate.naming is not None) or candidate.details.has_claim
 
 
 def is_question(candidate: Candidate) -> bool:
-    if "?" not in candidate.segment.text or candidate.head.tag not in (None, "loose") or candidate.details.results:
+    if "?" not in candidate.segment.text or candidate.prefix.tag not in (None, "loose") or candidate.details.results:
         return False
-    asks_in_passing = candidate.head.listed and candidate.words[-1].text != "?"
+    asks_in_passing = candidate.prefix.listed and candidate.words[-1].text != "?"
     return not (candidate.is_order and (candidate.is_terse or asks_in_passing))
 
 
@@ -72,7 +72,7 @@ def is_imperative(candidate: Candidate) -> bool:
 
 def is_nil_entry(candidate: Candidate) -> bool:
     """Whether the line says that there is no such thing, as in "Trade Route: none" or "Raise no unit"."""
-    if candidate.naming is None or candidate.head.tag or candidate.details.has_claim:
+    if candidate.naming is None or candidate.prefix.tag or candidate.details.has_claim:
         return False
     words, start, end = candidate.words, candidate.naming.start, candidate.naming.end
     verb_and_object = words[start : max(end, start + 2)]

@@ -98,9 +98,9 @@ class Outline:
         return scope
 
     def _attribute_scope(self, segment: Segment, attribute: str) -> Scope:
-        head = segment.head
+        prefix = segment.head
         for_actions = segment.has("ACTION", "ACTIONS") and self.section not in NOT_THIS_TURN
-        is_marked = head.number is not None or head.tag == "bracketed" or segment.has("SPECIAL")
+        is_marked = prefix.number is not None or prefix.tag == "bracketed" or segment.has("SPECIAL")
         awaits = is_marked or segment.said[0].is_a("COLUMN")
         if is_lone_score(segment) and not awaits:
             self._lone_scores.setdefault(attribute, next(word.value for word in segment.words if word.is_a("SCORE")))

@@ -93,7 +93,7 @@ class _Reader:
             return Role.SCORES
         if scope is not None or is_lone_score(segment):
             return Role.HEADING if scope else Role.BOOKKEEPING
-        if candidate.head.tag is None and (role := self._read_labelled(segment)):
+        if candidate.prefix.tag is None and (role := self._read_labelled(segment)):
             return role
         return Role.DETAIL if self.continuations.try_complete(candidate) else self._read_as_action(candidate)
 
@@ -109,7 +109,7 @@ class _Reader:
             self.set_aside.append(segment)
             self.doubtful.append(segment)
             return Role.STORY
-        if scope.attribute and candidate.head.tag is None:
+        if scope.attribute and candidate.prefix.tag is None:
             candidate = Candidate.of(segment, self.vocabulary, scope.attribute)
         line_class = self.classifier.classify(candidate, scope)
         if line_class is LineClass.ACTION:
@@ -134,7 +134,7 @@ class _Reader:
 
     def _take(self, candidate: Candidate) -> Role:
         title, scope = self.continuations.unread, self.outline.scopes.current
-        if title is not None and title.head.listed and not candidate.head.listed and not title.naming:
+        if title is not None and title.prefix.listed and not candidate.prefix.listed and not title.naming:
             # The listed line was only this action's title.
             self.passages[title.segment] = title.segment.passage(Role.STORY)
             candidate.number = title.number

@@ -9,18 +9,18 @@ from grammar.tagged.candidates import Candidate
 def is_solid(candidate: Candidate) -> bool:
     """Whether a line would pass for an action with no list around it."""
     has_result = candidate.details.results or candidate.details.roll or candidate.links
-    if has_result or candidate.head.tag == "bracketed" or candidate.explained_below:
+    if has_result or candidate.prefix.tag == "bracketed" or candidate.explained_below:
         return True
     if candidate.attribute is not None:
         return (
             candidate.is_order
-            or candidate.head.special
+            or candidate.prefix.special
             or (candidate.naming is not None and bool(candidate.details.totals))
         )
     opens = candidate.words[0].is_a("WORD") and not candidate.words[0].is_a("FILLER")
     opens = opens and not (candidate.segment.has("COMMA") and candidate.words[-1].is_a("STOP"))
     is_label = candidate.segment.has("COLON") and not candidate.details.totals
-    return candidate.is_order and not is_label and (opens or candidate.head.listed or candidate.segment.has("NUMBER"))
+    return candidate.is_order and not is_label and (opens or candidate.prefix.listed or candidate.segment.has("NUMBER"))
 
 
 def _runs(candidates: Sequence[Candidate], breaks: Sequence[int]) -> Iterator[list[Candidate]]:

@@ -109,13 +109,14 @@ def test_sentence_keys_details_sums_and_news_reach_the_closer(played):
     judged = snapshot.judged(1)
     first, second = judged.turns[0].actions
     roll = Sum("Battle", 10, "2d6", 7, (("Military", 4), ("river", -1)))
-    actions = [replace(first, sentence_key="failure", details={"where": "far away"}), replace(second, tell="news")]
+    failed = replace(first, sentence_key="failure", details={"where": "far away"})
+    actions = [failed, replace(second, sentence_key="news")]
     news = [
         News("war", "{winner} beats {loser} at {where}.", {"winner": "Slag", "loser": "The Fens"}, (roll,)),
         *[News("war", "{realm} raises a cheer.", {"realm": "Slag"})] * 2,
     ]
-    told = replace(judged, known=replace(judged.known, turns=[replace(judged.turns[0], actions=actions)], news=news))
-    text = render("closer", narrated(closer(public_view(told), snapshot.context), {}), "text")
+    changed = replace(judged, known=replace(judged.known, turns=[replace(judged.turns[0], actions=actions)], news=news))
+    text = render("closer", narrated(closer(public_view(changed), snapshot.context), {}), "text")
     assert "heads far away and finds nothing" in text and "lays up" not in text
     assert re.search(r"Slag beats the Fens at <<GM: which region \(\w+\)>>\.\n +Battle: ", text)
     assert "7 (2d6) + 4 (Military) − 1 (river) = 10\n  - Slag raises a cheer.\n  - Slag raises a cheer." in text
@@ -143,7 +144,7 @@ def test_the_tables_show_only_what_the_players_know(played):
 
 
 @pytest.mark.parametrize(
-    ("realm", "pattern", "told"),
+    ("realm", "pattern", "wanted"),
     [
         ("The Fens", "{realm} sacks it and carries off 1 treasure.", "The Fens sack it and carry off 1 treasure."),
         (
@@ -162,8 +163,8 @@ def test_the_tables_show_only_what_the_players_know(played):
         ("The Duchy of Reeds", "{realm} is beaten.", "The Duchy of Reeds is beaten."),
     ],
 )
-def test_a_verb_agrees_with_the_realms_name(realm, pattern, told):
-    assert plain(polished(filled(pattern, {"realm": realm}, ()))).endswith(told)
+def test_a_verb_agrees_with_the_realms_name(realm, pattern, wanted):
+    assert plain(polished(filled(pattern, {"realm": realm}, ()))).endswith(wanted)
 
 
 def test_an_empty_field_is_a_gap_unless_it_is_joined_to_a_word():
