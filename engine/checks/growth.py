@@ -54,6 +54,5 @@ def declared_growth(turn: Turn, verdicts: Sequence[Verdict]) -> Iterator[Finding
     for declared in (declarations[-1], merged, summed):
         if all(any(declared.get(name, 0) == gains.get(name, 0) for gains in fair) for name in turn.pack.attributes):
             return
-    names = turn.pack.attribute_names
-    message = f"The post declares {spell_out(declarations[-1], names)}, but its actions earn {spell_out(due, names)}."
-    yield Finding("growth-mismatch", "warning", message)
+    claims, earns = (spell_out(gains, turn.pack.attribute_names) for gains in (declarations[-1], due))
+    yield Finding("growth-mismatch", "warning", f"The post declares {claims}, but its actions earn {earns}.")
