@@ -2,7 +2,7 @@
 
 To add an action, give it an `[actions.ID]` entry in `pack.toml`, a subclass of `MwAlphaHandler` in `actions/`, and a
 line in `Resolver.handler_types`. `lands.Stabilize` is a short example of a roll against a target number,
-`intrigue.FomentUnrest` of an opposed roll, and `works.Improvement` of an action that needs another realm's consent.
+`intrigue.FomentUnrest` of an opposed roll, and `courts.Embassy` of an action that needs another realm's consent.
 """
 
 from collections.abc import Hashable

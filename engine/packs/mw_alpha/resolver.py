@@ -58,7 +58,7 @@ class Resolver(RoundResolver):
         "great-kingdom": titles.TakeTitle,
         "empire": titles.TakeTitle,
         "recruit-unit": works.RecruitUnit,
-        "attack": armies.Attack,
+        "attack": armies.Invasion,
         "defend": armies.Defend,
         "break-vassalage": courts.BreakVassalage,
         "destroy-base": reputation.DestroyBase,

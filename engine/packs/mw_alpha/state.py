@@ -18,7 +18,7 @@ from engine.turns.standing_orders import StandingOrder
 
 
 class State(RoundState):
-    """Adds the pack's look-ups, which all read the opening ledger but for `closing_holdings`.
+    """Adds the pack's look-ups, which read the opening ledger. Only `closing_holdings` reads the closing one.
 
     `fallen_rulers` are the players whose rulers are killed, captured or overthrown in this round, and `freed_regions`
     are those whose rebels an army has beaten.
@@ -61,7 +61,7 @@ class State(RoundState):
             for order in self.orders.get(player or "", ())
             if order.stance and (roll.kind in order.terms.actions or is_general(order))
         ]
-        return best_order(orders, roll.kind, roll.player, roll.region, slot)
+        return best_order(orders, roll, slot)
 
     def _followers_meant(self, order: StandingOrder) -> list[str]:
         """Returns the players meant by "conversions to the Ember Choir". A faith with none still narrows the order."""

@@ -191,8 +191,8 @@ class Deployment(MwAlphaHandler):
                 writer.fill(self.holdings.region(army.region), unrest="unrest", rebels=0)
 
 
-class Attack(Deployment):
-    """Sends one army to one region. `takes` is the region that the realm gains on a win; an ally's army takes none.
+class Invasion(Deployment):
+    """The Attack action: one army, for one region. `takes` is what the realm gains on a win; an ally takes none.
 
     Words like "send 3 units to region 2" are read as an attack, but may mean that the army `defends`.
     """

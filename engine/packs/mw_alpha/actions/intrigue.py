@@ -239,8 +239,8 @@ class RaiseRebels(FomentUnrest):
     """A Rebel Leader's call to arms. It has no entry in `pack.toml`, since players write it in their own words."""
 
     def prepare(self) -> None:
-        self.override_rule(name="Raise Rebels", attribute=Attribute.INTRIGUE.value, event="war", section="14.14")
-        self.override_rule(roll="opposed", tn=_RAISE_REBELS_TN)
+        self.override_rule(name="Raise Rebels", section="14.14", event="war")
+        self.override_rule(attribute=Attribute.INTRIGUE, roll="opposed", tn=_RAISE_REBELS_TN)
         self.infer_region([self.holdings.region(name) for name in self.realm.items("stirred")])
 
     def check(self) -> None:

@@ -100,7 +100,7 @@ class EstablishClaim(Annexation):
 
 
 class PressClaim(Annexation):
-    """Gains a claimed region in two rounds, or in one on a great success or against a rival's second step."""
+    """Gains a claimed region in two rounds. A great success takes one, as does beating a rival's second step."""
 
     def prepare(self) -> None:
         claimed = self.realm.items("pressing") or self.realm.items("claims")

@@ -158,8 +158,8 @@ class RepairCity(MwAlphaHandler):
         self.write_region(writer, city="standing")
 
 
-class Improvement(OwnRegionAction):
-    """The base of works in an own region, or with consent in an embassy partner's."""
+class ConsentedWork(OwnRegionAction):
+    """The base of works in an own region, or in an embassy partner's with its consent."""
 
     def check(self) -> None:
         partner = self.owner != NOBODY and self.holdings.have_embassy(self.player, self.owner)
@@ -172,7 +172,7 @@ class Improvement(OwnRegionAction):
             self.decide_by_consent(agreed, self.opening.realm_name(self.owner))
 
 
-class CreatePost(Improvement):
+class CreatePost(ConsentedWork):
     def check(self) -> None:
         super().check()
         full = len(slots(self.place)) >= len(POSTS) or self.place.holds("posts", len(POSTS))
@@ -185,7 +185,7 @@ class CreatePost(Improvement):
             self.write_region(writer, posts=posts + 1, **{POSTS[posts]: self.player})
 
 
-class UpgradeResource(Improvement):
+class UpgradeResource(ConsentedWork):
     def on_success(self, writer: LedgerWriter) -> None:
         if self.region:
             resource = named[1] if (named := _NEW_RESOURCE.search(self.action.wording)) else None

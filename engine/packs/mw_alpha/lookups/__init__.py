@@ -1,1 +1,1 @@
-"""Answers to questions about the ledger and about the words of a line."""
+"""What the ledger, the standing orders and the words of a line say, with no need of the round's state."""

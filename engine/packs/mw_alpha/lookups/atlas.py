@@ -30,6 +30,8 @@ class _Path(NamedTuple):
 
 
 class Atlas:
+    """The map, as far as the regions table gives it. None is an answer that it cannot give."""
+
     def __init__(self, holdings: Holdings) -> None:
         self.holdings, self.figures = holdings, holdings.figures
 

@@ -52,7 +52,7 @@ def review_title(state: State, player: str) -> None:
     holdings, writer, grace = state.closing_holdings, state.writer("the title"), state.pack.figures["title_grace"]
     row = holdings.realm(player)
     title, lapsed, name = row.text("title"), row.text("lapsed_title"), state.opening.realm_name(player)
-    if lapsed and lapsed == TitleId.HOLY_LAND and title == PLAIN_REALM and qualifies(holdings, player, lapsed):
+    if lapsed == TitleId.HOLY_LAND and title == PLAIN_REALM and qualifies(holdings, player, lapsed):
         writer.fill(row, title=lapsed, lapsed_title=NOBODY)
         state.add_news("title-regained", realm=name, title=state.pack.titles[lapsed].name)
     elif lapsed and state.round - row.since("lapsed_title") >= grace[lapsed]:

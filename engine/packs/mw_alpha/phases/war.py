@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from engine.findings import Finding, Verdict
 from engine.gm_requests import Parts
 from engine.ledger.unknowns import negated
-from engine.packs.mw_alpha.actions.armies import Army, Attack, Deployment
+from engine.packs.mw_alpha.actions.armies import Army, Deployment, Invasion
 from engine.packs.mw_alpha.ids import ActionId
 from engine.packs.mw_alpha.lookups.atlas import Crossing
 from engine.packs.mw_alpha.lookups.holdings import UNITS
@@ -21,7 +21,7 @@ from engine.verdicts.results import TOLD_AS_NEWS
 from grammar.phrases.order_terms import read_terms
 
 
-def _enemy(attack: Attack) -> str | None:
+def _enemy(attack: Invasion) -> str | None:
     return attack.other_player if attack.owner is None else attack.owner
 
 
@@ -38,7 +38,7 @@ class War:
     def __init__(self, state: State) -> None:
         self.state, self.holdings, self.figures = state, state.holdings, state.pack.figures
         self.deployments = [each for each in state.handlers(Deployment) if each.may_succeed]
-        self.attacks = [each for each in self.deployments if isinstance(each, Attack) and not each.defends]
+        self.attacks = [each for each in self.deployments if isinstance(each, Invasion) and not each.defends]
         self.guards = [army for each in self.deployments if each.defends for army in each.armies]
         self.natives = Natives(state)
         self._marched: dict[Army, bool] = {}
@@ -104,7 +104,7 @@ class War:
             if army.handler:
                 self._results[army.handler].append(won)
 
-    def _advance_all(self) -> tuple[dict[str, list[Attack]], set[str | None]]:
+    def _advance_all(self) -> tuple[dict[str, list[Invasion]], set[str | None]]:
         """Marches the attackers. Returns those that arrive, by region, and the regions that wait for the GM."""
         # Where attackers share something, such as an interceptor, their order must not be that of posting.
         attacks = sorted((each for each in self.attacks if not each.ruled), key=lambda a: (a.player, a.entry.number))
@@ -117,7 +117,7 @@ class War:
                 waiting |= {attack.region, *attack.unclear_regions}
         return fronts, waiting
 
-    def _advance(self, attack: Attack, may_begin: bool) -> bool | None:
+    def _advance(self, attack: Invasion, may_begin: bool) -> bool | None:
         """Marches one attacker past those who lie in wait for it, and returns whether it arrives."""
         if not attack.armies:
             return None
@@ -156,7 +156,7 @@ class War:
         settled = [self._march(army) for army in armies]
         return all(settled) and not any(region in each.unclear_regions for each in self.deployments if not each.ruled)
 
-    def _waits_for_attack(self, guard: Army, attack: Attack) -> bool:
+    def _waits_for_attack(self, guard: Army, attack: Invasion) -> bool:
         """Returns whether a guard intercepts an attacker: one that its order names, or else any without passage."""
         if not guard.intercepts or guard.player == attack.player:
             return False
@@ -209,7 +209,7 @@ class War:
             self._record(blockers, negated(_won(margin)))
             if not _won(margin) or not army.size:
                 return None if margin is None else False
-            if caught and isinstance(attack, Attack) and not attack.defends and self._stops_in(army, step.region):
+            if caught and isinstance(attack, Invasion) and not attack.defends and self._stops_in(army, step.region):
                 attack.takes, army.region, army.path = step.region, step.region, army.path[: index + 1]
                 attack.details["where"] = f"region {step.region}"
                 self.natives.beaten.add(step.region)
@@ -257,7 +257,7 @@ class War:
             self.natives.write_losses(region)
         return margin
 
-    def _storm(self, region: str, attacks: Sequence[Attack]) -> None:
+    def _storm(self, region: str, attacks: Sequence[Invasion]) -> None:
         """Resolves the attacks that have reached a region, and settles which of the allies takes it."""
         armies, players = [attack.armies[0] for attack in attacks], {attack.player for attack in attacks}
         guards = [g for g in self.guards if g.region == region and not g.intercepts and g.player not in players]
@@ -277,7 +277,7 @@ class War:
             if margin == 0:
                 add_to_list(self.state.writer("the battle"), attack.realm, "renewing", region)
 
-    def _are_allies(self, region: str, attacks: Sequence[Attack]) -> bool | None:
+    def _are_allies(self, region: str, attacks: Sequence[Invasion]) -> bool | None:
         players = {attack.player for attack in attacks}
         helping = (a for a in attacks if a.says("assist") or a.armies[0].commander.player in players - {a.player})
         if len(players - {attack.player for attack in helping}) <= 1:
@@ -286,7 +286,9 @@ class War:
         question = f"{names} attack region {region}. Are they allies? If not, give their verdicts yourself."
         return self.state.confirm(("allies", region), question)
 
-    def _fight_for(self, region: str, attacks: Sequence[Attack], attacker: Side, guards: Sequence[Army]) -> int | None:
+    def _fight_for(
+        self, region: str, attacks: Sequence[Invasion], attacker: Side, guards: Sequence[Army]
+    ) -> int | None:
         """Returns the attackers' margin over a region's guards, natives or rebels. It is 1 if there are none."""
         engaged = {army.player for army in (*attacker.armies, *guards)}
         engaged |= {each.player for each in self.deployments if region in each.unclear_regions}

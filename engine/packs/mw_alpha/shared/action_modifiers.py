@@ -40,9 +40,8 @@ class ActionModifiers:
     def spend_treasure(self) -> int:
         """Sets aside the treasure that the post puts on the roll, as far as it is allowed, and returns how much."""
         bonus, left = BonusId.TREASURE, self.state.spending.left(self.player, "treasure")
-        wanted = (
-            max(self.optional[bonus], self.handler.terms.count_of("treasure") or 0) if bonus in self.optional else 0
-        )
+        stated = self.handler.terms.count_of("treasure") or 0
+        wanted = max(self.optional[bonus], stated) if bonus in self.optional else 0
         most = self.state.holdings.title_figure("treasure_on_a_roll", self.player) or self.pack.bonuses[bonus].allowed
         allowed = min(wanted, most, wanted if left is None else left)
         if not allowed:
