@@ -6,7 +6,7 @@ from urllib.parse import unquote, urljoin
 
 from engine.evidence.copies import Address
 from thread_reader.forums.adapters import KNOWN_SOFTWARE, invision
-from thread_reader.forums.links import captured_number, plain_form, site_of, unwrapped, with_query
+from thread_reader.forums.links import captured_number, plain_form, site_of, unwrap_redirect, with_query
 from thread_reader.forums.software import END, NUMBERED, SLUG
 
 _OWN_FORMS = [software.addresses for software in KNOWN_SOFTWARE]
@@ -61,7 +61,7 @@ def _other_key(href: str, home: str) -> str:
 @lru_cache(maxsize=20_000)
 def address(href: str, home: str = "") -> Address:
     """Returns where a link leads. `home` is the address of a thread on the forum where the link stands."""
-    href = unwrapped(href[:4000].replace("&amp;", "&").strip())
+    href = unwrap_redirect(href[:4000].replace("&amp;", "&").strip())
     if _MAIL.search(href):
         return Address("mail")
     if _LOST.search(href):

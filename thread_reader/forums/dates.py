@@ -36,7 +36,7 @@ def zone_in(footer: str) -> tzinfo | None:
     return timezone(timedelta(minutes=-minutes if found[1] == "-" else minutes))
 
 
-class Dates:
+class PageDates:
     """Reads the dates of one page.
 
     The order of day and month is learnt from `shown`, the posts' date texts from the oldest on, and from `edits`,

@@ -9,7 +9,7 @@ from bs4 import Tag
 from thread_reader.errors import NotAThreadError
 from thread_reader.forums import scraping
 from thread_reader.forums.completeness import reaches_its_end
-from thread_reader.forums.dates import Dates, zone_in
+from thread_reader.forums.dates import PageDates, zone_in
 from thread_reader.forums.page import Clock, Page, Post
 from thread_reader.forums.scraping import attribute, first_number, iso_time, parse_html, words_of
 
@@ -47,12 +47,12 @@ def _post_id(number: int, tag: Tag, selectors: Selectors) -> str:
     return str(post_id)
 
 
-def _time(tag: Tag, dates: Dates) -> tuple[datetime | None, bool]:
+def _time(tag: Tag, dates: PageDates) -> tuple[datetime | None, bool]:
     exact = iso_time(tag) or iso_time(tag.find("time"))
     return (exact, True) if exact else dates.read(_time_text(tag))
 
 
-def _post(number: int, tag: Tag, selectors: Selectors, dates: Dates) -> Post:
+def _post(number: int, tag: Tag, selectors: Selectors, dates: PageDates) -> Post:
     def part(name: str) -> Tag:
         if found := tag.select_one(getattr(selectors, name)):
             return found
@@ -84,7 +84,7 @@ def read(html: str, clock: Clock, selectors: Selectors) -> Page:
     ids = [_post_id(position, tag, selectors) for position, tag in enumerate(tags, 1)]
     shown = [_time_text(tag.select_one(selectors.time)) for tag in tags]
     # The GM who describes a forum also sets the game's zone, so times in it are taken as meant.
-    dates = Dates(_stated_zone(soup, tags, clock), shown[scraping.oldest_first(ids)], clock, zone_is_known=True)
+    dates = PageDates(_stated_zone(soup, tags, clock), shown[scraping.oldest_first(ids)], clock, zone_is_known=True)
     url = scraping.canonical(soup)
     current = words_of(soup.select_one(selectors.current_page)) if selectors.current_page else ""
     number = first_number(r"(\d+)", current) or first_number(r"\bpage[-/=](\d+)", url) or 1

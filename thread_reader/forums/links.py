@@ -46,7 +46,7 @@ def _decode_target(target: str) -> str:
     return target
 
 
-def unwrapped(href: str) -> str:
+def unwrap_redirect(href: str) -> str:
     """Returns the address that a redirector's link passes on to, or any other link as it is."""
     for _ in range(4):
         found = _TARGET.match(href)

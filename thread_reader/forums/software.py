@@ -14,7 +14,10 @@ NUMBERED = rf"(?:{SLUG}\.(\d+){END}|(\d+)(?:-|{END}))"
 
 @dataclass(frozen=True)
 class Addresses:
-    """The forms of a forum's addresses. Every link is tried with every forum's patterns, so keep them narrow."""
+    """The forms of a forum's addresses.
+
+    All forums' patterns are joined and tried on every link, so keep them narrow, and set no flag such as (?i).
+    """
 
     # Patterns whose group is the number of a thread, and of a post.
     thread: str

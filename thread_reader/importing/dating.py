@@ -19,7 +19,7 @@ _NAMED_DAYS = timedelta(days=3)
 
 
 @dataclass(frozen=True)
-class Dated:
+class DatedPage:
     """A page with its time. `clock` is what the page's own clock read, where the GM gave the time."""
 
     page: Page
@@ -51,7 +51,7 @@ def refuse_too_early(given: datetime | None, newest: datetime | None) -> None:
 
 def date_page(
     saved: Saved, seen_at: datetime | None, zone: tzinfo | None, selectors: Selectors | None, order: DateOrder | None
-) -> Dated:
+) -> DatedPage:
     """Reads a saved page, and works out when it was loaded.
 
     In order of trust: the bookmarklet's stamp, the GM's word, the forum's own clock, and last the file's time.
@@ -65,12 +65,12 @@ def date_page(
         own = None if saved.loaded_at else page.served_at or page.served_near
         if own and given - own > _CLOCK_SLACK:
             page = read_page(saved.html, Clock(given, False, zone, order), selectors)
-        return Dated(page, Capture(given, "bookmarklet" if saved.loaded_at else "import", source=saved.digest), own)
+        return DatedPage(page, Capture(given, "bookmarklet" if saved.loaded_at else "import", source=saved.digest), own)
     agreed = page.served_near if page.served_near and abs(saved.saved_at - page.served_near) <= _AGREEMENT else None
     if own := page.served_at or agreed:
         at = page.served_at or max(own, saved.saved_at)
         # Only a time such as "Today" depends on the clock. A described forum does not say which of its times do.
         if page.forum == described.NAME or not all(post.times_sure for post in page.posts):
             page = read_page(saved.html, Clock(at, True, zone, order), selectors)
-        return Dated(page, Capture(at, "import", source=saved.digest))
-    return Dated(page, Capture(saved.saved_at, "import", dated=False, source=saved.digest))
+        return DatedPage(page, Capture(at, "import", source=saved.digest))
+    return DatedPage(page, Capture(saved.saved_at, "import", dated=False, source=saved.digest))

@@ -7,10 +7,10 @@ from datetime import datetime, tzinfo
 from engine.judging.time_questions import why_doubted
 from engine.remedies import SEE_STORED_PAGES, Message
 from engine.turns.timeline import Timeline
-from thread_reader.store.copies import Copy
+from thread_reader.store.copies import StoredCopy
 
 
-def _times(copies: Iterable[Copy]) -> dict[str, set[datetime]]:
+def _times(copies: Iterable[StoredCopy]) -> dict[str, set[datetime]]:
     """Returns the times that count for each file that is in use."""
     times = defaultdict[str, set[datetime]](set)
     for copy in (copy for copy in copies if not copy.taken_back):
@@ -37,7 +37,9 @@ def _change(was: set[datetime], now: set[datetime] | None, zone: tzinfo) -> str 
     return f"now dated {written(now)}" + (f", in place of {written(was)}." if was else ".")
 
 
-def repeats(before: Sequence[Copy], after: Sequence[Copy], sources: Collection[str], zone: tzinfo) -> Iterator[str]:
+def describe_repeats(
+    before: Sequence[StoredCopy], after: Sequence[StoredCopy], sources: Collection[str], zone: tzinfo
+) -> Iterator[str]:
     """Yields a line for each thing that happened to files that had been brought in before."""
     was, now = _times(before), _times(after)
     known = {copy.source for copy in before}.intersection(sources)

@@ -16,11 +16,11 @@ from thread_reader.forums.adapters.invision import read_edit_history
 from thread_reader.forums.markup import text_of
 from thread_reader.forums.page import Page
 from thread_reader.game_folder import GameFolder
-from thread_reader.importing.dating import Dated, date_page
-from thread_reader.importing.outcomes import repeats, time_doubts
+from thread_reader.importing.dating import DatedPage, date_page
+from thread_reader.importing.outcomes import describe_repeats, time_doubts
 from thread_reader.importing.saved import Saved, Unreadable, files_in, pages_in
 from thread_reader.store.captures import store_edit_history, store_page
-from thread_reader.store.copies import Copy, Origin, load_copies, next_batch, packed
+from thread_reader.store.copies import CopyOrigin, StoredCopy, load_copies, next_batch, pack_html
 
 
 @dataclass
@@ -55,7 +55,7 @@ def _contents(page: Page) -> list[tuple[str, str | None]]:
     return [(post.id, text_of(post.markup)) for post in page.posts]
 
 
-def _check_saved_together(pages: Sequence[tuple[Saved, Dated]]) -> None:
+def _check_saved_together(pages: Sequence[tuple[Saved, DatedPage]]) -> None:
     """Refuses two different copies of a page: under one time, every edit between them would look late."""
     first: dict[object, tuple[Saved, Page]] = {}
     for saved, dated in pages:
@@ -86,7 +86,7 @@ class _Import:
         except UserError as error:
             self.result.refused.append(Unreadable(name, error))
 
-    def _read(self, found: Iterable[Saved | Unreadable]) -> Iterator[tuple[Saved, Dated]]:
+    def _read(self, found: Iterable[Saved | Unreadable]) -> Iterator[tuple[Saved, DatedPage]]:
         config = self.folder.config
         for item in found:
             with self._refusing(item.name):
@@ -99,17 +99,17 @@ class _Import:
                 else:
                     dated = date_page(item, self.seen_at, config.zone, config.selectors, config.game.date_order)
                     if dated.may_say_today:
-                        self._html[item.digest] = packed(item.html)
+                        self._html[item.digest] = pack_html(item.html)
                     yield replace(item, html=""), dated
 
-    def _store(self, saved: Saved, dated: Dated, threads: Sequence[ThreadTable]) -> None:
+    def _store(self, saved: Saved, dated: DatedPage, threads: Sequence[ThreadTable]) -> None:
         thread, result = _thread_of(dated.page, saved, threads), self.result
         if any(post.markup is not None and post.posted_at is None for post in dated.page.posts):
             raise UserError("The dates of its posts could not be read; ", remedies.PASTE, " for them.")
         with self.folder.database.writing() as connection:
             self._batch = self._batch or next_batch(connection)
             name, html = re.split(r"[\\/]", saved.name)[-1], self._html.get(saved.digest)
-            origin = Origin(name, self._batch, self.folder.clock(), saved.saved_at, dated.clock, html)
+            origin = CopyOrigin(name, self._batch, self.folder.clock(), saved.saved_at, dated.clock, html)
             result.new_versions += store_page(connection, thread, dated.page, dated.capture, self.redate, origin)
         self._stored[saved.digest] = saved.name
         result.pages += 1
@@ -125,18 +125,18 @@ class _Import:
                 )
             )
 
-    def _copies(self) -> list[Copy]:
+    def _copies(self) -> list[StoredCopy]:
         with self.folder.database.reading() as connection:
             return load_copies(connection)
 
-    def _corrects(self, pages: Sequence[tuple[Saved, Dated]], before: Sequence[Copy]) -> bool:
+    def _corrects(self, pages: Sequence[tuple[Saved, DatedPage]], before: Sequence[StoredCopy]) -> bool:
         """Returns whether the very same files come again with an earlier time. They cannot be from after it."""
         later = {c.source for c in before if self.seen_at and c.dated and not c.taken_back and c.at > self.seen_at}
         return all(saved.digest in later for saved, _ in pages)
 
-    def _report(self, before: Sequence[Copy]) -> None:
+    def _report(self, before: Sequence[StoredCopy]) -> None:
         after = self._copies()
-        self.result.doubts += repeats(before, after, self._stored.keys(), self.folder.config.zone)
+        self.result.doubts += describe_repeats(before, after, self._stored.keys(), self.folder.config.zone)
         dated = {copy.source for copy in after if copy.dated or copy.taken_back}
         self.result.undated = [name for source, name in self._stored.items() if source not in dated]
         if self.seen_at:

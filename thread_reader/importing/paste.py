@@ -11,13 +11,13 @@ from grammar.markup.copied_quotes import has_quote
 from grammar.memo import digest
 from thread_reader.errors import UserError
 from thread_reader.forums.adapters.vbulletin import with_edit_marker
-from thread_reader.forums.dates import Dates
+from thread_reader.forums.dates import PageDates
 from thread_reader.forums.detect import is_thread_page
 from thread_reader.forums.markup import as_html, body_if_readable, text_of
 from thread_reader.forums.page import Capture, Clock, DateOrder, Page, Post
 from thread_reader.game_folder import GameFolder
 from thread_reader.store.captures import store_page
-from thread_reader.store.evidence import PASTED
+from thread_reader.store.evidence import PASTED_PREFIX
 from thread_reader.store.pastes import Paste, load_pastes, withdraw_paste
 
 _QUOTABLE = 200
@@ -33,7 +33,7 @@ _PANEL = re.compile(
 
 
 @dataclass(frozen=True)
-class Guess:
+class GuessedPost:
     """A post found in a copied page. The GM confirms its author and time."""
 
     author: str | None
@@ -41,11 +41,11 @@ class Guess:
     text: str
 
 
-def _dates(zone: tzinfo, now: datetime, order: DateOrder | None, shown: Sequence[str] = ()) -> Dates:
-    return Dates("", shown, Clock(now, zone=zone, date_order=order), zone_is_known=True)
+def _dates(zone: tzinfo, now: datetime, order: DateOrder | None, shown: Sequence[str] = ()) -> PageDates:
+    return PageDates("", shown, Clock(now, zone=zone, date_order=order), zone_is_known=True)
 
 
-def _is_header(line: str, dates: Dates) -> bool:
+def _is_header(line: str, dates: PageDates) -> bool:
     """Returns whether a line is the short one that gives a post's time."""
     if len(line) >= 80 or not _HEADER.search(line) or _NOT_A_HEADER.search(line):
         return False
@@ -75,7 +75,7 @@ def _without_panel(lines: list[str]) -> str:
 
 def split_page(
     text: str, names: Collection[str], zone: tzinfo, now: datetime, order: DateOrder | None = None
-) -> list[Guess]:
+) -> list[GuessedPost]:
     """Returns the posts of a copied page. It is cut at each line that gives a post's time, or at the author above."""
     lines = [" ".join(line.split()) for line in text.split("\n")]
     dates, known = _dates(zone, now, order, lines), {name.casefold(): name for name in names}
@@ -85,7 +85,7 @@ def split_page(
     for (header, author, author_line), end in zip(heads, ends, strict=False):
         posted_at, sure = dates.read(lines[header])
         body = _without_panel(lines[max(header, author_line) + 1 : end])
-        guesses.append(Guess(author, posted_at if sure else None, body))
+        guesses.append(GuessedPost(author, posted_at if sure else None, body))
     return guesses
 
 
@@ -107,7 +107,7 @@ def store_paste(
     if is_thread_page(text):
         raise UserError("That is a whole saved page, not one post; bring it in as a file, with `thread-reader import`.")
     now = seen_at or folder.clock()
-    post_id = PASTED + digest(author.casefold(), int(posted_at.timestamp()) // 60)[:10]
+    post_id = PASTED_PREFIX + digest(author.casefold(), int(posted_at.timestamp()) // 60)[:10]
     quotable = _earlier_texts(folder, posted_at) if has_quote(text) else ()
     post = Post(post_id, author, None, posted_at, as_html(text, quotable))
     if marker := _MARKER.search(text):

@@ -25,7 +25,7 @@ def _values(rows: Sequence[Cells], table: Table, spelling: Spelling) -> Iterator
         yield from (((key, name), value) for name in columns if (value := cells.get(name)) is not None)
 
 
-class Exchanges:
+class PastValues:
     """What each cell of a table held when it was last imported, and in the exports, up to a round."""
 
     def __init__(self, stored: Sequence[StoredSheet], table: Table, number: int, spelling: Spelling) -> None:
@@ -48,7 +48,7 @@ class Exchanges:
 
 
 @dataclass(frozen=True)
-class Compared:
+class ComparedCell:
     key: Key
     column: Column
     value: Value
@@ -59,7 +59,7 @@ class Compared:
 class Comparison:
     """Works out the standing of each cell of a sheet's table."""
 
-    def __init__(self, table: Table, rows: Sequence[Cells], past: Exchanges, spelling: Spelling) -> None:
+    def __init__(self, table: Table, rows: Sequence[Cells], past: PastValues, spelling: Spelling) -> None:
         self.table, self.past, self.spelling = table, past, spelling
         self.known: dict[Key, Row] = spelling.rows(table)
         given = list(_values(rows, table, spelling))
@@ -75,11 +75,11 @@ class Comparison:
     def _is_among(self, place: _CellKey, value: Value | None, others: Sequence[Value | None]) -> bool:
         return any(self.spelling.same(self.table.columns[place[1]], value, other) for other in others)
 
-    def _compared(self, place: _CellKey, value: Value) -> Compared:
+    def _compared(self, place: _CellKey, value: Value) -> ComparedCell:
         key, column = place
         fact = self.known[key].facts.get(column) if key in self.known else None
         standing = self._standing(place, value, fact) if fact and fact.firm else "given"
-        return Compared(key, self.table.columns[column], value, fact, standing)
+        return ComparedCell(key, self.table.columns[column], value, fact, standing)
 
     def _standing(self, place: _CellKey, value: Value, fact: Fact) -> Standing:
         imported = [self.past.imported[place]] if place in self.past.imported else []

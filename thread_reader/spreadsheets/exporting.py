@@ -10,19 +10,19 @@ from reports.gm.ledger import origin
 from thread_reader.errors import UserError
 from thread_reader.game_folder import GameFolder, Snapshot
 from thread_reader.spreadsheets.cells import Spelling, our_headings, table_called
-from thread_reader.spreadsheets.comparing import Exchanges
+from thread_reader.spreadsheets.comparing import PastValues
 from thread_reader.spreadsheets.grids import Grid, Tab, as_text, as_workbook
 from thread_reader.spreadsheets.layouts import Layout
 from thread_reader.spreadsheets.own_layout import OwnTable, own_tables
 from thread_reader.spreadsheets.recognising import own_sheet, remembered_matches
-from thread_reader.spreadsheets.views import moment, post_link
+from thread_reader.spreadsheets.views import post_link, round_ledger
 from thread_reader.store.sheets import load_stored, store_export
 
 _CHANGES = ("Table", "Row", "Column", "Was", "Now", "Set by", "Link")
 
 
 @dataclass(frozen=True)
-class Part:
+class ExportedTable:
     """One table. It is `titled` if its lines have a title of the GM's above the headings."""
 
     table: Table
@@ -35,7 +35,7 @@ class Part:
 class Export:
     """Tables, or else a list of `changes`. `given` are the values that it gives out, for `note_export`."""
 
-    parts: list[Part] = field(default_factory=list)
+    parts: list[ExportedTable] = field(default_factory=list)
     changes: Grid = field(default_factory=list)
     given: list[Sheet] = field(default_factory=list)
 
@@ -49,7 +49,7 @@ class Export:
         return as_workbook(tabs or [Tab("Changes", self.changes)])
 
 
-def _stacked(parts: Sequence[Part]) -> Grid:
+def _stacked(parts: Sequence[ExportedTable]) -> Grid:
     lines: Grid = []
     for part in parts:
         title = [[part.table.name]] if len(parts) > 1 and not part.titled else []
@@ -75,7 +75,7 @@ def _standard_lines(table: Table, spelling: Spelling) -> Grid:
 
 
 def _changes(
-    table: Table, past: Exchanges, spelling: Spelling, snapshot: Snapshot
+    table: Table, past: PastValues, spelling: Spelling, snapshot: Snapshot
 ) -> Iterator[tuple[Row, str, list[str]]]:
     for key, row in spelling.rows(table).items():
         for column in table.value_columns:
@@ -94,7 +94,7 @@ def _add_own_tables(export: Export, tables: Sequence[OwnTable], changes: bool) -
         table, header, tab = each.table, each.layout.header, each.layout.tab or each.table.name
         wanted = sorted({header, *each.changed}) if changes else range(len(each.lines))
         if each.changed or not changes:
-            export.parts.append(Part(table, tab, [each.lines[i] for i in wanted], header > 0 and not changes))
+            export.parts.append(ExportedTable(table, tab, [each.lines[i] for i in wanted], header > 0 and not changes))
         cells += [(row, name) for line, row, name in each.written if line in each.changed or not changes]
     return cells
 
@@ -112,7 +112,7 @@ def export_tables(
     `changes` gives only what differs from the GM's sheets: as a list of cells, or in their layout as whole rows.
     """
     snapshot, export = folder.snapshot(), Export()
-    at = moment(snapshot, number, after)
+    at = round_ledger(snapshot, number, after)
     with folder.database.reading() as connection:
         stored = load_stored(connection)
     wanted = [table_called(at.ledger.tables, name) for name in tables or at.ledger.tables]
@@ -128,11 +128,11 @@ def export_tables(
             layouts = [Layout(**each).matched(remembered_matches(stored, table)) for each in own.layouts]
             cells = _add_own_tables(export, own_tables(layouts, table, at.spelling), changes)
         elif changes:
-            found = list(_changes(table, Exchanges(stored, table, opens, at.spelling), at.spelling, snapshot))
+            found = list(_changes(table, PastValues(stored, table, opens, at.spelling), at.spelling, snapshot))
             export.changes += [line for _, _, line in found]
             cells = [(row, name) for row, name, _ in found]
         else:
-            export.parts.append(Part(table, table.name, _standard_lines(table, at.spelling)))
+            export.parts.append(ExportedTable(table, table.name, _standard_lines(table, at.spelling)))
             cells = [(row, column.id) for row in at.ledger.rows(table.id) for column in table.value_columns]
         if rows := _given_rows(table, cells):
             export.given.append(Sheet(opens, "export", table.id, rows))

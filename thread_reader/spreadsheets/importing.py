@@ -15,7 +15,7 @@ from thread_reader.game_folder import GameFolder, Snapshot
 from thread_reader.spreadsheets.cells import Spelling
 from thread_reader.spreadsheets.comparing import Standing
 from thread_reader.spreadsheets.planning import Side, TablePlan
-from thread_reader.spreadsheets.reading import Reader
+from thread_reader.spreadsheets.reading import TableReader
 from thread_reader.spreadsheets.recognising import Offer, recognise
 from thread_reader.spreadsheets.views import post_link
 from thread_reader.store.rulings import load_rulings
@@ -147,7 +147,7 @@ def plan_import(folder: GameFolder, offer: Offer, number: int) -> Plan:
     for name in names:
         try:
             layouts = [layout for layout in found.layouts if layout.table == name]
-            reader = Reader(offer.name, found.tabs, game.setup.pack_for(number), spelling)
+            reader = TableReader(offer.name, found.tabs, game.setup.pack_for(number), spelling)
             read = reader.read_all(layouts, found.matches[name])
         except UserError as error:
             if name == REALMS or REALMS not in names:

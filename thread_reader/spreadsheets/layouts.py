@@ -89,7 +89,7 @@ def _filled(line: Sequence[str]) -> list[str]:
     return [cell for cell in line if cell]
 
 
-class Finder:
+class TableFinder:
     """Finds the tables of a tab by their headings.
 
     `matches` gives, for each table, our column for a heading of the GM's. `only` is the table that they named.

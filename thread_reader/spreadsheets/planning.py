@@ -8,7 +8,7 @@ from engine.ledger.ledger import Row, bare_name
 from engine.ledger.sheets import Mark, Sheet, key_of
 from engine.rules.table_schema import REALMS, UNSURE, Key, Value
 from thread_reader.spreadsheets.cells import Spelling, our_headings
-from thread_reader.spreadsheets.comparing import Compared, Comparison, Exchanges
+from thread_reader.spreadsheets.comparing import ComparedCell, Comparison, PastValues
 from thread_reader.spreadsheets.layouts import is_by_realm
 from thread_reader.spreadsheets.reading import ReadTable
 from thread_reader.spreadsheets.recognising import Offer, own_sheet
@@ -39,7 +39,7 @@ class TablePlan:
     ) -> None:
         self.read, self.offer, self.number, self.matches, self.spelling = read, offer, number, matches, spelling
         self.table = table = read.table
-        comparison = Comparison(table, list(read.rows.values()), Exchanges(stored, table, number, spelling), spelling)
+        comparison = Comparison(table, list(read.rows.values()), PastValues(stored, table, number, spelling), spelling)
         self.cells, self.known = comparison.cells, comparison.known
         earlier = [s for s in stored if not s.exported and (s.sheet.table, s.sheet.round) == (table.id, number)]
         by_realm = is_by_realm(read.layouts[0])
@@ -75,7 +75,7 @@ class TablePlan:
         rows = ((self.read.rows.get(self._key(cells), {}), cells) for cells in other.sheet.rows)
         return all(name in row for row, cells in rows for name, value in cells.items() if value is not None)
 
-    def cell_id(self, cell: Compared) -> str:
+    def cell_id(self, cell: ComparedCell) -> str:
         return "|".join((self.table.id, *cell.key, cell.column.id))
 
     def unknown_realms(self) -> list[str]:

@@ -10,7 +10,7 @@ from thread_reader.errors import UserError
 from thread_reader.spreadsheets.cells import Spelling, is_unconfirmed, read_cell
 from thread_reader.spreadsheets.grids import MAX_ROWS, Place, Tab, cell_at, cell_name, column_name, some_of, squeezed
 from thread_reader.spreadsheets.layouts import TOTALS, Layout, heading_key, is_by_realm, key_places
-from thread_reader.spreadsheets.merges import unmerged
+from thread_reader.spreadsheets.merges import unmerge
 
 NO_PLAYER = "has no column headed Player; give it the headings Player, Realm, Title and one for each attribute"
 
@@ -86,7 +86,7 @@ def _placeholders(layout: Layout, table: Table) -> dict[str, list[Place]]:
     return found
 
 
-class Reader:
+class TableReader:
     def __init__(self, name: str, tabs: Sequence[Tab], pack: Pack, spelling: Spelling) -> None:
         self.name, self.pack, self.spelling = name, pack, spelling
         self.tabs = {tab.name: tab for tab in tabs}
@@ -194,7 +194,7 @@ class Reader:
                 f"{self.name} has more than the limit of {MAX_ROWS:,} rows; check that it is the right file."
             )
         layout = self._without_doubles(layout, table, matched)
-        layout, merges = unmerged(layout, table, self.tabs[layout.tab], self._where(layout))
+        layout, merges = unmerge(layout, table, self.tabs[layout.tab], self._where(layout))
         read = ReadTable(table, [layout], warnings=[*merges, *self._doubts(layout, table)])
         for heading, column in zip(layout.headings, layout.columns, strict=True):
             if heading and not column and matched.get(heading_key(heading)) != "":

@@ -10,7 +10,7 @@ from thread_reader.errors import UsageError, UserError
 from thread_reader.files import decode, too_large
 from thread_reader.spreadsheets.cells import Spelling, our_headings, table_called
 from thread_reader.spreadsheets.grids import MAX_COLUMNS, MAX_ROWS, MAX_SHEET, Tab, cell_name, text_readings
-from thread_reader.spreadsheets.layouts import Finder, Layout, Matches, heading_key
+from thread_reader.spreadsheets.layouts import Layout, Matches, TableFinder, heading_key
 from thread_reader.spreadsheets.reading import NO_PLAYER
 from thread_reader.store.sheets import StoredSheet
 
@@ -111,7 +111,7 @@ def recognise(offer: Offer, stored: Sequence[StoredSheet], spelling: Spelling) -
     tables = spelling.ledger.tables
     only = table_called(tables, offer.table) if offer.table else None
     matches = {table.id: _matches(offer, stored, table) for table in tables.values()}
-    finder = Finder(spelling, matches, only)
+    finder = TableFinder(spelling, matches, only)
     ways = _readings(offer)
     found = [[layout for tab in tabs for layout in finder.layouts(tab)] for tabs in ways]
     layouts = max(found, key=lambda layouts: sum(layout.strength for layout in layouts), default=[])

@@ -14,7 +14,7 @@ from thread_reader.spreadsheets.cells import Spelling, table_called
 
 
 @dataclass(frozen=True)
-class Moment:
+class RoundLedger:
     """The ledger as a round opens, or after its results."""
 
     round: int
@@ -36,12 +36,12 @@ def latest(snapshot: Snapshot, number: int | None = None) -> tuple[int, bool]:
     return number, bool(game.histories) and any(round_.number == number for round_ in game.judged_rounds)
 
 
-def moment(snapshot: Snapshot, number: int | None, after: bool) -> Moment:
+def round_ledger(snapshot: Snapshot, number: int | None, after: bool) -> RoundLedger:
     """Returns a round's ledger: by default that of the last notice or sheet, or for `after` of the last actions."""
     game = snapshot.game
     number = snapshot.round(number).number if after else number or _latest_round(game)
     ledger = game.ledger_after(number) if after else game.ledger_at(number)
-    return Moment(number, Spelling(ledger, game.members.named))
+    return RoundLedger(number, Spelling(ledger, game.members.named))
 
 
 def post_link(snapshot: Snapshot) -> Callable[[str], str | None]:
@@ -52,7 +52,7 @@ def show_tables(
     snapshot: Snapshot, table: str | None = None, number: int | None = None, after: bool = False
 ) -> LedgerReport:
     """Returns the report of one table, or of all. It holds what is private, so it is for the GM alone."""
-    at = moment(snapshot, number, after)
+    at = round_ledger(snapshot, number, after)
     tables = [table_called(at.ledger.tables, table)] if table else list(at.ledger.tables.values())
     return ledger_report(at.ledger, tables, at.round, after, at.spelling, post_link(snapshot))
 
@@ -81,7 +81,7 @@ def show_history(
     after: bool = False,
 ) -> HistoryReport:
     """Returns each value that one cell has had, or each cell of a row."""
-    at = moment(snapshot, number, after)
+    at = round_ledger(snapshot, number, after)
     shape = table_called(at.ledger.tables, table)
     row, columns = _row(at.spelling, shape, key), shape.value_columns
     if column and not (columns := [each for each in columns if each.is_headed(column)]):

@@ -13,7 +13,7 @@ from openpyxl.utils.escape import unescape
 
 from thread_reader.errors import UserError
 from thread_reader.spreadsheets.grids import MAX_COLUMNS, MAX_ROWS, Grid, Place, Span, Tab, cell_text, trimmed
-from thread_reader.spreadsheets.xlsx_parts import Parts, cell_parts
+from thread_reader.spreadsheets.xlsx_parts import WorkbookParts, cell_parts
 
 _NO_VALUE = "holds a formula whose value was not saved; open the file in a spreadsheet, recalculate it and save it"
 _DATE = "is stored as a date or a time; format it as plain text, and type it again"
@@ -93,7 +93,7 @@ def _tab(values: Any, formulas: Any, merged: list[str], uncalculated: bool) -> T
     return Tab(values.title, trimmed(lines), list(map(_span, merged)), calculated, faults, hidden, cut)
 
 
-def _tabs(parts: Parts) -> list[Tab]:
+def _tabs(parts: WorkbookParts) -> list[Tab]:
     values, formulas = (
         ExcelReader(io.BytesIO(parts.data), read_only=True, data_only=only, keep_links=False) for only in (True, False)
     )

@@ -25,7 +25,7 @@ _KEPT = {
 
 
 @dataclass
-class Parts:
+class WorkbookParts:
     """A cut-down file and each part's `merged` ranges. If `uncalculated`, it asks to be calculated on opening."""
 
     data: bytes = b""
@@ -52,8 +52,8 @@ def _strip(root: etree._Element) -> None:
             del row[-1]
 
 
-def cell_parts(data: bytes, name: str) -> Parts:
-    parts, out = Parts(), io.BytesIO()
+def cell_parts(data: bytes, name: str) -> WorkbookParts:
+    parts, out = WorkbookParts(), io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(data)) as source, zipfile.ZipFile(out, "w") as target:
         members = [
             member

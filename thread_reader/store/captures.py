@@ -10,7 +10,7 @@ from grammar.memo import digest
 from thread_reader.forums.adapters.invision import EditHistory
 from thread_reader.forums.page import Capture, Page, Post, Route
 from thread_reader.store import schema
-from thread_reader.store.copies import Origin, add_copy, add_poll, next_batch
+from thread_reader.store.copies import CopyOrigin, add_copy, add_poll, next_batch
 
 
 def _version_row(post: Post) -> dict[str, Any]:
@@ -22,7 +22,7 @@ def _version_row(post: Post) -> dict[str, Any]:
     return row | {"digest": digest(*content)}
 
 
-def store_state(connection: Connection, thread: str, page: Page, route: Route) -> tuple[int, int]:
+def store_page_state(connection: Connection, thread: str, page: Page, route: Route) -> tuple[int, int]:
     """Stores a state of a page, unless it is known. Returns its id, and how many versions of posts were new."""
     versions = schema.versions
     rows = {post.id: _version_row(post) for post in page.posts if post.markup is not None and post.posted_at}
@@ -62,14 +62,14 @@ def store_page(
     page: Page,
     capture: Capture,
     redate: bool = False,
-    origin: Origin | None = None,
+    origin: CopyOrigin | None = None,
 ) -> int:
     """Stores a page and returns how many versions of posts were new. `redate` drops this file's earlier times."""
-    page_id, new = store_state(connection, thread, page, capture.route)
+    page_id, new = store_page_state(connection, thread, page, capture.route)
     if capture.route == "poll":
         add_poll(connection, page_id, capture, f"{thread} {page.number}")
     else:
-        add_copy(connection, page_id, capture, origin or Origin(batch=next_batch(connection)), redate)
+        add_copy(connection, page_id, capture, origin or CopyOrigin(batch=next_batch(connection)), redate)
     return new
 
 

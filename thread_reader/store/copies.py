@@ -16,7 +16,7 @@ IN_USE = captures.c.copy_id.not_in(select(copies.c.id).where(copies.c.taken_back
 
 
 @dataclass(frozen=True)
-class Origin:
+class CopyOrigin:
     """Where a page came from. `clock` is the page's own. `html` is packed, and kept only if it may be needed again."""
 
     name: str = ""
@@ -28,7 +28,7 @@ class Origin:
 
 
 @dataclass(frozen=True)
-class Copy:
+class StoredCopy:
     """A saved file, a pasted post, or all polls of one page. If it is not `dated`, `at` is only its file's time."""
 
     number: int
@@ -50,7 +50,7 @@ class Copy:
     loads: int
 
 
-def packed(html: str) -> bytes:
+def pack_html(html: str) -> bytes:
     return zlib.compress(html.encode(errors="replace"))
 
 
@@ -59,7 +59,7 @@ def load_html(connection: Connection, number: int) -> str | None:
     return zlib.decompress(data).decode() if data else None
 
 
-def load_copies(connection: Connection) -> list[Copy]:
+def load_copies(connection: Connection) -> list[StoredCopy]:
     """Returns every copy, in the order of their numbers."""
     seen = defaultdict(list)
     facts = (pages.c.thread, pages.c.number, pages.c.whole, pages.c.viewer, pages.c.route)
@@ -67,7 +67,7 @@ def load_copies(connection: Connection) -> list[Copy]:
         seen[row.copy_id].append(row)
     own = (copies.c.id, copies.c.batch, copies.c.name, copies.c.brought_at, copies.c.file_at, copies.c.taken_back)
     return [
-        Copy(
+        StoredCopy(
             *row,
             thread=current_name(last.thread),
             page=last.number,
@@ -105,7 +105,7 @@ def _add_capture(connection: Connection, number: int, page_id: int, capture: Cap
     connection.execute(insert(captures).prefix_with("OR REPLACE").values(row))
 
 
-def _new_copy(connection: Connection, origin: Origin) -> int:
+def _new_copy(connection: Connection, origin: CopyOrigin) -> int:
     return connection.execute(insert(copies).values(vars(origin))).lastrowid
 
 
@@ -119,10 +119,10 @@ def add_poll(connection: Connection, page_id: int, capture: Capture, name: str) 
     """Adds a poll to the copy that holds its page's polls. If that was taken back, it starts a new copy."""
     same_page = copies.c.batch.is_(None) & (copies.c.name == name) & ~copies.c.taken_back
     number = connection.scalar(select(func.max(copies.c.id)).where(same_page))
-    _add_capture(connection, number or _new_copy(connection, Origin(name)), page_id, capture)
+    _add_capture(connection, number or _new_copy(connection, CopyOrigin(name)), page_id, capture)
 
 
-def add_copy(connection: Connection, page_id: int, capture: Capture, origin: Origin, redate: bool) -> None:
+def add_copy(connection: Connection, page_id: int, capture: Capture, origin: CopyOrigin, redate: bool) -> None:
     """Records a saved file or a paste, unless it adds nothing to what is known of the same file.
 
     A time replaces a file's lack of one, and with `redate` any time. What was taken back stays so, unless pasted.

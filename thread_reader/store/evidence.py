@@ -17,7 +17,7 @@ from thread_reader.store.schema import captures, copies, pages, sightings
 
 # Members' pages are not cached; this only allows for the time that a request takes.
 _MEMBER_CACHE = timedelta(minutes=1)
-PASTED = "paste-"
+PASTED_PREFIX = "paste-"
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def _author_and_minute(row: Row[Any]) -> tuple[str, datetime]:
 def _version(row: Row[Any], forum_posts: dict[tuple[str, datetime], str]) -> Version:
     # A pasted post is the forum's own post of that author and minute, once that has been seen.
     return Version(
-        post=forum_posts.get(_author_and_minute(row), row.post) if row.post.startswith(PASTED) else row.post,
+        post=forum_posts.get(_author_and_minute(row), row.post) if row.post.startswith(PASTED_PREFIX) else row.post,
         author=row.author,
         author_id=row.author_id,
         posted_at=row.posted_at,
@@ -85,7 +85,7 @@ def _page_copy(
 
 def load_evidence(connection: Connection, guest_cache: timedelta) -> Stored:
     rows = connection.execute(select(schema.versions)).all()
-    forum_posts = {_author_and_minute(row): row.post for row in rows if not row.post.startswith(PASTED)}
+    forum_posts = {_author_and_minute(row): row.post for row in rows if not row.post.startswith(PASTED_PREFIX)}
     versions = {row.id: _version(row, forum_posts) for row in rows}
     seen, captured, revisions = defaultdict(list), defaultdict(list), defaultdict(list)
     for row in connection.execute(select(sightings).order_by(sightings.c.page_id, sightings.c.position)):

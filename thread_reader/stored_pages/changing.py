@@ -16,8 +16,8 @@ from thread_reader.game_folder import GameFolder, Snapshot
 from thread_reader.importing.dating import date_page, refuse_too_early
 from thread_reader.importing.outcomes import time_doubts
 from thread_reader.importing.saved import Saved
-from thread_reader.store.captures import store_state
-from thread_reader.store.copies import Copy, load_copies, load_html, post_times, retime, set_taken_back
+from thread_reader.store.captures import store_page_state
+from thread_reader.store.copies import StoredCopy, load_copies, load_html, post_times, retime, set_taken_back
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Choice:
     numbers: Sequence[int] = ()
     batch: int | None = None
 
-    def among(self, copies: Sequence[Copy]) -> list[Copy]:
+    def among(self, copies: Sequence[StoredCopy]) -> list[StoredCopy]:
         if not self.numbers and self.batch is None:
             raise UsageError("Give a copy's number, or a batch's with --batch; ", SEE_STORED_PAGES, ".")
         if unknown := set(self.numbers) - {copy.number for copy in copies}:
@@ -37,7 +37,7 @@ class Choice:
         return [copy for copy in copies if copy.number in self.numbers or (self.batch and copy.batch == self.batch)]
 
 
-def _label(copies: Sequence[Copy]) -> str:
+def _label(copies: Sequence[StoredCopy]) -> str:
     return f"copy {copies[0].number}" if len(copies) == 1 else f"{len(copies)} copies"
 
 
@@ -65,8 +65,8 @@ def _effect(before: Snapshot, after: Snapshot) -> list[str]:
 def _change(
     folder: GameFolder,
     choice: Choice,
-    needs_change: Callable[[Copy], bool],
-    apply: Callable[[Connection, list[Copy]], str],
+    needs_change: Callable[[StoredCopy], bool],
+    apply: Callable[[Connection, list[StoredCopy]], str],
     already: str,
 ) -> list[str]:
     """Has `apply` change the chosen copies that need it, all or none. `already` describes those that do not."""
@@ -82,7 +82,7 @@ def _change(
     return [done, *time_doubts(after.game, times), *_effect(before, after)]
 
 
-def _refuse_polls(copies: Sequence[Copy]) -> None:
+def _refuse_polls(copies: Sequence[StoredCopy]) -> None:
     if polled := next((copy for copy in copies if copy.route == "poll"), None):
         raise UserError(
             f"Thread Reader read copy {polled.number} from the forum itself, so its times are known. "
@@ -90,7 +90,7 @@ def _refuse_polls(copies: Sequence[Copy]) -> None:
         )
 
 
-def _check_saved_together(copies: Sequence[Copy]) -> None:
+def _check_saved_together(copies: Sequence[StoredCopy]) -> None:
     states = {(c.thread, c.page, c.viewer, c.page_id) for c in copies if c.whole and not c.taken_back}
     for (_, page, _), count in Counter(state[:3] for state in states).items():
         if count > 1:
@@ -100,7 +100,7 @@ def _check_saved_together(copies: Sequence[Copy]) -> None:
             )
 
 
-def _retime(connection: Connection, folder: GameFolder, copy: Copy, at: datetime | None) -> None:
+def _retime(connection: Connection, folder: GameFolder, copy: StoredCopy, at: datetime | None) -> None:
     """Gives a copy a time, or none. A page that says "Today" is read again, since its posts' dates follow."""
     config, html, times = folder.config, load_html(connection, copy.number), post_times(connection, copy.page_id)
     hint = copy.file_at or max(times, default=copy.at)
@@ -115,13 +115,13 @@ def _retime(connection: Connection, folder: GameFolder, copy: Copy, at: datetime
         saved = Saved(copy.name, html, copy.source, hint)
         dated = date_page(saved, at, config.zone, config.selectors, config.game.date_order)
         page, clock = dated.page, dated.clock
-    retime(connection, copy.number, store_state(connection, copy.thread, page, "import")[0], capture, clock)
+    retime(connection, copy.number, store_page_state(connection, copy.thread, page, "import")[0], capture, clock)
 
 
 def set_time(folder: GameFolder, choice: Choice, at: datetime) -> list[str]:
     when = folder.snapshot().game.setup.when(at)
 
-    def apply(connection: Connection, copies: list[Copy]) -> str:
+    def apply(connection: Connection, copies: list[StoredCopy]) -> str:
         _refuse_polls(copies)
         _check_saved_together(copies)
         for copy in copies:
@@ -132,7 +132,7 @@ def set_time(folder: GameFolder, choice: Choice, at: datetime) -> list[str]:
 
 
 def withdraw_time(folder: GameFolder, choice: Choice) -> list[str]:
-    def apply(connection: Connection, copies: list[Copy]) -> str:
+    def apply(connection: Connection, copies: list[StoredCopy]) -> str:
         _refuse_polls(copies)
         for copy in copies:
             _retime(connection, folder, copy, None)
@@ -142,7 +142,7 @@ def withdraw_time(folder: GameFolder, choice: Choice) -> list[str]:
 
 
 def take_back(folder: GameFolder, choice: Choice) -> list[str]:
-    def apply(connection: Connection, copies: list[Copy]) -> str:
+    def apply(connection: Connection, copies: list[StoredCopy]) -> str:
         set_taken_back(connection, (copy.number for copy in copies), True)
         return f"Took back {_label(copies)}. What is taken back no longer counts, but is kept and can be put back."
 
@@ -150,7 +150,7 @@ def take_back(folder: GameFolder, choice: Choice) -> list[str]:
 
 
 def put_back(folder: GameFolder, choice: Choice) -> list[str]:
-    def apply(connection: Connection, copies: list[Copy]) -> str:
+    def apply(connection: Connection, copies: list[StoredCopy]) -> str:
         set_taken_back(connection, (copy.number for copy in copies), False)
         return f"Put back {_label(copies)}."
 

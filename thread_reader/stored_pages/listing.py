@@ -7,7 +7,7 @@ from itertools import groupby
 from engine.judging.time_questions import why_doubted
 from thread_reader.game_folder import GameFolder, Snapshot
 from thread_reader.importing.paste import pastes
-from thread_reader.store.copies import Copy, load_copies
+from thread_reader.store.copies import StoredCopy, load_copies
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class ListedCopy:
     doubt: Doubt | None
 
 
-def _doubt(copy: Copy, snapshot: Snapshot) -> Doubt | None:
+def _doubt(copy: StoredCopy, snapshot: Snapshot) -> Doubt | None:
     game = snapshot.game
     found = game.doubted_times.get(copy.at) if copy.dated and copy.route == "import" and not copy.taken_back else None
     if found is None:
@@ -50,7 +50,7 @@ def _doubt(copy: Copy, snapshot: Snapshot) -> Doubt | None:
     return Doubt(why_doubted(found, game), found.code, copy.at not in game.undated_times, ruling)
 
 
-def _describe(copy: Copy, snapshot: Snapshot, pasted: dict[int, str]) -> str:
+def _describe(copy: StoredCopy, snapshot: Snapshot, pasted: dict[int, str]) -> str:
     if copy.route == "paste":
         return f"Pasted post: {pasted[copy.page_id]}"
     role = next((thread.role for thread in snapshot.threads if thread.id == copy.thread), None)

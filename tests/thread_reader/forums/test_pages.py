@@ -7,7 +7,7 @@ from tests.support.games import alarms, turn
 from tests.support.pages import NEW_FORUM
 from thread_reader import UserError
 from thread_reader.forums.addresses import address, page_url, post_url
-from thread_reader.forums.dates import Dates
+from thread_reader.forums.dates import PageDates
 from thread_reader.forums.described import Selectors
 from thread_reader.forums.detect import read_page
 from thread_reader.forums.markup import body_of
@@ -86,7 +86,10 @@ def test_a_post_by_an_ignored_member_is_not_deleted(table, forum):
     ],
 )
 def test_dates(footer, shown, wanted, sure):
-    assert Dates(footer, [shown], Clock(START, zone=UTC)).read(shown) == (datetime.fromisoformat(f"{wanted}Z"), sure)
+    assert PageDates(footer, [shown], Clock(START, zone=UTC)).read(shown) == (
+        datetime.fromisoformat(f"{wanted}Z"),
+        sure,
+    )
 
 
 @pytest.mark.parametrize(

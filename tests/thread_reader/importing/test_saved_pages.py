@@ -216,7 +216,7 @@ FORUM = '<html id="vbulletin_html"><body>{}<a href="terms.php">Terms of Service<
 
 
 @pytest.mark.parametrize(
-    ("html", "said"),
+    ("html", "message"),
     [
         ("<title>Making sure you&#39;re not a bot!</title>", "bot check"),
         ('<script src="/.within.website/x/main.mjs"></script>', "bot check"),
@@ -234,8 +234,8 @@ FORUM = '<html id="vbulletin_html"><body>{}<a href="terms.php">Terms of Service<
         (FORUM.format("<div>Index of</div>")[:50], "cut short"),
     ],
 )
-def test_a_page_without_posts_is_named(html, said):
-    with pytest.raises(UserError, match=said):
+def test_a_page_without_posts_is_named(html, message):
+    with pytest.raises(UserError, match=message):
         read(html)
 
 

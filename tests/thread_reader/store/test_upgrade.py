@@ -87,10 +87,10 @@ def test_a_game_of_format_0002_keeps_its_tables_rulings_closers_proofs_and_messa
 def test_the_rulings_and_house_rules_of_format_0002_still_take_effect(tmp_path):
     snapshot = GameFolder.open(stored_by("0002", tmp_path) / "config.toml").snapshot()
     turns = {turn["player"]: turn for turn in json.loads(round_report(snapshot, "summary", 3, "json"))["turns"]}
-    told = {player: [f"{a['action']} {a['verdict']}" for a in turn["actions"]] for player, turn in turns.items()}
-    assert told["Brassneck"][0] == "attack success" and told["Teasel"][:2] == ["defend failure", "recruit-unit failure"]
-    assert told["Marginalia"][1:4:2] == ["convert success", "investigate gm-decides"]
-    assert told["old_gannet"] == ["recruit-unit success"] * 2 + ["hoard-treasure success"] * 3
+    seen = {player: [f"{a['action']} {a['verdict']}" for a in turn["actions"]] for player, turn in turns.items()}
+    assert seen["Brassneck"][0] == "attack success" and seen["Teasel"][:2] == ["defend failure", "recruit-unit failure"]
+    assert seen["Marginalia"][1:4:2] == ["convert success", "investigate gm-decides"]
+    assert seen["old_gannet"] == ["recruit-unit success"] * 2 + ["hoard-treasure success"] * 3
     assert turns["Pennywhistle"]["actions"][0]["total"] == 13
     assert snapshot.game.ledger_after(3).row("realms", "Brassneck").number("treasure") == 2
 

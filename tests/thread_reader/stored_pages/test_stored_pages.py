@@ -171,8 +171,8 @@ def test_a_deleted_post_puts_no_honest_time_in_doubt(table, forum):
 
 def test_a_time_can_be_withdrawn_and_given_again(table, forum):
     cheat(table, forum)
-    said = withdraw_time(table.folder, Choice(batch=2))
-    assert said[-1] == "In round 1, the results change for Ann." and copies(table)[0].seen_at is None
+    lines = withdraw_time(table.folder, Choice(batch=2))
+    assert lines[-1] == "In round 1, the results change for Ann." and copies(table)[0].seen_at is None
     assert "invalid" not in verdicts(table.turn())
     with pytest.raises(UserError, match="Nothing was changed: copy 2 is undated already"):
         withdraw_time(table.folder, Choice([2]))

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from bs4 import BeautifulSoup, Tag
 
 from thread_reader.forums import scraping
-from thread_reader.forums.dates import Dates
+from thread_reader.forums.dates import PageDates
 from thread_reader.forums.links import absolute_url, captured_number, with_query
 from thread_reader.forums.page import Clock, Page, Post
 from thread_reader.forums.scraping import attribute, first_number, parse_html, words_of
@@ -41,7 +41,7 @@ def _is_below_body(tag: Tag) -> bool:
     return scraping.has_class(tag, "after_content", "postfoot", "lastedited", "signature", "attachments")
 
 
-def with_edit_marker(post: Post, marker: str, dates: Dates) -> Post:
+def with_edit_marker(post: Post, marker: str, dates: PageDates) -> Post:
     """Returns the post as edited, by a line like "Last edited by Teasel; Today at 08:11 AM. Reason: typo"."""
     line, *reason = _REASON.split(marker, maxsplit=1)
     editor = _EDITOR.search(line)
@@ -56,7 +56,7 @@ def with_edit_marker(post: Post, marker: str, dates: Dates) -> Post:
     )
 
 
-def _post(post_id: str, parts: dict[str, Tag], dates: Dates) -> Post:
+def _post(post_id: str, parts: dict[str, Tag], dates: PageDates) -> Post:
     message = parts.get(f"#post_message_{post_id}")
     name = parts.get(".username")
     if message is None or name is None:
@@ -101,11 +101,11 @@ def _position(parts: dict[str, Tag]) -> int | None:
     return first_number(r"#(\d+)", words_of(parts.get(".posthead")))
 
 
-def _dates(html: str, items: list[_Item], clock: Clock) -> Dates:
+def _dates(html: str, items: list[_Item], clock: Clock) -> PageDates:
     footer = _FOOTER.search(html)
     shown = [words_of(parts.get(".date")) for _, parts in items]
     markers = (_REASON.split(words_of(parts.get(".lastedited")))[0] for _, parts in items)
-    return Dates(
+    return PageDates(
         words_of(parse_html(footer[1])) if footer else "",
         shown[scraping.oldest_first([post_id for post_id, _ in items])],
         clock,
