@@ -41,7 +41,7 @@ def using(memo: Memo | None) -> Iterator[None]:
 
 
 def remembered(kind: type[T], work: Callable[[], T], *inputs: object) -> T:
-    """What `work` gives. `inputs` must be all that it depends on, and must show all of themselves in `repr`.
+    """Returns what `work` gives. `inputs` must be all that it depends on, and must show in full in `repr`.
 
     The value must be of just the types that `kind` declares, since it comes back by way of JSON.
     """

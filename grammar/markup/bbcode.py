@@ -33,7 +33,7 @@ _ELEMENTS = {
 _SWALLOWS_NEWLINE = {"div", "details", "blockquote", "ul", "ol", "li", "table", "tr", "td", "th"}
 
 
-class Token(NamedTuple):
+class BBToken(NamedTuple):
     """A tag, or the text between two, which has no `name`. A tag's `kind` is text until something pairs it."""
 
     text: str
@@ -50,23 +50,23 @@ class Token(NamedTuple):
         """The `x` of `[url="x"]`."""
         return self.raw_option.strip("\"'“” ")
 
-    def paired_with(self, closing: "Token") -> tuple["Token", "Token"]:
+    def paired_with(self, closing: "BBToken") -> tuple["BBToken", "BBToken"]:
         """Returns this tag and its closing one as a pair, both with this one's option."""
         return self._replace(kind="open"), self._replace(kind="close", text=closing.text)
 
 
-def tokenize(text: str) -> list[Token]:
+def tokenize(text: str) -> list[BBToken]:
     """Returns the tags, not yet paired, and the text between them."""
     tokens, position = [], 0
     for tag in _TAG.finditer(text):
-        tokens += [Token(text[position : tag.start()]), Token(tag[0], tag[1].lower(), tag[2] or "")]
+        tokens += [BBToken(text[position : tag.start()]), BBToken(tag[0], tag[1].lower(), tag[2] or "")]
         position = tag.end()
-    return [token for token in (*tokens, Token(text[position:])) if token.text]
+    return [token for token in (*tokens, BBToken(text[position:])) if token.text]
 
 
-def _paired_tokens(text: str) -> list[Token]:
+def _paired_tokens(text: str) -> list[BBToken]:
     """Pairs each known closing tag with the last open one of its name. Players' pairs may cross each other."""
-    tokens = [Token(token.text) if len(token.raw_option) > _LONGEST_OPTION else token for token in tokenize(text)]
+    tokens = [BBToken(token.text) if len(token.raw_option) > _LONGEST_OPTION else token for token in tokenize(text)]
     unclosed: defaultdict[str, list[int]] = defaultdict(list)
     for index, token in enumerate(tokens):
         if not token.has_slash:
@@ -77,11 +77,11 @@ def _paired_tokens(text: str) -> list[Token]:
     return tokens
 
 
-def _element(tag: Token) -> str:
+def _element(tag: BBToken) -> str:
     return "ol" if tag.name == "list" and tag.raw_option else _ELEMENTS[tag.name]
 
 
-def _paired_html(tag: Token) -> str:
+def _paired_html(tag: BBToken) -> str:
     element, option = _element(tag), escape(tag.option)
     if tag.name in _PRIVATE:
         return PRIVATE_STARTS if tag.kind == "open" else PRIVATE_ENDS
@@ -96,7 +96,7 @@ def _paired_html(tag: Token) -> str:
     return "<br><span>" if tag.name == "hr" else f"<{element}>"
 
 
-def _unpaired_html(tag: Token) -> str:
+def _unpaired_html(tag: BBToken) -> str:
     """Returns a tag with no partner as text, unless it is plainly broken formatting, like `[/b]` or `[color=red]`."""
     if tag.name in LONE_TAGS:
         return "" if tag.has_slash else LONE_TAGS[tag.name]

@@ -26,7 +26,7 @@ from grammar.tagged.features import (
 
 
 class LineClass(Enum):
-    """`SET_ASIDE` is an action's line in the wrong place, and `UNREAD` one that may be an action but is not taken."""
+    """What a line is: `SET_ASIDE` an action in the wrong place, and `UNREAD` perhaps one, but not taken."""
 
     ACTION = auto()
     SET_ASIDE = auto()

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import IntEnum, auto
 
-from grammar.markup.bbcode import LONE_TAGS, Token, tokenize
+from grammar.markup.bbcode import LONE_TAGS, BBToken, tokenize
 
 _WORD = re.compile(r"\n+|[^\s]{1,40} ?|\s")
 # Half of what these tags hold is of no use.
@@ -28,7 +28,7 @@ class _Break(IntEnum):
     END = auto()
 
 
-def nested_tokens(text: str) -> list[Token]:
+def nested_tokens(text: str) -> list[BBToken]:
     """Returns the tokens with their tags paired. A tag that lacks its partner, or crosses another pair, stays text."""
     tokens = tokenize(text)
     unclosed: list[int] = []
@@ -55,7 +55,7 @@ def posted_length(text: str) -> int:
     return len(text.encode("cp1252", errors="xmlcharrefreplace")) + text.count("\n")
 
 
-def _atoms(text: str) -> Iterator[Token]:
+def _atoms(text: str) -> Iterator[BBToken]:
     """Yields the pieces that a cut may fall between: tags, words and spaces."""
     uncut_depth = 0
     for token in nested_tokens(text):
@@ -64,14 +64,14 @@ def _atoms(text: str) -> Iterator[Token]:
         if token.name or uncut_depth:
             yield token
         else:
-            yield from map(Token, _WORD.findall(token.text))
+            yield from map(BBToken, _WORD.findall(token.text))
 
 
-def _starts_row(token: Token) -> bool:
+def _starts_row(token: BBToken) -> bool:
     return token.name == "*" or (token.kind == "open" and token.name == "tr")
 
 
-def _break_before(atoms: Sequence[Token], index: int, open_tags: Sequence[Token]) -> _Break:
+def _break_before(atoms: Sequence[BBToken], index: int, open_tags: Sequence[BBToken]) -> _Break:
     if index == len(atoms):
         return _Break.END
     before, after = atoms[index - 1], atoms[index]
@@ -87,11 +87,11 @@ def _break_before(atoms: Sequence[Token], index: int, open_tags: Sequence[Token]
     return _Break.WORD if before.text[-1].isspace() else _Break.IN_WORD
 
 
-def _closing(open_tags: Sequence[Token]) -> str:
+def _closing(open_tags: Sequence[BBToken]) -> str:
     return "".join(f"[/{tag.name}]" for tag in reversed(open_tags))
 
 
-def _reopening(open_tags: Sequence[Token], first: Token) -> str:
+def _reopening(open_tags: Sequence[BBToken], first: BBToken) -> str:
     """Returns the tags that start the next post. A list that was cut within an item gets a bullet for the rest."""
     return "".join(
         f"{tag.text}[*]" if tag.name == "list" and not (_starts_row(first) and tag is open_tags[-1]) else tag.text
@@ -99,7 +99,7 @@ def _reopening(open_tags: Sequence[Token], first: Token) -> str:
     )
 
 
-def _as_reopened(atoms: Sequence[Token], index: int, room: int) -> Token:
+def _as_reopened(atoms: Sequence[BBToken], index: int, room: int) -> BBToken:
     """Returns a tag as it is written again in the next post. A table brings its row of headings along."""
     tag = atoms[index]
     if tag.name == "table":
@@ -112,7 +112,7 @@ def _as_reopened(atoms: Sequence[Token], index: int, room: int) -> Token:
 def split_into_posts(text: str, room: int) -> list[str]:
     """Returns pieces of at most `room`. What is open at a cut is closed, and opened again in the next piece."""
     atoms, posts, start = list(_atoms(text)), [], 0
-    open_tags: tuple[Token, ...] = ()
+    open_tags: tuple[BBToken, ...] = ()
     while start < len(atoms):
         head = _reopening(open_tags, atoms[start])
         size, best = posted_length(head), None

@@ -1,6 +1,6 @@
 """The GM's own text in each format. It is written in BBCode; nothing else in it is markup."""
 
-from grammar.markup.bbcode import Token
+from grammar.markup.bbcode import BBToken
 from reports.formats.bbcode import nested_tokens
 from reports.formats.styles import STYLES, Style
 
@@ -9,7 +9,7 @@ _EMPHASIS = {"b": "bold", "i": "italic", "u": "underlined", "s": "struck", "stri
 NEWLINE = "\0"
 
 
-def _wrapped(tag: Token, inner: str, source: str, style: Style) -> str:
+def _wrapped(tag: BBToken, inner: str, source: str, style: Style) -> str:
     address = tag.option or source
     if tag.name in ("url", "img") and address.lower().startswith(("http://", "https://")):
         return style.link.format(inner, style.address(address)) if tag.option or style is not STYLES["text"] else inner
