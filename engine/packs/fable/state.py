@@ -12,7 +12,7 @@ class State(RoundState):
 
     def __init__(self, inputs: RoundInputs) -> None:
         super().__init__(inputs)
-        self.fought: set[str] = set()
-        self.rallied: set[Key] = set()
-        self.lost: list[tuple[Row, str]] = []
-        self.looted: list[tuple[str, Money]] = []
+        self.players_in_battle: set[str] = set()
+        self.rallied_towns: set[Key] = set()
+        self.town_fates: list[tuple[Row, str]] = []
+        self.loot_lost: list[tuple[str, Money]] = []

@@ -1,206 +1,197 @@
-"""Marches, the dice of a battle, and what becomes of a town that falls."""
+"""The actions on the map: the first town, marches, the dice of a battle, and what becomes of a town that falls."""
 
 from functools import cached_property
 from math import floor
 
 from engine.ledger.ledger import Row
 from engine.ledger.writer import LedgerWriter
-from engine.packs.fable.actions.economy import a
 from engine.packs.fable.handler import FableHandler
-from engine.packs.fable.lookups.empire import Empire, enlist, listed, row_named
+from engine.packs.fable.lookups.empire import (
+    Empire,
+    add_gains,
+    add_to_list,
+    indefinite,
+    row_named,
+    tally_in,
+    terrain_of,
+)
 from engine.resolve.priced import add_money, balance
 from engine.rules.catalogue import Thing, exact, money
-from engine.rules.pack import named_things
 from engine.rules.table_schema import REALMS
 from grammar.reading import Money
 
 
-class Settle(FableHandler):
+class SettleFirstTown(FableHandler):
     def check(self) -> None:
         if self.term("tiles") < (least := self.pack.figures["start_distance"]):
-            self.violation(f"A first town stands at least {least} tiles from anything else.", code="needs-unmet")
+            self.violation(f"A first town stands at least {least} tiles from anything else.")
 
 
-class Muster(FableHandler):
+class FormArmy(FableHandler):
     def check(self) -> None:
         self.unchecked.append("which units stand where afterwards, until the next notes or the GM's tables say")
 
     def on_success(self, writer: LedgerWriter) -> None:
-        """Who stands where is unknown until the next notes say."""
-        taken = {row.key[1] for row in self.now.armies}
+        """Adds the army, and makes unknown who stands where until the next notes say."""
+        taken = {row.key[1] for row in self.empire_now.armies}
         name = self.term("army") or next(f"Army {n}" for n in range(1, len(taken) + 2) if f"Army {n}" not in taken)
-        if writer.sure and not row_named(self.action.text, self.now.armies):
+        if writer.sure and not row_named(self.action.text, self.empire_now.armies):
             writer.set(writer.ledger.row("armies", self.player, name), "troops", None)
-        for rows, column in ((self.now.towns, "garrison"), (self.now.armies, "troops")):
-            for row in rows:
-                writer.set(row, column, None)
+        for row, column in self.empire_now.unit_lists:
+            writer.set(row, column, None)
 
 
-class Move(FableHandler):
+class MoveArmy(FableHandler):
     def check(self) -> None:
         terrains, reach = self.pack.catalogue["terrain"], self.pack.figures["tiles"]
         army = row_named(self.action.text, self.empire_at_start.armies)
         self.army = army and army.key
         tiles = self.term("tiles") + (self.used[self.army] if army else 0)
         along = [terrains[key].traits for key in self.term("along")]
-        by_road = any(traits.get("road") for traits in along) and not self.said("off_road")
-        if any(terrains[key].traits.get("impassable") for key in self.term("over")) and not any(
-            t.get("crossing") or t.get("road") for t in along
-        ):
+        by_road = any(traits.get("road") for traits in along) and not self.order_says("off_road")
+        has_crossing = any(traits.get("crossing") or traits.get("road") for traits in along)
+        if any(terrains[key].traits.get("impassable") for key in self.term("over")) and not has_crossing:
             self.refuse("moves", "needs-unmet", "No unit can cross water, except by a ford or a bridge.")
-        if self.said("diagonal") and self.pack.chosen("diagonals") == "false":
+        if self.order_says("diagonal") and self.pack.chosen("diagonals") == "false":
             self.refuse("moves", "needs-unmet", "Armies do not move diagonally in this game.")
         if tiles > reach["road"] or (tiles > reach["open"] and not by_road):
-            message = (
-                f"That makes {tiles} tiles. An army moves {reach['open']}, or {reach['road']} if all are on a road."
-            )
-            self.refuse(
-                "moves", "over-limit", message, sure=tiles > reach["road"] or bool(along) or self.said("off_road")
-            )
+            rule = f"An army moves {reach['open']}, or {reach['road']} if all are on a road."
+            sure = tiles > reach["road"] or bool(along) or self.order_says("off_road")
+            self.refuse("moves", "over-limit", f"That makes {tiles} tiles. {rule}", sure)
 
     def on_success(self, writer: LedgerWriter) -> None:
         self.used[self.army] += self.term("tiles")
 
 
 class Fight(FableHandler):
-    """Whatever is aimed at a town or an enemy."""
+    """The base of the orders that are aimed at a town or an enemy."""
 
     @cached_property
     def town(self) -> Row | None:
-        others = [
-            row
-            for row in self.opening.rows("towns")
-            if row.name != self.player and row.text("fate") in (None, "held", "derelict")
-        ]
-        return row_named(self.term("town"), others)
+        standing = (row for row in self.opening.rows("towns") if row.text("fate") in (None, "held", "derelict"))
+        return row_named(self.term("town"), [row for row in standing if row.name != self.player])
 
     @property
     def terrain(self) -> Thing | None:
-        on_record = named_things(self.town.text("terrain") or "", "terrain", self.pack) if self.town else []
-        return next(iter(on_record), super().terrain)
+        return terrain_of(self.town, self.pack) or super().terrain
 
     def check(self) -> None:
         name = self.town.key[1] if self.town else self.term("town")
         first = self.terrain.traits.get("first") if self.terrain else None
         ground = f"on {self.terrain.name}, where the {first} strikes first" if self.terrain and first else ""
-        self.details = {
-            "town": name or "a town",
-            "place": " ".join(filter(None, (name and f"at {name}", ground))) or "in the field",
-        }
+        place = " ".join(filter(None, (name and f"at {name}", ground)))
+        self.details = {"town": name or "a town", "place": place or "in the field"}
         us, them = ("defender", "attacker") if self.term("defending") else ("attacker", "defender")
         claims = {"we_first": us, "they_first": them, "attacker_first": "attacker", "defender_first": "defender"}
-        claimed = {side for cue, side in claims.items() if self.said(cue)}
+        claimed = {side for cue, side in claims.items() if self.order_says(cue)}
         if first and claimed and first not in claimed:
             self.refuse("first", "out-of-order", f"The battle is {ground}.", sure=False)
         most = self.pack.figures["battle_rounds"]
-        if max(self.term("rounds") or 0, 3 * self.said("third_round")) > most:
+        if max(self.term("rounds") or 0, 3 if self.order_says("third_round") else 0) > most:
             self.violation(f"A fight lasts {most} rounds.", sure=False, code="over-limit")
 
 
-class Attack(Fight):
+class JoinBattle(Fight):
     def on_success(self, writer: LedgerWriter) -> None:
-        self.state.fought.add(self.player)
+        self.state.players_in_battle.add(self.player)
         if self.town and not self.term("defending"):
-            self.state.fought.add(self.town.name)
+            self.state.players_in_battle.add(self.town.name)
             self._rally(self.town)
 
     def _rally(self, town: Row) -> None:
-        """A defender's scouts add a unit however the battle goes."""
+        """Adds the unit that a defender's scouts give, however the battle goes."""
         defender, units = Empire(self.opening, town.name, self.pack), self.pack.catalogue["unit"]
         count, cap = defender.row.number("units"), defender.row.number("cap")
+        has_room = count is not None and cap is not None and count < cap
         for unit in (tech.traits["rallies"] for tech in defender.technologies if "rallies" in tech.traits):
             for age in self.pack.catalogue["age"].values():
                 if age.traits["number"] <= (defender.row.number("age") or 1):
                     unit = age.traits.get("upgrades", {}).get(unit, unit)
-            if count is not None and cap is not None and count < cap and town.key not in self.state.rallied:
-                self.state.rallied.add(town.key)
-                enlist(self.state.writer("the town's scouts"), town, "garrison", unit, self.pack)
-                self.state.add_news(
-                    "rally", realm=self.opening.realm_name(town.name), thing=a(units[unit].name), town=town.key[1]
-                )
+            if has_room and town.key not in self.state.rallied_towns:
+                self.state.rallied_towns.add(town.key)
+                add_to_list(self.state.writer("the town's scouts"), town, "garrison", unit, self.pack)
+                realm = self.opening.realm_name(town.name)
+                self.state.add_news("rally", realm=realm, thing=indefinite(units[unit].name), town=town.key[1])
 
 
 class Strike(Fight):
+    """A unit's claim of its attack dice."""
+
     kind = "unit"
 
     def on_success(self, writer: LedgerWriter) -> None:
-        self.state.fought.add(self.player)
+        self.state.players_in_battle.add(self.player)
 
-    def _parts(self, foe: Thing | None, arm: str | None, terrain: Thing | None) -> list[tuple[str, int]]:
+    def _dice_parts(self, foe: Thing | None, arm: str, terrain: Thing) -> list[tuple[str, int]]:
+        """Returns the unit's attack dice against one arm on one terrain, by where they come from."""
         own, arms = self.thing.traits, self.pack.catalogue["arm"]
         edge = 0 if foe and foe.traits.get("steady") else arms[own["arm"]].traits.get("against", {}).get(arm, 0)
-        parts = [
-            *(
-                (tech.name, tech.traits.get("attack", {}).get(self.thing.id, 0))
-                for tech in self.empire_at_start.technologies
-            ),
-            (f"against {arm}", edge + own.get("against", {}).get(arm, 0)),
-            (terrain.name if terrain else "", terrain.traits.get("dice", {}).get(own["arm"], 0) if terrain else 0),
-        ]
+        parts = [(tech.name, self._dice_from(tech)) for tech in self.empire_at_start.technologies]
+        parts.append((f"against {arm}", edge + own.get("against", {}).get(arm, 0)))
+        parts.append((terrain.name, terrain.traits.get("dice", {}).get(own["arm"], 0)))
         return [("attack", own["attack"]), *(part for part in parts if part[1])]
 
+    def _dice_from(self, technology: Thing) -> int:
+        return int(technology.traits.get("attack", {}).get(self.thing.id, 0))
+
     def check(self) -> None:
-        """What the post leaves open may be anything, so the claim need only fit one case."""
+        """Checks the claimed dice. What the post leaves open may be anything, so they need only fit one case."""
         super().check()
         catalogue, dice = self.pack.catalogue, self.term("dice")
         foe = catalogue["unit"].get(self.term("foe"))
-        arms = (
-            [foe.traits["arm"]] if foe else [self.term("foe_arm")] if self.term("foe_arm") else list(catalogue["arm"])
-        )
-        grounds = [self.terrain] if self.terrain else list(catalogue["terrain"].values())
-        cases = [self._parts(foe, arm, terrain) for arm in arms for terrain in grounds]
-        unknown = sum(
-            t.traits.get("attack", {}).get(self.thing.id, 0)
-            for t in catalogue["technology"].values()
-            if self.empire_at_start.knows(t.id) is None
-        )
-        pools = {sum(n for _, n in parts) + more for parts in cases for more in range(unknown + 1)}
+        foe_arm = foe.traits["arm"] if foe else self.term("foe_arm")
+        arms = [foe_arm] if foe_arm else list(catalogue["arm"])
+        terrains = [self.terrain] if self.terrain else list(catalogue["terrain"].values())
+        cases = [self._dice_parts(foe, arm, terrain) for arm in arms for terrain in terrains]
+        possible = (tech for tech in catalogue["technology"].values() if self.empire_at_start.knows(tech.id) is None)
+        extras = range(sum(map(self._dice_from, possible)) + 1)
+        pools = {sum(n for _, n in parts) + extra for parts in cases for extra in extras}
         self.details |= {"thing": self.thing.name, "dice": str(dice)}
         if not any(dice in (pool, pool * self.term("count")) for pool in pools):
-            sum_ = f" ({', '.join(f'{name} {n:+}' for name, n in cases[0])})" if len(pools) == 1 else ""
+            shown = f" ({', '.join(f'{name} {n:+}' for name, n in cases[0])})" if len(pools) == 1 else ""
             due = " or ".join(map(str, sorted(pools)))
-            self.refuse(
-                "dice", "wrong-sum", f"{self.thing.name} would have {due} dice here{sum_}, not {dice}.", sure=False
-            )
+            message = f"{self.thing.name} would have {due} dice here{shown}, not {dice}."
+            self.refuse("dice", "wrong-sum", message, sure=False)
 
 
-class Conquest(Fight):
+class ConquerTown(Fight):
+    """Gives another's town its `fate`: by itself, it destroys the town."""
+
     fate = "destroyed"
 
     def on_success(self, writer: LedgerWriter) -> None:
         if self.town and self.town.text("fate") != "derelict" and self.won:
-            self.state.lost.append((self.town, self.fate))
+            self.state.town_fates.append((self.town, self.fate))
 
 
-class Capture(Conquest):
+class CaptureTown(ConquerTown):
     fate = "captured"
 
     def check(self) -> None:
         super().check()
-        self.room_for_a_town()
-        armies, units = self.now.armies, self.pack.catalogue["unit"]
+        self.check_town_limit()
+        armies, units = self.empire_now.armies, self.pack.catalogue["unit"]
         army = row_named(self.action.text, armies) or (armies[0] if len(armies) == 1 else None)
-        troops = listed(army, "troops", self.pack) if army else None
+        troops = tally_in(army, "troops", self.pack) if army else None
         troops = self.term("troops") if troops is None and self.term("troops") else troops
-        anywhere = self.empire_at_start.most("builds")
+        villagers = self.empire_at_start.most_units_with("builds")
         with_villager = any(units[unit].traits.get("builds") for unit in troops) if troops is not None else None
-        self.require(False if anywhere == 0 else with_villager, "a villager is with the army")
+        self.require(False if villagers == 0 else with_villager, "a villager is with the army")
 
     def on_success(self, writer: LedgerWriter) -> None:
         super().on_success(writer)
         writer.add(self.paying_row, "towns", 1)
         if self.town and self.won:
             ours = writer.ledger.row("towns", self.player, self.town.key[1])
-            writer.fill(
-                ours, garrison="", fate="held", **{c: self.town.value(c) for c in ("buildings", "terrain", "by_water")}
-            )
+            kept = {column: self.town.value(column) for column in ("buildings", "terrain", "by_water")}
+            writer.fill(ours, garrison="", fate="held", **kept)
             if self.town.text("fate") == "derelict":
                 writer.set(self.town, "fate", self.fate)
-            for key, count in (listed(self.town, "buildings", self.pack) or {}).items():
-                self.give(writer, self.pack.catalogue["building"][key], times=count)
+            for key, count in (tally_in(self.town, "buildings", self.pack) or {}).items():
+                add_gains(writer, self.player, self.pack.catalogue["building"][key], times=count)
 
 
-class Pillage(Conquest):
+class PillageTown(ConquerTown):
     fate = "derelict"
 
     def check(self) -> None:
@@ -213,15 +204,14 @@ class Pillage(Conquest):
         self.loot: Money = money({**claimed, **due})
         self.details["got"] = self.spell(self.loot) if due or claimed else "half of its stores"
         if any(amount > due.get(key, amount) for key, amount in claimed.items()):
-            self.refuse(
-                "loot", "wrong-sum", f"A pillage takes half, rounded down: {self.spell(money(due))}.", sure=False
-            )
-        self.unknown = [key for key in stores if key not in due and key not in claimed]
+            message = f"A pillage takes half, rounded down: {self.spell(money(due))}."
+            self.refuse("loot", "wrong-sum", message, sure=False)
+        self.unknown_stores = [key for key in stores if key not in due and key not in claimed]
 
     def on_success(self, writer: LedgerWriter) -> None:
         super().on_success(writer)
         add_money(writer, self.paying_row, self.loot)
-        for key in self.unknown:
+        for key in self.unknown_stores:
             writer.set(self.paying_row, key, None)
         if self.town and self.won:
-            self.state.looted.append((self.town.name, self.loot))
+            self.state.loot_lost.append((self.town.name, self.loot))

@@ -1,4 +1,4 @@
-"""What the ledger knows of one empire. Each reader gives None for what it does not."""
+"""Reads and writes one empire's rows of the ledger. A look-up returns None for what the ledger does not know."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,30 +10,52 @@ from engine.packs.fable.reading.tallies import Tally, read_tally, write_tally
 from engine.rules.catalogue import Thing
 from engine.rules.pack import Pack, named_things
 from engine.rules.table_schema import REALMS
+from grammar.inflection import with_article
+from grammar.lexer.compounds import glossary
+from grammar.lexer.cues import cues_in
 
+# The columns that hold a list, with the kind of thing in each.
 KIND_IN = {"buildings": "building", "garrison": "unit", "troops": "unit"}
 
 
-def listed(row: Row, column: str, pack: Pack) -> Tally | None:
+def tally_in(row: Row, column: str, pack: Pack) -> Tally | None:
     text = row.text(column)
     return None if text is None else read_tally(text, KIND_IN[column], pack)
 
 
-def written(things: Tally, column: str, pack: Pack) -> str:
+def tally_text(things: Tally, column: str, pack: Pack) -> str:
     return write_tally(things, {key: thing.name for key, thing in pack.catalogue[KIND_IN[column]].items()})
 
 
-def enlist(writer: LedgerWriter, row: Row, column: str, thing: str, pack: Pack) -> None:
-    """Adds to the cell's own text, which may name things that only the GM knows."""
+def add_to_list(writer: LedgerWriter, row: Row, column: str, thing: str, pack: Pack) -> None:
+    """Adds a building or a unit to a list. It keeps the cell's own text, which may name things only the GM knows."""
     if (text := writer.current(row).text(column)) is not None:
         things = read_tally(text, KIND_IN[column], pack)
-        ours = written(things, column, pack) == text
-        new = (
-            written(things + Tally([thing]), column, pack)
-            if ours
-            else f"{text}, {pack.catalogue[KIND_IN[column]][thing].name}"
-        )
-        writer.set(row, column, new)
+        if tally_text(things, column, pack) == text:
+            writer.set(row, column, tally_text(things + Tally([thing]), column, pack))
+        else:
+            writer.set(row, column, f"{text}, {pack.catalogue[KIND_IN[column]][thing].name}")
+
+
+def add_gains(writer: LedgerWriter, player: str, thing: Thing, times: int = 1) -> None:
+    """Adds to an empire's figures what a building or a technology gives."""
+    for column, amount in thing.traits.get("gives", {}).items():
+        writer.add(writer.ledger.row(REALMS, player), column, amount * times)
+
+
+def bonus_speaks_of(topic: str, bonus: str, pack: Pack) -> bool:
+    """Returns whether a civilisation's bonus has one of the pack's cues `of_TOPIC`."""
+    return f"of_{topic}" in cues_in(glossary(pack.vocabulary).words(bonus), pack.vocabulary)
+
+
+def terrain_of(town: Row | None, pack: Pack) -> Thing | None:
+    return next(iter(named_things(town.text("terrain") or "", "terrain", pack)), None) if town else None
+
+
+def indefinite(name: str) -> str:
+    """Returns "a Farm", but "Houses" as it is."""
+    plural = name.lower().endswith(("men", "arms", "houses", "archers", "militia", "cavalry"))
+    return name if plural else with_article(name)
 
 
 @dataclass(frozen=True)
@@ -48,9 +70,8 @@ class Empire:
 
     @property
     def age(self) -> Thing | None:
-        return next(
-            (age for age in self.pack.catalogue["age"].values() if age.traits["number"] == self.row.number("age")), None
-        )
+        ages = self.pack.catalogue["age"].values()
+        return next((age for age in ages if age.traits["number"] == self.row.number("age")), None)
 
     @cached_property
     def towns(self) -> list[Row]:
@@ -62,6 +83,11 @@ class Empire:
         return [row for row in self.ledger.rows("armies") if row.name == self.player]
 
     @property
+    def unit_lists(self) -> list[tuple[Row, str]]:
+        """Each row that holds units, with the column that lists them."""
+        return [(town, "garrison") for town in self.towns] + [(army, "troops") for army in self.armies]
+
+    @property
     def town_count(self) -> int | None:
         return len(self.towns) if "towns" in self.ledger.kept and self.towns else self.row.number("towns")
 
@@ -70,48 +96,40 @@ class Empire:
         return named_things(", ".join(self.row.items("technologies")), "technology", self.pack)
 
     def knows(self, technology: str) -> bool | None:
-        return any(known.id == technology for known in self.technologies) or (
-            False if self.row.is_whole("technologies") else None
-        )
+        otherwise = False if self.row.is_whole("technologies") else None
+        return any(known.id == technology for known in self.technologies) or otherwise
 
-    def standing(self, building: str) -> list[Row] | None:
-        """A town for each such building. Every town has its Town Centre, listed or not."""
-        lists = [listed(town, "buildings", self.pack) for town in self.towns]
+    def towns_with(self, building: str) -> list[Row] | None:
+        """Returns a town for each such building. Every town has its Town Centre, listed or not."""
+        lists = [tally_in(town, "buildings", self.pack) for town in self.towns]
         if not lists or None in lists or len(lists) != self.town_count:
             return None
         least = int(self.pack.catalogue["building"][building].traits.get("founds", False))
-        return [
-            town
-            for town, things in zip(self.towns, lists, strict=True)
-            for _ in range(max(least, Tally(things)[building]))
-        ]
+        counts = (max(least, Tally(things)[building]) for things in lists)
+        return [town for town, count in zip(self.towns, counts, strict=True) for _ in range(count)]
 
-    def most(self, trait: str) -> int | None:
-        """How many units with a trait there can be: those listed, and any that the lists leave unaccounted for."""
-        lists = [listed(row, "garrison", self.pack) for row in self.towns] + [
-            listed(row, "troops", self.pack) for row in self.armies
-        ]
+    def most_units_with(self, trait: str) -> int | None:
+        """Returns how many units with a trait there can be: those listed, and any that the lists leave out."""
+        lists = [tally_in(row, column, self.pack) for row, column in self.unit_lists]
         units = sum(filter(None, lists), Tally())
         found = sum(count for unit, count in units.items() if self.pack.catalogue["unit"][unit].traits.get(trait))
         if (whole := self.row.number("units")) is not None and any(things is not None for things in lists):
-            return found + max(0, whole - units.total() - self.from_buildings("units"))
+            return found + max(0, whole - units.total() - self.given_by_buildings("units"))
         return found if lists and None not in lists else None
 
-    def from_buildings(self, column: str) -> int:
-        things = sum(filter(None, (listed(town, "buildings", self.pack) for town in self.towns)), Tally())
-        return sum(
-            count * self.pack.catalogue["building"][key].traits.get("gives", {}).get(column, 0)
-            for key, count in things.items()
-        )
+    def given_by_buildings(self, column: str) -> int:
+        things = sum(filter(None, (tally_in(town, "buildings", self.pack) for town in self.towns)), Tally())
+        catalogue = self.pack.catalogue["building"]
+        return sum(count * catalogue[key].traits.get("gives", {}).get(column, 0) for key, count in things.items())
 
 
 def is_unnamed(row: Row) -> bool:
-    """Like "Town 1"."""
+    """Returns whether a town or an army has only a number, like "Town 1"."""
     return row.key[1][-1:].isdigit()
 
 
 def row_named(text: str | None, rows: list[Row]) -> Row | None:
-    """Of the towns or armies, whose name is the second part of their key."""
+    """Returns the town or the army that a text names. Its name is the second part of its key."""
     by_name = {row.key[1]: row for row in rows}
     exact = [name for name in by_name if name.casefold() in (text or "").casefold()]
     if exact or not text:

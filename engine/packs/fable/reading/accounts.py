@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import groupby, pairwise
 
-from engine.packs.fable.reading.notes import Notes, Station, figures_in
+from engine.packs.fable.reading.notes import EmpireNotes, TownOrArmy, figures_in
 from engine.packs.fable.reading.tallies import Tally, write_tally
 from engine.rules.table_schema import REALMS
 from grammar.lexer.vocabulary import Vocabulary
@@ -16,16 +16,18 @@ _SHORT = 12
 
 
 def _is_gain(amount: Amount, sentence: Sentence) -> bool:
-    """Tells "regain 2 food" from "refill to 2 food", "a quarter of 4 food" and "after the refill: 2 food"."""
+    """Returns whether it is as in "regain 2 food", not "refill to 2", "a quarter of 4" or "after the refill: 2"."""
     before = sentence.words[: amount.start]
-    telling = [word for word in before if word.is_a("REFILL", "PLUS", "HAS", "GAINS", "ARROW", "EQUALS", "SO")]
-    if amount.most is not None or not sentence.words[amount.start].is_a("QUANTITY") or not telling:
+    cue_words = [word for word in before if word.is_a("REFILL", "PLUS", "HAS", "GAINS", "ARROW", "EQUALS", "SO")]
+    if amount.most is not None or not sentence.words[amount.start].is_a("QUANTITY") or not cue_words:
         return False
-    return telling[-1].is_a("PLUS") or (telling[-1].is_a("REFILL") and all(word.key != "after" for word in before[-9:]))
+    return cue_words[-1].is_a("PLUS") or (
+        cue_words[-1].is_a("REFILL") and all(word.key != "after" for word in before[-9:])
+    )
 
 
 def _risen_to(amount: Amount, sentence: Sentence) -> int | None:
-    """The 2 of "wealth 0/5 -> 2/5"."""
+    """Returns the 2 of "wealth 0/5 -> 2/5"."""
     rest = sentence.words[amount.end : amount.end + _SHORT]
     for word, following in pairwise(rest):
         if word.is_a("CURRENCY"):
@@ -36,32 +38,35 @@ def _risen_to(amount: Amount, sentence: Sentence) -> int | None:
 
 
 class Accounts:
-    """`ordered` holds once the reader has met an order. `in_notes` holds from the notes' heading to the next order."""
+    """The accounts of the empire in one post: from before its orders, from after them, and undated.
+
+    `has_order` holds once the reader has met an order. `in_notes` holds from the notes' heading to the next order.
+    """
 
     def __init__(self, sentences: Sequence[Sentence], vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
-        self.opening = self.current = Notes(after=False)
+        self.opening = self.current = EmpireNotes(after=False)
         self.accounts = [self.opening]
-        self.ordered = self.in_notes = False
+        self.has_order = self.in_notes = False
         lines = groupby(sentences, lambda part: part.place.line)
         self._says = {line: frozenset().union(*(part.says for part in parts)) for line, parts in lines}
         self._refills = {sentence.place.line for sentence in sentences if sentence.has("REFILL")}
-        self._sitings = [(s.text.partition(",")[0], s) for s in sentences if not s.mood and s.has("SITS")]
+        self._sites = [(s.text.partition(",")[0], s) for s in sentences if not s.mood and s.has("SITS")]
         self._bonus_line: int | None = None
 
-    def interrupt(self) -> None:
-        self.ordered, self.in_notes, self.current.listing = True, False, None
+    def note_order(self) -> None:
+        self.has_order, self.in_notes, self.current.listing = True, False, None
 
     def _when(self, says: frozenset[str]) -> bool | None:
         return False if "before" in says else True if "after" in says else None
 
-    def _account(self, after: bool | None) -> Notes:
+    def _account(self, after: bool | None) -> EmpireNotes:
         if (account := next((account for account in self.accounts if account.after == after), None)) is None:
-            self.accounts.append(account := Notes(after))
+            self.accounts.append(account := EmpireNotes(after))
         return account
 
-    def heading(self, sentence: Sentence) -> Role | None:
-        """The notes' own heading, or their line for the bonus: neither is ever an order."""
+    def read_heading(self, sentence: Sentence) -> Role | None:
+        """Reads the notes' own heading, or their line for the bonus. Neither is ever an order."""
         start, line = sentence.said[:3], sentence.place.line
         if line == self._bonus_line or (sentence.has("COLON") and any(word.is_a("BONUS") for word in start)):
             earlier = self.opening.figures["bonus"] if line == self._bonus_line else None
@@ -72,26 +77,27 @@ class Accounts:
         if named or len(sentence.said) >= _SHORT or not any(word.is_a("NOTES") for word in start):
             return None
         when = self._when(self._says[line])
-        early = not self.ordered and (when is None or line in self._refills)
+        early = not self.has_order and (when is None or line in self._refills)
         self.current, self.in_notes = self._account(False if early else when), True
         self.current.read_figures(sentence)
         return Role.HEADING
 
     def read(self, sentence: Sentence) -> Role | None:
         if sentence.has("REFILL") and sentence.has("CURRENCY"):
-            return self._refill(sentence)
-        if sentence.mood and not (self.in_notes or (sentence.mood == "past" and not self.ordered)):
+            return self._read_refill(sentence)
+        if sentence.mood and not (self.in_notes or (sentence.mood == "past" and not self.has_order)):
             return None
         starts = any(word.is_a("TECHS", "TOWN", "ARMY", "GARRISON", "BUILDINGS") for word in sentence.said[:1])
-        if self.ordered and not self.in_notes and (starts or sentence.has("LEVEL") or sentence.text[:2] == "--"):
+        if self.has_order and not self.in_notes and (starts or sentence.has("LEVEL") or sentence.text[:2] == "--"):
             self.current, self.in_notes = self._account(None), True
         notes = self.current
-        if (self.in_notes or not self.ordered) and (notes.read_technologies(sentence) or notes.read_station(sentence)):
+        takes_lists = self.in_notes or not self.has_order
+        if takes_lists and (notes.read_technologies(sentence) or notes.read_place(sentence)):
             if sentence.has("XP", "CAP"):
                 notes.read_figures(sentence)
             return Role.BOOKKEEPING
-        when = self._when(sentence.says) if self.ordered else False
-        if self.in_notes and (when is None or not self.ordered):
+        when = self._when(sentence.says) if self.has_order else False
+        if self.in_notes and (when is None or not self.has_order):
             when = notes.after
         elif when is None:
             when = bool(sentence.amounts or sentence.has("UNITS"))
@@ -99,8 +105,8 @@ class Accounts:
             return None
         return Role.BOOKKEEPING if when is not False or self.in_notes else Role.SCORES
 
-    def _refill(self, sentence: Sentence) -> Role:
-        """What a player claims of the refill is checked. Before the orders, it changes what they start with."""
+    def _read_refill(self, sentence: Sentence) -> Role:
+        """Reads what a player claims of the refill. Before the orders, it changes what they start with."""
         figures, stocks = self.opening.figures, dict[str, Fraction | int]()
         gains: dict[str, Fraction | int] = {
             str(phrase.all("CURRENCY")[0].means()): phrase.value("QUANTITY") or 0
@@ -117,7 +123,9 @@ class Accounts:
             elif amount.most is not None or not sentence.words[amount.start - 1].is_a("OF", "WE", "MOST"):
                 stocks[amount.currency] = amount.value
         figures |= {f"regains_{currency}": gain for currency, gain in gains.items()}
-        if self.ordered or (sentence.mood == "plan" or (figures.keys() & gains.keys() and "closing" in sentence.says)):
+        if self.has_order or (
+            sentence.mood == "plan" or (figures.keys() & gains.keys() and "closing" in sentence.says)
+        ):
             figures |= {f"refilled_{currency}": stock for currency, stock in stocks.items()}
             return Role.BOOKKEEPING
         for currency in gains.keys() | stocks.keys():
@@ -128,11 +136,11 @@ class Accounts:
                 figures.setdefault(f"regains_{currency}", stocks[currency] - was)
         return Role.BOOKKEEPING
 
-    def _is_after(self, notes: Notes, actions: Sequence[Action]) -> bool:
-        """Unlabelled notes below the orders are from after them, unless they lack something that the orders make."""
+    def _is_after(self, notes: EmpireNotes, actions: Sequence[Action]) -> bool:
+        """Returns whether notes are from after the orders. Undated ones are, unless they lack what those make."""
         if notes.after is not None:
             return notes.after
-        have = sum((Tally(place.buildings) + Tally(place.units) for place in notes.stations), Tally(notes.technologies))
+        have = sum((Tally(place.buildings) + Tally(place.units) for place in notes.places), Tally(notes.technologies))
         ages = dict(enumerate(self.vocabulary.names["AGE"], 1))
         have[ages.get(notes.figures.get("age", 0), notes.figures.get("age", ""))] = 1
         shown = {
@@ -141,32 +149,30 @@ class Accounts:
             **dict.fromkeys(("build", "train", "hire"), bool(notes.towns)),
         }
         made = Tally(action.thing for action in actions if shown.get(action.id) and action.thing not in (None, "road"))
-        return (
-            not made - have
-            if made
-            else any(action.price and action.id not in shown for action in actions) or not any(shown.values())
-        )
+        if made:
+            return not made - have
+        return any(action.price and action.id not in shown for action in actions) or not any(shown.values())
 
     def _name(self, kind: str, key: str) -> str:
         return self.vocabulary.names[kind][key][0]
 
-    def _cells(self, station: Station) -> Iterator[tuple[str, str]]:
-        names = {
-            kind: {key: self._name(kind, key) for key in self.vocabulary.names[kind]} for kind in ("BUILDING", "UNIT")
-        }
-        if station.units is not None:
-            yield "troops" if station.army else "garrison", write_tally(station.units, names["UNIT"]) or "none"
-        if station.army:
+    def _list(self, kind: str, things: Tally) -> str:
+        return write_tally(things, {key: self._name(kind, key) for key in things})
+
+    def _cells(self, place: TownOrArmy) -> Iterator[tuple[str, str]]:
+        if place.units is not None:
+            yield "troops" if place.army else "garrison", self._list("UNIT", place.units) or "none"
+        if place.army:
             return
-        for subject, sentence in self._sitings:
-            if station.terrain is None and station.name in subject:
-                station.read_ground(sentence.words, sentence)
-        if station.buildings:
-            yield "buildings", write_tally(station.buildings, names["BUILDING"])
-        if station.terrain:
-            yield "terrain", self._name("TERRAIN", station.terrain)
-        if station.by_water is not None:
-            yield "by_water", "yes" if station.by_water else "no"
+        for subject, sentence in self._sites:
+            if place.terrain is None and place.name in subject:
+                place.read_ground(sentence.words, sentence)
+        if place.buildings:
+            yield "buildings", self._list("BUILDING", place.buildings)
+        if place.terrain:
+            yield "terrain", self._name("TERRAIN", place.terrain)
+        if place.by_water is not None:
+            yield "by_water", "yes" if place.by_water else "no"
 
     def stated(self, actions: Sequence[Action]) -> Iterator[Stated]:
         for notes in sorted(self.accounts, key=lambda notes: notes.after is not None):
@@ -178,6 +184,6 @@ class Accounts:
             if any(town.buildings for town in notes.towns):
                 cells["towns"] = max(len(notes.towns), cells.get("towns", 0))
             yield from (Stated(REALMS, (), column, str(value), after) for column, value in cells.items())
-            for station in notes.stations:
-                table = "armies" if station.army else "towns"
-                yield from (Stated(table, (station.name,), *cell, after) for cell in self._cells(station))
+            for place in notes.places:
+                table = "armies" if place.army else "towns"
+                yield from (Stated(table, (place.name,), *cell, after) for cell in self._cells(place))

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
-from engine.packs.fable.reading.tallies import phrases, thing_of
+from engine.packs.fable.reading.tallies import order_phrases, thing_of
 from grammar.lexer.words import Word, Words
 from grammar.phrases.amounts import Amount, find_amounts
 from grammar.phrases.scanner import Phrase
@@ -18,8 +18,12 @@ VERBS = (*MAKING, "ADVANCE", "EXCHANGE", "LOAD", "MOVE", "ATTACK", "CAPTURE", "P
 _LONGEST_SUBJECT = 5
 
 
+def _is_joint(word: Word) -> bool:
+    return word.is_a("COMMA", "AND") or word.key == "then"
+
+
 def proper_name(words: Words) -> str | None:
-    """The words with capitals that these start with."""
+    """Returns the capitalized words that these start with."""
     name: list[str] = []
     for word in words[:4]:
         if not word.text[0].isupper() or (not name and (word.meanings or word.is_a("WE"))):
@@ -28,28 +32,31 @@ def proper_name(words: Words) -> str | None:
     return " ".join(name) or None
 
 
-def terrains(words: Words, beside: bool = False) -> list[str]:
-    """Those that it is on, and not just `beside`. "Oak Ford" is a name."""
+def terrains_in(words: Words, beside: bool = False) -> list[str]:
+    """Returns the terrains that something is on, and with `beside` those it is next to. "Oak Ford" is only a name."""
+    ruled_out_by = ("DENIES",) if beside else ("DENIES", "BESIDE")
     return [
         terrain
         for index, word in enumerate(words)
         if (terrain := word.means("TERRAIN"))
-        and not any(other.is_a("DENIES", *["BESIDE"] * (not beside)) for other in words[max(0, index - 3) : index])
+        and not any(other.is_a(*ruled_out_by) for other in words[max(0, index - 3) : index])
         and not (index > 1 and word.text[0].isupper() and proper_name(words[index - 1 : index]))
     ]
 
 
 @dataclass
-class Order:
+class ParsedOrder:
+    """An order as it is read. `terms` are its other details, and `wording` its clause, in a sentence of several."""
+
     action: str
     thing: str | None = None
     price: Money = field(default_factory=dict)
     terms: dict[str, Any] = field(default_factory=dict)
-    deed: str = ""
+    wording: str = ""
 
 
 @dataclass(frozen=True)
-class Clause:
+class OrderClause:
     words: Words
 
     @cached_property
@@ -58,15 +65,15 @@ class Clause:
 
     @cached_property
     def phrases(self) -> list[Phrase]:
-        return phrases(self.words)
+        return order_phrases(self.words)
 
     @cached_property
     def amounts(self) -> list[Amount]:
-        """Those like "2 food". "Food 2/3" is bookkeeping."""
+        """The amounts like "2 food". "Food 2/3" is bookkeeping."""
         return [a for a in find_amounts(self.words) if a.most is None and self.words[a.start].is_a("QUANTITY")]
 
     def verb(self, *kinds: str) -> int | None:
-        """Where the first such word is outside brackets, unless it is denied or a noun: "no research", "the attack"."""
+        """Returns the index of the first such verb outside brackets. "No research" and "the attack" have none."""
         for index, word in enumerate(self.words):
             before = self.words[max(0, index - 3) : index]
             if word.is_a(*kinds) and not self.depths[index] and not (before and before[-1].is_a("THE", "A", "THEY")):
@@ -74,9 +81,9 @@ class Clause:
         return None
 
     def wording(self, sentence: Sentence) -> str:
-        """Without the sentence's bullet, or the joint to the next clause."""
+        """Returns the clause's text, without the sentence's bullet or the joint to the next clause."""
         words = list(self.words[sentence.head.after_marker if sentence.listed and not self.words[0].start else 0 :])
-        while words[1:] and (words[-1].is_a("COMMA", "AND", "STOP") or words[-1].key == "then"):
+        while words[1:] and (words[-1].is_a("STOP") or _is_joint(words[-1])):
             words.pop()
         return sentence.line.text[words[0].start : words[-1].end]
 
@@ -85,7 +92,7 @@ class Clause:
 
     @property
     def tells_of_a_find(self) -> bool:
-        """After a subject, and with no price set apart, "found" is more likely of finding than of founding."""
+        """Whether "found" is likely of finding, not of founding: it has a subject, and no price is set apart."""
         apart = any(self.is_at(run[0].start - 1, "MARK", "IN", "SPENDING") for run in self.prices)
         return not apart and any(word.key == "found" and self.is_at(n - 1, "WORD") for n, word in enumerate(self.words))
 
@@ -93,12 +100,8 @@ class Clause:
         values = (phrase.value("QUANTITY") for phrase in self.phrases if phrase.name == name)
         return [1 if value is None else value for value in values]
 
-    def _word(self, index: int) -> Word | None:
-        return self.words[index] if 0 <= index < len(self.words) else None
-
     def is_at(self, index: int, *kinds: str) -> bool:
-        word = self._word(index)
-        return word is not None and word.is_a(*kinds)
+        return 0 <= index < len(self.words) and self.words[index].is_a(*kinds)
 
     @cached_property
     def prices(self) -> list[list[Amount]]:
@@ -117,9 +120,9 @@ class Clause:
         return runs
 
     def objects(self, verb: int, kinds: tuple[str, ...]) -> Iterator[tuple[Phrase, str]]:
-        """What is made, with its kind: "a Farm and two Mines", but not "at the Barracks"."""
+        """Yields what a verb makes, with its kind: "a Farm and two Mines", but not "at the Barracks"."""
         found = False
-        for item in phrases(self.words[verb + 1 :]):
+        for item in order_phrases(self.words[verb + 1 :]):
             start, end = item.start + verb + 1, item.end + verb + 1
             kind = "building" if item.name == "town" else next((k for k in kinds if thing_of(item, k)), None)
             if item.name not in ("item", "town") or kind not in kinds or self.depths[start] > self.depths[max(verb, 0)]:
@@ -130,11 +133,7 @@ class Clause:
                 return
             if found:
                 counted = len(item.parts) > 1 or end == len(self.words) or self.is_at(end, "MARK", "AND", "IN", "FROM")
-                fits = (
-                    counted
-                    and item.name == "item"
-                    and (lead[-1].is_a("AND", "COMMA", "PLUS") or lead[-1].key == "then")
-                )
+                fits = counted and item.name == "item" and (lead[-1].is_a("PLUS") or _is_joint(lead[-1]))
             else:
                 paid = self.is_at(verb, "PAY") or (lead and lead[-1].key == "on" and len(lead) < 3)
                 fits = len(lead) < 8 and bool(paid or not (lead and lead[-1].is_a("IN", "BESIDE", "WITH", "DENIES")))
@@ -143,13 +142,13 @@ class Clause:
                 yield Phrase(item.name, start, end, item.parts), str(kind)
 
     def place(self, start: int = 0) -> str | None:
-        """The name after "in" or "at", by preference from `start` on."""
+        """Returns the name after "in" or "at", by preference from `start` on."""
         order = (*range(start, len(self.words)), *range(start))
         names = (proper_name(self.words[n + 1 :]) for n in order if self.words[n].key in ("in", "at"))
         return next(filter(None, names), None)
 
     def name_after(self, start: int) -> str | None:
-        """What a new town or a target is called."""
+        """Returns what a new town or a target is called."""
         named = [n + 1 for n, word in enumerate(self.words) if word.is_a("NAMED")]
         later = [
             n
@@ -159,16 +158,14 @@ class Clause:
         return next(filter(None, (proper_name(self.words[n:]) for n in (*named, *later))), None)
 
 
-def clauses(words: Words) -> list[Clause]:
+def split_clauses(words: Words) -> list[OrderClause]:
     depths = bracket_depths(words)
     verbs = [n for n, word in enumerate(words) if word.is_a(*VERBS) and not depths[n]]
     cuts = []
     for earlier, verb in pairwise(verbs):
         reach = range(verb - 1, max(earlier, verb - _LONGEST_SUBJECT - 2), -1)
-        joint = next(
-            (n for n in reach if not depths[n] and (words[n].is_a("COMMA", "AND") or words[n].key == "then")), None
-        )
+        joint = next((n for n in reach if not depths[n] and _is_joint(words[n])), None)
         noun = words[verb].is_a("TECHNOLOGY") and not any(word.is_a("CURRENCY") for word in words[verb : verb + 3])
         if joint and not noun and not any(word.is_a("CURRENCY") for word in words[joint:verb]):
             cuts.append(joint + 1)
-    return [Clause(words[start:end]) for start, end in pairwise((0, *cuts, len(words)))]
+    return [OrderClause(words[start:end]) for start, end in pairwise((0, *cuts, len(words)))]

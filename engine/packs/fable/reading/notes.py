@@ -4,19 +4,19 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any
 
-from engine.packs.fable.reading.clauses import proper_name, terrains
+from engine.packs.fable.reading.clauses import proper_name, terrains_in
 from engine.packs.fable.reading.tallies import Tally, tally
 from grammar.lexer.words import Word, Words, spoken
 from grammar.phrases.scanner import Phrase, grammar
 from grammar.prose.sentences import Sentence
 
 _LONGEST_HEADER = 30
-_MOST_STATIONS = 40
+_MOST_PLACES = 40
 _NO_NAME = ("QUANTITY", "X", "A", "AND", "GARRISON", "BUILDINGS", "UNITS", "NONE")
 
 
 def figures_in(words: Words) -> list[Phrase]:
-    """Those that say what the empire has, and not what something needs or gives."""
+    """Returns the figures that say what the empire has, and not what something needs or gives."""
 
     def is_asked(phrase: Phrase) -> bool:
         near = (*words[max(0, phrase.start - 2) : phrase.start], *words[phrase.end : phrase.end + 1])
@@ -25,26 +25,23 @@ def figures_in(words: Words) -> list[Phrase]:
     return [p for p in grammar("notes", __package__).scan(words) if p.name != "aside" and not is_asked(p)]
 
 
-def _tells_stock(sentence: Sentence) -> bool:
-    """Whether its sums of money are the empire's stores, and not a price, a yield or another's."""
+def _gives_stores(sentence: Sentence) -> bool:
+    """Returns whether its sums of money are the empire's stores, and not a price, a yield or another's."""
     amounts = sentence.amounts
     outside = spoken([w for n, w in enumerate(sentence.words) if not any(a.start <= n < a.end for a in amounts)])
     if any(word.is_a("PAY", "NEED", "THEY", "SPENDING") for word in outside) and not any(a.most for a in amounts):
         return False
-    if (
-        sentence.has("HAS")
-        and not sentence.has("WE", "TITLE", "REALM", "STORES")
-        and not sentence.says & {"before", "after"}
-    ):
+    timed = bool(sentence.says & {"before", "after"})
+    if sentence.has("HAS") and not sentence.has("WE", "TITLE", "REALM", "STORES") and not timed:
         return False
     plain = any(amount.most is not None or sentence.words[amount.start].is_a("CURRENCY") for amount in amounts)
-    cued = sentence.has("HAS", "STORES", "XP", "ROUND") or bool(sentence.says & {"before", "after"})
+    cued = sentence.has("HAS", "STORES", "XP", "ROUND") or timed
     return plain or (cued and not sentence.has("BUILD", "TRAIN", "HIRE")) or all(w.is_a("AND", "AGE") for w in outside)
 
 
 @dataclass
-class Station:
-    """A town or an army. What the notes leave out is None."""
+class TownOrArmy:
+    """A town or an army as the notes give it. What they leave out is None."""
 
     name: str
     army: bool = False
@@ -55,23 +52,25 @@ class Station:
     by_water: bool | None = None
 
     def read_name(self, words: Words) -> Words:
-        """Takes the name that the words start with, if any, and gives the rest."""
+        """Takes the name that the words start with, if any, and returns the rest."""
 
-        def goes_on(index: int) -> bool:
+        def is_in_name(index: int) -> bool:
             word, following = words[index], words[index + 1 : index + 2]
             joins = word.text in "-'" and any(other.start == word.end and not other.is_mark for other in following)
             return not word.is_a("HAS", "SITS") and (joins or not word.is_mark)
 
         start = next((n for n, word in enumerate(words) if not word.is_mark), len(words))
-        name = [words[index] for index in takewhile(goes_on, range(start, len(words)))]
+        name = [words[index] for index in takewhile(is_in_name, range(start, len(words)))]
         if all(word.meanings or word.is_a(*_NO_NAME) for word in name):
             return words
-        self.name = "".join(" " * (n > 0 and w.start > name[n - 1].end) + w.text for n, w in enumerate(name))
+        self.name = "".join(f" {w.text}" if n and w.start > name[n - 1].end else w.text for n, w in enumerate(name))
         self.named = True
         return words[start + len(name) :]
 
     def read_ground(self, words: Words, sentence: Sentence) -> None:
-        self.terrain = next((terrain for terrain in terrains(words) if terrain not in ("water", "road")), self.terrain)
+        self.terrain = next(
+            (terrain for terrain in terrains_in(words) if terrain not in ("water", "road")), self.terrain
+        )
         if sentence.says & {"dry", "wet"}:
             self.by_water = "dry" not in sentence.says
 
@@ -86,28 +85,31 @@ class Station:
 
 
 @dataclass
-class Notes:
-    """`after` is None if they do not say whether they are from before the orders. `listing` is the list under way."""
+class EmpireNotes:
+    """One account of an empire. Each `read_` method returns whether the sentence was of its kind.
+
+    `after` is whether it is from after the orders, or None if it does not say. `listing` is the list under way.
+    """
 
     after: bool | None
     figures: dict[str, Any] = field(default_factory=dict)
     technologies: list[str] | None = None
-    stations: list[Station] = field(default_factory=list)
+    places: list[TownOrArmy] = field(default_factory=list)
     listing: str | None = None
 
     @property
-    def towns(self) -> list[Station]:
-        return [station for station in self.stations if not station.army]
+    def towns(self) -> list[TownOrArmy]:
+        return [place for place in self.places if not place.army]
 
-    def _open(self, army: bool) -> Station:
-        number = sum(station.army == army for station in self.stations) + 1
-        self.stations.append(Station(f"{'Army' if army else 'Town'} {number}", army))
-        self.listing = "station"
-        return self.stations[-1]
+    def _open(self, army: bool) -> TownOrArmy:
+        number = sum(place.army == army for place in self.places) + 1
+        self.places.append(TownOrArmy(f"{'Army' if army else 'Town'} {number}", army))
+        self.listing = "place"
+        return self.places[-1]
 
     def read_figures(self, sentence: Sentence) -> bool:
         found: dict[str, Any] = {}
-        for amount in sentence.amounts if _tells_stock(sentence) else ():
+        for amount in sentence.amounts if _gives_stores(sentence) else ():
             if not (amount.start and sentence.words[amount.start - 1].is_a("PLUS", "MOST")):
                 found.setdefault(amount.currency, amount.value)
             if amount.most is not None:
@@ -119,80 +121,71 @@ class Notes:
             elif phrase.name in ("units", "cap") and len(values) == 2:
                 found["units"], found["cap"] = values
             elif phrase.name in ("units", "towns") and phrase.parts[0][0] == "QUANTITY":
-                found |= (
-                    {phrase.name: values[0]} if sentence.has("WE", "CAP", "AGE") and not sentence.has("THEY") else {}
-                )
+                if sentence.has("WE", "CAP", "AGE") and not sentence.has("THEY"):
+                    found[phrase.name] = values[0]
             elif phrase.name != "gain":
                 found[phrase.name] = values[0]
-        if (ages := sentence.named("AGE")) and "age" not in found and self._tells_age(sentence, bool(found)):
+        if (ages := sentence.named("AGE")) and "age" not in found and self._gives_age(sentence, bool(found)):
             found["age"] = ages[0]
         self.figures |= found
         return bool(found)
 
-    def _tells_age(self, sentence: Sentence, among_figures: bool) -> bool:
+    def _gives_age(self, sentence: Sentence, among_figures: bool) -> bool:
         at = next(n for n, word in enumerate(sentence.words) if word.is_a("AGE"))
         before = {word.key for word in sentence.words[max(0, at - 2) : at]}
         if sentence.has("LEVEL"):
             return True
         if "age" in self.figures or before & {"to", "for", "of", "into", "until", "reach", "toward", "towards"}:
             return False
-        return (
-            among_figures or sentence.has("ROUND") or len(sentence.said) < 4 or ("in" in before and sentence.has("WE"))
-        )
+        we_are_in = "in" in before and sentence.has("WE")
+        return among_figures or sentence.has("ROUND") or len(sentence.said) < 4 or we_are_in
 
     def read_technologies(self, sentence: Sentence) -> bool:
-        said, named = sentence.said, sentence.named("TECHNOLOGY")
-        labelled = any(word.is_a("TECHS") for word in said[:4]) and not sentence.has("LEVEL")
-        heads = labelled and (named or sentence.has("NONE") or (len(said) < 5 and not sentence.has("QUANTITY")))
-        leads = any(word.is_a("TECHNOLOGY", "NONE") for word in said[:1]) or (named and sentence.has("AGE", "ERA"))
+        words, named = sentence.said, sentence.named("TECHNOLOGY")
+        labelled = any(word.is_a("TECHS") for word in words[:4]) and not sentence.has("LEVEL")
+        heads = labelled and (named or sentence.has("NONE") or (len(words) < 5 and not sentence.has("QUANTITY")))
+        leads = any(word.is_a("TECHNOLOGY", "NONE") for word in words[:1]) or (named and sentence.has("AGE", "ERA"))
         if not (heads or (self.listing == "technologies" and leads)):
             return False
         self.listing = "technologies"
         self.technologies = list(dict.fromkeys((*(self.technologies or ()), *named)))
         return True
 
-    def _header(self, sentence: Sentence) -> Words | None:
-        """Opens a town or an army at "Town 1:", "--Name--" or "Name: Farm, Mine", and gives the words that follow."""
+    def _read_header(self, sentence: Sentence) -> Words | None:
+        """Opens a town or an army at "Town 1:", "--Name--" or "Name: Farm, Mine", and returns the words after."""
         text = sentence.text
         words = sentence.words[sentence.head.after_marker if sentence.listed and text[:2] != "--" else 0 :]
         if len(words) > 1 and words[0].is_a("TOWN", "ARMY") and words[1].is_a("QUANTITY", "COLON"):
             self._open(words[0].is_a("ARMY"))
             return words[2:]
-        last = self.stations[-1] if self.listing == "station" else None
+        last = self.places[-1] if self.listing == "place" else None
         if last and not last.named and last.buildings is last.units is None:
             return words if len(sentence.said) < _LONGEST_HEADER else None
-        dashed = (
-            text.startswith(("--", "—", "–")) and text.rstrip(" .").endswith(("-", "—", "–", ")")) and sentence.said
-        )
-        named = (
-            proper_name(words) and not words[0].is_a("BUILDINGS", "GARRISON") and sentence.has("COLON", "HAS", "OPEN")
-        )
+        dashed = text.startswith(("--", "—", "–")) and text.rstrip(" .").endswith(("-", "—", "–", ")"))
+        has_name = proper_name(words) and not words[0].is_a("BUILDINGS", "GARRISON")
+        named = has_name and sentence.has("COLON", "HAS", "OPEN")
         # However its name is written, a list that opens with a Town Centre is a town's.
         first = next((n for n, word in enumerate(words) if word.meanings), 0)
-        centred = (
-            first > 1 and words[first].means("BUILDING") == "town-centre" and words[first - 1].is_a("COLON", "DASH")
-        )
-        labelled = centred and first < 5 and not words[0].is_a("BUILDINGS")
+        has_centre = 1 < first < 5 and words[first].means("BUILDING") == "town-centre"
+        labelled = has_centre and words[first - 1].is_a("COLON", "DASH") and not words[0].is_a("BUILDINGS")
         if dashed or ((named or labelled) and tally(words, "building").total() > 1 and not sentence.amounts):
             self._open(False)
             return words
         return None
 
-    def _goes_on(self, said: list[Word], sentence: Sentence) -> bool:
-        labelled = said[0].is_a("GARRISON", "BUILDINGS") or said[0].key in ("terrain", "location")
-        things = sum(bool(word.meanings) and not word.is_a("AGE", "CURRENCY") for word in said)
-        listed = (
-            self.listing == "station" and not sentence.amounts and (2 * things >= len(said) or said[0].is_a("NONE"))
-        )
-        return listed or (labelled and sentence.has("COLON", "DASH"))
+    def _continues_list(self, words: list[Word], sentence: Sentence) -> bool:
+        labelled = words[0].is_a("GARRISON", "BUILDINGS") or words[0].key in ("terrain", "location")
+        things = sum(bool(word.meanings) and not word.is_a("AGE", "CURRENCY") for word in words)
+        is_list = not sentence.amounts and (2 * things >= len(words) or words[0].is_a("NONE"))
+        return (self.listing == "place" and is_list) or (labelled and sentence.has("COLON", "DASH"))
 
-    def read_station(self, sentence: Sentence) -> bool:
-        if not sentence.said or len(self.stations) > _MOST_STATIONS:
+    def read_place(self, sentence: Sentence) -> bool:
+        if not sentence.said or len(self.places) > _MOST_PLACES:
             return False
-        header = self._header(sentence)
-        if header is None and not self._goes_on(sentence.said, sentence):
+        header = self._read_header(sentence)
+        if header is None and not self._continues_list(sentence.said, sentence):
             return False
-        station = self.stations[-1] if self.stations else self._open(False)
-        station.read_lists(sentence.words if header is None else station.read_name(header), sentence)
-        self.listing = "station"
+        place = self.places[-1] if self.places else self._open(False)
+        place.read_lists(sentence.words if header is None else place.read_name(header), sentence)
+        self.listing = "place"
         return True

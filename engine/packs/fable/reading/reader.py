@@ -5,8 +5,16 @@ from itertools import count
 from typing import ClassVar
 
 from engine.packs.fable.reading.accounts import Accounts
-from engine.packs.fable.reading.army_orders import CONQUESTS, spoils, strike
-from engine.packs.fable.reading.clauses import MAKING, VERBS, Clause, Order, clauses, proper_name, terrains
+from engine.packs.fable.reading.army_orders import CONQUESTS, read_spoils, read_strike
+from engine.packs.fable.reading.clauses import (
+    MAKING,
+    VERBS,
+    OrderClause,
+    ParsedOrder,
+    proper_name,
+    split_clauses,
+    terrains_in,
+)
 from engine.packs.fable.reading.notes import figures_in
 from engine.packs.fable.reading.orders import ACTION_FOR, orders_in
 from engine.packs.fable.reading.tallies import tally
@@ -20,43 +28,43 @@ from grammar.reading import Role
 
 _SHORT = 12
 _LEADS = ("FILLER", "MARK", "QUANTITY", "THE", "UNIT", "BUILDING", "ARMY", "TOWN", "FRESH", "GARRISON")
-_Deeds = frozenset[tuple[str, str | None]]
+_Signature = frozenset[tuple[str, str | None]]
 _FIRST_BLOW = frozenset(("we_first", "they_first", "attacker_first", "defender_first"))
 
 
 @dataclass
 class _Found:
-    """Orders that are not `firm` might be story: their sentence has no price or bullet, and is no command."""
+    """A sentence's orders. They might be story unless `firm`: with a price or a bullet, or worded as a command."""
 
     sentence: Sentence
-    orders: list[Order]
+    orders: list[ParsedOrder]
     firm: bool
 
     @property
-    def deeds(self) -> _Deeds:
+    def signature(self) -> _Signature:
         return frozenset((order.action, order.thing) for order in self.orders)
 
 
 def _has_capitals(sentence: Sentence) -> bool:
-    """Whether it writes a thing's name as the rules do."""
+    """Returns whether it writes a thing's name as the rules do."""
     return any(w.is_a("UNIT", "BUILDING", "TECHNOLOGY", "AGE") and w.text[0].isupper() for w in sentence.words[1:])
 
 
-def _has_figures(orders: list[Order]) -> bool:
+def _has_figures(orders: list[ParsedOrder]) -> bool:
     return any(order.price or order.terms.get("tiles") or order.terms.get("dice") for order in orders)
 
 
-def _take_from_before(order: Order, earlier: list[Sentence]) -> None:
-    """The sentences just above may give a new town's ground, or what the victim of a pillage holds."""
+def _take_from_before(order: ParsedOrder, earlier: list[Sentence]) -> None:
+    """Adds what the sentences just above give of a new town's ground, or of what a pillage's victim holds."""
     for sentence in (sentence for sentence in reversed(earlier) if sentence.mood in (None, "past")):
-        ground = [terrain for terrain in terrains(sentence.words) if terrain not in ("road", "water")]
+        ground = [terrain for terrain in terrains_in(sentence.words) if terrain not in ("road", "water")]
         if order.thing == "town-centre" and len(ground) == 1 and sentence.has("TILE"):
             order.terms["terrain"] = order.terms.get("terrain") or ground[0]
         if order.action == "pillage" and sentence.has("HAS") and not any(word.is_a("WE") for word in sentence.said[:2]):
-            order.terms.setdefault("theirs", spoils(Clause(sentence.words)).get("theirs"))
+            order.terms.setdefault("theirs", read_spoils(OrderClause(sentence.words)).get("theirs"))
 
 
-def _is_firm(sentence: Sentence, orders: list[Order]) -> bool:
+def _is_firm(sentence: Sentence, orders: list[ParsedOrder]) -> bool:
     if sentence.listed or _has_figures(orders):
         return True
     lead = sentence.words[: next((n for n, word in enumerate(sentence.words) if word.is_a(*VERBS, "PAY")), 0)]
@@ -75,14 +83,13 @@ class Reader(PlainReader):
         self.says = frozenset().union(*(sentence.says for sentence in self.sentences if sentence.mood is None))
 
     def role(self, sentence: Sentence) -> Role | None:
-        if role := self.accounts.heading(sentence):
+        if role := self.accounts.read_heading(sentence):
             return role
         if sentence.mood in ("speech", "question"):
             return None
         if not (orders := self._orders(sentence)):
-            return self._follow_up(sentence) or (
-                None if self.looks_like_order(sentence) else self.accounts.read(sentence)
-            )
+            role = self._read_follow_up(sentence)
+            return role or (None if self.looks_like_order(sentence) else self.accounts.read(sentence))
         for order in orders:
             _take_from_before(order, self.sentences[max(0, len(self.roles) - 2) : len(self.roles)])
             order.terms |= {"says": sentence.says, "post_says": self.says, "troops": tally(sentence.words, "unit")}
@@ -91,71 +98,55 @@ class Reader(PlainReader):
             self.accounts.opening.figures.setdefault("xp", phrase.value("QUANTITY"))
         if self.found[-1].firm:
             limit_orders(next(self._firm_so_far))
-            self.accounts.interrupt()
+            self.accounts.note_order()
         return Role.STORY
 
-    def _orders(self, sentence: Sentence) -> list[Order]:
-        said = sentence.said
-        parts = [(clause, found) for clause in clauses(sentence.words) if (found := orders_in(clause))]
+    def _orders(self, sentence: Sentence) -> list[ParsedOrder]:
+        words = sentence.said
+        parts = [(clause, found) for clause in split_clauses(sentence.words) if (found := orders_in(clause))]
         orders = [
-            replace(order, deed=clause.wording(sentence) * (len(parts) > 1))
+            replace(order, wording=clause.wording(sentence) if len(parts) > 1 else "")
             for clause, found in parts
             for order in found
         ]
         if sentence.mood:
             # What to do with a town can only be said before the battle is settled.
-            awaited = any(word.key in ("if", "when", "once", "should") for word in said[:1])
-            self.set_aside += [sentence] * (sentence.mood == "proposal" and any(order.price for order in orders))
+            awaited = any(word.key in ("if", "when", "once", "should") for word in words[:1])
+            if sentence.mood == "proposal" and any(order.price for order in orders):
+                self.set_aside.append(sentence)
             return [order for order in orders if awaited and order.action in CONQUESTS]
-        labelled = any(word.is_a("TECHS", "BUILDINGS") for word in said[:2])
-        in_list = self.accounts.current.listing and not any(word.is_a(*VERBS) and not word.meanings for word in said)
+        labelled = any(word.is_a("TECHS", "BUILDINGS") for word in words[:2])
+        in_list = self.accounts.current.listing and not any(word.is_a(*VERBS) and not word.meanings for word in words)
         return [] if (labelled or in_list) and not _has_figures(orders) else orders
 
-    def _follow_up(self, sentence: Sentence) -> Role | None:
-        """A sentence that says more of the order before it."""
+    def _read_follow_up(self, sentence: Sentence) -> Role | None:
+        """Reads a sentence that says more of the order before it. Returns None for any other."""
         last = self.found[-1] if self.found else None
         if not last or sentence.mood or self.accounts.in_notes or last.sentence.paragraph + 1 < sentence.paragraph:
             return None
-        order, clause, terms = last.orders[-1], Clause(sentence.words), last.orders[-1].terms
-        same_line, fights = last.sentence.place.line == sentence.place.line, order.action in ("attack", "strike")
-        if (
-            order.action == "pillage"
-            and sentence.has("THEY", "TAKE", "HAS")
-            and "after" not in sentence.says
-            and spoils(clause)
-        ):
-            order.terms = spoils(clause) | {name: term for name, term in terms.items() if term is not None}
-        elif (
-            order.action == "attack"
-            and terms["own_unit"]
-            and not sentence.has("THEY")
-            and (dice := strike(Clause([*last.sentence.words, *sentence.words])))
-        ):
+        order, clause, terms = last.orders[-1], OrderClause(sentence.words), last.orders[-1].terms
+        same_line = last.sentence.place.line == sentence.place.line
+        of_spoils = sentence.has("THEY", "TAKE", "HAS") and "after" not in sentence.says
+        of_dice = order.action == "attack" and terms["own_unit"] and not sentence.has("THEY")
+        of_battle = sentence.says & _FIRST_BLOW or clause.figures("rounds") or (same_line and sentence.has("TERRAIN"))
+        of_price = (sentence.has("PAY", "SPENDING") or len(sentence.said) < 4) and clause.prices
+        of_ground = sentence.has("TERRAIN") and sentence.has("TILE") and not sentence.amounts
+        if order.action == "pillage" and of_spoils and read_spoils(clause):
+            order.terms = read_spoils(clause) | {name: term for name, term in terms.items() if term is not None}
+        elif of_dice and (dice := read_strike(OrderClause([*last.sentence.words, *sentence.words]))):
             dice[0].terms["says"], terms["says"] = frozenset(), terms["says"] | sentence.says
             self.found.append(_Found(sentence, dice, firm=True))
-        elif fights and (
-            sentence.says & _FIRST_BLOW or clause.figures("rounds") or (same_line and sentence.has("TERRAIN"))
-        ):
+        elif order.action in ("attack", "strike") and of_battle:
             terms["says"] |= sentence.says
             terms["rounds"] = max((terms.get("rounds", 0), *clause.figures("rounds")))
-            terms["terrain"] = terms["terrain"] or next(iter(terrains(sentence.words)), None)
-        elif (
-            same_line
-            and not order.price
-            and clause.prices
-            and (sentence.has("PAY", "SPENDING") or len(sentence.said) < 4)
-        ):
+            terms["terrain"] = terms["terrain"] or next(iter(terrains_in(sentence.words)), None)
+        elif same_line and not order.price and of_price:
             order.price, terms["covers"], last.firm = total(clause.prices[0]), len(last.orders), True
-            self.accounts.interrupt()
-        elif (
-            order.action in ("move", "build")
-            and sentence.has("TERRAIN")
-            and sentence.has("TILE")
-            and not sentence.amounts
-        ):
+            self.accounts.note_order()
+        elif order.action in ("move", "build") and of_ground:
             terms["says"] |= sentence.says
-            terms["along"] = [*terms.get("along", ()), *terrains(sentence.words, beside=True)]
-            terms["terrain"] = terms.get("terrain") or next(iter(terrains(sentence.words)), None)
+            terms["along"] = [*terms.get("along", ()), *terrains_in(sentence.words, beside=True)]
+            terms["terrain"] = terms.get("terrain") or next(iter(terrains_in(sentence.words)), None)
         else:
             return None
         return Role.DETAIL
@@ -164,17 +155,17 @@ class Reader(PlainReader):
         first = next((word for word in sentence.said if not word.is_a("FILLER")), None)
         commands = first is not None and first.is_a(*MAKING) and not first.is_a("DONE", "TECHS")
         idle = sentence.has("NONE", "DENIES", "LEFT_OPEN") or not 1 < len(sentence.said) < _SHORT
-        idle = idle or (commands and Clause(sentence.words).tells_of_a_find)
-        return (
-            sentence.mood is None and commands and not idle and (sentence.listed or bool(Clause(sentence.words).prices))
-        )
+        idle = idle or (commands and OrderClause(sentence.words).tells_of_a_find)
+        if sentence.mood is not None or not commands or idle:
+            return False
+        return sentence.listed or bool(OrderClause(sentence.words).prices)
 
-    def _counts(self, found: _Found, firm: list[_Found], deeds: set[_Deeds]) -> bool:
-        """Prose counts unless it is an echo, or the player's real orders look different."""
+    def _is_real_order(self, found: _Found, firm: list[_Found], seen: set[_Signature]) -> bool:
+        """Returns whether orders count. Prose does, unless it repeats one or the post's firm orders look unlike it."""
         sentence = found.sentence
         if found.firm:
             return True
-        if any(map(found.deeds.issubset, deeds)) and not sentence.has("FRESH"):
+        if any(map(found.signature.issubset, seen)) and not sentence.has("FRESH"):
             return False
         beside = any(other.sentence.paragraph == sentence.paragraph for other in firm)
         if not any(order.thing for order in found.orders):
@@ -183,26 +174,26 @@ class Reader(PlainReader):
             return beside and (_has_capitals(sentence) or sentence.has("WE")) and not sentence.has("DONE")
         return _has_capitals(sentence) or ((beside or not firm) and not sentence.has("THEY", "DONE"))
 
-    def _first_town(self) -> None:
-        """Placing the first town costs nothing, however it is worded."""
+    def _add_first_town(self) -> None:
+        """Adds the order that places the first town, which costs nothing however it is worded."""
         for sentence in (s for s in self.sentences if s.mood is None and s.has("FROM") and not s.has("MOVE")):
-            if tiles := Clause(sentence.words).figures("tiles"):
-                self.found.append(_Found(sentence, [Order("settle", terms={"tiles": min(tiles)})], firm=True))
+            if tiles := OrderClause(sentence.words).figures("tiles"):
+                self.found.append(_Found(sentence, [ParsedOrder("settle", terms={"tiles": min(tiles)})], firm=True))
         for found in (found for found in self.found if "first_town" in found.sentence.says):
             found.orders = [order for order in found.orders if order.thing != "town-centre" or order.price]
         self.found.sort(key=lambda found: (found.sentence.place.line, found.sentence.place.start))
 
     def finish(self) -> None:
         if "first_town" in self.says and self.round(self.sentences) in (None, 0, 1):
-            self._first_town()
+            self._add_first_town()
         taken: list[_Found] = []
         firm = [found for found in self.found if found.firm]
         limit_orders(len(firm))
-        deeds = {found.deeds for found in firm}
+        seen = {found.signature for found in firm}
         for found in self.found:
-            if self._counts(found, firm, deeds):
+            if self._is_real_order(found, firm, seen):
                 taken.append(found)
-                deeds.add(found.deeds)
+                seen.add(found.signature)
                 limit_orders(len(taken))
             elif any(order.thing for order in found.orders):
                 self.set_aside.append(found.sentence)
@@ -213,23 +204,19 @@ class Reader(PlainReader):
                 # A battle's ground and enemy need be named only once.
                 terms["terrain"] = ground = terms.get("terrain") or next(reversed(terms.get("over", ())), ground)
                 terms["foe"] = foe = terms.get("foe") or (None if terms.get("foe_arm") else foe)
+            wording = order.wording or sentence.wording
             self.roles[sentence] = self.order(
-                order.action,
-                sentence,
-                wording=order.deed or sentence.wording,
-                thing=order.thing,
-                price=order.price,
-                terms=terms,
+                order.action, sentence, wording=wording, thing=order.thing, price=order.price, terms=terms
             )
         for fact in self.accounts.stated(self.actions):
             self.state(fact.table, fact.column, fact.text, *fact.key, after=fact.after)
 
     def names(self, header: list[Sentence]) -> tuple[str | None, str | None]:
-        """From a title like "Osric the King of Brackenholt"."""
+        """Returns the realm's name from a title like "Osric the King of Brackenholt", or else from a heading."""
         for words in (sentence.words for sentence in header[:3]):
             for index in range(len(words) - 2):
-                the = words[index + 2].is_a("THE")
+                article, start = ("The ", index + 3) if words[index + 2].is_a("THE") else ("", index + 2)
                 titled = words[index].is_a("TITLE") and words[index + 1].is_a("OF")
-                if titled and (realm := proper_name(words[index + 2 + the :])):
-                    return "The " * the + realm, None
+                if titled and (realm := proper_name(words[start:])):
+                    return article + realm, None
         return super().names([sentence for sentence in header[:1] if self.roles[sentence] is Role.HEADING])

@@ -8,16 +8,16 @@ from grammar.lexer.words import Words
 from grammar.phrases.scanner import Phrase, grammar
 
 Tally = Counter[str]
-_MOST = 30
+_MOST_OF_ONE = 30
 
 
-def phrases(words: Words) -> list[Phrase]:
+def order_phrases(words: Words) -> list[Phrase]:
     return grammar("orders", __package__).scan(words)
 
 
 def count_of(item: Phrase) -> int:
     count = 2 if item.get("TWICE") else item.value("QUANTITY")
-    return 1 if count is None else min(count, _MOST)
+    return 1 if count is None else min(count, _MOST_OF_ONE)
 
 
 def thing_of(item: Phrase, kind: str) -> str | None:
@@ -25,13 +25,11 @@ def thing_of(item: Phrase, kind: str) -> str | None:
 
 
 def tally(words: Words, kind: str) -> Tally:
+    """Counts by id the things of a kind that the words list."""
     found = Tally()
-    for item in phrases(words):
-        if (
-            item.name == "item"
-            and (thing := thing_of(item, kind))
-            and not (item.start and words[item.start - 1].is_a("DENIES"))
-        ):
+    for item in order_phrases(words):
+        denied = item.start and words[item.start - 1].is_a("DENIES")
+        if item.name == "item" and (thing := thing_of(item, kind)) and not denied:
             found[thing] += count_of(item)
     return found
 
@@ -41,4 +39,4 @@ def read_tally(text: str, kind: str, pack: Pack) -> Tally:
 
 
 def write_tally(things: Tally, names: dict[str, str]) -> str:
-    return ", ".join(f"{f'{count} ' * (count > 1)}{names[thing]}" for thing, count in (+things).items())
+    return ", ".join(f"{count} {names[key]}" if count > 1 else names[key] for key, count in (+things).items())
