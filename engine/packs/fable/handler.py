@@ -15,7 +15,7 @@ from grammar.lexer.words import Words
 from grammar.reading import Money
 
 _KINDS = ("BUILDING", "UNIT", "TECHNOLOGY", "ARM", "AGE")
-# The pack's `[terms]` list the verbs for each of these under its id in capitals.
+# The pack's `[terms]` list the verbs of each of these, under its id in capitals.
 _WITH_VERBS = (ActionId.BUILD, ActionId.TRAIN, ActionId.RESEARCH, ActionId.HIRE, ActionId.ADVANCE)
 
 
@@ -89,17 +89,18 @@ class FableHandler(PricedHandler):
 
     def refuse_same_turn(self, what: str) -> None:
         message = f"This counts on {what} from this same turn. The rules do not say that it works before the next."
-        self.violation(message, sure=False, code="needs-unmet")
+        self.violation(message, sure=False)
 
     def check_age(self) -> None:
         first, age = self.thing.traits.get("age", 1), self.realm.number("age")
         name = next(age.name for age in self.pack.catalogue["age"].values() if age.traits["number"] == first)
-        if age is None:
-            if first > 1:
-                self.unchecked.append(f"whether the empire is in the {name}")
-        elif age < first <= (self.paying_row.number("age") or 0):
+        if age is None and first > 1:
+            self.unchecked.append(f"whether the empire is in the {name}")
+        elif age is None or age >= first:
+            return
+        elif first <= (self.paying_row.number("age") or 0):
             self.refuse_same_turn(f"the {name}")
-        elif age < first:
+        else:
             self.refuse("needs", "needs-unmet", f"{self.thing.name} comes only with the {name}.")
 
     def check_price(self, what: str, price: Money | None) -> None:

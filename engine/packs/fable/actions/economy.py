@@ -135,8 +135,8 @@ class TrainUnit(FableHandler):
         name, all_sites = self.pack.catalogue["building"][building].name, self.empire_at_start.towns_with(building)
         named = row_named(self.term("at"), self.empire_at_start.towns)
         sites = [site for site in all_sites or () if named in (None, site)]
-        self.slot = (self.action.id, building)
-        free = [site for site in sites if self.used[self.slot, site.key] < each * sites.count(site)]
+        self.building = building
+        free = [site for site in sites if self.used[self.action.id, building, site.key] < each * sites.count(site)]
         self.town = free[0] if free else named
         self.details = {"thing": _with_town(self.thing_name, self.town)}
         if all_sites is None:
@@ -155,7 +155,7 @@ class TrainUnit(FableHandler):
         super().on_success(writer)
         writer.add(self.paying_row, "units", 1)
         if self.town:
-            self.used[self.slot, self.town.key] += 1
+            self.used[self.action.id, self.building, self.town.key] += 1
         if self.town and self.action.thing:
             add_to_list(writer, self.town, "garrison", self.thing.id, self.pack)
 

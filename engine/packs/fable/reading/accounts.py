@@ -21,9 +21,8 @@ def _is_gain(amount: Amount, sentence: Sentence) -> bool:
     cue_words = [word for word in before if word.is_a("REFILL", "PLUS", "HAS", "GAINS", "ARROW", "EQUALS", "SO")]
     if amount.most is not None or not sentence.words[amount.start].is_a("QUANTITY") or not cue_words:
         return False
-    return cue_words[-1].is_a("PLUS") or (
-        cue_words[-1].is_a("REFILL") and all(word.key != "after" for word in before[-9:])
-    )
+    last = cue_words[-1]
+    return last.is_a("PLUS") or (last.is_a("REFILL") and all(word.key != "after" for word in before[-9:]))
 
 
 def _risen_to(amount: Amount, sentence: Sentence) -> int | None:
@@ -123,17 +122,16 @@ class Accounts:
             elif amount.most is not None or not sentence.words[amount.start - 1].is_a("OF", "WE", "MOST"):
                 stocks[amount.currency] = amount.value
         figures |= {f"regains_{currency}": gain for currency, gain in gains.items()}
-        if self.has_order or (
-            sentence.mood == "plan" or (figures.keys() & gains.keys() and "closing" in sentence.says)
-        ):
+        is_closing = figures.keys() & gains.keys() and "closing" in sentence.says
+        if self.has_order or sentence.mood == "plan" or is_closing:
             figures |= {f"refilled_{currency}": stock for currency, stock in stocks.items()}
             return Role.BOOKKEEPING
         for currency in gains.keys() | stocks.keys():
             was = figures.pop(currency, None)
             if currency in stocks:
                 figures[currency] = stocks[currency]
-            if currency in stocks and was is not None:
-                figures.setdefault(f"regains_{currency}", stocks[currency] - was)
+                if was is not None:
+                    figures.setdefault(f"regains_{currency}", stocks[currency] - was)
         return Role.BOOKKEEPING
 
     def _is_after(self, notes: EmpireNotes, actions: Sequence[Action]) -> bool:

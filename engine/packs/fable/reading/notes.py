@@ -68,9 +68,7 @@ class TownOrArmy:
         return words[start + len(name) :]
 
     def read_ground(self, words: Words, sentence: Sentence) -> None:
-        self.terrain = next(
-            (terrain for terrain in terrains_in(words) if terrain not in ("water", "road")), self.terrain
-        )
+        self.terrain = next((each for each in terrains_in(words) if each not in ("water", "road")), self.terrain)
         if sentence.says & {"dry", "wet"}:
             self.by_water = "dry" not in sentence.says
 

@@ -27,13 +27,14 @@ from grammar.prose.sentences import Sentence
 from grammar.reading import Role
 
 _SHORT = 12
-_LEADS = ("FILLER", "MARK", "QUANTITY", "THE", "UNIT", "BUILDING", "ARMY", "TOWN", "FRESH", "GARRISON")
-_Signature = frozenset[tuple[str, str | None]]
+_MAY_PRECEDE_VERB = ("FILLER", "MARK", "QUANTITY", "THE", "UNIT", "BUILDING", "ARMY", "TOWN", "FRESH", "GARRISON")
 _FIRST_BLOW = frozenset(("we_first", "they_first", "attacker_first", "defender_first"))
+# The action and the thing of each order in a sentence.
+_Signature = frozenset[tuple[str, str | None]]
 
 
 @dataclass
-class _Found:
+class _SentenceOrders:
     """A sentence's orders. They might be story unless `firm`: with a price or a bullet, or worded as a command."""
 
     sentence: Sentence
@@ -68,16 +69,20 @@ def _is_firm(sentence: Sentence, orders: list[ParsedOrder]) -> bool:
     if sentence.listed or _has_figures(orders):
         return True
     lead = sentence.words[: next((n for n, word in enumerate(sentence.words) if word.is_a(*VERBS, "PAY")), 0)]
-    direct = all(word.is_a(*_LEADS) for word in lead) and len(sentence.said) < _SHORT and _has_capitals(sentence)
+    direct = (
+        all(word.is_a(*_MAY_PRECEDE_VERB) for word in lead) and len(sentence.said) < _SHORT and _has_capitals(sentence)
+    )
     return not lead or lead[-1].is_a("COLON", "DASH") or direct
 
 
 class Reader(PlainReader):
+    """Finds each sentence's orders in `role`, and decides in `finish` which of them are more than story."""
+
     makes: ClassVar = {kind.upper(): verb for kind, verb in ACTION_FOR.items()}
 
     def __init__(self, body: Body, vocabulary: Vocabulary) -> None:
         super().__init__(body, vocabulary)
-        self.found: list[_Found] = []
+        self.found: list[_SentenceOrders] = []
         self._firm_so_far = count(1)
         self.accounts = Accounts(self.sentences, vocabulary)
         self.says = frozenset().union(*(sentence.says for sentence in self.sentences if sentence.mood is None))
@@ -93,7 +98,7 @@ class Reader(PlainReader):
         for order in orders:
             _take_from_before(order, self.sentences[max(0, len(self.roles) - 2) : len(self.roles)])
             order.terms |= {"says": sentence.says, "post_says": self.says, "troops": tally(sentence.words, "unit")}
-        self.found.append(_Found(sentence, orders, _is_firm(sentence, orders)))
+        self.found.append(_SentenceOrders(sentence, orders, _is_firm(sentence, orders)))
         for phrase in (phrase for phrase in figures_in(sentence.words) if phrase.name == "xp"):
             self.accounts.opening.figures.setdefault("xp", phrase.value("QUANTITY"))
         if self.found[-1].firm:
@@ -135,7 +140,7 @@ class Reader(PlainReader):
             order.terms = read_spoils(clause) | {name: term for name, term in terms.items() if term is not None}
         elif of_dice and (dice := read_strike(OrderClause([*last.sentence.words, *sentence.words]))):
             dice[0].terms["says"], terms["says"] = frozenset(), terms["says"] | sentence.says
-            self.found.append(_Found(sentence, dice, firm=True))
+            self.found.append(_SentenceOrders(sentence, dice, firm=True))
         elif order.action in ("attack", "strike") and of_battle:
             terms["says"] |= sentence.says
             terms["rounds"] = max((terms.get("rounds", 0), *clause.figures("rounds")))
@@ -154,13 +159,13 @@ class Reader(PlainReader):
     def looks_like_order(self, sentence: Sentence) -> bool:
         first = next((word for word in sentence.said if not word.is_a("FILLER")), None)
         commands = first is not None and first.is_a(*MAKING) and not first.is_a("DONE", "TECHS")
-        idle = sentence.has("NONE", "DENIES", "LEFT_OPEN") or not 1 < len(sentence.said) < _SHORT
-        idle = idle or (commands and OrderClause(sentence.words).tells_of_a_find)
-        if sentence.mood is not None or not commands or idle:
+        no_order = sentence.has("NONE", "DENIES", "LEFT_OPEN") or not 1 < len(sentence.said) < _SHORT
+        no_order = no_order or (commands and OrderClause(sentence.words).tells_of_a_find)
+        if sentence.mood is not None or not commands or no_order:
             return False
         return sentence.listed or bool(OrderClause(sentence.words).prices)
 
-    def _is_real_order(self, found: _Found, firm: list[_Found], seen: set[_Signature]) -> bool:
+    def _is_real_order(self, found: _SentenceOrders, firm: list[_SentenceOrders], seen: set[_Signature]) -> bool:
         """Returns whether orders count. Prose does, unless it repeats one or the post's firm orders look unlike it."""
         sentence = found.sentence
         if found.firm:
@@ -178,7 +183,9 @@ class Reader(PlainReader):
         """Adds the order that places the first town, which costs nothing however it is worded."""
         for sentence in (s for s in self.sentences if s.mood is None and s.has("FROM") and not s.has("MOVE")):
             if tiles := OrderClause(sentence.words).figures("tiles"):
-                self.found.append(_Found(sentence, [ParsedOrder("settle", terms={"tiles": min(tiles)})], firm=True))
+                self.found.append(
+                    _SentenceOrders(sentence, [ParsedOrder("settle", terms={"tiles": min(tiles)})], firm=True)
+                )
         for found in (found for found in self.found if "first_town" in found.sentence.says):
             found.orders = [order for order in found.orders if order.thing != "town-centre" or order.price]
         self.found.sort(key=lambda found: (found.sentence.place.line, found.sentence.place.start))
@@ -186,7 +193,7 @@ class Reader(PlainReader):
     def finish(self) -> None:
         if "first_town" in self.says and self.round(self.sentences) in (None, 0, 1):
             self._add_first_town()
-        taken: list[_Found] = []
+        taken: list[_SentenceOrders] = []
         firm = [found for found in self.found if found.firm]
         limit_orders(len(firm))
         seen = {found.signature for found in firm}
