@@ -1,4 +1,4 @@
-"""The procedures of a set of house rules for Birthright."""
+"""The rule pack for one group's house rules for Birthright."""
 
 from engine.packs.birthright.ids import IDS
 from engine.packs.birthright.reading.reader import Reader

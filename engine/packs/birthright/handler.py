@@ -1,4 +1,4 @@
-"""What all of a regent's orders share: the season's slots, the site, the price and the roll."""
+"""The base class of a regent's orders."""
 
 from collections.abc import Iterator
 from fractions import Fraction
@@ -7,8 +7,8 @@ from functools import cached_property
 from engine.findings import Verdict
 from engine.ledger.ledger import Row, bare_name
 from engine.ledger.writer import LedgerWriter
-from engine.packs.birthright.ids import UNNAMED
-from engine.packs.birthright.lookups.domain import Domain, Work, a
+from engine.packs.birthright.ids import UNNAMED, ActionId
+from engine.packs.birthright.lookups.domain import Domain, Work, indefinite
 from engine.packs.birthright.reading.clause import Clause
 from engine.packs.birthright.reading.orders import Order
 from engine.packs.birthright.state import State
@@ -19,161 +19,194 @@ from grammar.reading import Money
 
 
 class BirthrightHandler(PricedHandler):
-    """A subclass overrides `examine`. A `minor` one counts as an action only if it is posted as one.
+    """Handles what all orders share: the season's slots, the site, the price and the roll.
 
-    Of one that `may_take_action` the rules do not say, so the GM is asked if it matters.
+    A subclass overrides `check_order`. A minor order counts as an action only if it is posted as one. Of one that
+    `may_take_action` the rules do not say, so the GM is asked if it matters. `is_priced` is whether its cost is known.
     """
 
     state: State
     pays_to_try = True
-    minor = False
+    takes_slot = True
+    is_minor = False
     may_take_action = False
-    rolled = False
-    priced = False
+    is_rolled = False
+    is_priced = False
+
+    def check(self) -> None:
+        site = "" if self.site_name == "the province" else f" in {self.site_name}"
+        self.details = {"site": site, "province": self.site_name, "thing": ""}
+        if self.takes_slot:
+            self.check_slot()
+        self.check_order()
+
+    def check_order(self) -> None:
+        """Checks what is particular to the order, and sets its cost."""
+        self.pay_for_action()
 
     @cached_property
     def order(self) -> Order:
         # An order that the GM words anew has no terms.
-        found: Order = self.action.terms.get("order") or Order(self.action.id, Clause((), self.pack.vocabulary))
-        return found
+        return self.action.terms.get("order") or Order(self.action.id, Clause((), self.pack.vocabulary))
 
     @property
-    def now(self) -> Domain:
-        return Domain(self.state.closing, self.player, self.pack)
-
-    @property
-    def domain_at_start(self) -> Domain:
+    def domain(self) -> Domain:
+        """The domain as the season opened."""
         return self.state.domains[self.player]
+
+    @property
+    def current_domain(self) -> Domain:
+        """The domain as the earlier orders have left it."""
+        return Domain(self.state.closing, self.player, self.pack)
 
     @cached_property
     def sites(self) -> list[Row]:
         """The provinces that the order names, as the season opened."""
         text = f" {' '.join(word.key for word in self.order.clause.words)} "
-        known = [row.key[1] for row in self.domain_at_start.places if f" {bare_name(row.key[1])} " in text]
-        return list({row.key: row for row in map(self.domain_at_start.place, (*self.order.places, *known))}.values())
+        known = [row.key[1] for row in self.domain.places if f" {bare_name(row.key[1])} " in text]
+        return list({row.key: row for row in map(self.domain.place, (*self.order.places, *known))}.values())
 
     @cached_property
     def site(self) -> Row | None:
-        places = self.domain_at_start.places
+        """The first province that the order names, or else the domain's only one."""
+        places = self.domain.places
         return self.sites[0] if self.sites else places[0] if len(places) == 1 else None
 
     @property
-    def here(self) -> Row | None:
-        """The site as the earlier orders have left it."""
-        return self.site and self.now.place(self.site.key[1])
+    def current_site(self) -> Row | None:
+        return self.site and self.current_domain.place(self.site.key[1])
 
     @property
     def site_name(self) -> str:
         return self.site.key[1] if self.site and not self.site.key[1].startswith(UNNAMED) else "the province"
 
-    def site_has(self, column: str) -> int | None:
+    def site_number(self, column: str) -> int | None:
         return self.site.number(column) if self.site else None
 
     def level_of(self, column: str) -> int | None:
-        """The better of the opening and the present level. A holding may be given with no province."""
-        levels = [self.domain_at_start.holding(self.site, column), self.now.holding(self.here, column)]
+        """Returns the better of the site's opening and present level. A holding may be given with no province."""
+        levels = [self.domain.level(self.site, column), self.current_domain.level(self.current_site, column)]
         return max((level for level in levels if level is not None), default=None)
 
-    def at_least(self, what: str, column: str, least: int) -> None:
+    def record_work(self, writer: LedgerWriter, work: Work) -> None:
+        """Enters a work at the site in place of any other of its kind, except that there may be several bridges."""
+        row = self.current_site or self.paying_row
+        for old in writer.current(row).items("works"):
+            if work.thing.id != "bridge" and work.thing.name in old:
+                writer.exclude(row, "works", old)
+        row, column = (self.paying_row, "secrets") if work.trait("secret") else (row, "works")
+        writer.include(row, column, str(work))
+
+    def warn(self, message: str, code: str = "wrong-sum") -> None:
+        """Adds a warning that leaves the verdict as it is."""
+        self.add_finding(code, "warning", message)
+
+    def compare(self, what: str, claimed: int | None, due: int | None) -> None:
+        """Warns if a figure in the post differs from the rules' own."""
+        if claimed is not None and due is not None and claimed != due:
+            self.warn(f"{what} is {due}, but the post says {claimed}.")
+
+    def assume(self, condition: str, message: str, unless: object) -> None:
+        """Lists as unchecked a condition that no table shows, `unless` the post says that it is broken."""
+        self.require(False if unless else None, condition, message=message)
+
+    def require_level(self, what: str, column: str, least: int) -> None:
         level, name = self.level_of(column), "province" if column == "level" else column.title()
         if level is None:
             self.unchecked.append(f"whether there is a {name} of level {least}")
         elif level < least:
             has = f"{self.site_name} has {f'level {level}' if level else 'none'}"
-            self.violation(
-                f"{what} takes a {name} of level {least}, and {has}.", sure=self.site is not None, code="needs-unmet"
-            )
+            self.violation(f"{what} takes a {name} of level {least}, and {has}.", sure=self.site is not None)
 
-    def marked(self, what: str, column: str, quality: str) -> None:
-        """A province that is not marked so, where another is, most likely is not."""
-        flag = self.site and self.site.flag(column)
-        others = any(row.flag(column) for row in self.domain_at_start.places) and self.site and self.site.flag("own")
-        holds = False if flag is None and others else None if flag is None else bool(flag)
-        message = f"{what} can be built only {quality}, and {self.site_name} is not given as such."
-        self.require(holds, f"it is {quality}", sure=flag is not None or column == "capital", message=message)
-
-    def within(self, what: str, has: int | None, more: int, cap: int | None, whose: str) -> None:
+    def require_room(self, what: str, has: int | None, more: int, cap: int | None, reason: str) -> None:
+        """Requires that `more` of something stay within a cap. `reason` stands before the cap in the message."""
         if cap is not None and (has or 0) + more > cap:
-            self.violation(f"That makes {(has or 0) + more} {what}, and {whose} {cap}.", code="over-cap")
+            self.violation(f"That makes {(has or 0) + more} {what}, and {reason} {cap}.", code="over-cap")
         elif has is None or cap is None:
             self.unchecked.append(f"whether there is room for more {what}")
 
-    def of_people(self, thing: Thing, row: Row | None = None) -> None:
+    def require_people(self, thing: Thing, row: Row | None = None) -> None:
+        """Requires that the regent, or the province `row`, be of a people that may have the thing."""
         if peoples := thing.traits.get("peoples"):
-            races = [
-                race.id for source in (row, None) if (race := self.domain_at_start.kind_of("race", "race", source))
-            ]
+            races = {race.id for source in (row, None) if (race := self.domain.thing_in("race", source))}
             names = " or ".join(self.pack.catalogue["race"][key].name for key in peoples)
-            unsure = not races or ("rjurik" in peoples and set(races) == {"human"})
-            fits = None if unsure else not set(races).isdisjoint(peoples)
+            unsure = not races or ("rjurik" in peoples and races == {"human"})
+            fits = None if unsure else not races.isdisjoint(peoples)
             self.require(fits, f"the domain is {names}", message=f"{thing.name} is only for these peoples: {names}.")
 
-    def only_one(self, thing: Thing) -> None:
+    def require_only_one(self, thing: Thing) -> None:
         if scope := thing.traits.get("one"):
-            second = self.order.at is not None and self.order.clause.follows(self.order.at, "SECOND", reach=2)
-            if second or self.now.having(thing.id) or self.used[thing.id]:
+            at = self.order.thing_at
+            called_second = at is not None and self.order.clause.follows(at, "SECOND", reach=2)
+            if called_second or self.current_domain.works_of(thing.id) or self.used[thing.id]:
                 self.violation(f"A {scope} may have only one {thing.name}, and this is a second.", code="over-limit")
-            elif not self.domain_at_start.lists("works", "works"):
-                self.unchecked.append(f"whether the {scope} has {a(thing.name)} already")
+            elif not self.domain.lists_all("works"):
+                self.unchecked.append(f"whether the {scope} has {indefinite(thing.name)} already")
 
-    def has_learnt(self, column: str, options: list[Thing], used: bool = False) -> None:
-        """One of some feats or spells. With `used`, the order names others instead."""
-        row, names = self.domain_at_start.row, " or ".join(thing.name for thing in options)
-        if not any(row.lists(column, thing.name) for thing in options):
-            denied = all(self.domain_at_start.lacks(thing.name) for thing in options)
-            known = denied or used or self.domain_at_start.lists(column, column)
-            message = f"This takes {names}, which is not among the caster's {column}."
-            self.require(False if known else None, f"the caster has {names}", sure=denied, message=message)
-
-    def listed(self, name: str) -> Row:
+    def prices_row(self, name: str) -> Row:
         return self.opening.find(PRICES, (name,))
 
-    def is_posted(self, price: Money) -> bool:
-        """A price may be that of this order alone or of its whole line, and a total that of the season so far."""
-        readings = self.order.sums.readings()
-        if not readings or price.get("gb", 0) in readings:
-            return True
+    def entered_gb(self, name: str) -> Fraction | None:
+        return balance(self.prices_row(name), "gb")
+
+    def quotes_on(self, thing: Thing) -> Iterator[Clause]:
+        """Yields the post's own remarks on the price or the Hits of a kind of unit or ship."""
+        kind = thing.kind.upper()
+        for clause in self.action.terms.get("quotes", []):
+            items = [clause] if len(set(clause.ids_of(kind))) == 1 else clause.items()
+            yield from (item for item in items if thing.id in item.ids_of(kind))
+
+    def agrees_with_post(self, price: Money) -> bool:
+        """Returns whether the post gives no price, or this one.
+
+        A posted price may be that of this order alone or of its whole line, and a total that of the season so far.
+        """
+        posted = self.order.sums.possible_prices()
         earlier = self.state.handlers(BirthrightHandler, self.player)[: self.entry.number - 1]
-        groups = [[step for step in earlier if step.order.line == self.order.line]]
-        groups += [earlier] * bool(self.order.sums.all("total"))
-        return any(added([price, *(step.cost or {} for step in group)]).get("gb", 0) in readings for group in groups)
+        groups = [[], [handler for handler in earlier if handler.order.line == self.order.line]]
+        if self.order.sums.all("total"):
+            groups.append(earlier)
+        totals = (added([price, *(handler.cost or {} for handler in group)]) for group in groups)
+        return not posted or any(total.get("gb", 0) in posted for total in totals)
 
     def pay(self, what: str, price: Money | None) -> None:
-        """With no price in the rules or the tables, the posted one is charged."""
+        """Charges a price and any further RP that the post spends. With no price, it charges the posted one."""
         posted = money(self.action.price)
-        if price is not None and not self.is_posted(price):
+        if price is not None and not self.agrees_with_post(price):
             self.compare_price(what, price)
-        rp = {"rp": max(posted.get("rp", Fraction()), (price or {}).get("rp", Fraction()))}
-        self.priced = price is not None or bool(self.action.price)
-        self.charge(what, posted if price is None else money({**price, **rp}))
+        rp = max(posted.get("rp", Fraction()), (price or {}).get("rp", Fraction()))
+        self.is_priced = price is not None or bool(self.action.price)
+        self.charge(what, posted if price is None else money({**price, "rp": rp}))
 
-    def specialties(self) -> Iterator[Thing]:
-        """Those whose higher DC and cost the action takes."""
-        if self.rolled and self.pack.chosen("specialty_scope") == "domain":
-            yield from (work.thing for work, _ in self.domain_at_start.works if work.thing.kind == "specialty")
+    def specialties(self) -> list[Thing]:
+        """Returns the specialty holdings whose higher DC and cost the action takes."""
+        applies = self.is_rolled and self.pack.chosen("specialty_scope") == "domain"
+        return [work.thing for work, _ in self.domain.works if work.thing.kind == "specialty"] if applies else []
 
     def pay_for_action(self) -> None:
-        """The base cost is the GM's, or what the post calls so. A specialty holding adds to it."""
+        """Charges the base cost, which is the GM's or what the post calls so, and the surcharge for specialties."""
         name, usual = self.entry.rule.name, self.order.sums.first("usual")
         base = self.entered(name) or (None if usual is None else {"gb": usual})
-        extra = money(self.pack.figures["surcharge"], len(list(self.specialties())))
-        posted = self.order.sums.readings()
+        extra = money(self.pack.figures["surcharge"], len(self.specialties()))
+        posted = self.order.sums.possible_prices()
         if base is None:
             self.unchecked.append(f"the base cost of {name}, which the GM enters in Prices")
             if extra and posted and max(posted) < extra["gb"]:
                 message = f"A specialty adds {self.spell(extra)}, but the post pays {figure(max(posted))} GB in all."
-                self.add_finding("wrong-price", "warning", message)
+                self.warn(message, "wrong-price")
             self.pay(name, None)
         else:
-            itemised = self.entered(name) is None and posted == [extra.get("gb")] * len(posted)
+            itemised = self.entered(name) is None and all(price == extra.get("gb") for price in posted)
             self.pay(name, None if itemised else added([base, extra]))
 
-    def roll_against(self, dc: int | None, lacking: str) -> None:
-        roll, typed = self.order.roll, self.order.number("roll", "gauge")
-        total = self.add_up(roll) if roll else typed
-        self.roll = AuditedRoll(total, "self-reported") if total is not None and not roll else self.roll
+    def roll_against(self, dc: int | None) -> None:
+        """Decides the order by the roll in its post. A DC of 0 needs no roll, and the GM is asked for a missing one."""
+        order, roll = self.order, self.order.roll
+        total = self.add_up(roll) if roll else order.number("roll", "gauge")
+        if total is not None and not roll:
+            self.roll = AuditedRoll(total, "self-reported")
         if dc is None:
-            self.needs_value(lacking, "in the ledger's Prices table")
+            self.needs_value(f"the base DC of {self.entry.rule.name}", "in the ledger's Prices table")
         elif dc and total is None:
             self.wait("its roll")
         elif dc and total is not None:
@@ -181,62 +214,51 @@ class BirthrightHandler(PricedHandler):
             self.decide(Verdict.SUCCESS if total >= dc else Verdict.FAILURE)
             if roll and total - roll.modifier < dc <= total:
                 self.unchecked.append(f"the modifier of {roll.modifier:+}, without which the roll fails")
-            claims = self.order.clause.where("SUCCESS") or (self.action.id == "desertion" and self.order.says("stays"))
-            if total < dc and claims and not self.order.clause.where("FAILURE"):
-                self.add_finding(
-                    "false-claim", "warning", f"The post claims a success, but the total is {total} and the DC {dc}."
-                )
+            claims = order.clause.where("SUCCESS") or (self.action.id == ActionId.DESERTION and order.says("stays"))
+            if total < dc and claims and not order.clause.where("FAILURE"):
+                self.warn(f"The post claims a success, but the total is {total} and the DC {dc}.", "false-claim")
 
-    def take(self, slot: str) -> int:
-        taken = self.state.slots[self.player, slot]
+    def take_slot(self, kind: str) -> int:
+        """Takes a slot, and returns how many of its kind are taken. The orders under one "Action:" share one."""
+        taken = self.state.slots[self.player, kind]
         taken.add((self.entry.post.id, self.order.line) if self.order.slot == "action" else self.entry.number)
         return len(taken)
 
-    def _lieutenants_action(self) -> None:
-        order = self.order
-        if order.says("joins") and self.action.id == "other":
-            return
-        if self.take("lieutenant") > 1:
-            self.violation(
-                "Only one lieutenant may act in a season, once, and this is a further action.", code="over-limit"
-            )
-        if self.action.price.get("rp") and not (self.action.id == "cast" or order.says("realm_spell")):
-            self.violation(
-                "Regency may not be spent on a lieutenant's action, except to cast a realm spell.", code="needs-unmet"
-            )
-        barred = self.listed(self.entry.rule.name).flag("realm_action")
-        if order.says("realm_action") and not order.says("non_realm") and self.action.id != "cast":
-            barred = True
-        if barred is None and self.action.id == "rule":
-            self.violation(
-                "A lieutenant may take no realm action, and ruling a province may be one.",
-                sure=False,
-                code="needs-unmet",
-            )
-        else:
-            self.require(
-                None if barred is None else not barred,
-                "it is no realm action",
-                message="A lieutenant may take no realm action.",
-            )
-
-    def take_slot(self) -> None:
+    def check_slot(self) -> None:
+        """Counts the order against the season's actions, or as the lieutenant's action."""
         slot = self.order.slot
         if slot == "lieutenant_action":
-            self._lieutenants_action()
-        elif slot == "action" or not (self.minor or (slot == "free" and self.action.id == "other")):
-            self.take("action")
-            self._within_the_season()
+            self._check_lieutenants_action()
+        elif slot == "action" or not (self.is_minor or (slot == "free" and self.action.id == ActionId.OTHER)):
+            self.take_slot("action")
+            self._check_action_count()
         elif slot is None and self.may_take_action:
             key = self.state.unlabelled[self.player][self.entry.rule.name] = f"takes an action: {self.action.id}"
             if self.state.gm_requests.answer_for_the_game(key) != "no":
-                self._within_the_season()
+                self._check_action_count()
 
-    def _within_the_season(self) -> None:
-        """All of a season's unlabelled orders of one kind, such as its musters, take one action at most."""
-        owed, most = self.state.gm_requests, int(self.pack.chosen("actions_a_season"))
-        kinds = self.state.unlabelled[self.player]
-        answers = {name: owed.answer_for_the_game(key) for name, key in kinds.items()}
+    def _check_lieutenants_action(self) -> None:
+        order, casts = self.order, self.action.id == ActionId.CAST
+        if order.says("joins") and self.action.id == ActionId.OTHER:
+            return
+        if self.take_slot("lieutenant") > 1:
+            message = "Only one lieutenant may act in a season, once, and this is a further action."
+            self.violation(message, code="over-limit")
+        if self.action.price.get("rp") and not (casts or order.says("realm_spell")):
+            self.violation("Regency may not be spent on a lieutenant's action, except to cast a realm spell.")
+        called_so = order.says("realm_action") and not order.says("non_realm") and not casts
+        is_realm_action = called_so or self.prices_row(self.entry.rule.name).flag("realm_action")
+        if is_realm_action is None and self.action.id == ActionId.RULE:
+            self.violation("A lieutenant may take no realm action, and ruling a province may be one.", sure=False)
+        else:
+            allowed = None if is_realm_action is None else not is_realm_action
+            self.require(allowed, "it is no realm action", message="A lieutenant may take no realm action.")
+
+    def _check_action_count(self) -> None:
+        """Checks the season's limit. All its unlabelled orders of one kind, such as its musters, count once at most."""
+        requests, most = self.state.gm_requests, int(self.pack.chosen("actions_a_season"))
+        keys = self.state.unlabelled[self.player]
+        answers = {name: requests.answer_for_the_game(key) for name, key in keys.items()}
         count = len(self.state.slots[self.player, "action"]) + list(answers.values()).count("yes")
         unsure = [name for name, answer in answers.items() if answer is None]
         if count > most:
@@ -247,37 +269,6 @@ class BirthrightHandler(PricedHandler):
         elif count + len(unsure) > most:
             for name in unsure:
                 text = f"Does {name} use up one of a season's {most} actions? Your answer holds for later seasons too."
-                owed.ask_for_the_game(kinds[name], text, "yes", "no")
+                requests.ask_for_the_game(keys[name], text, "yes", "no")
             message = f"The GM has yet to say whether {' or '.join(unsure)} uses up one of the season's {most} actions."
             self.add_finding("value-needed", "info", message, Verdict.PENDING)
-
-    def examine(self) -> None:
-        self.pay_for_action()
-
-    def check(self) -> None:
-        named = self.site_name != "the province"
-        self.details = {"site": f" in {self.site_name}" * named, "province": self.site_name, "thing": ""}
-        self.take_slot()
-        self.examine()
-
-    def stand(self, writer: LedgerWriter, work: Work) -> None:
-        """Enters a work in place of any other of its kind there, except a second bridge."""
-        row = self.here or self.paying_row
-        for old in writer.current(row).items("works") if work.thing.id != "bridge" else ():
-            if work.thing.name in old:
-                writer.exclude(row, "works", old)
-        writer.include(
-            self.paying_row if work.trait("secret") else row, "secrets" if work.trait("secret") else "works", str(work)
-        )
-
-    def quoted(self, thing: Thing) -> Iterator[Clause]:
-        """The post's own remarks on a kind of unit or ship."""
-        clauses: list[Clause] = self.action.terms.get("quotes", [])
-        for clause in clauses:
-            alone = len(set(clause.named(thing.kind.upper()))) == 1
-            yield from (
-                item for item in ([clause] if alone else clause.items()) if thing.id in item.named(thing.kind.upper())
-            )
-
-    def entered_gb(self, name: str) -> Fraction | None:
-        return balance(self.listed(name), "gb")

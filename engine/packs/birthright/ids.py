@@ -2,7 +2,9 @@
 
 from engine.rules.pack_ids import Id
 
+HOLDINGS = ("law", "temple", "guild", "source")
 HUMAN = "human"
+LEVY = "levy"
 # How the name of a province starts if a post gives its figures but does not name it.
 UNNAMED = "Unnamed province"
 

@@ -1,272 +1,130 @@
-"""Provinces, holdings and their specialties, the court, and espionage."""
+"""Ruling provinces and holdings, and specialty holdings."""
 
-from collections.abc import Iterator
-
-from engine.findings import Verdict
 from engine.ledger.writer import LedgerWriter
-from engine.packs.birthright.handler import BirthrightHandler
-from engine.packs.birthright.lookups.domain import Work, a
+from engine.packs.birthright.actions.rolled import RolledAction
+from engine.packs.birthright.ids import ActionId
+from engine.packs.birthright.lookups.domain import Work, indefinite
 from engine.rules.catalogue import Thing
 
 
-class Rolled(BirthrightHandler):
-    """An action of the base game, whose DC and cost are the GM's."""
-
-    rolled = True
-
-
-class Agitate(Rolled):
-    def examine(self) -> None:
-        (low, high), loyalty = self.pack.figures["loyalty"], self.order.rise[1]
-        if "loyalty" in self.order.clause.named("GAUGE") and loyalty is not None and not low <= loyalty <= high:
-            self.add_finding("wrong-sum", "warning", f"Loyalty runs from {low} to {high}, and cannot become {loyalty}.")
+class Agitate(RolledAction):
+    def check_order(self) -> None:
+        (low, high), loyalty = self.pack.figures["loyalty"], self.order.level_change[1]
+        if "loyalty" in self.order.clause.ids_of("GAUGE") and loyalty is not None and not low <= loyalty <= high:
+            self.warn(f"Loyalty runs from {low} to {high}, and cannot become {loyalty}.")
         self.pay_for_action()
 
 
-class Other(BirthrightHandler):
-    def examine(self) -> None:
-        self.rolled = bool(self.order.modifiers or self.order.number("dc") or self.order.roll)
-        self.decide(Verdict.GM_DECIDES)
-        self.pay(self.entry.rule.name, None)
-
-
-class Rule(Rolled):
+class RuleProvince(RolledAction):
     @property
     def level(self) -> int | None:
-        known, (start, goal) = self.site_has("level"), self.order.rise
+        """The province's level before the action, by the ledger or else by the order."""
+        known, (start, goal) = self.site_number("level"), self.order.level_change
         return known if known is not None else start if start is not None else goal and goal - 1
 
-    def _cooldown(self, level: int) -> None:
-        ruled, season = self.site_has("ruled"), self.state.round
-        ago = self.site_has("ruled_ago")
-        if ruled is not None and season >= ruled:
-            ago = season - ruled
-        wait = level + (self.pack.chosen("cooldown_count") == "after-level")
+    def _check_cooldown(self, level: int) -> None:
+        ruled, season, name = self.site_number("ruled"), self.state.round, self.site_name
+        ago = season - ruled if ruled is not None and season >= ruled else self.site_number("ruled_ago")
+        wait = level + 1 if self.pack.chosen("cooldown_count") == "after-level" else level
         if ago is None:
             self.unchecked.append("when the province was last ruled")
         elif ago < wait:
-            message = (
-                f"At level {level}, {self.site_name} must wait {wait} seasons to be ruled again; it has waited {ago}."
-            )
-            self.violation(message, code="needs-unmet")
+            self.violation(f"At level {level}, {name} must wait {wait} seasons to be ruled again; it has waited {ago}.")
 
-    def examine(self) -> None:
-        level, goal = self.level, self.order.rise[1]
+    def check_order(self) -> None:
+        level, goal, name = self.level, self.order.level_change[1], self.site_name
         self.details["level"] = "a new level" if level is None else f"level {level + 1}"
-        if self.used["ruled", self.site_name] and self.sites and not self.order.says("retry"):
-            self.violation(
-                f"{self.site_name} is ruled twice in a season; that stands only if the first try fails.",
-                sure=False,
-                code="needs-unmet",
-            )
+        if self.used["ruled", name] and self.sites and not self.order.says("retry"):
+            self.violation(f"{name} is ruled twice in a season; that stands only if the first try fails.", sure=False)
         if level is not None:
-            self._cooldown(level)
-            most = self.site and (self.domain_at_start.max_level(self.site) or self.site.number("max_level"))
+            self._check_cooldown(level)
+            most = self.site and (self.domain.max_level(self.site) or self.site.number("max_level"))
             if most and level >= most:
-                self.violation(f"{self.site_name} is at its maximum level of {most}.", code="over-cap")
+                self.violation(f"{name} is at its maximum level of {most}.", code="over-cap")
             if goal and goal > level + 1:
-                self.violation(
-                    f"{self.site_name} has level {level}, and must wait at each level on the way to {goal}.",
-                    sure=False,
-                    code="over-limit",
-                )
+                message = f"{name} has level {level}, and must wait at each level on the way to {goal}."
+                self.violation(message, sure=False, code="over-limit")
         self.pay_for_action()
 
     def on_success(self, writer: LedgerWriter) -> None:
         self.used["ruled", self.site_name] += 1
-        if self.here:
-            writer.set(self.here, "level", None if self.level is None else self.level + 1)
-            writer.set(self.here, "ruled", self.state.round)
+        if site := self.current_site:
+            writer.set(site, "level", None if self.level is None else self.level + 1)
+            writer.set(site, "ruled", self.state.round)
 
 
-class OnHolding(Rolled):
+class HoldingAction(RolledAction):
     """An action on one holding, which may be a specialty holding."""
 
     @property
-    def named(self) -> Thing | None:
+    def specialty(self) -> Thing | None:
+        """The specialty that the order names."""
         return self.pack.catalogue["specialty"].get(self.action.thing or "")
 
     @property
     def kind(self) -> str:
-        return str(self.named.traits["holding"] if self.named else self.action.thing or "law")
+        """The holding's column: law, temple, guild or source."""
+        return str(self.specialty.traits["holding"] if self.specialty else self.action.thing or "law")
 
-    def specialties(self) -> Iterator[Thing]:
-        works = [
-            work for work, row in self.domain_at_start.works if row is None or (self.site and row.key == self.site.key)
-        ]
-        own = [self.named] if self.named else [work.thing for work in works if work.trait("holding") == self.kind]
-        yield from {thing.id: thing for thing in (*own[:1], *super().specialties())}.values()
+    def specialties(self) -> list[Thing]:
+        works = [work for work, row in self.domain.works if row is None or (self.site and row.key == self.site.key)]
+        own = [self.specialty] if self.specialty else [w.thing for w in works if w.trait("holding") == self.kind]
+        return list({thing.id: thing for thing in (*own[:1], *super().specialties())}.values())
 
 
-class RuleHolding(OnHolding):
-    @property
-    def goal(self) -> int | None:
-        level = self.here.number(self.kind) if self.here else None
-        return 0 if self.action.id == "create_holding" else self.order.rise[1] or (None if level is None else level + 1)
+class RuleHolding(HoldingAction):
+    """Creates a holding, or raises its level."""
 
-    def examine(self) -> None:
+    def check_order(self) -> None:
         self.details["thing"] = self.kind.title()
-        level, goal = self.level_of("level"), self.order.rise[1]
-        above = sum(
-            thing.traits.get("above", 0) for thing in self.specialties() if thing.traits["holding"] == self.kind
-        )
+        level, goal = self.level_of("level"), self.order.level_change[1]
+        above = sum(t.traits.get("above", 0) for t in self.specialties() if t.traits["holding"] == self.kind)
         if self.kind != "source" and self.site and level is not None and goal and goal > level + above:
-            self.violation(
-                f"In {self.site_name}, this holding can rise to level {level + above}, not {goal}.",
-                sure=False,
-                code="over-cap",
-            )
+            message = f"In {self.site_name}, this holding can rise to level {level + above}, not {goal}."
+            self.violation(message, sure=False, code="over-cap")
         self.pay_for_action()
 
     def on_success(self, writer: LedgerWriter) -> None:
-        if self.here:
-            writer.set(self.here, self.kind, self.goal)
+        if site := self.current_site:
+            level = site.number(self.kind)
+            goal = self.order.level_change[1] or (None if level is None else level + 1)
+            writer.set(site, self.kind, 0 if self.action.id == ActionId.CREATE_HOLDING else goal)
 
 
-class Specialize(OnHolding):
-    def examine(self) -> None:
-        if thing := self.named:
-            self.details["thing"] = a(thing.name)
-            self.at_least(thing.name, self.kind, thing.traits["least"])
-            self.of_people(thing)
-            self.only_one(thing)
+class Specialize(HoldingAction):
+    def check_order(self) -> None:
+        if thing := self.specialty:
+            self.details["thing"] = indefinite(thing.name)
+            self.require_level(thing.name, self.kind, thing.traits["least"])
+            self.require_people(thing)
+            self.require_only_one(thing)
             if allowed := thing.traits.get("alignments"):
-                own, names = (
-                    self.domain_at_start.kind_of("alignment", "alignment"),
-                    " or ".join(allowed).upper().replace("OR", "or"),
-                )
-                self.require(
-                    own.id in allowed if own else None,
-                    f"the regent is {names}",
-                    message=f"{thing.name} is only for a regent who is {names}.",
-                )
+                own, names = self.domain.thing_in("alignment"), " or ".join(map(str.upper, allowed))
+                message = f"{thing.name} is only for a regent who is {names}."
+                self.require(own.id in allowed if own else None, f"the regent is {names}", message=message)
         # The book does not say that the change itself takes the specialty's surcharge.
         self.pay(self.entry.rule.name, None if self.action.price else self.entered(self.entry.rule.name))
 
-    def specialties(self) -> Iterator[Thing]:
-        return super().specialties() if self.order.modifiers.keys() - {"race"} else iter(())
+    def specialties(self) -> list[Thing]:
+        return super().specialties() if self.order.modifiers.keys() - {"race"} else []
 
     def on_success(self, writer: LedgerWriter) -> None:
-        if self.named:
-            self.used[self.named.id] += 1
-            self.stand(writer, Work(self.named))
+        if self.specialty:
+            self.used[self.specialty.id] += 1
+            self.record_work(writer, Work(self.specialty))
 
 
-class Revert(OnHolding):
-    rolled = False
+class Revert(HoldingAction):
+    """Turns a specialty holding back into an ordinary one."""
 
-    def examine(self) -> None:
-        self.details["thing"] = self.named.name if self.named else "specialty holding"
+    is_rolled = False
+
+    def check_order(self) -> None:
+        self.details["thing"] = self.specialty.name if self.specialty else "specialty holding"
         if self.action.thing == "bank":
-            owed = self.used["lent"] or (self.order.says("loans") and not self.order.clause.where("WITHOUT"))
-            self.require(
-                False if owed else None,
-                "all loans are repaid",
-                message="A Bank cannot be reverted while a loan is unpaid.",
-            )
+            has_loans = self.used["lent"] or (self.order.says("loans") and not self.order.clause.where("WITHOUT"))
+            self.assume("all loans are repaid", "A Bank cannot be reverted while a loan is unpaid.", unless=has_loans)
 
     def on_success(self, writer: LedgerWriter) -> None:
-        if self.named and self.here:
-            writer.exclude(self.here, "works", self.named.name)
-
-
-class Espionage(Rolled):
-    def take_slot(self) -> None:
-        if self.order.slot != "free":
-            return super().take_slot()
-        count, granted = self.take("espionage"), self.domain_at_start.from_works("espionage")
-        known = (
-            granted
-            or self.domain_at_start.works
-            or self.domain_at_start.lists("works", "works")
-            or self.domain_at_start.lacks("Oracle")
-        )
-        if count > granted and known:
-            message = f"This is free Espionage {count}, and the domain's Oracles and Academies give {granted}."
-            self.violation(message, sure=self.domain_at_start.lists("works", "works"), code="over-budget")
-        elif count > granted:
-            self.unchecked.append("whether an Oracle or a Great Academy makes it free")
-        return None
-
-
-class Appoint(BirthrightHandler):
-    more = 1
-
-    def examine(self) -> None:
-        more = self.order.number("lieutenants", "count") if not self.order.clause.where("HAS") else None
-        self.more = more or 1
-        self.within(
-            "lieutenants",
-            self.paying_row.number("lieutenants"),
-            self.more,
-            self.domain_at_start.lieutenant_cap,
-            "the regent's modifiers allow",
-        )
-        self.pay_for_action()
-
-    def on_success(self, writer: LedgerWriter) -> None:
-        writer.add(self.paying_row, "lieutenants", self.more)
-
-
-class Train(BirthrightHandler):
-    def take_slot(self) -> None:
-        """It is free, and no lieutenant's action, whatever it is posted as."""
-
-    def examine(self) -> None:
-        self.pay(self.entry.rule.name, None)
-
-
-class Ambassador(BirthrightHandler):
-    def examine(self) -> None:
-        order = self.order
-        self.require(
-            False if order.says("refused") else None,
-            "the host permits it",
-            message="An ambassador needs the permission of the host.",
-        )
-        court = self.other_player and self.opening.row("realms", self.other_player)
-        level = court.number("court") if court else None
-        hosted = court.number("ambassadors") if court else None
-        counts = [f.value for f in order.clause.figures if f.about == "ambassadors" and f.start > 2]
-        counts += [
-            order.clause.words[at + 1].value
-            for at in order.clause.where("HAS")
-            if order.clause.is_at(at + 1, "QUANTITY")
-        ]
-        hosted, level = (
-            next(iter(counts), None) if hosted is None else hosted,
-            order.number("court") if level is None else level,
-        )
-        self.within("ambassadors at that court", hosted, 1, level, "its level is")
-        for key, due in self.pack.figures["ambassador_upkeep"].items():
-            if order.sums.first("upkeep", key) not in (None, due):
-                self.add_finding(
-                    "wrong-sum", "warning", f"An ambassador's upkeep is {self.spell({key: due})} a season."
-                )
-        self.pay_for_action()
-
-    def on_success(self, writer: LedgerWriter) -> None:
-        writer.add(self.paying_row, "sent", 1)
-
-
-class Host(BirthrightHandler):
-    more = 1
-    minor = True
-    may_take_action = True
-
-    def examine(self) -> None:
-        clause = self.order.clause
-        count = next(
-            (f.value for f in clause.figures if f.about == "ambassadors" and not clause.follows(f.start, "HAS")), 1
-        )
-        self.more, self.details["thing"] = count, "an ambassador" if count == 1 else f"{count} ambassadors"
-        said = next(
-            (f.value for f in clause.figures if f.about == "ambassadors" and clause.follows(f.start, "HAS")), None
-        )
-        hosted = self.paying_row.number("ambassadors")
-        self.within(
-            "ambassadors", said if hosted is None else hosted, count, self.domain_at_start.court, "the court's level is"
-        )
-
-    def on_success(self, writer: LedgerWriter) -> None:
-        writer.add(self.paying_row, "ambassadors", self.more)
+        if self.specialty and self.current_site:
+            writer.exclude(self.current_site, "works", self.specialty.name)

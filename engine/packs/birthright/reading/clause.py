@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
 
+from engine.packs.birthright.ids import HOLDINGS
 from grammar.lexer.cues import cues_in
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Word, Words, kinds_of
@@ -13,7 +14,6 @@ from grammar.phrases.dice import find_rolls
 from grammar.phrases.scanner import Phrase, grammar
 from grammar.prose.sentences import bracket_depths
 
-HOLDINGS = ("law", "temple", "guild", "source")
 _LEVELLED = ("palace", "lighthouse")
 # A word of these classes is no part of a name, even with a capital letter.
 _NO_NAME = (
@@ -31,8 +31,11 @@ _PLACE_GAUGES = (*HOLDINGS, "level", "castle", "loyalty", "devastation", "max_le
 
 
 @dataclass(frozen=True)
-class Figure:
-    """`about` is the id of what is measured or counted, and `to` the 4 of "from 3 to 4"."""
+class ClauseFigure:
+    """A phrase of figures.lark, whose name is its `form`.
+
+    `about` is the id of what is measured or counted, and `to` the 4 of "from 3 to 4".
+    """
 
     form: str
     about: str
@@ -42,7 +45,7 @@ class Figure:
     end: int
 
 
-def _one(words: Words, key: str, kind: str, meaning: str = "") -> Word:
+def _merged(words: Words, key: str, kind: str, meaning: str = "") -> Word:
     kinds = (kind, "WORD") if kind == "NAME" else (kind,)
     return Word(" ".join(w.text for w in words), key, words[0].start, words[-1].end, kinds, 0, None, ((kind, meaning),))
 
@@ -55,11 +58,11 @@ def _is_name(word: Word, continues: bool) -> bool:
     return not word.is_a(*_NO_NAME) and " " not in word.key and len(word.key) > 1
 
 
-def condensed(words: Words) -> list[Word]:
-    """MONEY has its value as its key and its currency as its meaning."""
-    spans = {p.start: (p.end, _one(words[p.start : p.end], "", "THROW")) for p, _ in find_rolls(words)}
+def merge_phrases(words: Words) -> list[Word]:
+    """Makes one word of each roll (THROW), name (NAME) and sum (MONEY, whose key is its value)."""
+    spans = {p.start: (p.end, _merged(words[p.start : p.end], "", "THROW")) for p, _ in find_rolls(words)}
     for a in find_amounts(words):
-        spans[a.start] = a.end, _one(words[a.start : a.end], str(a.value / (a.most or 1)), "MONEY", a.currency)
+        spans[a.start] = a.end, _merged(words[a.start : a.end], str(a.value / (a.most or 1)), "MONEY", a.currency)
     found, at = [], 0
     while at < len(words):
         end, word = spans.get(at, (at + 1, words[at]))
@@ -67,15 +70,15 @@ def condensed(words: Words) -> list[Word]:
             while end < len(words) and _is_name(words[end], continues=True):
                 end += 1
             name = " ".join(w.text for w in words[at:end]).replace("’", "'").removesuffix("'s")
-            word = _one(words[at:end], name.casefold(), "NAME", name)
+            word = _merged(words[at:end], name.casefold(), "NAME", name)
         found.append(word)
         at = end
     return found
 
 
 @lru_cache(maxsize=20_000)
-def _own_kinds(key: str, kinds: tuple[str, ...], meanings: tuple[tuple[str, str], ...]) -> tuple[str, ...]:
-    """Those that a word has wherever it stands."""
+def _own_terminals(key: str, kinds: tuple[str, ...], meanings: tuple[tuple[str, str], ...]) -> tuple[str, ...]:
+    """Returns the terminals that a word is wherever it stands."""
     word = Word(key, key, 0, 0, kinds, 0, None, meanings)
     gauge = word.means("GAUGE")
     tests = {
@@ -93,9 +96,9 @@ def _own_kinds(key: str, kinds: tuple[str, ...], meanings: tuple[tuple[str, str]
     return tuple(kind for kind, holds in tests.items() if holds and kind not in kinds)
 
 
-def _more_kinds(words: Words, at: int) -> Iterator[str]:
+def _terminals_at(words: Words, at: int) -> Iterator[str]:
     word, after = words[at], words[at + 1 : at + 2]
-    yield from (own := _own_kinds(word.key, word.kinds, word.meanings))
+    yield from (own := _own_terminals(word.key, word.kinds, word.meanings))
     if "SUBJECT" in own and not (after and after[0].is_a("QUANTITY")):
         yield "TAIL"
     if word.is_a("DASH") and after and word.end < after[0].start:
@@ -106,53 +109,47 @@ def _more_kinds(words: Words, at: int) -> Iterator[str]:
         yield "PAUSE"
 
 
-def _counts(words: Words, at: int) -> bool:
-    """Whether a number is that of the things after it, as in "Wexley: 2 levies" and not in "Law 4 knights"."""
+def _is_count(words: Words, at: int) -> bool:
+    """Returns whether a number counts the things after it, as in "Wexley: 2 levies" and not in "Law 4 knights"."""
     head = next((w for w in words[at + 1 : at + 6] if w.is_a("HEAD", "COMPANY") or not w.is_a("SORT", "X")), None)
     before = words[at - 1] if at else None
     taken = before is not None and (before.key in ("level", "dc", "month", "turn") or before.is_a("HOLDING"))
     return head is not None and head.is_a("HEAD", "COMPANY") and head.key != "level" and not taken
 
 
-def _also(word: Word, kinds: tuple[str, ...]) -> Word:
+def _with_kinds(word: Word, kinds: tuple[str, ...]) -> Word:
     return word.classed_as((*word.kinds, *kinds)) if kinds else word
 
 
 def with_provinces(words: Words, places: Collection[str]) -> list[Word]:
-    """`places` are the keys of the names known to be provinces."""
-    return [_also(word, ("PROVINCE",)) if word.key in places else word for word in words]
+    """Marks as PROVINCE the names whose keys are in `places`."""
+    return [_with_kinds(word, ("PROVINCE",)) if word.key in places else word for word in words]
 
 
-def classed(words: Words) -> list[Word]:
-    """Adds the terminals of the grammars."""
-    found = [_also(word, tuple(_more_kinds(words, at))) for at, word in enumerate(words)]
+def with_terminals(words: Words) -> list[Word]:
+    """Adds to the words' classes the terminals of the two grammars."""
+    found = [_with_kinds(word, tuple(_terminals_at(words, at))) for at, word in enumerate(words)]
     for at, word in enumerate(found):
-        if word.is_a("QUANTITY") and _counts(found, at):
+        if word.is_a("QUANTITY") and _is_count(found, at):
             found[at] = word.classed_as(("NUMERAL",))
     return found
 
 
-def _figure(phrase: Phrase) -> Figure:
+def _read_figure(phrase: Phrase) -> ClauseFigure:
     numbers = [word.value for word in phrase.all("QUANTITY", "NUMERAL", "ORDINAL")] or [1]
-    head, about = phrase.get("SUBJECT", "TAIL", "HEAD", "SEASON"), None
-    if head:
-        kinds = (
-            ("TROOP", "TALLY", "SHIP", "WORK") if phrase.name == "count" else ("GAUGE", "SPECIALTY", "WORK", "SEASON")
-        )
-        about = head.means(*kinds)
+    head = phrase.get("SUBJECT", "TAIL", "HEAD", "SEASON")
+    kinds = ("TROOP", "TALLY", "SHIP", "WORK") if phrase.name == "count" else ("GAUGE", "SPECIALTY", "WORK", "SEASON")
+    about = head.means(*kinds) if head else None
     value = -numbers[0] if phrase.get("MINUS") else numbers[0]
     start = phrase.start + bool(phrase.get("PROVINCE"))
-    return Figure(phrase.name, about or "", value, next(iter(numbers[1:]), None), start, phrase.end)
-
-
-def worth(word: Word) -> Fraction:
-    return Fraction(word.key)
+    return ClauseFigure(phrase.name, about or "", value, next(iter(numbers[1:]), None), start, phrase.end)
 
 
 class Clause:
+    """A run of words, with the questions that the reader and the rules ask of it. `at` is always a word's index."""
+
     def __init__(self, words: Words, vocabulary: Vocabulary) -> None:
         self.words, self.vocabulary = words, vocabulary
-        self._kinds: frozenset[str] | None = None
 
     def part(self, start: int, end: int | None = None) -> "Clause":
         return Clause(self.words[start:end], self.vocabulary)
@@ -162,12 +159,12 @@ class Clause:
         return bracket_depths(self.words)
 
     @cached_property
-    def figures(self) -> list[Figure]:
-        return [_figure(phrase) for phrase in grammar("figures", __package__).scan(self.words)]
+    def figures(self) -> list[ClauseFigure]:
+        return [_read_figure(phrase) for phrase in grammar("figures", __package__).scan(self.words)]
 
     @cached_property
-    def says(self) -> frozenset[str]:
-        """Cues look inside a name of several words, unless it is someone's, like "Hob's End"."""
+    def cues(self) -> frozenset[str]:
+        """The cues of `[orders]` in it. They look inside a name, unless it is someone's, like "Hob's End"."""
         spelt = [
             w if key == w.key else replace(w, key=key)
             for w in self.words
@@ -179,22 +176,35 @@ class Clause:
         starts = (grammar("places", __package__).match(self.words, at) for at in range(len(self.words)))
         return [phrase for phrase in starts if phrase]
 
+    @cached_property
+    def _kinds(self) -> frozenset[str]:
+        return kinds_of(self.words)
+
     def where(self, *kinds: str) -> list[int]:
-        if self._kinds is None:
-            self._kinds = kinds_of(self.words)
+        """Returns the indexes of the words of these classes."""
         if self._kinds.isdisjoint(kinds):
             return []
         lacks = frozenset(kinds).isdisjoint
         return [at for at, word in enumerate(self.words) if not lacks(word.kinds)]
 
-    def named(self, kind: str) -> list[str]:
+    def ids_of(self, kind: str) -> list[str]:
+        """Returns the catalogue ids of the things of a class that it names."""
         return [meaning for word in self.words if (meaning := word.means(kind))]
+
+    def has_word(self, *keys: str) -> bool:
+        return any(word.key in keys for word in self.words)
+
+    def amount(self, at: int) -> Fraction:
+        return Fraction(self.words[at].key)
+
+    def currency(self, at: int) -> str:
+        return str(self.words[at].means("MONEY"))
 
     def is_at(self, at: int, *kinds: str) -> bool:
         return 0 <= at < len(self.words) and self.words[at].is_a(*kinds)
 
     def follows(self, at: int, *kinds: str, reach: int = 4) -> bool:
-        """Whether such a word stands shortly before, with no comma or bracket between."""
+        """Returns whether such a word stands shortly before, with no comma or bracket between."""
         for word in reversed(self.words[max(0, at - reach) : at]):
             if word.is_a(*kinds):
                 return True
@@ -206,12 +216,20 @@ class Clause:
         answer = [word.key for word in self.words[at + 1 : at + 3]]
         return self.follows(at, "WITHOUT", reach=5) or answer in ([":", "no"], [":", "none"])
 
-    def figure(self, about: str, *forms: str) -> Figure | None:
+    def figures_about(self, *subjects: str) -> list[ClauseFigure]:
+        return [figure for figure in self.figures if figure.about in subjects]
+
+    def value_at(self, at: int, form: str) -> int | None:
+        """Returns the value of the figure of that form which a word is part of."""
+        return next((f.value for f in self.figures if f.form == form and f.start <= at < f.end), None)
+
+    def figure(self, about: str, *forms: str) -> ClauseFigure | None:
+        """Returns the first figure about something, other than a limit on it."""
         fitting = (f for f in self.figures if f.about == about and (not forms or f.form in forms))
         return next((f for f in fitting if not self.follows(f.start, "ALLOWS")), None)
 
     def items(self, *more: str) -> list["Clause"]:
-        """The members of a list, which commas or "and" divide outside brackets."""
+        """Returns the members of a list, which commas, "and" or `more` classes divide outside brackets."""
         cuts = [at for at in self.where("COMMA", "AND", *more) if not self.depths[at]]
         parts = (self.part(a + 1, b) for a, b in zip((-1, *cuts), (*cuts, None), strict=True))
         return [part for part in parts if part.where("WORD", "MONEY")]

@@ -3,35 +3,40 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from engine.packs.birthright.ids import HUMAN, UNNAMED
-from engine.packs.birthright.reading.clause import HOLDINGS, Clause, Figure, worth
-from engine.packs.birthright.reading.mentions import grade_at, is_work, place_name, troops
-from engine.packs.birthright.reading.sums import modifiers
-from engine.rules.catalogue import figure as written
+from engine.packs.birthright.ids import HOLDINGS, HUMAN, UNNAMED
+from engine.packs.birthright.reading.clause import Clause, ClauseFigure
+from engine.packs.birthright.reading.mentions import grade_at, is_work, place_name, troops_in
+from engine.packs.birthright.reading.sums import read_modifiers
+from engine.rules.catalogue import figure as as_text
 from grammar.lexer.vocabulary import Vocabulary
 
 _OF_PROVINCE = (*HOLDINGS, "level", "castle", "laboratory", "loyalty", "devastation", "magic", "max_level", "base_max")
 _OF_REALM = ("court", "caster_level", "province_levels", "guild_levels")
 _FLAGS = {"CAPITAL": "capital", "COAST": "coastal", "WATER": "water", "CONTESTED": "contested"}
-_APART = {"knights": "knights", "temple-knights": "temple_knights", "scouts": "scouts"}
+_OWN_COLUMNS = {"knights": "knights", "temple-knights": "temple_knights", "scouts": "scouts"}
 _CALLINGS = {"wizard": "Wizard", "sorcerer": "Sorcerer", "sorceress": "Sorcerer"}
 _SEASONS = ("spring", "summer", "autumn", "winter")
-Cell = tuple[str, str, tuple[str, ...]]
+# A table, a column and a row's key.
+_Cell = tuple[str, str, tuple[str, ...]]
 
 
-def date_of(figure: Figure) -> int:
+def date_of(figure: ClauseFigure) -> int:
+    """Returns a date like "Spring 551" as a count of seasons."""
     return figure.value * len(_SEASONS) + _SEASONS.index(figure.about)
 
 
 class Facts:
-    """The first thing that a post says of a cell holds, so that its story cannot undo its header."""
+    """Gathers a post's facts by ledger cell. The first for a cell holds, so that its story cannot undo its header.
+
+    `usual` is always the province that a clause is about if it names none. `people` counts those listed by name.
+    """
 
     def __init__(self, vocabulary: Vocabulary, holding_of: dict[str, str]) -> None:
         self.names, self.holding_of = vocabulary.names, holding_of
-        self.cells: dict[Cell, object] = {}
-        self.lists: dict[Cell, dict[str, None]] = {}
+        self.cells: dict[_Cell, object] = {}
+        self.lists: dict[_Cell, dict[str, None]] = {}
         self.army: Counter[str] = Counter()
-        self.heads: Counter[str] = Counter()
+        self.people: Counter[str] = Counter()
         self.today: int | None = None
         self._listed = 0
         self._without_place: Counter[str] = Counter()
@@ -46,7 +51,8 @@ class Facts:
 
     def put(self, column: str, value: object, place: str | None = None) -> None:
         cell = ("provinces", column, (place,)) if place else ("realms", column, ())
-        self._without_place[column] += cell not in self.cells and (place or "").startswith(UNNAMED)
+        if cell not in self.cells and (place or "").startswith(UNNAMED):
+            self._without_place[column] += 1
         if cell not in self.cells or (column == "race" and self.cells[cell] == self.name("RACE", HUMAN)):
             self.cells[cell] = value
 
@@ -55,8 +61,8 @@ class Facts:
         self._listed += item not in items
         items[item] = None
 
-    def owner(self, clause: Clause, start: int, end: int, usual: str | None) -> str | None:
-        """The province that the words between are about."""
+    def _place_of(self, clause: Clause, start: int, end: int, usual: str | None) -> str | None:
+        """Returns the province that the words from `start` to `end` are about."""
         places = clause.where("PROVINCE")
         before, after = [at for at in places if at < start], [at for at in places if at >= end]
         if after:
@@ -68,11 +74,8 @@ class Facts:
                 return place_name(clause, after[0])
         return place_name(clause, before[-1]) if before else usual
 
-    def _unplaced(self, column: str) -> str:
-        return f"{UNNAMED} {self._without_place[column] + 1}"
-
-    def subject(self, clause: Clause, figure: Figure) -> str:
-        """A bare level is the province's, unless it follows the like of "Law holding in Wexley"."""
+    def _subject(self, clause: Clause, figure: ClauseFigure) -> str:
+        """Returns what a figure measures. A bare level is the province's, unless it follows "Law holding in X"."""
         if figure.about:
             return self.holding_of.get(figure.about, figure.about)
         places = [at for at in clause.where("PROVINCE") if at < figure.start]
@@ -86,11 +89,13 @@ class Facts:
                 break
         return "level" if places or clause.where("PROVINCE", "LAND") else ""
 
-    def _levels(self, clause: Clause, label: str | None, usual: str | None, skip: Sequence[str], order: bool) -> None:
+    def _read_levels(
+        self, clause: Clause, label: str | None, usual: str | None, skip: Sequence[str], order: bool
+    ) -> None:
         for figure in clause.figures:
             if figure.form not in ("gauge", "level", "count") or clause.follows(figure.start, "ALLOWS", reach=3):
                 continue
-            about = self.subject(clause, figure)
+            about = self._subject(clause, figure)
             if label == "holdings" and not figure.about and clause.is_at(0, "HOLDING") and about == "level":
                 about = str(clause.words[0].means("GAUGE"))
             if about in skip or (figure.form == "count" and about not in ("devastation", *_OF_REALM)):
@@ -98,23 +103,23 @@ class Facts:
             dated = clause.follows(figure.start, "RULED") or about in ("loyalty", "devastation")
             value = figure.to if figure.to is not None and dated else figure.value
             if about in _OF_PROVINCE:
-                place = self.owner(clause, figure.start, figure.end, usual)
+                place = self._place_of(clause, figure.start, figure.end, usual)
                 if place or about not in ("max_level", "level") or label == "provinces":
-                    self.put(about, value, place := place or self._unplaced(about))
+                    place = place or f"{UNNAMED} {self._without_place[about] + 1}"
+                    self.put(about, value, place)
                 if about == "level" and place and not order and label != "holdings":
-                    self.put("foreign" if "foreign" in clause.says else "own", "yes", place)
+                    self.put("foreign" if "foreign" in clause.cues else "own", "yes", place)
             elif about in _OF_REALM:
                 self.put(about, value)
 
-    def _history(self, clause: Clause, usual: str | None, order: bool) -> None:
+    def _read_history(self, clause: Clause, usual: str | None, order: bool) -> None:
+        """Reads when a province was last ruled, and to what level."""
+        ruled = [] if clause.where("FAILURE") else clause.where("RULED")
+        ruled = [at for at in ruled if not (order and clause.is_at(at, "VERB"))]
         for figure in clause.figures:
-            verbs = [
-                at for at in clause.where("RULED") if at < figure.start and not (order and clause.is_at(at, "VERB"))
-            ]
-            place = self.owner(clause, verbs[-1], verbs[-1] + 1, usual) if verbs else None
+            verbs = [at for at in ruled if at < figure.start]
+            place = self._place_of(clause, verbs[-1], verbs[-1] + 1, usual) if verbs else None
             if not place or clause.part(max(0, verbs[-1] - 3), figure.start).where("HOLDING", "TROOP", "WORK"):
-                continue
-            if any(word.is_a("FAILURE") for word in clause.words):
                 continue
             if figure.form == "goal" and (not order or figure.start == verbs[-1] + 1):
                 self.put("level", figure.value, place)
@@ -125,11 +130,11 @@ class Facts:
             elif figure.form == "dated" and self.today:
                 self.put("ruled_ago", self.today - date_of(figure), place)
 
-    def _land(self, clause: Clause, usual: str | None) -> None:
+    def _read_land(self, clause: Clause, usual: str | None) -> None:
         for at, word in enumerate(clause.words):
             if not word.is_a(*_FLAGS, "INLAND", "TERRAIN", "GOODS", "PRODUCES"):
                 continue
-            if not (place := self.owner(clause, at, at + 1, usual)) or clause.follows(at, "ALLOWS"):
+            if not (place := self._place_of(clause, at, at + 1, usual)) or clause.follows(at, "ALLOWS"):
                 continue
             if at and word.text[0].isupper() and not clause.part(0, at).where("PROVINCE", "COLON"):
                 continue
@@ -145,28 +150,25 @@ class Facts:
                 goods = next((w for w in clause.words[at + 1 : at + 3] if not w.is_a("COLON", "COPULA")), None)
                 if goods and goods.is_a("WORD") and not goods.is_a("ARTICLE", "PROVINCE", "IN", "PRODUCES"):
                     self.add("goods", goods.key, place)
-        worn = "devastation" in clause.named("GAUGE") and clause.says & {"magic_lost", "magic_kept"}
-        if worn and (place := self.owner(clause, 0, 0, usual)):
-            self.put("magic_lost", "no" if "magic_kept" in clause.says else "yes", place)
+        devastated = "devastation" in clause.ids_of("GAUGE") and clause.cues & {"magic_lost", "magic_kept"}
+        if devastated and (place := self._place_of(clause, 0, 0, usual)):
+            self.put("magic_lost", "no" if "magic_kept" in clause.cues else "yes", place)
 
-    def _peoples(self, clause: Clause, label: str | None, usual: str | None) -> None:
+    def _read_peoples(self, clause: Clause, label: str | None, usual: str | None) -> None:
         for at in clause.where("RACE"):
             race, after = self.name("RACE", clause.words[at].means("RACE")), clause.part(at + 1, at + 3)
             if clause.is_at(at + 1, "TROOP", "COMPANY") or label in ("army", "lieutenants", "ambassadors", "sent"):
                 continue
             rules = after.where("RULER", "TITLE") or any(w.key in ("ruling", "rules", "over") for w in after.words[:1])
-            own = rules or (
-                clause.follows(at, "RULER")
-                or any(w.key in ("am", "i'm", "as") for w in clause.words[max(0, at - 2) : at])
-            )
-            landed = clause.where("PROVINCE") or after.where("LAND") or any(w.key == "subjects" for w in after.words)
+            own = rules or clause.follows(at, "RULER") or clause.part(max(0, at - 2), at).has_word("am", "i'm", "as")
+            landed = clause.where("PROVINCE") or after.where("LAND") or after.has_word("subjects")
             if own or label == "regent" or not (landed or usual):
                 self.put("race", race)
             else:
-                self.put("race", race, self.owner(clause, at, at + 1, usual) or f"{UNNAMED} 1")
+                self.put("race", race, self._place_of(clause, at, at + 1, usual) or f"{UNNAMED} 1")
 
-    def _regent(self, clause: Clause, label: str | None, order: bool) -> None:
-        signed = modifiers(clause)
+    def _read_regent(self, clause: Clause, label: str | None, order: bool) -> None:
+        signed = read_modifiers(clause)
         for about in ("charisma", "bloodline") if label != "lieutenants" or not clause.where("NAME") else ():
             figure = clause.figure(about, "gauge")
             if about in signed:
@@ -186,128 +188,121 @@ class Facts:
                     self.add("lacks", name)
                 elif not order or (kind == "FEAT" and not clause.follows(at, "ALLOWS")):
                     self.add(column, name)
-                    self.add("listed", column) if not order and (label or clause.where("HAS")) else None
-        if "unblooded" in clause.says and label == "regent":
+                    if not order and (label or clause.where("HAS")):
+                        self.add("listed", column)
+        if "unblooded" in clause.cues and label == "regent":
             self.put("blooded", "no")
 
-    def _road(self, clause: Clause, at: int) -> None:
-        """In brackets it starts at the province before them; otherwise it joins the two that are nearest."""
+    def _read_road(self, clause: Clause, at: int) -> None:
+        """Reads a road: from the province before its brackets, or else between the two that are nearest."""
         places = sorted(clause.where("PROVINCE"), key=lambda n: abs(n - at))
         outer = [n for n in places if n < at and clause.depths[n] < clause.depths[at]]
         ends = list(dict.fromkeys(place_name(clause, n) for n in (*outer[:1], *places)))
         if len(ends) > 1:
             self.add("roads", ends[1], ends[0])
 
-    def _works(self, clause: Clause, usual: str | None, order: bool, target: str | None) -> None:
+    def _read_works(self, clause: Clause, usual: str | None, order: bool, target: str | None) -> None:
         for at in clause.where("WORK", "SPECIALTY"):
             word = clause.words[at]
             kind = "SPECIALTY" if word.is_a("SPECIALTY") else "WORK"
             key = word.means(kind)
-            place = self.owner(clause, at, at + 1, usual)
+            place = self._place_of(clause, at, at + 1, usual)
             if key == "castle" and place and clause.is_denied(at):
                 self.put("castle", 0, place)
             if key in ("castle", "laboratory") or (kind == "WORK" and not is_work(clause, at)):
                 continue
             if key == "road" and key != target and not clause.is_denied(at):
-                self._road(clause, at)
+                self._read_road(clause, at)
             elif clause.is_denied(at):
                 self.add("lacks", self.name(kind, key))
             elif key != target or clause.follows(at, "HAS") or clause.is_at(at + 1, "HAS"):
-                level = next((f.value for f in clause.figures if f.form == "gauge" and f.start <= at < f.end), None)
-                parts = (grade_at(clause, at), self.name(kind, key), kind == "WORK" and level)
-                placed = (
-                    not order
-                    or kind == "SPECIALTY"
-                    or (clause.is_at(at + 1, "AT") and clause.is_at(at + 2, "PROVINCE"))
-                )
+                parts = (grade_at(clause, at), self.name(kind, key), kind == "WORK" and clause.value_at(at, "gauge"))
+                has_site = clause.is_at(at + 1, "AT") and clause.is_at(at + 2, "PROVINCE")
+                placed = not order or kind == "SPECIALTY" or has_site
                 self.add("works", " ".join(str(part) for part in parts if part), place if placed else None)
 
-    def forces(self, clause: Clause, usual: str | None = None) -> None:
-        for kind, count, at in troops(clause):
-            place = self.owner(clause, at, at + 1, usual)
+    def _read_forces(self, clause: Clause, usual: str | None) -> None:
+        for kind, count, at in troops_in(clause):
+            place = self._place_of(clause, at, at + 1, usual)
             if kind == "levy" and place:
                 self.put("levies", count, place)
             elif kind != "units" or "units" not in self.army:
                 self.army[kind] += count
-            self.army["all levies"] += count * (kind == "levy")
+            self.army["all levies"] += count if kind == "levy" else 0
 
-    def _court(self, clause: Clause, label: str | None, body: Clause, skip: Sequence[str]) -> None:
+    def _read_court(self, clause: Clause, label: str | None, body: Clause, skip: Sequence[str]) -> None:
         for about in ("lieutenants", "ambassadors"):
-            abroad = label == "sent" or (label is None and "abroad" in clause.says)
+            abroad = label == "sent" or (label is None and "abroad" in clause.cues)
             column = "sent" if abroad and about == "ambassadors" else about
             figure = clause.figure(about, "count")
-            if figure and about not in skip and (label or clause.where("HAS") or "court" in clause.named("GAUGE")):
+            if figure and about not in skip and (label or clause.where("HAS") or "court" in clause.ids_of("GAUGE")):
                 self.put(column, figure.value)
             elif label == column and body.is_at(0, "QUANTITY", "NUMERAL"):
                 self.put(column, body.words[0].value)
             elif label == column and body.where("NAME", "NONE", "PERSON"):
-                self.heads[column] += sum(bool(item.where("NAME", "PERSON")) for item in body.items())
+                self.people[column] += sum(bool(item.where("NAME", "PERSON")) for item in body.items())
 
-    def money(self, clause: Clause, prefix: str = "") -> None:
+    def read_money(self, clause: Clause, prefix: str = "") -> None:
         for at in clause.where("MONEY"):
-            column = ("income_" if clause.follows(at, "YIELD") else prefix) + str(clause.words[at].means("MONEY"))
+            column = ("income_" if clause.follows(at, "YIELD") else prefix) + clause.currency(at)
             if prefix == "spent_" and clause.is_at(at - 1, "EQUALS"):
                 self.cells.pop(("realms", column, ()), None)
-            self.put(column, written(worth(clause.words[at])))
+            self.put(column, as_text(clause.amount(at)))
 
     def read(self, clause: Clause, label: str | None, body: Clause, usual: str | None) -> None:
-        """A sentence that is no order. Story gives no facts: it has no label, no figure and no "has"."""
+        """Reads a sentence that is no order. Story gives no facts: it has no label, no figure and no "has"."""
         sure = label or clause.where("HAS") or any(f.form in ("gauge", "level") for f in clause.figures)
-        stating = any(clause.is_at(at + 1, "COPULA", "OPEN", "COLON") for at in clause.where("PROVINCE"))
-        self._levels(clause, label, usual, (), order=False)
-        self._history(clause, usual, order=False)
-        self._court(clause, label, body, ())
-        if (
-            sure
-            or stating
-            or clause.figures
-            or clause.where("RULER")
-            or (clause.where("GOD") and len(clause.words) < 9)
-        ):
-            self._land(clause, usual)
-            self._peoples(clause, label, usual)
-            self._regent(clause, label, order=False)
-        if (sure or stating) and not any(word.key in ("will", "shall") for word in clause.words):
-            self._works(clause, usual, order=False, target=None)
+        defines = any(clause.is_at(at + 1, "COPULA", "OPEN", "COLON") for at in clause.where("PROVINCE"))
+        self._read_levels(clause, label, usual, (), order=False)
+        self._read_history(clause, usual, order=False)
+        self._read_court(clause, label, body, ())
+        names_god = clause.where("GOD") and len(clause.words) < 9
+        if sure or defines or names_god or clause.figures or clause.where("RULER"):
+            self._read_land(clause, usual)
+            self._read_peoples(clause, label, usual)
+            self._read_regent(clause, label, order=False)
+        if (sure or defines) and not clause.has_word("will", "shall"):
+            self._read_works(clause, usual, order=False, target=None)
         one_kind = label == "army" and clause.is_at(0, "TROOP") and not body.where("TROOP", "PROVINCE")
         if one_kind and body.is_at(0, "QUANTITY", "NUMERAL", "NONE"):
             self.army[str(clause.words[0].means("TROOP"))] += body.words[0].value
         elif label == "army" or (sure and any(f.form == "count" for f in clause.figures) and not clause.where("MONEY")):
             if label == "army" and body.is_at(0, "QUANTITY", "NONE"):
                 self.army["units"] = body.words[0].value
-            self.forces(body if label == "army" else clause, usual)
+            self._read_forces(body if label == "army" else clause, usual)
         if label in ("holdings", "works", "feats", "spells", "army") and not one_kind:
             self.add("listed", label)
-        if label == "provinces" or any(word.key in ("provinces", "only", "single") for word in clause.words):
+        if label == "provinces" or clause.has_word("provinces", "only", "single"):
             self.add("listed", "provinces")
         for at in clause.where("HOLDING"):
             if clause.follows(at, "WITHOUT", reach=2):
                 self.add("lacks", str(clause.words[at].means("GAUGE")))
 
     def read_order(self, clause: Clause, usual: str | None, target: str | None, skip: Sequence[str]) -> None:
-        """`target` is what the order makes, and `skip` the figures that are its own and not the domain's."""
-        self._levels(clause, None, usual, skip, order=True)
-        self._history(clause, usual, order=True)
-        self._land(clause, usual)
-        self._regent(clause, None, order=True)
-        self._works(clause, usual, True, target)
-        self._court(clause, None, clause, skip)
+        """Reads what an order says in passing. `target` is what it makes, and `skip` the figures that are its own."""
+        self._read_levels(clause, None, usual, skip, order=True)
+        self._read_history(clause, usual, order=True)
+        self._read_land(clause, usual)
+        self._read_regent(clause, None, order=True)
+        self._read_works(clause, usual, True, target)
+        self._read_court(clause, None, clause, skip)
         if "race" not in skip:
-            self._peoples(clause, None, usual)
+            self._read_peoples(clause, None, usual)
         if (has := clause.where("HAS")) and "army" not in skip and not self.army:
-            self.forces(clause.part(has[0]), usual)
+            self._read_forces(clause.part(has[0]), usual)
 
-    def stated(self) -> Iterator[tuple[Cell, object]]:
+    def stated(self) -> Iterator[tuple[_Cell, object]]:
+        """Yields each cell with its value, once the whole post is read."""
         army = self.army
         levies, total = army.pop("all levies", 0), army.pop("units", None)
         itemised = sum(count for kind, count in army.items() if kind != "levy")
         if total is not None or itemised:
             self.put("units", itemised if total is None or total == itemised + levies else total)
         whole = total in (None, itemised, itemised + levies) and "army" in self.lists.get(("realms", "listed", ()), ())
-        for kind, column in (*_APART.items(), ("levy", "levies")):
+        for kind, column in (*_OWN_COLUMNS.items(), ("levy", "levies")):
             if kind in army or (whole and kind != "levy"):
                 self.put(column, army[kind])
-        for column, count in self.heads.items():
+        for column, count in self.people.items():
             self.put(column, count)
         yield from self.cells.items()
         yield from ((cell, ", ".join(items)) for cell, items in self.lists.items())

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from engine.packs.birthright.reading.clause import Clause, classed, condensed, with_provinces
+from engine.packs.birthright.reading.clause import Clause, merge_phrases, with_provinces, with_terminals
 from grammar.lexer.compounds import glossary
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Word, Words
@@ -15,27 +15,28 @@ _LONGEST_LABEL = 9
 
 
 @dataclass(frozen=True)
-class Entry:
-    """`body` is the first word after the sentence's own label, or its bullet. `heads` is for a label with no more."""
+class LabelledSentence:
+    """A sentence with the label that it has or stands under. `body_at` is the first word after its label or bullet."""
 
     sentence: Sentence
     clause: Clause
     label: str | None
-    body: int
-    labelled: bool
-    heads: bool
+    body_at: int
+    has_own_label: bool
+    is_heading: bool
 
     @property
-    def rest(self) -> Clause:
-        return self.clause.part(self.body)
+    def body(self) -> Clause:
+        return self.clause.part(self.body_at)
 
 
 def _label(words: Words, vocabulary: Vocabulary) -> str | None:
-    says = Clause(words, vocabulary).says
-    return next((cue.removeprefix("label_") for cue in vocabulary.orders if cue in says and "label_" in cue), None)
+    cues = Clause(words, vocabulary).cues
+    return next((cue.removeprefix("label_") for cue in vocabulary.orders if cue in cues and "label_" in cue), None)
 
 
 def _own_label(clause: Clause, start: int, heading: bool) -> tuple[str | None, int]:
+    """Returns the label that a sentence starts with, and the index of what follows it."""
     words = clause.words
     ends = (
         at
@@ -46,20 +47,19 @@ def _own_label(clause: Clause, start: int, heading: bool) -> tuple[str | None, i
     end = next(ends, len(words) if heading and len(words) < 5 and not clause.figures else None)
     if end is None and len(words) > 2 and words[0].is_a("ACTION") and words[1].is_a("QUANTITY", "NUMERAL"):
         return "action", 2 + words[2].is_mark
-    if end is None or (
-        clause.is_at(start, "VERB") and not words[start].key.startswith(("building", "start", "opening"))
-    ):
+    is_order = clause.is_at(start, "VERB") and not words[start].key.startswith(("building", "start", "opening"))
+    if end is None or is_order:
         return None, start
     label = _label(words[start:end], clause.vocabulary)
     own = clause.part(start, end)
-    if label is None or "enemies" in own.named("TALLY"):
+    if label is None or "enemies" in own.ids_of("TALLY"):
         return None, start
     # "Free Espionage action:" is a label and the order too.
-    return label, start if label in ORDER_LABELS and "espionage" in own.named("VERB") else end + 1
+    return label, start if label in ORDER_LABELS and "espionage" in own.ids_of("VERB") else end + 1
 
 
 def _is_total(clause: Clause) -> bool:
-    """Like "Total 13 GB", which needs no colon."""
+    """Returns whether it is like "Total 13 GB", which needs no colon."""
     lead = clause.words[: next(iter(clause.where("MONEY")), 0)]
     keys = {word.key for word in lead if not word.is_mark}
     sums_up = bool(keys & {"total", "spent"}) and keys <= {"total", "spent", "in", "cost", "costs", "is", "of", "a"}
@@ -67,7 +67,7 @@ def _is_total(clause: Clause) -> bool:
 
 
 def _spelt_out(sentence: Sentence, columns: Sequence[str], vocabulary: Vocabulary) -> Words:
-    """A table's row, with each column's heading before its figure."""
+    """Returns a table's row, with each column's heading before its figure."""
     cells = zip(columns, sentence.line.cells, strict=True)
     parts = (
         f"{head}: {cell}" if cell[:1].isdigit() or cell.lower() == "no" else head if cell.lower() == "yes" else cell
@@ -76,9 +76,9 @@ def _spelt_out(sentence: Sentence, columns: Sequence[str], vocabulary: Vocabular
     return glossary(vocabulary).words(", ".join(part for part in parts if part))
 
 
-def _labelled(sentences: Sequence[Sentence], vocabulary: Vocabulary) -> Iterator[Entry]:
+def _with_labels(sentences: Sequence[Sentence], vocabulary: Vocabulary) -> Iterator[LabelledSentence]:
     above: str | None = None
-    last: Entry | None = None
+    last: LabelledSentence | None = None
     columns: list[str] = []
     for sentence in sentences:
         words, cells = sentence.words, sentence.line.cells
@@ -86,41 +86,42 @@ def _labelled(sentences: Sequence[Sentence], vocabulary: Vocabulary) -> Iterator
             words = _spelt_out(sentence, columns, vocabulary)
         else:
             columns = cells if len(cells) > 1 and not sentence.has("QUANTITY") else []
-        clause = Clause(classed(condensed(words)), vocabulary)
+        clause = Clause(with_terminals(merge_phrases(words)), vocabulary)
         marked = sentence.listed and not clause.is_at(0, "ACTION", "KEY", "DATED", "ORDINAL", "NUMERAL", "MONEY")
-        label, body = _own_label(clause, sentence.head.after_marker * marked, sentence.is_heading)
+        start = sentence.head.after_marker if marked else 0
+        label, body = _own_label(clause, start, sentence.is_heading)
         if label is None and sentence.opens and above in (None, *ORDER_LABELS) and _is_total(clause):
             label, body = "costs", clause.where("MONEY")[0]
         if above == "upkeep" and label not in (*ORDER_LABELS, "costs", "left", "treasury") and clause.where("MONEY"):
-            label, body = None, sentence.head.after_marker * marked
+            label, body = None, start
         heads = label is not None and (body >= len(clause.words) or columns == cells)
-        if last and last.sentence.paragraph != sentence.paragraph and not last.heads:
+        if last and last.sentence.paragraph != sentence.paragraph and not last.is_heading:
             above = None
         if heads or (label and sentence.opens and not marked and (label in ORDER_LABELS) >= (above in ORDER_LABELS)):
             above = label if heads else None
         carried = last.label if last and not sentence.opens else above
-        last = Entry(sentence, clause, label or carried, body, label is not None, heads)
+        last = LabelledSentence(sentence, clause, label or carried, body, label is not None, heads)
         yield last
 
 
-def _places(entry: Entry) -> Iterator[Word]:
+def _province_names(entry: LabelledSentence) -> Iterator[Word]:
     clause = entry.clause
     if (entry.label in _PEOPLE and not clause.where("LAND", "HOLDING")) or not clause.where("NAME"):
         return
-    telling = entry.label or clause.figures or clause.where("MONEY", "WORK", "VERB")
+    is_factual = entry.label or clause.figures or clause.where("MONEY", "WORK", "VERB")
     for phrase in clause.place_phrases():
         person = clause.is_at(phrase.start - 1, "TITLE", "PERSON", "WATER") and phrase.name == "described"
-        caster = "caster_level" in clause.part(phrase.end, phrase.end + 3).named("GAUGE")
-        if telling and not person and not caster and (phrase.name != "ends" or clause.where("ROUTE", "WORK")):
+        caster = "caster_level" in clause.part(phrase.end, phrase.end + 3).ids_of("GAUGE")
+        if is_factual and not person and not caster and (phrase.name != "ends" or clause.where("ROUTE", "WORK")):
             yield from phrase.all("NAME")
-    if any(word.key == "provinces" for word in clause.words):
+    if clause.has_word("provinces"):
         rated = (at for at in clause.where("NAME") if clause.part(at + 1, at + 3).where("QUANTITY"))
         yield from (clause.words[at] for at in rated if not clause.is_at(at + 1, "COMMA", "AND"))
     if entry.label == "provinces":
-        yield from (item.words[0] for item in entry.rest.items() if item.is_at(0, "NAME"))
+        yield from (item.words[0] for item in entry.body.items() if item.is_at(0, "NAME"))
 
 
-def entries(sentences: Sequence[Sentence], vocabulary: Vocabulary) -> list[Entry]:
-    found = list(_labelled(sentences, vocabulary))
-    places = {word.key for entry in found for word in _places(entry)}
+def label_sentences(sentences: Sequence[Sentence], vocabulary: Vocabulary) -> list[LabelledSentence]:
+    found = list(_with_labels(sentences, vocabulary))
+    places = {word.key for entry in found for word in _province_names(entry)}
     return [replace(entry, clause=Clause(with_provinces(entry.clause.words, places), vocabulary)) for entry in found]

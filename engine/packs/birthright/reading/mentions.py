@@ -9,8 +9,8 @@ def place_name(clause: Clause, at: int) -> str:
     return clause.words[at].means("NAME") or clause.words[at].text
 
 
-def troops(clause: Clause) -> Iterator[tuple[str, int, int]]:
-    """Each kind of troop that is named, how many, and where. Bare "units" are a kind too."""
+def troops_in(clause: Clause) -> Iterator[tuple[str, int, int]]:
+    """Yields each kind of troop that is named, how many, and the index. Bare "units" are a kind too."""
     counted = {at: f for f in clause.figures if f.form == "count" for at in range(f.start, f.end)}
     for at, word in enumerate(clause.words):
         count = counted.get(at)
@@ -20,11 +20,12 @@ def troops(clause: Clause) -> Iterator[tuple[str, int, int]]:
 
 
 def grade_at(clause: Clause, at: int) -> str | None:
+    """Returns the grade, such as "fancy", that stands by the work at an index."""
     near = (n for n in (at - 1, at - 2, at + 2, at + 1, at + 3) if clause.is_at(n, "GRADE"))
     return next((clause.words[n].means("GRADE") for n in near if n < at or not clause.is_at(n + 1, "WORK")), None)
 
 
 def is_work(clause: Clause, at: int) -> bool:
-    """The Church of Haelyn is a faith, and no building."""
+    """Returns whether a word names a building. The Church of Haelyn is a faith, and none."""
     word = clause.words[at]
     return word.is_a("WORK") and not (word.means("WORK") == "church" and clause.is_at(at + 1, "OF"))

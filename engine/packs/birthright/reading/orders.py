@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from engine.packs.birthright.reading.clause import HOLDINGS, Clause
-from engine.packs.birthright.reading.mentions import grade_at, is_work, place_name, troops
-from engine.packs.birthright.reading.sums import Sums, modifiers, sums
+from engine.packs.birthright.ids import HOLDINGS
+from engine.packs.birthright.reading.clause import Clause
+from engine.packs.birthright.reading.mentions import grade_at, is_work, place_name, troops_in
+from engine.packs.birthright.reading.sums import Sums, read_modifiers, read_sums
 from engine.rules.catalogue import Thing
 from grammar.reading import Roll
 
@@ -15,6 +16,7 @@ _BY_TALLY = {"lieutenants": "appoint", "ambassadors": "ambassador", "spies": "sp
 _BY_KIND = {"SPECIALTY": "specialize", "ROUTE": "route", "SHIP": "ship", "TROOP": "muster", "CASH": "finances"}
 _THING_OF = {"build": "WORK", "augment": "AUGMENTATION", "ship": "SHIP", "cast": "SPELL"}
 _THING_OF |= dict.fromkeys(("specialize", "revert"), "SPECIALTY")
+_OF_PEOPLE = ("ambassador", "appoint", "train", "spy")
 _TARGETS_A_HOLDING = ("rule_holding", "create_holding")
 
 
@@ -30,74 +32,71 @@ class Order:
     month: int | None = None
 
     @cached_property
-    def at(self) -> int | None:
-        """Where the thing that it is for is named."""
+    def thing_at(self) -> int | None:
+        """The index of the word that names what it builds, casts or rules."""
         clause, kind = self.clause, _THING_OF.get(self.id)
         if self.id in _TARGETS_A_HOLDING:
             return next(iter(clause.where("HOLDING", "SPECIALTY")), None)
         found = [at for at in clause.where(kind) if kind != "WORK" or is_work(clause, at)] if kind else []
         verb = next(iter(clause.where("VERB")), 0)
-        return min(
-            found,
-            key=lambda at: (at < verb, clause.words[at].means("WORK", "SHIP") in ("castle", "ship")),
-            default=None,
-        )
+        vague = ("castle", "ship")
+        return min(found, key=lambda at: (at < verb, clause.words[at].means("WORK", "SHIP") in vague), default=None)
 
     @property
     def thing(self) -> str | None:
         if self.id == "cast" and self.says("realm_spell"):
             return None
-        if self.at is None:
+        if self.thing_at is None:
             return "irrigation" if any(word.key.startswith("irrigate") for word in self.clause.words[:4]) else None
-        return self.clause.words[self.at].means(*[_THING_OF.get(self.id, "GAUGE"), "SPECIALTY"])
+        return self.clause.words[self.thing_at].means(_THING_OF.get(self.id, "GAUGE"), "SPECIALTY")
 
     @property
     def grade(self) -> str | None:
-        return (
-            None if self.at is None else grade_at(self.clause, self.at) or next(iter(self.clause.named("GRADE")), None)
-        )
+        if self.thing_at is None:
+            return None
+        return grade_at(self.clause, self.thing_at) or next(iter(self.clause.ids_of("GRADE")), None)
 
     @cached_property
     def places(self) -> list[str]:
-        """The site first: the Great Workshop in brackets is not where the bridge is built."""
+        """The provinces that it names, with those in brackets last, since they are seldom the site."""
         found = sorted(self.clause.where("PROVINCE"), key=lambda at: self.clause.depths[at] > 0)
         return list(dict.fromkeys(place_name(self.clause, at) for at in found))
 
     @cached_property
     def sums(self) -> Sums:
-        return sums(self.clause)
+        return read_sums(self.clause)
 
     @cached_property
     def modifiers(self) -> dict[str, int]:
-        return modifiers(self.clause)
+        return read_modifiers(self.clause)
 
     @cached_property
     def troops(self) -> list[tuple[str, int]]:
-        """Those that it musters or moves, without any that it says the domain has."""
+        """The kinds and counts that it musters or moves, without any that it says the domain has."""
         end = next((at for at in self.clause.where("HAS", "ALLOWS", "MONEY", "STOP") if at > 2), len(self.clause.words))
-        found = [(kind, count, at) for kind, count, at in troops(self.clause)]
+        found = list(troops_in(self.clause))
         rest = (t for t in found if t[2] >= end and not self.clause.depths[t[2]] and self.clause.follows(t[2], "AND"))
         first = [t for t in found if t[2] < end]
         listed = [t for t in first if not self.clause.depths[t[2]]] or first
         return [(kind, count) for kind, count, _ in (*listed, *(() if self.clause.where("HAS") else rest))]
 
     @cached_property
-    def errands(self) -> list[int]:
-        """Where each thing that scouts are sent to do is named."""
+    def scout_tasks(self) -> list[int]:
+        """The index of each thing that scouts are sent to do."""
         words = self.clause.words
         found = [at for at, word in enumerate(words) if word.is_a("ERRAND") and not self.clause.depths[at]]
         joined = [b for a, b in pairwise(found) if any(w.is_a("AND") or w.key == "then" for w in words[a:b])]
         return found[:1] + joined
 
     def says(self, *cues: str) -> bool:
-        return not self.clause.says.isdisjoint(cues)
+        return not self.clause.cues.isdisjoint(cues)
 
     def number(self, about: str, *forms: str) -> int | None:
         figure = self.clause.figure(about, *forms)
         return figure.value if figure else None
 
     @property
-    def rise(self) -> tuple[int | None, int | None]:
+    def level_change(self) -> tuple[int | None, int | None]:
         """The level that it starts from and the one that it reaches, where it says so."""
         for figure in self.clause.figures:
             if self.clause.follows(figure.start, "RULED") and not self.clause.follows(figure.start, "VERB"):
@@ -107,16 +106,11 @@ class Order:
         return None, None
 
 
-def _by_object(clause: Clause, at: int, verb: Thing) -> str | None:
+def _order_by_object(clause: Clause, at: int, verb: Thing) -> str | None:
     rest = clause.part(at + 1)
-    if (
-        rest.where("SPECIALTY")
-        and verb.id in ("convert", "raise", "make")
-        and not rest.where("WORK", "TROOP", "ROUTE", "CASH")
-    ):
-        back = any(
-            (rest.is_at(n, "HOLDING") and rest.follows(n, "RISE")) or w.key == "back" for n, w in enumerate(rest.words)
-        )
+    only_specialty = rest.where("SPECIALTY") and not rest.where("WORK", "TROOP", "ROUTE", "CASH")
+    if only_specialty and verb.id in ("convert", "raise", "make"):
+        back = rest.has_word("back") or any(rest.follows(n, "RISE") for n in rest.where("HOLDING"))
         grows = verb.id == "raise" and any(f.form == "goal" or f.to for f in rest.figures)
         return "rule_holding" if grows else "revert" if back else "specialize"
     if rest.where("CASH") and verb.id == "convert":
@@ -131,7 +125,7 @@ def _by_object(clause: Clause, at: int, verb: Thing) -> str | None:
         order = _BY_TALLY.get(word.means("TALLY") or "") or next((o for k, o in _BY_KIND.items() if word.is_a(k)), None)
         if order == "ambassador" and verb.id == "host":
             return "host"
-        if order == "appoint" and verb.id == "train" and "new_level" in rest.says and clause.words[at].key != "appoint":
+        if order == "appoint" and verb.id == "train" and "new_level" in rest.cues and clause.words[at].key != "appoint":
             return "train" if clause.words[at].key.startswith(("train", "promote")) else order
         if order:
             return order if verb.id not in ("send", "host") or order == "ambassador" else None
@@ -139,24 +133,24 @@ def _by_object(clause: Clause, at: int, verb: Thing) -> str | None:
             return "enchant"
         if word.is_a("HOLDING") and verb.id in ("raise", "make", "build") and not rest.where("WORK", "ITEM"):
             return "rule_holding" if verb.id == "raise" else "create_holding"
-    return "train" if verb.id == "train" and "new_level" in rest.says else None
+    return "train" if verb.id == "train" and "new_level" in rest.cues else None
 
 
-def _by_cue(clause: Clause, verb: str | None) -> str | None:
-    says, scouts = clause.says, "scouts" in clause.named("TROOP")
-    if "desertion" in says and (clause.where("THROW") or "dc" in clause.named("GAUGE") or clause.figure("roll")):
+def _order_by_cue(clause: Clause, verb: str | None) -> str | None:
+    cues, scouts = clause.cues, "scouts" in clause.ids_of("TROOP")
+    if "desertion" in cues and (clause.where("THROW") or "dc" in clause.ids_of("GAUGE") or clause.figure("roll")):
         return "desertion"
-    if "levy_lost" in says and verb is None:
+    if "levy_lost" in cues and verb is None:
         return "levy_lost"
     if verb not in ("espionage", "muster", "train", "raise") and (
-        "scouting" in says or ("covert" in says and (scouts or clause.figure("dc")))
+        "scouting" in cues or ("covert" in cues and (scouts or clause.figure("dc")))
     ):
         return "scout"
-    return "trap" if "trap" in says and (verb in ("make", "build", "enchant") or clause.figure("dc")) else None
+    return "trap" if "trap" in cues and (verb in ("make", "build", "enchant") or clause.figure("dc")) else None
 
 
-def verbs_of(clause: Clause) -> list[int]:
-    """The "turn" of "this turn" or "Turn 7" is no verb, nor is the "building" of "building cost"."""
+def verb_indexes(clause: Clause) -> list[int]:
+    """Returns where the verbs are. The "turn" of "Turn 7" is none, nor is the "building" of "the building cost"."""
     return [
         at
         for at in clause.where("VERB")
@@ -170,22 +164,22 @@ def verbs_of(clause: Clause) -> list[int]:
 
 
 def order_of(clause: Clause, verbs: Mapping[str, Thing], bare: bool) -> str | None:
-    """With `bare`, as after "Action 2:", a thing alone is an order for it."""
-    found = [(at, verbs[str(clause.words[at].means("VERB"))]) for at in verbs_of(clause)]
+    """Returns the id of the action that a clause orders. With `bare`, as after "Action 2:", a thing needs no verb."""
+    found = [(at, verbs[str(clause.words[at].means("VERB"))]) for at in verb_indexes(clause)]
     at, verb = found[0] if found else (-1, verbs["make"])
-    if cued := _by_cue(clause, verb.id if found else None):
+    if cued := _order_by_cue(clause, verb.id if found else None):
         return cued
     if not found and not bare:
         return None
     if verb.id in ("research", "cast", "other") and clause.where("AUGMENTATION"):
         return "augment"
-    if verb.id == "research" and (clause.where("ITEM") and "caster_level" in clause.named("GAUGE")):
+    if verb.id == "research" and (clause.where("ITEM") and "caster_level" in clause.ids_of("GAUGE")):
         return "enchant"
     if clause.words[at : at + 1] and clause.words[at].key == "irrigate":
         return "build"
     if clause.is_at(0, "FEAT") and clause.words[0].means("FEAT") == "create-portal":
         return "build"
-    if verb.traits.get("by_object") and (order := _by_object(clause, at, verb)):
+    if verb.traits.get("by_object") and (order := _order_by_object(clause, at, verb)):
         return order
     order = str(verb.traits["order"])
     if order == "rule":
@@ -198,8 +192,8 @@ def order_of(clause: Clause, verbs: Mapping[str, Thing], bare: bool) -> str | No
     return order
 
 
-def parts(clause: Clause, verbs: Mapping[str, Thing]) -> Iterator[Clause]:
-    """ "Build a Library and a Chapel, then muster Archers" is three orders."""
+def split_orders(clause: Clause, verbs: Mapping[str, Thing]) -> Iterator[Clause]:
+    """Yields a clause for each order: three for "Build a Library and a Chapel, then muster Archers"."""
     start = 0
     for at in clause.where("AND", "COMMA"):
         # "Finances, convert 7 GB" names its action and then says what it is.
@@ -213,9 +207,9 @@ def parts(clause: Clause, verbs: Mapping[str, Thing]) -> Iterator[Clause]:
         if done in (None, "other", "scout", "desertion", "trap"):
             continue
         listed = done == "build" and is_work(rest, first) and (rest.is_at(0, "A", "GRADE") or clause.is_at(at, "AND"))
-        repeats = ("ambassador", "appoint", "train", "spy") * (done in ("ambassador", "appoint", "train", "spy"))
+        repeats = _OF_PEOPLE if done in _OF_PEOPLE else ()
         if listed or (
-            first in verbs_of(rest)
+            first in verb_indexes(rest)
             and order_of(rest, verbs, bare=False) not in (None, "other", "rent", *repeats)
             and not rest.words[first].key.endswith("ing")
         ):

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from engine.packs.birthright.reading.clause import Clause, Figure
+from engine.packs.birthright.ids import HOLDINGS
+from engine.packs.birthright.reading.clause import Clause, ClauseFigure
 from engine.packs.birthright.reading.facts import Facts, date_of
-from engine.packs.birthright.reading.labels import ORDER_LABELS, Entry, entries
+from engine.packs.birthright.reading.labels import ORDER_LABELS, LabelledSentence, label_sentences
 from engine.packs.birthright.reading.mentions import place_name
-from engine.packs.birthright.reading.orders import Order, order_of, parts, verbs_of
+from engine.packs.birthright.reading.orders import Order, order_of, split_orders, verb_indexes
 from engine.rules.pack_file import read_pack
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Word
@@ -16,7 +17,7 @@ from grammar.prose.reader import PlainReader
 from grammar.prose.sentences import Sentence
 from grammar.reading import Role
 
-_IDLE = ("plan", "proposal", "question", "speech", "list")
+_NO_ORDER_MOODS = ("plan", "proposal", "question", "speech", "list")
 _VERBLESS = ("desertion", "scout", "trap", "levy_lost")
 # Where a post labels its actions, only these are looked for in its prose.
 _MINOR = ("host", "train", "reserve", "cast", "lend", "rent")
@@ -31,8 +32,8 @@ _OWN_FIGURES = {
     "desertion": ("race", "army"),
     "scout": ("race", "army"),
     "muster": ("race",),
-    "contest": ("law", "temple", "guild", "source"),
-    "create_holding": ("law", "temple", "guild", "source"),
+    "contest": HOLDINGS,
+    "create_holding": HOLDINGS,
     "levy_lost": ("army",),
     "upkeep": ("ambassadors", "army"),
 }
@@ -43,27 +44,23 @@ _BREAK = Word(";", ";", 0, 0, ("COMMA", "MARK"))
 
 
 def _is_balance(clause: Clause) -> bool:
-    """Like "30 - 7 = 23 GB"."""
+    """Returns whether it is like "30 - 7 = 23 GB"."""
     figures = all(clause.is_at(at, "QUANTITY", "MONEY") for at in (0, 2))
     return figures and clause.is_at(1, "DASH") and bool(clause.where("EQUALS"))
 
 
 def _is_no_price(clause: Clause) -> bool:
-    """A sum of money in a line of story, or in the treasury's own arithmetic."""
+    """Returns whether its sum of money is in a line of story, or in the treasury's own arithmetic."""
     if not clause.where("MONEY") or clause.where("THROW"):
         return False
     if clause.is_at(0, "QUANTITY", "MONEY"):
         return _is_balance(clause)
-    telling = (
-        clause.figures
-        or clause.says - {"refused"}
-        or clause.where("USUAL", "KEEP", "YIELD", "PER", "TROOP", "SHIP", "WORK")
-    )
-    return len(clause.words) > _SHORT and not telling
+    has_terms = clause.where("USUAL", "KEEP", "YIELD", "PER", "TROOP", "SHIP", "WORK")
+    return len(clause.words) > _SHORT and not (has_terms or clause.figures or clause.cues - {"refused"})
 
 
 class Reader(PlainReader):
-    """An action's terms hold its `Order`, and as `quotes` the sentences that give the price or Hits of a unit."""
+    """Reads one post. An action's terms hold its `order`, and the `quotes` that give the price or Hits of a unit."""
 
     makes = dict.fromkeys(("WORK", "SHIP", "AUGMENTATION"), "build") | {"TROOP": "muster"}
 
@@ -72,48 +69,49 @@ class Reader(PlainReader):
         self.catalogue = read_pack("engine.packs.birthright").catalogue
         holdings = {key: str(thing.traits["holding"]) for key, thing in self.catalogue["specialty"].items()}
         self.facts = Facts(vocabulary, holdings)
-        self.entries = {entry.sentence: entry for entry in entries(self.sentences, vocabulary)}
+        self.entries = {entry.sentence: entry for entry in label_sentences(self.sentences, vocabulary)}
         self.uses_labels = any(entry.label == "action" for entry in self.entries.values())
-        self.lines_of_costs = sum(entry.labelled and entry.label == "costs" for entry in self.entries.values())
+        self.lines_of_costs = sum(entry.has_own_label and entry.label == "costs" for entry in self.entries.values())
         self.orders: list[Order] = []
         self.quotes: list[Clause] = []
         self.lieutenants: set[str] = set()
-        self.last_order: Entry | None = None
+        self.last_order: LabelledSentence | None = None
         self.last_place: tuple[int, str] | None = None
         self.month: int | None = None
-        self.facts.today = next((date_of(f) for f in self._calendar() if f.form == "dated"), None)
+        self.facts.today = next((date_of(f) for f in self._date_figures() if f.form == "dated"), None)
 
-    def _calendar(self) -> Iterator[Figure]:
+    def _date_figures(self) -> Iterator[ClauseFigure]:
         for entry in self.entries.values():
             if entry.sentence.mood is None and not entry.clause.where("RULED", "WORK", "MONEY"):
                 yield from entry.clause.figures
 
     def round(self, header: list[Sentence]) -> int | None:
-        return next((f.value for f in self._calendar() if f.form == "turn"), None) or super().round(header[:1])
+        return next((f.value for f in self._date_figures() if f.form == "turn"), None) or super().round(header[:1])
 
     def names(self, header: list[Sentence]) -> tuple[str | None, str | None]:
-        """A heading like "PROVINCES" names no domain."""
-        return super().names([sentence for sentence in header if not self.entries[sentence].heads])
+        """Returns the domain's and the regent's names. A heading like "PROVINCES" names no domain."""
+        return super().names([sentence for sentence in header if not self.entries[sentence].is_heading])
 
     def looks_like_order(self, sentence: Sentence) -> bool:
         return super().looks_like_order(sentence) and not _is_balance(self.entries[sentence].clause)
 
-    def _slot(self, entry: Entry, clause: Clause) -> str | None:
-        verb = next(iter(verbs_of(clause)), 0)
+    def _slot_of(self, entry: LabelledSentence, clause: Clause) -> str | None:
+        """Returns what an order is posted as: an action, a lieutenant's action, a free action or scouting."""
+        verb = next(iter(verb_indexes(clause)), 0)
         subject = clause.part(0, verb)
-        named = any(word.key in self.lieutenants for word in subject.words)
+        named = subject.has_word(*self.lieutenants)
         if entry.label in ("lieutenant_action", "free", "scouting"):
             return entry.label
-        if "lieutenant_action" in clause.says and not clause.where("WITHOUT"):
+        if "lieutenant_action" in clause.cues and not clause.where("WITHOUT"):
             return "lieutenant_action"
-        if "free" in clause.says:
+        if "free" in clause.cues:
             return "free"
-        acts = named or "lieutenants" in subject.named("TALLY") or entry.label == "lieutenants"
+        acts = named or "lieutenants" in subject.ids_of("TALLY") or entry.label == "lieutenants"
         return "lieutenant_action" if acts else "action" if entry.label == "action" else None
 
-    def _is_meant(self, entry: Entry, clause: Clause, order: str) -> bool:
-        """Whether a sentence with no label of its own gives an order, and is not story or a remark."""
-        verbs = verbs_of(clause)
+    def _is_order(self, entry: LabelledSentence, clause: Clause, order: str) -> bool:
+        """Returns whether a sentence with no label of its own gives an order, and is not story or a remark."""
+        verbs = verb_indexes(clause)
         if order in _VERBLESS:
             return entry.sentence.mood is None or order == "levy_lost"
         if entry.sentence.mood or not verbs or clause.depths[verbs[0]] or clause.part(0, verbs[0]).where("DENIES"):
@@ -122,40 +120,32 @@ class Reader(PlainReader):
         direct = all(w.is_a("FILLER", "MARK", "PERIOD", "QUANTITY") or w.key in ("free", "month") for w in lead.words)
         if order == "other" or (order == "build" and not clause.where("WORK") and verb.key != "irrigate"):
             return direct and bool(entry.sentence.listed or clause.where("MONEY") or verb.means("VERB") == "other")
-        if order == "cast" and "battle" in clause.says:
+        if order == "cast" and "battle" in clause.cues:
             return True
         if order == "cast" and self.last_order and clause.is_at(verbs[0] + 1, "IT"):
             return False
-        if (
-            self.uses_labels
-            and order not in _MINOR
-            and not (entry.sentence.listed or clause.where("MONEY") or self._slot(entry, clause))
-        ):
+        slot, is_gerund = self._slot_of(entry, clause), verb.key.endswith("ing")
+        if self.uses_labels and order not in _MINOR and not (entry.sentence.listed or clause.where("MONEY") or slot):
             return False
         if verb.key == "rules" and not any(f.form == "goal" or f.to for f in clause.figures):
             return False
         if lead.where("HAS", "ALLOWS", "COPULA") and not clause.where("MONEY"):
             return False
-        priced = clause.where("MONEY") or (self._slot(entry, clause) and not verb.key.endswith("ing"))
-        counted = clause.figures and not verb.key.endswith("ing") and entry.label != "lieutenants"
-        return bool(
-            (direct and not verb.key.endswith("ing")) or priced or counted or (direct and entry.sentence.listed)
-        )
+        is_firm = not is_gerund and (direct or slot or (clause.figures and entry.label != "lieutenants"))
+        return bool(is_firm or clause.where("MONEY") or (direct and entry.sentence.listed))
 
-    def _add(self, order: str, entry: Entry, clause: Clause, slot: str | None) -> None:
+    def _add_order(self, order: str, entry: LabelledSentence, clause: Clause, slot: str | None) -> None:
         roll = next(iter(entry.sentence.rolls), None) if clause.where("THROW") else None
-        month = entry.clause.figure("month", "gauge")
-        self.orders.append(
-            Order(order, clause, slot, entry.sentence.place.line, roll, month.value if month else self.month)
-        )
+        month = named.value if (named := entry.clause.figure("month", "gauge")) else self.month
+        self.orders.append(Order(order, clause, slot, entry.sentence.place.line, roll, month))
         text = entry.sentence.line.text[clause.words[0].start : clause.words[-1].end].strip(" .;")
         self.order(order, entry.sentence, wording=text or entry.sentence.wording)
         self.last_order = entry
 
-    def _completes(self, entry: Entry) -> bool:
-        """Whether a sentence only gives the check or the income of the order above it."""
+    def _completes_order(self, entry: LabelledSentence) -> bool:
+        """Returns whether a sentence only gives the check or the income of the order above it."""
         clause, last = entry.clause, self.last_order
-        if not last or last.sentence.paragraph != entry.sentence.paragraph or entry.labelled:
+        if not last or last.sentence.paragraph != entry.sentence.paragraph or entry.has_own_label:
             return False
         order = self.orders[-1]
         if order.id == "route":
@@ -163,60 +153,50 @@ class Reader(PlainReader):
         opens = clause.is_at(0, "THROW") or clause.words[0].means("GAUGE") in ("dc", "roll")
         return order.id in _VERBLESS and opens and order.roll is None
 
-    def _orders(self, entry: Entry) -> Role | None:
-        verbs, body = self.catalogue["verb"], entry.rest
-        slotted = entry.label in ORDER_LABELS and (
-            entry.labelled or (entry.sentence.listed and not entry.sentence.line.depth > 1)
-        )
+    def _read_orders(self, entry: LabelledSentence) -> Role | None:
+        verbs, body = self.catalogue["verb"], entry.body
+        is_top_item = entry.sentence.listed and entry.sentence.line.depth <= 1
+        slotted = entry.label in ORDER_LABELS and (entry.has_own_label or is_top_item)
         if not body.where("WORD") or (slotted and body.is_at(0, "LEFT_OPEN", "YES") and len(body.words) < 6):
             return None
         found = False
-        for clause in parts(body, verbs):
+        for clause in split_orders(body, verbs):
             bare = slotted or found or (entry.sentence.listed and entry.label is None and bool(clause.where("MONEY")))
             order = order_of(clause, verbs, bare)
             if entry.label == "scouting" and entry.sentence.opens and order in (None, "other"):
                 order = "scout"
             priced = bare and order != "other"
-            if order and (slotted or priced or self._is_meant(entry, clause, order)):
-                self._add(order, entry, clause, self.orders[-1].slot if found else self._slot(entry, clause))
+            if order and (slotted or priced or self._is_order(entry, clause, order)):
+                self._add_order(order, entry, clause, self.orders[-1].slot if found else self._slot_of(entry, clause))
                 found = True
         return Role.ACTION if found else None
 
-    def _detail(self, entry: Entry) -> Role | None:
-        """A sentence that goes on with the order before it."""
+    def _read_detail(self, entry: LabelledSentence) -> Role | None:
+        """Adds a sentence to the order before it, if it goes on with that."""
         last, clause, sentence = self.last_order, entry.clause, entry.sentence
-        if last is None or last.sentence.paragraph != sentence.paragraph or sentence.mood in _IDLE:
+        if last is None or last.sentence.paragraph != sentence.paragraph or sentence.mood in _NO_ORDER_MOODS:
             return None
         same_line = last.sentence.place.line == sentence.place.line
-        own_cost = entry.label == "costs" and (
-            same_line or clause.words[max(0, entry.body - 2)].key in ("cost", "price")
-        )
-        own_cost = own_cost and (same_line or len(self.orders) == 1 or not self.orders[-1].sums.readings())
-        if entry.labelled and not own_cost and not (same_line and entry.label in ("income", "upkeep")):
-            return None
-        figured = (
-            clause.where("THROW", "MONEY")
-            or clause.figures
-            or clause.says - {"gains", "joins", "battle", "stays", "priced"}
-        )
         order = self.orders[-1]
-        if (
-            not (figured or (same_line and clause.where("FEAT", "SPELL", "WORK", "DESCRIBES", "WATER")))
-            or len(order.clause.words) > _LONGEST_ORDER
-        ):
+        says_cost = entry.label == "costs" and clause.words[max(0, entry.body_at - 2)].key in ("cost", "price")
+        lacks_cost = len(self.orders) == 1 or not order.sums.possible_prices()
+        own_cost = entry.label == "costs" if same_line else says_cost and lacks_cost
+        if entry.has_own_label and not own_cost and not (same_line and entry.label in ("income", "upkeep")):
             return None
-        if not same_line and (self._is_total(entry) if own_cost else _is_no_price(clause)):
+        has_figures = clause.where("THROW", "MONEY") or clause.figures
+        has_cues = clause.cues - {"gains", "joins", "battle", "stays", "priced"}
+        describes = same_line and clause.where("FEAT", "SPELL", "WORK", "DESCRIBES", "WATER")
+        if not (has_figures or has_cues or describes) or len(order.clause.words) > _LONGEST_ORDER:
+            return None
+        # A post's only line of costs is for the whole season.
+        if not same_line and (self.lines_of_costs == 1 and entry.has_own_label if own_cost else _is_no_price(clause)):
             return None
         joined = Clause([*order.clause.words, _BREAK, *clause.words], self.vocabulary)
         self.orders[-1] = replace(order, clause=joined, roll=order.roll or next(iter(sentence.rolls), None))
         return Role.DETAIL
 
-    def _is_total(self, entry: Entry) -> bool:
-        """A post's only line of costs is for the whole season."""
-        return self.lines_of_costs == 1 and entry.labelled
-
-    def _ranks(self, entry: Entry) -> None:
-        clause = entry.rest
+    def _read_ranks(self, entry: LabelledSentence) -> None:
+        clause = entry.body
         several = len(clause.where("RANK")) > 1 and sum(f.about == "xp" for f in clause.figures) > 1
         whole = all(item.where("RANK") and item.figure("xp") for item in clause.items())
         for item in clause.items() if several and whole else [clause]:
@@ -225,18 +205,19 @@ class Reader(PlainReader):
             if not points or not ranks or (several and not whole and item.where("TROOP")[1:]):
                 continue
             gained = item.part(max(0, points[-1].start - 2), points[-1].start)
-            adds = "gains" in gained.says or bool(gained.where("PLUS"))
+            adds = "gains" in gained.cues or bool(gained.where("PLUS"))
             if adds and len(points) == 1:
                 continue
             xp = (points[-1].to or points[-1].value) + (points[0].value if adds else 0)
             named = [w.text for w in item.words[: min(points[0].start, 6)] if w.is_a("NAME", "TROOP", "ORDINAL")]
             name = " ".join(named) or f"Unit {len(self.stated)}"
-            name += " 2" * (("units", (name,), "xp", False) in self.stated)
+            if ("units", (name,), "xp", False) in self.stated:
+                name += " 2"
             self.state("units", "xp", xp, name)
             self.state("units", "rank", self.facts.name("RANK", item.words[ranks[-1]].means("RANK")), name)
 
-    def _introduces(self, entry: Entry) -> bool:
-        """Like "Thane Orla (dwarf), 30 GB" at the head of a post."""
+    def _introduces_regent(self, entry: LabelledSentence) -> bool:
+        """Returns whether it is like "Thane Orla (dwarf), 30 GB" at the head of a post."""
         first, *others = entry.clause.items() or [entry.clause]
         if self.orders or entry.label or entry.sentence.place.line >= _HEADER or not first.where("NAME"):
             return False
@@ -245,71 +226,70 @@ class Reader(PlainReader):
         bare = all(item.is_at(0, "MONEY", "RACE") and len(item.words) < 3 for item in others)
         return bare and (bool(others) or any(first.is_at(at - 1, "OPEN") for at in first.where("RACE")))
 
-    def _facts(self, entry: Entry) -> Role | None:
-        clause, line, introduces = entry.clause, entry.sentence.place.line, self._introduces(entry)
+    def _read_facts(self, entry: LabelledSentence) -> Role | None:
+        clause, line, introduces = entry.clause, entry.sentence.place.line, self._introduces_regent(entry)
         label = "regent" if introduces else entry.label
         before = self.facts.size
         priced = clause.where("TROOP", "SHIP") and (clause.where("MONEY") or clause.figure("hits"))
-        self.quotes += [clause] * bool(priced)
+        if priced:
+            self.quotes.append(clause)
         if label in ("treasury", "income", "costs"):
-            self.facts.money(clause, {"treasury": "", "income": "income_", "costs": "spent_"}[label])
+            self.facts.read_money(clause, {"treasury": "", "income": "income_", "costs": "spent_"}[label])
         elif label in (None, "regent") and not priced and not clause.where("WORK", "ROUTE"):
-            holds = (
-                introduces or clause.where("HAS") or any(word.key in ("treasury", "coffers") for word in clause.words)
-            )
+            holds = introduces or clause.where("HAS") or clause.has_word("treasury", "coffers")
             if not self.orders and (holds or all(item.where("MONEY") or item.figures for item in clause.items())):
-                self.facts.money(clause)
+                self.facts.read_money(clause)
         usual = self.last_place[1] if self.last_place and self.last_place[0] == line else None
         if label not in ("left", "costs"):
-            self.facts.read(clause, label, entry.rest, usual)
+            self.facts.read(clause, label, entry.body, usual)
         if places := clause.where("PROVINCE"):
             self.last_place = line, place_name(clause, places[-1])
         if label == "lieutenants":
             self.lieutenants |= {clause.words[at].key for at in clause.where("NAME") if not clause.depths[at]}
         return Role.BOOKKEEPING if label or before != self.facts.size else None
 
-    def _claim(self, entry: Entry) -> Role | None:
-        """Upkeep and a route's income are no orders, but their figures are checked as those of one."""
+    def _read_upkeep_or_income(self, entry: LabelledSentence) -> Role | None:
+        """Reads upkeep or a route's income. They are no orders, but their figures are checked as those of one."""
         clause = entry.clause
         if not clause.where("MONEY") or entry.label in ("costs", "left", "treasury"):
             return None
-        keeps = entry.label == "upkeep" or (clause.where("KEEP") and not verbs_of(clause))
+        keeps = entry.label == "upkeep" or (clause.where("KEEP") and not verb_indexes(clause))
         if not keeps and not clause.where("ROUTE"):
             return None
         if keeps and all(clause.follows(at, "USUAL") for at in clause.where("MONEY")):
             return None
         if entry.label != "upkeep":
-            self._facts(entry)
-        self._add("upkeep" if keeps else "route_income", entry, entry.rest, None)
+            self._read_facts(entry)
+        self._add_order("upkeep" if keeps else "route_income", entry, entry.body, None)
         self.last_order = None if keeps else entry
         return Role.NON_ACTION
 
     def role(self, sentence: Sentence) -> Role | None:
         entry = self.entries[sentence]
-        if entry.heads:
+        if entry.is_heading:
             month = entry.clause.figure("month", "gauge")
             self.month, self.last_order = month.value if month else None, None
             return Role.HEADING
-        if entry.label == "story" or (sentence.mood in _IDLE and not entry.labelled):
+        if entry.label == "story" or (sentence.mood in _NO_ORDER_MOODS and not entry.has_own_label):
             return None
-        self._ranks(entry)
-        role = self._detail(entry) if entry.clause.words and self._completes(entry) else None
-        role = role or (self._orders(entry) if entry.label in _MAY_HOLD_ORDERS else None)
+        self._read_ranks(entry)
+        role = self._read_detail(entry) if entry.clause.words and self._completes_order(entry) else None
+        role = role or (self._read_orders(entry) if entry.label in _MAY_HOLD_ORDERS else None)
         same_line = self.last_order and self.last_order.sentence.place.line == sentence.place.line
-        role = role or (self._detail(entry) if same_line else None) or self._claim(entry) or self._detail(entry)
+        role = role or (self._read_detail(entry) if same_line else None)
+        role = role or self._read_upkeep_or_income(entry) or self._read_detail(entry)
         if role is None:
-            self.last_order = None if entry.labelled else self.last_order
-            return self._facts(entry)
+            self.last_order = None if entry.has_own_label else self.last_order
+            return self._read_facts(entry)
         return role
 
     def finish(self) -> None:
         for index, order in enumerate(self.orders):
-            own = (*_OWN_FIGURES.get(order.id, ()), *[str(order.thing)] * (order.id == "build"))
+            own = (str(order.thing),) if order.id == "build" else _OWN_FIGURES.get(order.id, ())
             target = None if order.id == "rule_holding" else order.thing
             self.facts.read_order(order.clause, next(iter(order.places), None), target, own)
-            price = {key: found[0] for key in ("gb", "rp") if (found := order.sums.readings(key))}
-            self.amend(
-                index, thing=order.thing, price=price, roll=order.roll, terms={"order": order, "quotes": self.quotes}
-            )
+            price = {key: found[0] for key in ("gb", "rp") if (found := order.sums.possible_prices(key))}
+            terms = {"order": order, "quotes": self.quotes}
+            self.amend(index, thing=order.thing, price=price, roll=order.roll, terms=terms)
         for (table, column, key), value in self.facts.stated():
             self.state(table, column, value, *key)

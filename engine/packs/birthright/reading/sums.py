@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from engine.packs.birthright.reading.clause import Clause, worth
+from engine.packs.birthright.reading.clause import Clause
 from grammar.lexer.words import Word
 
 _AIDS = ("chapel", "library", "magic-laboratory", "alchemical-laboratory", "auditorium", "throne-room", "cathedral")
@@ -13,7 +13,10 @@ _AIDS = ("chapel", "library", "magic-laboratory", "alchemical-laboratory", "audi
 
 @dataclass(frozen=True)
 class Sums:
-    """By use, then currency. The uses: `price`, `total`, `rate` (a level or a unit), `usual`, `upkeep` and `income`."""
+    """A clause's sums of money, by use and currency.
+
+    The uses are `price`, `total`, `rate` (for a level or a unit), `usual`, `upkeep`, `income`, `cargo` and `aside`.
+    """
 
     by_use: defaultdict[tuple[str, str], list[Fraction]] = field(default_factory=lambda: defaultdict(list))
 
@@ -23,13 +26,13 @@ class Sums:
     def first(self, use: str, currency: str = "gb") -> Fraction | None:
         return next(iter(self.all(use, currency)), None)
 
-    def readings(self, currency: str = "gb") -> list[Fraction]:
-        """All that the post could mean by its price, the likeliest first."""
+    def possible_prices(self, currency: str = "gb") -> list[Fraction]:
+        """Returns all that the post could mean by its price, the likeliest first."""
         parts = self.all("price", currency)
-        return self.all("total", currency)[-1:] or [*parts[-1:], *parts, *[sum(parts, Fraction())] * bool(parts)]
+        return self.all("total", currency)[-1:] or ([parts[-1], *parts, sum(parts, Fraction())] if parts else [])
 
 
-def _use(clause: Clause, at: int) -> str:
+def _use_of(clause: Clause, at: int) -> str:
     after = [word.key for word in clause.words[at + 1 : at + 3]]
     per = clause.is_at(at + 1, "PER", "SLASH", "A")
     if clause.follows(at, "KEEP") or (clause.is_at(at + 1, "KEEP") and not clause.is_at(at + 2, "MONEY", "COLON")):
@@ -38,45 +41,38 @@ def _use(clause: Clause, at: int) -> str:
         return "income"
     if after == ["to", "maintain"] or (per and clause.is_at(at + 2, "PERIOD")):
         return "upkeep"
-    if "cargo" in (*after, *clause.part(max(0, at - 2), at).named("GAUGE")):
+    if "cargo" in (*after, *clause.part(max(0, at - 2), at).ids_of("GAUGE")):
         return "cargo"
     if clause.follows(at, "LEFT", "ALLOWS", reach=3) or clause.is_at(at + 1, "LEFT"):
         return "aside"
     if clause.follows(at, "USUAL", reach=3) or (clause.is_at(at + 1, "USUAL") and after[0] != "instead of"):
         return "usual"
-    if (
-        clause.is_at(at + 1, "PER", "X")
-        or (per and clause.is_at(at + 2, "LEVEL"))
-        or after[:1] == ["*"]
-        or clause.is_at(at - 1, "X")
-    ):
+    multiplied = clause.is_at(at + 1, "PER", "X") or after[:1] == ["*"] or clause.is_at(at - 1, "X")
+    if multiplied or (per and clause.is_at(at + 2, "LEVEL")):
         return "rate"
-    return (
-        "total"
-        if clause.is_at(at - 1, "EQUALS", "ARROW") or "total" in (*after[:1], clause.words[at - 1].key)
-        else "price"
-    )
+    is_total = clause.is_at(at - 1, "EQUALS", "ARROW") or "total" in (*after[:1], clause.words[at - 1].key)
+    return "total" if is_total else "price"
 
 
-def sums(clause: Clause) -> Sums:
+def read_sums(clause: Clause) -> Sums:
     found = Sums()
     for at in clause.where("MONEY"):
-        found.by_use[_use(clause, at), str(clause.words[at].means("MONEY"))].append(worth(clause.words[at]))
+        found.by_use[_use_of(clause, at), clause.currency(at)].append(clause.amount(at))
     return found
 
 
-def _source(word: Word) -> str | None:
+def _modifier_source(word: Word) -> str | None:
     if word.means("WORK") in _AIDS or word.means("GAUGE") in ("charisma", "bloodline", "warcraft"):
         return word.means("WORK", "GAUGE")
     if word.means("TROOP") == "scouts" or word.means("TALLY") == "spies":
         return word.means("TROOP", "TALLY")
-    return (
-        "race" if word.is_a("RACIAL", "RACE") else "specialty" if word.is_a("SPECIALIZED") else word.means("SPECIALTY")
-    )
+    if word.is_a("RACIAL", "RACE"):
+        return "race"
+    return "specialty" if word.is_a("SPECIALIZED") else word.means("SPECIALTY")
 
 
 def _stretches(clause: Clause) -> Iterator[list[str | int]]:
-    """Between commas and brackets: the sources that are named, and the signed numbers, in order."""
+    """Yields the sources and signed numbers between commas and brackets. "" first marks a comma or a close."""
     stretch: list[str | int] = []
     for at, word in enumerate(clause.words):
         if word.is_a("COMMA", "OPEN", "CLOSE", "AND", "STOP"):
@@ -87,13 +83,13 @@ def _stretches(clause: Clause) -> Iterator[list[str | int]]:
             stretch += [] if each else [-word.value if clause.is_at(at - 1, "MINUS") else word.value]
         elif word.is_a("QUANTITY") and word.value == 0 and clause.follows(at, "RACIAL"):
             stretch.append(0)
-        elif source := _source(word):
+        elif source := _modifier_source(word):
             stretch += [source, 0] if word.is_a("RACIAL") and clause.is_at(at - 1, "WITHOUT") else [source]
     yield stretch
 
 
-def modifiers(clause: Clause) -> dict[str, int]:
-    """By source, as in "+2 racial", "racial +2" and "fancy Chapel (+2)"."""
+def read_modifiers(clause: Clause) -> dict[str, int]:
+    """Returns the modifiers by source, from the like of "+2 racial", "racial +2" and "fancy Chapel (+2)"."""
     found: dict[str, int] = {}
     waiting: str | None = None
     for stretch in _stretches(clause):

@@ -1,0 +1,83 @@
+"""Espionage, lieutenants and ambassadors."""
+
+from engine.ledger.writer import LedgerWriter
+from engine.packs.birthright.actions.rolled import RolledAction
+from engine.packs.birthright.handler import BirthrightHandler
+
+
+class Espionage(RolledAction):
+    def check_slot(self) -> None:
+        if self.order.slot != "free":
+            super().check_slot()
+            return
+        domain = self.domain
+        count, granted = self.take_slot("espionage"), domain.sum_of_works("espionage")
+        if count > granted and (domain.works or domain.lists_all("works") or domain.lacks("Oracle")):
+            message = f"This is free Espionage {count}, and the domain's Oracles and Academies give {granted}."
+            self.violation(message, sure=domain.lists_all("works"), code="over-budget")
+        elif count > granted:
+            self.unchecked.append("whether an Oracle or a Great Academy makes it free")
+
+
+class AppointLieutenant(BirthrightHandler):
+    count = 1
+
+    def check_order(self) -> None:
+        if not self.order.clause.where("HAS"):
+            self.count = self.order.number("lieutenants", "count") or 1
+        has, cap = self.paying_row.number("lieutenants"), self.domain.lieutenant_cap
+        self.require_room("lieutenants", has, self.count, cap, "the regent's modifiers allow")
+        self.pay_for_action()
+
+    def on_success(self, writer: LedgerWriter) -> None:
+        writer.add(self.paying_row, "lieutenants", self.count)
+
+
+class TrainLieutenant(BirthrightHandler):
+    """Training is a free action, and no lieutenant's action, whatever it is posted as."""
+
+    takes_slot = False
+
+    def check_order(self) -> None:
+        self.pay(self.entry.rule.name, None)
+
+
+class SendAmbassador(BirthrightHandler):
+    def _check_hosts_court(self) -> None:
+        """Checks for room at the host's court, by the ledger or else by the order."""
+        clause, host = self.order.clause, self.other_player and self.opening.row("realms", self.other_player)
+        level, hosted = (host.number(column) if host else None for column in ("court", "ambassadors"))
+        counts = [f.value for f in clause.figures_about("ambassadors") if f.start > 2]
+        counts += [clause.words[at + 1].value for at in clause.where("HAS") if clause.is_at(at + 1, "QUANTITY")]
+        hosted = next(iter(counts), None) if hosted is None else hosted
+        level = self.order.number("court") if level is None else level
+        self.require_room("ambassadors at that court", hosted, 1, level, "its level is")
+
+    def check_order(self) -> None:
+        refused = self.order.says("refused")
+        self.assume("the host permits it", "An ambassador needs the permission of the host.", unless=refused)
+        self._check_hosts_court()
+        for key, due in self.pack.figures["ambassador_upkeep"].items():
+            if self.order.sums.first("upkeep", key) not in (None, due):
+                self.warn(f"An ambassador's upkeep is {self.spell({key: due})} a season.")
+        self.pay_for_action()
+
+    def on_success(self, writer: LedgerWriter) -> None:
+        writer.add(self.paying_row, "sent", 1)
+
+
+class HostAmbassador(BirthrightHandler):
+    is_minor = may_take_action = True
+    count = 1
+
+    def check_order(self) -> None:
+        clause, hosted = self.order.clause, self.paying_row.number("ambassadors")
+        figures = clause.figures_about("ambassadors")
+        self.count = next((f.value for f in figures if not clause.follows(f.start, "HAS")), 1)
+        self.details["thing"] = "an ambassador" if self.count == 1 else f"{self.count} ambassadors"
+        if hosted is None:
+            hosted = next((f.value for f in figures if clause.follows(f.start, "HAS")), None)
+        self.require_room("ambassadors", hosted, self.count, self.domain.court, "the court's level is")
+
+    def on_success(self, writer: LedgerWriter) -> None:
+        writer.add(self.paying_row, "ambassadors", self.count)
