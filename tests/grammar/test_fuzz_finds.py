@@ -2,7 +2,7 @@
 
 import pytest
 
-from engine.packs.kingmaker.reading.step_facts import Told
+from engine.packs.kingmaker.reading.step_facts import StepFacts
 from tests.support.forum import ACTIONS
 from thread_reader import check_post
 from thread_reader.forums.detect import read_page
@@ -37,7 +37,7 @@ def test_a_gms_damaged_link_to_a_new_thread_is_passed_over(table, forum):
     ],
 )
 def test_a_kingdoms_figures_are_not_searched_again_for_each_figure(monkeypatch, start, figure, most):
-    searches, named = [], Told.named
-    monkeypatch.setattr(Told, "named", lambda told, *names: searches.append(names) or named(told, *names))
+    searches, named = [], StepFacts.named
+    monkeypatch.setattr(StepFacts, "named", lambda facts, *names: searches.append(names) or named(facts, *names))
     check_post(start + figure * 200, "kingmaker")
     assert 0 < len(searches) < most

@@ -1,4 +1,4 @@
-"""The procedures of Kingmaker's kingdom turn."""
+"""The rule pack for one group's house rules for Kingmaker's kingdom turn."""
 
 from engine.packs.kingmaker.ids import IDS
 from engine.packs.kingmaker.reading.reader import Reader

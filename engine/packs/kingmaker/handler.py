@@ -1,6 +1,6 @@
-"""What the steps of a month share: the one kingdom, its checks, and its Unrest."""
+"""The base class of the steps of a month."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import Any
 
@@ -9,9 +9,10 @@ from engine.dice.unaccounted import with_excess
 from engine.findings import Verdict
 from engine.ledger.ledger import Row
 from engine.ledger.writer import LedgerWriter
-from engine.packs.kingmaker.lookups.bonuses import excess, in_force
+from engine.packs.kingmaker.ids import ActionId
+from engine.packs.kingmaker.lookups.bonuses import modifiers_in_force, unaccounted_modifier
 from engine.packs.kingmaker.reading.checks import DIE, Check
-from engine.packs.kingmaker.reading.step_facts import Told
+from engine.packs.kingmaker.reading.step_facts import StepFacts
 from engine.packs.kingmaker.state import MonthTally, State
 from engine.resolve.priced import PricedHandler
 from engine.rules.catalogue import figure
@@ -19,21 +20,41 @@ from engine.rules.catalogue import figure
 IN_KINGDOM = "in the ledger's Kingdom table"
 
 
+def as_bp(amount: Fraction | int) -> str:
+    return f"{figure(amount)} BP"
+
+
 class KingmakerHandler(PricedHandler):
-    """`unrest` is what the step does to Unrest, once `check` has worked it out."""
+    """Handles what all steps share: the one kingdom, its checks, and its Unrest.
+
+    `check` sets `unrest_change`, which the result then applies. A step that `is_repeat` is neither checked nor applied.
+    """
 
     state: State
-    unrest = 0
-    repeats = False
+    unrest_change = 0
+    is_repeat = False
 
     @property
-    def paying_row(self) -> Row:
+    def kingdom(self) -> Row:
         return self.state.kingdom
 
+    paying_row = kingdom
+
     @property
-    def told(self) -> Told:
-        told: Told = self.action.terms["told"]
-        return told
+    def facts(self) -> StepFacts:
+        facts: StepFacts = self.action.terms["facts"]
+        return facts
+
+    @property
+    def opening_facts(self) -> StepFacts:
+        """What its post says before the first step."""
+        facts: StepFacts = self.action.terms["opening"]
+        return facts
+
+    @property
+    def step_id(self) -> str | None:
+        """The step that it takes, or the one that it skips."""
+        return self.action.thing if self.action.id == ActionId.SKIP else self.action.id
 
     @property
     def tally(self) -> MonthTally:
@@ -41,18 +62,33 @@ class KingmakerHandler(PricedHandler):
 
     @property
     def month(self) -> int:
-        """Counted from 0, in a post that holds several."""
+        """Its month, counted from 0, since a post may hold several."""
         return int(self.action.terms["month"])
 
-    def rule(self, name: str) -> Any:
-        return self.pack.figures[name]
+    @property
+    def steps_of_month(self) -> list["KingmakerHandler"]:
+        return self.state.steps_in(self.month, KingmakerHandler)
+
+    @property
+    def rules(self) -> Mapping[str, Any]:
+        """The `[figures]` of pack.toml."""
+        return self.pack.figures
+
+    @property
+    def target_dc(self) -> int | None:
+        return self.entry.targets[0] if self.entry.targets else None
 
     def preset(self, name: str) -> Any:
-        return self.rule("presets")[name] if self.pack.chosen("presets") == "true" else None
+        """Returns a figure of the base game, or None unless the GM has chosen to use those."""
+        return self.rules["presets"][name] if self.pack.chosen("presets") == "true" else None
 
-    def misstates(self, message: str) -> None:
-        """The step stands, with the rules' own figure."""
-        self.add_finding("wrong-sum", "warning", message)
+    def warn(self, message: str, code: str = "wrong-sum") -> None:
+        """Adds a warning. The step stands, with the rules' own figure."""
+        self.add_finding(code, "warning", message)
+
+    def warn_of_false_claim(self, claims_success: bool | None, total: int, dc: int) -> None:
+        if claims_success and total < dc:
+            self.warn(f"The post claims a success, but {total} is under the DC of {dc}.", "false-claim")
 
     def needs_value(self, what: str, where: str) -> None:
         if self.is_single_post:
@@ -60,37 +96,24 @@ class KingmakerHandler(PricedHandler):
         else:
             super().needs_value(what, where)
 
-    def control_dc(self, check: Check | None) -> int | None:
-        known, size, base = self.paying_row.number("dc"), self.paying_row.number("size"), self.preset("control_dc")
-        posted = check.dc if check else None
+    def read_total(self) -> int | None:
+        """Takes the step's first check as its roll, and returns the total."""
+        return self.add_up(self.facts.check.roll) if self.facts.check else None
+
+    def _control_dc(self, posted: int | None) -> int | None:
+        known, size, base = self.kingdom.number("dc"), self.kingdom.number("size"), self.preset("control_dc")
         if known is None and base and size is not None:
             known = base + size
         # A hex that is claimed or lost moves the DC in mid-month.
-        if posted and known and posted < known and not self.tally.has_done("claim", "hex-loss"):
-            self.misstates(f"The Control DC is {known}, but the check is made against {posted}.")
+        if posted and known and posted < known and not self.tally.has_done(ActionId.CLAIM, ActionId.HEX_LOSS):
+            self.warn(f"The Control DC is {known}, but the check is made against {posted}.")
             return known
         return posted or known
 
-    def total(self) -> int | None:
-        return self.add_up(self.told.check.roll) if self.told.check else None
-
-    def account_for(self, check: Check | None, stat: str, due: int = 0, taken_off: int = 0) -> None:
-        """Marks the part of the throw that nothing open accounts for, and takes it off if the GM has refused it."""
-        if check is None or self.roll.total is None:
-            return
-        rows = [self.state.opening_kingdom, self.paying_row]
-        extra = excess(check, stat, rows, self.state.closing, self.state.round, due)
-        if extra is None:
-            self.unchecked.append(f"the modifier, since the kingdom's {stat.title()} is not known")
-        else:
-            self.roll = with_excess(
-                self.roll, extra - taken_off, self.state.bonus_answers.get(self.action.id, Answers())
-            )
-
-    def passes(self, total: int | None) -> bool | None:
-        """By the open roll. The claim is taken where the DC or the total is not known."""
-        check, claim = self.told.check, self.told.claim
-        dc = self.control_dc(check)
+    def open_result(self, total: int | None) -> bool | None:
+        """Returns whether a check passes with no secret modifier. With no DC or total, the post's claim is taken."""
+        check, claim = self.facts.check, self.facts.claim
+        dc = self._control_dc(check.dc if check else None)
         if total is None or dc is None:
             if claim is not None:
                 self.unchecked.append("the result, which is taken as posted")
@@ -101,36 +124,30 @@ class KingmakerHandler(PricedHandler):
                 self.decide(Verdict.GM_DECIDES)
             return claim
         self.set_target_number(dc)
-        natural = check.roll.faces if check else ()
-        if claim is not None and natural == ((20,) if claim else (1,)):
+        if claim is not None and check and check.roll.faces == ((DIE,) if claim else (1,)):
             return claim
-        if claim and total < dc:
-            self.add_finding(
-                "false-claim", "warning", f"The post claims a success, but {total} is under the DC of {dc}."
-            )
+        self.warn_of_false_claim(claim, total, dc)
         return total >= dc
 
-    def has_other_modifiers(self) -> bool:
-        """Whether anything but the taxes may bear on a Loyalty check."""
-        peers = [
-            other.told
-            for other in self.state.steps_in(self.month, KingmakerHandler)
-            if other is not self and other.action.id != "sale"
-        ]
-        effects = [f for told in (*peers, self.action.terms["opening"]) for f in told.named("effect")]
-        listed = any(
-            row.text("stat") == "loyalty" for row in in_force(self.state.closing, "modifiers", self.state.round)
-        )
-        return (
-            listed
-            or "other_modifiers" in self.told.says
-            or any(f.about == "loyalty" and abs(f.value) < 5 for f in effects)
-        )
+    def audit_modifier(self, check: Check | None, stat: str, due: int = 0, taken_off: int = 0) -> None:
+        """Marks the part of the roll that nothing open accounts for, and takes it off if the GM has refused it.
 
-    def with_secrets(self, stat: str, total: int, result: Callable[[int], object]) -> int:
-        """The total that counts. The open one stands until the GM, who alone is asked, says otherwise."""
-        rows = [row for row in in_force(self.state.opening, "secrets", self.state.round) if row.text("stat") == stat]
-        true = total + sum(row.number("value") or 0 for row in rows)
+        `due` is a bonus that the rules give this check, and `taken_off` what the total has been lowered by already.
+        """
+        if check is None or self.roll.total is None:
+            return
+        rows = [self.state.opening_kingdom, self.kingdom]
+        extra = unaccounted_modifier(check, stat, rows, self.state.closing, self.state.round, due)
+        if extra is None:
+            self.unchecked.append(f"the modifier, since the kingdom's {stat.title()} is not known")
+        else:
+            answers = self.state.bonus_answers.get(self.action.id, Answers())
+            self.roll = with_excess(self.roll, extra - taken_off, answers)
+
+    def total_with_secrets(self, stat: str, total: int, result: Callable[[int], object]) -> int:
+        """Returns the total that counts. If secret modifiers change the `result`, the GM alone is asked which does."""
+        secrets = modifiers_in_force(self.opening, "secrets", self.state.round)
+        true = total + sum(row.number("value") or 0 for row in secrets if row.text("stat") == stat)
         if result(true) == result(total):
             return total
         what = f"{self.realm_name}'s {self.entry.rule.name}"
@@ -140,21 +157,20 @@ class KingmakerHandler(PricedHandler):
         self.state.uncertain |= {"wealth", "labor", "unrest"}
         return true
 
-    def settle(self, passed: bool | None, stat: str, due: int = 0, taken_off: int = 0) -> bool | None:
-        """Gives the verdict. Only the GM is told where a secret modifier would turn it."""
-        posted, dc, check = self.roll.total, self.entry.targets and self.entry.targets[0], self.told.check
+    def decide_check(self, passed: bool | None, stat: str, due: int = 0, taken_off: int = 0) -> bool | None:
+        """Gives the verdict from the open result, the audit and the secret modifiers, and returns if it passed."""
+        posted, dc, check = self.roll.total, self.target_dc, self.facts.check
         if passed and check and check.roll.faces != (DIE,):
-            self.account_for(check, stat, due, taken_off)
-        if (total := self.roll.total) is not None and dc:
-            true = self.with_secrets(stat, total, dc.__le__)
+            self.audit_modifier(check, stat, due, taken_off)
+        if self.roll.total is not None and dc:
+            true = self.total_with_secrets(stat, self.roll.total, lambda total: total >= dc)
             passed = passed if true == posted else true >= dc
         if passed is not None:
             self.decide(Verdict.SUCCESS if passed else Verdict.FAILURE)
         return passed
 
-    def posted_unrest(self) -> int | None:
-        """The change in Unrest that the post claims for this step."""
-        now, claims = self.paying_row.number("unrest"), self.told.outcome("unrest")
+    def posted_unrest_change(self) -> int | None:
+        now, claims = self.kingdom.number("unrest"), self.facts.after_roll("unrest")
         for claim in claims:
             if claim.was is not None:
                 return int(claim.value - claim.was)
@@ -164,39 +180,35 @@ class KingmakerHandler(PricedHandler):
                 return int(-claim.value if claim.has("DOWN", "FROM") or claim.follows("DOWN") else claim.value)
             if claim.has("SAME") or (claim.has("NIL") and not claim.has("QUANTITY")):
                 return 0
-        return (
-            int(claims[-1].value) - now if claims and now is not None and "unrest" not in self.state.uncertain else None
-        )
+        if claims and now is not None and "unrest" not in self.state.uncertain:
+            return int(claims[-1].value) - now
+        return None
 
     def compare_unrest(self, what: str, change: int) -> None:
-        posted, now = self.posted_unrest(), self.paying_row.number("unrest")
-        floored = change if now is None else max(change, -now)
-        if posted is not None and posted not in (change, floored) and not (change < 0 == posted and now is None):
+        """Warns if the post changes Unrest otherwise than the rules do. Unrest cannot fall below 0."""
+        posted, now = self.posted_unrest_change(), self.kingdom.number("unrest")
+        if posted not in (None, change, max(change, -(now or 0))):
             does = f"changes Unrest by {change:+}" if change else "leaves Unrest as it is"
-            self.misstates(f"{what} {does}, but the post changes it by {posted:+}.")
+            self.warn(f"{what} {does}, but the post changes it by {posted:+}.")
 
     def add_modifier(self, writer: LedgerWriter, name: str, stat: str | None, value: int) -> None:
         if writer.sure:
             row = writer.ledger.row("modifiers", f"{name}, round {self.state.round}")
             writer.fill(row, stat=stat, value=value, since=self.state.round)
 
-    def bp(self, amount: Fraction | int) -> str:
-        return f"{figure(amount)} BP"
-
-    def _stir(self, writer: LedgerWriter) -> None:
-        was = self.paying_row.number("unrest")
-        writer.add(self.paying_row, "unrest", self.unrest)
-        now = self.paying_row.number("unrest")
-        moves = "rises" if self.unrest > 0 else "falls"
-        said = f"{moves} by {abs(self.unrest)}" if now is None else f"{moves} to {now}"
-        self.details["unrest"] = f", and Unrest {said}" if self.unrest and (now is None or now != was) else ""
+    def _change_unrest(self, writer: LedgerWriter) -> None:
+        was, change = self.kingdom.number("unrest"), self.unrest_change
+        writer.add(self.kingdom, "unrest", change)
+        now, moves = self.kingdom.number("unrest"), "rises" if change > 0 else "falls"
+        how = f"by {abs(change)}" if now is None else f"to {now}"
+        self.details["unrest"] = f", and Unrest {moves} {how}" if change and (now is None or now != was) else ""
 
     def on_success(self, writer: LedgerWriter) -> None:
         super().on_success(writer)
-        self._stir(writer)
+        self._change_unrest(writer)
 
     def on_failure(self, writer: LedgerWriter) -> None:
         if self.verdict is Verdict.FAILURE:
-            self._stir(writer)
-        elif self.outcome and self.action.id in ("stability", "tax-unrest"):
-            writer.set(self.paying_row, "unrest", None)
+            self._change_unrest(writer)
+        elif self.outcome and self.action.id in (ActionId.STABILITY, ActionId.TAX_UNREST):
+            writer.set(self.kingdom, "unrest", None)

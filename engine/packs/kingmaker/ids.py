@@ -4,6 +4,7 @@ from engine.rules.pack_ids import Id
 
 # The name of the kingdom's row until the GM gives it one.
 KINGDOM = "The kingdom"
+STATISTICS = ("stability", "economy", "loyalty")
 
 
 class ActionId(Id):
@@ -25,4 +26,11 @@ class ActionId(Id):
     SKIP = "skip"
 
 
-IDS = {"actions": ActionId}
+class EventId(Id):
+    UPKEEP = "upkeep"
+    IMPROVEMENT = "improvement"
+    INCOME = "income"
+    EVENTS = "events"
+
+
+IDS = {"actions": ActionId, "events": EventId}

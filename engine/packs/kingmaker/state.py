@@ -13,6 +13,8 @@ from engine.resolve.inputs import RoundInputs
 from engine.resolve.state import RoundState
 
 Handler = TypeVar("Handler", bound=ActionHandler)
+# The kingdom's columns that change from step to step.
+RUNNING_TOTALS = ("size", "unrest", "wealth", "labor", "gp")
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """The Economy check, and what follows from it: a special event, and Tax Unrest."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
 from math import ceil
@@ -7,94 +8,92 @@ from math import ceil
 from engine.findings import Verdict
 from engine.ledger.writer import LedgerWriter
 from engine.packs.kingmaker.actions.gold import item_rate, rate_modifier
-from engine.packs.kingmaker.handler import KingmakerHandler
+from engine.packs.kingmaker.handler import KingmakerHandler, as_bp
+from engine.packs.kingmaker.ids import ActionId
+from engine.packs.kingmaker.lookups.bonuses import modifiers_in_force
 from engine.packs.kingmaker.reading.figures import Figure
 from engine.resolve.priced import add_money, set_balance
 from engine.rules.catalogue import figure, money
 
 
-class Waiver(KingmakerHandler):
+class TaxWaiver(KingmakerHandler):
+    """Checks that taxes are waived before the Economy roll."""
+
     def check(self) -> None:
-        steps = self.state.steps_in(self.month, KingmakerHandler)
-        rolls = [step for step in steps if step.action.id == "tax" and step.told.checks]
-        late = [step for step in rolls if self.state.posted_order(step) < self.state.posted_order(self)]
-        says = self.told.says
-        if ("afterwards" in says and "beforehand" not in says) or (
-            late and "beforehand" not in says and not self.tally.has_done("waiver")
-        ):
-            same_line = late and late[0].action.text == self.action.text and "afterwards" not in says
-            message = "Taxes can be waived only before the Economy roll."
-            if same_line:
-                self.unchecked.append("whether the taxes were waived before the roll")
-            else:
-                self.violation(message, code="out-of-order")
+        cues, posted_order = self.facts.cues, self.state.posted_order
+        rolls = (step for step in self.state.steps_in(self.month, EconomyCheck) if step.facts.checks)
+        roll = next((step for step in rolls if posted_order(step) < posted_order(self)), None)
+        is_late = "afterwards" in cues or (roll and not self.tally.has_done(ActionId.WAIVER))
+        if "beforehand" in cues or not is_late:
+            return
+        if roll and roll.action.text == self.action.text and "afterwards" not in cues:
+            self.unchecked.append("whether the taxes were waived before the roll")
+        else:
+            self.violation("Taxes can be waived only before the Economy roll.", code="out-of-order")
 
 
-class Tax(KingmakerHandler):
+class EconomyCheck(KingmakerHandler):
+    """Raises taxes: `wealth` for the treasury, and as much `labor` for next month."""
+
     wealth: int | None = None
     labor: int | None = None
 
-    def _yield(self, total: int) -> int:
-        needs = self.entry.targets and self.entry.targets[0]
-        return 0 if needs and total < needs else max(0, ceil(total / self.rule("tax")["divisor"]))
+    def _income(self, total: int) -> int:
+        dc = self.target_dc
+        return 0 if dc and total < dc else max(0, ceil(total / self.rules["tax"]["divisor"]))
 
-    def _compare(self, total: int, due: int, waived: bool) -> None:
-        """What the roll brings may also be told where the taxes are waived."""
-        told = self.told
-        after_roll = {f for name in ("wealth", "labor", "bp") for f in told.outcome(name)}
-        sums = [f for f in told.sums("wealth", "labor", "bp") if f in after_roll]
-        sums += [
-            f
-            for step in self.tally.done_of(Waiver)
-            for f in step.told.sums("wealth", "labor")
-            if not f.follows("DENIES", "SKIP")
-        ]
+    def _compare_income(self, total: int, due: int, waived: bool) -> None:
+        """Warns if the post, or the step that waives the taxes, gives other sums than the roll brings."""
+        facts = self.facts
+        after_roll = {f for name in ("wealth", "labor", "bp") for f in facts.after_roll(name)}
+        sums = [f for f in facts.sums("wealth", "labor", "bp") if f in after_roll]
+        waivers = [f for step in self.tally.done_of(TaxWaiver) for f in step.facts.sums("wealth", "labor")]
+        sums += [f for f in waivers if not f.follows("DENIES", "SKIP")]
         gives = {"wealth": 0 if waived else due, "labor": due}
         claims = {name: [f.value for f in sums if f.name == name] for name in gives}
         if not any(claims.values()):
             claims["labor" if waived else "wealth"] = [f.value for f in sums][:1]
-        if wrong := {name: each[0] for name, each in claims.items() if each and gives[name] not in each[: 1 + waived]}:
+        heeded = 2 if waived else 1
+        if wrong := {name: each[0] for name, each in claims.items() if each and gives[name] not in each[:heeded]}:
             why = "With no taxes raised, an" if waived else "An"
             posted = " and ".join(f"{figure(value)} {name.title()}" for name, value in wrong.items())
-            self.misstates(
-                f"{why} Economy total of {total} gives {self.spell(money(gives))}, but the post says {posted}."
-            )
+            self.warn(f"{why} Economy total of {total} gives {self.spell(money(gives))}, but the post says {posted}.")
 
-    def _accounted(self) -> int:
+    def _audited_total(self) -> int:
         """Returns the total that counts, and notes the least total that would bring as much."""
-        self.account_for(self.told.check, "economy")
+        self.audit_modifier(self.facts.check, "economy")
         total = self.roll.total or 0
-        self.roll = replace(self.roll, full_at=(self._yield(total) - 1) * self.rule("tax")["divisor"] + 1)
+        self.roll = replace(self.roll, full_at=(self._income(total) - 1) * self.rules["tax"]["divisor"] + 1)
         return total
 
     def check(self) -> None:
-        total, waived = self.total(), bool(self.tally.has_done("waiver")) or "waiver" in self.told.says
+        total, waived = self.read_total(), bool(self.tally.has_done(ActionId.WAIVER)) or "waiver" in self.facts.cues
         if total is None:
-            wealth, labor = self.told.first("wealth"), self.told.first("labor")
+            wealth, labor = self.facts.first_sum("wealth"), self.facts.first_sum("labor")
             if labor is None:
                 self.wait("its roll")
                 return
             self.unchecked.append("the Economy roll behind these figures")
-            total = int(labor) * self.rule("tax")["divisor"]
+            total = int(labor) * self.rules["tax"]["divisor"]
             if wealth not in (None, 0 if waived else labor):
-                self.misstates("Taxes give as much Wealth as Labor, or none if they are waived.")
+                self.warn("Taxes give as much Wealth as Labor, or none if they are waived.")
         else:
             if self.pack.chosen("tax_needs_success") == "true":
-                self.passes(total)
-            self._compare(total, self._yield(total), waived)
-            total = self._accounted()
-        self.tally.taxed = 0 if waived else self._yield(total)
-        self.labor = self._yield(self.with_secrets("economy", total, self._yield))
+                self.open_result(total)
+            self._compare_income(total, self._income(total), waived)
+            total = self._audited_total()
+        self.tally.taxed = 0 if waived else self._income(total)
+        self.labor = self._income(self.total_with_secrets("economy", total, self._income))
         self.wealth = 0 if waived else self.labor
-        self.details["got"] = f"{self.wealth} Wealth, and " * (not waived) + f"{self.labor} Labor for next month"
+        self.details["got"] = ("" if waived else f"{self.wealth} Wealth, and ") + f"{self.labor} Labor for next month"
         if self.entry.targets and not self.labor:
             self.decide(Verdict.FAILURE)
 
     def on_success(self, writer: LedgerWriter) -> None:
         if self.wealth is None or self.labor is None:
-            set_balance(writer, self.paying_row, "wealth", None)
+            set_balance(writer, self.kingdom, "wealth", None)
         else:
-            add_money(writer, self.paying_row, {"wealth": Fraction(self.wealth)})
+            add_money(writer, self.kingdom, {"wealth": Fraction(self.wealth)})
             self.tally.labor = Fraction(self.labor) if writer.sure else None
 
     def on_failure(self, writer: LedgerWriter) -> None:
@@ -102,56 +101,51 @@ class Tax(KingmakerHandler):
 
 
 class Festival(KingmakerHandler):
-    """It is paid for with the Labor that has just been rolled."""
+    """A special event, which is paid for with Wealth and with the Labor that has just been rolled."""
 
     pays_to_try = True
     labor = Fraction(0)
     stat: str | None = None
 
     def check(self) -> None:
-        wealth, labor = self.told.first("wealth"), self.told.first("labor")
+        wealth, labor = self.facts.first_sum("wealth"), self.facts.first_sum("labor")
         if wealth is None and labor is None:
             self.violation("A special event needs its Wealth and its Labor.", sure=False, code="order-unclear")
             return
         wealth, self.labor = wealth or Fraction(0), labor or Fraction(0)
         if wealth != self.labor:
             paid = f"{figure(wealth)} Wealth and {figure(self.labor)} Labor"
-            self.violation(
-                f"A special event takes equal Wealth and Labor, but the post pays {paid}.", code="wrong-price"
-            )
+            message = f"A special event takes equal Wealth and Labor, but the post pays {paid}."
+            self.violation(message, code="wrong-price")
         self.charge("The special event", money({"wealth": wealth}))
         if self.tally.labor is not None and self.labor > self.tally.labor:
-            message = (
-                f"The special event costs {figure(self.labor)} Labor, but the roll gave {figure(self.tally.labor)}."
-            )
-            self.violation(message, code="cannot-pay")
-        effects = self.told.outcome("effect") or self.told.named("effect")
+            costs = f"The special event costs {figure(self.labor)} Labor"
+            self.violation(f"{costs}, but the roll gave {figure(self.tally.labor)}.", code="cannot-pay")
+        effects = self.facts.after_roll("effect") or self.facts.named("effect")
         gains = (f for f in effects if f.value > 0 and not f.follows("DENIES", "NIL"))
         bonus = next((f for f in gains if f.about or f.near("BONUS_WORD", "LASTING")), None)
-        passed = self.passes(self.total())
+        passed = self.open_result(self.read_total())
         self._compare_bonus(bonus, wealth, passed)
-        self.settle(passed, "stability")
+        self.decide_check(passed, "stability")
         self.stat = bonus.about if bonus else None
         self.details["paid"] = self.spell({"wealth": wealth, "labor": self.labor})
         self.details["bonus"] = f"+{figure(wealth)} {(self.stat or '').title()}".strip()
 
     def _compare_bonus(self, bonus: Figure | None, wealth: Fraction, passed: bool | None) -> None:
-        told, check = self.told, self.told.check
-        won = bonus is not None and (bonus.at >= check.end if check else "hoped_for" not in told.says)
+        facts, check = self.facts, self.facts.check
+        is_claimed = bonus is not None and (bonus.at >= check.end if check else "hoped_for" not in facts.cues)
         if check:
-            unchecked = "STAT" in check.label and "stability" not in told.says
+            lacks_check = "STAT" in check.label and "stability" not in facts.cues
         else:
-            unchecked = passed is None and ("no_check" in told.says or (won and not told.has("ROLL")))
-        if unchecked:
-            self.violation(
-                "A special event gives its bonus only after a Stability check.", sure=False, code="needs-unmet"
-            )
-        elif passed is False and won and not told.has("DENIES", "LOST"):
-            self.add_finding("false-claim", "warning", "The Stability check fails, so the event gives no bonus.")
+            lacks_check = passed is None and ("no_check" in facts.cues or (is_claimed and not facts.has("ROLL")))
+        if lacks_check:
+            self.violation("A special event gives its bonus only after a Stability check.", sure=False)
+        elif passed is False and is_claimed and not facts.has("DENIES", "LOST"):
+            self.warn("The Stability check fails, so the event gives no bonus.", "false-claim")
         elif bonus and bonus.value != wealth:
-            self.misstates(f"The bonus equals the Wealth spent: +{figure(wealth)}, not +{figure(bonus.value)}.")
-        elif "permanent" in told.says and not told.has("DENIES"):
-            self.misstates("The bonus of a special event is temporary.")
+            self.warn(f"The bonus equals the Wealth spent: +{figure(wealth)}, not +{figure(bonus.value)}.")
+        elif "permanent" in facts.cues and not facts.has("DENIES"):
+            self.warn("The bonus of a special event is temporary.")
 
     def _use_labor(self) -> None:
         if self.tally.labor is not None:
@@ -168,102 +162,101 @@ class Festival(KingmakerHandler):
             self._use_labor()
 
 
-class TaxUnrest(KingmakerHandler):
-    def _due(self) -> dict[str, int] | None:
-        """The check's modifiers, by their causes. A post that has no tax roll may still name the sums."""
-        rule, sale, tally = self.rule("tax"), self.rule("sale"), self.tally
-        opening = self.action.terms["opening"]
-        named = [
-            f for told in (self.told, opening) for f in told.sums("wealth", "bp") if told is self.told or f.near("TAX")
-        ]
-        taxed = (
-            tally.taxed
-            if tally.taxed is not None
-            else next((f.value for f in named if f.near("TAX") or f.name == "wealth"), None)
-        )
+def _bonuses(modifiers: Iterable[int]) -> int:
+    return sum(value for value in modifiers if value > 0)
+
+
+def _without_double_counting(modifiers: list[int]) -> list[int]:
+    """Returns only the total of a list that gives both the parts and their total."""
+    if len(modifiers) > 2 and modifiers[-1] == sum(modifiers[:-1]):
+        return modifiers[-1:]
+    return modifiers[:1] if modifiers[0] == sum(modifiers[1:]) else modifiers
+
+
+class TaxUnrestCheck(KingmakerHandler):
+    def _taxed_and_sold(self) -> tuple[Fraction | int | None, Fraction | int]:
+        """Returns the Wealth from taxes and the BP from items: by the month's steps, or else as the post names them."""
+        taxed: Fraction | int | None = self.tally.taxed
+        named = self.facts.sums("wealth", "bp") + [f for f in self.opening_facts.sums("wealth", "bp") if f.near("TAX")]
+        if taxed is None:
+            taxed = next((f.value for f in named if f.near("TAX") or f.name == "wealth"), None)
+        if self.tally.has_done(ActionId.SALE):
+            return taxed, self.tally.gained[ActionId.SALE]
+        sales = (f.value for f in named if f.name == "bp" and not f.near("TAX") and "sale" in self.facts.cues)
+        return taxed, next(sales, 0)
+
+    def _due_modifiers(self) -> dict[str, int] | None:
+        """Returns the check's modifiers by their causes, or None if the taxes are not known."""
+        rule, sale, tally = self.rules["tax"], self.rules["sale"], self.tally
+        taxed, sold = self._taxed_and_sold()
         if taxed is None:
             return None
-        sold = (
-            tally.gained["sale"]
-            if tally.has_done("sale")
-            else next((f.value for f in named if f.name == "bp" and not f.near("TAX") and "sale" in self.told.says), 0)
-        )
         basis = taxed + (sum(tally.gained.values()) if self.pack.chosen("tax_unrest_basis") == "any" else 0)
-        rate = tally.item_rate if tally.item_rate not in (None, sale["rate"]) else item_rate(self.told, sale["rate"])
+        rate = tally.item_rate if tally.item_rate not in (None, sale["rate"]) else item_rate(self.facts, sale["rate"])
         return {
             f"{figure(basis)} Wealth": -int(basis // rule["wealth_per_penalty"]),
-            f"{self.bp(sold)} from items": -int(sold // rule["sales_per_penalty"]),
+            f"{as_bp(sold)} from items": -int(sold // rule["sales_per_penalty"]),
             f"an item tax of {rate}%": 0 if rate is None else rate_modifier(rate, sale),
         }
 
-    def _shown(self) -> list[int] | None:
-        """The modifiers that the post applies beyond Loyalty itself, or None if it may have folded them in."""
-        check, base = self.told.check, self.state.opening_kingdom.number("loyalty")
-        terms = [value for value, label in check.terms[1:] if "UNREST" not in label or "TAX" in label] if check else []
-        said = [int(f.value) for f in self.told.named("effect") if abs(f.value) < 10 and not f.precedes("UNREST")]
-        if check and len(check.terms) > 1:
-            return terms
-        if said:
-            return (
-                said[-1:]
-                if len(said) > 2 and said[-1] == sum(said[:-1])
-                else said[:1]
-                if said[0] == sum(said[1:])
-                else said
-            )
-        if check and check.terms and base is not None:
-            return [check.terms[0][0] - base]
-        itemised = any(
-            len(c.terms) > 1
-            for step in self.state.steps_in(self.month, KingmakerHandler)
-            if step.entry.post is self.entry.post
-            for c in step.told.checks
-        )
-        folded = self.told.has("ADDING", "PENALTY") or not check or not check.terms or not itemised
-        return [] if "no_penalty" in self.told.says or not folded else None
+    def _shown_modifiers(self) -> list[int] | None:
+        """Returns the modifiers that the post applies beyond Loyalty itself, or None if it may have folded them in."""
+        facts, loyalty = self.facts, self.state.opening_kingdom.number("loyalty")
+        terms = facts.check.terms if facts.check else ()
+        if len(terms) > 1:
+            return [value for value, label in terms[1:] if "UNREST" not in label or "TAX" in label]
+        if effects := [int(f.value) for f in facts.named("effect") if abs(f.value) < 10 and not f.precedes("UNREST")]:
+            return _without_double_counting(effects)
+        if terms and loyalty is not None:
+            return [terms[0][0] - loyalty]
+        checks = (c for step in self.steps_of_month if step.entry.post is self.entry.post for c in step.facts.checks)
+        would_show = terms and not facts.has("ADDING", "PENALTY") and any(len(check.terms) > 1 for check in checks)
+        return [] if would_show or "no_penalty" in facts.cues else None
 
-    def _audit(self, total: int | None) -> int | None:
-        """The total, less whatever penalty the post left out."""
-        due, shown = self._due(), self._shown()
+    def _has_other_modifiers(self) -> bool:
+        """Returns whether anything but the taxes may bear on a Loyalty check."""
+        others = [step.facts for step in self.steps_of_month if step is not self and step.action.id != ActionId.SALE]
+        effects = (f for facts in (*others, self.opening_facts) for f in facts.named("effect") if abs(f.value) < 5)
+        listed = (row.text("stat") for row in modifiers_in_force(self.state.closing, "modifiers", self.state.round))
+        return "other_modifiers" in self.facts.cues or "loyalty" in (*listed, *(f.about for f in effects))
+
+    def _may_be_right(self, due: dict[str, int], shown: list[int]) -> bool:
+        """Returns whether the shown modifiers are the due ones, give or take others that the post may add."""
+        total_due, net, has_others = sum(due.values()), sum(shown), self._has_other_modifiers()
+        unrest = [self.kingdom.number("unrest"), self.state.opening_kingdom.number("unrest")]
+        # Many groups also subtract Unrest from every check.
+        may_be_lower = has_others or None in unrest or total_due - net <= max(level or 0 for level in unrest)
+        if net == total_due or (net < total_due and may_be_lower):
+            return True
+        bonus, bonus_due = _bonuses(shown), _bonuses(due.values())
+        if bonus and net - bonus <= total_due - bonus_due and (not bonus_due or (has_others and bonus >= bonus_due)):
+            return True
+        has_one_term = self.facts.check is not None and len(self.facts.check.terms) == 1
+        return has_others and has_one_term and not self.facts.named("effect") and net < 0
+
+    def _corrected_total(self, total: int | None) -> int | None:
+        """Returns the total less whatever penalty the post left out, and warns of that."""
+        due, shown = self._due_modifiers(), self._shown_modifiers()
         if due is None or shown is None:
             self.unchecked.append("the penalty for the Wealth gained")
             return total
-        owed, net = sum(due.values()), sum(shown)
-        penalties = sum(value for value in shown if value < 0)
-        levels = [self.paying_row.number("unrest"), self.state.opening_kingdom.number("unrest")]
-        bonus_due = sum(value for value in due.values() if value > 0)
-        others = self.has_other_modifiers()
-        # Many tables also subtract Unrest from every check.
-        fits = net == owed or (net < owed and (others or None in levels or owed - net <= max(n or 0 for n in levels)))
-        bonus = net - penalties
-        unrelated = penalties <= owed - bonus_due and (bonus_due == 0 or (others and bonus >= bonus_due))
-        if (
-            fits
-            or (bonus and unrelated)
-            or (
-                others
-                and len(self.told.check.terms if self.told.check else ()) == 1
-                and not self.told.named("effect")
-                and net < 0
-            )
-        ):
+        if self._may_be_right(due, shown):
             return total
+        total_due, net = sum(due.values()), sum(shown)
         why = ", ".join(f"{value:+} for {cause}" for cause, value in due.items() if value) or "no penalty"
-        self.misstates(f"The Tax Unrest check is at {owed:+} ({why}), but the post shows {net:+}.")
-        return None if total is None else total - max(0, net - owed)
+        self.warn(f"The Tax Unrest check is at {total_due:+} ({why}), but the post shows {net:+}.")
+        return None if total is None else total - max(0, net - total_due)
 
     def check(self) -> None:
         if self.state.is_tax_unrest_due is False:
-            self.violation(
-                "No Wealth was raised in taxes, so there is no Tax Unrest check.", sure=False, code="needs-unmet"
-            )
+            self.violation("No Wealth was raised in taxes, so there is no Tax Unrest check.", sure=False)
             return
-        posted = self.total()
-        total = self._audit(posted)
+        posted = self.read_total()
+        total = self._corrected_total(posted)
         if total != self.roll.total:
             self.roll = replace(self.roll, total=total, adjusted=True)
-        passed, change = self.passes(total), self.rule("unrest")["tax"]
+        passed, change = self.open_result(total), self.rules["unrest"]["tax"]
         if passed is not None and not self.findings:
             self.compare_unrest(f"A {'passed' if passed else 'failed'} Tax Unrest check", 0 if passed else change)
-        due = sum(value for value in (self._due() or {}).values() if value > 0)
-        self.unrest = change if self.settle(passed, "loyalty", due, (posted or 0) - (total or 0)) is False else 0
+        bonus_due, taken_off = _bonuses((self._due_modifiers() or {}).values()), (posted or 0) - (total or 0)
+        self.unrest_change = change if self.decide_check(passed, "loyalty", bonus_due, taken_off) is False else 0

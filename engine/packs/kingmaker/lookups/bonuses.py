@@ -1,24 +1,24 @@
-"""How much of a kingdom check's modifier neither the tables nor the post account for."""
+"""The modifiers in force, and how much of a check's modifier neither the tables nor the post account for."""
 
 from engine.ledger.ledger import Ledger, Row
 from engine.ledger.stated_facts import is_the_gms
 from engine.packs.kingmaker.reading.checks import DIE, Check
 
 
-def in_force(ledger: Ledger, table: str, round_: int) -> list[Row]:
-    rows = ledger.sorted_rows(table)
-    return [
-        row for row in rows if row.number("value") and not row.flag("over") and (row.number("since") or 0) <= round_
-    ]
+def modifiers_in_force(ledger: Ledger, table: str, round_: int) -> list[Row]:
+    rows = (row for row in ledger.sorted_rows(table) if row.number("value") and not row.flag("over"))
+    return [row for row in rows if (row.number("since") or 0) <= round_]
 
 
-def _named(check: Check) -> int:
+def _labelled_bonuses(check: Check) -> int:
     """Returns the sum of the bonuses that have a word beside them, like "+ 2 (festival)"."""
     labelled = (value for value, label in check.terms[1:] if "WORD" in label and not label & {"VERSUS", "DC"})
     return sum(value for value in labelled if value > 0)
 
 
-def excess(check: Check, stat: str, kingdom: list[Row], ledger: Ledger, round_: int, due: int = 0) -> int | None:
+def unaccounted_modifier(
+    check: Check, stat: str, kingdom: list[Row], ledger: Ledger, round_: int, due: int = 0
+) -> int | None:
     """Returns what the modifier has beyond the statistic and the open modifiers, or None if the statistic is unknown.
 
     `kingdom` is its row as the month opened and as it stands now. `due` is a bonus that the rules give this check.
@@ -26,8 +26,9 @@ def excess(check: Check, stat: str, kingdom: list[Row], ledger: Ledger, round_: 
     known = [value for row in kingdom if (value := row.number(stat)) is not None]
     if not known:
         return None
-    listed = [row.number("value") or 0 for row in in_force(ledger, "modifiers", round_) if row.text("stat") == stat]
-    most = max(known) + due + max(_named(check), sum(value for value in listed if value > 0))
+    rows = modifiers_in_force(ledger, "modifiers", round_)
+    listed = [row.number("value") or 0 for row in rows if row.text("stat") == stat]
+    most = max(known) + due + max(_labelled_bonuses(check), sum(value for value in listed if value > 0))
     # A statistic that a player gives may have the penalties in it already.
     penalties = sum(value for value in listed if value < 0) if is_the_gms(kingdom[0], stat) else 0
     if not check.terms:

@@ -1,76 +1,88 @@
-"""What only a whole post shows: steps out of order, steps left out, and closing figures that do not follow."""
+"""Finds the steps of a month that are repeated, out of order or left out."""
 
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
+from itertools import groupby
 
 from engine.findings import Finding
 from engine.packs.kingmaker.handler import KingmakerHandler
-from engine.packs.kingmaker.state import MonthTally
-from engine.rules.catalogue import exact, figure
+from engine.packs.kingmaker.ids import ActionId, EventId
+from engine.packs.kingmaker.state import State
 from engine.rules.pack import Pack
 
-# A closing figure is a fault only where it errs in the players' favour.
-_FAVOUR = {"wealth": 1, "labor": 1, "size": 1, "unrest": -1}
+# These may stand anywhere in a post. A leader's actions, for one, are often written up last.
+_UNORDERED = (ActionId.SKIP, ActionId.LEADER, ActionId.WAIVER)
 
 
-def rank(step: KingmakerHandler) -> int | None:
-    name = step.action.thing if step.action.id == "skip" else step.action.id
-    return next((n for n, names in enumerate(step.pack.figures["order"]) if name in names), None)
+def rank(step_id: str | None, pack: Pack) -> int | None:
+    """Returns a step's place in the rules' order."""
+    return next((place for place, ids in enumerate(pack.figures["order"]) if step_id in ids), None)
 
 
-def _misplaced(step: KingmakerHandler) -> bool:
-    """Whether it stands under the heading of a phase that is not its own, in a post that has both."""
+def _content(step: KingmakerHandler) -> object:
+    """Returns what two posts' accounts of one and the same step would share."""
+    sums = [(f.name, f.value, f.about) for f in step.facts.named("wealth", "labor", "gp", "site")]
+    rolls = [check.roll.total for check in step.facts.checks]
+    return step.action.thing, rolls or step.action.id == ActionId.CONSUMPTION or sums or step.action.wording
+
+
+def mark_if_repeat(step: KingmakerHandler) -> None:
+    """Marks a step that restates another post's, or that may be taken only once a month and has been."""
+    earlier = [other for other in step.tally.done_of(KingmakerHandler) if other.action.id == step.action.id]
+    if any(other.entry.post is not step.entry.post and _content(other) == _content(step) for other in earlier):
+        step.is_repeat = True
+        step.add_finding("repeat-target", "info", "Another post has this step already, so it counts once.")
+    elif earlier and step.action.id in step.rules["once"]:
+        step.is_repeat = True
+        if step.facts.checks or step.entry.post is not earlier[0].entry.post:
+            step.violation(f"This month's {step.entry.rule.name} is made already.", sure=False, code="over-limit")
+
+
+def _is_misplaced(step: KingmakerHandler) -> bool:
+    """Returns whether it stands under the heading of a phase that is not its own, in a post that has both."""
     own, under = step.entry.rule.event, step.action.terms["under"]
-    follows_roll = step.action.id == "festival" and under == "events"
+    follows_roll = step.action.id == ActionId.FESTIVAL and under == EventId.EVENTS
     return under not in (None, own) and own in step.action.terms["phases"] and not follows_roll
 
 
-def out_of_order(steps: Sequence[KingmakerHandler], pack: Pack) -> Finding | None:
-    """The first fault in one month of one post. A leader's actions are often written up last."""
-    ranked = [(n, s) for s in steps if (n := rank(s)) is not None and s.action.id not in ("skip", "leader", "waiver")]
-    faults, latest = [], None
-    for place, step in ranked:
-        name, number = step.entry.rule.name, (step.entry.number,)
-        if latest and place < latest[0]:
-            other = latest[1]
-            harmless = {step.action.id, other.action.id} <= {*pack.figures["loose"]}
-            message = f"{name} must come before {other.entry.rule.name}."
-            faults.append(Finding("out-of-order", "info" if harmless else "warning", message, number))
-        elif _misplaced(step):
+def _out_of_order(steps: Sequence[KingmakerHandler], pack: Pack) -> Iterator[Finding]:
+    latest, highest = None, -1
+    for step in steps:
+        name, number, place = step.entry.rule.name, (step.entry.number,), rank(step.action.id, pack)
+        if place is None or step.action.id in _UNORDERED:
+            continue
+        if latest and place < highest:
+            is_harmless = {step.action.id, latest.action.id} <= {*pack.figures["loose"]}
+            message = f"{name} must come before {latest.entry.rule.name}."
+            yield Finding("out-of-order", "info" if is_harmless else "warning", message, number)
+        elif _is_misplaced(step):
             message = f"{name} belongs to the {pack.events[step.entry.rule.event]} phase."
-            faults.append(Finding("out-of-order", "warning", message, number))
-        latest = (place, step) if not latest or place > latest[0] else latest
-    return min(faults, key=lambda fault: fault.severity == "info", default=None)
+            yield Finding("out-of-order", "warning", message, number)
+        if place > highest:
+            latest, highest = step, place
 
 
-def left_out(
-    steps: Sequence[KingmakerHandler],
-    everyone: Sequence[KingmakerHandler],
-    tally: MonthTally,
-    consumption: int | None,
-    taxed: bool,
-    ends: bool,
-) -> Iterator[str]:
-    """The steps that are due and that nobody takes, though this post goes on past them."""
-    named = {step.action.thing if step.action.id == "skip" else step.action.id for step in everyone}
-    own = {step.action.id for step in steps if step in tally.done}
-    past_upkeep = "stability" in own and (
-        ends or any(step.entry.rule.event in ("improvement", "income") for step in steps)
-    )
-    if past_upkeep and consumption and "consumption" not in named:
+def _left_out(state: State, steps: Sequence[KingmakerHandler]) -> Iterator[str]:
+    """Yields a message for each step that is due and that nobody takes, though one post's `steps` go on past it."""
+    named = {step.step_id for step in steps[0].steps_of_month}
+    own = {step.action.id for step in steps if step in state.tally.done}
+    ends = any(fact.after for fact in steps[0].entry.post.reading.stated)
+    goes_on = ends or any(step.entry.rule.event in (EventId.IMPROVEMENT, EventId.INCOME) for step in steps)
+    consumption = None if state.no_upkeep_reason else state.kingdom.number("consumption")
+    if ActionId.STABILITY in own and goes_on and consumption and ActionId.CONSUMPTION not in named:
         yield f"Consumption of {consumption} BP is not paid."
-    if tally.loses_hex and "hex-loss" not in named and (past_upkeep or {"stability", "assassin"} <= own) and not ends:
+    past_hex_loss = ActionId.STABILITY in own and (goes_on or ActionId.ASSASSIN in own)
+    if state.tally.loses_hex and ActionId.HEX_LOSS not in named and past_hex_loss and not ends:
         yield "Unrest is high enough to cost a hex, but none is given up."
-    if taxed and "tax" in own and "tax-unrest" not in named and (ends or "event" in own):
+    past_taxes = ActionId.TAX in own and (ends or ActionId.EVENT in own)
+    if state.is_tax_unrest_due and ActionId.TAX_UNREST not in named and past_taxes:
         yield "The treasury gained Wealth, but there is no Tax Unrest check."
 
 
-def compare_ending(column: str, name: str, text: str, due: Fraction, sure: bool) -> Finding | None:
-    """It is not `sure` where something that was not worked out may account for any difference."""
-    posted = exact(text)
-    if posted is None or posted == due:
-        return None
-    message = f"The month ends with {name} {figure(due)}, but the post says {figure(posted)}."
-    if sure and (posted - due) * _FAVOUR.get(column, 0) > 0:
-        return Finding("wrong-sum", "warning", message + " Unused Labor cannot be kept." * (column == "labor"))
-    return Finding("bookkeeping-differs", "info", message)
+def review_posts(state: State, steps_of_month: Sequence[KingmakerHandler]) -> None:
+    """Notes for each post its first fault of order, a serious one if it has any, and the steps that it leaves out."""
+    for _, group in groupby(steps_of_month, key=lambda step: step.entry.post.id):
+        steps = list(group)
+        if fault := min(_out_of_order(steps, state.pack), key=lambda fault: fault.severity == "info", default=None):
+            state.add_note(steps[0].player, fault)
+        for message in _left_out(state, steps):
+            state.add_note(steps[0].player, Finding("needs-unmet", "warning", message))

@@ -17,7 +17,11 @@ _BLANK = Word("", "", 0, 0, ("STOP", "MARK"))
 
 @dataclass(frozen=True)
 class Check:
-    """`terms` are the modifiers one by one, each with the classes of the words that label it."""
+    """A roll in a post, from word `at` to word `end`. `claim` is whether the post calls it a success.
+
+    `terms` are the modifiers one by one, each with the classes of the words that label it, and `label` the classes of
+    the words before the roll.
+    """
 
     roll: Roll
     at: int
@@ -28,8 +32,8 @@ class Check:
     claim: bool | None = None
 
 
-def _unlabelled(words: Words, start: int) -> Iterator[tuple[int, list[Word]]]:
-    """The places of a roll's own words, each with the remark that follows it, as in "- 2 (taxes)"."""
+def _roll_words(words: Words, start: int) -> Iterator[tuple[int, list[Word]]]:
+    """Yields the index of each of a roll's own words, with the remark that follows it, as in "- 2 (taxes)"."""
     index, end = start, min(len(words), start + _SPAN)
     while index < end:
         after = index + 1
@@ -46,9 +50,9 @@ def _unlabelled(words: Words, start: int) -> Iterator[tuple[int, list[Word]]]:
         index = after
 
 
-def _thrown(words: Words, start: int) -> Check:
-    """A sum like "15 + 19 = 34" is read as a d20 that showed 15."""
-    kept = list(_unlabelled(words, start))
+def _read_roll(words: Words, start: int) -> Check:
+    """Reads the roll that starts at an index. A sum like "15 + 19 = 34" is read as a d20 that showed 15."""
+    kept = list(_roll_words(words, start))
     own = [words[index] for index, _ in kept]
     bare = not own[0].is_a("DICE")
     phrase, roll = opening_roll([replace(own[0], key="1d20", kinds=("DICE",)), *own[1:]] if bare else own)
@@ -69,20 +73,18 @@ def _starts_sum(words: Words, index: int) -> bool:
     word, rest = words[index], words[index + 1 : index + 4]
     if not (word.is_a("NUMBER") and 0 < word.value <= DIE and len(rest) > 1 and rest[0].is_a("PLUS")):
         return False
-    counts_money = any(
-        w.is_a("CURRENCY", "TREASURY", "UNREST", "PLUS", "DASH") for w in words[max(0, index - 1) : index]
-    )
+    counts_money = index > 0 and words[index - 1].is_a("CURRENCY", "TREASURY", "UNREST", "PLUS", "DASH")
     return rest[1].is_a("NUMBER") and not counts_money and not rest[-1].is_a("CURRENCY", "PERCENT")
 
 
 def rolls_in(words: Words, sums: bool = False) -> tuple[list[Check], list[Word]]:
-    """The rolls, and the words with those blanked out."""
+    """Returns the rolls, and the words with those blanked out. With `sums`, a roll need not show its dice."""
     found: list[Check] = []
     rest, index = list(words), 0
     sums = sums and not any(word.is_a("DICE") for word in words)
     while index < len(words):
         if words[index].is_a("DICE") or (sums and not found and _starts_sum(words, index)):
-            found.append(check := _thrown(words, index))
+            found.append(check := _read_roll(words, index))
             dcs = {n + k for n in range(index, check.end) if words[n].is_a("DC") for k in (0, 1)}
             rest[index : check.end] = [words[n] if n in dcs else _BLANK for n in range(index, check.end)]
             index = check.end
@@ -91,21 +93,22 @@ def rolls_in(words: Words, sums: bool = False) -> tuple[list[Check], list[Word]]
     return found, rest
 
 
-def total_in_words(figures: Sequence[Figure], thrown: Check | None) -> Check | None:
-    """Of "rolled 15 for a total of 34", the larger. A lone small figure beside a bonus may be only the die."""
+def total_in_words(figures: Sequence[Figure], rolled: Check | None) -> Check | None:
+    """Returns a check with the 34 of "rolled 15 for a total of 34". A small figure by a bonus may be only the die."""
     money = next((figure.at for figure in figures if figure.name in ("wealth", "labor")), None)
     numbers = [f for f in figures if f.name == "number" and f.value.denominator == 1 and not f.follows("SLASH", "BY")]
     numbers = [f for f in numbers if 4 < f.value < 200 and (money is None or f.at < money or f.near("ROLL", "STAT"))]
     best = max(numbers, key=lambda figure: figure.value, default=None)
-    bonus = thrown is not None or any(figure.name == "effect" and figure.value > 4 for figure in figures)
+    bonus = rolled is not None or any(figure.name == "effect" and figure.value > 4 for figure in figures)
     if best is None or (bonus and best.value <= DIE and not best.precedes("VERSUS")):
-        return thrown
-    if thrown:
-        return replace(thrown, roll=replace(thrown.roll, total=int(best.value)))
+        return rolled
+    if rolled:
+        return replace(rolled, roll=replace(rolled.roll, total=int(best.value)))
     return Check(Roll("", 0, int(best.value)), best.at, best.at + 1)
 
 
 def results_in(words: Words) -> list[bool]:
+    """Returns True for each word that claims a success, and False for each that admits a failure."""
     return [
         word.is_a("PASSED", "SUCCESS") and not any(w.is_a("NOT") for w in words[max(0, index - 2) : index])
         for index, word in enumerate(words)
@@ -113,7 +116,7 @@ def results_in(words: Words) -> list[bool]:
     ]
 
 
-def described(checks: Sequence[Check], words: Words, figures: Sequence[Figure]) -> Iterator[Check]:
+def with_dcs_and_claims(checks: Sequence[Check], words: Words, figures: Sequence[Figure]) -> Iterator[Check]:
     dcs = [figure for figure in figures if figure.name == "dc"]
     places = [dc.at for dc in dcs]
     bounds = pairwise((0, *(check.end for check in checks)))

@@ -19,9 +19,10 @@ MONEY = ("wealth", "labor", "bp", "gp")
 
 @dataclass(frozen=True)
 class Figure:
-    """A sum of money has its currency for a `name`. `was` is the 3 of "from 3 to 2", and `at` counts words.
+    """A phrase of figures.lark, which starts at word `at`. Its `name` is the phrase's, or for money the currency.
 
-    `within` are the classes of its own words; `before` and `after`, those of the nearest words in its clause.
+    `was` is the 3 of "from 3 to 2". `within` are the classes of its own words; `before` and `after`, those of the
+    nearest words in its clause.
     """
 
     name: str
@@ -46,8 +47,8 @@ class Figure:
         return self.follows(*kinds) or self.has(*kinds) or self.precedes(*kinds)
 
 
-def tagged(sentence: Sentence) -> list[Word]:
-    """Its words without the bullet. A dash is a MINUS or a PAUSE, and 0614 is a place and no quantity."""
+def with_terminals(sentence: Sentence) -> list[Word]:
+    """Returns its words without the bullet. A dash is a MINUS or a PAUSE, and 0614 is a place and no quantity."""
     words, found = sentence.words, []
     for index, word in enumerate(words):
         kinds, following = word.kinds, words[index + 1] if index + 1 < len(words) else None
@@ -90,7 +91,7 @@ def figures_in(words: Words) -> Sequence[Figure]:
 
 @lru_cache(maxsize=64)
 def _figures_in(words: tuple[Word, ...]) -> Sequence[Figure]:
-    """Many steps of the reader ask about the same sentence in turn."""
+    """Scans for figures. It is cached, since many steps of the reader ask about the same sentence in turn."""
     found = []
     for phrase in grammar("figures", __package__).scan(words):
         own, numbers = words[phrase.start : phrase.end], [quantity(word) for word in phrase.all("QUANTITY")]
@@ -119,12 +120,12 @@ def _figures_in(words: tuple[Word, ...]) -> Sequence[Figure]:
 
 
 def proper_name(words: Words) -> str | None:
-    """The words with capitals that these begin with."""
+    """Returns the words with capitals that these begin with."""
     return " ".join(w.text for w in takewhile(lambda w: w.is_a("WORD") and w.text[0].isupper(), words[:4])) or None
 
 
 def site_in(words: Words) -> str | None:
-    """A hex by its number, or a place by its name."""
+    """Returns a hex by its number, or a place by its name."""
     return hex_in(words) or place_in(words)
 
 
@@ -133,7 +134,7 @@ def hex_in(words: Words) -> str | None:
 
 
 def place_in(words: Words, opening: bool = True) -> str | None:
-    """Only the words `opening` a passage may name it as "The Greenbelt"."""
+    """Returns the name after "in" or "at". Only the words `opening` a passage may name it as "The Greenbelt"."""
     for index, word in enumerate(words[:-1]):
         if word.is_a("PLACED") or (opening and index == 0 and word.is_a("THE")):
             start = index + 1 + words[index + 1].is_a("THE")

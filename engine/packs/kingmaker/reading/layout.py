@@ -9,29 +9,29 @@ from engine.packs.kingmaker.reading.passages import CHECKS, EXCHANGES, WORKS
 from grammar.lexer.words import Words, kinds_of
 from grammar.prose.sentences import Sentence
 
-OF_STATE = ("size", "dc", "unrest", "treasury", "hexes", "consumption")
+STATUS_FIGURES = ("size", "dc", "unrest", "treasury", "hexes", "consumption")
 
 
 def phase_label(words: Words) -> tuple[str | None, Words]:
-    """Of "Phase 2 - Improvement: a Farm", the phase and what follows it."""
+    """Returns the phase and what follows it, from the like of "Phase 2 - Improvement: a Farm"."""
     index = next((n for n, w in enumerate(words) if not w.is_a("MARK", "STEP", "QUANTITY", "ROMAN", "THE", "IN")), None)
     if index is None or not (phase := words[index].means("PHASE")):
         return None, words
     rest = words[index + 1 :]
     titled = bool(rest) and rest[0].key == "phase"
-    rest = rest[titled:]
+    rest = rest[1:] if titled else rest
     return (phase, rest) if titled or not rest or rest[0].is_mark else (None, words)
 
 
-class Layout:
-    """`first_phase` is the line of the first phase heading, or -1."""
+class PostLayout:
+    """A post's sentences by line. `first_phase` is the line of the first phase heading, or -1."""
 
     def __init__(self, sentences: Sequence[Sentence]) -> None:
         self.lines = {n: list(group) for n, group in groupby(sentences, key=lambda s: s.place.line)}
         self.first_phase = next((s.place.line for s in sentences if phase_label(s.words)[0]), -1)
 
-    def is_firm(self, step: str, clause: Words, rest: Words, sentence: Sentence, opening: bool) -> bool:
-        """Among the kingdom's figures, "Consumption 2" or "Economy +19" is no step."""
+    def is_step(self, step: str, clause: Words, rest: Words, sentence: Sentence, opening: bool) -> bool:
+        """Returns whether a clause among the kingdom's figures is a step, unlike "Consumption 2" or "Economy +19"."""
         kinds, later, figures = kinds_of(clause), kinds_of(rest), figures_in(rest)
         names = {figure.name for figure in figures}
         if sentence.mood == "past" and step != "modifier" and "DICE" not in later:
@@ -44,33 +44,31 @@ class Layout:
         if step in WORKS:
             if sentence.place.line < self.first_phase and not names & {"wealth", "labor"}:
                 return False
-            priced = self.is_priced(sentence) and not names & {*OF_STATE} - {"hexes"}
+            priced = self.is_priced(sentence) and not names & {*STATUS_FIGURES} - {"hexes"}
             return "ALLOWED" not in kinds and ("BUILD" in kinds or priced or self._is_terse(sentence))
         sums = any(figure.name in MONEY and not figure.near("CARRY") for figure in figures) and "dc" not in names
-        firm = {
+        signs = {
             "consumption": "PAY" in kinds,
-            "modifier": later & {"PERCENT", "DICE"} or self.is_of_chances(sentence) or opening,
+            "modifier": later & {"PERCENT", "DICE"} or self.gives_a_chance(sentence) or opening,
             "assassin": later & {"DOWN", "MINUS"},
             "claim": "ALLOWED" not in later and "DENIES" not in kinds,
             "leader": "ALLOWED" not in later,
             "waiver": True,
         } | dict.fromkeys(EXCHANGES, sums or later & {"DICE", "PERCENT"})
-        return bool(firm.get(step, later & {"DICE", "PAY"}))
+        return bool(signs.get(step, later & {"DICE", "PAY"}))
 
     def is_priced(self, sentence: Sentence) -> bool:
-        """Whether the rest of its line gives a sum of Build Points."""
+        """Returns whether the rest of its line gives a sum of Build Points."""
         line = self.lines[sentence.place.line]
         at = bisect_left(line, sentence.place.start, key=lambda other: other.place.start)
         return any(a.currency != "gp" for other in line[at : at + 4] for a in other.amounts)
 
-    def is_of_chances(self, sentence: Sentence) -> bool:
-        """Whether its line has a percentage that is neither a tax nor a price."""
-        opening = self.lines[sentence.place.line][:9]
-        return any("%" in other.text for other in opening) and not any(
-            other.has("TAX", "CURRENCY") for other in opening
-        )
+    def gives_a_chance(self, sentence: Sentence) -> bool:
+        """Returns whether its line has a percentage that is neither a tax nor a price."""
+        line = self.lines[sentence.place.line][:9]
+        return any("%" in other.text for other in line) and not any(other.has("TAX", "CURRENCY") for other in line)
 
     def _is_terse(self, sentence: Sentence) -> bool:
-        """Like "Farm in F12", in a post that has no phases to put it under."""
+        """Returns whether it is like "Farm in F12", in a post that has no phases to put it under."""
         labelled = sentence.has("HAVE", "COLON") or sentence.words[0].key.endswith("s")
         return not labelled and self.first_phase < 0 and not sentence.has("DICE")

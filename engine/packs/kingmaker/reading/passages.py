@@ -15,13 +15,14 @@ from grammar.prose.sentences import Sentence, bracket_depths
 WORKS = ("build", "road", "develop")
 CHECKS = ("stability", "tax", "tax-unrest")
 EXCHANGES = ("deposit", "withdrawal", "sale")
+StepAndThing = tuple[str, str | None]
 _LEADS = ("FILLER", "MARK", "QUANTITY", "BUILD", "MORE", "PAY", "AND", "PLUS")
 _SHORT = 9
 _OPENING = 8
 
 
 @dataclass(frozen=True)
-class _Gist:
+class _Summary:
     """What some parts of a passage hold: the classes of their words, the names of their figures, and their site."""
 
     kinds: frozenset[str] = frozenset()
@@ -29,8 +30,8 @@ class _Gist:
     hex: str | None = None
     place: str | None = None
 
-    def with_part(self, words: Words) -> "_Gist":
-        return _Gist(
+    def with_part(self, words: Words) -> "_Summary":
+        return _Summary(
             self.kinds | kinds_of(words),
             self.names | {figure.name for figure in figures_in(words)},
             self.hex or hex_in(words),
@@ -39,8 +40,8 @@ class _Gist:
 
 
 @dataclass(eq=False)
-class Passage:
-    """`thing` is what is built, or the leader who acts. `phase` is the heading that it stands under."""
+class StepPassage:
+    """The words of one step. `thing` is what is built, or the leader who acts. `phase` is the heading above it."""
 
     step: str
     thing: str | None
@@ -49,20 +50,20 @@ class Passage:
     parts: dict[Sentence, list[Word]] = field(default_factory=dict, init=False)
     opening: list[Word] = field(default_factory=list, init=False)
     _figures: int = field(default=0, init=False)
-    _earlier: _Gist = field(default=_Gist(), init=False)
+    _earlier: _Summary = field(default=_Summary(), init=False)
 
-    def add(self, sentence: Sentence, words: Words) -> "Passage":
+    def add(self, sentence: Sentence, words: Words) -> "StepPassage":
         if self.parts and sentence is not self.last:
-            self._earlier = self._gist
+            self._earlier = self._summary
         self.parts.setdefault(sentence, []).extend(words)
         self._figures += sum("QUANTITY" in word.kinds or "DICE" in word.kinds for word in words)
         limit_figures(self._figures)
         self.opening += words[: _OPENING - len(self.opening)]
-        self.__dict__.pop("_gist", None)
+        self.__dict__.pop("_summary", None)
         return self
 
     @cached_property
-    def _gist(self) -> _Gist:
+    def _summary(self) -> _Summary:
         return self._earlier.with_part(self.parts[self.last]) if self.parts else self._earlier
 
     @property
@@ -75,17 +76,17 @@ class Passage:
 
     @property
     def site(self) -> str | None:
-        return self._gist.hex or self._gist.place
+        return self._summary.hex or self._summary.place
 
     @property
-    def rolled(self) -> bool:
+    def is_rolled(self) -> bool:
         return self.has("DICE", "PASSED", "FAILED")
 
     def has(self, *kinds: str) -> bool:
-        return not self._gist.kinds.isdisjoint(kinds)
+        return not self._summary.kinds.isdisjoint(kinds)
 
-    def gives(self, *names: str) -> bool:
-        return not self._gist.names.isdisjoint(names)
+    def has_figure(self, *names: str) -> bool:
+        return not self._summary.names.isdisjoint(names)
 
 
 def unbracketed(words: Words) -> list[Word]:
@@ -93,6 +94,7 @@ def unbracketed(words: Words) -> list[Word]:
 
 
 def clauses(words: Words) -> Iterator[tuple[int, int]]:
+    """Yields the start and end of each clause. The "and" of "2 Wealth and 1 Labor" starts none."""
     start = 0
     for index, (word, depth) in enumerate(zip(words, bracket_depths(words), strict=True)):
         joint = word.is_a("COMMA") or word.key in ("and", "then", "but", "so", "|")
@@ -106,13 +108,13 @@ def clauses(words: Words) -> Iterator[tuple[int, int]]:
 
 
 def leader_in(words: Words) -> str | None:
-    """The name or office that a sentence about a leader starts with."""
+    """Returns the name or office that a sentence about a leader starts with."""
     for word, following in pairwise(words[:9]):
         if word.is_a("ACTIVITY", "DICE", "PERSONAL", "STAT"):
             break
         plain = word.kinds == ("WORD",) and word.text[0].isupper() and not word.key.endswith("ing")
         acts = following.is_mark or following.key.endswith(("s", "ed", "will")) or following.is_a("THE")
-        if following.is_a("DEED", "STEP") and not word.key.endswith("'s"):
+        if following.is_a("ACTION_WORD", "STEP") and not word.key.endswith("'s"):
             continue
         if plain and (acts or following.text[0].isupper()) and (not following.is_a("THE") or _office(words)):
             return word.text.removesuffix("'s").removesuffix("’s")
@@ -123,33 +125,27 @@ def _office(words: Words) -> str | None:
     return next((word.text.title() for word in words if word.is_a("OFFICE")), None)
 
 
-def _work(words: Words, rest: Words, phase: str | None) -> tuple[str, str | None] | None:
-    """`rest` runs from the clause to the end of its sentence."""
+def _improvement(words: Words, rest: Words, phase: str | None) -> StepAndThing | None:
+    """Returns the step and the thing, if a clause orders a building or a work. `rest` runs to the sentence's end."""
     if kinds_of(words).isdisjoint(("BUILDING", "WORK", "RESHAPE")):
         return None
     paid = any(figure.name in ("wealth", "labor", "bp") for figure in figures_in(rest))
-    named = (
-        n
-        for n, word in enumerate(words)
-        if word.is_a("BUILDING", "WORK") and not kinds_of(words[n + 1 : n + 2]) & {"DEED", "ALLOWED"}
-    )
+    things = (n for n, word in enumerate(words) if word.is_a("BUILDING", "WORK"))
+    named = (n for n in things if not kinds_of(words[n + 1 : n + 2]) & {"ACTION_WORD", "ALLOWED"})
     index = next((n for n in named if not any(word.is_a("INSTEAD") for word in words[max(0, n - 5) : n][:3])), None)
     if index is None:
-        grounds = [word for word in words if word.is_a("TERRAIN")]
-        reshapes = any(word.is_a("RESHAPE") for word in words) and (len(grounds) > 1 or (grounds and paid))
+        terrains = [word for word in words if word.is_a("TERRAIN")]
+        reshapes = any(word.is_a("RESHAPE") for word in words) and (len(terrains) > 1 or (terrains and paid))
         return ("develop", "terraforming") if reshapes else None
     lead = words[:index]
     label = max((n + 1 for n, word in enumerate(lead) if word.is_a("COLON", "PAUSE")), default=0)
-    leads, before = (
-        all(word.is_a(*_LEADS) for word in lead[label:]),
-        kinds_of([w for w in lead[label:] if not w.is_a("INSTEAD")]),
-    )
+    before = kinds_of([word for word in lead[label:] if not word.is_a("INSTEAD")])
     if before & {"HAVE", "DENIES", "SKIP"} or (not paid and "HAVE" in kinds_of(words[index:])):
         return None
     # "That leaves 8 Wealth for the farm."
     if "LEFT" in before and not before & {"BUILD", "PAY"} and "THE" in kinds_of(lead[-2:]):
         return None
-    terse = leads and "THE" not in before and "OUR" not in before
+    terse = all(word.is_a(*_LEADS) for word in lead[label:]) and not before & {"THE", "OUR"}
     placed = terse and (phase == "improvement" or site_in(words) is not None) and len(spoken(words)) < _SHORT
     if not (placed or "BUILD" in before or paid):
         return None
@@ -158,7 +154,7 @@ def _work(words: Words, rest: Words, phase: str | None) -> tuple[str, str | None
 
 
 def unlisted_building(words: Words) -> str | None:
-    """The name in "Build a Bathhouse in Ash" or "Bathhouse in Ash", which the catalogue lacks."""
+    """Returns the name in "Build a Bathhouse in Ash" or "Bathhouse in Ash", which the catalogue lacks."""
     start = next((n for n, word in enumerate(words) if not word.is_a(*_LEADS)), len(words))
     rest = words[start:]
     if not rest or rest[0].kinds != ("WORD",):
@@ -170,62 +166,62 @@ def unlisted_building(words: Words) -> str | None:
     return name if any(word.is_a("PLACED", "OPEN") for word in following) else None
 
 
-def step_of(words: Words, rest: Words, phase: str | None, vocabulary: Vocabulary) -> tuple[str, str | None] | None:
-    """The step that a clause names, and what it builds."""
+def step_of(words: Words, rest: Words, phase: str | None, vocabulary: Vocabulary) -> StepAndThing | None:
+    """Returns the step that a clause names, and what it builds."""
     words = unbracketed(words)
-    says, kinds = cues_in(words, vocabulary), kinds_of(rest)
-    if "modifier" in says and any(figure.name == "labor" for figure in figures_in(words)):
-        says -= {"modifier"}
+    cues, kinds = cues_in(words, vocabulary), kinds_of(rest)
+    if "modifier" in cues and any(figure.name == "labor" for figure in figures_in(words)):
+        cues -= {"modifier"}
     stats = sum(word.is_a("STAT") for word in words)
     figures = figures_in(words) if stats else ()
     if stats and stats == sum(f.name == "effect" and f.about is not None for f in figures) and "DICE" not in kinds:
-        says -= {"stability", "tax", "tax-unrest"} if "TAX" not in kinds_of(words) else set()
-    if "waiver" in says and "UNREST" not in kinds_of(words):
-        says -= {"tax-unrest", "festival"}
+        cues -= {"stability", "tax", "tax-unrest"} if "TAX" not in kinds_of(words) else set()
+    if "waiver" in cues and "UNREST" not in kinds_of(words):
+        cues -= {"tax-unrest", "festival"}
     if not kinds & {"TAX", "STAT", "DICE"}:
-        says -= {"tax-unrest"}
-    if "edict" in says:
-        says -= {"festival", "waiver"}
-    if "PERCENT" in kinds and says.isdisjoint(("sale", "fine", "shoddy", "event", "edict")):
+        cues -= {"tax-unrest"}
+    if "edict" in cues:
+        cues -= {"festival", "waiver"}
+    if "PERCENT" in kinds and cues.isdisjoint(("sale", "fine", "shoddy", "event", "edict")):
         fades = kinds & {"PENALTY", "BONUS_WORD", "LASTING"} and not kinds & {"TAX", "CURRENCY", "BUILDING"}
-        says |= (
-            {"modifier"}
-            if fades
-            else {"sale"}
-            if {"TAX", "PERCENT"} <= kinds_of(words) and "DICE" not in kinds
-            else set()
-        )
-    step = next((name for name in vocabulary.orders if name in says and name in vocabulary.actions), None)
-    work = _work(words, rest, phase)
+        if fades:
+            cues |= {"modifier"}
+        elif {"TAX", "PERCENT"} <= kinds_of(words) and "DICE" not in kinds:
+            cues |= {"sale"}
+    step = next((name for name in vocabulary.orders if name in cues and name in vocabulary.actions), None)
+    work = _improvement(words, rest, phase)
     if work and step in (None, "tax", "stability", "festival", "event", "consumption", "items"):
         first = next(word for word in words if word.is_a("BUILDING", "WORK", "TERRAIN", "CONSUMPTION", "DICE"))
         return work if first.is_a("BUILDING", "WORK", "TERRAIN") else (step, None) if step else None
     return (step, None) if step else None
 
 
-def _goes_on(current: Passage, thing: str | None, sentence: Sentence, clause: Words, rest: Words) -> bool:
-    """Whether a second mention of a step is of the same order."""
+def _is_same_order(current: StepPassage, thing: str | None, sentence: Sentence, clause: Words, rest: Words) -> bool:
+    """Returns whether a second mention of a step is of the same order."""
     step, kinds = current.step, kinds_of(clause)
     same_sentence, same_line = current.last is sentence, current.last.place.line == sentence.place.line
     if step in WORKS:
-        again = thing == current.thing and ("THE" in kinds or not current.gives(*MONEY, "site"))
+        again = thing == current.thing and ("THE" in kinds or not current.has_figure(*MONEY, "site"))
         sites = {site_in(clause), current.site} - {None}
         begun = kinds_of(clause[:4]) & {"BUILD", "A"} or kinds_of(clause[:2]) & {"WORK", "BUILDING"}
         return (again and len(sites) < 2) or (same_sentence and not begun)
     if step in (*EXCHANGES, "claim"):
-        complete = current.gives("bp", "wealth") or (step != "sale" and not same_line and current.gives("gp", "site"))
+        complete = current.has_figure("bp", "wealth") or (
+            step != "sale" and not same_line and current.has_figure("gp", "site")
+        )
         fresh = any(f.name == "site" or (f.name == "gp" and not f.near("CARRY", "STALE")) for f in figures_in(rest))
         return not (complete and fresh and not (same_sentence and step == "claim"))
     if step == "modifier":
-        whole = current.gives("percent") and current.gives("effect")
+        whole = current.has_figure("percent") and current.has_figure("effect")
         return not (any(f.name == "effect" for f in figures_in(clause)) and (whole or not same_line))
-    return not (current.rolled and "DICE" in kinds_of(rest)) or step in ("event", "festival")
+    return not (current.is_rolled and "DICE" in kinds_of(rest)) or step in ("event", "festival")
 
 
-def absorbs(current: Passage, step: str, thing: str | None, sentence: Sentence, clause: Words, rest: Words) -> bool:
-    """Whether a clause that names `step` only says more of the passage before it."""
+def absorbs(current: StepPassage, found: StepAndThing, sentence: Sentence, clause: Words, rest: Words) -> bool:
+    """Returns whether a clause that names a step only says more of the passage before it."""
+    step, thing = found
     if step == current.step or {step, current.step} <= {*WORKS}:
-        return _goes_on(current, thing, sentence, clause, rest)
+        return _is_same_order(current, thing, sentence, clause, rest)
     kinds, later, figures = kinds_of(clause), kinds_of(rest), figures_in(rest)
     same_line = current.last.place.line == sentence.place.line
     rolls = "DICE" in later or any(f.name == "number" and f.value > 9 for f in figures)
@@ -240,12 +236,12 @@ def absorbs(current: Passage, step: str, thing: str | None, sentence: Sentence, 
         case "modifier", _:
             return current.last is sentence or (same_line and not rolls and not pays)
         case "festival", "stability":
-            return not current.rolled
+            return not current.is_rolled
         case "sale", "tax":
-            waits = same_line or not current.gives("gp", "bp") or "DC" in later
+            waits = same_line or not current.has_figure("gp", "bp") or "DC" in later
             its_rate = not rolls and (current.last is sentence or (same_line and "BOOK" in kinds))
             labor = any(f.name == "labor" for f in figures)
-            return not labor and (its_rate or (not taxes and not current.rolled and waits))
+            return not labor and (its_rate or (not taxes and not current.is_rolled and waits))
         case "tax-unrest", "sale" | "tax" | "deposit" | "festival":
             sums = any(f.name in ("gp", "labor") for f in figures)
             return not rolls and not sums and (same_line or step != "festival")

@@ -4,22 +4,29 @@ from collections import defaultdict
 from itertools import pairwise
 
 from engine.packs.kingmaker.ids import KINGDOM
-from engine.packs.kingmaker.reading.accounts import allowances, hoards_labor, kingdom_facts, month_in, standing_works
-from engine.packs.kingmaker.reading.figures import MONEY, figures_in, site_in, tagged
+from engine.packs.kingmaker.reading.figures import MONEY, figures_in, site_in, with_terminals
 from engine.packs.kingmaker.reading.intent import action_of
-from engine.packs.kingmaker.reading.layout import OF_STATE, Layout, phase_label
+from engine.packs.kingmaker.reading.kingdom_figures import (
+    allowances,
+    hoards_labor,
+    kingdom_facts,
+    month_in,
+    standing_works,
+)
+from engine.packs.kingmaker.reading.layout import STATUS_FIGURES, PostLayout, phase_label
 from engine.packs.kingmaker.reading.passages import (
     CHECKS,
     EXCHANGES,
     WORKS,
-    Passage,
+    StepAndThing,
+    StepPassage,
     absorbs,
     clauses,
     leader_in,
     step_of,
     unlisted_building,
 )
-from engine.packs.kingmaker.reading.step_facts import Told, tell
+from engine.packs.kingmaker.reading.step_facts import StepFacts, read_step
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Word, Words, kinds_of, spoken
 from grammar.limits import limit_orders
@@ -28,103 +35,115 @@ from grammar.prose.reader import PlainReader
 from grammar.prose.sentences import Sentence
 from grammar.reading import Role
 
-_CHOSEN = (*WORKS, *EXCHANGES, "claim", "festival", "leader", "waiver", "edict", "leadership")
+_OPTIONAL_STEPS = (*WORKS, *EXCHANGES, "claim", "festival", "leader", "waiver", "edict", "leadership")
 
 
 class Reader(PlainReader):
+    """Reads one post, sentence by sentence, into a passage for each step.
+
+    `figures_into` is where words that belong to no step go: the `opening` or the `ending` figures, or None among the
+    steps. `begun` has the steps of each month so far. An action's terms are for `KingmakerHandler` and `sequence.py`.
+    """
+
     makes = dict.fromkeys(("BUILDING", "WORK"), "build")
 
     def __init__(self, body: Body, vocabulary: Vocabulary) -> None:
         super().__init__(body, vocabulary)
-        self.passages: list[Passage] = []
-        self.taken: defaultdict[int, set[str]] = defaultdict(set)
-        self.current: Passage | None = None
+        self.passages: list[StepPassage] = []
+        self.begun: defaultdict[int, set[str]] = defaultdict(set)
+        self.current: StepPassage | None = None
         self.opening: list[Words] = []
         self.ending: list[Words] = []
-        self.accounts: list[Words] | None = self.opening
+        self.figures_into: list[Words] | None = self.opening
         self.phases: list[tuple[int, str]] = []
         self.phase: str | None = None
-        self.month, self.dropped, self.previous = 0, False, ""
+        self.month, self.was_no_order, self.previous_text = 0, False, ""
         self.first_month: int | None = None
-        self.layout = Layout(self.sentences)
-        self.last_roll = max((s.place.line for s in self.sentences if s.has("DICE", "BUILDING", "WORK")), default=0)
+        self.layout = PostLayout(self.sentences)
+        self.last_step_line = max(
+            (s.place.line for s in self.sentences if s.has("DICE", "BUILDING", "WORK")), default=0
+        )
 
     def _is_no_order(self, sentence: Sentence, words: Words) -> bool:
-        """Steps speak of last month's Labor and next month's all the time, so a mood alone does not settle it."""
+        """Returns whether it is a plan or the like. Steps speak of other months too, so a mood is not enough."""
         if sentence.mood is None or (sentence.has("DICE") and sentence.mood != "past"):
             return False
         if sentence.mood in ("question", "speech", "list"):
             return True
-        goes_on = not sentence.opens and not self.previous.endswith((".", "!", "?"))
+        goes_on = not sentence.opens and not self.previous_text.endswith((".", "!", "?"))
         step = (step_of(words, words, self.phase, self.vocabulary) or ("",))[0]
         if step == "modifier" or (self.current and self.current.step == "modifier" and not sentence.opens):
-            return sentence.mood == "plan" and not self.layout.is_of_chances(sentence)
+            return sentence.mood == "plan" and not self.layout.gives_a_chance(sentence)
         if sentence.mood == "past":
             dates_a_sum = any(a.is_a("FROM", "OF", "WITH") and b.is_a("PAST") for a, b in pairwise(words))
-            return bool(step) and not (dates_a_sum or goes_on or "'s" in sentence.text or self.accounts is self.opening)
-        if step in _CHOSEN or sentence.has("BUILDING", "WORK"):
+            return bool(step) and not (
+                dates_a_sum or goes_on or "'s" in sentence.text or self.figures_into is self.opening
+            )
+        if step in _OPTIONAL_STEPS or sentence.has("BUILDING", "WORK"):
             return True
-        return sentence.mood == "proposal" and (self.dropped or not goes_on)
+        return sentence.mood == "proposal" and (self.was_no_order or not goes_on)
 
-    def _turn_month(self, sentence: Sentence, words: Words) -> None:
+    def _note_month(self, sentence: Sentence, words: Words) -> None:
         month = next((f for f in figures_in(words[:4]) if f.name == "month" and not f.follows("WORD")), None)
         if month is None or not sentence.opens:
             return
         if self.first_month is None:
             self.first_month = int(month.value)
         elif (
-            self.passages and month.value == self.first_month + self.month + 1 and sentence.place.line < self.last_roll
+            self.passages
+            and month.value == self.first_month + self.month + 1
+            and sentence.place.line < self.last_step_line
         ):
-            self.month, self.phase, self.current, self.accounts = self.month + 1, None, None, []
+            self.month, self.phase, self.current, self.figures_into = self.month + 1, None, None, []
             self.ending.clear()
 
-    def _keep(self, passage: Passage) -> None:
+    def _add_passage(self, passage: StepPassage) -> None:
         self.passages.append(passage)
-        self.taken[self.month].add(passage.step)
+        self.begun[self.month].add(passage.step)
         limit_orders(len(self.passages))
 
-    def _begin(self, step: str, thing: str | None = None) -> Passage:
-        self._keep(Passage(step, thing, self.month, self.phase))
+    def _begin(self, step: str, thing: str | None = None) -> StepPassage:
+        self._add_passage(StepPassage(step, thing, self.month, self.phase))
         self.ending.clear()
-        self.accounts = None
+        self.figures_into = None
         return self.passages[-1]
 
-    def _leader(self, sentence: Sentence, words: Words) -> Passage:
-        """A leader's actions make one passage, wherever they stand."""
-        about = kinds_of(words) & {"ACTIVITY", "DEED", "PC", "NPC", "OFFICE", "WEEKS"}
-        label = next(
-            (n + 1 for n, word in enumerate(words[:5]) if word.is_a("COLON") and n and words[n - 1].is_a("DEED")), 0
-        )
+    def _leaders_passage(self, sentence: Sentence, words: Words) -> StepPassage:
+        """Returns the passage of the leader that a sentence is about. Each has one, wherever the actions stand."""
+        about = kinds_of(words) & {"ACTIVITY", "ACTION_WORD", "PC", "NPC", "OFFICE", "WEEKS"}
+        colons = (n + 2 for n, (a, b) in enumerate(pairwise(words[:5])) if a.is_a("ACTION_WORD") and b.is_a("COLON"))
+        label = next(colons, 0)
         name = leader_in(words[label:] if not leader_in(words[:label]) else words) if about else None
         current = self.current if self.current and self.current.step == "leader" else None
-        if current and (name is None or (current.thing is None and not current.rolled)):
+        if current and (name is None or (current.thing is None and not current.is_rolled)):
             current.thing = current.thing or name
             return current
         own = (p for p in (self.passages if name else ()) if (p.step, p.month) == ("leader", self.month))
         known = next((p for p in own if any(word.text == name for word in p.opening)), None)
         return known or self._begin("leader", name)
 
-    def _unnamed(
-        self, sentence: Sentence, clause: Words, rest: Words, taken: set[str]
-    ) -> tuple[str, str | None] | None:
-        """The step that a clause must be, by where it stands."""
+    def _implied_step(self, sentence: Sentence, clause: Words, rest: Words) -> StepAndThing | None:
+        """Returns the step that a clause must be by where it stands, though it names none."""
         current, names = self.current, {f.name for f in figures_in(rest)}
         new_line = current is None or current.last.place.line != sentence.place.line
-        spends = {"wealth", "labor"} <= names and "PAY" in kinds_of(clause) and self.accounts is None
-        if spends and current and current.step in ("tax", "tax-unrest") and current.rolled and "tax" in taken:
+        spends = {"wealth", "labor"} <= names and "PAY" in kinds_of(clause) and self.figures_into is None
+        if (
+            spends
+            and current
+            and current.step in ("tax", "tax-unrest")
+            and current.is_rolled
+            and "tax" in self.begun[self.month]
+        ):
             return "festival", None
         banks = sentence.has("TREASURY") and not sentence.has("CARRY", "HAVE") and not names & {"unrest", "dc", "labor"}
         if banks and {"gp", "bp"} <= names and new_line and not (current and current.step in EXCHANGES):
             return "deposit", None
-        if not new_line or (self.accounts is not None and not kinds_of(clause) & {"BUILD"}):
+        if not new_line or (self.figures_into is not None and not kinds_of(clause) & {"BUILD"}):
             return None
         if current and current.step in EXCHANGES and "gp" in names and not sentence.has("CARRY", "ROLL"):
             return current.step, None
-        if (
-            self.phase in ("improvement", None)
-            and self.layout.is_priced(sentence)
-            and (name := unlisted_building(clause))
-        ):
+        may_build = self.phase in ("improvement", None) and self.layout.is_priced(sentence)
+        if may_build and (name := unlisted_building(clause)):
             return "build", name
         if current is None and self.phase == "improvement" and {"wealth", "labor"} <= names and sentence.has("PAY"):
             return "build", "Building"
@@ -134,58 +153,51 @@ class Reader(PlainReader):
             return ("stability" if self.phase == "upkeep" else "tax"), None
         return None
 
-    def _place(self, sentence: Sentence, clause: Words, rest: Words, first: bool) -> Passage | None:
+    def _passage_for(self, sentence: Sentence, clause: Words, rest: Words, first: bool) -> StepPassage | None:
         phase = self.phase or ("improvement" if sentence.opens and self.layout.is_priced(sentence) else None)
         found = step_of(clause, rest, phase, self.vocabulary)
-        taken = self.taken[self.month]
-        if (
-            first
-            and sentence.opens
-            and self.layout.is_of_chances(sentence)
-            and sentence.has("PENALTY", "BONUS_WORD", "LASTING")
-        ):
+        opens = first and sentence.opens
+        if opens and self.layout.gives_a_chance(sentence) and sentence.has("PENALTY", "BONUS_WORD", "LASTING"):
             found = "modifier", None
         if found is None and first:
-            found = self._unnamed(sentence, clause, rest, taken)
-        if found and found[0] == "waiver" and "waiver" in taken:
+            found = self._implied_step(sentence, clause, rest)
+        if found and found[0] == "waiver" and "waiver" in self.begun[self.month]:
             found = None
-        current = self.current
-        if (
-            found
-            and self.accounts is not None
-            and not self.layout.is_firm(found[0], clause, rest, sentence, self.accounts is self.opening)
-        ):
+        current, opening = self.current, self.figures_into is self.opening
+        among_figures = self.figures_into is not None
+        if found and among_figures and not self.layout.is_step(found[0], clause, rest, sentence, opening):
             found = None
         if found and found[0] == "leader" and current and current.step in ("event", "modifier") and not sentence.opens:
             found = None
-        stays = current is not None and (found is None or absorbs(current, *found, sentence, clause, rest))
+        stays = current is not None and (found is None or absorbs(current, found, sentence, clause, rest))
         if (found and found[0] == "leader") or (stays and current and current.step == "leader"):
-            return self._leader(sentence, rest) if first or not (current and current.step == "leader") else current
+            return (
+                self._leaders_passage(sentence, rest)
+                if first or not (current and current.step == "leader")
+                else current
+            )
         return current if stays or found is None else self._begin(*found)
 
-    def _closes(self, sentence: Sentence, words: Words) -> bool:
-        """Whether the closing figures start here."""
+    def _starts_ending(self, sentence: Sentence, words: Words) -> bool:
+        """Returns whether the closing figures start here."""
         names = {figure.name for figure in figures_in(words)}
         if not self.passages or sentence.has("DICE"):
             return False
         if "ending" in sentence.says and (sentence.opens or self.current is None or self.current.step == "event"):
-            return bool(names & {*OF_STATE, "wealth", "labor"}) or len(sentence.said) < 5
+            return bool(names & {*STATUS_FIGURES, "wealth", "labor"}) or len(sentence.said) < 5
         late = self.phase == "events" or (self.current is None and "STAT" not in kinds_of(words[:1]))
-        return late and sentence.opens and len(names & {*OF_STATE, "wealth", "labor"}) > 2
+        return late and sentence.opens and len(names & {*STATUS_FIGURES, "wealth", "labor"}) > 2
 
     def _note_facts(self, sentence: Sentence, words: Words) -> bool:
-        """What may be stated anywhere. Returns whether that is all that the sentence does."""
+        """Notes what may be stated anywhere. Returns whether that is all that the sentence does."""
         allowed = dict(allowances(words)) if not sentence.has("CURRENCY") or not self.passages else {}
         for column, most in allowed.items():
             self.state("kingdom", column, most, KINGDOM)
         for index, word in enumerate(words):
-            if (
-                word.key == "assassin"
-                and kinds_of(words[max(0, index - 3) : index + 5]) & {"SKIP", "NIL"}
-                and not sentence.has("HEX")
-            ):
+            near = words[max(0, index - 3) : index + 5]
+            if word.key == "assassin" and kinds_of(near) & {"SKIP", "NIL"} and not sentence.has("HEX"):
                 self.state("kingdom", "assassin", "no", KINGDOM)
-        return bool(allowed) and self.accounts is None and site_in(words) is None and not sentence.has("BUILD")
+        return bool(allowed) and self.figures_into is None and site_in(words) is None and not sentence.has("BUILD")
 
     def _note_works(self, words: Words) -> None:
         for site, work in standing_works(words):
@@ -193,7 +205,7 @@ class Reader(PlainReader):
             self.state("hexes", "works", f"{known.text if known else '?'}, {str(work.means('WORK')).title()}", site)
 
     def _describes_hexes(self, sentence: Sentence, words: Words) -> bool:
-        """Like "Hex 0614 already has a farm"."""
+        """Returns whether it is like "Hex 0614 already has a farm"."""
         if not sentence.opens or not sentence.has("HAVE") or sentence.has("BUILD", "CURRENCY"):
             return False
         step = step_of(words[: next(clauses(words))[1]], words, self.phase, self.vocabulary)
@@ -205,36 +217,31 @@ class Reader(PlainReader):
         return not sentence.has("DICE") and (bare or "no_upkeep" in sentence.says)
 
     def _clauses(self, sentence: Sentence, words: Words) -> list[tuple[int, int]]:
-        """The words that lead up to a line's first step belong to it, unless they give figures of their own."""
+        """Returns the clauses. Words that lead up to a line's first step belong to it, unless they have own figures."""
         spans = list(clauses(words))
         for index, (start, end) in enumerate(spans if sentence.opens or self.current is None else ()):
             if step_of(words[start:end], words[start:], self.phase, self.vocabulary):
                 return [(0, end), *spans[index + 1 :]]
             own = {figure.name for figure in figures_in(words[start:end])}
-            if own & {*OF_STATE, "wealth", "labor", "bp"} or kinds_of(words[start:end]) & {
-                "DICE",
-                "PASSED",
-                "FAILED",
-                "DENIES",
-                "HAVE",
-            }:
+            is_apart = kinds_of(words[start:end]) & {"DICE", "PASSED", "FAILED", "DENIES", "HAVE"}
+            if is_apart or own & {*STATUS_FIGURES, "wealth", "labor", "bp"}:
                 break
         return spans
 
-    def _is_another_order(self, passage: Passage, words: Words) -> bool:
-        """A line that pays for some other place or thing, below an improvement that is paid for already."""
-        if passage.step not in (*WORKS, "claim") or not passage.gives("wealth", "labor"):
+    def _is_another_order(self, passage: StepPassage, words: Words) -> bool:
+        """Returns whether a line pays for some other place or thing, below an improvement that is paid for already."""
+        if passage.step not in (*WORKS, "claim") or not passage.has_figure("wealth", "labor"):
             return False
         things = {word.means("BUILDING", "WORK") for word in words} - {None, passage.thing}
         elsewhere = site_in(words) not in (None, passage.site)
-        return bool((things or elsewhere) and tell([words], self.vocabulary).sums("wealth", "labor"))
+        return bool((things or elsewhere) and read_step([words], self.vocabulary).sums("wealth", "labor"))
 
     def _read_steps(self, sentence: Sentence, words: Words) -> Role | None:
         role: Role | None = None
         loose: list[Word] = []
         for start, end in self._clauses(sentence, words):
             clause, rest = words[start:end], words[start:]
-            if (passage := self._place(sentence, clause, rest, start == 0)) is None:
+            if (passage := self._passage_for(sentence, clause, rest, start == 0)) is None:
                 loose += clause
                 continue
             follows = passage.parts and passage.last.place.line != sentence.place.line and passage is self.current
@@ -248,54 +255,61 @@ class Reader(PlainReader):
             self.current = passage
             passage.add(sentence, clause)
             role = Role.STORY
-        if loose and (self.accounts is not None or not self.passages):
-            (self.opening if self.accounts is None else self.accounts).append(loose)
-        if self.accounts is self.opening or kinds_of(words) & {"HAVE"}:
-            self._note_works(loose if role is None or self.accounts is self.opening else ())
-        stated = self.accounts is not None and any(f.name in (*OF_STATE, *MONEY) for f in figures_in(loose))
+        if loose and (self.figures_into is not None or not self.passages):
+            (self.opening if self.figures_into is None else self.figures_into).append(loose)
+        if self.figures_into is self.opening or kinds_of(words) & {"HAVE"}:
+            self._note_works(loose if role is None or self.figures_into is self.opening else ())
+        stated = self.figures_into is not None and any(f.name in (*STATUS_FIGURES, *MONEY) for f in figures_in(loose))
         return role or (Role.BOOKKEEPING if stated else None)
 
-    def role(self, sentence: Sentence) -> Role | None:
-        words: Words = tagged(sentence)
-        self.dropped = self._is_no_order(sentence, words)
-        self.previous = sentence.text
-        if self.dropped or not words:
-            self.set_aside += [sentence] * (sentence.mood == "proposal" and bool(sentence.amounts))
-            return None
-        self._turn_month(sentence, words)
-        current = self.current
-        if current and current.last.paragraph != sentence.paragraph and current.gives(*MONEY, "unrest"):
-            self.current = current if current.step == "festival" and not current.rolled else None
+    def _note_section(self, sentence: Sentence, words: Words) -> Words:
+        """Notes where a phase or a block of figures starts. Returns the words without a phase's label."""
         phase, words = phase_label(words)
-        if phase and (phase != self.phase or self.accounts is not None):
+        if phase and (phase != self.phase or self.figures_into is not None):
+            self.phase = phase
             self.phases.append((self.month, phase))
             # "Upkeep, month 6. Consumption is 2" goes on with the opening figures.
-            titles = not self.passages and any(figure.name == "month" for figure in figures_in(words))
-            self.phase, self.accounts = (
-                phase,
-                self.accounts if titles and sentence is not self.layout.lines[sentence.place.line][-1] else None,
-            )
+            is_title = not self.passages and any(figure.name == "month" for figure in figures_in(words))
+            if not is_title or sentence is self.layout.lines[sentence.place.line][-1]:
+                self.figures_into = None
         if phase:
             self.current = None
-        elif self._closes(sentence, words):
-            self.current, self.accounts = None, self.ending
+        elif self._starts_ending(sentence, words):
+            self.current, self.figures_into = None, self.ending
         elif "opening" in sentence.says and not self.passages:
-            self.accounts = self.opening
+            self.figures_into = self.opening
+        return words
+
+    def role(self, sentence: Sentence) -> Role | None:
+        words: Words = with_terminals(sentence)
+        self.was_no_order = self._is_no_order(sentence, words)
+        self.previous_text = sentence.text
+        if self.was_no_order or not words:
+            if sentence.mood == "proposal" and sentence.amounts:
+                self.set_aside.append(sentence)
+            return None
+        self._note_month(sentence, words)
+        current = self.current
+        if current and current.last.paragraph != sentence.paragraph and current.has_figure(*MONEY, "unrest"):
+            self.current = current if current.step == "festival" and not current.is_rolled else None
+        words = self._note_section(sentence, words)
         if self._skips_upkeep(sentence, words):
-            accounts, self.current = self.accounts, None
+            figures_into, self.current = self.figures_into, None
             self._begin("skip", "upkeep").add(sentence, words)
-            self.accounts = accounts
-            self.opening += [words] * (len(self.passages) == 1)
+            self.figures_into = figures_into
+            if len(self.passages) == 1:
+                self.opening.append(words)
             return Role.STORY
-        opening = self.accounts is self.opening
+        opening = self.figures_into is self.opening
         month = self.first_month and self.first_month + self.month
-        if sentence.has("CURRENCY") and hoards_labor(tell([words], self.vocabulary), opening, month):
-            self._keep(Passage("keep-labor", None, self.month).add(sentence, words))
+        if sentence.has("CURRENCY") and hoards_labor(read_step([words], self.vocabulary), opening, month):
+            self._add_passage(StepPassage("keep-labor", None, self.month).add(sentence, words))
         if self._note_facts(sentence, words):
             return Role.BOOKKEEPING
         if self._describes_hexes(sentence, words):
             self._note_works(words)
-            self.opening += [words] * opening
+            if opening:
+                self.opening.append(words)
             return Role.BOOKKEEPING
         return self._read_steps(sentence, words) if spoken(words) or figures_in(words) else None
 
@@ -305,19 +319,19 @@ class Reader(PlainReader):
             any(roll.dice == "1d20" for roll in sentence.rolls) or (pays and sentence.listed)
         )
 
-    def _order(self, passage: Passage, told: Told, action: str) -> None:
+    def _add_order(self, passage: StepPassage, facts: StepFacts, action: str) -> None:
         first, *others = passage.parts
         own = passage.parts[first]
         later = [phase for month, phase in self.phases if month == passage.month]
-        terms = {"told": told, "month": passage.month, "under": passage.phase, "phases": later}
+        terms = {"facts": facts, "month": passage.month, "under": passage.phase, "phases": later}
         terms["listed"] = sum(
             s.listed and s.has("ACTIVITY", "EXTRA", "FREE") and not s.has("PC", "NPC") for s in passage.parts
         )
         thing = passage.step if action == "skip" and passage.step != "skip" else passage.thing
         start = next((word.start for word in own if not word.is_a("COMMA", "AND", "COLON", "PAUSE")), 0)
-        deed = first.line.text[start : own[-1].end].strip(" .;") if own else first.wording
+        wording = first.line.text[start : own[-1].end].strip(" .;") if own else first.wording
         self.roles[first] = self.order(
-            action, first, wording=deed, thing=thing, terms=terms, more=tuple(s.text for s in others)
+            action, first, wording=wording, thing=thing, terms=terms, more=tuple(s.text for s in others)
         )
         for sentence in others:
             if self.roles[sentence] is not Role.ACTION and (
@@ -327,19 +341,19 @@ class Reader(PlainReader):
 
     def finish(self) -> None:
         for passage in self.passages:
-            told = tell(list(passage.parts.values()), self.vocabulary, passage.step)
-            if action := action_of(passage, told):
-                self._order(passage, told, action)
-        opening = tell(self.opening, self.vocabulary)
+            facts = read_step(list(passage.parts.values()), self.vocabulary, passage.step)
+            if action := action_of(passage, facts):
+                self._add_order(passage, facts, action)
+        opening = read_step(self.opening, self.vocabulary)
         for column, text in kingdom_facts(opening).items():
             self.state("kingdom", column, text, KINGDOM)
         if month := month_in(opening) or (self.first_month if not opening.named("month", "year") else None):
             self.state("kingdom", "month", month, KINGDOM)
-        for column, text in kingdom_facts(tell(self.ending, self.vocabulary)).items():
+        for column, text in kingdom_facts(read_step(self.ending, self.vocabulary)).items():
             self.state("kingdom", column, text, KINGDOM, after=True)
         for index in range(len(self.actions)):
             self.amend(index, terms={"opening": opening})
 
     def names(self, header: list[Sentence]) -> tuple[str | None, str | None]:
-        """A poster has no realm of their own."""
+        """Returns no names, since a poster has no realm of their own."""
         return None, None

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from engine.packs.kingmaker.ids import STATISTICS
 from engine.packs.kingmaker.reading.figures import Figure, figures_in, site_in
 from engine.packs.kingmaker.reading.passages import clauses
-from engine.packs.kingmaker.reading.step_facts import Told
-from engine.rules.catalogue import figure as written
+from engine.packs.kingmaker.reading.step_facts import StepFacts
+from engine.rules.catalogue import figure as as_text
 from grammar.lexer.words import Word, Words, kinds_of, spoken
 
 _COLUMNS = {"hexes": "size", "treasury": "wealth", "bp": "wealth"}
@@ -15,15 +16,14 @@ _ALLOWANCES = {"WORK": "develop", "WORKS": "develop", "BUILDINGS": "build", "CLA
 _YEAR = 12
 
 
-def month_in(told: Told) -> int | None:
-    """The kingdom's own count. "Month 3 of 4712" says nothing of its age."""
-    dated = [f for f in told.named("month", "year", "nth") if not f.has("DEED", "WEEKS")]
-    months = [f for f in dated if f.has("ROUND") and not f.follows("FROM", "SINCE", "PAST")] or [
-        f for f in dated if f.has("ROUND") and not f.follows("FROM", "PAST")
-    ]
+def month_in(facts: StepFacts) -> int | None:
+    """Returns the month by the kingdom's own count. "Month 3 of 4712" says nothing of its age."""
+    dated = [f for f in facts.named("month", "year", "nth") if not f.has("ACTION_WORD", "WEEKS")]
+    months = [f for f in dated if f.has("ROUND") and not f.follows("FROM", "PAST")]
+    months = [f for f in months if not f.follows("SINCE")] or months
     year = next((int(f.value) for f in dated if f.has("YEAR")), 1)
     if not months:
-        return 1 if "first_month" in told.says else None
+        return 1 if "first_month" in facts.cues else None
     month = int(months[0].value)
     return month if month > _YEAR else month + _YEAR * (year - 1) if 0 < year < 100 else None
 
@@ -35,35 +35,33 @@ def _column(figure: Figure) -> str | None:
     if name == "gp":
         return name if figure.value < 1000 else None
     if name == "effect" or (name == "number" and figure.follows("STAT")):
-        lasting = not figure.near("LASTING", "PENALTY", "BONUS_WORD") and figure.value > 4
-        return figure.about if lasting and figure.about != "defense" else None
+        is_statistic = not figure.near("LASTING", "PENALTY", "BONUS_WORD") and figure.value > 4
+        return figure.about if is_statistic and figure.about != "defense" else None
     if figure.name == "bp" and figure.precedes("CONSUMPTION"):
         return "consumption"
     return name if name in _PLAIN and not (name == "size" and figure.near("ALLOWED", "CLAIMS")) else None
 
 
-def kingdom_facts(told: Told) -> dict[str, str]:
-    """The first figure for each column holds, but a named Wealth beats a bare sum of BP."""
-    facts: dict[str, str] = {}
-    for figure in sorted(told.figures, key=lambda f: f.name == "bp" or (f.name == "treasury" and f.about != "wealth")):
+def kingdom_facts(facts: StepFacts) -> dict[str, str]:
+    """Returns the kingdom's figures by column. The first for each holds, but a named Wealth beats a bare sum of BP."""
+    found: dict[str, str] = {}
+    for figure in sorted(facts.figures, key=lambda f: f.name == "bp" or (f.name == "treasury" and f.about != "wealth")):
         lost = figure.name == "labor" and figure.precedes("LOST")
         if (column := _column(figure)) and not lost:
-            facts.setdefault(column, written(figure.value))
-    for index, word in enumerate(told.words[:-1]):
-        if word.means("STAT") in ("stability", "economy", "loyalty") and told.words[index + 1].is_a("NUMBER"):
-            facts.setdefault(str(word.means("STAT")), told.words[index + 1].key)
-    return facts
+            found.setdefault(column, as_text(figure.value))
+    for index, word in enumerate(facts.words[:-1]):
+        if word.means("STAT") in STATISTICS and facts.words[index + 1].is_a("NUMBER"):
+            found.setdefault(str(word.means("STAT")), facts.words[index + 1].key)
+    return found
 
 
 def allowances(words: Words) -> Iterator[tuple[str, int]]:
-    """From a sentence like "Table 2-1 allows us 1 building and 2 farms"."""
-    monthly = any(
-        (a.is_a("WORK", "WORKS") and b.is_a("DEED")) or (a.is_a("PER", "A") and b.is_a("ROUND"))
-        for a, b in pairwise(words)
-    )
+    """Yields each column and its allowance, from a sentence like "Table 2-1 allows us 1 building and 2 farms"."""
+    monthly = any(a.is_a("WORK", "WORKS") and b.is_a("ACTION_WORD") for a, b in pairwise(words))
+    monthly = monthly or any(a.is_a("PER", "A") and b.is_a("ROUND") for a, b in pairwise(words))
     if "ALLOWED" not in kinds_of(words) and not (monthly and "CURRENCY" not in kinds_of(words)):
         return
-    numbers = [f for f in figures_in(words) if f.name in ("number", "hexes") and "DASH" not in _around(words, f.at)]
+    numbers = [f for f in figures_in(words) if f.name in ("number", "hexes") and not _touches_dash(words, f.at)]
     for figure in numbers:
         nearest = (*words[figure.at + 1 : figure.at + 4], *reversed(words[max(0, figure.at - 5) : figure.at]))
         noun = next((word for word in nearest if word.is_a(*_ALLOWANCES)), None)
@@ -73,11 +71,9 @@ def allowances(words: Words) -> Iterator[tuple[str, int]]:
             yield "road" if noun.means("WORK") == "road" else "develop" if outside else kind, int(figure.value)
 
 
-def _around(words: Words, index: int) -> frozenset[str]:
-    glued = [
-        w for w in words[max(0, index - 1) : index + 2] if words[index].start == w.end or words[index].end == w.start
-    ]
-    return kinds_of(glued)
+def _touches_dash(words: Words, index: int) -> bool:
+    word, near = words[index], words[max(0, index - 1) : index + 2]
+    return any(other.is_a("DASH") and (word.start == other.end or word.end == other.start) for other in near)
 
 
 def _is_bare(clause: Words) -> bool:
@@ -85,7 +81,7 @@ def _is_bare(clause: Words) -> bool:
 
 
 def standing_works(words: Words) -> Iterator[tuple[str, Word]]:
-    """Each hex with the work on it, from "Farms in F12 and F13" or "0614 (mine)"."""
+    """Yields each hex with the work on it, from "Farms in F12 and F13" or "0614 (mine)"."""
     works: Sequence[Word] = ()
     for start, end in clauses(words):
         clause = words[start:end]
@@ -95,14 +91,13 @@ def standing_works(words: Words) -> Iterator[tuple[str, Word]]:
             yield from ((site, work) for site in sites for work in works if site)
 
 
-def hoards_labor(told: Told, opening: bool, month: int | None) -> bool:
-    """Whether a sentence counts on Labor that an earlier month left unused."""
-    labor = [figure for figure in told.named("labor") if figure.value]
-    if not labor or told.has("LOST", "DENIES"):
+def hoards_labor(facts: StepFacts, opening: bool, month: int | None) -> bool:
+    """Returns whether a sentence counts on Labor that an earlier month left unused."""
+    labor = [figure for figure in facts.named("labor") if figure.value]
+    if not labor or facts.has("LOST", "DENIES"):
         return False
-    old = any(month and f.follows("FROM") and f.value < month - 1 for f in told.named("month"))
-    old = old or any(f.value > 1 and f.follows("FROM") for f in told.named("months"))
+    old = any(month and f.follows("FROM") and f.value < month - 1 for f in facts.named("month"))
+    old = old or any(f.value > 1 and f.follows("FROM") for f in facts.named("months"))
     stale = any(figure.near("STALE") for figure in labor)
-    return old or (
-        stale and (len(labor) > 1 if opening else told.has("KEEP") and not told.has("PAY", "BUILDING", "WORK"))
-    )
+    is_kept = len(labor) > 1 if opening else facts.has("KEEP") and not facts.has("PAY", "BUILDING", "WORK")
+    return old or (stale and is_kept)

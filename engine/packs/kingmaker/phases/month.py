@@ -1,0 +1,84 @@
+"""What happens in a month whether or not a post orders it."""
+
+from engine.findings import Finding, Verdict
+from engine.packs.kingmaker.handler import KingmakerHandler
+from engine.packs.kingmaker.ids import KINGDOM, ActionId, EventId
+from engine.packs.kingmaker.lookups.bonuses import modifiers_in_force
+from engine.packs.kingmaker.state import State
+from engine.resolve.priced import balance, set_balance
+from engine.rules.catalogue import figure
+
+
+def settle_hex_loss(state: State) -> None:
+    """Takes a hex if Unrest is high enough, which is step 4 of Upkeep. Only the month's first call counts."""
+    if state.tally.hex_loss_settled:
+        return
+    unrest, state.tally.hex_loss_settled = state.kingdom.number("unrest"), True
+    has_begun = state.closed or any(s.entry.rule.event == EventId.UPKEEP for s in state.handlers(KingmakerHandler))
+    if unrest is not None and has_begun and not state.no_upkeep_reason:
+        state.tally.loses_hex = unrest >= state.pack.figures["unrest"]["loses_hex"]
+    if state.tally.loses_hex:
+        state.writer("Unrest").add(state.kingdom, "size", -1)
+        name = KINGDOM.lower() if state.kingdom_name == KINGDOM else state.kingdom_name
+        state.add_news("hex_lost", kingdom=name, level=unrest)
+
+
+def ask_for_tax_unrest(state: State, month: int) -> None:
+    """Asks the GM for a Tax Unrest check that nobody made. Anyone may post it, so that is nobody's fault."""
+    steps = state.steps_in(month, KingmakerHandler)
+    is_stated = any(f.column == "unrest" and f.after for step in steps for f in step.entry.post.reading.stated)
+    is_made = any(step.action.id == ActionId.TAX_UNREST for step in steps)
+    if state.closed and state.is_tax_unrest_due and not (is_made or is_stated):
+        text = "The treasury gained Wealth, and nobody made the Tax Unrest check. Does the kingdom pass it?"
+        if (answer := state.gm_requests.ask(("tax unrest", month), text, "yes", "no")) != "yes":
+            writer = state.writer("Tax Unrest").uncertain_if(answer is None)
+            writer.add(state.kingdom, "unrest", state.pack.figures["unrest"]["tax"])
+
+
+def end_month(state: State) -> None:
+    """Replaces the unused Labor with next month's, and moves the calendar on."""
+    writer = state.writer("the end of the month")
+    if unused := balance(state.kingdom, "labor"):
+        state.add_news("lapsed", labor=figure(unused))
+    set_balance(writer, state.kingdom, "labor", state.tally.labor)
+    writer.add(state.kingdom, "month", 1)
+
+
+def _roll_for_expiry(state: State, table: str) -> None:
+    """Has the GM roll for each modifier from before this round. Nothing public comes of a secret one."""
+    is_secret = state.pack.tables[table].private
+    for row in modifiers_in_force(state.opening, table, state.round - 1):
+        value, rate = row.number("value") or 0, row.number("rate")
+        since = row.number("since") or row.since("value") - 1
+        rule = state.pack.figures["expiry"]["bonus" if value > 0 else "penalty"]
+        if rate is None or (rate and not rule["least"] <= rate <= rule["most"]):
+            message = (
+                f"“{row.name}” needs an expiry rate of {rule['least']} to {rule['most']}% a month, or 0 if it is "
+                f"permanent. Enter it in the ledger's {state.pack.tables[table].name} table."
+            )
+            state.findings.append(Finding("value-needed", "info", message, effect=Verdict.GM_DECIDES))
+        elif chance := min(rule["cap"], rate * (state.round - since)):
+            label = f"Expiry of {row.name}, on {chance} or less"
+            made = state.gm_requests.roll(("expiry", table, row.name), label, "1d100", private=is_secret)
+            if made and made.total <= chance:
+                state.writer("the roll for expiry").set(row, "over", True)
+                if not is_secret:
+                    effect = f"{value:+} {(row.text('stat') or '').title()}".strip()
+                    state.add_news("expired", name=row.name, effect=effect)
+
+
+def end_round(state: State) -> None:
+    """Ends the last month, completes terraforming, lets modifiers expire, and reports the kingdom's figures."""
+    end_month(state)
+    writer = state.writer("terraforming")
+    for row in state.closing.where("hexes", "ready", state.round + 1):
+        writer.set(row, "terrain", row.text("becomes"))
+        writer.set(row, "becomes", "")
+        writer.exclude(row, "works", state.pack.catalogue["work"]["camp"].name)
+        state.add_news("terraformed", hex=row.name)
+    for table in ("modifiers", "secrets"):
+        _roll_for_expiry(state, table)
+    columns = state.pack.tables["kingdom"].columns
+    known = [(columns[name].name, balance(state.kingdom, name)) for name in ("size", "unrest", "wealth", "labor")]
+    if figures := ", ".join(f"{name} {figure(value)}" for name, value in known if value is not None):
+        state.add_news("state", kingdom=state.kingdom_name, figures=figures)
