@@ -52,7 +52,7 @@ _MISDECODED = re.compile("[ÃÂÎÏÐÑ][\x80-¿€‚ƒ„…†‡ˆ‰Š‹Œ
 
 
 @dataclass(frozen=True, slots=True)
-class Token:
+class DiffToken:
     """A word of a post, which is compared by its `key`. It is `linked` if it is in the text of a link.
 
     One that `is_name` is a figure, a point of the compass, or has a capital in mid-sentence.
@@ -72,8 +72,8 @@ class Token:
 class Hunk:
     """Words that differ, or that are broken into lines differently. It is `rendered` if it needs no edit to explain."""
 
-    old: Sequence[Token]
-    new: Sequence[Token]
+    old: Sequence[DiffToken]
+    new: Sequence[DiffToken]
     rendered: bool
 
     @property
@@ -121,7 +121,7 @@ def _flags_in(spans: Sequence[tuple[int, int]], length: int) -> bytearray:
     return flags
 
 
-def _line_tokens(line: Line, number: int, address: Addresses) -> Iterator[Token]:
+def _line_tokens(line: Line, number: int, address: Addresses) -> Iterator[DiffToken]:
     linked = _flags_in([(link.start, link.end) for link in line.links], len(line.text))
     private = _flags_in(line.private, len(line.text))
     mentions = {
@@ -140,11 +140,11 @@ def _line_tokens(line: Line, number: int, address: Addresses) -> Iterator[Token]
             continue
         opens_sentence = line.text[max(start - 3, 0) : start].strip(" “\"'")[-1:] in ("", ".", "!", "?")
         is_name = (found[0][0].isupper() and not opens_sentence) or bool(_FIGURE_OR_DIRECTION.match(key))
-        yield Token(key, kind, number, start, end, bool(linked[start]), bool(private[start]), is_name)
+        yield DiffToken(key, kind, number, start, end, bool(linked[start]), bool(private[start]), is_name)
 
 
 @lru_cache(maxsize=64)
-def tokens(body: Body, address: Addresses) -> list[list[Token]]:
+def tokens(body: Body, address: Addresses) -> list[list[DiffToken]]:
     """Returns the words of each line that has any. Asterisks alone on a line are a rule, and no mask."""
     lines = (list(_line_tokens(line, number, address)) for number, line in enumerate(body.lines))
     return [line for line in lines if any(token.key.strip("*") for token in line)]
@@ -161,11 +161,11 @@ def flaws(body: Body, address: Addresses) -> int:
     return masks + misdecodings(body)
 
 
-def _letters(side: Iterable[Token]) -> str:
+def _letters(side: Iterable[DiffToken]) -> str:
     return "".join(token.key for token in side)
 
 
-def _is_masked(masked: Sequence[Token], plain: Sequence[Token]) -> bool:
+def _is_masked(masked: Sequence[DiffToken], plain: Sequence[DiffToken]) -> bool:
     """Whether some words are the others with masks, each over one word or one mail address."""
     text, at = _letters(plain), 0
     runs = [(is_mask, _letters(run)) for is_mask, run in groupby(masked, lambda token: token.kind is TokenKind.MASK)]
@@ -182,10 +182,10 @@ def _is_masked(masked: Sequence[Token], plain: Sequence[Token]) -> bool:
     return at == len(text)
 
 
-def _is_rendered(old: Sequence[Token], new: Sequence[Token]) -> bool:
+def _is_rendered(old: Sequence[DiffToken], new: Sequence[DiffToken]) -> bool:
     """Whether two runs of words differ only as a forum or a browser may make them: in masks, smileys or links."""
 
-    def are_alike(old: Sequence[Token], new: Sequence[Token]) -> bool:
+    def are_alike(old: Sequence[DiffToken], new: Sequence[DiffToken]) -> bool:
         return _is_masked(old, new) or _is_masked(new, old)
 
     # An address may be shortened, hidden from guests, or shown as the title of its page.
@@ -201,7 +201,7 @@ def _is_rendered(old: Sequence[Token], new: Sequence[Token]) -> bool:
     return are_alike(old, new) or are_alike(*bare)
 
 
-def _word_hunks(old: Sequence[Token], new: Sequence[Token]) -> Iterator[Hunk]:
+def _word_hunks(old: Sequence[DiffToken], new: Sequence[DiffToken]) -> Iterator[Hunk]:
     if _is_rendered(old, new):
         yield Hunk(old, new, True)
         return

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import zip_longest
 
-from engine.evidence.alignment import Addresses, Hunk, Token, TokenKind, flaws, hunks, misdecodings, opcodes, tokens
+from engine.evidence.alignment import Addresses, DiffToken, Hunk, TokenKind, flaws, hunks, misdecodings, opcodes, tokens
 from engine.evidence.copies import Text
 from engine.evidence.readings import reading_of
 from engine.evidence.whole_reading import counted_links, is_story, sure_orders, unread_terms, whole_reading
@@ -51,7 +51,7 @@ class ChangedLine:
 
 
 @dataclass(frozen=True)
-class Difference:
+class PostDiff:
     """How two copies of a post differ.
 
     `sees_more` is the copy that only has more words than the other, if private text could explain them. They are
@@ -66,6 +66,10 @@ class Difference:
     doubt: str = ""
     marked_private: bool = False
 
+    @property
+    def is_harmless(self) -> bool:
+        return self.change in (None, "story")
+
 
 def gravest(changes: Iterable[Change | None]) -> Change | None:
     return max(changes, key=_GRAVITY.index, default=None)
@@ -79,7 +83,7 @@ def completeness(copy: PostCopy, address: Addresses) -> tuple[int, ...]:
     return not copy.is_flat, len(tokens(body, address)), -flaws(body, address), links
 
 
-def _passages_of(words: Iterable[Token], reading: Reading) -> set[Passage]:
+def _passages_of(words: Iterable[DiffToken], reading: Reading) -> set[Passage]:
     """Returns the passages in which those words stand."""
     passages = sorted(reading.passages, key=lambda passage: (passage.place.line, passage.place.start))
     starts = [(passage.place.line, passage.place.start) for passage in passages]
@@ -100,7 +104,7 @@ def _is_within(some: Sequence[str | None], others: Sequence[str | None]) -> bool
 class _Side:
     """One copy, with the `words` in which it differs from the other by more than rendering, and their passages."""
 
-    def __init__(self, copy: PostCopy, reading: Reading, words: Iterable[Token], address: Addresses) -> None:
+    def __init__(self, copy: PostCopy, reading: Reading, words: Iterable[DiffToken], address: Addresses) -> None:
         self.copy, self.reading, self.links = copy, reading, counted_links(reading, address)
         self.rolls = [key for key in self.links if key and key.startswith("post ")]
         self.words = [word for word in words if word.kind is not TokenKind.ORNAMENT]
@@ -114,7 +118,7 @@ class _Side:
 
 
 class _Comparison:
-    """Works out the `Difference` of two copies. `marked` is whether the forum marks an edit between them."""
+    """Works out the `PostDiff` of two copies. `marked` is whether the forum marks an edit between them."""
 
     def __init__(self, old: _Side, new: _Side, found: list[Hunk], marked: bool, pack: Pack, address: Addresses) -> None:
         self.old, self.new, self.marked, self.pack, self.address = old, new, marked, pack, address
@@ -228,7 +232,7 @@ class _Comparison:
             return "Its orders read the same, but a line changed that may be part of one."
         return "It reads differently, but the copies do not prove that its orders were edited."
 
-    def difference(self) -> Difference:
+    def difference(self) -> PostDiff:
         unsure = self._unsure_passages(self.old, self.new) | self._unsure_passages(self.new, self.old)
         if self._only_story_moved():
             unsure = set(filter(is_story, unsure))
@@ -242,7 +246,7 @@ class _Comparison:
         lines = tuple(self._changed_lines(unsure, worded, relinked)) if change else ()
         marked_private = all(word.private for word in (*self.old.words, *self.new.words))
         sees_more = private if change == "unknown" else None
-        return Difference(change, lines, sees_more, is_same, self._why_unknown(), marked_private)
+        return PostDiff(change, lines, sees_more, is_same, self._why_unknown(), marked_private)
 
     def _line_change(
         self, pair: set[Passage], unsure: set[Passage], worded: Change | None, relinked: Change | None
@@ -276,15 +280,15 @@ class _Comparison:
 
 
 @lru_cache(maxsize=256)
-def compare(old: PostCopy, new: PostCopy, marked: bool, pack: Pack, address: Addresses) -> Difference:
+def compare(old: PostCopy, new: PostCopy, marked: bool, pack: Pack, address: Addresses) -> PostDiff:
     """Returns what two copies prove. `marked` is whether the forum marks an edit between them."""
     if old.text.markup == new.text.markup:
-        return Difference()
+        return PostDiff()
     before, after = reading_of(old.text, pack), reading_of(new.text, pack)
     was, now = old.text.body, new.text.body
     if was is None or now is None or before is None or after is None:
         differs = marked or (before is None) != (after is None)
-        return Difference("unknown" if differs else None, is_same=False, doubt="One of the two texts cannot be read.")
+        return PostDiff("unknown" if differs else None, is_same=False, doubt="One of the two texts cannot be read.")
     found = hunks(was, now, address)
     edits = [hunk for hunk in found if not hunk.rendered]
     # A flat copy shows struck words as live. Only where it is the earlier one could they have been struck since.

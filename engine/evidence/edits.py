@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from engine import remedies
-from engine.evidence.comparison import ChangedLine, Difference, PostCopy, compare, gravest
+from engine.evidence.comparison import ChangedLine, PostCopy, PostDiff, compare, gravest
 from engine.evidence.copies import CLOCK_SLACK, Evidence
 from engine.evidence.history import History, Sighting
 from engine.evidence.judged_copy import copy_of
@@ -55,11 +55,11 @@ def of_superseded_post(edit: Edit) -> Edit:
     return replace(edit, finding=replace(edit.finding, severity="info", effect=None, message=message))
 
 
-def _in_words(span: timedelta) -> str:
-    minutes = int(span.total_seconds() // 60)
-    if minutes < 120:
-        return counted(minutes, "minute")
-    return counted(minutes // 60, "hour") if minutes < 2880 else counted(minutes // 1440, "day")
+def _before_or_after(offset: timedelta) -> str:
+    """Returns "5 minutes before" or "3 days after"."""
+    minutes, side = int(abs(offset).total_seconds() // 60), "after" if offset > timedelta() else "before"
+    unit, length = ("minute", 1) if minutes < 120 else ("hour", 60) if minutes < 2880 else ("day", 1440)
+    return f"{counted(minutes // length, unit)} {side}"
 
 
 def _undate_stale(sightings: Sequence[Sighting]) -> list[Sighting]:
@@ -121,7 +121,7 @@ class _EditCheck:
         seen_in_time = any(v.edited and copy.loads and copy.loads[0] <= self.close for v, copy in self.history.seen)
         return version.edited and not seen_in_time
 
-    def _compare_copies(self, old: PostCopy, new: PostCopy, marked: bool) -> Difference:
+    def _compare_copies(self, old: PostCopy, new: PostCopy, marked: bool) -> PostDiff:
         return compare(old, new, marked, self.setup.pack, self.evidence.address)
 
     def _was_there_all_along(self, fuller: Sighting, other: Sighting) -> bool:
@@ -131,31 +131,30 @@ class _EditCheck:
             if twin.at is None or twin.earliest is None or other.at is None or other.earliest is None:
                 continue
             spans = twin.earliest <= other.at if fuller.order >= other.order else twin.at >= other.earliest
-            if spans and self._compare_copies(copy_of(twin), mine, False).change in (None, "story"):
+            if spans and self._compare_copies(copy_of(twin), mine, False).is_harmless:
                 return True
         return False
 
-    def _compare(self, old: Sighting, new: Sighting) -> Difference:
-        marked = self._marked_late(new) and (
-            old.version.edited_at != new.version.edited_at or not self._marked_late(old)
-        )
+    def _compare(self, old: Sighting, new: Sighting) -> PostDiff:
+        same_marker = old.version.edited_at == new.version.edited_at and self._marked_late(old)
+        marked = self._marked_late(new) and not same_marker
         found = self._compare_copies(copy_of(old), copy_of(new), marked)
         is_judged = copy_of(new).text == self.judged.version.text and self.judged.order > old.order
         if found.is_same and not marked and (found.change == "story" or not is_judged):
             # Another rendering of the same words, which is not judged or is read the same.
-            return Difference()
+            return PostDiff()
         fuller, other = (old, new) if found.sees_more == copy_of(old) else (new, old)
         # Private text that stood after the close was in time, and a guest's copy says nothing more about it.
         unseen = found.marked_private and fuller is old and old in self.after and copy_of(new).viewer == "guest"
-        return Difference() if found.sees_more and (unseen or self._was_there_all_along(fuller, other)) else found
+        return PostDiff() if found.sees_more and (unseen or self._was_there_all_along(fuller, other)) else found
 
-    def _gravest_change(self, old: Sighting, others: Sequence[Sighting]) -> tuple[Difference, Sighting]:
+    def _gravest_change(self, old: Sighting, others: Sequence[Sighting]) -> tuple[PostDiff, Sighting]:
         """Returns the latest of the gravest changes, so that a second edit is shown too, with its first sighting."""
         firsts = {(other.version, copy_of(other).viewer): other for other in reversed(others)}.values()
         compared = [(self._compare(old, other), other) for other in sorted(firsts, key=lambda other: other.order)]
         worst = gravest(found.change for found, _ in compared)
         equals = [pair for pair in reversed(compared) if pair[0].change == worst]
-        return min(equals, key=lambda pair: pair[0].sees_more is not None, default=(Difference(), old))
+        return min(equals, key=lambda pair: pair[0].sees_more is not None, default=(PostDiff(), old))
 
     def _make_edit(
         self,
@@ -163,7 +162,7 @@ class _EditCheck:
         message: str,
         old: Sighting | None,
         new: Sighting,
-        found: Difference,
+        found: PostDiff,
         code: str = "edited-after-close",
     ) -> Edit:
         last_marked = self.marked[-1].version if self.marked and change != "mechanical" else None
@@ -217,7 +216,7 @@ class _EditCheck:
             default=None,
         )
 
-    def _private_or_edited(self, old: Sighting, new: Sighting, found: Difference) -> Edit:
+    def _private_or_edited(self, old: Sighting, new: Sighting, found: PostDiff) -> Edit:
         which, edit = ("earlier", "taken out") if found.sees_more == copy_of(old) else ("later", "added")
         message = (
             f"The {which} of two copies has orders that the other lacks, with no edit marker. "
@@ -236,11 +235,11 @@ class _EditCheck:
         return self._private_or_edited(self.judged, latest, found) if found.sees_more else None
 
     def _has_lost_its_marker(self, sighting: Sighting) -> bool:
-        return not sighting.version.edited and any(
-            s.version.edited and not self._marked_late(s) for s in self.sightings
-        )
+        marked_in_time = any(s.version.edited and not self._marked_late(s) for s in self.sightings)
+        return marked_in_time and not sighting.version.edited
 
     def _among_later_copies(self, copies: Sequence[Sighting]) -> Edit | None:
+        """Reports a change between copies that are all from after the close, which proves it late."""
         if not copies:
             return None
         first = copies[0]
@@ -254,10 +253,8 @@ class _EditCheck:
             )
             return self._make_edit("unknown", message, first, new, found)
         if found.change == "mechanical":
-            back = self._compare(first, copies[-1]).change in (None, "story")
-            message = (
-                f"{self._marker_text(new)}. Its mechanics changed{', and were later changed back' if back else ''}."
-            )
+            back = ", and were later changed back" if self._compare(first, copies[-1]).is_harmless else ""
+            message = f"{self._marker_text(new)}. Its mechanics changed{back}."
             return self._make_edit("mechanical", message, first, new, found)
         if found.change == "unknown":
             return self._make_edit("unknown", f"{self._marker_text(new)}. {found.doubt}", first, new, found)
@@ -271,6 +268,7 @@ class _EditCheck:
         return None
 
     def _across_the_close(self) -> Edit | None:
+        """Reports a change between a copy from before the close and a later one, which may have been in time."""
         if self.baseline is None and self.marked:
             return self._from_late_marker()
         later = self.baseline or self.straddling
@@ -299,12 +297,10 @@ class _EditCheck:
         advice = "" if last.at and last.version.times_sure else f" {_ASK_FOR_TIME}"
         if self.prior is None:
             message = f"{self._marker_text(last)}, and there is no earlier copy to compare.{advice}"
-            return self._make_edit("unknown", message, None, last, Difference())
+            return self._make_edit("unknown", message, None, last, PostDiff())
         found, new = self._gravest_change(self.prior, self.marked)
-        age = _in_words(abs(self.close - self.prior.order)) + (
-            " before" if self.prior.order <= self.close else " after"
-        )
-        if found.change in (None, "story"):
+        age = _before_or_after(self.prior.order - self.close)
+        if found.is_harmless:
             message = f"{self._marker_text(last)}. Its mechanics match the copy from {age} the close, so it stands."
             return self._make_edit("story", message, self.prior, new, found)
         message = (
@@ -322,7 +318,7 @@ class _EditCheck:
         at_close = PostCopy(revision.text, copy_of(last).viewer)
         # The history leaves out silent edits, which a later copy of ours can give away.
         later = self.prior if self.prior and self.prior.earliest and self.prior.earliest > revision.since else None
-        if later and self._compare_copies(at_close, copy_of(later), False).change not in (None, "story"):
+        if later and not self._compare_copies(at_close, copy_of(later), False).is_harmless:
             return None
         found = self._compare_copies(at_close, copy_of(last), True)
         change = found.change or "story"
@@ -346,7 +342,7 @@ class _EditCheck:
         found, new = self._gravest_change(reference, doubtful)
         if found.sees_more:
             return self._private_or_edited(reference, new, found)
-        if found.change in (None, "story"):
+        if found.is_harmless:
             marked = next((sighting for sighting in doubtful if self._marked_late(sighting)), None)
             if marked is None:
                 return None

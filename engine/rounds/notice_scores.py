@@ -105,7 +105,7 @@ class _RestOfRound:
 
 
 class _Scorer:
-    """Scores the notices in order, and adds the sure ones to the calendar. `known` is the round in play by it."""
+    """Scores the notices in order, and adds the sure ones to the calendar. `known` is the round then in play."""
 
     def __init__(self, calendar: Calendar, turns: Turns, answers: Mapping[str | None, Ruling]) -> None:
         self.calendar, self.turns, self.answers = calendar, turns, answers
@@ -120,17 +120,17 @@ class _Scorer:
         headings = [turn.heading for turn in islice(self.turns(start, end), _TURNS_COUNTED)]
         return headings.count(number), headings.count(number - 1)
 
-    def _score_opener(self, posted: Posted, number: int, known: Round | None, later: Sequence[Posted]) -> Weighed:
+    def _rate_opener(self, posted: Posted, number: int, known: Round | None, later: Sequence[Posted]) -> Weighed:
         is_stated = posted.notice.wording is Wording.STATED
         if known and number <= known.number:
             return Weighed(posted, number, "sure" if is_stated and posted.notice.event == "opens" else "none")
         if known and number > known.number + 1 and not self.calendar.may_have_passed(known, posted.at):
             return Weighed(posted, number, "sure" if is_stated else "none")
         rest = _RestOfRound(posted.notice, number, later)
-        score = self._opener_points(posted, number, known, rest)
+        score = self._opener_score(posted, number, known, rest)
         return Weighed(posted, number, _standing(score), has_rival=bool(rest.rivals))
 
-    def _opener_points(self, posted: Posted, number: int, known: Round | None, rest: _RestOfRound) -> int:
+    def _opener_score(self, posted: Posted, number: int, known: Round | None, rest: _RestOfRound) -> int:
         wording, at = posted.notice.wording, posted.at
         closed_at = self._closed_at(known, at) if known else None
         is_between_rounds = closed_at is not None if known else not any(self.turns(None, at))
@@ -151,7 +151,7 @@ class _Scorer:
             score = min(score, _SURE - 1)
         return score
 
-    def _score_closer(self, posted: Posted, number: int, known: Round | None, later: Sequence[Posted]) -> Weighed:
+    def _rate_closer(self, posted: Posted, number: int, known: Round | None, later: Sequence[Posted]) -> Weighed:
         notice, at = posted.notice, posted.at
         is_possible = known is None or (
             known.closed_at is None if number == known.number else number - known.number == 1 and known.closed_at
@@ -171,7 +171,7 @@ class _Scorer:
                 score -= _STRONG
         return Weighed(posted, number, _standing(score), has_rival=bool(rivals))
 
-    def _score_unworded(self, posted: Posted, known: Round | None, later: Sequence[Posted]) -> Weighed | None:
+    def _rate_unworded(self, posted: Posted, known: Round | None, later: Sequence[Posted]) -> Weighed | None:
         """Returns a doubtful opener if, after a close, the turns below a post name a round that no notice names."""
         if known is None or not self._closed_at(known, posted.at) or known.number + 1 in self.calendar.unsure:
             return None
@@ -182,19 +182,19 @@ class _Scorer:
         notice = replace(UNWORDED, round=number)
         return Weighed(replace(posted, notice=notice), number, "doubtful") if new > old else None
 
-    def _score(self, posted: Posted, later: Sequence[Posted]) -> Weighed | None:
+    def _rate(self, posted: Posted, later: Sequence[Posted]) -> Weighed | None:
         notice, known = posted.notice, self.calendar.current(posted.at)
         if notice is UNWORDED:
-            return self._score_unworded(posted, known, later)
+            return self._rate_unworded(posted, known, later)
         current = known.number if known else self.calendar.first_round
         if notice.ends:
-            return self._score_closer(posted, notice.round or current, known, later)
+            return self._rate_closer(posted, notice.round or current, known, later)
         if notice.event == "reopens":
             return Weighed(posted, notice.round or current, "sure" if notice.wording else "doubtful")
-        return self._score_opener(posted, notice.round or current + bool(known and known.closed_at), known, later)
+        return self._rate_opener(posted, notice.round or current + bool(known and known.closed_at), known, later)
 
     def add(self, posted: Posted, later: Sequence[Posted]) -> Weighed | None:
-        if (scored := self._score(posted, later)) is None:
+        if (scored := self._rate(posted, later)) is None:
             return None
         if answer := self.answers.get(scored.code):
             scored = replace(scored, standing="sure" if answer.value == YES else "none", answer=answer)

@@ -112,9 +112,8 @@ class Disclosure:
         twins = {seen: twin for seen, twin in self._differing.items() if twin}
         # The armies of a battle are asked about with its news.
         self._battles = {seen: twin for seen, twin in twins.items() if _has_fought(twin)}
-        self._released = {
-            s: twin for s, twin in twins.items() if s not in self._battles and self._ask_about_action(s, twin)
-        }
+        others = {seen: twin for seen, twin in twins.items() if seen not in self._battles}
+        self._released = {seen: twin for seen, twin in others.items() if self._ask_about_action(seen, twin)}
         self._withheld_growth: set[str] = set()
 
     def _pair_handlers(self) -> Iterator[tuple[ActionHandler, ActionHandler | None]]:
@@ -140,7 +139,7 @@ class Disclosure:
         return self._may_ask and self.true.resolver.state.gm_requests.ask(key, text, PUBLISH, KEEP_BACK) == PUBLISH
 
     def _ask_about_action(self, seen: ActionHandler, twin: ActionHandler) -> bool:
-        """Whether the GM has let the true result of an open action be told."""
+        """Asks the GM whether to publish the true result of an open action, and returns whether they have agreed."""
         if twin.verdict in UNDECIDED or _is_doubted(self._true_turns[twin.player], twin.entry.number):
             return False
         fact = _result(twin)
@@ -185,12 +184,8 @@ class Disclosure:
         """Writes the cells of noticed secrets and of differing actions, and returns the others."""
         noticed = {handler.source for handler in self._noticed}
         released = {handler.source for pair in self._released.items() for handler in pair}
-        held = {
-            handler.source
-            for seen in self._withheld_outside_battles()
-            for handler in (seen, self._differing[seen])
-            if handler
-        }
+        withheld = self._withheld_outside_battles()
+        held = {handler.source for seen in withheld for handler in (seen, self._differing[seen]) if handler}
         ledgers, rest, by_source = self.ledgers, [], defaultdict[tuple[str, str], list[Cell]](list)
         for cell in ledgers.differing():
             sources, true = ledgers.sources(cell), ledgers.true_result(cell)
@@ -233,13 +228,11 @@ class Disclosure:
         names, ledger = self.known.pack.attribute_names, self.known.state.closing
         facts = [each.bare.text.rstrip(".") for each in news] or list(map(_result, self._battles.values()))
         facts += self.ledgers.describe_public({cell: self.ledgers.to_publish(cell) for cell in cells})
-        facts += [
-            f"{ledger.realm_name(p)}'s increases: {spell_out(self._true_turns[p].growth, names)}" for p in growing
-        ]
-        text = (
-            f"Publish these results? They come of secrets or private text, and may give them away: {_first_few(facts)}."
-        )
-        return bool(facts) and self._may_publish(("disclose", *facts), text)
+        for player in growing:
+            increases = spell_out(self._true_turns[player].growth, names)
+            facts.append(f"{ledger.realm_name(player)}'s increases: {increases}")
+        text = "Publish these results? They come of secrets or private text, and may give them away"
+        return bool(facts) and self._may_publish(("disclose", *facts), f"{text}: {_first_few(facts)}.")
 
     def _match_news(self) -> _MatchedNews:
         handlers = (handler for pair in self._differing.items() for handler in pair if handler)
@@ -268,7 +261,8 @@ class Disclosure:
                 self.ledgers.write(cell, self.ledgers.to_publish(cell))
             elif news.is_missed:
                 self.ledgers.withhold(cell)
-        self._released |= self._battles if released else {}
+        if released:
+            self._released |= self._battles
         self._settle_actions(self._battles)
         self._settle_growth(growing, withholding, released)
         self._settle_news(news, released)

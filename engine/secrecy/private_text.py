@@ -142,7 +142,7 @@ class PrivateText:
         first = next(s for s in history.sightings() if s.version.text == copy.text)
         if guest.order >= (first.earliest or first.order):
             return False
-        return compare(copy_of(guest), copy, False, self._setup.pack, self._address).change not in (None, "story")
+        return not compare(copy_of(guest), copy, False, self._setup.pack, self._address).is_harmless
 
     def _public_part(self, history: History, copy: PostCopy) -> _PublicPart:
         text = copy.text

@@ -53,13 +53,13 @@ def game(table, forum):
         target = f"{1 + number % 2}.{1 + number // 3}"
         roll = table.rolls[number] = forum.roll("Ann", f"Buyout {target}: (2d6+5)[15]")
         lines = [f"[Industry] Buyout TP {target} - [post={roll}]15[/post]", "[Industry] Hoard treasure"]
-        table.posts[number] = forum.post(
-            "Ann", turn(*lines, *["[Military] Attack region 2 with 2 units"] * (number == 1))
-        )
+        if number == 1:
+            lines.append("[Military] Attack region 2 with 2 units")
+        table.posts[number] = forum.post("Ann", turn(*lines))
         first = "[Military] Defend region 2 with 1 unit", "[Industry] Buyout TP 2.3 - [post=2000]15[/post]"
         forum.post("Bo", turn(*first) if number == 1 else turn("[Military] Recruit a unit"))
         table.close(number)
-        table.save(skip=[(ACTIONS, 1)] * (number > 2))
+        table.save(skip=[(ACTIONS, 1)] if number > 2 else [])
     return table
 
 
@@ -68,7 +68,7 @@ def as_a_new_command():
         each.cache_clear()
 
 
-def said(table, cached=True, folder=None):
+def outputs(table, cached=True, folder=None):
     """The last round's reports, and its tables with each value's history, in the order of their rows."""
     as_a_new_command()
     snapshot = (folder or GameFolder(table.folder.config, table.folder.clock)).snapshot()
@@ -91,7 +91,7 @@ def save_the_end(table, thread):
     table.save(skip=set(pages) - {(thread, table.forum.pages(thread))})
 
 
-def bench(table, number):
+def ruling_maker(table, number):
     return RulingMaker(table.folder, number, None, "A test.")
 
 
@@ -122,7 +122,7 @@ def new_name(table):
 
 
 def roll_on_a_new_page(table, author, text):
-    """No older post gets a new copy, so only what the old round sought can show the change."""
+    """No older post gets a new copy, so only what the old round looked up can show the change."""
     table.forum.roll(author, text)
     save_the_end(table, DICE)
 
@@ -140,7 +140,7 @@ def gm_rolls_for_an_old_round(table):
 
 
 def ruling(table):
-    return bench(table, 2).verdict("Ann", 1, "failure")
+    return ruling_maker(table, 2).verdict("Ann", 1, "failure")
 
 
 def new_sheet(table):
@@ -175,51 +175,51 @@ def house_rule(table):
     ],
 )
 def test_a_change_shows_through_the_cache(game, change):
-    before = said(game, folder=game.folder)
+    before = outputs(game, folder=game.folder)
     change(game)
-    assert said(game) == said(game, folder=game.folder) == said(game, cached=False) != before
+    assert outputs(game) == outputs(game, folder=game.folder) == outputs(game, cached=False) != before
 
 
 def test_an_undo_shows_through_the_cache(game):
-    before, made = said(game), ruling(game)
-    assert said(game) != before
+    before, made = outputs(game), ruling(game)
+    assert outputs(game) != before
     undo(game.folder, made.id, None)
-    assert said(game) == before
+    assert outputs(game) == before
 
 
 def test_finalizing_and_reopening_show_through_the_cache(game):
     finalize(game.folder, 2, None, confirmed=True)
     late_edit_of_an_old_post(game)
-    frozen = said(game)
-    assert frozen == said(game) == said(game, cached=False)
+    frozen = outputs(game)
+    assert frozen == outputs(game) == outputs(game, cached=False)
     reopen(game.folder, 2, None)
-    assert said(game) == said(game, cached=False) != frozen
+    assert outputs(game) == outputs(game, cached=False) != frozen
 
 
 def test_a_round_whose_deadline_is_yet_to_pass_is_judged_again(game, forum, judged):
-    bench(game, 2).deadline("Bo", forum.texts[game.posts[3]][0][0].replace(minute=0, hour=0))
-    before, forum.now = said(game), forum.texts[game.posts[2]][0][0]
+    ruling_maker(game, 2).deadline("Bo", forum.texts[game.posts[3]][0][0].replace(minute=0, hour=0))
+    before, forum.now = outputs(game), forum.texts[game.posts[2]][0][0]
     judged.clear()
-    early = said(game)
-    assert judged == [2, 3, LAST] and early == said(game, cached=False)
+    early = outputs(game)
+    assert judged == [2, 3, LAST] and early == outputs(game, cached=False)
     forum.wait(days=100)
-    assert said(game) == before
+    assert outputs(game) == before
 
 
 @pytest.mark.parametrize("change", [new_post, lambda table: roll_on_a_new_page(table, "Gm", "Weather: (2d6)[7]")])
 def test_after_a_new_post_earlier_rounds_are_not_judged_again(game, judged, change):
-    said(game)
+    outputs(game)
     change(game)
     judged.clear()
-    said(game)
+    outputs(game)
     assert judged == [LAST]
 
 
 def test_other_code_trusts_nothing_in_the_cache(game, judged, monkeypatch):
-    said(game)
+    outputs(game)
     monkeypatch.setattr(cache, "code_digest", lambda: b"another release")
     judged.clear()
-    said(game)
+    outputs(game)
     assert judged == [1, 2, 3, LAST]
 
 
@@ -239,22 +239,22 @@ def swap_values(path):
     ],
 )
 def test_a_lost_or_damaged_cache_is_made_again(game, judged, harm):
-    before = said(game)
+    before = outputs(game)
     harm(game.folder.cache_path)
-    assert said(game) == before
+    assert outputs(game) == before
     judged.clear()
-    assert said(game) == before and judged == [LAST]
+    assert outputs(game) == before and judged == [LAST]
 
 
 def test_a_cache_that_cannot_be_used_is_done_without(game, monkeypatch):
     monkeypatch.setattr(cache, "_WAIT_SECONDS", 0.01)
-    before = said(game)
+    before = outputs(game)
     with closing(sqlite3.connect(game.folder.cache_path, isolation_level=None)) as another_command:
         another_command.execute("BEGIN EXCLUSIVE")
-        assert said(game) == before
+        assert outputs(game) == before
     game.folder.cache_path.unlink()
     game.folder.cache_path.mkdir()
-    assert said(game) == before
+    assert outputs(game) == before
 
 
 def test_all_that_is_kept_comes_back_as_it_was(tmp_path, monkeypatch):

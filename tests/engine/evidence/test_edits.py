@@ -295,7 +295,7 @@ def test_an_old_save_given_too_late_a_time_voids_nothing(table, forum, post):
     old = table.write_pages()
     forum.edit(post, *MECHANICS)
     table.close(1)
-    said = forum.now + timedelta(minutes=30)
+    given = forum.now + timedelta(minutes=30)
     table.save(after=60)
-    import_pages(table.folder, [old], said)
+    import_pages(table.folder, [old], given)
     assert finding(table) is None and "setup-doubtful" in [found["code"] for found in table.summary()["findings"]]

@@ -238,7 +238,7 @@ def test_a_wrong_character_set_voids_nothing_however_often_it_is_applied(times, 
     line = garbled = f"• [Faith] Convert HS 1 in region 33 to {name} – 14 – success"
     for _ in range(times):
         garbled = garbled.encode().decode("cp1252", "replace")
-    assert seen_twice(line, garbled) in ([], ["gm-decides"] * (name == "Слава"))
+    assert seen_twice(line, garbled) in ([], ["gm-decides"] if name == "Слава" else [])
 
 
 @pytest.mark.parametrize(("guest_first", "wanted"), [(False, []), (True, ["gm-decides"])])

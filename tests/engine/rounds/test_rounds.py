@@ -95,7 +95,8 @@ def test_a_second_post_adds_replaces_or_goes_to_the_gm(table, forum, second, cou
     forum.post("Ann", "\n".join(second))
     table.save()
     judged = table.turn()
-    assert (len(judged["actions"]), [c for c in codes(judged) if c.startswith("post")]) == (count, [code] * bool(code))
+    assert len(judged["actions"]) == count
+    assert [c for c in codes(judged) if c.startswith("post")] == ([code] if code else [])
 
 
 def test_a_late_post_supersedes_nothing(table, forum):

@@ -50,8 +50,8 @@ def test_a_battle_that_a_secret_wins_is_one_question_and_is_published_with_no_ma
     judged = fight(play, 10, 12)
     assert len(judged.questions) == 1 and "defeats" not in " ".join(closer_lines(judged))
     play.rule("answer Amber defeats Birch in region 3 = publish")
-    told = closer_lines(play.judge())
-    assert "Amber defeats Birch in region 3." in told and "Iron Blades" not in " ".join(told)
+    lines = closer_lines(play.judge())
+    assert "Amber defeats Birch in region 3." in lines and "Iron Blades" not in " ".join(lines)
     assert public_view(play.judge()).closing.row("regions", "3").text("owner") == "Ann"
 
 

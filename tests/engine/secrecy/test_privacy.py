@@ -61,11 +61,11 @@ def public_outputs(snapshot):
 def about_the_author(snapshot):
     """Ann's note, and whatever the closer says that names her realm, but for the increases."""
     data = json.loads(closer_report(snapshot, 1, "json"))
-    told = [line for section in data["sections"] for line in section["lines"]]
+    lines = [line for section in data["sections"] for line in section["lines"]]
     rows = [row for table in data["tables"] for row in table["rows"]]
     return (
         replace(public_view(snapshot.judged(1)).turns[0], growth=None),
-        [found for found in (*told, *rows) if re.search(r"Reedmarch|\bAnn\b", str(found))],
+        [found for found in (*lines, *rows) if re.search(r"Reedmarch|\bAnn\b", str(found))],
     )
 
 

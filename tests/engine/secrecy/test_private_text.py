@@ -19,7 +19,7 @@ def public(table, number=None):
     return "".join(table.report(name, form, number) for name in ("notes", "closer") for form in ("text", "json"))
 
 
-def bench(table, number=1):
+def ruling_maker(table, number=1):
     return RulingMaker(table.folder, number, None, "a test")
 
 
@@ -47,7 +47,7 @@ def test_bbcode_with_private_tags_needs_no_question(table, forum, hidden):
 @pytest.mark.parametrize("text", [turn(OPEN, f"[private=Gm]{RAID}"), f"<p>{OPEN}</p><div class='gm-only'>{RAID}</div>"])
 def test_marked_text_stays_private_whatever_the_answer(table, forum, text):
     paste(table, forum, text)
-    bench(table).answer(PRIVATE_TEXT, "no")
+    ruling_maker(table).answer(PRIVATE_TEXT, "no")
     assert "raises a unit" in public(table) and "region 9" not in public(table)
 
 
@@ -60,7 +60,7 @@ def test_a_members_page_is_withheld_until_the_gm_answers_once_for_the_game(table
     assert [question["code"] for question in table.summary()["questions"]] == [PRIVATE_TEXT]
     assert "private text" in closer_warnings(table.folder.snapshot(), 2)[0]
     assert "raises a unit" not in public(table) and "No word came" not in public(table)
-    answer = bench(table, 2).answer(PRIVATE_TEXT, "no")
+    answer = ruling_maker(table, 2).answer(PRIVATE_TEXT, "no")
     assert all("raises a unit" in public(table, n) and not table.summary(n)["questions"] for n in (1, 2))
     undo(table.folder, answer.id, None)
     assert "raises a unit" not in public(table, 1)
@@ -70,9 +70,9 @@ def test_where_players_use_private_text_each_post_needs_a_guests_copy_or_the_gms
     table.open(1)
     post = forum.post("Ann", turn(OPEN))
     table.save(member=True)
-    bench(table).answer(PRIVATE_TEXT, "yes")
+    ruling_maker(table).answer(PRIVATE_TEXT, "yes")
     assert alarms(table.turn()) == ["private-text"] and "raises a unit" not in public(table)
-    bench(table).settle("waive", "Ann", ["private-text"], None)
+    ruling_maker(table).settle("waive", "Ann", ["private-text"], None)
     assert "raises a unit" in public(table)
     forum.edit(post, OPEN, f"{OPEN}\n{{private}}{RAID}")
     table.save(member=True)
@@ -90,11 +90,11 @@ def test_a_private_order_fills_the_secret_action_and_takes_no_slot_of_its_own(ta
     table.save(after=2)
     actions = table.turn()["actions"]
     assert [(a["action"], a["entered"]) for a in actions[4:]] == [("raid", True)] and not alarms(table.turn())
-    bench(table).verdict("Ann", 5, "success")
+    ruling_maker(table).verdict("Ann", 5, "success")
     assert "region 9" not in public(table)
     (question,) = table.summary()["questions"]
     assert "Unknown raiders have seized trading post 1 in region 9" in question["text"]
-    bench(table).answer(question["code"], "publish")
+    ruling_maker(table).answer(question["code"], "publish")
     assert "Unknown raiders" in public(table) and "someone" in public(table)
 
 
@@ -103,7 +103,7 @@ def test_a_changed_line_of_private_text_is_marked_so(table, forum):
     post = forum.post("Ann", turn(OPEN, f"[private=Gm]{RAID}[/private]"))
     table.close(1)
     table.save(member=True)
-    bench(table).answer(PRIVATE_TEXT, "no")
+    ruling_maker(table).answer(PRIVATE_TEXT, "no")
     forum.edit(post, f"a unit\n[private=Gm]{RAID}", f"a hero\n[private=Gm]{RAID.replace('9', '8')}")
     table.save(member=True)
     (edit,) = table.folder.snapshot().judged(1).turns[0].edits
@@ -134,7 +134,7 @@ def test_a_withheld_post_leaves_no_wrong_figure_in_a_later_closer(table, forum, 
     forum.post("Ann", f"Actions:\n{OPEN}")
     table.close(2)
     table.save(skip=[(ACTIONS, 1)])
-    bench(table, 2).answer(PRIVATE_TEXT, "no" if way.startswith("finalized") else "yes")
+    ruling_maker(table, 2).answer(PRIVATE_TEXT, "no" if way.startswith("finalized") else "yes")
     if way.endswith("sheet"):
         sheet(2, 2)
     assert units_as_told(table, 2) == ([] if way == "never confirmed" else ["2 → 3"])
