@@ -20,11 +20,12 @@ _CHOICE = re.compile(r"(?s)<<(.*?)::(.*?)>>")
 
 
 def alarms(judged):
+    """Returns the messages of a turn's errors and warnings, by code."""
     return {finding.code: finding.message for finding in judged.findings if finding.severity != "info"}
 
 
 class Twins:
-    """`legal` and `faulty` are parameters for tests; `pieces` and `lines` are for making jumbles."""
+    """A pack's posts. `legal` and `faulty` are parameters for tests; `pieces` and `lines` are for making jumbles."""
 
     def __init__(self, pack):
         self.pack = load_pack(pack)
@@ -60,7 +61,7 @@ class TwinTests:
             metafunc.parametrize("grammar", self.grammars)
 
     def named(self, actions):
-        """As a post's heading lists them."""
+        """Returns the actions' names as a post's heading lists them."""
         return [action.thing or action.id for action in actions]
 
     def test_a_legal_post_is_read_in_full_and_raises_nothing(self, orders, text):

@@ -1,4 +1,4 @@
-"""Seasons of Birthright in varied wording, checked with no ledger. See twins.py for the format."""
+"""Seasons of Birthright in varied wording, checked with no ledger. See support/twins.py for the format."""
 
 from hypothesis import given
 from hypothesis import strategies as st

@@ -1,4 +1,4 @@
-"""Turns of Kingmaker in varied wording, checked with no ledger. See twins.py for the format."""
+"""Turns of Kingmaker in varied wording, checked with no ledger. See support/twins.py for the format."""
 
 import re
 

@@ -23,13 +23,13 @@ def _is_change(percent: Figure) -> bool:
 def item_rate(facts: StepFacts, usual: int) -> int | None:
     """Returns the tax on items that a passage sets, as "60%" or as "10% more"."""
     percents = [f for f in facts.named("percent") if f.value != usual and not f.follows("PER")]
-    steps = [f for f in percents if _is_change(f) and abs(f.value) < usual and not f.follows("INTO")]
-    whole = [f for f in percents if f not in steps and (f.value != usual / 2 or f.near("TAX"))]
+    changes = [f for f in percents if _is_change(f) and abs(f.value) < usual and not f.follows("INTO")]
+    whole = [f for f in percents if f not in changes and (f.value != usual / 2 or f.near("TAX"))]
     if whole:
         return int(whole[0].value)
-    if steps:
-        lower = steps[0].value < 0 or (facts.has("DOWN") and not steps[0].has("PLUS") and not facts.has("UP"))
-        return usual + int(abs(steps[0].value)) * (-1 if lower else 1)
+    if changes:
+        lower = changes[0].value < 0 or (facts.has("DOWN") and not changes[0].has("PLUS") and not facts.has("UP"))
+        return usual + int(abs(changes[0].value)) * (-1 if lower else 1)
     return None
 
 
@@ -89,12 +89,12 @@ class GoldIntoBp(GoldStep):
         rule, brought = self.rules["gold"], self.brought_forward()
         kept = self.kingdom.number("gp")
         earlier = [kept or 0, 0] if brought is None else [int(brought.value) if kept is None else kept]
-        pots = [int(amount) + carry for amount in proceeds for carry in earlier]
-        ways = [(Fraction(pot - pot % rule["least"], rule["deposit"]), pot % rule["least"], pot) for pot in pots]
+        totals = [int(amount) + carry for amount in proceeds for carry in earlier]
+        ways = [(Fraction(gold - gold % rule["least"], rule["deposit"]), gold % rule["least"], gold) for gold in totals]
         points = self.posted_bp
         claims = {points[0], points[-1], sum(points)} if points else set()
-        self.gained, self.carried, pot = next((way for way in ways if way[0] in claims), ways[0])
-        makes = f"{what} {_as_gp(pot)}, which makes {as_bp(self.gained)} with {_as_gp(self.carried)} carried"
+        self.gained, self.carried, gold = next((way for way in ways if way[0] in claims), ways[0])
+        makes = f"{what} {_as_gp(gold)}, which makes {as_bp(self.gained)} with {_as_gp(self.carried)} carried"
         rests = [f.value for f in self.amounts("gp") if f != brought and self.is_remainder(f)]
         if claims and self.gained not in claims:
             self.warn(f"{makes}, but the post says {as_bp(points[-1])}.")
@@ -149,8 +149,7 @@ class ItemSale(GoldIntoBp):
         """Sets and returns the month's tax on items, and checks the modifier that the post gives for it."""
         rule = self.rules["sale"]
         posted = item_rate(self.facts, rule["rate"])
-        opening = self.opening_facts
-        standing = item_rate(opening, rule["rate"]) if "sale" in opening.cues else None
+        standing = item_rate(self.opening_facts, rule["rate"]) if "sale" in self.opening_facts.cues else None
         rate = next((r for r in (posted, self.tally.item_rate, standing) if r is not None), int(rule["rate"]))
         self.tally.item_rate, due = rate, rate_modifier(rate, rule)
         claims = [int(f.value) for f in self.facts.named("effect") if _is_for_tax_unrest(f)]
@@ -174,9 +173,10 @@ class ItemSale(GoldIntoBp):
             return
         if not amounts:
             self.gained = sum(self.posted_bp[-1:], Fraction(0))
-            self.sentence_key = None if self.gained else "unsaid"
             if self.gained:
                 self.unchecked.append("the price of what is sold")
+            else:
+                self.sentence_key = "unsaid"  # No sentence has this key, so the closer leaves the step out.
             return
         self._sell(amounts, Fraction(str(self.rules["sale"]["base"])) * rate / 100)
 

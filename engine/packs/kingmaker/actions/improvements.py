@@ -54,10 +54,8 @@ class ImprovementStep(KingmakerHandler):
         index = next((n for n, word in enumerate(words) if word.is_a("BUILDING", "WORK", "HEX")), 0)
         if index and words[index - 1].is_a("QUANTITY") and words[index - 1].value:
             return words[index - 1].value
-        several = self.action.id == ActionId.CLAIM or (
-            self.action.id != ActionId.BUILD and words[index].key.endswith("s")
-        )
-        return max(1, len(set(self.hex_names))) if several else 1
+        is_plural = self.action.id != ActionId.BUILD and words[index].key.endswith("s")
+        return max(1, len(set(self.hex_names))) if is_plural or self.action.id == ActionId.CLAIM else 1
 
     @property
     def share(self) -> Fraction:
@@ -66,6 +64,7 @@ class ImprovementStep(KingmakerHandler):
         return _exactly(self.rules["city"]["share"]) if halved else Fraction(1)
 
     def quality_surcharge(self, price: Fraction) -> Fraction:
+        """Returns what a building's quality adds to the cost, or takes off it."""
         return Fraction(0)
 
     def _check_allowance(self) -> None:
@@ -97,16 +96,15 @@ class ImprovementStep(KingmakerHandler):
         posted, thing = self._posted_prices(), self.thing
         if thing.price or self.opening.find(PRICES, (thing.name,)).number("bp") is not None:
             price = (self.price_of(thing) or {}).get("bp", Fraction(0))
-            listed = len(posted) > 1 and posted[0] == 2 * posted[1] and self.count == 1
-            if listed and price not in posted and not self.quality_surcharge(price):
+            gives_both = len(posted) > 1 and posted[0] == 2 * posted[1] and self.count == 1
+            if gives_both and price not in posted and not self.quality_surcharge(price):
                 self.warn(f"{thing.name} is priced at {as_bp(price)}, not {as_bp(posted[0])}.", "wrong-price")
             return price
-        self.price_of(thing)
+        self.price_of(thing)  # Asks the GM for it.
         paid = next((sum(split) for split in self._splits()), None)
-        marked = (
-            self.facts.has("BOOK") or "private" in self.facts.cues or bool(posted and self.quality_surcharge(posted[0]))
-        )
-        is_share = len(set(posted)) == 1 and paid in (None, *posted) and not marked
+        called_full = self.facts.has("BOOK") or "private" in self.facts.cues
+        is_full = called_full or (posted and self.quality_surcharge(posted[0]))
+        is_share = len(set(posted)) == 1 and paid in (None, *posted) and not is_full
         return None if not posted or is_share or self.count > 1 else max(posted)
 
     def _dues(self, price: Fraction) -> list[Fraction]:
@@ -247,13 +245,15 @@ class BuildInCity(ImprovementStep):
         name = f"{self.thing.name} ({self.quality})" if self.quality else self.thing.name
         if self.site:
             city = writer.ledger.find("cities", (self.site,))
-            twins = sum(item.startswith(self.thing.name) for item in city.items("buildings"))
-            writer.include(city, "buildings", f"{name} {twins + 1}" if twins else name)
+            alike = sum(item.startswith(self.thing.name) for item in city.items("buildings"))
+            writer.include(city, "buildings", f"{name} {alike + 1}" if alike else name)
         for stat, value in self.rules["quality"][self.quality].items() if self.quality else ():
             self.add_modifier(writer, name + self.details["site"], stat, value)
 
 
 class DevelopHex(ImprovementStep):
+    """Builds a road or another work in a hex. `becomes` is the terrain that terraforming will make."""
+
     becomes: str | None = None
 
     @property
@@ -305,11 +305,8 @@ class DevelopHex(ImprovementStep):
         if "hexes" in self.opening.kept:
             unlisted = (row for row in self.hexes if not self.state.closing.has(row))
             self.unchecked += [f"whether the kingdom holds {row.name}, which is not in Hexes" for row in unlisted]
-        if (
-            traits.get("exclusive")
-            and "replacing" not in self.facts.cues
-            and (rival := next(self._rival_works(), None))
-        ):
+        needs_room = traits.get("exclusive") and "replacing" not in self.facts.cues
+        if needs_room and (rival := next(self._rival_works(), None)):
             self.violation(f"The hex has a {rival} already, and it can hold only one farm, mine or camp.")
         if "months" in traits:
             self._check_terraforming()

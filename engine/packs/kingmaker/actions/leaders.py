@@ -49,10 +49,8 @@ class LeaderActions(KingmakerHandler):
         """How many actions there are: the most that the post's numbers, list items, rolls or verbs show."""
         facts, words, extras = self.facts, self.facts.words, self._extra_count
         totals = [int(f.value) for f in self._stated_counts if not f.has("EXTRA", "FREE")]
-        ordinals = [
-            f for f in facts.named("nth") if f.has("ACTION_WORD", "WEEKS") and not f.near("RULING") and f.value < 9
-        ]
-        shown = max(0, *totals, *(int(f.value) for f in ordinals), self.action.terms["listed"])
+        ordinals = (int(f.value) for f in facts.named("nth") if f.has("ACTION_WORD", "WEEKS") and not f.near("RULING"))
+        shown = max(0, *totals, *(nth for nth in ordinals if nth < 9), self.action.terms["listed"])
         of_kingdom = sum(map(_is_kingdom_check, facts.checks))
         pairs = min(of_kingdom, len(facts.checks) - of_kingdom)
         verbs = sum(word.is_a("ACTIVITY") and (at == 0 or words[at - 1].key != "to") for at, word in enumerate(words))
@@ -79,10 +77,9 @@ class LeaderActions(KingmakerHandler):
         taken = [f for f in facts.named("effect") if f.value < 0 and not self._is_being_lessened(f)]
         if any(f.near("PER") for f in taken):
             return max(self.penalty, 1)
-        rolled = [
-            -value for check in facts.checks for value, label in check.terms if label & {"EXTRA", "ACTION_WORD", "NPC"}
-        ]
-        return max(int(-sum(f.value for f in taken)), *rolled, 0)
+        terms = (term for check in facts.checks for term in check.terms)
+        in_rolls = [-value for value, label in terms if label & {"EXTRA", "ACTION_WORD", "NPC"}]
+        return max(int(-sum(f.value for f in taken)), *in_rolls, 0)
 
     def _is_being_lessened(self, effect: Figure) -> bool:
         before = self.facts.words[max(0, effect.at - 2) : effect.at]
@@ -92,12 +89,12 @@ class LeaderActions(KingmakerHandler):
 
     def _check_limit(self) -> None:
         rule, month = self.rules["leaders"], self.kingdom.number("month")
-        young = month <= rule["year"] if month else "first_year" in self.opening_facts.cues | self.facts.cues
-        most = rule["first_year"] if young else rule["most"]
-        if self.pack.chosen("leader_actions") == "extra" and not young and not self.is_npc:
+        is_first_year = month <= rule["year"] if month else "first_year" in self.opening_facts.cues | self.facts.cues
+        most = rule["first_year"] if is_first_year else rule["most"]
+        if self.pack.chosen("leader_actions") == "extra" and not is_first_year and not self.is_npc:
             most += rule["free"]
         if (count := self.count + self.earlier_count) > most:
-            when = " in the kingdom's first year" if young else ""
+            when = " in the kingdom's first year" if is_first_year else ""
             message = f"That makes {count} actions for {self.leader}, and the limit is {most} a month{when}."
             self.violation(message, code="over-limit")
 
@@ -110,6 +107,7 @@ class LeaderActions(KingmakerHandler):
             self.warn(f"{why}, so {self.leader}'s penalty is -{self.penalty}, but the post gives {posted}.")
 
     def _result(self, check: Check) -> bool | None:
+        """Returns whether a check passes, and audits the modifier of one that is the kingdom's."""
         total = self.add_up(check.roll)
         dc = check.dc or (self.kingdom.number("dc") if _is_kingdom_check(check) else None)
         if total is None or dc is None:

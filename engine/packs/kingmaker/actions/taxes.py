@@ -67,7 +67,7 @@ class EconomyCheck(KingmakerHandler):
         return total
 
     def check(self) -> None:
-        total, waived = self.read_total(), bool(self.tally.has_done(ActionId.WAIVER)) or "waiver" in self.facts.cues
+        total, waived = self.read_total(), self.tally.has_done(ActionId.WAIVER) or "waiver" in self.facts.cues
         if total is None:
             wealth, labor = self.facts.first_sum("wealth"), self.facts.first_sum("labor")
             if labor is None:

@@ -23,8 +23,7 @@ class StabilityCheck(UpkeepStep):
     def check_step(self) -> None:
         total, setting, base = self.read_total(), self.pack.chosen("stability_failure"), self.rules["presets"]
         open_result, posted = self.open_result(total), self.posted_unrest_change()
-        dc = self.target_dc
-        badly = total is not None and dc and dc - total >= base["bad_failure"]["by"]
+        badly = total is not None and self.target_dc and self.target_dc - total >= base["bad_failure"]["by"]
         failure = {"base": base["bad_failure"]["unrest"] if badly else 0, "posted": max(0, posted or 0)}.get(setting, 0)
         if open_result:
             self.compare_unrest("A successful Stability check", self.rules["unrest"]["stability"])
