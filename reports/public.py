@@ -117,7 +117,7 @@ def _action(judged: JudgedAction, turn: JudgedTurn, in_question: bool) -> Public
         return _secret_action(entry, turn)
     # Whether a hidden target number was met is not for players to know.
     hidden = entry.rule.roll == "hidden" and judged.verdict not in (Verdict.INVALID, Verdict.PENDING)
-    named = {"other": judged.target_realm, "faith": judged.faith}
+    named = {"other" if kind == "realm" else kind: name for kind, name in judged.named.items()}
     return PublicAction(
         number=entry.number,
         action=entry.action.id,
@@ -132,7 +132,7 @@ def _action(judged: JudgedAction, turn: JudgedTurn, in_question: bool) -> Public
         in_question=in_question,
         ruled=judged.ruling is not None and not hidden,
         tell=None if hidden and judged.sentence_key != TOLD_AS_NEWS else judged.sentence_key,
-        details={name: value for name, value in named.items() if value} | dict(judged.details),
+        details=named | dict(judged.details),
         sums=() if hidden else judged.sums,
     )
 

@@ -102,7 +102,12 @@ class _Auditor:
         action, rolled, breakdown = self.entry.action, roll.total or 0, self.breakdown
         claimed = action.claimed_total if action.claimed_total is not None else roll.corrected_total
         only_copied = roll.printed and action.roll is not None and claimed == rolled
-        if not roll.modifier and (claimed is None or only_copied) and breakdown.base and not breakdown.is_by_any_hero:
+        if (
+            not roll.modifier
+            and (claimed is None or only_copied)
+            and breakdown.base
+            and not breakdown.is_roller_unknown
+        ):
             return rolled + breakdown.with_bonuses({bonus.source or bonus.text for bonus in action.bonuses})
         return rolled if claimed is None or claimed == rolled else self._claimed_or_rolled(roll, claimed)
 

@@ -7,9 +7,6 @@ from engine.gm_requests import Parts, added
 from engine.turns.turn import Entry, Turn
 from grammar.reading import Bonus
 
-# The `base_name` of an action that is rolled `by_hero`, while the hero is not known.
-_ANY_HERO = "hero"
-
 
 @dataclass(frozen=True)
 class ModifierBreakdown:
@@ -27,10 +24,12 @@ class ModifierBreakdown:
     due: Parts = ()
     barred: Parts = ()
     improved: bool | None = None
+    rolled_by: str | None = None
 
     @property
-    def is_by_any_hero(self) -> bool:
-        return self.base_name == _ANY_HERO
+    def is_roller_unknown(self) -> bool:
+        """Whether someone rolls in the ruler's place of whom only the kind is known, so that `base` is a limit."""
+        return self.base_name == self.rolled_by
 
     @property
     def certain(self) -> Parts:
@@ -50,7 +49,7 @@ class ModifierBreakdown:
         """Returns the modifier, split up as far as it can be."""
         if self.base is None:
             return ()
-        parts = [(self.base_name, min(self.base, modifier) if self.is_by_any_hero else self.base), *self.due]
+        parts = [(self.base_name, min(self.base, modifier) if self.is_roller_unknown else self.base), *self.due]
         left = modifier - added(parts)
         for name, value in self.bonuses:
             if left and (value < 0 or value <= left):
@@ -89,8 +88,9 @@ def modifier_breakdown(entry: Entry, turn: Turn, labelled: Sequence[Bonus] = ())
         if rule.action and _aids(entry, turn, rule.action):
             found.setdefault(name, rule.value)
     bonuses, slack = tuple(found.items()), turn.pack.settings.unlisted_bonus
-    if entry.rule.by_hero:
-        return ModifierBreakdown(_ANY_HERO, max(turn.pack.settings.hero_scores), bonuses, slack, exact=False)
+    if kind := entry.rule.rolled_by:
+        highest = max(turn.pack.settings.score_ranges[kind])
+        return ModifierBreakdown(kind, highest, bonuses, slack, exact=False, rolled_by=kind)
     attribute = entry.attribute or ""
     score, sure = turn.score(attribute)
     score = score if sure else max(score or 0, turn.posted_scores.get(attribute, 0)) or None

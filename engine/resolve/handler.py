@@ -98,6 +98,12 @@ class ActionHandler:
         found = self.state.names.players(self.action.wording, self.player)
         return found[0] if len(found) == 1 else None
 
+    def names_meant(self) -> list[str]:
+        """Returns the things of the kind `rule.names` that the line could mean. A pack adds kinds besides "realm"."""
+        is_aimed = self.entry.rule.names == "realm"
+        players = self.state.names.players(self.action.wording, self.player) if is_aimed else []
+        return [self.opening.realm_name(player) for player in players]
+
     @property
     def is_single_post(self) -> bool:
         """Whether its post is checked with no game around it."""

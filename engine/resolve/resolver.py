@@ -12,7 +12,7 @@ from engine.resolve.inputs import RoundInputs
 from engine.resolve.realm_carryover import after_round
 from engine.resolve.rivals import settle_rivals
 from engine.resolve.state import RoundState
-from engine.rules.table_schema import REALMS
+from engine.rules.table_schema import REALMS, REGIONS
 from engine.turns.apply_rulings import settled
 from engine.turns.outcome import AuditedRoll
 from engine.turns.standing_orders import StandingOrder, orders_of
@@ -89,9 +89,8 @@ class RoundResolver:
 
     def _leave_unknown(self, handler: ActionHandler) -> None:
         """Makes unknown what an action that broke has written, and what it would most likely have."""
-        target = (
-            [self.state.closing.row("regions", handler.action.region)] if "regions" in self.state.closing.tables else []
-        )
+        closing = self.state.closing
+        target = [closing.row(REGIONS, handler.action.region)] if REGIONS in closing.tables else []
         make_unknown(handler.writer(), [handler.realm, *target, *written_by(handler.writer())])
 
     def _new_handler(self, turn: Turn, entry: Entry) -> ActionHandler:
@@ -209,24 +208,17 @@ class RoundResolver:
 
     def _described(self, handler: ActionHandler, action: JudgedAction) -> JudgedAction:
         """Returns the judged action with what its handler has for the reports."""
-        player, names, text = handler.player, handler.entry.rule.names, handler.action.wording
-        realms = (
-            [self.state.opening.realm_name(p) for p in self.state.names.players(text, player)]
-            if names == "realm"
-            else []
-        )
-        faiths = self.state.names.faiths(text) if names == "faith" else []
-        if len(tied := sorted(realms or faiths)) > 1:
-            message = f"The name could mean {' or '.join(tied)}."
-            self.state.add_note(player, Finding("name-unclear", "info", message, (handler.entry.number,)))
+        meant, kind = sorted(handler.names_meant()), handler.entry.rule.names
+        if len(meant) > 1:
+            message = f"The name could mean {' or '.join(meant)}."
+            self.state.add_note(handler.player, Finding("name-unclear", "info", message, (handler.entry.number,)))
         unchecked = (
             dict.fromkeys((*action.unchecked, *handler.unchecked)) if handler.may_succeed and not handler.ruled else {}
         )
         return replace(
             action,
             unchecked=tuple(unchecked),
-            target_realm=realms[0] if len(realms) == 1 else None,
-            faith=faiths[0] if len(faiths) == 1 else None,
+            named={kind: meant[0]} if kind and len(meant) == 1 else {},
             sums=tuple(handler.sums),
             sentence_key=handler.sentence_key,
             details=dict(handler.details),

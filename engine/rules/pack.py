@@ -30,14 +30,14 @@ class ActionRule:
     roll: Literal["none", "target", "opposed", "hidden", "battle"] = "none"
     roll_optional: bool = False
     second_step_unrolled: bool = False
-    by_hero: bool = False
+    rolled_by: str | None = None
     tn: int | None = None
     great: int | None = None
     tn_by_rank: Mapping[str, int] = field(default_factory=dict)
     harder: Mapping[str, Any] = field(default_factory=dict)
     target: Target = "none"
     site: str | None = None
-    names: Literal["realm", "faith"] | None = None
+    names: str | None = None
     outward: bool = False
     needs: str = ""
     gives: str = ""
@@ -82,13 +82,16 @@ class BonusRule:
 
 @dataclass(frozen=True)
 class Settings:
-    """A pack's `[settings]`, which `house_rules/settings.py` describes."""
+    """A pack's `[settings]`, which `house_rules/settings.py` describes.
+
+    `score_ranges` has the lowest and the highest score of each kind of character that an action may be `rolled_by`.
+    """
 
     dice: str = "1d20"
     improved_dice: str = "1d20"
     actions_per_increase: int = 2
     highest_score: int = 10
-    hero_scores: Sequence[int] = ()
+    score_ranges: Mapping[str, Sequence[int]] = field(default_factory=dict)
     secret_actions: int = 0
     unlisted_bonus: int = 0
     silent_rounds: int = 2

@@ -29,7 +29,6 @@ def _realm_columns(data: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
     """Returns the columns that the realms of every game have, ahead of the pack's own."""
     titles: Mapping[str, Title] = data["titles"]
     highest = data["settings"].highest_score
-    unused = ["title"] * (len(titles) == 1) + ["state_faith", "specials"] * (not data["attributes"])
     columns: dict[str, dict[str, Any]] = {
         "player": {
             "name": "Player",
@@ -48,7 +47,6 @@ def _realm_columns(data: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
             for name, aliases in data["attributes"].items()
         },
         "aliases": {"name": "Aliases", "many": True, "aliases": ["alias", "code", "codes"], "private": True},
-        "state_faith": {"name": "State faith", "aliases": ["religion"], "about": "Other names may follow, after a /"},
         "ruler": {"name": "Ruler", "aliases": ["leader"], "private": True},
         "specials": {
             "name": "Specials spent",
@@ -62,12 +60,23 @@ def _realm_columns(data: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
         "silent_rounds": {"name": "", "type": "number", "internal": True},
         "aided": {"name": "", "many": True, "internal": True},
     }
-    return {name: column for name, column in columns.items() if name not in unused}
+    for name in ("player", "realm", "title", "aliases", *data["attributes"]):
+        columns[name]["strict"] = True
+    if len(titles) == 1:
+        del columns["title"]
+    if not data["attributes"]:
+        del columns["specials"]
+    return columns
 
 
 def _table(key: str, entry: Mapping[str, Any], data: Mapping[str, Any]) -> Table:
-    columns = (_realm_columns(data) if key == REALMS else {}) | entry["columns"]
-    return Table(key, **{**entry, "columns": {name: Column(name, **column) for name, column in columns.items()}})
+    """Returns a table. A column that `follows` another stands behind it, and the rest in the order given."""
+    columns: list[Column] = []
+    for name, column in ((_realm_columns(data) if key == REALMS else {}) | entry["columns"]).items():
+        follows = column.pop("follows", None)
+        place = [each.id for each in columns].index(follows) + 1 if follows else len(columns)
+        columns.insert(place, Column(name, **column))
+    return Table(key, **{**entry, "columns": {column.id: column for column in columns}})
 
 
 @cache

@@ -8,6 +8,8 @@ from typing import Literal
 Value = int | bool | str | tuple[str, ...]
 Key = tuple[str, ...]
 REALMS = "realms"
+# The table of the places that actions are aimed at, in a game that has one.
+REGIONS = "regions"
 # "" is a known nothing, such as no owner. A list that holds UNSURE may have further items.
 NOBODY = ""
 UNSURE = "?"
@@ -42,7 +44,8 @@ class Column:
     With `many`, a cell is a list. `words` are the words that a cell may hold, each with its value. A `private` column
     is never published, an `internal` one is never shown, and nothing that players see may depend on a `secret` one.
     A column that starts each round unknown is `carried_from` another, and a sheet's value for it keeps hidden what was
-    hidden there. With `lists_regions`, each item of a cell names a region.
+    hidden there. With `lists_regions`, each item of a cell names a region. A sheet is refused if it is unclear about a
+    `strict` column, where another gives only a warning.
     """
 
     id: str
@@ -58,6 +61,7 @@ class Column:
     secret: bool = False
     carried_from: str = ""
     lists_regions: bool = False
+    strict: bool = False
     about: str = ""
 
     def is_headed(self, heading: str) -> bool:

@@ -21,7 +21,10 @@ TOLD_AS_NEWS = "news"
 
 @dataclass(frozen=True)
 class JudgedAction:
-    """An action with its verdict. `tn` is its target number, and `ruling` is the GM's, if the GM gave the verdict."""
+    """An action with its verdict. `tn` is its target number, and `ruling` is the GM's, if the GM gave the verdict.
+
+    `named` is what its line names, by kind, such as {"realm": "Slag"}.
+    """
 
     entry: Entry
     roll: AuditedRoll
@@ -29,8 +32,7 @@ class JudgedAction:
     tn: int | None
     unchecked: tuple[str, ...] = ()
     waits_for: str | None = None
-    target_realm: str | None = None
-    faith: str | None = None
+    named: Mapping[str, str] = field(default_factory=dict)
     ruling: Ruling | None = None
     sums: tuple[Sum, ...] = ()
     sentence_key: str | None = None

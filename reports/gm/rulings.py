@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from engine.ledger.sheets import as_value
+from engine.rules.table_schema import REGIONS
 from engine.rulings import EDIT_CODES, NO_ACTION, Ruling
 from engine.setup import Setup
 from grammar.reading import Roll
@@ -31,7 +32,7 @@ def _terms_text(ruling: Ruling, setup: Setup) -> str:
         where = f" in region {terms['region']}" if terms["region"] else ""
         return f"{who} has {terms['value']:+} ({terms['name']}) on: {terms['on']}{where}."
     if ruling.kind == "found":
-        cells = "; ".join(": ".join(_cell("regions", name, value, setup)) for name, value in terms["cells"].items())
+        cells = "; ".join(": ".join(_cell(REGIONS, name, value, setup)) for name, value in terms["cells"].items())
         values = f" ({cells})" if cells else ""
         words = f": “{terms['text']}”" if terms.get("text") else ""
         return f"{who}'s “{ruling.anchor.line}” finds region {terms['region']}{values}{words}."

@@ -7,7 +7,7 @@ from datetime import datetime
 from random import Random, SystemRandom
 
 from engine.findings import Finding, Verdict
-from engine.rules.table_schema import REALMS, region_name
+from engine.rules.table_schema import REALMS, REGIONS, region_name
 from engine.rulings import EDIT_CODES, NO_ACTION, Anchor, Kind, Ruling
 from engine.turns.apply_rulings import action_anchor, actions_in, finding_anchor, ways_to_settle
 from engine.turns.standing_orders import covers_any
@@ -224,7 +224,7 @@ class RulingMaker:
             raise UserError(
                 f"That action's verdict is “{action.verdict}”, so it finds nothing; `ruling verdict` can change that."
             )
-        table = CellReader(self.lookup, self.lookup.judged.opening, "regions", new)
+        table = CellReader(self.lookup, self.lookup.judged.opening, REGIONS, new)
         cells = {
             column.id: value
             for heading, typed in values.items()

@@ -61,11 +61,6 @@ def read_key(record: Record, layout: Layout, spelling: Spelling) -> Key:
     return tuple(key)
 
 
-def _is_strict(table: Table, column: str, pack: Pack) -> bool:
-    """Returns whether a fault in a column, or a second column like it, stops an import. Other faults only warn."""
-    return table.id == REALMS and column in ("player", "realm", "title", "aliases", "state_faith", *pack.attributes)
-
-
 def _is_readable(column: Column, text: str) -> bool:
     try:
         read_cell(column, text)
@@ -108,9 +103,9 @@ class TableReader:
             name = table.columns[column].name
             best = [p for p in places if heading_key(headings[p]) in matched]
             best = best or [p for p in places if not {"#", "-"} & set(headings[p])] or places
-            if not _is_strict(table, column, self.pack):
+            if not table.columns[column].strict:
                 best = [p for p in best if plain(headings[p]) == plain(name)] or best[:1]
-            if len(best) > 1 and (_is_strict(table, column, self.pack) or table.id != REALMS):
+            if len(best) > 1 and (table.columns[column].strict or table.id != REALMS):
                 raise UserError(f"There are two columns for {name} in {self._where(layout)}; rename or delete one.")
             for place in set(places) - {best[0]}:
                 columns[place] = ""
@@ -151,7 +146,7 @@ class TableReader:
             except CellError as error:
                 fault = f"{where} gives {column.name} as “{squeezed(text)}”; {error}."
             if fault:
-                if _is_strict(read.table, name, self.pack) and column.type != "text":
+                if column.strict and column.type != "text":
                     raise UserError(fault)
                 read.warnings.append(f"{fault} The cell was not used.")
         return cells

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from flask import Blueprint, render_template, request
 
+from engine.rules.table_schema import REGIONS
 from engine.turns.apply_rulings import finding_key, ways_to_settle
 from engine.turns.turn import TurnPost
 from engine.verdicts.results import JudgedTurn
@@ -48,7 +49,7 @@ def turn(number: int) -> str:
             "key": finding_key(finding, judged.turn, number),
             "settle": ways_to_settle(finding, judged.turn) if unsettled else [],
         }
-    regions = judged.turn.pack.tables.get("regions")
+    regions = judged.turn.pack.tables.get(REGIONS)
     return render_template(
         "turn.html",
         player=judged.player,

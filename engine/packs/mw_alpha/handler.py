@@ -110,6 +110,11 @@ class MwAlphaHandler(ActionHandler):
         """The name that the line gives to a new hero, artifact or the like."""
         return given_name(self.action.wording, self.pack.vocabulary)
 
+    def names_meant(self) -> list[str]:
+        if self.entry.rule.names == "faith":
+            return self.state.faiths_named(self.action.wording)
+        return super().names_meant()
+
     @property
     def earlier(self) -> list[ActionHandler]:
         """The turn's actions of this kind that come before it."""

@@ -6,7 +6,6 @@ from functools import partial
 from typing import ClassVar
 
 from engine.findings import Verdict
-from engine.ledger.name_lookup import NameLookup
 from engine.packs.mw_alpha.actions import (
     armies,
     courts,
@@ -21,6 +20,7 @@ from engine.packs.mw_alpha.actions import (
 )
 from engine.packs.mw_alpha.handler import MwAlphaHandler
 from engine.packs.mw_alpha.ids import ActionId, BonusId
+from engine.packs.mw_alpha.lookups.faith_names import faith_finder
 from engine.packs.mw_alpha.lookups.holdings import Holdings
 from engine.packs.mw_alpha.phases import deals, event_contests, non_actions, succession, upkeep, war
 from engine.packs.mw_alpha.state import State
@@ -196,7 +196,7 @@ class Resolver(RoundResolver):
     def upkeep(self) -> None:
         state = self.state
         # The round may have brought new faiths, so the names are looked up afresh.
-        state.closing_holdings = Holdings(state.closing, self.pack, NameLookup(state.closing), state.posts.author)
+        state.closing_holdings = Holdings(state.closing, self.pack, faith_finder(state.closing), state.posts.author)
         playing = [row.name for row in state.closing.sorted_rows(REALMS) if not row.flag("retired")]
         for route in (row for row in state.closing.rows("routes") if not row.holds("status", "ended")):
             self.guard("trade route", partial(upkeep.review_route, state, route))

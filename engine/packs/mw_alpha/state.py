@@ -7,6 +7,7 @@ from functools import cached_property
 from engine.ledger.unknowns import any_of
 from engine.packs.mw_alpha.ids import ActionId
 from engine.packs.mw_alpha.lookups.atlas import Atlas
+from engine.packs.mw_alpha.lookups.faith_names import faith_finder
 from engine.packs.mw_alpha.lookups.holdings import Holdings
 from engine.packs.mw_alpha.lookups.modifiers import Modifiers, RollContext
 from engine.packs.mw_alpha.lookups.stances import best_order, is_general
@@ -26,8 +27,9 @@ class State(RoundState):
 
     def begin(self) -> None:
         super().begin()
-        self.holdings = Holdings(self.opening, self.pack, self.names, self.posts.author)
-        self.closing_holdings = Holdings(self.closing, self.pack, self.names, self.posts.author)
+        self.faiths_named = faith_finder(self.opening)
+        self.holdings = Holdings(self.opening, self.pack, self.faiths_named, self.posts.author)
+        self.closing_holdings = Holdings(self.closing, self.pack, self.faiths_named, self.posts.author)
         self.atlas, self.modifiers = Atlas(self.holdings), Modifiers(self.holdings, self.rulings)
         self.spending = Spending(self.opening)
         self.fallen_rulers: set[str] = set()
@@ -66,7 +68,7 @@ class State(RoundState):
     def _followers_meant(self, order: StandingOrder) -> list[str]:
         """Returns the players meant by "conversions to the Ember Choir". A faith with none still narrows the order."""
         converts = ActionId.CONVERT in order.terms.actions
-        faiths = self.names.faiths(without_former_faith(order.terms.text)) if converts else []
+        faiths = self.faiths_named(without_former_faith(order.terms.text)) if converts else []
         return [name for faith in faiths for name in self.holdings.followers(faith) or [faith]]
 
     def can_deal(self, player: str, other: str) -> bool | None:

@@ -19,7 +19,6 @@ _GENERAL = {
     "improved_dice": ("The dice of a roll that something improves", "dice", 0),
     "actions_per_increase": ("How many actions of an attribute earn an increase", "growth", 1),
     "highest_score": ("The highest score that a ruler can have", "growth", 1),
-    "hero_scores": ("The lowest and the highest score of a hero", "dice", 0),
     "secret_actions": ("How many actions a round may be secret", "secrets", 0),
     "unlisted_bonus": ("The bonus that passes as unchecked while the ledger lacks a realm's bonuses", "dice", 0),
     "silent_rounds": ("After how many rounds with no post you are told that a player has dropped out", None, 1),
@@ -56,19 +55,22 @@ def _figures(figures: Mapping[str, Any], within: str = "") -> Iterator[Setting]:
             yield Setting(within + key, "figure", value)
 
 
+def _general(pack: Pack) -> Iterator[Setting]:
+    for name, (about, check, _) in _GENERAL.items():
+        if check in (None, *pack.checks):
+            yield Setting(name, "general", getattr(pack.settings, name), about)
+        for kind, scores in pack.settings.score_ranges.items() if name == "highest_score" else ():
+            yield Setting(f"{kind}_scores", "general", scores, f"The lowest and the highest score of a {kind}")
+
+
 def settings_of(pack: Pack) -> dict[str, Setting]:
-    general = (
-        Setting(name, "general", getattr(pack.settings, name), about)
-        for name, (about, check, _) in _GENERAL.items()
-        if check in (None, *pack.checks) and getattr(pack.settings, name) != ()
-    )
     choices = (Setting(name, "choice", c.value, c.question, c.options) for name, c in pack.choices.items())
-    return {setting.name: setting for setting in (*general, *_figures(pack.figures), *choices)}
+    return {setting.name: setting for setting in (*_general(pack), *_figures(pack.figures), *choices)}
 
 
 def _lowest(setting: Setting) -> int:
     if setting.group == "general":
-        return _GENERAL[setting.name][2]
+        return _GENERAL[setting.name][2] if setting.name in _GENERAL else 0
     if setting.group == "figure" and min(setting.value if isinstance(setting.value, list) else [setting.value]) < 0:
         return -_MOST
     # The rules divide by these.
@@ -113,6 +115,9 @@ def change_setting(pack: Pack, change: Change) -> Pack:
         return replace(pack, choices={**pack.choices, name: replace(pack.choices[name], value=value)})
     if setting.group == "figure":
         return replace(pack, figures=_with_figure(pack.figures, name.split("."), value))
+    if name not in _GENERAL:
+        ranges = {**pack.settings.score_ranges, name.removesuffix("_scores"): value}
+        return replace(pack, settings=replace(pack.settings, score_ranges=ranges))
     for attribute in pack.attributes if name == "highest_score" else ():
         pack = with_column(pack, attribute, high=value)
     return replace(pack, settings=replace(pack.settings, **{name: value}))

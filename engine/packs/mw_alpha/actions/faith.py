@@ -35,7 +35,7 @@ class FaithAction(MwAlphaHandler):
 
     @property
     def named_faith(self) -> str | None:
-        found = self.state.names.faiths(without_former_faith(self.action.wording))
+        found = self.state.faiths_named(without_former_faith(self.action.wording))
         return found[0] if len(found) == 1 else None
 
     @property

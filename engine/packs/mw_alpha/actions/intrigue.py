@@ -64,7 +64,7 @@ class SparkRebellion(FomentUnrest):
         self.write_region(writer, unrest="rebellion")
         if self.won:
             units = self.ask_gm_to_roll("Rebel units", "1d6", ("rebels", 1))
-            hero = self.ask_gm_to_roll("Rebel hero", "1d4", ("hero", self.pack.settings.hero_scores[0] - 1))
+            hero = self.ask_gm_to_roll("Rebel hero", "1d4", ("hero", self.pack.settings.score_ranges["hero"][0] - 1))
             self.write_region(writer, rebels=units, rebel_hero=hero)
 
 

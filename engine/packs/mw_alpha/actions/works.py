@@ -71,7 +71,7 @@ class RecruitUnit(MwAlphaHandler):
 
 class RecruitHero(MwAlphaHandler):
     def on_success(self, writer: LedgerWriter) -> None:
-        (low, high), typed = self.pack.settings.hero_scores, self.action.roll
+        (low, high), typed = self.pack.settings.score_ranges["hero"], self.action.roll
         rolled = self.state.dice.on_the_side(
             self.key, self.player, lambda logged: logged.roll.dice == "1d4" and logged.roll.modifier == low - 1
         )

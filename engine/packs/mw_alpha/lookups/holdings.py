@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from functools import cache
 
 from engine.ledger.ledger import Ledger, Row, bare_name
-from engine.ledger.name_lookup import NameLookup, faith_names
 from engine.ledger.unknowns import NONE, UNCOUNTED, Count, all_of
 from engine.packs.mw_alpha.ids import TitleId
+from engine.packs.mw_alpha.lookups.faith_names import FaithFinder, faith_names
 from engine.rules.pack import PLAIN_REALM, Pack
 from engine.rules.table_schema import NOBODY, REALMS
 
@@ -44,9 +44,9 @@ class Holdings:
     `author` gives the player behind a post, who may yet gain what its undecided action is after.
     """
 
-    def __init__(self, ledger: Ledger, pack: Pack, names: NameLookup, author: Callable[[str], str | None]) -> None:
+    def __init__(self, ledger: Ledger, pack: Pack, faiths: FaithFinder, author: Callable[[str], str | None]) -> None:
         self.ledger, self.pack, self.figures = ledger, pack, pack.figures
-        self._names, self._author = names, cache(author)
+        self._faiths, self._author = faiths, cache(author)
 
     def realm(self, player: str | None) -> Row:
         return self.ledger.row(REALMS, player)
@@ -189,7 +189,7 @@ class Holdings:
 
     def faith_named(self, name: str | None) -> str | None:
         """Returns the one spelling of a faith that the tables and the posts may write in several ways."""
-        found = self._names.faiths(faith_names(name)[0]) if name else []
+        found = self._faiths(faith_names(name)[0]) if name else []
         return found[0] if len(found) == 1 else name and faith_names(name)[0]
 
     def faith(self, player: str | None) -> str | None:

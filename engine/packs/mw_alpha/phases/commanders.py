@@ -25,7 +25,7 @@ def identify_commander(army: Army) -> bool:
     """Asks who an unknown commander is, once a battle depends on it. Returns False until the GM has said."""
     handler, name, where = army.handler, army.commander.name, f"region {army.region}"
     if handler and army.commander.kind == "unknown":
-        low, high = handler.pack.settings.hero_scores
+        low, high = handler.pack.settings.score_ranges["hero"]
         options = {"the ruler": _ruler(handler), "a lesser commander": lesser_commander(handler)}
         options |= {f"a hero of {n}": Commander(name, "hero", n, handler.player) for n in range(low, high + 1)}
         question = f"Who is “{name}”, who leads {handler.realm_name} in {where}?"
@@ -99,7 +99,7 @@ def _unlisted(handler: Deployment, army: Army, leader: str) -> Commander:
         return _ruler(handler)
     if knows_heroes and knows_ruler:
         return lesser_commander(handler)
-    low, high = handler.pack.settings.hero_scores
+    low, high = handler.pack.settings.score_ranges["hero"]
     stated = army.conduct.score or read_terms(army.text, handler.pack.vocabulary).score
     if not knows_heroes and stated and low <= stated <= high:
         return Commander(leader, "hero", stated, handler.player)

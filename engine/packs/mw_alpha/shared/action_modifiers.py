@@ -113,12 +113,12 @@ class ActionModifiers:
     def _with_base(self) -> ModifierBreakdown:
         """Returns the posted breakdown with the score that the roll rests on: the ruler's, a hero's or a liege's."""
         handler, entry, posted, hero = self.handler, self.handler.entry, self.posted, self.context.hero
-        if entry.secret_cover and (not entry.rule.by_hero or self.pack.chosen("secret_quest_stat") == "intrigue"):
+        if entry.secret_cover and (not entry.rule.rolled_by or self.pack.chosen("secret_quest_stat") == "intrigue"):
             score, sure = handler.turn.score(entry.attribute)
             return replace(posted, base_name=self.pack.attribute_name(entry.attribute), base=score, exact=sure)
         if hero and (score := handler.opening.row("heroes", hero).number("score")):
             return replace(posted, base_name=hero, base=score, exact=True)
-        if entry.rule.by_hero:
+        if entry.rule.rolled_by:
             return replace(posted, base=None) if entry.secret_cover else posted
         if handler.says("liege") and not entry.rule.special and handler.action.id != ActionId.BREAK_VASSALAGE:
             lent = self.modifiers.borrow_liege_score(self.player, entry.attribute or "")
