@@ -18,6 +18,7 @@ from engine.ledger.frozen import from_frozen
 from engine.ledger.ledger import Ledger
 from engine.ledger.realm import respell_specials
 from engine.ledger.sheets import apply_entries, apply_seats, apply_sheet, first_ledger, linker
+from engine.memo import Memo, using
 from engine.rounds.rounds import Round
 from engine.rules.pack import Pack
 from engine.rules.table_schema import REALMS
@@ -25,7 +26,6 @@ from engine.setup import Setup
 from engine.turns.apply_rulings import settled_for_round
 from engine.turns.timeline import Timeline
 from engine.verdicts.results import JudgedRound
-from grammar.memo import Memo, using
 
 # A GM works on the last few rounds. One before those is judged from the start again.
 _CHECKPOINTS = 4

@@ -10,7 +10,7 @@ from engine.dice.round_dice import RoundDice
 from engine.evidence.copies import Address, Evidence
 from engine.ledger.realm import Realm
 from engine.ledger.sheets import first_ledger
-from engine.packs.loading import resolver_for
+from engine.pack_loading import resolver_for
 from engine.resolve.handler import ActionHandler
 from engine.resolve.inputs import round_inputs
 from engine.resolve.resolver import RoundResolver

@@ -12,7 +12,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tzlocal import get_localzone_name
 
-from engine.packs.loading import load_pack
+from engine.pack_loading import load_pack
 from grammar.notices.reader import read_notices
 from thread_reader.config.schema import zone_name
 from thread_reader.config.settings import Config, config_data, validated

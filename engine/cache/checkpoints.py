@@ -13,9 +13,9 @@ from engine.cache.carried import CarriedState, Dependencies, from_text, to_text
 from engine.dice.log import DiceLog
 from engine.evidence.history import History
 from engine.evidence.readings import pack_digest
+from engine.memo import Memo, digest
 from engine.rounds.rounds import Round
 from engine.turns.timeline import Timeline
-from grammar.memo import Memo, digest
 from grammar.reading import Roll
 
 

@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Literal
 
+from engine.memo import digest
 from grammar.markup.body import Body
-from grammar.memo import digest
 
 ThreadRole = Literal["actions", "dice"]
 # Displayed times can be an hour out around a change of the clocks.

@@ -7,10 +7,10 @@ from typing import TypeVar
 
 from engine.crashes import log_crash
 from engine.evidence.copies import Text
+from engine.memo import digest, remembered
 from engine.rules.pack import Pack
 from grammar.dice_posts.rolls import DicePost, read_rolls
 from grammar.limits import TooLongError
-from grammar.memo import digest, remembered
 from grammar.notices.reader import Notice, read_notices
 from grammar.reading import Reading
 from grammar.tagged.reader import read_post

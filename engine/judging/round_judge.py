@@ -16,7 +16,7 @@ from engine.ledger.ledger import Ledger, Source
 from engine.ledger.realm import Realm, realm_of, record
 from engine.ledger.sheets import apply_entries, linker
 from engine.ledger.writer import LedgerWriter
-from engine.packs.loading import resolver_for
+from engine.pack_loading import resolver_for
 from engine.resolve.inputs import round_inputs
 from engine.resolve.realm_carryover import with_posts
 from engine.resolve.resolver import RoundResolver

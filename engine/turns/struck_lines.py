@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from engine.findings import Finding, Verdict
+from engine.memo import digest
 from engine.rulings import line_key
 from engine.turns.turn import Turn, TurnPost
 from grammar.markup.body import Body
-from grammar.memo import digest
 
 CODE = "strike-unclear"
 # One order too many can cause these, even where they void nothing.

@@ -14,6 +14,7 @@ from engine.evidence.history import History, Posts, histories
 from engine.evidence.members import Members
 from engine.evidence.misdating import Contradiction, contradictions, without_times
 from engine.evidence.readings import notices_of, reading_of
+from engine.memo import Memo, using
 from engine.rounds.notice_questions import settle_rounds
 from engine.rounds.notice_scores import UNWORDED, YES, Posted, SeenTurn, Weighed
 from engine.rounds.rounds import Calendar, Round
@@ -21,7 +22,6 @@ from engine.rulings import Ruling, ruled_deadline
 from engine.setup import Setup
 from engine.turns.turn import TurnPost
 from engine.turns.turn_posts import PlayerPosts, is_turn, readings
-from grammar.memo import Memo, using
 from grammar.notices.reader import Notice
 from grammar.notices.wording import Wording
 

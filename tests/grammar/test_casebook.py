@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from engine.packs.loading import load_pack
+from engine.pack_loading import load_pack
 from grammar.notices.reader import read_notices
 from tests.support.casebook import describe, posts
 from tests.support.paths import DATA

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.packs.loading import load_pack
+from engine.pack_loading import load_pack
 from grammar.dice_posts.rolls import read_rolls
 from grammar.lexer.fuzzy_names import Names
 from grammar.markup.bbcode import bbcode_to_html

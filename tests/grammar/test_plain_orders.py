@@ -2,7 +2,7 @@ from fractions import Fraction
 
 import pytest
 
-from engine.packs.loading import load_pack
+from engine.pack_loading import load_pack
 from engine.rules.catalogue import exact, figure
 from grammar.notices.reader import read_notices
 from grammar.phrases.amounts import find_round, total

@@ -4,7 +4,7 @@ import re
 import pytest
 from bs4 import BeautifulSoup
 
-from engine.packs.loading import load_pack
+from engine.pack_loading import load_pack
 from tests.support.games import turn
 from thread_reader import check_post
 

@@ -6,7 +6,7 @@ from functools import cache
 from random import Random
 
 from engine.evidence.copies import PageCopy, Text
-from engine.packs.loading import pack_names
+from engine.pack_loading import pack_names
 from tests.support.rulebook import Case, Play, cases
 from thread_reader.forums.markup import body_if_readable
 

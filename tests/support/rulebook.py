@@ -54,7 +54,7 @@ from functools import partial
 from engine.evidence.copies import Evidence, PageCopy, Text, Thread, Version
 from engine.game import Game
 from engine.ledger.sheets import Sheet, linker, row_for
-from engine.packs.loading import load_pack
+from engine.pack_loading import load_pack
 from engine.rules.pack import with_choices
 from engine.rulings import Anchor, Ruling
 from engine.setup import RoundTimes, Setup

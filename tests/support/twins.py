@@ -8,7 +8,7 @@ import re
 
 import pytest
 
-from engine.packs.loading import load_pack
+from engine.pack_loading import load_pack
 from engine.single_post import judge_post
 from grammar.phrases.scanner import Grammar
 from grammar.tagged.reader import read_post

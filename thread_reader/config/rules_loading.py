@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.packs.loading import load_pack, pack_names
+from engine.pack_loading import load_pack, pack_names
 from engine.remedies import Message
 from engine.rules.house_rules import amended
 from engine.rules.house_rules.change import Change, Mistake, loosely

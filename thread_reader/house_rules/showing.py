@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from engine.packs.loading import pack_names
+from engine.pack_loading import pack_names
 from engine.rules.pack import Pack
 from reports.formats.render import render
 from reports.gm.rules import rules_report

@@ -3,7 +3,7 @@
 from datetime import datetime
 from pathlib import Path
 
-from grammar.memo import digest
+from engine.memo import digest
 from thread_reader.game_folder import GameFolder
 from thread_reader.importing.pages import Imported, import_pages
 from thread_reader.importing.saved import files_in, is_page_name

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from textwrap import shorten
 
+from engine.memo import digest
 from engine.turns.struck_lines import shows_strike_through
 from grammar.markup.copied_quotes import has_quote
-from grammar.memo import digest
 from thread_reader.errors import UserError
 from thread_reader.forums.adapters.vbulletin import with_edit_marker
 from thread_reader.forums.dates import PageDates

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from engine.evidence.history import History
+from engine.memo import digest
 from engine.rounds.rounds import Round
 from engine.rulings import line_key
 from engine.verdicts.results import JudgedTurn
-from grammar.memo import digest
 from reports.players.message import Advice, Message, MessageKind, advice
 from reports.public import public_view
 from thread_reader.game_folder import Snapshot

@@ -42,7 +42,7 @@ _adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 class Cache:
-    """A `grammar.memo.Memo` in a SQLite file, for one thread. A value is JSON, signed with its slot and our code."""
+    """A `engine.memo.Memo` in a SQLite file, for one thread. A value is JSON, signed with its slot and our code."""
 
     def __init__(self, path: Path) -> None:
         self.path, self._code = path, code_digest()

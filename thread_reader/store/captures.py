@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, select
 from sqlalchemy.dialects.sqlite import insert
 
-from grammar.memo import digest
+from engine.memo import digest
 from thread_reader.forums.adapters.invision import EditHistory
 from thread_reader.forums.page import Capture, Page, Post, Route
 from thread_reader.store import schema

@@ -7,8 +7,8 @@ from zoneinfo import available_timezones
 from flask import Blueprint, redirect, render_template, request, url_for
 from werkzeug import Response
 
+from engine.pack_loading import load_pack, pack_names
 from engine.packs import DEFAULT_PACK
-from engine.packs.loading import load_pack, pack_names
 from engine.remedies import for_desk
 from thread_reader.config.schema import thread_id, zone_name
 from thread_reader.errors import UsageError, UserError

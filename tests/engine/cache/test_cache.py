@@ -10,8 +10,8 @@ from engine.cache import carried
 from engine.evidence import readings
 from engine.evidence.copies import Text
 from engine.game import Game
-from engine.packs.loading import load_pack
-from grammar.memo import using
+from engine.memo import using
+from engine.pack_loading import load_pack
 from tests.support import casebook
 from tests.support.forum import ACTIONS, DICE
 from tests.support.games import turn

@@ -1,6 +1,6 @@
 import pytest
 
-from engine.packs.loading import load_pack
+from engine.pack_loading import load_pack
 from engine.verdicts import verdicts as judging
 from tests.support.games import alarms, codes, turn, verdicts
 from thread_reader import check_post

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from engine.packs.loading import load_pack, pack_names
+from engine.pack_loading import load_pack, pack_names
 from engine.rules.pack_ids import Id, PackError, check_ids
 from tests.support.paths import ROOT
 
@@ -15,7 +15,7 @@ LOOK_UPS = {
     "says": ("cue", slice(None)),
     "add_news": ("news", slice(1)),
     **dict.fromkeys(("row", "rows", "sorted_rows", "where"), ("table", slice(1))),
-    **dict.fromkeys(("value", "number", "text", "flag", "items", "lists"), ("column", slice(1))),
+    **dict.fromkeys(("number", "text", "flag", "items", "lists"), ("column", slice(1))),
     **dict.fromkeys(("set", "adjust", "include", "exclude"), ("column", slice(1, 2))),
 }
 
@@ -29,7 +29,10 @@ def names_looked_up(source):
         if isinstance(call, ast.Call) and getattr(call.func, "attr", None) in LOOK_UPS:
             kind, where = LOOK_UPS[call.func.attr]
             literals = (arg.value for arg in call.args[where] if isinstance(arg, ast.Constant))
-            yield from ((kind, name) for name in literals if isinstance(name, str))
+            # An order has methods of the same names, for the grammar's terminals and figures.
+            if ast.unparse(call.func).endswith("order.number"):
+                continue
+            yield from ((kind, name) for name in literals if isinstance(name, str) and not name.isupper())
 
 
 def undefined(source, pack):

@@ -6,7 +6,7 @@ import pytest
 
 from engine.dice.log import DiceLog
 from engine.evidence.copies import Evidence
-from engine.packs.loading import pack_names
+from engine.pack_loading import pack_names
 from engine.resolve.resolver import RoundResolver
 from engine.setup import Setup
 from engine.turns.timeline import Timeline

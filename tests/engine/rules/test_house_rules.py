@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from engine.packs.loading import load_pack, pack_names
+from engine.pack_loading import load_pack, pack_names
 from engine.rules.house_rules.change import KEYS, KINDS
 from engine.rules.house_rules.settings import settings_of
 from reports.players.message import advice

@@ -7,7 +7,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from engine.game import Game
-from engine.packs.loading import load_pack
+from engine.pack_loading import load_pack
 from engine.rulings import Ruling
 from engine.turns.apply_rulings import action_anchor
 from reports.public import public_view

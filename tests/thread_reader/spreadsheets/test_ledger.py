@@ -8,7 +8,7 @@ from openpyxl import load_workbook
 from engine.ledger.frozen import to_frozen
 from engine.ledger.ledger import Source
 from engine.ledger.writer import LedgerWriter
-from engine.packs.loading import resolver_for
+from engine.pack_loading import resolver_for
 from reports.formats.render import render
 from tests.support.games import alarms, cli, turn
 from tests.support.sheets import REALMS, bring, export, ledger, paste, plan, rule, value, workbook

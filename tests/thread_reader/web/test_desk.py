@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import pytest
 
-from engine.packs.loading import pack_names
+from engine.pack_loading import pack_names
 from tests.support.desk import HOSTILE, Tab
 from tests.support.forum import ACTIONS
 from tests.support.games import turn, verdicts
