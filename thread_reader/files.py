@@ -14,7 +14,7 @@ MEGABYTE = 1024 * 1024
 MAX_PAGE = 20 * MEGABYTE
 # The web means windows-1252 by these names, and a page that can name its encoding in ASCII is not in UTF-16.
 _MISLABELS = ("iso-8859-1", "iso8859-1", "latin1", "latin-1", "ascii", "us-ascii", "utf-16")
-# What is left of UTF-16 that has no byte-order mark, or nothing else.
+# What the library makes of UTF-16 that lacks its byte-order mark, or has nothing after it.
 _MISREAD_UTF16 = re.compile(r"(?:[ -~]\0){4}|^ÿþ|^þÿ")
 
 
@@ -26,8 +26,9 @@ def decode(data: bytes, name: object, charset: str = "", is_page: bool = False) 
     """
     from bs4 import dammit
 
-    # The library's guess from the bytes alone takes short Western texts for Czech or Chinese.
+    # The library's guess from the bytes alone takes windows-1252 for windows-1250, or worse.
     dammit.chardet_module = None
+    # It logs a warning for an empty file.
     logging.getLogger(dammit.__name__).disabled = True
     decoded = dammit.UnicodeDammit(
         data,
@@ -45,6 +46,7 @@ def decode(data: bytes, name: object, charset: str = "", is_page: bool = False) 
 
 
 def _is_mostly_utf8(data: bytes) -> bool:
+    """Returns whether bytes are UTF-8 with a few damaged ones, which another encoding would garble."""
     beyond_ascii = re.findall(r"[^\0-\x7f]", data.decode(errors="replace"))
     return len(beyond_ascii) > 2 * beyond_ascii.count("\ufffd")
 
