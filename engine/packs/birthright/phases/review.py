@@ -1,6 +1,7 @@
 """Checks of what a post says of its domain and its season as a whole."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from engine.findings import Finding
 from engine.packs.birthright.actions.trade import Finances
@@ -61,18 +62,14 @@ def _check_costs(state: State, domain: Domain) -> Iterator[Fault]:
     if any(finding.severity != "info" for order in orders for finding in order.findings):
         return
     least = added(order.cost or {} for order in orders if not isinstance(order, Finances))
-    exact = all(order.is_priced for order in orders) and not any(
-        isinstance(order, Finances | DeclaredUpkeep) for order in orders
-    )
+    is_exact = all(order.is_priced and not isinstance(order, Finances | DeclaredUpkeep) for order in orders)
     for key, currency in domain.pack.currencies.items():
         total, due, has = balance(domain.row, f"spent_{key}"), least.get(key, 0), balance(domain.row, key)
         if total is None:
             continue
-        if total < due or (exact and key == "gb" and total not in (due, due + domain.upkeep.get(key, 0))):
-            yield (
-                "wrong-sum",
-                f"The orders cost {figure(due)} {currency.name}, but the post's total is {figure(total)}.",
-            )
+        if total < due or (is_exact and key == "gb" and total not in (due, due + domain.upkeep.get(key, 0))):
+            costs = f"The orders cost {figure(due)} {currency.name}"
+            yield "wrong-sum", f"{costs}, but the post's total is {figure(total)}."
         elif has is not None and total > has:
             yield "cannot-pay", f"The post spends {figure(total)} {currency.name}, and the domain has {figure(has)}."
 
@@ -81,5 +78,5 @@ def review_turn(state: State, player: str, stated: Sequence[Stated]) -> None:
     """Adds a warning to a turn for each fault in what it says of the domain."""
     domain = state.domains[player]
     checks = _check_limits(domain), _check_provinces(domain), _check_ranks(domain, stated), _check_costs(state, domain)
-    for code, message in [fault for faults in checks for fault in faults]:
+    for code, message in list(chain(*checks)):
         state.add_note(player, Finding(code, "warning", message))

@@ -37,9 +37,9 @@ _OWN_FIGURES = {
     "levy_lost": ("army",),
     "upkeep": ("ambassadors", "army"),
 }
-_LONGEST_ORDER = 300
-_HEADER = 3
-_SHORT = 7
+_MOST_ORDER_WORDS = 300
+_HEADER_LINES = 3
+_MOST_PRICE_WORDS = 7
 _BREAK = Word(";", ";", 0, 0, ("COMMA", "MARK"))
 
 
@@ -56,7 +56,7 @@ def _is_no_price(clause: Clause) -> bool:
     if clause.is_at(0, "QUANTITY", "MONEY"):
         return _is_balance(clause)
     has_terms = clause.where("USUAL", "KEEP", "YIELD", "PER", "TROOP", "SHIP", "WORK")
-    return len(clause.words) > _SHORT and not (has_terms or clause.figures or clause.cues - {"refused"})
+    return len(clause.words) > _MOST_PRICE_WORDS and not (has_terms or clause.figures or clause.cues - {"refused"})
 
 
 class Reader(PlainReader):
@@ -186,16 +186,17 @@ class Reader(PlainReader):
         has_figures = clause.where("THROW", "MONEY") or clause.figures
         has_cues = clause.cues - {"gains", "joins", "battle", "stays", "priced"}
         describes = same_line and clause.where("FEAT", "SPELL", "WORK", "DESCRIBES", "WATER")
-        if not (has_figures or has_cues or describes) or len(order.clause.words) > _LONGEST_ORDER:
+        if not (has_figures or has_cues or describes) or len(order.clause.words) > _MOST_ORDER_WORDS:
             return None
-        # A post's only line of costs is for the whole season.
-        if not same_line and (self.lines_of_costs == 1 and entry.has_own_label if own_cost else _is_no_price(clause)):
+        is_seasons_total = self.lines_of_costs == 1 and entry.has_own_label
+        if not same_line and (is_seasons_total if own_cost else _is_no_price(clause)):
             return None
         joined = Clause([*order.clause.words, _BREAK, *clause.words], self.vocabulary)
         self.orders[-1] = replace(order, clause=joined, roll=order.roll or next(iter(sentence.rolls), None))
         return Role.DETAIL
 
     def _read_ranks(self, entry: LabelledSentence) -> None:
+        """States the XP and the rank of each unit that a sentence gives both for."""
         clause = entry.body
         several = len(clause.where("RANK")) > 1 and sum(f.about == "xp" for f in clause.figures) > 1
         whole = all(item.where("RANK") and item.figure("xp") for item in clause.items())
@@ -219,7 +220,7 @@ class Reader(PlainReader):
     def _introduces_regent(self, entry: LabelledSentence) -> bool:
         """Returns whether it is like "Thane Orla (dwarf), 30 GB" at the head of a post."""
         first, *others = entry.clause.items() or [entry.clause]
-        if self.orders or entry.label or entry.sentence.place.line >= _HEADER or not first.where("NAME"):
+        if self.orders or entry.label or entry.sentence.place.line >= _HEADER_LINES or not first.where("NAME"):
             return False
         if entry.clause.where("PROVINCE", "TALLY", "TROOP", "SHIP", "WORK", "VERB", "KEEP", "COPULA"):
             return False
@@ -253,15 +254,15 @@ class Reader(PlainReader):
         clause = entry.clause
         if not clause.where("MONEY") or entry.label in ("costs", "left", "treasury"):
             return None
-        keeps = entry.label == "upkeep" or (clause.where("KEEP") and not verb_indexes(clause))
-        if not keeps and not clause.where("ROUTE"):
+        is_upkeep = entry.label == "upkeep" or (clause.where("KEEP") and not verb_indexes(clause))
+        if not is_upkeep and not clause.where("ROUTE"):
             return None
-        if keeps and all(clause.follows(at, "USUAL") for at in clause.where("MONEY")):
+        if is_upkeep and all(clause.follows(at, "USUAL") for at in clause.where("MONEY")):
             return None
         if entry.label != "upkeep":
             self._read_facts(entry)
-        self._add_order("upkeep" if keeps else "route_income", entry, entry.body, None)
-        self.last_order = None if keeps else entry
+        self._add_order("upkeep" if is_upkeep else "route_income", entry, entry.body, None)
+        self.last_order = None if is_upkeep else entry
         return Role.NON_ACTION
 
     def role(self, sentence: Sentence) -> Role | None:
