@@ -1,6 +1,6 @@
-"""The case book of the rules: tests/rulebook/PACK/*.txt. See the whole of a case with
+"""The case book of the rules: tests/data/rulebook/PACK/*.txt. See the whole of a case with
 
-    python -m tests.rulebook "words of its title"
+    python -m tests.support.rulebook "words of its title"
 
 A case starts with `== ` and a title that names the rules it covers. What stands above a file's first case is part of
 each of its cases. A block starts at the margin and its lines are indented; `#` at the margin starts a comment.
