@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,41 +13,25 @@ MEGABYTE = 1024 * 1024
 MAX_PAGE = 20 * MEGABYTE
 # The web means windows-1252 by these names, and a page that can name its encoding in ASCII is not in UTF-16.
 _MISLABELS = ("iso-8859-1", "iso8859-1", "latin1", "latin-1", "ascii", "us-ascii", "utf-16")
-# What the library makes of UTF-16 that lacks its byte-order mark, or has nothing after it.
-_MISREAD_UTF16 = re.compile(r"(?:[ -~]\0){4}|^ÿþ|^þÿ")
 
 
-def decode(data: bytes, name: object, charset: str = "", is_page: bool = False) -> str:
-    """Returns the text of a file or a reply, with Unix line ends, and refuses one that would be misread.
+def decode(data: bytes, charset: str = "utf-8", is_page: bool = False) -> str:
+    """Returns the text of a file or a reply, with Unix line ends.
 
-    It tries a byte-order mark, UTF-8 (browsers save that whatever a page declares), the reply's `charset`, the page's
-    own and windows-1252. In a page, the bytes that windows-1252 adds to ISO-8859-1 become entities, so none can fail.
+    UTF-8 is tried before `charset` and a page's own label, as browsers save that whatever a page declares.
     """
     from bs4 import dammit
 
-    # The library's guess from the bytes alone takes windows-1252 for windows-1250, or worse.
-    dammit.chardet_module = None
-    # It logs a warning for an empty file.
-    logging.getLogger(dammit.__name__).disabled = True
+    # The library's guess from the bytes alone takes windows-1252 for windows-1250, and it logs each empty file.
+    dammit.chardet_module, logging.getLogger(dammit.__name__).disabled = None, True
     decoded = dammit.UnicodeDammit(
         data,
-        user_encodings=["utf-8", charset or "utf-8"],
+        user_encodings=["utf-8", charset],
         exclude_encodings=_MISLABELS,
         is_html=True,
         smart_quotes_to="html" if is_page else None,
     )
-    text, failed = decoded.unicode_markup or "", {encoding for encoding, _ in decoded.tried_encodings[:-1]}
-    is_damaged = failed - {"utf-8"} or (failed and _is_mostly_utf8(data))
-    if _MISREAD_UTF16.search(text[:400]) or (text and is_damaged and is_plain_text(text[:2000])):
-        remedy = "save the page with the bookmarklet" if is_page else "save it again as UTF-8"
-        raise UserError(f"{name} has damaged characters, or is in an encoding that it does not name; {remedy}.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _is_mostly_utf8(data: bytes) -> bool:
-    """Returns whether bytes are UTF-8 with a few damaged ones, which another encoding would garble."""
-    beyond_ascii = re.findall(r"[^\0-\x7f]", data.decode(errors="replace"))
-    return len(beyond_ascii) > 2 * beyond_ascii.count("\ufffd")
+    return (decoded.unicode_markup or "").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def is_plain_text(text: str) -> bool:
@@ -58,7 +41,7 @@ def is_plain_text(text: str) -> bool:
 
 def read_plain_text(path: Path) -> str:
     """Returns the text of a file that the GM writes by hand, and refuses a word processor's."""
-    if not is_plain_text(text := decode(read_bytes(path, MEGABYTE), path)):
+    if not is_plain_text(text := decode(read_bytes(path, MEGABYTE))):
         raise UserError(f"{path} is not plain text; save it from Notepad, or from TextEdit as plain text.")
     return text
 

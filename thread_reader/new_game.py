@@ -75,7 +75,7 @@ def write_config(path: Path, game: NewGame) -> Config:
 def change_config(path: Path, change: Callable[[Any], None]) -> Config:
     """Applies `change` to the config file. The GM's comments stay, unless only our lenient reading accepts it."""
     try:
-        document = tomlkit.parse(decode(read_bytes(path), path))
+        document = tomlkit.parse(decode(read_bytes(path)))
         is_strict_toml = all(key == key.casefold() for key in (*document, *document.get("game", ())))
     except TOMLKitError:
         is_strict_toml = False

@@ -13,7 +13,7 @@ from tests.support.sheets import bring, export, plan
 from thread_reader import UserError
 from thread_reader.closing.templates import own_templates, write_templates
 from thread_reader.config.settings import config_data
-from thread_reader.files import decode
+from thread_reader.files import decode, read_plain_text
 from thread_reader.importing.pages import import_pages
 from thread_reader.spreadsheets.cells import read_cell
 
@@ -44,12 +44,12 @@ def test_a_config_that_cannot_be_read_says_why(tmp_path, text, cause):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 @pytest.mark.parametrize("text", ["Zoé\n", "Così è ù\n", CONFIG])
 def test_a_text_reads_the_same_in_each_common_encoding(text, encoding):
-    assert decode(text.replace("\n", "\r\n").encode(encoding), "f") == text
+    assert decode(text.replace("\n", "\r\n").encode(encoding)) == text
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_an_empty_file_is_read_without_a_warning(encoding, caplog):
-    assert decode("".encode(encoding), "f") == caplog.text == ""
+    assert decode("".encode(encoding)) == caplog.text == ""
 
 
 @pytest.mark.parametrize(
@@ -62,16 +62,19 @@ def test_an_empty_file_is_read_without_a_warning(encoding, caplog):
 )
 def test_a_page_is_read_by_its_own_label_or_by_its_replys(label, encoding, text):
     page = f'<meta charset="{label}">{text}'
-    assert html.unescape(decode(page.encode(encoding), "f", is_page=True)) == page
-    assert html.unescape(decode(text.encode(encoding), "f", label, is_page=True)) == text
+    assert html.unescape(decode(page.encode(encoding), is_page=True)) == page
+    assert html.unescape(decode(text.encode(encoding), label, is_page=True)) == text
 
 
-@pytest.mark.parametrize(
-    "data", [CONFIG.encode("utf-16-le"), CONFIG.encode("utf-16")[:-1], "Zoé’s".encode() + b"\xe9", b"Zo\xe9\x81"]
-)
-def test_a_text_that_would_be_misread_is_refused(data):
-    with pytest.raises(UserError, match=r"f\.txt has damaged characters.*UTF-8"):
-        decode(data, "f.txt")
+def test_a_page_with_a_damaged_byte_keeps_its_orders():
+    page = decode('<meta charset="utf-8">Zoé’s Buyout TP 14.1'.encode() + b"\xe9\x81 - 15", is_page=True)
+    assert "Buyout TP 14.1" in page and page.endswith(" - 15")
+
+
+def test_utf_16_without_its_mark_is_refused(tmp_path):
+    (tmp_path / "f.txt").write_bytes(CONFIG.encode("utf-16-le"))
+    with pytest.raises(UserError, match=r"f\.txt is not plain text; save it from Notepad"):
+        read_plain_text(tmp_path / "f.txt")
 
 
 def test_spaces_at_the_ends_of_a_templates_lines_change_nothing(table):

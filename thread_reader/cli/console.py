@@ -62,11 +62,11 @@ def ask(question: str, default: str | None = None) -> str:
 def read_text(path: str) -> str:
     """Returns the text of a file, or of standard input for "-"."""
     if path != "-":
-        return decode(read_bytes(Path(path)), path)
+        return decode(read_bytes(Path(path)))
     data = sys.stdin.buffer.read(MAX_PAGE + 1)
     if len(data) > MAX_PAGE:
         raise too_large("The input", MAX_PAGE)
-    return decode(data, "The input")
+    return decode(data)
 
 
 def report_import(result: "Imported") -> None:

@@ -69,7 +69,7 @@ def login_cookies(path: Path, host: str) -> RequestsCookieJar:
     jar = RequestsCookieJar()
     if not path.exists():
         return jar
-    text = decode(read_bytes(path, 5 * MEGABYTE), path).strip()
+    text = decode(read_bytes(path, 5 * MEGABYTE)).strip()
     try:
         cookies = list(_from_json(text) if text.startswith(("[", "{")) else _from_lines(text))
     except (ValueError, RecursionError):

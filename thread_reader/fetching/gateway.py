@@ -109,7 +109,7 @@ class Gateway:
         if response.status_code not in (200, 203):
             self._stop_if_asked(url, response, data)
             raise _fault(response.status_code, data)
-        html = decode(data, "The forum's page", _charset(response), is_page=True)
+        html = decode(data, _charset(response), is_page=True)
         age = response.headers.get("Age", "")
         return Reply(html, self._clock() - timedelta(seconds=int(age) if age.isdecimal() and len(age) < 8 else 0))
 
@@ -121,7 +121,7 @@ class Gateway:
             return ""
         if 200 <= response.status_code < 300:
             rules = data if len(data) <= _ROBOTS_SIZE else data[:_ROBOTS_SIZE].rpartition(b"\n")[0]
-            return decode(rules, "The forum's robots.txt", _charset(response))
+            return decode(rules, _charset(response))
         self._stop_if_asked(url, response, data)
         if response.status_code >= 500:
             raise errors.ServerError(f"HTTP {response.status_code} for its robots.txt")
@@ -203,7 +203,7 @@ def _body(response: requests.Response, limit: int) -> bytes:
 
 
 def _charset(response: requests.Response) -> str:
-    return response.headers.get("Content-Type", "").partition("charset=")[2].strip("\"' ")
+    return response.headers.get("Content-Type", "").partition("charset=")[2].strip("\"' ") or "utf-8"
 
 
 def _refusal_in(body: bytes) -> UserError | None:

@@ -92,7 +92,7 @@ def saved_page(name: str, data: bytes, file_time: datetime) -> Saved:
         page, url, saved_at = _from_mhtml(data)
     if len(page) > MAX_PAGE:
         raise too_large("The page", MAX_PAGE)
-    html = decode(page, "The page", is_page=True)
+    html = decode(page, is_page=True)
     if not html.strip():
         raise UserError("No posts were found: this file is empty; let the page finish loading, and save it again.")
     stamped_url, loaded_at = _stamp(html)

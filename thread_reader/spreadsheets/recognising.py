@@ -80,7 +80,7 @@ def _readings(offer: Offer) -> list[list[Tab]]:
         from thread_reader.spreadsheets.workbooks import read_workbook
 
         return [read_workbook(data, offer.name)]
-    return [[tab] for tab in text_readings(decode(data, offer.name), offer.name)]
+    return [[tab] for tab in text_readings(decode(data), offer.name)]
 
 
 def _left_out(tabs: Sequence[Tab], layouts: Sequence[Layout], only: Table | None) -> Iterator[str]:
