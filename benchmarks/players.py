@@ -37,7 +37,7 @@ def _ventures(player: Player, ledger: Ledger, chance: Random) -> list[Order]:
             ventures.append(Order("industry", words, f"Buyout {n}.{slot}", _TN))
         if row.text("holy_site") not in (None, player.faith) and chance.random() < 0.6:
             ventures.append(Order("faith", f"Convert the holy site in region {n}", f"Convert {n}", _TN))
-    for row in (row for row in own if row.holds("unrest", "unrest")):
+    for row in (row for row in own if row.is_one_of("unrest", "unrest")):
         ventures.insert(0, Order("diplomacy", f"Stabilize region {row.name}", f"Stabilize {row.name}", _TN))
     return ventures[:3]
 

@@ -15,7 +15,7 @@ from benchmarks.world import ATTRIBUTES, Player, first_tables, invented_names, s
 from benchmarks.writing import TYPO, Order, story, turn_post
 from engine.ledger.ledger import Ledger
 from grammar.reading import Roll
-from reports.gm.summary import summary
+from reports.gm.summary import summary_report
 from thread_reader.closing.finalizing import finalize
 from thread_reader.closing.round_reports import round_report
 from thread_reader.config.settings import load_config
@@ -25,7 +25,7 @@ from thread_reader.importing.pages import import_pages
 from thread_reader.rulings import RulingMaker
 from thread_reader.rulings.dice import thrown_roll
 from thread_reader.spreadsheets.importing import plan_import, store_plan
-from thread_reader.spreadsheets.recognising import Offer
+from thread_reader.spreadsheets.recognising import SheetInput
 
 GM = "Lamplighter"
 _FAULTS = (*IN_THE_DICE, *IN_THE_POST, "posted-after-close", "edited-after-close", "no-post")
@@ -72,7 +72,7 @@ class Season:
         self.players = seat_players(size.players, self._names, self.chance)
         self._leaving: dict[str, int] = {}
         self.folder = new_game(home / "game", self.forum)
-        tables = Offer(first_tables(self.players, self.chance).encode(), "tables.csv")
+        tables = SheetInput(first_tables(self.players, self.chance).encode(), "tables.csv")
         store_plan(self.folder, plan_import(self.folder, tables, 1))
 
     def play(self) -> Iterator[int]:
@@ -83,7 +83,7 @@ class Season:
             self.forum.post(ACTIONS, GM, f"[b]Round {number}: Begin![/b]\n{story(self.chance, 6)}")
             self._players_post(number, opened)
             snapshot = self.folder.snapshot()
-            self.summaries.append(summary(snapshot.judged(number), snapshot.context))
+            self.summaries.append(summary_report(snapshot.judged(number), snapshot.context))
             if number < self.size.rounds:
                 self._resolve(number)
             yield number

@@ -20,7 +20,7 @@ def log_crash(what: str) -> None:
     LOG.exception("Thread Reader broke while %s.", what)
 
 
-def failed(what: str, error: Exception, actions: tuple[int, ...] = ()) -> Finding:
+def crash_finding(what: str, error: Exception, actions: tuple[int, ...] = ()) -> Finding:
     """Logs a crash, and returns the finding that tells the GM of it."""
     what = what.replace("_", " ")
     log_crash(f"making the {what} check")
@@ -28,15 +28,15 @@ def failed(what: str, error: Exception, actions: tuple[int, ...] = ()) -> Findin
     return Finding("check-failed", "warning", message, actions, Verdict.GM_DECIDES if actions else None)
 
 
-def guarded(what: str, check: Callable[[], Iterable[Finding]]) -> list[Finding]:
+def run_guarded(what: str, check: Callable[[], Iterable[Finding]]) -> list[Finding]:
     """Returns a check's findings, or one that reports its crash."""
     try:
         return list(check())
     except Exception as error:
-        return [failed(what, error)]
+        return [crash_finding(what, error)]
 
 
-def written_by(writer: LedgerWriter) -> list[Row]:
+def rows_written_by(writer: LedgerWriter) -> list[Row]:
     """Returns the rows in which a writer has set a value."""
     rows = (row for table in writer.ledger.tables for row in writer.ledger.rows(table))
     return [row for row in rows if any(fact.source == writer.source for fact in row.facts.values())]

@@ -8,7 +8,7 @@ from engine.rulings import Ruling
 
 Severity = Literal["error", "warning", "info"]
 WORST_FIRST: tuple[Severity, ...] = ("error", "warning", "info")
-Change = Literal["mechanical", "story", "unknown"]
+EditKind = Literal["mechanical", "story", "unknown"]
 
 
 class Verdict(StrEnum):
@@ -191,7 +191,7 @@ class Finding:
     effect: Verdict | None = None
     post: str | None = None
     line: str | None = None
-    change: Change | None = None
+    change: EditKind | None = None
     undated: bool = False
     ruling: Ruling | None = None
     advice: str | None = None

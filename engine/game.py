@@ -17,13 +17,13 @@ from engine.judging.round_judge import RoundJudge
 from engine.ledger.frozen import from_frozen
 from engine.ledger.ledger import Ledger
 from engine.ledger.realm import respell_specials
-from engine.ledger.sheets import apply_entries, apply_seats, apply_sheet, first_ledger, linker
+from engine.ledger.sheets import apply_ledger_rulings, apply_player_changes, apply_sheet, first_ledger, player_finder
 from engine.memo import Memo, using
 from engine.rounds.rounds import Round
 from engine.rules.pack import Pack
 from engine.rules.table_schema import REALMS
 from engine.setup import Setup
-from engine.turns.apply_rulings import settled_for_round
+from engine.turns.apply_rulings import round_finding_as_ruled
 from engine.turns.timeline import Timeline
 from engine.verdicts.results import JudgedRound
 
@@ -62,8 +62,8 @@ class Game(Timeline):
         view.rounds, view.setup = self.rounds, self.setup.in_round(number)
         return view
 
-    def as_for(self, round_: Round, player: str) -> Round:
-        return Timeline.as_for(self.in_round(round_.number), round_, player)
+    def round_for_player(self, round_: Round, player: str) -> Round:
+        return Timeline.round_for_player(self.in_round(round_.number), round_, player)
 
     def _has_turns(self, round_: Round) -> bool:
         return Timeline._has_turns(self.in_round(round_.number), round_)
@@ -115,15 +115,15 @@ class Game(Timeline):
         previous = before.number if before else None
         ledger = first_ledger(pack) if previous is None else self.ledger_after(previous)
         ledger.tables = pack.tables
-        ledger.relabel(linker(ledger, named))
+        ledger.rename_realms(player_finder(ledger, named))
         for each in range((previous or 0) + 1, number + 1):
             rulings = [ruling for ruling in self.setup.rulings if ruling.round == each]
-            apply_seats(ledger, rulings, named)
+            apply_player_changes(ledger, rulings, named)
             for sheet in sorted((s for s in self.setup.sheets if s.round == each), key=lambda s: s.table != REALMS):
                 apply_sheet(ledger, sheet, pack, named, current=each == number)
-            apply_entries(ledger, rulings, pack, named, after=False)
+            apply_ledger_rulings(ledger, rulings, pack, named, after=False)
         respell_specials(ledger, pack)
-        ledger.relabel(linker(ledger, named))
+        ledger.rename_realms(player_finder(ledger, named))
         return ledger
 
     def _players_listed(self, after: int, upto: int) -> set[str]:
@@ -181,11 +181,11 @@ class Game(Timeline):
             *earlier_edits(carried.changes, round_.number, timeline.setup),
             *judged.findings,
         )
-        settled = [settled_for_round(finding, round_.number, judge.rulings) for finding in findings]
+        settled = [round_finding_as_ruled(finding, round_.number, judge.rulings) for finding in findings]
         judged = replace(judged, findings=settled, earlier=carried.changes)
         changes = (*carried.changes, *(late_changes(judged) if round_.number >= (self.setup.first_round or 0) else ()))
         looked_up = self.posts.looked_up.copy()
-        outside = (p for p in looked_up if p and not (p in self.posts and round_.holds(self.posts[p].posted_at)))
+        outside = (p for p in looked_up if p and not (p in self.posts and round_.includes(self.posts[p].posted_at)))
         own = Dependencies(
             frozenset(outside), frozenset(dice.looked_up), frozenset(state.gm_requests.rolls), state.closed
         )

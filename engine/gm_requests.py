@@ -20,14 +20,14 @@ def short_code(*parts: object) -> str:
     return "".join(_LETTERS[byte % len(_LETTERS)] for byte in sha256(repr(parts).encode()).digest()[:5])
 
 
-def bounds(dice: str) -> tuple[int, int]:
+def dice_range(dice: str) -> tuple[int, int]:
     """Returns the lowest and the highest total of dice like "2d6" or "3d6b2"."""
     count, _, rest = dice.partition("d")
     sides, _, kept = rest.replace("k", "b").partition("b")
     return int(kept or count), int(kept or count) * int(sides)
 
 
-def added(parts: Iterable[tuple[str, int]]) -> int:
+def sum_parts(parts: Iterable[tuple[str, int]]) -> int:
     return sum(value for _, value in parts)
 
 
@@ -43,7 +43,7 @@ class Sum:
 
 
 @dataclass(frozen=True)
-class OwedRoll:
+class RequestedRoll:
     """A roll that the GM is asked to make. `lacks` names a score that the GM must add, as the ledger lacks it."""
 
     code: str
@@ -66,7 +66,7 @@ class Question:
 @lru_cache(maxsize=8192)
 def _codes_in(roll: Roll) -> list[str]:
     """Returns the codes of the requests that a posted roll answers."""
-    low, high = bounds(roll.dice)
+    low, high = dice_range(roll.dice)
     # A total that the dice cannot show most likely has its modifiers in it already.
     is_possible = roll.total is not None and low <= roll.total - roll.modifier <= high
     return re.findall(r"\b[A-Z]{5}\b", roll.label.upper()) if is_possible else []
@@ -85,10 +85,10 @@ class GmRequests:
             for word in _codes_in(roll):
                 self._made.setdefault((word, roll.dice), roll)
         self._made |= {(str(r.code), r.terms["dice"]): Roll(**r.terms) for r in rulings if r.kind == "roll"}
-        self.rolls: dict[str, OwedRoll] = {}
+        self.rolls: dict[str, RequestedRoll] = {}
         self.questions: dict[str, Question] = {}
 
-    def roll(
+    def request_roll(
         self,
         key: Sequence[object],
         label: str,
@@ -107,10 +107,10 @@ class GmRequests:
         made = self._made.get((code, dice))
         if made is None or made.total is None:
             if self._closed:
-                self.rolls[code] = OwedRoll(code, label, dice, 0 if bare else added(parts), private, lacks)
+                self.rolls[code] = RequestedRoll(code, label, dice, 0 if bare else sum_parts(parts), private, lacks)
             return None
         natural = made.total - made.modifier
-        return Sum(label, made.total) if lacks else Sum(label, natural + added(parts), dice, natural, parts)
+        return Sum(label, made.total) if lacks else Sum(label, natural + sum_parts(parts), dice, natural, parts)
 
     def ask(self, key: Sequence[object], text: str, *options: str) -> str | None:
         """Returns the option that the GM chose, or the only one. Otherwise asks the question and returns None."""
@@ -122,10 +122,10 @@ class GmRequests:
             self.questions[code] = Question(code, text, options)
         return None
 
-    def answer_for_the_game(self, key: str) -> str | None:
+    def answer_about_rules(self, key: str) -> str | None:
         """Returns the GM's answer, from this round or an earlier one, to a question about the rules."""
         return self._answers.get(short_code(key))
 
-    def ask_for_the_game(self, key: str, text: str, *options: str) -> None:
+    def ask_about_rules(self, key: str, text: str, *options: str) -> None:
         """Asks about the rules. No order can change that question, so it need not wait for the close."""
         self.questions[short_code(key)] = Question(short_code(key), text, options)

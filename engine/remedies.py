@@ -22,7 +22,7 @@ class Remedy:
         return Remedy(self.command_line.format(**values), self.desk.format(**values))
 
 
-class Message(str):
+class GmMessage(str):
     """A cause and its remedies. As a string it is worded for the command line; `for_desk` words it for the desk.
 
     An f-string gives a plain string, so add to a message by making it a part of another.
@@ -38,7 +38,7 @@ class Message(str):
 
 def for_desk(text: str | Remedy) -> str:
     """Returns a message or a remedy in the desk's words, and plain text as it is."""
-    if isinstance(text, Message):
+    if isinstance(text, GmMessage):
         return "".join(map(for_desk, text.parts))
     return text.desk if isinstance(text, Remedy) else text
 

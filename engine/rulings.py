@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import cached_property, lru_cache
 from typing import Any, Literal
 
-Kind = Literal[
+RulingKind = Literal[
     "verdict",
     "reading",
     "waive",
@@ -44,7 +44,7 @@ class Anchor:
     line: str | None = None
     nth: int = 0
 
-    def same(self, other: "Anchor") -> bool:
+    def is_same_line(self, other: "Anchor") -> bool:
         return (self.post, line_key(self.line or ""), self.nth) == (other.post, line_key(other.line or ""), other.nth)
 
 
@@ -59,7 +59,7 @@ class Ruling:
 
     id: int
     round: int
-    kind: Kind
+    kind: RulingKind
     gm: str
     reason: str
     player: str | None = None
@@ -76,6 +76,6 @@ def bonus_actions(rulings: Sequence[Ruling]) -> int:
     return sum(int(ruling.value) for ruling in rulings if ruling.kind == "bonus")
 
 
-def ruled_deadline(rulings: Sequence[Ruling], kind: Kind = "deadline") -> datetime | None:
+def ruled_deadline(rulings: Sequence[Ruling], kind: RulingKind = "deadline") -> datetime | None:
     """Returns the time that the latest ruling of that kind gives."""
     return next((datetime.fromisoformat(r.value) for r in reversed(rulings) if r.kind == kind), None)

@@ -12,7 +12,7 @@ from engine.rules.pack import Pack
 from engine.rulings import Ruling
 
 # The one question whose answer holds for the whole game.
-PRIVATE_TEXT = short_code("private text")
+PRIVATE_TEXT_CODE = short_code("private text")
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,9 @@ class Setup:
     @cached_property
     def has_private_text(self) -> bool | None:
         """Whether players may write text that others cannot see. None until the GM has said."""
-        answers = [ruling.value for ruling in self.rulings if (ruling.kind, ruling.code) == ("answer", PRIVATE_TEXT)]
+        answers = [
+            ruling.value for ruling in self.rulings if (ruling.kind, ruling.code) == ("answer", PRIVATE_TEXT_CODE)
+        ]
         return answers[-1] == "yes" if answers else False if self.trust_logged_in else None
 
     def pack_for(self, number: int) -> Pack:

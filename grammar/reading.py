@@ -26,7 +26,7 @@ class Role(StrEnum):
     STORY = "story"
 
     @property
-    def mechanical(self) -> bool:
+    def is_mechanical(self) -> bool:
         """Whether such a line bears on the round's results."""
         return self not in (Role.UNREAD, Role.HEADING, Role.BOOKKEEPING, Role.STORY)
 

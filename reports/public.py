@@ -6,7 +6,7 @@ It is made from the round as judged on what the players know, and holds no doubt
 from dataclasses import dataclass, field, replace
 
 from engine.findings import Finding, Severity, Verdict
-from engine.gm_requests import OwedRoll, Sum
+from engine.gm_requests import RequestedRoll, Sum
 from engine.ledger.ledger import Ledger
 from engine.rounds.rounds import Round
 from engine.turns.turn import Entry
@@ -84,7 +84,7 @@ class PublicView:
     news_withheld: bool
     opening: Ledger
     closing: Ledger
-    rolls: dict[str, OwedRoll]
+    rolls: dict[str, RequestedRoll]
 
 
 def _holds_for_any_secret(finding: Finding) -> bool:

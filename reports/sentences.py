@@ -42,11 +42,11 @@ class ResultLine:
     optional: bool = False
 
 
-def plain(sentence: Sentence) -> str:
+def plain_text(sentence: Sentence) -> str:
     return "".join(f"({piece.text})" if piece.kind == "gap" else piece.text for piece in sentence)
 
 
-def filled(pattern: str, values: Mapping[str, str], key: Sequence[object]) -> Sentence:
+def fill_pattern(pattern: str, values: Mapping[str, str], key: Sequence[object]) -> Sentence:
     """Returns a pattern with its values put in, and a gap for each field that has none.
 
     `key` says what the sentence is about, for the codes of its gaps. A field that is joined to what stands before it,

@@ -20,7 +20,7 @@ from thread_reader.forums.detect import is_thread_page
 from thread_reader.forums.markup import as_html, body_of, text_of
 from thread_reader.forums.page import DateOrder
 from thread_reader.importing.dating import date_page
-from thread_reader.importing.saved import Saved, Unreadable, pages_in
+from thread_reader.importing.saved import SavedPage, Unreadable, pages_in
 
 _POST_FIELDS = ("id", "author", "author_id", "posted_at", "edited", "edited_at", "editor", "times_sure")
 
@@ -70,7 +70,7 @@ def post_report(text: str, rules: str, form: str) -> str:
     return render("check", data if form == "json" else _with_attribute_names(data, pack), form)
 
 
-def one_page(path: Path) -> Saved:
+def one_page(path: Path) -> SavedPage:
     first, *others = pages_in(path)
     if isinstance(first, Unreadable):
         raise first.error

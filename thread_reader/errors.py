@@ -1,6 +1,6 @@
 """Errors whose message is meant for the user: the cause, and the remedy."""
 
-from engine.remedies import Message, Remedy
+from engine.remedies import GmMessage, Remedy
 from thread_reader import remedies
 
 
@@ -10,7 +10,7 @@ class UserError(Exception):
     exit_status = 1
 
     def __init__(self, *parts: str | Remedy) -> None:
-        self.message = Message(*parts)
+        self.message = GmMessage(*parts)
         super().__init__(self.message)
 
 

@@ -27,13 +27,13 @@ from thread_reader.forums.addresses import address, edit_history_url, page_url, 
 from thread_reader.forums.links import absolute_url
 from thread_reader.store.cache import Cache
 from thread_reader.store.database import Database
-from thread_reader.store.evidence import Stored, evidence_state, load_evidence
+from thread_reader.store.evidence import StoredEvidence, evidence_fingerprint, load_evidence
 from thread_reader.store.finals import Final, load_finals
 from thread_reader.store.narration import load_narration
-from thread_reader.store.notes import Notes
+from thread_reader.store.notes import NoteStore
 from thread_reader.store.rulings import load_rulings
 from thread_reader.store.sheets import load_sheets
-from thread_reader.times import in_zone, past_time, utc_now
+from thread_reader.times import in_zone, parse_past_time, utc_now
 
 _MOVES_ON = re.compile(
     r"(?i)\b(?:continue[sd]?|continuing|(?:new|next|second|third) (?:\w+ )?thread|thread (?:2|two|ii|3|three))\b"
@@ -103,7 +103,7 @@ class _LoadedEvidence:
     forums: dict[str, str]
 
 
-def _sequels(thread: ThreadTable, stored: Stored, gms: Sequence[str]) -> Iterator[ThreadTable]:
+def _sequels(thread: ThreadTable, stored: StoredEvidence, gms: Sequence[str]) -> Iterator[ThreadTable]:
     """Yields the threads on the same forum to which a GM, in a short post at this one's end, says that it moves."""
     last_pages = (copy for copy in stored.copies if copy.thread == thread.id and copy.number >= copy.pages)
     versions = {version for copy in last_pages for version in copy.versions}
@@ -124,7 +124,7 @@ class GameFolder:
     def __init__(self, config: Config, clock: Callable[[], datetime] = utc_now) -> None:
         self.config, self.clock = config, clock
         self.database = Database(database_path(config.path))
-        self.notes = Notes(self.database)
+        self.notes = NoteStore(self.database)
         self.cache_path = self.database.path.with_suffix(".sqlite-cache")
         self._loaded: _LoadedEvidence | None = None
         log_crashes_in(self.database.path.with_name("thread-reader.log"))
@@ -135,11 +135,11 @@ class GameFolder:
 
     def past_time(self, typed: str) -> datetime:
         """Reads a time that the GM typed, in the game's time zone. Refuses one in the future."""
-        return past_time(typed, self.config.zone, self.clock())
+        return parse_past_time(typed, self.config.zone, self.clock())
 
     def _load_evidence(self, connection: Connection) -> _LoadedEvidence:
         """Loads the posts anew only when something has been stored, so that a ruling leaves them as they are."""
-        state, loaded = evidence_state(connection), self._loaded
+        state, loaded = evidence_fingerprint(connection), self._loaded
         if loaded is not None and loaded.state == state:
             return loaded
         stored, threads = load_evidence(connection, self.config.guest_cache), list(self.config.settings.threads)

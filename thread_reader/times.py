@@ -43,7 +43,7 @@ def parse_time(text: str, zone: tzinfo, now: datetime) -> datetime:
     return moments.pop()
 
 
-def past_time(text: str, zone: tzinfo, now: datetime) -> datetime:
+def parse_past_time(text: str, zone: tzinfo, now: datetime) -> datetime:
     moment = parse_time(text, zone, now)
     if moment > now + timedelta(minutes=5):
         raise UsageError(f"“{text}” is in the future; ", remedies.MIND_THE_ZONE, ".")

@@ -60,14 +60,14 @@ class Checkpoints:
         rulings = [r for r in setup.rulings if after < r.round <= round_.number or r.anchor.post in ids]
         players = sorted({"", *(timeline.members.named(ruling.player) for ruling in rulings if ruling.player)})
         gaps = [*timeline.gaps_in("actions"), *timeline.gaps_in("dice")]
-        deadlines = [round_, *(timeline.as_for(round_, player) for player in players)]
+        deadlines = [round_, *(timeline.round_for_player(round_, player) for player in players)]
         # Grace can run on past the next opener.
         end = round_.until and max([round_.until, *(each.closed_at for each in deadlines if each.closed_at)])
         return digest(
             round_,
             [timeline.is_closed(each) for each in deadlines],
             [self._post_state(history) for history in posts],
-            [gap for gap in gaps if gap.before or gap.touches(None, end)],
+            [gap for gap in gaps if gap.before or gap.overlaps(None, end)],
             [sheet for sheet in setup.sheets if after < sheet.round <= round_.number],
             rulings,
             setup.frozen.get(round_.number),

@@ -25,13 +25,13 @@ def _trains(entry: Entry, verdict: Verdict, turn: Turn) -> bool:
     return turn.pack.chosen("invalid_earns_growth") == "true" and not void and entry.number <= turn.budget
 
 
-def earned(turn: Turn, verdicts: Sequence[Verdict]) -> dict[str, int]:
+def earned_increases(turn: Turn, verdicts: Sequence[Verdict]) -> dict[str, int]:
     """Returns the increases that a turn earns if its actions get these verdicts."""
     pairs = zip(turn.entries, verdicts, strict=True)
     return _increases(turn, (entry.attribute for entry, verdict in pairs if _trains(entry, verdict, turn)))
 
 
-def spell_out(gains: Mapping[str, int], names: Mapping[str, str] | None = None) -> str:
+def describe_increases(gains: Mapping[str, int], names: Mapping[str, str] | None = None) -> str:
     """Returns increases in words. `names` are a pack's `attribute_names`, which a frozen report may lack."""
     spelt = (f"+{gain} {(names or {}).get(name) or name.title()}" for name, gain in gains.items())
     return ", ".join(spelt) or "no increase"
@@ -41,7 +41,7 @@ def declared_growth(turn: Turn, verdicts: Sequence[Verdict]) -> Iterator[Finding
     declarations = [reading.growth for reading in turn.readings if reading.growth is not None]
     if not declarations or not turn.entries or turn.has_unread_lines:
         return
-    due = earned(turn, verdicts)
+    due = earned_increases(turn, verdicts)
     # A fault that has its own finding, or a score at the cap, must not make an honest sum look wrong.
     counted = [entry for entry in turn.entries if entry.counted] or list(turn.entries)
     by_rule, by_tag = [entry.attribute for entry in counted], [entry.action.attribute for entry in counted]
@@ -54,5 +54,5 @@ def declared_growth(turn: Turn, verdicts: Sequence[Verdict]) -> Iterator[Finding
     for declared in (declarations[-1], merged, summed):
         if all(any(declared.get(name, 0) == gains.get(name, 0) for gains in fair) for name in turn.pack.attributes):
             return
-    claims, earns = (spell_out(gains, turn.pack.attribute_names) for gains in (declarations[-1], due))
+    claims, earns = (describe_increases(gains, turn.pack.attribute_names) for gains in (declarations[-1], due))
     yield Finding("growth-mismatch", "warning", f"The post declares {claims}, but its actions earn {earns}.")

@@ -6,7 +6,7 @@ from engine.evidence.readings import reading_of
 from engine.findings import Finding, Verdict
 from engine.rounds.rounds import Round
 from engine.rulings import line_key, ruled_deadline
-from engine.turns.outcome import by_total
+from engine.turns.outcome import verdict_for_total
 from engine.turns.timeline import Timeline
 from engine.turns.turn import Entry, Turn, signature
 from grammar.reading import Action
@@ -16,7 +16,7 @@ def _has_failed(action: Action, turn: Turn) -> bool:
     if action.claimed_total is None:
         return action.claimed_result == "failure"
     entry = Entry(0, action, turn.pack.actions[action.id], turn.posts[0])
-    return by_total(entry, action.claimed_total) is Verdict.FAILURE
+    return verdict_for_total(entry, action.claimed_total) is Verdict.FAILURE
 
 
 def dropped_rolls(turn: Turn, round_: Round, timeline: Timeline) -> Iterator[Finding]:
@@ -64,4 +64,4 @@ def after_due(turn: Turn, round_: Round, timeline: Timeline) -> Iterator[Finding
             yield Finding("posted-after-due", "info", message, post=post.id)
 
 
-TIMING = (dropped_rolls, late_war_orders, after_due)
+TIMING_CHECKS = (dropped_rolls, late_war_orders, after_due)

@@ -20,7 +20,7 @@ def _size(ruling: Ruling | None) -> int:
 
 
 @dataclass(frozen=True)
-class Answers:
+class BonusAnswers:
     """The rulings in force for one realm and one kind of roll. Each covers a bonus up to its own size."""
 
     allowing: Ruling | None = None
@@ -33,20 +33,24 @@ class Answers:
     def covering(self, bonus: int) -> Ruling | None:
         return next((ruling for ruling in (self.allowing, self.refusing) if bonus <= _size(ruling)), None)
 
-    def with_ruling(self, ruling: Ruling) -> "Answers":
+    def with_ruling(self, ruling: Ruling) -> "BonusAnswers":
         if ruling.kind == "waive":
-            return Answers(max(ruling, self.allowing, key=_size), self.refusing)
-        return Answers(self.allowing if self.allowed < _size(ruling) else None, max(ruling, self.refusing, key=_size))
+            return BonusAnswers(max(ruling, self.allowing, key=_size), self.refusing)
+        return BonusAnswers(
+            self.allowing if self.allowed < _size(ruling) else None, max(ruling, self.refusing, key=_size)
+        )
 
 
-def answers_by(rulings: Iterable[Ruling], round_: int, named: Callable[[str], str]) -> dict[str, dict[str, Answers]]:
+def bonus_answers(
+    rulings: Iterable[Ruling], round_: int, named: Callable[[str], str]
+) -> dict[str, dict[str, BonusAnswers]]:
     """Returns the answers up to a round, by the realm's present player and the action's id."""
-    found: defaultdict[str, dict[str, Answers]] = defaultdict(dict)
+    found: defaultdict[str, dict[str, BonusAnswers]] = defaultdict(dict)
     so_far = (ruling for ruling in rulings if ruling.round <= round_)
     for ruling in sorted(so_far, key=lambda ruling: (ruling.round, ruling.kind != "hand-over", ruling.id)):
         if ruling.kind == "hand-over":
             found[named(ruling.value)] = found.pop(named(str(ruling.player)), {})
         elif ruling.code == CODE and ruling.value.startswith("{"):
             own, action = found[named(str(ruling.player))], ruling.terms["action"]
-            own[action] = own.get(action, Answers()).with_ruling(ruling)
+            own[action] = own.get(action, BonusAnswers()).with_ruling(ruling)
     return found

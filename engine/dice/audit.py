@@ -3,15 +3,15 @@
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from engine.dice.answers import Answers
+from engine.dice.answers import BonusAnswers
 from engine.dice.log import DiceLog, LoggedRoll
 from engine.dice.matching import Match
 from engine.dice.modifiers import ModifierBreakdown
 from engine.dice.tracing import RollFault, label_fault
 from engine.evidence.readings import rolls_of
 from engine.findings import Finding, Severity, Verdict
-from engine.gm_requests import added, bounds
-from engine.turns.outcome import AuditedRoll, UnaccountedBonus, by_total, needs_roll
+from engine.gm_requests import dice_range, sum_parts
+from engine.turns.outcome import AuditedRoll, UnaccountedBonus, needs_roll, verdict_for_total
 from engine.turns.turn import Entry, Turn
 from grammar.reading import Roll
 
@@ -25,7 +25,7 @@ class ThreadContext:
     since: datetime | None
     close: datetime | None
     unseen: str | None
-    answers: Answers
+    answers: BonusAnswers
 
 
 def tampering(fault: RollFault, lead: str = "", actions: tuple[int, ...] = ()) -> Finding:
@@ -41,7 +41,7 @@ class _Auditor:
     entry: Entry
     turn: Turn
     breakdown: ModifierBreakdown
-    answers: Answers
+    answers: BonusAnswers
     findings: list[Finding] = field(default_factory=list)
     unchecked: list[str] = field(default_factory=list)
 
@@ -55,7 +55,7 @@ class _Auditor:
 
     def _effect_of(self, *totals: int | None) -> Verdict | None:
         """Returns the effect of a doubt between totals: the GM must decide only if they may end differently."""
-        verdicts = {by_total(self.entry, total) for total in totals if total is not None}
+        verdicts = {verdict_for_total(self.entry, total) for total in totals if total is not None}
         return Verdict.GM_DECIDES if len(verdicts) > 1 or self.entry.rule.roll != "target" or None in verdicts else None
 
     def _with_findings(self, roll: AuditedRoll) -> AuditedRoll:
@@ -72,7 +72,7 @@ class _Auditor:
                 self.unchecked.append(f"what grants {roll.dice}")
         elif roll.dice != settings.dice and self.entry.rule.rolled:
             self.report("wrong-dice", f"The roll is {roll}, but {self.entry.rule.name} takes {settings.dice}.")
-        low, high = bounds(roll.dice)
+        low, high = dice_range(roll.dice)
         natural = (roll.total or 0) - roll.modifier
         if not low <= natural <= high and (roll.printed or roll.modifier):
             self.report("roll-tampered", f"{roll} cannot give {roll.total}.", severity="error")
@@ -119,7 +119,7 @@ class _Auditor:
             self.report("roll-corrected", message, self._effect_of(rolled, claimed), "info")
             return claimed
         modifier, slack = roll.modifier + claimed - rolled, 0 if roll.modifier else self.breakdown.slack
-        explained = modifier == added(self.breakdown.bonuses) + added(self.breakdown.certain)
+        explained = modifier == sum_parts(self.breakdown.bonuses) + sum_parts(self.breakdown.certain)
         if explained or (claimed > rolled and (modifier <= most + slack if most is not None else not roll.modifier)):
             return claimed
         harmless = claimed < rolled and self._effect_of(claimed, rolled) is None
@@ -135,14 +135,14 @@ class _Auditor:
             return 0
         if modifier < least:
             return min(least - modifier, sum(value for _, value in breakdown.due if value > 0))
-        penalties = added(breakdown.barred) - sum(value for _, value in breakdown.due if value < 0)
+        penalties = sum_parts(breakdown.barred) - sum(value for _, value in breakdown.due if value < 0)
         return -min(penalties, max(0, modifier - breakdown.most))
 
     def _report_adjustment(self, total: int, change: int) -> None:
         reasons = [f"{name} {value:+}" for name, value in self.breakdown.due if value * change > 0]
         reasons += [name for name, _ in self.breakdown.barred if change < 0]
         # An unlisted bonus could have made up for a penalty.
-        doubtful = change < -added(self.breakdown.barred) and self.breakdown.slack
+        doubtful = change < -sum_parts(self.breakdown.barred) and self.breakdown.slack
         effect = self._effect_of(total, total + change) if doubtful else None
         message = f"By the tables the total is {total + change}, not {total}: {'; '.join(reasons)}."
         self.report("total-adjusted", message, Verdict.INVALID if self._faults_void and change < 0 else effect, "info")
@@ -202,9 +202,9 @@ class _Auditor:
 
     def _self_reported(self) -> AuditedRoll:
         action, breakdown, total = self.entry.action, self.breakdown, self.entry.action.claimed_total
-        barred = added(breakdown.barred) if total is not None else 0
+        barred = sum_parts(breakdown.barred) if total is not None else 0
         if total is not None and breakdown.most is not None and self.entry.rule.rolled:
-            best = bounds(self.turn.pack.settings.improved_dice)[1] + breakdown.most + breakdown.slack + barred
+            best = dice_range(self.turn.pack.settings.improved_dice)[1] + breakdown.most + breakdown.slack + barred
             if total > best:
                 message = f"With {breakdown.base_name} {breakdown.base} and the bonuses named, no roll reaches {total}."
                 self.report("modifier-unexplained", message)
@@ -263,7 +263,7 @@ def audit(entry: Entry, turn: Turn, breakdown: ModifierBreakdown, context: Threa
         return AuditedRoll(entry.action.claimed_total, "ruled")
     if entry.secret_cover and entry.action.by_gm:
         return AuditedRoll()
-    auditor = _Auditor(entry, turn, breakdown, context.answers if context else Answers())
+    auditor = _Auditor(entry, turn, breakdown, context.answers if context else BonusAnswers())
     if context is not None:
         auditor.check_labels(match := context.match)
         if (logged := match.roll) is not None:

@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import cached_property
 from itertools import product
 
-from engine.evidence.alignment import Addresses, hunks
+from engine.evidence.alignment import AddressParser, hunks
 from engine.evidence.history import History, Sighting
 from engine.evidence.readings import rolls_of
 from engine.rules.pack import Pack
@@ -67,7 +67,7 @@ class PostState:
         return any(_sees_as_much(*pair) for pair in self._pairs(other))
 
 
-def _is_rendering(old: Sighting, new: Sighting, pack: Pack, address: Addresses) -> bool:
+def _is_rendering(old: Sighting, new: Sighting, pack: Pack, address: AddressParser) -> bool:
     if old.version is new.version:
         return True
     if not (_edit_marker(old) == _edit_marker(new) or old.is_pasted) or not (old.version.body and new.version.body):
@@ -80,11 +80,11 @@ def _is_rendering(old: Sighting, new: Sighting, pack: Pack, address: Addresses) 
     return was == now or len(old.version.body.lines) != len(new.version.body.lines)
 
 
-def post_states(history: History, pack: Pack, address: Addresses) -> list[PostState]:
+def post_states(history: History, pack: Pack, address: AddressParser) -> list[PostState]:
     """Returns a post's states, oldest first. The edit marker outranks a copy's time, and a page outranks a paste."""
 
     def age(sighting: Sighting) -> tuple[bool, tuple[bool, float], datetime]:
-        return not sighting.is_pasted, _edit_marker(sighting), sighting.order
+        return not sighting.is_pasted, _edit_marker(sighting), sighting.sort_time
 
     sightings = sorted(history.sightings(), key=age)
     found: list[PostState] = []

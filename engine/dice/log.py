@@ -10,7 +10,7 @@ from operator import attrgetter
 
 from engine.dice.copies import post_states, roll_result
 from engine.dice.tracing import RollFault, trace_rolls
-from engine.evidence.alignment import Addresses
+from engine.evidence.alignment import AddressParser
 from engine.evidence.copies import Address
 from engine.evidence.history import History
 from engine.evidence.readings import rolls_of
@@ -61,7 +61,7 @@ class LoggedRoll:
         return replace(self, roll=replace(self.roll, label=self.first_label)) if self.is_relabelled else self
 
 
-def _logged_rolls(history: History, author: str, pack: Pack, address: Addresses) -> Iterator[LoggedRoll]:
+def _logged_rolls(history: History, author: str, pack: Pack, address: AddressParser) -> Iterator[LoggedRoll]:
     seen, in_dice_thread = post_states(history, pack, address), history.thread.role == "dice"
     # A turn may be redrafted until the close, and what becomes of it afterwards is judged as an edit.
     traces = trace_rolls(seen if in_dice_thread else seen[:: max(1, len(seen) - 1)], pack, in_dice_thread)

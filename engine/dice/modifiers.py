@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 
-from engine.gm_requests import Parts, added
+from engine.gm_requests import Parts, sum_parts
 from engine.turns.turn import Entry, Turn
 from grammar.reading import Bonus
 
@@ -39,18 +39,22 @@ class ModifierBreakdown:
     @property
     def most(self) -> int | None:
         """The highest modifier that is accounted for."""
-        return None if self.base is None else added(self.certain) + sum(value for _, value in self.bonuses if value > 0)
+        return (
+            None
+            if self.base is None
+            else sum_parts(self.certain) + sum(value for _, value in self.bonuses if value > 0)
+        )
 
     def with_bonuses(self, named: Container[str | None]) -> int:
         """Returns the modifier with only the named ones of the optional bonuses."""
-        return added(self.certain) + sum(value for name, value in self.bonuses if name in named)
+        return sum_parts(self.certain) + sum(value for name, value in self.bonuses if name in named)
 
     def parts(self, modifier: int) -> Parts:
         """Returns the modifier, split up as far as it can be."""
         if self.base is None:
             return ()
         parts = [(self.base_name, min(self.base, modifier) if self.is_roller_unknown else self.base), *self.due]
-        left = modifier - added(parts)
+        left = modifier - sum_parts(parts)
         for name, value in self.bonuses:
             if left and (value < 0 or value <= left):
                 parts.append((name, value))

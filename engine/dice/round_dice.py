@@ -4,12 +4,12 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 from datetime import datetime
 
-from engine.dice.answers import Answers, answers_by
+from engine.dice.answers import BonusAnswers, bonus_answers
 from engine.dice.audit import ThreadContext, audit, tampering
 from engine.dice.log import DiceLog, LoggedRoll
 from engine.dice.matching import Match, match_rolls
 from engine.dice.modifiers import ModifierBreakdown, modifier_breakdown
-from engine.evidence.coverage import describe
+from engine.evidence.coverage import describe_gap
 from engine.findings import Finding
 from engine.rounds.rounds import Round
 from engine.turns.outcome import AuditedRoll
@@ -26,7 +26,7 @@ class RoundDice:
         self._matches: dict[str, dict[int, Match]] = {}
         self._closes: dict[str, tuple[datetime | None, str | None]] = {}
         self._side_rolls: dict[Hashable, LoggedRoll] = {}
-        self._answers = answers_by(self._timeline.setup.rulings, round_.number, self._timeline.members.named)
+        self._answers = bonus_answers(self._timeline.setup.rulings, round_.number, self._timeline.members.named)
 
     @property
     def is_readable(self) -> bool:
@@ -36,8 +36,8 @@ class RoundDice:
     def _unseen_pages(self, turn: Turn, close: datetime | None) -> str | None:
         timeline, start = self._timeline, self._round.earliest
         posted = max((timeline.posts[post.id].posted_at for post in turn.posts), default=None)
-        gaps = (gap for gap in timeline.gaps_in("dice") if gap.touches(start, close if gap.before else posted))
-        return next((describe(gap, timeline.evidence) for gap in gaps), None)
+        gaps = (gap for gap in timeline.gaps_in("dice") if gap.overlaps(start, close if gap.before else posted))
+        return next((describe_gap(gap, timeline.evidence) for gap in gaps), None)
 
     def _forgive_late_turn(self, player: str) -> None:
         """Keeps the rolls for a late turn of the round before from counting as first tries in this one."""
@@ -62,23 +62,23 @@ class RoundDice:
     def audit_roll(self, entry: Entry, turn: Turn, breakdown: ModifierBreakdown) -> AuditedRoll:
         player, match = turn.realm.player, self.match(entry, turn)
         if player not in self._closes:
-            close = self._timeline.as_for(self._round, player).closed_at
+            close = self._timeline.round_for_player(self._round, player).closed_at
             self._closes[player] = close, self._unseen_pages(turn, close)
-        answers = self._answers.get(player, {}).get(entry.action.id, Answers())
+        answers = self._answers.get(player, {}).get(entry.action.id, BonusAnswers())
         context = ThreadContext(self._log, match, self._since, *self._closes[player], answers)
         roll = audit(entry, turn, breakdown, context)
         if match.roll is not None and match.roll.author == player and entry.counted:
             self._log.used.setdefault(match.roll.id, self._round.number)
         return roll
 
-    def spare(self, player: str) -> list[LoggedRoll]:
+    def unused_rolls(self, player: str) -> list[LoggedRoll]:
         """Returns a player's rolls of this round that nothing has used, except those that were surely altered."""
         rolls = self._log.rolls_by(player, self._since, self._round.until)
         return [roll for roll in rolls if roll.id not in self._log.used and not (roll.fault and roll.fault.sure)]
 
-    def on_the_side(self, key: Hashable, player: str, fits: Callable[[LoggedRoll], bool]) -> Roll | None:
+    def take_side_roll(self, key: Hashable, player: str, fits: Callable[[LoggedRoll], bool]) -> Roll | None:
         """Uses up and returns the first unused roll that fits, such as one to resist. A key keeps its roll."""
-        if key not in self._side_rolls and (found := next(filter(fits, self.spare(player)), None)):
+        if key not in self._side_rolls and (found := next(filter(fits, self.unused_rolls(player)), None)):
             self._side_rolls[key], self._log.used[found.id] = found, self._round.number
         return self._side_rolls[key].roll if key in self._side_rolls else None
 
@@ -90,14 +90,14 @@ class RoundDice:
         cited = {(roll.post, roll.fault) for m in matches for roll in (m.roll, m.relabelled, *m.earlier) if roll}
         in_use = set(self._side_rolls.values())
         for logged in self._log.rolls_by(player, *window):
-            if logged.fault is None or (logged.post, logged.fault) in cited or not self._round.holds(logged.at):
+            if logged.fault is None or (logged.post, logged.fault) in cited or not self._round.includes(logged.at):
                 continue
             matters = logged.fault.sure or logged.lost or logged.is_relabelled or logged in in_use
             if matters and self._log.posts[logged.post].thread.role == "dice":
                 cited.add((logged.post, logged.fault))
                 lead = f"{logged.roll} = {logged.roll.total} serves none of the turn's actions. "
                 yield replace(tampering(logged.fault, lead), post=logged.post)
-        for history in (h for h in self._log.overfull_posts(player, *window) if self._round.holds(h.posted_at)):
+        for history in (h for h in self._log.overfull_posts(player, *window) if self._round.includes(h.posted_at)):
             message = f"A dice post has more than {MAX_ROLLS:,} rolls, so none of them is counted."
             advice = "Ask the GM which rolls count."
             yield Finding("post-unreadable", "warning", message, post=history.post, advice=advice)

@@ -4,16 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from engine.dice.answers import CODE, Answers, subject
+from engine.dice.answers import CODE, BonusAnswers, subject
 from engine.findings import Finding, Verdict
-from engine.gm_requests import added
-from engine.turns.outcome import AuditedRoll, UnaccountedBonus, by_total
+from engine.gm_requests import sum_parts
+from engine.turns.outcome import AuditedRoll, UnaccountedBonus, verdict_for_total
 from engine.turns.turn import Entry, Turn
 
 _ADVICE = "If the realm has such a bonus, name its source on the action's line."
 
 
-def with_excess(roll: AuditedRoll, excess: int, answers: Answers) -> AuditedRoll:
+def with_unaccounted_bonus(roll: AuditedRoll, excess: int, answers: BonusAnswers) -> AuditedRoll:
     """Returns the roll marked with a bonus that the ledger may just lack. One that the GM refused is taken off."""
     if excess <= 0 or roll.total is None:
         return roll
@@ -27,7 +27,7 @@ def with_excess(roll: AuditedRoll, excess: int, answers: Answers) -> AuditedRoll
 
 
 def _result(entry: Entry, roll: AuditedRoll, total: int) -> tuple[object, ...]:
-    verdict = Verdict.FAILURE if roll.needs is not None and total < roll.needs else by_total(entry, total)
+    verdict = Verdict.FAILURE if roll.needs is not None and total < roll.needs else verdict_for_total(entry, total)
     return (verdict, verdict is not Verdict.FAILURE and roll.full_at is not None and total >= roll.full_at)
 
 
@@ -53,11 +53,15 @@ def _answered(entry: Entry, roll: AuditedRoll, bonus: UnaccountedBonus, turn: Tu
 
 def _too_large(entry: Entry, roll: AuditedRoll, bonus: UnaccountedBonus, turn: Turn) -> Finding:
     total, shown = roll.total or 0, ", ".join(f"{name} {value:+}" for name, value in roll.parts)
-    may_decide = entry.rule.roll != "target" or by_total(entry, total) is None or _decides(entry, roll, bonus.open)
+    may_decide = (
+        entry.rule.roll != "target" or verdict_for_total(entry, total) is None or _decides(entry, roll, bonus.open)
+    )
     effect = Verdict.GM_DECIDES if may_decide else None
     if turn.pack.chosen("roll_policy") == "void":
         effect = Verdict.INVALID
-    message = f"The modifier is {added(roll.parts):+}: {shown}. Without the excess the total is {total - bonus.open}."
+    message = (
+        f"The modifier is {sum_parts(roll.parts):+}: {shown}. Without the excess the total is {total - bonus.open}."
+    )
     about = subject(entry.action.id, bonus.value)
     return Finding(CODE, "warning", message, (entry.number,), effect, ruling=bonus.answer, subject=about)
 

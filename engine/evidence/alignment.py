@@ -13,7 +13,7 @@ from engine.evidence.copies import Address
 from grammar.markup.body import Body, Line
 
 # Tells where a link leads.
-Addresses = Callable[[str], Address]
+AddressParser = Callable[[str], Address]
 # Indel lines things up better, but its memory grows with the product of the two lengths.
 _MOST_PAIRS = 10**8
 
@@ -121,7 +121,7 @@ def _flags_in(spans: Sequence[tuple[int, int]], length: int) -> bytearray:
     return flags
 
 
-def _line_tokens(line: Line, number: int, address: Addresses) -> Iterator[DiffToken]:
+def _line_tokens(line: Line, number: int, address: AddressParser) -> Iterator[DiffToken]:
     linked = _flags_in([(link.start, link.end) for link in line.links], len(line.text))
     private = _flags_in(line.private, len(line.text))
     mentions = {
@@ -144,7 +144,7 @@ def _line_tokens(line: Line, number: int, address: Addresses) -> Iterator[DiffTo
 
 
 @lru_cache(maxsize=64)
-def tokens(body: Body, address: Addresses) -> list[list[DiffToken]]:
+def tokens(body: Body, address: AddressParser) -> list[list[DiffToken]]:
     """Returns the words of each line that has any. Asterisks alone on a line are a rule, and no mask."""
     lines = (list(_line_tokens(line, number, address)) for number, line in enumerate(body.lines))
     return [line for line in lines if any(token.key.strip("*") for token in line)]
@@ -155,7 +155,7 @@ def misdecodings(body: Body) -> int:
     return sum(len(_MISDECODED.findall(line.text)) for line in body.lines)
 
 
-def flaws(body: Body, address: Addresses) -> int:
+def flaws(body: Body, address: AddressParser) -> int:
     """Returns how many words are masked or garbled."""
     masks = sum(token.kind is TokenKind.MASK for line in tokens(body, address) for token in line)
     return masks + misdecodings(body)
@@ -215,7 +215,7 @@ def _word_hunks(old: Sequence[DiffToken], new: Sequence[DiffToken]) -> Iterator[
 
 
 @lru_cache(maxsize=64)
-def hunks(old: Body, new: Body, address: Addresses) -> list[Hunk]:
+def hunks(old: Body, new: Body, address: AddressParser) -> list[Hunk]:
     """Returns where two copies differ. Letter case, punctuation, formatting and a member's name are no difference."""
     before, after = tokens(old, address), tokens(new, address)
     keys = ([" ".join(token.key for token in line) for line in side] for side in (before, after))

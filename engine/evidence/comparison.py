@@ -6,16 +6,26 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import zip_longest
 
-from engine.evidence.alignment import Addresses, DiffToken, Hunk, TokenKind, flaws, hunks, misdecodings, opcodes, tokens
+from engine.evidence.alignment import (
+    AddressParser,
+    DiffToken,
+    Hunk,
+    TokenKind,
+    flaws,
+    hunks,
+    misdecodings,
+    opcodes,
+    tokens,
+)
 from engine.evidence.copies import Text
 from engine.evidence.readings import reading_of
 from engine.evidence.whole_reading import counted_links, is_story, sure_orders, unread_terms, whole_reading
-from engine.findings import Change
+from engine.findings import EditKind
 from engine.rules.pack import Pack
 from grammar.markup.body import Body, Line
 from grammar.reading import Passage, Reading, Role
 
-_GRAVITY: tuple[Change | None, ...] = (None, "story", "unknown", "mechanical")
+_GRAVITY: tuple[EditKind | None, ...] = (None, "story", "unknown", "mechanical")
 # With no marker, a post of which most words differ may have been translated by the browser.
 _MANY_WORDS, _MOST_OF_IT = 12, 0.5
 
@@ -46,7 +56,7 @@ class ChangedLine:
 
     before: str
     after: str
-    change: Change
+    change: EditKind
     private: bool = False
 
 
@@ -59,7 +69,7 @@ class PostDiff:
     or a paste has rendered it. `doubt` says why a change is unknown.
     """
 
-    change: Change | None = None
+    change: EditKind | None = None
     lines: tuple[ChangedLine, ...] = ()
     sees_more: PostCopy | None = None
     is_same: bool = True
@@ -71,11 +81,11 @@ class PostDiff:
         return self.change in (None, "story")
 
 
-def gravest(changes: Iterable[Change | None]) -> Change | None:
+def gravest(changes: Iterable[EditKind | None]) -> EditKind | None:
     return max(changes, key=_GRAVITY.index, default=None)
 
 
-def completeness(copy: PostCopy, address: Addresses) -> tuple[int, ...]:
+def completeness(copy: PostCopy, address: AddressParser) -> tuple[int, ...]:
     """Returns a key for how much of its text a copy kept: formatting, line breaks, unmasked words and links."""
     if (body := copy.text.body) is None:
         return ()
@@ -104,7 +114,7 @@ def _is_within(some: Sequence[str | None], others: Sequence[str | None]) -> bool
 class _Side:
     """One copy, with the `words` in which it differs from the other by more than rendering, and their passages."""
 
-    def __init__(self, copy: PostCopy, reading: Reading, words: Iterable[DiffToken], address: Addresses) -> None:
+    def __init__(self, copy: PostCopy, reading: Reading, words: Iterable[DiffToken], address: AddressParser) -> None:
         self.copy, self.reading, self.links = copy, reading, counted_links(reading, address)
         self.rolls = [key for key in self.links if key and key.startswith("post ")]
         self.words = [word for word in words if word.kind is not TokenKind.ORNAMENT]
@@ -120,7 +130,9 @@ class _Side:
 class _Comparison:
     """Works out the `PostDiff` of two copies. `marked` is whether the forum marks an edit between them."""
 
-    def __init__(self, old: _Side, new: _Side, found: list[Hunk], marked: bool, pack: Pack, address: Addresses) -> None:
+    def __init__(
+        self, old: _Side, new: _Side, found: list[Hunk], marked: bool, pack: Pack, address: AddressParser
+    ) -> None:
         self.old, self.new, self.marked, self.pack, self.address = old, new, marked, pack, address
         self.rendered = [hunk for hunk in found if hunk.rendered]
         self.edits = [hunk for hunk in found if not hunk.rendered]
@@ -130,7 +142,7 @@ class _Comparison:
         self.same_reading = whole_reading(old.reading, pack) == whole_reading(new.reading, pack)
         self.links_fit = _is_within(old.links, new.links) or _is_within(new.links, old.links)
 
-    def _link_change(self) -> Change | None:
+    def _link_change(self) -> EditKind | None:
         """Returns the change in the links.
 
         A forum or a browser can drop, hide or add a link, so only a marker or another roll proves an edit.
@@ -180,7 +192,7 @@ class _Comparison:
         logged_in = more.copy.viewer not in ("guest", less.copy.viewer)
         return more.copy if logged_in or all(word.private for word in more.words) else None
 
-    def _rendering_change(self) -> Change | None:
+    def _rendering_change(self) -> EditKind | None:
         """Returns the change where the words are the same.
 
         Only a fuller copy that is read differently can matter: it is the one that is judged.
@@ -204,7 +216,7 @@ class _Comparison:
         """Returns the edited passages of one side that are not surely story."""
         if side.copy.is_flat and self.one_is_flat and not self.marked:
             # A copy takes in the author's panel and signature too.
-            return {p for p in side.edited if (p.role.mechanical and not p.guess) or p.role is Role.UNREAD}
+            return {p for p in side.edited if (p.role.is_mechanical and not p.guess) or p.role is Role.UNREAD}
         # "Units: 2" is read as a heading, but a change of its figure alone is bookkeeping.
         lettered = _passages_of((word for word in side.words if not word.key.isdigit()), side.reading)
         tallies = {p for p in side.edited - lettered if p.role is Role.HEADING}
@@ -215,7 +227,7 @@ class _Comparison:
         old, new = ([p.key for p in side.reading.passages if not is_story(p)] for side in (self.old, self.new))
         return old == new
 
-    def _wording_change(self, unsure: set[Passage]) -> Change | None:
+    def _wording_change(self, unsure: set[Passage]) -> EditKind | None:
         orders = sure_orders(self.old.reading, self.pack) != sure_orders(self.new.reading, self.pack)
         if orders and any(map(_is_surely_mechanical, unsure)):
             return "mechanical"
@@ -249,8 +261,8 @@ class _Comparison:
         return PostDiff(change, lines, sees_more, is_same, self._why_unknown(), marked_private)
 
     def _line_change(
-        self, pair: set[Passage], unsure: set[Passage], worded: Change | None, relinked: Change | None
-    ) -> Change | None:
+        self, pair: set[Passage], unsure: set[Passage], worded: EditKind | None, relinked: EditKind | None
+    ) -> EditKind | None:
         """Returns how one line changed. `pair` is its passage in each copy, and `relinked` is for its own links."""
         if doubted := unsure & pair:
             unread = all(passage.role is Role.UNREAD for passage in doubted)
@@ -261,7 +273,7 @@ class _Comparison:
         return relinked or (None if self.edited else worded)
 
     def _changed_lines(
-        self, unsure: set[Passage], worded: Change | None, relinked: Change | None
+        self, unsure: set[Passage], worded: EditKind | None, relinked: EditKind | None
     ) -> Iterator[ChangedLine]:
         def targets(passage: Passage | None) -> tuple[str | None, ...]:
             return tuple(self.address(link).key for link in passage.links) if passage and relinked else ()
@@ -280,7 +292,7 @@ class _Comparison:
 
 
 @lru_cache(maxsize=256)
-def compare(old: PostCopy, new: PostCopy, marked: bool, pack: Pack, address: Addresses) -> PostDiff:
+def compare(old: PostCopy, new: PostCopy, marked: bool, pack: Pack, address: AddressParser) -> PostDiff:
     """Returns what two copies prove. `marked` is whether the forum marks an edit between them."""
     if old.text.markup == new.text.markup:
         return PostDiff()

@@ -25,7 +25,7 @@ class Gap:
     after: datetime | None
     before: datetime | None
 
-    def touches(self, start: datetime | None, end: datetime | None) -> bool:
+    def overlaps(self, start: datetime | None, end: datetime | None) -> bool:
         return not (start and self.before and self.before <= start) and not (end and self.after and self.after >= end)
 
 
@@ -111,7 +111,7 @@ def _when_adjoining(first: PageCopy, second: PageCopy) -> tuple[datetime, dateti
     return (second.loads[index - 1] - second.cache, second.loads[index - 1]) if index else None
 
 
-def absences(copies: Sequence[PageCopy]) -> dict[str, tuple[datetime, datetime]]:
+def deleted_posts(copies: Sequence[PageCopy]) -> dict[str, tuple[datetime, datetime]]:
     """Returns, for each deleted post, the last load that showed it and the first that certainly did not."""
     layout = _Layout(copies)
     copies = layout.copies
@@ -142,7 +142,7 @@ def absences(copies: Sequence[PageCopy]) -> dict[str, tuple[datetime, datetime]]
     return {post: (last_seen[post], at) for post, at in gone.items()}
 
 
-def ends_seen(copies: Iterable[PageCopy]) -> datetime | None:
+def end_seen_until(copies: Iterable[PageCopy]) -> datetime | None:
     """Returns the latest moment up to which the end of the thread has certainly been seen."""
     layout = _Layout(copies)
     ends = (copy for copy in layout.copies if copy.loads and not layout.newer_pages(copy))
@@ -174,10 +174,10 @@ def gaps(thread: str, copies: Sequence[PageCopy]) -> list[Gap]:
     newest = posted.get(edges[last][1])
     later = layout.newer_pages(last) if last in layout.newest_first else range(last.number + 1, count + 1)
     pages = tuple(later) or (last.number,)
-    return [*found, Gap(thread, pages, max(filter(None, (ends_seen(furthest), newest)), default=None), None)]
+    return [*found, Gap(thread, pages, max(filter(None, (end_seen_until(furthest), newest)), default=None), None)]
 
 
-def describe(gap: Gap, evidence: Evidence) -> str:
+def describe_gap(gap: Gap, evidence: Evidence) -> str:
     """Returns a gap in words, such as "pages 3 to 5 of the dice thread"."""
     role = next(thread.role for thread in evidence.threads if thread.id == gap.thread)
     which = f" ({gap.thread})" if sum(thread.role == role for thread in evidence.threads) > 1 else ""

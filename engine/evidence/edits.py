@@ -9,11 +9,11 @@ from engine.evidence.comparison import ChangedLine, PostCopy, PostDiff, compare,
 from engine.evidence.copies import CLOCK_SLACK, Evidence
 from engine.evidence.history import History, Sighting
 from engine.evidence.judged_copy import copy_of
-from engine.findings import WORST_FIRST, Change, Finding, Severity, Verdict
+from engine.findings import WORST_FIRST, EditKind, Finding, Severity, Verdict
 from engine.setup import Setup
 from grammar.inflection import counted
 
-_CONSEQUENCES: dict[Change, tuple[Severity, Verdict | None]] = {
+_CONSEQUENCES: dict[EditKind, tuple[Severity, Verdict | None]] = {
     "mechanical": ("error", Verdict.INVALID),
     "unknown": ("warning", Verdict.GM_DECIDES),
     "story": ("info", None),
@@ -67,7 +67,7 @@ def _undate_stale(sightings: Sequence[Sighting]) -> list[Sighting]:
 
     On some forums a silent edit clears the marker, so a bare copy that follows all the marked ones keeps its time.
     """
-    last_seen = {s.version.edited_at: s.order for s in sightings if s.version.edited_at and s.version.times_sure}
+    last_seen = {s.version.edited_at: s.sort_time for s in sightings if s.version.edited_at and s.version.times_sure}
 
     def is_stale(sighting: Sighting) -> bool:
         version, earliest = sighting.version, sighting.earliest
@@ -75,7 +75,9 @@ def _undate_stale(sightings: Sequence[Sighting]) -> list[Sighting]:
         if earliest is None or unread or not version.times_sure or sighting.is_pasted:
             return False
         own = version.edited_at
-        return any(at < earliest and (at > own if own else seen >= sighting.order) for at, seen in last_seen.items())
+        return any(
+            at < earliest and (at > own if own else seen >= sighting.sort_time) for at, seen in last_seen.items()
+        )
 
     return [replace(sighting, at=None) if is_stale(sighting) else sighting for sighting in sightings]
 
@@ -103,9 +105,9 @@ class _EditCheck:
         self.marked = [s for s in self.sightings if self._marked_late(s)]
         self.after = [s for s in dated if self._is_after_close(s)]
         early = [s for s in dated if s not in self.after and not self._marked_late(s)]
-        certain = [s for s in early if s.order <= self.close]
+        certain = [s for s in early if s.sort_time <= self.close]
         self.prior = certain[-1] if certain else early[0] if early else None
-        self.straddling = early[-1] if early and early[-1].order > self.close else None
+        self.straddling = early[-1] if early and early[-1].sort_time > self.close else None
         # A silent edit can clear the marker, so a bare copy that follows a marked one is no baseline.
         self.baseline = self.after[0] if self.after and not self._marked_late(self.after[0]) else None
 
@@ -130,7 +132,7 @@ class _EditCheck:
         for twin in (s for s in self.sightings if copy_of(s).viewer == mine.viewer != copy_of(other).viewer):
             if twin.at is None or twin.earliest is None or other.at is None or other.earliest is None:
                 continue
-            spans = twin.earliest <= other.at if fuller.order >= other.order else twin.at >= other.earliest
+            spans = twin.earliest <= other.at if fuller.sort_time >= other.sort_time else twin.at >= other.earliest
             if spans and self._compare_copies(copy_of(twin), mine, False).is_harmless:
                 return True
         return False
@@ -139,7 +141,7 @@ class _EditCheck:
         same_marker = old.version.edited_at == new.version.edited_at and self._marked_late(old)
         marked = self._marked_late(new) and not same_marker
         found = self._compare_copies(copy_of(old), copy_of(new), marked)
-        is_judged = copy_of(new).text == self.judged.version.text and self.judged.order > old.order
+        is_judged = copy_of(new).text == self.judged.version.text and self.judged.sort_time > old.sort_time
         if found.is_same and not marked and (found.change == "story" or not is_judged):
             # Another rendering of the same words, which is not judged or is read the same.
             return PostDiff()
@@ -151,14 +153,14 @@ class _EditCheck:
     def _gravest_change(self, old: Sighting, others: Sequence[Sighting]) -> tuple[PostDiff, Sighting]:
         """Returns the latest of the gravest changes, so that a second edit is shown too, with its first sighting."""
         firsts = {(other.version, copy_of(other).viewer): other for other in reversed(others)}.values()
-        compared = [(self._compare(old, other), other) for other in sorted(firsts, key=lambda other: other.order)]
+        compared = [(self._compare(old, other), other) for other in sorted(firsts, key=lambda other: other.sort_time)]
         worst = gravest(found.change for found, _ in compared)
         equals = [pair for pair in reversed(compared) if pair[0].change == worst]
         return min(equals, key=lambda pair: pair[0].sees_more is not None, default=(PostDiff(), old))
 
     def _make_edit(
         self,
-        change: Change,
+        change: EditKind,
         message: str,
         old: Sighting | None,
         new: Sighting,
@@ -299,7 +301,7 @@ class _EditCheck:
             message = f"{self._marker_text(last)}, and there is no earlier copy to compare.{advice}"
             return self._make_edit("unknown", message, None, last, PostDiff())
         found, new = self._gravest_change(self.prior, self.marked)
-        age = _before_or_after(self.prior.order - self.close)
+        age = _before_or_after(self.prior.sort_time - self.close)
         if found.is_harmless:
             message = f"{self._marker_text(last)}. Its mechanics match the copy from {age} the close, so it stands."
             return self._make_edit("story", message, self.prior, new, found)
@@ -337,7 +339,9 @@ class _EditCheck:
             return None
         marker = reference.version.changed_at
         doubtful = [
-            s for s in self.undated if self._marked_late(s) or (s.order > self.close and s.version.changed_at == marker)
+            s
+            for s in self.undated
+            if self._marked_late(s) or (s.sort_time > self.close and s.version.changed_at == marker)
         ]
         found, new = self._gravest_change(reference, doubtful)
         if found.sees_more:

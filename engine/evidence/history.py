@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from engine.evidence.copies import Evidence, PageCopy, Thread, Version, post_order
-from engine.evidence.coverage import absences
+from engine.evidence.coverage import deleted_posts
 
 _CLOCK_CHANGE = timedelta(hours=1)
 
@@ -31,7 +31,7 @@ class Sighting:
         return self.copy.route == "paste"
 
     @property
-    def order(self) -> datetime:
+    def sort_time(self) -> datetime:
         """The time by which to sort it, which for an undated copy is a guess."""
         return self.at or self.copy.hint or self.version.posted_at
 
@@ -64,7 +64,9 @@ class History:
             for version, copy in self.seen
             for at in (copy.loads_around(around) if copy.loads else (None,))
         ]
-        return sorted(found, key=lambda sighting: (sighting.order, sighting.version.changed_at, sighting.copy.viewer))
+        return sorted(
+            found, key=lambda sighting: (sighting.sort_time, sighting.version.changed_at, sighting.copy.viewer)
+        )
 
     @cached_property
     def latest(self) -> Sighting:
@@ -74,7 +76,7 @@ class History:
         candidates = [s for s in sightings if s.at is None or last is None or s.at >= last]
         return max(
             candidates,
-            key=lambda s: (s.version.edited_at or self.posted_at, not s.is_pasted, s.order, s.copy.viewer),
+            key=lambda s: (s.version.edited_at or self.posted_at, not s.is_pasted, s.sort_time, s.copy.viewer),
         )
 
     def seen_after(self, moment: datetime) -> bool:
@@ -86,7 +88,7 @@ class History:
         return list(dict.fromkeys(sighting.version for sighting in self.sightings()))
 
 
-class Posts(Mapping[str, History]):
+class PostIndex(Mapping[str, History]):
     """The posts by their ids. `looked_up` is every id that has been asked for, stored or not."""
 
     def __init__(self, posts: Sequence[History]) -> None:
@@ -136,7 +138,7 @@ def _thread_histories(thread: Thread, copies: Sequence[PageCopy]) -> Iterator[Hi
     for copy in copies:
         for version in copy.versions:
             by_post[version.post].append((version, copy))
-    gone = absences(copies)
+    gone = deleted_posts(copies)
     for post, pairs in by_post.items():
         first, seen = _undo_clock_changes(pairs)
         yield History(post, thread, first.posted_at, first.times_sure, tuple(seen), gone.get(post))

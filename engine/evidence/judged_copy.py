@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from engine.evidence.alignment import Addresses
+from engine.evidence.alignment import AddressParser
 from engine.evidence.comparison import PostCopy, compare, completeness
 from engine.evidence.history import History, Sighting
 from engine.rules.pack import Pack
@@ -20,7 +20,7 @@ def have_one_marker(one: Sighting, other: Sighting) -> bool:
     return left_out or (first.edited == second.edited and (unsure or first.edited_at == second.edited_at))
 
 
-def copies_of_the_text(history: History, close: datetime | None, pack: Pack, address: Addresses) -> list[Sighting]:
+def copies_of_the_text(history: History, close: datetime | None, pack: Pack, address: AddressParser) -> list[Sighting]:
     """Returns the copies that show a post's present text, the one to judge first.
 
     That is the fullest. Of equals it is the first from after the close, which no later rendering can then displace.

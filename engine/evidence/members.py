@@ -15,7 +15,7 @@ def _latest_names(posts: tuple[History, ...]) -> tuple[dict[str, str], dict[str,
     ids: dict[str, str] = {}
     spelling: dict[str, str] = {}
     sightings = (sighting for post in posts for sighting in post.sightings())
-    for sighting in sorted(sightings, key=lambda sighting: (sighting.order, sighting.version.posted_at)):
+    for sighting in sorted(sightings, key=lambda sighting: (sighting.sort_time, sighting.version.posted_at)):
         version = sighting.version
         spelling[version.author.casefold()] = version.author
         if version.author_id:

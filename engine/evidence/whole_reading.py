@@ -3,7 +3,7 @@
 import re
 from collections.abc import Hashable
 
-from engine.evidence.alignment import Addresses
+from engine.evidence.alignment import AddressParser
 from engine.rules.pack import Pack
 from grammar.lexer.words import kinds_of, lexicon
 from grammar.lines.sections import announces_story
@@ -39,7 +39,7 @@ def _action_key(action: Action, pack: Pack) -> Hashable:
 
 
 def _non_action_key(order: NonAction, pack: Pack) -> Hashable:
-    stances = read_terms(order.text, pack.vocabulary).says & _STANCES
+    stances = read_terms(order.text, pack.vocabulary).cues & _STANCES
     return order.supports, order.mentions, stances, _figures(order.text, pack)
 
 
@@ -66,7 +66,7 @@ def whole_reading(reading: Reading, pack: Pack) -> Hashable:
     )
 
 
-def counted_links(reading: Reading, address: Addresses) -> list[str | None]:
+def counted_links(reading: Reading, address: AddressParser) -> list[str | None]:
     """Returns where the links lead that stand on a line of mechanics, or that may be a roll's. None: it was lost."""
     places = ((passage, address(link)) for passage in reading.passages for link in passage.links)
     return [
@@ -91,7 +91,7 @@ def _is_open_ended(action: Action, pack: Pack) -> bool:
 def _may_lead_to_orders(passage: Passage, pack: Pack) -> bool:
     if passage.role is Role.HEADING:
         return not announces_story(passage.text, pack.vocabulary)
-    return passage.role.mechanical
+    return passage.role.is_mechanical
 
 
 def _terms_of_an_order(passage: Passage, follows_mechanics: bool, pack: Pack) -> set[Hashable]:
@@ -104,10 +104,10 @@ def _terms_of_an_order(passage: Passage, follows_mechanics: bool, pack: Pack) ->
         found.add("retraction")
     if passage.role is Role.STORY:
         found |= {amount for amount in terms.amounts if amount.words & _STOCKS}
-    stances = terms.says & {"resist", "support", *(("allow", "give") if follows_mechanics or found else ())}
-    found |= terms.says & {"passage"}
+    stances = terms.cues & {"resist", "support", *(("allow", "give") if follows_mechanics or found else ())}
+    found |= terms.cues & {"passage"}
     if found or (stances and (terms.actions or follows_mechanics)):
-        found |= {*stances, *terms.actions, *(terms.says & _STANCES)}
+        found |= {*stances, *terms.actions, *(terms.cues & _STANCES)}
     return found
 
 
@@ -124,7 +124,7 @@ def unread_terms(reading: Reading, pack: Pack, among: set[Passage]) -> dict[Pass
             last_action, story_lines = passage.place, 0
         elif passage.role is Role.STORY:
             story_lines += 1
-        elif passage.role.mechanical and passage.role is not Role.DETAIL:
+        elif passage.role.is_mechanical and passage.role is not Role.DETAIL:
             last_action = None
         if passage.role in (Role.STORY, Role.HEADING) and passage in among and passage not in found:
             follows = above is not None and _may_lead_to_orders(above, pack)

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from engine import remedies
-from engine.evidence.coverage import describe
+from engine.evidence.coverage import describe_gap
 from engine.evidence.history import History
 from engine.evidence.readings import notices_if_readable, reading_of, rolls_if_readable
 from engine.findings import Finding
 from engine.judging.time_questions import why_doubted
 from engine.ledger.ledger import bare_name
 from engine.rounds.rounds import Round
-from engine.turns.timeline import Timeline, during
+from engine.turns.timeline import Timeline, posts_during
 from engine.verdicts.results import JudgedTurn
 
 
@@ -70,10 +70,10 @@ def _about_pages(round_: Round, timeline: Timeline) -> Iterator[Finding]:
         if gap.thread in pasted:
             message = "Only single posts are stored, so nobody is marked as silent and no deletion can be seen."
             yield Finding("page-missing", "info", message)
-        elif gap.touches(round_.earliest, round_.closed_at) and (
+        elif gap.overlaps(round_.earliest, round_.closed_at) and (
             closed or gap.before or (gap.thread, gap.pages[-1]) not in stored
         ):
-            message = f"Posts of this round may be missing. Fetch or save {describe(gap, evidence)}."
+            message = f"Posts of this round may be missing. Fetch or save {describe_gap(gap, evidence)}."
             yield Finding("page-missing", "warning", message)
 
 
@@ -138,7 +138,7 @@ def _about_self_reported(turns: Sequence[JudgedTurn], timeline: Timeline) -> Ite
 def _about_crashes(round_: Round, timeline: Timeline) -> Iterator[Finding]:
     """Yields a finding on each post whose rolls or notices broke the reader, lest it pass for one with none."""
     pack = timeline.setup.pack
-    for history in (history for history in during(round_, timeline.histories) if not history.gone):
+    for history in (history for history in posts_during(round_, timeline.histories) if not history.gone):
         text, author = history.latest.version.text, timeline.author(history)
         lost = "rolls" if history.thread.role == "dice" and rolls_if_readable(text, pack) is None else None
         if history.thread.role == "actions" and author in timeline.members.gms:

@@ -5,28 +5,28 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
-from engine.checks.timing import TIMING
-from engine.crashes import failed, guarded
+from engine.checks.timing import TIMING_CHECKS
+from engine.crashes import crash_finding, run_guarded
 from engine.dice.log import DiceLog
 from engine.evidence.edits import Edit, changing_a_result, of_superseded_post
 from engine.evidence.history import History
 from engine.findings import Finding, Verdict
 from engine.judging.time_questions import time_questions
 from engine.ledger.ledger import Ledger, Source
-from engine.ledger.realm import Realm, realm_of, record
-from engine.ledger.sheets import apply_entries, linker
+from engine.ledger.realm import Realm, realm_of, write_realm
+from engine.ledger.sheets import apply_ledger_rulings, player_finder
 from engine.ledger.writer import LedgerWriter
 from engine.pack_loading import resolver_for
 from engine.resolve.inputs import round_inputs
-from engine.resolve.realm_carryover import with_posts
+from engine.resolve.realm_carryover import realm_with_posts
 from engine.resolve.resolver import RoundResolver
 from engine.resolve.state import RoundState
 from engine.rounds.rounds import Round
 from engine.rulings import Ruling
 from engine.secrecy.disclosure import Disclosure, ResolvedRound, resolve_round
 from engine.secrecy.known_ledger import as_known, changed_cells, fact_in, holds_secrets, keep_as_shown
-from engine.secrecy.private_text import QUESTION, PrivateText, Views
-from engine.turns.apply_rulings import action_anchor, as_ruled, settled, with_secrets_revealed
+from engine.secrecy.private_text import PRIVATE_TEXT_QUESTION, PrivateText, Views
+from engine.turns.apply_rulings import action_anchor, finding_as_ruled, post_as_ruled, with_secrets_revealed
 from engine.turns.timeline import Timeline
 from engine.turns.turn import Turn, TurnPost, make_turn
 from engine.verdicts.results import JudgedRound, JudgedTurn, KnownRound
@@ -47,7 +47,9 @@ def _outcome(true: ResolvedRound) -> Hashable:
 
 def _is_on_a_secret(ruling: Ruling, turn: Turn) -> bool:
     placeholders = (action_anchor(entry, turn) for entry in turn.entries if entry.secret)
-    return ruling.kind == "secret" or (ruling.code not in _COUNT_CODES and any(map(ruling.anchor.same, placeholders)))
+    return ruling.kind == "secret" or (
+        ruling.code not in _COUNT_CODES and any(map(ruling.anchor.is_same_line, placeholders))
+    )
 
 
 def _hold_back(posts: Sequence[TurnPost], round_: Round, timeline: Timeline) -> list[TurnPost]:
@@ -86,12 +88,12 @@ class RoundJudge:
         try:
             return self._private_text(player).views(post, self.timeline.posts[post.id])
         except Exception as error:
-            fault = replace(failed("post", error), effect=Verdict.GM_DECIDES, post=post.id)
+            fault = replace(crash_finding("post", error), effect=Verdict.GM_DECIDES, post=post.id)
             return PrivateText.withheld(replace(post, faults=(*post.faults, fault)))
 
     def _no_post_finding(self, realm: Realm, round_: Round, closed: bool) -> Finding:
         gaps = self.timeline.gaps_in("actions")
-        if any(gap.touches(round_.earliest, round_.closed_at) and (closed or gap.before) for gap in gaps):
+        if any(gap.overlaps(round_.earliest, round_.closed_at) and (closed or gap.before) for gap in gaps):
             message = "No action post is stored, but some of the round's pages are missing."
             return Finding("page-missing", "info", message)
         if not closed:
@@ -103,28 +105,30 @@ class RoundJudge:
     def _make_turn(self, player: str, posts: Sequence[TurnPost], ledger: Ledger, is_public: bool) -> Turn:
         """Returns a player's turn, and writes in the ledger what the posts say of the realm and its ruler."""
         timeline, pack, number = self.timeline, self.pack, self.round.number
-        round_, rulings = timeline.as_for(self.round, player), timeline.rulings(self.round, player)
+        round_, rulings = timeline.round_for_player(self.round, player), timeline.rulings(self.round, player)
         closed, realm = timeline.is_closed(round_), realm_of(ledger, player, pack)
         try:
             posts = _hold_back(posts, round_, timeline)
-            realm = with_posts(realm, [post.reading for post in posts], number)
+            realm = realm_with_posts(realm, [post.reading for post in posts], number)
             heading = Source("post", number, posts[0].id if posts else "", "the heading")
-            record(realm, LedgerWriter(ledger, heading), pack)
+            write_realm(realm, LedgerWriter(ledger, heading), pack)
             turn = make_turn(pack, realm, number, closed, posts, rulings)
             open_rulings = [ruling for ruling in rulings if not (is_public and _is_on_a_secret(ruling, turn))]
             turn = with_secrets_revealed(replace(turn, rulings=open_rulings))
         except Exception as error:
-            fault = replace(failed("turn", error), post=posts[0].id if posts else None)
+            fault = replace(crash_finding("turn", error), post=posts[0].id if posts else None)
             return Turn(pack, realm, number, closed, findings=[fault], rulings=rulings)
         is_explained = any(f.severity != "info" for f in turn.findings) or any(p.reading.unread for p in turn.posts)
         if pack.everyone_posts and not turn.entries and not is_explained:
             turn = replace(turn, findings=[*turn.findings, self._no_post_finding(realm, round_, closed)])
-        timing = (f for check in TIMING for f in guarded(check.__name__, partial(check, turn, round_, timeline)))
+        timing = (
+            f for check in TIMING_CHECKS for f in run_guarded(check.__name__, partial(check, turn, round_, timeline))
+        )
         return replace(turn, findings=[*turn.findings, *timing])
 
     def _make_resolver(self, posts: PostsByPlayer, ledger: Ledger, is_public: bool = False) -> RoundResolver:
         turns = [self._make_turn(player, own, ledger, is_public) for player, own in posts.items()]
-        ledger.relabel(linker(ledger, self.named))
+        ledger.rename_realms(player_finder(ledger, self.named))
         self.dice.used = dict(self._used_before)
         return resolver_for(self.pack)(round_inputs(self.dice, self.round, self.since, ledger, turns))
 
@@ -138,7 +142,7 @@ class RoundJudge:
         def comes_out_the_same(undone: set[str]) -> bool:
             def at_the_close(player: str, post: TurnPost) -> TurnPost:
                 before = replace(post, reading=post.before_edit or post.reading, private=None, covered=frozenset())
-                return as_ruled(before, self.timeline.rulings(self.round, player), self.pack)
+                return post_as_ruled(before, self.timeline.rulings(self.round, player), self.pack)
 
             posts = {
                 player: [at_the_close(player, view.full) if view.full.id in undone else view.full for view in own]
@@ -171,10 +175,10 @@ class RoundJudge:
             if post.edit and not post.edit.quiet:
                 edit = post.edit if post.id in standing else of_superseded_post(post.edit)
                 edit = self._private_text(judged.player).with_public_lines(edit, self.timeline.posts[post.id])
-                yield replace(edit, finding=settled(edit.finding, judged.turn))
+                yield replace(edit, finding=finding_as_ruled(edit.finding, judged.turn))
 
     def _seen_since_close(self, turn: Turn) -> bool:
-        close = self.timeline.as_for(self.round, turn.realm.player).closed_at
+        close = self.timeline.round_for_player(self.round, turn.realm.player).closed_at
         posts = [self.timeline.posts[post.id] for post in turn.posts if not post.late]
         return not (turn.closed and close) or all(post.gone or post.seen_after(close) for post in posts)
 
@@ -192,7 +196,7 @@ class RoundJudge:
         ruled = {f.post for turn in true.turns for f in turn.findings if f.code == "private-text" and f.ruling}
         if unsure and self.timeline.setup.has_private_text is None:
             requests = true.resolver.state.gm_requests
-            requests.questions = {QUESTION.code: QUESTION} | requests.questions
+            requests.questions = {PRIVATE_TEXT_QUESTION.code: PRIVATE_TEXT_QUESTION} | requests.questions
         return Disclosure(true, self._make_resolver(posts, as_known(self.ledger), is_public=True), unsure <= ruled)
 
     def judge(self, roster: Mapping[str, Sequence[History]]) -> tuple[JudgedRound, RoundState]:
@@ -209,8 +213,8 @@ class RoundJudge:
             turns = [replace(turn, findings=[*turn.findings, *disclosure.notes[turn.player]]) for turn in turns]
             keep_as_shown(state.closing, known.closing, state.opening)
         for ledger in {id(each): each for each in (state.closing, known.closing)}.values():
-            apply_entries(ledger, self.rulings, self.pack, self.named, after=True)
-            ledger.relabel(linker(ledger, self.named))
+            apply_ledger_rulings(ledger, self.rulings, self.pack, self.named, after=True)
+            ledger.rename_realms(player_finder(ledger, self.named))
         turns = [
             replace(t, edits=list(self._edits(t, views[t.player])), seen_since_close=self._seen_since_close(t.turn))
             for t in turns

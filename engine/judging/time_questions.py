@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import lru_cache
 
 from engine.evidence.copies import Evidence
-from engine.evidence.coverage import Gap, describe
+from engine.evidence.coverage import Gap, describe_gap
 from engine.evidence.history import History, histories
 from engine.evidence.misdating import Contradiction, without_times
 from engine.gm_requests import Question
@@ -17,7 +17,7 @@ from engine.turns.timeline import Timeline
 
 def why_doubted(doubt: Contradiction, timeline: Timeline) -> str:
     """Returns the reason against a time, such as "page 3 of the actions thread lacks an edit of ..."."""
-    page = describe(Gap(doubt.copy.thread, (doubt.copy.number,), None, None), timeline.evidence)
+    page = describe_gap(Gap(doubt.copy.thread, (doubt.copy.number,), None, None), timeline.evidence)
     return f"{page} {doubt.reason.format(timeline.setup.when(doubt.moment))}"
 
 

@@ -79,7 +79,7 @@ class Row:
         value = self.value(column)
         return None if value is None else bool(value)
 
-    def holds(self, column: str, *values: Value) -> bool | None:
+    def is_one_of(self, column: str, *values: Value) -> bool | None:
         """Whether a cell has one of these values."""
         value = self.value(column)
         return None if value is None else value in values
@@ -89,28 +89,28 @@ class Row:
         value = self.value(column)
         return [item for item in value if item != UNSURE] if isinstance(value, tuple) else []
 
-    def is_whole(self, column: str) -> bool:
+    def knows_all_items(self, column: str) -> bool:
         """Whether all the items of a list are known."""
         value = self.value(column)
         return isinstance(value, tuple) and UNSURE not in value
 
-    def lists(self, column: str, item: str) -> bool | None:
+    def has_item(self, column: str, item: str) -> bool | None:
         """Whether a list has an item, in any letter case."""
         found = item.casefold() in map(str.casefold, self.items(column))
-        return found or (False if self.is_whole(column) else None)
+        return found or (False if self.knows_all_items(column) else None)
 
     def is_undecided(self, column: str) -> bool:
         """Whether the cell has been made unknown, as opposed to never written."""
         return column in self.facts and self.facts[column].value is None
 
-    def since(self, column: str) -> int:
+    def unchanged_since(self, column: str) -> int:
         """Returns the round from which the value has been what it is."""
         latest = self.facts[column]
         return list(takewhile(lambda fact: fact.value == latest.value, latest.history))[-1].source.round
 
 
 @dataclass(frozen=True)
-class Change:
+class CellChange:
     """A cell whose value, or the players' view of it, differs between two ledgers."""
 
     table: str
@@ -187,7 +187,7 @@ class Ledger:
         self._rows[row.table].pop(row.key, None)
         self._indexes.clear()
 
-    def changes_since(self, other: "Ledger") -> Iterator[Change]:
+    def changes_since(self, other: "Ledger") -> Iterator[CellChange]:
         for table in self.tables:
             for row in self.sorted_rows(table):
                 old = other.row(table, *row.key)
@@ -195,13 +195,13 @@ class Ledger:
                     before, after = old.facts.get(column.id), row.facts.get(column.id)
                     was = (before.value, before.shown) if before else (None, None)
                     if after and (after.value, after.shown) != was:
-                        yield Change(table, row.key, column.id, before, after)
+                        yield CellChange(table, row.key, column.id, before, after)
 
     def realm_name(self, player: str) -> str:
         """Returns the name of a player's realm, or the player's own if it has none."""
         return self.row(REALMS, player).text("realm") or player
 
-    def written(self, value: Value | None, column: Column) -> str:
+    def cell_text(self, value: Value | None, column: Column) -> str:
         """Returns a cell's text, with realms by name."""
         if column.type == "realm" and isinstance(value, tuple):
             value = tuple(map(self.realm_name, value))
@@ -218,7 +218,7 @@ class Ledger:
         names = {name: min(players) for name, players in owners.items() if len(players) == 1}
         return names | {bare_name(row.name): row.name for row in self.rows(REALMS)}
 
-    def relabel(self, rename: Callable[[str], str]) -> None:
+    def rename_realms(self, rename: Callable[[str], str]) -> None:
         """Renames realms wherever they are named: in keys, as owners and in lists."""
         rename = cache(rename)
 

@@ -107,7 +107,7 @@ def _cells(realm: Realm, pack: Pack) -> dict[str, Value | None]:
     }
 
 
-def record(realm: Realm, writer: LedgerWriter, pack: Pack) -> None:
+def write_realm(realm: Realm, writer: LedgerWriter, pack: Pack) -> None:
     """Writes the cells in which a realm differs from its row."""
     row, old = writer.ledger.row(REALMS, realm.player), _cells(realm_of(writer.ledger, realm.player, pack), pack)
     writer.ledger.put(row, {})

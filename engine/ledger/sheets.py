@@ -17,7 +17,7 @@ Named = Callable[[str], str]
 
 
 @dataclass(frozen=True)
-class Mark:
+class CellMark:
     """How one cell of a sheet ranks against what the ledger holds.
 
     A cell that `yields` says nothing new, so what play or a ruling has made of it stands. One that `overrules` rulings
@@ -39,7 +39,7 @@ class Sheet:
     table: str
     rows: Sequence[Cells]
     whole: bool = True
-    marks: Sequence[Mark] = ()
+    marks: Sequence[CellMark] = ()
 
 
 def is_from_play(fact: Fact) -> bool:
@@ -67,7 +67,7 @@ def first_ledger(pack: Pack) -> Ledger:
     return writer.ledger
 
 
-def linker(ledger: Ledger, named: Named) -> Callable[[str], str]:
+def player_finder(ledger: Ledger, named: Named) -> Callable[[str], str]:
     """Returns a function from a realm's name or code to its player. It leaves others, like an organization's, alone."""
     players = {bare_name(named(row.name)): named(row.name) for row in ledger.rows(REALMS)}
     players |= {name: named(player) for name, player in ledger.players_by_name().items()}
@@ -92,10 +92,10 @@ def apply_sheet(ledger: Ledger, sheet: Sheet, pack: Pack, named: Named, current:
     if sheet.whole:
         given = {column for cells in sheet.rows for column, value in cells.items() if value is not None}
         ledger.kept |= {table.id, *(f"{table.id}.{column}" for column in given)}
-    link = named if table.id == REALMS else linker(ledger, named)
+    link = named if table.id == REALMS else player_finder(ledger, named)
     # Searching the table for each new row would take quadratic time.
     keys = {tuple(map(bare_name, row.key)): row.key for row in ledger.rows(table.id)}
-    marks: defaultdict[int, dict[str, Mark]] = defaultdict(dict)
+    marks: defaultdict[int, dict[str, CellMark]] = defaultdict(dict)
     for mark in sheet.marks:
         marks[mark.row][mark.column] = mark
     for index, cells in enumerate(sheet.rows):
@@ -108,12 +108,12 @@ def apply_sheet(ledger: Ledger, sheet: Sheet, pack: Pack, named: Named, current:
             _date_scores(writer, row, cells, written, sheet, pack, current)
 
 
-def _write_cells(writer: LedgerWriter, row: Row, cells: Cells, marks: Mapping[str, Mark]) -> set[str]:
+def _write_cells(writer: LedgerWriter, row: Row, cells: Cells, marks: Mapping[str, CellMark]) -> set[str]:
     """Writes a row's cells as far as their marks, by column, allow. Returns the columns written."""
     written = set()
     writer.ledger.put(row, {})
     for column in (each.id for each in writer.ledger.tables[row.table].value_columns if cells.get(each.id) is not None):
-        mark, old = marks.get(column, Mark(0, column)), row.facts.get(column)
+        mark, old = marks.get(column, CellMark(0, column)), row.facts.get(column)
         if not (mark.yields and old and (is_from_play(old) or old.value == cells[column])):
             source = replace(writer.source, what=", ".join(map(_in_place_of, mark.overrules)))
             LedgerWriter(writer.ledger, source).set(row, column, cells[column])
@@ -146,14 +146,14 @@ def _date_scores(
         writer.set(before, "scores_from", sheet.round if current else None)
 
 
-def apply_entries(ledger: Ledger, rulings: Iterable[Ruling], pack: Pack, named: Named, after: bool) -> None:
+def apply_ledger_rulings(ledger: Ledger, rulings: Iterable[Ruling], pack: Pack, named: Named, after: bool) -> None:
     """Writes the single values that the GM has set, as a round opens or `after` its results."""
     for ruling in (r for r in rulings if r.kind == "ledger" and r.terms["after"] == after):
         table, terms = ledger.tables.get(ruling.terms["table"]), ruling.terms
         if table is None or terms["column"] not in table.columns:
             continue
         writer = LedgerWriter(ledger, Source("ruling", ruling.round, str(ruling.id)))
-        row = row_for(ledger, table, tuple(terms["key"]), linker(ledger, named))
+        row = row_for(ledger, table, tuple(terms["key"]), player_finder(ledger, named))
         fact = row.facts.get(terms["column"])
         if fact and any(_in_place_of(ruling.id) in old.source.what.split(", ") for old in fact.history):
             continue
@@ -165,7 +165,7 @@ def apply_entries(ledger: Ledger, rulings: Iterable[Ruling], pack: Pack, named: 
             writer.set(row, "scores_from", ruling.round + after)
 
 
-def apply_seats(ledger: Ledger, rulings: Iterable[Ruling], named: Named) -> None:
+def apply_player_changes(ledger: Ledger, rulings: Iterable[Ruling], named: Named) -> None:
     """Hands realms over, and retires them."""
     for ruling in (ruling for ruling in rulings if ruling.kind in ("hand-over", "retire")):
         writer, player = LedgerWriter(ledger, Source("ruling", ruling.round, str(ruling.id))), named(str(ruling.player))
@@ -177,4 +177,4 @@ def apply_seats(ledger: Ledger, rulings: Iterable[Ruling], named: Named) -> None
 
 
 def _hand_over(ledger: Ledger, old: str, new: str) -> None:
-    ledger.relabel(lambda name: new if name == old else name)
+    ledger.rename_realms(lambda name: new if name == old else name)

@@ -9,7 +9,7 @@ from engine.rules.table_schema import CellError, Column, Value
 from grammar.reading import Stated
 
 
-def is_the_gms(row: Row, *columns: str) -> bool:
+def is_from_gm(row: Row, *columns: str) -> bool:
     """Whether one of those cells, or any of the row, goes back to a sheet or a ruling and not just to posts."""
     facts = (row.facts[column] for column in columns or row.facts if column in row.facts)
     return any(past.source.by_gm for fact in facts for past in fact.history)
@@ -21,7 +21,7 @@ def last_of_each(facts: Iterable[Stated]) -> list[Stated]:
 
 
 @dataclass(frozen=True)
-class Cell:
+class StatedCell:
     """A cell with the `value` that a post states for it. `about` is the row's key as the post gives it."""
 
     row: Row
@@ -34,11 +34,11 @@ class Cell:
         return self.row.value(self.column.id)
 
     @property
-    def is_the_gms(self) -> bool:
-        return self.known is not None and is_the_gms(self.row, self.column.id)
+    def is_from_gm(self) -> bool:
+        return self.known is not None and is_from_gm(self.row, self.column.id)
 
 
-def cells_of(facts: Iterable[Stated], owner: str, ledger: Ledger) -> Iterator[Cell]:
+def stated_cells(facts: Iterable[Stated], owner: str, ledger: Ledger) -> Iterator[StatedCell]:
     """Yields the cell of each fact, unless its column cannot hold the value. `owner` fills a key's realm."""
     for fact in facts:
         table, rest = ledger.tables[fact.table], iter(fact.key)
@@ -49,10 +49,10 @@ def cells_of(facts: Iterable[Stated], owner: str, ledger: Ledger) -> Iterator[Ce
         except CellError:
             continue
         if value is not None:
-            yield Cell(ledger.find(table.id, key), column, value, " ".join(fact.key))
+            yield StatedCell(ledger.find(table.id, key), column, value, " ".join(fact.key))
 
 
-def differences(cells: Iterable[Cell], same: Callable[[Column, Value, Value], bool]) -> list[str]:
+def differences(cells: Iterable[StatedCell], same: Callable[[Column, Value, Value], bool]) -> list[str]:
     """Describes each value that is not the ledger's. Players read these, so a private column is never compared."""
     return [
         f"{cell.column.name}{f' of {cell.about}' if cell.about else ''} {cell.column.write(cell.value)} "
@@ -62,8 +62,8 @@ def differences(cells: Iterable[Cell], same: Callable[[Column, Value, Value], bo
     ]
 
 
-def fill_gaps(cells: Iterable[Cell], writer: LedgerWriter) -> None:
+def fill_gaps(cells: Iterable[StatedCell], writer: LedgerWriter) -> None:
     """Writes the stated values, except over the GM's."""
     for cell in cells:
-        if not cell.is_the_gms:
+        if not cell.is_from_gm:
             writer.set(cell.row, cell.column.id, cell.value)

@@ -18,21 +18,21 @@ def all_of(conditions: Iterable[bool | None]) -> bool | None:
 
 
 @dataclass(frozen=True)
-class Count:
+class CountRange:
     """A number of which only the bounds are known."""
 
     least: int
     most: int
 
-    def __add__(self, other: "Count") -> "Count":
-        return Count(self.least + other.least, self.most + other.most)
+    def __add__(self, other: "CountRange") -> "CountRange":
+        return CountRange(self.least + other.least, self.most + other.most)
 
     def at_least(self, number: int) -> bool | None:
         return True if self.least >= number else False if self.most < number else None
 
-    def gives(self, formula: Callable[[int], int]) -> int | None:
+    def evaluate(self, formula: Callable[[int], int]) -> int | None:
         """Returns the value of a rising formula, if it is the same at both ends."""
         return formula(self.least) if formula(self.least) == formula(self.most) else None
 
 
-NONE, UNCOUNTED = Count(0, 0), Count(0, 9999)
+ZERO, UNCOUNTED = CountRange(0, 0), CountRange(0, 9999)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from engine.ledger.ledger import IN_SECRET, Fact, Ledger, Row, Source
-from engine.rules.catalogue import exact, figure
+from engine.rules.catalogue import format_number, parse_fraction
 from engine.rules.table_schema import UNSURE, Column, Value
 
 SOMEONE = "someone"
@@ -20,10 +20,12 @@ def _still_hidden(old: Fact, value: Value | None, column: Column) -> Value | Non
     if isinstance(value, tuple) and isinstance(old.value, tuple):
         known = old.shown if isinstance(old.shown, tuple) else ()
         return tuple(item for item in value if item in known or item not in old.value)
-    new, true, seen = map(exact, (value, old.value, old.shown)) if column.type in ("number", "text") else [None] * 3
+    new, true, seen = (
+        map(parse_fraction, (value, old.value, old.shown)) if column.type in ("number", "text") else [None] * 3
+    )
     if new is not None and true is not None and seen is not None:
         amount = max(new - true + seen, min(new, Fraction(0)))
-        return int(amount) if column.type == "number" else figure(amount)
+        return int(amount) if column.type == "number" else format_number(amount)
     return old.shown if value == old.value else value
 
 
@@ -83,12 +85,12 @@ class LedgerWriter:
         else:
             self._write(row, column, value, value)
 
-    def show(self, row: Row, column: str, shown: Value) -> None:
+    def set_shown(self, row: Row, column: str, shown: Value) -> None:
         """Sets the players' view of a value that stays as it is."""
         if (old := self.current(row).facts.get(column)) and old.shown != shown:
             self.ledger.put(row, {column: replace(old, shown=shown)})
 
-    def fill(self, row: Row, **values: Value | None) -> None:
+    def set_known(self, row: Row, **values: Value | None) -> None:
         """Sets several cells, and skips the values that are None."""
         for column, value in values.items():
             if value is not None:
@@ -123,8 +125,8 @@ class LedgerWriter:
         if old or included:
             self._write(row, column, changed(old.value if old else None), changed(old.shown if old else None))
 
-    def include(self, row: Row, column: str, item: str) -> None:
+    def add_item(self, row: Row, column: str, item: str) -> None:
         self._change_list(row, column, item, True)
 
-    def exclude(self, row: Row, column: str, item: str) -> None:
+    def remove_item(self, row: Row, column: str, item: str) -> None:
         self._change_list(row, column, item, False)

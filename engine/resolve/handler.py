@@ -88,9 +88,9 @@ class ActionHandler:
         line = self.action.wording if self.entry.secret_cover or self.action.by_gm else self.action.text
         return read_terms("\n".join((line, *self.action.more)), self.pack.vocabulary)
 
-    def says(self, *cues: str) -> bool:
+    def has_cue(self, *cues: str) -> bool:
         """Returns whether its lines have any of these cues of the pack's `[orders]`."""
-        return not self.terms.says.isdisjoint(cues)
+        return not self.terms.cues.isdisjoint(cues)
 
     @cached_property
     def other_player(self) -> str | None:

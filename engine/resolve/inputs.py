@@ -10,7 +10,7 @@ from datetime import datetime
 
 from engine.dice.log import DiceLog
 from engine.dice.round_dice import RoundDice
-from engine.evidence.coverage import describe
+from engine.evidence.coverage import describe_gap
 from engine.gm_requests import GmRequests
 from engine.ledger.ledger import Ledger
 from engine.rounds.rounds import Round
@@ -18,7 +18,7 @@ from engine.rules.pack import Pack
 from engine.rulings import Ruling
 from engine.turns.timeline import Timeline
 from engine.turns.turn import Turn
-from engine.turns.turn_posts import readings
+from engine.turns.turn_posts import version_readings
 from grammar.reading import Reading
 
 
@@ -38,15 +38,15 @@ class RoundPosts:
     def unseen_pages(self) -> str | None:
         """Returns, in words, the first of the round's pages that are not stored, or None if all are."""
         gaps = self._timeline.gaps_in("actions")
-        gap = next((gap for gap in gaps if gap.touches(self._round.earliest, self._round.closed_at)), None)
-        return describe(gap, self._timeline.evidence) if gap else None
+        gap = next((gap for gap in gaps if gap.overlaps(self._round.earliest, self._round.closed_at)), None)
+        return describe_gap(gap, self._timeline.evidence) if gap else None
 
     def outside_the_turn(self, player: str) -> list[Reading]:
         """Returns the readings of a player's posts of this round in which no action was found."""
         timeline = self._timeline
         own = (post for post in timeline.posts_in(self._round) if timeline.author(post) == player)
         others = (post for post in own if not timeline.is_turn(post))
-        return [reading for post in others for reading in list(readings(post, timeline.setup))[-1:]]
+        return [reading for post in others for reading in list(version_readings(post, timeline.setup))[-1:]]
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from fractions import Fraction
 from engine.ledger.ledger import Row
 from engine.ledger.writer import LedgerWriter
 from engine.resolve.handler import ActionHandler
-from engine.rules.catalogue import Thing, exact, figure, money, spell
+from engine.rules.catalogue import Thing, format_number, format_price, money, parse_fraction
 from engine.rules.table_schema import REALMS
 from engine.turns.outcome import AuditedRoll
 from grammar.reading import Money, Roll
@@ -16,12 +16,12 @@ PRICES = "prices"
 
 def balance(row: Row, column: str) -> Fraction | None:
     """Returns a sum of money. It is kept in a number column, or in a text column if it can have a fraction."""
-    return exact(row.value(column))
+    return parse_fraction(row.value(column))
 
 
 def set_balance(writer: LedgerWriter, row: Row, column: str, value: Fraction | int | None) -> None:
     whole = writer.ledger.tables[row.table].columns[column].type == "number"
-    writer.set(row, column, None if value is None else int(value) if whole else figure(value))
+    writer.set(row, column, None if value is None else int(value) if whole else format_number(value))
 
 
 def add_money(writer: LedgerWriter, row: Row, amounts: Money, sign: int = 1) -> None:
@@ -51,11 +51,15 @@ class PricedHandler(ActionHandler):
         """What the realm's earlier actions have used up in this round."""
         return self.state.used[self.player]
 
+    def warn(self, message: str, code: str = "wrong-sum") -> None:
+        """Adds a warning that leaves the verdict as it is."""
+        self.add_finding(code, "warning", message)
+
     def needs_value(self, what: str, where: str) -> None:
         """Asks the GM to enter a value that the rules do not give."""
         self.leave_to_gm(f"The rules do not give {what}. Enter it {where}.")
 
-    def entered(self, name: str) -> Money | None:
+    def entered_price(self, name: str) -> Money | None:
         """Returns the price in the GM's `prices` table, if the pack has one."""
         row = self.opening.find(PRICES, (name,)) if PRICES in self.opening.tables else None
         given = {key: row.value(key) for key in self.pack.currencies if row and row.value(key) is not None}
@@ -63,20 +67,20 @@ class PricedHandler(ActionHandler):
 
     def price_of(self, thing: Thing) -> Money | None:
         """Returns the GM's price, or else the catalogue's. Asks for one that neither has."""
-        if (entered := self.entered(thing.name)) is not None:
+        if (entered := self.entered_price(thing.name)) is not None:
             return entered
         if thing.price is None:
             self.needs_value(f"the price of {thing.name}", "in the ledger's Prices table")
         return thing.price
 
-    def spell(self, price: Money) -> str:
-        return spell(price, self.pack.currencies)
+    def format_price(self, price: Money) -> str:
+        return format_price(price, self.pack.currencies)
 
     def compare_price(self, what: str, price: Money) -> None:
         """Warns if the post gives another price."""
         if self.action.price and money(self.action.price) != money(price):
-            message = f"{what} costs {self.spell(price)}, but the post says {self.spell(money(self.action.price))}."
-            self.add_finding("wrong-price", "warning", message)
+            posted = self.format_price(money(self.action.price))
+            self.warn(f"{what} costs {self.format_price(price)}, but the post says {posted}.", "wrong-price")
 
     def charge(self, what: str, price: Money) -> None:
         """Sets the cost and checks that it can be paid. `on_success` pays it."""
@@ -84,13 +88,14 @@ class PricedHandler(ActionHandler):
         for currency, amount in price.items():
             name, left = self.pack.currencies[currency].name, balance(self.paying_row, currency)
             if left is None:
-                self.unchecked.append(f"whether there is {figure(amount)} {name} to pay with")
+                self.unchecked.append(f"whether there is {format_number(amount)} {name} to pay with")
             elif left < amount:
                 self.violation(
-                    f"{what} costs {figure(amount)} {name}, but {figure(left)} is left by then.", code="cannot-pay"
+                    f"{what} costs {format_number(amount)} {name}, but {format_number(left)} is left by then.",
+                    code="cannot-pay",
                 )
 
-    def add_up(self, roll: Roll) -> int | None:
+    def typed_total(self, roll: Roll) -> int | None:
         """Returns the total of a roll that is typed in the post, by its own faces where it shows them."""
         count, _, sides = roll.dice.partition("d")
         total = sum(roll.faces) + roll.modifier if roll.faces else roll.total
@@ -99,7 +104,7 @@ class PricedHandler(ActionHandler):
         if sides.isdigit() and not int(count) <= total - roll.modifier <= int(count) * int(sides):
             self.violation(f"{roll} cannot come to {total}.", sure=False, code="wrong-sum")
         elif roll.total not in (None, total):
-            self.add_finding("wrong-sum", "warning", f"The roll adds up to {total}, but the post says {roll.total}.")
+            self.warn(f"The roll adds up to {total}, but the post says {roll.total}.")
         self.roll = AuditedRoll(total, "inline", str(roll))
         return total
 

@@ -13,7 +13,7 @@ from grammar.reading import Reading
 _SETTLED = (Verdict.SUCCESS, Verdict.GREAT_SUCCESS, Verdict.FAILURE)
 
 
-def with_posts(realm: Realm, readings: Sequence[Reading], round_: int) -> Realm:
+def realm_with_posts(realm: Realm, readings: Sequence[Reading], round_: int) -> Realm:
     """Returns the realm with the name and the ruler that its posts give. A new ruler has spent no specials."""
     for reading in readings:
         if reading.realm and not realm.named_by_gm and (reading.scores or realm.name is None):
@@ -71,7 +71,7 @@ def _specials_spent(judged: JudgedTurn) -> list[SpentSpecial]:
     return spent
 
 
-def after_round(judged: JudgedTurn) -> Realm:
+def realm_after_round(judged: JudgedTurn) -> Realm:
     """Returns the realm as the next round opens: its scores, title, specials, unused aid and rounds of silence."""
     turn, realm = judged.turn, judged.turn.realm
     least = judged.sure_growth

@@ -4,19 +4,19 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import ClassVar
 
-from engine.crashes import failed, make_unknown, written_by
+from engine.crashes import crash_finding, make_unknown, rows_written_by
 from engine.findings import Finding, Verdict
-from engine.ledger.realm import record
+from engine.ledger.realm import write_realm
 from engine.resolve.handler import UNDECIDED, ActionHandler
 from engine.resolve.inputs import RoundInputs
-from engine.resolve.realm_carryover import after_round
+from engine.resolve.realm_carryover import realm_after_round
 from engine.resolve.rivals import settle_rivals
 from engine.resolve.state import RoundState
 from engine.rules.table_schema import REALMS, REGIONS
-from engine.turns.apply_rulings import settled
+from engine.turns.apply_rulings import finding_as_ruled
 from engine.turns.outcome import AuditedRoll
 from engine.turns.standing_orders import StandingOrder, orders_of
-from engine.turns.struck_lines import unless_struck
+from engine.turns.struck_lines import with_strike_question
 from engine.turns.turn import Entry, Turn
 from engine.verdicts.results import JudgedAction, JudgedTurn, News
 from engine.verdicts.verdicts import judge_turn, left_to_gm
@@ -91,14 +91,14 @@ class RoundResolver:
         """Makes unknown what an action that broke has written, and what it would most likely have."""
         closing = self.state.closing
         target = [closing.row(REGIONS, handler.action.region)] if REGIONS in closing.tables else []
-        make_unknown(handler.writer(), [handler.realm, *target, *written_by(handler.writer())])
+        make_unknown(handler.writer(), [handler.realm, *target, *rows_written_by(handler.writer())])
 
     def _new_handler(self, turn: Turn, entry: Entry) -> ActionHandler:
         try:
             return self.handler_type(turn, entry)(self.state, turn, entry)
         except Exception as error:
             handler = ActionHandler(self.state, turn, entry)
-            handler.findings.append(failed(entry.rule.name, error, (entry.number,)))
+            handler.findings.append(crash_finding(entry.rule.name, error, (entry.number,)))
             self._leave_unknown(handler)
             return handler
 
@@ -106,7 +106,7 @@ class RoundResolver:
         try:
             return list(orders_of(turn))
         except Exception as error:
-            self.state.add_note(turn.realm.player, failed("non-action", error))
+            self.state.add_note(turn.realm.player, crash_finding("non-action", error))
             return []
 
     def for_each(self, handlers: Iterable[ActionHandler], step: Callable[[ActionHandler], object]) -> None:
@@ -116,7 +116,7 @@ class RoundResolver:
             try:
                 step(handler)
             except Exception as error:
-                handler.findings.append(failed(handler.entry.rule.name, error, (handler.entry.number,)))
+                handler.findings.append(crash_finding(handler.entry.rule.name, error, (handler.entry.number,)))
                 self.state.changed.add(handler.player)
             handler.news = own + self.state.news[first:]
 
@@ -125,7 +125,7 @@ class RoundResolver:
         try:
             step()
         except Exception as error:
-            self.state.findings.append(failed(what, error))
+            self.state.findings.append(crash_finding(what, error))
             realms = [self.state.closing.row(REALMS, each) for each in ([player] if player else self.state.turns)]
             make_unknown(self.state.writer(f"the {what} check broke"), realms)
 
@@ -155,7 +155,7 @@ class RoundResolver:
         if entry.secret_cover and entry.rule.rolled and handler.roll.total is None:
             label, parts = f"{handler.realm_name}, secret {entry.rule.name}", breakdown.certain
             lacks = breakdown.base_name if breakdown.base is None else None
-            if made := self.state.gm_requests.roll(
+            if made := self.state.gm_requests.request_roll(
                 ("secret", *handler.key), label, self.pack.settings.dice, parts, private=True, lacks=lacks
             ):
                 handler.roll = AuditedRoll(made.total, "ruled", made.dice or None, parts=made.parts)
@@ -193,7 +193,7 @@ class RoundResolver:
     def carry_over(self, judged: JudgedTurn) -> None:
         """Writes a realm's new scores and spent specials in the closing ledger."""
         writer = self.state.writer("the turn", next((post.id for post in judged.turn.posts), None))
-        self.guard("turn", lambda: record(after_round(judged), writer, self.pack), judged.player)
+        self.guard("turn", lambda: write_realm(realm_after_round(judged), writer, self.pack), judged.player)
 
     def _finished(self, judged: JudgedTurn) -> JudgedTurn:
         actions = list(judged.actions)
@@ -201,9 +201,9 @@ class RoundResolver:
             try:
                 actions[index] = self._described(handler, actions[index])
             except Exception as error:
-                self.state.add_note(judged.player, failed(handler.entry.rule.name, error))
+                self.state.add_note(judged.player, crash_finding(handler.entry.rule.name, error))
         notes = [*self.state.notes[judged.player], *self.state.dice.other_findings(judged.player)]
-        notes = unless_struck([settled(finding, judged.turn) for finding in notes], judged.turn)
+        notes = with_strike_question([finding_as_ruled(finding, judged.turn) for finding in notes], judged.turn)
         return replace(judged, actions=actions, findings=[*judged.findings, *notes])
 
     def _described(self, handler: ActionHandler, action: JudgedAction) -> JudgedAction:

@@ -13,7 +13,7 @@ def _is_granted(bid: ActionHandler) -> bool:
     """Returns whether the GM has given this realm the target."""
     anchor = action_anchor(bid.entry, bid.turn)
     waivers = (ruling for ruling in bid.turn.rulings if ruling.kind == "waive" and ruling.code == "lost-contest")
-    return bid.ruled or any(anchor.same(ruling.anchor) for ruling in waivers)
+    return bid.ruled or any(anchor.is_same_line(ruling.anchor) for ruling in waivers)
 
 
 def _public_name(bid: ActionHandler) -> str:
@@ -34,7 +34,7 @@ def _loss_to(bid: ActionHandler, rivals: Sequence[ActionHandler]) -> tuple[str, 
     rival, total, theirs = _public_name(best), bid.roll.total, best.roll.total
     if total is None or theirs is None:
         return f"{rival} goes for the same target, and a total is missing.", Verdict.GM_DECIDES
-    if theirs > total and best.roll.in_doubt and not (best.won and theirs - best.roll.in_doubt > total):
+    if theirs > total and best.roll.doubtful_part and not (best.won and theirs - best.roll.doubtful_part > total):
         bid.wait("the GM, since another realm goes for the same target")
         return None
     if theirs <= total or best.won:

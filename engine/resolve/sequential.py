@@ -7,15 +7,15 @@ from functools import partial
 from engine.dice.unaccounted import unaccounted_bonuses
 from engine.findings import Finding, Verdict
 from engine.ledger.ledger import Ledger, Source
-from engine.ledger.stated_facts import Cell, cells_of, differences, fill_gaps, last_of_each
+from engine.ledger.stated_facts import StatedCell, differences, fill_gaps, last_of_each, stated_cells
 from engine.ledger.writer import LedgerWriter
 from engine.resolve.handler import ActionHandler
 from engine.resolve.priced import PricedHandler, add_money
 from engine.resolve.resolver import RoundResolver
-from engine.rules.catalogue import exact
+from engine.rules.catalogue import parse_fraction
 from engine.rules.table_schema import Column, Value
-from engine.turns.apply_rulings import settled
-from engine.turns.struck_lines import unless_struck
+from engine.turns.apply_rulings import finding_as_ruled
+from engine.turns.struck_lines import with_strike_question
 from engine.turns.turn import Turn
 from engine.verdicts.results import JudgedTurn
 from engine.verdicts.verdicts import judge_action
@@ -29,18 +29,20 @@ class SequentialResolver(RoundResolver):
         for player, turn in self.state.turns.items():
             self._note_differences(player, "Before the orders", self._take_in(turn))
 
-    def stated(self, turn: Turn) -> Sequence[Stated]:
+    def stated_facts(self, turn: Turn) -> Sequence[Stated]:
         """Returns the facts in a turn's posts: the first of each from before the orders, and the last from after."""
         facts = [fact for reading in turn.readings for fact in reading.stated]
         return last_of_each([fact for fact in reversed(facts) if not fact.after] + [f for f in facts if f.after])
 
-    def same(self, column: Column, stated: Value, known: Value) -> bool:
+    def is_same_value(self, column: Column, stated: Value, known: Value) -> bool:
         """Returns whether a post's value says what the ledger's does."""
         if isinstance(stated, tuple) and isinstance(known, tuple):
             return set(map(str.casefold, stated)) == set(map(str.casefold, known))
-        return str(stated).casefold() == str(known).casefold() or None is not exact(stated) == exact(known)
+        return str(stated).casefold() == str(known).casefold() or None is not parse_fraction(stated) == parse_fraction(
+            known
+        )
 
-    def complete(self, turn: Turn) -> None:
+    def fill_defaults(self, turn: Turn) -> None:
         """Writes in `opening` what the rules give where neither the GM nor the post has."""
 
     def in_order(self) -> Iterable[ActionHandler]:
@@ -52,12 +54,14 @@ class SequentialResolver(RoundResolver):
             add_money(replace(handler.writer(), sure=True), handler.paying_row, handler.cost or {}, -1)
         super().apply_result(handler)
 
-    def _cells(self, turn: Turn, ledger: Ledger, after: bool) -> list[Cell]:
-        return list(cells_of([fact for fact in self.stated(turn) if fact.after == after], turn.realm.player, ledger))
+    def _cells(self, turn: Turn, ledger: Ledger, after: bool) -> list[StatedCell]:
+        return list(
+            stated_cells([fact for fact in self.stated_facts(turn) if fact.after == after], turn.realm.player, ledger)
+        )
 
     def _take_in(self, turn: Turn) -> list[str]:
         cells = self._cells(turn, self.state.opening, after=False)
-        differing = differences(cells, self.same)
+        differing = differences(cells, self.is_same_value)
         fill_gaps(
             cells,
             LedgerWriter(
@@ -65,7 +69,7 @@ class SequentialResolver(RoundResolver):
                 Source("post", self.state.round, turn.posts[0].id if turn.posts else "", "as stated"),
             ),
         )
-        self.complete(turn)
+        self.fill_defaults(turn)
         return differing
 
     def _note_differences(self, player: str, when: str, differing: Sequence[str]) -> None:
@@ -85,7 +89,7 @@ class SequentialResolver(RoundResolver):
             *handler.roll.findings,
             *unaccounted_bonuses(handler.turn, [(handler.entry, handler.roll)]),
         )
-        own = unless_struck([settled(finding, handler.turn) for finding in found], handler.turn)
+        own = with_strike_question([finding_as_ruled(finding, handler.turn) for finding in found], handler.turn)
         action = judge_action(
             handler.entry, handler.turn, handler.roll, [*before[handler.player].findings, *own], handler.outcome
         )
@@ -118,8 +122,8 @@ class SequentialResolver(RoundResolver):
     def _compare_ending(self, turn: Turn, ended: Ledger) -> None:
         """Notes a post's closing figures that fit the ledger neither before the upkeep nor after it."""
         pairs = zip(self._cells(turn, ended, True), self._cells(turn, self.state.closing, True), strict=True)
-        cells = [cell for cell, later in pairs if differences([later], self.same)]
-        self._note_differences(turn.realm.player, "After the orders", differences(cells, self.same))
+        cells = [cell for cell, later in pairs if differences([later], self.is_same_value)]
+        self._note_differences(turn.realm.player, "After the orders", differences(cells, self.is_same_value))
 
     def _advised(self, judged: JudgedTurn) -> JudgedTurn:
         return replace(judged, findings=[replace(f, advice=self.pack.advice.get(f.code)) for f in judged.findings])

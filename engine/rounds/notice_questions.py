@@ -7,7 +7,7 @@ from textwrap import shorten
 
 from engine.evidence.history import History
 from engine.gm_requests import Question
-from engine.rounds.notice_scores import NO, YES, Posted, Turns, Weighed, score_notices
+from engine.rounds.notice_scores import NO, YES, PostedNotice, ScoredNotice, TurnsBetween, score_notices
 from engine.rounds.rounds import Calendar, Round
 from engine.setup import Setup
 
@@ -18,7 +18,7 @@ def first_words(history: History) -> str:
     return shorten(" / ".join(lines[:3])[:500], 110, placeholder=" …")
 
 
-def question_on(notice: Weighed, setup: Setup) -> Question:
+def question_on_notice(notice: ScoredNotice, setup: Setup) -> Question:
     history = notice.posted.history
     text = (
         f"Does this post {notice.verb} round {notice.round}? "
@@ -28,18 +28,18 @@ def question_on(notice: Weighed, setup: Setup) -> Question:
 
 
 def _round_at(rounds: Sequence[Round], moment: datetime) -> Round:
-    return next((round_ for round_ in rounds if round_.holds(moment)), rounds[0])
+    return next((round_ for round_ in rounds if round_.includes(moment)), rounds[0])
 
 
 def _timing(rounds: Sequence[Round], history: History, edits: bool) -> object:
     """Returns a post's round, whether it is late, and with `edits` which of its versions would be."""
     round_ = _round_at(rounds, history.posted_at)
-    first_seen = {sighting.version: sighting.order for sighting in reversed(history.sightings())} if edits else {}
+    first_seen = {sighting.version: sighting.sort_time for sighting in reversed(history.sightings())} if edits else {}
     changes = [v.edited_at or at for v, at in first_seen.items() if v.edited or v is not history.versions[0]]
     return round_.number, [bool(round_.closed_at and at > round_.closed_at) for at in (history.posted_at, *changes)]
 
 
-def _matters(notice: Weighed, without: Sequence[Round], taken: Sequence[Round], turns: Turns) -> bool:
+def _matters(notice: ScoredNotice, without: Sequence[Round], taken: Sequence[Round], turns: TurnsBetween) -> bool:
     """Whether a turn would move or be late, or a round that is otherwise open would be closed."""
     differing = [round_ for round_ in without if round_ not in taken]
     if not differing:
@@ -57,7 +57,7 @@ def _can_ask(round_: Round, setup: Setup) -> bool:
     return round_.number >= (setup.first_round or 0) and round_.number not in setup.frozen
 
 
-def _with_question(rounds: Sequence[Round], notice: Weighed, setup: Setup) -> list[Round]:
+def _with_question(rounds: Sequence[Round], notice: ScoredNotice, setup: Setup) -> list[Round]:
     """Returns the rounds with a notice's question on the round of its post, or the next if the GM is done with it."""
     at = notice.posted.at
     own = _round_at(rounds, at)
@@ -65,25 +65,25 @@ def _with_question(rounds: Sequence[Round], notice: Weighed, setup: Setup) -> li
     if asked is not own and (notice.verb != "open" or asked.number > notice.round):
         asked = own
     ends = at if notice.verb == "open" and own.number < notice.round and asked is own else None
-    questions = (*asked.questions, question_on(notice, setup))
+    questions = (*asked.questions, question_on_notice(notice, setup))
     changed = replace(asked, questions=questions, may_end_at=asked.may_end_at or ends)
     return [changed if round_ is asked else round_ for round_ in rounds]
 
 
 def settle_rounds(
-    posted: Sequence[Posted],
+    posted: Sequence[PostedNotice],
     calendar: Callable[[Iterable[int]], Calendar],
-    turns: Turns,
+    turns: TurnsBetween,
     as_ruled: Callable[[Round], Round],
     setup: Setup,
     now: datetime,
-) -> tuple[list[Round], list[Weighed]]:
+) -> tuple[list[Round], list[ScoredNotice]]:
     """Returns the rounds with their questions, and each notice as it stands. `calendar` makes an empty one."""
     notices = score_notices(posted, calendar(()), turns)
     doubtful = [notice for notice in notices if notice.standing == "doubtful"]
     taken = {notice for notice in notices if notice.standing == "sure"}
 
-    def rounds_with(*more: Weighed) -> list[Round]:
+    def rounds_with(*more: ScoredNotice) -> list[Round]:
         made = calendar(notice.round for notice in doubtful if notice.verb == "open")
         for notice in notices:
             if notice in taken or notice in more:

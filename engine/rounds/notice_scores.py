@@ -11,22 +11,22 @@ from engine.gm_requests import short_code
 from engine.rounds.rounds import Calendar, Round
 from engine.rulings import Ruling
 from grammar.notices.reader import Notice
-from grammar.notices.wording import Wording
+from grammar.notices.wording import Firmness
 
 Standing = Literal["sure", "doubtful", "none"]
 YES, NO = "yes", "no"
 # Stands for a GM's post in which no notice was read.
-UNWORDED = Notice("titled", None, wording=Wording.HINTED)
+UNWORDED = Notice("titled", None, firmness=Firmness.HINTED)
 
 # A notice is sure from one score up, none from the other down, and doubtful between them.
 _SURE, _NONE = 2, -5
-_WORDING = {Wording.STATED: 5, Wording.LIKELY: 1, Wording.HINTED: -2}
+_WORDING = {Firmness.STATED: 5, Firmness.LIKELY: 1, Firmness.HINTED: -2}
 _STRONG, _FAIR, _SLIGHT = 4, 2, 1
 _TURNS_COUNTED = 4
 
 
 @dataclass(frozen=True)
-class Posted:
+class PostedNotice:
     """A notice as it was read in a post, and the time from which it counts."""
 
     history: History
@@ -42,17 +42,17 @@ class SeenTurn:
     heading: int | None
 
 
-Turns = Callable[[datetime | None, datetime | None], Iterator[SeenTurn]]
+TurnsBetween = Callable[[datetime | None, datetime | None], Iterator[SeenTurn]]
 
 
 @dataclass(frozen=True)
-class Weighed:
+class ScoredNotice:
     """A notice with how sure it is. `round` is the one that it would open or close.
 
     It `has_rival` if a later notice does the same.
     """
 
-    posted: Posted
+    posted: PostedNotice
     round: int
     standing: Standing
     answer: Ruling | None = None
@@ -74,12 +74,12 @@ def _opens(notice: Notice) -> bool:
 
 
 def _closes(notice: Notice, number: int | None) -> bool:
-    return notice.event == "closes" and notice.round == number and notice.wording is Wording.STATED
+    return notice.event == "closes" and notice.round == number and notice.firmness is Firmness.STATED
 
 
-def _rival_closers(number: int, later: Sequence[Posted]) -> Iterator[Posted]:
+def _rival_closers(number: int, later: Sequence[PostedNotice]) -> Iterator[PostedNotice]:
     """Yields the later notices that plainly close a round, until it is reopened or another opens."""
-    for each in (each for each in later if each.notice.wording):
+    for each in (each for each in later if each.notice.firmness):
         if each.notice.event == "reopens" or (_opens(each.notice) and each.notice.round != number):
             return
         if _closes(each.notice, number) or _closes(each.notice, None):
@@ -96,20 +96,20 @@ class _RestOfRound:
     `rivals` are those that open the same round, in wording that is at least as firm.
     """
 
-    def __init__(self, opener: Notice, number: int, later: Sequence[Posted]) -> None:
-        firm = ((each.notice, each.at) for each in later if each.notice.wording)
+    def __init__(self, opener: Notice, number: int, later: Sequence[PostedNotice]) -> None:
+        firm = ((each.notice, each.at) for each in later if each.notice.firmness)
         self.until = next((at for n, at in firm if (n.round or 0) > number or (n.ends and n.round == number)), None)
         self.notices = [each for each in later if self.until is None or each.at < self.until]
         openers = (each for each in self.notices if _opens(each.notice) and each.notice.round == number)
-        self.rivals = [each for each in openers if each.notice.wording >= opener.wording]
+        self.rivals = [each for each in openers if each.notice.firmness >= opener.firmness]
 
 
 class _Scorer:
     """Scores the notices in order, and adds the sure ones to the calendar. `known` is the round then in play."""
 
-    def __init__(self, calendar: Calendar, turns: Turns, answers: Mapping[str | None, Ruling]) -> None:
+    def __init__(self, calendar: Calendar, turns: TurnsBetween, answers: Mapping[str | None, Ruling]) -> None:
         self.calendar, self.turns, self.answers = calendar, turns, answers
-        self._usual = Wording.HINTED  # How firmly the GM worded the last opener.
+        self._usual = Firmness.HINTED  # How firmly the GM worded the last opener.
 
     def _closed_at(self, known: Round, at: datetime) -> datetime | None:
         given = (t.closes for t in self.calendar.setup.times if t.number == known.number and t.closes)
@@ -120,69 +120,75 @@ class _Scorer:
         headings = [turn.heading for turn in islice(self.turns(start, end), _TURNS_COUNTED)]
         return headings.count(number), headings.count(number - 1)
 
-    def _rate_opener(self, posted: Posted, number: int, known: Round | None, later: Sequence[Posted]) -> Weighed:
-        is_stated = posted.notice.wording is Wording.STATED
+    def _rate_opener(
+        self, posted: PostedNotice, number: int, known: Round | None, later: Sequence[PostedNotice]
+    ) -> ScoredNotice:
+        is_stated = posted.notice.firmness is Firmness.STATED
         if known and number <= known.number:
-            return Weighed(posted, number, "sure" if is_stated and posted.notice.event == "opens" else "none")
+            return ScoredNotice(posted, number, "sure" if is_stated and posted.notice.event == "opens" else "none")
         if known and number > known.number + 1 and not self.calendar.may_have_passed(known, posted.at):
-            return Weighed(posted, number, "sure" if is_stated else "none")
+            return ScoredNotice(posted, number, "sure" if is_stated else "none")
         rest = _RestOfRound(posted.notice, number, later)
         score = self._opener_score(posted, number, known, rest)
-        return Weighed(posted, number, _standing(score), has_rival=bool(rest.rivals))
+        return ScoredNotice(posted, number, _standing(score), has_rival=bool(rest.rivals))
 
-    def _opener_score(self, posted: Posted, number: int, known: Round | None, rest: _RestOfRound) -> int:
-        wording, at = posted.notice.wording, posted.at
+    def _opener_score(self, posted: PostedNotice, number: int, known: Round | None, rest: _RestOfRound) -> int:
+        wording, at = posted.notice.firmness, posted.at
         closed_at = self._closed_at(known, at) if known else None
         is_between_rounds = closed_at is not None if known else not any(self.turns(None, at))
         score = _WORDING[wording] + (_SLIGHT if is_between_rounds else -_SLIGHT)
         if rest.rivals:
-            score -= _STRONG if any(each.notice.wording > wording for each in rest.rivals) else _SLIGHT
+            score -= _STRONG if any(each.notice.firmness > wording for each in rest.rivals) else _SLIGHT
         elif rest.until:
             score += _FAIR
         if not is_between_rounds and any(_closes(each.notice, number - 1) and each.at > at for each in rest.notices):
             score -= _STRONG
-        if wording < Wording.STATED and wording < self._usual:
+        if wording < Firmness.STATED and wording < self._usual:
             score -= _SLIGHT
         # The players' turns are read only where their headings could make the notice less than sure.
         if score - 2 * _FAIR < _SURE:
             new, old = self._count_headings(number, at, rest.rivals[0].at if rest.rivals else rest.until)
             score += _FAIR * max(-2, min(2, new - old))
-        if wording < Wording.STATED and closed_at and self._count_headings(number, closed_at, at)[0]:
+        if wording < Firmness.STATED and closed_at and self._count_headings(number, closed_at, at)[0]:
             score = min(score, _SURE - 1)
         return score
 
-    def _rate_closer(self, posted: Posted, number: int, known: Round | None, later: Sequence[Posted]) -> Weighed:
+    def _rate_closer(
+        self, posted: PostedNotice, number: int, known: Round | None, later: Sequence[PostedNotice]
+    ) -> ScoredNotice:
         notice, at = posted.notice, posted.at
         is_possible = known is None or (
             known.closed_at is None if number == known.number else number - known.number == 1 and known.closed_at
         )
         if not is_possible:
-            return Weighed(posted, number, "sure" if notice.wording is Wording.STATED else "none")
-        rivals, score = list(_rival_closers(number, later)), _WORDING[notice.wording]
+            return ScoredNotice(posted, number, "sure" if notice.firmness is Firmness.STATED else "none")
+        rivals, score = list(_rival_closers(number, later)), _WORDING[notice.firmness]
         # The results come after the close, so a post about them that comes before it is something else.
         if rivals and notice.event == "reports":
             score -= _STRONG
-        if any(notice.wording < Wording.STATED or (notice.event == "locks" and e.notice.round) for e in rivals):
+        if any(notice.firmness < Firmness.STATED or (notice.event == "locks" and e.notice.round) for e in rivals):
             score -= _STRONG
-        if rivals or notice.wording < Wording.STATED:
+        if rivals or notice.firmness < Firmness.STATED:
             end = rivals[0].at if rivals else next((each.at for each in later if _opens(each.notice)), None)
             before, after = list(self.turns(known.opened_at if known else None, at)), list(self.turns(at, end))
             if len(after) > max(1, len(before)):
                 score -= _STRONG
-        return Weighed(posted, number, _standing(score), has_rival=bool(rivals))
+        return ScoredNotice(posted, number, _standing(score), has_rival=bool(rivals))
 
-    def _rate_unworded(self, posted: Posted, known: Round | None, later: Sequence[Posted]) -> Weighed | None:
+    def _rate_unworded(
+        self, posted: PostedNotice, known: Round | None, later: Sequence[PostedNotice]
+    ) -> ScoredNotice | None:
         """Returns a doubtful opener if, after a close, the turns below a post name a round that no notice names."""
         if known is None or not self._closed_at(known, posted.at) or known.number + 1 in self.calendar.unsure:
             return None
         number = known.number + 1
-        if any(each.notice.round == number and each.notice.wording for each in later):
+        if any(each.notice.round == number and each.notice.firmness for each in later):
             return None
         new, old = self._count_headings(number, posted.at, later[0].at if later else None)
         notice = replace(UNWORDED, round=number)
-        return Weighed(replace(posted, notice=notice), number, "doubtful") if new > old else None
+        return ScoredNotice(replace(posted, notice=notice), number, "doubtful") if new > old else None
 
-    def _rate(self, posted: Posted, later: Sequence[Posted]) -> Weighed | None:
+    def _rate(self, posted: PostedNotice, later: Sequence[PostedNotice]) -> ScoredNotice | None:
         notice, known = posted.notice, self.calendar.current(posted.at)
         if notice is UNWORDED:
             return self._rate_unworded(posted, known, later)
@@ -190,10 +196,10 @@ class _Scorer:
         if notice.ends:
             return self._rate_closer(posted, notice.round or current, known, later)
         if notice.event == "reopens":
-            return Weighed(posted, notice.round or current, "sure" if notice.wording else "doubtful")
+            return ScoredNotice(posted, notice.round or current, "sure" if notice.firmness else "doubtful")
         return self._rate_opener(posted, notice.round or current + bool(known and known.closed_at), known, later)
 
-    def add(self, posted: Posted, later: Sequence[Posted]) -> Weighed | None:
+    def add(self, posted: PostedNotice, later: Sequence[PostedNotice]) -> ScoredNotice | None:
         if (scored := self._rate(posted, later)) is None:
             return None
         if answer := self.answers.get(scored.code):
@@ -202,21 +208,21 @@ class _Scorer:
             before = self.calendar.current(posted.at)
             self.calendar.add_notice(scored.posted.notice, posted.at)
             if scored.verb == "open" and (before is None or scored.round > before.number):
-                self._usual = posted.notice.wording
+                self._usual = posted.notice.firmness
         elif scored.standing == "doubtful" and scored.verb == "open":
             self.calendar.unsure.add(scored.round)
         return scored
 
 
-def score_notices(posted: Sequence[Posted], calendar: Calendar, turns: Turns) -> list[Weighed]:
+def score_notices(posted: Sequence[PostedNotice], calendar: Calendar, turns: TurnsBetween) -> list[ScoredNotice]:
     """Scores notices, given in order. The GM's answer on a post decides it, and counts for those around it too."""
     answers = {ruling.code: ruling for ruling in calendar.setup.rulings if ruling.kind == "answer"}
 
-    def as_answered(each: Posted) -> Posted:
-        answer = answers.get(Weighed(each, 0, "none").code)
+    def as_answered(each: PostedNotice) -> PostedNotice:
+        answer = answers.get(ScoredNotice(each, 0, "none").code)
         if answer is None:
             return each
-        return replace(each, notice=replace(each.notice, wording=Wording.STATED) if answer.value == YES else UNWORDED)
+        return replace(each, notice=replace(each.notice, firmness=Firmness.STATED) if answer.value == YES else UNWORDED)
 
     scorer, context = _Scorer(calendar, turns, answers), [as_answered(each) for each in posted]
     return list(filter(None, (scorer.add(each, context[index:]) for index, each in enumerate(posted, 1))))

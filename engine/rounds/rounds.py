@@ -39,7 +39,7 @@ class Round:
         """How early the round may have opened, if its opener is on a page that is not stored."""
         return self.opened_unseen_since or self.opened_at
 
-    def holds(self, moment: datetime) -> bool:
+    def includes(self, moment: datetime) -> bool:
         return (self.opened_at is None or moment >= self.opened_at) and (self.until is None or moment < self.until)
 
 
@@ -108,7 +108,7 @@ class Calendar:
     def may_have_passed(self, known: Round, at: datetime) -> bool:
         """Whether later rounds could have opened on pages that are not stored, or with a doubtful notice."""
         return known.number + 1 in self.unsure or any(
-            gap.before and gap.touches(known.opened_at or known.closed_at, at) for gap in self.gaps
+            gap.before and gap.overlaps(known.opened_at or known.closed_at, at) for gap in self.gaps
         )
 
     def finish(self, now: datetime) -> list[Round]:
@@ -154,14 +154,14 @@ def _with_bounds(rounds: list[Round], gaps: Sequence[Gap]) -> list[Round]:
         earlier, later = rounds[index - 1], rounds[index]
         if later.opened_at is None:
             since = earlier.closed_at or earlier.opened_at
-            unseen = [gap.before for gap in gaps if gap.before and gap.touches(since, later.closed_at)]
+            unseen = [gap.before for gap in gaps if gap.before and gap.overlaps(since, later.closed_at)]
             if unseen and (later.number > earlier.number + 1 or not earlier.closed_at):
                 later = replace(later, opened_at=max(unseen), opened_unseen_since=since)
             else:
                 later = replace(later, opened_at=earlier.closed_at or later.closed_at)
             rounds[index] = later
         if earlier.closed_at is None and later.opened_at is not None:
-            hidden = any(gap.before and gap.touches(earlier.opened_at, later.opened_at) for gap in gaps)
+            hidden = any(gap.before and gap.overlaps(earlier.opened_at, later.opened_at) for gap in gaps)
             earlier = replace(earlier, closed_at=later.opened_at, close_from="next-opener", close_sure=not hidden)
         rounds[index - 1] = replace(earlier, until=later.opened_at)
     return rounds

@@ -29,7 +29,7 @@ class Thing:
 Catalogue = Mapping[str, Mapping[str, Thing]]
 
 
-def exact(value: object) -> Fraction | None:
+def parse_fraction(value: object) -> Fraction | None:
     """Returns 3, 0.25, "0,25" or "1/4" as a fraction, and None for anything else."""
     text = str(value).replace(",", ".")
     try:
@@ -38,26 +38,26 @@ def exact(value: object) -> Fraction | None:
         return None
 
 
-def figure(value: Fraction | int) -> str:
+def format_number(value: Fraction | int) -> str:
     """Returns a number as text, such as 3, 0.25 or 1/3."""
     return str(value) if value.denominator == 1 or 1000 % value.denominator else str(float(value))
 
 
 def money(amounts: Mapping[str, object], times: Fraction | int = 1) -> Money:
     """Returns amounts by currency as exact money, without those that are zero."""
-    return {currency: value * times for currency, amount in amounts.items() if (value := exact(amount))}
+    return {currency: value * times for currency, amount in amounts.items() if (value := parse_fraction(amount))}
 
 
-def added(prices: Iterable[Money]) -> Money:
+def sum_money(prices: Iterable[Money]) -> Money:
     total: dict[str, Fraction] = {}
     for currency, value in (pair for price in prices for pair in price.items()):
         total[currency] = total.get(currency, 0) + value
     return money(total)
 
 
-def spell(price: Money, currencies: Mapping[str, Currency]) -> str:
+def format_price(price: Money, currencies: Mapping[str, Currency]) -> str:
     """Returns a price in words, such as "2 food and 1 wealth"."""
-    return " and ".join(f"{figure(value)} {currencies[key].name}" for key, value in price.items()) or "nothing"
+    return " and ".join(f"{format_number(value)} {currencies[key].name}" for key, value in price.items()) or "nothing"
 
 
 def _thing(kind: str, key: str, entry: Mapping[str, Any]) -> Thing:

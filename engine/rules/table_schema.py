@@ -22,7 +22,7 @@ class CellError(ValueError):
     """A cell does not fit its column. The message says what to write instead."""
 
 
-def plain(text: str) -> str:
+def bare_heading(text: str) -> str:
     """Returns a heading without its case, its punctuation, its brackets and the word "score"."""
     return " ".join(re.sub(r"\(.*\)|[_:*.#-]|\bscore\b", " ", text.casefold()).split())
 
@@ -65,11 +65,11 @@ class Column:
     about: str = ""
 
     def is_headed(self, heading: str) -> bool:
-        wanted = plain(heading).replace(" ", "")
+        wanted = bare_heading(heading).replace(" ", "")
         return (
             bool(wanted)
             and not self.internal
-            and any(wanted == plain(n).replace(" ", "") for n in (self.id, self.name, *self.aliases))
+            and any(wanted == bare_heading(n).replace(" ", "") for n in (self.id, self.name, *self.aliases))
         )
 
     def read(self, text: str) -> Value | None:

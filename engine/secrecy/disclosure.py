@@ -10,7 +10,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from engine.checks.growth import earned, spell_out
+from engine.checks.growth import describe_increases, earned_increases
 from engine.findings import Finding, Verdict
 from engine.ledger.ledger import Ledger
 from engine.resolve.handler import UNDECIDED, ActionHandler
@@ -216,7 +216,7 @@ class Disclosure:
             actions = list(judged.actions)
             actions[index] = replace(actions[index], verdict=seen.verdict, roll=AuditedRoll(), tn=None, waits_for=None)
             verdicts = [action.verdict for action in actions]
-            growth = earned(judged.turn, verdicts) if "growth" in judged.turn.pack.checks else {}
+            growth = earned_increases(judged.turn, verdicts) if "growth" in judged.turn.pack.checks else {}
             self.known.state.judged[seen.player] = replace(judged, actions=actions, growth=growth)
 
     def _differing_growth(self) -> list[str]:
@@ -229,7 +229,7 @@ class Disclosure:
         facts = [each.bare.text.rstrip(".") for each in news] or list(map(_result, self._battles.values()))
         facts += self.ledgers.describe_public({cell: self.ledgers.to_publish(cell) for cell in cells})
         for player in growing:
-            increases = spell_out(self._true_turns[player].growth, names)
+            increases = describe_increases(self._true_turns[player].growth, names)
             facts.append(f"{ledger.realm_name(player)}'s increases: {increases}")
         text = "Publish these results? They come of secrets or private text, and may give them away"
         return bool(facts) and self._may_publish(("disclose", *facts), f"{text}: {_first_few(facts)}.")

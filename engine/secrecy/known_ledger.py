@@ -14,7 +14,7 @@ def _hidden_columns(row: Row, table: Table) -> set[str]:
     """Returns the columns of a row that players know nothing of."""
     if table.private:
         return set(row.facts)
-    if table.hidden_while and all(row.holds(column, value) for column, value in table.hidden_while.items()):
+    if table.hidden_while and all(row.is_one_of(column, value) for column, value in table.hidden_while.items()):
         return row.facts.keys() - {*table.hidden_while, *table.in_plain_sight}
     return {column for column in row.facts if column in table.columns and table.columns[column].secret}
 

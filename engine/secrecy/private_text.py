@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from engine.evidence.alignment import Addresses, hunks, tokens
+from engine.evidence.alignment import AddressParser, hunks, tokens
 from engine.evidence.comparison import PostCopy, compare
 from engine.evidence.copies import Text
 from engine.evidence.edits import Edit
@@ -18,16 +18,16 @@ from engine.evidence.readings import reading_of
 from engine.findings import Finding
 from engine.gm_requests import Question
 from engine.rulings import Anchor, Ruling, line_key
-from engine.setup import PRIVATE_TEXT, Setup
-from engine.turns.apply_rulings import as_ruled, ruling_on_edit
+from engine.setup import PRIVATE_TEXT_CODE, Setup
+from engine.turns.apply_rulings import post_as_ruled, ruling_on_edit
 from engine.turns.turn import TurnPost, signature
 from grammar.lexer.vocabulary import SECRET
 from grammar.markup.body import Body, Span
 from grammar.markup.html import PRIVATE_STARTS, may_mark_private
 from grammar.reading import Action, Reading
 
-QUESTION = Question(
-    PRIVATE_TEXT,
+PRIVATE_TEXT_QUESTION = Question(
+    PRIVATE_TEXT_CODE,
     "Some posts were pasted, or saved while logged in, so they may hold text that other players cannot see. Until you "
     "answer, they stay out of the notes, the closer and messages. "
     "Do players in this game put private text in their posts?",
@@ -63,7 +63,7 @@ def _marked_spans(body: Body) -> Spans:
     return {number: list(line.private) for number, line in enumerate(body.lines) if line.private}
 
 
-def _unseen_by(guests: Body, body: Body, address: Addresses) -> Spans:
+def _unseen_by(guests: Body, body: Body, address: AddressParser) -> Spans:
     """Returns the parts of a body that a guest's copy lacks, other than those that are marked as private."""
     counts, spans = {line[0].line: len(line) for line in tokens(body, address)}, defaultdict[int, list[Span]](list)
     for hunk in (hunk for hunk in hunks(guests, body, address) if not hunk.rendered):
@@ -130,17 +130,17 @@ class _PublicPart:
 class PrivateText:
     """Works out what the players see of one player's posts. `rulings` are those on that player."""
 
-    def __init__(self, setup: Setup, rulings: Sequence[Ruling], address: Addresses) -> None:
+    def __init__(self, setup: Setup, rulings: Sequence[Ruling], address: AddressParser) -> None:
         self._setup, self._rulings, self._address = setup, rulings, address
 
     def _is_ruled_public(self, post: str, words: str) -> bool:
-        on_it = [r for r in self._rulings if r.code == "private-text" and r.anchor.same(Anchor(post, words))]
+        on_it = [r for r in self._rulings if r.code == "private-text" and r.anchor.is_same_line(Anchor(post, words))]
         return self._setup.has_private_text is False or bool(on_it and on_it[-1].kind == "waive")
 
     def _may_be_added_since(self, history: History, guest: Sighting, copy: PostCopy) -> bool:
         """Whether a guest's copy is the older one, so that orders which it lacks may be an edit with no marker."""
         first = next(s for s in history.sightings() if s.version.text == copy.text)
-        if guest.order >= (first.earliest or first.order):
+        if guest.sort_time >= (first.earliest or first.sort_time):
             return False
         return not compare(copy_of(guest), copy, False, self._setup.pack, self._address).is_harmless
 
@@ -201,7 +201,7 @@ class PrivateText:
 
     def views(self, post: TurnPost, history: History) -> Views:
         """Returns both views of a post, each as the GM's rulings leave it."""
-        pack, edit, full = self._setup.pack, post.edit, as_ruled(post, self._rulings, self._setup.pack)
+        pack, edit, full = self._setup.pack, post.edit, post_as_ruled(post, self._rulings, self._setup.pack)
         on_edit = ruling_on_edit(post, self._rulings) if edit else None
         if on_edit == "restore" and edit and edit.before and post.before_edit:
             copy = edit.before
@@ -218,7 +218,7 @@ class PrivateText:
         public = replace(post, reading=reading_of(part.text, pack) or Reading(), before_edit=None)
         if edit and edit.may_be_private and on_edit != "uphold":
             public = replace(public, edit=None)
-        public = as_ruled(public, self._rulings, pack)
+        public = post_as_ruled(public, self._rulings, pack)
         paired = pair_actions(full.reading.actions, public.reading.actions)
         private = [index for index in range(len(full.reading.actions)) if index not in paired]
         full = replace(full, private=frozenset(private))

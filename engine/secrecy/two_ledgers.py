@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from engine.ledger.ledger import Fact, Ledger, Source
 from engine.resolve.state import RoundState
-from engine.rules.catalogue import exact
+from engine.rules.catalogue import parse_fraction
 from engine.rules.table_schema import Column, Value
 from engine.secrecy.known_ledger import Cell, changed_cells, fact_in, shown
 
@@ -64,7 +64,11 @@ class TwoLedgers:
     def to_publish(self, cell: Cell) -> Value | None:
         """Returns the true result, or None for a count from a figure that a secret has put wrong."""
         fact = fact_in(self._results, cell)
-        return None if fact and fact.shown != fact.value and exact(fact.value) is not None else self.true_result(cell)
+        return (
+            None
+            if fact and fact.shown != fact.value and parse_fraction(fact.value) is not None
+            else self.true_result(cell)
+        )
 
     def true_sources(self, cell: Cell) -> Sources:
         """Returns the sources of the true writes that the players could be shown."""
@@ -97,8 +101,8 @@ class TwoLedgers:
     def _describe(self, cell: Cell, value: Value) -> str:
         ledger, column = self._true.closing, self._column(cell)
         table = ledger.tables[cell[0]]
-        names = (ledger.written(part, key) for part, key in zip(cell[1], table.key_columns, strict=True))
-        return f"in {table.name}, {column.name} of {' '.join(names)} is {ledger.written(value, column)}"
+        names = (ledger.cell_text(part, key) for part, key in zip(cell[1], table.key_columns, strict=True))
+        return f"in {table.name}, {column.name} of {' '.join(names)} is {ledger.cell_text(value, column)}"
 
     def describe_public(self, values: dict[Cell, Value | None]) -> list[str]:
         """Returns in words those of some values that a closer's tables would show."""
@@ -111,5 +115,5 @@ class TwoLedgers:
             fact, seen, column = fact_in(self._true.closing, cell), self.as_known(cell), self._column(cell)
             is_listed = not (self._known.opening.tables[cell[0]].private or column.internal)
             if is_listed and fact and fact.value is not None and fact.value != seen:
-                theirs = "" if seen is None else f" (to them: {self._known.closing.written(seen, column)})"
+                theirs = "" if seen is None else f" (to them: {self._known.closing.cell_text(seen, column)})"
                 yield self._describe(cell, fact.value) + theirs

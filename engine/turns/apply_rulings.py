@@ -7,7 +7,7 @@ from hashlib import sha256
 
 from engine.findings import Finding, Verdict
 from engine.rules.pack import Pack
-from engine.rulings import EDIT_CODES, NO_ACTION, Anchor, Kind, Ruling, line_key
+from engine.rulings import EDIT_CODES, NO_ACTION, Anchor, Ruling, RulingKind, line_key
 from engine.turns.turn import Entry, Turn, TurnPost
 from grammar.markup.body import Body, Line
 from grammar.reading import Action, Passage, Reading, Role
@@ -65,11 +65,11 @@ def finding_key(finding: Finding, turn: Turn | None, round_: int) -> str:
     return _key(finding_anchor(finding, turn), round_, turn and turn.realm.player, finding.code, finding.message)
 
 
-def ways_to_settle(finding: Finding, turn: Turn | None) -> list[Kind]:
+def ways_to_settle(finding: Finding, turn: Turn | None) -> list[RulingKind]:
     """Returns the kinds of ruling that the GM may make on a finding."""
     only_a_note = finding.severity == "info" and finding.effect is None and finding.ruling is None
     earlier_text = turn is not None and any(post.before_edit for post in turn.posts if post.id == finding.post)
-    ways: dict[Kind, bool] = {
+    ways: dict[RulingKind, bool] = {
         "waive": not only_a_note or bool(finding.subject),
         "uphold": turn is not None,
         "restore": earlier_text and finding.code in EDIT_CODES,
@@ -78,7 +78,7 @@ def ways_to_settle(finding: Finding, turn: Turn | None) -> list[Kind]:
 
 
 def _latest(rulings: Sequence[Ruling], kinds: Sequence[str], anchor: Anchor) -> Ruling | None:
-    return next((r for r in reversed(rulings) if r.kind in kinds and r.anchor.same(anchor)), None)
+    return next((r for r in reversed(rulings) if r.kind in kinds and r.anchor.is_same_line(anchor)), None)
 
 
 def _reread(reading: Reading, passage: Passage, text: str, pack: Pack) -> Reading:
@@ -100,12 +100,12 @@ def _reread(reading: Reading, passage: Passage, text: str, pack: Pack) -> Readin
     )
 
 
-def ruling_on_edit(post: TurnPost, rulings: Sequence[Ruling]) -> Kind | None:
+def ruling_on_edit(post: TurnPost, rulings: Sequence[Ruling]) -> RulingKind | None:
     ruling = _latest(rulings, _ON_FINDINGS, Anchor(post.id, post.digest)) if post.digest else None
     return ruling.kind if ruling else None
 
 
-def as_ruled(post: TurnPost, rulings: Sequence[Ruling], pack: Pack) -> TurnPost:
+def post_as_ruled(post: TurnPost, rulings: Sequence[Ruling], pack: Pack) -> TurnPost:
     """Returns the post with its text restored, its readings corrected and its lateness forgiven, as the GM ruled."""
     own = [ruling for ruling in rulings if ruling.anchor.post == post.id]
     reading = (post.before_edit if ruling_on_edit(post, own) == "restore" else None) or post.reading
@@ -144,7 +144,7 @@ def _upheld(finding: Finding, ruling: Ruling) -> Finding:
     return replace(finding, effect=Verdict.INVALID if voids else finding.effect, ruling=ruling)
 
 
-def settled(finding: Finding, turn: Turn) -> Finding:
+def finding_as_ruled(finding: Finding, turn: Turn) -> Finding:
     """Returns a finding as the rulings leave it. It has no effect on an action whose verdict the GM has given."""
     if not turn.rulings:
         return finding
@@ -163,7 +163,7 @@ def settled(finding: Finding, turn: Turn) -> Finding:
     return replace(finding, severity="info", effect=None, ruling=ruling or given[finding.actions[0]])
 
 
-def settled_for_round(finding: Finding, round_: int, rulings: Sequence[Ruling]) -> Finding:
+def round_finding_as_ruled(finding: Finding, round_: int, rulings: Sequence[Ruling]) -> Finding:
     """Returns a finding on the whole round as the rulings leave it. A waiver lasts while it says the same."""
     on_code = [r for r in rulings if (r.round, r.player, r.code) == (round_, None, finding.code)]
     ruling = _latest(on_code, ("waive",), finding_anchor(finding, None))
@@ -180,7 +180,7 @@ def stale_rulings(turn: Turn) -> Iterator[Finding]:
     }
     anchors["secret"] = anchors["found"] = anchors["verdict"]
     for ruling in turn.rulings:
-        if ruling.kind in anchors and not any(map(ruling.anchor.same, anchors[ruling.kind])):
+        if ruling.kind in anchors and not any(map(ruling.anchor.is_same_line, anchors[ruling.kind])):
             message = (
                 f"Ruling {ruling.id} was on a line that has since changed or gone, "
                 "so it does not apply. Undo it, and rule again if need be."

@@ -47,7 +47,7 @@ class AuditedRoll:
     full_at: int | None = None
 
     @property
-    def in_doubt(self) -> int:
+    def doubtful_part(self) -> int:
         """How much of the total the GM may yet refuse."""
         return self.unaccounted.open if self.unaccounted else 0
 
@@ -79,7 +79,7 @@ def needs_roll(entry: Entry) -> bool:
     return rule.rolled and not rule.roll_optional and not (rule.second_step_unrolled and is_later_step)
 
 
-def by_total(entry: Entry, total: int) -> Verdict | None:
+def verdict_for_total(entry: Entry, total: int) -> Verdict | None:
     """Returns the verdict that a total earns, or None if that depends on a target number that is not known."""
     tn, great = target_numbers(entry)
     possible = [tn] if tn is not None else list(entry.rule.tn_by_rank.values())
@@ -94,7 +94,7 @@ def base_verdict(entry: Entry, roll: AuditedRoll) -> Verdict:
     """Returns the verdict that an action's roll and claim give, before any finding has its effect."""
     rule, action, total = entry.rule, entry.action, roll.total
     claim = Verdict(action.claimed_result) if action.claimed_result and not roll.adjusted else None
-    rolled = by_total(entry, total) if total is not None else None
+    rolled = verdict_for_total(entry, total) if total is not None else None
     if rule.id == OTHER:
         return claim or (Verdict.SUCCESS if total is None else Verdict.GM_DECIDES)
     if rule.roll == "hidden":
@@ -113,7 +113,7 @@ def base_verdict(entry: Entry, roll: AuditedRoll) -> Verdict:
 
 def target_findings(entry: Entry, roll: AuditedRoll) -> Iterator[Finding]:
     """Yields a note on a missed target number, and a warning on a claim that the total does not earn."""
-    if roll.total is None or not entry.rule.rolled or (rolled := by_total(entry, roll.total)) is None:
+    if roll.total is None or not entry.rule.rolled or (rolled := verdict_for_total(entry, roll.total)) is None:
         return
     tn, great = target_numbers(entry)
     tn = tn or min(entry.rule.tn_by_rank.values())

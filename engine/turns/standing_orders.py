@@ -7,7 +7,7 @@ from typing import Literal
 
 from engine.findings import Verdict
 from engine.rules.pack import Pack
-from engine.turns.apply_rulings import settled
+from engine.turns.apply_rulings import finding_as_ruled
 from engine.turns.turn import Entry, Turn
 from grammar.lexer.cues import Cues
 from grammar.lexer.vocabulary import Vocabulary
@@ -31,14 +31,14 @@ class StandingOrder:
     under: Entry | None = None
     stance: Stance | None = None
 
-    def says(self, *cues: str) -> bool:
+    def has_cue(self, *cues: str) -> bool:
         """Whether it has a word of one of these cues, which are keys of the pack's `[orders]`."""
-        return not self.terms.says.isdisjoint(cues)
+        return not self.terms.cues.isdisjoint(cues)
 
     @property
     def is_firm(self) -> bool:
         """Whether it is meant for now, and neither denied nor made to hang on something."""
-        return self.stance != "resist" and not self.says("not", "later", "if")
+        return self.stance != "resist" and not self.has_cue("not", "later", "if")
 
 
 @cache
@@ -61,7 +61,7 @@ def _stance(clause: str, vocabulary: Vocabulary) -> Stance | None:
 def orders_of(turn: Turn) -> Iterator[StandingOrder]:
     """Yields the standing orders of a turn, except those of a late or void post."""
     vocabulary = turn.pack.vocabulary
-    void = {f.post for f in turn.findings if f.post and settled(f, turn).effect is Verdict.INVALID}
+    void = {f.post for f in turn.findings if f.post and finding_as_ruled(f, turn).effect is Verdict.INVALID}
     for post in (post for post in turn.posts if not post.late and post.id not in void):
         lines: list[tuple[str, Entry | None]] = [(order.text, None) for order in post.reading.non_actions]
         lines += [(line, entry) for entry in turn.entries if entry.post is post for line in entry.action.sub_actions]
@@ -71,7 +71,7 @@ def orders_of(turn: Turn) -> Iterator[StandingOrder]:
                 yield StandingOrder(turn.realm.player, post.id, line, terms, under, _stance(clause, vocabulary))
 
 
-def covers(text: str, roll: str, attribute: str | None, resisting: bool, pack: Pack) -> bool:
+def names_roll(text: str, roll: str, attribute: str | None, resisting: bool, pack: Pack) -> bool:
     """Whether words like "Buyouts", "resist raids" or "Diplomacy" take in a roll: an action's id, or a GM's roll."""
     terms = read_terms(text, pack.vocabulary)
     if text.casefold() in _ALL_ROLLS:
@@ -79,14 +79,14 @@ def covers(text: str, roll: str, attribute: str | None, resisting: bool, pack: P
     if terms.attribute and len(text.split()) <= 2 and not terms.actions:
         return terms.attribute == attribute
     if roll not in pack.actions:
-        return roll in terms.says
+        return roll in terms.cues
     named = roll in terms.actions or roll in text.casefold().split()
-    return named and resisting == ("resisting" in terms.says)
+    return named and resisting == ("resisting" in terms.cues)
 
 
-def covers_any(text: str, pack: Pack) -> bool:
+def names_any_roll(text: str, pack: Pack) -> bool:
     """Whether words like "Buyouts" take in any roll of the game."""
     rolls = [(rule.id, rule.attribute) for rule in pack.actions.values() if rule.rolled]
     rolls += [(roll, None) for roll in pack.gm_rolls]
-    covered = (covers(text, *roll, resisting, pack) for roll in rolls for resisting in (False, True))
+    covered = (names_roll(text, *roll, resisting, pack) for roll in rolls for resisting in (False, True))
     return text.casefold() in _ALL_ROLLS or any(covered)

@@ -41,7 +41,7 @@ def _blames_the_orders(finding: Finding) -> bool:
     return of_orders and finding.severity != "info" and finding.post is None and finding.ruling is None
 
 
-def unless_struck(findings: Sequence[Finding], turn: Turn) -> list[Finding]:
+def with_strike_question(findings: Sequence[Finding], turn: Turn) -> list[Finding]:
     """Returns the findings, with one question for the GM in place of those that a struck line could explain."""
     held = [finding for finding in findings if _blames_the_orders(finding)]
     unsure = (post for post in turn.posts if _may_hide_strike_through(post) and not _is_answered(post, turn))

@@ -10,20 +10,20 @@ from operator import attrgetter
 
 from engine.evidence.copies import Evidence
 from engine.evidence.coverage import Gap, gaps
-from engine.evidence.history import History, Posts, histories
+from engine.evidence.history import History, PostIndex, histories
 from engine.evidence.members import Members
 from engine.evidence.misdating import Contradiction, contradictions, without_times
 from engine.evidence.readings import notices_of, reading_of
 from engine.memo import Memo, using
 from engine.rounds.notice_questions import settle_rounds
-from engine.rounds.notice_scores import UNWORDED, YES, Posted, SeenTurn, Weighed
+from engine.rounds.notice_scores import UNWORDED, YES, PostedNotice, ScoredNotice, SeenTurn
 from engine.rounds.rounds import Calendar, Round
 from engine.rulings import Ruling, ruled_deadline
 from engine.setup import Setup
 from engine.turns.turn import TurnPost
-from engine.turns.turn_posts import PlayerPosts, is_turn, readings
+from engine.turns.turn_posts import PlayerPosts, is_turn, version_readings
 from grammar.notices.reader import Notice
-from grammar.notices.wording import Wording
+from grammar.notices.wording import Firmness
 
 
 @lru_cache(maxsize=1)
@@ -41,7 +41,7 @@ def _histories_and_gaps(
     return evidence, histories(evidence), unseen
 
 
-def during(round_: Round, posts: list[History]) -> list[History]:
+def posts_during(round_: Round, posts: list[History]) -> list[History]:
     """Returns those of the posts, which are in the order of posting, that were made in a round."""
     posted = attrgetter("posted_at")
     start = bisect_left(posts, round_.opened_at, key=posted) if round_.opened_at else 0
@@ -64,7 +64,7 @@ class Timeline:
         self.undated_times = frozenset(at for at, doubt in self.doubted_times.items() if doubt.code not in confirmed)
         self.evidence, self.histories, self._unseen = _histories_and_gaps(evidence, self.undated_times)
         self.setup, self.now, self.memo = setup, now, memo
-        self.posts = Posts(self.histories)
+        self.posts = PostIndex(self.histories)
         self.members = Members(self.histories, setup)
         self._reread = {ruling.anchor.post for ruling in setup.rulings if ruling.kind == "reading"}
         self._rulings: defaultdict[tuple[int, str | None], list[Ruling]] = defaultdict(list)
@@ -104,10 +104,10 @@ class Timeline:
         since = next(s for s in history.sightings() if any(n.ends for n in notices_of(s.version.text, pack)))
         beside_its_opening = any(other.event == "opens" and other.round == notice.round for other in others)
         if since.version is not history.versions[0]:
-            return since.version.edited_at or since.order
+            return since.version.edited_at or since.sort_time
         return (since.version.edited_at if notice.added or beside_its_opening else None) or history.posted_at
 
-    def _posted(self) -> list[Posted]:
+    def _posted(self) -> list[PostedNotice]:
         """Returns the notices in order. A GM's post with none may be an opener in words that were not understood."""
         found = []
         for history in self._action_posts:
@@ -115,22 +115,24 @@ class Timeline:
                 read = notices_of(history.latest.version.text, self.setup.pack)
                 # "Round 4" above the GM's own turn is its heading.
                 notices = [notice for notice in read if notice.event != "titled" or not self.is_turn(history)]
-                given = [Posted(history, self._given_at(history, notice, notices), notice) for notice in notices]
-                found += given or [Posted(history, history.posted_at, UNWORDED)]
+                given = [PostedNotice(history, self._given_at(history, notice, notices), notice) for notice in notices]
+                found += given or [PostedNotice(history, history.posted_at, UNWORDED)]
         return sorted(found, key=lambda each: (each.at, not each.notice.ends, each.notice.round or 0))
 
     def _turns_between(self, start: datetime | None, end: datetime | None) -> Iterator[SeenTurn]:
-        for history in during(Round(0, opened_at=start, until=end), self._action_posts):
+        for history in posts_during(Round(0, opened_at=start, until=end), self._action_posts):
             if self.author(history) not in self.members.gms and not history.gone and self.is_turn(history):
                 reading = reading_of(history.latest.version.text, self.setup.pack)
                 yield SeenTurn(history, reading.round if reading else None)
 
-    def _first_number(self, posted: list[Posted]) -> int:
+    def _first_number(self, posted: list[PostedNotice]) -> int:
         """Returns the number to give a round that nothing numbers."""
-        stated = [each.notice for each in posted if each.notice.wording is Wording.STATED]
+        stated = [each.notice for each in posted if each.notice.firmness is Firmness.STATED]
         if self.setup.first_round is not None or any(notice.round for notice in stated):
             return self.setup.first_round or 1
-        turns = (reading for post in self._action_posts for reading in readings(post, self.setup) if reading.actions)
+        turns = (
+            reading for post in self._action_posts for reading in version_readings(post, self.setup) if reading.actions
+        )
         headed = Counter(reading.round for reading in turns if reading.round)
         return min(headed, default=1) if stated or not headed else headed.most_common(1)[0][0]
 
@@ -140,7 +142,7 @@ class Timeline:
         return round_
 
     @cached_property
-    def _rounds_and_notices(self) -> tuple[list[Round], list[Weighed]]:
+    def _rounds_and_notices(self) -> tuple[list[Round], list[ScoredNotice]]:
         setup = self.setup
         if setup.pack.chosen("close_time") == "due":
             setup = replace(setup, times=[replace(times, closes=times.closes or times.due) for times in setup.times])
@@ -150,7 +152,7 @@ class Timeline:
             return settle_rounds(posted, calendar, self._turns_between, self._as_ruled, setup, self.now)
 
     @property
-    def notices(self) -> list[Weighed]:
+    def notices(self) -> list[ScoredNotice]:
         """Every post that could be taken for a notice, with what it was taken for."""
         return self._rounds_and_notices[1]
 
@@ -166,7 +168,7 @@ class Timeline:
         """Returns a round's rulings on one player, or with None those on everyone."""
         return list(self._rulings.get((round_.number, player), ()))
 
-    def as_for(self, round_: Round, player: str) -> Round:
+    def round_for_player(self, round_: Round, player: str) -> Round:
         """Returns the round with a player's own deadline if they have one, or else with the game's grace."""
         if own := ruled_deadline(self.rulings(round_, player)):
             return replace(round_, closed_at=own, close_from="ruling")
@@ -175,7 +177,7 @@ class Timeline:
 
     def turn_posts(self, round_: Round, player: str, posts: Sequence[History]) -> list[TurnPost]:
         """Returns a player's posts of a round as they are read, with what their copies show."""
-        own = self.as_for(round_, player)
+        own = self.round_for_player(round_, player)
         return PlayerPosts(
             own.closed_at if self.is_closed(own) else None,
             self.gaps_in("actions"),
@@ -189,7 +191,7 @@ class Timeline:
         return round_.closed_at is not None and (round_.close_from == "notice" or round_.closed_at <= self.now)
 
     def posts_in(self, round_: Round) -> list[History]:
-        return during(round_, self._action_posts)
+        return posts_during(round_, self._action_posts)
 
     def _has_turns(self, round_: Round) -> bool:
         with using(self.memo):

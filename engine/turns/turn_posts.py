@@ -7,9 +7,9 @@ from functools import partial
 from hashlib import sha256
 
 from engine import remedies
-from engine.crashes import failed
+from engine.crashes import crash_finding
 from engine.evidence.copies import Evidence, Text, Version
-from engine.evidence.coverage import Gap, describe
+from engine.evidence.coverage import Gap, describe_gap
 from engine.evidence.edits import Edit, late_edit
 from engine.evidence.history import History, Sighting
 from engine.evidence.judged_copy import copies_of_the_text
@@ -22,14 +22,14 @@ from grammar.limits import LIMITS
 from grammar.reading import Reading
 
 
-def readings(history: History, setup: Setup) -> list[Reading]:
+def version_readings(history: History, setup: Setup) -> list[Reading]:
     """Returns the reading of each version of a post that can be read."""
     return [reading for version in history.versions if (reading := reading_of(version.text, setup.pack))]
 
 
 def is_turn(history: History, setup: Setup, is_gm: bool, plays: bool) -> bool:
     """Whether a post is part of a turn. Less is needed for that if its author already `plays`."""
-    versions = readings(history, setup)
+    versions = version_readings(history, setup)
     if is_gm:
         # Organizations post in the players' format, so a GM's post is a turn only with a ruler's scores on it.
         return any(reading.actions and reading.scores for reading in versions)
@@ -57,8 +57,8 @@ def _deletion(history: History, close: datetime | None, replaced: bool, setup: S
 def _lateness(
     history: History, close: datetime, reading: Reading, gaps: Sequence[Gap], evidence: Evidence, setup: Setup
 ) -> Finding:
-    if gap := next((gap for gap in gaps if gap.before and gap.touches(close, history.posted_at)), None):
-        pages = describe(gap, evidence)
+    if gap := next((gap for gap in gaps if gap.before and gap.overlaps(close, history.posted_at)), None):
+        pages = describe_gap(gap, evidence)
         message = f"This post may belong to a later round, whose opener is not stored. Fetch or save {pages}."
         return Finding("page-missing", "warning", message, effect=Verdict.GM_DECIDES, post=history.post)
     late = partial(Finding, "posted-after-close", post=history.post)
@@ -148,7 +148,7 @@ class PlayerPosts:
         try:
             return self._post(history, replaced)
         except Exception as error:
-            fault = replace(failed("post", error), effect=Verdict.GM_DECIDES, post=history.post)
+            fault = replace(crash_finding("post", error), effect=Verdict.GM_DECIDES, post=history.post)
             reading = reading_of(history.latest.version.text, self.setup.pack)
             return TurnPost(history.post, reading or Reading(), (fault,), sighting=history.latest)
 

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from engine.checks.growth import earned
+from engine.checks.growth import earned_increases
 from engine.evidence.edits import Edit
 from engine.findings import Finding, Verdict
-from engine.gm_requests import OwedRoll, Question, Sum
+from engine.gm_requests import Question, RequestedRoll, Sum
 from engine.ledger.ledger import Ledger
 from engine.rounds.rounds import Round
 from engine.rulings import Ruling
@@ -90,7 +90,9 @@ class JudgedTurn:
     def sure_growth(self) -> dict[str, int]:
         """The increases that stand even if the GM rules against every action in question."""
         doubted = self.in_question
-        return earned(self.turn, [Verdict.INVALID if a.entry.number in doubted else a.verdict for a in self.actions])
+        return earned_increases(
+            self.turn, [Verdict.INVALID if a.entry.number in doubted else a.verdict for a in self.actions]
+        )
 
     @property
     def growth_is_settled(self) -> bool:
@@ -119,7 +121,7 @@ class KnownRound:
     news: Sequence[News]
     opening: Ledger
     closing: Ledger
-    rolls_owed: Sequence[OwedRoll]
+    rolls_owed: Sequence[RequestedRoll]
     withheld: frozenset[tuple[str, int]] = frozenset()
     growth_withheld: frozenset[str] = frozenset()
     news_withheld: bool = False
@@ -151,7 +153,7 @@ class JudgedRound:
     opening: Ledger
     closing: Ledger
     news: Sequence[News]
-    rolls_owed: Sequence[OwedRoll]
+    rolls_owed: Sequence[RequestedRoll]
     questions: Sequence[Question]
     known: KnownRound
     earlier: Sequence[LateChange] = ()

@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import partial
 
 from engine.checks import budget, growth, specials, wording
-from engine.crashes import failed, guarded
+from engine.crashes import crash_finding, run_guarded
 from engine.dice.unaccounted import unaccounted_bonuses
 from engine.findings import Finding, Verdict
-from engine.turns.apply_rulings import ruled_verdict, settled, stale_rulings
+from engine.turns.apply_rulings import finding_as_ruled, ruled_verdict, stale_rulings
 from engine.turns.outcome import AuditedRoll, Outcome, base_verdict, target_findings, target_numbers, verdict_after
-from engine.turns.struck_lines import unless_struck
+from engine.turns.struck_lines import with_strike_question
 from engine.turns.turn import Entry, Turn
 from engine.verdicts.results import JudgedAction, JudgedTurn
 
@@ -88,40 +88,43 @@ def judge_turn(
     """Checks a turn and judges its actions. `more` and `outcomes` come from the ledger, a defender or a rival."""
 
     def with_rulings(found: Iterable[Finding]) -> list[Finding]:
-        return [settled(replace(f, advice=advice[f.code]) if f.code in advice else f, turn) for f in found]
+        return [finding_as_ruled(replace(f, advice=advice[f.code]) if f.code in advice else f, turn) for f in found]
 
     advice = turn.pack.advice
     findings = with_rulings((*turn.findings, *more))
     for check, option in CHECKS.items():
         if option is None or option in turn.pack.checks:
-            findings += with_rulings(guarded(check.__name__, partial(check, turn)))
+            findings += with_rulings(run_guarded(check.__name__, partial(check, turn)))
     void = {
-        n for finding in unless_struck(findings, turn) if finding.effect is Verdict.INVALID for n in finding.actions
+        n
+        for finding in with_strike_question(findings, turn)
+        if finding.effect is Verdict.INVALID
+        for n in finding.actions
     }
     pairs = [(entry, rolls.get(entry.number, AuditedRoll())) for entry in turn.entries]
     roll_findings = [
         finding
         for entry, roll in pairs
         if entry.number not in void
-        for finding in (*roll.findings, *guarded("target", partial(target_findings, entry, roll)))
+        for finding in (*roll.findings, *run_guarded("target", partial(target_findings, entry, roll)))
     ]
     roll_findings += unaccounted_bonuses(turn, [pair for pair in pairs if pair[0].number not in void])
     findings += with_rulings(_merged(roll_findings))
-    final = unless_struck(findings, turn)
+    final = with_strike_question(findings, turn)
     actions = [judge_action(entry, turn, roll, final, (outcomes or {}).get(entry.number)) for entry, roll in pairs]
     verdicts = [action.verdict for action in actions]
     if "growth" not in turn.pack.checks:
         return JudgedTurn(turn, actions, {}, final)
-    findings += with_rulings(guarded("growth", partial(growth.declared_growth, turn, verdicts)))
-    return JudgedTurn(turn, actions, growth.earned(turn, verdicts), unless_struck(findings, turn))
+    findings += with_rulings(run_guarded("growth", partial(growth.declared_growth, turn, verdicts)))
+    return JudgedTurn(turn, actions, growth.earned_increases(turn, verdicts), with_strike_question(findings, turn))
 
 
 def left_to_gm(turn: Turn, error: Exception) -> JudgedTurn:
     """Returns a turn whose judging broke. The verdicts that the GM has given stand."""
-    finding = settled(failed("turn", error, tuple(entry.number for entry in turn.entries)), turn)
+    finding = finding_as_ruled(crash_finding("turn", error, tuple(entry.number for entry in turn.entries)), turn)
     given = [ruled_verdict(entry, turn) for entry in turn.entries]
     actions = [
         JudgedAction(entry, AuditedRoll(), Verdict(ruling.value) if ruling else Verdict.GM_DECIDES, None, ruling=ruling)
         for entry, ruling in zip(turn.entries, given, strict=True)
     ]
-    return JudgedTurn(turn, actions, growth.earned(turn, [action.verdict for action in actions]), [finding])
+    return JudgedTurn(turn, actions, growth.earned_increases(turn, [action.verdict for action in actions]), [finding])

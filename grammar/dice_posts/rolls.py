@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import Words, lexicon, spoken
+from grammar.lexer.words import Words, letter_words, lexicon
 from grammar.limits import MAX_ROLLS
 from grammar.markup.body import Body, Line
 from grammar.phrases.details import read_details
@@ -48,7 +48,7 @@ def _corrected(roll: Roll, line: Line, words: Words, vocabulary: Vocabulary) -> 
 def _is_only_words(line: Line, vocabulary: Vocabulary) -> bool:
     """Whether a line has words and no roll, judged without cutting all of it: most of a turn is such lines."""
     opening = " ".join(line.text.split(" ", 2)[:2])
-    return not _MAY_ROLL.search(line.text) and bool(spoken(lexicon(vocabulary).words(opening)))
+    return not _MAY_ROLL.search(line.text) and bool(letter_words(lexicon(vocabulary).words(opening)))
 
 
 class _Reader:
@@ -95,11 +95,11 @@ class _Reader:
     def _add_rolls(self, line: Line, words: Words, found: list[tuple[Phrase, Roll]]) -> None:
         edges = [0, *(edge for phrase, _ in found for edge in (phrase.start, phrase.end)), len(words)]
         between = [words[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
-        labels_follow = not spoken(between[0]) and spoken(between[-1]) and not self.above
+        labels_follow = not letter_words(between[0]) and letter_words(between[-1]) and not self.above
         for (_, roll), label in zip(found, between[1:] if labels_follow else between, strict=False):
             self.rolls.append(replace(roll, label=(_text(line, label) or self.above)[:_LONGEST_LABEL]))
         self.rolls[-1] = _corrected(self.rolls[-1], line, between[-1], self.vocabulary)
-        if spoken(between[0]):
+        if letter_words(between[0]):
             self.above = ""
 
     def _read_remark(self, line: Line, words: Words) -> None:
@@ -107,7 +107,7 @@ class _Reader:
         may_correct = self.rolls and any(word.is_a("CORRECTION") for word in words)
         if may_correct and (roll := _corrected(self.rolls[-1], line, words, self.vocabulary)) != self.rolls[-1]:
             self.rolls[-1] = roll
-        elif spoken(words):
+        elif letter_words(words):
             self.above = line.text
 
 

@@ -252,6 +252,6 @@ def kinds_of(words: Words) -> frozenset[str]:
     return frozenset().union(*[word.kinds for word in words])
 
 
-def spoken(words: Words) -> list[Word]:
+def letter_words(words: Words) -> list[Word]:
     """Returns the words that are made of letters, without the numbers and marks."""
     return [word for word in words if "WORD" in word.kinds]

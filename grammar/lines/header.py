@@ -31,10 +31,10 @@ def _could_name_realm(segment: Segment) -> bool:
     name = _name(segment.text)
     return bool(
         name
-        and segment.said
+        and segment.letter_words
         and len(name.split()) <= 7
         and not re.search(r"[\d.!?:<>{}]|(?i:\bactions?\b)", name)
-        and not segment.said[0].is_a("TITLE", "RULER", "ROUND", "REGION", "ORDINAL", "GROWS", "GREETING")
+        and not segment.letter_words[0].is_a("TITLE", "RULER", "ROUND", "REGION", "ORDINAL", "GROWS", "GREETING")
         and not segment.line.spoiler_title
     )
 
@@ -66,7 +66,9 @@ def read_ruler(header: Sequence[Segment]) -> str | None:
     titled = (
         _name(segment.text)
         for segment in header
-        if 1 < len(segment.said) < 8 and any(w.is_a("TITLE") for w in segment.said[:2]) and not segment.has("STOP")
+        if 1 < len(segment.letter_words) < 8
+        and any(w.is_a("TITLE") for w in segment.letter_words[:2])
+        and not segment.has("STOP")
     )
     return _name_after_label(header, "RULER") or next(titled, None)
 
@@ -77,6 +79,6 @@ def _follow_up_cues() -> Cues[str]:
 
 
 def read_follow_up(header: Sequence[Segment]) -> Literal["adds", "replaces"] | None:
-    short = (segment for segment in header if len(segment.said) < 40)
+    short = (segment for segment in header if len(segment.letter_words) < 40)
     found = {hit.meaning for segment in short for hit in _follow_up_cues().find(segment.words)}
     return "replaces" if "replaces" in found else "adds" if found else None

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import Word, Words, spoken
+from grammar.lexer.words import Word, Words, letter_words
 from grammar.lines.segments import Segment
-from grammar.phrases.action_names import catalogue
+from grammar.phrases.action_names import action_names
 from grammar.phrases.scanner import Phrase, grammar
 
 _FEWEST_SCORES = 3
@@ -51,7 +51,7 @@ def _on_one_line(segment: Segment, vocabulary: Vocabulary) -> StatBlock | None:
     phrases, words = _score_phrases(segment), segment.words
     names = [word for word in words if word.attribute]
     numbers = [word for word in words if word.is_a("SCORE")]
-    block = StatBlock([segment], label=spoken(words[: phrases[0].start]) if phrases else segment.said[:4])
+    block = StatBlock([segment], label=letter_words(words[: phrases[0].start]) if phrases else segment.letter_words[:4])
     if (
         len(names) == len(numbers) >= _FEWEST_SCORES
         and numbers[0].start < names[0].start
@@ -79,7 +79,7 @@ def _in_table(heading: Segment, row: Segment) -> StatBlock | None:
     if heading.has("NUMBER") or not row.has("SCORE"):
         return None
     names = [word for word in heading.words if word.attribute]
-    if len(names) < _FEWEST_SCORES or len(heading.said) > len(names) + 2:
+    if len(names) < _FEWEST_SCORES or len(heading.letter_words) > len(names) + 2:
         return None
     numbers = [
         word
@@ -92,15 +92,15 @@ def _in_table(heading: Segment, row: Segment) -> StatBlock | None:
 def _scores_of_row(segment: Segment, vocabulary: Vocabulary) -> list[Phrase]:
     """Returns the one or two scores on a line of a stat block. "Diplomacy 5 - Embassy" is an action instead."""
     phrases = _score_phrases(segment)
-    if not phrases or len(spoken(segment.words[: phrases[0].start])) > 3:
+    if not phrases or len(letter_words(segment.words[: phrases[0].start])) > 3:
         return []
     rest = segment.words[phrases[-1].end :]
     in_brackets = rest and rest[0].is_a("OPEN") and rest[-1].is_a("CLOSE")
-    remark = in_brackets or not spoken(rest) or any(word.is_a("SPENT") for word in rest)
-    is_special = segment.head.special and (
-        segment.head.tag == "bracketed" or catalogue(vocabulary).name(rest, segment.head.attribute, True)
+    remark = in_brackets or not letter_words(rest) or any(word.is_a("SPENT") for word in rest)
+    is_special = segment.prefix.special and (
+        segment.prefix.tag == "bracketed" or action_names(vocabulary).name(rest, segment.prefix.attribute, True)
     )
-    return phrases if remark or (len(spoken(rest)) < 7 and not is_special and not rest[0].is_a("COUNTED")) else []
+    return phrases if remark or (len(letter_words(rest)) < 7 and not is_special and not rest[0].is_a("COUNTED")) else []
 
 
 def find_blocks(segments: Sequence[Segment], vocabulary: Vocabulary) -> list[StatBlock]:
@@ -115,7 +115,7 @@ def find_blocks(segments: Sequence[Segment], vocabulary: Vocabulary) -> list[Sta
         if not phrases or repeated:
             if run.is_whole:
                 blocks.append(run)
-            run = StatBlock([], label=spoken(segment.words[: phrases[0].start]) if phrases else [])
+            run = StatBlock([], label=letter_words(segment.words[: phrases[0].start]) if phrases else [])
         if whole and len(whole.scores) < len(vocabulary.attributes):
             run = whole
         elif whole:
@@ -128,15 +128,15 @@ def find_blocks(segments: Sequence[Segment], vocabulary: Vocabulary) -> list[Sta
 
 
 def is_lone_score(segment: Segment) -> bool:
-    return bool(_score_phrases(segment)) and all(word.attribute for word in segment.said)
+    return bool(_score_phrases(segment)) and all(word.attribute for word in segment.letter_words)
 
 
 def read_growth(segment: Segment, under_heading: bool) -> dict[str, int] | None:
     """Returns the increases that a line declares, or None if it is no such line."""
-    if not segment.has("ATTRIBUTE", "INITIAL") and len(segment.said) > 6:
+    if not segment.has("ATTRIBUTE", "INITIAL") and len(segment.letter_words) > 6:
         return None
     words = segment.words
-    labelled = under_heading or any(word.is_a("GROWS") for word in segment.said[:5])
+    labelled = under_heading or any(word.is_a("GROWS") for word in segment.letter_words[:5])
     gains: dict[str, int] = {}
     used = 0
     for phrase in grammar("scores").scan(words) if segment.has("ATTRIBUTE", "INITIAL") else ():
@@ -146,8 +146,8 @@ def read_growth(segment: Segment, under_heading: bool) -> dict[str, int] | None:
         if gain > 0 and not is_bonus:
             names = phrase.all("ATTRIBUTE") or phrase.all("INITIAL")
             gains |= {str(word.attribute): gains.get(str(word.attribute), 0) + gain for word in names}
-            used += len(spoken([word for _, word in phrase.parts]))
+            used += len(letter_words([word for _, word in phrase.parts]))
     if gains:
-        return gains if labelled or len(segment.said) - used <= 8 else None
-    nothing = labelled and len(segment.said) <= 6 and segment.has("NOT", "SPENT") and not segment.has("NUMBER")
+        return gains if labelled or len(segment.letter_words) - used <= 8 else None
+    nothing = labelled and len(segment.letter_words) <= 6 and segment.has("NOT", "SPENT") and not segment.has("NUMBER")
     return {} if nothing else None

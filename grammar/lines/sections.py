@@ -6,7 +6,7 @@ from functools import cache
 
 from grammar.lexer.cues import Cues
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import Words, english, lexicon, spoken
+from grammar.lexer.words import Words, english, letter_words, lexicon
 from grammar.lines.segments import Segment
 from grammar.phrases.scanner import grammar
 
@@ -63,10 +63,10 @@ def labelled_section(segment: Segment, vocabulary: Vocabulary) -> Section | None
     """Returns the section that the words before a colon name, as in "Last round: ..."."""
     if not segment.has("COLON", "DASH"):
         return None
-    words, start = segment.words, segment.head.after_marker
+    words, start = segment.words, segment.prefix.after_marker
     near = range(start + 1, min(start + 10, len(words) - 1))
     colons = (n for n in near if words[n].is_a("COLON", "DASH") and not words[n + 1].is_a("ACTION", "ACTIONS"))
-    if (colon := next(colons, None)) is None or len(spoken(words[start:colon])) > 7:
+    if (colon := next(colons, None)) is None or len(letter_words(words[start:colon])) > 7:
         return None
     return _section_named(words[start:colon], vocabulary)
 
@@ -85,42 +85,46 @@ def _section_named(words: Words, vocabulary: Vocabulary) -> Section | None:
 def heading_section(segment: Segment, vocabulary: Vocabulary) -> Section | None:
     """Returns the section that a line heads, if it is a heading."""
     line, words = segment.line, segment.words
-    if not words or len(segment.said) > 12 or (segment.links and not line.spoiler_title):
+    if not words or len(segment.letter_words) > 12 or (segment.links and not line.spoiler_title):
         return None
     if len(line.cells) > 1 and segment.has("COLUMN") and not segment.has("NUMBER", "ATTRIBUTE", "INITIAL"):
         return Section.ACTIONS if segment.has("ACTION", "ACTIONS") or segment.has("ROLL") else None
-    if segment.head.tag in ("bracketed", "separated") and not line.spoiler_title and spoken(words[segment.head.end :]):
+    if (
+        segment.prefix.tag in ("bracketed", "separated")
+        and not line.spoiler_title
+        and letter_words(words[segment.prefix.end :])
+    ):
         return None
     section = _section_named(words, vocabulary)
     styled = line.spoiler_title or words[-1].is_a("COLON") or line.is_emphasized
-    if styled and not (segment.head.number and section is Section.SUB_ACTIONS):
+    if styled and not (segment.prefix.number and section is Section.SUB_ACTIONS):
         return section
     return section if _is_bare_heading(segment) else None
 
 
 def _is_bare_heading(segment: Segment) -> bool:
     """Whether a line with no styling is short enough for a heading, and is no sentence, label or item of a list."""
-    words, length = segment.words, len(segment.said)
+    words, length = segment.words, len(segment.letter_words)
     outside = words[: next((n for n, word in enumerate(words) if word.is_a("OPEN") and n), len(words))]
     inline = any(word.is_a("COLON") for word in outside[:-1]) and len(words) > 3
     sentence = (length > 2 and words[-1].is_a("STOP")) or (length > 3 and any(w.is_a("EQUALS") for w in words[1:-1]))
-    return len(spoken(outside)) <= 5 and not (inline or sentence or segment.head.listed)
+    return len(letter_words(outside)) <= 5 and not (inline or sentence or segment.prefix.is_listed)
 
 
 def looks_like_heading(segment: Segment) -> bool:
     """Whether a line is set like a heading, whatever it says."""
     styled = segment.text.isupper() or segment.line.is_emphasized or segment.text.endswith(":")
-    return styled and 0 < len(segment.said) < 7 and not segment.head.listed and not segment.has("NUMBER")
+    return styled and 0 < len(segment.letter_words) < 7 and not segment.prefix.is_listed and not segment.has("NUMBER")
 
 
 def heading_attribute(segment: Segment) -> str | None:
     """Returns the attribute of a line that holds nothing else, such as "Industry:" or "Military actions (2)"."""
     if not segment.has("ATTRIBUTE"):
         return None
-    prefix = segment.head
+    prefix = segment.prefix
     rest = [
         word
-        for word in segment.said
+        for word in segment.letter_words
         if not word.is_a("ACTION", "ACTIONS", "SPECIAL", "X", "COLUMN")
         and word.start >= segment.words[min(prefix.after_marker, len(segment.words) - 1)].start
     ]

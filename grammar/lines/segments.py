@@ -9,10 +9,10 @@ from itertools import accumulate
 from operator import attrgetter
 
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import Word, Words, kinds_of, lexicon, spoken
+from grammar.lexer.words import Word, Words, kinds_of, letter_words, lexicon
 from grammar.markup.body import CELL_BREAK, Body, Line, Link
-from grammar.phrases.action_names import catalogue
-from grammar.phrases.line_prefix import LinePrefix, read_head, read_marker
+from grammar.phrases.action_names import action_names
+from grammar.phrases.line_prefix import LinePrefix, read_marker, read_prefix
 from grammar.phrases.scanner import grammar
 from grammar.reading import Passage, Place, Role
 
@@ -40,12 +40,12 @@ class Segment:
     place: Place
 
     @cached_property
-    def head(self) -> LinePrefix:
-        return read_head(self.words)
+    def prefix(self) -> LinePrefix:
+        return read_prefix(self.words)
 
     @cached_property
-    def said(self) -> list[Word]:
-        return spoken(self.words)
+    def letter_words(self) -> list[Word]:
+        return letter_words(self.words)
 
     @cached_property
     def _kinds(self) -> frozenset[str]:
@@ -61,7 +61,7 @@ class Segment:
     @cached_property
     def is_bracketed(self) -> bool:
         """Whether all of it after its number or bullet stands in brackets."""
-        words = self.words[self.head.after_marker :]
+        words = self.words[self.prefix.after_marker :]
         if not self.has("OPEN"):
             return False
         depths = list(accumulate(word.is_a("OPEN") - word.is_a("CLOSE") for word in words))
@@ -74,7 +74,7 @@ class Segment:
         return len(self.words) >= len(kinds) and all(map(Word.is_a, self.words, kinds))
 
     def passage(self, role: Role, guess: bool = False) -> Passage:
-        words = self.words[self.head.after_marker if role is Role.ACTION or self.head.bullet else 0 :]
+        words = self.words[self.prefix.after_marker if role is Role.ACTION or self.prefix.bullet else 0 :]
         keys = [
             word.key
             for index, word in enumerate(words)
@@ -102,15 +102,15 @@ def _starts_action(words: Words, index: int, start: int, number: int | None, voc
         return False
     if not any(word.is_a("WORD") for word in window[:8]):
         return False
-    prefix = read_head(window)
-    if (prefix.number is None and prefix.tag is None) or not spoken(words[start:index]):
+    prefix = read_prefix(window)
+    if (prefix.number is None and prefix.tag is None) or not letter_words(words[start:index]):
         return False
-    opening = read_head(words[start : min(index, start + 2 * _WINDOW)])
-    if not spoken(words[start + opening.end : index]):
+    opening = read_prefix(words[start : min(index, start + 2 * _WINDOW)])
+    if not letter_words(words[start + opening.end : index]):
         return False
     if prefix.number not in (None, (number or 0) + 1):
         return False
-    naming = catalogue(vocabulary).name(window[prefix.end :], prefix.attribute)
+    naming = action_names(vocabulary).name(window[prefix.end :], prefix.attribute)
     leads = naming is not None and naming.leads and naming.outright
     if prefix.number is not None:
         in_turn = prefix.after_marker == 2 and window[1].is_a("DOT", "CLOSE", "COLON")
@@ -118,10 +118,10 @@ def _starts_action(words: Words, index: int, start: int, number: int | None, voc
             (leads or prefix.tag == "separated") and not before.is_a("SITE", "REGION")
         )
         return in_turn and is_order and not before.is_a("OPEN")
-    if opening.tag is None and catalogue(vocabulary).mentions(words[start:index]):
+    if opening.tag is None and action_names(vocabulary).mentions(words[start:index]):
         return False
     if prefix.tag == "bracketed":
-        return leads or (opening.tag == "bracketed" and after_pause and len(spoken(window[prefix.end :])) > 1)
+        return leads or (opening.tag == "bracketed" and after_pause and len(letter_words(window[prefix.end :])) > 1)
     return leads and prefix.tag is not None and prefix.tag == opening.tag and not before.is_a("DASH", "COLON")
 
 
@@ -131,18 +131,22 @@ def _starts_growth(words: Words, index: int) -> bool:
         return False
     rest = words[index:]
     gains = [phrase for phrase in grammar("scores").scan(rest) if phrase.name == "gain"]
-    return bool(gains) and all(word.is_a("ATTRIBUTE", "INITIAL", "GROWS", "AND") for word in spoken(rest))
+    return bool(gains) and all(word.is_a("ATTRIBUTE", "INITIAL", "GROWS", "AND") for word in letter_words(rest))
 
 
 def _comma_cuts(words: Words, start: int, vocabulary: Vocabulary) -> list[int]:
     """Returns where "raise a unit, hoard treasure, buyout 31.1" divides."""
 
     def names(index: int) -> bool:
-        naming = catalogue(vocabulary).name(words[index : index + 6], None)
+        naming = action_names(vocabulary).name(words[index : index + 6], None)
         return naming is not None and naming.leads
 
     commas = [n for n in range(start, min(len(words) - 1, 120)) if "COMMA" in words[n].kinds]
-    if len(commas) < (1 if start else 2) or not names(start) or read_head(words[start:]).tag not in (None, "trailing"):
+    if (
+        len(commas) < (1 if start else 2)
+        or not names(start)
+        or read_prefix(words[start:]).tag not in (None, "trailing")
+    ):
         return []
     cuts = [n + 1 for n in commas if names(n + 1)]
     return cuts if start or len(cuts) > 1 else []

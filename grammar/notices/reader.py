@@ -9,13 +9,13 @@ from itertools import takewhile
 from typing import Literal
 
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import Word, Words, english, lexicon, spoken
+from grammar.lexer.words import Word, Words, english, letter_words, lexicon
 from grammar.lines.segments import REPORT_END, own_lines
 from grammar.markup.body import Body
 from grammar.notices.wording import (
     BARE_VERBS,
     LOCKED_THINGS,
-    Wording,
+    Firmness,
     firmness_of,
     first_clause,
     has_happened,
@@ -50,7 +50,7 @@ class Notice:
     event: Event
     round: int | None
     added: bool = False
-    wording: Wording = Wording.STATED
+    firmness: Firmness = Firmness.STATED
 
     @property
     def ends(self) -> bool:
@@ -76,7 +76,9 @@ def _extends(sentence: Words, phrase: Phrase) -> bool:
 
 
 def _is_a_title(line: Words) -> bool:
-    return 0 < len(spoken(line)) <= 8 and not (line[-1].is_a("DOT") or line[0].is_a("GREETING") or is_a_date(line))
+    return 0 < len(letter_words(line)) <= 8 and not (
+        line[-1].is_a("DOT") or line[0].is_a("GREETING") or is_a_date(line)
+    )
 
 
 def _without_asides(sentence: Words) -> Words:
@@ -91,7 +93,7 @@ def _without_asides(sentence: Words) -> Words:
 
 def _notices_in(sentence: Words, under_a_title: bool = False) -> Iterator[Notice]:
     sentence = _without_asides(sentence)
-    text = " ".join(word.key for word in spoken(sentence))
+    text = " ".join(word.key for word in letter_words(sentence))
     for phrase in grammar("notice").scan(sentence):
         if is_of_the_calendar(sentence, phrase):
             continue
@@ -100,7 +102,7 @@ def _notices_in(sentence: Words, under_a_title: bool = False) -> Iterator[Notice
             yield Notice("closes", round_number(phrase))
         elif phrase.name in _EVENTS and (square is None or square.key == "r") and has_happened(sentence, phrase):
             event = "reports" if any(word.key == "closer" for _, word in phrase.parts) else _EVENTS[phrase.name]
-            added = spoken(sentence)[0].key in ("edit", "update")
+            added = letter_words(sentence)[0].key in ("edit", "update")
             yield Notice(event, round_number(phrase), added, firmness_of(sentence, phrase, under_a_title))
         elif phrase.get("ROUND") and _extends(sentence, phrase):
             yield Notice("reopens", round_number(phrase))
@@ -108,7 +110,7 @@ def _notices_in(sentence: Words, under_a_title: bool = False) -> Iterator[Notice
 
 def _ends_play(sentence: Words) -> bool:
     """Whether the sentence ends play without naming the round, like "Action posts are now locked"."""
-    words = spoken(sentence)
+    words = letter_words(sentence)
     keys = [word.key for word in words]
     # "No more edits will be accepted" is about the present.
     harmless = ("from", "will") if keys[:1] == ["no"] else ("from",)
@@ -142,7 +144,7 @@ def _keys(sentence: Words) -> str:
 
 def _calls_for_turns(sentence: Words) -> bool:
     sentence = list(takewhile(lambda word: word.key != "when" or has_word(sentence[:1], "post"), sentence))
-    if [word.key for word in spoken(sentence)] in ([verb] for verb in BARE_VERBS):
+    if [word.key for word in letter_words(sentence)] in ([verb] for verb in BARE_VERBS):
         return True
     asks = has_word(sentence, "actions", "orders", "turns") and has_word(sentence, "due", "accepted", "post", "send")
     invites = asks or any(words in _keys(sentence) for words in (*_INVITATIONS, "post when ready", "post away"))
@@ -166,12 +168,12 @@ def _title_notice(lines: Sequence[Words]) -> Notice | None:
         title = grammar("notice").match(line, start)
         if title and title.get("ROUND") and round_number(title) and len(lines) > 1:
             rest = line[title.end :]
-            if not spoken(rest) or (
+            if not letter_words(rest) or (
                 rest[0].is_mark and not any(word.is_a("WHEN", "ACTIONS", "ROLL", "CLOSES", "NOT_YET") for word in rest)
             ):
                 subtitled = _is_a_title(lines[1]) and not lines[1][-1].is_a("STOP")
                 alone = index == 0 and is_a_date(rest) and not subtitled
-                return Notice("titled", round_number(title), wording=Wording.LIKELY if alone else Wording.HINTED)
+                return Notice("titled", round_number(title), firmness=Firmness.LIKELY if alone else Firmness.HINTED)
     return None
 
 
@@ -196,14 +198,15 @@ def _firmest(notices: Sequence[Notice], sentences: Sequence[Words]) -> list[Noti
     best: dict[object, Notice] = {}
     for notice in notices:
         key = (notice.event, notice.round, notice.added)
-        best[key] = max(best.get(key, notice), notice, key=lambda each: each.wording)
-    only_hints = all(notice.wording is Wording.HINTED for notice in notices)
+        best[key] = max(best.get(key, notice), notice, key=lambda each: each.firmness)
+    only_hints = all(notice.firmness is Firmness.HINTED for notice in notices)
     return [
-        replace(notice, wording=Wording(notice.wording + 1))
-        if notice.wording < Wording.STATED and any(map(_forbids_edits if notice.ends else _calls_for_turns, sentences))
+        replace(notice, firmness=Firmness(notice.firmness + 1))
+        if notice.firmness < Firmness.STATED
+        and any(map(_forbids_edits if notice.ends else _calls_for_turns, sentences))
         else notice
         for notice in best.values()
-        if only_hints or notice.wording > Wording.HINTED
+        if only_hints or notice.firmness > Firmness.HINTED
     ]
 
 
@@ -213,7 +216,7 @@ def _candidate_lines(texts: Sequence[str], vocabulary: Vocabulary) -> list[Words
     if len(texts) <= 8:
         return list(map(cut, texts))
     below = (cut(text) for text in texts[6:] if sum(map(str.isalpha, text.split())) <= 8)
-    return [*map(cut, texts[:6]), *(line for line in below if len(spoken(line)) <= 8)]
+    return [*map(cut, texts[:6]), *(line for line in below if len(letter_words(line)) <= 8)]
 
 
 def read_notices(body: Body, vocabulary: Vocabulary) -> list[Notice]:
@@ -225,7 +228,7 @@ def read_notices(body: Body, vocabulary: Vocabulary) -> list[Notice]:
     candidates = _candidate_lines(texts, vocabulary)
     sentences = [sentence for line in candidates for sentence in _sentences(line)]
     in_title = [notice for sentence in _sentences(lines[0]) for notice in _notices_in(sentence)]
-    other_title = _is_a_title(lines[0]) and not any(notice.wording for notice in in_title)
+    other_title = _is_a_title(lines[0]) and not any(notice.firmness for notice in in_title)
     notices = in_title + [
         notice
         for line in candidates[1:]
@@ -235,6 +238,6 @@ def read_notices(body: Body, vocabulary: Vocabulary) -> list[Notice]:
     if len({notice.round for notice in notices if notice.event == "opens" and notice.round}) > 1:
         # A list of what happens at the start of several rounds opens none, unless the title does.
         return _firmest([notice for notice in notices if notice in in_title or notice.event != "opens"], sentences)
-    if not any(notice.wording for notice in notices) and (implied := _implied_notice(lines, sentences)):
-        notices += [implied] if implied.wording or not notices else []
+    if not any(notice.firmness for notice in notices) and (implied := _implied_notice(lines, sentences)):
+        notices += [implied] if implied.firmness or not notices else []
     return _firmest(notices, sentences)

@@ -3,7 +3,7 @@
 from enum import IntEnum
 from itertools import takewhile
 
-from grammar.lexer.words import Word, Words, english, spoken
+from grammar.lexer.words import Word, Words, english, letter_words
 from grammar.phrases.scanner import Phrase
 
 LOCKED_THINGS = frozenset(english()["notices"]["locked"])
@@ -14,7 +14,7 @@ _NOW = ("now", "here", "today", "hereby", "officially", "right", "immediately")
 BARE_VERBS = ("begin", "commence", "go")
 
 
-class Wording(IntEnum):
+class Firmness(IntEnum):
     """How firmly a post says it.
 
     `HINTED`: the round is named in or under a title about something else, or something else opens or closes.
@@ -79,7 +79,7 @@ def is_of_the_calendar(sentence: Words, phrase: Phrase) -> bool:
     word = phrase.get("ROUND")
     if word is None or word.key in english()["terms"]["ROUND"] or round_number(phrase):
         return False
-    return any(other.key not in ("the", "this") for other in spoken(sentence[: sentence.index(word)])[-1:])
+    return any(other.key not in ("the", "this") for other in letter_words(sentence[: sentence.index(word)])[-1:])
 
 
 def first_clause(words: Words) -> list[Word]:
@@ -90,7 +90,7 @@ def first_clause(words: Words) -> list[Word]:
         hyphen = word.text == "-" and (following.start == word.end or following.end == word.start)
         return hyphen or not (word.is_mark or (word.is_a("AND", "SO", "BECAUSE") and word.key not in (*_OF, *_NOW)))
 
-    return spoken([word for word, _ in takewhile(goes_on, zip(words, [*words[1:], *words[-1:]], strict=True))])
+    return letter_words([word for word, _ in takewhile(goes_on, zip(words, [*words[1:], *words[-1:]], strict=True))])
 
 
 def _is_play(words: Words) -> bool:
@@ -108,14 +108,14 @@ def _is_a_noun(phrase: Phrase) -> bool:
     return event.key in ("opener", "closer") or not (linked or event.key.endswith("s") or event.key in BARE_VERBS)
 
 
-def _firmness_of_noun(sentence: Words, phrase: Phrase, before: Words, after: Words, under_a_title: bool) -> Wording:
+def _firmness_of_noun(sentence: Words, phrase: Phrase, before: Words, after: Words, under_a_title: bool) -> Firmness:
     rest = sentence[phrase.end :]
     if after or not (_is_play(before) or has_word(before, *_PRESENTING)):
-        return Wording.HINTED
+        return Firmness.HINTED
     heads_a_list = bool(rest) and rest[-1].is_a("COLON")
     if under_a_title:
-        return Wording.LIKELY if has_word(sentence, "opener", "closer") and not heads_a_list else Wording.HINTED
-    return Wording.LIKELY if heads_a_list or not is_a_date(rest) or not round_number(phrase) else Wording.STATED
+        return Firmness.LIKELY if has_word(sentence, "opener", "closer") and not heads_a_list else Firmness.HINTED
+    return Firmness.LIKELY if heads_a_list or not is_a_date(rest) or not round_number(phrase) else Firmness.STATED
 
 
 def _has_other_subject(phrase: Phrase, before: Words) -> bool:
@@ -129,22 +129,22 @@ def _has_other_subject(phrase: Phrase, before: Words) -> bool:
     return any(word.key == "for" for _, word in phrase.parts[1:]) and not first.is_a("ROUND")
 
 
-def firmness_of(sentence: Words, phrase: Phrase, under_a_title: bool) -> Wording:
+def firmness_of(sentence: Words, phrase: Phrase, under_a_title: bool) -> Firmness:
     """Returns how firmly the sentence announces the phrase. `under_a_title`: the post's title is about other things."""
     before, rest = first_clause(sentence[: phrase.start][::-1])[::-1], first_clause(sentence[phrase.end :])
     after = [word for word in rest if word.key not in _NOW]
     if _is_a_noun(phrase):
         return _firmness_of_noun(sentence, phrase, before, after, under_a_title)
     if _has_other_subject(phrase, before):
-        return Wording.HINTED
+        return Firmness.HINTED
     if phrase.name in ("opened", "closed", "reopened"):
         limited = has_word(after[:1], "for", "to") and not any(word.key in _PLAY for word in after)
-        return Wording.HINTED if limited else Wording.STATED
+        return Firmness.HINTED if limited else Firmness.STATED
     if has_word([*before, *rest], *_NOW):
-        return Wording.STATED
-    if not round_number(phrase) and len(spoken(sentence)) > phrase.end - phrase.start + 4:
-        return Wording.HINTED
-    return Wording.LIKELY if after else Wording.STATED
+        return Firmness.STATED
+    if not round_number(phrase) and len(letter_words(sentence)) > phrase.end - phrase.start + 4:
+        return Firmness.HINTED
+    return Firmness.LIKELY if after else Firmness.STATED
 
 
 def is_a_date(words: Words) -> bool:

@@ -5,7 +5,7 @@ from functools import cache
 
 from grammar.lexer.cues import Cues, Hit
 from grammar.lexer.vocabulary import PROJECT, ActionWords, Vocabulary
-from grammar.lexer.words import Words, spoken
+from grammar.lexer.words import Words, letter_words
 from grammar.phrases.scanner import grammar
 
 # A hit's meaning is an action's id, and whether the cue names it outright.
@@ -135,12 +135,12 @@ def _is_figurative(words: Words, hit: Hit[tuple[str, bool]], action: ActionWords
     """Whether a verb of another attribute is mere English, as in "[Faith] Host a vigil", with no game term near it."""
     return (
         hit.size == 1
-        and len(spoken(words)) > 2
+        and len(letter_words(words)) > 2
         and not any(word.is_a("NUMBER", "SITE", "REGION", "DIRECTION", "COUNTED") for word in words)
         and action.id not in (word.key for word in words[hit.end :])
     )
 
 
 @cache
-def catalogue(vocabulary: Vocabulary) -> ActionNames:
+def action_names(vocabulary: Vocabulary) -> ActionNames:
     return ActionNames(vocabulary)

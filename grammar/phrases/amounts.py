@@ -57,7 +57,7 @@ def find_round(words: Words) -> int | None:
     return None
 
 
-def total(amounts: Iterable[Amount]) -> Money:
+def total_price(amounts: Iterable[Amount]) -> Money:
     """Returns the amounts added up as a price, in which "1/2" is a half."""
     money: dict[str, Fraction] = {}
     for amount in amounts:

@@ -21,7 +21,7 @@ _NAME_WORDS, _SHORT_LINE = 6, 20
 
 
 @dataclass(frozen=True)
-class Troops:
+class TroopCount:
     """A number of land or naval units. `count` is None for "all"."""
 
     count: int | None
@@ -33,7 +33,7 @@ class Posting:
     """The part of an order that is about one region. `troops` is None where a count is not shared out."""
 
     region: str | None
-    troops: tuple[Troops, ...] | None
+    troops: tuple[TroopCount, ...] | None
     text: str
 
 
@@ -57,7 +57,7 @@ class _Mention:
 
     line: int
     phrase: Phrase
-    value: str | Troops
+    value: str | TroopCount
 
     @property
     def is_place(self) -> bool:
@@ -86,12 +86,12 @@ def _scan(line: str, vocabulary: Vocabulary) -> tuple[list[Word], list[Phrase]]:
     return words, grammar("deployments").scan(words)
 
 
-def _troops(phrase: Phrase) -> Troops:
+def _troops(phrase: Phrase) -> TroopCount:
     count = 1 if phrase.get("A") else phrase.value("NUMBER", "SPELT", "FIGURE_ALONE")
-    return Troops(count, any(word.is_a("NAVAL", "SHIP") for _, word in phrase.parts))
+    return TroopCount(count, any(word.is_a("NAVAL", "SHIP") for _, word in phrase.parts))
 
 
-def _bare_number(words: Words, phrase: Phrase, after_place: bool) -> str | Troops | None:
+def _bare_number(words: Words, phrase: Phrase, after_place: bool) -> str | TroopCount | None:
     """Returns a number with no word of its own as a count or a place, by its neighbours."""
     before = words[phrase.start - 1] if phrase.start else None
     after = words[phrase.end : phrase.end + 2]
@@ -113,7 +113,7 @@ def _bare_number(words: Words, phrase: Phrase, after_place: bool) -> str | Troop
 def _mentions(line: int, words: Words, phrases: Sequence[Phrase]) -> list[_Mention]:
     mentions: list[_Mention] = []
     for phrase in phrases:
-        value: str | Troops | None = None
+        value: str | TroopCount | None = None
         if phrase.name == "troops":
             value = _troops(phrase)
         elif phrase.name == "place":
@@ -126,9 +126,9 @@ def _mentions(line: int, words: Words, phrases: Sequence[Phrase]) -> list[_Menti
     return mentions
 
 
-def _counts(mentions: Sequence[_Mention]) -> tuple[Troops, ...]:
+def _counts(mentions: Sequence[_Mention]) -> tuple[TroopCount, ...]:
     """Returns the land and the naval troops, each from the first line that counts them: later ones may list parts."""
-    counted = [(mention.line, mention.value) for mention in mentions if isinstance(mention.value, Troops)]
+    counted = [(mention.line, mention.value) for mention in mentions if isinstance(mention.value, TroopCount)]
     first = {troops.naval: line for line, troops in reversed(counted)}
     return tuple(troops for line, troops in counted if first[troops.naval] == line)
 
@@ -173,7 +173,7 @@ def lines_below(action: Action, reading: Reading, vocabulary: Vocabulary) -> Ite
         is_short = len(passage.text.split()) <= _SHORT_LINE
         if passage.role not in (Role.DETAIL, Role.SUB_ACTION):
             labelled = passage.place.line == last + 1 and _is_labelled(passage.text, vocabulary)
-            if passage.role.mechanical or not (labelled or (passage.role is Role.STORY and is_short)):
+            if passage.role.is_mechanical or not (labelled or (passage.role is Role.STORY and is_short)):
                 return
             if labelled or passage.guess or passage.text.casefold().startswith("if intercepted"):
                 yield passage.text

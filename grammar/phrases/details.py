@@ -5,7 +5,7 @@ from functools import cache
 
 from grammar.lexer.cues import Cues
 from grammar.lexer.vocabulary import Target, Vocabulary
-from grammar.lexer.words import Words, spoken
+from grammar.lexer.words import Words, letter_words
 from grammar.markup.body import Line
 from grammar.phrases.scanned_line import ScannedLine
 from grammar.phrases.scanner import Phrase
@@ -267,7 +267,7 @@ class _Reader(ScannedLine):
             source = next((hit.meaning for hit in named.find(label)), None)
             value = phrase.parts[-1][1].value * (-1 if phrase.get("DASH") else 1)
             # A bare "+4" explains nothing, and "+4 Faith" is the score itself.
-            if spoken(label) and not label[0].is_a("ATTRIBUTE"):
+            if letter_words(label) and not label[0].is_a("ATTRIBUTE"):
                 self.found.bonuses.append(Bonus(source, value, self.line.text[label[0].start : label[-1].end]))
         for hit in declared.find(self.words):
             if all(bonus.source != hit.meaning for bonus in self.found.bonuses):

@@ -29,7 +29,7 @@ class LinePrefix(NamedTuple):
     end: int = 0
 
     @property
-    def listed(self) -> bool:
+    def is_listed(self) -> bool:
         return self.bullet or self.number is not None
 
     def untagged(self) -> "LinePrefix":
@@ -110,7 +110,7 @@ def _is_lost_italics(words: Words, phrase: Phrase) -> bool:
     return glued and "".join(word.text for word in words[phrase.start : phrase.end]) == "[i]" and not phrase.start
 
 
-def read_head(words: Words) -> LinePrefix:
+def read_prefix(words: Words) -> LinePrefix:
     """Reads the number or bullet, the attribute tag and the tier."""
     prefix = read_marker(words)
     if words and words[0].text in '"“':

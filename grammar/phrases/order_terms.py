@@ -10,10 +10,10 @@ from grammar.lexer.cues import cues_in
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Words, lexicon
 from grammar.markup.body import Line
-from grammar.phrases.action_names import catalogue
+from grammar.phrases.action_names import action_names
 from grammar.phrases.details import Details, read_details
 from grammar.phrases.dice import find_rolls
-from grammar.phrases.line_prefix import read_head
+from grammar.phrases.line_prefix import read_prefix
 from grammar.phrases.scanner import Phrase, grammar
 
 _LONGEST_LINE, _MOST_LINES = 2000, 40
@@ -21,7 +21,7 @@ _NAMED = re.compile(r"(?i)\b(?:called|named|known as)\s+(.+)")
 
 
 @dataclass(frozen=True)
-class Amount:
+class CountedThing:
     """A number of things. `words` say what is counted, like "naval units". `count` is None for "all"."""
 
     count: int | None
@@ -39,9 +39,9 @@ def places_in(phrase: Phrase) -> list[str]:
     return places
 
 
-def _count(phrase: Phrase) -> Amount:
+def _count(phrase: Phrase) -> CountedThing:
     count = 1 if phrase.get("A") else phrase.value("NUMBER", "SPELT")
-    return Amount(count, frozenset(word.key for word in phrase.all("QUALITY", "COUNTED")))
+    return CountedThing(count, frozenset(word.key for word in phrase.all("QUALITY", "COUNTED")))
 
 
 def _scan(words: Words) -> list[Phrase]:
@@ -52,7 +52,7 @@ def _scan(words: Words) -> list[Phrase]:
 def _without_prefix(line: str, vocabulary: Vocabulary) -> str:
     """Returns a line without its number, which is no region, and its tag, whose tier is no score."""
     words = lexicon(vocabulary).words(line)
-    prefix = read_head(words)
+    prefix = read_prefix(words)
     start = prefix.after_marker if prefix.tag == "loose" else prefix.end
     is_count = 0 < start < len(words) and words[start - 1].is_a("NUMBER") and words[start].is_a("COUNTED", "QUALITY")
     return line[words[start].start :] if 0 < start < len(words) and not is_count else line
@@ -89,13 +89,13 @@ class Terms:
         return [phrase for phrase in self._phrases if phrase.name == name]
 
     @cached_property
-    def says(self) -> frozenset[str]:
+    def cues(self) -> frozenset[str]:
         """The names of the pack's `[orders]` whose cues occur."""
         return frozenset(cue for words in self._line_words for cue in cues_in(words, self._vocabulary))
 
     @cached_property
     def actions(self) -> frozenset[str]:
-        names = catalogue(self._vocabulary)
+        names = action_names(self._vocabulary)
         return frozenset(names.mentions(self._line_words[0]) or names.hinted(self._line_words[0]))
 
     @cached_property
@@ -116,7 +116,7 @@ class Terms:
         return next(iter(self._details.totals), self._details.roll.total if self._details.roll else None)
 
     @property
-    def amounts(self) -> tuple[Amount, ...]:
+    def amounts(self) -> tuple[CountedThing, ...]:
         return tuple(map(_count, self._named("amount")))
 
     def count_of(self, word: str) -> int | None:
@@ -156,7 +156,7 @@ def given_name(wording: str, vocabulary: Vocabulary) -> str | None:
     """Returns what a player calls a new thing: "Dame Clinker" in "Recruit a Hero, Dame Clinker (score 8)"."""
     if quoted := re.search(r"[\"“]([^\"”]{2,60})[\"”]", wording):
         return quoted[1].strip(" .,")
-    naming = catalogue(vocabulary).name(words := lexicon(vocabulary).words(wording), None, special=True)
+    naming = action_names(vocabulary).name(words := lexicon(vocabulary).words(wording), None, special=True)
     named = _NAMED.search(wording)
     rest = named[1] if named else wording[words[naming.end - 1].end :] if naming and naming.end else wording
     rest = re.sub(r"^\s*(?:(?:in|at) (?:region )?\d+\w?)?[\s:,(\[–—-]*", "", rest)

@@ -60,9 +60,9 @@ class PlainReader:
 
     def looks_like_order(self, sentence: Sentence) -> bool:
         """Whether to tell the player that a sentence could not be read."""
-        return sentence.mood is None and bool(sentence.rolls or (sentence.listed and sentence.amounts))
+        return sentence.mood is None and bool(sentence.rolls or (sentence.is_listed and sentence.amounts))
 
-    def order(self, action: str, sentence: Sentence, **fields: Any) -> Role:
+    def add_order(self, action: str, sentence: Sentence, **fields: Any) -> Role:
         """Adds an order. `fields` are those of an `Action`."""
         limit_orders(len(self.actions) + 1)
         fields = {"wording": sentence.wording, "links": sentence.links} | fields
@@ -76,7 +76,7 @@ class PlainReader:
         self.actions[index] = replace(action, **fields)
         return Role.DETAIL
 
-    def state(self, table: str, column: str, value: object, *key: str, after: bool = False) -> None:
+    def add_fact(self, table: str, column: str, value: object, *key: str, after: bool = False) -> None:
         """Records a stated fact, in place of any earlier one. `value` is written as in a cell of the GM's sheet."""
         self.stated[table, key, column, after] = Stated(table, key, column, str(value), after)
 
@@ -86,7 +86,7 @@ class PlainReader:
 
     def names(self, header: list[Sentence]) -> tuple[str | None, str | None]:
         """Returns the realm's name and the ruler's."""
-        return read_realm([s for s in header if not self.roles[s].mechanical])[0], read_ruler(header)
+        return read_realm([s for s in header if not self.roles[s].is_mechanical])[0], read_ruler(header)
 
     def read(self) -> Reading:
         for sentence in self.sentences:

@@ -34,18 +34,18 @@ class Sentence(Segment):
     """
 
     mood: Mood | None = None
-    says: frozenset[str] = frozenset()
+    cues: frozenset[str] = frozenset()
     paragraph: int = 0
-    opens: bool = True
+    opens_line: bool = True
 
     @property
-    def listed(self) -> bool:
-        return self.opens and self.head.listed
+    def is_listed(self) -> bool:
+        return self.opens_line and self.prefix.is_listed
 
     @cached_property
     def wording(self) -> str:
         """The text without its bullet or number, or its full stop."""
-        rest = self.words[self.head.after_marker if self.listed else 0 :]
+        rest = self.words[self.prefix.after_marker if self.is_listed else 0 :]
         return self.line.text[rest[0].start :].strip().rstrip(".;") if rest else self.text
 
     @cached_property
@@ -59,7 +59,12 @@ class Sentence(Segment):
     @cached_property
     def is_heading(self) -> bool:
         """Whether it is short, alone on its line, and without a sum of money."""
-        alone = self.opens and not self.listed and 0 < len(self.said) <= _LONGEST_HEADING and not self.amounts
+        alone = (
+            self.opens_line
+            and not self.is_listed
+            and 0 < len(self.letter_words) <= _LONGEST_HEADING
+            and not self.amounts
+        )
         return alone and (self.text.endswith((":", "--")) or not self.has("STOP", "COLON") or self.line.spoiler_title)
 
     def named(self, *kinds: str) -> list[str]:

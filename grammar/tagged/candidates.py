@@ -8,10 +8,10 @@ from typing import TypeVar
 
 from grammar.lexer.cues import Cues
 from grammar.lexer.vocabulary import OTHER, SECRET, ActionWords, Vocabulary
-from grammar.lexer.words import Words, english, spoken
+from grammar.lexer.words import Words, english, letter_words
 from grammar.limits import limit_figures
 from grammar.lines.segments import Segment
-from grammar.phrases.action_names import NameMatch, catalogue
+from grammar.phrases.action_names import NameMatch, action_names
 from grammar.phrases.details import Details, read_details
 from grammar.phrases.line_prefix import LinePrefix, odd_tag_end
 from grammar.reading import Action
@@ -57,7 +57,7 @@ class Candidate:
 
     @staticmethod
     def of(segment: Segment, vocabulary: Vocabulary, attribute: str | None = None) -> "Candidate":
-        prefix, names = segment.head, catalogue(vocabulary)
+        prefix, names = segment.prefix, action_names(vocabulary)
         if prefix.tag == "loose" and not prefix.special:
             # In "Diplomatic Mission" the attribute is part of the action's name.
             whole = names.name(segment.words[prefix.after_marker :], None)
@@ -78,8 +78,8 @@ class Candidate:
         return self.segment.words[self.prefix.end :]
 
     @cached_property
-    def said(self) -> Words:
-        return spoken(self.words) if self.prefix.end else self.segment.said
+    def letter_words(self) -> Words:
+        return letter_words(self.words) if self.prefix.end else self.segment.letter_words
 
     @property
     def kind(self) -> ActionWords:
@@ -96,7 +96,7 @@ class Candidate:
 
     @property
     def is_terse(self) -> bool:
-        return len(self.said) <= _MOST_TERSE_WORDS
+        return len(self.letter_words) <= _MOST_TERSE_WORDS
 
     @property
     def style(self) -> tuple[str | None, bool]:
@@ -105,7 +105,7 @@ class Candidate:
     @property
     def is_blank(self) -> bool:
         """Whether it only holds a place, like "4. [Faith] TBD" or a template's "[Attribute] Action"."""
-        letters = self.said
+        letters = self.letter_words
         if [word.key for word in self.segment.words[self.prefix.after_marker :][:3]] == ["[", "attribute", "]"]:
             return True
         opening = letters if len(letters) <= 3 else letters[:1] if len(letters) < 9 else []
@@ -206,7 +206,7 @@ class Candidate:
         count = max(found.repeat, self.prefix.span)
         guess = self.guess or found.guess or self._guess()
         results = found.results if len(found.results) == count > 1 else found.results[::-1]
-        mentions = tuple(name for name in catalogue(self.vocabulary).mentions(self.words) if name != self.kind.id)
+        mentions = tuple(name for name in action_names(self.vocabulary).mentions(self.words) if name != self.kind.id)
         for index in range(count):
             own_claim = index == 0 or len(found.totals) == count
             yield Action(

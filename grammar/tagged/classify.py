@@ -7,9 +7,9 @@ from enum import Enum, auto
 from itertools import pairwise
 
 from grammar.lexer.vocabulary import SECRET, Vocabulary
-from grammar.lexer.words import spoken
+from grammar.lexer.words import letter_words
 from grammar.lines.sections import Scope, Section
-from grammar.phrases.action_names import NameMatch, catalogue
+from grammar.phrases.action_names import NameMatch, action_names
 from grammar.phrases.line_prefix import odd_tag_end
 from grammar.tagged.candidates import Candidate
 from grammar.tagged.features import (
@@ -136,12 +136,14 @@ class LineClassifier:
 
     def _classify_tagged(self, candidate: Candidate, scope: Scope) -> LineClass:
         last = self.last
-        nested = last is not None and last.prefix.listed and candidate.segment.line.depth > last.segment.line.depth > 0
+        nested = (
+            last is not None and last.prefix.is_listed and candidate.segment.line.depth > last.segment.line.depth > 0
+        )
         like_the_last = last is not None and candidate.style == last.style
         if not candidate.is_order and (nested or (scope.section is Section.SUB_ACTIONS and not like_the_last)):
             return LineClass.NO
         odd_one = last is not None and candidate.style != self._style and candidate.prefix.tag != "bracketed"
-        surplus = not (self.has_room or candidate.details.has_claim or candidate.prefix.listed)
+        surplus = not (self.has_room or candidate.details.has_claim or candidate.prefix.is_listed)
         return LineClass.SET_ASIDE if odd_one and surplus else LineClass.ACTION
 
     def _classify_weakly_tagged(self, candidate: Candidate, scope: Scope) -> LineClass:
@@ -204,7 +206,7 @@ class LineClassifier:
             not first and (self._is_below_last(candidate) or segment.is_bracketed)
         ):
             return LineClass.NO
-        if candidate.prefix.listed or (first and (scope.awaits or candidate.is_order)):
+        if candidate.prefix.is_listed or (first and (scope.awaits or candidate.is_order)):
             return LineClass.ACTION
         if candidate.leads and candidate.is_terse and (candidate.is_order or not segment.has("COLON")):
             return LineClass.ACTION
@@ -217,7 +219,7 @@ class LineClassifier:
         last, prefix = self.last, candidate.prefix
         if self._is_below_last(candidate) and not self.continues(candidate):
             return LineClass.NO
-        opens_list = prefix.listed and last is None and scope.section is Section.ACTIONS
+        opens_list = prefix.is_listed and last is None and scope.section is Section.ACTIONS
         line = candidate.segment.line
         both_bullets = last and prefix.bullet and last.prefix.bullet and line.spoilers == last.segment.line.spoilers
         same_list = both_bullets and not line.after_gap
@@ -247,9 +249,9 @@ class LineClassifier:
 
     def _classify_prose(self, candidate: Candidate, scope: Scope) -> LineClass:
         """Classifies an untagged line that does not open with an action's name."""
-        has_list = self._firm or (self.last and self.last.prefix.listed)
+        has_list = self._firm or (self.last and self.last.prefix.is_listed)
         is_item = scope.section is Section.ACTIONS and is_title(candidate) and not candidate.segment.has("COLON")
-        if is_item and not has_list and len(catalogue(self.vocabulary).hinted(candidate.words)) == 1:
+        if is_item and not has_list and len(action_names(self.vocabulary).hinted(candidate.words)) == 1:
             return self._classify_list_item(candidate)
         rolled = candidate.naming is not None and candidate.naming.outright and candidate.details.totals
         return LineClass.UNREAD if rolled and not self.repeated_action(candidate) else LineClass.NO
@@ -264,15 +266,15 @@ class LineClassifier:
         return LineClass.UNREAD if like_an_order and self.has_room and self.taken else LineClass.NO
 
     def _order_among_untagged(self, candidate: Candidate, scope: Scope) -> LineClass:
-        found, last, listed = candidate.details, self.last, candidate.prefix.listed
+        found, last, listed = candidate.details, self.last, candidate.prefix.is_listed
         if found.has_claim:
             return LineClass.ACTION if candidate.is_terse or is_imperative(candidate) else LineClass.UNREAD
         if scope.section is Section.ACTIONS and (candidate.is_terse or listed or is_imperative(candidate)):
-            return LineClass.NO if is_label(candidate) and last and last.prefix.listed else LineClass.ACTION
+            return LineClass.NO if is_label(candidate) and last and last.prefix.is_listed else LineClass.ACTION
         if not is_imperative(candidate) or is_label(candidate) or (last and last.number and not listed):
             return LineClass.NO
         if candidate.is_terse and (
-            listed or self._order_count > 1 or found.regions or len(spoken(candidate.words)) < 4
+            listed or self._order_count > 1 or found.regions or len(letter_words(candidate.words)) < 4
         ):
             return LineClass.ACTION
         return LineClass.UNREAD if found.regions else LineClass.NO
@@ -286,7 +288,7 @@ class LineClassifier:
     def _classify_list_item(self, candidate: Candidate) -> LineClass:
         if candidate.is_order:
             return LineClass.ACTION
-        hinted = catalogue(self.vocabulary).hinted(candidate.words)
+        hinted = action_names(self.vocabulary).hinted(candidate.words)
         if candidate.naming is None and len(hinted) == 1:
             candidate.rename(NameMatch(self.vocabulary.actions[hinted.pop()], leads=False, outright=False))
         if candidate.naming is None:

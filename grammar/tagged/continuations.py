@@ -3,10 +3,10 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from grammar.lexer.words import Words, lexicon, spoken
+from grammar.lexer.words import Words, letter_words, lexicon
 from grammar.lines.sections import Section
 from grammar.lines.segments import Segment
-from grammar.phrases.action_names import catalogue
+from grammar.phrases.action_names import action_names
 from grammar.reading import Role
 from grammar.tagged.candidates import Candidate
 from grammar.tagged.classify import LineClassifier
@@ -37,11 +37,16 @@ def _is_compound(words: Words) -> bool:
 
 def _is_story(segment: Segment) -> bool:
     """Whether a line is too long to be a bare result, and has no other sign of belonging to an action."""
-    if len(segment.said) < _FEWEST_STORY_WORDS or segment.has("DICE") or segment.is_bracketed or segment.head.listed:
+    if (
+        len(segment.letter_words) < _FEWEST_STORY_WORDS
+        or segment.has("DICE")
+        or segment.is_bracketed
+        or segment.prefix.is_listed
+    ):
         return False
-    first = segment.said[0]
+    first = segment.letter_words[0]
     opens = first.is_a("DETAIL", "REGION", "SITE", "SIDE_ROLL", "ROLL", "SUCCESS", "FAILURE")
-    return not (opens or segment.starts_with("PLUS") or segment.head.tag)
+    return not (opens or segment.starts_with("PLUS") or segment.prefix.tag)
 
 
 class Continuations:
@@ -62,7 +67,7 @@ class Continuations:
 
     def is_bonus(self, segment: Segment) -> bool:
         """Whether "+1 Faith" here describes the action above, not an increase."""
-        labelled = any(word.is_a("DETAIL", "ROLL") for word in segment.said[:1])
+        labelled = any(word.is_a("DETAIL", "ROLL") for word in segment.letter_words[:1])
         return labelled and self._is_adjacent(segment) and not segment.has("GROWS")
 
     @property
@@ -73,7 +78,9 @@ class Continuations:
     def may_be_orders(self, segment: Segment) -> bool:
         """Whether a short line under a march or a defence, like "Using the Reckless doctrine", could be part of it."""
         return (
-            self._is_army_order and len(segment.said) <= 20 and segment.has("DETAIL", "SIDE_ROLL", "REGION", "QUALITY")
+            self._is_army_order
+            and len(segment.letter_words) <= 20
+            and segment.has("DETAIL", "SIDE_ROLL", "REGION", "QUALITY")
         )
 
     def is_army(self, segment: Segment) -> bool:
@@ -95,8 +102,8 @@ class Continuations:
             return False
         if not (segment.is_bracketed or labelled or candidate.is_terse) or current.more or current.details.has_claim:
             return False
-        naming = catalogue(candidate.vocabulary).name(words, current.attribute, current.prefix.special)
-        if naming is None or any(word.key == "rolls" for word in segment.said):
+        naming = action_names(candidate.vocabulary).name(words, current.attribute, current.prefix.special)
+        if naming is None or any(word.key == "rolls" for word in segment.letter_words):
             return False
         only_hinted = current.naming is not None and not current.naming.outright
         if not (naming.leads or (segment.is_bracketed and naming.outright and only_hinted and not current.kind.rolled)):
@@ -129,7 +136,7 @@ class Continuations:
         if section is Section.ROLLS or self._is_roll_list(candidate):
             return self.add_roll_list(segment) if segment.links or segment.has("NUMBER") else None
         role = self._try_continue(candidate, self.current) if self.current else None
-        if role is None and segment.links and (segment.has("ROLL") or not segment.said):
+        if role is None and segment.links and (segment.has("ROLL") or not segment.letter_words):
             return self.add_roll_list(segment)
         return role
 
@@ -142,7 +149,7 @@ class Continuations:
 
     def _is_roll_list(self, candidate: Candidate) -> bool:
         segment = candidate.segment
-        if candidate.number is not None and segment.links and len(segment.said) < 3:
+        if candidate.number is not None and segment.links and len(segment.letter_words) < 3:
             return True
         earlier = candidate.number is not None and self._by_number(candidate.number) is not None
         if (
@@ -152,7 +159,9 @@ class Continuations:
             and candidate.details.has_claim
         ):
             return True
-        if any(word.key == "rolls" for word in segment.said[:4]) and (segment.links or dice_post_numbers(segment)):
+        if any(word.key == "rolls" for word in segment.letter_words[:4]) and (
+            segment.links or dice_post_numbers(segment)
+        ):
             return True
         repeated_action = (
             self.classifier.repeated_action(candidate) if candidate.is_order and candidate.is_terse else None
@@ -165,25 +174,25 @@ class Continuations:
 
     def _try_continue(self, candidate: Candidate, current: Candidate) -> Role | None:
         segment = candidate.segment
-        words = segment.words[segment.head.after_marker if segment.head.bullet else 0 :]
+        words = segment.words[segment.prefix.after_marker if segment.prefix.bullet else 0 :]
         if not words:
             current.links += segment.links
             return Role.DETAIL
         if _is_story(segment) and not self._is_army_order:
             return None
         more = current.read(segment, words)
-        first = next(iter(spoken(words)), words[0])
+        first = next(iter(letter_words(words)), words[0])
         separated = any(word.is_a("SEPARATOR") for word in words[1:4]) and not _is_compound(words)
         label = separated or (first.key == "route" and segment.has("NUMBER"))
         if label and first.is_a("DETAIL", "REGION", "SITE", "SIDE_ROLL"):
             aims = first.is_a("REGION", "SITE") or first.key in ("target", "location", "direction", "progress")
             current.absorb(segment, more, targets=aims, claims=aims or first.is_a("TN"))
             return Role.DETAIL
-        if segment.has("SIDE_ROLL") and len(segment.said) < 8:
+        if segment.has("SIDE_ROLL") and len(segment.letter_words) < 8:
             current.absorb(segment, more, claims=False)
             return Role.DETAIL
         repeats = candidate.leads and candidate.kind is current.kind and candidate.is_terse
-        bare = more.plain_words <= (0 if segment.head.bullet and not first.is_a("ROLL") else 2) or repeats
+        bare = more.plain_words <= (0 if segment.prefix.bullet and not first.is_a("ROLL") else 2) or repeats
         stated = more.has_claim and (
             bare or (first.is_a("ROLL", "SUCCESS", "FAILURE") and (label or more.totals)) or more.roll
         )
@@ -197,7 +206,7 @@ class Continuations:
         if words[0].is_a("PLUS") and more.bonuses:
             current.absorb(segment, more, claims=False)
             return Role.DETAIL
-        if segment.head.bullet or (segment.head.listed and segment.line.depth > current.segment.line.depth):
+        if segment.prefix.bullet or (segment.prefix.is_listed and segment.line.depth > current.segment.line.depth):
             return self.add_sub_action(segment)
         self._take_region(current, segment, more.regions)
         return None
@@ -243,12 +252,12 @@ class Continuations:
         entries = self._entries(segment)
         for entry in entries:
             candidate = Candidate.of(entry, self.classifier.vocabulary)
-            hinted = catalogue(candidate.vocabulary).hinted(candidate.words)
+            hinted = action_names(candidate.vocabulary).hinted(candidate.words)
             by_hint = (taken for taken in self.classifier.taken if taken.kind.id in hinted and not taken.details.totals)
             action = (
                 self.classifier.repeated_action(candidate) or self._by_number(candidate.number) or next(by_hint, None)
             )
-            if action is None or not action.kind.rolled or any(word.key == "rolls" for word in entry.said):
+            if action is None or not action.kind.rolled or any(word.key == "rolls" for word in entry.letter_words):
                 self.links += entry.links
             else:
                 titled = (
@@ -259,7 +268,7 @@ class Continuations:
         return Role.ROLLS
 
     def _entries(self, segment: Segment) -> list[Segment]:
-        words, names = segment.words, catalogue(self.classifier.vocabulary)
+        words, names = segment.words, action_names(self.classifier.vocabulary)
 
         def divides(n: int) -> bool:
             ends_label = n < 3 and words[n].is_a("COLON") and words[0].is_a("ROLL")

@@ -1,6 +1,6 @@
 """What a line's own form says about whether it is an action, wherever it stands."""
 
-from grammar.lexer.words import spoken
+from grammar.lexer.words import letter_words
 from grammar.tagged.candidates import Candidate
 
 _NOT_IMPERATIVE = ("ed", "ing", "'s", "ds", "ts", "ns", "ks")
@@ -34,8 +34,8 @@ def is_firm(candidate: Candidate) -> bool:
     if candidate.explained_below or prefix.tag == "bracketed":
         return True
     if candidate.is_order or (candidate.leads and tag_stands_apart(candidate)):
-        return not trailing or candidate.is_terse or prefix.listed or candidate.details.has_claim
-    if not tag_stands_apart(candidate) or (trailing and not (prefix.listed or candidate.naming)):
+        return not trailing or candidate.is_terse or prefix.is_listed or candidate.details.has_claim
+    if not tag_stands_apart(candidate) or (trailing and not (prefix.is_listed or candidate.naming)):
         return False
     if (
         candidate.naming
@@ -49,7 +49,7 @@ def is_firm(candidate: Candidate) -> bool:
 def is_question(candidate: Candidate) -> bool:
     if "?" not in candidate.segment.text or candidate.prefix.tag not in (None, "loose") or candidate.details.results:
         return False
-    asks_in_passing = candidate.prefix.listed and candidate.words[-1].text != "?"
+    asks_in_passing = candidate.prefix.is_listed and candidate.words[-1].text != "?"
     return not (candidate.is_order and (candidate.is_terse or asks_in_passing))
 
 
@@ -66,7 +66,7 @@ def is_label(candidate: Candidate) -> bool:
 
 def is_imperative(candidate: Candidate) -> bool:
     """Whether a line gives an order, like "Raid TP 2" and unlike "A raid on the shed" or "Raids were common"."""
-    first = spoken(candidate.words)[0]
+    first = letter_words(candidate.words)[0]
     return not (first.is_a("ARTICLE") or first.key.endswith(_NOT_IMPERATIVE) or candidate.words[-1].text == "?")
 
 
@@ -77,7 +77,7 @@ def is_nil_entry(candidate: Candidate) -> bool:
     words, start, end = candidate.words, candidate.naming.start, candidate.naming.end
     verb_and_object = words[start : max(end, start + 2)]
     denied = any(word.is_a("NOT") for word in verb_and_object) and not candidate.segment.has("NUMBER", "ROLL")
-    rest = spoken(words[end:])
+    rest = letter_words(words[end:])
     return denied or (is_label(candidate) and len(rest) == 1 and rest[0].is_a("SPENT"))
 
 

@@ -98,10 +98,10 @@ class Outline:
         return scope
 
     def _attribute_scope(self, segment: Segment, attribute: str) -> Scope:
-        prefix = segment.head
+        prefix = segment.prefix
         for_actions = segment.has("ACTION", "ACTIONS") and self.section not in NOT_THIS_TURN
         is_marked = prefix.number is not None or prefix.tag == "bracketed" or segment.has("SPECIAL")
-        awaits = is_marked or segment.said[0].is_a("COLUMN")
+        awaits = is_marked or segment.letter_words[0].is_a("COLUMN")
         if is_lone_score(segment) and not awaits:
             self._lone_scores.setdefault(attribute, next(word.value for word in segment.words if word.is_a("SCORE")))
         return Scope(Section.ACTIONS if for_actions else self.section, attribute, awaits, segment)
@@ -112,7 +112,7 @@ class Outline:
         sets_aside = named in (Section.NON_ACTIONS, Section.LEDGER, Section.PAST)
         if candidate.is_order and not segment.line.spoiler_title and not sets_aside:
             return None
-        number = stated_round(segment) if len(segment.said) < 12 and not segment.head.listed else None
+        number = stated_round(segment) if len(segment.letter_words) < 12 and not segment.prefix.is_listed else None
         if number is not None and named in (None, Section.ACTIONS):
             named = self._by_round(segment, number, named)
         if named is None:
@@ -120,7 +120,12 @@ class Outline:
             named = Section.OPEN if ends_attribute and looks_like_heading(segment) and not candidate.naming else None
         elif named is Section.ACTIONS and self.section is Section.PAST and self._taken:
             named = Section.PAST
-        elif named is Section.ACTIONS and self.section is Section.FOREIGN and len(segment.said) > 1 and not self.blocks:
+        elif (
+            named is Section.ACTIONS
+            and self.section is Section.FOREIGN
+            and len(segment.letter_words) > 1
+            and not self.blocks
+        ):
             # "Guild Actions" under "NPC Actions" is still not a player's list.
             named = None
         return Scope(named, heading=segment) if named else None
@@ -131,7 +136,7 @@ class Outline:
         if self.round is None and not under_way:
             self.round = number
             return named or (Section.OPEN if self.section in NOT_ORDERS else None)
-        heads = named or segment.line.spoiler_title or segment.words[-1].is_a("COLON") or len(segment.said) <= 2
+        heads = named or segment.line.spoiler_title or segment.words[-1].is_a("COLON") or len(segment.letter_words) <= 2
         tucked_away = segment.line.spoilers and number < (self.round or 0)
         if heads and number != self.round and (under_way or tucked_away):
             self.past_only_by_number = True

@@ -10,7 +10,7 @@ from grammar.lines.scores import find_blocks, is_lone_score, read_growth
 from grammar.lines.sections import NOT_ORDERS, NOT_THIS_TURN, Section, labelled_section
 from grammar.lines.segments import Segment, segments
 from grammar.markup.body import Body
-from grammar.phrases.action_names import catalogue
+from grammar.phrases.action_names import action_names
 from grammar.phrases.details import read_details
 from grammar.phrases.order_terms import clauses
 from grammar.reading import NonAction, Passage, Place, Reading, Role
@@ -73,7 +73,7 @@ class _Reader:
         block = self.block_of[segment]
         if segment is block.segments[0]:
             is_free = before and before not in self.block_of and self.passages[before].role is not Role.ACTION
-            above = before.said if before and is_free and len(before.said) < 9 else []
+            above = before.letter_words if before and is_free and len(before.letter_words) < 9 else []
             self.outline.add_block(block, block.label or above)
             self.continuations.follow(None)
         return Role.BOOKKEEPING if self.outline.blocks[-1][1] is ScoresOf.FORMER else Role.SCORES
@@ -134,12 +134,12 @@ class _Reader:
 
     def _take(self, candidate: Candidate) -> Role:
         title, scope = self.continuations.unread, self.outline.scopes.current
-        if title is not None and title.prefix.listed and not candidate.prefix.listed and not title.naming:
+        if title is not None and title.prefix.is_listed and not candidate.prefix.is_listed and not title.naming:
             # The listed line was only this action's title.
             self.passages[title.segment] = title.segment.passage(Role.STORY)
             candidate.number = title.number
         if scope.awaits and scope.heading is not None:
-            candidate.number = candidate.number or scope.heading.head.number
+            candidate.number = candidate.number or scope.heading.prefix.number
         self.classifier.taken.append(candidate)
         self.continuations.follow(candidate)
         self.outline.scopes.shift(Section.OPEN if scope.section is Section.OPEN else Section.ACTIONS)
@@ -149,7 +149,7 @@ class _Reader:
         gains = read_growth(segment, self.section is Section.GROWTH)
         if gains is None:
             return False
-        says_more = not segment.has("GROWS") and any(not word.attribute for word in segment.said)
+        says_more = not segment.has("GROWS") and any(not word.attribute for word in segment.letter_words)
         is_elsewhere = self.section in NOT_THIS_TURN or (self.section is Section.LEDGER and says_more)
         if is_elsewhere or self.continuations.is_bonus(segment):
             return False
@@ -182,11 +182,11 @@ class _Reader:
 
     def _add_non_action(self, segment: Segment) -> Role:
         bonuses = read_details(segment.line, segment.words, "none", False, self.vocabulary).bonuses
-        mentions = catalogue(self.vocabulary).mentions(segment.words)
+        mentions = action_names(self.vocabulary).mentions(segment.words)
         self.non_actions.append(
             NonAction(segment.text, segment.place, segment.has("SUPPORTING"), mentions, tuple(bonuses))
         )
-        changes = any(word.key in ("new", "change", "changing") for word in segment.said)
+        changes = any(word.key in ("new", "change", "changing") for word in segment.letter_words)
         self.outline.mentions_heir |= changes and segment.has("RULER")
         return Role.NON_ACTION
 
@@ -194,9 +194,9 @@ class _Reader:
         """Reads a line that is no action and belongs to none."""
         if self.section in NOT_ORDERS:
             return segment.passage(Role.STORY if self.section is Section.NEWS else Role.BOOKKEEPING)
-        words = [word for word in segment.said if not word.is_a("FILLER")]
+        words = [word for word in segment.letter_words if not word.is_a("FILLER")]
         orders = bool(words) and words[0].is_a("ORDER")
-        item = orders or segment.head.listed
+        item = orders or segment.prefix.is_listed
         if self.section is Section.NON_ACTIONS:
             prose = not item and (len(words) > 20 or (segment.line.after_gap and bool(self.non_actions)))
             return (
@@ -205,7 +205,7 @@ class _Reader:
         if self.section is Section.SUB_ACTIONS and item:
             return segment.passage(self.continuations.add_sub_action(segment))
         if len(words) <= _LONGEST_ORDER:
-            names_action = bool(catalogue(self.vocabulary).mentions(segment.words))
+            names_action = bool(action_names(self.vocabulary).mentions(segment.words))
             if orders:
                 return segment.passage(self._add_non_action(segment), guess=not names_action)
             retracts = any(word.is_a("RETRACTS") for word in words[:3]) and (names_action or segment.has("ACTION"))

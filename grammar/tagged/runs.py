@@ -20,7 +20,9 @@ def is_solid(candidate: Candidate) -> bool:
     opens = candidate.words[0].is_a("WORD") and not candidate.words[0].is_a("FILLER")
     opens = opens and not (candidate.segment.has("COMMA") and candidate.words[-1].is_a("STOP"))
     is_label = candidate.segment.has("COLON") and not candidate.details.totals
-    return candidate.is_order and not is_label and (opens or candidate.prefix.listed or candidate.segment.has("NUMBER"))
+    return (
+        candidate.is_order and not is_label and (opens or candidate.prefix.is_listed or candidate.segment.has("NUMBER"))
+    )
 
 
 def _runs(candidates: Sequence[Candidate], breaks: Sequence[int]) -> Iterator[list[Candidate]]:

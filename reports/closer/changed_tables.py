@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from engine.ledger.ledger import Change, Ledger
+from engine.ledger.ledger import CellChange, Ledger
 from engine.rules.table_schema import REALMS, UNSURE, Key, Table
 
 _MOST_COLUMNS = 5
@@ -15,7 +15,7 @@ class ChangedTable:
     rows: list[list[str]]
 
 
-def _change_text(change: Change, table: Table, ledger: Ledger) -> str | None:
+def _change_text(change: CellChange, table: Table, ledger: Ledger) -> str | None:
     column = table.columns[change.column]
     before, after = change.before.value if change.before else None, change.after.value
     if column.private or after is None or after == before:
@@ -29,8 +29,8 @@ def _change_text(change: Change, table: Table, ledger: Ledger) -> str | None:
         # An item whose loss is undecided is taken out too, and leaves UNSURE in its place.
         lost = () if UNSURE in after else tuple(item for item in old if item not in (*after, UNSURE))
         moves = (("gains", gained), ("loses", lost))
-        return "; ".join(f"{verb} {ledger.written(items, column)}" for verb, items in moves if items) or None
-    return " → ".join(ledger.written(value, column) for value in (before, after) if value is not None)
+        return "; ".join(f"{verb} {ledger.cell_text(items, column)}" for verb, items in moves if items) or None
+    return " → ".join(ledger.cell_text(value, column) for value in (before, after) if value is not None)
 
 
 def _laid_out(table: Table, rows: dict[Key, dict[str, str]], ledger: Ledger) -> ChangedTable:
@@ -39,7 +39,7 @@ def _laid_out(table: Table, rows: dict[Key, dict[str, str]], ledger: Ledger) -> 
     wide = len(columns) > _MOST_COLUMNS
 
     def row(key: Key, cells: dict[str, str]) -> list[str]:
-        names = [ledger.written(part, column) for part, column in zip(key, table.key_columns, strict=True)]
+        names = [ledger.cell_text(part, column) for part, column in zip(key, table.key_columns, strict=True)]
         if wide:
             return [*names, "; ".join(f"{c.name}: {cells[c.id]}" for c in columns if c.id in cells)]
         return [*names, *(cells.get(column.id, "") for column in columns)]

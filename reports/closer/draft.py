@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from engine.checks.growth import spell_out
+from engine.checks.growth import describe_increases
 from engine.findings import Verdict
 from engine.gm_requests import Sum, short_code
 from engine.rules.pack import Pack
@@ -14,7 +14,7 @@ from reports.closer.action_sentences import fields_for, pattern_for, why_all_voi
 from reports.closer.changed_tables import ChangedTable, changed_tables
 from reports.context import Context
 from reports.public import PublicAction, PublicTurn, PublicView
-from reports.sentences import Piece, ResultLine, Sentence, filled
+from reports.sentences import Piece, ResultLine, Sentence, fill_pattern
 from reports.wording import sum_text
 
 _LAST_SECTIONS = {"rulings": "Rulings", "not-carried-out": "Not carried out"}
@@ -96,7 +96,9 @@ class _Draft:
         subject = tuple(about)
         self._seen[subject] += 1
         key = (self.round, *subject, self._seen[subject])
-        return ResultLine(short_code(*key, outcome), filled(pattern, values, key), tuple(map(sum_text, sums)), alone)
+        return ResultLine(
+            short_code(*key, outcome), fill_pattern(pattern, values, key), tuple(map(sum_text, sums)), alone
+        )
 
     def add(self, section: str, line: ResultLine) -> None:
         self.sections.setdefault(section, []).append(line)
@@ -130,7 +132,7 @@ class _Draft:
 
     def add_increase(self, turn: PublicTurn) -> None:
         names = self.pack.attribute_names
-        gains = "{gm:depends on your ruling}" if turn.growth is None else spell_out(turn.growth, names)
+        gains = "{gm:depends on your ruling}" if turn.growth is None else describe_increases(turn.growth, names)
         pattern = f"{{realm}}: {gains}" + (" (a new ruler takes the throne)" if turn.new_ruler else "")
         self.blocks["increases"].append(self.line((turn.player, "increases"), pattern, {"realm": turn.realm}, pattern))
 
@@ -145,7 +147,7 @@ class _Draft:
             self.blocks["opening"].append(self.line(["early"], "{gm:play goes on, so these results may change}", {}))
 
 
-def closer(view: PublicView, context: Context) -> Closer:
+def draft_closer(view: PublicView, context: Context) -> Closer:
     """Returns the bare draft: one line a result, and a part for every section. `narration.narrated` finishes it."""
     pack = context.setup.pack_for(view.round.number)
     draft = _Draft(view.round.number, pack)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from reports.closer.draft import Closer, CloserPart
-from reports.sentences import Piece, ResultLine, Sentence, merged, plain, polished
+from reports.sentences import Piece, ResultLine, Sentence, merged, plain_text, polished
 
 ADDED = "+"
 LEFT_OUT = "-"
@@ -83,7 +83,7 @@ def slots(draft: Closer, texts: Texts) -> Iterator[Slot]:
         else:
             yield Slot(part.code, "section", part.id, part.title, own, added)
         for line in _merged_lines(part, texts):
-            words = plain(line.sentence)
+            words = plain_text(line.sentence)
             yield Slot(line.code, "sentence", part.id, words, texts.get(line.code), texts.get(line.code + ADDED))
             for gap in line.sentence if line.code not in texts else ():
                 if gap.code:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from jinja2 import Environment, pass_context
 from jinja2.runtime import Context
 
-from engine.checks.growth import spell_out
+from engine.checks.growth import describe_increases
 from grammar.lines.segments import REPORT_END, REPORT_START
 from reports.formats.own_text import NEWLINE, format_own_text
 from reports.formats.styles import STYLES
@@ -27,7 +27,7 @@ class _Markup(str):
 @pass_context
 def _increases(context: Context, gains: Mapping[str, int]) -> str:
     names = context.environment.getattr(context.get("report"), "attribute_names")
-    return spell_out(gains, names if isinstance(names, dict) else None)
+    return describe_increases(gains, names if isinstance(names, dict) else None)
 
 
 def with_filters(environment: Environment, form: str) -> Environment:

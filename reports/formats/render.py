@@ -62,7 +62,7 @@ def fragments(
     return [(name, text) for name, text in named if text.strip()]
 
 
-def whole(pieces: Sequence[tuple[str, str]]) -> str:
+def join_fragments(pieces: Sequence[tuple[str, str]]) -> str:
     return "".join(text for _, text in pieces).strip() + "\n"
 
 
@@ -76,4 +76,4 @@ def render(
 ) -> str:
     if form == "json":
         return as_json(data)
-    return STYLES[form].page.format(whole(fragments(name, data, form, when, own, stored)), name.title())
+    return STYLES[form].page.format(join_fragments(fragments(name, data, form, when, own, stored)), name.title())

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from engine.checks.growth import spell_out
+from engine.checks.growth import describe_increases
 from engine.ledger.ledger import Ledger
 from reports.closer.draft import Closer
-from reports.sentences import plain
+from reports.sentences import plain_text
 
 Data = Mapping[str, Any]
 
@@ -50,10 +50,12 @@ def _turn_corrections(player: str, old: Data, new: Data, names: Mapping[str, str
         if was != now:
             yield Correction("action", player, label, was, now)
     if (gained := old.get("growth", {})) != (gains := new.get("growth", {})):
-        yield Correction("increases", player, "Increases", spell_out(gained, names), spell_out(gains, names))
+        yield Correction(
+            "increases", player, "Increases", describe_increases(gained, names), describe_increases(gains, names)
+        )
 
 
-def of_turns(frozen: Data, today: Data) -> list[Correction]:
+def turn_corrections(frozen: Data, today: Data) -> list[Correction]:
     """Returns the differences between two summaries, as JSON has them."""
     old, new = ({turn["player"]: turn for turn in summary["turns"]} for summary in (frozen, today))
     names = today["attribute_names"]
@@ -64,7 +66,7 @@ def of_turns(frozen: Data, today: Data) -> list[Correction]:
     ]
 
 
-def of_results(frozen: Closer, today: Closer) -> Iterator[Correction]:
+def result_corrections(frozen: Closer, today: Closer) -> Iterator[Correction]:
     """Yields the differences in battles, deals and other news, which are no one action's."""
     old, new = (
         {line.code: (part, line) for part in draft.sections for line in part.lines if line.alone}
@@ -72,15 +74,15 @@ def of_results(frozen: Closer, today: Closer) -> Iterator[Correction]:
     )
     for code, (part, line) in (old | new).items():
         if (code in old) != (code in new) and part.id not in ("rulings", "not-carried-out"):
-            words = plain(line.sentence).rstrip(".")
+            words = plain_text(line.sentence).rstrip(".")
             yield Correction("result", None, part.title.rstrip("!"), *((words, None) if code in old else (None, words)))
 
 
-def of_tables(frozen: Ledger, today: Ledger) -> Iterator[Correction]:
+def table_corrections(frozen: Ledger, today: Ledger) -> Iterator[Correction]:
     cells = {(c.table, c.key, c.column): None for c in (*today.changes_since(frozen), *frozen.changes_since(today))}
     for name, key, column in cells:
         table = today.tables[name]
         facts = (ledger.row(name, *key).facts.get(column) for ledger in (frozen, today))
-        was, now = (today.written(fact.value if fact else None, table.columns[column]) for fact in facts)
+        was, now = (today.cell_text(fact.value if fact else None, table.columns[column]) for fact in facts)
         if was != now:
             yield Correction("table", None, f"{table.name}, {' '.join(key)}, {table.columns[column].name}", was, now)

@@ -18,7 +18,7 @@ class CellWriter(Protocol):
 
 
 @dataclass(frozen=True)
-class Origin:
+class CellSource:
     """What set a value. `ref` is a post's id, a ruling's number or a sheet's name."""
 
     kind: str
@@ -38,7 +38,7 @@ class LedgerCell:
     value: Value | None
     text: str
     confirmed: bool
-    source: Origin
+    source: CellSource
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class LedgerTable:
     rows: Sequence[LedgerRow]
 
     @property
-    def sources(self) -> list[Origin]:
+    def sources(self) -> list[CellSource]:
         return list(dict.fromkeys(cell.source for row in self.rows for cell in row.cells.values() if cell))
 
     @property
@@ -109,7 +109,7 @@ class HistoryReport:
     columns: Sequence[ColumnHistory]
 
 
-def origin(source: Source, link: Link) -> Origin:
+def cell_source(source: Source, link: Link) -> CellSource:
     if source.kind == "rules":
         text = "the rules"
     elif source.kind == "sheet":
@@ -120,12 +120,12 @@ def origin(source: Source, link: Link) -> Origin:
     if source.what:
         text += f", {source.what}"
     url = link(source.ref) if source.kind == "post" else None
-    return Origin(source.kind, source.round, source.ref or None, text, url)
+    return CellSource(source.kind, source.round, source.ref or None, text, url)
 
 
 def _cell(column: Column, fact: Fact, writer: CellWriter, link: Link) -> LedgerCell:
     return LedgerCell(
-        fact.value, writer.write_fact(column, fact) or column.write(None), fact.firm, origin(fact.source, link)
+        fact.value, writer.write_fact(column, fact) or column.write(None), fact.firm, cell_source(fact.source, link)
     )
 
 

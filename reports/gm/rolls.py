@@ -3,36 +3,36 @@
 from dataclasses import asdict, replace
 from typing import Any
 
-from engine.gm_requests import OwedRoll
+from engine.gm_requests import RequestedRoll
 from engine.verdicts.results import JudgedRound
 from grammar.reading import Roll
 from reports.formats.styles import STYLES
 from reports.public import public_view
 
 
-def _dice(roll: OwedRoll) -> str:
+def _dice(roll: RequestedRoll) -> str:
     return str(Roll(roll.dice, roll.modifier, None))
 
 
-def roll_data(roll: OwedRoll) -> dict[str, Any]:
+def roll_data(roll: RequestedRoll) -> dict[str, Any]:
     return asdict(roll) | {"roll": _dice(roll)}
 
 
-def _post_line(roll: OwedRoll, tags: bool) -> str:
+def _post_line(roll: RequestedRoll, tags: bool) -> str:
     dice = f"{_dice(roll)}+SCORE" if roll.lacks else _dice(roll)
     label = STYLES["bbcode"].escape(" ".join(roll.label.split()))
     # The code comes last, so that it labels this roll even if a realm's name reads like another.
     return f"{label} ({roll.code}): " + (f"[roll]{dice}[/roll]" if tags else f"{dice} =")
 
 
-def rolls_to_make(judged: JudgedRound) -> list[OwedRoll]:
+def rolls_to_make(judged: JudgedRound) -> list[RequestedRoll]:
     """Returns the rolls owed. One that may be posted has the label and the modifier that the players know.
 
     Only its dice are read back, so the true modifier still counts.
     """
     public = public_view(judged).rolls if judged.rolls_owed else {}
 
-    def to_make(roll: OwedRoll) -> OwedRoll:
+    def to_make(roll: RequestedRoll) -> RequestedRoll:
         known = None if roll.private else public.get(roll.code)
         is_alike = known and (known.dice, known.lacks) == (roll.dice, roll.lacks)
         # A roll that lacks a score is taken with all that the GM adds to it.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from engine.rules.catalogue import spell
+from engine.rules.catalogue import format_price
 from engine.rules.house_rules.change import KEYS, Change
 from engine.rules.house_rules.settings import settings_of
 from engine.rules.pack import PLAIN_REALM, ActionRule, Pack
@@ -63,7 +63,7 @@ def _items(pack: Pack) -> Iterator[dict[str, Any]]:
         yield {
             "kind": thing.kind,
             "name": thing.name,
-            "price": None if thing.price is None else spell(thing.price, pack.currencies),
+            "price": None if thing.price is None else format_price(thing.price, pack.currencies),
             "aliases": list(thing.aliases),
             "details": "; ".join(f"{key.replace('_', ' ')}: {_trait(value)}" for key, value in thing.traits.items()),
         }

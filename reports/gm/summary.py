@@ -145,7 +145,7 @@ def _about_secrets(judged: JudgedRound) -> list[dict[str, Any]]:
     ]
 
 
-def summary(judged: JudgedRound, context: Context) -> dict[str, Any]:
+def summary_report(judged: JudgedRound, context: Context) -> dict[str, Any]:
     return {
         "game": context.game,
         "round": judged.round.number,

@@ -33,7 +33,7 @@ class Advice:
     is_withheld: bool
 
 
-def advice(view: PublicView, player: str, attribute_names: Mapping[str, str]) -> Advice:
+def advice_for(view: PublicView, player: str, attribute_names: Mapping[str, str]) -> Advice:
     # A doubted action has no notes, which here would set off a false all-clear and so betray the doubt.
     turn = next(turn for turn in view.undoubted if turn.player == player)
     # The earned increases would give away an action that a doubt has voided.
@@ -57,7 +57,7 @@ def _note(lead: str, note: PublicNote) -> str:
 
 
 @dataclass(frozen=True)
-class Message:
+class PlayerMessage:
     """A message that is due.
 
     `seen_at` is the time of the copy read, and `closes_at` this player's deadline, if known.

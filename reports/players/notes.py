@@ -18,7 +18,7 @@ class NotesReport:
     attribute_names: dict[str, str]
 
 
-def notes(view: PublicView, context: Context) -> NotesReport:
+def notes_report(view: PublicView, context: Context) -> NotesReport:
     return NotesReport(
         context.game,
         view.round.number,

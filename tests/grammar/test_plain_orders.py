@@ -3,9 +3,9 @@ from fractions import Fraction
 import pytest
 
 from engine.pack_loading import load_pack
-from engine.rules.catalogue import exact, figure
+from engine.rules.catalogue import format_number, parse_fraction
 from grammar.notices.reader import read_notices
-from grammar.phrases.amounts import find_round, total
+from grammar.phrases.amounts import find_round, total_price
 from grammar.prose.sentences import sentences
 from tests.support.house_rules import refusal, written
 from thread_reader import check_post
@@ -30,12 +30,12 @@ def cut(text):
     ],
 )
 def test_an_amount_is_exact_however_it_is_written(text, wealth):
-    assert total(cut(text)[0].amounts) == {"wealth": Fraction(wealth)}
+    assert total_price(cut(text)[0].amounts) == {"wealth": Fraction(wealth)}
 
 
 @pytest.mark.parametrize("cell", ["3", "0.25", "1/3"])
 def test_a_sum_in_a_cell_is_written_back_as_it_was(cell):
-    assert figure(exact(cell)) == cell
+    assert format_number(parse_fraction(cell)) == cell
 
 
 @pytest.mark.parametrize("text", ["Check (DC 26): 1d20 + 16 - 1 ⇒ (13) + 16 - 1 = 28 Success!", "d20+15 (13) = 28"])
@@ -61,7 +61,7 @@ def test_a_heading_gives_its_mood_to_the_lines_below_it_up_to_a_gap():
 )
 def test_a_number_after_the_word_turn_is_a_round_or_a_sum_by_what_follows(text, number, wealth):
     (sentence,) = cut(text)
-    assert (find_round(sentence.words), total(sentence.amounts).get("wealth", 0)) == (number, wealth)
+    assert (find_round(sentence.words), total_price(sentence.amounts).get("wealth", 0)) == (number, wealth)
 
 
 def test_check_speaks_of_no_realm_where_all_share_one():

@@ -13,12 +13,12 @@ from engine.ledger.writer import LedgerWriter
 from engine.secrecy.known_ledger import as_known
 from engine.verdicts.results import News
 from reports.closer.changed_tables import changed_tables
-from reports.closer.draft import closer
+from reports.closer.draft import draft_closer
 from reports.closer.narration import LEFT_OUT, narrated
 from reports.formats.bbcode import UncuttableError, nested_tokens, posted_length, split_into_posts
 from reports.formats.render import render
 from reports.public import public_view
-from reports.sentences import filled, plain, polished
+from reports.sentences import fill_pattern, plain_text, polished
 from tests.support.games import cli, turn
 from thread_reader import check_post
 from thread_reader.closing.closers import (
@@ -116,7 +116,7 @@ def test_sentence_keys_details_sums_and_news_reach_the_closer(played):
         *[News("war", "{realm} raises a cheer.", {"realm": "Slag"})] * 2,
     ]
     changed = replace(judged, known=replace(judged.known, turns=[replace(judged.turns[0], actions=actions)], news=news))
-    text = render("closer", narrated(closer(public_view(changed), snapshot.context), {}), "text")
+    text = render("closer", narrated(draft_closer(public_view(changed), snapshot.context), {}), "text")
     assert "heads far away and finds nothing" in text and "lays up" not in text
     assert re.search(r"Slag beats the Fens at <<GM: which region \(\w+\)>>\.\n +Battle: ", text)
     assert "7 (2d6) + 4 (Military) − 1 (river) = 10\n  - Slag raises a cheer.\n  - Slag raises a cheer." in text
@@ -125,12 +125,12 @@ def test_sentence_keys_details_sums_and_news_reach_the_closer(played):
 def test_the_tables_show_only_what_the_players_know(played):
     opening = played.folder.snapshot().judged(1).opening.copy()
     sheet = LedgerWriter(opening, Source("sheet", 1))
-    sheet.fill(opening.row("realms", "Ann"), treasure=2, units=1, ruler="Old", technologies=("Writing",))
-    sheet.fill(opening.row("regions", "7"), post_1="", post_2="")
+    sheet.set_known(opening.row("realms", "Ann"), treasure=2, units=1, ruler="Old", technologies=("Writing",))
+    sheet.set_known(opening.row("regions", "7"), post_1="", post_2="")
     closing = opening.copy()
     ann, writer = closing.row("realms", "Ann"), LedgerWriter(closing, Source("post", 1))
-    writer.fill(ann, ruler="New", units=3)
-    writer.include(ann, "technologies", "Sailing")
+    writer.set_known(ann, ruler="New", units=3)
+    writer.add_item(ann, "technologies", "Sailing")
     writer.set(closing.row("regions", "7"), "post_1", "Ann")
     writer.uncertain_if(True).set(closing.row("regions", "8"), "owner", "Ann")
     hidden = replace(writer, author="Ann")
@@ -164,12 +164,12 @@ def test_the_tables_show_only_what_the_players_know(played):
     ],
 )
 def test_a_verb_agrees_with_the_realms_name(realm, pattern, wanted):
-    assert plain(polished(filled(pattern, {"realm": realm}, ()))).endswith(wanted)
+    assert plain_text(polished(fill_pattern(pattern, {"realm": realm}, ()))).endswith(wanted)
 
 
 def test_an_empty_field_is_a_gap_unless_it_is_joined_to_a_word():
-    sentence = filled("{realm} fights{place} for {thing}.", {"realm": "Slag", "place": "", "thing": ""}, ())
-    assert plain(sentence) == "Slag fights for (what)."
+    sentence = fill_pattern("{realm} fights{place} for {thing}.", {"realm": "Slag", "place": "", "thing": ""}, ())
+    assert plain_text(sentence) == "Slag fights for (what)."
 
 
 @pytest.mark.parametrize("frames", [("notice", "closer"), ("closer",), ("notice", "opener"), ("opener",)])

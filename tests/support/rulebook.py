@@ -53,18 +53,18 @@ from functools import partial
 
 from engine.evidence.copies import Evidence, PageCopy, Text, Thread, Version
 from engine.game import Game
-from engine.ledger.sheets import Sheet, linker, row_for
+from engine.ledger.sheets import Sheet, player_finder, row_for
 from engine.pack_loading import load_pack
 from engine.rules.pack import with_choices
 from engine.rulings import Anchor, Ruling
 from engine.setup import RoundTimes, Setup
 from engine.turns.apply_rulings import action_anchor
-from reports.closer.draft import closer
+from reports.closer.draft import draft_closer
 from reports.closer.narration import narrated
 from reports.context import Context
 from reports.gm.rolls import rolls_to_make
 from reports.public import public_view
-from reports.sentences import plain
+from reports.sentences import plain_text
 from tests.support.paths import DATA
 from thread_reader.forums.addresses import address
 from thread_reader.forums.markup import as_html, body_of
@@ -212,8 +212,8 @@ def still_owed(judged):
 
 
 def closer_lines(judged):
-    draft = narrated(closer(public_view(judged), Context("", Setup(judged.turns[0].turn.pack), str)), {})
-    lines = [text for part in draft.parts for line in part.lines for text in (plain(line.sentence), *line.sums)]
+    draft = narrated(draft_closer(public_view(judged), Context("", Setup(judged.turns[0].turn.pack), str)), {})
+    lines = [text for part in draft.parts for line in part.lines for text in (plain_text(line.sentence), *line.sums)]
     return lines + [" | ".join(row) for table in draft.tables for row in table.rows]
 
 
@@ -240,7 +240,7 @@ def _cells(ledger, line, shown):
     where, _, cells = line.partition(": ")
     name, _, key = where.partition(" ")
     table = ledger.tables[name]
-    row = row_for(ledger, table, tuple(key.split(" / ")), linker(ledger, str))
+    row = row_for(ledger, table, tuple(key.split(" / ")), player_finder(ledger, str))
     for heading, _, wanted in (cell.partition(" = ") for cell in cells.split("; ")):
         column = table.column(heading)
         fact = row.facts.get(column.id)

@@ -8,7 +8,7 @@ from openpyxl import Workbook
 from engine.rulings import Ruling
 from thread_reader.spreadsheets.exporting import export_tables, note_export
 from thread_reader.spreadsheets.importing import plan_import, store_plan
-from thread_reader.spreadsheets.recognising import Offer
+from thread_reader.spreadsheets.recognising import SheetInput
 from thread_reader.store.rulings import store_ruling
 
 REALMS = "Player,Realm,Title,Dip,Mil,Ind,Fai,Int,Code\nAnn,Slag,none,4,3,5,2,3,SLG\nBo,The Ferry,none,1,1,1,1,1,FER\n"
@@ -16,7 +16,7 @@ REALMS = "Player,Realm,Title,Dip,Mil,Ind,Fai,Int,Code\nAnn,Slag,none,4,3,5,2,3,S
 
 def plan(table, data, /, number=1, **options):
     return plan_import(
-        table.folder, Offer(data.encode() if isinstance(data, str) else data, "s.csv", **options), number
+        table.folder, SheetInput(data.encode() if isinstance(data, str) else data, "s.csv", **options), number
     )
 
 
@@ -27,7 +27,7 @@ def bring(table, data, /, number=1, prefer=None, **options):
 
 
 def paste(table, text, /, number=1, **options):
-    made = plan_import(table.folder, Offer(text.replace("|", "\t"), **options), number)
+    made = plan_import(table.folder, SheetInput(text.replace("|", "\t"), **options), number)
     store_plan(table.folder, made)
     return made
 

@@ -5,7 +5,7 @@ from string import Formatter
 import pytest
 
 import engine.remedies
-from engine.remedies import Message, Remedy, for_desk
+from engine.remedies import GmMessage, Remedy, for_desk
 from thread_reader import UserError, remedies
 from thread_reader.config.settings import validated
 from thread_reader.errors import ChallengeError, MissingThreadError
@@ -32,7 +32,7 @@ def test_a_remedy_has_both_wordings_and_the_desks_names_no_command_or_flag(name)
 
 def test_a_message_keeps_its_remedy_within_another_and_leaves_its_cause_alone():
     error = UserError("“add --new” is late; ", remedies.IN_OTHER_ROUND.format(round=3), ".")
-    message = deepcopy(Message("a.html: ", error.message))
+    message = deepcopy(GmMessage("a.html: ", error.message))
     assert message == f"a.html: {error}" == "a.html: “add --new” is late; add --round 3."
     assert for_desk(message) == "a.html: “add --new” is late; do this in round 3."
 

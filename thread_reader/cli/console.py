@@ -12,7 +12,7 @@ from thread_reader.errors import UsageError
 from thread_reader.files import MAX_PAGE, decode, read_bytes, too_large, write_bytes
 
 if TYPE_CHECKING:
-    from thread_reader.importing.pages import Imported
+    from thread_reader.importing.pages import ImportResult
 
 # A post must not be able to drive the GM's terminal.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -69,7 +69,7 @@ def read_text(path: str) -> str:
     return decode(data)
 
 
-def report_import(result: "Imported") -> None:
+def report_import(result: "ImportResult") -> None:
     for refused in result.refused:
         inform(f"{refused.name}: {refused.error}" if refused.name else str(refused.error))
     for doubt in result.doubts:

@@ -101,7 +101,7 @@ def _store_posts(folder: "GameFolder", thread: str, posts: list[tuple[str, str, 
     strangers = sorted({name for name, _, _ in dated if not known.has_posted(name)})
     new = sum(store_paste(folder, thread, name, at, body, seen) for name, at, body in dated)
     inform(f"Stored {counted(len(dated), 'post')}, {new} of them new or changed.")
-    rounds = {str(r.number) for r in folder.snapshot().game.rounds for _, at, _ in dated if r.holds(at)}
+    rounds = {str(r.number) for r in folder.snapshot().game.rounds for _, at, _ in dated if r.includes(at)}
     inform(f"By the time of posting, that is round {' and '.join(sorted(rounds)) or 'unknown'}.")
     for warning in strike_warnings(body for _, _, body in dated):
         inform(warning)
@@ -154,13 +154,16 @@ def unpaste(
     config: ConfigOption = None,
 ) -> None:
     """Take back a post that you pasted."""
-    from thread_reader.importing.paste import pastes, take_back
+    from thread_reader.importing.paste import describe_pastes, take_back_paste
 
     folder = open_game(config)
     if number is None:
-        show("".join(f"{each}. {line}\n" for each, line in pastes(folder).items()) or "No post has been pasted.\n")
+        show(
+            "".join(f"{each}. {line}\n" for each, line in describe_pastes(folder).items())
+            or "No post has been pasted.\n"
+        )
     else:
-        inform(f"Took back {take_back(folder, number)}.")
+        inform(f"Took back {take_back_paste(folder, number)}.")
 
 
 def _open_page(path: Path, html: str, browser: bool) -> None:
@@ -189,7 +192,7 @@ def checklist(
 ) -> None:
     """List the round's missing and stale pages, and tick them off as you save them."""
     from thread_reader.importing.arrivals import import_arrivals
-    from thread_reader.importing.checklist import Item, checklist_page, items
+    from thread_reader.importing.checklist import ChecklistItem, checklist_items, checklist_page
 
     folder, downloads = open_game(config), downloads.expanduser()
     if wait and not downloads.is_dir():
@@ -198,10 +201,10 @@ def checklist(
         )
     path, started = folder.config.folder / "checklist.html", folder.clock()
 
-    def refresh() -> tuple[str, list[Item]]:
+    def refresh() -> tuple[str, list[ChecklistItem]]:
         snapshot = folder.snapshot()
         current = snapshot.round(round_) if snapshot.game.histories else snapshot.game.rounds[-1]
-        entries = items(snapshot, current, started)
+        entries = checklist_items(snapshot, current, started)
         left = [item for item in entries if not item.done and not item.optional]
         title = f"{folder.config.game.name}: pages" + (f" of round {current.number}" if snapshot.game.histories else "")
         return checklist_page(title, entries, str(downloads) if wait and left else None), left

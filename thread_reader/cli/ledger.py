@@ -15,7 +15,7 @@ from thread_reader.errors import UsageError, UserError
 from thread_reader.files import read_bytes, write_bytes
 
 if TYPE_CHECKING:
-    from thread_reader.spreadsheets.importing import Difference, Plan
+    from thread_reader.spreadsheets.importing import CellDifference, Plan
     from thread_reader.spreadsheets.planning import Side, TablePlan
 
 app = typer.Typer(help="Bring in, look at or write out the game's tables.", no_args_is_help=True)
@@ -64,7 +64,7 @@ def _preview(plan: "Plan") -> str:
     )
 
 
-def _ask_side(conflict: "Difference") -> "Side":
+def _ask_side(conflict: "CellDifference") -> "Side":
     inform(str(conflict))
     while answer := ask("Keep which: sheet or ledger? (Enter stops)").casefold():
         if "sheet".startswith(answer) or "ledger".startswith(answer):
@@ -90,13 +90,13 @@ def import_(
     """Store tables as they stand when a round opens."""
     from thread_reader.spreadsheets.grids import MAX_SHEET
     from thread_reader.spreadsheets.importing import plan_import, store_plan
-    from thread_reader.spreadsheets.recognising import PASTE, Offer
+    from thread_reader.spreadsheets.recognising import PASTE, SheetInput
 
     folder, matches, pasted = open_game(config), _column_matches(column or ()), str(sheet) == "-"
     if pasted and sys.stdin.isatty():
         inform("Paste the cells, then on a new line press Ctrl+D (on Windows, Ctrl+Z and Enter).")
     data = read_text("-") if pasted else read_bytes(sheet, MAX_SHEET)
-    offer = Offer(
+    offer = SheetInput(
         data, PASTE if pasted else sheet.name, table, matches, None if whole is None else "whole" if whole else "part"
     )
     plan = plan_import(folder, offer, round_)

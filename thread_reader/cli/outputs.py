@@ -92,7 +92,7 @@ def read(
     """Show the posts of one saved page. Stores nothing."""
     from thread_reader.check import page_report
     from thread_reader.config.settings import load_config
-    from thread_reader.times import past_time, utc_now
+    from thread_reader.times import parse_past_time, utc_now
 
     path = config_path(config)
     try:
@@ -106,6 +106,6 @@ def read(
         raise UsageError(
             "With no config there is no time zone; add an offset to --seen-at, like 2026-02-06T18:00-06:00."
         )
-    at = past_time(seen_at, loaded.zone if loaded else UTC, utc_now()) if seen_at else None
+    at = parse_past_time(seen_at, loaded.zone if loaded else UTC, utc_now()) if seen_at else None
     known = (loaded.zone, loaded.selectors, loaded.game.date_order) if loaded else (None, None, None)
     show(page_report(page, form, at, *known))

@@ -11,7 +11,7 @@ from thread_reader.cli.console import inform, show
 from thread_reader.cli.options import ConfigOption, GmOption, PlainFormat, PlainFormatOption, RoundOption, open_game
 
 if TYPE_CHECKING:
-    from engine.rulings import Kind, Ruling
+    from engine.rulings import Ruling, RulingKind
     from thread_reader.rulings import RulingMaker
 
 app = typer.Typer(help="Overrule, grant an exception, or enter what only you know.", no_args_is_help=True)
@@ -86,7 +86,7 @@ def reading(
     make_ruling(config, round_, gm, reason, lambda maker: maker.reading(player, line, meant))
 
 
-def _add_settling_command(kind: "Kind", purpose: str) -> None:
+def _add_settling_command(kind: "RulingKind", purpose: str) -> None:
     @app.command(kind, help=purpose)
     def settle(
         player: Player,

@@ -69,7 +69,7 @@ def set_time(
 
     folder = open_game(config)
     at = folder.past_time(seen_at)
-    inform("\n".join(changing.set_time(folder, changing.Choice(numbers or (), batch), at)))
+    inform("\n".join(changing.set_time(folder, changing.CopySelection(numbers or (), batch), at)))
 
 
 @app.command()
@@ -77,7 +77,7 @@ def withdraw_time(numbers: Numbers = None, batch: Batch = None, config: ConfigOp
     """Say that you do not know when copies were saved."""
     from thread_reader.stored_pages import changing
 
-    inform("\n".join(changing.withdraw_time(open_game(config), changing.Choice(numbers or (), batch))))
+    inform("\n".join(changing.withdraw_time(open_game(config), changing.CopySelection(numbers or (), batch))))
 
 
 @app.command()
@@ -89,13 +89,13 @@ def confirm_time(
     from thread_reader.cli.rulings import report_ruling
     from thread_reader.rulings import RulingMaker
     from thread_reader.store.copies import load_copies
-    from thread_reader.stored_pages.changing import Choice
+    from thread_reader.stored_pages.changing import CopySelection
     from thread_reader.stored_pages.notices import round_to_rule_in
 
     folder = open_game(config)
     snapshot = folder.snapshot()
     with folder.database.reading() as connection:
-        times = {copy.at for copy in Choice(numbers or (), batch).among(load_copies(connection)) if copy.dated}
+        times = {copy.at for copy in CopySelection(numbers or (), batch).among(load_copies(connection)) if copy.dated}
     if not (doubted := sorted(times & snapshot.game.undated_times)):
         raise UserError("Nothing was changed: no time of these copies is in doubt.")
     maker = RulingMaker(folder, round_to_rule_in(snapshot), gm, "The pages were loaded then.", snapshot)
@@ -108,7 +108,7 @@ def take_back(numbers: Numbers = None, batch: Batch = None, config: ConfigOption
     """Leave copies out of the evidence. They are kept, and can be put back."""
     from thread_reader.stored_pages import changing
 
-    inform("\n".join(changing.take_back(open_game(config), changing.Choice(numbers or (), batch))))
+    inform("\n".join(changing.take_back(open_game(config), changing.CopySelection(numbers or (), batch))))
 
 
 @app.command()
@@ -116,4 +116,4 @@ def put_back(numbers: Numbers = None, batch: Batch = None, config: ConfigOption 
     """Count copies again that were taken back."""
     from thread_reader.stored_pages import changing
 
-    inform("\n".join(changing.put_back(open_game(config), changing.Choice(numbers or (), batch))))
+    inform("\n".join(changing.put_back(open_game(config), changing.CopySelection(numbers or (), batch))))

@@ -6,8 +6,8 @@ These words stand right beside the draft and may be copied with it, so they name
 from collections.abc import Iterator
 
 from engine.findings import Verdict
-from engine.remedies import Message
-from engine.secrecy.private_text import QUESTION
+from engine.remedies import GmMessage
+from engine.secrecy.private_text import PRIVATE_TEXT_QUESTION
 from thread_reader import remedies
 from thread_reader.game_folder import Snapshot
 
@@ -19,20 +19,20 @@ def before_posting(snapshot: Snapshot, number: int | None) -> Iterator[str]:
     if judged.round.number in snapshot.finals:
         return
     actions = [action for turn in judged.turns for action in turn.actions]
-    if QUESTION in judged.questions:
-        yield Message(
+    if PRIVATE_TEXT_QUESTION in judged.questions:
+        yield GmMessage(
             "Some turns are left out until you answer the question on private text; ", remedies.SEE_SUMMARY, "."
         )
     elif any(post.withheld for turn in judged.turns for post in turn.turn.posts):
-        yield Message("Some turns are left out, because they may hold private text; ", remedies.SEE_SUMMARY, ".")
-    if any(question != QUESTION for question in judged.questions):
-        yield Message(
+        yield GmMessage("Some turns are left out, because they may hold private text; ", remedies.SEE_SUMMARY, ".")
+    if any(question != PRIVATE_TEXT_QUESTION for question in judged.questions):
+        yield GmMessage(
             "You have not answered every question, and your answers may change these results; ",
             remedies.SEE_SUMMARY,
             ".",
         )
     if judged.known.news_withheld or any(f.code == "secret-shows" for turn in judged.turns for f in turn.findings):
-        yield Message(
+        yield GmMessage(
             "A secret shows in this round's results, or holds one back; ", remedies.SEE_SUMMARY, " before you post."
         )
     if judged.closed and any(action.entry.rule.secret and action.verdict is Verdict.PENDING for action in actions):

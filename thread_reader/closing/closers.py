@@ -6,15 +6,15 @@ from typing import Literal
 
 from pydantic import TypeAdapter
 
-from engine.remedies import Message
+from engine.remedies import GmMessage
 from grammar.lines.segments import CONTINUED, REPORT_END
 from grammar.markup.bbcode import bbcode_to_html
 from grammar.markup.html import TooDeepError, body_from_html
 from grammar.notices.reader import read_notices
-from reports.closer.draft import Closer, closer
+from reports.closer.draft import Closer, draft_closer
 from reports.closer.narration import Slot, narrated, slots, unplaced
 from reports.formats.bbcode import UncuttableError, posted_length, split_into_posts
-from reports.formats.render import fragments, render, whole
+from reports.formats.render import fragments, join_fragments, render
 from reports.public import public_view
 from thread_reader import remedies
 from thread_reader.closing.before_posting import before_posting
@@ -51,7 +51,7 @@ def bare_closer(snapshot: Snapshot, number: int | None) -> Closer:
     number = snapshot.round(number).number
     if final := snapshot.finals.get(number):
         return TypeAdapter(Closer).validate_python(final.reports["closer"])
-    return closer(public_view(snapshot.judged(number)), snapshot.context)
+    return draft_closer(public_view(snapshot.judged(number)), snapshot.context)
 
 
 def closer_data(snapshot: Snapshot, number: int | None) -> Closer:
@@ -76,7 +76,7 @@ def closer_sections(snapshot: Snapshot, number: int | None, form: str, frame: Fr
 
 def closer_whole(snapshot: Snapshot, number: int | None, form: str, frame: Frame = "closer") -> str:
     """Renders the closer in one piece, in any format but JSON; HTML is a fragment."""
-    return whole([(section.id, section.text) for section in closer_sections(snapshot, number, form, frame)])
+    return join_fragments([(section.id, section.text) for section in closer_sections(snapshot, number, form, frame)])
 
 
 def closer_parts(snapshot: Snapshot, number: int | None, frame: Frame = "closer") -> list[str]:
@@ -125,7 +125,7 @@ def closer_warnings(snapshot: Snapshot, number: int | None, frame: Frame = "clos
     """Returns what the GM should know before posting. None of it is in the closer."""
     own = narration(snapshot, number)
     lost = [
-        Message(
+        GmMessage(
             f"Your text for {code} is left out, because that part of the draft has changed or gone: “{text}” ",
             remedies.MOVE_TEXT.format(code=code),
             ".",

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from engine.ledger.frozen import to_frozen
-from reports.gm.summary import summary
+from reports.gm.summary import summary_report
 from thread_reader import remedies
 from thread_reader.closing.closers import narration
 from thread_reader.closing.round_reports import REPORTS, as_judged_today, corrections
@@ -69,7 +69,7 @@ def round_to_finalize(snapshot: Snapshot, number: int | None) -> int:
 
 def _in_the_round(snapshot: Snapshot, number: int) -> Iterator[Undecided]:
     judged = snapshot.judged(number)
-    data = summary(judged, snapshot.context)
+    data = summary_report(judged, snapshot.context)
     for item in data["needs_gm"]:
         yield Undecided("finding", item["message"], item["player"], item["code"])
     for item in (item for item in data["to_resolve"] if not item["told_in_closer"]):

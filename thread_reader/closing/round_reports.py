@@ -5,23 +5,23 @@ from collections.abc import Callable
 from typing import Any
 
 from engine.verdicts.results import JudgedRound
-from reports.closer.draft import closer
+from reports.closer.draft import draft_closer
 from reports.context import Context
-from reports.formats.render import as_json, fragments, render, whole
-from reports.gm.corrections import Correction, of_results, of_tables, of_turns
+from reports.formats.render import as_json, fragments, join_fragments, render
+from reports.gm.corrections import Correction, result_corrections, table_corrections, turn_corrections
 from reports.gm.edits import earlier_edits, edit_report
-from reports.gm.summary import summary
-from reports.players.notes import notes
+from reports.gm.summary import summary_report
+from reports.players.notes import notes_report
 from reports.public import public_view
 from thread_reader.closing.closers import bare_closer, closer_report
 from thread_reader.closing.templates import own_templates
 from thread_reader.game_folder import Snapshot
 
 REPORTS: dict[str, Callable[[JudgedRound, Context], Any]] = {
-    "summary": summary,
+    "summary": summary_report,
     "edits": edit_report,
-    "closer": lambda judged, context: closer(public_view(judged), context),
-    "notes": lambda judged, context: notes(public_view(judged), context),
+    "closer": lambda judged, context: draft_closer(public_view(judged), context),
+    "notes": lambda judged, context: notes_report(public_view(judged), context),
 }
 
 
@@ -38,13 +38,13 @@ def corrections(snapshot: Snapshot, number: int) -> list[Correction]:
     # A result that today's closer holds back has not changed for that.
     is_withheld = any(post.withheld for turn in judged.turns for post in turn.turn.posts)
     return [
-        *of_turns(snapshot.finals[number].reports["summary"], as_judged_today(snapshot, "summary", number)),
+        *turn_corrections(snapshot.finals[number].reports["summary"], as_judged_today(snapshot, "summary", number)),
         *(
             ()
             if is_withheld
-            else of_results(bare_closer(snapshot, number), closer(public_view(judged), snapshot.context))
+            else result_corrections(bare_closer(snapshot, number), draft_closer(public_view(judged), snapshot.context))
         ),
-        *of_tables(snapshot.game.ledger_after(number), judged.closing),
+        *table_corrections(snapshot.game.ledger_after(number), judged.closing),
     ]
 
 
@@ -78,4 +78,4 @@ def notes_post(snapshot: Snapshot, number: int, form: str) -> str:
     """Renders the notes with no page around them."""
     data, stored = report_data(snapshot, "notes", number), number in snapshot.finals
     with own_templates(snapshot.config) as own:
-        return whole(fragments("notes", data, form, snapshot.game.setup.when, own, stored))
+        return join_fragments(fragments("notes", data, form, snapshot.game.setup.when, own, stored))

@@ -6,8 +6,8 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from engine.remedies import Message, Remedy, for_desk
-from engine.rules.house_rules.change import KEYS, KINDS, Change, Mistake, key_name, read_change
+from engine.remedies import GmMessage, Remedy, for_desk
+from engine.rules.house_rules.change import CHANGE_KINDS, KEYS, Change, Mistake, key_name, read_change
 from thread_reader.config.lenient_toml import TomlError, load_toml
 from thread_reader.errors import UsageError, UserError
 from thread_reader.files import read_plain_text
@@ -29,7 +29,7 @@ class RulesError(UsageError):
     """A mistake in a house-rules file. `problem` is the mistake and its remedy, without the place."""
 
     def __init__(self, path: Path, text: str, line: int | None, problem: str) -> None:
-        self.problem = problem if problem[-1] in ".?" else Message(problem, ".")
+        self.problem = problem if problem[-1] in ".?" else GmMessage(problem, ".")
         if line:
             shown = text.split("\n")[line - 1].strip()[:120]
             super().__init__(f"In {path}, line {line}: {self.problem}\n  {line} | {shown}")
@@ -122,7 +122,7 @@ def parse_rules_file(path: Path, text: str) -> RulesFile:
     text, data = _parse(path, text)
     data = {key_name(key): value for key, value in data.items()}
     for key in (key for key in data if key not in ("extends", "change")):
-        stray = (key in KINDS or key in KEYS) and not isinstance(data[key], dict | list)
+        stray = (key in CHANGE_KINDS or key in KEYS) and not isinstance(data[key], dict | list)
         advice = "put a line [[change]] above it" if stray else "the file holds only `extends` and [[change]] blocks"
         raise _error(path, text, key, f"`{key}` cannot stand here; {advice}")
     extends, entries = data.get("extends"), data.get("change", [])

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engine.pack_loading import load_pack, pack_names
-from engine.remedies import Message
-from engine.rules.house_rules import amended
-from engine.rules.house_rules.change import Change, Mistake, loosely
+from engine.remedies import GmMessage
+from engine.rules.house_rules import with_house_rules
+from engine.rules.house_rules.change import Change, Mistake, normalized
 from engine.rules.pack import Pack, with_choices
 from thread_reader import remedies
 from thread_reader.config.rules_file import RulesFile, parse_rules_file, read_text
@@ -39,12 +39,12 @@ class Rules:
         chosen = chosen or {}
         start = with_choices(self.base, tuple(sorted(chosen.items())))
         try:
-            pack = amended(start, self.changes)
+            pack = with_house_rules(start, self.changes)
         except Mistake as mistake:
             raise self._error_at(mistake.change, mistake.key, mistake.message) from None
         for name in (name for name in chosen if pack.chosen(name) != start.chosen(name)):
-            change = next(change for change in self.changes if loosely(change.subject) == loosely(name))
-            problem = Message(remedies.SET_IT_ONCE.format(name=name))
+            change = next(change for change in self.changes if normalized(change.subject) == normalized(name))
+            problem = GmMessage(remedies.SET_IT_ONCE.format(name=name))
             raise self._error_at(change, "setting", problem)
         return pack
 

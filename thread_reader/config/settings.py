@@ -13,7 +13,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import ValidationError
 
-from engine.remedies import Message, Remedy
+from engine.remedies import GmMessage, Remedy
 from engine.rules.pack import Pack
 from thread_reader.config.lenient_toml import TomlError, load_toml
 from thread_reader.config.rules_file import problem_in
@@ -134,7 +134,7 @@ def _problem(error: Mapping[str, Any], where: str) -> str:
     if error["type"] == "list_type" and where in ("rounds", "threads"):
         return f"write [[{where}]], with double brackets"
     if error["type"] == "value_error" and isinstance(remedy := error["ctx"]["error"].args[0], Remedy):
-        return Message(remedy)
+        return GmMessage(remedy)
     problem: str = error["msg"].removeprefix("Value error, ")
     return problem[0].lower() + problem[1:]
 
@@ -146,7 +146,7 @@ def validated(path: Path, data: dict[str, Any]) -> Config:
         error = errors.errors()[0]
         where = " ".join(f"#{part + 1}" if isinstance(part, int) else part for part in error["loc"])
         problem = _problem(error, where)
-        sentence = problem if problem[-1] in ".?" else Message(problem, ".")
+        sentence = problem if problem[-1] in ".?" else GmMessage(problem, ".")
         raise UsageError(problem_in(f"{path}, at {where}" if where else str(path), sentence)) from None
 
 

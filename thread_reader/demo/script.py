@@ -25,7 +25,7 @@ import tomlkit
 
 from grammar.reading import Roll
 from reports.formats.render import render
-from reports.gm.summary import summary
+from reports.gm.summary import summary_report
 from thread_reader.closing.closers import narration
 from thread_reader.closing.finalizing import finalize
 from thread_reader.closing.narrating import narrate
@@ -36,7 +36,7 @@ from thread_reader.importing.pages import import_pages
 from thread_reader.rulings import RulingMaker
 from thread_reader.rulings.dice import owed_rolls
 from thread_reader.spreadsheets.importing import plan_import, store_plan
-from thread_reader.spreadsheets.recognising import Offer
+from thread_reader.spreadsheets.recognising import SheetInput
 from thread_reader.spreadsheets.views import show_tables
 
 _PAGE_SIZE = 8
@@ -84,11 +84,11 @@ class Script:
     def sheet(self, step: Step) -> None:
         path = self.home / f"tables for round {step['round']}.csv"
         path.write_text(step["sheet"], "utf-8")
-        store_plan(self.folder, plan_import(self.folder, Offer(path.read_bytes(), path.name), step["round"]))
+        store_plan(self.folder, plan_import(self.folder, SheetInput(path.read_bytes(), path.name), step["round"]))
 
     def settle(self, step: Step) -> None:
         maker, snapshot = self._maker(step), self.folder.snapshot()
-        for item in summary(snapshot.judged(step["round"]), snapshot.context)["needs_gm"]:
+        for item in summary_report(snapshot.judged(step["round"]), snapshot.context)["needs_gm"]:
             if item["player"] == step["player"]:
                 maker.settle_item(item["key"], step["settle"])
 

@@ -22,7 +22,7 @@ from thread_reader.fetching.hosts import host_and_port, host_of, is_local, is_lo
 from thread_reader.fetching.sessions import AGENT, guarded_session
 from thread_reader.files import MAX_PAGE, decode, too_large
 from thread_reader.forums.refusals import refusal
-from thread_reader.store.notes import Notes
+from thread_reader.store.notes import NoteStore
 
 POLITE_DELAY = 3.0
 REPLY_SECONDS = 40.0
@@ -73,7 +73,7 @@ class Gateway:
     """Fetches from the hosts of `urls`. The GM's cookies go only to the first of them, and never over plain HTTP."""
 
     def __init__(
-        self, urls: Sequence[str], notes: Notes, clock: Callable[[], datetime], delay: float, cookies: Path
+        self, urls: Sequence[str], notes: NoteStore, clock: Callable[[], datetime], delay: float, cookies: Path
     ) -> None:
         self._sites, self._home = {host_and_port(url) for url in urls}, urls[0]
         self._notes, self._clock, self._delay = notes, clock, delay

@@ -10,7 +10,7 @@ from thread_reader.errors import BlockedError, ChallengeError, MissingThreadErro
 from thread_reader.fetching.gateway import Gateway
 from thread_reader.forums.adapters import invision
 from thread_reader.forums.detect import read_page
-from thread_reader.forums.page import Capture, Clock, Page
+from thread_reader.forums.page import Clock, Page, PageCapture
 from thread_reader.game_folder import GameFolder, Snapshot
 from thread_reader.importing.pages_needed import last_page, round_pages, watched_rounds
 from thread_reader.store.captures import store_edit_history, store_page
@@ -56,7 +56,7 @@ class _Poll:
                 f"Thread {thread} has more than the limit of {MAX_PAGES} pages; ", remedies.CHECK_ADDRESS, "."
             )
         with self.folder.database.writing() as connection:
-            self.result.new_versions += store_page(connection, thread, page, Capture(reply.at, "poll"))
+            self.result.new_versions += store_page(connection, thread, page, PageCapture(reply.at, "poll"))
         self.result.pages += 1
         self.result.as_guest |= self.gateway.has_cookies and page.viewer == "guest"
         return page

@@ -63,7 +63,7 @@ class Page:
 
 
 @dataclass(frozen=True)
-class Capture:
+class PageCapture:
     """When and how a page was got. If it is not `dated`, `at` is only its file's time."""
 
     at: datetime

@@ -3,7 +3,7 @@
 import re
 from html import unescape
 
-from engine.remedies import Message
+from engine.remedies import GmMessage
 from grammar.inflection import listed
 from thread_reader import errors, remedies
 from thread_reader.errors import UserError
@@ -51,7 +51,7 @@ _OTHER_SOFTWARE = {
     "phpBB": re.compile(r"\bid=[\"']?post_content\d"),
     "MyBB": re.compile(r"\bid=[\"']?pid_\d"),
 }
-_OTHER_WAYS = Message("describe the forum under [forum] in the config, or ", remedies.PASTE, ".")
+_OTHER_WAYS = GmMessage("describe the forum under [forum] in the config, or ", remedies.PASTE, ".")
 
 
 def _is_bot_check(html: str) -> bool:

@@ -13,7 +13,7 @@ NUMBERED = rf"(?:{SLUG}\.(\d+){END}|(\d+)(?:-|{END}))"
 
 
 @dataclass(frozen=True)
-class Addresses:
+class AddressForms:
     """The forms of a forum's addresses.
 
     All forums' patterns are joined and tried on every link, so keep them narrow, and set no flag such as (?i).
@@ -46,8 +46,8 @@ class Software:
     hidden_classes: Sequence[str]
     spoiler_classes: Sequence[str]
     spoiler_title_classes: Sequence[str]
-    addresses: Addresses
+    addresses: AddressForms
     # Attributes that mark what `hidden_classes` do, each with its value, or with None for any value.
     hidden_attributes: Mapping[str, str | None] = field(default_factory=dict)
     # The forms that its add-ons give to addresses, and that other sites use for other things. They are tried last.
-    rewritten_addresses: Addresses | None = None
+    rewritten_addresses: AddressForms | None = None

@@ -1,7 +1,7 @@
 """Keeps the words of a corrected line as an alias, so that they are read without help next time."""
 
 from engine.evidence.readings import reading_of
-from engine.rules.house_rules.change import loosely
+from engine.rules.house_rules.change import normalized
 from engine.rules.pack import Pack
 from engine.rulings import line_key
 from engine.turns.apply_rulings import actions_in
@@ -34,7 +34,7 @@ def with_wording(snapshot: Snapshot, number: int, line: str, meant: str, words: 
     actions = {action.id for action in actions_in(meant, before)} - {OTHER}
     if len(actions) != 1:
         raise UsageError("Words can be kept only for one of the rules' own actions; leave that box empty.")
-    if f" {loosely(words)} " not in f" {loosely(line)} ":
+    if f" {normalized(words)} " not in f" {normalized(line)} ":
         raise UsageError(f"“{words}” is not in the player's line; copy the words that name the action, as they stand.")
     rule = before.actions[actions.pop()]
     draft = with_change(snapshot.config, {"action": rule.name, "aliases": [words], "from_round": number + 1})

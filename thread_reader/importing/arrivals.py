@@ -5,17 +5,17 @@ from pathlib import Path
 
 from engine.memo import digest
 from thread_reader.game_folder import GameFolder
-from thread_reader.importing.pages import Imported, import_pages
+from thread_reader.importing.pages import ImportResult, import_pages
 from thread_reader.importing.saved import files_in, is_page_name
 
 
-def import_arrivals(folder: GameFolder, drop: Path, since: datetime | None = None) -> Imported:
+def import_arrivals(folder: GameFolder, drop: Path, since: datetime | None = None) -> ImportResult:
     """Imports each file once, and again if it changes, as one that was still being written does.
 
     With `since`, only newer files at the top of the folder are opened: Downloads holds much that is not ours.
     """
     if not drop.is_dir():
-        return Imported()
+        return ImportResult()
     new = {}
     for path in files_in(drop) if since is None else (file for file in drop.iterdir() if is_page_name(Path(file.name))):
         try:

@@ -13,7 +13,7 @@ from thread_reader.importing.pages_needed import round_pages
 
 
 @dataclass(frozen=True)
-class Item:
+class ChecklistItem:
     """A page to save. An `optional` one does not hold the list open."""
 
     name: str
@@ -31,7 +31,7 @@ def bookmarklet() -> str:
     return "javascript:" + quote(" ".join(_resource("bookmarklet.js").split()))
 
 
-def items(snapshot: Snapshot, round_: Round, started: datetime) -> list[Item]:
+def checklist_items(snapshot: Snapshot, round_: Round, started: datetime) -> list[ChecklistItem]:
     """Returns a round's pages. One is done once it has a copy from about `started` on, and from after any close."""
     game, cache = snapshot.game, snapshot.config.guest_cache
     close = round_.closed_at if game.is_closed(round_) else None
@@ -43,16 +43,16 @@ def items(snapshot: Snapshot, round_: Round, started: datetime) -> list[Item]:
         if close and game.now < close + cache:
             why += f"; save it after {game.setup.when(close + cache)}, when the forum's cache has expired"
         name, url = f"{page.role.title()} thread, page {page.number}", snapshot.page_url(page.thread, page.number)
-        found.append(Item(name, url, page.is_fresh(since), why))
+        found.append(ChecklistItem(name, url, page.is_fresh(since), why))
     for turn in game.judge(round_.number).turns:
         for post in (str(edit.finding.post) for edit in turn.edits if edit.finding.change == "unknown"):
             if link := snapshot.edit_history_url(post):
                 name, done = f"Edit history of {turn.player}'s post", post in game.evidence.revisions
-                found.append(Item(name, link, done, "if the forum shows it", optional=True))
+                found.append(ChecklistItem(name, link, done, "if the forum shows it", optional=True))
     return found
 
 
-def checklist_page(title: str, entries: list[Item], folder: str | None) -> str:
+def checklist_page(title: str, entries: list[ChecklistItem], folder: str | None) -> str:
     """Returns the checklist as HTML. With a `folder` in which files are awaited, the page refreshes itself."""
     template = Environment(autoescape=True, undefined=StrictUndefined).from_string(_resource("checklist.html"))
     return template.render(title=title, items=entries, folder=folder, bookmarklet=bookmarklet())

@@ -8,8 +8,8 @@ from thread_reader.errors import UserError
 from thread_reader.forums import described
 from thread_reader.forums.described import Selectors
 from thread_reader.forums.detect import read_page
-from thread_reader.forums.page import Capture, Clock, DateOrder, Page
-from thread_reader.importing.saved import Saved
+from thread_reader.forums.page import Clock, DateOrder, Page, PageCapture
+from thread_reader.importing.saved import SavedPage
 
 _AGREEMENT = timedelta(minutes=10)
 # Displayed times can be an hour out around a change of the clocks.
@@ -23,7 +23,7 @@ class DatedPage:
     """A page with its time. `clock` is what the page's own clock read, where the GM gave the time."""
 
     page: Page
-    capture: Capture
+    capture: PageCapture
     clock: datetime | None = None
 
     @property
@@ -50,7 +50,11 @@ def refuse_too_early(given: datetime | None, newest: datetime | None) -> None:
 
 
 def date_page(
-    saved: Saved, seen_at: datetime | None, zone: tzinfo | None, selectors: Selectors | None, order: DateOrder | None
+    saved: SavedPage,
+    seen_at: datetime | None,
+    zone: tzinfo | None,
+    selectors: Selectors | None,
+    order: DateOrder | None,
 ) -> DatedPage:
     """Reads a saved page, and works out when it was loaded.
 
@@ -65,12 +69,14 @@ def date_page(
         own = None if saved.loaded_at else page.served_at or page.served_near
         if own and given - own > _CLOCK_SLACK:
             page = read_page(saved.html, Clock(given, False, zone, order), selectors)
-        return DatedPage(page, Capture(given, "bookmarklet" if saved.loaded_at else "import", source=saved.digest), own)
+        return DatedPage(
+            page, PageCapture(given, "bookmarklet" if saved.loaded_at else "import", source=saved.digest), own
+        )
     agreed = page.served_near if page.served_near and abs(saved.saved_at - page.served_near) <= _AGREEMENT else None
     if own := page.served_at or agreed:
         at = page.served_at or max(own, saved.saved_at)
         # Only a time such as "Today" depends on the clock. A described forum does not say which of its times do.
         if page.forum == described.NAME or not all(post.times_sure for post in page.posts):
             page = read_page(saved.html, Clock(at, True, zone, order), selectors)
-        return DatedPage(page, Capture(at, "import", source=saved.digest))
-    return DatedPage(page, Capture(saved.saved_at, "import", dated=False, source=saved.digest))
+        return DatedPage(page, PageCapture(at, "import", source=saved.digest))
+    return DatedPage(page, PageCapture(saved.saved_at, "import", dated=False, source=saved.digest))

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime, tzinfo
 
 from engine.judging.time_questions import why_doubted
-from engine.remedies import SEE_STORED_PAGES, Message
+from engine.remedies import SEE_STORED_PAGES, GmMessage
 from engine.turns.timeline import Timeline
 from thread_reader.store.copies import StoredCopy
 
@@ -23,15 +23,15 @@ def _change(was: set[datetime], now: set[datetime] | None, zone: tzinfo) -> str 
         return " and ".join(f"{at.astimezone(zone):%Y-%m-%d %H:%M}" for at in sorted(times))
 
     if now is None:
-        return Message("taken back earlier, and still left out. To put back a page, ", SEE_STORED_PAGES, ".")
+        return GmMessage("taken back earlier, and still left out. To put back a page, ", SEE_STORED_PAGES, ".")
     if not (now or was):
         return None
     if now == was:
-        return Message(f"stored before, and still dated {written(was)}. To change a time, ", SEE_STORED_PAGES, ".")
+        return GmMessage(f"stored before, and still dated {written(was)}. To change a time, ", SEE_STORED_PAGES, ".")
     if not now:
         return f"no longer dated {written(was)}."
     if was < now and was:
-        return Message(
+        return GmMessage(
             f"stored before, and now counted as seen at {written(now)}. If one time is wrong, ", SEE_STORED_PAGES, "."
         )
     return f"now dated {written(now)}" + (f", in place of {written(was)}." if was else ".")
@@ -44,14 +44,14 @@ def describe_repeats(
     was, now = _times(before), _times(after)
     known = {copy.source for copy in before}.intersection(sources)
     changes = Counter(_change(was.get(source, set()), now.get(source), zone) for source in sorted(known))
-    return (Message(f"{count} of the pages: ", change) for change, count in changes.items() if change)
+    return (GmMessage(f"{count} of the pages: ", change) for change, count in changes.items() if change)
 
 
 def time_doubts(timeline: Timeline, times: Collection[datetime]) -> Iterator[str]:
     """Yields a line for each of these times that is not believed."""
     for at in sorted(timeline.undated_times.intersection(times)):
         why = why_doubted(timeline.doubted_times[at], timeline)
-        yield Message(
+        yield GmMessage(
             f"The pages dated {timeline.setup.when(at)} count as undated, "
             f"since {why}. To correct or confirm the time, ",
             SEE_STORED_PAGES,

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
-from engine.remedies import SEE_STORED_PAGES, Message
+from engine.remedies import SEE_STORED_PAGES, GmMessage
 from thread_reader import remedies
 from thread_reader.config.schema import ThreadTable
 from thread_reader.config.settings import thread_of_page
@@ -18,13 +18,13 @@ from thread_reader.forums.page import Page
 from thread_reader.game_folder import GameFolder
 from thread_reader.importing.dating import DatedPage, date_page
 from thread_reader.importing.outcomes import describe_repeats, time_doubts
-from thread_reader.importing.saved import Saved, Unreadable, files_in, pages_in
+from thread_reader.importing.saved import SavedPage, Unreadable, files_in, pages_in
 from thread_reader.store.captures import store_edit_history, store_page
 from thread_reader.store.copies import CopyOrigin, StoredCopy, load_copies, next_batch, pack_html
 
 
 @dataclass
-class Imported:
+class ImportResult:
     """What an import did. `undated` names the files without a time, and `doubts` are warnings for the GM."""
 
     pages: int = 0
@@ -34,7 +34,7 @@ class Imported:
     refused: list[Unreadable] = field(default_factory=list)
 
 
-def _thread_of(page: Page, saved: Saved, threads: Sequence[ThreadTable]) -> str:
+def _thread_of(page: Page, saved: SavedPage, threads: Sequence[ThreadTable]) -> str:
     own = thread_of_page(page, saved.url or page.url, threads)
     if own is None and len(threads) == 1:
         return threads[0].id
@@ -55,9 +55,9 @@ def _contents(page: Page) -> list[tuple[str, str | None]]:
     return [(post.id, text_of(post.markup)) for post in page.posts]
 
 
-def _check_saved_together(pages: Sequence[tuple[Saved, DatedPage]]) -> None:
+def _check_saved_together(pages: Sequence[tuple[SavedPage, DatedPage]]) -> None:
     """Refuses two different copies of a page: under one time, every edit between them would look late."""
-    first: dict[object, tuple[Saved, Page]] = {}
+    first: dict[object, tuple[SavedPage, Page]] = {}
     for saved, dated in pages:
         page = dated.page
         other, other_page = first.setdefault((page.thread_id, page.number, page.viewer), (saved, page))
@@ -75,7 +75,7 @@ def _check_saved_together(pages: Sequence[tuple[Saved, DatedPage]]) -> None:
 class _Import:
     def __init__(self, folder: GameFolder, seen_at: datetime | None, redate: bool) -> None:
         self.folder, self.seen_at, self.redate = folder, seen_at, redate
-        self.result, self._batch = Imported(), 0
+        self.result, self._batch = ImportResult(), 0
         self._html: dict[str, bytes] = {}
         self._stored: dict[str, str] = {}
 
@@ -86,7 +86,7 @@ class _Import:
         except UserError as error:
             self.result.refused.append(Unreadable(name, error))
 
-    def _read(self, found: Iterable[Saved | Unreadable]) -> Iterator[tuple[Saved, DatedPage]]:
+    def _read(self, found: Iterable[SavedPage | Unreadable]) -> Iterator[tuple[SavedPage, DatedPage]]:
         config = self.folder.config
         for item in found:
             with self._refusing(item.name):
@@ -102,7 +102,7 @@ class _Import:
                         self._html[item.digest] = pack_html(item.html)
                     yield replace(item, html=""), dated
 
-    def _store(self, saved: Saved, dated: DatedPage, threads: Sequence[ThreadTable]) -> None:
+    def _store(self, saved: SavedPage, dated: DatedPage, threads: Sequence[ThreadTable]) -> None:
         thread, result = _thread_of(dated.page, saved, threads), self.result
         if any(post.markup is not None and post.posted_at is None for post in dated.page.posts):
             raise UserError("The dates of its posts could not be read; ", remedies.PASTE, " for them.")
@@ -116,7 +116,7 @@ class _Import:
         if dated.contradicting_clock and not result.doubts:
             clock = dated.contradicting_clock.astimezone(self.folder.config.zone)
             result.doubts.append(
-                Message(
+                GmMessage(
                     f"The forum's clock in {saved.name} read {clock:%H:%M} "
                     "in the game's time zone, which is not the time given. "
                     "If you gave the wrong time, ",
@@ -129,7 +129,7 @@ class _Import:
         with self.folder.database.reading() as connection:
             return load_copies(connection)
 
-    def _corrects(self, pages: Sequence[tuple[Saved, DatedPage]], before: Sequence[StoredCopy]) -> bool:
+    def _corrects(self, pages: Sequence[tuple[SavedPage, DatedPage]], before: Sequence[StoredCopy]) -> bool:
         """Returns whether the very same files come again with an earlier time. They cannot be from after it."""
         later = {c.source for c in before if self.seen_at and c.dated and not c.taken_back and c.at > self.seen_at}
         return all(saved.digest in later for saved, _ in pages)
@@ -142,7 +142,7 @@ class _Import:
         if self.seen_at:
             self.result.doubts += time_doubts(self.folder.snapshot().game, [self.seen_at])
 
-    def run(self, found: Iterable[Saved | Unreadable]) -> Imported:
+    def run(self, found: Iterable[SavedPage | Unreadable]) -> ImportResult:
         pages = list(self._read(found))
         if self.seen_at:
             _check_saved_together(pages)
@@ -168,10 +168,10 @@ def import_pages(
     seen_at: datetime | None = None,
     redate: bool = False,
     progress: Callable[[str], None] = lambda _: None,
-) -> Imported:
+) -> ImportResult:
     """Imports files and folders. A file that is refused does not stop the others."""
 
-    def found() -> Iterable[Saved | Unreadable]:
+    def found() -> Iterable[SavedPage | Unreadable]:
         for path in paths:
             if not (files := files_in(path)):
                 yield Unreadable(str(path), UserError("This folder holds no saved pages (.html, .mhtml or .zip)."))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from engine.evidence.coverage import ends_seen
+from engine.evidence.coverage import end_seen_until
 from engine.game import Game
 from engine.rounds.rounds import Round
 
@@ -53,16 +53,16 @@ def round_pages(game: Game, round_: Round) -> list[RoundPage]:
 
     for history in game.histories:
         copies = [copy for _, copy in history.seen if copy.route != "paste"]
-        if copies and round_.holds(history.posted_at) and not history.gone:
+        if copies and round_.includes(history.posted_at) and not history.gone:
             newest = max(copies, key=lambda copy: (bool(copy.loads), copy.loads[-1] if copy.loads else copy.hint))
             as_of = newest.loads[-1] - newest.cache if newest.loads else None
             add(RoundPage(history.thread.id, history.thread.role, newest.number, as_of))
     for role in ("actions", "dice"):
         for gap in game.gaps_in(role):
             # The end of a thread matters for as long as posts can join the round.
-            if gap.touches(round_.earliest, round_.until):
+            if gap.overlaps(round_.earliest, round_.until):
                 seen = {copy.number for copy in game.evidence.copies_of(gap.thread) if copy.route != "paste"}
-                as_of = None if gap.before else ends_seen(game.evidence.copies_of(gap.thread))
+                as_of = None if gap.before else end_seen_until(game.evidence.copies_of(gap.thread))
                 for number in gap.pages:
                     add(RoundPage(gap.thread, role, number, as_of if number in seen else None, number in seen))
     return sorted(found.values(), key=lambda page: (page.role, page.thread, page.number))

@@ -14,7 +14,7 @@ from thread_reader.forums.adapters.vbulletin import with_edit_marker
 from thread_reader.forums.dates import PageDates
 from thread_reader.forums.detect import is_thread_page
 from thread_reader.forums.markup import as_html, body_if_readable, text_of
-from thread_reader.forums.page import Capture, Clock, DateOrder, Page, Post
+from thread_reader.forums.page import Clock, DateOrder, Page, PageCapture, Post
 from thread_reader.game_folder import GameFolder
 from thread_reader.store.captures import store_page
 from thread_reader.store.evidence import PASTED_PREFIX
@@ -112,7 +112,7 @@ def store_paste(
     post = Post(post_id, author, None, posted_at, as_html(text, quotable))
     if marker := _MARKER.search(text):
         post = with_edit_marker(post, marker[0].strip(), _dates(folder.config.zone, now, folder.config.game.date_order))
-    capture = Capture(now, "paste", dated=seen_at is not None, source=digest(post.id, text)[:16])
+    capture = PageCapture(now, "paste", dated=seen_at is not None, source=digest(post.id, text)[:16])
     with folder.database.writing() as connection:
         return store_page(connection, thread, Page("pasted", thread, 1, 1, [post], whole=False), capture) > 0
 
@@ -128,7 +128,7 @@ def strike_warnings(texts: Iterable[str]) -> list[str]:
     ]
 
 
-def pastes(folder: GameFolder, taken_back_too: bool = False) -> dict[int, str]:
+def describe_pastes(folder: GameFolder, taken_back_too: bool = False) -> dict[int, str]:
     """Returns a line on each pasted post, by its number."""
     with folder.database.reading() as connection:
         return {paste.number: _describe(paste, folder) for paste in load_pastes(connection, taken_back_too)}
@@ -139,7 +139,7 @@ def _describe(paste: Paste, folder: GameFolder) -> str:
     return f"{paste.author}, {paste.posted_at.astimezone(folder.config.zone):%Y-%m-%d %H:%M}: “{opening}”"
 
 
-def take_back(folder: GameFolder, number: int) -> str:
+def take_back_paste(folder: GameFolder, number: int) -> str:
     """Takes a pasted post back, and returns a line on it."""
     with folder.database.writing() as connection:
         paste = next((paste for paste in load_pastes(connection) if paste.number == number), None)

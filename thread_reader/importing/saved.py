@@ -34,7 +34,7 @@ _SAVED_DATE = re.compile(r"\n saved date: \w+ (\w+ \d+ \d+ [\d:]+) GMT([+-]\d+)"
 
 
 @dataclass(frozen=True)
-class Saved:
+class SavedPage:
     """A saved page. `loaded_at` is the bookmarklet's time, and `saved_at` the file's, which copying can change."""
 
     name: str
@@ -84,7 +84,7 @@ def _from_webarchive(data: bytes) -> tuple[bytes, str | None, None]:
         raise UserError("This Safari archive is damaged; save the page again as “Page Source”.") from None
 
 
-def saved_page(name: str, data: bytes, file_time: datetime) -> Saved:
+def saved_page(name: str, data: bytes, file_time: datetime) -> SavedPage:
     url, saved_at, page = None, None, data
     if data.startswith(b"bplist"):
         page, url, saved_at = _from_webarchive(data)
@@ -102,7 +102,7 @@ def saved_page(name: str, data: bytes, file_time: datetime) -> Saved:
         with suppress(ValueError, OverflowError):
             saved_at = parser.parse(f"{date[1]} {date[2]}").astimezone(UTC)
     digest = blake2b(data, digest_size=8).hexdigest()
-    return Saved(name, html, digest, saved_at or file_time, stamped_url or url, loaded_at)
+    return SavedPage(name, html, digest, saved_at or file_time, stamped_url or url, loaded_at)
 
 
 def is_page_name(path: PurePath) -> bool:
@@ -122,7 +122,7 @@ class _Unpacker:
     def __init__(self) -> None:
         self.bytes_left = MAX_ARCHIVE
 
-    def contents(self, name: str, data: bytes, file_time: datetime, depth: int = 0) -> Iterator[Saved | Unreadable]:
+    def contents(self, name: str, data: bytes, file_time: datetime, depth: int = 0) -> Iterator[SavedPage | Unreadable]:
         try:
             if data.startswith(b"PK"):
                 yield from self._archive(name, data, depth)
@@ -134,7 +134,7 @@ class _Unpacker:
             damaged = UserError("This zip is damaged or has a password; unpack it yourself and import the folder.")
             yield Unreadable(name, damaged)
 
-    def _archive(self, name: str, data: bytes, depth: int) -> Iterator[Saved | Unreadable]:
+    def _archive(self, name: str, data: bytes, depth: int) -> Iterator[SavedPage | Unreadable]:
         if depth >= MAX_ARCHIVE_DEPTH:
             raise UserError(
                 f"Zips are nested more than the limit of {MAX_ARCHIVE_DEPTH} deep; "
@@ -165,7 +165,7 @@ def files_in(path: Path) -> list[Path]:
     return sorted(file for file in path.rglob("*") if is_page_name(file.relative_to(path)) and file.is_file())
 
 
-def pages_in(file: Path) -> Iterator[Saved | Unreadable]:
+def pages_in(file: Path) -> Iterator[SavedPage | Unreadable]:
     try:
         data = read_bytes(file, _limit(file.name))
         file_time = datetime.fromtimestamp(int(file.stat().st_mtime), UTC)

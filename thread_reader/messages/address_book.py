@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from engine.remedies import Message
+from engine.remedies import GmMessage
 from thread_reader import remedies
 from thread_reader.errors import UsageError
 from thread_reader.game_folder import Snapshot
@@ -38,9 +38,9 @@ class AddressBook:
             raise UsageError(f"{player} has no address; ", remedies.ADD_ADDRESS, ".")
         if url not in self._services:
             called = (
-                Message(f"{player}'s address ", remedies.UNDER_ADDRESSES)
+                GmMessage(f"{player}'s address ", remedies.UNDER_ADDRESSES)
                 if own
-                else Message("The `channel` ", remedies.UNDER_MESSAGES)
+                else GmMessage("The `channel` ", remedies.UNDER_MESSAGES)
             )
             self._services[url] = Service(url, called)
         service = self._services[url]

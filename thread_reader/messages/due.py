@@ -9,7 +9,7 @@ from engine.memo import digest
 from engine.rounds.rounds import Round
 from engine.rulings import line_key
 from engine.verdicts.results import JudgedTurn
-from reports.players.message import Advice, Message, MessageKind, advice
+from reports.players.message import Advice, MessageKind, PlayerMessage, advice_for
 from reports.public import public_view
 from thread_reader.game_folder import Snapshot
 from thread_reader.importing.pages_needed import watched_rounds
@@ -31,7 +31,7 @@ class DueMessage:
     player: str
     kind: MessageKind
     digest: str
-    message: Message | None
+    message: PlayerMessage | None
     waits_for: str | None
     retry_at: datetime | None
 
@@ -88,7 +88,7 @@ class _OpenRound:
         return None
 
     def due(self, turn: JudgedTurn, attempts: Sequence[Attempt]) -> DueMessage | None:
-        game, notes = self.game, advice(self.view, turn.player, turn.turn.pack.attribute_names)
+        game, notes = self.game, advice_for(self.view, turn.player, turn.turn.pack.attribute_names)
         close = timing.own_close(game, self.round, turn.player)
         if notes.is_withheld:
             return DueMessage(self.round.number, turn.player, "note", "", None, PRIVATE_TEXT, None)
@@ -100,7 +100,7 @@ class _OpenRound:
         posts = [post for post in game.posts_in(self.round) if game.author(post) == turn.player]
         waits = self._waits_for(kind, turn, posts, seen)
         name, number = self.snapshot.config.game.name, self.round.number
-        message = None if waits or not seen else Message(kind, name, number, notes, seen, close)
+        message = None if waits or not seen else PlayerMessage(kind, name, number, notes, seen, close)
         return DueMessage(number, turn.player, kind, _digest(notes), message, waits, _retry_at(attempts))
 
 

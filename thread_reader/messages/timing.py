@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from itertools import takewhile
 
-from engine.evidence.coverage import ends_seen
+from engine.evidence.coverage import end_seen_until
 from engine.evidence.history import History, Sighting
 from engine.game import Game
-from engine.remedies import Message
+from engine.remedies import GmMessage
 from engine.rounds.rounds import Round
 from thread_reader import remedies
 from thread_reader.importing.pages_needed import round_pages
@@ -17,7 +17,7 @@ LAST_CALL = timedelta(minutes=10)
 
 
 def own_close(game: Game, round_: Round, player: str) -> datetime | None:
-    return game.as_for(round_, player).closed_at or round_.due
+    return game.round_for_player(round_, player).closed_at or round_.due
 
 
 def is_in_time(close: datetime | None, now: datetime) -> bool:
@@ -25,14 +25,16 @@ def is_in_time(close: datetime | None, now: datetime) -> bool:
 
 
 def can_still_edit(game: Game, round_: Round, player: str) -> bool:
-    return not game.is_closed(game.as_for(round_, player)) and is_in_time(own_close(game, round_, player), game.now)
+    return not game.is_closed(game.round_for_player(round_, player)) and is_in_time(
+        own_close(game, round_, player), game.now
+    )
 
 
 def round_doubt(game: Game, round_: Round) -> str | None:
     """Returns why no message should go out in this round for now, if there is a reason."""
-    holes = any(gap.before and gap.touches(round_.earliest, round_.until) for gap in game.gaps_in("actions"))
+    holes = any(gap.before and gap.overlaps(round_.earliest, round_.until) for gap in game.gaps_in("actions"))
     if holes or any(page.role == "actions" and not page.stored for page in round_pages(game, round_)):
-        return Message("Pages of the round are missing; poll, or save the pages that ", remedies.CHECKLIST, " lists.")
+        return GmMessage("Pages of the round are missing; poll, or save the pages that ", remedies.CHECKLIST, " lists.")
     if round_.questions:
         return "A post may have opened or closed a round; answer the question on it in the summary."
     if round_.stale_close:
@@ -58,7 +60,7 @@ def seen_at(game: Game, posts: Sequence[History]) -> datetime | None:
 
 def end_seen_at(game: Game) -> datetime | None:
     thread = [thread.id for thread in game.evidence.threads if thread.role == "actions"][-1]
-    return ends_seen(game.evidence.copies_of(thread))
+    return end_seen_until(game.evidence.copies_of(thread))
 
 
 def changed_at(post: History) -> datetime:
@@ -69,4 +71,4 @@ def changed_at(post: History) -> datetime:
     marked = version.edited_at or post.posted_at
     present = list(takewhile(lambda sighting: _is_present(sighting, post), reversed(sightings)))
     earlier = sightings[: len(sightings) - len(present)]
-    return present[-1].order if present and earlier and marked <= earlier[-1].order else marked
+    return present[-1].sort_time if present and earlier and marked <= earlier[-1].sort_time else marked

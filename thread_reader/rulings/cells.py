@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from engine.ledger.ledger import Ledger, Row, bare_name
-from engine.rules.table_schema import NOBODY, UNSURE, CellError, Column, Table, Value, plain
+from engine.rules.table_schema import NOBODY, UNSURE, CellError, Column, Table, Value, bare_heading
 from thread_reader import remedies
 from thread_reader.errors import UsageError, UserError
 from thread_reader.rulings.lookup import RoundLookup, did_you_mean
@@ -19,8 +19,8 @@ class CellReader:
 
     def _table(self, typed: str) -> Table:
         tables = self.ledger.tables
-        names = {plain(name): table.id for table in tables.values() for name in (table.id, table.name)}
-        if found := names.get(plain(typed)) or names.get(f"{plain(typed)}s"):
+        names = {bare_heading(name): table.id for table in tables.values() for name in (table.id, table.name)}
+        if found := names.get(bare_heading(typed)) or names.get(f"{bare_heading(typed)}s"):
             return tables[found]
         hint = did_you_mean(typed, names, f"use one of: {', '.join(tables)}.")
         raise UsageError(f"The ledger has no table “{typed}”; {hint}")

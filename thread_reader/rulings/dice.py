@@ -3,7 +3,7 @@
 from random import Random
 from typing import Any
 
-from engine.gm_requests import OwedRoll, bounds
+from engine.gm_requests import RequestedRoll, dice_range
 from grammar.reading import Roll
 from reports.gm.rolls import rolls_report
 from thread_reader import remedies
@@ -21,7 +21,7 @@ def owed_rolls(snapshot: Snapshot, number: int | None) -> dict[str, Any]:
     return rolls_report(snapshot.judged(number), bool(threads) and snapshot.forums[threads[-1].id] == vbulletin.NAME)
 
 
-def _full_modifier(wanted: OwedRoll, score: int | None) -> int:
+def _full_modifier(wanted: RequestedRoll, score: int | None) -> int:
     if wanted.lacks and score is None:
         raise UsageError(
             f"Roll {wanted.code} lacks a score that the ledger does not have ({wanted.lacks}); ",
@@ -35,9 +35,9 @@ def _full_modifier(wanted: OwedRoll, score: int | None) -> int:
     return wanted.modifier + (score or 0)
 
 
-def typed_roll(wanted: OwedRoll, dice: int | None, total: int | None, score: int | None) -> Roll:
+def typed_roll(wanted: RequestedRoll, dice: int | None, total: int | None, score: int | None) -> Roll:
     """Returns the roll that the GM typed: `dice` is what the dice alone showed, and `total` has the modifier in it."""
-    modifier, (low, high) = _full_modifier(wanted, score), bounds(wanted.dice)
+    modifier, (low, high) = _full_modifier(wanted, score), dice_range(wanted.dice)
     if dice is not None and total is None:
         if not low <= dice <= high:
             raise UsageError(f"{wanted.dice} shows {low} to {high}, not {dice}; ", remedies.DICE_OR_TOTAL, ".")
@@ -52,7 +52,7 @@ def typed_roll(wanted: OwedRoll, dice: int | None, total: int | None, score: int
     return roll
 
 
-def thrown_roll(wanted: OwedRoll, score: int | None, chance: Random) -> Roll:
-    modifier, (kept, high) = _full_modifier(wanted, score), bounds(wanted.dice)
+def thrown_roll(wanted: RequestedRoll, score: int | None, chance: Random) -> Roll:
+    modifier, (kept, high) = _full_modifier(wanted, score), dice_range(wanted.dice)
     faces = tuple(chance.randint(1, high // kept) for _ in range(int(wanted.dice.partition("d")[0])))
     return Roll(wanted.dice, modifier, sum(sorted(faces)[-kept:]) + modifier, faces, label=wanted.label)

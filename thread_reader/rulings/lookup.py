@@ -6,13 +6,13 @@ from functools import cached_property
 
 from engine.evidence.readings import reading_of
 from engine.findings import Finding
-from engine.gm_requests import OwedRoll, Question
+from engine.gm_requests import Question, RequestedRoll
 from engine.judging.time_questions import question_on_time
 from engine.ledger.ledger import Ledger, bare_name
-from engine.remedies import Message
-from engine.rounds.notice_questions import question_on
+from engine.remedies import GmMessage
+from engine.rounds.notice_questions import question_on_notice
 from engine.rulings import Anchor, line_key
-from engine.secrecy.private_text import QUESTION as PRIVATE_TEXT
+from engine.secrecy.private_text import PRIVATE_TEXT_QUESTION as PRIVATE_TEXT
 from engine.turns.apply_rulings import action_key, finding_anchor, finding_key, passage_anchor, passage_anchors
 from engine.verdicts.results import JudgedAction, JudgedRound, JudgedTurn
 from reports.gm.rolls import rolls_to_make
@@ -22,7 +22,7 @@ from thread_reader.game_folder import Snapshot
 from thread_reader.rulings.record import OvertakenError
 
 MAX_ROUND = 9999
-_CHANGED = Message("has changed or gone since it was shown, so nothing was ruled; ", remedies.LOOK_AGAIN, ".")
+_CHANGED = GmMessage("has changed or gone since it was shown, so nothing was ruled; ", remedies.LOOK_AGAIN, ".")
 
 
 def did_you_mean(typed: str, names: Mapping[str, str], otherwise: str) -> str:
@@ -72,7 +72,7 @@ class RoundLookup:
     def player(self, name: str) -> str:
         if found := self.player_called(name):
             return found
-        hint = did_you_mean(name, self.players, Message(remedies.SEE_PLAYERS, "."))
+        hint = did_you_mean(name, self.players, GmMessage(remedies.SEE_PLAYERS, "."))
         raise UserError(f"Nobody called {name} is in round {self.number}; ", hint)
 
     def turn(self, name: str) -> JudgedTurn:
@@ -165,7 +165,7 @@ class RoundLookup:
         hint = did_you_mean(code, {other.casefold(): other for other in codes}, listed)
         return UserError(f"Round {self.number} waits for no {what} {code}; {hint}")
 
-    def roll(self, code: str) -> OwedRoll:
+    def roll(self, code: str) -> RequestedRoll:
         rolls = {roll.code: roll for roll in rolls_to_make(self.judged)}
         if found := rolls.get(code.strip().upper()):
             return found
@@ -176,7 +176,7 @@ class RoundLookup:
         if notice := next((each for each in self.game.notices if each.code == code.strip().upper()), None):
             if notice.answer:
                 raise OvertakenError(notice.answer)
-            return question_on(notice, self.game.setup)
+            return question_on_notice(notice, self.game.setup)
         if doubt := next((each for each in self.game.unanswered_times if each.code == code.strip().upper()), None):
             return question_on_time(doubt, self.game)
         questions = {question.code: question for question in (PRIVATE_TEXT, *self.judged.questions)}

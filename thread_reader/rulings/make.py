@@ -8,9 +8,9 @@ from random import Random, SystemRandom
 
 from engine.findings import Finding, Verdict
 from engine.rules.table_schema import REALMS, REGIONS, region_name
-from engine.rulings import EDIT_CODES, NO_ACTION, Anchor, Kind, Ruling
+from engine.rulings import EDIT_CODES, NO_ACTION, Anchor, Ruling, RulingKind
 from engine.turns.apply_rulings import action_anchor, actions_in, finding_anchor, ways_to_settle
-from engine.turns.standing_orders import covers_any
+from engine.turns.standing_orders import names_any_roll
 from engine.verdicts.results import JudgedTurn
 from grammar.reading import Roll
 from thread_reader import remedies
@@ -57,7 +57,7 @@ class RulingMaker:
 
     def _store(
         self,
-        kind: Kind,
+        kind: RulingKind,
         player: str | None,
         anchor: Anchor | None = None,
         code: str | None = None,
@@ -91,7 +91,7 @@ class RulingMaker:
     def action_reading(self, name: str, which: int | str, meant: str) -> Ruling:
         return self._store_reading(self.lookup.player(name), self.lookup.line_of(name, which), meant)
 
-    def _settle(self, kind: Kind, judged: JudgedTurn | None, finding: Finding, only: str = "") -> Ruling:
+    def _settle(self, kind: RulingKind, judged: JudgedTurn | None, finding: Finding, only: str = "") -> Ruling:
         turn = judged.turn if judged else None
         if kind not in ways_to_settle(finding, turn):
             refusals = {
@@ -104,12 +104,12 @@ class RulingMaker:
         player = judged.player if judged else None
         return self._store(kind, player, finding_anchor(finding, turn), finding.code, finding.subject or only)
 
-    def settle(self, kind: Kind, name: str | None, codes: Sequence[str], which: str | None) -> Ruling:
+    def settle(self, kind: RulingKind, name: str | None, codes: Sequence[str], which: str | None) -> Ruling:
         """Settles a finding on a player's turn or, with no name, on the round as a whole."""
         turn = None if name is None else self.lookup.turn(name)
         return self._settle(kind, turn, self.lookup.finding(turn, codes, which))
 
-    def settle_item(self, key: str, kind: Kind) -> Ruling:
+    def settle_item(self, key: str, kind: RulingKind) -> Ruling:
         """Settles the one item of the summary's queue that has this key, unless it has changed since."""
         judged, finding = self.lookup.keyed_finding(key)
         turn = judged.turn if judged else None
@@ -121,7 +121,7 @@ class RulingMaker:
         return self._settle(kind, judged, finding, finding.message if len(alike) > 1 else "")
 
     def edit(self, name: str, choice: str, which: str | None) -> Ruling:
-        kinds: dict[str, Kind] = {"allow": "waive", "void": "uphold", "restore": "restore"}
+        kinds: dict[str, RulingKind] = {"allow": "waive", "void": "uphold", "restore": "restore"}
         return self.settle(kinds[choice], name, (*EDIT_CODES, "post-deleted"), which)
 
     def excuse(self, name: str) -> Ruling:
@@ -200,7 +200,7 @@ class RulingMaker:
             raise UsageError("Give the modifier a name; it is shown in the sums.")
         if not 0 < abs(value) <= MAX_MODIFIER:
             raise UsageError(f"Give a modifier from -{MAX_MODIFIER} to {MAX_MODIFIER}, other than 0.")
-        if not on or not covers_any(on, self.pack):
+        if not on or not names_any_roll(on, self.pack):
             raise UsageError(
                 f"“{on}” takes in no roll; write “all”, an attribute, an action that is rolled for, "
                 "“resist” and such an action, “battle”, “maneuvering” or “duel”."

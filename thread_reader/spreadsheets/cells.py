@@ -6,8 +6,8 @@ from functools import cache
 from unicodedata import normalize
 
 from engine.ledger.ledger import Fact, Ledger, Row, bare_name
-from engine.ledger.sheets import linker
-from engine.rules.table_schema import REALMS, UNSURE, CellError, Column, Key, Table, Value, items_in, plain
+from engine.ledger.sheets import player_finder
+from engine.rules.table_schema import REALMS, UNSURE, CellError, Column, Key, Table, Value, bare_heading, items_in
 from thread_reader.errors import UsageError
 from thread_reader.spreadsheets.grids import squeezed
 
@@ -66,7 +66,9 @@ def our_headings(table: Table) -> list[str]:
 
 
 def is_called(table: Table, title: str) -> bool:
-    return plain(title).removesuffix("s") in (plain(name).removesuffix("s") for name in (table.id, table.name))
+    return bare_heading(title).removesuffix("s") in (
+        bare_heading(name).removesuffix("s") for name in (table.id, table.name)
+    )
 
 
 def table_called(tables: Mapping[str, Table], name: str) -> Table:
@@ -81,7 +83,7 @@ class Spelling:
 
     def __init__(self, ledger: Ledger, named: Callable[[str], str]) -> None:
         self.ledger = ledger
-        self.link = cache(linker(ledger, named))
+        self.link = cache(player_finder(ledger, named))
         self._named = named
 
     def is_realm(self, name: str) -> bool:

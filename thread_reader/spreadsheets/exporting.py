@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from engine.ledger.ledger import Row
 from engine.ledger.sheets import Cells, Sheet
 from engine.rules.table_schema import REALMS, Key, Table, Value
-from reports.gm.ledger import origin
+from reports.gm.ledger import cell_source
 from thread_reader.errors import UserError
 from thread_reader.game_folder import GameFolder, Snapshot
 from thread_reader.spreadsheets.cells import Spelling, our_headings, table_called
 from thread_reader.spreadsheets.comparing import PastValues
 from thread_reader.spreadsheets.grids import Grid, Tab, as_text, as_workbook
-from thread_reader.spreadsheets.layouts import Layout
+from thread_reader.spreadsheets.layouts import TableLayout
 from thread_reader.spreadsheets.own_layout import OwnTable, own_tables
 from thread_reader.spreadsheets.recognising import own_sheet, remembered_matches
 from thread_reader.spreadsheets.views import post_link, round_ledger
@@ -81,7 +81,7 @@ def _changes(
         for column in table.value_columns:
             fact, was = row.facts.get(column.id), past.imported.get((key, column.id))
             if fact and fact.source.kind not in ("rules", "sheet") and not spelling.same(column, was, fact.value):
-                source = origin(fact.source, post_link(snapshot))
+                source = cell_source(fact.source, post_link(snapshot))
                 texts = ("" if was is None else column.write(was), spelling.write_fact(column, fact) or "?")
                 name = ", ".join(spelling.write_key(table, row.key))
                 yield row, column.id, [table.name, name, column.name, *texts, source.text, source.url or ""]
@@ -125,7 +125,7 @@ def export_tables(
     opens = at.round + after
     for table in wanted:
         if own_layout and (own := own_sheet(stored, table)):
-            layouts = [Layout(**each).matched(remembered_matches(stored, table)) for each in own.layouts]
+            layouts = [TableLayout(**each).matched(remembered_matches(stored, table)) for each in own.layouts]
             cells = _add_own_tables(export, own_tables(layouts, table, at.spelling), changes)
         elif changes:
             found = list(_changes(table, PastValues(stored, table, opens, at.spelling), at.spelling, snapshot))

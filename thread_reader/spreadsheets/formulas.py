@@ -6,17 +6,17 @@ from thread_reader.game_folder import GameFolder
 from thread_reader.spreadsheets.exporting import Export
 from thread_reader.spreadsheets.grids import some_of
 from thread_reader.spreadsheets.importing import stored_sheets
-from thread_reader.spreadsheets.layouts import Layout
+from thread_reader.spreadsheets.layouts import TableLayout
 from thread_reader.spreadsheets.recognising import own_sheet
 
 _REMEDY = "export only the changes, not in your own layout, and type those in"
 
 
-def _layouts(folder: GameFolder, export: Export) -> Iterator[Layout]:
+def _layouts(folder: GameFolder, export: Export) -> Iterator[TableLayout]:
     stored = stored_sheets(folder)
     for table in {part.table.id: part.table for part in export.parts}.values():
         if own := own_sheet(stored, table):
-            yield from (Layout(**each) for each in own.layouts)
+            yield from (TableLayout(**each) for each in own.layouts)
 
 
 def formula_warnings(folder: GameFolder, export: Export) -> list[str]:

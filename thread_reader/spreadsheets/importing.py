@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from engine.game import Game
 from engine.ledger.ledger import Fact, Ledger
-from engine.remedies import Message
+from engine.remedies import GmMessage
 from engine.rules.table_schema import REALMS
-from reports.gm.ledger import Origin, origin
+from reports.gm.ledger import CellSource, cell_source
 from thread_reader import remedies
 from thread_reader.errors import UserError
 from thread_reader.game_folder import GameFolder, Snapshot
@@ -16,14 +16,14 @@ from thread_reader.spreadsheets.cells import Spelling
 from thread_reader.spreadsheets.comparing import Standing
 from thread_reader.spreadsheets.planning import Side, TablePlan
 from thread_reader.spreadsheets.reading import TableReader
-from thread_reader.spreadsheets.recognising import Offer, recognise
+from thread_reader.spreadsheets.recognising import SheetInput, recognise
 from thread_reader.spreadsheets.views import post_link
 from thread_reader.store.rulings import load_rulings
 from thread_reader.store.sheets import StoredSheet, load_stored, store_sheet, withdraw_sheet
 
 
 @dataclass(frozen=True)
-class Difference:
+class CellDifference:
     """A cell as the ledger has it and as the sheet would have it. `source` is what set the ledger's value."""
 
     id: str
@@ -32,7 +32,7 @@ class Difference:
     column: str
     ledger: str
     sheet: str
-    source: Origin | None
+    source: CellSource | None
 
     def __str__(self) -> str:
         source = f" ({self.source.text})" if self.source else ""
@@ -49,9 +49,9 @@ class Plan:
 
     round: int
     tables: Sequence[TablePlan]
-    changes: Sequence[Difference]
-    conflicts: Sequence[Difference]
-    behind: Sequence[Difference]
+    changes: Sequence[CellDifference]
+    conflicts: Sequence[CellDifference]
+    behind: Sequence[CellDifference]
     notes: Sequence[str]
     basis: tuple[Sequence[int], Sequence[int]]
 
@@ -74,7 +74,7 @@ def _ledger_with(game: Game, number: int, stored: Sequence[StoredSheet], plans: 
     return trial.ledger_at(number)
 
 
-def _changes(before: Ledger, after: Spelling, snapshot: Snapshot) -> Iterator[Difference]:
+def _changes(before: Ledger, after: Spelling, snapshot: Snapshot) -> Iterator[CellDifference]:
     for table in before.tables.values():
         old, new = {after.key(table, row.key): row for row in before.sorted_rows(table.id)}, after.rows(table)
         for key, row in (old | new).items():
@@ -84,16 +84,18 @@ def _changes(before: Ledger, after: Spelling, snapshot: Snapshot) -> Iterator[Di
                 texts = [after.write_fact(column, fact) or "unknown" for fact in (was, now)]
                 if texts[0] != texts[1]:
                     cell = "|".join((table.id, *key, column.id))
-                    yield Difference(cell, table.name, name, column.name, texts[0], texts[1], _origin(was, snapshot))
+                    yield CellDifference(
+                        cell, table.name, name, column.name, texts[0], texts[1], _origin(was, snapshot)
+                    )
 
 
-def _origin(fact: Fact | None, snapshot: Snapshot) -> Origin | None:
-    return origin(fact.source, post_link(snapshot)) if fact else None
+def _origin(fact: Fact | None, snapshot: Snapshot) -> CellSource | None:
+    return cell_source(fact.source, post_link(snapshot)) if fact else None
 
 
-def _cells_that_are(plans: Sequence[TablePlan], standing: Standing, snapshot: Snapshot) -> list[Difference]:
+def _cells_that_are(plans: Sequence[TablePlan], standing: Standing, snapshot: Snapshot) -> list[CellDifference]:
     return [
-        Difference(
+        CellDifference(
             plan.cell_id(cell),
             plan.table.name,
             ", ".join(plan.spelling.write_key(plan.table, plan.known[cell.key].key)),
@@ -111,7 +113,7 @@ def _cells_that_are(plans: Sequence[TablePlan], standing: Standing, snapshot: Sn
 def _notes(plan: TablePlan, game: Game, after: Spelling) -> Iterator[str]:
     name = plan.table.name
     if plan.read.unused:
-        yield Message(
+        yield GmMessage(
             f"These columns were not used: {', '.join(plan.read.unused)} (in {name}). ", remedies.MATCH_COLUMNS, "."
         )
     if plan.table.id == REALMS:
@@ -119,7 +121,7 @@ def _notes(plan: TablePlan, game: Game, after: Spelling) -> Iterator[str]:
         if game.histories and (unseen := [player for player in players if not game.members.has_posted(player)]):
             yield f"No stored post is by {', '.join(unseen)}; check that the sheet spells them as the forum does."
     elif not plan.whole and plan.table.id not in after.ledger.kept and plan.offer.extent is None:
-        yield Message(
+        yield GmMessage(
             f"{name}: these are taken for some of the rows. If there are no others, ", remedies.IMPORT_WHOLE, "."
         )
     if unknown := [realm for realm in plan.unknown_realms() if not after.is_realm(realm)]:
@@ -133,7 +135,7 @@ def _timing_notes(game: Game, number: int) -> Iterator[str]:
         yield f"Round {min(later)} is finalized, so this sheet changes nothing after it."
 
 
-def plan_import(folder: GameFolder, offer: Offer, number: int) -> Plan:
+def plan_import(folder: GameFolder, offer: SheetInput, number: int) -> Plan:
     """Returns what a sheet would do to the ledger as a round opens. Nothing is stored."""
     snapshot = folder.snapshot()
     game, named = snapshot.game, snapshot.game.members.named

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import zip_longest
 
 from engine.ledger.ledger import bare_name
-from engine.rules.table_schema import REALMS, Column, Table, plain
+from engine.rules.table_schema import REALMS, Column, Table, bare_heading
 from thread_reader.spreadsheets.cells import Spelling, is_called
 from thread_reader.spreadsheets.grids import Grid, Tab, cell_at, cell_name, squeezed
 from thread_reader.spreadsheets.headings import has_subheadings, join_headings
@@ -18,7 +18,7 @@ Matches = Mapping[str, Mapping[str, str]]
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     """A table as the GM keeps it. This form is stored, so it may only grow.
 
     `columns` has our column for each of the headings in `lines[header]`, or "". Where a table of two keys is laid out
@@ -51,7 +51,7 @@ class Layout:
         """How many different headings are understood."""
         return len({*self.columns, *self.across} - {""})
 
-    def matched(self, matches: Mapping[str, str]) -> "Layout":
+    def matched(self, matches: Mapping[str, str]) -> "TableLayout":
         """Returns the layout with the columns that the GM has matched since it was stored."""
         later = (matches.get(heading_key(heading), "") for heading in self.headings)
         pairs = zip_longest(self.columns, later, fillvalue="")
@@ -63,22 +63,22 @@ def heading_key(heading: str) -> str:
     return squeezed(heading).casefold()
 
 
-def is_by_realm(layout: Layout) -> bool:
+def is_by_realm(layout: TableLayout) -> bool:
     """Returns whether a table of realms lacks its players."""
     return layout.table == REALMS and "player" not in layout.columns
 
 
-def key_places(layout: Layout, table: Table) -> list[int | None]:
+def key_places(layout: TableLayout, table: Table) -> list[int | None]:
     """Returns the place of each key in a line, and None for the key that runs across a grid."""
     ids = ["realm"] if is_by_realm(layout) else [column.id for column in table.key_columns]
     return [layout.columns.index(name) if name in layout.columns else None for name in ids]
 
 
-def _used(layout: Layout) -> dict[int, str]:
+def _used(layout: TableLayout) -> dict[int, str]:
     return {place: column for place, column in enumerate(layout.columns) if column}
 
 
-def _with_lines(layout: Layout, tab: Tab, end: int) -> Layout:
+def _with_lines(layout: TableLayout, tab: Tab, end: int) -> TableLayout:
     """Returns the layout with its own lines of the tab, up to `end`, and with the formulas in them."""
     start = layout.start
     formulas = None if tab.formulas is None else [cell_name(cell) for cell in tab.formulas if start <= cell[0] < end]
@@ -109,7 +109,7 @@ class TableFinder:
         for column in (column for column in self.tables[table].columns.values() if not column.internal):
             if heading_key(heading) in map(heading_key, (column.name, *column.aliases)):
                 return column.id
-        found = self.tables[table].column(heading) if len(heading) < 100 and plain(heading) else None
+        found = self.tables[table].column(heading) if len(heading) < 100 and bare_heading(heading) else None
         return found.id if found else ""
 
     def _is_known(self, key: Column, name: str) -> bool:
@@ -123,13 +123,17 @@ class TableFinder:
             for row in self.spelling.ledger.rows(table.id)
         )
 
-    def _as_list(self, table: Table, line: list[str], named: bool) -> Layout | None:
+    def _as_list(self, table: Table, line: list[str], named: bool) -> TableLayout | None:
         columns, keys = [self._column(table.id, cell) for cell in line], [key.id for key in table.key_columns]
         if named and table.id != REALMS and len(lacking := [key for key in keys if key not in columns]) == 1:
-            names = (i for i, cell in enumerate(line) if not columns[i] and plain(cell) in ("name", plain(table.name)))
+            names = (
+                i
+                for i, cell in enumerate(line)
+                if not columns[i] and bare_heading(cell) in ("name", bare_heading(table.name))
+            )
             if (index := next(names, None)) is not None and len(_filled(line)) > 1:
                 columns[index] = lacking[0]
-        layout = Layout(table.id, "", [line], 0, columns)
+        layout = TableLayout(table.id, "", [line], 0, columns)
         if table.id == REALMS:
             return layout if keys[0] in columns or ("realm" in columns and layout.strength > 1) else None
         has_keys = all(key in columns for key in keys)
@@ -148,7 +152,7 @@ class TableFinder:
         places = (i for i, cell in enumerate(line) if i and not columns[i] and heading_key(cell) not in unused)
         return {i: self._across(table, line[i]) for i in places}
 
-    def _as_grid(self, table: Table, line: list[str], named: bool) -> Layout | None:
+    def _as_grid(self, table: Table, line: list[str], named: bool) -> TableLayout | None:
         columns, keys = [self._column(table.id, cell) for cell in line], [key.id for key in table.key_columns]
         given = set(columns) - {""}
         if table.keys != 2 or not table.value_columns or not line or len(given) > 1 or not given <= set(keys):
@@ -165,9 +169,9 @@ class TableFinder:
         across = [""] * len(line)
         for place, head in heads.items():
             across[place], columns[place] = head
-        return Layout(table.id, "", [line], 0, columns, across)
+        return TableLayout(table.id, "", [line], 0, columns, across)
 
-    def _in_rows(self, table: Table, rows: Grid, named: bool) -> Layout | None:
+    def _in_rows(self, table: Table, rows: Grid, named: bool) -> TableLayout | None:
         if len(rows) == 1:
             return self._as_list(table, rows[0], named) or self._as_grid(table, rows[0], named)
         keys = [key.id for key in table.key_columns]
@@ -176,7 +180,7 @@ class TableFinder:
         layout = self._as_list(table, listed, named) or self._as_grid(table, across, named)
         return layout and replace(layout, joined=layout.lines[0])
 
-    def _headed(self, rows: Grid, titles: Sequence[str], first: bool) -> Layout | None:
+    def _headed(self, rows: Grid, titles: Sequence[str], first: bool) -> TableLayout | None:
         """Returns the table whose headings the rows hold. Of two that fit equally, the pack's first is meant."""
         found = []
         for table in self.tables.values():
@@ -186,7 +190,9 @@ class TableFinder:
                 found.append(((titled, table is self.only, layout.strength), layout))
         return max(found, key=lambda each: each[0])[1] if found else None
 
-    def _headed_from(self, upper: list[str], lower: list[str], titles: Sequence[str], first: bool) -> Layout | None:
+    def _headed_from(
+        self, upper: list[str], lower: list[str], titles: Sequence[str], first: bool
+    ) -> TableLayout | None:
         """Returns the table that a line heads, together with the next if the two say more than either does alone."""
         top = self._headed([upper], titles, first)
         both = self._headed([upper, lower], titles, first) if any(upper[1:]) and any(lower) else None
@@ -211,9 +217,9 @@ class TableFinder:
             return header
         return title
 
-    def _headings(self, tab: Tab) -> list[Layout]:
+    def _headings(self, tab: Tab) -> list[TableLayout]:
         """Returns a layout for the headings of each table. A further table starts below an empty line or a title."""
-        lines, found = tab.lines, list[Layout]()
+        lines, found = tab.lines, list[TableLayout]()
         title: int | None = None
         for index, line in enumerate(lines):
             last = found[-1] if found else None
@@ -231,7 +237,7 @@ class TableFinder:
             title = index if len(_filled(line)) == 1 else None
         return found
 
-    def layouts(self, tab: Tab) -> list[Layout]:
+    def layouts(self, tab: Tab) -> list[TableLayout]:
         found = self._headings(tab)
         ends = [*(layout.start for layout in found[1:]), len(tab.lines)]
         return [_with_lines(layout, tab, end) for layout, end in zip(found, ends, strict=False)]

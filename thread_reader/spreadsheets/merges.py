@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from engine.rules.table_schema import Table
 from thread_reader.spreadsheets.grids import Tab, cell_at, cell_name
-from thread_reader.spreadsheets.layouts import Layout, key_places
+from thread_reader.spreadsheets.layouts import TableLayout, key_places
 
 
-def unmerge(layout: Layout, table: Table, tab: Tab, where: str) -> tuple[Layout, list[str]]:
+def unmerge(layout: TableLayout, table: Table, tab: Tab, where: str) -> tuple[TableLayout, list[str]]:
     """Returns the layout with names and words repeated down their merged cells, and a warning for each other merge.
 
     A number may be each row's or their sum, and words across columns may be a remark, so neither is repeated.

@@ -7,7 +7,7 @@ from engine.ledger.ledger import Fact, Row
 from engine.rules.table_schema import CellError, Column, Key, Table, Value
 from thread_reader.spreadsheets.cells import Spelling, read_cell
 from thread_reader.spreadsheets.grids import Grid, cell_at
-from thread_reader.spreadsheets.layouts import Layout, is_by_realm, key_places
+from thread_reader.spreadsheets.layouts import TableLayout, is_by_realm, key_places
 from thread_reader.spreadsheets.reading import read_key, records
 
 
@@ -21,7 +21,7 @@ def _value(column: Column, text: str) -> Value | None:
 class OwnTable:
     """A layout brought up to date. `written` are the cells of the ledger that each of its lines now holds."""
 
-    def __init__(self, layout: Layout, table: Table, spelling: Spelling) -> None:
+    def __init__(self, layout: TableLayout, table: Table, spelling: Spelling) -> None:
         self.layout, self.table, self.spelling = layout, table, spelling
         self.lines: Grid = [list(line) for line in layout.lines]
         while not any(self.lines[-1]):
@@ -109,7 +109,7 @@ class OwnTable:
         return place
 
 
-def own_tables(layouts: Sequence[Layout], table: Table, spelling: Spelling) -> list[OwnTable]:
+def own_tables(layouts: Sequence[TableLayout], table: Table, spelling: Spelling) -> list[OwnTable]:
     tables = [OwnTable(layout, table, spelling) for layout in layouts]
     listed = {key for own in tables for key in own.listed}
     for key, row in spelling.rows(table).items():

@@ -5,13 +5,13 @@ from dataclasses import asdict
 from typing import Literal
 
 from engine.ledger.ledger import Row, bare_name
-from engine.ledger.sheets import Mark, Sheet, key_of
+from engine.ledger.sheets import CellMark, Sheet, key_of
 from engine.rules.table_schema import REALMS, UNSURE, Key, Value
 from thread_reader.spreadsheets.cells import Spelling, our_headings
 from thread_reader.spreadsheets.comparing import ComparedCell, Comparison, PastValues
 from thread_reader.spreadsheets.layouts import is_by_realm
 from thread_reader.spreadsheets.reading import ReadTable
-from thread_reader.spreadsheets.recognising import Offer, own_sheet
+from thread_reader.spreadsheets.recognising import SheetInput, own_sheet
 from thread_reader.store.sheets import StoredSheet
 
 Side = Literal["sheet", "ledger"]
@@ -31,7 +31,7 @@ class TablePlan:
     def __init__(
         self,
         read: ReadTable,
-        offer: Offer,
+        offer: SheetInput,
         number: int,
         matches: Mapping[str, str],
         stored: Sequence[StoredSheet],
@@ -96,7 +96,7 @@ class TablePlan:
             marks = {(mark.row, mark.column): mark for mark in sheet.marks}
             for index, cells in enumerate(sheet.rows):
                 for name, value in cells.items():
-                    if not (mark := marks.get((index, name), Mark(index, name))).yields:
+                    if not (mark := marks.get((index, name), CellMark(index, name))).yields:
                         values[self._key(cells), name] = value, mark.overrules
         return values
 
@@ -115,10 +115,10 @@ class TablePlan:
                 rows[cell.key][name], overrules = replaced[cell.key, name]
             else:
                 rows[cell.key][name] = next((fact.value for fact in history if fact.source.kind == "sheet"), None)
-                marks.append(Mark(index, name, yields=True))
+                marks.append(CellMark(index, name, yields=True))
                 continue
             if overrules:
-                marks.append(Mark(index, name, overrules=overrules))
+                marks.append(CellMark(index, name, overrules=overrules))
         return StoredSheet(
             Sheet(self.number, self.offer.name, self.table.id, list(rows.values()), self.whole, marks),
             seen=list(self.read.rows.values()),

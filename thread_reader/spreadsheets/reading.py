@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 
 from engine.ledger.sheets import Cells
 from engine.rules.pack import Pack
-from engine.rules.table_schema import REALMS, UNSURE, CellError, Column, Key, Table, Value, plain
+from engine.rules.table_schema import REALMS, UNSURE, CellError, Column, Key, Table, Value, bare_heading
 from thread_reader.errors import UserError
 from thread_reader.spreadsheets.cells import Spelling, is_unconfirmed, read_cell
 from thread_reader.spreadsheets.grids import MAX_ROWS, Place, Tab, cell_at, cell_name, column_name, some_of, squeezed
-from thread_reader.spreadsheets.layouts import TOTALS, Layout, heading_key, is_by_realm, key_places
+from thread_reader.spreadsheets.layouts import TOTALS, TableLayout, heading_key, is_by_realm, key_places
 from thread_reader.spreadsheets.merges import unmerge
 
 NO_PLAYER = "has no column headed Player; give it the headings Player, Realm, Title and one for each attribute"
@@ -29,14 +29,14 @@ class ReadTable:
     """The rows that were read of one table. `unconfirmed` is whether the sheet holds guesses that an export marked."""
 
     table: Table
-    layouts: list[Layout]
+    layouts: list[TableLayout]
     rows: dict[Key, Cells] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     unused: list[str] = field(default_factory=list)
     unconfirmed: bool = False
 
 
-def records(layout: Layout, table: Table) -> Iterator[Record]:
+def records(layout: TableLayout, table: Table) -> Iterator[Record]:
     keys, groups = key_places(layout, table), dict[str, dict[str, int]]()
     for place, column in enumerate(layout.columns):
         if column and place not in keys:
@@ -51,7 +51,7 @@ def records(layout: Layout, table: Table) -> Iterator[Record]:
                 yield Record(index, key, places)
 
 
-def read_key(record: Record, layout: Layout, spelling: Spelling) -> Key:
+def read_key(record: Record, layout: TableLayout, spelling: Spelling) -> Key:
     key = []
     for column, text in zip(spelling.ledger.tables[layout.table].key_columns, record.key, strict=True):
         if (value := read_cell(column, text)) is None:
@@ -69,7 +69,7 @@ def _is_readable(column: Column, text: str) -> bool:
     return True
 
 
-def _placeholders(layout: Layout, table: Table) -> dict[str, list[Place]]:
+def _placeholders(layout: TableLayout, table: Table) -> dict[str, list[Place]]:
     """Returns the cells, by their text, which are read as unknown but may mean none, like a dash."""
     found = dict[str, list[Place]]()
     for record in records(layout, table):
@@ -86,10 +86,10 @@ class TableReader:
         self.name, self.pack, self.spelling = name, pack, spelling
         self.tabs = {tab.name: tab for tab in tabs}
 
-    def _where(self, layout: Layout) -> str:
+    def _where(self, layout: TableLayout) -> str:
         return f"the tab {layout.tab} of {self.name}" if layout.tab else self.name
 
-    def _without_doubles(self, layout: Layout, table: Table, matched: Mapping[str, str]) -> Layout:
+    def _without_doubles(self, layout: TableLayout, table: Table, matched: Mapping[str, str]) -> TableLayout:
         """Leaves one heading for each of our columns, and in a grid only those that have values below them."""
         columns, headings, rivals = list(layout.columns), layout.headings, dict[tuple[str, str], list[int]]()
         for place, column in enumerate(layout.columns):
@@ -104,19 +104,19 @@ class TableReader:
             best = [p for p in places if heading_key(headings[p]) in matched]
             best = best or [p for p in places if not {"#", "-"} & set(headings[p])] or places
             if not table.columns[column].strict:
-                best = [p for p in best if plain(headings[p]) == plain(name)] or best[:1]
+                best = [p for p in best if bare_heading(headings[p]) == bare_heading(name)] or best[:1]
             if len(best) > 1 and (table.columns[column].strict or table.id != REALMS):
                 raise UserError(f"There are two columns for {name} in {self._where(layout)}; rename or delete one.")
             for place in set(places) - {best[0]}:
                 columns[place] = ""
         return replace(layout, columns=columns)
 
-    def _fault(self, layout: Layout, line: int, place: int) -> str | None:
+    def _fault(self, layout: TableLayout, line: int, place: int) -> str | None:
         cell = (layout.start + line, place)
         fault = self.tabs[layout.tab].faults.get(cell)
         return fault and f"Cell {cell_name(cell)} of {self._where(layout)} {fault}."
 
-    def _doubts(self, layout: Layout, table: Table) -> Iterator[str]:
+    def _doubts(self, layout: TableLayout, table: Table) -> Iterator[str]:
         """Yields what the GM may have meant otherwise, though it can be read."""
         where, row = self._where(layout), layout.start + layout.header
         if layout.joined:
@@ -135,7 +135,7 @@ class TableReader:
                 "write none where there is nothing, or ? where you do not know."
             )
 
-    def _read_cells(self, record: Record, layout: Layout, where: str, read: ReadTable) -> dict[str, Value]:
+    def _read_cells(self, record: Record, layout: TableLayout, where: str, read: ReadTable) -> dict[str, Value]:
         cells = {}
         for name, place in record.places.items():
             column, text = read.table.columns[name], cell_at(layout.lines[record.line], place)
@@ -151,7 +151,7 @@ class TableReader:
                 read.warnings.append(f"{fault} The cell was not used.")
         return cells
 
-    def _read_row(self, record: Record, layout: Layout, read: ReadTable) -> None:
+    def _read_row(self, record: Record, layout: TableLayout, read: ReadTable) -> None:
         table, line = read.table, layout.lines[record.line]
         where = f"Row {layout.start + record.line + 1} of {self._where(layout)}"
         thing = table.key_columns[-1].name.lower()
@@ -182,7 +182,7 @@ class TableReader:
             if read.rows.setdefault(self.spelling.key(table, key), row) != row:
                 raise UserError(f"{where} lists {', '.join(key)} a second time; keep one row for each {thing}.")
 
-    def read(self, layout: Layout, matched: Mapping[str, str]) -> ReadTable:
+    def read(self, layout: TableLayout, matched: Mapping[str, str]) -> ReadTable:
         table = self.pack.tables[layout.table]
         if layout.start + len(layout.lines) > MAX_ROWS:
             raise UserError(
@@ -211,7 +211,7 @@ class TableReader:
         read.unused += more.unused
         read.unconfirmed |= more.unconfirmed
 
-    def read_all(self, layouts: Sequence[Layout], matched: Mapping[str, str]) -> ReadTable:
+    def read_all(self, layouts: Sequence[TableLayout], matched: Mapping[str, str]) -> ReadTable:
         """Reads one table that may be spread over several tabs. The visible one with most of our columns leads."""
         first, *others = sorted(
             layouts,

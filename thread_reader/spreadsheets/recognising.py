@@ -10,7 +10,7 @@ from thread_reader.errors import UsageError, UserError
 from thread_reader.files import decode, too_large
 from thread_reader.spreadsheets.cells import Spelling, our_headings, table_called
 from thread_reader.spreadsheets.grids import MAX_COLUMNS, MAX_ROWS, MAX_SHEET, Tab, cell_name, text_readings
-from thread_reader.spreadsheets.layouts import Layout, Matches, TableFinder, heading_key
+from thread_reader.spreadsheets.layouts import Matches, TableFinder, TableLayout, heading_key
 from thread_reader.spreadsheets.reading import NO_PLAYER
 from thread_reader.store.sheets import StoredSheet
 
@@ -18,7 +18,7 @@ PASTE = "a paste"
 
 
 @dataclass(frozen=True)
-class Offer:
+class SheetInput:
     """A file's bytes, or pasted cells as text, with what the GM says of them.
 
     `columns` maps a heading of theirs to our column, or to "" for one to leave out. `extent` says whether the rows
@@ -34,7 +34,7 @@ class Offer:
 
 @dataclass(frozen=True)
 class Recognised:
-    layouts: Sequence[Layout]
+    layouts: Sequence[TableLayout]
     matches: Matches
     tabs: Sequence[Tab]
     notes: Sequence[str]
@@ -50,7 +50,7 @@ def remembered_matches(stored: Sequence[StoredSheet], table: Table) -> dict[str,
     return {heading: ours for s in stored if s.sheet.table == table.id for heading, ours in s.matches.items()}
 
 
-def _matches(offer: Offer, stored: Sequence[StoredSheet], table: Table) -> dict[str, str]:
+def _matches(offer: SheetInput, stored: Sequence[StoredSheet], table: Table) -> dict[str, str]:
     matches = remembered_matches(stored, table)
     for theirs, ours in offer.columns.items():
         if (column := table.column(ours) if ours else None) or not ours:
@@ -58,7 +58,7 @@ def _matches(offer: Offer, stored: Sequence[StoredSheet], table: Table) -> dict[
     return matches
 
 
-def _check_columns(offer: Offer, layouts: Sequence[Layout], tables: Mapping[str, Table]) -> None:
+def _check_columns(offer: SheetInput, layouts: Sequence[TableLayout], tables: Mapping[str, Table]) -> None:
     for theirs, ours in offer.columns.items():
         having = [tables[each.table] for each in layouts if heading_key(theirs) in map(heading_key, each.headings)]
         if layouts and not having:
@@ -69,7 +69,7 @@ def _check_columns(offer: Offer, layouts: Sequence[Layout], tables: Mapping[str,
             raise UsageError(f"The ledger has no column “{ours}” there; {remedy}.")
 
 
-def _readings(offer: Offer) -> list[list[Tab]]:
+def _readings(offer: SheetInput) -> list[list[Tab]]:
     """Returns each way of reading an offer: a workbook's tabs, or a text under each separator."""
     data = offer.data.encode() if isinstance(offer.data, str) else offer.data
     if len(data) > MAX_SHEET:
@@ -83,7 +83,7 @@ def _readings(offer: Offer) -> list[list[Tab]]:
     return [[tab] for tab in text_readings(decode(data), offer.name)]
 
 
-def _left_out(tabs: Sequence[Tab], layouts: Sequence[Layout], only: Table | None) -> Iterator[str]:
+def _left_out(tabs: Sequence[Tab], layouts: Sequence[TableLayout], only: Table | None) -> Iterator[str]:
     used = {layout.tab for layout in layouts}
     if not only and (unused := [tab.name for tab in tabs if tab.name and tab.lines and tab.name not in used]):
         yield f"These tabs were not used: {', '.join(unused)}."
@@ -97,9 +97,9 @@ def _left_out(tabs: Sequence[Tab], layouts: Sequence[Layout], only: Table | None
             )
 
 
-def _under_old_headings(ways: Sequence[Sequence[Tab]], own: StoredSheet | None) -> list[Layout]:
+def _under_old_headings(ways: Sequence[Sequence[Tab]], own: StoredSheet | None) -> list[TableLayout]:
     """Returns the GM's last layout for rows copied without their headings, if they are just as wide."""
-    for old in (Layout(**stored) for stored in own.layouts[:1]) if own else ():
+    for old in (TableLayout(**stored) for stored in own.layouts[:1]) if own else ():
         for tab in (tab for tabs in ways for tab in tabs):
             if {len(line) for line in tab.lines if any(line)} == {len(old.columns)}:
                 lines, above = [*old.heading_lines, *tab.lines], len(old.heading_lines)
@@ -107,7 +107,7 @@ def _under_old_headings(ways: Sequence[Sequence[Tab]], own: StoredSheet | None) 
     return []
 
 
-def recognise(offer: Offer, stored: Sequence[StoredSheet], spelling: Spelling) -> Recognised:
+def recognise(offer: SheetInput, stored: Sequence[StoredSheet], spelling: Spelling) -> Recognised:
     tables = spelling.ledger.tables
     only = table_called(tables, offer.table) if offer.table else None
     matches = {table.id: _matches(offer, stored, table) for table in tables.values()}

@@ -8,7 +8,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from engine.memo import digest
 from thread_reader.forums.adapters.invision import EditHistory
-from thread_reader.forums.page import Capture, Page, Post, Route
+from thread_reader.forums.page import Page, PageCapture, Post, Route
 from thread_reader.store import schema
 from thread_reader.store.copies import CopyOrigin, add_copy, add_poll, next_batch
 
@@ -60,7 +60,7 @@ def store_page(
     connection: Connection,
     thread: str,
     page: Page,
-    capture: Capture,
+    capture: PageCapture,
     redate: bool = False,
     origin: CopyOrigin | None = None,
 ) -> int:

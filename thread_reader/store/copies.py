@@ -9,7 +9,7 @@ from datetime import datetime
 from sqlalchemy import Connection, delete, func, insert, select, update
 
 from thread_reader.forums.addresses import current_name
-from thread_reader.forums.page import Capture, Route
+from thread_reader.forums.page import PageCapture, Route
 from thread_reader.store.schema import captures, copies, pages, sightings, versions
 
 IN_USE = captures.c.copy_id.not_in(select(copies.c.id).where(copies.c.taken_back))
@@ -100,7 +100,7 @@ def set_taken_back(connection: Connection, numbers: Iterable[int], taken_back: b
     connection.execute(update(copies).where(copies.c.id.in_(list(numbers))).values(taken_back=taken_back))
 
 
-def _add_capture(connection: Connection, number: int, page_id: int, capture: Capture) -> None:
+def _add_capture(connection: Connection, number: int, page_id: int, capture: PageCapture) -> None:
     row = {"page_id": page_id, "at": capture.at, "dated": capture.dated, "source": capture.source, "copy_id": number}
     connection.execute(insert(captures).prefix_with("OR REPLACE").values(row))
 
@@ -109,20 +109,20 @@ def _new_copy(connection: Connection, origin: CopyOrigin) -> int:
     return connection.execute(insert(copies).values(vars(origin))).lastrowid
 
 
-def retime(connection: Connection, number: int, page_id: int, capture: Capture, clock: datetime | None) -> None:
+def retime(connection: Connection, number: int, page_id: int, capture: PageCapture, clock: datetime | None) -> None:
     connection.execute(delete(captures).where(captures.c.copy_id == number))
     _add_capture(connection, number, page_id, capture)
     connection.execute(update(copies).where(copies.c.id == number).values(clock=clock))
 
 
-def add_poll(connection: Connection, page_id: int, capture: Capture, name: str) -> None:
+def add_poll(connection: Connection, page_id: int, capture: PageCapture, name: str) -> None:
     """Adds a poll to the copy that holds its page's polls. If that was taken back, it starts a new copy."""
     same_page = copies.c.batch.is_(None) & (copies.c.name == name) & ~copies.c.taken_back
     number = connection.scalar(select(func.max(copies.c.id)).where(same_page))
     _add_capture(connection, number or _new_copy(connection, CopyOrigin(name)), page_id, capture)
 
 
-def add_copy(connection: Connection, page_id: int, capture: Capture, origin: CopyOrigin, redate: bool) -> None:
+def add_copy(connection: Connection, page_id: int, capture: PageCapture, origin: CopyOrigin, redate: bool) -> None:
     """Records a saved file or a paste, unless it adds nothing to what is known of the same file.
 
     A time replaces a file's lack of one, and with `redate` any time. What was taken back stays so, unless pasted.

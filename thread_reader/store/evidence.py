@@ -21,7 +21,7 @@ PASTED_PREFIX = "paste-"
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredEvidence:
     """The evidence as it is stored. `forums` names each thread's forum software."""
 
     copies: list[PageCopy]
@@ -49,7 +49,7 @@ def _version(row: Row[Any], forum_posts: dict[tuple[str, datetime], str]) -> Ver
     )
 
 
-def evidence_state(connection: Connection) -> object:
+def evidence_fingerprint(connection: Connection) -> object:
     """Returns a quick stand-in for `load_evidence`, to compare with a later one. Only captures and copies change."""
     asked = (
         "page_id, at, dated FROM captures",
@@ -83,7 +83,7 @@ def _page_copy(
     )
 
 
-def load_evidence(connection: Connection, guest_cache: timedelta) -> Stored:
+def load_evidence(connection: Connection, guest_cache: timedelta) -> StoredEvidence:
     rows = connection.execute(select(schema.versions)).all()
     forum_posts = {_author_and_minute(row): row.post for row in rows if not row.post.startswith(PASTED_PREFIX)}
     versions = {row.id: _version(row, forum_posts) for row in rows}
@@ -97,7 +97,7 @@ def load_evidence(connection: Connection, guest_cache: timedelta) -> Stored:
         if (post := forum_posts.get(_author_and_minute(row))) and body_if_readable(row.markup):
             revisions[post].append(Revision(row.since, Text(row.markup, body_if_readable)))
     in_use = [page for page in connection.execute(select(pages).order_by(pages.c.digest)) if page.id in captured]
-    return Stored(
+    return StoredEvidence(
         [_page_copy(page, seen[page.id], captured[page.id], versions, guest_cache) for page in in_use],
         dict(revisions),
         {current_name(page.thread): page.forum for page in in_use if page.route != "paste"},

@@ -15,7 +15,7 @@ class Note:
     text: str
 
 
-class Notes:
+class NoteStore:
     def __init__(self, database: Database) -> None:
         self._database = database
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from engine.ledger.sheets import Cells, Mark, Sheet, as_value
+from engine.ledger.sheets import CellMark, Cells, Sheet, as_value
 from thread_reader.store.schema import sheets
 
 # An export is stored as a sheet that was never in force.
@@ -64,7 +64,7 @@ def load_stored(connection: Connection, exports: bool = True) -> list[StoredShee
     wanted, stored = ~sheets.c.replaced | _EXPORTED if exports else ~sheets.c.replaced, []
     for row in connection.execute(select(sheets).where(wanted).order_by(sheets.c.id)):
         layout = dict(row.layout or {})
-        marks = [Mark(*mark) for mark in layout.pop("marks", ())]
+        marks = [CellMark(*mark) for mark in layout.pop("marks", ())]
         sheet = Sheet(row.round, row.name, row.table, _cells(row.rows), layout.pop("whole", True), marks)
         stored.append(StoredSheet(sheet, _cells(layout.pop("seen", row.rows)), **layout, id=row.id))
     return stored

@@ -11,17 +11,17 @@ from engine.remedies import SEE_STORED_PAGES
 from thread_reader.closing.agenda import current_round
 from thread_reader.errors import UsageError, UserError
 from thread_reader.forums.detect import read_page
-from thread_reader.forums.page import Capture, Clock
+from thread_reader.forums.page import Clock, PageCapture
 from thread_reader.game_folder import GameFolder, Snapshot
 from thread_reader.importing.dating import date_page, refuse_too_early
 from thread_reader.importing.outcomes import time_doubts
-from thread_reader.importing.saved import Saved
+from thread_reader.importing.saved import SavedPage
 from thread_reader.store.captures import store_page_state
 from thread_reader.store.copies import StoredCopy, load_copies, load_html, post_times, retime, set_taken_back
 
 
 @dataclass(frozen=True)
-class Choice:
+class CopySelection:
     """Some copies by their numbers, and all that came in one batch."""
 
     numbers: Sequence[int] = ()
@@ -64,7 +64,7 @@ def _effect(before: Snapshot, after: Snapshot) -> list[str]:
 
 def _change(
     folder: GameFolder,
-    choice: Choice,
+    choice: CopySelection,
     needs_change: Callable[[StoredCopy], bool],
     apply: Callable[[Connection, list[StoredCopy]], str],
     already: str,
@@ -104,7 +104,7 @@ def _retime(connection: Connection, folder: GameFolder, copy: StoredCopy, at: da
     """Gives a copy a time, or none. A page that says "Today" is read again, since its posts' dates follow."""
     config, html, times = folder.config, load_html(connection, copy.number), post_times(connection, copy.page_id)
     hint = copy.file_at or max(times, default=copy.at)
-    capture = Capture(at or hint, copy.route, at is not None, copy.source)
+    capture = PageCapture(at or hint, copy.route, at is not None, copy.source)
     if html is None:
         refuse_too_early(at, max(times, default=None))
         retime(connection, copy.number, copy.page_id, capture, None)
@@ -112,13 +112,13 @@ def _retime(connection: Connection, folder: GameFolder, copy: StoredCopy, at: da
     if at is None:
         page, clock = read_page(html, Clock(hint, False, config.zone, config.game.date_order), config.selectors), None
     else:
-        saved = Saved(copy.name, html, copy.source, hint)
+        saved = SavedPage(copy.name, html, copy.source, hint)
         dated = date_page(saved, at, config.zone, config.selectors, config.game.date_order)
         page, clock = dated.page, dated.clock
     retime(connection, copy.number, store_page_state(connection, copy.thread, page, "import")[0], capture, clock)
 
 
-def set_time(folder: GameFolder, choice: Choice, at: datetime) -> list[str]:
+def set_time(folder: GameFolder, choice: CopySelection, at: datetime) -> list[str]:
     when = folder.snapshot().game.setup.when(at)
 
     def apply(connection: Connection, copies: list[StoredCopy]) -> str:
@@ -131,7 +131,7 @@ def set_time(folder: GameFolder, choice: Choice, at: datetime) -> list[str]:
     return _change(folder, choice, lambda copy: not copy.dated or copy.at != at, apply, f"dated {when} already")
 
 
-def withdraw_time(folder: GameFolder, choice: Choice) -> list[str]:
+def withdraw_time(folder: GameFolder, choice: CopySelection) -> list[str]:
     def apply(connection: Connection, copies: list[StoredCopy]) -> str:
         _refuse_polls(copies)
         for copy in copies:
@@ -141,7 +141,7 @@ def withdraw_time(folder: GameFolder, choice: Choice) -> list[str]:
     return _change(folder, choice, lambda copy: copy.dated, apply, "undated already")
 
 
-def take_back(folder: GameFolder, choice: Choice) -> list[str]:
+def take_back(folder: GameFolder, choice: CopySelection) -> list[str]:
     def apply(connection: Connection, copies: list[StoredCopy]) -> str:
         set_taken_back(connection, (copy.number for copy in copies), True)
         return f"Took back {_label(copies)}. What is taken back no longer counts, but is kept and can be put back."
@@ -149,7 +149,7 @@ def take_back(folder: GameFolder, choice: Choice) -> list[str]:
     return _change(folder, choice, lambda copy: not copy.taken_back, apply, "taken back already")
 
 
-def put_back(folder: GameFolder, choice: Choice) -> list[str]:
+def put_back(folder: GameFolder, choice: CopySelection) -> list[str]:
     def apply(connection: Connection, copies: list[StoredCopy]) -> str:
         set_taken_back(connection, (copy.number for copy in copies), False)
         return f"Put back {_label(copies)}."

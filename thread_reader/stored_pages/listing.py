@@ -6,7 +6,7 @@ from itertools import groupby
 
 from engine.judging.time_questions import why_doubted
 from thread_reader.game_folder import GameFolder, Snapshot
-from thread_reader.importing.paste import pastes
+from thread_reader.importing.paste import describe_pastes
 from thread_reader.store.copies import StoredCopy, load_copies
 
 
@@ -63,7 +63,7 @@ def listed_copies(folder: GameFolder, snapshot: Snapshot) -> list[ListedCopy]:
     """Returns every copy: the latest batch first, and polled pages last."""
     with folder.database.reading() as connection:
         copies = sorted(load_copies(connection), key=lambda copy: (-(copy.batch or 0), copy.thread, copy.page))
-    pasted = pastes(folder, taken_back_too=True)
+    pasted = describe_pastes(folder, taken_back_too=True)
     return [
         ListedCopy(
             id=str(copy.number),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from engine.rounds.notice_questions import first_words
-from engine.rounds.notice_scores import Standing, Weighed
+from engine.rounds.notice_scores import ScoredNotice, Standing
 from thread_reader.closing.agenda import current_round
 from thread_reader.game_folder import Snapshot
 
@@ -30,7 +30,7 @@ class ListedNotice:
         return f"{forms[self.standing].format(self.does)} round {self.round}".capitalize()
 
 
-def _listed(notice: Weighed, snapshot: Snapshot) -> ListedNotice:
+def _listed(notice: ScoredNotice, snapshot: Snapshot) -> ListedNotice:
     history = notice.posted.history
     return ListedNotice(
         code=notice.code,

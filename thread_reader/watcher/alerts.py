@@ -10,7 +10,7 @@ from thread_reader.fetching.polling import BLOCKED, FAILING_SINCE, LAST_FAULT
 from thread_reader.game_folder import Snapshot
 from thread_reader.importing.pages_needed import round_pages, watched_rounds
 from thread_reader.messages.addresses import open_address
-from thread_reader.store.notes import Notes
+from thread_reader.store.notes import NoteStore
 from thread_reader.watcher.schedule import closes
 
 _LONG_FAULT = timedelta(hours=6)
@@ -35,13 +35,13 @@ def about_posts(snapshot: Snapshot) -> Iterator[Alert]:
                     key = digest(finding.code, finding.post, finding.change, marked)
                     yield Alert(key, f"Round {round_.number}, {turn.player}: {finding.message} {url}")
     for history in game.histories:
-        watched = history.thread.role == "dice" and any(round_.holds(history.posted_at) for round_ in rounds)
+        watched = history.thread.role == "dice" and any(round_.includes(history.posted_at) for round_ in rounds)
         if watched and game.dice.has_lost_rolls(history.post):
             text = f"A roll by {game.author(history)} has vanished from the dice thread, or changed."
             yield Alert(f"roll {history.post}", f"{text} {link(history.post)}")
 
 
-def about_polling(snapshot: Snapshot, notes: Notes) -> Iterator[Alert]:
+def about_polling(snapshot: Snapshot, notes: NoteStore) -> Iterator[Alert]:
     game = snapshot.game
     fault, failing = notes.get(LAST_FAULT), notes.get(FAILING_SINCE)
     if fault and failing and (notes.get(BLOCKED) or game.now - failing.at >= _LONG_FAULT):
@@ -77,7 +77,7 @@ class Sender:
             for service in self._services.values()
         ]
 
-    def deliver(self, title: str, alerts: Sequence[Alert], notes: Notes, snapshot: Snapshot) -> bool:
+    def deliver(self, title: str, alerts: Sequence[Alert], notes: NoteStore, snapshot: Snapshot) -> bool:
         """Sends the new alerts, and returns whether all got through. A service that failed is tried again next time."""
         delivered = True
         for name, service in self._services.items():

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from thread_reader.fetching.gateway import wait_key
 from thread_reader.fetching.polling import BLOCKED, FAILING_SINCE, LAST_FAULT, LAST_GOOD
 from thread_reader.game_folder import Snapshot
-from thread_reader.store.notes import Notes
+from thread_reader.store.notes import NoteStore
 from thread_reader.times import in_zone
 
 _MINUTE = timedelta(minutes=1)
@@ -43,7 +43,7 @@ def _next_regular_poll(snapshot: Snapshot, last: datetime, deadlines: list[datet
     return min(due)
 
 
-def next_poll(snapshot: Snapshot, notes: Notes) -> datetime:
+def next_poll(snapshot: Snapshot, notes: NoteStore) -> datetime:
     good, fault, failing = notes.get(LAST_GOOD), notes.get(LAST_FAULT), notes.get(FAILING_SINCE)
     now, attempt = snapshot.game.now, fault or good
     if attempt is None or attempt.at > now + _MINUTE:

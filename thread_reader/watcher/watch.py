@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
-from engine.remedies import Message
+from engine.remedies import GmMessage
 from thread_reader.config.settings import load_config
 from thread_reader.errors import UserError
 from thread_reader.fetching.polling import AS_GUEST, LAST_FAULT, LAST_GOOD, poll
@@ -62,7 +62,7 @@ class Watcher:
             if config.settings != old.settings or config.rules.changes != old.rules.changes:
                 self.sender, self.folder = Sender(config.settings.alerts.urls), GameFolder(config, self.folder.clock)
         except UserError as error:
-            self._complain(Message(error.message, " Until then the earlier settings hold."))
+            self._complain(GmMessage(error.message, " Until then the earlier settings hold."))
 
     def _tick(self) -> None:
         folder, now = self.folder, self.folder.clock()

@@ -12,7 +12,7 @@ from jinja2 import StrictUndefined
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException
 
-from engine.checks.growth import spell_out
+from engine.checks.growth import describe_increases
 from engine.remedies import for_desk
 from thread_reader.closing.agenda import current_round
 from thread_reader.errors import UserError
@@ -155,7 +155,7 @@ def create_app(own: Desk) -> Flask:
     app.extensions["desk"] = own
     app.config |= {"MAX_CONTENT_LENGTH": MAX_UPLOAD, "MAX_FORM_MEMORY_SIZE": 20 * MEGABYTE, "MAX_FORM_PARTS": 20_000}
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
-    app.jinja_env.filters |= {"when": _when, "span": _span, "increases": spell_out}
+    app.jinja_env.filters |= {"when": _when, "span": _span, "increases": describe_increases}
     app.jinja_env.filters |= {"for_desk": for_desk, "stored_for_desk": stored_for_desk}
     app.jinja_env.globals["buttons"] = buttons
     app.before_request(_guard)

@@ -38,12 +38,12 @@ def _timeline(history: History, close: datetime | None) -> list[TimelineEvent]:
     texts = list(dict.fromkeys(version.body and version.body.text for version in history.versions))
     sightings = history.sightings(close)
     for (shown, late), run in groupby(
-        sightings, lambda s: (s.version.body and s.version.body.text, bool(close and s.order > close))
+        sightings, lambda s: (s.version.body and s.version.body.text, bool(close and s.sort_time > close))
     ):
         first = next(run)
         dated = "Copy" if first.at else "Undated copy, by its file's time"
         events.append(
-            TimelineEvent(first.order, "late-copy" if late else "copy", f"{dated}: text {texts.index(shown) + 1}")
+            TimelineEvent(first.sort_time, "late-copy" if late else "copy", f"{dated}: text {texts.index(shown) + 1}")
         )
     markers = {version.edited_at: version.editor or version.author for version in history.versions if version.edited_at}
     events += [TimelineEvent(at, "edit", f"The forum marks an edit by {editor}") for at, editor in markers.items()]
@@ -61,7 +61,7 @@ def edits(number: int) -> str:
     for edit in report["edits"]:
         turn = turns[edit["player"]]
         finding = next((f for f in turn.findings if (f.code, f.post) == (edit["code"], edit["post"])), None)
-        close = game.as_for(judged.round, turn.player).closed_at
+        close = game.round_for_player(judged.round, turn.player).closed_at
         shared: dict[str, Any] = {"round": number, "closed_at": close, "edit": edit}
         edit |= {
             "key": finding and finding_key(finding, turn.turn, number),

@@ -11,10 +11,10 @@ from werkzeug import Response
 
 from engine.remedies import for_desk
 from engine.rules.house_rules.actions import takes_new_actions
-from engine.rules.house_rules.change import KEYS, KINDS
+from engine.rules.house_rules.change import CHANGE_KINDS, KEYS
 from engine.rules.house_rules.settings import settings_of
 from grammar.lexer.vocabulary import OTHER
-from reports.formats.render import fragments, whole
+from reports.formats.render import fragments, join_fragments
 from reports.gm.rules import change_data, rules_report
 from thread_reader.closing.agenda import current_round
 from thread_reader.errors import UsageError
@@ -47,7 +47,7 @@ def house_rules() -> str:
         settings=list(settings_of(pack).values()),
         keys=KEYS,
         given=request.args,
-        in_effect=Markup(whole(fragments("rules", report, "html")).partition("</p>")[2]),
+        in_effect=Markup(join_fragments(fragments("rules", report, "html")).partition("</p>")[2]),
     )
 
 
@@ -71,11 +71,11 @@ def _with_labels(message: str) -> str:
 
 @pages.post("/rules/add/<kind>")
 def add(kind: str) -> Response:
-    if kind not in KINDS:
+    if kind not in CHANGE_KINDS:
         abort(404)
     if not text(kind):
         raise UsageError("Choose what to change.")
-    entry = {key: _typed(key) for key in (kind, *KINDS[kind], "from_round") if text(key)}
+    entry = {key: _typed(key) for key in (kind, *CHANGE_KINDS[kind], "from_round") if text(key)}
     if kind == "item":
         entry["kind"], _, entry["item"] = text(kind).partition(": ")
     try:

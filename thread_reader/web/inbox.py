@@ -12,13 +12,19 @@ from pathlib import Path, PureWindowsPath
 from flask import Blueprint, render_template, request, url_for
 from werkzeug import Response
 
-from engine.remedies import Message, for_desk
+from engine.remedies import GmMessage, for_desk
 from thread_reader.closing.agenda import current_round
 from thread_reader.errors import UsageError
 from thread_reader.fetching import polling
-from thread_reader.importing.checklist import bookmarklet, items
+from thread_reader.importing.checklist import bookmarklet, checklist_items
 from thread_reader.importing.pages import import_pages
-from thread_reader.importing.paste import pastes, store_paste, strike_warnings, take_back, thread_for_paste
+from thread_reader.importing.paste import (
+    describe_pastes,
+    store_paste,
+    strike_warnings,
+    take_back_paste,
+    thread_for_paste,
+)
 from thread_reader.spreadsheets.views import latest
 from thread_reader.web.desk import Feedback, desk
 from thread_reader.web.forms import done, redirect_with, text, ticked, whole_number
@@ -73,7 +79,7 @@ def _store_pages(files: Uploads) -> Feedback:
     except UsageError as error:
         raise UsageError(_without_folders(error.message, files)) from None
     lines = [f"Pages stored: {result.pages}. New or changed posts: {result.new_versions}."] if result.pages else []
-    lines += [*(Message(f"{refused.name}: ", refused.error.message) for refused in result.refused), *result.doubts]
+    lines += [*(GmMessage(f"{refused.name}: ", refused.error.message) for refused in result.refused), *result.doubts]
     if result.undated:
         lines.append(
             f"For {len(result.undated)} of them the time of saving is not known, so they cannot prove a late edit."
@@ -118,10 +124,10 @@ def inbox() -> str:
     round_ = snapshot.round(number) if number else snapshot.game.rounds[-1]
     return render_template(
         "inbox.html",
-        items=items(snapshot, round_, desk().clock()),
+        items=checklist_items(snapshot, round_, desk().clock()),
         bookmarklet=bookmarklet(),
         config=snapshot.config,
-        pastes=pastes(desk().folder),
+        pastes=describe_pastes(desk().folder),
     )
 
 
@@ -133,7 +139,7 @@ def bring_in() -> Response:
 
 @pages.post("/pages/unpaste")
 def unpaste() -> Response:
-    return done(f"Took back {take_back(desk().folder, whole_number('paste', 'The post') or 0)}.")
+    return done(f"Took back {take_back_paste(desk().folder, whole_number('paste', 'The post') or 0)}.")
 
 
 @pages.post("/poll")

@@ -17,7 +17,7 @@ from thread_reader.spreadsheets.exporting import export_tables, note_export
 from thread_reader.spreadsheets.formulas import formula_warnings
 from thread_reader.spreadsheets.importing import plan_import, remove_sheet, store_plan, stored_sheets
 from thread_reader.spreadsheets.planning import Side
-from thread_reader.spreadsheets.recognising import PASTE, Offer
+from thread_reader.spreadsheets.recognising import PASTE, SheetInput
 from thread_reader.spreadsheets.views import latest, show_history, show_tables
 from thread_reader.web.desk import desk
 from thread_reader.web.forms import done, prefixed, ruled, ruling_maker, text, ticked, whole_number
@@ -127,7 +127,7 @@ def offer() -> Response:
     return done(to=offer_sheet(request.form["cells"].replace("\r\n", "\n"), PASTE, number))
 
 
-def _offered() -> tuple[Offer, int]:
+def _offered() -> tuple[SheetInput, int]:
     """Returns the sheet and its round. The address holds every choice, so that just what was shown is stored."""
     args = request.args
     sheet = desk().sheets.get(args.get("sheet"))
@@ -137,7 +137,7 @@ def _offered() -> tuple[Offer, int]:
         name.removeprefix("column:"): value for name, value in args.items() if name.startswith("column:") and value
     }
     columns = {heading: "" if ours == "-" else ours for heading, ours in columns.items()}
-    offered = Offer(*sheet, args.get("table") or None, columns, _EXTENTS.get(args.get("extent", "")))
+    offered = SheetInput(*sheet, args.get("table") or None, columns, _EXTENTS.get(args.get("extent", "")))
     return offered, max(1, args.get("opens", 1, type=int))
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from flask import Blueprint, render_template, request
 from werkzeug import Response
 
-from engine.setup import PRIVATE_TEXT
+from engine.setup import PRIVATE_TEXT_CODE
 from thread_reader.closing.before_posting import before_posting
 from thread_reader.closing.round_reports import notes_post
 from thread_reader.messages import outbox
@@ -25,7 +25,7 @@ def players(number: int) -> str:
         html=notes_post(snapshot, number, "html"),
         players=[turn.player for turn in snapshot.judged(number).turns],
         warnings=list(before_posting(snapshot, number)),
-        private_text=(PRIVATE_TEXT, snapshot.game.setup.has_private_text),
+        private_text=(PRIVATE_TEXT_CODE, snapshot.game.setup.has_private_text),
         settings=folder.config.settings.messages,
         preview=outbox.preview(folder, snapshot),
         log=outbox.message_log(folder, number)[::-1],

@@ -4,7 +4,7 @@ from flask import Blueprint, request
 from werkzeug import Response
 
 from engine.findings import Verdict
-from engine.rulings import Kind
+from engine.rulings import RulingKind
 from thread_reader.errors import UsageError
 from thread_reader.rulings import ROLLED, TYPED, undo
 from thread_reader.rulings.dice import typed_roll
@@ -14,7 +14,7 @@ from thread_reader.web.house_rules import keeping_words
 
 pages = Blueprint("rulings", __name__)
 
-_KINDS: dict[str, Kind] = {"waive": "waive", "uphold": "uphold", "restore": "restore"}
+_KINDS: dict[str, RulingKind] = {"waive": "waive", "uphold": "uphold", "restore": "restore"}
 
 
 def _verdict() -> Verdict:

@@ -29,7 +29,7 @@ def stored() -> str:
 @pages.post("/pages/stored")
 def change() -> Response:
     folder, number = desk().folder, whole_number("copy", "The copy")
-    choice = changing.Choice([number] if number else [], whole_number("batch", "The batch"))
+    choice = changing.CopySelection([number] if number else [], whole_number("batch", "The batch"))
     if text("how") in _CHANGES:
         return done(*_CHANGES[text("how")](folder, choice))
     if not text("seen_at"):

@@ -13,7 +13,7 @@ from engine.packs.birthright.reading.clause import Clause
 from engine.packs.birthright.reading.orders import Order
 from engine.packs.birthright.state import State
 from engine.resolve.priced import PRICES, PricedHandler, balance
-from engine.rules.catalogue import Thing, added, figure, money
+from engine.rules.catalogue import Thing, format_number, money, sum_money
 from engine.turns.outcome import AuditedRoll
 from grammar.reading import Money
 
@@ -93,13 +93,9 @@ class BirthrightHandler(PricedHandler):
         row = self.current_site or self.paying_row
         for old in writer.current(row).items("works"):
             if work.thing.id != "bridge" and work.thing.name in old:
-                writer.exclude(row, "works", old)
+                writer.remove_item(row, "works", old)
         row, column = (self.paying_row, "secrets") if work.trait("secret") else (row, "works")
-        writer.include(row, column, str(work))
-
-    def warn(self, message: str, code: str = "wrong-sum") -> None:
-        """Adds a warning that leaves the verdict as it is."""
-        self.add_finding(code, "warning", message)
+        writer.add_item(row, column, str(work))
 
     def compare(self, what: str, claimed: int | None, due: int | None) -> None:
         """Warns if a figure in the post differs from the rules' own."""
@@ -166,7 +162,7 @@ class BirthrightHandler(PricedHandler):
         groups = [[], [handler for handler in earlier if handler.order.line == self.order.line]]
         if self.order.sums.all("total"):
             groups.append(earlier)
-        totals = (added([price, *(handler.cost or {} for handler in group)]) for group in groups)
+        totals = (sum_money([price, *(handler.cost or {} for handler in group)]) for group in groups)
         return not posted or any(total.get("gb", 0) in posted for total in totals)
 
     def pay(self, what: str, price: Money | None) -> None:
@@ -186,23 +182,23 @@ class BirthrightHandler(PricedHandler):
     def pay_for_action(self) -> None:
         """Charges the base cost, which is the GM's or what the post calls so, and the surcharge for specialties."""
         name, usual = self.entry.rule.name, self.order.sums.first("usual")
-        base = self.entered(name) or (None if usual is None else {"gb": usual})
+        base = self.entered_price(name) or (None if usual is None else {"gb": usual})
         extra = money(self.pack.figures["surcharge"], len(self.specialties()))
         posted = self.order.sums.possible_prices()
         if base is None:
             self.unchecked.append(f"the base cost of {name}, which the GM enters in Prices")
             if extra and posted and max(posted) < extra["gb"]:
-                message = f"A specialty adds {self.spell(extra)}, but the post pays {figure(max(posted))} GB in all."
-                self.warn(message, "wrong-price")
+                adds, pays = self.format_price(extra), format_number(max(posted))
+                self.warn(f"A specialty adds {adds}, but the post pays {pays} GB in all.", "wrong-price")
             self.pay(name, None)
         else:
-            itemised = self.entered(name) is None and all(price == extra.get("gb") for price in posted)
-            self.pay(name, None if itemised else added([base, extra]))
+            itemised = self.entered_price(name) is None and all(price == extra.get("gb") for price in posted)
+            self.pay(name, None if itemised else sum_money([base, extra]))
 
     def roll_against(self, dc: int | None) -> None:
         """Decides the order by the roll in its post. A DC of 0 needs no roll, and the GM is asked for a missing one."""
         order, roll = self.order, self.order.roll
-        total = self.add_up(roll) if roll else order.number("roll", "gauge")
+        total = self.typed_total(roll) if roll else order.number("roll", "gauge")
         if total is not None and not roll:
             self.roll = AuditedRoll(total, "self-reported")
         if dc is None:
@@ -214,7 +210,7 @@ class BirthrightHandler(PricedHandler):
             self.decide(Verdict.SUCCESS if total >= dc else Verdict.FAILURE)
             if roll and total - roll.modifier < dc <= total:
                 self.unchecked.append(f"the modifier of {roll.modifier:+}, without which the roll fails")
-            claims = order.clause.where("SUCCESS") or (self.action.id == ActionId.DESERTION and order.says("stays"))
+            claims = order.clause.where("SUCCESS") or (self.action.id == ActionId.DESERTION and order.has_cue("stays"))
             if total < dc and claims and not order.clause.where("FAILURE"):
                 self.warn(f"The post claims a success, but the total is {total} and the DC {dc}.", "false-claim")
 
@@ -234,19 +230,19 @@ class BirthrightHandler(PricedHandler):
             self._check_action_count()
         elif slot is None and self.may_take_action:
             key = self.state.unlabelled[self.player][self.entry.rule.name] = f"takes an action: {self.action.id}"
-            if self.state.gm_requests.answer_for_the_game(key) != "no":
+            if self.state.gm_requests.answer_about_rules(key) != "no":
                 self._check_action_count()
 
     def _check_lieutenants_action(self) -> None:
         order, casts = self.order, self.action.id == ActionId.CAST
-        if order.says("joins") and self.action.id == ActionId.OTHER:
+        if order.has_cue("joins") and self.action.id == ActionId.OTHER:
             return
         if self.take_slot("lieutenant") > 1:
             message = "Only one lieutenant may act in a season, once, and this is a further action."
             self.violation(message, code="over-limit")
-        if self.action.price.get("rp") and not (casts or order.says("realm_spell")):
+        if self.action.price.get("rp") and not (casts or order.has_cue("realm_spell")):
             self.violation("Regency may not be spent on a lieutenant's action, except to cast a realm spell.")
-        called_so = order.says("realm_action") and not order.says("non_realm") and not casts
+        called_so = order.has_cue("realm_action") and not order.has_cue("non_realm") and not casts
         is_realm_action = called_so or self.prices_row(self.entry.rule.name).flag("realm_action")
         if is_realm_action is None and self.action.id == ActionId.RULE:
             self.violation("A lieutenant may take no realm action, and ruling a province may be one.", sure=False)
@@ -258,7 +254,7 @@ class BirthrightHandler(PricedHandler):
         """Checks the season's limit. All its unlabelled orders of one kind, such as its musters, count once at most."""
         requests, most = self.state.gm_requests, int(self.pack.chosen("actions_a_season"))
         keys = self.state.unlabelled[self.player]
-        answers = {name: requests.answer_for_the_game(key) for name, key in keys.items()}
+        answers = {name: requests.answer_about_rules(key) for name, key in keys.items()}
         count = len(self.state.slots[self.player, "action"]) + list(answers.values()).count("yes")
         unsure = [name for name, answer in answers.items() if answer is None]
         if count > most:
@@ -269,6 +265,6 @@ class BirthrightHandler(PricedHandler):
         elif count + len(unsure) > most:
             for name in unsure:
                 text = f"Does {name} use up one of a season's {most} actions? Your answer holds for later seasons too."
-                requests.ask_for_the_game(keys[name], text, "yes", "no")
+                requests.ask_about_rules(keys[name], text, "yes", "no")
             message = f"The GM has yet to say whether {' or '.join(unsure)} uses up one of the season's {most} actions."
             self.add_finding("value-needed", "info", message, Verdict.PENDING)

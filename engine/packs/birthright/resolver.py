@@ -58,22 +58,24 @@ class Resolver(SequentialResolver):
         "upkeep": upkeep.DeclaredUpkeep,
     }
 
-    def stated(self, turn: Turn) -> Sequence[Stated]:
+    def stated_facts(self, turn: Turn) -> Sequence[Stated]:
         """Returns the posts' facts. A post's list of buildings is seldom whole, so it adds to the ledger's."""
         domain = Domain(self.state.opening, turn.realm.player, self.pack)
-        return [_with_known_works(f, domain) if f.column == "works" and f.key else f for f in super().stated(turn)]
+        return [
+            _with_known_works(f, domain) if f.column == "works" and f.key else f for f in super().stated_facts(turn)
+        ]
 
-    def same(self, column: Column, stated: Value, known: Value) -> bool:
+    def is_same_value(self, column: Column, stated: Value, known: Value) -> bool:
         if isinstance(stated, tuple) and isinstance(known, tuple):
             return set(map(str.casefold, stated)) <= set(map(str.casefold, known))
-        return column.internal or super().same(column, stated, known)
+        return column.internal or super().is_same_value(column, stated, known)
 
-    def complete(self, turn: Turn) -> None:
+    def fill_defaults(self, turn: Turn) -> None:
         add_income(self.state, turn.realm.player)
 
     def review(self) -> None:
         for player, turn in self.state.turns.items():
-            review_turn(self.state, player, self.stated(turn))
+            review_turn(self.state, player, self.stated_facts(turn))
 
     def upkeep(self) -> None:
         for player in self.state.turns:

@@ -9,7 +9,7 @@ from engine.packs.fable.lookups.empire import Empire, bonus_speaks_of
 from engine.packs.fable.state import State
 from engine.resolve.handler import ActionHandler
 from engine.resolve.priced import PricedHandler
-from engine.rules.catalogue import Thing, added, money
+from engine.rules.catalogue import Thing, money, sum_money
 from grammar.lexer.compounds import glossary
 from grammar.lexer.words import Words
 from grammar.reading import Money
@@ -116,11 +116,11 @@ class FableHandler(PricedHandler):
             self.unchecked.append("what the civilisation's bonus makes of the price")
             self.cost = price
             return
-        if self.action.price and all(added(prices[start:]) != posted for start in range(len(prices))):
-            if self.excuse_by_bonus("price", "wrong-price", f"{what} costs {self.spell(price)} by the rules."):
+        if self.action.price and all(sum_money(prices[start:]) != posted for start in range(len(prices))):
+            if self.excuse_by_bonus("price", "wrong-price", f"{what} costs {self.format_price(price)} by the rules."):
                 price = posted
             else:
-                self.compare_price("This" if earlier else what, added(prices))
+                self.compare_price("This" if earlier else what, sum_money(prices))
         self.charge(what, price)
 
     def check_unit_cap(self) -> None:

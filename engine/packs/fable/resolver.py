@@ -46,24 +46,24 @@ class Resolver(SequentialResolver):
             return economy.UnlistedThing
         return super().handler_type(turn, entry)
 
-    def stated(self, turn: Turn) -> Sequence[Stated]:
-        return opening.with_implied_facts(self.state, turn, super().stated(turn))
+    def stated_facts(self, turn: Turn) -> Sequence[Stated]:
+        return opening.with_implied_facts(self.state, turn, super().stated_facts(turn))
 
-    def same(self, column: Column, stated: Value, known: Value) -> bool:
+    def is_same_value(self, column: Column, stated: Value, known: Value) -> bool:
         if kind := KIND_IN.get(column.id):
             return read_tally(str(stated), kind, self.pack) == read_tally(str(known), kind, self.pack)
         if column.id == "technologies":
             ours, theirs = (named_things(column.write(value), "technology", self.pack) for value in (stated, known))
             return {tech.id for tech in ours} == {tech.id for tech in theirs}
-        return column.internal or super().same(column, stated, known)
+        return column.internal or super().is_same_value(column, stated, known)
 
-    def complete(self, turn: Turn) -> None:
-        opening.drop_unlisted_rows(self.state, turn, self.stated(turn))
+    def fill_defaults(self, turn: Turn) -> None:
+        opening.drop_unlisted_rows(self.state, turn, self.stated_facts(turn))
         opening.fill_from_rules(self.state, turn)
 
     def review(self) -> None:
         for turn in self.state.turns.values():
-            bookkeeping.check_notes(self.state, turn, [fact for fact in self.stated(turn) if not fact.after])
+            bookkeeping.check_notes(self.state, turn, [fact for fact in self.stated_facts(turn) if not fact.after])
 
     def upkeep(self) -> None:
         upkeep.apply_war_losses(self.state)

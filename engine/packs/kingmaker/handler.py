@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import Any
 
-from engine.dice.answers import Answers
-from engine.dice.unaccounted import with_excess
+from engine.dice.answers import BonusAnswers
+from engine.dice.unaccounted import with_unaccounted_bonus
 from engine.findings import Verdict
 from engine.ledger.ledger import Row
 from engine.ledger.writer import LedgerWriter
@@ -15,13 +15,13 @@ from engine.packs.kingmaker.reading.checks import DIE, Check
 from engine.packs.kingmaker.reading.step_facts import StepFacts
 from engine.packs.kingmaker.state import MonthTally, State
 from engine.resolve.priced import PricedHandler
-from engine.rules.catalogue import figure
+from engine.rules.catalogue import format_number
 
 IN_KINGDOM = "in the ledger's Kingdom table"
 
 
 def as_bp(amount: Fraction | int) -> str:
-    return f"{figure(amount)} BP"
+    return f"{format_number(amount)} BP"
 
 
 class KingmakerHandler(PricedHandler):
@@ -82,10 +82,6 @@ class KingmakerHandler(PricedHandler):
         """Returns a figure of the base game, or None unless the GM has chosen to use those."""
         return self.rules["presets"][name] if self.pack.chosen("presets") == "true" else None
 
-    def warn(self, message: str, code: str = "wrong-sum") -> None:
-        """Adds a warning. The step stands, with the rules' own figure."""
-        self.add_finding(code, "warning", message)
-
     def warn_of_false_claim(self, claims_success: bool | None, total: int, dc: int) -> None:
         if claims_success and total < dc:
             self.warn(f"The post claims a success, but {total} is under the DC of {dc}.", "false-claim")
@@ -98,7 +94,7 @@ class KingmakerHandler(PricedHandler):
 
     def read_total(self) -> int | None:
         """Takes the step's first check as its roll, and returns the total."""
-        return self.add_up(self.facts.check.roll) if self.facts.check else None
+        return self.typed_total(self.facts.check.roll) if self.facts.check else None
 
     def _control_dc(self, posted: int | None) -> int | None:
         known, size, base = self.kingdom.number("dc"), self.kingdom.number("size"), self.preset("control_dc")
@@ -141,8 +137,8 @@ class KingmakerHandler(PricedHandler):
         if extra is None:
             self.unchecked.append(f"the modifier, since the kingdom's {stat.title()} is not known")
         else:
-            answers = self.state.bonus_answers.get(self.action.id, Answers())
-            self.roll = with_excess(self.roll, extra - taken_off, answers)
+            answers = self.state.bonus_answers.get(self.action.id, BonusAnswers())
+            self.roll = with_unaccounted_bonus(self.roll, extra - taken_off, answers)
 
     def total_with_secrets(self, stat: str, total: int, result: Callable[[int], object]) -> int:
         """Returns the total that counts. If secret modifiers change the `result`, the GM alone is asked which does."""
@@ -194,7 +190,7 @@ class KingmakerHandler(PricedHandler):
     def add_modifier(self, writer: LedgerWriter, name: str, stat: str | None, value: int) -> None:
         if writer.sure:
             row = writer.ledger.row("modifiers", f"{name}, round {self.state.round}")
-            writer.fill(row, stat=stat, value=value, since=self.state.round)
+            writer.set_known(row, stat=stat, value=value, since=self.state.round)
 
     def _change_unrest(self, writer: LedgerWriter) -> None:
         was, change = self.kingdom.number("unrest"), self.unrest_change

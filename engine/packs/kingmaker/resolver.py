@@ -46,7 +46,7 @@ class Resolver(SequentialResolver):
         "skip": other.SkipStep,
     }
 
-    def stated(self, turn: Turn) -> Sequence[Stated]:
+    def stated_facts(self, turn: Turn) -> Sequence[Stated]:
         """Returns the opening figures. Only the month's first post can know the running totals."""
         facts = [
             replace(fact, key=(self.state.kingdom_name,)) if fact.table == "kingdom" else fact

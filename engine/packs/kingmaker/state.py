@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TypeVar
 
-from engine.dice.answers import answers_by
+from engine.dice.answers import bonus_answers
 from engine.ledger.ledger import Row
 from engine.packs.kingmaker.ids import KINGDOM, ActionId
 from engine.resolve.handler import ActionHandler
@@ -58,7 +58,7 @@ class State(RoundState):
         posts = [post.id for turn in inputs.turns for post in turn.posts if post.reading.actions]
         self.post_ids = sorted(posts, key=self.posts.posted_at) if len(posts) > 1 else posts
         # Whoever rolls for the kingdom, the GM's answer on a bonus holds for all.
-        self.bonus_answers = answers_by(inputs.rulings_so_far, self.round, lambda _: KINGDOM).get(KINGDOM, {})
+        self.bonus_answers = bonus_answers(inputs.rulings_so_far, self.round, lambda _: KINGDOM).get(KINGDOM, {})
 
     @property
     def kingdom(self) -> Row:

@@ -12,7 +12,7 @@ from typing import Any
 
 from engine.dice.modifiers import ModifierBreakdown
 from engine.findings import Finding, Verdict
-from engine.gm_requests import Parts, Sum, added
+from engine.gm_requests import Parts, Sum, sum_parts
 from engine.ledger.ledger import Row
 from engine.ledger.unknowns import negated
 from engine.ledger.writer import SOMEONE, LedgerWriter
@@ -24,7 +24,7 @@ from engine.packs.mw_alpha.shared.side_rolls import Score, SideRoll, roll_to_res
 from engine.packs.mw_alpha.state import State
 from engine.resolve.handler import ActionHandler
 from engine.rules.table_schema import Value
-from engine.turns.outcome import by_total
+from engine.turns.outcome import verdict_for_total
 from engine.turns.turn import Entry, Turn
 from grammar.phrases.order_terms import given_name
 
@@ -158,16 +158,16 @@ class MwAlphaHandler(ActionHandler):
         return modifiers.breakdown(prayers, self.supporters(), self.slot)
 
     def require_own_region(self) -> None:
-        self.require(self.place.holds("owner", self.player), "the region is the realm's own")
+        self.require(self.place.is_one_of("owner", self.player), "the region is the realm's own")
 
     def require_explored(self) -> None:
-        unexplored = self.place.holds("kind", "unexplored")
+        unexplored = self.place.is_one_of("kind", "unexplored")
         listed = self.opening.has(self.place) and self.holdings.tracks("owner")
         self.require(True if unexplored is None and listed else negated(unexplored), "the region is explored")
 
     def require_language(self, region: str | None) -> None:
         if continent := self.state.modifiers.foreign_continent(self.player, region):
-            speaks = self.realm.lists("languages", continent)
+            speaks = self.realm.has_item("languages", continent)
             self.require(speaks, f"the realm has finished the language project for {continent}")
 
     def require_roll(self) -> None:
@@ -193,7 +193,7 @@ class MwAlphaHandler(ActionHandler):
 
     def ask_gm_to_roll(self, topic: str, dice: str, *parts: tuple[str, int]) -> int | None:
         label, private = f"{topic}: {self.public_name}", bool(self.entry.secret_cover)
-        rolled = self.state.gm_requests.roll((topic, *self.key), label, dice, parts, private=private)
+        rolled = self.state.gm_requests.request_roll((topic, *self.key), label, dice, parts, private=private)
         self.sums += [rolled] if rolled else []
         return rolled.total if rolled else None
 
@@ -276,7 +276,7 @@ class MwAlphaHandler(ActionHandler):
         total, parts, name = self.roll.total, self.roll.parts, self.realm_name
         if defence and total is not None:
             dice = (self.roll.dice or "").partition("+")[0].partition("-")[0]
-            self.sums.append(Sum(name, total, dice, total - added(parts), parts) if parts else Sum(name, total))
+            self.sums.append(Sum(name, total, dice, total - sum_parts(parts), parts) if parts else Sum(name, total))
             self.needs_total(defence.total + 1)
         self.sums += [defence] if defence else []
         if total is None or defence is None:
@@ -286,7 +286,7 @@ class MwAlphaHandler(ActionHandler):
             message = f"The defender has {defence.total}, against {total}."
             self.add_finding("lost-contest", "info", message, Verdict.FAILURE)
         else:
-            self.decide(by_total(self.entry, total) or Verdict.SUCCESS)
+            self.decide(verdict_for_total(self.entry, total) or Verdict.SUCCESS)
 
     # Effects, for `on_success` and `on_failure`.
 
@@ -297,7 +297,7 @@ class MwAlphaHandler(ActionHandler):
     def write_region(self, writer: LedgerWriter, **cells: Value | None) -> None:
         """Writes in the region's row, if the line names a region. A value of None is left out."""
         if self.region:
-            writer.fill(self.place, **cells)
+            writer.set_known(self.place, **cells)
 
     def name_in_closer(self, thing: str | None) -> None:
         """Has the closer name what a success gains, if that is known, in place of quoting the line."""

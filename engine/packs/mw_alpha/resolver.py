@@ -109,9 +109,9 @@ class Resolver(RoundResolver):
         player, holdings = turn.realm.player, self.state.holdings
         terms, is_unlisted = read_terms(entry.action.wording, self.pack.vocabulary), entry.action.id == OTHER
         may_regain = holdings.realm(player).text("lapsed_title") in titles.ACTIONS_TO_REGAIN
-        if "rebels" in terms.says and holdings.is_landless(player):
+        if "rebels" in terms.cues and holdings.is_landless(player):
             return intrigue.RaiseRebels
-        if is_unlisted and "regain" in terms.says and may_regain:
+        if is_unlisted and "regain" in terms.cues and may_regain:
             return titles.TakeTitle
         if is_unlisted and entry.counted and not entry.secret_cover:
             # Swearing vassalage and the like are carried out as non-actions.
@@ -198,7 +198,7 @@ class Resolver(RoundResolver):
         # The round may have brought new faiths, so the names are looked up afresh.
         state.closing_holdings = Holdings(state.closing, self.pack, faith_finder(state.closing), state.posts.author)
         playing = [row.name for row in state.closing.sorted_rows(REALMS) if not row.flag("retired")]
-        for route in (row for row in state.closing.rows("routes") if not row.holds("status", "ended")):
+        for route in (row for row in state.closing.rows("routes") if not row.is_one_of("status", "ended")):
             self.guard("trade route", partial(upkeep.review_route, state, route))
         for judged in state.judged.values():
             self.guard("ruler", partial(succession.check_first_ruler, state, judged), judged.player)

@@ -53,7 +53,7 @@ class State(RoundState):
     @cached_property
     def possible_supporters(self) -> list[str]:
         """The players with an order that could mean support, as even "Resist all but Slag's" could."""
-        orders = (order for order in self.all_orders if order.stance == "support" or order.says("except"))
+        orders = (order for order in self.all_orders if order.stance == "support" or order.has_cue("except"))
         return list(dict.fromkeys(order.player for order in orders))
 
     def order_on(self, roll: RollContext, player: str | None, slot: int | None = None) -> StandingOrder | None:
@@ -79,7 +79,7 @@ class State(RoundState):
 
     def has_claimed(self, player: str, how: str) -> bool:
         """Returns whether the present ruler has made the one claim that "marriage" or a "mission" allows."""
-        made = self.holdings.realm(player).lists("claims_made", how)
+        made = self.holdings.realm(player).has_item("claims_made", how)
         return bool(made) and not self.turns[player].realm.newly_crowned
 
     def named_score(self, player: str, attribute: str) -> tuple[str, int | None]:

@@ -67,7 +67,7 @@ class NorbayneHandler(ActionHandler):
         """Allows the agents' bonus if the realm has agents, or may have and the post names them."""
         breakdown, has_agents = super().modifier_breakdown(), self.view.has_agents
         bonuses = tuple(part for part in breakdown.bonuses if part[0] != BonusId.AGENTS)
-        named = len(bonuses) < len(breakdown.bonuses) or self.line.says("agents")
+        named = len(bonuses) < len(breakdown.bonuses) or self.line.has_cue("agents")
         if has_agents or (named and has_agents is None):
             bonuses += ((BonusId.AGENTS.value, self.pack.bonuses[BonusId.AGENTS].value),)
         slack = breakdown.slack if has_agents is None and not named and not self.is_single_post else 0
@@ -90,7 +90,7 @@ class NorbayneHandler(ActionHandler):
             this_turn = (own_slot(other.entry, other.turn) for other in self.earlier(NorbayneHandler))
             spent = [*self.turn.realm.specials, *stated, *this_turn]
             same = [s for s in spent if s and (s.attribute, s.tier) == (slot.attribute, slot.tier)]
-            if same or self.line.says("again"):
+            if same or self.line.has_cue("again"):
                 message = f"A ruler can take the {name} special only once, and this one has."
                 self.violation(message, any(s.sure for s in same), code="special-used")
 
@@ -112,4 +112,4 @@ class NorbayneHandler(ActionHandler):
     def write_region(self, writer: LedgerWriter, region: Row | None, **values: int | str) -> None:
         """Changes a region in the GM's table. One that only a post names gets no row."""
         if region and self.opening.has(region):
-            writer.fill(region, **values)
+            writer.set_known(region, **values)

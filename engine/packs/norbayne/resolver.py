@@ -46,9 +46,9 @@ class Resolver(RoundResolver):
         """Returns the action's handler. The words of a vaguer action can make it a trade, or a project's next step."""
         action = entry.action
         line = parse_order(action.text, action.more, self.pack.vocabulary)
-        if action.id in (OTHER, ActionId.ALLIANCE) and line.says("trade"):
+        if action.id in (OTHER, ActionId.ALLIANCE) and line.has_cue("trade"):
             return resources.Trade
-        if action.id in (OTHER, ActionId.FORTIFY) and line.says("works") and line.says("same"):
+        if action.id in (OTHER, ActionId.FORTIFY) and line.has_cue("works") and line.has_cue("same"):
             return projects.ProjectStep
         return super().handler_type(turn, entry)
 

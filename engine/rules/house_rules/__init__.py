@@ -37,7 +37,7 @@ def _joined(stretches: tuple[tuple[int, Pack], ...]) -> Pack:
     return replace(stretches[0][1], later=dict(stretches)) if stretches[1:] else stretches[0][1]
 
 
-def amended(pack: Pack, changes: Sequence[Change]) -> Pack:
+def with_house_rules(pack: Pack, changes: Sequence[Change]) -> Pack:
     """Returns the pack with the changes applied: in the order of their rounds, and within a round as written."""
     stretches = {1: pack}
     for change in sorted(changes, key=lambda change: change.from_round):

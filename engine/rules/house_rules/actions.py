@@ -8,7 +8,7 @@ from typing import Any
 from engine import remedies
 from engine.rules.house_rules.aliases import alias_cue, name_cue
 from engine.rules.house_rules.attributes_titles_items import attribute_called
-from engine.rules.house_rules.change import OF_ADDED_ACTIONS, Change, Mistake, look_up, loosely, plain_name
+from engine.rules.house_rules.change import OF_ADDED_ACTIONS, Change, Mistake, look_up, normalized, plain_name
 from engine.rules.pack import ActionRule, Pack
 from grammar.lexer.vocabulary import OTHER
 
@@ -117,7 +117,7 @@ def _with_words(rule: ActionRule, pack: Pack, change: Change) -> ActionRule:
         key = "name" if name else "aliases"
         raise Mistake(key, f"the words for {rule.name} are fixed in these rules; ", remedies.REMOVE_KEY)
     if name:
-        if any(loosely(name) == loosely(other.name) for other in pack.actions.values() if other.id != rule.id):
+        if any(normalized(name) == normalized(other.name) for other in pack.actions.values() if other.id != rule.id):
             raise Mistake("name", f"another action is called “{name}”; choose another name")
         cues = (*rule.cues, name_cue("name", name, pack, rule.id))
         rule = replace(rule, name=name, cues=cues, aliases=(*rule.aliases, rule.name))
@@ -147,17 +147,17 @@ def remove_action(pack: Pack, change: Change) -> Pack:
 
 def add_action(pack: Pack, change: Change) -> Pack:
     name = plain_name(change.kind, change.subject)
-    known = next((key for key, names in _names_by_id(pack).items() if loosely(name) in map(loosely, names)), None)
+    known = next((key for key, names in _names_by_id(pack).items() if normalized(name) in map(normalized, names)), None)
     if known and pack.actions[known].removed:
         return _with_changes(replace(pack.actions[known], removed=False), pack, change)
-    if known or loosely(name) == OTHER:
+    if known or normalized(name) == OTHER:
         raise Mistake(change.kind, f"there is an action “{name}” already; to change it, ", remedies.CHANGE_THE_ACTION)
     if not takes_new_actions(pack):
         raise Mistake(change.kind, f"{pack.name} cannot take new actions; remove this change, and rule on them by hand")
     if not change.get("belongs_to"):
         like = next(iter(pack.attribute_names.values()))
         raise Mistake(change.kind, f'{name} needs an attribute; add a line like belongs_to = "{like}"')
-    attribute, key = attribute_called("belongs_to", change.get("belongs_to"), pack), loosely(name).replace(" ", "-")
+    attribute, key = attribute_called("belongs_to", change.get("belongs_to"), pack), normalized(name).replace(" ", "-")
     events = Counter(rule.event for rule in pack.actions.values() if rule.attribute == attribute)
     event = max(events, key=events.__getitem__, default=pack.actions[OTHER].event)
     cue = name_cue(change.kind, name, pack, key)

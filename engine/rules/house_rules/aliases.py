@@ -6,8 +6,8 @@ from functools import lru_cache
 from engine.rules.house_rules.change import Mistake
 from engine.rules.pack import Pack
 from grammar.lexer.cues import stem
-from grammar.lexer.words import Word, lexicon, spoken
-from grammar.phrases.action_names import catalogue
+from grammar.lexer.words import Word, letter_words, lexicon
+from grammar.phrases.action_names import action_names
 
 # Words of these kinds can stand on any action's line, so they do nothing to tell one action from another.
 _ON_ANY_LINE = (
@@ -25,7 +25,7 @@ _EVERYDAY = """
 
 
 def _words(text: str, pack: Pack) -> list[Word]:
-    return spoken(lexicon(pack.vocabulary).words(text))
+    return letter_words(lexicon(pack.vocabulary).words(text))
 
 
 @lru_cache(maxsize=256)
@@ -53,7 +53,7 @@ def is_common(text: str, pack: Pack, action: str | None = None) -> bool:
 
 def _cue(key: str, text: str, pack: Pack, action: str) -> str:
     words = _words(text, pack)
-    taken = catalogue(pack.vocabulary).name(words, None)
+    taken = action_names(pack.vocabulary).name(words, None)
     if taken and taken.action.id != action and taken.outright and taken.end - taken.start == len(words):
         name = pack.actions[taken.action.id].name
         raise Mistake(key, f"“{text}” is read as {name} already; choose other words, or change that action")

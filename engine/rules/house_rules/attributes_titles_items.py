@@ -9,9 +9,9 @@ from typing import Any
 
 from engine import remedies
 from engine.findings import KINDS
-from engine.rules.catalogue import exact
+from engine.rules.catalogue import parse_fraction
 from engine.rules.house_rules.aliases import distinctive_words, is_common
-from engine.rules.house_rules.change import Change, Mistake, look_up, loosely
+from engine.rules.house_rules.change import Change, Mistake, look_up, normalized
 from engine.rules.pack import PLAIN_REALM, Pack
 from engine.rules.table_schema import REALMS
 from grammar.reading import Money
@@ -39,7 +39,7 @@ def _new_words(change: Change) -> list[tuple[str, str]]:
 def _refuse_taken(change: Change, taken: Mapping[str, Iterable[str]]) -> None:
     for key, word in _new_words(change):
         for owner, names in taken.items():
-            if loosely(word) in map(loosely, names):
+            if normalized(word) in map(normalized, names):
                 raise Mistake(key, f"“{word}” already means {owner}; choose another word")
 
 
@@ -104,11 +104,13 @@ def change_title(pack: Pack, change: Change) -> Pack:
 
 
 def _price(text: str, pack: Pack) -> Money:
-    if loosely(text) in ("free", "nothing", "0"):
+    if normalized(text) in ("free", "nothing", "0"):
         return {}
     amounts = list(_AMOUNT.finditer(text))
     named = {key: (currency.name, key, *currency.aliases) for key, currency in pack.currencies.items()}
-    price: dict[str, Fraction | None] = {look_up("price", "currency", m[2], named): exact(m[1]) for m in amounts}
+    price: dict[str, Fraction | None] = {
+        look_up("price", "currency", m[2], named): parse_fraction(m[1]) for m in amounts
+    }
     unclear = re.search(r"[0-9],[0-9]{3}", text) or len(price) < len(amounts) or None in price.values()
     if unclear or "".join(amount[0] for amount in amounts) != text:
         like = " and ".join(f"{n} {names[0]}" for n, names in zip((2, 1), named.values(), strict=False))

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from typing import Any, Literal, TypeVar
 
 from engine import remedies
-from engine.remedies import Message, Remedy
+from engine.remedies import GmMessage, Remedy
 
 T = TypeVar("T")
 _LONGEST_TEXT = 300
@@ -50,7 +50,7 @@ KEYS = {
 OF_ANY_ACTION = ("aliases", "belongs_to", "target_number", "great_success", "special", "needs", "gives")
 OF_ADDED_ACTIONS = ("roll", "aimed_at", "closer_section", "success_text", "great_success_text", "failure_text")
 # The key that says what a change is about, and the keys that may go with it besides `from_round`.
-KINDS = {
+CHANGE_KINDS = {
     "attribute": ("name", "aliases"),
     "add_action": (*OF_ANY_ACTION, *OF_ADDED_ACTIONS),
     "action": ("name", *OF_ANY_ACTION, *OF_ADDED_ACTIONS),
@@ -87,13 +87,13 @@ class Mistake(ValueError):
     """An error in a change, with advice in its message. `key` is the one on whose line it is, if any."""
 
     def __init__(self, key: str | None, *parts: str | Remedy) -> None:
-        self.message = Message(*parts)
+        self.message = GmMessage(*parts)
         super().__init__(self.message)
         self.key = key
         self.change: Change | None = None
 
 
-def loosely(name: str) -> str:
+def normalized(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+|(?<=\.)-", name.casefold()))
 
 
@@ -102,13 +102,13 @@ def look_up(key: str, what: str, wanted: str, named: Mapping[T, Iterable[str]]) 
     names = {thing: list(each) for thing, each in named.items()}
     for depth in (1, None):
         for thing, each in names.items():
-            if loosely(wanted) in map(loosely, each[:depth]):
+            if normalized(wanted) in map(normalized, each[:depth]):
                 return thing
-    shown = {loosely(each[0]): each[0] for each in names.values()}
+    shown = {normalized(each[0]): each[0] for each in names.values()}
     if not shown:
         raise Mistake(key, f"these rules have no {what} to change; remove this change")
     advice = f"use one of: {', '.join(shown.values())}" if len(shown) <= 12 else "`thread-reader rules show` lists them"
-    if near := get_close_matches(loosely(wanted), shown, 1, 0.7) or [n for n in shown if loosely(wanted) in n]:
+    if near := get_close_matches(normalized(wanted), shown, 1, 0.7) or [n for n in shown if normalized(wanted) in n]:
         advice = f"did you mean “{shown[near[0]]}”?"
     raise Mistake(key, f"there is no {what} called “{wanted}”; {advice}")
 
@@ -153,11 +153,11 @@ def _value(key: str, value: object) -> object:
 
 
 def key_name(written: str) -> str:
-    return loosely(written).replace(" ", "_")
+    return normalized(written).replace(" ", "_")
 
 
 def _kind(given: Mapping[str, object]) -> str:
-    kinds = [key for key in given if key in KINDS]
+    kinds = [key for key in given if key in CHANGE_KINDS]
     if "attribute" in kinds and ("action" in kinds or "add_action" in kinds):
         raise Mistake("attribute", "to give an action's attribute, write `belongs_to` in place of `attribute`")
     if kinds[1:]:
@@ -165,9 +165,9 @@ def _kind(given: Mapping[str, object]) -> str:
         raise Mistake(kinds[1], f"`{kinds[0]}` and `{kinds[1]}` are two changes; {advice}")
     if not kinds:
         for key in (key for key in given if key not in KEYS):
-            if near := get_close_matches(key, KINDS, 1):
+            if near := get_close_matches(key, CHANGE_KINDS, 1):
                 raise Mistake(key, f"`{key}` is no kind of change; did you mean `{near[0]}`?")
-        raise Mistake(None, f"this change does not say what it is about; add one of: {', '.join(KINDS)}")
+        raise Mistake(None, f"this change does not say what it is about; add one of: {', '.join(CHANGE_KINDS)}")
     return kinds[0]
 
 
@@ -177,13 +177,13 @@ def read_change(entry: Mapping[str, object]) -> Change:
     if len(given) < len(entry):
         raise Mistake(None, "this change has one key twice, in two spellings; keep one")
     kind = _kind(given)
-    subject, allowed = _text(kind, given.pop(kind)), (*KINDS[kind], "from_round")
+    subject, allowed = _text(kind, given.pop(kind)), (*CHANGE_KINDS[kind], "from_round")
     for key in (key for key in given if key not in allowed):
         near = [meant for meant in (_OTHER_WORDS.get(key), *get_close_matches(key, allowed, 1)) if meant in allowed]
         advice = f"did you mean `{near[0]}`?" if near else f"it takes only: {', '.join(allowed)}"
         raise Mistake(key, f"`{key}` does not go with `{kind}`; {advice}")
     from_round = whole_number("from_round", given.pop("from_round", 1), 1, KEYS["from_round"].high)
     if not given.keys() - {"kind"} and kind not in ("add_action", "remove_action"):
-        remedy = remedies.ADD_A_KEY.format(keys=", ".join(KINDS[kind][:6]))
+        remedy = remedies.ADD_A_KEY.format(keys=", ".join(CHANGE_KINDS[kind][:6]))
         raise Mistake(kind, f"nothing about “{subject}” is changed; ", remedy)
     return Change(kind, subject, tuple((key, _value(key, value)) for key, value in given.items()), from_round)

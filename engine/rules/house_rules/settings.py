@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from engine import remedies
-from engine.rules.catalogue import exact
+from engine.rules.catalogue import parse_fraction
 from engine.rules.house_rules.attributes_titles_items import with_column
 from engine.rules.house_rules.change import Change, Mistake, look_up, whole_number
 from engine.rules.pack import Pack
@@ -87,7 +87,7 @@ def _read_value(setting: Setting, text: str) -> object:
             raise Mistake("value", f'“{text}” are no dice; write them like "{old}"')
         return dice
     if isinstance(old, float):
-        if (share := exact(text)) is None or not 0 <= share <= _MOST:
+        if (share := parse_fraction(text)) is None or not 0 <= share <= _MOST:
             raise Mistake("value", f"“{text}” is no number; write one like {old}")
         return float(share)
     if isinstance(old, int):

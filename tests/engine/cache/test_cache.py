@@ -21,7 +21,7 @@ from thread_reader.forums.markup import as_html, body_if_readable
 from thread_reader.game_folder import GameFolder
 from thread_reader.rulings import RulingMaker, undo
 from thread_reader.spreadsheets.importing import plan_import, store_plan
-from thread_reader.spreadsheets.recognising import Offer
+from thread_reader.spreadsheets.recognising import SheetInput
 from thread_reader.store import cache
 
 TABLES = """Realms
@@ -38,7 +38,7 @@ LAST = 4
 
 
 def sheet(table, text, number):
-    store_plan(table.folder, plan_import(table.folder, Offer(text.encode(), "tables.csv"), number))
+    store_plan(table.folder, plan_import(table.folder, SheetInput(text.encode(), "tables.csv"), number))
 
 
 @pytest.fixture

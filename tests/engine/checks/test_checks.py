@@ -5,7 +5,7 @@ from engine.verdicts import verdicts as judging
 from tests.support.games import alarms, codes, turn, verdicts
 from thread_reader import check_post
 from thread_reader.spreadsheets.importing import plan_import, store_plan
-from thread_reader.spreadsheets.recognising import Offer
+from thread_reader.spreadsheets.recognising import SheetInput
 
 UNIT, HOARD = "[Mil] Raise a unit", "[Ind] Hoard treasure"
 CITY, POST = "[Ind] Special 5: Raise City in region 3", "[Ind] Create Trading Post in region 3"
@@ -13,7 +13,7 @@ CITY, POST = "[Ind] Special 5: Raise City in region 3", "[Ind] Create Trading Po
 
 def sheet(table, rows, number=1):
     text = f"Player,Realm,Title,Diplomacy,Military,Industry,Faith,Intrigue,Aliases,State faith\n{rows}"
-    store_plan(table.folder, plan_import(table.folder, Offer(text.encode(), "realms.csv"), number))
+    store_plan(table.folder, plan_import(table.folder, SheetInput(text.encode(), "realms.csv"), number))
 
 
 def play(table, *turns, first=1):

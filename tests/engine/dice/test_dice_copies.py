@@ -235,7 +235,7 @@ def test_a_change_to_a_dice_post_that_alters_a_result_reaches_the_gm(table, foru
 
 @pytest.mark.parametrize(("new", "severity"), [(PASSED, "error"), ("later", "warning")])
 def test_pages_that_do_not_say_who_saw_them(table, forum, monkeypatch, new, severity):
-    monkeypatch.setattr("thread_reader.forums.vbulletin.viewer_of", lambda *_: "unknown")
+    monkeypatch.setattr("thread_reader.forums.adapters.vbulletin.viewer_of", lambda *_: "unknown")
     post = forum.roll("Ann", f"Buyout 7: {FAILED}")
     forum.post("Ann", turn("[Ind] Buyout 7.1"))
     table.save()

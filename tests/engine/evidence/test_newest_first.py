@@ -1,6 +1,6 @@
 import pytest
 
-from engine.evidence.coverage import absences, gaps
+from engine.evidence.coverage import deleted_posts, gaps
 from tests.support.forum import ACTIONS
 from thread_reader.demo.forum import vbulletin_page
 from thread_reader.importing.pages import import_pages
@@ -23,7 +23,7 @@ def seen(table):
     """Returns the missing pages, the pages that new posts will reach, and the deleted posts."""
     copies = table.folder.snapshot().game.evidence.copies
     *missing, end = gaps(str(ACTIONS), copies)
-    return [gap.pages for gap in missing], end.pages, list(absences(copies))
+    return [gap.pages for gap in missing], end.pages, list(deleted_posts(copies))
 
 
 @pytest.mark.parametrize("count", [4, 6, 10, 11, 13])

@@ -17,7 +17,7 @@ class TestFable(TwinTests):
 
 def test_orders_are_mechanics_and_notes_and_story_are_not():
     text = "Build a Farm (1 wealth). The queen is pleased.\n\nTown 1:\n--Ash--\nTown Centre, Mine."
-    assert [passage.role.mechanical for passage in POSTS.read(text).passages] == [True, False, False, False, False]
+    assert [passage.role.is_mechanical for passage in POSTS.read(text).passages] == [True, False, False, False, False]
 
 
 @given(st.lists(st.sampled_from(POSTS.pieces), max_size=50).map("".join))

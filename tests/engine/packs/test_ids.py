@@ -12,11 +12,11 @@ from tests.support.paths import ROOT
 # By method: the kind of name that it takes, and in which of its arguments.
 LOOK_UPS = {
     "chosen": ("choice", slice(1)),
-    "says": ("cue", slice(None)),
+    "has_cue": ("cue", slice(None)),
     "add_news": ("news", slice(1)),
     **dict.fromkeys(("row", "rows", "sorted_rows", "where"), ("table", slice(1))),
-    **dict.fromkeys(("number", "text", "flag", "items", "lists"), ("column", slice(1))),
-    **dict.fromkeys(("set", "adjust", "include", "exclude"), ("column", slice(1, 2))),
+    **dict.fromkeys(("number", "text", "flag", "items", "has_item", "is_one_of"), ("column", slice(1))),
+    **dict.fromkeys(("set", "adjust", "add_item", "remove_item"), ("column", slice(1, 2))),
 }
 
 

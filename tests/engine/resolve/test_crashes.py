@@ -7,7 +7,7 @@ from engine.packs.mw_alpha.actions import trading_posts, works
 from engine.packs.mw_alpha.phases import upkeep
 from tests.support.games import alarms, turn, verdicts
 from thread_reader.spreadsheets.importing import plan_import, store_plan
-from thread_reader.spreadsheets.recognising import Offer
+from thread_reader.spreadsheets.recognising import SheetInput
 
 SHEET = (
     b"Player,Realm,Treasure,Units\nAnn,Amber,1,1\nBo,Birch,1,1\n\nRegions\nRegion,Owner,Posts,TP 1\n7,Amber,1,open\n"
@@ -20,7 +20,7 @@ def broken(*_, **__):
 
 @pytest.fixture
 def played(table, forum):
-    store_plan(table.folder, plan_import(table.folder, Offer(SHEET, "sheet.csv"), 1))
+    store_plan(table.folder, plan_import(table.folder, SheetInput(SHEET, "sheet.csv"), 1))
     table.open(1)
     forum.post("Ann", turn("[Ind] Buyout TP 1 in region 7 - 15", "[Dip] Attend the fair", "The marsh bubbles."))
     forum.post("Bo", turn("[Mil] Raise a unit"))

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from engine.pack_loading import load_pack, pack_names
-from engine.rules.house_rules.change import KEYS, KINDS
+from engine.rules.house_rules.change import CHANGE_KINDS, KEYS
 from engine.rules.house_rules.settings import settings_of
-from reports.players.message import advice
+from reports.players.message import advice_for
 from reports.public import public_view
 from tests.support.forum import DICE
 from tests.support.games import alarms, cli, turn, verdicts
@@ -61,7 +61,7 @@ def test_the_examples_switched_off_changes_and_the_guides_file_are_sound(tmp_pat
     guide = (DOCS / "house-rules.md").read_text("utf-8")
     path.write_text(re.search(r"(?s)```toml\n(.*?)```", guide)[1])
     assert load_rules(str(path)).pack().actions["sway"].tn == 12
-    assert [key for key in (*KEYS, *KINDS) if f"`{key}" not in guide] == []
+    assert [key for key in (*KEYS, *CHANGE_KINDS) if f"`{key}" not in guide] == []
 
 
 @pytest.mark.parametrize(
@@ -146,7 +146,9 @@ def test_a_renamed_attribute_keeps_sheets_rulings_and_frozen_rounds_and_shows_it
     texts = [table.report(name, number=2) for name in ("summary", "notes", "closer")]
     for text in (
         *texts,
-        str(advice(public_view(snapshot.judged(2)), "Ann", snapshot.game.setup.pack_for(2).attribute_names).actions),
+        str(
+            advice_for(public_view(snapshot.judged(2)), "Ann", snapshot.game.setup.pack_for(2).attribute_names).actions
+        ),
     ):
         assert "Wealthcraft" in text
         assert "Industry" not in text

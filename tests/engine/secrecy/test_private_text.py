@@ -2,7 +2,7 @@
 
 import pytest
 
-from engine.setup import PRIVATE_TEXT
+from engine.setup import PRIVATE_TEXT_CODE
 from tests.support.forum import ACTIONS
 from tests.support.games import alarms, turn
 from thread_reader.closing.closers import closer_data, closer_warnings
@@ -10,7 +10,7 @@ from thread_reader.closing.finalizing import finalize
 from thread_reader.importing.paste import store_paste
 from thread_reader.rulings import RulingMaker, undo
 from thread_reader.spreadsheets.importing import plan_import, store_plan
-from thread_reader.spreadsheets.recognising import Offer
+from thread_reader.spreadsheets.recognising import SheetInput
 
 OPEN, RAID = "1. [Mil] Raise a unit", "[Int] Raid TP 1 in region 9 - 16"
 
@@ -47,7 +47,7 @@ def test_bbcode_with_private_tags_needs_no_question(table, forum, hidden):
 @pytest.mark.parametrize("text", [turn(OPEN, f"[private=Gm]{RAID}"), f"<p>{OPEN}</p><div class='gm-only'>{RAID}</div>"])
 def test_marked_text_stays_private_whatever_the_answer(table, forum, text):
     paste(table, forum, text)
-    ruling_maker(table).answer(PRIVATE_TEXT, "no")
+    ruling_maker(table).answer(PRIVATE_TEXT_CODE, "no")
     assert "raises a unit" in public(table) and "region 9" not in public(table)
 
 
@@ -57,10 +57,10 @@ def test_a_members_page_is_withheld_until_the_gm_answers_once_for_the_game(table
         forum.post("Ann", turn(OPEN))
         table.close(number)
     table.save(member=True)
-    assert [question["code"] for question in table.summary()["questions"]] == [PRIVATE_TEXT]
+    assert [question["code"] for question in table.summary()["questions"]] == [PRIVATE_TEXT_CODE]
     assert "private text" in closer_warnings(table.folder.snapshot(), 2)[0]
     assert "raises a unit" not in public(table) and "No word came" not in public(table)
-    answer = ruling_maker(table, 2).answer(PRIVATE_TEXT, "no")
+    answer = ruling_maker(table, 2).answer(PRIVATE_TEXT_CODE, "no")
     assert all("raises a unit" in public(table, n) and not table.summary(n)["questions"] for n in (1, 2))
     undo(table.folder, answer.id, None)
     assert "raises a unit" not in public(table, 1)
@@ -70,7 +70,7 @@ def test_where_players_use_private_text_each_post_needs_a_guests_copy_or_the_gms
     table.open(1)
     post = forum.post("Ann", turn(OPEN))
     table.save(member=True)
-    ruling_maker(table).answer(PRIVATE_TEXT, "yes")
+    ruling_maker(table).answer(PRIVATE_TEXT_CODE, "yes")
     assert alarms(table.turn()) == ["private-text"] and "raises a unit" not in public(table)
     ruling_maker(table).settle("waive", "Ann", ["private-text"], None)
     assert "raises a unit" in public(table)
@@ -103,7 +103,7 @@ def test_a_changed_line_of_private_text_is_marked_so(table, forum):
     post = forum.post("Ann", turn(OPEN, f"[private=Gm]{RAID}[/private]"))
     table.close(1)
     table.save(member=True)
-    ruling_maker(table).answer(PRIVATE_TEXT, "no")
+    ruling_maker(table).answer(PRIVATE_TEXT_CODE, "no")
     forum.edit(post, f"a unit\n[private=Gm]{RAID}", f"a hero\n[private=Gm]{RAID.replace('9', '8')}")
     table.save(member=True)
     (edit,) = table.folder.snapshot().judged(1).turns[0].edits
@@ -118,7 +118,7 @@ def units_as_told(table, number):
 @pytest.mark.parametrize("way", ["finalized, then answered", "never confirmed", "never confirmed, then a sheet"])
 def test_a_withheld_post_leaves_no_wrong_figure_in_a_later_closer(table, forum, way):
     def sheet(units, number):
-        offer = Offer(f"Player,Units\nAnn,{units}\n".encode(), "sheet.csv")
+        offer = SheetInput(f"Player,Units\nAnn,{units}\n".encode(), "sheet.csv")
         store_plan(table.folder, plan_import(table.folder, offer, number))
 
     sheet(1, 1)
@@ -134,7 +134,7 @@ def test_a_withheld_post_leaves_no_wrong_figure_in_a_later_closer(table, forum, 
     forum.post("Ann", f"Actions:\n{OPEN}")
     table.close(2)
     table.save(skip=[(ACTIONS, 1)])
-    ruling_maker(table, 2).answer(PRIVATE_TEXT, "no" if way.startswith("finalized") else "yes")
+    ruling_maker(table, 2).answer(PRIVATE_TEXT_CODE, "no" if way.startswith("finalized") else "yes")
     if way.endswith("sheet"):
         sheet(2, 2)
     assert units_as_told(table, 2) == ([] if way == "never confirmed" else ["2 → 3"])

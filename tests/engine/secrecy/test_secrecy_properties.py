@@ -9,13 +9,13 @@ import pytest
 
 from engine.ledger.sheets import Sheet
 from engine.setup import Setup
-from reports.closer.draft import closer
+from reports.closer.draft import draft_closer
 from reports.closer.narration import narrated
 from reports.context import Context
 from reports.formats.render import render
 from reports.gm.rolls import rolls_report
-from reports.players.message import advice
-from reports.players.notes import notes
+from reports.players.message import advice_for
+from reports.players.notes import notes_report
 from reports.public import public_view
 from tests.support.replays import PACKS, Replay, drawn, other_lines, posts_of, with_post
 from tests.support.rulebook import BOOK, Case
@@ -28,10 +28,10 @@ def public_output(judged):
     view, pack = public_view(judged), judged.turns[0].turn.pack
     context = Context("Lakes", Setup(pack), str)
     return {
-        "closer": render("closer", narrated(closer(view, context), {}), "text"),
-        "closer's data": render("closer", narrated(closer(view, context), {}), "json"),
-        "notes": render("notes", notes(view, context), "json"),
-        "messages": [advice(view, turn.player, pack.attribute_names) for turn in view.turns],
+        "closer": render("closer", narrated(draft_closer(view, context), {}), "text"),
+        "closer's data": render("closer", narrated(draft_closer(view, context), {}), "json"),
+        "notes": render("notes", notes_report(view, context), "json"),
+        "messages": [advice_for(view, turn.player, pack.attribute_names) for turn in view.turns],
         "dice post": rolls_report(judged, True)["post"],
     }
 

@@ -22,12 +22,12 @@ class Staged(RoundResolver):
     def settle_contests(self):
         owed = self.state.gm_requests
         first = [
-            owed.roll([name], f"Attack on region 14, round 2, {name}", "2d6", [("Military", 3)])
+            owed.request_roll([name], f"Attack on region 14, round 2, {name}", "2d6", [("Military", 3)])
             for name in ("Ann", ODD_NAME)
         ]
-        owed.roll(["hush"], "Poison", "2d6", [("Intrigue", 2)], private=True)
-        owed.roll(["guard"], "Guard", "2d6", [("walls", 1)], lacks="Bo's Military")
-        if all(first) and (fate := owed.roll(["fate"], "Fate", "1d20", [("rout", -2)])):
+        owed.request_roll(["hush"], "Poison", "2d6", [("Intrigue", 2)], private=True)
+        owed.request_roll(["guard"], "Guard", "2d6", [("walls", 1)], lacks="Bo's Military")
+        if all(first) and (fate := owed.request_roll(["fate"], "Fate", "1d20", [("rout", -2)])):
             end = owed.ask(["end"], "Slain or taken?", "slain", "taken alive")
             self.state.news.append(News("war", "The hero is {end}, {gm:how}.", {"end": end or "lost"}, (*first, fate)))
 

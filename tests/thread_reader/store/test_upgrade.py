@@ -12,10 +12,10 @@ from thread_reader.closing.round_reports import round_report
 from thread_reader.game_folder import GameFolder
 from thread_reader.spreadsheets.exporting import export_tables
 from thread_reader.spreadsheets.importing import plan_import, remove_sheet, store_plan, stored_sheets
-from thread_reader.spreadsheets.recognising import Offer
+from thread_reader.spreadsheets.recognising import SheetInput
 from thread_reader.store.messages import load_attempts
 from thread_reader.store.proofs import load_proof, proof_names
-from thread_reader.stored_pages.changing import Choice, put_back, set_time, take_back
+from thread_reader.stored_pages.changing import CopySelection, put_back, set_time, take_back
 from thread_reader.stored_pages.listing import by_batch, listed_copies
 
 RELEASES = DATA / "releases"
@@ -64,7 +64,7 @@ def test_the_last_of_its_sheets_for_a_round_holds(home):
 
 def test_its_sheet_is_what_a_later_import_is_compared_with_and_can_replace(home):
     folder = GameFolder.open(home / "config.toml")
-    offer = Offer(b"Player,Industry\nPennywhistle,5\n", "new.csv")
+    offer = SheetInput(b"Player,Industry\nPennywhistle,5\n", "new.csv")
     assert [(cell.ledger, cell.sheet) for cell in plan_import(folder, offer, 2).behind] == [("6", "5")]
     [number] = store_plan(folder, plan_import(folder, offer, 1))
     assert [stored.sheet.name for stored in stored_sheets(folder)] == ["new.csv"]
@@ -101,7 +101,7 @@ def test_the_pages_of_an_older_game_can_be_listed_taken_back_and_put_back(tmp_pa
     copies, before = listed_copies(folder, folder.snapshot()), folder.snapshot().game.evidence.copies
     assert sum(copy.loads for copy in copies) == len(contents(tmp_path / "game.sqlite")["captures"])
     assert all(len({copy.seen_at for copy in own}) == 1 for batch, own in by_batch(copies).items() if batch)
-    everything = Choice([int(copy.id) for copy in copies])
+    everything = CopySelection([int(copy.id) for copy in copies])
     take_back(folder, everything)
     assert not folder.snapshot().game.histories
     put_back(folder, everything)
@@ -118,4 +118,4 @@ def test_a_game_of_format_0003_keeps_its_copies_and_the_answers_on_times_and_not
         ("1", False, None),
     ]
     assert [(notice.round, notice.standing) for notice in snapshot.game.notices if notice.answer] == [(2, "sure")]
-    assert set_time(folder, Choice(batch=2), snapshot.game.histories[-1].posted_at)[0].startswith("Dated")
+    assert set_time(folder, CopySelection(batch=2), snapshot.game.histories[-1].posted_at)[0].startswith("Dated")

@@ -14,7 +14,7 @@ from thread_reader.fetching.polling import poll
 from thread_reader.importing import paste
 from thread_reader.importing.pages import import_pages
 from thread_reader.rulings import RulingMaker, undo
-from thread_reader.stored_pages.changing import Choice, put_back, set_time, take_back, withdraw_time
+from thread_reader.stored_pages.changing import CopySelection, put_back, set_time, take_back, withdraw_time
 from thread_reader.stored_pages.listing import listed_copies
 from thread_reader.web.app import create_app
 from thread_reader.web.desk import Desk
@@ -171,22 +171,22 @@ def test_a_deleted_post_puts_no_honest_time_in_doubt(table, forum):
 
 def test_a_time_can_be_withdrawn_and_given_again(table, forum):
     cheat(table, forum)
-    lines = withdraw_time(table.folder, Choice(batch=2))
+    lines = withdraw_time(table.folder, CopySelection(batch=2))
     assert lines[-1] == "In round 1, the results change for Ann." and copies(table)[0].seen_at is None
     assert "invalid" not in verdicts(table.turn())
     with pytest.raises(UserError, match="Nothing was changed: copy 2 is undated already"):
-        withdraw_time(table.folder, Choice([2]))
-    set_time(table.folder, Choice([2]), forum.now)
+        withdraw_time(table.folder, CopySelection([2]))
+    set_time(table.folder, CopySelection([2]), forum.now)
     assert verdicts(table.turn()) == ["invalid"]
 
 
 def test_a_page_that_is_taken_back_stays_out_until_it_is_put_back(table, forum):
     cheat(table, forum)
     before = table.summary()
-    take_back(table.folder, Choice([2]))
+    take_back(table.folder, CopySelection([2]))
     assert "still left out" in import_pages(table.folder, [table.home / "saved 2"], forum.now).doubts[0]
     assert verdicts(table.turn()) == ["success"]
-    put_back(table.folder, Choice(batch=2))
+    put_back(table.folder, CopySelection(batch=2))
     assert table.summary() == before
 
 
@@ -211,18 +211,18 @@ def test_a_new_time_moves_the_dates_that_a_page_gives_as_today(table, forum):
     forum.post("Ann", ORDERS)
     at = forum.now
     import_pages(table.folder, [table.write_pages()], at + timedelta(days=3))
-    set_time(table.folder, Choice(batch=1), at)
+    set_time(table.folder, CopySelection(batch=1), at)
     assert table.folder.snapshot().game.histories[-1].posted_at == at
 
 
 def test_one_time_is_refused_for_two_copies_of_a_page_or_for_before_its_posts(table, forum):
     cheat(table, forum)
     with pytest.raises(UserError, match="different copies of page 1"):
-        set_time(table.folder, Choice([1, 2]), forum.now + timedelta(hours=1))
+        set_time(table.folder, CopySelection([1, 2]), forum.now + timedelta(hours=1))
     with pytest.raises(UserError, match="cannot have been saved"):
-        set_time(table.folder, Choice([1]), forum.now - timedelta(days=30))
+        set_time(table.folder, CopySelection([1]), forum.now - timedelta(days=30))
     with pytest.raises(UserError, match="No stored copy has the number 9"):
-        take_back(table.folder, Choice([1, 9]))
+        take_back(table.folder, CopySelection([1, 9]))
     assert verdicts(table.turn()) == ["invalid"]
 
 
@@ -235,8 +235,8 @@ def test_polls_of_a_page_are_one_row_and_later_ones_count_after_it_is_taken_back
     (row,) = copies(live)
     assert row.loads >= 3 and row.batch is None
     with pytest.raises(UserError, match="from the forum itself"):
-        withdraw_time(live.folder, Choice([1]))
-    take_back(live.folder, Choice([1]))
+        withdraw_time(live.folder, CopySelection([1]))
+    take_back(live.folder, CopySelection([1]))
     forum.wait(hours=1)
     poll(live.folder, lambda _: None)
     assert [copy.taken_back for copy in copies(live)] == [True, False] and live.folder.snapshot().game.histories
@@ -248,8 +248,8 @@ def test_an_unpasted_post_can_be_put_back_or_pasted_again(table, forum):
         paste.store_paste(table.folder, str(ACTIONS), "Ann", forum.now, ORDERS, None)
 
     pasted()
-    for restore in (pasted, lambda: put_back(table.folder, Choice([1]))):
-        paste.take_back(table.folder, *paste.pastes(table.folder))
+    for restore in (pasted, lambda: put_back(table.folder, CopySelection([1]))):
+        paste.take_back_paste(table.folder, *paste.describe_pastes(table.folder))
         assert not table.folder.snapshot().game.histories and copies(table)[0].what.startswith("Pasted post: Ann")
         restore()
         assert len(table.folder.snapshot().game.histories) == len(copies(table)) == 1

@@ -12,7 +12,7 @@ from thread_reader.forums import scraping
 from thread_reader.forums.links import with_query
 from thread_reader.forums.page import Clock, Page, Post
 from thread_reader.forums.scraping import attribute, first_number, iso_time, parse_html, words_of
-from thread_reader.forums.software import NUMBERED, Addresses, Software
+from thread_reader.forums.software import NUMBERED, AddressForms, Software
 from thread_reader.forums.viewer import ViewerSigns, viewer_of
 
 NAME = "invision"
@@ -140,7 +140,7 @@ SOFTWARE = Software(
     hidden_attributes={"data-excludequote": None, "data-role": "memberSignature"},
     spoiler_classes=("ipsSpoiler", "ipsRichTextBox"),
     spoiler_title_classes=("ipsRichTextBox__title",),
-    addresses=Addresses(
+    addresses=AddressForms(
         thread=r"\btopic/(\d+)|\bshowtopic=(\d+)|\?(?=\S*\bcontroller=topic\b)\S*?\bid=(\d+)",
         post=r"#(?:comment-|findComment-|elComment_|entry)(\d+)|[?&;]comment=(\d+)",
         paging=(

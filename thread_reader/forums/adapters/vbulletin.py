@@ -11,7 +11,7 @@ from thread_reader.forums.dates import PageDates
 from thread_reader.forums.links import absolute_url, captured_number, with_query
 from thread_reader.forums.page import Clock, Page, Post
 from thread_reader.forums.scraping import attribute, first_number, parse_html, words_of
-from thread_reader.forums.software import NUMBERED, SLUG, Addresses, Software
+from thread_reader.forums.software import NUMBERED, SLUG, AddressForms, Software
 from thread_reader.forums.viewer import ViewerSigns, viewer_of
 
 NAME = "vbulletin"
@@ -193,7 +193,7 @@ SOFTWARE = Software(
     hidden_classes=("bbcode_quote", "spoiler-button", "bbcode_description", "signature", "lastedited"),
     spoiler_classes=("spoiler",),
     spoiler_title_classes=("spoiler-title",),
-    addresses=Addresses(
+    addresses=AddressForms(
         thread=_THREAD,
         post=r"#post[-_]?(\d+)|(?:show(?:thread|singlepost|post)\.php|\bthreads/|findpost)\S*?[?&;]p=(\d+)",
         paging=(
@@ -207,7 +207,7 @@ SOFTWARE = Software(
             "section": r"forumdisplay\.php(?:[?/](?:s=\w*&)?|\?\S*?\bf=)(\d+)",
         },
     ),
-    rewritten_addresses=Addresses(
+    rewritten_addresses=AddressForms(
         thread=_REWRITTEN_THREAD,
         post=r"-post(\d+)\.html",
         paging=(

@@ -9,7 +9,7 @@ from bs4 import Tag
 from thread_reader.forums import scraping
 from thread_reader.forums.page import Clock, Page, Post
 from thread_reader.forums.scraping import attribute, first_number, iso_time, parse_html, words_of
-from thread_reader.forums.software import END, NUMBERED, SLUG, Addresses, Software
+from thread_reader.forums.software import END, NUMBERED, SLUG, AddressForms, Software
 from thread_reader.forums.viewer import ViewerSigns, viewer_of
 
 NAME = "xenforo"
@@ -108,7 +108,7 @@ SOFTWARE = Software(
     hidden_classes=("bbCodeBlock--quote", "bbCodeBlock-title", "bbCodeBlock-expandLink", "message-signature"),
     spoiler_classes=("bbCodeSpoiler",),
     spoiler_title_classes=("bbCodeSpoiler-button",),
-    addresses=Addresses(
+    addresses=AddressForms(
         thread=rf"\bthreads/{NUMBERED}",
         post=rf"#post-(\d+)|[/?]posts/(\d+){END}|/post-(\d+){END}|goto/post[?&]id=(\d+)",
         paging=((rf"(.*?\bthreads/)((?:{SLUG}\.)?\d+){END}", "{0}{1}/", "{first}page-{page}"),),

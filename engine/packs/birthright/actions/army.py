@@ -8,7 +8,7 @@ from engine.packs.birthright.handler import BirthrightHandler
 from engine.packs.birthright.ids import HUMAN, LEVY
 from engine.packs.birthright.reading.dcs import final_dc
 from engine.packs.birthright.reading.sums import read_sums
-from engine.rules.catalogue import Thing, figure, money
+from engine.rules.catalogue import Thing, format_number, money
 
 _KNIGHTS = ("knights", "temple-knights")
 _ANY_UNITS = Thing("units", "troop", "units", (), None, {})
@@ -36,9 +36,9 @@ class MusterTroops(BirthrightHandler):
         if cap is None or has is None:
             self.unchecked.append(f"whether the holdings support more {troop.name}")
         if cap is None:
-            return count if order.says("over_limit") else 0
+            return count if order.has_cue("over_limit") else 0
         extra = min(count, max(0, (has or 0) + count - cap))
-        admitted = order.says("double") or (order.says("over_limit") and not order.says("plain_cost"))
+        admitted = order.has_cue("double") or (order.has_cue("over_limit") and not order.has_cue("plain_cost"))
         if extra and not admitted and not (self._unit_price(troop) and order.sums.possible_prices()):
             message = f"That makes {(has or 0) + count} of {troop.name}, and the holdings support {cap}."
             self.violation(f"{message} More take twice the cost and time.", sure=False, code="over-cap")
@@ -46,7 +46,7 @@ class MusterTroops(BirthrightHandler):
 
     def _unit_price(self, troop: Thing) -> Fraction | None:
         """Returns the GM's price, or else the one that the post gives."""
-        rate = None if self.order.says("double", "over_limit") else self.order.sums.first("rate")
+        rate = None if self.order.has_cue("double", "over_limit") else self.order.sums.first("rate")
         posted = (self.order.sums.first("usual") or rate) if len(self.troops) == 1 else None
         quoted = (read_sums(quote).first(use) for quote in self.quotes_on(troop) for use in ("usual", "rate", "price"))
         return self.entered_gb(troop.name) or next(filter(None, quoted), None) or posted
@@ -59,7 +59,7 @@ class MusterTroops(BirthrightHandler):
         if times[1:] and order.clause.part(max(0, times[0].start - 5), times[0].end + 1).where("USUAL"):
             usual, *times = times
             hits = hits or usual.value
-        in_words = 0 if order.says("at_once") else 1 if order.says("one_month") else None
+        in_words = 0 if order.has_cue("at_once") else 1 if order.has_cue("one_month") else None
         posted = max((f.value for f in times), default=in_words)
         if hits and troop.id != LEVY:
             months = hits * (self.pack.figures["knights"]["extra"] if extra else 1)
@@ -85,7 +85,7 @@ class MusterTroops(BirthrightHandler):
         if len(self.troops) == 1:
             self._check_time(troop, extra)
             self._check_rank(troop, is_regular=troop.id in _KNIGHTS and extra < count)
-        if not extra and troop.id in _KNIGHTS and self.order.says("double") and not self.order.says("plain_cost"):
+        if not extra and troop.id in _KNIGHTS and self.order.has_cue("double") and not self.order.has_cue("plain_cost"):
             extra = count
         paid_for: int = count + extra * (self.pack.figures["knights"]["extra"] - 1)
         return (each := self._unit_price(troop)) and each * paid_for
@@ -118,13 +118,13 @@ class Reserve(BirthrightHandler):
     def check_order(self) -> None:
         if any(kind == LEVY for kind, _ in self.order.troops):
             self.violation("Levies cannot be put in reserve.")
-        if self.order.says("at_once") and "activate" in self.order.clause.ids_of("VERB"):
+        if self.order.has_cue("at_once") and "activate" in self.order.clause.ids_of("VERB"):
             self.violation("A reserve unit needs a month to be activated.")
         usual, posted = self.order.sums.first("usual"), self.order.sums.all("upkeep")
         count = sum(count for _, count in self.order.troops) or 1
         due = usual and usual * Fraction(str(self.pack.figures["reserve_share"]))
         if due and posted and posted[-1] not in (due, due * count):
-            self.warn(f"A reserve unit's upkeep is half the usual: {figure(due)} GB.")
+            self.warn(f"A reserve unit's upkeep is half the usual: {format_number(due)} GB.")
 
 
 class LevyLost(BirthrightHandler):
@@ -135,7 +135,7 @@ class LevyLost(BirthrightHandler):
         order, level = self.order, self.site_number("level")
         self.lost = order.number(LEVY, "count") or 1
         posted = [f.to or f.value for f in order.clause.figures if f.form in ("level", "goal") or f.about == "level"]
-        gives_result = order.says("stays") or len(posted) > 1 or order.level_change[1] is not None
+        gives_result = order.has_cue("stays") or len(posted) > 1 or order.level_change[1] is not None
         if level is not None and posted and gives_result and posted[-1] != level - self.lost:
             self.warn(f"Each lost levy costs its province a level, so {self.site_name} falls to {level - self.lost}.")
 
@@ -170,7 +170,7 @@ class Scout(FixedDcRoll):
         unit_name = tuple(word.key for word in lead if word.is_a("NAME", "ORDINAL", "NUMERAL"))
         season, month, by_unit = "scouts", ("scouts", order.month), ("scouts", order.month, unit_name)
         used.update(dict.fromkeys((season, month, by_unit), tasks))
-        knows_month = order.month is not None or order.says("same_month")
+        knows_month = order.month is not None or order.has_cue("same_month")
         twice = knows_month and (unit_name or tasks > 1) and used[by_unit] > (order.number("scouts") or 1)
         if units and (used[season] > units * self.pack.figures["months"] or (knows_month and used[month] > units)):
             self.violation(f"A unit of Scouts acts once a month, and the domain has {units}.", code="over-limit")
@@ -181,7 +181,7 @@ class Scout(FixedDcRoll):
             self.unchecked.append("whether a unit of Scouts is free that month")
 
     def check_order(self) -> None:
-        if self.order.says("covert"):
+        if self.order.has_cue("covert"):
             named = self.order.clause.figures_about("units", *self.pack.catalogue["troop"])
             theirs = sum(f.value for f in named if f.form == "count" and f.about != "scouts" and f.start > 3)
             enemies = self.order.number("enemies") or theirs

@@ -54,12 +54,12 @@ class SendAmbassador(BirthrightHandler):
         self.require_room("ambassadors at that court", hosted, 1, level, "its level is")
 
     def check_order(self) -> None:
-        refused = self.order.says("refused")
+        refused = self.order.has_cue("refused")
         self.assume("the host permits it", "An ambassador needs the permission of the host.", unless=refused)
         self._check_hosts_court()
         for key, due in self.pack.figures["ambassador_upkeep"].items():
             if self.order.sums.first("upkeep", key) not in (None, due):
-                self.warn(f"An ambassador's upkeep is {self.spell({key: due})} a season.")
+                self.warn(f"An ambassador's upkeep is {self.format_price({key: due})} a season.")
         self.pay_for_action()
 
     def on_success(self, writer: LedgerWriter) -> None:

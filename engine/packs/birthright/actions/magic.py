@@ -5,13 +5,13 @@ from math import ceil
 from engine.ledger.writer import LedgerWriter
 from engine.packs.birthright.handler import BirthrightHandler
 from engine.packs.birthright.lookups.domain import Work
-from engine.rules.catalogue import Thing, exact, money
+from engine.rules.catalogue import Thing, money, parse_fraction
 
 
 def _require_any(handler: BirthrightHandler, column: str, options: list[Thing], names_others: bool = False) -> None:
     """Requires that the caster have one of some feats or spells. With `names_others`, the order uses others."""
     domain, names = handler.domain, " or ".join(thing.name for thing in options)
-    if not any(domain.row.lists(column, thing.name) for thing in options):
+    if not any(domain.row.has_item(column, thing.name) for thing in options):
         denied = all(domain.lacks(thing.name) for thing in options)
         lacks = denied or names_others or domain.lists_all(column)
         message = f"This takes {names}, which is not among the caster's {column}."
@@ -47,14 +47,14 @@ class Augment(BirthrightHandler):
         if thing.traits.get("moves"):
             low, high = self.pack.figures["adaptation"]
             adapted = f"the castle was adapted while it was built, at {low} to {high} GB a level"
-            self.assume(adapted, f"It moves only if {adapted}.", unless=self.order.says("unadapted"))
+            self.assume(adapted, f"It moves only if {adapted}.", unless=self.order.has_cue("unadapted"))
         covered = self.order.number("levels", "count")
         castle = self.level_of("castle") or self.current_domain.level(None, "castle")
         if covered and castle and covered < castle:
             self.violation(f"An enchantment is useless unless it covers all {castle} levels of the castle.")
         price, levels, rate = self.price_of(thing) or {}, castle or covered, self.order.sums.first("rate")
         if rate not in (None, price.get("gb")):
-            self.warn(f"{thing.name} costs {self.spell(price)} a level.", "wrong-price")
+            self.warn(f"{thing.name} costs {self.format_price(price)} a level.", "wrong-price")
         if levels is None:
             self.unchecked.append("the price, which depends on the castle's level")
         self.pay(f"{thing.name} on {levels} levels", money(price, levels) if levels else None)
@@ -94,7 +94,7 @@ class Enchant(BirthrightHandler):
             self.unchecked.append("what it needs, since the post does not give the item's caster level")
             return
         what, now, power = f"An item of caster level {level}", self.current_domain, self._best_power()
-        least = ceil(level * (exact(self.pack.figures["enchanting_share"]) or 0))
+        least = ceil(level * (parse_fraction(self.pack.figures["enchanting_share"]) or 0))
         needs = f"{what} takes a temple, or a source in the laboratory's province, of level {least}"
         is_enough = None if power is None else power >= least
         self.require(is_enough, f"a temple or source has level {least}", message=f"{needs}; the best is {power}.")
@@ -110,7 +110,7 @@ class CastSpell(BirthrightHandler):
     @property
     def is_in_battle(self) -> bool:
         order = self.order
-        return not order.says("realm_spell") and (order.says("battle") or bool(order.clause.where("TROOP")))
+        return not order.has_cue("realm_spell") and (order.has_cue("battle") or bool(order.clause.where("TROOP")))
 
     def check_slot(self) -> None:
         self.is_minor = self.is_in_battle

@@ -34,7 +34,7 @@ class RuleProvince(RolledAction):
     def check_order(self) -> None:
         level, goal, name = self.level, self.order.level_change[1], self.site_name
         self.details["level"] = "a new level" if level is None else f"level {level + 1}"
-        if self.used["ruled", name] and self.sites and not self.order.says("retry"):
+        if self.used["ruled", name] and self.sites and not self.order.has_cue("retry"):
             self.violation(f"{name} is ruled twice in a season; that stands only if the first try fails.", sure=False)
         if level is not None:
             self._check_cooldown(level)
@@ -103,7 +103,7 @@ class Specialize(HoldingAction):
                 message = f"{thing.name} is only for a regent who is {names}."
                 self.require(own.id in allowed if own else None, f"the regent is {names}", message=message)
         # The book does not say that the change itself takes the specialty's surcharge.
-        self.pay(self.entry.rule.name, None if self.action.price else self.entered(self.entry.rule.name))
+        self.pay(self.entry.rule.name, None if self.action.price else self.entered_price(self.entry.rule.name))
 
     def specialties(self) -> list[Thing]:
         return super().specialties() if self.order.modifiers.keys() - {"race"} else []
@@ -122,9 +122,9 @@ class Revert(HoldingAction):
     def check_order(self) -> None:
         self.details["thing"] = self.specialty.name if self.specialty else "specialty holding"
         if self.action.thing == "bank":
-            has_loans = self.used["lent"] or (self.order.says("loans") and not self.order.clause.where("WITHOUT"))
+            has_loans = self.used["lent"] or (self.order.has_cue("loans") and not self.order.clause.where("WITHOUT"))
             self.assume("all loans are repaid", "A Bank cannot be reverted while a loan is unpaid.", unless=has_loans)
 
     def on_success(self, writer: LedgerWriter) -> None:
         if self.specialty and self.current_site:
-            writer.exclude(self.current_site, "works", self.specialty.name)
+            writer.remove_item(self.current_site, "works", self.specialty.name)

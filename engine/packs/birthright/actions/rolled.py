@@ -64,7 +64,7 @@ class RolledAction(BirthrightHandler):
         clause, claimed, specialties = self.order.clause, self.order.modifiers, self.specialties()
         rows = (self.site, self.domain.place(f"{UNNAMED} 1"))
         subjects = next((race for row in rows if row and (race := self.domain.thing_in("race", row))), None)
-        racial = self.domain.racial_modifier(subjects, self.order.says("other_nation"))
+        racial = self.domain.racial_modifier(subjects, self.order.has_cue("other_nation"))
         self.compare("The racial modifier", claimed.get("race"), racial)
         for thing in specialties:
             posted = claimed.get(thing.id, claimed.get("specialty"))

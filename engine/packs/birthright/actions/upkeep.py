@@ -9,7 +9,7 @@ from engine.packs.birthright.reading.clause import Clause
 from engine.packs.birthright.reading.mentions import grade_at, is_work, troops_in
 from engine.packs.birthright.reading.sums import read_sums
 from engine.resolve.priced import balance
-from engine.rules.catalogue import added, money
+from engine.rules.catalogue import money, sum_money
 from grammar.lexer.words import Word
 from grammar.reading import Money
 
@@ -72,11 +72,13 @@ class DeclaredUpkeep(BirthrightHandler):
             return False
         currency, posted = group.currency(sums[-1]), group.amount(sums[-1])
         dues = list(self._dues(group, currency))
-        due = added(filter(None, dues))
+        due = sum_money(filter(None, dues))
         is_rate = group.is_at(sums[-1] + 1, "PER") and not group.is_at(sums[-1] + 2, "PERIOD")
         least = due.get(currency, Fraction())
         if due and not is_rate and (posted < least or (posted > least and None not in dues)):
-            self.warn(f"That upkeep is {self.spell(due)}, but the post says {self.spell({currency: posted})}.")
+            self.warn(
+                f"That upkeep is {self.format_price(due)}, but the post says {self.format_price({currency: posted})}."
+            )
         return bool(dues)
 
     def check_order(self) -> None:
@@ -84,9 +86,13 @@ class DeclaredUpkeep(BirthrightHandler):
         itemised = [self._compare_group(group) for group in groups]
         if any(itemised) or len(self.state.handlers(DeclaredUpkeep, self.player)) > 1:
             return
-        declared = added({group.currency(at): group.amount(at)} for group in groups for at in group.where("MONEY")[-1:])
+        declared = sum_money(
+            {group.currency(at): group.amount(at)} for group in groups for at in group.where("MONEY")[-1:]
+        )
         due = self.domain.upkeep
         paid_in_rp = declared.get("rp", 0) >= self.pack.figures["ambassador_upkeep"]["rp"] and self.realm.number("sent")
         is_short = any(declared.get(key, 0) < amount for key, amount in due.items() if key in declared or key == "gb")
         if is_short and not paid_in_rp:
-            self.warn(f"The listed upkeep alone is {self.spell(due)}, but the post says {self.spell(declared)}.")
+            self.warn(
+                f"The listed upkeep alone is {self.format_price(due)}, but the post says {self.format_price(declared)}."
+            )

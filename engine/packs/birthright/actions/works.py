@@ -10,7 +10,7 @@ from engine.packs.birthright.actions.magic import require_caster
 from engine.packs.birthright.handler import BirthrightHandler
 from engine.packs.birthright.lookups.domain import Work, indefinite, rounded
 from engine.packs.birthright.reading.sums import read_sums
-from engine.rules.catalogue import Thing, exact, figure, money
+from engine.rules.catalogue import Thing, format_number, money, parse_fraction
 from grammar.reading import Money
 
 # The works whose level has a column of its own in a province's row.
@@ -95,7 +95,7 @@ class BuildWork(BirthrightHandler):
             self.require(self.domain.has_war_god, "the church is Haelyn's or Cuiraecen's", message=message)
         if traits.get("hero"):
             message = f"{name} needs a great person in the realm's history."
-            self.assume("the realm had a great person", message, unless=self.order.says("no_hero"))
+            self.assume("the realm had a great person", message, unless=self.order.has_cue("no_hero"))
         self.require_only_one(self.thing)
         if "caster" in traits:
             require_caster(self, self.thing, traits["feat"])
@@ -103,7 +103,7 @@ class BuildWork(BirthrightHandler):
     def _full_prices(self) -> list[Money]:
         """Returns a price for each grade or level that the order may mean."""
         thing, (start, goal), grades = self.thing, self.levels, self.thing.traits.get("grades", {})
-        if grades and not self.entered(thing.name):
+        if grades and not self.entered_price(thing.name):
             prices = [money({"gb": grades[key]["gb"]}) for key in grades if self.work.grade in (None, key)]
         else:
             prices = [price] if (price := self.price_of(thing)) is not None else []
@@ -117,9 +117,9 @@ class BuildWork(BirthrightHandler):
         if not (workshops := self.domain.works_of("workshop")):
             return [Fraction(1)]
         work, row = workshops[0]
-        share = 1 - (exact(work.trait("discount")) or Fraction())
+        share = 1 - (parse_fraction(work.trait("discount")) or Fraction())
         linked = self.domain.is_linked(row, self.site) if row and self.site else None
-        if self.order.says("no_road") or (linked is None and self.domain.lacks("Road")):
+        if self.order.has_cue("no_road") or (linked is None and self.domain.lacks("Road")):
             linked = bool(row and self.site and row.key == self.site.key)
         if linked is None:
             self.unchecked.append("whether a road leads to the Great Workshop")
@@ -154,14 +154,14 @@ class BuildWork(BirthrightHandler):
         upkeep = work.upkeep(self.opening) or {}
         for key, due in upkeep.items():
             if (posted := self.order.sums.first("upkeep", key)) not in (None, due, due / (work.level or 1)):
-                self.warn(f"The upkeep of {name} is {self.spell(upkeep)}, not {figure(posted or 0)}.")
+                self.warn(f"The upkeep of {name} is {self.format_price(upkeep)}, not {format_number(posted or 0)}.")
 
     def on_success(self, writer: LedgerWriter) -> None:
         self.used[self.thing.id] += 1
         if self.thing.id in _IN_OWN_COLUMN and self.current_site:
             writer.set(self.current_site, self.thing.id, self.levels[1])
         elif self.thing.id == "road" and len(self.sites) > 1:
-            writer.include(self.sites[0], "roads", self.sites[1].key[1])
+            writer.add_item(self.sites[0], "roads", self.sites[1].key[1])
         elif self.thing.id:
             self.record_work(writer, self.work)
 
@@ -177,6 +177,6 @@ class BuildShip(BirthrightHandler):
         if self.entered_gb(ship.name) is None:
             self.needs_value(f"the price of {ship.name}", "in the ledger's Prices table")
         if cost := each or self.action.price.get("gb", Fraction()) / count:
-            share = exact(self.pack.figures["ship_share"]) or 0
-            self.require_level(f"A ship of {figure(cost)} GB", "level", ceil(cost * share))
+            share = parse_fraction(self.pack.figures["ship_share"]) or 0
+            self.require_level(f"A ship of {format_number(cost)} GB", "level", ceil(cost * share))
         self.pay(ship.name, {"gb": each * count} if each else None)

@@ -7,10 +7,10 @@ from math import ceil, floor
 from typing import Any
 
 from engine.ledger.ledger import Ledger, Row, bare_name
-from engine.ledger.stated_facts import is_the_gms
+from engine.ledger.stated_facts import is_from_gm
 from engine.packs.birthright.ids import HOLDINGS, HUMAN, UNNAMED
 from engine.resolve.priced import PRICES, balance
-from engine.rules.catalogue import Thing, added, money
+from engine.rules.catalogue import Thing, money, sum_money
 from engine.rules.pack import Pack, named_things
 from engine.rules.table_schema import REALMS
 from grammar.inflection import with_article
@@ -82,7 +82,7 @@ class Domain:
     @property
     def provinces(self) -> list[Row]:
         """Those that it rules, and not those where it only has a holding."""
-        return [p for p in self.places if (p.flag("own") or is_the_gms(p, "level")) and not p.flag("foreign")]
+        return [p for p in self.places if (p.flag("own") or is_from_gm(p, "level")) and not p.flag("foreign")]
 
     def place(self, name: str) -> Row:
         return self.ledger.find("provinces", (self.player, name))
@@ -90,11 +90,11 @@ class Domain:
     def lists_all(self, what: str, column: str | None = None) -> bool:
         """Returns whether a post or the GM gives a full list, so that what is not in the tables does not exist."""
         rows = (self.row, *self.places)
-        return what in self.row.items("listed") or any(is_the_gms(row, column or what) for row in rows)
+        return what in self.row.items("listed") or any(is_from_gm(row, column or what) for row in rows)
 
     def lacks(self, name: str) -> bool:
         """Returns whether a post says that it has no such thing."""
-        return bool(self.row.lists("lacks", name))
+        return bool(self.row.has_item("lacks", name))
 
     def works_in(self, row: Row) -> list[Work]:
         items = (*row.items("works"), *row.items("secrets"))
@@ -221,7 +221,7 @@ class Domain:
         reached = {bare_name(one.key[1])}
         while further := {end for link in links if link & reached for end in link} - reached:
             reached |= further
-        all_known = is_the_gms(one, "roads") or is_the_gms(other, "roads")
+        all_known = is_from_gm(one, "roads") or is_from_gm(other, "roads")
         return bare_name(other.key[1]) in reached or (False if all_known else None)
 
     @property
@@ -229,4 +229,4 @@ class Domain:
         """The upkeep of its works and of the ambassadors that it has sent."""
         currency = self.row.text("sent_paid_in") or "gb"
         ambassadors = money({currency: self.pack.figures["ambassador_upkeep"][currency]}, self.row.number("sent") or 0)
-        return added([*(work.upkeep(self.ledger) or {} for work, _ in self.works), ambassadors])
+        return sum_money([*(work.upkeep(self.ledger) or {} for work, _ in self.works), ambassadors])

@@ -10,7 +10,7 @@ from engine.packs.birthright.handler import BirthrightHandler
 from engine.packs.birthright.lookups.domain import Domain, rank_at
 from engine.packs.birthright.state import State
 from engine.resolve.priced import balance
-from engine.rules.catalogue import added, figure
+from engine.rules.catalogue import format_number, sum_money
 from grammar.reading import Stated
 
 # A finding's code and message.
@@ -61,17 +61,20 @@ def _check_costs(state: State, domain: Domain) -> Iterator[Fault]:
     orders = state.handlers(BirthrightHandler, domain.player)
     if any(finding.severity != "info" for order in orders for finding in order.findings):
         return
-    least = added(order.cost or {} for order in orders if not isinstance(order, Finances))
+    least = sum_money(order.cost or {} for order in orders if not isinstance(order, Finances))
     is_exact = all(order.is_priced and not isinstance(order, Finances | DeclaredUpkeep) for order in orders)
     for key, currency in domain.pack.currencies.items():
         total, due, has = balance(domain.row, f"spent_{key}"), least.get(key, 0), balance(domain.row, key)
         if total is None:
             continue
         if total < due or (is_exact and key == "gb" and total not in (due, due + domain.upkeep.get(key, 0))):
-            costs = f"The orders cost {figure(due)} {currency.name}"
-            yield "wrong-sum", f"{costs}, but the post's total is {figure(total)}."
+            costs = f"The orders cost {format_number(due)} {currency.name}"
+            yield "wrong-sum", f"{costs}, but the post's total is {format_number(total)}."
         elif has is not None and total > has:
-            yield "cannot-pay", f"The post spends {figure(total)} {currency.name}, and the domain has {figure(has)}."
+            yield (
+                "cannot-pay",
+                f"The post spends {format_number(total)} {currency.name}, and the domain has {format_number(has)}.",
+            )
 
 
 def review_turn(state: State, player: str, stated: Sequence[Stated]) -> None:

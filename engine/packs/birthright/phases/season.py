@@ -2,13 +2,13 @@
 
 from engine.findings import Verdict
 from engine.ledger.ledger import Source
-from engine.ledger.stated_facts import is_the_gms
+from engine.ledger.stated_facts import is_from_gm
 from engine.ledger.writer import LedgerWriter
 from engine.packs.birthright.handler import BirthrightHandler
 from engine.packs.birthright.lookups.domain import Domain, rank_at
 from engine.packs.birthright.state import State
 from engine.resolve.priced import add_money, balance, set_balance
-from engine.rules.catalogue import added, spell
+from engine.rules.catalogue import format_price, sum_money
 from engine.rules.table_schema import REALMS
 
 _MONEY_FLOWS = ("spent_gb", "spent_rp", "income_gb", "income_rp")
@@ -26,7 +26,7 @@ def add_income(state: State, player: str) -> None:
     for key in state.pack.currencies:
         treasury, income, left = (balance(row, prefix + key) for prefix in ("", "income_", "left_"))
         # A player's own figure may already hold the income that the GM has entered.
-        unreliable = treasury is None or (is_the_gms(row, f"income_{key}") and not row.facts[key].source.by_gm)
+        unreliable = treasury is None or (is_from_gm(row, f"income_{key}") and not row.facts[key].source.by_gm)
         start = left if unreliable and left is not None else treasury
         if start is not None and income is not None:
             set_balance(writer, row, key, start + income)
@@ -38,12 +38,12 @@ def _close_treasury(state: State, domain: Domain, writer: LedgerWriter) -> None:
     name, currencies = state.opening.realm_name(domain.player), state.pack.currencies
     if upkeep := state.domains[domain.player].upkeep:
         add_money(writer, domain.row, upkeep, -1)
-        state.add_news("upkeep", realm=name, upkeep=spell(upkeep, currencies))
+        state.add_news("upkeep", realm=name, upkeep=format_price(upkeep, currencies))
     left = {key: amount for key in currencies if (amount := balance(writer.current(domain.row), key)) is not None}
     if left:
         handlers = state.handlers(BirthrightHandler, domain.player)
-        spent = added(handler.cost or {} for handler in handlers if handler.verdict is not Verdict.INVALID)
-        state.add_news("spent", realm=name, spent=spell(spent, currencies), left=spell(left, currencies))
+        spent = sum_money(handler.cost or {} for handler in handlers if handler.verdict is not Verdict.INVALID)
+        state.add_news("spent", realm=name, spent=format_price(spent, currencies), left=format_price(left, currencies))
     for key in currencies:
         if key in domain.row.facts:
             set_balance(writer, domain.row, f"left_{key}", left.get(key))
@@ -64,7 +64,7 @@ def end_season(state: State, player: str) -> None:
             state.add_news("devastation", place=row.key[1])
     for row in (row for row in state.closing.rows("units") if row.name == player):
         rank = rank_at(row.number("xp"), state.pack)
-        if rank and is_the_gms(row, "xp") and row.text("rank") != rank.name:
+        if rank and is_from_gm(row, "xp") and row.text("rank") != rank.name:
             writer.set(row, "rank", rank.name)
             state.add_news("rank", realm=state.opening.realm_name(player), unit=row.key[1], rank=rank.name)
     for row in (domain.row, *domain.places):

@@ -7,7 +7,7 @@ from engine.packs.birthright.ids import HOLDINGS, HUMAN, UNNAMED
 from engine.packs.birthright.reading.clause import Clause, ClauseFigure
 from engine.packs.birthright.reading.mentions import grade_at, is_work, place_name, troops_in
 from engine.packs.birthright.reading.sums import read_modifiers
-from engine.rules.catalogue import figure as as_text
+from engine.rules.catalogue import format_number as as_text
 from grammar.lexer.vocabulary import Vocabulary
 
 _OF_PROVINCE = (*HOLDINGS, "level", "castle", "laboratory", "loyalty", "devastation", "magic", "max_level", "base_max")

@@ -87,19 +87,21 @@ def _with_labels(sentences: Sequence[Sentence], vocabulary: Vocabulary) -> Itera
         else:
             columns = cells if len(cells) > 1 and not sentence.has("QUANTITY") else []
         clause = Clause(with_terminals(merge_phrases(words)), vocabulary)
-        marked = sentence.listed and not clause.is_at(0, "ACTION", "KEY", "DATED", "ORDINAL", "NUMERAL", "MONEY")
-        start = sentence.head.after_marker if marked else 0
+        marked = sentence.is_listed and not clause.is_at(0, "ACTION", "KEY", "DATED", "ORDINAL", "NUMERAL", "MONEY")
+        start = sentence.prefix.after_marker if marked else 0
         label, body = _own_label(clause, start, sentence.is_heading)
-        if label is None and sentence.opens and above in (None, *ORDER_LABELS) and _is_total(clause):
+        if label is None and sentence.opens_line and above in (None, *ORDER_LABELS) and _is_total(clause):
             label, body = "costs", clause.where("MONEY")[0]
         if above == "upkeep" and label not in (*ORDER_LABELS, "costs", "left", "treasury") and clause.where("MONEY"):
             label, body = None, start
         heads = label is not None and (body >= len(clause.words) or columns == cells)
         if last and last.sentence.paragraph != sentence.paragraph and not last.is_heading:
             above = None
-        if heads or (label and sentence.opens and not marked and (label in ORDER_LABELS) >= (above in ORDER_LABELS)):
+        if heads or (
+            label and sentence.opens_line and not marked and (label in ORDER_LABELS) >= (above in ORDER_LABELS)
+        ):
             above = label if heads else None
-        carried = last.label if last and not sentence.opens else above
+        carried = last.label if last and not sentence.opens_line else above
         last = LabelledSentence(sentence, clause, label or carried, body, label is not None, heads)
         yield last
 

@@ -44,7 +44,7 @@ class Order:
 
     @property
     def thing(self) -> str | None:
-        if self.id == "cast" and self.says("realm_spell"):
+        if self.id == "cast" and self.has_cue("realm_spell"):
             return None
         if self.thing_at is None:
             return "irrigation" if any(word.key.startswith("irrigate") for word in self.clause.words[:4]) else None
@@ -88,7 +88,7 @@ class Order:
         joined = [b for a, b in pairwise(found) if any(w.is_a("AND") or w.key == "then" for w in words[a:b])]
         return found[:1] + joined
 
-    def says(self, *cues: str) -> bool:
+    def has_cue(self, *cues: str) -> bool:
         return not self.clause.cues.isdisjoint(cues)
 
     def number(self, about: str, *forms: str) -> int | None:

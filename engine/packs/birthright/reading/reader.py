@@ -119,27 +119,27 @@ class Reader(PlainReader):
         lead, verb = clause.part(0, verbs[0]), clause.words[verbs[0]]
         direct = all(w.is_a("FILLER", "MARK", "PERIOD", "QUANTITY") or w.key in ("free", "month") for w in lead.words)
         if order == "other" or (order == "build" and not clause.where("WORK") and verb.key != "irrigate"):
-            return direct and bool(entry.sentence.listed or clause.where("MONEY") or verb.means("VERB") == "other")
+            return direct and bool(entry.sentence.is_listed or clause.where("MONEY") or verb.means("VERB") == "other")
         if order == "cast" and "battle" in clause.cues:
             return True
         if order == "cast" and self.last_order and clause.is_at(verbs[0] + 1, "IT"):
             return False
         slot, is_gerund = self._slot_of(entry, clause), verb.key.endswith("ing")
-        if self.uses_labels and order not in _MINOR and not (entry.sentence.listed or clause.where("MONEY") or slot):
+        if self.uses_labels and order not in _MINOR and not (entry.sentence.is_listed or clause.where("MONEY") or slot):
             return False
         if verb.key == "rules" and not any(f.form == "goal" or f.to for f in clause.figures):
             return False
         if lead.where("HAS", "ALLOWS", "COPULA") and not clause.where("MONEY"):
             return False
         is_firm = not is_gerund and (direct or slot or (clause.figures and entry.label != "lieutenants"))
-        return bool(is_firm or clause.where("MONEY") or (direct and entry.sentence.listed))
+        return bool(is_firm or clause.where("MONEY") or (direct and entry.sentence.is_listed))
 
     def _add_order(self, order: str, entry: LabelledSentence, clause: Clause, slot: str | None) -> None:
         roll = next(iter(entry.sentence.rolls), None) if clause.where("THROW") else None
         month = named.value if (named := entry.clause.figure("month", "gauge")) else self.month
         self.orders.append(Order(order, clause, slot, entry.sentence.place.line, roll, month))
         text = entry.sentence.line.text[clause.words[0].start : clause.words[-1].end].strip(" .;")
-        self.order(order, entry.sentence, wording=text or entry.sentence.wording)
+        self.add_order(order, entry.sentence, wording=text or entry.sentence.wording)
         self.last_order = entry
 
     def _completes_order(self, entry: LabelledSentence) -> bool:
@@ -155,15 +155,17 @@ class Reader(PlainReader):
 
     def _read_orders(self, entry: LabelledSentence) -> Role | None:
         verbs, body = self.catalogue["verb"], entry.body
-        is_top_item = entry.sentence.listed and entry.sentence.line.depth <= 1
+        is_top_item = entry.sentence.is_listed and entry.sentence.line.depth <= 1
         slotted = entry.label in ORDER_LABELS and (entry.has_own_label or is_top_item)
         if not body.where("WORD") or (slotted and body.is_at(0, "LEFT_OPEN", "YES") and len(body.words) < 6):
             return None
         found = False
         for clause in split_orders(body, verbs):
-            bare = slotted or found or (entry.sentence.listed and entry.label is None and bool(clause.where("MONEY")))
+            bare = (
+                slotted or found or (entry.sentence.is_listed and entry.label is None and bool(clause.where("MONEY")))
+            )
             order = order_of(clause, verbs, bare)
-            if entry.label == "scouting" and entry.sentence.opens and order in (None, "other"):
+            if entry.label == "scouting" and entry.sentence.opens_line and order in (None, "other"):
                 order = "scout"
             priced = bare and order != "other"
             if order and (slotted or priced or self._is_order(entry, clause, order)):
@@ -214,8 +216,8 @@ class Reader(PlainReader):
             name = " ".join(named) or f"Unit {len(self.stated)}"
             if ("units", (name,), "xp", False) in self.stated:
                 name += " 2"
-            self.state("units", "xp", xp, name)
-            self.state("units", "rank", self.facts.name("RANK", item.words[ranks[-1]].means("RANK")), name)
+            self.add_fact("units", "xp", xp, name)
+            self.add_fact("units", "rank", self.facts.name("RANK", item.words[ranks[-1]].means("RANK")), name)
 
     def _introduces_regent(self, entry: LabelledSentence) -> bool:
         """Returns whether it is like "Thane Orla (dwarf), 30 GB" at the head of a post."""
@@ -293,4 +295,4 @@ class Reader(PlainReader):
             terms = {"order": order, "quotes": self.quotes}
             self.amend(index, thing=order.thing, price=price, roll=order.roll, terms=terms)
         for (table, column, key), value in self.facts.stated():
-            self.state(table, column, value, *key)
+            self.add_fact(table, column, value, *key)

@@ -109,7 +109,7 @@ class Construct(FableHandler):
         if self.founds:
             town = writer.ledger.row("towns", self.player, self.details["town"])
             terrain = self.terrain.name if self.terrain else None
-            writer.fill(town, buildings=self.thing.name, garrison="", terrain=terrain)
+            writer.set_known(town, buildings=self.thing.name, garrison="", terrain=terrain)
             writer.add(self.paying_row, "towns", 1)
         elif self.town:
             add_to_list(writer, self.town, "buildings", self.thing.id, self.pack)
@@ -199,7 +199,7 @@ class Research(FableHandler):
     def on_success(self, writer: LedgerWriter) -> None:
         super().on_success(writer)
         self.used["research"] += 1
-        writer.include(self.paying_row, "technologies", self.thing.name)
+        writer.add_item(self.paying_row, "technologies", self.thing.name)
         add_gains(writer, self.player, self.thing)
 
 
@@ -226,7 +226,7 @@ class AdvanceAge(Research):
         known = sum(tech.traits.get("age", 1) == goal.traits["number"] - 1 for tech in technologies)
         # The GM's own technologies are in no catalogue, and may be of any age.
         unlisted = len(self.realm.items("technologies")) - len(technologies)
-        if known < wanted and (known + unlisted >= wanted or not self.realm.is_whole("technologies")):
+        if known < wanted and (known + unlisted >= wanted or not self.realm.knows_all_items("technologies")):
             self.unchecked.append(f"whether {wanted} technologies of the present age are researched")
         elif known < wanted:
             message = f"The {goal.name} takes {wanted} technologies of the age before, and the empire has {known}."
@@ -251,7 +251,7 @@ class AdvanceAge(Research):
 class ExchangeStores(FableHandler):
     def check(self) -> None:
         (paid,), (got,) = self.action.price.values(), self.term("got").values()
-        self.details = {"paid": self.spell(self.action.price), "got": self.spell(self.term("got"))}
+        self.details = {"paid": self.format_price(self.action.price), "got": self.format_price(self.term("got"))}
         traders = [tech for tech in self.pack.catalogue["technology"].values() if "rate" in tech.traits]
         rates = [tech.traits["rate"] for tech in traders if self.empire_at_start.knows(tech.id) is not False]
         if not rates:
@@ -259,7 +259,7 @@ class ExchangeStores(FableHandler):
             self.refuse("trade", "needs-unmet", message)
         elif paid < min(rates) * got:
             self.refuse("trade", "wrong-sum", f"The empire's rate is {min(rates)} for 1.")
-        elif not self.realm.is_whole("technologies"):
+        elif not self.realm.knows_all_items("technologies"):
             self.unchecked.append("whether the empire has the technology for this rate")
         self.charge("The exchange", self.action.price)
 
@@ -270,7 +270,7 @@ class ExchangeStores(FableHandler):
 
 class LoadCargo(FableHandler):
     def check(self) -> None:
-        self.details = {"paid": self.spell(self.action.price)}
+        self.details = {"paid": self.format_price(self.action.price)}
         caravans = self.empire_at_start.most_units_with("carries")
         if caravans == 0 and self.empire_now.most_units_with("carries"):
             self.refuse_same_turn("a caravan")

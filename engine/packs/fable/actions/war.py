@@ -16,7 +16,7 @@ from engine.packs.fable.lookups.empire import (
     terrain_of,
 )
 from engine.resolve.priced import add_money, balance
-from engine.rules.catalogue import Thing, exact, money
+from engine.rules.catalogue import Thing, money, parse_fraction
 from engine.rules.table_schema import REALMS
 from grammar.reading import Money
 
@@ -184,7 +184,7 @@ class CaptureTown(ConquerTown):
         if self.town and self.won:
             ours = writer.ledger.row("towns", self.player, self.town.key[1])
             kept = {column: self.town.value(column) for column in ("buildings", "terrain", "by_water")}
-            writer.fill(ours, garrison="", fate="held", **kept)
+            writer.set_known(ours, garrison="", fate="held", **kept)
             if self.town.text("fate") == "derelict":
                 writer.set(self.town, "fate", self.fate)
             for key, count in (tally_in(self.town, "buildings", self.pack) or {}).items():
@@ -196,15 +196,18 @@ class PillageTown(ConquerTown):
 
     def check(self) -> None:
         super().check()
-        share, victim = exact(self.pack.figures["pillage"]) or 0, self.town and self.opening.row(REALMS, self.town.name)
+        share, victim = (
+            parse_fraction(self.pack.figures["pillage"]) or 0,
+            self.town and self.opening.row(REALMS, self.town.name),
+        )
         stores = {key: balance(victim, key) if victim else None for key in self.pack.currencies}
         stores = {key: (self.term("theirs") or {}).get(key) if has is None else has for key, has in stores.items()}
         due = {key: floor(has * share) for key, has in stores.items() if has is not None}
         claimed = self.term("loot") or {}
         self.loot: Money = money({**claimed, **due})
-        self.details["got"] = self.spell(self.loot) if due or claimed else "half of its stores"
+        self.details["got"] = self.format_price(self.loot) if due or claimed else "half of its stores"
         if any(amount > due.get(key, amount) for key, amount in claimed.items()):
-            message = f"A pillage takes half, rounded down: {self.spell(money(due))}."
+            message = f"A pillage takes half, rounded down: {self.format_price(money(due))}."
             self.refuse("loot", "wrong-sum", message, sure=False)
         self.unknown_stores = [key for key in stores if key not in due and key not in claimed]
 

@@ -96,7 +96,7 @@ class Empire:
         return named_things(", ".join(self.row.items("technologies")), "technology", self.pack)
 
     def knows(self, technology: str) -> bool | None:
-        otherwise = False if self.row.is_whole("technologies") else None
+        otherwise = False if self.row.knows_all_items("technologies") else None
         return any(known.id == technology for known in self.technologies) or otherwise
 
     def towns_with(self, building: str) -> list[Row] | None:

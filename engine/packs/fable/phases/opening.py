@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from engine.ledger.ledger import Source, bare_name
-from engine.ledger.stated_facts import is_the_gms, last_of_each
+from engine.ledger.stated_facts import is_from_gm, last_of_each
 from engine.ledger.writer import LedgerWriter
 from engine.packs.fable.lookups.empire import KIND_IN, Empire, row_named, tally_in
 from engine.packs.fable.phases.opening_from_closing import opening_from_closing
@@ -25,7 +25,7 @@ def with_implied_facts(state: State, turn: Turn, stated: Sequence[Stated]) -> Se
 
 def _matched_to_gms_towns(facts: Sequence[Stated], empire: Empire) -> Iterator[Stated]:
     """Yields the facts under the GM's names for towns. If the GM lists them, notes can fill gaps but add no town."""
-    kept = any(map(is_the_gms, empire.towns))
+    kept = any(map(is_from_gm, empire.towns))
     for fact in facts:
         if fact.table != "towns" or not kept:
             yield fact
@@ -49,9 +49,9 @@ def drop_unlisted_rows(state: State, turn: Turn, facts: Sequence[Stated]) -> Non
     """Drops the towns and armies that only earlier posts gave, if this turn has full notes that lack them."""
     empire = Empire(state.opening, turn.realm.player, state.pack)
     named = {(fact.table, *map(bare_name, fact.key)) for fact in facts}
-    if any(fact.column == "buildings" for fact in facts) and not any(map(is_the_gms, empire.towns)):
+    if any(fact.column == "buildings" for fact in facts) and not any(map(is_from_gm, empire.towns)):
         for row in (*empire.towns, *empire.armies):
-            if (row.table, bare_name(row.key[1])) not in named and not is_the_gms(row):
+            if (row.table, bare_name(row.key[1])) not in named and not is_from_gm(row):
                 state.opening.drop(row)
 
 
@@ -75,16 +75,16 @@ def fill_from_rules(state: State, turn: Turn) -> None:
         given = {**starting_figures(state.pack), "technologies": ()}
         if not empire.towns:
             town = state.opening.row("towns", empire.player, "Town 1")
-            writer.fill(town, buildings=start["buildings"], garrison=start["garrison"])
+            writer.set_known(town, buildings=start["buildings"], garrison=start["garrison"])
     else:
         given = {"cap": _unit_cap(empire)}
-    writer.fill(empire.row, **{column: value for column, value in given.items() if column not in empire.row.facts})
+    writer.set_known(empire.row, **{column: value for column, value in given.items() if column not in empire.row.facts})
 
 
 def _unit_cap(empire: Empire) -> int | None:
     """Returns the cap, if all buildings and technologies are known and no bonus may change it."""
     pack, centres = empire.pack, empire.towns_with("town-centre")
-    if not centres or not empire.row.is_whole("technologies") or empire.row.text("bonus"):
+    if not centres or not empire.row.knows_all_items("technologies") or empire.row.text("bonus"):
         return None
     per_centre = pack.catalogue["building"]["town-centre"].traits["gives"]["cap"]
     unlisted = len(centres) - sum(Tally(tally_in(town, "buildings", pack))["town-centre"] for town in empire.towns)

@@ -4,7 +4,7 @@ from math import ceil, floor
 
 from engine.packs.fable.lookups.empire import add_gains, tally_in
 from engine.packs.fable.state import State
-from engine.rules.catalogue import exact
+from engine.rules.catalogue import parse_fraction
 from engine.rules.pack import Pack
 from engine.rules.table_schema import REALMS
 
@@ -25,7 +25,7 @@ def apply_war_losses(state: State) -> None:
 
 
 def refill_for(maximum: int, pack: Pack) -> int:
-    share = maximum * (exact(pack.figures["refill"]) or 0)
+    share = maximum * (parse_fraction(pack.figures["refill"]) or 0)
     return ceil(share) if pack.chosen("regen_rounding") == "up" else floor(share)
 
 

@@ -48,7 +48,7 @@ class Accounts:
         self.accounts = [self.opening]
         self.has_order = self.in_notes = False
         lines = groupby(sentences, lambda part: part.place.line)
-        self._says = {line: frozenset().union(*(part.says for part in parts)) for line, parts in lines}
+        self._says = {line: frozenset().union(*(part.cues for part in parts)) for line, parts in lines}
         self._refills = {sentence.place.line for sentence in sentences if sentence.has("REFILL")}
         self._sites = [(s.text.partition(",")[0], s) for s in sentences if not s.mood and s.has("SITS")]
         self._bonus_line: int | None = None
@@ -66,14 +66,14 @@ class Accounts:
 
     def read_heading(self, sentence: Sentence) -> Role | None:
         """Reads the notes' own heading, or their line for the bonus. Neither is ever an order."""
-        start, line = sentence.said[:3], sentence.place.line
+        start, line = sentence.letter_words[:3], sentence.place.line
         if line == self._bonus_line or (sentence.has("COLON") and any(word.is_a("BONUS") for word in start)):
             earlier = self.opening.figures["bonus"] if line == self._bonus_line else None
             text = sentence.text.partition(":")[2] if earlier is None else f"{earlier} {sentence.text}"
             self.opening.figures["bonus"], self._bonus_line = text.strip(), line
             return Role.BOOKKEEPING
         named = sentence.has("UNIT", "BUILDING", "TECHNOLOGY")
-        if named or len(sentence.said) >= _SHORT or not any(word.is_a("NOTES") for word in start):
+        if named or len(sentence.letter_words) >= _SHORT or not any(word.is_a("NOTES") for word in start):
             return None
         when = self._when(self._says[line])
         early = not self.has_order and (when is None or line in self._refills)
@@ -86,7 +86,7 @@ class Accounts:
             return self._read_refill(sentence)
         if sentence.mood and not (self.in_notes or (sentence.mood == "past" and not self.has_order)):
             return None
-        starts = any(word.is_a("TECHS", "TOWN", "ARMY", "GARRISON", "BUILDINGS") for word in sentence.said[:1])
+        starts = any(word.is_a("TECHS", "TOWN", "ARMY", "GARRISON", "BUILDINGS") for word in sentence.letter_words[:1])
         if self.has_order and not self.in_notes and (starts or sentence.has("LEVEL") or sentence.text[:2] == "--"):
             self.current, self.in_notes = self._account(None), True
         notes = self.current
@@ -95,7 +95,7 @@ class Accounts:
             if sentence.has("XP", "CAP"):
                 notes.read_figures(sentence)
             return Role.BOOKKEEPING
-        when = self._when(sentence.says) if self.has_order else False
+        when = self._when(sentence.cues) if self.has_order else False
         if self.in_notes and (when is None or not self.has_order):
             when = notes.after
         elif when is None:
@@ -122,7 +122,7 @@ class Accounts:
             elif amount.most is not None or not sentence.words[amount.start - 1].is_a("OF", "WE", "MOST"):
                 stocks[amount.currency] = amount.value
         figures |= {f"regains_{currency}": gain for currency, gain in gains.items()}
-        is_closing = figures.keys() & gains.keys() and "closing" in sentence.says
+        is_closing = figures.keys() & gains.keys() and "closing" in sentence.cues
         if self.has_order or sentence.mood == "plan" or is_closing:
             figures |= {f"refilled_{currency}": stock for currency, stock in stocks.items()}
             return Role.BOOKKEEPING

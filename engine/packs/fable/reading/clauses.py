@@ -82,7 +82,9 @@ class OrderClause:
 
     def wording(self, sentence: Sentence) -> str:
         """Returns the clause's text, without the sentence's bullet or the joint to the next clause."""
-        words = list(self.words[sentence.head.after_marker if sentence.listed and not self.words[0].start else 0 :])
+        words = list(
+            self.words[sentence.prefix.after_marker if sentence.is_listed and not self.words[0].start else 0 :]
+        )
         while words[1:] and (words[-1].is_a("STOP") or _is_joint(words[-1])):
             words.pop()
         return sentence.line.text[words[0].start : words[-1].end]

@@ -6,7 +6,7 @@ from typing import Any
 
 from engine.packs.fable.reading.clauses import proper_name, terrains_in
 from engine.packs.fable.reading.tallies import Tally, tally
-from grammar.lexer.words import Word, Words, spoken
+from grammar.lexer.words import Word, Words, letter_words
 from grammar.phrases.scanner import Phrase, grammar
 from grammar.prose.sentences import Sentence
 
@@ -28,10 +28,10 @@ def figures_in(words: Words) -> list[Phrase]:
 def _gives_stores(sentence: Sentence) -> bool:
     """Returns whether its sums of money are the empire's stores, and not a price, a yield or another's."""
     amounts = sentence.amounts
-    outside = spoken([w for n, w in enumerate(sentence.words) if not any(a.start <= n < a.end for a in amounts)])
+    outside = letter_words([w for n, w in enumerate(sentence.words) if not any(a.start <= n < a.end for a in amounts)])
     if any(word.is_a("PAY", "NEED", "THEY", "SPENDING") for word in outside) and not any(a.most for a in amounts):
         return False
-    timed = bool(sentence.says & {"before", "after"})
+    timed = bool(sentence.cues & {"before", "after"})
     if sentence.has("HAS") and not sentence.has("WE", "TITLE", "REALM", "STORES") and not timed:
         return False
     plain = any(amount.most is not None or sentence.words[amount.start].is_a("CURRENCY") for amount in amounts)
@@ -69,8 +69,8 @@ class TownOrArmy:
 
     def read_ground(self, words: Words, sentence: Sentence) -> None:
         self.terrain = next((each for each in terrains_in(words) if each not in ("water", "road")), self.terrain)
-        if sentence.says & {"dry", "wet"}:
-            self.by_water = "dry" not in sentence.says
+        if sentence.cues & {"dry", "wet"}:
+            self.by_water = "dry" not in sentence.cues
 
     def read_lists(self, words: Words, sentence: Sentence) -> None:
         split = next((n for n, word in enumerate(words) if word.is_a("GARRISON")), None)
@@ -136,10 +136,10 @@ class EmpireNotes:
         if "age" in self.figures or before & {"to", "for", "of", "into", "until", "reach", "toward", "towards"}:
             return False
         we_are_in = "in" in before and sentence.has("WE")
-        return among_figures or sentence.has("ROUND") or len(sentence.said) < 4 or we_are_in
+        return among_figures or sentence.has("ROUND") or len(sentence.letter_words) < 4 or we_are_in
 
     def read_technologies(self, sentence: Sentence) -> bool:
-        words, named = sentence.said, sentence.named("TECHNOLOGY")
+        words, named = sentence.letter_words, sentence.named("TECHNOLOGY")
         labelled = any(word.is_a("TECHS") for word in words[:4]) and not sentence.has("LEVEL")
         heads = labelled and (named or sentence.has("NONE") or (len(words) < 5 and not sentence.has("QUANTITY")))
         leads = any(word.is_a("TECHNOLOGY", "NONE") for word in words[:1]) or (named and sentence.has("AGE", "ERA"))
@@ -152,13 +152,13 @@ class EmpireNotes:
     def _read_header(self, sentence: Sentence) -> Words | None:
         """Opens a town or an army at "Town 1:", "--Name--" or "Name: Farm, Mine", and returns the words after."""
         text = sentence.text
-        words = sentence.words[sentence.head.after_marker if sentence.listed and text[:2] != "--" else 0 :]
+        words = sentence.words[sentence.prefix.after_marker if sentence.is_listed and text[:2] != "--" else 0 :]
         if len(words) > 1 and words[0].is_a("TOWN", "ARMY") and words[1].is_a("QUANTITY", "COLON"):
             self._open(words[0].is_a("ARMY"))
             return words[2:]
         last = self.places[-1] if self.listing == "place" else None
         if last and not last.named and last.buildings is last.units is None:
-            return words if len(sentence.said) < _LONGEST_HEADER else None
+            return words if len(sentence.letter_words) < _LONGEST_HEADER else None
         dashed = text.startswith(("--", "—", "–")) and text.rstrip(" .").endswith(("-", "—", "–", ")"))
         has_name = proper_name(words) and not words[0].is_a("BUILDINGS", "GARRISON")
         named = has_name and sentence.has("COLON", "HAS", "OPEN")
@@ -178,10 +178,10 @@ class EmpireNotes:
         return (self.listing == "place" and is_list) or (labelled and sentence.has("COLON", "DASH"))
 
     def read_place(self, sentence: Sentence) -> bool:
-        if not sentence.said or len(self.places) > _MOST_PLACES:
+        if not sentence.letter_words or len(self.places) > _MOST_PLACES:
             return False
         header = self._read_header(sentence)
-        if header is None and not self._continues_list(sentence.said, sentence):
+        if header is None and not self._continues_list(sentence.letter_words, sentence):
             return False
         place = self.places[-1] if self.places else self._open(False)
         place.read_lists(sentence.words if header is None else place.read_name(header), sentence)

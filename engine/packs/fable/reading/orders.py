@@ -8,7 +8,7 @@ from engine.packs.fable.reading.army_orders import army_orders, read_move, read_
 from engine.packs.fable.reading.clauses import MAKING, VERBS, OrderClause, ParsedOrder, proper_name, terrains_in
 from engine.packs.fable.reading.tallies import count_of, thing_of
 from grammar.lexer.words import Words
-from grammar.phrases.amounts import Amount, total
+from grammar.phrases.amounts import Amount, total_price
 from grammar.phrases.scanner import Phrase
 
 _MAKES = {"RESEARCH": ("technology",), "TRAIN": ("unit",), "BUILD": ("building", "unit")}
@@ -45,7 +45,7 @@ def _with_prices(clause: OrderClause, objects: Sequence[tuple[Phrase, str]], ver
         orders = [_order_for(clause, item, kind, verb) for _ in range(count_of(item))]
         unpriced += len(orders)
         if runs and orders:
-            orders[-1].price, orders[-1].terms["covers"], unpriced = total(runs[0]), unpriced, 0
+            orders[-1].price, orders[-1].terms["covers"], unpriced = total_price(runs[0]), unpriced, 0
         yield from orders
 
 
@@ -64,7 +64,7 @@ def _verbless_orders(clause: OrderClause) -> list[ParsedOrder]:
         return []
     start = clause.prices[0][0].start
     items = [item for item in clause.phrases if item.name == "item" and item.end <= start]
-    kinds = ("unit",) if "food" in total(clause.prices[0]) else ("technology", "building")
+    kinds = ("unit",) if "food" in total_price(clause.prices[0]) else ("technology", "building")
     first = next((item for item in items if any(thing_of(item, kind) for kind in kinds)), None)
     if first is None or first.start > 6 or any(word.is_a("HAS") for word in clause.words[:start]):
         return []
@@ -84,7 +84,7 @@ def _advance(clause: OrderClause) -> list[ParsedOrder]:
         bracketed = bare and clause.words[clause.prices[0][0].start - 1].text == "("
         if verb is not None or not bracketed or clause.has("HAS", "NEED", "XP", "DENIES"):
             return []
-    price = total(clause.prices[0]) if clause.prices else {}
+    price = total_price(clause.prices[0]) if clause.prices else {}
     goal = ages[-1] if len(ages) == 2 and clause.has("FROM") else next(iter(ages), None)
     return [ParsedOrder("advance", goal, price)]
 
@@ -101,7 +101,7 @@ def _exchange(clause: OrderClause) -> list[ParsedOrder]:
     if clause.verb("RESEARCH", "BUILD") is not None and _making_orders(clause):
         return []
     paid, got = sorted(pair, key=lambda amount: -amount.value)
-    return [ParsedOrder("exchange", None, total([paid]), {"got": total([got])})]
+    return [ParsedOrder("exchange", None, total_price([paid]), {"got": total_price([got])})]
 
 
 def _cargo(clause: OrderClause) -> list[ParsedOrder]:
@@ -109,7 +109,7 @@ def _cargo(clause: OrderClause) -> list[ParsedOrder]:
     caravan = any(word.means("UNIT") == "caravan" for word in clause.words) or clause.is_at((verb or 0) + 1, "IT")
     if verb is None or not caravan or not clause.amounts:
         return []
-    return [ParsedOrder("cargo", None, total(_first_of_each(clause.amounts)))]
+    return [ParsedOrder("cargo", None, total_price(_first_of_each(clause.amounts)))]
 
 
 def _first_of_each(amounts: Sequence[Amount]) -> list[Amount]:
@@ -123,7 +123,7 @@ def _founding(clause: OrderClause) -> list[ParsedOrder]:
         return []
     terms = {"new": True, "name": proper_name(clause.words[verb + 1 :]), "terrain": _ground(clause.words)}
     founds = terms["name"] and not clause.tells_of_a_find
-    return [ParsedOrder("build", "town-centre", total(clause.prices[0]), terms)] if founds else []
+    return [ParsedOrder("build", "town-centre", total_price(clause.prices[0]), terms)] if founds else []
 
 
 def _unlisted_thing(clause: OrderClause) -> list[ParsedOrder]:
@@ -136,7 +136,9 @@ def _unlisted_thing(clause: OrderClause) -> list[ParsedOrder]:
     if not name or any(word.is_a("SPENDING", "WE", "ROUND", "AND", *VERBS) for word in name):
         return []
     action = next(kind for kind in MAKING if clause.is_at(verb, kind)).lower()
-    return [ParsedOrder(action, None, total(clause.prices[0]), {"name": " ".join(word.text for word in name[:4])})]
+    return [
+        ParsedOrder(action, None, total_price(clause.prices[0]), {"name": " ".join(word.text for word in name[:4])})
+    ]
 
 
 def orders_in(clause: OrderClause) -> list[ParsedOrder]:

@@ -21,7 +21,7 @@ from engine.packs.fable.reading.tallies import tally
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.limits import limit_orders
 from grammar.markup.body import Body
-from grammar.phrases.amounts import total
+from grammar.phrases.amounts import total_price
 from grammar.prose.reader import PlainReader
 from grammar.prose.sentences import Sentence
 from grammar.reading import Role
@@ -61,16 +61,22 @@ def _take_from_before(order: ParsedOrder, earlier: list[Sentence]) -> None:
         ground = [terrain for terrain in terrains_in(sentence.words) if terrain not in ("road", "water")]
         if order.thing == "town-centre" and len(ground) == 1 and sentence.has("TILE"):
             order.terms["terrain"] = order.terms.get("terrain") or ground[0]
-        if order.action == "pillage" and sentence.has("HAS") and not any(word.is_a("WE") for word in sentence.said[:2]):
+        if (
+            order.action == "pillage"
+            and sentence.has("HAS")
+            and not any(word.is_a("WE") for word in sentence.letter_words[:2])
+        ):
             order.terms.setdefault("theirs", read_spoils(OrderClause(sentence.words)).get("theirs"))
 
 
 def _is_firm(sentence: Sentence, orders: list[ParsedOrder]) -> bool:
-    if sentence.listed or _has_figures(orders):
+    if sentence.is_listed or _has_figures(orders):
         return True
     lead = sentence.words[: next((n for n, word in enumerate(sentence.words) if word.is_a(*VERBS, "PAY")), 0)]
     direct = (
-        all(word.is_a(*_MAY_PRECEDE_VERB) for word in lead) and len(sentence.said) < _SHORT and _has_capitals(sentence)
+        all(word.is_a(*_MAY_PRECEDE_VERB) for word in lead)
+        and len(sentence.letter_words) < _SHORT
+        and _has_capitals(sentence)
     )
     return not lead or lead[-1].is_a("COLON", "DASH") or direct
 
@@ -85,7 +91,7 @@ class Reader(PlainReader):
         self.found: list[_SentenceOrders] = []
         self._firm_so_far = count(1)
         self.accounts = Accounts(self.sentences, vocabulary)
-        self.says = frozenset().union(*(sentence.says for sentence in self.sentences if sentence.mood is None))
+        self.cues = frozenset().union(*(sentence.cues for sentence in self.sentences if sentence.mood is None))
 
     def role(self, sentence: Sentence) -> Role | None:
         if role := self.accounts.read_heading(sentence):
@@ -97,7 +103,7 @@ class Reader(PlainReader):
             return role or (None if self.looks_like_order(sentence) else self.accounts.read(sentence))
         for order in orders:
             _take_from_before(order, self.sentences[max(0, len(self.roles) - 2) : len(self.roles)])
-            order.terms |= {"says": sentence.says, "post_says": self.says, "troops": tally(sentence.words, "unit")}
+            order.terms |= {"says": sentence.cues, "post_says": self.cues, "troops": tally(sentence.words, "unit")}
         self.found.append(_SentenceOrders(sentence, orders, _is_firm(sentence, orders)))
         for phrase in (phrase for phrase in figures_in(sentence.words) if phrase.name == "xp"):
             self.accounts.opening.figures.setdefault("xp", phrase.value("QUANTITY"))
@@ -107,7 +113,7 @@ class Reader(PlainReader):
         return Role.STORY
 
     def _orders(self, sentence: Sentence) -> list[ParsedOrder]:
-        words = sentence.said
+        words = sentence.letter_words
         parts = [(clause, found) for clause in split_clauses(sentence.words) if (found := orders_in(clause))]
         orders = [
             replace(order, wording=clause.wording(sentence) if len(parts) > 1 else "")
@@ -131,25 +137,25 @@ class Reader(PlainReader):
             return None
         order, clause, terms = last.orders[-1], OrderClause(sentence.words), last.orders[-1].terms
         same_line = last.sentence.place.line == sentence.place.line
-        of_spoils = sentence.has("THEY", "TAKE", "HAS") and "after" not in sentence.says
+        of_spoils = sentence.has("THEY", "TAKE", "HAS") and "after" not in sentence.cues
         of_dice = order.action == "attack" and terms["own_unit"] and not sentence.has("THEY")
-        of_battle = sentence.says & _FIRST_BLOW or clause.figures("rounds") or (same_line and sentence.has("TERRAIN"))
-        of_price = (sentence.has("PAY", "SPENDING") or len(sentence.said) < 4) and clause.prices
+        of_battle = sentence.cues & _FIRST_BLOW or clause.figures("rounds") or (same_line and sentence.has("TERRAIN"))
+        of_price = (sentence.has("PAY", "SPENDING") or len(sentence.letter_words) < 4) and clause.prices
         of_ground = sentence.has("TERRAIN") and sentence.has("TILE") and not sentence.amounts
         if order.action == "pillage" and of_spoils and read_spoils(clause):
             order.terms = read_spoils(clause) | {name: term for name, term in terms.items() if term is not None}
         elif of_dice and (dice := read_strike(OrderClause([*last.sentence.words, *sentence.words]))):
-            dice[0].terms["says"], terms["says"] = frozenset(), terms["says"] | sentence.says
+            dice[0].terms["says"], terms["says"] = frozenset(), terms["says"] | sentence.cues
             self.found.append(_SentenceOrders(sentence, dice, firm=True))
         elif order.action in ("attack", "strike") and of_battle:
-            terms["says"] |= sentence.says
+            terms["says"] |= sentence.cues
             terms["rounds"] = max((terms.get("rounds", 0), *clause.figures("rounds")))
             terms["terrain"] = terms["terrain"] or next(iter(terrains_in(sentence.words)), None)
         elif same_line and not order.price and of_price:
-            order.price, terms["covers"], last.firm = total(clause.prices[0]), len(last.orders), True
+            order.price, terms["covers"], last.firm = total_price(clause.prices[0]), len(last.orders), True
             self.accounts.note_order()
         elif order.action in ("move", "build") and of_ground:
-            terms["says"] |= sentence.says
+            terms["says"] |= sentence.cues
             terms["along"] = [*terms.get("along", ()), *terrains_in(sentence.words, beside=True)]
             terms["terrain"] = terms.get("terrain") or next(iter(terrains_in(sentence.words)), None)
         else:
@@ -157,13 +163,13 @@ class Reader(PlainReader):
         return Role.DETAIL
 
     def looks_like_order(self, sentence: Sentence) -> bool:
-        first = next((word for word in sentence.said if not word.is_a("FILLER")), None)
+        first = next((word for word in sentence.letter_words if not word.is_a("FILLER")), None)
         commands = first is not None and first.is_a(*MAKING) and not first.is_a("DONE", "TECHS")
-        no_order = sentence.has("NONE", "DENIES", "LEFT_OPEN") or not 1 < len(sentence.said) < _SHORT
+        no_order = sentence.has("NONE", "DENIES", "LEFT_OPEN") or not 1 < len(sentence.letter_words) < _SHORT
         no_order = no_order or (commands and OrderClause(sentence.words).tells_of_a_find)
         if sentence.mood is not None or not commands or no_order:
             return False
-        return sentence.listed or bool(OrderClause(sentence.words).prices)
+        return sentence.is_listed or bool(OrderClause(sentence.words).prices)
 
     def _is_real_order(self, found: _SentenceOrders, firm: list[_SentenceOrders], seen: set[_Signature]) -> bool:
         """Returns whether orders count. Prose does, unless it repeats one or the post's firm orders look unlike it."""
@@ -186,12 +192,12 @@ class Reader(PlainReader):
                 self.found.append(
                     _SentenceOrders(sentence, [ParsedOrder("settle", terms={"tiles": min(tiles)})], firm=True)
                 )
-        for found in (found for found in self.found if "first_town" in found.sentence.says):
+        for found in (found for found in self.found if "first_town" in found.sentence.cues):
             found.orders = [order for order in found.orders if order.thing != "town-centre" or order.price]
         self.found.sort(key=lambda found: (found.sentence.place.line, found.sentence.place.start))
 
     def finish(self) -> None:
-        if "first_town" in self.says and self.round(self.sentences) in (None, 0, 1):
+        if "first_town" in self.cues and self.round(self.sentences) in (None, 0, 1):
             self._add_first_town()
         taken: list[_SentenceOrders] = []
         firm = [found for found in self.found if found.firm]
@@ -212,11 +218,11 @@ class Reader(PlainReader):
                 terms["terrain"] = ground = terms.get("terrain") or next(reversed(terms.get("over", ())), ground)
                 terms["foe"] = foe = terms.get("foe") or (None if terms.get("foe_arm") else foe)
             wording = order.wording or sentence.wording
-            self.roles[sentence] = self.order(
+            self.roles[sentence] = self.add_order(
                 order.action, sentence, wording=wording, thing=order.thing, price=order.price, terms=terms
             )
         for fact in self.accounts.stated(self.actions):
-            self.state(fact.table, fact.column, fact.text, *fact.key, after=fact.after)
+            self.add_fact(fact.table, fact.column, fact.text, *fact.key, after=fact.after)
 
     def names(self, header: list[Sentence]) -> tuple[str | None, str | None]:
         """Returns the realm's name from a title like "Osric the King of Brackenholt", or else from a heading."""

@@ -9,7 +9,7 @@ from engine.packs.kingmaker.handler import KingmakerHandler, as_bp
 from engine.packs.kingmaker.reading.figures import Figure
 from engine.packs.kingmaker.reading.step_facts import StepFacts
 from engine.resolve.priced import add_money, set_balance
-from engine.rules.catalogue import figure
+from engine.rules.catalogue import format_number
 
 
 def _as_gp(amount: Fraction | int) -> str:
@@ -107,7 +107,7 @@ class GoldIntoBp(GoldStep):
             set_balance(writer, self.kingdom, "wealth", None)
             return
         add_money(writer, self.kingdom, {"wealth": self.gained})
-        writer.fill(self.kingdom, gp=self.carried)
+        writer.set_known(self.kingdom, gp=self.carried)
         self.tally.gained[self.action.id] += self.gained
         self.details["got"] = as_bp(self.gained)
 
@@ -189,7 +189,7 @@ class ItemSale(GoldIntoBp):
         prices = [sum(items, Fraction(0)), max(amounts), *accumulate(items), *(amounts[0] * n for n in counts)]
         proceeds = sorted((price * share for price in prices), key=lambda each: each not in amounts)
         before = len(self.findings)
-        self.convert(f"At {figure(share * 100)}% of the price, the sale comes to", proceeds)
+        self.convert(f"At {format_number(share * 100)}% of the price, the sale comes to", proceeds)
         claims = [each for each in amounts[end:] if each >= self.rules["gold"]["least"] and each not in prices]
         if claims and len(self.findings) == before and not self.posted_bp and proceeds[0] not in amounts:
             self.warn(f"The sale brings {_as_gp(proceeds[0])}, but the post says {_as_gp(claims[0])}.")

@@ -10,7 +10,7 @@ from engine.packs.kingmaker.handler import KingmakerHandler, as_bp
 from engine.packs.kingmaker.ids import STATISTICS, ActionId
 from engine.packs.kingmaker.reading.figures import site_in
 from engine.resolve.priced import PRICES, set_balance
-from engine.rules.catalogue import Thing, figure, money
+from engine.rules.catalogue import Thing, format_number, money
 from grammar.inflection import with_article
 
 _NOUNS: dict[str, str] = {
@@ -118,7 +118,7 @@ class ImprovementStep(KingmakerHandler):
     def _price_in_words(self, price: Fraction) -> str:
         how = "half of its price" if self.share < 1 else "its full price"
         change = self.quality_surcharge(price)
-        quality = f", {'plus' if change > 0 else 'less'} {figure(abs(change))} for quality" if change else ""
+        quality = f", {'plus' if change > 0 else 'less'} {format_number(abs(change))} for quality" if change else ""
         return f"{how} of {as_bp(price)}{quality}"
 
     def _pay(self) -> None:
@@ -142,7 +142,7 @@ class ImprovementStep(KingmakerHandler):
             return
         (wealth, labor), name = split, self.thing.name
         if labor > (ratio := self.rules[self.limits]["labor_to_wealth"]) * wealth:
-            paid = f"{name} is paid with {figure(wealth)} Wealth and {figure(labor)} Labor"
+            paid = f"{name} is paid with {format_number(wealth)} Wealth and {format_number(labor)} Labor"
             self.violation(f"{paid}, but the limit is {ratio} Labor to 1 Wealth.", code="over-limit")
         self.charge(name, money({"wealth": wealth, "labor": labor}))
 
@@ -172,7 +172,7 @@ class ImprovementStep(KingmakerHandler):
         self.details |= {
             "thing": f"{name} ×{self.count}" if self.count > 1 else with_article(name),
             "site": f" in {self.site}" if self.site else "",
-            "paid": f" for {self.spell(self.cost)}" if self.cost else "",
+            "paid": f" for {self.format_price(self.cost)}" if self.cost else "",
         }
 
     def on_success(self, writer: LedgerWriter) -> None:
@@ -246,7 +246,7 @@ class BuildInCity(ImprovementStep):
         if self.site:
             city = writer.ledger.find("cities", (self.site,))
             alike = sum(item.startswith(self.thing.name) for item in city.items("buildings"))
-            writer.include(city, "buildings", f"{name} {alike + 1}" if alike else name)
+            writer.add_item(city, "buildings", f"{name} {alike + 1}" if alike else name)
         for stat, value in self.rules["quality"][self.quality].items() if self.quality else ():
             self.add_modifier(writer, name + self.details["site"], stat, value)
 
@@ -268,7 +268,7 @@ class DevelopHex(ImprovementStep):
     def _rival_works(self) -> Iterator[str]:
         """Yields the farms, mines and camps that the ledger has on the hex, or that the order says are there."""
         exclusive = self._exclusive_names
-        yield from (name for row in self.hexes for name in exclusive.values() if row.lists("works", name))
+        yield from (name for row in self.hexes for name in exclusive.values() if row.has_item("works", name))
         words = self.facts.words
         for index, word in enumerate(words if len(set(self.hex_names)) < 2 else ()):
             if not word.is_a("WORK"):
@@ -295,7 +295,7 @@ class DevelopHex(ImprovementStep):
         spans = [f.value for f in self.facts.named("months") if not f.near("LEFT")][:1]
         ends = [f.value - now + 1 for f in self.facts.named("month") if now and f.value > now]
         if span := next((span for span in (*spans, *ends[-1:]) if span < traits["months"]), None):
-            self.warn(f"Terraforming takes {traits['months']} months, not {figure(span)}.")
+            self.warn(f"Terraforming takes {traits['months']} months, not {format_number(span)}.")
         self.sentence_key, self.details["months"] = "begun", str(traits["months"])
 
     def check(self) -> None:
@@ -312,15 +312,15 @@ class DevelopHex(ImprovementStep):
             self._check_terraforming()
         most = max((f.value for f in self.facts.named("hexes")), default=0)
         if "hexes" in traits and most > traits["hexes"]:
-            self.warn(f"A {self.thing.name} opens {traits['hexes']} hexes of river, not {figure(most)}.")
+            self.warn(f"A {self.thing.name} opens {traits['hexes']} hexes of river, not {format_number(most)}.")
 
     def on_success(self, writer: LedgerWriter) -> None:
         super().on_success(writer)
         for row in self.hexes:
             if months := self.thing.traits.get("months"):
-                writer.fill(row, becomes=self.becomes, ready=self.state.round + months)
+                writer.set_known(row, becomes=self.becomes, ready=self.state.round + months)
                 continue
             if self.thing.traits.get("exclusive"):
                 for name in self._exclusive_names.values():
-                    writer.exclude(row, "works", name)
-            writer.include(row, "works", self.thing.name)
+                    writer.remove_item(row, "works", name)
+            writer.add_item(row, "works", self.thing.name)

@@ -108,7 +108,7 @@ class LeaderActions(KingmakerHandler):
 
     def _result(self, check: Check) -> bool | None:
         """Returns whether a check passes, and audits the modifier of one that is the kingdom's."""
-        total = self.add_up(check.roll)
+        total = self.typed_total(check.roll)
         dc = check.dc or (self.kingdom.number("dc") if _is_kingdom_check(check) else None)
         if total is None or dc is None:
             return check.claim
@@ -127,7 +127,7 @@ class LeaderActions(KingmakerHandler):
             if self.roll.unaccounted:
                 doubtful.append(self.roll)
         if doubtful and (False not in results or self.count > 1):
-            self.roll = min(doubtful, key=lambda roll: (roll.total or 0) - roll.in_doubt - (roll.needs or 0))
+            self.roll = min(doubtful, key=lambda roll: (roll.total or 0) - roll.doubtful_part - (roll.needs or 0))
         else:
             self.roll = replace(self.roll, unaccounted=None)
         return results

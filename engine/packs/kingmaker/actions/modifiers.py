@@ -5,7 +5,7 @@ from fractions import Fraction
 from engine.packs.kingmaker.handler import KingmakerHandler
 from engine.packs.kingmaker.ids import ActionId
 from engine.packs.kingmaker.reading.figures import Figure
-from engine.rules.catalogue import figure
+from engine.rules.catalogue import format_number
 from grammar.lexer.words import kinds_of
 
 
@@ -53,13 +53,13 @@ class ModifierExpiry(KingmakerHandler):
         kind, age = self._kind(), self._age()
         rule = self.rules["expiry"][kind or "penalty"]
         if kind and rate is not None and not rule["least"] <= rate <= rule["most"]:
-            self.warn(f"A {kind} fades at {rule['least']} to {rule['most']}% a month, not {figure(rate)}%.")
+            self.warn(f"A {kind} fades at {rule['least']} to {rule['most']}% a month, not {format_number(rate)}%.")
         elif chance is not None and chance > rule["cap"]:
             limit = f"The chance that a {kind or 'modifier'} expires stops at {rule['cap']}%"
-            self.warn(f"{limit}, but the post gives {figure(chance)}%.")
+            self.warn(f"{limit}, but the post gives {format_number(chance)}%.")
         # Posts count a modifier's age from either end of its first month.
         elif chance is not None and rate and age and chance != rule["cap"] and chance / rate - age not in (-1, 0, 1):
-            self.warn(f"{figure(rate)}% a month does not come to {figure(chance)}% by now.")
+            self.warn(f"{format_number(rate)}% a month does not come to {format_number(chance)}% by now.")
 
     def check(self) -> None:
         facts, total, percents = self.facts, self.read_total(), self.facts.named("percent")
@@ -73,5 +73,5 @@ class ModifierExpiry(KingmakerHandler):
         self._compare_chance(rate, chance)
         result = kinds_of(facts.words[facts.check.end :] if facts.check else ())
         if chance is not None and total and total > chance and "LOST" in result and not result & {"DENIES", "SAME"}:
-            message = f"A roll of {total} is over the chance of {figure(chance)}%, so the modifier stays."
+            message = f"A roll of {total} is over the chance of {format_number(chance)}%, so the modifier stays."
             self.warn(message, "false-claim")

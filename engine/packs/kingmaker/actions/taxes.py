@@ -13,7 +13,7 @@ from engine.packs.kingmaker.ids import ActionId
 from engine.packs.kingmaker.lookups.bonuses import modifiers_in_force
 from engine.packs.kingmaker.reading.figures import Figure
 from engine.resolve.priced import add_money, set_balance
-from engine.rules.catalogue import figure, money
+from engine.rules.catalogue import format_number, money
 
 
 class TaxWaiver(KingmakerHandler):
@@ -56,8 +56,10 @@ class EconomyCheck(KingmakerHandler):
         heeded = 2 if waived else 1
         if wrong := {name: each[0] for name, each in claims.items() if each and gives[name] not in each[:heeded]}:
             why = "With no taxes raised, an" if waived else "An"
-            posted = " and ".join(f"{figure(value)} {name.title()}" for name, value in wrong.items())
-            self.warn(f"{why} Economy total of {total} gives {self.spell(money(gives))}, but the post says {posted}.")
+            posted = " and ".join(f"{format_number(value)} {name.title()}" for name, value in wrong.items())
+            self.warn(
+                f"{why} Economy total of {total} gives {self.format_price(money(gives))}, but the post says {posted}."
+            )
 
     def _audited_total(self) -> int:
         """Returns the total that counts, and notes the least total that would bring as much."""
@@ -114,13 +116,13 @@ class Festival(KingmakerHandler):
             return
         wealth, self.labor = wealth or Fraction(0), labor or Fraction(0)
         if wealth != self.labor:
-            paid = f"{figure(wealth)} Wealth and {figure(self.labor)} Labor"
+            paid = f"{format_number(wealth)} Wealth and {format_number(self.labor)} Labor"
             message = f"A special event takes equal Wealth and Labor, but the post pays {paid}."
             self.violation(message, code="wrong-price")
         self.charge("The special event", money({"wealth": wealth}))
         if self.tally.labor is not None and self.labor > self.tally.labor:
-            costs = f"The special event costs {figure(self.labor)} Labor"
-            self.violation(f"{costs}, but the roll gave {figure(self.tally.labor)}.", code="cannot-pay")
+            costs = f"The special event costs {format_number(self.labor)} Labor"
+            self.violation(f"{costs}, but the roll gave {format_number(self.tally.labor)}.", code="cannot-pay")
         effects = self.facts.after_roll("effect") or self.facts.named("effect")
         gains = (f for f in effects if f.value > 0 and not f.follows("DENIES", "NIL"))
         bonus = next((f for f in gains if f.about or f.near("BONUS_WORD", "LASTING")), None)
@@ -128,8 +130,8 @@ class Festival(KingmakerHandler):
         self._compare_bonus(bonus, wealth, passed)
         self.decide_check(passed, "stability")
         self.stat = bonus.about if bonus else None
-        self.details["paid"] = self.spell({"wealth": wealth, "labor": self.labor})
-        self.details["bonus"] = f"+{figure(wealth)} {(self.stat or '').title()}".strip()
+        self.details["paid"] = self.format_price({"wealth": wealth, "labor": self.labor})
+        self.details["bonus"] = f"+{format_number(wealth)} {(self.stat or '').title()}".strip()
 
     def _compare_bonus(self, bonus: Figure | None, wealth: Fraction, passed: bool | None) -> None:
         facts, check = self.facts, self.facts.check
@@ -143,7 +145,9 @@ class Festival(KingmakerHandler):
         elif passed is False and is_claimed and not facts.has("DENIES", "LOST"):
             self.warn("The Stability check fails, so the event gives no bonus.", "false-claim")
         elif bonus and bonus.value != wealth:
-            self.warn(f"The bonus equals the Wealth spent: +{figure(wealth)}, not +{figure(bonus.value)}.")
+            self.warn(
+                f"The bonus equals the Wealth spent: +{format_number(wealth)}, not +{format_number(bonus.value)}."
+            )
         elif "permanent" in facts.cues and not facts.has("DENIES"):
             self.warn("The bonus of a special event is temporary.")
 
@@ -194,7 +198,7 @@ class TaxUnrestCheck(KingmakerHandler):
         basis = taxed + (sum(tally.gained.values()) if self.pack.chosen("tax_unrest_basis") == "any" else 0)
         rate = tally.item_rate if tally.item_rate not in (None, sale["rate"]) else item_rate(self.facts, sale["rate"])
         return {
-            f"{figure(basis)} Wealth": -int(basis // rule["wealth_per_penalty"]),
+            f"{format_number(basis)} Wealth": -int(basis // rule["wealth_per_penalty"]),
             f"{as_bp(sold)} from items": -int(sold // rule["sales_per_penalty"]),
             f"an item tax of {rate}%": 0 if rate is None else rate_modifier(rate, sale),
         }

@@ -5,7 +5,7 @@ from fractions import Fraction
 from engine.ledger.writer import LedgerWriter
 from engine.packs.kingmaker.handler import IN_KINGDOM, KingmakerHandler, as_bp
 from engine.resolve.priced import balance, set_balance
-from engine.rules.catalogue import figure
+from engine.rules.catalogue import format_number
 
 
 class UpkeepStep(KingmakerHandler):
@@ -48,7 +48,7 @@ class Consumption(UpkeepStep):
             self.needs_value("the kingdom's Consumption", IN_KINGDOM)
             return
         if labor := self.facts.first_sum("labor") or next((f.value for f in stated if f.about == "labor"), None):
-            message = f"Consumption comes from the treasury, but the post pays {figure(labor)} Labor toward it."
+            message = f"Consumption comes from the treasury, but the post pays {format_number(labor)} Labor toward it."
             self.warn(message, "wrong-price")
         elif paid is not None and due not in (paid, sums[-1].value if sums else paid):
             self.warn(f"Consumption is {as_bp(due)}, but the post pays {as_bp(paid)}.", "wrong-price")
@@ -71,7 +71,7 @@ class HexLoss(UpkeepStep):
         if self.tally.loses_hex is False:
             self.violation(f"A hex is lost only at Unrest {limit} or more.", sure=False)
         elif count > 1 and not self.facts.has("INTO", "LEFT"):
-            self.warn(f"Unrest costs one hex a month, not {figure(count)}.")
+            self.warn(f"Unrest costs one hex a month, not {format_number(count)}.")
 
     def on_success(self, writer: LedgerWriter) -> None:
         if self.tally.loses_hex is None:

@@ -1,7 +1,7 @@
 """The modifiers in force, and how much of a check's modifier neither the tables nor the post account for."""
 
 from engine.ledger.ledger import Ledger, Row
-from engine.ledger.stated_facts import is_the_gms
+from engine.ledger.stated_facts import is_from_gm
 from engine.packs.kingmaker.reading.checks import DIE, Check
 
 
@@ -30,7 +30,7 @@ def unaccounted_modifier(
     listed = [row.number("value") or 0 for row in rows if row.text("stat") == stat]
     most = max(known) + due + max(_labelled_bonuses(check), sum(value for value in listed if value > 0))
     # A statistic that a player gives may have the penalties in it already.
-    penalties = sum(value for value in listed if value < 0) if is_the_gms(kingdom[0], stat) else 0
+    penalties = sum(value for value in listed if value < 0) if is_from_gm(kingdom[0], stat) else 0
     if not check.terms:
         return (check.roll.total or 0) - DIE - most - penalties
     return max(sum(value for value, _ in check.terms if value > 0) - most, check.roll.modifier - most - penalties)

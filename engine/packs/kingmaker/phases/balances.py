@@ -7,7 +7,7 @@ from engine.packs.kingmaker.handler import KingmakerHandler
 from engine.packs.kingmaker.ids import ActionId
 from engine.packs.kingmaker.state import RUNNING_TOTALS, State
 from engine.resolve.priced import balance, set_balance
-from engine.rules.catalogue import exact, figure
+from engine.rules.catalogue import format_number, parse_fraction
 
 # The sign of an error in the players' favour. Only such an error is a fault.
 _FAVOUR = {"wealth": 1, "labor": 1, "size": 1, "unrest": -1}
@@ -22,17 +22,17 @@ def compare_wealth_left(step: KingmakerHandler) -> None:
     leeway = step.rules["presets"]["calm_bp"] if is_calm else 0
     if posted is None or due is None or posted <= due + leeway or "wealth" in state.uncertain:
         return
-    opened = [exact(fact.text) for fact in post.reading.stated if fact.column == "wealth" and not fact.after]
+    opened = [parse_fraction(fact.text) for fact in post.reading.stated if fact.column == "wealth" and not fact.after]
     so_far = {other for other in step.steps_of_month if state.posted_order(other) <= state.posted_order(step)}
     is_clean = all(other.entry.post is post and not other.findings for other in so_far)
     if is_clean and so_far == {*state.tally.done} and opened == [balance(opening, "wealth")]:
-        step.warn(f"That leaves {figure(due)} Wealth, but the post says {figure(posted)}.")
+        step.warn(f"That leaves {format_number(due)} Wealth, but the post says {format_number(posted)}.")
 
 
 def _difference(state: State, column: str, posted: Fraction, due: Fraction) -> Finding:
     """Returns a warning, or only a note where something that was not worked out may account for the difference."""
     name = state.pack.tables["kingdom"].columns[column].name
-    message = f"The month ends with {name} {figure(due)}, but the post says {figure(posted)}."
+    message = f"The month ends with {name} {format_number(due)}, but the post says {format_number(posted)}."
     is_sure = column not in state.uncertain or (column == "labor" and not state.tally.has_done(ActionId.EVENT))
     if is_sure and (posted - due) * _FAVOUR.get(column, 0) > 0:
         advice = " Unused Labor cannot be kept." if column == "labor" else ""
@@ -53,5 +53,5 @@ def compare_closing_figures(state: State) -> None:
                 set_balance(writer, state.kingdom, fact.column, Fraction(fact.text))
         elif any(finding.severity != "info" for step in steps for finding in step.findings):
             return
-        elif (posted := exact(fact.text)) is not None and posted != due:
+        elif (posted := parse_fraction(fact.text)) is not None and posted != due:
             state.add_note(last.player, _difference(state, fact.column, posted, due))

@@ -6,7 +6,7 @@ from engine.packs.kingmaker.ids import KINGDOM, ActionId, EventId
 from engine.packs.kingmaker.lookups.bonuses import modifiers_in_force
 from engine.packs.kingmaker.state import State
 from engine.resolve.priced import balance, set_balance
-from engine.rules.catalogue import figure
+from engine.rules.catalogue import format_number
 
 
 def settle_hex_loss(state: State) -> None:
@@ -39,7 +39,7 @@ def end_month(state: State) -> None:
     """Replaces the unused Labor with next month's, and moves the calendar on."""
     writer = state.writer("the end of the month")
     if unused := balance(state.kingdom, "labor"):
-        state.add_news("lapsed", labor=figure(unused))
+        state.add_news("lapsed", labor=format_number(unused))
     set_balance(writer, state.kingdom, "labor", state.tally.labor)
     writer.add(state.kingdom, "month", 1)
 
@@ -49,7 +49,7 @@ def _roll_for_expiry(state: State, table: str) -> None:
     is_secret = state.pack.tables[table].private
     for row in modifiers_in_force(state.opening, table, state.round - 1):
         value, rate = row.number("value") or 0, row.number("rate")
-        since = row.number("since") or row.since("value") - 1
+        since = row.number("since") or row.unchanged_since("value") - 1
         rule = state.pack.figures["expiry"]["bonus" if value > 0 else "penalty"]
         if rate is None or (rate and not rule["least"] <= rate <= rule["most"]):
             message = (
@@ -59,7 +59,7 @@ def _roll_for_expiry(state: State, table: str) -> None:
             state.findings.append(Finding("value-needed", "info", message, effect=Verdict.GM_DECIDES))
         elif chance := min(rule["cap"], rate * (state.round - since)):
             label = f"Expiry of {row.name}, on {chance} or less"
-            made = state.gm_requests.roll(("expiry", table, row.name), label, "1d100", private=is_secret)
+            made = state.gm_requests.request_roll(("expiry", table, row.name), label, "1d100", private=is_secret)
             if made and made.total <= chance:
                 state.writer("the roll for expiry").set(row, "over", True)
                 if not is_secret:
@@ -74,11 +74,11 @@ def end_round(state: State) -> None:
     for row in state.closing.where("hexes", "ready", state.round + 1):
         writer.set(row, "terrain", row.text("becomes"))
         writer.set(row, "becomes", "")
-        writer.exclude(row, "works", state.pack.catalogue["work"]["camp"].name)
+        writer.remove_item(row, "works", state.pack.catalogue["work"]["camp"].name)
         state.add_news("terraformed", hex=row.name)
     for table in ("modifiers", "secrets"):
         _roll_for_expiry(state, table)
     columns = state.pack.tables["kingdom"].columns
     known = [(columns[name].name, balance(state.kingdom, name)) for name in ("size", "unrest", "wealth", "labor")]
-    if figures := ", ".join(f"{name} {figure(value)}" for name, value in known if value is not None):
+    if figures := ", ".join(f"{name} {format_number(value)}" for name, value in known if value is not None):
         state.add_news("state", kingdom=state.kingdom_name, figures=figures)

@@ -66,7 +66,7 @@ def with_terminals(sentence: Sentence) -> list[Word]:
             kinds = ("MAP_NUMBER",) if word.value % 50 else kinds
         found.append(word if kinds is word.kinds else word.classed_as(kinds))
     signed = bool(found) and found[0].is_a("MINUS", "PLUS") and found[1:2] != [] and found[1].is_a("QUANTITY")
-    return found[sentence.head.after_marker if sentence.listed and not signed else 0 :]
+    return found[sentence.prefix.after_marker if sentence.is_listed and not signed else 0 :]
 
 
 def _neighbours(words: Words) -> frozenset[str]:

@@ -3,7 +3,7 @@
 from engine.packs.kingmaker.reading.figures import site_in
 from engine.packs.kingmaker.reading.passages import CHECKS, WORKS, StepPassage, unbracketed
 from engine.packs.kingmaker.reading.step_facts import StepFacts
-from grammar.lexer.words import kinds_of, spoken
+from grammar.lexer.words import kinds_of, letter_words
 
 _MAY_BE_SKIPPED = ("stability", "consumption", "hex-loss", "tax-unrest")
 
@@ -40,4 +40,4 @@ def action_of(passage: StepPassage, facts: StepFacts) -> str | None:
         return step if site_in(facts.words) or facts.has("QUANTITY", "A") or (step != "claim" and not plural) else None
     if step in ("consumption", "assassin", "hex-loss"):
         return step if facts.figures or facts.has("PAY", "DOWN", "A") else None
-    return step if step in ("edict", "leadership", "event", "items") and len(spoken(facts.words)) > 4 else None
+    return step if step in ("edict", "leadership", "event", "items") and len(letter_words(facts.words)) > 4 else None

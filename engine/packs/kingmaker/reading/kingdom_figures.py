@@ -7,8 +7,8 @@ from engine.packs.kingmaker.ids import STATISTICS
 from engine.packs.kingmaker.reading.figures import Figure, figures_in, site_in
 from engine.packs.kingmaker.reading.passages import clauses
 from engine.packs.kingmaker.reading.step_facts import StepFacts
-from engine.rules.catalogue import figure as as_text
-from grammar.lexer.words import Word, Words, kinds_of, spoken
+from engine.rules.catalogue import format_number as as_text
+from grammar.lexer.words import Word, Words, kinds_of, letter_words
 
 _COLUMNS = {"hexes": "size", "treasury": "wealth", "bp": "wealth"}
 _PLAIN = ("size", "dc", "unrest", "consumption", "wealth", "labor")
@@ -77,7 +77,7 @@ def _touches_dash(words: Words, index: int) -> bool:
 
 
 def _is_bare(clause: Words) -> bool:
-    return all(word.is_a("AND", "PLACED", "HEX", "SQUARE") for word in spoken(clause))
+    return all(word.is_a("AND", "PLACED", "HEX", "SQUARE") for word in letter_words(clause))
 
 
 def standing_works(words: Words) -> Iterator[tuple[str, Word]]:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from engine.packs.kingmaker.reading.figures import MONEY, figures_in, hex_in, place_in, proper_name, site_in
 from grammar.lexer.cues import cues_in
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import Word, Words, kinds_of, spoken
+from grammar.lexer.words import Word, Words, kinds_of, letter_words
 from grammar.limits import limit_figures
 from grammar.prose.sentences import Sentence, bracket_depths
 
@@ -101,7 +101,7 @@ def clauses(words: Words) -> Iterator[tuple[int, int]]:
         if not joint or depth > 0:
             continue
         sums = [w for w in (*words[index - 1 : index], *words[index + 2 : index + 3]) if w.is_a("CURRENCY")]
-        if len(sums) < 2 and spoken(words[start:index]):
+        if len(sums) < 2 and letter_words(words[start:index]):
             yield start, index
             start = index
     yield start, len(words)
@@ -146,7 +146,7 @@ def _improvement(words: Words, rest: Words, phase: str | None) -> StepAndThing |
     if "LEFT" in before and not before & {"BUILD", "PAY"} and "THE" in kinds_of(lead[-2:]):
         return None
     terse = all(word.is_a(*_LEADS) for word in lead[label:]) and not before & {"THE", "OUR"}
-    placed = terse and (phase == "improvement" or site_in(words) is not None) and len(spoken(words)) < _SHORT
+    placed = terse and (phase == "improvement" or site_in(words) is not None) and len(letter_words(words)) < _SHORT
     if not (placed or "BUILD" in before or paid):
         return None
     thing = words[index].means("BUILDING", "WORK")

@@ -28,7 +28,7 @@ from engine.packs.kingmaker.reading.passages import (
 )
 from engine.packs.kingmaker.reading.step_facts import StepFacts, read_step
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import Word, Words, kinds_of, spoken
+from grammar.lexer.words import Word, Words, kinds_of, letter_words
 from grammar.limits import limit_orders
 from grammar.markup.body import Body
 from grammar.prose.reader import PlainReader
@@ -70,9 +70,9 @@ class Reader(PlainReader):
             return False
         if sentence.mood in ("question", "speech", "list"):
             return True
-        goes_on = not sentence.opens and not self.previous_text.endswith((".", "!", "?"))
+        goes_on = not sentence.opens_line and not self.previous_text.endswith((".", "!", "?"))
         step = (step_of(words, words, self.phase, self.vocabulary) or ("",))[0]
-        if step == "modifier" or (self.current and self.current.step == "modifier" and not sentence.opens):
+        if step == "modifier" or (self.current and self.current.step == "modifier" and not sentence.opens_line):
             return sentence.mood == "plan" and not self.layout.gives_a_chance(sentence)
         if sentence.mood == "past":
             dates_a_sum = any(a.is_a("FROM", "OF", "WITH") and b.is_a("PAST") for a, b in pairwise(words))
@@ -85,7 +85,7 @@ class Reader(PlainReader):
 
     def _note_month(self, sentence: Sentence, words: Words) -> None:
         month = next((f for f in figures_in(words[:4]) if f.name == "month" and not f.follows("WORD")), None)
-        if month is None or not sentence.opens:
+        if month is None or not sentence.opens_line:
             return
         if self.first_month is None:
             self.first_month = int(month.value)
@@ -147,16 +147,20 @@ class Reader(PlainReader):
             return "build", name
         if current is None and self.phase == "improvement" and {"wealth", "labor"} <= names and sentence.has("PAY"):
             return "build", "Building"
-        if current is None and self.phase == "events" and (spoken(clause) or kinds_of(clause) & {"DICE", "QUANTITY"}):
+        if (
+            current is None
+            and self.phase == "events"
+            and (letter_words(clause) or kinds_of(clause) & {"DICE", "QUANTITY"})
+        ):
             return "event", None
         if current is None and self.phase in ("upkeep", "income") and "DICE" in kinds_of(rest):
             return ("stability" if self.phase == "upkeep" else "tax"), None
         return None
 
     def _passage_for(self, sentence: Sentence, clause: Words, rest: Words, first: bool) -> StepPassage | None:
-        phase = self.phase or ("improvement" if sentence.opens and self.layout.is_priced(sentence) else None)
+        phase = self.phase or ("improvement" if sentence.opens_line and self.layout.is_priced(sentence) else None)
         found = step_of(clause, rest, phase, self.vocabulary)
-        opens = first and sentence.opens
+        opens = first and sentence.opens_line
         if opens and self.layout.gives_a_chance(sentence) and sentence.has("PENALTY", "BONUS_WORD", "LASTING"):
             found = "modifier", None
         if found is None and first:
@@ -167,7 +171,13 @@ class Reader(PlainReader):
         among_figures = self.figures_into is not None
         if found and among_figures and not self.layout.is_step(found[0], clause, rest, sentence, opening):
             found = None
-        if found and found[0] == "leader" and current and current.step in ("event", "modifier") and not sentence.opens:
+        if (
+            found
+            and found[0] == "leader"
+            and current
+            and current.step in ("event", "modifier")
+            and not sentence.opens_line
+        ):
             found = None
         stays = current is not None and (found is None or absorbs(current, found, sentence, clause, rest))
         if (found and found[0] == "leader") or (stays and current and current.step == "leader"):
@@ -183,30 +193,30 @@ class Reader(PlainReader):
         names = {figure.name for figure in figures_in(words)}
         if not self.passages or sentence.has("DICE"):
             return False
-        if "ending" in sentence.says and (sentence.opens or self.current is None or self.current.step == "event"):
-            return bool(names & {*STATUS_FIGURES, "wealth", "labor"}) or len(sentence.said) < 5
+        if "ending" in sentence.cues and (sentence.opens_line or self.current is None or self.current.step == "event"):
+            return bool(names & {*STATUS_FIGURES, "wealth", "labor"}) or len(sentence.letter_words) < 5
         late = self.phase == "events" or (self.current is None and "STAT" not in kinds_of(words[:1]))
-        return late and sentence.opens and len(names & {*STATUS_FIGURES, "wealth", "labor"}) > 2
+        return late and sentence.opens_line and len(names & {*STATUS_FIGURES, "wealth", "labor"}) > 2
 
     def _note_facts(self, sentence: Sentence, words: Words) -> bool:
         """Notes what may be stated anywhere. Returns whether that is all that the sentence does."""
         allowed = dict(allowances(words)) if not sentence.has("CURRENCY") or not self.passages else {}
         for column, most in allowed.items():
-            self.state("kingdom", column, most, KINGDOM)
+            self.add_fact("kingdom", column, most, KINGDOM)
         for index, word in enumerate(words):
             near = words[max(0, index - 3) : index + 5]
             if word.key == "assassin" and kinds_of(near) & {"SKIP", "NIL"} and not sentence.has("HEX"):
-                self.state("kingdom", "assassin", "no", KINGDOM)
+                self.add_fact("kingdom", "assassin", "no", KINGDOM)
         return bool(allowed) and self.figures_into is None and site_in(words) is None and not sentence.has("BUILD")
 
     def _note_works(self, words: Words) -> None:
         for site, work in standing_works(words):
             known = self.stated.get(("hexes", (site,), "works", False))
-            self.state("hexes", "works", f"{known.text if known else '?'}, {str(work.means('WORK')).title()}", site)
+            self.add_fact("hexes", "works", f"{known.text if known else '?'}, {str(work.means('WORK')).title()}", site)
 
     def _describes_hexes(self, sentence: Sentence, words: Words) -> bool:
         """Returns whether it is like "Hex 0614 already has a farm"."""
-        if not sentence.opens or not sentence.has("HAVE") or sentence.has("BUILD", "CURRENCY"):
+        if not sentence.opens_line or not sentence.has("HAVE") or sentence.has("BUILD", "CURRENCY"):
             return False
         step = step_of(words[: next(clauses(words))[1]], words, self.phase, self.vocabulary)
         return step is None and any(standing_works(words))
@@ -214,12 +224,12 @@ class Reader(PlainReader):
     def _skips_upkeep(self, sentence: Sentence, words: Words) -> bool:
         heads = self.phase == "upkeep" and not any(p.phase == "upkeep" and p.month == self.month for p in self.passages)
         bare = heads and step_of(words, words, None, self.vocabulary) is None and bool(kinds_of(words) & {"SKIP"})
-        return not sentence.has("DICE") and (bare or "no_upkeep" in sentence.says)
+        return not sentence.has("DICE") and (bare or "no_upkeep" in sentence.cues)
 
     def _clauses(self, sentence: Sentence, words: Words) -> list[tuple[int, int]]:
         """Returns the clauses. Words that lead up to a line's first step belong to it, unless they have own figures."""
         spans = list(clauses(words))
-        for index, (start, end) in enumerate(spans if sentence.opens or self.current is None else ()):
+        for index, (start, end) in enumerate(spans if sentence.opens_line or self.current is None else ()):
             if step_of(words[start:end], words[start:], self.phase, self.vocabulary):
                 return [(0, end), *spans[index + 1 :]]
             own = {figure.name for figure in figures_in(words[start:end])}
@@ -250,7 +260,7 @@ class Reader(PlainReader):
                 rerolls = "DICE" in kinds_of(clause) and passage.has("DICE") and passage.step in CHECKS
                 if rerolls or self._is_another_order(passage, words):
                     return Role.UNREAD
-                if not kinds & {"QUANTITY", "DICE", "PASSED", "FAILED", "SKIP", "UNREST", "WORK"} and not sentence.says:
+                if not kinds & {"QUANTITY", "DICE", "PASSED", "FAILED", "SKIP", "UNREST", "WORK"} and not sentence.cues:
                     break
             self.current = passage
             passage.add(sentence, clause)
@@ -276,7 +286,7 @@ class Reader(PlainReader):
             self.current = None
         elif self._starts_ending(sentence, words):
             self.current, self.figures_into = None, self.ending
-        elif "opening" in sentence.says and not self.passages:
+        elif "opening" in sentence.cues and not self.passages:
             self.figures_into = self.opening
         return words
 
@@ -311,12 +321,12 @@ class Reader(PlainReader):
             if opening:
                 self.opening.append(words)
             return Role.BOOKKEEPING
-        return self._read_steps(sentence, words) if spoken(words) or figures_in(words) else None
+        return self._read_steps(sentence, words) if letter_words(words) or figures_in(words) else None
 
     def looks_like_order(self, sentence: Sentence) -> bool:
         pays = {"wealth", "labor"} <= {amount.currency for amount in sentence.amounts} and self.phase == "improvement"
         return sentence.mood is None and (
-            any(roll.dice == "1d20" for roll in sentence.rolls) or (pays and sentence.listed)
+            any(roll.dice == "1d20" for roll in sentence.rolls) or (pays and sentence.is_listed)
         )
 
     def _add_order(self, passage: StepPassage, facts: StepFacts, action: str) -> None:
@@ -325,17 +335,17 @@ class Reader(PlainReader):
         later = [phase for month, phase in self.phases if month == passage.month]
         terms = {"facts": facts, "month": passage.month, "under": passage.phase, "phases": later}
         terms["listed"] = sum(
-            s.listed and s.has("ACTIVITY", "EXTRA", "FREE") and not s.has("PC", "NPC") for s in passage.parts
+            s.is_listed and s.has("ACTIVITY", "EXTRA", "FREE") and not s.has("PC", "NPC") for s in passage.parts
         )
         thing = passage.step if action == "skip" and passage.step != "skip" else passage.thing
         start = next((word.start for word in own if not word.is_a("COMMA", "AND", "COLON", "PAUSE")), 0)
         wording = first.line.text[start : own[-1].end].strip(" .;") if own else first.wording
-        self.roles[first] = self.order(
+        self.roles[first] = self.add_order(
             action, first, wording=wording, thing=thing, terms=terms, more=tuple(s.text for s in others)
         )
         for sentence in others:
             if self.roles[sentence] is not Role.ACTION and (
-                sentence.says or sentence.has("QUANTITY", "PASSED", "FAILED")
+                sentence.cues or sentence.has("QUANTITY", "PASSED", "FAILED")
             ):
                 self.roles[sentence] = Role.DETAIL
 
@@ -346,11 +356,11 @@ class Reader(PlainReader):
                 self._add_order(passage, facts, action)
         opening = read_step(self.opening, self.vocabulary)
         for column, text in kingdom_facts(opening).items():
-            self.state("kingdom", column, text, KINGDOM)
+            self.add_fact("kingdom", column, text, KINGDOM)
         if month := month_in(opening) or (self.first_month if not opening.named("month", "year") else None):
-            self.state("kingdom", "month", month, KINGDOM)
+            self.add_fact("kingdom", "month", month, KINGDOM)
         for column, text in kingdom_facts(read_step(self.ending, self.vocabulary)).items():
-            self.state("kingdom", column, text, KINGDOM, after=True)
+            self.add_fact("kingdom", column, text, KINGDOM, after=True)
         for index in range(len(self.actions)):
             self.amend(index, terms={"opening": opening})
 

@@ -14,7 +14,7 @@ from engine.packs.mw_alpha.ids import ActionId
 from engine.packs.mw_alpha.lookups.atlas import Crossing
 from engine.packs.mw_alpha.lookups.holdings import UNITS
 from engine.packs.mw_alpha.shared.effects import cause_unrest, transfer_region
-from grammar.phrases.deployments import Conduct, Posting, Troops, lines_below, read_conduct, read_postings
+from grammar.phrases.deployments import Conduct, Posting, TroopCount, lines_below, read_conduct, read_postings
 from grammar.phrases.order_terms import read_terms
 
 MOST_UNITS_OFFERED = 30
@@ -91,7 +91,7 @@ class Deployment(MwAlphaHandler):
     def _left(self, column: str) -> int | None:
         return self.state.spending.left(self.player, column)
 
-    def stated_units(self, troops: Iterable[Troops]) -> dict[str, int] | None:
+    def stated_units(self, troops: Iterable[TroopCount]) -> dict[str, int] | None:
         units = dict.fromkeys(UNITS, 0)
         for each in troops:
             count = self._left(UNITS[each.naval]) if each.count is None else each.count
@@ -100,7 +100,7 @@ class Deployment(MwAlphaHandler):
             units[UNITS[each.naval]] += count
         return units
 
-    def units_for(self, region: str, troops: tuple[Troops, ...] | None) -> dict[str, int] | None:
+    def units_for(self, region: str, troops: tuple[TroopCount, ...] | None) -> dict[str, int] | None:
         """Returns the units sent to a region, as the order counts them, or else as the GM does."""
         if troops and (units := self.stated_units(troops)):
             return units
@@ -123,7 +123,7 @@ class Deployment(MwAlphaHandler):
         army = Army(self.realm_name, region, units, (self.entry.post.id, region, nth), self, text)
         self.armies.append(army)
         place = self.holdings.region(region)
-        if place.holds("coastal", False) and not place.holds("kind", "ocean") and units["naval_units"]:
+        if place.is_one_of("coastal", False) and not place.is_one_of("kind", "ocean") and units["naval_units"]:
             self._leave_behind(army, "naval_units", 0, f"Naval units cannot fight inland, in region {region}")
         return army
 
@@ -159,7 +159,7 @@ class Deployment(MwAlphaHandler):
     def defend(self, region: str, units: dict[str, int], text: str) -> Army:
         own = {row.name for row in self.holdings.regions(self.player)}
         army = self.new_army(region, units, text)
-        if own and self.holdings.region(region).holds("owner", self.player) is False:
+        if own and self.holdings.region(region).is_one_of("owner", self.player) is False:
             self.plan_march(army)
         self.commit_units(army)
         if region in own and self.state.atlas.has_borders_of(self.player):
@@ -188,7 +188,7 @@ class Deployment(MwAlphaHandler):
     def on_success(self, writer: LedgerWriter) -> None:
         for army in self.armies:
             if self.verdict is Verdict.SUCCESS and army.region in self.state.freed_regions:
-                writer.fill(self.holdings.region(army.region), unrest="unrest", rebels=0)
+                writer.set_known(self.holdings.region(army.region), unrest="unrest", rebels=0)
 
 
 class Invasion(Deployment):
@@ -229,10 +229,10 @@ class Invasion(Deployment):
         named, wording = self.state.names.all_players(text, self.player), self.action.wording
         rivals = {attack.player for attack in self.others_attacks if attack.region == self.region}
         if self.owner == self.player:
-            return not self.place.holds("unrest", "rebellion") and (bool(rivals) or not hostile)
+            return not self.place.is_one_of("unrest", "rebellion") and (bool(rivals) or not hostile)
         if self.action.by_gm or (self.action.guess is None and (hostile or not self.holdings.is_player(self.owner))):
             return False
-        if self.says("assist") and len(named) == 1 and named[0] in (self.owner, *rivals):
+        if self.has_cue("assist") and len(named) == 1 and named[0] in (self.owner, *rivals):
             return named[0] == self.owner
         question = f"{self.realm_name} orders “{wording}”. Does it attack region {self.region}, or defend it?"
         answer = self.ask("side", question, "attack", "defend")
@@ -252,8 +252,8 @@ class Invasion(Deployment):
             self.mark_unclear("whether the army attacks or defends")
             return
         self.defends, self.takes = defends, None if defends else self.region
-        unpeopled = self.place.holds("kind", "wilderness", "special", "ocean", "unexplored")
-        is_own = self.owner == self.player and not self.place.holds("unrest", "rebellion")
+        unpeopled = self.place.is_one_of("kind", "wilderness", "special", "ocean", "unexplored")
+        is_own = self.owner == self.player and not self.place.is_one_of("unrest", "rebellion")
         allowed = defends or (
             self.require(negated(unpeopled), "the region is populated")
             and self.require(not is_own, "the region is not the realm's own")
@@ -275,8 +275,8 @@ class Invasion(Deployment):
             if region.number("natives"):
                 writer.set(region, "natives", 0)
             rebels_may_be_beaten = self.ruled or not self.won or self.takes in self.state.freed_regions
-            if region.holds("unrest", "rebellion") and rebels_may_be_beaten:
-                writer.fill(region, unrest="unrest", rebels=0)
+            if region.is_one_of("unrest", "rebellion") and rebels_may_be_beaten:
+                writer.set_known(region, unrest="unrest", rebels=0)
 
 
 class Defend(Deployment):
@@ -298,12 +298,12 @@ class Defend(Deployment):
         attacked = {attack.region for attack in self.others_attacks}
         for posting in self._postings_with_regions():
             region = str(posting.region)
-            intercepts = "intercept" in read_terms(posting.text, self.pack.vocabulary).says and region not in attacked
-            matters = region in attacked or intercepts or self.holdings.region(region).holds("unrest", "rebellion")
+            intercepts = "intercept" in read_terms(posting.text, self.pack.vocabulary).cues and region not in attacked
+            matters = region in attacked or intercepts or self.holdings.region(region).is_one_of("unrest", "rebellion")
             units = self.units_for(region, posting.troops) if matters else self.stated_units(posting.troops or ())
             if units and any(units.values()):
                 self.defend(region, units, posting.text).intercepts = intercepts
         garrisons = (self.holdings.region(army.region) for army in self.armies if not army.intercepts)
-        abroad = any(region.holds("owner", self.player) is False for region in garrisons)
+        abroad = any(region.is_one_of("owner", self.player) is False for region in garrisons)
         if abroad and len({army.region for army in self.armies}) > 1:
             self.require(False, "each region of an ally's has an action of its own", sure=False)

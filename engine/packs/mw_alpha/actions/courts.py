@@ -18,7 +18,7 @@ _RETALIATION_TN = 12
 
 class CulturalIdentity(MwAlphaHandler):
     def check(self) -> None:
-        if self.says("battle", "maneuver") and not roll_named(self.terms.text, self.pack):
+        if self.has_cue("battle", "maneuver") and not roll_named(self.terms.text, self.pack):
             self.violation("A cultural identity cannot be for maneuvering or battle.", sure=False)
 
     def on_success(self, writer: LedgerWriter) -> None:
@@ -29,11 +29,13 @@ class CulturalIdentity(MwAlphaHandler):
 class PermanentIdentity(MwAlphaHandler):
     def contest(self) -> None:
         gains_one = any(each.may_succeed for each in self.state.handlers_for(ActionId.CULTURAL_IDENTITY, self.player))
-        self.require(gains_one or negated(self.realm.holds("identity", NOBODY)), "the realm has a cultural identity")
+        self.require(
+            gains_one or negated(self.realm.is_one_of("identity", NOBODY)), "the realm has a cultural identity"
+        )
 
     def on_success(self, writer: LedgerWriter) -> None:
         identity = writer.current(self.realm).text("identity")
-        writer.uncertain_if(not identity).include(self.realm, "permanent_identities", identity or "unnamed")
+        writer.uncertain_if(not identity).add_item(self.realm, "permanent_identities", identity or "unnamed")
         writer.set(self.realm, "identity", NOBODY)
 
 
@@ -58,13 +60,13 @@ class Embassy(MwAlphaHandler):
     def on_success(self, writer: LedgerWriter) -> None:
         if self.host:
             self.sentence_key = "opened" if self.won else None
-            writer.include(self.realm, "embassies", self.host)
-            writer.include(self.holdings.realm(self.host), "embassies", self.player)
+            writer.add_item(self.realm, "embassies", self.host)
+            writer.add_item(self.holdings.realm(self.host), "embassies", self.player)
 
 
 class BreakVassalage(MwAlphaHandler):
     def check(self) -> None:
-        self.require(negated(self.realm.holds("liege", NOBODY)), "the realm has a liege")
+        self.require(negated(self.realm.is_one_of("liege", NOBODY)), "the realm has a liege")
 
     def _roll_retaliation(self, liege: str) -> bool | None:
         """Returns whether the liege objects and puts the capital into unrest."""

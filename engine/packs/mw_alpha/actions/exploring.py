@@ -31,11 +31,11 @@ class Exploration(MwAlphaHandler):
 
     def check(self) -> None:
         if self.region and self.opening.has(self.place):
-            explored = self.place.holds("kind", "populated", "wilderness") or self.owner
+            explored = self.place.is_one_of("kind", "populated", "wilderness") or self.owner
             self.require(not explored, "the region is unexplored", sure=False)
         self.require(self.is_within_reach(), self.reach_condition)
         origin = self.holdings.region((self.action.direction or "").partition("region ")[2])
-        if self.follow_up and origin.holds("owner", self.player) is False:
+        if self.follow_up and origin.is_one_of("owner", self.player) is False:
             # Sailing can make a far coast adjacent, and "south of 7" may still lie on the realm's border.
             self.require(False, "it sets out from one of the realm's regions", sure=False)
 
@@ -47,13 +47,13 @@ class Exploration(MwAlphaHandler):
         """Enters what the GM says was found."""
         anchor = action_anchor(self.entry, self.turn)
         for ruling in self.turn.rulings:
-            if not (self.won and ruling.kind == "found" and ruling.anchor.same(anchor)):
+            if not (self.won and ruling.kind == "found" and ruling.anchor.is_same_line(anchor)):
                 continue
             self.region, terms = ruling.terms["region"], ruling.terms
             by_gm = LedgerWriter(writer.ledger, Source("ruling", ruling.round, str(ruling.id)))
             unowned = {"owner": ""} if by_gm.current(self.place).text("owner") is None else {}
             self.write_region(by_gm, **unowned | {name: as_value(value) for name, value in terms["cells"].items()})
-            if by_gm.current(self.place).holds("kind", "unexplored"):
+            if by_gm.current(self.place).is_one_of("kind", "unexplored"):
                 by_gm.set(self.place, "kind", None)
             resource = by_gm.current(self.place).text("resource")
             found = f"region {self.region}, with its {resource}" if resource else f"region {self.region}"
@@ -77,7 +77,7 @@ class DiplomaticMission(Exploration):
         if self.is_great:
             add_to_list(writer, self.realm, "claims_made", "mission")
             # Until the GM says which region it is, the realm has a claim that the list cannot name.
-            writer.uncertain_if(not self.region).include(self.realm, "claims", self.region or "unnamed")
+            writer.uncertain_if(not self.region).add_item(self.realm, "claims", self.region or "unnamed")
 
 
 class Expedition(Exploration):
@@ -103,7 +103,7 @@ class Quest(Exploration):
 
     @property
     def gives_aid(self) -> bool:
-        return self.says("aid") and not _RECEIVES_AID.search(self.terms.text)
+        return self.has_cue("aid") and not _RECEIVES_AID.search(self.terms.text)
 
     @property
     def modifies_other_rolls(self) -> bool:
@@ -111,7 +111,7 @@ class Quest(Exploration):
 
     @property
     def is_errant(self) -> bool:
-        return not self.says("epic") and (self.says("errant") or bool(self.owner))
+        return not self.has_cue("epic") and (self.has_cue("errant") or bool(self.owner))
 
     @cached_property
     def companions(self) -> list["Quest"]:
@@ -130,11 +130,13 @@ class Quest(Exploration):
 
     def is_within_reach(self) -> bool | None:
         near = self.state.atlas.borders[self.region or ""]
-        return any_of(not self.holdings.region(other).holds("kind", "unexplored") for other in near) if near else None
+        return (
+            any_of(not self.holdings.region(other).is_one_of("kind", "unexplored") for other in near) if near else None
+        )
 
     def check(self) -> None:
         heroes = self.holdings.of_realm("heroes", self.player)
-        free = [row for row in heroes if not row.holds("status", "lost", "captured")]
+        free = [row for row in heroes if not row.is_one_of("status", "lost", "captured")]
         if self.hero:
             self.details["thing"] = self.hero.name
             away = any(isinstance(quest, Quest) and quest.hero == self.hero for quest in self.earlier)
@@ -144,13 +146,13 @@ class Quest(Exploration):
             self.require(has_one, "the realm has a free hero")
         if self.is_errant:
             self.require_explored()
-        elif not (self.gives_aid or self.says("epic")):
+        elif not (self.gives_aid or self.has_cue("epic")):
             super().check()
 
     def contest(self) -> None:
         if self.gives_aid:
             return
-        if self.says("epic"):
+        if self.has_cue("epic"):
             self.sentence_key = "epic"
             self.decide(Verdict.GM_DECIDES)
         elif self.is_errant and self.owner != self.player:
@@ -191,14 +193,14 @@ class Quest(Exploration):
                 pays.add(quest.realm, "treasure", share + odd if quest is self else share)
             cause_unrest(writer, self.place)
             self.sentence_key, self.details["loot"] = "errant" if self.won else None, str(loot or "")
-        elif not self.says("epic"):
+        elif not self.has_cue("epic"):
             self.reveal(writer)
             if self.is_great or not self.won:
                 for quest in (self, *self.companions):
                     writer.add(quest.realm, "units", 1)
 
     def on_failure(self, writer: LedgerWriter) -> None:
-        if self.gives_aid or self.says("epic") or self.sentence_key == "refused":
+        if self.gives_aid or self.has_cue("epic") or self.sentence_key == "refused":
             return
         if self.is_errant:
             cause_unrest(writer, self.place)

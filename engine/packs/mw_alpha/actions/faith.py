@@ -26,7 +26,7 @@ def _remove_holy_order(writer: LedgerWriter, region: Row, column: str) -> None:
     """Removes an order. With the region's last one, the artifacts that it guards vanish."""
     if [order for order in HOLY_ORDERS if writer.current(region).text(order)] == [column]:
         for artifact in writer.ledger.where("artifacts", "order", region.name):
-            writer.fill(artifact, realm=NOBODY, order=NOBODY)
+            writer.set_known(artifact, realm=NOBODY, order=NOBODY)
     writer.set(region, column, NOBODY)
 
 
@@ -53,7 +53,7 @@ class FaithAction(MwAlphaHandler):
 
     def require_head(self) -> None:
         if self.require_organized():
-            self.require(self.faith_row.holds("head", self.player), "the ruler is head of the faith")
+            self.require(self.faith_row.is_one_of("head", self.player), "the ruler is head of the faith")
 
     def tier_in(self, text: str, faith: str | None) -> int:
         """Returns the tier that the text states, or else the lowest that is not set and has its sites."""
@@ -92,7 +92,7 @@ class Convert(FaithAction):
     def resister(self) -> str | None:
         """The player who resists: the region's owner, or for two rounds the head of the faith that cast it out."""
         realm = self.holdings.realm(self.owner)
-        if realm.text("cast_out") and self.state.round - realm.since("cast_out") <= _ROUNDS_HEAD_MAY_RESIST:
+        if realm.text("cast_out") and self.state.round - realm.unchanged_since("cast_out") <= _ROUNDS_HEAD_MAY_RESIST:
             head = self.holdings.faith_row(self.holdings.faith_named(realm.text("cast_out"))).text("head")
             order = self.state.order_on(self.roll_context, head, self.slot)
             if order and order.stance == "resist" and head != self.player:
@@ -103,7 +103,7 @@ class Convert(FaithAction):
     def check(self) -> None:
         self.require_explored()
         self.require_language(self.region)
-        if self.says("order"):
+        if self.has_cue("order"):
             self.violation("A holy order cannot be converted, only purged or replaced.", sure=False)
         if " to " in self.action.wording and self.named_faith and self.faith:
             self.require(self.named_faith == self.faith, "the site is won for the realm's own faith", sure=False)
@@ -123,7 +123,7 @@ class Convert(FaithAction):
             writer.set(self.place, "holy_site", self.faith or self.named_faith)
             if writer.author and writer.sure:
                 # The faith would name the realm.
-                writer.show(self.place, "holy_site", SOMEONE)
+                writer.set_shown(self.place, "holy_site", SOMEONE)
 
 
 class Purge(MwAlphaHandler):
@@ -136,7 +136,7 @@ class Purge(MwAlphaHandler):
 
     @property
     def is_on_order(self) -> bool:
-        return self.says("order") or bool(re.search(r"(?i)(?<!in )\border\b", self.action.wording))
+        return self.has_cue("order") or bool(re.search(r"(?i)(?<!in )\border\b", self.action.wording))
 
     @property
     def asset(self) -> Hashable | None:
@@ -145,15 +145,15 @@ class Purge(MwAlphaHandler):
     def check(self) -> None:
         rule = self.entry.rule
         self.require_own_region()
-        if self.is_on_order and self.says("site"):
+        if self.is_on_order and self.has_cue("site"):
             self.mark_unclear("the choice of site or order")
         if self.is_on_order:
-            has_order = bool(self.holy_orders) or negated(self.place.holds(HOLY_ORDERS[0], NOBODY))
+            has_order = bool(self.holy_orders) or negated(self.place.is_one_of(HOLY_ORDERS[0], NOBODY))
             self.require(has_order, "the region has a holy order")
             second_order = self.figures["holy_order"] if len(self.holy_orders) > 1 else 0
             tn = int(self.pack.chosen("purge_order_tn")) + second_order
         else:
-            self.require(negated(self.place.holds("holy_site", NOBODY)), "a faith holds the holy site")
+            self.require(negated(self.place.is_one_of("holy_site", NOBODY)), "a faith holds the holy site")
             tn = (rule.tn or 0) + self.holdings.holy_order_bonus(self.place)
         self.set_target_number(tn, tn + (rule.great or 0) - (rule.tn or 0))
 
@@ -202,7 +202,7 @@ class SeekAid(FaithAction):
 
 class BecomeHead(FaithAction):
     def prepare(self) -> None:
-        self.is_second_step = bool(self.realm.holds("head_bid", self.faith or _UNKNOWN_FAITH, _UNKNOWN_FAITH))
+        self.is_second_step = bool(self.realm.is_one_of("head_bid", self.faith or _UNKNOWN_FAITH, _UNKNOWN_FAITH))
         if self.is_second_step:
             self.make_second_step()
 
@@ -223,7 +223,7 @@ class BecomeHead(FaithAction):
         all_known = all(row.text("state_faith") is not None for row in self.opening.rows(REALMS))
         met = {
             "sole follower": all_known and followers == [player],
-            "vacant seat": self.faith_row.holds("head", NOBODY),
+            "vacant seat": self.faith_row.is_one_of("head", NOBODY),
             "Holy Land": self.holdings.title(player) == TitleId.HOLY_LAND,
         }
         backing = ((f"backing of {self.opening.realm_name(other)}", each) for other in dict.fromkeys(backers))
@@ -233,7 +233,7 @@ class BecomeHead(FaithAction):
         return self._bonuses_of(self.player)
 
     def check(self) -> None:
-        if self.require_organized() and self.faith_row.holds("head", self.player):
+        if self.require_organized() and self.faith_row.is_one_of("head", self.player):
             self.require(False, "the ruler is not the head already")
         if not self.is_second_step:
             self.roll = replace(self.roll, full_at=self.figures["headship"]["full"])
@@ -258,7 +258,7 @@ class BecomeHead(FaithAction):
                 self.set_bonus_from_lines_below(writer, self.faith)
         else:
             self.sentence_key = "begun" if self.won and total is not None else None
-            writer.fill(self.realm, head_bid=self.faith or _UNKNOWN_FAITH)
+            writer.set_known(self.realm, head_bid=self.faith or _UNKNOWN_FAITH)
 
 
 class CastOut(FaithAction):
@@ -276,7 +276,7 @@ class CastOut(FaithAction):
 
     def on_success(self, writer: LedgerWriter) -> None:
         if self.other_player:
-            writer.fill(self.holdings.realm(self.other_player), cast_out=self.faith)
+            writer.set_known(self.holdings.realm(self.other_player), cast_out=self.faith)
             self.name_in_closer(self.opening.realm_name(self.other_player))
 
 
@@ -330,7 +330,7 @@ class HolyOrder(FaithAction):
 class OrganizeFaith(FaithAction):
     @property
     def is_schism(self) -> bool:
-        return self.says("schism") or bool(self.holdings.is_organized(self.faith))
+        return self.has_cue("schism") or bool(self.holdings.is_organized(self.faith))
 
     def check(self) -> None:
         needed = self.figures["sites_to_organize"]
@@ -349,7 +349,7 @@ class OrganizeFaith(FaithAction):
             for region in self.opening.rows("regions"):
                 if old_name and self.holdings.is_of_faith(writer.current(region), "holy_site", old_name):
                     writer.set(region, "holy_site", name)
-        writer.fill(self.holdings.faith_row(name), organized=True, head=self.player)
+        writer.set_known(self.holdings.faith_row(name), organized=True, head=self.player)
         self.set_bonus_from_lines_below(writer, name, _TIERS[0])
         self.sentence_key = "schism" if self.is_schism and self.won else None
 

@@ -30,7 +30,7 @@ _SOMEONE_ELSES = re.compile(
 def check_secrecy(handler: MwAlphaHandler) -> None:
     """Checks that an action which was sent in secret may be done so."""
     rule = handler.entry.rule
-    is_secret_quest = isinstance(handler, Quest) and (handler.is_errant or handler.says("epic"))
+    is_secret_quest = isinstance(handler, Quest) and (handler.is_errant or handler.has_cue("epic"))
     if rule.attribute == Attribute.INTRIGUE or is_secret_quest:
         return
     if rule.attribute == Attribute.DIPLOMACY or rule.special or rule.id in (*_NEVER_SECRET, ActionId.QUEST):
@@ -47,7 +47,7 @@ class Investigate(MwAlphaHandler):
 
 class FomentUnrest(MwAlphaHandler):
     def check(self) -> None:
-        self.require(self.place.holds("unrest", "stable"), "the region is stable")
+        self.require(self.place.is_one_of("unrest", "stable"), "the region is stable")
 
     def contest(self) -> None:
         self.oppose(self.owner, Attribute.INTRIGUE)
@@ -58,7 +58,7 @@ class FomentUnrest(MwAlphaHandler):
 
 class SparkRebellion(FomentUnrest):
     def check(self) -> None:
-        self.require(self.place.holds("unrest", "unrest"), "the region is in unrest")
+        self.require(self.place.is_one_of("unrest", "unrest"), "the region is in unrest")
 
     def on_success(self, writer: LedgerWriter) -> None:
         self.write_region(writer, unrest="rebellion")
@@ -96,24 +96,24 @@ class Theft(MwAlphaHandler):
         """Whether the victim misses something. A technology is only copied, and some treasure was never known of."""
         treasure = self.holdings.realm(self.victim).facts.get("treasure")
         was_seen = self.sentence_key != "empty" and not (treasure and treasure.shown == 0)
-        took_treasure = self.loot is None and self.says("treasure") and was_seen
+        took_treasure = self.loot is None and self.has_cue("treasure") and was_seen
         return self.won and (self.artifact is not None or took_treasure)
 
     def check(self) -> None:
         self.require(self._victim_has_it(), "the target has the thing")
-        self.details["thing"] = self.loot.name if self.loot else "1 treasure" if self.says("treasure") else ""
-        if not self.details["thing"] and self.holdings.realm(self.victim).is_whole("technologies"):
+        self.details["thing"] = self.loot.name if self.loot else "1 treasure" if self.has_cue("treasure") else ""
+        if not self.details["thing"] and self.holdings.realm(self.victim).knows_all_items("technologies"):
             self.mark_unclear("the thing to be stolen")
 
     def _victim_has_it(self) -> bool | None:
         """Returns None for what a secret action has changed, since that must not come out in a finding."""
         victim = self.holdings.realm(self.victim)
         if self.artifact:
-            return None if is_hidden(self.artifact, "realm") else self.artifact.holds("realm", self.victim or "-")
+            return None if is_hidden(self.artifact, "realm") else self.artifact.is_one_of("realm", self.victim or "-")
         if self.loot:
-            return victim.lists("technologies", self.loot.name)
-        known = self.says("treasure") and not is_hidden(victim, "treasure")
-        return negated(victim.holds("treasure", 0)) if known else None
+            return victim.has_item("technologies", self.loot.name)
+        known = self.has_cue("treasure") and not is_hidden(victim, "treasure")
+        return negated(victim.is_one_of("treasure", 0)) if known else None
 
     @property
     def guard_bonus(self) -> int:
@@ -130,8 +130,8 @@ class Theft(MwAlphaHandler):
         if self.artifact:
             transfer_artifact(writer, self.artifact, self.player)
         elif self.loot:
-            writer.include(self.realm, "technologies", self.loot.name)
-        elif self.says("treasure") and self.victim:
+            writer.add_item(self.realm, "technologies", self.loot.name)
+        elif self.has_cue("treasure") and self.victim:
             if self.state.spending.draw(self.victim, "treasure", 1) is False:
                 self.sentence_key, self.details["thing"] = "empty" if self.won else None, "nothing"
                 return
@@ -148,13 +148,13 @@ class PlotOnPerson(MwAlphaHandler):
 
     @cached_property
     def target(self) -> Row | None:
-        living = [row for row in self.opening.rows("heroes") if not row.holds("status", "dead")]
+        living = [row for row in self.opening.rows("heroes") if not row.is_one_of("status", "dead")]
         return named_row(self.target_words, living)
 
     @property
     def is_holder_hidden(self) -> bool:
         """Whether a secret action put the hero where they are."""
-        return self.target is not None and is_hidden(self.target, "captor" if self.says("rescue") else "realm")
+        return self.target is not None and is_hidden(self.target, "captor" if self.has_cue("rescue") else "realm")
 
     @property
     def asset(self) -> Hashable | None:
@@ -167,15 +167,15 @@ class Assassinate(PlotOnPerson):
     @cached_property
     def victim(self) -> str | None:
         if self.target:
-            return self.target.text("captor" if self.says("rescue") else "realm")
+            return self.target.text("captor" if self.has_cue("rescue") else "realm")
         realm = row_called(self.action.wording, self.opening.rows(REALMS), "ruler")
         return realm.name if realm else self.other_player
 
     @property
     def is_on_ruler(self) -> bool:
         by_name = row_called(self.target_words, [self.holdings.realm(self.victim)], "ruler") is not None
-        by_title = "ruler" in read_terms(self.target_words, self.pack.vocabulary).says
-        return not self.target and not self.says("rescue") and (by_title or by_name)
+        by_title = "ruler" in read_terms(self.target_words, self.pack.vocabulary).cues
+        return not self.target and not self.has_cue("rescue") and (by_title or by_name)
 
     @property
     def target_name(self) -> str:
@@ -183,26 +183,28 @@ class Assassinate(PlotOnPerson):
 
     def check(self) -> None:
         self.details["thing"] = self.target_name
-        if self.target and self.says("rescue"):
-            self.require(self.target.holds("status", "captured"), f"{self.target.name} is a captive")
+        if self.target and self.has_cue("rescue"):
+            self.require(self.target.is_one_of("status", "captured"), f"{self.target.name} is a captive")
 
     def contest(self) -> None:
         if victim := self.find_defender(self.victim):
-            is_wary = self.holdings.realm(victim).lists("wary", self.target_name or "-")
+            is_wary = self.holdings.realm(victim).has_item("wary", self.target_name or "-")
             bonus = "forewarned", _FOREWARNED_BONUS if is_wary else 0
-            base = (self.target.name, self.target.number("score")) if self.target and not self.says("rescue") else None
+            base = (
+                (self.target.name, self.target.number("score")) if self.target and not self.has_cue("rescue") else None
+            )
             defence = self.resisting_roll(victim, Attribute.INTRIGUE, bonus, base=base, hidden=self.is_holder_hidden)
             self.decide_against(defence)
 
     def on_success(self, writer: LedgerWriter) -> None:
-        if self.says("rescue"):
+        if self.has_cue("rescue"):
             fate, status, captor = "freed", "free", NOBODY
-        elif self.says("kidnap"):
+        elif self.has_cue("kidnap"):
             fate, status, captor = "captured", "captured", self.player
         else:
             fate, status, captor = "killed", "dead", None
         if self.target:
-            writer.fill(self.target, status=status, captor=captor)
+            writer.set_known(self.target, status=status, captor=captor)
         elif self.is_on_ruler and self.won and self.victim:
             self.state.fallen_rulers.add(self.victim)
         if self.won and self.target_name:
@@ -218,7 +220,7 @@ class InciteBetrayal(PlotOnPerson):
     def check(self) -> None:
         hero = self.target
         self.details["thing"] = hero.name if hero else ""
-        self.require(negated(hero.holds("realm", self.player, NOBODY)) if hero else None, "the hero serves a rival")
+        self.require(negated(hero.is_one_of("realm", self.player, NOBODY)) if hero else None, "the hero serves a rival")
 
     def contest(self) -> None:
         hero = self.target
@@ -245,7 +247,7 @@ class RaiseRebels(FomentUnrest):
 
     def check(self) -> None:
         is_first = all(each.region != self.region for each in self.earlier if isinstance(each, RaiseRebels))
-        stirred = bool(self.realm.lists("stirred", self.region or ""))
+        stirred = bool(self.realm.has_item("stirred", self.region or ""))
         self.require(stirred and is_first, "the leader has stirred the region, and tries it once a round")
 
     def on_success(self, writer: LedgerWriter) -> None:

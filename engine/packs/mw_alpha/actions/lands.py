@@ -20,11 +20,11 @@ class Stabilize(MwAlphaHandler):
         self.infer_region([region for region in self.holdings.regions(self.player) if is_troubled(region)])
 
     def check(self) -> None:
-        if self.pack.chosen("stabilize_rebellion") == "tn-14" and self.place.holds("unrest", "rebellion"):
-            self.require(self.place.holds("rebels", 0), "the rebels are beaten")
+        if self.pack.chosen("stabilize_rebellion") == "tn-14" and self.place.is_one_of("unrest", "rebellion"):
+            self.require(self.place.is_one_of("rebels", 0), "the rebels are beaten")
             self.set_target_number(_TN_AFTER_REBELLION)
         else:
-            self.require(self.place.holds("unrest", "unrest"), "the region is in unrest, and not in rebellion")
+            self.require(self.place.is_one_of("unrest", "unrest"), "the region is in unrest, and not in rebellion")
         self.require_own_region()
 
     def on_success(self, writer: LedgerWriter) -> None:
@@ -33,8 +33,8 @@ class Stabilize(MwAlphaHandler):
 
 class SuppressUnrest(Stabilize):
     def check(self) -> None:
-        self.require(self.place.holds("unrest", "unrest"), "the region is in unrest, and not in rebellion")
-        self.require(self.place.holds("owner", self.player), "the region is the realm's own", sure=False)
+        self.require(self.place.is_one_of("unrest", "unrest"), "the region is in unrest, and not in rebellion")
+        self.require(self.place.is_one_of("owner", self.player), "the region is the realm's own", sure=False)
 
     def on_success(self, writer: LedgerWriter) -> None:
         super().on_success(writer)
@@ -55,7 +55,7 @@ class Annexation(MwAlphaHandler):
         return self.region and (self.action.id, self.region)
 
     def require_unowned(self, kind: str) -> None:
-        fits = all_of((self.place.holds("owner", NOBODY), self.place.holds("kind", kind)))
+        fits = all_of((self.place.is_one_of("owner", NOBODY), self.place.is_one_of("kind", kind)))
         self.require(fits, f"the region is {kind} and unowned")
 
     def annex(self, writer: LedgerWriter) -> None:
@@ -96,7 +96,7 @@ class EstablishClaim(Annexation):
 
     def on_success(self, writer: LedgerWriter) -> None:
         add_to_list(writer, self.realm, "claims_made", "marriage")
-        writer.uncertain_if(not self.region).include(self.realm, "claims", self.region or "unnamed")
+        writer.uncertain_if(not self.region).add_item(self.realm, "claims", self.region or "unnamed")
 
 
 class PressClaim(Annexation):
@@ -105,7 +105,7 @@ class PressClaim(Annexation):
     def prepare(self) -> None:
         claimed = self.realm.items("pressing") or self.realm.items("claims")
         self.infer_region([self.holdings.region(name) for name in claimed])
-        begun = self.realm.lists("pressing", self.region or "")
+        begun = self.realm.has_item("pressing", self.region or "")
         stated = bool(self.action.step and self.action.step[0] > 1)
         self.is_second_step = begun if begun is not None else stated
         if self.is_second_step:
@@ -133,8 +133,8 @@ class PressClaim(Annexation):
 
     def _forfeits(self, player: str) -> bool:
         orders = (order for order in self.state.orders[player] if "claim" in order.line.casefold())
-        return bool(self.holdings.realm(player).lists("claims", self.region or "")) and any(
-            (order.says("forfeit") or order.stance == "support")
+        return bool(self.holdings.realm(player).has_item("claims", self.region or "")) and any(
+            (order.has_cue("forfeit") or order.stance == "support")
             and order.is_firm
             and self.region in (order.terms.regions or [self.region])
             and self.player in self.state.names.all_players(order.line, player)
@@ -146,8 +146,8 @@ class PressClaim(Annexation):
 
     def check(self) -> None:
         has_site = self.holdings.is_of_faith(self.place, "holy_site", self.holdings.faith(self.player))
-        by_faith = all_of((self.realm.holds("title", TitleId.HOLY_LAND), has_site))
-        listed = self.realm.lists("claims", self.region) if self.region else None
+        by_faith = all_of((self.realm.is_one_of("title", TitleId.HOLY_LAND), has_site))
+        listed = self.realm.has_item("claims", self.region) if self.region else None
         has_claim = any_of((listed, by_faith, self.is_second_step))
         self.require(has_claim, "the realm held a claim on the region as the round opened")
         is_unowned = None if self.owner is None else not self.holdings.is_player(self.owner)
@@ -162,7 +162,7 @@ class PressClaim(Annexation):
 
     def on_success(self, writer: LedgerWriter) -> None:
         for player in self.backers:
-            writer.exclude(self.holdings.realm(player), "claims", str(self.region))
+            writer.remove_item(self.holdings.realm(player), "claims", str(self.region))
         if not self.gains_region:
             self.sentence_key = "begun" if self.won and (self.roll.total is not None or self.action.step) else None
             if self.region:
@@ -171,8 +171,8 @@ class PressClaim(Annexation):
         self.annex(writer)
         self.sentence_key = "gained" if self.verdict is Verdict.SUCCESS else None
         for realm in self.opening.rows(REALMS):
-            if self.region and realm.lists("claims", self.region):
-                writer.exclude(realm, "claims", self.region)
+            if self.region and realm.has_item("claims", self.region):
+                writer.remove_item(realm, "claims", self.region)
         if self.place.number("natives"):
             writer.add(self.realm, "units", 1)
             self.write_region(writer, natives=0)
@@ -185,5 +185,5 @@ class NewCapital(MwAlphaHandler):
     def on_success(self, writer: LedgerWriter) -> None:
         old = self.holdings.capital(self.player)
         writer.set(self.realm, "capital", self.region)
-        if not self.is_great and old.name != self.region and old.holds("owner", self.player) is not False:
+        if not self.is_great and old.name != self.region and old.is_one_of("owner", self.player) is not False:
             cause_unrest(writer, old)

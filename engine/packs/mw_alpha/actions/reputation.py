@@ -18,7 +18,7 @@ from engine.packs.mw_alpha.shared.side_rolls import SideRoll, make_roll
 from engine.packs.mw_alpha.state import State
 from engine.resolve.rivals import outbid
 from engine.rules.table_schema import NOBODY
-from engine.turns.outcome import by_total
+from engine.turns.outcome import verdict_for_total
 
 _RANKS_LOST_BY_ATTACK, _HITS_TO_DESTROY, _DAMAGE_PENALTY = 3, 3, -2
 
@@ -48,7 +48,7 @@ class RaiseReputation(OrganizationAction):
     @property
     def meets_target(self) -> bool:
         total = self.roll.total
-        met = self.won if total is None else by_total(self.entry, total) is Verdict.SUCCESS
+        met = self.won if total is None else verdict_for_total(self.entry, total) is Verdict.SUCCESS
         return met and self.verdict is not Verdict.INVALID
 
     def check(self) -> None:
@@ -152,7 +152,7 @@ class AttackOnBase(OrganizationAction):
 
     def check(self) -> None:
         self.details["thing"] = self.victim or ""
-        has_base = bool(self.headquartered) or negated(self.place.holds("base", NOBODY))
+        has_base = bool(self.headquartered) or negated(self.place.is_one_of("base", NOBODY))
         self.require(has_base, "the region has an organization's base")
 
     def lose_ranks(self, writer: LedgerWriter) -> None:
@@ -163,13 +163,15 @@ class AttackOnBase(OrganizationAction):
         self.lose_ranks(writer)
         if hit := self.headquartered:
             hits = (writer.current(hit).number("damage") or 0) + 1
-            writer.fill(hit, damage=hits % _HITS_TO_DESTROY, headquarters=NOBODY if hits >= _HITS_TO_DESTROY else None)
+            writer.set_known(
+                hit, damage=hits % _HITS_TO_DESTROY, headquarters=NOBODY if hits >= _HITS_TO_DESTROY else None
+            )
             self.sentence_key = "headquarters" if self.won else None
-        if not hit or writer.current(hit).holds("headquarters", NOBODY):
+        if not hit or writer.current(hit).is_one_of("headquarters", NOBODY):
             self.write_region(writer, base=NOBODY)
         row = writer.current(self.victim_row)
         no_bases = self.holdings.tracks("base") and not writer.ledger.where("regions", "base", row.name)
-        if no_bases and row.holds("headquarters", NOBODY):
+        if no_bases and row.is_one_of("headquarters", NOBODY):
             writer.set(row, "dissolved", True)
 
     def on_failure(self, writer: LedgerWriter) -> None:
@@ -186,7 +188,7 @@ class DestroyBase(AttackOnBase):
         self.require(not self.headquartered, "it is a base and not the headquarters", sure=False)
 
     def contest(self) -> None:
-        damaged = self.victim_row.number("damage") or self.victim_row.holds("headquarters", NOBODY)
+        damaged = self.victim_row.number("damage") or self.victim_row.is_one_of("headquarters", NOBODY)
         base = "organization", self.figures["organization_score"]
         parts = (("headquarters", _DAMAGE_PENALTY),) if damaged else ()
         label = f"Resist: {self.victim or 'the organization'} against {self.public_name}"
@@ -207,7 +209,7 @@ class SabotageBase(AttackOnBase):
     def is_abandoned(self) -> bool:
         """Whether the region's owner declines to defend the base."""
         order = self.state.order_on(self.roll_context, self.owner)
-        on_bases = (each for each in self.state.orders.get(self.owner or "", ()) if each.says("base"))
+        on_bases = (each for each in self.state.orders.get(self.owner or "", ()) if each.has_cue("base"))
         here = (each for each in on_bases if self.region in each.terms.regions or not each.terms.regions)
         return any(each and each.stance in ("allow", "support") for each in (order, *here))
 

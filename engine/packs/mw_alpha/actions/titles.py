@@ -1,6 +1,6 @@
 """Gaining and regaining titles. `phases/upkeep.py` takes them away."""
 
-from engine.ledger.unknowns import NONE, all_of
+from engine.ledger.unknowns import ZERO, all_of
 from engine.ledger.writer import LedgerWriter
 from engine.packs.mw_alpha.handler import MwAlphaHandler
 from engine.packs.mw_alpha.ids import ActionId, TitleId
@@ -31,7 +31,7 @@ def qualifies(holdings: Holdings, player: str, title: str) -> bool | None:
         return holdings.post_count(player).at_least(needed)
     if title == TitleId.HOLY_LAND:
         return holdings.site_count(holdings.faith(player)).at_least(needed)
-    regions = sum(map(holdings.region_count, (player, *holdings.vassals(player))), NONE)
+    regions = sum(map(holdings.region_count, (player, *holdings.vassals(player))), ZERO)
     is_large_enough = title != TitleId.EMPIRE or regions.at_least(needed)
     return all_of((_has_heartland(holdings, player, founding=False), is_large_enough))
 
@@ -60,7 +60,7 @@ class TakeTitle(MwAlphaHandler):
             has_heartland = _has_heartland(holdings, player, founding=True)
             self.require(has_heartland, f"{needed} stable regions, the capital among them, are contiguous")
         elif title == TitleId.EMPIRE:
-            self.require(self.realm.holds("title", TitleId.GREAT_KINGDOM), "the realm is a Great Kingdom")
+            self.require(self.realm.is_one_of("title", TitleId.GREAT_KINGDOM), "the realm is a Great Kingdom")
             self.require(qualified, f"the realm and its vassals have {needed} regions")
         elif title == TitleId.MERCHANT_PRINCE:
             self.require(qualified, f"the realm has {needed} trading posts")
@@ -69,7 +69,9 @@ class TakeTitle(MwAlphaHandler):
             follows = all_of((holdings.is_organized(faith), not holdings.is_cast_out(player, faith), qualified))
             self.require(follows, f"the realm follows an organized faith with {needed} holy sites")
         if title == TitleId.EMPIRE:
-            free = bool(self.state.handlers_for(ActionId.BREAK_VASSALAGE, player)) or self.realm.holds("liege", NOBODY)
+            free = bool(self.state.handlers_for(ActionId.BREAK_VASSALAGE, player)) or self.realm.is_one_of(
+                "liege", NOBODY
+            )
             self.require(free, "the realm has no liege, or breaks away in this round")
         else:
             self.require(holdings.may_take_title(player), "any liege is an Empire")
@@ -83,7 +85,7 @@ class TakeTitle(MwAlphaHandler):
                 self.state.add_news(news, realm=self.realm_name, title=self.pack.titles[self.regains].name)
         writer.set(self.realm, "regain_steps", 0 if title else steps + 1)
         if title:
-            writer.fill(self.realm, lapsed_title=NOBODY, short_rounds=0)
+            writer.set_known(self.realm, lapsed_title=NOBODY, short_rounds=0)
         if title == TitleId.HOLY_LAND and (capital := self.holdings.capital(self.player)).name:
             column = "second_order" if writer.current(capital).text("holy_order") else "holy_order"
             writer.set(capital, column, self.holdings.faith(self.player))

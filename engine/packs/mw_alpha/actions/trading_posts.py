@@ -15,7 +15,7 @@ from engine.packs.mw_alpha.shared.effects import destroy_post
 from engine.packs.mw_alpha.state import State
 from engine.resolve.rivals import outbid
 from engine.rules.table_schema import NOBODY
-from engine.turns.outcome import by_total
+from engine.turns.outcome import verdict_for_total
 
 _GREAT_SACK_TN, _GREAT_SACK_MARGIN = 18, 6
 
@@ -39,7 +39,7 @@ class TradingPostAction(MwAlphaHandler):
     @property
     def is_on_city(self) -> bool:
         """Whether the target is the region's city. In "TP 2, near the city", it is not."""
-        return self.says("city") and self.action.slot is None
+        return self.has_cue("city") and self.action.slot is None
 
     @property
     def where(self) -> str:
@@ -130,7 +130,7 @@ class Raid(TradingPostAction):
     def check(self) -> None:
         self.require_post()
         self.require_not_own()
-        self.require(negated(self.place.holds(self.column or "", NOBODY)), "another realm holds the post")
+        self.require(negated(self.place.is_one_of(self.column or "", NOBODY)), "another realm holds the post")
 
     def contest(self) -> None:
         if self.slot is None and slots(self.place):
@@ -154,7 +154,7 @@ class Sack(TradingPostAction):
         near = any_of((atlas.touches(self.player, self.region), atlas.shares_coast(self.player, self.region)))
         self.require(near, "the region is the realm's, a neighbour or on a shared coast")
         if self.is_on_city:
-            self.require(self.place.holds("city", "standing"), "the region has a city that stands")
+            self.require(self.place.is_one_of("city", "standing"), "the region has a city that stands")
         else:
             self.require_post()
             self.set_target_number(self.entry.rule.tn)
@@ -166,7 +166,7 @@ class Sack(TradingPostAction):
             self.mark_unclear("the number of the trading post")
         elif keeper is not None and (keeper == self.player or not self.holdings.is_player(keeper)):
             self.set_target_number(rule.harder["tn"] if city else rule.tn, None if city else _GREAT_SACK_TN)
-            if self.roll.total is not None and (verdict := by_total(self.entry, self.roll.total)):
+            if self.roll.total is not None and (verdict := verdict_for_total(self.entry, self.roll.total)):
                 self.decide(verdict)
         elif defender := self.find_defender(keeper):
             defence = self.resisting_roll(defender, Attribute.MILITARY, hidden=self.is_holder_hidden)
@@ -244,8 +244,8 @@ class EstablishRoute(MwAlphaHandler):
             self.require(None, "it links two cities overland")
             return
         ends = (course[0], course[-1])
-        self.require(all_of(end.holds("city", "standing") for end in ends), "both ends are cities")
-        self.require(any_of(end.holds("owner", self.player) for end in ends), "one of the cities is the realm's")
+        self.require(all_of(end.is_one_of("city", "standing") for end in ends), "both ends are cities")
+        self.require(any_of(end.is_one_of("owner", self.player) for end in ends), "one of the cities is the realm's")
         steps, joined = atlas.follow_course([course[0].name], [region.name for region in course])
         owners = [owner for end in ends if (owner := end.text("owner"))]
         passable = (step.border != "deep" and atlas.is_open(owner, step) for step in steps for owner in owners)
@@ -266,7 +266,9 @@ class EstablishRoute(MwAlphaHandler):
             return
         name = f"Route {course[0].name}-{course[-1].name}"
         self.name_in_closer(f"from region {course[0].name} to region {course[-1].name}")
-        writer.fill(self.opening.row("routes", name), regions=tuple(region.name for region in course), status="open")
+        writer.set_known(
+            self.opening.row("routes", name), regions=tuple(region.name for region in course), status="open"
+        )
         for region in map(writer.current, course):
             free = [slot for slot in slots(region) if not post_holder(region, slot)][:1] or slots(region)
             question = f"Which trading post in region {region.name} does {self.realm_name} give to its route?"

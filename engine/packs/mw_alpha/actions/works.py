@@ -26,7 +26,7 @@ def _new_row(handler: MwAlphaHandler, table: str, noun: str) -> Row:
     """Returns the row for a new hero or artifact, which must not take the place of another realm's."""
     name = handler.given_name or f"{noun} of {handler.realm_name}, round {handler.state.round}"
     row = handler.state.closing.find(table, (name,))
-    taken = row.text("realm") and not row.holds("realm", handler.player)
+    taken = row.text("realm") and not row.is_one_of("realm", handler.player)
     return handler.opening.row(table, f"{name} of {handler.realm_name}") if taken else row
 
 
@@ -40,7 +40,7 @@ class RecruitUnit(MwAlphaHandler):
     def is_naval(self) -> bool:
         """Whether the unit is naval. What it is for, as in "to guard the ships", does not count."""
         unit = re.split(r"(?i)(?<=unit) (?:to|against|from)\b", self.terms.text)[0]
-        return "naval" in read_terms(unit, self.pack.vocabulary).says
+        return "naval" in read_terms(unit, self.pack.vocabulary).cues
 
     @property
     def column(self) -> str:
@@ -72,14 +72,14 @@ class RecruitUnit(MwAlphaHandler):
 class RecruitHero(MwAlphaHandler):
     def on_success(self, writer: LedgerWriter) -> None:
         (low, high), typed = self.pack.settings.score_ranges["hero"], self.action.roll
-        rolled = self.state.dice.on_the_side(
+        rolled = self.state.dice.take_side_roll(
             self.key, self.player, lambda logged: logged.roll.dice == "1d4" and logged.roll.modifier == low - 1
         )
         stated = rolled and rolled.total, self.terms.score, self.action.claimed_total, typed and typed.total
         score = next((score for score in stated if score and low <= score <= high), None)
         if score is None and self.won and "heroes" in self.opening.kept:
             score = self.ask_gm_to_roll("Hero score", "1d4", ("hero", low - 1))
-        writer.fill(_new_row(self, "heroes", "Hero"), realm=self.player, score=score, status="free")
+        writer.set_known(_new_row(self, "heroes", "Hero"), realm=self.player, score=score, status="free")
         self.name_in_closer(self.given_name)
 
 
@@ -90,7 +90,7 @@ class Invention(MwAlphaHandler):
 
     def on_success(self, writer: LedgerWriter) -> None:
         row = self.opening.find(self.table, (self.given_name or "",))
-        writer.uncertain_if(not row.name).include(self.realm, self.table, row.name or "unnamed")
+        writer.uncertain_if(not row.name).add_item(self.realm, self.table, row.name or "unnamed")
         if row.name and self.won:
             writer.ledger.put(row, {})
             self.name_in_closer(row.name)
@@ -99,10 +99,10 @@ class Invention(MwAlphaHandler):
 class CivilianTechnology(Invention):
     def check(self) -> None:
         row, stock = self.opening.find(self.table, (self.given_name or "",)), self.holdings.resources(self.player)
-        parents = [self.realm.lists(self.table, parent) for parent in row.items("requires")]
+        parents = [self.realm.has_item(self.table, parent) for parent in row.items("requires")]
         goods = [None if stock is None else bare_name(name) in stock for name in row.items("resources")]
         self.require(all_of(parents + goods) if self.opening.has(row) else None, "the realm has its prerequisites")
-        if self.says("battle"):
+        if self.has_cue("battle"):
             self.violation("A civilian technology cannot give a bonus in battle.", sure=False)
 
 
@@ -113,7 +113,7 @@ class TacticalDoctrine(Invention):
 class CreateArtifact(MwAlphaHandler):
     def on_success(self, writer: LedgerWriter) -> None:
         row = _new_row(self, "artifacts", "Artifact")
-        writer.fill(row, realm=self.player, bonus=row.number("bonus") or 1)
+        writer.set_known(row, realm=self.player, bonus=row.number("bonus") or 1)
         self.name_in_closer(self.given_name)
 
 
@@ -134,7 +134,7 @@ class RaiseCity(OwnRegionAction):
     def check(self) -> None:
         super().check()
         left_blank = self.holdings.tracks("city") and "city" not in self.place.facts
-        self.require(left_blank or self.place.holds("city", NOBODY), "the region has no city")
+        self.require(left_blank or self.place.is_one_of("city", NOBODY), "the region has no city")
         per_city, count = self.figures["regions_per_city"], self.holdings.region_count(self.player)
         cities = len(self.holdings.cities(self.player)) + len(self.earlier) + 1
         needed = per_city * cities if self.pack.chosen("city_cap_rounding") == "down" else per_city * (cities - 1) + 1
@@ -149,10 +149,12 @@ class RaiseCity(OwnRegionAction):
 
 class RepairCity(MwAlphaHandler):
     def prepare(self) -> None:
-        self.infer_region([region for region in self.holdings.cities(self.player) if region.holds("city", "sacked")])
+        self.infer_region(
+            [region for region in self.holdings.cities(self.player) if region.is_one_of("city", "sacked")]
+        )
 
     def check(self) -> None:
-        self.require(self.place.holds("city", "sacked"), "the region has a sacked city")
+        self.require(self.place.is_one_of("city", "sacked"), "the region has a sacked city")
 
     def on_success(self, writer: LedgerWriter) -> None:
         self.write_region(writer, city="standing")
@@ -163,7 +165,7 @@ class ConsentedWork(OwnRegionAction):
 
     def check(self) -> None:
         partner = self.owner != NOBODY and self.holdings.have_embassy(self.player, self.owner)
-        allowed = any_of((self.place.holds("owner", self.player), partner))
+        allowed = any_of((self.place.is_one_of("owner", self.player), partner))
         self.require(allowed, "the region is the realm's or an embassy partner's")
 
     def contest(self) -> None:
@@ -175,13 +177,13 @@ class ConsentedWork(OwnRegionAction):
 class CreatePost(ConsentedWork):
     def check(self) -> None:
         super().check()
-        full = len(slots(self.place)) >= len(POSTS) or self.place.holds("posts", len(POSTS))
+        full = len(slots(self.place)) >= len(POSTS) or self.place.is_one_of("posts", len(POSTS))
         self.require(negated(full), "the region has under three trading posts")
 
     def on_success(self, writer: LedgerWriter) -> None:
         place = writer.current(self.place)
         posts = len(slots(place))
-        if (posts or place.holds("posts", 0)) and posts < len(POSTS):
+        if (posts or place.is_one_of("posts", 0)) and posts < len(POSTS):
             self.write_region(writer, posts=posts + 1, **{POSTS[posts]: self.player})
 
 
@@ -209,13 +211,13 @@ class Project(MwAlphaHandler):
 
     @property
     def repairs_headquarters(self) -> bool:
-        return self.says("repair") and self.says("headquarters")
+        return self.has_cue("repair") and self.has_cue("headquarters")
 
     @property
     def stated_length(self) -> int | None:
         if self.action.step:
             return self.action.step[1]
-        if self.says("great"):
+        if self.has_cue("great"):
             return _GREAT_PROJECT_STEPS
         return _REPAIR_STEPS if self.repairs_headquarters else None
 
@@ -243,11 +245,11 @@ class Project(MwAlphaHandler):
             self.state.add_note(self.player, Finding("bookkeeping-differs", "info", message, (self.entry.number,)))
             done = done if "projects" in self.opening.kept else step[0]
         needed = row.number("needed") or self.stated_length
-        writer.fill(row, done=done, needed=needed)
+        writer.set_known(row, done=done, needed=needed)
         self.name_in_closer(name if name != "Project" else None)
         if done and needed and done >= needed and self.verdict is Verdict.SUCCESS:
             self.sentence_key, self.details["thing"] = "finished", name
             for organization in self.opening.rows("organizations"):
                 headquarters = self.holdings.region(organization.text("headquarters"))
-                if self.repairs_headquarters and headquarters.holds("owner", self.player):
+                if self.repairs_headquarters and headquarters.is_one_of("owner", self.player):
                     writer.set(organization, "damage", 0)

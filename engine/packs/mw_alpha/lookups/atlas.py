@@ -59,14 +59,14 @@ class Atlas:
         """Whether every region has its borders, and every neighbour its row."""
         rows = self.holdings.ledger.rows("regions")
         named = {other for row in rows for other in self.borders[row.name]}
-        return all(row.is_whole("borders") for row in rows) and named <= {row.name for row in rows}
+        return all(row.knows_all_items("borders") for row in rows) and named <= {row.name for row in rows}
 
     def can_cross(self, player: str, border: str) -> bool | None:
         if border not in self.figures["border_distance"]:
             return True
         crossed = (text for row in self.holdings.working_technologies(player) for text in row.items("crosses"))
         opens = border in map(self._border_kind, crossed)
-        return opens or (False if self.holdings.realm(player).is_whole("technologies") else None)
+        return opens or (False if self.holdings.realm(player).knows_all_items("technologies") else None)
 
     def touches(self, player: str, region: str | None) -> bool | None:
         """Returns whether the region is the realm's, or lies over a border that it can cross."""
@@ -105,15 +105,15 @@ class Atlas:
 
     def distance(self, step: Crossing, home: Collection[str]) -> int:
         """Returns what a crossing adds to a march. An ocean region counts only for its deep water border."""
-        plain = 0 if self.holdings.region(step.region).holds("kind", "ocean") else 1
+        plain = 0 if self.holdings.region(step.region).is_one_of("kind", "ocean") else 1
         return 0 if step.region in home else int(self.figures["border_distance"].get(step.border, plain))
 
     def is_open(self, player: str, step: Crossing) -> bool | None:
-        barred = self.holdings.region(step.region).holds("kind", "unexplored", "special")
+        barred = self.holdings.region(step.region).is_one_of("kind", "unexplored", "special")
         return not barred and self.can_cross(player, step.border)
 
     def is_by_sea(self, step: Crossing) -> bool:
-        return step.border == "deep" or bool(self.holdings.region(step.region).holds("kind", "ocean"))
+        return step.border == "deep" or bool(self.holdings.region(step.region).is_one_of("kind", "ocean"))
 
     def shortest(self, player: str, starts: Collection[str], target: str, sails: bool = True) -> list[Crossing] | None:
         """Returns the shortest path. Of equals, it crosses the fewest held regions and meets the weakest defence."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 
 from engine.ledger.ledger import Ledger, Row, bare_name
-from engine.ledger.unknowns import NONE, UNCOUNTED, Count, all_of
+from engine.ledger.unknowns import UNCOUNTED, ZERO, CountRange, all_of
 from engine.packs.mw_alpha.ids import TitleId
 from engine.packs.mw_alpha.lookups.faith_names import FaithFinder, faith_names
 from engine.rules.pack import PLAIN_REALM, Pack
@@ -24,7 +24,7 @@ def is_hidden(row: Row, column: str) -> bool:
 
 def is_troubled(region: Row) -> bool:
     """Returns whether a region is known to be in unrest or in rebellion."""
-    return bool(region.holds("unrest", "unrest", "rebellion"))
+    return bool(region.is_one_of("unrest", "unrest", "rebellion"))
 
 
 def slots(region: Row) -> list[int]:
@@ -64,7 +64,7 @@ class Holdings:
         """Returns whether the GM keeps this column of the regions table."""
         return f"regions.{column}" in self.ledger.kept
 
-    def _count(self, player: str, column: str) -> Count:
+    def _count(self, player: str, column: str) -> CountRange:
         """Counts the regions whose column has the player in it, and those where that is undecided."""
 
         def may_hold(row: Row) -> bool:
@@ -74,18 +74,18 @@ class Holdings:
 
         held = len(self.ledger.where("regions", column, player))
         open_to = sum(row.is_undecided(column) and may_hold(row) for row in self.ledger.where("regions", column, None))
-        return Count(held, held + open_to)
+        return CountRange(held, held + open_to)
 
     def regions(self, player: str) -> list[Row]:
         return self.ledger.where("regions", "owner", player)
 
-    def region_count(self, player: str) -> Count:
+    def region_count(self, player: str) -> CountRange:
         """Counts a realm's regions. One with none is just not in the table, unless it has lost its land in play."""
         listed = self.regions(player) or self.realm(player).items("lost_regions")
         return self._count(player, "owner") if self.tracks("owner") and listed else UNCOUNTED
 
     def is_landless(self, player: str) -> bool:
-        return self.region_count(player) == NONE
+        return self.region_count(player) == ZERO
 
     def cities(self, player: str) -> list[Row]:
         return [region for region in self.regions(player) if region.text("city")]
@@ -93,18 +93,18 @@ class Holdings:
     def _post_regions(self, player: str) -> list[Row]:
         """Returns a region for each of the realm's trading posts, its cities' included."""
         held = [region for column in POSTS for region in self.ledger.where("regions", column, player)]
-        return held + [region for region in self.cities(player) if region.holds("city", "standing")]
+        return held + [region for region in self.cities(player) if region.is_one_of("city", "standing")]
 
-    def post_count(self, player: str) -> Count:
+    def post_count(self, player: str) -> CountRange:
         if not self.tracks(POSTS[0]):
             return UNCOUNTED
         counts = [self._count(player, column) for column in POSTS]
         held = len(self._post_regions(player))
-        return Count(held, held + sum(count.most - count.least for count in counts))
+        return CountRange(held, held + sum(count.most - count.least for count in counts))
 
     def open_routes(self, player: str) -> list[Row]:
         anchored = (row for row in self.ledger.rows("routes") if player in self.anchors(row))
-        return [route for route in anchored if not route.holds("status", "ended", "halted")]
+        return [route for route in anchored if not route.is_one_of("status", "ended", "halted")]
 
     def anchors(self, route: Row) -> list[str]:
         """Returns the owners of the cities at the two ends of a trade route."""
@@ -126,7 +126,7 @@ class Holdings:
         for name in realm.items("technologies"):
             row = self.ledger.find("technologies", (name,))
             needs = list(map(bare_name, row.items("resources")))
-            if all_of(realm.lists("technologies", parent) for parent in row.items("requires")) is False:
+            if all_of(realm.has_item("technologies", parent) for parent in row.items("requires")) is False:
                 continue
             if stock is not None:
                 if not set(needs) <= set(stock):
@@ -145,7 +145,10 @@ class Holdings:
         return list({bare_name(row.name): row for row in rows}.values())
 
     def have_embassy(self, player: str, other: str | None) -> bool | None:
-        ours, theirs = self.realm(player).lists("embassies", other or ""), self.realm(other).lists("embassies", player)
+        ours, theirs = (
+            self.realm(player).has_item("embassies", other or ""),
+            self.realm(other).has_item("embassies", player),
+        )
         known = [listed for listed in (ours, theirs) if listed is not None]
         return any(known) if known and other is not None else None
 
@@ -166,7 +169,7 @@ class Holdings:
 
     def may_take_title(self, player: str) -> bool | None:
         liege = self.realm(player).text("liege")
-        return None if liege is None else liege == NOBODY or self.realm(liege).holds("title", TitleId.EMPIRE)
+        return None if liege is None else liege == NOBODY or self.realm(liege).is_one_of("title", TitleId.EMPIRE)
 
     def title_figure(self, figure: str, player: str) -> int | None:
         """Returns the realm's value of one of the pack's `[figures]` that goes by title."""
@@ -215,14 +218,14 @@ class Holdings:
     def is_cast_out(self, player: str, faith: str | None) -> bool:
         return bool(faith) and self.faith_named(self.realm(player).text("cast_out")) == faith
 
-    def site_count(self, faith: str | None) -> Count:
+    def site_count(self, faith: str | None) -> CountRange:
         """Counts a faith's holy sites. A holy order counts as one."""
         if not faith or not self.tracks("holy_site"):
             return UNCOUNTED
         columns = ("holy_site", *HOLY_ORDERS)
         cells = [(row, column) for row in self.ledger.rows("regions") for column in columns if column in row.facts]
         held = sum(bool(self.is_of_faith(row, column, faith)) for row, column in cells)
-        return Count(held, held + sum(row.is_undecided(column) for row, column in cells))
+        return CountRange(held, held + sum(row.is_undecided(column) for row, column in cells))
 
     def faith_bonus(self, player: str, tier: int) -> str | None:
         """Returns what a tier of the realm's faith gives it, which is nothing while the faith has too few sites."""
@@ -266,7 +269,7 @@ class Holdings:
     def of_realm(self, table: str, player: str | None) -> list[Row]:
         """Returns a realm's living heroes, or its artifacts."""
         rows = self.ledger.where(table, "realm", player) if player else []
-        return [row for row in rows if not row.holds("status", "dead")]
+        return [row for row in rows if not row.is_one_of("status", "dead")]
 
     def carried_by(self, hero: Row) -> list[Row]:
         name = bare_name(hero.name)

@@ -12,7 +12,7 @@ from engine.ledger.unknowns import any_of
 from engine.packs.mw_alpha.ids import ActionId
 from engine.packs.mw_alpha.lookups.holdings import Holdings, is_troubled
 from engine.rulings import Ruling
-from engine.turns.standing_orders import covers
+from engine.turns.standing_orders import names_roll
 
 _WAR_ROLLS = ("battle", "maneuver", "duel")
 _SPARED_BY_UNREST = {
@@ -43,7 +43,7 @@ class Modifiers:
         self._technologies = cache(lambda player: list(holdings.working_technologies(player)))
 
     def _covers(self, text: str | None, roll: RollContext) -> bool:
-        return bool(text) and covers(str(text), roll.kind, roll.attribute, roll.resisting, self.pack)
+        return bool(text) and names_roll(str(text), roll.kind, roll.attribute, roll.resisting, self.pack)
 
     def use_once(self, player: str, what: str) -> bool:
         """Marks something as used in this round, and returns whether it was still free."""
@@ -68,17 +68,17 @@ class Modifiers:
     def knows_technologies(self, player: str) -> bool:
         """Returns whether the ledger has all the realm's technologies, and the effect of each."""
         described = all(row.items("applies_to") or row.items("crosses") for row in self._technologies(player))
-        return self.holdings.realm(player).is_whole("technologies") and described
+        return self.holdings.realm(player).knows_all_items("technologies") and described
 
     def _from_unrest(self, roll: RollContext) -> Iterator[tuple[str, int]]:
         region, penalty = self.holdings.region(roll.region), self.figures["unrest"]
         if roll.kind not in _SPARED_BY_UNREST[self.pack.chosen("unrest_exempt")] and is_troubled(region):
-            if region.holds("owner", roll.player):
+            if region.is_one_of("owner", roll.player):
                 yield "unrest", penalty
-            if region.holds("unrest", "rebellion"):
+            if region.is_one_of("unrest", "rebellion"):
                 yield "rebellion", penalty
         capital = self.holdings.capital(roll.player)
-        if capital.holds("unrest", "rebellion") and capital.holds("owner", roll.player) is not False:
+        if capital.is_one_of("unrest", "rebellion") and capital.is_one_of("owner", roll.player) is not False:
             yield "capital in rebellion", penalty
 
     def foreign_continent(self, player: str, region: str | None) -> str | None:
@@ -92,8 +92,8 @@ class Modifiers:
         if continent and not roll.resisting and roll.kind not in (*_WAR_ROLLS, ActionId.SACK):
             realm, figures = self.holdings.realm(roll.player), self.figures["foreign"]
             own, embassies = self.holdings.regions(roll.player), map(self.holdings.capital, realm.items("embassies"))
-            footholds = [any(row.holds("continent", continent) for row in rows) for rows in (own, embassies)]
-            reliefs = sum((bool(realm.lists("languages", continent)), *footholds))
+            footholds = [any(row.is_one_of("continent", continent) for row in rows) for rows in (own, embassies)]
+            reliefs = sum((bool(realm.has_item("languages", continent)), *footholds))
             yield "foreign continent", min(figures["best"], figures["base"] + figures["relief"] * reliefs)
 
     def _from_gm(self, roll: RollContext) -> Iterator[tuple[str, int]]:
@@ -111,9 +111,9 @@ class Modifiers:
         parts += self._from_gm(roll)
         if self._covers(self.holdings.faith_bonus(roll.player, 5), roll):
             parts.append(("faith", 1))
-        if not roll.resisting and realm.lists("follow_ups", f"{roll.kind} {roll.region}"):
+        if not roll.resisting and realm.has_item("follow_ups", f"{roll.kind} {roll.region}"):
             parts.append(("exploration", 1))
-        if self.holdings.is_landless(roll.player) and realm.lists("stirred", roll.region or ""):
+        if self.holdings.is_landless(roll.player) and realm.has_item("stirred", roll.region or ""):
             parts.append(("partisans", self.figures["rebel_leader"]["bonus"]))
         return tuple(part for part in parts if part[1])
 
@@ -147,7 +147,7 @@ class Modifiers:
 
     def usable_artifacts(self, roll: RollContext, named: Sequence[Row]) -> list[Row]:
         """Returns those that could serve the roll. One whose effect is not entered serves any roll that names it."""
-        at_home = roll.region is None or self.holdings.region(roll.region).holds("owner", roll.player) is not False
+        at_home = roll.region is None or self.holdings.region(roll.region).is_one_of("owner", roll.player) is not False
 
         def serves(row: Row) -> bool:
             effects, bearer = row.items("applies_to"), row.text("hero")

@@ -9,7 +9,7 @@ from engine.turns.standing_orders import OPPOSITE, StandingOrder
 
 def is_general(order: StandingOrder) -> bool:
     """Returns whether an order could be about any action. "Accept Pottery from Slag" names none, but is not."""
-    about_else = order.under or order.says("allow", "give", "receive", "passage", "duel")
+    about_else = order.under or order.has_cue("allow", "give", "receive", "passage", "duel")
     return not order.terms.actions and not about_else
 
 
@@ -20,11 +20,11 @@ def best_order(
     fits = []
     for index, (order, named) in enumerate(orders):
         terms = order.terms
-        general = is_general(order) and bool(order.says("everything") or named or terms.regions)
+        general = is_general(order) and bool(order.has_cue("everything") or named or terms.regions)
         if order.stance is None or not (roll.kind in terms.actions or general):
             continue
         in_place = roll.region in terms.regions and not (slot and terms.slots and slot not in terms.slots)
-        if order.says("except"):
+        if order.has_cue("except"):
             meant = replace(order, stance=OPPOSITE[order.stance]) if roll.player in named or in_place else order
             fits.append(((0, not general, index), meant))
         elif (roll.player in named or not named) and (in_place or not terms.regions):

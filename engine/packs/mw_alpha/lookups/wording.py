@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from engine.ledger.ledger import Row
 from engine.ledger.name_lookup import named_row
 from engine.rules.pack import Pack
-from grammar.phrases.order_terms import Amount, read_terms
+from grammar.phrases.order_terms import CountedThing, read_terms
 
 _COUNT_WORDS = {
     "treasure": {"treasure", "treasures"},
@@ -28,7 +28,7 @@ def roll_named(text: str, pack: Pack) -> str | None:
     rolled = [rule.name for name in terms.actions if (rule := pack.actions[name]).rolled]
     if len(rolled) != 1:
         return None
-    return f"resist {rolled[0]}" if "resisting" in terms.says else rolled[0]
+    return f"resist {rolled[0]}" if "resisting" in terms.cues else rolled[0]
 
 
 def without_former_faith(text: str) -> str:
@@ -36,6 +36,6 @@ def without_former_faith(text: str) -> str:
     return re.sub(r"(?i)\b(?:from|conversions? of)\b.*?(?=\b(?:to|into|except)\b|$)", "", text)
 
 
-def column_counted(amount: Amount) -> str | None:
+def column_counted(amount: CountedThing) -> str | None:
     """Returns the column of the realms table that an amount such as "2 naval units" counts."""
     return next((column for column, words in _COUNT_WORDS.items() if amount.words & words), None)

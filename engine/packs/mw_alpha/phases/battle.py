@@ -37,7 +37,7 @@ class Side:
         lent = {army.commander.player for army in self.armies if army.commander.player != army.player}
 
         def precedence(army: Army) -> tuple[bool, bool, int, bool]:
-            at_home = army.handler and army.handler.holdings.region(army.region).holds("owner", army.handler.player)
+            at_home = army.handler and army.handler.holdings.region(army.region).is_one_of("owner", army.handler.player)
             return army.handler is not None, army.player in lent, army.commander.score or 0, bool(at_home)
 
         return max(self.armies, key=precedence)
@@ -102,7 +102,7 @@ class Battle:
         vocabulary = self.state.pack.vocabulary
 
         def fits(logged: LoggedRoll) -> bool:
-            return kind in read_terms(logged.roll.label, vocabulary).says and logged.label.region in (None, self.region)
+            return kind in read_terms(logged.roll.label, vocabulary).cues and logged.label.region in (None, self.region)
 
         posted = read_terms(side.lead.text, vocabulary).side_rolls
         reported = next((total for word, total in posted.items() if (word == "duel") == (kind == "duel")), None)
@@ -132,7 +132,7 @@ class Battle:
         rows = (*ledger.rows("doctrines"), *(ledger.find("doctrines", (name,)) for name in realm.items("doctrines")))
         named = [row for line in (label or side.lead.text).split("\n") for row in named_rows(line, rows)]
         doctrine = named[0] if named else ledger.row("doctrines", label) if label else None
-        if doctrine and not doctrine.flag("common") and realm.lists("doctrines", doctrine.name) is False:
+        if doctrine and not doctrine.flag("common") and realm.has_item("doctrines", doctrine.name) is False:
             handler.add_finding("order-unclear", "info", f"By the tables the realm has no doctrine “{doctrine.name}”.")
             return None
         return doctrine
@@ -205,10 +205,10 @@ class Battle:
         if commander.kind == "ruler" and commander.player:
             state.fallen_rulers.add(commander.player)
         elif state.opening.has(hero):
-            writer.fill(hero, status="captured" if captured else "dead", captor=enemy if captured else None)
+            writer.set_known(hero, status="captured" if captured else "dead", captor=enemy if captured else None)
             if how == "duel" and not captured:
                 for artifact in state.holdings.carried_by(hero):
-                    writer.fill(artifact, realm=enemy or NOBODY, hero=NOBODY)
+                    writer.set_known(artifact, realm=enemy or NOBODY, hero=NOBODY)
 
     def _battle_roll(self, side: Side, settled: bool) -> Sum | None:
         """Returns a side's roll. Its treasure and artifacts are used only once all before it is `settled`."""
@@ -220,11 +220,11 @@ class Battle:
         lacks = f"the score of {side.commander.name}, and all other modifiers" if score is None else None
         key, label = ("battle", self.key, self.sides.index(side)), f"Battle, {self.where}: {side.name}"
         dice = self.state.pack.figures["battle_dice"]
-        return self.state.gm_requests.roll(key, label, dice, parts, bare=True, lacks=lacks)
+        return self.state.gm_requests.request_roll(key, label, dice, parts, bare=True, lacks=lacks)
 
     def _fate_roll(self, side: Side, parts: Parts = ()) -> Sum | None:
         key, label = ("fate", self.key, self.sides.index(side)), f"Fate of {side.commander.name}, {self.where}"
-        return self.state.gm_requests.roll(key, label, "1d20", parts, bare=True)
+        return self.state.gm_requests.request_roll(key, label, "1d20", parts, bare=True)
 
     def _is_commander_at_risk(self, side: Side) -> bool:
         return side.lead.handler is not None and side not in self.leaderless

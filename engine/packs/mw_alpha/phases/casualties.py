@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from engine.gm_requests import Sum, added
+from engine.gm_requests import Sum, sum_parts
 from engine.packs.mw_alpha.actions.armies import Army
 from engine.packs.mw_alpha.lookups.holdings import UNITS
 from engine.packs.mw_alpha.state import State
@@ -42,7 +42,7 @@ def _distance(state: State, army: Army, label: str) -> Sum | None:
     """Returns the length of a march. Asks the GM if a long one runs through regions that may be the realm's own."""
     home = state.atlas.home_regions(army.player or "")
     parts = tuple((f"region {step.region}", far) for step in army.path if (far := state.atlas.distance(step, home)))
-    most = added(parts)
+    most = sum_parts(parts)
     if most < _DISTANCE_PER_STEP or home:
         return Sum(label, most, parts=parts)
     question = f"How far does {army.name} march beyond its own borders, on the way to region {army.region}?"
@@ -52,14 +52,14 @@ def _distance(state: State, army: Army, label: str) -> Sum | None:
 
 def take_march_losses(state: State, army: Army) -> bool:
     """Takes the losses to distance and to the ocean. Returns False while the GM owes something for them."""
-    roll, name = state.gm_requests.roll, f"{army.name} to region {army.region}"
+    roll, name = state.gm_requests.request_roll, f"{army.name} to region {army.region}"
     if not (distance := _distance(state, army, f"Distance: {name}")):
         return False
     tenths, weather = [], []
     if steps := distance.total // _DISTANCE_PER_STEP:
         label = f"Distance losses, in tenths: {name}"
         tenths.append(roll(("distance", army.key), label, f"1d{steps}") if steps > 1 else Sum(label, 1))
-    for ocean in (step.region for step in army.path if state.holdings.region(step.region).holds("kind", "ocean")):
+    for ocean in (step.region for step in army.path if state.holdings.region(step.region).is_one_of("kind", "ocean")):
         weather.append(sky := roll(("ocean", army.key, ocean), f"Ocean {ocean}, storm on a 1: {name}", "1d2"))
         if sky and sky.total == 1:
             tenths.append(roll(("storm", army.key, ocean), f"Storm losses in {ocean}, in tenths: {name}", "1d2"))

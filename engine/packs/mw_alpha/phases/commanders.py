@@ -37,7 +37,7 @@ def identify_commander(army: Army) -> bool:
 
 def borrow_military(handler: Deployment, text: str, roll: str) -> int | None:
     """Returns a liege's Military if the order asks for it: for maneuvering if a line says so, else for the battle."""
-    lines = (read_terms(line, handler.pack.vocabulary).says for line in text.split("\n"))
+    lines = (read_terms(line, handler.pack.vocabulary).cues for line in text.split("\n"))
     asking = (says for says in lines if "liege" in says)
     rolls = {"maneuver" if "maneuver" in says and "battle" not in says else "battle" for says in asking}
     return handler.state.modifiers.borrow_liege_score(handler.player, Attribute.MILITARY) if roll in rolls else None
@@ -58,7 +58,7 @@ def _ruler(handler: Deployment) -> Commander:
 
 
 def _hero(handler: Deployment, hero: Row) -> Commander:
-    if hero.holds("status", "lost", "captured", "dead"):
+    if hero.is_one_of("status", "lost", "captured", "dead"):
         message = f"By the tables {hero.name} is {hero.text('status')}, so a lesser commander leads."
         handler.add_finding("needs-unmet", "warning", message)
         return lesser_commander(handler)
@@ -95,7 +95,7 @@ def _named(handler: Deployment, army: Army) -> Commander | None:
 def _unlisted(handler: Deployment, army: Army, leader: str) -> Commander:
     """Returns the commander for a name that the tables do not have."""
     knows_ruler, knows_heroes = bool(handler.realm.text("ruler")), "heroes" in handler.opening.kept
-    if "ruler" in read_terms(leader, handler.pack.vocabulary).says and not (knows_ruler and army.conduct.names):
+    if "ruler" in read_terms(leader, handler.pack.vocabulary).cues and not (knows_ruler and army.conduct.names):
         return _ruler(handler)
     if knows_heroes and knows_ruler:
         return lesser_commander(handler)

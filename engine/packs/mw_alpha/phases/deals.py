@@ -61,7 +61,7 @@ def _is_receiving(state: State, text: str, other: str) -> bool:
     """Returns whether the goods come to the writer, as in "Receive Pottery" and in "Slag gives us Pottery"."""
     words = text.split()
     for index, word in enumerate(words):
-        if verb := read_terms(word, state.pack.vocabulary).says & {"give", "receive"}:
+        if verb := read_terms(word, state.pack.vocabulary).cues & {"give", "receive"}:
             subject = " ".join(words[:index])
             third_person = (word.endswith("s") or subject.endswith("will")) and subject[-1:].isalpha()
             return ("receive" in verb) != (third_person and other in state.names.all_players(subject))
@@ -71,7 +71,7 @@ def _is_receiving(state: State, text: str, other: str) -> bool:
 def _read_offer(state: State, order: StandingOrder, other: str) -> _Offer:
     first, *in_return = _IN_RETURN.split(order.terms.text, 1)
     gives, gets = _read_goods(state, first), _read_goods(state, " ".join(in_return))
-    is_clear = bool(gets or not in_return or not order.says("swap")) and not order.says("if")
+    is_clear = bool(gets or not in_return or not order.has_cue("swap")) and not order.has_cue("if")
     if _is_receiving(state, first, other):
         gives, gets = gets, gives
     return _Offer(order, other, gives, gets, is_clear)
@@ -82,7 +82,7 @@ class Deals:
         self.state, self.holdings, self.name = state, state.holdings, state.opening.realm_name
         self.offers: list[_Offer] = []
         for order in state.all_orders:
-            if order.says("give", "receive") and order.stance != "resist" and (named := state.named_in(order)):
+            if order.has_cue("give", "receive") and order.stance != "resist" and (named := state.named_in(order)):
                 self._add_offer(order, named)
 
     def settle(self) -> None:
@@ -106,7 +106,7 @@ class Deals:
     def _add_offer(self, order: StandingOrder, named: list[str]) -> None:
         offer = _read_offer(self.state, order, named[0])
         terms = (offer.gives, offer.gets)
-        if len(named) > 1 or order.says("not", "later"):
+        if len(named) > 1 or order.has_cue("not", "later"):
             if any(terms):
                 self._note(offer, "order-unclear", "Nothing moves: a deal must be for this round, with one realm.")
         elif any(terms) and terms in ((each.gives, each.gets) for each in self._offers(order.player, offer.other)):
@@ -123,11 +123,16 @@ class Deals:
 
     def _accepts(self, order: StandingOrder, offer: _Offer) -> bool:
         """Returns whether words like "Accept all gifts" cover an offer."""
-        about_else, named = order.terms.actions or order.says("passage", "duel", "vassal"), self.state.named_in(order)
-        if about_else or not (order.is_firm and order.says("receive", "allow") and named in ([], [offer.order.player])):
+        about_else, named = (
+            order.terms.actions or order.has_cue("passage", "duel", "vassal"),
+            self.state.named_in(order),
+        )
+        if about_else or not (
+            order.is_firm and order.has_cue("receive", "allow") and named in ([], [offer.order.player])
+        ):
             return False
         goods = _read_goods(self.state, order.terms.text)
-        return set(goods) >= set(offer.gives) if goods else bool(named) or order.says("everything", "give")
+        return set(goods) >= set(offer.gives) if goods else bool(named) or order.has_cue("everything", "give")
 
     def _is_confirmed(self, offer: _Offer) -> bool:
         giver, taker = offer.order.player, offer.other
@@ -143,8 +148,10 @@ class Deals:
         if good.kind in _COUNTED:
             return self.state.spending.has(giver, good.kind, good.count)
         if good.kind == "technologies":
-            return self.holdings.realm(giver).lists(good.kind, good.name)
-        return self.state.opening.row(good.kind, good.name).holds("owner" if good.kind == "regions" else "realm", giver)
+            return self.holdings.realm(giver).has_item(good.kind, good.name)
+        return self.state.opening.row(good.kind, good.name).is_one_of(
+            "owner" if good.kind == "regions" else "realm", giver
+        )
 
     def _move(self, writer: LedgerWriter, giver: str, taker: str, good: _Good) -> None:
         if good.kind in _COUNTED:
@@ -152,9 +159,9 @@ class Deals:
             writer.add(self.holdings.realm(giver), good.kind, -good.count)
             writer.add(self.holdings.realm(taker), good.kind, good.count)
         elif good.kind == "technologies":
-            writer.include(self.holdings.realm(taker), good.kind, good.name)
+            writer.add_item(self.holdings.realm(taker), good.kind, good.name)
             if good.name == "Writing":
-                writer.fill(self.holdings.realm(taker), script=self.holdings.realm(giver).text("script"))
+                writer.set_known(self.holdings.realm(taker), script=self.holdings.realm(giver).text("script"))
         elif good.kind == "regions":
             transfer_region(writer, self.holdings.region(good.name), taker)
         else:

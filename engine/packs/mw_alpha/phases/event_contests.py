@@ -24,7 +24,7 @@ def hold_contests(state: State) -> None:
         if kind and is_contest and (terms.attribute or terms.total or _hero(state, order)):
             entries[kind].append(order)
     for kind, orders in entries.items():
-        allies = [order for order in orders if order.says("support", "aid") and state.named_in(order)]
+        allies = [order for order in orders if order.has_cue("support", "aid") and state.named_in(order)]
         rivals = [order for order in orders if order not in allies]
         if len({order.player for order in rivals}) > 1:
             _hold_contest(state, kind, rivals, allies)
@@ -50,7 +50,7 @@ def _roll(state: State, order: StandingOrder, kind: str, aid: int = 0) -> Sum | 
     name, score = state.named_score(order.player, order.terms.attribute or "")
     if hero := _hero(state, order):
         name, score = hero.name, hero.number("score")
-    elif not order.says("ruler"):
+    elif not order.has_cue("ruler"):
         name, score = f"half {name}", score and ceil(score / 2)
     key, label = (kind, order.post, order.terms.text), f"The {kind}: {state.opening.realm_name(order.player)}"
     if order.terms.total is not None and not state.dice.is_readable:

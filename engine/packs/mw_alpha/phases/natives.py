@@ -15,7 +15,7 @@ class Natives:
         self._armies: dict[str, Army] = {}
 
     def _column(self, region: str) -> str:
-        return "rebels" if self.holdings.region(region).holds("unrest", "rebellion") else "natives"
+        return "rebels" if self.holdings.region(region).is_one_of("unrest", "rebellion") else "natives"
 
     def armies_in(self, region: str) -> list[Army] | None:
         """Returns a region's rebels or natives, or None while the GM has yet to say how strong they are."""
@@ -31,7 +31,11 @@ class Natives:
         if count and region not in self._armies:
             dice, bonus = _COMMANDER_ROLLS[column]
             score = row.number("rebel_hero") if column == "rebels" else None
-            roll = None if score else gm.roll(("commander", region), f"Commander of {name}", dice, (("base", bonus),))
+            roll = (
+                None
+                if score
+                else gm.request_roll(("commander", region), f"Commander of {name}", dice, (("base", bonus),))
+            )
             if not (score := roll.total if roll else score):
                 return None
             leader, units = Commander(f"the leader of {name}", "native", score), {"units": count, "naval_units": 0}

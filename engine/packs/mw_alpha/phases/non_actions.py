@@ -37,8 +37,12 @@ class _NonAction:
 
     def replace_lost_capital(self) -> None:
         region, old = self.region, self.realm.text("capital")
-        lost = old == NOBODY or self.holdings.region(old).holds("owner", self.player) is False
-        if region.name and lost and self.require(region.holds("owner", self.player), "the region is the realm's own"):
+        lost = old == NOBODY or self.holdings.region(old).is_one_of("owner", self.player) is False
+        if (
+            region.name
+            and lost
+            and self.require(region.is_one_of("owner", self.player), "the region is the realm's own")
+        ):
             self.writer.set(self.realm, "capital", region.name)
             self.state.add_news("capital", realm=self.name, where=f"region {region.name}")
 
@@ -81,26 +85,28 @@ class _NonAction:
         artifact = named_row(self.order.terms.text, self.holdings.of_realm("artifacts", self.player))
         hero = named_row(self.order.terms.text, self.holdings.of_realm("heroes", self.player))
         if artifact and hero:
-            self.writer.fill(artifact, hero=hero.name, order=NOBODY)
-        elif artifact and self.region.name and self.order.says("order"):
+            self.writer.set_known(artifact, hero=hero.name, order=NOBODY)
+        elif artifact and self.region.name and self.order.has_cue("order"):
             has_room = len(self.writer.ledger.where("artifacts", "order", self.region.name)) < _MOST_GUARDED
-            can_guard = all_of((negated(self.region.holds(HOLY_ORDERS[0], NOBODY)), has_room))
+            can_guard = all_of((negated(self.region.is_one_of(HOLY_ORDERS[0], NOBODY)), has_room))
             if self.require(can_guard, f"a holy order there guards under {_MOST_GUARDED} artifacts"):
-                self.writer.fill(artifact, hero=NOBODY, order=self.region.name)
+                self.writer.set_known(artifact, hero=NOBODY, order=self.region.name)
 
     def swear_vassalage(self) -> None:
         state, holdings, named = self.state, self.holdings, self.state.named_in(self.order)
-        if len(named) != 1 or self.order.says("vassal"):
+        if len(named) != 1 or self.order.has_cue("vassal"):
             return
         liege, title = named[0], holdings.title(self.player)
         higher = (TitleId.GREAT_KINGDOM, TitleId.EMPIRE) if title in (PLAIN_REALM, None) else (TitleId.EMPIRE,)
         may_serve = title != TitleId.EMPIRE and self.player not in holdings.lieges(liege)
-        fits = may_serve and holdings.realm(liege).holds("title", *higher)
+        fits = may_serve and holdings.realm(liege).is_one_of("title", *higher)
         if not self.require(fits, "the liege is a Great Kingdom or an Empire, and outranks the vassal"):
             return
         ours, theirs = (state.orders.get(player, ()) for player in (self.player, liege))
-        accepted = any(order.says("vassal") and self.player in state.named_in(order) for order in theirs)
-        by_action = all(any(order.under and order.says("swear", "vassal") for order in own) for own in (ours, theirs))
+        accepted = any(order.has_cue("vassal") and self.player in state.named_in(order) for order in theirs)
+        by_action = all(
+            any(order.under and order.has_cue("swear", "vassal") for order in own) for own in (ours, theirs)
+        )
         if accepted and (by_action or state.can_deal(self.player, liege) is not False):
             self.writer.set(self.realm, "liege", liege)
             state.add_news("vassal", realm=self.name, other=state.opening.realm_name(liege))
@@ -111,17 +117,17 @@ class _NonAction:
             state.add_note(liege, Finding("unanswered", "info", f"{self.name} offers to become your vassal."))
 
     def yield_to_rebels(self) -> None:
-        if any(region.holds("unrest", "rebellion") for region in self.holdings.regions(self.player)):
+        if any(region.is_one_of("unrest", "rebellion") for region in self.holdings.regions(self.player)):
             self.state.fallen_rulers.add(self.player)
             self.state.add_news("yields", realm=self.name)
 
     def flag_full_action(self) -> None:
         """Notes a sub-action of an event that takes an action of its own."""
         order, pack = self.order, self.state.pack
-        if order.under is None or order.under.rule.id != ActionId.EVENT or order.stance or order.says("contest"):
+        if order.under is None or order.under.rule.id != ActionId.EVENT or order.stance or order.has_cue("contest"):
             return
-        if order.says("give", "receive"):
-            meant: list[str] = [ActionId.EXCHANGE_POST] if order.terms.slots and order.says("give") else []
+        if order.has_cue("give", "receive"):
+            meant: list[str] = [ActionId.EXCHANGE_POST] if order.terms.slots and order.has_cue("give") else []
         else:
             read = actions_in(re.sub(r"(?i)^\W*sub\W?actions?\W*", "1. ", order.line), pack)[:1]
             meant = [action.id for action in read if action.id in order.terms.actions]
@@ -147,5 +153,5 @@ def carry_out(state: State, order: StandingOrder) -> None:
     non_action = _NonAction(state, order)
     non_action.flag_full_action()
     for cue, method in _BY_CUE.items():
-        if order.says(cue) and order.is_firm:
+        if order.has_cue(cue) and order.is_firm:
             method(non_action)

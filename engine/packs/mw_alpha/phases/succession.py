@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from engine.checks.growth import spell_out
+from engine.checks.growth import describe_increases
 from engine.findings import Finding, Severity
 from engine.packs.mw_alpha.ids import Attribute, TitleId
 from engine.packs.mw_alpha.lookups.holdings import LOWEST_RANK, SEATED_RANK
@@ -23,7 +23,7 @@ def _in_words(scores: Mapping[str, int], state: State) -> str:
 def _spare_dice(state: State, player: str) -> list[int]:
     """Returns the d4s that the player rolled this round for nothing else, in order."""
     faces: list[int] = []
-    for roll in (logged.roll for logged in state.dice.spare(player)):
+    for roll in (logged.roll for logged in state.dice.unused_rolls(player)):
         if roll.dice.endswith("d4") and roll.total is not None:
             faces += [roll.total - roll.modifier] if roll.dice == "1d4" else roll.faces
     return faces
@@ -111,9 +111,9 @@ def replace_ruler(state: State, judged: JudgedTurn) -> None:
         scores = {name: min(highest, score + judged.growth.get(name, 0)) for name, score in heir.items()}
         for column in ("ruler", "scores_from", *attributes):
             writer.set(row, column, scores.get(column))
-        writer.fill(row, specials=(), claims_made=())
+        writer.set_known(row, specials=(), claims_made=())
         news = "heir" if len(scores) == len(attributes) else "succession-growth" if judged.growth else "succession"
-        growth = spell_out(judged.growth, state.pack.attribute_names)
+        growth = describe_increases(judged.growth, state.pack.attribute_names)
         state.add_news(news, realm=judged.name, scores=_in_words(scores, state), growth=growth)
     if leaves or crowned:
         for reputation in state.closing.rows("reputations"):
@@ -127,7 +127,7 @@ def lead_rebels(state: State, player: str) -> None:
     writer, row, name = state.writer("the Rebel Leader"), state.holdings.realm(player), state.opening.realm_name(player)
     if not state.closing_holdings.is_landless(player):
         if row.number("landless_rounds") and state.closing_holdings.regions(player):
-            writer.fill(row, landless_rounds=0, stirred=())
+            writer.set_known(row, landless_rounds=0, stirred=())
         return
     if not state.holdings.is_landless(player):
         state.add_news("rebel-leader", realm=name)
@@ -136,7 +136,7 @@ def lead_rebels(state: State, player: str) -> None:
     rounds = (row.number("landless_rounds") or 0) + 1
     writer.set(row, "landless_rounds", rounds)
     label = f"Rebel Leader of {name} stirs one of {', '.join(lost)}"
-    roll = state.gm_requests.roll(("stir", player), label, f"1d{len(lost)}") if len(lost) > 1 else None
+    roll = state.gm_requests.request_roll(("stir", player), label, f"1d{len(lost)}") if len(lost) > 1 else None
     if roll or len(lost) == 1:
         region = lost[roll.total - 1 if roll else 0]
         cause_unrest(writer, state.holdings.region(region))

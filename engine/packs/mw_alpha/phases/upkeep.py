@@ -25,18 +25,18 @@ def clear_expired(state: State) -> None:
         ended = {column: () for column in _ONE_ROUND_COLUMNS if row.items(column) or row.is_undecided(column)}
         if turn.realm.newly_crowned and row.items("claims_made"):
             ended["claims_made"] = ()
-        state.writer("a new round").fill(row, **ended, head_bid="" if row.text("head_bid") else None)
+        state.writer("a new round").set_known(row, **ended, head_bid="" if row.text("head_bid") else None)
 
 
 def review_route(state: State, route: Row) -> None:
     """Halts or reopens a trade route, and ends it if one of its cities has stayed sacked."""
     writer = state.writer("the trade route")
     course = [state.closing_holdings.region(name) for name in route.items("regions")]
-    sacked = [end for end in course[:1] + course[-1:] if end.holds("city", "sacked")]
+    sacked = [end for end in course[:1] + course[-1:] if end.is_one_of("city", "sacked")]
     posts = [[post_holder(region, slot) for slot in slots(region)] for region in course]
     cut = any(holders and None not in holders and route.name not in holders for holders in posts)
     status = "halted" if sacked or cut or any(map(is_troubled, course)) else "open"
-    if any(state.round - end.since("city") >= _ROUNDS_TO_REPAIR for end in sacked):
+    if any(state.round - end.unchanged_since("city") >= _ROUNDS_TO_REPAIR for end in sacked):
         status = "ended"
         for region in course:
             for slot in slots(region):
@@ -53,10 +53,10 @@ def review_title(state: State, player: str) -> None:
     row = holdings.realm(player)
     title, lapsed, name = row.text("title"), row.text("lapsed_title"), state.opening.realm_name(player)
     if lapsed == TitleId.HOLY_LAND and title == PLAIN_REALM and qualifies(holdings, player, lapsed):
-        writer.fill(row, title=lapsed, lapsed_title=NOBODY)
+        writer.set_known(row, title=lapsed, lapsed_title=NOBODY)
         state.add_news("title-regained", realm=name, title=state.pack.titles[lapsed].name)
-    elif lapsed and state.round - row.since("lapsed_title") >= grace[lapsed]:
-        writer.fill(row, lapsed_title=NOBODY, regain_steps=0)
+    elif lapsed and state.round - row.unchanged_since("lapsed_title") >= grace[lapsed]:
+        writer.set_known(row, lapsed_title=NOBODY, regain_steps=0)
     if title is None or title not in grace or title != state.holdings.title(player):
         return
     falls_short = negated(qualifies(holdings, player, title))
@@ -70,14 +70,14 @@ def review_title(state: State, player: str) -> None:
     if falls_short:
         is_kingdom = title == TitleId.EMPIRE and qualifies(holdings, player, TitleId.GREAT_KINGDOM) is not False
         lower = TitleId.GREAT_KINGDOM.value if is_kingdom else PLAIN_REALM
-        writer.fill(row, title=lower, lapsed_title=None if title == TitleId.MERCHANT_PRINCE else title)
+        writer.set_known(row, title=lower, lapsed_title=None if title == TitleId.MERCHANT_PRINCE else title)
         state.add_news("title-lost", realm=name, title=state.pack.titles[title].name)
 
 
 def pay_income(state: State, player: str) -> None:
     holdings = state.holdings if state.pack.chosen("income_basis") == "opening" else state.closing_holdings
     row, writer, steps = holdings.realm(player), state.writer("income"), state.pack.figures["income_at"]
-    by_posts = holdings.post_count(player).gives(lambda posts: sum(posts >= step for step in steps))
+    by_posts = holdings.post_count(player).evaluate(lambda posts: sum(posts >= step for step in steps))
     earned = by_posts if holdings.tracks(POSTS[0]) else 0
     if earned is None:
         writer.uncertain_if(True).add(row, "treasure", 1)
@@ -107,9 +107,11 @@ def warn_of_unrest(state: State, player: str) -> None:
     for region in holdings.regions(player):
         where = f"region {region.name}"
         if is_troubled(region):
-            state.add_news(f"in-{region.text('unrest')}", realm=name, where=where, since=region.since("unrest"))
-        if region.holds("written_up", False):
-            state.add_news("write-up", realm=name, where=where, since=region.since("written_up"))
+            state.add_news(
+                f"in-{region.text('unrest')}", realm=name, where=where, since=region.unchanged_since("unrest")
+            )
+        if region.is_one_of("written_up", False):
+            state.add_news("write-up", realm=name, where=where, since=region.unchanged_since("written_up"))
     if (wanted := holdings.realm(player).text("import")) and (stock := holdings.resources(player)) is not None:
         has_it = any(bare_name(wanted) in resource or resource in bare_name(wanted) for resource in stock)
         if not has_it:

@@ -63,7 +63,7 @@ class War:
         for region in sorted(filter(None, ruled)):
             self._ask_for_losses(region)
         for region in sorted({army.region for army in self.guards} - fronts.keys() - waiting - ruled):
-            if self.holdings.region(region).holds("unrest", "rebellion"):
+            if self.holdings.region(region).is_one_of("unrest", "rebellion"):
                 self._defend_against_rebels(region)
         self._give_verdicts()
 
@@ -93,8 +93,8 @@ class War:
                 yield step.region, owner
 
     def _allows_passage(self, owner: str | None, player: str | None) -> bool:
-        orders = (order for order in self.state.orders.get(owner or "", ()) if order.says("passage"))
-        granted = (order for order in orders if order.stance != "resist" and not order.says("not"))
+        orders = (order for order in self.state.orders.get(owner or "", ()) if order.has_cue("passage"))
+        granted = (order for order in orders if order.stance != "resist" and not order.has_cue("not"))
         return any(player in named or not named for named in map(self.state.named_in, granted))
 
     def _record(self, armies: Iterable[Army], won: bool | None) -> None:
@@ -175,7 +175,7 @@ class War:
         named = self.state.names.all_players(guard.text, guard.player)
         if named or any(attack.player == guard.player and attack.region == army.region for attack in self.attacks):
             return not named or army.player in named
-        helped = self.holdings.region(army.region).holds("owner", guard.player or "-")
+        helped = self.holdings.region(army.region).is_one_of("owner", guard.player or "-")
         if helped or self._allows_passage(guard.player, army.player):
             return False
         question = (
@@ -218,13 +218,13 @@ class War:
 
     def _stops_in(self, army: Army, region: str) -> bool:
         """Returns whether an attacker has orders to take the region in which it beats an interceptor, and can."""
-        stops = "stop" in read_terms(army.text, self.state.pack.vocabulary).says and not army.conduct.goes_on
-        return stops and not self.holdings.region(region).holds("kind", "wilderness", "ocean")
+        stops = "stop" in read_terms(army.text, self.state.pack.vocabulary).cues and not army.conduct.goes_on
+        return stops and not self.holdings.region(region).is_one_of("kind", "wilderness", "ocean")
 
     def _intercept(self, army: Army, step: Crossing, blockers: Sequence[Army]) -> tuple[bool, int | None]:
         """Rolls one interception. Returns whether the army may have been caught, and its margin in the battle."""
         attacker, defender = Side([army]), Side(blockers, self._terrain(step.region, [step.border]))
-        at_home = any(self.holdings.region(step.region).holds("owner", each.player or "-") for each in blockers)
+        at_home = any(self.holdings.region(step.region).is_one_of("owner", each.player or "-") for each in blockers)
         bonus = ("own land", self.figures["battle"]["at_home"] if at_home else 0)
         battle = Battle(self.state, step.region, attacker, defender, army.key)
         if not (rolls := battle.roll_maneuvers("Interception", (bonus, *defender.terrain))):
@@ -240,7 +240,7 @@ class War:
         border = min(borders, key=lambda kind: defence.get(kind, 0), default="")
         parts = (
             (border, defence.get(border, 0)),
-            ("city", figures["city"] if row.holds("city", "standing") else 0),
+            ("city", figures["city"] if row.is_one_of("city", "standing") else 0),
             ("fortress", figures["fortress"] if row.flag("fortress") else 0),
         )
         return tuple(part for part in parts if part[1])
@@ -262,12 +262,12 @@ class War:
         armies, players = [attack.armies[0] for attack in attacks], {attack.player for attack in attacks}
         guards = [g for g in self.guards if g.region == region and not g.intercepts and g.player not in players]
         allied = self._are_allies(region, attacks)
-        renewed = any(attack.realm.lists("renewing", region) for attack in attacks)
+        renewed = any(attack.realm.has_item("renewing", region) for attack in attacks)
         attacker = Side(armies, (("renewed attack", self.figures["battle"]["renewed"] if renewed else 0),))
         margin = self._fight_for(region, attacks, attacker, guards) if allied else None
         self._record(armies, _won(margin))
         self._record(guards, negated(_won(margin)))
-        leaders = [a for a in attacks if not a.says("assist") and a.armies[0].commander.player == a.player]
+        leaders = [a for a in attacks if not a.has_cue("assist") and a.armies[0].commander.player == a.player]
         taker = leaders[0] if len(leaders) == 1 else attacker.lead.handler
         for attack in attacks:
             if allied is False:
@@ -279,7 +279,7 @@ class War:
 
     def _are_allies(self, region: str, attacks: Sequence[Invasion]) -> bool | None:
         players = {attack.player for attack in attacks}
-        helping = (a for a in attacks if a.says("assist") or a.armies[0].commander.player in players - {a.player})
+        helping = (a for a in attacks if a.has_cue("assist") or a.armies[0].commander.player in players - {a.player})
         if len(players - {attack.player for attack in helping}) <= 1:
             return True
         names = " and ".join(sorted({attack.realm_name for attack in attacks}))
@@ -299,7 +299,7 @@ class War:
         natives = [] if guards or is_a_realms else self.natives.armies_in(region)
         if natives is None:
             return None
-        if row.holds("unrest", "rebellion") and not guards:
+        if row.is_one_of("unrest", "rebellion") and not guards:
             return self._fight_rebels(region, attacker, natives)
         borders = [army.path[-1].border if army.path else "" for army in attacker.armies]
         if defenders := [army for army in (*guards, *natives) if army.size]:
@@ -311,7 +311,7 @@ class War:
 
     def _fight_rebels(self, region: str, side: Side, rebels: Sequence[Army]) -> int | None:
         """Returns the realm's margin over a region's rebels, who always count as the attackers."""
-        is_own = self.holdings.region(region).holds("owner", side.lead.player or "-")
+        is_own = self.holdings.region(region).is_one_of("owner", side.lead.player or "-")
         defender = Side(side.armies, self._terrain(region, []) if is_own else ())
         margin = self._fight(region, Side(rebels), defender) if rebels else -1
         if margin is not None and margin < 0:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from engine.dice.modifiers import ModifierBreakdown
-from engine.gm_requests import Parts, added
+from engine.gm_requests import Parts, sum_parts
 from engine.packs.mw_alpha.ids import ActionId, BonusId
 from engine.packs.mw_alpha.lookups.modifiers import RollContext
 from engine.packs.mw_alpha.state import State
@@ -66,7 +66,7 @@ class ActionModifiers:
         usable = modifiers.usable_artifacts(self.context, named)
         described = all(row.items("applies_to") for row in self.state.holdings.of_realm("artifacts", self.player))
         if usable and (named or self._is_named(bonus)):
-            self.optional[bonus] = added(modifiers.use_artifacts(self.player, usable if named else usable[:1]))
+            self.optional[bonus] = sum_parts(modifiers.use_artifacts(self.player, usable if named else usable[:1]))
         elif usable:
             self.optional[bonus] = sum(row.number("bonus") or 1 for row in usable)
         elif spent := [row for row in named if modifiers.is_used(self.player, row.name)]:
@@ -120,7 +120,7 @@ class ActionModifiers:
             return replace(posted, base_name=hero, base=score, exact=True)
         if entry.rule.rolled_by:
             return replace(posted, base=None) if entry.secret_cover else posted
-        if handler.says("liege") and not entry.rule.special and handler.action.id != ActionId.BREAK_VASSALAGE:
+        if handler.has_cue("liege") and not entry.rule.special and handler.action.id != ActionId.BREAK_VASSALAGE:
             lent = self.modifiers.borrow_liege_score(self.player, entry.attribute or "")
             if lent or handler.realm.text("liege") is None:
                 return replace(posted, base_name=f"liege's {posted.base_name}", base=lent, exact=True)

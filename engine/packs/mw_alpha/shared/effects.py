@@ -7,7 +7,7 @@ from engine.rules.table_schema import NOBODY, REALMS
 
 
 def add_to_list(writer: LedgerWriter, row: Row, column: str, item: str) -> None:
-    """Adds to a list that only play fills. Unlike `writer.include`, it takes a blank list to be empty, not unknown."""
+    """Adds to a list that only play fills. Unlike `writer.add_item`, it takes a blank list to be empty, not unknown."""
     writer.set(row, column, tuple(dict.fromkeys((*writer.current(row).items(column), item))))
 
 
@@ -16,18 +16,20 @@ def transfer_region(writer: LedgerWriter, region: Row, player: str) -> None:
     writer.set(region, "owner", player)
     if writer.ledger.has(former) and former.name != player:
         add_to_list(writer, former, "lost_regions", region.name)
-        if former.holds("capital", region.name):
+        if former.is_one_of("capital", region.name):
             writer.set(former, "capital", "")
 
 
 def transfer_artifact(writer: LedgerWriter, artifact: Row, player: str) -> None:
     """Gives an artifact to a realm, and takes it from any hero or holy order that kept it."""
-    writer.fill(artifact, realm=player, **{column: NOBODY for column in ("hero", "order") if artifact.text(column)})
+    writer.set_known(
+        artifact, realm=player, **{column: NOBODY for column in ("hero", "order") if artifact.text(column)}
+    )
 
 
 def cause_unrest(writer: LedgerWriter, region: Row) -> None:
     """Puts a region into unrest. A second cause of unrest never makes a rebellion."""
-    if region.name and not writer.current(region).holds("unrest", "rebellion"):
+    if region.name and not writer.current(region).is_one_of("unrest", "rebellion"):
         writer.set(region, "unrest", "unrest")
 
 
@@ -51,5 +53,5 @@ def change_rank(writer: LedgerWriter, holdings: Holdings, player: str, organizat
 
 def leave_headship(writer: LedgerWriter, holdings: Holdings, player: str) -> None:
     for row in holdings.ledger.where("faiths", "head", player):
-        if writer.current(row).holds("head", player):
+        if writer.current(row).is_one_of("head", player):
             writer.set(row, "head", NOBODY)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from engine.dice.log import LoggedRoll
-from engine.gm_requests import Parts, Sum, added, bounds
+from engine.gm_requests import Parts, Sum, dice_range, sum_parts
 from engine.packs.mw_alpha.ids import BonusId
 from engine.packs.mw_alpha.lookups.modifiers import RollContext
 from engine.packs.mw_alpha.state import State
@@ -37,26 +37,26 @@ def make_roll(state: State, roll: SideRoll) -> Sum | None:
     if roll.player and roll.fits and not roll.private:
         settings, fits = state.pack.settings, roll.fits
         allowed = (roll.dice, settings.dice) if roll.dice == settings.improved_dice else (roll.dice,)
-        own = state.dice.on_the_side(tuple(roll.key), roll.player, lambda r: r.roll.dice in allowed and fits(r))
+        own = state.dice.take_side_roll(tuple(roll.key), roll.player, lambda r: r.roll.dice in allowed and fits(r))
         if own and own.total is not None and (score is not None or own.modifier):
-            natural, (low, high) = own.total - own.modifier, bounds(own.dice)
+            natural, (low, high) = own.total - own.modifier, dice_range(own.dice)
             if low <= natural <= high:
-                worked_out = Sum(roll.label, natural + added(parts), own.dice, natural, parts)
+                worked_out = Sum(roll.label, natural + sum_parts(parts), own.dice, natural, parts)
                 return Sum(roll.label, own.total) if score is None else worked_out
         if roll.reported is not None and not state.dice.is_readable:
             return Sum(f"{roll.label}, as reported", roll.reported)
     lacks = name if score is None else None
-    return state.gm_requests.roll(roll.key, roll.label, roll.dice, parts, private=roll.private, lacks=lacks)
+    return state.gm_requests.request_roll(roll.key, roll.label, roll.dice, parts, private=roll.private, lacks=lacks)
 
 
 def spend_on_roll(state: State, context: RollContext, text: str, post: str) -> Parts:
     """Uses the artifacts and the treasure that an order puts on a roll. The treasure is paid at once, win or lose."""
     modifiers, player = state.modifiers, context.player
     terms, named = read_terms(text, state.pack.vocabulary), modifiers.named_artifacts(player, text)
-    uses_artifacts = named or "artifact" in terms.says or context.kind == "duel"
+    uses_artifacts = named or "artifact" in terms.cues or context.kind == "duel"
     parts = modifiers.use_artifacts(player, modifiers.usable_artifacts(context, named)) if uses_artifacts else ()
     may_spend = context.kind not in ("maneuver", "duel") and state.pack.chosen("treasure_in_battle") == "true"
-    spends = ("spend" if context.resisting and context.kind != "battle" else "treasure") in terms.says
+    spends = ("spend" if context.resisting and context.kind != "battle" else "treasure") in terms.cues
     if spends and may_spend and state.spending.draw(player, "treasure", 1) is not False:
         state.writer("treasure on a roll", post).add(state.holdings.realm(player), "treasure", -1)
         return (*parts, (BonusId.TREASURE, 1))
@@ -70,7 +70,7 @@ def roll_to_resist(state: State, context: RollContext, order: StandingOrder | No
     base, parts = roll.base or state.named_score(player, attribute), (*roll.parts, *modifiers.automatic(context))
     if order and not roll.private:
         parts += spend_on_roll(state, context, order.line, order.post)
-        if order.says("liege") and not roll.base and (lent := modifiers.borrow_liege_score(player, attribute)):
+        if order.has_cue("liege") and not roll.base and (lent := modifiers.borrow_liege_score(player, attribute)):
             base = f"liege's {state.pack.attribute_name(attribute)}", lent
 
     def fits(logged: LoggedRoll) -> bool:

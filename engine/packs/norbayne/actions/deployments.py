@@ -37,13 +37,17 @@ class Deploy(TroopOrder):
         self._check_battle_count()
         self._check_readiness()
         self._check_posted_roll()
-        if self.line.says("seizes") and any(front.attacks for front in self.fronts) and not self.line.says("vassal"):
+        if (
+            self.line.has_cue("seizes")
+            and any(front.attacks for front in self.fronts)
+            and not self.line.has_cue("vassal")
+        ):
             require_room_for_region(self)
 
     def _sources(self, front: Front) -> list[Row]:
         """Returns the regions whose units a front may take, in order. One that defends at home starts with its own."""
         local = [front.region] if front.region and front.is_home and self.action.id != ActionId.MOVE else []
-        if front.origins or (local and not front.troops and not self.line.says("all")):
+        if front.origins or (local and not front.troops and not self.line.has_cue("all")):
             return local + front.origins
         return local + [row for row in self.view.regions if row != front.region]
 
@@ -65,7 +69,7 @@ class Deploy(TroopOrder):
         sent, free = sum(troops.units for troops in front.troops), sum(count for _, _, count in front.draws)
         front.units = sent or (free if all_known else None)
         most = free if all_known else view.realm.number("units")
-        if most is not None and sent > max(free, most) and not self.line.says("assist"):
+        if most is not None and sent > max(free, most) and not self.line.has_cue("assist"):
             but = f"{most} are free"
             if self.turn_has(ActionId.RECRUIT_UNIT):
                 but += ", and what is raised now serves from next round"
@@ -75,7 +79,7 @@ class Deploy(TroopOrder):
 
     def _stated_kind(self, front: Front) -> str | None:
         """Returns "underground" or "island" if the line says so, and can mean no other region than the front's."""
-        stated = filter(self.line.says, ("underground", "island") if len(self.fronts) == 1 else ())
+        stated = filter(self.line.has_cue, ("underground", "island") if len(self.fronts) == 1 else ())
         return next((kind for kind in stated if kind not in map(kind_of, front.origins)), None)
 
     def _check_arms(self, front: Front, region: Row) -> None:
@@ -83,7 +87,7 @@ class Deploy(TroopOrder):
         line, place, kind = self.line, region_name(region), kind_of(region) or self._stated_kind(front)
         ships_off_island = "naval" in front.arms and kind != "island"
         if front.attacks and ships_off_island:
-            inland = kind == "underground" or line.says("inland") or line.denies("coastal")
+            inland = kind == "underground" or line.has_cue("inland") or line.denies("coastal")
             coastal = False if inland else region.flag("coastal")
             self.require_fact(coastal, f"{place} is on the coast, for naval units", "it is not")
         if front.attacks and "aerial" in front.arms:
@@ -115,9 +119,9 @@ class Deploy(TroopOrder):
         if battles > 1 and self.pack.chosen("battle_action_cost") == "each":
             self.violation(f"In this game each battle takes an action, and this line has {battles}.", code="over-limit")
         others = (other for other in self.earlier(Deploy) if other.action.id != ActionId.MOVE)
-        leads_another = any(other.line.says("ruler-leads") and other.regions != self.regions for other in others)
-        leads_all = battles > 1 and line.says("both-battles") and not line.says("ruler-away")
-        if line.says("ruler-leads") and (leads_another or leads_all):
+        leads_another = any(other.line.has_cue("ruler-leads") and other.regions != self.regions for other in others)
+        leads_all = battles > 1 and line.has_cue("both-battles") and not line.has_cue("ruler-away")
+        if line.has_cue("ruler-leads") and (leads_another or leads_all):
             message = "The ruler can lead one battle; the others have half the Military score."
             self.violation(message, sure=False, code="over-limit")
 
@@ -125,15 +129,15 @@ class Deploy(TroopOrder):
         """Checks that the order counts on no militia or troops that do not serve in this round."""
         line = self.line
         fights = self.action.id != ActionId.MOVE or any(front.attacks for front in self.fronts)
-        if line.says("militia") and fights and not line.has_word("their", "enemy", "leaving", "while"):
-            trained_now = self.turn_has(ActionId.TRAIN_MILITIA) and not self.view.says("past")
+        if line.has_cue("militia") and fights and not line.has_word("their", "enemy", "leaving", "while"):
+            trained_now = self.turn_has(ActionId.TRAIN_MILITIA) and not self.view.has_cue("past")
             serves = False if self.militia_serves is None and trained_now else self.militia_serves
             if all(front.attacks for front in self.fronts):
                 self.violation("Militia only defend.", sure=False)
             else:
                 self.require_fact(serves, "the militia were trained last round", "they were not", sure=not trained_now)
-        elif self.turn_has(ActionId.RECRUIT_UNIT) and line.says("just-raised") and not self.findings:
-            excused = line.says("past", "later") or line.has_word("stays", "stay", "remains", "remain")
+        elif self.turn_has(ActionId.RECRUIT_UNIT) and line.has_cue("just-raised") and not self.findings:
+            excused = line.has_cue("past", "later") or line.has_word("stays", "stay", "remains", "remain")
             if not excused:
                 self.violation("Troops raised in this round cannot be used until the next.", sure=False)
 
@@ -144,7 +148,10 @@ class Deploy(TroopOrder):
         if roll.dice != dice:
             self.violation(f"The roll is {roll}, but a battle takes {dice}.", sure=False, code="wrong-dice")
         elif (score := self.turn.score(Attribute.MILITARY)[0]) and self.fronts[0].units is not None:
-            parts, may_add_more = list(self._allowed_bonuses(score)), line.says("assist", "terrain-bonus", "technology")
+            parts, may_add_more = (
+                list(self._allowed_bonuses(score)),
+                line.has_cue("assist", "terrain-bonus", "technology"),
+            )
             if roll.modifier > sum(value for _, value in parts) and not may_add_more:
                 shown = ", ".join(f"{name} {value:+}" for name, value in parts)
                 message = f"The modifier is {roll.modifier:+}, but the post accounts for {shown}."
@@ -153,13 +160,13 @@ class Deploy(TroopOrder):
     def _allowed_bonuses(self, military: int) -> Iterator[tuple[str, int]]:
         """Yields all that the post gives grounds to add to a battle roll."""
         front, line, name = self.fronts[0], self.line, self.pack.attribute_name(Attribute.MILITARY)
-        leads_any = any(order.line.says("ruler-leads") for order in self.state.handlers(Deploy, self.player))
-        away = not line.says("ruler-leads") and (line.says("ruler-away") or leads_any)
+        leads_any = any(order.line.has_cue("ruler-leads") for order in self.state.handlers(Deploy, self.player))
+        away = not line.has_cue("ruler-leads") and (line.has_cue("ruler-away") or leads_any)
         yield (f"half {name}", half_score(self.pack, military)) if away else (name, military)
         yield "units", max(front.units or 0, sum(troops.units for troops in self.troops))
         if self._may_use_tactic():
             yield "Winning Tactic", self.figures["tactic"]
-        if line.says("militia") or self.militia_serves:
+        if line.has_cue("militia") or self.militia_serves:
             militia = max(line.militia, default=(front.region and front.region.number("militia")) or 0)
             yield "militia", militia // self.figures["militia"]["per_bonus"] if militia else _UNKNOWN_MILITIA_BONUS
         for label, value in self.modifier_breakdown().bonuses:
@@ -170,7 +177,7 @@ class Deploy(TroopOrder):
         """Returns whether there is a Winning Tactic, and the line does not put the battle on another terrain."""
         text, ours = self.line.text, set(terrains_in(self.view.realm.text("tactic"), self.pack))
         if not ours:
-            return self.line.says("tactic")
+            return self.line.has_cue("tactic")
         # From the roll or the word "Tactic" on, a terrain may be named only as the tactic's.
         battlefield = terrains_in(text[: text.casefold().find("2d")].partition("Tactic")[0], self.pack)
         return ours.issuperset(terrains_in(text, self.pack)) or not ours.isdisjoint(battlefield)

@@ -26,7 +26,7 @@ def _check_claimed_bonus(handler: NorbayneHandler, what: str, due: int) -> None:
 class RaiseUnit(NorbayneHandler):
     @cached_property
     def arm(self) -> str | None:
-        return self.line.arm or ("land" if self.line.says("land") else None)
+        return self.line.arm or ("land" if self.line.has_cue("land") else None)
 
     def check(self) -> None:
         line, size = self.line, self.figures["unit_size"]
@@ -34,7 +34,7 @@ class RaiseUnit(NorbayneHandler):
         if line.troops and line.troops[0].soldiers > size * copies:
             message = f"One action raises {size} troops, and this raises {line.troops[0].soldiers}."
             self.add_finding("over-limit", "error", message, Verdict.INVALID)
-        if self.arm is None and not (line.says("another") and any(other.arm for other in self.earlier(RaiseUnit))):
+        if self.arm is None and not (line.has_cue("another") and any(other.arm for other in self.earlier(RaiseUnit))):
             message = "The line must say whether these are land, naval or aerial troops."
             self.violation(message, sure=False, code="order-unclear")
         self._check_region()
@@ -46,7 +46,7 @@ class RaiseUnit(NorbayneHandler):
     def _check_region(self) -> None:
         line = self.line
         names_a_place = any(line.words[name.at - 1].key in ("in", "at", "from") for name in line.names if name.at)
-        says_where = self.home or names_a_place or line.says("capital", "there")
+        says_where = self.home or names_a_place or line.has_cue("capital", "there")
         if not says_where and self.view.region_count.least > 1:
             message = "A realm of several regions must say in which one it raises troops."
             self.violation(message, sure=False, code="order-unclear")
@@ -70,8 +70,10 @@ class RaiseUnit(NorbayneHandler):
     def _check_wood(self) -> None:
         """Leaves a lack of wood to the GM: the troops need not have boats, and a minor resource may be in no list."""
         view = self.view
-        lines = (line for line in view.all_lines if line.says("wood") and "resources" not in self.opening.kept)
-        only_wanted = (line.says("necessity") and line.says("imports") and not line.says("secured") for line in lines)
+        lines = (line for line in view.all_lines if line.has_cue("wood") and "resources" not in self.opening.kept)
+        only_wanted = (
+            line.has_cue("necessity") and line.has_cue("imports") and not line.has_cue("secured") for line in lines
+        )
         has = any(view.is_kind_of(name, "wood") for name in view.goods) or not (all(only_wanted) or view.denies("wood"))
         otherwise = False if view.resources or view.denies("wood") else None
         self.require_fact(has or otherwise, "the realm has wood for boats", "none is among its resources", sure=False)
@@ -81,12 +83,12 @@ class RaiseUnit(NorbayneHandler):
         return (self.view.is_kind_of(technology, "flight") or None) if flag is None else flag
 
     def _check_flight(self) -> None:
-        view, all_listed = self.view, self.view.realm.is_whole("technologies")
+        view, all_listed = self.view, self.view.realm.knows_all_items("technologies")
         flies = any_of(map(self._allows_flight, view.realm.items("technologies")))
-        if flies or (not all_listed and self.line.says("technology") and not self.line.denies("technology")):
+        if flies or (not all_listed and self.line.has_cue("technology") and not self.line.denies("technology")):
             return
         sure = all_listed and flies is False
-        unmentioned = not view.says("flight") and (all_listed or view.resources)
+        unmentioned = not view.has_cue("flight") and (all_listed or view.resources)
         lacks = sure or unmentioned or view.denies("flight", "technology")
         self.require_fact(False if lacks else None, "the realm has a technology for flight", "none is known", sure)
 
@@ -101,7 +103,7 @@ class TrainMilitia(NorbayneHandler):
     def _is_invaded(self) -> bool:
         if not self.is_single_post:
             return any(order.invades(self.player) for order in self.state.handlers(TroopOrder))
-        stated = any(line.says("invaded") and not line.says("feared") for line in self.view.all_lines)
+        stated = any(line.has_cue("invaded") and not line.has_cue("feared") for line in self.view.all_lines)
         return stated and not self.view.denies("invaded")
 
     def _sizes(self, regions: list[Row]) -> list[int]:
@@ -109,7 +111,7 @@ class TrainMilitia(NorbayneHandler):
         return [size for row in regions if (size := self.view.militia_of(row, self._is_invaded())) is not None]
 
     def check(self) -> None:
-        if self.line.says("at-once") and not self.line.says("later"):
+        if self.line.has_cue("at-once") and not self.line.has_cue("later"):
             self.violation("Militia serve only in the round after the one in which they are trained.", sure=False)
         sizes = self._sizes(self.view.regions)
         if len(sizes) < max(1, len(self.view.regions), self.view.region_count.least):
@@ -141,15 +143,15 @@ class IntroduceAgents(NorbayneHandler):
         schools = [row for row in projects if view.is_kind_of(row.key[1], "school")]
         if schools or PROJECTS in self.opening.kept:
             return any((row.number("done") or 0) >= length for row in schools)
-        lines = [line for line in (self.line, *view.other_lines) if line.says("school")]
+        lines = [line for line in (self.line, *view.other_lines) if line.has_cue("school")]
         return bool(lines) and not self._is_school_unfinished(lines)
 
     def _is_school_unfinished(self, lines: list[ParsedLine]) -> bool:
         steps = (step for step in self.state.handlers(ProjectStep, self.player) if step.action.id == ActionId.PROJECT)
-        if any(step.line.says("school") for step in steps) and all(line is self.line for line in lines):
+        if any(step.line.has_cue("school") for step in steps) and all(line is self.line for line in lines):
             return True
         too_few_steps = any(done < self.figures["great_project"] for line in lines for done in line.figures("step"))
-        return too_few_steps or any(line.denies("finished") or line.says("unfinished") for line in lines)
+        return too_few_steps or any(line.denies("finished") or line.has_cue("unfinished") for line in lines)
 
     def _is_people(self, resource: Row) -> bool:
         """Returns whether it is a kind of people. One that the pack does not list counts if the line draws on it."""
@@ -163,7 +165,7 @@ class IntroduceAgents(NorbayneHandler):
         condition = "the realm has a kind of people as a resource, or a finished school"
         self.require_fact(has or otherwise, condition, "neither is known", sure=False)
         _check_claimed_bonus(self, "agents", self.pack.bonuses[BonusId.AGENTS].value)
-        if self.earlier(IntroduceAgents) or self.line.says("keeps"):
+        if self.earlier(IntroduceAgents) or self.line.has_cue("keeps"):
             message = "A realm has one type of agent at a time; a new type replaces the old."
             self.violation(message, sure=False, code="over-limit")
 
@@ -180,7 +182,7 @@ class WinningTactic(NorbayneHandler):
     def check(self) -> None:
         _check_claimed_bonus(self, "a Winning Tactic", self.figures["tactic"])
         joined = len(self.terrains) > 1 and any(word in self.action.wording for word in (" and ", "&", "/"))
-        if joined or self.line.says("keeps") or self.earlier(WinningTactic):
+        if joined or self.line.has_cue("keeps") or self.earlier(WinningTactic):
             self.violation("A realm has one Winning Tactic, for one kind of terrain.", sure=False, code="over-limit")
         elif not self.terrains:
             self.leave_to_gm("The line names none of the usual terrains. Enter the tactic's in the Realms table.")

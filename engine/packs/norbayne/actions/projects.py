@@ -48,7 +48,7 @@ class ProjectStep(NorbayneHandler):
 
     @property
     def length(self) -> int | None:
-        if self.line.says("great-project"):
+        if self.line.has_cue("great-project"):
             return int(self.figures["great_project"])
         return self.row.number("needed") or (self.action.step[1] if self.action.step else None)
 
@@ -58,7 +58,7 @@ class ProjectStep(NorbayneHandler):
         counted, step = self.row.number("done"), self.action.step
         if step and (counted is None or (counted == step[0] and not self.opening.has(self.row))):
             return step[0] - 1
-        return counted if counted is not None else 0 if self.line.says("begins") else None
+        return counted if counted is not None else 0 if self.line.has_cue("begins") else None
 
     def _is_same_project(self, other: "ProjectStep") -> bool:
         ours, theirs = self.action.step, other.action.step
@@ -69,10 +69,10 @@ class ProjectStep(NorbayneHandler):
         follows = bool(ours and theirs and ours[0] == theirs[0] + 1)
         if ours and theirs and not follows:
             return False
-        unnamed = not _keywords(self.title) and (follows or self.line.says("same"))
+        unnamed = not _keywords(self.title) and (follows or self.line.has_cue("same"))
         shared = set(self.view.other_names_in(self.line)) & set(self.view.other_names_in(other.line))
         # Two roads may start from one town, so a name of one word is too little.
-        by_name = (follows and any(" " in name for name in shared)) or (bool(shared) and self.line.says("same"))
+        by_name = (follows and any(" " in name for name in shared)) or (bool(shared) and self.line.has_cue("same"))
         return unnamed or by_name or _are_alike(self.title, other.title)
 
     def _takes_two_steps(self) -> bool:
@@ -92,20 +92,20 @@ class ProjectStep(NorbayneHandler):
             self._check_count(*self.action.step)
 
     def _check_count(self, step: int, steps: int) -> None:
-        if self.line.says("great-project") and steps < (great := self.figures["great_project"]):
+        if self.line.has_cue("great-project") and steps < (great := self.figures["great_project"]):
             self.add_finding("wrong-sum", "warning", f"A Great Project takes {great} rounds, not {steps}.")
         elif self.done is not None and step > self.done + 1:
             # A round of the thread may be missing, so a count from earlier posts alone proves nothing.
             sure = not self.opening.has(self.row) or any(f.source.by_gm for f in self.row.facts["done"].history)
             message = f"The project has had {self.done} of its steps, so this is step {self.done + 1}, not {step}."
             self.add_finding("wrong-sum", "warning" if sure else "info", message)
-        elif step < steps and self.line.says("completes") and not self.line.says("conditional", "later"):
+        elif step < steps and self.line.has_cue("completes") and not self.line.has_cue("conditional", "later"):
             self.add_finding("wrong-sum", "warning", f"The project takes {steps} rounds, and this is only step {step}.")
 
     def on_success(self, writer: LedgerWriter) -> None:
         if self.done is None or not self.row.key[1]:
             return
-        writer.fill(self.row, done=self.done + 1, needed=self.length)
+        writer.set_known(self.row, done=self.done + 1, needed=self.length)
         if self.length:
             self.sentence_key = "finished" if self.done + 1 >= self.length else "step"
             self.details |= {"thing": f"“{self.row.key[1]}”", "done": str(self.done + 1), "needed": str(self.length)}

@@ -28,7 +28,7 @@ def resource_excesses(view: RealmView, region: Row, resources: Graded) -> Iterat
     regions = view.region_count.most if region.name == WHOLE_REALM else 1
     most = limits["polar"] if polar else region.number("resource_limit") or limits["most"] * regions
     greats = [(name, food) for name, grade, food in resources if grade == "great"]
-    expanded = not polar and not view.has_map and view.says("expanded")
+    expanded = not polar and not view.has_map and view.has_cue("expanded")
     if (count := sum(grade != "minor" for _, grade, _ in resources)) > most and not expanded:
         yield f"{count} resources in {place}, and {'a polar region' if polar else 'it'} can have {most}"
     if len(greats) > (most := region.number("great_limit") or limits["great"] * regions) and not expanded:
@@ -58,8 +58,8 @@ def _named_in(text: str, resources: Sequence[Row]) -> list[Row]:
 def check_stockpile(handler: NorbayneHandler) -> None:
     """Objects to an action of any kind that saves a resource for a later round."""
     line = handler.line
-    if line.says("stockpile") and (
-        "stack" in line.text or (line.says("later") and _named_in(line.text, handler.view.resources))
+    if line.has_cue("stockpile") and (
+        "stack" in line.text or (line.has_cue("later") and _named_in(line.text, handler.view.resources))
     ):
         handler.violation("Resources cannot be stockpiled for a later round.", sure=False)
 
@@ -75,7 +75,7 @@ class NewResource(NorbayneHandler):
         view = self.view
         if self.home and (view.resources_of(self.home) or all(row.name != WHOLE_REALM for row in view.resources)):
             return self.home
-        regions = view.regions if self.line.says("upgrade") else []
+        regions = view.regions if self.line.has_cue("upgrade") else []
         holders = (row for row in regions if _named_in(self.line.text, view.resources_of(row)))
         return next(holders, self.opening.row(REGIONS, WHOLE_REALM))
 
@@ -83,7 +83,7 @@ class NewResource(NorbayneHandler):
     def improved(self) -> Row | None:
         """The resource whose grade it raises."""
         named = _named_in(self.line.text, self.view.resources_of(self.place))
-        return next((row for row in named if self.line.says("upgrade") or row.holds("grade", "minor")), None)
+        return next((row for row in named if self.line.has_cue("upgrade") or row.is_one_of("grade", "minor")), None)
 
     @cached_property
     def name(self) -> str | None:
@@ -94,17 +94,17 @@ class NewResource(NorbayneHandler):
 
     def _claims_grade(self, *grades: str) -> bool:
         """Returns whether the line gives the resource a grade, as in "Tin (Great)" or "as a Great resource"."""
-        return not self.line.says("great-project") and any(
+        return not self.line.has_cue("great-project") and any(
             word.key in grades and (before.is_a("OPEN", "A") or before.key in ("to", "at", "new"))
             for before, word in pairwise(self.line.words)
         )
 
     def check(self) -> None:
         old = self.improved
-        if old and old.holds("grade", "great"):
+        if old and old.is_one_of("grade", "great"):
             self.violation(f"{self.name} is Great already.", sure=False)
-        to_great = self.line.says("upgrade") and re.search(r"(?i)\bgreat\b", self.line.text)
-        if (old and not old.holds("grade", "minor")) or (old is None and to_great):
+        to_great = self.line.has_cue("upgrade") and re.search(r"(?i)\bgreat\b", self.line.text)
+        if (old and not old.is_one_of("grade", "minor")) or (old is None and to_great):
             self.grade = "great"
         elif self._claims_grade("great"):
             message = "One special brings a resource in as Good; only a Good one can become Great."
@@ -113,7 +113,7 @@ class NewResource(NorbayneHandler):
 
     def _check_room(self) -> None:
         view, rows = self.view, self.view.resources_of(self.place)
-        food = view.resource_is(self.improved, "food") if self.improved else self.line.says("food")
+        food = view.resource_is(self.improved, "food") if self.improved else self.line.has_cue("food")
         kept = graded(view, [row for row in rows if row is not self.improved])
         before = set(resource_excesses(view, self.place, graded(view, rows)))
         for excess in resource_excesses(view, self.place, [*kept, (self.name or "food", self.grade, food)]):
@@ -128,7 +128,7 @@ class NewResource(NorbayneHandler):
             self.details |= {"thing": self.name, "grade": self.grade.title(), "where": region_name(self.place)}
             if self.opening.has(self.place):
                 row = self.improved or self.opening.row(RESOURCES, self.place.name, self.name)
-                writer.fill(row, grade=self.grade, partners=None if self.improved else ())
+                writer.set_known(row, grade=self.grade, partners=None if self.improved else ())
 
 
 class MagicResource(NewResource):
@@ -157,7 +157,7 @@ class Trade(NorbayneHandler):
         return new if named else [f"partner {self.entry.number}.{n}" for n in range(self.line.figure("partners") or 1)]
 
     def check(self) -> None:
-        if self.sold is None or self.line.says("ends"):
+        if self.sold is None or self.line.has_cue("ends"):
             self.unchecked.append("whether a stack is free")
             return
         earlier = (name for other in self.earlier(Trade) if other.sold == self.sold for name in other.buyers)
@@ -169,11 +169,11 @@ class Trade(NorbayneHandler):
         players = self.state.names.all_players(self.action.wording, self.player)
         if not (self.sold and self.opening.has(self.sold) and players):
             return
-        if self.line.says("ends"):
-            writer.exclude(self.sold, "partners", players[0])
+        if self.line.has_cue("ends"):
+            writer.remove_item(self.sold, "partners", players[0])
             return
         for player in players:
-            writer.include(self.sold, "partners", player)
+            writer.add_item(self.sold, "partners", player)
         if len(players) == 1 and self.action.id == ActionId.TRADE:
             self.sentence_key = "exports"
             self.details |= {"thing": self.sold.key[1], "other": self.opening.realm_name(players[0])}

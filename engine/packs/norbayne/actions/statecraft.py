@@ -2,7 +2,7 @@
 
 from engine.findings import Verdict
 from engine.ledger.ledger import Row
-from engine.ledger.unknowns import UNCOUNTED, Count, negated
+from engine.ledger.unknowns import UNCOUNTED, CountRange, negated
 from engine.ledger.writer import LedgerWriter
 from engine.packs.norbayne.handler import NorbayneHandler
 from engine.packs.norbayne.ids import TitleId
@@ -53,7 +53,7 @@ class FormGreatKingdom(NorbayneHandler):
         claimed = self.line.figure("regions") or (len(named) if len(named) > 2 else None)
         count = view.region_count
         if count.most >= UNCOUNTED.most and claimed is not None:
-            count = Count(claimed, claimed)
+            count = CountRange(claimed, claimed)
         condition, sure = f"the realm holds {needed} regions", view.is_counted or count.most == claimed
         if not self.require_fact(count.at_least(needed), condition, f"it has {count.most}", sure):
             return
@@ -64,7 +64,7 @@ class FormGreatKingdom(NorbayneHandler):
 
     def _require_adjacent(self, regions: list[Row], needed: int) -> bool:
         lines = [] if self.view.has_map else filter(self.view.regions_in, self.view.all_lines)
-        apart = sum(line.denies("adjacent") or line.says("apart") for line in lines)
+        apart = sum(line.denies("adjacent") or line.has_cue("apart") for line in lines)
         together = len(regions) - apart >= needed and largest_block(regions).at_least(needed)
         return self.require_fact(together, f"{needed} of its regions are adjacent", "they are not")
 
@@ -88,7 +88,7 @@ class FormEmpire(NorbayneHandler):
         claimed = sum(self.line.figures("regions") + self.line.figures("vassal_regions"))
         fills_gap = count.most >= UNCOUNTED.most and claimed > self.figures["direct_regions"]
         if fills_gap or (not self.view.has_map and claimed >= needed):
-            count = Count(claimed, claimed)
+            count = CountRange(claimed, claimed)
         condition = "the realm is a Great Kingdom already"
         if self.earlier(FormGreatKingdom):
             self.require_fact(False, condition, "it is not")
@@ -115,11 +115,11 @@ class AcquireRegion(NorbayneHandler):
 
     def check(self) -> None:
         self.set_place(self.target)
-        if self.line.says("vassal") or require_room_for_region(self, len(self.earlier(AcquireRegion))):
+        if self.line.has_cue("vassal") or require_room_for_region(self, len(self.earlier(AcquireRegion))):
             self.decide(Verdict.GM_DECIDES)
 
     def on_success(self, writer: LedgerWriter) -> None:
-        if not self.line.says("vassal"):
+        if not self.line.has_cue("vassal"):
             self.write_region(writer, self.target, owner=self.player)
 
 

@@ -32,8 +32,8 @@ class NewTechnology(NorbayneHandler):
             self.unchecked.append("what the technology builds on")
             return
         for name in row.items("requires"):
-            self.require_fact(view.realm.lists("technologies", name), f"the realm has {name}", "it does not")
-        minor = {resource.key[1] for resource in view.resources if resource.holds("grade", "minor")}
+            self.require_fact(view.realm.has_item("technologies", name), f"the realm has {name}", "it does not")
+        minor = {resource.key[1] for resource in view.resources if resource.is_one_of("grade", "minor")}
         goods = [name.casefold() for name in view.goods if name not in minor]
         for name in row.items("resources"):
             has = name.casefold() in goods or (False if RESOURCES in self.opening.kept else None)
@@ -41,7 +41,7 @@ class NewTechnology(NorbayneHandler):
 
     def on_success(self, writer: LedgerWriter) -> None:
         if self.row:
-            writer.include(self.realm, "technologies", self.row.name)
+            writer.add_item(self.realm, "technologies", self.row.name)
 
 
 class OpposedAction(NorbayneHandler):
@@ -54,7 +54,7 @@ class OpposedAction(NorbayneHandler):
         (ours, theirs), claim = self.line.totals, self.action.claimed_result
         self.decide(Verdict.SUCCESS if ours > theirs else Verdict.FAILURE)
         tail = parse_line(self.line.text.rpartition(str(theirs))[2], self.pack.vocabulary)
-        wins = tail.says("acquires") and not tail.has("FAILURE") and "they" not in tail.text.casefold()
+        wins = tail.has_cue("acquires") and not tail.has("FAILURE") and "they" not in tail.text.casefold()
         if ours <= theirs and (claim != "failure" if claim else wins):
             self.add_finding("false-claim", "warning", f"It takes the higher roll, and {ours} does not beat {theirs}.")
 
@@ -65,7 +65,9 @@ class OpposedAction(NorbayneHandler):
             return Sum(label, self.roll.total)
         name, score = self.pack.attribute_name(attribute), self.state.score(player, attribute)
         parts, lacks = ((name, score or 0),), name if score is None else None
-        return self.state.gm_requests.roll((*self.key, player), label, self.pack.settings.dice, parts, lacks=lacks)
+        return self.state.gm_requests.request_roll(
+            (*self.key, player), label, self.pack.settings.dice, parts, lacks=lacks
+        )
 
 
 class TakeTechnology(OpposedAction):
@@ -82,12 +84,12 @@ class TakeTechnology(OpposedAction):
             self.violation("One action takes one technology.", sure=False, code="over-limit")
         elif self.other_player and self.wanted:
             name, other = self.wanted[0], self.opening.row(REALMS, self.other_player)
-            theirs, ours = other.lists("technologies", name), self.realm.lists("technologies", name)
+            theirs, ours = other.has_item("technologies", name), self.realm.has_item("technologies", name)
             self.require_fact(theirs, f"{self.opening.realm_name(other.name)} has {name}", "it does not")
             self.require_fact(negated(ours), "the realm lacks it", "it has it", sure=False)
 
     def _is_given_by(self, player: str) -> bool:
-        gifts = (order for order in self.state.orders.get(player, ()) if order.says("gift"))
+        gifts = (order for order in self.state.orders.get(player, ()) if order.has_cue("gift"))
         ours = (gift for gift in gifts if self.player in self.state.named_in(gift))
         return any(all(name.casefold() in gift.line.casefold() for name in self.wanted) for gift in ours)
 
@@ -110,6 +112,6 @@ class TakeTechnology(OpposedAction):
 
     def on_success(self, writer: LedgerWriter) -> None:
         if self.wanted and self.other_player:
-            writer.include(self.realm, "technologies", self.wanted[0])
+            writer.add_item(self.realm, "technologies", self.wanted[0])
             self.sentence_key = "learned" if self.won else None
             self.details |= {"thing": self.wanted[0], "other": self.opening.realm_name(self.other_player)}

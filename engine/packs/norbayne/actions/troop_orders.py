@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from engine.findings import Verdict
-from engine.gm_requests import bounds
+from engine.gm_requests import dice_range
 from engine.ledger.ledger import Row
 from engine.packs.norbayne.handler import NorbayneHandler
 from engine.packs.norbayne.ids import ActionId
@@ -42,9 +42,9 @@ class Front:
         """Whether the troops attack, as those sent to another's region do unless they go to defend it."""
         action, line = self.order.action.id, self.order.line
         if self.region is None or self.order.view.owns(self.region) is None:
-            return action == ActionId.ATTACK or line.says("attack")
-        defends = action == ActionId.DEFEND or (action == ActionId.MOVE and line.says("defend"))
-        return not self.is_home and (line.says("attack") or not defends)
+            return action == ActionId.ATTACK or line.has_cue("attack")
+        defends = action == ActionId.DEFEND or (action == ActionId.MOVE and line.has_cue("defend"))
+        return not self.is_home and (line.has_cue("attack") or not defends)
 
     @property
     def arms(self) -> set[str]:
@@ -113,7 +113,7 @@ class TroopOrder(NorbayneHandler):
         roll, dice = self.posted_roll, self.figures["battle_dice"]
         if roll is None or roll.total is None or roll.dice != dice or len(self.fronts) > 1:
             return None
-        low, high = bounds(dice)
+        low, high = dice_range(dice)
         return roll.total - roll.modifier if low <= roll.total - roll.modifier <= high else None
 
     @property

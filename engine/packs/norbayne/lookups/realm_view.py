@@ -5,8 +5,8 @@ from functools import cached_property
 from itertools import pairwise
 
 from engine.ledger.ledger import Ledger, Row, Source, bare_name
-from engine.ledger.stated_facts import cells_of, differences, fill_gaps
-from engine.ledger.unknowns import UNCOUNTED, Count
+from engine.ledger.stated_facts import differences, fill_gaps, stated_cells
+from engine.ledger.unknowns import UNCOUNTED, CountRange
 from engine.ledger.writer import LedgerWriter
 from engine.packs.norbayne.lookups.regions import REGIONS, count_vassal_regions, find_region, units_in
 from engine.packs.norbayne.reading.parsed_line import Mention, ParsedLine, parse_line, region_key
@@ -41,8 +41,8 @@ class RealmView:
         self.has_map = "regions.owner" in opening.kept
         self.passages = [passage for reading in turn.readings for passage in reading.passages]
         stated = [self._with_gms_key(fact) for reading in turn.readings for fact in reading.stated]
-        self.stated_cells = list(cells_of(stated, self.player, opening))
-        self.conflicts = differences((cell for cell in self.stated_cells if cell.is_the_gms), _agrees)
+        self.stated_cells = list(stated_cells(stated, self.player, opening))
+        self.conflicts = differences((cell for cell in self.stated_cells if cell.is_from_gm), _agrees)
         fill_gaps(self.stated_cells, LedgerWriter(self.known, Source("post", turn.round or 0)))
         self.realm = self.known.row(REALMS, self.player)
         self.units_sent: Counter[tuple[str, str]] = Counter()
@@ -68,8 +68,8 @@ class RealmView:
         others = (passage for passage in self.passages if passage.role not in (Role.ACTION, Role.DETAIL))
         return [parse_line(passage.text, self.pack.vocabulary) for passage in others]
 
-    def says(self, *cues: str) -> bool:
-        return any(line.says(*cues) for line in self.all_lines)
+    def has_cue(self, *cues: str) -> bool:
+        return any(line.has_cue(*cues) for line in self.all_lines)
 
     def denies(self, *cues: str) -> bool:
         return any(line.denies(*cues) for line in self.all_lines)
@@ -83,14 +83,14 @@ class RealmView:
         return [region for region in self.known.sorted_rows(REGIONS) if self.owns(region)]
 
     @cached_property
-    def region_count(self) -> Count:
+    def region_count(self) -> CountRange:
         """How many regions it holds directly. A post that lists more than its capital is taken to list all."""
         held, stated = len(self.regions), self.realm.number("region_count")
         if self.has_map:
-            return Count(held, held + sum(row.is_undecided("owner") for row in self.known.rows(REGIONS)))
+            return CountRange(held, held + sum(row.is_undecided("owner") for row in self.known.rows(REGIONS)))
         if stated is not None:
-            return Count(stated, max(held, stated))
-        return Count(held, held if held > 1 else UNCOUNTED.most)
+            return CountRange(stated, max(held, stated))
+        return CountRange(held, held if held > 1 else UNCOUNTED.most)
 
     @property
     def is_counted(self) -> bool:
@@ -98,20 +98,22 @@ class RealmView:
         return self.has_map or self.realm.number("region_count") is not None
 
     @property
-    def count_with_vassals(self) -> Count:
+    def count_with_vassals(self) -> CountRange:
         if self.has_map:
             count = count_vassal_regions(self.opening, self.player)
-            return self.region_count + Count(count, count if "realms.liege" in self.opening.kept else UNCOUNTED.most)
+            return self.region_count + CountRange(
+                count, count if "realms.liege" in self.opening.kept else UNCOUNTED.most
+            )
         stated = self.realm.number("vassal_regions")
-        if stated is None and not self.says("vassal"):
+        if stated is None and not self.has_cue("vassal"):
             return self.region_count
-        return self.region_count + (UNCOUNTED if stated is None else Count(stated, stated))
+        return self.region_count + (UNCOUNTED if stated is None else CountRange(stated, stated))
 
     @cached_property
     def capital(self) -> Row | None:
         if named := self.realm.text("capital"):
             return self._region(named)
-        return self.regions[0] if len(self.regions) == 1 and not self.says("not-capital") else None
+        return self.regions[0] if len(self.regions) == 1 and not self.has_cue("not-capital") else None
 
     def is_capital(self, region: Row) -> bool | None:
         return None if self.capital is None else region.key == self.capital.key
@@ -164,7 +166,9 @@ class RealmView:
 
     def is_kind_of(self, name: str, cue: str) -> bool:
         """Returns whether a name has a cue of the pack's `[orders]`, as "Oak" has `wood`."""
-        return parse_line(name, self.pack.vocabulary).says(cue) or (cue == "wood" and name.casefold().endswith("wood"))
+        return parse_line(name, self.pack.vocabulary).has_cue(cue) or (
+            cue == "wood" and name.casefold().endswith("wood")
+        )
 
     def resource_is(self, resource: Row, what: str) -> bool:
         """Returns whether a resource is `food` or `people`, by the GM's flag or else by its name."""
@@ -175,7 +179,7 @@ class RealmView:
     def has_agents(self) -> bool | None:
         if (agents := self.realm.text("agents")) is not None:
             return bool(agents)
-        return any(line.says("agents") for line in self.other_lines) or None
+        return any(line.has_cue("agents") for line in self.other_lines) or None
 
     def militia_of(self, region: Row, invaded: bool) -> int | None:
         """Returns how many militia a region can raise."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from engine.ledger.ledger import Ledger, Row, bare_name
-from engine.ledger.unknowns import Count
+from engine.ledger.unknowns import CountRange
 from engine.packs.norbayne.reading.parsed_line import ARMS, region_key
 from engine.rules.table_schema import REALMS
 
@@ -51,10 +51,10 @@ def are_adjacent(one: Row, other: Row) -> bool | None:
     for region, beside in ((one, other), (other, one)):
         if {region_key(beside.name), beside.text("name")} & set(map(region_key, region.items("borders"))):
             return True
-    return False if one.is_whole("borders") or other.is_whole("borders") else None
+    return False if one.knows_all_items("borders") or other.knows_all_items("borders") else None
 
 
-def largest_block(regions: Sequence[Row]) -> Count:
+def largest_block(regions: Sequence[Row]) -> CountRange:
     """Returns how many of the regions hang together: by the known borders, and if the unknown ones exist too."""
 
     def largest(*joined: bool | None) -> int:
@@ -67,4 +67,4 @@ def largest_block(regions: Sequence[Row]) -> Count:
             best = max(best, len(block))
         return best
 
-    return Count(largest(True), largest(True, None))
+    return CountRange(largest(True), largest(True, None))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from engine.findings import Finding, Verdict
-from engine.gm_requests import Sum, added
+from engine.gm_requests import Sum, sum_parts
 from engine.ledger.ledger import Row
 from engine.packs.norbayne.actions.maneuvers import Maneuver
 from engine.packs.norbayne.actions.technologies import TECHNOLOGIES
@@ -86,7 +86,9 @@ class RegionBattle:
     def _check_alliance(self) -> None:
         """Stops the battle if its attackers are rivals. The book has none of three sides, so the GM gives verdicts."""
         orders = [front.order for front in self.attacks]
-        unclear = len({order.player for order in orders}) > 1 and not any(order.line.says("assist") for order in orders)
+        unclear = len({order.player for order in orders}) > 1 and not any(
+            order.line.has_cue("assist") for order in orders
+        )
         text = f"Several realms attack {self.where}. Are they allies?"
         if unclear and self._ask("allies", text, "yes", "no") == "no":
             raise _WaitsForGmError
@@ -130,8 +132,8 @@ class RegionBattle:
         """Returns whether the realm fights here without its ruler, who can lead only one of several battles."""
         own = [front for fronts in self.all_battles.values() for front in fronts if front.order.player == order.player]
         if len(own) < 2:
-            return order.line.says("ruler-away") and not order.line.says("ruler-leads")
-        stated = [front for front in own if front.order.line.says("ruler-leads") and len(front.order.fronts) == 1]
+            return order.line.has_cue("ruler-away") and not order.line.has_cue("ruler-leads")
+        stated = [front for front in own if front.order.line.has_cue("ruler-leads") and len(front.order.fronts) == 1]
         places = sorted({region_name(front.region) for front in stated or own if front.region})
         text = f"Which battle does the ruler of {order.realm_name} lead?"
         if (led := self.state.gm_requests.ask(("leads", order.player), text, *places)) is None:
@@ -159,7 +161,7 @@ class RegionBattle:
         for each, roll in rolls.items():
             theirs = max(rolls[other].total for other in rolls if sides[other] != sides[each])
             each.needs_total(theirs + 1 if roll.total > theirs else theirs)
-            if each.roll.in_doubt and roll.total - each.roll.in_doubt <= theirs <= roll.total:
+            if each.roll.doubtful_part and roll.total - each.roll.doubtful_part <= theirs <= roll.total:
                 raise _WaitsForGmError
         for each, roll in rolls.items():
             each.sums.append(roll)
@@ -170,7 +172,10 @@ class RegionBattle:
     def _terrain(self, sides: Sequence[BattleSide]) -> str | None:
         """Returns the terrain of the battle, if a Winning Tactic makes it matter."""
         pack, chooser = self.pack, self._settle_maneuvers()
-        there, all_listed = terrains_in(", ".join(self.region.items("terrain")), pack), self.region.is_whole("terrain")
+        there, all_listed = (
+            terrains_in(", ".join(self.region.items("terrain")), pack),
+            self.region.knows_all_items("terrain"),
+        )
         possible = [tactic for side in sides for tactic in self._tactics(side) if tactic in there or not all_listed]
         texts = (chooser.action.wording, chooser.view.realm.text("tactic")) if chooser else ()
         if chosen := next((terrain for text in texts for terrain in terrains_in(text, pack)), None):
@@ -216,8 +221,10 @@ class RegionBattle:
         lacks = self.score_name if side.leader.score is None else None
         posted = (front.order.natural_roll for front in self.fronts if front.order.player == side.leader.player)
         if (natural := next(posted, None)) is not None and not lacks:
-            return Sum(label, natural + added(parts), dice, natural, parts)
-        return self.state.gm_requests.roll(("battle", self.region.name, side.defends), label, dice, parts, lacks=lacks)
+            return Sum(label, natural + sum_parts(parts), dice, natural, parts)
+        return self.state.gm_requests.request_roll(
+            ("battle", self.region.name, side.defends), label, dice, parts, lacks=lacks
+        )
 
     def _take_undefended(self, attackers: BattleSide, defenders: BattleSide) -> bool:
         """Asks the GM what follows if nobody defends, and returns whether the attackers gain by it."""
@@ -234,7 +241,7 @@ class RegionBattle:
         last_winner = self.region.text("won_by")
         victor = next((each for each in winner.contingents if each.player == last_winner), winner.leader)
         if not (decisive or (last_winner in winner.players and self.region.text("won_against") in loser.players)):
-            self.writer.fill(self.region, won_by=victor.player, won_against=loser.leader.player)
+            self.writer.set_known(self.region, won_by=victor.player, won_against=loser.leader.player)
             self._announce("first-win", realm=victor.name)
         elif winner.defends:
             self._announce("routed", realm=victor.name)
@@ -244,7 +251,7 @@ class RegionBattle:
             if left := units_in(self.writer.current(self.region)):
                 self._announce("driven-out", troops=left * self.pack.figures["unit_size"])
             emptied = (name for name in (*ARMS, "militia", "away") if self.region.number(name) or name == "land")
-            self.writer.fill(self.region, stable=False, **dict.fromkeys(emptied, 0))
+            self.writer.set_known(self.region, stable=False, **dict.fromkeys(emptied, 0))
             self.writer.set(self.region, "owner", None if full else victor.player)
 
     def _leave_unknown(self) -> None:

@@ -57,7 +57,7 @@ class Losses:
 
     def _roll(self, troops: Contingent, what: str, dice: str) -> int | None:
         label = f"{what}, {self.where}: {troops.name}"
-        if made := self.state.gm_requests.roll(("losses", self.region.name, troops.player, what), label, dice):
+        if made := self.state.gm_requests.request_roll(("losses", self.region.name, troops.player, what), label, dice):
             troops.rolls.append(made)
         return made.total if made else None
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from engine.findings import Finding
-from engine.gm_requests import bounds
+from engine.gm_requests import dice_range
 from engine.packs.norbayne.actions.resources import count_partners, graded, partner_excess, resource_excesses
 from engine.packs.norbayne.ids import ActionId, Attribute, TitleId
 from engine.packs.norbayne.lookups.realm_view import RESOURCES, RealmView
@@ -43,10 +43,10 @@ def _check_regions(view: RealmView) -> Iterator[Finding]:
     if view.has_map:
         return
     is_empire = title == TitleId.EMPIRE
-    may_count_vassals = is_empire or (view.says("vassal") and view.realm.number("vassal_regions") is None)
+    may_count_vassals = is_empire or (view.has_cue("vassal") and view.realm.number("vassal_regions") is None)
     if count.least > (most := figures["direct_regions"]) and not may_count_vassals:
         yield _warning("over-cap", f"The post lists {count.least} regions, and a realm can hold {most} directly.")
-    counted = view.is_counted and (not is_empire or view.says("vassal"))
+    counted = view.is_counted and (not is_empire or view.has_cue("vassal"))
     if title in figures["title_needs"] and counted and len(view.turn.entries) > view.pack.vocabulary.usual_actions:
         count, needed = view.count_with_vassals if is_empire else count, figures["title_needs"][title]
         if count.at_least(needed) is False:
@@ -71,7 +71,7 @@ def _check_scores(view: RealmView) -> Iterator[Finding]:
     declared = [reading.growth for reading in turn.readings if reading.growth is not None]
     for name, gain in declared[-1].items() if declared and not turn.ruler_steps_down else ():
         if gain and (score := turn.posted_scores.get(name) or 0) + gain > highest:
-            noted = any(line.says("capped") and line.has("ATTRIBUTE", "PLUS") for line in view.other_lines)
+            noted = any(line.has_cue("capped") and line.has("ATTRIBUTE", "PLUS") for line in view.other_lines)
             message = f"{name_of(name)} {score} cannot rise by {gain}: no score passes {highest}."
             yield Finding("growth-mismatch", "info" if noted else "warning", message)
     for name, score in turn.posted_scores.items():
@@ -81,17 +81,17 @@ def _check_scores(view: RealmView) -> Iterator[Finding]:
 
 def _check_first_population(view: RealmView) -> Iterator[Finding]:
     """Checks the sum of a new region's population. One that is not said to be a first one may have grown."""
-    founding = view.says("new-region") and len(view.regions) == 1 and view.says("first-ruler", "rolled")
+    founding = view.has_cue("new-region") and len(view.regions) == 1 and view.has_cue("first-ruler", "rolled")
     for line in (line for line in view.other_lines if line.has("POPULATION")):
         dice = next((word.key for word in line.words if word.is_a("DICE") and word.key.endswith("d10")), None)
-        if dice or founding or (line.says("new-region") and len(view.regions_in(line)) < 2):
+        if dice or founding or (line.has_cue("new-region") and len(view.regions_in(line)) < 2):
             yield from _check_population_sum(view, line, dice)
 
 
 def _check_population_sum(view: RealmView, line: ParsedLine, dice: str | None) -> Iterator[Finding]:
     kind, pip = _kind_of_new_region(view, line, dice), view.pack.figures["people_per_pip"]
     base, due = (view.pack.figures["population"][kind][key] for key in ("base", "dice"))
-    people, (low, high) = max((word.value for word in line.words if word.is_a("QUANTITY")), default=0), bounds(due)
+    people, (low, high) = max((word.value for word in line.words if word.is_a("QUANTITY")), default=0), dice_range(due)
     pips = next((p.parts[-1][1].value for p in line.phrases_of("pips") if _is_whole_roll(line, p.end)), None)
     formula = f"A new {kind} region has {base:,} people and {pip} for each pip of {due}"
     if dice and dice != due:
@@ -106,7 +106,7 @@ def _kind_of_new_region(view: RealmView, line: ParsedLine, dice: str | None) -> 
     """Returns the kind that the tables or the post give, or else the one whose dice are rolled."""
     kinds = view.pack.figures["population"]
     rows = [row for _, row in view.regions_in(line)] or view.regions
-    stated = (kind for kind in kinds if line.says(kind) or (len(view.regions) < 2 and view.says(kind)))
+    stated = (kind for kind in kinds if line.has_cue(kind) or (len(view.regions) < 2 and view.has_cue(kind)))
     if known := (kind_of(rows[0]) if len(rows) == 1 else None) or next(stated, None):
         return known if known in kinds else "land"
     return next((kind for kind in kinds if kinds[kind]["dice"] == dice), "land")
@@ -138,16 +138,16 @@ def _check_losses(view: RealmView) -> Iterator[Finding]:
     armies = [sum(troops.units for troops in parse_line(text, view.pack.vocabulary).troops) for text in orders]
     for before, line in zip((None, *view.all_lines), view.all_lines, strict=False):
         margin, lost = _margin(line) or (_margin(before) if before else None), _most_lost(line)
-        if margin and lost is not None and not line.says("decay", "conditional"):
-            due, wiped_out = units_lost_in_defeat(margin), line.says("all") or lost in armies
-            too_few = lost < due and line.says("we-lost") and not wiped_out
-            if too_few or lost > due + (_MOST_EXTRA_LOSSES if line.says("extras") else 0):
+        if margin and lost is not None and not line.has_cue("decay", "conditional"):
+            due, wiped_out = units_lost_in_defeat(margin), line.has_cue("all") or lost in armies
+            too_few = lost < due and line.has_cue("we-lost") and not wiped_out
+            if too_few or lost > due + (_MOST_EXTRA_LOSSES if line.has_cue("extras") else 0):
                 yield _warning("wrong-sum", f"A battle lost by {margin} costs {due} units, not {lost}.")
 
 
 def _check_conquest(view: RealmView) -> Iterator[Finding]:
-    seized = any(line.says("seizes") and not line.says("conditional") for line in view.all_lines)
-    if seized and view.says("first-win") and not view.says("second-win"):
+    seized = any(line.has_cue("seizes") and not line.has_cue("conditional") for line in view.all_lines)
+    if seized and view.has_cue("first-win") and not view.has_cue("second-win"):
         yield _warning("false-claim", "It takes two wins running, in two rounds, to take a region.")
 
 
@@ -156,8 +156,8 @@ def _check_absent_ruler(view: RealmView) -> Iterator[Finding]:
     score, name = view.turn.score(Attribute.MILITARY)[0] or 0, view.pack.attribute_name(Attribute.MILITARY)
     orders = (entry.action for entry in view.turn.entries if entry.action.id in _FIGHTS)
     checked = {text for order in orders for text in (order.text, *order.more)}
-    for line in (line for line in view.all_lines if line.text not in checked and line.says("ruler-away")):
-        if line.says("ruler-leads", "foreign", "assist", "halved") or line.has("SLASH") or not line.has("DICE"):
+    for line in (line for line in view.all_lines if line.text not in checked and line.has_cue("ruler-away")):
+        if line.has_cue("ruler-leads", "foreign", "assist", "halved") or line.has("SLASH") or not line.has("DICE"):
             continue
         terms = zip(line.words, line.words[1:], line.words[2:], strict=False)
         added = [term.value for sign, term, of in terms if sign.is_a("PLUS") and of.attribute == Attribute.MILITARY]
@@ -171,7 +171,7 @@ def _units_before_and_after(line: ParsedLine, size: int) -> tuple[int, int] | No
     if len(figures) < 2 or not line.troops:
         return None
     end, after = figures[-1]
-    if not (line.words[end - 1].is_a("ARROW") or line.words[end - 1].key == "to" or line.says("remain")):
+    if not (line.words[end - 1].is_a("ARROW") or line.words[end - 1].key == "to" or line.has_cue("remain")):
         return None
     return max(troops.units for troops in line.troops), after // size if after >= size else after
 
@@ -179,9 +179,9 @@ def _units_before_and_after(line: ParsedLine, size: int) -> tuple[int, int] | No
 def _check_decay(view: RealmView) -> Iterator[Finding]:
     """Checks the decay in a post that is checked alone. In a game, the ledger works it out."""
     score, figures = view.turn.score(Attribute.MILITARY)[0], view.pack.figures
-    for line in (line for line in view.all_lines if line.says("decay") and not line.says("not-capital")):
+    for line in (line for line in view.all_lines if line.has_cue("decay") and not line.has_cue("not-capital")):
         if score and view.turn.round is None and (counts := _units_before_and_after(line, figures["unit_size"])):
-            (before, after), at_war = counts, view.says("at-war") and not view.denies("at-war")
+            (before, after), at_war = counts, view.has_cue("at-war") and not view.denies("at-war")
             floor = min(before, figures["decay"]["region_floor"])
             due = max(floor, before - units_lost_to_decay(view.pack, score, at_war))
             if before > after != due:

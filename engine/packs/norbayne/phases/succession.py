@@ -22,7 +22,7 @@ _FIVE_DICE = re.compile(
 def _score_sets_in(view: RealmView) -> list[dict[str, int]]:
     """Returns every full set of scores in the post's lines. Of "Magic 3 + 1 = 4" it takes the sum."""
     sets: list[dict[str, int]] = [{}]
-    for line in (line for line in view.other_lines if not line.says("spent")):
+    for line in (line for line in view.other_lines if not line.has_cue("spent")):
         found = [phrase for phrase in grammar("scores").scan(line.words) if phrase.name == "score"]
         for phrase, following in zip(found, (*found[1:], None), strict=False):
             name = str(phrase.all("ATTRIBUTE", "INITIAL")[0].attribute)
@@ -36,13 +36,13 @@ def _score_sets_in(view: RealmView) -> list[dict[str, int]]:
 
 def _dice_in(view: RealmView) -> list[list[int]]:
     """Returns every set of five dice in the post's lines."""
-    lines = (line for line in view.other_lines if line.says("rolled", "reroll") or line.has("DICE"))
+    lines = (line for line in view.other_lines if line.has_cue("rolled", "reroll") or line.has("DICE"))
     return [list(map(int, dice)) for line in lines for dice in _FIVE_DICE.findall(line.text)]
 
 
 def _dice_in_thread(state: State, player: str) -> list[list[int]]:
     """Returns the player's spare d4s in the dice thread as one set, if there is one for each attribute."""
-    rolls = [logged.roll for logged in state.dice.spare(player) if logged.roll.dice.endswith("d4")]
+    rolls = [logged.roll for logged in state.dice.unused_rolls(player) if logged.roll.dice.endswith("d4")]
     faces = [face for roll in rolls for face in roll.faces or ([roll.total] if roll.dice == "1d4" else []) if face]
     return [faces] if len(faces) == len(state.pack.attributes) else []
 
@@ -56,12 +56,12 @@ class _NewScores:
         self.sets = table.rulers if len(table.rulers) > 1 else _score_sets_in(view)
         rolled = _dice_in(view) or table.dice or _dice_in_thread(state, view.player)
         self.dice: Sequence[int] = rolled[-1] if rolled else ()
-        self.rerolls_not_shown = view.says("reroll") and not view.says("rerolled") and len(rolled) < 2
+        self.rerolls_not_shown = view.has_cue("reroll") and not view.has_cue("rerolled") and len(rolled) < 2
 
     def broken_rule(self) -> str | None:
         """Returns in words the rule by which the scores cannot have been made, or None if they can."""
-        succeeds = self.turn.ruler_steps_down or self.view.says("succession")
-        if not succeeds and not self.turn.realm.scores and (self.dice or self.view.says("first-ruler")):
+        succeeds = self.turn.ruler_steps_down or self.view.has_cue("succession")
+        if not succeeds and not self.turn.realm.scores and (self.dice or self.view.has_cue("first-ruler")):
             # The post may give the dice as a set of scores of their own, so only its last set must fit.
             fits = not self.sets or self._fits_in_any_order(self.sets[-1])
             return None if fits else "A first ruler has five rolls of 1d4, with +1 on two of them and at most two 1s"
@@ -72,7 +72,7 @@ class _NewScores:
     def _broken_rule_for_heir(self) -> str | None:
         """Tries every reading, as the old and new scores may come in either order, with or without the increases."""
         heirs, pairs = self._heirs_and_parents()
-        child, unrelated = self.view.says("child") and not self.view.denies("child"), self.view.says("unrelated")
+        child, unrelated = self.view.has_cue("child") and not self.view.denies("child"), self.view.has_cue("unrelated")
         if not (pairs or (heirs and self.dice and unrelated)):
             return None
         if (child or not unrelated) and any(self._fits_as_child(heir, parent) for heir, parent in pairs):
@@ -127,9 +127,10 @@ def _came_unannounced(state: State, view: RealmView) -> bool:
         before = (next((old for old in fact.history if old.source.round < state.round), None) for fact in scores)
         return any(fact and fact.value and fact.source.kind != "upkeep" for fact in before)
     admits = any(
-        line.says("forgot") or (line.denies("notice") and line.says("past", "succession")) for line in view.other_lines
+        line.has_cue("forgot") or (line.denies("notice") and line.has_cue("past", "succession"))
+        for line in view.other_lines
     )
-    return admits and view.says("succession") and not view.says("former-scores")
+    return admits and view.has_cue("succession") and not view.has_cue("former-scores")
 
 
 def check_new_ruler(state: State, judged: JudgedTurn) -> Iterator[Finding]:
@@ -154,6 +155,6 @@ def change_ruler(state: State, judged: JudgedTurn) -> None:
     if turn.ruler_steps_down:
         heir = next((reading.heir_scores for reading in reversed(turn.readings) if reading.heir_scores), {})
         # Whether a posted score takes in this round's increase is unclear, so next round's post must give it.
-        writer.fill(realm, **{name: score for name, score in heir.items() if name not in judged.growth})
+        writer.set_known(realm, **{name: score for name, score in heir.items() if name not in judged.growth})
         scores = ", ".join(f"{state.pack.attribute_name(name)} {score}" for name, score in heir.items())
         state.add_news("heir" if heir else "succession", realm=judged.name, scores=scores)

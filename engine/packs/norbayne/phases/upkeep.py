@@ -63,9 +63,9 @@ def roll_first_populations(state: State) -> None:
     for region in (row for row in state.opening.sorted_rows(REGIONS) if row.flag("new")):
         name, kinds = region_name(region), figures["population"]
         rule = kinds.get(regions.kind_of(region), kinds["land"])
-        if made := state.gm_requests.roll(("population", region.name), f"Population of {name}", rule["dice"]):
+        if made := state.gm_requests.request_roll(("population", region.name), f"Population of {name}", rule["dice"]):
             people = rule["base"] + figures["people_per_pip"] * made.total
-            state.writer("the first census").fill(region, population=people, new=False)
+            state.writer("the first census").set_known(region, population=people, new=False)
             state.add_news("population", [made], where=name, people=f"{people:,}")
 
 

@@ -16,7 +16,7 @@ from engine.verdicts.results import TOLD_AS_NEWS
 def fight_battles(state: State) -> None:
     """Fights a battle in each region that is attacked. A run of wins that is not continued ends."""
     for region in (row for row in state.opening.rows(REGIONS) if row.text("won_by") or row.text("won_against")):
-        state.writer("a new round").fill(region, won_by=NOBODY, won_against=NOBODY)
+        state.writer("a new round").set_known(region, won_by=NOBODY, won_against=NOBODY)
     orders = [order for order in state.handlers(TroopOrder) if order.may_succeed]
     fronts = _fronts_in_battle(orders)
     verdicts: defaultdict[TroopOrder, list[Verdict]] = defaultdict(list)

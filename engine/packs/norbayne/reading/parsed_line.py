@@ -12,7 +12,7 @@ from grammar.lexer.cues import cues_of
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Word, Words, lexicon
 from grammar.phrases.dice import find_rolls
-from grammar.phrases.line_prefix import read_head
+from grammar.phrases.line_prefix import read_prefix
 from grammar.phrases.scanner import Phrase, grammar
 
 ARMS = ("land", "naval", "aerial")
@@ -78,7 +78,7 @@ def _figure(phrase: Phrase) -> int:
 class ParsedLine:
     """One line, with its `words`, its `phrases` of figures.lark, and its `hits` on the pack's `[orders]`.
 
-    `says` asks for the cues that occur, and `denies` for those that come with a "no".
+    `has_cue` asks for the cues that occur, and `denies` for those that come with a "no".
     """
 
     def __init__(self, text: str, vocabulary: Vocabulary) -> None:
@@ -99,7 +99,7 @@ class ParsedLine:
                 return True
         return False
 
-    def says(self, *cues: str) -> bool:
+    def has_cue(self, *cues: str) -> bool:
         return any(hit.meaning in cues and hit not in self._denied for hit in self.hits)
 
     def denies(self, *cues: str) -> bool:
@@ -235,7 +235,7 @@ def parse_line(text: str, vocabulary: Vocabulary) -> ParsedLine:
 def parse_order(text: str, more: Sequence[str], vocabulary: Vocabulary) -> ParsedLine:
     """Parses an action's line, without its number and tag, together with the lines below it."""
     words = lexicon(vocabulary).words(text[:_LONGEST_LINE])
-    end = read_head(words).end
+    end = read_prefix(words).end
     return parse_line("; ".join((text[words[end].start :] if end < len(words) else text, *more)), vocabulary)
 
 

@@ -13,7 +13,7 @@ from engine.packs.norbayne.reading.succession_table import read_succession_table
 from grammar.lexer.vocabulary import OTHER, Vocabulary
 from grammar.lexer.words import lexicon
 from grammar.markup.body import Body
-from grammar.phrases.line_prefix import read_head
+from grammar.phrases.line_prefix import read_prefix
 from grammar.reading import Action, Reading, Role
 from grammar.tagged import reader
 
@@ -29,7 +29,7 @@ def _without_own_reader(vocabulary: Vocabulary) -> Vocabulary:
 
 def _marked_special(action: Action, reading: Reading, vocabulary: Vocabulary) -> str | None:
     """Returns the special that a tag like "[Magic 10]" names, as each attribute has one of a tier."""
-    head, line = read_head(lexicon(vocabulary).words(action.text)), parse_order(action.text, (), vocabulary)
+    head, line = read_prefix(lexicon(vocabulary).words(action.text)), parse_order(action.text, (), vocabulary)
     tiers, specials = [head.tier] if head.tier else [], line.phrases_of("special")
     if line.has("SPECIAL") or any(phrase.start < 3 for phrase in specials):
         tiers += [p.parts[-1][1].value for p in specials if p.parts[0][1].attribute == action.attribute]
@@ -59,7 +59,7 @@ def _refined(action: Action, reading: Reading, vocabulary: Vocabulary) -> Action
         return replace(action, id="recruit-unit", guess=None)
     if action.id == OTHER and action.attribute == Attribute.CURIOSITY and _LEARNS.match(action.wording):
         return replace(action, id="take-technology", guess=None)
-    if action.id == "move" and _MARCHES_ON.match(action.wording) and not line.says("defend"):
+    if action.id == "move" and _MARCHES_ON.match(action.wording) and not line.has_cue("defend"):
         action = replace(action, id="attack")
     if action.id == "investigate" and action.attribute is None:
         return replace(action, attribute=Attribute.CURIOSITY.value)
@@ -83,7 +83,7 @@ def _round(reading: Reading, vocabulary: Vocabulary) -> int | None:
     """Returns the post's round, unless its number comes only from a line like "Militia: trained in round 4"."""
     lines = (parse_line(p.text, vocabulary) for p in reading.passages if str(reading.round) in p.text)
     dated = [line for line in lines if reading.round in line.figures("round")]
-    return None if dated and all(line.says("militia", "spent", "stable") for line in dated) else reading.round
+    return None if dated and all(line.has_cue("militia", "spent", "stable") for line in dated) else reading.round
 
 
 def _scores(reading: Reading, vocabulary: Vocabulary) -> Mapping[str, int]:

@@ -43,20 +43,20 @@ def _with_headings(passages: list[Passage]) -> Iterator[tuple[Passage, str]]:
 def _title(line: ParsedLine) -> str | None:
     """Returns the title that a line gives the player's own realm."""
     ours = len(line.words) <= _SHORT or line.has("OUR", "ACTIONS", "ACTION") or line.words[0].key in ("as", "we", "i")
-    if line.says("untitled") or line.denies("great-kingdom"):
+    if line.has_cue("untitled") or line.denies("great-kingdom"):
         return TitleId.NONE.value
-    if not ours or line.says("aspires", "foreign"):
+    if not ours or line.has_cue("aspires", "foreign"):
         return None
-    return next((title for title in _TITLES if line.says(title)), None)
+    return next((title for title in _TITLES if line.has_cue(title)), None)
 
 
 def _is_regency(line: ParsedLine, above: bool) -> bool | None:
     """Returns whether a line says that a regent rules, or None if it is silent. It may be `above` the actions."""
-    if line.denies("regent") or (line.says("legitimate") and not line.says("under-age")):
+    if line.denies("regent") or (line.has_cue("legitimate") and not line.has_cue("under-age")):
         return False
     early = any(hit.meaning == "regent" and hit.start < _SHORT // 2 for hit in line.hits) and line.has("COLON")
-    named = above and (len(line.words) <= _SHORT or early) and line.says("regent")
-    return ((named or line.says("as-regent")) and not line.says("foreign")) or None
+    named = above and (len(line.words) <= _SHORT or early) and line.has_cue("regent")
+    return ((named or line.has_cue("as-regent")) and not line.has_cue("foreign")) or None
 
 
 def _spent_specials(line: ParsedLine, above: bool, round_: int | None) -> Iterator[str]:
@@ -64,14 +64,14 @@ def _spent_specials(line: ParsedLine, above: bool, round_: int | None) -> Iterat
     specials = line.phrases_of("special")
     # "I raised it with Curiosity 5 in round 3" tells of one too.
     by_means = any(p.start and line.words[p.start - 1].key in ("with", "using", "via") for p in specials)
-    recalled = by_means and line.says("own-reign") and line.says("made") and line.figure("round") is not None
-    if not (line.says("spent") or recalled) or line.says("predecessor", "this-round"):
+    recalled = by_means and line.has_cue("own-reign") and line.has_cue("made") and line.figure("round") is not None
+    if not (line.has_cue("spent") or recalled) or line.has_cue("predecessor", "this-round"):
         return
     for phrase, following in zip(specials, (*specials[1:], None), strict=False):
         start = 0 if phrase is specials[0] else phrase.start
         stretch = range(start, following.start if following else len(line.words))
         when = [p.parts[-1][1].value for p in line.phrases_of("round") if p.start in stretch]
-        earlier = when[0] != round_ if when else above or line.says("past")
+        earlier = when[0] != round_ if when else above or line.has_cue("past")
         if earlier and not any(hit.meaning == "unspent" and hit.start in stretch for hit in line.hits):
             yield f"{phrase.parts[0][1].attribute} {phrase.parts[-1][1].value}"
 
@@ -83,7 +83,7 @@ def _labelled_cells(line: ParsedLine) -> Iterator[tuple[str, str]]:
     if len(label.split()) <= 4 and "necessity" not in heads and value.strip():
         for column in heads & {"technologies", "imports", "agents", "tactic"}:
             yield column, re.sub(r"\([^()]*\)|\.$|\bfrom [^,;]*", "", value).replace(" and ", ", ").strip()
-    if line.says("militia") and (when := line.figure("round")) is not None:
+    if line.has_cue("militia") and (when := line.figure("round")) is not None:
         before = line.words[: line.phrases_of("round")[0].start]
         active = any(word.key in ("active", "until", "through") for word in before)
         yield "militia_round", str(when if active else when + 1)
@@ -116,11 +116,11 @@ def read_stated_facts(reading: Reading, vocabulary: Vocabulary) -> tuple[Stated,
         line = parse_order(action.text, action.more, vocabulary)
         if action.id in ("recruit-unit", "train-militia"):
             regions.read_aside(line, recruits=action.id == "recruit-unit")
-        if line.says("bonus-action") and not vocabulary.actions[action.id].special:
-            for title in filter(line.says, _TITLES):
+        if line.has_cue("bonus-action") and not vocabulary.actions[action.id].special:
+            for title in filter(line.has_cue, _TITLES):
                 realm.setdefault("title", title)
     has_extra_actions = len(reading.actions) > vocabulary.usual_actions
-    if has_extra_actions and reading.realm and parse_line(reading.realm, vocabulary).says("named-empire"):
+    if has_extra_actions and reading.realm and parse_line(reading.realm, vocabulary).has_cue("named-empire"):
         realm.setdefault("title", TitleId.EMPIRE.value)
     realm |= {"specials": ", ".join(spent)} if spent else {}
     return (*(Stated(REALMS, (), column, text) for column, text in realm.items()), *regions.stated(), *projects)

@@ -37,7 +37,7 @@ class RegionReader:
         self._listing: str | None = None
 
     def read(self, line: ParsedLine) -> None:
-        heading = next((cue for cue in ("resources", "holds", "vassal", "imports", "trade") if line.says(cue)), None)
+        heading = next((cue for cue in ("resources", "holds", "vassal", "imports", "trade") if line.has_cue(cue)), None)
         if heading and len(line.words) < 5 and not line.names and not line.has("QUANTITY"):
             self._listing = heading
             return
@@ -46,9 +46,11 @@ class RegionReader:
         listing = self._listing
         for clause in split_clauses(line.text, self._vocabulary):
             label = parse_line(clause.text.partition(":")[0], self._vocabulary) if ":" in clause.text else clause
-            listing = next((c for c in ("vassal", "imports", "resources", "trade", "holds") if label.says(c)), listing)
+            listing = next(
+                (c for c in ("vassal", "imports", "resources", "trade", "holds") if label.has_cue(c)), listing
+            )
             self._read_counts(clause, listing)
-            if listing in ("vassal", "imports") or clause.says("decay") or _COUNT.fullmatch(clause.text):
+            if listing in ("vassal", "imports") or clause.has_cue("decay") or _COUNT.fullmatch(clause.text):
                 continue
             named = listing not in ("resources", "trade") and self._read_regions(clause, listing == "holds")
             labels = [region for region in self._regions if region.name and region.name in label.text != clause.text]
@@ -58,12 +60,12 @@ class RegionReader:
 
     def _read_counts(self, clause: ParsedLine, listing: str | None) -> None:
         counts, vassals = clause.figures("regions"), clause.figure("vassal_regions")
-        if clause.says("aspires", "foreign", "necessity"):
+        if clause.has_cue("aspires", "foreign", "necessity"):
             return
         if not counts and (bare := _COUNT.fullmatch(clause.text)):
             counts = [int(bare[1])]
-        if vassals is None and clause.says("vassal") and counts:
-            if clause.says("including") and len(counts) == 1 and listing == "vassal":
+        if vassals is None and clause.has_cue("vassal") and counts:
+            if clause.has_cue("including") and len(counts) == 1 and listing == "vassal":
                 self._realm["all_regions"] = str(counts.pop())
             else:
                 direct = [counts.pop(0)] if len(counts) > 1 and not clause.words[0].is_a("VASSAL") else []
@@ -99,11 +101,11 @@ class RegionReader:
     def _read_region(self, piece: ParsedLine, held: bool) -> bool:
         """Reads what a piece of a clause states of one region, and returns whether it names the region."""
         name, number = self._name_in(piece), next((place.text for place in piece.places), None)
-        capital = piece.says("capital") and not piece.says("not-capital")
+        capital = piece.has_cue("capital") and not piece.has_cue("not-capital")
         terse = len(piece.words) <= _SHORT
         known = name is not None and any(region.name == name.text for region in self._regions)
         labelled = piece.has("COLON", "OPEN") and terse
-        present = terse and not name and piece.says("standing") and not piece.says("foreign", "aspires")
+        present = terse and not name and piece.has_cue("standing") and not piece.has_cue("foreign", "aspires")
         counted = piece.population or (piece.troops and (labelled or known or capital or present))
         named = name and (held or known or (labelled and (capital or piece.has("REGION"))))
         if counted or named or (number and (terse or held)):
@@ -111,7 +113,7 @@ class RegionReader:
                 self._realm.setdefault("units", str(sum(troops.units for troops in piece.troops)))
                 return False
             region = self._select_region(name.text if name else None, number, capital)
-            region.cells.setdefault("held", "no" if piece.says("foreign") else "yes")
+            region.cells.setdefault("held", "no" if piece.has_cue("foreign") else "yes")
             self._describe(region, piece, piece.troops)
             return bool(name or number)
         if self._current and terse and piece.has("COLON") and not name:
@@ -139,15 +141,15 @@ class RegionReader:
         return region
 
     def _describe(self, region: StatedRegion, piece: ParsedLine, troops: Sequence[TroopCount]) -> None:
-        kind = next((kind for kind in ("underground", "polar", "island", "land") if piece.says(kind)), None)
+        kind = next((kind for kind in ("underground", "polar", "island", "land") if piece.has_cue(kind)), None)
         cells = {"kind": kind} if kind else {}
-        cells |= {"coastal": "yes"} if piece.says("coastal") else {}
-        cells |= {"coastal": "no"} if piece.says("inland") or piece.denies("coastal") else {}
-        cells |= {"stable": "yes"} if piece.says("stable") else {}
-        cells |= {"stable": "no"} if piece.says("unstable") or piece.denies("stable") else {}
+        cells |= {"coastal": "yes"} if piece.has_cue("coastal") else {}
+        cells |= {"coastal": "no"} if piece.has_cue("inland") or piece.denies("coastal") else {}
+        cells |= {"stable": "yes"} if piece.has_cue("stable") else {}
+        cells |= {"stable": "no"} if piece.has_cue("unstable") or piece.denies("stable") else {}
         cells |= {"population": str(piece.population)} if piece.population else {}
         cells |= {"militia": str(piece.militia[0])} if piece.militia else {}
-        if troops and not piece.says("aspires"):
+        if troops and not piece.has_cue("aspires"):
             cells |= {"land": "0"} | {arm: str(count) for arm, count in units_by_arm(troops).items()}
         if "land" in cells and region.cells.get("land") == "0" and any(arm in region.cells for arm in ARMS[1:]):
             del region.cells["land"]
@@ -158,11 +160,11 @@ class RegionReader:
         """Takes the facts in "Raise a unit in Ash (population 4,200, 4 units already)"."""
         for aside in re.findall(r"\(([^()]*)\)|((?:which|currently|already)\b[^()]*)", line.text):
             piece, before = parse_line("".join(aside), self._vocabulary), line.text.partition("".join(aside))[0]
-            if piece.population or (piece.troops and piece.says("standing")):
+            if piece.population or (piece.troops and piece.has_cue("standing")):
                 head = parse_line(before, self._vocabulary)
                 name = next((name.text for name in reversed(head.names) if name.at), None)
                 number = next((place.text for place in (*head.places, *piece.places)), None)
-                region = self._select_region(name, number, line.says("capital") and not line.says("not-capital"))
+                region = self._select_region(name, number, line.has_cue("capital") and not line.has_cue("not-capital"))
                 region.cells.setdefault("held", "yes")
                 self._describe(region, piece, () if recruits and piece.has("REACHING", "ARROW") else piece.troops[:1])
 

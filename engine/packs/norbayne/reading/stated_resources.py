@@ -97,13 +97,15 @@ class ResourceReader:
         label, colon, rest = clause.text.partition(":")
         listed, traded = listing == "resources" or (inline and clause.has("GRADE")), listing == "trade"
         # "Wine goes to Hask" needs no label, once Wine is known for a resource.
-        traded = traded or (clause.says("sent") and any(clause.text.startswith(r.name) for r in self._resources))
+        traded = traded or (clause.has_cue("sent") and any(clause.text.startswith(r.name) for r in self._resources))
         if not (listed or traded or (clause.has("GRADE") and clause.has("OPEN", "COLON"))):
             return
         heading = parse_line(label, self._vocabulary)
-        headed = colon and heading.says("resources", "trade") and not heading.has("OPEN") and not self._find_in(heading)
+        headed = (
+            colon and heading.has_cue("resources", "trade") and not heading.has("OPEN") and not self._find_in(heading)
+        )
         shared = next((word.key.title() for word in heading.words if headed and word.is_a("GRADE")), None)
-        for item in self._items(rest if headed else clause.text, traded or clause.says("trade")):
+        for item in self._items(rest if headed else clause.text, traded or clause.has_cue("trade")):
             resource = self._find_in(item) if traded else None
             for name, grade in _graded(item, listed or traded):
                 resource = self._find_or_add(name, region, inline)
@@ -111,7 +113,7 @@ class ResourceReader:
             if resource is None and listed and headed and len(_leading_name(item.words)) == len(item.words):
                 resource = self._find_or_add(item.text, region, inline)
                 resource.grade = resource.grade or shared
-            if resource and (traded or item.says("trade") or item.figure("partners")):
+            if resource and (traded or item.has_cue("trade") or item.figure("partners")):
                 names = item.listed_after("to", "with", "partners") or item.listed_after("->", "→", ":")
                 resource.partners += [name for name in names if name not in resource.partners]
                 resource.partner_count = item.figure("partners") or item.figure("step") or resource.partner_count
