@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from grammar.lexer.cues import stem
 from grammar.lexer.vocabulary import Target, Vocabulary
-from grammar.lexer.words import letter_words, lexicon
+from grammar.lexer.words import has_kind, letter_words, lexicon
 from grammar.markup.body import Line
 from grammar.phrases.action_names import action_names
 from grammar.phrases.details import read_details
@@ -38,7 +38,7 @@ def read_label(text: str, vocabulary: Vocabulary) -> Label:
     prefix, names = read_prefix(words), action_names(vocabulary)
     naming = names.name(words[prefix.after_marker if prefix.tag == "loose" else prefix.end :], None)
     actions = {naming.action.id} if naming and naming.leads else names.hinted(words)
-    target: Target = "direction" if any(word.is_a("DIRECTION") for word in words) else "slot"
+    target: Target = "direction" if has_kind(words, "DIRECTION") else "slot"
     found = read_details(Line(text), words[prefix.after_marker :], target, False, vocabulary)
     return Label(
         actions=frozenset(actions),
@@ -47,7 +47,7 @@ def read_label(text: str, vocabulary: Vocabulary) -> Label:
         region=next(iter(found.regions), None),
         slot=next(iter(found.slots), None),
         round=next((b.value for a, b in pairwise(words) if a.is_a("ROUND") and b.is_a("NUMBER")), None),
-        resists=any(word.is_a("RESISTING") for word in letter_words(words)[:3]),
+        resists=has_kind(letter_words(words)[:3], "RESISTING"),
         bonuses=tuple(found.bonuses),
         stems=frozenset(stem(word.key) for word in letter_words(words) if not word.is_a(*_COMMON, *_OF_ANY_ROLL)),
     )

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import Words, letter_words, lexicon
+from grammar.lexer.words import Words, has_kind, letter_words, lexicon
 from grammar.limits import MAX_ROLLS
 from grammar.markup.body import Body, Line
 from grammar.phrases.details import read_details
@@ -35,7 +35,7 @@ def _text(line: Line, words: Words) -> str:
 
 def _corrected(roll: Roll, line: Line, words: Words, vocabulary: Vocabulary) -> Roll:
     """Applies words such as "forgot +1 from Writing, so 12" that follow a roll."""
-    if roll.total is None or not any(word.is_a("CORRECTION", "PLUS") for word in words):
+    if roll.total is None or not has_kind(words, "CORRECTION", "PLUS"):
         return roll
     found = read_details(line, words[:_LONGEST_LABEL], "none", True, vocabulary)
     if found.restated:
@@ -104,7 +104,7 @@ class _Reader:
 
     def _read_remark(self, line: Line, words: Words) -> None:
         """Takes a line with no roll for a correction of the last roll, or else for the label of the next."""
-        may_correct = self.rolls and any(word.is_a("CORRECTION") for word in words)
+        may_correct = self.rolls and has_kind(words, "CORRECTION")
         if may_correct and (roll := _corrected(self.rolls[-1], line, words, self.vocabulary)) != self.rolls[-1]:
             self.rolls[-1] = roll
         elif letter_words(words):

@@ -75,6 +75,7 @@ _NUMBER_ROLES = (
     ("TOTAL", range(101)),
     ("PLACE", range(10_000)),
 )
+_BRACKETS = {"(": 1, "[": 1, ")": -1, "]": -1}
 _SHORTEST_FUSED = 8
 _MAY_BE_MISSPELT = ("ATTRIBUTE", "REGION", "SUCCESS", "FAILURE")
 
@@ -255,3 +256,28 @@ def kinds_of(words: Words) -> frozenset[str]:
 def letter_words(words: Words) -> list[Word]:
     """Returns the words that are made of letters, without the numbers and marks."""
     return [word for word in words if "WORD" in word.kinds]
+
+
+def has_kind(words: Words, *kinds: str) -> bool:
+    return any(word.is_a(*kinds) for word in words)
+
+
+def has_word(words: Words, *keys: str) -> bool:
+    return any(word.key in keys for word in words)
+
+
+def skip_kinds(words: Words, *kinds: str, start: int = 0) -> int:
+    """Returns the index of the first word from `start` on that is of none of the kinds, or else the end."""
+    while start < len(words) and words[start].is_a(*kinds):
+        start += 1
+    return start
+
+
+def bracket_depths(words: Words) -> list[int]:
+    """Returns how many brackets are open after each word. The one of "1)" closes none."""
+    depths, depth = [], 0
+    for word in words:
+        if word.text in _BRACKETS:
+            depth = max(0, depth + _BRACKETS[word.text])
+        depths.append(depth)
+    return depths

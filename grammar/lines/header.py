@@ -6,7 +6,7 @@ from functools import cache
 from typing import Literal
 
 from grammar.lexer.cues import Cues
-from grammar.lexer.words import english
+from grammar.lexer.words import english, has_kind
 from grammar.lines.segments import Segment
 
 _PARTS = re.compile(r"\s[-–—|~/]\s|[,;|()\[\]~]|\b(?:round|turn|regions?|capital)\b.*", re.IGNORECASE)
@@ -66,9 +66,7 @@ def read_ruler(header: Sequence[Segment]) -> str | None:
     titled = (
         _name(segment.text)
         for segment in header
-        if 1 < len(segment.letter_words) < 8
-        and any(w.is_a("TITLE") for w in segment.letter_words[:2])
-        and not segment.has("STOP")
+        if 1 < len(segment.letter_words) < 8 and has_kind(segment.letter_words[:2], "TITLE") and not segment.has("STOP")
     )
     return _name_after_label(header, "RULER") or next(titled, None)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import Word, Words, letter_words
+from grammar.lexer.words import Word, Words, has_kind, letter_words
 from grammar.lines.segments import Segment
 from grammar.phrases.action_names import action_names
 from grammar.phrases.scanner import Phrase, grammar
@@ -96,7 +96,7 @@ def _scores_of_row(segment: Segment, vocabulary: Vocabulary) -> list[Phrase]:
         return []
     rest = segment.words[phrases[-1].end :]
     in_brackets = rest and rest[0].is_a("OPEN") and rest[-1].is_a("CLOSE")
-    remark = in_brackets or not letter_words(rest) or any(word.is_a("SPENT") for word in rest)
+    remark = in_brackets or not letter_words(rest) or has_kind(rest, "SPENT")
     is_special = segment.prefix.special and (
         segment.prefix.tag == "bracketed" or action_names(vocabulary).name(rest, segment.prefix.attribute, True)
     )
@@ -136,17 +136,17 @@ def read_growth(segment: Segment, under_heading: bool) -> dict[str, int] | None:
     if not segment.has("ATTRIBUTE", "INITIAL") and len(segment.letter_words) > 6:
         return None
     words = segment.words
-    labelled = under_heading or any(word.is_a("GROWS") for word in segment.letter_words[:5])
+    labelled = under_heading or has_kind(segment.letter_words[:5], "GROWS")
     gains: dict[str, int] = {}
     used = 0
     for phrase in grammar("scores").scan(words) if segment.has("ATTRIBUTE", "INITIAL") else ():
         gain = phrase.value("GAIN", "SPELT") or (phrase.value("NEXT") or 0) - (phrase.value("SCORE") or 0)
         following = words[phrase.end : phrase.end + 1]
-        is_bonus = any(word.is_a("ROLL", "COUNTED", "SOURCE", "WITH", "ACTION", "ACTIONS") for word in following)
+        is_bonus = has_kind(following, "ROLL", "COUNTED", "SOURCE", "WITH", "ACTION", "ACTIONS")
         if gain > 0 and not is_bonus:
             names = phrase.all("ATTRIBUTE") or phrase.all("INITIAL")
             gains |= {str(word.attribute): gains.get(str(word.attribute), 0) + gain for word in names}
-            used += len(letter_words([word for _, word in phrase.parts]))
+            used += len(letter_words(phrase.words))
     if gains:
         return gains if labelled or len(segment.letter_words) - used <= 8 else None
     nothing = labelled and len(segment.letter_words) <= 6 and segment.has("NOT", "SPENT") and not segment.has("NUMBER")

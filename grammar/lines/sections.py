@@ -6,7 +6,7 @@ from functools import cache
 
 from grammar.lexer.cues import Cues
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import Words, english, letter_words, lexicon
+from grammar.lexer.words import Words, english, has_kind, letter_words, lexicon
 from grammar.lines.segments import Segment
 from grammar.phrases.scanner import grammar
 
@@ -106,8 +106,8 @@ def _is_bare_heading(segment: Segment) -> bool:
     """Whether a line with no styling is short enough for a heading, and is no sentence, label or item of a list."""
     words, length = segment.words, len(segment.letter_words)
     outside = words[: next((n for n, word in enumerate(words) if word.is_a("OPEN") and n), len(words))]
-    inline = any(word.is_a("COLON") for word in outside[:-1]) and len(words) > 3
-    sentence = (length > 2 and words[-1].is_a("STOP")) or (length > 3 and any(w.is_a("EQUALS") for w in words[1:-1]))
+    inline = has_kind(outside[:-1], "COLON") and len(words) > 3
+    sentence = (length > 2 and words[-1].is_a("STOP")) or (length > 3 and has_kind(words[1:-1], "EQUALS"))
     return len(letter_words(outside)) <= 5 and not (inline or sentence or segment.prefix.is_listed)
 
 

@@ -8,8 +8,9 @@ from functools import cached_property
 from itertools import accumulate
 from operator import attrgetter
 
+from grammar.lexer.span import WordSpan
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import Word, Words, kinds_of, letter_words, lexicon
+from grammar.lexer.words import Word, Words, has_kind, kinds_of, letter_words, lexicon
 from grammar.markup.body import CELL_BREAK, Body, Line, Link
 from grammar.phrases.action_names import action_names
 from grammar.phrases.line_prefix import LinePrefix, read_marker, read_prefix
@@ -31,7 +32,7 @@ _INLINE_HEADING = re.compile(r"(?i)(?:(?:\b|(?-i:(?=[A-Z])))(?:non|sub|free|emba
 
 
 @dataclass(eq=False)
-class Segment:
+class Segment(WordSpan):
     """A line, or a part of one. `text` is as posted; `line` may spell out what a table's column heading implies."""
 
     text: str
@@ -44,17 +45,9 @@ class Segment:
         return read_prefix(self.words)
 
     @cached_property
-    def letter_words(self) -> list[Word]:
-        return letter_words(self.words)
-
-    @cached_property
-    def _kinds(self) -> frozenset[str]:
-        return kinds_of(self.words)
-
-    @cached_property
     def links(self) -> tuple[str, ...]:
         """Link targets, and the bare addresses of those who may not post links yet."""
-        addresses = [word for word in self.words if word.is_a("ADDRESS")] if self.has("ADDRESS") else []
+        addresses = [self.words[at] for at in self.where("ADDRESS")]
         bare = [word.text for word in addresses if not self.line.is_linked_at(word.start)]
         return (*(link.href for link in self.line.links), *bare)
 
@@ -66,9 +59,6 @@ class Segment:
             return False
         depths = list(accumulate(word.is_a("OPEN") - word.is_a("CLOSE") for word in words))
         return len(words) > 2 and all(depth > 0 for depth in depths[:-2]) and min(depths[-2:]) == 0
-
-    def has(self, *kinds: str) -> bool:
-        return not self._kinds.isdisjoint(kinds)
 
     def starts_with(self, *kinds: str) -> bool:
         return len(self.words) >= len(kinds) and all(map(Word.is_a, self.words, kinds))
@@ -100,7 +90,7 @@ def _starts_action(words: Words, index: int, start: int, number: int | None, voc
     window = words[index : index + _WINDOW]
     if word.is_a("INDEX") and not (window[1:] and window[1].is_a("DOT", "CLOSE", "COLON")):
         return False
-    if not any(word.is_a("WORD") for word in window[:8]):
+    if not has_kind(window[:8], "WORD"):
         return False
     prefix = read_prefix(window)
     if (prefix.number is None and prefix.tag is None) or not letter_words(words[start:index]):

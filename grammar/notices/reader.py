@@ -9,7 +9,7 @@ from itertools import takewhile
 from typing import Literal
 
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import Word, Words, english, letter_words, lexicon
+from grammar.lexer.words import Word, Words, english, has_kind, has_word, letter_words, lexicon
 from grammar.lines.segments import REPORT_END, own_lines
 from grammar.markup.body import Body
 from grammar.notices.wording import (
@@ -19,7 +19,6 @@ from grammar.notices.wording import (
     firmness_of,
     first_clause,
     has_happened,
-    has_word,
     is_a_date,
     is_of_the_calendar,
     round_number,
@@ -70,7 +69,7 @@ def _sentences(words: Words) -> Iterator[list[Word]]:
 
 def _extends(sentence: Words, phrase: Phrase) -> bool:
     near = sentence[max(0, phrase.start - 2) : phrase.end + 3]
-    return any(word.key in ("extending", "extended") for word in near) and not any(
+    return has_word(near, "extending", "extended") and not any(
         word.is_a("NOT") or word.key == "war" for word in sentence
     )
 
@@ -85,7 +84,7 @@ def _without_asides(sentence: Words) -> Words:
     """Drops a name in brackets after a round's number, as in "Month 9 (Gozran) begins"."""
     for start in (n for n, word in enumerate(sentence) if word.text == "(" and n > 1):
         end = next((n for n in range(start, len(sentence)) if sentence[n].text == ")"), start)
-        goes_on = any(word.is_a("OPENS", "OPENED", "CLOSES", "CLOSED") for word in sentence[end + 1 : end + 4])
+        goes_on = has_kind(sentence[end + 1 : end + 4], "OPENS", "OPENED", "CLOSES", "CLOSED")
         if sentence[start - 2].is_a("ROUND") and end > start and goes_on:
             return [*sentence[:start], *sentence[end + 1 :]]
     return sentence
@@ -101,7 +100,7 @@ def _notices_in(sentence: Words, under_a_title: bool = False) -> Iterator[Notice
         if phrase.name == "opens" and text.startswith(_FAREWELLS):
             yield Notice("closes", round_number(phrase))
         elif phrase.name in _EVENTS and (square is None or square.key == "r") and has_happened(sentence, phrase):
-            event = "reports" if any(word.key == "closer" for _, word in phrase.parts) else _EVENTS[phrase.name]
+            event = "reports" if has_word(phrase.words, "closer") else _EVENTS[phrase.name]
             added = letter_words(sentence)[0].key in ("edit", "update")
             yield Notice(event, round_number(phrase), added, firmness_of(sentence, phrase, under_a_title))
         elif phrase.get("ROUND") and _extends(sentence, phrase):
@@ -164,12 +163,12 @@ def _forbids_edits(sentence: Words) -> bool:
 def _title_notice(lines: Sequence[Words]) -> Notice | None:
     """Returns the notice of a post headed by a round's number: likely an opener only if that is the whole heading."""
     for index, line in enumerate(lines[:2]):
-        start = next((n for n, word in enumerate(line) if not word.is_mark and not word.is_a("THE")), 0)
+        start = next((n for n, word in enumerate(line) if not word.is_a("MARK", "THE")), 0)
         title = grammar("notice").match(line, start)
         if title and title.get("ROUND") and round_number(title) and len(lines) > 1:
             rest = line[title.end :]
             if not letter_words(rest) or (
-                rest[0].is_mark and not any(word.is_a("WHEN", "ACTIONS", "ROLL", "CLOSES", "NOT_YET") for word in rest)
+                rest[0].is_mark and not has_kind(rest, "WHEN", "ACTIONS", "ROLL", "CLOSES", "NOT_YET")
             ):
                 subtitled = _is_a_title(lines[1]) and not lines[1][-1].is_a("STOP")
                 alone = index == 0 and is_a_date(rest) and not subtitled

@@ -3,7 +3,7 @@
 from enum import IntEnum
 from itertools import takewhile
 
-from grammar.lexer.words import Word, Words, english, letter_words
+from grammar.lexer.words import Word, Words, english, has_kind, has_word, letter_words
 from grammar.phrases.scanner import Phrase
 
 LOCKED_THINGS = frozenset(english()["notices"]["locked"])
@@ -33,14 +33,10 @@ def round_number(phrase: Phrase) -> int | None:
     return sum(word.value for word in phrase.all("NUMBER", "ROMAN", "SPELT", "ORDINAL")) or None
 
 
-def has_word(words: Words, *keys: str) -> bool:
-    return any(word.key in keys for word in words)
-
-
 def _is_foretold(before: Words) -> bool:
     """Whether the words before the phrase make it a reminder, a condition or a mere date."""
     pause = max((n for n, word in enumerate(before) if word.is_a("COMMA", "DASH", "AND")), default=-1)
-    if any(word.is_a("NOT_YET") for word in before[pause + 1 :]):
+    if has_kind(before[pause + 1 :], "NOT_YET"):
         return True
     dates_something = [word.key for word in before[-2:]] in (["to", "the"], ["for", "the"]) and not has_word(
         before, "come", "comes", "brings", "welcome"
@@ -59,18 +55,18 @@ def has_happened(sentence: Words, phrase: Phrase) -> bool:
         return False
     rest = sentence[phrase.end :]
     after = list(takewhile(lambda w: not w.is_a("COMMA", "AND", "OPEN", "DASH") and w.key not in ("so", "but"), rest))
-    if has_word([*after[:2], *(word for _, word in phrase.parts)], "now", "hereby", "officially"):
+    if has_word([*after[:2], *phrase.words], "now", "hereby", "officially"):
         return True
     if phrase.name in ("opened", "closed", "reopened"):
         on_a_day = phrase.name != "opened" and len(after) < 4 and has_word(after[:2], "on")
         return not (on_a_day or has_word(after[:2], "when", "once", "if", "tomorrow", "next"))
     if phrase.name == "opens" and has_word(after[:1], "today", "with"):
         return True
-    if any(word.is_a("WHEN") for word in after):
+    if has_kind(after, "WHEN"):
         return False
     if not after or after[0].is_mark:
         return True
-    is_dated = any(word.is_a("NUMBER") for word in after) or has_word(after[:1], "at", "in", "on")
+    is_dated = has_kind(after, "NUMBER") or has_word(after[:1], "at", "in", "on")
     return not (is_dated or has_word(after, "is", "was", "has"))
 
 
@@ -101,10 +97,10 @@ def _is_a_noun(phrase: Phrase) -> bool:
     """Whether it only names the moment, like "end of round 8" or "round 9 opener", where a verb would say it."""
     if phrase.name not in ("opens", "closes") or phrase.get("WELCOME"):
         return False
-    keys, event = [word.key for _, word in phrase.parts], phrase.parts[-1][1]
+    keys, event = [word.key for word in phrase.words], phrase.words[-1]
     if phrase.parts[-1][0] not in ("OPENS", "CLOSES"):
         return "of" in keys
-    linked = any(word.is_mark for _, word in phrase.parts[1:]) or phrase.get("GLUE")
+    linked = any(word.is_mark for word in phrase.words[1:]) or phrase.get("GLUE")
     return event.key in ("opener", "closer") or not (linked or event.key.endswith("s") or event.key in BARE_VERBS)
 
 
@@ -126,7 +122,7 @@ def _has_other_subject(phrase: Phrase, before: Words) -> bool:
     terminal, first = phrase.parts[0]
     if subject[-1].key in _OF and terminal not in ("OPENS", "CLOSES"):
         return True
-    return any(word.key == "for" for _, word in phrase.parts[1:]) and not first.is_a("ROUND")
+    return has_word(phrase.words[1:], "for") and not first.is_a("ROUND")
 
 
 def firmness_of(sentence: Words, phrase: Phrase, under_a_title: bool) -> Firmness:
@@ -150,4 +146,4 @@ def firmness_of(sentence: Words, phrase: Phrase, under_a_title: bool) -> Firmnes
 def is_a_date(words: Words) -> bool:
     """Whether the words are no more than the years of a round, if that."""
     rest = [word for word in words if not word.is_mark]
-    return not rest or rest[0].is_a("NUMBER") or (rest[0].is_a("MEASURE") and any(w.is_a("NUMBER") for w in rest[1:2]))
+    return not rest or rest[0].is_a("NUMBER") or (rest[0].is_a("MEASURE") and has_kind(rest[1:2], "NUMBER"))

@@ -5,7 +5,7 @@ from functools import cache
 
 from grammar.lexer.cues import Cues, Hit
 from grammar.lexer.vocabulary import PROJECT, ActionWords, Vocabulary
-from grammar.lexer.words import Words, letter_words
+from grammar.lexer.words import Words, has_kind, letter_words
 from grammar.phrases.scanner import grammar
 
 # A hit's meaning is an action's id, and whether the cue names it outright.
@@ -69,7 +69,7 @@ class ActionNames:
         if PROJECT not in self._actions or special:
             return None
         has_counter = len([word for word in words if "NUMBER" in word.kinds and word.value <= 9]) > 1 and any(
-            phrase.name == "counter" and phrase.parts[-3][1].value <= phrase.parts[-1][1].value <= 9
+            phrase.name == "counter" and phrase.words[-3].value <= phrase.words[-1].value <= 9
             for phrase in grammar("details").scan(words)
         )
         says_project = (PROJECT, True) in [hit.meaning for hit in hits]
@@ -136,7 +136,7 @@ def _is_figurative(words: Words, hit: Hit[tuple[str, bool]], action: ActionWords
     return (
         hit.size == 1
         and len(letter_words(words)) > 2
-        and not any(word.is_a("NUMBER", "SITE", "REGION", "DIRECTION", "COUNTED") for word in words)
+        and not has_kind(words, "NUMBER", "SITE", "REGION", "DIRECTION", "COUNTED")
         and action.id not in (word.key for word in words[hit.end :])
     )
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from grammar.lexer.compounds import quantity
-from grammar.lexer.words import Words
+from grammar.lexer.words import Words, has_kind
 from grammar.phrases.scanner import Phrase, grammar
 from grammar.reading import Money
 
@@ -30,11 +30,11 @@ def amount_of(phrase: Phrase) -> Amount:
 
 def _leads_a_sum(words: Words, at: int) -> bool:
     """Whether "turn" stands before a sum, as in "turn 5 gold into food" and not in "Turn: 5 Gold: 9"."""
-    colon = any(word.is_a("COLON") for word in words[at + 1 : at + 2])
+    colon = has_kind(words[at + 1 : at + 2], "COLON")
     amount = grammar("amounts").match(words, at + 1 + colon)
     if amount is None or amount.name != "amount" or grammar("amounts").match(words, amount.end - 1):
         return False
-    return colon or any(word.is_a("IN") for word in words[amount.end : amount.end + 1])
+    return colon or has_kind(words[amount.end : amount.end + 1], "IN")
 
 
 def _phrases(words: Words, name: str) -> list[Phrase]:

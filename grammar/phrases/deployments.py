@@ -7,7 +7,7 @@ from itertools import groupby, pairwise, takewhile
 from typing import Literal
 
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import Word, Words, english, lexicon
+from grammar.lexer.words import Word, Words, english, has_kind, has_word, lexicon
 from grammar.phrases.order_terms import places_in, plain_lines
 from grammar.phrases.scanner import Phrase, grammar
 from grammar.reading import Action, Reading, Role
@@ -88,7 +88,7 @@ def _scan(line: str, vocabulary: Vocabulary) -> tuple[list[Word], list[Phrase]]:
 
 def _troops(phrase: Phrase) -> TroopCount:
     count = 1 if phrase.get("A") else phrase.value("NUMBER", "SPELT", "FIGURE_ALONE")
-    return TroopCount(count, any(word.is_a("NAVAL", "SHIP") for _, word in phrase.parts))
+    return TroopCount(count, has_kind(phrase.words, "NAVAL", "SHIP"))
 
 
 def _bare_number(words: Words, phrase: Phrase, after_place: bool) -> str | TroopCount | None:
@@ -105,9 +105,9 @@ def _bare_number(words: Words, phrase: Phrase, after_place: bool) -> str | Troop
         opens_line = before is None or before.is_a("BULLET")
         is_joined = before is not None and before.is_a("AND", "COMMA", "SLASH")
         is_place = heads if opens_line else is_joined and (after_place or heads)
-    if not is_place or phrase.parts[0][1].is_a("SPELT"):
+    if not is_place or phrase.words[0].is_a("SPELT"):
         return None
-    return "".join(word.key for _, word in phrase.parts).upper()
+    return "".join(word.key for word in phrase.words).upper()
 
 
 def _mentions(line: int, words: Words, phrases: Sequence[Phrase]) -> list[_Mention]:
@@ -153,7 +153,7 @@ def _share_texts(lines: Sequence[str], rows: Sequence[Words], shares: Sequence[S
             return starts[first.line]
         between = rows[first.line][last.phrase.end : first.phrase.start]
         joints = [word.end for word in between if word.is_a("COMMA", "AND", "STOP")]
-        return starts[first.line] + (joints[-1] if joints else first.phrase.parts[0][1].start)
+        return starts[first.line] + (joints[-1] if joints else first.phrase.words[0].start)
 
     text, top, bottom = "\n".join(lines), shares[0][0].line, shares[-1][-1].line
     end = starts[bottom + 1] if top == bottom else len(text)
@@ -183,7 +183,7 @@ def lines_below(action: Action, reading: Reading, vocabulary: Vocabulary) -> Ite
 def speaks_of_defence(line: str, vocabulary: Vocabulary) -> tuple[bool, bool]:
     """Returns whether a line has a word for defending, and whether it counts troops."""
     words, phrases = _scan(line, vocabulary)
-    return any(word.is_a("GUARD") for word in words), any(phrase.name == "troops" for phrase in phrases)
+    return has_kind(words, "GUARD"), any(phrase.name == "troops" for phrase in phrases)
 
 
 def read_postings(text: str, vocabulary: Vocabulary, below: Iterable[str] = ()) -> list[Posting]:
@@ -200,7 +200,7 @@ def read_postings(text: str, vocabulary: Vocabulary, below: Iterable[str] = ()) 
     left_over = any(not any(mention.is_place for mention in share) for share in shares)
     for share, words in zip(shares, _share_texts(lines, [words for words, _ in scans], shares), strict=True):
         places = list(dict.fromkeys(mention.value for mention in share if isinstance(mention.value, str)))
-        each = any(word.key in ("each", "apiece") for word in _scan(words, vocabulary)[0])
+        each = has_word(_scan(words, vocabulary)[0], "each", "apiece")
         troops = None if left_over or (len(places) > 1 and not each) else _counts(share)
         for place in places:
             if troops != () or place not in postings:
@@ -221,7 +221,7 @@ def _leaders(words: Words, phrases: Sequence[Phrase]) -> Iterator[list[Word]]:
     for phrase in phrases:
         after = _leading_name(words[phrase.end :])
         named = [word for word in after[:3] if word.text[0].isupper() or word.key in ("king", "queen", "ruler")]
-        is_foe = any(word.is_a("APART", "CHALLENGE") for word in words[max(0, phrase.start - 3) : phrase.start])
+        is_foe = has_kind(words[max(0, phrase.start - 3) : phrase.start], "APART", "CHALLENGE")
         is_officer = phrase.name == "officer" and not is_foe and after and after[0].text[0].isupper()
         if phrase.name == "led_by" or (phrase.name == "under" and named) or is_officer:
             yield after
@@ -248,7 +248,7 @@ def _duel(scans: Sequence[tuple[list[Word], list[Phrase]]]) -> Duel | None:
     for words, phrases in scans:
         stops = [-1, *(index for index, word in enumerate(words) if word.is_a("STOP")), len(words)]
         for start, end in pairwise(stops):
-            if any(word.is_a("DUEL") for word in words[start + 1 : end]):
+            if has_kind(words[start + 1 : end], "DUEL"):
                 names |= {phrase.name for phrase in phrases if start < phrase.start < end}
     if "refuses" in names:
         return None if names & {"accepts", "challenges"} else "refuses"

@@ -5,7 +5,7 @@ from functools import cache
 
 from grammar.lexer.cues import Cues
 from grammar.lexer.vocabulary import Target, Vocabulary
-from grammar.lexer.words import Words, letter_words
+from grammar.lexer.words import Words, has_kind, letter_words
 from grammar.markup.body import Line
 from grammar.phrases.scanned_line import ScannedLine
 from grammar.phrases.scanner import Phrase
@@ -90,18 +90,18 @@ class _Reader(ScannedLine):
                 continue
             twice = phrase.get("TWICE")
             before, after = self.is_at(phrase.start - 1, "WORD"), self.is_plain(phrase.end)
-            in_story = self.has_between(0, phrase.start, "STOP", "SUCCESS", "FAILURE") or phrase.start > 12
+            in_story = has_kind(self.words[: phrase.start], "STOP", "SUCCESS", "FAILURE") or phrase.start > 12
             if phrase.get("TWICE", "TIMES", "ACTIONS") is None or not (in_story or (before and after)):
                 times = (3 if twice.key == "thrice" else 2) if twice else phrase.value("SLOT", "SPELT") or 1
                 self.found.repeat = min(times, _MOST_REPEATS)
         for phrase in self.named("counter")[:1]:
-            self.found.step = (phrase.parts[-3][1].value, phrase.parts[-1][1].value)
+            self.found.step = (phrase.words[-3].value, phrase.words[-1].value)
         self.found.tn = next((phrase.value("NUMBER") for phrase in self.named("quantity") if phrase.get("TN")), None)
         for phrase in self.named("rise")[:1]:
             first = next(n for n, (terminal, _) in enumerate(phrase.parts) if terminal == "GAIN")
             sign = phrase.parts[first - 1] if first else None
-            negative = sign is not None and sign[0] == "DASH" and sign[1].end == phrase.parts[first][1].start
-            self.found.rank = phrase.parts[first][1].value * (-1 if negative else 1)
+            negative = sign is not None and sign[0] == "DASH" and sign[1].end == phrase.words[first].start
+            self.found.rank = phrase.words[first].value * (-1 if negative else 1)
 
     def _read_targets(self) -> None:
         found = self.found
@@ -138,7 +138,7 @@ class _Reader(ScannedLine):
         numbers = self.named("number")
         others = bool(self.rolls or self.named("total", "sum"))
         for position, phrase in enumerate(numbers):
-            word = phrase.parts[0][1]
+            word = phrase.words[0]
             could_be_total = self.rolled and self._may_be_total(phrase) and word.is_a("TOTAL")
             total_follows = others or any(map(self._may_be_total, numbers[position + 1 : position + 3]))
             if joined := self._joined_to(phrase):
@@ -156,7 +156,7 @@ class _Reader(ScannedLine):
                 self.bare_totals.append((phrase.start, word.value))
 
     def _may_be_total(self, number: Phrase) -> bool:
-        return number.parts[0][1].value <= _HIGHEST_BARE_TOTAL and not self.is_plain(number.end)
+        return number.words[0].value <= _HIGHEST_BARE_TOTAL and not self.is_plain(number.end)
 
     def _joined_to(self, phrase: Phrase) -> Target | None:
         """Returns the kind of target that a bare number is one more of, as in "regions 4 and 5" or "TP 1 & 2"."""
@@ -166,12 +166,12 @@ class _Reader(ScannedLine):
         if before is None or (self.is_plain(phrase.end) and not self.is_at(phrase.end, "IN", "WITH", "OF", "FROM")):
             return None
         if before.name == "slot":
-            return "slot" if self.target == "slot" and phrase.parts[0][1].value in (1, 2, 3) else None
+            return "slot" if self.target == "slot" and phrase.words[0].value in (1, 2, 3) else None
         is_place = before.name in ("region", "placed", "number") and _region(before) in self.found.regions
         return "region" if is_place and not self.is_in_story(phrase) else None
 
     def _is_place(self, phrase: Phrase, could_be_total: bool, total_follows: bool) -> bool:
-        word, before = phrase.parts[0][1], phrase.start - 1
+        word, before = phrase.words[0], phrase.start - 1
         if self.target == "none" or not word.is_a("PLACE") or (self.is_linked(phrase.start) and could_be_total):
             return False
         if len(self.found.regions) >= self.found.repeat or self.is_in_story(phrase):
@@ -194,14 +194,14 @@ class _Reader(ScannedLine):
 
     def _is_slot(self, phrase: Phrase, total_follows: bool) -> bool:
         lacks_slot = self.target == "slot" and not self.found.slots
-        return lacks_slot and phrase.parts[0][1].value in (1, 2, 3) and total_follows and not self.is_in_story(phrase)
+        return lacks_slot and phrase.words[0].value in (1, 2, 3) and total_follows and not self.is_in_story(phrase)
 
     def _read_totals(self) -> None:
         if not self.rolled:
             return
         found = self.found
         rolled = [(phrase.start, roll) for phrase, roll in self.rolls if roll.total is not None]
-        stated = [(phrase.start, phrase.parts[-1][1].value) for phrase in self.named("total")]
+        stated = [(phrase.start, phrase.words[-1].value) for phrase in self.named("total")]
         totals = sorted([*self.bare_totals, *stated, *((start, roll.total or 0) for start, roll in rolled)])
         found.roll = rolled[0][1] if rolled else None
         found.totals = [total for start, total in totals if not (len(totals) > found.repeat and self._is_stray(start))]
@@ -215,8 +215,8 @@ class _Reader(ScannedLine):
         final = sums + corrections if admitted or total_starts or self.named(*_RESULTS) else sums
         if final:
             last = max(final, key=lambda phrase: phrase.start)
-            values = [phrase.parts[-1][1].value for phrase in final]
-            found.totals = values if len(values) == found.repeat else [last.parts[-1][1].value]
+            values = [phrase.words[-1].value for phrase in final]
+            found.totals = values if len(values) == found.repeat else [last.words[-1].value]
             found.restated = True
         if admitted:
             about_roll = self.kinds & {"ROLL", "SOURCE"} or any(phrase.get("SAYS", "PLUS") for phrase in self.phrases)
@@ -240,11 +240,11 @@ class _Reader(ScannedLine):
         before, after = self.free_words(start, phrase.start), self.free_words(phrase.end, self.clause_end(phrase.end))
         claimed = self._follows_claim(phrase)
         if phrase.name in ("yes", "miss"):
-            alone = not before or self.has_between(before[-1], phrase.start, "SO")
+            alone = not before or has_kind(self.words[before[-1] : phrase.start], "SO")
             return alone and not after and (claimed or phrase.end == len(self.words))
         if not (before or after) or self.is_linked(phrase.start):
             return True
-        if claimed and len(after) < 4 and self.has_between(max(start, phrase.start - 5), phrase.start, "SO"):
+        if claimed and len(after) < 4 and has_kind(self.words[max(start, phrase.start - 5) : phrase.start], "SO"):
             return True
         if not before or phrase.start - 1 in self.taken:
             stands_apart = claimed or not after or self.is_at(start - 1, "SEPARATOR", "OPEN")
@@ -265,7 +265,7 @@ class _Reader(ScannedLine):
         for phrase in self.named("signed"):
             label = self.words[phrase.end : min(self.clause_end(phrase.end), phrase.end + 6)]
             source = next((hit.meaning for hit in named.find(label)), None)
-            value = phrase.parts[-1][1].value * (-1 if phrase.get("DASH") else 1)
+            value = phrase.words[-1].value * (-1 if phrase.get("DASH") else 1)
             # A bare "+4" explains nothing, and "+4 Faith" is the score itself.
             if letter_words(label) and not label[0].is_a("ATTRIBUTE"):
                 self.found.bonuses.append(Bonus(source, value, self.line.text[label[0].start : label[-1].end]))

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple, cast
 
-from grammar.lexer.words import Words
+from grammar.lexer.words import Words, has_kind, skip_kinds
 from grammar.phrases.scanner import Phrase, grammar
 
 # "[Faith] Convert", "Faith: Convert", "Faith Convert" and "Convert (Faith)".
@@ -36,12 +36,6 @@ class LinePrefix(NamedTuple):
         return self._replace(attribute=None, tag=None, end=self.after_marker)
 
 
-def _skip(words: Words, position: int, *kinds: str) -> int:
-    while position < len(words) and words[position].is_a(*kinds):
-        position += 1
-    return position
-
-
 def _attribute(phrase: Phrase) -> str | None:
     word = phrase.get("ATTRIBUTE", "INITIAL")
     return word.attribute if word else None
@@ -58,28 +52,27 @@ def _is_figure(phrase: Phrase, following: Words) -> bool:
         return not any(word.is_a("ATTRIBUTE") or word.text == "[" for word in following)
     if len(phrase.parts) == 1:
         return not following or following[0].is_a("JOINT", "COUNTED", "COMMA", "PLUS", "STOP", "VERSUS", *_VERDICTS)
-    return phrase.parts[0][1].value > _LONGEST_LIST and all(word.is_a(*_VERDICTS) for word in following)
+    return phrase.words[0].value > _LONGEST_LIST and all(word.is_a(*_VERDICTS) for word in following)
 
 
 def read_marker(words: Words) -> LinePrefix:
     """Reads only the number or bullet."""
-    number, span, bullet, end = None, 1, False, _skip(words, 0, "DECORATION")
+    number, span, bullet, end = None, 1, False, skip_kinds(words, "DECORATION")
     while (phrase := grammar("line_prefix").match(words, end)) and phrase.name in ("number", "bullet"):
-        if phrase.get("DATED") and not any(word.is_a("OPEN", "ATTRIBUTE") for word in words[phrase.end :][:1]):
+        following = words[phrase.end : phrase.end + 1]
+        if phrase.get("DATED") and not has_kind(following, "OPEN", "ATTRIBUTE"):
             break
         if phrase.name == "number" and number is None:
             numbers = [word.value for word in phrase.all("INDEX", "GLUED_INDEX", "SPELT", "ORDINAL", "ROMAN")]
             numbers = numbers[-1:] if phrase.get("JOINT") else numbers
-            if _is_figure(phrase, words[phrase.end : phrase.end + 1]):
+            if _is_figure(phrase, following):
                 break
             number, span = numbers[0], max(1, min(numbers[-1] - numbers[0] + 1, 5))
-        elif phrase.name == "bullet" and not (
-            phrase.get("PLUS") and words[phrase.end :][:1] and words[phrase.end].is_a("NUMBER")
-        ):
+        elif phrase.name == "bullet" and not (phrase.get("PLUS") and has_kind(following, "NUMBER")):
             bullet = bullet or not phrase.get("KEY", "DATED")
         else:
             break
-        end = _skip(words, phrase.end, "DECORATION")
+        end = skip_kinds(words, "DECORATION", start=phrase.end)
     return LinePrefix(number, span, bullet, after_marker=end, end=end)
 
 
@@ -125,16 +118,9 @@ def read_prefix(words: Words) -> LinePrefix:
                 break
             if prefix.tag is None:
                 prefix = prefix._replace(attribute=_attribute(phrase), tag=cast("Tag", phrase.name))
-        prefix = _with_tier(prefix, phrase)._replace(
-            end=_skip(words, phrase.end, "SEPARATOR", "DECORATION", "ARROW", "CLOSE")
-        )
+        end = skip_kinds(words, "SEPARATOR", "DECORATION", "ARROW", "CLOSE", start=phrase.end)
+        prefix = _with_tier(prefix, phrase)._replace(end=end)
     rest = words[prefix.end : prefix.end + 2]
-    if (
-        prefix.tag
-        and not prefix.tier
-        and len(rest) == 2
-        and rest[0].is_a("TIER")
-        and rest[1].is_a("SEPARATOR", "CLOSE")
-    ):
+    if prefix.tag and not prefix.tier and has_kind(rest[:1], "TIER") and has_kind(rest[1:], "SEPARATOR", "CLOSE"):
         prefix = prefix._replace(tier=rest[0].value, special=True, end=prefix.end + 2)
     return prefix if prefix.tag else _with_trailing_tag(words, prefix)

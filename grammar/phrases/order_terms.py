@@ -135,7 +135,7 @@ class Terms:
     @property
     def side_rolls(self) -> Mapping[str, int]:
         """The totals of the rolls beside the action's own, by the word that labels each."""
-        return {phrase.parts[0][1].key: phrase.parts[-1][1].value for phrase in self._named("side_roll")}
+        return {phrase.words[0].key: phrase.words[-1].value for phrase in self._named("side_roll")}
 
 
 read_terms = lru_cache(maxsize=1000)(Terms)

@@ -4,7 +4,8 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate
 
-from grammar.lexer.words import Word, Words, kinds_of
+from grammar.lexer.span import WordSpan
+from grammar.lexer.words import Word, Words, has_kind
 from grammar.markup.body import Line
 from grammar.phrases.dice import find_rolls
 from grammar.phrases.scanner import Phrase, grammar
@@ -12,14 +13,14 @@ from grammar.phrases.scanner import Phrase, grammar
 _OF_CLAIMS = frozenset(("HEDGE", "SUCCESS", "FAILURE", "GREAT", "GREAT_SUCCESS", "VERSUS", "TN", "WITH"))
 
 
-class ScannedLine:
+class ScannedLine(WordSpan):
     """A line's words and phrases. `taken` are the indexes of the words that are in a phrase or a roll.
 
     A plain word is one of letters that is not the stuff of a claim, as "success" and "TN" are.
     """
 
     def __init__(self, line: Line, words: Words) -> None:
-        self.line, self.words, self.kinds = line, words, kinds_of(words)
+        self.line, self.words = line, words
         self.plain_words = {n for n, w in enumerate(words) if "WORD" in w.kinds and _OF_CLAIMS.isdisjoint(w.kinds)}
         self.rolls = find_rolls(words) if "DICE" in self.kinds else []
         self.phrases = [self._settled(phrase) for phrase in grammar("details").scan(self._words_to_scan())]
@@ -34,12 +35,6 @@ class ScannedLine:
     @cached_property
     def _plain_before(self) -> list[int]:
         return list(accumulate((n in self.plain_words for n in range(len(self.words))), initial=0))
-
-    def is_at(self, index: int, *kinds: str) -> bool:
-        return 0 <= index < len(self.words) and self.words[index].is_a(*kinds)
-
-    def has_between(self, start: int, end: int, *kinds: str) -> bool:
-        return any(word.is_a(*kinds) for word in self.words[start:end])
 
     def is_plain(self, index: int) -> bool:
         return index in self.plain_words
@@ -73,7 +68,7 @@ class ScannedLine:
         """Returns the words without the terminals that would mislead the grammar."""
         words = list(self.words)
         for phrase, _ in self.rolls:
-            words[phrase.start : phrase.end] = [word.classed_as(()) for _, word in phrase.parts]
+            words[phrase.start : phrase.end] = [word.classed_as(()) for word in phrase.words]
         for n, word in enumerate(words if "X" in self.kinds else ()):
             # In "Convert 5 x2" the 5 is no count.
             repeats = self.is_at(n + 1, "X") and self.is_at(n + 2, "SLOT") and words[n + 1].end == words[n + 2].start
@@ -87,16 +82,16 @@ class ScannedLine:
 
     def _settled(self, phrase: Phrase) -> Phrase:
         """Returns the phrase as it was meant, where only spacing or size tells two kinds apart."""
-        first, last = phrase.parts[0][1], phrase.parts[-1][1]
+        first, last = phrase.words[0], phrase.words[-1]
         if phrase.name == "stated" or (phrase.name == "total" and phrase.get("IS") and first.key == "total"):
-            if self.has_between(0, phrase.start, "CORRECTION"):
+            if has_kind(self.words[: phrase.start], "CORRECTION"):
                 phrase = replace(phrase, name="corrected")
             else:
                 return replace(phrase, name="total") if phrase.get("ROLL") else _last_number(phrase)
         if self._is_bare_number(phrase, first, last):
             return _last_number(phrase)
         if phrase.name == "counter" and last.value >= 10:
-            return Phrase("total", phrase.start, phrase.end, (("TOTAL", phrase.parts[-3][1]),))
+            return Phrase("total", phrase.start, phrase.end, (("TOTAL", phrase.words[-3]),))
         if phrase.name == "placed" and first.key == "x" and 1 < last.value < 8:
             return replace(phrase, name="repeat", parts=(("SLOT", last),))
         if phrase.name == "corrected" and self.is_plain(phrase.end):
@@ -115,4 +110,4 @@ class ScannedLine:
 
 
 def _last_number(phrase: Phrase) -> Phrase:
-    return Phrase("number", phrase.end - 1, phrase.end, (("NUMBER", phrase.parts[-1][1]),))
+    return Phrase("number", phrase.end - 1, phrase.end, (("NUMBER", phrase.words[-1]),))

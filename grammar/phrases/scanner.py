@@ -30,6 +30,10 @@ class Phrase:
     end: int
     parts: tuple[tuple[str, Word], ...]
 
+    @property
+    def words(self) -> list[Word]:
+        return [word for _, word in self.parts]
+
     def all(self, *terminals: str) -> list[Word]:
         """Returns the words that were matched as one of the terminals."""
         return [word for terminal, word in self.parts if terminal in terminals]

@@ -9,7 +9,7 @@ from typing import Literal, cast
 from grammar.lexer.compounds import glossary
 from grammar.lexer.cues import Cues, Hit, cues_in
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import Words, english
+from grammar.lexer.words import Words, bracket_depths, english
 from grammar.lines.segments import Segment, own_lines, parts_of
 from grammar.markup.body import Body
 from grammar.phrases.amounts import Amount, find_amounts
@@ -21,7 +21,6 @@ _MOST_WORDS = 120
 _LONGEST_HEADING = 9
 _JOINTS = ("so", "but", "and", "then", "which", "for", "ready", "active", "effective")
 _RESUMING = ("so", "but", "now", "this")
-_BRACKETS = {"(": 1, "[": 1, ")": -1, "]": -1}
 _SHORT_FORMS = ("vs", "st", "mt", "lvl", "lv", "approx", "incl", "e", "g", "i")
 
 
@@ -67,24 +66,10 @@ class Sentence(Segment):
         )
         return alone and (self.text.endswith((":", "--")) or not self.has("STOP", "COLON") or self.line.spoiler_title)
 
-    def named(self, *kinds: str) -> list[str]:
-        """Returns the ids of the things of those kinds that it names, in order."""
-        return [meaning for word in self.words if (meaning := word.means(*kinds))]
-
 
 @cache
 def _moods(vocabulary: Vocabulary) -> Cues[str]:
     return Cues((mood, (*cues, *vocabulary.headings.get(mood, ()))) for mood, cues in english()["moods"].items())
-
-
-def bracket_depths(words: Words) -> list[int]:
-    """Returns how many brackets are open after each word. The one of "1)" closes none."""
-    depths, depth = [], 0
-    for word in words:
-        if word.text in _BRACKETS:
-            depth = max(0, depth + _BRACKETS[word.text])
-        depths.append(depth)
-    return depths
 
 
 def _sentence_breaks(words: Words) -> Iterator[int]:

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from grammar.lexer.cues import Cues
 from grammar.lexer.vocabulary import OTHER, SECRET, ActionWords, Vocabulary
-from grammar.lexer.words import Words, english, letter_words
+from grammar.lexer.words import Words, english, has_kind, letter_words
 from grammar.limits import limit_figures
 from grammar.lines.segments import Segment
 from grammar.phrases.action_names import NameMatch, action_names
@@ -109,7 +109,7 @@ class Candidate:
         if [word.key for word in self.segment.words[self.prefix.after_marker :][:3]] == ["[", "attribute", "]"]:
             return True
         opening = letters if len(letters) <= 3 else letters[:1] if len(letters) < 9 else []
-        return not letters or (self.naming is None and any(word.is_a("LEFT_OPEN", "SPENT") for word in opening))
+        return not letters or (self.naming is None and has_kind(opening, "LEFT_OPEN", "SPENT"))
 
     @cached_property
     def details(self) -> Details:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from grammar.lexer.words import Words, letter_words, lexicon
+from grammar.lexer.words import Words, has_kind, has_word, letter_words, lexicon
 from grammar.lines.sections import Section
 from grammar.lines.segments import Segment
 from grammar.phrases.action_names import action_names
@@ -67,7 +67,7 @@ class Continuations:
 
     def is_bonus(self, segment: Segment) -> bool:
         """Whether "+1 Faith" here describes the action above, not an increase."""
-        labelled = any(word.is_a("DETAIL", "ROLL") for word in segment.letter_words[:1])
+        labelled = has_kind(segment.letter_words[:1], "DETAIL", "ROLL")
         return labelled and self._is_adjacent(segment) and not segment.has("GROWS")
 
     @property
@@ -103,7 +103,7 @@ class Continuations:
         if not (segment.is_bracketed or labelled or candidate.is_terse) or current.more or current.details.has_claim:
             return False
         naming = action_names(candidate.vocabulary).name(words, current.attribute, current.prefix.special)
-        if naming is None or any(word.key == "rolls" for word in segment.letter_words):
+        if naming is None or has_word(segment.letter_words, "rolls"):
             return False
         only_hinted = current.naming is not None and not current.naming.outright
         if not (naming.leads or (segment.is_bracketed and naming.outright and only_hinted and not current.kind.rolled)):
@@ -159,9 +159,7 @@ class Continuations:
             and candidate.details.has_claim
         ):
             return True
-        if any(word.key == "rolls" for word in segment.letter_words[:4]) and (
-            segment.links or dice_post_numbers(segment)
-        ):
+        if has_word(segment.letter_words[:4], "rolls") and (segment.links or dice_post_numbers(segment)):
             return True
         repeated_action = (
             self.classifier.repeated_action(candidate) if candidate.is_order and candidate.is_terse else None
@@ -182,7 +180,7 @@ class Continuations:
             return None
         more = current.read(segment, words)
         first = next(iter(letter_words(words)), words[0])
-        separated = any(word.is_a("SEPARATOR") for word in words[1:4]) and not _is_compound(words)
+        separated = has_kind(words[1:4], "SEPARATOR") and not _is_compound(words)
         label = separated or (first.key == "route" and segment.has("NUMBER"))
         if label and first.is_a("DETAIL", "REGION", "SITE", "SIDE_ROLL"):
             aims = first.is_a("REGION", "SITE") or first.key in ("target", "location", "direction", "progress")
@@ -257,7 +255,7 @@ class Continuations:
             action = (
                 self.classifier.repeated_action(candidate) or self._by_number(candidate.number) or next(by_hint, None)
             )
-            if action is None or not action.kind.rolled or any(word.key == "rolls" for word in entry.letter_words):
+            if action is None or not action.kind.rolled or has_word(entry.letter_words, "rolls"):
                 self.links += entry.links
             else:
                 titled = (

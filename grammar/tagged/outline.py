@@ -5,7 +5,7 @@ from enum import Enum, auto
 from itertools import pairwise
 
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import Words
+from grammar.lexer.words import Words, has_kind, has_word
 from grammar.lines.scores import StatBlock, is_lone_score
 from grammar.lines.sections import (
     NOT_ORDERS,
@@ -61,23 +61,20 @@ class Outline:
         return self._lone_scores if len(self._lone_scores) > 2 else {}
 
     def _owner(self, label: Words) -> ScoresOf:
-        def has(*kinds: str) -> bool:
-            return any(word.is_a(*kinds) for word in label)
-
-        about_scores = has("RULER", "ROUND", "GROWS")
+        about_scores = has_kind(label, "RULER", "ROUND", "GROWS")
         # "The late queen" marks a former ruler, but "sorry this is late" does not.
         is_late_ruler = any(a.key == "late" and b.is_a("RULER", "TITLE") for a, b in pairwise(label))
-        if self.section is Section.FOREIGN or is_late_ruler or (about_scores and has("FORMER")):
+        if self.section is Section.FOREIGN or is_late_ruler or (about_scores and has_kind(label, "FORMER")):
             return ScoresOf.FORMER
-        if self.section is Section.HEIR or (about_scores and has("COMING")):
-            heir = self.section is Section.HEIR or has("RULER")
+        if self.section is Section.HEIR or (about_scores and has_kind(label, "COMING")):
+            heir = self.section is Section.HEIR or has_kind(label, "RULER")
             self.mentions_heir |= heir
-            return ScoresOf.HEIR if heir and all(word.key != "next" for word in label) else ScoresOf.NEXT_ROUND
+            return ScoresOf.HEIR if heir and not has_word(label, "next") else ScoresOf.NEXT_ROUND
         return ScoresOf.FORMER if self.section is Section.PAST else ScoresOf.PRESENT
 
     def add_block(self, block: StatBlock, label: Words) -> None:
         owner = self._owner(label)
-        if owner is ScoresOf.PRESENT and any(word.key == "current" for word in label):
+        if owner is ScoresOf.PRESENT and has_word(label, "current"):
             since, self._current = self._current, len(self.blocks)
             self.blocks[since:] = [
                 (other, ScoresOf.FORMER if was is owner else was) for other, was in self.blocks[since:]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 
 from grammar.lexer.vocabulary import Vocabulary
+from grammar.lexer.words import has_kind, has_word
 from grammar.limits import MAX_CHARACTERS, TooLongError, limit_actions, limit_lines, limit_orders
 from grammar.lines.header import read_follow_up, read_realm, read_ruler
 from grammar.lines.scores import find_blocks, is_lone_score, read_growth
@@ -186,7 +187,7 @@ class _Reader:
         self.non_actions.append(
             NonAction(segment.text, segment.place, segment.has("SUPPORTING"), mentions, tuple(bonuses))
         )
-        changes = any(word.key in ("new", "change", "changing") for word in segment.letter_words)
+        changes = has_word(segment.letter_words, "new", "change", "changing")
         self.outline.mentions_heir |= changes and segment.has("RULER")
         return Role.NON_ACTION
 
@@ -208,7 +209,7 @@ class _Reader:
             names_action = bool(action_names(self.vocabulary).mentions(segment.words))
             if orders:
                 return segment.passage(self._add_non_action(segment), guess=not names_action)
-            retracts = any(word.is_a("RETRACTS") for word in words[:3]) and (names_action or segment.has("ACTION"))
+            retracts = has_kind(words[:3], "RETRACTS") and (names_action or segment.has("ACTION"))
             if retracts and not (self.classifier.taken or self.block_of):
                 return segment.passage(Role.UNREAD)
         return segment.passage(Role.STORY, guess=self.continuations.may_be_orders(segment))

@@ -7,12 +7,12 @@ from functools import cached_property, lru_cache
 
 from engine.packs.birthright.ids import HOLDINGS
 from grammar.lexer.cues import cues_in
+from grammar.lexer.span import WordSpan
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import Word, Words, kinds_of
+from grammar.lexer.words import Word, Words
 from grammar.phrases.amounts import find_amounts
 from grammar.phrases.dice import find_rolls
 from grammar.phrases.scanner import Phrase, grammar
-from grammar.prose.sentences import bracket_depths
 
 _LEVELLED = ("palace", "lighthouse")
 # A word of these classes is no part of a name, even with a capital letter.
@@ -145,18 +145,14 @@ def _read_figure(phrase: Phrase) -> ClauseFigure:
     return ClauseFigure(phrase.name, about or "", value, next(iter(numbers[1:]), None), start, phrase.end)
 
 
-class Clause:
-    """A run of words, with the questions that the reader and the rules ask of it. `at` is always a word's index."""
+class Clause(WordSpan):
+    """A run of words, with the questions that the reader and the rules ask of it."""
 
     def __init__(self, words: Words, vocabulary: Vocabulary) -> None:
         self.words, self.vocabulary = words, vocabulary
 
     def part(self, start: int, end: int | None = None) -> "Clause":
         return Clause(self.words[start:end], self.vocabulary)
-
-    @cached_property
-    def depths(self) -> list[int]:
-        return bracket_depths(self.words)
 
     @cached_property
     def figures(self) -> list[ClauseFigure]:
@@ -176,32 +172,11 @@ class Clause:
         starts = (grammar("places", __package__).match(self.words, at) for at in range(len(self.words)))
         return [phrase for phrase in starts if phrase]
 
-    @cached_property
-    def _kinds(self) -> frozenset[str]:
-        return kinds_of(self.words)
-
-    def where(self, *kinds: str) -> list[int]:
-        """Returns the indexes of the words of these classes."""
-        if self._kinds.isdisjoint(kinds):
-            return []
-        lacks = frozenset(kinds).isdisjoint
-        return [at for at, word in enumerate(self.words) if not lacks(word.kinds)]
-
-    def ids_of(self, kind: str) -> list[str]:
-        """Returns the catalogue ids of the things of a class that it names."""
-        return [meaning for word in self.words if (meaning := word.means(kind))]
-
-    def has_word(self, *keys: str) -> bool:
-        return any(word.key in keys for word in self.words)
-
     def amount(self, at: int) -> Fraction:
         return Fraction(self.words[at].key)
 
     def currency(self, at: int) -> str:
         return str(self.words[at].means("MONEY"))
-
-    def is_at(self, at: int, *kinds: str) -> bool:
-        return 0 <= at < len(self.words) and self.words[at].is_a(*kinds)
 
     def follows(self, at: int, *kinds: str, reach: int = 4) -> bool:
         """Returns whether such a word stands shortly before, with no comma or bracket between."""
@@ -232,4 +207,4 @@ class Clause:
         """Returns the members of a list, which commas, "and" or `more` classes divide outside brackets."""
         cuts = [at for at in self.where("COMMA", "AND", *more) if not self.depths[at]]
         parts = (self.part(a + 1, b) for a, b in zip((-1, *cuts), (*cuts, None), strict=True))
-        return [part for part in parts if part.where("WORD", "MONEY")]
+        return [part for part in parts if part.has("WORD", "MONEY")]

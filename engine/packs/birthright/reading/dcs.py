@@ -11,7 +11,7 @@ def base_dc(clause: Clause) -> int | None:
     before = [at - 1 for at, word in enumerate(words) if word.key == "base" and clause.is_at(at - 1, "QUANTITY")]
     sums = (at for at in clause.where("OPEN", "EQUALS") if words[max(0, at - 2)].key == "dc")
     opened = [at + 1 for at in sums if clause.is_at(at + 1, "QUANTITY") and clause.is_at(at + 2, "PLUS")]
-    summed = [f.value for f in clause.figures_about("dc") if clause.is_at(f.end, "PLUS") and clause.where("EQUALS")]
+    summed = [f.value for f in clause.figures_about("dc") if clause.is_at(f.end, "PLUS") and clause.has("EQUALS")]
     return next(iter([words[at].value for at in before + opened] + summed), None)
 
 

@@ -9,6 +9,7 @@ from engine.packs.birthright.reading.mentions import grade_at, is_work, place_na
 from engine.packs.birthright.reading.sums import read_modifiers
 from engine.rules.catalogue import format_number as as_text
 from grammar.lexer.vocabulary import Vocabulary
+from grammar.lexer.words import has_word
 
 _OF_PROVINCE = (*HOLDINGS, "level", "castle", "laboratory", "loyalty", "devastation", "magic", "max_level", "base_max")
 _OF_REALM = ("court", "caster_level", "province_levels", "guild_levels")
@@ -87,7 +88,7 @@ class Facts:
                 return str(about)
             if not word.is_a("AT", "OF", "THE", "GOD", "LINK"):
                 break
-        return "level" if places or clause.where("PROVINCE", "LAND") else ""
+        return "level" if places or clause.has("PROVINCE", "LAND") else ""
 
     def _read_levels(
         self, clause: Clause, label: str | None, usual: str | None, skip: Sequence[str], order: bool
@@ -114,12 +115,12 @@ class Facts:
 
     def _read_history(self, clause: Clause, usual: str | None, order: bool) -> None:
         """Reads when a province was last ruled, and to what level."""
-        ruled = [] if clause.where("FAILURE") else clause.where("RULED")
+        ruled = [] if clause.has("FAILURE") else clause.where("RULED")
         ruled = [at for at in ruled if not (order and clause.is_at(at, "VERB"))]
         for figure in clause.figures:
             verbs = [at for at in ruled if at < figure.start]
             place = self._place_of(clause, verbs[-1], verbs[-1] + 1, usual) if verbs else None
-            if not place or clause.part(max(0, verbs[-1] - 3), figure.start).where("HOLDING", "TROOP", "WORK"):
+            if not place or clause.part(max(0, verbs[-1] - 3), figure.start).has("HOLDING", "TROOP", "WORK"):
                 continue
             if figure.form == "goal" and (not order or figure.start == verbs[-1] + 1):
                 self.put("level", figure.value, place)
@@ -136,7 +137,7 @@ class Facts:
                 continue
             if not (place := self._place_of(clause, at, at + 1, usual)) or clause.follows(at, "ALLOWS"):
                 continue
-            if at and word.text[0].isupper() and not clause.part(0, at).where("PROVINCE", "COLON"):
+            if at and word.text[0].isupper() and not clause.part(0, at).has("PROVINCE", "COLON"):
                 continue
             if column := next((column for kind, column in _FLAGS.items() if word.is_a(kind)), None):
                 self.put(column, "no" if clause.is_denied(at) else "yes", place)
@@ -159,9 +160,9 @@ class Facts:
             race, after = self.name("RACE", clause.words[at].means("RACE")), clause.part(at + 1, at + 3)
             if clause.is_at(at + 1, "TROOP", "COMPANY") or label in ("army", "lieutenants", "ambassadors", "sent"):
                 continue
-            rules = after.where("RULER", "TITLE") or any(w.key in ("ruling", "rules", "over") for w in after.words[:1])
+            rules = after.has("RULER", "TITLE") or has_word(after.words[:1], "ruling", "rules", "over")
             own = rules or clause.follows(at, "RULER") or clause.part(max(0, at - 2), at).has_word("am", "i'm", "as")
-            landed = clause.where("PROVINCE") or after.where("LAND") or after.has_word("subjects")
+            landed = clause.has("PROVINCE") or after.has("LAND") or after.has_word("subjects")
             if own or label == "regent" or not (landed or usual):
                 self.put("race", race)
             else:
@@ -169,7 +170,7 @@ class Facts:
 
     def _read_regent(self, clause: Clause, label: str | None, order: bool) -> None:
         signed = read_modifiers(clause)
-        for about in ("charisma", "bloodline") if label != "lieutenants" or not clause.where("NAME") else ():
+        for about in ("charisma", "bloodline") if label != "lieutenants" or not clause.has("NAME") else ():
             figure = clause.figure(about, "gauge")
             if about in signed:
                 self.put(about, signed[about])
@@ -188,7 +189,7 @@ class Facts:
                     self.add("lacks", name)
                 elif not order or (kind == "FEAT" and not clause.follows(at, "ALLOWS")):
                     self.add(column, name)
-                    if not order and (label or clause.where("HAS")):
+                    if not order and (label or clause.has("HAS")):
                         self.add("listed", column)
         if "unblooded" in clause.cues and label == "regent":
             self.put("blooded", "no")
@@ -235,12 +236,12 @@ class Facts:
             abroad = label == "sent" or (label is None and "abroad" in clause.cues)
             column = "sent" if abroad and about == "ambassadors" else about
             figure = clause.figure(about, "count")
-            if figure and about not in skip and (label or clause.where("HAS") or "court" in clause.ids_of("GAUGE")):
+            if figure and about not in skip and (label or clause.has("HAS") or "court" in clause.ids_of("GAUGE")):
                 self.put(column, figure.value)
             elif label == column and body.is_at(0, "QUANTITY", "NUMERAL"):
                 self.put(column, body.words[0].value)
-            elif label == column and body.where("NAME", "NONE", "PERSON"):
-                self.people[column] += sum(bool(item.where("NAME", "PERSON")) for item in body.items())
+            elif label == column and body.has("NAME", "NONE", "PERSON"):
+                self.people[column] += sum(item.has("NAME", "PERSON") for item in body.items())
 
     def read_money(self, clause: Clause, prefix: str = "") -> None:
         for at in clause.where("MONEY"):
@@ -251,22 +252,22 @@ class Facts:
 
     def read(self, clause: Clause, label: str | None, body: Clause, usual: str | None) -> None:
         """Reads a sentence that is no order. Story gives no facts: it has no label, no figure and no "has"."""
-        sure = label or clause.where("HAS") or any(f.form in ("gauge", "level") for f in clause.figures)
+        sure = label or clause.has("HAS") or any(f.form in ("gauge", "level") for f in clause.figures)
         defines = any(clause.is_at(at + 1, "COPULA", "OPEN", "COLON") for at in clause.where("PROVINCE"))
         self._read_levels(clause, label, usual, (), order=False)
         self._read_history(clause, usual, order=False)
         self._read_court(clause, label, body, ())
-        names_god = clause.where("GOD") and len(clause.words) < 9
-        if sure or defines or names_god or clause.figures or clause.where("RULER"):
+        names_god = clause.has("GOD") and len(clause.words) < 9
+        if sure or defines or names_god or clause.figures or clause.has("RULER"):
             self._read_land(clause, usual)
             self._read_peoples(clause, label, usual)
             self._read_regent(clause, label, order=False)
         if (sure or defines) and not clause.has_word("will", "shall"):
             self._read_works(clause, usual, order=False, target=None)
-        one_kind = label == "army" and clause.is_at(0, "TROOP") and not body.where("TROOP", "PROVINCE")
+        one_kind = label == "army" and clause.is_at(0, "TROOP") and not body.has("TROOP", "PROVINCE")
         if one_kind and body.is_at(0, "QUANTITY", "NUMERAL", "NONE"):
             self.army[str(clause.words[0].means("TROOP"))] += body.words[0].value
-        elif label == "army" or (sure and any(f.form == "count" for f in clause.figures) and not clause.where("MONEY")):
+        elif label == "army" or (sure and any(f.form == "count" for f in clause.figures) and not clause.has("MONEY")):
             if label == "army" and body.is_at(0, "QUANTITY", "NONE"):
                 self.army["units"] = body.words[0].value
             self._read_forces(body if label == "army" else clause, usual)

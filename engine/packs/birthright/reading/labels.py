@@ -63,7 +63,7 @@ def _is_total(clause: Clause) -> bool:
     lead = clause.words[: next(iter(clause.where("MONEY")), 0)]
     keys = {word.key for word in lead if not word.is_mark}
     sums_up = bool(keys & {"total", "spent"}) and keys <= {"total", "spent", "in", "cost", "costs", "is", "of", "a"}
-    return sums_up and not clause.where("KEEP")
+    return sums_up and not clause.has("KEEP")
 
 
 def _spelt_out(sentence: Sentence, columns: Sequence[str], vocabulary: Vocabulary) -> Words:
@@ -92,7 +92,7 @@ def _with_labels(sentences: Sequence[Sentence], vocabulary: Vocabulary) -> Itera
         label, body = _own_label(clause, start, sentence.is_heading)
         if label is None and sentence.opens_line and above in (None, *ORDER_LABELS) and _is_total(clause):
             label, body = "costs", clause.where("MONEY")[0]
-        if above == "upkeep" and label not in (*ORDER_LABELS, "costs", "left", "treasury") and clause.where("MONEY"):
+        if above == "upkeep" and label not in (*ORDER_LABELS, "costs", "left", "treasury") and clause.has("MONEY"):
             label, body = None, start
         heads = label is not None and (body >= len(clause.words) or columns == cells)
         if last and last.sentence.paragraph != sentence.paragraph and not last.is_heading:
@@ -108,16 +108,16 @@ def _with_labels(sentences: Sequence[Sentence], vocabulary: Vocabulary) -> Itera
 
 def _province_names(entry: LabelledSentence) -> Iterator[Word]:
     clause = entry.clause
-    if (entry.label in _PEOPLE and not clause.where("LAND", "HOLDING")) or not clause.where("NAME"):
+    if (entry.label in _PEOPLE and not clause.has("LAND", "HOLDING")) or not clause.has("NAME"):
         return
-    is_factual = entry.label or clause.figures or clause.where("MONEY", "WORK", "VERB")
+    is_factual = entry.label or clause.figures or clause.has("MONEY", "WORK", "VERB")
     for phrase in clause.place_phrases():
         person = clause.is_at(phrase.start - 1, "TITLE", "PERSON", "WATER") and phrase.name == "described"
         caster = "caster_level" in clause.part(phrase.end, phrase.end + 3).ids_of("GAUGE")
-        if is_factual and not person and not caster and (phrase.name != "ends" or clause.where("ROUTE", "WORK")):
+        if is_factual and not person and not caster and (phrase.name != "ends" or clause.has("ROUTE", "WORK")):
             yield from phrase.all("NAME")
     if clause.has_word("provinces"):
-        rated = (at for at in clause.where("NAME") if clause.part(at + 1, at + 3).where("QUANTITY"))
+        rated = (at for at in clause.where("NAME") if clause.part(at + 1, at + 3).has("QUANTITY"))
         yield from (clause.words[at] for at in rated if not clause.is_at(at + 1, "COMMA", "AND"))
     if entry.label == "provinces":
         yield from (item.words[0] for item in entry.body.items() if item.is_at(0, "NAME"))

@@ -10,6 +10,7 @@ from engine.packs.birthright.reading.clause import Clause
 from engine.packs.birthright.reading.mentions import grade_at, is_work, place_name, troops_in
 from engine.packs.birthright.reading.sums import Sums, read_modifiers, read_sums
 from engine.rules.catalogue import Thing
+from grammar.lexer.words import skip_kinds
 from grammar.reading import Roll
 
 _BY_TALLY = {"lieutenants": "appoint", "ambassadors": "ambassador", "spies": "spy", "traps": "trap", "units": "muster"}
@@ -78,7 +79,7 @@ class Order:
         rest = (t for t in found if t[2] >= end and not self.clause.depths[t[2]] and self.clause.follows(t[2], "AND"))
         first = [t for t in found if t[2] < end]
         listed = [t for t in first if not self.clause.depths[t[2]]] or first
-        return [(kind, count) for kind, count, _ in (*listed, *(() if self.clause.where("HAS") else rest))]
+        return [(kind, count) for kind, count, _ in (*listed, *(() if self.clause.has("HAS") else rest))]
 
     @cached_property
     def scout_tasks(self) -> list[int]:
@@ -108,17 +109,17 @@ class Order:
 
 def _order_by_object(clause: Clause, at: int, verb: Thing) -> str | None:
     rest = clause.part(at + 1)
-    only_specialty = rest.where("SPECIALTY") and not rest.where("WORK", "TROOP", "ROUTE", "CASH")
+    only_specialty = rest.has("SPECIALTY") and not rest.has("WORK", "TROOP", "ROUTE", "CASH")
     if only_specialty and verb.id in ("convert", "raise", "make"):
         back = rest.has_word("back") or any(rest.follows(n, "RISE") for n in rest.where("HOLDING"))
         grows = verb.id == "raise" and any(f.form == "goal" or f.to for f in rest.figures)
         return "rule_holding" if grows else "revert" if back else "specialize"
-    if rest.where("CASH") and verb.id == "convert":
+    if rest.has("CASH") and verb.id == "convert":
         return "finances"
-    if rest.where("RESERVE") and verb.id in ("send", "make"):
+    if rest.has("RESERVE") and verb.id in ("send", "make"):
         return "reserve"
     for n, word in enumerate(rest.words):
-        if is_work(rest, n) and not (word.means("WORK") == "castle" and rest.where("AUGMENTATION")):
+        if is_work(rest, n) and not (word.means("WORK") == "castle" and rest.has("AUGMENTATION")):
             return "build" if verb.id not in ("send", "host") else None
         if word.is_a("AUGMENTATION"):
             return "augment"
@@ -131,14 +132,14 @@ def _order_by_object(clause: Clause, at: int, verb: Thing) -> str | None:
             return order if verb.id not in ("send", "host") or order == "ambassador" else None
         if word.is_a("ITEM") and verb.id != "send":
             return "enchant"
-        if word.is_a("HOLDING") and verb.id in ("raise", "make", "build") and not rest.where("WORK", "ITEM"):
+        if word.is_a("HOLDING") and verb.id in ("raise", "make", "build") and not rest.has("WORK", "ITEM"):
             return "rule_holding" if verb.id == "raise" else "create_holding"
     return "train" if verb.id == "train" and "new_level" in rest.cues else None
 
 
 def _order_by_cue(clause: Clause, verb: str | None) -> str | None:
     cues, scouts = clause.cues, "scouts" in clause.ids_of("TROOP")
-    if "desertion" in cues and (clause.where("THROW") or "dc" in clause.ids_of("GAUGE") or clause.figure("roll")):
+    if "desertion" in cues and (clause.has("THROW") or "dc" in clause.ids_of("GAUGE") or clause.figure("roll")):
         return "desertion"
     if "levy_lost" in cues and verb is None:
         return "levy_lost"
@@ -171,9 +172,9 @@ def order_of(clause: Clause, verbs: Mapping[str, Thing], bare: bool) -> str | No
         return cued
     if not found and not bare:
         return None
-    if verb.id in ("research", "cast", "other") and clause.where("AUGMENTATION"):
+    if verb.id in ("research", "cast", "other") and clause.has("AUGMENTATION"):
         return "augment"
-    if verb.id == "research" and (clause.where("ITEM") and "caster_level" in clause.ids_of("GAUGE")):
+    if verb.id == "research" and (clause.has("ITEM") and "caster_level" in clause.ids_of("GAUGE")):
         return "enchant"
     if clause.words[at : at + 1] and clause.words[at].key == "irrigate":
         return "build"
@@ -186,7 +187,7 @@ def order_of(clause: Clause, verbs: Mapping[str, Thing], bare: bool) -> str | No
         first = next((n for n in clause.where("HOLDING", "SPECIALTY", "LAND", "OPEN") if n > at), None)
         if first is not None and (clause.words[first].means("GAUGE") in HOLDINGS or clause.is_at(first, "SPECIALTY")):
             return "rule_holding"
-        return "rule" if verb.id == "rule" or clause.where("PROVINCE", "LAND") else "other"
+        return "rule" if verb.id == "rule" or clause.has("PROVINCE", "LAND") else "other"
     if order == "other" and len(found) > 1 and verb.id != "other":
         return order_of(clause.part(found[1][0]), verbs, bare=False)
     return order
@@ -200,8 +201,8 @@ def split_orders(clause: Clause, verbs: Mapping[str, Thing]) -> Iterator[Clause]
         if clause.depths[at] or (at == start + 1 and clause.is_at(start, "VERB") and clause.is_at(at, "COMMA")):
             continue
         rest = clause.part(at + 1)
-        first = next((n for n, w in enumerate(rest.words) if not w.is_a("FILLER", "GRADE", "LEVEL", "QUANTITY")), None)
-        if first is None or not (rest.is_at(first, "VERB") or is_work(rest, first)):
+        first = skip_kinds(rest.words, "FILLER", "GRADE", "LEVEL", "QUANTITY")
+        if first == len(rest.words) or not (rest.is_at(first, "VERB") or is_work(rest, first)):
             continue
         done = order_of(clause.part(start, at), verbs, bare=True)
         if done in (None, "other", "scout", "desertion", "trap"):

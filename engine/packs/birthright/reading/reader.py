@@ -46,12 +46,12 @@ _BREAK = Word(";", ";", 0, 0, ("COMMA", "MARK"))
 def _is_balance(clause: Clause) -> bool:
     """Returns whether it is like "30 - 7 = 23 GB"."""
     figures = all(clause.is_at(at, "QUANTITY", "MONEY") for at in (0, 2))
-    return figures and clause.is_at(1, "DASH") and bool(clause.where("EQUALS"))
+    return figures and clause.is_at(1, "DASH") and clause.has("EQUALS")
 
 
 def _is_no_price(clause: Clause) -> bool:
     """Returns whether its sum of money is in a line of story, or in the treasury's own arithmetic."""
-    if not clause.where("MONEY") or clause.where("THROW"):
+    if not clause.has("MONEY") or clause.has("THROW"):
         return False
     if clause.is_at(0, "QUANTITY", "MONEY"):
         return _is_balance(clause)
@@ -82,7 +82,7 @@ class Reader(PlainReader):
 
     def _date_figures(self) -> Iterator[ClauseFigure]:
         for entry in self.entries.values():
-            if entry.sentence.mood is None and not entry.clause.where("RULED", "WORK", "MONEY"):
+            if entry.sentence.mood is None and not entry.clause.has("RULED", "WORK", "MONEY"):
                 yield from entry.clause.figures
 
     def round(self, header: list[Sentence]) -> int | None:
@@ -102,7 +102,7 @@ class Reader(PlainReader):
         named = subject.has_word(*self.lieutenants)
         if entry.label in ("lieutenant_action", "free", "scouting"):
             return entry.label
-        if "lieutenant_action" in clause.cues and not clause.where("WITHOUT"):
+        if "lieutenant_action" in clause.cues and not clause.has("WITHOUT"):
             return "lieutenant_action"
         if "free" in clause.cues:
             return "free"
@@ -114,28 +114,28 @@ class Reader(PlainReader):
         verbs = verb_indexes(clause)
         if order in _VERBLESS:
             return entry.sentence.mood is None or order == "levy_lost"
-        if entry.sentence.mood or not verbs or clause.depths[verbs[0]] or clause.part(0, verbs[0]).where("DENIES"):
+        if entry.sentence.mood or not verbs or clause.depths[verbs[0]] or clause.part(0, verbs[0]).has("DENIES"):
             return False
         lead, verb = clause.part(0, verbs[0]), clause.words[verbs[0]]
         direct = all(w.is_a("FILLER", "MARK", "PERIOD", "QUANTITY") or w.key in ("free", "month") for w in lead.words)
-        if order == "other" or (order == "build" and not clause.where("WORK") and verb.key != "irrigate"):
-            return direct and bool(entry.sentence.is_listed or clause.where("MONEY") or verb.means("VERB") == "other")
+        if order == "other" or (order == "build" and not clause.has("WORK") and verb.key != "irrigate"):
+            return direct and bool(entry.sentence.is_listed or clause.has("MONEY") or verb.means("VERB") == "other")
         if order == "cast" and "battle" in clause.cues:
             return True
         if order == "cast" and self.last_order and clause.is_at(verbs[0] + 1, "IT"):
             return False
         slot, is_gerund = self._slot_of(entry, clause), verb.key.endswith("ing")
-        if self.uses_labels and order not in _MINOR and not (entry.sentence.is_listed or clause.where("MONEY") or slot):
+        if self.uses_labels and order not in _MINOR and not (entry.sentence.is_listed or clause.has("MONEY") or slot):
             return False
         if verb.key == "rules" and not any(f.form == "goal" or f.to for f in clause.figures):
             return False
-        if lead.where("HAS", "ALLOWS", "COPULA") and not clause.where("MONEY"):
+        if lead.has("HAS", "ALLOWS", "COPULA") and not clause.has("MONEY"):
             return False
         is_firm = not is_gerund and (direct or slot or (clause.figures and entry.label != "lieutenants"))
-        return bool(is_firm or clause.where("MONEY") or (direct and entry.sentence.is_listed))
+        return bool(is_firm or clause.has("MONEY") or (direct and entry.sentence.is_listed))
 
     def _add_order(self, order: str, entry: LabelledSentence, clause: Clause, slot: str | None) -> None:
-        roll = next(iter(entry.sentence.rolls), None) if clause.where("THROW") else None
+        roll = next(iter(entry.sentence.rolls), None) if clause.has("THROW") else None
         month = named.value if (named := entry.clause.figure("month", "gauge")) else self.month
         self.orders.append(Order(order, clause, slot, entry.sentence.place.line, roll, month))
         text = entry.sentence.line.text[clause.words[0].start : clause.words[-1].end].strip(" .;")
@@ -149,7 +149,7 @@ class Reader(PlainReader):
             return False
         order = self.orders[-1]
         if order.id == "route":
-            return bool(clause.where("ROUTE") and clause.where("YIELD") and not clause.where("PROVINCE", "VERB"))
+            return bool(clause.has("ROUTE") and clause.has("YIELD") and not clause.has("PROVINCE", "VERB"))
         opens = clause.is_at(0, "THROW") or clause.words[0].means("GAUGE") in ("dc", "roll")
         return order.id in _VERBLESS and opens and order.roll is None
 
@@ -157,13 +157,11 @@ class Reader(PlainReader):
         verbs, body = self.catalogue["verb"], entry.body
         is_top_item = entry.sentence.is_listed and entry.sentence.line.depth <= 1
         slotted = entry.label in ORDER_LABELS and (entry.has_own_label or is_top_item)
-        if not body.where("WORD") or (slotted and body.is_at(0, "LEFT_OPEN", "YES") and len(body.words) < 6):
+        if not body.has("WORD") or (slotted and body.is_at(0, "LEFT_OPEN", "YES") and len(body.words) < 6):
             return None
         found = False
         for clause in split_orders(body, verbs):
-            bare = (
-                slotted or found or (entry.sentence.is_listed and entry.label is None and bool(clause.where("MONEY")))
-            )
+            bare = slotted or found or (entry.sentence.is_listed and entry.label is None and clause.has("MONEY"))
             order = order_of(clause, verbs, bare)
             if entry.label == "scouting" and entry.sentence.opens_line and order in (None, "other"):
                 order = "scout"
@@ -185,9 +183,9 @@ class Reader(PlainReader):
         own_cost = entry.label == "costs" if same_line else says_cost and lacks_cost
         if entry.has_own_label and not own_cost and not (same_line and entry.label in ("income", "upkeep")):
             return None
-        has_figures = clause.where("THROW", "MONEY") or clause.figures
+        has_figures = clause.has("THROW", "MONEY") or clause.figures
         has_cues = clause.cues - {"gains", "joins", "battle", "stays", "priced"}
-        describes = same_line and clause.where("FEAT", "SPELL", "WORK", "DESCRIBES", "WATER")
+        describes = same_line and clause.has("FEAT", "SPELL", "WORK", "DESCRIBES", "WATER")
         if not (has_figures or has_cues or describes) or len(order.clause.words) > _MOST_ORDER_WORDS:
             return None
         is_seasons_total = self.lines_of_costs == 1 and entry.has_own_label
@@ -201,14 +199,14 @@ class Reader(PlainReader):
         """States the XP and the rank of each unit that a sentence gives both for."""
         clause = entry.body
         several = len(clause.where("RANK")) > 1 and sum(f.about == "xp" for f in clause.figures) > 1
-        whole = all(item.where("RANK") and item.figure("xp") for item in clause.items())
+        whole = all(item.has("RANK") and item.figure("xp") for item in clause.items())
         for item in clause.items() if several and whole else [clause]:
             points = [f for f in item.figures if f.about == "xp" and not item.follows(f.start, "ALLOWS")]
             ranks = [at for at in item.where("RANK") if not item.is_denied(at)]
             if not points or not ranks or (several and not whole and item.where("TROOP")[1:]):
                 continue
             gained = item.part(max(0, points[-1].start - 2), points[-1].start)
-            adds = "gains" in gained.cues or bool(gained.where("PLUS"))
+            adds = "gains" in gained.cues or gained.has("PLUS")
             if adds and len(points) == 1:
                 continue
             xp = (points[-1].to or points[-1].value) + (points[0].value if adds else 0)
@@ -222,9 +220,9 @@ class Reader(PlainReader):
     def _introduces_regent(self, entry: LabelledSentence) -> bool:
         """Returns whether it is like "Thane Orla (dwarf), 30 GB" at the head of a post."""
         first, *others = entry.clause.items() or [entry.clause]
-        if self.orders or entry.label or entry.sentence.place.line >= _HEADER_LINES or not first.where("NAME"):
+        if self.orders or entry.label or entry.sentence.place.line >= _HEADER_LINES or not first.has("NAME"):
             return False
-        if entry.clause.where("PROVINCE", "TALLY", "TROOP", "SHIP", "WORK", "VERB", "KEEP", "COPULA"):
+        if entry.clause.has("PROVINCE", "TALLY", "TROOP", "SHIP", "WORK", "VERB", "KEEP", "COPULA"):
             return False
         bare = all(item.is_at(0, "MONEY", "RACE") and len(item.words) < 3 for item in others)
         return bare and (bool(others) or any(first.is_at(at - 1, "OPEN") for at in first.where("RACE")))
@@ -233,14 +231,14 @@ class Reader(PlainReader):
         clause, line, introduces = entry.clause, entry.sentence.place.line, self._introduces_regent(entry)
         label = "regent" if introduces else entry.label
         before = self.facts.size
-        priced = clause.where("TROOP", "SHIP") and (clause.where("MONEY") or clause.figure("hits"))
+        priced = clause.has("TROOP", "SHIP") and (clause.has("MONEY") or clause.figure("hits"))
         if priced:
             self.quotes.append(clause)
         if label in ("treasury", "income", "costs"):
             self.facts.read_money(clause, {"treasury": "", "income": "income_", "costs": "spent_"}[label])
-        elif label in (None, "regent") and not priced and not clause.where("WORK", "ROUTE"):
-            holds = introduces or clause.where("HAS") or clause.has_word("treasury", "coffers")
-            if not self.orders and (holds or all(item.where("MONEY") or item.figures for item in clause.items())):
+        elif label in (None, "regent") and not priced and not clause.has("WORK", "ROUTE"):
+            holds = introduces or clause.has("HAS") or clause.has_word("treasury", "coffers")
+            if not self.orders and (holds or all(item.has("MONEY") or item.figures for item in clause.items())):
                 self.facts.read_money(clause)
         usual = self.last_place[1] if self.last_place and self.last_place[0] == line else None
         if label not in ("left", "costs"):
@@ -254,10 +252,10 @@ class Reader(PlainReader):
     def _read_upkeep_or_income(self, entry: LabelledSentence) -> Role | None:
         """Reads upkeep or a route's income. They are no orders, but their figures are checked as those of one."""
         clause = entry.clause
-        if not clause.where("MONEY") or entry.label in ("costs", "left", "treasury"):
+        if not clause.has("MONEY") or entry.label in ("costs", "left", "treasury"):
             return None
-        is_upkeep = entry.label == "upkeep" or (clause.where("KEEP") and not verb_indexes(clause))
-        if not is_upkeep and not clause.where("ROUTE"):
+        is_upkeep = entry.label == "upkeep" or (clause.has("KEEP") and not verb_indexes(clause))
+        if not is_upkeep and not clause.has("ROUTE"):
             return None
         if is_upkeep and all(clause.follows(at, "USUAL") for at in clause.where("MONEY")):
             return None

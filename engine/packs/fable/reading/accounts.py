@@ -8,6 +8,7 @@ from engine.packs.fable.reading.notes import EmpireNotes, TownOrArmy, figures_in
 from engine.packs.fable.reading.tallies import Tally, write_tally
 from engine.rules.table_schema import REALMS
 from grammar.lexer.vocabulary import Vocabulary
+from grammar.lexer.words import has_kind
 from grammar.phrases.amounts import Amount
 from grammar.prose.sentences import Sentence
 from grammar.reading import Action, Role, Stated
@@ -67,13 +68,13 @@ class Accounts:
     def read_heading(self, sentence: Sentence) -> Role | None:
         """Reads the notes' own heading, or their line for the bonus. Neither is ever an order."""
         start, line = sentence.letter_words[:3], sentence.place.line
-        if line == self._bonus_line or (sentence.has("COLON") and any(word.is_a("BONUS") for word in start)):
+        if line == self._bonus_line or (sentence.has("COLON") and has_kind(start, "BONUS")):
             earlier = self.opening.figures["bonus"] if line == self._bonus_line else None
             text = sentence.text.partition(":")[2] if earlier is None else f"{earlier} {sentence.text}"
             self.opening.figures["bonus"], self._bonus_line = text.strip(), line
             return Role.BOOKKEEPING
         named = sentence.has("UNIT", "BUILDING", "TECHNOLOGY")
-        if named or len(sentence.letter_words) >= _SHORT or not any(word.is_a("NOTES") for word in start):
+        if named or len(sentence.letter_words) >= _SHORT or not has_kind(start, "NOTES"):
             return None
         when = self._when(self._says[line])
         early = not self.has_order and (when is None or line in self._refills)
@@ -86,7 +87,7 @@ class Accounts:
             return self._read_refill(sentence)
         if sentence.mood and not (self.in_notes or (sentence.mood == "past" and not self.has_order)):
             return None
-        starts = any(word.is_a("TECHS", "TOWN", "ARMY", "GARRISON", "BUILDINGS") for word in sentence.letter_words[:1])
+        starts = has_kind(sentence.letter_words[:1], "TECHS", "TOWN", "ARMY", "GARRISON", "BUILDINGS")
         if self.has_order and not self.in_notes and (starts or sentence.has("LEVEL") or sentence.text[:2] == "--"):
             self.current, self.in_notes = self._account(None), True
         notes = self.current

@@ -5,6 +5,7 @@ from typing import Any
 
 from engine.packs.fable.reading.clauses import OrderClause, ParsedOrder, proper_name, terrains_in
 from engine.packs.fable.reading.tallies import count_of, tally, thing_of
+from grammar.lexer.words import has_kind
 from grammar.phrases.amounts import find_amounts
 from grammar.reading import Money
 
@@ -40,7 +41,7 @@ def read_strike(clause: OrderClause) -> list[ParsedOrder]:
     """Reads a unit's attack dice. A sum may be spelt out, so the claim is its result, or else the greatest figure."""
     units = [item for item in clause.phrases if item.name == "item" and thing_of(item, "unit")]
     dice = [phrase for phrase in clause.phrases if phrase.name == "dice"]
-    if not dice or not units or any(word.is_a("THEY") for word in clause.words[: units[0].start]):
+    if not dice or not units or has_kind(clause.words[: units[0].start], "THEY"):
         return []
     counts = [p for p in dice if not clause.is_at(p.start - 1, "PLUS", "GAINS") and p.value("QUANTITY")]
     if not counts:
@@ -63,7 +64,7 @@ def _attack(clause: OrderClause) -> list[ParsedOrder]:
         return []
     if clause.is_at(verb + 1, "QUANTITY", "DIE") and not clause.is_at(verb + 2, "UNIT"):
         return []
-    theirs = any(word.is_a("THEY") for word in clause.words[:verb]) or clause.is_at(verb + 1, "WE")
+    theirs = has_kind(clause.words[:verb], "THEY") or clause.is_at(verb + 1, "WE")
     foes = list(tally(clause.words[verb:], "unit")) if not theirs else []
     terms = {
         "defending": theirs != clause.is_at(verb, "DEFEND"),
@@ -87,10 +88,10 @@ def _tiles(clause: OrderClause, verb: int) -> int:
 
 def read_move(clause: OrderClause) -> list[ParsedOrder]:
     verb, words = clause.verb("MOVE", "ADVANCE", "LOAD"), clause.words
-    if verb is None or any(word.is_a("THEY") for word in words[:verb]):
+    if verb is None or has_kind(words[:verb], "THEY"):
         return []
     tiles = _tiles(clause, verb)
-    troops = any(word.is_a("ARMY", "UNIT") for word in words[max(0, verb - 3) : verb + 4])
+    troops = has_kind(words[max(0, verb - 3) : verb + 4], "ARMY", "UNIT")
     if not (tiles or (clause.is_at(verb, "MOVE") and troops and clause.has("DIRECTION", "TERRAIN"))):
         return []
     wades = any(

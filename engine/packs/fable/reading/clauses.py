@@ -7,10 +7,11 @@ from itertools import pairwise
 from typing import Any
 
 from engine.packs.fable.reading.tallies import order_phrases, thing_of
-from grammar.lexer.words import Word, Words
+from grammar.lexer.span import WordSpan
+from grammar.lexer.words import Word, Words, bracket_depths, has_kind
 from grammar.phrases.amounts import Amount, find_amounts
 from grammar.phrases.scanner import Phrase
-from grammar.prose.sentences import Sentence, bracket_depths
+from grammar.prose.sentences import Sentence
 from grammar.reading import Money
 
 MAKING = ("BUILD", "TRAIN", "HIRE", "RESEARCH")
@@ -39,7 +40,7 @@ def terrains_in(words: Words, beside: bool = False) -> list[str]:
         terrain
         for index, word in enumerate(words)
         if (terrain := word.means("TERRAIN"))
-        and not any(other.is_a(*ruled_out_by) for other in words[max(0, index - 3) : index])
+        and not has_kind(words[max(0, index - 3) : index], *ruled_out_by)
         and not (index > 1 and word.text[0].isupper() and proper_name(words[index - 1 : index]))
     ]
 
@@ -55,14 +56,7 @@ class ParsedOrder:
     wording: str = ""
 
 
-@dataclass(frozen=True)
-class OrderClause:
-    words: Words
-
-    @cached_property
-    def depths(self) -> list[int]:
-        return bracket_depths(self.words)
-
+class OrderClause(WordSpan):
     @cached_property
     def phrases(self) -> list[Phrase]:
         return order_phrases(self.words)
@@ -77,7 +71,7 @@ class OrderClause:
         for index, word in enumerate(self.words):
             before = self.words[max(0, index - 3) : index]
             if word.is_a(*kinds) and not self.depths[index] and not (before and before[-1].is_a("THE", "A", "THEY")):
-                return None if any(other.is_a("DENIES") for other in before) else index
+                return None if has_kind(before, "DENIES") else index
         return None
 
     def wording(self, sentence: Sentence) -> str:
@@ -89,9 +83,6 @@ class OrderClause:
             words.pop()
         return sentence.line.text[words[0].start : words[-1].end]
 
-    def has(self, *kinds: str) -> bool:
-        return any(word.is_a(*kinds) for word in self.words)
-
     @property
     def tells_of_a_find(self) -> bool:
         """Whether "found" is likely of finding, not of founding: it has a subject, and no price is set apart."""
@@ -101,9 +92,6 @@ class OrderClause:
     def figures(self, name: str) -> list[int]:
         values = (phrase.value("QUANTITY") for phrase in self.phrases if phrase.name == name)
         return [1 if value is None else value for value in values]
-
-    def is_at(self, index: int, *kinds: str) -> bool:
-        return 0 <= index < len(self.words) and self.words[index].is_a(*kinds)
 
     @cached_property
     def prices(self) -> list[list[Amount]]:
@@ -131,7 +119,7 @@ class OrderClause:
                 continue
             between = [w for n, w in enumerate(self.words[verb + 1 : start], verb + 1) if not self.depths[n]]
             lead = [word for word in between if not word.is_a("THE", "WE")]
-            if any(word.is_a("WHY") for word in between):
+            if has_kind(between, "WHY"):
                 return
             if found:
                 counted = len(item.parts) > 1 or end == len(self.words) or self.is_at(end, "MARK", "AND", "IN", "FROM")
@@ -155,7 +143,7 @@ class OrderClause:
         later = [
             n
             for n in range(start, len(self.words))
-            if not any(w.is_a("BESIDE", "DIRECTION") for w in self.words[max(start, n - 2) : n])
+            if not has_kind(self.words[max(start, n - 2) : n], "BESIDE", "DIRECTION")
         ]
         return next(filter(None, (proper_name(self.words[n:]) for n in (*named, *later))), None)
 
@@ -167,7 +155,7 @@ def split_clauses(words: Words) -> list[OrderClause]:
     for earlier, verb in pairwise(verbs):
         reach = range(verb - 1, max(earlier, verb - _LONGEST_SUBJECT - 2), -1)
         joint = next((n for n in reach if not depths[n] and _is_joint(words[n])), None)
-        noun = words[verb].is_a("TECHNOLOGY") and not any(word.is_a("CURRENCY") for word in words[verb : verb + 3])
-        if joint and not noun and not any(word.is_a("CURRENCY") for word in words[joint:verb]):
+        noun = words[verb].is_a("TECHNOLOGY") and not has_kind(words[verb : verb + 3], "CURRENCY")
+        if joint and not noun and not has_kind(words[joint:verb], "CURRENCY"):
             cuts.append(joint + 1)
     return [OrderClause(words[start:end]) for start, end in pairwise((0, *cuts, len(words)))]

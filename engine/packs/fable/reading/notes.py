@@ -6,7 +6,7 @@ from typing import Any
 
 from engine.packs.fable.reading.clauses import proper_name, terrains_in
 from engine.packs.fable.reading.tallies import Tally, tally
-from grammar.lexer.words import Word, Words, letter_words
+from grammar.lexer.words import Word, Words, has_kind, letter_words, skip_kinds
 from grammar.phrases.scanner import Phrase, grammar
 from grammar.prose.sentences import Sentence
 
@@ -20,7 +20,7 @@ def figures_in(words: Words) -> list[Phrase]:
 
     def is_asked(phrase: Phrase) -> bool:
         near = (*words[max(0, phrase.start - 2) : phrase.start], *words[phrase.end : phrase.end + 1])
-        return any(word.is_a("NEED") for word in near) or (phrase.start > 0 and words[phrase.start - 1].is_a("PLUS"))
+        return has_kind(near, "NEED") or (phrase.start > 0 and words[phrase.start - 1].is_a("PLUS"))
 
     return [p for p in grammar("notes", __package__).scan(words) if p.name != "aside" and not is_asked(p)]
 
@@ -29,7 +29,7 @@ def _gives_stores(sentence: Sentence) -> bool:
     """Returns whether its sums of money are the empire's stores, and not a price, a yield or another's."""
     amounts = sentence.amounts
     outside = letter_words([w for n, w in enumerate(sentence.words) if not any(a.start <= n < a.end for a in amounts)])
-    if any(word.is_a("PAY", "NEED", "THEY", "SPENDING") for word in outside) and not any(a.most for a in amounts):
+    if has_kind(outside, "PAY", "NEED", "THEY", "SPENDING") and not any(a.most for a in amounts):
         return False
     timed = bool(sentence.cues & {"before", "after"})
     if sentence.has("HAS") and not sentence.has("WE", "TITLE", "REALM", "STORES") and not timed:
@@ -59,7 +59,7 @@ class TownOrArmy:
             joins = word.text in "-'" and any(other.start == word.end and not other.is_mark for other in following)
             return not word.is_a("HAS", "SITS") and (joins or not word.is_mark)
 
-        start = next((n for n, word in enumerate(words) if not word.is_mark), len(words))
+        start = skip_kinds(words, "MARK")
         name = [words[index] for index in takewhile(is_in_name, range(start, len(words)))]
         if all(word.meanings or word.is_a(*_NO_NAME) for word in name):
             return words
@@ -123,13 +123,13 @@ class EmpireNotes:
                     found[phrase.name] = values[0]
             elif phrase.name != "gain":
                 found[phrase.name] = values[0]
-        if (ages := sentence.named("AGE")) and "age" not in found and self._gives_age(sentence, bool(found)):
+        if (ages := sentence.ids_of("AGE")) and "age" not in found and self._gives_age(sentence, bool(found)):
             found["age"] = ages[0]
         self.figures |= found
         return bool(found)
 
     def _gives_age(self, sentence: Sentence, among_figures: bool) -> bool:
-        at = next(n for n, word in enumerate(sentence.words) if word.is_a("AGE"))
+        at = sentence.where("AGE")[0]
         before = {word.key for word in sentence.words[max(0, at - 2) : at]}
         if sentence.has("LEVEL"):
             return True
@@ -139,10 +139,10 @@ class EmpireNotes:
         return among_figures or sentence.has("ROUND") or len(sentence.letter_words) < 4 or we_are_in
 
     def read_technologies(self, sentence: Sentence) -> bool:
-        words, named = sentence.letter_words, sentence.named("TECHNOLOGY")
-        labelled = any(word.is_a("TECHS") for word in words[:4]) and not sentence.has("LEVEL")
+        words, named = sentence.letter_words, sentence.ids_of("TECHNOLOGY")
+        labelled = has_kind(words[:4], "TECHS") and not sentence.has("LEVEL")
         heads = labelled and (named or sentence.has("NONE") or (len(words) < 5 and not sentence.has("QUANTITY")))
-        leads = any(word.is_a("TECHNOLOGY", "NONE") for word in words[:1]) or (named and sentence.has("AGE", "ERA"))
+        leads = has_kind(words[:1], "TECHNOLOGY", "NONE") or (named and sentence.has("AGE", "ERA"))
         if not (heads or (self.listing == "technologies" and leads)):
             return False
         self.listing = "technologies"

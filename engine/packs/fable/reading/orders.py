@@ -7,7 +7,7 @@ from typing import Any
 from engine.packs.fable.reading.army_orders import army_orders, read_move, read_strike
 from engine.packs.fable.reading.clauses import MAKING, VERBS, OrderClause, ParsedOrder, proper_name, terrains_in
 from engine.packs.fable.reading.tallies import count_of, thing_of
-from grammar.lexer.words import Words
+from grammar.lexer.words import Words, has_kind
 from grammar.phrases.amounts import Amount, total_price
 from grammar.phrases.scanner import Phrase
 
@@ -66,7 +66,7 @@ def _verbless_orders(clause: OrderClause) -> list[ParsedOrder]:
     items = [item for item in clause.phrases if item.name == "item" and item.end <= start]
     kinds = ("unit",) if "food" in total_price(clause.prices[0]) else ("technology", "building")
     first = next((item for item in items if any(thing_of(item, kind) for kind in kinds)), None)
-    if first is None or first.start > 6 or any(word.is_a("HAS") for word in clause.words[:start]):
+    if first is None or first.start > 6 or has_kind(clause.words[:start], "HAS"):
         return []
     if not clause.is_at(start - 1, "MARK", "IN", "SPENDING") or clause.has("SITS"):
         return []
@@ -80,7 +80,7 @@ def _advance(clause: OrderClause) -> list[ParsedOrder]:
     ages_up = any(word.is_a("ERA") or (word.is_a("ADVANCE") and word.key.startswith("ag")) for word in rest[:5])
     ages_up = ages_up or (clause.is_at(verb or 0, "ADVANCE") and any(len(run) > 1 for run in clause.prices))
     if verb is None or not (ages or ages_up):
-        bare = clause.prices and len(clause.prices[0]) > 1 and any(word.is_a("AGE") for word in clause.words[:3])
+        bare = clause.prices and len(clause.prices[0]) > 1 and has_kind(clause.words[:3], "AGE")
         bracketed = bare and clause.words[clause.prices[0][0].start - 1].text == "("
         if verb is not None or not bracketed or clause.has("HAS", "NEED", "XP", "DENIES"):
             return []
@@ -94,7 +94,7 @@ def _exchange(clause: OrderClause) -> list[ParsedOrder]:
     if len({amount.currency for amount in pair}) < 2 or clause.has("UNIT", "AGE"):
         return []
     joint = clause.words[pair[0].end : pair[1].start]
-    turned = any(word.is_a("IN", "WITH", "ARROW", "EQUALS", "GAINS") for word in joint)
+    turned = has_kind(joint, "IN", "WITH", "ARROW", "EQUALS", "GAINS")
     verb = clause.verb("EXCHANGE", "PAY", "HIRE", "TAKE", "TECHNOLOGY")
     if not turned or verb is None or clause.has("PILLAGE", "REFILL") or any(w.key.startswith("leav") for w in joint):
         return []
@@ -133,7 +133,7 @@ def _unlisted_thing(clause: OrderClause) -> list[ParsedOrder]:
         return []
     rest = dropwhile(lambda word: word.is_a("A", "THE", "COLON", "FRESH", "QUANTITY"), clause.words[verb + 1 :])
     name = list(takewhile(lambda word: not word.is_a("MARK", "IN", "FROM", "QUANTITY", "CURRENCY", "NONE"), rest))
-    if not name or any(word.is_a("SPENDING", "WE", "ROUND", "AND", *VERBS) for word in name):
+    if not name or has_kind(name, "SPENDING", "WE", "ROUND", "AND", *VERBS):
         return []
     action = next(kind for kind in MAKING if clause.is_at(verb, kind)).lower()
     return [

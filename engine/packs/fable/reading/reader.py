@@ -19,6 +19,7 @@ from engine.packs.fable.reading.notes import figures_in
 from engine.packs.fable.reading.orders import ACTION_FOR, orders_in
 from engine.packs.fable.reading.tallies import tally
 from grammar.lexer.vocabulary import Vocabulary
+from grammar.lexer.words import has_kind, has_word
 from grammar.limits import limit_orders
 from grammar.markup.body import Body
 from grammar.phrases.amounts import total_price
@@ -61,11 +62,7 @@ def _take_from_before(order: ParsedOrder, earlier: list[Sentence]) -> None:
         ground = [terrain for terrain in terrains_in(sentence.words) if terrain not in ("road", "water")]
         if order.thing == "town-centre" and len(ground) == 1 and sentence.has("TILE"):
             order.terms["terrain"] = order.terms.get("terrain") or ground[0]
-        if (
-            order.action == "pillage"
-            and sentence.has("HAS")
-            and not any(word.is_a("WE") for word in sentence.letter_words[:2])
-        ):
+        if order.action == "pillage" and sentence.has("HAS") and not has_kind(sentence.letter_words[:2], "WE"):
             order.terms.setdefault("theirs", read_spoils(OrderClause(sentence.words)).get("theirs"))
 
 
@@ -122,11 +119,11 @@ class Reader(PlainReader):
         ]
         if sentence.mood:
             # What to do with a town can only be said before the battle is settled.
-            awaited = any(word.key in ("if", "when", "once", "should") for word in words[:1])
+            awaited = has_word(words[:1], "if", "when", "once", "should")
             if sentence.mood == "proposal" and any(order.price for order in orders):
                 self.set_aside.append(sentence)
             return [order for order in orders if awaited and order.action in CONQUESTS]
-        labelled = any(word.is_a("TECHS", "BUILDINGS") for word in words[:2])
+        labelled = has_kind(words[:2], "TECHS", "BUILDINGS")
         in_list = self.accounts.current.listing and not any(word.is_a(*VERBS) and not word.meanings for word in words)
         return [] if (labelled or in_list) and not _has_figures(orders) else orders
 

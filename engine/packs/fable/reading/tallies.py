@@ -21,7 +21,7 @@ def count_of(item: Phrase) -> int:
 
 
 def thing_of(item: Phrase, kind: str) -> str | None:
-    return next((thing for _, word in item.parts if (thing := word.means(kind.upper()))), None)
+    return next((thing for word in item.words if (thing := word.means(kind.upper()))), None)
 
 
 def tally(words: Words, kind: str) -> Tally:

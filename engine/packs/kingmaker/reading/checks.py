@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from engine.packs.kingmaker.reading.figures import Figure
-from grammar.lexer.words import Word, Words, kinds_of
+from grammar.lexer.words import Word, Words, has_kind, kinds_of
 from grammar.phrases.dice import opening_roll
 from grammar.reading import Roll
 
@@ -40,7 +40,7 @@ def _roll_words(words: Words, start: int) -> Iterator[tuple[int, list[Word]]]:
         while after < end and index > start and words[index].is_a("NUMBER") and words[index - 1].is_a("PLUS", "DASH"):
             word = words[after]
             close = next((n for n in range(after, end) if words[n].is_a("CLOSE")), after)
-            if word.is_a("OPEN") and any(inner.is_a("WORD") for inner in words[after:close]):
+            if word.is_a("OPEN") and has_kind(words[after:close], "WORD"):
                 after = close + 1
             elif (word.is_a("WORD") and not word.is_a("ROLL", "PLUS", "DASH")) or words[after - 1].is_a("DC"):
                 after += 1
@@ -81,7 +81,7 @@ def rolls_in(words: Words, sums: bool = False) -> tuple[list[Check], list[Word]]
     """Returns the rolls, and the words with those blanked out. With `sums`, a roll need not show its dice."""
     found: list[Check] = []
     rest, index = list(words), 0
-    sums = sums and not any(word.is_a("DICE") for word in words)
+    sums = sums and not has_kind(words, "DICE")
     while index < len(words):
         if words[index].is_a("DICE") or (sums and not found and _starts_sum(words, index)):
             found.append(check := _read_roll(words, index))
@@ -110,7 +110,7 @@ def total_in_words(figures: Sequence[Figure], rolled: Check | None) -> Check | N
 def results_in(words: Words) -> list[bool]:
     """Returns True for each word that claims a success, and False for each that admits a failure."""
     return [
-        word.is_a("PASSED", "SUCCESS") and not any(w.is_a("NOT") for w in words[max(0, index - 2) : index])
+        word.is_a("PASSED", "SUCCESS") and not has_kind(words[max(0, index - 2) : index], "NOT")
         for index, word in enumerate(words)
         if word.is_a("PASSED", "FAILED", "SUCCESS", "FAILURE") and not (index and words[index - 1].key in ("to", "if"))
     ]

@@ -3,7 +3,7 @@
 from engine.packs.kingmaker.reading.figures import site_in
 from engine.packs.kingmaker.reading.passages import CHECKS, WORKS, StepPassage, unbracketed
 from engine.packs.kingmaker.reading.step_facts import StepFacts
-from grammar.lexer.words import kinds_of, letter_words
+from grammar.lexer.words import has_kind, letter_words
 
 _MAY_BE_SKIPPED = ("stability", "consumption", "hex-loss", "tax-unrest")
 
@@ -11,15 +11,13 @@ _MAY_BE_SKIPPED = ("stability", "consumption", "hex-loss", "tax-unrest")
 def action_of(passage: StepPassage, facts: StepFacts) -> str | None:
     """Returns the id of the action that a passage orders: its step, "skip", or None for a heading or story."""
     step, first_part = passage.step, next(iter(passage.parts.values()))
-    denied = bool(kinds_of(unbracketed(first_part)) & {"DENIES", "SKIP"}) or (
-        facts.has("SKIP") and len(facts.words) < 12
-    )
+    denied = has_kind(unbracketed(first_part), "DENIES", "SKIP") or (facts.has("SKIP") and len(facts.words) < 12)
     if step == "festival" and not facts.has("CURRENCY", "STAT") and "special" not in (word.key for word in facts.words):
         # A joust or a feast that costs nothing and rolls no Stability is story.
         return "event" if passage.phase == "events" else None
     if step in ("skip", "keep-labor", "waiver") or facts.checks:
         return step
-    if step in _MAY_BE_SKIPPED and (denied or (step == "hex-loss" and "REFUSES" in kinds_of(first_part))):
+    if step in _MAY_BE_SKIPPED and (denied or (step == "hex-loss" and has_kind(first_part, "REFUSES"))):
         is_paid = step == "consumption" and facts.has("PAY") and not (facts.is_empty or facts.has("DENIES", "SKIP"))
         return step if is_paid else "skip"
     if step == "modifier":

@@ -8,7 +8,7 @@ from engine.packs.kingmaker.reading.figures import Figure, figures_in, site_in
 from engine.packs.kingmaker.reading.passages import clauses
 from engine.packs.kingmaker.reading.step_facts import StepFacts
 from engine.rules.catalogue import format_number as as_text
-from grammar.lexer.words import Word, Words, kinds_of, letter_words
+from grammar.lexer.words import Word, Words, has_kind, has_word, letter_words
 
 _COLUMNS = {"hexes": "size", "treasury": "wealth", "bp": "wealth"}
 _PLAIN = ("size", "dc", "unrest", "consumption", "wealth", "labor")
@@ -59,7 +59,7 @@ def allowances(words: Words) -> Iterator[tuple[str, int]]:
     """Yields each column and its allowance, from a sentence like "Table 2-1 allows us 1 building and 2 farms"."""
     monthly = any(a.is_a("WORK", "WORKS") and b.is_a("ACTION_WORD") for a, b in pairwise(words))
     monthly = monthly or any(a.is_a("PER", "A") and b.is_a("ROUND") for a, b in pairwise(words))
-    if "ALLOWED" not in kinds_of(words) and not (monthly and "CURRENCY" not in kinds_of(words)):
+    if not has_kind(words, "ALLOWED") and not (monthly and not has_kind(words, "CURRENCY")):
         return
     numbers = [f for f in figures_in(words) if f.name in ("number", "hexes") and not _touches_dash(words, f.at)]
     for figure in numbers:
@@ -67,7 +67,7 @@ def allowances(words: Words) -> Iterator[tuple[str, int]]:
         noun = next((word for word in nearest if word.is_a(*_ALLOWANCES)), None)
         if noun and not (figure.name == "hexes" and not figure.precedes("WORKS", "CLAIMS")):
             kind = next(column for kind, column in _ALLOWANCES.items() if noun.is_a(kind))
-            outside = kind == "build" and any(word.key == "non" for word in nearest)
+            outside = kind == "build" and has_word(nearest, "non")
             yield "road" if noun.means("WORK") == "road" else "develop" if outside else kind, int(figure.value)
 
 
@@ -87,7 +87,7 @@ def standing_works(words: Words) -> Iterator[tuple[str, Word]]:
         clause = words[start:end]
         works = [word for word in clause if word.is_a("WORK")] or (works if _is_bare(clause) else ())
         sites = [f.about for f in figures_in(clause) if f.name == "site"] or [site_in(clause)]
-        if not kinds_of(clause) & {"DENIES", "SKIP", "ALLOWED"}:
+        if not has_kind(clause, "DENIES", "SKIP", "ALLOWED"):
             yield from ((site, work) for site in sites for work in works if site)
 
 

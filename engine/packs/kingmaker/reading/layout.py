@@ -6,7 +6,7 @@ from itertools import groupby
 
 from engine.packs.kingmaker.reading.figures import MONEY, figures_in
 from engine.packs.kingmaker.reading.passages import CHECKS, EXCHANGES, WORKS
-from grammar.lexer.words import Words, kinds_of
+from grammar.lexer.words import Words, kinds_of, skip_kinds
 from grammar.prose.sentences import Sentence
 
 STATUS_FIGURES = ("size", "dc", "unrest", "treasury", "hexes", "consumption")
@@ -14,8 +14,8 @@ STATUS_FIGURES = ("size", "dc", "unrest", "treasury", "hexes", "consumption")
 
 def phase_label(words: Words) -> tuple[str | None, Words]:
     """Returns the phase and what follows it, from the like of "Phase 2 - Improvement: a Farm"."""
-    index = next((n for n, w in enumerate(words) if not w.is_a("MARK", "STEP", "QUANTITY", "ROMAN", "THE", "IN")), None)
-    if index is None or not (phase := words[index].means("PHASE")):
+    index = skip_kinds(words, "MARK", "STEP", "QUANTITY", "ROMAN", "THE", "IN")
+    if index == len(words) or not (phase := words[index].means("PHASE")):
         return None, words
     rest = words[index + 1 :]
     titled = bool(rest) and rest[0].key == "phase"

@@ -8,9 +8,9 @@ from itertools import pairwise
 from engine.packs.kingmaker.reading.figures import MONEY, figures_in, hex_in, place_in, proper_name, site_in
 from grammar.lexer.cues import cues_in
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import Word, Words, kinds_of, letter_words
+from grammar.lexer.words import Word, Words, bracket_depths, has_kind, kinds_of, letter_words, skip_kinds
 from grammar.limits import limit_figures
-from grammar.prose.sentences import Sentence, bracket_depths
+from grammar.prose.sentences import Sentence
 
 WORKS = ("build", "road", "develop")
 CHECKS = ("stability", "tax", "tax-unrest")
@@ -131,19 +131,19 @@ def _improvement(words: Words, rest: Words, phase: str | None) -> StepAndThing |
         return None
     paid = any(figure.name in ("wealth", "labor", "bp") for figure in figures_in(rest))
     things = (n for n, word in enumerate(words) if word.is_a("BUILDING", "WORK"))
-    named = (n for n in things if not kinds_of(words[n + 1 : n + 2]) & {"ACTION_WORD", "ALLOWED"})
-    index = next((n for n in named if not any(word.is_a("INSTEAD") for word in words[max(0, n - 5) : n][:3])), None)
+    named = (n for n in things if not has_kind(words[n + 1 : n + 2], "ACTION_WORD", "ALLOWED"))
+    index = next((n for n in named if not has_kind(words[max(0, n - 5) : n][:3], "INSTEAD")), None)
     if index is None:
         terrains = [word for word in words if word.is_a("TERRAIN")]
-        reshapes = any(word.is_a("RESHAPE") for word in words) and (len(terrains) > 1 or (terrains and paid))
+        reshapes = has_kind(words, "RESHAPE") and (len(terrains) > 1 or (terrains and paid))
         return ("develop", "terraforming") if reshapes else None
     lead = words[:index]
     label = max((n + 1 for n, word in enumerate(lead) if word.is_a("COLON", "PAUSE")), default=0)
     before = kinds_of([word for word in lead[label:] if not word.is_a("INSTEAD")])
-    if before & {"HAVE", "DENIES", "SKIP"} or (not paid and "HAVE" in kinds_of(words[index:])):
+    if before & {"HAVE", "DENIES", "SKIP"} or (not paid and has_kind(words[index:], "HAVE")):
         return None
     # "That leaves 8 Wealth for the farm."
-    if "LEFT" in before and not before & {"BUILD", "PAY"} and "THE" in kinds_of(lead[-2:]):
+    if "LEFT" in before and not before & {"BUILD", "PAY"} and has_kind(lead[-2:], "THE"):
         return None
     terse = all(word.is_a(*_LEADS) for word in lead[label:]) and not before & {"THE", "OUR"}
     placed = terse and (phase == "improvement" or site_in(words) is not None) and len(letter_words(words)) < _SHORT
@@ -155,15 +155,15 @@ def _improvement(words: Words, rest: Words, phase: str | None) -> StepAndThing |
 
 def unlisted_building(words: Words) -> str | None:
     """Returns the name in "Build a Bathhouse in Ash" or "Bathhouse in Ash", which the catalogue lacks."""
-    start = next((n for n, word in enumerate(words) if not word.is_a(*_LEADS)), len(words))
+    start = skip_kinds(words, *_LEADS)
     rest = words[start:]
     if not rest or rest[0].kinds != ("WORD",):
         return None
-    if any(word.is_a("BUILD") for word in words[:start]):
+    if has_kind(words[:start], "BUILD"):
         return proper_name(rest) or rest[0].text.title()
     name = proper_name(rest)
     following = rest[len(name.split()) :][:1] if name else ()
-    return name if any(word.is_a("PLACED", "OPEN") for word in following) else None
+    return name if has_kind(following, "PLACED", "OPEN") else None
 
 
 def step_of(words: Words, rest: Words, phase: str | None, vocabulary: Vocabulary) -> StepAndThing | None:
@@ -175,8 +175,8 @@ def step_of(words: Words, rest: Words, phase: str | None, vocabulary: Vocabulary
     stats = sum(word.is_a("STAT") for word in words)
     figures = figures_in(words) if stats else ()
     if stats and stats == sum(f.name == "effect" and f.about is not None for f in figures) and "DICE" not in kinds:
-        cues -= {"stability", "tax", "tax-unrest"} if "TAX" not in kinds_of(words) else set()
-    if "waiver" in cues and "UNREST" not in kinds_of(words):
+        cues -= {"stability", "tax", "tax-unrest"} if not has_kind(words, "TAX") else set()
+    if "waiver" in cues and not has_kind(words, "UNREST"):
         cues -= {"tax-unrest", "festival"}
     if not kinds & {"TAX", "STAT", "DICE"}:
         cues -= {"tax-unrest"}
@@ -203,7 +203,7 @@ def _is_same_order(current: StepPassage, thing: str | None, sentence: Sentence, 
     if step in WORKS:
         again = thing == current.thing and ("THE" in kinds or not current.has_figure(*MONEY, "site"))
         sites = {site_in(clause), current.site} - {None}
-        begun = kinds_of(clause[:4]) & {"BUILD", "A"} or kinds_of(clause[:2]) & {"WORK", "BUILDING"}
+        begun = has_kind(clause[:4], "BUILD", "A") or has_kind(clause[:2], "WORK", "BUILDING")
         return (again and len(sites) < 2) or (same_sentence and not begun)
     if step in (*EXCHANGES, "claim"):
         complete = current.has_figure("bp", "wealth") or (
@@ -214,7 +214,7 @@ def _is_same_order(current: StepPassage, thing: str | None, sentence: Sentence, 
     if step == "modifier":
         whole = current.has_figure("percent") and current.has_figure("effect")
         return not (any(f.name == "effect" for f in figures_in(clause)) and (whole or not same_line))
-    return not (current.is_rolled and "DICE" in kinds_of(rest)) or step in ("event", "festival")
+    return not (current.is_rolled and has_kind(rest, "DICE")) or step in ("event", "festival")
 
 
 def absorbs(current: StepPassage, found: StepAndThing, sentence: Sentence, clause: Words, rest: Words) -> bool:

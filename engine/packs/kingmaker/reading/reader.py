@@ -28,7 +28,7 @@ from engine.packs.kingmaker.reading.passages import (
 )
 from engine.packs.kingmaker.reading.step_facts import StepFacts, read_step
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import Word, Words, kinds_of, letter_words
+from grammar.lexer.words import Word, Words, has_kind, kinds_of, letter_words
 from grammar.limits import limit_orders
 from grammar.markup.body import Body
 from grammar.prose.reader import PlainReader
@@ -126,7 +126,7 @@ class Reader(PlainReader):
         """Returns the step that a clause must be by where it stands, though it names none."""
         current, names = self.current, {f.name for f in figures_in(rest)}
         new_line = current is None or current.last.place.line != sentence.place.line
-        spends = {"wealth", "labor"} <= names and "PAY" in kinds_of(clause) and self.figures_into is None
+        spends = {"wealth", "labor"} <= names and has_kind(clause, "PAY") and self.figures_into is None
         if (
             spends
             and current
@@ -138,7 +138,7 @@ class Reader(PlainReader):
         banks = sentence.has("TREASURY") and not sentence.has("CARRY", "HAVE") and not names & {"unrest", "dc", "labor"}
         if banks and {"gp", "bp"} <= names and new_line and not (current and current.step in EXCHANGES):
             return "deposit", None
-        if not new_line or (self.figures_into is not None and not kinds_of(clause) & {"BUILD"}):
+        if not new_line or (self.figures_into is not None and not has_kind(clause, "BUILD")):
             return None
         if current and current.step in EXCHANGES and "gp" in names and not sentence.has("CARRY", "ROLL"):
             return current.step, None
@@ -150,10 +150,10 @@ class Reader(PlainReader):
         if (
             current is None
             and self.phase == "events"
-            and (letter_words(clause) or kinds_of(clause) & {"DICE", "QUANTITY"})
+            and (letter_words(clause) or has_kind(clause, "DICE", "QUANTITY"))
         ):
             return "event", None
-        if current is None and self.phase in ("upkeep", "income") and "DICE" in kinds_of(rest):
+        if current is None and self.phase in ("upkeep", "income") and has_kind(rest, "DICE"):
             return ("stability" if self.phase == "upkeep" else "tax"), None
         return None
 
@@ -195,7 +195,7 @@ class Reader(PlainReader):
             return False
         if "ending" in sentence.cues and (sentence.opens_line or self.current is None or self.current.step == "event"):
             return bool(names & {*STATUS_FIGURES, "wealth", "labor"}) or len(sentence.letter_words) < 5
-        late = self.phase == "events" or (self.current is None and "STAT" not in kinds_of(words[:1]))
+        late = self.phase == "events" or (self.current is None and not has_kind(words[:1], "STAT"))
         return late and sentence.opens_line and len(names & {*STATUS_FIGURES, "wealth", "labor"}) > 2
 
     def _note_facts(self, sentence: Sentence, words: Words) -> bool:
@@ -205,7 +205,7 @@ class Reader(PlainReader):
             self.add_fact("kingdom", column, most, KINGDOM)
         for index, word in enumerate(words):
             near = words[max(0, index - 3) : index + 5]
-            if word.key == "assassin" and kinds_of(near) & {"SKIP", "NIL"} and not sentence.has("HEX"):
+            if word.key == "assassin" and has_kind(near, "SKIP", "NIL") and not sentence.has("HEX"):
                 self.add_fact("kingdom", "assassin", "no", KINGDOM)
         return bool(allowed) and self.figures_into is None and site_in(words) is None and not sentence.has("BUILD")
 
@@ -223,7 +223,7 @@ class Reader(PlainReader):
 
     def _skips_upkeep(self, sentence: Sentence, words: Words) -> bool:
         heads = self.phase == "upkeep" and not any(p.phase == "upkeep" and p.month == self.month for p in self.passages)
-        bare = heads and step_of(words, words, None, self.vocabulary) is None and bool(kinds_of(words) & {"SKIP"})
+        bare = heads and step_of(words, words, None, self.vocabulary) is None and has_kind(words, "SKIP")
         return not sentence.has("DICE") and (bare or "no_upkeep" in sentence.cues)
 
     def _clauses(self, sentence: Sentence, words: Words) -> list[tuple[int, int]]:
@@ -257,7 +257,7 @@ class Reader(PlainReader):
             follows = passage.parts and passage.last.place.line != sentence.place.line and passage is self.current
             kinds = kinds_of(words)
             if follows and passage.step not in ("leader", "event"):
-                rerolls = "DICE" in kinds_of(clause) and passage.has("DICE") and passage.step in CHECKS
+                rerolls = has_kind(clause, "DICE") and passage.has("DICE") and passage.step in CHECKS
                 if rerolls or self._is_another_order(passage, words):
                     return Role.UNREAD
                 if not kinds & {"QUANTITY", "DICE", "PASSED", "FAILED", "SKIP", "UNREST", "WORK"} and not sentence.cues:
@@ -267,7 +267,7 @@ class Reader(PlainReader):
             role = Role.STORY
         if loose and (self.figures_into is not None or not self.passages):
             (self.opening if self.figures_into is None else self.figures_into).append(loose)
-        if self.figures_into is self.opening or kinds_of(words) & {"HAVE"}:
+        if self.figures_into is self.opening or has_kind(words, "HAVE"):
             self._note_works(loose if role is None or self.figures_into is self.opening else ())
         stated = self.figures_into is not None and any(f.name in (*STATUS_FIGURES, *MONEY) for f in figures_in(loose))
         return role or (Role.BOOKKEEPING if stated else None)

@@ -7,6 +7,7 @@ from fractions import Fraction
 from engine.packs.kingmaker.reading.checks import Check, results_in, rolls_in, total_in_words, with_dcs_and_claims
 from engine.packs.kingmaker.reading.figures import Figure, figures_in
 from grammar.lexer.cues import cues_in
+from grammar.lexer.span import WordSpan
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Word, Words
 
@@ -22,7 +23,7 @@ def _is_balance(figure: Figure) -> bool:
 
 
 @dataclass(frozen=True)
-class StepFacts:
+class StepFacts(WordSpan):
     """What a post says of one step. `words` and `figures` leave out the rolls, which are in `checks`."""
 
     words: Sequence[Word]
@@ -55,9 +56,6 @@ class StepFacts:
 
     def first_sum(self, *currencies: str) -> Fraction | None:
         return next((figure.value for figure in self.sums(*currencies)), None)
-
-    def has(self, *kinds: str) -> bool:
-        return any(word.is_a(*kinds) for word in self.words)
 
     @property
     def check(self) -> Check | None:

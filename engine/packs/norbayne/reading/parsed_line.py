@@ -9,8 +9,9 @@ from itertools import groupby, pairwise
 
 from grammar.lexer.compounds import glossary, quantity
 from grammar.lexer.cues import cues_of
+from grammar.lexer.span import WordSpan
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import Word, Words, lexicon
+from grammar.lexer.words import Word, Words, has_kind, lexicon
 from grammar.phrases.dice import find_rolls
 from grammar.phrases.line_prefix import read_prefix
 from grammar.phrases.scanner import Phrase, grammar
@@ -65,7 +66,7 @@ class Mention:
 
 
 def _arm(words: Words) -> str | None:
-    return next((arm for arm in reversed(ARMS) if any(word.is_a(arm.upper()) for word in words)), None)
+    return next((arm for arm in reversed(ARMS) if has_kind(words, arm.upper())), None)
 
 
 def _figure(phrase: Phrase) -> int:
@@ -75,7 +76,7 @@ def _figure(phrase: Phrase) -> int:
     return int(quantity(words[0]) * (1000 if phrase.get("THOUSAND") else 1))
 
 
-class ParsedLine:
+class ParsedLine(WordSpan):
     """One line, with its `words`, its `phrases` of figures.lark, and its `hits` on the pack's `[orders]`.
 
     `has_cue` asks for the cues that occur, and `denies` for those that come with a "no".
@@ -104,12 +105,6 @@ class ParsedLine:
 
     def denies(self, *cues: str) -> bool:
         return any(hit.meaning in cues for hit in self._denied)
-
-    def has(self, *kinds: str) -> bool:
-        return any(word.is_a(*kinds) for word in self.words)
-
-    def has_word(self, *keys: str) -> bool:
-        return any(word.key in keys for word in self.words)
 
     def phrases_of(self, name: str) -> list[Phrase]:
         return [phrase for phrase in self.phrases if phrase.name == name]
@@ -152,7 +147,7 @@ class ParsedLine:
     def troops(self) -> list[TroopCount]:
         found = []
         for phrase in self.phrases_of("troops"):
-            arm, count = _arm([word for _, word in phrase.parts]), _figure(phrase)
+            arm, count = _arm(phrase.words), _figure(phrase)
             counted = phrase.get("TROOPS") or (arm and phrase.get("QUANTITY"))
             numbered = phrase.start > 0 and self.words[phrase.start - 1].is_a("REGION")
             if counted and not phrase.get("MILITIA") and not (numbered and phrase.parts[0][0] == "QUANTITY"):
@@ -165,7 +160,7 @@ class ParsedLine:
         index = 0
         while index < len(found):
             (phrase, whole), rest = found[index], [troops for _, troops in found[index + 1 : index + 4]]
-            opens = rest and any(w.is_a("OPEN", "COLON", "EQUALS") for w in self.words[phrase.end : rest[0].at][-1:])
+            opens = rest and has_kind(self.words[phrase.end : rest[0].at][-1:], "OPEN", "COLON", "EQUALS")
             sizes = (n for n in range(1, len(rest) + 1) if sum(t.soldiers for t in rest[:n]) == whole.soldiers)
             parts = next(sizes, 0) if opens and (whole.arm is None or rest[0].arm in (None, whole.arm)) else 0
             yield from [TroopCount(whole.at, part.soldiers, part.arm or whole.arm) for part in rest[:parts]] or [whole]
@@ -190,7 +185,7 @@ class ParsedLine:
             before, after = self.words[max(0, index - 3) : index], self.words[index + 1 : index + 2]
             if not word.is_a("PLACE") or any(w.is_a("COUNTED") or w.text in "%+" for w in after):
                 continue
-            labelled = any(w.is_a("REGION") for w in [w for w in before if not w.is_a("HASH", "COLON")][-1:])
+            labelled = has_kind([w for w in before if not w.is_a("HASH", "COLON")][-1:], "REGION")
             below = any(w.key == "b" or w.is_a("BELOW") for w in after)
             listed = bool(found) and bool(_LISTED.fullmatch(self.text[self.words[found[-1].end - 1].end : word.start]))
             if labelled or (index not in taken and (below or listed or self._is_introduced(index))):

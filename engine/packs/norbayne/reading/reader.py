@@ -32,7 +32,7 @@ def _marked_special(action: Action, reading: Reading, vocabulary: Vocabulary) ->
     head, line = read_prefix(lexicon(vocabulary).words(action.text)), parse_order(action.text, (), vocabulary)
     tiers, specials = [head.tier] if head.tier else [], line.phrases_of("special")
     if line.has("SPECIAL") or any(phrase.start < 3 for phrase in specials):
-        tiers += [p.parts[-1][1].value for p in specials if p.parts[0][1].attribute == action.attribute]
+        tiers += [p.words[-1].value for p in specials if p.words[0].attribute == action.attribute]
     if not tiers or (tiers[0] == reading.scores.get(action.attribute or "") and _tags_give_scores(reading, vocabulary)):
         return None
     kinds = (kind for kind in vocabulary.actions.values() if kind.attribute == action.attribute)

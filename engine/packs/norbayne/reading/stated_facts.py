@@ -8,6 +8,7 @@ from engine.packs.norbayne.reading.parsed_line import ParsedLine, parse_line, pa
 from engine.packs.norbayne.reading.stated_regions import RegionReader
 from engine.rules.table_schema import REALMS
 from grammar.lexer.vocabulary import Vocabulary
+from grammar.lexer.words import has_word
 from grammar.reading import Passage, Reading, Role, Stated
 
 _SHORT = 14
@@ -70,10 +71,10 @@ def _spent_specials(line: ParsedLine, above: bool, round_: int | None) -> Iterat
     for phrase, following in zip(specials, (*specials[1:], None), strict=False):
         start = 0 if phrase is specials[0] else phrase.start
         stretch = range(start, following.start if following else len(line.words))
-        when = [p.parts[-1][1].value for p in line.phrases_of("round") if p.start in stretch]
+        when = [p.words[-1].value for p in line.phrases_of("round") if p.start in stretch]
         earlier = when[0] != round_ if when else above or line.has_cue("past")
         if earlier and not any(hit.meaning == "unspent" and hit.start in stretch for hit in line.hits):
-            yield f"{phrase.parts[0][1].attribute} {phrase.parts[-1][1].value}"
+            yield f"{phrase.words[0].attribute} {phrase.words[-1].value}"
 
 
 def _labelled_cells(line: ParsedLine) -> Iterator[tuple[str, str]]:
@@ -85,7 +86,7 @@ def _labelled_cells(line: ParsedLine) -> Iterator[tuple[str, str]]:
             yield column, re.sub(r"\([^()]*\)|\.$|\bfrom [^,;]*", "", value).replace(" and ", ", ").strip()
     if line.has_cue("militia") and (when := line.figure("round")) is not None:
         before = line.words[: line.phrases_of("round")[0].start]
-        active = any(word.key in ("active", "until", "through") for word in before)
+        active = has_word(before, "active", "until", "through")
         yield "militia_round", str(when if active else when + 1)
 
 
