@@ -122,6 +122,11 @@ class GmRequests:
             self.questions[code] = Question(code, text, options)
         return None
 
+    def confirm(self, key: Sequence[object], text: str) -> bool | None:
+        """Asks the GM for a yes or a no. Returns None until there is an answer."""
+        answer = self.ask(key, text, "yes", "no")
+        return None if answer is None else answer == "yes"
+
     def answer_about_rules(self, key: str) -> str | None:
         """Returns the GM's answer, from this round or an earlier one, to a question about the rules."""
         return self._answers.get(short_code(key))

@@ -159,6 +159,10 @@ class Ledger:
     def rows(self, table: str) -> list[Row]:
         return list(self._rows[table].values())
 
+    def rows_of(self, table: str, player: str | None) -> list[Row]:
+        """Returns a player's rows of a table whose key starts with the realm."""
+        return [row for row in self.rows(table) if row.name == player]
+
     def sorted_rows(self, table: str) -> list[Row]:
         return sorted(self.rows(table), key=lambda row: _natural_order(row.key))
 

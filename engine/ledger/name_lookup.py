@@ -1,6 +1,6 @@
 """Finds the realm, or another row of the ledger, that a text names."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 
 from engine.ledger.ledger import Ledger, Row
@@ -12,6 +12,12 @@ def named_row(text: str, rows: Iterable[Row]) -> Row | None:
     """Returns the one row that a text names, by its name or an alias."""
     by_name = {row.name: row for row in rows}
     found = shared_names({name: row.items("aliases") for name, row in by_name.items()}).find(text)
+    return by_name[found[0]] if len(found) == 1 else None
+
+
+def row_by_name(text: str, by_name: Mapping[str, Row]) -> Row | None:
+    """Returns the one row that a text names, where rows go by other names than their own."""
+    found = shared_names(dict.fromkeys(by_name, ())).find(text)
     return by_name[found[0]] if len(found) == 1 else None
 
 

@@ -34,7 +34,7 @@ class ActionHandler:
     def __init__(self, state: RoundState, turn: Turn, entry: Entry) -> None:
         self.state, self.turn, self.entry = state, turn, entry
         self.opening, self.pack, self.player = state.opening, state.pack, turn.realm.player
-        self.action, self.realm_name = entry.action, turn.realm.known_as
+        self.action, self.realm_name, self.figures = entry.action, turn.realm.known_as, state.pack.figures
         self.realm: Row = self.opening.row(REALMS, self.player)
         self.roll, self.verdict, self.ruled = AuditedRoll(), Verdict.PENDING, False
         self.outcome: Outcome | None = None
@@ -133,6 +133,10 @@ class ActionHandler:
         """Adds a finding on the action. `effect` is the verdict that it forces."""
         self.findings.append(Finding(code, severity, message, (self.entry.number,), effect))
         self.state.changed.add(self.player)
+
+    def warn(self, message: str, code: str = "wrong-sum") -> None:
+        """Adds a warning that leaves the verdict as it is."""
+        self.add_finding(code, "warning", message)
 
     def violation(self, message: str, sure: bool = True, code: str = "needs-unmet") -> None:
         """Makes the action invalid. If that is not `sure`, or the line's reading was a guess, the GM decides."""

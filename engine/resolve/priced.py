@@ -51,17 +51,16 @@ class PricedHandler(ActionHandler):
         """What the realm's earlier actions have used up in this round."""
         return self.state.used[self.player]
 
-    def warn(self, message: str, code: str = "wrong-sum") -> None:
-        """Adds a warning that leaves the verdict as it is."""
-        self.add_finding(code, "warning", message)
-
     def needs_value(self, what: str, where: str) -> None:
         """Asks the GM to enter a value that the rules do not give."""
         self.leave_to_gm(f"The rules do not give {what}. Enter it {where}.")
 
+    def prices_row(self, name: str) -> Row:
+        return self.opening.find(PRICES, (name,))
+
     def entered_price(self, name: str) -> Money | None:
         """Returns the price in the GM's `prices` table, if the pack has one."""
-        row = self.opening.find(PRICES, (name,)) if PRICES in self.opening.tables else None
+        row = self.prices_row(name) if PRICES in self.opening.tables else None
         given = {key: row.value(key) for key in self.pack.currencies if row and row.value(key) is not None}
         return money(given) if given else None
 

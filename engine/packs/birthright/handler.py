@@ -12,7 +12,7 @@ from engine.packs.birthright.lookups.domain import Domain, Work, indefinite
 from engine.packs.birthright.reading.clause import Clause
 from engine.packs.birthright.reading.orders import Order
 from engine.packs.birthright.state import State
-from engine.resolve.priced import PRICES, PricedHandler, balance
+from engine.resolve.priced import PricedHandler, balance
 from engine.rules.catalogue import Thing, format_number, money, sum_money
 from engine.turns.outcome import AuditedRoll
 from grammar.reading import Money
@@ -139,9 +139,6 @@ class BirthrightHandler(PricedHandler):
             elif not self.domain.lists_all("works"):
                 self.unchecked.append(f"whether the {scope} has {indefinite(thing.name)} already")
 
-    def prices_row(self, name: str) -> Row:
-        return self.opening.find(PRICES, (name,))
-
     def entered_gb(self, name: str) -> Fraction | None:
         return balance(self.prices_row(name), "gb")
 
@@ -183,7 +180,7 @@ class BirthrightHandler(PricedHandler):
         """Charges the base cost, which is the GM's or what the post calls so, and the surcharge for specialties."""
         name, usual = self.entry.rule.name, self.order.sums.first("usual")
         base = self.entered_price(name) or (None if usual is None else {"gb": usual})
-        extra = money(self.pack.figures["surcharge"], len(self.specialties()))
+        extra = money(self.figures["surcharge"], len(self.specialties()))
         posted = self.order.sums.possible_prices()
         if base is None:
             self.unchecked.append(f"the base cost of {name}, which the GM enters in Prices")

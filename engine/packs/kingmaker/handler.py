@@ -1,6 +1,6 @@
 """The base class of the steps of a month."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
@@ -70,17 +70,12 @@ class KingmakerHandler(PricedHandler):
         return self.state.steps_in(self.month, KingmakerHandler)
 
     @property
-    def rules(self) -> Mapping[str, Any]:
-        """The `[figures]` of pack.toml."""
-        return self.pack.figures
-
-    @property
     def target_dc(self) -> int | None:
         return self.entry.targets[0] if self.entry.targets else None
 
     def preset(self, name: str) -> Any:
         """Returns a figure of the base game, or None unless the GM has chosen to use those."""
-        return self.rules["presets"][name] if self.pack.chosen("presets") == "true" else None
+        return self.figures["presets"][name] if self.pack.chosen("presets") == "true" else None
 
     def warn_of_false_claim(self, claims_success: bool | None, total: int, dc: int) -> None:
         if claims_success and total < dc:

@@ -42,7 +42,7 @@ class MwAlphaHandler(ActionHandler):
 
     def __init__(self, state: State, turn: Turn, entry: Entry) -> None:
         super().__init__(state, turn, entry)
-        self.holdings, self.figures = state.holdings, state.pack.figures
+        self.holdings = state.holdings
         self.region, self.slot = self.action.region, self.action.slot
         self.treasure_spent = 0
         if self.needs_region and self.region is None:
@@ -189,7 +189,7 @@ class MwAlphaHandler(ActionHandler):
         return self.state.gm_requests.ask((topic, *self.key), question, *options)
 
     def confirm(self, topic: str, question: str) -> bool | None:
-        return self.state.confirm((topic, *self.key), question)
+        return self.state.gm_requests.confirm((topic, *self.key), question)
 
     def ask_gm_to_roll(self, topic: str, dice: str, *parts: tuple[str, int]) -> int | None:
         label, private = f"{topic}: {self.public_name}", bool(self.entry.secret_cover)

@@ -1,7 +1,6 @@
 """What MW Alpha's handlers and phases share within a round."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from functools import cached_property
 
 from engine.ledger.unknowns import any_of
@@ -85,8 +84,3 @@ class State(RoundState):
     def named_score(self, player: str, attribute: str) -> tuple[str, int | None]:
         """Returns an attribute's name and the ruler's score in it, as the base of a roll."""
         return self.pack.attribute_name(attribute), self.score(player, attribute)
-
-    def confirm(self, key: Sequence[object], question: str) -> bool | None:
-        """Asks the GM for a yes or a no. Returns None until there is an answer."""
-        answer = self.gm_requests.ask(key, question, "yes", "no")
-        return None if answer is None else answer == "yes"

@@ -25,7 +25,7 @@ class NorbayneHandler(ActionHandler):
 
     def __init__(self, state: State, turn: Turn, entry: Entry) -> None:
         super().__init__(state, turn, entry)
-        self.view, self.figures = state.views[self.player], self.pack.figures
+        self.view = state.views[self.player]
 
     @cached_property
     def line(self) -> ParsedLine:

@@ -14,7 +14,7 @@ LOOK_UPS = {
     "chosen": ("choice", slice(1)),
     "has_cue": ("cue", slice(None)),
     "add_news": ("news", slice(1)),
-    **dict.fromkeys(("row", "rows", "sorted_rows", "where"), ("table", slice(1))),
+    **dict.fromkeys(("row", "rows", "rows_of", "sorted_rows", "where"), ("table", slice(1))),
     **dict.fromkeys(("number", "text", "flag", "items", "has_item", "is_one_of"), ("column", slice(1))),
     **dict.fromkeys(("set", "adjust", "add_item", "remove_item"), ("column", slice(1, 2))),
 }

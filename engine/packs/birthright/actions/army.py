@@ -62,7 +62,7 @@ class MusterTroops(BirthrightHandler):
         in_words = 0 if order.has_cue("at_once") else 1 if order.has_cue("one_month") else None
         posted = max((f.value for f in times), default=in_words)
         if hits and troop.id != LEVY:
-            months = hits * (self.pack.figures["knights"]["extra"] if extra else 1)
+            months = hits * (self.figures["knights"]["extra"] if extra else 1)
             self.details["site"] += f", to be ready in {months} {'months' if months > 1 else 'month'}"
             if posted is not None and posted < months:
                 why = "Over the limit" if extra else f"With {hits} Hits"
@@ -87,7 +87,7 @@ class MusterTroops(BirthrightHandler):
             self._check_rank(troop, is_regular=troop.id in _KNIGHTS and extra < count)
         if not extra and troop.id in _KNIGHTS and self.order.has_cue("double") and not self.order.has_cue("plain_cost"):
             extra = count
-        paid_for: int = count + extra * (self.pack.figures["knights"]["extra"] - 1)
+        paid_for: int = count + extra * (self.figures["knights"]["extra"] - 1)
         return (each := self._unit_price(troop)) and each * paid_for
 
     def check_order(self) -> None:
@@ -122,7 +122,7 @@ class Reserve(BirthrightHandler):
             self.violation("A reserve unit needs a month to be activated.")
         usual, posted = self.order.sums.first("usual"), self.order.sums.all("upkeep")
         count = sum(count for _, count in self.order.troops) or 1
-        due = usual and usual * Fraction(str(self.pack.figures["reserve_share"]))
+        due = usual and usual * Fraction(str(self.figures["reserve_share"]))
         if due and posted and posted[-1] not in (due, due * count):
             self.warn(f"A reserve unit's upkeep is half the usual: {format_number(due)} GB.")
 
@@ -172,7 +172,7 @@ class Scout(FixedDcRoll):
         used.update(dict.fromkeys((season, month, by_unit), tasks))
         knows_month = order.month is not None or order.has_cue("same_month")
         twice = knows_month and (unit_name or tasks > 1) and used[by_unit] > (order.number("scouts") or 1)
-        if units and (used[season] > units * self.pack.figures["months"] or (knows_month and used[month] > units)):
+        if units and (used[season] > units * self.figures["months"] or (knows_month and used[month] > units)):
             self.violation(f"A unit of Scouts acts once a month, and the domain has {units}.", code="over-limit")
         elif twice and (units is None or any(not key.isdigit() for key in unit_name)):
             message = "A unit of Scouts acts once a month, and this one seems to act again."
@@ -185,7 +185,7 @@ class Scout(FixedDcRoll):
             named = self.order.clause.figures_about("units", *self.pack.catalogue["troop"])
             theirs = sum(f.value for f in named if f.form == "count" and f.about != "scouts" and f.start > 3)
             enemies = self.order.number("enemies") or theirs
-            dc = self.pack.figures["dc"]["covert"] + enemies if enemies else None
+            dc = self.figures["dc"]["covert"] + enemies if enemies else None
             self.check_roll("covert movement", dc, "the number of enemy units")
 
 
@@ -202,13 +202,13 @@ class Desertion(FixedDcRoll):
         racial = self.domain.racial_modifier(unit)
         if clause.where("RACIAL"):
             self.compare("The racial modifier", self.order.modifiers.get("race"), racial)
-        dc = None if racial is None else self.pack.figures["dc"]["desertion"] + racial
+        dc = None if racial is None else self.figures["dc"]["desertion"] + racial
         self.check_roll("desertion", dc, "the races of the regent and the unit")
 
 
 class Trap(FixedDcRoll):
     def check_order(self) -> None:
-        order, aid = self.order, self.pack.figures["aid"]
+        order, aid = self.order, self.figures["aid"]
         traps, helpers = order.number("traps") or 1, sum(count for _, count in order.troops)
         if 0 < helpers < traps:
             self.violation(f"Each trap takes the help of a unit: {traps}, not {helpers}.")
@@ -219,4 +219,4 @@ class Trap(FixedDcRoll):
         ranks, bonus = order.number("warcraft"), order.modifiers.get("warcraft")
         qualifies = ranks is None or ranks == bonus or ranks >= aid["warcraft_ranks"]
         self.compare("The bonus for Warcraft", bonus, aid["warcraft"] if qualifies else 0)
-        self.check_roll("a trap", self.pack.figures["dc"]["trap"])
+        self.check_roll("a trap", self.figures["dc"]["trap"])

@@ -57,7 +57,7 @@ class SendAmbassador(BirthrightHandler):
         refused = self.order.has_cue("refused")
         self.assume("the host permits it", "An ambassador needs the permission of the host.", unless=refused)
         self._check_hosts_court()
-        for key, due in self.pack.figures["ambassador_upkeep"].items():
+        for key, due in self.figures["ambassador_upkeep"].items():
             if self.order.sums.first("upkeep", key) not in (None, due):
                 self.warn(f"An ambassador's upkeep is {self.format_price({key: due})} a season.")
         self.pay_for_action()

@@ -45,7 +45,7 @@ class Augment(BirthrightHandler):
         require_caster(self, thing, "augment-structures")
         self.require_people(thing, self.site)
         if thing.traits.get("moves"):
-            low, high = self.pack.figures["adaptation"]
+            low, high = self.figures["adaptation"]
             adapted = f"the castle was adapted while it was built, at {low} to {high} GB a level"
             self.assume(adapted, f"It moves only if {adapted}.", unless=self.order.has_cue("unadapted"))
         covered = self.order.number("levels", "count")
@@ -94,7 +94,7 @@ class Enchant(BirthrightHandler):
             self.unchecked.append("what it needs, since the post does not give the item's caster level")
             return
         what, now, power = f"An item of caster level {level}", self.current_domain, self._best_power()
-        least = ceil(level * (parse_fraction(self.pack.figures["enchanting_share"]) or 0))
+        least = ceil(level * (parse_fraction(self.figures["enchanting_share"]) or 0))
         needs = f"{what} takes a temple, or a source in the laboratory's province, of level {least}"
         is_enough = None if power is None else power >= least
         self.require(is_enough, f"a temple or source has level {least}", message=f"{needs}; the best is {power}.")

@@ -9,7 +9,7 @@ from engine.rules.catalogue import Thing
 
 class Agitate(RolledAction):
     def check_order(self) -> None:
-        (low, high), loyalty = self.pack.figures["loyalty"], self.order.level_change[1]
+        (low, high), loyalty = self.figures["loyalty"], self.order.level_change[1]
         if "loyalty" in self.order.clause.ids_of("GAUGE") and loyalty is not None and not low <= loyalty <= high:
             self.warn(f"Loyalty runs from {low} to {high}, and cannot become {loyalty}.")
         self.pay_for_action()

@@ -42,7 +42,7 @@ class RolledAction(BirthrightHandler):
         return bonus
 
     def _compare_bonuses(self) -> None:
-        order, catalogue, aid = self.order, self.pack.catalogue, self.pack.figures["aid"]
+        order, catalogue, aid = self.order, self.pack.catalogue, self.figures["aid"]
         claimed = {source: abs(value) for source, value in order.modifiers.items()}
         raising_dc = {thing.id for thing in self.specialties()}
         for source, value in claimed.items():

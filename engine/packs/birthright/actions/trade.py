@@ -24,7 +24,7 @@ class Finances(BirthrightHandler):
         if guilds is None and any(self.domain.levels(kind) for kind in ("law", "temple", "source")):
             guilds = 0
         self.state.cashed[self.player] += self.amount
-        total, most = self.state.cashed[self.player], self.pack.figures["cash"] + (guilds or 0)
+        total, most = self.state.cashed[self.player], self.figures["cash"] + (guilds or 0)
         self.details["thing"] = f"{format_number(self.amount)} GB"
         if total > most and guilds is None:
             self.unchecked.append("whether the guilds can turn that much into cash")

@@ -45,14 +45,14 @@ class DeclaredUpkeep(BirthrightHandler):
         # "Ambassador upkeep" may be for any number of them.
         is_one = not (group.is_at(at + 1, "KEEP") or group.words[at].key.endswith("s"))
         count = group.value_at(at, "count") or (1 if is_one else self.realm.number("sent"))
-        return money({currency: self.pack.figures["ambassador_upkeep"][currency]}, count) if count else None
+        return money({currency: self.figures["ambassador_upkeep"][currency]}, count) if count else None
 
     def _troop_upkeep(self, group: Clause, kind: str, count: int) -> Money | None:
         troop = self.pack.catalogue["troop"].get(kind)
         quotes = [quote for quote in self.quotes_on(troop) if quote.where("KEEP")] if troop else []
         quoted = next((quote.amount(at) for quote in quotes for at in quote.where("MONEY")), None)
         usual = (troop and balance(self.prices_row(troop.name), "upkeep")) or read_sums(group).first("usual") or quoted
-        share = Fraction(str(self.pack.figures["reserve_share"])) if group.where("RESERVE") else 1
+        share = Fraction(str(self.figures["reserve_share"])) if group.where("RESERVE") else 1
         return money({"gb": usual}, count * share) if usual else None
 
     def _dues(self, group: Clause, currency: str) -> Iterator[Money | None]:
@@ -90,7 +90,7 @@ class DeclaredUpkeep(BirthrightHandler):
             {group.currency(at): group.amount(at)} for group in groups for at in group.where("MONEY")[-1:]
         )
         due = self.domain.upkeep
-        paid_in_rp = declared.get("rp", 0) >= self.pack.figures["ambassador_upkeep"]["rp"] and self.realm.number("sent")
+        paid_in_rp = declared.get("rp", 0) >= self.figures["ambassador_upkeep"]["rp"] and self.realm.number("sent")
         is_short = any(declared.get(key, 0) < amount for key, amount in due.items() if key in declared or key == "gb")
         if is_short and not paid_in_rp:
             self.warn(

@@ -177,6 +177,6 @@ class BuildShip(BirthrightHandler):
         if self.entered_gb(ship.name) is None:
             self.needs_value(f"the price of {ship.name}", "in the ledger's Prices table")
         if cost := each or self.action.price.get("gb", Fraction()) / count:
-            share = parse_fraction(self.pack.figures["ship_share"]) or 0
+            share = parse_fraction(self.figures["ship_share"]) or 0
             self.require_level(f"A ship of {format_number(cost)} GB", "level", ceil(cost * share))
         self.pay(ship.name, {"gb": each * count} if each else None)

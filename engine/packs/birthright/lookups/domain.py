@@ -77,7 +77,7 @@ class Domain:
 
     @cached_property
     def places(self) -> list[Row]:
-        return [row for row in self.ledger.rows("provinces") if row.name == self.player]
+        return self.ledger.rows_of("provinces", self.player)
 
     @property
     def provinces(self) -> list[Row]:

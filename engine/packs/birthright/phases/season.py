@@ -62,7 +62,7 @@ def end_season(state: State, player: str) -> None:
             writer.add(row, "devastation", -most)
             writer.add(row, "magic", -1)
             state.add_news("devastation", place=row.key[1])
-    for row in (row for row in state.closing.rows("units") if row.name == player):
+    for row in state.closing.rows_of("units", player):
         rank = rank_at(row.number("xp"), state.pack)
         if rank and is_from_gm(row, "xp") and row.text("rank") != rank.name:
             writer.set(row, "rank", rank.name)

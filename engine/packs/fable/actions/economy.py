@@ -15,7 +15,7 @@ from engine.packs.fable.lookups.empire import (
     terrain_of,
 )
 from engine.packs.fable.reading.tallies import Tally
-from engine.resolve.priced import PRICES, add_money
+from engine.resolve.priced import add_money
 from engine.rules.catalogue import Thing, money
 
 
@@ -29,7 +29,7 @@ class UnlistedThing(FableHandler):
     def check(self) -> None:
         thing = Thing("", "", self.thing_name, (), None, {})
         self.details = {"thing": thing.name if self.action.id == ActionId.RESEARCH else indefinite(thing.name)}
-        if self.opening.has(self.opening.find(PRICES, (thing.name,))):
+        if self.opening.has(self.prices_row(thing.name)):
             self.unchecked.append("all but its price")
             self.check_price(thing.name, self.price_of(thing))
         else:
@@ -92,7 +92,7 @@ class Construct(FableHandler):
                 self.refuse("needs", "needs-unmet", message)
 
     def _check_room(self, towns: list[Row]) -> None:
-        most, catalogue = self.pack.figures["buildings_a_town"], self.pack.catalogue["building"]
+        most, catalogue = self.figures["buildings_a_town"], self.pack.catalogue["building"]
         lists = [tally_in(town, "buildings", self.pack) for town in ([self.town] if self.town else towns)]
         inside = [key for key, building in catalogue.items() if not building.traits.get("outside")]
         taken = [sum(things[key] for key in inside) for things in lists if things is not None]
@@ -162,7 +162,7 @@ class TrainUnit(FableHandler):
 
 class HireUnit(TrainUnit):
     def check(self) -> None:
-        hire = self.pack.figures["hire"]
+        hire = self.figures["hire"]
         self._choose_town(hire["at"], hire["offers"])
         self.check_unit_cap()
         self.unchecked.append("whether the market offers it today")
@@ -173,7 +173,7 @@ class Research(FableHandler):
     kind = "technology"
 
     def _check_research_limit(self) -> None:
-        if self.used["research"] >= self.pack.figures["researches_a_turn"]:
+        if self.used["research"] >= self.figures["researches_a_turn"]:
             message = "The turn's research is used up already. Advancing an age counts as research."
             self.refuse("limit", "over-limit", message)
 

@@ -23,7 +23,7 @@ from grammar.reading import Money
 
 class SettleFirstTown(FableHandler):
     def check(self) -> None:
-        if self.term("tiles") < (least := self.pack.figures["start_distance"]):
+        if self.term("tiles") < (least := self.figures["start_distance"]):
             self.violation(f"A first town stands at least {least} tiles from anything else.")
 
 
@@ -43,7 +43,7 @@ class FormArmy(FableHandler):
 
 class MoveArmy(FableHandler):
     def check(self) -> None:
-        terrains, reach = self.pack.catalogue["terrain"], self.pack.figures["tiles"]
+        terrains, reach = self.pack.catalogue["terrain"], self.figures["tiles"]
         army = row_named(self.action.text, self.empire_at_start.armies)
         self.army = army and army.key
         tiles = self.term("tiles") + (self.used[self.army] if army else 0)
@@ -86,7 +86,7 @@ class Fight(FableHandler):
         claimed = {side for cue, side in claims.items() if self.order_says(cue)}
         if first and claimed and first not in claimed:
             self.refuse("first", "out-of-order", f"The battle is {ground}.", sure=False)
-        most = self.pack.figures["battle_rounds"]
+        most = self.figures["battle_rounds"]
         if max(self.term("rounds") or 0, 3 if self.order_says("third_round") else 0) > most:
             self.violation(f"A fight lasts {most} rounds.", sure=False, code="over-limit")
 
@@ -197,7 +197,7 @@ class PillageTown(ConquerTown):
     def check(self) -> None:
         super().check()
         share, victim = (
-            parse_fraction(self.pack.figures["pillage"]) or 0,
+            parse_fraction(self.figures["pillage"]) or 0,
             self.town and self.opening.row(REALMS, self.town.name),
         )
         stores = {key: balance(victim, key) if victim else None for key in self.pack.currencies}

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from engine.ledger.ledger import Ledger, Row
-from engine.ledger.name_lookup import named_row
+from engine.ledger.name_lookup import row_by_name
 from engine.ledger.writer import LedgerWriter
 from engine.packs.fable.reading.tallies import Tally, read_tally, write_tally
 from engine.rules.catalogue import Thing
@@ -75,12 +75,11 @@ class Empire:
 
     @cached_property
     def towns(self) -> list[Row]:
-        rows = (row for row in self.ledger.rows("towns") if row.name == self.player)
-        return [row for row in rows if row.text("fate") in (None, "held")]
+        return [row for row in self.ledger.rows_of("towns", self.player) if row.text("fate") in (None, "held")]
 
     @cached_property
     def armies(self) -> list[Row]:
-        return [row for row in self.ledger.rows("armies") if row.name == self.player]
+        return self.ledger.rows_of("armies", self.player)
 
     @property
     def unit_lists(self) -> list[tuple[Row, str]]:
@@ -132,7 +131,6 @@ def row_named(text: str | None, rows: list[Row]) -> Row | None:
     """Returns the town or the army that a text names. Its name is the second part of its key."""
     by_name = {row.key[1]: row for row in rows}
     exact = [name for name in by_name if name.casefold() in (text or "").casefold()]
-    if exact or not text:
-        return by_name[max(exact, key=len)] if exact else None
-    found = named_row(text, (Row(row.table, (name,), {}) for name, row in by_name.items() if not is_unnamed(row)))
-    return by_name[found.name] if found else None
+    if exact:
+        return by_name[max(exact, key=len)]
+    return row_by_name(text, {name: row for name, row in by_name.items() if not is_unnamed(row)}) if text else None

@@ -66,7 +66,7 @@ class GoldStep(KingmakerHandler):
 
     def brought_forward(self) -> Figure | None:
         """Returns the gold that the post says was left over from an earlier month."""
-        for gold in (gold for gold in self.amounts("gp") if gold.value < self.rules["gold"]["least"]):
+        for gold in (gold for gold in self.amounts("gp") if gold.value < self.figures["gold"]["least"]):
             is_added = gold.near("CARRY") and (gold.has("PLUS") or gold.follows("ADDING"))
             if gold.precedes("PAST", "FROM") or gold.follows("PAST") or (is_added and not self.is_remainder(gold)):
                 return gold
@@ -86,7 +86,7 @@ class GoldIntoBp(GoldStep):
 
     def convert(self, what: str, proceeds: list[Fraction]) -> None:
         """Turns gold into BP. Of the `proceeds` that the post may mean, the first that fits its own result holds."""
-        rule, brought = self.rules["gold"], self.brought_forward()
+        rule, brought = self.figures["gold"], self.brought_forward()
         kept = self.kingdom.number("gp")
         earlier = [kept or 0, 0] if brought is None else [int(brought.value) if kept is None else kept]
         totals = [int(amount) + carry for amount in proceeds for carry in earlier]
@@ -130,7 +130,7 @@ class Deposit(GoldIntoBp):
 
 class Withdrawal(GoldStep):
     def check(self) -> None:
-        rate, points, amounts = self.rules["gold"]["withdrawal"], self.posted_bp, self.new_gold
+        rate, points, amounts = self.figures["gold"]["withdrawal"], self.posted_bp, self.new_gold
         if not points and not amounts:
             self.violation("The withdrawal gives no sum.", sure=False, code="order-unclear")
             return
@@ -147,7 +147,7 @@ class Withdrawal(GoldStep):
 class ItemSale(GoldIntoBp):
     def _set_rate(self) -> int:
         """Sets and returns the month's tax on items, and checks the modifier that the post gives for it."""
-        rule = self.rules["sale"]
+        rule = self.figures["sale"]
         posted = item_rate(self.facts, rule["rate"])
         standing = item_rate(self.opening_facts, rule["rate"]) if "sale" in self.opening_facts.cues else None
         rate = next((r for r in (posted, self.tally.item_rate, standing) if r is not None), int(rule["rate"]))
@@ -178,7 +178,7 @@ class ItemSale(GoldIntoBp):
             else:
                 self.sentence_key = "unsaid"  # No sentence has this key, so the closer leaves the step out.
             return
-        self._sell(amounts, Fraction(str(self.rules["sale"]["base"])) * rate / 100)
+        self._sell(amounts, Fraction(str(self.figures["sale"]["base"])) * rate / 100)
 
     def _sell(self, amounts: list[Fraction], share: Fraction) -> None:
         """Converts the treasury's share of the price. The first `amounts` are a list of prices, and results follow."""
@@ -190,6 +190,6 @@ class ItemSale(GoldIntoBp):
         proceeds = sorted((price * share for price in prices), key=lambda each: each not in amounts)
         before = len(self.findings)
         self.convert(f"At {format_number(share * 100)}% of the price, the sale comes to", proceeds)
-        claims = [each for each in amounts[end:] if each >= self.rules["gold"]["least"] and each not in prices]
+        claims = [each for each in amounts[end:] if each >= self.figures["gold"]["least"] and each not in prices]
         if claims and len(self.findings) == before and not self.posted_bp and proceeds[0] not in amounts:
             self.warn(f"The sale brings {_as_gp(proceeds[0])}, but the post says {_as_gp(claims[0])}.")

@@ -9,7 +9,7 @@ from engine.ledger.writer import LedgerWriter
 from engine.packs.kingmaker.handler import KingmakerHandler, as_bp
 from engine.packs.kingmaker.ids import STATISTICS, ActionId
 from engine.packs.kingmaker.reading.figures import site_in
-from engine.resolve.priced import PRICES, set_balance
+from engine.resolve.priced import set_balance
 from engine.rules.catalogue import Thing, format_number, money
 from grammar.inflection import with_article
 
@@ -61,7 +61,7 @@ class ImprovementStep(KingmakerHandler):
     def share(self) -> Fraction:
         """The share of the full price that the kingdom pays."""
         halved = self.pack.chosen("halve_hex_costs") == "true" and self.action.id != ActionId.CLAIM
-        return _exactly(self.rules["city"]["share"]) if halved else Fraction(1)
+        return _exactly(self.figures["city"]["share"]) if halved else Fraction(1)
 
     def quality_surcharge(self, price: Fraction) -> Fraction:
         """Returns what a building's quality adds to the cost, or takes off it."""
@@ -94,7 +94,7 @@ class ImprovementStep(KingmakerHandler):
     def _full_price(self) -> Fraction | None:
         """Returns the full price: by the GM, by the rules, or failing both by the post."""
         posted, thing = self._posted_prices(), self.thing
-        if thing.price or self.opening.find(PRICES, (thing.name,)).number("bp") is not None:
+        if thing.price or self.prices_row(thing.name).number("bp") is not None:
             price = (self.price_of(thing) or {}).get("bp", Fraction(0))
             gives_both = len(posted) > 1 and posted[0] == 2 * posted[1] and self.count == 1
             if gives_both and price not in posted and not self.quality_surcharge(price):
@@ -141,7 +141,7 @@ class ImprovementStep(KingmakerHandler):
             self.add_finding("order-unclear", "info", message)
             return
         (wealth, labor), name = split, self.thing.name
-        if labor > (ratio := self.rules[self.limits]["labor_to_wealth"]) * wealth:
+        if labor > (ratio := self.figures[self.limits]["labor_to_wealth"]) * wealth:
             paid = f"{name} is paid with {format_number(wealth)} Wealth and {format_number(labor)} Labor"
             self.violation(f"{paid}, but the limit is {ratio} Labor to 1 Wealth.", code="over-limit")
         self.charge(name, money({"wealth": wealth, "labor": labor}))
@@ -215,7 +215,7 @@ class BuildInCity(ImprovementStep):
     @property
     def share(self) -> Fraction:
         private = "private" in self.facts.cues and "public" not in self.facts.cues
-        return Fraction(1) if private else _exactly(self.rules["city"]["share"])
+        return Fraction(1) if private else _exactly(self.figures["city"]["share"])
 
     @property
     def quality(self) -> str | None:
@@ -227,13 +227,13 @@ class BuildInCity(ImprovementStep):
         return "fine" if "fine" in cues or extra or ("loyalty", True) in effects else None
 
     def quality_surcharge(self, price: Fraction) -> Fraction:
-        step = Fraction(max(1, ceil(price * _exactly(self.rules["quality"]["share"]))))
+        step = Fraction(max(1, ceil(price * _exactly(self.figures["quality"]["share"]))))
         return {"fine": step, "shoddy": -step}.get(self.quality or "", Fraction(0))
 
     def check(self) -> None:
         super().check()
         quality = self.quality
-        self._compare_effects(self.rules["quality"][quality] if quality else {})
+        self._compare_effects(self.figures["quality"][quality] if quality else {})
         if quality == "shoddy" and "no_penalty" in self.facts.cues:
             self.warn("Saving on a building gives a penalty to Economy for a time.")
         elif quality and "permanent" in self.facts.cues and len(self.facts.named("effect")) == 1:
@@ -247,7 +247,7 @@ class BuildInCity(ImprovementStep):
             city = writer.ledger.find("cities", (self.site,))
             alike = sum(item.startswith(self.thing.name) for item in city.items("buildings"))
             writer.add_item(city, "buildings", f"{name} {alike + 1}" if alike else name)
-        for stat, value in self.rules["quality"][self.quality].items() if self.quality else ():
+        for stat, value in self.figures["quality"][self.quality].items() if self.quality else ():
             self.add_modifier(writer, name + self.details["site"], stat, value)
 
 

@@ -66,7 +66,7 @@ class LeaderActions(KingmakerHandler):
 
     @property
     def penalty(self) -> int:
-        rule = self.rules["leaders"]
+        rule = self.figures["leaders"]
         free = 0 if self.is_npc else max(0, rule["free"] - self.earlier_count)
         return int(max(0, self.count - free) * rule["penalty"])
 
@@ -88,7 +88,7 @@ class LeaderActions(KingmakerHandler):
         return (aimed or is_lasting) and not effect.follows("PAY", "UP")
 
     def _check_limit(self) -> None:
-        rule, month = self.rules["leaders"], self.kingdom.number("month")
+        rule, month = self.figures["leaders"], self.kingdom.number("month")
         is_first_year = month <= rule["year"] if month else "first_year" in self.opening_facts.cues | self.facts.cues
         most = rule["first_year"] if is_first_year else rule["most"]
         if self.pack.chosen("leader_actions") == "extra" and not is_first_year and not self.is_npc:

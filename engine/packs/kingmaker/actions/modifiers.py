@@ -51,7 +51,7 @@ class ModifierExpiry(KingmakerHandler):
 
     def _compare_chance(self, rate: Fraction | None, chance: Fraction | None) -> None:
         kind, age = self._kind(), self._age()
-        rule = self.rules["expiry"][kind or "penalty"]
+        rule = self.figures["expiry"][kind or "penalty"]
         if kind and rate is not None and not rule["least"] <= rate <= rule["most"]:
             self.warn(f"A {kind} fades at {rule['least']} to {rule['most']}% a month, not {format_number(rate)}%.")
         elif chance is not None and chance > rule["cap"]:

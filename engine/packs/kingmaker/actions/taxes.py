@@ -40,7 +40,7 @@ class EconomyCheck(KingmakerHandler):
 
     def _income(self, total: int) -> int:
         dc = self.target_dc
-        return 0 if dc and total < dc else max(0, ceil(total / self.rules["tax"]["divisor"]))
+        return 0 if dc and total < dc else max(0, ceil(total / self.figures["tax"]["divisor"]))
 
     def _compare_income(self, total: int, due: int, waived: bool) -> None:
         """Warns if the post, or the step that waives the taxes, gives other sums than the roll brings."""
@@ -65,7 +65,7 @@ class EconomyCheck(KingmakerHandler):
         """Returns the total that counts, and notes the least total that would bring as much."""
         self.audit_modifier(self.facts.check, "economy")
         total = self.roll.total or 0
-        self.roll = replace(self.roll, full_at=(self._income(total) - 1) * self.rules["tax"]["divisor"] + 1)
+        self.roll = replace(self.roll, full_at=(self._income(total) - 1) * self.figures["tax"]["divisor"] + 1)
         return total
 
     def check(self) -> None:
@@ -76,7 +76,7 @@ class EconomyCheck(KingmakerHandler):
                 self.wait("its roll")
                 return
             self.unchecked.append("the Economy roll behind these figures")
-            total = int(labor) * self.rules["tax"]["divisor"]
+            total = int(labor) * self.figures["tax"]["divisor"]
             if wealth not in (None, 0 if waived else labor):
                 self.warn("Taxes give as much Wealth as Labor, or none if they are waived.")
         else:
@@ -191,7 +191,7 @@ class TaxUnrestCheck(KingmakerHandler):
 
     def _due_modifiers(self) -> dict[str, int] | None:
         """Returns the check's modifiers by their causes, or None if the taxes are not known."""
-        rule, sale, tally = self.rules["tax"], self.rules["sale"], self.tally
+        rule, sale, tally = self.figures["tax"], self.figures["sale"], self.tally
         taxed, sold = self._taxed_and_sold()
         if taxed is None:
             return None
@@ -259,7 +259,7 @@ class TaxUnrestCheck(KingmakerHandler):
         total = self._corrected_total(posted)
         if total != self.roll.total:
             self.roll = replace(self.roll, total=total, adjusted=True)
-        passed, change = self.open_result(total), self.rules["unrest"]["tax"]
+        passed, change = self.open_result(total), self.figures["unrest"]["tax"]
         if passed is not None and not self.findings:
             self.compare_unrest(f"A {'passed' if passed else 'failed'} Tax Unrest check", 0 if passed else change)
         bonus_due, taken_off = _bonuses((self._due_modifiers() or {}).values()), (posted or 0) - (total or 0)

@@ -21,16 +21,16 @@ class UpkeepStep(KingmakerHandler):
 
 class StabilityCheck(UpkeepStep):
     def check_step(self) -> None:
-        total, setting, base = self.read_total(), self.pack.chosen("stability_failure"), self.rules["presets"]
+        total, setting, base = self.read_total(), self.pack.chosen("stability_failure"), self.figures["presets"]
         open_result, posted = self.open_result(total), self.posted_unrest_change()
         badly = total is not None and self.target_dc and self.target_dc - total >= base["bad_failure"]["by"]
         failure = {"base": base["bad_failure"]["unrest"] if badly else 0, "posted": max(0, posted or 0)}.get(setting, 0)
         if open_result:
-            self.compare_unrest("A successful Stability check", self.rules["unrest"]["stability"])
+            self.compare_unrest("A successful Stability check", self.figures["unrest"]["stability"])
         elif open_result is False:
             self.compare_unrest("This failed Stability check", failure)
         passed = self.decide_check(open_result, "stability")
-        self.unrest_change = self.rules["unrest"]["stability"] if passed else failure
+        self.unrest_change = self.figures["unrest"]["stability"] if passed else failure
         claimed = setting == "posted" and self.facts.first_sum("bp", "wealth") == base["calm_bp"]
         if passed and self.kingdom.number("unrest") == 0 and (setting == "base" or claimed):
             self.cost = {"wealth": Fraction(-base["calm_bp"])}
@@ -54,7 +54,10 @@ class Consumption(UpkeepStep):
             self.warn(f"Consumption is {as_bp(due)}, but the post pays {as_bp(paid)}.", "wrong-price")
         self.cost, self.details["paid"] = {"wealth": Fraction(due)}, as_bp(due)
         if (wealth := balance(self.kingdom, "wealth")) is not None and wealth < due:
-            choices = {"base": self.rules["presets"]["debt_unrest"], "posted": max(0, self.posted_unrest_change() or 0)}
+            choices = {
+                "base": self.figures["presets"]["debt_unrest"],
+                "posted": max(0, self.posted_unrest_change() or 0),
+            }
             self.unrest_change = choices.get(self.pack.chosen("stability_failure"), 0)
 
     def on_success(self, writer: LedgerWriter) -> None:
@@ -67,7 +70,7 @@ class HexLoss(UpkeepStep):
     """Checks what a post says of a lost hex. Where Unrest is known, `settle_hex_loss` has taken the hex already."""
 
     def check_step(self) -> None:
-        limit, count = self.rules["unrest"]["loses_hex"], next((f.value for f in self.facts.named("hexes")), 1)
+        limit, count = self.figures["unrest"]["loses_hex"], next((f.value for f in self.facts.named("hexes")), 1)
         if self.tally.loses_hex is False:
             self.violation(f"A hex is lost only at Unrest {limit} or more.", sure=False)
         elif count > 1 and not self.facts.has("INTO", "LEFT"):
@@ -83,7 +86,7 @@ class Assassin(UpkeepStep):
         if self.kingdom.flag("assassin") is False:
             self.violation("The kingdom has no Royal Assassin.")
             return
-        self.unrest_change = self.rules["unrest"]["assassin"]
+        self.unrest_change = self.figures["unrest"]["assassin"]
         effect = next((int(f.value) for f in self.facts.named("effect") if f.about is None), self.unrest_change)
         if effect < self.unrest_change:
             self.warn(f"The Royal Assassin changes Unrest by {self.unrest_change}, not by {effect}.")

@@ -19,7 +19,7 @@ def compare_wealth_left(step: KingmakerHandler) -> None:
     posted, due, opening = step.facts.wealth_left, balance(state.kingdom, "wealth"), state.opening_kingdom
     # The base game gives a calm kingdom a Build Point, which a post may count without a word.
     is_calm = not opening.number("unrest") and state.tally.has_done(ActionId.STABILITY)
-    leeway = step.rules["presets"]["calm_bp"] if is_calm else 0
+    leeway = step.figures["presets"]["calm_bp"] if is_calm else 0
     if posted is None or due is None or posted <= due + leeway or "wealth" in state.uncertain:
         return
     opened = [parse_fraction(fact.text) for fact in post.reading.stated if fact.column == "wealth" and not fact.after]

@@ -30,8 +30,8 @@ def ask_for_tax_unrest(state: State, month: int) -> None:
     is_made = any(step.action.id == ActionId.TAX_UNREST for step in steps)
     if state.closed and state.is_tax_unrest_due and not (is_made or is_stated):
         text = "The treasury gained Wealth, and nobody made the Tax Unrest check. Does the kingdom pass it?"
-        if (answer := state.gm_requests.ask(("tax unrest", month), text, "yes", "no")) != "yes":
-            writer = state.writer("Tax Unrest").uncertain_if(answer is None)
+        if not (passes := state.gm_requests.confirm(("tax unrest", month), text)):
+            writer = state.writer("Tax Unrest").uncertain_if(passes is None)
             writer.add(state.kingdom, "unrest", state.pack.figures["unrest"]["tax"])
 
 

@@ -31,7 +31,7 @@ def mark_if_repeat(step: KingmakerHandler) -> None:
     if any(other.entry.post is not step.entry.post and _content(other) == _content(step) for other in earlier):
         step.is_repeat = True
         step.add_finding("repeat-target", "info", "Another post has this step already, so it counts once.")
-    elif earlier and step.action.id in step.rules["once"]:
+    elif earlier and step.action.id in step.figures["once"]:
         step.is_repeat = True
         if step.facts.checks or step.entry.post is not earlier[0].entry.post:
             step.violation(f"This month's {step.entry.rule.name} is made already.", sure=False, code="over-limit")

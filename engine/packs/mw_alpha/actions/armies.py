@@ -132,7 +132,7 @@ class Deployment(MwAlphaHandler):
         for column, count in army.units.items():
             if self.defends and (left := self._left(column)) is not None and count > left:
                 message = f"By the tables only {left} of the {count} units for region {army.region} are at hand."
-                self.add_finding("needs-unmet", "warning", message)
+                self.warn(message, "needs-unmet")
                 army.units[column] = left
             enough = self.state.spending.has(self.player, column, army.units[column])
             self.require(enough, "the realm held enough units as the round opened")

@@ -221,8 +221,7 @@ class ExchangePost(MwAlphaHandler):
                 self.mark_unclear("the posts that both realms agree on")
         else:
             self.notify(other, "offers an exchange of trading posts, which takes an action of yours as well.")
-            turn = self.state.turns.get(other)
-            unread = turn is not None and any(post.reading.unread for post in turn.posts)
+            unread = other in self.state.turns and self.state.turns[other].has_unread_lines
             self.decide_by_consent(False if self.state.closed and not unread else None, self.opening.realm_name(other))
 
     def on_success(self, writer: LedgerWriter) -> None:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from engine.findings import Finding, Verdict
 from engine.ledger.ledger import Row, bare_name
-from engine.ledger.name_lookup import named_row
+from engine.ledger.name_lookup import row_by_name
 from engine.ledger.unknowns import all_of, any_of, negated
 from engine.ledger.writer import LedgerWriter
 from engine.packs.mw_alpha.handler import MwAlphaHandler
@@ -200,13 +200,13 @@ class Project(MwAlphaHandler):
     def project(self) -> Row:
         """The project's row, whose key is a player and a name: the realm's own, or that of a realm that is named."""
         words = " ".join(_AROUND_A_PROJECT_NAME.sub(" ", self.action.wording).split()).strip(" ,.:;-–—")
-        name, rows = (words or "Project")[:60], self.state.closing.rows("projects")
+        name = (words or "Project")[:60]
         for player in (self.player, self.other_player):
-            own = [Row(row.table, (row.key[1],), {}) for row in rows if row.name == player]
+            own = {row.key[1]: row for row in self.state.closing.rows_of("projects", player)}
             # "Finish the Holy Well" is of the project "Dig the Holy Well".
-            longer = [row for row in own if bare_name(row.name).endswith(f" {bare_name(name)}")]
-            if found := named_row(name, own) or (longer[0] if len(longer) == 1 else None):
-                return self.opening.row("projects", player, found.name)
+            longer = [row for title, row in own.items() if bare_name(title).endswith(f" {bare_name(name)}")]
+            if found := row_by_name(name, own) or (longer[0] if len(longer) == 1 else None):
+                return self.opening.row("projects", *found.key)
         return self.opening.row("projects", self.player, name)
 
     @property

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from engine.ledger.ledger import Row
-from engine.ledger.name_lookup import named_row
+from engine.ledger.name_lookup import row_by_name
 from engine.rules.pack import Pack
 from grammar.phrases.order_terms import CountedThing, read_terms
 
@@ -17,9 +17,7 @@ _COUNT_WORDS = {
 
 def row_called(text: str, rows: Iterable[Row], column: str) -> Row | None:
     """Returns the one row whose cell the text names, such as a region by its name or a realm by its ruler."""
-    by_name = {name: row for row in rows if (name := row.text(column))}
-    found = named_row(text, [Row("", (name,), {}) for name in by_name])
-    return by_name[found.name] if found else None
+    return row_by_name(text, {name: row for row in rows if (name := row.text(column))})
 
 
 def roll_named(text: str, pack: Pack) -> str | None:

@@ -167,7 +167,7 @@ class Battle:
         if stance := side.lead.conduct.duel:
             return stance != "refuses"
         question = f"{side.name} is challenged to a duel in {self.where}, and its orders do not answer. Does it accept?"
-        return self.state.confirm(("duel", self.key), question)
+        return self.state.gm_requests.confirm(("duel", self.key), question)
 
     def _settle_duel(self) -> bool:
         """Resolves a challenge between rulers or heroes. Returns False while the GM owes something."""

@@ -59,8 +59,7 @@ def _ruler(handler: Deployment) -> Commander:
 
 def _hero(handler: Deployment, hero: Row) -> Commander:
     if hero.is_one_of("status", "lost", "captured", "dead"):
-        message = f"By the tables {hero.name} is {hero.text('status')}, so a lesser commander leads."
-        handler.add_finding("needs-unmet", "warning", message)
+        handler.warn(f"By the tables {hero.name} is {hero.text('status')}, so a lesser commander leads.", "needs-unmet")
         return lesser_commander(handler)
     if any(quest.hero == hero for quest in handler.state.handlers(Quest, handler.player)):
         handler.add_finding("order-unclear", "info", f"{hero.name} both quests and commands in this round.")

@@ -189,4 +189,4 @@ class Deals:
         if any_of(self._has(giver, good) for good in offer.gives) is None:
             return False
         question = f"{ours} gives {goods} to {theirs}, which has not confirmed it. Does it go through?"
-        return state.confirm(("deal", giver, taker, goods), question)
+        return state.gm_requests.confirm(("deal", giver, taker, goods), question)

@@ -19,7 +19,7 @@ def has_all_pages(state: State) -> bool:
     pages = state.posts.unseen_pages()
     waived = any((r.kind, r.code, r.player) == ("waive", "page-missing", None) for r in state.rulings)
     question = f"War orders may be unseen on {pages}. Do the battles go ahead without it?"
-    return waived or not pages or bool(state.confirm(("war pages",), question))
+    return waived or not pages or bool(state.gm_requests.confirm(("war pages",), question))
 
 
 def _stray_lines(state: State, player: str) -> Iterator[tuple[str, bool]]:
@@ -57,6 +57,6 @@ def has_all_defences(state: State, region: str, owner: str | None, engaged: Coll
                 f"{state.opening.realm_name(player)} wrote “{' '.join(line.split())[:_LONGEST_QUOTE]}”, which put no "
                 f"army in region {region}. Does the attack go ahead without one? If not, correct the line's reading."
             )
-            if doubtful and not state.confirm(("unread defence", region, line_key(line)), question):
+            if doubtful and not state.gm_requests.confirm(("unread defence", region, line_key(line)), question):
                 return False
     return True

@@ -116,9 +116,9 @@ def replace_ruler(state: State, judged: JudgedTurn) -> None:
         growth = describe_increases(judged.growth, state.pack.attribute_names)
         state.add_news(news, realm=judged.name, scores=_in_words(scores, state), growth=growth)
     if leaves or crowned:
-        for reputation in state.closing.rows("reputations"):
+        for reputation in state.closing.rows_of("reputations", player):
             rank = reputation.number("rank") or 0
-            if reputation.name == player and (rank >= SEATED_RANK or rank == LOWEST_RANK):
+            if rank >= SEATED_RANK or rank == LOWEST_RANK:
                 writer.add(reputation, "rank", -1 if rank > 0 else 1)
 
 

@@ -147,7 +147,7 @@ class War:
             if not any(guard.intercepts and guard.player == owner for guard in self.guards):
                 name = self.state.opening.realm_name(owner)
                 question = f"{name} has not allowed {army.name} through region {region}. Does the army pass?"
-                if not (passes := self.state.confirm(("passage", army.key, owner), question)):
+                if not (passes := self.state.gm_requests.confirm(("passage", army.key, owner), question)):
                     return passes
         return True
 
@@ -182,7 +182,7 @@ class War:
             f"{guard.name} lies in wait in region {guard.region}, and {army.name} marches through it to defend "
             f"region {army.region}. Does {guard.name} try to intercept that army?"
         )
-        return self.state.confirm(("intercepts", guard.key, army.key), question)
+        return self.state.gm_requests.confirm(("intercepts", guard.key, army.key), question)
 
     def _intercept_relief(self, army: Army) -> bool:
         """Resolves the interceptions of an army that marches to a defence, and returns whether they are settled."""
@@ -284,7 +284,7 @@ class War:
             return True
         names = " and ".join(sorted({attack.realm_name for attack in attacks}))
         question = f"{names} attack region {region}. Are they allies? If not, give their verdicts yourself."
-        return self.state.confirm(("allies", region), question)
+        return self.state.gm_requests.confirm(("allies", region), question)
 
     def _fight_for(
         self, region: str, attacks: Sequence[Invasion], attacker: Side, guards: Sequence[Army]

@@ -20,7 +20,7 @@ from grammar.phrases.order_terms import given_name
 def _check_claimed_bonus(handler: NorbayneHandler, what: str, due: int) -> None:
     claimed = max(handler.line.figures("bonus"), default=due)
     if claimed > due and not handler.line.has("DICE"):
-        handler.add_finding("wrong-sum", "warning", f"The bonus of {what} is +{due}, not +{claimed}.")
+        handler.warn(f"The bonus of {what} is +{due}, not +{claimed}.")
 
 
 class RaiseUnit(NorbayneHandler):
@@ -121,10 +121,9 @@ class TrainMilitia(NorbayneHandler):
         due = here[0] if len(self.regions) == 1 and here and "all" not in self.line.text else sum(sizes)
         bonuses = [] if self.line.has("DICE") else self.line.figures("bonus")
         if claimed and claimed[-1] > due:
-            self.add_finding("wrong-sum", "warning", f"The realm can raise {due:,} militia, not {claimed[-1]:,}.")
+            self.warn(f"The realm can raise {due:,} militia, not {claimed[-1]:,}.")
         elif bonuses and bonuses[-1] > (most := max(claimed, default=due) // per):
-            message = f"Every {per} militia give +1, which makes +{most}, not +{bonuses[-1]}."
-            self.add_finding("wrong-sum", "warning", message)
+            self.warn(f"Every {per} militia give +1, which makes +{most}, not +{bonuses[-1]}.")
 
     def on_success(self, writer: LedgerWriter) -> None:
         sizes = {row.name: self.view.militia_of(row, self._is_invaded()) for row in self.view.regions}
@@ -139,8 +138,7 @@ class IntroduceAgents(NorbayneHandler):
     def _has_school(self) -> bool:
         """Returns whether a school is finished: by the Projects table, or else by what the post says."""
         view, length = self.view, self.figures["great_project"]
-        projects = (row for row in view.known.rows(PROJECTS) if row.name == self.player)
-        schools = [row for row in projects if view.is_kind_of(row.key[1], "school")]
+        schools = [row for row in view.known.rows_of(PROJECTS, self.player) if view.is_kind_of(row.key[1], "school")]
         if schools or PROJECTS in self.opening.kept:
             return any((row.number("done") or 0) >= length for row in schools)
         lines = [line for line in (self.line, *view.other_lines) if line.has_cue("school")]

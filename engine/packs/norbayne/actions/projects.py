@@ -38,7 +38,7 @@ class ProjectStep(NorbayneHandler):
     @cached_property
     def row(self) -> Row:
         """The realm's project that the line means, or a new row."""
-        own = [row for row in self.view.known.rows(PROJECTS) if row.name == self.player]
+        own = self.view.known.rows_of(PROJECTS, self.player)
         alike = [row for row in own if _are_alike(row.key[1], self.title) and self._may_take(row.number("needed"))]
         exact = (row for row in alike if _keywords(row.key[1]) == _keywords(self.title))
         return next(exact, None) or next(iter(alike), None) or self.opening.row(PROJECTS, self.player, self.title)
@@ -93,14 +93,14 @@ class ProjectStep(NorbayneHandler):
 
     def _check_count(self, step: int, steps: int) -> None:
         if self.line.has_cue("great-project") and steps < (great := self.figures["great_project"]):
-            self.add_finding("wrong-sum", "warning", f"A Great Project takes {great} rounds, not {steps}.")
+            self.warn(f"A Great Project takes {great} rounds, not {steps}.")
         elif self.done is not None and step > self.done + 1:
             # A round of the thread may be missing, so a count from earlier posts alone proves nothing.
             sure = not self.opening.has(self.row) or any(f.source.by_gm for f in self.row.facts["done"].history)
             message = f"The project has had {self.done} of its steps, so this is step {self.done + 1}, not {step}."
             self.add_finding("wrong-sum", "warning" if sure else "info", message)
         elif step < steps and self.line.has_cue("completes") and not self.line.has_cue("conditional", "later"):
-            self.add_finding("wrong-sum", "warning", f"The project takes {steps} rounds, and this is only step {step}.")
+            self.warn(f"The project takes {steps} rounds, and this is only step {step}.")
 
     def on_success(self, writer: LedgerWriter) -> None:
         if self.done is None or not self.row.key[1]:

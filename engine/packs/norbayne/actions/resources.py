@@ -10,8 +10,9 @@ from engine.ledger.writer import LedgerWriter
 from engine.packs.norbayne.handler import NorbayneHandler
 from engine.packs.norbayne.ids import ActionId
 from engine.packs.norbayne.lookups.realm_view import RESOURCES, RealmView
-from engine.packs.norbayne.lookups.regions import REGIONS, kind_of, region_name
+from engine.packs.norbayne.lookups.regions import kind_of, region_name
 from engine.packs.norbayne.reading.stated_resources import WHOLE_REALM
+from engine.rules.table_schema import REGIONS
 from grammar.phrases.order_terms import given_name
 
 Graded = Sequence[tuple[str, str | None, bool]]

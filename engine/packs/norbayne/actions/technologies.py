@@ -56,7 +56,7 @@ class OpposedAction(NorbayneHandler):
         tail = parse_line(self.line.text.rpartition(str(theirs))[2], self.pack.vocabulary)
         wins = tail.has_cue("acquires") and not tail.has("FAILURE") and "they" not in tail.text.casefold()
         if ours <= theirs and (claim != "failure" if claim else wins):
-            self.add_finding("false-claim", "warning", f"It takes the higher roll, and {ours} does not beat {theirs}.")
+            self.warn(f"It takes the higher roll, and {ours} does not beat {theirs}.", "false-claim")
 
     def opposed_roll(self, player: str, what: str) -> Sum | None:
         """Returns one side's roll: the action's own total if it has one, or else the roll that the GM is asked for."""

@@ -9,8 +9,8 @@ from engine.gm_requests import dice_range
 from engine.ledger.ledger import Row
 from engine.packs.norbayne.handler import NorbayneHandler
 from engine.packs.norbayne.ids import ActionId
-from engine.packs.norbayne.lookups.regions import REGIONS
 from engine.packs.norbayne.reading.parsed_line import Mention, TroopCount
+from engine.rules.table_schema import REGIONS
 from grammar.lexer.words import lexicon
 from grammar.phrases.dice import find_rolls
 from grammar.reading import Roll

@@ -8,10 +8,10 @@ from engine.ledger.ledger import Ledger, Row, Source, bare_name
 from engine.ledger.stated_facts import differences, fill_gaps, stated_cells
 from engine.ledger.unknowns import UNCOUNTED, CountRange
 from engine.ledger.writer import LedgerWriter
-from engine.packs.norbayne.lookups.regions import REGIONS, count_vassal_regions, find_region, units_in
+from engine.packs.norbayne.lookups.regions import count_vassal_regions, find_region, units_in
 from engine.packs.norbayne.reading.parsed_line import Mention, ParsedLine, parse_line, region_key
 from engine.packs.norbayne.reading.stated_resources import UNNAMED, WHOLE_REALM
-from engine.rules.table_schema import REALMS, Column, Value
+from engine.rules.table_schema import REALMS, REGIONS, Column, Value
 from engine.turns.turn import Turn
 from grammar.reading import Role, Stated
 

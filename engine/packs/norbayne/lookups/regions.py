@@ -5,9 +5,7 @@ from collections.abc import Sequence
 from engine.ledger.ledger import Ledger, Row, bare_name
 from engine.ledger.unknowns import CountRange
 from engine.packs.norbayne.reading.parsed_line import ARMS, region_key
-from engine.rules.table_schema import REALMS
-
-REGIONS = "regions"
+from engine.rules.table_schema import REALMS, REGIONS
 
 
 def find_region(ledger: Ledger, text: str | None) -> Row:

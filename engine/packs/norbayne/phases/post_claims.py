@@ -7,12 +7,13 @@ from engine.gm_requests import dice_range
 from engine.packs.norbayne.actions.resources import count_partners, graded, partner_excess, resource_excesses
 from engine.packs.norbayne.ids import ActionId, Attribute, TitleId
 from engine.packs.norbayne.lookups.realm_view import RESOURCES, RealmView
-from engine.packs.norbayne.lookups.regions import REGIONS, kind_of
+from engine.packs.norbayne.lookups.regions import kind_of
 from engine.packs.norbayne.lookups.warfare import half_score, units_lost_in_defeat, units_lost_to_decay
 from engine.packs.norbayne.phases.succession import check_new_ruler
 from engine.packs.norbayne.reading.parsed_line import ParsedLine, parse_line
 from engine.packs.norbayne.reading.stated_resources import WHOLE_REALM
 from engine.packs.norbayne.state import State
+from engine.rules.table_schema import REGIONS
 from engine.verdicts.results import JudgedTurn
 
 _MOST_EXTRA_LOSSES = 2

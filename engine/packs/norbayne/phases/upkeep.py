@@ -5,11 +5,11 @@ from engine.ledger.ledger import Row
 from engine.packs.norbayne.actions.projects import PROJECTS
 from engine.packs.norbayne.ids import Attribute, TitleId
 from engine.packs.norbayne.lookups import regions
-from engine.packs.norbayne.lookups.regions import REGIONS, region_name, regions_of
+from engine.packs.norbayne.lookups.regions import region_name, regions_of
 from engine.packs.norbayne.lookups.warfare import units_lost_to_decay
 from engine.packs.norbayne.reading.parsed_line import ARMS
 from engine.packs.norbayne.state import State
-from engine.rules.table_schema import REALMS
+from engine.rules.table_schema import REALMS, REGIONS
 
 
 def decay_armies(state: State) -> None:
@@ -48,9 +48,7 @@ def _decay_due(state: State, realm: Row, region: Row, most: int) -> int | None:
     military, name = state.score(realm.name, Attribute.MILITARY), state.opening.realm_name(realm.name)
     if military is not None and regions.find_region(state.opening, realm.text("capital")).key == region.key:
         if (at_war := realm.flag("at_war")) is None:
-            text = f"Has {name} been at war since the last decay?"
-            answer = state.gm_requests.ask(("at war", realm.name), text, "yes", "no")
-            at_war = None if answer is None else answer == "yes"
+            at_war = state.gm_requests.confirm(("at war", realm.name), f"Has {name} been at war since the last decay?")
         return None if at_war is None else min(most, units_lost_to_decay(state.pack, military, at_war))
     text = f"How many units does {name} lose to decay in {region_name(region)}?"
     answer = state.gm_requests.ask(("decay", region.name), text, *map(str, range(most + 1)))

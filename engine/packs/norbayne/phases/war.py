@@ -6,10 +6,9 @@ from engine.findings import Verdict
 from engine.packs.norbayne.actions.maneuvers import Maneuver
 from engine.packs.norbayne.actions.troop_orders import Front, TroopOrder
 from engine.packs.norbayne.ids import ActionId
-from engine.packs.norbayne.lookups.regions import REGIONS
 from engine.packs.norbayne.phases.battle import RegionBattle
 from engine.packs.norbayne.state import State
-from engine.rules.table_schema import NOBODY
+from engine.rules.table_schema import NOBODY, REGIONS
 from engine.verdicts.results import TOLD_AS_NEWS
 
 
