@@ -89,10 +89,8 @@ class PricedHandler(ActionHandler):
             if left is None:
                 self.unchecked.append(f"whether there is {format_number(amount)} {name} to pay with")
             elif left < amount:
-                self.violation(
-                    f"{what} costs {format_number(amount)} {name}, but {format_number(left)} is left by then.",
-                    code="cannot-pay",
-                )
+                message = f"{what} costs {format_number(amount)} {name}, but {format_number(left)} is left by then."
+                self.violation(message, code="cannot-pay")
 
     def typed_total(self, roll: Roll) -> int | None:
         """Returns the total of a roll that is typed in the post, by its own faces where it shows them."""

@@ -25,14 +25,9 @@ def realm_with_posts(realm: Realm, readings: Sequence[Reading], round_: int) -> 
         # Scores never fall under one ruler, though a player may forget an increase.
         fallen = sum(score < realm.scores.get(name, 0) for name, score in reading.scores.items())
         if reading.new_ruler == "now" or (renamed and fallen):
-            keep = realm.scores_from == round_
-            realm = replace(
-                realm,
-                newly_crowned=True,
-                specials=(),
-                scores=realm.scores if keep else {},
-                scores_from=round_ if keep else None,
-            )
+            realm = replace(realm, newly_crowned=True, specials=())
+            if realm.scores_from != round_:
+                realm = replace(realm, scores={}, scores_from=None)
         elif renamed or fallen:
             realm = replace(realm, specials=tuple(replace(special, sure=False) for special in realm.specials))
         realm = replace(realm, ruler=reading.ruler or realm.ruler)
@@ -64,10 +59,8 @@ def _specials_spent(judged: JudgedTurn) -> list[SpentSpecial]:
             # The GM let it through.
             slot = own_slot(entry, judged.turn)
         if isinstance(slot, SpentSpecial) and not refunded:
-            sure = verdict in _SETTLED or (
-                not refundable and not any(entry.number in f.actions and f.effect for f in judged.findings)
-            )
-            spent.append(replace(slot, sure=sure))
+            in_question = any(entry.number in finding.actions and finding.effect for finding in judged.findings)
+            spent.append(replace(slot, sure=verdict in _SETTLED or not (refundable or in_question)))
     return spent
 
 
@@ -88,19 +81,10 @@ def realm_after_round(judged: JudgedTurn) -> Realm:
         if action.verdict is Verdict.SUCCESS and any(bonus.action == rule.id for bonus in turn.pack.bonuses.values()):
             unused = set(action.entry.action.mentions) - {entry.action.id for entry in turn.entries}
             aided += sorted(unused) if turn.pack.chosen("aid_window") != "same-round" else ()
-    silent = (
-        realm.silent_rounds + 1
-        if any(finding.code == "no-post" and not finding.set_aside for finding in judged.findings)
-        else 0
-    )
-    realm = replace(
-        realm,
-        title=title,
-        scores=scores,
-        specials=(*realm.specials, *_specials_spent(judged)),
-        aided=tuple(aided),
-        silent_rounds=silent,
-    )
+    is_silent = any(finding.code == "no-post" and not finding.set_aside for finding in judged.findings)
+    specials = (*realm.specials, *_specials_spent(judged))
+    silence = realm.silent_rounds + 1 if is_silent else 0
+    realm = replace(realm, title=title, scores=scores, specials=specials, aided=tuple(aided), silent_rounds=silence)
     if turn.ruler_steps_down:
         return replace(realm, ruler=None, scores={}, scores_from=None, specials=())
     return realm

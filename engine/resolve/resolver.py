@@ -47,7 +47,6 @@ class RoundResolver:
         """Adds to the opening ledger what the posts or the rules give, before any handler reads it."""
 
     def handler_type(self, turn: Turn, entry: Entry) -> type[ActionHandler]:
-        """Returns the class that handles an action."""
         return self.handler_types.get(entry.action.id, self.default_handler)
 
     def check(self, handler: ActionHandler) -> None:
@@ -59,7 +58,6 @@ class RoundResolver:
         settle_rivals(self.all_handlers)
 
     def apply_results(self) -> None:
-        """Writes the effects of all the actions."""
         self.for_each(self.all_handlers, self.apply_result)
 
     def upkeep(self) -> None:
@@ -72,7 +70,6 @@ class RoundResolver:
         """
 
     def apply_result(self, handler: ActionHandler) -> None:
-        """Writes the effects of one action."""
         writer = handler.writer()
         try:
             if handler.may_succeed:
@@ -134,13 +131,11 @@ class RoundResolver:
         for player in sorted(self.state.changed):
             handlers = self.handlers_of[player]
             turn = replace(self.state.turns[player], entries=[handler.entry for handler in handlers])
+            rolls = {handler.entry.number: handler.roll for handler in handlers}
+            findings = [finding for handler in handlers for finding in handler.findings]
+            outcomes = {handler.entry.number: handler.outcome for handler in handlers if handler.outcome}
             try:
-                judged = judge_turn(
-                    turn,
-                    {handler.entry.number: handler.roll for handler in handlers},
-                    [finding for handler in handlers for finding in handler.findings],
-                    {handler.entry.number: handler.outcome for handler in handlers if handler.outcome},
-                )
+                judged = judge_turn(turn, rolls, findings, outcomes)
             except Exception as error:
                 judged = left_to_gm(turn, error)
             self.state.judged[player] = judged
@@ -155,13 +150,11 @@ class RoundResolver:
         if entry.secret_cover and entry.rule.rolled and handler.roll.total is None:
             label, parts = f"{handler.realm_name}, secret {entry.rule.name}", breakdown.certain
             lacks = breakdown.base_name if breakdown.base is None else None
-            if made := self.state.gm_requests.request_roll(
-                ("secret", *handler.key), label, self.pack.settings.dice, parts, private=True, lacks=lacks
-            ):
+            key, dice = ("secret", *handler.key), self.pack.settings.dice
+            if made := self.state.gm_requests.request_roll(key, label, dice, parts, private=True, lacks=lacks):
                 handler.roll = AuditedRoll(made.total, "ruled", made.dice or None, parts=made.parts)
 
     def run(self) -> list[JudgedTurn]:
-        """Resolves and finishes the round."""
         self.resolve()
         return self.finish()
 
@@ -173,10 +166,8 @@ class RoundResolver:
         self.for_each((handler for handler in self.all_handlers if not handler.modifies_other_rolls), self._roll)
         self.for_each(self.all_handlers, self.check)
         self.judge()
-        self.for_each(
-            (handler for handler in self.all_handlers if handler.may_succeed and not handler.ruled),
-            lambda handler: handler.contest(),
-        )
+        open_to_contest = (handler for handler in self.all_handlers if handler.may_succeed and not handler.ruled)
+        self.for_each(open_to_contest, lambda handler: handler.contest())
         self.judge()
         self.guard("contest", self.settle_contests)
         self.judge()
@@ -212,12 +203,10 @@ class RoundResolver:
         if len(meant) > 1:
             message = f"The name could mean {' or '.join(meant)}."
             self.state.add_note(handler.player, Finding("name-unclear", "info", message, (handler.entry.number,)))
-        unchecked = (
-            dict.fromkeys((*action.unchecked, *handler.unchecked)) if handler.may_succeed and not handler.ruled else {}
-        )
+        unchecked = (*action.unchecked, *handler.unchecked) if handler.may_succeed and not handler.ruled else ()
         return replace(
             action,
-            unchecked=tuple(unchecked),
+            unchecked=tuple(dict.fromkeys(unchecked)),
             named={kind: meant[0]} if kind and len(meant) == 1 else {},
             sums=tuple(handler.sums),
             sentence_key=handler.sentence_key,

@@ -23,10 +23,8 @@ def _public_name(bid: ActionHandler) -> str:
 def _loss_to(bid: ActionHandler, rivals: Sequence[ActionHandler]) -> tuple[str, Verdict] | None:
     """Returns why a bid does not gain the target, with its verdict, or None if it does or must wait."""
     if granted := next(filter(_is_granted, rivals), None):
-        return (
-            f"The GM has given the same target to {'another realm' if granted.entry.secret else granted.realm_name}.",
-            Verdict.FAILURE,
-        )
+        name = "another realm" if granted.entry.secret else granted.realm_name
+        return f"The GM has given the same target to {name}.", Verdict.FAILURE
     if bid.pack.chosen("collision") == "first-post":
         first = min((bid, *rivals), key=lambda handler: handler.state.posts.posted_at(handler.entry.post.id))
         return None if first is bid else (f"{_public_name(first)} posted first for the same target.", Verdict.FAILURE)
@@ -40,10 +38,7 @@ def _loss_to(bid: ActionHandler, rivals: Sequence[ActionHandler]) -> tuple[str, 
     if theirs <= total or best.won:
         bid.needs_total(theirs + (theirs < total))
     if theirs == total:
-        return (
-            f"{rival} also has {total} for the same target; by default nobody gains it.",
-            Verdict.GM_DECIDES,
-        )
+        return f"{rival} also has {total} for the same target; by default nobody gains it.", Verdict.GM_DECIDES
     effect = Verdict.FAILURE if best.won else Verdict.GM_DECIDES
     more = "more" if best.entry.secret else theirs
     return (f"{rival} has {more} for the same target, against {total}.", effect) if theirs > total else None
@@ -51,11 +46,10 @@ def _loss_to(bid: ActionHandler, rivals: Sequence[ActionHandler]) -> tuple[str, 
 
 def outbid(bids: Sequence[ActionHandler], prizes: int = 1) -> None:
     """Adds `lost-contest` to each bid that is not surely among the best `prizes`."""
+    ranked = sorted(bids, key=lambda bid: -(bid.roll.total or 0))
     for bid in bids:
-        rivals = sorted(
-            (other for other in bids if other.player != bid.player), key=lambda handler: -(handler.roll.total or 0)
-        )
-        if rivals[prizes - 1 :] and (lost := _loss_to(bid, rivals[prizes - 1 :])):
+        rivals = [other for other in ranked if other.player != bid.player][prizes - 1 :]
+        if rivals and (lost := _loss_to(bid, rivals)):
             bid.add_finding("lost-contest", "info", *lost)
 
 
@@ -86,13 +80,11 @@ def settle_clashes(claims: Sequence[tuple[ActionHandler, Hashable | None]]) -> N
         options = {f"{handler.entry.rule.name} by {handler.realm_name}": handler for handler in handlers}
         given = [name for name, handler in options.items() if handler.ruled]
         text = f"Several actions succeed on the target of “{handlers[0].action.wording}”. Which takes effect?"
-        answer = handlers[0].state.gm_requests.ask(
-            ("clash", *(handler.key for handler in handlers)), text, *(given or options)
-        )
+        key = ("clash", *(handler.key for handler in handlers))
+        answer = handlers[0].state.gm_requests.ask(key, text, *(given or options))
         for handler in handlers:
             if answer is None:
                 handler.wait("the GM, since another action has the same target")
             elif options[answer].player != handler.player:
-                handler.add_finding(
-                    "lost-contest", "info", "Another action on the same target takes effect.", Verdict.FAILURE
-                )
+                message = "Another action on the same target takes effect."
+                handler.add_finding("lost-contest", "info", message, Verdict.FAILURE)

@@ -27,7 +27,11 @@ class SequentialResolver(RoundResolver):
 
     def complete_opening(self) -> None:
         for player, turn in self.state.turns.items():
-            self._note_differences(player, "Before the orders", self._take_in(turn))
+            cells = self._cells(turn, self.state.opening, after=False)
+            source = Source("post", self.state.round, turn.posts[0].id if turn.posts else "", "as stated")
+            fill_gaps(cells, LedgerWriter(self.state.opening, source))
+            self.fill_defaults(turn)
+            self._note_differences(player, "Before the orders", cells)
 
     def stated_facts(self, turn: Turn) -> Sequence[Stated]:
         """Returns the facts in a turn's posts: the first of each from before the orders, and the last from after."""
@@ -38,9 +42,9 @@ class SequentialResolver(RoundResolver):
         """Returns whether a post's value says what the ledger's does."""
         if isinstance(stated, tuple) and isinstance(known, tuple):
             return set(map(str.casefold, stated)) == set(map(str.casefold, known))
-        return str(stated).casefold() == str(known).casefold() or None is not parse_fraction(stated) == parse_fraction(
-            known
-        )
+        if str(stated).casefold() == str(known).casefold():
+            return True
+        return (number := parse_fraction(stated)) is not None and number == parse_fraction(known)
 
     def fill_defaults(self, turn: Turn) -> None:
         """Writes in `opening` what the rules give where neither the GM nor the post has."""
@@ -55,55 +59,34 @@ class SequentialResolver(RoundResolver):
         super().apply_result(handler)
 
     def _cells(self, turn: Turn, ledger: Ledger, after: bool) -> list[StatedCell]:
-        return list(
-            stated_cells([fact for fact in self.stated_facts(turn) if fact.after == after], turn.realm.player, ledger)
-        )
+        facts = [fact for fact in self.stated_facts(turn) if fact.after == after]
+        return list(stated_cells(facts, turn.realm.player, ledger))
 
-    def _take_in(self, turn: Turn) -> list[str]:
-        cells = self._cells(turn, self.state.opening, after=False)
-        differing = differences(cells, self.is_same_value)
-        fill_gaps(
-            cells,
-            LedgerWriter(
-                self.state.opening,
-                Source("post", self.state.round, turn.posts[0].id if turn.posts else "", "as stated"),
-            ),
-        )
-        self.fill_defaults(turn)
-        return differing
-
-    def _note_differences(self, player: str, when: str, differing: Sequence[str]) -> None:
-        if differing:
-            self.state.add_note(
-                player, Finding("bookkeeping-differs", "info", f"{when}, the post gives {'; '.join(differing)}.")
-            )
+    def _note_differences(self, player: str, when: str, cells: Sequence[StatedCell]) -> None:
+        if differing := "; ".join(differences(cells, self.is_same_value)):
+            self.state.add_note(player, Finding("bookkeeping-differs", "info", f"{when}, the post gives {differing}."))
 
     def _resolve_one(self, handler: ActionHandler, before: Mapping[str, JudgedTurn]) -> None:
+        turn, judged = handler.turn, before[handler.player]
         if "dice" in self.pack.checks:
-            handler.roll = self.state.dice.audit_roll(handler.entry, handler.turn, handler.modifier_breakdown())
-        void = before[handler.player].actions[handler.entry.number - 1].verdict is Verdict.INVALID
-        if not void:
+            handler.roll = self.state.dice.audit_roll(handler.entry, turn, handler.modifier_breakdown())
+        if judged.actions[handler.entry.number - 1].verdict is not Verdict.INVALID:
             self.for_each([handler], self.check)
-        found = (
-            *handler.findings,
-            *handler.roll.findings,
-            *unaccounted_bonuses(handler.turn, [(handler.entry, handler.roll)]),
-        )
-        own = with_strike_question([finding_as_ruled(finding, handler.turn) for finding in found], handler.turn)
-        action = judge_action(
-            handler.entry, handler.turn, handler.roll, [*before[handler.player].findings, *own], handler.outcome
-        )
+        entry, roll = handler.entry, handler.roll
+        found = (*handler.findings, *roll.findings, *unaccounted_bonuses(turn, [(entry, roll)]))
+        own = with_strike_question([finding_as_ruled(finding, turn) for finding in found], turn)
+        action = judge_action(entry, turn, roll, [*judged.findings, *own], handler.outcome)
         handler.verdict, handler.ruled = action.verdict, action.ruling is not None
         self.apply_result(handler)
 
-    def _resolve_all(self, before: Mapping[str, JudgedTurn]) -> None:
+    def _resolve_all(self) -> None:
+        before = dict(self.state.judged)
         for handler in self.in_order():
             self.for_each([handler], lambda step: self._resolve_one(step, before))
 
     def resolve(self) -> None:
         self.judge()
-        before = dict(self.state.judged)
-        self.guard("result", lambda: self._resolve_all(before))
+        self.guard("result", self._resolve_all)
         self.guard("result", self.review)
         self.state.changed.update(self.state.turns)
         self.judge()
@@ -123,7 +106,7 @@ class SequentialResolver(RoundResolver):
         """Notes a post's closing figures that fit the ledger neither before the upkeep nor after it."""
         pairs = zip(self._cells(turn, ended, True), self._cells(turn, self.state.closing, True), strict=True)
         cells = [cell for cell, later in pairs if differences([later], self.is_same_value)]
-        self._note_differences(turn.realm.player, "After the orders", differences(cells, self.is_same_value))
+        self._note_differences(turn.realm.player, "After the orders", cells)
 
     def _advised(self, judged: JudgedTurn) -> JudgedTurn:
         return replace(judged, findings=[replace(f, advice=self.pack.advice.get(f.code)) for f in judged.findings])

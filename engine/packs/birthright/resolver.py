@@ -61,9 +61,8 @@ class Resolver(SequentialResolver):
     def stated_facts(self, turn: Turn) -> Sequence[Stated]:
         """Returns the posts' facts. A post's list of buildings is seldom whole, so it adds to the ledger's."""
         domain = Domain(self.state.opening, turn.realm.player, self.pack)
-        return [
-            _with_known_works(f, domain) if f.column == "works" and f.key else f for f in super().stated_facts(turn)
-        ]
+        facts = super().stated_facts(turn)
+        return [_with_known_works(fact, domain) if fact.column == "works" and fact.key else fact for fact in facts]
 
     def is_same_value(self, column: Column, stated: Value, known: Value) -> bool:
         if isinstance(stated, tuple) and isinstance(known, tuple):

@@ -82,7 +82,7 @@ class FableHandler(PricedHandler):
             self.add_finding(code, "info", f"{message} The civilisation's bonus may allow it.", Verdict.GM_DECIDES)
         return fits
 
-    def refuse(self, topic: str, code: str, message: str, sure: bool = True) -> None:
+    def refuse(self, topic: str, message: str, sure: bool = True, code: str = "needs-unmet") -> None:
         """Adds a violation, unless the civilisation's bonus speaks of its `topic`."""
         if not self.excuse_by_bonus(topic, code, message):
             self.violation(message, sure, code=code)
@@ -101,7 +101,7 @@ class FableHandler(PricedHandler):
         elif first <= (self.paying_row.number("age") or 0):
             self.refuse_same_turn(f"the {name}")
         else:
-            self.refuse("needs", "needs-unmet", f"{self.thing.name} comes only with the {name}.")
+            self.refuse("needs", f"{self.thing.name} comes only with the {name}.")
 
     def check_price(self, what: str, price: Money | None) -> None:
         """Checks the posted price, and charges it. It may be this order's alone, or that of a few ending with it."""
@@ -142,4 +142,4 @@ class FableHandler(PricedHandler):
             self.refuse_same_turn(f"the {later.name}")
         elif towns >= age.traits["towns"]:
             message = f"That makes {towns + 1} towns, and the {age.name} allows {age.traits['towns']}."
-            self.refuse("limit", "over-cap", message)
+            self.refuse("limit", message, code="over-cap")

@@ -157,8 +157,8 @@ class MwAlphaHandler(ActionHandler):
         self.treasure_spent = modifiers.spend_treasure()
         return modifiers.breakdown(prayers, self.supporters(), self.slot)
 
-    def require_own_region(self) -> None:
-        self.require(self.place.is_one_of("owner", self.player), "the region is the realm's own")
+    def require_own_region(self, sure: bool = True) -> None:
+        self.require(self.place.is_one_of("owner", self.player), "the region is the realm's own", sure)
 
     def require_explored(self) -> None:
         unexplored = self.place.is_one_of("kind", "unexplored")

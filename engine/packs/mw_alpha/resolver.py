@@ -20,8 +20,8 @@ from engine.packs.mw_alpha.actions import (
 )
 from engine.packs.mw_alpha.handler import MwAlphaHandler
 from engine.packs.mw_alpha.ids import ActionId, BonusId
-from engine.packs.mw_alpha.lookups.faith_names import faith_finder
 from engine.packs.mw_alpha.lookups.holdings import Holdings
+from engine.packs.mw_alpha.lookups.wording import faith_finder
 from engine.packs.mw_alpha.phases import deals, event_contests, non_actions, succession, upkeep, war
 from engine.packs.mw_alpha.state import State
 from engine.resolve.handler import ActionHandler
@@ -55,8 +55,7 @@ class Resolver(RoundResolver):
         "cultural-identity": courts.CulturalIdentity,
         "embassy": courts.Embassy,
         "permanent-identity": courts.PermanentIdentity,
-        "great-kingdom": titles.TakeTitle,
-        "empire": titles.TakeTitle,
+        **dict.fromkeys(("great-kingdom", "empire", "economic-unity", "religious-unity"), titles.TakeTitle),
         "recruit-unit": works.RecruitUnit,
         "attack": armies.Invasion,
         "defend": armies.Defend,
@@ -79,7 +78,6 @@ class Resolver(RoundResolver):
         "upgrade-resource": works.UpgradeResource,
         "raise-city": works.RaiseCity,
         "technology": works.CivilianTechnology,
-        "economic-unity": titles.TakeTitle,
         "trade-route": trading_posts.EstablishRoute,
         "convert": faith.Convert,
         "seek-aid": faith.SeekAid,
@@ -91,7 +89,6 @@ class Resolver(RoundResolver):
         "artifact": works.CreateArtifact,
         "organize-faith": faith.OrganizeFaith,
         "miracle": faith.Miracle,
-        "religious-unity": titles.TakeTitle,
         "investigate": intrigue.Investigate,
         "foment-unrest": intrigue.FomentUnrest,
         "theft": intrigue.Theft,

@@ -6,11 +6,10 @@ from functools import cached_property
 from engine.ledger.unknowns import any_of
 from engine.packs.mw_alpha.ids import ActionId
 from engine.packs.mw_alpha.lookups.atlas import Atlas
-from engine.packs.mw_alpha.lookups.faith_names import faith_finder
 from engine.packs.mw_alpha.lookups.holdings import Holdings
 from engine.packs.mw_alpha.lookups.modifiers import Modifiers, RollContext
 from engine.packs.mw_alpha.lookups.stances import best_order, is_general
-from engine.packs.mw_alpha.lookups.wording import without_former_faith
+from engine.packs.mw_alpha.lookups.wording import faith_finder, without_former_faith
 from engine.resolve.handler import ActionHandler
 from engine.resolve.spending import Spending
 from engine.resolve.state import RoundState

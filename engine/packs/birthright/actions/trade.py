@@ -29,10 +29,8 @@ class Finances(BirthrightHandler):
         if total > most and guilds is None:
             self.unchecked.append("whether the guilds can turn that much into cash")
         elif total > most:
-            message = (
-                f"That turns {format_number(total)} GB into cash, and {guilds} guild levels allow {most} a season."
-            )
-            self.violation(message, code="over-limit")
+            turns = f"That turns {format_number(total)} GB into cash"
+            self.violation(f"{turns}, and {guilds} guild levels allow {most} a season.", code="over-limit")
         self.is_priced = True
         self.charge("The conversion", money({"gb": self.amount}))
 
@@ -76,16 +74,13 @@ class RouteIncome(BirthrightHandler):
         # A work whose province is not known may stand at either end.
         unplaced = sum(work.trait("route_income") or 0 for work, row in self.domain.works if row is None)
         if claimed > due + unplaced or (claimed < due and cargo is None and not self.order.has_cue("shared")):
-            self.warn(
-                f"The route yields {format_number(due)} GB, the mean of its guild levels, not {format_number(claimed)}."
-            )
+            yields, posted = format_number(due), format_number(claimed)
+            self.warn(f"The route yields {yields} GB, the mean of its guild levels, not {posted}.")
         elif cargo is not None and claimed > cargo and not self.order.has_cue("shared"):
             self.warn(f"The ship has room for {format_number(cargo)} GB, so the rest of the income is lost.")
 
 
 class TradeRoute(RouteIncome, RolledAction):
-    """Opens a trade route."""
-
     takes_slot = True
 
     def _check_ends(self) -> None:

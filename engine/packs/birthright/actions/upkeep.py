@@ -76,9 +76,8 @@ class DeclaredUpkeep(BirthrightHandler):
         is_rate = group.is_at(sums[-1] + 1, "PER") and not group.is_at(sums[-1] + 2, "PERIOD")
         least = due.get(currency, Fraction())
         if due and not is_rate and (posted < least or (posted > least and None not in dues)):
-            self.warn(
-                f"That upkeep is {self.format_price(due)}, but the post says {self.format_price({currency: posted})}."
-            )
+            says = self.format_price({currency: posted})
+            self.warn(f"That upkeep is {self.format_price(due)}, but the post says {says}.")
         return bool(dues)
 
     def check_order(self) -> None:
@@ -86,13 +85,11 @@ class DeclaredUpkeep(BirthrightHandler):
         itemised = [self._compare_group(group) for group in groups]
         if any(itemised) or len(self.state.handlers(DeclaredUpkeep, self.player)) > 1:
             return
-        declared = sum_money(
-            {group.currency(at): group.amount(at)} for group in groups for at in group.where("MONEY")[-1:]
-        )
+        sums = ({group.currency(at): group.amount(at)} for group in groups for at in group.where("MONEY")[-1:])
+        declared = sum_money(sums)
         due = self.domain.upkeep
         paid_in_rp = declared.get("rp", 0) >= self.figures["ambassador_upkeep"]["rp"] and self.realm.number("sent")
         is_short = any(declared.get(key, 0) < amount for key, amount in due.items() if key in declared or key == "gb")
         if is_short and not paid_in_rp:
-            self.warn(
-                f"The listed upkeep alone is {self.format_price(due)}, but the post says {self.format_price(declared)}."
-            )
+            says = self.format_price(declared)
+            self.warn(f"The listed upkeep alone is {self.format_price(due)}, but the post says {says}.")

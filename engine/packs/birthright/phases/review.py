@@ -71,10 +71,8 @@ def _check_costs(state: State, domain: Domain) -> Iterator[Fault]:
             costs = f"The orders cost {format_number(due)} {currency.name}"
             yield "wrong-sum", f"{costs}, but the post's total is {format_number(total)}."
         elif has is not None and total > has:
-            yield (
-                "cannot-pay",
-                f"The post spends {format_number(total)} {currency.name}, and the domain has {format_number(has)}.",
-            )
+            spends = f"The post spends {format_number(total)} {currency.name}"
+            yield "cannot-pay", f"{spends}, and the domain has {format_number(has)}."
 
 
 def review_turn(state: State, player: str, stated: Sequence[Stated]) -> None:

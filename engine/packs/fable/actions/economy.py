@@ -6,7 +6,7 @@ from engine.packs.fable.handler import FableHandler
 from engine.packs.fable.ids import ActionId
 from engine.packs.fable.lookups.empire import (
     add_gains,
-    add_to_list,
+    add_to_tally,
     indefinite,
     is_unnamed,
     row_named,
@@ -71,16 +71,16 @@ class Construct(FableHandler):
         elif villagers <= busy < (self.empire_now.most_units_with("builds") or 0):
             self.refuse_same_turn("a villager")
         elif not villagers:
-            self.refuse("needs", "needs-unmet", "Building takes a villager, and the empire has none.")
+            self.refuse("needs", "Building takes a villager, and the empire has none.")
         elif busy >= villagers:
-            self.refuse("limit", "over-limit", f"A villager builds once a turn, and the empire has {villagers}.")
+            self.refuse("limit", f"A villager builds once a turn, and the empire has {villagers}.", code="over-limit")
 
     def _check_terrain(self) -> None:
         terrain = terrain_of(self.town, self.pack) or self.terrain
         if self.thing.traits.get("anywhere") or terrain is None:
             return
         if self.thing.id not in terrain.traits.get("only", [self.thing.id]):
-            self.refuse("needs", "needs-unmet", f"{self.thing.name} cannot be built on this terrain: {terrain.name}.")
+            self.refuse("needs", f"{self.thing.name} cannot be built on this terrain: {terrain.name}.")
         if self.thing.id in terrain.traits.get("thirsty", ()):
             cues = next((says for says in (self.term("says"), self.term("post_says")) if says & {"dry", "wet"}), None)
             watered = self.town.flag("by_water") if self.town else None
@@ -88,8 +88,7 @@ class Construct(FableHandler):
             if watered is None:
                 self.unchecked.append("whether there is water beside the town")
             elif not watered:
-                message = f"On {terrain.name}, {indefinite(self.thing.name)} needs water beside it."
-                self.refuse("needs", "needs-unmet", message)
+                self.refuse("needs", f"On {terrain.name}, {indefinite(self.thing.name)} needs water beside it.")
 
     def _check_room(self, towns: list[Row]) -> None:
         most, catalogue = self.figures["buildings_a_town"], self.pack.catalogue["building"]
@@ -100,7 +99,7 @@ class Construct(FableHandler):
             self.unchecked.append("whether the town has room")
         elif min(taken) >= most:
             where = self.town.key[1] if self.town else "Every town"
-            self.refuse("limit", "over-cap", f"{where} has its {most} buildings already, beside the Town Centre.")
+            self.refuse("limit", f"{where} has its {most} buildings already, beside the Town Centre.", code="over-cap")
 
     def on_success(self, writer: LedgerWriter) -> None:
         super().on_success(writer)
@@ -112,7 +111,7 @@ class Construct(FableHandler):
             writer.set_known(town, buildings=self.thing.name, garrison="", terrain=terrain)
             writer.add(self.paying_row, "towns", 1)
         elif self.town:
-            add_to_list(writer, self.town, "buildings", self.thing.id, self.pack)
+            add_to_tally(writer, self.town, "buildings", self.thing.id, self.pack)
         elif not self.thing.traits.get("outside"):
             for town in self.empire_now.towns:
                 writer.set(town, "buildings", None)
@@ -125,7 +124,7 @@ class TrainUnit(FableHandler):
     def check(self) -> None:
         self.check_age()
         if (self.realm.number("age") or 0) > self.thing.traits.get("until", 99):
-            self.refuse("needs", "needs-unmet", f"{self.thing.name} can no longer be trained in this age.")
+            self.refuse("needs", f"{self.thing.name} can no longer be trained in this age.")
         self._choose_town(self.thing.traits["at"], 1)
         self.check_unit_cap()
         self.check_price(self.thing.name, self.price_of(self.thing))
@@ -147,9 +146,9 @@ class TrainUnit(FableHandler):
             self.refuse_same_turn(indefinite(name))
         elif not sites:
             where = named.key[1] if named else "the empire"
-            self.refuse("needs", "needs-unmet", f"{self.thing_name} takes {indefinite(name)}, and {where} has none.")
+            self.refuse("needs", f"{self.thing_name} takes {indefinite(name)}, and {where} has none.")
         else:
-            self.refuse("limit", "over-limit", f"Each {name} gives {each} a turn, and none is left unused.")
+            self.refuse("limit", f"Each {name} gives {each} a turn, and none is left unused.", code="over-limit")
 
     def on_success(self, writer: LedgerWriter) -> None:
         super().on_success(writer)
@@ -157,7 +156,7 @@ class TrainUnit(FableHandler):
         if self.town:
             self.used[self.action.id, self.building, self.town.key] += 1
         if self.town and self.action.thing:
-            add_to_list(writer, self.town, "garrison", self.thing.id, self.pack)
+            add_to_tally(writer, self.town, "garrison", self.thing.id, self.pack)
 
 
 class HireUnit(TrainUnit):
@@ -175,7 +174,7 @@ class Research(FableHandler):
     def _check_research_limit(self) -> None:
         if self.used["research"] >= self.figures["researches_a_turn"]:
             message = "The turn's research is used up already. Advancing an age counts as research."
-            self.refuse("limit", "over-limit", message)
+            self.refuse("limit", message, code="over-limit")
 
     def check(self) -> None:
         thing, catalogue = self.thing, self.pack.catalogue
@@ -191,7 +190,7 @@ class Research(FableHandler):
             elif not sites and self.empire_now.towns_with(key):
                 self.refuse_same_turn(name)
             elif not sites:
-                self.refuse("needs", "needs-unmet", f"{thing.name} takes {name}, and the empire has none.")
+                self.refuse("needs", f"{thing.name} takes {name}, and the empire has none.")
         for key in thing.traits.get("after", ()):
             self.require(self.empire_at_start.knows(key), f"{catalogue['technology'][key].name} is researched")
         self.check_price(thing.name, self.price_of(thing))
@@ -230,12 +229,11 @@ class AdvanceAge(Research):
             self.unchecked.append(f"whether {wanted} technologies of the present age are researched")
         elif known < wanted:
             message = f"The {goal.name} takes {wanted} technologies of the age before, and the empire has {known}."
-            self.refuse("needs", "needs-unmet", message)
+            self.refuse("needs", message)
         if xp is None:
             self.unchecked.append(f"whether the empire has {goal.traits['xp']} XP")
         elif xp < goal.traits["xp"]:
-            message = f"The {goal.name} takes {goal.traits['xp']} XP, and the empire has {xp}."
-            self.refuse("needs", "needs-unmet", message)
+            self.refuse("needs", f"The {goal.name} takes {goal.traits['xp']} XP, and the empire has {xp}.")
 
     def on_success(self, writer: LedgerWriter) -> None:
         FableHandler.on_success(self, writer)
@@ -255,10 +253,9 @@ class ExchangeStores(FableHandler):
         traders = [tech for tech in self.pack.catalogue["technology"].values() if "rate" in tech.traits]
         rates = [tech.traits["rate"] for tech in traders if self.empire_at_start.knows(tech.id) is not False]
         if not rates:
-            message = f"An exchange takes {traders[0].name}, researched in an earlier turn."
-            self.refuse("trade", "needs-unmet", message)
+            self.refuse("trade", f"An exchange takes {traders[0].name}, researched in an earlier turn.")
         elif paid < min(rates) * got:
-            self.refuse("trade", "wrong-sum", f"The empire's rate is {min(rates)} for 1.")
+            self.refuse("trade", f"The empire's rate is {min(rates)} for 1.", code="wrong-sum")
         elif not self.realm.knows_all_items("technologies"):
             self.unchecked.append("whether the empire has the technology for this rate")
         self.charge("The exchange", self.action.price)

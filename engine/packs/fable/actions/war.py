@@ -9,7 +9,7 @@ from engine.packs.fable.handler import FableHandler
 from engine.packs.fable.lookups.empire import (
     Empire,
     add_gains,
-    add_to_list,
+    add_to_tally,
     indefinite,
     row_named,
     tally_in,
@@ -51,13 +51,13 @@ class MoveArmy(FableHandler):
         by_road = any(traits.get("road") for traits in along) and not self.order_says("off_road")
         has_crossing = any(traits.get("crossing") or traits.get("road") for traits in along)
         if any(terrains[key].traits.get("impassable") for key in self.term("over")) and not has_crossing:
-            self.refuse("moves", "needs-unmet", "No unit can cross water, except by a ford or a bridge.")
+            self.refuse("moves", "No unit can cross water, except by a ford or a bridge.")
         if self.order_says("diagonal") and self.pack.chosen("diagonals") == "false":
-            self.refuse("moves", "needs-unmet", "Armies do not move diagonally in this game.")
+            self.refuse("moves", "Armies do not move diagonally in this game.")
         if tiles > reach["road"] or (tiles > reach["open"] and not by_road):
             rule = f"An army moves {reach['open']}, or {reach['road']} if all are on a road."
             sure = tiles > reach["road"] or bool(along) or self.order_says("off_road")
-            self.refuse("moves", "over-limit", f"That makes {tiles} tiles. {rule}", sure)
+            self.refuse("moves", f"That makes {tiles} tiles. {rule}", sure, code="over-limit")
 
     def on_success(self, writer: LedgerWriter) -> None:
         self.used[self.army] += self.term("tiles")
@@ -85,7 +85,7 @@ class Fight(FableHandler):
         claims = {"we_first": us, "they_first": them, "attacker_first": "attacker", "defender_first": "defender"}
         claimed = {side for cue, side in claims.items() if self.order_says(cue)}
         if first and claimed and first not in claimed:
-            self.refuse("first", "out-of-order", f"The battle is {ground}.", sure=False)
+            self.refuse("first", f"The battle is {ground}.", sure=False, code="out-of-order")
         most = self.figures["battle_rounds"]
         if max(self.term("rounds") or 0, 3 if self.order_says("third_round") else 0) > most:
             self.violation(f"A fight lasts {most} rounds.", sure=False, code="over-limit")
@@ -109,7 +109,7 @@ class JoinBattle(Fight):
                     unit = age.traits.get("upgrades", {}).get(unit, unit)
             if has_room and town.key not in self.state.rallied_towns:
                 self.state.rallied_towns.add(town.key)
-                add_to_list(self.state.writer("the town's scouts"), town, "garrison", unit, self.pack)
+                add_to_tally(self.state.writer("the town's scouts"), town, "garrison", unit, self.pack)
                 realm = self.opening.realm_name(town.name)
                 self.state.add_news("rally", realm=realm, thing=indefinite(units[unit].name), town=town.key[1])
 
@@ -151,7 +151,7 @@ class Strike(Fight):
             shown = f" ({', '.join(f'{name} {n:+}' for name, n in cases[0])})" if len(pools) == 1 else ""
             due = " or ".join(map(str, sorted(pools)))
             message = f"{self.thing.name} would have {due} dice here{shown}, not {dice}."
-            self.refuse("dice", "wrong-sum", message, sure=False)
+            self.refuse("dice", message, sure=False, code="wrong-sum")
 
 
 class ConquerTown(Fight):
@@ -196,10 +196,8 @@ class PillageTown(ConquerTown):
 
     def check(self) -> None:
         super().check()
-        share, victim = (
-            parse_fraction(self.figures["pillage"]) or 0,
-            self.town and self.opening.row(REALMS, self.town.name),
-        )
+        share = parse_fraction(self.figures["pillage"]) or 0
+        victim = self.town and self.opening.row(REALMS, self.town.name)
         stores = {key: balance(victim, key) if victim else None for key in self.pack.currencies}
         stores = {key: (self.term("theirs") or {}).get(key) if has is None else has for key, has in stores.items()}
         due = {key: floor(has * share) for key, has in stores.items() if has is not None}
@@ -208,7 +206,7 @@ class PillageTown(ConquerTown):
         self.details["got"] = self.format_price(self.loot) if due or claimed else "half of its stores"
         if any(amount > due.get(key, amount) for key, amount in claimed.items()):
             message = f"A pillage takes half, rounded down: {self.format_price(money(due))}."
-            self.refuse("loot", "wrong-sum", message, sure=False)
+            self.refuse("loot", message, sure=False, code="wrong-sum")
         self.unknown_stores = [key for key in stores if key not in due and key not in claimed]
 
     def on_success(self, writer: LedgerWriter) -> None:

@@ -27,7 +27,7 @@ def tally_text(things: Tally, column: str, pack: Pack) -> str:
     return write_tally(things, {key: thing.name for key, thing in pack.catalogue[KIND_IN[column]].items()})
 
 
-def add_to_list(writer: LedgerWriter, row: Row, column: str, thing: str, pack: Pack) -> None:
+def add_to_tally(writer: LedgerWriter, row: Row, column: str, thing: str, pack: Pack) -> None:
     """Adds a building or a unit to a list. It keeps the cell's own text, which may name things only the GM knows."""
     if (text := writer.current(row).text(column)) is not None:
         things = read_tally(text, KIND_IN[column], pack)

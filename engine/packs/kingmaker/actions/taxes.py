@@ -57,9 +57,8 @@ class EconomyCheck(KingmakerHandler):
         if wrong := {name: each[0] for name, each in claims.items() if each and gives[name] not in each[:heeded]}:
             why = "With no taxes raised, an" if waived else "An"
             posted = " and ".join(f"{format_number(value)} {name.title()}" for name, value in wrong.items())
-            self.warn(
-                f"{why} Economy total of {total} gives {self.format_price(money(gives))}, but the post says {posted}."
-            )
+            rightly = self.format_price(money(gives))
+            self.warn(f"{why} Economy total of {total} gives {rightly}, but the post says {posted}.")
 
     def _audited_total(self) -> int:
         """Returns the total that counts, and notes the least total that would bring as much."""
@@ -145,9 +144,8 @@ class Festival(KingmakerHandler):
         elif passed is False and is_claimed and not facts.has("DENIES", "LOST"):
             self.warn("The Stability check fails, so the event gives no bonus.", "false-claim")
         elif bonus and bonus.value != wealth:
-            self.warn(
-                f"The bonus equals the Wealth spent: +{format_number(wealth)}, not +{format_number(bonus.value)}."
-            )
+            spent, posted = format_number(wealth), format_number(bonus.value)
+            self.warn(f"The bonus equals the Wealth spent: +{spent}, not +{posted}.")
         elif "permanent" in facts.cues and not facts.has("DENIES"):
             self.warn("The bonus of a special event is temporary.")
 

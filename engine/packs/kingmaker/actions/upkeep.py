@@ -54,10 +54,8 @@ class Consumption(UpkeepStep):
             self.warn(f"Consumption is {as_bp(due)}, but the post pays {as_bp(paid)}.", "wrong-price")
         self.cost, self.details["paid"] = {"wealth": Fraction(due)}, as_bp(due)
         if (wealth := balance(self.kingdom, "wealth")) is not None and wealth < due:
-            choices = {
-                "base": self.figures["presets"]["debt_unrest"],
-                "posted": max(0, self.posted_unrest_change() or 0),
-            }
+            posted = max(0, self.posted_unrest_change() or 0)
+            choices = {"base": self.figures["presets"]["debt_unrest"], "posted": posted}
             self.unrest_change = choices.get(self.pack.chosen("stability_failure"), 0)
 
     def on_success(self, writer: LedgerWriter) -> None:

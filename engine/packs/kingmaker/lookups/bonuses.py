@@ -17,7 +17,7 @@ def _labelled_bonuses(check: Check) -> int:
 
 
 def unaccounted_modifier(
-    check: Check, stat: str, kingdom: list[Row], ledger: Ledger, round_: int, due: int = 0
+    check: Check, stat: str, kingdom: list[Row], ledger: Ledger, round_: int, due: int
 ) -> int | None:
     """Returns what the modifier has beyond the statistic and the open modifiers, or None if the statistic is unknown.
 

@@ -29,9 +29,8 @@ class CulturalIdentity(MwAlphaHandler):
 class PermanentIdentity(MwAlphaHandler):
     def contest(self) -> None:
         gains_one = any(each.may_succeed for each in self.state.handlers_for(ActionId.CULTURAL_IDENTITY, self.player))
-        self.require(
-            gains_one or negated(self.realm.is_one_of("identity", NOBODY)), "the realm has a cultural identity"
-        )
+        has_one = negated(self.realm.is_one_of("identity", NOBODY))
+        self.require(gains_one or has_one, "the realm has a cultural identity")
 
     def on_success(self, writer: LedgerWriter) -> None:
         identity = writer.current(self.realm).text("identity")

@@ -9,7 +9,6 @@ from engine.gm_requests import Parts
 from engine.ledger.ledger import Row, Source
 from engine.ledger.name_lookup import named_row, named_rows
 from engine.ledger.sheets import as_value
-from engine.ledger.unknowns import any_of
 from engine.ledger.writer import LedgerWriter
 from engine.packs.mw_alpha.handler import MwAlphaHandler
 from engine.packs.mw_alpha.ids import ActionId, Attribute
@@ -129,10 +128,8 @@ class Quest(Exploration):
         return tuple((f"aid of {name}", _QUEST_AID) for name in names)
 
     def is_within_reach(self) -> bool | None:
-        near = self.state.atlas.borders[self.region or ""]
-        return (
-            any_of(not self.holdings.region(other).is_one_of("kind", "unexplored") for other in near) if near else None
-        )
+        near = [self.holdings.region(name) for name in self.state.atlas.borders[self.region or ""]]
+        return any(not region.is_one_of("kind", "unexplored") for region in near) if near else None
 
     def check(self) -> None:
         heroes = self.holdings.of_realm("heroes", self.player)

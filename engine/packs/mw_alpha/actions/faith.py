@@ -170,9 +170,7 @@ class Purge(MwAlphaHandler):
 
 
 class SeekAid(FaithAction):
-    @property
-    def modifies_other_rolls(self) -> bool:
-        return True
+    modifies_other_rolls = True
 
     @property
     def is_for_another(self) -> bool:

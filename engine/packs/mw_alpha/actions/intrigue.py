@@ -190,9 +190,8 @@ class Assassinate(PlotOnPerson):
         if victim := self.find_defender(self.victim):
             is_wary = self.holdings.realm(victim).has_item("wary", self.target_name or "-")
             bonus = "forewarned", _FOREWARNED_BONUS if is_wary else 0
-            base = (
-                (self.target.name, self.target.number("score")) if self.target and not self.has_cue("rescue") else None
-            )
+            hero = None if self.has_cue("rescue") else self.target
+            base = (hero.name, hero.number("score")) if hero else None
             defence = self.resisting_roll(victim, Attribute.INTRIGUE, bonus, base=base, hidden=self.is_holder_hidden)
             self.decide_against(defence)
 

@@ -34,7 +34,7 @@ class Stabilize(MwAlphaHandler):
 class SuppressUnrest(Stabilize):
     def check(self) -> None:
         self.require(self.place.is_one_of("unrest", "unrest"), "the region is in unrest, and not in rebellion")
-        self.require(self.place.is_one_of("owner", self.player), "the region is the realm's own", sure=False)
+        self.require_own_region(sure=False)
 
     def on_success(self, writer: LedgerWriter) -> None:
         super().on_success(writer)
@@ -82,9 +82,7 @@ class Colonize(Annexation):
 
 
 class EstablishClaim(Annexation):
-    @property
-    def contested_target(self) -> None:
-        return None
+    contested_target = None
 
     def check(self) -> None:
         self.require_unowned("populated")

@@ -163,9 +163,8 @@ class AttackOnBase(OrganizationAction):
         self.lose_ranks(writer)
         if hit := self.headquartered:
             hits = (writer.current(hit).number("damage") or 0) + 1
-            writer.set_known(
-                hit, damage=hits % _HITS_TO_DESTROY, headquarters=NOBODY if hits >= _HITS_TO_DESTROY else None
-            )
+            headquarters = NOBODY if hits >= _HITS_TO_DESTROY else None
+            writer.set_known(hit, damage=hits % _HITS_TO_DESTROY, headquarters=headquarters)
             self.sentence_key = "headquarters" if self.won else None
         if not hit or writer.current(hit).is_one_of("headquarters", NOBODY):
             self.write_region(writer, base=NOBODY)

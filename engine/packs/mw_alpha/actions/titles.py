@@ -69,9 +69,8 @@ class TakeTitle(MwAlphaHandler):
             follows = all_of((holdings.is_organized(faith), not holdings.is_cast_out(player, faith), qualified))
             self.require(follows, f"the realm follows an organized faith with {needed} holy sites")
         if title == TitleId.EMPIRE:
-            free = bool(self.state.handlers_for(ActionId.BREAK_VASSALAGE, player)) or self.realm.is_one_of(
-                "liege", NOBODY
-            )
+            breaks_away = bool(self.state.handlers_for(ActionId.BREAK_VASSALAGE, player))
+            free = breaks_away or self.realm.is_one_of("liege", NOBODY)
             self.require(free, "the realm has no liege, or breaks away in this round")
         else:
             self.require(holdings.may_take_title(player), "any liege is an Empire")

@@ -265,9 +265,8 @@ class EstablishRoute(MwAlphaHandler):
             return
         name = f"Route {course[0].name}-{course[-1].name}"
         self.name_in_closer(f"from region {course[0].name} to region {course[-1].name}")
-        writer.set_known(
-            self.opening.row("routes", name), regions=tuple(region.name for region in course), status="open"
-        )
+        route = self.opening.row("routes", name)
+        writer.set_known(route, regions=tuple(region.name for region in course), status="open")
         for region in map(writer.current, course):
             free = [slot for slot in slots(region) if not post_holder(region, slot)][:1] or slots(region)
             question = f"Which trading post in region {region.name} does {self.realm_name} give to its route?"

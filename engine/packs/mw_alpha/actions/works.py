@@ -149,9 +149,7 @@ class RaiseCity(OwnRegionAction):
 
 class RepairCity(MwAlphaHandler):
     def prepare(self) -> None:
-        self.infer_region(
-            [region for region in self.holdings.cities(self.player) if region.is_one_of("city", "sacked")]
-        )
+        self.infer_region([row for row in self.holdings.cities(self.player) if row.is_one_of("city", "sacked")])
 
     def check(self) -> None:
         self.require(self.place.is_one_of("city", "sacked"), "the region has a sacked city")

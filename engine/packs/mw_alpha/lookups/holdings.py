@@ -6,7 +6,7 @@ from functools import cache
 from engine.ledger.ledger import Ledger, Row, bare_name
 from engine.ledger.unknowns import UNCOUNTED, ZERO, CountRange, all_of
 from engine.packs.mw_alpha.ids import TitleId
-from engine.packs.mw_alpha.lookups.faith_names import FaithFinder, faith_names
+from engine.packs.mw_alpha.lookups.wording import FaithFinder, faith_names
 from engine.rules.pack import PLAIN_REALM, Pack
 from engine.rules.table_schema import NOBODY, REALMS
 
@@ -145,10 +145,8 @@ class Holdings:
         return list({bare_name(row.name): row for row in rows}.values())
 
     def have_embassy(self, player: str, other: str | None) -> bool | None:
-        ours, theirs = (
-            self.realm(player).has_item("embassies", other or ""),
-            self.realm(other).has_item("embassies", player),
-        )
+        ours = self.realm(player).has_item("embassies", other or "")
+        theirs = self.realm(other).has_item("embassies", player)
         known = [listed for listed in (ours, theirs) if listed is not None]
         return any(known) if known and other is not None else None
 

@@ -1,13 +1,17 @@
 """Small readers for the words of an action or an order."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
 
-from engine.ledger.ledger import Row
+from engine.ledger.ledger import Ledger, Row
 from engine.ledger.name_lookup import row_by_name
 from engine.rules.pack import Pack
+from engine.rules.table_schema import REALMS
+from grammar.lexer.fuzzy_names import shared_names
 from grammar.phrases.order_terms import CountedThing, read_terms
 
+FaithFinder = Callable[[str], list[str]]
 _COUNT_WORDS = {
     "treasure": {"treasure", "treasures"},
     "naval_units": {"naval", "navy"},
@@ -27,6 +31,21 @@ def roll_named(text: str, pack: Pack) -> str | None:
     if len(rolled) != 1:
         return None
     return f"resist {rolled[0]}" if "resisting" in terms.cues else rolled[0]
+
+
+def faith_names(state_faith: str) -> list[str]:
+    """Returns the names in a realm's State faith cell, the main one first."""
+    return [name.strip() for name in state_faith.split("/")]
+
+
+def faith_finder(ledger: Ledger) -> FaithFinder:
+    """Returns a function from a text to the faiths that it fits best: those of the realms and of the Faiths table."""
+    aliases: dict[str, list[str]] = {}
+    for name, *others in (faith_names(faith) for row in ledger.rows(REALMS) if (faith := row.text("state_faith"))):
+        aliases.setdefault(name, []).extend(others)
+    for row in ledger.rows("faiths"):
+        aliases.setdefault(row.name, []).extend(row.items("aliases"))
+    return cache(shared_names(aliases).find)
 
 
 def without_former_faith(text: str) -> str:

@@ -123,13 +123,10 @@ class Deals:
 
     def _accepts(self, order: StandingOrder, offer: _Offer) -> bool:
         """Returns whether words like "Accept all gifts" cover an offer."""
-        about_else, named = (
-            order.terms.actions or order.has_cue("passage", "duel", "vassal"),
-            self.state.named_in(order),
-        )
-        if about_else or not (
-            order.is_firm and order.has_cue("receive", "allow") and named in ([], [offer.order.player])
-        ):
+        named = self.state.named_in(order)
+        about_else = order.terms.actions or order.has_cue("passage", "duel", "vassal")
+        accepts = order.is_firm and order.has_cue("receive", "allow") and named in ([], [offer.order.player])
+        if about_else or not accepts:
             return False
         goods = _read_goods(self.state, order.terms.text)
         return set(goods) >= set(offer.gives) if goods else bool(named) or order.has_cue("everything", "give")
@@ -149,9 +146,8 @@ class Deals:
             return self.state.spending.has(giver, good.kind, good.count)
         if good.kind == "technologies":
             return self.holdings.realm(giver).has_item(good.kind, good.name)
-        return self.state.opening.row(good.kind, good.name).is_one_of(
-            "owner" if good.kind == "regions" else "realm", giver
-        )
+        holder = "owner" if good.kind == "regions" else "realm"
+        return self.state.opening.row(good.kind, good.name).is_one_of(holder, giver)
 
     def _move(self, writer: LedgerWriter, giver: str, taker: str, good: _Good) -> None:
         if good.kind in _COUNTED:

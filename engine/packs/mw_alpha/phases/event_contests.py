@@ -1,12 +1,12 @@
 """Jousts, races and the other contests that realms enter as sub-actions of an event."""
 
 from collections import defaultdict
-from math import ceil
 
 from engine.gm_requests import Sum
 from engine.ledger.ledger import Row
 from engine.ledger.name_lookup import named_row
 from engine.packs.mw_alpha.ids import ActionId
+from engine.packs.mw_alpha.phases.commanders import half
 from engine.packs.mw_alpha.shared.side_rolls import SideRoll, make_roll
 from engine.packs.mw_alpha.state import State
 from engine.turns.standing_orders import StandingOrder
@@ -51,7 +51,7 @@ def _roll(state: State, order: StandingOrder, kind: str, aid: int = 0) -> Sum | 
     if hero := _hero(state, order):
         name, score = hero.name, hero.number("score")
     elif not order.has_cue("ruler"):
-        name, score = f"half {name}", score and ceil(score / 2)
+        name, score = f"half {name}", half(score)
     key, label = (kind, order.post, order.terms.text), f"The {kind}: {state.opening.realm_name(order.player)}"
     if order.terms.total is not None and not state.dice.is_readable:
         return Sum(label, order.terms.total + aid)

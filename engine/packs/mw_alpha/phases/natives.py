@@ -31,11 +31,8 @@ class Natives:
         if count and region not in self._armies:
             dice, bonus = _COMMANDER_ROLLS[column]
             score = row.number("rebel_hero") if column == "rebels" else None
-            roll = (
-                None
-                if score
-                else gm.request_roll(("commander", region), f"Commander of {name}", dice, (("base", bonus),))
-            )
+            label = f"Commander of {name}"
+            roll = None if score else gm.request_roll(("commander", region), label, dice, (("base", bonus),))
             if not (score := roll.total if roll else score):
                 return None
             leader, units = Commander(f"the leader of {name}", "native", score), {"units": count, "naval_units": 0}

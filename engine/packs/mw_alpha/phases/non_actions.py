@@ -38,11 +38,8 @@ class _NonAction:
     def replace_lost_capital(self) -> None:
         region, old = self.region, self.realm.text("capital")
         lost = old == NOBODY or self.holdings.region(old).is_one_of("owner", self.player) is False
-        if (
-            region.name
-            and lost
-            and self.require(region.is_one_of("owner", self.player), "the region is the realm's own")
-        ):
+        is_own = region.is_one_of("owner", self.player)
+        if region.name and lost and self.require(is_own, "the region is the realm's own"):
             self.writer.set(self.realm, "capital", region.name)
             self.state.add_news("capital", realm=self.name, where=f"region {region.name}")
 

@@ -107,9 +107,8 @@ def warn_of_unrest(state: State, player: str) -> None:
     for region in holdings.regions(player):
         where = f"region {region.name}"
         if is_troubled(region):
-            state.add_news(
-                f"in-{region.text('unrest')}", realm=name, where=where, since=region.unchanged_since("unrest")
-            )
+            since = region.unchanged_since("unrest")
+            state.add_news(f"in-{region.text('unrest')}", realm=name, where=where, since=since)
         if region.is_one_of("written_up", False):
             state.add_news("write-up", realm=name, where=where, since=region.unchanged_since("written_up"))
     if (wanted := holdings.realm(player).text("import")) and (stock := holdings.resources(player)) is not None:

@@ -22,9 +22,8 @@ def transfer_region(writer: LedgerWriter, region: Row, player: str) -> None:
 
 def transfer_artifact(writer: LedgerWriter, artifact: Row, player: str) -> None:
     """Gives an artifact to a realm, and takes it from any hero or holy order that kept it."""
-    writer.set_known(
-        artifact, realm=player, **{column: NOBODY for column in ("hero", "order") if artifact.text(column)}
-    )
+    keepers = {column: NOBODY for column in ("hero", "order") if artifact.text(column)}
+    writer.set_known(artifact, realm=player, **keepers)
 
 
 def cause_unrest(writer: LedgerWriter, region: Row) -> None:

@@ -37,11 +37,8 @@ class Deploy(TroopOrder):
         self._check_battle_count()
         self._check_readiness()
         self._check_posted_roll()
-        if (
-            self.line.has_cue("seizes")
-            and any(front.attacks for front in self.fronts)
-            and not self.line.has_cue("vassal")
-        ):
+        attacks = any(front.attacks for front in self.fronts)
+        if attacks and self.line.has_cue("seizes") and not self.line.has_cue("vassal"):
             require_room_for_region(self)
 
     def _sources(self, front: Front) -> list[Row]:
@@ -148,10 +145,8 @@ class Deploy(TroopOrder):
         if roll.dice != dice:
             self.violation(f"The roll is {roll}, but a battle takes {dice}.", sure=False, code="wrong-dice")
         elif (score := self.turn.score(Attribute.MILITARY)[0]) and self.fronts[0].units is not None:
-            parts, may_add_more = (
-                list(self._allowed_bonuses(score)),
-                line.has_cue("assist", "terrain-bonus", "technology"),
-            )
+            parts = list(self._allowed_bonuses(score))
+            may_add_more = line.has_cue("assist", "terrain-bonus", "technology")
             if roll.modifier > sum(value for _, value in parts) and not may_add_more:
                 shown = ", ".join(f"{name} {value:+}" for name, value in parts)
                 message = f"The modifier is {roll.modifier:+}, but the post accounts for {shown}."

@@ -19,13 +19,10 @@ class Maneuver(OpposedAction):
     def check(self) -> None:
         super().check()
         self.set_place(self.region)
+        named = terrains_in(self.action.wording, self.pack)
         if self.line.has_cue("both-battles") or (len(self.regions) > 1 and self.line.has("AND")):
             self.violation("One manoeuvring action is for one battle.", sure=False, code="over-limit")
-        elif (
-            self.region
-            and self.region.knows_all_items("terrain")
-            and (named := terrains_in(self.action.wording, self.pack))
-        ):
+        elif named and self.region and self.region.knows_all_items("terrain"):
             is_there = named[0] in terrains_in(", ".join(self.region.items("terrain")), self.pack)
             self.require_fact(is_there, f"{region_name(self.region)} has {named[0]}", "it does not", sure=False)
         if not self.is_single_post:

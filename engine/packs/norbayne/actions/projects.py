@@ -5,6 +5,7 @@ from functools import cached_property
 
 from engine.findings import Verdict
 from engine.ledger.ledger import Row
+from engine.ledger.stated_facts import is_from_gm
 from engine.ledger.writer import LedgerWriter
 from engine.packs.norbayne.handler import NorbayneHandler
 from grammar.lexer.cues import stem
@@ -96,7 +97,7 @@ class ProjectStep(NorbayneHandler):
             self.warn(f"A Great Project takes {great} rounds, not {steps}.")
         elif self.done is not None and step > self.done + 1:
             # A round of the thread may be missing, so a count from earlier posts alone proves nothing.
-            sure = not self.opening.has(self.row) or any(f.source.by_gm for f in self.row.facts["done"].history)
+            sure = not self.opening.has(self.row) or is_from_gm(self.row, "done")
             message = f"The project has had {self.done} of its steps, so this is step {self.done + 1}, not {step}."
             self.add_finding("wrong-sum", "warning" if sure else "info", message)
         elif step < steps and self.line.has_cue("completes") and not self.line.has_cue("conditional", "later"):

@@ -59,9 +59,9 @@ def _named_in(text: str, resources: Sequence[Row]) -> list[Row]:
 def check_stockpile(handler: NorbayneHandler) -> None:
     """Objects to an action of any kind that saves a resource for a later round."""
     line = handler.line
-    if line.has_cue("stockpile") and (
-        "stack" in line.text or (line.has_cue("later") and _named_in(line.text, handler.view.resources))
-    ):
+    if not line.has_cue("stockpile"):
+        return
+    if "stack" in line.text or (line.has_cue("later") and _named_in(line.text, handler.view.resources)):
         handler.violation("Resources cannot be stockpiled for a later round.", sure=False)
 
 

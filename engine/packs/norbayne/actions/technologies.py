@@ -65,9 +65,8 @@ class OpposedAction(NorbayneHandler):
             return Sum(label, self.roll.total)
         name, score = self.pack.attribute_name(attribute), self.state.score(player, attribute)
         parts, lacks = ((name, score or 0),), name if score is None else None
-        return self.state.gm_requests.request_roll(
-            (*self.key, player), label, self.pack.settings.dice, parts, lacks=lacks
-        )
+        key, dice = (*self.key, player), self.pack.settings.dice
+        return self.state.gm_requests.request_roll(key, label, dice, parts, lacks=lacks)
 
 
 class TakeTechnology(OpposedAction):

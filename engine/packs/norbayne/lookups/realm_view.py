@@ -101,9 +101,8 @@ class RealmView:
     def count_with_vassals(self) -> CountRange:
         if self.has_map:
             count = count_vassal_regions(self.opening, self.player)
-            return self.region_count + CountRange(
-                count, count if "realms.liege" in self.opening.kept else UNCOUNTED.most
-            )
+            most = count if "realms.liege" in self.opening.kept else UNCOUNTED.most
+            return self.region_count + CountRange(count, most)
         stated = self.realm.number("vassal_regions")
         if stated is None and not self.has_cue("vassal"):
             return self.region_count
@@ -166,9 +165,8 @@ class RealmView:
 
     def is_kind_of(self, name: str, cue: str) -> bool:
         """Returns whether a name has a cue of the pack's `[orders]`, as "Oak" has `wood`."""
-        return parse_line(name, self.pack.vocabulary).has_cue(cue) or (
-            cue == "wood" and name.casefold().endswith("wood")
-        )
+        ends_in_wood = cue == "wood" and name.casefold().endswith("wood")
+        return ends_in_wood or parse_line(name, self.pack.vocabulary).has_cue(cue)
 
     def resource_is(self, resource: Row, what: str) -> bool:
         """Returns whether a resource is `food` or `people`, by the GM's flag or else by its name."""

@@ -86,11 +86,9 @@ class RegionBattle:
     def _check_alliance(self) -> None:
         """Stops the battle if its attackers are rivals. The book has none of three sides, so the GM gives verdicts."""
         orders = [front.order for front in self.attacks]
-        unclear = len({order.player for order in orders}) > 1 and not any(
-            order.line.has_cue("assist") for order in orders
-        )
-        text = f"Several realms attack {self.where}. Are they allies?"
-        if unclear and self._ask("allies", text, "yes", "no") == "no":
+        if len({order.player for order in orders}) < 2 or any(order.line.has_cue("assist") for order in orders):
+            return
+        if self._ask("allies", f"Several realms attack {self.where}. Are they allies?", "yes", "no") == "no":
             raise _WaitsForGmError
 
     def _defenders(self) -> BattleSide:
@@ -172,10 +170,8 @@ class RegionBattle:
     def _terrain(self, sides: Sequence[BattleSide]) -> str | None:
         """Returns the terrain of the battle, if a Winning Tactic makes it matter."""
         pack, chooser = self.pack, self._settle_maneuvers()
-        there, all_listed = (
-            terrains_in(", ".join(self.region.items("terrain")), pack),
-            self.region.knows_all_items("terrain"),
-        )
+        there = terrains_in(", ".join(self.region.items("terrain")), pack)
+        all_listed = self.region.knows_all_items("terrain")
         possible = [tactic for side in sides for tactic in self._tactics(side) if tactic in there or not all_listed]
         texts = (chooser.action.wording, chooser.view.realm.text("tactic")) if chooser else ()
         if chosen := next((terrain for text in texts for terrain in terrains_in(text, pack)), None):
@@ -222,9 +218,8 @@ class RegionBattle:
         posted = (front.order.natural_roll for front in self.fronts if front.order.player == side.leader.player)
         if (natural := next(posted, None)) is not None and not lacks:
             return Sum(label, natural + sum_parts(parts), dice, natural, parts)
-        return self.state.gm_requests.request_roll(
-            ("battle", self.region.name, side.defends), label, dice, parts, lacks=lacks
-        )
+        key = ("battle", self.region.name, side.defends)
+        return self.state.gm_requests.request_roll(key, label, dice, parts, lacks=lacks)
 
     def _take_undefended(self, attackers: BattleSide, defenders: BattleSide) -> bool:
         """Asks the GM what follows if nobody defends, and returns whether the attackers gain by it."""
