@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from engine.gm_requests import short_code
+from grammar.lexer.words import english
 
 _FIELD = re.compile(r"\{(\w+)(?::([^{}]*))?\}")
 _REALM_FIELDS = ("realm", "other", "winner", "loser")
 _PROMPTS = {"where": "which region", "thing": "what", **dict.fromkeys(_REALM_FIELDS, "which realm")}
-_SHAREABLE = re.compile(r" (?:attends|raises|lays) ")
 _TIMES = {2: "twice", 3: "three times", 4: "four times", 5: "five times"}
 _WITH_OF = re.compile(r"(?:[A-Z]\w+ ){1,2}of [A-Z]")
 _VERB = re.compile(r"(^ | and )(?!its\b)([a-z]+s)\b( its\b)?")
@@ -108,8 +108,9 @@ def _one_line(group: list[ResultLine], sentence: Sentence) -> ResultLine:
 
 
 def _shared_predicate(line: ResultLine) -> Hashable:
-    sentence = line.sentence
-    shared = len(sentence) == 2 and sentence[0].kind == "realm" and _SHAREABLE.match(sentence[1].text)
+    """Returns what the lines that can share a sentence have in common, or the line itself if it can share none."""
+    sentence, verbs = line.sentence, tuple(f" {verb} " for verb in english()["closer"]["shared_verbs"])
+    shared = len(sentence) == 2 and sentence[0].kind == "realm" and sentence[1].text.startswith(verbs)
     return sentence[1].text.casefold() if shared else line
 
 

@@ -5,19 +5,15 @@ from collections.abc import Hashable
 
 from engine.evidence.alignment import AddressParser
 from engine.rules.pack import Pack
-from grammar.lexer.words import kinds_of, lexicon
+from grammar.lexer.words import english, kinds_of, lexicon
 from grammar.lines.sections import announces_story
 from grammar.phrases.order_terms import read_terms
 from grammar.reading import Action, NonAction, Passage, Reading, Role
 
 _STANCES = frozenset(("resist", "support", "allow", "not", "except", "give", "receive", "later", "if"))
 _LINES_THAT_MAY_COMPLETE = 3
-_STOCKS = frozenset(("units", "treasure", "naval"))
 # A mention, a mail address, or what guests are shown in place of a link.
 _IGNORED_LINK = re.compile(r"^member |^mail$|\b(?:login|register)\b")
-# What a player calls an order when taking it back.
-_WORD_FOR_AN_ORDER = re.compile(r"(?i)\b(?:actions?|orders?|rolls?|ooc|gm|above|last one)\b")
-_NUMBERED_ORDER = re.compile(r"(?i)\b(?:(?:first|second|third|fourth|fifth) (?:one|action)|(?:action|order) #?\d)\b")
 _FIGURE = re.compile(r"(?<![\w@=/#.-])\d+(?:[./]\d+)?(?![\w.)]*[a-z]|[.)] )")
 
 
@@ -97,13 +93,14 @@ def _may_lead_to_orders(passage: Passage, pack: Pack) -> bool:
 def _terms_of_an_order(passage: Passage, follows_mechanics: bool, pack: Pack) -> set[Hashable]:
     """Returns what an order could hang on in a line: a place, a count of stocks, taking a side or a retraction."""
     terms, found = read_terms(passage.text, pack.vocabulary), set[Hashable]()
-    kinds = kinds_of(lexicon(pack.vocabulary).words(passage.text))
+    kinds, signs = kinds_of(lexicon(pack.vocabulary).words(passage.text)), english()["edits"]
     if not kinds.isdisjoint(("REGION", "SITE")):
         found |= {*terms.regions, *terms.slots}
-    if _NUMBERED_ORDER.search(passage.text) or ("RETRACTS" in kinds and _WORD_FOR_AN_ORDER.search(passage.text)):
+    retracts = "RETRACTS" in kinds and re.search(signs["word_for_an_order"], passage.text)
+    if retracts or re.search(signs["numbered_order"], passage.text):
         found.add("retraction")
     if passage.role is Role.STORY:
-        found |= {amount for amount in terms.amounts if amount.words & _STOCKS}
+        found |= {amount for amount in terms.amounts if amount.words.intersection(signs["stocks"])}
     stances = terms.cues & {"resist", "support", *(("allow", "give") if follows_mechanics or found else ())}
     found |= terms.cues & {"passage"}
     if found or (stances and (terms.actions or follows_mechanics)):

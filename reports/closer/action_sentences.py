@@ -5,9 +5,9 @@ import re
 from engine.findings import Verdict
 from engine.rules.pack import Pack
 from engine.verdicts.results import TOLD_AS_NEWS
+from grammar.lexer.words import english
 from reports.public import PublicAction, PublicTurn
 
-_PLAIN_VERB = re.compile("attend|host|hold|visit|build|write|found|send|train|survey|celebrate|join")
 _REASONS = {
     "over-budget": "there is no action left for it",
     "score-too-low": "the ruler's score is too low",
@@ -52,7 +52,7 @@ def pattern_for(action: PublicAction, turn: PublicTurn, pack: Pack) -> str | Non
 def _predicate(wording: str) -> str:
     """Makes "attends the Thaw Fair" from "Attend the Thaw Fair". Other wording is quoted as it is."""
     verb, _, rest = re.sub(r"(?i)^go to\b", "attend", re.sub(r"(?i)\W+auto$", "", wording)).partition(" ")
-    is_plain = rest and _PLAIN_VERB.fullmatch(verb.lower())
+    is_plain = rest and verb.lower() in english()["closer"]["plain_verbs"]
     return f"{verb.lower()}s {rest}" if is_plain else f"sees to its own affairs: “{wording}”"
 
 
