@@ -1,5 +1,6 @@
 """Verdicts, findings, and the catalogue of the findings' codes."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
@@ -9,6 +10,8 @@ from engine.rulings import Ruling
 Severity = Literal["error", "warning", "info"]
 WORST_FIRST: tuple[Severity, ...] = ("error", "warning", "info")
 EditKind = Literal["mechanical", "story", "unknown"]
+# Findings on the count of actions, which hold whatever a secret action turns out to be.
+COUNT_CODES = ("second-secret", "over-budget")
 
 
 class Verdict(StrEnum):
@@ -218,3 +221,7 @@ class Finding:
     def set_aside(self) -> bool:
         """Whether the GM has ruled on it, and has not upheld it."""
         return self.ruling is not None and not self.upheld
+
+
+def actions_with_effect(findings: Iterable[Finding], effect: Verdict) -> set[int]:
+    return {number for finding in findings if finding.effect is effect for number in finding.actions}

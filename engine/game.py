@@ -160,11 +160,8 @@ class Game(Timeline):
         return [post for post in others if self.author(post) not in playing | self.members.gms]
 
     def _judge(self, round_: Round) -> tuple[JudgedRound, CarriedState]:
-        timeline, dice, before = (
-            self.in_round(round_.number),
-            self._dice_in(round_.number),
-            self._round_before(round_.number),
-        )
+        timeline, dice = self.in_round(round_.number), self._dice_in(round_.number)
+        before = self._round_before(round_.number)
         ledger = self.ledger_at(round_.number)
         carried = self._carried_from(before.number) if before else CarriedState(ledger)
         playing, dice.used = set(carried.playing), dict(carried.used_rolls)
@@ -186,8 +183,10 @@ class Game(Timeline):
         changes = (*carried.changes, *(late_changes(judged) if round_.number >= (self.setup.first_round or 0) else ()))
         looked_up = self.posts.looked_up.copy()
         outside = (p for p in looked_up if p and not (p in self.posts and round_.includes(self.posts[p].posted_at)))
-        own = Dependencies(
-            frozenset(outside), frozenset(dice.looked_up), frozenset(state.gm_requests.rolls), state.closed
+        dependencies = Dependencies(
+            carried.dependencies.posts.union(outside),
+            carried.dependencies.positions.union(dice.looked_up),
+            carried.dependencies.roll_codes.union(state.gm_requests.rolls),
+            carried.dependencies.closed and state.closed,
         )
-        dependencies = carried.dependencies.joined(own)
         return judged, CarriedState(state.closing, frozenset(playing), dice.used, dependencies, changes)

@@ -49,12 +49,15 @@ class Setup:
     trust_logged_in: bool = False
 
     @cached_property
+    def answers(self) -> dict[str | None, Ruling]:
+        """The GM's latest answer to each question, by its code."""
+        return {ruling.code: ruling for ruling in self.rulings if ruling.kind == "answer"}
+
+    @cached_property
     def has_private_text(self) -> bool | None:
         """Whether players may write text that others cannot see. None until the GM has said."""
-        answers = [
-            ruling.value for ruling in self.rulings if (ruling.kind, ruling.code) == ("answer", PRIVATE_TEXT_CODE)
-        ]
-        return answers[-1] == "yes" if answers else False if self.trust_logged_in else None
+        answer = self.answers.get(PRIVATE_TEXT_CODE)
+        return answer.value == "yes" if answer else False if self.trust_logged_in else None
 
     def pack_for(self, number: int) -> Pack:
         return self.pack.in_round(number)

@@ -5,7 +5,7 @@ It is made from the round as judged on what the players know, and holds no doubt
 
 from dataclasses import dataclass, field, replace
 
-from engine.findings import Finding, Severity, Verdict
+from engine.findings import COUNT_CODES, Finding, Severity, Verdict
 from engine.gm_requests import RequestedRoll, Sum
 from engine.ledger.ledger import Ledger
 from engine.rounds.rounds import Round
@@ -13,9 +13,8 @@ from engine.turns.turn import Entry
 from engine.verdicts.results import TOLD_AS_NEWS, JudgedAction, JudgedRound, JudgedTurn, KnownRound, News
 from reports import wording
 
-# These hold whatever a secret action turns out to be: they are about its post, or about the count of actions.
+# These hold whatever a secret action turns out to be: they are about its post.
 _OF_POSTS = ("posted-after-close", "edited-after-close", "edit-time-unknown", "post-deleted", "posts-unclear")
-_OF_COUNTS = ("second-secret", "over-budget")
 _UPHELD = "The GM has confirmed this; speak to them if you think it is wrong."
 
 
@@ -88,7 +87,7 @@ class PublicView:
 
 
 def _holds_for_any_secret(finding: Finding) -> bool:
-    return finding.code in _OF_POSTS or (finding.code in _OF_COUNTS and finding.effect is Verdict.INVALID)
+    return finding.code in _OF_POSTS or (finding.code in COUNT_CODES and finding.effect is Verdict.INVALID)
 
 
 def _secret_action(entry: Entry, turn: JudgedTurn) -> PublicAction:

@@ -25,14 +25,6 @@ class Dependencies:
     roll_codes: frozenset[str] = frozenset()
     closed: bool = True
 
-    def joined(self, other: "Dependencies") -> "Dependencies":
-        return Dependencies(
-            self.posts | other.posts,
-            self.positions | other.positions,
-            self.roll_codes | other.roll_codes,
-            self.closed and other.closed,
-        )
-
 
 @dataclass(frozen=True)
 class CarriedState:

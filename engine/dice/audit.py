@@ -28,7 +28,7 @@ class ThreadContext:
     answers: BonusAnswers
 
 
-def tampering(fault: RollFault, lead: str = "", actions: tuple[int, ...] = ()) -> Finding:
+def tamper_finding(fault: RollFault, lead: str = "", actions: tuple[int, ...] = ()) -> Finding:
     """Returns the finding on a roll that has changed. A ruling on it covers this change, and not the next."""
     message, effect = lead + fault.sentence, Verdict.GM_DECIDES if actions else None
     return Finding("roll-tampered", "error" if fault.sure else "warning", message, actions, effect, subject=message)
@@ -51,7 +51,7 @@ class _Auditor:
         self.findings.append(Finding(code, severity, message, (self.entry.number,), effect))
 
     def report_fault(self, fault: RollFault, lead: str = "") -> None:
-        self.findings.append(tampering(fault, lead, (self.entry.number,)))
+        self.findings.append(tamper_finding(fault, lead, (self.entry.number,)))
 
     def _effect_of(self, *totals: int | None) -> Verdict | None:
         """Returns the effect of a doubt between totals: the GM must decide only if they may end differently."""
@@ -102,12 +102,8 @@ class _Auditor:
         action, rolled, breakdown = self.entry.action, roll.total or 0, self.breakdown
         claimed = action.claimed_total if action.claimed_total is not None else roll.corrected_total
         only_copied = roll.printed and action.roll is not None and claimed == rolled
-        if (
-            not roll.modifier
-            and (claimed is None or only_copied)
-            and breakdown.base
-            and not breakdown.is_roller_unknown
-        ):
+        is_bare = not roll.modifier and (claimed is None or only_copied)
+        if is_bare and breakdown.base and not breakdown.is_roller_unknown:
             return rolled + breakdown.with_bonuses({bonus.source or bonus.text for bonus in action.bonuses})
         return rolled if claimed is None or claimed == rolled else self._claimed_or_rolled(roll, claimed)
 

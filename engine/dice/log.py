@@ -95,7 +95,7 @@ class DiceLog:
         self._by_author: defaultdict[str, list[History]] = defaultdict(list)
         for history in timeline.histories:
             self._by_author[timeline.author(history)].append(history)
-        self._rolls: dict[str, tuple[list[LoggedRoll], list[LoggedRoll]]] = {}
+        self._rolls: dict[str, list[LoggedRoll]] = {}
         self.used: dict[tuple[str, int], int] = {}
         self.looked_up: set[int] = set()
 
@@ -106,9 +106,9 @@ class DiceLog:
 
     def _rolls_of(self, history: History, struck: bool = False) -> list[LoggedRoll]:
         if history.post not in self._rolls:
-            rolls = list(_logged_rolls(history, self.timeline.author(history), self.pack, self.address))
-            self._rolls[history.post] = [roll for roll in rolls if not roll.struck], rolls
-        return self._rolls[history.post][struck]
+            author = self.timeline.author(history)
+            self._rolls[history.post] = list(_logged_rolls(history, author, self.pack, self.address))
+        return [roll for roll in self._rolls[history.post] if struck or not roll.struck]
 
     def rolls_in(self, post: str) -> list[LoggedRoll]:
         history = self.posts.get(post)

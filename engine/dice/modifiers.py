@@ -39,11 +39,8 @@ class ModifierBreakdown:
     @property
     def most(self) -> int | None:
         """The highest modifier that is accounted for."""
-        return (
-            None
-            if self.base is None
-            else sum_parts(self.certain) + sum(value for _, value in self.bonuses if value > 0)
-        )
+        optional = sum(value for _, value in self.bonuses if value > 0)
+        return None if self.base is None else sum_parts(self.certain) + optional
 
     def with_bonuses(self, named: Container[str | None]) -> int:
         """Returns the modifier with only the named ones of the optional bonuses."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from engine.dice.answers import BonusAnswers, bonus_answers
-from engine.dice.audit import ThreadContext, audit, tampering
+from engine.dice.audit import ThreadContext, audit, tamper_finding
 from engine.dice.log import DiceLog, LoggedRoll
 from engine.dice.matching import Match, match_rolls
 from engine.dice.modifiers import ModifierBreakdown, modifier_breakdown
@@ -13,6 +13,7 @@ from engine.evidence.coverage import describe_gap
 from engine.findings import Finding
 from engine.rounds.rounds import Round
 from engine.turns.outcome import AuditedRoll
+from engine.turns.timeline import posts_between
 from engine.turns.turn import Entry, Turn
 from grammar.limits import MAX_ROLLS
 from grammar.reading import Roll
@@ -42,7 +43,7 @@ class RoundDice:
     def _forgive_late_turn(self, player: str) -> None:
         """Keeps the rolls for a late turn of the round before from counting as first tries in this one."""
         timeline, opened = self._timeline, self._round.opened_at
-        between = timeline.posts_in(Round(0, self._since, until=opened)) if self._since and opened else []
+        between = posts_between(timeline.action_posts, self._since, opened) if self._since and opened else []
         for late in (post for post in between if timeline.author(post) == player and timeline.is_turn(post)):
             for match in self._matches[player].values():
                 match.earlier = [roll for roll in match.earlier if roll.at > late.posted_at or roll.fault]
@@ -96,7 +97,7 @@ class RoundDice:
             if matters and self._log.posts[logged.post].thread.role == "dice":
                 cited.add((logged.post, logged.fault))
                 lead = f"{logged.roll} = {logged.roll.total} serves none of the turn's actions. "
-                yield replace(tampering(logged.fault, lead), post=logged.post)
+                yield replace(tamper_finding(logged.fault, lead), post=logged.post)
         for history in (h for h in self._log.overfull_posts(player, *window) if self._round.includes(h.posted_at)):
             message = f"A dice post has more than {MAX_ROLLS:,} rolls, so none of them is counted."
             advice = "Ask the GM which rolls count."

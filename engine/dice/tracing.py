@@ -1,16 +1,18 @@
 """Follows each roll of a post through the post's copies, and says what became of it."""
 
-from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
 from engine.dice.copies import PostState, roll_result
+from engine.pairing import pair_up
 from engine.rules.pack import Pack
 from grammar.dice_posts.labels import Label, read_label
 from grammar.reading import Roll
 
 _MAY_BE_HARMLESS = "That may be only because one copy is a guest's, pasted or undated."
+# What makes two rolls the same one, surest first. The last takes whatever is left.
+_LIKENESSES = (lambda roll: (roll_result(roll), roll.label), roll_result, lambda roll: roll.label, lambda _: None)
 
 
 @dataclass(frozen=True)
@@ -43,19 +45,6 @@ class Trace:
         return max(self.faults, key=lambda fault: fault.sure, default=None)
 
 
-def _pair_up(traces: list[Trace], rolls: dict[int, Roll], key: Callable[[Roll], Hashable]) -> list[tuple[Trace, int]]:
-    """Pairs traces and rolls that have the same key, in order, and takes them out of both collections."""
-    waiting: defaultdict[Hashable, deque[Trace]] = defaultdict(deque)
-    for trace in traces:
-        waiting[key(trace.roll)].append(trace)
-    pairs = [(alike.popleft(), place) for place, roll in rolls.items() if (alike := waiting[key(roll)])]
-    paired = {trace for trace, _ in pairs}
-    traces[:] = [trace for trace in traces if trace not in paired]
-    for _, place in pairs:
-        del rolls[place]
-    return pairs
-
-
 def _change_fault(trace: Trace, roll: Roll, old: PostState, new: PostState) -> RollFault:
     was, when = trace.roll, "in an earlier copy" if trace.lost else "when first seen"
     is_same_roll = was.label == roll.label or old.would_show(new) or new.would_show(old)
@@ -68,17 +57,17 @@ def _change_fault(trace: Trace, roll: Roll, old: PostState, new: PostState) -> R
 def _follow_rolls(states: Sequence[PostState]) -> list[Trace]:
     traces: list[Trace] = []
     for number, state in enumerate(states):
-        missing, rolls = list(traces), dict(enumerate(state.post.rolls))
-        kept = _pair_up(missing, rolls, lambda roll: (roll_result(roll), roll.label))
-        kept += _pair_up(missing, rolls, roll_result)
-        changed = _pair_up(missing, rolls, lambda roll: roll.label) + _pair_up(missing, rolls, lambda _: None)
-        for trace, place in changed:
-            trace.faults.insert(0, _change_fault(trace, state.post.rolls[place], states[trace.shown[-1]], state))
-            trace.lost = True
-        for trace, place in (*kept, *changed):
-            trace.roll, trace.place = state.post.rolls[place], place
+        pairs = pair_up(state.post.rolls, [trace.roll for trace in traces], *_LIKENESSES)
+        for place, roll in enumerate(state.post.rolls):
+            if place not in pairs:
+                traces.append(Trace(roll, roll, [number], place))
+                continue
+            trace = traces[pairs[place]]
+            if roll_result(roll) != roll_result(trace.roll):
+                trace.faults.insert(0, _change_fault(trace, roll, states[trace.shown[-1]], state))
+                trace.lost = True
+            trace.roll, trace.place = roll, place
             trace.shown.append(number)
-        traces += [Trace(roll, roll, [number], place) for place, roll in rolls.items()]
     return traces
 
 

@@ -155,12 +155,6 @@ def misdecodings(body: Body) -> int:
     return sum(len(_MISDECODED.findall(line.text)) for line in body.lines)
 
 
-def flaws(body: Body, address: AddressParser) -> int:
-    """Returns how many words are masked or garbled."""
-    masks = sum(token.kind is TokenKind.MASK for line in tokens(body, address) for token in line)
-    return masks + misdecodings(body)
-
-
 def _letters(side: Iterable[DiffToken]) -> str:
     return "".join(token.key for token in side)
 

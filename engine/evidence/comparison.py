@@ -6,17 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import zip_longest
 
-from engine.evidence.alignment import (
-    AddressParser,
-    DiffToken,
-    Hunk,
-    TokenKind,
-    flaws,
-    hunks,
-    misdecodings,
-    opcodes,
-    tokens,
-)
+from engine.evidence.alignment import AddressParser, DiffToken, Hunk, TokenKind, hunks, misdecodings, opcodes, tokens
 from engine.evidence.copies import Text
 from engine.evidence.readings import reading_of
 from engine.evidence.whole_reading import counted_links, is_story, sure_orders, unread_terms, whole_reading
@@ -90,7 +80,8 @@ def completeness(copy: PostCopy, address: AddressParser) -> tuple[int, ...]:
     if (body := copy.text.body) is None:
         return ()
     links = sum(address(link.href).key not in (None, "mail") for line in body.lines for link in line.links)
-    return not copy.is_flat, len(tokens(body, address)), -flaws(body, address), links
+    masks = sum(token.kind is TokenKind.MASK for line in tokens(body, address) for token in line)
+    return not copy.is_flat, len(tokens(body, address)), -(masks + misdecodings(body)), links
 
 
 def _passages_of(words: Iterable[DiffToken], reading: Reading) -> set[Passage]:

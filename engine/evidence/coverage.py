@@ -130,9 +130,8 @@ def deleted_posts(copies: Sequence[PageCopy]) -> dict[str, tuple[datetime, datet
         return [post for _, post in inside if last_seen[post] < by and not viewers[post].isdisjoint((viewer, "guest"))]
 
     for copy in (copy for copy in copies if copy.loads):
-        for post in set(missing_between(*layout.span(copy), copy.viewer, copy.loads[-1] - copy.cache)) - set(
-            copy.posts
-        ):
+        missing = missing_between(*layout.span(copy), copy.viewer, copy.loads[-1] - copy.cache)
+        for post in set(missing) - set(copy.posts):
             at = copy.loads[bisect_right(copy.loads, last_seen[post] + copy.cache)]
             gone[post] = min(gone.get(post, at), at)
     for first, second in layout.neighbours():

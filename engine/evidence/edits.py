@@ -83,7 +83,7 @@ def _undate_stale(sightings: Sequence[Sighting]) -> list[Sighting]:
 
 
 @dataclass
-class _EditCheck:
+class EditCheck:
     """Compares the copies of one post. `judged` is the copy whose text counts.
 
     Of the sightings, those `marked` show an edit marker from after the close, and those `after` are certainly from
@@ -203,6 +203,7 @@ class _EditCheck:
         return "The post has an edit marker whose time could not be read"
 
     def gravest_edit(self) -> Edit | None:
+        """Returns the gravest thing that the copies show."""
         # Private text can hide a change between a guest's copy and a member's, but not between two of a kind.
         viewers = sorted({s.copy.viewer for s in self.after})
         by_viewer = [[s for s in self.after if s.copy.viewer == viewer] for viewer in viewers]
@@ -355,15 +356,3 @@ class _EditCheck:
         code = "edited-after-close" if self._marked_late(new) else "edit-time-unknown"
         message = f"An undated copy of the post shows different actions. {_ASK_FOR_TIME}"
         return self._make_edit("unknown", message, reference, new, found, code)
-
-
-def late_edit(
-    history: History,
-    judged: Sighting,
-    close: datetime,
-    evidence: Evidence,
-    setup: Setup,
-    is_author: Callable[[str], bool],
-) -> Edit | None:
-    """Returns the gravest thing that a post's copies show. `judged` is the copy whose text counts."""
-    return _EditCheck(history, judged, close, evidence, setup, is_author).gravest_edit()

@@ -144,17 +144,13 @@ def _thread_histories(thread: Thread, copies: Sequence[PageCopy]) -> Iterator[Hi
         yield History(post, thread, first.posted_at, first.times_sure, tuple(seen), gone.get(post))
 
 
-def _last_known(earlier: datetime | None, later: datetime | None) -> datetime | None:
-    return later or earlier
-
-
 def _with_guessed_times_in_order(posts: Sequence[History]) -> Iterator[History]:
     """Moves a guessed time, such as an undated page's "Yesterday", back before the posts that were made after it."""
     pasted = {post.post for post in posts if all(copy.route == "paste" for _, copy in post.seen)}
     yield from (post for post in posts if post.post in pasted)
     numbered = sorted((post for post in posts if post.post not in pasted), key=lambda post: post_order(post.post))
     sure = [post.posted_at if post.times_sure else None for post in numbered]
-    sure_so_far = accumulate(sure, _last_known)
+    sure_so_far: Iterator[datetime | None] = accumulate(sure, lambda earlier, later: later or earlier)
     latest = None
     for post, earliest in reversed(list(zip(numbered, sure_so_far, strict=True))):
         if post.times_sure:

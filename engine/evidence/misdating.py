@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from functools import cached_property
+from functools import cached_property, lru_cache
 
-from engine.evidence.copies import CLOCK_SLACK, PageCopy, Version, post_order
+from engine.evidence.copies import CLOCK_SLACK, Evidence, PageCopy, Version, post_order
 from engine.gm_requests import short_code
 
 _CLOCK_AGREES = timedelta(minutes=20)
@@ -43,10 +43,6 @@ def _last_change(copy: PageCopy) -> datetime | None:
     return max((version.changed_at for version in copy.versions if version.times_sure), default=None)
 
 
-def _thread_length(copy: PageCopy) -> tuple[int, int | None]:
-    return copy.pages, copy.total
-
-
 class _ThreadCopies:
     """The whole copies of one thread that show only what one kind of viewer would see too."""
 
@@ -66,7 +62,7 @@ class _ThreadCopies:
         # The first copy to show each length that the thread has had.
         self._lengths: list[PageCopy] = []
         for copy in sorted((c for c in self.copies if c.loads and c.viewer == viewer), key=lambda c: c.loads[0]):
-            if not self._lengths or _thread_length(copy) != _thread_length(self._lengths[-1]):
+            if not self._lengths or (copy.pages, copy.total) != (self._lengths[-1].pages, self._lengths[-1].total):
                 self._lengths.append(copy)
         self.order = sorted(map(post_order, self.versions))
 
@@ -135,9 +131,8 @@ class _TimeCheck:
 
     def comparable(self, copy: PageCopy) -> _ThreadCopies:
         if (key := (copy.thread, copy.viewer)) not in self._by_viewer:
-            self._by_viewer[key] = _ThreadCopies(
-                [each for each in self.copies if each.thread == copy.thread], copy.viewer
-            )
+            of_thread = [each for each in self.copies if each.thread == copy.thread]
+            self._by_viewer[key] = _ThreadCopies(of_thread, copy.viewer)
         return self._by_viewer[key]
 
     @cached_property
@@ -188,16 +183,17 @@ class _TimeCheck:
         return ((copy, at) for copy in imported for at in copy.loads)
 
 
-def contradictions(copies: Sequence[PageCopy], closes: Collection[datetime] = ()) -> dict[datetime, Contradiction]:
+@lru_cache(maxsize=1)
+def contradictions(evidence: Evidence, closes: tuple[datetime, ...]) -> dict[datetime, Contradiction]:
     """Returns the first contradiction of each time. `closes` are the deadlines that no post marks."""
     found: dict[datetime, Contradiction] = {}
-    check = _TimeCheck(copies, closes)
+    check = _TimeCheck(evidence.copies, closes)
     for copy, at in check.given_times():
         if at not in found and (reason := check.by_content(copy, at)):
             found[at] = Contradiction(at, copy, *reason)
     if found:
         # A copy whose own time is in doubt must not put another's in doubt.
-        check = _TimeCheck(without_times(copies, found), closes)
+        check = _TimeCheck(without_times(evidence.copies, found), closes)
     for copy, at in check.given_times():
         if at not in found and (reason := check.by_order(copy, at)):
             found[at] = Contradiction(at, copy, *reason)

@@ -10,7 +10,7 @@ from engine.findings import Finding
 from engine.judging.time_questions import why_doubted
 from engine.ledger.ledger import bare_name
 from engine.rounds.rounds import Round
-from engine.turns.timeline import Timeline, posts_during
+from engine.turns.timeline import Timeline, posts_between
 from engine.verdicts.results import JudgedTurn
 
 
@@ -137,8 +137,8 @@ def _about_self_reported(turns: Sequence[JudgedTurn], timeline: Timeline) -> Ite
 
 def _about_crashes(round_: Round, timeline: Timeline) -> Iterator[Finding]:
     """Yields a finding on each post whose rolls or notices broke the reader, lest it pass for one with none."""
-    pack = timeline.setup.pack
-    for history in (history for history in posts_during(round_, timeline.histories) if not history.gone):
+    pack, posts = timeline.setup.pack, posts_between(timeline.histories, round_.opened_at, round_.until)
+    for history in (history for history in posts if not history.gone):
         text, author = history.latest.version.text, timeline.author(history)
         lost = "rolls" if history.thread.role == "dice" and rolls_if_readable(text, pack) is None else None
         if history.thread.role == "actions" and author in timeline.members.gms:

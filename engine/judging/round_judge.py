@@ -4,13 +4,14 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
+from itertools import chain
 
 from engine.checks.timing import TIMING_CHECKS
 from engine.crashes import crash_finding, run_guarded
 from engine.dice.log import DiceLog
 from engine.evidence.edits import Edit, changing_a_result, of_superseded_post
 from engine.evidence.history import History
-from engine.findings import Finding, Verdict
+from engine.findings import COUNT_CODES, Finding, Verdict
 from engine.judging.time_questions import time_questions
 from engine.ledger.ledger import Ledger, Source
 from engine.ledger.realm import Realm, realm_of, write_realm
@@ -33,8 +34,6 @@ from engine.verdicts.results import JudgedRound, JudgedTurn, KnownRound
 
 PostsByPlayer = Mapping[str, Sequence[TurnPost]]
 ViewsByPlayer = Mapping[str, Sequence[Views]]
-# Findings that hold whatever a secret action turns out to be.
-_COUNT_CODES = ("second-secret", "over-budget")
 
 
 def _outcome(true: ResolvedRound) -> Hashable:
@@ -48,7 +47,7 @@ def _outcome(true: ResolvedRound) -> Hashable:
 def _is_on_a_secret(ruling: Ruling, turn: Turn) -> bool:
     placeholders = (action_anchor(entry, turn) for entry in turn.entries if entry.secret)
     return ruling.kind == "secret" or (
-        ruling.code not in _COUNT_CODES and any(map(ruling.anchor.is_same_line, placeholders))
+        ruling.code not in COUNT_CODES and any(map(ruling.anchor.is_same_line, placeholders))
     )
 
 
@@ -121,10 +120,8 @@ class RoundJudge:
         is_explained = any(f.severity != "info" for f in turn.findings) or any(p.reading.unread for p in turn.posts)
         if pack.everyone_posts and not turn.entries and not is_explained:
             turn = replace(turn, findings=[*turn.findings, self._no_post_finding(realm, round_, closed)])
-        timing = (
-            f for check in TIMING_CHECKS for f in run_guarded(check.__name__, partial(check, turn, round_, timeline))
-        )
-        return replace(turn, findings=[*turn.findings, *timing])
+        timing = (run_guarded(check.__name__, partial(check, turn, round_, timeline)) for check in TIMING_CHECKS)
+        return replace(turn, findings=list(chain(turn.findings, *timing)))
 
     def _make_resolver(self, posts: PostsByPlayer, ledger: Ledger, is_public: bool = False) -> RoundResolver:
         turns = [self._make_turn(player, own, ledger, is_public) for player, own in posts.items()]

@@ -31,6 +31,6 @@ class NameLookup:
 
     def __init__(self, ledger: Ledger) -> None:
         rows = ledger.rows(REALMS)
-        self._realms = shared_names({row.name: (ledger.realm_name(row.name), *row.items("aliases")) for row in rows})
-        self.players = cache(self._realms.find)
-        self.all_players = cache(self._realms.find_all)
+        realms = shared_names({row.name: (ledger.realm_name(row.name), *row.items("aliases")) for row in rows})
+        self.players = cache(realms.find)
+        self.all_players = cache(realms.find_all)

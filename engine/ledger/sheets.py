@@ -84,7 +84,7 @@ def row_for(ledger: Ledger, table: Table, key: Key, link: Callable[[str], str]) 
     return ledger.find(table.id, _linked(table, key, link))
 
 
-def apply_sheet(ledger: Ledger, sheet: Sheet, pack: Pack, named: Named, current: bool = True) -> None:
+def apply_sheet(ledger: Ledger, sheet: Sheet, pack: Pack, named: Named, current: bool) -> None:
     """Writes a sheet. It is not `current` if unstored rounds lie between it and now; then only its names are sure."""
     table, writer = ledger.tables.get(sheet.table), LedgerWriter(ledger, Source("sheet", sheet.round, sheet.name))
     if table is None or not (current or sheet.table == REALMS):

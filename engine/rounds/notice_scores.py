@@ -1,6 +1,6 @@
 """Scores each possible notice by its wording and by what the thread does around it."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import islice
@@ -107,8 +107,8 @@ class _RestOfRound:
 class _Scorer:
     """Scores the notices in order, and adds the sure ones to the calendar. `known` is the round then in play."""
 
-    def __init__(self, calendar: Calendar, turns: TurnsBetween, answers: Mapping[str | None, Ruling]) -> None:
-        self.calendar, self.turns, self.answers = calendar, turns, answers
+    def __init__(self, calendar: Calendar, turns: TurnsBetween) -> None:
+        self.calendar, self.turns = calendar, turns
         self._usual = Firmness.HINTED  # How firmly the GM worded the last opener.
 
     def _closed_at(self, known: Round, at: datetime) -> datetime | None:
@@ -202,7 +202,7 @@ class _Scorer:
     def add(self, posted: PostedNotice, later: Sequence[PostedNotice]) -> ScoredNotice | None:
         if (scored := self._rate(posted, later)) is None:
             return None
-        if answer := self.answers.get(scored.code):
+        if answer := self.calendar.setup.answers.get(scored.code):
             scored = replace(scored, standing="sure" if answer.value == YES else "none", answer=answer)
         if scored.standing == "sure":
             before = self.calendar.current(posted.at)
@@ -216,13 +216,12 @@ class _Scorer:
 
 def score_notices(posted: Sequence[PostedNotice], calendar: Calendar, turns: TurnsBetween) -> list[ScoredNotice]:
     """Scores notices, given in order. The GM's answer on a post decides it, and counts for those around it too."""
-    answers = {ruling.code: ruling for ruling in calendar.setup.rulings if ruling.kind == "answer"}
 
     def as_answered(each: PostedNotice) -> PostedNotice:
-        answer = answers.get(ScoredNotice(each, 0, "none").code)
+        answer = calendar.setup.answers.get(ScoredNotice(each, 0, "none").code)
         if answer is None:
             return each
         return replace(each, notice=replace(each.notice, firmness=Firmness.STATED) if answer.value == YES else UNWORDED)
 
-    scorer, context = _Scorer(calendar, turns, answers), [as_answered(each) for each in posted]
+    scorer, context = _Scorer(calendar, turns), [as_answered(each) for each in posted]
     return list(filter(None, (scorer.add(each, context[index:]) for index, each in enumerate(posted, 1))))

@@ -128,20 +128,20 @@ class Pack:
     name: str
     package: str
     settings: Settings
-    attributes: Mapping[str, Sequence[str]]
     actions: Mapping[str, ActionRule]
     titles: Mapping[str, Title]
     bonuses: Mapping[str, BonusRule]
     events: Mapping[str, str]
-    sections: Mapping[str, str]
-    terms: Mapping[str, Sequence[str]]
-    headings: Mapping[str, Sequence[str]]
-    orders: Mapping[str, Sequence[str]]
     tables: Mapping[str, Table]
     choices: Mapping[str, Choice]
-    figures: Mapping[str, Any]
-    news: Mapping[str, Mapping[str, str]]
     left_to_gm: Mapping[str, str]
+    attributes: Mapping[str, Sequence[str]]
+    sections: Mapping[str, str] = field(default_factory=dict)
+    terms: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    headings: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    orders: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    figures: Mapping[str, Any] = field(default_factory=dict)
+    news: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     reader: Reader | None = field(default=None, repr=False)
     everyone_posts: bool = True
     checks: Sequence[str] = OPTIONAL_CHECKS

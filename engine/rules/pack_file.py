@@ -11,18 +11,6 @@ from engine.rules.pack import PLAIN_REALM, ActionRule, BonusRule, Choice, Pack, 
 from engine.rules.table_schema import REALMS, Column, Table
 
 _NO_BUDGET = 999
-_MAY_BE_EMPTY = (
-    "settings",
-    "attributes",
-    "bonuses",
-    "sections",
-    "terms",
-    "headings",
-    "orders",
-    "choices",
-    "figures",
-    "news",
-)
 
 
 def _realm_columns(data: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
@@ -83,15 +71,12 @@ def _table(key: str, entry: Mapping[str, Any], data: Mapping[str, Any]) -> Table
 def read_pack(package: str) -> Pack:
     """Returns the facts of the pack in a package, without its code."""
     data = tomllib.loads(files(package).joinpath("pack.toml").read_text("utf-8"))
-    data = (
-        {key: {} for key in _MAY_BE_EMPTY} | {"titles": {PLAIN_REALM: {"name": "none", "actions": _NO_BUDGET}}} | data
-    )
-    data["currencies"] = {key: Currency(**entry) for key, entry in data.get("currencies", {}).items()}
+    data.setdefault("attributes", {})
+    data.setdefault("titles", {PLAIN_REALM: {"name": "none", "actions": _NO_BUDGET}})
+    for name, kind in (("currencies", Currency), ("titles", Title), ("bonuses", BonusRule), ("choices", Choice)):
+        data[name] = {key: kind(**entry) for key, entry in data.get(name, {}).items()}
     data["catalogue"] = read_catalogue(data.get("catalogue", {}))
-    data["settings"] = Settings(**data["settings"])
+    data["settings"] = Settings(**data.get("settings", {}))
     data["actions"] = {key: ActionRule(id=key, **entry) for key, entry in data["actions"].items()}
-    data["titles"] = {key: Title(**entry) for key, entry in data["titles"].items()}
-    data["bonuses"] = {key: BonusRule(**entry) for key, entry in data["bonuses"].items()}
-    data["choices"] = {key: Choice(**entry) for key, entry in data["choices"].items()}
     data["tables"] = {key: _table(key, entry, data) for key, entry in data["tables"].items()}
     return Pack(package=package, **data)

@@ -1,6 +1,6 @@
 """Checks that every id which a pack's code or its `pack.toml` uses is defined there."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from enum import StrEnum
 
 from engine.rules.pack import OPTIONAL_CHECKS, Pack
@@ -17,17 +17,6 @@ class PackError(ValueError):
     """A shipped pack contradicts itself."""
 
 
-def _defined(pack: Pack) -> Mapping[str, Collection[str]]:
-    return {
-        "attributes": pack.attributes,
-        "actions": pack.actions,
-        "titles": pack.titles,
-        "bonuses": pack.bonuses,
-        "events": pack.events,
-        "checks": OPTIONAL_CHECKS,
-    }
-
-
 def _used_in_toml(pack: Pack) -> Iterator[tuple[str, str | None, str]]:
     """Yields the kind of each id that one entry uses, the id, and the entry."""
     for rule in pack.actions.values():
@@ -40,9 +29,9 @@ def _used_in_toml(pack: Pack) -> Iterator[tuple[str, str | None, str]]:
 
 
 def check_ids(pack: Pack, used_in_code: Mapping[str, Iterable[str]]) -> None:
-    """Raises `PackError` for an id that is used and not defined. `used_in_code` is by kind, such as "attributes"."""
+    """Raises `PackError` for an id that is used and not defined. `used_in_code` is by field, such as "attributes"."""
     in_code = ((kind, used, "its code") for kind, ids in used_in_code.items() for used in ids)
-    defined = _defined(pack)
+    defined = vars(pack) | {"checks": OPTIONAL_CHECKS}
     faults = [
         f"{user} uses “{used}”, which is not among its {kind}"
         for kind, used, user in (*_used_in_toml(pack), *in_code)

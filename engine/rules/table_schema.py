@@ -65,12 +65,8 @@ class Column:
     about: str = ""
 
     def is_headed(self, heading: str) -> bool:
-        wanted = bare_heading(heading).replace(" ", "")
-        return (
-            bool(wanted)
-            and not self.internal
-            and any(wanted == bare_heading(n).replace(" ", "") for n in (self.id, self.name, *self.aliases))
-        )
+        wanted, *names = (bare_heading(each).replace(" ", "") for each in (heading, self.id, self.name, *self.aliases))
+        return bool(wanted) and not self.internal and wanted in names
 
     def read(self, text: str) -> Value | None:
         """Returns a cell's value, or None if it is empty or unknown. Raises `CellError` if it does not fit."""
@@ -157,8 +153,6 @@ class Table:
 
     def column(self, heading: str) -> Column | None:
         """Returns the column that a sheet's heading means. An exact name wins over an alias."""
-        fitting = [column for column in self.columns.values() if column.is_headed(heading)]
-        exact = (
-            column for column in self.columns.values() if heading.casefold() in (column.id, column.name.casefold())
-        )
-        return next((column for column in (*exact, *fitting) if not column.internal), None)
+        columns = [column for column in self.columns.values() if not column.internal]
+        exact = (column for column in columns if heading.casefold() in (column.id, column.name.casefold()))
+        return next(exact, None) or next((column for column in columns if column.is_headed(heading)), None)

@@ -5,14 +5,15 @@ secret value, so none can show in a sum, a note or a table. Where the true round
 nothing until the GM has seen what it gives away.
 """
 
-from collections import defaultdict, deque
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from engine.checks.growth import describe_increases, earned_increases
 from engine.findings import Finding, Verdict
 from engine.ledger.ledger import Ledger
+from engine.pairing import pair_up
 from engine.resolve.handler import UNDECIDED, ActionHandler
 from engine.resolve.resolver import RoundResolver
 from engine.rules.table_schema import REALMS
@@ -50,16 +51,10 @@ def resolve_round(resolver: RoundResolver) -> ResolvedRound:
     return ResolvedRound(resolver, results, news, resolver.finish())
 
 
-def _twins(true: Iterable[News], known: Iterable[News]) -> dict[int, News]:
+def _pair_news(true: Sequence[News], known: Sequence[News]) -> dict[int, News]:
     """Returns, by the id of a true piece of news, the players' piece that says the same."""
-
-    def key(news: News) -> Hashable:
-        return news.event, news.bare.pattern, tuple(sorted(news.bare.values.items()))
-
-    waiting = defaultdict[Hashable, deque[News]](deque)
-    for news in known:
-        waiting[key(news)].append(news)
-    return {id(news): waiting[key(news)].popleft() for news in true if waiting[key(news)]}
+    pairs = pair_up(true, known, lambda news: (news.event, news.bare.pattern, tuple(sorted(news.bare.values.items()))))
+    return {id(true[one]): known[other] for one, other in pairs.items()}
 
 
 def _first_few(items: Sequence[str]) -> str:
@@ -240,7 +235,7 @@ class Disclosure:
         public = {id(news) for handler in (*self._noticed, *self._released.values()) for news in handler.news}
         known = [news for news in self.known.state.news if id(news) not in of_differing]
         true = [news for news in self.true.news if id(news) not in of_differing | public]
-        twins = _twins(true, known)
+        twins = _pair_news(true, known)
         only_true = [news for news in true if id(news) not in twins]
         return _MatchedNews(public, twins, only_true, is_missed=len(twins) < len(known) or bool(self._battles))
 
@@ -329,7 +324,7 @@ class Disclosure:
     def unpublished_changes(self) -> Iterator[Finding]:
         """Yields a note for the GM on the changes that the players are not told of. Call it after `known_round`."""
         hidden, upkeep = list(self.ledgers.describe_unpublished()), self.true.resolver.state.news[len(self.true.news) :]
-        twins = _twins(upkeep, self.known.state.news)
+        twins = _pair_news(upkeep, self.known.state.news)
         hidden += [news.text.rstrip(".") for news in upkeep if id(news) not in twins]
         if hidden and self._may_ask:
             yield Finding("secret-shows", "info", f"The players are not told this: {_first_few(hidden)}.")

@@ -23,9 +23,8 @@ def holds_secrets(ledger: Ledger) -> bool:
     for table in ledger.tables.values():
         may_hide = table.private or table.hidden_while or any(column.secret for column in table.columns.values())
         for row in ledger.rows(table.id):
-            if (may_hide and _hidden_columns(row, table)) or any(
-                fact.value != fact.shown for fact in row.facts.values()
-            ):
+            differs = any(fact.value != fact.shown for fact in row.facts.values())
+            if differs or (may_hide and _hidden_columns(row, table)):
                 return True
     return False
 
@@ -80,9 +79,8 @@ def keep_as_shown(true: Ledger, known: Ledger, opening: Ledger) -> None:
         for row in true.rows(table.id):
             theirs = known.row(table.id, *row.key).facts
             # What was hidden as the round opened is theirs as it stands, once it is hidden no more.
-            unseen = (
-                _hidden_columns(opening.row(table.id, *row.key), table) | _hidden_columns(row, table)
-            ) - theirs.keys()
+            hidden = _hidden_columns(opening.row(table.id, *row.key), table) | _hidden_columns(row, table)
+            unseen = hidden - theirs.keys()
             views = {column: theirs[column].value if column in theirs else None for column in row.facts.keys() - unseen}
             if facts := {c: replace(row.facts[c], shown=v) for c, v in views.items() if row.facts[c].shown != v}:
                 true.put(row, facts)

@@ -3,8 +3,8 @@
 Text that they may not see is private until a guest's copy or the GM says otherwise.
 """
 
-from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -17,6 +17,7 @@ from engine.evidence.judged_copy import copy_of, have_one_marker
 from engine.evidence.readings import reading_of
 from engine.findings import Finding
 from engine.gm_requests import Question
+from engine.pairing import pair_up
 from engine.rulings import Anchor, Ruling, line_key
 from engine.setup import PRIVATE_TEXT_CODE, Setup
 from engine.turns.apply_rulings import post_as_ruled, ruling_on_edit
@@ -47,16 +48,7 @@ class Views:
 
 def pair_actions(full: Sequence[Action], public: Sequence[Action]) -> dict[int, int]:
     """Returns, by its index, the index of each action that the players' reading has too."""
-    pairs: dict[int, int] = {}
-    keys: tuple[Callable[[Action], Hashable], ...] = (lambda a: (signature(a), line_key(a.text)), signature)
-    for key in keys:
-        taken, waiting = set(pairs.values()), defaultdict[Hashable, deque[int]](deque)
-        for index in (index for index in range(len(public)) if index not in taken):
-            waiting[key(public[index])].append(index)
-        for index in (index for index in range(len(full)) if index not in pairs):
-            if twins := waiting[key(full[index])]:
-                pairs[index] = twins.popleft()
-    return pairs
+    return pair_up(full, public, lambda action: (signature(action), line_key(action.text)), signature)
 
 
 def _marked_spans(body: Body) -> Spans:

@@ -1,6 +1,7 @@
 """A round's true ledger beside the one that the players' round leaves, cell by cell."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from engine.ledger.ledger import Fact, Ledger, Source
 from engine.resolve.state import RoundState
@@ -13,11 +14,9 @@ Sources = set[tuple[str, str]]
 
 
 def _writes(ledger: Ledger, opening: Ledger, cell: Cell) -> Iterator[Fact]:
-    """Yields what has been written in a cell since the opening, newest first."""
+    """Returns what has been written in a cell since the opening, newest first."""
     old, fact = fact_in(opening, cell), fact_in(ledger, cell)
-    while fact and fact is not old:
-        yield fact
-        fact = fact.earlier
+    return takewhile(lambda each: each is not old, fact.history if fact else ())
 
 
 class TwoLedgers:
@@ -64,11 +63,8 @@ class TwoLedgers:
     def to_publish(self, cell: Cell) -> Value | None:
         """Returns the true result, or None for a count from a figure that a secret has put wrong."""
         fact = fact_in(self._results, cell)
-        return (
-            None
-            if fact and fact.shown != fact.value and parse_fraction(fact.value) is not None
-            else self.true_result(cell)
-        )
+        is_wrong = fact and fact.shown != fact.value and parse_fraction(fact.value) is not None
+        return None if is_wrong else self.true_result(cell)
 
     def true_sources(self, cell: Cell) -> Sources:
         """Returns the sources of the true writes that the players could be shown."""

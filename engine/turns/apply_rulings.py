@@ -22,11 +22,6 @@ def actions_in(text: str, pack: Pack) -> tuple[Action, ...]:
     return () if text.casefold() == NO_ACTION else read_post(body, pack.vocabulary).actions
 
 
-def passage_anchor(passage: Passage, reading: Reading, post: str) -> Anchor:
-    twins = [other.place for other in reading.passages if line_key(other.text) == line_key(passage.text)]
-    return Anchor(post, passage.text, twins.index(passage.place))
-
-
 def passage_anchors(reading: Reading, post: str) -> Iterator[tuple[Passage, Anchor]]:
     earlier: Counter[str] = Counter()
     for passage in reading.passages:

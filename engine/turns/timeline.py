@@ -12,7 +12,7 @@ from engine.evidence.copies import Evidence
 from engine.evidence.coverage import Gap, gaps
 from engine.evidence.history import History, PostIndex, histories
 from engine.evidence.members import Members
-from engine.evidence.misdating import Contradiction, contradictions, without_times
+from engine.evidence.misdating import contradictions, without_times
 from engine.evidence.readings import notices_of, reading_of
 from engine.memo import Memo, using
 from engine.rounds.notice_questions import settle_rounds
@@ -27,11 +27,6 @@ from grammar.notices.wording import Firmness
 
 
 @lru_cache(maxsize=1)
-def _contradictions(evidence: Evidence, closes: tuple[datetime, ...]) -> dict[datetime, Contradiction]:
-    return contradictions(evidence.copies, closes)
-
-
-@lru_cache(maxsize=1)
 def _histories_and_gaps(
     evidence: Evidence, undated: frozenset[datetime]
 ) -> tuple[Evidence, list[History], dict[str, list[Gap]]]:
@@ -41,11 +36,11 @@ def _histories_and_gaps(
     return evidence, histories(evidence), unseen
 
 
-def posts_during(round_: Round, posts: list[History]) -> list[History]:
-    """Returns those of the posts, which are in the order of posting, that were made in a round."""
+def posts_between(posts: list[History], start: datetime | None, end: datetime | None) -> list[History]:
+    """Returns those of the posts, which are in the order of posting, that were made from `start` up to `end`."""
     posted = attrgetter("posted_at")
-    start = bisect_left(posts, round_.opened_at, key=posted) if round_.opened_at else 0
-    return posts[start : bisect_left(posts, round_.until, key=posted) if round_.until else None]
+    first = bisect_left(posts, start, key=posted) if start else 0
+    return posts[first : bisect_left(posts, end, key=posted) if end else None]
 
 
 class Timeline:
@@ -57,10 +52,9 @@ class Timeline:
 
     def __init__(self, evidence: Evidence, setup: Setup, now: datetime, memo: Memo | None = None) -> None:
         closes = tuple(at for times in setup.times if (at := times.closes or times.due))
-        self.as_given, self.doubted_times = evidence, _contradictions(evidence, closes)
-        self.answers = {ruling.code: ruling for ruling in setup.rulings if ruling.kind == "answer"}
-        self.unanswered_times = [doubt for doubt in self.doubted_times.values() if doubt.code not in self.answers]
-        confirmed = {code for code, answer in self.answers.items() if answer.value == YES}
+        self.as_given, self.doubted_times = evidence, contradictions(evidence, closes)
+        self.unanswered_times = [doubt for doubt in self.doubted_times.values() if doubt.code not in setup.answers]
+        confirmed = {code for code, answer in setup.answers.items() if answer.value == YES}
         self.undated_times = frozenset(at for at, doubt in self.doubted_times.items() if doubt.code not in confirmed)
         self.evidence, self.histories, self._unseen = _histories_and_gaps(evidence, self.undated_times)
         self.setup, self.now, self.memo = setup, now, memo
@@ -71,7 +65,7 @@ class Timeline:
         for ruling in setup.rulings:
             self._rulings[ruling.round, ruling.player and self.members.named(ruling.player)].append(ruling)
         self._authors: dict[History, str] = {}
-        self._action_posts = [history for history in self.histories if history.thread.role == "actions"]
+        self.action_posts = [history for history in self.histories if history.thread.role == "actions"]
         self._gaps = {role: list(self._find_gaps(role)) for role in ("actions", "dice")}
 
     def author(self, history: History) -> str:
@@ -107,10 +101,10 @@ class Timeline:
             return since.version.edited_at or since.sort_time
         return (since.version.edited_at if notice.added or beside_its_opening else None) or history.posted_at
 
-    def _posted(self) -> list[PostedNotice]:
+    def _posted_notices(self) -> list[PostedNotice]:
         """Returns the notices in order. A GM's post with none may be an opener in words that were not understood."""
         found = []
-        for history in self._action_posts:
+        for history in self.action_posts:
             if self.author(history) in self.members.gms and not history.gone:
                 read = notices_of(history.latest.version.text, self.setup.pack)
                 # "Round 4" above the GM's own turn is its heading.
@@ -120,7 +114,7 @@ class Timeline:
         return sorted(found, key=lambda each: (each.at, not each.notice.ends, each.notice.round or 0))
 
     def _turns_between(self, start: datetime | None, end: datetime | None) -> Iterator[SeenTurn]:
-        for history in posts_during(Round(0, opened_at=start, until=end), self._action_posts):
+        for history in posts_between(self.action_posts, start, end):
             if self.author(history) not in self.members.gms and not history.gone and self.is_turn(history):
                 reading = reading_of(history.latest.version.text, self.setup.pack)
                 yield SeenTurn(history, reading.round if reading else None)
@@ -131,7 +125,7 @@ class Timeline:
         if self.setup.first_round is not None or any(notice.round for notice in stated):
             return self.setup.first_round or 1
         turns = (
-            reading for post in self._action_posts for reading in version_readings(post, self.setup) if reading.actions
+            reading for post in self.action_posts for reading in version_readings(post, self.setup) if reading.actions
         )
         headed = Counter(reading.round for reading in turns if reading.round)
         return min(headed, default=1) if stated or not headed else headed.most_common(1)[0][0]
@@ -147,7 +141,7 @@ class Timeline:
         if setup.pack.chosen("close_time") == "due":
             setup = replace(setup, times=[replace(times, closes=times.closes or times.due) for times in setup.times])
         with using(self.memo):
-            posted = self._posted()
+            posted = self._posted_notices()
             calendar = partial(Calendar, setup, self.gaps_in("actions"), self._first_number(posted))
             return settle_rounds(posted, calendar, self._turns_between, self._as_ruled, setup, self.now)
 
@@ -158,7 +152,7 @@ class Timeline:
 
     @cached_property
     def rounds(self) -> list[Round]:
-        guessed = {post.posted_at for post in self._action_posts if not post.times_sure}
+        guessed = {post.posted_at for post in self.action_posts if not post.times_sure}
         return [
             replace(each, close_sure=False) if each.close_from == "notice" and each.closed_at in guessed else each
             for each in self._rounds_and_notices[0]
@@ -191,7 +185,7 @@ class Timeline:
         return round_.closed_at is not None and (round_.close_from == "notice" or round_.closed_at <= self.now)
 
     def posts_in(self, round_: Round) -> list[History]:
-        return posts_during(round_, self._action_posts)
+        return posts_between(self.action_posts, round_.opened_at, round_.until)
 
     def _has_turns(self, round_: Round) -> bool:
         with using(self.memo):

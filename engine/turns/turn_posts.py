@@ -10,7 +10,7 @@ from engine import remedies
 from engine.crashes import crash_finding
 from engine.evidence.copies import Evidence, Text, Version
 from engine.evidence.coverage import Gap, describe_gap
-from engine.evidence.edits import Edit, late_edit
+from engine.evidence.edits import Edit, EditCheck
 from engine.evidence.history import History, Sighting
 from engine.evidence.judged_copy import copies_of_the_text
 from engine.evidence.readings import reading_of
@@ -37,36 +37,6 @@ def is_turn(history: History, setup: Setup, is_gm: bool, plays: bool) -> bool:
     if plays and (len(versions) < len(history.versions) or any(each.unread for each in versions) or any(non_actions)):
         return True
     return any(reading.actions or (reading.unread and reading.scores) for reading in versions)
-
-
-def _deletion(history: History, close: datetime | None, replaced: bool, setup: Setup) -> Finding:
-    assert history.gone is not None
-    seen, missed = history.gone
-    deleted = partial(Finding, "post-deleted", post=history.post)
-    message = f"The post was last seen {setup.when(seen)} and was gone by {setup.when(missed)}"
-    if close is None or missed <= close:
-        return deleted("info" if replaced else "warning", f"{message}. Its actions do not count.")
-    after = history.seen_after(close)
-    message += ", so it was deleted after the close." if after else ", so perhaps before the close and perhaps after."
-    if replaced and not after:
-        return deleted("info", f"{message} A later post takes its place.")
-    message += " Its actions are shown as last seen."
-    return deleted("error" if after else "warning", message, effect=Verdict.GM_DECIDES)
-
-
-def _lateness(
-    history: History, close: datetime, reading: Reading, gaps: Sequence[Gap], evidence: Evidence, setup: Setup
-) -> Finding:
-    if gap := next((gap for gap in gaps if gap.before and gap.overlaps(close, history.posted_at)), None):
-        pages = describe_gap(gap, evidence)
-        message = f"This post may belong to a later round, whose opener is not stored. Fetch or save {pages}."
-        return Finding("page-missing", "warning", message, effect=Verdict.GM_DECIDES, post=history.post)
-    late = partial(Finding, "posted-after-close", post=history.post)
-    message = f"Posted {setup.when(history.posted_at)}, after the close at {setup.when(close)}."
-    if not history.times_sure:
-        message += f" That time is a guess: give its page's time {remedies.WITH_SET_TIME}."
-        return late("warning", message, effect=Verdict.GM_DECIDES, undated=True)
-    return late("error" if reading.actions else "warning", message, effect=Verdict.INVALID)
 
 
 def _digest(version: Version, evidence: Evidence) -> str:
@@ -120,13 +90,41 @@ class PlayerPosts:
         return next((digest for digest in ruled if digest in digests), None) or digests[0]
 
     def _with_edit(self, post: TurnPost, history: History, same: Sequence[Sighting], close: datetime) -> TurnPost:
-        edit = late_edit(history, same[0], close, self.evidence, self.setup, self.is_author)
+        edit = EditCheck(history, same[0], close, self.evidence, self.setup, self.is_author).gravest_edit()
         if edit is None:
             return post
         if edit.finding.change == "story" and not edit.quiet and self.setup.pack.chosen("late_edit") == "any":
             edit = _voiding_story_edit(edit)
         before = reading_of(edit.before.text, self.setup.pack) if edit.before else None
         return replace(post, edit=edit, before_edit=before, digest=self._digest(same))
+
+    def _deletion(self, history: History, replaced: bool) -> Finding:
+        assert history.gone is not None
+        seen, missed = history.gone
+        deleted = partial(Finding, "post-deleted", post=history.post)
+        message = f"The post was last seen {self.setup.when(seen)} and was gone by {self.setup.when(missed)}"
+        if self.close is None or missed <= self.close:
+            return deleted("info" if replaced else "warning", f"{message}. Its actions do not count.")
+        after = history.seen_after(self.close)
+        message += (
+            ", so it was deleted after the close." if after else ", so perhaps before the close and perhaps after."
+        )
+        if replaced and not after:
+            return deleted("info", f"{message} A later post takes its place.")
+        message += " Its actions are shown as last seen."
+        return deleted("error" if after else "warning", message, effect=Verdict.GM_DECIDES)
+
+    def _lateness(self, history: History, close: datetime, reading: Reading) -> Finding:
+        if gap := next((gap for gap in self.gaps if gap.before and gap.overlaps(close, history.posted_at)), None):
+            pages = describe_gap(gap, self.evidence)
+            message = f"This post may belong to a later round, whose opener is not stored. Fetch or save {pages}."
+            return Finding("page-missing", "warning", message, effect=Verdict.GM_DECIDES, post=history.post)
+        late = partial(Finding, "posted-after-close", post=history.post)
+        message = f"Posted {self.setup.when(history.posted_at)}, after the close at {self.setup.when(close)}."
+        if not history.times_sure:
+            message += f" That time is a guess: give its page's time {remedies.WITH_SET_TIME}."
+            return late("warning", message, effect=Verdict.GM_DECIDES, undated=True)
+        return late("error" if reading.actions else "warning", message, effect=Verdict.INVALID)
 
     def _post(self, history: History, replaced: bool) -> TurnPost:
         close, pack = self.close, self.setup.pack
@@ -135,11 +133,11 @@ class PlayerPosts:
         faults = tuple(_faults_of_text(history.post, text, reading, same[0].is_pasted))
         post = TurnPost(history.post, reading or Reading(), faults, sighting=same[0])
         if close is not None and history.posted_at > close:
-            late = _lateness(history, close, post.reading, self.gaps, self.evidence, self.setup)
+            late = self._lateness(history, close, post.reading)
             has_orders = post.reading.actions or post.reading.non_actions
             return replace(post, late=True, faults=(*faults, late) if has_orders else faults)
         if history.gone:
-            deletion = _deletion(history, close, replaced, self.setup)
+            deletion = self._deletion(history, replaced)
             edit = Edit(deletion, before_at=history.gone[0], after_at=history.gone[1])
             return replace(post, edit=edit, withdrawn=deletion.effect is None)
         return post if close is None else self._with_edit(post, history, same, close)

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from engine.checks.growth import earned_increases
 from engine.evidence.edits import Edit
-from engine.findings import Finding, Verdict
+from engine.findings import Finding, Verdict, actions_with_effect
 from engine.gm_requests import Question, RequestedRoll, Sum
 from engine.ledger.ledger import Ledger
 from engine.rounds.rounds import Round
@@ -82,9 +82,7 @@ class JudgedTurn:
     @property
     def in_question(self) -> set[int]:
         """The numbers of the actions that a finding leaves to the GM."""
-        return {
-            number for finding in self.findings if finding.effect is Verdict.GM_DECIDES for number in finding.actions
-        }
+        return actions_with_effect(self.findings, Verdict.GM_DECIDES)
 
     @property
     def sure_growth(self) -> dict[str, int]:

@@ -7,7 +7,7 @@ from functools import partial
 from engine.checks import budget, growth, specials, wording
 from engine.crashes import crash_finding, run_guarded
 from engine.dice.unaccounted import unaccounted_bonuses
-from engine.findings import Finding, Verdict
+from engine.findings import Finding, Verdict, actions_with_effect
 from engine.turns.apply_rulings import finding_as_ruled, ruled_verdict, stale_rulings
 from engine.turns.outcome import AuditedRoll, Outcome, base_verdict, target_findings, target_numbers, verdict_after
 from engine.turns.struck_lines import with_strike_question
@@ -80,10 +80,7 @@ def judge_action(
 
 
 def judge_turn(
-    turn: Turn,
-    rolls: Mapping[int, AuditedRoll],
-    more: Sequence[Finding] = (),
-    outcomes: Mapping[int, Outcome] | None = None,
+    turn: Turn, rolls: Mapping[int, AuditedRoll], more: Sequence[Finding], outcomes: Mapping[int, Outcome]
 ) -> JudgedTurn:
     """Checks a turn and judges its actions. `more` and `outcomes` come from the ledger, a defender or a rival."""
 
@@ -95,23 +92,15 @@ def judge_turn(
     for check, option in CHECKS.items():
         if option is None or option in turn.pack.checks:
             findings += with_rulings(run_guarded(check.__name__, partial(check, turn)))
-    void = {
-        n
-        for finding in with_strike_question(findings, turn)
-        if finding.effect is Verdict.INVALID
-        for n in finding.actions
-    }
+    void = actions_with_effect(with_strike_question(findings, turn), Verdict.INVALID)
     pairs = [(entry, rolls.get(entry.number, AuditedRoll())) for entry in turn.entries]
-    roll_findings = [
-        finding
-        for entry, roll in pairs
-        if entry.number not in void
-        for finding in (*roll.findings, *run_guarded("target", partial(target_findings, entry, roll)))
-    ]
-    roll_findings += unaccounted_bonuses(turn, [pair for pair in pairs if pair[0].number not in void])
+    standing, roll_findings = [(entry, roll) for entry, roll in pairs if entry.number not in void], list[Finding]()
+    for entry, roll in standing:
+        roll_findings += (*roll.findings, *run_guarded("target", partial(target_findings, entry, roll)))
+    roll_findings += unaccounted_bonuses(turn, standing)
     findings += with_rulings(_merged(roll_findings))
     final = with_strike_question(findings, turn)
-    actions = [judge_action(entry, turn, roll, final, (outcomes or {}).get(entry.number)) for entry, roll in pairs]
+    actions = [judge_action(entry, turn, roll, final, outcomes.get(entry.number)) for entry, roll in pairs]
     verdicts = [action.verdict for action in actions]
     if "growth" not in turn.pack.checks:
         return JudgedTurn(turn, actions, {}, final)

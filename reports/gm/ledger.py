@@ -129,7 +129,7 @@ def _cell(column: Column, fact: Fact, writer: CellWriter, link: Link) -> LedgerC
     )
 
 
-def _table(ledger: Ledger, table: Table, writer: CellWriter, link: Link) -> LedgerTable:
+def ledger_table(ledger: Ledger, table: Table, writer: CellWriter, link: Link) -> LedgerTable:
     columns = table.value_columns
     rows = [
         LedgerRow(
@@ -141,12 +141,6 @@ def _table(ledger: Ledger, table: Table, writer: CellWriter, link: Link) -> Ledg
     ]
     keys, headings = ([Heading(column.id, column.name) for column in part] for part in (table.key_columns, columns))
     return LedgerTable(table.id, table.name, table.id in ledger.kept, keys, headings, rows)
-
-
-def ledger_report(
-    ledger: Ledger, tables: Sequence[Table], number: int, after: bool, writer: CellWriter, link: Link
-) -> LedgerReport:
-    return LedgerReport(number, after, [_table(ledger, table, writer, link) for table in tables])
 
 
 def history_report(

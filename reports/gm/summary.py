@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from engine.findings import WORST_FIRST, Finding, Verdict
-from engine.gm_requests import Sum
+from engine.gm_requests import Parts, Sum
 from engine.turns.apply_rulings import action_key, finding_key, ways_to_settle
 from engine.verdicts.results import JudgedAction, JudgedRound, JudgedTurn
 from reports import wording
@@ -33,15 +33,13 @@ def _finding(finding: Finding, turn: JudgedTurn | None) -> dict[str, Any]:
     }
 
 
+def _named_values(parts: Parts) -> list[dict[str, Any]]:
+    return [{"name": name, "value": value} for name, value in parts]
+
+
 def _sum(rolled: Sum) -> dict[str, Any]:
-    return {
-        "label": rolled.label,
-        "total": rolled.total,
-        "dice": rolled.dice or None,
-        "natural": rolled.natural,
-        "parts": [{"name": name, "value": value} for name, value in rolled.parts],
-        "text": wording.sum_text(rolled),
-    }
+    parts, text = _named_values(rolled.parts), wording.sum_text(rolled)
+    return asdict(rolled) | {"dice": rolled.dice or None, "parts": parts, "text": text}
 
 
 def _action(judged: JudgedAction, turn: JudgedTurn) -> dict[str, Any]:
@@ -73,7 +71,7 @@ def _action(judged: JudgedAction, turn: JudgedTurn) -> dict[str, Any]:
             "source": roll.source,
             "dice": roll.dice,
             "post": roll.post or None,
-            "modifier": [{"name": name, "value": value} for name, value in roll.parts],
+            "modifier": _named_values(roll.parts),
         },
         "ruling": judged.ruling and str(judged.ruling.id),
         "waits_for": judged.waits_for,

@@ -13,7 +13,7 @@ from engine.remedies import GmMessage
 from engine.rounds.notice_questions import question_on_notice
 from engine.rulings import Anchor, line_key
 from engine.secrecy.private_text import PRIVATE_TEXT_QUESTION as PRIVATE_TEXT
-from engine.turns.apply_rulings import action_key, finding_anchor, finding_key, passage_anchor, passage_anchors
+from engine.turns.apply_rulings import action_key, finding_anchor, finding_key, passage_anchors
 from engine.verdicts.results import JudgedAction, JudgedRound, JudgedTurn
 from reports.gm.rolls import rolls_to_make
 from thread_reader import remedies
@@ -100,11 +100,11 @@ class RoundLookup:
     def line_of(self, player: str, which: int | str) -> Anchor:
         """Returns the line that an action stands on."""
         entry = self.action(self.turn(player), which).entry
-        own = entry.post.reading
-        passage = next((passage for passage in own.passages if passage.place == entry.action.place), None)
-        if passage is None:
+        anchors = passage_anchors(entry.post.reading, entry.post.id)
+        anchor = next((anchor for passage, anchor in anchors if passage.place == entry.action.place), None)
+        if anchor is None:
             raise UserError("That action has no line to itself; give some words of the line instead.")
-        return passage_anchor(passage, own, entry.post.id)
+        return anchor
 
     def line_with(self, player: str, words: str) -> Anchor:
         game = self.game

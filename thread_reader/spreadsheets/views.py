@@ -7,7 +7,7 @@ from engine.game import Game
 from engine.ledger.ledger import Ledger, Row
 from engine.ledger.sheets import row_for
 from engine.rules.table_schema import CellError, Table
-from reports.gm.ledger import HistoryReport, LedgerReport, history_report, ledger_report
+from reports.gm.ledger import HistoryReport, LedgerReport, history_report, ledger_table
 from thread_reader.errors import UsageError, UserError
 from thread_reader.game_folder import Snapshot
 from thread_reader.spreadsheets.cells import Spelling, table_called
@@ -54,7 +54,8 @@ def show_tables(
     """Returns the report of one table, or of all. It holds what is private, so it is for the GM alone."""
     at = round_ledger(snapshot, number, after)
     tables = [table_called(at.ledger.tables, table)] if table else list(at.ledger.tables.values())
-    return ledger_report(at.ledger, tables, at.round, after, at.spelling, post_link(snapshot))
+    shown = [ledger_table(at.ledger, each, at.spelling, post_link(snapshot)) for each in tables]
+    return LedgerReport(at.round, after, shown)
 
 
 def _row(spelling: Spelling, table: Table, key: Sequence[str]) -> Row:

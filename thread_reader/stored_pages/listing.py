@@ -45,7 +45,7 @@ def _doubt(copy: StoredCopy, snapshot: Snapshot) -> Doubt | None:
     found = game.doubted_times.get(copy.at) if copy.dated and copy.route == "import" and not copy.taken_back else None
     if found is None:
         return None
-    answer = game.answers.get(found.code)
+    answer = game.setup.answers.get(found.code)
     ruling = str(answer.id) if answer else None
     return Doubt(why_doubted(found, game), found.code, copy.at not in game.undated_times, ruling)
 
