@@ -15,7 +15,7 @@ from typing import Generic, TypeVar
 import snowballstemmer
 
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import Word, Words, respell
+from grammar.lexer.words import Word, Words, english, respell
 
 _GAP = 5
 T = TypeVar("T")
@@ -113,6 +113,11 @@ class Cues(Generic[T]):
 @cache
 def cues_of(vocabulary: Vocabulary) -> Cues[str]:
     return Cues.of(vocabulary.orders)
+
+
+@cache
+def english_cues(section: str) -> Cues[str]:
+    return Cues.of(english()[section])
 
 
 def cues_in(words: Words, vocabulary: Vocabulary) -> frozenset[str]:

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
 from typing import Literal
 
-from grammar.lexer.cues import Cues
-from grammar.lexer.words import english, has_kind
+from grammar.lexer.cues import english_cues
+from grammar.lexer.words import has_kind
 from grammar.lines.segments import Segment
 
 _PARTS = re.compile(r"\s[-–—|~/]\s|[,;|()\[\]~]|\b(?:round|turn|regions?|capital)\b.*", re.IGNORECASE)
@@ -71,12 +70,7 @@ def read_ruler(header: Sequence[Segment]) -> str | None:
     return _name_after_label(header, "RULER") or next(titled, None)
 
 
-@cache
-def _follow_up_cues() -> Cues[str]:
-    return Cues.of(english()["follow_up"])
-
-
 def read_follow_up(header: Sequence[Segment]) -> Literal["adds", "replaces"] | None:
     short = (segment for segment in header if len(segment.letter_words) < 40)
-    found = {hit.meaning for segment in short for hit in _follow_up_cues().find(segment.words)}
+    found = {hit.meaning for segment in short for hit in english_cues("follow_up").find(segment.words)}
     return "replaces" if "replaces" in found else "adds" if found else None

@@ -52,22 +52,17 @@ def _on_one_line(segment: Segment, vocabulary: Vocabulary) -> StatBlock | None:
     names = [word for word in words if word.attribute]
     numbers = [word for word in words if word.is_a("SCORE")]
     block = StatBlock([segment], label=letter_words(words[: phrases[0].start]) if phrases else segment.letter_words[:4])
-    if (
-        len(names) == len(numbers) >= _FEWEST_SCORES
-        and numbers[0].start < names[0].start
-        and not segment.has("PLUS", "ROUND")
-    ):
-        # "4 Diplomacy, 3 Military", or "3/4/5/2/1 (D/M/E/F/I)"
-        block.scores = _paired(names, numbers)
-    elif len(names) == len(numbers) > _FEWEST_SCORES and names[-1].start < numbers[0].start:
+    is_paired = len(names) == len(numbers) >= _FEWEST_SCORES
+    # "4 Diplomacy, 3 Military", or "3/4/5/2/1 (D/M/E/F/I)"
+    numbers_lead = is_paired and numbers[0].start < names[0].start and not segment.has("PLUS", "ROUND")
+    if numbers_lead or (is_paired and len(names) > _FEWEST_SCORES and names[-1].start < numbers[0].start):
         block.scores = _paired(names, numbers)
     elif not names and len(numbers) == len(vocabulary.attributes) and segment.has("GROWS") and segment.has("SLASH"):
         block.scores = {name: number.value for name, number in zip(vocabulary.attributes, numbers, strict=True)}
     elif segment.has("INITIAL") and len(phrases) == len(vocabulary.attributes) > len({n.attribute for n in names}):
         # Industry and Intrigue share an initial, so only the order tells them apart.
-        block.scores = {
-            name: phrase.all("SCORE")[0].value for name, phrase in zip(vocabulary.attributes, phrases, strict=True)
-        }
+        scores = (phrase.all("SCORE")[0].value for phrase in phrases)
+        block.scores = dict(zip(vocabulary.attributes, scores, strict=True))
     else:
         for phrase in phrases:
             block.add(phrase)

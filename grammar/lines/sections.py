@@ -88,12 +88,9 @@ def heading_section(segment: Segment, vocabulary: Vocabulary) -> Section | None:
     if not words or len(segment.letter_words) > 12 or (segment.links and not line.spoiler_title):
         return None
     if len(line.cells) > 1 and segment.has("COLUMN") and not segment.has("NUMBER", "ATTRIBUTE", "INITIAL"):
-        return Section.ACTIONS if segment.has("ACTION", "ACTIONS") or segment.has("ROLL") else None
-    if (
-        segment.prefix.tag in ("bracketed", "separated")
-        and not line.spoiler_title
-        and letter_words(words[segment.prefix.end :])
-    ):
+        return Section.ACTIONS if segment.has("ACTION", "ACTIONS", "ROLL") else None
+    is_tagged = segment.prefix.tag in ("bracketed", "separated")
+    if is_tagged and not line.spoiler_title and letter_words(words[segment.prefix.end :]):
         return None
     section = _section_named(words, vocabulary)
     styled = line.spoiler_title or words[-1].is_a("COLON") or line.is_emphasized
@@ -121,13 +118,9 @@ def heading_attribute(segment: Segment) -> str | None:
     """Returns the attribute of a line that holds nothing else, such as "Industry:" or "Military actions (2)"."""
     if not segment.has("ATTRIBUTE"):
         return None
-    prefix = segment.prefix
-    rest = [
-        word
-        for word in segment.letter_words
-        if not word.is_a("ACTION", "ACTIONS", "SPECIAL", "X", "COLUMN")
-        and word.start >= segment.words[min(prefix.after_marker, len(segment.words) - 1)].start
-    ]
+    start = min(segment.prefix.after_marker, len(segment.words) - 1)
+    fillers = ("ACTION", "ACTIONS", "SPECIAL", "X", "COLUMN")
+    rest = [word for word in letter_words(segment.words[start:]) if not word.is_a(*fillers)]
     alone = len(rest) == 1 and rest[0].is_a("ATTRIBUTE") and not segment.has("PLUS", "ARROW")
     return rest[0].attribute if alone else None
 

@@ -132,11 +132,8 @@ def _comma_cuts(words: Words, start: int, vocabulary: Vocabulary) -> list[int]:
         return naming is not None and naming.leads
 
     commas = [n for n in range(start, min(len(words) - 1, 120)) if "COMMA" in words[n].kinds]
-    if (
-        len(commas) < (1 if start else 2)
-        or not names(start)
-        or read_prefix(words[start:]).tag not in (None, "trailing")
-    ):
+    fewest = 1 if start else 2
+    if len(commas) < fewest or not names(start) or read_prefix(words[start:]).tag not in (None, "trailing"):
         return []
     cuts = [n + 1 for n in commas if names(n + 1)]
     return cuts if start or len(cuts) > 1 else []

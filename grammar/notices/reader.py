@@ -69,9 +69,7 @@ def _sentences(words: Words) -> Iterator[list[Word]]:
 
 def _extends(sentence: Words, phrase: Phrase) -> bool:
     near = sentence[max(0, phrase.start - 2) : phrase.end + 3]
-    return has_word(near, "extending", "extended") and not any(
-        word.is_a("NOT") or word.key == "war" for word in sentence
-    )
+    return has_word(near, "extending", "extended") and not (has_kind(sentence, "NOT") or has_word(sentence, "war"))
 
 
 def _is_a_title(line: Words) -> bool:
@@ -92,7 +90,7 @@ def _without_asides(sentence: Words) -> Words:
 
 def _notices_in(sentence: Words, under_a_title: bool = False) -> Iterator[Notice]:
     sentence = _without_asides(sentence)
-    text = " ".join(word.key for word in letter_words(sentence))
+    text = _keys(letter_words(sentence))
     for phrase in grammar("notice").scan(sentence):
         if is_of_the_calendar(sentence, phrase):
             continue
@@ -167,9 +165,8 @@ def _title_notice(lines: Sequence[Words]) -> Notice | None:
         title = grammar("notice").match(line, start)
         if title and title.get("ROUND") and round_number(title) and len(lines) > 1:
             rest = line[title.end :]
-            if not letter_words(rest) or (
-                rest[0].is_mark and not has_kind(rest, "WHEN", "ACTIONS", "ROLL", "CLOSES", "NOT_YET")
-            ):
+            says_more = has_kind(rest, "WHEN", "ACTIONS", "ROLL", "CLOSES", "NOT_YET")
+            if not letter_words(rest) or (rest[0].is_mark and not says_more):
                 subtitled = _is_a_title(lines[1]) and not lines[1][-1].is_a("STOP")
                 alone = index == 0 and is_a_date(rest) and not subtitled
                 return Notice("titled", round_number(title), firmness=Firmness.LIKELY if alone else Firmness.HINTED)
@@ -228,12 +225,8 @@ def read_notices(body: Body, vocabulary: Vocabulary) -> list[Notice]:
     sentences = [sentence for line in candidates for sentence in _sentences(line)]
     in_title = [notice for sentence in _sentences(lines[0]) for notice in _notices_in(sentence)]
     other_title = _is_a_title(lines[0]) and not any(notice.firmness for notice in in_title)
-    notices = in_title + [
-        notice
-        for line in candidates[1:]
-        for sentence in _sentences(line)
-        for notice in _notices_in(sentence, other_title)
-    ]
+    below_title = (sentence for line in candidates[1:] for sentence in _sentences(line))
+    notices = in_title + [notice for sentence in below_title for notice in _notices_in(sentence, other_title)]
     if len({notice.round for notice in notices if notice.event == "opens" and notice.round}) > 1:
         # A list of what happens at the start of several rounds opens none, unless the title does.
         return _firmest([notice for notice in notices if notice in in_title or notice.event != "opens"], sentences)

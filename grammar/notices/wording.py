@@ -27,8 +27,7 @@ class Firmness(IntEnum):
 
 
 def round_number(phrase: Phrase) -> int | None:
-    square = phrase.get("SQUARE")
-    if square is not None:
+    if phrase.get("SQUARE"):
         return phrase.value("SQUARE_NUMBER")
     return sum(word.value for word in phrase.all("NUMBER", "ROMAN", "SPELT", "ORDINAL")) or None
 
@@ -134,7 +133,7 @@ def firmness_of(sentence: Words, phrase: Phrase, under_a_title: bool) -> Firmnes
     if _has_other_subject(phrase, before):
         return Firmness.HINTED
     if phrase.name in ("opened", "closed", "reopened"):
-        limited = has_word(after[:1], "for", "to") and not any(word.key in _PLAY for word in after)
+        limited = has_word(after[:1], "for", "to") and not has_word(after, *_PLAY)
         return Firmness.HINTED if limited else Firmness.STATED
     if has_word([*before, *rest], *_NOW):
         return Firmness.STATED

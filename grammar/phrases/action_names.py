@@ -5,7 +5,7 @@ from functools import cache
 
 from grammar.lexer.cues import Cues, Hit
 from grammar.lexer.vocabulary import PROJECT, ActionWords, Vocabulary
-from grammar.lexer.words import Words, has_kind, letter_words
+from grammar.lexer.words import Words, has_kind, has_word, letter_words
 from grammar.phrases.scanner import grammar
 
 # A hit's meaning is an action's id, and whether the cue names it outright.
@@ -73,14 +73,11 @@ class ActionNames:
             for phrase in grammar("details").scan(words)
         )
         says_project = (PROJECT, True) in [hit.meaning for hit in hits]
-        first = naming is not None and (naming.leads or all(word.is_a("FILLER") for word in words[1 : naming.start]))
-        is_named_first = naming is not None and first and naming.outright and not naming.action.special
-        if (has_counter and (says_project or not is_named_first)) or (
-            says_project and not (naming and naming.outright and naming.leads)
-        ):
-            return NameMatch(
-                self._actions[PROJECT], leads=says_project and bool(naming and naming.leads), outright=says_project
-            )
+        leads, outright = (naming.leads, naming.outright) if naming else (False, False)
+        first = naming is not None and (leads or all(word.is_a("FILLER") for word in words[1 : naming.start]))
+        is_named_first = naming is not None and first and outright and not naming.action.special
+        if (has_counter and (says_project or not is_named_first)) or (says_project and not (outright and leads)):
+            return NameMatch(self._actions[PROJECT], leads=says_project and leads, outright=says_project)
         return None
 
     def _best(
@@ -125,10 +122,10 @@ def _lead_index(words: Words) -> int:
 
 def _is_only_mentioned(words: Words, hit: Hit[tuple[str, bool]]) -> bool:
     """Whether a name is a preposition's object, as in "sign a treaty with the Great Kingdom"."""
-    keys = [word.key for word in words[: hit.end - 1]]
+    before = words[: hit.end - 1]
     start = max((n for n, word in enumerate(words[: hit.start]) if word.is_mark), default=-1) + 1
-    after_preposition = any(key in ("with", "at", "about", "near", "against") for key in keys[start:])
-    return after_preposition or keys[-2:] in (["to", "the"], ["of", "the"])
+    after_preposition = has_word(before[start:], "with", "at", "about", "near", "against")
+    return after_preposition or [word.key for word in before[-2:]] in (["to", "the"], ["of", "the"])
 
 
 def _is_figurative(words: Words, hit: Hit[tuple[str, bool]], action: ActionWords) -> bool:
@@ -137,7 +134,7 @@ def _is_figurative(words: Words, hit: Hit[tuple[str, bool]], action: ActionWords
         hit.size == 1
         and len(letter_words(words)) > 2
         and not has_kind(words, "NUMBER", "SITE", "REGION", "DIRECTION", "COUNTED")
-        and action.id not in (word.key for word in words[hit.end :])
+        and not has_word(words[hit.end :], action.id)
     )
 
 

@@ -93,18 +93,16 @@ def _troops(phrase: Phrase) -> TroopCount:
 
 def _bare_number(words: Words, phrase: Phrase, after_place: bool) -> str | TroopCount | None:
     """Returns a number with no word of its own as a count or a place, by its neighbours."""
-    before = words[phrase.start - 1] if phrase.start else None
-    after = words[phrase.end : phrase.end + 2]
-    is_sent = len(after) == 2 and after[0].is_a("TO") and after[1].is_a("PLACE", "REGION", "SQUARE")
-    if before and before.is_a("AIMS"):
+    before, after = words[max(0, phrase.start - 1) : phrase.start], words[phrase.end : phrase.end + 2]
+    is_sent = has_kind(after[:1], "TO") and has_kind(after[1:], "PLACE", "REGION", "SQUARE")
+    if has_kind(before, "AIMS"):
         is_place = True
-    elif is_sent or (before and (before.is_a("USING") or (after_place and before.is_a("OPEN", "COLON")))):
+    elif is_sent or has_kind(before, "USING") or (after_place and has_kind(before, "OPEN", "COLON")):
         return _troops(phrase)
     else:
-        heads = bool(after) and after[0].is_a("COLON", "USING")
-        opens_line = before is None or before.is_a("BULLET")
-        is_joined = before is not None and before.is_a("AND", "COMMA", "SLASH")
-        is_place = heads if opens_line else is_joined and (after_place or heads)
+        heads = has_kind(after[:1], "COLON", "USING")
+        opens_line = not before or has_kind(before, "BULLET")
+        is_place = heads if opens_line else has_kind(before, "AND", "COMMA", "SLASH") and (after_place or heads)
     if not is_place or phrase.words[0].is_a("SPELT"):
         return None
     return "".join(word.key for word in phrase.words).upper()

@@ -99,9 +99,8 @@ class _Reader(ScannedLine):
         self.found.tn = next((phrase.value("NUMBER") for phrase in self.named("quantity") if phrase.get("TN")), None)
         for phrase in self.named("rise")[:1]:
             first = next(n for n, (terminal, _) in enumerate(phrase.parts) if terminal == "GAIN")
-            sign = phrase.parts[first - 1] if first else None
-            negative = sign is not None and sign[0] == "DASH" and sign[1].end == phrase.words[first].start
-            self.found.rank = phrase.words[first].value * (-1 if negative else 1)
+            (terminal, sign), rank = phrase.parts[first - 1], phrase.words[first]
+            self.found.rank = -rank.value if terminal == "DASH" and sign.end == rank.start else rank.value
 
     def _read_targets(self) -> None:
         found = self.found

@@ -7,7 +7,7 @@ from functools import cache
 
 from grammar.lexer.compounds import glossary
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import Word, Words, english
+from grammar.lexer.words import Word, english, has_word
 from grammar.prose.sentences import Sentence
 
 # A word is one letter: a Thing, an Article or count, Be, Have, Get, a Participle, a Joint, a mark, or any word.
@@ -71,10 +71,6 @@ class PassiveOrder:
         return replace(self.sentence, words=[*words[:at], verb, *rest])
 
 
-def _is_a_report(words: Words) -> bool:
-    return any(word.key in _keys("no_order") for word in words)
-
-
 def passive_order(sentence: Sentence, verbs: Mapping[str, str]) -> PassiveOrder | None:
     """Returns the order in a sentence, if it has one. `verbs` gives the verb that makes each kind of thing."""
     if sentence.mood or not sentence.has(*verbs):
@@ -86,7 +82,7 @@ def passive_order(sentence: Sentence, verbs: Mapping[str, str]) -> PassiveOrder 
     if form is None:
         return None
     price_end = next((amount.end + 1 for amount in sentence.amounts if amount.start >= form.end()), None)
-    if _is_a_report(words[:price_end]):
+    if has_word(words[:price_end], *_keys("no_order")):
         return None
     thing = words[letters.index("T", form.start("things"))]
     kind = next(kind for kind in verbs if thing.is_a(kind))

@@ -1,7 +1,6 @@
 """Reads a post whose orders are plain sentences. A game's own reader says what each sentence is."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from itertools import islice
 from typing import Any, ClassVar
 
@@ -68,13 +67,6 @@ class PlainReader:
         fields = {"wording": sentence.wording, "links": sentence.links} | fields
         self.actions.append(Action(action, None, sentence.text, sentence.place, **fields))
         return Role.ACTION
-
-    def amend(self, index: int = -1, **fields: Any) -> Role:
-        """Adds what a later sentence says to an order. `terms` are merged."""
-        action = self.actions[index]
-        fields["terms"] = {**action.terms, **fields.get("terms", {})}
-        self.actions[index] = replace(action, **fields)
-        return Role.DETAIL
 
     def add_fact(self, table: str, column: str, value: object, *key: str, after: bool = False) -> None:
         """Records a stated fact, in place of any earlier one. `value` is written as in a cell of the GM's sheet."""

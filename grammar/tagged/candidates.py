@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 from typing import TypeVar
 
-from grammar.lexer.cues import Cues
+from grammar.lexer.cues import english_cues
 from grammar.lexer.vocabulary import OTHER, SECRET, ActionWords, Vocabulary
-from grammar.lexer.words import Words, english, has_kind, letter_words
+from grammar.lexer.words import Words, has_kind, letter_words
 from grammar.limits import limit_figures
 from grammar.lines.segments import Segment
 from grammar.phrases.action_names import NameMatch, action_names
@@ -31,11 +31,6 @@ def _is_marked_secret(words: Words) -> bool:
         word.key == SECRET and all(other.is_mark for other in (*words[n - 1 : n], *words[n + 1 : n + 2]))
         for n, word in enumerate(words)
     )
-
-
-@cache
-def _points_elsewhere() -> Cues[str]:
-    return Cues.of(english()["pointing"])
 
 
 @dataclass(eq=False)
@@ -90,9 +85,18 @@ class Candidate:
         return self.naming is not None and self.naming.leads
 
     @property
+    def is_outright(self) -> bool:
+        return self.naming is not None and self.naming.outright
+
+    @property
     def is_order(self) -> bool:
         """Whether it opens with an action's own name."""
-        return self.naming is not None and self.naming.leads and self.naming.outright
+        return self.leads and self.is_outright
+
+    @property
+    def count(self) -> int:
+        """How many actions the line stands for."""
+        return max(self.details.repeat, self.prefix.span)
 
     @property
     def is_terse(self) -> bool:
@@ -135,10 +139,9 @@ class Candidate:
             own.direction, own.step = own.direction or more.direction, own.step or more.step
         if claims:
             own.roll, own.corrected = own.roll or more.roll, own.corrected or more.corrected
-            several = max(own.repeat, self.prefix.span) > len(own.totals)
             if more.restated:
                 own.totals = more.totals or own.totals
-            elif several:
+            elif self.count > len(own.totals):
                 own.totals = own.totals + more.totals
             own.results += more.results
             own.tn = own.tn or more.tn
@@ -177,9 +180,7 @@ class Candidate:
         """Returns what the player should be told was guessed, if anything."""
         if self.naming and self.naming.misspelt:
             return "a word was taken for a misspelling"
-        if self.naming and not (
-            self.naming.outright or self.naming.leads or self.prefix.special or self.kind.attribute is None
-        ):
+        if self.naming and not (self.is_outright or self.leads or self.prefix.special or self.kind.attribute is None):
             return "the line does not use the action's name"
         counts = [
             word.value for word in self.words[: self.naming.end if self.naming else 0] if word.is_a("NUMBER", "SPELT")
@@ -189,11 +190,10 @@ class Candidate:
             return "the line names several, but was counted as one action; write “x2” for two"
         if self.prefix.special and self.naming is None:
             return "the line is marked as a special action, but names none"
-        if self.naming is None and _points_elsewhere().find(self.words):
+        if self.naming is None and english_cues("pointing").find(self.words):
             return "the line points to another, and names no action itself"
         several = self.details.several or (len(set(self.details.slots)) > 1 and self.kind.rolled)
-        several = several and max(self.details.repeat, self.prefix.span) == 1
-        return "the line names several targets, but was counted once" if several else None
+        return "the line names several targets, but was counted once" if several and self.count == 1 else None
 
     def actions(self, scores: Mapping[str, int]) -> Iterator[Action]:
         """Yields the line's action, or several for "x2"."""
@@ -203,7 +203,7 @@ class Candidate:
         targets = max(len(set(found.slots)), len(set(found.regions)) if found.several else 0)
         if self.kind.rolled and len(found.totals) == targets > found.repeat:
             found.repeat = len(found.totals)
-        count = max(found.repeat, self.prefix.span)
+        count = self.count
         guess = self.guess or found.guess or self._guess()
         results = found.results if len(found.results) == count > 1 else found.results[::-1]
         mentions = tuple(name for name in action_names(self.vocabulary).mentions(self.words) if name != self.kind.id)

@@ -7,7 +7,6 @@ from enum import Enum, auto
 from itertools import pairwise
 
 from grammar.lexer.vocabulary import SECRET, Vocabulary
-from grammar.lexer.words import letter_words
 from grammar.lines.sections import Scope, Section
 from grammar.phrases.action_names import NameMatch, action_names
 from grammar.phrases.line_prefix import odd_tag_end
@@ -69,7 +68,7 @@ class LineClassifier:
     def has_room(self) -> bool:
         """Whether the post has fewer actions so far than a turn usually has."""
         usual = self.vocabulary.usual_actions
-        return sum(max(candidate.details.repeat, candidate.prefix.span) for candidate in self.taken[:usual]) < usual
+        return sum(candidate.count for candidate in self.taken[:usual]) < usual
 
     def _firm_below(self, line: int) -> Candidate | None:
         index = bisect_right(self._firm_lines, line)
@@ -81,7 +80,7 @@ class LineClassifier:
         if last is None or last.number is None or candidate.number is None:
             return False
         # A tagged line may skip a number.
-        step = max(last.details.repeat, last.prefix.span) + bool(candidate.prefix.tag)
+        step = last.count + bool(candidate.prefix.tag)
         is_nested = candidate.segment.line.depth > last.segment.line.depth
         return not is_nested and last.number < candidate.number <= last.number + step
 
@@ -101,11 +100,9 @@ class LineClassifier:
             return LineClass.NO
         if candidate.prefix.tag and not candidate.segment.is_bracketed:
             return self._classify_weakly_tagged(candidate, scope)
-        return (
-            self._classify_under_attribute(candidate, scope)
-            if scope.attribute
-            else self._classify_untagged(candidate, scope)
-        )
+        if scope.attribute:
+            return self._classify_under_attribute(candidate, scope)
+        return self._classify_untagged(candidate, scope)
 
     def repeated_action(self, candidate: Candidate) -> Candidate | None:
         """Returns the action that a later line is about, as a list of rolls or a correction repeats it."""
@@ -123,14 +120,10 @@ class LineClassifier:
         )
 
     def _classify_out_of_place(self, candidate: Candidate, firm: bool, section: Section) -> LineClass:
-        if not (
-            firm
-            and (candidate.prefix.tag == "bracketed" or candidate.number is not None or candidate.details.has_claim)
-        ):
+        is_marked = candidate.prefix.tag == "bracketed" or candidate.number is not None
+        if not (firm and (is_marked or candidate.details.has_claim)):
             return LineClass.NO
-        if section is Section.NON_ACTIONS:
-            if not self.taken:
-                return LineClass.SET_ASIDE
+        if section is Section.NON_ACTIONS and self.taken:
             return LineClass.UNREAD if candidate.is_order and self.has_room else LineClass.NO
         return LineClass.SET_ASIDE
 
@@ -154,11 +147,8 @@ class LineClassifier:
         if is_quantity(candidate) or not (tag_stands_apart(candidate) or (candidate.naming and is_title(candidate))):
             return LineClass.ACTION if candidate.number and under_heading else LineClass.NO
         if self._style not in (None, candidate.style):
-            return (
-                LineClass.UNREAD
-                if candidate.naming and candidate.is_terse and self.has_room and self.taken
-                else LineClass.NO
-            )
+            may_be_action = candidate.naming and candidate.is_terse and self.has_room and self.taken
+            return LineClass.UNREAD if may_be_action else LineClass.NO
         line = candidate.segment.place.line
         if self.taken and self._firm_below(line):
             return LineClass.ACTION
@@ -253,7 +243,7 @@ class LineClassifier:
         is_item = scope.section is Section.ACTIONS and is_title(candidate) and not candidate.segment.has("COLON")
         if is_item and not has_list and len(action_names(self.vocabulary).hinted(candidate.words)) == 1:
             return self._classify_list_item(candidate)
-        rolled = candidate.naming is not None and candidate.naming.outright and candidate.details.totals
+        rolled = candidate.is_outright and candidate.details.totals
         return LineClass.UNREAD if rolled and not self.repeated_action(candidate) else LineClass.NO
 
     def _order_among_tagged(self, candidate: Candidate) -> LineClass:
@@ -273,9 +263,7 @@ class LineClassifier:
             return LineClass.NO if is_label(candidate) and last and last.prefix.is_listed else LineClass.ACTION
         if not is_imperative(candidate) or is_label(candidate) or (last and last.number and not listed):
             return LineClass.NO
-        if candidate.is_terse and (
-            listed or self._order_count > 1 or found.regions or len(letter_words(candidate.words)) < 4
-        ):
+        if candidate.is_terse and (listed or self._order_count > 1 or found.regions or len(candidate.letter_words) < 4):
             return LineClass.ACTION
         return LineClass.UNREAD if found.regions else LineClass.NO
 

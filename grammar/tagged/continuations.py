@@ -37,12 +37,8 @@ def _is_compound(words: Words) -> bool:
 
 def _is_story(segment: Segment) -> bool:
     """Whether a line is too long to be a bare result, and has no other sign of belonging to an action."""
-    if (
-        len(segment.letter_words) < _FEWEST_STORY_WORDS
-        or segment.has("DICE")
-        or segment.is_bracketed
-        or segment.prefix.is_listed
-    ):
+    is_set_apart = segment.is_bracketed or segment.prefix.is_listed
+    if len(segment.letter_words) < _FEWEST_STORY_WORDS or segment.has("DICE") or is_set_apart:
         return False
     first = segment.letter_words[0]
     opens = first.is_a("DETAIL", "REGION", "SITE", "SIDE_ROLL", "ROLL", "SUCCESS", "FAILURE")
@@ -105,7 +101,7 @@ class Continuations:
         naming = action_names(candidate.vocabulary).name(words, current.attribute, current.prefix.special)
         if naming is None or has_word(segment.letter_words, "rolls"):
             return False
-        only_hinted = current.naming is not None and not current.naming.outright
+        only_hinted = current.naming is not None and not current.is_outright
         if not (naming.leads or (segment.is_bracketed and naming.outright and only_hinted and not current.kind.rolled)):
             return False
         mechanics = segment.is_bracketed or (
@@ -151,24 +147,13 @@ class Continuations:
         segment = candidate.segment
         if candidate.number is not None and segment.links and len(segment.letter_words) < 3:
             return True
-        earlier = candidate.number is not None and self._by_number(candidate.number) is not None
-        if (
-            earlier
-            and not candidate.is_order
-            and (segment.has("ROLL") or segment.links)
-            and candidate.details.has_claim
-        ):
+        reports_roll = (segment.has("ROLL") or segment.links) and not candidate.is_order
+        if reports_roll and self._by_number(candidate.number) and candidate.details.has_claim:
             return True
         if has_word(segment.letter_words[:4], "rolls") and (segment.links or dice_post_numbers(segment)):
             return True
-        repeated_action = (
-            self.classifier.repeated_action(candidate) if candidate.is_order and candidate.is_terse else None
-        )
-        return (
-            repeated_action is not None
-            and repeated_action is not self.current
-            and bool(candidate.details.has_claim or segment.links)
-        )
+        repeated = self.classifier.repeated_action(candidate) if candidate.is_order and candidate.is_terse else None
+        return repeated not in (None, self.current) and bool(candidate.details.has_claim or segment.links)
 
     def _try_continue(self, candidate: Candidate, current: Candidate) -> Role | None:
         segment = candidate.segment
@@ -225,12 +210,8 @@ class Continuations:
         if action is None or not action.kind.rolled:
             return False
         more = action.read(segment, segment.words)
-        if not (
-            more.corrected
-            and (
-                segment.has("ROLL", "SOURCE", "PLUS", "SUCCESS", "FAILURE") or segment.is_bracketed or candidate.naming
-            )
-        ):
+        of_a_roll = segment.has("ROLL", "SOURCE", "PLUS", "SUCCESS", "FAILURE")
+        if not (more.corrected and (of_a_roll or segment.is_bracketed or candidate.naming)):
             return False
         action.absorb(segment, more if more.restated else replace(more, totals=[]))
         return True
@@ -258,9 +239,7 @@ class Continuations:
             if action is None or not action.kind.rolled or has_word(entry.letter_words, "rolls"):
                 self.links += entry.links
             else:
-                titled = (
-                    candidate.words[1:2] and candidate.words[1].is_a("COLON") and candidate.words[0].is_a("MEASURE")
-                )
+                titled = has_kind(candidate.words[:1], "MEASURE") and has_kind(candidate.words[1:2], "COLON")
                 action.absorb(entry, action.read(entry, candidate.words[1:] if titled else candidate.words))
                 action.dice_posts += dice_post_numbers(entry)
         return Role.ROLLS
@@ -277,7 +256,5 @@ class Continuations:
             return [segment]
         edges = [0, *(words[start].start for start in starts), len(segment.line.text)]
         lines = [segment.line.part(start, end) for start, end in pairwise(edges)]
-        return [
-            Segment(line.text, line, lexicon(self.classifier.vocabulary).words(line.text), segment.place)
-            for line in lines
-        ]
+        cut_words = lexicon(self.classifier.vocabulary).words
+        return [Segment(line.text, line, cut_words(line.text), segment.place) for line in lines]

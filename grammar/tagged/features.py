@@ -37,11 +37,7 @@ def is_firm(candidate: Candidate) -> bool:
         return not trailing or candidate.is_terse or prefix.is_listed or candidate.details.has_claim
     if not tag_stands_apart(candidate) or (trailing and not (prefix.is_listed or candidate.naming)):
         return False
-    if (
-        candidate.naming
-        and candidate.naming.outright
-        and (candidate.details.regions or (trailing and candidate.is_terse))
-    ):
+    if candidate.is_outright and (candidate.details.regions or (trailing and candidate.is_terse)):
         return True
     return prefix.number is not None or (prefix.special and candidate.naming is not None) or candidate.details.has_claim
 
@@ -64,7 +60,7 @@ def is_label(candidate: Candidate) -> bool:
 
 def is_imperative(candidate: Candidate) -> bool:
     """Whether a line gives an order, like "Raid TP 2" and unlike "A raid on the shed" or "Raids were common"."""
-    first = letter_words(candidate.words)[0]
+    first = candidate.letter_words[0]
     return not (first.is_a("ARTICLE") or first.key.endswith(_NOT_IMPERATIVE) or candidate.words[-1].text == "?")
 
 

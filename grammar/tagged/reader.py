@@ -196,13 +196,12 @@ class _Reader:
         if self.section in NOT_ORDERS:
             return segment.passage(Role.STORY if self.section is Section.NEWS else Role.BOOKKEEPING)
         words = [word for word in segment.letter_words if not word.is_a("FILLER")]
-        orders = bool(words) and words[0].is_a("ORDER")
+        orders = has_kind(words[:1], "ORDER")
         item = orders or segment.prefix.is_listed
         if self.section is Section.NON_ACTIONS:
-            prose = not item and (len(words) > 20 or (segment.line.after_gap and bool(self.non_actions)))
-            return (
-                segment.passage(Role.STORY) if prose else segment.passage(self._add_non_action(segment), guess=not item)
-            )
+            if not item and (len(words) > 20 or (segment.line.after_gap and self.non_actions)):
+                return segment.passage(Role.STORY)
+            return segment.passage(self._add_non_action(segment), guess=not item)
         if self.section is Section.SUB_ACTIONS and item:
             return segment.passage(self.continuations.add_sub_action(segment))
         if len(words) <= _LONGEST_ORDER:

@@ -12,11 +12,8 @@ def is_solid(candidate: Candidate) -> bool:
     if has_result or candidate.prefix.tag == "bracketed" or candidate.explained_below:
         return True
     if candidate.attribute is not None:
-        return (
-            candidate.is_order
-            or candidate.prefix.special
-            or (candidate.naming is not None and bool(candidate.details.totals))
-        )
+        is_rolled = candidate.naming is not None and bool(candidate.details.totals)
+        return candidate.is_order or candidate.prefix.special or is_rolled
     opens = candidate.words[0].is_a("WORD") and not candidate.words[0].is_a("FILLER")
     opens = opens and not (candidate.segment.has("COMMA") and candidate.words[-1].is_a("STOP"))
     is_label = candidate.segment.has("COLON") and not candidate.details.totals
@@ -31,9 +28,8 @@ def _runs(candidates: Sequence[Candidate], breaks: Sequence[int]) -> Iterator[li
     for candidate in candidates:
         if run:
             last = run[-1]
-            restarts = (candidate.number is None) != (last.number is None) or (candidate.number or 1) < (
-                last.number or 0
-            )
+            number = candidate.number
+            restarts = (number is None) != (last.number is None) or (number or 1) < (last.number or 0)
             above, line = last.segment.place.line, candidate.segment.place.line
             if restarts or bisect_right(breaks, above) < bisect_left(breaks, line):
                 yield run

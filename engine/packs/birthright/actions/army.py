@@ -7,7 +7,7 @@ from engine.ledger.writer import LedgerWriter
 from engine.packs.birthright.handler import BirthrightHandler
 from engine.packs.birthright.ids import HUMAN, LEVY
 from engine.packs.birthright.reading.dcs import final_dc
-from engine.packs.birthright.reading.sums import read_sums
+from engine.packs.birthright.reading.sums import Sums
 from engine.rules.catalogue import Thing, format_number, money
 
 _KNIGHTS = ("knights", "temple-knights")
@@ -48,7 +48,7 @@ class MusterTroops(BirthrightHandler):
         """Returns the GM's price, or else the one that the post gives."""
         rate = None if self.order.has_cue("double", "over_limit") else self.order.sums.first("rate")
         posted = (self.order.sums.first("usual") or rate) if len(self.troops) == 1 else None
-        quoted = (read_sums(quote).first(use) for quote in self.quotes_on(troop) for use in ("usual", "rate", "price"))
+        quoted = (Sums(quote).first(use) for quote in self.quotes_on(troop) for use in ("usual", "rate", "price"))
         return self.entered_gb(troop.name) or next(filter(None, quoted), None) or posted
 
     def _check_time(self, troop: Thing, extra: int) -> None:

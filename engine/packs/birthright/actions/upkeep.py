@@ -7,7 +7,7 @@ from engine.packs.birthright.handler import BirthrightHandler
 from engine.packs.birthright.lookups.domain import Work
 from engine.packs.birthright.reading.clause import Clause
 from engine.packs.birthright.reading.mentions import grade_at, is_work, troops_in
-from engine.packs.birthright.reading.sums import read_sums
+from engine.packs.birthright.reading.sums import Sums
 from engine.resolve.priced import balance
 from engine.rules.catalogue import money, sum_money
 from grammar.lexer.words import Word
@@ -51,7 +51,7 @@ class DeclaredUpkeep(BirthrightHandler):
         troop = self.pack.catalogue["troop"].get(kind)
         quotes = [quote for quote in self.quotes_on(troop) if quote.where("KEEP")] if troop else []
         quoted = next((quote.amount(at) for quote in quotes for at in quote.where("MONEY")), None)
-        usual = (troop and balance(self.prices_row(troop.name), "upkeep")) or read_sums(group).first("usual") or quoted
+        usual = (troop and balance(self.prices_row(troop.name), "upkeep")) or Sums(group).first("usual") or quoted
         share = Fraction(str(self.figures["reserve_share"])) if group.where("RESERVE") else 1
         return money({"gb": usual}, count * share) if usual else None
 

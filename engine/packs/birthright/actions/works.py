@@ -9,7 +9,7 @@ from engine.ledger.writer import LedgerWriter
 from engine.packs.birthright.actions.magic import require_caster
 from engine.packs.birthright.handler import BirthrightHandler
 from engine.packs.birthright.lookups.domain import Work, indefinite, rounded
-from engine.packs.birthright.reading.sums import read_sums
+from engine.packs.birthright.reading.sums import Sums
 from engine.rules.catalogue import Thing, format_number, money, parse_fraction
 from grammar.reading import Money
 
@@ -170,7 +170,7 @@ class BuildShip(BirthrightHandler):
     def check_order(self) -> None:
         ship = self.pack.catalogue["ship"][self.action.thing or "ship"]
         count, posted = self.order.number(ship.id, "count") or 1, self.order.sums
-        quoted = (price for clause in self.quotes_on(ship) for price in read_sums(clause).possible_prices())
+        quoted = (price for clause in self.quotes_on(ship) for price in Sums(clause).possible_prices())
         each = self.entered_gb(ship.name) or posted.first("rate") or posted.first("usual") or next(quoted, None)
         self.details["thing"] = indefinite(ship.name) if count == 1 else f"{count} ships"
         _require_place(self, "A ship", "coastal")

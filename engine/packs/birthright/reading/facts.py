@@ -132,9 +132,8 @@ class Facts:
                 self.put("ruled_ago", self.today - date_of(figure), place)
 
     def _read_land(self, clause: Clause, usual: str | None) -> None:
-        for at, word in enumerate(clause.words):
-            if not word.is_a(*_FLAGS, "INLAND", "TERRAIN", "GOODS", "PRODUCES"):
-                continue
+        for at in clause.where(*_FLAGS, "INLAND", "TERRAIN", "GOODS", "PRODUCES"):
+            word = clause.words[at]
             if not (place := self._place_of(clause, at, at + 1, usual)) or clause.follows(at, "ALLOWS"):
                 continue
             if at and word.text[0].isupper() and not clause.part(0, at).has("PROVINCE", "COLON"):

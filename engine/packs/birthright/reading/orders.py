@@ -8,9 +8,9 @@ from itertools import pairwise
 from engine.packs.birthright.ids import HOLDINGS
 from engine.packs.birthright.reading.clause import Clause
 from engine.packs.birthright.reading.mentions import grade_at, is_work, place_name, troops_in
-from engine.packs.birthright.reading.sums import Sums, read_modifiers, read_sums
+from engine.packs.birthright.reading.sums import Sums, read_modifiers
 from engine.rules.catalogue import Thing
-from grammar.lexer.words import skip_kinds
+from grammar.lexer.words import has_word, skip_kinds
 from grammar.reading import Roll
 
 _BY_TALLY = {"lieutenants": "appoint", "ambassadors": "ambassador", "spies": "spy", "traps": "trap", "units": "muster"}
@@ -65,7 +65,7 @@ class Order:
 
     @cached_property
     def sums(self) -> Sums:
-        return read_sums(self.clause)
+        return Sums(self.clause)
 
     @cached_property
     def modifiers(self) -> dict[str, int]:
@@ -85,7 +85,7 @@ class Order:
     def scout_tasks(self) -> list[int]:
         """The index of each thing that scouts are sent to do."""
         words = self.clause.words
-        found = [at for at, word in enumerate(words) if word.is_a("ERRAND") and not self.clause.depths[at]]
+        found = [at for at in self.clause.where("ERRAND") if not self.clause.depths[at]]
         joined = [b for a, b in pairwise(found) if any(w.is_a("AND") or w.key == "then" for w in words[a:b])]
         return found[:1] + joined
 
@@ -174,11 +174,9 @@ def order_of(clause: Clause, verbs: Mapping[str, Thing], bare: bool) -> str | No
         return None
     if verb.id in ("research", "cast", "other") and clause.has("AUGMENTATION"):
         return "augment"
-    if verb.id == "research" and (clause.has("ITEM") and "caster_level" in clause.ids_of("GAUGE")):
+    if verb.id == "research" and clause.has("ITEM") and "caster_level" in clause.ids_of("GAUGE"):
         return "enchant"
-    if clause.words[at : at + 1] and clause.words[at].key == "irrigate":
-        return "build"
-    if clause.is_at(0, "FEAT") and clause.words[0].means("FEAT") == "create-portal":
+    if has_word(clause.words[at : at + 1], "irrigate") or "create-portal" in clause.part(0, 1).ids_of("FEAT"):
         return "build"
     if verb.traits.get("by_object") and (order := _order_by_object(clause, at, verb)):
         return order

@@ -55,7 +55,7 @@ def _is_no_price(clause: Clause) -> bool:
         return False
     if clause.is_at(0, "QUANTITY", "MONEY"):
         return _is_balance(clause)
-    has_terms = clause.where("USUAL", "KEEP", "YIELD", "PER", "TROOP", "SHIP", "WORK")
+    has_terms = clause.has("USUAL", "KEEP", "YIELD", "PER", "TROOP", "SHIP", "WORK")
     return len(clause.words) > _MOST_PRICE_WORDS and not (has_terms or clause.figures or clause.cues - {"refused"})
 
 
@@ -119,7 +119,7 @@ class Reader(PlainReader):
         lead, verb = clause.part(0, verbs[0]), clause.words[verbs[0]]
         direct = all(w.is_a("FILLER", "MARK", "PERIOD", "QUANTITY") or w.key in ("free", "month") for w in lead.words)
         if order == "other" or (order == "build" and not clause.has("WORK") and verb.key != "irrigate"):
-            return direct and bool(entry.sentence.is_listed or clause.has("MONEY") or verb.means("VERB") == "other")
+            return direct and (entry.sentence.is_listed or clause.has("MONEY") or verb.means("VERB") == "other")
         if order == "cast" and "battle" in clause.cues:
             return True
         if order == "cast" and self.last_order and clause.is_at(verbs[0] + 1, "IT"):
@@ -149,7 +149,7 @@ class Reader(PlainReader):
             return False
         order = self.orders[-1]
         if order.id == "route":
-            return bool(clause.has("ROUTE") and clause.has("YIELD") and not clause.has("PROVINCE", "VERB"))
+            return clause.has("ROUTE") and clause.has("YIELD") and not clause.has("PROVINCE", "VERB")
         opens = clause.is_at(0, "THROW") or clause.words[0].means("GAUGE") in ("dc", "roll")
         return order.id in _VERBLESS and opens and order.roll is None
 
@@ -285,12 +285,12 @@ class Reader(PlainReader):
         return role
 
     def finish(self) -> None:
-        for index, order in enumerate(self.orders):
+        for index, (order, action) in enumerate(zip(self.orders, self.actions, strict=True)):
             own = (str(order.thing),) if order.id == "build" else _OWN_FIGURES.get(order.id, ())
             target = None if order.id == "rule_holding" else order.thing
             self.facts.read_order(order.clause, next(iter(order.places), None), target, own)
             price = {key: found[0] for key in ("gb", "rp") if (found := order.sums.possible_prices(key))}
             terms = {"order": order, "quotes": self.quotes}
-            self.amend(index, thing=order.thing, price=price, roll=order.roll, terms=terms)
+            self.actions[index] = replace(action, thing=order.thing, price=price, roll=order.roll, terms=terms)
         for (table, column, key), value in self.facts.stated():
             self.add_fact(table, column, value, *key)

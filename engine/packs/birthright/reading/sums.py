@@ -1,8 +1,6 @@
 """What the sums of money and the signed numbers of a clause are for."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from fractions import Fraction
 
 from engine.packs.birthright.reading.clause import Clause
@@ -11,17 +9,17 @@ from grammar.lexer.words import Word
 _AIDS = ("chapel", "library", "magic-laboratory", "alchemical-laboratory", "auditorium", "throne-room", "cathedral")
 
 
-@dataclass(frozen=True)
 class Sums:
     """A clause's sums of money, by use and currency.
 
     The uses are `price`, `total`, `rate` (for a level or a unit), `usual`, `upkeep`, `income`, `cargo` and `aside`.
     """
 
-    by_use: defaultdict[tuple[str, str], list[Fraction]] = field(default_factory=lambda: defaultdict(list))
+    def __init__(self, clause: Clause) -> None:
+        self._sums = [(_use_of(clause, at), clause.currency(at), clause.amount(at)) for at in clause.where("MONEY")]
 
     def all(self, use: str, currency: str = "gb") -> list[Fraction]:
-        return self.by_use.get((use, currency), [])
+        return [amount for its_use, its_currency, amount in self._sums if (its_use, its_currency) == (use, currency)]
 
     def first(self, use: str, currency: str = "gb") -> Fraction | None:
         return next(iter(self.all(use, currency)), None)
@@ -52,13 +50,6 @@ def _use_of(clause: Clause, at: int) -> str:
         return "rate"
     is_total = clause.is_at(at - 1, "EQUALS", "ARROW") or "total" in (*after[:1], clause.words[at - 1].key)
     return "total" if is_total else "price"
-
-
-def read_sums(clause: Clause) -> Sums:
-    found = Sums()
-    for at in clause.where("MONEY"):
-        found.by_use[_use_of(clause, at), clause.currency(at)].append(clause.amount(at))
-    return found
 
 
 def _modifier_source(word: Word) -> str | None:

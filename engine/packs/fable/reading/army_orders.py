@@ -29,11 +29,11 @@ def read_spoils(clause: OrderClause) -> dict[str, Money]:
 
 def _conquest(clause: OrderClause) -> list[ParsedOrder]:
     for kind in map(str.upper, CONQUESTS):
-        if (verb := clause.verb(kind)) is not None and (
-            clause.name_after(verb + 1) or clause.has("TOWN", "IT") or kind == "PILLAGE"
-        ):
-            terms = {"town": clause.name_after(verb + 1), **(read_spoils(clause) if kind == "PILLAGE" else {})}
-            return [ParsedOrder(kind.lower(), terms=terms)]
+        verb = clause.verb(kind)
+        town = None if verb is None else clause.name_after(verb + 1)
+        if verb is not None and (town or clause.has("TOWN", "IT") or kind == "PILLAGE"):
+            spoils = read_spoils(clause) if kind == "PILLAGE" else {}
+            return [ParsedOrder(kind.lower(), terms={"town": town, **spoils})]
     return []
 
 
@@ -41,10 +41,8 @@ def read_strike(clause: OrderClause) -> list[ParsedOrder]:
     """Reads a unit's attack dice. A sum may be spelt out, so the claim is its result, or else the greatest figure."""
     units = [item for item in clause.phrases if item.name == "item" and thing_of(item, "unit")]
     dice = [phrase for phrase in clause.phrases if phrase.name == "dice"]
-    if not dice or not units or has_kind(clause.words[: units[0].start], "THEY"):
-        return []
     counts = [p for p in dice if not clause.is_at(p.start - 1, "PLUS", "GAINS") and p.value("QUANTITY")]
-    if not counts:
+    if not counts or not units or has_kind(clause.words[: units[0].start], "THEY"):
         return []
     sums = [p for p in counts if clause.is_at(p.start - 1, "EQUALS", "ARROW") or clause.words[p.start - 1].key == "so"]
     foes = [word for word in clause.words[units[0].end :] if word.is_a("UNIT", "ARM")]
@@ -105,7 +103,7 @@ def read_move(clause: OrderClause) -> list[ParsedOrder]:
 def _army_name(clause: OrderClause) -> str | None:
     """Returns the name in "an army called Vanguard" or "the Northern Army". Any other may be a town's."""
     words = clause.words
-    called = (proper_name(words[n + 1 :]) for n, word in enumerate(words) if word.is_a("NAMED"))
+    called = (proper_name(words[n + 1 :]) for n in clause.where("NAMED"))
     titled = (
         f"{before.text} {word.text}"
         for before, word in pairwise(words[1:])

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Any
 
 from engine.packs.fable.reading.tallies import order_phrases, thing_of
@@ -25,12 +25,8 @@ def _is_joint(word: Word) -> bool:
 
 def proper_name(words: Words) -> str | None:
     """Returns the capitalized words that these start with."""
-    name: list[str] = []
-    for word in words[:4]:
-        if not word.text[0].isupper() or (not name and (word.meanings or word.is_a("WE"))):
-            break
-        name.append(word.text)
-    return " ".join(name) or None
+    name = list(takewhile(lambda word: word.text[0].isupper(), words[:4]))
+    return " ".join(word.text for word in name) if name and not (name[0].meanings or name[0].is_a("WE")) else None
 
 
 def terrains_in(words: Words, beside: bool = False) -> list[str]:
@@ -68,17 +64,15 @@ class OrderClause(WordSpan):
 
     def verb(self, *kinds: str) -> int | None:
         """Returns the index of the first such verb outside brackets. "No research" and "the attack" have none."""
-        for index, word in enumerate(self.words):
-            before = self.words[max(0, index - 3) : index]
-            if word.is_a(*kinds) and not self.depths[index] and not (before and before[-1].is_a("THE", "A", "THEY")):
-                return None if has_kind(before, "DENIES") else index
+        for at in self.where(*kinds):
+            if not self.depths[at] and not self.is_at(at - 1, "THE", "A", "THEY"):
+                return None if has_kind(self.words[max(0, at - 3) : at], "DENIES") else at
         return None
 
     def wording(self, sentence: Sentence) -> str:
         """Returns the clause's text, without the sentence's bullet or the joint to the next clause."""
-        words = list(
-            self.words[sentence.prefix.after_marker if sentence.is_listed and not self.words[0].start else 0 :]
-        )
+        start = sentence.prefix.after_marker if sentence.is_listed and not self.words[0].start else 0
+        words = list(self.words[start:])
         while words[1:] and (words[-1].is_a("STOP") or _is_joint(words[-1])):
             words.pop()
         return sentence.line.text[words[0].start : words[-1].end]
@@ -126,7 +120,7 @@ class OrderClause(WordSpan):
                 fits = counted and item.name == "item" and (lead[-1].is_a("PLUS") or _is_joint(lead[-1]))
             else:
                 paid = self.is_at(verb, "PAY") or (lead and lead[-1].key == "on" and len(lead) < 3)
-                fits = len(lead) < 8 and bool(paid or not (lead and lead[-1].is_a("IN", "BESIDE", "WITH", "DENIES")))
+                fits = len(lead) < 8 and bool(paid or not has_kind(lead[-1:], "IN", "BESIDE", "WITH", "DENIES"))
             if fits:
                 found = True
                 yield Phrase(item.name, start, end, item.parts), str(kind)
@@ -139,7 +133,7 @@ class OrderClause(WordSpan):
 
     def name_after(self, start: int) -> str | None:
         """Returns what a new town or a target is called."""
-        named = [n + 1 for n, word in enumerate(self.words) if word.is_a("NAMED")]
+        named = [n + 1 for n in self.where("NAMED")]
         later = [
             n
             for n in range(start, len(self.words))

@@ -28,7 +28,7 @@ def _order_for(clause: OrderClause, item: Phrase, kind: str, verb: int) -> Parse
         terms["terrain"] = _ground(clause.words[item.end :]) or next(iter(before_verb), None)
         terms["new"] = item.name == "town" or any(p.name == "town" and p.get("FRESH", "A") for p in clause.phrases)
         terms["name"] = clause.name_after(item.end)
-    at_market = any(word.means("BUILDING") == "market" for word in clause.words)
+    at_market = "market" in clause.ids_of("BUILDING")
     two_currencies = any(len(run) > 1 for run in clause.prices)
     hired = kind == "unit" and (at_market or two_currencies if clause.has("HIRE") else at_market and thing != "caravan")
     return ParsedOrder("hire" if hired else ACTION_FOR[kind], thing, terms=terms)
@@ -106,7 +106,7 @@ def _exchange(clause: OrderClause) -> list[ParsedOrder]:
 
 def _cargo(clause: OrderClause) -> list[ParsedOrder]:
     verb = clause.verb("LOAD")
-    caravan = any(word.means("UNIT") == "caravan" for word in clause.words) or clause.is_at((verb or 0) + 1, "IT")
+    caravan = "caravan" in clause.ids_of("UNIT") or clause.is_at((verb or 0) + 1, "IT")
     if verb is None or not caravan or not clause.amounts:
         return []
     return [ParsedOrder("cargo", None, total_price(_first_of_each(clause.amounts)))]
@@ -136,9 +136,8 @@ def _unlisted_thing(clause: OrderClause) -> list[ParsedOrder]:
     if not name or has_kind(name, "SPENDING", "WE", "ROUND", "AND", *VERBS):
         return []
     action = next(kind for kind in MAKING if clause.is_at(verb, kind)).lower()
-    return [
-        ParsedOrder(action, None, total_price(clause.prices[0]), {"name": " ".join(word.text for word in name[:4])})
-    ]
+    terms = {"name": " ".join(word.text for word in name[:4])}
+    return [ParsedOrder(action, None, total_price(clause.prices[0]), terms)]
 
 
 def orders_in(clause: OrderClause) -> list[ParsedOrder]:

@@ -69,13 +69,9 @@ def _take_from_before(order: ParsedOrder, earlier: list[Sentence]) -> None:
 def _is_firm(sentence: Sentence, orders: list[ParsedOrder]) -> bool:
     if sentence.is_listed or _has_figures(orders):
         return True
-    lead = sentence.words[: next((n for n, word in enumerate(sentence.words) if word.is_a(*VERBS, "PAY")), 0)]
-    direct = (
-        all(word.is_a(*_MAY_PRECEDE_VERB) for word in lead)
-        and len(sentence.letter_words) < _SHORT
-        and _has_capitals(sentence)
-    )
-    return not lead or lead[-1].is_a("COLON", "DASH") or direct
+    lead = sentence.words[: min(sentence.where(*VERBS, "PAY"), default=0)]
+    is_terse = len(sentence.letter_words) < _SHORT and all(word.is_a(*_MAY_PRECEDE_VERB) for word in lead)
+    return not lead or lead[-1].is_a("COLON", "DASH") or (is_terse and _has_capitals(sentence))
 
 
 class Reader(PlainReader):
@@ -163,10 +159,10 @@ class Reader(PlainReader):
         first = next((word for word in sentence.letter_words if not word.is_a("FILLER")), None)
         commands = first is not None and first.is_a(*MAKING) and not first.is_a("DONE", "TECHS")
         no_order = sentence.has("NONE", "DENIES", "LEFT_OPEN") or not 1 < len(sentence.letter_words) < _SHORT
-        no_order = no_order or (commands and OrderClause(sentence.words).tells_of_a_find)
         if sentence.mood is not None or not commands or no_order:
             return False
-        return sentence.is_listed or bool(OrderClause(sentence.words).prices)
+        clause = OrderClause(sentence.words)
+        return not clause.tells_of_a_find and (sentence.is_listed or bool(clause.prices))
 
     def _is_real_order(self, found: _SentenceOrders, firm: list[_SentenceOrders], seen: set[_Signature]) -> bool:
         """Returns whether orders count. Prose does, unless it repeats one or the post's firm orders look unlike it."""
@@ -186,9 +182,8 @@ class Reader(PlainReader):
         """Adds the order that places the first town, which costs nothing however it is worded."""
         for sentence in (s for s in self.sentences if s.mood is None and s.has("FROM") and not s.has("MOVE")):
             if tiles := OrderClause(sentence.words).figures("tiles"):
-                self.found.append(
-                    _SentenceOrders(sentence, [ParsedOrder("settle", terms={"tiles": min(tiles)})], firm=True)
-                )
+                order = ParsedOrder("settle", terms={"tiles": min(tiles)})
+                self.found.append(_SentenceOrders(sentence, [order], firm=True))
         for found in (found for found in self.found if "first_town" in found.sentence.cues):
             found.orders = [order for order in found.orders if order.thing != "town-centre" or order.price]
         self.found.sort(key=lambda found: (found.sentence.place.line, found.sentence.place.start))

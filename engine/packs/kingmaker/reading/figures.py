@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import takewhile
 
 from grammar.lexer.compounds import quantity
-from grammar.lexer.words import Word, Words, kinds_of
+from grammar.lexer.words import Word, Words, has_kind, kinds_of
 from grammar.phrases.scanner import Phrase, grammar
 from grammar.prose.sentences import Sentence
 
@@ -65,7 +65,7 @@ def with_terminals(sentence: Sentence) -> list[Word]:
         elif word.is_a("NUMBER") and len(word.text) == 4 and not (following and following.is_a("CURRENCY")):
             kinds = ("MAP_NUMBER",) if word.value % 50 else kinds
         found.append(word if kinds is word.kinds else word.classed_as(kinds))
-    signed = bool(found) and found[0].is_a("MINUS", "PLUS") and found[1:2] != [] and found[1].is_a("QUANTITY")
+    signed = has_kind(found[:1], "MINUS", "PLUS") and has_kind(found[1:2], "QUANTITY")
     return found[sentence.prefix.after_marker if sentence.is_listed and not signed else 0 :]
 
 
@@ -94,7 +94,7 @@ def _figures_in(words: tuple[Word, ...]) -> Sequence[Figure]:
     """Scans for figures. It is cached, since many steps of the reader ask about the same sentence in turn."""
     found = []
     for phrase in grammar("figures", __package__).scan(words):
-        own, numbers = words[phrase.start : phrase.end], [quantity(word) for word in phrase.all("QUANTITY")]
+        own, numbers = phrase.words, [quantity(word) for word in phrase.all("QUANTITY")]
         currencies = [str(word.means("CURRENCY")) for word in phrase.all("CURRENCY")]
         currency = next((name for name in MONEY if name in currencies), None)
         about = next((word.means("STAT") for word in phrase.all("STAT")), currency)

@@ -1,9 +1,9 @@
-"""Returns whether a passage orders its step, leaves it out, or only names it."""
+"""Tells whether a passage orders its step, leaves it out, or only names it."""
 
 from engine.packs.kingmaker.reading.figures import site_in
 from engine.packs.kingmaker.reading.passages import CHECKS, WORKS, StepPassage, unbracketed
 from engine.packs.kingmaker.reading.step_facts import StepFacts
-from grammar.lexer.words import has_kind, letter_words
+from grammar.lexer.words import has_kind
 
 _MAY_BE_SKIPPED = ("stability", "consumption", "hex-loss", "tax-unrest")
 
@@ -12,7 +12,7 @@ def action_of(passage: StepPassage, facts: StepFacts) -> str | None:
     """Returns the id of the action that a passage orders: its step, "skip", or None for a heading or story."""
     step, first_part = passage.step, next(iter(passage.parts.values()))
     denied = has_kind(unbracketed(first_part), "DENIES", "SKIP") or (facts.has("SKIP") and len(facts.words) < 12)
-    if step == "festival" and not facts.has("CURRENCY", "STAT") and "special" not in (word.key for word in facts.words):
+    if step == "festival" and not facts.has("CURRENCY", "STAT") and not facts.has_word("special"):
         # A joust or a feast that costs nothing and rolls no Stability is story.
         return "event" if passage.phase == "events" else None
     if step in ("skip", "keep-labor", "waiver") or facts.checks:
@@ -28,9 +28,8 @@ def action_of(passage: StepPassage, facts: StepFacts) -> str | None:
         rests = denied and not facts.has("ACTIVITY", "FREE", "QUANTITY")
         return step if passage.thing and facts.has("ACTIVITY", "ACTION_WORD", "WEEKS") and not rests else None
     if denied or any(word.text == "?" for word in facts.words):
-        return (
-            step if step == "assassin" and any(f.value < 0 or f.near("DOWN") for f in facts.named("unrest")) else None
-        )
+        lowers_unrest = any(f.value < 0 or f.near("DOWN") for f in facts.named("unrest"))
+        return step if step == "assassin" and lowers_unrest else None
     if step in CHECKS:
         return step if facts.claim is not None else None
     if step in (*WORKS, "claim"):
@@ -38,4 +37,4 @@ def action_of(passage: StepPassage, facts: StepFacts) -> str | None:
         return step if site_in(facts.words) or facts.has("QUANTITY", "A") or (step != "claim" and not plural) else None
     if step in ("consumption", "assassin", "hex-loss"):
         return step if facts.figures or facts.has("PAY", "DOWN", "A") else None
-    return step if step in ("edict", "leadership", "event", "items") and len(letter_words(facts.words)) > 4 else None
+    return step if step in ("edict", "leadership", "event", "items") and len(facts.letter_words) > 4 else None

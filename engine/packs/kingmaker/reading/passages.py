@@ -127,7 +127,7 @@ def _office(words: Words) -> str | None:
 
 def _improvement(words: Words, rest: Words, phase: str | None) -> StepAndThing | None:
     """Returns the step and the thing, if a clause orders a building or a work. `rest` runs to the sentence's end."""
-    if kinds_of(words).isdisjoint(("BUILDING", "WORK", "RESHAPE")):
+    if not has_kind(words, "BUILDING", "WORK", "RESHAPE"):
         return None
     paid = any(figure.name in ("wealth", "labor", "bp") for figure in figures_in(rest))
     things = (n for n, word in enumerate(words) if word.is_a("BUILDING", "WORK"))
@@ -174,8 +174,9 @@ def step_of(words: Words, rest: Words, phase: str | None, vocabulary: Vocabulary
         cues -= {"modifier"}
     stats = sum(word.is_a("STAT") for word in words)
     figures = figures_in(words) if stats else ()
-    if stats and stats == sum(f.name == "effect" and f.about is not None for f in figures) and "DICE" not in kinds:
-        cues -= {"stability", "tax", "tax-unrest"} if not has_kind(words, "TAX") else set()
+    only_effects = stats and stats == sum(f.name == "effect" and f.about is not None for f in figures)
+    if only_effects and "DICE" not in kinds and not has_kind(words, "TAX"):
+        cues -= {*CHECKS}
     if "waiver" in cues and not has_kind(words, "UNREST"):
         cues -= {"tax-unrest", "festival"}
     if not kinds & {"TAX", "STAT", "DICE"}:
@@ -192,7 +193,8 @@ def step_of(words: Words, rest: Words, phase: str | None, vocabulary: Vocabulary
     work = _improvement(words, rest, phase)
     if work and step in (None, "tax", "stability", "festival", "event", "consumption", "items"):
         first = next(word for word in words if word.is_a("BUILDING", "WORK", "TERRAIN", "CONSUMPTION", "DICE"))
-        return work if first.is_a("BUILDING", "WORK", "TERRAIN") else (step, None) if step else None
+        if first.is_a("BUILDING", "WORK", "TERRAIN"):
+            return work
     return (step, None) if step else None
 
 

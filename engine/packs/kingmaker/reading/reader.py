@@ -28,7 +28,7 @@ from engine.packs.kingmaker.reading.passages import (
 )
 from engine.packs.kingmaker.reading.step_facts import StepFacts, read_step
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import Word, Words, has_kind, kinds_of, letter_words
+from grammar.lexer.words import Word, Words, has_kind, letter_words
 from grammar.limits import limit_orders
 from grammar.markup.body import Body
 from grammar.prose.reader import PlainReader
@@ -64,6 +64,10 @@ class Reader(PlainReader):
             (s.place.line for s in self.sentences if s.has("DICE", "BUILDING", "WORK")), default=0
         )
 
+    def _is_in(self, *steps: str) -> bool:
+        """Returns whether the passage under way is of one of those steps."""
+        return self.current is not None and self.current.step in steps
+
     def _is_no_order(self, sentence: Sentence, words: Words) -> bool:
         """Returns whether it is a plan or the like. Steps speak of other months too, so a mood is not enough."""
         if sentence.mood is None or (sentence.has("DICE") and sentence.mood != "past"):
@@ -72,7 +76,7 @@ class Reader(PlainReader):
             return True
         goes_on = not sentence.opens_line and not self.previous_text.endswith((".", "!", "?"))
         step = (step_of(words, words, self.phase, self.vocabulary) or ("",))[0]
-        if step == "modifier" or (self.current and self.current.step == "modifier" and not sentence.opens_line):
+        if step == "modifier" or (self._is_in("modifier") and not sentence.opens_line):
             return sentence.mood == "plan" and not self.layout.gives_a_chance(sentence)
         if sentence.mood == "past":
             dates_a_sum = any(a.is_a("FROM", "OF", "WITH") and b.is_a("PAST") for a, b in pairwise(words))
@@ -87,13 +91,10 @@ class Reader(PlainReader):
         month = next((f for f in figures_in(words[:4]) if f.name == "month" and not f.follows("WORD")), None)
         if month is None or not sentence.opens_line:
             return
+        is_among_steps = self.passages and sentence.place.line < self.last_step_line
         if self.first_month is None:
             self.first_month = int(month.value)
-        elif (
-            self.passages
-            and month.value == self.first_month + self.month + 1
-            and sentence.place.line < self.last_step_line
-        ):
+        elif is_among_steps and month.value == self.first_month + self.month + 1:
             self.month, self.phase, self.current, self.figures_into = self.month + 1, None, None, []
             self.ending.clear()
 
@@ -110,11 +111,11 @@ class Reader(PlainReader):
 
     def _leaders_passage(self, sentence: Sentence, words: Words) -> StepPassage:
         """Returns the passage of the leader that a sentence is about. Each has one, wherever the actions stand."""
-        about = kinds_of(words) & {"ACTIVITY", "ACTION_WORD", "PC", "NPC", "OFFICE", "WEEKS"}
+        about = has_kind(words, "ACTIVITY", "ACTION_WORD", "PC", "NPC", "OFFICE", "WEEKS")
         colons = (n + 2 for n, (a, b) in enumerate(pairwise(words[:5])) if a.is_a("ACTION_WORD") and b.is_a("COLON"))
         label = next(colons, 0)
         name = leader_in(words[label:] if not leader_in(words[:label]) else words) if about else None
-        current = self.current if self.current and self.current.step == "leader" else None
+        current = self.current if self._is_in("leader") else None
         if current and (name is None or (current.thing is None and not current.is_rolled)):
             current.thing = current.thing or name
             return current
@@ -127,16 +128,11 @@ class Reader(PlainReader):
         current, names = self.current, {f.name for f in figures_in(rest)}
         new_line = current is None or current.last.place.line != sentence.place.line
         spends = {"wealth", "labor"} <= names and has_kind(clause, "PAY") and self.figures_into is None
-        if (
-            spends
-            and current
-            and current.step in ("tax", "tax-unrest")
-            and current.is_rolled
-            and "tax" in self.begun[self.month]
-        ):
+        is_taxed = current and current.step in ("tax", "tax-unrest") and current.is_rolled
+        if spends and is_taxed and "tax" in self.begun[self.month]:
             return "festival", None
         banks = sentence.has("TREASURY") and not sentence.has("CARRY", "HAVE") and not names & {"unrest", "dc", "labor"}
-        if banks and {"gp", "bp"} <= names and new_line and not (current and current.step in EXCHANGES):
+        if banks and {"gp", "bp"} <= names and new_line and not self._is_in(*EXCHANGES):
             return "deposit", None
         if not new_line or (self.figures_into is not None and not has_kind(clause, "BUILD")):
             return None
@@ -145,15 +141,13 @@ class Reader(PlainReader):
         may_build = self.phase in ("improvement", None) and self.layout.is_priced(sentence)
         if may_build and (name := unlisted_building(clause)):
             return "build", name
-        if current is None and self.phase == "improvement" and {"wealth", "labor"} <= names and sentence.has("PAY"):
+        if current is not None:
+            return None
+        if self.phase == "improvement" and {"wealth", "labor"} <= names and sentence.has("PAY"):
             return "build", "Building"
-        if (
-            current is None
-            and self.phase == "events"
-            and (letter_words(clause) or has_kind(clause, "DICE", "QUANTITY"))
-        ):
+        if self.phase == "events" and has_kind(clause, "WORD", "DICE", "QUANTITY"):
             return "event", None
-        if current is None and self.phase in ("upkeep", "income") and has_kind(rest, "DICE"):
+        if self.phase in ("upkeep", "income") and has_kind(rest, "DICE"):
             return ("stability" if self.phase == "upkeep" else "tax"), None
         return None
 
@@ -171,21 +165,11 @@ class Reader(PlainReader):
         among_figures = self.figures_into is not None
         if found and among_figures and not self.layout.is_step(found[0], clause, rest, sentence, opening):
             found = None
-        if (
-            found
-            and found[0] == "leader"
-            and current
-            and current.step in ("event", "modifier")
-            and not sentence.opens_line
-        ):
+        if found and found[0] == "leader" and self._is_in("event", "modifier") and not sentence.opens_line:
             found = None
         stays = current is not None and (found is None or absorbs(current, found, sentence, clause, rest))
-        if (found and found[0] == "leader") or (stays and current and current.step == "leader"):
-            return (
-                self._leaders_passage(sentence, rest)
-                if first or not (current and current.step == "leader")
-                else current
-            )
+        if (found and found[0] == "leader") or (stays and self._is_in("leader")):
+            return self._leaders_passage(sentence, rest) if first or not self._is_in("leader") else current
         return current if stays or found is None else self._begin(*found)
 
     def _starts_ending(self, sentence: Sentence, words: Words) -> bool:
@@ -233,7 +217,7 @@ class Reader(PlainReader):
             if step_of(words[start:end], words[start:], self.phase, self.vocabulary):
                 return [(0, end), *spans[index + 1 :]]
             own = {figure.name for figure in figures_in(words[start:end])}
-            is_apart = kinds_of(words[start:end]) & {"DICE", "PASSED", "FAILED", "DENIES", "HAVE"}
+            is_apart = has_kind(words[start:end], "DICE", "PASSED", "FAILED", "DENIES", "HAVE")
             if is_apart or own & {*STATUS_FIGURES, "wealth", "labor", "bp"}:
                 break
         return spans
@@ -255,12 +239,12 @@ class Reader(PlainReader):
                 loose += clause
                 continue
             follows = passage.parts and passage.last.place.line != sentence.place.line and passage is self.current
-            kinds = kinds_of(words)
             if follows and passage.step not in ("leader", "event"):
                 rerolls = has_kind(clause, "DICE") and passage.has("DICE") and passage.step in CHECKS
                 if rerolls or self._is_another_order(passage, words):
                     return Role.UNREAD
-                if not kinds & {"QUANTITY", "DICE", "PASSED", "FAILED", "SKIP", "UNREST", "WORK"} and not sentence.cues:
+                adds = has_kind(words, "QUANTITY", "DICE", "PASSED", "FAILED", "SKIP", "UNREST", "WORK")
+                if not (adds or sentence.cues):
                     break
             self.current = passage
             passage.add(sentence, clause)
@@ -325,18 +309,16 @@ class Reader(PlainReader):
 
     def looks_like_order(self, sentence: Sentence) -> bool:
         pays = {"wealth", "labor"} <= {amount.currency for amount in sentence.amounts} and self.phase == "improvement"
-        return sentence.mood is None and (
-            any(roll.dice == "1d20" for roll in sentence.rolls) or (pays and sentence.is_listed)
-        )
+        rolls = any(roll.dice == "1d20" for roll in sentence.rolls)
+        return sentence.mood is None and (rolls or (pays and sentence.is_listed))
 
-    def _add_order(self, passage: StepPassage, facts: StepFacts, action: str) -> None:
-        first, *others = passage.parts
-        own = passage.parts[first]
+    def _add_order(self, passage: StepPassage, facts: StepFacts, action: str, opening: StepFacts) -> None:
+        first, *others = parts = passage.parts
+        own = parts[first]
         later = [phase for month, phase in self.phases if month == passage.month]
+        listed = sum(s.is_listed and s.has("ACTIVITY", "EXTRA", "FREE") and not s.has("PC", "NPC") for s in parts)
         terms = {"facts": facts, "month": passage.month, "under": passage.phase, "phases": later}
-        terms["listed"] = sum(
-            s.is_listed and s.has("ACTIVITY", "EXTRA", "FREE") and not s.has("PC", "NPC") for s in passage.parts
-        )
+        terms |= {"listed": listed, "opening": opening}
         thing = passage.step if action == "skip" and passage.step != "skip" else passage.thing
         start = next((word.start for word in own if not word.is_a("COMMA", "AND", "COLON", "PAUSE")), 0)
         wording = first.line.text[start : own[-1].end].strip(" .;") if own else first.wording
@@ -344,25 +326,22 @@ class Reader(PlainReader):
             action, first, wording=wording, thing=thing, terms=terms, more=tuple(s.text for s in others)
         )
         for sentence in others:
-            if self.roles[sentence] is not Role.ACTION and (
-                sentence.cues or sentence.has("QUANTITY", "PASSED", "FAILED")
-            ):
+            adds = sentence.cues or sentence.has("QUANTITY", "PASSED", "FAILED")
+            if adds and self.roles[sentence] is not Role.ACTION:
                 self.roles[sentence] = Role.DETAIL
 
     def finish(self) -> None:
+        opening = read_step(self.opening, self.vocabulary)
         for passage in self.passages:
             facts = read_step(list(passage.parts.values()), self.vocabulary, passage.step)
             if action := action_of(passage, facts):
-                self._add_order(passage, facts, action)
-        opening = read_step(self.opening, self.vocabulary)
+                self._add_order(passage, facts, action, opening)
         for column, text in kingdom_facts(opening).items():
             self.add_fact("kingdom", column, text, KINGDOM)
         if month := month_in(opening) or (self.first_month if not opening.named("month", "year") else None):
             self.add_fact("kingdom", "month", month, KINGDOM)
         for column, text in kingdom_facts(read_step(self.ending, self.vocabulary)).items():
             self.add_fact("kingdom", column, text, KINGDOM, after=True)
-        for index in range(len(self.actions)):
-            self.amend(index, terms={"opening": opening})
 
     def names(self, header: list[Sentence]) -> tuple[str | None, str | None]:
         """Returns no names, since a poster has no realm of their own."""

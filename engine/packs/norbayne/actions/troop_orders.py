@@ -9,7 +9,7 @@ from engine.gm_requests import dice_range
 from engine.ledger.ledger import Row
 from engine.packs.norbayne.handler import NorbayneHandler
 from engine.packs.norbayne.ids import ActionId
-from engine.packs.norbayne.reading.parsed_line import Mention, TroopCount
+from engine.packs.norbayne.reading.parsed_line import Mention, SoldierCount
 from engine.rules.table_schema import REGIONS
 from grammar.lexer.words import lexicon
 from grammar.phrases.dice import find_rolls
@@ -28,7 +28,7 @@ class Front:
     order: "TroopOrder"
     region: Row | None = None
     origins: list[Row] = field(default_factory=list)
-    troops: list[TroopCount] = field(default_factory=list)
+    troops: list[SoldierCount] = field(default_factory=list)
     draws: list[tuple[Row, str, int]] = field(default_factory=list)
     units: int | None = None
 
@@ -55,7 +55,7 @@ class TroopOrder(NorbayneHandler):
     """An order to troops, as the battles see it. `Deploy` adds its checks."""
 
     @cached_property
-    def troops(self) -> list[TroopCount]:
+    def troops(self) -> list[SoldierCount]:
         """The own troops that the line counts: not the enemy's, and not those in the sum of a roll."""
         words = self.line.words
         end = next((n for n, word in enumerate(words) if word.is_a("DICE", "LOSE")), len(words))
@@ -69,15 +69,15 @@ class TroopOrder(NorbayneHandler):
     @cached_property
     def fronts(self) -> list[Front]:
         """At least one. "3 units to 12, 2 to 14" and "12 with 3 units, 14 with 2" pair up by which comes first."""
-        items: list[tuple[int, TroopCount | Row]] = [(troops.at, troops) for troops in self.troops]
+        items: list[tuple[int, SoldierCount | Row]] = [(troops.at, troops) for troops in self.troops]
         items += [(name.at, row) for name, row in (*self.view.regions_in(self.line), *self._unlisted_regions())]
         fronts, troops_first = [Front(self)], None
         for at, item in sorted(items, key=lambda pair: pair[0]):
             if isinstance(item, Row) and self.line.is_origin(at):
                 fronts[-1].origins.append(item)
                 continue
-            troops_first = isinstance(item, TroopCount) if troops_first is None else troops_first
-            if isinstance(item, TroopCount):
+            troops_first = isinstance(item, SoldierCount) if troops_first is None else troops_first
+            if isinstance(item, SoldierCount):
                 if troops_first and fronts[-1].region:
                     fronts.append(Front(self))
                 fronts[-1].troops.append(item)

@@ -44,7 +44,7 @@ def split_row(text: str) -> list[str]:
 
 
 @dataclass(frozen=True)
-class TroopCount:
+class SoldierCount:
     """A count of troops. `at` is the index of its first word, and `arm` is None where the line does not say."""
 
     at: int
@@ -90,8 +90,7 @@ class ParsedLine(WordSpan):
         self._denied = {hit for hit in self.hits if self._is_denied(hit.start, hit.end)}
 
     def _is_denied(self, start: int, end: int) -> bool:
-        after = self.words[end : end + 2]
-        if len(after) == 2 and after[0].is_a("COLON") and after[1].is_a("NONE"):
+        if self.is_at(end, "COLON") and self.is_at(end + 1, "NONE"):
             return True
         for word in reversed(self.words[max(0, start - 4) : start]):
             if word.is_mark or word.is_a("AND") or word.key == "but":
@@ -144,18 +143,18 @@ class ParsedLine(WordSpan):
         return [count for count in counts if count > _MOST_UNITS]
 
     @cached_property
-    def troops(self) -> list[TroopCount]:
+    def troops(self) -> list[SoldierCount]:
         found = []
         for phrase in self.phrases_of("troops"):
             arm, count = _arm(phrase.words), _figure(phrase)
             counted = phrase.get("TROOPS") or (arm and phrase.get("QUANTITY"))
-            numbered = phrase.start > 0 and self.words[phrase.start - 1].is_a("REGION")
+            numbered = self.is_at(phrase.start - 1, "REGION")
             if counted and not phrase.get("MILITIA") and not (numbered and phrase.parts[0][0] == "QUANTITY"):
                 soldiers = count if count > _MOST_UNITS else count * _UNIT_SIZE
-                found.append((phrase, TroopCount(phrase.start, soldiers, arm)))
+                found.append((phrase, SoldierCount(phrase.start, soldiers, arm)))
         return list(self._without_repeats(found))
 
-    def _without_repeats(self, found: Sequence[tuple[Phrase, TroopCount]]) -> Iterator[TroopCount]:
+    def _without_repeats(self, found: Sequence[tuple[Phrase, SoldierCount]]) -> Iterator[SoldierCount]:
         """Yields each count once. Both "100 troops (1 unit)" and "5 units: 3 land, 2 naval" give one twice."""
         index = 0
         while index < len(found):
@@ -163,7 +162,9 @@ class ParsedLine(WordSpan):
             opens = rest and has_kind(self.words[phrase.end : rest[0].at][-1:], "OPEN", "COLON", "EQUALS")
             sizes = (n for n in range(1, len(rest) + 1) if sum(t.soldiers for t in rest[:n]) == whole.soldiers)
             parts = next(sizes, 0) if opens and (whole.arm is None or rest[0].arm in (None, whole.arm)) else 0
-            yield from [TroopCount(whole.at, part.soldiers, part.arm or whole.arm) for part in rest[:parts]] or [whole]
+            yield from [SoldierCount(whole.at, part.soldiers, part.arm or whole.arm) for part in rest[:parts]] or [
+                whole
+            ]
             index += 1 + parts
 
     @cached_property
@@ -215,7 +216,7 @@ class ParsedLine(WordSpan):
         return [item.strip() for item in items if item[:1].isupper()]
 
 
-def units_by_arm(troops: Sequence[TroopCount]) -> Counter[str]:
+def units_by_arm(troops: Sequence[SoldierCount]) -> Counter[str]:
     counts = Counter[str]()
     for some in troops:
         counts[some.arm or "land"] += some.units

@@ -7,7 +7,7 @@ from engine.packs.norbayne.reading.parsed_line import (
     ARMS,
     Mention,
     ParsedLine,
-    TroopCount,
+    SoldierCount,
     parse_line,
     split_clauses,
     split_items,
@@ -140,7 +140,7 @@ class RegionReader:
         self._current, self._capital = region, self._capital or (region if capital else None)
         return region
 
-    def _describe(self, region: StatedRegion, piece: ParsedLine, troops: Sequence[TroopCount]) -> None:
+    def _describe(self, region: StatedRegion, piece: ParsedLine, troops: Sequence[SoldierCount]) -> None:
         kind = next((kind for kind in ("underground", "polar", "island", "land") if piece.has_cue(kind)), None)
         cells = {"kind": kind} if kind else {}
         cells |= {"coastal": "yes"} if piece.has_cue("coastal") else {}

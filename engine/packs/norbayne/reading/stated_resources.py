@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from engine.packs.norbayne.reading.parsed_line import ParsedLine, parse_line, split_items
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import Word, Words
+from grammar.lexer.words import Word, Words, has_word
 from grammar.reading import Stated
 
 # The key of resources that a post lists for the whole realm, and of a region that it does not name.
@@ -41,20 +42,19 @@ class _Resource:
 
 def _leading_name(words: Words) -> list[Word]:
     """Returns the words up to the first that is no part of a name."""
-    run: list[Word] = []
-    for word in words[:_LONGEST_NAME]:
-        if not word.is_a("WORD") or word.is_a(*_NO_NAME) or word.key in ("are", "has", "have", "goes", "sold"):
-            break
-        run.append(word)
-    return run
+
+    def fits(word: Word) -> bool:
+        return word.is_a("WORD") and not word.is_a(*_NO_NAME) and word.key not in ("are", "has", "have", "goes", "sold")
+
+    return list(takewhile(fits, words[:_LONGEST_NAME]))
 
 
 def _graded(item: ParsedLine, listed: bool) -> Iterator[tuple[str, str]]:
     """Yields the name and the grade of each "Iron (Good)", and in a list of resources of each "Good Iron"."""
     words = item.words
-    for index, word in enumerate(words):
-        following = words[index + 1 :]
-        if not word.is_a("GRADE") or any(other.key in _NO_GRADE for other in following[:1]):
+    for index in item.where("GRADE"):
+        word, following = words[index], words[index + 1 :]
+        if has_word(following[:1], *_NO_GRADE):
             continue
         marked = index > 1 and (words[index - 1].is_mark or words[index - 1].key in ("is", "are"))
         ahead = _leading_name(following[1:] if following and following[0].text == "]" else following)
