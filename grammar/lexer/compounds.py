@@ -113,6 +113,4 @@ class Glossary:
         return found
 
 
-@cache
-def glossary(vocabulary: Vocabulary) -> Glossary:
-    return Glossary(vocabulary)
+glossary = cache(Glossary)

@@ -244,9 +244,7 @@ def _number(text: str, start: int, glued: Word | None) -> Word:
     return Word(text, str(value), start, start + len(text), kinds, value)
 
 
-@cache
-def lexicon(vocabulary: Vocabulary) -> Lexicon:
-    return Lexicon(vocabulary)
+lexicon = cache(Lexicon)
 
 
 def kinds_of(words: Words) -> frozenset[str]:

@@ -104,10 +104,8 @@ def find_blocks(segments: Sequence[Segment], vocabulary: Vocabulary) -> list[Sta
     for segment, following in zip(segments, (*segments[1:], None), strict=False):
         whole = _on_one_line(segment, vocabulary) or (_in_table(segment, following) if following else None)
         phrases = _scores_of_row(segment, vocabulary) if whole is None else []
-        repeated = any(
-            word.attribute in run.scores for phrase in phrases for word in phrase.all("ATTRIBUTE", "INITIAL")
-        )
-        if not phrases or repeated:
+        names = {word.attribute for phrase in phrases for word in phrase.all("ATTRIBUTE", "INITIAL")}
+        if not phrases or not names.isdisjoint(run.scores):
             if run.is_whole:
                 blocks.append(run)
             run = StatBlock([], label=letter_words(segment.words[: phrases[0].start]) if phrases else [])

@@ -138,6 +138,4 @@ def _is_figurative(words: Words, hit: Hit[tuple[str, bool]], action: ActionWords
     )
 
 
-@cache
-def action_names(vocabulary: Vocabulary) -> ActionNames:
-    return ActionNames(vocabulary)
+action_names = cache(ActionNames)

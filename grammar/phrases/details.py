@@ -121,16 +121,11 @@ class _Reader(ScannedLine):
     def _is_origin(self, direction_at: int, index: int) -> bool:
         """Whether a region is where explorers set out from, as in "north from Slag (region 40)"."""
         near = range(max(0, index - 7), index)
-        start = max(
-            (n for n in near if self.is_at(n, "FROM") or (self.is_at(n, "OF") and n > direction_at)), default=None
-        )
-        if start is None:
+        starts = [n for n in near if self.is_at(n, "FROM") or (self.is_at(n, "OF") and n > direction_at)]
+        if not starts:
             return False
-        return not any(
-            n in self.taken or self.words[n].key in ("to", "into")
-            for n in range(start + 1, index + 1)
-            if n < index or self.is_at(n, "IN")
-        )
+        between = range(starts[-1] + 1, index + 1 if self.is_at(index, "IN") else index)
+        return not any(n in self.taken or self.words[n].key in ("to", "into") for n in between)
 
     def _read_bare_numbers(self) -> None:
         """Gives each bare number its meaning: the region first, if one is still lacking, and then the total."""

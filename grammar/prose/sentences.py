@@ -122,9 +122,8 @@ def _mood(words: Words, vocabulary: Vocabulary) -> str | None:
     if any(hit.meaning == "proposal" for hit in hits) and words[-1].is_a("COLON", "DASH"):
         return "proposal"
     # "Build on the land that I cleared last turn" is an order.
-    return next(
-        (hit.meaning for hit in hits if hit.meaning != "past" or hit.start < 4 or words[0].key in ("i", "we")), None
-    )
+    moods = (hit.meaning for hit in hits if hit.meaning != "past" or hit.start < 4 or words[0].key in ("i", "we"))
+    return next(moods, None)
 
 
 def _starts(words: Words, vocabulary: Vocabulary) -> list[int]:

@@ -114,10 +114,8 @@ class LineClassifier:
             and (not regions or not taken.details.regions or regions & {*taken.details.regions})
             and (not slots or not taken.details.slots or slots & {*taken.details.slots})
         ]
-        return next(
-            (taken for taken in repeated if not (taken.details.totals or taken.links)),
-            repeated[0] if repeated else None,
-        )
+        unrolled = [taken for taken in repeated if not (taken.details.totals or taken.links)]
+        return next(iter(unrolled or repeated), None)
 
     def _classify_out_of_place(self, candidate: Candidate, firm: bool, section: Section) -> LineClass:
         is_marked = candidate.prefix.tag == "bracketed" or candidate.number is not None

@@ -152,16 +152,13 @@ def _order_by_cue(clause: Clause, verb: str | None) -> str | None:
 
 def verb_indexes(clause: Clause) -> list[int]:
     """Returns where the verbs are. The "turn" of "Turn 7" is none, nor is the "building" of "the building cost"."""
-    return [
-        at
-        for at in clause.where("VERB")
-        if not clause.is_at(at - 1, "THE", "PER", "LAST", "OF", "OUR") or clause.is_at(at + 1, "ACTION", "COLON")
-        if clause.words[at].key != "buildings"
-        if not (
-            clause.is_at(at, "PERIOD")
-            and (clause.is_at(at + 1, "QUANTITY", "MARK") or clause.words[at - 1].key == "this")
-        )
-    ]
+
+    def is_noun(at: int) -> bool:
+        owned = clause.is_at(at - 1, "THE", "PER", "LAST", "OF", "OUR") and not clause.is_at(at + 1, "ACTION", "COLON")
+        dated = clause.is_at(at + 1, "QUANTITY", "MARK") or clause.words[at - 1].key == "this"
+        return owned or clause.words[at].key == "buildings" or (clause.is_at(at, "PERIOD") and dated)
+
+    return [at for at in clause.where("VERB") if not is_noun(at)]
 
 
 def order_of(clause: Clause, verbs: Mapping[str, Thing], bare: bool) -> str | None:

@@ -119,6 +119,10 @@ def _figures_in(words: tuple[Word, ...]) -> Sequence[Figure]:
     return found
 
 
+def figure_names(words: Words) -> set[str]:
+    return {figure.name for figure in figures_in(words)}
+
+
 def proper_name(words: Words) -> str | None:
     """Returns the words with capitals that these begin with."""
     return " ".join(w.text for w in takewhile(lambda w: w.is_a("WORD") and w.text[0].isupper(), words[:4])) or None

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import groupby
 
-from engine.packs.kingmaker.reading.figures import MONEY, figures_in
+from engine.packs.kingmaker.reading.figures import MONEY, figure_names, figures_in
 from engine.packs.kingmaker.reading.passages import CHECKS, EXCHANGES, WORKS
 from grammar.lexer.words import Words, kinds_of, skip_kinds
 from grammar.prose.sentences import Sentence
@@ -32,12 +32,11 @@ class PostLayout:
 
     def is_step(self, step: str, clause: Words, rest: Words, sentence: Sentence, opening: bool) -> bool:
         """Returns whether a clause among the kingdom's figures is a step, unlike "Consumption 2" or "Economy +19"."""
-        kinds, later, figures = kinds_of(clause), kinds_of(rest), figures_in(rest)
-        names = {figure.name for figure in figures}
+        kinds, later, names = kinds_of(clause), kinds_of(rest), figure_names(rest)
         if sentence.mood == "past" and step != "modifier" and "DICE" not in later:
             return step in WORKS and bool(later & {"PAY", "BUILD"})
         if step in CHECKS:
-            total = any(figure.name == "number" for figure in figures_in(clause))
+            total = "number" in figure_names(clause)
             follows = later & {"PASSED", "FAILED"} or ({"wealth", "labor"} <= names and "LINK" in kinds)
             rolls = kinds & {"ROLL", "VERSUS"} and "QUANTITY" in later
             return bool(kinds & {"DICE", "PASSED", "FAILED"} or rolls or (total and follows))
@@ -46,7 +45,7 @@ class PostLayout:
                 return False
             priced = self.is_priced(sentence) and not names & {*STATUS_FIGURES} - {"hexes"}
             return "ALLOWED" not in kinds and ("BUILD" in kinds or priced or self._is_terse(sentence))
-        sums = any(figure.name in MONEY and not figure.near("CARRY") for figure in figures) and "dc" not in names
+        sums = any(f.name in MONEY and not f.near("CARRY") for f in figures_in(rest)) and "dc" not in names
         signs = {
             "consumption": "PAY" in kinds,
             "modifier": later & {"PERCENT", "DICE"} or self.gives_a_chance(sentence) or opening,

@@ -5,7 +5,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
-from engine.packs.kingmaker.reading.figures import MONEY, figures_in, hex_in, place_in, proper_name, site_in
+from engine.packs.kingmaker.reading.figures import (
+    MONEY,
+    figure_names,
+    figures_in,
+    hex_in,
+    place_in,
+    proper_name,
+    site_in,
+)
 from grammar.lexer.cues import cues_in
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Word, Words, bracket_depths, has_kind, kinds_of, letter_words, skip_kinds
@@ -33,7 +41,7 @@ class _Summary:
     def with_part(self, words: Words) -> "_Summary":
         return _Summary(
             self.kinds | kinds_of(words),
-            self.names | {figure.name for figure in figures_in(words)},
+            self.names | figure_names(words),
             self.hex or hex_in(words),
             self.place or place_in(words, opening=not self.kinds),
         )
@@ -129,7 +137,7 @@ def _improvement(words: Words, rest: Words, phase: str | None) -> StepAndThing |
     """Returns the step and the thing, if a clause orders a building or a work. `rest` runs to the sentence's end."""
     if not has_kind(words, "BUILDING", "WORK", "RESHAPE"):
         return None
-    paid = any(figure.name in ("wealth", "labor", "bp") for figure in figures_in(rest))
+    paid = figure_names(rest) & {"wealth", "labor", "bp"}
     things = (n for n, word in enumerate(words) if word.is_a("BUILDING", "WORK"))
     named = (n for n in things if not has_kind(words[n + 1 : n + 2], "ACTION_WORD", "ALLOWED"))
     index = next((n for n in named if not has_kind(words[max(0, n - 5) : n][:3], "INSTEAD")), None)
@@ -170,7 +178,7 @@ def step_of(words: Words, rest: Words, phase: str | None, vocabulary: Vocabulary
     """Returns the step that a clause names, and what it builds."""
     words = unbracketed(words)
     cues, kinds = cues_in(words, vocabulary), kinds_of(rest)
-    if "modifier" in cues and any(figure.name == "labor" for figure in figures_in(words)):
+    if "modifier" in cues and "labor" in figure_names(words):
         cues -= {"modifier"}
     stats = sum(word.is_a("STAT") for word in words)
     figures = figures_in(words) if stats else ()
@@ -215,7 +223,7 @@ def _is_same_order(current: StepPassage, thing: str | None, sentence: Sentence, 
         return not (complete and fresh and not (same_sentence and step == "claim"))
     if step == "modifier":
         whole = current.has_figure("percent") and current.has_figure("effect")
-        return not (any(f.name == "effect" for f in figures_in(clause)) and (whole or not same_line))
+        return "effect" not in figure_names(clause) or (same_line and not whole)
     return not (current.is_rolled and has_kind(rest, "DICE")) or step in ("event", "festival")
 
 
@@ -224,9 +232,9 @@ def absorbs(current: StepPassage, found: StepAndThing, sentence: Sentence, claus
     step, thing = found
     if step == current.step or {step, current.step} <= {*WORKS}:
         return _is_same_order(current, thing, sentence, clause, rest)
-    kinds, later, figures = kinds_of(clause), kinds_of(rest), figures_in(rest)
+    kinds, later, names = kinds_of(clause), kinds_of(rest), figure_names(rest)
     same_line = current.last.place.line == sentence.place.line
-    rolls = "DICE" in later or any(f.name == "number" and f.value > 9 for f in figures)
+    rolls = "DICE" in later or any(f.name == "number" and f.value > 9 for f in figures_in(rest))
     taxes, pays = "TAX" in kinds, "CURRENCY" in later
     match current.step, step:
         case "leader", _:
@@ -242,11 +250,9 @@ def absorbs(current: StepPassage, found: StepAndThing, sentence: Sentence, claus
         case "sale", "tax":
             waits = same_line or not current.has_figure("gp", "bp") or "DC" in later
             its_rate = not rolls and (current.last is sentence or (same_line and "BOOK" in kinds))
-            labor = any(f.name == "labor" for f in figures)
-            return not labor and (its_rate or (not taxes and not current.is_rolled and waits))
+            return "labor" not in names and (its_rate or (not taxes and not current.is_rolled and waits))
         case "tax-unrest", "sale" | "tax" | "deposit" | "festival":
-            sums = any(f.name in ("gp", "labor") for f in figures)
-            return not rolls and not sums and (same_line or step != "festival")
+            return not rolls and not names & {"gp", "labor"} and (same_line or step != "festival")
         case "sale" | "withdrawal", "tax-unrest":
             return (same_line and not rolls) or (current.step == "withdrawal" and not taxes)
         case "festival", "modifier":

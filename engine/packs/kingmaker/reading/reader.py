@@ -4,7 +4,7 @@ from collections import defaultdict
 from itertools import pairwise
 
 from engine.packs.kingmaker.ids import KINGDOM
-from engine.packs.kingmaker.reading.figures import MONEY, figures_in, site_in, with_terminals
+from engine.packs.kingmaker.reading.figures import MONEY, figure_names, figures_in, site_in, with_terminals
 from engine.packs.kingmaker.reading.intent import action_of
 from engine.packs.kingmaker.reading.kingdom_figures import (
     allowances,
@@ -125,7 +125,7 @@ class Reader(PlainReader):
 
     def _implied_step(self, sentence: Sentence, clause: Words, rest: Words) -> StepAndThing | None:
         """Returns the step that a clause must be by where it stands, though it names none."""
-        current, names = self.current, {f.name for f in figures_in(rest)}
+        current, names = self.current, figure_names(rest)
         new_line = current is None or current.last.place.line != sentence.place.line
         spends = {"wealth", "labor"} <= names and has_kind(clause, "PAY") and self.figures_into is None
         is_taxed = current and current.step in ("tax", "tax-unrest") and current.is_rolled
@@ -174,7 +174,7 @@ class Reader(PlainReader):
 
     def _starts_ending(self, sentence: Sentence, words: Words) -> bool:
         """Returns whether the closing figures start here."""
-        names = {figure.name for figure in figures_in(words)}
+        names = figure_names(words)
         if not self.passages or sentence.has("DICE"):
             return False
         if "ending" in sentence.cues and (sentence.opens_line or self.current is None or self.current.step == "event"):
@@ -216,9 +216,8 @@ class Reader(PlainReader):
         for index, (start, end) in enumerate(spans if sentence.opens_line or self.current is None else ()):
             if step_of(words[start:end], words[start:], self.phase, self.vocabulary):
                 return [(0, end), *spans[index + 1 :]]
-            own = {figure.name for figure in figures_in(words[start:end])}
             is_apart = has_kind(words[start:end], "DICE", "PASSED", "FAILED", "DENIES", "HAVE")
-            if is_apart or own & {*STATUS_FIGURES, "wealth", "labor", "bp"}:
+            if is_apart or figure_names(words[start:end]) & {*STATUS_FIGURES, "wealth", "labor", "bp"}:
                 break
         return spans
 
@@ -253,7 +252,7 @@ class Reader(PlainReader):
             (self.opening if self.figures_into is None else self.figures_into).append(loose)
         if self.figures_into is self.opening or has_kind(words, "HAVE"):
             self._note_works(loose if role is None or self.figures_into is self.opening else ())
-        stated = self.figures_into is not None and any(f.name in (*STATUS_FIGURES, *MONEY) for f in figures_in(loose))
+        stated = self.figures_into is not None and figure_names(loose) & {*STATUS_FIGURES, *MONEY}
         return role or (Role.BOOKKEEPING if stated else None)
 
     def _note_section(self, sentence: Sentence, words: Words) -> Words:
@@ -263,7 +262,7 @@ class Reader(PlainReader):
             self.phase = phase
             self.phases.append((self.month, phase))
             # "Upkeep, month 6. Consumption is 2" goes on with the opening figures.
-            is_title = not self.passages and any(figure.name == "month" for figure in figures_in(words))
+            is_title = not self.passages and "month" in figure_names(words)
             if not is_title or sentence is self.layout.lines[sentence.place.line][-1]:
                 self.figures_into = None
         if phase:

@@ -37,7 +37,7 @@ class RegionReader:
         self._listing: str | None = None
 
     def read(self, line: ParsedLine) -> None:
-        heading = next((cue for cue in ("resources", "holds", "vassal", "imports", "trade") if line.has_cue(cue)), None)
+        heading = next(filter(line.has_cue, ("resources", "holds", "vassal", "imports", "trade")), None)
         if heading and len(line.words) < 5 and not line.names and not line.has("QUANTITY"):
             self._listing = heading
             return
@@ -46,9 +46,7 @@ class RegionReader:
         listing = self._listing
         for clause in split_clauses(line.text, self._vocabulary):
             label = parse_line(clause.text.partition(":")[0], self._vocabulary) if ":" in clause.text else clause
-            listing = next(
-                (c for c in ("vassal", "imports", "resources", "trade", "holds") if label.has_cue(c)), listing
-            )
+            listing = next(filter(label.has_cue, ("vassal", "imports", "resources", "trade", "holds")), listing)
             self._read_counts(clause, listing)
             if listing in ("vassal", "imports") or clause.has_cue("decay") or _COUNT.fullmatch(clause.text):
                 continue
@@ -141,7 +139,7 @@ class RegionReader:
         return region
 
     def _describe(self, region: StatedRegion, piece: ParsedLine, troops: Sequence[SoldierCount]) -> None:
-        kind = next((kind for kind in ("underground", "polar", "island", "land") if piece.has_cue(kind)), None)
+        kind = next(filter(piece.has_cue, ("underground", "polar", "island", "land")), None)
         cells = {"kind": kind} if kind else {}
         cells |= {"coastal": "yes"} if piece.has_cue("coastal") else {}
         cells |= {"coastal": "no"} if piece.has_cue("inland") or piece.denies("coastal") else {}
