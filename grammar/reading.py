@@ -82,9 +82,11 @@ class Bonus:
 
 @dataclass(frozen=True, slots=True)
 class Action:
-    """One action as it was posted. `more` holds the later lines that add to it, and `guess` says what was guessed.
+    """One action as it was posted. `id` is its kind, `text` its line, and `wording` that without tag, roll or story.
 
-    An order in plain words has the id of the `thing` that it is for, its posted `price`, and its game's `terms`.
+    `region` is its target, and `slot` the number of the trading post or holy site there. `more` holds the later lines
+    that add to it, and `guess` says what was guessed. In place of a region, an order in plain words has the id of the
+    `thing` that it is for, its posted `price`, and its game's `terms`.
     """
 
     id: str

@@ -24,8 +24,9 @@ UNDECIDED = (Verdict.PENDING, Verdict.GM_DECIDES)
 class ActionHandler:
     """Checks one posted action and writes its effects. A pack has a subclass for each action that needs code.
 
-    The resolver calls `modifier_breakdown`, `check`, `contest`, and then `on_success` or `on_failure`. While the
-    verdict is undecided it calls both, with a writer that makes whatever they change unknown.
+    The resolver calls `modifier_breakdown`, `check`, `contest`, `on_attempt`, and then `on_success` or `on_failure`.
+    While the verdict is undecided it calls both, with a writer that makes whatever they change unknown. An invalid
+    action goes no further than `check`.
 
     `sentence_key` picks the closer's sentence from the rule's `sentences`, and `details` fill it in. `ruled` is whether
     the GM gave the verdict, and `news` is what this action added to the round's.
@@ -54,6 +55,9 @@ class ActionHandler:
 
     def contest(self) -> None:
         """Settles defenders and consents, for an action that may still succeed."""
+
+    def on_attempt(self, writer: LedgerWriter) -> None:
+        """Writes what holds whatever the result, such as a price that is paid to try."""
 
     def on_success(self, writer: LedgerWriter) -> None:
         """Writes the effects of success."""

@@ -105,6 +105,10 @@ class PricedHandler(ActionHandler):
         self.roll = AuditedRoll(total, "inline", str(roll))
         return total
 
+    def on_attempt(self, writer: LedgerWriter) -> None:
+        if self.pays_to_try:
+            add_money(writer, self.paying_row, self.cost or {}, -1)
+
     def on_success(self, writer: LedgerWriter) -> None:
         if not self.pays_to_try:
             add_money(writer, self.paying_row, self.cost or {}, -1)

@@ -72,6 +72,8 @@ class RoundResolver:
     def apply_result(self, handler: ActionHandler) -> None:
         writer = handler.writer()
         try:
+            if handler.verdict is not Verdict.INVALID:
+                handler.on_attempt(replace(writer, sure=True))
             if handler.may_succeed:
                 handler.on_success(writer)
             if handler.verdict in (Verdict.FAILURE, *UNDECIDED):

@@ -10,7 +10,6 @@ from engine.ledger.ledger import Ledger, Source
 from engine.ledger.stated_facts import StatedCell, differences, fill_gaps, last_of_each, stated_cells
 from engine.ledger.writer import LedgerWriter
 from engine.resolve.handler import ActionHandler
-from engine.resolve.priced import PricedHandler, add_money
 from engine.resolve.resolver import RoundResolver
 from engine.rules.catalogue import parse_fraction
 from engine.rules.table_schema import Column, Value
@@ -52,11 +51,6 @@ class SequentialResolver(RoundResolver):
     def in_order(self) -> Iterable[ActionHandler]:
         """Returns the handlers in order. Each is applied before the next is drawn, so a generator can act between."""
         return self.all_handlers
-
-    def apply_result(self, handler: ActionHandler) -> None:
-        if isinstance(handler, PricedHandler) and handler.pays_to_try and handler.verdict is not Verdict.INVALID:
-            add_money(replace(handler.writer(), sure=True), handler.paying_row, handler.cost or {}, -1)
-        super().apply_result(handler)
 
     def _cells(self, turn: Turn, ledger: Ledger, after: bool) -> list[StatedCell]:
         facts = [fact for fact in self.stated_facts(turn) if fact.after == after]

@@ -13,6 +13,7 @@ _OWN_FORMS = [software.addresses for software in KNOWN_SOFTWARE]
 _REWRITTEN_FORMS = [software.rewritten_addresses for software in KNOWN_SOFTWARE if software.rewritten_addresses]
 _ALL_FORMS = _OWN_FORMS + _REWRITTEN_FORMS
 _POST = "|".join(forms.post for forms in _ALL_FORMS)
+_PAGE = "|".join(dict.fromkeys(forms.page for forms in _ALL_FORMS))
 _THREAD = "|".join(forms.thread for forms in _OWN_FORMS)
 _REWRITTEN = "|".join(forms.thread for forms in _REWRITTEN_FORMS)
 _PLACES = {
@@ -21,7 +22,6 @@ _PLACES = {
     for name in each.places
 }
 _TITLED = re.compile(rf"\b(attachments|forums?|clubs|blogs?|tags|resources)/{NUMBERED}{SLUG}")
-_PAGE = rf"[/&?]page[-/=]?(\d+){END}|/index(\d+)\.html"
 _MAIL = re.compile(r"(?i)^mailto:|^[^?#]*/cdn-cgi/l/email-protection")
 # A browser points a link at its own copy of a picture, and a bare "#" at whichever page it is saving.
 _LOST = re.compile(r"(?i)^(?:cid:|about:|file:|blob:|data:|javascript:|$)|^[^:?]*(?:_files|-Dateien|_fichiers)/")
@@ -97,7 +97,9 @@ def page_url(url: str, page: int, template: str | None = None) -> str:
 def post_url(thread_url: str, post: str) -> str:
     """Returns a post's address, or the thread's if the post was pasted or the forum's form is not known."""
     first_page = page_url(thread_url, 1)
-    urls = (forms.post_url(thread_url, first_page, post) for forms in _ALL_FORMS)
+    # Forums share names like showthread.php, so those that know the thread's address are asked first.
+    asked = sorted(_OWN_FORMS, key=lambda forms: not re.search(forms.thread, thread_url)) + _REWRITTEN_FORMS
+    urls = (forms.post_url(thread_url, first_page, post) for forms in asked)
     return next(filter(None, urls), thread_url) if post.isdecimal() else thread_url
 
 

@@ -39,8 +39,9 @@ def zone_in(footer: str) -> tzinfo | None:
 class PageDates:
     """Reads the dates of one page.
 
-    The order of day and month is learnt from `shown`, the posts' date texts from the oldest on, and from `edits`,
-    the texts of when each post was made and edited.
+    The zone is the one that the `footer` states, or else the clock's, which gives sure times only if `zone_is_known`.
+    With neither, a date reads as None. The order of day and month is learnt from `shown`, the posts' date texts from
+    the oldest on, and from `edits`, the texts of when each post was made and edited.
     """
 
     def __init__(

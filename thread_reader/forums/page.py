@@ -12,7 +12,10 @@ Route = Literal["poll", "import", "bookmarklet", "paste"]
 
 @dataclass(frozen=True)
 class Clock:
-    """When a page was loaded, which "Today" depends on, and the zone and order of dates where it shows none."""
+    """When a page was loaded, which "Today" depends on, and the zone and order of dates where it shows none.
+
+    `sure` is false if `now` is only a guess. `zone` is None where no config gives one.
+    """
 
     now: datetime
     sure: bool = True
@@ -22,7 +25,10 @@ class Clock:
 
 @dataclass(frozen=True)
 class Post:
-    """One post. `markup` is None if it is there but not shown, as an ignored member's post is."""
+    """One post. `markup` is None if it is there but not shown, as an ignored member's post is.
+
+    Without `times_sure`, its times may be hours off, so they prove no edit late.
+    """
 
     id: str
     author: str = ""
@@ -43,6 +49,7 @@ class Page:
     `served_at` is when the forum says that it made the page; `served_near` is that moment by a weaker clue.
     `url` is the thread's best address, and `canonical` any other that the page gives itself.
     `first_position` is its first post's place in the thread. `warning` tells the GM what the saving lost.
+    The `viewer` is whom it was shown to: a member may see text that must stay out of public reports.
     """
 
     forum: str

@@ -25,8 +25,10 @@ class AddressForms:
     # For each form of a thread's address: a pattern, and the formats of its first page and of a later one.
     # Both formats may use the pattern's groups, and the later one also {first} and {page}.
     paging: Sequence[tuple[str, str, str]]
-    # Takes a thread's address, that of its first page and a post's number. Gives None for another forum's address.
+    # Takes a thread's address, that of its first page and a post's number. It may give None.
     post_url: Callable[[str, str, str], str | None]
+    # A pattern whose group is the page's number in a thread's address.
+    page: str = rf"[/&?]page[-/=]?(\d+){END}"
     # Patterns for the number of a "member", an "attachment" and the like, by which two links are seen to be the same.
     places: Mapping[str, str] = field(default_factory=dict)
 

@@ -216,5 +216,6 @@ SOFTWARE = Software(
             (rf"(.*?/f\d+/{SLUG}-\d+)(?:/|$)", "{0}/", "{first}index{page}.html"),
         ),
         post_url=_rewritten_post_url,
+        page=r"/index(\d+)\.html",
     ),
 )
