@@ -1,8 +1,7 @@
 """Commands that end a round: the closer, the GM's text in it, and finalizing."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -10,11 +9,9 @@ from grammar.inflection import counted
 from thread_reader.cli.console import ask, inform, read_text, show, spinner
 from thread_reader.cli.options import (
     ConfigOption,
-    Format,
     FormatOption,
     GmOption,
     OutputOption,
-    PlainFormat,
     PlainFormatOption,
     RoundOption,
     config_path,
@@ -24,12 +21,6 @@ from thread_reader.cli.options import (
 from thread_reader.errors import UsageError, UserError
 
 app = typer.Typer()
-
-
-class Framing(StrEnum):
-    CLOSER = "closer"
-    NOTICE = "notice"
-    OPENER = "opener"
 
 
 def _chosen_posts(parts: list[str], part: int | None) -> str:
@@ -48,9 +39,9 @@ def closer(
     form: FormatOption = None,
     output: OutputOption = None,
     frame: Annotated[
-        Framing,
+        Literal["closer", "notice", "opener"],
         typer.Option("--as", case_sensitive=False, help="The closer, the closing notice, or the next round's opener."),
-    ] = Framing.CLOSER,
+    ] = "closer",
     part: Annotated[int | None, typer.Option(min=1, help="Only this post of a long closer, in BBCode.")] = None,
     whole: Annotated[bool, typer.Option("--whole", help="Do not split long BBCode into posts.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Replace an earlier draft of the closer.")] = False,
@@ -63,19 +54,19 @@ def closer(
         raise UserError(
             f"{output} exists, and may hold your own text; choose another name, or add --force to replace it."
         )
-    form = format_for(form or (Format.BBCODE if part else None), output)
-    if part and (whole or form is not Format.BBCODE):
+    form = format_for(form or ("bbcode" if part else None), output)
+    if part and (whole or form != "bbcode"):
         raise UsageError("Only BBCode is split into posts; use --part without --whole or another --format.")
     folder = open_game(config)
     with spinner("Judging the posts"):
         snapshot = folder.snapshot()
-        text = closer_report(snapshot, round_, form, frame.value)
-    if form is Format.BBCODE and not whole:
-        text = _chosen_posts(closer_parts(snapshot, round_, frame.value), part)
+        text = closer_report(snapshot, round_, form, frame)
+    if form == "bbcode" and not whole:
+        text = _chosen_posts(closer_parts(snapshot, round_, frame), part)
     show(text, output)
-    for warning in closer_warnings(snapshot, round_, frame.value):
+    for warning in closer_warnings(snapshot, round_, frame):
         inform(warning)
-    if frame is not Framing.NOTICE and (gaps := narration(snapshot, round_).gaps):
+    if frame != "notice" and (gaps := narration(snapshot, round_).gaps):
         example = f'thread-reader narrate {gaps[0].code} "Your words"'
         if round_ is not None:
             example += f" --round {round_}"
@@ -96,7 +87,7 @@ def narrate(
     drop: Annotated[bool, typer.Option("--drop", help="Leave the gap or sentence out.")] = False,
     clear: Annotated[bool, typer.Option("--clear", help="Go back to the draft.")] = False,
     round_: RoundOption = None,
-    form: PlainFormatOption = PlainFormat.TEXT,
+    form: PlainFormatOption = "text",
     config: ConfigOption = None,
 ) -> None:
     """Put your own text in the closer. It survives every redraft."""

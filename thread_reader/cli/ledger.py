@@ -2,15 +2,14 @@
 
 import sys
 from collections.abc import Sequence
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from grammar.inflection import counted
 from thread_reader.cli.console import ask, inform, read_text, show
-from thread_reader.cli.options import ConfigOption, OutputOption, PlainFormat, PlainFormatOption, open_game
+from thread_reader.cli.options import ConfigOption, OutputOption, PlainFormatOption, open_game
 from thread_reader.errors import UsageError, UserError
 from thread_reader.files import read_bytes, write_bytes
 
@@ -20,11 +19,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Bring in, look at or write out the game's tables.", no_args_is_help=True)
 _MOST_LISTED = 20
-
-
-class Prefer(StrEnum):
-    SHEET = "sheet"
-    LEDGER = "ledger"
 
 
 LatestRound = Annotated[int | None, typer.Option("--round", min=1, help="By default, the latest round.")]
@@ -83,7 +77,8 @@ def import_(
     ] = None,
     preview: Annotated[bool, typer.Option("--preview", help="Show what would change, and store nothing.")] = False,
     prefer: Annotated[
-        Prefer | None, typer.Option(case_sensitive=False, help="Which to keep where both changed a value.")
+        Literal["sheet", "ledger"] | None,
+        typer.Option(case_sensitive=False, help="Which to keep where both changed a value."),
     ] = None,
     config: ConfigOption = None,
 ) -> None:
@@ -105,11 +100,8 @@ def import_(
     if preview:
         show(_preview(plan))
         return
-    choices: dict[str, Side] = {}
-    for conflict in plan.conflicts if prefer or sys.stdin.isatty() else ():
-        choices[conflict.id] = (
-            _ask_side(conflict) if prefer is None else "sheet" if prefer is Prefer.SHEET else "ledger"
-        )
+    to_settle = plan.conflicts if prefer or sys.stdin.isatty() else ()
+    choices = {conflict.id: prefer or _ask_side(conflict) for conflict in to_settle}
     for stored, number in zip(plan.tables, store_plan(folder, plan, choices), strict=True):
         replaced = "".join(f" It replaces sheet {each.id}." for each in stored.replaces)
         inform(f"Stored {_row_count(stored)}, as round {round_} opens. This is sheet {number}.{replaced}")
@@ -160,7 +152,7 @@ def show_(
     table: Annotated[str | None, typer.Argument(help="By default, every table.")] = None,
     round_: LatestRound = None,
     after: AfterOption = False,
-    form: PlainFormatOption = PlainFormat.TEXT,
+    form: PlainFormatOption = "text",
     config: ConfigOption = None,
 ) -> None:
     """Show the tables, and what set each value."""
@@ -177,7 +169,7 @@ def history(
         list[str], typer.Argument(metavar="KEY [COLUMN]", help="The row's name, or its two names, and a column.")
     ],
     round_: LatestRound = None,
-    form: PlainFormatOption = PlainFormat.TEXT,
+    form: PlainFormatOption = "text",
     config: ConfigOption = None,
 ) -> None:
     """Show each value that a row has had, up to the round's results, and what set it."""

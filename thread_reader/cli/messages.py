@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from thread_reader.cli.console import inform, show
-from thread_reader.cli.options import ConfigOption, PlainFormat, PlainFormatOption, open_game
+from thread_reader.cli.options import ConfigOption, PlainFormatOption, open_game
 from thread_reader.errors import UserError
 
 app = typer.Typer()
@@ -14,7 +14,7 @@ app = typer.Typer()
 @app.command()
 def send(
     preview: Annotated[bool, typer.Option("--preview", help="Show what would go to whom, and send nothing.")] = False,
-    form: PlainFormatOption = PlainFormat.TEXT,
+    form: PlainFormatOption = "text",
     config: ConfigOption = None,
 ) -> None:
     """Send players the notes, all-clears and reminders that are due."""
@@ -40,7 +40,7 @@ def send(
 @app.command()
 def sent(
     round_: Annotated[int | None, typer.Option("--round", min=0, help="By default, every round.")] = None,
-    form: PlainFormatOption = PlainFormat.TEXT,
+    form: PlainFormatOption = "text",
     config: ConfigOption = None,
 ) -> None:
     """List the messages sent to players, and those that failed."""

@@ -1,8 +1,7 @@
 """The options that several commands take, and the game and format that they stand for."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -12,26 +11,8 @@ if TYPE_CHECKING:
     from thread_reader.game_folder import GameFolder
 
 
-class Format(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-    BBCODE = "bbcode"
-    HTML = "html"
-    MARKDOWN = "markdown"
-
-
-class PlainFormat(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-
-
-_FORMATS = {
-    ".html": Format.HTML,
-    ".htm": Format.HTML,
-    ".md": Format.MARKDOWN,
-    ".json": Format.JSON,
-    ".bbcode": Format.BBCODE,
-}
+Format = Literal["text", "json", "bbcode", "html", "markdown"]
+_FORMATS: dict[str, Format] = {".html": "html", ".htm": "html", ".md": "markdown", ".json": "json", ".bbcode": "bbcode"}
 
 
 def _own_or_global(context: typer.Context, given: Path | None) -> Path | None:
@@ -50,7 +31,7 @@ FormatOption = Annotated[
     Format | None,
     typer.Option("--format", case_sensitive=False, help="By default text, or what the name of --output implies."),
 ]
-PlainFormatOption = Annotated[PlainFormat, typer.Option("--format", case_sensitive=False)]
+PlainFormatOption = Annotated[Literal["text", "json"], typer.Option("--format", case_sensitive=False)]
 OutputOption = Annotated[Path | None, typer.Option("--output", help="Write to this file.")]
 GmOption = Annotated[str | None, typer.Option("--gm", help="Who you are, if the game has several GMs.")]
 OpenOption = Annotated[bool, typer.Option("--open/--no-open", help="Open it in your browser.")]
@@ -91,4 +72,4 @@ def open_game(given: Path | None) -> "GameFolder":
 
 def format_for(given: Format | None, output: Path | None) -> Format:
     """Returns the format that was asked for, or else the one that the output file's name implies."""
-    return given or _FORMATS.get(output.suffix.lower() if output else "", Format.TEXT)
+    return given or _FORMATS.get(output.suffix.lower() if output else "", "text")

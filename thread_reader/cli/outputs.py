@@ -12,7 +12,6 @@ from thread_reader.cli.options import (
     ConfigOption,
     FormatOption,
     OutputOption,
-    PlainFormat,
     PlainFormatOption,
     RoundOption,
     SeenAtOption,
@@ -26,7 +25,7 @@ app = typer.Typer()
 
 
 @app.command()
-def notices(form: PlainFormatOption = PlainFormat.TEXT, config: ConfigOption = None) -> None:
+def notices(form: PlainFormatOption = "text", config: ConfigOption = None) -> None:
     """List the posts that open and close the rounds, so that you can overrule one."""
     from dataclasses import asdict
 
@@ -35,7 +34,7 @@ def notices(form: PlainFormatOption = PlainFormat.TEXT, config: ConfigOption = N
 
     snapshot = open_game(config).snapshot()
     found, when = listed_notices(snapshot), snapshot.game.setup.when
-    if form is PlainFormat.JSON:
+    if form == "json":
         show(as_json({"notices": [asdict(notice) for notice in found]}))
     elif not found:
         show("No post by a GM reads as a notice.\n")
@@ -74,7 +73,7 @@ _add_report_command("notes", "Write a note for each player, fit to be posted.")
 def check(
     post: Annotated[str, typer.Argument(help="A file with one post as text, BBCode or HTML; - is standard input.")],
     rules: Annotated[str, typer.Option(help="The rule pack.")] = DEFAULT_PACK,
-    form: PlainFormatOption = PlainFormat.TEXT,
+    form: PlainFormatOption = "text",
 ) -> None:
     """Show how one post is read. Needs no config."""
     from thread_reader.check import post_report
@@ -85,7 +84,7 @@ def check(
 @app.command()
 def read(
     page: Annotated[Path, typer.Argument(help="A saved page of a thread.")],
-    form: PlainFormatOption = PlainFormat.TEXT,
+    form: PlainFormatOption = "text",
     seen_at: SeenAtOption = None,
     config: ConfigOption = None,
 ) -> None:

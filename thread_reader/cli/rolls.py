@@ -6,7 +6,7 @@ import typer
 
 from grammar.inflection import counted
 from thread_reader.cli.console import inform, show
-from thread_reader.cli.options import ConfigOption, GmOption, PlainFormat, PlainFormatOption, RoundOption, open_game
+from thread_reader.cli.options import ConfigOption, GmOption, PlainFormatOption, RoundOption, open_game
 from thread_reader.cli.rulings import report_ruling
 from thread_reader.errors import UsageError
 
@@ -14,13 +14,13 @@ app = typer.Typer()
 
 
 @app.command()
-def rolls(round_: RoundOption = None, form: PlainFormatOption = PlainFormat.TEXT, config: ConfigOption = None) -> None:
+def rolls(round_: RoundOption = None, form: PlainFormatOption = "text", config: ConfigOption = None) -> None:
     """List the rolls that you owe, ready for the dice thread."""
     from reports.formats.render import as_json, render
     from thread_reader.rulings.dice import owed_rolls
 
     report = owed_rolls(open_game(config).snapshot(), round_)
-    if form is PlainFormat.JSON:
+    if form == "json":
         show(as_json(report))
         return
     # Standard output holds only what may be posted, so that a private roll is never piped or copied with it.

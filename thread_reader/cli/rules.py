@@ -22,7 +22,7 @@ def show_rules(
     number: Annotated[
         int | None, typer.Option("--round", min=1, help="By default, with every house rule that has been written.")
     ] = None,
-    form: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.TEXT,
+    form: Annotated[Format, typer.Option("--format", case_sensitive=False)] = "text",
     config: ConfigOption = None,
 ) -> None:
     """Print the actions, numbers, settings and tables in effect."""

@@ -1,14 +1,13 @@
 """Commands that overrule a verdict, a reading or a finding, or grant an exception."""
 
 from collections.abc import Callable
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from thread_reader.cli.console import inform, show
-from thread_reader.cli.options import ConfigOption, GmOption, PlainFormat, PlainFormatOption, RoundOption, open_game
+from thread_reader.cli.options import ConfigOption, GmOption, PlainFormatOption, RoundOption, open_game
 
 if TYPE_CHECKING:
     from engine.rulings import Ruling, RulingKind
@@ -24,19 +23,6 @@ On = Annotated[
     str | None,
     typer.Option("--on", help="Which, if there are several: an action's number, a post's, or words of the line."),
 ]
-
-
-class GivenVerdict(StrEnum):
-    SUCCESS = "success"
-    GREAT_SUCCESS = "great-success"
-    FAILURE = "failure"
-    INVALID = "invalid"
-
-
-class EditChoice(StrEnum):
-    ALLOW = "allow"
-    VOID = "void"
-    RESTORE = "restore"
 
 
 def report_ruling(ruling: "Ruling", maker: "RulingMaker") -> None:
@@ -60,7 +46,7 @@ def make_ruling(
 def verdict(
     player: Player,
     action: int,
-    given: GivenVerdict,
+    given: Literal["success", "great-success", "failure", "invalid"],
     reason: Reason,
     gm: GmOption = None,
     round_: RoundOption = None,
@@ -111,7 +97,7 @@ _add_settling_command("uphold", "Confirm a finding: actions in question become i
 @app.command()
 def edit(
     player: Player,
-    choice: EditChoice,
+    choice: Literal["allow", "void", "restore"],
     reason: Reason,
     on: On = None,
     gm: GmOption = None,
@@ -166,7 +152,7 @@ _add_deadline_command("war-deadline", "Set or move the deadline for war orders."
 
 
 @app.command("list")
-def list_(round_: RoundOption = None, form: PlainFormatOption = PlainFormat.TEXT, config: ConfigOption = None) -> None:
+def list_(round_: RoundOption = None, form: PlainFormatOption = "text", config: ConfigOption = None) -> None:
     """Show a round's rulings."""
     from reports.formats.render import render
     from reports.gm.rulings import rulings_of

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from thread_reader.cli.console import inform, show
-from thread_reader.cli.options import ConfigOption, GmOption, PlainFormat, PlainFormatOption, open_game
+from thread_reader.cli.options import ConfigOption, GmOption, PlainFormatOption, open_game
 from thread_reader.errors import UserError
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def _copy_line(copy: "ListedCopy", when: Callable[[datetime], str]) -> str:
 
 
 @app.command("list")
-def list_(form: PlainFormatOption = PlainFormat.TEXT, config: ConfigOption = None) -> None:
+def list_(form: PlainFormatOption = "text", config: ConfigOption = None) -> None:
     """Show every stored copy of a page, with its time."""
     from dataclasses import asdict
 
@@ -42,7 +42,7 @@ def list_(form: PlainFormatOption = PlainFormat.TEXT, config: ConfigOption = Non
     folder = open_game(config)
     snapshot = folder.snapshot()
     copies, when = listed_copies(folder, snapshot), snapshot.game.setup.when
-    if form is PlainFormat.JSON:
+    if form == "json":
         show(as_json({"copies": [asdict(copy) for copy in copies]}))
         return
     for batch, together in by_batch(copies).items():

@@ -8,7 +8,7 @@ import typer
 
 from grammar.inflection import counted
 from thread_reader.cli.console import inform, show, spinner
-from thread_reader.cli.options import ConfigOption, PlainFormat, PlainFormatOption, open_game
+from thread_reader.cli.options import ConfigOption, PlainFormatOption, open_game
 from thread_reader.errors import UsageError, UserError
 
 app = typer.Typer()
@@ -49,7 +49,7 @@ def watch(config: ConfigOption = None) -> None:
 
 
 @app.command()
-def status(form: PlainFormatOption = PlainFormat.TEXT, config: ConfigOption = None) -> None:
+def status(form: PlainFormatOption = "text", config: ConfigOption = None) -> None:
     """Show the last poll, the next one, and whether the close is covered."""
     from reports.formats.render import render
     from thread_reader.watcher.status import watcher_status
@@ -58,7 +58,7 @@ def status(form: PlainFormatOption = PlainFormat.TEXT, config: ConfigOption = No
     snapshot = folder.snapshot()
     report, when = watcher_status(folder, snapshot), snapshot.game.setup.when
     show(render("status", report, form, when))
-    if form is PlainFormat.TEXT and report["messages"].enabled:
+    if form == "text" and report["messages"].enabled:
         show("\n" + render("deliveries", report["messages"], form, when))
 
 
