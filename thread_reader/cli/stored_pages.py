@@ -94,9 +94,8 @@ def confirm_time(
 
     folder = open_game(config)
     snapshot = folder.snapshot()
-    with folder.database.reading() as connection:
-        times = {copy.at for copy in CopySelection(numbers or (), batch).among(load_copies(connection)) if copy.dated}
-    if not (doubted := sorted(times & snapshot.game.undated_times)):
+    chosen = CopySelection(numbers or (), batch).among(folder.database.read(load_copies))
+    if not (doubted := sorted({copy.at for copy in chosen if copy.dated} & snapshot.game.undated_times)):
         raise UserError("Nothing was changed: no time of these copies is in doubt.")
     maker = RulingMaker(folder, round_to_rule_in(snapshot), gm, "The pages were loaded then.", snapshot)
     for at in doubted:

@@ -125,17 +125,13 @@ class _Import:
                 )
             )
 
-    def _copies(self) -> list[StoredCopy]:
-        with self.folder.database.reading() as connection:
-            return load_copies(connection)
-
     def _corrects(self, pages: Sequence[tuple[SavedPage, DatedPage]], before: Sequence[StoredCopy]) -> bool:
         """Returns whether the very same files come again with an earlier time. They cannot be from after it."""
         later = {c.source for c in before if self.seen_at and c.dated and not c.taken_back and c.at > self.seen_at}
         return all(saved.digest in later for saved, _ in pages)
 
     def _report(self, before: Sequence[StoredCopy]) -> None:
-        after = self._copies()
+        after = self.folder.database.read(load_copies)
         self.result.doubts += describe_repeats(before, after, self._stored.keys(), self.folder.config.zone)
         dated = {copy.source for copy in after if copy.dated or copy.taken_back}
         self.result.undated = [name for source, name in self._stored.items() if source not in dated]
@@ -146,7 +142,7 @@ class _Import:
         pages = list(self._read(found))
         if self.seen_at:
             _check_saved_together(pages)
-        before = self._copies() if pages else []
+        before = self.folder.database.read(load_copies) if pages else []
         self.redate = self.redate or self._corrects(pages, before)
         threads: Sequence[ThreadTable] = self.folder.config.settings.threads
         listed = {thread.id for thread in threads}

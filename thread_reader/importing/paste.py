@@ -130,8 +130,7 @@ def strike_warnings(texts: Iterable[str]) -> list[str]:
 
 def describe_pastes(folder: GameFolder, taken_back_too: bool = False) -> dict[int, str]:
     """Returns a line on each pasted post, by its number."""
-    with folder.database.reading() as connection:
-        return {paste.number: _describe(paste, folder) for paste in load_pastes(connection, taken_back_too)}
+    return {paste.number: _describe(paste, folder) for paste in folder.database.read(load_pastes, taken_back_too)}
 
 
 def _describe(paste: Paste, folder: GameFolder) -> str:

@@ -60,8 +60,7 @@ class MessageHealth:
 
 def message_log(folder: GameFolder, round_: int | None = None) -> list[Attempt]:
     """Returns the attempts to send in a round, or in the whole game, oldest first."""
-    with folder.database.reading() as connection:
-        return load_attempts(connection, round_)
+    return folder.database.read(load_attempts, round_)
 
 
 def _due(folder: GameFolder, snapshot: Snapshot, log: list[Attempt]) -> list[DueMessage]:

@@ -113,8 +113,7 @@ def export_tables(
     """
     snapshot, export = folder.snapshot(), Export()
     at = round_ledger(snapshot, number, after)
-    with folder.database.reading() as connection:
-        stored = load_stored(connection)
+    stored = folder.database.read(load_stored)
     wanted = [table_called(at.ledger.tables, name) for name in tables or at.ledger.tables]
     if own_layout and not (wanted := [table for table in wanted if own_sheet(stored, table)]):
         raise UserError("Your own layout of that table is not known; import your sheet of it first.")

@@ -140,8 +140,7 @@ def plan_import(folder: GameFolder, offer: SheetInput, number: int) -> Plan:
     snapshot = folder.snapshot()
     game, named = snapshot.game, snapshot.game.members.named
     _check_open(game, number)
-    with folder.database.reading() as connection:
-        stored = load_stored(connection)
+    stored = folder.database.read(load_stored)
     before = game.ledger_at(number)
     spelling = Spelling(before, named)
     found, plans, notes = recognise(offer, stored, spelling), list[TablePlan](), list[str]()
@@ -198,8 +197,7 @@ def store_plan(folder: GameFolder, plan: Plan, choices: Mapping[str, Side] | Non
 
 def stored_sheets(folder: GameFolder) -> list[StoredSheet]:
     """Returns the sheets in force."""
-    with folder.database.reading() as connection:
-        return load_stored(connection, exports=False)
+    return folder.database.read(load_stored, exports=False)
 
 
 def remove_sheet(folder: GameFolder, number: int) -> StoredSheet:

@@ -42,7 +42,7 @@ _adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 class Cache:
-    """A `engine.memo.Memo` in a SQLite file, for one thread. A value is JSON, signed with its slot and our code."""
+    """An `engine.memo.Memo` in a SQLite file, for one thread. A value is JSON, signed with its slot and our code."""
 
     def __init__(self, path: Path) -> None:
         self.path, self._code = path, code_digest()
@@ -104,7 +104,7 @@ class Cache:
         try:
             row = self._connected().execute("SELECT value FROM derived WHERE slot = ?", (slot,)).fetchone()
         except (sqlite3.Error, ValueError) as error:
-            # A missing table may yet be hasher. But waiting for a locked file once for each post would take too long.
+            # A missing table may yet be made. But waiting for a locked file once for each post would take too long.
             self._readable = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_ERROR
             return None
         signed = row[0] if row and isinstance(row[0], bytes) else b""

@@ -1,9 +1,10 @@
 """Opens, migrates and backs up the SQLite file."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
+from typing import Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import Connection, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
@@ -13,6 +14,8 @@ from thread_reader.files import replacing
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 _WAIT_SECONDS = 60
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 def _user_error(error: BaseException | None, path: Path) -> UserError:
@@ -67,6 +70,11 @@ class Database:
     def writing(self) -> AbstractContextManager[Connection]:
         """Opens a transaction that takes the write lock first, so that two writers queue and neither fails halfway."""
         return self._transaction("BEGIN IMMEDIATE")
+
+    def read(self, load: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Calls one of the store's loading functions in a transaction of its own."""
+        with self.reading() as connection:
+            return load(connection, *args, **kwargs)
 
     def _revision(self) -> str | None:
         with self.reading() as connection:

@@ -69,15 +69,14 @@ def reopen_final(connection: Connection, round_: int, gm: str, at: datetime) -> 
     connection.execute(update(finals).where(_IN_FORCE, finals.c.round == round_).values(reopened_at=at, reopened_by=gm))
 
 
-def _load_reports(database: Database, final: int) -> Any:
-    with database.reading() as connection:
-        return connection.scalar(select(finals.c.reports).where(finals.c.id == final))
+def _load_reports(connection: Connection, final: int) -> Any:
+    return connection.scalar(select(finals.c.reports).where(finals.c.id == final))
 
 
 def load_finals(connection: Connection, database: Database) -> dict[int, Final]:
     """Returns the finalized rounds by number. Their reports never change, so are fetched from `database` on use."""
     columns = (finals.c.id, finals.c.round, finals.c.at, finals.c.gm, type_coerce(finals.c.ledger, Text))
     return {
-        number: Final(number, at, gm, _Ledger(ledger), partial(_load_reports, database, final))
+        number: Final(number, at, gm, _Ledger(ledger), partial(database.read, _load_reports, final))
         for final, number, at, gm, ledger in connection.execute(select(*columns).where(_IN_FORCE))
     }

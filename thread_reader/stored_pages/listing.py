@@ -61,8 +61,7 @@ def _describe(copy: StoredCopy, snapshot: Snapshot, pasted: dict[int, str]) -> s
 
 def listed_copies(folder: GameFolder, snapshot: Snapshot) -> list[ListedCopy]:
     """Returns every copy: the latest batch first, and polled pages last."""
-    with folder.database.reading() as connection:
-        copies = sorted(load_copies(connection), key=lambda copy: (-(copy.batch or 0), copy.thread, copy.page))
+    copies = sorted(folder.database.read(load_copies), key=lambda copy: (-(copy.batch or 0), copy.thread, copy.page))
     pasted = describe_pastes(folder, taken_back_too=True)
     return [
         ListedCopy(

@@ -90,8 +90,7 @@ class Desk:
     @property
     def snapshot(self) -> Snapshot:
         folder = self.folder
-        with folder.database.reading() as connection:
-            state = fingerprint(connection)
+        state = folder.database.read(fingerprint)
         if self._snapshot is None or self._snapshot[0] != state or self._has_aged(self._snapshot[1]):
             self._snapshot = state, folder.snapshot()
         return self._snapshot[1]

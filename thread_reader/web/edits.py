@@ -70,8 +70,7 @@ def edits(number: int) -> str:
             "timeline": _timeline(game.posts[edit["post"]], close),
             "shared": {form: render("dispute", shared, form, game.setup.when) for form in ("bbcode", "markdown")},
         }
-    with desk().folder.database.reading() as connection:
-        proofs = proof_names(connection)
+    proofs = desk().folder.database.read(proof_names)
     return render_template("edits.html", report=report, proofs=proofs, earlier=earlier_edits(judged))
 
 
@@ -89,6 +88,5 @@ def attach() -> Response:
 @pages.get("/proofs/<int(max=2147483647):proof>")
 def download(proof: int) -> Response:
     """Sends a proof, always as a download: a player's file must not run as a page of the desk."""
-    with desk().folder.database.reading() as connection:
-        name, data = load_proof(connection, proof) or abort(404)
+    name, data = desk().folder.database.read(load_proof, proof) or abort(404)
     return send_file(BytesIO(data), "application/octet-stream", as_attachment=True, download_name=name)
