@@ -126,8 +126,7 @@ def export(
 ) -> None:
     """Write the realms, or other tables, as CSV or XLSX."""
     from engine.rules.table_schema import REALMS
-    from thread_reader.spreadsheets.exporting import export_tables, note_export
-    from thread_reader.spreadsheets.formulas import formula_warnings
+    from thread_reader.spreadsheets.exporting import export_tables, formula_warnings, note_export
 
     suffix = output.suffix.lower() if output else ""
     if suffix in (".xls", ".ods"):

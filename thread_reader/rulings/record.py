@@ -1,12 +1,15 @@
-"""Puts rulings on record and takes them back."""
+"""Puts rulings and their proofs on record, and takes rulings back."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from engine.rulings import Ruling
 from thread_reader import remedies
 from thread_reader.errors import UsageError, UserError
+from thread_reader.files import MAX_PAGE, too_large
 from thread_reader.game_folder import GameFolder
 from thread_reader.store.finals import finalized_rounds
+from thread_reader.store.proofs import store_proof
 from thread_reader.store.rulings import load_rulings, store_ruling, undo_ruling
 
 
@@ -54,3 +57,16 @@ def undo(folder: GameFolder, number: int, gm: str | None) -> Ruling:
             raise FinalizedError(ruling.round)
         undo_ruling(connection, number, gm, folder.clock())
     return ruling
+
+
+def attach_proofs(folder: GameFolder, ruling: int, proofs: Sequence[tuple[str, bytes]]) -> None:
+    """Keeps what a player has shown in a dispute with its ruling, all or none. Each is a file's name and contents."""
+    with folder.database.writing() as connection:
+        if all(known.id != ruling for known in load_rulings(connection)):
+            raise UsageError("That ruling has been undone; rule again, and then attach the proof.")
+        if not proofs:
+            raise UsageError("Choose a file, or paste what the player wrote.")
+        if large := next((name for name, data in proofs if len(data) > MAX_PAGE), None):
+            raise too_large(large, MAX_PAGE)
+        for name, data in proofs:
+            store_proof(connection, ruling, name, data)

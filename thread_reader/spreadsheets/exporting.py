@@ -11,7 +11,7 @@ from thread_reader.errors import UserError
 from thread_reader.game_folder import GameFolder, Snapshot
 from thread_reader.spreadsheets.cells import Spelling, our_headings, table_called
 from thread_reader.spreadsheets.comparing import PastValues
-from thread_reader.spreadsheets.grids import Grid, Tab, as_text, as_workbook
+from thread_reader.spreadsheets.grids import Grid, Tab, as_text, as_workbook, some_of
 from thread_reader.spreadsheets.layouts import TableLayout
 from thread_reader.spreadsheets.own_layout import OwnTable, own_tables
 from thread_reader.spreadsheets.recognising import own_sheet, remembered_matches
@@ -19,6 +19,7 @@ from thread_reader.spreadsheets.views import post_link, round_ledger
 from thread_reader.store.sheets import load_stored, store_export
 
 _CHANGES = ("Table", "Row", "Column", "Was", "Now", "Set by", "Link")
+_TO_KEEP_FORMULAS = "export only the changes, not in your own layout, and type those in"
 
 
 @dataclass(frozen=True)
@@ -147,3 +148,21 @@ def note_export(folder: GameFolder, export: Export) -> None:
     with folder.database.writing() as connection:
         for sheet in export.given:
             store_export(connection, sheet)
+
+
+def formula_warnings(folder: GameFolder, export: Export) -> list[str]:
+    """Warns that an export in the GM's own layout would overwrite formulas. Only a workbook shows where those are."""
+    stored, tables = folder.database.read(load_stored, exports=False), {p.table.id: p.table for p in export.parts}
+    sheets = filter(None, (own_sheet(stored, table) for table in tables.values()))
+    layouts = [TableLayout(**each) for sheet in sheets for each in sheet.layouts]
+    warnings = [
+        f"Your tab {layout.tab} has formulas in {some_of(layout.formulas)}, and this export has plain values there. "
+        f"To keep the formulas, {_TO_KEEP_FORMULAS}."
+        for layout in layouts
+        if layout.formulas
+    ]
+    if any(layout.formulas is None for layout in layouts):
+        warnings.append(
+            f"This export has plain values, and pasting it overwrites formulas. If you have any, {_TO_KEEP_FORMULAS}."
+        )
+    return warnings

@@ -1,16 +1,15 @@
 """Finds the tables in a grid, and which of our columns each heading means."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from engine.ledger.ledger import bare_name
 from engine.rules.table_schema import REALMS, Column, Table, bare_heading
 from thread_reader.spreadsheets.cells import Spelling, is_called
 from thread_reader.spreadsheets.grids import Grid, Tab, cell_at, cell_name, squeezed
-from thread_reader.spreadsheets.headings import has_subheadings, join_headings
 
 _FIRST_HEADINGS_WITHIN = 30
 TOTALS = ("total", "totals")
@@ -87,6 +86,24 @@ def _with_lines(layout: TableLayout, tab: Tab, end: int) -> TableLayout:
 
 def _filled(line: Sequence[str]) -> list[str]:
     return [cell for cell in line if cell]
+
+
+def _join_headings(upper: Sequence[str], lower: Sequence[str], is_known: Callable[[str], bool]) -> list[str]:
+    """Makes one row of headings out of two. An upper heading also stands over the lower ones to its right."""
+    headings, group = [], ""
+    for top, low in zip_longest(upper, lower, fillvalue=""):
+        group = top or (group if low else "")
+        forms = [f"{group} {low}", f"{group.removesuffix('s')} {low}", *([low] if lower.count(low) == 1 else [])]
+        headings.append(squeezed(next(filter(is_known, forms), forms[0])))
+        group = group if low else ""
+    return headings
+
+
+def _has_subheadings(upper: Sequence[str], lower: Sequence[str]) -> bool:
+    """Returns whether the lower row is all words, and has several of them under one cell of the upper."""
+    columns = pairwise(zip_longest(upper, lower, fillvalue=""))
+    split = any(top and low and next_low and not next_top for (top, low), (next_top, next_low) in columns)
+    return split and all(any(map(str.isalpha, cell)) for cell in lower if cell)
 
 
 class TableFinder:
@@ -175,8 +192,8 @@ class TableFinder:
         if len(rows) == 1:
             return self._as_list(table, rows[0], named) or self._as_grid(table, rows[0], named)
         keys = [key.id for key in table.key_columns]
-        listed = join_headings(rows[0], rows[1], lambda heading: bool(self._column(table.id, heading)))
-        across = join_headings(rows[0], rows[1], lambda heading: self._column(table.id, heading) in keys)
+        listed = _join_headings(rows[0], rows[1], lambda heading: bool(self._column(table.id, heading)))
+        across = _join_headings(rows[0], rows[1], lambda heading: self._column(table.id, heading) in keys)
         layout = self._as_list(table, listed, named) or self._as_grid(table, across, named)
         return layout and replace(layout, joined=layout.lines[0])
 
@@ -203,7 +220,7 @@ class TableFinder:
             keys = [place for place in key_places(top, self.tables[top.table]) if place is not None]
             if not bottom and any(cell_at(lower, place) and not both.columns[place] for place in keys):
                 return top
-            if has_subheadings(upper, lower) and not (bottom and bottom.strength > both.strength):
+            if _has_subheadings(upper, lower) and not (bottom and bottom.strength > both.strength):
                 return both
         elif bottom and bottom.across:
             return None

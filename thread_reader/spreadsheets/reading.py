@@ -10,7 +10,6 @@ from thread_reader.errors import UserError
 from thread_reader.spreadsheets.cells import Spelling, is_unconfirmed, read_cell
 from thread_reader.spreadsheets.grids import MAX_ROWS, Place, Tab, cell_at, cell_name, column_name, some_of, squeezed
 from thread_reader.spreadsheets.layouts import TOTALS, TableLayout, heading_key, is_by_realm, key_places
-from thread_reader.spreadsheets.merges import unmerge
 
 NO_PLAYER = "has no column headed Player; give it the headings Player, Realm, Title and one for each attribute"
 
@@ -79,6 +78,31 @@ def _placeholders(layout: TableLayout, table: Table) -> dict[str, list[Place]]:
             if not plainly and _is_readable(column, text) and read_cell(column, text) is None:
                 found.setdefault(text, []).append((layout.start + record.line, place))
     return found
+
+
+def _unmerge(layout: TableLayout, table: Table, tab: Tab, where: str) -> tuple[TableLayout, list[str]]:
+    """Returns the layout with names and words repeated down their merged cells, and a warning for each other merge.
+
+    A number may be each row's or their sum, and words across columns may be a remark, so neither is repeated.
+    """
+    lines, dividers, warnings = [list(line) for line in layout.lines], list[int](), list[str]()
+    for span in tab.merged:
+        top, left = span.rows[0] - layout.start, span.columns[0]
+        if not layout.header < top < len(lines) or not (text := cell_at(lines[top], left)):
+            continue
+        below = [row for row in range(top + 1, min(top + len(span.rows), len(lines))) if any(layout.lines[row])]
+        own, *beside = layout.columns[left : span.columns.stop] or [""]
+        first = cell_name((span.rows[0], left))
+        cells = f"The cells {first}:{cell_name((span.rows[-1], span.columns[-1]))} of {where} are merged"
+        if any(beside) and left in key_places(layout, table) and not any(lines[top][span.columns.stop :]):
+            dividers.append(top)
+            warnings.append(f"{cells}, so “{text}” was taken for a subheading. If it is a row, unmerge them.")
+        elif any(beside) or (below and own and table.columns[own].type == "number"):
+            warnings.append(f"{cells}, and “{text}” was read for {first} alone; unmerge them, and fill in each one.")
+        elif own and (span.rows[0], left) not in tab.faults:
+            for row in below:
+                lines[row][left] = text
+    return replace(layout, lines=lines, dividers=dividers), warnings
 
 
 class TableReader:
@@ -189,7 +213,7 @@ class TableReader:
                 f"{self.name} has more than the limit of {MAX_ROWS:,} rows; check that it is the right file."
             )
         layout = self._without_doubles(layout, table, matched)
-        layout, merges = unmerge(layout, table, self.tabs[layout.tab], self._where(layout))
+        layout, merges = _unmerge(layout, table, self.tabs[layout.tab], self._where(layout))
         read = ReadTable(table, [layout], warnings=[*merges, *self._doubts(layout, table)])
         for heading, column in zip(layout.headings, layout.columns, strict=True):
             if heading and not column and matched.get(heading_key(heading)) != "":

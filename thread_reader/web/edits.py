@@ -15,7 +15,7 @@ from engine.turns.apply_rulings import finding_key, ways_to_settle
 from reports.formats.render import render
 from reports.gm.edits import earlier_edits, edit_report
 from thread_reader.files import MAX_PAGE
-from thread_reader.rulings.proofs import attach_proofs
+from thread_reader.rulings.record import attach_proofs
 from thread_reader.store.proofs import load_proof, proof_names
 from thread_reader.web.desk import desk
 from thread_reader.web.forms import done, text, whole_number

@@ -13,8 +13,7 @@ from werkzeug import Response
 from engine.rules.table_schema import REALMS
 from reports.gm.ledger import LedgerRow
 from thread_reader.errors import UsageError, UserError
-from thread_reader.spreadsheets.exporting import export_tables, note_export
-from thread_reader.spreadsheets.formulas import formula_warnings
+from thread_reader.spreadsheets.exporting import export_tables, formula_warnings, note_export
 from thread_reader.spreadsheets.importing import plan_import, remove_sheet, store_plan, stored_sheets
 from thread_reader.spreadsheets.planning import Side
 from thread_reader.spreadsheets.recognising import PASTE, SheetInput

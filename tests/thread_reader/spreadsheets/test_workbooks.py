@@ -20,7 +20,7 @@ from tests.support.sheets import (
     workbook,
 )
 from thread_reader import UserError
-from thread_reader.spreadsheets.formulas import formula_warnings
+from thread_reader.spreadsheets.exporting import formula_warnings
 
 PLAYERS = [["Player", "Realm", "Dip", "Treasure"], ["Ann", "Slag", 4, 7]]
 SHEET = "xl/worksheets/sheet1.xml"
