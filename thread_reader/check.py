@@ -1,6 +1,6 @@
 """One post or one page, shown by itself. Needs no config and stores nothing."""
 
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +13,13 @@ from grammar.tagged.reader import read_post
 from reports.formats.render import render
 from reports.gm.summary import turn_data
 from thread_reader.config.rules_loading import load_rules
+from thread_reader.config.settings import Config
 from thread_reader.errors import UserError
 from thread_reader.files import is_plain_text
-from thread_reader.forums.described import Selectors
 from thread_reader.forums.detect import is_thread_page
 from thread_reader.forums.markup import as_html, body_of, text_of
-from thread_reader.forums.page import DateOrder
 from thread_reader.importing.dating import date_page
-from thread_reader.importing.saved import SavedPage, Unreadable, pages_in
+from thread_reader.importing.saved import Unreadable, pages_in
 
 _POST_FIELDS = ("id", "author", "author_id", "posted_at", "edited", "edited_at", "editor", "times_sure")
 
@@ -70,24 +69,14 @@ def post_report(text: str, rules: str, form: str) -> str:
     return render("check", data if form == "json" else _with_attribute_names(data, pack), form)
 
 
-def one_page(path: Path) -> SavedPage:
-    first, *others = pages_in(path)
-    if isinstance(first, Unreadable):
-        raise first.error
+def page_report(path: Path, form: str, seen_at: datetime | None, config: Config | None) -> str:
+    saved, *others = pages_in(path)
+    if isinstance(saved, Unreadable):
+        raise saved.error
     if others:
         raise UserError(f"{path} holds several pages; unpack it and name one.")
-    return first
-
-
-def page_report(
-    path: Path,
-    form: str,
-    seen_at: datetime | None,
-    zone: tzinfo | None,
-    selectors: Selectors | None,
-    order: DateOrder | None,
-) -> str:
-    dated = date_page(one_page(path), seen_at, zone, selectors, order)
+    zone, selectors, order = (config.zone, config.selectors, config.game.date_order) if config else (None, None, None)
+    dated = date_page(saved, seen_at, zone, selectors, order)
     page = dated.page
     posts = [
         {name: getattr(post, name) for name in _POST_FIELDS} | {"text": text_of(post.markup)}

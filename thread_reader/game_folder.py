@@ -32,7 +32,7 @@ from thread_reader.store.finals import Final, load_finals
 from thread_reader.store.narration import load_narration
 from thread_reader.store.notes import NoteStore
 from thread_reader.store.rulings import load_rulings
-from thread_reader.store.sheets import load_sheets
+from thread_reader.store.sheets import load_stored
 from thread_reader.times import in_zone, parse_past_time, utc_now
 
 _MOVES_ON = re.compile(
@@ -163,7 +163,8 @@ class GameFolder:
     def snapshot(self) -> Snapshot:
         config, cache = self.config, Cache(self.cache_path)
         with self.database.reading() as connection:
-            loaded, sheets, rulings = self._load_evidence(connection), load_sheets(connection), load_rulings(connection)
+            loaded, rulings = self._load_evidence(connection), load_rulings(connection)
+            sheets = [stored.sheet for stored in load_stored(connection, exports=False)]
             finals, narration = load_finals(connection, self.database), load_narration(connection)
 
         def utc(moment: datetime | None) -> datetime | None:

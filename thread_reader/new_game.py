@@ -43,21 +43,13 @@ class NewGame:
 
     @property
     def data(self) -> dict[str, Any]:
-        game: dict[str, Any] = {
-            "name": self.name,
-            "rules": self.rules,
-            "gms": list(self.gms),
-            "timezone": self.timezone,
-        }
-        if self.first_round:
-            game["first_round"] = self.first_round
-        if self.players:
-            game["players"] = list(self.players)
+        game = {"name": self.name, "rules": self.rules, "gms": list(self.gms), "timezone": self.timezone}
+        optional = {"first_round": self.first_round, "players": list(self.players)}
         threads = [{"url": self.url, "role": "actions"}]
         if self.dice:
             threads.append({"url": self.dice, "role": "dice"})
         polling = {} if self.polling is None else {"polling": {"enabled": self.polling}}
-        return {"game": game, "threads": threads, **polling}
+        return {"game": game | {key: value for key, value in optional.items() if value}, "threads": threads, **polling}
 
 
 def local_zone() -> str:
@@ -72,7 +64,7 @@ def write_config(path: Path, game: NewGame) -> Config:
     return config
 
 
-def change_config(path: Path, change: Callable[[Any], None]) -> Config:
+def change_config(path: Path, change: Callable[[Any], None]) -> None:
     """Applies `change` to the config file. The GM's comments stay, unless only our lenient reading accepts it."""
     try:
         document = tomlkit.parse(decode(read_bytes(path)))
@@ -84,9 +76,8 @@ def change_config(path: Path, change: Callable[[Any], None]) -> Config:
         data["game"] = {key.casefold(): value for key, value in data.get("game", {}).items()}
         document = tomlkit.parse(_HEADING + tomlkit.dumps(data))
     change(document)
-    config = validated(path, document.unwrap())
+    validated(path, document.unwrap())
     write_bytes(path, tomlkit.dumps(document).encode())
-    return config
 
 
 def _is_same_thread(one: Page, other: Page) -> bool:

@@ -106,5 +106,4 @@ def read(
             "With no config there is no time zone; add an offset to --seen-at, like 2026-02-06T18:00-06:00."
         )
     at = parse_past_time(seen_at, loaded.zone if loaded else UTC, utc_now()) if seen_at else None
-    known = (loaded.zone, loaded.selectors, loaded.game.date_order) if loaded else (None, None, None)
-    show(page_report(page, form, at, *known))
+    show(page_report(page, form, at, loaded))

@@ -34,18 +34,12 @@ def corrections(snapshot: Snapshot, number: int) -> list[Correction]:
     """Returns how today's judgement differs from the frozen one; nothing for a round that is not finalized."""
     if number not in snapshot.finals:
         return []
-    judged = snapshot.judged(number)
+    judged, frozen = snapshot.judged(number), snapshot.finals[number].reports
+    found = list(turn_corrections(frozen["summary"], as_judged_today(snapshot, "summary", number)))
     # A result that today's closer holds back has not changed for that.
-    is_withheld = any(post.withheld for turn in judged.turns for post in turn.turn.posts)
-    return [
-        *turn_corrections(snapshot.finals[number].reports["summary"], as_judged_today(snapshot, "summary", number)),
-        *(
-            ()
-            if is_withheld
-            else result_corrections(bare_closer(snapshot, number), draft_closer(public_view(judged), snapshot.context))
-        ),
-        *table_corrections(snapshot.game.ledger_after(number), judged.closing),
-    ]
+    if not any(post.withheld for turn in judged.turns for post in turn.turn.posts):
+        found += result_corrections(bare_closer(snapshot, number), REPORTS["closer"](judged, snapshot.context))
+    return [*found, *table_corrections(snapshot.game.ledger_after(number), judged.closing)]
 
 
 def report_data(snapshot: Snapshot, name: str, number: int | None) -> Any:

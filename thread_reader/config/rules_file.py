@@ -54,19 +54,15 @@ class WrittenChange:
 class RulesFile:
     path: Path
     text: str
-    extends: str
-    written: tuple[WrittenChange, ...]
+    extends: str = ""
+    written: tuple[WrittenChange, ...] = ()
 
     def error(self, key: str | None, problem: str, lines: range | None = None) -> RulesError:
-        return _error(self.path, self.text, key, problem, lines)
-
-
-def _error(path: Path, text: str, key: str | None, problem: str, lines: range | None = None) -> RulesError:
-    """Returns an error that points at the line of a key, or else at the first of `lines`."""
-    texts = text.split("\n")
-    keyed = ((n, _KEY.match(texts[n - 1][:100])) for n in (range(1, len(texts) + 1) if lines is None else lines))
-    line = next((n for n, found in keyed if found and key_name(found[1] or found[2]) == key), None)
-    return RulesError(path, text, line or (lines[0] if lines else None), problem)
+        """Returns an error that points at the line of a key, or else at the first of `lines`."""
+        texts = self.text.split("\n")
+        keyed = ((n, _KEY.match(texts[n - 1][:100])) for n in (range(1, len(texts) + 1) if lines is None else lines))
+        line = next((n for n, found in keyed if found and key_name(found[1] or found[2]) == key), None)
+        return RulesError(self.path, self.text, line or (lines[0] if lines else None), problem)
 
 
 def read_text(path: Path) -> str:
@@ -120,18 +116,16 @@ def parse_rules_file(path: Path, text: str) -> RulesFile:
     # Headings in two spellings would be two lists, and the order of their changes would be lost.
     text = "\n".join(_HEADING.sub("[[change]]", line, 1) if _HEADING.match(line) else line for line in text.split("\n"))
     text, data = _parse(path, text)
-    data = {key_name(key): value for key, value in data.items()}
+    source, data = RulesFile(path, text), {key_name(key): value for key, value in data.items()}
     for key in (key for key in data if key not in ("extends", "change")):
         stray = (key in CHANGE_KINDS or key in KEYS) and not isinstance(data[key], dict | list)
         advice = "put a line [[change]] above it" if stray else "the file holds only `extends` and [[change]] blocks"
-        raise _error(path, text, key, f"`{key}` cannot stand here; {advice}")
+        raise source.error(key, f"`{key}` cannot stand here; {advice}")
     extends, entries = data.get("extends"), data.get("change", [])
     if not isinstance(extends, str) or not extends.strip():
-        raise _error(
-            path, text, "extends", 'the file must name its rules; start it with a line like extends = "mw-alpha"'
-        )
+        raise source.error("extends", 'the file must name its rules; start it with a line like extends = "mw-alpha"')
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
-        raise _error(path, text, "change", "write [[change]], with double brackets")
+        raise source.error("change", "write [[change]], with double brackets")
     if len(entries) > MAX_CHANGES:
         raise RulesError(path, text, None, f"it has more than {MAX_CHANGES} changes; merge those on one action")
     written = []
@@ -139,5 +133,5 @@ def parse_rules_file(path: Path, text: str) -> RulesFile:
         try:
             written.append(WrittenChange(read_change(entry), lines))
         except Mistake as mistake:
-            raise _error(path, text, mistake.key, mistake.message, lines) from None
+            raise source.error(mistake.key, mistake.message, lines) from None
     return RulesFile(path, text, extends.strip(), tuple(written))

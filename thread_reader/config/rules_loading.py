@@ -30,8 +30,7 @@ class Rules:
         return [written.change for source in self.sources for written in source.written]
 
     def _error_at(self, change: Change | None, key: str | None, problem: str) -> UsageError:
-        places = [(s, w) for s in self.sources for w in s.written if w.change is change]
-        source, written = places[0]
+        source, written = next((s, w) for s in self.sources for w in s.written if w.change is change)
         return source.error(key, problem, written.lines)
 
     def pack(self, chosen: Mapping[str, str | int | bool] | None = None) -> Pack:

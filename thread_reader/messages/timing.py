@@ -25,9 +25,8 @@ def is_in_time(close: datetime | None, now: datetime) -> bool:
 
 
 def can_still_edit(game: Game, round_: Round, player: str) -> bool:
-    return not game.is_closed(game.round_for_player(round_, player)) and is_in_time(
-        own_close(game, round_, player), game.now
-    )
+    is_closed = game.is_closed(game.round_for_player(round_, player))
+    return not is_closed and is_in_time(own_close(game, round_, player), game.now)
 
 
 def round_doubt(game: Game, round_: Round) -> str | None:

@@ -113,27 +113,27 @@ def export_tables(
     `changes` gives only what differs from the GM's sheets: as a list of cells, or in their layout as whole rows.
     """
     snapshot, export = folder.snapshot(), Export()
-    at = round_ledger(snapshot, number, after)
+    number, spelling = round_ledger(snapshot, number, after)
     stored = folder.database.read(load_stored)
-    wanted = [table_called(at.ledger.tables, name) for name in tables or at.ledger.tables]
+    wanted = [table_called(spelling.ledger.tables, name) for name in tables or spelling.ledger.tables]
     if own_layout and not (wanted := [table for table in wanted if own_sheet(stored, table)]):
         raise UserError("Your own layout of that table is not known; import your sheet of it first.")
-    if [table.id for table in wanted] == [REALMS] and not at.ledger.rows(REALMS):
+    if [table.id for table in wanted] == [REALMS] and not spelling.ledger.rows(REALMS):
         raise UserError(
-            f"Nothing is known of the realms as round {at.round} opens; import a sheet, or try --round {at.round + 1}."
+            f"Nothing is known of the realms as round {number} opens; import a sheet, or try --round {number + 1}."
         )
-    opens = at.round + after
+    opens = number + after
     for table in wanted:
         if own_layout and (own := own_sheet(stored, table)):
             layouts = [TableLayout(**each).matched(remembered_matches(stored, table)) for each in own.layouts]
-            cells = _add_own_tables(export, own_tables(layouts, table, at.spelling), changes)
+            cells = _add_own_tables(export, own_tables(layouts, table, spelling), changes)
         elif changes:
-            found = list(_changes(table, PastValues(stored, table, opens, at.spelling), at.spelling, snapshot))
+            found = list(_changes(table, PastValues(stored, table, opens, spelling), spelling, snapshot))
             export.changes += [line for _, _, line in found]
             cells = [(row, name) for row, name, _ in found]
         else:
-            export.parts.append(ExportedTable(table, table.name, _standard_lines(table, at.spelling)))
-            cells = [(row, column.id) for row in at.ledger.rows(table.id) for column in table.value_columns]
+            export.parts.append(ExportedTable(table, table.name, _standard_lines(table, spelling)))
+            cells = [(row, column.id) for row in spelling.ledger.rows(table.id) for column in table.value_columns]
         if rows := _given_rows(table, cells):
             export.given.append(Sheet(opens, "export", table.id, rows))
     if not export.parts:

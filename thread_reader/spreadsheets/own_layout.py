@@ -6,7 +6,7 @@ from contextlib import suppress
 from engine.ledger.ledger import Fact, Row
 from engine.rules.table_schema import CellError, Column, Key, Table, Value
 from thread_reader.spreadsheets.cells import Spelling, read_cell
-from thread_reader.spreadsheets.grids import Grid, cell_at
+from thread_reader.spreadsheets.grids import cell_at, trimmed
 from thread_reader.spreadsheets.layouts import TableLayout, is_by_realm, key_places
 from thread_reader.spreadsheets.reading import read_key, records
 
@@ -23,9 +23,7 @@ class OwnTable:
 
     def __init__(self, layout: TableLayout, table: Table, spelling: Spelling) -> None:
         self.layout, self.table, self.spelling = layout, table, spelling
-        self.lines: Grid = [list(line) for line in layout.lines]
-        while not any(self.lines[-1]):
-            self.lines.pop()
+        self.lines = trimmed([list(line) for line in layout.lines])
         self.columns, self.across = list(layout.columns), list(layout.across)
         self.changed: set[int] = set()
         self.written: list[tuple[int, Row, str]] = []

@@ -1,28 +1,15 @@
 """The ledger's tables, and their values' histories, for the GM to look at."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 from engine.game import Game
-from engine.ledger.ledger import Ledger, Row
+from engine.ledger.ledger import Row
 from engine.ledger.sheets import row_for
 from engine.rules.table_schema import CellError, Table
 from reports.gm.ledger import HistoryReport, LedgerReport, history_report, ledger_table
 from thread_reader.errors import UsageError, UserError
 from thread_reader.game_folder import Snapshot
 from thread_reader.spreadsheets.cells import Spelling, table_called
-
-
-@dataclass(frozen=True)
-class RoundLedger:
-    """The ledger as a round opens, or after its results."""
-
-    round: int
-    spelling: Spelling
-
-    @property
-    def ledger(self) -> Ledger:
-        return self.spelling.ledger
 
 
 def _latest_round(game: Game) -> int:
@@ -36,12 +23,12 @@ def latest(snapshot: Snapshot, number: int | None = None) -> tuple[int, bool]:
     return number, bool(game.histories) and any(round_.number == number for round_ in game.judged_rounds)
 
 
-def round_ledger(snapshot: Snapshot, number: int | None, after: bool) -> RoundLedger:
-    """Returns a round's ledger: by default that of the last notice or sheet, or for `after` of the last actions."""
+def round_ledger(snapshot: Snapshot, number: int | None, after: bool) -> tuple[int, Spelling]:
+    """Returns a round and its ledger: by default of the last notice or sheet, or for `after` of the last actions."""
     game = snapshot.game
     number = snapshot.round(number).number if after else number or _latest_round(game)
     ledger = game.ledger_after(number) if after else game.ledger_at(number)
-    return RoundLedger(number, Spelling(ledger, game.members.named))
+    return number, Spelling(ledger, game.members.named)
 
 
 def post_link(snapshot: Snapshot) -> Callable[[str], str | None]:
@@ -52,10 +39,10 @@ def show_tables(
     snapshot: Snapshot, table: str | None = None, number: int | None = None, after: bool = False
 ) -> LedgerReport:
     """Returns the report of one table, or of all. It holds what is private, so it is for the GM alone."""
-    at = round_ledger(snapshot, number, after)
-    tables = [table_called(at.ledger.tables, table)] if table else list(at.ledger.tables.values())
-    shown = [ledger_table(at.ledger, each, at.spelling, post_link(snapshot)) for each in tables]
-    return LedgerReport(at.round, after, shown)
+    number, spelling = round_ledger(snapshot, number, after)
+    tables = [table_called(spelling.ledger.tables, table)] if table else list(spelling.ledger.tables.values())
+    shown = [ledger_table(spelling.ledger, each, spelling, post_link(snapshot)) for each in tables]
+    return LedgerReport(number, after, shown)
 
 
 def _row(spelling: Spelling, table: Table, key: Sequence[str]) -> Row:
@@ -82,10 +69,10 @@ def show_history(
     after: bool = False,
 ) -> HistoryReport:
     """Returns each value that one cell has had, or each cell of a row."""
-    at = round_ledger(snapshot, number, after)
-    shape = table_called(at.ledger.tables, table)
-    row, columns = _row(at.spelling, shape, key), shape.value_columns
+    number, spelling = round_ledger(snapshot, number, after)
+    shape = table_called(spelling.ledger.tables, table)
+    row, columns = _row(spelling, shape, key), shape.value_columns
     if column and not (columns := [each for each in columns if each.is_headed(column)]):
         names = ", ".join(each.name for each in shape.value_columns)
         raise UsageError(f"{shape.name} has no column “{column}”; use one of: {names}.")
-    return history_report(shape, row, columns, at.round, after, at.spelling, post_link(snapshot))
+    return history_report(shape, row, columns, number, after, spelling, post_link(snapshot))

@@ -68,7 +68,3 @@ def load_stored(connection: Connection, exports: bool = True) -> list[StoredShee
         sheet = Sheet(row.round, row.name, row.table, _cells(row.rows), layout.pop("whole", True), marks)
         stored.append(StoredSheet(sheet, _cells(layout.pop("seen", row.rows)), **layout, id=row.id))
     return stored
-
-
-def load_sheets(connection: Connection) -> list[Sheet]:
-    return [stored.sheet for stored in load_stored(connection, exports=False)]

@@ -77,9 +77,9 @@ class Sender:
             for service in self._services.values()
         ]
 
-    def deliver(self, title: str, alerts: Sequence[Alert], notes: NoteStore, snapshot: Snapshot) -> bool:
+    def deliver(self, alerts: Sequence[Alert], notes: NoteStore, snapshot: Snapshot) -> bool:
         """Sends the new alerts, and returns whether all got through. A service that failed is tried again next time."""
-        delivered = True
+        title, delivered = snapshot.config.game.name, True
         for name, service in self._services.items():
             unsent = [alert for alert in alerts if notes.get(f"sent {name} {alert.key}") is None]
             body = no_mentions("\n\n".join(alert.text for alert in unsent))

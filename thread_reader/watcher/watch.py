@@ -144,7 +144,7 @@ class Watcher:
             if notes.get(f"shown {alert.key}") is None:
                 self.log(alert.text)
                 notes.put(f"shown {alert.key}", snapshot.game.now)
-        if not self.sender.deliver(snapshot.config.game.name, alerts, notes, snapshot):
+        if not self.sender.deliver(alerts, notes, snapshot):
             self._complain(
                 "An alert could not be sent and will be tried again; "
                 "check [alerts] in the config with `thread-reader test-alert`."

@@ -21,6 +21,7 @@ from thread_reader.errors import UsageError
 from thread_reader.house_rules.editing import RulesDraft, with_change, without_change
 from thread_reader.house_rules.habits import Habit, decline, habits_to_ask_about
 from thread_reader.house_rules.wordings import with_wording
+from thread_reader.new_game import names_in
 from thread_reader.rulings.lookup import RoundLookup
 from thread_reader.web.desk import desk
 from thread_reader.web.forms import done, text
@@ -60,7 +61,7 @@ def _typed(key: str) -> Any:
     """Returns a box's value as a GM would have written it in the file."""
     typed = text(key)
     if key == "aliases":
-        return [alias.strip() for alias in typed.split(",") if alias.strip()]
+        return names_in(typed)
     return int(typed) if key in KEYS and typed.isascii() and typed.isdecimal() and len(typed) < 10 else typed
 
 

@@ -144,6 +144,6 @@ def unpaste() -> Response:
 
 @pages.post("/poll")
 def poll() -> Response:
-    polled = polling.poll(desk().folder, lambda _: None)
+    polled = polling.poll(desk().folder)
     read = f"Pages read: {polled.pages}. New or changed posts: {polled.new_versions}."
     return done(read, *([polling.AS_GUEST] if polled.as_guest else []), to=url_for("queue.home"))

@@ -132,10 +132,8 @@ def _offered() -> tuple[SheetInput, int]:
     sheet = desk().sheets.get(args.get("sheet"))
     if sheet is None:
         raise UserError("That sheet is no longer at hand, because the desk was restarted; paste or choose it again.")
-    columns = {
-        name.removeprefix("column:"): value for name, value in args.items() if name.startswith("column:") and value
-    }
-    columns = {heading: "" if ours == "-" else ours for heading, ours in columns.items()}
+    matched = {name.removeprefix("column:"): ours for name, ours in args.items() if name.startswith("column:")}
+    columns = {heading: "" if ours == "-" else ours for heading, ours in matched.items() if ours}
     offered = SheetInput(*sheet, args.get("table") or None, columns, _EXTENTS.get(args.get("extent", "")))
     return offered, max(1, args.get("opens", 1, type=int))
 

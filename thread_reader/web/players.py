@@ -38,10 +38,9 @@ def addresses() -> Response:
 
     def change(document: Any) -> None:
         messages = document.setdefault("messages", {})
-        typed = [
-            name for name in request.form if text(name) and name.startswith(("addresses:", "mentions:", "channel"))
-        ]
-        for name in typed:
+        for name in request.form:
+            if not (text(name) and name.startswith(("addresses:", "mentions:", "channel"))):
+                continue
             kind, _, player = name.partition(":")
             table, key = (messages.setdefault(kind, {}), player) if player else (messages, kind)
             if kind != "mentions" and text(name) != "-":
