@@ -32,7 +32,7 @@ from thread_reader.store.finals import Final, load_finals
 from thread_reader.store.narration import load_narration
 from thread_reader.store.notes import NoteStore
 from thread_reader.store.rulings import load_rulings
-from thread_reader.store.sheets import load_stored
+from thread_reader.store.sheets import load_sheets
 from thread_reader.times import in_zone, parse_past_time, utc_now
 
 _MOVES_ON = re.compile(
@@ -137,6 +137,16 @@ class GameFolder:
         """Reads a time that the GM typed, in the game's time zone. Refuses one in the future."""
         return parse_past_time(typed, self.config.zone, self.clock())
 
+    def back_up(self, to: Path | None) -> Path:
+        """Writes a backup of the database to `to`, which is a file or a folder, and returns the file."""
+        name = f"{self.database.path.stem}-{self.clock().astimezone(self.config.zone):%Y-%m-%d-%H%M%S}.sqlite"
+        target = to / name if to and to.is_dir() else to or self.config.folder / "backups" / name
+        if target.exists():
+            raise UserError(f"{target} exists already; choose another name.")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        self.database.back_up(target)
+        return target
+
     def _load_evidence(self, connection: Connection) -> _LoadedEvidence:
         """Loads the posts anew only when something has been stored, so that a ruling leaves them as they are."""
         state, loaded = evidence_fingerprint(connection), self._loaded
@@ -164,7 +174,7 @@ class GameFolder:
         config, cache = self.config, Cache(self.cache_path)
         with self.database.reading() as connection:
             loaded, rulings = self._load_evidence(connection), load_rulings(connection)
-            sheets = [stored.sheet for stored in load_stored(connection, exports=False)]
+            sheets = [stored.sheet for stored in load_sheets(connection, exports=False)]
             finals, narration = load_finals(connection, self.database), load_narration(connection)
 
         def utc(moment: datetime | None) -> datetime | None:

@@ -191,8 +191,8 @@ def checklist(
     config: ConfigOption = None,
 ) -> None:
     """List the round's missing and stale pages, and tick them off as you save them."""
-    from thread_reader.importing.arrivals import import_arrivals
     from thread_reader.importing.checklist import ChecklistItem, checklist_items, checklist_page
+    from thread_reader.importing.pages import import_arrivals
 
     folder, downloads = open_game(config), downloads.expanduser()
     if wait and not downloads.is_dir():

@@ -174,11 +174,11 @@ def history(
     """Show each value that a row has had, up to the round's results, and what set it."""
     from reports.formats.render import render
     from thread_reader.spreadsheets.cells import table_called
-    from thread_reader.spreadsheets.views import latest, show_history
+    from thread_reader.spreadsheets.views import show_history, shown_round
 
     snapshot = open_game(config).snapshot()
     keys = table_called(snapshot.game.setup.pack.tables, table).keys
-    report = show_history(snapshot, table, words[:keys], " ".join(words[keys:]) or None, *latest(snapshot, round_))
+    report = show_history(snapshot, table, words[:keys], " ".join(words[keys:]) or None, *shown_round(snapshot, round_))
     show(render("ledger_history", report, form))
 
 

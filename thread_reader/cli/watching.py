@@ -85,6 +85,4 @@ def backup(
     config: ConfigOption = None,
 ) -> None:
     """Write a consistent copy of the game's database."""
-    from thread_reader.backups import back_up
-
-    show(f"{back_up(open_game(config), file)}\n")
+    show(f"{open_game(config).back_up(file)}\n")

@@ -29,7 +29,7 @@ class Habit:
     players: tuple[str, ...] = ()
 
 
-def _of_unknown_action(wording: str, line: str, pack: Pack, **known: str | int | None) -> Iterator[Habit]:
+def _habits_of_unknown_action(wording: str, line: str, pack: Pack, **known: str | int | None) -> Iterator[Habit]:
     words = [word for word in distinctive_words(wording, pack) if word.isalpha()]
     # With no roll, "Write a letter" is only colour. With one, it takes a second word to name the action.
     name = " ".join(words[:2] if words and is_common(words[0], pack) and known.get("roll") else words[:1])
@@ -39,7 +39,7 @@ def _of_unknown_action(wording: str, line: str, pack: Pack, **known: str | int |
         yield Habit(key, f"post “{name.title()}”, which is no action in these rules", entry, line)
 
 
-def _of_action(judged: JudgedAction, code: str, pack: Pack) -> Iterator[Habit]:
+def _habits_of_action(judged: JudgedAction, code: str, pack: Pack) -> Iterator[Habit]:
     rule, action = judged.entry.rule, judged.entry.action
 
     def habit(detail: object, does: str, **entry: str | int) -> Habit:
@@ -57,7 +57,7 @@ def _of_action(judged: JudgedAction, code: str, pack: Pack) -> Iterator[Habit]:
         yield habit(dice, f"roll {dice} in place of {pack.settings.dice}", setting="dice", value=dice)
 
 
-def _of_finding(finding: Finding, judged: JudgedTurn) -> Iterator[Habit]:
+def _habits_of_finding(finding: Finding, judged: JudgedTurn) -> Iterator[Habit]:
     turn, pack = judged.turn, judged.turn.pack
     counted = [entry for entry in turn.entries if entry.counted]
     title = pack.titles[turn.realm.title or PLAIN_REALM]
@@ -70,20 +70,20 @@ def _of_finding(finding: Finding, judged: JudgedTurn) -> Iterator[Habit]:
         yield Habit(f"second-secret {secrets}", does, {"setting": "secret_actions", "value": secrets})
     elif finding.code == "unread-line" and finding.line:
         tags = (word.attribute for word in lexicon(pack.vocabulary).words(finding.line) if word.is_a("ATTRIBUTE"))
-        yield from _of_unknown_action(
+        yield from _habits_of_unknown_action(
             finding.line, finding.line, pack, belongs_to=pack.attribute_name(next(tags, None))
         )
     elif finding.action and not judged.actions[finding.action - 1].entry.secret:
-        yield from _of_action(judged.actions[finding.action - 1], finding.code, pack)
+        yield from _habits_of_action(judged.actions[finding.action - 1], finding.code, pack)
 
 
-def _of_turn(judged: JudgedTurn) -> Iterator[Habit]:
+def _habits_of_turn(judged: JudgedTurn) -> Iterator[Habit]:
     pack = judged.turn.pack
     for finding in (finding for finding in judged.findings if finding.needs_gm):
-        yield from _of_finding(finding, judged)
+        yield from _habits_of_finding(finding, judged)
     for each in (each for each in judged.actions if each.entry.action.id == OTHER):
         action = each.entry.action
-        yield from _of_unknown_action(
+        yield from _habits_of_unknown_action(
             action.wording,
             action.text,
             pack,
@@ -110,7 +110,7 @@ def _declined_key(key: str) -> str:
 def habits_to_ask_about(folder: GameFolder, judged: JudgedRound) -> list[Habit]:
     found: defaultdict[str, dict[str, Habit]] = defaultdict(dict)
     for turn in judged.turns:
-        for habit in _of_turn(turn):
+        for habit in _habits_of_turn(turn):
             found[habit.key].setdefault(turn.player, habit)
     least = 2 if len(judged.turns) < _LARGE_GAME else 3
     return [

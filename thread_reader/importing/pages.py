@@ -1,4 +1,4 @@
-"""Stores saved pages."""
+"""Stores saved pages: those that the GM names, and those that land in a folder."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
+from engine.memo import digest
 from engine.remedies import SEE_STORED_PAGES, GmMessage
 from thread_reader import remedies
 from thread_reader.config.schema import ThreadTable
@@ -18,7 +19,7 @@ from thread_reader.forums.page import Page
 from thread_reader.game_folder import GameFolder
 from thread_reader.importing.dating import DatedPage, date_page
 from thread_reader.importing.outcomes import describe_repeats, time_doubts
-from thread_reader.importing.saved import SavedPage, Unreadable, files_in, pages_in
+from thread_reader.importing.saved import SavedPage, Unreadable, files_in, is_page_name, pages_in
 from thread_reader.store.captures import store_edit_history, store_page
 from thread_reader.store.copies import CopyOrigin, StoredCopy, load_copies, next_batch, pack_html
 
@@ -176,3 +177,26 @@ def import_pages(
                 yield from pages_in(file)
 
     return _Import(folder, seen_at, redate).run(found())
+
+
+def import_arrivals(folder: GameFolder, drop: Path, since: datetime | None = None) -> ImportResult:
+    """Imports each file in `drop` once, and again if it changes, as one that was still being written does.
+
+    The files stay where they are. With `since`, only newer files at the top of the folder are opened:
+    Downloads holds much that is not ours.
+    """
+    if not drop.is_dir():
+        return ImportResult()
+    new = {}
+    for path in files_in(drop) if since is None else (file for file in drop.iterdir() if is_page_name(Path(file.name))):
+        try:
+            stat = path.stat()
+        except OSError:
+            continue
+        key = f"arrived {digest(str(path), stat.st_size, stat.st_mtime_ns)}"
+        if path.is_file() and (since is None or stat.st_mtime >= since.timestamp()) and folder.notes.get(key) is None:
+            new[path] = key
+    result = import_pages(folder, list(new))
+    for key in new.values():
+        folder.notes.put(key, folder.clock())
+    return result

@@ -36,8 +36,8 @@ class DueMessage:
     retry_at: datetime | None
 
 
-def _digest(notes: Advice) -> str:
-    faults = sorted((note.code, note.message, line_key(note.line or "")) for note in notes.faults)
+def _digest(advice: Advice) -> str:
+    faults = sorted((note.code, note.message, line_key(note.line or "")) for note in advice.faults)
     return digest(faults) if faults else ""
 
 
@@ -54,14 +54,14 @@ class _OpenRound:
         self.end_seen = timing.end_seen_at(self.game)
         self.view = public_view(self.game.judge(round_.number))
 
-    def _kind(self, notes: Advice, close: datetime | None, attempts: Sequence[Attempt]) -> MessageKind | None:
+    def _kind(self, advice: Advice, close: datetime | None, attempts: Sequence[Attempt]) -> MessageKind | None:
         # One that may have arrived counts: better lost than doubled.
         arrived = [attempt for attempt in attempts if attempt.outcome != "failed"]
-        changed = _digest(notes) != (arrived[-1].digest if arrived else "")
-        if changed and not notes.faults:
+        changed = _digest(advice) != (arrived[-1].digest if arrived else "")
+        if changed and not advice.faults:
             return "all-clear"
         near = close is not None and close - self.game.now <= timedelta(hours=self.table.reminder_hours)
-        remind = notes.owes_post and near and all(attempt.kind != "reminder" for attempt in arrived)
+        remind = advice.owes_post and near and all(attempt.kind != "reminder" for attempt in arrived)
         if remind and not (changed and self._is_stale("reminder", self.end_seen)):
             return "reminder"
         return "note" if changed else None
@@ -88,11 +88,11 @@ class _OpenRound:
         return None
 
     def due(self, turn: JudgedTurn, attempts: Sequence[Attempt]) -> DueMessage | None:
-        game, notes = self.game, advice_for(self.view, turn.player, turn.turn.pack.attribute_names)
+        game, advice = self.game, advice_for(self.view, turn.player, turn.turn.pack.attribute_names)
         close = timing.own_close(game, self.round, turn.player)
-        if notes.is_withheld:
+        if advice.is_withheld:
             return DueMessage(self.round.number, turn.player, "note", "", None, PRIVATE_TEXT, None)
-        kind = self._kind(notes, close, attempts)
+        kind = self._kind(advice, close, attempts)
         # A sender with a newer view of the game has written to this player.
         if kind is None or (attempts and attempts[-1].at > game.now):
             return None
@@ -100,8 +100,8 @@ class _OpenRound:
         posts = [post for post in game.posts_in(self.round) if game.author(post) == turn.player]
         waits = self._waits_for(kind, turn, posts, seen)
         name, number = self.snapshot.config.game.name, self.round.number
-        message = None if waits or not seen else PlayerMessage(kind, name, number, notes, seen, close)
-        return DueMessage(number, turn.player, kind, _digest(notes), message, waits, _retry_at(attempts))
+        message = None if waits or not seen else PlayerMessage(kind, name, number, advice, seen, close)
+        return DueMessage(number, turn.player, kind, _digest(advice), message, waits, _retry_at(attempts))
 
 
 def due_messages(snapshot: Snapshot, log: Sequence[Attempt], polled: bool) -> Iterator[DueMessage]:

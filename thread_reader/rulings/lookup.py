@@ -12,7 +12,7 @@ from engine.ledger.ledger import Ledger, bare_name
 from engine.remedies import GmMessage
 from engine.rounds.notice_questions import question_on_notice
 from engine.rulings import Anchor, line_key
-from engine.secrecy.private_text import PRIVATE_TEXT_QUESTION as PRIVATE_TEXT
+from engine.secrecy.private_text import PRIVATE_TEXT_QUESTION
 from engine.turns.apply_rulings import action_key, finding_anchor, finding_key, passage_anchors
 from engine.verdicts.results import JudgedAction, JudgedRound, JudgedTurn
 from reports.gm.rolls import rolls_to_make
@@ -158,7 +158,6 @@ class RoundLookup:
         raise UserError("That finding ", _CHANGED)
 
     def _unknown_code(self, what: str, code: str, codes: Sequence[str], command: str) -> UserError:
-        code = code.strip().upper()
         if made := [r for r in self.game.setup.rulings if (r.round, r.code) == (self.number, code)]:
             return OvertakenError(made[-1])
         listed = f"`thread-reader {command}` lists them, and --round names another round."
@@ -166,20 +165,21 @@ class RoundLookup:
         return UserError(f"Round {self.number} waits for no {what} {code}; {hint}")
 
     def roll(self, code: str) -> RequestedRoll:
-        rolls = {roll.code: roll for roll in rolls_to_make(self.judged)}
-        if found := rolls.get(code.strip().upper()):
+        code, rolls = code.strip().upper(), {roll.code: roll for roll in rolls_to_make(self.judged)}
+        if found := rolls.get(code):
             return found
         raise self._unknown_code("roll", code, list(rolls), "rolls")
 
     def question(self, code: str) -> Question:
         """Returns a question by its code. One on a notice, a doubted time or private text need not have been asked."""
-        if notice := next((each for each in self.game.notices if each.code == code.strip().upper()), None):
+        code = code.strip().upper()
+        if notice := next((each for each in self.game.notices if each.code == code), None):
             if notice.answer:
                 raise OvertakenError(notice.answer)
             return question_on_notice(notice, self.game.setup)
-        if doubt := next((each for each in self.game.unanswered_times if each.code == code.strip().upper()), None):
+        if doubt := next((each for each in self.game.unanswered_times if each.code == code), None):
             return question_on_time(doubt, self.game)
-        questions = {question.code: question for question in (PRIVATE_TEXT, *self.judged.questions)}
-        if found := questions.get(code.strip().upper()):
+        questions = {question.code: question for question in (PRIVATE_TEXT_QUESTION, *self.judged.questions)}
+        if found := questions.get(code):
             return found
         raise self._unknown_code("question", code, list(questions), "summary")

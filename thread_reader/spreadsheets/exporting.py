@@ -16,7 +16,7 @@ from thread_reader.spreadsheets.layouts import TableLayout
 from thread_reader.spreadsheets.own_layout import OwnTable, own_tables
 from thread_reader.spreadsheets.recognising import own_sheet, remembered_matches
 from thread_reader.spreadsheets.views import post_link, round_ledger
-from thread_reader.store.sheets import load_stored, store_export
+from thread_reader.store.sheets import load_sheets, store_export
 
 _CHANGES = ("Table", "Row", "Column", "Was", "Now", "Set by", "Link")
 _TO_KEEP_FORMULAS = "export only the changes, not in your own layout, and type those in"
@@ -114,7 +114,7 @@ def export_tables(
     """
     snapshot, export = folder.snapshot(), Export()
     number, spelling = round_ledger(snapshot, number, after)
-    stored = folder.database.read(load_stored)
+    stored = folder.database.read(load_sheets)
     wanted = [table_called(spelling.ledger.tables, name) for name in tables or spelling.ledger.tables]
     if own_layout and not (wanted := [table for table in wanted if own_sheet(stored, table)]):
         raise UserError("Your own layout of that table is not known; import your sheet of it first.")
@@ -152,7 +152,7 @@ def note_export(folder: GameFolder, export: Export) -> None:
 
 def formula_warnings(folder: GameFolder, export: Export) -> list[str]:
     """Warns that an export in the GM's own layout would overwrite formulas. Only a workbook shows where those are."""
-    stored, tables = folder.database.read(load_stored, exports=False), {p.table.id: p.table for p in export.parts}
+    stored, tables = folder.database.read(load_sheets, exports=False), {p.table.id: p.table for p in export.parts}
     sheets = filter(None, (own_sheet(stored, table) for table in tables.values()))
     layouts = [TableLayout(**each) for sheet in sheets for each in sheet.layouts]
     warnings = [

@@ -19,7 +19,7 @@ from thread_reader.spreadsheets.reading import TableReader
 from thread_reader.spreadsheets.recognising import SheetInput, recognise
 from thread_reader.spreadsheets.views import post_link
 from thread_reader.store.rulings import load_rulings
-from thread_reader.store.sheets import StoredSheet, load_stored, store_sheet, withdraw_sheet
+from thread_reader.store.sheets import StoredSheet, load_sheets, store_sheet, withdraw_sheet
 
 
 @dataclass(frozen=True)
@@ -140,7 +140,7 @@ def plan_import(folder: GameFolder, offer: SheetInput, number: int) -> Plan:
     snapshot = folder.snapshot()
     game, named = snapshot.game, snapshot.game.members.named
     _check_open(game, number)
-    stored = folder.database.read(load_stored)
+    stored = folder.database.read(load_sheets)
     before = game.ledger_at(number)
     spelling = Spelling(before, named)
     found, plans, notes = recognise(offer, stored, spelling), list[TablePlan](), list[str]()
@@ -190,21 +190,21 @@ def store_plan(folder: GameFolder, plan: Plan, choices: Mapping[str, Side] | Non
         )
     _check_open(folder.snapshot().game, plan.round)
     with folder.database.writing() as connection:
-        if plan.basis != (_basis(load_stored(connection)), [ruling.id for ruling in load_rulings(connection)]):
+        if plan.basis != (_basis(load_sheets(connection)), [ruling.id for ruling in load_rulings(connection)]):
             raise UserError("A sheet or a ruling has come in meanwhile, so nothing was stored; import the sheet again.")
         return [store_sheet(connection, table.stored(choices)) for table in plan.tables]
 
 
 def stored_sheets(folder: GameFolder) -> list[StoredSheet]:
     """Returns the sheets in force."""
-    return folder.database.read(load_stored, exports=False)
+    return folder.database.read(load_sheets, exports=False)
 
 
 def remove_sheet(folder: GameFolder, number: int) -> StoredSheet:
     """Takes a sheet back. Those that it replaced are in force again."""
     game = folder.snapshot().game
     with folder.database.writing() as connection:
-        found = next((each for each in load_stored(connection, exports=False) if each.id == number), None)
+        found = next((each for each in load_sheets(connection, exports=False) if each.id == number), None)
         if found is None:
             raise UserError(f"No sheet in force has the number {number}; `thread-reader ledger sheets` lists them.")
         _check_open(game, found.sheet.round)

@@ -16,7 +16,7 @@ def _latest_round(game: Game) -> int:
     return max((game.rounds[-1].number, *(sheet.round for sheet in game.setup.sheets)))
 
 
-def latest(snapshot: Snapshot, number: int | None = None) -> tuple[int, bool]:
+def shown_round(snapshot: Snapshot, number: int | None = None) -> tuple[int, bool]:
     """Returns a round, by default the latest, and whether there is a ledger after it."""
     game = snapshot.game
     number = number or _latest_round(game)

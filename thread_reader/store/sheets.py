@@ -59,7 +59,7 @@ def _cells(rows: Sequence[Mapping[str, Any]]) -> list[Cells]:
     return [{name: as_value(value) for name, value in row.items()} for row in rows]
 
 
-def load_stored(connection: Connection, exports: bool = True) -> list[StoredSheet]:
+def load_sheets(connection: Connection, exports: bool = True) -> list[StoredSheet]:
     """Returns the sheets in force and the exports, oldest first."""
     wanted, stored = ~sheets.c.replaced | _EXPORTED if exports else ~sheets.c.replaced, []
     for row in connection.execute(select(sheets).where(wanted).order_by(sheets.c.id)):

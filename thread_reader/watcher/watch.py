@@ -9,7 +9,7 @@ from thread_reader.config.settings import load_config
 from thread_reader.errors import UserError
 from thread_reader.fetching.polling import AS_GUEST, LAST_FAULT, LAST_GOOD, poll
 from thread_reader.game_folder import GameFolder, Snapshot
-from thread_reader.importing.arrivals import import_arrivals
+from thread_reader.importing.pages import import_arrivals
 from thread_reader.messages.outbox import deliveries
 from thread_reader.watcher.alerts import Alert, Sender, about_polling, about_posts
 from thread_reader.watcher.schedule import closes, next_poll

@@ -25,7 +25,7 @@ from thread_reader.importing.paste import (
     take_back_paste,
     thread_for_paste,
 )
-from thread_reader.spreadsheets.views import latest
+from thread_reader.spreadsheets.views import shown_round
 from thread_reader.web.desk import Feedback, desk
 from thread_reader.web.forms import done, redirect_with, text, ticked, whole_number
 from thread_reader.web.ledger import offer_sheet
@@ -110,7 +110,7 @@ def store_uploads(files: Uploads, *first: str) -> Response:
     if not (lines or files.sheets):
         raise UsageError("Choose some files, or paste a post.")
     lines += [f"{name} was not read: bring in one sheet at a time." for _, name in files.sheets[1:]]
-    number = current_round(desk().snapshot) or desk().folder.config.game.first_round or latest(desk().snapshot)[0]
+    number = current_round(desk().snapshot) or desk().folder.config.game.first_round or shown_round(desk().snapshot)[0]
     onward = url_for("inbox.inbox" if feedback.failed else "queue.home")
     return redirect_with(
         Feedback(lines, feedback.failed), offer_sheet(*files.sheets[0], number) if files.sheets else onward

@@ -17,7 +17,7 @@ from thread_reader.spreadsheets.exporting import export_tables, formula_warnings
 from thread_reader.spreadsheets.importing import plan_import, remove_sheet, store_plan, stored_sheets
 from thread_reader.spreadsheets.planning import Side
 from thread_reader.spreadsheets.recognising import PASTE, SheetInput
-from thread_reader.spreadsheets.views import latest, show_history, show_tables
+from thread_reader.spreadsheets.views import show_history, show_tables, shown_round
 from thread_reader.web.desk import desk
 from thread_reader.web.forms import done, prefixed, ruled, ruling_maker, text, ticked, whole_number
 
@@ -50,7 +50,7 @@ def _key(typed: str) -> list[str]:
 @pages.get("/round/<int:number>/ledger")
 def tables(number: int | None = None) -> str:
     snapshot, args = desk().snapshot, request.args
-    number, has_results = latest(snapshot, number)
+    number, has_results = shown_round(snapshot, number)
     after = (
         has_results and args.get("at", "after" if snapshot.game.is_closed(snapshot.round(number)) else "") == "after"
     )
