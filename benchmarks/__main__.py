@@ -32,7 +32,7 @@ def main() -> int:
     parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS), help="by default, all")
     for field in fields(Size):
         parser.add_argument(f"--{field.name}", type=int, default=field.default, help="by default, %(default)s")
-    parser.add_argument("--cpu", action="store_true", help="judge by processor time, of both processes together")
+    parser.add_argument("--cpu", action="store_true", help="judge by processor time")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave the games and their pages there")
     given = parser.parse_args()
     size = Size(**{field.name: getattr(given, field.name) for field in fields(Size)})

@@ -12,6 +12,8 @@ WORST_FIRST: tuple[Severity, ...] = ("error", "warning", "info")
 EditKind = Literal["mechanical", "story", "unknown"]
 # Findings on the count of actions, which hold whatever a secret action turns out to be.
 COUNT_CODES = ("second-secret", "over-budget")
+# One order too many can cause these, even where they void nothing.
+OF_SEVERAL_ORDERS = ("over-budget", "over-limit", "over-cap", "cannot-pay", "repeat-target", "growth-mismatch")
 
 
 class Verdict(StrEnum):
@@ -185,6 +187,7 @@ class Finding:
     `actions` are the numbers, from 1, of the actions that it is about, and `effect` is the verdict that it forces on
     them. `change` is what an edit changed. An `undated` finding would be settled by the time of a saved page. `advice`
     replaces that of its kind. A ruling on a finding with a `subject` is stored with it, and covers no other.
+    `likeliest` is how an unread line would most likely be put, for the GM to confirm.
     """
 
     code: str
@@ -199,6 +202,7 @@ class Finding:
     ruling: Ruling | None = None
     advice: str | None = None
     subject: str = ""
+    likeliest: str | None = None
 
     @property
     def action(self) -> int | None:

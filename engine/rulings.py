@@ -50,7 +50,8 @@ class Anchor:
 
 @dataclass(frozen=True)
 class Ruling:
-    """One decision of the GM's. `player` is None if it is on everyone. `code` names a finding, a roll or a question.
+    """One decision of the GM's. `player` is None if it is on everyone. `code` names a finding, a roll, a question
+    or, by its bare words, the clause of a line whose reading is corrected.
 
     `value` is a verdict, a line of a post, a count, an ISO 8601 time, a member or an answer. For a modifier, a find, a
     value in the ledger or a roll it is a JSON object, which `terms` parses. On a finding, it may hold the message that

@@ -42,7 +42,10 @@ class Place:
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    """A line, or part of one, with its role. `key` is its wording without letter case, punctuation or numbering."""
+    """A line, or part of one, with its role. `key` is its wording without letter case, punctuation or numbering.
+
+    `likeliest` is what an unread line most likely orders: an action's id, and the words that give it.
+    """
 
     role: Role
     text: str
@@ -50,6 +53,7 @@ class Passage:
     links: tuple[str, ...]
     place: Place
     guess: bool = False
+    likeliest: tuple[str, str] | None = None
 
 
 @dataclass(frozen=True)
@@ -87,6 +91,9 @@ class Action:
     `region` is its target, and `slot` the number of the trading post or holy site there. `more` holds the later lines
     that add to it, and `guess` says what was guessed. In place of a region, an order in plain words has the id of the
     `thing` that it is for, its posted `price`, and its game's `terms`.
+
+    Rulings and rolls find it by its `text`, the whole line, and `clause` is its own part of a line of prose. It
+    `is_extra` if the line as a whole names another action. The GM must confirm one that `is_unsure`.
     """
 
     id: str
@@ -112,10 +119,17 @@ class Action:
     sub_actions: tuple[str, ...] = ()
     more: tuple[str, ...] = ()
     guess: str | None = None
+    is_unsure: bool = False
+    clause: str | None = None
+    is_extra: bool = False
     by_gm: bool = False
     thing: str | None = None
     price: Money = field(default_factory=dict, hash=False)
     terms: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+    @property
+    def own_text(self) -> str:
+        return self.clause or self.text
 
 
 @dataclass(frozen=True)
@@ -163,6 +177,10 @@ class Reading:
     dice_posts: tuple[int, ...] = ()
     set_aside: tuple[Passage, ...] = ()
     stated: tuple[Stated, ...] = ()
+
+    @property
+    def is_unsure(self) -> bool:
+        return any(action.is_unsure for action in self.actions)
 
     @property
     def unread(self) -> list[Passage]:

@@ -52,7 +52,7 @@ def rulebook_section(finding: Finding, turn: JudgedTurn) -> str | None:
 def quoted_line(finding: Finding, turn: JudgedTurn) -> str | None:
     if finding.line or finding.post or not finding.actions:
         return finding.line
-    return turn.actions[finding.actions[0] - 1].entry.action.text
+    return turn.actions[finding.actions[0] - 1].entry.action.own_text
 
 
 def sum_text(rolled: Sum) -> str:

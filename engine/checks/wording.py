@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from engine.findings import Finding, Verdict
+from engine.rules.pack import ActionRule, Pack
 from engine.turns.turn import Entry, Turn
-from grammar.reading import Role
+from grammar.reading import Passage, Role
 
 # With no sheet the post is believed, and a round that is not stored could have added this much.
 _UNSEEN_GROWTH = 2
@@ -33,11 +34,24 @@ def removed_actions(turn: Turn) -> Iterator[Finding]:
         yield replace(refusal("needs-unmet", message, entry), advice="Choose another action.")
 
 
+def as_tagged_line(rule: ActionRule, words: str, pack: Pack) -> str:
+    """Returns a player's words behind an action's tag and name, as the GM would type them to correct a reading."""
+    return f"[{pack.attribute_name(rule.attribute)}] {rule.name}: {words}".removeprefix("[] ")
+
+
+def _unread_line(passage: Passage, pack: Pack) -> Finding:
+    message, likeliest = "This line looks like an action, but could not be read.", None
+    if passage.likeliest:
+        rule, words = pack.actions[passage.likeliest[0]], passage.likeliest[1]
+        message = f"This line may be an action ({rule.name}), but that is not sure, so it is not counted."
+        likeliest = as_tagged_line(rule, words, pack)
+    return Finding("unread-line", "warning", message, line=passage.text, likeliest=likeliest)
+
+
 def doubtful_lines(turn: Turn) -> Iterator[Finding]:
     for post in turn.posts:
         for passage in post.reading.unread:
-            message = "This line looks like an action, but could not be read."
-            yield Finding("unread-line", "warning", message, post=post.id, line=passage.text)
+            yield replace(_unread_line(passage, turn.pack), post=post.id)
         for passage in post.reading.set_aside:
             role = "story" if passage.role is Role.STORY else "bookkeeping"
             message = f"This line was taken for {role}, and not counted."
@@ -45,7 +59,7 @@ def doubtful_lines(turn: Turn) -> Iterator[Finding]:
     for entry in turn.entries:
         if entry.action.guess:
             message = f"Read as {entry.rule.name}, by a guess: {entry.action.guess}."
-            yield Finding("reading-guessed", "info", message, (entry.number,))
+            yield Finding("reading-guessed", "warning" if entry.action.is_unsure else "info", message, (entry.number,))
 
 
 def headings(turn: Turn) -> Iterator[Finding]:

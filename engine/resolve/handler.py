@@ -83,13 +83,13 @@ class ActionHandler:
     @property
     def key(self) -> tuple[object, ...]:
         """What identifies the action in the codes of rolls and questions. Those are stored, so it must not change."""
-        twins = [e.number for e in self.turn.entries if e.action.text == self.action.text]
-        return self.entry.post.id, line_key(self.action.text), twins.index(self.entry.number), self.action.id
+        twins = [e for e in self.turn.entries if e.action.text == self.action.text]
+        return self.entry.post.id, line_key(self.action.text), self.entry.place_among(twins), self.action.id
 
     @cached_property
     def terms(self) -> Terms:
         """The numbers, regions and cues in the action's lines."""
-        line = self.action.wording if self.entry.secret_cover or self.action.by_gm else self.action.text
+        line = self.action.wording if self.entry.secret_cover or self.action.by_gm else self.action.own_text
         return read_terms("\n".join((line, *self.action.more)), self.pack.vocabulary)
 
     def has_cue(self, *cues: str) -> bool:

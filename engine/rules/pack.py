@@ -48,6 +48,7 @@ class ActionRule:
     waits: str | None = None
     cues: Sequence[str] = ()
     hints: Sequence[str] = ()
+    nouns: Sequence[str] = ()
     sentences: Mapping[str, str] = field(default_factory=dict)
     aliases: Sequence[str] = ()
     added: bool = False
@@ -177,6 +178,7 @@ class Pack:
                     rule.attribute,
                     rule.cues,
                     rule.hints,
+                    rule.nouns,
                     rule.target,
                     rule.rolled or rule.id == OTHER,
                     rule.special,

@@ -18,8 +18,9 @@ _ON_FINDINGS = ("waive", "uphold", "restore")
 
 def actions_in(text: str, pack: Pack) -> tuple[Action, ...]:
     """Returns the actions of one line that the GM typed."""
-    body = Body((Line("Actions:"), Line(text)))
-    return () if text.casefold() == NO_ACTION else read_post(body, pack.vocabulary).actions
+    body = Body((Line("Actions:"), Line(text, by_gm=True)))
+    read = () if text.casefold() == NO_ACTION else read_post(body, pack.vocabulary).actions
+    return tuple(replace(action, guess=None, is_unsure=False, clause=None, is_extra=False) for action in read)
 
 
 def passage_anchors(reading: Reading, post: str) -> Iterator[tuple[Passage, Anchor]]:
@@ -31,8 +32,8 @@ def passage_anchors(reading: Reading, post: str) -> Iterator[tuple[Passage, Anch
 
 def action_anchor(entry: Entry, turn: Turn) -> Anchor:
     post, key = entry.post.id, line_key(entry.action.text)
-    twins = [other.number for other in turn.entries if other.post.id == post and line_key(other.action.text) == key]
-    return Anchor(post, entry.action.text, twins.index(entry.number))
+    twins = [other for other in turn.entries if other.post.id == post and line_key(other.action.text) == key]
+    return Anchor(post, entry.action.text, entry.place_among(twins))
 
 
 def finding_anchor(finding: Finding, turn: Turn | None) -> Anchor:
@@ -76,23 +77,51 @@ def _latest(rulings: Sequence[Ruling], kinds: Sequence[str], anchor: Anchor) -> 
     return next((r for r in reversed(rulings) if r.kind in kinds and r.anchor.is_same_line(anchor)), None)
 
 
-def _reread(reading: Reading, passage: Passage, text: str, pack: Pack) -> Reading:
-    """Returns the reading with the actions of the GM's `text` in place of a passage's."""
-    old = [action for action in reading.actions if action.place == passage.place]
+def _reread(reading: Reading, passage: Passage, ruling: Ruling, pack: Pack) -> Reading | None:
+    """Returns the reading with the GM's actions in place of a line's, or of those of the clause in the ruling's `code`.
+
+    Returns None if the line has no such clause.
+    """
+    own = [action for action in reading.actions if action.place == passage.place]
+    old = [action for action in own if ruling.code in (None, line_key(action.clause or ""))]
+    if ruling.code and not old:
+        return None
+    clause, is_extra = (old[0].clause, old[0].is_extra) if ruling.code else (None, False)
     links = old[0].links if old else passage.links
     new = [
-        replace(action, text=passage.text, place=passage.place, links=links, guess=None, by_gm=True)
-        for action in actions_in(text, pack)
+        replace(
+            action, text=passage.text, place=passage.place, links=links, by_gm=True, clause=clause, is_extra=is_extra
+        )
+        for action in actions_in(ruling.value, pack)
     ]
-    actions = [action for action in reading.actions if action not in old] + new
-    corrected = replace(passage, role=Role.ACTION if new else Role.STORY)
+    at = reading.actions.index(old[0]) if old else 0
+    actions = [*reading.actions[:at], *new, *(action for action in reading.actions[at:] if action not in old)]
+    role = Role.ACTION if new or len(own) > len(old) else Role.STORY
     return replace(
         reading,
         actions=tuple(sorted(actions, key=lambda action: (action.place.line, action.place.start))),
-        passages=tuple(corrected if other == passage else other for other in reading.passages),
+        passages=tuple(
+            replace(other, role=role) if other.place == passage.place else other for other in reading.passages
+        ),
         non_actions=tuple(order for order in reading.non_actions if order.place != passage.place),
-        set_aside=tuple(other for other in reading.set_aside if other != passage),
+        set_aside=tuple(other for other in reading.set_aside if other.place != passage.place),
     )
+
+
+def _corrections(rulings: Sequence[Ruling], anchor: Anchor) -> list[Ruling]:
+    """Returns the corrections of a line that hold: the latest of the whole line, or else the latest of each clause."""
+    latest: dict[str | None, Ruling] = {}
+    for ruling in (r for r in rulings if r.kind == "reading" and r.anchor.is_same_line(anchor)):
+        latest = {**latest, ruling.code: ruling} if ruling.code else {None: ruling}
+    return list(latest.values())
+
+
+def _stale(ruling: Ruling) -> Finding:
+    message = (
+        f"Ruling {ruling.id} was on a line that has since changed or gone, "
+        "so it does not apply. Undo it, and rule again if need be."
+    )
+    return Finding("ruling-stale", "warning", message, line=ruling.anchor.line)
 
 
 def ruling_on_edit(post: TurnPost, rulings: Sequence[Ruling]) -> RulingKind | None:
@@ -105,8 +134,11 @@ def post_as_ruled(post: TurnPost, rulings: Sequence[Ruling], pack: Pack) -> Turn
     own = [ruling for ruling in rulings if ruling.anchor.post == post.id]
     reading = (post.before_edit if ruling_on_edit(post, own) == "restore" else None) or post.reading
     for passage, anchor in passage_anchors(reading, post.id) if own else ():
-        if ruling := _latest(own, ("reading",), anchor):
-            reading = _reread(reading, passage, ruling.value, pack)
+        for ruling in _corrections(own, anchor):
+            if corrected := _reread(reading, passage, ruling, pack):
+                reading = corrected
+            else:
+                post = replace(post, faults=(*post.faults, _stale(ruling)))
     last = {ruling.code: ruling.kind for ruling in own if ruling.code}
     waived = frozenset(code for code, kind in last.items() if kind == "waive")
     late = post.late and not waived & {"posted-after-close", "page-missing"}
@@ -121,7 +153,8 @@ def with_secrets_revealed(turn: Turn) -> Turn:
         ruling = _latest(turn.rulings, ("secret",), action_anchor(entry, turn)) if entry.secret else None
         for meant in actions_in(ruling.value, turn.pack)[:1] if ruling else ():
             stub = entry.action
-            action = replace(meant, text=stub.text, place=stub.place, attribute=stub.attribute, guess=None, by_gm=True)
+            action = replace(meant, text=stub.text, place=stub.place, attribute=stub.attribute, by_gm=True)
+            action = replace(action, clause=stub.clause, is_extra=stub.is_extra)
             entries[index] = replace(entry, action=action, rule=turn.pack.actions[action.id], secret_cover=entry.rule)
     return replace(turn, entries=entries)
 
@@ -176,8 +209,4 @@ def stale_rulings(turn: Turn) -> Iterator[Finding]:
     anchors["secret"] = anchors["found"] = anchors["verdict"]
     for ruling in turn.rulings:
         if ruling.kind in anchors and not any(map(ruling.anchor.is_same_line, anchors[ruling.kind])):
-            message = (
-                f"Ruling {ruling.id} was on a line that has since changed or gone, "
-                "so it does not apply. Undo it, and rule again if need be."
-            )
-            yield Finding("ruling-stale", "warning", message, line=ruling.anchor.line)
+            yield _stale(ruling)

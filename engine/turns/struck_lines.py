@@ -2,15 +2,13 @@
 
 from collections.abc import Sequence
 
-from engine.findings import Finding, Verdict
+from engine.findings import OF_SEVERAL_ORDERS, Finding, Verdict
 from engine.memo import digest
 from engine.rulings import line_key
 from engine.turns.turn import Turn, TurnPost
 from grammar.markup.body import Body
 
 CODE = "strike-unclear"
-# One order too many can cause these, even where they void nothing.
-_OF_SEVERAL_ORDERS = ("over-budget", "over-limit", "over-cap", "cannot-pay", "repeat-target", "growth-mismatch")
 
 
 def shows_strike_through(body: Body) -> bool:
@@ -37,7 +35,7 @@ def _is_answered(post: TurnPost, turn: Turn) -> bool:
 
 
 def _blames_the_orders(finding: Finding) -> bool:
-    of_orders = finding.effect is Verdict.INVALID or finding.code in _OF_SEVERAL_ORDERS
+    of_orders = finding.effect is Verdict.INVALID or finding.code in OF_SEVERAL_ORDERS
     return of_orders and finding.severity != "info" and finding.post is None and finding.ruling is None
 
 

@@ -67,6 +67,13 @@ class Entry:
     targets: tuple[int | None, int | None] | None = None
     private: bool = False
 
+    def place_among(self, twins: Sequence["Entry"]) -> int:
+        """Returns its index among the entries of one line's text, by which stored rulings and rolls tell them apart.
+
+        The action that the line as a whole names comes first, so finding more orders in a line never moves it.
+        """
+        return [twin.number for twin in sorted(twins, key=lambda twin: twin.action.is_extra)].index(self.number)
+
     @property
     def is_hidden(self) -> bool:
         """Whether the players do not know what it is, though the GM does."""
@@ -178,6 +185,8 @@ def _posts_in_force(posts: Sequence[TurnPost], budget: int) -> list[tuple[TurnPo
         earlier = [action for reading in readings for action in reading.actions]
         apart = post.late or post.withdrawn or post.may_be_quoted
         relation = "adds" if apart else _relation(earlier, post.before_edit or post.reading, budget)
+        if relation == "replaces" and post.reading.is_unsure:
+            relation = "unclear"
         if relation == "replaces":
             in_force = [(other, counted) for other, counted in in_force if other.withdrawn]
             message = "This post restates the list, so it replaces the earlier one."

@@ -124,7 +124,9 @@ class PlayerPosts:
         if not history.times_sure:
             message += f" That time is a guess: give its page's time {remedies.WITH_SET_TIME}."
             return late("warning", message, effect=Verdict.GM_DECIDES, undated=True)
-        return late("error" if reading.actions else "warning", message, effect=Verdict.INVALID)
+        return late(
+            "error" if reading.actions and not reading.is_unsure else "warning", message, effect=Verdict.INVALID
+        )
 
     def _post(self, history: History, replaced: bool) -> TurnPost:
         close, pack = self.close, self.setup.pack

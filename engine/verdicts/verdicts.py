@@ -7,7 +7,7 @@ from functools import partial
 from engine.checks import budget, growth, specials, wording
 from engine.crashes import crash_finding, run_guarded
 from engine.dice.unaccounted import unaccounted_bonuses
-from engine.findings import Finding, Verdict, actions_with_effect
+from engine.findings import COUNT_CODES, OF_SEVERAL_ORDERS, Finding, Verdict, actions_with_effect
 from engine.turns.apply_rulings import finding_as_ruled, ruled_verdict, stale_rulings
 from engine.turns.outcome import AuditedRoll, Outcome, base_verdict, target_findings, target_numbers, verdict_after
 from engine.turns.struck_lines import with_strike_question
@@ -61,6 +61,20 @@ def _merged(findings: Sequence[Finding]) -> list[Finding]:
     return [replace(finding, actions=tuple(dict.fromkeys(numbers))) for finding, numbers in actions.items()]
 
 
+def _unless_misread(findings: Sequence[Finding]) -> list[Finding]:
+    """Returns the findings. While a line awaits confirming, no fault that one order too many explains is sure."""
+    if not any(finding.code == "reading-guessed" and finding.severity == "warning" for finding in findings):
+        return list(findings)
+    return [
+        replace(finding, severity="warning", effect=Verdict.GM_DECIDES)
+        if finding.code in (*OF_SEVERAL_ORDERS, *COUNT_CODES)
+        and finding.effect is Verdict.INVALID
+        and not finding.ruling
+        else finding
+        for finding in findings
+    ]
+
+
 def judge_action(
     entry: Entry, turn: Turn, roll: AuditedRoll, findings: Sequence[Finding], given: Outcome | None
 ) -> JudgedAction:
@@ -92,6 +106,7 @@ def judge_turn(
     for check, option in CHECKS.items():
         if option is None or option in turn.pack.checks:
             findings += with_rulings(run_guarded(check.__name__, partial(check, turn)))
+    findings = _unless_misread(findings)
     void = actions_with_effect(with_strike_question(findings, turn), Verdict.INVALID)
     pairs = [(entry, rolls.get(entry.number, AuditedRoll())) for entry in turn.entries]
     standing, roll_findings = [(entry, roll) for entry, roll in pairs if entry.number not in void], list[Finding]()

@@ -18,13 +18,15 @@ PROJECT = "project"
 class ActionWords:
     """What the grammar needs to know of one action. `special` is the score that a special action needs.
 
-    `cues` name the action outright. `hints` name it only under its own attribute. See `grammar.lexer.cues`.
+    `cues` name the action outright, and `hints` only under its own attribute. `nouns` are the things that it is about,
+    which make a sentence worth scoring as that action. See `grammar.lexer.cues`.
     """
 
     id: str
     attribute: str | None
     cues: Sequence[str]
     hints: Sequence[str]
+    nouns: Sequence[str]
     target: Target
     rolled: bool
     special: int | None

@@ -21,7 +21,7 @@ class Line:
     """One visible line. Quoted and struck text is not in `text`; a list's bullet or number is.
 
     `private` are the parts of `text` that are marked as for some readers only. A line that `may_be_quoted` follows
-    the start of a copied quote, whose end did not show.
+    the start of a copied quote, whose end did not show. One `by_gm` is what the GM typed as another line's reading.
     """
 
     text: str
@@ -34,6 +34,7 @@ class Line:
     after_gap: bool = False
     private: tuple[Span, ...] = ()
     may_be_quoted: bool = False
+    by_gm: bool = False
 
     @property
     def cells(self) -> list[str]:

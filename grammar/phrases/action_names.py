@@ -25,6 +25,11 @@ class NameMatch:
     start: int = 0
     end: int = 0
     misspelt: bool = False
+    by_noun: bool = False
+
+    @property
+    def strength(self) -> str:
+        return "named" if self.outright else "noun" if self.by_noun else "hinted"
 
 
 class ActionNames:
@@ -35,6 +40,7 @@ class ActionNames:
             for action in vocabulary.actions.values()
             for outright, cues in ((True, action.cues), (False, action.hints))
         )
+        self._nouns = Cues.of({action.id: action.nouns for action in vocabulary.actions.values()})
         self._special_nouns = Cues.of(
             {
                 action.id: [cue.strip(" $").split()[-1] for cue in action.cues]
@@ -50,6 +56,17 @@ class ActionNames:
     def hinted(self, words: Words) -> set[str]:
         """Returns every action that the words could mean, under any attribute."""
         return {hit.meaning[0] for hit in self._cues.find(words, forgiving=True)}
+
+    def possible(self, words: Words) -> list[NameMatch]:
+        """Returns every action that a clause may order, each by its strongest sign: its name, a hint or a noun."""
+        lead, found = _lead_index(words), dict[str, NameMatch]()
+        for hit in sorted(self._cues.find(words), key=lambda hit: not hit.meaning[1]):
+            action, outright = hit.meaning
+            found.setdefault(action, NameMatch(self._actions[action], hit.start <= lead, outright, hit.start, hit.end))
+        for noun in self._nouns.find(words):
+            match = NameMatch(self._actions[noun.meaning], False, False, noun.start, noun.end, by_noun=True)
+            found.setdefault(noun.meaning, match)
+        return list(found.values())
 
     def name(self, words: Words, attribute: str | None, special: bool = False) -> NameMatch | None:
         """Returns the action that the words most likely name, under the line's attribute tag."""

@@ -120,6 +120,8 @@ class _Reader(ScannedLine):
 
     def _is_origin(self, direction_at: int, index: int) -> bool:
         """Whether a region is where explorers set out from, as in "north from Slag (region 40)"."""
+        if self.is_at(index, "OF") and 0 < index - direction_at <= 3:
+            return True
         near = range(max(0, index - 7), index)
         starts = [n for n in near if self.is_at(n, "FROM") or (self.is_at(n, "OF") and n > direction_at)]
         if not starts:
@@ -146,8 +148,10 @@ class _Reader(ScannedLine):
                     self.found.regions.append(_region(phrase))
             elif self._is_slot(phrase, total_follows):
                 self.found.slots.append(word.value)
-            elif could_be_total and not self.is_in_story(phrase):
-                self.bare_totals.append((phrase.start, word.value))
+            elif could_be_total:
+                is_reported = not (others or self.bare_totals) and self.is_in_report(phrase)
+                if is_reported or not self.is_in_story(phrase):
+                    self.bare_totals.append((phrase.start, word.value))
 
     def _may_be_total(self, number: Phrase) -> bool:
         return number.words[0].value <= _HIGHEST_BARE_TOTAL and not self.is_plain(number.end)
@@ -196,6 +200,9 @@ class _Reader(ScannedLine):
         found = self.found
         rolled = [(phrase.start, roll) for phrase, roll in self.rolls if roll.total is not None]
         stated = [(phrase.start, phrase.words[-1].value) for phrase in self.named("total")]
+        if summed := [(start, total) for start, total in stated if self.words[start].key == "total"]:
+            # Beside a total, a "roll" is what the dice alone showed.
+            stated = summed if len(summed) == found.repeat else stated
         totals = sorted([*self.bare_totals, *stated, *((start, roll.total or 0) for start, roll in rolled)])
         found.roll = rolled[0][1] if rolled else None
         found.totals = [total for start, total in totals if not (len(totals) > found.repeat and self._is_stray(start))]

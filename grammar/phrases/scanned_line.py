@@ -11,6 +11,7 @@ from grammar.phrases.dice import find_rolls
 from grammar.phrases.scanner import Phrase, grammar
 
 _OF_CLAIMS = frozenset(("HEDGE", "SUCCESS", "FAILURE", "GREAT", "GREAT_SUCCESS", "VERSUS", "TN", "WITH"))
+_REPORT_REACH = 8
 
 
 class ScannedLine(WordSpan):
@@ -50,6 +51,14 @@ class ScannedLine(WordSpan):
         if stop < 0 or not self.is_at(phrase.start - 1, "WORD") or phrase.start - 1 in self.taken:
             return False
         return self._plain_before[phrase.start] - self._plain_before[stop] > 1
+
+    def is_in_report(self, phrase: Phrase) -> bool:
+        """Whether the phrase stands in a sentence that tells of a roll, like "I took 8, so it failed"."""
+        start = max(self.last_stops[phrase.start], phrase.start - _REPORT_REACH)
+        ends = (n for n in range(phrase.end, phrase.end + _REPORT_REACH) if self.is_at(n, "STOP"))
+        end = next(ends, phrase.end + _REPORT_REACH)
+        before, after = self.words[max(start, 0) : phrase.start], self.words[phrase.end : end]
+        return has_kind(before, "ROLL", "COMES") or has_kind(after, "SUCCESS", "FAILURE")
 
     def named(self, *names: str) -> list[Phrase]:
         return [phrase for phrase in self.phrases if phrase.name in names] if self.phrases else []

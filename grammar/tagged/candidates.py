@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TypeVar
+from math import inf
+from typing import NamedTuple, TypeVar
 
 from grammar.lexer.cues import english_cues
 from grammar.lexer.vocabulary import OTHER, SECRET, ActionWords, Vocabulary
-from grammar.lexer.words import Words, has_kind, letter_words
+from grammar.lexer.words import Words, has_kind, letter_words, skip_kinds
 from grammar.limits import limit_figures
+from grammar.lines.sections import Section, heading_section
 from grammar.lines.segments import Segment
 from grammar.phrases.action_names import NameMatch, action_names
 from grammar.phrases.details import Details, read_details
@@ -33,9 +35,22 @@ def _is_marked_secret(words: Words) -> bool:
     )
 
 
+class ClausePlace(NamedTuple):
+    """Where a clause stands: its `whole` line, the `words` that name its action, and those `before` in its sentence."""
+
+    whole: Segment
+    words: Words
+    before: Words
+
+
 @dataclass(eq=False)
 class Candidate:
-    """A line read as if it were an action. `explained_below` is whether the next line names it in brackets."""
+    """A line, or a `clause` of one, read as if it were an action.
+
+    `explained_below` is whether the next line names it in brackets. `score` is the logarithm of the odds that it is an
+    action, and `rival` is the next best reading of the same words. A `doubt` says why the GM must confirm it.
+    It `is_expected` if it has the list's next number, or names an action under an actions heading.
+    """
 
     segment: Segment
     prefix: LinePrefix
@@ -45,6 +60,12 @@ class Candidate:
     number: int | None = None
     guess: str | None = None
     explained_below: bool = False
+    clause: ClausePlace | None = None
+    score: float = -inf
+    rival: "Candidate | None" = None
+    doubt: str | None = None
+    is_expected: bool = False
+    is_extra: bool = False
     links: list[str] = field(default_factory=list)
     dice_posts: list[int] = field(default_factory=list)
     sub_actions: list[str] = field(default_factory=list)
@@ -67,6 +88,50 @@ class Candidate:
         if attribute and SECRET in vocabulary.actions and _is_marked_secret(segment.words[prefix.end :]):
             naming = NameMatch(vocabulary.actions[SECRET], leads=True, outright=True)
         return Candidate(segment, prefix, attribute, naming, vocabulary, prefix.number, links=list(segment.links))
+
+    def of_clause(self, part: Segment, naming: NameMatch, words: Words, before: Words) -> "Candidate":
+        """Returns a part of this line, read as the action that some of its words name."""
+        clause = ClausePlace(self.segment, words, before)
+        return Candidate(part, self.prefix, None, naming, self.vocabulary, clause=clause).grown_to(part)
+
+    def grown_to(self, part: Segment) -> "Candidate":
+        """Returns a clause's reading, with its numbering, tag and details taken from a wider part of the line."""
+        opens_line = self.clause is not None and self.clause.whole.line.text.startswith(part.line.text)
+        prefix = part.prefix if opens_line else part.prefix._replace(number=None, bullet=False, after_marker=0, end=0)
+        prefix = prefix if prefix.tag == "trailing" else prefix.untagged()
+        links = list(part.links)
+        return replace(self, segment=part, prefix=prefix, attribute=prefix.attribute, number=prefix.number, links=links)
+
+    @property
+    def line(self) -> int:
+        return self.segment.place.line
+
+    @property
+    def own_text(self) -> str:
+        """Its words after the numbering and the tag."""
+        return self.segment.line.text[self.words[0].start :].strip(" ,;") if self.words else ""
+
+    @property
+    def whole(self) -> Segment:
+        return self.clause.whole if self.clause else self.segment
+
+    @property
+    def count(self) -> int:
+        """How many actions it stands for: by its "x2", its numbering, or a total for each of several targets."""
+        found = self.details
+        targets = len(found.totals) if self.kind.rolled and len(found.totals) == self._targets else 1
+        return max(found.repeat, self.prefix.span, targets)
+
+    @property
+    def _targets(self) -> int:
+        found = self.details
+        if len(found.slots) == len(found.regions):
+            return len(set(zip(found.regions, found.slots, strict=True)))
+        return max(len(set(found.slots)), len(set(found.regions)) if found.several else 0)
+
+    @cached_property
+    def heading(self) -> Section | None:
+        return heading_section(self.segment, self.vocabulary)
 
     @cached_property
     def words(self) -> Words:
@@ -92,11 +157,6 @@ class Candidate:
     def is_order(self) -> bool:
         """Whether it opens with an action's own name."""
         return self.leads and self.is_outright
-
-    @property
-    def count(self) -> int:
-        """How many actions the line stands for."""
-        return max(self.details.repeat, self.prefix.span)
 
     @property
     def is_terse(self) -> bool:
@@ -148,7 +208,7 @@ class Candidate:
 
     def _wording(self) -> str:
         """Returns the action in the player's words, without its tag, roll or story."""
-        words = self.words[: self.details.claim_start]
+        words = self.words[skip_kinds(self.words, "JOINER") if self.clause else 0 : self.details.claim_start]
         stop = next((n for n, word in enumerate(words) if word.is_a("STOP") and n > 2), len(words))
         words = [word for word in words[:stop] if not word.is_a("ADDRESS")]
         if not words:
@@ -156,7 +216,7 @@ class Candidate:
         text = self.segment.line.text[words[0].start : words[-1].end]
         if self.prefix.tag == "trailing":
             text = "".join(part for part in re.split(r"([(\[][^()\[\]]*[)\]])", text) if not self._is_tag(part))
-        text = re.sub(r"(?i)\(?[x×] ?\d\)?\s*$", "", text) if self.details.repeat > 1 else text
+        text = re.sub(r"(?i)\(?[x×] ?\d\)?\s*$", "", text) if self.count > 1 else text
         return " ".join(text.split()).strip(" -–—:|,([*")
 
     def _is_tag(self, part: str) -> bool:
@@ -180,31 +240,45 @@ class Candidate:
         """Returns what the player should be told was guessed, if anything."""
         if self.naming and self.naming.misspelt:
             return "a word was taken for a misspelling"
+        if self.clause and not self.is_order:
+            return "it stands in a sentence, with no attribute tag"
         if self.naming and not (self.is_outright or self.leads or self.prefix.special or self.kind.attribute is None):
             return "the line does not use the action's name"
-        counts = [
-            word.value for word in self.words[: self.naming.end if self.naming else 0] if word.is_a("NUMBER", "SPELT")
-        ]
-        countable = not (self.kind.rolled or self.kind.special) and self.kind.target == "none"
-        if countable and counts and 1 < counts[0] < 8 and self.details.repeat == 1:
+        if self.things_counted > 1:
             return "the line names several, but was counted as one action; write “x2” for two"
         if self.prefix.special and self.naming is None:
             return "the line is marked as a special action, but names none"
         if self.naming is None and english_cues("pointing").find(self.words):
             return "the line points to another, and names no action itself"
-        several = self.details.several or (len(set(self.details.slots)) > 1 and self.kind.rolled)
-        return "the line names several targets, but was counted once" if several and self.count == 1 else None
+        return "the line names several targets, but was counted once" if self._has_several_targets else None
+
+    @property
+    def things_counted(self) -> int:
+        """The number in "Recruit two units", where the line is still counted once. Otherwise 1."""
+        counts = [w.value for w in self.words[: self.naming.end if self.naming else 0] if w.is_a("NUMBER", "SPELT")]
+        if self.clause and self.naming:
+            near = self.clause.words[max(self.naming.start - 2, 0) : self.naming.end]
+            counts = [word.value for word in near if word.is_a("NUMBER", "SPELT")]
+        countable = not (self.kind.rolled or self.kind.special) and self.kind.target == "none"
+        return counts[0] if countable and counts and 1 < counts[0] < 8 and self.details.repeat == 1 else 1
+
+    @property
+    def _has_several_targets(self) -> bool:
+        several = self.details.several or (self._targets > 1 and self.kind.rolled)
+        return several and self.count == 1
+
+    @property
+    def may_be_several(self) -> bool:
+        """Whether it is counted once, though it names several units or targets."""
+        return self.things_counted > 1 or (self.kind.rolled and self._has_several_targets)
 
     def actions(self, scores: Mapping[str, int]) -> Iterator[Action]:
         """Yields the line's action, or several for "x2"."""
         if self._is_flavour(scores):
             self.guess, self.naming = f"it might instead mean “{self.kind.id}”", None
         found = self.details
-        targets = max(len(set(found.slots)), len(set(found.regions)) if found.several else 0)
-        if self.kind.rolled and len(found.totals) == targets > found.repeat:
-            found.repeat = len(found.totals)
         count = self.count
-        guess = self.guess or found.guess or self._guess()
+        guess = self.doubt or self.guess or found.guess or self._guess()
         results = found.results if len(found.results) == count > 1 else found.results[::-1]
         mentions = tuple(name for name in action_names(self.vocabulary).mentions(self.words) if name != self.kind.id)
         for index in range(count):
@@ -212,7 +286,8 @@ class Candidate:
             yield Action(
                 id=self.kind.id,
                 attribute=self.attribute or self.kind.attribute,
-                text=self.segment.text,
+                text=self.whole.text,
+                clause=self.segment.text if self.clause else None,
                 place=self.segment.place,
                 wording=self._wording(),
                 number=None if self.number is None else self.number + index,
@@ -232,5 +307,7 @@ class Candidate:
                 dice_posts=tuple(self.dice_posts),
                 sub_actions=tuple(self.sub_actions),
                 more=tuple(self.more),
+                is_extra=self.is_extra,
                 guess=guess,
+                is_unsure=self.doubt is not None,
             )

@@ -3,13 +3,14 @@
 from dataclasses import replace
 from itertools import pairwise
 
+from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Words, has_kind, has_word, letter_words, lexicon
 from grammar.lines.sections import Section
 from grammar.lines.segments import Segment
 from grammar.phrases.action_names import action_names
 from grammar.reading import Role
 from grammar.tagged.candidates import Candidate
-from grammar.tagged.classify import LineClassifier
+from grammar.tagged.neighbours import Neighbours
 
 _FEWEST_STORY_WORDS = 15
 
@@ -48,8 +49,8 @@ def _is_story(segment: Segment) -> bool:
 class Continuations:
     """Attaches lines to the `current` action. `unread` is a line since then that could not be read."""
 
-    def __init__(self, classifier: LineClassifier) -> None:
-        self.classifier = classifier
+    def __init__(self, neighbours: Neighbours, vocabulary: Vocabulary) -> None:
+        self.neighbours, self.vocabulary = neighbours, vocabulary
         self.current: Candidate | None = None
         self.unread: Candidate | None = None
         self.links: list[str] = []
@@ -117,8 +118,8 @@ class Continuations:
         return True
 
     def add_sub_action(self, segment: Segment) -> Role:
-        if self.classifier.last is not None:
-            (self.current or self.classifier.last).sub_actions.append(segment.text)
+        if self.neighbours.last is not None:
+            (self.current or self.neighbours.last).sub_actions.append(segment.text)
         return Role.SUB_ACTION
 
     def attach(self, candidate: Candidate, section: Section) -> Role | None:
@@ -141,7 +142,7 @@ class Continuations:
         if not segment.starts_with("LETTER", "MARK"):
             return None
         marks = tuple(stop + segment.words[0].text for stop in ".!)")
-        return next((taken for taken in self.classifier.taken if taken.segment.text.endswith(marks)), None)
+        return next((taken for taken in self.neighbours.taken if taken.segment.text.endswith(marks)), None)
 
     def _is_roll_list(self, candidate: Candidate) -> bool:
         segment = candidate.segment
@@ -152,8 +153,14 @@ class Continuations:
             return True
         if has_word(segment.letter_words[:4], "rolls") and (segment.links or dice_post_numbers(segment)):
             return True
-        repeated = self.classifier.repeated_action(candidate) if candidate.is_order and candidate.is_terse else None
-        return repeated not in (None, self.current) and bool(candidate.details.has_claim or segment.links)
+        repeated_action = (
+            self.neighbours.repeated_action(candidate) if candidate.is_order and candidate.is_terse else None
+        )
+        return (
+            repeated_action is not None
+            and repeated_action is not self.current
+            and bool(candidate.details.has_claim or segment.links)
+        )
 
     def _try_continue(self, candidate: Candidate, current: Candidate) -> Role | None:
         segment = candidate.segment
@@ -206,7 +213,7 @@ class Continuations:
         is_about_a_round = segment.has("ROUND") and not segment.has("ROLL")
         if is_about_a_round or not (segment.has("CORRECTION") and segment.has("NUMBER")):
             return False
-        action = self._numbered(segment.words) or self.classifier.repeated_action(candidate) or self.current
+        action = self._numbered(segment.words) or self.neighbours.repeated_action(candidate) or self.current
         if action is None or not action.kind.rolled:
             return False
         more = action.read(segment, segment.words)
@@ -222,7 +229,7 @@ class Continuations:
         return self._by_number(next((b.value for a, b in pairs if a.is_a("ACTION", "HASH") and b.is_a("INDEX")), None))
 
     def _by_number(self, number: int | None) -> Candidate | None:
-        taken = self.classifier.taken
+        taken = self.neighbours.taken
         unnumbered = taken[number - 1] if number and number <= len(taken) and taken[number - 1].number is None else None
         return next((candidate for candidate in taken if number and candidate.number == number), unnumbered)
 
@@ -230,11 +237,11 @@ class Continuations:
         """Hands each entry of a list of rolls to its action. A link that fits no one action serves them all."""
         entries = self._entries(segment)
         for entry in entries:
-            candidate = Candidate.of(entry, self.classifier.vocabulary)
+            candidate = Candidate.of(entry, self.vocabulary)
             hinted = action_names(candidate.vocabulary).hinted(candidate.words)
-            by_hint = (taken for taken in self.classifier.taken if taken.kind.id in hinted and not taken.details.totals)
+            by_hint = (taken for taken in self.neighbours.taken if taken.kind.id in hinted and not taken.details.totals)
             action = (
-                self.classifier.repeated_action(candidate) or self._by_number(candidate.number) or next(by_hint, None)
+                self.neighbours.repeated_action(candidate) or self._by_number(candidate.number) or next(by_hint, None)
             )
             if action is None or not action.kind.rolled or has_word(entry.letter_words, "rolls"):
                 self.links += entry.links
@@ -245,7 +252,7 @@ class Continuations:
         return Role.ROLLS
 
     def _entries(self, segment: Segment) -> list[Segment]:
-        words, names = segment.words, action_names(self.classifier.vocabulary)
+        words, names = segment.words, action_names(self.vocabulary)
 
         def divides(n: int) -> bool:
             ends_label = n < 3 and words[n].is_a("COLON") and words[0].is_a("ROLL")
@@ -256,5 +263,4 @@ class Continuations:
             return [segment]
         edges = [0, *(words[start].start for start in starts), len(segment.line.text)]
         lines = [segment.line.part(start, end) for start, end in pairwise(edges)]
-        cut_words = lexicon(self.classifier.vocabulary).words
-        return [Segment(line.text, line, cut_words(line.text), segment.place) for line in lines]
+        return [Segment(line.text, line, lexicon(self.vocabulary).words(line.text), segment.place) for line in lines]

@@ -14,13 +14,12 @@ from grammar.lines.sections import (
     ScopeStack,
     Section,
     heading_attribute,
-    heading_section,
     looks_like_heading,
     stated_round,
 )
 from grammar.lines.segments import Segment
 from grammar.tagged.candidates import Candidate
-from grammar.tagged.runs import is_solid
+from grammar.tagged.forms import is_solid
 
 
 class ScoresOf(Enum):
@@ -41,8 +40,6 @@ class Outline:
         self.blocks: list[tuple[StatBlock, ScoresOf]] = []
         self.round: int | None = None
         self.mentions_heir = False
-        self.has_actions_heading = False
-        self.past_only_by_number = False
         self._lone_scores: dict[str, int] = {}
         self._current = 0
 
@@ -89,7 +86,6 @@ class Outline:
         attribute = heading_attribute(segment)
         scope = self._attribute_scope(segment, attribute) if attribute else self._section_scope(candidate)
         if scope is not None:
-            self.has_actions_heading |= scope.section is Section.ACTIONS
             self.mentions_heir |= scope.section is Section.HEIR and segment.has("RULER")
             self.scopes.open(scope)
         return scope
@@ -105,7 +101,7 @@ class Outline:
 
     def _section_scope(self, candidate: Candidate) -> Scope | None:
         segment = candidate.segment
-        named = heading_section(segment, self._vocabulary)
+        named = candidate.heading
         sets_aside = named in (Section.NON_ACTIONS, Section.LEDGER, Section.PAST)
         if candidate.is_order and not segment.line.spoiler_title and not sets_aside:
             return None
@@ -136,6 +132,5 @@ class Outline:
         heads = named or segment.line.spoiler_title or segment.words[-1].is_a("COLON") or len(segment.letter_words) <= 2
         tucked_away = segment.line.spoilers and number < (self.round or 0)
         if heads and number != self.round and (under_way or tucked_away):
-            self.past_only_by_number = True
             return Section.PAST
         return named

@@ -1,7 +1,8 @@
 """Reads a post from top to bottom, giving every line a role."""
 
 import re
-from collections.abc import Collection
+from dataclasses import replace
+from itertools import pairwise
 
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import has_kind, has_word
@@ -14,39 +15,44 @@ from grammar.markup.body import Body
 from grammar.phrases.action_names import action_names
 from grammar.phrases.details import read_details
 from grammar.phrases.order_terms import clauses
-from grammar.reading import NonAction, Passage, Place, Reading, Role
+from grammar.reading import NonAction, Passage, Reading, Role
 from grammar.tagged.candidates import Candidate
-from grammar.tagged.classify import LineClass, LineClassifier
+from grammar.tagged.classify import Scorer, by_weights, likeliest
+from grammar.tagged.clauses import as_orders, clauses_of
 from grammar.tagged.continuations import Continuations, dice_post_numbers
-from grammar.tagged.features import is_firm
+from grammar.tagged.doubt import doubts
+from grammar.tagged.forms import is_firm
+from grammar.tagged.neighbours import Neighbours
 from grammar.tagged.outline import Outline, ScoresOf
-from grammar.tagged.runs import find_lookalikes
 
 _LONGEST_ORDER = 25
+_ATTACHED = (Role.DETAIL, Role.ROLLS, Role.NON_ACTION, Role.SUB_ACTION)
 _ORDERS = (Role.NON_ACTION, Role.SUB_ACTION, Role.UNREAD)
 
 
 class _Reader:
-    """One pass over a post.
+    """One pass over a post. `passed` are the lines and clauses that were scored, and not taken for actions."""
 
-    On a second, `lenient` takes actions under the wrong heading, and `barred` lines are none.
-    """
-
-    def __init__(
-        self, body: Body, vocabulary: Vocabulary, lenient: bool = False, barred: Collection[Place] = ()
-    ) -> None:
-        self.vocabulary, self.lenient, self.barred = vocabulary, lenient, barred
+    def __init__(self, body: Body, vocabulary: Vocabulary, scorer: Scorer) -> None:
+        self.vocabulary, self.scorer = vocabulary, scorer
         self.segments = segments(body, vocabulary)
         limit_lines(len(self.segments))
         self.block_of = {
             segment: block for block in find_blocks(self.segments, vocabulary) for segment in block.segments
         }
         self.candidates = {
-            segment: Candidate.of(segment, vocabulary) for segment in self.segments if segment not in self.block_of
+            segment: Candidate.of(segment, vocabulary)
+            for segment in self.segments
+            if segment not in self.block_of or len(segment.letter_words) > _LONGEST_ORDER
         }
-        self.classifier = LineClassifier(list(self.candidates.values()), vocabulary)
-        self.continuations = Continuations(self.classifier)
-        self.outline = Outline(self.classifier.taken, vocabulary)
+        for candidate, below in pairwise(self.candidates.values()):
+            is_tagged = candidate.prefix.tag in ("separated", "bracketed")
+            candidate.explained_below = is_tagged and below.segment.is_bracketed and below.is_order
+        self.neighbours = Neighbours(list(self.candidates.values()), bool(self.block_of), vocabulary)
+        self.taken = self.neighbours.taken
+        self.passed: list[Candidate] = []
+        self.continuations = Continuations(self.neighbours, vocabulary)
+        self.outline = Outline(self.taken, vocabulary)
         self.passages: dict[Segment, Passage] = {}
         self.non_actions: list[NonAction] = []
         self.set_aside: list[Segment] = []
@@ -65,8 +71,10 @@ class _Reader:
             self.passages[segment] = segment.passage(role) if role else self._read_loose_line(segment)
             if self.passages[segment].role in _ORDERS:
                 orders += len(clauses(segment.text, self.vocabulary))
-            limit_actions(len(self.classifier.taken))
-            limit_orders(orders + len(self.classifier.taken))
+            limit_actions(len(self.taken))
+            limit_orders(orders + len(self.taken))
+        self._count_several()
+        self._mark_doubts()
         limit_actions(len((reading := self._reading()).actions))
         return reading
 
@@ -77,6 +85,9 @@ class _Reader:
             above = before.letter_words if before and is_free and len(before.letter_words) < 9 else []
             self.outline.add_block(block, block.label or above)
             self.continuations.follow(None)
+        if segment in self.candidates and self._read_as_action(self.candidates[segment]) is Role.ACTION:
+            # A paragraph may give the scores and go on to the orders.
+            return Role.ACTION
         return Role.BOOKKEEPING if self.outline.blocks[-1][1] is ScoresOf.FORMER else Role.SCORES
 
     def _read_line(self, segment: Segment, before: Segment | None) -> Role | None:
@@ -105,43 +116,72 @@ class _Reader:
             self.outline.scopes.shift(Section.LEDGER)
 
     def _read_as_action(self, candidate: Candidate) -> Role | None:
-        scope, segment = self.outline.scopes.current, candidate.segment
-        if segment.place in self.barred:
-            self.set_aside.append(segment)
-            self.doubtful.append(segment)
-            return Role.STORY
+        scope = self.outline.scopes.current
         if scope.attribute and candidate.prefix.tag is None:
-            candidate = Candidate.of(segment, self.vocabulary, scope.attribute)
-        line_class = self.classifier.classify(candidate, scope)
-        if line_class is LineClass.ACTION:
-            return self._take(candidate)
-        if line_class is LineClass.SET_ASIDE:
-            return self._set_aside(candidate)
-        continuation = self.continuations.attach(candidate, self.section) if self.section not in NOT_ORDERS else None
-        if line_class is LineClass.UNREAD and not (continuation and candidate.number is None):
+            candidate = Candidate.of(candidate.segment, self.vocabulary, scope.attribute)
+        if orders := self._orders_in(candidate):
+            for order in orders:
+                self._take(order)
+            return Role.ACTION
+        if candidate.score > 0:
             self.continuations.unread = candidate
             return Role.UNREAD
-        return continuation
+        if is_firm(candidate) and self.section is not Section.FOREIGN:
+            self.set_aside.append(candidate.segment)
+            if self.section is not Section.PAST:
+                self.doubtful.append(candidate.segment)
+        return None if self.section in NOT_ORDERS else self.continuations.attach(candidate, self.section)
 
-    def _set_aside(self, candidate: Candidate) -> Role:
-        doubtful = self.section is not Section.PAST or self.outline.past_only_by_number
-        if doubtful and self.lenient:
-            candidate.guess = "it stands under a heading that is not for this round's actions"
-            return self._take(candidate)
-        self.set_aside.append(candidate.segment)
-        if doubtful:
-            self.doubtful.append(candidate.segment)
-        return Role.BOOKKEEPING
+    def _orders_in(self, candidate: Candidate) -> list[Candidate]:
+        """Returns the actions that a line gives: itself, some of its clauses or none."""
+        scope, clauses = self.outline.scopes.current, clauses_of(candidate)
+        if not clauses:
+            likeliest([candidate], scope, self.neighbours, self.scorer)
+            is_taken = candidate.score > 0 and (candidate.naming or candidate.attribute)
+            self.passed += [] if is_taken else [candidate]
+            return [candidate] if is_taken else []
+        above, chosen = len(self.taken), list[Candidate | None]()
+        for clause in clauses:
+            best = likeliest(clause.readings, scope, self.neighbours, self.scorer)
+            (self.taken if best.score > 0 else self.passed).append(best)
+            chosen.append(best if best.score > 0 else None)
+            limit_actions(len(self.taken))
+        del self.taken[above:]
+        return as_orders(candidate, clauses, chosen) if any(chosen) else []
+
+    def _count_several(self) -> None:
+        """Counts a sentence like "we raise two units" as that many actions, if the turn has room for them."""
+        for candidate in (candidate for candidate in self.taken if candidate.clause):
+            if 0 < candidate.things_counted - 1 <= self.vocabulary.usual_actions - self.neighbours.count:
+                candidate.details.repeat = candidate.things_counted
+
+    def _mark_doubts(self) -> None:
+        """Marks each doubtful action, and makes each doubtful line that was not counted an unread one."""
+        attached, unused = list[Candidate](), list[Candidate]()
+        for candidate in self.passed:
+            (attached if self.passages[candidate.whole].role in _ATTACHED else unused).append(candidate)
+        is_turn, on_line = bool(self.outline.scores or self.growth), {each.whole: each for each in self.taken}
+        found = doubts(self.taken, attached, unused, self.vocabulary.usual_actions, is_turn)
+        # Where one line has several doubts, the likeliest is written last, and so is the one that is asked.
+        for candidate, reason in sorted(found.items(), key=lambda doubt: doubt[0].score):
+            if candidate.score > 0 and candidate in self.taken:
+                candidate.doubt = reason
+            elif counted := on_line.get(candidate.whole):
+                counted.doubt = f"its line may also order “{candidate.kind.id}”"
+            else:
+                likely = (candidate.kind.id, candidate.own_text) if candidate.naming else None
+                self.passages[candidate.whole] = replace(candidate.whole.passage(Role.UNREAD), likeliest=likely)
 
     def _take(self, candidate: Candidate) -> Role:
         title, scope = self.continuations.unread, self.outline.scopes.current
         if title is not None and title.prefix.is_listed and not candidate.prefix.is_listed and not title.naming:
             # The listed line was only this action's title.
             self.passages[title.segment] = title.segment.passage(Role.STORY)
+            self.passed.remove(title)
             candidate.number = title.number
         if scope.awaits and scope.heading is not None:
             candidate.number = candidate.number or scope.heading.prefix.number
-        self.classifier.taken.append(candidate)
+        self.taken.append(candidate)
         self.continuations.follow(candidate)
         self.outline.scopes.shift(Section.OPEN if scope.section is Section.OPEN else Section.ACTIONS)
         return Role.ACTION
@@ -165,7 +205,7 @@ class _Reader:
             return None
         dated = segment.starts_with("ROUND", "NUMBER", "COLON")
         earlier = (dated or re.match(r"[RT]\d+:", segment.text)) and segment.words[1].value < (self.outline.round or 0)
-        if earlier or (dated and self.classifier.taken):
+        if earlier or (dated and self.taken):
             return Role.BOOKKEEPING
         match labelled_section(segment, self.vocabulary):
             case Section.SUB_ACTIONS:
@@ -208,8 +248,8 @@ class _Reader:
             names_action = bool(action_names(self.vocabulary).mentions(segment.words))
             if orders:
                 return segment.passage(self._add_non_action(segment), guess=not names_action)
-            retracts = has_kind(words[:3], "RETRACTS") and (names_action or segment.has("ACTION"))
-            if retracts and not (self.classifier.taken or self.block_of):
+            retracts = any(word.is_a("RETRACTS") for word in words[:3]) and (names_action or segment.has("ACTION"))
+            if retracts and not (self.taken or self.block_of):
                 return segment.passage(Role.UNREAD)
         return segment.passage(Role.STORY, guess=self.continuations.may_be_orders(segment))
 
@@ -217,7 +257,7 @@ class _Reader:
         return [segment for segment in self.segments if self.passages[segment].role in roles]
 
     def _reading(self) -> Reading:
-        taken, outline = self.classifier.taken, self.outline
+        taken, outline = self.taken, self.outline
         scores = outline.scores
         above = self._with_role(Role.STORY, Role.HEADING, Role.NON_ACTION)
         header = [segment for segment in above if not taken or segment.place.line <= taken[0].segment.place.line]
@@ -226,7 +266,7 @@ class _Reader:
         gains = {name: gain for block in present for name, gain in block.gains.items()}
         heir_rules_now = outline.block_of(ScoresOf.HEIR) and not outline.block_of(ScoresOf.PRESENT)
         heir = outline.block_of(ScoresOf.HEIR) or outline.block_of(ScoresOf.NEXT_ROUND)
-        uncounted = self.set_aside if not taken else [] if outline.past_only_by_number else self.doubtful
+        uncounted = self.set_aside if not taken else self.doubtful
         return Reading(
             passages=tuple(self.passages.values()),
             actions=tuple(action for candidate in taken for action in candidate.actions(scores)),
@@ -253,15 +293,9 @@ def read_post(body: Body, vocabulary: Vocabulary) -> Reading:
     if sum(len(line.text) for line in body.lines) > MAX_CHARACTERS:
         raise TooLongError(f"it is longer than {MAX_CHARACTERS:,} characters")
     limit_lines(len(body.lines))
-    if vocabulary.reader:
-        return vocabulary.reader(body, vocabulary)
-    reader = _Reader(body, vocabulary)
-    reading = reader.read()
-    headings = [passage.place.line for passage in reading.passages if passage.role is Role.HEADING]
-    is_turn = bool(reading.scores or reading.round or reading.growth) or reader.outline.has_actions_heading
-    if barred := find_lookalikes(reader.classifier.taken, headings, is_turn, vocabulary.usual_actions):
-        return _Reader(body, vocabulary, barred={candidate.segment.place for candidate in barred}).read()
-    if not reading.actions and reader.doubtful:
-        # Action lines under the wrong heading are the turn, if the post has no other.
-        return _Reader(body, vocabulary, lenient=True).read()
-    return reading
+    return vocabulary.reader(body, vocabulary) if vocabulary.reader else read_lines(body, vocabulary)
+
+
+def read_lines(body: Body, vocabulary: Vocabulary, scorer: Scorer = by_weights) -> Reading:
+    """Reads a post whose actions are lines, or clauses that name them."""
+    return _Reader(body, vocabulary, scorer).read()

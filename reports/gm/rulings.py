@@ -66,9 +66,10 @@ def ruling_text(ruling: Ruling, setup: Setup) -> str:
         return _entry_text(ruling, setup.in_round(ruling.round))
     if ruling.kind in ("modifier", "found", "roll"):
         return _terms_text(ruling, setup)
+    read_as = "no action" if value.casefold() == NO_ACTION else f"“{value}”"
     texts = {
         "verdict": f"{who}'s “{line}” is ruled: {value}.",
-        "reading": f"{who}'s “{line}” is read as {'no action' if value.casefold() == NO_ACTION else f'“{value}”'}.",
+        "reading": f"{who}'s “{ruling.code or line}” is read as {read_as}.",
         "bonus": f"bonus actions for {who}: {value}.",
         "hand-over": f"{who}'s realm is played by {value} from round {ruling.round} on.",
         "retire": f"{who}'s realm is out of play from round {ruling.round} on.",

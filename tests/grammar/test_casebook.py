@@ -4,17 +4,24 @@ import pytest
 
 from engine.pack_loading import load_pack
 from grammar.notices.reader import read_notices
-from tests.support.casebook import describe, posts
 from tests.support.paths import DATA
+from thread_reader import check_post
 from thread_reader.forums.markup import as_html, body_of
+from training.cases import CASE_BOOK, cases_in
+from training.score import misses
 
 _, *PARTS = re.split(r"(?m)^@@ (.*)\n", (DATA / "notices.txt").read_text("utf-8"))
 
 
-@pytest.mark.parametrize("post", posts(), ids=lambda path: f"{path.parent.name}/{path.name}")
-def test_a_post_reads_as_its_case_says(post):
-    wanted = post.with_suffix(".reading").read_text("utf-8").splitlines()
-    assert describe(post.read_text("utf-8"), wanted) == wanted
+@pytest.mark.parametrize("case", cases_in(CASE_BOOK), ids=lambda case: case.name)
+def test_a_post_reads_as_its_case_says(case):
+    report = check_post(case.text, case.pack)
+    found = list(misses(case, report["actions"]))
+    if case.is_misread:
+        assert found, "It is read right now, so take “misread” out of its .reading file."
+    else:
+        assert found == []
+    assert case.scores in (None, report["scores"])
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from random import Random, SystemRandom
 
 from engine.findings import Finding, Verdict
 from engine.rules.table_schema import REALMS, REGIONS, region_name
-from engine.rulings import EDIT_CODES, NO_ACTION, Anchor, Ruling, RulingKind
+from engine.rulings import EDIT_CODES, NO_ACTION, Anchor, Ruling, RulingKind, line_key
 from engine.turns.apply_rulings import action_anchor, actions_in, finding_anchor, ways_to_settle
 from engine.turns.standing_orders import names_any_roll
 from engine.verdicts.results import JudgedTurn
@@ -75,11 +75,11 @@ class RulingMaker:
         anchor = action_anchor(self.lookup.action(turn, which).entry, turn.turn)
         return self._store("verdict", turn.player, anchor, value=verdict)
 
-    def _store_reading(self, player: str, line: Anchor, meant: str) -> Ruling:
+    def _store_reading(self, player: str, line: Anchor, meant: str, clause: str | None = None) -> Ruling:
         meant = _clean(meant, "The line")
         if meant.casefold() != NO_ACTION and not actions_in(meant, self.pack):
             raise UsageError(f"“{meant}” cannot be read as an action either; {self._example}, or “{NO_ACTION}”.")
-        return self._store("reading", player, line, value=meant)
+        return self._store("reading", player, line, clause, meant)
 
     def reading(self, name: str, which: str, meant: str) -> Ruling:
         """Corrects how a line is read. `which` is an action's number, or some words of the line."""
@@ -89,7 +89,11 @@ class RulingMaker:
         return self._store_reading(player, self.lookup.line_with(player, which), meant)
 
     def action_reading(self, name: str, which: int | str, meant: str) -> Ruling:
-        return self._store_reading(self.lookup.player(name), self.lookup.line_of(name, which), meant)
+        """Corrects how an action is read. In a line of several orders, the others stay as they are."""
+        entry = self.lookup.action(self.lookup.turn(name), which).entry
+        clauses = {action.clause for action in entry.post.reading.actions if action.place == entry.action.place}
+        clause = line_key(entry.action.own_text) if len(clauses) > 1 else None
+        return self._store_reading(self.lookup.player(name), self.lookup.line_of(name, which), meant, clause)
 
     def _settle(self, kind: RulingKind, judged: JudgedTurn | None, finding: Finding, only: str = "") -> Ruling:
         turn = judged.turn if judged else None

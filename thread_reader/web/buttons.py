@@ -19,6 +19,7 @@ _LABELS = {
     "private-text": {"waive": "All players can see it", "uphold": "Keep it out"},
     "earlier-edit": {"waive": "Noted"},
     "unread-line": {"waive": "It is no action"},
+    "reading-guessed": {"waive": "That is right"},
     "roll-missing": {"success": "Count as a success", "failure": "Count as a failure", "uphold": "Invalid"},
 }
 

@@ -29,7 +29,7 @@ class NorbayneHandler(ActionHandler):
 
     @cached_property
     def line(self) -> ParsedLine:
-        return parse_order(self.action.text, self.action.more, self.pack.vocabulary)
+        return parse_order(self.action.own_text, self.action.more, self.pack.vocabulary)
 
     @cached_property
     def regions(self) -> list[Row]:

@@ -45,7 +45,7 @@ class Resolver(RoundResolver):
     def handler_type(self, turn: Turn, entry: Entry) -> type[ActionHandler]:
         """Returns the action's handler. The words of a vaguer action can make it a trade, or a project's next step."""
         action = entry.action
-        line = parse_order(action.text, action.more, self.pack.vocabulary)
+        line = parse_order(action.own_text, action.more, self.pack.vocabulary)
         if action.id in (OTHER, ActionId.ALLIANCE) and line.has_cue("trade"):
             return resources.Trade
         if action.id in (OTHER, ActionId.FORTIFY) and line.has_cue("works") and line.has_cue("same"):

@@ -12,7 +12,6 @@ from engine.evidence.copies import Text
 from engine.game import Game
 from engine.memo import using
 from engine.pack_loading import load_pack
-from tests.support import casebook
 from tests.support.forum import ACTIONS, DICE
 from tests.support.games import turn
 from thread_reader.closing.finalizing import finalize, reopen
@@ -23,6 +22,7 @@ from thread_reader.rulings import RulingMaker, undo
 from thread_reader.spreadsheets.importing import plan_import, store_plan
 from thread_reader.spreadsheets.recognising import SheetInput
 from thread_reader.store import cache
+from training.cases import CASE_BOOK, cases_in
 
 TABLES = """Realms
 Player,Realm,Title,Diplomacy,Military,Industry,Faith,Intrigue,Capital,Treasure,Units
@@ -268,7 +268,7 @@ def test_all_that_is_kept_comes_back_as_it_was(tmp_path, monkeypatch):
     as_a_new_command()
     file = cache.Cache(tmp_path / "cache")
     with using(file):
-        for path in casebook.posts():
+        for path in (case.path for case in cases_in(CASE_BOOK)):
             text, pack = Text(as_html(path.read_text("utf-8")), body_if_readable), load_pack("mw-alpha")
             for read in (readings.reading_of, readings.rolls_if_readable, readings.notices_if_readable):
                 read(text, pack)

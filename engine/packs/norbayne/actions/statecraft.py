@@ -30,12 +30,12 @@ class StabilizeRegion(NorbayneHandler):
         """Checks the region. A line for "Ash and Birch" that counts as several actions takes them in turn."""
         first = [mention for mention, _ in self.view.regions_in(self.line)[:2]]
         joined = len(first) == 2 and any(word.is_a("AND") for word in self.line.words[first[0].end : first[1].at])
-        copies = sum(entry.action.text == self.action.text for entry in self.turn.entries)
+        copies = sum(entry.action.own_text == self.action.own_text for entry in self.turn.entries)
         if joined and len(self.regions) > copies and first[1].at - first[0].end < 9:
             message = f"One action stabilizes one region, and this names {len(self.regions)}."
             self.violation(message, sure=False, code="over-limit")
         elif joined and copies > 1:
-            done = sum(other.action.text == self.action.text for other in self.earlier(StabilizeRegion))
+            done = sum(other.action.own_text == self.action.own_text for other in self.earlier(StabilizeRegion))
             self.home = self.regions[done % len(self.regions)]
         self.set_place(self.home)
         if self.home:

@@ -135,7 +135,7 @@ def _margin(line: ParsedLine) -> int | None:
 
 def _check_losses(view: RealmView) -> Iterator[Finding]:
     """Checks a player's own account of a battle. Its losses follow its margin, on that line or the next."""
-    orders = (entry.action.text for entry in view.turn.entries if entry.action.id in _FIGHTS)
+    orders = (entry.action.own_text for entry in view.turn.entries if entry.action.id in _FIGHTS)
     armies = [sum(troops.units for troops in parse_line(text, view.pack.vocabulary).troops) for text in orders]
     for before, line in zip((None, *view.all_lines), view.all_lines, strict=False):
         margin, lost = _margin(line) or (_margin(before) if before else None), _most_lost(line)

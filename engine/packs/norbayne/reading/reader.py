@@ -29,7 +29,7 @@ def _without_own_reader(vocabulary: Vocabulary) -> Vocabulary:
 
 def _marked_special(action: Action, reading: Reading, vocabulary: Vocabulary) -> str | None:
     """Returns the special that a tag like "[Magic 10]" names, as each attribute has one of a tier."""
-    head, line = read_prefix(lexicon(vocabulary).words(action.text)), parse_order(action.text, (), vocabulary)
+    head, line = read_prefix(lexicon(vocabulary).words(action.own_text)), parse_order(action.own_text, (), vocabulary)
     tiers, specials = [head.tier] if head.tier else [], line.phrases_of("special")
     if line.has("SPECIAL") or any(phrase.start < 3 for phrase in specials):
         tiers += [p.words[-1].value for p in specials if p.words[0].attribute == action.attribute]
@@ -43,14 +43,14 @@ def _tags_give_scores(reading: Reading, vocabulary: Vocabulary) -> bool:
     """Returns whether the player writes "[Military 3]" for an ordinary action."""
     return any(
         word.is_a("ATTRIBUTE") and following.is_a("SCORE") and not following.is_a("TIER")
-        for words in (lexicon(vocabulary).words(action.text)[:6] for action in reading.actions)
+        for words in (lexicon(vocabulary).words(action.own_text)[:6] for action in reading.actions)
         for word, following in pairwise(words)
     )
 
 
 def _refined(action: Action, reading: Reading, vocabulary: Vocabulary) -> Action:
     """Returns the action with the id, attribute or region that only this game's wording can tell."""
-    line = parse_order(action.text, (), vocabulary)
+    line = parse_order(action.own_text, (), vocabulary)
     opening = line.words[0].key if line.words else ""
     vague = action.id == OTHER or (action.id == "recruit-unit" and not line.troops)
     if vague and (special := _marked_special(action, reading, vocabulary)):

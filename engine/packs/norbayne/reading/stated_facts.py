@@ -114,7 +114,7 @@ def read_stated_facts(reading: Reading, vocabulary: Vocabulary) -> tuple[Stated,
         if (regent := _is_regency(line, above)) is not None and realm.get("regent") != "no":
             realm["regent"] = "yes" if regent else "no"
     for action in reading.actions:
-        line = parse_order(action.text, action.more, vocabulary)
+        line = parse_order(action.own_text, action.more, vocabulary)
         if action.id in ("recruit-unit", "train-militia"):
             regions.read_aside(line, recruits=action.id == "recruit-unit")
         if line.has_cue("bonus-action") and not vocabulary.actions[action.id].special:

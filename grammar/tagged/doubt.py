@@ -1,0 +1,65 @@
+"""The one place that decides which of a post's readings are too close to call, and must be asked about."""
+
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
+
+from grammar.tagged.candidates import Candidate
+from grammar.tagged.forms import is_firm, is_label
+
+# Scores are logarithms of odds, so 0 is even. Within this much of that, the call is close.
+CLOSE = 1.0
+# Where a turn has more actions than most, or fewer, a line within this much of even may be why.
+_WIDE = 3.0
+_SCORE = attrgetter("score")
+
+
+def _close_call(candidate: Candidate) -> str | None:
+    if candidate.score < CLOSE:
+        return "it may be no order"
+    rival = candidate.rival
+    return f"it may instead mean “{rival.kind.id}”" if rival and rival.score > candidate.score - CLOSE else None
+
+
+def _has_mechanics(candidate: Candidate) -> bool:
+    """Whether a line opens with an action's name, or gives a roll or a place that it calls a region or a site."""
+    opens_line = candidate.is_order and not (candidate.clause or is_label(candidate))
+    has_place = bool(candidate.details.regions) and candidate.segment.has("REGION", "SITE")
+    return opens_line or has_place or bool(candidate.details.totals)
+
+
+def _of_long_turn(taken: Sequence[Candidate], surplus: int) -> Iterator[tuple[Candidate, str]]:
+    for candidate in sorted(taken, key=_SCORE)[:surplus]:
+        if candidate.score < _WIDE and not candidate.prefix.tag:
+            yield candidate, "it may be no order, as the turn has more than most"
+
+
+def _of_short_turn(taken: Sequence[Candidate], unused: Sequence[Candidate]) -> Iterator[tuple[Candidate, str]]:
+    yield from ((candidate, "it may stand for several actions") for candidate in taken if candidate.may_be_several)
+    # Except among other orders in sentences, one is story unless it has an action's name and its target or roll.
+    is_prose = bool(taken) and not any(map(is_firm, taken))
+    named = (each for each in unused if is_prose or is_firm(each) or (each.is_outright and _has_mechanics(each)))
+    if (best := max(named, key=_SCORE, default=None)) and best.score > -_WIDE:
+        yield best, "the turn has room for it"
+
+
+def doubts(
+    taken: Sequence[Candidate], attached: Sequence[Candidate], unused: Sequence[Candidate], usual: int, is_turn: bool
+) -> dict[Candidate, str]:
+    """Returns each candidate that must be asked about, with the reason.
+
+    Those that were not `taken` for actions are `attached` to one or read as a non-action, or else are `unused`.
+    `is_turn` is whether something besides its actions, such as the ruler's scores, shows the post to be a turn.
+    """
+    found, count = dict[Candidate, str](), sum(candidate.count for candidate in taken)
+    if count > usual:
+        found.update(_of_long_turn(taken, count - usual))
+    elif count < usual and (taken or is_turn):
+        found.update(_of_short_turn(taken, unused))
+    found |= {candidate: "it may be an order" for candidate in (*attached, *unused) if candidate.score > -CLOSE}
+    found |= {candidate: "it stands among the actions" for candidate in unused if candidate.is_expected}
+    found |= {candidate: reason for candidate in taken if (reason := _close_call(candidate))}
+    in_prose = [candidate for candidate in taken if candidate.clause and not candidate.is_order]
+    if in_prose and count != usual and not found:
+        # An order in words that no cue knows leaves no candidate to doubt.
+        found[in_prose[-1]] = f"the orders are in sentences, and {count} were found, not {usual}"
+    return found

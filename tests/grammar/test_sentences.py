@@ -1,0 +1,90 @@
+"""Orders in sentences, and the readings that the GM is asked about."""
+
+import pytest
+
+from engine.pack_loading import load_pack
+from grammar.tagged.reader import read_lines, read_post
+from tests.support.games import turn
+from thread_reader.forums.markup import as_html, body_of
+from training.cases import CASE_BOOK, cases_in
+from training.examples import examples
+
+VOCABULARY = load_pack("mw-alpha").vocabulary
+FOUR = [
+    "[Military] Recruit a unit",
+    "[Industry] Hoard treasure",
+    "[Diplomacy] Attend the fair",
+    "[Faith] Convert 9 - 13",
+]
+
+
+def scored(text, **scores):
+    """Reads a post in which tagged lines are sure, and other lines have the score of their action or none at all."""
+
+    def scorer(candidate, features):
+        return 9 if "firm" in features else scores.get(candidate.kind.id.replace("-", "_"), -9)
+
+    return read_lines(body_of(as_html(text)), VOCABULARY, scorer)
+
+
+def test_each_order_in_a_paragraph_gets_its_own_target_and_total():
+    line = (
+        "Our merchants buy out trading post 2 in region 14, and we recruit a unit. "
+        "The priests try to convert the holy site in region 9. It comes to 11, a failure."
+    )
+    actions = read_post(body_of(as_html(turn(line))), VOCABULARY).actions
+    assert [(a.id, a.region, a.slot, a.claimed_total) for a in actions] == [
+        ("buyout", "14", 2, None),
+        ("recruit-unit", None, None, None),
+        ("convert", "9", None, 11),
+    ]
+    assert {action.text for action in actions} == {line}
+    assert (actions[1].clause, actions[1].wording) == ("and we recruit a unit.", "we recruit a unit")
+
+
+def test_a_clause_that_is_no_order_stays_with_the_order_before_it():
+    (action,) = scored("We buy out TP 1 in region 4, spending a treasure, and get 15.", buyout=5).actions
+    assert (action.id, action.claimed_total, [bonus.source for bonus in action.bonuses]) == ("buyout", 15, ["treasure"])
+
+
+@pytest.mark.parametrize(
+    ("score", "counted", "unsure", "unread"), [(5, 5, 0, 0), (0.5, 5, 1, 0), (-0.5, 4, 0, 1), (-5, 4, 0, 0)]
+)
+def test_a_close_call_is_asked_about_whichever_way_it_falls(score, counted, unsure, unread):
+    reading = scored("\n".join([*FOUR, "", "The duke sacks the city in region 3."]), sack=score)
+    assert (len(reading.actions), sum(a.is_unsure for a in reading.actions)) == (counted, unsure)
+    assert [passage.likeliest for passage in reading.unread] == [
+        ("sack", "The duke sacks the city in region 3.")
+    ] * unread
+
+
+def test_a_less_likely_line_is_asked_about_only_while_the_turn_has_room():
+    line = "The duke sacks the city in region 3."
+    assert scored("\n".join([*FOUR, "", line]), sack=-2).unread
+    assert not scored("\n".join([*FOUR, FOUR[0], "", line]), sack=-2).unread
+
+
+def test_two_readings_of_one_clause_that_score_alike_are_asked_about():
+    (action,) = scored("We put an end to the unrest in region 3.", stabilize=5, suppress_unrest=4.5).actions
+    assert (action.id, action.is_unsure, action.guess) == ("stabilize", True, "it may instead mean “suppress-unrest”")
+
+
+def test_a_short_turn_in_sentences_is_asked_about_once():
+    reading = scored("The queen recruits a unit. Her steward hoards a treasure.", recruit_unit=9, hoard_treasure=9)
+    assert [action.is_unsure for action in reading.actions] == [False, True]
+
+
+def test_the_next_number_of_the_list_is_asked_about_whatever_its_score():
+    reading = scored("1. [Military] Recruit a unit\n2. Shuffle the ministers about")
+    assert [passage.text for passage in reading.unread] == ["2. Shuffle the ministers about"]
+
+
+@pytest.mark.parametrize(("others", "units"), [(3, 2), (4, 1)])
+def test_two_units_are_two_actions_if_the_turn_has_room(others, units):
+    reading = scored("\n".join([*FOUR[-others:], "", "The marshal recruits two units."]), recruit_unit=9)
+    assert len(reading.actions) == others + units
+
+
+def test_the_fit_can_find_every_order_of_the_case_book():
+    quoted = [case for case in cases_in(CASE_BOOK) if case.orders and not case.is_misread]
+    assert [case.name for case in quoted if not any(example.is_action for example in examples(case))] == []

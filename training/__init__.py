@@ -1,0 +1,1 @@
+"""For developers: reads the case book of posts, fits the reader's weights to it, and scores the reader."""
