@@ -108,11 +108,15 @@ def _reread(reading: Reading, passage: Passage, ruling: Ruling, pack: Pack) -> R
     )
 
 
-def _corrections(rulings: Sequence[Ruling], anchor: Anchor) -> list[Ruling]:
-    """Returns the corrections of a line that hold: the latest of the whole line, or else the latest of each clause."""
+def _corrections(rulings: Sequence[Ruling], passage: Passage, anchor: Anchor) -> list[Ruling]:
+    """Returns the corrections of a line that hold: the latest of the whole line, and the later ones of its clauses."""
     latest: dict[str | None, Ruling] = {}
-    for ruling in (r for r in rulings if r.kind == "reading" and r.anchor.is_same_line(anchor)):
-        latest = {**latest, ruling.code: ruling} if ruling.code else {None: ruling}
+    for ruling in (ruling for ruling in rulings if ruling.anchor.is_same_line(anchor)):
+        if ruling.kind == "reading":
+            latest = {**latest, ruling.code: ruling} if ruling.code else {None: ruling}
+        elif (ruling.kind, ruling.code, passage.role) == ("waive", "unread-line", Role.ACTION):
+            # The GM has said that it is no action, and that holds even if the reader would count it today.
+            latest = {None: replace(ruling, code=None, value=NO_ACTION)}
     return list(latest.values())
 
 
@@ -134,7 +138,7 @@ def post_as_ruled(post: TurnPost, rulings: Sequence[Ruling], pack: Pack) -> Turn
     own = [ruling for ruling in rulings if ruling.anchor.post == post.id]
     reading = (post.before_edit if ruling_on_edit(post, own) == "restore" else None) or post.reading
     for passage, anchor in passage_anchors(reading, post.id) if own else ():
-        for ruling in _corrections(own, anchor):
+        for ruling in _corrections(own, passage, anchor):
             if corrected := _reread(reading, passage, ruling, pack):
                 reading = corrected
             else:

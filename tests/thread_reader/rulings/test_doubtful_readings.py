@@ -11,6 +11,8 @@ from engine.turns.apply_rulings import actions_in
 from grammar.tagged import classify
 from tests.support.desk import Tab
 from tests.support.games import UNIT, play, queue, verdicts
+from thread_reader.config.settings import load_config
+from thread_reader.game_folder import GameFolder
 from thread_reader.rulings import RulingMaker
 from thread_reader.web.app import create_app
 from thread_reader.web.desk import Desk
@@ -85,6 +87,17 @@ def test_one_press_on_the_desk_settles_a_close_call(table, score, value, button,
     play(table, UNIT, "", SACK)
     Tab(create_app(Desk(table.home / "config.toml"))).open().press(button)
     assert (len(actions(table)), queue(table)) == (counted, [])
+
+
+def test_a_line_that_the_gm_called_no_action_stays_none_when_the_reader_would_count_it(table, maker, score):
+    score(-0.5)
+    play(table, UNIT, "", SACK)
+    maker().settle_item(table.summary()["needs_gm"][0]["key"], "waive")
+    score(5)
+    for cache in table.home.glob("*-cache*"):
+        cache.unlink()
+    (judged,) = GameFolder(load_config(table.home / "config.toml")).snapshot().game.judge(1).turns
+    assert [action.entry.action.id for action in judged.actions] == ["recruit-unit"]
 
 
 def test_correcting_one_order_of_a_paragraph_leaves_the_others(table, maker, score):
