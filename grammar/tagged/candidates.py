@@ -255,10 +255,9 @@ class Candidate:
     @property
     def things_counted(self) -> int:
         """The number in "Recruit two units", where the line is still counted once. Otherwise 1."""
-        counts = [w.value for w in self.words[: self.naming.end if self.naming else 0] if w.is_a("NUMBER", "SPELT")]
-        if self.clause and self.naming:
-            near = self.clause.words[max(self.naming.start - 2, 0) : self.naming.end]
-            counts = [word.value for word in near if word.is_a("NUMBER", "SPELT")]
+        start, end = (self.naming.start, self.naming.end) if self.naming else (0, 0)
+        near = self.clause.words[max(start - 2, 0) : end] if self.clause else self.words[:end]
+        counts = [word.value for word in near if word.is_a("NUMBER", "SPELT")]
         countable = not (self.kind.rolled or self.kind.special) and self.kind.target == "none"
         return counts[0] if countable and counts and 1 < counts[0] < 8 and self.details.repeat == 1 else 1
 

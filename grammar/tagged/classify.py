@@ -30,9 +30,9 @@ def by_weights(_: Candidate, features: Collection[str]) -> float:
 
 def _could_be_action(candidate: Candidate, scope: Scope) -> bool:
     """Whether a line has any of the signs without which it is not worth scoring."""
-    is_expected = scope.section is Section.ACTIONS and candidate.is_terse
+    may_be_item = scope.section is Section.ACTIONS and candidate.is_terse
     is_marked = candidate.attribute or candidate.prefix.is_listed or candidate.segment.text.startswith("[")
-    return not candidate.is_blank and bool(candidate.naming or is_marked or is_expected)
+    return not candidate.is_blank and bool(candidate.naming or is_marked or may_be_item)
 
 
 def _is_set_as_action(candidate: Candidate) -> bool:

@@ -153,14 +153,9 @@ class Continuations:
             return True
         if has_word(segment.letter_words[:4], "rolls") and (segment.links or dice_post_numbers(segment)):
             return True
-        repeated_action = (
-            self.neighbours.repeated_action(candidate) if candidate.is_order and candidate.is_terse else None
-        )
-        return (
-            repeated_action is not None
-            and repeated_action is not self.current
-            and bool(candidate.details.has_claim or segment.links)
-        )
+        repeated = self.neighbours.repeated_action(candidate) if candidate.is_order and candidate.is_terse else None
+        is_reported = bool(candidate.details.has_claim or segment.links)
+        return repeated is not None and repeated is not self.current and is_reported
 
     def _try_continue(self, candidate: Candidate, current: Candidate) -> Role | None:
         segment = candidate.segment

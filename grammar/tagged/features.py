@@ -5,7 +5,7 @@ from functools import cache
 
 from grammar.lexer.cues import Cues, stem
 from grammar.lexer.vocabulary import SECRET
-from grammar.lexer.words import Words, english, letter_words
+from grammar.lexer.words import Words, english, has_kind, letter_words
 from grammar.lines.sections import NOT_ORDERS, Section
 from grammar.phrases.action_names import NameMatch
 from grammar.phrases.line_prefix import odd_tag_end
@@ -48,7 +48,8 @@ def _line_features(candidate: Candidate) -> Iterator[str]:
     yield f"length {min(len(candidate.letter_words).bit_length(), 6)}"
     yield from (f"opens with {kind}" for kind in _FIRST_WORDS if candidate.words[0].is_a(kind))
     yield from (f"has {kind}" for kind in _TERMS if segment.has(kind))
-    yield from (f"line in mood {mood}" for mood in moods_in(candidate.words[:12]) if candidate.prefix.tag)
+    if prefix.tag:
+        yield from (f"line in mood {mood}" for mood in moods_in(candidate.words[:12]))
     yield from true_ones(
         {
             "numbered": prefix.number is not None,
@@ -57,7 +58,7 @@ def _line_features(candidate: Candidate) -> Iterator[str]:
             "odd tag": odd_tag_end(segment.words, prefix.after_marker) and not prefix.tag,
             "tag apart": prefix.tag and forms.tag_stands_apart(candidate),
             "lower case after the tag": prefix.tag and not segment.text.islower() and candidate.words[0].text.islower(),
-            "several sentences": any(word.is_a("STOP") for word in candidate.words[:-1]),
+            "several sentences": has_kind(candidate.words[:-1], "STOP"),
             "bracketed": segment.is_bracketed,
             "explained below": candidate.explained_below,
             "in a table": len(segment.line.cells) > 1,

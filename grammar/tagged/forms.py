@@ -1,6 +1,6 @@
 """What a line's own form says about whether it is an action, wherever it stands."""
 
-from grammar.lexer.words import letter_words
+from grammar.lexer.words import has_kind, letter_words
 from grammar.tagged.candidates import Candidate
 
 _NOT_IMPERATIVE = ("ed", "ing", "'s", "ds", "ts", "ns", "ks")
@@ -55,9 +55,7 @@ def is_speech(candidate: Candidate) -> bool:
 
 def is_label(candidate: Candidate) -> bool:
     """Whether the action's name only labels what follows, as in "Embassy: Slag"."""
-    return candidate.naming is not None and any(
-        word.is_a("COLON", "ROLL") for word in candidate.words[candidate.naming.end :][:1]
-    )
+    return candidate.naming is not None and has_kind(candidate.words[candidate.naming.end :][:1], "COLON", "ROLL")
 
 
 def is_imperative(candidate: Candidate) -> bool:
@@ -72,7 +70,7 @@ def is_nil_entry(candidate: Candidate) -> bool:
         return False
     words, start, end = candidate.words, candidate.naming.start, candidate.naming.end
     verb_and_object = words[start : max(end, start + 2)]
-    denied = any(word.is_a("NOT") for word in verb_and_object) and not candidate.segment.has("NUMBER", "ROLL")
+    denied = has_kind(verb_and_object, "NOT") and not candidate.segment.has("NUMBER", "ROLL")
     rest = letter_words(words[end:])
     return denied or (is_label(candidate) and len(rest) == 1 and rest[0].is_a("SPENT"))
 

@@ -248,7 +248,7 @@ class _Reader:
             names_action = bool(action_names(self.vocabulary).mentions(segment.words))
             if orders:
                 return segment.passage(self._add_non_action(segment), guess=not names_action)
-            retracts = any(word.is_a("RETRACTS") for word in words[:3]) and (names_action or segment.has("ACTION"))
+            retracts = has_kind(words[:3], "RETRACTS") and (names_action or segment.has("ACTION"))
             if retracts and not (self.taken or self.block_of):
                 return segment.passage(Role.UNREAD)
         return segment.passage(Role.STORY, guess=self.continuations.may_be_orders(segment))
