@@ -84,6 +84,11 @@ class Bonus:
     text: str = ""
 
 
+@dataclass(frozen=True)
+class Order:
+    """The base of a game's typed orders, which say what is ordered in the game's own terms and hold no words."""
+
+
 @dataclass(frozen=True, slots=True)
 class Action:
     """One action as it was posted. `id` is its kind, `text` its line, and `wording` that without tag, roll or story.
@@ -125,6 +130,7 @@ class Action:
     by_gm: bool = False
     thing: str | None = None
     price: Money = field(default_factory=dict, hash=False)
+    order: Order | None = None
     terms: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
     @property
