@@ -25,7 +25,7 @@ def load_pack(name: str) -> Pack:
     if name not in pack_names():
         raise UnknownPackError(f"There is no rule pack called “{name}”; use one of: {', '.join(pack_names())}.")
     code = import_module(f"engine.packs.{name.replace('-', '_')}")
-    pack = replace(read_pack(code.__name__), reader=code.READER)
+    pack = replace(read_pack(code.__name__), reader=code.READER, order_reader=getattr(code, "ORDER_READER", None))
     check_ids(pack, code.IDS)
     check_ids(pack, {"actions": code.RESOLVER.handler_types})
     return pack

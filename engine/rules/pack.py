@@ -8,7 +8,7 @@ from typing import Any, Literal
 from engine.rules.catalogue import Catalogue, Currency, Thing
 from engine.rules.table_schema import Table
 from grammar.lexer.compounds import glossary
-from grammar.lexer.vocabulary import OTHER, ActionWords, Reader, Target, Vocabulary
+from grammar.lexer.vocabulary import OTHER, ActionWords, OrderReader, Reader, Target, Vocabulary
 
 PLAIN_REALM = "none"
 # The checks that a pack may do without.
@@ -118,6 +118,7 @@ class Pack:
 
     - `package` holds the code that works the rules out, and `figures` are the numbers that it uses.
     - `reader` reads the posts in place of the shared reader of tagged lines.
+    - `order_reader` fills in the typed orders of the actions that either has found.
     - Without `everyone_posts`, the players share one turn, and nobody is missed.
     - `only_words` are the kinds in the `catalogue` that serve the reader, and are no things of the game.
     - A pack that `takes_modifiers` adds the GM's to its actions' rolls and to its `gm_rolls`.
@@ -144,6 +145,7 @@ class Pack:
     figures: Mapping[str, Any] = field(default_factory=dict)
     news: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     reader: Reader | None = field(default=None, repr=False)
+    order_reader: OrderReader | None = field(default=None, repr=False)
     everyone_posts: bool = True
     checks: Sequence[str] = OPTIONAL_CHECKS
     currencies: Mapping[str, Currency] = field(default_factory=dict)
@@ -196,6 +198,7 @@ class Pack:
                 for kind, entries in named.items()
             },
             reader=self.reader,
+            order_reader=self.order_reader,
         )
 
     def attribute(self, word: str) -> str | None:

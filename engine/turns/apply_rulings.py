@@ -11,7 +11,7 @@ from engine.rulings import EDIT_CODES, NO_ACTION, Anchor, Ruling, RulingKind, li
 from engine.turns.turn import Entry, Turn, TurnPost
 from grammar.markup.body import Body, Line
 from grammar.reading import Action, Passage, Reading, Role
-from grammar.tagged.reader import read_post
+from grammar.tagged.reader import read_post, with_orders
 
 _ON_FINDINGS = ("waive", "uphold", "restore")
 
@@ -140,7 +140,7 @@ def post_as_ruled(post: TurnPost, rulings: Sequence[Ruling], pack: Pack) -> Turn
     for passage, anchor in passage_anchors(reading, post.id) if own else ():
         for ruling in _corrections(own, passage, anchor):
             if corrected := _reread(reading, passage, ruling, pack):
-                reading = corrected
+                reading = with_orders(corrected, pack.vocabulary)
             else:
                 post = replace(post, faults=(*post.faults, _stale(ruling)))
     last = {ruling.code: ruling.kind for ruling in own if ruling.code}

@@ -9,6 +9,7 @@ from grammar.reading import Reading
 
 Target = Literal["region", "slot", "direction", "none"]
 Reader = Callable[[Body, "Vocabulary"], Reading]
+OrderReader = Callable[[Reading, "Vocabulary"], Reading]
 OTHER = "other"
 SECRET = "secret"
 PROJECT = "project"
@@ -37,6 +38,7 @@ class Vocabulary:
     """A game's words.
 
     `names` holds, by terminal and id, the names of things. A game whose orders have no tags brings a `reader`.
+    An `order_reader` fills in the typed orders of a post whose actions have been found, and again after rulings.
     """
 
     attributes: Mapping[str, Sequence[str]]
@@ -49,3 +51,4 @@ class Vocabulary:
     usual_actions: int
     names: Mapping[str, Mapping[str, Sequence[str]]] = field(default_factory=dict)
     reader: Reader | None = None
+    order_reader: OrderReader | None = None

@@ -293,7 +293,12 @@ def read_post(body: Body, vocabulary: Vocabulary) -> Reading:
     if sum(len(line.text) for line in body.lines) > MAX_CHARACTERS:
         raise TooLongError(f"it is longer than {MAX_CHARACTERS:,} characters")
     limit_lines(len(body.lines))
-    return vocabulary.reader(body, vocabulary) if vocabulary.reader else read_lines(body, vocabulary)
+    return with_orders((vocabulary.reader or read_lines)(body, vocabulary), vocabulary)
+
+
+def with_orders(reading: Reading, vocabulary: Vocabulary) -> Reading:
+    """Returns a reading with the typed orders that the game's `order_reader` finds in it, if the game has one."""
+    return vocabulary.order_reader(reading, vocabulary) if vocabulary.order_reader else reading
 
 
 def read_lines(body: Body, vocabulary: Vocabulary, scorer: Scorer = by_weights) -> Reading:
