@@ -111,4 +111,4 @@ class Checkpoints:
             rolls = self._later_gm_rolls(round_)
             found = self._dependencies_digest(round_, carried.dependencies, rolls)
             checkpoint = Checkpoint(self._inputs_digest(round_), found, len(rolls), to_text(carried))
-            self._memo.keep(f"round {round_.number}", Checkpoint, checkpoint)
+            self._memo.keep(f"round {round_.number}", checkpoint)

@@ -1,8 +1,7 @@
 """Reads the orders, rolls or notices in a stored text, once for each text."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import TypeVar
 
 from engine.crashes import log_crash
@@ -18,25 +17,18 @@ from grammar.tagged.reader import read_post
 T = TypeVar("T")
 
 
-# The memo keeps values by their class, and takes None for a value that it lacks. So these two wrap the results.
-@dataclass(frozen=True)
-class _Read:
-    reading: Reading | None
-
-
-@dataclass(frozen=True)
-class _Notices:
-    found: tuple[Notice, ...]
-
-
 @lru_cache(maxsize=64)
 def pack_digest(pack: Pack) -> str:
     return digest(pack)
 
 
-def _none_on_crash(what: str, read: Callable[[], T]) -> T | None:
+def _read_once(what: str, read: Callable[[], T], text: Text, pack: Pack) -> T | None:
+    """Returns what `read` gives, from the memo if it is there, or None if the reader breaks."""
     try:
-        return read()
+        # A game's own reader puts objects of its own in the actions, which no memo could give back.
+        if pack.vocabulary.reader and what == "reading a post":
+            return read()
+        return remembered(read, what, text.markup, pack_digest(pack))
     except Exception:
         log_crash(what)
         return None
@@ -46,15 +38,13 @@ def _none_on_crash(what: str, read: Callable[[], T]) -> T | None:
 def reading_of(text: Text, pack: Pack) -> Reading | None:
     """Returns a post's reading, or None if it cannot be read at all or the reader breaks on it."""
 
-    def read() -> _Read:
+    def read() -> Reading | None:
         try:
-            return _Read(read_post(body, pack.vocabulary) if (body := text.body) else None)
+            return read_post(body, pack.vocabulary) if (body := text.body) else None
         except TooLongError:
-            return _Read(None)
+            return None
 
-    # A game's own reader puts objects of its own in the actions, which no memo could give back.
-    recalled = read if pack.vocabulary.reader else partial(remembered, _Read, read, text.markup, pack_digest(pack))
-    return found.reading if (found := _none_on_crash("reading a post", recalled)) else None
+    return _read_once("reading a post", read, text, pack)
 
 
 @lru_cache(maxsize=8192)
@@ -62,7 +52,7 @@ def rolls_if_readable(text: Text, pack: Pack) -> DicePost | None:
     def read() -> DicePost:
         return read_rolls(body, pack.vocabulary) if (body := text.body) else DicePost()
 
-    return _none_on_crash("reading rolls", partial(remembered, DicePost, read, text.markup, pack_digest(pack)))
+    return _read_once("reading rolls", read, text, pack)
 
 
 def rolls_of(text: Text, pack: Pack) -> DicePost:
@@ -71,11 +61,10 @@ def rolls_of(text: Text, pack: Pack) -> DicePost:
 
 @lru_cache(maxsize=1024)
 def notices_if_readable(text: Text, pack: Pack) -> tuple[Notice, ...] | None:
-    def read() -> _Notices:
-        return _Notices(tuple(read_notices(body, pack.vocabulary)) if (body := text.body) else ())
+    def read() -> tuple[Notice, ...]:
+        return tuple(read_notices(body, pack.vocabulary)) if (body := text.body) else ()
 
-    notices = _none_on_crash("reading a notice", partial(remembered, _Notices, read, text.markup, pack_digest(pack)))
-    return notices.found if notices else None
+    return _read_once("reading a notice", read, text, pack)
 
 
 def notices_of(text: Text, pack: Pack) -> tuple[Notice, ...]:

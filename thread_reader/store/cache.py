@@ -3,15 +3,15 @@
 import sqlite3
 import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from hashlib import blake2b
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from pydantic import TypeAdapter
+from engine.memo import from_json, to_json
 
 T = TypeVar("T")
 _OUR_PACKAGES = ("grammar", "engine", "thread_reader")
@@ -36,9 +36,6 @@ def code_digest() -> bytes:
         stat = (folder / "__init__.py").stat()
         hasher.update(f"{stat.st_size} {stat.st_mtime_ns}".encode())
     return hasher.digest()
-
-
-_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 class Cache:
@@ -110,11 +107,12 @@ class Cache:
         signed = row[0] if row and isinstance(row[0], bytes) else b""
         if signed[:_DIGEST_SIZE] != self._signature(slot, signed[_DIGEST_SIZE:]):
             return None
-        value: T = _adapter(kind).validate_json(zlib.decompress(signed[_DIGEST_SIZE:]))
-        return value
-
-    def keep(self, slot: str, kind: type[T], value: T) -> None:
-        # Text with half of a surrogate pair is no JSON.
         with suppress(ValueError):
-            packed = zlib.compress(_adapter(kind).dump_json(value, warnings="error"), 1)
+            if isinstance(value := from_json(zlib.decompress(signed[_DIGEST_SIZE:])), kind):
+                return value
+        return None
+
+    def keep(self, slot: str, value: object) -> None:
+        with suppress(ValueError):
+            packed = zlib.compress(to_json(value), 1)
             self._new[slot] = self._signature(slot, packed) + packed

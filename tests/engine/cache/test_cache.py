@@ -260,9 +260,9 @@ def test_a_cache_that_cannot_be_used_is_done_without(game, monkeypatch):
 def test_all_that_is_kept_comes_back_as_it_was(tmp_path, monkeypatch):
     kept, keep = {}, cache.Cache.keep
 
-    def noting(self, slot, kind, value):
-        kept[slot] = kind, repr(value)
-        keep(self, slot, kind, value)
+    def noting(self, slot, value):
+        kept[slot] = type(value), repr(value)
+        keep(self, slot, value)
 
     monkeypatch.setattr(cache.Cache, "keep", noting)
     as_a_new_command()
@@ -280,7 +280,7 @@ def test_all_that_is_kept_comes_back_as_it_was(tmp_path, monkeypatch):
 def test_text_that_json_cannot_hold_is_not_kept(tmp_path):
     file = cache.Cache(tmp_path / "cache")
     with file.opened():
-        file.keep("half", str, "\ud83d")
-        file.keep("whole", str, "\U0001f600")
+        file.keep("half", "\ud83d")
+        file.keep("whole", "\U0001f600")
     with file.opened():
         assert [file.recall(slot, str) for slot in ("half", "whole")] == [None, "\U0001f600"]
