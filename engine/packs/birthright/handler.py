@@ -1,20 +1,20 @@
 """The base class of a regent's orders."""
 
-from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
+from typing import cast
 
 from engine.findings import Verdict
-from engine.ledger.ledger import Row, bare_name
+from engine.ledger.ledger import Row
 from engine.ledger.writer import LedgerWriter
 from engine.packs.birthright.ids import UNNAMED, ActionId
 from engine.packs.birthright.lookups.domain import Domain, Work, indefinite
-from engine.packs.birthright.reading.clause import Clause
-from engine.packs.birthright.reading.orders import Order
+from engine.packs.birthright.orders import Check, DomainOrder, Slot
 from engine.packs.birthright.state import State
-from engine.resolve.priced import PricedHandler, balance
-from engine.rules.catalogue import Thing, format_number, money, sum_money
+from engine.resolve.priced import PRICES, PricedHandler, balance
+from engine.rules.catalogue import Thing, format_number, money, parse_fraction, sum_money
 from engine.turns.outcome import AuditedRoll
+from engine.turns.turn import Entry, Turn
 from grammar.reading import Money
 
 
@@ -26,12 +26,17 @@ class BirthrightHandler(PricedHandler):
     """
 
     state: State
+    order: DomainOrder
     pays_to_try = True
     takes_slot = True
     is_minor = False
     may_take_action = False
     is_rolled = False
     is_priced = False
+
+    def __init__(self, state: State, turn: Turn, entry: Entry) -> None:
+        super().__init__(state, turn, entry)
+        self.order = cast("DomainOrder", self.action.order)
 
     def check(self) -> None:
         site = "" if self.site_name == "the province" else f" in {self.site_name}"
@@ -43,11 +48,6 @@ class BirthrightHandler(PricedHandler):
     def check_order(self) -> None:
         """Checks what is particular to the order, and sets its cost."""
         self.pay_for_action()
-
-    @cached_property
-    def order(self) -> Order:
-        # An order that the GM words anew has no terms.
-        return self.action.terms.get("order") or Order(self.action.id, Clause((), self.pack.vocabulary))
 
     @property
     def domain(self) -> Domain:
@@ -62,9 +62,8 @@ class BirthrightHandler(PricedHandler):
     @cached_property
     def sites(self) -> list[Row]:
         """The provinces that the order names, as the season opened."""
-        text = f" {' '.join(word.key for word in self.order.clause.words)} "
-        known = [row.key[1] for row in self.domain.places if f" {bare_name(row.key[1])} " in text]
-        return list({row.key: row for row in map(self.domain.place, (*self.order.places, *known))}.values())
+        rows = (*map(self.domain.place, self.order.provinces), *self.domain.places_in(self.order.possible_places))
+        return list({row.key: row for row in rows}.values())
 
     @cached_property
     def site(self) -> Row | None:
@@ -130,10 +129,8 @@ class BirthrightHandler(PricedHandler):
             fits = None if unsure else not races.isdisjoint(peoples)
             self.require(fits, f"the domain is {names}", message=f"{thing.name} is only for these peoples: {names}.")
 
-    def require_only_one(self, thing: Thing) -> None:
+    def require_only_one(self, thing: Thing, called_second: bool) -> None:
         if scope := thing.traits.get("one"):
-            at = self.order.thing_at
-            called_second = at is not None and self.order.clause.follows(at, "SECOND", reach=2)
             if called_second or self.current_domain.works_of(thing.id) or self.used[thing.id]:
                 self.violation(f"A {scope} may have only one {thing.name}, and this is a second.", code="over-limit")
             elif not self.domain.lists_all("works"):
@@ -142,22 +139,21 @@ class BirthrightHandler(PricedHandler):
     def entered_gb(self, name: str) -> Fraction | None:
         return balance(self.prices_row(name), "gb")
 
-    def quotes_on(self, thing: Thing) -> Iterator[Clause]:
-        """Yields the post's own remarks on the price or the Hits of a kind of unit or ship."""
-        kind = thing.kind.upper()
-        for clause in self.action.terms.get("quotes", []):
-            items = [clause] if len(set(clause.ids_of(kind))) == 1 else clause.items()
-            yield from (item for item in items if thing.id in item.ids_of(kind))
+    def quoted(self, thing: Thing, column: str) -> Fraction | None:
+        """Returns the figure that the post itself gives a unit or a ship, for a column of Prices."""
+        cell = PRICES, (thing.name,), column
+        stated = self.entry.post.reading.stated
+        return next((parse_fraction(fact.text) for fact in stated if (fact.table, fact.key, fact.column) == cell), None)
 
     def agrees_with_post(self, price: Money) -> bool:
         """Returns whether the post gives no price, or this one.
 
         A posted price may be that of this order alone or of its whole line, and a total that of the season so far.
         """
-        posted = self.order.sums.possible_prices()
+        posted = self.order.price.options
         earlier = self.state.handlers(BirthrightHandler, self.player)[: self.entry.number - 1]
-        groups = [[], [handler for handler in earlier if handler.order.line == self.order.line]]
-        if self.order.sums.all("total"):
+        groups = [[], [handler for handler in earlier if handler.action.place.line == self.action.place.line]]
+        if self.order.price.is_total:
             groups.append(earlier)
         totals = (sum_money([price, *(handler.cost or {} for handler in group)]) for group in groups)
         return not posted or any(total.get("gb", 0) in posted for total in totals)
@@ -178,10 +174,10 @@ class BirthrightHandler(PricedHandler):
 
     def pay_for_action(self) -> None:
         """Charges the base cost, which is the GM's or what the post calls so, and the surcharge for specialties."""
-        name, usual = self.entry.rule.name, self.order.sums.first("usual")
+        name, usual = self.entry.rule.name, self.order.price.usual
         base = self.entered_price(name) or (None if usual is None else {"gb": usual})
         extra = money(self.figures["surcharge"], len(self.specialties()))
-        posted = self.order.sums.possible_prices()
+        posted = self.order.price.options
         if base is None:
             self.unchecked.append(f"the base cost of {name}, which the GM enters in Prices")
             if extra and posted and max(posted) < extra["gb"]:
@@ -192,10 +188,10 @@ class BirthrightHandler(PricedHandler):
             itemised = self.entered_price(name) is None and all(price == extra.get("gb") for price in posted)
             self.pay(name, None if itemised else sum_money([base, extra]))
 
-    def roll_against(self, dc: int | None) -> None:
+    def roll_against(self, dc: int | None, check: Check) -> None:
         """Decides the order by the roll in its post. A DC of 0 needs no roll, and the GM is asked for a missing one."""
-        order, roll = self.order, self.order.roll
-        total = self.typed_total(roll) if roll else order.number("roll", "gauge")
+        roll = self.action.roll
+        total = self.typed_total(roll) if roll else check.total
         if total is not None and not roll:
             self.roll = AuditedRoll(total, "self-reported")
         if dc is None:
@@ -207,22 +203,22 @@ class BirthrightHandler(PricedHandler):
             self.decide(Verdict.SUCCESS if total >= dc else Verdict.FAILURE)
             if roll and total - roll.modifier < dc <= total:
                 self.unchecked.append(f"the modifier of {roll.modifier:+}, without which the roll fails")
-            claims = order.clause.where("SUCCESS") or (self.action.id == ActionId.DESERTION and order.has_cue("stays"))
-            if total < dc and claims and not order.clause.where("FAILURE"):
+            if total < dc and check.claims_success:
                 self.warn(f"The post claims a success, but the total is {total} and the DC {dc}.", "false-claim")
 
     def take_slot(self, kind: str) -> int:
         """Takes a slot, and returns how many of its kind are taken. The orders under one "Action:" share one."""
         taken = self.state.slots[self.player, kind]
-        taken.add((self.entry.post.id, self.order.line) if self.order.slot == "action" else self.entry.number)
+        line = self.entry.post.id, self.action.place.line
+        taken.add(line if self.order.slot is Slot.ACTION else self.entry.number)
         return len(taken)
 
     def check_slot(self) -> None:
         """Counts the order against the season's actions, or as the lieutenant's action."""
         slot = self.order.slot
-        if slot == "lieutenant_action":
+        if slot is Slot.LIEUTENANT:
             self._check_lieutenants_action()
-        elif slot == "action" or not (self.is_minor or (slot == "free" and self.action.id == ActionId.OTHER)):
+        elif slot is Slot.ACTION or not (self.is_minor or (slot is Slot.FREE and self.action.id == ActionId.OTHER)):
             self.take_slot("action")
             self._check_action_count()
         elif slot is None and self.may_take_action:
@@ -232,14 +228,12 @@ class BirthrightHandler(PricedHandler):
 
     def _check_lieutenants_action(self) -> None:
         order, casts = self.order, self.action.id == ActionId.CAST
-        if order.has_cue("joins") and self.action.id == ActionId.OTHER:
-            return
         if self.take_slot("lieutenant") > 1:
             message = "Only one lieutenant may act in a season, once, and this is a further action."
             self.violation(message, code="over-limit")
-        if self.action.price.get("rp") and not (casts or order.has_cue("realm_spell")):
+        if self.action.price.get("rp") and not (casts or order.is_realm_spell):
             self.violation("Regency may not be spent on a lieutenant's action, except to cast a realm spell.")
-        called_so = order.has_cue("realm_action") and not order.has_cue("non_realm") and not casts
+        called_so = order.is_realm_action and not casts
         is_realm_action = called_so or self.prices_row(self.entry.rule.name).flag("realm_action")
         if is_realm_action is None and self.action.id == ActionId.RULE:
             self.violation("A lieutenant may take no realm action, and ruling a province may be one.", sure=False)
@@ -256,7 +250,7 @@ class BirthrightHandler(PricedHandler):
         unsure = [name for name, answer in answers.items() if answer is None]
         if count > most:
             message = f"That makes {count} actions, and a season has {most}."
-            self.violation(message, sure=self.order.slot == "action", code="over-budget")
+            self.violation(message, sure=self.order.slot is Slot.ACTION, code="over-budget")
         elif count + len(unsure) > most and self.is_single_post:
             self.unchecked += [f"whether {name} uses up one of the season's actions" for name in unsure]
         elif count + len(unsure) > most:

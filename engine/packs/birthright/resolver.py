@@ -10,6 +10,7 @@ from engine.packs.birthright.phases.review import review_turn
 from engine.packs.birthright.phases.season import add_income, end_season
 from engine.packs.birthright.state import State
 from engine.resolve.handler import ActionHandler
+from engine.resolve.priced import PRICES
 from engine.resolve.sequential import SequentialResolver
 from engine.rules.table_schema import Column, Value
 from engine.turns.turn import Turn
@@ -59,9 +60,12 @@ class Resolver(SequentialResolver):
     }
 
     def stated_facts(self, turn: Turn) -> Sequence[Stated]:
-        """Returns the posts' facts. A post's list of buildings is seldom whole, so it adds to the ledger's."""
+        """Returns the posts' facts. A post's list of buildings is seldom whole, so it adds to the ledger's.
+
+        The prices that a post quotes stay out of the ledger, where they would hold for every regent.
+        """
         domain = Domain(self.state.opening, turn.realm.player, self.pack)
-        facts = super().stated_facts(turn)
+        facts = (fact for fact in super().stated_facts(turn) if fact.table != PRICES)
         return [_with_known_works(fact, domain) if fact.column == "works" and fact.key else fact for fact in facts]
 
     def is_same_value(self, column: Column, stated: Value, known: Value) -> bool:

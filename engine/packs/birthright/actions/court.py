@@ -3,11 +3,12 @@
 from engine.ledger.writer import LedgerWriter
 from engine.packs.birthright.actions.rolled import RolledAction
 from engine.packs.birthright.handler import BirthrightHandler
+from engine.packs.birthright.orders import AmbassadorOrder, AppointOrder, HostOrder, Slot
 
 
 class Espionage(RolledAction):
     def check_slot(self) -> None:
-        if self.order.slot != "free":
+        if self.order.slot is not Slot.FREE:
             super().check_slot()
             return
         domain = self.domain
@@ -20,17 +21,15 @@ class Espionage(RolledAction):
 
 
 class AppointLieutenant(BirthrightHandler):
-    count = 1
+    order: AppointOrder
 
     def check_order(self) -> None:
-        if not self.order.clause.where("HAS"):
-            self.count = self.order.number("lieutenants", "count") or 1
         has, cap = self.paying_row.number("lieutenants"), self.domain.lieutenant_cap
-        self.require_room("lieutenants", has, self.count, cap, "the regent's modifiers allow")
+        self.require_room("lieutenants", has, self.order.count, cap, "the regent's modifiers allow")
         self.pay_for_action()
 
     def on_success(self, writer: LedgerWriter) -> None:
-        writer.add(self.paying_row, "lieutenants", self.count)
+        writer.add(self.paying_row, "lieutenants", self.order.count)
 
 
 class TrainLieutenant(BirthrightHandler):
@@ -43,22 +42,22 @@ class TrainLieutenant(BirthrightHandler):
 
 
 class SendAmbassador(BirthrightHandler):
+    order: AmbassadorOrder
+
     def _check_hosts_court(self) -> None:
         """Checks for room at the host's court, by the ledger or else by the order."""
-        clause, host = self.order.clause, self.other_player and self.opening.row("realms", self.other_player)
+        host = self.other_player and self.opening.row("realms", self.other_player)
         level, hosted = (host.number(column) if host else None for column in ("court", "ambassadors"))
-        counts = [f.value for f in clause.figures_about("ambassadors") if f.start > 2]
-        counts += [clause.words[at + 1].value for at in clause.where("HAS") if clause.is_at(at + 1, "QUANTITY")]
-        hosted = next(iter(counts), None) if hosted is None else hosted
-        level = self.order.number("court") if level is None else level
+        hosted = self.order.hosted if hosted is None else hosted
+        level = self.order.court if level is None else level
         self.require_room("ambassadors at that court", hosted, 1, level, "its level is")
 
     def check_order(self) -> None:
-        refused = self.order.has_cue("refused")
+        refused = self.order.is_refused
         self.assume("the host permits it", "An ambassador needs the permission of the host.", unless=refused)
         self._check_hosts_court()
         for key, due in self.figures["ambassador_upkeep"].items():
-            if self.order.sums.first("upkeep", key) not in (None, due):
+            if dict(self.order.upkeep).get(key, due) != due:
                 self.warn(f"An ambassador's upkeep is {self.format_price({key: due})} a season.")
         self.pay_for_action()
 
@@ -67,17 +66,14 @@ class SendAmbassador(BirthrightHandler):
 
 
 class HostAmbassador(BirthrightHandler):
+    order: HostOrder
     is_minor = may_take_action = True
-    count = 1
 
     def check_order(self) -> None:
-        clause, hosted = self.order.clause, self.paying_row.number("ambassadors")
-        figures = clause.figures_about("ambassadors")
-        self.count = next((f.value for f in figures if not clause.follows(f.start, "HAS")), 1)
-        self.details["thing"] = "an ambassador" if self.count == 1 else f"{self.count} ambassadors"
-        if hosted is None:
-            hosted = next((f.value for f in figures if clause.follows(f.start, "HAS")), None)
-        self.require_room("ambassadors", hosted, self.count, self.domain.court, "the court's level is")
+        count, hosted = self.order.count, self.paying_row.number("ambassadors")
+        self.details["thing"] = "an ambassador" if count == 1 else f"{count} ambassadors"
+        hosted = self.order.hosted if hosted is None else hosted
+        self.require_room("ambassadors", hosted, count, self.domain.court, "the court's level is")
 
     def on_success(self, writer: LedgerWriter) -> None:
-        writer.add(self.paying_row, "ambassadors", self.count)
+        writer.add(self.paying_row, "ambassadors", self.order.count)

@@ -5,6 +5,7 @@ from math import ceil
 from engine.ledger.writer import LedgerWriter
 from engine.packs.birthright.handler import BirthrightHandler
 from engine.packs.birthright.lookups.domain import Work
+from engine.packs.birthright.orders import AugmentOrder, CastOrder, EnchantOrder, RentOrder
 from engine.rules.catalogue import Thing, money, parse_fraction
 
 
@@ -18,13 +19,13 @@ def _require_any(handler: BirthrightHandler, column: str, options: list[Thing], 
         handler.require(False if lacks else None, f"the caster has {names}", sure=denied, message=message)
 
 
-def require_caster(handler: BirthrightHandler, thing: Thing, feat: str) -> None:
-    """Requires the caster level, the feat and the spell that an enchantment takes."""
+def require_caster(handler: BirthrightHandler, thing: Thing, feat: str, named: tuple[str, ...]) -> None:
+    """Requires the caster level, the feat and the spell that an enchantment takes. `named` are the order's spells."""
     catalogue, least, level = handler.pack.catalogue, thing.traits["caster"], handler.domain.row.number("caster_level")
     message = f"{thing.name} takes caster level {least}, and the caster has {level}."
     handler.require(None if level is None else level >= least, f"the caster is of level {least}", message=message)
     _require_any(handler, "feats", [catalogue["feat"][feat]])
-    spells, named = [catalogue["spell"][key] for key in thing.traits["spells"]], handler.order.clause.ids_of("SPELL")
+    spells = [catalogue["spell"][key] for key in thing.traits["spells"]]
     if set(named).isdisjoint(thing.traits["spells"]) or all(handler.domain.lacks(spell.name) for spell in spells):
         _require_any(handler, "spells", spells, names_others=bool(named))
 
@@ -32,9 +33,11 @@ def require_caster(handler: BirthrightHandler, thing: Thing, feat: str) -> None:
 class Augment(BirthrightHandler):
     """Enchants a castle."""
 
+    order: AugmentOrder
+
     @property
     def thing(self) -> Thing | None:
-        return self.pack.catalogue["augmentation"].get(self.action.thing or "")
+        return self.pack.catalogue["augmentation"].get(self.order.augmentation or "")
 
     def check_order(self) -> None:
         if (thing := self.thing) is None:
@@ -42,17 +45,17 @@ class Augment(BirthrightHandler):
             self.details["thing"] = "that it has devised"
             return
         self.details["thing"] = thing.name
-        require_caster(self, thing, "augment-structures")
+        require_caster(self, thing, "augment-structures", self.order.spells)
         self.require_people(thing, self.site)
         if thing.traits.get("moves"):
             low, high = self.figures["adaptation"]
             adapted = f"the castle was adapted while it was built, at {low} to {high} GB a level"
-            self.assume(adapted, f"It moves only if {adapted}.", unless=self.order.has_cue("unadapted"))
-        covered = self.order.number("levels", "count")
+            self.assume(adapted, f"It moves only if {adapted}.", unless=self.order.is_unadapted)
+        covered = self.order.levels
         castle = self.level_of("castle") or self.current_domain.level(None, "castle")
         if covered and castle and covered < castle:
             self.violation(f"An enchantment is useless unless it covers all {castle} levels of the castle.")
-        price, levels, rate = self.price_of(thing) or {}, castle or covered, self.order.sums.first("rate")
+        price, levels, rate = self.price_of(thing) or {}, castle or covered, self.order.price.rate
         if rate not in (None, price.get("gb")):
             self.warn(f"{thing.name} costs {self.format_price(price)} a level.", "wrong-price")
         if levels is None:
@@ -65,10 +68,11 @@ class Augment(BirthrightHandler):
 
 
 class RentLaboratory(BirthrightHandler):
+    order: RentOrder
     is_minor = may_take_action = True
 
     def check_order(self) -> None:
-        level = self.order.number("laboratory") or self.order.number("", "level")
+        level = self.order.level
         self.used["rented"] = level or 0
         self.pay(f"A rented laboratory of level {level}", money({"gb": level}) if level else None)
 
@@ -76,12 +80,14 @@ class RentLaboratory(BirthrightHandler):
 class Enchant(BirthrightHandler):
     """Makes a magical item."""
 
+    order: EnchantOrder
+
     def _best_power(self) -> int | None:
         """Returns the higher level of the best temple and of the source in the laboratory's province."""
-        clause, domain = self.order.clause, self.domain
+        domain = self.domain
         laboratories = [row for row in domain.places if row.number("laboratory")]
         row = self.sites[0] if self.sites else laboratories[0] if len(laboratories) == 1 else None
-        rented = self.used["rented"] or "rent" in clause.ids_of("VERB") or clause.has_word("rented")
+        rented = self.used["rented"] or self.order.in_rented_laboratory
         source = domain.level(None if rented else row, "source")
         if source is None and domain.level(None, "source") and row and row.flag("own"):
             source = 0
@@ -89,8 +95,7 @@ class Enchant(BirthrightHandler):
 
     def check_order(self) -> None:
         self.pay_for_action()
-        level = min((f.value for f in self.order.clause.figures_about("caster_level")), default=None)
-        if level is None:
+        if (level := self.order.caster_level) is None:
             self.unchecked.append("what it needs, since the post does not give the item's caster level")
             return
         what, now, power = f"An item of caster level {level}", self.current_domain, self._best_power()
@@ -107,20 +112,17 @@ class Enchant(BirthrightHandler):
 
 
 class CastSpell(BirthrightHandler):
-    @property
-    def is_in_battle(self) -> bool:
-        order = self.order
-        return not order.has_cue("realm_spell") and (order.has_cue("battle") or bool(order.clause.where("TROOP")))
+    order: CastOrder
 
     def check_slot(self) -> None:
-        self.is_minor = self.is_in_battle
+        self.is_minor = self.order.in_battle
         super().check_slot()
 
     def check_order(self) -> None:
-        spell = self.pack.catalogue["spell"].get(self.action.thing or "")
+        spell = self.pack.catalogue["spell"].get(self.order.spell or "")
         self.details["thing"] = spell.name if spell else "a spell"
         self.pay_for_action()
-        if self.is_in_battle:
+        if self.order.in_battle:
             _require_any(self, "feats", [self.pack.catalogue["feat"]["battle-caster"]])
             if spell is None or not spell.traits.get("battle", True):
                 self.violation("That is not among the spells that affect whole units.", sure=spell is not None)

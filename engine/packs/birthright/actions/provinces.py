@@ -4,22 +4,27 @@ from engine.ledger.writer import LedgerWriter
 from engine.packs.birthright.actions.rolled import RolledAction
 from engine.packs.birthright.ids import ActionId
 from engine.packs.birthright.lookups.domain import Work, indefinite
+from engine.packs.birthright.orders import AgitateOrder, HoldingOrder, RuleOrder
 from engine.rules.catalogue import Thing
 
 
 class Agitate(RolledAction):
+    order: AgitateOrder
+
     def check_order(self) -> None:
-        (low, high), loyalty = self.figures["loyalty"], self.order.level_change[1]
-        if "loyalty" in self.order.clause.ids_of("GAUGE") and loyalty is not None and not low <= loyalty <= high:
+        (low, high), loyalty = self.figures["loyalty"], self.order.to_loyalty
+        if loyalty is not None and not low <= loyalty <= high:
             self.warn(f"Loyalty runs from {low} to {high}, and cannot become {loyalty}.")
         self.pay_for_action()
 
 
 class RuleProvince(RolledAction):
+    order: RuleOrder
+
     @property
     def level(self) -> int | None:
         """The province's level before the action, by the ledger or else by the order."""
-        known, (start, goal) = self.site_number("level"), self.order.level_change
+        known, start, goal = self.site_number("level"), self.order.from_level, self.order.to_level
         return known if known is not None else start if start is not None else goal and goal - 1
 
     def _check_cooldown(self, level: int) -> None:
@@ -32,9 +37,9 @@ class RuleProvince(RolledAction):
             self.violation(f"At level {level}, {name} must wait {wait} seasons to be ruled again; it has waited {ago}.")
 
     def check_order(self) -> None:
-        level, goal, name = self.level, self.order.level_change[1], self.site_name
+        level, goal, name = self.level, self.order.to_level, self.site_name
         self.details["level"] = "a new level" if level is None else f"level {level + 1}"
-        if self.used["ruled", name] and self.sites and not self.order.has_cue("retry"):
+        if self.used["ruled", name] and self.sites and not self.order.is_retry:
             self.violation(f"{name} is ruled twice in a season; that stands only if the first try fails.", sure=False)
         if level is not None:
             self._check_cooldown(level)
@@ -56,15 +61,21 @@ class RuleProvince(RolledAction):
 class HoldingAction(RolledAction):
     """An action on one holding, which may be a specialty holding."""
 
+    order: HoldingOrder
+
     @property
     def specialty(self) -> Thing | None:
         """The specialty that the order names."""
-        return self.pack.catalogue["specialty"].get(self.action.thing or "")
+        return self.pack.catalogue["specialty"].get(self.order.holding or "")
 
     @property
     def kind(self) -> str:
         """The holding's column: law, temple, guild or source."""
-        return str(self.specialty.traits["holding"] if self.specialty else self.action.thing or "law")
+        return str(self.specialty.traits["holding"] if self.specialty else self.order.holding or "law")
+
+    def bonus_of(self, thing: Thing, posted_grade: str | None) -> int | None:
+        is_no_temple = self.order.holding in ("law", "guild", "source")
+        return 0 if is_no_temple and thing.traits.get("aids") == "temple" else super().bonus_of(thing, posted_grade)
 
     def specialties(self) -> list[Thing]:
         works = [work for work, row in self.domain.works if row is None or (self.site and row.key == self.site.key)]
@@ -77,7 +88,7 @@ class RuleHolding(HoldingAction):
 
     def check_order(self) -> None:
         self.details["thing"] = self.kind.title()
-        level, goal = self.level_of("level"), self.order.level_change[1]
+        level, goal = self.level_of("level"), self.order.to_level
         above = sum(t.traits.get("above", 0) for t in self.specialties() if t.traits["holding"] == self.kind)
         if self.kind != "source" and self.site and level is not None and goal and goal > level + above:
             message = f"In {self.site_name}, this holding can rise to level {level + above}, not {goal}."
@@ -87,7 +98,7 @@ class RuleHolding(HoldingAction):
     def on_success(self, writer: LedgerWriter) -> None:
         if site := self.current_site:
             level = site.number(self.kind)
-            goal = self.order.level_change[1] or (None if level is None else level + 1)
+            goal = self.order.to_level or (None if level is None else level + 1)
             writer.set(site, self.kind, 0 if self.action.id == ActionId.CREATE_HOLDING else goal)
 
 
@@ -97,7 +108,7 @@ class Specialize(HoldingAction):
             self.details["thing"] = indefinite(thing.name)
             self.require_level(thing.name, self.kind, thing.traits["least"])
             self.require_people(thing)
-            self.require_only_one(thing)
+            self.require_only_one(thing, self.order.is_second)
             if allowed := thing.traits.get("alignments"):
                 own, names = self.domain.thing_in("alignment"), " or ".join(map(str.upper, allowed))
                 message = f"{thing.name} is only for a regent who is {names}."
@@ -106,7 +117,7 @@ class Specialize(HoldingAction):
         self.pay(self.entry.rule.name, None if self.action.price else self.entered_price(self.entry.rule.name))
 
     def specialties(self) -> list[Thing]:
-        return super().specialties() if self.order.modifiers.keys() - {"race"} else []
+        return super().specialties() if any(each.source != "race" for each in self.order.check.modifiers) else []
 
     def on_success(self, writer: LedgerWriter) -> None:
         if self.specialty:
@@ -121,8 +132,8 @@ class Revert(HoldingAction):
 
     def check_order(self) -> None:
         self.details["thing"] = self.specialty.name if self.specialty else "specialty holding"
-        if self.action.thing == "bank":
-            has_loans = self.used["lent"] or (self.order.has_cue("loans") and not self.order.clause.where("WITHOUT"))
+        if self.order.holding == "bank":
+            has_loans = self.used["lent"] or self.order.has_loans
             self.assume("all loans are repaid", "A Bank cannot be reverted while a loan is unpaid.", unless=has_loans)
 
     def on_success(self, writer: LedgerWriter) -> None:

@@ -9,7 +9,7 @@ from engine.ledger.writer import LedgerWriter
 from engine.packs.birthright.actions.magic import require_caster
 from engine.packs.birthright.handler import BirthrightHandler
 from engine.packs.birthright.lookups.domain import Work, indefinite, rounded
-from engine.packs.birthright.reading.sums import Sums
+from engine.packs.birthright.orders import BuildOrder, ShipOrder
 from engine.rules.catalogue import Thing, format_number, money, parse_fraction
 from grammar.reading import Money
 
@@ -32,11 +32,13 @@ def _require_place(handler: BirthrightHandler, what: str, column: str) -> None:
 
 
 class BuildWork(BirthrightHandler):
+    order: BuildOrder
+
     @cached_property
     def thing(self) -> Thing:
         """What is built. One that the catalogue lacks has no id."""
         unknown = Thing("", "work", self.action.wording, (), None, {})
-        return self.pack.catalogue["work"].get(self.action.thing or "", unknown)
+        return self.pack.catalogue["work"].get(self.order.work or "", unknown)
 
     @property
     def works_at_site(self) -> list[Work]:
@@ -48,12 +50,12 @@ class BuildWork(BirthrightHandler):
         order, key, site = self.order, self.thing.id, self.current_site
         standing = max((work.level or 0 for work in self.works_at_site if work.thing.id == key), default=0)
         has = (site.number(key) or 0) if site and key in _IN_OWN_COLUMN else standing
-        (start, goal), more = order.level_change, order.number("levels", "count")
+        start, goal, more = order.from_level, order.to_level, order.added_levels
         if goal is not None or more is not None:
             return start or has, goal or (start or has) + (more or 0)
-        level = order.number(key, "gauge")
-        if level is None and self.site and order.number("", "level") != self.site.number("level"):
-            level = order.number("", "level")
+        level = order.level
+        if level is None and self.site and order.bare_level != self.site.number("level"):
+            level = order.bare_level
         return (has, level) if level is None or level > has else (0, level)
 
     @cached_property
@@ -95,10 +97,10 @@ class BuildWork(BirthrightHandler):
             self.require(self.domain.has_war_god, "the church is Haelyn's or Cuiraecen's", message=message)
         if traits.get("hero"):
             message = f"{name} needs a great person in the realm's history."
-            self.assume("the realm had a great person", message, unless=self.order.has_cue("no_hero"))
-        self.require_only_one(self.thing)
+            self.assume("the realm had a great person", message, unless=self.order.lacks_hero)
+        self.require_only_one(self.thing, self.order.is_second)
         if "caster" in traits:
-            require_caster(self, self.thing, traits["feat"])
+            require_caster(self, self.thing, traits["feat"], self.order.spells)
 
     def _full_prices(self) -> list[Money]:
         """Returns a price for each grade or level that the order may mean."""
@@ -119,7 +121,7 @@ class BuildWork(BirthrightHandler):
         work, row = workshops[0]
         share = 1 - (parse_fraction(work.trait("discount")) or Fraction())
         linked = self.domain.is_linked(row, self.site) if row and self.site else None
-        if self.order.has_cue("no_road") or (linked is None and self.domain.lacks("Road")):
+        if self.order.lacks_road or (linked is None and self.domain.lacks("Road")):
             linked = bool(row and self.site and row.key == self.site.key)
         if linked is None:
             self.unchecked.append("whether a road leads to the Great Workshop")
@@ -153,7 +155,7 @@ class BuildWork(BirthrightHandler):
         self._pay_for_work(name)
         upkeep = work.upkeep(self.opening) or {}
         for key, due in upkeep.items():
-            if (posted := self.order.sums.first("upkeep", key)) not in (None, due, due / (work.level or 1)):
+            if (posted := dict(self.order.upkeep).get(key)) not in (None, due, due / (work.level or 1)):
                 self.warn(f"The upkeep of {name} is {self.format_price(upkeep)}, not {format_number(posted or 0)}.")
 
     def on_success(self, writer: LedgerWriter) -> None:
@@ -167,11 +169,11 @@ class BuildWork(BirthrightHandler):
 
 
 class BuildShip(BirthrightHandler):
+    order: ShipOrder
+
     def check_order(self) -> None:
-        ship = self.pack.catalogue["ship"][self.action.thing or "ship"]
-        count, posted = self.order.number(ship.id, "count") or 1, self.order.sums
-        quoted = (price for clause in self.quotes_on(ship) for price in Sums(clause).possible_prices())
-        each = self.entered_gb(ship.name) or posted.first("rate") or posted.first("usual") or next(quoted, None)
+        ship, count, posted = self.pack.catalogue["ship"][self.order.ship], self.order.count, self.order.price
+        each = self.entered_gb(ship.name) or posted.rate or posted.usual or self.quoted(ship, "gb")
         self.details["thing"] = indefinite(ship.name) if count == 1 else f"{count} ships"
         _require_place(self, "A ship", "coastal")
         if self.entered_gb(ship.name) is None:

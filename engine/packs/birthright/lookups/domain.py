@@ -1,8 +1,10 @@
 """A regent's domain as the ledger has it, and the limits that follow from it. None is what is not known."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache
+from itertools import groupby
 from math import ceil, floor
 from typing import Any
 
@@ -14,7 +16,6 @@ from engine.rules.catalogue import Thing, money, sum_money
 from engine.rules.pack import Pack, named_things
 from engine.rules.table_schema import REALMS
 from grammar.inflection import with_article
-from grammar.lexer.compounds import glossary
 from grammar.reading import Money
 
 
@@ -64,7 +65,8 @@ def _read_work(text: str, pack: Pack) -> Work | None:
     """Returns the work that an item of a cell names, such as "fancy Chapel" or "Palace 3"."""
     thing = next((t for kind in ("specialty", "work", "augmentation") for t in named_things(text, kind, pack)), None)
     grade = next((grade.id for grade in named_things(text, "grade", pack)), None)
-    level = next((word.value for word in glossary(pack.vocabulary).words(text) if word.is_a("NUMBER")), None)
+    numbers = ("".join(run) for is_number, run in groupby(text, str.isdecimal) if is_number)
+    level = next((int(number) for number in numbers if len(number) < 4), None)
     return Work(thing, grade, level) if thing else None
 
 
@@ -86,6 +88,11 @@ class Domain:
 
     def place(self, name: str) -> Row:
         return self.ledger.find("provinces", (self.player, name))
+
+    def places_in(self, phrases: Iterable[str]) -> list[Row]:
+        """Returns those of its places whose name is in one of the phrases."""
+        padded = [f" {phrase} " for phrase in phrases]
+        return [row for row in self.places if any(f" {bare_name(row.key[1])} " in phrase for phrase in padded)]
 
     def lists_all(self, what: str, column: str | None = None) -> bool:
         """Returns whether a post or the GM gives a full list, so that what is not in the tables does not exist."""

@@ -27,6 +27,7 @@ _NO_NAME = (
 )
 _ENDS_A_NAME = ("TERRAIN", "WATER", "COAST", "SEASON", "GOODS", "GRADE", "SPELL", "ITEM", "CAPITAL", "CASH", "YES")
 _DESCRIBES = ("TERRAIN", "COAST", "INLAND", "CAPITAL", "PRODUCES")
+_BREAK = Word(";", ";", 0, 0, ("COMMA", "MARK", "BREAK"))
 _PLACE_GAUGES = (*HOLDINGS, "level", "castle", "loyalty", "devastation", "max_level", "base_max")
 
 
@@ -146,13 +147,31 @@ def _read_figure(phrase: Phrase) -> ClauseFigure:
 
 
 class Clause(WordSpan):
-    """A run of words, with the questions that the reader and the rules ask of it."""
+    """A run of words, with the questions that the reader asks of it."""
 
     def __init__(self, words: Words, vocabulary: Vocabulary) -> None:
         self.words, self.vocabulary = words, vocabulary
 
     def part(self, start: int, end: int | None = None) -> "Clause":
         return Clause(self.words[start:end], self.vocabulary)
+
+    def continued_by(self, other: "Clause") -> "Clause":
+        return Clause([*self.words, _BREAK, *other.words], self.vocabulary)
+
+    @property
+    def first_sentence(self) -> "Clause":
+        return self.part(0, self.where("BREAK")[0]) if self.has("BREAK") else self
+
+    @cached_property
+    def verb_indexes(self) -> list[int]:
+        """Where the verbs are. The "turn" of "Turn 7" is none, nor is the "building" of "the building cost"."""
+
+        def is_noun(at: int) -> bool:
+            owned = self.is_at(at - 1, "THE", "PER", "LAST", "OF", "OUR") and not self.is_at(at + 1, "ACTION", "COLON")
+            dated = self.is_at(at + 1, "QUANTITY", "MARK") or self.words[at - 1].key == "this"
+            return owned or self.words[at].key == "buildings" or (self.is_at(at, "PERIOD") and dated)
+
+        return [at for at in self.where("VERB") if not is_noun(at)]
 
     @cached_property
     def figures(self) -> list[ClauseFigure]:
@@ -167,6 +186,9 @@ class Clause(WordSpan):
             for key in ([w.key] if "' " in w.key or "'s " in w.key else w.key.split(" "))
         ]
         return cues_in(spelt, self.vocabulary)
+
+    def has_cue(self, *cues: str) -> bool:
+        return not self.cues.isdisjoint(cues)
 
     def place_phrases(self) -> list[Phrase]:
         starts = (grammar("places", __package__).match(self.words, at) for at in range(len(self.words)))
@@ -202,6 +224,10 @@ class Clause(WordSpan):
         """Returns the first figure about something, other than a limit on it."""
         fitting = (f for f in self.figures if f.about == about and (not forms or f.form in forms))
         return next((f for f in fitting if not self.follows(f.start, "ALLOWS")), None)
+
+    def number(self, about: str, *forms: str) -> int | None:
+        figure = self.figure(about, *forms)
+        return figure.value if figure else None
 
     def items(self, *more: str) -> list["Clause"]:
         """Returns the members of a list, which commas, "and" or `more` classes divide outside brackets."""

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from engine.packs.birthright.ids import HOLDINGS, HUMAN, UNNAMED
+from engine.packs.birthright.reading.checks import read_modifiers
 from engine.packs.birthright.reading.clause import Clause, ClauseFigure
 from engine.packs.birthright.reading.mentions import grade_at, is_work, place_name, troops_in
-from engine.packs.birthright.reading.sums import read_modifiers
+from engine.packs.birthright.reading.sums import Sums
 from engine.rules.catalogue import format_number as as_text
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import has_word
@@ -248,6 +250,17 @@ class Facts:
             if prefix == "spent_" and clause.is_at(at - 1, "EQUALS"):
                 self.cells.pop(("realms", column, ()), None)
             self.put(column, as_text(clause.amount(at)))
+
+    def read_prices(self, clause: Clause) -> None:
+        """Reads a remark on the price, the upkeep or the Hits of a kind of unit or ship."""
+        for kind in ("TROOP", "SHIP"):
+            for item in [clause] if len(set(clause.ids_of(kind))) == 1 else clause.items():
+                sums = Sums(item)
+                price, upkeep = sums.first("usual", "rate", "price", "total"), sums.first("usual_upkeep", "upkeep")
+                figures = {"gb": price, "upkeep": upkeep, "hits": item.number("hits")}
+                for key, (column, value) in product(item.ids_of(kind), figures.items()):
+                    if value:
+                        self.cells.setdefault(("prices", column, (self.name(kind, key),)), as_text(value))
 
     def read(self, clause: Clause, label: str | None, body: Clause, usual: str | None) -> None:
         """Reads a sentence that is no order. Story gives no facts: it has no label, no figure and no "has"."""

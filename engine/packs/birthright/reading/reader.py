@@ -6,12 +6,12 @@ from dataclasses import replace
 from engine.packs.birthright.ids import HOLDINGS
 from engine.packs.birthright.reading.clause import Clause, ClauseFigure
 from engine.packs.birthright.reading.facts import Facts, date_of
+from engine.packs.birthright.reading.filling import Label, OrderWords, fill_order, slot_of
 from engine.packs.birthright.reading.labels import ORDER_LABELS, LabelledSentence, label_sentences
 from engine.packs.birthright.reading.mentions import place_name
-from engine.packs.birthright.reading.orders import Order, order_of, split_orders, verb_indexes
+from engine.packs.birthright.reading.order_kinds import order_of, split_orders, thing_index
 from engine.rules.pack_file import read_pack
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import Word
 from grammar.markup.body import Body
 from grammar.prose.reader import PlainReader
 from grammar.prose.sentences import Sentence
@@ -40,7 +40,6 @@ _OWN_FIGURES = {
 _MOST_ORDER_WORDS = 300
 _HEADER_LINES = 3
 _MOST_PRICE_WORDS = 7
-_BREAK = Word(";", ";", 0, 0, ("COMMA", "MARK"))
 
 
 def _is_balance(clause: Clause) -> bool:
@@ -60,7 +59,7 @@ def _is_no_price(clause: Clause) -> bool:
 
 
 class Reader(PlainReader):
-    """Reads one post. An action's terms hold its `order`, and the `quotes` that give the price or Hits of a unit."""
+    """Reads one post."""
 
     makes = dict.fromkeys(("WORK", "SHIP", "AUGMENTATION"), "build") | {"TROOP": "muster"}
 
@@ -72,8 +71,7 @@ class Reader(PlainReader):
         self.entries = {entry.sentence: entry for entry in label_sentences(self.sentences, vocabulary)}
         self.uses_labels = any(entry.label == "action" for entry in self.entries.values())
         self.lines_of_costs = sum(entry.has_own_label and entry.label == "costs" for entry in self.entries.values())
-        self.orders: list[Order] = []
-        self.quotes: list[Clause] = []
+        self.orders: list[OrderWords] = []
         self.lieutenants: set[str] = set()
         self.last_order: LabelledSentence | None = None
         self.last_place: tuple[int, str] | None = None
@@ -95,23 +93,15 @@ class Reader(PlainReader):
     def looks_like_order(self, sentence: Sentence) -> bool:
         return super().looks_like_order(sentence) and not _is_balance(self.entries[sentence].clause)
 
-    def _slot_of(self, entry: LabelledSentence, clause: Clause) -> str | None:
-        """Returns what an order is posted as: an action, a lieutenant's action, a free action or scouting."""
-        verb = next(iter(verb_indexes(clause)), 0)
-        subject = clause.part(0, verb)
-        named = subject.has_word(*self.lieutenants)
-        if entry.label in ("lieutenant_action", "free", "scouting"):
-            return entry.label
-        if "lieutenant_action" in clause.cues and not clause.has("WITHOUT"):
-            return "lieutenant_action"
-        if "free" in clause.cues:
-            return "free"
-        acts = named or "lieutenants" in subject.ids_of("TALLY") or entry.label == "lieutenants"
-        return "lieutenant_action" if acts else "action" if entry.label == "action" else None
+    def _label_of(self, entry: LabelledSentence, clause: Clause) -> str | None:
+        """Returns an order's label. An order that a lieutenant carries out by name stands under "lieutenants"."""
+        subject = clause.part(0, next(iter(clause.verb_indexes), 0))
+        is_lieutenants = entry.label not in ORDER_LABELS[1:] and subject.has_word(*self.lieutenants)
+        return "lieutenants" if is_lieutenants else entry.label
 
     def _is_order(self, entry: LabelledSentence, clause: Clause, order: str) -> bool:
         """Returns whether a sentence with no label of its own gives an order, and is not story or a remark."""
-        verbs = verb_indexes(clause)
+        verbs = clause.verb_indexes
         if order in _VERBLESS:
             return entry.sentence.mood is None or order == "levy_lost"
         if entry.sentence.mood or not verbs or clause.depths[verbs[0]] or clause.part(0, verbs[0]).has("DENIES"):
@@ -124,7 +114,7 @@ class Reader(PlainReader):
             return True
         if order == "cast" and self.last_order and clause.is_at(verbs[0] + 1, "IT"):
             return False
-        slot, is_gerund = self._slot_of(entry, clause), verb.key.endswith("ing")
+        slot, is_gerund = slot_of(self._label_of(entry, clause), clause), verb.key.endswith("ing")
         if self.uses_labels and order not in _MINOR and not (entry.sentence.is_listed or clause.has("MONEY") or slot):
             return False
         if verb.key == "rules" and not any(f.form == "goal" or f.to for f in clause.figures):
@@ -134,12 +124,12 @@ class Reader(PlainReader):
         is_firm = not is_gerund and (direct or slot or (clause.figures and entry.label != "lieutenants"))
         return bool(is_firm or clause.has("MONEY") or (direct and entry.sentence.is_listed))
 
-    def _add_order(self, order: str, entry: LabelledSentence, clause: Clause, slot: str | None) -> None:
+    def _add_order(self, order: str, entry: LabelledSentence, clause: Clause, label: str | None) -> None:
         roll = next(iter(entry.sentence.rolls), None) if clause.has("THROW") else None
         month = named.value if (named := entry.clause.figure("month", "gauge")) else self.month
-        self.orders.append(Order(order, clause, slot, entry.sentence.place.line, roll, month))
+        self.orders.append(OrderWords(order, clause, None, Label(label, month)))
         text = entry.sentence.line.text[clause.words[0].start : clause.words[-1].end].strip(" .;")
-        self.add_order(order, entry.sentence, wording=text or entry.sentence.wording)
+        self.add_order(order, entry.sentence, wording=text or entry.sentence.wording, roll=roll)
         self.last_order = entry
 
     def _completes_order(self, entry: LabelledSentence) -> bool:
@@ -148,10 +138,10 @@ class Reader(PlainReader):
         if not last or last.sentence.paragraph != entry.sentence.paragraph or entry.has_own_label:
             return False
         order = self.orders[-1]
-        if order.id == "route":
+        if order.action == "route":
             return clause.has("ROUTE") and clause.has("YIELD") and not clause.has("PROVINCE", "VERB")
         opens = clause.is_at(0, "THROW") or clause.words[0].means("GAUGE") in ("dc", "roll")
-        return order.id in _VERBLESS and opens and order.roll is None
+        return order.action in _VERBLESS and opens and self.actions[-1].roll is None
 
     def _read_orders(self, entry: LabelledSentence) -> Role | None:
         verbs, body = self.catalogue["verb"], entry.body
@@ -167,7 +157,9 @@ class Reader(PlainReader):
                 order = "scout"
             priced = bare and order != "other"
             if order and (slotted or priced or self._is_order(entry, clause, order)):
-                self._add_order(order, entry, clause, self.orders[-1].slot if found else self._slot_of(entry, clause))
+                last = self.orders[-1] if found else None
+                label = slot_of(last.label.kind, last.clause) if last else self._label_of(entry, clause)
+                self._add_order(order, entry, clause, label)
                 found = True
         return Role.ACTION if found else None
 
@@ -191,8 +183,8 @@ class Reader(PlainReader):
         is_seasons_total = self.lines_of_costs == 1 and entry.has_own_label
         if not same_line and (is_seasons_total if own_cost else _is_no_price(clause)):
             return None
-        joined = Clause([*order.clause.words, _BREAK, *clause.words], self.vocabulary)
-        self.orders[-1] = replace(order, clause=joined, roll=order.roll or next(iter(sentence.rolls), None))
+        self.orders[-1] = replace(order, clause=order.clause.continued_by(clause))
+        self.actions[-1] = replace(self.actions[-1], roll=self.actions[-1].roll or next(iter(sentence.rolls), None))
         return Role.DETAIL
 
     def _read_ranks(self, entry: LabelledSentence) -> None:
@@ -230,10 +222,10 @@ class Reader(PlainReader):
     def _read_facts(self, entry: LabelledSentence) -> Role | None:
         clause, line, introduces = entry.clause, entry.sentence.place.line, self._introduces_regent(entry)
         label = "regent" if introduces else entry.label
-        before = self.facts.size
         priced = clause.has("TROOP", "SHIP") and (clause.has("MONEY") or clause.figure("hits"))
         if priced:
-            self.quotes.append(clause)
+            self.facts.read_prices(clause)
+        before = self.facts.size
         if label in ("treasury", "income", "costs"):
             self.facts.read_money(clause, {"treasury": "", "income": "income_", "costs": "spent_"}[label])
         elif label in (None, "regent") and not priced and not clause.has("WORK", "ROUTE"):
@@ -254,7 +246,7 @@ class Reader(PlainReader):
         clause = entry.clause
         if not clause.has("MONEY") or entry.label in ("costs", "left", "treasury"):
             return None
-        is_upkeep = entry.label == "upkeep" or (clause.has("KEEP") and not verb_indexes(clause))
+        is_upkeep = entry.label == "upkeep" or (clause.has("KEEP") and not clause.verb_indexes)
         if not is_upkeep and not clause.has("ROUTE"):
             return None
         if is_upkeep and all(clause.follows(at, "USUAL") for at in clause.where("MONEY")):
@@ -285,12 +277,12 @@ class Reader(PlainReader):
         return role
 
     def finish(self) -> None:
-        for index, (order, action) in enumerate(zip(self.orders, self.actions, strict=True)):
-            own = (str(order.thing),) if order.id == "build" else _OWN_FIGURES.get(order.id, ())
-            target = None if order.id == "rule_holding" else order.thing
-            self.facts.read_order(order.clause, next(iter(order.places), None), target, own)
-            price = {key: found[0] for key in ("gb", "rp") if (found := order.sums.possible_prices(key))}
-            terms = {"order": order, "quotes": self.quotes}
-            self.actions[index] = replace(action, thing=order.thing, price=price, roll=order.roll, terms=terms)
+        for index, (words, action) in enumerate(zip(self.orders, self.actions, strict=True)):
+            found = replace(words, thing_at=thing_index(words.action, words.clause))
+            order = fill_order(found)
+            own = (str(found.thing),) if found.action == "build" else _OWN_FIGURES.get(found.action, ())
+            target = None if found.action == "rule_holding" else found.thing
+            self.facts.read_order(found.clause, next(iter(order.provinces), None), target, own)
+            self.actions[index] = replace(action, thing=found.thing, price=found.price, order=order)
         for (table, column, key), value in self.facts.stated():
             self.add_fact(table, column, value, *key)

@@ -1,110 +1,27 @@
-"""Which order a clause is, and its terms."""
+"""Decides which action a clause orders, and which of its words names the thing."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise
 
 from engine.packs.birthright.ids import HOLDINGS
 from engine.packs.birthright.reading.clause import Clause
-from engine.packs.birthright.reading.mentions import grade_at, is_work, place_name, troops_in
-from engine.packs.birthright.reading.sums import Sums, read_modifiers
+from engine.packs.birthright.reading.filling import THING_KINDS
+from engine.packs.birthright.reading.mentions import is_work
 from engine.rules.catalogue import Thing
 from grammar.lexer.words import has_word, skip_kinds
-from grammar.reading import Roll
 
 _BY_TALLY = {"lieutenants": "appoint", "ambassadors": "ambassador", "spies": "spy", "traps": "trap", "units": "muster"}
 _BY_KIND = {"SPECIALTY": "specialize", "ROUTE": "route", "SHIP": "ship", "TROOP": "muster", "CASH": "finances"}
-_THING_OF = {"build": "WORK", "augment": "AUGMENTATION", "ship": "SHIP", "cast": "SPELL"}
-_THING_OF |= dict.fromkeys(("specialize", "revert"), "SPECIALTY")
 _OF_PEOPLE = ("ambassador", "appoint", "train", "spy")
 _TARGETS_A_HOLDING = ("rule_holding", "create_holding")
 
 
-@dataclass(frozen=True)
-class Order:
-    """An action's terms. `slot` is the label that it stood under, and `line` is shared by the orders of one slot."""
-
-    id: str
-    clause: Clause
-    slot: str | None = None
-    line: int = 0
-    roll: Roll | None = None
-    month: int | None = None
-
-    @cached_property
-    def thing_at(self) -> int | None:
-        """The index of the word that names what it builds, casts or rules."""
-        clause, kind = self.clause, _THING_OF.get(self.id)
-        if self.id in _TARGETS_A_HOLDING:
-            return next(iter(clause.where("HOLDING", "SPECIALTY")), None)
-        found = [at for at in clause.where(kind) if kind != "WORK" or is_work(clause, at)] if kind else []
-        verb = next(iter(clause.where("VERB")), 0)
-        vague = ("castle", "ship")
-        return min(found, key=lambda at: (at < verb, clause.words[at].means("WORK", "SHIP") in vague), default=None)
-
-    @property
-    def thing(self) -> str | None:
-        if self.id == "cast" and self.has_cue("realm_spell"):
-            return None
-        if self.thing_at is None:
-            return "irrigation" if any(word.key.startswith("irrigate") for word in self.clause.words[:4]) else None
-        return self.clause.words[self.thing_at].means(_THING_OF.get(self.id, "GAUGE"), "SPECIALTY")
-
-    @property
-    def grade(self) -> str | None:
-        if self.thing_at is None:
-            return None
-        return grade_at(self.clause, self.thing_at) or next(iter(self.clause.ids_of("GRADE")), None)
-
-    @cached_property
-    def places(self) -> list[str]:
-        """The provinces that it names, with those in brackets last, since they are seldom the site."""
-        found = sorted(self.clause.where("PROVINCE"), key=lambda at: self.clause.depths[at] > 0)
-        return list(dict.fromkeys(place_name(self.clause, at) for at in found))
-
-    @cached_property
-    def sums(self) -> Sums:
-        return Sums(self.clause)
-
-    @cached_property
-    def modifiers(self) -> dict[str, int]:
-        return read_modifiers(self.clause)
-
-    @cached_property
-    def troops(self) -> list[tuple[str, int]]:
-        """The kinds and counts that it musters or moves, without any that it says the domain has."""
-        end = next((at for at in self.clause.where("HAS", "ALLOWS", "MONEY", "STOP") if at > 2), len(self.clause.words))
-        found = list(troops_in(self.clause))
-        rest = (t for t in found if t[2] >= end and not self.clause.depths[t[2]] and self.clause.follows(t[2], "AND"))
-        first = [t for t in found if t[2] < end]
-        listed = [t for t in first if not self.clause.depths[t[2]]] or first
-        return [(kind, count) for kind, count, _ in (*listed, *(() if self.clause.has("HAS") else rest))]
-
-    @cached_property
-    def scout_tasks(self) -> list[int]:
-        """The index of each thing that scouts are sent to do."""
-        words = self.clause.words
-        found = [at for at in self.clause.where("ERRAND") if not self.clause.depths[at]]
-        joined = [b for a, b in pairwise(found) if any(w.is_a("AND") or w.key == "then" for w in words[a:b])]
-        return found[:1] + joined
-
-    def has_cue(self, *cues: str) -> bool:
-        return not self.clause.cues.isdisjoint(cues)
-
-    def number(self, about: str, *forms: str) -> int | None:
-        figure = self.clause.figure(about, *forms)
-        return figure.value if figure else None
-
-    @property
-    def level_change(self) -> tuple[int | None, int | None]:
-        """The level that it starts from and the one that it reaches, where it says so."""
-        for figure in self.clause.figures:
-            if self.clause.follows(figure.start, "RULED") and not self.clause.follows(figure.start, "VERB"):
-                continue
-            if figure.form == "goal" or (figure.to is not None and figure.about != "dc"):
-                return (None, figure.value) if figure.form == "goal" else (figure.value, figure.to)
-        return None, None
+def thing_index(action: str, clause: Clause) -> int | None:
+    """Returns the index of the word that names what an order builds, casts or rules."""
+    if action in _TARGETS_A_HOLDING:
+        return next(iter(clause.where("HOLDING", "SPECIALTY")), None)
+    found = [at for at in clause.where(*THING_KINDS.get(action, ())) if action != "build" or is_work(clause, at)]
+    verb, vague = next(iter(clause.where("VERB")), 0), ("castle", "ship")
+    return min(found, key=lambda at: (at < verb, clause.words[at].means("WORK", "SHIP") in vague), default=None)
 
 
 def _order_by_object(clause: Clause, at: int, verb: Thing) -> str | None:
@@ -150,20 +67,9 @@ def _order_by_cue(clause: Clause, verb: str | None) -> str | None:
     return "trap" if "trap" in cues and (verb in ("make", "build", "enchant") or clause.figure("dc")) else None
 
 
-def verb_indexes(clause: Clause) -> list[int]:
-    """Returns where the verbs are. The "turn" of "Turn 7" is none, nor is the "building" of "the building cost"."""
-
-    def is_noun(at: int) -> bool:
-        owned = clause.is_at(at - 1, "THE", "PER", "LAST", "OF", "OUR") and not clause.is_at(at + 1, "ACTION", "COLON")
-        dated = clause.is_at(at + 1, "QUANTITY", "MARK") or clause.words[at - 1].key == "this"
-        return owned or clause.words[at].key == "buildings" or (clause.is_at(at, "PERIOD") and dated)
-
-    return [at for at in clause.where("VERB") if not is_noun(at)]
-
-
 def order_of(clause: Clause, verbs: Mapping[str, Thing], bare: bool) -> str | None:
     """Returns the id of the action that a clause orders. With `bare`, as after "Action 2:", a thing needs no verb."""
-    found = [(at, verbs[str(clause.words[at].means("VERB"))]) for at in verb_indexes(clause)]
+    found = [(at, verbs[str(clause.words[at].means("VERB"))]) for at in clause.verb_indexes]
     at, verb = found[0] if found else (-1, verbs["make"])
     if cued := _order_by_cue(clause, verb.id if found else None):
         return cued
@@ -205,7 +111,7 @@ def split_orders(clause: Clause, verbs: Mapping[str, Thing]) -> Iterator[Clause]
         listed = done == "build" and is_work(rest, first) and (rest.is_at(0, "A", "GRADE") or clause.is_at(at, "AND"))
         repeats = _OF_PEOPLE if done in _OF_PEOPLE else ()
         if listed or (
-            first in verb_indexes(rest)
+            first in rest.verb_indexes
             and order_of(rest, verbs, bare=False) not in (None, "other", "rent", *repeats)
             and not rest.words[first].key.endswith("ing")
         ):
