@@ -1,8 +1,12 @@
 """Seasons of Birthright in varied wording, checked with no ledger. See support/twins.py for the format."""
 
+import pickle
+
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from engine.packs.birthright.orders import Slot, Troops
 from tests.support.twins import Twins, TwinTests, alarms
 
 POSTS = Twins("birthright")
@@ -11,6 +15,83 @@ POSTS = Twins("birthright")
 class TestBirthright(TwinTests):
     posts = POSTS
     grammars = ("figures", "places")
+
+    def test_its_orders_can_be_hashed_and_stored(self, orders, text):
+        found = [action.order for action in POSTS.read(text).actions]
+        assert len(found) == len(orders.split())
+        assert set(pickle.loads(pickle.dumps(found))) == set(found) - {None}
+
+
+def stated(text):
+    return {(*fact.key, fact.column): fact.text for fact in POSTS.read(text).stated}
+
+
+def test_an_order_holds_its_terms():
+    (action,) = POSTS.read(
+        "Lieutenant action: Muster 2 Archers and 1 Knights in Osk (10 GB), ready in 3 months"
+    ).actions
+    order = action.order
+    assert (order.slot, order.provinces, order.price.options[0], order.months) == (Slot.LIEUTENANT, ("Osk",), 10, 3)
+    assert order.troops == (Troops("archers", 2), Troops("knights", 1))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Action: Declare war on the goblins",
+        "Action: Build Watch Towers in Osk against the gnolls (8 GB)",
+        "Action: Send an ambassador to the elven queen",
+        "Action: Diplomacy with the Church of Sera",
+        "Action: Contest the Temple of Belinik in Osk",
+        "Action: Espionage against the lawful evil Baron",
+        "The halflings have 3 units of Archers.",
+    ],
+)
+def test_what_is_said_of_others_is_not_said_of_the_domain(text):
+    assert not {cell[-1] for cell in stated(text)} & {"race", "god", "alignment"}
+
+
+@pytest.mark.parametrize(
+    ("text", "cell", "race"),
+    [
+        ("Action: As an elf I agitate in Osk", ("race",), "Elf"),
+        ("Action: Rule Osk (goblins) to level 3", ("Osk", "race"), "Goblin"),
+        ("Osk is a level 3 province with a dwarven population.", ("Osk", "race"), "Dwarf"),
+    ],
+)
+def test_the_race_of_the_regent_or_a_province_may_be_given_in_passing(text, cell, race):
+    assert stated(text)[cell] == race
+
+
+def test_the_level_that_an_order_aims_at_is_not_the_present_one():
+    assert stated("Action: Rule Law in Osk from 2 to 3")["Osk", "law"] == "2"
+
+
+def test_a_row_of_a_numbered_table_keeps_its_words_and_its_province():
+    table = "| Month | Deed | Where | GB |\n| 1 | Erect a stone bridge | Osk | 6 |\n| 2 | Agitate | Varn | 1 |"
+    assert [(a.wording, a.order.provinces, a.price) for a in POSTS.read(table).actions] == [
+        ("Erect a stone bridge | Osk | 6", ("Osk",), {"gb": 6}),
+        ("Agitate | Varn | 1", ("Varn",), {"gb": 1}),
+    ]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Provinces - Osk (level 3)",
+        "Military - 2 Infantry",
+        "Military Academy (Osk)",
+        "Our capital is Osk",
+        "It is turn 4",
+    ],
+)
+def test_a_list_or_a_remark_names_no_domain(line):
+    assert POSTS.read(f"{line}\nAction: Agitate in Osk").realm is None
+    assert POSTS.read(f"Mistmarch\n{line}\nAction: Agitate in Osk").realm == "Mistmarch"
+
+
+def test_a_units_usual_upkeep_is_not_its_price():
+    assert not alarms(POSTS.checked("Army: 2 Infantry (standard upkeep 1 GB each)\nAction: Muster 1 Infantry (2 GB)"))
 
 
 @given(st.lists(st.sampled_from(POSTS.pieces), max_size=50).map("".join))

@@ -7,7 +7,7 @@ from itertools import product
 from engine.packs.birthright.ids import HOLDINGS, HUMAN, UNNAMED
 from engine.packs.birthright.reading.checks import read_modifiers
 from engine.packs.birthright.reading.clause import Clause, ClauseFigure
-from engine.packs.birthright.reading.mentions import grade_at, is_work, place_name, troops_in
+from engine.packs.birthright.reading.mentions import grade_at, is_of_others, is_work, place_name, troops_in
 from engine.packs.birthright.reading.sums import Sums
 from engine.rules.catalogue import format_number as as_text
 from grammar.lexer.vocabulary import Vocabulary
@@ -103,7 +103,8 @@ class Facts:
                 about = str(clause.words[0].means("GAUGE"))
             if about in skip or (figure.form == "count" and about not in ("devastation", *_OF_REALM)):
                 continue
-            dated = clause.follows(figure.start, "RULED") or about in ("loyalty", "devastation")
+            is_past = clause.follows(figure.start, "RULED") and not (order and clause.follows(figure.start, "VERB"))
+            dated = is_past or about in ("loyalty", "devastation")
             value = figure.to if figure.to is not None and dated else figure.value
             if about in _OF_PROVINCE:
                 place = self._place_of(clause, figure.start, figure.end, usual)
@@ -156,18 +157,24 @@ class Facts:
         if devastated and (place := self._place_of(clause, 0, 0, usual)):
             self.put("magic_lost", "no" if "magic_kept" in clause.cues else "yes", place)
 
-    def _read_peoples(self, clause: Clause, label: str | None, usual: str | None) -> None:
+    def _read_peoples(self, clause: Clause, label: str | None, usual: str | None, order: bool) -> None:
+        """Reads the race of the regent and of provinces. A people that is only named is neither's."""
         for at in clause.where("RACE"):
             race, after = self.name("RACE", clause.words[at].means("RACE")), clause.part(at + 1, at + 3)
+            are_subjects = after.has("LAND", "SUBJECTS") or clause.part(max(0, at - 3), at).has("SUBJECTS")
             if clause.is_at(at + 1, "TROOP", "COMPANY") or label in ("army", "lieutenants", "ambassadors", "sent"):
+                continue
+            if is_of_others(clause, at) and not are_subjects and label != "regent":
                 continue
             rules = after.has("RULER", "TITLE") or has_word(after.words[:1], "ruling", "rules", "over")
             own = rules or clause.follows(at, "RULER") or clause.part(max(0, at - 2), at).has_word("am", "i'm", "as")
-            landed = clause.has("PROVINCE") or after.has("LAND") or after.has_word("subjects")
-            if own or label == "regent" or not (landed or usual):
+            describes = clause.is_at(at - 1, "OPEN", "COMMA", "COLON") or after.is_at(0, "POLITY", "GAUGE")
+            if own or label == "regent":
                 self.put("race", race)
-            else:
+            elif clause.has("PROVINCE") or are_subjects or usual:
                 self.put("race", race, self._place_of(clause, at, at + 1, usual) or f"{UNNAMED} 1")
+            elif describes and not order:
+                self.put("race", race)
 
     def _read_regent(self, clause: Clause, label: str | None, order: bool) -> None:
         signed = read_modifiers(clause)
@@ -178,6 +185,8 @@ class Facts:
             elif figure and (figure.value < 6 or about == "charisma"):
                 self.put(about, figure.value if figure.value < 6 else (figure.value - 10) // 2)
         for at, word in enumerate(clause.words):
+            if word.is_a("ALIGNMENT", "GOD") and label is None and is_of_others(clause, at):
+                continue
             if word.is_a("ALIGNMENT") and label != "lieutenants" and not clause.follows(at, "ALLOWS"):
                 self.put("alignment", self.name("ALIGNMENT", word.means("ALIGNMENT")))
             elif word.is_a("GOD") and (clause.is_at(at - 1, "OF", "COLON", "OPEN") or clause.is_at(at + 1, "HOLDING")):
@@ -272,7 +281,7 @@ class Facts:
         names_god = clause.has("GOD") and len(clause.words) < 9
         if sure or defines or names_god or clause.figures or clause.has("RULER"):
             self._read_land(clause, usual)
-            self._read_peoples(clause, label, usual)
+            self._read_peoples(clause, label, usual, order=False)
             self._read_regent(clause, label, order=False)
         if (sure or defines) and not clause.has_word("will", "shall"):
             self._read_works(clause, usual, order=False, target=None)
@@ -300,7 +309,7 @@ class Facts:
         self._read_works(clause, usual, True, target)
         self._read_court(clause, None, clause, skip)
         if "race" not in skip:
-            self._read_peoples(clause, None, usual)
+            self._read_peoples(clause, None, usual, order=True)
         if (has := clause.where("HAS")) and "army" not in skip and not self.army:
             self._read_forces(clause.part(has[0]), usual)
 

@@ -278,10 +278,8 @@ def _scout_tasks(clause: Clause) -> Iterator[int]:
 
 def _scout(found: OrderWords, clause: Clause) -> DomainOrder:
     tasks, month = list(_scout_tasks(clause)), found.label.month
-    lead, named = (
-        clause.words[: min(tasks, default=0) + 1],
-        clause.figures_about("units", *clause.vocabulary.names["TROOP"]),
-    )
+    lead = clause.words[: min(tasks, default=0) + 1]
+    named = clause.figures_about("units", *clause.vocabulary.names["TROOP"])
     theirs = sum(f.value for f in named if f.form == "count" and f.about != "scouts" and f.start > 3)
     return orders.ScoutOrder(
         **found.common,

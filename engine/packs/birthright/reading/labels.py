@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from engine.packs.birthright.reading.clause import Clause, merge_phrases, with_provinces, with_terminals
 from grammar.lexer.compounds import glossary
@@ -11,6 +12,7 @@ from grammar.prose.sentences import Sentence
 
 ORDER_LABELS = ("action", "lieutenant_action", "free", "scouting")
 _PEOPLE = ("regent", "lieutenants", "ambassadors", "sent", "spells", "feats", "story")
+_PLACE_COLUMNS = ("province", "where", "location", "place", "site")
 _LONGEST_LABEL = 9
 
 
@@ -67,13 +69,27 @@ def _is_total(clause: Clause) -> bool:
 
 
 def _spelt_out(sentence: Sentence, columns: Sequence[str], vocabulary: Vocabulary) -> Words:
-    """Returns a table's row, with each column's heading before its figure."""
-    cells = zip(columns, sentence.line.cells, strict=True)
-    parts = (
-        f"{head}: {cell}" if cell[:1].isdigit() or cell.lower() == "no" else head if cell.lower() == "yes" else cell
-        for head, cell in cells
-    )
-    return glossary(vocabulary).words(", ".join(part for part in parts if part))
+    """Returns a table's row as a list, with each column's heading before its figure, and "in" before its province.
+
+    The row's own words keep their places in the line, and the added ones take up no room there.
+    """
+
+    def added(text: str, at: int) -> list[Word]:
+        return [replace(word, start=at, end=at) for word in glossary(vocabulary).words(text)]
+
+    found: list[Word] = []
+    ends = [at for at, word in enumerate(sentence.words) if word.text == "|"]
+    for head, (after, end) in zip(columns, pairwise((-1, *ends, len(sentence.words))), strict=False):
+        if not (cell := sentence.words[after + 1 : end]):
+            continue
+        at, text = cell[0].start, " ".join(word.key for word in cell)
+        if found:
+            found += added("in" if head.casefold() in _PLACE_COLUMNS else ",", at)
+        if text == "yes":
+            found += added(head, at)
+        else:
+            found += [*added(f"{head}:", at), *cell] if text[0].isdigit() or text == "no" else cell
+    return found
 
 
 def _with_labels(sentences: Sequence[Sentence], vocabulary: Vocabulary) -> Iterator[LabelledSentence]:

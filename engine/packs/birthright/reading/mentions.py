@@ -4,6 +4,10 @@ from collections.abc import Iterator
 
 from engine.packs.birthright.reading.clause import Clause
 
+_TOWARDS = ("with", "against", "to", "from", "on", "upon", "off")
+_HOSTILE_VERBS = ("contest", "espionage", "host", "other")
+_LONGEST_TITLE = 6
+
 
 def place_name(clause: Clause, at: int) -> str:
     return clause.words[at].means("NAME") or clause.words[at].text
@@ -29,3 +33,13 @@ def is_work(clause: Clause, at: int) -> bool:
     """Returns whether a word names a building. The Church of Haelyn is a faith, and none."""
     word = clause.words[at]
     return word.is_a("WORK") and not (word.means("WORK") == "church" and clause.is_at(at + 1, "OF"))
+
+
+def is_of_others(clause: Clause, at: int) -> bool:
+    """Returns whether a people, a god or an alignment is that of someone dealt with, as in "war on the goblins"."""
+    for word in reversed(clause.words[max(0, at - _LONGEST_TITLE) : at]):
+        if word.key in _TOWARDS or word.means("VERB") in _HOSTILE_VERBS or word.means("TALLY") == "ambassadors":
+            return True
+        if word.is_a("MARK", "OUR", "PROVINCE", "COPULA", "MONEY") or word.key in ("as", "i"):
+            break
+    return False

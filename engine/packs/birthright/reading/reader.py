@@ -12,6 +12,8 @@ from engine.packs.birthright.reading.mentions import place_name
 from engine.packs.birthright.reading.order_kinds import order_of, split_orders, thing_index
 from engine.rules.pack_file import read_pack
 from grammar.lexer.vocabulary import Vocabulary
+from grammar.lexer.words import skip_kinds
+from grammar.lines.header import read_ruler
 from grammar.markup.body import Body
 from grammar.prose.reader import PlainReader
 from grammar.prose.sentences import Sentence
@@ -58,6 +60,17 @@ def _is_no_price(clause: Clause) -> bool:
     return len(clause.words) > _MOST_PRICE_WORDS and not (has_terms or clause.figures or clause.cues - {"refused"})
 
 
+def _may_name_domain(entry: LabelledSentence) -> bool:
+    """Returns whether a sentence opens with a name, and is no list of what the domain has and no remark on it."""
+    clause = entry.clause
+    start = skip_kinds(clause.words, "MARK")
+    lead = clause.part(start, next((at for at in clause.where("MARK") if at > start), None))
+    if lead.is_at(0, "REALM") or (lead.has("POLITY") and not entry.has_own_label):
+        return True
+    is_remark = entry.label or lead.has("COPULA", "HAS", "CAPITAL") or (lead.has("PROVINCE") and clause.figures)
+    return lead.has("NAME", "GOD") and not is_remark
+
+
 class Reader(PlainReader):
     """Reads one post."""
 
@@ -87,8 +100,8 @@ class Reader(PlainReader):
         return next((f.value for f in self._date_figures() if f.form == "turn"), None) or super().round(header[:1])
 
     def names(self, header: list[Sentence]) -> tuple[str | None, str | None]:
-        """Returns the domain's and the regent's names. A heading like "PROVINCES" names no domain."""
-        return super().names([sentence for sentence in header if not self.entries[sentence].is_heading])
+        titles = [sentence for sentence in header if _may_name_domain(self.entries[sentence])]
+        return super().names(titles)[0], read_ruler([s for s in header if not self.entries[s].is_heading])
 
     def looks_like_order(self, sentence: Sentence) -> bool:
         return super().looks_like_order(sentence) and not _is_balance(self.entries[sentence].clause)
@@ -128,7 +141,9 @@ class Reader(PlainReader):
         roll = next(iter(entry.sentence.rolls), None) if clause.has("THROW") else None
         month = named.value if (named := entry.clause.figure("month", "gauge")) else self.month
         self.orders.append(OrderWords(order, clause, None, Label(label, month)))
-        text = entry.sentence.line.text[clause.words[0].start : clause.words[-1].end].strip(" .;")
+        is_row = len(entry.sentence.line.cells) > 1
+        first = next((w for w in clause.words if not is_row or (w.is_a("WORD") and w.start < w.end)), clause.words[0])
+        text = entry.sentence.line.text[first.start : clause.words[-1].end].strip(" .;|")
         self.add_order(order, entry.sentence, wording=text or entry.sentence.wording, roll=roll)
         self.last_order = entry
 
