@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cache, lru_cache
+from itertools import dropwhile
 
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import Word, Words, lexicon, respell
+from grammar.lexer.words import Word, Words, has_kind, has_word, lexicon, respell
 
 _FIGURE = re.compile(
     r"(?P<thousands>\d{1,3}(?:,\d{3}){1,3})(?!\d)|(?P<decimal>\d{1,9}(?:\.\d{1,4}|,(?:25|75|5)(?= ?[^\W\d])))(?!\d)"
@@ -15,6 +16,7 @@ _FIGURE = re.compile(
 )
 _PARTS = {"¼": Fraction(1, 4), "½": Fraction(1, 2), "¾": Fraction(3, 4)}
 _LONGEST_NUMBER = 9
+_BEFORE_A_PLACE = ("in", "at", "hex", "hexes", "tile", "square")
 
 
 def quantity(word: Word) -> Fraction:
@@ -35,10 +37,25 @@ def _joined(text: str, words: Words, key: str, kinds: Sequence[str], value: int 
     return Word(text[words[0].start : words[-1].end], key, words[0].start, words[-1].end, tuple(kinds), value)
 
 
+def _is_die(words: Words, at: int) -> bool:
+    """Whether the d at an index starts a d20 or a d100. D20 is a place, unless it stands as a roll does."""
+    letter, sides, *after = words[at : at + 6]
+    if sides.start != letter.end or sides.key not in ("20", "100"):
+        return False
+    before = words[max(0, at - 1) : at]
+    if has_word(before, *_BEFORE_A_PLACE):
+        return False
+    # A number that counts something, as in "D20 (2 BP)", is no result.
+    rest = list(dropwhile(lambda word: word.is_mark and not word.is_a("STOP", "COMMA"), after))
+    counts = any(word.is_a("WORD") and not word.is_a("VERSUS", "SUCCESS", "FAILURE") for word in rest[1:2])
+    has_result = has_kind(rest[:1], "NUMBER") and not counts
+    return letter.text == "d" or has_result or has_kind(before, "A", "ROLL") or has_kind(after[:1], "ROLL")
+
+
 def _join_figures(text: str, words: Words) -> Iterator[Word]:
     """Yields the words, with "2.5", "4,000", "1½" or "d20" as one, and each count marked as a QUANTITY."""
     end = 0
-    for word, following in zip(words, (*words[1:], None), strict=False):
+    for at, (word, following) in enumerate(zip(words, (*words[1:], None), strict=False)):
         if word.start < end:
             continue
         if ("WORD" not in word.kinds or not word.text.isascii()) and (found := _FIGURE.match(text, word.start)):
@@ -46,7 +63,7 @@ def _join_figures(text: str, words: Words) -> Iterator[Word]:
             value = Fraction(digits) if digits else int(found["whole"] or 0) + _PARTS[found["part"]]
             end = found.end()
             yield Word(found[0], str(value), word.start, end, ("QUANTITY", "FRACTION"), int(value))
-        elif word.key == "d" and following and following.start == word.end and following.key in ("20", "100"):
+        elif word.key == "d" and following and _is_die(words, at):
             end = following.end
             yield _joined(text, (word, following), f"1d{following.key}", ("DICE",))
         else:

@@ -11,11 +11,11 @@ from engine.ledger.ledger import Row
 from engine.ledger.writer import LedgerWriter
 from engine.packs.kingmaker.ids import ActionId
 from engine.packs.kingmaker.lookups.bonuses import modifiers_in_force, unaccounted_modifier
-from engine.packs.kingmaker.reading.checks import DIE, Check
-from engine.packs.kingmaker.reading.step_facts import StepFacts
+from engine.packs.kingmaker.orders import DIE, Check, Step
 from engine.packs.kingmaker.state import MonthTally, State
 from engine.resolve.priced import PricedHandler
 from engine.rules.catalogue import format_number
+from engine.turns.turn import Entry, Turn
 
 IN_KINGDOM = "in the ledger's Kingdom table"
 
@@ -31,25 +31,20 @@ class KingmakerHandler(PricedHandler):
     """
 
     state: State
+    order: Step
     unrest_change = 0
     is_repeat = False
+
+    def __init__(self, state: State, turn: Turn, entry: Entry) -> None:
+        super().__init__(state, turn, entry)
+        assert isinstance(self.action.order, Step)
+        self.order = self.action.order
 
     @property
     def kingdom(self) -> Row:
         return self.state.kingdom
 
     paying_row = kingdom
-
-    @property
-    def facts(self) -> StepFacts:
-        facts: StepFacts = self.action.terms["facts"]
-        return facts
-
-    @property
-    def opening_facts(self) -> StepFacts:
-        """What its post says before the first step."""
-        facts: StepFacts = self.action.terms["opening"]
-        return facts
 
     @property
     def step_id(self) -> str | None:
@@ -63,7 +58,7 @@ class KingmakerHandler(PricedHandler):
     @property
     def month(self) -> int:
         """Its month, counted from 0, since a post may hold several."""
-        return int(self.action.terms["month"])
+        return self.order.position.month
 
     @property
     def steps_of_month(self) -> list["KingmakerHandler"]:
@@ -89,7 +84,7 @@ class KingmakerHandler(PricedHandler):
 
     def read_total(self) -> int | None:
         """Takes the step's first check as its roll, and returns the total."""
-        return self.typed_total(self.facts.check.roll) if self.facts.check else None
+        return self.typed_total(self.order.check.roll) if self.order.check else None
 
     def _control_dc(self, posted: int | None) -> int | None:
         known, size, base = self.kingdom.number("dc"), self.kingdom.number("size"), self.preset("control_dc")
@@ -103,7 +98,7 @@ class KingmakerHandler(PricedHandler):
 
     def open_result(self, total: int | None) -> bool | None:
         """Returns whether a check passes with no secret modifier. With no DC or total, the post's claim is taken."""
-        check, claim = self.facts.check, self.facts.claim
+        check, claim = self.order.check, self.order.claims_success
         dc = self._control_dc(check.dc if check else None)
         if total is None or dc is None:
             if claim is not None:
@@ -150,7 +145,7 @@ class KingmakerHandler(PricedHandler):
 
     def decide_check(self, passed: bool | None, stat: str, due: int = 0, taken_off: int = 0) -> bool | None:
         """Gives the verdict from the open result, the audit and the secret modifiers, and returns if it passed."""
-        posted, dc, check = self.roll.total, self.target_dc, self.facts.check
+        posted, dc, check = self.roll.total, self.target_dc, self.order.check
         if passed and check and check.roll.faces != (DIE,):
             self.audit_modifier(check, stat, due, taken_off)
         if self.roll.total is not None and dc:
@@ -161,19 +156,10 @@ class KingmakerHandler(PricedHandler):
         return passed
 
     def posted_unrest_change(self) -> int | None:
-        now, claims = self.kingdom.number("unrest"), self.facts.after_roll("unrest")
-        for claim in claims:
-            if claim.was is not None:
-                return int(claim.value - claim.was)
-            if claim.has("MINUS", "PLUS"):
-                return int(claim.value)
-            if claim.has("BY", "POINT") or (not claim.has("LINK", "COLON") and claim.follows("UP", "DOWN")):
-                return int(-claim.value if claim.has("DOWN", "FROM") or claim.follows("DOWN") else claim.value)
-            if claim.has("SAME") or (claim.has("NIL") and not claim.has("QUANTITY")):
-                return 0
-        if claims and now is not None and "unrest" not in self.state.uncertain:
-            return int(claims[-1].value) - now
-        return None
+        now, level = self.kingdom.number("unrest"), self.order.unrest_to
+        if self.order.unrest_by is not None or level is None or now is None or "unrest" in self.state.uncertain:
+            return self.order.unrest_by
+        return level - now
 
     def compare_unrest(self, what: str, change: int) -> None:
         """Warns if the post changes Unrest otherwise than the rules do. Unrest cannot fall below 0."""

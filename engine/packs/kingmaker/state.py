@@ -8,6 +8,7 @@ from typing import TypeVar
 from engine.dice.answers import bonus_answers
 from engine.ledger.ledger import Row
 from engine.packs.kingmaker.ids import KINGDOM, ActionId
+from engine.packs.kingmaker.orders import Step
 from engine.resolve.handler import ActionHandler
 from engine.resolve.inputs import RoundInputs
 from engine.resolve.state import RoundState
@@ -91,5 +92,6 @@ class State(RoundState):
 
     def steps_in(self, month: int, kind: type[Handler]) -> list[Handler]:
         """Returns everyone's steps of a class in one month, as they were posted."""
-        steps = (step for step in self.handlers(kind) if step.action.terms["month"] == month)
+        orders = ((step, step.action.order) for step in self.handlers(kind))
+        steps = (step for step, order in orders if isinstance(order, Step) and order.position.month == month)
         return sorted(steps, key=self.posted_order)

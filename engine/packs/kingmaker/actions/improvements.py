@@ -1,6 +1,7 @@
 """The Improvement phase: claims, buildings, roads and the works of a hex."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from fractions import Fraction
 from math import ceil
 
@@ -8,7 +9,7 @@ from engine.ledger.ledger import Row
 from engine.ledger.writer import LedgerWriter
 from engine.packs.kingmaker.handler import KingmakerHandler, as_bp
 from engine.packs.kingmaker.ids import STATISTICS, ActionId
-from engine.packs.kingmaker.reading.figures import site_in
+from engine.packs.kingmaker.orders import BuildOrder, ImprovementOrder, Payment, Quality, WorkOrder
 from engine.resolve.priced import set_balance
 from engine.rules.catalogue import Thing, format_number, money
 from grammar.inflection import with_article
@@ -19,7 +20,6 @@ _NOUNS: dict[str, str] = {
     ActionId.ROAD: "roads",
     ActionId.CLAIM: "claims",
 }
-WealthAndLabor = tuple[Fraction, Fraction]
 
 
 def _exactly(value: float) -> Fraction:
@@ -32,6 +32,7 @@ class ImprovementStep(KingmakerHandler):
     `kind` is its part of the catalogue, and `limits` the entry of `[figures]` that limits its Labor.
     """
 
+    order: ImprovementOrder
     kind, limits = "work", "hex"
     due: Fraction | None = None
 
@@ -39,23 +40,6 @@ class ImprovementStep(KingmakerHandler):
     def thing(self) -> Thing:
         name = self.action.thing or "Hex"
         return self.pack.catalogue[self.kind].get(name) or Thing(name, self.kind, name, (), None, {})
-
-    @property
-    def site(self) -> str | None:
-        return site_in(self.facts.words)
-
-    @property
-    def hex_names(self) -> list[str]:
-        return [str(site.about) for site in self.facts.named("site")]
-
-    @property
-    def count(self) -> int:
-        words = self.facts.words
-        index = next((n for n, word in enumerate(words) if word.is_a("BUILDING", "WORK", "HEX")), 0)
-        if index and words[index - 1].is_a("QUANTITY") and words[index - 1].value:
-            return words[index - 1].value
-        is_plural = self.action.id != ActionId.BUILD and words[index].key.endswith("s")
-        return max(1, len(set(self.hex_names))) if is_plural or self.action.id == ActionId.CLAIM else 1
 
     @property
     def share(self) -> Fraction:
@@ -75,45 +59,38 @@ class ImprovementStep(KingmakerHandler):
             most = reached[-1].get(step) if reached else None
         if most is None:
             self.unchecked.append(f"how many {_NOUNS[step]} Table 2-1 allows a month")
-        elif (count := self.tally.used[step] + self.count) > most:
+        elif (count := self.tally.used[step] + self.order.count) > most:
             message = f"That makes {count} {_NOUNS[step]} this month, and the allowance is {most}."
             self.violation(message, code="over-limit")
 
-    def _splits(self) -> Iterator[WealthAndLabor]:
-        """Yields each way to read what is paid. An extra Wealth for quality may or may not be in the sum before it."""
-        wealth, labor = ([f.value for f in self.facts.sums(name)] or [Fraction(0)] for name in ("wealth", "labor"))
-        if self.facts.sums("wealth", "labor"):
-            yield from reversed(list(zip(wealth, labor, strict=False)))
-            yield from ((each, labor[-1]) for each in (*wealth, sum(wealth, Fraction(0))) if len(wealth) > len(labor))
-
-    def _posted_prices(self) -> list[Fraction]:
-        points = set(self.facts.sums("bp"))
-        bare = {f for f in self.facts.named("number") if f.follows("HALF", "BOOK")}
-        return [f.value for f in self.facts.figures if f in points or f in bare]
-
     def _full_price(self) -> Fraction | None:
         """Returns the full price: by the GM, by the rules, or failing both by the post."""
-        posted, thing = self._posted_prices(), self.thing
+        posted, thing = self.order.prices, self.thing
         if thing.price or self.prices_row(thing.name).number("bp") is not None:
             price = (self.price_of(thing) or {}).get("bp", Fraction(0))
-            gives_both = len(posted) > 1 and posted[0] == 2 * posted[1] and self.count == 1
+            gives_both = len(posted) > 1 and posted[0] == 2 * posted[1] and self.order.count == 1
             if gives_both and price not in posted and not self.quality_surcharge(price):
                 self.warn(f"{thing.name} is priced at {as_bp(price)}, not {as_bp(posted[0])}.", "wrong-price")
             return price
         self.price_of(thing)  # Asks the GM for it.
-        paid = next((sum(split) for split in self._splits()), None)
-        called_full = self.facts.has("BOOK") or "private" in self.facts.cues
-        is_full = called_full or (posted and self.quality_surcharge(posted[0]))
+        paid = next((payment.total for payment in self.order.payments), None)
+        is_full = self.order.gives_full_price or (posted and self.quality_surcharge(posted[0]))
         is_share = len(set(posted)) == 1 and paid in (None, *posted) and not is_full
-        return None if not posted or is_share or self.count > 1 else max(posted)
+        return None if not posted or is_share or self.order.count > 1 else max(posted)
 
     def _dues(self, price: Fraction) -> list[Fraction]:
         """Returns each sum that the post may rightly pay. That may cover the unpaid orders before it on its line."""
-        due = self.due = (price * self.share + self.quality_surcharge(price)) * self.count
+        due = self.due = (price * self.share + self.quality_surcharge(price)) * self.order.count
         on_line = (step for step in self.tally.done_of(ImprovementStep) if step.action.text == self.action.text)
-        earlier = [step.due for step in on_line if step.due and step.facts.is_empty]
-        months = self.thing.traits.get("months") if "instalment" in self.facts.cues else None
-        return [due, Fraction(ceil(due)), due / self.count, due + sum(earlier), *([due / months] if months else ())]
+        earlier = [step.due for step in on_line if step.due and not (step.order.payments or step.order.prices)]
+        months = self.thing.traits.get("months") if self.order.is_instalment else None
+        return [
+            due,
+            Fraction(ceil(due)),
+            due / self.order.count,
+            due + sum(earlier),
+            *([due / months] if months else ()),
+        ]
 
     def _price_in_words(self, price: Fraction) -> str:
         how = "half of its price" if self.share < 1 else "its full price"
@@ -122,25 +99,25 @@ class ImprovementStep(KingmakerHandler):
         return f"{how} of {as_bp(price)}{quality}"
 
     def _pay(self) -> None:
-        price, name, posted = self._full_price(), self.thing.name, self._posted_prices()
+        price, name, posted = self._full_price(), self.thing.name, self.order.prices
         dues = [] if price is None else self._dues(price)
-        splits = list(self._splits())
-        split = next((split for split in splits if sum(split) in dues), next(iter(splits), None))
-        paid = split[0] + split[1] if split else posted[-1] if posted else None
-        only_quotes = any(each in dues for each in posted) or (posted == [price] and not self.facts.has("PAY"))
+        payments = self.order.payments
+        split = next((payment for payment in payments if payment.total in dues), next(iter(payments), None))
+        paid = split.total if split else posted[-1] if posted else None
+        only_quotes = any(each in dues for each in posted) or (posted == (price,) and not self.order.says_paid)
         if price is not None and paid is not None and paid not in dues and (split or not only_quotes):
             pays = f"The kingdom pays {as_bp(dues[0])} for {name} ({self._price_in_words(price)})"
             self.violation(f"{pays}, but the post pays {as_bp(paid)}.", sure=False, code="wrong-price")
         self._charge_split(split)
 
-    def _charge_split(self, split: WealthAndLabor | None) -> None:
+    def _charge_split(self, split: Payment | None) -> None:
         if split is None:
             self.unchecked.append("how much of the cost is Wealth, and how much Labor")
             self.state.uncertain |= {"wealth", "labor"}
             message = "The post does not say how much Wealth and Labor it pays, so the treasury is now unknown."
             self.add_finding("order-unclear", "info", message)
             return
-        (wealth, labor), name = split, self.thing.name
+        wealth, labor, name = split.wealth, split.labor, self.thing.name
         if labor > (ratio := self.figures[self.limits]["labor_to_wealth"]) * wealth:
             paid = f"{name} is paid with {format_number(wealth)} Wealth and {format_number(labor)} Labor"
             self.violation(f"{paid}, but the limit is {ratio} Labor to 1 Wealth.", code="over-limit")
@@ -149,19 +126,19 @@ class ImprovementStep(KingmakerHandler):
     def _compare_effects(self, of_quality: dict[str, int]) -> None:
         """Compares the effects that the post claims with the rules', and sets the change in Unrest."""
         gives = self.thing.traits.get("gives")
-        for effect in (effect for effect in self.facts.named("effect") if effect.about):
-            stat = str(effect.about)
+        for effect in (effect for effect in self.order.effects if effect.stat):
+            stat = str(effect.stat)
             own, quality = (gives or {}).get(stat, 0), of_quality.get(stat, 0)
-            known = gives is not None or (quality and (effect.near("LASTING") or len(self.facts.named("effect")) == 1))
-            if known and effect.value not in {own, quality, own + quality, own * self.count} - {0}:
-                self.warn(f"{self.thing.name} gives {own + quality:+} {stat.title()} here, not {int(effect.value):+}.")
+            known = gives is not None or (quality and (effect.is_lasting or len(self.order.effects) == 1))
+            if known and effect.value not in {own, quality, own + quality, own * self.order.count} - {0}:
+                self.warn(f"{self.thing.name} gives {own + quality:+} {stat.title()} here, not {effect.value:+}.")
         if gives is None:
             self.unrest_change = self.posted_unrest_change() or 0
             if self.action.id == ActionId.BUILD and not self.unrest_change:
                 self.state.uncertain.add("unrest")
         elif change := gives.get("unrest", 0):
             self.unrest_change = change
-            if self.kingdom.number("unrest") and not self.facts.named("unrest"):
+            if self.kingdom.number("unrest") and self.order.unrest_to is None:
                 self.state.uncertain.add("unrest")
             self.compare_unrest(self.thing.name, change)
 
@@ -170,81 +147,81 @@ class ImprovementStep(KingmakerHandler):
         self._pay()
         name = self.thing.name
         self.details |= {
-            "thing": f"{name} ×{self.count}" if self.count > 1 else with_article(name),
-            "site": f" in {self.site}" if self.site else "",
+            "thing": f"{name} ×{self.order.count}" if self.order.count > 1 else with_article(name),
+            "site": f" in {self.order.site}" if self.order.site else "",
             "paid": f" for {self.format_price(self.cost)}" if self.cost else "",
         }
 
     def on_success(self, writer: LedgerWriter) -> None:
         super().on_success(writer)
-        self.tally.used[self.action.id] += self.count
+        self.tally.used[self.action.id] += self.order.count
         if self.cost is None and not self.is_single_post:
             set_balance(writer, self.kingdom, "wealth", None)
         for stat, amount in self.thing.traits.get("gives", {}).items():
             if stat in STATISTICS:
-                writer.add(self.kingdom, stat, amount * self.count)
+                writer.add(self.kingdom, stat, amount * self.order.count)
 
 
 class ClaimHex(ImprovementStep):
     def check(self) -> None:
         super().check()
-        self.details["thing"] = " and ".join(self.hex_names) or ("a hex" if self.count == 1 else f"{self.count} hexes")
+        self.details["thing"] = " and ".join(self.order.hexes) or (
+            "a hex" if self.order.count == 1 else f"{self.order.count} hexes"
+        )
 
     def _pay(self) -> None:
-        """Charges the claim. The rules set no limit on its Labor, and a bare sum of BP comes from the treasury."""
-        wealth, labor = self.facts.first_sum("wealth", "bp"), self.facts.first_sum("labor")
-        if wealth is None and labor is None:
-            price = self.price_of(self.thing)
-            wealth = price.get("bp", Fraction(0)) * self.count if price is not None else None
-            self.state.uncertain.add("wealth")
-        if wealth is not None or labor is not None:
-            split = self.facts.first_sum("wealth") if labor else wealth
-            self.charge("The claim", money({"wealth": split, "labor": labor}))
+        """Charges the claim. The rules set no limit on its Labor."""
+        if self.order.payments:
+            self.charge("The claim", money(asdict(self.order.payments[0])))
+            return
+        self.state.uncertain.add("wealth")
+        if (price := self.price_of(self.thing)) is not None:
+            self.charge("The claim", money({"wealth": price.get("bp")}, self.order.count))
 
     def on_success(self, writer: LedgerWriter) -> None:
         super().on_success(writer)
-        writer.add(self.kingdom, "size", self.count)
-        for row in (writer.ledger.find("hexes", (name,)) for name in self.hex_names[: self.count]):
+        writer.add(self.kingdom, "size", self.order.count)
+        for row in (writer.ledger.find("hexes", (name,)) for name in self.order.hexes[: self.order.count]):
             if writer.sure and not writer.ledger.has(row):
                 writer.set(row, "works", None)
 
 
 class BuildInCity(ImprovementStep):
+    order: BuildOrder
     kind, limits = "building", "city"
 
     @property
     def share(self) -> Fraction:
-        private = "private" in self.facts.cues and "public" not in self.facts.cues
-        return Fraction(1) if private else _exactly(self.figures["city"]["share"])
+        return Fraction(1) if self.order.is_private else _exactly(self.figures["city"]["share"])
 
     @property
-    def quality(self) -> str | None:
-        cues, tenth = self.facts.cues, any(f.value in (10, -10) for f in self.facts.named("percent"))
-        effects = {(f.about, f.value > 0) for f in self.facts.named("effect") if f.near("LASTING") or self.thing.traits}
-        if "shoddy" in cues or ("fine" not in cues and ("economy", False) in effects):
-            return "shoddy"
-        extra = self.facts.has("EXTRA") and (tenth or any(f.near("EXTRA") for f in self.facts.sums("bp", "wealth")))
-        return "fine" if "fine" in cues or extra or ("loyalty", True) in effects else None
+    def quality(self) -> Quality | None:
+        """The quality that the post names, or else the one whose effect it takes."""
+        effects = {(each.stat, each.value > 0) for each in self.order.effects if each.is_lasting or self.thing.traits}
+        shown = (
+            Quality.SHODDY if ("economy", False) in effects else Quality.FINE if ("loyalty", True) in effects else None
+        )
+        return self.order.quality or shown
 
     def quality_surcharge(self, price: Fraction) -> Fraction:
         step = Fraction(max(1, ceil(price * _exactly(self.figures["quality"]["share"]))))
-        return {"fine": step, "shoddy": -step}.get(self.quality or "", Fraction(0))
+        return {Quality.FINE: step, Quality.SHODDY: -step, None: Fraction(0)}[self.quality]
 
     def check(self) -> None:
         super().check()
         quality = self.quality
         self._compare_effects(self.figures["quality"][quality] if quality else {})
-        if quality == "shoddy" and "no_penalty" in self.facts.cues:
+        if quality is Quality.SHODDY and self.order.denies_penalty:
             self.warn("Saving on a building gives a penalty to Economy for a time.")
-        elif quality and "permanent" in self.facts.cues and len(self.facts.named("effect")) == 1:
+        elif quality and self.order.is_effect_permanent:
             self.warn("The modifier for a building's quality is temporary.")
         self.details["quality"] = f", {'above' if quality == 'fine' else 'below'} average in quality" if quality else ""
 
     def on_success(self, writer: LedgerWriter) -> None:
         super().on_success(writer)
         name = f"{self.thing.name} ({self.quality})" if self.quality else self.thing.name
-        if self.site:
-            city = writer.ledger.find("cities", (self.site,))
+        if self.order.site:
+            city = writer.ledger.find("cities", (self.order.site,))
             alike = sum(item.startswith(self.thing.name) for item in city.items("buildings"))
             writer.add_item(city, "buildings", f"{name} {alike + 1}" if alike else name)
         for stat, value in self.figures["quality"][self.quality].items() if self.quality else ():
@@ -254,11 +231,12 @@ class BuildInCity(ImprovementStep):
 class DevelopHex(ImprovementStep):
     """Builds a road or another work in a hex. `becomes` is the terrain that terraforming will make."""
 
+    order: WorkOrder
     becomes: str | None = None
 
     @property
     def hexes(self) -> list[Row]:
-        sites = self.hex_names[: self.count] or [self.site or ""]
+        sites = self.order.hexes[: self.order.count] or (self.order.site,)
         return [self.state.closing.find("hexes", (site,)) for site in sites if site]
 
     @property
@@ -269,21 +247,10 @@ class DevelopHex(ImprovementStep):
         """Yields the farms, mines and camps that the ledger has on the hex, or that the order says are there."""
         exclusive = self._exclusive_names
         yield from (name for row in self.hexes for name in exclusive.values() if row.has_item("works", name))
-        words = self.facts.words
-        for index, word in enumerate(words if len(set(self.hex_names)) < 2 else ()):
-            if not word.is_a("WORK"):
-                continue
-            near = words[max(0, index - 5) : index + 4]
-            there = any(w.is_a("HAVE", "OUR") or w.key in ("same", "top") for w in near)
-            apart = any(w.is_a("NEAR", "DENIES", "ALLOWED", "ACTION_WORD") and not w.is_a("FROM") for w in near)
-            if word.means("WORK") in exclusive.keys() - {self.thing.id} and there and not apart:
-                yield exclusive[str(word.means("WORK"))]
+        yield from (exclusive[work] for work in self.order.standing_works if work in exclusive.keys() - {self.thing.id})
 
     def _check_terraforming(self) -> None:
-        traits, words = self.thing.traits, self.facts.words
-        terrains = list(dict.fromkeys(terrain for word in words if (terrain := word.means("TERRAIN"))))
-        if any(word.key.startswith("plant") for word in words) and terrains[:1] == ["forest"]:
-            terrains.reverse()
+        traits, terrains = self.thing.traits, list(self.order.terrains)
         known = next((row.text("terrain") for row in self.hexes), None)
         if len(terrains) == 1 and known and known.casefold() not in terrains:
             terrains.insert(0, known.casefold())
@@ -291,10 +258,9 @@ class DevelopHex(ImprovementStep):
             self.becomes = terrains[1]
             if terrains[1] not in traits["turns"].get(terrains[0], ()):
                 self.violation(f"Terraforming cannot turn {terrains[0]} into {terrains[1]}.")
-        now = self.kingdom.number("month")
-        spans = [f.value for f in self.facts.named("months") if not f.near("LEFT")][:1]
-        ends = [f.value - now + 1 for f in self.facts.named("month") if now and f.value > now]
-        if span := next((span for span in (*spans, *ends[-1:]) if span < traits["months"]), None):
+        now, last = self.kingdom.number("month"), self.order.last_month
+        spans = (self.order.months, last - now + 1 if now and last and last > now else None)
+        if span := next((span for span in spans if span and span < traits["months"]), None):
             self.warn(f"Terraforming takes {traits['months']} months, not {format_number(span)}.")
         self.sentence_key, self.details["months"] = "begun", str(traits["months"])
 
@@ -305,12 +271,12 @@ class DevelopHex(ImprovementStep):
         if "hexes" in self.opening.kept:
             unlisted = (row for row in self.hexes if not self.state.closing.has(row))
             self.unchecked += [f"whether the kingdom holds {row.name}, which is not in Hexes" for row in unlisted]
-        needs_room = traits.get("exclusive") and "replacing" not in self.facts.cues
+        needs_room = traits.get("exclusive") and not self.order.replaces_work
         if needs_room and (rival := next(self._rival_works(), None)):
             self.violation(f"The hex has a {rival} already, and it can hold only one farm, mine or camp.")
         if "months" in traits:
             self._check_terraforming()
-        most = max((f.value for f in self.facts.named("hexes")), default=0)
+        most = self.order.river_hexes
         if "hexes" in traits and most > traits["hexes"]:
             self.warn(f"A {self.thing.name} opens {traits['hexes']} hexes of river, not {format_number(most)}.")
 

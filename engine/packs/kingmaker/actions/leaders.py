@@ -2,22 +2,17 @@
 
 from dataclasses import replace
 from functools import cached_property
-from itertools import pairwise
 
 from engine.findings import Verdict
 from engine.packs.kingmaker.handler import KingmakerHandler
 from engine.packs.kingmaker.ids import STATISTICS
-from engine.packs.kingmaker.reading.checks import Check, results_in
-from engine.packs.kingmaker.reading.figures import Figure
-from grammar.lexer.words import Words
-
-
-def _is_kingdom_check(check: Check) -> bool:
-    return "KINGDOM" in check.label or ("STAT" in check.label and "PERSONAL" not in check.label)
+from engine.packs.kingmaker.orders import Check, LeaderOrder
 
 
 class LeaderActions(KingmakerHandler):
     """All that one leader does in one post's month."""
+
+    order: LeaderOrder
 
     @property
     def leader(self) -> str:
@@ -27,36 +22,12 @@ class LeaderActions(KingmakerHandler):
     def is_npc(self) -> bool:
         rows = (row for row in self.opening.rows("leaders") if self.leader in (*row.name.split(), row.text("office")))
         known = next((row.flag("npc") for row in rows), None)
-        opening = self.opening_facts.words
-        mentions = (at for at, word in enumerate(opening) if word.text == self.leader)
-        named = any(word.is_a("NPC") for at in mentions for word in opening[max(0, at - 2) : at + 6])
-        return known if known is not None else (self.facts.has("NPC") or named) and not self.facts.has("PC")
+        said = known if known is not None else self.order.is_npc
+        return said if said is not None else self.leader in self.order.opening.npcs
 
     @property
-    def _extra_count(self) -> int:
-        """How many actions the post calls extra, by a number or one by one."""
-        words = self.facts.words
-        in_figures = sum(int(f.value) for f in self._stated_counts if f.has("EXTRA"))
-        marked = (at for at, word in enumerate(words[:-1]) if word.is_a("EXTRA") and words[at + 1].key == "action")
-        return max(in_figures, sum(not words[at - 1].is_a("QUANTITY", "DENIES", "PER", "THE") for at in marked))
-
-    @property
-    def _stated_counts(self) -> list[Figure]:
-        return [f for f in self.facts.named("actions") if not f.near("RULING", "LIMIT", "ALLOWED")]
-
-    @cached_property
     def count(self) -> int:
-        """How many actions there are: the most that the post's numbers, list items, rolls or verbs show."""
-        facts, words, extras = self.facts, self.facts.words, self._extra_count
-        totals = [int(f.value) for f in self._stated_counts if not f.has("EXTRA", "FREE")]
-        ordinals = (int(f.value) for f in facts.named("nth") if f.has("ACTION_WORD", "WEEKS") and not f.near("RULING"))
-        shown = max(0, *totals, *(nth for nth in ordinals if nth < 9), self.action.terms["listed"])
-        of_kingdom = sum(map(_is_kingdom_check, facts.checks))
-        pairs = min(of_kingdom, len(facts.checks) - of_kingdom)
-        verbs = sum(word.is_a("ACTIVITY") and (at == 0 or words[at - 1].key != "to") for at, word in enumerate(words))
-        if totals or (facts.has("FREE") and not shown and pairs == 1):
-            verbs = 0
-        return int(max(1, shown, pairs, verbs, extras if self.is_npc else extras + 1))
+        return max(self.order.count, self.order.extra_count + (0 if self.is_npc else 1))
 
     @property
     def earlier_count(self) -> int:
@@ -72,24 +43,11 @@ class LeaderActions(KingmakerHandler):
 
     @property
     def posted_penalty(self) -> int:
-        """The penalty that the post takes, not counting one that an action sets out to lessen."""
-        facts = self.facts
-        taken = [f for f in facts.named("effect") if f.value < 0 and not self._is_being_lessened(f)]
-        if any(f.near("PER") for f in taken):
-            return max(self.penalty, 1)
-        terms = (term for check in facts.checks for term in check.terms)
-        in_rolls = [-value for value, label in terms if label & {"EXTRA", "ACTION_WORD", "NPC"}]
-        return max(int(-sum(f.value for f in taken)), *in_rolls, 0)
-
-    def _is_being_lessened(self, effect: Figure) -> bool:
-        before = self.facts.words[max(0, effect.at - 2) : effect.at]
-        aimed = any(word.is_a("THE", "OUR", "ACTIVITY", "DENIES") or word.key == "that" for word in before[-1:])
-        is_lasting = bool(before) and before[0].is_a("THE") and before[-1].is_a("LASTING")
-        return (aimed or is_lasting) and not effect.follows("PAY", "UP")
+        return max(self.penalty, 1) if self.order.is_penalty_for_each else self.order.penalty
 
     def _check_limit(self) -> None:
         rule, month = self.figures["leaders"], self.kingdom.number("month")
-        is_first_year = month <= rule["year"] if month else "first_year" in self.opening_facts.cues | self.facts.cues
+        is_first_year = month <= rule["year"] if month else self.order.is_first_year or self.order.opening.is_first_year
         most = rule["first_year"] if is_first_year else rule["most"]
         if self.pack.chosen("leader_actions") == "extra" and not is_first_year and not self.is_npc:
             most += rule["free"]
@@ -109,20 +67,19 @@ class LeaderActions(KingmakerHandler):
     def _result(self, check: Check) -> bool | None:
         """Returns whether a check passes, and audits the modifier of one that is the kingdom's."""
         total = self.typed_total(check.roll)
-        dc = check.dc or (self.kingdom.number("dc") if _is_kingdom_check(check) else None)
+        dc = check.dc or (self.kingdom.number("dc") if check.is_kingdoms else None)
         if total is None or dc is None:
-            return check.claim
-        self.warn_of_false_claim(check.claim, total, dc)
-        named = [word.means("STAT") for word in self.facts.words[max(0, check.at - 10) : check.at] if word.is_a("STAT")]
-        if total >= dc and _is_kingdom_check(check) and named and named[-1] in STATISTICS:
+            return check.claims_success
+        self.warn_of_false_claim(check.claims_success, total, dc)
+        if total >= dc and check.is_kingdoms and check.stat in STATISTICS:
             self.roll = replace(self.roll, needs=dc)
-            self.audit_modifier(check, str(named[-1]))
+            self.audit_modifier(check, check.stat)
         return total >= dc
 
     def _results(self) -> list[bool | None]:
         """Returns the checks' results as posted. The action keeps the roll that leans most on a bonus in doubt."""
         results, doubtful = [], []
-        for check in self.facts.checks:
+        for check in self.order.checks:
             results.append(self._result(check))
             if self.roll.unaccounted:
                 doubtful.append(self.roll)
@@ -134,32 +91,27 @@ class LeaderActions(KingmakerHandler):
 
     def _missing_check(self, has_personal: bool, has_kingdom: bool) -> str | None:
         """Returns, in words, the check that the post neither shows nor speaks of."""
-        facts, says_none = self.facts, "no_check" in self.facts.cues
-        spoken_of = any(a.is_a("KINGDOM", "STAT") and b.is_a("ROLL") for a, b in pairwise(facts.words))
-        if not facts.checks:
-            return "its two checks" if says_none else None
+        order = self.order
+        if not order.checks:
+            return "its two checks" if order.waives_checks else None
         if not has_personal:
-            return "a personal check" if says_none or not facts.has("PERSONAL") else None
-        return "a kingdom check or a journey" if not has_kingdom and (says_none or not spoken_of) else None
+            return "a personal check" if order.waives_checks or not order.speaks_of_personal_check else None
+        is_missing = not has_kingdom and (order.waives_checks or not order.speaks_of_kingdom_check)
+        return "a kingdom check or a journey" if is_missing else None
 
     def _decide_by_checks(self) -> None:
-        facts, results = self.facts, self._results()
-        has_kingdom = any(map(_is_kingdom_check, facts.checks)) or facts.has("JOURNEY")
-        has_personal = not all(map(_is_kingdom_check, facts.checks))
-        missing, end = self._missing_check(has_personal, has_kingdom), facts.checks[-1].end if facts.checks else 0
-        gains = bool(facts.checks) and any(f.value > 0 and f.at >= end for f in facts.named("effect"))
-        if False in results and self.count == 1:
-            self._warn_if_claimed(facts.words[end:], gains)
+        order, results = self.order, self._results()
+        has_kingdom = any(check.is_kingdoms for check in order.checks) or order.journeys
+        has_personal = not all(check.is_kingdoms for check in order.checks)
+        missing = self._missing_check(has_personal, has_kingdom)
+        if False in results and self.count == 1 and order.takes_reward:
+            self.warn("A leader's action succeeds only if both of its checks do.", "false-claim")
         if False in results or (self.roll.total or 0) < (self.roll.needs or 0):
             self.decide(Verdict.FAILURE if self.count == 1 else Verdict.SUCCESS)
-        elif missing and (True in results or gains or "no_check" in facts.cues):
+        elif missing and (True in results or order.takes_bonus or order.waives_checks):
             self.violation(f"A leader's action also needs {missing}.", sure=False)
         elif not (has_personal and has_kingdom) or None in results:
             self.wait("its personal check and its kingdom check")
-
-    def _warn_if_claimed(self, after_rolls: Words, gains: bool) -> None:
-        if (gains or results_in(after_rolls)[1:] == [True]) and not any(w.is_a("DENIES", "LOST") for w in after_rolls):
-            self.warn("A leader's action succeeds only if both of its checks do.", "false-claim")
 
     def check(self) -> None:
         self._check_limit()
@@ -170,5 +122,5 @@ class LeaderActions(KingmakerHandler):
             "count": "an action" if self.count == 1 else f"{self.count} actions",
             "penalty": f", at -{self.penalty} to the kingdom this month" if self.penalty else "",
         }
-        if self.facts.has("UNREST", "CURRENCY"):
+        if self.order.changes_figures:
             self.state.uncertain |= {"unrest", "wealth"}

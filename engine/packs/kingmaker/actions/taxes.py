@@ -11,7 +11,7 @@ from engine.packs.kingmaker.actions.gold import item_rate, rate_modifier
 from engine.packs.kingmaker.handler import KingmakerHandler, as_bp
 from engine.packs.kingmaker.ids import ActionId
 from engine.packs.kingmaker.lookups.bonuses import modifiers_in_force
-from engine.packs.kingmaker.reading.figures import Figure
+from engine.packs.kingmaker.orders import Cause, FestivalOrder, IncomeOrder, TaxOrder, TaxUnrestOrder, WaiverOrder
 from engine.resolve.priced import add_money, set_balance
 from engine.rules.catalogue import format_number, money
 
@@ -19,14 +19,16 @@ from engine.rules.catalogue import format_number, money
 class TaxWaiver(KingmakerHandler):
     """Checks that taxes are waived before the Economy roll."""
 
+    order: WaiverOrder
+
     def check(self) -> None:
-        cues, posted_order = self.facts.cues, self.state.posted_order
-        rolls = (step for step in self.state.steps_in(self.month, EconomyCheck) if step.facts.checks)
+        is_before, posted_order = self.order.is_before_roll, self.state.posted_order
+        rolls = (step for step in self.state.steps_in(self.month, EconomyCheck) if step.order.checks)
         roll = next((step for step in rolls if posted_order(step) < posted_order(self)), None)
-        is_late = "afterwards" in cues or (roll and not self.tally.has_done(ActionId.WAIVER))
-        if "beforehand" in cues or not is_late:
+        is_late = is_before is False or (roll and not self.tally.has_done(ActionId.WAIVER))
+        if is_before or not is_late:
             return
-        if roll and roll.action.text == self.action.text and "afterwards" not in cues:
+        if roll and roll.action.text == self.action.text and is_before is None:
             self.unchecked.append("whether the taxes were waived before the roll")
         else:
             self.violation("Taxes can be waived only before the Economy roll.", code="out-of-order")
@@ -35,6 +37,7 @@ class TaxWaiver(KingmakerHandler):
 class EconomyCheck(KingmakerHandler):
     """Raises taxes: `wealth` for the treasury, and as much `labor` for next month."""
 
+    order: TaxOrder
     wealth: int | None = None
     labor: int | None = None
 
@@ -44,15 +47,14 @@ class EconomyCheck(KingmakerHandler):
 
     def _compare_income(self, total: int, due: int, waived: bool) -> None:
         """Warns if the post, or the step that waives the taxes, gives other sums than the roll brings."""
-        facts = self.facts
-        after_roll = {f for name in ("wealth", "labor", "bp") for f in facts.after_roll(name)}
-        sums = [f for f in facts.sums("wealth", "labor", "bp") if f in after_roll]
-        waivers = [f for step in self.tally.done_of(TaxWaiver) for f in step.facts.sums("wealth", "labor")]
-        sums += [f for f in waivers if not f.follows("DENIES", "SKIP")]
+        orders: list[IncomeOrder] = [self.order, *(step.order for step in self.tally.done_of(TaxWaiver))]
         gives = {"wealth": 0 if waived else due, "labor": due}
-        claims = {name: [f.value for f in sums if f.name == name] for name in gives}
-        if not any(claims.values()):
-            claims["labor" if waived else "wealth"] = [f.value for f in sums][:1]
+        claims = {
+            "wealth": [each for order in orders for each in order.wealth],
+            "labor": [each for order in orders for each in order.labor],
+        }
+        if not any(claims.values()) and self.order.bp is not None:
+            claims["labor" if waived else "wealth"] = [self.order.bp]
         heeded = 2 if waived else 1
         if wrong := {name: each[0] for name, each in claims.items() if each and gives[name] not in each[:heeded]}:
             why = "With no taxes raised, an" if waived else "An"
@@ -62,15 +64,15 @@ class EconomyCheck(KingmakerHandler):
 
     def _audited_total(self) -> int:
         """Returns the total that counts, and notes the least total that would bring as much."""
-        self.audit_modifier(self.facts.check, "economy")
+        self.audit_modifier(self.order.check, "economy")
         total = self.roll.total or 0
         self.roll = replace(self.roll, full_at=(self._income(total) - 1) * self.figures["tax"]["divisor"] + 1)
         return total
 
     def check(self) -> None:
-        total, waived = self.read_total(), self.tally.has_done(ActionId.WAIVER) or "waiver" in self.facts.cues
+        total, waived = self.read_total(), self.tally.has_done(ActionId.WAIVER) or self.order.is_waived
         if total is None:
-            wealth, labor = self.facts.first_sum("wealth"), self.facts.first_sum("labor")
+            wealth, labor = next(iter(self.order.wealth), None), next(iter(self.order.labor), None)
             if labor is None:
                 self.wait("its roll")
                 return
@@ -104,16 +106,16 @@ class EconomyCheck(KingmakerHandler):
 class Festival(KingmakerHandler):
     """A special event, which is paid for with Wealth and with the Labor that has just been rolled."""
 
+    order: FestivalOrder
     pays_to_try = True
     labor = Fraction(0)
     stat: str | None = None
 
     def check(self) -> None:
-        wealth, labor = self.facts.first_sum("wealth"), self.facts.first_sum("labor")
-        if wealth is None and labor is None:
+        if (payment := self.order.payment) is None:
             self.violation("A special event needs its Wealth and its Labor.", sure=False, code="order-unclear")
             return
-        wealth, self.labor = wealth or Fraction(0), labor or Fraction(0)
+        wealth, self.labor = payment.wealth, payment.labor
         if wealth != self.labor:
             paid = f"{format_number(wealth)} Wealth and {format_number(self.labor)} Labor"
             message = f"A special event takes equal Wealth and Labor, but the post pays {paid}."
@@ -122,31 +124,23 @@ class Festival(KingmakerHandler):
         if self.tally.labor is not None and self.labor > self.tally.labor:
             costs = f"The special event costs {format_number(self.labor)} Labor"
             self.violation(f"{costs}, but the roll gave {format_number(self.tally.labor)}.", code="cannot-pay")
-        effects = self.facts.after_roll("effect") or self.facts.named("effect")
-        gains = (f for f in effects if f.value > 0 and not f.follows("DENIES", "NIL"))
-        bonus = next((f for f in gains if f.about or f.near("BONUS_WORD", "LASTING")), None)
         passed = self.open_result(self.read_total())
-        self._compare_bonus(bonus, wealth, passed)
+        self._compare_bonus(wealth, passed)
         self.decide_check(passed, "stability")
-        self.stat = bonus.about if bonus else None
+        self.stat = self.order.bonus.stat if self.order.bonus else None
         self.details["paid"] = self.format_price({"wealth": wealth, "labor": self.labor})
         self.details["bonus"] = f"+{format_number(wealth)} {(self.stat or '').title()}".strip()
 
-    def _compare_bonus(self, bonus: Figure | None, wealth: Fraction, passed: bool | None) -> None:
-        facts, check = self.facts, self.facts.check
-        is_claimed = bonus is not None and (bonus.at >= check.end if check else "hoped_for" not in facts.cues)
-        if check:
-            lacks_check = "STAT" in check.label and "stability" not in facts.cues
-        else:
-            lacks_check = passed is None and ("no_check" in facts.cues or (is_claimed and not facts.has("ROLL")))
-        if lacks_check:
+    def _compare_bonus(self, wealth: Fraction, passed: bool | None) -> None:
+        bonus = self.order.bonus
+        if self.order.lacks_stability_check:
             self.violation("A special event gives its bonus only after a Stability check.", sure=False)
-        elif passed is False and is_claimed and not facts.has("DENIES", "LOST"):
+        elif passed is False and self.order.takes_bonus:
             self.warn("The Stability check fails, so the event gives no bonus.", "false-claim")
         elif bonus and bonus.value != wealth:
             spent, posted = format_number(wealth), format_number(bonus.value)
             self.warn(f"The bonus equals the Wealth spent: +{spent}, not +{posted}.")
-        elif "permanent" in facts.cues and not facts.has("DENIES"):
+        elif self.order.is_bonus_permanent:
             self.warn("The bonus of a special event is temporary.")
 
     def _use_labor(self) -> None:
@@ -168,24 +162,14 @@ def _bonuses(modifiers: Iterable[int]) -> int:
     return sum(value for value in modifiers if value > 0)
 
 
-def _without_double_counting(modifiers: list[int]) -> list[int]:
-    """Returns only the total of a list that gives both the parts and their total."""
-    if len(modifiers) > 2 and modifiers[-1] == sum(modifiers[:-1]):
-        return modifiers[-1:]
-    return modifiers[:1] if modifiers[0] == sum(modifiers[1:]) else modifiers
-
-
 class TaxUnrestCheck(KingmakerHandler):
+    order: TaxUnrestOrder
+
     def _taxed_and_sold(self) -> tuple[Fraction | int | None, Fraction | int]:
         """Returns the Wealth from taxes and the BP from items: by the month's steps, or else as the post names them."""
-        taxed: Fraction | int | None = self.tally.taxed
-        named = self.facts.sums("wealth", "bp") + [f for f in self.opening_facts.sums("wealth", "bp") if f.near("TAX")]
-        if taxed is None:
-            taxed = next((f.value for f in named if f.near("TAX") or f.name == "wealth"), None)
-        if self.tally.has_done(ActionId.SALE):
-            return taxed, self.tally.gained[ActionId.SALE]
-        sales = (f.value for f in named if f.name == "bp" and not f.near("TAX") and "sale" in self.facts.cues)
-        return taxed, next(sales, 0)
+        order, tally = self.order, self.tally
+        taxed = next((each for each in (tally.taxed, order.taxes, order.opening.taxes) if each is not None), None)
+        return taxed, tally.gained[ActionId.SALE] if tally.has_done(ActionId.SALE) else order.sales
 
     def _due_modifiers(self) -> dict[str, int] | None:
         """Returns the check's modifiers by their causes, or None if the taxes are not known."""
@@ -194,7 +178,8 @@ class TaxUnrestCheck(KingmakerHandler):
         if taxed is None:
             return None
         basis = taxed + (sum(tally.gained.values()) if self.pack.chosen("tax_unrest_basis") == "any" else 0)
-        rate = tally.item_rate if tally.item_rate not in (None, sale["rate"]) else item_rate(self.facts, sale["rate"])
+        posted_rate = item_rate(self.order.item_taxes, sale["rate"])
+        rate = posted_rate if tally.item_rate in (None, sale["rate"]) else tally.item_rate
         return {
             f"{format_number(basis)} Wealth": -int(basis // rule["wealth_per_penalty"]),
             f"{as_bp(sold)} from items": -int(sold // rule["sales_per_penalty"]),
@@ -203,24 +188,25 @@ class TaxUnrestCheck(KingmakerHandler):
 
     def _shown_modifiers(self) -> list[int] | None:
         """Returns the modifiers that the post applies beyond Loyalty itself, or None if it may have folded them in."""
-        facts, loyalty = self.facts, self.state.opening_kingdom.number("loyalty")
-        terms = facts.check.terms if facts.check else ()
-        if len(terms) > 1:
-            return [value for value, label in terms[1:] if "UNREST" not in label or "TAX" in label]
-        if effects := [int(f.value) for f in facts.named("effect") if abs(f.value) < 10 and not f.precedes("UNREST")]:
-            return _without_double_counting(effects)
-        if terms and loyalty is not None:
-            return [terms[0][0] - loyalty]
-        checks = (c for step in self.steps_of_month if step.entry.post is self.entry.post for c in step.facts.checks)
-        would_show = terms and not facts.has("ADDING", "PENALTY") and any(len(check.terms) > 1 for check in checks)
-        return [] if would_show or "no_penalty" in facts.cues else None
+        order, loyalty = self.order, self.state.opening_kingdom.number("loyalty")
+        in_roll = order.check.modifiers if order.check else ()
+        if len(in_roll) > 1:
+            return [each.value for each in in_roll[1:] if each.cause is not Cause.UNREST]
+        if order.modifiers:
+            return list(order.modifiers)
+        if in_roll and loyalty is not None:
+            return [in_roll[0].value - loyalty]
+        checks = (c for step in self.steps_of_month if step.entry.post is self.entry.post for c in step.order.checks)
+        would_show = in_roll and not order.includes_penalty and any(len(check.modifiers) > 1 for check in checks)
+        return [] if would_show or order.denies_penalty else None
 
     def _has_other_modifiers(self) -> bool:
         """Returns whether anything but the taxes may bear on a Loyalty check."""
-        others = [step.facts for step in self.steps_of_month if step is not self and step.action.id != ActionId.SALE]
-        effects = (f for facts in (*others, self.opening_facts) for f in facts.named("effect") if abs(f.value) < 5)
+        others = (step.order for step in self.steps_of_month if step is not self and step.action.id != ActionId.SALE)
+        effects = (*self.order.opening.effects, *(effect for order in others for effect in order.effects))
+        posted = (effect.stat for effect in effects if abs(effect.value) < 5)
         listed = (row.text("stat") for row in modifiers_in_force(self.state.closing, "modifiers", self.state.round))
-        return "other_modifiers" in self.facts.cues or "loyalty" in (*listed, *(f.about for f in effects))
+        return self.order.has_other_modifiers or "loyalty" in (*listed, *posted)
 
     def _may_be_right(self, due: dict[str, int], shown: list[int]) -> bool:
         """Returns whether the shown modifiers are the due ones, give or take others that the post may add."""
@@ -233,8 +219,8 @@ class TaxUnrestCheck(KingmakerHandler):
         bonus, bonus_due = _bonuses(shown), _bonuses(due.values())
         if bonus and net - bonus <= total_due - bonus_due and (not bonus_due or (has_others and bonus >= bonus_due)):
             return True
-        has_one_term = self.facts.check is not None and len(self.facts.check.terms) == 1
-        return has_others and has_one_term and not self.facts.named("effect") and net < 0
+        has_one_term = self.order.check is not None and len(self.order.check.modifiers) == 1
+        return has_others and has_one_term and not self.order.effects and net < 0
 
     def _corrected_total(self, total: int | None) -> int | None:
         """Returns the total less whatever penalty the post left out, and warns of that."""

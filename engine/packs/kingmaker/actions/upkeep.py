@@ -4,6 +4,7 @@ from fractions import Fraction
 
 from engine.ledger.writer import LedgerWriter
 from engine.packs.kingmaker.handler import IN_KINGDOM, KingmakerHandler, as_bp
+from engine.packs.kingmaker.orders import ConsumptionOrder, HexLossOrder, StabilityOrder
 from engine.resolve.priced import balance, set_balance
 from engine.rules.catalogue import format_number
 
@@ -20,6 +21,8 @@ class UpkeepStep(KingmakerHandler):
 
 
 class StabilityCheck(UpkeepStep):
+    order: StabilityOrder
+
     def check_step(self) -> None:
         total, setting, base = self.read_total(), self.pack.chosen("stability_failure"), self.figures["presets"]
         open_result, posted = self.open_result(total), self.posted_unrest_change()
@@ -31,29 +34,39 @@ class StabilityCheck(UpkeepStep):
             self.compare_unrest("This failed Stability check", failure)
         passed = self.decide_check(open_result, "stability")
         self.unrest_change = self.figures["unrest"]["stability"] if passed else failure
-        claimed = setting == "posted" and self.facts.first_sum("bp", "wealth") == base["calm_bp"]
+        claimed = setting == "posted" and self.order.gained_bp == base["calm_bp"]
         if passed and self.kingdom.number("unrest") == 0 and (setting == "base" or claimed):
             self.cost = {"wealth": Fraction(-base["calm_bp"])}
 
 
 class Consumption(UpkeepStep):
+    order: ConsumptionOrder
+
+    def _posted_sums(self, known: int | None, wealth: Fraction | None) -> tuple[Fraction | None, tuple[Fraction, ...]]:
+        """Returns what the post says that Consumption is, and what it pays, without the treasury's balance."""
+        order = self.order
+        if order.subtraction:
+            whole, part = order.subtraction
+            if whole == wealth or (whole > 2 * part if known is None else part == known):
+                return part, (part,)
+        due = order.stated if known is None else known
+        is_balance = due and wealth is not None and set(order.paid) == {wealth - due}
+        return order.stated, (order.stated,) if order.stated is not None and is_balance else order.paid
+
     def check_step(self) -> None:
-        stated, sums = self.facts.named("consumption"), self.facts.sums("bp", "wealth")
-        bare = [f for f in self.facts.named("number") if f.follows("PAY") or f.precedes("CONSUMPTION")]
-        paid = next((f.value for f in (*sums, *bare, *stated)), None)
-        due: Fraction | int | None = self.kingdom.number("consumption")
-        if due is None:
-            due = stated[0].value if stated else paid
+        known, wealth = self.kingdom.number("consumption"), balance(self.kingdom, "wealth")
+        stated, paid = self._posted_sums(known, wealth)
+        due = next((each for each in (known, stated, *paid) if each is not None), None)
         if due is None:
             self.needs_value("the kingdom's Consumption", IN_KINGDOM)
             return
-        if labor := self.facts.first_sum("labor") or next((f.value for f in stated if f.about == "labor"), None):
+        if labor := self.order.labor:
             message = f"Consumption comes from the treasury, but the post pays {format_number(labor)} Labor toward it."
             self.warn(message, "wrong-price")
-        elif paid is not None and due not in (paid, sums[-1].value if sums else paid):
-            self.warn(f"Consumption is {as_bp(due)}, but the post pays {as_bp(paid)}.", "wrong-price")
+        elif paid and due not in paid:
+            self.warn(f"Consumption is {as_bp(due)}, but the post pays {as_bp(paid[0])}.", "wrong-price")
         self.cost, self.details["paid"] = {"wealth": Fraction(due)}, as_bp(due)
-        if (wealth := balance(self.kingdom, "wealth")) is not None and wealth < due:
+        if wealth is not None and wealth < due:
             posted = max(0, self.posted_unrest_change() or 0)
             choices = {"base": self.figures["presets"]["debt_unrest"], "posted": posted}
             self.unrest_change = choices.get(self.pack.chosen("stability_failure"), 0)
@@ -67,12 +80,14 @@ class Consumption(UpkeepStep):
 class HexLoss(UpkeepStep):
     """Checks what a post says of a lost hex. Where Unrest is known, `settle_hex_loss` has taken the hex already."""
 
+    order: HexLossOrder
+
     def check_step(self) -> None:
-        limit, count = self.figures["unrest"]["loses_hex"], next((f.value for f in self.facts.named("hexes")), 1)
+        limit, count = self.figures["unrest"]["loses_hex"], self.order.count
         if self.tally.loses_hex is False:
             self.violation(f"A hex is lost only at Unrest {limit} or more.", sure=False)
-        elif count > 1 and not self.facts.has("INTO", "LEFT"):
-            self.warn(f"Unrest costs one hex a month, not {format_number(count)}.")
+        elif count > 1:
+            self.warn(f"Unrest costs one hex a month, not {count}.")
 
     def on_success(self, writer: LedgerWriter) -> None:
         if self.tally.loses_hex is None:
@@ -85,7 +100,7 @@ class Assassin(UpkeepStep):
             self.violation("The kingdom has no Royal Assassin.")
             return
         self.unrest_change = self.figures["unrest"]["assassin"]
-        effect = next((int(f.value) for f in self.facts.named("effect") if f.about is None), self.unrest_change)
+        effect = next((each.value for each in self.order.effects if each.stat is None), self.unrest_change)
         if effect < self.unrest_change:
             self.warn(f"The Royal Assassin changes Unrest by {self.unrest_change}, not by {effect}.")
         else:

@@ -2,7 +2,7 @@
 
 from engine.ledger.ledger import Ledger, Row
 from engine.ledger.stated_facts import is_from_gm
-from engine.packs.kingmaker.reading.checks import DIE, Check
+from engine.packs.kingmaker.orders import DIE, Check
 
 
 def modifiers_in_force(ledger: Ledger, table: str, round_: int) -> list[Row]:
@@ -12,8 +12,7 @@ def modifiers_in_force(ledger: Ledger, table: str, round_: int) -> list[Row]:
 
 def _labelled_bonuses(check: Check) -> int:
     """Returns the sum of the bonuses that have a word beside them, like "+ 2 (festival)"."""
-    labelled = (value for value, label in check.terms[1:] if "WORD" in label and not label & {"VERSUS", "DC"})
-    return sum(value for value in labelled if value > 0)
+    return sum(each.value for each in check.modifiers[1:] if each.cause and each.value > 0)
 
 
 def unaccounted_modifier(
@@ -31,6 +30,7 @@ def unaccounted_modifier(
     most = max(known) + due + max(_labelled_bonuses(check), sum(value for value in listed if value > 0))
     # A statistic that a player gives may have the penalties in it already.
     penalties = sum(value for value in listed if value < 0) if is_from_gm(kingdom[0], stat) else 0
-    if not check.terms:
+    if not check.modifiers:
         return (check.roll.total or 0) - DIE - most - penalties
-    return max(sum(value for value, _ in check.terms if value > 0) - most, check.roll.modifier - most - penalties)
+    bonuses = sum(each.value for each in check.modifiers if each.value > 0)
+    return max(bonuses - most, check.roll.modifier - most - penalties)

@@ -16,7 +16,7 @@ _FAVOUR = {"wealth": 1, "labor": 1, "size": 1, "unrest": -1}
 def compare_wealth_left(step: KingmakerHandler) -> None:
     """Warns if a step claims too much Wealth left, where only its own post's figure and steps have made that."""
     state, post = step.state, step.entry.post
-    posted, due, opening = step.facts.wealth_left, balance(state.kingdom, "wealth"), state.opening_kingdom
+    posted, due, opening = step.order.wealth_left, balance(state.kingdom, "wealth"), state.opening_kingdom
     # The base game gives a calm kingdom a Build Point, which a post may count without a word.
     is_calm = not opening.number("unrest") and state.tally.has_done(ActionId.STABILITY)
     leeway = step.figures["presets"]["calm_bp"] if is_calm else 0

@@ -6,6 +6,7 @@ from itertools import groupby
 from engine.findings import Finding
 from engine.packs.kingmaker.handler import KingmakerHandler
 from engine.packs.kingmaker.ids import ActionId, EventId
+from engine.packs.kingmaker.orders import ExchangeOrder, FestivalOrder, ImprovementOrder, IncomeOrder, Step
 from engine.packs.kingmaker.state import State
 from engine.rules.pack import Pack
 
@@ -18,11 +19,25 @@ def rank(step_id: str | None, pack: Pack) -> int | None:
     return next((place for place, ids in enumerate(pack.figures["order"]) if step_id in ids), None)
 
 
+def _sums(order: Step) -> tuple[object, ...]:
+    """Returns the sums and the hexes by which one order of a kind is told from another."""
+    match order:
+        case ImprovementOrder():
+            return *order.hexes, *order.payments
+        case ExchangeOrder():
+            return tuple(gold.gp for gold in order.gold) or order.bp
+        case IncomeOrder():
+            return *order.wealth, *order.labor
+        case FestivalOrder(payment=payment) if payment:
+            return (payment,)
+    return ()
+
+
 def _content(step: KingmakerHandler) -> object:
     """Returns what two posts' accounts of one and the same step would share."""
-    sums = [(f.name, f.value, f.about) for f in step.facts.named("wealth", "labor", "gp", "site")]
-    rolls = [check.roll.total for check in step.facts.checks]
-    return step.action.thing, rolls or step.action.id == ActionId.CONSUMPTION or sums or step.action.wording
+    rolls = [check.roll.total for check in step.order.checks]
+    is_consumption = step.action.id == ActionId.CONSUMPTION
+    return step.action.thing, rolls or is_consumption or _sums(step.order) or step.action.wording
 
 
 def mark_if_repeat(step: KingmakerHandler) -> None:
@@ -33,15 +48,15 @@ def mark_if_repeat(step: KingmakerHandler) -> None:
         step.add_finding("repeat-target", "info", "Another post has this step already, so it counts once.")
     elif earlier and step.action.id in step.figures["once"]:
         step.is_repeat = True
-        if step.facts.checks or step.entry.post is not earlier[0].entry.post:
+        if step.order.checks or step.entry.post is not earlier[0].entry.post:
             step.violation(f"This month's {step.entry.rule.name} is made already.", sure=False, code="over-limit")
 
 
 def _is_misplaced(step: KingmakerHandler) -> bool:
     """Returns whether it stands under the heading of a phase that is not its own, in a post that has both."""
-    own, under = step.entry.rule.event, step.action.terms["under"]
+    own, under = step.entry.rule.event, step.order.position.phase
     follows_roll = step.action.id == ActionId.FESTIVAL and under == EventId.EVENTS
-    return under not in (None, own) and own in step.action.terms["phases"] and not follows_roll
+    return under not in (None, own) and own in step.order.position.phases and not follows_roll
 
 
 def _out_of_order(steps: Sequence[KingmakerHandler], pack: Pack) -> Iterator[Finding]:

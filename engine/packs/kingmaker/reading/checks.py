@@ -5,31 +5,37 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from engine.packs.kingmaker.orders import DIE, Cause, Check, Modifier
 from engine.packs.kingmaker.reading.figures import Figure
+from grammar.lexer.span import WordSpan
 from grammar.lexer.words import Word, Words, has_kind, kinds_of
 from grammar.phrases.dice import opening_roll
 from grammar.reading import Roll
 
 _SPAN = 60
-DIE = 20
 _BLANK = Word("", "", 0, 0, ("STOP", "MARK"))
 
 
 @dataclass(frozen=True)
-class Check:
-    """A roll in a post, from word `at` to word `end`. `claim` is whether the post calls it a success.
+class ShownCheck:
+    """A check that stands from word `at` to word `end`."""
 
-    `terms` are the modifiers one by one, each with the classes of the words that label it, and `label` the classes of
-    the words before the roll.
-    """
-
-    roll: Roll
+    check: Check
     at: int
     end: int
-    terms: tuple[tuple[int, frozenset[str]], ...] = ()
-    label: frozenset[str] = frozenset()
-    dc: int | None = None
-    claim: bool | None = None
+
+    @property
+    def is_rolled(self) -> bool:
+        return self.check.roll.total is not None or bool(self.check.roll.faces)
+
+
+def _cause(remark: Words) -> Cause | None:
+    kinds = kinds_of(remark)
+    if "UNREST" in kinds and "TAX" not in kinds:
+        return Cause.UNREST
+    if kinds & {"EXTRA", "ACTION_WORD", "NPC"}:
+        return Cause.LEADER_ACTIONS
+    return Cause.OTHER if "WORD" in kinds and not kinds & {"VERSUS", "DC"} else None
 
 
 def _roll_words(words: Words, start: int) -> Iterator[tuple[int, list[Word]]]:
@@ -50,23 +56,24 @@ def _roll_words(words: Words, start: int) -> Iterator[tuple[int, list[Word]]]:
         index = after
 
 
-def _read_roll(words: Words, start: int) -> Check:
+def _read_roll(words: Words, start: int) -> ShownCheck:
     """Reads the roll that starts at an index. A sum like "15 + 19 = 34" is read as a d20 that showed 15."""
     kept = list(_roll_words(words, start))
     own = [words[index] for index, _ in kept]
     bare = not own[0].is_a("DICE")
     phrase, roll = opening_roll([replace(own[0], key="1d20", kinds=("DICE",)), *own[1:]] if bare else own)
-    terms: list[tuple[int, frozenset[str]]] = []
+    modifiers: list[Modifier] = []
     for place, (terminal, word) in enumerate(phrase.parts):
-        if terminal == "FACE" and terms:
+        if terminal == "FACE" and modifiers:
             break
         if terminal == "BONUS":
-            terms.append((-word.value if own[place - 1].is_a("DASH") else word.value, kinds_of(kept[place][1])))
+            value = -word.value if own[place - 1].is_a("DASH") else word.value
+            modifiers.append(Modifier(value, _cause(kept[place][1])))
     if bare:
         roll = replace(roll, faces=(own[0].value,))
     elif phrase.get("ROLL") and not roll.faces and roll.total is not None and roll.total <= min(DIE, roll.modifier):
         roll = replace(roll, faces=(roll.total,), total=None)
-    return Check(roll, start, kept[phrase.end - 1][0] + 1, tuple(terms))
+    return ShownCheck(Check(roll, tuple(modifiers)), start, kept[phrase.end - 1][0] + 1)
 
 
 def _starts_sum(words: Words, index: int) -> bool:
@@ -77,9 +84,9 @@ def _starts_sum(words: Words, index: int) -> bool:
     return rest[1].is_a("NUMBER") and not counts_money and not rest[-1].is_a("CURRENCY", "PERCENT")
 
 
-def rolls_in(words: Words, sums: bool = False) -> tuple[list[Check], list[Word]]:
+def rolls_in(words: Words, sums: bool = False) -> tuple[list[ShownCheck], list[Word]]:
     """Returns the rolls, and the words with those blanked out. With `sums`, a roll need not show its dice."""
-    found: list[Check] = []
+    found: list[ShownCheck] = []
     rest, index = list(words), 0
     sums = sums and not has_kind(words, "DICE")
     while index < len(words):
@@ -93,7 +100,7 @@ def rolls_in(words: Words, sums: bool = False) -> tuple[list[Check], list[Word]]
     return found, rest
 
 
-def total_in_words(figures: Sequence[Figure], rolled: Check | None) -> Check | None:
+def total_in_words(figures: Sequence[Figure], rolled: ShownCheck | None) -> ShownCheck | None:
     """Returns a check with the 34 of "rolled 15 for a total of 34". A small figure by a bonus may be only the die."""
     money = next((figure.at for figure in figures if figure.name in ("wealth", "labor")), None)
     numbers = [f for f in figures if f.name == "number" and f.value.denominator == 1 and not f.follows("SLASH", "BY")]
@@ -103,8 +110,8 @@ def total_in_words(figures: Sequence[Figure], rolled: Check | None) -> Check | N
     if best is None or (bonus and best.value <= DIE and not best.precedes("VERSUS")):
         return rolled
     if rolled:
-        return replace(rolled, roll=replace(rolled.roll, total=int(best.value)))
-    return Check(Roll("", 0, int(best.value)), best.at, best.at + 1)
+        return replace(rolled, check=replace(rolled.check, roll=replace(rolled.check.roll, total=int(best.value))))
+    return ShownCheck(Check(Roll("", 0, int(best.value))), best.at, best.at + 1)
 
 
 def results_in(words: Words) -> list[bool]:
@@ -116,7 +123,7 @@ def results_in(words: Words) -> list[bool]:
     ]
 
 
-def with_dcs_and_claims(checks: Sequence[Check], words: Words, figures: Sequence[Figure]) -> Iterator[Check]:
+def with_dcs_and_claims(checks: Sequence[ShownCheck], words: Words, figures: Sequence[Figure]) -> Iterator[ShownCheck]:
     dcs = [figure for figure in figures if figure.name == "dc"]
     places = [dc.at for dc in dcs]
     bounds = pairwise((0, *(check.end for check in checks)))
@@ -125,9 +132,12 @@ def with_dcs_and_claims(checks: Sequence[Check], words: Words, figures: Sequence
         close = dcs[bisect_left(places, check.at - 4) : bisect_right(places, check.end + 2)]
         dc = dcs[index] if len(dcs) == len(checks) else next(iter(close or dcs[: len(checks) == 1]), None)
         results = results_in(words[check.end : end]) or (results_in(words[: check.at]) if len(checks) == 1 else [])
-        yield replace(
-            check,
-            label=kinds_of(words[max(start, check.at - 10) : check.at]),
+        label = WordSpan(words[max(start, check.at - 10) : check.at])
+        filled = replace(
+            check.check,
             dc=int(dc.value) if dc else None,
-            claim=results[0] if results else None,
+            claims_success=results[0] if results else None,
+            stat=next(reversed(label.ids_of("STAT")), None),
+            is_kingdoms=label.has("KINGDOM") or (label.has("STAT") and not label.has("PERSONAL")),
         )
+        yield replace(check, check=filled)

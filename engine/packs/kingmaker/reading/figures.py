@@ -79,7 +79,7 @@ def _value(phrase: Phrase, numbers: list[Fraction]) -> Fraction:
     if phrase.name == "part":
         return numbers[0] / (numbers[1] or 1)
     value = numbers[-1] if numbers else Fraction(phrase.value("ORDINAL") or 0)
-    negative = phrase.name in ("effect", "unrest", "percent") and phrase.get("MINUS")
+    negative = phrase.name in ("effect", "unrest", "percent") and len(numbers) == 1 and phrase.get("MINUS")
     if negative or (phrase.name == "effect" and not phrase.get("PLUS")):
         return -value
     return value * 1000 if phrase.get("THOUSAND") else value

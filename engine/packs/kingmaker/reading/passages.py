@@ -14,6 +14,7 @@ from engine.packs.kingmaker.reading.figures import (
     proper_name,
     site_in,
 )
+from engine.packs.kingmaker.reading.step_facts import step_words
 from grammar.lexer.cues import cues_in
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Word, Words, bracket_depths, has_kind, kinds_of, letter_words, skip_kinds
@@ -76,7 +77,11 @@ class StepPassage:
 
     @property
     def words(self) -> list[Word]:
-        return [word for part in self.parts.values() for word in part]
+        """Its words as `fill_order` takes them. The first word of a listed sentence is a LIST_ITEM."""
+        return step_words(
+            [part[0].classed_as((*part[0].kinds, "LIST_ITEM")), *part[1:]] if part and sentence.is_listed else part
+            for sentence, part in self.parts.items()
+        )
 
     @property
     def last(self) -> Sentence:

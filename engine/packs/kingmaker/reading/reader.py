@@ -1,10 +1,13 @@
 """Reads a kingdom turn: the opening figures, the steps under their phases, and the closing figures."""
 
 from collections import defaultdict
+from dataclasses import replace
 from itertools import pairwise
 
 from engine.packs.kingmaker.ids import KINGDOM
+from engine.packs.kingmaker.orders import Opening, Position
 from engine.packs.kingmaker.reading.figures import MONEY, figure_names, figures_in, site_in, with_terminals
+from engine.packs.kingmaker.reading.filling.steps import fill_opening, fill_order
 from engine.packs.kingmaker.reading.intent import action_of
 from engine.packs.kingmaker.reading.kingdom_figures import (
     allowances,
@@ -26,7 +29,7 @@ from engine.packs.kingmaker.reading.passages import (
     step_of,
     unlisted_building,
 )
-from engine.packs.kingmaker.reading.step_facts import StepFacts, read_step
+from engine.packs.kingmaker.reading.step_facts import read_step, step_words
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Word, Words, has_kind, letter_words
 from grammar.limits import limit_orders
@@ -38,11 +41,19 @@ from grammar.reading import Role
 _OPTIONAL_STEPS = (*WORKS, *EXCHANGES, "claim", "festival", "leader", "waiver", "edict", "leadership")
 
 
+def _thing_at(passage: StepPassage, words: Words) -> int | None:
+    """Returns the index of the word that names what is built or claimed."""
+    if passage.step == "claim":
+        return next((at for at, word in enumerate(words) if word.is_a("HEX")), None)
+    names = (at for at, word in enumerate(words) if (word.means("BUILDING", "WORK") or word.text) == passage.thing)
+    return next(names, None)
+
+
 class Reader(PlainReader):
     """Reads one post, sentence by sentence, into a passage for each step.
 
     `figures_into` is where words that belong to no step go: the `opening` or the `ending` figures, or None among the
-    steps. `begun` has the steps of each month so far. An action's terms are for `KingmakerHandler` and `sequence.py`.
+    steps. `begun` has the steps of each month so far.
     """
 
     makes = dict.fromkeys(("BUILDING", "WORK"), "build")
@@ -227,7 +238,7 @@ class Reader(PlainReader):
             return False
         things = {word.means("BUILDING", "WORK") for word in words} - {None, passage.thing}
         elsewhere = site_in(words) not in (None, passage.site)
-        return bool((things or elsewhere) and read_step([words], self.vocabulary).sums("wealth", "labor"))
+        return bool((things or elsewhere) and read_step(step_words([words]), self.vocabulary).sums("wealth", "labor"))
 
     def _read_steps(self, sentence: Sentence, words: Words) -> Role | None:
         role: Role | None = None
@@ -295,7 +306,7 @@ class Reader(PlainReader):
             return Role.STORY
         opening = self.figures_into is self.opening
         month = self.first_month and self.first_month + self.month
-        if sentence.has("CURRENCY") and hoards_labor(read_step([words], self.vocabulary), opening, month):
+        if sentence.has("CURRENCY") and hoards_labor(read_step(step_words([words]), self.vocabulary), opening, month):
             self._add_passage(StepPassage("keep-labor", None, self.month).add(sentence, words))
         if self._note_facts(sentence, words):
             return Role.BOOKKEEPING
@@ -311,18 +322,18 @@ class Reader(PlainReader):
         rolls = any(roll.dice == "1d20" for roll in sentence.rolls)
         return sentence.mood is None and (rolls or (pays and sentence.is_listed))
 
-    def _add_order(self, passage: StepPassage, facts: StepFacts, action: str, opening: StepFacts) -> None:
+    def _add_order(self, passage: StepPassage, action: str, opening: Opening) -> None:
         first, *others = parts = passage.parts
         own = parts[first]
-        later = [phase for month, phase in self.phases if month == passage.month]
-        listed = sum(s.is_listed and s.has("ACTIVITY", "EXTRA", "FREE") and not s.has("PC", "NPC") for s in parts)
-        terms = {"facts": facts, "month": passage.month, "under": passage.phase, "phases": later}
-        terms |= {"listed": listed, "opening": opening}
+        phases = frozenset(phase for month, phase in self.phases if month == passage.month)
+        words = passage.words
+        order = fill_order(action, words, _thing_at(passage, words), self.vocabulary)
+        order = replace(order, position=Position(passage.month, passage.phase, phases), opening=opening)
         thing = passage.step if action == "skip" and passage.step != "skip" else passage.thing
         start = next((word.start for word in own if not word.is_a("COMMA", "AND", "COLON", "PAUSE")), 0)
         wording = first.line.text[start : own[-1].end].strip(" .;") if own else first.wording
         self.roles[first] = self.add_order(
-            action, first, wording=wording, thing=thing, terms=terms, more=tuple(s.text for s in others)
+            action, first, wording=wording, thing=thing, order=order, more=tuple(s.text for s in others)
         )
         for sentence in others:
             adds = sentence.cues or sentence.has("QUANTITY", "PASSED", "FAILED")
@@ -330,16 +341,16 @@ class Reader(PlainReader):
                 self.roles[sentence] = Role.DETAIL
 
     def finish(self) -> None:
-        opening = read_step(self.opening, self.vocabulary)
+        opening = read_step(step_words(self.opening), self.vocabulary)
+        before_steps = fill_opening(opening)
         for passage in self.passages:
-            facts = read_step(list(passage.parts.values()), self.vocabulary, passage.step)
-            if action := action_of(passage, facts):
-                self._add_order(passage, facts, action, opening)
+            if action := action_of(passage, read_step(passage.words, self.vocabulary, passage.step)):
+                self._add_order(passage, action, before_steps)
         for column, text in kingdom_facts(opening).items():
             self.add_fact("kingdom", column, text, KINGDOM)
         if month := month_in(opening) or (self.first_month if not opening.named("month", "year") else None):
             self.add_fact("kingdom", "month", month, KINGDOM)
-        for column, text in kingdom_facts(read_step(self.ending, self.vocabulary)).items():
+        for column, text in kingdom_facts(read_step(step_words(self.ending), self.vocabulary)).items():
             self.add_fact("kingdom", column, text, KINGDOM, after=True)
 
     def names(self, header: list[Sentence]) -> tuple[str | None, str | None]:

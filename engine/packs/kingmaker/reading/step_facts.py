@@ -1,10 +1,12 @@
 """Reads all that a post says of one step."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
-from engine.packs.kingmaker.reading.checks import Check, results_in, rolls_in, total_in_words, with_dcs_and_claims
+from engine.packs.kingmaker.orders import Effect
+from engine.packs.kingmaker.reading.checks import ShownCheck, results_in, rolls_in, total_in_words, with_dcs_and_claims
 from engine.packs.kingmaker.reading.figures import Figure, figures_in
 from grammar.lexer.cues import cues_in
 from grammar.lexer.span import WordSpan
@@ -12,14 +14,11 @@ from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Word, Words
 
 _ROLLED = ("stability", "tax", "tax-unrest", "festival")
-_BREAK = Word(".", ".", 0, 0, ("STOP", "MARK"))
+_BREAK = Word(".", ".", 0, 0, ("BREAK", "STOP", "MARK"))
 
 
-def _is_balance(figure: Figure) -> bool:
-    """Returns whether it is like "leaving 4 Wealth": what is in hand, and not what is paid or gained."""
-    if figure.name == "gp" or figure.follows("PAY"):
-        return False
-    return figure.follows("LEFT", "HAVE") or (figure.precedes("LEFT") and not figure.precedes("OPEN", "AND"))
+def effect_of(figure: Figure) -> Effect:
+    return Effect(figure.about, int(figure.value), figure.near("LASTING"))
 
 
 @dataclass(frozen=True)
@@ -28,28 +27,55 @@ class StepFacts(WordSpan):
 
     words: Sequence[Word]
     figures: Sequence[Figure]
-    checks: Sequence[Check]
+    checks: Sequence[ShownCheck]
     cues: frozenset[str]
+    thing_at: int | None = None
 
     def named(self, *names: str) -> list[Figure]:
         return [figure for figure in self.figures if figure.name in names]
 
+    @property
+    def effects(self) -> tuple[Effect, ...]:
+        return tuple(map(effect_of, self.named("effect")))
+
+    def _is_balance(self, figure: Figure) -> bool:
+        """Returns whether it is like "leaving 4 Wealth" or "current BP: 4": in hand, and not paid or gained."""
+        at = figure.at
+        if figure.name == "gp" or (figure.follows("PAY") and not self.is_at(at - 1, "CURRENT")):
+            return False
+        is_labelled = self.is_at(at, "CURRENCY") and self.is_at(at - 1, "TREASURY", "KINGDOM", "COMING")
+        is_reached = self.is_at(at - 1, "AT", "INTO") and self.is_at(at - 2, "CURRENT", "REACHES")
+        is_current = self.is_at(at - 1, "CURRENT") or is_labelled or (is_reached and not self.is_at(at - 3, "ROUNDS"))
+        is_left = figure.precedes("LEFT") and not figure.precedes("OPEN", "AND")
+        return is_current or is_left or figure.follows("LEFT", "HAVE")
+
+    @cached_property
+    def _changing_hands(self) -> list[Figure]:
+        found: list[Figure] = []
+        balance, so_far = None, Fraction(0)
+        for figure in self.named("wealth", "labor", "bp", "gp", "treasury", "consumption"):
+            goes_on = balance is not None and figure.name == "labor" and figure.at - balance.at < 6
+            # In "2 BP => 21 BP" the second sum is too large to be a total of those before it.
+            is_result = self.is_at(figure.at - 1, "ARROW") and (
+                self.is_at(figure.at - 2, "CURRENCY") or self.has("CONSUMPTION")
+            )
+            is_too_large = is_result and figure.name != "gp" and 0 < so_far < figure.value
+            is_in_hand = figure.name == "treasury" or goes_on or is_too_large or self._is_balance(figure)
+            balance = figure if is_in_hand else None
+            if balance is None:
+                found.append(figure)
+                so_far += figure.value
+        return found
+
     def sums(self, *currencies: str) -> list[Figure]:
         """Returns the sums that change hands, without those that are only in hand."""
-        found: list[Figure] = []
-        balance = None
-        for figure in self.named("wealth", "labor", "bp", "gp", "treasury"):
-            goes_on = balance is not None and figure.name == "labor" and figure.at - balance.at < 6
-            balance = figure if figure.name == "treasury" or _is_balance(figure) or goes_on else None
-            if balance is None and figure.name in currencies:
-                found.append(figure)
-        return found
+        return [figure for figure in self._changing_hands if figure.name in currencies]
 
     @property
     def wealth_left(self) -> Fraction | None:
         """The 8 of "leaving 8 Wealth", "8 Wealth left" or "treasury 12 -> 8"."""
         for figure in reversed(self.named("wealth", "treasury", "moved")):
-            leaves = _is_balance(figure) and figure.near("LEFT") and not figure.follows("MORE")
+            leaves = self._is_balance(figure) and figure.near("LEFT") and not figure.follows("MORE")
             if figure.about not in ("labor", "gp") and (leaves or (figure.was is not None and figure.has("ARROW"))):
                 return figure.value
         return None
@@ -58,13 +84,13 @@ class StepFacts(WordSpan):
         return next((figure.value for figure in self.sums(*currencies)), None)
 
     @property
-    def check(self) -> Check | None:
+    def check(self) -> ShownCheck | None:
         return self.checks[0] if self.checks else None
 
     @property
     def claim(self) -> bool | None:
         """Whether the post calls the step a success, or None if it does not say."""
-        return self.check.claim if self.check else next(iter(results_in(self.words)), None)
+        return self.check.check.claims_success if self.check else next(iter(results_in(self.words)), None)
 
     def after_roll(self, name: str) -> list[Figure]:
         """Returns the figures of that name that follow the roll."""
@@ -76,14 +102,18 @@ class StepFacts(WordSpan):
         return not self.checks and not any(figure.value for figure in self.sums("wealth", "labor", "bp", "gp"))
 
 
-def read_step(parts: Sequence[Words], vocabulary: Vocabulary, step: str = "") -> StepFacts:
-    """Reads the parts of sentences that belong to a step, or with no `step` to the kingdom's figures."""
+def step_words(parts: Iterable[Words]) -> list[Word]:
+    """Joins the parts of sentences that belong to a step, with a BREAK after each."""
     # "Labor for next month: 4" comes in two parts, since a plan might have begun at "for".
     broken = [word for part in parts for word in (part if part and part[0].text == "for" else (_BREAK, *part))]
-    joined = [*(broken[1:] if broken[:1] == [_BREAK] else broken), _BREAK]
+    return [*(broken[1:] if broken[:1] == [_BREAK] else broken), _BREAK]
+
+
+def read_step(joined: Words, vocabulary: Vocabulary, step: str = "") -> StepFacts:
+    """Reads the words of a step from `step_words`, or with no `step` those of the kingdom's figures."""
     checks, words = rolls_in(joined, sums=step in _ROLLED)
     figures = figures_in(words)
-    if step in _ROLLED and not any(check.roll.total is not None or check.roll.faces for check in checks):
+    if step in _ROLLED and not any(check.is_rolled for check in checks):
         checks = [check] if (check := total_in_words(figures, next(iter(checks), None))) else []
     checks = list(with_dcs_and_claims(checks, words, figures))
     return StepFacts(words, figures, checks, cues_in(joined, vocabulary))

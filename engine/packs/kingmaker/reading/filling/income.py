@@ -1,0 +1,138 @@
+"""Fills the orders of the Income phase: gold, taxes, and what follows from those."""
+
+from dataclasses import replace
+from fractions import Fraction
+from typing import TypeVar
+
+from engine.packs.kingmaker.orders import (
+    DepositOrder,
+    ExchangeOrder,
+    FestivalOrder,
+    Gold,
+    ItemTax,
+    Payment,
+    SaleOrder,
+    TaxOrder,
+    TaxUnrestOrder,
+    WaiverOrder,
+)
+from engine.packs.kingmaker.reading.figures import Figure
+from engine.packs.kingmaker.reading.step_facts import StepFacts, effect_of
+
+Exchange = TypeVar("Exchange", bound=ExchangeOrder)
+
+
+def _is_rate(amount: Figure) -> bool:
+    """Returns whether it is like the 4,000 of "at 4,000 gp a BP"."""
+    is_per = amount.follows("SLASH", "PER") or amount.precedes("PER")
+    return is_per or (amount.follows("AT") and amount.precedes("CURRENCY"))
+
+
+def _amounts(facts: StepFacts, *currencies: str) -> list[Figure]:
+    sums = facts.sums(*currencies)
+    return [each for each in sums if not _is_rate(each)] or sums
+
+
+def _gold(figure: Figure, follows_bp: bool) -> Gold:
+    is_remainder = figure.near("CARRY") and follows_bp
+    is_brought = figure.near("CARRY") and not is_remainder and (figure.has("PLUS") or figure.follows("ADDING"))
+    return Gold(
+        figure.value,
+        is_from_earlier=is_brought or figure.precedes("PAST", "FROM") or figure.follows("PAST"),
+        is_remainder=is_remainder,
+        is_added=figure.follows("AND", "A", "THE") or figure.has("PLUS"),
+    )
+
+
+def _with_sums(order: Exchange, facts: StepFacts) -> Exchange:
+    points = _amounts(facts, "bp", "wealth")
+    gold = (_gold(figure, bool(points) and points[0].at < figure.at) for figure in _amounts(facts, "gp"))
+    return replace(order, gold=tuple(gold), bp=tuple(figure.value for figure in points))
+
+
+def deposit(facts: StepFacts) -> DepositOrder:
+    depositors = next((f.value for f in facts.named("number")), None) if facts.has("PER") else None
+    return _with_sums(DepositOrder(depositors), facts)
+
+
+def withdrawal(facts: StepFacts) -> ExchangeOrder:
+    return _with_sums(ExchangeOrder(), facts)
+
+
+def _item_tax(percent: Figure, facts: StepFacts) -> ItemTax:
+    moves = percent.has("PLUS", "MINUS") or percent.follows("BY", "EXTRA") or percent.precedes("UP", "DOWN", "EXTRA")
+    is_cut = percent.value > 0 and facts.has("DOWN") and not percent.has("PLUS") and not facts.has("UP")
+    change = int(-percent.value if is_cut else percent.value) if moves and not percent.follows("INTO") else None
+    return ItemTax(percent.value, change, percent.near("TAX"))
+
+
+def item_taxes(facts: StepFacts) -> tuple[ItemTax, ...]:
+    return tuple(_item_tax(percent, facts) for percent in facts.named("percent") if not percent.follows("PER"))
+
+
+def _is_for_tax_unrest(effect: Figure) -> bool:
+    return effect.near("TAX", "PENALTY", "BONUS_WORD") or effect.about == "loyalty" or effect.precedes("ROLL")
+
+
+def sale(facts: StepFacts) -> SaleOrder:
+    order = SaleOrder(
+        counts=tuple(f.value for f in facts.named("number") if 1 < f.value < 10 and not f.follows("SLASH", "BY")),
+        item_taxes=item_taxes(facts),
+        tax_unrest_modifiers=tuple(int(f.value) for f in facts.named("effect") if _is_for_tax_unrest(f)),
+    )
+    return _with_sums(order, facts)
+
+
+def waiver(facts: StepFacts) -> WaiverOrder:
+    wealth, labor = (
+        tuple(f.value for f in facts.sums(name) if not f.follows("DENIES", "SKIP")) for name in ("wealth", "labor")
+    )
+    is_before_roll = True if "beforehand" in facts.cues else False if "afterwards" in facts.cues else None
+    return WaiverOrder(is_before_roll, wealth=wealth, labor=labor)
+
+
+def tax(facts: StepFacts) -> TaxOrder:
+    start = facts.check.end if facts.check and facts.check.is_rolled else 0
+    wealth, labor, bp = (tuple(f.value for f in facts.sums(n) if f.at >= start) for n in ("wealth", "labor", "bp"))
+    return TaxOrder(next(iter(bp), None), "waiver" in facts.cues, wealth=wealth, labor=labor)
+
+
+def festival(facts: StepFacts) -> FestivalOrder:
+    wealth, labor, check = facts.first_sum("wealth"), facts.first_sum("labor"), facts.check
+    effects = facts.after_roll("effect") or facts.named("effect")
+    gains = (f for f in effects if f.value > 0 and not f.follows("DENIES", "NIL"))
+    bonus = next((f for f in gains if f.about or f.near("BONUS_WORD", "LASTING")), None)
+    is_claimed = bonus is not None and (bonus.at >= check.end if check else "hoped_for" not in facts.cues)
+    if check:
+        lacks_check = check.check.stat is not None and "stability" not in facts.cues
+    else:
+        lacks_check = facts.claim is None and ("no_check" in facts.cues or (is_claimed and not facts.has("ROLL")))
+    return FestivalOrder(
+        payment=None if wealth is None and labor is None else Payment(wealth or Fraction(0), labor or Fraction(0)),
+        bonus=effect_of(bonus) if bonus else None,
+        takes_bonus=is_claimed and not facts.has("DENIES", "LOST"),
+        is_bonus_permanent="permanent" in facts.cues and not facts.has("DENIES"),
+        lacks_stability_check=lacks_check,
+    )
+
+
+def _without_double_counting(modifiers: tuple[int, ...]) -> tuple[int, ...]:
+    """Returns only the total of a list that gives both the parts and their total."""
+    if len(modifiers) > 2 and modifiers[-1] == sum(modifiers[:-1]):
+        return modifiers[-1:]
+    return modifiers[:1] if modifiers[:1] == (sum(modifiers[1:]),) else modifiers
+
+
+def tax_unrest(facts: StepFacts) -> TaxUnrestOrder:
+    sums = facts.sums("wealth", "bp")
+    sales = (f.value for f in sums if f.name == "bp" and not f.near("TAX") and "sale" in facts.cues)
+    listed = tuple(int(f.value) for f in facts.named("effect") if abs(f.value) < 10 and not f.precedes("UNREST"))
+    return TaxUnrestOrder(
+        taxes=next((f.value for f in sums if f.near("TAX") or f.name == "wealth"), None),
+        sales=next(sales, Fraction(0)),
+        item_taxes=item_taxes(facts),
+        modifiers=_without_double_counting(listed),
+        includes_penalty=facts.has("ADDING", "PENALTY"),
+        denies_penalty="no_penalty" in facts.cues,
+        has_other_modifiers="other_modifiers" in facts.cues,
+    )
