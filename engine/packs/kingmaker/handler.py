@@ -18,6 +18,7 @@ from engine.rules.catalogue import format_number
 from engine.turns.turn import Entry, Turn
 
 IN_KINGDOM = "in the ledger's Kingdom table"
+UNKNOWN_SUM = "an unknown sum"
 
 
 def as_bp(amount: Fraction | int) -> str:

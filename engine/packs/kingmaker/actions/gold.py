@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from engine.findings import Verdict
 from engine.ledger.writer import LedgerWriter
-from engine.packs.kingmaker.handler import KingmakerHandler, as_bp
+from engine.packs.kingmaker.handler import UNKNOWN_SUM, KingmakerHandler, as_bp
 from engine.packs.kingmaker.orders import DepositOrder, ExchangeOrder, Gold, ItemTax, SaleOrder
 from engine.resolve.priced import add_money, set_balance
 from engine.rules.catalogue import format_number
@@ -75,6 +75,7 @@ class GoldIntoBp(GoldStep):
         super().on_success(writer)
         if self.gained is None:
             set_balance(writer, self.kingdom, "wealth", None)
+            self.details["got"] = UNKNOWN_SUM
             return
         add_money(writer, self.kingdom, {"wealth": self.gained})
         writer.set_known(self.kingdom, gp=self.carried)
@@ -87,13 +88,13 @@ class Deposit(GoldIntoBp):
 
     def check(self) -> None:
         amounts = [gold.gp for gold in self.new_gold if not gold.is_remainder]
+        self.details["gold"] = "gold"
         if not amounts and not self.order.bp:
             self.violation("The deposit gives no sum in gold or in BP.", sure=False, code="order-unclear")
             return
         if not amounts:
             self.gained = self.order.bp[0]
             self.unchecked.append("the gold behind the deposit")
-            self.details["gold"] = "gold"
             return
         whole = amounts[:-1] if len(amounts) > 2 and amounts[-1] == sum(amounts[:-1]) else amounts
         if people := self.order.depositors:

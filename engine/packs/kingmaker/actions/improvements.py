@@ -84,13 +84,7 @@ class ImprovementStep(KingmakerHandler):
         on_line = (step for step in self.tally.done_of(ImprovementStep) if step.action.text == self.action.text)
         earlier = [step.due for step in on_line if step.due and not (step.order.payments or step.order.prices)]
         months = self.thing.traits.get("months") if self.order.is_instalment else None
-        return [
-            due,
-            Fraction(ceil(due)),
-            due / self.order.count,
-            due + sum(earlier),
-            *([due / months] if months else ()),
-        ]
+        return [due, Fraction(ceil(due)), due / self.order.count, due + sum(earlier), due / (months or 1)]
 
     def _price_in_words(self, price: Fraction) -> str:
         how = "half of its price" if self.share < 1 else "its full price"
@@ -165,9 +159,8 @@ class ImprovementStep(KingmakerHandler):
 class ClaimHex(ImprovementStep):
     def check(self) -> None:
         super().check()
-        self.details["thing"] = " and ".join(self.order.hexes) or (
-            "a hex" if self.order.count == 1 else f"{self.order.count} hexes"
-        )
+        count = self.order.count
+        self.details["thing"] = " and ".join(self.order.hexes) or ("a hex" if count == 1 else f"{count} hexes")
 
     def _pay(self) -> None:
         """Charges the claim. The rules set no limit on its Labor."""
@@ -198,10 +191,8 @@ class BuildInCity(ImprovementStep):
     def quality(self) -> Quality | None:
         """The quality that the post names, or else the one whose effect it takes."""
         effects = {(each.stat, each.value > 0) for each in self.order.effects if each.is_lasting or self.thing.traits}
-        shown = (
-            Quality.SHODDY if ("economy", False) in effects else Quality.FINE if ("loyalty", True) in effects else None
-        )
-        return self.order.quality or shown
+        signs = {("economy", False): Quality.SHODDY, ("loyalty", True): Quality.FINE}
+        return self.order.quality or next((quality for sign, quality in signs.items() if sign in effects), None)
 
     def quality_surcharge(self, price: Fraction) -> Fraction:
         step = Fraction(max(1, ceil(price * _exactly(self.figures["quality"]["share"]))))

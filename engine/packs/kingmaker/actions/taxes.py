@@ -8,7 +8,7 @@ from math import ceil
 from engine.findings import Verdict
 from engine.ledger.writer import LedgerWriter
 from engine.packs.kingmaker.actions.gold import item_rate, rate_modifier
-from engine.packs.kingmaker.handler import KingmakerHandler, as_bp
+from engine.packs.kingmaker.handler import UNKNOWN_SUM, KingmakerHandler, as_bp
 from engine.packs.kingmaker.ids import ActionId
 from engine.packs.kingmaker.lookups.bonuses import modifiers_in_force
 from engine.packs.kingmaker.orders import Cause, FestivalOrder, IncomeOrder, TaxOrder, TaxUnrestOrder, WaiverOrder
@@ -95,6 +95,7 @@ class EconomyCheck(KingmakerHandler):
     def on_success(self, writer: LedgerWriter) -> None:
         if self.wealth is None or self.labor is None:
             set_balance(writer, self.kingdom, "wealth", None)
+            self.details["got"] = UNKNOWN_SUM
         else:
             add_money(writer, self.kingdom, {"wealth": Fraction(self.wealth)})
             self.tally.labor = Fraction(self.labor) if writer.sure else None

@@ -43,7 +43,8 @@ class StepFacts(WordSpan):
         at = figure.at
         if figure.name == "gp" or (figure.follows("PAY") and not self.is_at(at - 1, "CURRENT")):
             return False
-        is_labelled = self.is_at(at, "CURRENCY") and self.is_at(at - 1, "TREASURY", "KINGDOM", "COMING")
+        labels = ("TREASURY", "KINGDOM", "COMING") if figure.name == "bp" else ("TREASURY",)
+        is_labelled = self.is_at(at, "CURRENCY") and self.is_at(at - 1, *labels)
         is_reached = self.is_at(at - 1, "AT", "INTO") and self.is_at(at - 2, "CURRENT", "REACHES")
         is_current = self.is_at(at - 1, "CURRENT") or is_labelled or (is_reached and not self.is_at(at - 3, "ROUNDS"))
         is_left = figure.precedes("LEFT") and not figure.precedes("OPEN", "AND")
@@ -56,10 +57,9 @@ class StepFacts(WordSpan):
         for figure in self.named("wealth", "labor", "bp", "gp", "treasury", "consumption"):
             goes_on = balance is not None and figure.name == "labor" and figure.at - balance.at < 6
             # In "2 BP => 21 BP" the second sum is too large to be a total of those before it.
-            is_result = self.is_at(figure.at - 1, "ARROW") and (
-                self.is_at(figure.at - 2, "CURRENCY") or self.has("CONSUMPTION")
-            )
-            is_too_large = is_result and figure.name != "gp" and 0 < so_far < figure.value
+            follows_sum = self.is_at(figure.at - 2, "CURRENCY") or (found and found[-1].name == "consumption")
+            is_result = follows_sum and self.is_at(figure.at - 1, "ARROW") and figure.name != "gp"
+            is_too_large = is_result and 0 < so_far < figure.value
             is_in_hand = figure.name == "treasury" or goes_on or is_too_large or self._is_balance(figure)
             balance = figure if is_in_hand else None
             if balance is None:
@@ -115,5 +115,8 @@ def read_step(joined: Words, vocabulary: Vocabulary, step: str = "") -> StepFact
     figures = figures_in(words)
     if step in _ROLLED and not any(check.is_rolled for check in checks):
         checks = [check] if (check := total_in_words(figures, next(iter(checks), None))) else []
+    elif step == "event" and not checks:
+        rolled = [figure for figure in figures if figure.at == 0 or figure.follows("ROLL")]
+        checks = [check] if (check := total_in_words(rolled, None)) else []
     checks = list(with_dcs_and_claims(checks, words, figures))
     return StepFacts(words, figures, checks, cues_in(joined, vocabulary))
