@@ -2,9 +2,11 @@
 
 import re
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from engine.memo import from_json, to_json
 from tests.support.twins import Twins, TwinTests, alarms
 from thread_reader.demo import play
 
@@ -17,6 +19,28 @@ class TestKingmaker(TwinTests):
 
     def named(self, actions):
         return [action.id for action in actions if action.id != "skip"]
+
+
+def test_orders_can_be_hashed_and_cached():
+    orders = tuple(action.order for post in POSTS.legal for action in POSTS.read(post.values[1]).actions)
+    assert {*from_json(to_json(orders))} == {*orders}
+
+
+@pytest.mark.parametrize(
+    ("text", "site", "total"),
+    [
+        ("Build a Farm in d20.", "D20", None),
+        ("Claim D20: 1 BP", "D20", None),
+        ("Stability: D20 + 12 = 27", None, 27),
+        ("Stability check, D20: 17 vs DC 15", None, 17),
+        ("Events\n62. A quiet month.", None, 62),
+        ("Events\nEvent: a fire takes 12 houses.", None, None),
+    ],
+)
+def test_a_roll_is_told_from_a_hex_and_from_a_count(text, site, total):
+    (action,) = POSTS.read(text).actions
+    assert getattr(action.order, "site", None) == site
+    assert (action.order.check and action.order.check.roll.total) == total
 
 
 @given(
