@@ -1,15 +1,16 @@
 """A rule pack: the catalogue of a game's actions, titles, bonuses and words."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar, cast
 
 from engine.rules.catalogue import Catalogue, Currency, Thing
 from engine.rules.table_schema import Table
 from grammar.lexer.compounds import glossary
 from grammar.lexer.vocabulary import OTHER, ActionWords, OrderReader, Reader, Target, Vocabulary
 
+T = TypeVar("T")
 PLAIN_REALM = "none"
 # The checks that a pack may do without.
 OPTIONAL_CHECKS = ("budget", "secrets", "specials", "attributes", "growth", "dice")
@@ -119,6 +120,7 @@ class Pack:
     - `package` holds the code that works the rules out, and `figures` are the numbers that it uses.
     - `reader` reads the posts in place of the shared reader of tagged lines.
     - `order_reader` fills in the typed orders of the actions that either has found.
+    - `cell_readers` turn the text of a ledger's cell into a value, by that value's type.
     - Without `everyone_posts`, the players share one turn, and nobody is missed.
     - `only_words` are the kinds in the `catalogue` that serve the reader, and are no things of the game.
     - A pack that `takes_modifiers` adds the GM's to its actions' rolls and to its `gm_rolls`.
@@ -146,6 +148,7 @@ class Pack:
     news: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     reader: Reader | None = field(default=None, repr=False)
     order_reader: OrderReader | None = field(default=None, repr=False)
+    cell_readers: Mapping[type, Callable[[str, Vocabulary], object]] = field(default_factory=dict, repr=False)
     everyone_posts: bool = True
     checks: Sequence[str] = OPTIONAL_CHECKS
     currencies: Mapping[str, Currency] = field(default_factory=dict)
@@ -200,6 +203,10 @@ class Pack:
             reader=self.reader,
             order_reader=self.order_reader,
         )
+
+    def read_cell(self, kind: type[T], text: str) -> T:
+        """Returns a cell's text in one of the pack's typed forms, so that its rules need not look at words."""
+        return cast("T", self.cell_readers[kind](text, self.vocabulary))
 
     def attribute(self, word: str) -> str | None:
         """Returns the id of the attribute that a word means."""

@@ -1,22 +1,17 @@
 """The base class of Fable's handlers."""
 
 from functools import cached_property
-from typing import Any
 
 from engine.findings import Verdict
+from engine.ledger.ledger import Row
 from engine.packs.fable.ids import ActionId
-from engine.packs.fable.lookups.empire import Empire, bonus_speaks_of
+from engine.packs.fable.lookups.empire import Empire, bonus_of, row_named
+from engine.packs.fable.orders import MapOrder, Topic
 from engine.packs.fable.state import State
-from engine.resolve.handler import ActionHandler
 from engine.resolve.priced import PricedHandler
 from engine.rules.catalogue import Thing, money, sum_money
-from grammar.lexer.compounds import glossary
-from grammar.lexer.words import Words
-from grammar.reading import Money
-
-_KINDS = ("BUILDING", "UNIT", "TECHNOLOGY", "ARM", "AGE")
-# The pack's `[terms]` list the verbs of each of these, under its id in capitals.
-_WITH_VERBS = (ActionId.BUILD, ActionId.TRAIN, ActionId.RESEARCH, ActionId.HIRE, ActionId.ADVANCE)
+from engine.turns.turn import Entry, Turn
+from grammar.reading import Money, Order
 
 
 class FableHandler(PricedHandler):
@@ -28,6 +23,10 @@ class FableHandler(PricedHandler):
 
     state: State
     kind = ""
+
+    def __init__(self, state: State, turn: Turn, entry: Entry) -> None:
+        super().__init__(state, turn, entry)
+        self.order = entry.action.order or Order()
 
     @cached_property
     def empire_at_start(self) -> Empire:
@@ -42,47 +41,34 @@ class FableHandler(PricedHandler):
         return self.pack.catalogue[self.kind][str(self.action.thing)]
 
     @property
-    def thing_name(self) -> str:
-        return self.thing.name if self.action.thing else str(self.term("name"))
-
-    def term(self, name: str) -> Any:
-        """Returns a detail that the reader found in the order, or None."""
-        return self.action.terms.get(name)
-
-    def order_says(self, cue: str) -> bool:
-        return cue in (self.term("says") or ())
-
-    @property
     def terrain(self) -> Thing | None:
-        return self.pack.catalogue["terrain"].get(self.term("terrain"))
+        key = self.order.terrain if isinstance(self.order, MapOrder) else None
+        return self.pack.catalogue["terrain"].get(key or "")
 
-    def _bonus_may_allow(self, topic: str) -> bool:
-        """Returns whether the civilisation's bonus speaks of a topic, for such an order on this terrain."""
-        bonus = self.realm.text("bonus") or ""
-        words = glossary(self.pack.vocabulary).words(bonus)
-        named = {word.means("TERRAIN") for word in words if word.is_a("TERRAIN") and word.means() != self.action.thing}
-        here = not named or self.terrain is None or self.terrain.id in named
-        return bonus_speaks_of(topic, bonus, self.pack) and self._is_meant_by(words, topic) and here
+    def row_mentioned(self, rows: list[Row]) -> Row | None:
+        """Returns the town or the army whose name is in the order, or else in its sentence."""
+        return row_named(self.action.wording, rows) or row_named(self.action.text, rows)
 
-    def _is_meant_by(self, bonus: Words, topic: str) -> bool:
-        """Returns whether a bonus fits this order's verb and, if it names any things, this order's thing."""
-        kinds = (self.action.id.upper(), "BUILDINGS", "TOWN", "TECHS", "UNITS")
-        verb_fits = self.action.id not in _WITH_VERBS or any(word.is_a(*kinds) for word in bonus)
-        things = {key for word in bonus for kind, key in word.meanings if kind in _KINDS}
-        if not (things and self.kind):
-            return verb_fits
+    def _bonus_may_allow(self, topic: Topic) -> bool:
+        """Returns whether the civilisation's bonus speaks of a topic, for this action, thing and terrain."""
+        bonus = bonus_of(self.realm, self.pack)
+        terrains = bonus.terrains - {self.action.thing}
+        if topic not in bonus.topics or (terrains and self.terrain and self.terrain.id not in terrains):
+            return False
+        if not (bonus.things and self.kind):
+            return self.action.id in bonus.actions
         traits = self.thing.traits if self.action.thing else {}
         builder = "villager" if self.action.id == ActionId.BUILD else None
-        thing_fits = any(key in things for key in (self.action.thing, traits.get("arm"), traits.get("at"), builder))
-        return thing_fits and (verb_fits or topic in ("price", "dice"))
+        thing_fits = not bonus.things.isdisjoint((self.action.thing, traits.get("arm"), traits.get("at"), builder))
+        return thing_fits and (self.action.id in bonus.actions or topic in (Topic.PRICE, Topic.DICE))
 
-    def excuse_by_bonus(self, topic: str, code: str, message: str) -> bool:
+    def excuse_by_bonus(self, topic: Topic, code: str, message: str) -> bool:
         """Leaves a breach to the GM, accusing nobody, if the bonus may allow it. Returns whether it did."""
         if fits := self._bonus_may_allow(topic):
             self.add_finding(code, "info", f"{message} The civilisation's bonus may allow it.", Verdict.GM_DECIDES)
         return fits
 
-    def refuse(self, topic: str, message: str, sure: bool = True, code: str = "needs-unmet") -> None:
+    def refuse(self, topic: Topic, message: str, sure: bool = True, code: str = "needs-unmet") -> None:
         """Adds a violation, unless the civilisation's bonus speaks of its `topic`."""
         if not self.excuse_by_bonus(topic, code, message):
             self.violation(message, sure, code=code)
@@ -101,23 +87,31 @@ class FableHandler(PricedHandler):
         elif first <= (self.paying_row.number("age") or 0):
             self.refuse_same_turn(f"the {name}")
         else:
-            self.refuse("needs", f"{self.thing.name} comes only with the {name}.")
+            self.refuse(Topic.NEEDS, f"{self.thing.name} comes only with the {name}.")
+
+    def _unpriced_before(self) -> list[Money]:
+        """Returns the costs of the orders just before this one in its sentence that give no price of their own."""
+        costs: list[Money] = []
+        for other in reversed(self.state.handlers(FableHandler, self.player)[: self.entry.number - 1]):
+            if other.action.price or other.entry.post is not self.entry.post or other.action.place != self.action.place:
+                break
+            costs[:0] = [other.cost] if other.cost else []
+        return costs
 
     def check_price(self, what: str, price: Money | None) -> None:
         """Checks the posted price, and charges it. It may be this order's alone, or that of a few ending with it."""
         if price is None:
             return
-        number, posted = self.entry.number, money(self.action.price)
-        first = max(0, number - (self.term("covers") or 1))
-        earlier = self.state.handlers(ActionHandler, self.player)[first : number - 1]
-        prices = [*(handler.cost or {} for handler in earlier if isinstance(handler, PricedHandler)), price]
-        if not self.action.price and self._bonus_may_allow("price"):
+        posted, earlier = money(self.action.price), self._unpriced_before()
+        prices = [*earlier, price]
+        if not self.action.price and self._bonus_may_allow(Topic.PRICE):
             self.decide(Verdict.GM_DECIDES)
             self.unchecked.append("what the civilisation's bonus makes of the price")
             self.cost = price
             return
         if self.action.price and all(sum_money(prices[start:]) != posted for start in range(len(prices))):
-            if self.excuse_by_bonus("price", "wrong-price", f"{what} costs {self.format_price(price)} by the rules."):
+            message = f"{what} costs {self.format_price(price)} by the rules."
+            if self.excuse_by_bonus(Topic.PRICE, "wrong-price", message):
                 price = posted
             else:
                 self.compare_price("This" if earlier else what, sum_money(prices))
@@ -142,4 +136,4 @@ class FableHandler(PricedHandler):
             self.refuse_same_turn(f"the {later.name}")
         elif towns >= age.traits["towns"]:
             message = f"That makes {towns + 1} towns, and the {age.name} allows {age.traits['towns']}."
-            self.refuse("limit", message, code="over-cap")
+            self.refuse(Topic.LIMIT, message, code="over-cap")

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from engine.packs.fable.actions import economy, war
 from engine.packs.fable.handler import FableHandler
 from engine.packs.fable.ids import ActionId
-from engine.packs.fable.lookups.empire import KIND_IN
+from engine.packs.fable.lookups.empire import KIND_IN, read_tally
 from engine.packs.fable.phases import bookkeeping, opening, upkeep
-from engine.packs.fable.reading.tallies import read_tally
 from engine.packs.fable.state import State
 from engine.resolve.handler import ActionHandler
 from engine.resolve.sequential import SequentialResolver

@@ -1,9 +1,12 @@
 """Turns of Fable in varied wording, checked with no ledger. See twins.py for the format."""
 
+import pickle
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from engine.packs.fable.orders import Battle, Build, CivilisationBonus, Move, Side, Strike, Topic
 from grammar.limits import TooLongError
 from tests.support.twins import Twins, TwinTests, alarms
 
@@ -18,6 +21,43 @@ class TestFable(TwinTests):
 def test_orders_are_mechanics_and_notes_and_story_are_not():
     text = "Build a Farm (1 wealth). The queen is pleased.\n\nTown 1:\n--Ash--\nTown Centre, Mine."
     assert [passage.role.is_mechanical for passage in POSTS.read(text).passages] == [True, False, False, False, False]
+
+
+def test_a_post_is_read_into_typed_orders_that_can_be_kept():
+    text = (
+        "Build a Farm in Qesh on the desert (1 wealth). There is no water near.\n"
+        "The Levy moves 1 tile into the hills and attacks the Archers, and we go first.\n"
+        "- 2 Militia: 4 dice"
+    )
+    orders = tuple(action.order for action in POSTS.read(text).actions)
+    assert orders == (
+        Build(town="Qesh", terrain="desert", by_water=False),
+        Move(terrain="hills", tiles=1, over=frozenset({"hills"}), along=frozenset({"hills"})),
+        Battle(terrain="hills", foe="archer", strikes_first=frozenset({Side.ATTACKER})),
+        Strike(terrain="hills", foe="archer", dice=4, count=2),
+    )
+    assert {orders} == {pickle.loads(pickle.dumps(orders))}
+
+
+def test_a_bonus_is_read_into_what_it_speaks_of():
+    bonus = POSTS.pack.read_cell(CivilisationBonus, "Farms cost nothing to build on plains")
+    assert (bonus.topics, bonus.things, bonus.terrains) == ({Topic.PRICE}, {"farm"}, {"plains"})
+    assert bonus.actions & {"build", "train"} == {"build"}
+
+
+@pytest.mark.parametrize(
+    ("heading", "realm"),
+    [
+        ("My turn", None),
+        ("Our Turn 4", None),
+        ("Economy", None),
+        ("Dark Age", None),
+        ("Orlemark - turn 4", "Orlemark"),
+        ("The Desert Empire", "The Desert Empire"),
+    ],
+)
+def test_a_heading_names_the_realm_only_if_it_has_a_name(heading, realm):
+    assert POSTS.read(f"{heading}\nBuild a Farm (1 wealth)").realm == realm
 
 
 @given(st.lists(st.sampled_from(POSTS.pieces), max_size=50).map("".join))

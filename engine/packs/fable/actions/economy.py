@@ -5,6 +5,7 @@ from engine.ledger.writer import LedgerWriter
 from engine.packs.fable.handler import FableHandler
 from engine.packs.fable.ids import ActionId
 from engine.packs.fable.lookups.empire import (
+    Tally,
     add_gains,
     add_to_tally,
     indefinite,
@@ -14,7 +15,7 @@ from engine.packs.fable.lookups.empire import (
     tally_text,
     terrain_of,
 )
-from engine.packs.fable.reading.tallies import Tally
+from engine.packs.fable.orders import Build, Exchange, Purchase, Topic
 from engine.resolve.priced import add_money
 from engine.rules.catalogue import Thing, money
 
@@ -26,8 +27,10 @@ def _with_town(name: str, town: Row | None) -> str:
 class UnlistedThing(FableHandler):
     """An order for something that the rules lack, such as a building of a later age. Only its price is checked."""
 
+    order: Purchase
+
     def check(self) -> None:
-        thing = Thing("", "", self.thing_name, (), None, {})
+        thing = Thing("", "", self.order.name or "such thing", (), None, {})
         self.details = {"thing": thing.name if self.action.id == ActionId.RESEARCH else indefinite(thing.name)}
         if self.opening.has(self.prices_row(thing.name)):
             self.unchecked.append("all but its price")
@@ -39,23 +42,24 @@ class UnlistedThing(FableHandler):
 
 
 class Construct(FableHandler):
+    order: Build
     kind = "building"
     town: Row | None = None
     founds = False
 
     def check(self) -> None:
         traits, towns = self.thing.traits, self.empire_now.towns
-        named = row_named(self.term("at"), towns)
-        self.founds = bool(traits.get("founds") and (self.term("new") or named is None))
+        named = row_named(self.order.town, towns)
+        self.founds = bool(traits.get("founds") and (self.order.is_new_town or named is None))
         if not self.founds and (traits.get("founds") or not traits.get("outside")):
-            self.town = named or row_named(self.action.text, towns) or (towns[0] if len(towns) == 1 else None)
+            self.town = named or self.row_mentioned(towns) or (towns[0] if len(towns) == 1 else None)
         self.details = {"thing": _with_town(self.thing.name, self.town)}
         self.check_age()
         self._check_builder()
         self._check_terrain()
         if self.founds:
             self.check_town_limit()
-            name = self.term("name")
+            name = self.order.name
             self.sentence_key = "town"
             self.details["town"] = name if name and not row_named(name, towns) else f"Town {len(towns) + 1}"
         elif not traits.get("outside"):
@@ -71,24 +75,24 @@ class Construct(FableHandler):
         elif villagers <= busy < (self.empire_now.most_units_with("builds") or 0):
             self.refuse_same_turn("a villager")
         elif not villagers:
-            self.refuse("needs", "Building takes a villager, and the empire has none.")
+            self.refuse(Topic.NEEDS, "Building takes a villager, and the empire has none.")
         elif busy >= villagers:
-            self.refuse("limit", f"A villager builds once a turn, and the empire has {villagers}.", code="over-limit")
+            message = f"A villager builds once a turn, and the empire has {villagers}."
+            self.refuse(Topic.LIMIT, message, code="over-limit")
 
     def _check_terrain(self) -> None:
         terrain = terrain_of(self.town, self.pack) or self.terrain
         if self.thing.traits.get("anywhere") or terrain is None:
             return
         if self.thing.id not in terrain.traits.get("only", [self.thing.id]):
-            self.refuse("needs", f"{self.thing.name} cannot be built on this terrain: {terrain.name}.")
+            self.refuse(Topic.NEEDS, f"{self.thing.name} cannot be built on this terrain: {terrain.name}.")
         if self.thing.id in terrain.traits.get("thirsty", ()):
-            cues = next((says for says in (self.term("says"), self.term("post_says")) if says & {"dry", "wet"}), None)
             watered = self.town.flag("by_water") if self.town else None
-            watered = "dry" not in cues if watered is None and cues else watered
+            watered = self.order.by_water if watered is None else watered
             if watered is None:
                 self.unchecked.append("whether there is water beside the town")
             elif not watered:
-                self.refuse("needs", f"On {terrain.name}, {indefinite(self.thing.name)} needs water beside it.")
+                self.refuse(Topic.NEEDS, f"On {terrain.name}, {indefinite(self.thing.name)} needs water beside it.")
 
     def _check_room(self, towns: list[Row]) -> None:
         most, catalogue = self.figures["buildings_a_town"], self.pack.catalogue["building"]
@@ -99,7 +103,8 @@ class Construct(FableHandler):
             self.unchecked.append("whether the town has room")
         elif min(taken) >= most:
             where = self.town.key[1] if self.town else "Every town"
-            self.refuse("limit", f"{where} has its {most} buildings already, beside the Town Centre.", code="over-cap")
+            message = f"{where} has its {most} buildings already, beside the Town Centre."
+            self.refuse(Topic.LIMIT, message, code="over-cap")
 
     def on_success(self, writer: LedgerWriter) -> None:
         super().on_success(writer)
@@ -118,21 +123,26 @@ class Construct(FableHandler):
 
 
 class TrainUnit(FableHandler):
+    order: Purchase
     kind = "unit"
     town: Row | None = None
 
     def check(self) -> None:
         self.check_age()
         if (self.realm.number("age") or 0) > self.thing.traits.get("until", 99):
-            self.refuse("needs", f"{self.thing.name} can no longer be trained in this age.")
+            self.refuse(Topic.NEEDS, f"{self.thing.name} can no longer be trained in this age.")
         self._choose_town(self.thing.traits["at"], 1)
         self.check_unit_cap()
         self.check_price(self.thing.name, self.price_of(self.thing))
 
+    @property
+    def thing_name(self) -> str:
+        return self.thing.name if self.action.thing else self.order.name or "Unit"
+
     def _choose_town(self, building: str, each: int) -> None:
         """Picks a town with such a building that has not yet given its `each` units this turn, or refuses."""
         name, all_sites = self.pack.catalogue["building"][building].name, self.empire_at_start.towns_with(building)
-        named = row_named(self.term("at"), self.empire_at_start.towns)
+        named = row_named(self.order.town, self.empire_at_start.towns)
         sites = [site for site in all_sites or () if named in (None, site)]
         self.building = building
         free = [site for site in sites if self.used[self.action.id, building, site.key] < each * sites.count(site)]
@@ -146,9 +156,9 @@ class TrainUnit(FableHandler):
             self.refuse_same_turn(indefinite(name))
         elif not sites:
             where = named.key[1] if named else "the empire"
-            self.refuse("needs", f"{self.thing_name} takes {indefinite(name)}, and {where} has none.")
+            self.refuse(Topic.NEEDS, f"{self.thing_name} takes {indefinite(name)}, and {where} has none.")
         else:
-            self.refuse("limit", f"Each {name} gives {each} a turn, and none is left unused.", code="over-limit")
+            self.refuse(Topic.LIMIT, f"Each {name} gives {each} a turn, and none is left unused.", code="over-limit")
 
     def on_success(self, writer: LedgerWriter) -> None:
         super().on_success(writer)
@@ -174,7 +184,7 @@ class Research(FableHandler):
     def _check_research_limit(self) -> None:
         if self.used["research"] >= self.figures["researches_a_turn"]:
             message = "The turn's research is used up already. Advancing an age counts as research."
-            self.refuse("limit", message, code="over-limit")
+            self.refuse(Topic.LIMIT, message, code="over-limit")
 
     def check(self) -> None:
         thing, catalogue = self.thing, self.pack.catalogue
@@ -190,7 +200,7 @@ class Research(FableHandler):
             elif not sites and self.empire_now.towns_with(key):
                 self.refuse_same_turn(name)
             elif not sites:
-                self.refuse("needs", f"{thing.name} takes {name}, and the empire has none.")
+                self.refuse(Topic.NEEDS, f"{thing.name} takes {name}, and the empire has none.")
         for key in thing.traits.get("after", ()):
             self.require(self.empire_at_start.knows(key), f"{catalogue['technology'][key].name} is researched")
         self.check_price(thing.name, self.price_of(thing))
@@ -229,11 +239,11 @@ class AdvanceAge(Research):
             self.unchecked.append(f"whether {wanted} technologies of the present age are researched")
         elif known < wanted:
             message = f"The {goal.name} takes {wanted} technologies of the age before, and the empire has {known}."
-            self.refuse("needs", message)
+            self.refuse(Topic.NEEDS, message)
         if xp is None:
             self.unchecked.append(f"whether the empire has {goal.traits['xp']} XP")
         elif xp < goal.traits["xp"]:
-            self.refuse("needs", f"The {goal.name} takes {goal.traits['xp']} XP, and the empire has {xp}.")
+            self.refuse(Topic.NEEDS, f"The {goal.name} takes {goal.traits['xp']} XP, and the empire has {xp}.")
 
     def on_success(self, writer: LedgerWriter) -> None:
         FableHandler.on_success(self, writer)
@@ -247,22 +257,24 @@ class AdvanceAge(Research):
 
 
 class ExchangeStores(FableHandler):
+    order: Exchange
+
     def check(self) -> None:
-        (paid,), (got,) = self.action.price.values(), self.term("got").values()
-        self.details = {"paid": self.format_price(self.action.price), "got": self.format_price(self.term("got"))}
+        paid, got = sum(self.action.price.values()), sum(amount for _, amount in self.order.got)
+        self.details = {"paid": self.format_price(self.action.price), "got": self.format_price(dict(self.order.got))}
         traders = [tech for tech in self.pack.catalogue["technology"].values() if "rate" in tech.traits]
         rates = [tech.traits["rate"] for tech in traders if self.empire_at_start.knows(tech.id) is not False]
         if not rates:
-            self.refuse("trade", f"An exchange takes {traders[0].name}, researched in an earlier turn.")
+            self.refuse(Topic.TRADE, f"An exchange takes {traders[0].name}, researched in an earlier turn.")
         elif paid < min(rates) * got:
-            self.refuse("trade", f"The empire's rate is {min(rates)} for 1.", code="wrong-sum")
+            self.refuse(Topic.TRADE, f"The empire's rate is {min(rates)} for 1.", code="wrong-sum")
         elif not self.realm.knows_all_items("technologies"):
             self.unchecked.append("whether the empire has the technology for this rate")
         self.charge("The exchange", self.action.price)
 
     def on_success(self, writer: LedgerWriter) -> None:
         super().on_success(writer)
-        add_money(writer, self.paying_row, self.term("got"))
+        add_money(writer, self.paying_row, dict(self.order.got))
 
 
 class LoadCargo(FableHandler):

@@ -5,6 +5,7 @@ from math import floor
 
 from engine.ledger.ledger import Row
 from engine.ledger.writer import LedgerWriter
+from engine.packs.fable import orders
 from engine.packs.fable.handler import FableHandler
 from engine.packs.fable.lookups.empire import (
     Empire,
@@ -15,6 +16,7 @@ from engine.packs.fable.lookups.empire import (
     tally_in,
     terrain_of,
 )
+from engine.packs.fable.orders import Topic
 from engine.resolve.priced import add_money, balance
 from engine.rules.catalogue import Thing, money, parse_fraction
 from engine.rules.table_schema import REALMS
@@ -22,79 +24,87 @@ from grammar.reading import Money
 
 
 class SettleFirstTown(FableHandler):
+    order: orders.Settle
+
     def check(self) -> None:
-        if self.term("tiles") < (least := self.figures["start_distance"]):
+        least = self.figures["start_distance"]
+        if self.order.distance is None:
+            self.unchecked.append(f"whether the town stands {least} tiles from anything else")
+        elif self.order.distance < least:
             self.violation(f"A first town stands at least {least} tiles from anything else.")
 
 
 class FormArmy(FableHandler):
+    order: orders.Muster
+
     def check(self) -> None:
         self.unchecked.append("which units stand where afterwards, until the next notes or the GM's tables say")
 
     def on_success(self, writer: LedgerWriter) -> None:
         """Adds the army, and makes unknown who stands where until the next notes say."""
         taken = {row.key[1] for row in self.empire_now.armies}
-        name = self.term("army") or next(f"Army {n}" for n in range(1, len(taken) + 2) if f"Army {n}" not in taken)
-        if writer.sure and not row_named(self.action.text, self.empire_now.armies):
+        name = self.order.army or next(f"Army {n}" for n in range(1, len(taken) + 2) if f"Army {n}" not in taken)
+        if writer.sure and not self.row_mentioned(self.empire_now.armies):
             writer.set(writer.ledger.row("armies", self.player, name), "troops", None)
         for row, column in self.empire_now.unit_lists:
             writer.set(row, column, None)
 
 
 class MoveArmy(FableHandler):
+    order: orders.Move
+
     def check(self) -> None:
         terrains, reach = self.pack.catalogue["terrain"], self.figures["tiles"]
-        army = row_named(self.action.text, self.empire_at_start.armies)
+        army = self.row_mentioned(self.empire_at_start.armies)
         self.army = army and army.key
-        tiles = self.term("tiles") + (self.used[self.army] if army else 0)
-        along = [terrains[key].traits for key in self.term("along")]
-        by_road = any(traits.get("road") for traits in along) and not self.order_says("off_road")
+        tiles = self.order.tiles + (self.used[self.army] if army else 0)
+        along = [terrains[key].traits for key in self.order.along]
+        by_road = any(traits.get("road") for traits in along) and not self.order.is_off_road
         has_crossing = any(traits.get("crossing") or traits.get("road") for traits in along)
-        if any(terrains[key].traits.get("impassable") for key in self.term("over")) and not has_crossing:
-            self.refuse("moves", "No unit can cross water, except by a ford or a bridge.")
-        if self.order_says("diagonal") and self.pack.chosen("diagonals") == "false":
-            self.refuse("moves", "Armies do not move diagonally in this game.")
+        if any(terrains[key].traits.get("impassable") for key in self.order.over) and not has_crossing:
+            self.refuse(Topic.MOVES, "No unit can cross water, except by a ford or a bridge.")
+        if self.order.is_diagonal and self.pack.chosen("diagonals") == "false":
+            self.refuse(Topic.MOVES, "Armies do not move diagonally in this game.")
         if tiles > reach["road"] or (tiles > reach["open"] and not by_road):
             rule = f"An army moves {reach['open']}, or {reach['road']} if all are on a road."
-            sure = tiles > reach["road"] or bool(along) or self.order_says("off_road")
-            self.refuse("moves", f"That makes {tiles} tiles. {rule}", sure, code="over-limit")
+            sure = tiles > reach["road"] or bool(along) or self.order.is_off_road
+            self.refuse(Topic.MOVES, f"That makes {tiles} tiles. {rule}", sure, code="over-limit")
 
     def on_success(self, writer: LedgerWriter) -> None:
-        self.used[self.army] += self.term("tiles")
+        self.used[self.army] += self.order.tiles
 
 
 class Fight(FableHandler):
     """The base of the orders that are aimed at a town or an enemy."""
 
+    order: orders.Battle
+
     @cached_property
     def town(self) -> Row | None:
         standing = (row for row in self.opening.rows("towns") if row.text("fate") in (None, "held", "derelict"))
-        return row_named(self.term("town"), [row for row in standing if row.name != self.player])
+        return row_named(self.order.town, [row for row in standing if row.name != self.player])
 
     @property
     def terrain(self) -> Thing | None:
         return terrain_of(self.town, self.pack) or super().terrain
 
     def check(self) -> None:
-        name = self.town.key[1] if self.town else self.term("town")
+        name = self.town.key[1] if self.town else self.order.town
         first = self.terrain.traits.get("first") if self.terrain else None
         ground = f"on {self.terrain.name}, where the {first} strikes first" if self.terrain and first else ""
         place = " ".join(filter(None, (name and f"at {name}", ground)))
         self.details = {"town": name or "a town", "place": place or "in the field"}
-        us, them = ("defender", "attacker") if self.term("defending") else ("attacker", "defender")
-        claims = {"we_first": us, "they_first": them, "attacker_first": "attacker", "defender_first": "defender"}
-        claimed = {side for cue, side in claims.items() if self.order_says(cue)}
-        if first and claimed and first not in claimed:
-            self.refuse("first", f"The battle is {ground}.", sure=False, code="out-of-order")
+        if first and self.order.strikes_first and first not in self.order.strikes_first:
+            self.refuse(Topic.FIRST, f"The battle is {ground}.", sure=False, code="out-of-order")
         most = self.figures["battle_rounds"]
-        if max(self.term("rounds") or 0, 3 if self.order_says("third_round") else 0) > most:
+        if self.order.rounds > most:
             self.violation(f"A fight lasts {most} rounds.", sure=False, code="over-limit")
 
 
 class JoinBattle(Fight):
     def on_success(self, writer: LedgerWriter) -> None:
         self.state.players_in_battle.add(self.player)
-        if self.town and not self.term("defending"):
+        if self.town and not self.order.is_defending:
             self.state.players_in_battle.add(self.town.name)
             self._rally(self.town)
 
@@ -117,6 +127,7 @@ class JoinBattle(Fight):
 class Strike(Fight):
     """A unit's claim of its attack dice."""
 
+    order: orders.Strike
     kind = "unit"
 
     def on_success(self, writer: LedgerWriter) -> None:
@@ -137,9 +148,9 @@ class Strike(Fight):
     def check(self) -> None:
         """Checks the claimed dice. What the post leaves open may be anything, so they need only fit one case."""
         super().check()
-        catalogue, dice = self.pack.catalogue, self.term("dice")
-        foe = catalogue["unit"].get(self.term("foe"))
-        foe_arm = foe.traits["arm"] if foe else self.term("foe_arm")
+        catalogue, dice = self.pack.catalogue, self.order.dice
+        foe = catalogue["unit"].get(self.order.foe or "")
+        foe_arm = foe.traits["arm"] if foe else self.order.foe_arm
         arms = [foe_arm] if foe_arm else list(catalogue["arm"])
         terrains = [self.terrain] if self.terrain else list(catalogue["terrain"].values())
         cases = [self._dice_parts(foe, arm, terrain) for arm in arms for terrain in terrains]
@@ -147,11 +158,11 @@ class Strike(Fight):
         extras = range(sum(map(self._dice_from, possible)) + 1)
         pools = {sum(n for _, n in parts) + extra for parts in cases for extra in extras}
         self.details |= {"thing": self.thing.name, "dice": str(dice)}
-        if not any(dice in (pool, pool * self.term("count")) for pool in pools):
+        if not any(dice in (pool, pool * self.order.count) for pool in pools):
             shown = f" ({', '.join(f'{name} {n:+}' for name, n in cases[0])})" if len(pools) == 1 else ""
             due = " or ".join(map(str, sorted(pools)))
             message = f"{self.thing.name} would have {due} dice here{shown}, not {dice}."
-            self.refuse("dice", message, sure=False, code="wrong-sum")
+            self.refuse(Topic.DICE, message, sure=False, code="wrong-sum")
 
 
 class ConquerTown(Fight):
@@ -165,15 +176,16 @@ class ConquerTown(Fight):
 
 
 class CaptureTown(ConquerTown):
+    order: orders.Capture
     fate = "captured"
 
     def check(self) -> None:
         super().check()
         self.check_town_limit()
         armies, units = self.empire_now.armies, self.pack.catalogue["unit"]
-        army = row_named(self.action.text, armies) or (armies[0] if len(armies) == 1 else None)
-        troops = tally_in(army, "troops", self.pack) if army else None
-        troops = self.term("troops") if troops is None and self.term("troops") else troops
+        army = self.row_mentioned(armies) or (armies[0] if len(armies) == 1 else None)
+        listed = tally_in(army, "troops", self.pack) if army else None
+        troops = (self.order.troops or None) if listed is None else listed
         villagers = self.empire_at_start.most_units_with("builds")
         with_villager = any(units[unit].traits.get("builds") for unit in troops) if troops is not None else None
         self.require(False if villagers == 0 else with_villager, "a villager is with the army")
@@ -192,6 +204,7 @@ class CaptureTown(ConquerTown):
 
 
 class PillageTown(ConquerTown):
+    order: orders.Pillage
     fate = "derelict"
 
     def check(self) -> None:
@@ -199,14 +212,14 @@ class PillageTown(ConquerTown):
         share = parse_fraction(self.figures["pillage"]) or 0
         victim = self.town and self.opening.row(REALMS, self.town.name)
         stores = {key: balance(victim, key) if victim else None for key in self.pack.currencies}
-        stores = {key: (self.term("theirs") or {}).get(key) if has is None else has for key, has in stores.items()}
+        stores = {key: dict(self.order.victim_has).get(key) if has is None else has for key, has in stores.items()}
         due = {key: floor(has * share) for key, has in stores.items() if has is not None}
-        claimed = self.term("loot") or {}
+        claimed = dict(self.order.loot)
         self.loot: Money = money({**claimed, **due})
         self.details["got"] = self.format_price(self.loot) if due or claimed else "half of its stores"
         if any(amount > due.get(key, amount) for key, amount in claimed.items()):
             message = f"A pillage takes half, rounded down: {self.format_price(money(due))}."
-            self.refuse("loot", message, sure=False, code="wrong-sum")
+            self.refuse(Topic.LOOT, message, sure=False, code="wrong-sum")
         self.unknown_stores = [key for key in stores if key not in due and key not in claimed]
 
     def on_success(self, writer: LedgerWriter) -> None:

@@ -1,21 +1,26 @@
 """Reads and writes one empire's rows of the ledger. A look-up returns None for what the ledger does not know."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
 from engine.ledger.ledger import Ledger, Row
 from engine.ledger.name_lookup import row_by_name
 from engine.ledger.writer import LedgerWriter
-from engine.packs.fable.reading.tallies import Tally, read_tally, write_tally
+from engine.packs.fable.orders import CivilisationBonus, ThingList
 from engine.rules.catalogue import Thing
 from engine.rules.pack import Pack, named_things
 from engine.rules.table_schema import REALMS
-from grammar.inflection import with_article
-from grammar.lexer.compounds import glossary
-from grammar.lexer.cues import cues_in
+from grammar.inflection import tallied, with_article
 
+Tally = Counter[str]
 # The columns that hold a list, with the kind of thing in each.
 KIND_IN = {"buildings": "building", "garrison": "unit", "troops": "unit"}
+
+
+def read_tally(text: str, kind: str, pack: Pack) -> Tally:
+    things = pack.read_cell(ThingList, text)
+    return Tally(things.units if kind == "unit" else things.buildings)
 
 
 def tally_in(row: Row, column: str, pack: Pack) -> Tally | None:
@@ -24,7 +29,7 @@ def tally_in(row: Row, column: str, pack: Pack) -> Tally | None:
 
 
 def tally_text(things: Tally, column: str, pack: Pack) -> str:
-    return write_tally(things, {key: thing.name for key, thing in pack.catalogue[KIND_IN[column]].items()})
+    return tallied(pack.catalogue[KIND_IN[column]][key].name for key in things.elements())
 
 
 def add_to_tally(writer: LedgerWriter, row: Row, column: str, thing: str, pack: Pack) -> None:
@@ -43,9 +48,8 @@ def add_gains(writer: LedgerWriter, player: str, thing: Thing, times: int = 1) -
         writer.add(writer.ledger.row(REALMS, player), column, amount * times)
 
 
-def bonus_speaks_of(topic: str, bonus: str, pack: Pack) -> bool:
-    """Returns whether a civilisation's bonus has one of the pack's cues `of_TOPIC`."""
-    return f"of_{topic}" in cues_in(glossary(pack.vocabulary).words(bonus), pack.vocabulary)
+def bonus_of(realm: Row, pack: Pack) -> CivilisationBonus:
+    return pack.read_cell(CivilisationBonus, realm.text("bonus") or "")
 
 
 def terrain_of(town: Row | None, pack: Pack) -> Thing | None:

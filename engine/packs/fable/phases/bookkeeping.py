@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from engine.findings import Finding
 from engine.packs.fable.ids import ActionId
-from engine.packs.fable.lookups.empire import KIND_IN, bonus_speaks_of
+from engine.packs.fable.lookups.empire import KIND_IN, bonus_of, read_tally
+from engine.packs.fable.orders import Topic
 from engine.packs.fable.phases.opening import is_first_turn, starting_figures
 from engine.packs.fable.phases.upkeep import refill_for
-from engine.packs.fable.reading.tallies import read_tally
 from engine.packs.fable.state import State
 from engine.rules.table_schema import REALMS
 from engine.turns.turn import Turn
@@ -16,14 +16,14 @@ from grammar.reading import Stated
 
 def check_notes(state: State, turn: Turn, facts: Sequence[Stated]) -> None:
     """Adds a note for each wrong sum among the `facts`, which are those from before the orders."""
-    player, bonus = turn.realm.player, state.opening.row(REALMS, turn.realm.player).text("bonus") or ""
+    player, bonus = turn.realm.player, bonus_of(state.opening.row(REALMS, turn.realm.player), state.pack)
     numbers = (fact for fact in facts if fact.table == REALMS and fact.text.isdecimal() and len(fact.text) < 9)
     figures = {fact.column: int(fact.text) for fact in numbers}
     if miscount := _miscount(turn, facts, figures):
         state.add_note(player, miscount)
-    faults = {"refill": _refill_faults(state, player, figures), "start": _start_faults(state, turn, figures)}
+    faults = {Topic.REFILL: _refill_faults(state, player, figures), Topic.START: _start_faults(state, turn, figures)}
     for topic, messages in faults.items():
-        excused = bonus_speaks_of(topic, bonus, state.pack) or (topic == "start" and REALMS in state.opening.kept)
+        excused = topic in bonus.topics or (topic is Topic.START and REALMS in state.opening.kept)
         for message in messages:
             state.add_note(player, Finding("wrong-sum", "info" if excused else "warning", message))
 

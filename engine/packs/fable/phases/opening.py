@@ -6,9 +6,8 @@ from dataclasses import replace
 from engine.ledger.ledger import Source, bare_name
 from engine.ledger.stated_facts import is_from_gm, last_of_each
 from engine.ledger.writer import LedgerWriter
-from engine.packs.fable.lookups.empire import KIND_IN, Empire, row_named, tally_in
+from engine.packs.fable.lookups.empire import KIND_IN, Empire, Tally, read_tally, row_named, tally_in
 from engine.packs.fable.phases.opening_from_closing import opening_from_closing
-from engine.packs.fable.reading.tallies import Tally, read_tally
 from engine.packs.fable.state import State
 from engine.rules.pack import Pack
 from engine.rules.table_schema import REALMS, Value

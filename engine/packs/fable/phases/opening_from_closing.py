@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from engine.packs.fable.ids import ActionId
-from engine.packs.fable.lookups.empire import KIND_IN, tally_text
-from engine.packs.fable.reading.tallies import Tally, read_tally
+from engine.packs.fable.lookups.empire import KIND_IN, Tally, read_tally, tally_text
+from engine.packs.fable.orders import Purchase
 from engine.rules.catalogue import Thing
 from engine.rules.pack import Pack, named_things
 from engine.rules.table_schema import Key
@@ -50,7 +50,7 @@ def _list_before(fact: Stated, made: _Made, towns: Sequence[Key], pack: Pack) ->
     """Returns a list of buildings or units without those just made, and takes each that it finds out of `made`."""
     things = read_tally(fact.text, KIND_IN[fact.column], pack)
     for action, thing in list(made):
-        town = (action.terms.get("at"),)
+        town = (action.order.town if isinstance(action.order, Purchase) else None,)
         if things[thing.id] and (town == fact.key or town not in towns):
             things[thing.id] -= 1
             made.remove((action, thing))

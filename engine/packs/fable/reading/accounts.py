@@ -5,8 +5,9 @@ from fractions import Fraction
 from itertools import groupby, pairwise
 
 from engine.packs.fable.reading.notes import EmpireNotes, TownOrArmy, figures_in
-from engine.packs.fable.reading.tallies import Tally, write_tally
+from engine.packs.fable.reading.tallies import Tally
 from engine.rules.table_schema import REALMS
+from grammar.inflection import tallied
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import has_kind
 from grammar.phrases.amounts import Amount
@@ -156,7 +157,7 @@ class Accounts:
         return self.vocabulary.names[kind][key][0]
 
     def _list(self, kind: str, things: Tally) -> str:
-        return write_tally(things, {key: self._name(kind, key) for key in things})
+        return tallied(self._name(kind, key) for key in things.elements())
 
     def _cells(self, place: TownOrArmy) -> Iterator[tuple[str, str]]:
         if place.units is not None:

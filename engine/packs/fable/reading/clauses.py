@@ -1,18 +1,15 @@
 """The clauses of a sentence, each with one verb at most, and what they say."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise, takewhile
-from typing import Any
+from itertools import dropwhile, pairwise, takewhile
 
 from engine.packs.fable.reading.tallies import order_phrases, thing_of
 from grammar.lexer.span import WordSpan
-from grammar.lexer.words import Word, Words, bracket_depths, has_kind
+from grammar.lexer.words import Word, Words, bracket_depths, has_kind, has_word
 from grammar.phrases.amounts import Amount, find_amounts
 from grammar.phrases.scanner import Phrase
 from grammar.prose.sentences import Sentence
-from grammar.reading import Money
 
 MAKING = ("BUILD", "TRAIN", "HIRE", "RESEARCH")
 VERBS = (*MAKING, "ADVANCE", "EXCHANGE", "LOAD", "MOVE", "ATTACK", "CAPTURE", "PILLAGE", "DESTROY", "FORM")
@@ -41,15 +38,10 @@ def terrains_in(words: Words, beside: bool = False) -> list[str]:
     ]
 
 
-@dataclass
-class ParsedOrder:
-    """An order as it is read. `terms` are its other details, and `wording` its clause, in a sentence of several."""
-
-    action: str
-    thing: str | None = None
-    price: Money = field(default_factory=dict)
-    terms: dict[str, Any] = field(default_factory=dict)
-    wording: str = ""
+def ground_in(words: Words) -> str | None:
+    """Returns the terrain that a building stands on. Water counts only after "on" or "in": it is mostly beside one."""
+    afloat = any(w.means("TERRAIN") == "water" and has_word(words[:n][-2:], "on", "in") for n, w in enumerate(words))
+    return next((each for each in terrains_in(words) if each != "road" and (each != "water" or afloat)), None)
 
 
 class OrderClause(WordSpan):
@@ -103,6 +95,52 @@ class OrderClause(WordSpan):
                 runs.append([amount])
         return runs
 
+    @property
+    def is_only_a_price(self) -> bool:
+        """Whether it is like "That costs 1 wealth" or "(3 food, 3 wealth)"."""
+        return bool(self.prices) and (self.has("PAY", "SPENDING") or len(self.letter_words) < 4)
+
+    @cached_property
+    def dice(self) -> int | None:
+        """The attack dice that it claims. A sum may be spelt out, so that is its result, or the greatest figure."""
+        counts = [p for p in self.phrases if p.name == "dice" and not self.is_at(p.start - 1, "PLUS", "GAINS")]
+        sums = [p for p in counts if self.is_at(p.start - 1, "EQUALS", "ARROW") or self.words[p.start - 1].key == "so"]
+        return max((phrase.value("QUANTITY") or 0 for phrase in sums[-1:] or counts), default=0) or None
+
+    @cached_property
+    def tiles_moved(self) -> int:
+        """How far it goes, not how far off something is. "2 tiles (1 tile of road)" gives the whole first."""
+        verb = self.verb("MOVE", "ADVANCE", "LOAD") or 0
+        legs = [p for p in self.phrases if p.name == "tiles" and p.start >= verb and not self.is_at(p.end, "AWAY")]
+        legs = [p for p in legs if p.start < verb + 4 or (p.get("QUANTITY") and not self.is_at(p.end, "FROM"))]
+        if legs and (first := legs[0].value("QUANTITY") or 1) > 1:
+            return first
+        return sum(p.value("QUANTITY") or 1 for p in legs if not self.depths[p.start] or p is legs[0])
+
+    def is_enemys(self, verb: int) -> bool:
+        """Returns whether it is the enemy who attacks or defends."""
+        return has_kind(self.words[: max(verb, 0)], "THEY") or (verb >= 0 and self.is_at(verb + 1, "WE"))
+
+    def item_at(self, at: int) -> Phrase | None:
+        return next((item for item in self.phrases if item.name == "item" and item.start <= at < item.end), None)
+
+    @property
+    def founded_name(self) -> str | None:
+        """The town that it founds by its name alone: "found Newmarket"."""
+        verb = self.verb("BUILD")
+        founds = verb is not None and self.words[verb].key.startswith(("found", "settle"))
+        return proper_name(self.words[(verb or 0) + 1 :]) if founds else None
+
+    @property
+    def unlisted_name(self) -> str | None:
+        """What its verb makes, for a thing that is not in the catalogue."""
+        verb = self.verb(*MAKING)
+        rest = self.words[0 if verb is None else verb + 1 :]
+        start = dropwhile(lambda word: word.is_a("A", "THE", "COLON", "FRESH", "QUANTITY"), rest)
+        name = list(takewhile(lambda word: not word.is_a("MARK", "IN", "FROM", "QUANTITY", "CURRENCY", "NONE"), start))
+        is_name = name and not has_kind(name, "SPENDING", "WE", "ROUND", "AND", *VERBS)
+        return " ".join(word.text for word in name[:4]) if is_name else None
+
     def objects(self, verb: int, kinds: tuple[str, ...]) -> Iterator[tuple[Phrase, str]]:
         """Yields what a verb makes, with its kind: "a Farm and two Mines", but not "at the Barracks"."""
         found = False
@@ -149,7 +187,11 @@ def split_clauses(words: Words) -> list[OrderClause]:
     for earlier, verb in pairwise(verbs):
         reach = range(verb - 1, max(earlier, verb - _LONGEST_SUBJECT - 2), -1)
         joint = next((n for n in reach if not depths[n] and _is_joint(words[n])), None)
+        # A sentence may end within brackets, as in "We advance! (3 food, 3 wealth.) Then we build".
+        stop = next((n for n in range(verb - 1, earlier, -1) if words[n].text == ")" and words[n - 1].is_a("STOP")), 0)
         noun = words[verb].is_a("TECHNOLOGY") and not has_kind(words[verb : verb + 3], "CURRENCY")
-        if joint and not noun and not has_kind(words[joint:verb], "CURRENCY"):
+        if stop and not depths[stop] and not noun:
+            cuts.append(stop + 1)
+        elif joint and not noun and not has_kind(words[joint:verb], "CURRENCY"):
             cuts.append(joint + 1)
     return [OrderClause(words[start:end]) for start, end in pairwise((0, *cuts, len(words)))]

@@ -5,6 +5,7 @@ from itertools import takewhile
 from typing import Any
 
 from engine.packs.fable.reading.clauses import proper_name, terrains_in
+from engine.packs.fable.reading.filling import is_by_water
 from engine.packs.fable.reading.tallies import Tally, tally
 from grammar.lexer.words import Word, Words, has_kind, letter_words, skip_kinds
 from grammar.phrases.scanner import Phrase, grammar
@@ -39,6 +40,13 @@ def _gives_stores(sentence: Sentence) -> bool:
     return plain or (cued and not sentence.has("BUILD", "TRAIN", "HIRE")) or all(w.is_a("AND", "AGE") for w in outside)
 
 
+def _is_only_names(sentence: Sentence) -> bool:
+    """Returns whether it is like "Queen Hild of the Saltings, Dark Age", with no verb and nothing to be made."""
+    has_things = sentence.has("BUILDING", "UNIT", "TECHNOLOGY", "ADVANCE", "NEED")
+    is_titled = all(w.text[0].isupper() or w.is_a("OF", "THE", "AND", "AGE", "TITLE") for w in sentence.letter_words)
+    return not has_things and (is_titled or (sentence.has("TITLE") and len(sentence.letter_words) < 7))
+
+
 @dataclass
 class TownOrArmy:
     """A town or an army as the notes give it. What they leave out is None."""
@@ -69,8 +77,8 @@ class TownOrArmy:
 
     def read_ground(self, words: Words, sentence: Sentence) -> None:
         self.terrain = next((each for each in terrains_in(words) if each not in ("water", "road")), self.terrain)
-        if sentence.cues & {"dry", "wet"}:
-            self.by_water = "dry" not in sentence.cues
+        if (by_water := is_by_water(sentence.cues)) is not None:
+            self.by_water = by_water
 
     def read_lists(self, words: Words, sentence: Sentence) -> None:
         split = next((n for n, word in enumerate(words) if word.is_a("GARRISON")), None)
@@ -135,8 +143,9 @@ class EmpireNotes:
             return True
         if "age" in self.figures or before & {"to", "for", "of", "into", "until", "reach", "toward", "towards"}:
             return False
-        we_are_in = "in" in before and sentence.has("WE")
-        return among_figures or sentence.has("ROUND") or len(sentence.letter_words) < 4 or we_are_in
+        we_are_in = "in" in before and sentence.has("WE", "TITLE", "REALM", "POLITY")
+        is_brief = len(sentence.letter_words) < 4 or _is_only_names(sentence)
+        return among_figures or sentence.has("ROUND") or is_brief or we_are_in
 
     def read_technologies(self, sentence: Sentence) -> bool:
         words, named = sentence.letter_words, sentence.ids_of("TECHNOLOGY")

@@ -1,28 +1,19 @@
 """Reads a turn of Fable: tells its orders from its story, and leaves the rest to the notes."""
 
-from dataclasses import dataclass, replace
-from itertools import count
+from dataclasses import dataclass
+from itertools import count, takewhile
 from typing import ClassVar
 
 from engine.packs.fable.reading.accounts import Accounts
-from engine.packs.fable.reading.army_orders import CONQUESTS, read_spoils, read_strike
-from engine.packs.fable.reading.clauses import (
-    MAKING,
-    VERBS,
-    OrderClause,
-    ParsedOrder,
-    proper_name,
-    split_clauses,
-    terrains_in,
-)
+from engine.packs.fable.reading.clauses import MAKING, VERBS, OrderClause, proper_name, split_clauses
+from engine.packs.fable.reading.context import with_context
+from engine.packs.fable.reading.filling import OrderWords, fill_order, posted_price, spoils_in
+from engine.packs.fable.reading.finding import ACTION_FOR, CONQUESTS, FoundOrder, orders_in, strike_in
 from engine.packs.fable.reading.notes import figures_in
-from engine.packs.fable.reading.orders import ACTION_FOR, orders_in
-from engine.packs.fable.reading.tallies import tally
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import has_kind, has_word
 from grammar.limits import limit_orders
 from grammar.markup.body import Body
-from grammar.phrases.amounts import total_price
 from grammar.prose.reader import PlainReader
 from grammar.prose.sentences import Sentence
 from grammar.reading import Role
@@ -39,7 +30,7 @@ class _SentenceOrders:
     """A sentence's orders. They might be story unless `firm`: with a price or a bullet, or worded as a command."""
 
     sentence: Sentence
-    orders: list[ParsedOrder]
+    orders: list[FoundOrder]
     firm: bool
 
     @property
@@ -52,26 +43,44 @@ def _has_capitals(sentence: Sentence) -> bool:
     return any(w.is_a("UNIT", "BUILDING", "TECHNOLOGY", "AGE") and w.text[0].isupper() for w in sentence.words[1:])
 
 
-def _has_figures(orders: list[ParsedOrder]) -> bool:
-    return any(order.price or order.terms.get("tiles") or order.terms.get("dice") for order in orders)
+def _has_figures(orders: list[FoundOrder]) -> bool:
+    return any(
+        order.action in ("strike", "exchange", "cargo")
+        or (order.clause.tiles_moved if order.action == "move" else _is_priced(order))
+        for order in orders
+    )
 
 
-def _take_from_before(order: ParsedOrder, earlier: list[Sentence]) -> None:
-    """Adds what the sentences just above give of a new town's ground, or of what a pillage's victim holds."""
-    for sentence in (sentence for sentence in reversed(earlier) if sentence.mood in (None, "past")):
-        ground = [terrain for terrain in terrains_in(sentence.words) if terrain not in ("road", "water")]
-        if order.thing == "town-centre" and len(ground) == 1 and sentence.has("TILE"):
-            order.terms["terrain"] = order.terms.get("terrain") or ground[0]
-        if order.action == "pillage" and sentence.has("HAS") and not has_kind(sentence.letter_words[:2], "WE"):
-            order.terms.setdefault("theirs", read_spoils(OrderClause(sentence.words)).get("theirs"))
+def _is_priced(order: FoundOrder) -> bool:
+    has_price = order.clause.prices or any(part.is_only_a_price for part in order.more[:_SHORT])
+    return order.action.upper() in (*MAKING, "ADVANCE", "EXCHANGE") and bool(has_price)
 
 
-def _is_firm(sentence: Sentence, orders: list[ParsedOrder]) -> bool:
+def _is_firm(sentence: Sentence, orders: list[FoundOrder]) -> bool:
     if sentence.is_listed or _has_figures(orders):
         return True
     lead = sentence.words[: min(sentence.where(*VERBS, "PAY"), default=0)]
     is_terse = len(sentence.letter_words) < _SHORT and all(word.is_a(*_MAY_PRECEDE_VERB) for word in lead)
     return not lead or lead[-1].is_a("COLON", "DASH") or (is_terse and _has_capitals(sentence))
+
+
+def _opens_as_a_price(sentence: Sentence) -> bool:
+    """Returns whether a line is like "Cost: 3 food" or "(3 food)", and no total of the turn."""
+    opens = sentence.text.startswith("(") or has_kind(sentence.letter_words[:2], "PAY", "SPENDING")
+    return opens and not sentence.has_word("total", "spent", "spending")
+
+
+def _strike_of(attack: FoundOrder, clause: OrderClause) -> list[FoundOrder]:
+    """Returns the claim of dice that a later sentence makes for the unit that attacks."""
+    verb = attack.clause.verb("ATTACK", "DEFEND") or 0
+    is_own_unit = has_kind(attack.clause.words[:verb], "UNIT") and not attack.clause.is_enemys(verb)
+    return strike_in(attack.clause, clause) if is_own_unit else []
+
+
+def _has_a_name(heading: Sentence) -> bool:
+    """Returns whether a heading may name a realm, as "My turn", "Notes" and "Economy" do not."""
+    words = takewhile(lambda word: not word.is_a("ROUND"), heading.letter_words)
+    return heading.has("POLITY") or any(word.kinds == ("WORD",) for word in words)
 
 
 class Reader(PlainReader):
@@ -94,9 +103,6 @@ class Reader(PlainReader):
         if not (orders := self._orders(sentence)):
             role = self._read_follow_up(sentence)
             return role or (None if self.looks_like_order(sentence) else self.accounts.read(sentence))
-        for order in orders:
-            _take_from_before(order, self.sentences[max(0, len(self.roles) - 2) : len(self.roles)])
-            order.terms |= {"says": sentence.cues, "post_says": self.cues, "troops": tally(sentence.words, "unit")}
         self.found.append(_SentenceOrders(sentence, orders, _is_firm(sentence, orders)))
         for phrase in (phrase for phrase in figures_in(sentence.words) if phrase.name == "xp"):
             self.accounts.opening.figures.setdefault("xp", phrase.value("QUANTITY"))
@@ -105,18 +111,18 @@ class Reader(PlainReader):
             self.accounts.note_order()
         return Role.STORY
 
-    def _orders(self, sentence: Sentence) -> list[ParsedOrder]:
+    def _orders(self, sentence: Sentence) -> list[FoundOrder]:
         words = sentence.letter_words
-        parts = [(clause, found) for clause in split_clauses(sentence.words) if (found := orders_in(clause))]
-        orders = [
-            replace(order, wording=clause.wording(sentence) if len(parts) > 1 else "")
-            for clause, found in parts
-            for order in found
-        ]
+        orders: list[FoundOrder] = []
+        for clause in split_clauses(sentence.words):
+            if found := orders_in(clause):
+                orders += found
+            elif orders:
+                orders[-1].more.append(clause)
         if sentence.mood:
             # What to do with a town can only be said before the battle is settled.
             awaited = has_word(words[:1], "if", "when", "once", "should")
-            if sentence.mood == "proposal" and any(order.price for order in orders):
+            if sentence.mood == "proposal" and any(map(_is_priced, orders)):
                 self.set_aside.append(sentence)
             return [order for order in orders if awaited and order.action in CONQUESTS]
         labelled = has_kind(words[:2], "TECHS", "BUILDINGS")
@@ -128,31 +134,24 @@ class Reader(PlainReader):
         last = self.found[-1] if self.found else None
         if not last or sentence.mood or self.accounts.in_notes or last.sentence.paragraph + 1 < sentence.paragraph:
             return None
-        order, clause, terms = last.orders[-1], OrderClause(sentence.words), last.orders[-1].terms
-        same_line = last.sentence.place.line == sentence.place.line
-        of_spoils = sentence.has("THEY", "TAKE", "HAS") and "after" not in sentence.cues
-        of_dice = order.action == "attack" and terms["own_unit"] and not sentence.has("THEY")
-        of_battle = sentence.cues & _FIRST_BLOW or clause.figures("rounds") or (same_line and sentence.has("TERRAIN"))
-        of_price = (sentence.has("PAY", "SPENDING") or len(sentence.letter_words) < 4) and clause.prices
+        order, clause = last.orders[-1], OrderClause(sentence.words)
+        lines_below = sentence.place.line - last.sentence.place.line
+        of_spoils = sentence.has("THEY", "TAKE", "HAS") and "after" not in sentence.cues and any(spoils_in(clause))
+        of_battle = (
+            sentence.cues & _FIRST_BLOW or clause.figures("rounds") or (not lines_below and clause.has("TERRAIN"))
+        )
         of_ground = sentence.has("TERRAIN") and sentence.has("TILE") and not sentence.amounts
-        if order.action == "pillage" and of_spoils and read_spoils(clause):
-            order.terms = read_spoils(clause) | {name: term for name, term in terms.items() if term is not None}
-        elif of_dice and (dice := read_strike(OrderClause([*last.sentence.words, *sentence.words]))):
-            dice[0].terms["says"], terms["says"] = frozenset(), terms["says"] | sentence.cues
-            self.found.append(_SentenceOrders(sentence, dice, firm=True))
-        elif order.action in ("attack", "strike") and of_battle:
-            terms["says"] |= sentence.cues
-            terms["rounds"] = max((terms.get("rounds", 0), *clause.figures("rounds")))
-            terms["terrain"] = terms["terrain"] or next(iter(terrains_in(sentence.words)), None)
-        elif same_line and not order.price and of_price:
-            order.price, terms["covers"], last.firm = total_price(clause.prices[0]), len(last.orders), True
+        is_own = lines_below == 0 or (lines_below == 1 and _opens_as_a_price(sentence))
+        continues = {"pillage": of_spoils, "attack": of_battle, "strike": of_battle, "move": of_ground}
+        lacks_price = order.action.upper() in (*MAKING, "ADVANCE") and not _is_priced(order)
+        if order.action == "attack" and not sentence.has("THEY") and (strike := _strike_of(order, clause)):
+            self.found.append(_SentenceOrders(sentence, strike, firm=True))
+        elif is_own and clause.is_only_a_price and lacks_price:
+            last.firm = True
             self.accounts.note_order()
-        elif order.action in ("move", "build") and of_ground:
-            terms["says"] |= sentence.cues
-            terms["along"] = [*terms.get("along", ()), *terrains_in(sentence.words, beside=True)]
-            terms["terrain"] = terms.get("terrain") or next(iter(terrains_in(sentence.words)), None)
-        else:
+        elif not (continues.get(order.action) or (order.action == "build" and of_ground)):
             return None
+        order.more.append(clause)
         return Role.DETAIL
 
     def looks_like_order(self, sentence: Sentence) -> bool:
@@ -174,19 +173,29 @@ class Reader(PlainReader):
         beside = any(other.sentence.paragraph == sentence.paragraph for other in firm)
         if not any(order.thing for order in found.orders):
             return beside or not firm or sentence.has("WE", "ARMY")
-        if any(order.price for other in firm for order in other.orders):
+        if any(_is_priced(order) for other in firm for order in other.orders):
             return beside and (_has_capitals(sentence) or sentence.has("WE")) and not sentence.has("DONE")
         return _has_capitals(sentence) or ((beside or not firm) and not sentence.has("THEY", "DONE"))
 
     def _add_first_town(self) -> None:
         """Adds the order that places the first town, which costs nothing however it is worded."""
         for sentence in (s for s in self.sentences if s.mood is None and s.has("FROM") and not s.has("MOVE")):
-            if tiles := OrderClause(sentence.words).figures("tiles"):
-                order = ParsedOrder("settle", terms={"tiles": min(tiles)})
-                self.found.append(_SentenceOrders(sentence, [order], firm=True))
+            if (clause := OrderClause(sentence.words)).figures("tiles"):
+                self.found.append(_SentenceOrders(sentence, [FoundOrder("settle", clause)], firm=True))
         for found in (found for found in self.found if "first_town" in found.sentence.cues):
-            found.orders = [order for order in found.orders if order.thing != "town-centre" or order.price]
+            found.orders = [order for order in found.orders if order.thing != "town-centre" or _is_priced(order)]
         self.found.sort(key=lambda found: (found.sentence.place.line, found.sentence.place.start))
+
+    def _add_orders(self, found: _SentenceOrders) -> None:
+        """Adds an action for each thing that a sentence orders. The last of several alike has their price."""
+        sentence, is_divided = found.sentence, len({order.clause for order in found.orders}) > 1
+        for each in found.orders:
+            words = OrderWords(each.action, each.clause, each.more, each.thing_at, self.vocabulary)
+            wording, order = each.clause.wording(sentence) if is_divided else sentence.wording, fill_order(words)
+            for price in (*[{}] * (each.count - 1), posted_price(words)):
+                self.roles[sentence] = self.add_order(
+                    each.action, sentence, wording=wording, thing=each.thing, price=price, order=order
+                )
 
     def finish(self) -> None:
         if "first_town" in self.cues and self.round(self.sentences) in (None, 0, 1):
@@ -202,17 +211,9 @@ class Reader(PlainReader):
                 limit_orders(len(taken))
             elif any(order.thing for order in found.orders):
                 self.set_aside.append(found.sentence)
-        ground = foe = None
-        for sentence, order in ((found.sentence, order) for found in taken for order in found.orders):
-            terms = order.terms
-            if order.action in ("move", "attack", "strike"):
-                # A battle's ground and enemy need be named only once.
-                terms["terrain"] = ground = terms.get("terrain") or next(reversed(terms.get("over", ())), ground)
-                terms["foe"] = foe = terms.get("foe") or (None if terms.get("foe_arm") else foe)
-            wording = order.wording or sentence.wording
-            self.roles[sentence] = self.add_order(
-                order.action, sentence, wording=wording, thing=order.thing, price=order.price, terms=terms
-            )
+        for found in taken:
+            self._add_orders(found)
+        self.actions = list(with_context(self.actions, self.sentences))
         for fact in self.accounts.stated(self.actions):
             self.add_fact(fact.table, fact.column, fact.text, *fact.key, after=fact.after)
 
@@ -224,4 +225,5 @@ class Reader(PlainReader):
                 titled = words[index].is_a("TITLE") and words[index + 1].is_a("OF")
                 if titled and (realm := proper_name(words[start:])):
                     return article + realm, None
-        return super().names([sentence for sentence in header[:1] if self.roles[sentence] is Role.HEADING])
+        headings = (each for each in header[:1] if self.roles[each] is Role.HEADING and _has_a_name(each))
+        return super().names(list(headings))

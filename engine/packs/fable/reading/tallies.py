@@ -2,8 +2,6 @@
 
 from collections import Counter
 
-from engine.rules.pack import Pack
-from grammar.lexer.compounds import glossary
 from grammar.lexer.words import Words
 from grammar.phrases.scanner import Phrase, grammar
 
@@ -32,11 +30,3 @@ def tally(words: Words, kind: str) -> Tally:
         if item.name == "item" and (thing := thing_of(item, kind)) and not denied:
             found[thing] += count_of(item)
     return found
-
-
-def read_tally(text: str, kind: str, pack: Pack) -> Tally:
-    return tally(glossary(pack.vocabulary).words(text), kind)
-
-
-def write_tally(things: Tally, names: dict[str, str]) -> str:
-    return ", ".join(f"{count} {names[key]}" if count > 1 else names[key] for key, count in (+things).items())
