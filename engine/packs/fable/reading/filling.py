@@ -1,7 +1,7 @@
 """Fills in an order whose action is known, from its own words alone."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import islice, pairwise
@@ -58,9 +58,11 @@ def _build(words: OrderWords) -> orders.Build:
     after = 0 if at is None else at + 1
     places = (clause.words[after:], clause.words[: at or 0], *(part.words for part in words.about_tiles))
     is_fresh = any(phrase.name == "town" and phrase.get("FRESH", "A") for phrase in clause.phrases)
+    is_town = at is not None and clause.words[at].means("BUILDING") in (None, "town-centre")
+    own_name = clause.name_after(after) if is_town else None
     return orders.Build(
         town=clause.place(after),
-        name=(clause.founded_name or clause.unlisted_name) if at is None else clause.name_after(after),
+        name=(clause.founded_name or clause.unlisted_name) if at is None else own_name,
         terrain=next(filter(None, map(ground_in, places)), None),
         is_new_town=is_fresh or at is None or not clause.is_at(at, "BUILDING"),
         by_water=is_by_water(words.cues),
@@ -134,9 +136,9 @@ def _battle(words: OrderWords) -> orders.Battle:
 def _strike(words: OrderWords) -> orders.Strike:
     clause, at = words.clause, words.thing_at or 0
     rest = OrderClause(clause.words[at + 1 :])
+    foe, foe_arm = (next(iter(rest.ids_of(kind)), None) for kind in ("UNIT", "ARM"))
     return orders.Strike(
-        **vars(_battle(words))
-        | {"foe": next(iter(rest.ids_of("UNIT")), None), "foe_arm": next(iter(rest.ids_of("ARM")), None)},
+        **vars(replace(_battle(words), foe=foe, foe_arm=foe_arm)),
         dice=next((part.dice for part in words.parts if part.dice), None),
         count=count_of(item) if (item := clause.item_at(at)) else 1,
     )
