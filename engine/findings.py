@@ -158,7 +158,7 @@ KINDS = {
     "edited-after-close": Kind("The post changed after the close."),
     "edit-time-unknown": Kind("The actions changed with no marker, perhaps after the close."),
     "earlier-edit": Kind("A post of an earlier round changed after its close, and you have not ruled on it."),
-    "quote-unclear": Kind("A pasted post has orders below a quote whose end does not show."),
+    "quote-unclear": Kind("A pasted post has orders that may be part of a quote."),
     "strike-unclear": Kind("A turn has a fault, but its only copy may count lines that the player has struck out."),
     "private-text": Kind("A post has text that players may not be able to see."),
     "secret-shows": Kind("What a secret gives away, or what the players are not told because of one."),

@@ -8,6 +8,7 @@ from engine.dice.log import DiceLog
 from engine.dice.modifiers import ModifierBreakdown
 from engine.dice.round_dice import RoundDice
 from engine.evidence.copies import Address, Evidence
+from engine.findings import Finding
 from engine.ledger.realm import Realm
 from engine.ledger.sheets import first_ledger
 from engine.pack_loading import resolver_for
@@ -46,13 +47,13 @@ class _SharedChecksResolver(RoundResolver):
     default_handler = _UncheckedHandler
 
 
-def judge_post(reading: Reading, pack: Pack) -> JudgedTurn:
+def judge_post(reading: Reading, pack: Pack, faults: tuple[Finding, ...] = ()) -> JudgedTurn:
     """Resolves a round that holds this one post. A handler can tell that by `is_single_post`."""
     # Only a pack's own reader takes facts from a post. Without those, its handlers have nothing to check against.
     resolver_type = resolver_for(pack) if pack.has_own_reader else _SharedChecksResolver
     timeline = Timeline(Evidence((), (), Address), Setup(pack), datetime.min.replace(tzinfo=UTC))
     log, round_ = DiceLog(timeline), Round(reading.round or 0)
-    turn = make_turn(pack, Realm("", reading.realm), None, False, [TurnPost("", reading)])
+    turn = make_turn(pack, Realm("", reading.realm), None, False, [TurnPost("", reading, faults=faults)])
     inputs = round_inputs(log, round_, None, first_ledger(pack), [turn])
     resolver = resolver_type(replace(inputs, dice=_OwnDice(log, round_, None)))
     (judged,) = resolver.run()

@@ -6,6 +6,7 @@ from typing import Any
 
 from engine.rules.pack import Pack
 from engine.single_post import judge_post
+from engine.turns.turn_posts import unclear_quotes
 from grammar.limits import MAX_CHARACTERS, TooLongError
 from grammar.markup.html import TooDeepError
 from grammar.reading import Stated
@@ -64,7 +65,7 @@ def post_report(text: str, rules: str, form: str) -> str:
         for fact in reading.stated
         if not pack.tables[fact.table].columns[fact.column].internal
     ]
-    data = turn_data(judge_post(reading, pack))
+    data = turn_data(judge_post(reading, pack, tuple(unclear_quotes("", body, reading))))
     data |= {"stated": stated, "plain_orders": pack.has_own_reader, "attribute_names": pack.attribute_names}
     return render("check", data if form == "json" else _with_attribute_names(data, pack), form)
 

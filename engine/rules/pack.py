@@ -50,6 +50,8 @@ class ActionRule:
     cues: Sequence[str] = ()
     hints: Sequence[str] = ()
     nouns: Sequence[str] = ()
+    details: Sequence[str] = ()
+    second_step: Sequence[str] = ()
     sentences: Mapping[str, str] = field(default_factory=dict)
     aliases: Sequence[str] = ()
     added: bool = False
@@ -187,6 +189,8 @@ class Pack:
                     rule.target,
                     rule.rolled or rule.id == OTHER,
                     rule.special,
+                    rule.details,
+                    rule.second_step,
                 )
                 for rule in self.actions.values()
             },

@@ -19,6 +19,7 @@ from engine.rulings import EDIT_CODES, Ruling, line_key
 from engine.setup import Setup
 from engine.turns.turn import TurnPost
 from grammar.limits import LIMITS
+from grammar.markup.body import Body
 from grammar.reading import Reading
 
 
@@ -63,13 +64,18 @@ def _faults_of_text(post: str, text: Text, reading: Reading | None, is_pasted: b
         )
         yield Finding("post-unreadable", "warning", message, post=post)
     elif is_pasted and (body := text.body):
-        places = [order.place for order in reading.actions] + [order.place for order in reading.non_actions]
+        yield from unclear_quotes(post, body, reading)
+
+
+def unclear_quotes(post: str, body: Body, reading: Reading) -> Iterator[Finding]:
+    """Yields a question if pasted text does not show whether some of its orders are quoted."""
+    places = [order.place for order in reading.actions] + [order.place for order in reading.non_actions]
+    if any(body.lines[place.line].may_be_quoted for place in places):
         message = (
-            "This pasted post quotes another, and the copy does not show where the quote ends. "
-            "Are the orders below it the player's own? If only some are, paste it again without the quote."
+            "This pasted post may quote another, and the copy does not show which lines are quoted. "
+            "Are its orders the player's own? If only some are, paste it again without the quote."
         )
-        if any(body.lines[place.line].may_be_quoted for place in places):
-            yield Finding("quote-unclear", "warning", message, effect=Verdict.GM_DECIDES, post=post)
+        yield Finding("quote-unclear", "warning", message, effect=Verdict.GM_DECIDES, post=post)
 
 
 @dataclass(frozen=True)

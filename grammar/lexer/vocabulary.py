@@ -20,7 +20,8 @@ class ActionWords:
     """What the grammar needs to know of one action. `special` is the score that a special action needs.
 
     `cues` name the action outright, and `hints` only under its own attribute. `nouns` are the things that it is about,
-    which make a sentence worth scoring as that action. See `grammar.lexer.cues`.
+    which make a sentence worth scoring as that action. `details` describe what it makes, and `second_step` says that it
+    is being finished. See `grammar.lexer.cues`.
     """
 
     id: str
@@ -31,6 +32,8 @@ class ActionWords:
     target: Target
     rolled: bool
     special: int | None
+    details: Sequence[str]
+    second_step: Sequence[str]
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,7 +21,8 @@ class Line:
     """One visible line. Quoted and struck text is not in `text`; a list's bullet or number is.
 
     `private` are the parts of `text` that are marked as for some readers only. A line that `may_be_quoted` follows
-    the start of a copied quote, whose end did not show. One `by_gm` is what the GM typed as another line's reading.
+    the start of a copied quote whose end did not show, or has a ">" that may be a bullet. One `by_gm` is what the GM
+    typed as another line's reading.
     """
 
     text: str

@@ -1,15 +1,31 @@
-"""Takes the quotes out of copied text, which shows where a quote starts but seldom where it ends."""
+"""Takes the quotes out of copied text, which shows where a quote starts but seldom where it ends.
+
+A line that starts with "> " may be quoted too, or the ">" may be the author's bullet.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
-# A line of its own, after a quote whose end could not be told.
-MAY_GO_ON = "\ufdd0"
+# Lines of their own, before and after lines that may be quoted. Without the second, all the rest may be.
+MAY_GO_ON, ENDS = "\ufdd0", "\ufdd1"
 _START = re.compile(
     r"(?i)(?:quote:?\s*)?originally posted by\b.*|quote:?|(?:on \S.{0,40},|.{1,20} ago,)? ?\S+(?: \S+)? said:"
 )
 _END = re.compile(r"(?i)click to expand\W*")
+_ARROWED = re.compile(r"\s*>(?:\s|$)")
+_ATTRIBUTION = re.compile(
+    r"(?i)(?:\b(?:wrote|writes|said|says|asked|posted|quot(?:e|ing))\b[^.!?]{0,60}:|^@\S+)[\s*]*$"
+)
+_LIST_ITEM = re.compile(
+    r"(?i)\s*(?:\d{1,2}[.)]|[-*•]\s|\[(?!quote|spoiler|color|size|font|url)[a-z]{3,}[^\]=]*\]\s*\S)"
+)
+_OWN_HEADING = re.compile(
+    r"(?i:\W*(?:(?:my|our|non|sub|free)\W?)?(?:actions|orders)\W*)"
+    r"|\s*(?:[-=~#]{2}|[#\[]).{0,40}[A-Za-z].{0,10}|[A-Z][A-Z -]{3,30}"
+)
+# A line shorter than this, such as "Hoard treasure", can stand in two posts by chance.
+_SHORTEST_MATCH = 25
 _LONGEST_START = 200
 _MOST_TRIES = 20
 
@@ -19,7 +35,7 @@ def _starts_quote(line: str) -> bool:
 
 
 def has_quote(text: str) -> bool:
-    return any(map(_starts_quote, text.splitlines()))
+    return any(_starts_quote(line) or _ARROWED.match(line) for line in text.splitlines())
 
 
 def _key(line: str) -> str:
@@ -65,8 +81,36 @@ def _own_words_start(lines: Sequence[str], sources: _Sources) -> tuple[int, bool
     return whole, whole == end and not goes_on
 
 
+def _is_own_list(run: Sequence[str], above: Sequence[str], has_list: bool, sources: _Sources) -> bool | None:
+    """Returns whether lines that start with ">" are the author's own, or None if that cannot be told.
+
+    `above` are the lines since the last such run, and `has_list` is whether the post lists things in another way.
+    """
+    texts = [line.strip()[1:] for line in run]
+    introduction = next((line for line in reversed(above) if line.strip()), "")
+    if any(_starts_quote(line) or _ATTRIBUTION.search(line[-_LONGEST_START:]) for line in (introduction, texts[0])):
+        return False
+    over = above[-1].rstrip() if above else ""
+    if over and (_OWN_HEADING.fullmatch(over) or _LIST_ITEM.match(over) or run[0][0].isspace()):
+        return True
+    keys = [key for text in texts if (key := _key(text))]
+    is_stored = sum(map(len, keys)) >= _SHORTEST_MATCH and sources.match(keys)[0] == len(keys)
+    return False if is_stored or not keys or (has_list and any(map(_LIST_ITEM.match, texts))) else None
+
+
+def _without_arrowed_quotes(lines: Sequence[str], quotable: Sequence[str]) -> Iterator[str]:
+    runs = [(arrowed, list(run)) for arrowed, run in groupby(lines, lambda line: bool(_ARROWED.match(line)))]
+    # Where an earlier post has the same line with the same bullet, that is its author's habit.
+    plain = [re.sub(r"(?m)^>.*", "", text) for text in quotable if any(arrowed for arrowed, _ in runs)]
+    sources, has_list = _Sources(plain), any(map(_LIST_ITEM.match, lines))
+    for (_, above), (arrowed, run) in pairwise([(False, []), *runs]):
+        is_own = not arrowed or _is_own_list(run, above, has_list, sources)
+        yield from run if is_own else (MAY_GO_ON, *run, ENDS) if is_own is None else ()
+
+
 def without_quotes(lines: Sequence[str], quotable: Sequence[str]) -> Iterator[str]:
     """Yields the lines that are the author's own, or may be."""
+    lines = list(_without_arrowed_quotes(lines, quotable))
     starts = [n for n, line in enumerate(lines) if _starts_quote(line)]
     sources = _Sources(quotable if starts else ())
     yield from lines[: starts[0] if starts else None]

@@ -51,7 +51,7 @@ _PRIVATE_TAG = re.compile(r"(?i)\[(?:private|whisper)[= ][^\]]{0,200}\]|\[privat
 _TAG = re.compile(r"<[^<>]+>|\[[^\[\]]+\]")
 # Typed tags can be nested in any order, so these stand alone and hold for all that follows them.
 PRIVATE_STARTS, PRIVATE_ENDS = '<span data-mark="starts"></span>', '<span data-mark="ends"></span>'
-QUOTE_MAY_GO_ON = '<span data-mark="quote"></span>'
+QUOTE_MAY_GO_ON, QUOTE_ENDS = '<span data-mark="quote"></span>', '<span data-mark="unquote"></span>'
 
 
 def may_mark_private(markup: str) -> bool:
@@ -157,7 +157,7 @@ class _LineBuilder:
                     depth=style.depth,
                     after_gap=self.gap,
                     private=(*self.private, *self._tagged_private(text)),
-                    may_be_quoted=bool(self.marks["quote"]),
+                    may_be_quoted=self.marks["quote"] > self.marks["unquote"],
                 )
             )
             self.gap = False

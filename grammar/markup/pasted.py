@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from grammar.markup.bbcode import bbcode_to_html
-from grammar.markup.copied_quotes import MAY_GO_ON, without_quotes
-from grammar.markup.html import QUOTE_MAY_GO_ON
+from grammar.markup.copied_quotes import ENDS, MAY_GO_ON, without_quotes
+from grammar.markup.html import QUOTE_ENDS, QUOTE_MAY_GO_ON
 
 _SPOILER = re.compile(r"(?i)spoiler(?:\s*:\s*(.*?))?(?:\s+show)?|reveal hidden contents")
 _BUTTON = re.compile(r"(?i)show|hide|show spoiler")
@@ -46,7 +46,9 @@ def text_to_html(text: str, quotable: Sequence[str] = ()) -> str:
             title = re.sub(r"[\[\]]", "", opened[1] or "")
             lines.append(f"{spoiler_end}[spoiler={title}]")
             spoiler_end = "[/spoiler]"
-        elif not (bare.startswith("> ") or _TABLE_RULE.fullmatch(bare) or (spoiler_end and _BUTTON.fullmatch(bare))):
+        elif not (_TABLE_RULE.fullmatch(bare) or (spoiler_end and _BUTTON.fullmatch(bare))):
             lines.append(_as_bbcode(line))
     html = bbcode_to_html("\n".join(lines) + spoiler_end)
-    return html.replace(f"{MAY_GO_ON}<br>", QUOTE_MAY_GO_ON).replace(MAY_GO_ON, QUOTE_MAY_GO_ON)
+    for sign, mark in ((MAY_GO_ON, QUOTE_MAY_GO_ON), (ENDS, QUOTE_ENDS)):
+        html = html.replace(f"{sign}<br>", mark).replace(sign, mark)
+    return html

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from grammar.lexer.cues import Cues, Hit
-from grammar.lexer.vocabulary import PROJECT, ActionWords, Vocabulary
+from grammar.lexer.vocabulary import OTHER, PROJECT, ActionWords, Vocabulary
 from grammar.lexer.words import Words, has_kind, has_word, letter_words
 from grammar.phrases.scanner import grammar
 
@@ -38,8 +38,12 @@ class ActionNames:
         self._cues: Cues[tuple[str, bool]] = Cues(
             ((action.id, outright), cues)
             for action in vocabulary.actions.values()
+            if action.id != OTHER
             for outright, cues in ((True, action.cues), (False, action.hints))
         )
+        self._foreign = Cues.of({OTHER: vocabulary.actions[OTHER].cues} if OTHER in vocabulary.actions else {})
+        self._details = Cues.of({action.id: action.details for action in vocabulary.actions.values()})
+        self._second_steps = Cues.of({action.id: action.second_step for action in vocabulary.actions.values()})
         self._nouns = Cues.of({action.id: action.nouns for action in vocabulary.actions.values()})
         self._special_nouns = Cues.of(
             {
@@ -57,6 +61,14 @@ class ActionNames:
         """Returns every action that the words could mean, under any attribute."""
         return {hit.meaning[0] for hit in self._cues.find(words, forgiving=True)}
 
+    def described(self, words: Words) -> set[str]:
+        """Returns the actions whose product the words describe, as "Requirements: iron" does a technology."""
+        return {hit.meaning for hit in self._details.find(words)}
+
+    def is_second_step(self, words: Words, naming: NameMatch) -> bool:
+        """Whether the words around an action's name say that it finishes what an earlier action began."""
+        return any(hit.meaning == naming.action.id and hit.start < naming.end for hit in self._second_steps.find(words))
+
     def possible(self, words: Words) -> list[NameMatch]:
         """Returns every action that a clause may order, each by its strongest sign: its name, a hint or a noun."""
         lead, found = _lead_index(words), dict[str, NameMatch]()
@@ -72,6 +84,10 @@ class ActionNames:
         """Returns the action that the words most likely name, under the line's attribute tag."""
         exact = self._cues.find(words)
         naming = self._best(words, exact, attribute, special, misspelt=False)
+        if not (naming and naming.leads and naming.outright):
+            # The cues of `other` name the actions of other editions, which no word later in the line makes ours.
+            for hit in (hit for hit in self._foreign.find(words) if hit.start <= _lead_index(words)):
+                return NameMatch(self._actions[OTHER], True, True, hit.start, hit.end)
         if not (naming and naming.leads) and self._cues.may_open_by_typo(words, _lead_index(words)):
             respelt = self._best(words, self._cues.find(words, forgiving=True), attribute, special, misspelt=True)
             naming = respelt if respelt and respelt.leads and respelt.outright else naming
@@ -137,8 +153,15 @@ def _lead_index(words: Words) -> int:
     return len(words)
 
 
+def is_verb_with_object(name: Words) -> bool:
+    """Whether an action's name is given as a deed, like "invent a new technology" and unlike "new technology"."""
+    return len(name) > 2 and name[1].is_a("A") and not name[0].key.endswith(("ing", "ed"))
+
+
 def _is_only_mentioned(words: Words, hit: Hit[tuple[str, bool]]) -> bool:
     """Whether a name is a preposition's object, as in "sign a treaty with the Great Kingdom"."""
+    if is_verb_with_object(words[hit.start : hit.end]) and not has_word(words[: hit.start][-2:], "to", "who", "how"):
+        return False
     before = words[: hit.end - 1]
     start = max((n for n, word in enumerate(words[: hit.start]) if word.is_mark), default=-1) + 1
     after_preposition = has_word(before[start:], "with", "at", "about", "near", "against")

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import pairwise
 
 from grammar.lexer.cues import Cues
 from grammar.lexer.vocabulary import Target, Vocabulary
-from grammar.lexer.words import Words, has_kind, letter_words
+from grammar.lexer.words import Words, has_kind, has_word, letter_words
 from grammar.markup.body import Line
 from grammar.phrases.scanned_line import ScannedLine
 from grammar.phrases.scanner import Phrase
@@ -110,6 +111,9 @@ class _Reader(ScannedLine):
         for phrase in self.named(*names):
             if not (direction_at is not None and self._is_origin(direction_at, phrase.start)):
                 found.regions.append(_region(phrase))
+        if self.target in ("region", "slot"):
+            joined = (a for a, b in pairwise(self.named(*names)) if b.start == a.end + 1 and self.is_at(a.end, "AND"))
+            found.several = any(not self.is_in_story(phrase) for phrase in joined)
         if self.target == "slot":
             found.regions = found.regions or [_region(phrase) for phrase in self.named("source")]
             found.slots = [slot for p in self.named("slot", "dotted") if (slot := p.value("SLOT", "SPELT", "ORDINAL"))]
@@ -231,7 +235,7 @@ class _Reader(ScannedLine):
 
     def _read_results(self) -> None:
         for phrase in self.named(*_RESULTS):
-            if self._is_verdict(phrase):
+            if self._is_verdict(phrase) or self._overturns(phrase):
                 self.found.results.append(_RESULTS[phrase.name])
                 self.found.claim_start = min(phrase.start, self.found.claim_start or phrase.start)
 
@@ -251,6 +255,17 @@ class _Reader(ScannedLine):
             stands_apart = claimed or not after or self.is_at(start - 1, "SEPARATOR", "OPEN")
             return stands_apart and not self.is_at(phrase.end, "TO")
         return not after and self._ends_order(phrase, self.last_stops[start], len(before))
+
+    def _overturns(self, phrase: Phrase) -> bool:
+        """Whether a result takes back an earlier one, as in "Success, but Bo rolled higher, which means we fail"."""
+        earlier = next((other for other in self.named("success", "great_success", "failure", "yes")), phrase)
+        between = self.words[earlier.end : phrase.start]
+        if phrase.name in ("yes", "miss") or not has_word(between, "but", "however", "though", "although", "yet"):
+            return False
+        leading = [word for word in letter_words(between) if word.is_a("SO") or not word.is_a("HEDGE")][-2:]
+        leading = leading[:-1] if has_word(leading[-1:], "i", "we", "this") else leading[-1:]
+        concludes = has_word(leading, "means", "meaning", "so", "makes", "making", "becomes", "therefore", "hence")
+        return concludes and not self.free_words(phrase.end, self.clause_end(phrase.end))[2:]
 
     def _follows_claim(self, phrase: Phrase) -> bool:
         return self.found.claim_start is not None and self.found.claim_start < phrase.start

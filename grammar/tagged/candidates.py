@@ -9,11 +9,11 @@ from typing import NamedTuple, TypeVar
 
 from grammar.lexer.cues import english_cues
 from grammar.lexer.vocabulary import OTHER, SECRET, ActionWords, Vocabulary
-from grammar.lexer.words import Words, has_kind, letter_words, skip_kinds
+from grammar.lexer.words import Words, has_kind, letter_words, lexicon, skip_kinds
 from grammar.limits import limit_figures
 from grammar.lines.sections import Section, heading_section
 from grammar.lines.segments import Segment
-from grammar.phrases.action_names import NameMatch, action_names
+from grammar.phrases.action_names import NameMatch, action_names, is_verb_with_object
 from grammar.phrases.details import Details, read_details
 from grammar.phrases.line_prefix import LinePrefix, odd_tag_end
 from grammar.reading import Action
@@ -231,13 +231,34 @@ class Candidate:
             return False
         outright = self.naming if self.naming and self.naming.outright else None
         if kind.special:
-            is_meant = outright and (not scores or self.words[max(outright.start - 1, 0)].is_mark)
+            is_meant = outright and (
+                not scores
+                or self.words[max(outright.start - 1, 0)].is_mark
+                or is_verb_with_object(self._naming_words[outright.start : outright.end])
+            )
             return not is_meant and scores.get(self.attribute, 0) < kind.special
         aimed = found.regions or found.slots or found.has_claim or self.links or self.segment.has("NUMBER", "COUNTED")
         return kind.target in ("region", "slot") and not (aimed or outright)
 
+    @property
+    def _naming_words(self) -> Words:
+        """The words that `naming` counts in."""
+        return self.clause.words if self.clause else self.words
+
+    def _name_by_details(self) -> None:
+        """Names a special action whose line gives only what is made, if its details fit just one of that tier."""
+        names, cut_words = action_names(self.vocabulary), lexicon(self.vocabulary).words
+        described = names.described(self.words).union(*(names.described(cut_words(line)) for line in self.more))
+        kinds = [self.vocabulary.actions[name] for name in described]
+        kinds = [kind for kind in kinds if (kind.attribute, kind.special) == (self.attribute, self.prefix.tier)]
+        if len(kinds) == 1:
+            self.rename(NameMatch(kinds[0], leads=False, outright=False))
+            self.guess = "the line names only what is made"
+
     def _guess(self) -> str | None:
         """Returns what the player should be told was guessed, if anything."""
+        if self.naming and self.kind.id == OTHER:
+            return "it names an action of another edition, which these rules do not have"
         if self.naming and self.naming.misspelt:
             return "a word was taken for a misspelling"
         if self.clause and not self.is_order:
@@ -275,11 +296,15 @@ class Candidate:
         """Yields the line's action, or several for "x2"."""
         if self._is_flavour(scores):
             self.guess, self.naming = f"it might instead mean “{self.kind.id}”", None
-        found = self.details
-        count = self.count
-        guess = self.doubt or self.guess or found.guess or self._guess()
+        if self.prefix.tier and not (self.leads or self.kind.special):
+            self._name_by_details()
+        found, count, names, doubt = self.details, self.count, action_names(self.vocabulary), self.doubt
+        if found.several and count == 1 and self.kind.rolled:
+            doubt = "the line names several targets, and only the first is counted; give each a line and a roll"
+        guess = doubt or self.guess or found.guess or self._guess()
+        finishes = self.naming and self.kind.second_step and names.is_second_step(self._naming_words, self.naming)
         results = found.results if len(found.results) == count > 1 else found.results[::-1]
-        mentions = tuple(name for name in action_names(self.vocabulary).mentions(self.words) if name != self.kind.id)
+        mentions = tuple(name for name in names.mentions(self.words) if name != self.kind.id)
         for index in range(count):
             own_claim = index == 0 or len(found.totals) == count
             yield Action(
@@ -293,7 +318,7 @@ class Candidate:
                 region=_nth(found.regions, index, count),
                 slot=_nth(found.slots, index, count),
                 direction=found.direction,
-                step=found.step,
+                step=found.step or ((2, 2) if finishes else None),
                 rank=found.rank,
                 claimed_tn=found.tn,
                 claimed_total=_nth(found.totals, index, count) if own_claim else None,
@@ -308,5 +333,5 @@ class Candidate:
                 more=tuple(self.more),
                 is_extra=self.is_extra,
                 guess=guess,
-                is_unsure=self.doubt is not None,
+                is_unsure=doubt is not None,
             )

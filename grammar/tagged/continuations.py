@@ -117,6 +117,18 @@ class Continuations:
         current.absorb(segment, current.read(segment, words), targets=True)
         return True
 
+    def try_describe(self, candidate: Candidate) -> bool:
+        """Takes an untagged line about what the tagged special action above it makes, such as a general's doctrine."""
+        current, segment = self.current, candidate.segment
+        if current is None or not current.prefix.tag or candidate.prefix.tag or candidate.number is not None:
+            return False
+        described = action_names(self.vocabulary).described(candidate.words[:3])
+        is_open = current.naming is None and current.prefix.tier and self._is_adjacent(segment)
+        if current.kind.id not in described and not (described and is_open):
+            return False
+        current.absorb(segment, current.read(segment, candidate.words), claims=False)
+        return True
+
     def add_sub_action(self, segment: Segment) -> Role:
         if self.neighbours.last is not None:
             (self.current or self.neighbours.last).sub_actions.append(segment.text)

@@ -31,6 +31,11 @@ class ScoresOf(Enum):
     FORMER = auto()
 
 
+def _heads_former_rulers(words: Words) -> bool:
+    is_former = has_kind(words, "FORMER") or has_word(words, "past", "earlier")
+    return len(words) < 5 and is_former and has_word(words, "rulers", "monarchs", "leaders", "kings", "queens")
+
+
 class Outline:
     """A post's sections, stat blocks and round so far. `taken` is the growing list of its actions."""
 
@@ -42,6 +47,7 @@ class Outline:
         self.mentions_heir = False
         self._lone_scores: dict[str, int] = {}
         self._current = 0
+        self._lists_former_rulers = False
 
     @property
     def section(self) -> Section:
@@ -61,7 +67,13 @@ class Outline:
         about_scores = has_kind(label, "RULER", "ROUND", "GROWS")
         # "The late queen" marks a former ruler, but "sorry this is late" does not.
         is_late_ruler = any(a.key == "late" and b.is_a("RULER", "TITLE") for a, b in pairwise(label))
-        if self.section is Section.FOREIGN or is_late_ruler or (about_scores and has_kind(label, "FORMER")):
+        is_listed = self._lists_former_rulers and not (has_word(label, "current") or has_kind(label, "COMING"))
+        if (
+            self.section is Section.FOREIGN
+            or is_late_ruler
+            or is_listed
+            or (about_scores and has_kind(label, "FORMER"))
+        ):
             return ScoresOf.FORMER
         if self.section is Section.HEIR or (about_scores and has_kind(label, "COMING")):
             heir = self.section is Section.HEIR or has_kind(label, "RULER")
@@ -84,6 +96,7 @@ class Outline:
         """Starts the section that a line heads, if it heads one."""
         segment = candidate.segment
         attribute = heading_attribute(segment)
+        self._lists_former_rulers |= bool(self._taken) and _heads_former_rulers(segment.letter_words)
         scope = self._attribute_scope(segment, attribute) if attribute else self._section_scope(candidate)
         if scope is not None:
             self.mentions_heir |= scope.section is Section.HEIR and segment.has("RULER")

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 
-from grammar.lexer.vocabulary import Vocabulary
+from grammar.lexer.vocabulary import OTHER, Vocabulary
 from grammar.lexer.words import has_kind, has_word
 from grammar.limits import MAX_CHARACTERS, TooLongError, limit_actions, limit_lines, limit_orders
 from grammar.lines.header import read_follow_up, read_realm, read_ruler
@@ -107,7 +107,8 @@ class _Reader:
             return Role.HEADING if scope else Role.BOOKKEEPING
         if candidate.prefix.tag is None and (role := self._read_labelled(segment)):
             return role
-        return Role.DETAIL if self.continuations.try_complete(candidate) else self._read_as_action(candidate)
+        is_detail = self.continuations.try_complete(candidate) or self.continuations.try_describe(candidate)
+        return Role.DETAIL if is_detail else self._read_as_action(candidate)
 
     def _end_past_list(self, segment: Segment, before: Segment | None) -> None:
         """Ends an earlier round's list above the turn at a blank line, even where its spoiler's end was lost."""
@@ -169,7 +170,7 @@ class _Reader:
             elif counted := on_line.get(candidate.whole):
                 counted.doubt = f"its line may also order “{candidate.kind.id}”"
             else:
-                likely = (candidate.kind.id, candidate.own_text) if candidate.naming else None
+                likely = (candidate.kind.id, candidate.own_text) if candidate.kind.id != OTHER else None
                 self.passages[candidate.whole] = replace(candidate.whole.passage(Role.UNREAD), likeliest=likely)
 
     def _take(self, candidate: Candidate) -> Role:

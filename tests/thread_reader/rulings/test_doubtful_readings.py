@@ -62,7 +62,7 @@ def test_the_likeliest_reading_of_a_line_that_is_not_counted_is_confirmed_as_off
 @pytest.mark.parametrize("name", ["mw-alpha", "norbayne"])
 def test_the_offered_reading_of_every_action_is_read_as_that_action(name):
     pack = load_pack(name)
-    rules = [rule for rule in pack.actions.values() if rule.cues or rule.hints]
+    rules = [rule for rule in pack.actions.values() if (rule.cues or rule.hints) and rule.id != "other"]
     read = {
         rule.id: [a.id for a in actions_in(as_tagged_line(rule, "the queen sees to it", pack), pack)] for rule in rules
     }
