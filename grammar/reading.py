@@ -89,6 +89,24 @@ class Order:
     """The base of a game's typed orders, which say what is ordered in the game's own terms and hold no words."""
 
 
+@dataclass(frozen=True)
+class Mention:
+    """A player's words that may hold a name. Reading knows no ledger, so the rules hand them to the name lookup."""
+
+    text: str
+
+
+NO_MENTION = Mention("")
+
+
+@dataclass(frozen=True)
+class SideOrder(Order):
+    """The base of the orders in a non-action or a sub-action. Notes quote its `line`, and its `clause` has names."""
+
+    line: str
+    clause: Mention
+
+
 @dataclass(frozen=True, slots=True)
 class Action:
     """One action as it was posted. `id` is its kind, `text` its line, and `wording` that without tag, roll or story.
@@ -131,6 +149,7 @@ class Action:
     thing: str | None = None
     price: Money = field(default_factory=dict, hash=False)
     order: Order | None = None
+    sub_orders: tuple[SideOrder, ...] = ()
     terms: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
     @property
@@ -158,13 +177,15 @@ class NonAction:
     supports: bool = False
     mentions: tuple[str, ...] = ()
     bonuses: tuple[Bonus, ...] = ()
+    orders: tuple[SideOrder, ...] = ()
 
 
 @dataclass(frozen=True)
 class Reading:
     """All that was read from one post. `set_aside` are lines that look like actions but were not counted.
 
-    `growth` is None where the post declares no increases. `links` and `dice_posts` belong to no one action.
+    `growth` is None where the post declares no increases. `links` and `dice_posts` belong to no one action, and
+    `remarks` are what else the game takes from the post.
     """
 
     passages: tuple[Passage, ...] = ()
@@ -183,6 +204,7 @@ class Reading:
     dice_posts: tuple[int, ...] = ()
     set_aside: tuple[Passage, ...] = ()
     stated: tuple[Stated, ...] = ()
+    remarks: Order | None = None
 
     @property
     def is_unsure(self) -> bool:

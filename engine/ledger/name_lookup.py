@@ -1,6 +1,6 @@
 """Finds the realm, or another row of the ledger, that a text names."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 
 from engine.ledger.ledger import Ledger, Row
@@ -24,6 +24,11 @@ def row_by_name(text: str, by_name: Mapping[str, Row]) -> Row | None:
 def named_rows(text: str, rows: Iterable[Row]) -> list[Row]:
     """Returns every row that a text names."""
     return [row for row in rows if shared_names({row.name: row.items("aliases")}).find(text)]
+
+
+def shared_finder(aliases: Mapping[str, Iterable[str]]) -> Callable[[str], list[str]]:
+    """Returns a function from a text to the names that it fits best."""
+    return cache(shared_names(aliases).find)
 
 
 class NameLookup:

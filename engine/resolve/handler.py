@@ -15,7 +15,6 @@ from engine.rulings import line_key
 from engine.turns.outcome import AuditedRoll, Outcome
 from engine.turns.turn import Entry, Turn
 from engine.verdicts.results import News
-from grammar.phrases.order_terms import Terms, read_terms
 
 WON = (Verdict.SUCCESS, Verdict.GREAT_SUCCESS)
 UNDECIDED = (Verdict.PENDING, Verdict.GM_DECIDES)
@@ -85,16 +84,6 @@ class ActionHandler:
         """What identifies the action in the codes of rolls and questions. Those are stored, so it must not change."""
         twins = [e for e in self.turn.entries if e.action.text == self.action.text]
         return self.entry.post.id, line_key(self.action.text), self.entry.place_among(twins), self.action.id
-
-    @cached_property
-    def terms(self) -> Terms:
-        """The numbers, regions and cues in the action's lines."""
-        line = self.action.wording if self.entry.secret_cover or self.action.by_gm else self.action.own_text
-        return read_terms("\n".join((line, *self.action.more)), self.pack.vocabulary)
-
-    def has_cue(self, *cues: str) -> bool:
-        """Returns whether its lines have any of these cues of the pack's `[orders]`."""
-        return not self.terms.cues.isdisjoint(cues)
 
     @cached_property
     def other_player(self) -> str | None:

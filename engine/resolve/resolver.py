@@ -20,6 +20,7 @@ from engine.turns.struck_lines import with_strike_question
 from engine.turns.turn import Entry, Turn
 from engine.verdicts.results import JudgedAction, JudgedTurn, News
 from engine.verdicts.verdicts import judge_turn, left_to_gm
+from grammar.reading import SideOrder
 
 
 class RoundResolver:
@@ -101,7 +102,7 @@ class RoundResolver:
             self._leave_unknown(handler)
             return handler
 
-    def _orders_of(self, turn: Turn) -> list[StandingOrder]:
+    def _orders_of(self, turn: Turn) -> list[StandingOrder[SideOrder]]:
         try:
             return list(orders_of(turn))
         except Exception as error:

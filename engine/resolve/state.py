@@ -13,8 +13,10 @@ from engine.resolve.inputs import RoundInputs
 from engine.rules.table_schema import REALMS
 from engine.turns.standing_orders import StandingOrder
 from engine.verdicts.results import JudgedTurn, News
+from grammar.reading import SideOrder
 
 Handler = TypeVar("Handler")
+Terms = TypeVar("Terms", bound=SideOrder)
 
 
 class RoundState:
@@ -30,7 +32,7 @@ class RoundState:
         self.rulings, self.posts, self.dice = inputs.rulings, inputs.posts, inputs.dice
         self.gm_requests = inputs.gm_requests
         self.turns = {turn.realm.player: turn for turn in inputs.turns}
-        self.orders: dict[str, list[StandingOrder]] = {}
+        self.orders: dict[str, list[StandingOrder[SideOrder]]] = {}
         self.judged: dict[str, JudgedTurn] = {}
         self.changed = set(self.turns)
         self.news: list[News] = []
@@ -57,9 +59,17 @@ class RoundState:
         turn = self.turns.get(player)
         return turn.score(attribute)[0] if turn else self.opening.row(REALMS, player).number(attribute)
 
-    def named_in(self, order: StandingOrder) -> list[str]:
+    def standing(self, kind: type[Terms], player: str | None) -> list[StandingOrder[Terms]]:
+        """Returns a player's standing orders of one kind."""
+        orders: list[Any] = self.orders.get(player or "", [])
+        return [order for order in orders if isinstance(order.terms, kind)]
+
+    def all_standing(self, kind: type[Terms]) -> list[StandingOrder[Terms]]:
+        return [order for player in self.orders for order in self.standing(kind, player)]
+
+    def named_in(self, order: StandingOrder[SideOrder]) -> list[str]:
         """Returns the other players whose realms a standing order names."""
-        return self.names.all_players(order.terms.text, order.player)
+        return self.names.all_players(order.terms.clause.text, order.player)
 
     def add_note(self, player: str, finding: Finding) -> None:
         """Adds to a turn a finding that changes no verdict."""

@@ -93,6 +93,9 @@ class Terms:
         """The names of the pack's `[orders]` whose cues occur."""
         return frozenset(cue for words in self._line_words for cue in cues_in(words, self._vocabulary))
 
+    def has(self, *cues: str) -> bool:
+        return not self.cues.isdisjoint(cues)
+
     @cached_property
     def actions(self) -> frozenset[str]:
         names = action_names(self._vocabulary)

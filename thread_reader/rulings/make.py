@@ -7,10 +7,10 @@ from datetime import datetime
 from random import Random, SystemRandom
 
 from engine.findings import Finding, Verdict
+from engine.rules.roll_names import names_any_roll
 from engine.rules.table_schema import REALMS, REGIONS, region_name
 from engine.rulings import EDIT_CODES, NO_ACTION, Anchor, Ruling, RulingKind, line_key
 from engine.turns.apply_rulings import action_anchor, actions_in, finding_anchor, ways_to_settle
-from engine.turns.standing_orders import names_any_roll
 from engine.verdicts.results import JudgedTurn
 from grammar.reading import Roll
 from thread_reader import remedies

@@ -3,11 +3,11 @@
 To add an action, give it an `[actions.ID]` entry in `pack.toml`, a subclass of `MwAlphaHandler` in `actions/`, and a
 line in `Resolver.handler_types`. `lands.Stabilize` is a short example of a roll against a target number,
 `intrigue.FomentUnrest` of an opposed roll, and `courts.Embassy` of an action that needs another realm's consent.
+If its line says more than a target, give it a type in `orders.py` and a reader in `reading/actions.py`.
 """
 
 from collections.abc import Hashable
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 from engine.dice.modifiers import ModifierBreakdown
@@ -19,6 +19,7 @@ from engine.ledger.writer import SOMEONE, LedgerWriter
 from engine.packs.mw_alpha.ids import ActionId, Attribute
 from engine.packs.mw_alpha.lookups.modifiers import RollContext
 from engine.packs.mw_alpha.lookups.wording import row_called
+from engine.packs.mw_alpha.orders import ActionOrder
 from engine.packs.mw_alpha.shared.action_modifiers import ActionModifiers
 from engine.packs.mw_alpha.shared.side_rolls import Score, SideRoll, roll_to_resist
 from engine.packs.mw_alpha.state import State
@@ -26,7 +27,6 @@ from engine.resolve.handler import ActionHandler
 from engine.rules.table_schema import Value
 from engine.turns.outcome import verdict_for_total
 from engine.turns.turn import Entry, Turn
-from grammar.phrases.order_terms import given_name
 
 _BY_ANSWER = {True: Verdict.SUCCESS, False: Verdict.FAILURE, None: Verdict.PENDING}
 
@@ -39,10 +39,12 @@ class MwAlphaHandler(ActionHandler):
     """
 
     state: State
+    order: ActionOrder
 
     def __init__(self, state: State, turn: Turn, entry: Entry) -> None:
         super().__init__(state, turn, entry)
-        self.holdings = state.holdings
+        assert isinstance(self.action.order, ActionOrder)
+        self.order, self.holdings = self.action.order, state.holdings
         self.region, self.slot = self.action.region, self.action.slot
         self.treasure_spent = 0
         if self.needs_region and self.region is None:
@@ -105,11 +107,6 @@ class MwAlphaHandler(ActionHandler):
         name = f"{self.realm_name}, {self.entry.rule.name}"
         return f"{name} ({self.where})" if self.region else name
 
-    @cached_property
-    def given_name(self) -> str | None:
-        """The name that the line gives to a new hero, artifact or the like."""
-        return given_name(self.action.wording, self.pack.vocabulary)
-
     def names_meant(self) -> list[str]:
         if self.entry.rule.names == "faith":
             return self.state.faiths_named(self.action.wording)
@@ -153,7 +150,7 @@ class MwAlphaHandler(ActionHandler):
             return super().modifier_breakdown()
         seeking = self.state.handlers_for(ActionId.SEEK_AID)
         prayers = [each for each in seeking if isinstance(each, MwAlphaHandler) and each.aids(self)]
-        modifiers = ActionModifiers(self.state, self, self.roll_context, self.bonuses())
+        modifiers = ActionModifiers(self.state, self, self.order, self.roll_context, self.bonuses())
         self.treasure_spent = modifiers.spend_treasure()
         return modifiers.breakdown(prayers, self.supporters(), self.slot)
 
@@ -211,7 +208,7 @@ class MwAlphaHandler(ActionHandler):
         """Returns whether another realm agrees. Asks the GM if its post may say so in words that were not read."""
         order = self.state.order_on(self.roll_context, player, self.slot)
         if order and (order.terms.actions or self.player in self.state.named_in(order)):
-            return order.stance != "resist"
+            return order.terms.stance != "resist"
         name = self.opening.realm_name(player) if player else "the other realm"
         self.notify(player or "", f"needs your consent to {what}.")
         turn = self.state.turns.get(player or "")
@@ -227,7 +224,7 @@ class MwAlphaHandler(ActionHandler):
     def is_resisted_by(self, player: str, hidden: bool = False) -> bool | None:
         """Returns whether a player resists, by an order or by the game's rule for silence. None while that is open."""
         if order := self.state.order_on(self.roll_context, player, self.slot):
-            return order.stance == "resist"
+            return order.terms.stance == "resist"
         resists = self.pack.chosen(f"silent_defender_{self.action.id.replace('-', '_')}") != "allows"
         if not hidden:
             silence = "the GM will roll for you" if resists else "it is not resisted"

@@ -22,6 +22,7 @@ from engine.packs.mw_alpha.handler import MwAlphaHandler
 from engine.packs.mw_alpha.ids import ActionId, BonusId
 from engine.packs.mw_alpha.lookups.holdings import Holdings
 from engine.packs.mw_alpha.lookups.wording import faith_finder
+from engine.packs.mw_alpha.orders import ActionOrder, UnlistedOrder
 from engine.packs.mw_alpha.phases import deals, event_contests, non_actions, succession, upkeep, war
 from engine.packs.mw_alpha.state import State
 from engine.resolve.handler import ActionHandler
@@ -32,8 +33,7 @@ from engine.rules.table_schema import REALMS
 from engine.turns.standing_orders import StandingOrder
 from engine.turns.turn import Entry, Turn
 from engine.verdicts.results import TOLD_AS_NEWS
-from grammar.lexer.vocabulary import OTHER
-from grammar.phrases.order_terms import read_terms
+from grammar.reading import SideOrder
 
 _OPPOSED_FLOOR = 12
 # A permanent identity may be one that the same round creates, and an exchange is of posts not lost.
@@ -103,16 +103,14 @@ class Resolver(RoundResolver):
 
     def handler_type(self, turn: Turn, entry: Entry) -> type[ActionHandler]:
         """Returns the class for the action's id, or for what is in no list of actions but is posted as one."""
-        player, holdings = turn.realm.player, self.state.holdings
-        terms, is_unlisted = read_terms(entry.action.wording, self.pack.vocabulary), entry.action.id == OTHER
-        may_regain = holdings.realm(player).text("lapsed_title") in titles.ACTIONS_TO_REGAIN
-        if "rebels" in terms.cues and holdings.is_landless(player):
+        player, holdings, order = turn.realm.player, self.state.holdings, entry.action.order
+        if isinstance(order, ActionOrder) and order.raises_rebels and holdings.is_landless(player):
             return intrigue.RaiseRebels
-        if is_unlisted and "regain" in terms.cues and may_regain:
-            return titles.TakeTitle
-        if is_unlisted and entry.counted and not entry.secret_cover:
-            # Swearing vassalage and the like are carried out as non-actions.
-            self.state.orders[player].append(StandingOrder(player, entry.post.id, entry.action.wording, terms, entry))
+        if isinstance(order, UnlistedOrder):
+            if order.regains_title and holdings.realm(player).text("lapsed_title") in titles.ACTIONS_TO_REGAIN:
+                return titles.TakeTitle
+            if entry.counted and not entry.secret_cover:
+                self.state.orders[player] += [StandingOrder(player, entry.post.id, o, entry) for o in order.side_orders]
         return super().handler_type(turn, entry)
 
     def check(self, handler: ActionHandler) -> None:
@@ -156,7 +154,7 @@ class Resolver(RoundResolver):
         sacks = (handler for handler in handlers if isinstance(handler, trading_posts.Sack))
         for sack in sorted(sacks, key=lambda sack: -(sack.slot or 0)):
             self.guard("Sack", partial(sack.destroy, sack.writer()), sack.player)
-        for order in state.all_orders:
+        for order in state.all_standing(SideOrder):
             self.guard("non-action", partial(non_actions.carry_out, state, order), order.player)
         self.guard("event", partial(event_contests.hold_contests, state))
 

@@ -1,6 +1,7 @@
 """What MW Alpha's handlers and phases share within a round."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 
 from engine.ledger.unknowns import any_of
@@ -8,12 +9,18 @@ from engine.packs.mw_alpha.ids import ActionId
 from engine.packs.mw_alpha.lookups.atlas import Atlas
 from engine.packs.mw_alpha.lookups.holdings import Holdings
 from engine.packs.mw_alpha.lookups.modifiers import Modifiers, RollContext
-from engine.packs.mw_alpha.lookups.stances import best_order, is_general
-from engine.packs.mw_alpha.lookups.wording import faith_finder, without_former_faith
+from engine.packs.mw_alpha.lookups.stances import best_order
+from engine.packs.mw_alpha.lookups.wording import faith_finder
+from engine.packs.mw_alpha.orders import Position, Remarks
 from engine.resolve.handler import ActionHandler
 from engine.resolve.spending import Spending
 from engine.resolve.state import RoundState
 from engine.turns.standing_orders import StandingOrder
+from grammar.reading import Reading
+
+
+def remarks_in(readings: Iterable[Reading]) -> list[Remarks]:
+    return [reading.remarks for reading in readings if isinstance(reading.remarks, Remarks)]
 
 
 class State(RoundState):
@@ -45,28 +52,25 @@ class State(RoundState):
         return [handler for handler in self._by_action[action] if player in (None, handler.player)]
 
     @cached_property
-    def all_orders(self) -> list[StandingOrder]:
-        return [order for orders in self.orders.values() for order in orders]
-
-    @cached_property
     def possible_supporters(self) -> list[str]:
         """The players with an order that could mean support, as even "Resist all but Slag's" could."""
-        orders = (order for order in self.all_orders if order.stance == "support" or order.has_cue("except"))
+        orders = (o for o in self.all_standing(Position) if o.terms.stance == "support" or o.terms.has_exception)
         return list(dict.fromkeys(order.player for order in orders))
 
-    def order_on(self, roll: RollContext, player: str | None, slot: int | None = None) -> StandingOrder | None:
+    def order_on(
+        self, roll: RollContext, player: str | None, slot: int | None = None
+    ) -> StandingOrder[Position] | None:
         """Returns the standing order by which a player resists, supports or allows an action's roll."""
         orders = [
             (order, self.named_in(order) or self._followers_meant(order))
-            for order in self.orders.get(player or "", ())
-            if order.stance and (roll.kind in order.terms.actions or is_general(order))
+            for order in self.standing(Position, player)
+            if roll.kind in order.terms.actions or order.terms.is_general
         ]
         return best_order(orders, roll, slot)
 
-    def _followers_meant(self, order: StandingOrder) -> list[str]:
+    def _followers_meant(self, order: StandingOrder[Position]) -> list[str]:
         """Returns the players meant by "conversions to the Ember Choir". A faith with none still narrows the order."""
-        converts = ActionId.CONVERT in order.terms.actions
-        faiths = self.faiths_named(without_former_faith(order.terms.text)) if converts else []
+        faiths = self.faiths_named(order.terms.faith.text)
         return [name for faith in faiths for name in self.holdings.followers(faith) or [faith]]
 
     def can_deal(self, player: str, other: str) -> bool | None:

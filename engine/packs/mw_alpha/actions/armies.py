@@ -1,8 +1,7 @@
 """Attack and Defend, and the armies that they put in the field. `phases/war.py` makes them fight."""
 
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from engine.findings import Verdict
@@ -13,9 +12,8 @@ from engine.packs.mw_alpha.handler import MwAlphaHandler
 from engine.packs.mw_alpha.ids import ActionId
 from engine.packs.mw_alpha.lookups.atlas import Crossing
 from engine.packs.mw_alpha.lookups.holdings import UNITS
+from engine.packs.mw_alpha.orders import Amount, Front, WarOrder
 from engine.packs.mw_alpha.shared.effects import cause_unrest, transfer_region
-from grammar.phrases.deployments import Conduct, Posting, TroopCount, lines_below, read_conduct, read_postings
-from grammar.phrases.order_terms import read_terms
 
 MOST_UNITS_OFFERED = 30
 _UNITS_PER_SHIP = 2
@@ -35,7 +33,7 @@ class Commander:
 class Army:
     """Units on their `path` to `region`, which fall as losses are taken. Natives and rebels have no `handler`.
 
-    `text` is the army's part of the order. A relief column joins a `main` army. `key` goes into the codes of its
+    `front` is the army's part of the order. A relief column joins a `main` army. `key` goes into the codes of its
     rolls, so it holds nothing that a corrected reading would change. `sums` are rolls that made its commander.
     """
 
@@ -44,7 +42,7 @@ class Army:
     units: dict[str, int]
     key: Hashable
     handler: "Deployment | None" = None
-    text: str = ""
+    front: Front = field(default_factory=Front)
     commander: Commander = Commander("", "unknown", None)
     path: list[Crossing] = field(default_factory=list)
     intercepts: bool = False
@@ -59,25 +57,16 @@ class Army:
     def player(self) -> str | None:
         return self.handler.player if self.handler else None
 
-    @property
-    def conduct(self) -> Conduct:
-        return read_conduct(self.text, self.handler.pack.vocabulary) if self.handler else Conduct()
-
 
 class Deployment(MwAlphaHandler):
     """The base of Attack and Defend. `unclear_regions` are those for which the order waits on an answer."""
 
+    order: WarOrder
     defends = True
 
     def prepare(self) -> None:
         self.armies: list[Army] = []
         self.unclear_regions: set[str | None] = set()
-
-    @cached_property
-    def postings(self) -> list[Posting]:
-        """The parts of the order, one for each region."""
-        below = () if self.action.by_gm else lines_below(self.action, self.entry.post.reading, self.pack.vocabulary)
-        return read_postings("\n".join((self.terms.text, *self.action.sub_actions)), self.pack.vocabulary, below)
 
     @property
     def others_attacks(self) -> list[MwAlphaHandler]:
@@ -91,16 +80,16 @@ class Deployment(MwAlphaHandler):
     def _left(self, column: str) -> int | None:
         return self.state.spending.left(self.player, column)
 
-    def stated_units(self, troops: Iterable[TroopCount]) -> dict[str, int] | None:
+    def stated_units(self, troops: Iterable[Amount]) -> dict[str, int] | None:
         units = dict.fromkeys(UNITS, 0)
         for each in troops:
-            count = self._left(UNITS[each.naval]) if each.count is None else each.count
+            count = self._left(each.column) if each.count is None else each.count
             if count is None:
                 return None
-            units[UNITS[each.naval]] += count
+            units[each.column] += count
         return units
 
-    def units_for(self, region: str, troops: tuple[TroopCount, ...] | None) -> dict[str, int] | None:
+    def units_for(self, region: str, troops: tuple[Amount, ...] | None) -> dict[str, int] | None:
         """Returns the units sent to a region, as the order counts them, or else as the GM does."""
         if troops and (units := self.stated_units(troops)):
             return units
@@ -118,9 +107,9 @@ class Deployment(MwAlphaHandler):
             self.add_finding("order-unclear", "info", f"{why}, so {army.units[column] - most} stay behind.")
             army.units[column] = most
 
-    def new_army(self, region: str, units: dict[str, int], text: str) -> Army:
+    def new_army(self, region: str, units: dict[str, int], front: Front) -> Army:
         nth = sum(army.region == region for own in self.state.handlers(Deployment, self.player) for army in own.armies)
-        army = Army(self.realm_name, region, units, (self.entry.post.id, region, nth), self, text)
+        army = Army(self.realm_name, region, units, (self.entry.post.id, region, nth), self, front)
         self.armies.append(army)
         place = self.holdings.region(region)
         if place.is_one_of("coastal", False) and not place.is_one_of("kind", "ocean") and units["naval_units"]:
@@ -143,7 +132,7 @@ class Deployment(MwAlphaHandler):
     def plan_march(self, army: Army) -> None:
         """Finds the army's path from the realm's land, and checks that it can take it."""
         atlas, carried = self.state.atlas, _UNITS_PER_SHIP * army.units["naval_units"]
-        course = [*(stop for stop in army.conduct.route if stop != army.region), army.region]
+        course = [*(stop for stop in army.front.route if stop != army.region), army.region]
         sails = army.units["units"] <= carried
         path, is_known = atlas.find_path(self.player, atlas.home_regions(self.player), course, sails)
         if not is_known:
@@ -156,9 +145,9 @@ class Deployment(MwAlphaHandler):
         if by_sea and self.require(carried > 0, "naval units carry the army over the sea", sure=has_no_ships):
             self._leave_behind(army, "units", carried, f"A naval unit carries {_UNITS_PER_SHIP} others")
 
-    def defend(self, region: str, units: dict[str, int], text: str) -> Army:
+    def defend(self, region: str, units: dict[str, int], front: Front) -> Army:
         own = {row.name for row in self.holdings.regions(self.player)}
-        army = self.new_army(region, units, text)
+        army = self.new_army(region, units, front)
         if own and self.holdings.region(region).is_one_of("owner", self.player) is False:
             self.plan_march(army)
         self.commit_units(army)
@@ -183,7 +172,7 @@ class Deployment(MwAlphaHandler):
             self.add_finding("order-unclear", "info", message)
         else:
             name, key = f"the relief column of {self.realm_name}", (army.key, "relief")
-            self.armies.append(Army(name, army.region, excess, key, self, army.text, path=path, main=army))
+            self.armies.append(Army(name, army.region, excess, key, self, army.front, path=path, main=army))
 
     def on_success(self, writer: LedgerWriter) -> None:
         for army in self.armies:
@@ -204,49 +193,43 @@ class Invasion(Deployment):
     def asset(self) -> Hashable | None:
         return self.takes
 
-    def _choose_posting(self) -> Posting | None:
+    def _choose_front(self) -> Front | None:
         """Returns the order for the one region that is attacked. Asks the GM if it sends units to several."""
-        if len(self.postings) == 1:
-            self.region = self.region or self.postings[0].region
-            return self.postings[0]
-        aimed = {str(posting.region): posting for posting in self.postings if posting.troops != ()}
-        if not aimed:
-            return Posting(self.region, (), self.postings[0].text)
+        aimed = {front.region or "": front for front in self.order.fronts}
         question = f"One action attacks one region. Which does {self.realm_name} attack by “{self.action.wording}”?"
         answer = self.ask("target", question, *aimed)
         if answer is None:
             self.unclear_regions |= set(aimed)
             self.mark_unclear("which one region is attacked")
             return None
-        self.region = answer
-        self.details["where"] = f"region {answer}"
-        text = "\n".join((aimed[answer].text, *(posting.text for posting in self.postings if posting.troops == ())))
-        return Posting(answer, aimed[answer].troops, text)
+        if answer and answer != self.region:
+            self.region, self.details["where"] = answer, f"region {answer}"
+        return aimed[answer]
 
-    def _comes_to_defend(self, text: str) -> bool | None:
+    def _comes_to_defend(self, front: Front) -> bool | None:
         """Returns whether the army is meant to defend the region, or None while the GM has yet to say."""
-        hostile = read_conduct(text, self.pack.vocabulary).hostile
-        named, wording = self.state.names.all_players(text, self.player), self.action.wording
+        hostile = front.is_hostile
+        named, wording = self.state.names.all_players(front.details.text, self.player), self.action.wording
         rivals = {attack.player for attack in self.others_attacks if attack.region == self.region}
         if self.owner == self.player:
             return not self.place.is_one_of("unrest", "rebellion") and (bool(rivals) or not hostile)
         if self.action.by_gm or (self.action.guess is None and (hostile or not self.holdings.is_player(self.owner))):
             return False
-        if self.has_cue("assist") and len(named) == 1 and named[0] in (self.owner, *rivals):
+        if self.order.assists and len(named) == 1 and named[0] in (self.owner, *rivals):
             return named[0] == self.owner
         question = f"{self.realm_name} orders “{wording}”. Does it attack region {self.region}, or defend it?"
         answer = self.ask("side", question, "attack", "defend")
         return None if answer is None else answer == "defend"
 
     def check(self) -> None:
-        posting = self._choose_posting()
+        front = self._choose_front()
         self.takes = self.region
-        if posting is None:
+        if front is None:
             return
         if self.region is None:
             self.mark_unclear("the region")
             return
-        defends = self._comes_to_defend(posting.text)
+        defends = self._comes_to_defend(front)
         if defends is None:
             self.unclear_regions.add(self.region)
             self.mark_unclear("whether the army attacks or defends")
@@ -258,11 +241,11 @@ class Invasion(Deployment):
             self.require(negated(unpeopled), "the region is populated")
             and self.require(not is_own, "the region is not the realm's own")
         )
-        units = self.units_for(self.region, posting.troops) if allowed else None
+        units = self.units_for(self.region, front.troops) if allowed else None
         if units and defends:
-            self.defend(self.region, units, posting.text)
+            self.defend(self.region, units, front)
         elif units:
-            army = self.new_army(self.region, units, posting.text)
+            army = self.new_army(self.region, units, front)
             self.plan_march(army)
             self.require(army.size > 0, "the army has a unit that can fight there")
             self.commit_units(army)
@@ -285,24 +268,24 @@ class Defend(Deployment):
         named = attack.other_player == self.player or self.other_player == attack.player
         return attack.owner == self.player or (attack.owner is None and named)
 
-    def _postings_with_regions(self) -> list[Posting]:
+    def _fronts_with_regions(self) -> list[Front]:
         """Returns the parts of the order. One that names no region is for those that are attacked."""
-        first = self.postings[0]
+        first = self.order.fronts[0]
         if first.region:
-            return self.postings
+            return list(self.order.fronts)
         threatened = {str(attack.region) for attack in self.others_attacks if self._is_threatened_by(attack)}
         regions = [self.region] if self.region else sorted(threatened)
-        return [Posting(region, first.troops if len(regions) == 1 else None, first.text) for region in regions]
+        return [replace(first, region=region, troops=first.troops if len(regions) == 1 else None) for region in regions]
 
     def check(self) -> None:
         attacked = {attack.region for attack in self.others_attacks}
-        for posting in self._postings_with_regions():
-            region = str(posting.region)
-            intercepts = "intercept" in read_terms(posting.text, self.pack.vocabulary).cues and region not in attacked
+        for front in self._fronts_with_regions():
+            region = str(front.region)
+            intercepts = front.intercepts and region not in attacked
             matters = region in attacked or intercepts or self.holdings.region(region).is_one_of("unrest", "rebellion")
-            units = self.units_for(region, posting.troops) if matters else self.stated_units(posting.troops or ())
+            units = self.units_for(region, front.troops) if matters else self.stated_units(front.troops or ())
             if units and any(units.values()):
-                self.defend(region, units, posting.text).intercepts = intercepts
+                self.defend(region, units, front).intercepts = intercepts
         garrisons = (self.holdings.region(army.region) for army in self.armies if not army.intercepts)
         abroad = any(region.is_one_of("owner", self.player) is False for region in garrisons)
         if abroad and len({army.region for army in self.armies}) > 1:

@@ -8,7 +8,8 @@ from engine.ledger.writer import LedgerWriter
 from engine.packs.mw_alpha.handler import MwAlphaHandler
 from engine.packs.mw_alpha.ids import ActionId, Attribute
 from engine.packs.mw_alpha.lookups.modifiers import RollContext
-from engine.packs.mw_alpha.lookups.wording import roll_named
+from engine.packs.mw_alpha.lookups.wording import roll_name
+from engine.packs.mw_alpha.orders import IdentityOrder
 from engine.packs.mw_alpha.shared.effects import cause_unrest
 from engine.packs.mw_alpha.shared.side_rolls import SideRoll, make_roll, roll_to_resist
 from engine.rules.table_schema import NOBODY
@@ -17,12 +18,14 @@ _RETALIATION_TN = 12
 
 
 class CulturalIdentity(MwAlphaHandler):
+    order: IdentityOrder
+
     def check(self) -> None:
-        if self.has_cue("battle", "maneuver") and not roll_named(self.terms.text, self.pack):
+        if self.order.is_for_battle and not self.order.roll:
             self.violation("A cultural identity cannot be for maneuvering or battle.", sure=False)
 
     def on_success(self, writer: LedgerWriter) -> None:
-        writer.set(self.realm, "identity", roll := roll_named(self.terms.text, self.pack))
+        writer.set(self.realm, "identity", roll := roll_name(self.order.roll, self.pack))
         self.name_in_closer(roll and roll.lower().replace("resist", "resisting"))
 
 
@@ -42,7 +45,7 @@ class Embassy(MwAlphaHandler):
     @cached_property
     def host(self) -> str | None:
         """The player who receives the embassy, whom a line often names only by a region, or in brackets."""
-        named = self.state.names.players(self.terms.text, self.player)
+        named = self.state.names.players(self.order.details.text, self.player)
         owner = self.owner if self.holdings.is_player(self.owner) else None
         return self.other_player or owner or (named[0] if len(named) == 1 else None)
 
@@ -71,7 +74,7 @@ class BreakVassalage(MwAlphaHandler):
         """Returns whether the liege objects and puts the capital into unrest."""
         state, order = self.state, self.state.order_on(self.roll_context, liege)
         self.details["other"] = name = self.opening.realm_name(liege)
-        if not order or order.stance != "resist":
+        if not order or order.terms.stance != "resist":
             attribute = self.pack.attribute_name(Attribute.DIPLOMACY)
             self.notify(liege, f"is breaking its vassalage. You may object, and roll {attribute} against it.")
             return False if order or state.closed else None

@@ -1,6 +1,5 @@
 """Diplomatic missions, expeditions and quests."""
 
-import re
 from dataclasses import replace
 from functools import cached_property
 
@@ -13,18 +12,19 @@ from engine.ledger.writer import LedgerWriter
 from engine.packs.mw_alpha.handler import MwAlphaHandler
 from engine.packs.mw_alpha.ids import ActionId, Attribute
 from engine.packs.mw_alpha.lookups.modifiers import RollContext
+from engine.packs.mw_alpha.orders import ExplorationOrder, Position, QuestOrder
 from engine.packs.mw_alpha.shared.effects import add_to_list, cause_unrest
 from engine.packs.mw_alpha.shared.side_rolls import SideRoll, make_roll, roll_to_resist
 from engine.turns.apply_rulings import action_anchor
 from engine.turns.standing_orders import StandingOrder
 
 _QUEST_AID = 2
-_RECEIVES_AID = re.compile(r"(?i)\b(?:aid|help|assist|support)\w* (?:from|of|by)\b")
 
 
 class Exploration(MwAlphaHandler):
     """The base of actions that reveal a region. `follow_up` is the action that has +1 there in the next round."""
 
+    order: ExplorationOrder
     follow_up: ActionId | None = None
     reach_condition = "the region borders the realm"
 
@@ -33,7 +33,7 @@ class Exploration(MwAlphaHandler):
             explored = self.place.is_one_of("kind", "populated", "wilderness") or self.owner
             self.require(not explored, "the region is unexplored", sure=False)
         self.require(self.is_within_reach(), self.reach_condition)
-        origin = self.holdings.region((self.action.direction or "").partition("region ")[2])
+        origin = self.holdings.region(self.order.origin)
         if self.follow_up and origin.is_one_of("owner", self.player) is False:
             # Sailing can make a far coast adjacent, and "south of 7" may still lie on the realm's border.
             self.require(False, "it sets out from one of the realm's regions", sure=False)
@@ -91,36 +91,33 @@ class Expedition(Exploration):
 class Quest(Exploration):
     """Sends a hero into unknown lands, on an errant or an epic quest, or to aid another hero's quest."""
 
+    order: QuestOrder
     reach_condition = "the region borders an explored one"
 
     @cached_property
     def hero(self) -> Row | None:
         heroes = self.holdings.of_realm("heroes", self.player)
-        named = named_rows(self.terms.text, heroes)
-        first = min(named, key=lambda row: len(self.terms.text.partition(row.name)[0]), default=None)
+        named = named_rows(self.order.details.text, heroes)
+        first = min(named, key=lambda row: len(self.order.details.text.partition(row.name)[0]), default=None)
         return first or (heroes[0] if len(heroes) == 1 and "heroes" in self.opening.kept else None)
 
     @property
-    def gives_aid(self) -> bool:
-        return self.has_cue("aid") and not _RECEIVES_AID.search(self.terms.text)
-
-    @property
     def modifies_other_rolls(self) -> bool:
-        return self.gives_aid
+        return self.order.gives_aid
 
     @property
     def is_errant(self) -> bool:
-        return not self.has_cue("epic") and (self.has_cue("errant") or bool(self.owner))
+        return not self.order.is_epic and (self.order.is_errant or bool(self.owner))
 
     @cached_property
     def companions(self) -> list["Quest"]:
         """The quests of heroes sent to aid, if this line accepts them by their own or their realm's name."""
-        text, named = self.terms.text, self.state.names.all_players(self.terms.text, self.player)
-        aiding = (quest for quest in self.state.handlers(Quest) if quest.gives_aid and not self.gives_aid)
+        text, named = self.order.details.text, self.state.names.all_players(self.order.details.text, self.player)
+        aiding = (quest for quest in self.state.handlers(Quest) if quest.order.gives_aid and not self.order.gives_aid)
         return [quest for quest in aiding if quest.player in named or (quest.hero and named_row(text, [quest.hero]))]
 
     def prepare(self) -> None:
-        if self.gives_aid:
+        if self.order.gives_aid:
             self.set_target_number(self.entry.rule.tn)
 
     def bonuses(self) -> Parts:
@@ -143,21 +140,21 @@ class Quest(Exploration):
             self.require(has_one, "the realm has a free hero")
         if self.is_errant:
             self.require_explored()
-        elif not (self.gives_aid or self.has_cue("epic")):
+        elif not (self.order.gives_aid or self.order.is_epic):
             super().check()
 
     def contest(self) -> None:
-        if self.gives_aid:
+        if self.order.gives_aid:
             return
-        if self.has_cue("epic"):
+        if self.order.is_epic:
             self.sentence_key = "epic"
             self.decide(Verdict.GM_DECIDES)
         elif self.is_errant and self.owner != self.player:
             order = self.state.order_on(self.roll_context, self.owner)
-            if order and order.stance == "resist":
+            if order and order.terms.stance == "resist":
                 self._roll_for_entry(order)
 
-    def _roll_for_entry(self, order: StandingOrder) -> None:
+    def _roll_for_entry(self, order: StandingOrder[Position]) -> None:
         """Settles whether a hero gets into a realm that refuses entry. The hero takes a tie."""
         private, host = bool(self.entry.secret_cover), self.opening.realm_name(order.player)
         context = RollContext(order.player, self.action.id, Attribute.DIPLOMACY, self.region, resisting=True)
@@ -175,11 +172,11 @@ class Quest(Exploration):
     @property
     def is_noticed(self) -> bool:
         """Whether an errant hero has ridden out, which leaves unrest behind, win or lose."""
-        rode = self.is_errant and not self.gives_aid and self.sentence_key != "refused"
+        rode = self.is_errant and not self.order.gives_aid and self.sentence_key != "refused"
         return rode and (self.won or self.verdict is Verdict.FAILURE)
 
     def on_success(self, writer: LedgerWriter) -> None:
-        if self.gives_aid:
+        if self.order.gives_aid:
             self.sentence_key = "aids" if self.won else None
         elif self.is_errant:
             loot = self.ask_gm_to_roll("Loot", "1d4") if self.is_great else 1
@@ -190,14 +187,14 @@ class Quest(Exploration):
                 pays.add(quest.realm, "treasure", share + odd if quest is self else share)
             cause_unrest(writer, self.place)
             self.sentence_key, self.details["loot"] = "errant" if self.won else None, str(loot or "")
-        elif not self.has_cue("epic"):
+        elif not self.order.is_epic:
             self.reveal(writer)
             if self.is_great or not self.won:
                 for quest in (self, *self.companions):
                     writer.add(quest.realm, "units", 1)
 
     def on_failure(self, writer: LedgerWriter) -> None:
-        if self.gives_aid or self.has_cue("epic") or self.sentence_key == "refused":
+        if self.order.gives_aid or self.order.is_epic or self.sentence_key == "refused":
             return
         if self.is_errant:
             cause_unrest(writer, self.place)

@@ -1,6 +1,5 @@
 """Holy sites and holy orders, and who leads and follows a faith."""
 
-import re
 from collections.abc import Hashable
 from dataclasses import replace
 from functools import cached_property
@@ -12,7 +11,18 @@ from engine.ledger.writer import SOMEONE, LedgerWriter
 from engine.packs.mw_alpha.handler import MwAlphaHandler
 from engine.packs.mw_alpha.ids import Attribute, TitleId
 from engine.packs.mw_alpha.lookups.holdings import HOLY_ORDERS
-from engine.packs.mw_alpha.lookups.wording import roll_named, without_former_faith
+from engine.packs.mw_alpha.lookups.wording import roll_name
+from engine.packs.mw_alpha.orders import (
+    AidOrder,
+    BonusOrder,
+    ConversionOrder,
+    FaithBonus,
+    FaithOrder,
+    HeadBacking,
+    HeadshipOrder,
+    OrganizingOrder,
+    PurgeOrder,
+)
 from engine.packs.mw_alpha.shared.effects import cause_unrest, leave_headship
 from engine.rules.table_schema import NOBODY, REALMS
 
@@ -31,12 +41,7 @@ def _remove_holy_order(writer: LedgerWriter, region: Row, column: str) -> None:
 
 
 class FaithAction(MwAlphaHandler):
-    """The base of actions about the realm's own `faith`, or about the one that the line names."""
-
-    @property
-    def named_faith(self) -> str | None:
-        found = self.state.faiths_named(without_former_faith(self.action.wording))
-        return found[0] if len(found) == 1 else None
+    """The base of actions about the realm's own `faith`."""
 
     @property
     def faith(self) -> str | None:
@@ -55,26 +60,35 @@ class FaithAction(MwAlphaHandler):
         if self.require_organized():
             self.require(self.faith_row.is_one_of("head", self.player), "the ruler is head of the faith")
 
-    def tier_in(self, text: str, faith: str | None) -> int:
-        """Returns the tier that the text states, or else the lowest that is not set and has its sites."""
-        if stated := re.search(rf"\b({'|'.join(map(str, _TIERS))})\b", text):
-            return int(stated[1])
+    def open_tier(self, faith: str | None) -> int:
+        """Returns the lowest tier that is not set and has its sites."""
         unset = (tier for tier in _TIERS if not self.holdings.faith_row(faith).text(f"bonus_{tier}"))
         return next((tier for tier in unset if self.holdings.site_count(faith).at_least(tier) is not False), _TIERS[0])
 
-    def set_bonus(self, writer: LedgerWriter, faith: str | None, text: str, tier: int | None = None) -> None:
+    def set_bonus(
+        self, writer: LedgerWriter, faith: str | None, bonus: FaithBonus | None, tier: int | None = None
+    ) -> None:
         """Writes a tier's bonus. The two highest are like technologies, and are left for the GM to enter."""
-        tier = tier or self.tier_in(text, faith)
-        if faith and self.holdings.site_count(self.faith).at_least(tier) is not False:
-            bonus = roll_named(text, self.pack) if tier <= _TIERS[1] else None
-            writer.set(self.holdings.faith_row(faith), f"bonus_{tier}", bonus)
-
-    def set_bonus_from_lines_below(self, writer: LedgerWriter, faith: str | None, tier: int | None = None) -> None:
-        if lines := [line for line in (*self.action.sub_actions, *self.action.more) if "bonus" in line.casefold()]:
-            self.set_bonus(writer, faith, lines[0], tier)
+        tier = tier or (bonus and bonus.tier) or self.open_tier(faith)
+        if bonus and faith and self.holdings.site_count(self.faith).at_least(tier) is not False:
+            roll = roll_name(bonus.roll, self.pack) if tier <= _TIERS[1] else None
+            writer.set(self.holdings.faith_row(faith), f"bonus_{tier}", roll)
 
 
-class Convert(FaithAction):
+class NamedFaithAction(FaithAction):
+    """The base of actions about a faith that the line names."""
+
+    order: FaithOrder
+
+    @property
+    def named_faith(self) -> str | None:
+        found = self.state.faiths_named(self.order.faith.text)
+        return found[0] if len(found) == 1 else None
+
+
+class Convert(NamedFaithAction):
+    order: ConversionOrder
+
     @property
     def contested_target(self) -> Hashable | None:
         return self.region and (self.action.id, self.region, self.slot or 1)
@@ -95,7 +109,7 @@ class Convert(FaithAction):
         if realm.text("cast_out") and self.state.round - realm.unchanged_since("cast_out") <= _ROUNDS_HEAD_MAY_RESIST:
             head = self.holdings.faith_row(self.holdings.faith_named(realm.text("cast_out"))).text("head")
             order = self.state.order_on(self.roll_context, head, self.slot)
-            if order and order.stance == "resist" and head != self.player:
+            if order and order.terms.stance == "resist" and head != self.player:
                 return head
         rival = self.owner if self.holdings.is_player(self.owner) and self.owner != self.player else None
         return rival if rival and self.is_resisted_by(rival) is not False else None
@@ -103,9 +117,9 @@ class Convert(FaithAction):
     def check(self) -> None:
         self.require_explored()
         self.require_language(self.region)
-        if self.has_cue("order"):
+        if self.order.is_on_holy_order:
             self.violation("A holy order cannot be converted, only purged or replaced.", sure=False)
-        if " to " in self.action.wording and self.named_faith and self.faith:
+        if self.order.says_to_what and self.named_faith and self.faith:
             self.require(self.named_faith == self.faith, "the site is won for the realm's own faith", sure=False)
         if self.asset and self.holdings.is_of_faith(self.place, "holy_site", self.faith):
             self.require(False, "the site is not of the realm's faith already")
@@ -127,6 +141,8 @@ class Convert(FaithAction):
 
 
 class Purge(MwAlphaHandler):
+    order: PurgeOrder
+
     def prepare(self) -> None:
         self.infer_region(self.holdings.regions(self.player))
 
@@ -135,19 +151,15 @@ class Purge(MwAlphaHandler):
         return [column for column in HOLY_ORDERS if self.place.text(column)]
 
     @property
-    def is_on_order(self) -> bool:
-        return self.has_cue("order") or bool(re.search(r"(?i)(?<!in )\border\b", self.action.wording))
-
-    @property
     def asset(self) -> Hashable | None:
-        return self.region and (self.region, "order" if self.is_on_order else "holy_site")
+        return self.region and (self.region, "order" if self.order.is_on_holy_order else "holy_site")
 
     def check(self) -> None:
         rule = self.entry.rule
         self.require_own_region()
-        if self.is_on_order and self.has_cue("site"):
+        if self.order.is_on_holy_order and self.order.is_on_holy_site:
             self.mark_unclear("the choice of site or order")
-        if self.is_on_order:
+        if self.order.is_on_holy_order:
             has_order = bool(self.holy_orders) or negated(self.place.is_one_of(HOLY_ORDERS[0], NOBODY))
             self.require(has_order, "the region has a holy order")
             second_order = self.figures["holy_order"] if len(self.holy_orders) > 1 else 0
@@ -158,7 +170,7 @@ class Purge(MwAlphaHandler):
         self.set_target_number(tn, tn + (rule.great or 0) - (rule.tn or 0))
 
     def on_success(self, writer: LedgerWriter) -> None:
-        if self.is_on_order and self.region:
+        if self.order.is_on_holy_order and self.region:
             _remove_holy_order(writer, self.place, (self.holy_orders or HOLY_ORDERS[:1])[-1])
         else:
             self.write_region(writer, holy_site=NOBODY)
@@ -170,14 +182,14 @@ class Purge(MwAlphaHandler):
 
 
 class SeekAid(FaithAction):
+    order: AidOrder
     modifies_other_rolls = True
 
     @property
     def is_for_another(self) -> bool:
         """Whether the aid is for the realm that the line names, and not for an own roll against that realm."""
-        own = {entry.action.id for entry in self.turn.entries} & set(self.action.mentions) - {self.action.id}
-        on_behalf = re.search(r"(?i)behalf|'s\b|’s\b|\bby\b", self.action.wording)
-        return bool(self.other_player and (on_behalf or not own))
+        own = {entry.action.id for entry in self.turn.entries} & set(self.order.actions)
+        return bool(self.other_player and (self.order.is_on_behalf or not own))
 
     @property
     def shares_faith(self) -> bool | None:
@@ -185,7 +197,7 @@ class SeekAid(FaithAction):
         return all_of((self.holdings.is_organized(ours), theirs == ours if theirs and ours else None))
 
     def aids(self, other: MwAlphaHandler) -> bool:
-        named, regions = set(self.action.mentions) - {self.action.id}, self.terms.regions
+        named, regions = self.order.actions, self.order.regions
         fits = (other.action.id in named or not named) and (other.region in regions or not regions)
         if other.player == self.player:
             return other is not self and fits
@@ -199,6 +211,8 @@ class SeekAid(FaithAction):
 
 
 class BecomeHead(FaithAction):
+    order: HeadshipOrder
+
     def prepare(self) -> None:
         self.is_second_step = bool(self.realm.is_one_of("head_bid", self.faith or _UNKNOWN_FAITH, _UNKNOWN_FAITH))
         if self.is_second_step:
@@ -215,8 +229,8 @@ class BecomeHead(FaithAction):
             other
             for other in followers
             if other != player
-            for order in self.state.orders.get(other, ())
-            if order.stance == "support" and "head" in order.line.casefold() and player in self.state.named_in(order)
+            for order in self.state.standing(HeadBacking, other)
+            if player in self.state.named_in(order)
         ]
         all_known = all(row.text("state_faith") is not None for row in self.opening.rows(REALMS))
         met = {
@@ -253,7 +267,7 @@ class BecomeHead(FaithAction):
             self.sentence_key = "head" if self.won else None
             if self.faith:
                 writer.set(self.faith_row, "head", self.player)
-                self.set_bonus_from_lines_below(writer, self.faith)
+                self.set_bonus(writer, self.faith, self.order.bonus)
         else:
             self.sentence_key = "begun" if self.won and total is not None else None
             writer.set_known(self.realm, head_bid=self.faith or _UNKNOWN_FAITH)
@@ -279,16 +293,18 @@ class CastOut(FaithAction):
 
 
 class SetBonus(FaithAction):
+    order: BonusOrder
+
     def check(self) -> None:
-        tier = self.tier_in(self.action.wording, self.faith)
+        tier = self.order.bonus.tier or self.open_tier(self.faith)
         self.require_head()
         self.require(self.holdings.site_count(self.faith).at_least(tier), f"the faith has {tier} holy sites")
 
     def on_success(self, writer: LedgerWriter) -> None:
-        self.set_bonus(writer, self.faith, self.action.wording)
+        self.set_bonus(writer, self.faith, self.order.bonus)
 
 
-class AdoptFaith(FaithAction):
+class AdoptFaith(NamedFaithAction):
     def check(self) -> None:
         self.require(self.holdings.is_organized(self.named_faith), "the faith is organized")
         if self.named_faith is None and "faiths" in self.opening.kept:
@@ -326,9 +342,11 @@ class HolyOrder(FaithAction):
 
 
 class OrganizeFaith(FaithAction):
+    order: OrganizingOrder
+
     @property
     def is_schism(self) -> bool:
-        return self.has_cue("schism") or bool(self.holdings.is_organized(self.faith))
+        return self.order.is_schism or bool(self.holdings.is_organized(self.faith))
 
     def check(self) -> None:
         needed = self.figures["sites_to_organize"]
@@ -336,9 +354,8 @@ class OrganizeFaith(FaithAction):
         self.require(has_sites, f"the faith has {needed} holy sites")
 
     def on_success(self, writer: LedgerWriter) -> None:
-        renamed = re.search(r"\b(?:as|into) (?:the )?([A-Z][\w' ]{2,40})", self.action.wording)
         old_name = None if self.is_schism else self.faith
-        name = renamed[1].strip() if renamed else old_name or self.given_name
+        name = self.order.new_name or old_name or self.order.name
         if not name:
             return
         if name != self.faith:
@@ -348,7 +365,7 @@ class OrganizeFaith(FaithAction):
                 if old_name and self.holdings.is_of_faith(writer.current(region), "holy_site", old_name):
                     writer.set(region, "holy_site", name)
         writer.set_known(self.holdings.faith_row(name), organized=True, head=self.player)
-        self.set_bonus_from_lines_below(writer, name, _TIERS[0])
+        self.set_bonus(writer, name, self.order.bonus, _TIERS[0])
         self.sentence_key = "schism" if self.is_schism and self.won else None
 
 

@@ -1,6 +1,5 @@
 """Plots against regions, goods and people, and what may be done in secret."""
 
-import re
 from collections.abc import Hashable
 from functools import cached_property
 
@@ -14,23 +13,19 @@ from engine.packs.mw_alpha.handler import MwAlphaHandler
 from engine.packs.mw_alpha.ids import ActionId, Attribute
 from engine.packs.mw_alpha.lookups.holdings import is_hidden
 from engine.packs.mw_alpha.lookups.wording import row_called
+from engine.packs.mw_alpha.orders import InvestigationOrder, PlotOrder, TheftOrder
 from engine.packs.mw_alpha.shared.effects import add_to_list, cause_unrest, transfer_artifact
 from engine.rules.table_schema import NOBODY, REALMS
 from engine.verdicts.results import TOLD_AS_NEWS
-from grammar.phrases.order_terms import read_terms
 
 _NEVER_SECRET = (ActionId.RECRUIT_UNIT, ActionId.ATTACK, ActionId.DEFEND, ActionId.BUYOUT, ActionId.EXPEDITION)
 _CARRIED_BONUS, _FOREWARNED_BONUS, _BETRAYER_PENALTY, _RAISE_REBELS_TN = 2, 2, -4, 12
-# In "the king's jester" and "the heir of Queen Ilsa", the target is not the one who is named.
-_SOMEONE_ELSES = re.compile(
-    r"(?i)\b\w+['’]s\b|\b(?:heir|son|daughter|child|brother|sister|wife|husband|consort|squire|advis[eo]r) (?:of|to) .*"
-)
 
 
 def check_secrecy(handler: MwAlphaHandler) -> None:
     """Checks that an action which was sent in secret may be done so."""
     rule = handler.entry.rule
-    is_secret_quest = isinstance(handler, Quest) and (handler.is_errant or handler.has_cue("epic"))
+    is_secret_quest = isinstance(handler, Quest) and (handler.is_errant or handler.order.is_epic)
     if rule.attribute == Attribute.INTRIGUE or is_secret_quest:
         return
     if rule.attribute == Attribute.DIPLOMACY or rule.special or rule.id in (*_NEVER_SECRET, ActionId.QUEST):
@@ -40,8 +35,10 @@ def check_secrecy(handler: MwAlphaHandler) -> None:
 
 
 class Investigate(MwAlphaHandler):
+    order: InvestigationOrder
+
     def check(self) -> None:
-        if "secret action" in self.action.wording.casefold():
+        if self.order.is_of_secret_action:
             self.violation("A secret action cannot be investigated directly, though its results can.", sure=False)
 
 
@@ -71,6 +68,8 @@ class SparkRebellion(FomentUnrest):
 class Theft(MwAlphaHandler):
     """Steals an artifact or 1 treasure, or copies a technology."""
 
+    order: TheftOrder
+
     @cached_property
     def loot(self) -> Row | None:
         """The artifact or the technology. None for treasure, or for what the tables do not list."""
@@ -96,12 +95,12 @@ class Theft(MwAlphaHandler):
         """Whether the victim misses something. A technology is only copied, and some treasure was never known of."""
         treasure = self.holdings.realm(self.victim).facts.get("treasure")
         was_seen = self.sentence_key != "empty" and not (treasure and treasure.shown == 0)
-        took_treasure = self.loot is None and self.has_cue("treasure") and was_seen
+        took_treasure = self.loot is None and self.order.is_of_treasure and was_seen
         return self.won and (self.artifact is not None or took_treasure)
 
     def check(self) -> None:
         self.require(self._victim_has_it(), "the target has the thing")
-        self.details["thing"] = self.loot.name if self.loot else "1 treasure" if self.has_cue("treasure") else ""
+        self.details["thing"] = self.loot.name if self.loot else "1 treasure" if self.order.is_of_treasure else ""
         if not self.details["thing"] and self.holdings.realm(self.victim).knows_all_items("technologies"):
             self.mark_unclear("the thing to be stolen")
 
@@ -112,7 +111,7 @@ class Theft(MwAlphaHandler):
             return None if is_hidden(self.artifact, "realm") else self.artifact.is_one_of("realm", self.victim or "-")
         if self.loot:
             return victim.has_item("technologies", self.loot.name)
-        known = self.has_cue("treasure") and not is_hidden(victim, "treasure")
+        known = self.order.is_of_treasure and not is_hidden(victim, "treasure")
         return negated(victim.is_one_of("treasure", 0)) if known else None
 
     @property
@@ -131,7 +130,7 @@ class Theft(MwAlphaHandler):
             transfer_artifact(writer, self.artifact, self.player)
         elif self.loot:
             writer.add_item(self.realm, "technologies", self.loot.name)
-        elif self.has_cue("treasure") and self.victim:
+        elif self.order.is_of_treasure and self.victim:
             if self.state.spending.draw(self.victim, "treasure", 1) is False:
                 self.sentence_key, self.details["thing"] = "empty" if self.won else None, "nothing"
                 return
@@ -142,19 +141,21 @@ class Theft(MwAlphaHandler):
 class PlotOnPerson(MwAlphaHandler):
     """The base of actions against a person. `target` is the hero that the line names, if it names one."""
 
+    order: PlotOrder
+
     @property
-    def target_words(self) -> str:
-        return _SOMEONE_ELSES.sub("", self.action.wording)
+    def rescues(self) -> bool:
+        return self.order.aim == "rescue"
 
     @cached_property
     def target(self) -> Row | None:
         living = [row for row in self.opening.rows("heroes") if not row.is_one_of("status", "dead")]
-        return named_row(self.target_words, living)
+        return named_row(self.order.person.text, living)
 
     @property
     def is_holder_hidden(self) -> bool:
         """Whether a secret action put the hero where they are."""
-        return self.target is not None and is_hidden(self.target, "captor" if self.has_cue("rescue") else "realm")
+        return self.target is not None and is_hidden(self.target, "captor" if self.rescues else "realm")
 
     @property
     def asset(self) -> Hashable | None:
@@ -167,15 +168,14 @@ class Assassinate(PlotOnPerson):
     @cached_property
     def victim(self) -> str | None:
         if self.target:
-            return self.target.text("captor" if self.has_cue("rescue") else "realm")
+            return self.target.text("captor" if self.rescues else "realm")
         realm = row_called(self.action.wording, self.opening.rows(REALMS), "ruler")
         return realm.name if realm else self.other_player
 
     @property
     def is_on_ruler(self) -> bool:
-        by_name = row_called(self.target_words, [self.holdings.realm(self.victim)], "ruler") is not None
-        by_title = "ruler" in read_terms(self.target_words, self.pack.vocabulary).cues
-        return not self.target and not self.has_cue("rescue") and (by_title or by_name)
+        by_name = row_called(self.order.person.text, [self.holdings.realm(self.victim)], "ruler") is not None
+        return not self.target and not self.rescues and (self.order.is_on_ruler or by_name)
 
     @property
     def target_name(self) -> str:
@@ -183,22 +183,22 @@ class Assassinate(PlotOnPerson):
 
     def check(self) -> None:
         self.details["thing"] = self.target_name
-        if self.target and self.has_cue("rescue"):
+        if self.target and self.rescues:
             self.require(self.target.is_one_of("status", "captured"), f"{self.target.name} is a captive")
 
     def contest(self) -> None:
         if victim := self.find_defender(self.victim):
             is_wary = self.holdings.realm(victim).has_item("wary", self.target_name or "-")
             bonus = "forewarned", _FOREWARNED_BONUS if is_wary else 0
-            hero = None if self.has_cue("rescue") else self.target
+            hero = None if self.rescues else self.target
             base = (hero.name, hero.number("score")) if hero else None
             defence = self.resisting_roll(victim, Attribute.INTRIGUE, bonus, base=base, hidden=self.is_holder_hidden)
             self.decide_against(defence)
 
     def on_success(self, writer: LedgerWriter) -> None:
-        if self.has_cue("rescue"):
+        if self.rescues:
             fate, status, captor = "freed", "free", NOBODY
-        elif self.has_cue("kidnap"):
+        elif self.order.aim == "kidnap":
             fate, status, captor = "captured", "captured", self.player
         else:
             fate, status, captor = "killed", "dead", None

@@ -9,6 +9,7 @@ from engine.ledger.writer import LedgerWriter
 from engine.packs.mw_alpha.handler import MwAlphaHandler
 from engine.packs.mw_alpha.ids import TitleId
 from engine.packs.mw_alpha.lookups.holdings import is_troubled, slots
+from engine.packs.mw_alpha.orders import ClaimForfeit
 from engine.packs.mw_alpha.shared.effects import add_to_list, cause_unrest, destroy_post, transfer_region
 from engine.rules.table_schema import NOBODY, REALMS
 
@@ -130,13 +131,9 @@ class PressClaim(Annexation):
         return [player for player in sorted(self.state.turns) if player != self.player and self._forfeits(player)]
 
     def _forfeits(self, player: str) -> bool:
-        orders = (order for order in self.state.orders[player] if "claim" in order.line.casefold())
         return bool(self.holdings.realm(player).has_item("claims", self.region or "")) and any(
-            (order.has_cue("forfeit") or order.stance == "support")
-            and order.is_firm
-            and self.region in (order.terms.regions or [self.region])
-            and self.player in self.state.names.all_players(order.line, player)
-            for order in orders
+            self.region in (order.terms.regions or [self.region]) and self.player in self.state.named_in(order)
+            for order in self.state.standing(ClaimForfeit, player)
         )
 
     def bonuses(self) -> Parts:

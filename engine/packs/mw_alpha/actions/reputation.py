@@ -13,6 +13,7 @@ from engine.ledger.writer import LedgerWriter
 from engine.packs.mw_alpha.handler import MwAlphaHandler
 from engine.packs.mw_alpha.ids import Attribute
 from engine.packs.mw_alpha.lookups.holdings import SEATED_RANK, TOP_RANK
+from engine.packs.mw_alpha.orders import BaseAbandoned
 from engine.packs.mw_alpha.shared.effects import cause_unrest, change_rank
 from engine.packs.mw_alpha.shared.side_rolls import SideRoll, make_roll
 from engine.packs.mw_alpha.state import State
@@ -27,7 +28,7 @@ class OrganizationAction(MwAlphaHandler):
     @cached_property
     def organization(self) -> str | None:
         """The organization that the line names."""
-        row = named_row(self.terms.text, self.holdings.organizations())
+        row = named_row(self.order.details.text, self.holdings.organizations())
         return row.name if row else None
 
     def require_organization(self) -> None:
@@ -208,9 +209,8 @@ class SabotageBase(AttackOnBase):
     def is_abandoned(self) -> bool:
         """Whether the region's owner declines to defend the base."""
         order = self.state.order_on(self.roll_context, self.owner)
-        on_bases = (each for each in self.state.orders.get(self.owner or "", ()) if each.has_cue("base"))
-        here = (each for each in on_bases if self.region in each.terms.regions or not each.terms.regions)
-        return any(each and each.stance in ("allow", "support") for each in (order, *here))
+        abandoned = (each.terms.regions for each in self.state.standing(BaseAbandoned, self.owner))
+        return bool(order and order.terms.stance != "resist") or any(not at or self.region in at for at in abandoned)
 
     def contest(self) -> None:
         if self.owner in (NOBODY, self.player) or self.is_abandoned:

@@ -11,6 +11,7 @@ from engine.ledger.writer import LedgerWriter
 from engine.packs.mw_alpha.handler import MwAlphaHandler
 from engine.packs.mw_alpha.ids import ActionId, Attribute
 from engine.packs.mw_alpha.lookups.holdings import POSTS, is_hidden, post_holder, slots
+from engine.packs.mw_alpha.orders import ExchangeOrder, RouteOrder, TradingPostOrder
 from engine.packs.mw_alpha.shared.effects import destroy_post
 from engine.packs.mw_alpha.state import State
 from engine.resolve.rivals import outbid
@@ -23,13 +24,15 @@ _GREAT_SACK_TN, _GREAT_SACK_MARGIN = 18, 6
 class TradingPostAction(MwAlphaHandler):
     """The base of actions on one trading post. A line with no number for it means the only one that fits."""
 
+    order: TradingPostOrder
+
     def prepare(self) -> None:
         holders = {slot: post_holder(self.place, slot) for slot in slots(self.place)}
         posts = [slot for slot in holders if holders[slot] != self.player]
         public = [slot for slot in posts if not is_hidden(self.place, f"post_{slot}")]
         named = [slot for slot in public if self.other_player and holders[slot] == self.other_player]
         owned = [slot for slot in posts if holders[slot] and self.action.id != ActionId.BUYOUT]
-        if self.slot is None and not self.is_on_city and len(fitting := named[:1] or owned or posts) == 1:
+        if self.slot is None and not self.order.is_on_city and len(fitting := named[:1] or owned or posts) == 1:
             self.take_slot(fitting[0])
 
     def take_slot(self, slot: int) -> None:
@@ -37,13 +40,8 @@ class TradingPostAction(MwAlphaHandler):
         self.details["where"] = self.where
 
     @property
-    def is_on_city(self) -> bool:
-        """Whether the target is the region's city. In "TP 2, near the city", it is not."""
-        return self.has_cue("city") and self.action.slot is None
-
-    @property
     def where(self) -> str:
-        return f"the city in region {self.region}" if self.is_on_city else super().where
+        return f"the city in region {self.region}" if self.order.is_on_city else super().where
 
     @property
     def column(self) -> str | None:
@@ -73,7 +71,7 @@ class TradingPostAction(MwAlphaHandler):
     def require_post(self) -> None:
         posts = self.place.number("posts")
         self.require(None if posts is None else (self.slot or 1) <= posts, "the region has that trading post")
-        if self.is_on_city and self.place.text("city"):
+        if self.order.is_on_city and self.place.text("city"):
             self.require(False, "the post is not a city's", sure=False)
 
     def require_not_own(self) -> None:
@@ -141,26 +139,26 @@ class Raid(TradingPostAction):
 
 class Sack(TradingPostAction):
     def prepare(self) -> None:
-        if self.is_on_city:
+        if self.order.is_on_city:
             self.infer_region(self.holdings.cities(self.other_player or "-"))
         super().prepare()
 
     @property
     def asset(self) -> Hashable | None:
-        return (self.region, "city") if self.is_on_city and self.region else super().asset
+        return (self.region, "city") if self.order.is_on_city and self.region else super().asset
 
     def check(self) -> None:
         atlas = self.state.atlas
         near = any_of((atlas.touches(self.player, self.region), atlas.shares_coast(self.player, self.region)))
         self.require(near, "the region is the realm's, a neighbour or on a shared coast")
-        if self.is_on_city:
+        if self.order.is_on_city:
             self.require(self.place.is_one_of("city", "standing"), "the region has a city that stands")
         else:
             self.require_post()
             self.set_target_number(self.entry.rule.tn)
 
     def contest(self) -> None:
-        city, rule = self.is_on_city, self.entry.rule
+        city, rule = self.order.is_on_city, self.entry.rule
         keeper = self.owner if city else self.keeper(Attribute.MILITARY)
         if not city and self.slot is None and slots(self.place):
             self.mark_unclear("the number of the trading post")
@@ -176,7 +174,7 @@ class Sack(TradingPostAction):
 
     def on_success(self, writer: LedgerWriter) -> None:
         writer.add(self.realm, "treasure", 1)
-        if self.is_on_city:
+        if self.order.is_on_city:
             self.write_region(writer, city="sacked")
         elif self.column:
             writer.set(self.place, self.column, NOBODY)
@@ -188,10 +186,12 @@ class Sack(TradingPostAction):
 
 
 class ExchangePost(MwAlphaHandler):
+    order: ExchangeOrder
+
     def posts_of(self, player: str | None) -> list[tuple[str, int]]:
         """Returns the posts on the line that a realm holds. A region with no number stands for the first of them."""
         posts = []
-        for name, stated in zip_longest(self.terms.regions, self.terms.slots[: len(self.terms.regions)]):
+        for name, stated in self.order.posts:
             region = self.holdings.region(name)
             held = [slot for slot in slots(region) if stated in (None, slot) and post_holder(region, slot) == player]
             posts += [(name, slot) for slot in held[:1]]
@@ -233,9 +233,11 @@ class ExchangePost(MwAlphaHandler):
 
 
 class EstablishRoute(MwAlphaHandler):
+    order: RouteOrder
+
     @property
     def course(self) -> list[Row]:
-        return [self.holdings.region(name) for name in self.terms.route or self.terms.regions]
+        return [self.holdings.region(name) for name in self.order.course]
 
     def check(self) -> None:
         course, atlas = self.course, self.state.atlas

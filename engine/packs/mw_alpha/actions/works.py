@@ -1,6 +1,5 @@
 """What a realm builds, raises and invents."""
 
-import re
 from functools import cached_property
 
 from engine.findings import Finding, Verdict
@@ -10,21 +9,22 @@ from engine.ledger.unknowns import all_of, any_of, negated
 from engine.ledger.writer import LedgerWriter
 from engine.packs.mw_alpha.handler import MwAlphaHandler
 from engine.packs.mw_alpha.lookups.holdings import POSTS, slots
+from engine.packs.mw_alpha.orders import (
+    CreationOrder,
+    HeroOrder,
+    ProjectOrder,
+    TechnologyOrder,
+    UnitOrder,
+    UpgradeOrder,
+)
 from engine.rules.table_schema import NOBODY
-from grammar.phrases.order_terms import read_terms
 
 _GREAT_PROJECT_STEPS, _REPAIR_STEPS = 5, 2
-_NEW_RESOURCE = re.compile(r"(?:\b(?:to|into)|->|→) +([^\W\d][\w' ]{1,30}?)(?= in\b| at\b|\W*$|\s*[(,.])")
-_AROUND_A_PROJECT_NAME = re.compile(
-    r"(?i)\(.*?\)|\[.*?\]|\b(?:great )?project\b|\b(?:part|step|action)? ?\d+ ?(?:/|of) ?\d+"
-    r"|^(?:continue|keep|finish|start|begin|complete|contribute to)(?: building)?\b|\bwork on\b"
-    r"|, *(?:finished|completed?|done)\W*$"
-)
 
 
-def _new_row(handler: MwAlphaHandler, table: str, noun: str) -> Row:
+def _new_row(handler: MwAlphaHandler, table: str, name: str | None, noun: str) -> Row:
     """Returns the row for a new hero or artifact, which must not take the place of another realm's."""
-    name = handler.given_name or f"{noun} of {handler.realm_name}, round {handler.state.round}"
+    name = name or f"{noun} of {handler.realm_name}, round {handler.state.round}"
     row = handler.state.closing.find(table, (name,))
     taken = row.text("realm") and not row.is_one_of("realm", handler.player)
     return handler.opening.row(table, f"{name} of {handler.realm_name}") if taken else row
@@ -36,15 +36,11 @@ class HoardTreasure(MwAlphaHandler):
 
 
 class RecruitUnit(MwAlphaHandler):
-    @property
-    def is_naval(self) -> bool:
-        """Whether the unit is naval. What it is for, as in "to guard the ships", does not count."""
-        unit = re.split(r"(?i)(?<=unit) (?:to|against|from)\b", self.terms.text)[0]
-        return "naval" in read_terms(unit, self.pack.vocabulary).cues
+    order: UnitOrder
 
     @property
     def column(self) -> str:
-        return "naval_units" if self.is_naval else "units"
+        return "naval_units" if self.order.is_naval else "units"
 
     @property
     def count(self) -> int:
@@ -52,7 +48,7 @@ class RecruitUnit(MwAlphaHandler):
         return 2 if not self.earlier and any(row.flag("fortress") for row in self.holdings.regions(self.player)) else 1
 
     def check(self) -> None:
-        if self.is_naval and not self.require(self.state.atlas.has_coast(self.player), "the realm has a coast"):
+        if self.order.is_naval and not self.require(self.state.atlas.has_coast(self.player), "the realm has a coast"):
             return
         cap, held = self.holdings.unit_cap(self.player, self.column), self.realm.number(self.column)
         recruits = (each for each in (*self.earlier, self) if isinstance(each, RecruitUnit))
@@ -65,31 +61,36 @@ class RecruitUnit(MwAlphaHandler):
         writer.add(self.realm, self.column, self.count)
         if self.won and self.count > 1:
             self.sentence_key = "two"
-        elif self.won and self.is_naval:
+        elif self.won and self.order.is_naval:
             self.sentence_key = "naval"
 
 
 class RecruitHero(MwAlphaHandler):
+    order: HeroOrder
+
     def on_success(self, writer: LedgerWriter) -> None:
         (low, high), typed = self.pack.settings.score_ranges["hero"], self.action.roll
         rolled = self.state.dice.take_side_roll(
             self.key, self.player, lambda logged: logged.roll.dice == "1d4" and logged.roll.modifier == low - 1
         )
-        stated = rolled and rolled.total, self.terms.score, self.action.claimed_total, typed and typed.total
+        stated = rolled and rolled.total, self.order.score, self.action.claimed_total, typed and typed.total
         score = next((score for score in stated if score and low <= score <= high), None)
         if score is None and self.won and "heroes" in self.opening.kept:
             score = self.ask_gm_to_roll("Hero score", "1d4", ("hero", low - 1))
-        writer.set_known(_new_row(self, "heroes", "Hero"), realm=self.player, score=score, status="free")
-        self.name_in_closer(self.given_name)
+        writer.set_known(
+            _new_row(self, "heroes", self.order.name, "Hero"), realm=self.player, score=score, status="free"
+        )
+        self.name_in_closer(self.order.name)
 
 
 class Invention(MwAlphaHandler):
     """Adds a row to `table`, where the GM enters its effect, and to the realm's column of the same name."""
 
+    order: CreationOrder
     table = "technologies"
 
     def on_success(self, writer: LedgerWriter) -> None:
-        row = self.opening.find(self.table, (self.given_name or "",))
+        row = self.opening.find(self.table, (self.order.name or "",))
         writer.uncertain_if(not row.name).add_item(self.realm, self.table, row.name or "unnamed")
         if row.name and self.won:
             writer.ledger.put(row, {})
@@ -97,12 +98,14 @@ class Invention(MwAlphaHandler):
 
 
 class CivilianTechnology(Invention):
+    order: TechnologyOrder
+
     def check(self) -> None:
-        row, stock = self.opening.find(self.table, (self.given_name or "",)), self.holdings.resources(self.player)
+        row, stock = self.opening.find(self.table, (self.order.name or "",)), self.holdings.resources(self.player)
         parents = [self.realm.has_item(self.table, parent) for parent in row.items("requires")]
         goods = [None if stock is None else bare_name(name) in stock for name in row.items("resources")]
         self.require(all_of(parents + goods) if self.opening.has(row) else None, "the realm has its prerequisites")
-        if self.has_cue("battle"):
+        if self.order.is_for_battle:
             self.violation("A civilian technology cannot give a bonus in battle.", sure=False)
 
 
@@ -111,10 +114,12 @@ class TacticalDoctrine(Invention):
 
 
 class CreateArtifact(MwAlphaHandler):
+    order: CreationOrder
+
     def on_success(self, writer: LedgerWriter) -> None:
-        row = _new_row(self, "artifacts", "Artifact")
+        row = _new_row(self, "artifacts", self.order.name, "Artifact")
         writer.set_known(row, realm=self.player, bonus=row.number("bonus") or 1)
-        self.name_in_closer(self.given_name)
+        self.name_in_closer(self.order.name)
 
 
 class OwnRegionAction(MwAlphaHandler):
@@ -186,19 +191,21 @@ class CreatePost(ConsentedWork):
 
 
 class UpgradeResource(ConsentedWork):
+    order: UpgradeOrder
+
     def on_success(self, writer: LedgerWriter) -> None:
         if self.region:
-            resource = named[1] if (named := _NEW_RESOURCE.search(self.action.wording)) else None
-            writer.set(self.place, "resource", resource)
-            self.name_in_closer(resource)
+            writer.set(self.place, "resource", self.order.resource)
+            self.name_in_closer(self.order.resource)
 
 
 class Project(MwAlphaHandler):
+    order: ProjectOrder
+
     @cached_property
     def project(self) -> Row:
         """The project's row, whose key is a player and a name: the realm's own, or that of a realm that is named."""
-        words = " ".join(_AROUND_A_PROJECT_NAME.sub(" ", self.action.wording).split()).strip(" ,.:;-–—")
-        name = (words or "Project")[:60]
+        name = self.order.title.text or "Project"
         for player in (self.player, self.other_player):
             own = {row.key[1]: row for row in self.state.closing.rows_of("projects", player)}
             # "Finish the Holy Well" is of the project "Dig the Holy Well".
@@ -208,16 +215,12 @@ class Project(MwAlphaHandler):
         return self.opening.row("projects", self.player, name)
 
     @property
-    def repairs_headquarters(self) -> bool:
-        return self.has_cue("repair") and self.has_cue("headquarters")
-
-    @property
     def stated_length(self) -> int | None:
         if self.action.step:
             return self.action.step[1]
-        if self.has_cue("great"):
+        if self.order.is_great:
             return _GREAT_PROJECT_STEPS
-        return _REPAIR_STEPS if self.repairs_headquarters else None
+        return _REPAIR_STEPS if self.order.repairs_headquarters else None
 
     def _step_number(self, row: Row) -> int | None:
         """Returns which step this is: by the tables, or else as the post says."""
@@ -249,5 +252,5 @@ class Project(MwAlphaHandler):
             self.sentence_key, self.details["thing"] = "finished", name
             for organization in self.opening.rows("organizations"):
                 headquarters = self.holdings.region(organization.text("headquarters"))
-                if self.repairs_headquarters and headquarters.is_one_of("owner", self.player):
+                if self.order.repairs_headquarters and headquarters.is_one_of("owner", self.player):
                     writer.set(organization, "damage", 0)

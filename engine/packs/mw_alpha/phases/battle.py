@@ -15,8 +15,8 @@ from engine.packs.mw_alpha.phases.casualties import percent_lost, take_losses
 from engine.packs.mw_alpha.phases.commanders import borrow_military, half, lesser_commander
 from engine.packs.mw_alpha.shared.side_rolls import Score, SideRoll, make_roll, spend_on_roll
 from engine.packs.mw_alpha.state import State
+from engine.rules.roll_names import is_label_of
 from engine.rules.table_schema import NOBODY
-from grammar.phrases.order_terms import read_terms
 
 _UNITS_PER_MANEUVER_PENALTY, _WIPED_OUT_PENALTY, _FALLS_AT = 4, -5, 1
 _DOCTRINE_BONUSES = range(-4, 9)
@@ -95,17 +95,15 @@ class Battle:
         hero = side.commander.name if side.commander.kind == "hero" else None
         context = RollContext(handler.player, kind, Attribute.MILITARY, self.region, hero=hero)
         automatic = self.state.modifiers.automatic(context)
-        return automatic + spend_on_roll(self.state, context, side.lead.text, handler.entry.post.id)
+        return automatic + spend_on_roll(self.state, context, side.lead.front.outlay, handler.entry.post.id)
 
     def _side_roll(self, side: Side, kind: str, label: str, base: Score, parts: Parts = ()) -> Sum | None:
         """Returns a side's roll for maneuvering or a duel, which the player may have made."""
-        vocabulary = self.state.pack.vocabulary
 
         def fits(logged: LoggedRoll) -> bool:
-            return kind in read_terms(logged.roll.label, vocabulary).cues and logged.label.region in (None, self.region)
+            return is_label_of(logged.roll.label, kind, self.state.pack) and logged.label.region in (None, self.region)
 
-        posted = read_terms(side.lead.text, vocabulary).side_rolls
-        reported = next((total for word, total in posted.items() if (word == "duel") == (kind == "duel")), None)
+        reported = side.lead.front.duel_total if kind == "duel" else side.lead.front.maneuver_total
         key, parts = (label, self.key, self.sides.index(side)), (*parts, *self._modifiers(side, kind))
         label = f"{label}, {self.where}: {side.name}"
         return make_roll(self.state, SideRoll(key, label, side.lead.player, base, parts, reported=reported, fits=fits))
@@ -114,7 +112,7 @@ class Battle:
         base = "commander", side.commander.score
         if handler := side.lead.handler:
             base = self.state.named_score(handler.player, Attribute.MILITARY)
-            if lent := borrow_military(handler, side.lead.text, "maneuver"):
+            if lent := borrow_military(handler, side.lead, "maneuver"):
                 base = f"liege's {base[0]}", lent
         penalty = "units", -(side.size // _UNITS_PER_MANEUVER_PENALTY)
         return self._side_roll(side, "maneuver", label, base, (penalty, *parts))
@@ -125,12 +123,13 @@ class Battle:
 
     def _doctrine(self, side: Side) -> Row | None:
         """Returns the doctrine ordered. One that the tables lack is the realm's, unless they list all that it has."""
-        handler, ledger, label = side.lead.handler, self.state.opening, side.lead.conduct.doctrine
+        handler, ledger, front = side.lead.handler, self.state.opening, side.lead.front
+        label = front.doctrine and front.doctrine.text
         if handler is None or label == "":
             return None
         realm = self.state.holdings.realm(side.commander.player)
         rows = (*ledger.rows("doctrines"), *(ledger.find("doctrines", (name,)) for name in realm.items("doctrines")))
-        named = [row for line in (label or side.lead.text).split("\n") for row in named_rows(line, rows)]
+        named = [row for line in (label or front.details.text).split("\n") for row in named_rows(line, rows)]
         doctrine = named[0] if named else ledger.row("doctrines", label) if label else None
         if doctrine and not doctrine.flag("common") and realm.has_item("doctrines", doctrine.name) is False:
             handler.add_finding("order-unclear", "info", f"By the tables the realm has no doctrine “{doctrine.name}”.")
@@ -164,14 +163,14 @@ class Battle:
         return True
 
     def _accepts_duel(self, side: Side) -> bool | None:
-        if stance := side.lead.conduct.duel:
+        if stance := side.lead.front.duel:
             return stance != "refuses"
         question = f"{side.name} is challenged to a duel in {self.where}, and its orders do not answer. Does it accept?"
         return self.state.gm_requests.confirm(("duel", self.key), question)
 
     def _settle_duel(self) -> bool:
         """Resolves a challenge between rulers or heroes. Returns False while the GM owes something."""
-        challengers = [side for side in self.sides if side.lead.conduct.duel == "challenges"]
+        challengers = [side for side in self.sides if side.lead.front.duel == "challenges"]
         if not challengers or any(side.commander.kind not in ("ruler", "hero") for side in self.sides):
             return True
         challenged = self._enemy(challengers[0])
@@ -213,7 +212,7 @@ class Battle:
     def _battle_roll(self, side: Side, settled: bool) -> Sum | None:
         """Returns a side's roll. Its treasure and artifacts are used only once all before it is `settled`."""
         score, kind, handler = side.commander.score, side.commander.kind, side.lead.handler
-        if handler and kind != "hero" and (lent := borrow_military(handler, side.lead.text, "battle")):
+        if handler and kind != "hero" and (lent := borrow_military(handler, side.lead, "battle")):
             score = lent if kind == "ruler" else half(lent)
         parts = (("commander", score or 0), ("units", side.size), *side.terrain, *side.bonuses)
         parts += self._modifiers(side, "battle") if settled else ()

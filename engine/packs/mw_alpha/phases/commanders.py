@@ -7,9 +7,8 @@ from engine.ledger.name_lookup import named_row
 from engine.packs.mw_alpha.actions.armies import Army, Commander, Deployment
 from engine.packs.mw_alpha.actions.exploring import Quest
 from engine.packs.mw_alpha.ids import Attribute
+from engine.packs.mw_alpha.orders import Leader
 from engine.rules.table_schema import REALMS
-from grammar.phrases.deployments import Conduct
-from grammar.phrases.order_terms import read_terms
 
 
 def appoint_commanders(armies: Sequence[Army]) -> None:
@@ -35,12 +34,10 @@ def identify_commander(army: Army) -> bool:
     return True
 
 
-def borrow_military(handler: Deployment, text: str, roll: str) -> int | None:
-    """Returns a liege's Military if the order asks for it: for maneuvering if a line says so, else for the battle."""
-    lines = (read_terms(line, handler.pack.vocabulary).cues for line in text.split("\n"))
-    asking = (says for says in lines if "liege" in says)
-    rolls = {"maneuver" if "maneuver" in says and "battle" not in says else "battle" for says in asking}
-    return handler.state.modifiers.borrow_liege_score(handler.player, Attribute.MILITARY) if roll in rolls else None
+def borrow_military(handler: Deployment, army: Army, roll: str) -> int | None:
+    """Returns a liege's Military if the army's order asks for it on this roll."""
+    asks = roll in army.front.liege_rolls
+    return handler.state.modifiers.borrow_liege_score(handler.player, Attribute.MILITARY) if asks else None
 
 
 def half(score: int | None) -> int | None:
@@ -66,43 +63,43 @@ def _hero(handler: Deployment, hero: Row) -> Commander:
     return Commander(hero.name, "hero", hero.number("score"), hero.text("realm") or handler.player)
 
 
-def _names_ruler(conduct: Conduct, realm: Row) -> bool:
+def _names_ruler(leader: Leader, realm: Row) -> bool:
     """Returns whether the leader is a realm's ruler, by a name or by the rank alone, as "the Duke"."""
     called = set((realm.text("ruler") or "").casefold().replace(",", " ").split()) - {"the", "of"}
-    return not called.isdisjoint(conduct.names or (conduct.leader or "").casefold().split())
+    return not called.isdisjoint(leader.names or leader.called.text.casefold().split())
 
 
 def _named(handler: Deployment, army: Army) -> Commander | None:
     """Returns the commander that an army's order names, or None if it names nobody but the enemy's."""
-    conduct, leader = army.conduct, army.conduct.leader
-    if hero := named_row(army.text if leader is None else leader, handler.holdings.of_realm("heroes", handler.player)):
+    leader = army.front.leader
+    called = (leader.called if leader else army.front.details).text
+    if hero := named_row(called, handler.holdings.of_realm("heroes", handler.player)):
         return _hero(handler, hero)
     if leader is None:
         return None
-    if _names_ruler(conduct, handler.realm):
+    if _names_ruler(leader, handler.realm):
         return _ruler(handler)
-    hero = named_row(leader, handler.opening.rows("heroes"))
-    by_ruler = [row.name for row in handler.opening.rows(REALMS) if conduct.names and _names_ruler(conduct, row)]
-    serves = [hero.text("realm")] if hero else by_ruler or handler.state.names.players(leader, handler.player)
+    hero = named_row(called, handler.opening.rows("heroes"))
+    by_ruler = [row.name for row in handler.opening.rows(REALMS) if leader.names and _names_ruler(leader, row)]
+    serves = [hero.text("realm")] if hero else by_ruler or handler.state.names.players(called, handler.player)
     if not serves:
-        return _unlisted(handler, army, leader)
+        return _unlisted(handler, leader)
     if serves[0] == handler.owner and not handler.defends:
         return None
     return _hero(handler, hero) if hero else lesser_commander(handler, serves[0])
 
 
-def _unlisted(handler: Deployment, army: Army, leader: str) -> Commander:
+def _unlisted(handler: Deployment, leader: Leader) -> Commander:
     """Returns the commander for a name that the tables do not have."""
     knows_ruler, knows_heroes = bool(handler.realm.text("ruler")), "heroes" in handler.opening.kept
-    if "ruler" in read_terms(leader, handler.pack.vocabulary).cues and not (knows_ruler and army.conduct.names):
+    if leader.is_ruler and not (knows_ruler and leader.names):
         return _ruler(handler)
     if knows_heroes and knows_ruler:
         return lesser_commander(handler)
     low, high = handler.pack.settings.score_ranges["hero"]
-    stated = army.conduct.score or read_terms(army.text, handler.pack.vocabulary).score
-    if not knows_heroes and stated and low <= stated <= high:
-        return Commander(leader, "hero", stated, handler.player)
-    return Commander(leader, "unknown", None, handler.player)
+    if not knows_heroes and leader.score and low <= leader.score <= high:
+        return Commander(leader.called.text, "hero", leader.score, handler.player)
+    return Commander(leader.called.text, "unknown", None, handler.player)
 
 
 def _take_command(handler: Deployment, chosen: Commander) -> Commander:

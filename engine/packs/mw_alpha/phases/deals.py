@@ -1,23 +1,18 @@
 """Gifts and trades between two realms. Both must post them, at an event or through an embassy."""
 
-import re
 from dataclasses import dataclass
 
 from engine.findings import Finding, Severity
 from engine.ledger.name_lookup import named_rows
 from engine.ledger.unknowns import any_of
 from engine.ledger.writer import LedgerWriter
-from engine.packs.mw_alpha.lookups.wording import column_counted
+from engine.packs.mw_alpha.orders import Acceptance, Deal, Goods
 from engine.packs.mw_alpha.shared.effects import transfer_artifact, transfer_region
 from engine.packs.mw_alpha.state import State
 from engine.turns.standing_orders import StandingOrder
 from grammar.inflection import counted
-from grammar.phrases.order_terms import read_terms
 
-_IN_RETURN = re.compile(r"(?i)\b(?:in (?:exchange|return) for|for|and (?:receive|get|accept)s?)\b")
 _COUNTED = {"treasure": "treasure", "units": "unit", "naval_units": "naval unit"}
-# In "send envoys to talk about region 2" or "give the TP in region 2", the region is only a place.
-_AS_A_PLACE = re.compile(r"(?i)\b(?:in|at|on|to|about|over|near|from|through|across|(?<!control )of) regions? [\w.]+")
 
 
 @dataclass(frozen=True)
@@ -38,41 +33,27 @@ class _Good:
 class _Offer:
     """One realm's side of a deal. One that is not clear hangs on a condition, or on a return that was not read."""
 
-    order: StandingOrder
+    order: StandingOrder[Deal]
     other: str
     gives: tuple[_Good, ...]
     gets: tuple[_Good, ...]
     is_clear: bool
 
 
-def _read_goods(state: State, text: str) -> tuple[_Good, ...]:
+def _goods(state: State, goods: Goods) -> tuple[_Good, ...]:
     things = (*state.holdings.known_technologies(), *state.opening.rows("artifacts"))
-    goods = [_Good(row.table, row.name) for row in named_rows(text, things)]
-    for amount in read_terms(text, state.pack.vocabulary).amounts:
-        if amount.count and (column := column_counted(amount)):
-            goods.append(_Good(column, count=amount.count))
-    rest = read_terms(_AS_A_PLACE.sub("", text), state.pack.vocabulary)
-    if re.search(r"(?i)\bregions?\b", rest.text) and not rest.slots and not re.search(r"(?i)\b(?:tp|post)\b", text):
-        goods += [_Good("regions", region) for region in rest.regions]
-    return tuple(goods)
+    return (
+        *(_Good(row.table, row.name) for row in named_rows(goods.things.text, things)),
+        *(_Good(amount.column, count=amount.count or 0) for amount in goods.amounts),
+        *(_Good("regions", region) for region in goods.regions),
+    )
 
 
-def _is_receiving(state: State, text: str, other: str) -> bool:
-    """Returns whether the goods come to the writer, as in "Receive Pottery" and in "Slag gives us Pottery"."""
-    words = text.split()
-    for index, word in enumerate(words):
-        if verb := read_terms(word, state.pack.vocabulary).cues & {"give", "receive"}:
-            subject = " ".join(words[:index])
-            third_person = (word.endswith("s") or subject.endswith("will")) and subject[-1:].isalpha()
-            return ("receive" in verb) != (third_person and other in state.names.all_players(subject))
-    return True
-
-
-def _read_offer(state: State, order: StandingOrder, other: str) -> _Offer:
-    first, *in_return = _IN_RETURN.split(order.terms.text, 1)
-    gives, gets = _read_goods(state, first), _read_goods(state, " ".join(in_return))
-    is_clear = bool(gets or not in_return or not order.has_cue("swap")) and not order.has_cue("if")
-    if _is_receiving(state, first, other):
+def _offer(state: State, order: StandingOrder[Deal], other: str) -> _Offer:
+    deal = order.terms
+    gives, gets = _goods(state, deal.goods), _goods(state, deal.in_return)
+    is_clear = bool(gets or not deal.expects_return) and not deal.is_conditional
+    if deal.receives != (other in state.names.all_players(deal.subject.text)):
         gives, gets = gets, gives
     return _Offer(order, other, gives, gets, is_clear)
 
@@ -81,8 +62,8 @@ class Deals:
     def __init__(self, state: State) -> None:
         self.state, self.holdings, self.name = state, state.holdings, state.opening.realm_name
         self.offers: list[_Offer] = []
-        for order in state.all_orders:
-            if order.has_cue("give", "receive") and order.stance != "resist" and (named := state.named_in(order)):
+        for order in state.all_standing(Deal):
+            if named := state.named_in(order):
                 self._add_offer(order, named)
 
     def settle(self) -> None:
@@ -103,10 +84,10 @@ class Deals:
             if goes_through:
                 self.state.add_news("deal", realm=self.name(giver), other=self.name(offer.other), goods=goods)
 
-    def _add_offer(self, order: StandingOrder, named: list[str]) -> None:
-        offer = _read_offer(self.state, order, named[0])
+    def _add_offer(self, order: StandingOrder[Deal], named: list[str]) -> None:
+        offer = _offer(self.state, order, named[0])
         terms = (offer.gives, offer.gets)
-        if len(named) > 1 or order.has_cue("not", "later"):
+        if len(named) > 1 or not order.terms.is_for_now:
             if any(terms):
                 self._note(offer, "order-unclear", "Nothing moves: a deal must be for this round, with one realm.")
         elif any(terms) and terms in ((each.gives, each.gets) for each in self._offers(order.player, offer.other)):
@@ -116,20 +97,18 @@ class Deals:
 
     def _note(self, offer: _Offer, code: str, message: str) -> None:
         severity: Severity = "warning" if code == "needs-unmet" else "info"
-        self.state.add_note(offer.order.player, Finding(code, severity, message, line=offer.order.line))
+        self.state.add_note(offer.order.player, Finding(code, severity, message, line=offer.order.terms.line))
 
     def _offers(self, giver: str, taker: str) -> list[_Offer]:
         return [offer for offer in self.offers if (offer.order.player, offer.other) == (giver, taker)]
 
-    def _accepts(self, order: StandingOrder, offer: _Offer) -> bool:
+    def _accepts(self, order: StandingOrder[Acceptance], offer: _Offer) -> bool:
         """Returns whether words like "Accept all gifts" cover an offer."""
         named = self.state.named_in(order)
-        about_else = order.terms.actions or order.has_cue("passage", "duel", "vassal")
-        accepts = order.is_firm and order.has_cue("receive", "allow") and named in ([], [offer.order.player])
-        if about_else or not accepts:
+        if named not in ([], [offer.order.player]):
             return False
-        goods = _read_goods(self.state, order.terms.text)
-        return set(goods) >= set(offer.gives) if goods else bool(named) or order.has_cue("everything", "give")
+        goods = _goods(self.state, order.terms.goods)
+        return set(goods) >= set(offer.gives) if goods else bool(named) or order.terms.covers_all
 
     def _is_confirmed(self, offer: _Offer) -> bool:
         giver, taker = offer.order.player, offer.other
@@ -138,7 +117,7 @@ class Deals:
         wanted = {good for answer in answers for good in answer.gets}
         offered = {good for each in own for good in each.gives}
         matched = set(offer.gets) <= given and wanted <= offered and all(each.is_clear for each in (*own, *answers))
-        accepted = any(self._accepts(order, offer) for order in self.state.orders.get(taker, ()))
+        accepted = any(self._accepts(order, offer) for order in self.state.standing(Acceptance, taker))
         return matched and bool(given or wanted or accepted)
 
     def _has(self, giver: str, good: _Good) -> bool | None:

@@ -5,32 +5,30 @@ from collections import defaultdict
 from engine.gm_requests import Sum
 from engine.ledger.ledger import Row
 from engine.ledger.name_lookup import named_row
-from engine.packs.mw_alpha.ids import ActionId
+from engine.packs.mw_alpha.orders import ContestEntry
 from engine.packs.mw_alpha.phases.commanders import half
 from engine.packs.mw_alpha.shared.side_rolls import SideRoll, make_roll
 from engine.packs.mw_alpha.state import State
 from engine.turns.standing_orders import StandingOrder
 
 _AID_BONUS, _AID_TN = 2, 12
+_Entry = StandingOrder[ContestEntry]
 
 
 def hold_contests(state: State) -> None:
     """Holds a contest for each word, such as "joust". An entry names an attribute or a hero, or gives a total."""
-    kinds, entries = state.pack.orders["contest"][0].split("|")[::-1], defaultdict(list)
-    for order in state.all_orders:
-        terms, at_event = order.terms, order.under and order.under.rule.id == ActionId.EVENT
-        kind = next((word for word in kinds if word in order.line.casefold()), None)
-        is_contest = at_event and not terms.actions - {ActionId.EVENT}
-        if kind and is_contest and (terms.attribute or terms.total or _hero(state, order)):
-            entries[kind].append(order)
+    entries = defaultdict(list)
+    for order in state.all_standing(ContestEntry):
+        if order.terms.attribute or order.terms.total or _hero(state, order):
+            entries[order.terms.contest].append(order)
     for kind, orders in entries.items():
-        allies = [order for order in orders if order.has_cue("support", "aid") and state.named_in(order)]
+        allies = [order for order in orders if order.terms.aids and state.named_in(order)]
         rivals = [order for order in orders if order not in allies]
         if len({order.player for order in rivals}) > 1:
             _hold_contest(state, kind, rivals, allies)
 
 
-def _hold_contest(state: State, kind: str, rivals: list[StandingOrder], allies: list[StandingOrder]) -> None:
+def _hold_contest(state: State, kind: str, rivals: list[_Entry], allies: list[_Entry]) -> None:
     helping = [(state.named_in(order), _roll(state, order, kind)) for order in allies]
     aided = [player for named, roll in helping if roll and roll.total >= _AID_TN for player in named]
     rolls = [roll for order in rivals if (roll := _roll(state, order, kind, _AID_BONUS * aided.count(order.player)))]
@@ -41,18 +39,18 @@ def _hold_contest(state: State, kind: str, rivals: list[StandingOrder], allies: 
         state.add_news(news, rolls, winner=state.opening.realm_name(best[0]), contest=kind)
 
 
-def _hero(state: State, order: StandingOrder) -> Row | None:
-    return named_row(order.terms.text, state.holdings.of_realm("heroes", order.player))
+def _hero(state: State, order: _Entry) -> Row | None:
+    return named_row(order.terms.clause.text, state.holdings.of_realm("heroes", order.player))
 
 
-def _roll(state: State, order: StandingOrder, kind: str, aid: int = 0) -> Sum | None:
+def _roll(state: State, order: _Entry, kind: str, aid: int = 0) -> Sum | None:
     """Returns an entrant's roll, with a hero's score, the ruler's, or for anyone else half the ruler's."""
     name, score = state.named_score(order.player, order.terms.attribute or "")
     if hero := _hero(state, order):
         name, score = hero.name, hero.number("score")
-    elif not order.has_cue("ruler"):
+    elif not order.terms.is_by_ruler:
         name, score = f"half {name}", half(score)
-    key, label = (kind, order.post, order.terms.text), f"The {kind}: {state.opening.realm_name(order.player)}"
+    key, label = (kind, order.post, order.terms.clause.text), f"The {kind}: {state.opening.realm_name(order.player)}"
     if order.terms.total is not None and not state.dice.is_readable:
         return Sum(label, order.terms.total + aid)
     parts = (("aid", aid),)

@@ -3,13 +3,11 @@
 from collections.abc import Collection, Iterator
 
 from engine.packs.mw_alpha.actions.armies import Deployment
+from engine.packs.mw_alpha.handler import MwAlphaHandler
 from engine.packs.mw_alpha.ids import Attribute
-from engine.packs.mw_alpha.state import State
-from engine.resolve.handler import ActionHandler
+from engine.packs.mw_alpha.orders import UnlistedOrder, WarHint
+from engine.packs.mw_alpha.state import State, remarks_in
 from engine.rulings import line_key
-from grammar.lexer.vocabulary import OTHER
-from grammar.phrases.deployments import speaks_of_defence
-from grammar.reading import Role
 
 _LONGEST_QUOTE = 120
 
@@ -22,33 +20,28 @@ def has_all_pages(state: State) -> bool:
     return waived or not pages or bool(state.gm_requests.confirm(("war pages",), question))
 
 
-def _stray_lines(state: State, player: str) -> Iterator[tuple[str, bool]]:
+def _stray_lines(state: State, player: str) -> Iterator[tuple[WarHint, bool]]:
     """Yields the player's lines that put no army in the field, and whether each has the look of a war order."""
-    for handler in state.handlers(ActionHandler, player):
-        if handler.ruled or handler.action.by_gm or handler.entry.secret:
+    for handler in state.handlers(MwAlphaHandler, player):
+        if handler.ruled or handler.action.by_gm or handler.entry.secret or not (hint := handler.order.war_hint):
             continue
         if isinstance(handler, Deployment):
             has_no_effect = handler.is_void or not (handler.armies or handler.region)
             if has_no_effect and handler.defends and not handler.unclear_regions:
-                yield handler.terms.text, True
+                yield hint, True
         else:
-            yield handler.terms.text, handler.action.id == OTHER and handler.entry.attribute == Attribute.MILITARY
+            yield hint, isinstance(handler.order, UnlistedOrder) and handler.entry.attribute == Attribute.MILITARY
     if any(finding.code == "post-unreadable" and not finding.ruling for finding in state.judged[player].findings):
-        yield "a post that could not be read", True
+        yield WarHint("a post that could not be read"), True
     readings = (*state.turns[player].readings, *state.posts.outside_the_turn(player))
-    for passage in (passage for reading in readings for passage in reading.passages):
-        if passage.role in (Role.UNREAD, Role.STORY, Role.NON_ACTION, Role.BOOKKEEPING):
-            yield passage.text, passage.role is Role.UNREAD
+    yield from ((hint, hint.is_unread) for remarks in remarks_in(readings) for hint in remarks.war_hints)
 
 
 def has_all_defences(state: State, region: str, owner: str | None, engaged: Collection[str | None]) -> bool:
     """Returns whether no realm beyond those `engaged` may have meant to defend a region, or the GM rules that out."""
     for player in sorted(set(state.turns) - set(engaged)):
-        for line, is_order in _stray_lines(state, player):
-            names_it = region.casefold() in line.casefold() and region.casefold() in line_key(line).split()
-            if not (names_it or is_order or player == owner):
-                continue
-            defends, counts = speaks_of_defence(line, state.pack.vocabulary)
+        for hint, is_order in _stray_lines(state, player):
+            line, names_it, defends, counts = hint.line, region in hint.regions, hint.defends, hint.counts_troops
             if player == owner:
                 doubtful = is_order or (defends and (names_it or counts))
             else:

@@ -8,7 +8,7 @@ from engine.packs.mw_alpha.ids import Attribute, TitleId
 from engine.packs.mw_alpha.lookups.holdings import LOWEST_RANK, SEATED_RANK
 from engine.packs.mw_alpha.shared.effects import add_to_list, cause_unrest
 from engine.packs.mw_alpha.shared.side_rolls import SideRoll, make_roll
-from engine.packs.mw_alpha.state import State
+from engine.packs.mw_alpha.state import State, remarks_in
 from engine.verdicts.results import JudgedTurn
 
 _DIE, _FREE_POINTS = 4, 2
@@ -80,8 +80,7 @@ class _NewRuler:
         return {name: score for name, score in self.posted.items() if name not in self.judged.growth}
 
     def _by_dice(self, rolled: dict[str, int]) -> dict[str, int]:
-        passages = (passage for reading in self.judged.turn.readings for passage in reading.passages)
-        unrelated = any("unrelated" in passage.text.casefold() for passage in passages)
+        unrelated = any(remarks.heir_is_unrelated for remarks in remarks_in(self.judged.turn.readings))
         if self.posted:
             for scores in (self.posted, self.bare):
                 if not unrelated and _fits_heir(scores, rolled, self.extra):

@@ -7,15 +7,13 @@ from engine.ledger.ledger import Row, bare_name
 from engine.ledger.unknowns import negated
 from engine.packs.mw_alpha.actions.titles import qualifies
 from engine.packs.mw_alpha.ids import TitleId
-from engine.packs.mw_alpha.lookups.holdings import POSTS, UNITS, is_troubled, post_holder, slots
-from engine.packs.mw_alpha.state import State
+from engine.packs.mw_alpha.lookups.holdings import POSTS, is_troubled, post_holder, slots
+from engine.packs.mw_alpha.state import State, remarks_in
 from engine.rules.pack import PLAIN_REALM
 from engine.rules.table_schema import NOBODY
-from grammar.phrases.order_terms import read_terms
-from grammar.reading import Role
 
 _ONE_ROUND_COLUMNS = ("pressing", "follow_ups", "renewing", "wary")
-_ROUNDS_TO_REPAIR, _SHORT_LINE = 2, 40
+_ROUNDS_TO_REPAIR = 2
 
 
 def clear_expired(state: State) -> None:
@@ -119,16 +117,11 @@ def warn_of_unrest(state: State, player: str) -> None:
 
 def compare_bookkeeping(state: State, player: str) -> None:
     """Notes a player's count of treasure or units that fits neither the round's opening nor any point in it."""
-    passages = (p for reading in state.turns[player].readings for p in reading.passages if p.role is Role.BOOKKEEPING)
-    for passage in (p for p in passages if len(p.text) < _SHORT_LINE and not set(p.text) & set("+(->→")):
-        for amount in read_terms(passage.text, state.pack.vocabulary).amounts[:1]:
-            column = "treasure" if "treasure" in amount.words else UNITS[bool(amount.words & {"naval", "navy"})]
-            opening = state.holdings.realm(player).facts.get(column)
-            counts = column == "treasure" or amount.words & {"units", "naval", "navy"}
-            if not (counts and opening and isinstance(opening.value, int) and amount.count is not None):
-                continue
-            history = state.closing_holdings.realm(player).facts[column].history
+    for line, stock in (pair for remarks in remarks_in(state.turns[player].readings) for pair in remarks.stocks):
+        opening = state.holdings.realm(player).facts.get(stock.column)
+        if opening and isinstance(opening.value, int) and stock.count is not None:
+            history = state.closing_holdings.realm(player).facts[stock.column].history
             this_round = (fact for fact in history if fact.source.round == state.round)
-            if all(fact.value not in (None, amount.count) for fact in (opening, *this_round)):
+            if all(fact.value not in (None, stock.count) for fact in (opening, *this_round)):
                 message = f"The tables have {opening.value} as the round opened."
-                state.add_note(player, Finding("bookkeeping-differs", "info", message, line=passage.text))
+                state.add_note(player, Finding("bookkeeping-differs", "info", message, line=line))

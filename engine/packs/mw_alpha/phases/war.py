@@ -10,6 +10,7 @@ from engine.packs.mw_alpha.actions.armies import Army, Deployment, Invasion
 from engine.packs.mw_alpha.ids import ActionId
 from engine.packs.mw_alpha.lookups.atlas import Crossing
 from engine.packs.mw_alpha.lookups.holdings import UNITS
+from engine.packs.mw_alpha.orders import FreePassage
 from engine.packs.mw_alpha.phases.battle import Battle, Side
 from engine.packs.mw_alpha.phases.casualties import take_march_losses
 from engine.packs.mw_alpha.phases.commanders import appoint_commanders, identify_commander
@@ -18,7 +19,6 @@ from engine.packs.mw_alpha.phases.natives import Natives
 from engine.packs.mw_alpha.shared.effects import add_to_list
 from engine.packs.mw_alpha.state import State
 from engine.verdicts.results import TOLD_AS_NEWS
-from grammar.phrases.order_terms import read_terms
 
 
 def _enemy(attack: Invasion) -> str | None:
@@ -93,8 +93,7 @@ class War:
                 yield step.region, owner
 
     def _allows_passage(self, owner: str | None, player: str | None) -> bool:
-        orders = (order for order in self.state.orders.get(owner or "", ()) if order.has_cue("passage"))
-        granted = (order for order in orders if order.stance != "resist" and not order.has_cue("not"))
+        granted = self.state.standing(FreePassage, owner)
         return any(player in named or not named for named in map(self.state.named_in, granted))
 
     def _record(self, armies: Iterable[Army], won: bool | None) -> None:
@@ -160,7 +159,7 @@ class War:
         """Returns whether a guard intercepts an attacker: one that its order names, or else any without passage."""
         if not guard.intercepts or guard.player == attack.player:
             return False
-        named = self.state.names.all_players(guard.text, guard.player)
+        named = self.state.names.all_players(guard.front.details.text, guard.player)
         if attack.player in named:
             return True
         if not attack.armies[0].path:
@@ -172,7 +171,7 @@ class War:
         is_on_the_way = any(step.region == guard.region for step in army.path[:-1])
         if not guard.intercepts or guard.player == army.player or not is_on_the_way:
             return False
-        named = self.state.names.all_players(guard.text, guard.player)
+        named = self.state.names.all_players(guard.front.details.text, guard.player)
         if named or any(attack.player == guard.player and attack.region == army.region for attack in self.attacks):
             return not named or army.player in named
         helped = self.holdings.region(army.region).is_one_of("owner", guard.player or "-")
@@ -218,8 +217,7 @@ class War:
 
     def _stops_in(self, army: Army, region: str) -> bool:
         """Returns whether an attacker has orders to take the region in which it beats an interceptor, and can."""
-        stops = "stop" in read_terms(army.text, self.state.pack.vocabulary).cues and not army.conduct.goes_on
-        return stops and not self.holdings.region(region).is_one_of("kind", "wilderness", "ocean")
+        return army.front.stops and not self.holdings.region(region).is_one_of("kind", "wilderness", "ocean")
 
     def _intercept(self, army: Army, step: Crossing, blockers: Sequence[Army]) -> tuple[bool, int | None]:
         """Rolls one interception. Returns whether the army may have been caught, and its margin in the battle."""
@@ -267,7 +265,7 @@ class War:
         margin = self._fight_for(region, attacks, attacker, guards) if allied else None
         self._record(armies, _won(margin))
         self._record(guards, negated(_won(margin)))
-        leaders = [a for a in attacks if not a.has_cue("assist") and a.armies[0].commander.player == a.player]
+        leaders = [a for a in attacks if not a.order.assists and a.armies[0].commander.player == a.player]
         taker = leaders[0] if len(leaders) == 1 else attacker.lead.handler
         for attack in attacks:
             if allied is False:
@@ -279,7 +277,7 @@ class War:
 
     def _are_allies(self, region: str, attacks: Sequence[Invasion]) -> bool | None:
         players = {attack.player for attack in attacks}
-        helping = (a for a in attacks if a.has_cue("assist") or a.armies[0].commander.player in players - {a.player})
+        helping = (a for a in attacks if a.order.assists or a.armies[0].commander.player in players - {a.player})
         if len(players - {attack.player for attack in helping}) <= 1:
             return True
         names = " and ".join(sorted({attack.realm_name for attack in attacks}))

@@ -7,6 +7,7 @@ from engine.dice.modifiers import ModifierBreakdown
 from engine.gm_requests import Parts, sum_parts
 from engine.packs.mw_alpha.ids import ActionId, BonusId
 from engine.packs.mw_alpha.lookups.modifiers import RollContext
+from engine.packs.mw_alpha.orders import ActionOrder, BonusClaim
 from engine.packs.mw_alpha.state import State
 from engine.resolve.handler import ActionHandler
 
@@ -14,19 +15,28 @@ from engine.resolve.handler import ActionHandler
 class ActionModifiers:
     """Sorts the bonuses of one roll. Each starts as `optional`, and becomes `due` or `barred` if the ledger knows."""
 
-    def __init__(self, state: State, handler: ActionHandler, context: RollContext, bonuses: Parts) -> None:
-        self.state, self.handler, self.context = state, handler, context
+    def __init__(
+        self, state: State, handler: ActionHandler, order: ActionOrder, context: RollContext, bonuses: Parts
+    ) -> None:
+        self.state, self.handler, self.order, self.context = state, handler, order, context
         self.pack, self.modifiers, self.player = state.pack, state.modifiers, handler.player
         self.posted = state.dice.modifier_breakdown(handler.entry, handler.turn)
         self.optional, self.barred = dict(self.posted.bonuses), dict[str, int]()
         self.due = [*self.modifiers.automatic(context), *bonuses]
 
+    def _is_meant_by(self, claim: BonusClaim) -> bool:
+        handler = self.handler
+        if claim.number is not None:
+            return claim.number == (handler.action.number or handler.entry.number)
+        nth = self.state.handlers_for(handler.action.id, self.player).index(handler) + 1
+        is_there = not claim.regions or self.context.region in claim.regions
+        return handler.action.id in claim.actions and is_there and claim.nth in (None, nth)
+
     def _is_named(self, source: BonusId) -> bool:
         """Returns whether the post ties a bonus to this very action."""
-        action, readings = self.handler.action, self.handler.turn.readings
-        orders = (order for reading in readings for order in reading.non_actions if not order.supports)
-        tied = (bonus for order in orders if action.id in order.mentions for bonus in order.bonuses)
-        return any(bonus.source == source for bonus in (*action.bonuses, *tied))
+        claims = (order.terms for order in self.state.standing(BonusClaim, self.player))
+        is_tied = any(source in claim.bonuses and self._is_meant_by(claim) for claim in claims)
+        return is_tied or any(bonus.source == source for bonus in self.handler.action.bonuses)
 
     def _bar(self, source: BonusId, why: str) -> None:
         value = self.optional.pop(source, 0)
@@ -40,8 +50,7 @@ class ActionModifiers:
     def spend_treasure(self) -> int:
         """Sets aside the treasure that the post puts on the roll, as far as it is allowed, and returns how much."""
         bonus, left = BonusId.TREASURE, self.state.spending.left(self.player, "treasure")
-        stated = self.handler.terms.count_of("treasure") or 0
-        wanted = max(self.optional[bonus], stated) if bonus in self.optional else 0
+        wanted = max(self.optional[bonus], self.order.treasure) if bonus in self.optional else 0
         most = self.state.holdings.title_figure("treasure_on_a_roll", self.player) or self.pack.bonuses[bonus].allowed
         allowed = min(wanted, most, wanted if left is None else left)
         if not allowed:
@@ -62,7 +71,7 @@ class ActionModifiers:
 
     def _check_artifacts(self) -> None:
         modifiers, bonus = self.modifiers, BonusId.ARTIFACT
-        named = modifiers.named_artifacts(self.player, self.handler.terms.text)
+        named = modifiers.named_artifacts(self.player, self.order.details)
         usable = modifiers.usable_artifacts(self.context, named)
         described = all(row.items("applies_to") for row in self.state.holdings.of_realm("artifacts", self.player))
         if usable and (named or self._is_named(bonus)):
@@ -97,7 +106,7 @@ class ActionModifiers:
         bonus, value = BonusId.SUPPORT, self.pack.bonuses[BonusId.SUPPORT].value
         asked = self.state.possible_supporters if entitled != [] else []
         orders = (self.state.order_on(self.context, player, slot) for player in asked)
-        giving = {order.player for order in orders if order and order.stance == "support"}
+        giving = {order.player for order in orders if order and order.terms.stance == "support"}
         if entitled is None:
             if giving - {self.player}:
                 self.optional[bonus] = value
@@ -120,7 +129,7 @@ class ActionModifiers:
             return replace(posted, base_name=hero, base=score, exact=True)
         if entry.rule.rolled_by:
             return replace(posted, base=None) if entry.secret_cover else posted
-        if handler.has_cue("liege") and not entry.rule.special and handler.action.id != ActionId.BREAK_VASSALAGE:
+        if self.order.uses_liege and not entry.rule.special and handler.action.id != ActionId.BREAK_VASSALAGE:
             lent = self.modifiers.borrow_liege_score(self.player, entry.attribute or "")
             if lent or handler.realm.text("liege") is None:
                 return replace(posted, base_name=f"liege's {posted.base_name}", base=lent, exact=True)

@@ -7,9 +7,9 @@ from engine.dice.log import LoggedRoll
 from engine.gm_requests import Parts, Sum, dice_range, sum_parts
 from engine.packs.mw_alpha.ids import BonusId
 from engine.packs.mw_alpha.lookups.modifiers import RollContext
+from engine.packs.mw_alpha.orders import Outlay, Position
 from engine.packs.mw_alpha.state import State
 from engine.turns.standing_orders import StandingOrder
-from grammar.phrases.order_terms import read_terms
 
 # The name of what is added to the dice, and its value if that is known.
 Score = tuple[str, int | None]
@@ -49,35 +49,36 @@ def make_roll(state: State, roll: SideRoll) -> Sum | None:
     return state.gm_requests.request_roll(roll.key, roll.label, roll.dice, parts, private=roll.private, lacks=lacks)
 
 
-def spend_on_roll(state: State, context: RollContext, text: str, post: str) -> Parts:
+def spend_on_roll(state: State, context: RollContext, outlay: Outlay, post: str) -> Parts:
     """Uses the artifacts and the treasure that an order puts on a roll. The treasure is paid at once, win or lose."""
     modifiers, player = state.modifiers, context.player
-    terms, named = read_terms(text, state.pack.vocabulary), modifiers.named_artifacts(player, text)
-    uses_artifacts = named or "artifact" in terms.cues or context.kind == "duel"
+    named = modifiers.named_artifacts(player, outlay.artifacts)
+    uses_artifacts = named or outlay.any_artifact or context.kind == "duel"
     parts = modifiers.use_artifacts(player, modifiers.usable_artifacts(context, named)) if uses_artifacts else ()
     may_spend = context.kind not in ("maneuver", "duel") and state.pack.chosen("treasure_in_battle") == "true"
-    spends = ("spend" if context.resisting and context.kind != "battle" else "treasure") in terms.cues
-    if spends and may_spend and state.spending.draw(player, "treasure", 1) is not False:
+    if outlay.treasure and may_spend and state.spending.draw(player, "treasure", 1) is not False:
         state.writer("treasure on a roll", post).add(state.holdings.realm(player), "treasure", -1)
         return (*parts, (BonusId.TREASURE, 1))
     return parts
 
 
-def roll_to_resist(state: State, context: RollContext, order: StandingOrder | None, roll: SideRoll) -> Sum | None:
+def roll_to_resist(
+    state: State, context: RollContext, order: StandingOrder[Position] | None, roll: SideRoll
+) -> Sum | None:
     """Makes a defender's roll, with the realm's modifiers and dice, and its ruler's score unless `roll` has a base."""
     modifiers, settings, player = state.modifiers, state.pack.settings, context.player
     attribute = context.attribute or ""
     base, parts = roll.base or state.named_score(player, attribute), (*roll.parts, *modifiers.automatic(context))
     if order and not roll.private:
-        parts += spend_on_roll(state, context, order.line, order.post)
-        if order.has_cue("liege") and not roll.base and (lent := modifiers.borrow_liege_score(player, attribute)):
+        parts += spend_on_roll(state, context, order.terms.outlay, order.post)
+        if order.terms.uses_liege and not roll.base and (lent := modifiers.borrow_liege_score(player, attribute)):
             base = f"liege's {state.pack.attribute_name(attribute)}", lent
 
     def fits(logged: LoggedRoll) -> bool:
         label, here = logged.label, logged.label.region in (None, context.region)
         return label.resists and here and (not label.actions or context.kind in label.actions)
 
-    reported = order.terms.total if order and modifiers.use_once(player, f"total of {order.terms.text}") else None
+    reported = order.terms.total if order and modifiers.use_once(player, f"total of {order.terms.clause}") else None
     dice = settings.improved_dice if modifiers.has_improved_dice(context) else settings.dice
     roll = replace(roll, player=player, base=base, parts=parts, dice=dice, reported=reported, fits=fits)
     return make_roll(state, roll)

@@ -88,9 +88,9 @@ class TakeTechnology(OpposedAction):
             self.require_fact(negated(ours), "the realm lacks it", "it has it", sure=False)
 
     def _is_given_by(self, player: str) -> bool:
-        gifts = (order for order in self.state.orders.get(player, ()) if order.has_cue("gift"))
+        gifts = self.state.orders.get(player, ())
         ours = (gift for gift in gifts if self.player in self.state.named_in(gift))
-        return any(all(name.casefold() in gift.line.casefold() for name in self.wanted) for gift in ours)
+        return any(all(name.casefold() in gift.terms.line.casefold() for name in self.wanted) for gift in ours)
 
     def contest(self) -> None:
         if self.is_single_post:

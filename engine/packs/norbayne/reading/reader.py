@@ -1,7 +1,7 @@
 """Reads a post as any list of tagged actions, then adds what it states of the realm."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
@@ -14,7 +14,8 @@ from grammar.lexer.vocabulary import OTHER, Vocabulary
 from grammar.lexer.words import lexicon
 from grammar.markup.body import Body
 from grammar.phrases.line_prefix import read_prefix
-from grammar.reading import Action, Reading, Role
+from grammar.phrases.order_terms import clauses, read_terms
+from grammar.reading import Action, Mention, Reading, Role, SideOrder
 from grammar.tagged import reader
 
 # Here only the capital letters tell a technology from a rumour, and a march on a town from one on foot.
@@ -96,9 +97,23 @@ def _scores(reading: Reading, vocabulary: Vocabulary) -> Mapping[str, int]:
     return {name: score for name, score in rulers[0].items() if score == rulers[-1][name]}
 
 
+def _gifts(lines: Iterable[str], vocabulary: Vocabulary) -> tuple[SideOrder, ...]:
+    """Returns the clauses that give something away, which are this game's only standing orders."""
+    parts = ((line, clause) for line in lines for clause in clauses(line, vocabulary))
+    return tuple(
+        SideOrder(line, Mention(clause)) for line, clause in parts if read_terms(clause, vocabulary).has("gift")
+    )
+
+
+def _with_gifts(reading: Reading, vocabulary: Vocabulary) -> Reading:
+    actions = (replace(action, sub_orders=_gifts(action.sub_actions, vocabulary)) for action in reading.actions)
+    non_actions = (replace(line, orders=_gifts([line.text], vocabulary)) for line in reading.non_actions)
+    return replace(reading, actions=tuple(actions), non_actions=tuple(non_actions))
+
+
 def read_post(body: Body, vocabulary: Vocabulary) -> Reading:
     shared = _without_own_reader(vocabulary)
-    reading = reader.read_post(body, shared)
+    reading = _with_gifts(reader.read_post(body, shared), shared)
     reading = replace(reading, actions=tuple(_refined(action, reading, shared) for action in reading.actions))
     reading = replace(reading, growth=_increases(reading, vocabulary), round=_round(reading, vocabulary))
     return replace(reading, scores=_scores(reading, vocabulary), stated=read_stated_facts(reading, vocabulary))

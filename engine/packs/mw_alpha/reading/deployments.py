@@ -1,63 +1,46 @@
-"""A war order: which troops go where, under whom, and what it says of a duel."""
+"""Reads a war order: which troops go where, under whom, and what it says of a duel."""
 
+import re
+import tomllib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
+from importlib.resources import files
 from itertools import groupby, pairwise, takewhile
-from typing import Literal
 
+from engine.packs.mw_alpha.ids import ActionId
+from engine.packs.mw_alpha.orders import Amount, Duel, Front, Leader, WarHint
+from engine.packs.mw_alpha.reading.parts import outlay_in
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import Word, Words, english, has_kind, has_word, lexicon
-from grammar.phrases.order_terms import places_in, plain_lines
+from grammar.lexer.words import Word, Words, has_kind, has_word, lexicon
+from grammar.phrases.order_terms import places_in, plain_lines, read_terms
 from grammar.phrases.scanner import Phrase, grammar
-from grammar.reading import Action, Reading, Role
+from grammar.reading import Action, Mention, Reading, Role
 
-Duel = Literal["challenges", "accepts", "refuses"]
-
+_PACKAGE = "engine.packs.mw_alpha.reading"
 # These end the free words that a phrase may skip.
 _JOINTS = ("USING", "AND", "AIMS", "REGION", "SPELT")
 _LABELS = ("UNIT", "NAVAL", "OFFICER", "DOCTRINE", "DUEL", "ROUTE", "DETAIL")
 _NAME_WORDS, _SHORT_LINE = 6, 20
+_Scans = Sequence[tuple[list[Word], list[Phrase]]]
 
 
 @dataclass(frozen=True)
-class TroopCount:
-    """A number of land or naval units. `count` is None for "all"."""
-
-    count: int | None
-    naval: bool = False
-
-
-@dataclass(frozen=True)
-class Posting:
+class _Posting:
     """The part of an order that is about one region. `troops` is None where a count is not shared out."""
 
     region: str | None
-    troops: tuple[TroopCount, ...] | None
+    troops: tuple[Amount, ...] | None
     text: str
 
 
 @dataclass(frozen=True)
-class Conduct:
-    """How an army is to fight. `leader` and `doctrine` are the player's words; `names` leaves out any rank."""
-
-    leader: str | None = None
-    names: tuple[str, ...] = ()
-    score: int | None = None
-    doctrine: str | None = None
-    duel: Duel | None = None
-    route: tuple[str, ...] = ()
-    hostile: bool = False
-    goes_on: bool = False
-
-
-@dataclass(frozen=True)
-class _Mention:
+class _Item:
     """A place or a count, with its line and its place among the line's words."""
 
     line: int
     phrase: Phrase
-    value: str | TroopCount
+    value: str | Amount
 
     @property
     def is_place(self) -> bool:
@@ -65,8 +48,13 @@ class _Mention:
 
 
 @cache
+def _war_words() -> dict[str, list[str]]:
+    return tomllib.loads(files(_PACKAGE).joinpath("war_words.toml").read_text("utf-8"))
+
+
+@lru_cache(maxsize=50_000)
 def _war_kinds(key: str) -> tuple[str, ...]:
-    return tuple(kind for kind, words in english()["war_terms"].items() if key in words)
+    return tuple(kind for kind, words in _war_words().items() if key in words)
 
 
 def _with_war_kinds(word: Word) -> Word:
@@ -83,15 +71,15 @@ def _with_war_kinds(word: Word) -> Word:
 @lru_cache(maxsize=5000)
 def _scan(line: str, vocabulary: Vocabulary) -> tuple[list[Word], list[Phrase]]:
     words = [_with_war_kinds(word) for word in lexicon(vocabulary).words(line)]
-    return words, grammar("deployments").scan(words)
+    return words, grammar("deployments", _PACKAGE).scan(words)
 
 
-def _troops(phrase: Phrase) -> TroopCount:
+def _troops(phrase: Phrase) -> Amount:
     count = 1 if phrase.get("A") else phrase.value("NUMBER", "SPELT", "FIGURE_ALONE")
-    return TroopCount(count, has_kind(phrase.words, "NAVAL", "SHIP"))
+    return Amount("naval_units" if has_kind(phrase.words, "NAVAL", "SHIP") else "units", count)
 
 
-def _bare_number(words: Words, phrase: Phrase, after_place: bool) -> str | TroopCount | None:
+def _bare_number(words: Words, phrase: Phrase, after_place: bool) -> str | Amount | None:
     """Returns a number with no word of its own as a count or a place, by its neighbours."""
     before, after = words[max(0, phrase.start - 1) : phrase.start], words[phrase.end : phrase.end + 2]
     is_sent = has_kind(after[:1], "TO") and has_kind(after[1:], "PLACE", "REGION", "SQUARE")
@@ -108,45 +96,45 @@ def _bare_number(words: Words, phrase: Phrase, after_place: bool) -> str | Troop
     return "".join(word.key for word in phrase.words).upper()
 
 
-def _mentions(line: int, words: Words, phrases: Sequence[Phrase]) -> list[_Mention]:
-    mentions: list[_Mention] = []
+def _items(line: int, words: Words, phrases: Sequence[Phrase]) -> list[_Item]:
+    items: list[_Item] = []
     for phrase in phrases:
-        value: str | TroopCount | None = None
+        value: str | Amount | None = None
         if phrase.name == "troops":
             value = _troops(phrase)
         elif phrase.name == "place":
             value = places_in(phrase)[0]
         elif phrase.name == "number":
-            after_place = bool(mentions) and mentions[-1].is_place and phrase.start - mentions[-1].phrase.end == 1
+            after_place = bool(items) and items[-1].is_place and phrase.start - items[-1].phrase.end == 1
             value = _bare_number(words, phrase, after_place)
         if value:
-            mentions.append(_Mention(line, phrase, value))
-    return mentions
+            items.append(_Item(line, phrase, value))
+    return items
 
 
-def _counts(mentions: Sequence[_Mention]) -> tuple[TroopCount, ...]:
+def _counts(items: Sequence[_Item]) -> tuple[Amount, ...]:
     """Returns the land and the naval troops, each from the first line that counts them: later ones may list parts."""
-    counted = [(mention.line, mention.value) for mention in mentions if isinstance(mention.value, TroopCount)]
-    first = {troops.naval: line for line, troops in reversed(counted)}
-    return tuple(troops for line, troops in counted if first[troops.naval] == line)
+    counted = [(item.line, item.value) for item in items if isinstance(item.value, Amount)]
+    first = {troops.column: line for line, troops in reversed(counted)}
+    return tuple(troops for line, troops in counted if first[troops.column] == line)
 
 
-def _shares(mentions: Sequence[_Mention]) -> list[list[_Mention]]:
+def _shares(items: Sequence[_Item]) -> list[list[_Item]]:
     """Pairs "3 units to 12, 2 to 14" and "12 with 3 units, 14 with 2" alike, by which of the two comes first."""
-    by_line = [list(line) for _, line in groupby(mentions, lambda mention: mention.line)]
-    whole = [line for line in by_line if len({mention.is_place for mention in line}) == 2]
+    by_line = [list(line) for _, line in groupby(items, lambda item: item.line)]
+    whole = [line for line in by_line if len({item.is_place for item in line}) == 2]
     shares = []
-    for stretch in whole if len(whole) > 1 else [list(mentions)]:
-        runs = [list(run) for _, run in groupby(stretch, lambda mention: mention.is_place)]
-        shares += [[mention for run in runs[index : index + 2] for mention in run] for index in range(0, len(runs), 2)]
+    for stretch in whole if len(whole) > 1 else [list(items)]:
+        runs = [list(run) for _, run in groupby(stretch, lambda item: item.is_place)]
+        shares += [[item for run in runs[index : index + 2] for item in run] for index in range(0, len(runs), 2)]
     return shares
 
 
-def _share_texts(lines: Sequence[str], rows: Sequence[Words], shares: Sequence[Sequence[_Mention]]) -> Iterator[str]:
+def _share_texts(lines: Sequence[str], rows: Sequence[Words], shares: Sequence[Sequence[_Item]]) -> Iterator[str]:
     """Yields each share's own words, and then the lines that are about them all."""
     starts = [sum(len(line) + 1 for line in lines[:index]) for index in range(len(lines) + 1)]
 
-    def cut(last: _Mention, first: _Mention) -> int:
+    def cut(last: _Item, first: _Item) -> int:
         if last.line != first.line:
             return starts[first.line]
         between = rows[first.line][last.phrase.end : first.phrase.start]
@@ -178,32 +166,36 @@ def lines_below(action: Action, reading: Reading, vocabulary: Vocabulary) -> Ite
         last = passage.place.line
 
 
-def speaks_of_defence(line: str, vocabulary: Vocabulary) -> tuple[bool, bool]:
-    """Returns whether a line has a word for defending, and whether it counts troops."""
-    words, phrases = _scan(line, vocabulary)
-    return has_kind(words, "GUARD"), any(phrase.name == "troops" for phrase in phrases)
+def war_hint(line: str, vocabulary: Vocabulary, is_order: bool) -> WarHint | None:
+    """Returns what a line says of troops, if it has a word for defending or `is_order` and so may be a war order."""
+    tokens = re.findall(r"[^\W_]+", re.sub(r"^\W*\d{1,2}[.):]\s", "", line.casefold()))
+    defends = not set(tokens).isdisjoint(_war_words()["GUARD"])
+    if not (defends or is_order):
+        return None
+    regions = tuple(token.upper() for token in tokens if not token.isalpha())
+    return WarHint(line, regions, defends, any(phrase.name == "troops" for phrase in _scan(line, vocabulary)[1]))
 
 
-def read_postings(text: str, vocabulary: Vocabulary, below: Iterable[str] = ()) -> list[Posting]:
+def _postings(text: str, below: Iterable[str], vocabulary: Vocabulary) -> list[_Posting]:
     """Returns one posting or more, in the order of the text. A line from `below` gives a count only under a label."""
     lines = plain_lines(text, vocabulary)
     own, lines = len(lines), [*lines, *below]
     scans = [_scan(line, vocabulary) for line in lines]
     counting = (index for index, line in enumerate(lines) if index < own or _is_labelled(line, vocabulary))
-    mentions = [mention for index in counting for mention in _mentions(index, *scans[index])]
-    regions = {mention.value for mention in mentions if isinstance(mention.value, str)}
+    items = [item for index in counting for item in _items(index, *scans[index])]
+    regions = {item.value for item in items if isinstance(item.value, str)}
     if len(regions) < 2:
-        return [Posting(min(regions, default=None), _counts(mentions), "\n".join(lines))]
-    shares, postings = _shares(mentions), dict[str, Posting]()
-    left_over = any(not any(mention.is_place for mention in share) for share in shares)
+        return [_Posting(min(regions, default=None), _counts(items), "\n".join(lines))]
+    shares, postings = _shares(items), dict[str, _Posting]()
+    left_over = any(not any(item.is_place for item in share) for share in shares)
     for share, words in zip(shares, _share_texts(lines, [words for words, _ in scans], shares), strict=True):
-        places = list(dict.fromkeys(mention.value for mention in share if isinstance(mention.value, str)))
+        places = list(dict.fromkeys(item.value for item in share if isinstance(item.value, str)))
         each = has_word(_scan(words, vocabulary)[0], "each", "apiece")
         troops = None if left_over or (len(places) > 1 and not each) else _counts(share)
         for place in places:
             if troops != () or place not in postings:
                 again = place in postings and postings[place].troops != ()
-                postings[place] = Posting(place, None if again else troops, words)
+                postings[place] = _Posting(place, None if again else troops, words)
     return list(postings.values())
 
 
@@ -234,13 +226,24 @@ def _score_after(words: Words, leader: Words) -> int | None:
     return inside[-1].value if inside and inside[-1].is_a("SCORE") and not inside[0].is_a("PLUS") else None
 
 
-def _doctrine(after_label: Words) -> str:
+def _leader(scans: _Scans, text: str, vocabulary: Vocabulary) -> Leader | None:
+    led = ((words, leader) for words, found in scans for leader in _leaders(words, found) if leader)
+    words, leader = next((pair for pair in led if not pair[1][0].is_a("NEVER")), ([], []))
+    if not leader:
+        return None
+    called, score = " ".join(word.text for word in leader), _score_after(words, leader)
+    names = tuple(word.key for word in leader if word.text[0].isupper() and not word.is_a("RANK", "OFFICER"))
+    is_ruler = read_terms(called, vocabulary).has("ruler")
+    return Leader(Mention(called), names, is_ruler, score or read_terms(text, vocabulary).score)
+
+
+def _doctrine(after_label: Words) -> Mention:
     """Returns the doctrine's name, which is empty for "None" and "N/A"."""
     name = list(takewhile(lambda word: not word.is_mark, after_label[:_NAME_WORDS]))
-    return "" if name and name[0].is_a("NEVER", "LETTER") else " ".join(word.text for word in name)
+    return Mention("" if name and name[0].is_a("NEVER", "LETTER") else " ".join(word.text for word in name))
 
 
-def _duel(scans: Sequence[tuple[list[Word], list[Phrase]]]) -> Duel | None:
+def _duel(scans: _Scans) -> Duel | None:
     """Returns what the order says of a duel: None if it says nothing, or both yes and no."""
     names = set[str]()
     for words, phrases in scans:
@@ -253,19 +256,46 @@ def _duel(scans: Sequence[tuple[list[Word], list[Phrase]]]) -> Duel | None:
     return "challenges" if "challenges" in names else "accepts" if "accepts" in names else None
 
 
-def read_conduct(text: str, vocabulary: Vocabulary) -> Conduct:
+def _liege_rolls(text: str, vocabulary: Vocabulary) -> tuple[str, ...]:
+    """Returns the rolls for which a liege's score is asked: maneuvering if its line says so, else the battle."""
+    asking = (terms for line in text.split("\n") if (terms := read_terms(line, vocabulary)).has("liege"))
+    return tuple("maneuver" if each.has("maneuver") and not each.has("battle") else "battle" for each in asking)
+
+
+def _front(posting: _Posting, vocabulary: Vocabulary) -> Front:
+    text, terms = posting.text, read_terms(posting.text, vocabulary)
     scans = [_scan(line, vocabulary) for line in plain_lines(text, vocabulary)]
     phrases = [(words, phrase) for words, found in scans for phrase in found]
-    led = ((words, leader) for words, found in scans for leader in _leaders(words, found) if leader)
-    words, leader = next((pair for pair in led if not pair[1][0].is_a("NEVER")), ([], []))
     route = (place for _, phrase in phrases if phrase.name == "route" for place in places_in(phrase))
-    return Conduct(
-        leader=" ".join(word.text for word in leader) or None,
-        names=tuple(word.key for word in leader if word.text[0].isupper() and not word.is_a("RANK", "OFFICER")),
-        score=_score_after(words, leader) if leader else None,
+    return Front(
+        region=posting.region,
+        troops=posting.troops,
+        details=Mention(text),
+        leader=_leader(scans, text, vocabulary),
         doctrine=next((_doctrine(words[p.end :]) for words, p in phrases if p.name == "doctrine"), None),
         duel=_duel(scans),
         route=tuple(dict.fromkeys(route)),
-        hostile=any(word.is_a("ASSAULT") for words, _ in scans for word in words),
-        goes_on=any(word.is_a("ONWARD") for words, _ in scans for word in words),
+        is_hostile=any(has_kind(words, "ASSAULT") for words, _ in scans),
+        intercepts=terms.has("intercept"),
+        stops=terms.has("stop") and not any(has_kind(words, "ONWARD") for words, _ in scans),
+        liege_rolls=_liege_rolls(text, vocabulary),
+        outlay=outlay_in(terms, "treasure"),
+        maneuver_total=next((total for word, total in terms.side_rolls.items() if word != "duel"), None),
+        duel_total=terms.side_rolls.get("duel"),
     )
+
+
+def _targets(postings: Sequence[_Posting]) -> list[_Posting]:
+    """Returns the postings that an attack may be for. What it says of a region that gets no troops holds for each."""
+    asides = [posting.text for posting in postings if posting.troops == ()]
+    aimed = [replace(each, text="\n".join((each.text, *asides))) for each in postings if each.troops != ()]
+    return aimed or [replace(postings[0], region=None)]
+
+
+def read_fronts(text: str, below: Iterable[str], action: Action, vocabulary: Vocabulary) -> tuple[Front, ...]:
+    """Returns one front or more, in the order of the text."""
+    postings = _postings(text, below, vocabulary)
+    if action.id == ActionId.ATTACK:
+        only = [replace(postings[0], region=action.region or postings[0].region)]
+        postings = _targets(postings) if len(postings) > 1 else only
+    return tuple(_front(posting, vocabulary) for posting in postings)

@@ -1,0 +1,413 @@
+"""What an MW Alpha post orders, in the game's terms. `reading/` makes these, and the rules act on them."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from grammar.reading import NO_MENTION, Mention, Order, SideOrder
+
+Aim = Literal["kill", "kidnap", "rescue"]
+Duel = Literal["challenges", "accepts", "refuses"]
+Stance = Literal["resist", "support", "allow"]
+OPPOSITE: dict[Stance, Stance | None] = {"resist": "allow", "allow": "resist", "support": None}
+
+# Parts of orders.
+
+
+@dataclass(frozen=True)
+class Amount:
+    """A number of what a column of the realms table counts. `count` is None for "all"."""
+
+    column: str
+    count: int | None
+
+
+@dataclass(frozen=True)
+class RollKind:
+    """The roll that an identity or a faith's bonus is for: that of an action, or the one that `resists` it."""
+
+    action: str
+    resists: bool
+
+
+@dataclass(frozen=True)
+class FaithBonus:
+    """A faith's bonus for having `tier` holy sites."""
+
+    tier: int | None
+    roll: RollKind | None
+
+
+@dataclass(frozen=True)
+class Outlay:
+    """What a realm puts on a battle or on a defender's roll."""
+
+    treasure: bool = False
+    any_artifact: bool = False
+    artifacts: Mention = NO_MENTION
+
+
+@dataclass(frozen=True)
+class Goods:
+    """One side of a deal. `things` may name technologies and artifacts."""
+
+    things: Mention = NO_MENTION
+    amounts: tuple[Amount, ...] = ()
+    regions: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Leader:
+    """Who is said to lead an army. `names` leaves out any rank, and `is_ruler` is for a word like "the queen"."""
+
+    called: Mention
+    names: tuple[str, ...]
+    is_ruler: bool
+    score: int | None
+
+
+@dataclass(frozen=True)
+class Front:
+    """The part of a war order that is about one region. `troops` is None where a count is not shared out.
+
+    `details` may name a hero, a doctrine or a realm. `doctrine` is what stands under that label, which is empty for
+    "None". The army `stops` in a region where it beats an interceptor, and borrows a liege's score for `liege_rolls`.
+    """
+
+    region: str | None = None
+    troops: tuple[Amount, ...] | None = ()
+    details: Mention = NO_MENTION
+    leader: Leader | None = None
+    doctrine: Mention | None = None
+    duel: Duel | None = None
+    route: tuple[str, ...] = ()
+    is_hostile: bool = False
+    intercepts: bool = False
+    stops: bool = False
+    liege_rolls: tuple[str, ...] = ()
+    outlay: Outlay = Outlay()
+    maneuver_total: int | None = None
+    duel_total: int | None = None
+
+
+@dataclass(frozen=True)
+class WarHint:
+    """A line that may have been meant to put an army in the field, in one of the `regions`."""
+
+    line: str
+    regions: tuple[str, ...] = ()
+    defends: bool = False
+    counts_troops: bool = False
+    is_unread: bool = False
+
+
+@dataclass(frozen=True)
+class Remarks(Order):
+    """What a post says outside its orders. `stocks` are the player's own counts, each with its line."""
+
+    war_hints: tuple[WarHint, ...]
+    stocks: tuple[tuple[str, Amount], ...]
+    heir_is_unrelated: bool
+
+
+# Actions.
+
+
+@dataclass(frozen=True)
+class ActionOrder(Order):
+    """What any action may say. `details` are all its lines, and `treasure` is the amount that it puts on its roll."""
+
+    details: Mention
+    treasure: int
+    uses_liege: bool
+    raises_rebels: bool
+    war_hint: WarHint | None
+
+
+@dataclass(frozen=True)
+class UnlistedOrder(ActionOrder):
+    """An action that is in no list. Some, like swearing vassalage, are carried out as `side_orders`."""
+
+    regains_title: bool
+    side_orders: tuple[SideOrder, ...]
+
+
+@dataclass(frozen=True)
+class WarOrder(ActionOrder):
+    """An attack or a defence. An army that `assists` takes no region for itself."""
+
+    fronts: tuple[Front, ...]
+    assists: bool
+
+
+@dataclass(frozen=True)
+class UnitOrder(ActionOrder):
+    is_naval: bool
+
+
+@dataclass(frozen=True)
+class CreationOrder(ActionOrder):
+    """A new artifact, doctrine, technology or hero, with the `name` that the player gives it."""
+
+    name: str | None
+
+
+@dataclass(frozen=True)
+class HeroOrder(CreationOrder):
+    score: int | None
+
+
+@dataclass(frozen=True)
+class TechnologyOrder(CreationOrder):
+    is_for_battle: bool
+
+
+@dataclass(frozen=True)
+class UpgradeOrder(ActionOrder):
+    resource: str | None
+
+
+@dataclass(frozen=True)
+class ProjectOrder(ActionOrder):
+    title: Mention
+    is_great: bool
+    repairs_headquarters: bool
+
+
+@dataclass(frozen=True)
+class IdentityOrder(ActionOrder):
+    roll: RollKind | None
+    is_for_battle: bool
+
+
+@dataclass(frozen=True)
+class ExplorationOrder(ActionOrder):
+    """A journey that sets out from the region `origin`."""
+
+    origin: str | None
+
+
+@dataclass(frozen=True)
+class QuestOrder(ExplorationOrder):
+    is_epic: bool
+    is_errant: bool
+    gives_aid: bool
+
+
+@dataclass(frozen=True)
+class TradingPostOrder(ActionOrder):
+    is_on_city: bool
+
+
+@dataclass(frozen=True)
+class ExchangeOrder(ActionOrder):
+    """The `posts` of both realms, each as its region and its number there."""
+
+    posts: tuple[tuple[str, int | None], ...]
+
+
+@dataclass(frozen=True)
+class RouteOrder(ActionOrder):
+    course: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class FaithOrder(ActionOrder):
+    """An action that may name a `faith`, apart from one that is left behind."""
+
+    faith: Mention
+
+
+@dataclass(frozen=True)
+class ConversionOrder(FaithOrder):
+    says_to_what: bool
+    is_on_holy_order: bool
+
+
+@dataclass(frozen=True)
+class PurgeOrder(ActionOrder):
+    is_on_holy_order: bool
+    is_on_holy_site: bool
+
+
+@dataclass(frozen=True)
+class AidOrder(ActionOrder):
+    """Seek Aid for a roll of one of the `actions`, in one of the `regions`. Where either is empty, any will do."""
+
+    actions: tuple[str, ...]
+    regions: tuple[str, ...]
+    is_on_behalf: bool
+
+
+@dataclass(frozen=True)
+class BonusOrder(ActionOrder):
+    bonus: FaithBonus
+
+
+@dataclass(frozen=True)
+class HeadshipOrder(ActionOrder):
+    bonus: FaithBonus | None
+
+
+@dataclass(frozen=True)
+class OrganizingOrder(CreationOrder):
+    """Organizes a faith, which may take a `new_name`."""
+
+    new_name: str | None
+    is_schism: bool
+    bonus: FaithBonus | None
+
+
+@dataclass(frozen=True)
+class InvestigationOrder(ActionOrder):
+    is_of_secret_action: bool
+
+
+@dataclass(frozen=True)
+class TheftOrder(ActionOrder):
+    is_of_treasure: bool
+
+
+@dataclass(frozen=True)
+class PlotOrder(ActionOrder):
+    """A plot on a `person`. It `is_on_ruler` if that person has a ruler's title."""
+
+    person: Mention
+    is_on_ruler: bool
+    aim: Aim
+
+
+# Non-actions and sub-actions. One clause may give several.
+
+
+@dataclass(frozen=True)
+class Position(SideOrder):
+    """Resists, supports or allows other realms' `actions`, or if it `is_general` those of any kind.
+
+    With `has_exception`, the realms and regions that it names get the opposite. `total` is a roll to resist.
+    """
+
+    stance: Stance
+    actions: tuple[str, ...]
+    is_general: bool
+    covers_all: bool
+    has_exception: bool
+    regions: tuple[str, ...]
+    slots: tuple[int, ...]
+    faith: Mention
+    total: int | None
+    uses_liege: bool
+    outlay: Outlay
+
+
+@dataclass(frozen=True)
+class BonusClaim(SideOrder):
+    """Puts `bonuses` on the turn's action of that `number`, or on those of its `actions` that fit the rest."""
+
+    bonuses: tuple[str, ...]
+    number: int | None
+    actions: tuple[str, ...]
+    regions: tuple[str, ...]
+    nth: int | None
+
+
+@dataclass(frozen=True)
+class Deal(SideOrder):
+    """The writer gives the `goods` to the realm that is named, or `receives` them, for what is `in_return`.
+
+    If the `subject` is that realm, as in "Slag gives us Pottery", the goods go the other way.
+    """
+
+    goods: Goods
+    in_return: Goods
+    receives: bool
+    subject: Mention
+    expects_return: bool
+    is_conditional: bool
+    is_for_now: bool
+
+
+@dataclass(frozen=True)
+class Acceptance(SideOrder):
+    goods: Goods
+    covers_all: bool
+
+
+@dataclass(frozen=True)
+class FreePassage(SideOrder):
+    """Lets armies through: those of the realms that are named, or else all."""
+
+
+@dataclass(frozen=True)
+class HeadBacking(SideOrder):
+    """Backs a realm for the headship of the faith."""
+
+
+@dataclass(frozen=True)
+class ClaimForfeit(SideOrder):
+    regions: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class BaseAbandoned(SideOrder):
+    regions: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class CapitalChoice(SideOrder):
+    region: str | None
+
+
+@dataclass(frozen=True)
+class Resignation(SideOrder):
+    """Gives up the headship of a faith."""
+
+
+@dataclass(frozen=True)
+class Disbanding(SideOrder):
+    troops: tuple[Amount, ...]
+
+
+@dataclass(frozen=True)
+class FavorSpent(SideOrder):
+    raises_rank: bool
+
+
+@dataclass(frozen=True)
+class Entrusting(SideOrder):
+    """May hand an artifact to a hero, or to the holy order of a `region`."""
+
+    region: str | None
+    is_to_holy_order: bool
+
+
+@dataclass(frozen=True)
+class Fealty(SideOrder):
+    """Swears vassalage to a realm."""
+
+
+@dataclass(frozen=True)
+class VassalTaken(SideOrder):
+    """Accepts a realm as a vassal."""
+
+
+@dataclass(frozen=True)
+class Surrender(SideOrder):
+    """Yields to the realm's rebels."""
+
+
+@dataclass(frozen=True)
+class FullAction(SideOrder):
+    """An `action` that is posted as a sub-action of an event."""
+
+    action: str
+
+
+@dataclass(frozen=True)
+class ContestEntry(SideOrder):
+    """Enters a `contest` of an event, such as a joust, or `aids` another realm in it."""
+
+    contest: str
+    attribute: str | None
+    total: int | None
+    is_by_ruler: bool
+    aids: bool

@@ -1,0 +1,184 @@
+"""Reads non-actions and sub-actions: what a realm resists, supports, consents to or hands over."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from itertools import pairwise
+
+from engine.packs.mw_alpha import orders
+from engine.packs.mw_alpha.ids import ActionId
+from engine.packs.mw_alpha.orders import Goods, Stance
+from engine.packs.mw_alpha.reading.parts import amounts_in, faith_in, outlay_in
+from grammar.lexer.cues import Cues
+from grammar.lexer.vocabulary import Vocabulary
+from grammar.lexer.words import lexicon
+from grammar.markup.body import Body, Line
+from grammar.phrases.order_terms import clauses, read_terms
+from grammar.reading import NO_MENTION, Mention, NonAction, SideOrder
+from grammar.tagged.reader import read_lines
+
+_STANCES: tuple[Stance, ...] = ("allow", "resist", "support")
+_IN_RETURN = re.compile(r"(?i)\b(?:in (?:exchange|return) for|for|and (?:receive|get|accept)s?)\b")
+# In "send envoys to talk about region 2" or "give the TP in region 2", the region is only a place.
+_AS_A_PLACE = re.compile(r"(?i)\b(?:in|at|on|to|about|over|near|from|through|across|(?<!control )of) regions? [\w.]+")
+
+
+@cache
+def _stance_cues(vocabulary: Vocabulary) -> Cues[str]:
+    return Cues((name, vocabulary.orders.get(name, ())) for name in (*_STANCES, "not"))
+
+
+def _stance(clause: str, vocabulary: Vocabulary) -> Stance | None:
+    """Returns the first verb's stance. A later denial does not turn it: "Resist all that I do not support" resists."""
+    hits = _stance_cues(vocabulary).find(lexicon(vocabulary).words(clause))
+    denials = [hit for hit in hits if hit.meaning == "not"]
+    verbs = [hit for hit in hits if hit.meaning != "not" and all(hit.start != denial.start for denial in denials)]
+    if not verbs:
+        return None
+    verb = min(verbs, key=lambda hit: hit.start)
+    stance = next(stance for stance in _STANCES if stance == verb.meaning)
+    return orders.OPPOSITE[stance] if any(denial.start <= verb.end for denial in denials) else stance
+
+
+def _goods(text: str, vocabulary: Vocabulary) -> Goods:
+    rest = read_terms(_AS_A_PLACE.sub("", text), vocabulary)
+    is_land = re.search(r"(?i)\bregions?\b", rest.text) and not (rest.slots or re.search(r"(?i)\b(?:tp|post)\b", text))
+    amounts = tuple(amount for amount in amounts_in(read_terms(text, vocabulary)) if amount.count)
+    return Goods(Mention(text), amounts, rest.regions if is_land else ())
+
+
+def _direction(text: str, vocabulary: Vocabulary) -> tuple[bool, Mention]:
+    """Returns whether the verb is one of receiving, and its subject if that is a third person."""
+    words = text.split()
+    for index, word in enumerate(words):
+        if verb := read_terms(word, vocabulary).cues & {"give", "receive"}:
+            subject = " ".join(words[:index])
+            third_person = (word.endswith("s") or subject.endswith("will")) and subject[-1:].isalpha()
+            return "receive" in verb, Mention(subject if third_person else "")
+    return True, NO_MENTION
+
+
+class _Clause:
+    """One clause of a line. `head` is what every order that it gives starts with."""
+
+    def __init__(self, line: str, text: str, stance: Stance | None, vocabulary: Vocabulary) -> None:
+        self.line, self.stance, self.vocabulary = line, stance, vocabulary
+        self.terms, self.head = read_terms(text, vocabulary), (line, Mention(text))
+        self.has = self.terms.has
+        self.is_firm = stance != "resist" and not self.has("not", "later", "if")
+
+    def positions(self, is_sub_action: bool) -> Iterator[SideOrder]:
+        """Yields what it says of other realms' actions and armies."""
+        terms, stance, has, line = self.terms, self.stance, self.has, self.line.casefold()
+        if stance:
+            # "Accept Pottery from Slag" names no action, but is not about all of them.
+            is_about_else = is_sub_action or has("allow", "give", "receive", "passage", "duel")
+            yield orders.Position(
+                *self.head,
+                stance=stance,
+                actions=tuple(sorted(terms.actions)),
+                is_general=not terms.actions and not is_about_else,
+                covers_all=has("everything"),
+                has_exception=has("except"),
+                regions=terms.regions,
+                slots=terms.slots,
+                faith=faith_in(terms.text) if ActionId.CONVERT in terms.actions else NO_MENTION,
+                total=terms.total,
+                uses_liege=has("liege"),
+                outlay=outlay_in(read_terms(self.line, self.vocabulary), "spend"),
+            )
+        if has("passage") and stance != "resist" and not has("not"):
+            yield orders.FreePassage(*self.head)
+        if stance == "support" and "head" in line:
+            yield orders.HeadBacking(*self.head)
+        if self.is_firm and "claim" in line and (has("forfeit") or stance == "support"):
+            yield orders.ClaimForfeit(self.line, Mention(self.line), terms.regions)
+        if has("base") and stance in ("allow", "support"):
+            yield orders.BaseAbandoned(*self.head, terms.regions)
+
+    def dealings(self) -> Iterator[SideOrder]:
+        """Yields what it gives to or takes from another realm."""
+        text, has, vocabulary = self.terms.text, self.has, self.vocabulary
+        if has("give", "receive") and self.stance != "resist":
+            first, *rest = _IN_RETURN.split(text, 1)
+            yield orders.Deal(
+                *self.head,
+                _goods(first, vocabulary),
+                _goods(rest[0], vocabulary) if rest else Goods(),
+                *_direction(first, vocabulary),
+                expects_return=bool(rest) and has("swap"),
+                is_conditional=has("if"),
+                is_for_now=not has("not", "later"),
+            )
+        if self.is_firm and has("receive", "allow") and not (self.terms.actions or has("passage", "duel", "vassal")):
+            yield orders.Acceptance(*self.head, _goods(text, vocabulary), has("everything", "give"))
+        if has("vassal"):
+            yield orders.VassalTaken(*self.head)
+
+    def decrees(self) -> Iterator[SideOrder]:
+        """Yields the changes that it makes in the realm itself."""
+        terms, has = self.terms, self.has
+        if not self.is_firm:
+            return
+        if has("capital"):
+            yield orders.CapitalChoice(*self.head, next(iter(terms.regions), None))
+        if has("resign"):
+            yield orders.Resignation(*self.head)
+        if has("disband"):
+            yield orders.Disbanding(*self.head, tuple(each for each in amounts_in(terms) if each.column != "treasure"))
+        if has("favor"):
+            yield orders.FavorSpent(*self.head, ActionId.RAISE_REPUTATION in terms.actions)
+        if has("give"):
+            yield orders.Entrusting(*self.head, next(iter(terms.regions), None), has("order"))
+        if has("swear") and not has("vassal"):
+            yield orders.Fealty(*self.head)
+        if has("yield"):
+            yield orders.Surrender(*self.head)
+
+    def at_event(self) -> Iterator[SideOrder]:
+        """Yields what only a sub-action of an event can be."""
+        terms, has = self.terms, self.has
+        if not (self.stance or has("contest")) and (action := self._full_action()):
+            yield orders.FullAction(*self.head, action)
+        kinds = self.vocabulary.orders["contest"][0].split("|")[::-1]
+        kind = next((word for word in kinds if word in self.line.casefold()), None)
+        if kind and not terms.actions - {ActionId.EVENT}:
+            yield orders.ContestEntry(
+                *self.head, kind, terms.attribute, terms.total, has("ruler"), has("support", "aid")
+            )
+
+    def _full_action(self) -> str | None:
+        if self.has("give", "receive"):
+            return ActionId.EXCHANGE_POST.value if self.terms.slots and self.has("give") else None
+        if not self.terms.actions:
+            return None
+        line = Line(re.sub(r"(?i)^\W*sub\W?actions?\W*", "1. ", self.line), by_gm=True)
+        read = read_lines(Body((Line("Actions:"), line)), self.vocabulary).actions[:1]
+        return next((action.id for action in read if action.id in self.terms.actions), None)
+
+
+def read_side_orders(line: str, under: str | None, vocabulary: Vocabulary) -> Iterator[SideOrder]:
+    """Yields the orders of a non-action, or of a sub-action `under` the action with that id."""
+    for text in clauses(line, vocabulary):
+        clause = _Clause(line, text, _stance(text, vocabulary), vocabulary)
+        yield from clause.at_event() if under == ActionId.EVENT else ()
+        yield from (*clause.positions(under is not None), *clause.dealings(), *clause.decrees())
+
+
+def read_unlisted_action(wording: str, vocabulary: Vocabulary) -> tuple[SideOrder, ...]:
+    """Returns the orders of what is posted as an action but needs none. Such a line takes no side in a contest."""
+    clause = _Clause(wording, wording, None, vocabulary)
+    return (*clause.positions(True), *clause.dealings(), *clause.decrees())
+
+
+def read_bonus_claim(non_action: NonAction, vocabulary: Vocabulary) -> Iterator[SideOrder]:
+    """Yields the claim of a line like "Spend treasure on the buyout in 16", "on the second raid" or "on action 3"."""
+    line, bonuses = non_action.text, tuple(bonus.source for bonus in non_action.bonuses if bonus.source)
+    if not bonuses or non_action.supports:
+        return
+    words, terms = lexicon(vocabulary).words(line), read_terms(line, vocabulary)
+    plain = [word for word in words if not word.is_a("HASH")]
+    numbers = [word.value for before, word in pairwise(plain) if before.is_a("ACTION") and word.is_a("INDEX")]
+    ranks = [word.value for word, after in pairwise(words) if word.is_a("ORDINAL") and not after.is_a("SITE", "ACTION")]
+    number, nth = (found[0] if len(found) == 1 else None for found in (numbers, ranks))
+    yield orders.BonusClaim(line, Mention(line), bonuses, number, non_action.mentions, terms.regions, nth)
