@@ -6,11 +6,12 @@
     industry buyout region=14 slot=1 total=- | Buyout TP 14.1
 
 An action's line has its attribute, its id and its fields. `-` is none, and an attribute of `?` or a field that is left
-out is not checked. Behind `|` are words of the line or clause that gives the order, by which the fit finds it.
+out is not checked. Behind `|` are words of the line or clause that gives the order, by which the fit finds it. Where
+the post has them several times, they mean the next time, or with ` @2` the second. `count=2` is two orders in one.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,7 @@ class Order:
     action: str
     fields: Mapping[str, str]
     quote: str
+    is_repeat: bool = False
 
     def differences(self, read: Mapping[str, Any]) -> list[str]:
         """Returns each field in which an action of `check` differs."""
@@ -65,8 +67,11 @@ def read_case(path: Path) -> Case:
             case ["misread"]:
                 is_misread = True
             case [attribute, action, *pairs]:
-                fields = {FIELDS[name]: value for name, value in (pair.split("=") for pair in pairs)}
-                orders.append(Order(action, fields if attribute == "?" else {"attribute": attribute, **fields}, quote))
+                given = dict(pair.split("=") for pair in pairs)
+                count = int(given.pop("count", 1))
+                fields = {FIELDS[name]: value for name, value in given.items()}
+                order = Order(action, fields if attribute == "?" else {"attribute": attribute, **fields}, quote)
+                orders += [order, *[replace(order, is_repeat=True)] * (count - 1)]
     return Case(path, pack, scores, orders, is_misread)
 
 

@@ -52,6 +52,8 @@ class ActionRule:
     nouns: Sequence[str] = ()
     details: Sequence[str] = ()
     second_step: Sequence[str] = ()
+    things: Sequence[str] = ()
+    is_open: bool = False
     sentences: Mapping[str, str] = field(default_factory=dict)
     aliases: Sequence[str] = ()
     added: bool = False
@@ -178,14 +180,18 @@ class Pack:
     def vocabulary(self) -> Vocabulary:
         named: Mapping[str, Mapping[str, Currency | Thing]] = {"currency": self.currencies, **self.catalogue}
         return Vocabulary(
+            game=self.package.rpartition(".")[2],
             attributes=self.attributes,
             actions={
                 rule.id: ActionWords(
                     rule.id,
+                    rule.name,
                     rule.attribute,
                     rule.cues,
                     rule.hints,
                     rule.nouns,
+                    rule.things,
+                    rule.is_open,
                     rule.target,
                     rule.rolled or rule.id == OTHER,
                     rule.special,

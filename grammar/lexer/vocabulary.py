@@ -15,20 +15,24 @@ SECRET = "secret"
 PROJECT = "project"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ActionWords:
     """What the grammar needs to know of one action. `special` is the score that a special action needs.
 
-    `cues` name the action outright, and `hints` only under its own attribute. `nouns` are the things that it is about,
-    which make a sentence worth scoring as that action. `details` describe what it makes, and `second_step` says that it
-    is being finished. See `grammar.lexer.cues`.
+    `cues` name the action outright, and `hints` only under its own attribute. `nouns` are the words that it is about,
+    which make a sentence worth scoring as that action. So do its `things`, which are kinds or entries of the catalogue,
+    like "unit" or "work.road". One that `is_open` can be ordered in any words at all. `details` describe what it makes,
+    and `second_step` says that it is being finished. See `grammar.lexer.cues`.
     """
 
     id: str
+    name: str
     attribute: str | None
     cues: Sequence[str]
     hints: Sequence[str]
     nouns: Sequence[str]
+    things: Sequence[str]
+    is_open: bool
     target: Target
     rolled: bool
     special: int | None
@@ -44,6 +48,7 @@ class Vocabulary:
     An `order_reader` fills in the typed orders of a post whose actions have been found, and again after rulings.
     """
 
+    game: str
     attributes: Mapping[str, Sequence[str]]
     actions: Mapping[str, ActionWords]
     terms: Mapping[str, Sequence[str]]

@@ -1,0 +1,76 @@
+"""Fits weights by logistic regression, in which a choice's options compete with each other and with "no order"."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.sparse import csr_matrix, hstack
+
+from grammar.scoring.weights import Features
+from training.cases import Case
+
+Numbers = NDArray[np.float64]
+
+
+class Example(NamedTuple):
+    """One choice of the reader's. `answers` says of each option whether it is an order."""
+
+    case: Case
+    options: list[Features]
+    answers: list[bool]
+
+
+class Regression:
+    """The examples as a table, with a row for each option and a column for each group's feature."""
+
+    def __init__(self, examples: Sequence[Example], fewest_posts: int = 2) -> None:
+        options = [option for example in examples for option in example.options]
+        sizes = [len(example.options) for example in examples]
+        self.starts, self.example = np.cumsum([0, *sizes[:-1]]), np.repeat(range(len(sizes)), sizes)
+        self.answers = np.array([answer for example in examples for answer in example.answers])
+        self.has_order = np.add.reduceat(self.answers, self.starts) > 0
+        names, posts = defaultdict[str, int](count().__next__), defaultdict[str, int](count().__next__)
+        rows = [sorted(names[name] for name in sorted(option.names)) for option in options]
+        ends = np.cumsum([0, *map(len, rows)])
+        plain = csr_matrix((np.ones(ends[-1], np.float32), np.concatenate(rows), ends))
+        post = np.array([posts[example.case.name] for example in examples])[self.example]
+        by_post = csr_matrix((np.ones(len(post), np.float32), (post, range(len(post)))))
+        spelt, blocks, counts = list(names), [], []
+        self.columns: list[tuple[str, str]] = []
+        for group in sorted({group for option in options for group in option.groups}):
+            inside = np.flatnonzero([group in option.groups for option in options])
+            block = csr_matrix((np.ones(len(inside), np.float32), (inside, inside)), (len(post),) * 2) @ plain
+            seen = (by_post @ block).getnnz(axis=0)
+            kept = np.flatnonzero(seen >= fewest_posts)
+            blocks.append(block[:, kept])
+            counts.append(seen[kept])
+            self.columns += ((group, spelt[n]) for n in kept)
+        self.table, self.posts = hstack(blocks, "csr"), np.concatenate(counts)
+
+    def fit(self, importance: Numbers, spread: Numbers, start: Numbers, steps: int = 60) -> Numbers:
+        """Returns the weights. `spread` is how far from nought each is expected to be."""
+
+        def loss(scaled: Numbers) -> tuple[float, Numbers]:
+            odds = np.exp((self.table @ (scaled * spread).astype(np.float32)).clip(-50, 50).astype(np.float64))
+            every = np.add.reduceat(odds, self.starts) + 1
+            right = np.add.reduceat(odds * self.answers, self.starts) + ~self.has_order
+            slope = importance[self.example] * odds * (1 / every[self.example] - self.answers / right[self.example])
+            cost = importance @ np.log(every / right) + scaled @ scaled / 2
+            return cost, (slope.astype(np.float32) @ self.table) * spread + scaled
+
+        weights: Numbers = (
+            minimize(loss, start / spread, jac=True, method="L-BFGS-B", options={"maxiter": steps}).x * spread
+        )
+        return weights
+
+    def margins(self, weights: Numbers) -> Numbers:
+        """Returns by how much each example's best right answer beats its best wrong one."""
+        scores = self.table @ weights
+        right = np.maximum.reduceat(np.where(self.answers, scores, -np.inf), self.starts)
+        wrong = np.maximum.reduceat(np.where(self.answers, -np.inf, scores), self.starts)
+        margins: Numbers = np.where(self.has_order, right - np.maximum(wrong, 0), -wrong)
+        return margins
