@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
+from typing import cast
 
 from engine.dice.modifiers import ModifierBreakdown
 from engine.findings import Verdict
@@ -10,7 +11,7 @@ from engine.ledger.realm import read_special
 from engine.ledger.writer import LedgerWriter
 from engine.packs.norbayne.ids import Attribute, BonusId
 from engine.packs.norbayne.lookups.regions import region_name
-from engine.packs.norbayne.reading.parsed_line import ParsedLine, parse_order
+from engine.packs.norbayne.orders import Act
 from engine.packs.norbayne.state import State
 from engine.resolve.handler import ActionHandler
 from engine.resolve.realm_carryover import own_slot
@@ -19,22 +20,19 @@ from engine.turns.turn import Entry, Turn
 
 
 class NorbayneHandler(ActionHandler):
-    """Adds what every Norbayne action has: its parsed line, its regions, the agents' bonus and the specials' rules."""
+    """Adds what every Norbayne action has: its typed order, its regions, the agents' bonus and the specials' rules."""
 
     state: State
+    order: Act
 
     def __init__(self, state: State, turn: Turn, entry: Entry) -> None:
         super().__init__(state, turn, entry)
-        self.view = state.views[self.player]
-
-    @cached_property
-    def line(self) -> ParsedLine:
-        return parse_order(self.action.own_text, self.action.more, self.pack.vocabulary)
+        self.view, self.order = state.views[self.player], cast(Act, self.action.order)
 
     @cached_property
     def regions(self) -> list[Row]:
         """The regions that the line names, each once."""
-        return list({row.key: row for _, row in self.view.regions_in(self.line)}.values())
+        return list({row.key: row for _, row in self.view.regions_at(self.order.sites)}.values())
 
     @cached_property
     def home(self) -> Row | None:
@@ -67,7 +65,7 @@ class NorbayneHandler(ActionHandler):
         """Allows the agents' bonus if the realm has agents, or may have and the post names them."""
         breakdown, has_agents = super().modifier_breakdown(), self.view.has_agents
         bonuses = tuple(part for part in breakdown.bonuses if part[0] != BonusId.AGENTS)
-        named = len(bonuses) < len(breakdown.bonuses) or self.line.has_cue("agents")
+        named = len(bonuses) < len(breakdown.bonuses) or self.order.uses_agents
         if has_agents or (named and has_agents is None):
             bonuses += ((BonusId.AGENTS.value, self.pack.bonuses[BonusId.AGENTS].value),)
         slack = breakdown.slack if has_agents is None and not named and not self.is_single_post else 0
@@ -90,13 +88,13 @@ class NorbayneHandler(ActionHandler):
             this_turn = (own_slot(other.entry, other.turn) for other in self.earlier(NorbayneHandler))
             spent = [*self.turn.realm.specials, *stated, *this_turn]
             same = [s for s in spent if s and (s.attribute, s.tier) == (slot.attribute, slot.tier)]
-            if same or self.line.has_cue("again"):
+            if same or self.order.repeats_special:
                 message = f"A ruler can take the {name} special only once, and this one has."
                 self.violation(message, any(s.sure for s in same), code="special-used")
 
     def check_attribute(self) -> None:
         """Leaves to the GM an action that is tagged with one attribute and rolls another, or is tagged Luck."""
-        rolled = next((phrase.parts[-1][1].attribute for phrase in self.line.phrases_of("check")), None)
+        rolled = self.order.rolled_attribute
         if rolled and self.entry.rule.attribute is None and self.action.attribute not in (None, rolled):
             own, tagged = map(self.pack.attribute_name, (rolled, self.action.attribute))
             message = f"An action belongs to the attribute that is rolled, {own}, but it is tagged {tagged}."

@@ -4,14 +4,13 @@ from functools import partial
 
 from engine.packs.norbayne.actions import deployments, maneuvers, musters, projects, resources, statecraft, technologies
 from engine.packs.norbayne.handler import NorbayneHandler
-from engine.packs.norbayne.ids import ActionId, BonusId
+from engine.packs.norbayne.ids import BonusId
+from engine.packs.norbayne.orders import Export, ProjectWork
 from engine.packs.norbayne.phases import post_claims, succession, upkeep, war
-from engine.packs.norbayne.reading.parsed_line import parse_order
 from engine.packs.norbayne.state import State
 from engine.resolve.handler import ActionHandler
 from engine.resolve.resolver import RoundResolver
 from engine.turns.turn import Entry, Turn
-from grammar.lexer.vocabulary import OTHER
 
 _HANDLERS: dict[str, type[NorbayneHandler]] = {
     "acquire-region": statecraft.AcquireRegion,
@@ -43,12 +42,10 @@ class Resolver(RoundResolver):
     default_handler = NorbayneHandler
 
     def handler_type(self, turn: Turn, entry: Entry) -> type[ActionHandler]:
-        """Returns the action's handler. The words of a vaguer action can make it a trade, or a project's next step."""
-        action = entry.action
-        line = parse_order(action.own_text, action.more, self.pack.vocabulary)
-        if action.id in (OTHER, ActionId.ALLIANCE) and line.has_cue("trade"):
+        """Returns the action's handler. A vaguer action may hold a trade, or a project's next step."""
+        if isinstance(entry.action.order, Export):
             return resources.Trade
-        if action.id in (OTHER, ActionId.FORTIFY) and line.has_cue("works") and line.has_cue("same"):
+        if isinstance(entry.action.order, ProjectWork):
             return projects.ProjectStep
         return super().handler_type(turn, entry)
 
@@ -64,13 +61,13 @@ class Resolver(RoundResolver):
                 handler.check()
 
     def apply_results(self) -> None:
-        handlers, orders = self.state.handlers(NorbayneHandler), self.state.handlers(deployments.Deploy)
-        self.for_each(orders, self.apply_result)
+        handlers, marches = self.state.handlers(NorbayneHandler), self.state.handlers(deployments.Deploy)
+        self.for_each(marches, self.apply_result)
         # Battles come before musters, so that new troops take no part in them or in their losses.
         if not any(handler.is_single_post for handler in handlers):
             self.guard("battle", partial(war.fight_battles, self.state))
             self.judge()
-        self.for_each((handler for handler in handlers if handler not in orders), self.apply_result)
+        self.for_each((handler for handler in handlers if handler not in marches), self.apply_result)
 
     def upkeep(self) -> None:
         for judged in self.state.judged.values():

@@ -6,6 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from engine.packs.norbayne import orders
+from engine.packs.norbayne.lookups.regions import region_key
 from tests.support.twins import Twins, TwinTests, alarms
 from thread_reader import check_post
 from thread_reader.demo.script import Script
@@ -77,3 +79,24 @@ def test_a_title_is_not_refused_on_a_count_that_only_a_list_of_regions_gives():
     )
     (action,) = check_post(post, rules="norbayne")["actions"]
     assert action["verdict"] == "gm-decides"
+
+
+def test_a_march_is_read_into_its_own_troops_and_its_places():
+    line = "[Military] Attack region 12 from Ash with 3 land units against their 5 units, in the hills"
+    order = POSTS.read(line).actions[0].order
+    assert [(troops.units, troops.arm) for troops in order.troops] == [(3, "land")]
+    assert [(site.name, site.is_origin) for site in order.sites if site.at] == [("12", False), ("Ash", True)]
+    assert order.terrains == ("hills",)
+
+
+def test_a_vague_action_holds_the_order_that_its_words_give():
+    (action,) = POSTS.read("[Diplomacy] Form an alliance, and sell Tin to Hask in return for Wine").actions
+    assert (action.id, type(action.order), action.order.buyers) == ("alliance", orders.Export, ("Hask",))
+    assert "Wine" not in action.order.offer.text
+
+
+@pytest.mark.parametrize(
+    ("text", "key"), [("Region 014 (below)", "14B"), ("14.0", "14"), ("7b", "7B"), ("3 Oaks", "3 Oaks"), ("", "")]
+)
+def test_a_region_has_one_key_however_it_is_written(text, key):
+    assert region_key(text) == key

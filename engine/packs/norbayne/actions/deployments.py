@@ -8,18 +8,16 @@ from engine.ledger.ledger import Row
 from engine.ledger.unknowns import any_of
 from engine.ledger.writer import LedgerWriter
 from engine.packs.norbayne.actions.statecraft import require_room_for_region
-from engine.packs.norbayne.actions.troop_orders import Front, TroopOrder
+from engine.packs.norbayne.actions.troop_orders import Front, TroopHandler
 from engine.packs.norbayne.ids import ActionId, Attribute
 from engine.packs.norbayne.lookups.regions import are_adjacent, kind_of, region_name, units_in
 from engine.packs.norbayne.lookups.warfare import half_score, terrains_in
-from engine.packs.norbayne.reading.parsed_line import ARMS
+from engine.packs.norbayne.orders import ARMS
 
 _ALL_UNITS, _UNKNOWN_MILITIA_BONUS = 999, 99
-# A posted bonus with one of these in its name is among those that `_allowed_bonuses` works out.
-_WORKED_OUT = ("unit", "troop", "mil", "tactic", "army", "land", "naval", "aerial", "half")
 
 
-class Deploy(TroopOrder):
+class Deploy(TroopHandler):
     def modifier_breakdown(self) -> ModifierBreakdown:
         # The sum of a battle roll is checked by `_check_posted_roll`, which knows the army.
         return replace(super().modifier_breakdown(), base=None)
@@ -38,13 +36,13 @@ class Deploy(TroopOrder):
         self._check_readiness()
         self._check_posted_roll()
         attacks = any(front.attacks for front in self.fronts)
-        if attacks and self.line.has_cue("seizes") and not self.line.has_cue("vassal"):
+        if attacks and self.order.annexes:
             require_room_for_region(self)
 
     def _sources(self, front: Front) -> list[Row]:
         """Returns the regions whose units a front may take, in order. One that defends at home starts with its own."""
         local = [front.region] if front.region and front.is_home and self.action.id != ActionId.MOVE else []
-        if front.origins or (local and not front.troops and not self.line.has_cue("all")):
+        if front.origins or (local and not front.troops and not self.order.sends_all):
             return local + front.origins
         return local + [row for row in self.view.regions if row != front.region]
 
@@ -66,7 +64,7 @@ class Deploy(TroopOrder):
         sent, free = sum(troops.units for troops in front.troops), sum(count for _, _, count in front.draws)
         front.units = sent or (free if all_known else None)
         most = free if all_known else view.realm.number("units")
-        if most is not None and sent > max(free, most) and not self.line.has_cue("assist"):
+        if most is not None and sent > max(free, most) and not self.order.assists:
             but = f"{most} are free"
             if self.turn_has(ActionId.RECRUIT_UNIT):
                 but += ", and what is raised now serves from next round"
@@ -76,23 +74,21 @@ class Deploy(TroopOrder):
 
     def _stated_kind(self, front: Front) -> str | None:
         """Returns "underground" or "island" if the line says so, and can mean no other region than the front's."""
-        stated = filter(self.line.has_cue, ("underground", "island") if len(self.fronts) == 1 else ())
+        stated = self.order.region_kinds if len(self.fronts) == 1 else ()
         return next((kind for kind in stated if kind not in map(kind_of, front.origins)), None)
 
     def _check_arms(self, front: Front, region: Row) -> None:
         """Checks that naval and aerial units can fight in the region."""
-        line, place, kind = self.line, region_name(region), kind_of(region) or self._stated_kind(front)
+        place, kind = region_name(region), kind_of(region) or self._stated_kind(front)
         ships_off_island = "naval" in front.arms and kind != "island"
         if front.attacks and ships_off_island:
-            inland = kind == "underground" or line.has_cue("inland") or line.denies("coastal")
+            inland = kind == "underground" or self.order.is_inland
             coastal = False if inland else region.flag("coastal")
             self.require_fact(coastal, f"{place} is on the coast, for naval units", "it is not")
         if front.attacks and "aerial" in front.arms:
             self.require_fact(kind != "underground", f"{place} is above ground, for aerial units", "it is not")
         if self.is_single_post and self.action.id == ActionId.DEFEND and ships_off_island and front.troops:
-            against = next((n for n, word in enumerate(line.words) if word.key in ("against", "from")), len(line.words))
-            enemy = next((word for word in line.words[against:] if word.is_a("LAND", "AERIAL", "NAVAL")), None)
-            by_sea = enemy is None or enemy.is_a("NAVAL")
+            by_sea = self.order.enemy_comes_by_sea
             self.require_fact(by_sea, "the attack comes by sea, for naval units", f"{place} is no island")
 
     def _check_reach(self, front: Front, region: Row) -> None:
@@ -112,70 +108,62 @@ class Deploy(TroopOrder):
 
     def _check_battle_count(self) -> None:
         """Checks that one action may cover the line's battles, and that the ruler leads only one."""
-        line, battles = self.line, sum(front.attacks or self.action.id == ActionId.DEFEND for front in self.fronts)
+        order, battles = self.order, sum(front.attacks or self.action.id == ActionId.DEFEND for front in self.fronts)
         if battles > 1 and self.pack.chosen("battle_action_cost") == "each":
             self.violation(f"In this game each battle takes an action, and this line has {battles}.", code="over-limit")
         others = (other for other in self.earlier(Deploy) if other.action.id != ActionId.MOVE)
-        leads_another = any(other.line.has_cue("ruler-leads") and other.regions != self.regions for other in others)
-        leads_all = battles > 1 and line.has_cue("both-battles") and not line.has_cue("ruler-away")
-        if line.has_cue("ruler-leads") and (leads_another or leads_all):
+        leads_another = any(other.order.ruler_leads and other.regions != self.regions for other in others)
+        leads_all = battles > 1 and order.is_for_all_battles and not order.ruler_is_away
+        if order.ruler_leads and (leads_another or leads_all):
             message = "The ruler can lead one battle; the others have half the Military score."
             self.violation(message, sure=False, code="over-limit")
 
     def _check_readiness(self) -> None:
         """Checks that the order counts on no militia or troops that do not serve in this round."""
-        line = self.line
         fights = self.action.id != ActionId.MOVE or any(front.attacks for front in self.fronts)
-        if line.has_cue("militia") and fights and not line.has_word("their", "enemy", "leaving", "while"):
-            trained_now = self.turn_has(ActionId.TRAIN_MILITIA) and not self.view.has_cue("past")
+        if self.order.uses_militia and fights:
+            trained_now = self.turn_has(ActionId.TRAIN_MILITIA) and not self.view.remarks.recalls_earlier_round
             serves = False if self.militia_serves is None and trained_now else self.militia_serves
             if all(front.attacks for front in self.fronts):
                 self.violation("Militia only defend.", sure=False)
             else:
                 self.require_fact(serves, "the militia were trained last round", "they were not", sure=not trained_now)
-        elif self.turn_has(ActionId.RECRUIT_UNIT) and line.has_cue("just-raised") and not self.findings:
-            excused = line.has_cue("past", "later") or line.has_word("stays", "stay", "remains", "remain")
-            if not excused:
-                self.violation("Troops raised in this round cannot be used until the next.", sure=False)
+        elif self.turn_has(ActionId.RECRUIT_UNIT) and self.order.uses_new_troops and not self.findings:
+            self.violation("Troops raised in this round cannot be used until the next.", sure=False)
 
     def _check_posted_roll(self) -> None:
-        roll, dice, line = self.posted_roll, self.figures["battle_dice"], self.line
+        roll, dice = self.order.roll, self.figures["battle_dice"]
         if roll is None or roll.dice.endswith("d4") or self.action.id == ActionId.MOVE:
             return
         if roll.dice != dice:
             self.violation(f"The roll is {roll}, but a battle takes {dice}.", sure=False, code="wrong-dice")
         elif (score := self.turn.score(Attribute.MILITARY)[0]) and self.fronts[0].units is not None:
             parts = list(self._allowed_bonuses(score))
-            may_add_more = line.has_cue("assist", "terrain-bonus", "technology")
-            if roll.modifier > sum(value for _, value in parts) and not may_add_more:
+            if roll.modifier > sum(value for _, value in parts) and not self.order.has_other_bonus:
                 shown = ", ".join(f"{name} {value:+}" for name, value in parts)
                 message = f"The modifier is {roll.modifier:+}, but the post accounts for {shown}."
                 self.violation(message, sure=False, code="modifier-unexplained")
 
     def _allowed_bonuses(self, military: int) -> Iterator[tuple[str, int]]:
         """Yields all that the post gives grounds to add to a battle roll."""
-        front, line, name = self.fronts[0], self.line, self.pack.attribute_name(Attribute.MILITARY)
-        leads_any = any(order.line.has_cue("ruler-leads") for order in self.state.handlers(Deploy, self.player))
-        away = not line.has_cue("ruler-leads") and (line.has_cue("ruler-away") or leads_any)
+        front, order, name = self.fronts[0], self.order, self.pack.attribute_name(Attribute.MILITARY)
+        leads_any = any(each.order.ruler_leads for each in self.state.handlers(Deploy, self.player))
+        away = not order.ruler_leads and (order.ruler_is_away or leads_any)
         yield (f"half {name}", half_score(self.pack, military)) if away else (name, military)
-        yield "units", max(front.units or 0, sum(troops.units for troops in self.troops))
+        yield "units", max(front.units or 0, sum(troops.units for troops in order.troops))
         if self._may_use_tactic():
             yield "Winning Tactic", self.figures["tactic"]
-        if line.has_cue("militia") or self.militia_serves:
-            militia = max(line.militia, default=(front.region and front.region.number("militia")) or 0)
+        if order.names_militia or self.militia_serves:
+            militia = order.militia or (front.region and front.region.number("militia")) or 0
             yield "militia", militia // self.figures["militia"]["per_bonus"] if militia else _UNKNOWN_MILITIA_BONUS
         for label, value in self.modifier_breakdown().bonuses:
-            if not any(word in label.casefold() for word in _WORKED_OUT):
+            if label not in order.army_bonuses:
                 yield label, value
 
     def _may_use_tactic(self) -> bool:
         """Returns whether there is a Winning Tactic, and the line does not put the battle on another terrain."""
-        text, ours = self.line.text, set(terrains_in(self.view.realm.text("tactic"), self.pack))
-        if not ours:
-            return self.line.has_cue("tactic")
-        # From the roll or the word "Tactic" on, a terrain may be named only as the tactic's.
-        battlefield = terrains_in(text[: text.casefold().find("2d")].partition("Tactic")[0], self.pack)
-        return ours.issuperset(terrains_in(text, self.pack)) or not ours.isdisjoint(battlefield)
+        order, ours = self.order, set(terrains_in(self.view.realm.text("tactic"), self.pack))
+        return ours.issuperset(order.terrains) or not ours.isdisjoint(order.battlefield) if ours else order.uses_tactic
 
     def on_success(self, writer: LedgerWriter) -> None:
         """Moves the troops that are sent to the realm's own regions. Those that fight abroad come home."""

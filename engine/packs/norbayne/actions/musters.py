@@ -1,57 +1,49 @@
 """The actions that raise troops, militia and agents, and the Winning Tactic."""
 
-from functools import cached_property
-
 from engine.findings import Verdict
 from engine.ledger.ledger import Row
+from engine.ledger.name_lookup import rows_as_named
 from engine.ledger.unknowns import any_of
 from engine.ledger.writer import LedgerWriter
 from engine.packs.norbayne.actions.projects import PROJECTS, ProjectStep
 from engine.packs.norbayne.actions.technologies import TECHNOLOGIES
-from engine.packs.norbayne.actions.troop_orders import TroopOrder
+from engine.packs.norbayne.actions.troop_orders import TroopHandler
 from engine.packs.norbayne.handler import NorbayneHandler
 from engine.packs.norbayne.ids import ActionId, BonusId
 from engine.packs.norbayne.lookups.regions import region_name, units_in
-from engine.packs.norbayne.lookups.warfare import terrains_in
-from engine.packs.norbayne.reading.parsed_line import ParsedLine
-from grammar.phrases.order_terms import given_name
+from engine.packs.norbayne.orders import Agents, Levy, MilitiaLevy, Tactic
 
 
-def _check_claimed_bonus(handler: NorbayneHandler, what: str, due: int) -> None:
-    claimed = max(handler.line.figures("bonus"), default=due)
-    if claimed > due and not handler.line.has("DICE"):
+def _check_claimed_bonus(handler: NorbayneHandler, claimed: int | None, what: str, due: int) -> None:
+    if claimed and claimed > due:
         handler.warn(f"The bonus of {what} is +{due}, not +{claimed}.")
 
 
 class RaiseUnit(NorbayneHandler):
-    @cached_property
-    def arm(self) -> str | None:
-        return self.line.arm or ("land" if self.line.has_cue("land") else None)
+    order: Levy
 
     def check(self) -> None:
-        line, size = self.line, self.figures["unit_size"]
+        order, size = self.order, self.figures["unit_size"]
         copies = sum(entry.action.place == self.action.place for entry in self.turn.entries)
-        if line.troops and line.troops[0].soldiers > size * copies:
-            message = f"One action raises {size} troops, and this raises {line.troops[0].soldiers}."
+        if order.soldiers and order.soldiers > size * copies:
+            message = f"One action raises {size} troops, and this raises {order.soldiers}."
             self.add_finding("over-limit", "error", message, Verdict.INVALID)
-        if self.arm is None and not (line.has_cue("another") and any(other.arm for other in self.earlier(RaiseUnit))):
+        if order.arm is None and not (order.is_another and any(other.order.arm for other in self.earlier(RaiseUnit))):
             message = "The line must say whether these are land, naval or aerial troops."
             self.violation(message, sure=False, code="order-unclear")
         self._check_region()
-        if self.arm == "naval":
+        if order.arm == "naval":
             self._check_wood()
-        elif self.arm == "aerial":
+        elif order.arm == "aerial":
             self._check_flight()
 
     def _check_region(self) -> None:
-        line = self.line
-        names_a_place = any(line.words[name.at - 1].key in ("in", "at", "from") for name in line.names if name.at)
-        says_where = self.home or names_a_place or line.has_cue("capital", "there")
+        says_where = self.home or self.order.names_place or self.order.points_to_place
         if not says_where and self.view.region_count.least > 1:
             message = "A realm of several regions must say in which one it raises troops."
             self.violation(message, sure=False, code="order-unclear")
         self.set_place(self.home)
-        if self.home and (self.regions or not names_a_place):
+        if self.home and (self.regions or not self.order.names_place):
             self.require_own(self.home)
             self._check_cap(self.home)
 
@@ -69,13 +61,10 @@ class RaiseUnit(NorbayneHandler):
 
     def _check_wood(self) -> None:
         """Leaves a lack of wood to the GM: the troops need not have boats, and a minor resource may be in no list."""
-        view = self.view
-        lines = (line for line in view.all_lines if line.has_cue("wood") and "resources" not in self.opening.kept)
-        only_wanted = (
-            line.has_cue("necessity") and line.has_cue("imports") and not line.has_cue("secured") for line in lines
-        )
-        has = any(view.is_kind_of(name, "wood") for name in view.goods) or not (all(only_wanted) or view.denies("wood"))
-        otherwise = False if view.resources or view.denies("wood") else None
+        view, said = self.view, self.view.remarks
+        by_post = said.has_wood and not said.lacks_wood and "resources" not in self.opening.kept
+        has = by_post or any(view.is_kind_of(name, "wood") for name in view.goods)
+        otherwise = False if view.resources or said.lacks_wood else None
         self.require_fact(has or otherwise, "the realm has wood for boats", "none is among its resources", sure=False)
 
     def _allows_flight(self, technology: str) -> bool | None:
@@ -85,45 +74,45 @@ class RaiseUnit(NorbayneHandler):
     def _check_flight(self) -> None:
         view, all_listed = self.view, self.view.realm.knows_all_items("technologies")
         flies = any_of(map(self._allows_flight, view.realm.items("technologies")))
-        if flies or (not all_listed and self.line.has_cue("technology") and not self.line.denies("technology")):
+        if flies or (not all_listed and self.order.cites_technology):
             return
         sure = all_listed and flies is False
-        unmentioned = not view.has_cue("flight") and (all_listed or view.resources)
-        lacks = sure or unmentioned or view.denies("flight", "technology")
+        unmentioned = not view.remarks.has_flight and (all_listed or view.resources)
+        lacks = sure or unmentioned or view.remarks.lacks_flight
         self.require_fact(False if lacks else None, "the realm has a technology for flight", "none is known", sure)
 
     def on_success(self, writer: LedgerWriter) -> None:
-        arm = self.arm or "land"
+        arm = self.order.arm or "land"
         if self.home:
             self.sentence_key, self.details["arm"] = "raised", arm
             self.state.add_units(writer, self.home, arm, 1)
 
 
 class TrainMilitia(NorbayneHandler):
+    order: MilitiaLevy
+
     def _is_invaded(self) -> bool:
         if not self.is_single_post:
-            return any(order.invades(self.player) for order in self.state.handlers(TroopOrder))
-        stated = any(line.has_cue("invaded") and not line.has_cue("feared") for line in self.view.all_lines)
-        return stated and not self.view.denies("invaded")
+            return any(each.invades(self.player) for each in self.state.handlers(TroopHandler))
+        return self.view.remarks.is_invaded
 
     def _sizes(self, regions: list[Row]) -> list[int]:
         """Returns the militia of each of the regions for which it can be worked out."""
         return [size for row in regions if (size := self.view.militia_of(row, self._is_invaded())) is not None]
 
     def check(self) -> None:
-        if self.line.has_cue("at-once") and not self.line.has_cue("later"):
+        if self.order.is_for_this_round:
             self.violation("Militia serve only in the round after the one in which they are trained.", sure=False)
         sizes = self._sizes(self.view.regions)
         if len(sizes) < max(1, len(self.view.regions), self.view.region_count.least):
             self.unchecked.append("how many militia there are")
             return
-        per, claimed, here = self.figures["militia"]["per_bonus"], self.line.militia, self._sizes(self.regions)
-        due = here[0] if len(self.regions) == 1 and here and "all" not in self.line.text else sum(sizes)
-        bonuses = [] if self.line.has("DICE") else self.line.figures("bonus")
+        per, claimed, here = self.figures["militia"]["per_bonus"], self.order.counts, self._sizes(self.regions)
+        due = here[0] if len(self.regions) == 1 and here and not self.order.is_everywhere else sum(sizes)
         if claimed and claimed[-1] > due:
             self.warn(f"The realm can raise {due:,} militia, not {claimed[-1]:,}.")
-        elif bonuses and bonuses[-1] > (most := max(claimed, default=due) // per):
-            self.warn(f"Every {per} militia give +1, which makes +{most}, not +{bonuses[-1]}.")
+        elif self.order.bonus and self.order.bonus > (most := max(claimed, default=due) // per):
+            self.warn(f"Every {per} militia give +1, which makes +{most}, not +{self.order.bonus}.")
 
     def on_success(self, writer: LedgerWriter) -> None:
         sizes = {row.name: self.view.militia_of(row, self._is_invaded()) for row in self.view.regions}
@@ -135,55 +124,49 @@ class TrainMilitia(NorbayneHandler):
 
 
 class IntroduceAgents(NorbayneHandler):
+    order: Agents
+
     def _has_school(self) -> bool:
         """Returns whether a school is finished: by the Projects table, or else by what the post says."""
         view, length = self.view, self.figures["great_project"]
         schools = [row for row in view.known.rows_of(PROJECTS, self.player) if view.is_kind_of(row.key[1], "school")]
         if schools or PROJECTS in self.opening.kept:
             return any((row.number("done") or 0) >= length for row in schools)
-        lines = [line for line in (self.line, *view.other_lines) if line.has_cue("school")]
-        return bool(lines) and not self._is_school_unfinished(lines)
-
-    def _is_school_unfinished(self, lines: list[ParsedLine]) -> bool:
         steps = (step for step in self.state.handlers(ProjectStep, self.player) if step.action.id == ActionId.PROJECT)
-        if any(step.line.has_cue("school") for step in steps) and all(line is self.line for line in lines):
-            return True
-        too_few_steps = any(done < self.figures["great_project"] for line in lines for done in line.figures("step"))
-        return too_few_steps or any(line.denies("finished") or line.has_cue("unfinished") for line in lines)
+        if not view.remarks.schools and any(step.order.is_school for step in steps):
+            return False
+        said = [school for school in (self.order.school, *view.remarks.schools) if school]
+        return bool(said) and not any(each.is_unfinished or min(each.steps, default=length) < length for each in said)
 
     def _is_people(self, resource: Row) -> bool:
         """Returns whether it is a kind of people. One that the pack does not list counts if the line draws on it."""
-        name = resource.key[1]
-        drawn_on = name.casefold() in self.line.text.casefold() and name.endswith(("ers", "ors", "men", "ists", "ans"))
+        is_named = bool(rows_as_named(self.order.drawn_from.text, [resource]))
+        drawn_on = is_named and resource.key[1].endswith(("ers", "ors", "men", "ists", "ans"))
         return drawn_on or self.view.resource_is(resource, "people")
 
     def check(self) -> None:
         has = any(map(self._is_people, self.view.resources)) or self._has_school()
-        otherwise = False if self.view.resources or self.view.denies("school", "people") else None
+        otherwise = False if self.view.resources or self.view.remarks.lacks_school_or_people else None
         condition = "the realm has a kind of people as a resource, or a finished school"
         self.require_fact(has or otherwise, condition, "neither is known", sure=False)
-        _check_claimed_bonus(self, "agents", self.pack.bonuses[BonusId.AGENTS].value)
-        if self.earlier(IntroduceAgents) or self.line.has_cue("keeps"):
+        _check_claimed_bonus(self, self.order.bonus, "agents", self.pack.bonuses[BonusId.AGENTS].value)
+        if self.earlier(IntroduceAgents) or self.order.keeps_old:
             message = "A realm has one type of agent at a time; a new type replaces the old."
             self.violation(message, sure=False, code="over-limit")
 
     def on_success(self, writer: LedgerWriter) -> None:
-        writer.set(self.realm, "agents", given_name(self.action.wording, self.pack.vocabulary) or self.action.wording)
+        writer.set(self.realm, "agents", self.order.name)
 
 
 class WinningTactic(NorbayneHandler):
-    @property
-    def terrains(self) -> list[str]:
-        """The terrains that the line names, other than that of a tactic which it replaces."""
-        return terrains_in(self.action.wording.partition("replac")[0], self.pack)
+    order: Tactic
 
     def check(self) -> None:
-        _check_claimed_bonus(self, "a Winning Tactic", self.figures["tactic"])
-        joined = len(self.terrains) > 1 and any(word in self.action.wording for word in (" and ", "&", "/"))
-        if joined or self.line.has_cue("keeps") or self.earlier(WinningTactic):
+        _check_claimed_bonus(self, self.order.bonus, "a Winning Tactic", self.figures["tactic"])
+        if self.order.is_one_of_several or self.earlier(WinningTactic):
             self.violation("A realm has one Winning Tactic, for one kind of terrain.", sure=False, code="over-limit")
-        elif not self.terrains:
+        elif not self.order.terrain:
             self.leave_to_gm("The line names none of the usual terrains. Enter the tactic's in the Realms table.")
 
     def on_success(self, writer: LedgerWriter) -> None:
-        writer.set(self.realm, "tactic", next(iter(self.terrains), None))
+        writer.set(self.realm, "tactic", self.order.terrain)

@@ -1,29 +1,26 @@
 """The action of working on a project: which one a line means, and its one step a round."""
 
-import re
 from functools import cached_property
 
 from engine.findings import Verdict
 from engine.ledger.ledger import Row
+from engine.ledger.name_lookup import stems_of_name
 from engine.ledger.stated_facts import is_from_gm
 from engine.ledger.writer import LedgerWriter
 from engine.packs.norbayne.handler import NorbayneHandler
-from grammar.lexer.cues import stem
+from engine.packs.norbayne.orders import ProjectWork
 
 PROJECTS = "projects"
 _COMMON_WORDS = (
     "great project work continue begin start finish complete build construct construction step part stage phase action "
     "round more further another again second same the a an of on our with and to in for at this it up keep push"
 )
-_COMMON_STEMS = frozenset(map(stem, _COMMON_WORDS.split()))
-_OPENING = re.compile(r"(?i)^(?:\W|(?:begin|start|continue|finish|complete|work|on|a|the|new|great|project)\b)+")
-_COUNTER = re.compile(r"(?i)\W*(?:\(|\d|\b(?:step|part)\b).*")
-_LABEL = re.compile(r"(?i)^[^:]*project[^:]*:|^\W*\d ?/ ?\d")
+_COMMON_STEMS = stems_of_name(_COMMON_WORDS)
 
 
 def _keywords(title: str) -> frozenset[str]:
     """Returns the stems that tell one project's title from another's."""
-    return frozenset(stem(word) for word in re.findall(r"[^\W\d_]{2,}", title.casefold())) - _COMMON_STEMS
+    return stems_of_name(title) - _COMMON_STEMS
 
 
 def _are_alike(title: str, other: str) -> bool:
@@ -32,24 +29,24 @@ def _are_alike(title: str, other: str) -> bool:
 
 
 class ProjectStep(NorbayneHandler):
-    @cached_property
-    def title(self) -> str:
-        return _COUNTER.sub("", _OPENING.sub("", _LABEL.sub("", self.action.wording)))
+    order: ProjectWork
 
     @cached_property
     def row(self) -> Row:
         """The realm's project that the line means, or a new row."""
         own = self.view.known.rows_of(PROJECTS, self.player)
-        alike = [row for row in own if _are_alike(row.key[1], self.title) and self._may_take(row.number("needed"))]
-        exact = (row for row in alike if _keywords(row.key[1]) == _keywords(self.title))
-        return next(exact, None) or next(iter(alike), None) or self.opening.row(PROJECTS, self.player, self.title)
+        alike = [
+            row for row in own if _are_alike(row.key[1], self.order.title) and self._may_take(row.number("needed"))
+        ]
+        exact = (row for row in alike if _keywords(row.key[1]) == _keywords(self.order.title))
+        return next(exact, None) or next(iter(alike), None) or self.opening.row(PROJECTS, self.player, self.order.title)
 
     def _may_take(self, steps: int | None) -> bool:
         return not (steps and self.action.step) or steps == self.action.step[1]
 
     @property
     def length(self) -> int | None:
-        if self.line.has_cue("great-project"):
+        if self.order.is_great:
             return int(self.figures["great_project"])
         return self.row.number("needed") or (self.action.step[1] if self.action.step else None)
 
@@ -59,48 +56,45 @@ class ProjectStep(NorbayneHandler):
         counted, step = self.row.number("done"), self.action.step
         if step and (counted is None or (counted == step[0] and not self.opening.has(self.row))):
             return step[0] - 1
-        return counted if counted is not None else 0 if self.line.has_cue("begins") else None
+        return counted if counted is not None else 0 if self.order.begins else None
 
     def _is_same_project(self, other: "ProjectStep") -> bool:
         ours, theirs = self.action.step, other.action.step
         if not self._may_take(theirs[1] if theirs else None):
             return False
-        if self.action.place == other.action.place or _keywords(self.title) == _keywords(other.title) != frozenset():
+        if (
+            self.action.place == other.action.place
+            or _keywords(self.order.title) == _keywords(other.order.title) != frozenset()
+        ):
             return True
         follows = bool(ours and theirs and ours[0] == theirs[0] + 1)
         if ours and theirs and not follows:
             return False
-        unnamed = not _keywords(self.title) and (follows or self.line.has_cue("same"))
-        shared = set(self.view.other_names_in(self.line)) & set(self.view.other_names_in(other.line))
+        unnamed = not _keywords(self.order.title) and (follows or self.order.is_same_as_above)
+        shared = set(self.view.other_names(self.order.sites)) & set(self.view.other_names(other.order.sites))
         # Two roads may start from one town, so a name of one word is too little.
-        by_name = (follows and any(" " in name for name in shared)) or (bool(shared) and self.line.has_cue("same"))
-        return unnamed or by_name or _are_alike(self.title, other.title)
-
-    def _takes_two_steps(self) -> bool:
-        """Returns whether the line has two steps joined by "and", as in "2/5 and 3/5"."""
-        steps = self.line.phrases_of("step")
-        between = self.line.words[steps[0].end : steps[1].start] if len(steps) > 1 else []
-        return [word.is_a("AND") for word in between if word.is_a("WORD", "AND")] == [True]
+        by_name = (follows and any(" " in name for name in shared)) or (bool(shared) and self.order.is_same_as_above)
+        return unnamed or by_name or _are_alike(self.order.title, other.order.title)
 
     def check(self) -> None:
         if same := next(filter(self._is_same_project, self.earlier(ProjectStep)), None):
             message = f"A project takes one action a round, and action {same.entry.number} is on the same one."
             self.add_finding("over-limit", "error", message, Verdict.INVALID)
-        elif self._takes_two_steps():
+        elif self.order.takes_two_steps:
             message = "A project takes one action a round, and this line has two steps."
             self.violation(message, sure=False, code="over-limit")
         elif self.action.step:
             self._check_count(*self.action.step)
 
     def _check_count(self, step: int, steps: int) -> None:
-        if self.line.has_cue("great-project") and steps < (great := self.figures["great_project"]):
+        if self.order.is_great and steps < (great := self.figures["great_project"]):
             self.warn(f"A Great Project takes {great} rounds, not {steps}.")
         elif self.done is not None and step > self.done + 1:
             # A round of the thread may be missing, so a count from earlier posts alone proves nothing.
             sure = not self.opening.has(self.row) or is_from_gm(self.row, "done")
             message = f"The project has had {self.done} of its steps, so this is step {self.done + 1}, not {step}."
             self.add_finding("wrong-sum", "warning" if sure else "info", message)
-        elif step < steps and self.line.has_cue("completes") and not self.line.has_cue("conditional", "later"):
+        elif step < steps and self.order.finishes:
             self.warn(f"The project takes {steps} rounds, and this is only step {step}.")
 
     def on_success(self, writer: LedgerWriter) -> None:

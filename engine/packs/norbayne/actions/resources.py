@@ -1,19 +1,17 @@
 """The actions for resources and their trade, and the limits on both."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise
 
 from engine.ledger.ledger import Row
+from engine.ledger.name_lookup import rows_as_named
 from engine.ledger.writer import LedgerWriter
 from engine.packs.norbayne.handler import NorbayneHandler
 from engine.packs.norbayne.ids import ActionId
 from engine.packs.norbayne.lookups.realm_view import RESOURCES, RealmView
 from engine.packs.norbayne.lookups.regions import kind_of, region_name
-from engine.packs.norbayne.reading.stated_resources import WHOLE_REALM
+from engine.packs.norbayne.orders import WHOLE_REALM, Export, ResourceWork
 from engine.rules.table_schema import REGIONS
-from grammar.phrases.order_terms import given_name
 
 Graded = Sequence[tuple[str, str | None, bool]]
 
@@ -29,7 +27,7 @@ def resource_excesses(view: RealmView, region: Row, resources: Graded) -> Iterat
     regions = view.region_count.most if region.name == WHOLE_REALM else 1
     most = limits["polar"] if polar else region.number("resource_limit") or limits["most"] * regions
     greats = [(name, food) for name, grade, food in resources if grade == "great"]
-    expanded = not polar and not view.has_map and view.has_cue("expanded")
+    expanded = not polar and not view.has_map and view.remarks.has_expanded_limits
     if (count := sum(grade != "minor" for _, grade, _ in resources)) > most and not expanded:
         yield f"{count} resources in {place}, and {'a polar region' if polar else 'it'} can have {most}"
     if len(greats) > (most := region.number("great_limit") or limits["great"] * regions) and not expanded:
@@ -49,25 +47,16 @@ def partner_excess(view: RealmView, resource: Row, count: int) -> str | None:
     return f"{count} partners for {resource.key[1]}, and a {grade.title()} resource can have {most}"
 
 
-def _named_in(text: str, resources: Sequence[Row]) -> list[Row]:
-    """Returns the resources that a text names, in its order."""
-    matches = ((re.search(rf"(?i)\b{re.escape(row.key[1].removesuffix('s'))}s?\b", text), row) for row in resources)
-    found = [(match.start(), row) for match, row in matches if match]
-    return [row for _, row in sorted(found, key=lambda pair: pair[0])]
-
-
 def check_stockpile(handler: NorbayneHandler) -> None:
     """Objects to an action of any kind that saves a resource for a later round."""
-    line = handler.line
-    if not line.has_cue("stockpile"):
-        return
-    if "stack" in line.text or (line.has_cue("later") and _named_in(line.text, handler.view.resources)):
+    if handler.order.saves_stack or rows_as_named(handler.order.saves.text, handler.view.resources):
         handler.violation("Resources cannot be stockpiled for a later round.", sure=False)
 
 
 class NewResource(NorbayneHandler):
     """Brings in a Good resource, or raises one by a grade."""
 
+    order: ResourceWork
     grade = "good"
 
     @cached_property
@@ -76,45 +65,36 @@ class NewResource(NorbayneHandler):
         view = self.view
         if self.home and (view.resources_of(self.home) or all(row.name != WHOLE_REALM for row in view.resources)):
             return self.home
-        regions = view.regions if self.line.has_cue("upgrade") else []
-        holders = (row for row in regions if _named_in(self.line.text, view.resources_of(row)))
+        regions = view.regions if self.order.upgrades else []
+        holders = (row for row in regions if rows_as_named(self.order.resource.text, view.resources_of(row)))
         return next(holders, self.opening.row(REGIONS, WHOLE_REALM))
 
     @cached_property
     def improved(self) -> Row | None:
         """The resource whose grade it raises."""
-        named = _named_in(self.line.text, self.view.resources_of(self.place))
-        return next((row for row in named if self.line.has_cue("upgrade") or row.is_one_of("grade", "minor")), None)
+        named = rows_as_named(self.order.resource.text, self.view.resources_of(self.place))
+        return next((row for row in named if self.order.upgrades or row.is_one_of("grade", "minor")), None)
 
     @cached_property
     def name(self) -> str | None:
         if self.improved:
             return self.improved.key[1]
-        names = self.view.other_names_in(self.line)
-        return given_name(self.action.wording, self.pack.vocabulary) or next(iter(names), None)
-
-    def _claims_grade(self, *grades: str) -> bool:
-        """Returns whether the line gives the resource a grade, as in "Tin (Great)" or "as a Great resource"."""
-        return not self.line.has_cue("great-project") and any(
-            word.key in grades and (before.is_a("OPEN", "A") or before.key in ("to", "at", "new"))
-            for before, word in pairwise(self.line.words)
-        )
+        return self.order.name or next(iter(self.view.other_names(self.order.sites)), None)
 
     def check(self) -> None:
         old = self.improved
         if old and old.is_one_of("grade", "great"):
             self.violation(f"{self.name} is Great already.", sure=False)
-        to_great = self.line.has_cue("upgrade") and re.search(r"(?i)\bgreat\b", self.line.text)
-        if (old and not old.is_one_of("grade", "minor")) or (old is None and to_great):
+        if (old and not old.is_one_of("grade", "minor")) or (old is None and self.order.upgrades_to_great):
             self.grade = "great"
-        elif self._claims_grade("great"):
+        elif "great" in self.order.grades:
             message = "One special brings a resource in as Good; only a Good one can become Great."
             self.violation(message, sure=False, code="over-limit")
         self._check_room()
 
     def _check_room(self) -> None:
         view, rows = self.view, self.view.resources_of(self.place)
-        food = view.resource_is(self.improved, "food") if self.improved else self.line.has_cue("food")
+        food = view.resource_is(self.improved, "food") if self.improved else self.order.is_food
         kept = graded(view, [row for row in rows if row is not self.improved])
         before = set(resource_excesses(view, self.place, graded(view, rows)))
         for excess in resource_excesses(view, self.place, [*kept, (self.name or "food", self.grade, food)]):
@@ -136,29 +116,29 @@ class MagicResource(NewResource):
     grade, improved = "minor", None
 
     def check(self) -> None:
-        if self._claims_grade("good", "great") and "poor" not in self.line.text.casefold():
+        if self.order.grades & {"good", "great"} and not self.order.is_poor:
             self.violation("A magical resource starts as Poor.", sure=False, code="over-limit")
 
 
 class Trade(NorbayneHandler):
+    order: Export
+
     @cached_property
     def sold(self) -> Row | None:
-        """The own resource that the line offers. What follows "in return for" is what the realm gets."""
-        offer = re.split(r"(?i)\b(?:in (?:return|exchange) )for\b", self.line.text)[0].casefold()
-        named = _named_in(self.line.text, self.view.resources)
-        rows = [row for row in named if row.key[1].casefold().removesuffix("s") in offer]
+        """The own resource that the line offers."""
+        rows = rows_as_named(self.order.offer.text, self.view.resources)
         return max(rows, key=lambda row: (row.key[1] == rows[0].key[1], -count_partners(row)), default=None)
 
     @cached_property
     def buyers(self) -> list[str]:
         """The partners that it adds, with made-up names if the line gives none."""
-        named = self.state.names.all_players(self.action.wording, self.player) or self.line.listed_after("to", "with")
+        named = self.state.names.all_players(self.order.realms.text, self.player) or self.order.buyers
         old = self.sold.items("partners") if self.sold else []
         new = [name for name in named if not any(name in known or known in name for known in old)]
-        return new if named else [f"partner {self.entry.number}.{n}" for n in range(self.line.figure("partners") or 1)]
+        return new if named else [f"partner {self.entry.number}.{n}" for n in range(self.order.buyer_count)]
 
     def check(self) -> None:
-        if self.sold is None or self.line.has_cue("ends"):
+        if self.sold is None or self.order.ends:
             self.unchecked.append("whether a stack is free")
             return
         earlier = (name for other in self.earlier(Trade) if other.sold == self.sold for name in other.buyers)
@@ -167,10 +147,10 @@ class Trade(NorbayneHandler):
             self.violation(f"That would make {excess}.", code="over-cap")
 
     def on_success(self, writer: LedgerWriter) -> None:
-        players = self.state.names.all_players(self.action.wording, self.player)
+        players = self.state.names.all_players(self.order.realms.text, self.player)
         if not (self.sold and self.opening.has(self.sold) and players):
             return
-        if self.line.has_cue("ends"):
+        if self.order.ends:
             writer.remove_item(self.sold, "partners", players[0])
             return
         for player in players:

@@ -7,6 +7,7 @@ from engine.ledger.writer import LedgerWriter
 from engine.packs.norbayne.handler import NorbayneHandler
 from engine.packs.norbayne.ids import TitleId
 from engine.packs.norbayne.lookups.regions import largest_block, region_name
+from engine.packs.norbayne.orders import Acquisition, Stabilizing, TitleClaim
 from engine.rules.table_schema import REALMS
 
 
@@ -26,12 +27,13 @@ def _require_great_kingdom(handler: NorbayneHandler, condition: str) -> bool:
 
 
 class StabilizeRegion(NorbayneHandler):
+    order: Stabilizing
+
     def check(self) -> None:
         """Checks the region. A line for "Ash and Birch" that counts as several actions takes them in turn."""
-        first = [mention for mention, _ in self.view.regions_in(self.line)[:2]]
-        joined = len(first) == 2 and any(word.is_a("AND") for word in self.line.words[first[0].end : first[1].at])
+        joined = tuple(site for site, _ in self.view.regions_at(self.order.sites)[:2]) in self.order.pairs
         copies = sum(entry.action.own_text == self.action.own_text for entry in self.turn.entries)
-        if joined and len(self.regions) > copies and first[1].at - first[0].end < 9:
+        if joined and len(self.regions) > copies:
             message = f"One action stabilizes one region, and this names {len(self.regions)}."
             self.violation(message, sure=False, code="over-limit")
         elif joined and copies > 1:
@@ -46,11 +48,13 @@ class StabilizeRegion(NorbayneHandler):
 
 
 class FormGreatKingdom(NorbayneHandler):
+    order: TitleClaim
+
     def check(self) -> None:
         view, needed = self.view, self.figures["title_needs"][TitleId.GREAT_KINGDOM]
         named = self.regions if len(self.regions) > 1 and not view.has_map else []
         regions = view.regions if len(view.regions) >= len(named) else named
-        claimed = self.line.figure("regions") or (len(named) if len(named) > 2 else None)
+        claimed = self.order.regions or (len(named) if len(named) > 2 else None)
         count = view.region_count
         if count.most >= UNCOUNTED.most and claimed is not None:
             count = CountRange(claimed, claimed)
@@ -63,8 +67,9 @@ class FormGreatKingdom(NorbayneHandler):
             self._require_stable(regions, needed)
 
     def _require_adjacent(self, regions: list[Row], needed: int) -> bool:
-        lines = [] if self.view.has_map else filter(self.view.regions_in, self.view.all_lines)
-        apart = sum(line.denies("adjacent") or line.has_cue("apart") for line in lines)
+        apart = (
+            0 if self.view.has_map else sum(bool(self.view.regions_at(sites)) for sites in self.view.remarks.detached)
+        )
         together = len(regions) - apart >= needed and largest_block(regions).at_least(needed)
         return self.require_fact(together, f"{needed} of its regions are adjacent", "they are not")
 
@@ -83,9 +88,11 @@ class FormGreatKingdom(NorbayneHandler):
 
 
 class FormEmpire(NorbayneHandler):
+    order: TitleClaim
+
     def check(self) -> None:
         needed, count = self.figures["title_needs"][TitleId.EMPIRE], self.view.count_with_vassals
-        claimed = sum(self.line.figures("regions") + self.line.figures("vassal_regions"))
+        claimed = self.order.with_vassals
         fills_gap = count.most >= UNCOUNTED.most and claimed > self.figures["direct_regions"]
         if fills_gap or (not self.view.has_map and claimed >= needed):
             count = CountRange(claimed, claimed)
@@ -109,17 +116,19 @@ class Vassalize(NorbayneHandler):
 
 
 class AcquireRegion(NorbayneHandler):
+    order: Acquisition
+
     @property
     def target(self) -> Row | None:
         return next((row for row in self.regions if self.view.owns(row) is not True), None)
 
     def check(self) -> None:
         self.set_place(self.target)
-        if self.line.has_cue("vassal") or require_room_for_region(self, len(self.earlier(AcquireRegion))):
+        if self.order.as_vassal or require_room_for_region(self, len(self.earlier(AcquireRegion))):
             self.decide(Verdict.GM_DECIDES)
 
     def on_success(self, writer: LedgerWriter) -> None:
-        if not self.line.has_cue("vassal"):
+        if not self.order.as_vassal:
             self.write_region(writer, self.target, owner=self.player)
 
 

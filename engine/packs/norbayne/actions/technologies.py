@@ -1,6 +1,5 @@
 """The actions that invent and take technologies, and the opposed roll."""
 
-import re
 from functools import cached_property
 
 from engine.findings import Verdict
@@ -11,20 +10,19 @@ from engine.ledger.unknowns import negated
 from engine.ledger.writer import LedgerWriter
 from engine.packs.norbayne.handler import NorbayneHandler
 from engine.packs.norbayne.lookups.realm_view import RESOURCES
-from engine.packs.norbayne.reading.parsed_line import parse_line
+from engine.packs.norbayne.orders import Contest, Invention, Taking
 from engine.rules.table_schema import REALMS
-from grammar.phrases.order_terms import given_name
 
 TECHNOLOGIES = "technologies"
-_TWO = re.compile(r"(?i)\bboth\b|\b(?:two|2) tech|(?-i:[A-Z]\w+ (?:and|&) (?:[A-Z]\w+ ?)+)(?:tech\w* )?from")
 
 
 class NewTechnology(NorbayneHandler):
+    order: Invention
+
     @cached_property
     def row(self) -> Row | None:
-        name = given_name(self.action.wording, self.pack.vocabulary)
-        rows = self.opening.rows(TECHNOLOGIES)
-        return named_row(name or self.action.wording, rows) or (self.opening.row(TECHNOLOGIES, name) if name else None)
+        name, known = self.order.name, named_row(self.order.technology.text, self.opening.rows(TECHNOLOGIES))
+        return known or (self.opening.row(TECHNOLOGIES, name) if name else None)
 
     def check(self) -> None:
         view, row = self.view, self.row
@@ -47,15 +45,15 @@ class NewTechnology(NorbayneHandler):
 class OpposedAction(NorbayneHandler):
     """An action with a roll of 2d6 that must beat another's."""
 
+    order: Contest
+
     def check(self) -> None:
         """Decides a post that is checked alone, if it gives both totals."""
-        if not (self.is_single_post and self.line.totals) or self.roll.total not in (None, self.line.totals[0]):
+        if not (self.is_single_post and self.order.totals) or self.roll.total not in (None, self.order.totals[0]):
             return
-        (ours, theirs), claim = self.line.totals, self.action.claimed_result
+        (ours, theirs), claim = self.order.totals, self.action.claimed_result
         self.decide(Verdict.SUCCESS if ours > theirs else Verdict.FAILURE)
-        tail = parse_line(self.line.text.rpartition(str(theirs))[2], self.pack.vocabulary)
-        wins = tail.has_cue("acquires") and not tail.has("FAILURE") and "they" not in tail.text.casefold()
-        if ours <= theirs and (claim != "failure" if claim else wins):
+        if ours <= theirs and (claim != "failure" if claim else self.order.claims_gain):
             self.warn(f"It takes the higher roll, and {ours} does not beat {theirs}.", "false-claim")
 
     def opposed_roll(self, player: str, what: str) -> Sum | None:
@@ -70,16 +68,18 @@ class OpposedAction(NorbayneHandler):
 
 
 class TakeTechnology(OpposedAction):
+    order: Taking
+
     @cached_property
     def wanted(self) -> list[str]:
         """The technologies that the line names, of those that any realm has."""
         names = {name for row in self.opening.rows(REALMS) for name in row.items("technologies")}
         rows = {row.name: row for row in (self.opening.find(TECHNOLOGIES, (name,)) for name in sorted(names))}
-        return [row.name for row in named_rows(self.action.wording, rows.values())]
+        return [row.name for row in named_rows(self.order.technologies.text, rows.values())]
 
     def check(self) -> None:
         super().check()
-        if len(self.wanted) > 1 or _TWO.search(self.action.wording):
+        if len(self.wanted) > 1 or self.order.takes_several:
             self.violation("One action takes one technology.", sure=False, code="over-limit")
         elif self.other_player and self.wanted:
             name, other = self.wanted[0], self.opening.row(REALMS, self.other_player)

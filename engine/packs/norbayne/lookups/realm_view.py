@@ -1,19 +1,22 @@
 """What one realm holds as the round opens: by the GM's tables, and where they are silent by its own post."""
 
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import fields
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 from engine.ledger.ledger import Ledger, Row, Source, bare_name
+from engine.ledger.name_lookup import kinds_of_name
 from engine.ledger.stated_facts import differences, fill_gaps, stated_cells
 from engine.ledger.unknowns import UNCOUNTED, CountRange
 from engine.ledger.writer import LedgerWriter
-from engine.packs.norbayne.lookups.regions import count_vassal_regions, find_region, units_in
-from engine.packs.norbayne.reading.parsed_line import Mention, ParsedLine, parse_line, region_key
-from engine.packs.norbayne.reading.stated_resources import UNNAMED, WHOLE_REALM
+from engine.packs.norbayne.lookups.regions import count_vassal_regions, find_region, region_key, units_in
+from engine.packs.norbayne.orders import UNNAMED, WHOLE_REALM, Given, Remarks, Site
 from engine.rules.table_schema import REALMS, REGIONS, Column, Value
 from engine.turns.turn import Turn
-from grammar.reading import Role, Stated
+from grammar.reading import Stated
 
 RESOURCES = "resources"
 
@@ -22,12 +25,21 @@ def _agrees(_: Column, stated: Value, known: Value) -> bool:
     return isinstance(stated, tuple) or str(stated).casefold() == str(known).casefold()
 
 
-def _is_name_then_number(line: ParsedLine, name: Mention, number: Mention) -> bool:
-    return number in line.places and name not in line.places and line.words[name.end].is_a("OPEN")
+def _is_name_then_number(name: Site, number: Site) -> bool:
+    return number.given is Given.BY_NUMBER and name.given is not Given.BY_NUMBER and name.has_aside
+
+
+def _remarks_of(turn: Turn) -> Remarks:
+    """Returns the remarks of all the turn's posts as one."""
+    posts = [reading.remarks for reading in turn.readings if reading.remarks]
+    total: dict[str, Any] = {field.name: field.default for field in fields(Remarks)}
+    for name, value in ((name, getattr(post, name)) for post in posts for name in total):
+        total[name] = total[name] + value if isinstance(value, tuple) else total[name] or value
+    return Remarks(**total)
 
 
 class RealmView:
-    """One player's view of their realm, and the lines of their posts.
+    """One player's view of their realm, and the `remarks` of their posts.
 
     `known` is a copy of `opening` with its gaps filled from the posts, so what one player states never touches another.
     `has_map` is whether the GM's tables say who owns each region, and `conflicts` are the post's facts that they deny.
@@ -39,7 +51,7 @@ class RealmView:
         self.opening, self.known = opening, opening.copy()
         self.known.kept |= {REGIONS, RESOURCES}
         self.has_map = "regions.owner" in opening.kept
-        self.passages = [passage for reading in turn.readings for passage in reading.passages]
+        self.remarks = _remarks_of(turn)
         stated = [self._with_gms_key(fact) for reading in turn.readings for fact in reading.stated]
         self.stated_cells = list(stated_cells(stated, self.player, opening))
         self.conflicts = differences((cell for cell in self.stated_cells if cell.is_from_gm), _agrees)
@@ -57,22 +69,6 @@ class RealmView:
         if fact.table in (REGIONS, RESOURCES):
             return Stated(fact.table, (key(fact.key[0]), *fact.key[1:]), fact.column, fact.text)
         return Stated(fact.table, fact.key, fact.column, key(fact.text)) if fact.column == "capital" else fact
-
-    @cached_property
-    def all_lines(self) -> list[ParsedLine]:
-        return [parse_line(passage.text, self.pack.vocabulary) for passage in self.passages]
-
-    @cached_property
-    def other_lines(self) -> list[ParsedLine]:
-        """The lines of the turn that are no action's."""
-        others = (passage for passage in self.passages if passage.role not in (Role.ACTION, Role.DETAIL))
-        return [parse_line(passage.text, self.pack.vocabulary) for passage in others]
-
-    def has_cue(self, *cues: str) -> bool:
-        return any(line.has_cue(*cues) for line in self.all_lines)
-
-    def denies(self, *cues: str) -> bool:
-        return any(line.denies(*cues) for line in self.all_lines)
 
     def owns(self, region: Row) -> bool | None:
         owner = region.text("owner")
@@ -104,7 +100,7 @@ class RealmView:
             most = count if "realms.liege" in self.opening.kept else UNCOUNTED.most
             return self.region_count + CountRange(count, most)
         stated = self.realm.number("vassal_regions")
-        if stated is None and not self.has_cue("vassal"):
+        if stated is None and not self.remarks.has_vassals:
             return self.region_count
         return self.region_count + (UNCOUNTED if stated is None else CountRange(stated, stated))
 
@@ -112,7 +108,7 @@ class RealmView:
     def capital(self) -> Row | None:
         if named := self.realm.text("capital"):
             return self._region(named)
-        return self.regions[0] if len(self.regions) == 1 and not self.has_cue("not-capital") else None
+        return self.regions[0] if len(self.regions) == 1 and not self.remarks.has_other_regions else None
 
     def is_capital(self, region: Row) -> bool | None:
         return None if self.capital is None else region.key == self.capital.key
@@ -125,27 +121,26 @@ class RealmView:
     def _region(self, text: str) -> Row:
         return self._by_name.get(bare_name(region_key(text))) or self.known.row(REGIONS, region_key(text))
 
-    def regions_in(self, line: ParsedLine) -> list[tuple[Mention, Row]]:
-        """Returns each mention of a region in a line, in order. A name with its number is one mention."""
-        found = [(place, self._region(place.text)) for place in line.places]
-        for name in line.names:
-            words = name.text.removesuffix("'s").removesuffix("’s").split()
-            rows = (self._region(" ".join(words[n:])) for n in range(len(words)))
-            if (row := next((row for row in rows if self.known.has(row)), None)) and row.name != UNNAMED:
-                found.append((name, row))
-        if self.capital:
-            found += [(Mention(hit.start, hit.end, ""), self.capital) for hit in line.hits if hit.meaning == "capital"]
-        found.sort(key=lambda pair: pair[0].at)
+    def _row_of(self, site: Site) -> Row | None:
+        if site.given is not Given.BY_NAME:
+            return self.capital if site.given is Given.AS_CAPITAL else self._region(site.name)
+        words = site.name.removesuffix("'s").removesuffix("’s").split()
+        row = next(filter(self.known.has, (self._region(" ".join(words[n:])) for n in range(len(words)))), None)
+        return row if row and row.name != UNNAMED else None
+
+    def regions_at(self, sites: Sequence[Site]) -> list[tuple[Site, Row]]:
+        """Returns the sites that are regions, each with its row. A name with its number counts once."""
+        found = [(site, row) for site in sites if (row := self._row_of(site))]
         distinct = found[:1]
         for (before, its_row), (name, row) in pairwise(found):
-            if name.at - before.end >= 4 or not (its_row.key == row.key or _is_name_then_number(line, before, name)):
+            if name.at - before.end >= 4 or not (its_row.key == row.key or _is_name_then_number(before, name)):
                 distinct.append((name, row))
         return distinct
 
-    def other_names_in(self, line: ParsedLine) -> list[str]:
-        """Returns the proper names in a line that are no region's, and do not start it."""
-        regions = dict(self.regions_in(line))
-        return [name.text for name in line.names if name.at and name not in regions]
+    def other_names(self, sites: Sequence[Site]) -> list[str]:
+        """Returns the proper names that are no region's, and do not start their line."""
+        regions = dict(self.regions_at(sites))
+        return [site.name for site in sites if site.given is Given.BY_NAME and site.at and site not in regions]
 
     def resources_of(self, region: Row) -> list[Row]:
         return [row for row in self.known.sorted_rows(RESOURCES) if region_key(row.name) == region_key(region.name)]
@@ -166,7 +161,7 @@ class RealmView:
     def is_kind_of(self, name: str, cue: str) -> bool:
         """Returns whether a name has a cue of the pack's `[orders]`, as "Oak" has `wood`."""
         ends_in_wood = cue == "wood" and name.casefold().endswith("wood")
-        return ends_in_wood or parse_line(name, self.pack.vocabulary).has_cue(cue)
+        return ends_in_wood or cue in kinds_of_name(name, self.pack.vocabulary)
 
     def resource_is(self, resource: Row, what: str) -> bool:
         """Returns whether a resource is `food` or `people`, by the GM's flag or else by its name."""
@@ -177,7 +172,7 @@ class RealmView:
     def has_agents(self) -> bool | None:
         if (agents := self.realm.text("agents")) is not None:
             return bool(agents)
-        return any(line.has_cue("agents") for line in self.other_lines) or None
+        return self.remarks.has_agents or None
 
     def militia_of(self, region: Row, invaded: bool) -> int | None:
         """Returns how many militia a region can raise."""

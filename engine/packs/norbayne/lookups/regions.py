@@ -1,11 +1,23 @@
 """Reads the Regions table: a region's name, kind, units and neighbours."""
 
 from collections.abc import Sequence
+from itertools import takewhile
+from string import punctuation
 
 from engine.ledger.ledger import Ledger, Row, bare_name
 from engine.ledger.unknowns import CountRange
-from engine.packs.norbayne.reading.parsed_line import ARMS, region_key
+from engine.packs.norbayne.orders import ARMS
 from engine.rules.table_schema import REALMS, REGIONS
+
+
+def region_key(text: str) -> str:
+    """Returns "14B" for "Region 14 (below)". A name stays as it is."""
+    bare = text.strip().casefold().removeprefix("region").lstrip()
+    number = "".join(takewhile(str.isdecimal, bare))
+    rest = bare.removeprefix(number).removeprefix(".0").strip(f"{punctuation} –—")
+    if not number or rest not in ("", "b", "below", "belowground", "underground"):
+        return text.strip()
+    return (number.lstrip("0") or "0") + ("B" if rest else "")
 
 
 def find_region(ledger: Ledger, text: str | None) -> Row:

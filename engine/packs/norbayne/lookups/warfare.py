@@ -1,20 +1,14 @@
 """The terrains and formulas of war that several rules use."""
 
-from functools import cache
-
-from engine.packs.norbayne.reading.parsed_line import parse_line
+from engine.ledger.name_lookup import kinds_of_name
+from engine.packs.norbayne.orders import TERRAIN
 from engine.rules.pack import Pack
-from grammar.lexer.cues import Cues
 
 
-@cache
-def _terrain_cues(pack: Pack) -> Cues[str]:
-    return Cues.of(pack.figures["terrains"])
-
-
-def terrains_in(text: str | None, pack: Pack) -> list[str]:
-    hits = _terrain_cues(pack).find(parse_line(text or "", pack.vocabulary).words)
-    return list(dict.fromkeys(hit.meaning for hit in hits))
+def terrains_in(cell: str | None, pack: Pack) -> list[str]:
+    """Returns the terrains that a cell of the ledger names."""
+    kinds = kinds_of_name(cell or "", pack.vocabulary)
+    return [kind.removeprefix(TERRAIN) for kind in kinds if kind.startswith(TERRAIN)]
 
 
 def half_score(pack: Pack, score: int) -> int:

@@ -7,12 +7,12 @@ from engine.gm_requests import Sum, sum_parts
 from engine.ledger.ledger import Row
 from engine.packs.norbayne.actions.maneuvers import Maneuver
 from engine.packs.norbayne.actions.technologies import TECHNOLOGIES
-from engine.packs.norbayne.actions.troop_orders import Front, TroopOrder
+from engine.packs.norbayne.actions.troop_orders import Front, TroopHandler
 from engine.packs.norbayne.ids import Attribute
 from engine.packs.norbayne.lookups.regions import kind_of, region_name, regions_of, units_in
 from engine.packs.norbayne.lookups.warfare import half_score, terrains_in
+from engine.packs.norbayne.orders import ARMS
 from engine.packs.norbayne.phases.losses import BattleSide, Contingent, Losses
-from engine.packs.norbayne.reading.parsed_line import ARMS
 from engine.packs.norbayne.state import State
 from engine.rules.table_schema import NOBODY, REALMS
 
@@ -36,22 +36,22 @@ class RegionBattle:
         self.writer = state.writer(f"the battle of {self.where}")
         self.score_name = self.pack.attribute_name(Attribute.MILITARY)
 
-    def resolve(self) -> dict[TroopOrder, Verdict]:
+    def resolve(self) -> dict[TroopHandler, Verdict]:
         """Fights the battle as far as the GM's rolls and answers allow, and returns each order's verdict in it."""
         state, owner = self.state, self.region.text("owner")
-        if owner in state.turns and not any(front.order.player == owner for front in self.defences):
-            message = f"{self.attacks[0].order.realm_name} attacks {self.where}, and no defence is ordered."
+        if owner in state.turns and not any(front.handler.player == owner for front in self.defences):
+            message = f"{self.attacks[0].handler.realm_name} attacks {self.where}, and no defence is ordered."
             state.add_note(str(owner), Finding("undefended", "info", message))
-        for player in {front.order.player for front in self.fronts}:
+        for player in {front.handler.player for front in self.fronts}:
             state.writer("a battle").set(state.opening.row(REALMS, player), "at_war", True)
         try:
-            if not state.closed or not all(front.order.is_in_force for front in self.fronts):
+            if not state.closed or not all(front.handler.is_in_force for front in self.fronts):
                 raise _WaitsForGmError
             won = self._fight()
         except _WaitsForGmError:
             self._leave_unknown()
-            return {front.order: Verdict.PENDING for front in self.fronts}
-        return {front.order: Verdict.SUCCESS if won == front.attacks else Verdict.FAILURE for front in self.fronts}
+            return {front.handler: Verdict.PENDING for front in self.fronts}
+        return {front.handler: Verdict.SUCCESS if won == front.attacks else Verdict.FAILURE for front in self.fronts}
 
     def _fight(self) -> bool:
         """Rolls the battle, writes its results, and returns whether the attackers win. They do not on a tie."""
@@ -85,8 +85,8 @@ class RegionBattle:
 
     def _check_alliance(self) -> None:
         """Stops the battle if its attackers are rivals. The book has none of three sides, so the GM gives verdicts."""
-        orders = [front.order for front in self.attacks]
-        if len({order.player for order in orders}) < 2 or any(order.line.has_cue("assist") for order in orders):
+        handlers = [front.handler for front in self.attacks]
+        if len({handler.player for handler in handlers}) < 2 or any(handler.order.assists for handler in handlers):
             return
         if self._ask("allies", f"Several realms attack {self.where}. Are they allies?", "yes", "no") == "no":
             raise _WaitsForGmError
@@ -104,46 +104,48 @@ class RegionBattle:
         return BattleSide([Contingent(NOBODY, name, units, draws, self.score_name, score)], defends=True)
 
     def _side(self, fronts: Sequence[Front], defends: bool) -> BattleSide:
-        players = sorted({front.order.player for front in fronts})
-        by_realm = ([front for front in fronts if front.order.player == player] for player in players)
+        players = sorted({front.handler.player for front in fronts})
+        by_realm = ([front for front in fronts if front.handler.player == player] for player in players)
         return BattleSide([self._contingent(own, defends) for own in by_realm], defends)
 
     def _contingent(self, fronts: Sequence[Front], defends: bool) -> Contingent:
         """Returns one realm's troops. Its ships defend only an island, or against other ships."""
-        order, draws = fronts[0].order, [draw for front in fronts for draw in front.draws]
+        handler, draws = fronts[0].handler, [draw for front in fronts for draw in front.draws]
         at_sea = kind_of(self.region) == "island" or any("naval" in front.arms for front in self.attacks)
         idle_arm = "naval" if defends and not at_sea else None
         if any(front.units is None for front in fronts):
-            text = f"How many units has {order.realm_name} in {self.where}?"
-            units = int(self._ask(("units", order.player), text, *_UNITS))
+            text = f"How many units has {handler.realm_name} in {self.where}?"
+            units = int(self._ask(("units", handler.player), text, *_UNITS))
         else:
             units = sum(front.units or 0 for front in fronts) - sum(n for _, arm, n in draws if arm == idle_arm)
         # Those who came to defend the realm's own region stand in it by now.
         moved = defends and fronts[0].is_home
         draws = [(self.region if moved else row, arm, count) for row, arm, count in draws if arm != idle_arm]
-        name, score = self.score_name, order.turn.score(Attribute.MILITARY)[0]
-        if self._is_ruler_away(order):
+        name, score = self.score_name, handler.turn.score(Attribute.MILITARY)[0]
+        if self._is_ruler_away(handler):
             name, score = f"half {name}", score and half_score(self.pack, score)
-        return Contingent(order.player, order.realm_name, units, draws, name, score)
+        return Contingent(handler.player, handler.realm_name, units, draws, name, score)
 
-    def _is_ruler_away(self, order: TroopOrder) -> bool:
+    def _is_ruler_away(self, handler: TroopHandler) -> bool:
         """Returns whether the realm fights here without its ruler, who can lead only one of several battles."""
-        own = [front for fronts in self.all_battles.values() for front in fronts if front.order.player == order.player]
+        own = [
+            front for fronts in self.all_battles.values() for front in fronts if front.handler.player == handler.player
+        ]
         if len(own) < 2:
-            return order.line.has_cue("ruler-away") and not order.line.has_cue("ruler-leads")
-        stated = [front for front in own if front.order.line.has_cue("ruler-leads") and len(front.order.fronts) == 1]
+            return handler.order.ruler_is_away and not handler.order.ruler_leads
+        stated = [front for front in own if front.handler.order.ruler_leads and len(front.handler.fronts) == 1]
         places = sorted({region_name(front.region) for front in stated or own if front.region})
-        text = f"Which battle does the ruler of {order.realm_name} lead?"
-        if (led := self.state.gm_requests.ask(("leads", order.player), text, *places)) is None:
+        text = f"Which battle does the ruler of {handler.realm_name} lead?"
+        if (led := self.state.gm_requests.ask(("leads", handler.player), text, *places)) is None:
             raise _WaitsForGmError
         return led != self.where
 
     def _settle_maneuvers(self) -> Maneuver | None:
         """Decides the manoeuvres for this battle, and returns the one that chooses the ground."""
-        players = sorted({front.order.player for front in self.fronts})
+        players = sorted({front.handler.player for front in self.fronts})
         posted = (each for player in players for each in self.state.handlers(Maneuver, player) if each.may_succeed)
         maneuvers = [each for each in posted if each.region and each.region.key == self.region.key]
-        attackers = {front.order.player for front in self.attacks}
+        attackers = {front.handler.player for front in self.attacks}
         sides = {maneuver: maneuver.player in attackers for maneuver in maneuvers}
         best = self._roll_maneuvers(sides) if len(set(sides.values())) == 2 else next(iter(maneuvers), None)
         for maneuver in maneuvers:
@@ -173,8 +175,8 @@ class RegionBattle:
         there = terrains_in(", ".join(self.region.items("terrain")), pack)
         all_listed = self.region.knows_all_items("terrain")
         possible = [tactic for side in sides for tactic in self._tactics(side) if tactic in there or not all_listed]
-        texts = (chooser.action.wording, chooser.view.realm.text("tactic")) if chooser else ()
-        if chosen := next((terrain for text in texts for terrain in terrains_in(text, pack)), None):
+        wanted = (*chooser.order.terrains, *terrains_in(chooser.view.realm.text("tactic"), pack)) if chooser else ()
+        if chosen := next(iter(wanted), None):
             return chosen if chosen in possible else None
         if not possible or len(there) == 1:
             return next(iter(possible), None)
@@ -191,7 +193,7 @@ class RegionBattle:
         return {name for realm in realms for name in realm.items("technologies")}
 
     def _militia(self) -> int:
-        homes = (front for front in self.defences if front.is_home and front.order.militia_serves)
+        homes = (front for front in self.defences if front.is_home and front.handler.militia_serves)
         return next(((front.region and front.region.number("militia")) or 0 for front in homes), 0)
 
     def _bonuses(self, side: BattleSide, enemy: BattleSide, terrain: str | None) -> Iterator[tuple[str, int]]:
@@ -215,7 +217,7 @@ class RegionBattle:
         parts = tuple((name, value) for name, value in self._bonuses(side, enemy, terrain) if value)
         label, dice = f"Battle, {self.where}: {side.leader.name}", self.pack.figures["battle_dice"]
         lacks = self.score_name if side.leader.score is None else None
-        posted = (front.order.natural_roll for front in self.fronts if front.order.player == side.leader.player)
+        posted = (front.handler.natural_roll for front in self.fronts if front.handler.player == side.leader.player)
         if (natural := next(posted, None)) is not None and not lacks:
             return Sum(label, natural + sum_parts(parts), dice, natural, parts)
         key = ("battle", self.region.name, side.defends)
@@ -256,5 +258,5 @@ class RegionBattle:
             self.state.add_units(writer, row, arm, -1)
         if self.state.opening.has(self.region):
             writer.set(self.region, "won_by", None)
-            if self.region.text("won_by") in [front.order.player for front in self.attacks]:
+            if self.region.text("won_by") in [front.handler.player for front in self.attacks]:
                 writer.set(self.region, "owner", None)

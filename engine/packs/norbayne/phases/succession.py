@@ -1,43 +1,16 @@
 """New rulers: whether their scores fit their dice, and when they take over."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
 from engine.findings import Finding
 from engine.packs.norbayne.lookups.realm_view import RealmView
 from engine.packs.norbayne.lookups.regions import regions_of
-from engine.packs.norbayne.reading.succession_table import read_succession_table
 from engine.packs.norbayne.state import State
 from engine.rules.table_schema import REALMS
 from engine.verdicts.results import JudgedTurn
-from grammar.phrases.scanner import grammar
 
 Scores = Mapping[str, int]
-_FIVE_DICE = re.compile(
-    r"(?<![\dd])(?<!\d[,/] )([1-4])(?:[ ,/]+(?:and )?([1-4]))" + r"[ ,/]+(?:and )?([1-4])" * 3 + r"(?![\d]|, \d)"
-)
-
-
-def _score_sets_in(view: RealmView) -> list[dict[str, int]]:
-    """Returns every full set of scores in the post's lines. Of "Magic 3 + 1 = 4" it takes the sum."""
-    sets: list[dict[str, int]] = [{}]
-    for line in (line for line in view.other_lines if not line.has_cue("spent")):
-        found = [phrase for phrase in grammar("scores").scan(line.words) if phrase.name == "score"]
-        for phrase, following in zip(found, (*found[1:], None), strict=False):
-            name = str(phrase.all("ATTRIBUTE", "INITIAL")[0].attribute)
-            rest = line.text[line.words[phrase.start].start : line.words[following.start].start if following else None]
-            summed = re.search(r"= ?(\d+)", rest)
-            if name in sets[-1]:
-                sets.append({})
-            sets[-1][name] = int(summed[1]) if summed else phrase.value("SCORE") or 0
-    return [scores for scores in sets if len(scores) == len(view.pack.attributes)]
-
-
-def _dice_in(view: RealmView) -> list[list[int]]:
-    """Returns every set of five dice in the post's lines."""
-    lines = (line for line in view.other_lines if line.has_cue("rolled", "reroll") or line.has("DICE"))
-    return [list(map(int, dice)) for line in lines for dice in _FIVE_DICE.findall(line.text)]
 
 
 def _dice_in_thread(state: State, player: str) -> list[list[int]]:
@@ -52,16 +25,15 @@ class _NewScores:
 
     def __init__(self, state: State, view: RealmView, growth: Scores) -> None:
         self.view, self.turn, self.growth, self.figures = view, view.turn, growth, view.pack.figures["ruler"]
-        table = read_succession_table(view.passages, view.pack.vocabulary)
-        self.sets = table.rulers if len(table.rulers) > 1 else _score_sets_in(view)
-        rolled = _dice_in(view) or table.dice or _dice_in_thread(state, view.player)
+        self.remarks, self.sets = view.remarks, [dict(scores) for scores in view.remarks.score_sets]
+        rolled = view.remarks.ruler_dice or _dice_in_thread(state, view.player)
         self.dice: Sequence[int] = rolled[-1] if rolled else ()
-        self.rerolls_not_shown = view.has_cue("reroll") and not view.has_cue("rerolled") and len(rolled) < 2
+        self.rerolls_not_shown = view.remarks.hides_rerolls and len(rolled) < 2
 
     def broken_rule(self) -> str | None:
         """Returns in words the rule by which the scores cannot have been made, or None if they can."""
-        succeeds = self.turn.ruler_steps_down or self.view.has_cue("succession")
-        if not succeeds and not self.turn.realm.scores and (self.dice or self.view.has_cue("first-ruler")):
+        succeeds = self.turn.ruler_steps_down or self.remarks.has_succession
+        if not succeeds and not self.turn.realm.scores and (self.dice or self.remarks.is_first_ruler):
             # The post may give the dice as a set of scores of their own, so only its last set must fit.
             fits = not self.sets or self._fits_in_any_order(self.sets[-1])
             return None if fits else "A first ruler has five rolls of 1d4, with +1 on two of them and at most two 1s"
@@ -72,7 +44,7 @@ class _NewScores:
     def _broken_rule_for_heir(self) -> str | None:
         """Tries every reading, as the old and new scores may come in either order, with or without the increases."""
         heirs, pairs = self._heirs_and_parents()
-        child, unrelated = self.view.has_cue("child") and not self.view.denies("child"), self.view.has_cue("unrelated")
+        child, unrelated = self.remarks.heir_is_child, self.remarks.heir_is_unrelated
         if not (pairs or (heirs and self.dice and unrelated)):
             return None
         if (child or not unrelated) and any(self._fits_as_child(heir, parent) for heir, parent in pairs):
@@ -126,11 +98,7 @@ def _came_unannounced(state: State, view: RealmView) -> bool:
         scores = (facts[name] for name in view.pack.attributes if name in facts)
         before = (next((old for old in fact.history if old.source.round < state.round), None) for fact in scores)
         return any(fact and fact.value and fact.source.kind != "upkeep" for fact in before)
-    admits = any(
-        line.has_cue("forgot") or (line.denies("notice") and line.has_cue("past", "succession"))
-        for line in view.other_lines
-    )
-    return admits and view.has_cue("succession") and not view.has_cue("former-scores")
+    return view.remarks.admits_no_notice
 
 
 def check_new_ruler(state: State, judged: JudgedTurn) -> Iterator[Finding]:

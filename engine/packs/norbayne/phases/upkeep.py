@@ -7,7 +7,7 @@ from engine.packs.norbayne.ids import Attribute, TitleId
 from engine.packs.norbayne.lookups import regions
 from engine.packs.norbayne.lookups.regions import region_name, regions_of
 from engine.packs.norbayne.lookups.warfare import units_lost_to_decay
-from engine.packs.norbayne.reading.parsed_line import ARMS
+from engine.packs.norbayne.orders import ARMS
 from engine.packs.norbayne.state import State
 from engine.rules.table_schema import REALMS, REGIONS
 

@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 
+from engine.packs.norbayne.orders import ARMS, TERRAIN, UNIT_SIZE, Given, School, Site, Troops
 from grammar.lexer.compounds import glossary, quantity
 from grammar.lexer.cues import cues_of
 from grammar.lexer.span import WordSpan
@@ -16,8 +16,7 @@ from grammar.phrases.dice import find_rolls
 from grammar.phrases.line_prefix import read_prefix
 from grammar.phrases.scanner import Phrase, grammar
 
-ARMS = ("land", "naval", "aerial")
-_UNIT_SIZE, _LONGEST_LINE = 100, 2000
+_LONGEST_LINE = 2000
 # Nobody has this many units, so a larger figure counts soldiers.
 _MOST_UNITS = 49
 _NO_NAME = (
@@ -29,40 +28,11 @@ _OUTSIDE_BRACKETS = r"(?![^()]*\))"
 _CLAUSE = re.compile(rf"(?:;|(?<![Pp]op)(?<!St)[.!?](?= |$)){_OUTSIDE_BRACKETS}")
 _ITEM = re.compile(rf"(?:,(?!\d{{3}})|\band\b|&|\|){_OUTSIDE_BRACKETS}")
 _LISTED = re.compile(r"\s*(?:\([^()]*\))?(?:[\s,&]|and)+")
-_BELOW = re.compile(r"(?i)(?:region\s*)?0*(\d+)(?:\.0)?\W*(b|below|belowground|underground)?\W*")
-
-
-def region_key(text: str) -> str:
-    """Returns "14B" for "Region 14 (below)". A name stays as it is."""
-    found = _BELOW.fullmatch(text.strip())
-    return found[1] + ("B" if found[2] else "") if found else text.strip()
 
 
 def split_row(text: str) -> list[str]:
     """Returns the cells of a table's row."""
     return [cell.strip() for cell in text.strip("| ").split("|")]
-
-
-@dataclass(frozen=True)
-class SoldierCount:
-    """A count of troops. `at` is the index of its first word, and `arm` is None where the line does not say."""
-
-    at: int
-    soldiers: int
-    arm: str | None
-
-    @property
-    def units(self) -> int:
-        return -(-self.soldiers // _UNIT_SIZE)
-
-
-@dataclass(frozen=True)
-class Mention:
-    """A name or a region's number in a line, from the word at index `at` up to `end`."""
-
-    at: int
-    end: int
-    text: str
 
 
 def _arm(words: Words) -> str | None:
@@ -87,7 +57,8 @@ class ParsedLine(WordSpan):
         self.words = glossary(vocabulary).words(text)
         self.phrases = grammar("figures", __package__).scan(self.words)
         self.hits = cues_of(vocabulary).find(self.words)
-        self._denied = {hit for hit in self.hits if self._is_denied(hit.start, hit.end)}
+        self.cues = {hit.meaning for hit in self.hits if not self._is_denied(hit.start, hit.end)}
+        self.denied = {hit.meaning for hit in self.hits if self._is_denied(hit.start, hit.end)}
 
     def _is_denied(self, start: int, end: int) -> bool:
         if self.is_at(end, "COLON") and self.is_at(end + 1, "NONE"):
@@ -100,10 +71,10 @@ class ParsedLine(WordSpan):
         return False
 
     def has_cue(self, *cues: str) -> bool:
-        return any(hit.meaning in cues and hit not in self._denied for hit in self.hits)
+        return not self.cues.isdisjoint(cues)
 
     def denies(self, *cues: str) -> bool:
-        return any(hit.meaning in cues for hit in self._denied)
+        return not self.denied.isdisjoint(cues)
 
     def phrases_of(self, name: str) -> list[Phrase]:
         return [phrase for phrase in self.phrases if phrase.name == name]
@@ -134,8 +105,18 @@ class ParsedLine(WordSpan):
         return next((troops.arm for troops in self.troops if troops.arm), None) or _arm(self.words)
 
     @property
+    def terrains(self) -> tuple[str, ...]:
+        named = (hit.meaning for hit in self.hits if hit.meaning.startswith(TERRAIN))
+        return tuple(dict.fromkeys(name.removeprefix(TERRAIN) for name in named))
+
+    @property
+    def school(self) -> School | None:
+        is_unfinished = self.denies("finished") or self.has_cue("unfinished")
+        return School(is_unfinished, tuple(self.figures("step"))) if self.has_cue("school") else None
+
+    @property
     def population(self) -> int | None:
-        return next((figure for figure in self.figures("population") if figure >= 10 * _UNIT_SIZE), None)
+        return next((figure for figure in self.figures("population") if figure >= 10 * UNIT_SIZE), None)
 
     @property
     def militia(self) -> list[int]:
@@ -143,18 +124,18 @@ class ParsedLine(WordSpan):
         return [count for count in counts if count > _MOST_UNITS]
 
     @cached_property
-    def troops(self) -> list[SoldierCount]:
+    def troops(self) -> list[Troops]:
         found = []
         for phrase in self.phrases_of("troops"):
             arm, count = _arm(phrase.words), _figure(phrase)
             counted = phrase.get("TROOPS") or (arm and phrase.get("QUANTITY"))
             numbered = self.is_at(phrase.start - 1, "REGION")
             if counted and not phrase.get("MILITIA") and not (numbered and phrase.parts[0][0] == "QUANTITY"):
-                soldiers = count if count > _MOST_UNITS else count * _UNIT_SIZE
-                found.append((phrase, SoldierCount(phrase.start, soldiers, arm)))
+                soldiers = count if count > _MOST_UNITS else count * UNIT_SIZE
+                found.append((phrase, Troops(phrase.start, soldiers, arm)))
         return list(self._without_repeats(found))
 
-    def _without_repeats(self, found: Sequence[tuple[Phrase, SoldierCount]]) -> Iterator[SoldierCount]:
+    def _without_repeats(self, found: Sequence[tuple[Phrase, Troops]]) -> Iterator[Troops]:
         """Yields each count once. Both "100 troops (1 unit)" and "5 units: 3 land, 2 naval" give one twice."""
         index = 0
         while index < len(found):
@@ -162,26 +143,24 @@ class ParsedLine(WordSpan):
             opens = rest and has_kind(self.words[phrase.end : rest[0].at][-1:], "OPEN", "COLON", "EQUALS")
             sizes = (n for n in range(1, len(rest) + 1) if sum(t.soldiers for t in rest[:n]) == whole.soldiers)
             parts = next(sizes, 0) if opens and (whole.arm is None or rest[0].arm in (None, whole.arm)) else 0
-            yield from [SoldierCount(whole.at, part.soldiers, part.arm or whole.arm) for part in rest[:parts]] or [
-                whole
-            ]
+            yield from [Troops(whole.at, part.soldiers, part.arm or whole.arm) for part in rest[:parts]] or [whole]
             index += 1 + parts
 
     @cached_property
-    def names(self) -> list[Mention]:
+    def names(self) -> list[Site]:
         """The runs of capitalized words."""
 
         def is_proper(pair: tuple[int, Word]) -> bool:
             return pair[1].text[0].isupper() and pair[1].is_a("WORD") and not pair[1].is_a(*_NO_NAME)
 
         runs = (list(run) for is_name, run in groupby(enumerate(self.words), is_proper) if is_name)
-        return [Mention(run[0][0], run[-1][0] + 1, self.text[run[0][1].start : run[-1][1].end]) for run in runs]
+        return [self._site(r[0][0], r[-1][0] + 1, self.text[r[0][1].start : r[-1][1].end], Given.BY_NAME) for r in runs]
 
     @cached_property
-    def places(self) -> list[Mention]:
+    def places(self) -> list[Site]:
         """The regions that are given by number."""
         taken = {index for phrase in self.phrases for index in range(phrase.start, phrase.end)}
-        found: list[Mention] = []
+        found: list[Site] = []
         for index, word in enumerate(self.words):
             before, after = self.words[max(0, index - 3) : index], self.words[index + 1 : index + 2]
             if not word.is_a("PLACE") or any(w.is_a("COUNTED") or w.text in "%+" for w in after):
@@ -191,8 +170,19 @@ class ParsedLine(WordSpan):
             listed = bool(found) and bool(_LISTED.fullmatch(self.text[self.words[found[-1].end - 1].end : word.start]))
             if labelled or (index not in taken and (below or listed or self._is_introduced(index))):
                 end, key = (index + 2, f"{word.key}B") if below else (index + 1, word.key)
-                found.append(Mention(index, end, key))
+                found.append(self._site(index, end, key, Given.BY_NUMBER))
         return found
+
+    @cached_property
+    def sites(self) -> tuple[Site, ...]:
+        """All that may be a region, in order."""
+        capitals = (
+            self._site(hit.start, hit.end, "", Given.AS_CAPITAL) for hit in self.hits if hit.meaning == "capital"
+        )
+        return tuple(sorted((*self.places, *self.names, *capitals), key=lambda site: site.at))
+
+    def _site(self, at: int, end: int, name: str, given: Given) -> Site:
+        return Site(at, end, name, given, self.is_origin(at), self.is_at(end, "OPEN"))
 
     def _is_introduced(self, index: int) -> bool:
         """Returns whether a bare number follows "in", "from" or the like, or a name and a bracket."""
@@ -204,7 +194,8 @@ class ParsedLine(WordSpan):
 
     def is_origin(self, index: int) -> bool:
         """Returns whether the region at this word is one that troops come from."""
-        before = [w for w in self.words[:index] if not w.is_a("REGION", "THE", "OUR", "HASH", "BELOW", "LABEL", "OPEN")]
+        near = self.words[max(0, index - 8) : index]
+        before = [w for w in near if not w.is_a("REGION", "THE", "OUR", "HASH", "BELOW", "LABEL", "OPEN")]
         return bool(before) and (before[-1].is_a("FROM") or [w.key for w in before[-2:]] == ["out", "of"])
 
     def listed_after(self, *keys: str) -> list[str]:
@@ -216,7 +207,7 @@ class ParsedLine(WordSpan):
         return [item.strip() for item in items if item[:1].isupper()]
 
 
-def units_by_arm(troops: Sequence[SoldierCount]) -> Counter[str]:
+def units_by_arm(troops: Sequence[Troops]) -> Counter[str]:
     counts = Counter[str]()
     for some in troops:
         counts[some.arm or "land"] += some.units

@@ -3,29 +3,25 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import cache
 from itertools import pairwise
 
 from engine.packs.norbayne.ids import Attribute
+from engine.packs.norbayne.reading.actions import read_order
 from engine.packs.norbayne.reading.parsed_line import parse_line, parse_order
+from engine.packs.norbayne.reading.remarks import read_remarks
 from engine.packs.norbayne.reading.stated_facts import read_stated_facts
-from engine.packs.norbayne.reading.succession_table import read_succession_table
+from engine.packs.norbayne.reading.succession import read_succession_table
 from grammar.lexer.vocabulary import OTHER, Vocabulary
 from grammar.lexer.words import lexicon
 from grammar.markup.body import Body
 from grammar.phrases.line_prefix import read_prefix
 from grammar.phrases.order_terms import clauses, read_terms
 from grammar.reading import Action, Mention, Reading, Role, SideOrder
-from grammar.tagged import reader
+from grammar.tagged.reader import read_lines
 
 # Here only the capital letters tell a technology from a rumour, and a march on a town from one on foot.
 _LEARNS = re.compile(r"(?i:learn(?:s|ing)?) (?:[A-Z][\w-]* ){1,4}from (?:the )?[A-Z]")
 _MARCHES_ON = re.compile(r"(?i:march(?:es|ing)?) (?:[\w ]{1,30} )?(?:on|upon|against) (?:[A-Z]|region \d)")
-
-
-@cache
-def _without_own_reader(vocabulary: Vocabulary) -> Vocabulary:
-    return replace(vocabulary, reader=None)
 
 
 def _marked_special(action: Action, reading: Reading, vocabulary: Vocabulary) -> str | None:
@@ -89,7 +85,7 @@ def _round(reading: Reading, vocabulary: Vocabulary) -> int | None:
 
 def _scores(reading: Reading, vocabulary: Vocabulary) -> Mapping[str, int]:
     """Returns the scores. If a table has two rulers and either may be this round's, those that differ are unknown."""
-    rulers = read_succession_table(reading.passages, vocabulary).rulers
+    rulers, _ = read_succession_table(reading.passages, vocabulary)
     if len(rulers) < 2 or reading.new_ruler == "next-round" or reading.scores not in rulers:
         return reading.scores
     if reading.new_ruler == "now":
@@ -105,15 +101,19 @@ def _gifts(lines: Iterable[str], vocabulary: Vocabulary) -> tuple[SideOrder, ...
     )
 
 
-def _with_gifts(reading: Reading, vocabulary: Vocabulary) -> Reading:
-    actions = (replace(action, sub_orders=_gifts(action.sub_actions, vocabulary)) for action in reading.actions)
+def read_orders(reading: Reading, vocabulary: Vocabulary) -> Reading:
+    actions = (
+        replace(action, order=read_order(action, vocabulary), sub_orders=_gifts(action.sub_actions, vocabulary))
+        for action in reading.actions
+    )
     non_actions = (replace(line, orders=_gifts([line.text], vocabulary)) for line in reading.non_actions)
-    return replace(reading, actions=tuple(actions), non_actions=tuple(non_actions))
+    return replace(
+        reading, actions=tuple(actions), non_actions=tuple(non_actions), remarks=read_remarks(reading, vocabulary)
+    )
 
 
 def read_post(body: Body, vocabulary: Vocabulary) -> Reading:
-    shared = _without_own_reader(vocabulary)
-    reading = _with_gifts(reader.read_post(body, shared), shared)
-    reading = replace(reading, actions=tuple(_refined(action, reading, shared) for action in reading.actions))
+    reading = read_lines(body, vocabulary)
+    reading = replace(reading, actions=tuple(_refined(action, reading, vocabulary) for action in reading.actions))
     reading = replace(reading, growth=_increases(reading, vocabulary), round=_round(reading, vocabulary))
     return replace(reading, scores=_scores(reading, vocabulary), stated=read_stated_facts(reading, vocabulary))

@@ -3,11 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from engine.packs.norbayne.orders import ARMS, Site, Troops
 from engine.packs.norbayne.reading.parsed_line import (
-    ARMS,
-    Mention,
     ParsedLine,
-    SoldierCount,
     parse_line,
     split_clauses,
     split_items,
@@ -84,24 +82,24 @@ class RegionReader:
             else:
                 pieces.append(item.text)
         plain = clause.places[1:] and not clause.names and held and len(pieces) < len(clause.places)
-        pieces = [f"region {place.text}" for place in clause.places] if plain else pieces
+        pieces = [f"region {place.name}" for place in clause.places] if plain else pieces
         found = [self._read_region(parse_line(piece, self._vocabulary), held) for piece in pieces]
         return any(found)
 
-    def _name_in(self, piece: ParsedLine) -> Mention | None:
+    def _name_in(self, piece: ParsedLine) -> Site | None:
         """Returns the name beside a region's number, or else a known one, or else the first."""
         stop = next((n for n, word in enumerate(piece.words) if word.is_a("GRADE") or word.key == "resources"), 999)
         names = [name for name in piece.names if name.end < stop and not piece.words[name.at].is_a("TITLE", "POLITY")]
-        known = [name for name in names if any(region.name == name.text for region in self._regions)]
+        known = [name for name in names if any(region.name == name.name for region in self._regions)]
         beside = [name for name in names for place in piece.places[:1] if 0 <= place.at - name.end <= 3]
         return next(iter(beside or known or names), None)
 
     def _read_region(self, piece: ParsedLine, held: bool) -> bool:
         """Reads what a piece of a clause states of one region, and returns whether it names the region."""
-        name, number = self._name_in(piece), next((place.text for place in piece.places), None)
+        name, number = self._name_in(piece), next((place.name for place in piece.places), None)
         capital = piece.has_cue("capital") and not piece.has_cue("not-capital")
         terse = len(piece.words) <= _SHORT
-        known = name is not None and any(region.name == name.text for region in self._regions)
+        known = name is not None and any(region.name == name.name for region in self._regions)
         labelled = piece.has("COLON", "OPEN") and terse
         present = terse and not name and piece.has_cue("standing") and not piece.has_cue("foreign", "aspires")
         counted = piece.population or (piece.troops and (labelled or known or capital or present))
@@ -110,7 +108,7 @@ class RegionReader:
             if not (name or number or capital or piece.population) and self._are_units_the_realms():
                 self._realm.setdefault("units", str(sum(troops.units for troops in piece.troops)))
                 return False
-            region = self._select_region(name.text if name else None, number, capital)
+            region = self._select_region(name.name if name else None, number, capital)
             region.cells.setdefault("held", "no" if piece.has_cue("foreign") else "yes")
             self._describe(region, piece, piece.troops)
             return bool(name or number)
@@ -138,7 +136,7 @@ class RegionReader:
         self._current, self._capital = region, self._capital or (region if capital else None)
         return region
 
-    def _describe(self, region: StatedRegion, piece: ParsedLine, troops: Sequence[SoldierCount]) -> None:
+    def _describe(self, region: StatedRegion, piece: ParsedLine, troops: Sequence[Troops]) -> None:
         kind = next(filter(piece.has_cue, ("underground", "polar", "island", "land")), None)
         cells = {"kind": kind} if kind else {}
         cells |= {"coastal": "yes"} if piece.has_cue("coastal") else {}
@@ -160,8 +158,8 @@ class RegionReader:
             piece, before = parse_line("".join(aside), self._vocabulary), line.text.partition("".join(aside))[0]
             if piece.population or (piece.troops and piece.has_cue("standing")):
                 head = parse_line(before, self._vocabulary)
-                name = next((name.text for name in reversed(head.names) if name.at), None)
-                number = next((place.text for place in (*head.places, *piece.places)), None)
+                name = next((name.name for name in reversed(head.names) if name.at), None)
+                number = next((place.name for place in (*head.places, *piece.places)), None)
                 region = self._select_region(name, number, line.has_cue("capital") and not line.has_cue("not-capital"))
                 region.cells.setdefault("held", "yes")
                 self._describe(region, piece, () if recruits and piece.has("REACHING", "ARROW") else piece.troops[:1])

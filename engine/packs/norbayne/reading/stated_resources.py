@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
 
+from engine.packs.norbayne.orders import UNNAMED, WHOLE_REALM
 from engine.packs.norbayne.reading.parsed_line import ParsedLine, parse_line, split_items
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Word, Words, has_word
 from grammar.reading import Stated
 
-# The key of resources that a post lists for the whole realm, and of a region that it does not name.
-WHOLE_REALM, UNNAMED = "the realm", "the capital"
 _LONGEST_NAME, _MOST_RESOURCES = 3, 100
 _NO_NAME = ("ARTICLE", "ABOUT", "AND", "LABEL", "GRADE", "QUANTITY", "NONE", "TROOPS", "OUR")
 _NO_GRADE = ("project", "projects", "king", "queen", "kingdom")

@@ -1,0 +1,247 @@
+"""Reads each action's line into its typed order."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import combinations, pairwise
+from typing import Any
+
+from engine.packs.norbayne import orders
+from engine.packs.norbayne.ids import ActionId
+from engine.packs.norbayne.orders import Act, Given, Site, Troops
+from engine.packs.norbayne.reading.parsed_line import ParsedLine, parse_line, parse_order
+from grammar.lexer.vocabulary import OTHER, Vocabulary
+from grammar.lexer.words import has_kind, has_word, lexicon
+from grammar.phrases.dice import find_rolls
+from grammar.phrases.order_terms import given_name
+from grammar.reading import NO_MENTION, Action, Mention
+
+_BEFORE_ENEMY_TROOPS = ("against", "their", "enemy", "vs", "versus", "including", "facing")
+_ARMY_BONUS = re.compile("(?i)unit|troop|mil|tactic|army|land|naval|aerial|half")
+_TWO = re.compile(r"(?i)\bboth\b|\b(?:two|2) tech|(?-i:[A-Z]\w+ (?:and|&) (?:[A-Z]\w+ ?)+)(?:tech\w* )?from")
+# These are cut from a project's line in turn, to leave its title.
+_AROUND_TITLE = (
+    re.compile(r"(?i)^[^:]*project[^:]*:|^\W*\d ?/ ?\d"),
+    re.compile(r"(?i)^(?:\W|(?:begin|start|continue|finish|complete|work|on|a|the|new|great|project)\b)+"),
+    re.compile(r"(?i)\W*(?:\(|\d|\b(?:step|part)\b).*"),
+)
+_FARTHEST_JOINED = 8
+
+
+class _OrderReader:
+    """Reads one action. `common` holds the fields that every order has."""
+
+    def __init__(self, action: Action, vocabulary: Vocabulary) -> None:
+        self.action, self.wording, self.vocabulary = action, action.wording, vocabulary
+        line = self.line = parse_order(action.own_text, action.more, vocabulary)
+        self.common: dict[str, Any] = {
+            "sites": line.sites,
+            "rolled_attribute": next((phrase.parts[-1][1].attribute for phrase in line.phrases_of("check")), None),
+            "uses_agents": line.has_cue("agents"),
+            "repeats_special": line.has_cue("again"),
+            "saves_stack": line.has_cue("stockpile") and "stack" in line.text,
+            "saves": Mention(line.text) if line.has_cue("stockpile") and line.has_cue("later") else NO_MENTION,
+        }
+
+    def _terrains(self, text: str) -> tuple[str, ...]:
+        return parse_line(text, self.vocabulary).terrains
+
+    def _bonuses(self) -> list[int]:
+        return [] if self.line.has("DICE") else self.line.figures("bonus")
+
+    def _own_troops(self) -> Iterator[Troops]:
+        """Yields the troops that are not the enemy's, and not in the sum of a roll."""
+        words = self.line.words
+        end = next(iter(self.line.where("DICE", "LOSE")), len(words))
+        for troops in (troops for troops in self.line.troops if troops.at < end):
+            signs = (n for n in range(max(0, troops.at - 4), troops.at) if words[n].key in _BEFORE_ENEMY_TROOPS)
+            if all(has_word(words[n : troops.at], "with") for n in signs):
+                yield troops
+
+    def _targets(self) -> Iterator[Site]:
+        verb_ends = [hit.end for hit in self.line.hits if hit.meaning == "attack"]
+        for name in self.line.names:
+            if (start := max((end for end in verb_ends if name.at <= end < name.end), default=None)) is not None:
+                text = " ".join(word.text for word in self.line.words[start : name.end])
+                yield Site(start, name.end, text, Given.BY_NAME, self.line.is_origin(start))
+
+    def deployment(self) -> Act:
+        line, words = self.line, self.line.words
+        against = next((n for n, word in enumerate(words) if word.key in ("against", "from")), len(words))
+        enemy = next((word for word in words[against:] if word.is_a("LAND", "AERIAL", "NAVAL")), None)
+        stay_home = line.has_cue("past", "later") or line.has_word("stays", "stay", "remains", "remain")
+        bonuses = (bonus.source or bonus.text for bonus in self.action.bonuses)
+        return orders.Deployment(
+            **self.common,
+            troops=tuple(self._own_troops()),
+            targets=tuple(self._targets()),
+            sends_all=line.has_cue("all"),
+            attacks=line.has_cue("attack"),
+            defends=line.has_cue("defend"),
+            assists=line.has_cue("assist"),
+            annexes=line.has_cue("seizes") and not line.has_cue("vassal"),
+            region_kinds=tuple(filter(line.has_cue, ("underground", "island"))),
+            is_inland=line.has_cue("inland") or line.denies("coastal"),
+            enemy_comes_by_sea=enemy is None or enemy.is_a("NAVAL"),
+            ruler_leads=line.has_cue("ruler-leads"),
+            ruler_is_away=line.has_cue("ruler-away"),
+            is_for_all_battles=line.has_cue("both-battles"),
+            uses_new_troops=line.has_cue("just-raised") and not stay_home,
+            names_militia=line.has_cue("militia"),
+            uses_militia=line.has_cue("militia") and not line.has_word("their", "enemy", "leaving", "while"),
+            militia=max(line.militia, default=None),
+            roll=next((roll for _, roll in find_rolls(lexicon(self.vocabulary).words(line.text))), None),
+            army_bonuses=frozenset(filter(_ARMY_BONUS.search, bonuses)),
+            has_other_bonus=line.has_cue("assist", "terrain-bonus", "technology"),
+            uses_tactic=line.has_cue("tactic"),
+            terrains=line.terrains,
+            # From the roll or the word "Tactic" on, a terrain may be named only as the tactic's.
+            battlefield=self._terrains(re.split("2[dD]|Tactic", line.text)[0]),
+        )
+
+    def _contest(self) -> dict[str, Any]:
+        totals = self.line.totals
+        tail = parse_line(self.line.text.rpartition(str(totals[1]))[2] if totals else "", self.vocabulary)
+        gains = tail.has_cue("acquires") and not tail.has("FAILURE") and "they" not in tail.text.casefold()
+        return self.common | {"totals": totals, "claims_gain": gains}
+
+    def maneuvering(self) -> Act:
+        return orders.Maneuvering(
+            **self._contest(),
+            terrains=self._terrains(self.wording),
+            is_for_all_battles=self.line.has_cue("both-battles"),
+            is_list=self.line.has("AND"),
+        )
+
+    def taking(self) -> Act:
+        takes_several = bool(_TWO.search(self.wording))
+        return orders.Taking(**self._contest(), technologies=Mention(self.wording), takes_several=takes_several)
+
+    def invention(self) -> Act:
+        name = given_name(self.wording, self.vocabulary)
+        return orders.Invention(**self.common, name=name, technology=Mention(name or self.wording))
+
+    def levy(self) -> Act:
+        line = self.line
+        return orders.Levy(
+            **self.common,
+            arm=line.arm,
+            soldiers=line.troops[0].soldiers if line.troops else None,
+            is_another=line.has_cue("another"),
+            names_place=any(line.words[name.at - 1].key in ("in", "at", "from") for name in line.names if name.at),
+            points_to_place=line.has_cue("capital", "there"),
+            cites_technology=line.has_cue("technology") and not line.denies("technology"),
+        )
+
+    def militia(self) -> Act:
+        return orders.MilitiaLevy(
+            **self.common,
+            counts=tuple(self.line.militia),
+            bonus=next(reversed(self._bonuses()), None),
+            is_everywhere=self.line.has_word("all"),
+            is_for_this_round=self.line.has_cue("at-once") and not self.line.has_cue("later"),
+        )
+
+    def agents(self) -> Act:
+        return orders.Agents(
+            **self.common,
+            name=given_name(self.wording, self.vocabulary) or self.wording,
+            drawn_from=Mention(self.line.text),
+            school=self.line.school,
+            bonus=max(self._bonuses(), default=None),
+            keeps_old=self.line.has_cue("keeps"),
+        )
+
+    def tactic(self) -> Act:
+        terrains = self._terrains(self.wording.partition("replac")[0])
+        is_list = len(terrains) > 1 and any(word in self.wording for word in (" and ", "&", "/"))
+        return orders.Tactic(
+            **self.common,
+            terrain=next(iter(terrains), None),
+            bonus=max(self._bonuses(), default=None),
+            is_one_of_several=is_list or self.line.has_cue("keeps"),
+        )
+
+    def project(self) -> Act:
+        line, steps, title = self.line, self.line.phrases_of("step"), self.wording
+        for pattern in _AROUND_TITLE:
+            title = pattern.sub("", title)
+        between = line.words[steps[0].end : steps[1].start] if len(steps) > 1 else []
+        return orders.ProjectWork(
+            **self.common,
+            title=title,
+            is_great=line.has_cue("great-project"),
+            is_school=line.has_cue("school"),
+            begins=line.has_cue("begins"),
+            finishes=line.has_cue("completes") and not line.has_cue("conditional", "later"),
+            is_same_as_above=line.has_cue("same"),
+            takes_two_steps=[word.is_a("AND") for word in between if word.is_a("WORD", "AND")] == [True],
+        )
+
+    def resource(self) -> Act:
+        line = self.line
+        # "Tin (Great)", or "as a Great resource".
+        marked = (b for a, b in pairwise(line.words) if a.is_a("OPEN", "A") or a.key in ("to", "at", "new"))
+        return orders.ResourceWork(
+            **self.common,
+            name=given_name(self.wording, self.vocabulary),
+            resource=Mention(line.text),
+            is_food=line.has_cue("food"),
+            upgrades=line.has_cue("upgrade"),
+            upgrades_to_great=line.has_cue("upgrade") and line.has_word("great"),
+            grades=frozenset(word.key for word in marked if word.is_a("GRADE") and not line.has_cue("great-project")),
+            is_poor=line.has_word("poor"),
+        )
+
+    def export(self) -> Act:
+        return orders.Export(
+            **self.common,
+            offer=Mention(re.split(r"(?i)\bin (?:return|exchange) for\b", self.line.text)[0]),
+            realms=Mention(self.wording),
+            buyers=tuple(self.line.listed_after("to", "with")),
+            buyer_count=self.line.figure("partners") or 1,
+            ends=self.line.has_cue("ends"),
+        )
+
+    def stabilizing(self) -> Act:
+        near = ((a, b) for a, b in combinations(self.line.sites, 2) if b.at - a.end <= _FARTHEST_JOINED)
+        pairs = frozenset((a, b) for a, b in near if has_kind(self.line.words[a.end : b.at], "AND"))
+        return orders.Stabilizing(**self.common, pairs=pairs)
+
+    def title(self) -> Act:
+        counts = self.line.figures("regions") + self.line.figures("vassal_regions")
+        return orders.TitleClaim(**self.common, regions=self.line.figure("regions"), with_vassals=sum(counts))
+
+    def acquisition(self) -> Act:
+        return orders.Acquisition(**self.common, as_vassal=self.line.has_cue("vassal"))
+
+
+_READERS: dict[str, Callable[[_OrderReader], Act]] = {
+    **dict.fromkeys(("attack", "defend", "move"), _OrderReader.deployment),
+    **dict.fromkeys(("great-kingdom", "empire"), _OrderReader.title),
+    **dict.fromkeys(("resource", "magic-resource"), _OrderReader.resource),
+    "acquire-region": _OrderReader.acquisition,
+    "agents": _OrderReader.agents,
+    "maneuver": _OrderReader.maneuvering,
+    "project": _OrderReader.project,
+    "recruit-unit": _OrderReader.levy,
+    "stabilize": _OrderReader.stabilizing,
+    "take-technology": _OrderReader.taking,
+    "technology": _OrderReader.invention,
+    "trade": _OrderReader.export,
+    "train-militia": _OrderReader.militia,
+    "winning-tactic": _OrderReader.tactic,
+}
+
+
+def _kind_of_order(action: Action, line: ParsedLine) -> str:
+    """Returns the kind of order. The words of a vaguer action can make it a trade, or a project's next step."""
+    if action.id in (OTHER, ActionId.ALLIANCE) and line.has_cue("trade"):
+        return ActionId.TRADE
+    is_more_work = action.id in (OTHER, ActionId.FORTIFY) and line.has_cue("works") and line.has_cue("same")
+    return ActionId.PROJECT if is_more_work else action.id
+
+
+def read_order(action: Action, vocabulary: Vocabulary) -> Act:
+    reader = _OrderReader(action, vocabulary)
+    read = _READERS.get(_kind_of_order(action, reader.line))
+    return read(reader) if read else Act(**reader.common)
