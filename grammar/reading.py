@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Literal
 
 Result = Literal["success", "great-success", "failure"]
 Money = Mapping[str, Fraction]
@@ -113,7 +113,7 @@ class Action:
 
     `region` is its target, and `slot` the number of the trading post or holy site there. `more` holds the later lines
     that add to it, and `guess` says what was guessed. In place of a region, an order in plain words has the id of the
-    `thing` that it is for, its posted `price`, and its game's `terms`.
+    `thing` that it is for, and its posted `price`. `order` is all else, in its game's terms.
 
     Rulings and rolls find it by its `text`, the whole line, and `clause` is its own part of a line of prose. It
     `is_extra` if the line as a whole names another action. The GM must confirm one that `is_unsure`.
@@ -150,7 +150,6 @@ class Action:
     price: Money = field(default_factory=dict, hash=False)
     order: Order | None = None
     sub_orders: tuple[SideOrder, ...] = ()
-    terms: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
     @property
     def own_text(self) -> str:

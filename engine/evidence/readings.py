@@ -25,9 +25,6 @@ def pack_digest(pack: Pack) -> str:
 def _read_once(what: str, read: Callable[[], T], text: Text, pack: Pack) -> T | None:
     """Returns what `read` gives, from the memo if it is there, or None if the reader breaks."""
     try:
-        # A game's own reader puts objects of its own in the actions, which no memo could give back.
-        if pack.vocabulary.reader and what == "reading a post":
-            return read()
         return remembered(read, what, text.markup, pack_digest(pack))
     except Exception:
         log_crash(what)

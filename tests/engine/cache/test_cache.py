@@ -11,9 +11,10 @@ from engine.evidence import readings
 from engine.evidence.copies import Text
 from engine.game import Game
 from engine.memo import using
-from engine.pack_loading import load_pack
+from engine.pack_loading import load_pack, pack_names
 from tests.support.forum import ACTIONS, DICE
 from tests.support.games import turn
+from tests.support.twins import Twins
 from thread_reader.closing.finalizing import finalize, reopen
 from thread_reader.closing.round_reports import REPORTS, round_report
 from thread_reader.forums.markup import as_html, body_if_readable
@@ -275,6 +276,22 @@ def test_all_that_is_kept_comes_back_as_it_was(tmp_path, monkeypatch):
     assert len(kept) > 300
     with file.opened():
         assert {slot: (kind, repr(file.recall(slot, kind))) for slot, (kind, _) in kept.items()} == kept
+
+
+@pytest.mark.parametrize("name", pack_names())
+def test_a_reading_of_each_pack_comes_back_equal(name, tmp_path, monkeypatch):
+    pack, file = load_pack(name), cache.Cache(tmp_path / "cache")
+    posts = [case.text for case in cases_in(CASE_BOOK) if case.pack == name][:100]
+    posts += [each.values[1] for each in Twins(name).legal] if pack.has_own_reader else []
+    texts = [Text(as_html(post), body_if_readable) for post in posts]
+    as_a_new_command()
+    with using(file):
+        first = [readings.reading_of(text, pack) for text in texts]
+    assert all(first) and any(action.order for reading in first for action in reading.actions)
+    as_a_new_command()
+    monkeypatch.setattr(readings, "read_post", lambda *_: pytest.fail("The post was read again."))
+    with using(file):
+        assert [readings.reading_of(text, pack) for text in texts] == first
 
 
 def test_text_that_json_cannot_hold_is_not_kept(tmp_path):
