@@ -90,10 +90,11 @@ class FableHandler(PricedHandler):
             self.refuse(Topic.NEEDS, f"{self.thing.name} comes only with the {name}.")
 
     def _unpriced_before(self) -> list[Money]:
-        """Returns the costs of the orders just before this one in its sentence that give no price of their own."""
+        """Returns the costs of the orders just before this one on its line that give no price of their own."""
         costs: list[Money] = []
         for other in reversed(self.state.handlers(FableHandler, self.player)[: self.entry.number - 1]):
-            if other.action.price or other.entry.post is not self.entry.post or other.action.place != self.action.place:
+            is_beside = other.entry.post is self.entry.post and other.action.place.line == self.action.place.line
+            if other.action.price or not is_beside:
                 break
             costs[:0] = [other.cost] if other.cost else []
         return costs

@@ -85,10 +85,10 @@ class Battle(MapOrder):
 
 @dataclass(frozen=True, kw_only=True)
 class Strike(Battle):
-    """A claim of attack dice, for one unit or for all `count` of them."""
+    """A claim of attack dice, for one unit or for all `count` of them. Its action's thing is the unit."""
 
     dice: int | None = None
-    count: int = 1
+    count: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,7 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.packs.fable.orders import Battle, Build, CivilisationBonus, Move, Side, Strike, Topic
+from engine.single_post import judge_post
+from engine.turns.apply_rulings import actions_in
 from grammar.limits import TooLongError
+from grammar.reading import Reading
 from tests.support.twins import Twins, TwinTests, alarms
 
 POSTS = Twins("fable")
@@ -37,6 +40,43 @@ def test_a_post_is_read_into_typed_orders_that_can_be_kept():
         Strike(terrain="hills", foe="archer", dice=4, count=2),
     )
     assert {orders} == {pickle.loads(pickle.dumps(orders))}
+
+
+@pytest.mark.parametrize(
+    ("text", "thing", "code"),
+    [
+        ("Build a baracks (1 wealth)", "barracks", "reading-guessed"),
+        ("Build a lighthouse", None, "value-needed"),
+        ("Load the caravan with all we can spare.", None, "value-needed"),
+    ],
+)
+def test_an_order_whose_thing_is_unclear_is_asked_about_and_not_voided(text, thing, code):
+    judged = POSTS.checked(text)
+    (action,) = judged.actions
+    assert (action.entry.action.thing, [finding.code for finding in judged.findings]) == (thing, [code])
+    assert action.verdict != "invalid"
+
+
+@pytest.mark.parametrize(
+    ("line", "orders"),
+    [
+        ("Build: knock up a farm", [("build", "farm")]),
+        ("Train: 2 militia", [("train", "militia")] * 2),
+        ("Hire at the Market: the archer", [("hire", "archer")]),
+        ("Advance an Age: onward", [("advance", None)]),
+        ("Attack Dice: Archers, 4 dice", [("strike", "archer")]),
+    ],
+)
+def test_a_line_that_the_gm_types_is_the_action_of_its_label(line, orders):
+    assert [(action.id, action.thing) for action in actions_in(line, POSTS.pack)] == orders
+
+
+@pytest.mark.parametrize("rule", POSTS.pack.actions.values(), ids=POSTS.pack.actions)
+def test_a_bare_label_of_any_action_is_judged(rule):
+    actions = actions_in(f"{rule.name}:", POSTS.pack)
+    judged = judge_post(Reading(actions=actions), POSTS.pack)
+    assert [action.id for action in actions] == [rule.id]
+    assert "check-failed" not in alarms(judged)
 
 
 def test_a_bonus_is_read_into_what_it_speaks_of():

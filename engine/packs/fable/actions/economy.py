@@ -19,6 +19,8 @@ from engine.packs.fable.orders import Build, Exchange, Purchase, Topic
 from engine.resolve.priced import add_money
 from engine.rules.catalogue import Thing, money
 
+_CORRECT_IT = "Correct the reading, or give the verdict."
+
 
 def _with_town(name: str, town: Row | None) -> str:
     return indefinite(name) + (f" in {town.key[1]}" if town and not is_unnamed(town) else "")
@@ -30,9 +32,11 @@ class UnlistedThing(FableHandler):
     order: Purchase
 
     def check(self) -> None:
-        thing = Thing("", "", self.order.name or "such thing", (), None, {})
+        thing = Thing("", "", self.order.name or "thing", (), None, {})
         self.details = {"thing": thing.name if self.action.id == ActionId.RESEARCH else indefinite(thing.name)}
-        if self.opening.has(self.prices_row(thing.name)):
+        if self.order.name is None:
+            self.leave_to_gm(f"It is not clear what is ordered. {_CORRECT_IT}")
+        elif self.opening.has(self.prices_row(thing.name)):
             self.unchecked.append("all but its price")
             self.check_price(thing.name, self.price_of(thing))
         else:
@@ -50,9 +54,10 @@ class Construct(FableHandler):
     def check(self) -> None:
         traits, towns = self.thing.traits, self.empire_now.towns
         named = row_named(self.order.town, towns)
+        candidates = [] if not named and self._may_be_in_unlisted_town(towns) else towns
         self.founds = bool(traits.get("founds") and (self.order.is_new_town or named is None))
         if not self.founds and (traits.get("founds") or not traits.get("outside")):
-            self.town = named or self.row_mentioned(towns) or (towns[0] if len(towns) == 1 else None)
+            self.town = named or self.row_mentioned(towns) or (towns[0] if len(candidates) == 1 else None)
         self.details = {"thing": _with_town(self.thing.name, self.town)}
         self.check_age()
         self._check_builder()
@@ -63,10 +68,15 @@ class Construct(FableHandler):
             self.sentence_key = "town"
             self.details["town"] = name if name and not row_named(name, towns) else f"Town {len(towns) + 1}"
         elif not traits.get("outside"):
-            self._check_room(towns)
+            self._check_room(candidates)
         if traits.get("gives", {}).get("units"):
             self.check_unit_cap()
         self.check_price(self.thing.name, self.price_of(self.thing))
+
+    def _may_be_in_unlisted_town(self, towns: list[Row]) -> bool:
+        """Returns whether the notes count more towns than they list, or the order names another than theirs."""
+        is_elsewhere = self.order.town and "towns" not in self.opening.kept and not any(map(is_unnamed, towns))
+        return bool(is_elsewhere) or len(towns) < (self.empire_now.town_count or 0)
 
     def _check_builder(self) -> None:
         villagers, busy = self.empire_at_start.most_units_with("builds"), self.used["villager"]
@@ -260,13 +270,16 @@ class ExchangeStores(FableHandler):
     order: Exchange
 
     def check(self) -> None:
-        paid, got = sum(self.action.price.values()), sum(amount for _, amount in self.order.got)
-        self.details = {"paid": self.format_price(self.action.price), "got": self.format_price(dict(self.order.got))}
         traders = [tech for tech in self.pack.catalogue["technology"].values() if "rate" in tech.traits]
         rates = [tech.traits["rate"] for tech in traders if self.empire_at_start.knows(tech.id) is not False]
-        if not rates:
+        paid, others = sum(self.action.price.values()), self.pack.currencies.keys() - self.action.price.keys()
+        self.got = dict(self.order.got) or money(dict.fromkeys(others, paid // min(rates) if rates else 0))
+        self.details = {"paid": self.format_price(self.action.price), "got": self.format_price(self.got)}
+        if not paid or (rates and not self.got):
+            self.leave_to_gm(f"It is not clear what is exchanged. {_CORRECT_IT}")
+        elif not rates:
             self.refuse(Topic.TRADE, f"An exchange takes {traders[0].name}, researched in an earlier turn.")
-        elif paid < min(rates) * got:
+        elif paid < min(rates) * sum(self.got.values()):
             self.refuse(Topic.TRADE, f"The empire's rate is {min(rates)} for 1.", code="wrong-sum")
         elif not self.realm.knows_all_items("technologies"):
             self.unchecked.append("whether the empire has the technology for this rate")
@@ -274,7 +287,7 @@ class ExchangeStores(FableHandler):
 
     def on_success(self, writer: LedgerWriter) -> None:
         super().on_success(writer)
-        add_money(writer, self.paying_row, dict(self.order.got))
+        add_money(writer, self.paying_row, self.got)
 
 
 class LoadCargo(FableHandler):
@@ -285,4 +298,6 @@ class LoadCargo(FableHandler):
             self.refuse_same_turn("a caravan")
         else:
             self.require(None if caravans is None else caravans > 0, "the empire has a caravan")
+        if not self.action.price:
+            self.leave_to_gm(f"It is not clear what is loaded. {_CORRECT_IT}")
         self.charge("The cargo", self.action.price)

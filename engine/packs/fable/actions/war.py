@@ -148,7 +148,11 @@ class Strike(Fight):
     def check(self) -> None:
         """Checks the claimed dice. What the post leaves open may be anything, so they need only fit one case."""
         super().check()
-        catalogue, dice = self.pack.catalogue, self.order.dice
+        catalogue, dice, count = self.pack.catalogue, self.order.dice, self.order.count
+        self.details |= {"thing": self.thing.name if self.action.thing else "troops", "dice": str(dice or "their")}
+        if self.action.thing is None or dice is None:
+            self.unchecked.append("the number of dice")
+            return
         foe = catalogue["unit"].get(self.order.foe or "")
         foe_arm = foe.traits["arm"] if foe else self.order.foe_arm
         arms = [foe_arm] if foe_arm else list(catalogue["arm"])
@@ -157,8 +161,7 @@ class Strike(Fight):
         possible = (tech for tech in catalogue["technology"].values() if self.empire_at_start.knows(tech.id) is None)
         extras = range(sum(map(self._dice_from, possible)) + 1)
         pools = {sum(n for _, n in parts) + extra for parts in cases for extra in extras}
-        self.details |= {"thing": self.thing.name, "dice": str(dice)}
-        if not any(dice in (pool, pool * self.order.count) for pool in pools):
+        if not any(dice in (pool, pool * (count or dice // max(pool, 1))) for pool in pools):
             shown = f" ({', '.join(f'{name} {n:+}' for name, n in cases[0])})" if len(pools) == 1 else ""
             due = " or ".join(map(str, sorted(pools)))
             message = f"{self.thing.name} would have {due} dice here{shown}, not {dice}."

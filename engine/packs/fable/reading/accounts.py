@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import groupby, pairwise
 
-from engine.packs.fable.reading.notes import EmpireNotes, TownOrArmy, figures_in
+from engine.packs.fable.reading.notes import EmpireNotes, TownOrArmy, figures_in, is_list
 from engine.packs.fable.reading.tallies import Tally
 from engine.rules.table_schema import REALMS
 from grammar.inflection import tallied
@@ -15,6 +15,13 @@ from grammar.prose.sentences import Sentence
 from grammar.reading import Action, Role, Stated
 
 _SHORT = 12
+_STORES, _TROOPS = ("food", "wealth"), ("units", "garrison", "troops")
+_CHANGES = {
+    "build": (*_STORES, "buildings", "towns", "cap", "units", "max_food", "max_wealth"),
+    **dict.fromkeys(("train", "hire"), (*_STORES, *_TROOPS)),
+    **dict.fromkeys(("research", "exchange", "cargo", "pillage"), _STORES),
+    "advance": (*_STORES, "age"),
+}
 
 
 def _is_gain(amount: Amount, sentence: Sentence) -> bool:
@@ -38,6 +45,16 @@ def _risen_to(amount: Amount, sentence: Sentence) -> int | None:
     return None
 
 
+def _is_running_sum(sentence: Sentence) -> bool:
+    """Returns whether it is like "Food: 5 - 2 = 3", whose first figure is from before the orders."""
+    is_sum = sentence.has("EQUALS", "ARROW") or sentence.has_word("less", "minus", "away")
+    first = next(iter(sentence.amounts), None)
+    if not is_sum or first is None or first.start > 1 or not sentence.is_at(first.start, "CURRENCY"):
+        return False
+    rest = sentence.words[first.end : first.end + 5]
+    return has_kind(rest[:1], "MARK", "IN") and has_kind(rest, "QUANTITY") and not has_kind(rest[:2], "CURRENCY")
+
+
 class Accounts:
     """The accounts of the empire in one post: from before its orders, from after them, and undated.
 
@@ -55,8 +72,11 @@ class Accounts:
         self._sites = [(s.text.partition(",")[0], s) for s in sentences if not s.mood and s.has("SITS")]
         self._bonus_line: int | None = None
 
-    def note_order(self) -> None:
+    def note_order(self, sentence: Sentence) -> None:
+        """Ends the notes at a sentence with an order, and takes the XP that it gives in passing."""
         self.has_order, self.in_notes, self.current.listing = True, False, None
+        for phrase in (phrase for phrase in figures_in(sentence.words) if phrase.name == "xp"):
+            self.opening.figures.setdefault("xp", phrase.value("QUANTITY"))
 
     def _when(self, says: frozenset[str]) -> bool | None:
         return False if "before" in says else True if "after" in says else None
@@ -67,7 +87,7 @@ class Accounts:
         return account
 
     def read_heading(self, sentence: Sentence) -> Role | None:
-        """Reads the notes' own heading, or their line for the bonus. Neither is ever an order."""
+        """Reads the notes' own heading, or their line for the bonus."""
         start, line = sentence.letter_words[:3], sentence.place.line
         if line == self._bonus_line or (sentence.has("COLON") and has_kind(start, "BONUS")):
             earlier = self.opening.figures["bonus"] if line == self._bonus_line else None
@@ -89,8 +109,13 @@ class Accounts:
         if sentence.mood and not (self.in_notes or (sentence.mood == "past" and not self.has_order)):
             return None
         starts = has_kind(sentence.letter_words[:1], "TECHS", "TOWN", "ARMY", "GARRISON", "BUILDINGS")
+        starts = starts or (sentence.has("COLON", "OPEN") and is_list(sentence, "building", least=2))
         if self.has_order and not self.in_notes and (starts or sentence.has("LEVEL") or sentence.text[:2] == "--"):
             self.current, self.in_notes = self._account(None), True
+        if self.has_order and _is_running_sum(sentence):
+            for amount in sentence.amounts:
+                self.opening.figures.setdefault(amount.currency, amount.value)
+            return Role.BOOKKEEPING
         notes = self.current
         takes_lists = self.in_notes or not self.has_order
         if takes_lists and (notes.read_technologies(sentence) or notes.read_place(sentence)):
@@ -136,8 +161,11 @@ class Accounts:
                     figures.setdefault(f"regains_{currency}", stocks[currency] - was)
         return Role.BOOKKEEPING
 
-    def _is_after(self, notes: EmpireNotes, actions: Sequence[Action]) -> bool:
-        """Returns whether notes are from after the orders. Undated ones are, unless they lack what those make."""
+    def _is_after(self, notes: EmpireNotes, actions: Sequence[Action]) -> bool | None:
+        """Returns whether notes are from after the orders, by what they show of the things made. None: it is unclear.
+
+        Some players list a technology only once it works, so the lack of one proves nothing.
+        """
         if notes.after is not None:
             return notes.after
         have = sum((Tally(place.buildings) + Tally(place.units) for place in notes.places), Tally(notes.technologies))
@@ -146,12 +174,15 @@ class Accounts:
         shown = {
             "research": notes.technologies is not None,
             "advance": "age" in notes.figures,
-            **dict.fromkeys(("build", "train", "hire"), bool(notes.towns)),
+            "build": any(town.buildings for town in notes.towns),
+            **dict.fromkeys(("train", "hire"), any(place.units for place in notes.places)),
         }
-        made = Tally(action.thing for action in actions if shown.get(action.id) and action.thing not in (None, "road"))
-        if made:
-            return not made - have
-        return any(action.price and action.id not in shown for action in actions) or not any(shown.values())
+        listed = [action for action in actions if shown.get(action.id) and action.thing not in (None, "road")]
+        if not (made := Tally(str(action.thing) for action in listed)):
+            return any(action.price and action.id not in shown for action in actions) or not any(shown.values()) or None
+        if not made - have:
+            return True
+        return None if made & have or all(action.id == "research" for action in listed) else False
 
     def _name(self, kind: str, key: str) -> str:
         return self.vocabulary.names[kind][key][0]
@@ -174,16 +205,30 @@ class Accounts:
         if place.by_water is not None:
             yield "by_water", "yes" if place.by_water else "no"
 
+    def _facts(self, notes: EmpireNotes, after: bool) -> Iterator[Stated]:
+        cells = dict(notes.figures)
+        if isinstance(cells.get("age"), str):
+            cells["age"] = self._name("AGE", cells["age"])
+        if notes.technologies is not None:
+            cells["technologies"] = ", ".join(self._name("TECHNOLOGY", key) for key in notes.technologies) or "none"
+        if any(town.buildings for town in notes.towns):
+            # Towns that head their own orders fall into different accounts.
+            undated = (town for each in self.accounts if each.after is None for town in each.towns if town.buildings)
+            towns = {town.name for town in (*notes.towns, *(undated if notes is self.opening else ()))}
+            cells["towns"] = max(len(towns), cells.get("towns", 0))
+        yield from (Stated(REALMS, (), column, str(value), after) for column, value in cells.items())
+        for place in notes.places:
+            table = "armies" if place.army else "towns"
+            yield from (Stated(table, (place.name,), *cell, after) for cell in self._cells(place))
+
     def stated(self, actions: Sequence[Action]) -> Iterator[Stated]:
+        """Yields the facts. Of notes whose time is unclear, it yields only those that the orders do not change."""
+        changed = {column for action in actions for column in _CHANGES.get(action.id, ())}
         for notes in sorted(self.accounts, key=lambda notes: notes.after is not None):
-            after, cells = self._is_after(notes, actions), dict(notes.figures)
-            if isinstance(cells.get("age"), str):
-                cells["age"] = self._name("AGE", cells["age"])
-            if notes.technologies is not None:
-                cells["technologies"] = ", ".join(self._name("TECHNOLOGY", key) for key in notes.technologies) or "none"
-            if any(town.buildings for town in notes.towns):
-                cells["towns"] = max(len(notes.towns), cells.get("towns", 0))
-            yield from (Stated(REALMS, (), column, str(value), after) for column, value in cells.items())
-            for place in notes.places:
-                table = "armies" if place.army else "towns"
-                yield from (Stated(table, (place.name,), *cell, after) for cell in self._cells(place))
+            if (after := self._is_after(notes, actions)) is not None:
+                yield from self._facts(notes, after)
+                continue
+            if notes.technologies:
+                new = {action.thing for action in actions if action.id == "research"}
+                notes.technologies = [key for key in notes.technologies if key not in new]
+            yield from (fact for fact in self._facts(notes, False) if fact.column not in changed)

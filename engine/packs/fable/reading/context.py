@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from engine.packs.fable.orders import Battle, Build, Capture, Move, Pillage, Strike
-from engine.packs.fable.reading.clauses import OrderClause, terrains_in
-from engine.packs.fable.reading.filling import is_by_water, spoils_in
+from engine.packs.fable.reading.places import ground_in, is_by_water
+from engine.packs.fable.reading.prices import spoils_in
 from engine.packs.fable.reading.tallies import tally
 from grammar.lexer.words import has_kind
 from grammar.prose.sentences import Sentence
@@ -13,16 +13,21 @@ from grammar.reading import Action
 
 
 def _ground_of_new_town(above: Sequence[Sentence]) -> str | None:
-    for sentence in (sentence for sentence in above if sentence.has("TILE")):
-        if len(ground := [each for each in terrains_in(sentence.words) if each not in ("road", "water")]) == 1:
-            return ground[0]
-    return None
+    """Returns the terrain of "reached the swamp tile". One that is only named may lie on the way."""
+    tiles = (each.words[max(0, at - 3) : at] for each in above for at in each.where("TILE"))
+    return next(filter(None, (ground_in(lead) for lead in tiles if has_kind(lead[-1:], "TERRAIN"))), None)
 
 
 def _with_victims_stores(order: Pillage, above: Sequence[Sentence]) -> Pillage:
     of_others = (each for each in above if each.has("HAS") and not has_kind(each.letter_words[:2], "WE"))
-    stores = (spoils_in(OrderClause(sentence.words))[0] for sentence in of_others)
+    stores = (spoils_in(sentence.words)[0] for sentence in of_others)
     return replace(order, victim_has=order.victim_has or next(stores, ()))
+
+
+def _attacker_in(sentence: Sentence) -> str | None:
+    """Returns the one unit that is the subject of "attack"."""
+    units = list(tally(sentence.words[: min(sentence.where("ATTACK"), default=0)], "unit"))
+    return units[0] if len(units) == 1 else None
 
 
 def _in_same_battle(order: Battle, last: Battle) -> Battle:
@@ -37,9 +42,9 @@ def with_context(actions: Sequence[Action], sentences: Sequence[Sentence]) -> It
     """Yields each action with its gaps filled from its sentence, the two above it, and the orders before it."""
     index = {sentence.place: n for n, sentence in enumerate(sentences)}
     by_water = is_by_water(frozenset().union(*(sentence.cues for sentence in sentences if sentence.mood is None)))
-    ground, battle = None, Battle()
+    ground, attacker, battle = None, None, Battle()
     for action in actions:
-        order, n = action.order, index[action.place]
+        order, thing, n = action.order, action.thing, index[action.place]
         above = [sentence for sentence in reversed(sentences[max(0, n - 2) : n]) if sentence.mood in (None, "past")]
         if isinstance(order, Build):
             terrain = order.terrain or (_ground_of_new_town(above) if action.thing == "town-centre" else None)
@@ -53,4 +58,8 @@ def with_context(actions: Sequence[Action], sentences: Sequence[Sentence]) -> It
             battle = Battle()
         elif isinstance(order, Battle) and action.id != "destroy":
             order = battle = _in_same_battle(replace(order, terrain=(ground := order.terrain or ground)), battle)
-        yield replace(action, order=order)
+            if isinstance(order, Strike) and not sentences[n].has("UNIT", "BUILDING"):
+                thing = attacker
+            elif not isinstance(order, Strike):
+                attacker = None if order.is_defending else _attacker_in(sentences[n])
+        yield replace(action, order=order, thing=thing)

@@ -1,17 +1,17 @@
 """Reads one account of an empire: the block of notes that the rules prescribe, or the same facts in passing."""
 
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import Any
 
-from engine.packs.fable.reading.clauses import proper_name, terrains_in
-from engine.packs.fable.reading.filling import is_by_water
+from engine.packs.fable.reading.places import is_by_water, proper_name, terrains_in
 from engine.packs.fable.reading.tallies import Tally, tally
 from grammar.lexer.words import Word, Words, has_kind, letter_words, skip_kinds
 from grammar.phrases.scanner import Phrase, grammar
 from grammar.prose.sentences import Sentence
 
 _LONGEST_HEADER = 30
+_LONGEST_LABEL = 5
 _MOST_PLACES = 40
 _NO_NAME = ("QUANTITY", "X", "A", "AND", "GARRISON", "BUILDINGS", "UNITS", "NONE")
 
@@ -32,12 +32,26 @@ def _gives_stores(sentence: Sentence) -> bool:
     outside = letter_words([w for n, w in enumerate(sentence.words) if not any(a.start <= n < a.end for a in amounts)])
     if has_kind(outside, "PAY", "NEED", "THEY", "SPENDING") and not any(a.most for a in amounts):
         return False
+    if sentence.has_word("you", "your"):
+        return False
     timed = bool(sentence.cues & {"before", "after"})
-    if sentence.has("HAS") and not sentence.has("WE", "TITLE", "REALM", "STORES") and not timed:
+    verbs = [at for at in sentence.where("HAS") if amounts and at < amounts[0].start] or sentence.where("HAS")
+    owners = [word for at in verbs[-1:] for word in sentence.words[max(0, at - 4) : at + 1]]
+    if owners and not (has_kind(owners, "WE", "TITLE", "REALM") or sentence.has("STORES") or timed):
         return False
     plain = any(amount.most is not None or sentence.words[amount.start].is_a("CURRENCY") for amount in amounts)
     cued = sentence.has("HAS", "STORES", "XP", "ROUND") or timed
     return plain or (cued and not sentence.has("BUILD", "TRAIN", "HIRE")) or all(w.is_a("AND", "AGE") for w in outside)
+
+
+def is_list(sentence: Sentence, kind: str, least: int = 1) -> bool:
+    """Returns whether it lists things of a kind after a short label, with no sum of money."""
+    at = min((n for n in sentence.where("COLON", "DASH", "EQUALS", "OPEN") if n), default=_LONGEST_HEADER)
+    rest = letter_words(sentence.words[at:])
+    is_dense = 2 * sum(bool(word.meanings) for word in rest) >= len(rest)
+    return (
+        at <= _LONGEST_LABEL and is_dense and not sentence.amounts and tally(sentence.words[at:], kind).total() >= least
+    )
 
 
 def _is_only_names(sentence: Sentence) -> bool:
@@ -151,7 +165,7 @@ class EmpireNotes:
         words, named = sentence.letter_words, sentence.ids_of("TECHNOLOGY")
         labelled = has_kind(words[:4], "TECHS") and not sentence.has("LEVEL")
         heads = labelled and (named or sentence.has("NONE") or (len(words) < 5 and not sentence.has("QUANTITY")))
-        leads = has_kind(words[:1], "TECHNOLOGY", "NONE") or (named and sentence.has("AGE", "ERA"))
+        leads = has_kind(words[:1], "TECHNOLOGY", "NONE") or (named and sentence.has("AGE", "ERA", "COLON"))
         if not (heads or (self.listing == "technologies" and leads)):
             return False
         self.listing = "technologies"
@@ -162,6 +176,8 @@ class EmpireNotes:
         """Opens a town or an army at "Town 1:", "--Name--" or "Name: Farm, Mine", and returns the words after."""
         text = sentence.text
         words = sentence.words[sentence.prefix.after_marker if sentence.is_listed and text[:2] != "--" else 0 :]
+        if not words:
+            return None
         if len(words) > 1 and words[0].is_a("TOWN", "ARMY") and words[1].is_a("QUANTITY", "COLON"):
             self._open(words[0].is_a("ARMY"))
             return words[2:]
@@ -169,22 +185,24 @@ class EmpireNotes:
         if last and not last.named and last.buildings is last.units is None:
             return words if len(sentence.letter_words) < _LONGEST_HEADER else None
         dashed = text.startswith(("--", "—", "–")) and text.rstrip(" .").endswith(("-", "—", "–", ")"))
-        has_name = proper_name(words) and not words[0].is_a("BUILDINGS", "GARRISON")
-        named = has_name and sentence.has("COLON", "HAS", "OPEN")
-        # However its name is written, a list that opens with a Town Centre is a town's.
-        first = next((n for n, word in enumerate(words) if word.meanings), 0)
-        has_centre = 1 < first < 5 and words[first].means("BUILDING") == "town-centre"
-        labelled = has_centre and words[first - 1].is_a("COLON", "DASH") and not words[0].is_a("BUILDINGS")
-        if dashed or ((named or labelled) and tally(words, "building").total() > 1 and not sentence.amounts):
-            self._open(False)
+        if has_kind(words[:2], "BUILDINGS", "GARRISON") or words[0].is_a("BUILDING", "UNIT"):
+            return None
+        if sum(word.is_a("OPEN") and after.is_a("BUILDING") for word, after in pairwise(words)) > 1:
+            return None
+        has_several = proper_name(words) and sentence.has("HAS") and tally(words, "building").total() > 1
+        is_town = dashed or (has_several and not sentence.amounts) or is_list(sentence, "building", 1 if last else 2)
+        if is_town or (last and is_list(sentence, "unit")):
+            self._open(army=not is_town)
             return words
         return None
 
     def _continues_list(self, words: list[Word], sentence: Sentence) -> bool:
-        labelled = words[0].is_a("GARRISON", "BUILDINGS") or words[0].key in ("terrain", "location")
+        labelled = has_kind(words[:2], "GARRISON", "BUILDINGS") or words[0].key in ("terrain", "location")
         things = sum(bool(word.meanings) and not word.is_a("AGE", "CURRENCY") for word in words)
-        is_list = not sentence.amounts and (2 * things >= len(words) or words[0].is_a("NONE"))
-        return (self.listing == "place" and is_list) or (labelled and sentence.has("COLON", "DASH"))
+        of_things = not sentence.amounts and (2 * things >= len(words) or words[0].is_a("NONE"))
+        return (self.listing == "place" and (of_things or (labelled and things > 0))) or (
+            labelled and sentence.has("COLON", "DASH")
+        )
 
     def read_place(self, sentence: Sentence) -> bool:
         if not sentence.letter_words or len(self.places) > _MOST_PLACES:

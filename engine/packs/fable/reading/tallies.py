@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from grammar.lexer.words import Words
+from grammar.lexer.words import Word, Words
 from grammar.phrases.scanner import Phrase, grammar
 
 Tally = Counter[str]
@@ -28,5 +28,8 @@ def tally(words: Words, kind: str) -> Tally:
     for item in order_phrases(words):
         denied = item.start and words[item.start - 1].is_a("DENIES")
         if item.name == "item" and (thing := thing_of(item, kind)) and not denied:
-            found[thing] += count_of(item)
+            # In a list, "Barracks (2)" is two. In an order, that figure may be a price.
+            after = words[item.end : item.end + 3]
+            is_counted = len(after) == 3 and all(map(Word.is_a, after, ("OPEN", "QUANTITY", "CLOSE")))
+            found[thing] += min(after[1].value, _MOST_OF_ONE) if is_counted else count_of(item)
     return found

@@ -1,0 +1,37 @@
+"""Names, terrains and water, as both orders and notes speak of them."""
+
+from itertools import takewhile
+
+from grammar.lexer.words import Word, Words, has_kind, has_word
+
+
+def proper_name(words: Words) -> str | None:
+    """Returns the capitalized words that these start with."""
+    name = list(takewhile(lambda word: word.text[0].isupper() and not word.is_a("SQUARE"), words[:4]))
+    return " ".join(word.text for word in name) if name and not (name[0].meanings or name[0].is_a("WE")) else None
+
+
+def _goes_on_a_name(before: Word, word: Word) -> bool:
+    return bool(proper_name([before])) or (before.text == "-" and before.end == word.start)
+
+
+def terrains_in(words: Words, beside: bool = False) -> list[str]:
+    """Returns the terrains that something is on, and with `beside` those it is next to. "Oak Ford" is only a name."""
+    ruled_out_by = ("DENIES",) if beside else ("DENIES", "BESIDE")
+    return [
+        terrain
+        for index, word in enumerate(words)
+        if (terrain := word.means("TERRAIN"))
+        and not has_kind(words[max(0, index - 3) : index], *ruled_out_by)
+        and not (index > 1 and word.text[0].isupper() and _goes_on_a_name(words[index - 1], word))
+    ]
+
+
+def ground_in(words: Words) -> str | None:
+    """Returns the terrain that a building stands on. Water counts only after "on" or "in": it is mostly beside one."""
+    afloat = any(w.means("TERRAIN") == "water" and has_word(words[:n][-2:], "on", "in") for n, w in enumerate(words))
+    return next((each for each in terrains_in(words) if each != "road" and (each != "water" or afloat)), None)
+
+
+def is_by_water(cues: frozenset[str]) -> bool | None:
+    return "dry" not in cues if cues & {"dry", "wet"} else None
