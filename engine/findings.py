@@ -74,7 +74,7 @@ KINDS = {
         "If it is one of this round's actions, move it up to the others.",
     ),
     "reading-guessed": Kind("The reading of a line is a guess.", "If that is wrong, reword the line."),
-    "name-unclear": Kind("A name fits several realms or faiths equally.", "Give the full name."),
+    "name-unclear": Kind("A name is misspelt, fits several things or is in no table.", "Give the full name."),
     "post-unreadable": Kind(
         "A post is stored, but its text cannot be read.", "Remove the formatting from your post, or post it again."
     ),

@@ -127,6 +127,14 @@ class GmRequests:
         answer = self.ask(key, text, "yes", "no")
         return None if answer is None else answer == "yes"
 
+    def ask_once(self, key: Sequence[object], text: str, *options: str) -> str | None:
+        """Like `ask`, for a question whose answer also holds in later rounds. It need not wait for the close."""
+        code = short_code(*key)
+        if (answer := self._answers.get(code)) in options:
+            return answer
+        self.questions.setdefault(code, Question(code, text, options))
+        return None
+
     def answer_about_rules(self, key: str) -> str | None:
         """Returns the GM's answer, from this round or an earlier one, to a question about the rules."""
         return self._answers.get(short_code(key))

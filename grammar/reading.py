@@ -91,9 +91,13 @@ class Order:
 
 @dataclass(frozen=True)
 class Mention:
-    """A player's words that may hold a name. Reading knows no ledger, so the rules hand them to the name lookup."""
+    """A player's words that may hold a name. Reading knows no ledger, so the rules hand them to the name lookup.
+
+    It `is_name` if it stands where only a name can, as after "led by".
+    """
 
     text: str
+    is_name: bool = False
 
 
 NO_MENTION = Mention("")

@@ -9,12 +9,14 @@ from engine.findings import Finding, Severity, Verdict
 from engine.gm_requests import Sum
 from engine.ledger.ledger import IN_SECRET, Row
 from engine.ledger.writer import LedgerWriter
+from engine.resolve.names import PlayerNames
 from engine.resolve.state import RoundState
 from engine.rules.table_schema import REALMS
 from engine.rulings import line_key
 from engine.turns.outcome import AuditedRoll, Outcome
 from engine.turns.turn import Entry, Turn
 from engine.verdicts.results import News
+from grammar.reading import Mention
 
 WON = (Verdict.SUCCESS, Verdict.GREAT_SUCCESS)
 UNDECIDED = (Verdict.PENDING, Verdict.GM_DECIDES)
@@ -28,7 +30,8 @@ class ActionHandler:
     action goes no further than `check`.
 
     `sentence_key` picks the closer's sentence from the rule's `sentences`, and `details` fill it in. `ruled` is whether
-    the GM gave the verdict, and `news` is what this action added to the round's.
+    the GM gave the verdict, and `news` is what this action added to the round's. `names` looks up what its lines name,
+    and makes it wait while the GM is asked about one, so look up in `check` all that an effect needs.
     """
 
     def __init__(self, state: RoundState, turn: Turn, entry: Entry) -> None:
@@ -44,6 +47,10 @@ class ActionHandler:
         self.sentence_key: str | None = None
         self.details: dict[str, str] = {}
         self.news: list[News] = []
+        self.awaits_name = False
+        requests = state.gm_requests if entry.counted else None
+        line = self.action.wording if self.action.by_gm else self.action.own_text
+        self.names = PlayerNames(state.names, requests, self.player, self.realm_name, line, self.wait_for_name)
 
     def modifier_breakdown(self) -> ModifierBreakdown:
         """Returns what may be added to the action's roll."""
@@ -85,17 +92,31 @@ class ActionHandler:
         twins = [e for e in self.turn.entries if e.action.text == self.action.text]
         return self.entry.post.id, line_key(self.action.text), self.entry.place_among(twins), self.action.id
 
+    @property
+    def mention(self) -> Mention:
+        """The words that say whom or what it is aimed at."""
+        return Mention(self.action.wording)
+
+    @property
+    def needs_other_player(self) -> bool:
+        """Whether it can do nothing unless its line names another realm."""
+        return False
+
     @cached_property
     def other_player(self) -> str | None:
         """The player whose realm the line names, if it names just one."""
-        found = self.state.names.players(self.action.wording, self.player)
-        return found[0] if len(found) == 1 else None
+        return self.names.player(self.mention, self.needs_other_player)
 
-    def names_meant(self) -> list[str]:
-        """Returns the things of the kind `rule.names` that the line could mean. A pack adds kinds besides "realm"."""
-        is_aimed = self.entry.rule.names == "realm"
-        players = self.state.names.players(self.action.wording, self.player) if is_aimed else []
-        return [self.opening.realm_name(player) for player in players]
+    def name_meant(self) -> str | None:
+        """Returns the thing of the kind `rule.names` that the line means. A pack adds kinds besides "realm"."""
+        player = self.other_player if self.entry.rule.names == "realm" else None
+        return player and self.opening.realm_name(player)
+
+    def wait_for_name(self, message: str) -> None:
+        """Makes the action wait, with no fault found in it, until the GM has said what a name means."""
+        self.awaits_name = True
+        self.add_finding("name-unclear", "info", message, Verdict.PENDING)
+        self.wait("the GM's answer on a name")
 
     @property
     def is_single_post(self) -> bool:
@@ -133,6 +154,8 @@ class ActionHandler:
 
     def violation(self, message: str, sure: bool = True, code: str = "needs-unmet") -> None:
         """Makes the action invalid. If that is not `sure`, or the line's reading was a guess, the GM decides."""
+        if self.awaits_name:
+            return
         sure = sure and self.action.guess is None
         self.add_finding(code, "error" if sure else "warning", message, Verdict.INVALID if sure else Verdict.GM_DECIDES)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import ClassVar
 
 from engine.crashes import crash_finding, make_unknown, rows_written_by
-from engine.findings import Finding, Verdict
+from engine.findings import Verdict
 from engine.ledger.realm import write_realm
 from engine.resolve.handler import UNDECIDED, ActionHandler
 from engine.resolve.inputs import RoundInputs
@@ -167,9 +167,10 @@ class RoundResolver:
             self.for_each(first, self._roll)
             self.judge()
         self.for_each((handler for handler in self.all_handlers if not handler.modifies_other_rolls), self._roll)
+        self.for_each(self.all_handlers, lambda handler: handler.name_meant())
         self.for_each(self.all_handlers, self.check)
         self.judge()
-        open_to_contest = (handler for handler in self.all_handlers if handler.may_succeed and not handler.ruled)
+        open_to_contest = (h for h in self.all_handlers if h.may_succeed and not (h.ruled or h.awaits_name))
         self.for_each(open_to_contest, lambda handler: handler.contest())
         self.judge()
         self.guard("contest", self.settle_contests)
@@ -202,15 +203,12 @@ class RoundResolver:
 
     def _described(self, handler: ActionHandler, action: JudgedAction) -> JudgedAction:
         """Returns the judged action with what its handler has for the reports."""
-        meant, kind = sorted(handler.names_meant()), handler.entry.rule.names
-        if len(meant) > 1:
-            message = f"The name could mean {' or '.join(meant)}."
-            self.state.add_note(handler.player, Finding("name-unclear", "info", message, (handler.entry.number,)))
+        meant, kind = handler.name_meant(), handler.entry.rule.names
         unchecked = (*action.unchecked, *handler.unchecked) if handler.may_succeed and not handler.ruled else ()
         return replace(
             action,
             unchecked=tuple(dict.fromkeys(unchecked)),
-            named={kind: meant[0]} if kind and len(meant) == 1 else {},
+            named={kind: meant} if kind and meant else {},
             sums=tuple(handler.sums),
             sentence_key=handler.sentence_key,
             details=dict(handler.details),

@@ -6,14 +6,15 @@ from typing import Any, TypeVar
 
 from engine.findings import Finding
 from engine.gm_requests import Sum
-from engine.ledger.ledger import Source
+from engine.ledger.ledger import Row, Source
 from engine.ledger.name_lookup import NameLookup
 from engine.ledger.writer import LedgerWriter
 from engine.resolve.inputs import RoundInputs
+from engine.resolve.names import PlayerNames
 from engine.rules.table_schema import REALMS
 from engine.turns.standing_orders import StandingOrder
 from engine.verdicts.results import JudgedTurn, News
-from grammar.reading import SideOrder
+from grammar.reading import Mention, SideOrder
 
 Handler = TypeVar("Handler")
 Terms = TypeVar("Terms", bound=SideOrder)
@@ -39,11 +40,17 @@ class RoundState:
         self.findings: list[Finding] = []
         self.notes: defaultdict[str, list[Finding]] = defaultdict(list)
         self.used: defaultdict[str, Counter[object]] = defaultdict(Counter)
+        self._names_in: dict[tuple[str, SideOrder], PlayerNames] = {}
         self._found: dict[tuple[type, str | None], list[Any]] = {}
 
     def begin(self) -> None:
         """Starts `closing` and `names` from the opening ledger, which must now be complete."""
-        self.closing, self.names = self.opening.copy(), NameLookup(self.opening)
+        self.closing = self.opening.copy()
+        self.names = NameLookup(self.opening, self.pack.vocabulary, self.unlisted_rows())
+
+    def unlisted_rows(self) -> Iterable[Row]:
+        """Returns the things that players may name though only a cell has them, as rows of their tables."""
+        return ()
 
     def set_handlers(self, by_player: Mapping[str, Sequence[object]]) -> None:
         self._handlers = by_player
@@ -67,9 +74,22 @@ class RoundState:
     def all_standing(self, kind: type[Terms]) -> list[StandingOrder[Terms]]:
         return [order for player in self.orders for order in self.standing(kind, player)]
 
-    def named_in(self, order: StandingOrder[SideOrder]) -> list[str]:
-        """Returns the other players whose realms a standing order names."""
-        return self.names.all_players(order.terms.clause.text, order.player)
+    def names_in(self, order: StandingOrder[SideOrder]) -> PlayerNames:
+        """Returns what looks up the names of a standing order, and keeps its doubts."""
+        player, line = order.player, order.terms.line
+
+        def note(message: str) -> None:
+            self.add_note(player, Finding("name-unclear", "info", message, line=line))
+
+        if (key := (player, order.terms)) not in self._names_in:
+            realm = self.opening.realm_name(player)
+            self._names_in[key] = PlayerNames(self.names, self.gm_requests, player, realm, line, note)
+        return self._names_in[key]
+
+    def named_in(self, order: StandingOrder[SideOrder], party: Mention | None = None) -> list[str]:
+        """Returns the other players whom a standing order names, or may name while the GM has yet to say."""
+        names = self.names_in(order)
+        return sorted({*names.players(order.terms.clause, party), *names.maybe(REALMS)})
 
     def add_note(self, player: str, finding: Finding) -> None:
         """Adds to a turn a finding that changes no verdict."""

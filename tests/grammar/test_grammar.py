@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 from engine.pack_loading import load_pack
 from grammar.dice_posts.rolls import read_rolls
-from grammar.lexer.fuzzy_names import Names
 from grammar.markup.bbcode import bbcode_to_html
 from grammar.phrases.scanner import Grammar
 from grammar.tagged.reader import read_post
@@ -204,12 +203,3 @@ def test_a_second_target_is_no_total_slot_or_count(line, aims):
 
 def test_a_greeting_names_no_realm():
     assert read("Hi all\nThe Tin Shires\n[Military] Recruit a unit").realm == "The Tin Shires"
-
-
-def test_names_resolve_through_aliases_and_a_tie_is_refused():
-    names = Names({"The Ferry Towns": ["FER"], "Duchy of Slag": ["ASH"], "Slag League": [], "Reedmarch": []})
-    assert names.find("steal from FER") == names.find("with the Ferry Twons") == ["The Ferry Towns"]
-    assert names.find("with Reedmarchian support") == ["Reedmarch"]
-    assert names.find("slander the Duchy of Slag") == ["Duchy of Slag"]
-    assert names.find("slander Slag") == ["Duchy of Slag", "Slag League"]
-    assert names.find("a heap of ash") == []

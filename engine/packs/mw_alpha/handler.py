@@ -8,6 +8,7 @@ If its line says more than a target, give it a type in `orders.py` and a reader 
 
 from collections.abc import Hashable
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from engine.dice.modifiers import ModifierBreakdown
@@ -18,14 +19,14 @@ from engine.ledger.unknowns import negated
 from engine.ledger.writer import SOMEONE, LedgerWriter
 from engine.packs.mw_alpha.ids import ActionId, Attribute
 from engine.packs.mw_alpha.lookups.modifiers import RollContext
-from engine.packs.mw_alpha.lookups.wording import row_called
-from engine.packs.mw_alpha.orders import ActionOrder
+from engine.packs.mw_alpha.orders import ActionOrder, FaithOrder, LooseNumber, Position
 from engine.packs.mw_alpha.shared.action_modifiers import ActionModifiers
 from engine.packs.mw_alpha.shared.side_rolls import Score, SideRoll, roll_to_resist
 from engine.packs.mw_alpha.state import State
 from engine.resolve.handler import ActionHandler
-from engine.rules.table_schema import Value
+from engine.rules.table_schema import REGIONS, Value
 from engine.turns.outcome import verdict_for_total
+from engine.turns.standing_orders import StandingOrder
 from engine.turns.turn import Entry, Turn
 
 _BY_ANSWER = {True: Verdict.SUCCESS, False: Verdict.FAILURE, None: Verdict.PENDING}
@@ -47,8 +48,10 @@ class MwAlphaHandler(ActionHandler):
         self.order, self.holdings = self.action.order, state.holdings
         self.region, self.slot = self.action.region, self.action.slot
         self.treasure_spent = 0
-        if self.needs_region and self.region is None:
-            self.infer_region(self.opening.rows("regions"), only_by_name=True)
+        if self.needs_region and self.region is None and (named := self.named_region()):
+            self.aim_at(named)
+        if self.order.loose_number:
+            self._settle_number(self.order.loose_number)
         self.prepare()
 
     # What a subclass may override, besides the steps of `ActionHandler`.
@@ -107,10 +110,14 @@ class MwAlphaHandler(ActionHandler):
         name = f"{self.realm_name}, {self.entry.rule.name}"
         return f"{name} ({self.where})" if self.region else name
 
-    def names_meant(self) -> list[str]:
-        if self.entry.rule.names == "faith":
-            return self.state.faiths_named(self.action.wording)
-        return super().names_meant()
+    @cached_property
+    def named_faith(self) -> str | None:
+        mention = self.order.faith if isinstance(self.order, FaithOrder) else self.mention
+        row = self.names.row(mention, "faiths")
+        return row.name if row else None
+
+    def name_meant(self) -> str | None:
+        return self.named_faith if self.entry.rule.names == "faith" else super().name_meant()
 
     @property
     def earlier(self) -> list[ActionHandler]:
@@ -118,16 +125,56 @@ class MwAlphaHandler(ActionHandler):
         twins = self.state.handlers_for(self.action.id, self.player)
         return twins[: twins.index(self)]
 
-    def infer_region(self, candidates: list[Row], only_by_name: bool = False) -> None:
-        """Takes a line with no region's number to mean the candidate that it names, or else the only one."""
-        if self.region is not None:
-            return
-        region = row_called(self.action.wording, candidates, "name")
-        if region is None and len(candidates) == 1 and not only_by_name:
-            region = candidates[0]
-        if region:
-            self.region = region.name
+    def named_region(self) -> str | None:
+        """Returns the region that the line gives by its name."""
+        row = self.names.row(self.order.place, REGIONS)
+        return row.name if row else None
+
+    def _read_as(self, **changes: Any) -> None:
+        self.action = replace(self.action, **changes)
+        self.entry = replace(self.entry, action=self.action)
+
+    def aim_at(self, region: str) -> None:
+        self.region = region
+        self.details["where"] = self.where
+        self._read_as(region=region)
+
+    def infer_region(self, candidates: list[Row]) -> None:
+        """Takes a line that gives no region to mean the only candidate."""
+        if self.region is None and len(candidates) == 1 and not self.awaits_name:
+            self.region = candidates[0].name
             self.details["where"] = self.where
+
+    def _is_total(self, loose: LooseNumber) -> bool | None:
+        """Returns whether a loose number is the total, by the ledger and the roll. None is for the GM to say."""
+        logged, region = self.state.dice.match(self.entry, self.turn).roll, self.holdings.region(str(loose.value))
+        is_rolled = logged and loose.value in (logged.roll.total, logged.roll.corrected_total)
+        if self.region == region.name and loose.was_read_as_total:
+            return bool(is_rolled) or not (logged or loose.is_bracketed)
+        if self.region == region.name:
+            return bool(is_rolled) and self.holdings.tracks("owner") and not self.opening.has(region)
+        if self.region:
+            return True if loose.was_read_as_total or is_rolled or not logged else None
+        if logged is None or is_rolled or self.awaits_name:
+            return True
+        return False if logged.label.region == region.name else None if self.opening.has(region) else True
+
+    def _settle_number(self, loose: LooseNumber) -> None:
+        """Takes the 12 of "Stabilize Orm 12" for the total or for the region."""
+        number, is_total = str(loose.value), self._is_total(loose)
+        if is_total is None:
+            question = f"{self.realm_name} wrote “{self.action.own_text}”, but did not roll {number}. What is {number}?"
+            if (answer := self.ask("number", question, "the region", "the total")) is None:
+                self.wait_for_name(f"It is not clear whether {number} is the region or the total, so the GM is asked.")
+                self._read_as(claimed_total=None)
+                return
+            is_total = answer == "the total"
+        if not is_total:
+            self.aim_at(number)
+        elif self.region == number and not loose.was_read_as_total:
+            self.region = None
+        guess = None if self.region and loose.was_guessed else self.action.guess
+        self._read_as(region=self.region, claimed_total=loose.value if is_total else None, guess=guess)
 
     def override_rule(self, **changes: Any) -> None:
         """Changes fields of the action's `pack.toml` entry, for this action alone."""
@@ -173,12 +220,14 @@ class MwAlphaHandler(ActionHandler):
 
     def mark_unclear(self, missing: str) -> None:
         """Makes the action wait until the player or the GM supplies what is missing."""
+        if self.awaits_name:
+            return
         self.add_finding("order-unclear", "info", f"The line does not make {missing} clear.", Verdict.PENDING)
         self.wait(missing)
 
     @property
     def is_unclear(self) -> bool:
-        return not self.ruled and any(finding.code == "order-unclear" for finding in self.findings)
+        return not self.ruled and any(finding.code in ("order-unclear", "name-unclear") for finding in self.findings)
 
     # Requests to the GM. Each returns None until it is answered. `topic` goes into its stored code.
 
@@ -204,9 +253,16 @@ class MwAlphaHandler(ActionHandler):
         if not self.state.closed and not self.entry.secret_cover:
             self.state.add_note(player, Finding("unanswered", "info", f"{self.realm_name} {what}"))
 
+    def order_of(self, player: str | None) -> StandingOrder[Position] | None:
+        """Returns another realm's standing order on this action. While a name in that is in doubt, the action waits."""
+        order = self.state.order_on(self.roll_context, player, self.slot)
+        if order and self.state.is_in_doubt(order) and not self.awaits_name:
+            self.wait_for_name(f"A name in an order of {self.opening.realm_name(order.player)} waits for the GM.")
+        return order
+
     def ask_consent(self, player: str | None, what: str) -> bool | None:
         """Returns whether another realm agrees. Asks the GM if its post may say so in words that were not read."""
-        order = self.state.order_on(self.roll_context, player, self.slot)
+        order = self.order_of(player)
         if order and (order.terms.actions or self.player in self.state.named_in(order)):
             return order.terms.stance != "resist"
         name = self.opening.realm_name(player) if player else "the other realm"
@@ -223,7 +279,7 @@ class MwAlphaHandler(ActionHandler):
 
     def is_resisted_by(self, player: str, hidden: bool = False) -> bool | None:
         """Returns whether a player resists, by an order or by the game's rule for silence. None while that is open."""
-        if order := self.state.order_on(self.roll_context, player, self.slot):
+        if order := self.order_of(player):
             return order.terms.stance == "resist"
         resists = self.pack.chosen(f"silent_defender_{self.action.id.replace('-', '_')}") != "allows"
         if not hidden:
@@ -260,12 +316,13 @@ class MwAlphaHandler(ActionHandler):
     ) -> Sum | None:
         """Returns a defender's roll, once it is made. The players do not know of a `hidden` defender's stake."""
         self.details["other"] = name = SOMEONE if hidden else self.opening.realm_name(player)
+        order = self.order_of(player)
         if self.is_unclear:
             return None
         label, private = f"Resist: {name} against {self.public_name}", hidden or bool(self.entry.secret_cover)
         roll = SideRoll(("resist", *self.key), label, player, base, parts, private=private)
         context = RollContext(player, self.action.id, attribute, self.region, resisting=True)
-        rolled = roll_to_resist(self.state, context, self.state.order_on(self.roll_context, player, self.slot), roll)
+        rolled = roll_to_resist(self.state, context, order, roll)
         return Sum(label, rolled.total) if rolled and hidden else rolled
 
     def decide_against(self, defence: Sum | None) -> None:

@@ -1,12 +1,13 @@
 """What an MW Alpha post orders, in the game's terms. `reading/` makes these, and the rules act on them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from grammar.reading import NO_MENTION, Mention, Order, SideOrder
 
 Aim = Literal["kill", "kidnap", "rescue"]
 Duel = Literal["challenges", "accepts", "refuses"]
+Stage = Literal["starts", "continues"]
 Stance = Literal["resist", "support", "allow"]
 OPPOSITE: dict[Stance, Stance | None] = {"resist": "allow", "allow": "resist", "support": None}
 
@@ -19,6 +20,24 @@ class Amount:
 
     column: str
     count: int | None
+
+
+@dataclass(frozen=True)
+class Places:
+    """Regions, by their `numbers` and by the words that may have their `names`."""
+
+    numbers: tuple[str, ...] = ()
+    names: Mention = NO_MENTION
+
+
+@dataclass(frozen=True)
+class LooseNumber:
+    """A number that may be an action's region or its total, like the 12 of "Stabilize Orm 12"."""
+
+    value: int
+    was_read_as_total: bool
+    is_bracketed: bool
+    was_guessed: bool
 
 
 @dataclass(frozen=True)
@@ -52,15 +71,15 @@ class Goods:
 
     things: Mention = NO_MENTION
     amounts: tuple[Amount, ...] = ()
-    regions: tuple[str, ...] = ()
+    regions: Places = field(default_factory=Places)
 
 
 @dataclass(frozen=True)
 class Leader:
-    """Who is said to lead an army. `names` leaves out any rank, and `is_ruler` is for a word like "the queen"."""
+    """Who is said to lead an army. `ranks` has its words if they hold no name, and `is_ruler` is for "the queen"."""
 
     called: Mention
-    names: tuple[str, ...]
+    ranks: tuple[str, ...]
     is_ruler: bool
     score: int | None
 
@@ -69,11 +88,13 @@ class Leader:
 class Front:
     """The part of a war order that is about one region. `troops` is None where a count is not shared out.
 
+    A region may be given by its name, as the `place`.
     `details` may name a hero, a doctrine or a realm. `doctrine` is what stands under that label, which is empty for
     "None". The army `stops` in a region where it beats an interceptor, and borrows a liege's score for `liege_rolls`.
     """
 
     region: str | None = None
+    place: Mention = NO_MENTION
     troops: tuple[Amount, ...] | None = ()
     details: Mention = NO_MENTION
     leader: Leader | None = None
@@ -114,9 +135,14 @@ class Remarks(Order):
 
 @dataclass(frozen=True)
 class ActionOrder(Order):
-    """What any action may say. `details` are all its lines, and `treasure` is the amount that it puts on its roll."""
+    """What any action may say. `details` are all its lines, and `place` the words that may name its region.
+
+    `treasure` is the amount that it puts on its roll.
+    """
 
     details: Mention
+    place: Mention
+    loose_number: LooseNumber | None
     treasure: int
     uses_liege: bool
     raises_rebels: bool
@@ -133,9 +159,13 @@ class UnlistedOrder(ActionOrder):
 
 @dataclass(frozen=True)
 class WarOrder(ActionOrder):
-    """An attack or a defence. An army that `assists` takes no region for itself."""
+    """An attack or a defence. An army that `assists` takes no region for itself.
+
+    `named_fronts` are the same order, shared out among places that it names. They hold only if those are regions.
+    """
 
     fronts: tuple[Front, ...]
+    named_fronts: tuple[Front, ...]
     assists: bool
 
 
@@ -168,7 +198,10 @@ class UpgradeOrder(ActionOrder):
 
 @dataclass(frozen=True)
 class ProjectOrder(ActionOrder):
+    """A step of a project. Its `stage` is known if the line has a counter, or a word like "begin" or "finish"."""
+
     title: Mention
+    stage: Stage | None
     is_great: bool
     repairs_headquarters: bool
 
@@ -200,14 +233,15 @@ class TradingPostOrder(ActionOrder):
 
 @dataclass(frozen=True)
 class ExchangeOrder(ActionOrder):
-    """The `posts` of both realms, each as its region and its number there."""
+    """The posts of both realms, by their `regions` and their numbers there."""
 
-    posts: tuple[tuple[str, int | None], ...]
+    regions: Places
+    slots: tuple[int, ...]
 
 
 @dataclass(frozen=True)
 class RouteOrder(ActionOrder):
-    course: tuple[str, ...]
+    course: Places
 
 
 @dataclass(frozen=True)
@@ -234,7 +268,7 @@ class AidOrder(ActionOrder):
     """Seek Aid for a roll of one of the `actions`, in one of the `regions`. Where either is empty, any will do."""
 
     actions: tuple[str, ...]
-    regions: tuple[str, ...]
+    regions: Places
     is_on_behalf: bool
 
 
@@ -283,7 +317,8 @@ class PlotOrder(ActionOrder):
 class Position(SideOrder):
     """Resists, supports or allows other realms' `actions`, or if it `is_general` those of any kind.
 
-    With `has_exception`, the realms and regions that it names get the opposite. `total` is a roll to resist.
+    With `has_exception`, the realms and regions that it names get the opposite. `party` stands where a realm would,
+    and `total` is a roll to resist.
     """
 
     stance: Stance
@@ -291,8 +326,9 @@ class Position(SideOrder):
     is_general: bool
     covers_all: bool
     has_exception: bool
-    regions: tuple[str, ...]
+    regions: Places
     slots: tuple[int, ...]
+    party: Mention
     faith: Mention
     total: int | None
     uses_liege: bool
@@ -306,17 +342,18 @@ class BonusClaim(SideOrder):
     bonuses: tuple[str, ...]
     number: int | None
     actions: tuple[str, ...]
-    regions: tuple[str, ...]
+    regions: Places
     nth: int | None
 
 
 @dataclass(frozen=True)
 class Deal(SideOrder):
-    """The writer gives the `goods` to the realm that is named, or `receives` them, for what is `in_return`.
+    """The writer gives the `goods` to a realm, or `receives` them, for what is `in_return`. `party` may be its name.
 
     If the `subject` is that realm, as in "Slag gives us Pottery", the goods go the other way.
     """
 
+    party: Mention
     goods: Goods
     in_return: Goods
     receives: bool
@@ -344,17 +381,17 @@ class HeadBacking(SideOrder):
 
 @dataclass(frozen=True)
 class ClaimForfeit(SideOrder):
-    regions: tuple[str, ...]
+    regions: Places
 
 
 @dataclass(frozen=True)
 class BaseAbandoned(SideOrder):
-    regions: tuple[str, ...]
+    regions: Places
 
 
 @dataclass(frozen=True)
 class CapitalChoice(SideOrder):
-    region: str | None
+    regions: Places
 
 
 @dataclass(frozen=True)
@@ -374,9 +411,9 @@ class FavorSpent(SideOrder):
 
 @dataclass(frozen=True)
 class Entrusting(SideOrder):
-    """May hand an artifact to a hero, or to the holy order of a `region`."""
+    """May hand an artifact to a hero, or to the holy order in one of the `regions`."""
 
-    region: str | None
+    regions: Places
     is_to_holy_order: bool
 
 

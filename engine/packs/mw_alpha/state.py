@@ -1,26 +1,36 @@
 """What MW Alpha's handlers and phases share within a round."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 
+from engine.ledger.ledger import Fact, Row, Source
 from engine.ledger.unknowns import any_of
 from engine.packs.mw_alpha.ids import ActionId
 from engine.packs.mw_alpha.lookups.atlas import Atlas
 from engine.packs.mw_alpha.lookups.holdings import Holdings
 from engine.packs.mw_alpha.lookups.modifiers import Modifiers, RollContext
 from engine.packs.mw_alpha.lookups.stances import best_order
-from engine.packs.mw_alpha.lookups.wording import faith_finder
-from engine.packs.mw_alpha.orders import Position, Remarks
+from engine.packs.mw_alpha.lookups.wording import faith_aliases, faith_finder
+from engine.packs.mw_alpha.orders import ActionOrder, Places, Position, Remarks
 from engine.resolve.handler import ActionHandler
+from engine.resolve.names import PlayerNames
 from engine.resolve.spending import Spending
 from engine.resolve.state import RoundState
+from engine.rules.table_schema import REALMS, REGIONS
 from engine.turns.standing_orders import StandingOrder
-from grammar.reading import Reading
+from engine.turns.turn import Entry
+from grammar.reading import Reading, SideOrder
 
 
 def remarks_in(readings: Iterable[Reading]) -> list[Remarks]:
     return [reading.remarks for reading in readings if isinstance(reading.remarks, Remarks)]
+
+
+def regions_in(places: Places, names: PlayerNames) -> list[str]:
+    """Returns the regions that an order gives, first those by number and then those by name."""
+    return list(dict.fromkeys((*places.numbers, *(row.name for row in names.rows(places.names, REGIONS)))))
 
 
 class State(RoundState):
@@ -31,14 +41,36 @@ class State(RoundState):
     """
 
     def begin(self) -> None:
+        faiths = faith_finder(self.opening)
+        self.holdings = Holdings(self.opening, self.pack, faiths, self.posts.author)
         super().begin()
-        self.faiths_named = faith_finder(self.opening)
-        self.holdings = Holdings(self.opening, self.pack, self.faiths_named, self.posts.author)
-        self.closing_holdings = Holdings(self.closing, self.pack, self.faiths_named, self.posts.author)
+        self.closing_holdings = Holdings(self.closing, self.pack, faiths, self.posts.author)
+        self.turns = {p: replace(turn, entries=list(map(self._aimed, turn.entries))) for p, turn in self.turns.items()}
         self.atlas, self.modifiers = Atlas(self.holdings), Modifiers(self.holdings, self.rulings)
         self.spending = Spending(self.opening)
         self.fallen_rulers: set[str] = set()
         self.freed_regions: set[str] = set()
+
+    def unlisted_rows(self) -> Iterator[Row]:
+        ledger = self.opening
+        yield from (*self.holdings.known_technologies(), *self.holdings.organizations())
+        yield from (ledger.find("doctrines", (name,)) for row in ledger.rows(REALMS) for name in row.items("doctrines"))
+        for faith, aliases in faith_aliases(ledger).items():
+            yield Row("faiths", (faith,), {"aliases": Fact(tuple(aliases), None, Source("rules", 0))})
+
+    def _aimed(self, entry: Entry) -> Entry:
+        """Returns an entry whose loose number was taken for its region with the region that it names instead.
+
+        That must be settled before rolls are matched, since a roll's label may give the right number.
+        """
+        order = entry.action.order
+        if isinstance(order, ActionOrder) and order.loose_number and not order.loose_number.was_read_as_total:
+            named = [
+                row for each in self.names.find(order.place, REGIONS) if each.is_clear for row in each.rows.values()
+            ]
+            if len(named) == 1:
+                return replace(entry, action=replace(entry.action, region=named[0].name))
+        return entry
 
     @cached_property
     def _by_action(self) -> defaultdict[str, list[ActionHandler]]:
@@ -62,7 +94,11 @@ class State(RoundState):
     ) -> StandingOrder[Position] | None:
         """Returns the standing order by which a player resists, supports or allows an action's roll."""
         orders = [
-            (order, self.named_in(order) or self._followers_meant(order))
+            (
+                order,
+                self.named_in(order, order.terms.party) or self._followers_meant(order),
+                self.regions_of(order, order.terms.regions),
+            )
             for order in self.standing(Position, player)
             if roll.kind in order.terms.actions or order.terms.is_general
         ]
@@ -70,8 +106,24 @@ class State(RoundState):
 
     def _followers_meant(self, order: StandingOrder[Position]) -> list[str]:
         """Returns the players meant by "conversions to the Ember Choir". A faith with none still narrows the order."""
-        faiths = self.faiths_named(order.terms.faith.text)
+        names = self.names_in(order)
+        faiths = [*(row.name for row in names.rows(order.terms.faith, "faiths")), *names.maybe("faiths")]
         return [name for faith in faiths for name in self.holdings.followers(faith) or [faith]]
+
+    def is_in_doubt(self, order: StandingOrder[Position]) -> bool:
+        """Returns whether a name in a position's clause waits for the GM. An exception may have turned its stance."""
+        same = (each for each in self.standing(Position, order.player) if each.terms.clause == order.terms.clause)
+        return any(self.names_in(each).doubts for each in same)
+
+    def regions_of(self, order: StandingOrder[SideOrder], places: Places) -> list[str]:
+        """Returns the regions that a standing order gives, or may give while the GM has yet to say."""
+        names = self.names_in(order)
+        return [*regions_in(places, names), *names.maybe(REGIONS)]
+
+    def is_for_region(self, order: StandingOrder[SideOrder], places: Places, region: str | None) -> bool:
+        """Returns whether a standing order gives that region, or gives none and so holds for all."""
+        regions = self.regions_of(order, places)
+        return region in regions or not regions
 
     def can_deal(self, player: str, other: str) -> bool | None:
         """Returns whether two realms both attend an event, or share an embassy."""

@@ -6,6 +6,8 @@ from typing import Literal
 
 from engine.findings import Verdict
 from engine.gm_requests import Sum
+from engine.ledger.ledger import Row
+from engine.ledger.name_lookup import RULERS
 from engine.ledger.unknowns import negated
 from engine.ledger.writer import LedgerWriter
 from engine.packs.mw_alpha.handler import MwAlphaHandler
@@ -14,6 +16,7 @@ from engine.packs.mw_alpha.lookups.atlas import Crossing
 from engine.packs.mw_alpha.lookups.holdings import UNITS
 from engine.packs.mw_alpha.orders import Amount, Front, WarOrder
 from engine.packs.mw_alpha.shared.effects import cause_unrest, transfer_region
+from engine.rules.table_schema import REGIONS
 
 MOST_UNITS_OFFERED = 30
 _UNITS_PER_SHIP = 2
@@ -35,6 +38,7 @@ class Army:
 
     `front` is the army's part of the order. A relief column joins a `main` army. `key` goes into the codes of its
     rolls, so it holds nothing that a corrected reading would change. `sums` are rolls that made its commander.
+    `foes` are the players whom an intercepting army is told to stop.
     """
 
     name: str
@@ -48,6 +52,8 @@ class Army:
     intercepts: bool = False
     main: "Army | None" = None
     sums: tuple[Sum, ...] = ()
+    doctrine: Row | None = None
+    foes: list[str] = field(default_factory=list)
 
     @property
     def size(self) -> int:
@@ -67,6 +73,33 @@ class Deployment(MwAlphaHandler):
     def prepare(self) -> None:
         self.armies: list[Army] = []
         self.unclear_regions: set[str | None] = set()
+        self.fronts = self._fronts_by_name() or list(self.order.fronts)
+        if self.region is None and not any(front.region for front in self.fronts) and not self.awaits_name:
+            self.fronts = [replace(self.fronts[0], region=self.named_region())]
+        if not self.defends and len(self.fronts) == 1 and self.fronts[0].region not in (None, self.region):
+            self.aim_at(str(self.fronts[0].region))
+
+    def _region_of(self, front: Front) -> str | None:
+        """Returns the region that a front is at. In "Orm (12)" the number holds, unless that is a person's score."""
+        if front.region:
+            return None if self.state.names.find(front.place, "heroes", RULERS) else front.region
+        row = self.names.row(front.place, REGIONS)
+        return row.name if row else None
+
+    def _fronts_by_name(self) -> list[Front]:
+        """Returns the fronts at the regions that the order names. Unless all its names are, the counts are unknown."""
+        fronts = [replace(front, region=self._region_of(front)) for front in self.order.named_fronts]
+        placed = [front for front in fronts if front.region]
+        if len(placed) == len(fronts) or self.awaits_name:
+            return placed
+        has_lost_troops = any(front.troops and not front.region for front in fronts)
+        return [replace(front, troops=None) for front in placed] if has_lost_troops or len(placed) > 1 else []
+
+    def hold_back_for_names(self) -> None:
+        """Keeps back the battles that the order may be for, while a name in it waits for the GM."""
+        if self.awaits_name:
+            self.unclear_regions |= {*self.names.maybe(REGIONS), *(front.region for front in self.fronts)} - {None}
+            self.unclear_regions |= {army.region for army in self.armies}
 
     @property
     def others_attacks(self) -> list[MwAlphaHandler]:
@@ -111,6 +144,10 @@ class Deployment(MwAlphaHandler):
         nth = sum(army.region == region for own in self.state.handlers(Deployment, self.player) for army in own.armies)
         army = Army(self.realm_name, region, units, (self.entry.post.id, region, nth), self, front)
         self.armies.append(army)
+        # These are used only in battle, but a doubt about one must hold the battle back.
+        army.doctrine = next(iter(self.names.rows(front.doctrine or front.details, "doctrines")), None)
+        self.names.rows(front.outlay.artifacts, "artifacts", among=self.holdings.of_realm("artifacts", self.player))
+        army.foes = self.names.players(front.details) if front.intercepts else []
         place = self.holdings.region(region)
         if place.is_one_of("coastal", False) and not place.is_one_of("kind", "ocean") and units["naval_units"]:
             self._leave_behind(army, "naval_units", 0, f"Naval units cannot fight inland, in region {region}")
@@ -195,7 +232,7 @@ class Invasion(Deployment):
 
     def _choose_front(self) -> Front | None:
         """Returns the order for the one region that is attacked. Asks the GM if it sends units to several."""
-        aimed = {front.region or "": front for front in self.order.fronts}
+        aimed = {front.region or "": front for front in self.fronts}
         question = f"One action attacks one region. Which does {self.realm_name} attack by “{self.action.wording}”?"
         answer = self.ask("target", question, *aimed)
         if answer is None:
@@ -203,19 +240,20 @@ class Invasion(Deployment):
             self.mark_unclear("which one region is attacked")
             return None
         if answer and answer != self.region:
-            self.region, self.details["where"] = answer, f"region {answer}"
+            self.aim_at(answer)
         return aimed[answer]
 
     def _comes_to_defend(self, front: Front) -> bool | None:
         """Returns whether the army is meant to defend the region, or None while the GM has yet to say."""
         hostile = front.is_hostile
-        named, wording = self.state.names.all_players(front.details.text, self.player), self.action.wording
+        wording = self.action.wording
         rivals = {attack.player for attack in self.others_attacks if attack.region == self.region}
         if self.owner == self.player:
             return not self.place.is_one_of("unrest", "rebellion") and (bool(rivals) or not hostile)
         if self.action.by_gm or (self.action.guess is None and (hostile or not self.holdings.is_player(self.owner))):
             return False
-        if self.order.assists and len(named) == 1 and named[0] in (self.owner, *rivals):
+        named = self.names.players(front.details) if self.order.assists else []
+        if len(named) == 1 and named[0] in (self.owner, *rivals):
             return named[0] == self.owner
         question = f"{self.realm_name} orders “{wording}”. Does it attack region {self.region}, or defend it?"
         answer = self.ask("side", question, "attack", "defend")
@@ -265,14 +303,15 @@ class Invasion(Deployment):
 class Defend(Deployment):
     def _is_threatened_by(self, attack: MwAlphaHandler) -> bool:
         """Returns whether an attack is on this realm. If the tables lack the owner, either order may name the other."""
-        named = attack.other_player == self.player or self.other_player == attack.player
-        return attack.owner == self.player or (attack.owner is None and named)
+        if attack.owner is not None:
+            return attack.owner == self.player
+        return attack.other_player == self.player or self.other_player == attack.player
 
     def _fronts_with_regions(self) -> list[Front]:
         """Returns the parts of the order. One that names no region is for those that are attacked."""
-        first = self.order.fronts[0]
-        if first.region:
-            return list(self.order.fronts)
+        first = self.fronts[0]
+        if first.region or self.awaits_name:
+            return self.fronts
         threatened = {str(attack.region) for attack in self.others_attacks if self._is_threatened_by(attack)}
         regions = [self.region] if self.region else sorted(threatened)
         return [replace(first, region=region, troops=first.troops if len(regions) == 1 else None) for region in regions]
@@ -280,7 +319,8 @@ class Defend(Deployment):
     def check(self) -> None:
         attacked = {attack.region for attack in self.others_attacks}
         for front in self._fronts_with_regions():
-            region = str(front.region)
+            if (region := front.region) is None:
+                continue
             intercepts = front.intercepts and region not in attacked
             matters = region in attacked or intercepts or self.holdings.region(region).is_one_of("unrest", "rebellion")
             units = self.units_for(region, front.troops) if matters else self.stated_units(front.troops or ())

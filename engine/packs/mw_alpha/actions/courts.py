@@ -45,9 +45,10 @@ class Embassy(MwAlphaHandler):
     @cached_property
     def host(self) -> str | None:
         """The player who receives the embassy, whom a line often names only by a region, or in brackets."""
-        named = self.state.names.players(self.order.details.text, self.player)
-        owner = self.owner if self.holdings.is_player(self.owner) else None
-        return self.other_player or owner or (named[0] if len(named) == 1 else None)
+        if self.other_player or self.awaits_name:
+            return self.other_player
+        owner = self.holdings.region(self.region or self.named_region()).text("owner")
+        return owner if self.holdings.is_player(owner) else self.names.player(self.order.details, needed=True)
 
     def check(self) -> None:
         self.require_language(self.holdings.realm(self.host).text("capital"))
@@ -72,7 +73,7 @@ class BreakVassalage(MwAlphaHandler):
 
     def _roll_retaliation(self, liege: str) -> bool | None:
         """Returns whether the liege objects and puts the capital into unrest."""
-        state, order = self.state, self.state.order_on(self.roll_context, liege)
+        state, order = self.state, self.order_of(liege)
         self.details["other"] = name = self.opening.realm_name(liege)
         if not order or order.terms.stance != "resist":
             attribute = self.pack.attribute_name(Attribute.DIPLOMACY)

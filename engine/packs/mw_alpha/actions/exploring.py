@@ -6,7 +6,6 @@ from functools import cached_property
 from engine.findings import Verdict
 from engine.gm_requests import Parts
 from engine.ledger.ledger import Row, Source
-from engine.ledger.name_lookup import named_row, named_rows
 from engine.ledger.sheets import as_value
 from engine.ledger.writer import LedgerWriter
 from engine.packs.mw_alpha.handler import MwAlphaHandler
@@ -97,8 +96,7 @@ class Quest(Exploration):
     @cached_property
     def hero(self) -> Row | None:
         heroes = self.holdings.of_realm("heroes", self.player)
-        named = named_rows(self.order.details.text, heroes)
-        first = min(named, key=lambda row: len(self.order.details.text.partition(row.name)[0]), default=None)
+        first = next(iter(self.names.rows(self.order.details, "heroes", among=heroes)), None)
         return first or (heroes[0] if len(heroes) == 1 and "heroes" in self.opening.kept else None)
 
     @property
@@ -112,13 +110,18 @@ class Quest(Exploration):
     @cached_property
     def companions(self) -> list["Quest"]:
         """The quests of heroes sent to aid, if this line accepts them by their own or their realm's name."""
-        text, named = self.order.details.text, self.state.names.all_players(self.order.details.text, self.player)
-        aiding = (quest for quest in self.state.handlers(Quest) if quest.order.gives_aid and not self.order.gives_aid)
-        return [quest for quest in aiding if quest.player in named or (quest.hero and named_row(text, [quest.hero]))]
+        aiding = [quest for quest in self.state.handlers(Quest) if quest.order.gives_aid and not self.order.gives_aid]
+        if not aiding:
+            return []
+        players = self.names.players(self.order.details)
+        heroes = self.names.rows(self.order.details, "heroes", among=[quest.hero for quest in aiding if quest.hero])
+        return [quest for quest in aiding if quest.player in players or quest.hero in heroes]
 
     def prepare(self) -> None:
         if self.order.gives_aid:
             self.set_target_number(self.entry.rule.tn)
+        elif self.order.is_errant and self.region is None and (named := self.named_region()):
+            self.aim_at(named)
 
     def bonuses(self) -> Parts:
         names = (quest.hero.name if quest.hero else quest.realm_name for quest in self.companions if quest.won)
@@ -150,7 +153,7 @@ class Quest(Exploration):
             self.sentence_key = "epic"
             self.decide(Verdict.GM_DECIDES)
         elif self.is_errant and self.owner != self.player:
-            order = self.state.order_on(self.roll_context, self.owner)
+            order = self.order_of(self.owner)
             if order and order.terms.stance == "resist":
                 self._roll_for_entry(order)
 

@@ -17,13 +17,13 @@ from engine.packs.mw_alpha.orders import (
     BonusOrder,
     ConversionOrder,
     FaithBonus,
-    FaithOrder,
     HeadBacking,
     HeadshipOrder,
     OrganizingOrder,
     PurgeOrder,
 )
 from engine.packs.mw_alpha.shared.effects import cause_unrest, leave_headship
+from engine.packs.mw_alpha.state import regions_in
 from engine.rules.table_schema import NOBODY, REALMS
 
 # The numbers of holy sites at which a faith gains a bonus.
@@ -75,18 +75,7 @@ class FaithAction(MwAlphaHandler):
             writer.set(self.holdings.faith_row(faith), f"bonus_{tier}", roll)
 
 
-class NamedFaithAction(FaithAction):
-    """The base of actions about a faith that the line names."""
-
-    order: FaithOrder
-
-    @property
-    def named_faith(self) -> str | None:
-        found = self.state.faiths_named(self.order.faith.text)
-        return found[0] if len(found) == 1 else None
-
-
-class Convert(NamedFaithAction):
+class Convert(FaithAction):
     order: ConversionOrder
 
     @property
@@ -108,7 +97,7 @@ class Convert(NamedFaithAction):
         realm = self.holdings.realm(self.owner)
         if realm.text("cast_out") and self.state.round - realm.unchanged_since("cast_out") <= _ROUNDS_HEAD_MAY_RESIST:
             head = self.holdings.faith_row(self.holdings.faith_named(realm.text("cast_out"))).text("head")
-            order = self.state.order_on(self.roll_context, head, self.slot)
+            order = self.order_of(head)
             if order and order.terms.stance == "resist" and head != self.player:
                 return head
         rival = self.owner if self.holdings.is_player(self.owner) and self.owner != self.player else None
@@ -197,7 +186,7 @@ class SeekAid(FaithAction):
         return all_of((self.holdings.is_organized(ours), theirs == ours if theirs and ours else None))
 
     def aids(self, other: MwAlphaHandler) -> bool:
-        named, regions = self.order.actions, self.order.regions
+        named, regions = self.order.actions, regions_in(self.order.regions, self.names)
         fits = (other.action.id in named or not named) and (other.region in regions or not regions)
         if other.player == self.player:
             return other is not self and fits
@@ -274,6 +263,10 @@ class BecomeHead(FaithAction):
 
 
 class CastOut(FaithAction):
+    @property
+    def needs_other_player(self) -> bool:
+        return True
+
     def check(self) -> None:
         self.require_head()
         ours, theirs = self.faith, self.holdings.faith(self.other_player)
@@ -304,7 +297,7 @@ class SetBonus(FaithAction):
         self.set_bonus(writer, self.faith, self.order.bonus)
 
 
-class AdoptFaith(NamedFaithAction):
+class AdoptFaith(FaithAction):
     def check(self) -> None:
         self.require(self.holdings.is_organized(self.named_faith), "the faith is organized")
         if self.named_faith is None and "faiths" in self.opening.kept:

@@ -5,17 +5,16 @@ from functools import cached_property
 
 from engine.findings import Verdict
 from engine.ledger.ledger import Row
-from engine.ledger.name_lookup import named_row
+from engine.ledger.name_lookup import RULERS
 from engine.ledger.unknowns import negated
 from engine.ledger.writer import SOMEONE, LedgerWriter
 from engine.packs.mw_alpha.actions.exploring import Quest
 from engine.packs.mw_alpha.handler import MwAlphaHandler
 from engine.packs.mw_alpha.ids import ActionId, Attribute
 from engine.packs.mw_alpha.lookups.holdings import is_hidden
-from engine.packs.mw_alpha.lookups.wording import row_called
 from engine.packs.mw_alpha.orders import InvestigationOrder, PlotOrder, TheftOrder
 from engine.packs.mw_alpha.shared.effects import add_to_list, cause_unrest, transfer_artifact
-from engine.rules.table_schema import NOBODY, REALMS
+from engine.rules.table_schema import NOBODY
 from engine.verdicts.results import TOLD_AS_NEWS
 
 _NEVER_SECRET = (ActionId.RECRUIT_UNIT, ActionId.ATTACK, ActionId.DEFEND, ActionId.BUYOUT, ActionId.EXPEDITION)
@@ -73,8 +72,11 @@ class Theft(MwAlphaHandler):
     @cached_property
     def loot(self) -> Row | None:
         """The artifact or the technology. None for treasure, or for what the tables do not list."""
-        text = self.action.wording
-        return named_row(text, self.opening.rows("artifacts")) or named_row(text, self.holdings.known_technologies())
+        return self.names.row(self.mention, "artifacts", "technologies")
+
+    @property
+    def needs_other_player(self) -> bool:
+        return not self.artifact
 
     @property
     def artifact(self) -> Row | None:
@@ -150,7 +152,7 @@ class PlotOnPerson(MwAlphaHandler):
     @cached_property
     def target(self) -> Row | None:
         living = [row for row in self.opening.rows("heroes") if not row.is_one_of("status", "dead")]
-        return named_row(self.order.person.text, living)
+        return self.names.row(self.order.person, "heroes", among=living)
 
     @property
     def is_holder_hidden(self) -> bool:
@@ -169,12 +171,12 @@ class Assassinate(PlotOnPerson):
     def victim(self) -> str | None:
         if self.target:
             return self.target.text("captor" if self.rescues else "realm")
-        realm = row_called(self.action.wording, self.opening.rows(REALMS), "ruler")
+        realm = self.names.row(self.mention, RULERS)
         return realm.name if realm else self.other_player
 
     @property
     def is_on_ruler(self) -> bool:
-        by_name = row_called(self.order.person.text, [self.holdings.realm(self.victim)], "ruler") is not None
+        by_name = bool(self.names.rows(self.order.person, RULERS, among=[self.holdings.realm(self.victim)]))
         return not self.target and not self.rescues and (self.order.is_on_ruler or by_name)
 
     @property

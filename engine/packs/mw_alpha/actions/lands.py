@@ -132,7 +132,8 @@ class PressClaim(Annexation):
 
     def _forfeits(self, player: str) -> bool:
         return bool(self.holdings.realm(player).has_item("claims", self.region or "")) and any(
-            self.region in (order.terms.regions or [self.region]) and self.player in self.state.named_in(order)
+            self.state.is_for_region(order, order.terms.regions, self.region)
+            and self.player in self.state.named_in(order)
             for order in self.state.standing(ClaimForfeit, player)
         )
 

@@ -7,7 +7,6 @@ from functools import cached_property
 from engine.findings import Verdict
 from engine.gm_requests import Parts
 from engine.ledger.ledger import Row
-from engine.ledger.name_lookup import named_row
 from engine.ledger.unknowns import negated
 from engine.ledger.writer import LedgerWriter
 from engine.packs.mw_alpha.handler import MwAlphaHandler
@@ -28,7 +27,8 @@ class OrganizationAction(MwAlphaHandler):
     @cached_property
     def organization(self) -> str | None:
         """The organization that the line names."""
-        row = named_row(self.order.details.text, self.holdings.organizations())
+        is_needed = "organizations" in self.opening.kept and not isinstance(self, AttackOnBase)
+        row = (self.names.needed_row if is_needed else self.names.row)(self.order.details, "organizations")
         return row.name if row else None
 
     def require_organization(self) -> None:
@@ -114,6 +114,10 @@ def settle_seats(state: State) -> None:
 
 
 class Slander(OrganizationAction):
+    @property
+    def needs_other_player(self) -> bool:
+        return True
+
     def bonuses(self) -> Parts:
         rank = self.holdings.rank(self.player, self.organization)
         return (("reputation", rank),) if rank else ()
@@ -208,9 +212,11 @@ class SabotageBase(AttackOnBase):
     @property
     def is_abandoned(self) -> bool:
         """Whether the region's owner declines to defend the base."""
-        order = self.state.order_on(self.roll_context, self.owner)
-        abandoned = (each.terms.regions for each in self.state.standing(BaseAbandoned, self.owner))
-        return bool(order and order.terms.stance != "resist") or any(not at or self.region in at for at in abandoned)
+        order = self.order_of(self.owner)
+        if order and order.terms.stance != "resist":
+            return True
+        abandoned = self.state.standing(BaseAbandoned, self.owner)
+        return any(self.state.is_for_region(each, each.terms.regions, self.region) for each in abandoned)
 
     def contest(self) -> None:
         if self.owner in (NOBODY, self.player) or self.is_abandoned:

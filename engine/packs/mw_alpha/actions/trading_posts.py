@@ -13,7 +13,7 @@ from engine.packs.mw_alpha.ids import ActionId, Attribute
 from engine.packs.mw_alpha.lookups.holdings import POSTS, is_hidden, post_holder, slots
 from engine.packs.mw_alpha.orders import ExchangeOrder, RouteOrder, TradingPostOrder
 from engine.packs.mw_alpha.shared.effects import destroy_post
-from engine.packs.mw_alpha.state import State
+from engine.packs.mw_alpha.state import State, regions_in
 from engine.resolve.rivals import outbid
 from engine.rules.table_schema import NOBODY
 from engine.turns.outcome import verdict_for_total
@@ -27,12 +27,14 @@ class TradingPostAction(MwAlphaHandler):
     order: TradingPostOrder
 
     def prepare(self) -> None:
+        if self.slot is not None or self.order.is_on_city:
+            return
         holders = {slot: post_holder(self.place, slot) for slot in slots(self.place)}
         posts = [slot for slot in holders if holders[slot] != self.player]
         public = [slot for slot in posts if not is_hidden(self.place, f"post_{slot}")]
         named = [slot for slot in public if self.other_player and holders[slot] == self.other_player]
         owned = [slot for slot in posts if holders[slot] and self.action.id != ActionId.BUYOUT]
-        if self.slot is None and not self.order.is_on_city and len(fitting := named[:1] or owned or posts) == 1:
+        if len(fitting := named[:1] or owned or posts) == 1:
             self.take_slot(fitting[0])
 
     def take_slot(self, slot: int) -> None:
@@ -139,7 +141,7 @@ class Raid(TradingPostAction):
 
 class Sack(TradingPostAction):
     def prepare(self) -> None:
-        if self.order.is_on_city:
+        if self.order.is_on_city and self.region is None:
             self.infer_region(self.holdings.cities(self.other_player or "-"))
         super().prepare()
 
@@ -188,10 +190,17 @@ class Sack(TradingPostAction):
 class ExchangePost(MwAlphaHandler):
     order: ExchangeOrder
 
+    @property
+    def needs_other_player(self) -> bool:
+        return True
+
+    def prepare(self) -> None:
+        self.regions = [*self.order.regions.numbers] or regions_in(self.order.regions, self.names)
+
     def posts_of(self, player: str | None) -> list[tuple[str, int]]:
         """Returns the posts on the line that a realm holds. A region with no number stands for the first of them."""
         posts = []
-        for name, stated in self.order.posts:
+        for name, stated in zip_longest(self.regions, self.order.slots[: len(self.regions)]):
             region = self.holdings.region(name)
             held = [slot for slot in slots(region) if stated in (None, slot) and post_holder(region, slot) == player]
             posts += [(name, slot) for slot in held[:1]]
@@ -237,7 +246,7 @@ class EstablishRoute(MwAlphaHandler):
 
     @property
     def course(self) -> list[Row]:
-        return [self.holdings.region(name) for name in self.order.course]
+        return [self.holdings.region(name) for name in regions_in(self.order.course, self.names)]
 
     def check(self) -> None:
         course, atlas = self.course, self.state.atlas

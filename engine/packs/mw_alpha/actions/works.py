@@ -1,10 +1,7 @@
 """What a realm builds, raises and invents."""
 
-from functools import cached_property
-
 from engine.findings import Finding, Verdict
 from engine.ledger.ledger import Row, bare_name
-from engine.ledger.name_lookup import row_by_name
 from engine.ledger.unknowns import all_of, any_of, negated
 from engine.ledger.writer import LedgerWriter
 from engine.packs.mw_alpha.handler import MwAlphaHandler
@@ -201,18 +198,39 @@ class UpgradeResource(ConsentedWork):
 
 class Project(MwAlphaHandler):
     order: ProjectOrder
+    project: Row | None = None
 
-    @cached_property
-    def project(self) -> Row:
-        """The project's row, whose key is a player and a name: the realm's own, or that of a realm that is named."""
-        name = self.order.title.text or "Project"
-        for player in (self.player, self.other_player):
-            own = {row.key[1]: row for row in self.state.closing.rows_of("projects", player)}
-            # "Finish the Holy Well" is of the project "Dig the Holy Well".
-            longer = [row for title, row in own.items() if bare_name(title).endswith(f" {bare_name(name)}")]
-            if found := row_by_name(name, own) or (longer[0] if len(longer) == 1 else None):
-                return self.opening.row("projects", *found.key)
-        return self.opening.row("projects", self.player, name)
+    def _projects_of(self, player: str) -> dict[str, Row]:
+        """Returns a realm's projects by title, with those that this round's earlier steps begin."""
+        begun = (each.project for each in self.state.handlers(Project) if each.project and not each.entry.is_hidden)
+        return {row.key[1]: row for row in (*begun, *self.opening.rows_of("projects", player)) if row.name == player}
+
+    def _find_project(self, player: str, may_guess: bool) -> Row | None:
+        """Returns the project that the line goes on with. Part of its title will do, unless the line begins one."""
+        order, projects = self.order, self._projects_of(player)
+        alike = self.state.names.find_title(order.title, projects)
+        if same := [row for row, is_part, is_all in alike if is_part and is_all]:
+            return same[0]
+        if order.stage == "starts":
+            return None
+        unfinished = [row for row in projects.values() if (row.number("done") or 0) < (row.number("needed") or 999)]
+        parts = [row for row, is_part, _ in alike if is_part and row in unfinished]
+        if len(parts) == 1:
+            return parts[0]
+        near = [row for row, _, is_all in alike if row in unfinished and (is_all or order.stage == "continues")]
+        rows = parts or near or (unfinished if order.stage == "continues" and may_guess else [])
+        return self.names.choose(order.title.text, {row.key[1]: row for row in rows}, "a new project") if rows else None
+
+    def check(self) -> None:
+        """Finds the project's row, whose key is a player and a title: the realm's own, or a named realm's."""
+        lookup, title = self.state.names, self.order.title
+        named = lookup.all_players(self.mention.text, self.player) if self.order.stage != "starts" else []
+        others = [player for player in named if lookup.find_title(title, self._projects_of(player))]
+        found = self._find_project(self.player, may_guess=not others)
+        if others and not (found or self.awaits_name) and self.other_player:
+            found = self._find_project(self.other_player, may_guess=False)
+        if not self.awaits_name:
+            self.project = found or self.opening.row("projects", self.player, title.text or "Project")
 
     @property
     def stated_length(self) -> int | None:
@@ -231,7 +249,7 @@ class Project(MwAlphaHandler):
         return 1 if "projects" in self.opening.kept else stated or 1
 
     def on_success(self, writer: LedgerWriter) -> None:
-        if self.entry.secret_cover:
+        if self.entry.secret_cover or self.project is None:
             return
         row, step = writer.current(self.project), self.action.step
         owner, name = row.key

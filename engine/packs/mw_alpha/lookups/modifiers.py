@@ -7,13 +7,11 @@ from functools import cache
 
 from engine.gm_requests import Parts
 from engine.ledger.ledger import Row, bare_name
-from engine.ledger.name_lookup import named_rows
 from engine.ledger.unknowns import any_of
 from engine.packs.mw_alpha.ids import ActionId
 from engine.packs.mw_alpha.lookups.holdings import Holdings, is_troubled
 from engine.rules.roll_names import names_roll
 from engine.rulings import Ruling
-from grammar.reading import Mention
 
 _WAR_ROLLS = ("battle", "maneuver", "duel")
 _SPARED_BY_UNREST = {
@@ -142,9 +140,6 @@ class Modifiers:
     def borrow_liege_score(self, player: str, attribute: str) -> int | None:
         score = self.best_liege_score(player, attribute)
         return score if score and self.use_once(player, "liege") else None
-
-    def named_artifacts(self, player: str, mention: Mention) -> list[Row]:
-        return named_rows(mention.text, self.holdings.of_realm("artifacts", player))
 
     def usable_artifacts(self, roll: RollContext, named: Sequence[Row]) -> list[Row]:
         """Returns those that could serve the roll. One whose effect is not entered serves any roll that names it."""

@@ -9,19 +9,19 @@ from engine.turns.standing_orders import StandingOrder
 
 
 def best_order(
-    orders: Sequence[tuple[StandingOrder[Position], Sequence[str]]], roll: RollContext, slot: int | None
+    orders: Sequence[tuple[StandingOrder[Position], Sequence[str], Sequence[str]]], roll: RollContext, slot: int | None
 ) -> StandingOrder[Position] | None:
-    """Returns the standing order that fits an action most closely. Each comes with the players that it names."""
+    """Returns the standing order that fits an action best. Each comes with the players and regions in it."""
     fits: list[tuple[tuple[int, bool, int], StandingOrder[Position] | None]] = []
-    for index, (order, named) in enumerate(orders):
+    for index, (order, named, regions) in enumerate(orders):
         terms = order.terms
-        general = terms.is_general and bool(terms.covers_all or named or terms.regions)
+        general = terms.is_general and bool(terms.covers_all or named or regions)
         if not (roll.kind in terms.actions or general):
             continue
-        in_place = roll.region in terms.regions and not (slot and terms.slots and slot not in terms.slots)
+        in_place = roll.region in regions and not (slot and terms.slots and slot not in terms.slots)
         if terms.has_exception:
             stance = OPPOSITE[terms.stance] if roll.player in named or in_place else terms.stance
             fits.append(((0, not general, index), stance and replace(order, terms=replace(terms, stance=stance))))
-        elif (roll.player in named or not named) and (in_place or not terms.regions):
-            fits.append(((bool(named) + bool(terms.regions), not general, index), order))
+        elif (roll.player in named or not named) and (in_place or not regions):
+            fits.append(((bool(named) + bool(regions), not general, index), order))
     return max(fits, key=lambda fit: fit[0])[1] if fits else None

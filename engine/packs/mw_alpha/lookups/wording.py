@@ -1,19 +1,15 @@
 """How the tables write faiths and rolls."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from functools import cache
 
-from engine.ledger.ledger import Ledger, Row
-from engine.ledger.name_lookup import row_by_name, shared_finder
+from engine.ledger.ledger import Ledger
+from engine.ledger.name_lookup import name_finder
 from engine.packs.mw_alpha.orders import RollKind
 from engine.rules.pack import Pack
 from engine.rules.table_schema import REALMS
 
 FaithFinder = Callable[[str], list[str]]
-
-
-def row_called(text: str, rows: Iterable[Row], column: str) -> Row | None:
-    """Returns the one row whose cell the text names, such as a region by its name or a realm by its ruler."""
-    return row_by_name(text, {name: row for row in rows if (name := row.text(column))})
 
 
 def roll_name(roll: RollKind | None, pack: Pack) -> str | None:
@@ -28,11 +24,16 @@ def faith_names(state_faith: str) -> list[str]:
     return [name.strip() for name in state_faith.split("/")]
 
 
-def faith_finder(ledger: Ledger) -> FaithFinder:
-    """Returns a function from a text to the faiths that it fits best: those of the realms and of the Faiths table."""
+def faith_aliases(ledger: Ledger) -> dict[str, list[str]]:
+    """Returns the other names of each faith: those of the realms, and those of the Faiths table."""
     aliases: dict[str, list[str]] = {}
     for name, *others in (faith_names(faith) for row in ledger.rows(REALMS) if (faith := row.text("state_faith"))):
         aliases.setdefault(name, []).extend(others)
     for row in ledger.rows("faiths"):
         aliases.setdefault(row.name, []).extend(row.items("aliases"))
-    return shared_finder(aliases)
+    return aliases
+
+
+def faith_finder(ledger: Ledger) -> FaithFinder:
+    """Returns a function from a cell's text to the faiths that it fits best."""
+    return cache(name_finder(faith_aliases(ledger)))

@@ -7,7 +7,6 @@ from functools import cached_property
 from engine.dice.log import LoggedRoll
 from engine.gm_requests import Parts, Sum
 from engine.ledger.ledger import Row
-from engine.ledger.name_lookup import named_rows
 from engine.packs.mw_alpha.actions.armies import Army, Commander
 from engine.packs.mw_alpha.ids import Attribute
 from engine.packs.mw_alpha.lookups.modifiers import RollContext
@@ -95,7 +94,9 @@ class Battle:
         hero = side.commander.name if side.commander.kind == "hero" else None
         context = RollContext(handler.player, kind, Attribute.MILITARY, self.region, hero=hero)
         automatic = self.state.modifiers.automatic(context)
-        return automatic + spend_on_roll(self.state, context, side.lead.front.outlay, handler.entry.post.id)
+        return automatic + spend_on_roll(
+            self.state, context, side.lead.front.outlay, handler.names, handler.entry.post.id
+        )
 
     def _side_roll(self, side: Side, kind: str, label: str, base: Score, parts: Parts = ()) -> Sum | None:
         """Returns a side's roll for maneuvering or a duel, which the player may have made."""
@@ -128,9 +129,7 @@ class Battle:
         if handler is None or label == "":
             return None
         realm = self.state.holdings.realm(side.commander.player)
-        rows = (*ledger.rows("doctrines"), *(ledger.find("doctrines", (name,)) for name in realm.items("doctrines")))
-        named = [row for line in (label or front.details.text).split("\n") for row in named_rows(line, rows)]
-        doctrine = named[0] if named else ledger.row("doctrines", label) if label else None
+        doctrine = side.lead.doctrine or (ledger.row("doctrines", label) if label else None)
         if doctrine and not doctrine.flag("common") and realm.has_item("doctrines", doctrine.name) is False:
             handler.add_finding("order-unclear", "info", f"By the tables the realm has no doctrine “{doctrine.name}”.")
             return None

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 from engine.ledger.ledger import Row
-from engine.ledger.name_lookup import named_row
+from engine.ledger.name_lookup import RULERS
 from engine.packs.mw_alpha.actions.armies import Army, Commander, Deployment
 from engine.packs.mw_alpha.actions.exploring import Quest
 from engine.packs.mw_alpha.ids import Attribute
 from engine.packs.mw_alpha.orders import Leader
-from engine.rules.table_schema import REALMS
 
 
 def appoint_commanders(armies: Sequence[Army]) -> None:
@@ -63,38 +62,47 @@ def _hero(handler: Deployment, hero: Row) -> Commander:
     return Commander(hero.name, "hero", hero.number("score"), hero.text("realm") or handler.player)
 
 
-def _names_ruler(leader: Leader, realm: Row) -> bool:
-    """Returns whether the leader is a realm's ruler, by a name or by the rank alone, as "the Duke"."""
-    called = set((realm.text("ruler") or "").casefold().replace(",", " ").split()) - {"the", "of"}
-    return not called.isdisjoint(leader.names or leader.called.text.casefold().split())
+def _has_rulers_rank(handler: Deployment, leader: Leader) -> bool:
+    """Returns whether the leader is given by the ruler's rank alone, as "the Duke"."""
+    return not set(leader.ranks).isdisjoint((handler.realm.text("ruler") or "").casefold().replace(",", " ").split())
 
 
 def _named(handler: Deployment, army: Army) -> Commander | None:
     """Returns the commander that an army's order names, or None if it names nobody but the enemy's."""
-    leader = army.front.leader
-    called = (leader.called if leader else army.front.details).text
-    if hero := named_row(called, handler.holdings.of_realm("heroes", handler.player)):
-        return _hero(handler, hero)
+    leader, names, heroes = army.front.leader, handler.names, handler.holdings.of_realm("heroes", handler.player)
     if leader is None:
-        return None
-    if _names_ruler(leader, handler.realm):
+        hero = names.row(army.front.details, "heroes", among=heroes)
+        return _hero(handler, hero) if hero else None
+    own = [*heroes, handler.realm]
+    is_own = any(each.is_clear for each in handler.state.names.find(leader.called, "heroes", RULERS, among=own))
+    person = next(iter(names.rows(leader.called, "heroes", RULERS, among=own if is_own else None)), None)
+    if (person == handler.realm) if person else _has_rulers_rank(handler, leader):
         return _ruler(handler)
-    hero = named_row(called, handler.opening.rows("heroes"))
-    by_ruler = [row.name for row in handler.opening.rows(REALMS) if leader.names and _names_ruler(leader, row)]
-    serves = [hero.text("realm")] if hero else by_ruler or handler.state.names.players(called, handler.player)
-    if not serves:
+    if handler.awaits_name:
+        return Commander(leader.called.text, "unknown", None, handler.player)
+    serves = (
+        names.player(leader.called)
+        if person is None
+        else person.text("realm")
+        if person.table == "heroes"
+        else person.name
+    )
+    if person is None and serves is None:
         return _unlisted(handler, leader)
-    if serves[0] == handler.owner and not handler.defends:
+    if serves == handler.owner and serves != handler.player and not handler.defends:
         return None
-    return _hero(handler, hero) if hero else lesser_commander(handler, serves[0])
+    return _hero(handler, person) if person and person.table == "heroes" else lesser_commander(handler, serves)
 
 
 def _unlisted(handler: Deployment, leader: Leader) -> Commander:
     """Returns the commander for a name that the tables do not have."""
     knows_ruler, knows_heroes = bool(handler.realm.text("ruler")), "heroes" in handler.opening.kept
-    if leader.is_ruler and not (knows_ruler and leader.names):
+    if leader.is_ruler and not (knows_ruler and not leader.ranks):
         return _ruler(handler)
     if knows_heroes and knows_ruler:
+        if not leader.ranks:
+            message = f"The tables have no hero or ruler called “{leader.called.text}”, so a lesser commander leads."
+            handler.add_finding("order-unclear", "info", message)
         return lesser_commander(handler)
     low, high = handler.pack.settings.score_ranges["hero"]
     if not knows_heroes and leader.score and low <= leader.score <= high:

@@ -1,14 +1,16 @@
 """Gifts and trades between two realms. Both must post them, at an event or through an embassy."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from engine.findings import Finding, Severity
-from engine.ledger.name_lookup import named_rows
 from engine.ledger.unknowns import any_of
 from engine.ledger.writer import LedgerWriter
-from engine.packs.mw_alpha.orders import Acceptance, Deal, Goods
+from engine.packs.mw_alpha.orders import Acceptance, Deal, Goods, Places
 from engine.packs.mw_alpha.shared.effects import transfer_artifact, transfer_region
-from engine.packs.mw_alpha.state import State
+from engine.packs.mw_alpha.state import State, regions_in
+from engine.resolve.names import PlayerNames
+from engine.rules.table_schema import REALMS
 from engine.turns.standing_orders import StandingOrder
 from grammar.inflection import counted
 
@@ -40,39 +42,35 @@ class _Offer:
     is_clear: bool
 
 
-def _goods(state: State, goods: Goods) -> tuple[_Good, ...]:
-    things = (*state.holdings.known_technologies(), *state.opening.rows("artifacts"))
+def _goods(goods: Goods, names: PlayerNames, state: State, party: Collection[str]) -> tuple[_Good, ...]:
+    """Returns the things on one side of a deal. A name that stands for the `party` is no region of that name."""
+    realms = (row.name for each in state.names.find(goods.regions.names, REALMS) for row in each.rows.values())
+    places = goods.regions if set(party).isdisjoint(realms) else Places(goods.regions.numbers)
     return (
-        *(_Good(row.table, row.name) for row in named_rows(goods.things.text, things)),
+        *(_Good(row.table, row.name) for row in names.rows(goods.things, "technologies", "artifacts")),
         *(_Good(amount.column, count=amount.count or 0) for amount in goods.amounts),
-        *(_Good("regions", region) for region in goods.regions),
+        *(_Good("regions", region) for region in regions_in(places, names)),
     )
 
 
-def _offer(state: State, order: StandingOrder[Deal], other: str) -> _Offer:
-    deal = order.terms
-    gives, gets = _goods(state, deal.goods), _goods(state, deal.in_return)
-    is_clear = bool(gets or not deal.expects_return) and not deal.is_conditional
-    if deal.receives != (other in state.names.all_players(deal.subject.text)):
-        gives, gets = gets, gives
-    return _Offer(order, other, gives, gets, is_clear)
-
-
 class Deals:
+    """The round's deals. `waiting` are the pairs of players whose deals may hang on a name that is in doubt."""
+
     def __init__(self, state: State) -> None:
         self.state, self.holdings, self.name = state, state.holdings, state.opening.realm_name
         self.offers: list[_Offer] = []
+        self.waiting: set[frozenset[str]] = set()
         for order in state.all_standing(Deal):
-            if named := state.named_in(order):
-                self._add_offer(order, named)
+            self._add_offer(order)
 
     def settle(self) -> None:
         """Checks every deal before any goods move, so that neither half of a trade depends on the other."""
-        for offer in self.offers:
+        settled = [offer for offer in self.offers if {offer.order.player, offer.other} not in self.waiting]
+        for offer in settled:
             offered = any(other.gives for other in self._offers(offer.other, offer.order.player))
             if offer.gets and not offer.gives and not offered:
                 self._note(offer, "deal-unconfirmed", f"{self.name(offer.other)} has not posted its side of this deal.")
-        checked = [(offer, self._check(offer)) for offer in self.offers if offer.gives]
+        checked = [(offer, self._check(offer)) for offer in settled if offer.gives]
         for offer, goes_through in (pair for pair in checked if pair[1] is not False):
             giver, goods = offer.order.player, " and ".join(map(str, offer.gives))
             if any(self._has(giver, good) is False for good in offer.gives):
@@ -84,8 +82,25 @@ class Deals:
             if goes_through:
                 self.state.add_news("deal", realm=self.name(giver), other=self.name(offer.other), goods=goods)
 
-    def _add_offer(self, order: StandingOrder[Deal], named: list[str]) -> None:
-        offer = _offer(self.state, order, named[0])
+    def _add_offer(self, order: StandingOrder[Deal]) -> None:
+        state, deal, names = self.state, order.terms, self.state.names_in(order)
+        party = state.names.all_players(deal.clause.text, order.player)
+        gives, gets = (_goods(goods, names, state, party) for goods in (deal.goods, deal.in_return))
+        has_goods = gives or gets or names.doubts
+        named = state.named_in(order, deal.party) if has_goods else party
+        if names.doubts:
+            self.waiting |= {frozenset((order.player, other)) for other in named}
+        elif has_goods and not named and (unknown := state.names.unknown_name(deal.party)):
+            message = f"Nothing moves: no realm is known as “{unknown}”."
+            state.add_note(order.player, Finding("order-unclear", "info", message, line=deal.line))
+        if names.doubts or not named:
+            return
+        is_clear = bool(gets or not deal.expects_return) and not deal.is_conditional
+        if deal.receives != (named[0] in state.names.all_players(deal.subject.text)):
+            gives, gets = gets, gives
+        offer = _Offer(order, named[0], gives, gets, is_clear)
+        if not (has_goods or deal.receives) and (unknown := state.names.unknown_name(deal.goods.regions.names)):
+            self._note(offer, "order-unclear", f"Nothing moves: the tables have nothing called “{unknown}”.")
         terms = (offer.gives, offer.gets)
         if len(named) > 1 or not order.terms.is_for_now:
             if any(terms):
@@ -107,7 +122,7 @@ class Deals:
         named = self.state.named_in(order)
         if named not in ([], [offer.order.player]):
             return False
-        goods = _goods(self.state, order.terms.goods)
+        goods = _goods(order.terms.goods, self.state.names_in(order), self.state, named)
         return set(goods) >= set(offer.gives) if goods else bool(named) or order.terms.covers_all
 
     def _is_confirmed(self, offer: _Offer) -> bool:

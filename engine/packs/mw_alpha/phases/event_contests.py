@@ -4,7 +4,6 @@ from collections import defaultdict
 
 from engine.gm_requests import Sum
 from engine.ledger.ledger import Row
-from engine.ledger.name_lookup import named_row
 from engine.packs.mw_alpha.orders import ContestEntry
 from engine.packs.mw_alpha.phases.commanders import half
 from engine.packs.mw_alpha.shared.side_rolls import SideRoll, make_roll
@@ -19,12 +18,12 @@ def hold_contests(state: State) -> None:
     """Holds a contest for each word, such as "joust". An entry names an attribute or a hero, or gives a total."""
     entries = defaultdict(list)
     for order in state.all_standing(ContestEntry):
-        if order.terms.attribute or order.terms.total or _hero(state, order):
+        if _hero(state, order) or order.terms.attribute or order.terms.total or state.names_in(order).doubts:
             entries[order.terms.contest].append(order)
     for kind, orders in entries.items():
         allies = [order for order in orders if order.terms.aids and state.named_in(order)]
         rivals = [order for order in orders if order not in allies]
-        if len({order.player for order in rivals}) > 1:
+        if len({order.player for order in rivals}) > 1 and not any(state.names_in(order).doubts for order in orders):
             _hold_contest(state, kind, rivals, allies)
 
 
@@ -40,7 +39,9 @@ def _hold_contest(state: State, kind: str, rivals: list[_Entry], allies: list[_E
 
 
 def _hero(state: State, order: _Entry) -> Row | None:
-    return named_row(order.terms.clause.text, state.holdings.of_realm("heroes", order.player))
+    return state.names_in(order).row(
+        order.terms.clause, "heroes", among=state.holdings.of_realm("heroes", order.player)
+    )
 
 
 def _roll(state: State, order: _Entry, kind: str, aid: int = 0) -> Sum | None:

@@ -1,13 +1,13 @@
 """Non-actions and sub-actions that change the ledger, other than deals."""
 
 from engine.findings import Finding, Severity
-from engine.ledger.name_lookup import named_row
+from engine.ledger.ledger import Row
 from engine.ledger.unknowns import all_of, negated
 from engine.packs.mw_alpha import orders
 from engine.packs.mw_alpha.ids import TitleId
 from engine.packs.mw_alpha.lookups.holdings import HOLY_ORDERS, SEATED_RANK, TOP_RANK
 from engine.packs.mw_alpha.shared.effects import change_rank, leave_headship
-from engine.packs.mw_alpha.state import State
+from engine.packs.mw_alpha.state import State, regions_in
 from engine.rules.pack import PLAIN_REALM
 from engine.rules.table_schema import NOBODY
 from engine.turns.standing_orders import StandingOrder
@@ -22,6 +22,7 @@ class _NonAction:
     def __init__(self, state: State, order: StandingOrder[SideOrder]) -> None:
         self.state, self.order, self.holdings, self.player = state, order, state.holdings, order.player
         self.realm, self.name = state.holdings.realm(order.player), state.opening.realm_name(order.player)
+        self.names = state.names_in(order)
         self.writer = state.writer("a non-action", order.post)
 
     def note(self, code: str, severity: Severity, message: str) -> None:
@@ -32,11 +33,15 @@ class _NonAction:
             self.note("needs-unmet", "warning", f"This is possible only if {condition}. By the tables, that is not so.")
         return holds is not False
 
+    def first_region(self, places: orders.Places) -> Row:
+        return self.holdings.region(next(iter(places.numbers or regions_in(places, self.names)), None))
+
     def replace_lost_capital(self, terms: orders.CapitalChoice) -> None:
-        region, old = self.holdings.region(terms.region), self.realm.text("capital")
-        lost = old == NOBODY or self.holdings.region(old).is_one_of("owner", self.player) is False
-        is_own = region.is_one_of("owner", self.player)
-        if region.name and lost and self.require(is_own, "the region is the realm's own"):
+        old = self.realm.text("capital")
+        if old != NOBODY and self.holdings.region(old).is_one_of("owner", self.player) is not False:
+            return
+        region = self.first_region(terms.regions)
+        if region.name and self.require(region.is_one_of("owner", self.player), "the region is the realm's own"):
             self.writer.set(self.realm, "capital", region.name)
             self.state.add_news("capital", realm=self.name, where=f"region {region.name}")
 
@@ -53,9 +58,9 @@ class _NonAction:
                 self.writer.add(self.realm, troops.column, -count)
 
     def spend_favor(self, terms: orders.FavorSpent) -> None:
-        organization = named_row(terms.clause.text, self.holdings.organizations())
+        organization = self.names.row(terms.clause, "organizations")
         if organization is None:
-            if "reputations" in self.state.opening.kept:
+            if "reputations" in self.state.opening.kept and not self.names.doubts:
                 self.note("order-unclear", "info", "The line does not make the organization clear.")
             return
         name, row = organization.name, self.writer.current(self.holdings.reputation(self.player, organization.name))
@@ -75,19 +80,25 @@ class _NonAction:
         self.state.add_news("favor-rank" if raises else "favor", realm=self.name, organization=name)
 
     def entrust_artifact(self, terms: orders.Entrusting) -> None:
-        region = self.holdings.region(terms.region)
-        artifact = named_row(terms.clause.text, self.holdings.of_realm("artifacts", self.player))
-        hero = named_row(terms.clause.text, self.holdings.of_realm("heroes", self.player))
-        if artifact and hero:
+        artifacts, heroes = (self.holdings.of_realm(table, self.player) for table in ("artifacts", "heroes"))
+        for artifact in self.names.rows(terms.clause, "artifacts", among=artifacts):
+            self._entrust(artifact, self.names.row(terms.clause, "heroes", among=heroes), terms)
+
+    def _entrust(self, artifact: Row, hero: Row | None, terms: orders.Entrusting) -> None:
+        if hero:
             self.writer.set_known(artifact, hero=hero.name, order=NOBODY)
-        elif artifact and region.name and terms.is_to_holy_order:
+        elif terms.is_to_holy_order and (region := self.first_region(terms.regions)).name:
             has_room = len(self.writer.ledger.where("artifacts", "order", region.name)) < _MOST_GUARDED
             can_guard = all_of((negated(region.is_one_of(HOLY_ORDERS[0], NOBODY)), has_room))
             if self.require(can_guard, f"a holy order there guards under {_MOST_GUARDED} artifacts"):
                 self.writer.set_known(artifact, hero=NOBODY, order=region.name)
 
     def swear_vassalage(self) -> None:
-        state, holdings, named = self.state, self.holdings, self.state.named_in(self.order)
+        state, holdings, named = (
+            self.state,
+            self.holdings,
+            self.names.players(self.order.terms.clause, self.order.terms.clause),
+        )
         if len(named) != 1:
             return
         liege, title = named[0], holdings.title(self.player)

@@ -47,6 +47,8 @@ class War:
 
     def resolve(self) -> None:
         appoint_commanders([army for each in self.deployments for army in each.armies])
+        for deployment in self.deployments:
+            deployment.hold_back_for_names()
         if not self.state.closed:
             self._warn_defenders()
             self._warn_of_trespass()
@@ -118,7 +120,7 @@ class War:
 
     def _advance(self, attack: Invasion, may_begin: bool) -> bool | None:
         """Marches one attacker past those who lie in wait for it, and returns whether it arrives."""
-        if not attack.armies:
+        if not attack.armies or attack.awaits_name:
             return None
         army = attack.armies[0]
         interceptors = [guard for guard in self.guards if self._waits_for_attack(guard, attack)]
@@ -159,7 +161,7 @@ class War:
         """Returns whether a guard intercepts an attacker: one that its order names, or else any without passage."""
         if not guard.intercepts or guard.player == attack.player:
             return False
-        named = self.state.names.all_players(guard.front.details.text, guard.player)
+        named = guard.foes
         if attack.player in named:
             return True
         if not attack.armies[0].path:
@@ -171,7 +173,7 @@ class War:
         is_on_the_way = any(step.region == guard.region for step in army.path[:-1])
         if not guard.intercepts or guard.player == army.player or not is_on_the_way:
             return False
-        named = self.state.names.all_players(guard.front.details.text, guard.player)
+        named = guard.foes
         if named or any(attack.player == guard.player and attack.region == army.region for attack in self.attacks):
             return not named or army.player in named
         helped = self.holdings.region(army.region).is_one_of("owner", guard.player or "-")

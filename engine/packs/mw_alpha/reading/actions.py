@@ -2,25 +2,34 @@
 
 import re
 from collections.abc import Callable
-from itertools import zip_longest
 
 from engine.packs.mw_alpha import orders
 from engine.packs.mw_alpha.ids import ActionId
-from engine.packs.mw_alpha.orders import ActionOrder, FaithBonus, RollKind
+from engine.packs.mw_alpha.orders import ActionOrder, FaithBonus, LooseNumber, Places, RollKind
 from engine.packs.mw_alpha.reading.deployments import lines_below, read_fronts, war_hint
-from engine.packs.mw_alpha.reading.parts import faith_in
+from engine.packs.mw_alpha.reading.parts import faith_in, places_of
 from engine.packs.mw_alpha.reading.side_orders import read_unlisted_action
 from grammar.lexer.vocabulary import OTHER, Vocabulary
+from grammar.lexer.words import has_kind, lexicon
 from grammar.phrases.order_terms import given_name, read_terms
-from grammar.reading import Action, Mention, Reading
+from grammar.reading import NO_MENTION, Action, Mention, Reading
 
-_LONGEST_TITLE = 60
+_LONGEST_TITLE, _HIGHEST_TOTAL = 60, 30
+# The places in these words are not the target. Nor, for a defence, is the one that it is against.
+_TO_NEXT_PLACE = r" .*?(?=\b(?:to|into|in|at|on|with)\b|[,;(]|$)"
+_ON_THE_WAY = re.compile(rf"(?i)\b(?:from|via|through|past|out of){_TO_NEXT_PLACE}")
+_AGAINST = re.compile(rf"(?i)\b(?:against|vs|versus){_TO_NEXT_PLACE}")
+# A number right after a name or a trading post, with no word that says what it is.
+_LOOSE_NUMBER = re.compile(
+    r"\b(?:(?i:tp|post|hs|site) ?#?\d|(?P<word>[^\W\d_]+)) (?P<open>\()?(?P<n>\d\d?)(?![\w/]|\.\d)"
+)
+_STAGES = re.compile(r"(?i)^(?:(?P<starts>start|begin)|continue|keep|finish|complete|contribute|resume)|\bwork on\b")
 _TIER = re.compile(r"\b(?:5|10|20|40)\b")
 _NEW_RESOURCE = re.compile(r"(?:\b(?:to|into)|->|→) +([^\W\d][\w' ]{1,30}?)(?= in\b| at\b|\W*$|\s*[(,.])")
 _NEW_FAITH = re.compile(r"\b(?:as|into) (?:the )?([A-Z][\w' ]{2,40})")
 _AROUND_A_PROJECT_NAME = re.compile(
     r"(?i)\(.*?\)|\[.*?\]|\b(?:great )?project\b|\b(?:part|step|action)? ?\d+ ?(?:/|of) ?\d+"
-    r"|^(?:continue|keep|finish|start|begin|complete|contribute to)(?: building)?\b|\bwork on\b"
+    r"|^(?:continue|keep|finish|start|begin|complete|resume|contribute to)(?: building)?\b|\bwork on\b"
     r"|, *(?:finished|completed?|done)\W*$"
 )
 _RECEIVES_AID = re.compile(r"(?i)\b(?:aid|help|assist|support)\w* (?:from|of|by)\b")
@@ -39,11 +48,30 @@ class _ActionReader:
         self.has, text = self.terms.has, self.terms.text
         self.head = (
             Mention(text),
+            self._place(),
+            self._loose_number(),
             self.terms.count_of("treasure") or 0,
             self.has("liege"),
             self.has("rebels") and read_terms(self.wording, vocabulary).has("rebels"),
             war_hint(text, vocabulary, is_order=action.id in (OTHER, ActionId.ATTACK, ActionId.DEFEND)),
         )
+
+    def _place(self) -> Mention:
+        text = _AGAINST.sub("", self.wording) if self.action.id == ActionId.DEFEND else self.wording
+        return Mention(text if self.vocabulary.actions[self.action.id].target == "slot" else _ON_THE_WAY.sub("", text))
+
+    def _loose_number(self) -> LooseNumber | None:
+        action, kind = self.action, self.vocabulary.actions[self.action.id]
+        is_total = action.region is None
+        if not kind.rolled or kind.target not in ("region", "slot") or is_total == (action.claimed_total is None):
+            return None
+        for found in _LOOSE_NUMBER.finditer(action.own_text) if action.roll is None else ():
+            before = lexicon(self.vocabulary).words(found["word"] or "")
+            is_labelled = has_kind(before, "REGION", "IN", "ROLL", "IS", "SITE", "WITH", "SUCCESS", "FAILURE")
+            if found["n"] in (action.region, str(action.claimed_total)) and not is_labelled:
+                value, is_guess = int(found["n"]), (action.guess or "").startswith(f"took {found['n']} ")
+                return LooseNumber(value, is_total, bool(found["open"]), is_guess) if value <= _HIGHEST_TOTAL else None
+        return None
 
     @property
     def _name(self) -> str | None:
@@ -73,11 +101,10 @@ class _ActionReader:
         return orders.UnlistedOrder(*self.head, regains, read_unlisted_action(self.wording, self.vocabulary))
 
     def war(self) -> ActionOrder:
-        below = lines_below(self.action, self.reading, self.vocabulary)
-        fronts = read_fronts(
-            "\n".join((self.terms.text, *self.action.sub_actions)), below, self.action, self.vocabulary
-        )
-        return orders.WarOrder(*self.head, fronts, self.has("assist"))
+        text = "\n".join((self.terms.text, *self.action.sub_actions))
+        below = list(lines_below(self.action, self.reading, self.vocabulary))
+        fronts, named = (read_fronts(text, below, self.action, self.vocabulary, by_name) for by_name in (False, True))
+        return orders.WarOrder(*self.head, fronts, named, self.has("assist"))
 
     def unit(self) -> ActionOrder:
         # What the unit is for, as in "to guard the ships", does not make it naval.
@@ -99,7 +126,10 @@ class _ActionReader:
     def project(self) -> ActionOrder:
         title = " ".join(_AROUND_A_PROJECT_NAME.sub(" ", self.wording).split()).strip(" ,.:;-–—")[:_LONGEST_TITLE]
         repairs = self.has("repair") and self.has("headquarters")
-        return orders.ProjectOrder(*self.head, Mention(title), self.has("great"), repairs)
+        said, step = _STAGES.search(self.wording), self.action.step
+        starts = step[0] == 1 if step else said and bool(said["starts"])
+        stage: orders.Stage | None = None if starts is None else "starts" if starts else "continues"
+        return orders.ProjectOrder(*self.head, Mention(title, is_name=True), stage, self.has("great"), repairs)
 
     def identity(self) -> ActionOrder:
         return orders.IdentityOrder(*self.head, self._roll_kind(self.terms.text), self.has("battle", "maneuver"))
@@ -116,11 +146,11 @@ class _ActionReader:
         return orders.TradingPostOrder(*self.head, self.has("city") and self.action.slot is None)
 
     def exchange(self) -> ActionOrder:
-        regions = self.terms.regions
-        return orders.ExchangeOrder(*self.head, tuple(zip_longest(regions, self.terms.slots[: len(regions)])))
+        return orders.ExchangeOrder(*self.head, places_of(self.terms), self.terms.slots)
 
     def route(self) -> ActionOrder:
-        return orders.RouteOrder(*self.head, self.terms.route or self.terms.regions)
+        stops = self.terms.route or self.terms.regions
+        return orders.RouteOrder(*self.head, Places(stops, NO_MENTION if stops else Mention(self.terms.text)))
 
     def adoption(self) -> ActionOrder:
         return orders.FaithOrder(*self.head, faith_in(self.wording))
@@ -134,7 +164,7 @@ class _ActionReader:
 
     def aid(self) -> ActionOrder:
         is_on_behalf = bool(re.search(r"(?i)behalf|['’]s\b|\bby\b", self.wording))
-        return orders.AidOrder(*self.head, self.action.mentions, self.terms.regions, is_on_behalf)
+        return orders.AidOrder(*self.head, self.action.mentions, places_of(self.terms), is_on_behalf)
 
     def bonus(self) -> ActionOrder:
         return orders.BonusOrder(*self.head, self._bonus(self.wording))

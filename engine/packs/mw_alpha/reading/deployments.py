@@ -32,15 +32,17 @@ class _Posting:
     region: str | None
     troops: tuple[Amount, ...] | None
     text: str
+    called: str = ""
 
 
 @dataclass(frozen=True)
 class _Item:
-    """A place or a count, with its line and its place among the line's words."""
+    """A place or a count, with its line and its place among the line's words. A place may be `called` by a name."""
 
     line: int
     phrase: Phrase
     value: str | Amount
+    called: str = ""
 
     @property
     def is_place(self) -> bool:
@@ -112,6 +114,43 @@ def _items(line: int, words: Words, phrases: Sequence[Phrase]) -> list[_Item]:
     return items
 
 
+def _named_places(line: int, words: Words, phrases: Sequence[Phrase]) -> Iterator[_Item]:
+    """Yields the names that stand where a place would, as in "3 units to Orm and 2 to the Salt Flats (12)"."""
+    taken = {at for phrase in phrases if phrase.name != "number" for at in range(phrase.start, phrase.end)}
+    taken |= {words.index(word) for leader in _leaders(words, phrases) for word in leader}
+
+    def is_of_name(at: int) -> bool:
+        is_free = at not in taken and words[at].is_a("WORD") and not words[at].is_a("AIMS", "THE", "ASSAULT", "GUARD")
+        return is_free and words[at].text[0].isupper()
+
+    for run in (list(run) for is_name, run in groupby(range(len(words)), is_of_name) if is_name):
+        start, end = run[0], run[-1] + 1
+        before, after = (
+            [word for word in words[max(0, start - 2) : start] if not word.is_a("THE")],
+            words[end : end + 3],
+        )
+        is_heading = has_kind(after[:1], "COLON") and not words[end - 1].is_a(*_LABELS)
+        is_placed = is_heading or has_kind(before[-1:], "AIMS", "AND", "COMMA", "ASSAULT", "GUARD")
+        if is_placed and not has_kind(after[:2], "REGION"):
+            is_numbered = (
+                len(after) == 3 and after[0].is_a("OPEN") and after[1].is_a("PLACE") and after[2].is_a("CLOSE")
+            )
+            end += 3 * is_numbered
+            phrase = Phrase("place", start, end, tuple(("WORD", word) for word in words[start:end]))
+            called = " ".join(words[at].text for at in run)
+            yield _Item(line, phrase, after[1].key if is_numbered else called, called)
+
+
+def _with_named_places(items: Sequence[_Item], named: Iterable[_Item]) -> list[_Item]:
+    """Returns the items with the names that have a count beside them, or nothing if the two do not pair up."""
+    both = sorted((*items, *named), key=lambda item: (item.line, item.phrase.start))
+    shares = [share for share in _shares(both) if not all(item.called for item in share)]
+    kept = [item for share in shares for item in share]
+    are_paired = all(len({item.is_place for item in share}) == 2 for share in shares)
+    are_several = len(shares) > 1 or sum(bool(item.called) for item in kept) > 1
+    return kept if are_paired and are_several and any(item.called for item in kept) else []
+
+
 def _counts(items: Sequence[_Item]) -> tuple[Amount, ...]:
     """Returns the land and the naval troops, each from the first line that counts them: later ones may list parts."""
     counted = [(item.line, item.value) for item in items if isinstance(item.value, Amount)]
@@ -176,17 +215,20 @@ def war_hint(line: str, vocabulary: Vocabulary, is_order: bool) -> WarHint | Non
     return WarHint(line, regions, defends, any(phrase.name == "troops" for phrase in _scan(line, vocabulary)[1]))
 
 
-def _postings(text: str, below: Iterable[str], vocabulary: Vocabulary) -> list[_Posting]:
-    """Returns one posting or more, in the order of the text. A line from `below` gives a count only under a label."""
+def _postings(text: str, below: Iterable[str], vocabulary: Vocabulary, by_name: bool) -> list[_Posting]:
+    """Returns the postings in the order of the text. A line from `below` gives a count only under a label."""
     lines = plain_lines(text, vocabulary)
     own, lines = len(lines), [*lines, *below]
     scans = [_scan(line, vocabulary) for line in lines]
-    counting = (index for index, line in enumerate(lines) if index < own or _is_labelled(line, vocabulary))
+    counting = [index for index, line in enumerate(lines) if index < own or _is_labelled(line, vocabulary)]
     items = [item for index in counting for item in _items(index, *scans[index])]
+    if by_name:
+        items = _with_named_places(items, (item for index in counting for item in _named_places(index, *scans[index])))
     regions = {item.value for item in items if isinstance(item.value, str)}
     if len(regions) < 2:
-        return [_Posting(min(regions, default=None), _counts(items), "\n".join(lines))]
+        return [] if by_name else [_Posting(min(regions, default=None), _counts(items), "\n".join(lines))]
     shares, postings = _shares(items), dict[str, _Posting]()
+    called = {item.value: item.called for item in items}
     left_over = any(not any(item.is_place for item in share) for share in shares)
     for share, words in zip(shares, _share_texts(lines, [words for words, _ in scans], shares), strict=True):
         places = list(dict.fromkeys(item.value for item in share if isinstance(item.value, str)))
@@ -194,8 +236,9 @@ def _postings(text: str, below: Iterable[str], vocabulary: Vocabulary) -> list[_
         troops = None if left_over or (len(places) > 1 and not each) else _counts(share)
         for place in places:
             if troops != () or place not in postings:
+                region = None if place == called[place] else place
                 again = place in postings and postings[place].troops != ()
-                postings[place] = _Posting(place, None if again else troops, words)
+                postings[place] = _Posting(region, None if again else troops, words, called[place])
     return list(postings.values())
 
 
@@ -232,15 +275,16 @@ def _leader(scans: _Scans, text: str, vocabulary: Vocabulary) -> Leader | None:
     if not leader:
         return None
     called, score = " ".join(word.text for word in leader), _score_after(words, leader)
-    names = tuple(word.key for word in leader if word.text[0].isupper() and not word.is_a("RANK", "OFFICER"))
+    has_name = any(word.text[0].isupper() and not word.is_a("RANK", "OFFICER") for word in leader)
+    ranks = () if has_name else tuple(word.key for word in leader if not word.is_a("ARTICLE"))
     is_ruler = read_terms(called, vocabulary).has("ruler")
-    return Leader(Mention(called), names, is_ruler, score or read_terms(text, vocabulary).score)
+    return Leader(Mention(called, is_name=True), ranks, is_ruler, score or read_terms(text, vocabulary).score)
 
 
 def _doctrine(after_label: Words) -> Mention:
     """Returns the doctrine's name, which is empty for "None" and "N/A"."""
     name = list(takewhile(lambda word: not word.is_mark, after_label[:_NAME_WORDS]))
-    return Mention("" if name and name[0].is_a("NEVER", "LETTER") else " ".join(word.text for word in name))
+    return Mention("" if name and name[0].is_a("NEVER", "LETTER") else " ".join(word.text for word in name), True)
 
 
 def _duel(scans: _Scans) -> Duel | None:
@@ -269,6 +313,7 @@ def _front(posting: _Posting, vocabulary: Vocabulary) -> Front:
     route = (place for _, phrase in phrases if phrase.name == "route" for place in places_in(phrase))
     return Front(
         region=posting.region,
+        place=Mention(posting.called, is_name=True),
         troops=posting.troops,
         details=Mention(text),
         leader=_leader(scans, text, vocabulary),
@@ -292,10 +337,12 @@ def _targets(postings: Sequence[_Posting]) -> list[_Posting]:
     return aimed or [replace(postings[0], region=None)]
 
 
-def read_fronts(text: str, below: Iterable[str], action: Action, vocabulary: Vocabulary) -> tuple[Front, ...]:
-    """Returns one front or more, in the order of the text."""
-    postings = _postings(text, below, vocabulary)
-    if action.id == ActionId.ATTACK:
+def read_fronts(
+    text: str, below: Iterable[str], action: Action, vocabulary: Vocabulary, by_name: bool
+) -> tuple[Front, ...]:
+    """Returns one front or more, in the order of the text. `by_name`, it returns none unless names divide the order."""
+    postings = _postings(text, below, vocabulary, by_name)
+    if action.id == ActionId.ATTACK and postings:
         only = [replace(postings[0], region=action.region or postings[0].region)]
         postings = _targets(postings) if len(postings) > 1 else only
     return tuple(_front(posting, vocabulary) for posting in postings)

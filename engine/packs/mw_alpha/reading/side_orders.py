@@ -7,8 +7,8 @@ from itertools import pairwise
 
 from engine.packs.mw_alpha import orders
 from engine.packs.mw_alpha.ids import ActionId
-from engine.packs.mw_alpha.orders import Goods, Stance
-from engine.packs.mw_alpha.reading.parts import amounts_in, faith_in, outlay_in
+from engine.packs.mw_alpha.orders import Goods, Places, Stance
+from engine.packs.mw_alpha.reading.parts import amounts_in, faith_in, outlay_in, party_after, places_of
 from grammar.lexer.cues import Cues
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import lexicon
@@ -21,6 +21,11 @@ _STANCES: tuple[Stance, ...] = ("allow", "resist", "support")
 _IN_RETURN = re.compile(r"(?i)\b(?:in (?:exchange|return) for|for|and (?:receive|get|accept)s?)\b")
 # In "send envoys to talk about region 2" or "give the TP in region 2", the region is only a place.
 _AS_A_PLACE = re.compile(r"(?i)\b(?:in|at|on|to|about|over|near|from|through|across|(?<!control )of) regions? [\w.]+")
+# A name that is itself the thing given, as in "Cede the Peatlands to Orm" but not in "Give Peatlands timber to Orm".
+_NAME_AS_OBJECT = re.compile(r"(?<= )(?:[A-Z][\w'’-]*+ ?){1,6}(?=to\b|from\b|and\b|,|\W*$)")
+_AFTER_A_PREPOSITION = re.compile(
+    r"\b(?:in|at|on|to|about|over|near|from|with|(?<!control )of) (?:the )?(?:[A-Z]\S* ?)+"
+)
 
 
 @cache
@@ -44,7 +49,8 @@ def _goods(text: str, vocabulary: Vocabulary) -> Goods:
     rest = read_terms(_AS_A_PLACE.sub("", text), vocabulary)
     is_land = re.search(r"(?i)\bregions?\b", rest.text) and not (rest.slots or re.search(r"(?i)\b(?:tp|post)\b", text))
     amounts = tuple(amount for amount in amounts_in(read_terms(text, vocabulary)) if amount.count)
-    return Goods(Mention(text), amounts, rest.regions if is_land else ())
+    objects = Mention(", ".join(_NAME_AS_OBJECT.findall(_AFTER_A_PREPOSITION.sub("", text))), is_name=True)
+    return Goods(Mention(text), amounts, Places(rest.regions if is_land else (), objects))
 
 
 def _direction(text: str, vocabulary: Vocabulary) -> tuple[bool, Mention]:
@@ -80,8 +86,9 @@ class _Clause:
                 is_general=not terms.actions and not is_about_else,
                 covers_all=has("everything"),
                 has_exception=has("except"),
-                regions=terms.regions,
+                regions=places_of(terms),
                 slots=terms.slots,
+                party=party_after("by" if ActionId.CONVERT in terms.actions else "by|from", terms.text),
                 faith=faith_in(terms.text) if ActionId.CONVERT in terms.actions else NO_MENTION,
                 total=terms.total,
                 uses_liege=has("liege"),
@@ -92,9 +99,11 @@ class _Clause:
         if stance == "support" and "head" in line:
             yield orders.HeadBacking(*self.head)
         if self.is_firm and "claim" in line and (has("forfeit") or stance == "support"):
-            yield orders.ClaimForfeit(self.line, Mention(self.line), terms.regions)
+            yield orders.ClaimForfeit(
+                self.line, Mention(self.line), Places(terms.regions, party_after("on", self.line))
+            )
         if has("base") and stance in ("allow", "support"):
-            yield orders.BaseAbandoned(*self.head, terms.regions)
+            yield orders.BaseAbandoned(*self.head, places_of(terms))
 
     def dealings(self) -> Iterator[SideOrder]:
         """Yields what it gives to or takes from another realm."""
@@ -103,6 +112,7 @@ class _Clause:
             first, *rest = _IN_RETURN.split(text, 1)
             yield orders.Deal(
                 *self.head,
+                party_after("to|from|with", text),
                 _goods(first, vocabulary),
                 _goods(rest[0], vocabulary) if rest else Goods(),
                 *_direction(first, vocabulary),
@@ -121,7 +131,7 @@ class _Clause:
         if not self.is_firm:
             return
         if has("capital"):
-            yield orders.CapitalChoice(*self.head, next(iter(terms.regions), None))
+            yield orders.CapitalChoice(*self.head, Places(terms.regions, Mention(terms.text)))
         if has("resign"):
             yield orders.Resignation(*self.head)
         if has("disband"):
@@ -129,7 +139,7 @@ class _Clause:
         if has("favor"):
             yield orders.FavorSpent(*self.head, ActionId.RAISE_REPUTATION in terms.actions)
         if has("give"):
-            yield orders.Entrusting(*self.head, next(iter(terms.regions), None), has("order"))
+            yield orders.Entrusting(*self.head, places_of(terms), has("order"))
         if has("swear") and not has("vassal"):
             yield orders.Fealty(*self.head)
         if has("yield"):
@@ -181,4 +191,4 @@ def read_bonus_claim(non_action: NonAction, vocabulary: Vocabulary) -> Iterator[
     numbers = [word.value for before, word in pairwise(plain) if before.is_a("ACTION") and word.is_a("INDEX")]
     ranks = [word.value for word, after in pairwise(words) if word.is_a("ORDINAL") and not after.is_a("SITE", "ACTION")]
     number, nth = (found[0] if len(found) == 1 else None for found in (numbers, ranks))
-    yield orders.BonusClaim(line, Mention(line), bonuses, number, non_action.mentions, terms.regions, nth)
+    yield orders.BonusClaim(line, Mention(line), bonuses, number, non_action.mentions, places_of(terms), nth)

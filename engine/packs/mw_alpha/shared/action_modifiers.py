@@ -10,6 +10,7 @@ from engine.packs.mw_alpha.lookups.modifiers import RollContext
 from engine.packs.mw_alpha.orders import ActionOrder, BonusClaim
 from engine.packs.mw_alpha.state import State
 from engine.resolve.handler import ActionHandler
+from engine.turns.standing_orders import StandingOrder
 
 
 class ActionModifiers:
@@ -24,18 +25,18 @@ class ActionModifiers:
         self.optional, self.barred = dict(self.posted.bonuses), dict[str, int]()
         self.due = [*self.modifiers.automatic(context), *bonuses]
 
-    def _is_meant_by(self, claim: BonusClaim) -> bool:
-        handler = self.handler
+    def _is_meant_by(self, order: StandingOrder[BonusClaim]) -> bool:
+        handler, claim = self.handler, order.terms
         if claim.number is not None:
             return claim.number == (handler.action.number or handler.entry.number)
         nth = self.state.handlers_for(handler.action.id, self.player).index(handler) + 1
-        is_there = not claim.regions or self.context.region in claim.regions
+        is_there = self.state.is_for_region(order, claim.regions, self.context.region)
         return handler.action.id in claim.actions and is_there and claim.nth in (None, nth)
 
     def _is_named(self, source: BonusId) -> bool:
         """Returns whether the post ties a bonus to this very action."""
-        claims = (order.terms for order in self.state.standing(BonusClaim, self.player))
-        is_tied = any(source in claim.bonuses and self._is_meant_by(claim) for claim in claims)
+        claims = self.state.standing(BonusClaim, self.player)
+        is_tied = any(source in claim.terms.bonuses and self._is_meant_by(claim) for claim in claims)
         return is_tied or any(bonus.source == source for bonus in self.handler.action.bonuses)
 
     def _bar(self, source: BonusId, why: str) -> None:
@@ -71,9 +72,10 @@ class ActionModifiers:
 
     def _check_artifacts(self) -> None:
         modifiers, bonus = self.modifiers, BonusId.ARTIFACT
-        named = modifiers.named_artifacts(self.player, self.order.details)
+        own = self.state.holdings.of_realm("artifacts", self.player)
+        named = self.handler.names.rows(self.order.details, "artifacts", among=own)
         usable = modifiers.usable_artifacts(self.context, named)
-        described = all(row.items("applies_to") for row in self.state.holdings.of_realm("artifacts", self.player))
+        described = all(row.items("applies_to") for row in own)
         if usable and (named or self._is_named(bonus)):
             self.optional[bonus] = sum_parts(modifiers.use_artifacts(self.player, usable if named else usable[:1]))
         elif usable:

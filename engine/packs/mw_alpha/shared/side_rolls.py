@@ -9,6 +9,7 @@ from engine.packs.mw_alpha.ids import BonusId
 from engine.packs.mw_alpha.lookups.modifiers import RollContext
 from engine.packs.mw_alpha.orders import Outlay, Position
 from engine.packs.mw_alpha.state import State
+from engine.resolve.names import PlayerNames
 from engine.turns.standing_orders import StandingOrder
 
 # The name of what is added to the dice, and its value if that is known.
@@ -49,10 +50,10 @@ def make_roll(state: State, roll: SideRoll) -> Sum | None:
     return state.gm_requests.request_roll(roll.key, roll.label, roll.dice, parts, private=roll.private, lacks=lacks)
 
 
-def spend_on_roll(state: State, context: RollContext, outlay: Outlay, post: str) -> Parts:
+def spend_on_roll(state: State, context: RollContext, outlay: Outlay, names: PlayerNames, post: str) -> Parts:
     """Uses the artifacts and the treasure that an order puts on a roll. The treasure is paid at once, win or lose."""
     modifiers, player = state.modifiers, context.player
-    named = modifiers.named_artifacts(player, outlay.artifacts)
+    named = names.rows(outlay.artifacts, "artifacts", among=state.holdings.of_realm("artifacts", player))
     uses_artifacts = named or outlay.any_artifact or context.kind == "duel"
     parts = modifiers.use_artifacts(player, modifiers.usable_artifacts(context, named)) if uses_artifacts else ()
     may_spend = context.kind not in ("maneuver", "duel") and state.pack.chosen("treasure_in_battle") == "true"
@@ -70,7 +71,7 @@ def roll_to_resist(
     attribute = context.attribute or ""
     base, parts = roll.base or state.named_score(player, attribute), (*roll.parts, *modifiers.automatic(context))
     if order and not roll.private:
-        parts += spend_on_roll(state, context, order.terms.outlay, order.post)
+        parts += spend_on_roll(state, context, order.terms.outlay, state.names_in(order), order.post)
         if order.terms.uses_liege and not roll.base and (lent := modifiers.borrow_liege_score(player, attribute)):
             base = f"liege's {state.pack.attribute_name(attribute)}", lent
 

@@ -132,7 +132,7 @@ class Trade(NorbayneHandler):
     @cached_property
     def buyers(self) -> list[str]:
         """The partners that it adds, with made-up names if the line gives none."""
-        named = self.state.names.all_players(self.order.realms.text, self.player) or self.order.buyers
+        named = self.names.players(self.order.realms) or self.order.buyers
         old = self.sold.items("partners") if self.sold else []
         new = [name for name in named if not any(name in known or known in name for known in old)]
         return new if named else [f"partner {self.entry.number}.{n}" for n in range(self.order.buyer_count)]
@@ -147,7 +147,7 @@ class Trade(NorbayneHandler):
             self.violation(f"That would make {excess}.", code="over-cap")
 
     def on_success(self, writer: LedgerWriter) -> None:
-        players = self.state.names.all_players(self.order.realms.text, self.player)
+        players = self.names.players(self.order.realms)
         if not (self.sold and self.opening.has(self.sold) and players):
             return
         if self.order.ends:
