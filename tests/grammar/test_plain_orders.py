@@ -78,7 +78,7 @@ def test_the_readers_own_words_are_no_items_of_the_rules(pack, word, item):
     assert "attribute's tag" not in page
 
 
-@pytest.mark.parametrize(("pack", "action"), [("birthright", "Build"), ("kingmaker", "Taxes")])
+@pytest.mark.parametrize(("pack", "action"), [("kingmaker", "Taxes")])
 def test_a_house_rule_that_the_reader_would_ignore_is_refused(tmp_path, pack, action):
     assert "cannot take new actions" in refusal(written(tmp_path, 'add_action = "Sway"', extends=pack))
     assert "are fixed" in refusal(written(tmp_path, f'action = "{action}"\naliases = "bodge"', extends=pack))

@@ -6,6 +6,7 @@ from typing import cast
 
 from engine.findings import Verdict
 from engine.ledger.ledger import Row
+from engine.ledger.stated_facts import is_from_gm
 from engine.ledger.writer import LedgerWriter
 from engine.packs.birthright.ids import UNNAMED, ActionId
 from engine.packs.birthright.lookups.domain import Domain, Work, indefinite
@@ -62,14 +63,18 @@ class BirthrightHandler(PricedHandler):
     @cached_property
     def sites(self) -> list[Row]:
         """The provinces that the order names, as the season opened."""
-        rows = (*map(self.domain.place, self.order.provinces), *self.domain.places_in(self.order.possible_places))
+        domain, order = self.domain, self.order
+        rows = (*map(domain.place_called, order.provinces), *domain.places_in(order.possible_places))
         return list({row.key: row for row in rows}.values())
 
     @cached_property
     def site(self) -> Row | None:
         """The first province that the order names, or else the domain's only one."""
         places = self.domain.places
-        return self.sites[0] if self.sites else places[0] if len(places) == 1 else None
+        only = places[0] if len(places) == 1 else None
+        # A province whose level is given only in some other order need not be the domain's only one.
+        is_in_passing = only and only.number("level") and not (only.flag("own") or is_from_gm(only))
+        return self.sites[0] if self.sites else None if is_in_passing else only
 
     @property
     def current_site(self) -> Row | None:
@@ -107,7 +112,7 @@ class BirthrightHandler(PricedHandler):
 
     def require_level(self, what: str, column: str, least: int) -> None:
         level, name = self.level_of(column), "province" if column == "level" else column.title()
-        if level is None:
+        if level is None or (column == "level" and not (self.site or self.domain.provinces)):
             self.unchecked.append(f"whether there is a {name} of level {least}")
         elif level < least:
             has = f"{self.site_name} has {f'level {level}' if level else 'none'}"
@@ -249,8 +254,9 @@ class BirthrightHandler(PricedHandler):
         count = len(self.state.slots[self.player, "action"]) + list(answers.values()).count("yes")
         unsure = [name for name, answer in answers.items() if answer is None]
         if count > most:
-            message = f"That makes {count} actions, and a season has {most}."
-            self.violation(message, sure=self.order.slot is Slot.ACTION, code="over-budget")
+            sure = self.order.slot is Slot.ACTION
+            unless = "" if sure else ", unless one is a free action or a lieutenant's"
+            self.violation(f"That makes {count} actions, and a season has {most}{unless}.", sure, "over-budget")
         elif count + len(unsure) > most and self.is_single_post:
             self.unchecked += [f"whether {name} uses up one of the season's actions" for name in unsure]
         elif count + len(unsure) > most:

@@ -6,8 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from engine.findings import Verdict
 from engine.packs.birthright.orders import Slot, Troops
+from engine.single_post import judge_post
+from engine.turns.apply_rulings import actions_in
+from grammar.reading import Reading
+from tests.support.house_rules import refusal, written
 from tests.support.twins import Twins, TwinTests, alarms
+from thread_reader import check_post
 
 POSTS = Twins("birthright")
 
@@ -32,6 +38,7 @@ def test_an_order_holds_its_terms():
     ).actions
     order = action.order
     assert (order.slot, order.provinces, order.price.options[0], order.months) == (Slot.LIEUTENANT, ("Osk",), 10, 3)
+    assert action.wording.startswith("Muster 2 Archers")
     assert order.troops == (Troops("archers", 2), Troops("knights", 1))
 
 
@@ -103,3 +110,32 @@ def test_the_demo_plays_through_to_a_closer_in_the_games_own_terms(tmp_path):
     out = POSTS.demo(tmp_path)
     for words in ("Only one lieutenant may act", "builds a stone Bridge in Tarn", "expands Osk to level 4"):
         assert words in out
+
+
+@pytest.mark.parametrize(
+    ("line", "order"),
+    [
+        ("Build: knock up a stone bridge in Osk (6 GB)", ("build", "bridge", ("Osk",))),
+        ("Rule Holding: the guild in Varn goes to 3", ("rule_holding", "guild", ("Varn",))),
+        ("Espionage: have the miller watched", ("espionage", None, ())),
+        ("Build a Church in Osk", ("build", "church", ("Osk",))),
+    ],
+)
+def test_a_line_that_the_gm_types_is_the_order_that_it_names(line, order):
+    assert [(a.id, a.thing, a.order.provinces) for a in actions_in(line, POSTS.pack)] == [order]
+
+
+@pytest.mark.parametrize("action", POSTS.pack.actions.values(), ids=lambda action: action.id)
+def test_an_order_with_no_terms_is_never_voided(action):
+    reading = Reading(actions=actions_in(f"{action.name}: as we agreed", POSTS.pack))
+    (judged,) = judge_post(reading, POSTS.pack).actions
+    assert judged.entry.action.id == action.id
+    assert not alarms(judge_post(reading, POSTS.pack))
+    if action.id in ("build", "augment", "specialize", "rule_holding", "create_holding", "finances", "lend"):
+        assert judged.verdict is Verdict.GM_DECIDES
+
+
+def test_house_rules_may_give_an_action_another_word_but_may_add_no_action(tmp_path):
+    rules = written(tmp_path, 'action = "Agitate"\naliases = "harangue"', extends="birthright")
+    assert [action["action"] for action in check_post("Action: Harangue Osk (1 GB)", rules)["actions"]] == ["agitate"]
+    assert "cannot take new actions" in refusal(written(tmp_path, 'add_action = "Sway"', extends="birthright"))

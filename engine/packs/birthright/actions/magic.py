@@ -7,6 +7,7 @@ from engine.packs.birthright.handler import BirthrightHandler
 from engine.packs.birthright.lookups.domain import Work
 from engine.packs.birthright.orders import AugmentOrder, CastOrder, EnchantOrder, RentOrder
 from engine.rules.catalogue import Thing, money, parse_fraction
+from grammar.reading import Money
 
 
 def _require_any(handler: BirthrightHandler, column: str, options: list[Thing], names_others: bool = False) -> None:
@@ -39,6 +40,15 @@ class Augment(BirthrightHandler):
     def thing(self) -> Thing | None:
         return self.pack.catalogue["augmentation"].get(self.order.augmentation or "")
 
+    def _castle_level(self, price: Money) -> int | None:
+        """Returns the level of the site's castle, or else of that one of the domain's which best fits the order."""
+        if self.sites and (level := self.level_of("castle")):
+            return level
+        levels = sorted(filter(None, (row.number("castle") for row in self.current_domain.places)), reverse=True)
+        if (covered := self.order.levels) and covered >= min(levels, default=0):
+            return covered
+        return next((n for n in levels if self.agrees_with_post(money(price, n))), next(iter(levels), None))
+
     def check_order(self) -> None:
         if (thing := self.thing) is None:
             self.needs_value(f"the enchantment in “{self.action.wording}”", "as a verdict on this action")
@@ -51,11 +61,11 @@ class Augment(BirthrightHandler):
             low, high = self.figures["adaptation"]
             adapted = f"the castle was adapted while it was built, at {low} to {high} GB a level"
             self.assume(adapted, f"It moves only if {adapted}.", unless=self.order.is_unadapted)
-        covered = self.order.levels
-        castle = self.level_of("castle") or self.current_domain.level(None, "castle")
+        covered, price = self.order.levels, self.price_of(thing) or {}
+        castle = self._castle_level(price)
         if covered and castle and covered < castle:
             self.violation(f"An enchantment is useless unless it covers all {castle} levels of the castle.")
-        price, levels, rate = self.price_of(thing) or {}, castle or covered, self.order.price.rate
+        levels, rate = castle or covered, self.order.price.rate
         if rate not in (None, price.get("gb")):
             self.warn(f"{thing.name} costs {self.format_price(price)} a level.", "wrong-price")
         if levels is None:

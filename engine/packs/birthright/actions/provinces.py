@@ -88,6 +88,8 @@ class RuleHolding(HoldingAction):
 
     def check_order(self) -> None:
         self.details["thing"] = self.kind.title()
+        if self.order.holding is None:
+            self.leave_to_gm("The post does not say which kind of holding this is. Correct its reading.")
         level, goal = self.level_of("level"), self.order.to_level
         above = sum(t.traits.get("above", 0) for t in self.specialties() if t.traits["holding"] == self.kind)
         if self.kind != "source" and self.site and level is not None and goal and goal > level + above:
@@ -96,7 +98,7 @@ class RuleHolding(HoldingAction):
         self.pay_for_action()
 
     def on_success(self, writer: LedgerWriter) -> None:
-        if site := self.current_site:
+        if self.order.holding and (site := self.current_site):
             level = site.number(self.kind)
             goal = self.order.to_level or (None if level is None else level + 1)
             writer.set(site, self.kind, 0 if self.action.id == ActionId.CREATE_HOLDING else goal)
@@ -113,6 +115,8 @@ class Specialize(HoldingAction):
                 own, names = self.domain.thing_in("alignment"), " or ".join(map(str.upper, allowed))
                 message = f"{thing.name} is only for a regent who is {names}."
                 self.require(own.id in allowed if own else None, f"the regent is {names}", message=message)
+        else:
+            self.leave_to_gm("The post names no specialty that the rules have. Correct its reading, or give a verdict.")
         # The book does not say that the change itself takes the specialty's surcharge.
         self.pay(self.entry.rule.name, None if self.action.price else self.entered_price(self.entry.rule.name))
 

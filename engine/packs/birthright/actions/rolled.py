@@ -89,7 +89,7 @@ class OtherAction(RolledAction):
     order: OtherOrder
 
     def check_slot(self) -> None:
-        if not (self.order.slot is Slot.LIEUTENANT and self.order.accompanies and self.action.id == ActionId.OTHER):
+        if not (self.order.slot is Slot.LIEUTENANT and self.order.accompanies):
             super().check_slot()
 
     def check_order(self) -> None:

@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+from engine.ledger.stated_facts import is_from_gm
 from engine.packs.birthright.actions.rolled import RolledAction
 from engine.packs.birthright.handler import BirthrightHandler
 from engine.packs.birthright.lookups.domain import rounded
@@ -14,6 +15,11 @@ class Finances(BirthrightHandler):
 
     order: MoneyOrder
     is_minor = may_take_action = True
+
+    def check(self) -> None:
+        super().check()
+        if not self.order.amount:
+            self.leave_to_gm("The post does not say how many GB this is for. Correct its reading.")
 
     def check_order(self) -> None:
         levels, guilds = self.domain.levels("guild"), self.domain.row.number("guild_levels")
@@ -53,7 +59,8 @@ class RouteIncome(BirthrightHandler):
         order, domain, ends = self.order, self.domain, self.sites[:2]
         self.details["ends"] = f" between {ends[0].key[1]} and {ends[1].key[1]}" if len(ends) == 2 else ""
         posted = list(order.guild_levels)
-        levels = posted if len(posted) == 2 else [domain.level(row, "guild") for row in ends]
+        is_entered = len(ends) == 2 and all(is_from_gm(row, "guild") for row in ends)
+        levels = posted if len(posted) == 2 and not is_entered else [domain.level(row, "guild") for row in ends]
         if len(levels) < 2 or None in levels:
             self.unchecked.append("the route's income, which is the mean of its two guild levels")
             return

@@ -50,7 +50,8 @@ class DeclaredUpkeep(BirthrightHandler):
         payments = self.order.payments
         for payment in payments:
             self._compare_payment(payment)
-        if any(payment.kept for payment in payments) or len(self.state.handlers(DeclaredUpkeep, self.player)) > 1:
+        is_only_line = len(self.state.handlers(DeclaredUpkeep, self.player)) == 1
+        if not (payments and is_only_line) or any(payment.kept for payment in payments):
             return
         declared = sum_money({payment.currency: payment.amount} for payment in payments)
         due = self.domain.upkeep

@@ -89,6 +89,12 @@ class Domain:
     def place(self, name: str) -> Row:
         return self.ledger.find("provinces", (self.player, name))
 
+    def place_called(self, name: str) -> Row:
+        """Returns the place of that name, or else the only one that has it as a part of its name."""
+        part = f" {bare_name(name)} "
+        longer = [place for place in self.places if part in f" {bare_name(place.key[1])} "]
+        return longer[0] if len(longer) == 1 else self.place(name)
+
     def places_in(self, phrases: Iterable[str]) -> list[Row]:
         """Returns those of its places whose name is in one of the phrases."""
         padded = [f" {phrase} " for phrase in phrases]

@@ -25,7 +25,10 @@ _NO_NAME = (
     *("INLAND", "ALLOWS", "USUAL", "RACIAL", "ERRAND", "SUCCESS", "FAILURE", "SPECIALIZED"),
     *("CONTESTED", "LEFT"),
 )
-_ENDS_A_NAME = ("TERRAIN", "WATER", "COAST", "SEASON", "GOODS", "GRADE", "SPELL", "ITEM", "CAPITAL", "CASH", "YES")
+_ENDS_A_NAME = (
+    *("TERRAIN", "WATER", "COAST", "SEASON", "GOODS", "GRADE", "SPELL", "ITEM", "CAPITAL", "CASH", "YES"),
+    *("OPENING", "CLOSING"),
+)
 _DESCRIBES = ("TERRAIN", "COAST", "INLAND", "CAPITAL", "PRODUCES")
 _BREAK = Word(";", ";", 0, 0, ("COMMA", "MARK", "BREAK"))
 _PLACE_GAUGES = (*HOLDINGS, "level", "castle", "loyalty", "devastation", "max_level", "base_max")
@@ -54,6 +57,8 @@ def _merged(words: Words, key: str, kind: str, meaning: str = "") -> Word:
 def _is_name(word: Word, continues: bool) -> bool:
     if not (word.is_a("WORD") and word.text[0].isupper()):
         return False
+    if word.is_a("TROOP", "SHIP") and word.key.endswith("'s"):
+        return True
     if word.is_a(*_ENDS_A_NAME):
         return continues
     return not word.is_a(*_NO_NAME) and " " not in word.key and len(word.key) > 1
@@ -67,7 +72,9 @@ def merge_phrases(words: Words) -> list[Word]:
     found, at = [], 0
     while at < len(words):
         end, word = spans.get(at, (at + 1, words[at]))
-        if _is_name(word, continues=False):
+        # "Fen End" is a name, though "Fen" alone is a terrain.
+        is_led = word.is_a("TERRAIN") and end < len(words) and _is_name(words[end], continues=True)
+        if _is_name(word, continues=is_led):
             while end < len(words) and _is_name(words[end], continues=True):
                 end += 1
             name = " ".join(w.text for w in words[at:end]).replace("’", "'").removesuffix("'s")
@@ -161,17 +168,6 @@ class Clause(WordSpan):
     @property
     def first_sentence(self) -> "Clause":
         return self.part(0, self.where("BREAK")[0]) if self.has("BREAK") else self
-
-    @cached_property
-    def verb_indexes(self) -> list[int]:
-        """Where the verbs are. The "turn" of "Turn 7" is none, nor is the "building" of "the building cost"."""
-
-        def is_noun(at: int) -> bool:
-            owned = self.is_at(at - 1, "THE", "PER", "LAST", "OF", "OUR") and not self.is_at(at + 1, "ACTION", "COLON")
-            dated = self.is_at(at + 1, "QUANTITY", "MARK") or self.words[at - 1].key == "this"
-            return owned or self.words[at].key == "buildings" or (self.is_at(at, "PERIOD") and dated)
-
-        return [at for at in self.where("VERB") if not is_noun(at)]
 
     @cached_property
     def figures(self) -> list[ClauseFigure]:

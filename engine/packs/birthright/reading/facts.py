@@ -1,7 +1,8 @@
 """Reads what a post says of its domain: provinces, holdings, buildings, court, army and treasury."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from itertools import product
 
 from engine.packs.birthright.ids import HOLDINGS, HUMAN, UNNAMED
@@ -18,6 +19,7 @@ _OF_REALM = ("court", "caster_level", "province_levels", "guild_levels")
 _FLAGS = {"CAPITAL": "capital", "COAST": "coastal", "WATER": "water", "CONTESTED": "contested"}
 _OWN_COLUMNS = {"knights": "knights", "temple-knights": "temple_knights", "scouts": "scouts"}
 _CALLINGS = {"wizard": "Wizard", "sorcerer": "Sorcerer", "sorceress": "Sorcerer"}
+_DEEDS = ("mustered", "sent", "moved", "marched", "gathered", "massed")
 _SEASONS = ("spring", "summer", "autumn", "winter")
 # A table, a column and a row's key.
 _Cell = tuple[str, str, tuple[str, ...]]
@@ -40,6 +42,7 @@ class Facts:
         self.lists: dict[_Cell, dict[str, None]] = {}
         self.army: Counter[str] = Counter()
         self.people: Counter[str] = Counter()
+        self.treasury: defaultdict[tuple[str, bool], set[Fraction]] = defaultdict(set)
         self.today: int | None = None
         self._listed = 0
         self._without_place: Counter[str] = Counter()
@@ -95,12 +98,20 @@ class Facts:
     def _read_levels(
         self, clause: Clause, label: str | None, usual: str | None, skip: Sequence[str], order: bool
     ) -> None:
+        # In "Guilds at Osk (5) and Varn (3)", the first word says what all the levels measure.
+        first = next(iter(clause.where("HOLDING", "PROVINCE", "LAND", "QUANTITY")), 0)
+        is_list = clause.is_at(first, "HOLDING") and (label == "holdings" or clause.words[first].key.endswith("s"))
+        listed = [first] if is_list and not any(f.start <= first < f.end for f in clause.figures) else []
         for figure in clause.figures:
             if figure.form not in ("gauge", "level", "count") or clause.follows(figure.start, "ALLOWS", reach=3):
                 continue
             about = self._subject(clause, figure)
-            if label == "holdings" and not figure.about and clause.is_at(0, "HOLDING") and about == "level":
-                about = str(clause.words[0].means("GAUGE"))
+            if listed and not figure.about and about == "level" and listed[0] < figure.start:
+                about = str(clause.words[listed[0]].means("GAUGE"))
+            # In an order, the 10 of "in Osk (10)" may as well be its price.
+            is_plain = clause.part(figure.start, figure.end + 1).has("LEVEL", "SLASH", "RISE")
+            if order and figure.form == "level" and not is_plain:
+                continue
             if about in skip or (figure.form == "count" and about not in ("devastation", *_OF_REALM)):
                 continue
             is_past = clause.follows(figure.start, "RULED") and not (order and clause.follows(figure.start, "VERB"))
@@ -199,7 +210,7 @@ class Facts:
                     self.add("lacks", name)
                 elif not order or (kind == "FEAT" and not clause.follows(at, "ALLOWS")):
                     self.add(column, name)
-                    if not order and (label or clause.has("HAS")):
+                    if not order and (label or clause.has("HAS")) and not clause.has_cue("realm_spell"):
                         self.add("listed", column)
         if "unblooded" in clause.cues and label == "regent":
             self.put("blooded", "no")
@@ -221,6 +232,8 @@ class Facts:
             if key == "castle" and place and clause.is_denied(at):
                 self.put("castle", 0, place)
             if key in ("castle", "laboratory") or (kind == "WORK" and not is_work(clause, at)):
+                continue
+            if order and word.text == "bank":
                 continue
             if key == "road" and key != target and not clause.is_denied(at):
                 self._read_road(clause, at)
@@ -253,12 +266,42 @@ class Facts:
             elif label == column and body.has("NAME", "NONE", "PERSON"):
                 self.people[column] += sum(item.has("NAME", "PERSON") for item in body.items())
 
-    def read_money(self, clause: Clause, prefix: str = "") -> None:
+    def read_money(self, clause: Clause, prefix: str) -> None:
         for at in clause.where("MONEY"):
-            column = ("income_" if clause.follows(at, "YIELD") else prefix) + clause.currency(at)
+            column = prefix + clause.currency(at)
             if prefix == "spent_" and clause.is_at(at - 1, "EQUALS"):
                 self.cells.pop(("realms", column, ()), None)
             self.put(column, as_text(clause.amount(at)))
+
+    def read_treasury(self, clause: Clause, is_labelled: bool) -> None:
+        """Reads what the domain has to spend. Of a sum that is worked out, like "9 + 11 - 7 GB", no part is that."""
+        is_worked_out = any(clause.is_at(at + 1, "QUANTITY") for at in clause.where("PLUS"))
+        for at in [] if is_worked_out else clause.where("MONEY"):
+            amount, currency = clause.amount(at), clause.currency(at)
+            if clause.follows(at, "YIELD") or clause.is_at(at + 1, "YIELD"):
+                self.put(f"income_{currency}", as_text(amount))
+            elif not (clause.depths[at] and self.treasury[currency, is_labelled]):
+                self.treasury[currency, is_labelled].add(amount)
+                self._listed += 1
+
+    def read_ranks(self, clause: Clause) -> None:
+        """Reads the XP and the rank of each unit that a sentence gives both for."""
+        several = len(clause.where("RANK")) > 1 and len(clause.figures_about("xp")) > 1
+        whole = several and all(item.has("RANK") and item.figure("xp") for item in clause.items())
+        for item in clause.items() if whole else [clause]:
+            points = [f for f in item.figures_about("xp") if not item.follows(f.start, "ALLOWS")]
+            ranks = [at for at in item.where("RANK") if not item.is_denied(at)]
+            if not points or not ranks or (several and not whole and item.where("TROOP")[1:]):
+                continue
+            gained = item.part(max(0, points[-1].start - 2), points[-1].start)
+            adds = gained.has_cue("gains") or gained.has("PLUS")
+            if adds and len(points) == 1:
+                continue
+            named = [w.text for w in item.words[: min(points[0].start, 6)] if w.is_a("NAME", "TROOP", "ORDINAL")]
+            name = " ".join(named) or f"Unit {sum(cell[:2] == ('units', 'xp') for cell in self.cells) + 1}"
+            key = (f"{name} 2" if ("units", "xp", (name,)) in self.cells else name,)
+            self.cells["units", "xp", key] = (points[-1].to or points[-1].value) + (points[0].value if adds else 0)
+            self.cells["units", "rank", key] = self.name("RANK", item.words[ranks[-1]].means("RANK"))
 
     def read_prices(self, clause: Clause) -> None:
         """Reads a remark on the price, the upkeep or the Hits of a kind of unit or ship."""
@@ -273,7 +316,9 @@ class Facts:
 
     def read(self, clause: Clause, label: str | None, body: Clause, usual: str | None) -> None:
         """Reads a sentence that is no order. Story gives no facts: it has no label, no figure and no "has"."""
-        sure = label or clause.has("HAS") or any(f.form in ("gauge", "level") for f in clause.figures)
+        # "Has mustered" tells of a deed, and most often of a neighbour's.
+        owns = any(not clause.part(at + 1, at + 2).has_word(*_DEEDS) for at in clause.where("HAS"))
+        sure = label or owns or any(f.form in ("gauge", "level") for f in clause.figures)
         defines = any(clause.is_at(at + 1, "COPULA", "OPEN", "COLON") for at in clause.where("PROVINCE"))
         self._read_levels(clause, label, usual, (), order=False)
         self._read_history(clause, usual, order=False)
@@ -292,9 +337,10 @@ class Facts:
             if label == "army" and body.is_at(0, "QUANTITY", "NONE"):
                 self.army["units"] = body.words[0].value
             self._read_forces(body if label == "army" else clause, usual)
-        if label in ("holdings", "works", "feats", "spells", "army") and not one_kind:
+        is_read = label != "holdings" or body.has("NONE", "WITHOUT") or clause.figures
+        if label in ("holdings", "works", "feats", "army") and is_read and not one_kind:
             self.add("listed", label)
-        if label == "provinces" or clause.has_word("provinces", "only", "single"):
+        if label == "provinces" or (clause.has("PROVINCE", "LAND") and clause.has_word("provinces", "only", "single")):
             self.add("listed", "provinces")
         for at in clause.where("HOLDING"):
             if clause.follows(at, "WITHOUT", reach=2):
@@ -324,6 +370,10 @@ class Facts:
         for kind, column in (*_OWN_COLUMNS.items(), ("levy", "levies")):
             if kind in army or (whole and kind != "levy"):
                 self.put(column, army[kind])
+        for currency in ("gb", "rp"):
+            # Several sums may be parts of the treasury, or its state at several times.
+            if len(amounts := self.treasury[currency, True] or self.treasury[currency, False]) == 1:
+                self.put(currency, as_text(*amounts))
         for column, count in self.people.items():
             self.put(column, count)
         yield from self.cells.items()

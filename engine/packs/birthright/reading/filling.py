@@ -12,19 +12,19 @@ from engine.packs.birthright.ids import LEVY
 from engine.packs.birthright.orders import DomainOrder, Price, Slot, Troops
 from engine.packs.birthright.reading.checks import read_check
 from engine.packs.birthright.reading.clause import Clause
-from engine.packs.birthright.reading.mentions import grade_at, place_name, troops_in
+from engine.packs.birthright.reading.mentions import grade_at, is_work, place_name, troops_in
 from engine.packs.birthright.reading.sums import Sums
 from engine.packs.birthright.reading.upkeep import read_payments
 from grammar.reading import Money
 
 # By action, the terminals that can name its thing.
-THING_KINDS = {
+_THING_KINDS = {
     "build": ("WORK",),
     "augment": ("AUGMENTATION",),
     "ship": ("SHIP",),
     "cast": ("SPELL",),
     **dict.fromkeys(("specialize", "revert"), ("SPECIALTY",)),
-    **dict.fromkeys(("rule_holding", "create_holding"), ("GAUGE", "SPECIALTY")),
+    **dict.fromkeys(("rule_holding", "create_holding"), ("HOLDING", "SPECIALTY")),
 }
 
 
@@ -36,29 +36,22 @@ class Label:
     month: int | None = None
 
 
-def slot_of(label: str | None, clause: Clause) -> Slot | None:
-    """Returns what an order is posted as, by its label and its first sentence."""
-    clause = clause.first_sentence
-    subject = clause.part(0, next(iter(clause.verb_indexes), 0))
-    if label in (Slot.LIEUTENANT, Slot.FREE, Slot.SCOUTING):
-        return Slot(label)
-    if clause.has_cue("lieutenant_action") and not clause.has("WITHOUT"):
-        return Slot.LIEUTENANT
-    if clause.has_cue("free"):
-        return Slot.FREE
-    if label == "lieutenants" or "lieutenants" in subject.ids_of("TALLY"):
-        return Slot.LIEUTENANT
-    return Slot.ACTION if label == Slot.ACTION else None
-
-
 @dataclass(frozen=True)
 class OrderWords:
-    """An order as it was found. `clause` includes the sentences that continue it, and `thing_at` counts its words."""
+    """An order as it was found. `clause` includes the sentences that continue it, and its word `at` names it."""
 
     action: str
     clause: Clause
-    thing_at: int | None
+    at: int
     label: Label
+
+    @cached_property
+    def thing_at(self) -> int | None:
+        """The index of the word for its thing: the one that names the order, or else the nearest after that."""
+        clause = self.clause
+        found = clause.where(*_THING_KINDS.get(self.action, ()))
+        things = (at for at in found if at == self.at or self.action != "build" or is_work(clause, at))
+        return min(things, key=lambda at: (clause.words[at].means("SHIP") == "ship", at < self.at, at), default=None)
 
     @property
     def thing(self) -> str | None:
@@ -67,7 +60,7 @@ class OrderWords:
             return None
         if self.thing_at is None:
             return "irrigation" if any(word.key.startswith("irrigate") for word in self.clause.words[:4]) else None
-        return self.clause.words[self.thing_at].means(*THING_KINDS.get(self.action, ()))
+        return self.clause.words[self.thing_at].means(*_THING_KINDS[self.action], "GAUGE")
 
     @cached_property
     def sums(self) -> Sums:
@@ -77,6 +70,24 @@ class OrderWords:
     def price(self) -> Money:
         """The likeliest price in each currency."""
         return {key: found[0] for key in ("gb", "rp") if (found := self.sums.possible_prices(key))}
+
+    @property
+    def slot(self) -> Slot | None:
+        """What it is posted as, by its label and its first sentence."""
+        clause, label = self.clause.first_sentence, self.label.kind
+        if label in (Slot.LIEUTENANT, Slot.FREE, Slot.SCOUTING):
+            return Slot(label)
+        if clause.has_cue("lieutenant_action") and not clause.has("WITHOUT"):
+            return Slot.LIEUTENANT
+        if clause.has_cue("free"):
+            return Slot.FREE
+        return Slot.LIEUTENANT if label == "lieutenants" else Slot.ACTION if label == Slot.ACTION else None
+
+    @property
+    def provinces(self) -> tuple[str, ...]:
+        """The provinces that it names, with those in brackets last, since they are seldom the site."""
+        places = sorted(self.clause.where("PROVINCE"), key=lambda at: self.clause.depths[at] > 0)
+        return tuple(dict.fromkeys(place_name(self.clause, at) for at in places))
 
     @property
     def is_second(self) -> bool:
@@ -90,12 +101,10 @@ class OrderWords:
     def common(self) -> dict[str, Any]:
         """The fields of a `DomainOrder`."""
         clause, sums = self.clause, self.sums
-        # A province in brackets is seldom the site.
-        places = sorted(clause.where("PROVINCE"), key=lambda at: clause.depths[at] > 0)
         runs = groupby(clause.words, lambda word: word.is_a("MARK", "MONEY", "THROW"))
         return {
-            "slot": slot_of(self.label.kind, clause),
-            "provinces": tuple(dict.fromkeys(place_name(clause, at) for at in places)),
+            "slot": self.slot,
+            "provinces": self.provinces,
             "possible_places": tuple(" ".join(word.key for word in run) for is_break, run in runs if not is_break),
             "price": Price(sums.possible_prices(), bool(sums.all("total")), sums.first("usual"), sums.first("rate")),
             "is_realm_action": clause.has_cue("realm_action") and not clause.has_cue("non_realm"),
@@ -206,7 +215,8 @@ def _rent(found: OrderWords, clause: Clause) -> DomainOrder:
 
 
 def _cast(found: OrderWords, clause: Clause) -> DomainOrder:
-    in_battle = not clause.has_cue("realm_spell") and (clause.has_cue("battle") or clause.has("TROOP"))
+    is_on_troops = clause.has("TROOP") and found.thing is not None
+    in_battle = not clause.has_cue("realm_spell") and (clause.has_cue("battle") or is_on_troops)
     return orders.CastOrder(**found.common, spell=found.thing, in_battle=in_battle)
 
 
@@ -220,7 +230,7 @@ def _ambassador(found: OrderWords, clause: Clause) -> DomainOrder:
     hosted += [clause.words[at + 1].value for at in clause.where("HAS") if clause.is_at(at + 1, "QUANTITY")]
     return orders.AmbassadorOrder(
         **found.common,
-        court=clause.number("court"),
+        court=next((figure.value for figure in clause.figures_about("court") if figure.value >= 0), None),
         hosted=next(iter(hosted), None),
         upkeep=found.upkeep,
         is_refused=clause.has_cue("refused"),
@@ -319,9 +329,12 @@ def _money(found: OrderWords, clause: Clause) -> DomainOrder:
 
 
 def _route_figures(found: OrderWords, clause: Clause) -> dict[str, Any]:
-    cargo = clause.number("cargo")
+    cargo, levels = clause.number("cargo"), tuple(figure.value for figure in clause.figures_about("guild"))
+    joints = (at for at in clause.where("PLUS", "AND") if all(clause.is_at(n, "QUANTITY") for n in (at - 1, at + 1)))
+    pairs = ((clause.words[at - 1].value, clause.words[at + 1].value) for at in joints)
+    is_mean = levels or clause.has("SLASH") or clause.has_word("average", "mean")
     return {
-        "guild_levels": tuple(figure.value for figure in clause.figures_about("guild")),
+        "guild_levels": next(pairs, levels) if is_mean and len(levels) < 2 else levels,
         "cargo": Fraction(cargo) if cargo else found.sums.first("cargo"),
         "is_shared": clause.has_cue("shared"),
     }
@@ -352,6 +365,7 @@ _FILLERS: dict[str, Callable[[OrderWords, Clause], DomainOrder]] = {
     **dict.fromkeys(("research", "contest", "spy", "espionage"), lambda found, _: orders.RolledOrder(**found.rolled)),
     **dict.fromkeys(("rule_holding", "create_holding", "specialize", "revert"), _holding),
     **dict.fromkeys(("finances", "lend"), _money),
+    "other": _other,
     "agitate": _agitate,
     "rule": _rule,
     "build": _build,
@@ -377,5 +391,5 @@ _FILLERS: dict[str, Callable[[OrderWords, Clause], DomainOrder]] = {
 
 
 def fill_order(found: OrderWords) -> DomainOrder:
-    """Returns the typed order. An action that house rules add is an `OtherOrder`."""
-    return _FILLERS.get(found.action, _other)(found, found.clause)
+    """Returns the typed order."""
+    return _FILLERS[found.action](found, found.clause)

@@ -10,7 +10,7 @@ from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Word, Words
 from grammar.prose.sentences import Sentence
 
-ORDER_LABELS = ("action", "lieutenant_action", "free", "scouting")
+ORDER_LABELS = ("action", "orders", "lieutenant_action", "free", "scouting")
 _PEOPLE = ("regent", "lieutenants", "ambassadors", "sent", "spells", "feats", "story")
 _PLACE_COLUMNS = ("province", "where", "location", "place", "site")
 _LONGEST_LABEL = 9
@@ -26,6 +26,7 @@ class LabelledSentence:
     body_at: int
     has_own_label: bool
     is_heading: bool
+    month: int | None
 
     @property
     def body(self) -> Clause:
@@ -96,6 +97,8 @@ def _with_labels(sentences: Sequence[Sentence], vocabulary: Vocabulary) -> Itera
     above: str | None = None
     last: LabelledSentence | None = None
     columns: list[str] = []
+    month_above: int | None = None
+    is_in_list = False
     for sentence in sentences:
         words, cells = sentence.words, sentence.line.cells
         if len(cells) > 1 and len(cells) == len(columns):
@@ -111,14 +114,22 @@ def _with_labels(sentences: Sequence[Sentence], vocabulary: Vocabulary) -> Itera
         if above == "upkeep" and label not in (*ORDER_LABELS, "costs", "left", "treasury") and clause.has("MONEY"):
             label, body = None, start
         heads = label is not None and (body >= len(clause.words) or columns == cells)
-        if last and last.sentence.paragraph != sentence.paragraph and not last.is_heading:
+        is_after_list = above == "action" and is_in_list and sentence.opens_line and not sentence.is_listed
+        is_in_list = sentence.is_listed if sentence.opens_line else is_in_list
+        if last and not last.is_heading and (last.sentence.paragraph != sentence.paragraph or is_after_list):
             above = None
-        if heads or (
-            label and sentence.opens_line and not marked and (label in ORDER_LABELS) >= (above in ORDER_LABELS)
+        if (
+            heads
+            or sentence.line.spoiler_title
+            or (label and sentence.opens_line and not marked and (label in ORDER_LABELS) >= (above in ORDER_LABELS))
         ):
             above = label if heads else None
         carried = last.label if last and not sentence.opens_line else above
-        last = LabelledSentence(sentence, clause, label or carried, body, label is not None, heads)
+        month = clause.number("month", "gauge")
+        month_above = month if heads else month_above
+        last = LabelledSentence(
+            sentence, clause, label or carried, body, label is not None, heads, month or month_above
+        )
         yield last
 
 
@@ -137,6 +148,22 @@ def _province_names(entry: LabelledSentence) -> Iterator[Word]:
         yield from (clause.words[at] for at in rated if not clause.is_at(at + 1, "COMMA", "AND"))
     if entry.label == "provinces":
         yield from (item.words[0] for item in entry.body.items() if item.is_at(0, "NAME"))
+
+
+def lieutenants_in(entry: LabelledSentence) -> Iterator[str]:
+    """Yields the words of the names of lieutenants: those in a list of them, or next to the word itself."""
+    clause = entry.clause
+    if entry.label == "lieutenants" and not entry.is_heading:
+        items = entry.body.items()
+        names = [item.words[at] for item in items for at in item.where("NAME") if not item.depths[at]]
+        # A post in lower case has no names.
+        plain = [[word for word in item.words if word.kinds == ("WORD",)] for item in items]
+        names = names or [words[0] for words in plain if words]
+    else:
+        titles = [at for at, word in enumerate(clause.words) if word.means("TALLY") == "lieutenants"]
+        beside = (n for at in titles for n in (at + 1, at + 2, at - 2) if clause.is_at(n, "NAME"))
+        names = [clause.words[n] for n in beside if clause.is_at(n - 1, "TALLY", "DOT") or clause.is_at(n + 1, "MARK")]
+    return (key for word in names if not word.is_a("PROVINCE") for key in word.key.split())
 
 
 def label_sentences(sentences: Sequence[Sentence], vocabulary: Vocabulary) -> list[LabelledSentence]:

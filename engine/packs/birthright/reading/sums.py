@@ -44,7 +44,8 @@ def _use_of(clause: Clause, at: int) -> str:
     if clause.follows(at, "USUAL", reach=3) or (clause.is_at(at + 1, "USUAL") and after[0] != "instead of"):
         return "usual"
     multiplied = clause.is_at(at + 1, "PER", "X") or after[:1] == ["*"] or clause.is_at(at - 1, "X")
-    if multiplied or (per and clause.is_at(at + 2, "LEVEL")):
+    by_level = (per and clause.is_at(at + 2, "LEVEL")) or (clause.is_at(at - 1, "AT") and clause.is_at(at - 2, "LEVEL"))
+    if multiplied or by_level:
         return "rate"
     is_total = clause.is_at(at - 1, "EQUALS", "ARROW") or "total" in (*after[:1], clause.words[at - 1].key)
     return "total" if is_total else "price"
