@@ -11,7 +11,8 @@ from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Word, Words, has_kind, has_word, lexicon, respell
 
 _FIGURE = re.compile(
-    r"(?P<thousands>\d{1,3}(?:,\d{3}){1,3})(?!\d)|(?P<decimal>\d{1,9}(?:\.\d{1,4}|,(?:25|75|5)(?= ?[^\W\d])))(?!\d)"
+    r"(?P<thousands>\d{1,3}(?:,\d{3}){1,3}|[1-9]\d{0,2}\.\d\d0)(?!\d)"
+    r"|(?P<decimal>\d{1,9}(?:\.\d{1,4}|,(?:25|75|5)(?= ?[^\W\d])))(?!\d)"
     r"|(?P<whole>\d{0,9}) ?(?P<part>[¼½¾])"
 )
 _PARTS = {"¼": Fraction(1, 4), "½": Fraction(1, 2), "¾": Fraction(3, 4)}
@@ -59,7 +60,7 @@ def _join_figures(text: str, words: Words) -> Iterator[Word]:
         if word.start < end:
             continue
         if ("WORD" not in word.kinds or not word.text.isascii()) and (found := _FIGURE.match(text, word.start)):
-            digits = (found["thousands"] or "").replace(",", "") or (found["decimal"] or "").replace(",", ".")
+            digits = re.sub(r"\D", "", found["thousands"] or "") or (found["decimal"] or "").replace(",", ".")
             value = Fraction(digits) if digits else int(found["whole"] or 0) + _PARTS[found["part"]]
             end = found.end()
             yield Word(found[0], str(value), word.start, end, ("QUANTITY", "FRACTION"), int(value))

@@ -1,8 +1,15 @@
 """A run of words, with the questions that every reader asks of one."""
 
 from functools import cached_property
+from itertools import takewhile
 
 from grammar.lexer.words import Word, Words, bracket_depths, has_word, kinds_of, letter_words
+
+
+def capitalized(words: Words) -> str | None:
+    """Returns the capitalized words, four at most, that these start with. A map square is no such word."""
+    name = takewhile(lambda word: word.text[:1].isupper() and not word.is_a("SQUARE"), words[:4])
+    return " ".join(word.text for word in name) or None
 
 
 class WordSpan:

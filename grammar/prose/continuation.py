@@ -11,9 +11,13 @@ _MOST_SENTENCES = 12
 
 
 def is_in_reach(text: OrderText, sentence: Sentence) -> bool:
-    """Whether a sentence stands close enough to an order to go on with it, and is no plan, question or the like."""
-    last = (text.more or (text.sentence,))[-1]
-    gaps = sentence.paragraph - last.paragraph - last.is_heading
+    """Whether a sentence stands close enough to an order to go on with it, and is no plan, question or the like.
+
+    The order's first roll may stand in the next paragraph.
+    """
+    own = (text.sentence, *text.more)
+    is_first_roll = sentence.has("DICE") and not any(each.has("DICE") for each in own)
+    gaps = sentence.paragraph - own[-1].paragraph - (own[-1].is_heading or is_first_roll)
     return gaps <= 0 and len(text.more) < _MOST_SENTENCES and sentence.mood in (None, "past")
 
 

@@ -16,6 +16,8 @@ from grammar.reading import Action, Reading, Role, Stated
 from grammar.scoring.weights import by_weights
 
 _HEADER = 4
+# An order is filled anew for each sentence that may go on with it, so only so many are tried.
+_MOST_TRIES = 24
 
 
 class SentenceReader:
@@ -37,6 +39,7 @@ class SentenceReader:
         self.actions: list[Action] = []
         self.stated: dict[tuple[str, tuple[str, ...], str, bool], Stated] = {}
         self._open_from: int | None = None
+        self._tries = 0
 
     @classmethod
     def read_post(cls, body: Body, vocabulary: Vocabulary) -> Reading:
@@ -75,7 +78,8 @@ class SentenceReader:
 
     def _goes_on(self, sentence: Sentence) -> bool:
         """Adds a sentence to the last order, if it goes on with that."""
-        if self._open_from is None or not is_in_reach(text := self.texts[-1], sentence):
+        self._tries += 1
+        if self._open_from is None or self._tries > _MOST_TRIES or not is_in_reach(text := self.texts[-1], sentence):
             return False
         longer = replace(text, more=(*text.more, sentence))
         actions = list(self.fill(longer))
@@ -88,7 +92,7 @@ class SentenceReader:
         if self.enter(sentence):
             self._open_from = None
         for text in self.found.get(sentence, ()):
-            self._open_from = len(self.actions)
+            self._open_from, self._tries = len(self.actions), 0
             self.texts.append(text)
             self.actions += self.fill(text)
             limit_orders(len(self.actions))

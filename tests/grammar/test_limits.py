@@ -43,10 +43,11 @@ def test_a_post_at_the_limit_is_judged():
     ("pack", "text", "limit"),
     [
         ("fable", "- train a militia (1 food)\n" * 501, "500 orders"),
-        ("kingmaker", "Pay Consumption: 3 BP.\n" + "And 1, 2, 3, 4.\n" * 250, "1,000 figures"),
+        ("kingmaker", "Build 501 Houses in Ash.", "500 orders"),
+        ("mw-alpha", "[Industry] Buyout TP 5.1\n" + "Bonus: +1 luck\n" * 1001, "1,000 figures"),
     ],
 )
-def test_the_limits_of_plain_orders(pack, text, limit):
+def test_the_limits_of_orders_and_figures(pack, text, limit):
     with pytest.raises(UserError, match=limit):
         check_post(text, pack)
 

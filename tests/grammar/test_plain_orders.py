@@ -78,7 +78,7 @@ def test_the_readers_own_words_are_no_items_of_the_rules(pack, word, item):
     assert "attribute's tag" not in page
 
 
-@pytest.mark.parametrize(("pack", "action"), [("kingmaker", "Taxes")])
+@pytest.mark.parametrize(("pack", "action"), [("kingmaker", "Keep Unused Labor")])
 def test_a_house_rule_that_the_reader_would_ignore_is_refused(tmp_path, pack, action):
     assert "cannot take new actions" in refusal(written(tmp_path, 'add_action = "Sway"', extends=pack))
     assert "are fixed" in refusal(written(tmp_path, f'action = "{action}"\naliases = "bodge"', extends=pack))
@@ -91,6 +91,7 @@ def test_a_house_rule_that_the_reader_would_ignore_is_refused(tmp_path, pack, ac
         ("norbayne", 'action = "Alliance"\naliases = "entente"', "[Diplomacy] Entente with Ash", "alliance"),
         ("birthright", 'item = "Palace"\naliases = "kremlin"', "Action: Kremlin in Wexley (6 GB)", "build"),
         ("fable", 'action = "Build"\naliases = "bodge"', "Bodge a farm (1 wealth)", "build"),
+        ("kingmaker", 'action = "Taxes"\naliases = "tithe"', "Tithe: 1d20 + 19 = 34, so 4 Wealth and 4 Labor", "tax"),
         ("kingmaker", 'item = "Lock"\naliases = "sluice"', "Build a sluice: 2 Wealth, 6 Labor", "develop"),
     ],
 )

@@ -23,6 +23,7 @@ class ActionId(Id):
     FESTIVAL = "festival"
     TAX_UNREST = "tax-unrest"
     EVENT = "event"
+    KEEP_LABOR = "keep-labor"
     SKIP = "skip"
 
 

@@ -51,8 +51,11 @@ class Effect:
 
 @dataclass(frozen=True)
 class Payment:
+    """Wealth and Labor. Unless it `names_wealth`, the Labor may be only a part of what is paid."""
+
     wealth: Fraction
     labor: Fraction
+    names_wealth: bool = True
 
     @property
     def total(self) -> Fraction:
@@ -100,7 +103,10 @@ class Position:
 
 @dataclass(frozen=True, kw_only=True)
 class Step(Order):
-    """What any step may say. Filling item slots, the Royal Assassin and keeping Labor say no more than this."""
+    """What any step may say. Filling item slots, the Royal Assassin and keeping Labor say no more than this.
+
+    With `keeps_hexes`, its post denies that Unrest costs a hex that month.
+    """
 
     checks: tuple[Check, ...] = ()
     claims_success: bool | None = None
@@ -108,6 +114,7 @@ class Step(Order):
     unrest_by: int | None = None
     unrest_to: int | None = None
     wealth_left: Fraction | None = None
+    keeps_hexes: bool = False
     position: Position = Position()
     opening: Opening = Opening()
 
@@ -146,16 +153,15 @@ class SkipOrder(Step):
 
 @dataclass(frozen=True)
 class LeaderOrder(Step):
-    """All of one leader's actions: `count` that the post shows, and `extra_count` that it calls extra.
+    """All of one leader's `actions`, with whether the post calls each one extra.
 
-    `penalty` is what the post takes for them, in all or for each. It may speak of a check that it does not show.
+    `penalties` are what the post takes for them, in all or for each. It may speak of a check that it does not show.
     """
 
     is_npc: bool | None
     is_first_year: bool
-    count: int
-    extra_count: int
-    penalty: int
+    actions: tuple[bool, ...]
+    penalties: tuple[int, ...]
     is_penalty_for_each: bool
     journeys: bool
     speaks_of_personal_check: bool
@@ -168,15 +174,16 @@ class LeaderOrder(Step):
 
 @dataclass(frozen=True, kw_only=True)
 class ImprovementOrder(Step):
-    """Claims hexes, or is the base of an order to build. `site` is the first hex, or a place by its name.
+    """Claims a hex, or is the base of an order to build. `site` is a hex by its number, or a place by its name.
 
-    `payments` are the ways to read what is paid, likeliest first. `prices` are the sums of plain BP, each of which may
-    be the full price or the kingdom's share. Unless it `says_paid`, the post may only be quoting them.
+    `payments` are the ways to read what is paid. `prices` are the sums of plain BP, each of which may be the full
+    price or the kingdom's share. Unless it `says_paid`, the post may only be quoting them. In a `batch` of several,
+    like "two farms for 4 BP", the sums may be for each or for all.
     """
 
-    count: int = 1
+    batch: int = 1
     site: str | None = None
-    hexes: tuple[str, ...] = ()
+    is_site_a_hex: bool = False
     payments: tuple[Payment, ...] = ()
     prices: tuple[Fraction, ...] = ()
     gives_full_price: bool = False

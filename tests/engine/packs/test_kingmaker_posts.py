@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.memo import from_json, to_json
+from engine.turns.apply_rulings import actions_in
 from tests.support.twins import Twins, TwinTests, alarms
 from thread_reader.demo import play
 
@@ -41,6 +42,20 @@ def test_a_roll_is_told_from_a_hex_and_from_a_count(text, site, total):
     (action,) = POSTS.read(text).actions
     assert getattr(action.order, "site", None) == site
     assert (action.order.check and action.order.check.roll.total) == total
+
+
+@pytest.mark.parametrize(
+    ("line", "orders"),
+    [
+        ("Develop Open Space: knock up a farm in C4, 1 Wealth and 1 Labor", [("develop", "farm")]),
+        ("Build in a City: Glassworks in Ash", [("build", "Glassworks")]),
+        ("Claim a Hex: C4 and C5", [("claim", None)] * 2),
+        ("Leader Actions: Maren has a word with the carters", [("leader", "Maren")]),
+        ("Skip a Step: Consumption", [("skip", "consumption")]),
+    ],
+)
+def test_a_line_that_the_gm_types_is_the_action_that_labels_it(line, orders):
+    assert [(action.id, action.thing) for action in actions_in(line, POSTS.pack)] == orders
 
 
 @given(

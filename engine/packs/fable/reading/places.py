@@ -1,14 +1,12 @@
 """Names, terrains and water, as both orders and notes speak of them."""
 
-from itertools import takewhile
-
+from grammar.lexer.span import capitalized
 from grammar.lexer.words import Word, Words, has_kind, has_word
 
 
 def proper_name(words: Words) -> str | None:
-    """Returns the capitalized words that these start with."""
-    name = list(takewhile(lambda word: word.text[0].isupper() and not word.is_a("SQUARE"), words[:4]))
-    return " ".join(word.text for word in name) if name and not (name[0].meanings or name[0].is_a("WE")) else None
+    """Returns the name that these words start with, unless it is one of the game's own."""
+    return None if words and (words[0].meanings or words[0].is_a("WE")) else capitalized(words)
 
 
 def _goes_on_a_name(before: Word, word: Word) -> bool:

@@ -155,7 +155,14 @@ class ItemSale(GoldIntoBp):
             else:
                 self.sentence_key = "unsaid"  # No sentence has this key, so the closer leaves the step out.
             return
-        self._sell(amounts, Fraction(str(self.figures["sale"]["base"])) * rate / 100)
+        gold = self.figures["gold"]
+        large = [each for each in amounts if each >= gold["least"]]
+        if len(large) == 1 and (large[0] - large[0] % gold["least"]) / gold["deposit"] in self.order.bp:
+            # The only sum is the treasury's share.
+            self.unchecked.append("the price of what is sold")
+            self.convert("The sale comes to", large)
+        else:
+            self._sell(amounts, Fraction(str(self.figures["sale"]["base"])) * rate / 100)
 
     def _sell(self, amounts: list[Fraction], share: Fraction) -> None:
         """Converts the treasury's share of the price. The first `amounts` are a list of prices, and results follow."""

@@ -1,7 +1,7 @@
 """The Improvement phase: claims, buildings, roads and the works of a hex."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import replace
 from fractions import Fraction
 from math import ceil
 
@@ -59,7 +59,7 @@ class ImprovementStep(KingmakerHandler):
             most = reached[-1].get(step) if reached else None
         if most is None:
             self.unchecked.append(f"how many {_NOUNS[step]} Table 2-1 allows a month")
-        elif (count := self.tally.used[step] + self.order.count) > most:
+        elif (count := self.tally.used[step] + 1) > most:
             message = f"That makes {count} {_NOUNS[step]} this month, and the allowance is {most}."
             self.violation(message, code="over-limit")
 
@@ -68,23 +68,23 @@ class ImprovementStep(KingmakerHandler):
         posted, thing = self.order.prices, self.thing
         if thing.price or self.prices_row(thing.name).number("bp") is not None:
             price = (self.price_of(thing) or {}).get("bp", Fraction(0))
-            gives_both = len(posted) > 1 and posted[0] == 2 * posted[1] and self.order.count == 1
+            gives_both = len(posted) > 1 and posted[0] == 2 * posted[1] and self.order.batch == 1
             if gives_both and price not in posted and not self.quality_surcharge(price):
                 self.warn(f"{thing.name} is priced at {as_bp(price)}, not {as_bp(posted[0])}.", "wrong-price")
             return price
         self.price_of(thing)  # Asks the GM for it.
-        paid = next((payment.total for payment in self.order.payments), None)
+        paid = next((payment.total for payment in self.order.payments if payment.names_wealth), None)
         is_full = self.order.gives_full_price or (posted and self.quality_surcharge(posted[0]))
         is_share = len(set(posted)) == 1 and paid in (None, *posted) and not is_full
-        return None if not posted or is_share or self.order.count > 1 else max(posted)
+        return None if not posted or is_share or self.order.batch > 1 else max(posted)
 
     def _dues(self, price: Fraction) -> list[Fraction]:
         """Returns each sum that the post may rightly pay. That may cover the unpaid orders before it on its line."""
-        due = self.due = (price * self.share + self.quality_surcharge(price)) * self.order.count
+        due = self.due = price * self.share + self.quality_surcharge(price)
         on_line = (step for step in self.tally.done_of(ImprovementStep) if step.action.text == self.action.text)
         earlier = [step.due for step in on_line if step.due and not (step.order.payments or step.order.prices)]
         months = self.thing.traits.get("months") if self.order.is_instalment else None
-        return [due, Fraction(ceil(due)), due / self.order.count, due + sum(earlier), due / (months or 1)]
+        return [due, Fraction(ceil(due)), due * self.order.batch, due + sum(earlier), due / (months or 1)]
 
     def _price_in_words(self, price: Fraction) -> str:
         how = "half of its price" if self.share < 1 else "its full price"
@@ -95,14 +95,19 @@ class ImprovementStep(KingmakerHandler):
     def _pay(self) -> None:
         price, name, posted = self._full_price(), self.thing.name, self.order.prices
         dues = [] if price is None else self._dues(price)
-        payments = self.order.payments
+        payments = [each for each in self.order.payments if each.names_wealth or each.total in dues]
         split = next((payment for payment in payments if payment.total in dues), next(iter(payments), None))
         paid = split.total if split else posted[-1] if posted else None
         only_quotes = any(each in dues for each in posted) or (posted == (price,) and not self.order.says_paid)
         if price is not None and paid is not None and paid not in dues and (split or not only_quotes):
             pays = f"The kingdom pays {as_bp(dues[0])} for {name} ({self._price_in_words(price)})"
             self.violation(f"{pays}, but the post pays {as_bp(paid)}.", sure=False, code="wrong-price")
-        self._charge_split(split)
+        self._charge_split(split and self._own_part(split, self.due))
+
+    def _own_part(self, payment: Payment, due: Fraction | None) -> Payment:
+        """Returns its part of what is paid for a batch, unless that sum is just the price of one."""
+        batch = 1 if payment.total == due else self.order.batch
+        return replace(payment, wealth=payment.wealth / batch, labor=payment.labor / batch)
 
     def _charge_split(self, split: Payment | None) -> None:
         if split is None:
@@ -124,7 +129,7 @@ class ImprovementStep(KingmakerHandler):
             stat = str(effect.stat)
             own, quality = (gives or {}).get(stat, 0), of_quality.get(stat, 0)
             known = gives is not None or (quality and (effect.is_lasting or len(self.order.effects) == 1))
-            if known and effect.value not in {own, quality, own + quality, own * self.order.count} - {0}:
+            if known and effect.value not in {own, quality, own + quality, own * self.order.batch} - {0}:
                 self.warn(f"{self.thing.name} gives {own + quality:+} {stat.title()} here, not {effect.value:+}.")
         if gives is None:
             self.unrest_change = self.posted_unrest_change() or 0
@@ -132,7 +137,7 @@ class ImprovementStep(KingmakerHandler):
                 self.state.uncertain.add("unrest")
         elif change := gives.get("unrest", 0):
             self.unrest_change = change
-            if self.kingdom.number("unrest") and self.order.unrest_to is None:
+            if self.kingdom.number("unrest") and self.order.unrest_to is self.order.unrest_by is None:
                 self.state.uncertain.add("unrest")
             self.compare_unrest(self.thing.name, change)
 
@@ -141,41 +146,42 @@ class ImprovementStep(KingmakerHandler):
         self._pay()
         name = self.thing.name
         self.details |= {
-            "thing": f"{name} ×{self.order.count}" if self.order.count > 1 else with_article(name),
+            "thing": with_article(name),
             "site": f" in {self.order.site}" if self.order.site else "",
             "paid": f" for {self.format_price(self.cost)}" if self.cost else "",
         }
 
     def on_success(self, writer: LedgerWriter) -> None:
         super().on_success(writer)
-        self.tally.used[self.action.id] += self.order.count
+        self.tally.used[self.action.id] += 1
         if self.cost is None and not self.is_single_post:
             set_balance(writer, self.kingdom, "wealth", None)
         for stat, amount in self.thing.traits.get("gives", {}).items():
             if stat in STATISTICS:
-                writer.add(self.kingdom, stat, amount * self.order.count)
+                writer.add(self.kingdom, stat, amount)
 
 
 class ClaimHex(ImprovementStep):
     def check(self) -> None:
         super().check()
-        count = self.order.count
-        self.details["thing"] = " and ".join(self.order.hexes) or ("a hex" if count == 1 else f"{count} hexes")
+        self.details["thing"] = str(self.order.site) if self.order.is_site_a_hex else "a hex"
 
     def _pay(self) -> None:
         """Charges the claim. The rules set no limit on its Labor."""
         if self.order.payments:
-            self.charge("The claim", money(asdict(self.order.payments[0])))
+            paid = self._own_part(self.order.payments[0], None)
+            self.charge("The claim", money({"wealth": paid.wealth, "labor": paid.labor}))
             return
         self.state.uncertain.add("wealth")
         if (price := self.price_of(self.thing)) is not None:
-            self.charge("The claim", money({"wealth": price.get("bp")}, self.order.count))
+            self.charge("The claim", money({"wealth": price.get("bp")}))
 
     def on_success(self, writer: LedgerWriter) -> None:
         super().on_success(writer)
-        writer.add(self.kingdom, "size", self.order.count)
-        for row in (writer.ledger.find("hexes", (name,)) for name in self.order.hexes[: self.order.count]):
-            if writer.sure and not writer.ledger.has(row):
+        writer.add(self.kingdom, "size", 1)
+        if self.order.site and self.order.is_site_a_hex and writer.sure:
+            row = writer.ledger.find("hexes", (self.order.site,))
+            if not writer.ledger.has(row):
                 writer.set(row, "works", None)
 
 
@@ -227,8 +233,7 @@ class DevelopHex(ImprovementStep):
 
     @property
     def hexes(self) -> list[Row]:
-        sites = self.order.hexes[: self.order.count] or (self.order.site,)
-        return [self.state.closing.find("hexes", (site,)) for site in sites if site]
+        return [self.state.closing.find("hexes", (self.order.site,))] if self.order.site else []
 
     @property
     def _exclusive_names(self) -> dict[str, str]:

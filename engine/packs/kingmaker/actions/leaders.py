@@ -6,7 +6,7 @@ from functools import cached_property
 from engine.findings import Verdict
 from engine.packs.kingmaker.handler import KingmakerHandler
 from engine.packs.kingmaker.ids import STATISTICS
-from engine.packs.kingmaker.orders import Check, LeaderOrder
+from engine.packs.kingmaker.orders import Cause, Check, LeaderOrder
 
 
 class LeaderActions(KingmakerHandler):
@@ -16,7 +16,7 @@ class LeaderActions(KingmakerHandler):
 
     @property
     def leader(self) -> str:
-        return self.action.thing or self.realm_name
+        return self.action.thing or self.realm_name or "the leader"
 
     @cached_property
     def is_npc(self) -> bool:
@@ -27,13 +27,14 @@ class LeaderActions(KingmakerHandler):
 
     @property
     def count(self) -> int:
-        return max(self.order.count, self.order.extra_count + (0 if self.is_npc else 1))
+        return max(1, len(self.order.actions), sum(self.order.actions) + (0 if self.is_npc else 1))
 
     @property
     def earlier_count(self) -> int:
         """How many actions the same leader has taken in other steps of this month."""
         others = (step for step in self.tally.done_of(LeaderActions) if step is not self)
-        return sum(step.count for step in others if step.leader == self.leader)
+        same = (step for step in others if step.leader == self.leader)
+        return sum(step.count for step in same if self.action.thing or step.entry.post is not self.entry.post)
 
     @property
     def penalty(self) -> int:
@@ -43,7 +44,10 @@ class LeaderActions(KingmakerHandler):
 
     @property
     def posted_penalty(self) -> int:
-        return max(self.penalty, 1) if self.order.is_penalty_for_each else self.order.penalty
+        if self.order.is_penalty_for_each:
+            return max(self.penalty, 1)
+        in_rolls = (-m.value for check in self.order.checks for m in check.modifiers if m.cause is Cause.LEADER_ACTIONS)
+        return max(sum(self.order.penalties), *in_rolls, 0)
 
     def _check_limit(self) -> None:
         rule, month = self.figures["leaders"], self.kingdom.number("month")

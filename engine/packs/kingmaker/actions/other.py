@@ -20,9 +20,6 @@ class SkipStep(KingmakerHandler):
                 self.violation("Upkeep is skipped only in the first month, or with no hexes.")
         elif step == ActionId.CONSUMPTION and has_upkeep and (due := self.kingdom.number("consumption")):
             self.violation(f"Consumption of {as_bp(due)} must be paid.")
-        elif step == ActionId.HEX_LOSS and self.tally.loses_hex:
-            limit = self.figures["unrest"]["loses_hex"]
-            self.warn(f"Unrest is {limit} or more before the Royal Assassin acts, so a hex is lost.")
         elif step == ActionId.TAX_UNREST and self.state.is_tax_unrest_due:
             self.violation("The treasury gained Wealth, so a Tax Unrest check is due.")
 

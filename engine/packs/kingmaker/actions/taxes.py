@@ -12,7 +12,7 @@ from engine.packs.kingmaker.handler import UNKNOWN_SUM, KingmakerHandler, as_bp
 from engine.packs.kingmaker.ids import ActionId
 from engine.packs.kingmaker.lookups.bonuses import modifiers_in_force
 from engine.packs.kingmaker.orders import Cause, FestivalOrder, IncomeOrder, TaxOrder, TaxUnrestOrder, WaiverOrder
-from engine.resolve.priced import add_money, set_balance
+from engine.resolve.priced import add_money, balance, set_balance
 from engine.rules.catalogue import format_number, money
 
 
@@ -53,6 +53,13 @@ class EconomyCheck(KingmakerHandler):
             "wealth": [each for order in orders for each in order.wealth],
             "labor": [each for order in orders for each in order.labor],
         }
+        has = None if "wealth" in self.state.uncertain else balance(self.kingdom, "wealth")
+        # A post may give the treasury's new balance in place of the gain.
+        balances = [
+            each for each in claims["wealth"] if (each > due + 1 if has is None else each == has + gives["wealth"])
+        ]
+        if due in claims["labor"]:
+            claims["wealth"] = [each for each in claims["wealth"] if each not in balances]
         if not any(claims.values()) and self.order.bp is not None:
             claims["labor" if waived else "wealth"] = [self.order.bp]
         heeded = 2 if waived else 1

@@ -23,7 +23,7 @@ def _sums(order: Step) -> tuple[object, ...]:
     """Returns the sums and the hexes by which one order of a kind is told from another."""
     match order:
         case ImprovementOrder():
-            return *order.hexes, *order.payments
+            return (order.site, *order.payments) if order.is_site_a_hex else order.payments
         case ExchangeOrder():
             return tuple(gold.gp for gold in order.gold) or order.bp
         case IncomeOrder():
@@ -86,7 +86,8 @@ def _left_out(state: State, steps: Sequence[KingmakerHandler]) -> Iterator[str]:
     if ActionId.STABILITY in own and goes_on and consumption and ActionId.CONSUMPTION not in named:
         yield f"Consumption of {consumption} BP is not paid."
     past_hex_loss = ActionId.STABILITY in own and (goes_on or ActionId.ASSASSIN in own)
-    if state.tally.loses_hex and ActionId.HEX_LOSS not in named and past_hex_loss and not ends:
+    keeps_hexes = any(step.order.keeps_hexes for step in steps)
+    if state.tally.loses_hex and ActionId.HEX_LOSS not in named and past_hex_loss and not (ends or keeps_hexes):
         yield "Unrest is high enough to cost a hex, but none is given up."
     past_taxes = ActionId.TAX in own and (ends or ActionId.EVENT in own)
     if state.is_tax_unrest_due and ActionId.TAX_UNREST not in named and past_taxes:
@@ -99,5 +100,9 @@ def review_posts(state: State, steps_of_month: Sequence[KingmakerHandler]) -> No
         steps = list(group)
         if fault := min(_out_of_order(steps, state.pack), key=lambda fault: fault.severity == "info", default=None):
             state.add_note(steps[0].player, fault)
+        if state.tally.loses_hex and any(step.order.keeps_hexes for step in steps):
+            limit = state.pack.figures["unrest"]["loses_hex"]
+            message = f"Unrest is {limit} or more before the Royal Assassin acts, so a hex is lost."
+            state.add_note(steps[0].player, Finding("wrong-sum", "warning", message))
         for message in _left_out(state, steps):
             state.add_note(steps[0].player, Finding("needs-unmet", "warning", message))

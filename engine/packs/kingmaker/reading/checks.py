@@ -80,7 +80,7 @@ def _starts_sum(words: Words, index: int) -> bool:
     word, rest = words[index], words[index + 1 : index + 4]
     if not (word.is_a("NUMBER") and 0 < word.value <= DIE and len(rest) > 1 and rest[0].is_a("PLUS")):
         return False
-    counts_money = index > 0 and words[index - 1].is_a("CURRENCY", "TREASURY", "UNREST", "PLUS", "DASH")
+    counts_money = index > 0 and words[index - 1].is_a("CURRENCY", "TREASURY", "UNREST", "PLUS", "DASH", "SQUARE")
     return rest[1].is_a("NUMBER") and not counts_money and not rest[-1].is_a("CURRENCY", "PERCENT")
 
 
@@ -109,7 +109,7 @@ def total_in_words(figures: Sequence[Figure], rolled: ShownCheck | None) -> Show
     bonus = rolled is not None or any(figure.name == "effect" and figure.value > 4 for figure in figures)
     if best is None or (bonus and best.value <= DIE and not best.precedes("VERSUS")):
         return rolled
-    if rolled:
+    if rolled and rolled.check.modifiers:
         return replace(rolled, check=replace(rolled.check, roll=replace(rolled.check.roll, total=int(best.value))))
     return ShownCheck(Check(Roll("", 0, int(best.value))), best.at, best.at + 1)
 

@@ -1,5 +1,6 @@
 """The figures in a stretch of a post, each with the words around it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -7,6 +8,7 @@ from functools import lru_cache
 from itertools import takewhile
 
 from grammar.lexer.compounds import quantity
+from grammar.lexer.span import capitalized
 from grammar.lexer.words import Word, Words, has_kind, kinds_of
 from grammar.phrases.scanner import Phrase, grammar
 from grammar.prose.sentences import Sentence
@@ -14,12 +16,15 @@ from grammar.prose.sentences import Sentence
 _NEAR = 4
 _ENDS_CLAUSE = frozenset(("QUANTITY", "COMMA", "STOP"))
 _SHARES = {"half": Fraction(1, 2), "quarter": Fraction(1, 4)}
-MONEY = ("wealth", "labor", "bp", "gp")
+_MAP_NUMBER = re.compile(r"\d\d(?:(?![05]0)|\.(?![05]0|[27]5))\d\d")
+_TERMINALS = {"%": "PERCENT", "to": "INTO", "into": "INTO"}
+_EDGE = Word("", "", -1, -1, ())
+_MONEY = ("wealth", "labor", "bp", "gp")
 
 
 @dataclass(frozen=True)
 class Figure:
-    """A phrase of figures.lark, which starts at word `at`. Its `name` is the phrase's, or for money the currency.
+    """A phrase of figures.lark, from word `at` to `end`. Its `name` is the phrase's, or for money the currency.
 
     `was` is the 3 of "from 3 to 2". `within` are the classes of its own words; `before` and `after`, those of the
     nearest words in its clause.
@@ -28,6 +33,7 @@ class Figure:
     name: str
     value: Fraction
     at: int
+    end: int
     about: str | None = None
     was: Fraction | None = None
     within: frozenset[str] = frozenset()
@@ -47,26 +53,32 @@ class Figure:
         return self.follows(*kinds) or self.has(*kinds) or self.precedes(*kinds)
 
 
+def _kinds(before: Word, word: Word, after: Word) -> tuple[str, ...]:
+    """Returns a word's terminals. A dash is a MINUS or a PAUSE, and 0614, 06.14 and L5 are places."""
+    is_joined, is_glued = before.end == word.start and before.is_a("QUANTITY"), word.end == after.start
+    if word.is_a("DASH"):
+        is_sign = (is_glued and after.is_a("QUANTITY")) or word.text == "−"
+        return "MINUS" if is_sign and not is_joined else "PAUSE", *word.kinds
+    if word.key in ("minus", "plus") and after.is_a("QUANTITY"):
+        return word.key.upper(), *(("DASH",) if word.key == "minus" else ()), *word.kinds
+    if word.is_a("CURRENCY") and len(word.text) == 1 and is_glued and not is_joined:
+        return ("SQUARE",) if word.is_a("SQUARE") else ("BALANCE",) if after.is_a("EQUALS") else word.kinds
+    if _MAP_NUMBER.fullmatch(word.text) and not (after.is_a("CURRENCY") or before.is_a("CURRENCY", "EQUALS")):
+        return ("MAP_NUMBER",)
+    return (_TERMINALS[word.key], *word.kinds) if word.key in _TERMINALS else word.kinds
+
+
 def with_terminals(sentence: Sentence) -> list[Word]:
-    """Returns its words without the bullet. A dash is a MINUS or a PAUSE, and 0614 is a place and no quantity."""
-    words, found = sentence.words, []
-    for index, word in enumerate(words):
-        kinds, following = word.kinds, words[index + 1] if index + 1 < len(words) else None
-        if word.is_a("DASH"):
-            joins = index > 0 and words[index - 1].end == word.start and words[index - 1].is_a("QUANTITY")
-            glued = following is not None and following.start == word.end and following.is_a("QUANTITY")
-            kinds = ("MINUS" if (glued or word.text == "−") and not joins else "PAUSE", *kinds)
-        elif word.key in ("minus", "plus") and following and following.is_a("QUANTITY"):
-            kinds = (word.key.upper(), *(("DASH",) if word.key == "minus" else ()), *kinds)
-        elif word.text == "%":
-            kinds = ("PERCENT", *kinds)
-        elif word.key in ("to", "into"):
-            kinds = ("INTO", *kinds)
-        elif word.is_a("NUMBER") and len(word.text) == 4 and not (following and following.is_a("CURRENCY")):
-            kinds = ("MAP_NUMBER",) if word.value % 50 else kinds
-        found.append(word if kinds is word.kinds else word.classed_as(kinds))
-    signed = has_kind(found[:1], "MINUS", "PLUS") and has_kind(found[1:2], "QUANTITY")
-    return found[sentence.prefix.after_marker if sentence.is_listed and not signed else 0 :]
+    """Returns its words as figures.lark needs them. A bullet, or a step's number like 1.2, is a LIST_MARKER."""
+    words = (_EDGE, *sentence.words, _EDGE)
+    found = [word.classed_as(_kinds(*words[at : at + 3])) for at, word in enumerate(sentence.words)]
+    start = (
+        sentence.prefix.after_marker if sentence.is_listed else has_kind(found[:1], "FRACTION") and sentence.opens_line
+    )
+    is_signed = has_kind(found[:1], "MINUS", "PLUS") and has_kind(found[1:2], "QUANTITY")
+    if is_signed or (has_kind(found[:1], "QUANTITY") and has_kind(found[1:2], "CURRENCY")):
+        return found
+    return [*(word.classed_as(("LIST_MARKER",)) for word in found[:start]), *found[start:]]
 
 
 def _neighbours(words: Words) -> frozenset[str]:
@@ -95,8 +107,8 @@ def _figures_in(words: tuple[Word, ...]) -> Sequence[Figure]:
     found = []
     for phrase in grammar("figures", __package__).scan(words):
         own, numbers = phrase.words, [quantity(word) for word in phrase.all("QUANTITY")]
-        currencies = [str(word.means("CURRENCY")) for word in phrase.all("CURRENCY")]
-        currency = next((name for name in MONEY if name in currencies), None)
+        currencies = [str(word.means("CURRENCY")) for word in (*phrase.all("CURRENCY"), *phrase.all("BALANCE"))]
+        currency = next((name for name in _MONEY if name in currencies), None)
         about = next((word.means("STAT") for word in phrase.all("STAT")), currency)
         if phrase.name == "site":
             about = "".join(word.text for word in own if not word.is_a("HEX")).upper()
@@ -104,6 +116,7 @@ def _figures_in(words: tuple[Word, ...]) -> Sequence[Figure]:
             phrase.name,
             _value(phrase, numbers),
             phrase.start,
+            phrase.end,
             about,
             numbers[0] if len(numbers) > 1 else None,
             kinds_of(own),
@@ -123,11 +136,6 @@ def figure_names(words: Words) -> set[str]:
     return {figure.name for figure in figures_in(words)}
 
 
-def proper_name(words: Words) -> str | None:
-    """Returns the words with capitals that these begin with."""
-    return " ".join(w.text for w in takewhile(lambda w: w.is_a("WORD") and w.text[0].isupper(), words[:4])) or None
-
-
 def site_in(words: Words) -> str | None:
     """Returns a hex by its number, or a place by its name."""
     return hex_in(words) or place_in(words)
@@ -142,6 +150,6 @@ def place_in(words: Words, opening: bool = True) -> str | None:
     for index, word in enumerate(words[:-1]):
         if word.is_a("PLACED") or (opening and index == 0 and word.is_a("THE")):
             start = index + 1 + words[index + 1].is_a("THE")
-            if (name := proper_name(words[start : start + _NEAR])) and not words[index + 1].meanings:
+            if (name := capitalized(words[start : start + _NEAR])) and not words[index + 1].meanings:
                 return name
     return None

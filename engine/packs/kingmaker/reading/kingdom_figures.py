@@ -5,10 +5,9 @@ from itertools import pairwise
 
 from engine.packs.kingmaker.ids import STATISTICS
 from engine.packs.kingmaker.reading.figures import Figure, figures_in, site_in
-from engine.packs.kingmaker.reading.passages import clauses
 from engine.packs.kingmaker.reading.step_facts import StepFacts
 from engine.rules.catalogue import format_number as as_text
-from grammar.lexer.words import Word, Words, has_kind, has_word, letter_words
+from grammar.lexer.words import Word, Words, bracket_depths, has_kind, has_word, letter_words
 
 _COLUMNS = {"hexes": "size", "treasury": "wealth", "bp": "wealth"}
 _PLAIN = ("size", "dc", "unrest", "consumption", "wealth", "labor")
@@ -80,15 +79,16 @@ def _is_bare(clause: Words) -> bool:
     return all(word.is_a("AND", "PLACED", "HEX", "SQUARE") for word in letter_words(clause))
 
 
-def standing_works(words: Words) -> Iterator[tuple[str, Word]]:
+def standing_works(words: Words) -> Iterator[tuple[str, str]]:
     """Yields each hex with the work on it, from "Farms in F12 and F13" or "0614 (mine)"."""
     works: Sequence[Word] = ()
-    for start, end in clauses(words):
+    joints = (at for at, depth in enumerate(bracket_depths(words)) if not depth and words[at].is_a("COMMA", "AND"))
+    for start, end in pairwise((0, *joints, len(words))):
         clause = words[start:end]
         works = [word for word in clause if word.is_a("WORK")] or (works if _is_bare(clause) else ())
         sites = [f.about for f in figures_in(clause) if f.name == "site"] or [site_in(clause)]
         if not has_kind(clause, "DENIES", "SKIP", "ALLOWED"):
-            yield from ((site, work) for site in sites for work in works if site)
+            yield from ((site, str(work.means("WORK"))) for site in sites for work in works if site)
 
 
 def hoards_labor(facts: StepFacts, opening: bool, month: int | None) -> bool:

@@ -23,13 +23,16 @@ def effect_of(figure: Figure) -> Effect:
 
 @dataclass(frozen=True)
 class StepFacts(WordSpan):
-    """What a post says of one step. `words` and `figures` leave out the rolls, which are in `checks`."""
+    """What a post says of one step. `words` and `figures` leave out the rolls, which are in `checks`.
+
+    The word `at` names the step or its thing.
+    """
 
     words: Sequence[Word]
     figures: Sequence[Figure]
     checks: Sequence[ShownCheck]
     cues: frozenset[str]
-    thing_at: int | None = None
+    at: int = 0
 
     def named(self, *names: str) -> list[Figure]:
         return [figure for figure in self.figures if figure.name in names]
@@ -43,8 +46,11 @@ class StepFacts(WordSpan):
         at = figure.at
         if figure.name == "gp" or (figure.follows("PAY") and not self.is_at(at - 1, "CURRENT")):
             return False
-        labels = ("TREASURY", "KINGDOM", "COMING") if figure.name == "bp" else ("TREASURY",)
-        is_labelled = self.is_at(at, "CURRENCY") and self.is_at(at - 1, *labels)
+        # "Wealth: 2" and "Wealth +2" may be a price or a gain, but "Wealth 9" is a balance.
+        is_labelled = self.is_at(at, "CURRENCY") and (
+            not figure.has("COLON", "PLUS")
+            or self.is_at(at - 1, "TREASURY", *(("KINGDOM", "COMING") if figure.name == "bp" else ()))
+        )
         is_reached = self.is_at(at - 1, "AT", "INTO") and self.is_at(at - 2, "CURRENT", "REACHES")
         is_current = self.is_at(at - 1, "CURRENT") or is_labelled or (is_reached and not self.is_at(at - 3, "ROUNDS"))
         is_left = figure.precedes("LEFT") and not figure.precedes("OPEN", "AND")
@@ -54,6 +60,9 @@ class StepFacts(WordSpan):
     def _changing_hands(self) -> list[Figure]:
         found: list[Figure] = []
         balance, so_far = None, Fraction(0)
+        # In "Library | -3 | 9 Wealth" the bare figure is what changes hands.
+        bare = (f for f in self.named("effect") if f.end == f.at + 2 and self.is_at(f.end, "SEPARATOR", "COMMA"))
+        balances_from = next((figure.end for figure in bare if figure.about is None), len(self.words))
         for figure in self.named("wealth", "labor", "bp", "gp", "treasury", "consumption"):
             goes_on = balance is not None and figure.name == "labor" and figure.at - balance.at < 6
             # In "2 BP => 21 BP" the second sum is too large to be a total of those before it.
@@ -61,6 +70,7 @@ class StepFacts(WordSpan):
             is_result = follows_sum and self.is_at(figure.at - 1, "ARROW") and figure.name != "gp"
             is_too_large = is_result and 0 < so_far < figure.value
             is_in_hand = figure.name == "treasury" or goes_on or is_too_large or self._is_balance(figure)
+            is_in_hand = is_in_hand or (figure.at > balances_from and figure.name != "gp" and not figure.follows("PAY"))
             balance = figure if is_in_hand else None
             if balance is None:
                 found.append(figure)
@@ -96,17 +106,10 @@ class StepFacts(WordSpan):
         """Returns the figures of that name that follow the roll."""
         return [figure for figure in self.named(name) if not self.check or figure.at >= self.check.end]
 
-    @property
-    def is_empty(self) -> bool:
-        """Whether it has no roll and no sum, like "Deposits: none" or a template's "???"."""
-        return not self.checks and not any(figure.value for figure in self.sums("wealth", "labor", "bp", "gp"))
-
 
 def step_words(parts: Iterable[Words]) -> list[Word]:
     """Joins the parts of sentences that belong to a step, with a BREAK after each."""
-    # "Labor for next month: 4" comes in two parts, since a plan might have begun at "for".
-    broken = [word for part in parts for word in (part if part and part[0].text == "for" else (_BREAK, *part))]
-    return [*(broken[1:] if broken[:1] == [_BREAK] else broken), _BREAK]
+    return [word for part in parts for word in (*part, _BREAK)]
 
 
 def read_step(joined: Words, vocabulary: Vocabulary, step: str = "") -> StepFacts:
@@ -116,7 +119,7 @@ def read_step(joined: Words, vocabulary: Vocabulary, step: str = "") -> StepFact
     if step in _ROLLED and not any(check.is_rolled for check in checks):
         checks = [check] if (check := total_in_words(figures, next(iter(checks), None))) else []
     elif step == "event" and not checks:
-        rolled = [figure for figure in figures if figure.at == 0 or figure.follows("ROLL")]
+        rolled = [figure for figure in figures if words[figure.at - 1] is _BREAK or figure.follows("ROLL")]
         checks = [check] if (check := total_in_words(rolled, None)) else []
     checks = list(with_dcs_and_claims(checks, words, figures))
     return StepFacts(words, figures, checks, cues_in(joined, vocabulary))

@@ -1,36 +1,41 @@
 """Fills the orders of the Improvement phase: claims, buildings, and the works of a hex."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import pairwise
 from typing import TypeVar
 
 from engine.packs.kingmaker.orders import BuildOrder, ImprovementOrder, Payment, Quality, WorkOrder
-from engine.packs.kingmaker.reading.figures import site_in
+from engine.packs.kingmaker.reading.figures import place_in, site_in
 from engine.packs.kingmaker.reading.step_facts import StepFacts
+from grammar.lexer.span import capitalized
+from grammar.lexer.words import has_kind, skip_kinds
+from grammar.limits import limit_orders
 
 Improvement = TypeVar("Improvement", bound=ImprovementOrder)
 
 
 def _payments(facts: StepFacts) -> Iterator[Payment]:
     """Yields each way to read what is paid. An extra Wealth for quality may or may not be in the sum before it."""
-    wealth, labor = ([f.value for f in facts.sums(name)] or [Fraction(0)] for name in ("wealth", "labor"))
-    if facts.sums("wealth", "labor"):
-        yield from reversed(list(map(Payment, wealth, labor)))
-        if len(wealth) > len(labor):
-            yield from (Payment(each, labor[-1]) for each in (*wealth, sum(wealth, Fraction(0))))
+    pairs: list[dict[str, Fraction]] = []
+    for figure in facts.sums("wealth", "labor"):
+        if not pairs or figure.name in pairs[-1]:
+            pairs.append({})
+        pairs[-1][figure.name] = figure.value
+    payments = [Payment(p.get("wealth", Fraction(0)), p.get("labor", Fraction(0)), "wealth" in p) for p in pairs]
+    yield from payments
+    yield from (
+        Payment(a.wealth + b.wealth, a.labor + b.labor) for a, b in pairwise(payments) if not (a.labor and b.labor)
+    )
 
 
-def _with_site_and_price(order: Improvement, facts: StepFacts, is_one_a_hex: bool) -> Improvement:
-    hexes = tuple(str(site.about) for site in facts.named("site"))
-    at = facts.thing_at or 0
-    count = facts.words[at - 1].value if facts.is_at(at - 1, "QUANTITY") else 0
+def _with_site_and_price(order: Improvement, facts: StepFacts) -> Improvement:
     prices = {*facts.sums("bp"), *(f for f in facts.named("number") if f.follows("HALF", "BOOK"))}
     return replace(
         order,
-        count=count or (max(1, len(set(hexes))) if is_one_a_hex else 1),
         site=site_in(facts.words),
-        hexes=hexes,
+        is_site_a_hex=bool(facts.named("site")),
         payments=tuple(_payments(facts)),
         prices=tuple(f.value for f in facts.figures if f in prices),
         gives_full_price=facts.has("BOOK") or "private" in facts.cues,
@@ -39,12 +44,65 @@ def _with_site_and_price(order: Improvement, facts: StepFacts, is_one_a_hex: boo
     )
 
 
+def _listed_hexes(facts: StepFacts) -> list[str]:
+    """Returns the hexes of a list like "A1, A2 (hills) and A3" in the order's first sentence."""
+    end = facts.where("BREAK")[0]
+    sites = [figure for figure in facts.named("site") if figure.at < end]
+    hexes = [str(site.about) for site in sites[:1]]
+    for site, following in pairwise(sites):
+        between = [facts.words[at] for at in range(site.end, following.at) if not facts.depths[at]]
+        is_joined = not between or has_kind(between[-3:], "COMMA", "AND", "SLASH", "PLUS")
+        if not is_joined or has_kind(between, "NEAR", "DENIES", "HAVE", "CURRENCY", "THE"):
+            break
+        hexes.append(str(following.about))
+    return list(dict.fromkeys(hexes))
+
+
+def _count(facts: StepFacts) -> int:
+    """Returns the number in "two new farms", "claim 2 hexes", "Farm x2" or "farms at Ash and Elm", or else 0."""
+    nouns = (at for at in facts.where("BUILDING", "WORK", "HEX") if facts.at <= at <= facts.at + 4)
+    at = next(nouns, facts.at)
+    if facts.is_at(at + 1, "X") and facts.is_at(at + 2, "QUANTITY"):
+        return facts.words[at + 2].value
+    if not (facts.words[at].key.endswith("s") or facts.is_at(at - 1, "X")):
+        return 0
+    is_described = facts.is_at(at - 1, "MORE", "X") or facts.is_at(at - 2, "SPELT")
+    before = at - 1 - (is_described and not facts.is_at(at - 1, "QUANTITY"))
+    if facts.is_at(before, "QUANTITY"):
+        return facts.words[before].value
+    place = place_in(facts.words[at : at + 6]) if facts.is_at(at, "WORK") else None
+    joint = at + 2 + len((place or "").split())
+    return 2 if place and facts.is_at(joint, "AND") and capitalized(facts.words[joint + 1 :]) else 0
+
+
+def one_by_one(order: ImprovementOrder, facts: StepFacts) -> list[ImprovementOrder]:
+    """Returns an order for each of the hexes or things that one sentence orders together."""
+    hexes = [] if isinstance(order, BuildOrder) else _listed_hexes(facts)
+    limit_orders(count := max(_count(facts), len(hexes), 1))
+    batch = 1 if any(f.near("PER") for f in facts.sums("wealth", "labor", "bp")) else count
+    named: Sequence[str | None] = hexes or [order.site]
+    sites = [*named, *[order.site if isinstance(order, BuildOrder) else None] * count][:count]
+    return [replace(order, site=site, batch=batch, is_site_a_hex=order.is_site_a_hex and bool(site)) for site in sites]
+
+
+def unlisted_thing(action: str, facts: StepFacts) -> str | None:
+    """Returns what is built, for an order that names nothing in the catalogue by itself."""
+    if action == "develop":
+        is_terraforming = facts.has("RESHAPE") and facts.has("TERRAIN")
+        return "terraforming" if is_terraforming else "farm" if facts.has("TILL") else "Work"
+    if action != "build":
+        return "road" if action == "road" else None
+    leads = ("BUILD", "FILLER", "MARK", "QUANTITY", "MORE", "AND")
+    starts = (skip_kinds(facts.words, *leads, start=at) for at in (facts.at, *facts.where("COLON")))
+    return next(filter(None, (capitalized(facts.words[start:]) for start in starts)), "Building")
+
+
 def claim(facts: StepFacts) -> ImprovementOrder:
     """Returns the order. A bare sum of BP comes from the treasury."""
-    labor = facts.first_sum("labor")
-    wealth = facts.first_sum("wealth") if labor else facts.first_sum("wealth", "bp")
-    payments = () if wealth is None and labor is None else (Payment(wealth or Fraction(0), labor or Fraction(0)),)
-    return replace(_with_site_and_price(ImprovementOrder(), facts, is_one_a_hex=True), payments=payments)
+    order, bp = _with_site_and_price(ImprovementOrder(), facts), facts.first_sum("bp")
+    if bp is None or any(payment.total == bp for payment in order.payments[:1]):
+        return order
+    return replace(order, payments=(Payment(bp, Fraction(0)),))
 
 
 def _quality(facts: StepFacts) -> Quality | None:
@@ -62,7 +120,7 @@ def building(facts: StepFacts) -> BuildOrder:
         denies_penalty="no_penalty" in facts.cues,
         is_effect_permanent="permanent" in facts.cues and len(facts.effects) == 1,
     )
-    return _with_site_and_price(order, facts, is_one_a_hex=False)
+    return _with_site_and_price(order, facts)
 
 
 def _standing_works(facts: StepFacts) -> Iterator[str]:
@@ -86,5 +144,4 @@ def work(facts: StepFacts) -> WorkOrder:
         last_month=max((int(f.value) for f in facts.named("month")), default=None),
         river_hexes=max((f.value for f in facts.named("hexes")), default=Fraction(0)),
     )
-    is_plural = facts.thing_at is not None and facts.words[facts.thing_at].key.endswith("s")
-    return _with_site_and_price(order, facts, is_one_a_hex=is_plural)
+    return _with_site_and_price(order, facts)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from itertools import pairwise
 from typing import TypeVar
 
 from engine.packs.kingmaker.orders import (
@@ -97,8 +98,16 @@ def tax(facts: StepFacts) -> TaxOrder:
     return TaxOrder(next(iter(bp), None), "waiver" in facts.cues, wealth=wealth, labor=labor)
 
 
+def _festival_payment(facts: StepFacts) -> Payment | None:
+    """Returns what is spent. Since Wealth and Labor are due in equal parts, "2 and 2" needs no units."""
+    pairs = pairwise(facts.named("number", "effect"))
+    both = next((a.value for a, b in pairs if a.value == b.value and b.at - a.at <= 2 and a.name == "number"), None)
+    wealth, labor = (both or facts.first_sum(name) or Fraction(0) for name in ("wealth", "labor"))
+    return Payment(wealth, labor) if wealth or labor else None
+
+
 def festival(facts: StepFacts) -> FestivalOrder:
-    wealth, labor, check = facts.first_sum("wealth"), facts.first_sum("labor"), facts.check
+    check = facts.check
     effects = facts.after_roll("effect") or facts.named("effect")
     gains = (f for f in effects if f.value > 0 and not f.follows("DENIES", "NIL"))
     bonus = next((f for f in gains if f.about or f.near("BONUS_WORD", "LASTING")), None)
@@ -108,7 +117,7 @@ def festival(facts: StepFacts) -> FestivalOrder:
     else:
         lacks_check = facts.claim is None and ("no_check" in facts.cues or (is_claimed and not facts.has("ROLL")))
     return FestivalOrder(
-        payment=None if wealth is None and labor is None else Payment(wealth or Fraction(0), labor or Fraction(0)),
+        payment=_festival_payment(facts),
         bonus=effect_of(bonus) if bonus else None,
         takes_bonus=is_claimed and not facts.has("DENIES", "LOST"),
         is_bonus_permanent="permanent" in facts.cues and not facts.has("DENIES"),

@@ -1,12 +1,31 @@
 """Fills the order for all that one leader does in a month."""
 
-from itertools import pairwise
+from collections.abc import Sequence
+from itertools import pairwise, takewhile
 
-from engine.packs.kingmaker.orders import Cause, LeaderOrder
+from engine.packs.kingmaker.orders import LeaderOrder
 from engine.packs.kingmaker.reading.checks import results_in
 from engine.packs.kingmaker.reading.figures import Figure
 from engine.packs.kingmaker.reading.step_facts import StepFacts
-from grammar.lexer.words import has_kind, kinds_of
+from grammar.lexer.words import Words, has_kind, has_word, kinds_of
+from grammar.limits import MAX_ACTIONS
+
+
+def _name_in(words: Words) -> str | None:
+    """Returns the name or office that a sentence about a leader starts with."""
+    words = list(takewhile(lambda word: not word.is_a("ACTIVITY", "DICE", "PERSONAL", "STAT", "BREAK"), words[:9]))
+    names = (word.text for word in words if {*word.kinds} <= {"WORD", "LIST_ITEM"} and word.text[:2].istitle())
+    name = next((name for name in names if not name.endswith(("ing", "tion"))), None)
+    office = next((word.text.title() for word in words if word.is_a("OFFICE", "TITLE")), None)
+    return name.removesuffix("'s").removesuffix("’s") if name else office
+
+
+def leader_in(facts: StepFacts, lead: Sequence[Words]) -> str | None:
+    """Returns the leader that the order's first two sentences name, or else one just above. "I" is the poster."""
+    first_end = facts.where("BREAK")[0]
+    is_poster = has_word(facts.words[:first_end], "i", "my")
+    places = (facts.words,) if is_poster else (facts.words, *lead, facts.words[first_end + 1 :])
+    return next(filter(None, map(_name_in, places)), None)
 
 
 def _stated_counts(facts: StepFacts) -> list[Figure]:
@@ -36,7 +55,7 @@ def _count(facts: StepFacts) -> int:
     of_kingdom = sum(each.check.is_kingdoms for each in facts.checks)
     pairs = min(of_kingdom, len(facts.checks) - of_kingdom)
     verbs = sum(facts.words[at - 1].key != "to" for at in facts.where("ACTIVITY"))
-    return max(1, shown, pairs, 0 if totals or (facts.has("FREE") and not shown and pairs == 1) else verbs)
+    return max(shown, pairs, 0 if totals or (facts.has("FREE") and not shown and pairs == 1) else verbs)
 
 
 def _is_being_lessened(facts: StepFacts, effect: Figure) -> bool:
@@ -49,16 +68,14 @@ def _is_being_lessened(facts: StepFacts, effect: Figure) -> bool:
 
 def leader(facts: StepFacts) -> LeaderOrder:
     taken = [f for f in facts.named("effect") if f.value < 0 and not _is_being_lessened(facts, f)]
-    in_rolls = (-m.value for each in facts.checks for m in each.check.modifiers if m.cause is Cause.LEADER_ACTIONS)
     end = facts.checks[-1].end if facts.checks else 0
     takes_bonus = bool(facts.checks) and any(f.value > 0 and f.at >= end for f in facts.named("effect"))
-    outcome = facts.words[end:]
+    outcome, extras = facts.words[end:], min(_extra_count(facts), MAX_ACTIONS)
     return LeaderOrder(
         is_npc=False if facts.has("PC") else facts.has("NPC") or None,
         is_first_year="first_year" in facts.cues,
-        count=_count(facts),
-        extra_count=_extra_count(facts),
-        penalty=max(int(-sum(f.value for f in taken)), *in_rolls, 0),
+        actions=(True,) * extras + (False,) * (min(_count(facts), MAX_ACTIONS) - extras),
+        penalties=tuple(int(-f.value) for f in taken),
         is_penalty_for_each=any(f.near("PER") for f in taken),
         journeys=facts.has("JOURNEY"),
         speaks_of_personal_check=facts.has("PERSONAL"),

@@ -1,14 +1,15 @@
 """Fills the order of any step, and what a post says before its first."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from engine.packs.kingmaker.orders import NarratedOrder, Opening, Step
+from engine.packs.kingmaker.orders import ImprovementOrder, NarratedOrder, Opening, Step
 from engine.packs.kingmaker.reading.figures import Figure
 from engine.packs.kingmaker.reading.filling import improvements, income, leaders, upkeep
+from engine.packs.kingmaker.reading.post_words import OrderWords
 from engine.packs.kingmaker.reading.step_facts import StepFacts, read_step
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import Words, has_kind
+from grammar.lexer.words import has_kind
 
 _FILLERS: dict[str, Callable[[StepFacts], Step]] = {
     "stability": upkeep.stability,
@@ -42,25 +43,40 @@ def _unrest_change(figure: Figure) -> int | None:
     if figure.was is not None and not (figure.has("BY") and has_direction):
         # "Unrest drops 3 to 2" may be by 3 or from 3.
         return None if has_direction and not figure.has("FROM", "ARROW") else int(figure.value - figure.was)
-    if figure.has("BY", "POINT") or (not figure.has("LINK", "COLON") and figure.follows("UP", "DOWN")):
+    if (figure.has("BY", "POINT") and (has_direction or figure.has("FROM"))) or (
+        not figure.has("LINK", "COLON") and figure.follows("UP", "DOWN")
+    ):
         falls = figure.has("DOWN", "FROM") or (figure.follows("DOWN") and not figure.has("UP"))
         return int(-amount if falls else amount)
     return 0 if figure.has("SAME") or (figure.has("NIL") and not figure.has("QUANTITY")) else None
 
 
-def fill_order(action: str, words: Words, thing_at: int | None, vocabulary: Vocabulary) -> Step:
-    """Returns the order that words from `step_words` give. `thing_at` is the index of the one that names its thing."""
-    facts = replace(read_step(words, vocabulary, action), thing_at=thing_at)
+def _thing(action: str, facts: StepFacts, words: OrderWords) -> str | None:
+    """Returns what an order is for, if that is not in the catalogue: a thing, a leader, or a skipped step."""
+    if action == "leader":
+        return leaders.leader_in(facts, words.lead)
+    if action == "skip":
+        return upkeep.skipped_step(facts, words.lead)
+    return improvements.unlisted_thing(action, facts)
+
+
+def fill_orders(
+    action: str, thing: str | None, words: OrderWords, vocabulary: Vocabulary
+) -> list[tuple[str | None, Step]]:
+    """Returns the orders that some words give, each with its thing. "Farms in A1 and A2" gives two."""
+    facts = replace(read_step(words.words, vocabulary, action), at=words.at)
     unrest = facts.after_roll("unrest")
-    return replace(
+    order = replace(
         _FILLERS[action](facts) if action in _FILLERS else Step(),
         checks=tuple(shown.check for shown in facts.checks),
         claims_success=facts.claim,
         effects=facts.effects,
         unrest_by=next((change for change in map(_unrest_change, unrest) if change is not None), None),
-        unrest_to=int(unrest[-1].value) if unrest else None,
+        unrest_to=next((int(f.value) for f in reversed(unrest) if f.was or not f.has("BY", "POINT")), None),
         wealth_left=facts.wealth_left,
     )
+    orders: Sequence[Step] = improvements.one_by_one(order, facts) if isinstance(order, ImprovementOrder) else [order]
+    return [(thing or _thing(action, facts, words), each) for each in orders]
 
 
 def fill_opening(facts: StepFacts) -> Opening:

@@ -1,12 +1,16 @@
 """Fills the orders of the Upkeep phase, and that for the expiry of a modifier."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 
 from engine.packs.kingmaker.orders import ConsumptionOrder, ExpiryOrder, HexLossOrder, SkipOrder, StabilityOrder
 from engine.packs.kingmaker.reading.figures import Figure
 from engine.packs.kingmaker.reading.step_facts import StepFacts
 from grammar.lexer.compounds import quantity
-from grammar.lexer.words import kinds_of
+from grammar.lexer.words import Words, kinds_of
+
+_SKIPPED = {name: name for name in ("upkeep", "stability", "consumption")}
+_SKIPPED |= dict.fromkeys(("loyalty", "unrest", "tax", "taxes"), "tax-unrest")
 
 
 def stability(facts: StepFacts) -> StabilityOrder:
@@ -25,11 +29,15 @@ def _subtraction(facts: StepFacts) -> tuple[Fraction, Fraction] | None:
 
 def consumption(facts: StepFacts) -> ConsumptionOrder:
     stated, sums = facts.named("consumption"), facts.sums("bp", "wealth")
+    labor = facts.first_sum("labor") or next((f.value for f in stated if f.about == "labor"), None)
+    # In "2 BP (9 Wealth, 4 Labor)" the pair is what is left.
+    if labor and sums and sums[-1].value > (stated or sums)[0].value:
+        sums, labor = sums[:-1], None
     bare = [f for f in facts.named("number") if f.follows("PAY") or f.precedes("CONSUMPTION")]
     return ConsumptionOrder(
         stated=stated[0].value if stated else None,
         paid=tuple(f.value for f in (*(sums or bare or stated)[:1], *sums[-1:])),
-        labor=facts.first_sum("labor") or next((f.value for f in stated if f.about == "labor"), None),
+        labor=labor,
         subtraction=_subtraction(facts),
     )
 
@@ -42,6 +50,15 @@ def hex_loss(facts: StepFacts) -> HexLossOrder:
 
 def skip(facts: StepFacts) -> SkipOrder:
     return SkipOrder(facts.has("HEX"))
+
+
+def skipped_step(facts: StepFacts, lead: Sequence[Words]) -> str:
+    """Returns the step that is named nearest to the word for skipping, or else above it. Failing that it is Upkeep."""
+    nearest = sorted(range(len(facts.words)), key=lambda at: abs(at - facts.at - 0.4))
+    for word in (*(facts.words[at] for at in nearest), *(word for words in lead for word in words)):
+        if step := _SKIPPED.get("consumption" if word.is_a("CONSUMPTION") else word.means("STAT", "PHASE") or word.key):
+            return step
+    return "upkeep"
 
 
 def _is_rate(percent: Figure) -> bool:
