@@ -25,7 +25,8 @@ class RoundState:
 
     Every check reads `opening`, the tables as the round opened, and every effect is written to `closing`. `changed`
     holds the players whose verdicts are out of date, and `used` counts what each has used up of things that no table
-    holds. A pack's `state.py` adds what its own handlers share.
+    holds. News that is added while `front` names a place is told as part of the war for it. A pack's `state.py` adds
+    what its own handlers share.
     """
 
     def __init__(self, inputs: RoundInputs) -> None:
@@ -37,6 +38,7 @@ class RoundState:
         self.judged: dict[str, JudgedTurn] = {}
         self.changed = set(self.turns)
         self.news: list[News] = []
+        self.front: str | None = None
         self.findings: list[Finding] = []
         self.notes: defaultdict[str, list[Finding]] = defaultdict(list)
         self.used: defaultdict[str, Counter[object]] = defaultdict(Counter)
@@ -100,7 +102,7 @@ class RoundState:
         """Adds a result for the closer, in the words of the pack's `[news]` entry `what`."""
         news = self.pack.news[what]
         words = {name: str(value) for name, value in values.items()}
-        self.news.append(News(news["event"], news["text"], words, tuple(sums), news.get("without_sums")))
+        self.news.append(News(news["event"], news["text"], words, tuple(sums), news.get("without_sums"), self.front))
 
     def writer(self, what: str, post: str | None = None) -> LedgerWriter:
         """Returns a writer on the closing ledger. `what` and `post` go into the history of each value."""

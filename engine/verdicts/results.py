@@ -43,7 +43,7 @@ class JudgedAction:
 class News:
     """A public result that is no single action's: a battle, a deal, a succession, or what came of a secret.
 
-    A pattern that gives a figure from the sums has another, `without_sums`.
+    A pattern that gives a figure from the sums has another, `without_sums`. `front` is the place that a war is for.
     """
 
     event: str
@@ -51,12 +51,14 @@ class News:
     values: Mapping[str, str]
     sums: tuple[Sum, ...] = ()
     without_sums: str | None = None
+    front: str | None = None
 
     @property
     def bare(self) -> "News":
         """The same result, with nothing of how it was worked out."""
         pattern = self.without_sums or self.pattern
-        return News(self.event, pattern, {name: v for name, v in self.values.items() if f"{{{name}}}" in pattern})
+        values = {name: value for name, value in self.values.items() if f"{{{name}}}" in pattern}
+        return News(self.event, pattern, values, front=self.front)
 
     @property
     def text(self) -> str:

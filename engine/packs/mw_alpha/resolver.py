@@ -133,6 +133,7 @@ class Resolver(RoundResolver):
         self.judge()
         trading_posts.share_open_posts(state)
         self.guard("war", war.War(state).resolve)
+        state.front = None
         self.judge()
         settle_clashes([(handler, handler.asset) for handler in handlers])
 

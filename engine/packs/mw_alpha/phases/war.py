@@ -56,6 +56,7 @@ class War:
         fronts, waiting = self._advance_all()
         ruled = {attack.region for attack in self.attacks if attack.ruled}
         for region, attacks in sorted(fronts.items()):
+            self.state.front = f"region {region}"
             if region in waiting | ruled:
                 self._record((attack.armies[0] for attack in attacks), None if region in waiting else False)
             else:
@@ -66,6 +67,7 @@ class War:
             self._ask_for_losses(region)
         for region in sorted({army.region for army in self.guards} - fronts.keys() - waiting - ruled):
             if self.holdings.region(region).is_one_of("unrest", "rebellion"):
+                self.state.front = f"region {region}"
                 self._defend_against_rebels(region)
         self._give_verdicts()
 
@@ -112,6 +114,7 @@ class War:
         may_begin = not attacks or has_all_pages(self.state)
         fronts, waiting = defaultdict(list), set()
         for attack in attacks:
+            self.state.front = f"region {attack.region}"
             if arrives := self._advance(attack, may_begin):
                 fronts[attack.armies[0].region].append(attack)
             elif arrives is None:
