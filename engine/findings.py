@@ -1,7 +1,7 @@
 """Verdicts, findings, and the catalogue of the findings' codes."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Literal
 
@@ -14,6 +14,7 @@ EditKind = Literal["mechanical", "story", "unknown"]
 COUNT_CODES = ("second-secret", "over-budget")
 # One order too many can cause these, even where they void nothing.
 OF_SEVERAL_ORDERS = ("over-budget", "over-limit", "over-cap", "cannot-pay", "repeat-target", "growth-mismatch")
+_BY_THE_TABLES = " By the tables, "
 
 
 class Verdict(StrEnum):
@@ -125,7 +126,7 @@ KINDS = {
     ),
     "undefended": Kind(
         "A region is attacked, and no defence is ordered.",
-        "Add “[Military] Defend region 12 with 3 units”, or it falls without a fight.",
+        "Order a defence of that region, or it may fall without a fight.",
     ),
     "deal-unconfirmed": Kind(
         "A deal lacks the other side's word, or a place to be made.",
@@ -213,6 +214,14 @@ class Finding:
     def kind(self) -> Kind:
         return Kind(KINDS[self.code].meaning, self.advice) if self.advice else KINDS[self.code]
 
+    def advised(self, by_code: Mapping[str, str]) -> "Finding":
+        """Returns the finding with a pack's advice for its code, unless it has advice of its own."""
+        return replace(self, advice=by_code[self.code]) if self.code in by_code and not self.advice else self
+
+    def is_told_by(self, message: str) -> bool:
+        """Returns whether a stored message is this one's, whatever the tables held when it was written."""
+        return message.partition(_BY_THE_TABLES)[0] == self.message.partition(_BY_THE_TABLES)[0]
+
     @property
     def needs_gm(self) -> bool:
         return self.ruling is None and (self.severity != "info" or self.effect is Verdict.GM_DECIDES)
@@ -225,6 +234,11 @@ class Finding:
     def set_aside(self) -> bool:
         """Whether the GM has ruled on it, and has not upheld it."""
         return self.ruling is not None and not self.upheld
+
+
+def unmet(what: str, condition: str, fact: str = "") -> str:
+    """Returns the message for a condition that does not hold. `fact` says what is so, like "it has 4"."""
+    return f"{what} is possible only if {condition}.{_BY_THE_TABLES}{fact or 'that is not so'}."
 
 
 def actions_with_effect(findings: Iterable[Finding], effect: Verdict) -> set[int]:

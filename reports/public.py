@@ -41,6 +41,11 @@ class PublicAction:
     details: dict[str, str] = field(default_factory=dict)
     sums: tuple[Sum, ...] = ()
 
+    @property
+    def told_in_closer(self) -> bool:
+        """Whether it is in order, but has no verdict for the players: a secret, or a roll against a hidden number."""
+        return self.verdict is Verdict.GM_DECIDES and not self.in_question
+
 
 @dataclass(frozen=True)
 class PublicNote:

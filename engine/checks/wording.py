@@ -25,7 +25,8 @@ def attributes(turn: Turn) -> Iterator[Finding]:
         if own and tagged and own != tagged and not entry.secret:
             names = turn.pack.attribute_names
             message = f"{entry.rule.name} belongs to {names[own]}, but it is tagged {names[tagged]}."
-            yield Finding("wrong-attribute", "warning", message, (entry.number,), Verdict.GM_DECIDES)
+            advice = f"Tag it {names[own]}, and check your increases."
+            yield Finding("wrong-attribute", "warning", message, (entry.number,), Verdict.GM_DECIDES, advice=advice)
 
 
 def removed_actions(turn: Turn) -> Iterator[Finding]:
@@ -45,7 +46,8 @@ def _unread_line(passage: Passage, pack: Pack) -> Finding:
         rule, words = pack.actions[passage.likeliest[0]], passage.likeliest[1]
         message = f"This line may be an action ({rule.name}), but that is not sure, so it is not counted."
         likeliest = as_tagged_line(rule, words, pack)
-    return Finding("unread-line", "warning", message, line=passage.text, likeliest=likeliest)
+    advice = likeliest and f"If it is an action, write it as “{likeliest}”."
+    return Finding("unread-line", "warning", message, line=passage.text, advice=advice, likeliest=likeliest)
 
 
 def doubtful_lines(turn: Turn) -> Iterator[Finding]:

@@ -57,7 +57,7 @@ def _contradicts(label: Label, entry: Entry, turn: Turn) -> bool:
 def _fit(logged: LoggedRoll, entry: Entry, turn: Turn) -> int:
     """Scores how well a roll fits an action. `_ENOUGH` is one good sign: the action's name, its region or its total."""
     action, label, roll = entry.action, logged.label, logged.roll
-    score = turn.score(entry.attribute)[0]
+    score, usual_dice = turn.score(entry.attribute)[0], (turn.pack.settings.dice, turn.pack.settings.improved_dice)
     return (
         4 * (action.id in label.actions)
         + 4 * (label.region is not None and label.region == action.region)
@@ -68,6 +68,7 @@ def _fit(logged: LoggedRoll, entry: Entry, turn: Turn) -> int:
         + 4 * (action.claimed_total is not None and action.claimed_total in (roll.total, roll.corrected_total))
         + (score is not None and 0 <= roll.modifier - score <= 2)
         + (score == roll.modifier)
+        - 4 * (roll.dice not in usual_dice and action.id not in label.actions)
         - 12 * _contradicts(label, entry, turn)
     )
 

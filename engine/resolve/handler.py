@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from engine.dice.modifiers import ModifierBreakdown
-from engine.findings import Finding, Severity, Verdict
+from engine.findings import Finding, Severity, Verdict, unmet
 from engine.gm_requests import Sum
 from engine.ledger.ledger import IN_SECRET, Row
 from engine.ledger.writer import LedgerWriter
@@ -143,32 +143,45 @@ class ActionHandler:
         writer = self.state.writer(*self.source).uncertain_if(self.verdict in UNDECIDED)
         return replace(writer, hidden=not writer.sure, author=self.player) if self.entry.is_hidden else writer
 
-    def add_finding(self, code: str, severity: Severity, message: str, effect: Verdict | None = None) -> None:
-        """Adds a finding on the action. `effect` is the verdict that it forces."""
-        self.findings.append(Finding(code, severity, message, (self.entry.number,), effect))
+    def add_finding(
+        self, code: str, severity: Severity, message: str, effect: Verdict | None = None, advice: str | None = None
+    ) -> None:
+        """Adds a finding on the action. `effect` is the verdict that it forces, and `advice` is for this very case."""
+        self.findings.append(Finding(code, severity, message, (self.entry.number,), effect, advice=advice))
         self.state.changed.add(self.player)
 
     def warn(self, message: str, code: str = "wrong-sum") -> None:
         """Adds a warning that leaves the verdict as it is."""
         self.add_finding(code, "warning", message)
 
-    def violation(self, message: str, sure: bool = True, code: str = "needs-unmet") -> None:
+    def violation(self, message: str, sure: bool = True, code: str = "needs-unmet", advice: str | None = None) -> None:
         """Makes the action invalid. If that is not `sure`, or the line's reading was a guess, the GM decides."""
         if self.awaits_name:
             return
         sure = sure and self.action.guess is None
-        self.add_finding(code, "error" if sure else "warning", message, Verdict.INVALID if sure else Verdict.GM_DECIDES)
+        effect = Verdict.INVALID if sure else Verdict.GM_DECIDES
+        self.add_finding(code, "error" if sure else "warning", message, effect, advice)
 
-    def require(self, holds: bool | None, condition: str, sure: bool = True, message: str | None = None) -> bool:
+    def require(
+        self,
+        holds: bool | None,
+        condition: str,
+        sure: bool = True,
+        message: str | None = None,
+        *,
+        fact: str = "",
+        advice: str | None = None,
+    ) -> bool:
         """Adds a violation if a condition is false, lists it as unchecked if it is None, and returns if it may hold.
 
-        `condition` follows "only if" and "whether", as in "the region is the realm's own".
+        `condition` follows "only if" and "whether", as in "the region is the realm's own". `fact` follows "By the
+        tables," and says what is so instead, as in "region 3 belongs to Birch".
         """
         if holds is None:
             self.unchecked.append(f"whether {condition}")
         elif not holds:
-            usual = f"{self.entry.rule.name} is possible only if {condition}. By the tables, that is not so."
-            self.violation(usual if message is None else message, sure)
+            usual = unmet(self.entry.rule.name, condition, fact)
+            self.violation(usual if message is None else message, sure, advice=advice)
         return holds is not False
 
     def leave_to_gm(self, message: str) -> None:

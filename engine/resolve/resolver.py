@@ -199,7 +199,8 @@ class RoundResolver:
                 self.state.add_note(judged.player, crash_finding(handler.entry.rule.name, error))
         notes = [*self.state.notes[judged.player], *self.state.dice.other_findings(judged.player)]
         notes = with_strike_question([finding_as_ruled(finding, judged.turn) for finding in notes], judged.turn)
-        return replace(judged, actions=actions, findings=[*judged.findings, *notes])
+        findings = [finding.advised(self.pack.advice) for finding in (*judged.findings, *notes)]
+        return replace(judged, actions=actions, findings=findings)
 
     def _described(self, handler: ActionHandler, action: JudgedAction) -> JudgedAction:
         """Returns the judged action with what its handler has for the reports."""

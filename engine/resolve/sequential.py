@@ -1,7 +1,6 @@
 """Resolves a round whose actions take effect one after another."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 
 from engine.dice.unaccounted import unaccounted_bonuses
@@ -91,7 +90,7 @@ class SequentialResolver(RoundResolver):
         for judged in self.state.judged.values():
             self.carry_over(judged)
             self.guard("bookkeeping", partial(self._compare_ending, judged.turn, ended), judged.player)
-        return [self._advised(self._finished(self.state.judged[player])) for player in self.state.turns]
+        return [self._finished(self.state.judged[player]) for player in self.state.turns]
 
     def review(self) -> None:
         """Checks each turn as a whole, once its actions are applied and before `upkeep`."""
@@ -101,6 +100,3 @@ class SequentialResolver(RoundResolver):
         pairs = zip(self._cells(turn, ended, True), self._cells(turn, self.state.closing, True), strict=True)
         cells = [cell for cell, later in pairs if differences([later], self.is_same_value)]
         self._note_differences(turn.realm.player, "After the orders", cells)
-
-    def _advised(self, judged: JudgedTurn) -> JudgedTurn:
-        return replace(judged, findings=[replace(f, advice=self.pack.advice.get(f.code)) for f in judged.findings])

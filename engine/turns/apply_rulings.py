@@ -180,7 +180,7 @@ def finding_as_ruled(finding: Finding, turn: Turn) -> Finding:
     """Returns a finding as the rulings leave it. It has no effect on an action whose verdict the GM has given."""
     if not turn.rulings:
         return finding
-    on_code = [r for r in turn.rulings if r.code == finding.code and r.value in ("", finding.message)]
+    on_code = [r for r in turn.rulings if r.code == finding.code and (not r.value or finding.is_told_by(r.value))]
     ruling = _latest(on_code, _ON_FINDINGS, finding_anchor(finding, turn))
     if ruling and finding.code in EDIT_CODES:
         finding = replace(finding, actions=tuple(e.number for e in turn.entries if e.post.id == finding.post))

@@ -99,9 +99,8 @@ def judge_turn(
     """Checks a turn and judges its actions. `more` and `outcomes` come from the ledger, a defender or a rival."""
 
     def with_rulings(found: Iterable[Finding]) -> list[Finding]:
-        return [finding_as_ruled(replace(f, advice=advice[f.code]) if f.code in advice else f, turn) for f in found]
+        return [finding_as_ruled(finding.advised(turn.pack.advice), turn) for finding in found]
 
-    advice = turn.pack.advice
     findings = with_rulings((*turn.findings, *more))
     for check, option in CHECKS.items():
         if option is None or option in turn.pack.checks:

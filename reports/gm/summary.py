@@ -43,6 +43,12 @@ def _sum(rolled: Sum) -> dict[str, Any]:
     return asdict(rolled) | {"dice": rolled.dice or None, "parts": parts, "text": text}
 
 
+def _is_told_in_closer(judged: JudgedAction, turn: JudgedTurn) -> bool:
+    """Returns whether an action has no verdict to wait for, since the GM only narrates what comes of it."""
+    is_open = judged.verdict is Verdict.GM_DECIDES and judged.entry.number not in turn.in_question
+    return judged.entry.rule.roll == "hidden" and is_open
+
+
 def _action(judged: JudgedAction, turn: JudgedTurn) -> dict[str, Any]:
     action, roll = judged.entry.action, judged.roll
     return {
@@ -68,6 +74,7 @@ def _action(judged: JudgedAction, turn: JudgedTurn) -> dict[str, Any]:
         "total": roll.total,
         "tn": judged.tn,
         "verdict": judged.verdict,
+        "told_in_closer": _is_told_in_closer(judged, turn),
         "roll": roll.source
         and {
             "source": roll.source,
@@ -126,7 +133,7 @@ def _to_resolve(judged: JudgedRound) -> list[dict[str, Any]]:
             "entered": action.entry.secret_cover is not None,
             "total": action.roll.total,
             "waits_for": action.waits_for,
-            "told_in_closer": action.entry.rule.roll == "hidden" and action.verdict is Verdict.GM_DECIDES,
+            "told_in_closer": _is_told_in_closer(action, turn),
         }
         for turn in judged.turns
         for action in turn.actions

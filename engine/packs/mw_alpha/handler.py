@@ -18,6 +18,7 @@ from engine.ledger.ledger import Row
 from engine.ledger.unknowns import negated
 from engine.ledger.writer import SOMEONE, LedgerWriter
 from engine.packs.mw_alpha.ids import ActionId, Attribute
+from engine.packs.mw_alpha.lookups.facts import described
 from engine.packs.mw_alpha.lookups.modifiers import RollContext
 from engine.packs.mw_alpha.orders import ActionOrder, FaithOrder, LooseNumber, Position
 from engine.packs.mw_alpha.shared.action_modifiers import ActionModifiers
@@ -201,18 +202,40 @@ class MwAlphaHandler(ActionHandler):
         self.treasure_spent = modifiers.spend_treasure()
         return modifiers.breakdown(prayers, self.supporters(), self.slot)
 
+    def described(self, row: Row, *columns: str) -> str:
+        """Returns what some cells hold, as the `fact` of a requirement."""
+        return described(self.opening, row, *columns)
+
+    def require_cell(self, column: str, value: Value, condition: str, advice: str | None = None) -> None:
+        """Requires a value in a cell of the region."""
+        fact = self.described(self.place, column)
+        self.require(self.place.is_one_of(column, value), condition, fact=fact, advice=advice)
+
     def require_own_region(self, sure: bool = True) -> None:
-        self.require(self.place.is_one_of("owner", self.player), "the region is the realm's own", sure)
+        is_own, fact = self.place.is_one_of("owner", self.player), self.described(self.place, "owner")
+        own = ", ".join(row.name for row in self.holdings.regions(self.player))
+        advice = f"Choose one of your regions ({own}), or tell the GM if the tables are wrong." if own else None
+        self.require(is_own, "the region is the realm's own", sure, fact=fact, advice=advice)
+
+    def require_embassy(self, holds: bool | None, condition: str, fact: str) -> None:
+        advice = "Create an embassy with that realm first; it serves from the next round."
+        self.require(holds, condition, fact=fact, advice=advice)
 
     def require_explored(self) -> None:
         unexplored = self.place.is_one_of("kind", "unexplored")
         listed = self.opening.has(self.place) and self.holdings.tracks("owner")
-        self.require(True if unexplored is None and listed else negated(unexplored), "the region is explored")
+        explored, fact = (
+            True if unexplored is None and listed else negated(unexplored),
+            self.described(self.place, "kind"),
+        )
+        advice = f"Explore region {self.region} first; this can follow in a later round."
+        self.require(explored, "the region is explored", fact=fact, advice=advice)
 
     def require_language(self, region: str | None) -> None:
         if continent := self.state.modifiers.foreign_continent(self.player, region):
             speaks = self.realm.has_item("languages", continent)
-            self.require(speaks, f"the realm has finished the language project for {continent}")
+            condition = f"the realm has finished the language project for {continent}"
+            self.require(speaks, condition, fact="it has not", advice="Finish that project first.")
 
     def require_roll(self) -> None:
         """Makes a contested second step wait for its roll."""
@@ -222,7 +245,8 @@ class MwAlphaHandler(ActionHandler):
         """Makes the action wait until the player or the GM supplies what is missing."""
         if self.awaits_name:
             return
-        self.add_finding("order-unclear", "info", f"The line does not make {missing} clear.", Verdict.PENDING)
+        message, advice = f"The line does not make {missing} clear.", f"Add {missing} to the line."
+        self.add_finding("order-unclear", "info", message, Verdict.PENDING, advice)
         self.wait(missing)
 
     @property

@@ -33,7 +33,7 @@ class PermanentIdentity(MwAlphaHandler):
     def contest(self) -> None:
         gains_one = any(each.may_succeed for each in self.state.handlers_for(ActionId.CULTURAL_IDENTITY, self.player))
         has_one = negated(self.realm.is_one_of("identity", NOBODY))
-        self.require(gains_one or has_one, "the realm has a cultural identity")
+        self.require(gains_one or has_one, "the realm has a cultural identity", fact="it has none")
 
     def on_success(self, writer: LedgerWriter) -> None:
         identity = writer.current(self.realm).text("identity")
@@ -69,7 +69,7 @@ class Embassy(MwAlphaHandler):
 
 class BreakVassalage(MwAlphaHandler):
     def check(self) -> None:
-        self.require(negated(self.realm.is_one_of("liege", NOBODY)), "the realm has a liege")
+        self.require(negated(self.realm.is_one_of("liege", NOBODY)), "the realm has a liege", fact="it has none")
 
     def _roll_retaliation(self, liege: str) -> bool | None:
         """Returns whether the liege objects and puts the capital into unrest."""

@@ -30,12 +30,14 @@ class Exploration(MwAlphaHandler):
     def check(self) -> None:
         if self.region and self.opening.has(self.place):
             explored = self.place.is_one_of("kind", "populated", "wilderness") or self.owner
-            self.require(not explored, "the region is unexplored", sure=False)
-        self.require(self.is_within_reach(), self.reach_condition)
+            self.require(not explored, "the region is unexplored", sure=False, fact=f"region {self.region} is explored")
+        self.require(self.is_within_reach(), self.reach_condition, fact=f"region {self.region} does not")
         origin = self.holdings.region(self.order.origin)
         if self.follow_up and origin.is_one_of("owner", self.player) is False:
             # Sailing can make a far coast adjacent, and "south of 7" may still lie on the realm's border.
-            self.require(False, "it sets out from one of the realm's regions", sure=False)
+            self.require(
+                False, "it sets out from one of the realm's regions", sure=False, fact=self.described(origin, "owner")
+            )
 
     def is_within_reach(self) -> bool | None:
         atlas = self.state.atlas
@@ -137,10 +139,12 @@ class Quest(Exploration):
         if self.hero:
             self.details["thing"] = self.hero.name
             away = any(isinstance(quest, Quest) and quest.hero == self.hero for quest in self.earlier)
-            self.require(self.hero in free and not away, f"{self.hero.name} is free to go")
+            fact = "an earlier action of this turn sends that hero out" if away else self.described(self.hero, "status")
+            self.require(self.hero in free and not away, f"{self.hero.name} is free to go", fact=fact)
         else:
             has_one = len(free) > len(self.earlier) or (False if "heroes" in self.opening.kept else None)
-            self.require(has_one, "the realm has a free hero")
+            fact, advice = ("none is free", None) if heroes else ("it has no hero", "Recruit a hero first.")
+            self.require(has_one, "the realm has a free hero", fact=fact, advice=advice)
         if self.is_errant:
             self.require_explored()
         elif not (self.order.gives_aid or self.order.is_epic):

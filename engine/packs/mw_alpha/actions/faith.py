@@ -10,6 +10,7 @@ from engine.ledger.unknowns import all_of, negated
 from engine.ledger.writer import SOMEONE, LedgerWriter
 from engine.packs.mw_alpha.handler import MwAlphaHandler
 from engine.packs.mw_alpha.ids import Attribute, TitleId
+from engine.packs.mw_alpha.lookups.facts import sites_held, standing_in_faith
 from engine.packs.mw_alpha.lookups.holdings import HOLY_ORDERS
 from engine.packs.mw_alpha.lookups.wording import roll_name
 from engine.packs.mw_alpha.orders import (
@@ -25,6 +26,7 @@ from engine.packs.mw_alpha.orders import (
 from engine.packs.mw_alpha.shared.effects import cause_unrest, leave_headship
 from engine.packs.mw_alpha.state import regions_in
 from engine.rules.table_schema import NOBODY, REALMS
+from grammar.inflection import counted
 
 # The numbers of holy sites at which a faith gains a bonus.
 _TIERS = (5, 10, 20, 40)
@@ -54,11 +56,24 @@ class FaithAction(MwAlphaHandler):
     def require_organized(self) -> bool:
         cast_out = self.holdings.is_cast_out(self.player, self.faith)
         follows = all_of((self.holdings.is_organized(self.faith), not cast_out))
-        return self.require(follows, "the realm follows an organized faith")
+        fact = standing_in_faith(self.holdings, self.player, self.faith)
+        advice = None if cast_out else "Organize your faith or adopt an organized one first."
+        return self.require(follows, "the realm follows an organized faith", fact=fact, advice=advice)
+
+    def require_sites(self, needed: int) -> None:
+        count = self.holdings.site_count(self.faith)
+        advice = f"Win {counted(needed - count.most, 'more holy site')} first, or tell the GM if the tables are wrong."
+        fact = sites_held(self.holdings, self.faith)
+        self.require(count.at_least(needed), f"the faith has {needed} holy sites", fact=fact, advice=advice)
+
+    def faith_of(self, player: str | None) -> str:
+        """Returns what a realm follows, as the `fact` of a requirement."""
+        return self.described(self.holdings.realm(player), "state_faith")
 
     def require_head(self) -> None:
         if self.require_organized():
-            self.require(self.faith_row.is_one_of("head", self.player), "the ruler is head of the faith")
+            fact = self.described(self.faith_row, "head")
+            self.require(self.faith_row.is_one_of("head", self.player), "the ruler is head of the faith", fact=fact)
 
     def open_tier(self, faith: str | None) -> int:
         """Returns the lowest tier that is not set and has its sites."""
@@ -109,9 +124,12 @@ class Convert(FaithAction):
         if self.order.is_on_holy_order:
             self.violation("A holy order cannot be converted, only purged or replaced.", sure=False)
         if self.order.says_to_what and self.named_faith and self.faith:
-            self.require(self.named_faith == self.faith, "the site is won for the realm's own faith", sure=False)
+            condition = "the site is won for the realm's own faith"
+            self.require(self.named_faith == self.faith, condition, sure=False, fact=self.faith_of(self.player))
         if self.asset and self.holdings.is_of_faith(self.place, "holy_site", self.faith):
-            self.require(False, "the site is not of the realm's faith already")
+            self.require(
+                False, "the site is not of the realm's faith already", fact=self.described(self.place, "holy_site")
+            )
         if not self.resister and (guard := self.holdings.holy_order_bonus(self.place)):
             self.set_target_number((self.entry.rule.tn or 0) + guard)
 
@@ -150,11 +168,12 @@ class Purge(MwAlphaHandler):
             self.mark_unclear("the choice of site or order")
         if self.order.is_on_holy_order:
             has_order = bool(self.holy_orders) or negated(self.place.is_one_of(HOLY_ORDERS[0], NOBODY))
-            self.require(has_order, "the region has a holy order")
+            self.require(has_order, "the region has a holy order", fact=self.described(self.place, "holy_order"))
             second_order = self.figures["holy_order"] if len(self.holy_orders) > 1 else 0
             tn = int(self.pack.chosen("purge_order_tn")) + second_order
         else:
-            self.require(negated(self.place.is_one_of("holy_site", NOBODY)), "a faith holds the holy site")
+            is_held = negated(self.place.is_one_of("holy_site", NOBODY))
+            self.require(is_held, "a faith holds the holy site", fact=self.described(self.place, "holy_site"))
             tn = (rule.tn or 0) + self.holdings.holy_order_bonus(self.place)
         self.set_target_number(tn, tn + (rule.great or 0) - (rule.tn or 0))
 
@@ -196,7 +215,8 @@ class SeekAid(FaithAction):
 
     def check(self) -> None:
         if self.is_for_another:
-            self.require(self.shares_faith, "both realms follow one organized faith", sure=False)
+            fact = standing_in_faith(self.holdings, self.player, self.faith) or self.faith_of(self.other_player)
+            self.require(self.shares_faith, "both realms follow one organized faith", sure=False, fact=fact)
 
 
 class BecomeHead(FaithAction):
@@ -235,7 +255,7 @@ class BecomeHead(FaithAction):
 
     def check(self) -> None:
         if self.require_organized() and self.faith_row.is_one_of("head", self.player):
-            self.require(False, "the ruler is not the head already")
+            self.require(False, "the ruler is not the head already", fact=self.described(self.faith_row, "head"))
         if not self.is_second_step:
             self.roll = replace(self.roll, full_at=self.figures["headship"]["full"])
 
@@ -270,7 +290,8 @@ class CastOut(FaithAction):
     def check(self) -> None:
         self.require_head()
         ours, theirs = self.faith, self.holdings.faith(self.other_player)
-        self.require(theirs == ours if theirs is not None and ours else None, "the target follows that faith")
+        follows = theirs == ours if theirs is not None and ours else None
+        self.require(follows, "the target follows that faith", fact=self.faith_of(self.other_player))
 
     def contest(self) -> None:
         if self.other_player:
@@ -291,7 +312,7 @@ class SetBonus(FaithAction):
     def check(self) -> None:
         tier = self.order.bonus.tier or self.open_tier(self.faith)
         self.require_head()
-        self.require(self.holdings.site_count(self.faith).at_least(tier), f"the faith has {tier} holy sites")
+        self.require_sites(tier)
 
     def on_success(self, writer: LedgerWriter) -> None:
         self.set_bonus(writer, self.faith, self.order.bonus)
@@ -299,7 +320,8 @@ class SetBonus(FaithAction):
 
 class AdoptFaith(FaithAction):
     def check(self) -> None:
-        self.require(self.holdings.is_organized(self.named_faith), "the faith is organized")
+        fact = f"{self.named_faith} is not organized"
+        self.require(self.holdings.is_organized(self.named_faith), "the faith is organized", fact=fact)
         if self.named_faith is None and "faiths" in self.opening.kept:
             self.mark_unclear("the faith")
 
@@ -325,7 +347,8 @@ class HolyOrder(FaithAction):
     def check(self) -> None:
         self.require_organized()
         is_ours = self.holdings.is_of_faith(self.place, "holy_site", self.faith)
-        self.require(is_ours, "the region's holy site is of the realm's faith")
+        fact, advice = self.described(self.place, "holy_site"), "Convert that site first, or choose another region."
+        self.require(is_ours, "the region's holy site is of the realm's faith", fact=fact, advice=advice)
 
     def on_success(self, writer: LedgerWriter) -> None:
         if self.region:
@@ -343,8 +366,10 @@ class OrganizeFaith(FaithAction):
 
     def check(self) -> None:
         needed = self.figures["sites_to_organize"]
-        has_sites = None if self.is_schism else self.holdings.site_count(self.faith).at_least(needed)
-        self.require(has_sites, f"the faith has {needed} holy sites")
+        if self.is_schism:
+            self.require(None, f"the faith has {needed} holy sites")
+        else:
+            self.require_sites(needed)
 
     def on_success(self, writer: LedgerWriter) -> None:
         old_name = None if self.is_schism else self.faith

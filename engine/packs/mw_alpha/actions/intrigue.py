@@ -43,7 +43,7 @@ class Investigate(MwAlphaHandler):
 
 class FomentUnrest(MwAlphaHandler):
     def check(self) -> None:
-        self.require(self.place.is_one_of("unrest", "stable"), "the region is stable")
+        self.require_cell("unrest", "stable", "the region is stable")
 
     def contest(self) -> None:
         self.oppose(self.owner, Attribute.INTRIGUE)
@@ -54,7 +54,7 @@ class FomentUnrest(MwAlphaHandler):
 
 class SparkRebellion(FomentUnrest):
     def check(self) -> None:
-        self.require(self.place.is_one_of("unrest", "unrest"), "the region is in unrest")
+        self.require_cell("unrest", "unrest", "the region is in unrest")
 
     def on_success(self, writer: LedgerWriter) -> None:
         self.write_region(writer, unrest="rebellion")
@@ -101,7 +101,9 @@ class Theft(MwAlphaHandler):
         return self.won and (self.artifact is not None or took_treasure)
 
     def check(self) -> None:
-        self.require(self._victim_has_it(), "the target has the thing")
+        stock = self.holdings.realm(self.victim), "technologies" if self.loot else "treasure"
+        fact = self.described(self.artifact, "realm") if self.artifact else self.described(*stock)
+        self.require(self._victim_has_it(), "the target has the thing", fact=fact)
         self.details["thing"] = self.loot.name if self.loot else "1 treasure" if self.order.is_of_treasure else ""
         if not self.details["thing"] and self.holdings.realm(self.victim).knows_all_items("technologies"):
             self.mark_unclear("the thing to be stolen")
@@ -186,7 +188,8 @@ class Assassinate(PlotOnPerson):
     def check(self) -> None:
         self.details["thing"] = self.target_name
         if self.target and self.rescues:
-            self.require(self.target.is_one_of("status", "captured"), f"{self.target.name} is a captive")
+            is_held, fact = self.target.is_one_of("status", "captured"), self.described(self.target, "status")
+            self.require(is_held, f"{self.target.name} is a captive", fact=fact)
 
     def contest(self) -> None:
         if victim := self.find_defender(self.victim):
@@ -221,7 +224,8 @@ class InciteBetrayal(PlotOnPerson):
     def check(self) -> None:
         hero = self.target
         self.details["thing"] = hero.name if hero else ""
-        self.require(negated(hero.is_one_of("realm", self.player, NOBODY)) if hero else None, "the hero serves a rival")
+        serves = negated(hero.is_one_of("realm", self.player, NOBODY)) if hero else None
+        self.require(serves, "the hero serves a rival", fact=self.described(hero, "realm") if hero else "")
 
     def contest(self) -> None:
         hero = self.target
@@ -249,7 +253,8 @@ class RaiseRebels(FomentUnrest):
     def check(self) -> None:
         is_first = all(each.region != self.region for each in self.earlier if isinstance(each, RaiseRebels))
         stirred = bool(self.realm.has_item("stirred", self.region or ""))
-        self.require(stirred and is_first, "the leader has stirred the region, and tries it once a round")
+        fact = "an earlier action of this turn tries it" if stirred else f"region {self.region} has not been stirred"
+        self.require(stirred and is_first, "the leader has stirred the region, and tries it once a round", fact=fact)
 
     def on_success(self, writer: LedgerWriter) -> None:
         raised = self.ask_gm_to_roll("Partisans", "1d4") if self.verdict is Verdict.SUCCESS else None

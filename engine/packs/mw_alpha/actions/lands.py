@@ -14,6 +14,7 @@ from engine.packs.mw_alpha.shared.effects import add_to_list, cause_unrest, dest
 from engine.rules.table_schema import NOBODY, REALMS
 
 _FORFEIT_BONUS, _TN_AFTER_REBELLION = 2, 14
+_BEAT_REBELS = "Defend the region with an army first, to beat the rebels."
 
 
 class Stabilize(MwAlphaHandler):
@@ -22,11 +23,15 @@ class Stabilize(MwAlphaHandler):
 
     def check(self) -> None:
         if self.pack.chosen("stabilize_rebellion") == "tn-14" and self.place.is_one_of("unrest", "rebellion"):
-            self.require(self.place.is_one_of("rebels", 0), "the rebels are beaten")
+            self.require_cell("rebels", 0, "the rebels are beaten", _BEAT_REBELS)
             self.set_target_number(_TN_AFTER_REBELLION)
         else:
-            self.require(self.place.is_one_of("unrest", "unrest"), "the region is in unrest, and not in rebellion")
+            self.require_unrest()
         self.require_own_region()
+
+    def require_unrest(self) -> None:
+        advice = _BEAT_REBELS if self.place.is_one_of("unrest", "rebellion") else None
+        self.require_cell("unrest", "unrest", "the region is in unrest, and not in rebellion", advice)
 
     def on_success(self, writer: LedgerWriter) -> None:
         self.write_region(writer, unrest="stable")
@@ -34,7 +39,7 @@ class Stabilize(MwAlphaHandler):
 
 class SuppressUnrest(Stabilize):
     def check(self) -> None:
-        self.require(self.place.is_one_of("unrest", "unrest"), "the region is in unrest, and not in rebellion")
+        self.require_unrest()
         self.require_own_region(sure=False)
 
     def on_success(self, writer: LedgerWriter) -> None:
@@ -57,7 +62,7 @@ class Annexation(MwAlphaHandler):
 
     def require_unowned(self, kind: str) -> None:
         fits = all_of((self.place.is_one_of("owner", NOBODY), self.place.is_one_of("kind", kind)))
-        self.require(fits, f"the region is {kind} and unowned")
+        self.require(fits, f"the region is {kind} and unowned", fact=self.described(self.place, "kind", "owner"))
 
     def annex(self, writer: LedgerWriter) -> None:
         if self.region:
@@ -74,7 +79,8 @@ class Colonize(Annexation):
         by_sea = all_of((atlas.can_cross(self.player, "deep"), atlas.shares_coast(self.player, self.region)))
         by_land = atlas.touches(self.player, self.region)
         self.require_unowned("wilderness")
-        self.require(any_of((by_land, by_sea)), "the region is adjacent or within sailing reach")
+        fact = f"region {self.region} borders none of the realm's regions"
+        self.require(any_of((by_land, by_sea)), "the region is adjacent or within sailing reach", fact=fact)
 
     def on_success(self, writer: LedgerWriter) -> None:
         self.annex(writer)
@@ -88,10 +94,14 @@ class EstablishClaim(Annexation):
     def check(self) -> None:
         self.require_unowned("populated")
         self.require_language(self.region)
-        self.require(not self.state.has_claimed(self.player, "marriage"), "this ruler has made no such claim before")
+        self._require_first(not self.state.has_claimed(self.player, "marriage"), "the ruler has made one")
+
+    def _require_first(self, is_first: bool, fact: str) -> None:
+        advice = "Choose another action; your next ruler may make such a claim."
+        self.require(is_first, "this ruler has made no such claim before", fact=fact, advice=advice)
 
     def contest(self) -> None:
-        self.require(not any(claim.won for claim in self.earlier), "this ruler has made no such claim before")
+        self._require_first(not any(claim.won for claim in self.earlier), "an earlier action of this turn makes one")
 
     def on_success(self, writer: LedgerWriter) -> None:
         add_to_list(writer, self.realm, "claims_made", "marriage")
@@ -145,9 +155,10 @@ class PressClaim(Annexation):
         by_faith = all_of((self.realm.is_one_of("title", TitleId.HOLY_LAND), has_site))
         listed = self.realm.has_item("claims", self.region) if self.region else None
         has_claim = any_of((listed, by_faith, self.is_second_step))
-        self.require(has_claim, "the realm held a claim on the region as the round opened")
+        fact, advice = self.described(self.realm, "claims"), "Establish a claim first, and press it in a later round."
+        self.require(has_claim, "the realm held a claim on the region as the round opened", fact=fact, advice=advice)
         is_unowned = None if self.owner is None else not self.holdings.is_player(self.owner)
-        self.require(is_unowned, "no player owns the region")
+        self.require(is_unowned, "no player owns the region", fact=self.described(self.place, "owner"))
         self.require_language(self.region)
         if any(rival.is_second_step for rival in self.rivals):
             self.set_target_number(None)

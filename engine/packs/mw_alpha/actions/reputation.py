@@ -61,12 +61,17 @@ class RaiseReputation(OrganizationAction):
         raised = [each for each in earlier if each.new_rank is not None and each.meets_target]
         rank += sum(each.organization == self.organization for each in raised)
         self.new_rank, self.details["thing"] = rank + 1, self.organization
-        if self.require(rank < TOP_RANK, "there is a higher rank to reach"):
+        if self.require(
+            rank < TOP_RANK, "there is a higher rank to reach", fact=f"the realm has rank {rank}, the highest"
+        ):
             self.set_target_number(self.entry.rule.tn_by_rank[str(rank)])
         rising = any(each.organization != self.organization and each.is_for_seat for each in raised)
         elsewhere = rising or self.holdings.is_seated_elsewhere(self.player, self.organization)
         condition = f"the realm has no rank of {SEATED_RANK} or more with another organization"
-        self.require(not (self.is_for_seat and elsewhere), condition)
+        seats = (row for row in self.opening.rows_of("reputations", self.player) if row.key[1] != self.organization)
+        held = (f"it has rank {n} with {row.key[1]}" for row in seats if (n := row.number("rank") or 0) >= SEATED_RANK)
+        fact = next(held, "an earlier action of this turn gains one")
+        self.require(not (self.is_for_seat and elsewhere), condition, fact=fact)
 
     def discredit(self, seated: Sequence[str]) -> None:
         """Rolls against one of the players who hold the seats: the one that the line names, or else the GM does."""
@@ -158,7 +163,7 @@ class AttackOnBase(OrganizationAction):
     def check(self) -> None:
         self.details["thing"] = self.victim or ""
         has_base = bool(self.headquartered) or negated(self.place.is_one_of("base", NOBODY))
-        self.require(has_base, "the region has an organization's base")
+        self.require(has_base, "the region has an organization's base", fact=self.described(self.place, "base"))
 
     def lose_ranks(self, writer: LedgerWriter) -> None:
         if self.victim and not self.entry.secret_cover:
@@ -189,7 +194,8 @@ class DestroyBase(AttackOnBase):
     def check(self) -> None:
         super().check()
         self.require_own_region()
-        self.require(not self.headquartered, "it is a base and not the headquarters", sure=False)
+        fact = f"region {self.region} has the headquarters of {self.victim}"
+        self.require(not self.headquartered, "it is a base and not the headquarters", sure=False, fact=fact)
 
     def contest(self) -> None:
         damaged = self.victim_row.number("damage") or self.victim_row.is_one_of("headquarters", NOBODY)

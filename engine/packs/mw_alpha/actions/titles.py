@@ -5,6 +5,7 @@ from engine.ledger.writer import LedgerWriter
 from engine.packs.mw_alpha.handler import MwAlphaHandler
 from engine.packs.mw_alpha.ids import ActionId, TitleId
 from engine.packs.mw_alpha.lookups.atlas import Atlas
+from engine.packs.mw_alpha.lookups.facts import in_figures, sites_held, standing_in_faith
 from engine.packs.mw_alpha.lookups.holdings import Holdings, is_troubled
 from engine.rules.table_schema import NOBODY
 from engine.verdicts.results import TOLD_AS_NEWS
@@ -22,6 +23,24 @@ def _has_heartland(holdings: Holdings, player: str, founding: bool) -> bool | No
     if count.least != count.most or not atlas.has_borders_of(player):
         return None
     return any(len(group) >= needed and capital in (None, *group) for group in atlas.contiguous_groups(player, regions))
+
+
+def _held_for(holdings: Holdings, player: str, title: str) -> str:
+    """Returns what a realm has of what a title takes, as the `fact` of a requirement."""
+    if title == TitleId.MERCHANT_PRINCE:
+        return f"it has {in_figures(holdings.post_count(player), 'trading post')}"
+    if title == TitleId.HOLY_LAND:
+        faith = holdings.faith(player)
+        return standing_in_faith(holdings, player, faith) or sites_held(holdings, faith)
+    regions = sum(map(holdings.region_count, (player, *holdings.vassals(player))), ZERO)
+    if title == TitleId.EMPIRE and regions.at_least(holdings.figures["title_needs"][title]) is False:
+        return f"it has {in_figures(regions, 'region')}, with those of any vassals"
+    own = holdings.regions(player)
+    fact = f"it has {in_figures(holdings.region_count(player), 'region')}"
+    if troubled := [region.name for region in own if is_troubled(region)]:
+        return f"{fact}, with unrest in {', '.join(troubled)}"
+    is_enough = len(own) >= holdings.figures["title_needs"][TitleId.GREAT_KINGDOM]
+    return f"{fact}, too few of which are joined" if is_enough else fact
 
 
 def qualifies(holdings: Holdings, player: str, title: str) -> bool | None:
@@ -53,27 +72,29 @@ class TakeTitle(MwAlphaHandler):
     def check(self) -> None:
         holdings, player, title = self.holdings, self.player, self.regains or str(self.entry.rule.title)
         needed, qualified = self.figures["title_needs"][title], qualifies(holdings, player, title)
+        held, liege = _held_for(holdings, player, title), self.described(self.realm, "liege")
         if self.regains:
-            self.require(qualified, "the realm has the regions for the title again")
+            self.require(qualified, "the realm has the regions for the title again", fact=held)
             return
         if title == TitleId.GREAT_KINGDOM:
             has_heartland = _has_heartland(holdings, player, founding=True)
-            self.require(has_heartland, f"{needed} stable regions, the capital among them, are contiguous")
+            self.require(has_heartland, f"{needed} stable regions, the capital among them, are contiguous", fact=held)
         elif title == TitleId.EMPIRE:
-            self.require(self.realm.is_one_of("title", TitleId.GREAT_KINGDOM), "the realm is a Great Kingdom")
-            self.require(qualified, f"the realm and its vassals have {needed} regions")
+            is_kingdom = self.realm.is_one_of("title", TitleId.GREAT_KINGDOM)
+            self.require(is_kingdom, "the realm is a Great Kingdom", fact=self.described(self.realm, "title"))
+            self.require(qualified, f"the realm and its vassals have {needed} regions", fact=held)
         elif title == TitleId.MERCHANT_PRINCE:
-            self.require(qualified, f"the realm has {needed} trading posts")
+            self.require(qualified, f"the realm has {needed} trading posts", fact=held)
         else:
             faith = holdings.faith(player)
             follows = all_of((holdings.is_organized(faith), not holdings.is_cast_out(player, faith), qualified))
-            self.require(follows, f"the realm follows an organized faith with {needed} holy sites")
+            self.require(follows, f"the realm follows an organized faith with {needed} holy sites", fact=held)
         if title == TitleId.EMPIRE:
             breaks_away = bool(self.state.handlers_for(ActionId.BREAK_VASSALAGE, player))
             free = breaks_away or self.realm.is_one_of("liege", NOBODY)
-            self.require(free, "the realm has no liege, or breaks away in this round")
+            self.require(free, "the realm has no liege, or breaks away in this round", fact=liege)
         else:
-            self.require(holdings.may_take_title(player), "any liege is an Empire")
+            self.require(holdings.may_take_title(player), "any liege is an Empire", fact=f"{liege}, which is no Empire")
 
     def on_success(self, writer: LedgerWriter) -> None:
         title, steps = self.entry.rule.title, writer.current(self.realm).number("regain_steps") or 0

@@ -17,6 +17,7 @@ from engine.packs.mw_alpha.state import State, regions_in
 from engine.resolve.rivals import outbid
 from engine.rules.table_schema import NOBODY
 from engine.turns.outcome import verdict_for_total
+from grammar.inflection import counted
 
 _GREAT_SACK_TN, _GREAT_SACK_MARGIN = 18, 6
 
@@ -72,12 +73,17 @@ class TradingPostAction(MwAlphaHandler):
 
     def require_post(self) -> None:
         posts = self.place.number("posts")
-        self.require(None if posts is None else (self.slot or 1) <= posts, "the region has that trading post")
+        fact = f"region {self.region} has {counted(posts or 0, 'trading post')}"
+        self.require(
+            None if posts is None else (self.slot or 1) <= posts, "the region has that trading post", fact=fact
+        )
         if self.order.is_on_city and self.place.text("city"):
-            self.require(False, "the post is not a city's", sure=False)
+            self.require(False, "the post is not a city's", sure=False, fact=self.described(self.place, "city"))
 
     def require_not_own(self) -> None:
-        self.require(self.holder != self.player, "the realm does not hold the post already")
+        self.require(
+            self.holder != self.player, "the realm does not hold the post already", fact=f"it holds {self.where}"
+        )
 
     def on_success(self, writer: LedgerWriter) -> None:
         if self.column:
@@ -130,7 +136,8 @@ class Raid(TradingPostAction):
     def check(self) -> None:
         self.require_post()
         self.require_not_own()
-        self.require(negated(self.place.is_one_of(self.column or "", NOBODY)), "another realm holds the post")
+        is_held, advice = negated(self.place.is_one_of(self.column or "", NOBODY)), "An open post is won by a Buyout."
+        self.require(is_held, "another realm holds the post", fact=f"{self.where} is open", advice=advice)
 
     def contest(self) -> None:
         if self.slot is None and slots(self.place):
@@ -152,9 +159,10 @@ class Sack(TradingPostAction):
     def check(self) -> None:
         atlas = self.state.atlas
         near = any_of((atlas.touches(self.player, self.region), atlas.shares_coast(self.player, self.region)))
-        self.require(near, "the region is the realm's, a neighbour or on a shared coast")
+        fact = f"region {self.region} borders none of the realm's regions"
+        self.require(near, "the region is the realm's, a neighbour or on a shared coast", fact=fact)
         if self.order.is_on_city:
-            self.require(self.place.is_one_of("city", "standing"), "the region has a city that stands")
+            self.require_cell("city", "standing", "the region has a city that stands")
         else:
             self.require_post()
             self.set_target_number(self.entry.rule.tn)
@@ -215,7 +223,8 @@ class ExchangePost(MwAlphaHandler):
         return set(self.posts_of(self.other_player)) <= set(answer.given)
 
     def check(self) -> None:
-        self.require(self.holdings.have_embassy(self.player, self.other_player), "the two realms share an embassy")
+        shared = self.holdings.have_embassy(self.player, self.other_player)
+        self.require_embassy(shared, "the two realms share an embassy", self.described(self.realm, "embassies"))
 
     def contest(self) -> None:
         if not (other := self.other_player):
@@ -223,7 +232,7 @@ class ExchangePost(MwAlphaHandler):
         theirs = self.state.handlers(ExchangePost, other)
         if answer := next((each for each in theirs if each.other_player == self.player and each.may_succeed), None):
             holds_one = bool(self.given or answer.given) if self.holdings.tracks(POSTS[0]) else None
-            self.require(holds_one, "one of the realms holds a post that is named")
+            self.require(holds_one, "one of the realms holds a post that is named", fact="neither does")
             if self.is_met_by(answer) and answer.is_met_by(self):
                 self.decide(Verdict.SUCCESS)
             else:
@@ -254,12 +263,18 @@ class EstablishRoute(MwAlphaHandler):
             self.require(None, "it links two cities overland")
             return
         ends = (course[0], course[-1])
-        self.require(all_of(end.is_one_of("city", "standing") for end in ends), "both ends are cities")
-        self.require(any_of(end.is_one_of("owner", self.player) for end in ends), "one of the cities is the realm's")
+        cities, holders = (
+            " and ".join(filter(None, (self.described(end, c) for end in ends))) for c in ("city", "owner")
+        )
+        self.require(all_of(end.is_one_of("city", "standing") for end in ends), "both ends are cities", fact=cities)
+        has_own = any_of(end.is_one_of("owner", self.player) for end in ends)
+        self.require(has_own, "one of the cities is the realm's", fact=holders)
         steps, joined = atlas.follow_course([course[0].name], [region.name for region in course])
         owners = [owner for end in ends if (owner := end.text("owner"))]
         passable = (step.border != "deep" and atlas.is_open(owner, step) for step in steps for owner in owners)
-        self.require(all_of((joined, *passable)), "the course is unbroken, overland and open to both cities' realms")
+        condition = "the course is unbroken, overland and open to both cities' realms"
+        fact = "it has a gap" if joined is False else "a border on it is deep water, or closed to one of them"
+        self.require(all_of((joined, *passable)), condition, fact=fact)
 
     def contest(self) -> None:
         owners = {region.text("owner") for region in self.course} | {self.other_player}

@@ -5,6 +5,7 @@ from engine.ledger.ledger import Row, bare_name
 from engine.ledger.unknowns import all_of, any_of, negated
 from engine.ledger.writer import LedgerWriter
 from engine.packs.mw_alpha.handler import MwAlphaHandler
+from engine.packs.mw_alpha.lookups.facts import in_figures
 from engine.packs.mw_alpha.lookups.holdings import POSTS, slots
 from engine.packs.mw_alpha.orders import (
     CreationOrder,
@@ -45,7 +46,9 @@ class RecruitUnit(MwAlphaHandler):
         return 2 if not self.earlier and any(row.flag("fortress") for row in self.holdings.regions(self.player)) else 1
 
     def check(self) -> None:
-        if self.order.is_naval and not self.require(self.state.atlas.has_coast(self.player), "the realm has a coast"):
+        has_coast = self.state.atlas.has_coast(self.player) if self.order.is_naval else True
+        fact, advice = "none of its regions is coastal", "Recruit a land unit instead."
+        if not self.require(has_coast, "the realm has a coast", fact=fact, advice=advice):
             return
         cap, held = self.holdings.unit_cap(self.player, self.column), self.realm.number(self.column)
         recruits = (each for each in (*self.earlier, self) if isinstance(each, RecruitUnit))
@@ -136,11 +139,16 @@ class RaiseCity(OwnRegionAction):
     def check(self) -> None:
         super().check()
         left_blank = self.holdings.tracks("city") and "city" not in self.place.facts
-        self.require(left_blank or self.place.is_one_of("city", NOBODY), "the region has no city")
+        self.require(
+            left_blank or self.place.is_one_of("city", NOBODY),
+            "the region has no city",
+            fact=self.described(self.place, "city"),
+        )
         per_city, count = self.figures["regions_per_city"], self.holdings.region_count(self.player)
         cities = len(self.holdings.cities(self.player)) + len(self.earlier) + 1
         needed = per_city * cities if self.pack.chosen("city_cap_rounding") == "down" else per_city * (cities - 1) + 1
-        allowed = self.require(count.at_least(needed), f"the realm has {needed} regions for this many cities")
+        condition = f"the realm has {needed} regions for this many cities"
+        allowed = self.require(count.at_least(needed), condition, fact=f"it has {in_figures(count, 'region')}")
         if allowed and count.most < per_city * cities:
             message = f"The realm has under {per_city} regions for each city; this game rounds that up."
             self.add_finding("over-cap", "info", message)
@@ -154,7 +162,7 @@ class RepairCity(MwAlphaHandler):
         self.infer_region([row for row in self.holdings.cities(self.player) if row.is_one_of("city", "sacked")])
 
     def check(self) -> None:
-        self.require(self.place.is_one_of("city", "sacked"), "the region has a sacked city")
+        self.require_cell("city", "sacked", "the region has a sacked city")
 
     def on_success(self, writer: LedgerWriter) -> None:
         self.write_region(writer, city="standing")
@@ -166,7 +174,11 @@ class ConsentedWork(OwnRegionAction):
     def check(self) -> None:
         partner = self.owner != NOBODY and self.holdings.have_embassy(self.player, self.owner)
         allowed = any_of((self.place.is_one_of("owner", self.player), partner))
-        self.require(allowed, "the region is the realm's or an embassy partner's")
+        condition, fact = "the region is the realm's or an embassy partner's", self.described(self.place, "owner")
+        if self.owner:
+            self.require_embassy(allowed, condition, f"{fact}, with which the realm has no embassy")
+        else:
+            self.require(allowed, condition, fact=fact)
 
     def contest(self) -> None:
         if self.owner and self.owner != self.player:
@@ -178,7 +190,7 @@ class CreatePost(ConsentedWork):
     def check(self) -> None:
         super().check()
         full = len(slots(self.place)) >= len(POSTS) or self.place.is_one_of("posts", len(POSTS))
-        self.require(negated(full), "the region has under three trading posts")
+        self.require(negated(full), "the region has under three trading posts", fact=f"region {self.region} has three")
 
     def on_success(self, writer: LedgerWriter) -> None:
         place = writer.current(self.place)

@@ -125,11 +125,11 @@ class Holdings:
         stock = self.resources(player) if realm.items("technologies") else None
         for name in realm.items("technologies"):
             row = self.ledger.find("technologies", (name,))
-            needs = list(map(bare_name, row.items("resources")))
+            needs = set(map(bare_name, row.items("resources")))
             if all_of(realm.has_item("technologies", parent) for parent in row.items("requires")) is False:
                 continue
             if stock is not None:
-                if not set(needs) <= set(stock):
+                if not needs <= set(stock):
                     continue
                 for resource in needs:
                     stock.remove(resource)

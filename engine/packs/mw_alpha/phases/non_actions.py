@@ -1,15 +1,17 @@
 """Non-actions and sub-actions that change the ledger, other than deals."""
 
-from engine.findings import Finding, Severity
+from engine.findings import Finding, Severity, unmet
 from engine.ledger.ledger import Row
 from engine.ledger.unknowns import all_of, negated
 from engine.packs.mw_alpha import orders
 from engine.packs.mw_alpha.ids import TitleId
+from engine.packs.mw_alpha.lookups.facts import described
 from engine.packs.mw_alpha.lookups.holdings import HOLY_ORDERS, SEATED_RANK, TOP_RANK
 from engine.packs.mw_alpha.shared.effects import change_rank, leave_headship
 from engine.packs.mw_alpha.state import State, regions_in
 from engine.rules.pack import PLAIN_REALM
 from engine.rules.table_schema import NOBODY
+from engine.rulings import line_key
 from engine.turns.standing_orders import StandingOrder
 from grammar.reading import SideOrder
 
@@ -28,9 +30,9 @@ class _NonAction:
     def note(self, code: str, severity: Severity, message: str) -> None:
         self.state.add_note(self.player, Finding(code, severity, message, line=self.order.terms.line))
 
-    def require(self, holds: bool | None, condition: str) -> bool:
+    def require(self, holds: bool | None, condition: str, fact: str) -> bool:
         if holds is False:
-            self.note("needs-unmet", "warning", f"This is possible only if {condition}. By the tables, that is not so.")
+            self.note("needs-unmet", "warning", unmet("This", condition, fact))
         return holds is not False
 
     def first_region(self, places: orders.Places) -> Row:
@@ -41,7 +43,8 @@ class _NonAction:
         if old != NOBODY and self.holdings.region(old).is_one_of("owner", self.player) is not False:
             return
         region = self.first_region(terms.regions)
-        if region.name and self.require(region.is_one_of("owner", self.player), "the region is the realm's own"):
+        is_own, fact = region.is_one_of("owner", self.player), described(self.state.opening, region, "owner")
+        if region.name and self.require(is_own, "the region is the realm's own", fact):
             self.writer.set(self.realm, "capital", region.name)
             self.state.add_news("capital", realm=self.name, where=f"region {region.name}")
 
@@ -53,8 +56,9 @@ class _NonAction:
     def disband_units(self, terms: orders.Disbanding) -> None:
         spending = self.state.spending
         for troops in terms.troops:
-            count = troops.count or spending.left(self.player, troops.column) or 0
-            if self.require(spending.draw(self.player, troops.column, count), "the realm has so many units to spare"):
+            left = spending.left(self.player, troops.column)
+            count, condition = troops.count or left or 0, "the realm has so many units to spare"
+            if self.require(spending.draw(self.player, troops.column, count), condition, f"it has {left}"):
                 self.writer.add(self.realm, troops.column, -count)
 
     def spend_favor(self, terms: orders.FavorSpent) -> None:
@@ -67,17 +71,31 @@ class _NonAction:
         left_blank = "reputations.favors" in self.state.opening.kept and "favors" not in row.facts
         favors, closing = 0 if left_blank else row.number("favors"), self.state.closing_holdings
         rank, raises = closing.rank(self.player, name), terms.raises_rank
-        if not self.require(None if favors is None else favors > 0, f"{name} owes the realm a favor"):
+        if not self.require(None if favors is None else favors > 0, f"{name} owes the realm a favor", "it owes none"):
             return
         if raises and rank is not None and rank + 1 >= SEATED_RANK:
             is_free = rank < TOP_RANK and closing.free_seats(name, rank + 1) > 0
             may_sit = is_free and not closing.is_seated_elsewhere(self.player, name)
-            if not self.require(may_sit, "the realm can take a free seat at that rank"):
+            fact = "it has a seat with another organization" if is_free else f"no seat is free above rank {rank}"
+            if not self.require(may_sit, "the realm can take a free seat at that rank", fact):
                 return
-        self.writer.add(row, "favors", -1)
+        is_owed = favors is not None or self._confirm_favor(name)
+        if is_owed is False:
+            self.note("needs-unmet", "info", f"The GM says that {name} owes the realm no favor.")
+            return
+        writer = self.writer.uncertain_if(is_owed is None)
+        writer.add(row, "favors", -1)
         if raises:
-            change_rank(self.writer, self.holdings, self.player, name, 1)
-        self.state.add_news("favor-rank" if raises else "favor", realm=self.name, organization=name)
+            change_rank(writer, self.holdings, self.player, name, 1)
+        if is_owed:
+            self.state.add_news("favor-rank" if raises else "favor", realm=self.name, organization=name)
+
+    def _confirm_favor(self, organization: str) -> bool | None:
+        line = self.order.terms.line
+        question = (
+            f"{self.name} spends a favor: “{line}”. The tables do not count its favors. Does {organization} owe one?"
+        )
+        return self.state.gm_requests.confirm(("favor", self.player, organization, line_key(line)), question)
 
     def entrust_artifact(self, terms: orders.Entrusting) -> None:
         artifacts, heroes = (self.holdings.of_realm(table, self.player) for table in ("artifacts", "heroes"))
@@ -90,7 +108,8 @@ class _NonAction:
         elif terms.is_to_holy_order and (region := self.first_region(terms.regions)).name:
             has_room = len(self.writer.ledger.where("artifacts", "order", region.name)) < _MOST_GUARDED
             can_guard = all_of((negated(region.is_one_of(HOLY_ORDERS[0], NOBODY)), has_room))
-            if self.require(can_guard, f"a holy order there guards under {_MOST_GUARDED} artifacts"):
+            fact = described(self.state.opening, region, "holy_order") if has_room else f"it guards {_MOST_GUARDED}"
+            if self.require(can_guard, f"a holy order there guards under {_MOST_GUARDED} artifacts", fact):
                 self.writer.set_known(artifact, hero=NOBODY, order=region.name)
 
     def swear_vassalage(self) -> None:
@@ -105,7 +124,9 @@ class _NonAction:
         higher = (TitleId.GREAT_KINGDOM, TitleId.EMPIRE) if title in (PLAIN_REALM, None) else (TitleId.EMPIRE,)
         may_serve = title != TitleId.EMPIRE and self.player not in holdings.lieges(liege)
         fits = may_serve and holdings.realm(liege).is_one_of("title", *higher)
-        if not self.require(fits, "the liege is a Great Kingdom or an Empire, and outranks the vassal"):
+        ranks = (described(state.opening, holdings.realm(each), "title", "liege") for each in (liege, self.player))
+        fact = "; ".join(filter(None, ranks))
+        if not self.require(fits, "the liege is a Great Kingdom or an Empire, and outranks the vassal", fact):
             return
         taken = [each for each in state.standing(orders.VassalTaken, liege) if self.player in state.named_in(each)]
         by_action = self.order.under and any(each.under for each in taken)

@@ -7,7 +7,7 @@ from engine.findings import Finding, Verdict
 from engine.gm_requests import Parts
 from engine.ledger.unknowns import negated
 from engine.packs.mw_alpha.actions.armies import Army, Deployment, Invasion
-from engine.packs.mw_alpha.ids import ActionId
+from engine.packs.mw_alpha.ids import ActionId, Attribute
 from engine.packs.mw_alpha.lookups.atlas import Crossing
 from engine.packs.mw_alpha.lookups.holdings import UNITS
 from engine.packs.mw_alpha.orders import FreePassage
@@ -77,7 +77,9 @@ class War:
             ordered = any(army.region == region or army.intercepts for army in self.guards if army.player == owner)
             if owner and owner != attack.player and region and not ordered:
                 message = f"{attack.realm_name} attacks region {region}, and you have ordered no defence of it."
-                self.state.add_note(owner, Finding("undefended", "info", message))
+                tag = self.state.pack.attribute_name(Attribute.MILITARY)
+                advice = f"Add “[{tag}] Defend region {region}” with your number of units, or it falls without a fight."
+                self.state.add_note(owner, Finding("undefended", "info", message, advice=advice))
 
     def _warn_of_trespass(self) -> None:
         for handler in self.deployments:

@@ -18,14 +18,17 @@ Score = tuple[str, int | None]
 
 @dataclass(frozen=True)
 class SideRoll:
-    """A roll that is needed. `fits` knows it among the `player`'s dice, and `reported` is a total in their post."""
+    """A roll that is needed. `fits` knows it among the `player`'s dice, and `reported` is a total in their post.
+
+    With no `dice`, it takes the game's usual ones.
+    """
 
     key: Sequence[object]
     label: str
     player: str | None = None
     base: Score | None = None
     parts: Parts = ()
-    dice: str = "2d6"
+    dice: str | None = None
     reported: int | None = None
     fits: Callable[[LoggedRoll], bool] | None = None
     private: bool = False
@@ -35,9 +38,10 @@ def make_roll(state: State, roll: SideRoll) -> Sum | None:
     """Returns the player's own roll, or else the GM's. Asks the GM for it, and returns None, while there is neither."""
     name, score = roll.base or ("", None)
     parts = tuple(part for part in ((name, score or 0), *roll.parts) if part[1])
-    if roll.player and roll.fits and not roll.private:
-        settings, fits = state.pack.settings, roll.fits
-        allowed = (roll.dice, settings.dice) if roll.dice == settings.improved_dice else (roll.dice,)
+    settings, fits = state.pack.settings, roll.fits
+    dice = roll.dice or settings.dice
+    if roll.player and fits and not roll.private:
+        allowed = (dice, settings.dice) if dice == settings.improved_dice else (dice,)
         own = state.dice.take_side_roll(tuple(roll.key), roll.player, lambda r: r.roll.dice in allowed and fits(r))
         if own and own.total is not None and (score is not None or own.modifier):
             natural, (low, high) = own.total - own.modifier, dice_range(own.dice)
@@ -47,7 +51,7 @@ def make_roll(state: State, roll: SideRoll) -> Sum | None:
         if roll.reported is not None and not state.dice.is_readable:
             return Sum(f"{roll.label}, as reported", roll.reported)
     lacks = name if score is None else None
-    return state.gm_requests.request_roll(roll.key, roll.label, roll.dice, parts, private=roll.private, lacks=lacks)
+    return state.gm_requests.request_roll(roll.key, roll.label, dice, parts, private=roll.private, lacks=lacks)
 
 
 def spend_on_roll(state: State, context: RollContext, outlay: Outlay, names: PlayerNames, post: str) -> Parts:
