@@ -41,6 +41,7 @@ class Game(Timeline):
         super().__init__(evidence, setup, now, memo)
         self._logs: dict[Pack, DiceLog] = {}
         self._judged: dict[int, tuple[JudgedRound, CarriedState]] = {}
+        self._looked_ahead: dict[int, JudgedRound] = {}
         self._carried: dict[int, CarriedState] = {}
         self._checkpoints = memo and Checkpoints(memo, self, self._dice_in)
 
@@ -77,6 +78,14 @@ class Game(Timeline):
             with using(self.memo):
                 self._judged[number] = self._judge(next(round_ for round_ in self.rounds if round_.number == number))
         return self._judged[number][0]
+
+    def look_ahead(self, number: int) -> JudgedRound:
+        """Returns the round with all the rolls that its war may come to owe. Its results are not to be used."""
+        if number not in self._looked_ahead:
+            with using(self.memo):
+                round_ = next(round_ for round_ in self.rounds if round_.number == number)
+                self._looked_ahead[number] = self._judge(round_, looks_ahead=True)[0]
+        return self._looked_ahead[number]
 
     def _recall_carried(self, round_: Round) -> bool:
         """Loads a round's checkpoint if need be, and returns whether what the round hands on is now known."""
@@ -159,7 +168,7 @@ class Game(Timeline):
         others = (post for post in self.posts_in(round_) if post.post not in counted and not post.gone)
         return [post for post in others if self.author(post) not in playing | self.members.gms]
 
-    def _judge(self, round_: Round) -> tuple[JudgedRound, CarriedState]:
+    def _judge(self, round_: Round, looks_ahead: bool = False) -> tuple[JudgedRound, CarriedState]:
         timeline, dice = self.in_round(round_.number), self._dice_in(round_.number)
         before = self._round_before(round_.number)
         ledger = self.ledger_at(round_.number)
@@ -170,7 +179,7 @@ class Game(Timeline):
         roster = self._roster(round_, ledger, playing)
         since = before.closed_at if before else None
         since = min(since, round_.opened_at) if since and round_.opened_at else since
-        judge = RoundJudge(timeline, round_, ledger, dice, since)
+        judge = RoundJudge(timeline, round_, ledger, dice, since, looks_ahead)
         judged, state = judge.judge(roster)
         strays = self._strays(round_, judged, playing)
         findings = (

@@ -73,12 +73,16 @@ def _codes_in(roll: Roll) -> list[str]:
 
 
 class GmRequests:
-    """Collects a round's open `rolls` and `questions`. None is listed before the close, as orders may still change."""
+    """Collects a round's open `rolls` and `questions`. None is listed before the close, as orders may still change.
+
+    In a run that `looks_ahead`, a pack goes on past the dice that are missing, to ask for all that may follow them.
+    Only the `rolls` of such a run are used.
+    """
 
     def __init__(
         self, round_: int, closed: bool, rulings: Sequence[Ruling], posted: Iterable[Roll], earlier: Iterable[Ruling]
     ) -> None:
-        self._round, self._closed = round_, closed
+        self._round, self._closed, self.looks_ahead = round_, closed, False
         self._answers = {ruling.code: ruling.value for ruling in (*earlier, *rulings) if ruling.kind == "answer"}
         self._made: dict[tuple[str, str], Roll] = {}
         for roll in posted:

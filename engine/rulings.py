@@ -25,6 +25,7 @@ RulingKind = Literal[
     "ledger",
     "roll",
     "answer",
+    "army",
 ]
 EDIT_CODES = ("edited-after-close", "edit-time-unknown")
 NO_ACTION = "none"
@@ -54,8 +55,8 @@ class Ruling:
     or, by its bare words, the clause of a line whose reading is corrected.
 
     `value` is a verdict, a line of a post, a count, an ISO 8601 time, a member or an answer. For a modifier, a find, a
-    value in the ledger or a roll it is a JSON object, which `terms` parses. On a finding, it may hold the message that
-    tells it from others of its code on the same line.
+    value in the ledger, an army or a roll it is a JSON object, which `terms` parses. On a finding, it may hold the
+    message that tells it from others of its code on the same line.
     """
 
     id: int

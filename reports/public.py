@@ -12,6 +12,7 @@ from engine.rounds.rounds import Round
 from engine.turns.turn import Entry
 from engine.verdicts.results import TOLD_AS_NEWS, JudgedAction, JudgedRound, JudgedTurn, KnownRound, News
 from reports import wording
+from reports.fronts import orders_of
 
 # These hold whatever a secret action turns out to be: they are about its post.
 _OF_POSTS = ("posted-after-close", "edited-after-close", "edit-time-unknown", "post-deleted", "posts-unclear")
@@ -22,7 +23,7 @@ _UPHELD = "The GM has confirmed this; speak to them if you think it is wrong."
 class PublicAction:
     """An action as players may see it. `deed` is the player's wording, and `tell` the key of its sentence.
 
-    `verdict` is None while the GM has yet to look at something that is not public.
+    `verdict` is None while the GM has yet to look at something that is not public. `orders` repeat its armies as read.
     """
 
     number: int
@@ -40,6 +41,7 @@ class PublicAction:
     tell: str | None = None
     details: dict[str, str] = field(default_factory=dict)
     sums: tuple[Sum, ...] = ()
+    orders: tuple[str, ...] = ()
 
     @property
     def told_in_closer(self) -> bool:
@@ -142,7 +144,9 @@ def _action(judged: JudgedAction, turn: JudgedTurn, in_question: bool) -> Public
 
 
 def _without_result(action: PublicAction) -> PublicAction:
-    return replace(action, verdict=None, total=None, waits_for=None, in_question=True, tell=None, details={}, sums=())
+    return replace(
+        action, verdict=None, total=None, waits_for=None, in_question=True, tell=None, details={}, sums=(), orders=()
+    )
 
 
 def _is_public(finding: Finding) -> bool:
@@ -163,6 +167,7 @@ def _turn(turn: JudgedTurn, known: KnownRound) -> PublicTurn:
     voided = turn.player in known.growth_withheld or any(finding.post for finding in private)
     doubted = turn.in_question
     actions = [_action(action, turn, action.entry.number in doubted) for action in turn.actions]
+    actions = [replace(action, orders=orders_of(known.fronts, turn.player, action.number)) for action in actions]
     notes = [
         _note(finding, turn, secrets)
         for finding in turn.findings

@@ -69,12 +69,19 @@ def _hold_back(posts: Sequence[TurnPost], round_: Round, timeline: Timeline) -> 
 class RoundJudge:
     """Judges one round. `ledger` is as the round opens, and `since` is the previous close.
 
-    `dice.used` ends as the true round leaves it.
+    `dice.used` ends as the true round leaves it. If it `looks_ahead`, only the rolls that it asks for are of use.
     """
 
     def __init__(
-        self, timeline: Timeline, round_: Round, ledger: Ledger, dice: DiceLog, since: datetime | None
+        self,
+        timeline: Timeline,
+        round_: Round,
+        ledger: Ledger,
+        dice: DiceLog,
+        since: datetime | None,
+        looks_ahead: bool,
     ) -> None:
+        self._looks_ahead, self._partly_private = looks_ahead, set[str]()
         self.timeline, self.round, self.ledger, self.dice, self.since = timeline, round_, ledger, dice, since
         self.pack, self.named, self._used_before = timeline.setup.pack, timeline.members.named, dict(dice.used)
         self.rulings = [ruling for ruling in timeline.setup.rulings if ruling.round == round_.number]
@@ -101,6 +108,9 @@ class RoundJudge:
         running = f" That makes {rounds} rounds running." if rounds >= self.pack.settings.silent_rounds else ""
         return Finding("no-post", "warning", f"No action post in this round.{running}")
 
+    def _may_tell_secret(self, ruling: Ruling, turn: Turn) -> bool:
+        return _is_on_a_secret(ruling, turn) or (ruling.kind == "army" and ruling.anchor.post in self._partly_private)
+
     def _make_turn(self, player: str, posts: Sequence[TurnPost], ledger: Ledger, is_public: bool) -> Turn:
         """Returns a player's turn, and writes in the ledger what the posts say of the realm and its ruler."""
         timeline, pack, number = self.timeline, self.pack, self.round.number
@@ -112,7 +122,7 @@ class RoundJudge:
             heading = Source("post", number, posts[0].id if posts else "", "the heading")
             write_realm(realm, LedgerWriter(ledger, heading), pack)
             turn = make_turn(pack, realm, number, closed, posts, rulings)
-            open_rulings = [ruling for ruling in rulings if not (is_public and _is_on_a_secret(ruling, turn))]
+            open_rulings = [ruling for ruling in rulings if not (is_public and self._may_tell_secret(ruling, turn))]
             turn = with_secrets_revealed(replace(turn, rulings=open_rulings))
         except Exception as error:
             fault = replace(crash_finding("turn", error), post=posts[0].id if posts else None)
@@ -127,7 +137,9 @@ class RoundJudge:
         turns = [self._make_turn(player, own, ledger, is_public) for player, own in posts.items()]
         ledger.rename_realms(player_finder(ledger, self.named))
         self.dice.used = dict(self._used_before)
-        return resolver_for(self.pack)(round_inputs(self.dice, self.round, self.since, ledger, turns))
+        inputs = round_inputs(self.dice, self.round, self.since, ledger, turns)
+        inputs.gm_requests.looks_ahead = self._looks_ahead
+        return resolver_for(self.pack)(inputs)
 
     def _resolve_in_full(self, views: ViewsByPlayer) -> ResolvedRound:
         posts = {player: [view.full for view in own] for player, own in views.items()}
@@ -189,6 +201,7 @@ class RoundJudge:
 
     def _disclosure(self, views: ViewsByPlayer, true: ResolvedRound) -> Disclosure:
         posts = {player: [view.public for view in own] for player, own in views.items()}
+        self._partly_private = {view.full.id for own in views.values() for view in own if view.public is not view.full}
         unsure = {view.full.id for own in views.values() for view in own if not view.sure}
         ruled = {f.post for turn in true.turns for f in turn.findings if f.code == "private-text" and f.ruling}
         if unsure and self.timeline.setup.has_private_text is None:
@@ -202,7 +215,7 @@ class RoundJudge:
         views, true = self._true_round(posts)
         state, turns, used = true.resolver.state, true.turns, self.dice.used
         findings, requests = list(state.findings), state.gm_requests
-        known = KnownRound(turns, state.news, state.opening, state.closing, list(requests.rolls.values()))
+        known = KnownRound(turns, state.news, state.opening, state.closing, list(requests.rolls.values()), state.fronts)
         if self._has_secrets(views, true):
             disclosure = self._disclosure(views, true)
             known, self.dice.used = disclosure.known_round(), used
@@ -219,6 +232,16 @@ class RoundJudge:
         closed, rolls = self.timeline.is_closed(self.round), list(requests.rolls.values())
         questions = [*self.round.questions, *time_questions(self.round, self.timeline), *requests.questions.values()]
         judged = JudgedRound(
-            self.round, closed, turns, findings, state.opening, state.closing, state.news, rolls, questions, known
+            self.round,
+            closed,
+            turns,
+            findings,
+            state.opening,
+            state.closing,
+            state.news,
+            rolls,
+            questions,
+            known,
+            state.fronts,
         )
         return judged, state

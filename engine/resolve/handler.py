@@ -6,6 +6,7 @@ from functools import cached_property
 
 from engine.dice.modifiers import ModifierBreakdown
 from engine.findings import Finding, Severity, Verdict, unmet
+from engine.fronts import army_corrections
 from engine.gm_requests import Sum
 from engine.ledger.ledger import IN_SECRET, Row
 from engine.ledger.writer import LedgerWriter
@@ -13,6 +14,7 @@ from engine.resolve.names import PlayerNames
 from engine.resolve.state import RoundState
 from engine.rules.table_schema import REALMS
 from engine.rulings import line_key
+from engine.turns.apply_rulings import action_anchor
 from engine.turns.outcome import AuditedRoll, Outcome
 from engine.turns.turn import Entry, Turn
 from engine.verdicts.results import News
@@ -111,6 +113,10 @@ class ActionHandler:
         """Returns the thing of the kind `rule.names` that the line means. A pack adds kinds besides "realm"."""
         player = self.other_player if self.entry.rule.names == "realm" else None
         return player and self.opening.realm_name(player)
+
+    def corrections(self, region: str) -> dict[str, str]:
+        """Returns what the GM has corrected of the army that it sends to a region, by the name of each term."""
+        return army_corrections(self.turn.rulings, action_anchor(self.entry, self.turn), region)
 
     def wait_for_name(self, message: str) -> None:
         """Makes the action wait, with no fault found in it, until the GM has said what a name means."""

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from engine.findings import Finding
+from engine.fronts import FrontAsRead
 from engine.gm_requests import Sum
 from engine.ledger.ledger import Row, Source
 from engine.ledger.name_lookup import NameLookup
@@ -39,6 +40,7 @@ class RoundState:
         self.changed = set(self.turns)
         self.news: list[News] = []
         self.front: str | None = None
+        self.fronts: list[FrontAsRead] = []
         self.findings: list[Finding] = []
         self.notes: defaultdict[str, list[Finding]] = defaultdict(list)
         self.used: defaultdict[str, Counter[object]] = defaultdict(Counter)

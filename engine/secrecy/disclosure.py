@@ -316,6 +316,7 @@ class Disclosure:
             self.known.state.opening,
             self.known.state.closing,
             list(self.known.state.gm_requests.rolls.values()),
+            self.known.state.fronts,
             withheld=frozenset((s.player, s.entry.number) for s in self._differing if s not in self._released),
             growth_withheld=frozenset(self._withheld_growth),
             news_withheld=news.is_missed and not released,

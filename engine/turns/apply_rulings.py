@@ -210,7 +210,7 @@ def stale_rulings(turn: Turn) -> Iterator[Finding]:
         "verdict": [action_anchor(entry, turn) for entry in turn.entries],
         "reading": [anchor for post in turn.posts for _, anchor in passage_anchors(post.reading, post.id)],
     }
-    anchors["secret"] = anchors["found"] = anchors["verdict"]
+    anchors["secret"] = anchors["found"] = anchors["army"] = anchors["verdict"]
     for ruling in turn.rulings:
         if ruling.kind in anchors and not any(map(ruling.anchor.is_same_line, anchors[ruling.kind])):
             yield _stale(ruling)

@@ -8,6 +8,7 @@ from datetime import datetime
 from engine.checks.growth import earned_increases
 from engine.evidence.edits import Edit
 from engine.findings import Finding, Verdict, actions_with_effect
+from engine.fronts import FrontAsRead
 from engine.gm_requests import Question, RequestedRoll, Sum
 from engine.ledger.ledger import Ledger
 from engine.rounds.rounds import Round
@@ -122,6 +123,7 @@ class KnownRound:
     opening: Ledger
     closing: Ledger
     rolls_owed: Sequence[RequestedRoll]
+    fronts: Sequence[FrontAsRead]
     withheld: frozenset[tuple[str, int]] = frozenset()
     growth_withheld: frozenset[str] = frozenset()
     news_withheld: bool = False
@@ -156,4 +158,5 @@ class JudgedRound:
     rolls_owed: Sequence[RequestedRoll]
     questions: Sequence[Question]
     known: KnownRound
+    fronts: Sequence[FrontAsRead]
     earlier: Sequence[LateChange] = ()

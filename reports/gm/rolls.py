@@ -9,6 +9,8 @@ from grammar.reading import Roll
 from reports.formats.styles import STYLES
 from reports.public import public_view
 
+_IF_NEEDED = "The rest count only where they come to be needed. Their modifiers are added afterwards."
+
 
 def _dice(roll: RequestedRoll) -> str:
     return str(Roll(roll.dice, roll.modifier, None))
@@ -43,14 +45,25 @@ def rolls_to_make(judged: JudgedRound) -> list[RequestedRoll]:
     return list(map(to_make, judged.rolls_owed))
 
 
-def rolls_report(judged: JudgedRound, tags: bool) -> dict[str, Any]:
+def rolls_ahead(judged: JudgedRound, looked_ahead: JudgedRound) -> list[RequestedRoll]:
+    """Returns the public rolls that the owed ones may lead to. They are bare, as their modifiers are not settled."""
+    owed = {roll.code for roll in judged.rolls_owed}
+    later = (roll for roll in rolls_to_make(looked_ahead) if roll.code not in owed)
+    return [replace(roll, modifier=0) for roll in later if not roll.private and not roll.lacks]
+
+
+def rolls_report(judged: JudgedRound, ahead: list[RequestedRoll], tags: bool) -> dict[str, Any]:
     """Returns the rolls owed, and a `post` of those that are public and complete. `tags`: the forum rolls [roll]."""
     rolls = rolls_to_make(judged)
+    lines = [_post_line(roll, tags) for roll in rolls if not roll.private and not roll.lacks]
+    lines += [_IF_NEEDED, *(_post_line(roll, tags) for roll in ahead)] if ahead else []
     return {
         "round": judged.round.number,
         "closed": judged.closed,
         "tags": tags,
-        "post": "".join(f"{_post_line(roll, tags)}\n" for roll in rolls if not roll.private and not roll.lacks),
+        "post": "".join(f"{line}\n" for line in lines),
+        "ahead": list(map(roll_data, ahead)),
+        "fronts": len(judged.fronts),
         "rolls": [roll_data(roll) | {"line": None if roll.private else _post_line(roll, tags)} for roll in rolls],
         "questions": [asdict(question) for question in judged.questions],
     }

@@ -36,6 +36,9 @@ def _terms_text(ruling: Ruling, setup: Setup) -> str:
         values = f" ({cells})" if cells else ""
         words = f": “{terms['text']}”" if terms.get("text") else ""
         return f"{who}'s “{ruling.anchor.line}” finds region {terms['region']}{values}{words}."
+    if ruling.kind == "army":
+        values = "; ".join(f"{name}: {value or 'the shortest'}" for name, value in terms["set"].items())
+        return f"{who}'s army for region {terms['region']} has {values}."
     roll = Roll(**terms)
     faces = f" (dice {', '.join(map(str, roll.faces))})" if roll.faces else ""
     return f"{roll.label or 'roll'} ({ruling.code}): {roll} = {roll.total}{faces}."
@@ -64,7 +67,7 @@ def ruling_text(ruling: Ruling, setup: Setup) -> str:
         return f"{what} for {who} at {setup.when(datetime.fromisoformat(value))}."
     if ruling.kind == "ledger":
         return _entry_text(ruling, setup.in_round(ruling.round))
-    if ruling.kind in ("modifier", "found", "roll"):
+    if ruling.kind in ("modifier", "found", "army", "roll"):
         return _terms_text(ruling, setup)
     read_as = "no action" if value.casefold() == NO_ACTION else f"“{value}”"
     texts = {

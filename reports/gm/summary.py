@@ -9,6 +9,7 @@ from engine.turns.apply_rulings import action_key, finding_key, ways_to_settle
 from engine.verdicts.results import JudgedAction, JudgedRound, JudgedTurn
 from reports import wording
 from reports.context import Context
+from reports.fronts import fronts_data
 from reports.gm.rolls import roll_data, rolls_to_make
 from reports.gm.rulings import rulings_of
 
@@ -164,6 +165,7 @@ def summary_report(judged: JudgedRound, context: Context) -> dict[str, Any]:
         "needs_gm": _needs_gm(judged, context),
         "to_resolve": _to_resolve(judged),
         "secrets": _about_secrets(judged),
+        "fronts": fronts_data(judged),
         "rolls_owed": [roll_data(roll) for roll in rolls_to_make(judged)],
         "questions": [asdict(question) for question in judged.questions],
         "news": [

@@ -42,7 +42,11 @@ def advice_for(view: PublicView, player: str, attribute_names: Mapping[str, str]
     tags = {attribute: f"[{name}] " for attribute, name in attribute_names.items()}
     return Advice(
         player=turn.player,
-        actions=[f"({a.number}) {tags[a.attribute] if a.attribute else ''}{a.label}" for a in turn.actions],
+        actions=[
+            line
+            for a in turn.actions
+            for line in (f"({a.number}) {tags[a.attribute] if a.attribute else ''}{a.label}", *a.orders)
+        ],
         faults=faults,
         asides=[note for note in notes if note.code in _ASIDE_CODES and note not in faults],
         owes_post=any(note.code == "no-post" for note in notes),

@@ -13,6 +13,12 @@ app = typer.Typer()
 New = Annotated[bool, typer.Option("--new", help="Accept a row or a holder that the ledger does not have yet.")]
 
 
+def _values(pairs: list[str] | None, needs: str) -> dict[str, str]:
+    if odd := [pair for pair in pairs or () if "=" not in pair]:
+        raise UsageError(f"“{odd[0]}” needs {needs}.")
+    return dict(pair.split("=", 1) for pair in pairs or ())
+
+
 @app.command("hand-over")
 def hand_over(
     player: Player,
@@ -84,10 +90,27 @@ def found(
     config: ConfigOption = None,
 ) -> None:
     """Enter what an exploration found."""
-    if odd := [cell for cell in cells or () if "=" not in cell]:
-        raise UsageError(f"“{odd[0]}” needs a column and a value, like --set resource=Salt.")
-    values = dict(cell.split("=", 1) for cell in cells or ())
+    values = _values(cells, "a column and a value, like --set resource=Salt")
     make_ruling(config, round_, gm, reason, lambda maker: maker.found(player, action, region, values, text, new))
+
+
+@app.command()
+def army(
+    player: Player,
+    region: Annotated[str, typer.Argument(help="The army's region, by number or name.")],
+    reason: Reason,
+    terms: Annotated[
+        list[str] | None,
+        typer.Option("--set", help="Like units=3, commander=Brenn, route=9,10, duel=refuses or side=defends."),
+    ] = None,
+    on: Annotated[int | None, typer.Option("--on", help="The action's number, if several have an army there.")] = None,
+    gm: GmOption = None,
+    round_: RoundOption = None,
+    config: ConfigOption = None,
+) -> None:
+    """Correct an army that `fronts` shows. Repeat --set for each thing to change."""
+    values = _values(terms, "a name and a value, like --set units=3")
+    make_ruling(config, round_, gm, reason, lambda maker: maker.army(player, region, values, on))
 
 
 @app.command()

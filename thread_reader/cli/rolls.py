@@ -1,4 +1,4 @@
-"""Commands for the rolls that the GM owes."""
+"""Commands for the fronts of a war, and for the rolls that the GM owes."""
 
 from typing import Annotated
 
@@ -11,6 +11,16 @@ from thread_reader.cli.rulings import report_ruling
 from thread_reader.errors import UsageError
 
 app = typer.Typer()
+
+
+@app.command()
+def fronts(round_: RoundOption = None, form: PlainFormatOption = "text", config: ConfigOption = None) -> None:
+    """Show each front of the war as it was read, to check before you roll."""
+    from reports.formats.render import render
+    from thread_reader.closing.round_reports import report_data
+
+    summary = report_data(open_game(config).snapshot(), "summary", round_)
+    show(render("fronts", {"round": summary["round"], "fronts": summary.get("fronts", [])}, form))
 
 
 @app.command()

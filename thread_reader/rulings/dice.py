@@ -3,9 +3,10 @@
 from random import Random
 from typing import Any
 
+from engine.game import Game
 from engine.gm_requests import RequestedRoll, dice_range
 from grammar.reading import Roll
-from reports.gm.rolls import rolls_report
+from reports.gm.rolls import rolls_ahead, rolls_report
 from thread_reader import remedies
 from thread_reader.errors import UsageError
 from thread_reader.forums.adapters import vbulletin
@@ -15,10 +16,18 @@ from thread_reader.game_folder import Snapshot
 MAX_SCORE = 99
 
 
+def later_rolls(game: Game, number: int) -> list[RequestedRoll]:
+    """Returns the rolls of a war's later stages, which can be made together with those that are owed now."""
+    judged = game.judge(number)
+    return rolls_ahead(judged, game.look_ahead(number)) if judged.fronts and judged.rolls_owed else []
+
+
 def owed_rolls(snapshot: Snapshot, number: int | None) -> dict[str, Any]:
     """Returns the JSON of `rolls`. The forum of the newest stored dice thread, or of any other, sets the form."""
     threads = sorted((t for t in snapshot.threads if t.id in snapshot.forums), key=lambda t: t.role == "dice")
-    return rolls_report(snapshot.judged(number), bool(threads) and snapshot.forums[threads[-1].id] == vbulletin.NAME)
+    judged = snapshot.judged(number)
+    ahead = later_rolls(snapshot.game, judged.round.number)
+    return rolls_report(judged, ahead, bool(threads) and snapshot.forums[threads[-1].id] == vbulletin.NAME)
 
 
 def _full_modifier(wanted: RequestedRoll, score: int | None) -> int:

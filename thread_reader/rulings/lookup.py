@@ -19,6 +19,7 @@ from reports.gm.rolls import rolls_to_make
 from thread_reader import remedies
 from thread_reader.errors import UsageError, UserError
 from thread_reader.game_folder import Snapshot
+from thread_reader.rulings.dice import later_rolls
 from thread_reader.rulings.record import OvertakenError
 
 MAX_ROUND = 9999
@@ -29,6 +30,16 @@ def did_you_mean(typed: str, names: Mapping[str, str], otherwise: str) -> str:
     """Returns a hint at the nearest name. `names` leads from each spelling, in lower case, to the name to offer."""
     near = get_close_matches(typed.casefold(), names, 1)
     return f"did you mean {names[near[0]]}?" if near else otherwise
+
+
+def option_meant(typed: str, options: Sequence[str], ask: str) -> str:
+    """Returns the option that was typed, whole or by any part that no other has. `ask` starts the error."""
+    typed = typed.strip().casefold()
+    fitting = [each for each in options if each.casefold() == typed]
+    fitting = fitting or [each for each in options if typed in each.casefold()]
+    if len(fitting) != 1:
+        raise UsageError(f"{ask} one of: {'; '.join(options)}.")
+    return fitting[0]
 
 
 class RoundLookup:
@@ -166,7 +177,7 @@ class RoundLookup:
 
     def roll(self, code: str) -> RequestedRoll:
         code, rolls = code.strip().upper(), {roll.code: roll for roll in rolls_to_make(self.judged)}
-        if found := rolls.get(code):
+        if found := rolls.get(code) or next((r for r in later_rolls(self.game, self.number) if r.code == code), None):
             return found
         raise self._unknown_code("roll", code, list(rolls), "rolls")
 

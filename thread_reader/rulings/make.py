@@ -16,9 +16,10 @@ from grammar.reading import Roll
 from thread_reader import remedies
 from thread_reader.errors import UsageError, UserError
 from thread_reader.game_folder import GameFolder, Snapshot
+from thread_reader.rulings.armies import checked_terms, find_army
 from thread_reader.rulings.cells import CellReader
 from thread_reader.rulings.dice import thrown_roll, typed_roll
-from thread_reader.rulings.lookup import RoundLookup
+from thread_reader.rulings.lookup import RoundLookup, option_meant
 from thread_reader.rulings.record import FinalizedError, record, ruling_gm
 
 MAX_BONUS = 30
@@ -258,12 +259,18 @@ class RulingMaker:
 
     def answer(self, code: str, option: str) -> Ruling:
         """Answers a question. `option` may be any part of an option that no other has."""
-        question, typed = self.lookup.question(code), option.strip().casefold()
-        fitting = [each for each in question.options if each.casefold() == typed]
-        fitting = fitting or [each for each in question.options if typed in each.casefold()]
-        if len(fitting) != 1:
-            raise UsageError(f"Answer with one of: {'; '.join(question.options)}.")
-        return self._store("answer", None, Anchor(line=question.text), question.code, fitting[0])
+        question = self.lookup.question(code)
+        meant = option_meant(option, question.options, "Answer with")
+        return self._store("answer", None, Anchor(line=question.text), question.code, meant)
+
+    def army(self, name: str, region: str, values: Mapping[str, str], which: int | str | None = None) -> Ruling:
+        """Corrects terms of a player's army in a region. `which` is its action, if several have one there."""
+        turn, judged = self.lookup.turn(name), self.lookup.judged
+        number = None if which is None else self.lookup.action(turn, which).entry.number
+        region, army = find_army(judged, turn.player, _clean(region, "The region"), number)
+        terms = checked_terms(army, {term: _clean(value, "The value") for term, value in values.items()}, judged)
+        anchor = action_anchor(self.lookup.action(turn, army.action or 0).entry, turn.turn)
+        return self._store("army", turn.player, anchor, value={"region": region, "set": terms})
 
     def _store_roll(self, code: str, roll: Roll) -> Ruling:
         return self._store("roll", None, code=code, value=asdict(roll))
@@ -282,7 +289,8 @@ class RulingMaker:
     def roll_all(self, chance: Random | None = None) -> list[Ruling]:
         """Makes every owed roll, and those that follow from them, until only rolls that lack a score are left."""
         made: list[Ruling] = []
-        while due := [roll.code for roll in self.lookup.judged.rolls_owed if not roll.lacks]:
-            made += [self.roll(code, chance=chance) for code in due]
+        while True:
             self.lookup = RoundLookup(self.folder.snapshot(), self.number)
-        return made
+            if not (due := [roll.code for roll in self.lookup.judged.rolls_owed if not roll.lacks]):
+                return made
+            made += [self.roll(code, chance=chance) for code in due]

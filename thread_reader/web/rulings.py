@@ -77,6 +77,13 @@ def found(number: int) -> Response:
     )
 
 
+@pages.post("/round/<int:number>/army")
+def army(number: int) -> Response:
+    was = prefixed("was:")
+    changed = {name: value for name, value in prefixed("set:").items() if value != was.get(name)}
+    return ruled(ruling_maker(number).army(text("player"), text("region"), changed, text("key")))
+
+
 @pages.post("/round/<int:number>/answer")
 def answer(number: int) -> Response:
     return ruled(ruling_maker(number).answer(text("code"), text("how") or text("option")))
@@ -84,7 +91,7 @@ def answer(number: int) -> Response:
 
 @pages.post("/round/<int:number>/roll")
 def roll(number: int) -> Response:
-    """Makes all the rolls, or one by one: those whose dice are typed in, and if asked the rest."""
+    """Makes all the rolls, or one by one: those whose dice are typed in, and if asked all that are left."""
     if not ticked("one_by_one"):
         return ruled(*ruling_maker(number, ROLLED).roll_all())
     typed, rolled = ruling_maker(number, TYPED), ruling_maker(number, ROLLED)
@@ -98,9 +105,13 @@ def roll(number: int) -> Response:
         typed_roll(typed.lookup.roll(code), dice, None, score)
     if not entered and text("how") != "rest":
         raise UsageError("Type what the dice showed, without the modifier.")
-    rest = [code for code in given if code not in entered and text("how") == "rest"]
     made = [typed.enter_roll(code, dice, score=score) for code, (dice, score) in entered.items()]
-    return ruled(*made, *(rolled.roll(code, given[code][1]) for code in rest))
+    if text("how") == "rest":
+        made += [
+            rolled.roll(code, score) for code, (dice, score) in given.items() if dice is None and score is not None
+        ]
+        made += rolled.roll_all()
+    return ruled(*made)
 
 
 @pages.post("/round/<int:number>/grant")

@@ -42,7 +42,7 @@ class LooseNumber:
 
 @dataclass(frozen=True)
 class RollKind:
-    """The roll that an identity or a faith's bonus is for: that of an action, or the one that `resists` it."""
+    """The roll that an identity or a faith's bonus is for: that of an action, the one that `resists` it, or "duel"."""
 
     action: str
     resists: bool

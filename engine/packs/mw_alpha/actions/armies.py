@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from engine.findings import Verdict
+from engine.fronts import DEFENDS, INTERCEPTS
 from engine.gm_requests import Sum
 from engine.ledger.ledger import Row
 from engine.ledger.name_lookup import RULERS
@@ -14,11 +15,18 @@ from engine.packs.mw_alpha.handler import MwAlphaHandler
 from engine.packs.mw_alpha.ids import ActionId
 from engine.packs.mw_alpha.lookups.atlas import Crossing
 from engine.packs.mw_alpha.lookups.holdings import UNITS
-from engine.packs.mw_alpha.orders import Amount, Front, WarOrder
+from engine.packs.mw_alpha.orders import Amount, Duel, Front, WarOrder
 from engine.packs.mw_alpha.shared.effects import cause_unrest, transfer_region
-from engine.rules.table_schema import REGIONS
+from engine.rules.table_schema import REGIONS, items_in
 
 MOST_UNITS_OFFERED = 30
+PLAIN, NO_DOCTRINE = "plain", "none"
+DUELS: dict[str, Duel | None] = {
+    "not stated": None,
+    "challenges": "challenges",
+    "accepts": "accepts",
+    "refuses": "refuses",
+}
 _UNITS_PER_SHIP = 2
 
 
@@ -38,7 +46,7 @@ class Army:
 
     `front` is the army's part of the order. A relief column joins a `main` army. `key` goes into the codes of its
     rolls, so it holds nothing that a corrected reading would change. `sums` are rolls that made its commander.
-    `foes` are the players whom an intercepting army is told to stop.
+    `foes` are the players whom an intercepting army is told to stop, and `corrections` are the GM's.
     """
 
     name: str
@@ -54,6 +62,21 @@ class Army:
     sums: tuple[Sum, ...] = ()
     doctrine: Row | None = None
     foes: list[str] = field(default_factory=list)
+    artifacts: list[Row] = field(default_factory=list)
+    corrections: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def border(self) -> str:
+        """The kind of border over which it arrives. A plain one is empty."""
+        return self.corrections.get("border", self.path[-1].border if self.path else "").removesuffix(PLAIN)
+
+    @property
+    def lacks_doctrine(self) -> bool:
+        """Whether the tables list all the doctrines of its commander's realm, and not the one that is ordered."""
+        if not self.handler or not self.doctrine or self.doctrine.flag("common"):
+            return False
+        realm = self.handler.holdings.realm(self.commander.player or self.player)
+        return realm.has_item("doctrines", self.doctrine.name) is False
 
     @property
     def size(self) -> int:
@@ -122,9 +145,15 @@ class Deployment(MwAlphaHandler):
             units[each.column] += count
         return units
 
+    def corrected_units(self, region: str, units: dict[str, int] | None) -> dict[str, int] | None:
+        """Returns a region's units with the counts that the GM has set in place of those read."""
+        terms = self.corrections(region)
+        ruled = {column: int(count) for column in UNITS if (count := terms.get(column.replace("_", " ")))}
+        return (units or dict.fromkeys(UNITS, 0)) | ruled if ruled else units
+
     def units_for(self, region: str, troops: tuple[Amount, ...] | None) -> dict[str, int] | None:
         """Returns the units sent to a region, as the order counts them, or else as the GM does."""
-        if troops and (units := self.stated_units(troops)):
+        if units := self.corrected_units(region, self.stated_units(troops) if troops else None):
             return units
         left = self._left("units")
         counts = map(str, range(1 + (MOST_UNITS_OFFERED if left is None else left)))
@@ -140,13 +169,25 @@ class Deployment(MwAlphaHandler):
             self.add_finding("order-unclear", "info", f"{why}, so {army.units[column] - most} stay behind.")
             army.units[column] = most
 
+    def _doctrine(self, front: Front, ruled: str | None) -> Row | None:
+        """Returns the doctrine ordered, even one that the tables lack."""
+        if ruled:
+            return None if ruled == NO_DOCTRINE else self.opening.row("doctrines", ruled)
+        listed = self.names.rows(front.doctrine or front.details, "doctrines")
+        label = front.doctrine and front.doctrine.text
+        return listed[0] if listed and label != "" else self.opening.row("doctrines", label) if label else None
+
     def new_army(self, region: str, units: dict[str, int], front: Front) -> Army:
         nth = sum(army.region == region for own in self.state.handlers(Deployment, self.player) for army in own.armies)
-        army = Army(self.realm_name, region, units, (self.entry.post.id, region, nth), self, front)
+        ruled = self.corrections(region)
+        front = replace(front, duel=DUELS.get(ruled.get("duel", ""), front.duel))
+        front = replace(front, route=tuple(items_in(ruled["route"]))) if "route" in ruled else front
+        army = Army(self.realm_name, region, units, (self.entry.post.id, region, nth), self, front, corrections=ruled)
         self.armies.append(army)
         # These are used only in battle, but a doubt about one must hold the battle back.
-        army.doctrine = next(iter(self.names.rows(front.doctrine or front.details, "doctrines")), None)
-        self.names.rows(front.outlay.artifacts, "artifacts", among=self.holdings.of_realm("artifacts", self.player))
+        army.doctrine = self._doctrine(front, ruled.get("doctrine"))
+        own = self.holdings.of_realm("artifacts", self.player)
+        army.artifacts = self.names.rows(front.outlay.artifacts, "artifacts", among=own)
         army.foes = self.names.players(front.details) if front.intercepts else []
         place = self.holdings.region(region)
         if place.is_one_of("coastal", False) and not place.is_one_of("kind", "ocean") and units["naval_units"]:
@@ -209,7 +250,10 @@ class Deployment(MwAlphaHandler):
             self.add_finding("order-unclear", "info", message)
         else:
             name, key = f"the relief column of {self.realm_name}", (army.key, "relief")
-            self.armies.append(Army(name, army.region, excess, key, self, army.front, path=path, main=army))
+            relief = Army(
+                name, army.region, excess, key, self, army.front, path=path, main=army, doctrine=army.doctrine
+            )
+            self.armies.append(relief)
 
     def on_success(self, writer: LedgerWriter) -> None:
         for army in self.armies:
@@ -245,6 +289,8 @@ class Invasion(Deployment):
 
     def _comes_to_defend(self, front: Front) -> bool | None:
         """Returns whether the army is meant to defend the region, or None while the GM has yet to say."""
+        if side := self.corrections(self.region or "").get("side"):
+            return side == DEFENDS
         hostile = front.is_hostile
         wording = self.action.wording
         rivals = {attack.player for attack in self.others_attacks if attack.region == self.region}
@@ -321,9 +367,11 @@ class Defend(Deployment):
         for front in self._fronts_with_regions():
             if (region := front.region) is None:
                 continue
-            intercepts = front.intercepts and region not in attacked
+            side = self.corrections(region).get("side")
+            intercepts = side == INTERCEPTS if side else front.intercepts and region not in attacked
             matters = region in attacked or intercepts or self.holdings.region(region).is_one_of("unrest", "rebellion")
-            units = self.units_for(region, front.troops) if matters else self.stated_units(front.troops or ())
+            stated = self.corrected_units(region, self.stated_units(front.troops or ()))
+            units = self.units_for(region, front.troops) if matters else stated
             if units and any(units.values()):
                 self.defend(region, units, front).intercepts = intercepts
         garrisons = (self.holdings.region(army.region) for army in self.armies if not army.intercepts)

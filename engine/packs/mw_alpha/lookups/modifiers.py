@@ -124,7 +124,7 @@ class Modifiers:
 
     def has_improved_dice(self, roll: RollContext) -> bool | None:
         """Returns whether an identity of the realm's own, or its faith, gives the larger dice."""
-        if roll.kind in _WAR_ROLLS:
+        if roll.kind in ("battle", "maneuver"):
             return False
         return self._covers(self.holdings.faith_bonus(roll.player, 10), roll) or self._has_identity(roll.player, roll)
 

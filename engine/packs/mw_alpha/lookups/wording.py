@@ -16,6 +16,8 @@ def roll_name(roll: RollKind | None, pack: Pack) -> str | None:
     """Returns the roll that a new identity or bonus is for, as the tables write it."""
     if roll is None:
         return None
+    if roll.action in pack.gm_rolls:
+        return roll.action.capitalize()
     return f"resist {pack.actions[roll.action].name}" if roll.resists else pack.actions[roll.action].name
 
 

@@ -107,7 +107,10 @@ class Battle:
         reported = side.lead.front.duel_total if kind == "duel" else side.lead.front.maneuver_total
         key, parts = (label, self.key, self.sides.index(side)), (*parts, *self._modifiers(side, kind))
         label = f"{label}, {self.where}: {side.name}"
-        return make_roll(self.state, SideRoll(key, label, side.lead.player, base, parts, reported=reported, fits=fits))
+        player, settings = side.lead.player, self.state.pack.settings
+        is_improved = player and self.state.modifiers.has_improved_dice(RollContext(player, kind, None, self.region))
+        dice = settings.improved_dice if is_improved else settings.dice
+        return make_roll(self.state, SideRoll(key, label, player, base, parts, dice, reported, fits))
 
     def _maneuver(self, side: Side, label: str, parts: Parts = ()) -> Sum | None:
         base = "commander", side.commander.score
@@ -124,13 +127,8 @@ class Battle:
 
     def _doctrine(self, side: Side) -> Row | None:
         """Returns the doctrine ordered. One that the tables lack is the realm's, unless they list all that it has."""
-        handler, ledger, front = side.lead.handler, self.state.opening, side.lead.front
-        label = front.doctrine and front.doctrine.text
-        if handler is None or label == "":
-            return None
-        realm = self.state.holdings.realm(side.commander.player)
-        doctrine = side.lead.doctrine or (ledger.row("doctrines", label) if label else None)
-        if doctrine and not doctrine.flag("common") and realm.has_item("doctrines", doctrine.name) is False:
+        handler, doctrine = side.lead.handler, side.lead.doctrine
+        if handler and doctrine and side.lead.lacks_doctrine:
             handler.add_finding("order-unclear", "info", f"By the tables the realm has no doctrine “{doctrine.name}”.")
             return None
         return doctrine

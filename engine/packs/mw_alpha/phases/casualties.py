@@ -52,6 +52,7 @@ def _distance(state: State, army: Army, label: str) -> Sum | None:
 
 def take_march_losses(state: State, army: Army) -> bool:
     """Takes the losses to distance and to the ocean. Returns False while the GM owes something for them."""
+    looks_ahead = state.gm_requests.looks_ahead
     roll, name = state.gm_requests.request_roll, f"{army.name} to region {army.region}"
     if not (distance := _distance(state, army, f"Distance: {name}")):
         return False
@@ -61,10 +62,10 @@ def take_march_losses(state: State, army: Army) -> bool:
         tenths.append(roll(("distance", army.key), label, f"1d{steps}") if steps > 1 else Sum(label, 1))
     for ocean in (step.region for step in army.path if state.holdings.region(step.region).is_one_of("kind", "ocean")):
         weather.append(sky := roll(("ocean", army.key, ocean), f"Ocean {ocean}, storm on a 1: {name}", "1d2"))
-        if sky and sky.total == 1:
+        if sky.total == 1 if sky else looks_ahead:
             tenths.append(roll(("storm", army.key, ocean), f"Storm losses in {ocean}, in tenths: {name}", "1d2"))
     if None in (*weather, *tenths):
-        return False
+        return looks_ahead
     if tenths or weather:
         percent = min(100, _STEP * sum(loss.total for loss in tenths if loss))
         take_losses(state, army, percent, "march-losses", filter(None, (distance, *weather, *tenths)))

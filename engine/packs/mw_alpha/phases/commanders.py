@@ -1,7 +1,9 @@
 """Who leads each army."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from engine.fronts import LESSER_COMMANDER, RULER, Term, option_term
 from engine.ledger.ledger import Row
 from engine.ledger.name_lookup import RULERS
 from engine.packs.mw_alpha.actions.armies import Army, Commander, Deployment
@@ -13,10 +15,33 @@ from engine.packs.mw_alpha.orders import Leader
 def appoint_commanders(armies: Sequence[Army]) -> None:
     """Gives each army its commander, those named first. A ruler who is still free leads the first that names none."""
     named = [(army, army.handler, _named(army.handler, army)) for army in armies if army.handler and not army.main]
-    for army, handler, chosen in sorted(named, key=lambda each: each[2] is None):
+    named.sort(key=lambda each: ("commander" not in each[0].corrections, each[2] is None))
+    for army, handler, chosen in named:
         army.commander = _take_command(handler, chosen or _ruler(handler))
+        if score := army.corrections.get("score"):
+            kind = "hero" if army.commander.kind == "unknown" else army.commander.kind
+            army.commander = replace(army.commander, kind=kind, score=int(score))
     for army in armies:
         army.commander = (army.main or army).commander
+
+
+def _candidates(handler: Deployment, army: Army) -> dict[str, Commander]:
+    """Returns those whom the GM may put at an army's head. An ally's commander leads both armies."""
+    heroes = handler.holdings.of_realm("heroes", handler.player)
+    found = {RULER: _ruler(handler), LESSER_COMMANDER: lesser_commander(handler)}
+    found |= {hero.name: Commander(hero.name, "hero", hero.number("score"), handler.player) for hero in heroes}
+    for ally in (each for each in handler.state.handlers(Deployment) if each.player != handler.player):
+        if ally.defends == handler.defends and any(each.region == army.region for each in ally.armies):
+            found[f"the commander of {ally.realm_name}"] = lesser_commander(handler, ally.player)
+    return found
+
+
+def commander_term(handler: Deployment, army: Army) -> Term:
+    """Returns who leads an army, in words for its player and the GM."""
+    commander, candidates = army.commander, _candidates(handler, army)
+    same = (name for name, each in candidates.items() if replace(each, score=commander.score) == commander)
+    value, ruler = next(same, commander.name), handler.realm.text("ruler")
+    return option_term("commander", value, candidates, f"{ruler}, {RULER}" if value == RULER and ruler else value)
 
 
 def identify_commander(army: Army) -> bool:
@@ -24,7 +49,7 @@ def identify_commander(army: Army) -> bool:
     handler, name, where = army.handler, army.commander.name, f"region {army.region}"
     if handler and army.commander.kind == "unknown":
         low, high = handler.pack.settings.score_ranges["hero"]
-        options = {"the ruler": _ruler(handler), "a lesser commander": lesser_commander(handler)}
+        options = {RULER: _ruler(handler), LESSER_COMMANDER: lesser_commander(handler)}
         options |= {f"a hero of {n}": Commander(name, "hero", n, handler.player) for n in range(low, high + 1)}
         question = f"Who is “{name}”, who leads {handler.realm_name} in {where}?"
         if (answer := handler.ask(f"commander {where}", question, *options)) is None:
@@ -69,6 +94,8 @@ def _has_rulers_rank(handler: Deployment, leader: Leader) -> bool:
 
 def _named(handler: Deployment, army: Army) -> Commander | None:
     """Returns the commander that an army's order names, or None if it names nobody but the enemy's."""
+    if "commander" in army.corrections and (ruled := _candidates(handler, army).get(army.corrections["commander"])):
+        return ruled
     leader, names, heroes = army.front.leader, handler.names, handler.holdings.of_realm("heroes", handler.player)
     if leader is None:
         hero = names.row(army.front.details, "heroes", among=heroes)

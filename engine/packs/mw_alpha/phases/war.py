@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 from engine.findings import Finding, Verdict
-from engine.gm_requests import Parts
 from engine.ledger.unknowns import negated
 from engine.packs.mw_alpha.actions.armies import Army, Deployment, Invasion
 from engine.packs.mw_alpha.ids import ActionId, Attribute
@@ -14,6 +13,7 @@ from engine.packs.mw_alpha.orders import FreePassage
 from engine.packs.mw_alpha.phases.battle import Battle, Side
 from engine.packs.mw_alpha.phases.casualties import take_march_losses
 from engine.packs.mw_alpha.phases.commanders import appoint_commanders, identify_commander
+from engine.packs.mw_alpha.phases.fronts import border_defended, fronts_as_read, terrain
 from engine.packs.mw_alpha.phases.missing_orders import has_all_defences, has_all_pages
 from engine.packs.mw_alpha.phases.natives import Natives
 from engine.packs.mw_alpha.shared.effects import add_to_list
@@ -49,6 +49,7 @@ class War:
         appoint_commanders([army for each in self.deployments for army in each.armies])
         for deployment in self.deployments:
             deployment.hold_back_for_names()
+        self.state.fronts = fronts_as_read(self.state, self.natives)
         if not self.state.closed:
             self._warn_defenders()
             self._warn_of_trespass()
@@ -228,27 +229,19 @@ class War:
 
     def _intercept(self, army: Army, step: Crossing, blockers: Sequence[Army]) -> tuple[bool, int | None]:
         """Rolls one interception. Returns whether the army may have been caught, and its margin in the battle."""
-        attacker, defender = Side([army]), Side(blockers, self._terrain(step.region, [step.border]))
+        attacker, defender = Side([army]), Side(blockers, terrain(self.state, step.region, step.border))
         at_home = any(self.holdings.region(step.region).is_one_of("owner", each.player or "-") for each in blockers)
         bonus = ("own land", self.figures["battle"]["at_home"] if at_home else 0)
         battle = Battle(self.state, step.region, attacker, defender, army.key)
-        if not (rolls := battle.roll_maneuvers("Interception", (bonus, *defender.terrain))):
+        rolls = battle.roll_maneuvers("Interception", (bonus, *defender.terrain))
+        caught, looks_ahead = not rolls or rolls[1].total > rolls[0].total, self.state.gm_requests.looks_ahead
+        if rolls:
+            news = "intercepted" if caught else "evaded"
+            self.state.add_news(news, rolls, realm=army.name, other=blockers[0].name, where=f"region {step.region}")
+        elif not looks_ahead:
             return True, None
-        caught = rolls[1].total > rolls[0].total
-        news = "intercepted" if caught else "evaded"
-        self.state.add_news(news, rolls, realm=army.name, other=blockers[0].name, where=f"region {step.region}")
-        return caught, self._fight(step.region, attacker, Side(blockers, defender.terrain), army.key) if caught else 1
-
-    def _terrain(self, region: str, borders: Sequence[str]) -> Parts:
-        """Returns what the place adds to a defence. Where allies come over several borders, the weakest counts."""
-        row, figures, defence = self.holdings.region(region), self.figures["battle"], self.figures["border_defence"]
-        border = min(borders, key=lambda kind: defence.get(kind, 0), default="")
-        parts = (
-            (border, defence.get(border, 0)),
-            ("city", figures["city"] if row.is_one_of("city", "standing") else 0),
-            ("fortress", figures["fortress"] if row.flag("fortress") else 0),
-        )
-        return tuple(part for part in parts if part[1])
+        margin = self._fight(step.region, attacker, Side(blockers, defender.terrain), army.key) if caught else 1
+        return (False, 1) if looks_ahead and not (rolls and margin is not None) else (caught, margin)
 
     def _fight(self, region: str, attacker: Side, defender: Side, occasion: Hashable = None) -> int | None:
         """Fights a battle once its commanders are known, and returns the attacker's margin."""
@@ -306,9 +299,10 @@ class War:
             return None
         if row.is_one_of("unrest", "rebellion") and not guards:
             return self._fight_rebels(region, attacker, natives)
-        borders = [army.path[-1].border if army.path else "" for army in attacker.armies]
         if defenders := [army for army in (*guards, *natives) if army.size]:
-            return self._fight(region, attacker, Side(defenders, self._terrain(region, borders)))
+            if (border := border_defended(self.state, region, attacker.armies)) is None:
+                return None
+            return self._fight(region, attacker, Side(defenders, terrain(self.state, region, border)))
         if region not in self.natives.beaten:
             for attack in attacks:
                 attack.sentence_key = "unopposed"
@@ -317,7 +311,7 @@ class War:
     def _fight_rebels(self, region: str, side: Side, rebels: Sequence[Army]) -> int | None:
         """Returns the realm's margin over a region's rebels, who always count as the attackers."""
         is_own = self.holdings.region(region).is_one_of("owner", side.lead.player or "-")
-        defender = Side(side.armies, self._terrain(region, []) if is_own else ())
+        defender = Side(side.armies, terrain(self.state, region) if is_own else ())
         margin = self._fight(region, Side(rebels), defender) if rebels else -1
         if margin is not None and margin < 0:
             self.state.freed_regions.add(region)

@@ -84,6 +84,7 @@ class _ActionReader:
     def _roll_kind(self, text: str) -> RollKind | None:
         terms = read_terms(text, self.vocabulary)
         rolled = [name for name in terms.actions if self.vocabulary.actions[name].rolled]
+        rolled = rolled or ["duel"] * terms.has("duel")
         return RollKind(rolled[0], terms.has("resisting")) if len(rolled) == 1 else None
 
     def _bonus(self, text: str) -> FaithBonus:

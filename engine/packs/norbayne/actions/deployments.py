@@ -62,7 +62,7 @@ class Deploy(TroopHandler):
         all_known = bool(sources) and all(units_in(row) is not None for row in sources)
         all_known &= bool(front.origins) or len(view.regions) >= view.region_count.least
         sent, free = sum(troops.units for troops in front.troops), sum(count for _, _, count in front.draws)
-        front.units = sent or (free if all_known else None)
+        front.units = sent if sent or "units" in front.corrections else free if all_known else None
         most = free if all_known else view.realm.number("units")
         if most is not None and sent > max(free, most) and not self.order.assists:
             but = f"{most} are free"

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from engine.findings import Verdict
+from engine.fronts import ATTACKS
 from engine.gm_requests import dice_range
 from engine.ledger.ledger import Row
 from engine.packs.norbayne.handler import NorbayneHandler
 from engine.packs.norbayne.ids import ActionId
-from engine.packs.norbayne.orders import Deployment, Site, Troops
+from engine.packs.norbayne.orders import UNIT_SIZE, Deployment, Site, Troops
 from engine.rules.table_schema import REGIONS
 
 
@@ -27,6 +28,10 @@ class Front:
     draws: list[tuple[Row, str, int]] = field(default_factory=list)
     units: int | None = None
 
+    @cached_property
+    def corrections(self) -> dict[str, str]:
+        return self.handler.corrections(self.region.name) if self.region else {}
+
     @property
     def is_home(self) -> bool:
         owns = self.handler.view.owns(self.region) if self.region else None
@@ -35,6 +40,8 @@ class Front:
     @property
     def attacks(self) -> bool:
         """Whether the troops attack, as those sent to another's region do unless they go to defend it."""
+        if "side" in self.corrections:
+            return self.corrections["side"] == ATTACKS
         action, order = self.handler.action.id, self.handler.order
         if self.region is None or self.handler.view.owns(self.region) is None:
             return action == ActionId.ATTACK or order.attacks
@@ -70,7 +77,11 @@ class TroopHandler(NorbayneHandler):
                 if fronts[-1].region:
                     fronts.append(Front(self))
                 fronts[-1].region = regions[item]
-        return [front for front in fronts if front.region and (front.troops or not troops)] or fronts[:1]
+        fronts = [front for front in fronts if front.region and (front.troops or not troops)] or fronts[:1]
+        for front in (front for front in fronts if "units" in front.corrections):
+            arm = front.arms.pop() if len(front.arms) == 1 else None
+            front.troops = [Troops(0, int(front.corrections["units"]) * UNIT_SIZE, arm)]
+        return fronts
 
     def _regions(self) -> Iterator[tuple[Site, Row]]:
         """Yields the order's regions. In a post that is checked alone, what it attacks is one, listed or not."""

@@ -1,6 +1,7 @@
 """One battle: who fights, on what ground, the two rolls, and what two wins running settle."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import permutations
 
 from engine.findings import Finding, Verdict
 from engine.gm_requests import Sum, sum_parts
@@ -12,12 +13,14 @@ from engine.packs.norbayne.ids import Attribute
 from engine.packs.norbayne.lookups.regions import kind_of, region_name, regions_of, units_in
 from engine.packs.norbayne.lookups.warfare import half_score, terrains_in
 from engine.packs.norbayne.orders import ARMS
+from engine.packs.norbayne.phases.fronts import Battles, is_ruler_away
 from engine.packs.norbayne.phases.losses import BattleSide, Contingent, Losses
 from engine.packs.norbayne.state import State
 from engine.rules.table_schema import NOBODY, REALMS
 
 # The answers that the GM is offered.
 _BONUSES, _UNITS = tuple(map(str, range(7))), tuple(map(str, range(31)))
+_WIDEST_MARGIN = 999
 _TAKEN, _WIN, _NOTHING = "the region falls", "it counts as one win", "nothing happens"
 
 
@@ -28,7 +31,7 @@ class _WaitsForGmError(Exception):
 class RegionBattle:
     """The battle for one region. `all_battles` holds the fronts of each of the round's battles, by region."""
 
-    def __init__(self, state: State, region: Row, all_battles: Mapping[str, Sequence[Front]]) -> None:
+    def __init__(self, state: State, region: Row, all_battles: Battles) -> None:
         self.state, self.pack, self.region, self.all_battles = state, state.pack, region, all_battles
         self.attacks = [front for front in all_battles[region.name] if front.attacks]
         self.defences = [front for front in all_battles[region.name] if not front.attacks]
@@ -62,6 +65,8 @@ class RegionBattle:
         terrain = self._terrain((attackers, defenders))
         ours, theirs = self._roll(attackers, defenders, terrain), self._roll(defenders, attackers, terrain)
         if not (ours and theirs):
+            for sides in permutations((attackers, defenders), 2) if self.state.gm_requests.looks_ahead else ():
+                Losses(self.state, self.region, *sides, _WIDEST_MARGIN).request_winners_dice()
             raise _WaitsForGmError
         margin, rolls = abs(ours.total - theirs.total), (ours, theirs)
         winner, loser = (attackers, defenders) if ours.total > theirs.total else (defenders, attackers)
@@ -122,23 +127,11 @@ class RegionBattle:
         moved = defends and fronts[0].is_home
         draws = [(self.region if moved else row, arm, count) for row, arm, count in draws if arm != idle_arm]
         name, score = self.score_name, handler.turn.score(Attribute.MILITARY)[0]
-        if self._is_ruler_away(handler):
+        if (is_away := is_ruler_away(fronts[0], self.all_battles)) is None:
+            raise _WaitsForGmError
+        if is_away:
             name, score = f"half {name}", score and half_score(self.pack, score)
         return Contingent(handler.player, handler.realm_name, units, draws, name, score)
-
-    def _is_ruler_away(self, handler: TroopHandler) -> bool:
-        """Returns whether the realm fights here without its ruler, who can lead only one of several battles."""
-        own = [
-            front for fronts in self.all_battles.values() for front in fronts if front.handler.player == handler.player
-        ]
-        if len(own) < 2:
-            return handler.order.ruler_is_away and not handler.order.ruler_leads
-        stated = [front for front in own if front.handler.order.ruler_leads and len(front.handler.fronts) == 1]
-        places = sorted({region_name(front.region) for front in stated or own if front.region})
-        text = f"Which battle does the ruler of {handler.realm_name} lead?"
-        if (led := self.state.gm_requests.ask(("leads", handler.player), text, *places)) is None:
-            raise _WaitsForGmError
-        return led != self.where
 
     def _settle_maneuvers(self) -> Maneuver | None:
         """Decides the manoeuvres for this battle, and returns the one that chooses the ground."""
@@ -157,6 +150,8 @@ class RegionBattle:
         asked = {each: each.opposed_roll(each.player, f"Manoeuvring, {self.where}") for each in sides}
         rolls = {each: roll for each, roll in asked.items() if roll}
         if len(rolls) < len(asked):
+            if self.state.gm_requests.looks_ahead:
+                return next(iter(sides))
             raise _WaitsForGmError
         for each, roll in rolls.items():
             theirs = max(rolls[other].total for other in rolls if sides[other] != sides[each])

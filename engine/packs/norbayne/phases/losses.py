@@ -55,6 +55,12 @@ class Losses:
             if side.units and sum(lost or 0 for lost in losses.values()) == side.units * self.unit_size:
                 self.state.add_news("captured", realm=side.leader.name, where=self.where)
 
+    def request_winners_dice(self) -> None:
+        """Asks for every die that the winner may need. A loser needs none that it would not as the winner."""
+        self._base_loss(self.winner)
+        for troops in self.winner.contingents:
+            self._with_extra_losses(troops, self.winner, 0)
+
     def _roll(self, troops: Contingent, what: str, dice: str) -> int | None:
         label = f"{what}, {self.where}: {troops.name}"
         if made := self.state.gm_requests.request_roll(("losses", self.region.name, troops.player, what), label, dice):

@@ -7,6 +7,7 @@ from engine.packs.norbayne.actions.maneuvers import Maneuver
 from engine.packs.norbayne.actions.troop_orders import Front, TroopHandler
 from engine.packs.norbayne.ids import ActionId
 from engine.packs.norbayne.phases.battle import RegionBattle
+from engine.packs.norbayne.phases.fronts import fronts_as_read
 from engine.packs.norbayne.state import State
 from engine.rules.table_schema import NOBODY, REGIONS
 from engine.verdicts.results import TOLD_AS_NEWS
@@ -18,6 +19,7 @@ def fight_battles(state: State) -> None:
         state.writer("a new round").set_known(region, won_by=NOBODY, won_against=NOBODY)
     handlers = [handler for handler in state.handlers(TroopHandler) if handler.may_succeed]
     fronts = _fronts_in_battle(handlers)
+    state.fronts = fronts_as_read(state, fronts)
     verdicts: defaultdict[TroopHandler, list[Verdict]] = defaultdict(list)
     for name in sorted(fronts):
         for handler, verdict in RegionBattle(state, state.opening.row(REGIONS, name), fronts).resolve().items():
