@@ -1,5 +1,6 @@
 """The rolls that the GM owes, and the post that makes them."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -52,7 +53,7 @@ def rolls_ahead(judged: JudgedRound, looked_ahead: JudgedRound) -> list[Requeste
     return [replace(roll, modifier=0) for roll in later if not roll.private and not roll.lacks]
 
 
-def rolls_report(judged: JudgedRound, ahead: list[RequestedRoll], tags: bool) -> dict[str, Any]:
+def rolls_report(judged: JudgedRound, tags: bool, ahead: Sequence[RequestedRoll] = ()) -> dict[str, Any]:
     """Returns the rolls owed, and a `post` of those that are public and complete. `tags`: the forum rolls [roll]."""
     rolls = rolls_to_make(judged)
     lines = [_post_line(roll, tags) for roll in rolls if not roll.private and not roll.lacks]

@@ -27,7 +27,7 @@ def owed_rolls(snapshot: Snapshot, number: int | None) -> dict[str, Any]:
     threads = sorted((t for t in snapshot.threads if t.id in snapshot.forums), key=lambda t: t.role == "dice")
     judged = snapshot.judged(number)
     ahead = later_rolls(snapshot.game, judged.round.number)
-    return rolls_report(judged, ahead, bool(threads) and snapshot.forums[threads[-1].id] == vbulletin.NAME)
+    return rolls_report(judged, bool(threads) and snapshot.forums[threads[-1].id] == vbulletin.NAME, ahead)
 
 
 def _full_modifier(wanted: RequestedRoll, score: int | None) -> int:
