@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import count
 
 from engine.ledger.ledger import IN_SECRET, Fact, Ledger, Row, Source
 from engine.rules.catalogue import format_number, parse_fraction
@@ -127,6 +128,11 @@ class LedgerWriter:
 
     def add_item(self, row: Row, column: str, item: str) -> None:
         self._change_list(row, column, item, True)
+
+    def add_another(self, row: Row, column: str, item: str) -> None:
+        """Adds an item of which a list may have several. From the second on they are numbered: "Inn, Inn 2"."""
+        names = (f"{item} {number}" if number > 1 else item for number in count(1))
+        self.add_item(row, column, next(name for name in names if not self.current(row).has_item(column, name)))
 
     def remove_item(self, row: Row, column: str, item: str) -> None:
         self._change_list(row, column, item, False)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
 from engine.findings import Verdict
-from engine.resolve.handler import ActionHandler
+from engine.resolve.handler import WON, ActionHandler
 from engine.turns.apply_rulings import action_anchor
 from engine.turns.outcome import target_numbers
 
@@ -68,6 +68,20 @@ def settle_rivals(handlers: Sequence[ActionHandler]) -> None:
             bids[handler.contested_target].append(handler)
     for contenders in bids.values():
         outbid(contenders)
+
+
+def takes_effect(handler: ActionHandler, rivals: Sequence[ActionHandler], target: str) -> bool | None:
+    """Returns whether an action gains a target that only one of the `rivals` can, itself among them.
+
+    Where the GM has ruled several a success, the GM is asked which it is. None is for as long as that is open.
+    """
+    won = [each for each in rivals if each.state.judged[each.player].actions[each.entry.number - 1].verdict in WON]
+    options = {f"{each.entry.rule.name} by {each.realm_name}": each for each in reversed(won)}
+    if handler not in won or len(won) == 1:
+        return True
+    text = f"Several actions succeed on {target}, and only one can take effect. Which does?"
+    answer = handler.state.gm_requests.ask(("takes effect", target), text, *sorted(options))
+    return None if answer is None else options[answer] is handler
 
 
 def settle_clashes(claims: Sequence[tuple[ActionHandler, Hashable | None]]) -> None:

@@ -37,6 +37,7 @@ each of its cases. A block starts at the margin and its lines are indented; `#` 
     untold                              words in no closer, player's note or public roll
     news                                words in a result that is no single action's, or in the sum of any roll
     owed                                words in a roll or a question that is still open; otherwise none may be
+    ignored                             words in the questions that may stay open, in any round
     unchecked                           words in what some action leaves unchecked, or with a minus in none
     next round
 
@@ -87,7 +88,7 @@ class Case:
             kind, _, rest = heading.strip().partition(" ")
             lines = [line[2:] for line in body.rstrip().splitlines() if not line.startswith("#")]
             if kind == "next":
-                rounds.append([])
+                rounds.append([block for block in rounds[0] if block[0] == "ignored"])
             else:
                 rounds[-1].append((kind.rstrip(":"), rest, lines))
         return rounds
@@ -278,7 +279,7 @@ def misses(judged, blocks):
         return [line for kind, _, lines in blocks if kind == wanted for line in lines if line.strip()]
 
     known = {"rules", "before", "post", "dice", "gm", "still", "verdicts", "findings", "totals", "after", "shown"}
-    others = {"edit", "close", "news", "closer", "owed", "untold", "due", "unchecked"}
+    others = {"edit", "close", "news", "closer", "owed", "untold", "due", "unchecked", "ignored"}
     yield from (f"no such block: {kind}" for kind, _, _ in blocks if kind not in {*known, *others})
     yield from _turn_misses(judged, blocks)
     for kind in ("after", "shown"):
@@ -290,7 +291,8 @@ def misses(judged, blocks):
         if (words.removeprefix("-") in unchecked) == words.startswith("-"):
             yield f"unchecked: {words}"
     yield from (f"told in public: {line}" for words in lines("untold") for line in in_public(judged) if words in line)
-    yield from (f"still owed: {line}" for line in still_owed(judged) if not lines("owed"))
+    owed = (line for line in still_owed(judged) if not any(words in line for words in lines("ignored")))
+    yield from (f"still owed: {line}" for line in owed if not lines("owed"))
 
 
 if __name__ == "__main__":

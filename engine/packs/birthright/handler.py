@@ -99,7 +99,7 @@ class BirthrightHandler(PricedHandler):
             if work.thing.id != "bridge" and work.thing.name in old:
                 writer.remove_item(row, "works", old)
         row, column = (self.paying_row, "secrets") if work.trait("secret") else (row, "works")
-        writer.add_item(row, column, str(work))
+        (writer.add_another if work.thing.id == "bridge" else writer.add_item)(row, column, str(work))
 
     def compare(self, what: str, claimed: int | None, due: int | None) -> None:
         """Warns if a figure in the post differs from the rules' own."""

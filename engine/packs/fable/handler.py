@@ -127,6 +127,14 @@ class FableHandler(PricedHandler):
         elif units >= cap:
             self.violation(f"That makes {units + 1} units, and the cap is {cap}.", code="over-cap")
 
+    def check_town_is_held(self, name: str | None) -> None:
+        """Refuses an order for a town that has fallen, or of an empire whose towns all have."""
+        held, every = self.empire_now.towns, self.opening.rows_of("towns", self.player)
+        if not row_named(name, held) and (fallen := row_named(name, every)):
+            self.violation(f"{fallen.key[1]} is {fallen.text('fate')}, and is no longer the empire's.")
+        elif every and not held and not self.empire_now.town_count:
+            self.violation("The empire has no town left.")
+
     def check_town_limit(self) -> None:
         towns, age, later = self.empire_now.town_count, self.empire_at_start.age, self.empire_now.age
         # An empire that founds a town has its first already.

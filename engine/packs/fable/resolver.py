@@ -66,5 +66,6 @@ class Resolver(SequentialResolver):
 
     def upkeep(self) -> None:
         upkeep.apply_war_losses(self.state)
+        upkeep.deliver_cargoes(self.state)
         for player in self.state.turns:
             upkeep.refill(self.state, player)

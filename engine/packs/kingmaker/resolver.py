@@ -67,10 +67,10 @@ class Resolver(SequentialResolver):
             ranks = {step: sequence.rank(step.step_id, self.pack) or 0 for step in steps}
             for step in sorted(steps, key=ranks.__getitem__):
                 if ranks[step] >= hex_loss:
-                    month.settle_hex_loss(state)
+                    month.settle_upkeep(state, steps)
                 sequence.mark_if_repeat(step)
                 yield step
-            month.settle_hex_loss(state)
+            month.settle_upkeep(state, steps)
             sequence.review_posts(state, steps)
             month.ask_for_tax_unrest(state, number)
 

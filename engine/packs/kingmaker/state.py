@@ -33,7 +33,7 @@ class MonthTally:
     labor: Fraction | None = None
     item_rate: int | None = None
     loses_hex: bool | None = None
-    hex_loss_settled: bool = False
+    upkeep_settled: bool = False
 
     def has_done(self, *actions: str) -> bool:
         return any(step.action.id in actions for step in self.done)

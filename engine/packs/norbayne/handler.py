@@ -8,6 +8,7 @@ from engine.dice.modifiers import ModifierBreakdown
 from engine.findings import Verdict
 from engine.ledger.ledger import Row
 from engine.ledger.realm import read_special
+from engine.ledger.unknowns import negated
 from engine.ledger.writer import LedgerWriter
 from engine.packs.norbayne.ids import Attribute, BonusId
 from engine.packs.norbayne.lookups.regions import region_name
@@ -16,6 +17,7 @@ from engine.packs.norbayne.state import State
 from engine.resolve.handler import ActionHandler
 from engine.resolve.realm_carryover import own_slot
 from engine.resolve.state import Handler
+from engine.rules.table_schema import REGIONS
 from engine.turns.turn import Entry, Turn
 
 
@@ -106,6 +108,12 @@ class NorbayneHandler(ActionHandler):
         """Sets the {where} of the closer's sentence."""
         if region:
             self.details["where"] = region_name(region)
+
+    def is_overrun(self, region: Row | None) -> bool | None:
+        """Returns whether this round's battles, which come before all else, have cost the realm one of its regions."""
+        if region is None or self.opening.row(REGIONS, region.name).text("owner") != self.player:
+            return False
+        return negated(self.state.closing.row(REGIONS, region.name).is_one_of("owner", self.player))
 
     def write_region(self, writer: LedgerWriter, region: Row | None, **values: int | str) -> None:
         """Changes a region in the GM's table. One that only a post names gets no row."""

@@ -133,6 +133,8 @@ class LevyLost(BirthrightHandler):
 
     def check_order(self) -> None:
         level, lost = self.site_number("level"), self.order.count
+        if self.current_site and (has := self.current_site.number("levies")) is not None and has < lost:
+            self.violation(f"{self.site_name} has {has or 'no'} levies, so it cannot lose {lost}.", sure=False)
         if level is not None and self.order.level_after not in (None, level - lost):
             self.warn(f"Each lost levy costs its province a level, so {self.site_name} falls to {level - lost}.")
 
@@ -198,6 +200,9 @@ class Desertion(FixedDcRoll):
         self.compare("The racial modifier", self.order.racial_modifier, racial)
         dc = None if racial is None else self.figures["dc"]["desertion"] + racial
         self.check_roll("desertion", dc, "the races of the regent and the unit")
+
+    def on_failure(self, writer: LedgerWriter) -> None:
+        writer.add(self.paying_row, "units", -1)
 
 
 class Trap(FixedDcRoll):

@@ -25,6 +25,9 @@ class RuleProvince(RolledAction):
     def level(self) -> int | None:
         """The province's level before the action, by the ledger or else by the order."""
         known, start, goal = self.site_number("level"), self.order.from_level, self.order.to_level
+        if known is not None and self.current_site and (now := self.current_site.number("level")) is not None:
+            # A levy that was lost earlier in the season has cost a level.
+            known = min(known, now)
         return known if known is not None else start if start is not None else goal and goal - 1
 
     def _check_cooldown(self, level: int) -> None:
@@ -90,6 +93,10 @@ class RuleHolding(HoldingAction):
         self.details["thing"] = self.kind.title()
         if self.order.holding is None:
             self.leave_to_gm("The post does not say which kind of holding this is. Correct its reading.")
+        elif self.action.id == ActionId.CREATE_HOLDING and (has := self.site_number(self.kind)):
+            self.violation(
+                f"The domain has a {self.kind.title()} of level {has} in {self.site_name} already.", sure=False
+            )
         level, goal = self.level_of("level"), self.order.to_level
         above = sum(t.traits.get("above", 0) for t in self.specialties() if t.traits["holding"] == self.kind)
         if self.kind != "source" and self.site and level is not None and goal and goal > level + above:
@@ -136,10 +143,14 @@ class Revert(HoldingAction):
 
     def check_order(self) -> None:
         self.details["thing"] = self.specialty.name if self.specialty else "specialty holding"
+        if self.specialty and not self.domain.works_of(self.specialty.id) and self.domain.lists_all("works"):
+            self.violation(f"The domain has no {self.specialty.name}.", sure=False)
         if self.order.holding == "bank":
             has_loans = self.used["lent"] or self.order.has_loans
             self.assume("all loans are repaid", "A Bank cannot be reverted while a loan is unpaid.", unless=has_loans)
 
     def on_success(self, writer: LedgerWriter) -> None:
-        if self.specialty and self.current_site:
-            writer.remove_item(self.current_site, "works", self.specialty.name)
+        if self.specialty:
+            places = [row for _, row in self.domain.works_of(self.specialty.id) if row]
+            if site := self.current_site or (places[0] if len(places) == 1 else None):
+                writer.remove_item(site, "works", self.specialty.name)

@@ -2,11 +2,15 @@
 
 from fractions import Fraction
 
+from engine.ledger.ledger import Row
 from engine.ledger.stated_facts import is_from_gm
+from engine.ledger.writer import LedgerWriter
 from engine.packs.birthright.actions.rolled import RolledAction
 from engine.packs.birthright.handler import BirthrightHandler
+from engine.packs.birthright.ids import UNNAMED
 from engine.packs.birthright.lookups.domain import rounded
 from engine.packs.birthright.orders import MoneyOrder, RouteIncomeOrder, RouteOrder
+from engine.resolve.priced import set_balance
 from engine.rules.catalogue import format_number, money
 
 
@@ -54,6 +58,16 @@ class RouteIncome(BirthrightHandler):
 
     order: RouteIncomeOrder
     takes_slot = False
+    income: Fraction | None = None
+
+    @property
+    def route(self) -> Row:
+        """The route's row, whichever end comes first in it. One whose ends are not named is told by its round."""
+        ends = [row.key[1] for row in self.sites[:2] if not row.key[1].startswith(UNNAMED)]
+        names = [" - ".join(ends), " - ".join(reversed(ends))] if len(ends) == 2 else []
+        names = names or [f"round {self.state.round}, order {self.entry.number}"]
+        rows = [self.state.closing.find("routes", (self.player, name)) for name in names]
+        return next(filter(self.state.closing.has, rows), rows[0])
 
     def check_order(self) -> None:
         order, domain, ends = self.order, self.domain, self.sites[:2]
@@ -66,7 +80,8 @@ class RouteIncome(BirthrightHandler):
             return
         due = rounded(Fraction(sum(filter(None, levels)), 2), self.pack)
         due += sum(work.trait("route_income") or 0 for row in ends for work in domain.works_in(row))
-        self.details["ends"] += f", worth {format_number(min(due, order.cargo or due))} GB a season"
+        self.income = min(due, order.cargo or due)
+        self.details["ends"] += f", worth {format_number(self.income)} GB a season"
         if order.income is not None:
             self._compare_income(order.income, due, order.cargo)
 
@@ -78,6 +93,10 @@ class RouteIncome(BirthrightHandler):
             self.warn(f"The route yields {yields} GB, the mean of its guild levels, not {posted}.")
         elif cargo is not None and claimed > cargo and not self.order.is_shared:
             self.warn(f"The ship has room for {format_number(cargo)} GB, so the rest of the income is lost.")
+
+    def on_success(self, writer: LedgerWriter) -> None:
+        if self.income is not None and len(self.sites) > 1:
+            set_balance(writer, self.route, "income", self.income)
 
 
 class TradeRoute(RouteIncome, RolledAction):
@@ -109,9 +128,16 @@ class TradeRoute(RouteIncome, RolledAction):
     def check_order(self) -> None:
         order = self.order
         self._check_ends()
+        if self.route.flag("by_sea") is not None or self.route.text("income"):
+            self.violation(f"The domain has the route {self.route.key[1]} already.", sure=False)
         if order.by_sea:
             self.assume("a ship is assigned", "A route by water needs a ship.", unless=order.lacks_ship)
         else:
             self._check_way_by_land()
         super().check_order()
         self.pay_for_action()
+
+    def on_success(self, writer: LedgerWriter) -> None:
+        if writer.sure:
+            writer.set(self.route, "by_sea", self.order.by_sea)
+            set_balance(writer, self.route, "income", self.income)

@@ -145,6 +145,8 @@ class BuildWork(BirthrightHandler):
         name = indefinite(f"level {work.level} {self.thing.name}" if work.level else str(work))
         self.details["thing"] = name if self.thing.id else f"a work of its own (“{self.action.wording}”)"
         self.sentence_key = "secret_work" if work.trait("secret") else None
+        if self.thing.id == "road" and len(self.sites) > 1:
+            self.details["site"] = f" from {self.site_name} to {self.sites[1].key[1]}"
         name = name[0].upper() + name[1:]
         if not self.thing.id:
             self.needs_value(f"a price for “{self.action.wording}”", "in the ledger's Prices table, or give a verdict")
@@ -182,3 +184,7 @@ class BuildShip(BirthrightHandler):
             share = parse_fraction(self.figures["ship_share"]) or 0
             self.require_level(f"A ship of {format_number(cost)} GB", "level", ceil(cost * share))
         self.pay(ship.name, {"gb": each * count} if each else None)
+
+    def on_success(self, writer: LedgerWriter) -> None:
+        for _ in range(self.order.count):
+            writer.add_another(self.paying_row, "ships", self.pack.catalogue["ship"][self.order.ship].name)

@@ -68,6 +68,7 @@ class Construct(FableHandler):
             self.sentence_key = "town"
             self.details["town"] = name if name and not row_named(name, towns) else f"Town {len(towns) + 1}"
         elif not traits.get("outside"):
+            self.check_town_is_held(self.order.town)
             self._check_room(candidates)
         if traits.get("gives", {}).get("units"):
             self.check_unit_cap()
@@ -155,6 +156,7 @@ class TrainUnit(FableHandler):
         named = row_named(self.order.town, self.empire_at_start.towns)
         sites = [site for site in all_sites or () if named in (None, site)]
         self.building = building
+        self.check_town_is_held(self.order.town)
         free = [site for site in sites if self.used[self.action.id, building, site.key] < each * sites.count(site)]
         self.town = free[0] if free else named
         self.details = {"thing": _with_town(self.thing_name, self.town)}
@@ -301,3 +303,8 @@ class LoadCargo(FableHandler):
         if not self.action.price:
             self.leave_to_gm(f"It is not clear what is loaded. {_CORRECT_IT}")
         self.charge("The cargo", self.action.price)
+
+    def on_success(self, writer: LedgerWriter) -> None:
+        super().on_success(writer)
+        caravan = writer.ledger.row("caravans", self.player, f"round {self.state.round}, order {self.entry.number}")
+        writer.set_known(caravan, **{key: int(amount) for key, amount in self.action.price.items()})

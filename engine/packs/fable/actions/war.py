@@ -2,6 +2,7 @@
 
 from functools import cached_property
 from math import floor
+from types import MappingProxyType
 
 from engine.ledger.ledger import Row
 from engine.ledger.writer import LedgerWriter
@@ -9,15 +10,16 @@ from engine.packs.fable import orders
 from engine.packs.fable.handler import FableHandler
 from engine.packs.fable.lookups.empire import (
     Empire,
-    add_gains,
-    add_to_tally,
     indefinite,
     row_named,
     tally_in,
     terrain_of,
 )
 from engine.packs.fable.orders import Topic
+from engine.packs.fable.state import Fall
+from engine.resolve.handler import UNDECIDED
 from engine.resolve.priced import add_money, balance
+from engine.resolve.rivals import takes_effect
 from engine.rules.catalogue import Thing, money, parse_fraction
 from engine.rules.table_schema import REALMS
 from grammar.reading import Money
@@ -85,6 +87,10 @@ class Fight(FableHandler):
         return row_named(self.order.town, [row for row in standing if row.name != self.player])
 
     @property
+    def is_derelict(self) -> bool:
+        return bool(self.town and self.town.text("fate") == "derelict")
+
+    @property
     def terrain(self) -> Thing | None:
         return terrain_of(self.town, self.pack) or super().terrain
 
@@ -102,26 +108,26 @@ class Fight(FableHandler):
 
 
 class JoinBattle(Fight):
-    def on_success(self, writer: LedgerWriter) -> None:
+    def on_attempt(self, writer: LedgerWriter) -> None:
         self.state.players_in_battle.add(self.player)
-        if self.town and not self.order.is_defending:
+        if self.town and not (self.order.is_defending or self.is_derelict):
             self.state.players_in_battle.add(self.town.name)
             self._rally(self.town)
 
     def _rally(self, town: Row) -> None:
-        """Adds the unit that a defender's scouts give, however the battle goes."""
+        """Adds the unit that a defender's scouts give, however the battle goes. Until it is decided, the GM is told."""
         defender, units = Empire(self.opening, town.name, self.pack), self.pack.catalogue["unit"]
         count, cap = defender.row.number("units"), defender.row.number("cap")
-        has_room = count is not None and cap is not None and count < cap
+        if count is None or cap is None or count >= cap:
+            return
         for unit in (tech.traits["rallies"] for tech in defender.technologies if "rallies" in tech.traits):
             for age in self.pack.catalogue["age"].values():
                 if age.traits["number"] <= (defender.row.number("age") or 1):
                     unit = age.traits.get("upgrades", {}).get(unit, unit)
-            if has_room and town.key not in self.state.rallied_towns:
-                self.state.rallied_towns.add(town.key)
-                add_to_tally(self.state.writer("the town's scouts"), town, "garrison", unit, self.pack)
-                realm = self.opening.realm_name(town.name)
-                self.state.add_news("rally", realm=realm, thing=indefinite(units[unit].name), town=town.key[1])
+            if self.verdict in UNDECIDED:
+                self.unchecked.append(f"the battle, before which scouts add {indefinite(units[unit].name)} to the town")
+            if self.verdict not in UNDECIDED or town.key not in self.state.rallies:
+                self.state.rallies[town.key] = unit, self.verdict not in UNDECIDED
 
 
 class Strike(Fight):
@@ -169,13 +175,31 @@ class Strike(Fight):
 
 
 class ConquerTown(Fight):
-    """Gives another's town its `fate`: by itself, it destroys the town."""
+    """Gives another's town its `fate`: by itself, it destroys the town. `loot` is what it carries off."""
 
     fate = "destroyed"
+    loot: Money = MappingProxyType({})
+
+    def check(self) -> None:
+        super().check()
+        if not self.town and (known := row_named(self.order.town, self.opening.rows("towns"))):
+            is_own = row_named(self.order.town, self.empire_at_start.towns)
+            self.violation(f"{known.key[1]} is " + ("the empire's own." if is_own else "no longer there."), sure=False)
 
     def on_success(self, writer: LedgerWriter) -> None:
-        if self.town and self.town.text("fate") != "derelict" and self.won:
-            self.state.town_fates.append((self.town, self.fate))
+        gains: bool | None = True
+        if self.town:
+            rivals = [other for other in self.state.handlers(ConquerTown) if other.town == self.town]
+            gains = takes_effect(self, rivals, self.town.key[1])
+        if gains is not True:
+            self.sentence_key = "pending" if gains is None else "forestalled"
+        if gains is not False:
+            self.take(writer.uncertain_if(gains is None))
+
+    def take(self, writer: LedgerWriter) -> None:
+        """Writes what the empire gains. What the town's owner loses waits for the upkeep."""
+        if self.town:
+            self.state.falls.append(Fall(self.town, self.fate, self.player, self.loot, writer.sure))
 
 
 class CaptureTown(ConquerTown):
@@ -193,17 +217,9 @@ class CaptureTown(ConquerTown):
         with_villager = any(units[unit].traits.get("builds") for unit in troops) if troops is not None else None
         self.require(False if villagers == 0 else with_villager, "a villager is with the army")
 
-    def on_success(self, writer: LedgerWriter) -> None:
-        super().on_success(writer)
+    def take(self, writer: LedgerWriter) -> None:
+        super().take(writer)
         writer.add(self.paying_row, "towns", 1)
-        if self.town and self.won:
-            ours = writer.ledger.row("towns", self.player, self.town.key[1])
-            kept = {column: self.town.value(column) for column in ("buildings", "terrain", "by_water")}
-            writer.set_known(ours, garrison="", fate="held", **kept)
-            if self.town.text("fate") == "derelict":
-                writer.set(self.town, "fate", self.fate)
-            for key, count in (tally_in(self.town, "buildings", self.pack) or {}).items():
-                add_gains(writer, self.player, self.pack.catalogue["building"][key], times=count)
 
 
 class PillageTown(ConquerTown):
@@ -212,23 +228,23 @@ class PillageTown(ConquerTown):
 
     def check(self) -> None:
         super().check()
+        if self.is_derelict:
+            self.violation(f"{self.details['town']} is derelict, and has nothing left to take.")
         share = parse_fraction(self.figures["pillage"]) or 0
         victim = self.town and self.opening.row(REALMS, self.town.name)
         stores = {key: balance(victim, key) if victim else None for key in self.pack.currencies}
         stores = {key: dict(self.order.victim_has).get(key) if has is None else has for key, has in stores.items()}
         due = {key: floor(has * share) for key, has in stores.items() if has is not None}
         claimed = dict(self.order.loot)
-        self.loot: Money = money({**claimed, **due})
+        self.loot = money({**claimed, **due})
         self.details["got"] = self.format_price(self.loot) if due or claimed else "half of its stores"
         if any(amount > due.get(key, amount) for key, amount in claimed.items()):
             message = f"A pillage takes half, rounded down: {self.format_price(money(due))}."
             self.refuse(Topic.LOOT, message, sure=False, code="wrong-sum")
         self.unknown_stores = [key for key in stores if key not in due and key not in claimed]
 
-    def on_success(self, writer: LedgerWriter) -> None:
-        super().on_success(writer)
+    def take(self, writer: LedgerWriter) -> None:
+        super().take(writer)
         add_money(writer, self.paying_row, self.loot)
         for key in self.unknown_stores:
             writer.set(self.paying_row, key, None)
-        if self.town and self.won:
-            self.state.loot_lost.append((self.town.name, self.loot))

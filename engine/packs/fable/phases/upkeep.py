@@ -1,27 +1,67 @@
-"""What happens between rounds: the losses of war, and the refill."""
+"""What happens between rounds: the losses of war, the caravans that arrive, and the refill."""
 
 from math import ceil, floor
 
-from engine.packs.fable.lookups.empire import add_gains, tally_in
-from engine.packs.fable.state import State
-from engine.rules.catalogue import parse_fraction
+from engine.packs.fable.lookups.empire import add_gains, add_to_tally, indefinite, tally_in
+from engine.packs.fable.state import Fall, State
+from engine.resolve.priced import add_money
+from engine.rules.catalogue import format_price, money, parse_fraction
 from engine.rules.pack import Pack
 from engine.rules.table_schema import REALMS
 
+_ON_THE_ROAD, _LOST = "nobody yet", "nobody: it is lost"
+
+
+def _apply_fall(state: State, fall: Fall) -> None:
+    """Takes a town, as this round's building has left it, and the loot from their owner. A captor gets the town."""
+    writer = state.writer("the fall of a town").uncertain_if(not fall.sure)
+    town, owner = writer.current(fall.town), state.closing.row(REALMS, fall.town.name)
+    was_held, is_captured = town.text("fate") != "derelict", fall.fate == "captured"
+    # With no fate a town counts as held, so an undecided fall leaves the cell as it is.
+    if fall.sure:
+        writer.set(town, "fate", fall.fate)
+    if fall.sure and is_captured:
+        kept = {column: town.value(column) for column in ("buildings", "terrain", "by_water")}
+        writer.set_known(state.closing.row("towns", fall.victor, town.key[1]), garrison="", fate="held", **kept)
+    writer.add(owner, "towns", -was_held)
+    for key, count in (tally_in(town, "buildings", state.pack) or {}).items():
+        building = state.pack.catalogue["building"][key]
+        add_gains(writer, town.name, building, times=-count * was_held)
+        add_gains(writer, fall.victor, building, times=count * is_captured)
+    for key, amount in fall.loot.items():
+        writer.add(owner, key, -int(amount))
+
 
 def apply_war_losses(state: State) -> None:
-    """Takes fallen towns and loot from their owners, and makes unknown the units of all who fought."""
-    writer = state.writer("the fall of a town")
-    for town, fate in state.town_fates:
-        writer.set(town, "fate", fate)
-        writer.add(state.closing.row(REALMS, town.name), "towns", -1)
-        for key, count in (tally_in(writer.current(town), "buildings", state.pack) or {}).items():
-            add_gains(writer, town.name, state.pack.catalogue["building"][key], times=-count)
-    for player, loot in state.loot_lost:
-        for key, amount in loot.items():
-            writer.add(state.closing.row(REALMS, player), key, -int(amount))
+    """Rallies the garrisons, settles the towns that fall, and makes unknown the units of all who fought."""
+    for key, (unit, sure) in state.rallies.items():
+        writer = state.writer("the town's scouts").uncertain_if(not sure)
+        add_to_tally(writer, state.closing.row("towns", *key), "garrison", unit, state.pack)
+        if sure:
+            thing = indefinite(state.pack.catalogue["unit"][unit].name)
+            state.add_news("rally", realm=state.opening.realm_name(key[0]), thing=thing, town=key[1])
+    for fall in state.falls:
+        _apply_fall(state, fall)
     for player in state.players_in_battle:
         state.writer("a battle, whose losses the GM enters").set(state.closing.row(REALMS, player), "units", None)
+
+
+def deliver_cargoes(state: State) -> None:
+    """Asks the GM who gets the cargo of each caravan that set out before this round, and hands it over."""
+    empires = {state.opening.realm_name(row.name): row for row in state.opening.sorted_rows(REALMS)}
+    for row in state.opening.sorted_rows("caravans"):
+        if not (cargo := money({key: row.number(key) or 0 for key in state.pack.currencies})):
+            continue
+        realm, goods = state.opening.realm_name(row.name), format_price(cargo, state.pack.currencies)
+        text = f"Who gets the {goods} that {realm} put in a caravan ({row.key[1]})?"
+        answer = state.gm_requests.ask(("cargo", *row.key), text, _ON_THE_ROAD, *empires, _LOST)
+        if answer in (None, _ON_THE_ROAD):
+            continue
+        writer = state.writer("a caravan's cargo")
+        writer.set_known(row, **dict.fromkeys(cargo, 0))
+        if answer in empires:
+            add_money(writer, empires[answer], cargo)
+        state.add_news("cargo-lost" if answer == _LOST else "delivery", realm=realm, other=answer, got=goods)
 
 
 def refill_for(maximum: int, pack: Pack) -> int:

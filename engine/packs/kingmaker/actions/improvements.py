@@ -164,6 +164,10 @@ class ImprovementStep(KingmakerHandler):
 class ClaimHex(ImprovementStep):
     def check(self) -> None:
         super().check()
+        if self.order.is_site_a_hex and self.state.closing.has(
+            self.state.closing.find("hexes", (str(self.order.site),))
+        ):
+            self.violation(f"The kingdom holds {self.order.site} already.", sure=False)
         self.details["thing"] = str(self.order.site) if self.order.is_site_a_hex else "a hex"
 
     def _pay(self) -> None:
@@ -219,8 +223,7 @@ class BuildInCity(ImprovementStep):
         name = f"{self.thing.name} ({self.quality})" if self.quality else self.thing.name
         if self.order.site:
             city = writer.ledger.find("cities", (self.order.site,))
-            alike = sum(item.startswith(self.thing.name) for item in city.items("buildings"))
-            writer.add_item(city, "buildings", f"{name} {alike + 1}" if alike else name)
+            writer.add_another(city, "buildings", name)
         for stat, value in self.figures["quality"][self.quality].items() if self.quality else ():
             self.add_modifier(writer, name + self.details["site"], stat, value)
 
@@ -270,6 +273,10 @@ class DevelopHex(ImprovementStep):
         needs_room = traits.get("exclusive") and not self.order.replaces_work
         if needs_room and (rival := next(self._rival_works(), None)):
             self.violation(f"The hex has a {rival} already, and it can hold only one farm, mine or camp.")
+        elif "months" in traits and any(row.text("becomes") for row in self.hexes) and not self.order.is_instalment:
+            self.violation(f"{self.order.site} is being terraformed already.", sure=False)
+        elif self.order.is_site_a_hex and any(row.has_item("works", self.thing.name) for row in self.hexes):
+            self.violation(f"{self.order.site} has {with_article(self.thing.name)} already.", sure=False)
         if "months" in traits:
             self._check_terraforming()
         most = self.order.river_hexes
@@ -280,7 +287,8 @@ class DevelopHex(ImprovementStep):
         super().on_success(writer)
         for row in self.hexes:
             if months := self.thing.traits.get("months"):
-                writer.set_known(row, becomes=self.becomes, ready=self.state.round + months)
+                is_under_way = row.text("becomes") and self.order.is_instalment
+                writer.set_known(row, becomes=self.becomes, ready=None if is_under_way else self.state.round + months)
                 continue
             if self.thing.traits.get("exclusive"):
                 for name in self._exclusive_names.values():

@@ -78,7 +78,7 @@ class Consumption(UpkeepStep):
 
 
 class HexLoss(UpkeepStep):
-    """Checks what a post says of a lost hex. Where Unrest is known, `settle_hex_loss` has taken the hex already."""
+    """Checks what a post says of a lost hex. Where Unrest is known, `settle_upkeep` has taken the hex already."""
 
     order: HexLossOrder
 

@@ -1,26 +1,59 @@
 """What happens in a month whether or not a post orders it."""
 
+from collections.abc import Collection, Sequence
+
 from engine.findings import Finding, Verdict
-from engine.packs.kingmaker.handler import KingmakerHandler
+from engine.ledger.stated_facts import is_from_gm
+from engine.packs.kingmaker.handler import KingmakerHandler, as_bp
 from engine.packs.kingmaker.ids import KINGDOM, ActionId, EventId
 from engine.packs.kingmaker.lookups.bonuses import modifiers_in_force
 from engine.packs.kingmaker.state import State
-from engine.resolve.priced import balance, set_balance
-from engine.rules.catalogue import format_number
+from engine.resolve.priced import add_money, balance, set_balance
+from engine.rules.catalogue import format_number, money
 
 
-def settle_hex_loss(state: State) -> None:
-    """Takes a hex if Unrest is high enough, which is step 4 of Upkeep. Only the month's first call counts."""
-    if state.tally.hex_loss_settled:
+def _ask_for_upkeep(state: State, named: Collection[str]) -> None:
+    """Asks the GM about the Stability check and Consumption, where no post has them. They may be done elsewhere."""
+    month, due = state.kingdom.number("month"), state.kingdom.number("consumption")
+    text = "No post makes the Stability check. Does the kingdom pass it?"
+    is_left_out = ActionId.STABILITY not in named and state.kingdom.number("unrest")
+    if is_left_out and state.gm_requests.confirm(("stability", month), text):
+        _lower_unrest(state, "stability", "the Stability check")
+    text = f"No post pays Consumption. Is {as_bp(due or 0)} to be taken from the treasury?"
+    if ActionId.CONSUMPTION not in named and due and state.gm_requests.confirm(("consumption", month), text):
+        add_money(state.writer("Consumption"), state.kingdom, money({"wealth": due}), -1)
+        state.uncertain.add("wealth")
+        state.add_news("consumption", paid=as_bp(due))
+
+
+def _lower_unrest(state: State, step: str, what: str) -> None:
+    """Applies a step that no post names. The posts' own figures for Unrest may then leave it out."""
+    state.writer(what).add(state.kingdom, "unrest", state.pack.figures["unrest"][step])
+    state.uncertain.add("unrest")
+    state.add_news(step, level=state.kingdom.number("unrest"))
+
+
+def settle_upkeep(state: State, steps: Sequence[KingmakerHandler]) -> None:
+    """Takes the steps of Upkeep that no post has, and the hex that Unrest costs.
+
+    Only the month's first call counts. `steps` are those that its posts take.
+    """
+    if state.tally.upkeep_settled:
         return
-    unrest, state.tally.hex_loss_settled = state.kingdom.number("unrest"), True
+    state.tally.upkeep_settled, named = True, {step.action.id for step in steps}
     has_begun = state.closed or any(s.entry.rule.event == EventId.UPKEEP for s in state.handlers(KingmakerHandler))
-    if unrest is not None and has_begun and not state.no_upkeep_reason:
+    if not has_begun or state.no_upkeep_reason:
+        return
+    if is_from_gm(state.kingdom, "wealth", "unrest"):
+        _ask_for_upkeep(state, named)
+    if (unrest := state.kingdom.number("unrest")) is not None:
         state.tally.loses_hex = unrest >= state.pack.figures["unrest"]["loses_hex"]
     if state.tally.loses_hex:
         state.writer("Unrest").add(state.kingdom, "size", -1)
         name = KINGDOM.lower() if state.kingdom_name == KINGDOM else state.kingdom_name
         state.add_news("hex_lost", kingdom=name, level=unrest)
+    if ActionId.ASSASSIN not in named and state.kingdom.flag("assassin") and unrest:
+        _lower_unrest(state, "assassin", "the Royal Assassin")
 
 
 def ask_for_tax_unrest(state: State, month: int) -> None:
@@ -33,6 +66,8 @@ def ask_for_tax_unrest(state: State, month: int) -> None:
         if not (passes := state.gm_requests.confirm(("tax unrest", month), text)):
             writer = state.writer("Tax Unrest").uncertain_if(passes is None)
             writer.add(state.kingdom, "unrest", state.pack.figures["unrest"]["tax"])
+            if passes is False:
+                state.add_news("tax_unrest")
 
 
 def end_month(state: State) -> None:

@@ -83,9 +83,11 @@ class RaiseUnit(NorbayneHandler):
 
     def on_success(self, writer: LedgerWriter) -> None:
         arm = self.order.arm or "land"
-        if self.home:
+        if is_lost := self.is_overrun(self.home):
+            self.sentence_key = "overrun"
+        elif self.home:
             self.sentence_key, self.details["arm"] = "raised", arm
-            self.state.add_units(writer, self.home, arm, 1)
+            self.state.add_units(writer.uncertain_if(is_lost is None), self.home, arm, 1)
 
 
 class TrainMilitia(NorbayneHandler):
@@ -115,10 +117,11 @@ class TrainMilitia(NorbayneHandler):
             self.warn(f"Every {per} militia give +1, which makes +{most}, not +{self.order.bonus}.")
 
     def on_success(self, writer: LedgerWriter) -> None:
-        sizes = {row.name: self.view.militia_of(row, self._is_invaded()) for row in self.view.regions}
+        regions = [row for row in self.view.regions if not self.is_overrun(row)]
+        sizes = {row.name: self.view.militia_of(row, self._is_invaded()) for row in regions}
         writer.set(self.realm, "militia_round", self.state.round + 1)
-        for row in filter(self.opening.has, self.view.regions):
-            writer.set(row, "militia", sizes[row.name])
+        for row in filter(self.opening.has, regions):
+            writer.uncertain_if(self.is_overrun(row) is None).set(row, "militia", sizes[row.name])
         if sizes and None not in sizes.values():
             self.sentence_key, self.details["militia"] = "counted", f"{sum(size or 0 for size in sizes.values()):,}"
 

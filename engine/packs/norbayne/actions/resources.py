@@ -8,10 +8,11 @@ from engine.ledger.name_lookup import rows_as_named
 from engine.ledger.writer import LedgerWriter
 from engine.packs.norbayne.handler import NorbayneHandler
 from engine.packs.norbayne.ids import ActionId
-from engine.packs.norbayne.lookups.realm_view import RESOURCES, RealmView
+from engine.packs.norbayne.lookups.realm_view import LEAST_GRADES, RESOURCES, RealmView
 from engine.packs.norbayne.lookups.regions import kind_of, region_name
 from engine.packs.norbayne.orders import WHOLE_REALM, Export, ResourceWork
 from engine.rules.table_schema import REGIONS
+from grammar.inflection import listed
 
 Graded = Sequence[tuple[str, str | None, bool]]
 
@@ -28,7 +29,7 @@ def resource_excesses(view: RealmView, region: Row, resources: Graded) -> Iterat
     most = limits["polar"] if polar else region.number("resource_limit") or limits["most"] * regions
     greats = [(name, food) for name, grade, food in resources if grade == "great"]
     expanded = not polar and not view.has_map and view.remarks.has_expanded_limits
-    if (count := sum(grade != "minor" for _, grade, _ in resources)) > most and not expanded:
+    if (count := sum(grade not in LEAST_GRADES for _, grade, _ in resources)) > most and not expanded:
         yield f"{count} resources in {place}, and {'a polar region' if polar else 'it'} can have {most}"
     if len(greats) > (most := region.number("great_limit") or limits["great"] * regions) and not expanded:
         yield f"{len(greats)} Great resources in {place}, and it can have {most}"
@@ -42,7 +43,7 @@ def count_partners(resource: Row) -> int:
 def partner_excess(view: RealmView, resource: Row, count: int) -> str | None:
     """Returns in words why a resource cannot have so many partners, or None if it can."""
     grade = resource.text("grade") or "great"
-    if count <= (most := view.pack.figures["partners"][grade]):
+    if count <= (most := view.pack.figures["partners"]["minor" if grade in LEAST_GRADES else grade]):
         return None
     return f"{count} partners for {resource.key[1]}, and a {grade.title()} resource can have {most}"
 
@@ -67,13 +68,23 @@ class NewResource(NorbayneHandler):
             return self.home
         regions = view.regions if self.order.upgrades else []
         holders = (row for row in regions if rows_as_named(self.order.resource.text, view.resources_of(row)))
-        return next(holders, self.opening.row(REGIONS, WHOLE_REALM))
+        return next(holders, None) or self._place_by_gm() or self.opening.row(REGIONS, WHOLE_REALM)
+
+    def _place_by_gm(self) -> Row | None:
+        """Returns the region that the GM picks for it, where the tables list the realm's and the line names none."""
+        regions = {region_name(row): row for row in self.view.regions if self.opening.has(row)}
+        if self.home or not (regions and self.view.has_map):
+            return self.home if self.view.has_map else None
+        text = f"{self.realm_name} names no region for “{self.action.wording}”. Where is it?"
+        if (answer := self.state.gm_requests.ask(("region", *self.key), text, *regions)) is None:
+            self.wait("the GM's answer on its region")
+        return regions.get(answer or "")
 
     @cached_property
     def improved(self) -> Row | None:
         """The resource whose grade it raises."""
         named = rows_as_named(self.order.resource.text, self.view.resources_of(self.place))
-        return next((row for row in named if self.order.upgrades or row.is_one_of("grade", "minor")), None)
+        return next((row for row in named if self.order.upgrades or row.is_one_of("grade", *LEAST_GRADES)), None)
 
     @cached_property
     def name(self) -> str | None:
@@ -83,14 +94,25 @@ class NewResource(NorbayneHandler):
 
     def check(self) -> None:
         old = self.improved
+        self.check_entry()
         if old and old.is_one_of("grade", "great"):
             self.violation(f"{self.name} is Great already.", sure=False)
-        if (old and not old.is_one_of("grade", "minor")) or (old is None and self.order.upgrades_to_great):
+        if (old and not old.is_one_of("grade", *LEAST_GRADES)) or (old is None and self.order.upgrades_to_great):
             self.grade = "great"
         elif "great" in self.order.grades:
             message = "One special brings a resource in as Good; only a Good one can become Great."
             self.violation(message, sure=False, code="over-limit")
         self._check_room()
+
+    def check_entry(self) -> None:
+        """Checks that the resource can have its row: it has a name, and one that is new is not there already."""
+        if self.home and self.regions and self.view.has_map:
+            self.require_own(self.home)
+        there = self.view.known.find(RESOURCES, (self.place.name, self.name or ""))
+        if self.name is None and self.view.has_map:
+            self.leave_to_gm("The resource's name is not clear. Correct the reading, with the name in quotation marks.")
+        elif not self.improved and self.opening.has(there):
+            self.violation(f"There is {self.name} in {region_name(self.place)} already.", sure=False)
 
     def _check_room(self) -> None:
         view, rows = self.view, self.view.resources_of(self.place)
@@ -104,18 +126,21 @@ class NewResource(NorbayneHandler):
             self.unchecked.append("whether the region has room for it")
 
     def on_success(self, writer: LedgerWriter) -> None:
-        if self.name and self.place.name != WHOLE_REALM:
-            self.sentence_key = "graded"
-            self.details |= {"thing": self.name, "grade": self.grade.title(), "where": region_name(self.place)}
-            if self.opening.has(self.place):
-                row = self.improved or self.opening.row(RESOURCES, self.place.name, self.name)
-                writer.set_known(row, grade=self.grade, partners=None if self.improved else ())
+        if self.place.name == WHOLE_REALM or not (self.name or self.won):
+            return
+        name = self.name or f"goods of round {self.state.round}"
+        self.sentence_key = "graded" if self.won else None
+        self.details |= {"thing": name, "grade": self.grade.title(), "where": region_name(self.place)}
+        if self.opening.has(self.place):
+            row = self.improved or self.opening.find(RESOURCES, (self.place.name, name))
+            writer.set_known(row, grade=self.grade, partners=None if self.opening.has(row) else ())
 
 
 class MagicResource(NewResource):
-    grade, improved = "minor", None
+    grade, improved = "poor", None
 
     def check(self) -> None:
+        self.check_entry()
         if self.order.grades & {"good", "great"} and not self.order.is_poor:
             self.violation("A magical resource starts as Poor.", sure=False, code="over-limit")
 
@@ -150,11 +175,8 @@ class Trade(NorbayneHandler):
         players = self.names.players(self.order.realms)
         if not (self.sold and self.opening.has(self.sold) and players):
             return
-        if self.order.ends:
-            writer.remove_item(self.sold, "partners", players[0])
-            return
         for player in players:
-            writer.add_item(self.sold, "partners", player)
-        if len(players) == 1 and self.action.id == ActionId.TRADE:
-            self.sentence_key = "exports"
-            self.details |= {"thing": self.sold.key[1], "other": self.opening.realm_name(players[0])}
+            (writer.remove_item if self.order.ends else writer.add_item)(self.sold, "partners", player)
+        if self.won and self.action.id == ActionId.TRADE:
+            self.sentence_key = "ends" if self.order.ends else "exports"
+            self.details |= {"thing": self.sold.key[1], "other": listed(map(self.opening.realm_name, players))}

@@ -1,5 +1,7 @@
 """The actions for stability, titles, new regions, vassals and coups."""
 
+from collections.abc import Sequence
+
 from engine.findings import Verdict
 from engine.ledger.ledger import Row
 from engine.ledger.unknowns import UNCOUNTED, CountRange, negated
@@ -8,6 +10,7 @@ from engine.packs.norbayne.handler import NorbayneHandler
 from engine.packs.norbayne.ids import TitleId
 from engine.packs.norbayne.lookups.regions import largest_block, region_name
 from engine.packs.norbayne.orders import Acquisition, Stabilizing, TitleClaim
+from engine.resolve.rivals import takes_effect
 from engine.rules.table_schema import REALMS
 
 
@@ -24,6 +27,15 @@ def _require_great_kingdom(handler: NorbayneHandler, condition: str) -> bool:
         return handler.require_fact(title != TitleId.NONE, condition, "it is not")
     is_great = False if handler.view.region_count.at_least(needed) is False else None
     return handler.require_fact(is_great, condition, "it is not", sure=handler.view.is_counted)
+
+
+def _unless_forestalled(
+    handler: NorbayneHandler, rivals: Sequence[NorbayneHandler], target: str, writer: LedgerWriter
+) -> LedgerWriter | None:
+    """Returns the writer for what the action gains, or None if a rival gains it."""
+    if (gains := takes_effect(handler, rivals, target)) is not True:
+        handler.sentence_key = Verdict.GM_DECIDES if gains is None else "forestalled"
+    return None if gains is False else writer.uncertain_if(gains is None)
 
 
 class StabilizeRegion(NorbayneHandler):
@@ -44,7 +56,10 @@ class StabilizeRegion(NorbayneHandler):
             self.require_own(self.home)
 
     def on_success(self, writer: LedgerWriter) -> None:
-        self.write_region(writer, self.home, stable=True)
+        if is_lost := self.is_overrun(self.home):
+            self.sentence_key = "overrun"
+        else:
+            self.write_region(writer.uncertain_if(is_lost is None), self.home, stable=True)
 
 
 class FormGreatKingdom(NorbayneHandler):
@@ -111,8 +126,10 @@ class Vassalize(NorbayneHandler):
             self.decide(Verdict.GM_DECIDES)
 
     def on_success(self, writer: LedgerWriter) -> None:
-        if self.other_player:
-            writer.set(self.opening.row(REALMS, self.other_player), "liege", self.player)
+        if vassal := self.other_player:
+            rivals = [other for other in self.state.handlers(Vassalize) if other.other_player == vassal]
+            if own := _unless_forestalled(self, rivals, self.opening.realm_name(vassal), writer):
+                own.set(self.opening.row(REALMS, vassal), "liege", self.player)
 
 
 class AcquireRegion(NorbayneHandler):
@@ -124,12 +141,18 @@ class AcquireRegion(NorbayneHandler):
 
     def check(self) -> None:
         self.set_place(self.target)
+        if self.regions and self.target is None and self.view.has_map:
+            self.violation(f"The realm holds {region_name(self.regions[0])} already.", sure=False)
         if self.order.as_vassal or require_room_for_region(self, len(self.earlier(AcquireRegion))):
             self.decide(Verdict.GM_DECIDES)
 
     def on_success(self, writer: LedgerWriter) -> None:
-        if not self.order.as_vassal:
-            self.write_region(writer, self.target, owner=self.player)
+        if self.order.as_vassal or not (target := self.target):
+            return
+        others = (other for other in self.state.handlers(AcquireRegion) if not other.order.as_vassal)
+        rivals = [other for other in others if other.target and other.target.key == target.key]
+        if own := _unless_forestalled(self, rivals, region_name(target), writer):
+            self.write_region(own, target, owner=self.player)
 
 
 class LeftToGm(NorbayneHandler):
@@ -140,5 +163,10 @@ class LeftToGm(NorbayneHandler):
 
 
 class Coup(LeftToGm):
+    def check(self) -> None:
+        super().check()
+        if self.view.realm.flag("regent") is False:
+            self.violation("A coup makes a regent the ruler, and the realm has no regent.", sure=False)
+
     def on_success(self, writer: LedgerWriter) -> None:
         writer.set(self.realm, "regent", False)

@@ -9,7 +9,7 @@ from engine.ledger.name_lookup import named_row, named_rows
 from engine.ledger.unknowns import negated
 from engine.ledger.writer import LedgerWriter
 from engine.packs.norbayne.handler import NorbayneHandler
-from engine.packs.norbayne.lookups.realm_view import RESOURCES
+from engine.packs.norbayne.lookups.realm_view import LEAST_GRADES, RESOURCES
 from engine.packs.norbayne.orders import Contest, Invention, Taking
 from engine.rules.table_schema import REALMS
 
@@ -31,7 +31,7 @@ class NewTechnology(NorbayneHandler):
             return
         for name in row.items("requires"):
             self.require_fact(view.realm.has_item("technologies", name), f"the realm has {name}", "it does not")
-        minor = {resource.key[1] for resource in view.resources if resource.is_one_of("grade", "minor")}
+        minor = {resource.key[1] for resource in view.resources if resource.is_one_of("grade", *LEAST_GRADES)}
         goods = [name.casefold() for name in view.goods if name not in minor]
         for name in row.items("resources"):
             has = name.casefold() in goods or (False if RESOURCES in self.opening.kept else None)

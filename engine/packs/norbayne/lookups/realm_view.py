@@ -19,10 +19,13 @@ from engine.turns.turn import Turn
 from grammar.reading import Stated
 
 RESOURCES = "resources"
+# The book calls a magical resource Poor, and any other Minor. The rules are the same for both.
+LEAST_GRADES = ("minor", "poor")
 
 
 def _agrees(_: Column, stated: Value, known: Value) -> bool:
-    return isinstance(stated, tuple) or str(stated).casefold() == str(known).casefold()
+    is_least = stated in LEAST_GRADES and known in LEAST_GRADES
+    return isinstance(stated, tuple) or is_least or str(stated).casefold() == str(known).casefold()
 
 
 def _is_name_then_number(name: Site, number: Site) -> bool:
