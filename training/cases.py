@@ -51,6 +51,11 @@ class Case:
         return self.path.read_text("utf-8")
 
     @property
+    def is_plain(self) -> bool:
+        """Whether it is one of the plain posts that the rules are tested with, which must raise no question."""
+        return self.path.parent.name.endswith(("short", "-rules"))
+
+    @property
     def name(self) -> str:
         return f"{self.path.parent.name}/{self.path.name}"
 

@@ -1,90 +1,107 @@
-"""Turns a case into the lines and clauses that the reader scores, each with its features and the right answer.
+"""Turns a case into the choices that the reader makes in it, each with its options' features and the right answer.
 
 The post is read with the case's own answers in place of scores, so that every line is seen among the right neighbours.
 """
 
-import re
-from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from zlib import crc32
 
 from engine.pack_loading import load_pack
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lines.segments import segments
+from grammar.lines.segments import Segment, segments
 from grammar.markup.body import Body, Line
+from grammar.prose.finder import choices_in, clauses_by_sentence
+from grammar.prose.mentions import Clause, Mention, clauses_of
+from grammar.prose.sentences import sentences
 from grammar.reading import Place
+from grammar.scoring.weights import Features
 from grammar.tagged.candidates import Candidate
+from grammar.tagged.classify import MODEL
 from grammar.tagged.reader import read_lines
 from thread_reader.forums.markup import as_html, body_of
 from training.cases import Case
+from training.quotes import Quote, quotes
+from training.regression import Example
 
 _SURE = 10.0
+_MentionKey = tuple[Place, str, int]
 
 
-class Example(NamedTuple):
-    case: Case
-    features: Collection[str]
-    is_action: bool
-
-    @property
-    def form(self) -> str:
-        return next(iter(self.features))
+def _key(mention: Mention) -> _MentionKey:
+    return mention.segment.place, mention.action.id, mention.start
 
 
-class _Quote(NamedTuple):
-    """Where an order is given: its line, and a stretch of that line's characters."""
-
-    action: str
-    place: Place
-    start: int
-    end: int
-
-
-def _quotes(case: Case, body: Body, vocabulary: Vocabulary) -> Iterator[_Quote]:
-    """Finds each order's quote. One that several lines have means the next of them, or with " @2" the second."""
-    lines, used = segments(body, vocabulary), Counter[str]()
-    for order in case.orders:
-        words, nth = re.split(r"(?: @(\d))?$", order.quote, maxsplit=1)[:2]
-        pattern = re.compile(r"[\W_]*".join(re.findall(r"[^\W_]+", words)), re.IGNORECASE)
-        found = [_Quote(order.action, s.place, *at.span()) for s in lines if (at := pattern.search(s.text))]
-        if not (words and found):
-            raise SystemExit(f"{case.name}: no line has the words “{words}”; correct its .reading file.")
-        yield found[min(int(nth) - 1 if nth else used[words], len(found) - 1)]
-        used[words] += 1
+def meant(wanted: Iterable[Quote], clauses: Sequence[Clause], reach: int) -> dict[Mention, Quote]:
+    """Returns the mention that gives each order: the nearest of its action, at most `reach` lines off."""
+    found: dict[Mention, Quote] = {}
+    for quote in wanted:
+        free = {m: c for c in clauses for m in c.mentions if m.action.id == quote.action and m not in found}
+        nearest = min(free, key=lambda mention: quote.distance(free[mention], mention), default=None)
+        if nearest and abs(nearest.segment.place.line - quote.line) <= reach:
+            found[nearest] = quote
+    return found
 
 
-def _gives(candidate: Candidate, quote: _Quote) -> bool:
-    if quote.place != candidate.segment.place or candidate.clause is None:
-        return quote.place == candidate.segment.place
-    start = candidate.clause.words[0].start
-    overlaps = start <= quote.end and quote.start < start + len(candidate.segment.text)
-    return overlaps and quote.action == candidate.kind.id
+class _Answers:
+    """Stands in for the weights, and keeps as `examples` what it is asked."""
+
+    def __init__(self, case: Case, wanted: Sequence[Quote], clauses: Sequence[Clause], reach: int = 0) -> None:
+        self._wanted, self._orders = wanted, set(map(_key, meant(wanted, clauses, reach)))
+        self._clause_of = {_key(mention): clause for clause in clauses for mention in clause.mentions}
+        self._times = Counter[_MentionKey]()
+        self.examples = defaultdict[object, Example](lambda: Example(case, [], []))
+        self.firm_lines: list[str] = []
+
+    def _is_quoted(self, segment: Segment) -> bool:
+        place = segment.place
+        return any(quote.line == place.line and place.start <= quote.start < place.end for quote in self._wanted)
+
+    def __call__(self, option: object, features: Features) -> float:
+        if isinstance(option, Mention):
+            key = _key(option)
+            example, is_order = self.examples[self._clause_of[key], self._times[key]], key in self._orders
+            self._times[key] += 1
+        else:
+            assert isinstance(option, Candidate)
+            example, is_order = self.examples[option], self._is_quoted(option.segment)
+            self.firm_lines += [option.segment.text] if is_order and "firm" in features.groups else []
+        example.options.append(features)
+        example.answers.append(is_order)
+        # A clause's orders are taken likeliest first, so each must be seen both before and after the others.
+        return _SURE + crc32(" ".join(sorted(features.names)).encode()) % 7 if is_order else -_SURE
 
 
 def _alone(case: Case, lines: Sequence[str], vocabulary: Vocabulary) -> list[Example]:
     """Returns tagged actions as a post with nothing else in it. Real turns are often so bare, and the cases seldom."""
     found = []
 
-    def answer(_: Candidate, features: Collection[str]) -> float:
-        found.append(Example(case, features, True))
+    def answer(_: object, features: Features) -> float:
+        found.append(Example(case, [features], [True]))
         return _SURE
 
     read_lines(Body(tuple(map(Line, lines))), vocabulary, answer)
-    return [example for example in found if example.form == "firm"]
+    return [example for example in found if "firm" in example.options[0].groups]
+
+
+def model_of(case: Case) -> str:
+    """Returns the name of the weights by which a case is read."""
+    vocabulary = load_pack(case.pack).vocabulary
+    return MODEL if vocabulary.attributes else vocabulary.game
 
 
 def examples(case: Case) -> list[Example]:
-    """Returns each line and clause that the reader scores in a post, with whether it is an action."""
     vocabulary, body = load_pack(case.pack).vocabulary, body_of(as_html(case.text))
-    waiting, found, tagged = list(_quotes(case, body, vocabulary)), list[Example](), list[str]()
-
-    def answer(candidate: Candidate, features: Collection[str]) -> float:
-        if quote := next((quote for quote in waiting if _gives(candidate, quote)), None):
-            waiting.remove(quote)
-            if "firm" in features:
-                tagged.append(candidate.segment.text)
-        found.append(Example(case, features, quote is not None))
-        return _SURE if quote else -_SURE
-
-    read_lines(body, vocabulary, answer)
-    return found + _alone(case, tagged[: 1 + len(case.text) % 6], vocabulary)
+    wanted = list(quotes(case, body))
+    if model_of(case) != MODEL:
+        by_sentence = clauses_by_sentence(list(sentences(body, vocabulary)), vocabulary)
+        # A step may be named only in the heading above the line that carries it out.
+        answers = _Answers(case, wanted, [clause for own in by_sentence.values() for clause in own], reach=1)
+        choices_in(by_sentence, vocabulary, answers)
+        return list(answers.examples.values())
+    lines = segments(body, vocabulary)
+    answers = _Answers(
+        case, wanted, [c for line in lines for c in clauses_of(line, vocabulary, line.prefix.after_marker)]
+    )
+    read_lines(body, vocabulary, answers)
+    return [*answers.examples.values(), *_alone(case, answers.firm_lines[: 1 + len(case.text) % 6], vocabulary)]

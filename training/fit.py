@@ -1,60 +1,82 @@
-"""Fits `grammar/tagged/weights.toml` to the case book by logistic regression: `python -m training.fit`."""
+"""Fits the weights in `grammar/scoring` to the case book: `python -m training.fit [--tune] [MODEL ...]`."""
 
 import json
-from collections import Counter
+from argparse import ArgumentParser
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from sklearn.feature_extraction import DictVectorizer
-from sklearn.linear_model import LogisticRegression
+import numpy as np
 
-from grammar.tagged import classify
-from grammar.tagged.doubt import CLOSE
-from training.cases import CASE_BOOK, cases_in
-from training.examples import Example, examples
+from grammar import scoring
+from grammar.scoring.doubt import CLOSE
+from training.cases import CASE_BOOK, Case, cases_in
+from training.examples import examples, model_of
+from training.regression import Example, Numbers, Regression
+from training.spreads import spreads, tune
 
-WEIGHTS = Path(classify.__file__).with_name("weights.toml")
-# A feature of fewer posts than this would only learn those posts by heart.
-_FEWEST_POSTS = 2
-_INVERSE_PENALTY = 1.0
-# By form and answer. The case book has far more lists that only look like a turn than real play has.
-_IMPORTANCE = {("firm", True): 6, ("firm", False): 0.3, ("tagged", True): 3, ("headed", True): 3, ("order", True): 3}
-_PASSES = 6
-_LEAST_WEIGHT = 0.05
+_PASSES = 5
+# Smaller weights are dropped before the last passes, which keeps the files small at no cost in accuracy.
+_LEAST_WEIGHT = 0.03
 
 
-def _needs_more_weight(line: Example, score: float) -> bool:
-    """Whether a line scores wrong or close. A plainly tagged action is wanted with room to spare."""
-    margin = 3 * CLOSE if (line.form, line.is_action) == ("firm", True) else CLOSE
-    return (score if line.is_action else -score) < margin and not line.case.is_misread
+def _is_plainly_tagged(example: Example) -> bool:
+    return "firm" in example.options[0].groups
 
 
-def fitted(lines: Sequence[Example]) -> dict[str, float]:
-    posts = Counter(
-        feature for _, feature in {(line.case.path, feature) for line in lines for feature in line.features}
-    )
-    rows = [{feature: 1 for feature in line.features if posts[feature] >= _FEWEST_POSTS} for line in lines]
-    columns = DictVectorizer()
-    table, answers = columns.fit_transform(rows), [line.is_action for line in lines]
-    model = LogisticRegression(C=_INVERSE_PENALTY, fit_intercept=False, max_iter=2000)
-    importance = [_IMPORTANCE.get((line.form, line.is_action), 1) for line in lines]
-    for _ in range(_PASSES):
-        # A line that is still wrong or close counts double in the next pass, so that one new case can mend it.
-        scores = model.fit(table, answers, importance).decision_function(table)
-        again = map(_needs_more_weight, lines, scores)
-        importance = [2 * old if is_missed else old for old, is_missed in zip(importance, again, strict=True)]
-    weights = zip(columns.feature_names_, model.coef_[0], strict=True)
-    return {feature: round(float(weight), 2) for feature, weight in weights if abs(weight) >= _LEAST_WEIGHT}
+def _importance(example: Example) -> float:
+    """Returns how much an example counts. The cases have far more lists that only look like a turn than play has."""
+    if _is_plainly_tagged(example):
+        return 6 if any(example.answers) else 0.3
+    return 2 if any(example.answers) else 1
+
+
+def _margin(example: Example) -> float:
+    """Returns by how much an example should be right. One that is known to be misread need not be."""
+    if example.case.is_misread:
+        return -np.inf
+    is_plain = example.case.is_plain or (_is_plainly_tagged(example) and any(example.answers))
+    return (3.5 if is_plain else 1.5) * CLOSE
+
+
+def regression_of(cases: Sequence[Case]) -> tuple[Regression, Numbers]:
+    """Returns the cases' examples, and the margin that each should have."""
+    found = [example for case in cases for example in examples(case)]
+    return Regression(found, list(map(_importance, found))), np.array(list(map(_margin, found)))
+
+
+def fitted(regression: Regression, wanted: Numbers, importance: Numbers) -> dict[str, dict[str, float]]:
+    """Returns the weights by group and feature."""
+    spread = spreads(regression)
+    weights = regression.fit(importance, spread, 0 * spread)
+    for done in range(1, _PASSES):
+        # An example that is still wrong or close counts double in the next pass, so that one new case can mend it.
+        importance = np.where(regression.margins(weights) < wanted, 2 * importance, importance)
+        if done == _PASSES - 2:
+            spread = np.where(abs(weights) < _LEAST_WEIGHT, 1e-6, spread)
+        weights = regression.fit(importance, spread, np.where(spread > 1e-6, weights, 0))
+    found = defaultdict[str, dict[str, float]](dict)
+    for (group, name), weight in sorted(zip(regression.columns, weights.round(2), strict=True)):
+        if weight:
+            found[group][name] = float(weight)
+    return found
 
 
 def main() -> None:
-    lines = [line for case in cases_in(CASE_BOOK) for line in examples(case)]
-    weights = fitted(lines)
-    rows = (f"{json.dumps(feature, ensure_ascii=False)} = {weight}\n" for feature, weight in weights.items())
-    WEIGHTS.write_text(
-        "# Written by `python -m training.fit`. To change a weight, add a case.\n" + "".join(rows), "utf-8"
-    )
-    print(f"Fitted {len(weights)} weights to {len(lines)} lines and clauses.")
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("models", nargs="*", help="tagged, or a game of plain sentences; all if none is given")
+    parser.add_argument("--tune", action="store_true", help="learn the spreads anew first, after a change of features")
+    arguments, by_model = parser.parse_args(), defaultdict[str, list[Case]](list)
+    for case in cases_in(CASE_BOOK):
+        by_model[model_of(case)].append(case)
+    tables = {model: regression_of(by_model[model]) for model in arguments.models or by_model}
+    if arguments.tune:
+        tune([regression for regression, _ in tables.values()])
+    for model, (regression, wanted) in tables.items():
+        weights = fitted(regression, wanted, regression.importance)
+        text = json.dumps(weights, ensure_ascii=False, indent=0, separators=(",", ":"))
+        Path(scoring.__file__).with_name(f"{model}.json").write_text(f"{text}\n", "utf-8")
+        print(f"{model}: fitted {sum(map(len, weights.values()))} weights to {len(by_model[model])} cases.")
 
 
 if __name__ == "__main__":

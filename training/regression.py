@@ -9,11 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.sparse import csr_matrix, hstack
+from scipy.sparse.linalg import LinearOperator, cg
 
 from grammar.scoring.weights import Features
 from training.cases import Case
 
 Numbers = NDArray[np.float64]
+FOLDS = 4
+_STEPS = 50
+# A feature of fewer posts than this would only learn those posts by heart.
+_FEWEST_POSTS = 2
 
 
 class Example(NamedTuple):
@@ -27,12 +32,13 @@ class Example(NamedTuple):
 class Regression:
     """The examples as a table, with a row for each option and a column for each group's feature."""
 
-    def __init__(self, examples: Sequence[Example], fewest_posts: int = 2) -> None:
+    def __init__(self, examples: Sequence[Example], importance: Sequence[float]) -> None:
         options = [option for example in examples for option in example.options]
         sizes = [len(example.options) for example in examples]
         self.starts, self.example = np.cumsum([0, *sizes[:-1]]), np.repeat(range(len(sizes)), sizes)
         self.answers = np.array([answer for example in examples for answer in example.answers])
         self.has_order = np.add.reduceat(self.answers, self.starts) > 0
+        self.importance = np.array(importance, np.float64)
         names, posts = defaultdict[str, int](count().__next__), defaultdict[str, int](count().__next__)
         rows = [sorted(names[name] for name in sorted(option.names)) for option in options]
         ends = np.cumsum([0, *map(len, rows)])
@@ -45,27 +51,47 @@ class Regression:
             inside = np.flatnonzero([group in option.groups for option in options])
             block = csr_matrix((np.ones(len(inside), np.float32), (inside, inside)), (len(post),) * 2) @ plain
             seen = (by_post @ block).getnnz(axis=0)
-            kept = np.flatnonzero(seen >= fewest_posts)
+            kept = np.flatnonzero(seen >= _FEWEST_POSTS)
             blocks.append(block[:, kept])
             counts.append(seen[kept])
             self.columns += ((group, spelt[n]) for n in kept)
+        self.fold = post[self.starts] % FOLDS
         self.table, self.posts = hstack(blocks, "csr"), np.concatenate(counts)
 
-    def fit(self, importance: Numbers, spread: Numbers, start: Numbers, steps: int = 60) -> Numbers:
+    def _chances(self, weights: Numbers) -> tuple[Numbers, Numbers, Numbers]:
+        """Returns each option's chance, the same among the right answers alone, and each example's loss."""
+        odds = np.exp((self.table @ weights.astype(np.float32)).clip(-50, 50).astype(np.float64))
+        every = np.add.reduceat(odds, self.starts) + 1
+        right = np.add.reduceat(odds * self.answers, self.starts) + ~self.has_order
+        return odds / every[self.example], odds * self.answers / right[self.example], np.log(every / right)
+
+    def _by_column(self, importance: Numbers, of_options: Numbers) -> Numbers:
+        sums: Numbers = (importance[self.example] * of_options).astype(np.float32) @ self.table
+        return sums
+
+    def fit(self, importance: Numbers, spread: Numbers, start: Numbers) -> Numbers:
         """Returns the weights. `spread` is how far from nought each is expected to be."""
 
         def loss(scaled: Numbers) -> tuple[float, Numbers]:
-            odds = np.exp((self.table @ (scaled * spread).astype(np.float32)).clip(-50, 50).astype(np.float64))
-            every = np.add.reduceat(odds, self.starts) + 1
-            right = np.add.reduceat(odds * self.answers, self.starts) + ~self.has_order
-            slope = importance[self.example] * odds * (1 / every[self.example] - self.answers / right[self.example])
-            cost = importance @ np.log(every / right) + scaled @ scaled / 2
-            return cost, (slope.astype(np.float32) @ self.table) * spread + scaled
+            chances, wanted, losses = self._chances(scaled * spread)
+            slope = self._by_column(importance, chances - wanted) * spread + scaled
+            return float(importance @ losses + scaled @ scaled / 2), slope
 
-        weights: Numbers = (
-            minimize(loss, start / spread, jac=True, method="L-BFGS-B", options={"maxiter": steps}).x * spread
-        )
-        return weights
+        weights: Numbers = minimize(loss, start / spread, jac=True, method="L-BFGS-B", options={"maxiter": _STEPS}).x
+        return weights * spread
+
+    def spread_slopes(self, fitted: Numbers, tested: Numbers, spread: Numbers, weights: Numbers) -> Numbers:
+        """Returns how the loss on the `tested` examples grows with the logarithm of each spread, once refitted."""
+        chances, wanted, _ = self._chances(weights)
+
+        def curvature(step: Numbers) -> Numbers:
+            moved = self.table @ (step * spread).astype(np.float32)
+            mean = np.add.reduceat(chances * moved, self.starts)[self.example]
+            return self._by_column(fitted, chances * (moved - mean)) * spread + step
+
+        slope = self._by_column(tested, chances - wanted) * spread
+        solved: Numbers = cg(LinearOperator((len(spread),) * 2, curvature), slope, maxiter=_STEPS // 2)[0]
+        return 2 * solved * weights / spread
 
     def margins(self, weights: Numbers) -> Numbers:
         """Returns by how much each example's best right answer beats its best wrong one."""

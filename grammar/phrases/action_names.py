@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from typing import Literal
 
 from grammar.lexer.cues import Cues, Hit
 from grammar.lexer.vocabulary import OTHER, PROJECT, ActionWords, Vocabulary
@@ -28,7 +29,7 @@ class NameMatch:
     by_noun: bool = False
 
     @property
-    def strength(self) -> str:
+    def strength(self) -> Literal["named", "hinted", "noun"]:
         return "named" if self.outright else "noun" if self.by_noun else "hinted"
 
 
@@ -44,7 +45,6 @@ class ActionNames:
         self._foreign = Cues.of({OTHER: vocabulary.actions[OTHER].cues} if OTHER in vocabulary.actions else {})
         self._details = Cues.of({action.id: action.details for action in vocabulary.actions.values()})
         self._second_steps = Cues.of({action.id: action.second_step for action in vocabulary.actions.values()})
-        self._nouns = Cues.of({action.id: action.nouns for action in vocabulary.actions.values()})
         self._special_nouns = Cues.of(
             {
                 action.id: [cue.strip(" $").split()[-1] for cue in action.cues]
@@ -69,26 +69,15 @@ class ActionNames:
         """Whether the words around an action's name say that it finishes what an earlier action began."""
         return any(hit.meaning == naming.action.id and hit.start < naming.end for hit in self._second_steps.find(words))
 
-    def possible(self, words: Words) -> list[NameMatch]:
-        """Returns every action that a clause may order, each by its strongest sign: its name, a hint or a noun."""
-        lead, found = _lead_index(words), dict[str, NameMatch]()
-        for hit in sorted(self._cues.find(words), key=lambda hit: not hit.meaning[1]):
-            action, outright = hit.meaning
-            found.setdefault(action, NameMatch(self._actions[action], hit.start <= lead, outright, hit.start, hit.end))
-        for noun in self._nouns.find(words):
-            match = NameMatch(self._actions[noun.meaning], False, False, noun.start, noun.end, by_noun=True)
-            found.setdefault(noun.meaning, match)
-        return list(found.values())
-
     def name(self, words: Words, attribute: str | None, special: bool = False) -> NameMatch | None:
         """Returns the action that the words most likely name, under the line's attribute tag."""
         exact = self._cues.find(words)
         naming = self._best(words, exact, attribute, special, misspelt=False)
         if not (naming and naming.leads and naming.outright):
             # The cues of `other` name the actions of other editions, which no word later in the line makes ours.
-            for hit in (hit for hit in self._foreign.find(words) if hit.start <= _lead_index(words)):
+            for hit in (hit for hit in self._foreign.find(words) if hit.start <= lead_index(words)):
                 return NameMatch(self._actions[OTHER], True, True, hit.start, hit.end)
-        if not (naming and naming.leads) and self._cues.may_open_by_typo(words, _lead_index(words)):
+        if not (naming and naming.leads) and self._cues.may_open_by_typo(words, lead_index(words)):
             respelt = self._best(words, self._cues.find(words, forgiving=True), attribute, special, misspelt=True)
             naming = respelt if respelt and respelt.leads and respelt.outright else naming
         if naming is None and special:
@@ -118,7 +107,7 @@ class ActionNames:
     ) -> NameMatch | None:
         if not hits:
             return None
-        lead, ranked = _lead_index(words), []
+        lead, ranked = lead_index(words), []
         rival = any(hit.meaning[1] and self._actions[hit.meaning[0]].attribute == attribute for hit in hits)
         for hit in hits:
             action, outright = self._actions[hit.meaning[0]], hit.meaning[1]
@@ -145,7 +134,7 @@ class ActionNames:
         return min(ranked, key=lambda item: item[0])[1] if ranked else None
 
 
-def _lead_index(words: Words) -> int:
+def lead_index(words: Words) -> int:
     """Returns the index of the first word that is more than filler."""
     for index, word in enumerate(words):
         if "WORD" in word.kinds and "FILLER" not in word.kinds:
@@ -155,7 +144,8 @@ def _lead_index(words: Words) -> int:
 
 def is_verb_with_object(name: Words) -> bool:
     """Whether an action's name is given as a deed, like "invent a new technology" and unlike "new technology"."""
-    return len(name) > 2 and name[1].is_a("A") and not name[0].key.endswith(("ing", "ed"))
+    is_deed = len(name) > 2 and name[1].is_a("A") and not name[0].key.endswith(("ing", "ed"))
+    return is_deed and not has_kind(name, "IN")
 
 
 def _is_only_mentioned(words: Words, hit: Hit[tuple[str, bool]]) -> bool:

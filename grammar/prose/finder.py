@@ -2,15 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from math import inf
 from typing import Any
 
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Words, skip_kinds
 from grammar.limits import limit_orders
-from grammar.prose.choice import Choice, choose
-from grammar.prose.features import classes_in
+from grammar.prose.choice import Choice, choose, starts_of
 from grammar.prose.mentions import Clause, Mention, clauses_of
 from grammar.prose.neighbours import Neighbours, targets_of
 from grammar.prose.sentences import Sentence
@@ -76,13 +74,13 @@ def choices_in(clauses: Clauses, vocabulary: Vocabulary, scorer: Scorer[Mention]
     """Scores every mention, from the top of the post on."""
     neighbours, found, orders = Neighbours(clauses), dict[Sentence, list[Choice]](), 0
     for sentence, own in clauses.items():
-        neighbours.enter(sentence)
+        neighbours.enter_next()
         found[sentence] = []
-        for n, clause in enumerate(own):
-            choices = choose(clause, own[:n], neighbours.features, scorer)
+        for end in range(1, len(own) + 1):
+            choices = choose(own[:end], neighbours.features, scorer)
             neighbours.note(choices)
             found[sentence] += choices
-        if sentence.line.by_gm and sentence.opens_line:
+        if own and sentence.line.by_gm and sentence.opens_line:
             found[sentence] = _as_typed(own[0], found[sentence], vocabulary)
         limit_orders(orders := orders + sum(choice.is_taken for choice in found[sentence]))
     return found
@@ -101,23 +99,6 @@ def _as_typed(first: Clause, choices: Sequence[Choice], vocabulary: Vocabulary) 
         return []
     others = (choice for choice in own if choice.is_taken and choice.mention.start != best.mention.start)
     return sorted((replace(best, score=inf), *(others if fitting else ())), key=lambda choice: choice.mention.start)
-
-
-def _start_of(choice: Choice, before: Choice) -> int:
-    """Returns where an order's words start, after another's in the same sentence."""
-    if choice.clause is not before.clause:
-        return choice.clause.start
-    words, start = choice.clause.segment.words, choice.mention.start
-    verbs = {verb.start for verb in choice.clause.verbs if verb.action is choice.mention.action}
-    while start > before.mention.end:
-        word = words[start - 1]
-        is_count = word.is_a("QUANTITY", "X") and (
-            word.is_a("SPELT") or not words[start - 2].is_a("WORD") or start - 2 in verbs
-        )
-        if not (is_count or start - 1 in verbs or word.is_a("A", "THE") or "fresh" in classes_in([word])):
-            break
-        start -= 1
-    return start
 
 
 def _doubt(choice: Choice, near: Sequence[Choice]) -> str | None:
@@ -146,7 +127,7 @@ def orders_and_doubts(
         taken = [choice for choice in own if choice.is_taken]
         passed = (choice for choice in own if not choice.is_taken and _doubt(choice, near))
         likeliest = max(passed, key=lambda choice: choice.score, default=None)
-        starts = [0, *(_start_of(choice, before) for before, choice in pairwise(taken))]
+        starts = [0, *starts_of(taken)[1:]]
         texts = [
             OrderText(c.mention.action.id, c.mention.thing, sentence, start, end, c.mention.start, _doubt(c, near))
             for c, start, end in zip(taken, starts, (*starts[1:], len(sentence.words)), strict=False)

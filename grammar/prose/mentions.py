@@ -1,5 +1,6 @@
 """Cuts a sentence into clauses, and finds in each the words that could give an order, by the pack's data."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -40,6 +41,7 @@ class Clause:
     start: int
     end: int
     sentence_start: int
+    sentence_end: int
     mentions: Sequence[Mention]
     verbs: Sequence[Mention]
 
@@ -129,9 +131,11 @@ def _of_one_action(found: Sequence[Mention]) -> Iterator[Mention]:
 
 def clauses_of(segment: Segment, vocabulary: Vocabulary, first: int = 0) -> list[Clause]:
     """Returns the clauses from the word at `first` on. One that opens a sentence may be any `is_open` action."""
-    signs, clauses, sentence = _signs(vocabulary), [], first
-    for (start, is_sentence), (end, _) in pairwise([*_breaks(segment.words, first), (len(segment.words), True)]):
-        sentence = start if is_sentence else sentence
+    signs, clauses = _signs(vocabulary), []
+    breaks = [*_breaks(segment.words, first), (len(segment.words), True)]
+    sentences = [start for start, is_sentence in breaks if is_sentence]
+    for (start, is_sentence), (end, _) in pairwise(breaks if first < len(segment.words) else ()):
+        nth = bisect_right(sentences, start)
         found = [*signs.by_things(segment, start, end), *signs.by_words(segment, start, end)]
         by_action: defaultdict[str, list[Mention]] = defaultdict(list)
         for mention in sorted(found, key=lambda mention: (_SIGNS.index(mention.sign), mention.start)):
@@ -141,5 +145,7 @@ def clauses_of(segment: Segment, vocabulary: Vocabulary, first: int = 0) -> list
             mentions += (Mention(segment, a, "open", start, start) for a in signs.open if a.id not in by_action)
         mentions.sort(key=lambda mention: mention.start)
         verbs = sorted((m for m in found if m.sign in ("named", "hinted")), key=lambda mention: mention.start)
-        clauses.append(Clause(segment, start, end, sentence, mentions[:_MOST_MENTIONS], verbs))
+        clauses.append(
+            Clause(segment, start, end, sentences[nth - 1], sentences[nth], mentions[:_MOST_MENTIONS], verbs)
+        )
     return clauses

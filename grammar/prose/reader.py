@@ -1,58 +1,61 @@
-"""Reads a post whose orders are plain sentences. A game's own reader says what each sentence is."""
+"""Reads a post whose orders are plain sentences. A game's own reader fills in each order, and finds the facts."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable
+from dataclasses import replace
 from itertools import islice
-from typing import Any, ClassVar
 
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.limits import MAX_LINES, limit_lines, limit_orders
 from grammar.lines.header import read_follow_up, read_realm, read_ruler
 from grammar.markup.body import Body
 from grammar.phrases.amounts import find_round
-from grammar.prose.passive import passive_order
+from grammar.prose.continuation import adds_to, is_in_reach
+from grammar.prose.finder import OrderText, choices_in, clauses_by_sentence, orders_and_doubts
 from grammar.prose.sentences import Sentence, sentences
 from grammar.reading import Action, Reading, Role, Stated
+from grammar.scoring.weights import by_weights
 
 _HEADER = 4
+# An order is filled anew for each sentence that may go on with it, so only so many are tried.
+_MOST_TRIES = 24
 
 
 class PlainReader:
-    """The base of a game's own reader, which overrides `role` and from there adds orders and stated facts.
+    """The base of a game's own reader, which overrides `fill` and `role`.
 
-    `makes` gives the verb for each kind of thing, so that `role` sees "a farm is built (1 wealth)" as "build a farm".
+    `found` has the orders in each sentence of the post. `texts` and `actions` have those up to the present sentence.
     """
-
-    makes: ClassVar[Mapping[str, str]] = {}
 
     def __init__(self, body: Body, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
-        self.sentences = list(map(self._in_active_voice, islice(sentences(body, vocabulary), MAX_LINES + 1)))
+        self.sentences = list(islice(sentences(body, vocabulary), MAX_LINES + 1))
         limit_lines(len(self.sentences))
+        choices = choices_in(clauses_by_sentence(self.sentences, vocabulary), vocabulary, by_weights(vocabulary.game))
+        judged = list(orders_and_doubts(choices))
+        self.found = {sentence: texts for sentence, texts, _ in judged if texts}
+        self._likeliest = {sentence: likeliest for sentence, _, likeliest in judged if likeliest}
         self.roles: dict[Sentence, Role] = {}
+        self.texts: list[OrderText] = []
         self.actions: list[Action] = []
         self.stated: dict[tuple[str, tuple[str, ...], str, bool], Stated] = {}
-        self.set_aside: list[Sentence] = []
+        self._open_from: int | None = None
+        self._tries = 0
 
     @classmethod
     def read_post(cls, body: Body, vocabulary: Vocabulary) -> Reading:
         return cls(body, vocabulary).read()
 
-    def _in_active_voice(self, sentence: Sentence) -> Sentence:
-        found = passive_order(sentence, self.makes)
-        return found.reworded(self.vocabulary) if found and found.is_priced else sentence
-
-    def _unpriced_orders(self) -> Iterator[Sentence]:
-        """Yields story that may be an order with no price, for a thing that no other sentence orders."""
-        ordered = {action.thing for action in self.actions}
-        noted = set(self.set_aside)
-        for sentence, role in self.roles.items():
-            found = passive_order(sentence, self.makes) if role is Role.STORY else None
-            if found and found.thing not in ordered and sentence not in noted:
-                yield sentence
+    def fill(self, text: OrderText) -> Iterable[Action]:
+        """Returns the actions of an order, each from `text.as_action`. It is asked again with each later sentence."""
+        raise NotImplementedError
 
     def role(self, sentence: Sentence) -> Role | None:
-        """Reads a sentence and returns its role, or None. One with a `mood` is no order, but may state facts."""
+        """Reads the facts in a sentence that is no part of an order, and returns its role or None."""
         raise NotImplementedError
+
+    def enter(self, sentence: Sentence) -> bool:
+        """Sees each sentence before it is read. Returns whether it starts a new part, in which no order goes on."""
+        return False
 
     def finish(self) -> None:
         """Does whatever needs the whole post."""
@@ -60,13 +63,6 @@ class PlainReader:
     def looks_like_order(self, sentence: Sentence) -> bool:
         """Whether to tell the player that a sentence could not be read."""
         return sentence.mood is None and bool(sentence.rolls or (sentence.is_listed and sentence.amounts))
-
-    def add_order(self, action: str, sentence: Sentence, **fields: Any) -> Role:
-        """Adds an order. `fields` are those of an `Action`."""
-        limit_orders(len(self.actions) + 1)
-        fields = {"wording": sentence.wording, "links": sentence.links} | fields
-        self.actions.append(Action(action, None, sentence.text, sentence.place, **fields))
-        return Role.ACTION
 
     def add_fact(self, table: str, column: str, value: object, *key: str, after: bool = False) -> None:
         """Records a stated fact, in place of any earlier one. `value` is written as in a cell of the GM's sheet."""
@@ -80,24 +76,51 @@ class PlainReader:
         """Returns the realm's name and the ruler's."""
         return read_realm([s for s in header if not self.roles[s].is_mechanical])[0], read_ruler(header)
 
+    def _goes_on(self, sentence: Sentence) -> bool:
+        """Adds a sentence to the last order, if it goes on with that."""
+        self._tries += 1
+        if self._open_from is None or self._tries > _MOST_TRIES or not is_in_reach(text := self.texts[-1], sentence):
+            return False
+        longer = replace(text, more=(*text.more, sentence))
+        actions = list(self.fill(longer))
+        if not adds_to(self.actions[self._open_from :], actions, sentence.place.line == text.sentence.place.line):
+            return False
+        self.texts[-1], self.actions[self._open_from :] = longer, actions
+        return True
+
+    def _read_sentence(self, sentence: Sentence) -> Role:
+        if self.enter(sentence):
+            self._open_from = None
+        for text in self.found.get(sentence, ()):
+            self._open_from, self._tries = len(self.actions), 0
+            self.texts.append(text)
+            self.actions += self.fill(text)
+            limit_orders(len(self.actions))
+        if sentence in self.found:
+            return Role.ACTION
+        role = Role.DETAIL if self._goes_on(sentence) else self.role(sentence)
+        if role is not Role.DETAIL and sentence.opens_line and (role or sentence.is_heading):
+            self._open_from = None
+        if sentence in self._likeliest or (role is None and self.looks_like_order(sentence)):
+            return Role.UNREAD
+        return role or (Role.HEADING if sentence.is_heading else Role.STORY)
+
     def read(self) -> Reading:
         for sentence in self.sentences:
-            self.roles[sentence] = self.role(sentence) or (
-                Role.UNREAD if self.looks_like_order(sentence) else Role.HEADING if sentence.is_heading else Role.STORY
-            )
+            self.roles[sentence] = self._read_sentence(sentence)
         self.finish()
         limit_orders(len(self.actions) + sum(role is Role.UNREAD for role in self.roles.values()))
-        self.set_aside += list(self._unpriced_orders())
         first = min((action.place.line for action in self.actions), default=_HEADER)
         header = [s for s in self.sentences if s.place.line < first or s is self.sentences[0]]
         realm, ruler = self.names(header)
         return Reading(
-            passages=tuple(sentence.passage(role) for sentence, role in self.roles.items()),
+            passages=tuple(
+                replace(s.passage(role), likeliest=self._likeliest.get(s)) for s, role in self.roles.items()
+            ),
             actions=tuple(self.actions),
             realm=realm,
             ruler=ruler,
             round=self.round(header),
             follow_up=read_follow_up(header),
-            set_aside=tuple(sentence.passage(self.roles[sentence]) for sentence in self.set_aside),
             stated=tuple(self.stated.values()),
         )

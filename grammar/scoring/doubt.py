@@ -2,13 +2,12 @@
 
 # Scores are logarithms of odds, so 0 is even. Within this much of that, the call is close.
 CLOSE = 1.0
-MAY_BE_ORDER = "it may be an order"
 
 
 def close_call(score: float, rival: tuple[str, float] | None) -> str | None:
     """Returns why a reading must be asked about, if it must. `rival` is the next best action, with its score."""
     if score <= 0:
-        return MAY_BE_ORDER if score > -CLOSE else None
+        return "it may be an order" if score > -CLOSE else None
     if score < CLOSE:
         return "it may be no order"
     return f"it may instead mean “{rival[0]}”" if rival and rival[1] > score - CLOSE else None

@@ -1,7 +1,7 @@
 """The classifier: it adds up the weights that `python -m training.fit` has given to a reading's features."""
 
 import json
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cache
 from importlib.resources import files
 from math import fsum
@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 class Features(NamedTuple):
-    """What is true of a possible order. Each name has a weight in each of the `groups`, from the widest on."""
+    """What is true of a possible order. A name is like "word: farm", and has a weight in each of the `groups`."""
 
     groups: tuple[str, ...]
     names: Collection[str]
@@ -37,5 +37,9 @@ def by_weights(model: str) -> Scorer[object]:
     return score
 
 
-def true_ones(features: Mapping[str, object]) -> Iterator[str]:
-    return (name for name, holds in features.items() if holds)
+def each(kind: str, values: Iterable[object]) -> Iterator[str]:
+    return (f"{kind}: {value}" for value in values)
+
+
+def true_ones(kind: str, features: Mapping[str, object]) -> Iterator[str]:
+    return each(kind, (name for name, holds in features.items() if holds))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import inf
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from grammar.lexer.cues import english_cues
 from grammar.lexer.vocabulary import OTHER, SECRET, ActionWords, Vocabulary
@@ -16,6 +16,7 @@ from grammar.lines.segments import Segment
 from grammar.phrases.action_names import NameMatch, action_names, is_verb_with_object
 from grammar.phrases.details import Details, read_details
 from grammar.phrases.line_prefix import LinePrefix, odd_tag_end
+from grammar.prose.mentions import Clause
 from grammar.reading import Action
 
 T = TypeVar("T")
@@ -35,20 +36,12 @@ def _is_marked_secret(words: Words) -> bool:
     )
 
 
-class ClausePlace(NamedTuple):
-    """Where a clause stands: its `whole` line, the `words` that name its action, and those `before` in its sentence."""
-
-    whole: Segment
-    words: Words
-    before: Words
-
-
 @dataclass(eq=False)
 class Candidate:
     """A line, or a `clause` of one, read as if it were an action.
 
     `explained_below` is whether the next line names it in brackets. `score` is the logarithm of the odds that it is an
-    action, and `rival` is the next best reading of the same words. A `doubt` says why the GM must confirm it.
+    action, and `rival` is the next best action, with its score. A `doubt` says why the GM must confirm it.
     It `is_expected` if it has the list's next number, or names an action under an actions heading.
     """
 
@@ -60,9 +53,9 @@ class Candidate:
     number: int | None = None
     guess: str | None = None
     explained_below: bool = False
-    clause: ClausePlace | None = None
+    clause: Clause | None = None
     score: float = -inf
-    rival: "Candidate | None" = None
+    rival: tuple[str, float] | None = None
     doubt: str | None = None
     is_expected: bool = False
     is_extra: bool = False
@@ -89,14 +82,13 @@ class Candidate:
             naming = NameMatch(vocabulary.actions[SECRET], leads=True, outright=True)
         return Candidate(segment, prefix, attribute, naming, vocabulary, prefix.number, links=list(segment.links))
 
-    def of_clause(self, part: Segment, naming: NameMatch, words: Words, before: Words) -> "Candidate":
+    def of_clause(self, part: Segment, naming: NameMatch, clause: Clause) -> "Candidate":
         """Returns a part of this line, read as the action that some of its words name."""
-        clause = ClausePlace(self.segment, words, before)
         return Candidate(part, self.prefix, None, naming, self.vocabulary, clause=clause).grown_to(part)
 
     def grown_to(self, part: Segment) -> "Candidate":
         """Returns a clause's reading, with its numbering, tag and details taken from a wider part of the line."""
-        opens_line = self.clause is not None and self.clause.whole.line.text.startswith(part.line.text)
+        opens_line = self.clause is not None and self.clause.segment.line.text.startswith(part.line.text)
         prefix = part.prefix if opens_line else part.prefix._replace(number=None, bullet=False, after_marker=0, end=0)
         prefix = prefix if prefix.tag == "trailing" else prefix.untagged()
         links = list(part.links)
@@ -113,7 +105,7 @@ class Candidate:
 
     @property
     def whole(self) -> Segment:
-        return self.clause.whole if self.clause else self.segment
+        return self.clause.segment if self.clause else self.segment
 
     @property
     def count(self) -> int:

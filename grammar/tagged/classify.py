@@ -1,31 +1,21 @@
 """Scores each line or clause for whether it gives an action, by the weights that are fitted to the case book."""
 
-import tomllib
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
-from importlib.resources import files
 from math import inf
 
 from grammar.lines.sections import Scope, Section
 from grammar.phrases.line_prefix import odd_tag_end
+from grammar.prose.choice import Choice, choose
+from grammar.prose.features import word_features
+from grammar.prose.mentions import Clause, Mention
+from grammar.scoring.weights import Features, Scorer
 from grammar.tagged.candidates import Candidate
-from grammar.tagged.features import form_of, own_features
+from grammar.tagged.features import form_of, line_features
 from grammar.tagged.forms import is_firm, is_label
 from grammar.tagged.neighbours import Neighbours
 
-# Takes a candidate and its features, and gives the logarithm of the odds that it is an action.
-Scorer = Callable[[Candidate, Collection[str]], float]
-
-
-@cache
-def _weights() -> Mapping[str, float]:
-    return tomllib.loads(files("grammar.tagged").joinpath("weights.toml").read_text("utf-8"))
-
-
-def by_weights(_: Candidate, features: Collection[str]) -> float:
-    weights = _weights()
-    return sum(weights.get(feature, 0) for feature in features)
+MODEL = "tagged"
 
 
 def _could_be_action(candidate: Candidate, scope: Scope) -> bool:
@@ -41,26 +31,42 @@ def _is_set_as_action(candidate: Candidate) -> bool:
     return not candidate.clause and (has_tag or (candidate.is_order and candidate.is_terse and not is_label(candidate)))
 
 
-def likeliest(readings: Sequence[Candidate], scope: Scope, neighbours: Neighbours, scorer: Scorer) -> Candidate:
-    """Scores the readings of one line or clause, and returns the best, which notes the next best as its `rival`.
+def _features(candidate: Candidate, scope: Scope, neighbours: Neighbours) -> Features:
+    """Returns the features that a candidate has as a line, and notes whether its place makes it `is_expected`."""
+    # The list's next number is still in the list, whatever was taken for a heading in between.
+    is_next = neighbours.continues(candidate)
+    is_named = scope.section is Section.ACTIONS and _is_set_as_action(candidate)
+    candidate.is_expected = is_next or (is_named and not neighbours.repeated_action(candidate))
+    place = replace(scope, section=Section.ACTIONS) if is_next else scope
+    names = {*line_features(candidate), *neighbours.features(candidate, place)}
+    return Features((form_of(candidate, place.section),), names)
 
-    What the GM has typed as a line's reading is an action, whatever the weights make of it.
-    """
-    for candidate in readings:
-        if _could_be_action(candidate, scope):
-            # The list's next number is still in the list, whatever was taken for a heading in between.
-            is_next = neighbours.continues(candidate)
-            place = replace(scope, section=Section.ACTIONS) if is_next else scope
-            form = form_of(candidate, place.section)
-            names = (*own_features(candidate), *neighbours.features(candidate, place))
-            # What is learnt from sentences must not unsettle a plainly tagged line.
-            shared = () if form in ("firm", "misplaced") else names
-            features = dict.fromkeys((form, *shared, *(f"{form}: {name}" for name in names)))
-            candidate.score = scorer(candidate, features)
-            is_named = scope.section is Section.ACTIONS and _is_set_as_action(candidate)
-            candidate.is_expected = is_next or (is_named and not neighbours.repeated_action(candidate))
-    best, *others = sorted(readings, key=lambda candidate: -candidate.score)
-    if best.segment.line.by_gm and not best.is_blank:
-        best.score = inf
-    best.rival = others[0] if others else None
-    return best
+
+def score_line(candidate: Candidate, scope: Scope, neighbours: Neighbours, scorer: Scorer[Candidate]) -> None:
+    """Scores a line that is read whole. What the GM has typed is an action, whatever the weights make of it."""
+    if candidate.segment.line.by_gm and not candidate.is_blank:
+        candidate.score = inf
+    elif _could_be_action(candidate, scope):
+        groups, names = _features(candidate, scope, neighbours)
+        if (naming := candidate.naming) and not candidate.prefix.tag:
+            segment, first, end = candidate.segment, candidate.prefix.end, len(candidate.segment.words)
+            mention = Mention(segment, naming.action, naming.strength, first + naming.start, first + naming.end)
+            names = {*names, *word_features(mention, Clause(segment, first, end, first, end, (), ()))}
+        # What is learnt from sentences must not unsettle a plainly tagged line.
+        shared = () if groups[0] in ("firm", "misplaced") else ("any",)
+        candidate.score = scorer(candidate, Features((*groups, *shared), names))
+
+
+def score_clause(
+    readings: dict[Mention, Candidate],
+    clauses: Sequence[Clause],
+    scope: Scope,
+    neighbours: Neighbours,
+    scorer: Scorer[Mention],
+) -> list[Choice]:
+    """Scores the `readings` of the last of a line's clauses, and returns the choices among them."""
+    choices = choose(clauses, lambda mention: _features(readings[mention], scope, neighbours), scorer)
+    for choice in choices:
+        candidate, rival = readings[choice.mention], choice.rival
+        candidate.score, candidate.rival = choice.score, (rival.mention.action.id, rival.score) if rival else None
+    return choices

@@ -1,63 +1,29 @@
-"""Cuts a line of prose into the clauses that could each give an order."""
+"""Reads a line of prose clause by clause, with the reader of sentences."""
 
-from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
-from grammar.lexer.words import Words, lexicon
+from grammar.lexer.words import lexicon
 from grammar.lines.segments import Segment, parts_of
-from grammar.phrases.action_names import action_names
+from grammar.phrases.action_names import NameMatch, lead_index
+from grammar.prose.choice import Choice, starts_of
+from grammar.prose.mentions import Clause, Mention, clauses_of
 from grammar.tagged.candidates import Candidate
 from grammar.tagged.forms import tag_stands_apart
 
-# How far back in its sentence a clause looks for "if" or "next round".
-_MOST_WORDS_BEFORE = 40
 
-
-@dataclass(frozen=True)
-class Clause:
-    """A stretch of a line that names an action, with what follows it up to the next such stretch.
-
-    `start` and `sentence_start` count the line's characters. `readings` has a candidate for each action that it may be.
-    """
-
-    start: int
-    sentence_start: int
-    readings: Sequence[Candidate]
-
-
-def _ends_sentence(words: Words, index: int) -> bool:
-    word, following = words[index], words[index + 1]
-    is_abbreviation = word.is_a("DOT") and following.is_a("NUMBER") and words[index - 1].is_a("NO", "SITE", "REGION")
-    return word.is_a("STOP") and word.end < following.start and not is_abbreviation
-
-
-def _breaks(words: Words, first: int) -> Iterator[tuple[int, bool]]:
-    """Yields the index of each word that may start a clause, and whether it starts a sentence."""
-    yield first, True
-    depth = 0
-    for index in range(first, len(words) - 1):
-        word, following = words[index], words[index + 1]
-        depth = max(0, depth + word.is_a("OPEN") - word.is_a("CLOSE"))
-        closes_sentence = word.is_a("CLOSE") and words[index - 1].is_a("STOP")
-        if closes_sentence or (_ends_sentence(words, index) and not depth):
-            yield index + 1, True
-        elif not depth and (word.is_a("COMMA") or (following.is_a("JOINER") and not word.is_a("JOINER"))):
-            yield index + 1, False
-
-
-def _segments(whole: Segment, starts: Sequence[int], candidate: Candidate) -> list[Segment]:
-    """Returns the parts of a line from each start to the next."""
-    cuts, cut_words = sorted({0, *starts}), lexicon(candidate.vocabulary).words
-    parts = [part for start, _, part in parts_of(whole.line, cuts) if start in starts]
-    return [Segment(part.text.strip(" ,;"), part, cut_words(part.text), whole.place) for part in parts]
+def _parts(line: Candidate, starts: Sequence[int]) -> list[Segment]:
+    """Returns the parts of a line from the word at each start to the next."""
+    whole, cut_words = line.segment, lexicon(line.vocabulary).words
+    offsets = [whole.words[start].start if start > line.prefix.after_marker else 0 for start in starts]
+    parts = {start: part for start, _, part in parts_of(whole.line, sorted({0, *offsets}))}
+    return [Segment((part := parts[at]).text.strip(" ,;"), part, cut_words(part.text), whole.place) for at in offsets]
 
 
 def _is_read_whole(candidate: Candidate) -> bool:
     """Whether a line's tag or heading makes it one action, whatever else its words name."""
     prefix = candidate.prefix
-    if candidate.segment.line.by_gm and candidate.naming:
+    if candidate.segment.line.by_gm:
         return True
     if prefix.tag == "trailing":
         tags = sum(word.is_a("ATTRIBUTE") for word in candidate.words)
@@ -65,44 +31,40 @@ def _is_read_whole(candidate: Candidate) -> bool:
     return bool(candidate.attribute) and (not prefix.tag or candidate.is_terse or tag_stands_apart(candidate))
 
 
-def clauses_of(candidate: Candidate) -> list[Clause]:
+def clauses_in(line: Candidate) -> list[Clause]:
     """Returns the clauses of a line, or none if it is to be read whole: a tagged action, or one that opens its line."""
-    if candidate.is_blank or _is_read_whole(candidate):
+    if line.is_blank or _is_read_whole(line):
         return []
-    whole, names = candidate.segment, action_names(candidate.vocabulary)
-    words, named, sentence = whole.words, [], 0
-    breaks = list(_breaks(words, candidate.prefix.after_marker))[: 1 if len(whole.line.cells) > 1 else None]
-    for (start, is_sentence), (end, _) in pairwise([*breaks, (len(words), True)]):
-        sentence = start if is_sentence else sentence
-        if matches := names.possible(words[start:end]):
-            named.append((start, sentence, end, matches))
-    if not named or (len(named) == 1 and (candidate.is_order or candidate.prefix.tag == "trailing")):
-        return []
-
-    def offset(index: int) -> int:
-        return words[index].start if index > candidate.prefix.after_marker else 0
-
-    clauses = []
-    parts = _segments(whole, [offset(start) for start, *_ in named], candidate)
-    for (start, sentence, end, matches), part in zip(named, parts, strict=True):
-        before = words[max(sentence, start - _MOST_WORDS_BEFORE) : start]
-        readings = [candidate.of_clause(part, match, words[start:end], before) for match in matches]
-        clauses.append(Clause(offset(start), offset(sentence), readings))
-    return clauses
+    clauses = clauses_of(line.segment, line.vocabulary, line.prefix.after_marker)
+    named = sum(bool(clause.mentions) for clause in clauses)
+    is_one = (named == 1 or len(line.segment.line.cells) > 1) and (line.is_order or line.prefix.tag == "trailing")
+    return clauses if named and not is_one else []
 
 
-def as_orders(candidate: Candidate, clauses: Sequence[Clause], taken: Sequence[Candidate | None]) -> list[Candidate]:
-    """Returns the readings that were `taken`, one or None for each clause, each grown over the words around it."""
-    chosen = [(clause, reading) for clause, reading in zip(clauses, taken, strict=True) if reading]
-    if len(chosen) == 1 and taken[0] and candidate.leads and taken[0].kind is candidate.kind:
-        candidate.score = taken[0].score
-        return [candidate]
-    own_starts = [clause.start for clause, _ in chosen]
-    starts = [
-        clause.start if bisect_right(own_starts, clause.sentence_start - 1) < index else clause.sentence_start
-        for index, (clause, _) in enumerate(chosen)
-    ]
-    parts = _segments(candidate.segment, starts, candidate)
-    orders = [reading.grown_to(part) for (_, reading), part in zip(chosen, parts, strict=True)]
-    main = next((order for order in orders if order.kind is candidate.kind), orders[0])
+def readings_of(line: Candidate, clauses: Sequence[Clause]) -> dict[Mention, Candidate]:
+    """Returns each mention as a candidate, whose words go on up to the next clause that has a mention."""
+    named, found = [clause for clause in clauses if clause.mentions], {}
+    for clause, part in zip(named, _parts(line, [clause.start for clause in named]), strict=True):
+        for m in clause.mentions:
+            start, end = m.start - clause.start, m.end - clause.start
+            leads = m.sign != "noun" and start <= lead_index(clause.words)
+            naming = NameMatch(m.action, leads, m.sign == "named", start, end, m.is_misspelt, m.sign == "noun")
+            found[m] = line.of_clause(part, naming, clause)
+    return found
+
+
+def as_orders(line: Candidate, taken: Sequence[Choice], readings: Mapping[Mention, Candidate]) -> list[Candidate]:
+    """Returns the readings that were `taken`, each grown over the words around it."""
+    first = readings[taken[0].mention]
+    if (
+        len(taken) == 1
+        and first.clause is next(iter(readings.values())).clause
+        and line.leads
+        and first.kind is line.kind
+    ):
+        line.score, line.rival = first.score, first.rival
+        return [line]
+    parts = _parts(line, starts_of(taken))
+    orders = [readings[choice.mention].grown_to(part) for choice, part in zip(taken, parts, strict=True)]
+    main = next((order for order in orders if order.kind is line.kind), orders[0])
     return [replace(order, is_extra=order is not main) for order in orders]

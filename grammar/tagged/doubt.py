@@ -1,23 +1,15 @@
-"""The one place that decides which of a post's readings are too close to call, and must be asked about."""
+"""Finds the lines to ask about in a game of tagged lines: the close calls, and those that a turn's count points to."""
 
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
+from grammar.scoring.doubt import close_call
 from grammar.tagged.candidates import Candidate
 from grammar.tagged.forms import is_firm, is_label
 
-# Scores are logarithms of odds, so 0 is even. Within this much of that, the call is close.
-CLOSE = 1.0
 # Where a turn has more actions than most, or fewer, a line within this much of even may be why.
 _WIDE = 3.0
 _SCORE = attrgetter("score")
-
-
-def _close_call(candidate: Candidate) -> str | None:
-    if candidate.score < CLOSE:
-        return "it may be no order"
-    rival = candidate.rival
-    return f"it may instead mean “{rival.kind.id}”" if rival and rival.score > candidate.score - CLOSE else None
 
 
 def _has_mechanics(candidate: Candidate) -> bool:
@@ -55,9 +47,9 @@ def doubts(
         found.update(_of_long_turn(taken, count - usual))
     elif count < usual and (taken or is_turn):
         found.update(_of_short_turn(taken, unused))
-    found |= {candidate: "it may be an order" for candidate in (*attached, *unused) if candidate.score > -CLOSE}
+    found |= {each: why for each in (*attached, *unused) if (why := close_call(min(each.score, 0), None))}
     found |= {candidate: "it stands among the actions" for candidate in unused if candidate.is_expected}
-    found |= {candidate: reason for candidate in taken if (reason := _close_call(candidate))}
+    found |= {candidate: reason for candidate in taken if (reason := close_call(candidate.score, candidate.rival))}
     in_prose = [candidate for candidate in taken if candidate.clause and not candidate.is_order]
     if in_prose and count != usual and not found:
         # An order in words that no cue knows leaves no candidate to doubt.

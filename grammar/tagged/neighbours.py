@@ -7,13 +7,14 @@ from itertools import accumulate
 
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lines.sections import Scope, Section
+from grammar.prose.word_sorts import moods_in, sorts_in
+from grammar.scoring.weights import each, true_ones
 from grammar.tagged.candidates import Candidate
-from grammar.tagged.features import moods_in, true_ones
 from grammar.tagged.forms import is_firm, is_solid
 
-# Only a line that is short or ends in a colon introduces a list, and only these moods say anything about that list.
+# Only a line that is short or ends in a colon introduces a list, and only these sorts of word say much of it.
 _LONGEST_INTRODUCTION = 7
-_MOODS_OF_A_LIST = ("plan", "proposal", "past", "over", "list", "now", "yours", "rule", "condition")
+_SORTS_OF_A_LIST = ("past", "would", "wish", "later", "yours", "theirs", "rule", "condition", "orders", "total")
 
 
 def _few(count: int, usual: int) -> str:
@@ -45,9 +46,9 @@ class Neighbours:
         orders = sum(candidate.is_order and candidate.is_terse and not is_firm(candidate) for candidate in lines)
         reports = sum(candidate.segment.has("SUCCESS", "FAILURE", "DICE") for candidate in lines)
         self._of_the_post = [
-            f"{_few(len(self._firm), self._usual)} firm lines",
-            f"{_few(orders, self._usual)} terse orders",
-            *true_ones({"post has scores": has_scores, "post has results": reports}),
+            f"in the post: {_few(len(self._firm), self._usual)} firm lines",
+            f"in the post: {_few(orders, self._usual)} terse orders",
+            *true_ones("in the post", {"scores": has_scores, "results": reports}),
         ]
 
     @property
@@ -84,16 +85,17 @@ class Neighbours:
 
     def features(self, candidate: Candidate, scope: Scope) -> Iterator[str]:
         yield from self._of_the_post
-        yield f"under {scope.section}"
-        yield f"under {scope.section}, {'after' if self.taken else 'before'} the first action"
+        yield f"under: {scope.section}"
+        yield f"under: {scope.section}, {'after' if self.taken else 'before'} the first action"
         # Titles give more actions, so a list may go on past the usual number.
-        yield "the list goes on" if self._goes_on(candidate) else f"{_few(self.count, self._usual)} actions above"
+        yield f"actions above: {'a list' if self._goes_on(candidate) else _few(self.count, self._usual)}"
         yield from self._from_below(candidate)
         yield from self._of_its_list(candidate)
         if self.last:
             yield from self._from_above(candidate, self.last)
         is_first = self.last is None or scope.heading is None or self.last.line < scope.heading.place.line
         yield from true_ones(
+            "place",
             {
                 "first under its heading": scope.heading and is_first,
                 "right under its heading": scope.heading and candidate.line - scope.heading.place.line <= 1,
@@ -101,7 +103,7 @@ class Neighbours:
                 "opens the list": candidate.prefix.is_listed and not self.taken and scope.section is Section.ACTIONS,
                 "the post's style": candidate.style == self._style,
                 "another style": self._style not in (None, candidate.style),
-            }
+            },
         )
 
     def _goes_on(self, candidate: Candidate) -> bool:
@@ -119,6 +121,7 @@ class Neighbours:
         end = bisect_left(self._named_lines, self._headings[after]) if after < len(self._headings) else len(self._named)
         solid, all_solid = self._solid_before[end] - self._solid_before[first], self._solid_before[-1]
         yield from true_ones(
+            "lines around",
             {
                 "firm line below": below,
                 "joined to a firm line": below
@@ -129,7 +132,7 @@ class Neighbours:
                 "the only solid run": 0 < solid == all_solid,
                 "solid run below": all_solid - self._solid_before[end] > 1,
                 "no solid line": not all_solid,
-            }
+            },
         )
 
     def _of_its_list(self, candidate: Candidate) -> Iterator[str]:
@@ -138,19 +141,19 @@ class Neighbours:
         if index and not (candidate.clause and not candidate.prefix.is_listed):
             intro = self._others[index - 1].segment
             if intro.words[-1].is_a("COLON") or len(intro.letter_words) <= _LONGEST_INTRODUCTION:
-                moods = (mood for mood in moods_in(intro.words[-20:]) if mood in _MOODS_OF_A_LIST)
-                yield from (f"introduced in mood {mood}" for mood in moods)
-                yield from true_ones({"introduced as actions": intro.has("ACTION", "ACTIONS")})
+                sorts = (sort for sort in sorts_in(intro.words[-20:]) if sort in _SORTS_OF_A_LIST)
+                yield from each("introduced by", (*moods_in(intro.words[-20:]), *sorts))
         after = bisect_right(self._other_lines, candidate.line)
         ends = after < len(self._others)
         later = len(self._named) - bisect_right(self._named_lines, self._other_lines[after]) if ends else 0
-        yield f"{_few(later, self._usual - 1)} named lines after its list"
+        yield f"named lines after its list: {_few(later, self._usual - 1)}"
 
     def _from_above(self, candidate: Candidate, last: Candidate) -> Iterator[str]:
         line, above, repeated = candidate.segment.line, last.segment.line, self.repeated_action(candidate)
         both_bullets = candidate.prefix.bullet and last.prefix.bullet and line.spoilers == above.spoilers
         restarts = candidate.number is not None and candidate.number <= (last.number or 0)
         yield from true_ones(
+            "to the last action",
             {
                 "next number": self.continues(candidate),
                 "numbering restarts": restarts,
@@ -161,7 +164,9 @@ class Neighbours:
                 "style of the last": candidate.style == last.style,
                 "right under the last": candidate.line == last.line + 1 and not line.after_gap,
                 "on the last's line": candidate.line == last.line,
-                "in the last's sentence": candidate.line == last.line and candidate.clause and candidate.clause.before,
+                "in the last's sentence": candidate.line == last.line
+                and candidate.clause
+                and candidate.clause.start > candidate.clause.sentence_start,
                 "heading since the last": bisect_right(self._headings, last.line)
                 < bisect_left(self._headings, candidate.line),
                 "last is prose": last.clause,
@@ -170,5 +175,5 @@ class Neighbours:
                 "repeats an action": repeated,
                 "repeats a rolled action": repeated and repeated.kind.rolled,
                 "repeats the last": repeated is last,
-            }
+            },
         )

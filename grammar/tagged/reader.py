@@ -15,10 +15,12 @@ from grammar.markup.body import Body
 from grammar.phrases.action_names import action_names
 from grammar.phrases.details import read_details
 from grammar.phrases.order_terms import clauses
+from grammar.prose.choice import Choice
 from grammar.reading import NonAction, Passage, Reading, Role
+from grammar.scoring.weights import Scorer, by_weights
 from grammar.tagged.candidates import Candidate
-from grammar.tagged.classify import Scorer, by_weights, likeliest
-from grammar.tagged.clauses import as_orders, clauses_of
+from grammar.tagged.classify import MODEL, score_clause, score_line
+from grammar.tagged.clauses import as_orders, clauses_in, readings_of
 from grammar.tagged.continuations import Continuations, dice_post_numbers
 from grammar.tagged.doubt import doubts
 from grammar.tagged.forms import is_firm
@@ -33,7 +35,7 @@ _ORDERS = (Role.NON_ACTION, Role.SUB_ACTION, Role.UNREAD)
 class _Reader:
     """One pass over a post. `passed` are the lines and clauses that were scored, and not taken for actions."""
 
-    def __init__(self, body: Body, vocabulary: Vocabulary, scorer: Scorer) -> None:
+    def __init__(self, body: Body, vocabulary: Vocabulary, scorer: Scorer[object]) -> None:
         self.vocabulary, self.scorer = vocabulary, scorer
         self.segments = segments(body, vocabulary)
         limit_lines(len(self.segments))
@@ -135,20 +137,21 @@ class _Reader:
 
     def _orders_in(self, candidate: Candidate) -> list[Candidate]:
         """Returns the actions that a line gives: itself, some of its clauses or none."""
-        scope, clauses = self.outline.scopes.current, clauses_of(candidate)
+        scope, clauses = self.outline.scopes.current, clauses_in(candidate)
         if not clauses:
-            likeliest([candidate], scope, self.neighbours, self.scorer)
+            score_line(candidate, scope, self.neighbours, self.scorer)
             is_taken = candidate.score > 0 and (candidate.naming or candidate.attribute)
             self.passed += [] if is_taken else [candidate]
             return [candidate] if is_taken else []
-        above, chosen = len(self.taken), list[Candidate | None]()
-        for clause in clauses:
-            best = likeliest(clause.readings, scope, self.neighbours, self.scorer)
-            (self.taken if best.score > 0 else self.passed).append(best)
-            chosen.append(best if best.score > 0 else None)
+        above, readings, taken = len(self.taken), readings_of(candidate, clauses), list[Choice]()
+        for end in range(1, len(clauses) + 1):
+            choices = score_clause(readings, clauses[max(0, end - 9) : end], scope, self.neighbours, self.scorer)
+            taken += (choice for choice in choices if choice.is_taken)
+            for choice in choices:
+                (self.taken if choice.is_taken else self.passed).append(readings[choice.mention])
             limit_actions(len(self.taken))
         del self.taken[above:]
-        return as_orders(candidate, clauses, chosen) if any(chosen) else []
+        return as_orders(candidate, taken, readings) if taken else []
 
     def _count_several(self) -> None:
         """Counts a sentence like "we raise two units" as that many actions, if the turn has room for them."""
@@ -302,6 +305,6 @@ def with_orders(reading: Reading, vocabulary: Vocabulary) -> Reading:
     return vocabulary.order_reader(reading, vocabulary) if vocabulary.order_reader else reading
 
 
-def read_lines(body: Body, vocabulary: Vocabulary, scorer: Scorer = by_weights) -> Reading:
+def read_lines(body: Body, vocabulary: Vocabulary, scorer: Scorer[object] | None = None) -> Reading:
     """Reads a post whose actions are lines, or clauses that name them."""
-    return _Reader(body, vocabulary, scorer).read()
+    return _Reader(body, vocabulary, scorer or by_weights(MODEL)).read()

@@ -58,16 +58,15 @@ def test_a_report_of_what_stands_is_no_order(pack, text):
 
 
 @pytest.mark.parametrize("line", ["Mirehall gets a new farm.", "The king has a Farm built in Mirehall."])
-def test_with_no_price_the_player_is_told_that_it_was_taken_for_story(line):
-    assert noted("fable", f"{line}\nResearch Loom (1 wealth).") == ["line-not-counted"]
-    assert noted("fable", f"{line}\nBuild a Farm (1 wealth).") == []
+def test_a_passive_order_needs_no_price(line):
+    assert ordered("fable", f"{line}\nResearch Loom (1 wealth).") == "farm loom"
 
 
 def test_an_unknown_order_does_not_lend_its_price_to_the_one_above():
     text = "We claim hex D4 (1 Wealth).\nMorwen sees to the orchards of C4, 1 Wealth and 1 Labor."
-    (claim,) = POSTS["kingmaker"].read(text).actions
-    assert claim.more == ()
-    assert noted("kingmaker", text) == ["unread-line"]
+    reading = POSTS["kingmaker"].read(text)
+    assert reading.actions[0].more == ()
+    assert len(reading.actions) + len(reading.unread) == 2
 
 
 @pytest.mark.parametrize("pack", ["birthright", "fable", "kingmaker"])

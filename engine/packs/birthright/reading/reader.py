@@ -18,7 +18,7 @@ from grammar.lines.header import read_ruler
 from grammar.markup.body import Body
 from grammar.phrases.dice import find_rolls
 from grammar.prose.finder import OrderText
-from grammar.prose.sentence_reader import SentenceReader
+from grammar.prose.reader import PlainReader
 from grammar.prose.sentences import Sentence
 from grammar.reading import Action, Role
 
@@ -84,7 +84,7 @@ def _introduces_regent(entry: LabelledSentence) -> bool:
     return bare and (bool(others) or any(first.is_at(at - 1, "OPEN") for at in first.where("RACE")))
 
 
-class Reader(SentenceReader):
+class Reader(PlainReader):
     def __init__(self, body: Body, vocabulary: Vocabulary) -> None:
         super().__init__(body, vocabulary)
         specialties = read_pack("engine.packs.birthright").catalogue["specialty"]

@@ -11,7 +11,7 @@ from grammar.lexer.vocabulary import Vocabulary
 from grammar.markup.body import Body
 from grammar.phrases.amounts import find_round
 from grammar.prose.finder import OrderText
-from grammar.prose.sentence_reader import SentenceReader
+from grammar.prose.reader import PlainReader
 from grammar.prose.sentences import Sentence
 from grammar.reading import Action, Role
 
@@ -22,7 +22,7 @@ def _has_a_name(heading: Sentence) -> bool:
     return heading.has("POLITY") or any(word.kinds == ("WORD",) for word in words)
 
 
-class Reader(SentenceReader):
+class Reader(PlainReader):
     def __init__(self, body: Body, vocabulary: Vocabulary) -> None:
         super().__init__(body, vocabulary)
         self.accounts = Accounts(self.sentences, vocabulary)

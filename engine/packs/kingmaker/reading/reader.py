@@ -20,14 +20,14 @@ from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Words, has_kind
 from grammar.markup.body import Body
 from grammar.prose.finder import OrderText
-from grammar.prose.sentence_reader import SentenceReader
+from grammar.prose.reader import PlainReader
 from grammar.prose.sentences import Sentence
 from grammar.reading import Action, Role
 
 _STATUS = frozenset(("size", "dc", "unrest", "treasury", "hexes", "consumption", "wealth", "labor"))
 
 
-class Reader(SentenceReader):
+class Reader(PlainReader):
     """Reads one post. `figures` is where the kingdom's figures go: the `opening`, the `ending`, or None among steps."""
 
     def __init__(self, body: Body, vocabulary: Vocabulary) -> None:
