@@ -13,6 +13,7 @@ from engine.evidence.edits import Edit, changing_a_result, of_superseded_post
 from engine.evidence.history import History
 from engine.findings import COUNT_CODES, Finding, Verdict
 from engine.judging.time_questions import time_questions
+from engine.ledger.cells import changed_cells, fact_in
 from engine.ledger.ledger import Ledger, Source
 from engine.ledger.realm import Realm, realm_of, write_realm
 from engine.ledger.sheets import apply_ledger_rulings, player_finder
@@ -25,7 +26,7 @@ from engine.resolve.state import RoundState
 from engine.rounds.rounds import Round
 from engine.rulings import Ruling
 from engine.secrecy.disclosure import Disclosure, ResolvedRound, resolve_round
-from engine.secrecy.known_ledger import as_known, changed_cells, fact_in, holds_secrets, keep_as_shown
+from engine.secrecy.known_ledger import as_known, holds_secrets, keep_as_shown
 from engine.secrecy.private_text import PRIVATE_TEXT_QUESTION, PrivateText, Views
 from engine.turns.apply_rulings import action_anchor, finding_as_ruled, post_as_ruled, with_secrets_revealed
 from engine.turns.timeline import Timeline

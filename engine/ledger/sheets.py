@@ -92,6 +92,8 @@ def apply_sheet(ledger: Ledger, sheet: Sheet, pack: Pack, named: Named, current:
     if sheet.whole:
         given = {column for cells in sheet.rows for column, value in cells.items() if value is not None}
         ledger.kept |= {table.id, *(f"{table.id}.{column}" for column in given)}
+    if (table.id, sheet.round, current) == (REALMS, 1, True):
+        ledger.kept |= {each.id for each in ledger.tables.values() if each.starts_empty}
     link = named if table.id == REALMS else player_finder(ledger, named)
     # Searching the table for each new row would take quadratic time.
     keys = {tuple(map(bare_name, row.key)): row.key for row in ledger.rows(table.id)}

@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 from engine.checks.growth import describe_increases, earned_increases
 from engine.findings import Finding, Verdict
+from engine.ledger.cells import Cell
 from engine.ledger.ledger import Ledger
 from engine.pairing import pair_up
 from engine.resolve.handler import UNDECIDED, ActionHandler
 from engine.resolve.resolver import RoundResolver
 from engine.rules.table_schema import REALMS
-from engine.secrecy.known_ledger import Cell
 from engine.secrecy.private_text import pair_actions
 from engine.secrecy.two_ledgers import TwoLedgers
 from engine.turns.outcome import AuditedRoll

@@ -1,13 +1,9 @@
 """The ledger as the players know it: without what secrets have changed, secret columns and hidden rows."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 from engine.ledger.ledger import Fact, Ledger, Row
-from engine.rules.table_schema import Key, Table, Value
-
-# A table's id, a row's key and a column's id.
-Cell = tuple[str, Key, str]
+from engine.rules.table_schema import Table
 
 
 def _hidden_columns(row: Row, table: Table) -> set[str]:
@@ -53,24 +49,6 @@ def as_known(ledger: Ledger) -> Ledger:
             if facts or hidden or not row.facts:
                 known.put(row, facts)
     return known
-
-
-def fact_in(ledger: Ledger, cell: Cell) -> Fact | None:
-    return ledger.row(cell[0], *cell[1]).facts.get(cell[2])
-
-
-def shown(ledger: Ledger, cell: Cell) -> Value | None:
-    fact = fact_in(ledger, cell)
-    return fact.shown if fact else None
-
-
-def changed_cells(opening: Ledger, closing: Ledger) -> Iterator[Cell]:
-    """Yields every cell that has been written since the opening, internal ones too."""
-    for table in closing.tables:
-        for row in closing.sorted_rows(table):
-            old = opening.row(table, *row.key)
-            if old is not row:
-                yield from ((table, row.key, c) for c, fact in row.facts.items() if old.facts.get(c) is not fact)
 
 
 def keep_as_shown(true: Ledger, known: Ledger, opening: Ledger) -> None:

@@ -1,22 +1,15 @@
 """A round's true ledger beside the one that the players' round leaves, cell by cell."""
 
 from collections.abc import Iterator
-from itertools import takewhile
 
+from engine.ledger.cells import Cell, changed_cells, fact_in, shown, writes_since
 from engine.ledger.ledger import Fact, Ledger, Source
 from engine.resolve.state import RoundState
 from engine.rules.catalogue import parse_fraction
 from engine.rules.table_schema import Column, Value
-from engine.secrecy.known_ledger import Cell, changed_cells, fact_in, shown
 
 # The `what` and the `ref` of each source, as an action's handler has them.
 Sources = set[tuple[str, str]]
-
-
-def _writes(ledger: Ledger, opening: Ledger, cell: Cell) -> Iterator[Fact]:
-    """Returns what has been written in a cell since the opening, newest first."""
-    old, fact = fact_in(opening, cell), fact_in(ledger, cell)
-    return takewhile(lambda each: each is not old, fact.history if fact else ())
 
 
 class TwoLedgers:
@@ -36,7 +29,7 @@ class TwoLedgers:
         opening, table = self._true.opening, self._known.opening.tables[cell[0]]
         if table.private or self._column(cell).secret or shown(opening, cell) != self.at_opening(cell):
             return False
-        past, now = [fact_in(opening, cell), *_writes(self._results, opening, cell)], fact_in(self._results, cell)
+        past, now = [fact_in(opening, cell), *writes_since(self._results, opening, cell)], fact_in(self._results, cell)
         was_hidden = any(fact and fact.value != fact.shown for fact in past)
         is_own = any(column.type == "realm" for column in table.key_columns)
         return not (is_own and was_hidden and now and now.value == now.shown)
@@ -68,11 +61,11 @@ class TwoLedgers:
 
     def true_sources(self, cell: Cell) -> Sources:
         """Returns the sources of the true writes that the players could be shown."""
-        writes = _writes(self._results, self._true.opening, cell)
+        writes = writes_since(self._results, self._true.opening, cell)
         return {(f.source.what, f.source.ref) for f in writes if f.shown != (f.earlier.shown if f.earlier else None)}
 
     def sources(self, cell: Cell) -> Sources:
-        own = _writes(self._known.closing, self._known.opening, cell)
+        own = writes_since(self._known.closing, self._known.opening, cell)
         return self.true_sources(cell) | {(fact.source.what, fact.source.ref) for fact in own}
 
     def write(self, cell: Cell, value: Value | None) -> None:

@@ -62,7 +62,13 @@ class ActionNames:
         return {hit.meaning[0] for hit in self._cues.find(words, forgiving=True)}
 
     def described(self, words: Words) -> set[str]:
-        """Returns the actions whose product the words describe, as "Requirements: iron" does a technology."""
+        """Returns the actions whose product the words describe, as "Requirements: iron" does a technology.
+
+        A bonus like "+1 to Expeditions" may describe any product.
+        """
+        signs = (n for n, word in enumerate(words[:-2]) if word.is_a("PLUS") and words[n + 1].is_a("NUMBER"))
+        if any(words[n + 2].key in ("to", "on") for n in signs):
+            return {action.id for action in self._actions.values() if action.details}
         return {hit.meaning for hit in self._details.find(words)}
 
     def is_second_step(self, words: Words, naming: NameMatch) -> bool:

@@ -160,6 +160,9 @@ def given_name(wording: str, vocabulary: Vocabulary) -> str | None:
     if quoted := re.search(r"[\"“]([^\"”]{2,60})[\"”]", wording):
         return quoted[1].strip(" .,")
     naming = action_names(vocabulary).name(words := lexicon(vocabulary).words(wording), None, special=True)
+    if naming and not (naming.leads or naming.action.special):
+        # It is what the new thing helps with, as in "Star Charts (+1 to Expeditions)".
+        naming = None
     named = _NAMED.search(wording)
     rest = named[1] if named else wording[words[naming.end - 1].end :] if naming and naming.end else wording
     rest = re.sub(r"^\s*(?:(?:in|at) (?:region )?\d+\w?)?[\s:,(\[–—-]*", "", rest)

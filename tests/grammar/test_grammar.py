@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from engine.pack_loading import load_pack
 from grammar.dice_posts.rolls import read_rolls
 from grammar.markup.bbcode import bbcode_to_html
+from grammar.phrases.order_terms import given_name
 from grammar.phrases.scanner import Grammar
 from grammar.tagged.reader import read_post
 from tests.support.games import codes, turn
@@ -203,3 +204,9 @@ def test_a_second_target_is_no_total_slot_or_count(line, aims):
 
 def test_a_greeting_names_no_realm():
     assert read("Hi all\nThe Tin Shires\n[Military] Recruit a unit").realm == "The Tin Shires"
+
+
+def test_the_roll_that_an_invention_helps_names_neither_the_action_nor_the_thing():
+    read = check_post("[Industry 10] Star Charts (+1 to Buyouts)")["actions"]
+    assert [action["action"] for action in read] == ["technology"]
+    assert given_name("Star Charts (+1 to Buyouts)", load_pack("mw-alpha").vocabulary) == "Star Charts"

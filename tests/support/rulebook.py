@@ -34,6 +34,7 @@ each of its cases. A block starts at the margin and its lines are indented; `#` 
       regions 14: TP 1 = Ann; Unrest = ?          a key of two parts is written `Ann / Guild`
     shown                               like `after`, but what the players are told
     closer                              words in a sentence of the closer
+    noted                               words in a player's note, or in its advice
     untold                              words in no closer, player's note or public roll
     news                                words in a result that is no single action's, or in the sum of any roll
     owed                                words in a roll or a question that is still open; otherwise none may be
@@ -218,6 +219,10 @@ def closer_lines(judged):
     return lines + [" | ".join(row) for table in draft.tables for row in table.rows]
 
 
+def noted(judged):
+    return [f"{note.message} {note.mend}" for turn in public_view(judged).turns for note in turn.notes]
+
+
 def in_public(judged):
     notes = [note.message for turn in public_view(judged).turns for note in turn.notes]
     return closer_lines(judged) + notes + [roll.label for roll in rolls_to_make(judged) if not roll.private]
@@ -279,12 +284,12 @@ def misses(judged, blocks):
         return [line for kind, _, lines in blocks if kind == wanted for line in lines if line.strip()]
 
     known = {"rules", "before", "post", "dice", "gm", "still", "verdicts", "findings", "totals", "after", "shown"}
-    others = {"edit", "close", "news", "closer", "owed", "untold", "due", "unchecked", "ignored"}
+    others = {"edit", "close", "news", "closer", "owed", "noted", "untold", "due", "unchecked", "ignored"}
     yield from (f"no such block: {kind}" for kind, _, _ in blocks if kind not in {*known, *others})
     yield from _turn_misses(judged, blocks)
     for kind in ("after", "shown"):
         yield from (miss for line in lines(kind) for miss in _cells(judged.closing, line, kind == "shown"))
-    for kind, read in (("news", told), ("closer", closer_lines), ("owed", still_owed)):
+    for kind, read in (("news", told), ("closer", closer_lines), ("noted", noted), ("owed", still_owed)):
         yield from (f"no {kind} like “{words}”" for words in lines(kind) if words not in "\n".join(read(judged)))
     unchecked = "\n".join(text for turn in judged.turns for action in turn.actions for text in action.unchecked)
     for words in lines("unchecked"):

@@ -156,15 +156,18 @@ def plan_import(folder: GameFolder, offer: SheetInput, number: int) -> Plan:
             notes.append(f"{error} That table was not used.")
             continue
         notes += dict.fromkeys(read.warnings)
-        has_rows |= bool(read.rows or read.unconfirmed)
-        if read.rows and not (plan := TablePlan(read, offer, number, found.matches[name], stored, spelling)).is_echo:
+        plan = TablePlan(read, offer, number, found.matches[name], stored, spelling)
+        has_rows |= bool(read.rows or read.unconfirmed or plan.says_none)
+        if (read.rows or plan.says_none) and not plan.is_echo:
             plans.append(plan)
             if name == REALMS:
                 # The other tables may name realms that this one brings.
                 spelling = Spelling(_ledger_with(game, number, stored, plans), named)
     if not has_rows:
         things = "players" if names == [REALMS] else "rows that can be read"
-        raise UserError(" ".join((*notes[:3], f"{offer.name} has headings but no {things}; add a row for each.")))
+        fault = " ".join((*notes[:3], f"{offer.name} has headings but no {things}; add a row for each."))
+        or_none = () if names == [REALMS] else (" If there are none yet, ", remedies.IMPORT_WHOLE, ".")
+        raise UserError(GmMessage(fault, *or_none))
     after = Spelling(_ledger_with(game, number, stored, plans), named)
     notes += [note for plan in plans for note in _notes(plan, game, after)]
     notes += [*_timing_notes(game, number), *found.notes]

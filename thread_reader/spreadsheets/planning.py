@@ -25,7 +25,8 @@ class TablePlan:
     """What importing one table would do.
 
     `replaces` are the sheets that this one takes the place of. `whole` is whether a missing row means none.
-    A table that `is_echo` is an export come back as it left, and is not worth storing.
+    A table that `is_echo` is an export come back as it left, and is not worth storing. One that `says_none` has only
+    headings, and is given as the whole table.
     """
 
     def __init__(
@@ -52,6 +53,7 @@ class TablePlan:
         ours = table.id != REALMS and (read.unconfirmed or read.rows.keys() <= given_by_us)
         kept = table.id in spelling.ledger.kept and not by_realm
         self.whole = offer.extent == "whole" or (self.replacing and (kept or (is_file and not ours)))
+        self.says_none = offer.extent == "whole" and table.id != REALMS and not (read.rows or read.warnings)
         self.is_echo = (bool(self.cells) or read.rows.keys() <= given_by_us) and self._adds_nothing()
 
     def _adds_nothing(self) -> bool:

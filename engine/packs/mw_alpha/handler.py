@@ -49,6 +49,8 @@ class MwAlphaHandler(ActionHandler):
         self.order, self.holdings = self.action.order, state.holdings
         self.region, self.slot = self.action.region, self.action.slot
         self.treasure_spent = 0
+        # The trading posts that it destroys, once all results are written. Several stand for one that is not yet known.
+        self.destroys: list[int] = []
         if self.needs_region and self.region is None and (named := self.named_region()):
             self.aim_at(named)
         if self.order.loose_number:

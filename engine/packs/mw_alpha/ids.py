@@ -23,6 +23,7 @@ class ActionId(Id):
     EVENT = "event"
     EXCHANGE_POST = "exchange-post"
     EXPEDITION = "expedition"
+    ORGANIZE_FAITH = "organize-faith"
     PERMANENT_IDENTITY = "permanent-identity"
     QUEST = "quest"
     RAISE_REPUTATION = "raise-reputation"

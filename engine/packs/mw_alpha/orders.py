@@ -42,7 +42,7 @@ class LooseNumber:
 
 @dataclass(frozen=True)
 class RollKind:
-    """The roll that an identity or a faith's bonus is for: that of an action, the one that `resists` it, or "duel"."""
+    """The roll that an identity or a bonus is for: an action's, the one that `resists` it, or one like "battle"."""
 
     action: str
     resists: bool
@@ -54,6 +54,18 @@ class FaithBonus:
 
     tier: int | None
     roll: RollKind | None
+
+
+@dataclass(frozen=True)
+class Effect:
+    """What a post says that a new thing does. `needs` are resources and technologies, and losses are in steps."""
+
+    bonuses: tuple[tuple[RollKind, int], ...]
+    needs: tuple[str, ...]
+    category: str | None
+    crosses: tuple[str, ...]
+    own_losses: int | None
+    enemy_losses: int | None
 
 
 @dataclass(frozen=True)
@@ -187,13 +199,21 @@ class HeroOrder(CreationOrder):
 
 
 @dataclass(frozen=True)
-class TechnologyOrder(CreationOrder):
+class InventionOrder(CreationOrder):
+    effect: Effect
+
+
+@dataclass(frozen=True)
+class TechnologyOrder(InventionOrder):
     is_for_battle: bool
 
 
 @dataclass(frozen=True)
 class UpgradeOrder(ActionOrder):
+    """A change of a region's resource. The new one is a guess unless the line `says_to_what` it changes."""
+
     resource: str | None
+    says_to_what: bool
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,8 @@ from engine.packs.mw_alpha.ids import ActionId, BonusId
 from engine.packs.mw_alpha.lookups.holdings import Holdings
 from engine.packs.mw_alpha.lookups.wording import faith_finder
 from engine.packs.mw_alpha.orders import ActionOrder, UnlistedOrder
-from engine.packs.mw_alpha.phases import deals, event_contests, non_actions, succession, upkeep, war
+from engine.packs.mw_alpha.phases import clashes, deals, event_contests, non_actions, succession, upkeep, war
+from engine.packs.mw_alpha.shared.effects import destroy_post
 from engine.packs.mw_alpha.state import State
 from engine.resolve.handler import ActionHandler
 from engine.resolve.resolver import RoundResolver
@@ -36,8 +37,14 @@ from engine.verdicts.results import TOLD_AS_NEWS
 from grammar.reading import SideOrder
 
 _OPPOSED_FLOOR = 12
-# A permanent identity may be one that the same round creates, and an exchange is of posts not lost.
-_APPLIED_LAST = (ActionId.PERMANENT_IDENTITY, ActionId.EXCHANGE_POST, ActionId.SUPPRESS_UNREST)
+# When a result is written, where 0 is the usual time. Calm comes first, so that new unrest shows as a clash. A
+# permanent identity may be one that the round creates, an exchange is of posts not lost, a quest loses no hero who is
+# dead or captured, a renamed faith keeps the round's converts, and a conquest takes a region as the round has left it.
+_STAGE: Mapping[str, int] = {
+    **dict.fromkeys((ActionId.STABILIZE, ActionId.SUPPRESS_UNREST), -1),
+    **dict.fromkeys((ActionId.PERMANENT_IDENTITY, ActionId.EXCHANGE_POST, ActionId.QUEST, ActionId.ORGANIZE_FAITH), 1),
+    ActionId.ATTACK: 2,
+}
 
 
 class Resolver(RoundResolver):
@@ -146,15 +153,17 @@ class Resolver(RoundResolver):
         for hero in state.opening.where("heroes", "status", "lost"):
             state.writer("a hero's return").set(hero, "status", "free")
         self.guard("deal", deals.Deals(state).settle)
-        handlers = sorted(self._without_repeats(), key=lambda handler: handler.action.id in _APPLIED_LAST)
+        handlers = sorted(self._without_repeats(), key=lambda handler: _STAGE.get(handler.action.id, 0))
         first = len(state.news)
         self.for_each(handlers, self.apply_result)
         # In the order of the players, the effects of secret actions would hint at their authors.
         state.news[first:] = sorted(state.news[first:], key=lambda news: (news.pattern, sorted(news.values.items())))
+        self.guard("result", partial(clashes.settle_cells, state))
         # Destroying a post renumbers those after it, so it comes last, from the highest down.
-        sacks = (handler for handler in handlers if isinstance(handler, trading_posts.Sack))
-        for sack in sorted(sacks, key=lambda sack: -(sack.slot or 0)):
-            self.guard("Sack", partial(sack.destroy, sack.writer()), sack.player)
+        destroyed = {(slot, str(handler.region)): handler for handler in handlers for slot in handler.destroys}
+        for (slot, _), handler in sorted(destroyed.items(), key=lambda item: item[0], reverse=True):
+            writer = handler.writer().uncertain_if(len(handler.destroys) > 1)
+            self.guard(handler.entry.rule.name, partial(destroy_post, writer, handler.place, slot), handler.player)
         for order in state.all_standing(SideOrder):
             self.guard("non-action", partial(non_actions.carry_out, state, order), order.player)
         self.guard("event", partial(event_contests.hold_contests, state))
@@ -198,6 +207,7 @@ class Resolver(RoundResolver):
             self.guard("trade route", partial(upkeep.review_route, state, route))
         for judged in state.judged.values():
             self.guard("ruler", partial(succession.check_first_ruler, state, judged), judged.player)
+            self.guard("ruler", partial(succession.check_new_ruler, state, judged), judged.player)
             self.guard("succession", partial(succession.replace_ruler, state, judged), judged.player)
         steps = upkeep.review_title, upkeep.pay_income, upkeep.apply_caps, succession.lead_rebels, upkeep.warn_of_unrest
         for step in steps:

@@ -75,6 +75,14 @@ def test_a_wrong_sheet_names_the_cause(table, text, message):
         plan(table, text)
 
 
+def test_headings_alone_say_that_a_table_has_no_rows_if_given_as_the_whole(table):
+    headings = "Realm,Organization,Rank,Favors\n"
+    with pytest.raises(UserError, match="If there are none yet, import them with --whole"):
+        plan(table, headings, 3)
+    bring(table, headings, 3, extent="whole")
+    assert "reputations" in ledger(table, 3).kept
+
+
 def test_faults_beside_the_players_and_their_scores_only_warn(table):
     realms = [["Player", "Dip", "Treasure", "Army", "Troops"], ["Neutral", 4, "lots", 2, 3]]
     old = [["Player", "Dip"], ["Gone", 2]]

@@ -202,7 +202,8 @@ class Deployment(MwAlphaHandler):
                 self.warn(message, "needs-unmet")
                 army.units[column] = left
             enough = self.state.spending.has(self.player, column, army.units[column])
-            self.require(enough, "the realm held enough units as the round opened")
+            fact = f"{self._left(column)} are at hand, and this order takes {count}"
+            self.require(enough, "the realm held enough units as the round opened", fact=fact)
         if not self.is_void:
             for column, count in army.units.items():
                 self.state.spending.draw(self.player, column, count)
@@ -215,12 +216,19 @@ class Deployment(MwAlphaHandler):
         path, is_known = atlas.find_path(self.player, atlas.home_regions(self.player), course, sails)
         if not is_known:
             self.require(None, "the army has an open way there, and what it loses to distance")
-        self.require(path is not None, f"the army has an open way to region {army.region}", sure=atlas.is_complete)
+        condition, fact = (
+            f"the army has an open way to region {army.region}",
+            "no open borders lead there from the realm",
+        )
+        self.require(path is not None, condition, sure=atlas.is_complete, fact=fact)
         army.path = path or []
         for step in army.path:
-            self.require(atlas.is_open(self.player, step), f"the army can enter region {step.region}")
+            behind = step.border and f"it lies across a {step.border} border"
+            fact = " and ".join(filter(None, (self.described(self.holdings.region(step.region), "kind"), behind)))
+            self.require(atlas.is_open(self.player, step), f"the army can enter region {step.region}", fact=fact)
         by_sea, has_no_ships = any(map(atlas.is_by_sea, army.path)), self._left("naval_units") == 0
-        if by_sea and self.require(carried > 0, "naval units carry the army over the sea", sure=has_no_ships):
+        fact = "the realm has none at hand" if has_no_ships else "the way is by sea, and the order sends none"
+        if by_sea and self.require(carried > 0, "naval units carry the army over the sea", has_no_ships, fact=fact):
             self._leave_behind(army, "units", carried, f"A naval unit carries {_UNITS_PER_SHIP} others")
 
     def defend(self, region: str, units: dict[str, int], front: Front) -> Army:
@@ -322,8 +330,8 @@ class Invasion(Deployment):
         unpeopled = self.place.is_one_of("kind", "wilderness", "special", "ocean", "unexplored")
         is_own = self.owner == self.player and not self.place.is_one_of("unrest", "rebellion")
         allowed = defends or (
-            self.require(negated(unpeopled), "the region is populated")
-            and self.require(not is_own, "the region is not the realm's own")
+            self.require(negated(unpeopled), "the region is populated", fact=self.described(self.place, "kind"))
+            and self.require(not is_own, "the region is not the realm's own", fact=self.described(self.place, "owner"))
         )
         units = self.units_for(self.region, front.troops) if allowed else None
         if units and defends:
@@ -331,7 +339,7 @@ class Invasion(Deployment):
         elif units:
             army = self.new_army(self.region, units, front)
             self.plan_march(army)
-            self.require(army.size > 0, "the army has a unit that can fight there")
+            self.require(army.size > 0, "the army has a unit that can fight there", fact="it has none")
             self.commit_units(army)
 
     def on_success(self, writer: LedgerWriter) -> None:
@@ -377,4 +385,6 @@ class Defend(Deployment):
         garrisons = (self.holdings.region(army.region) for army in self.armies if not army.intercepts)
         abroad = any(region.is_one_of("owner", self.player) is False for region in garrisons)
         if abroad and len({army.region for army in self.armies}) > 1:
-            self.require(False, "each region of an ally's has an action of its own", sure=False)
+            self.require(
+                False, "each region of an ally's has an action of its own", sure=False, fact="this one covers several"
+            )

@@ -14,6 +14,7 @@ from engine.packs.mw_alpha.lookups.modifiers import RollContext
 from engine.packs.mw_alpha.orders import ExplorationOrder, Position, QuestOrder
 from engine.packs.mw_alpha.shared.effects import add_to_list, cause_unrest
 from engine.packs.mw_alpha.shared.side_rolls import SideRoll, make_roll, roll_to_resist
+from engine.rulings import Ruling
 from engine.turns.apply_rulings import action_anchor
 from engine.turns.standing_orders import StandingOrder
 
@@ -43,12 +44,15 @@ class Exploration(MwAlphaHandler):
         atlas = self.state.atlas
         return atlas.touches(self.player, self.region) if self.region and atlas.borders[self.region] else None
 
+    @property
+    def finds(self) -> list[Ruling]:
+        """The rulings in which the GM says what was found."""
+        anchor = action_anchor(self.entry, self.turn)
+        return [ruling for ruling in self.turn.rulings if ruling.kind == "found" and ruling.anchor.is_same_line(anchor)]
+
     def reveal(self, writer: LedgerWriter) -> None:
         """Enters what the GM says was found."""
-        anchor = action_anchor(self.entry, self.turn)
-        for ruling in self.turn.rulings:
-            if not (self.won and ruling.kind == "found" and ruling.anchor.is_same_line(anchor)):
-                continue
+        for ruling in self.finds if self.won else ():
             self.region, terms = ruling.terms["region"], ruling.terms
             by_gm = LedgerWriter(writer.ledger, Source("ruling", ruling.round, str(ruling.id)))
             unowned = {"owner": ""} if by_gm.current(self.place).text("owner") is None else {}
@@ -66,15 +70,24 @@ class Exploration(MwAlphaHandler):
 class DiplomaticMission(Exploration):
     follow_up = ActionId.ESTABLISH_CLAIM
 
+    @property
+    def finds_claimable(self) -> bool:
+        """Whether what it finds may be claimed, as far as that is known: a populated region that no player owns."""
+        found = self.finds[-1].terms if self.finds else {"region": self.region, "cells": {}}
+        region = self.holdings.region(found["region"])
+        kind, owner = (found["cells"].get(column, region.text(column)) for column in ("kind", "owner"))
+        return kind in (None, "unexplored", "populated") and not owner
+
     def contest(self) -> None:
-        """Makes a second great success a plain one, since a ruler gains only one claim in this way."""
-        earlier = any(mission.verdict is Verdict.GREAT_SUCCESS for mission in self.earlier)
-        if self.is_great and (earlier or self.state.has_claimed(self.player, "mission")):
+        """Makes a great success a plain one where it gives no claim. A ruler gains only one in this way."""
+        earlier = (each for each in self.earlier if isinstance(each, DiplomaticMission) and each.finds_claimable)
+        has_claimed = any(each.is_great for each in earlier) or self.state.has_claimed(self.player, "mission")
+        if self.is_great and (has_claimed or not self.finds_claimable):
             self.decide(Verdict.SUCCESS)
 
     def on_success(self, writer: LedgerWriter) -> None:
         self.reveal(writer)
-        if self.is_great:
+        if self.is_great and self.finds_claimable:
             add_to_list(writer, self.realm, "claims_made", "mission")
             # Until the GM says which region it is, the realm has a claim that the list cannot name.
             writer.uncertain_if(not self.region).add_item(self.realm, "claims", self.region or "unnamed")
@@ -207,6 +220,7 @@ class Quest(Exploration):
             cause_unrest(writer, self.place)
         else:
             for hero in (quest.hero for quest in (self, *self.companions) if quest.hero):
-                writer.set(hero, "status", "lost")
+                if not writer.current(hero).is_one_of("status", "dead", "captured"):
+                    writer.set(hero, "status", "lost")
         if not self.may_succeed:
             self.sentence_key = "errant-failed" if self.is_errant else "lost"

@@ -364,6 +364,10 @@ class OrganizeFaith(FaithAction):
     def is_schism(self) -> bool:
         return self.order.is_schism or bool(self.holdings.is_organized(self.faith))
 
+    @property
+    def asset(self) -> Hashable | None:
+        return None if self.is_schism else self.faith and (self.faith, "head")
+
     def check(self) -> None:
         needed = self.figures["sites_to_organize"]
         if self.is_schism:

@@ -53,6 +53,10 @@ class FomentUnrest(MwAlphaHandler):
 
 
 class SparkRebellion(FomentUnrest):
+    @property
+    def asset(self) -> Hashable | None:
+        return self.region and (self.region, "unrest")
+
     def check(self) -> None:
         self.require_cell("unrest", "unrest", "the region is in unrest")
 

@@ -10,7 +10,7 @@ from engine.packs.mw_alpha.handler import MwAlphaHandler
 from engine.packs.mw_alpha.ids import TitleId
 from engine.packs.mw_alpha.lookups.holdings import is_troubled, slots
 from engine.packs.mw_alpha.orders import ClaimForfeit
-from engine.packs.mw_alpha.shared.effects import add_to_list, cause_unrest, destroy_post, transfer_region
+from engine.packs.mw_alpha.shared.effects import add_to_list, cause_unrest, transfer_region
 from engine.rules.table_schema import NOBODY, REALMS
 
 _FORFEIT_BONUS, _TN_AFTER_REBELLION = 2, 14
@@ -20,6 +20,10 @@ _BEAT_REBELS = "Defend the region with an army first, to beat the rebels."
 class Stabilize(MwAlphaHandler):
     def prepare(self) -> None:
         self.infer_region([region for region in self.holdings.regions(self.player) if is_troubled(region)])
+
+    @property
+    def asset(self) -> Hashable | None:
+        return self.region and (self.region, "unrest")
 
     def check(self) -> None:
         if self.pack.chosen("stabilize_rebellion") == "tn-14" and self.place.is_one_of("unrest", "rebellion"):
@@ -46,11 +50,8 @@ class SuppressUnrest(Stabilize):
         super().on_success(writer)
         posts, question = slots(self.place), f"Which trading post does {self.public_name} destroy?"
         if posts and self.won and (chosen := self.ask("post", question, *map(str, posts))):
-            destroy_post(writer, self.place, int(chosen))
-            self.sentence_key, self.details["thing"] = "destroyed", chosen
-        else:
-            for slot in posts:
-                writer.uncertain_if(True).set(self.place, f"post_{slot}", "destroyed")
+            posts, self.sentence_key, self.details["thing"] = [int(chosen)], "destroyed", chosen
+        self.destroys = posts
 
 
 class Annexation(MwAlphaHandler):

@@ -12,7 +12,6 @@ from engine.packs.mw_alpha.handler import MwAlphaHandler
 from engine.packs.mw_alpha.ids import ActionId, Attribute
 from engine.packs.mw_alpha.lookups.holdings import POSTS, is_hidden, post_holder, slots
 from engine.packs.mw_alpha.orders import ExchangeOrder, RouteOrder, TradingPostOrder
-from engine.packs.mw_alpha.shared.effects import destroy_post
 from engine.packs.mw_alpha.state import State, regions_in
 from engine.resolve.rivals import outbid
 from engine.rules.table_schema import NOBODY
@@ -188,11 +187,7 @@ class Sack(TradingPostAction):
             self.write_region(writer, city="sacked")
         elif self.column:
             writer.set(self.place, self.column, NOBODY)
-
-    def destroy(self, writer: LedgerWriter) -> None:
-        """Removes the post on a great success. The resolver calls this after all other results."""
-        if self.is_great and self.column and self.slot:
-            destroy_post(writer, self.place, self.slot)
+            self.destroys = [self.slot] if self.is_great and self.slot else []
 
 
 class ExchangePost(MwAlphaHandler):

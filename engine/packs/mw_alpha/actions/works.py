@@ -1,21 +1,25 @@
 """What a realm builds, raises and invents."""
 
+from collections.abc import Hashable
+
 from engine.findings import Finding, Verdict
 from engine.ledger.ledger import Row, bare_name
+from engine.ledger.stated_facts import is_from_gm
 from engine.ledger.unknowns import all_of, any_of, negated
 from engine.ledger.writer import LedgerWriter
 from engine.packs.mw_alpha.handler import MwAlphaHandler
 from engine.packs.mw_alpha.lookups.facts import in_figures
 from engine.packs.mw_alpha.lookups.holdings import POSTS, slots
+from engine.packs.mw_alpha.lookups.wording import effect_in_words, roll_name
 from engine.packs.mw_alpha.orders import (
-    CreationOrder,
     HeroOrder,
+    InventionOrder,
     ProjectOrder,
     TechnologyOrder,
     UnitOrder,
     UpgradeOrder,
 )
-from engine.rules.table_schema import NOBODY
+from engine.rules.table_schema import NOBODY, Value
 
 _GREAT_PROJECT_STEPS, _REPAIR_STEPS = 5, 2
 
@@ -84,10 +88,48 @@ class RecruitHero(MwAlphaHandler):
 
 
 class Invention(MwAlphaHandler):
-    """Adds a row to `table`, where the GM enters its effect, and to the realm's column of the same name."""
+    """Adds a row to `table`, and to the realm's column of the same name. Its effect is the GM's to approve."""
 
-    order: CreationOrder
+    order: InventionOrder
     table = "technologies"
+
+    def stated_cells(self) -> dict[str, Value | None]:
+        """Returns the effect that the post states, as cells. A row has room for one size of bonus."""
+        effect, sizes = self.order.effect, {size for _, size in self.order.effect.bonuses}
+        known = {bare_name(row.name): row.name for row in self.holdings.known_technologies()}
+        if len(sizes) > 1 or min(sizes, default=0) < 0 or not (sizes or effect.crosses):
+            return {}
+        return {
+            "bonus": max(sizes, default=None),
+            "applies_to": tuple(str(roll_name(roll, self.pack)) for roll, _ in effect.bonuses),
+            "crosses": effect.crosses,
+            "category": effect.category,
+            "resources": tuple(name for name in effect.needs if bare_name(name) not in known),
+            "requires": tuple(known[bare_name(name)] for name in effect.needs if bare_name(name) in known),
+        }
+
+    def offer_effect(self, writer: LedgerWriter, row: Row) -> None:
+        """Asks the GM to approve the effect that the post states, and then enters it. The GM's own entry stands."""
+        columns = self.opening.tables[self.table].columns
+        cells = {name: value for name, value in self.stated_cells().items() if value and name in columns}
+        if not (cells and self.won) or is_from_gm(row, *cells):
+            return
+        listed = "; ".join(f"{columns[name].name}: {columns[name].write(value)}" for name, value in cells.items())
+        written = " / ".join((self.action.wording, *self.action.more, *self.action.sub_actions))
+        question = (
+            f"{self.realm_name} wrote “{written}”. {row.name} would be entered with {listed}."
+            f"{self._lacking(cells.get('resources'))} Do you approve that effect? If not, enter your own in the ledger."
+        )
+        if self.confirm(f"effect {listed}", question):
+            writer.set_known(row, **cells)
+            self.sentence_key, self.details["thing"] = "approved", row.name
+            self.details["effect"] = effect_in_words(cells)
+
+    def _lacking(self, resources: Value | None) -> str:
+        stock = self.holdings.resources(self.player)
+        needed = resources if isinstance(resources, tuple) and stock is not None else ()
+        missing = " or ".join(name for name in needed if bare_name(name) not in (stock or ()))
+        return missing and f" The realm has no trading post of {missing}."
 
     def on_success(self, writer: LedgerWriter) -> None:
         row = self.opening.find(self.table, (self.order.name or "",))
@@ -95,6 +137,7 @@ class Invention(MwAlphaHandler):
         if row.name and self.won:
             writer.ledger.put(row, {})
             self.name_in_closer(row.name)
+            self.offer_effect(writer, row)
 
 
 class CivilianTechnology(Invention):
@@ -104,7 +147,11 @@ class CivilianTechnology(Invention):
         row, stock = self.opening.find(self.table, (self.order.name or "",)), self.holdings.resources(self.player)
         parents = [self.realm.has_item(self.table, parent) for parent in row.items("requires")]
         goods = [None if stock is None else bare_name(name) in stock for name in row.items("resources")]
-        self.require(all_of(parents + goods) if self.opening.has(row) else None, "the realm has its prerequisites")
+        needs = zip((*row.items("requires"), *row.items("resources")), parents + goods, strict=True)
+        fact = f"it lacks {' and '.join(name for name, has_it in needs if has_it is False)}"
+        self.require(
+            all_of(parents + goods) if self.opening.has(row) else None, "the realm has its prerequisites", fact=fact
+        )
         if self.order.is_for_battle:
             self.violation("A civilian technology cannot give a bonus in battle.", sure=False)
 
@@ -112,14 +159,20 @@ class CivilianTechnology(Invention):
 class TacticalDoctrine(Invention):
     table = "doctrines"
 
+    def stated_cells(self) -> dict[str, Value | None]:
+        effect = self.order.effect
+        battle = next((size for roll, size in effect.bonuses if roll.action == "battle"), None)
+        return {"battle": battle, "own_losses": effect.own_losses, "enemy_losses": effect.enemy_losses}
 
-class CreateArtifact(MwAlphaHandler):
-    order: CreationOrder
+
+class CreateArtifact(Invention):
+    table = "artifacts"
 
     def on_success(self, writer: LedgerWriter) -> None:
         row = _new_row(self, "artifacts", self.order.name, "Artifact")
         writer.set_known(row, realm=self.player, bonus=row.number("bonus") or 1)
         self.name_in_closer(self.order.name)
+        self.offer_effect(writer, row)
 
 
 class OwnRegionAction(MwAlphaHandler):
@@ -187,6 +240,10 @@ class ConsentedWork(OwnRegionAction):
 
 
 class CreatePost(ConsentedWork):
+    @property
+    def asset(self) -> Hashable | None:
+        return (self.region, "last post") if len(slots(self.place)) == len(POSTS) - 1 else None
+
     def check(self) -> None:
         super().check()
         full = len(slots(self.place)) >= len(POSTS) or self.place.is_one_of("posts", len(POSTS))
@@ -202,8 +259,30 @@ class CreatePost(ConsentedWork):
 class UpgradeResource(ConsentedWork):
     order: UpgradeOrder
 
+    @property
+    def asset(self) -> Hashable | None:
+        return self.region and (self.region, "resource")
+
+    def check(self) -> None:
+        super().check()
+        old, new = self.place.text("resource"), self.order.resource
+        if old is None or self.order.says_to_what:
+            return
+        question = f"{self.realm_name} wrote “{self.action.own_text}”. Does the {old} of {self.where} become {new}?"
+        is_guess = new and bare_name(new) != bare_name(old)
+        if (
+            agreed := self.confirm(f"resource {new}", question) if is_guess else False
+        ) is False or not self.state.closed:
+            self.mark_unclear("the new resource")
+        elif agreed is None:
+            self.wait("the GM's approval of the new resource")
+
+    def contest(self) -> None:
+        if not self.outcome:
+            super().contest()
+
     def on_success(self, writer: LedgerWriter) -> None:
-        if self.region:
+        if self.region and self.order.resource:
             writer.set(self.place, "resource", self.order.resource)
             self.name_in_closer(self.order.resource)
 

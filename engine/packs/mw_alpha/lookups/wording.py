@@ -1,15 +1,24 @@
 """How the tables write faiths and rolls."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 
 from engine.ledger.ledger import Ledger
 from engine.ledger.name_lookup import name_finder
 from engine.packs.mw_alpha.orders import RollKind
 from engine.rules.pack import Pack
-from engine.rules.table_schema import REALMS
+from engine.rules.table_schema import REALMS, Value
 
 FaithFinder = Callable[[str], list[str]]
+_EFFECTS = {
+    "applies_to": "{bonus:+} to {applies_to}",
+    "crosses": "opens {crosses} borders",
+    "battle": "{battle:+} in battle",
+    "own_losses": "own losses {own_losses:+}0%",
+    "enemy_losses": "enemy losses {enemy_losses:+}0%",
+    "resources": "needs {resources}",
+    "requires": "builds on {requires}",
+}
 
 
 def roll_name(roll: RollKind | None, pack: Pack) -> str | None:
@@ -19,6 +28,12 @@ def roll_name(roll: RollKind | None, pack: Pack) -> str | None:
     if roll.action in pack.gm_rolls:
         return roll.action.capitalize()
     return f"resist {pack.actions[roll.action].name}" if roll.resists else pack.actions[roll.action].name
+
+
+def effect_in_words(cells: Mapping[str, Value]) -> str:
+    """Returns the cells of a technology, an artifact or a doctrine as the closer tells them."""
+    shown = {name: " and ".join(value) if isinstance(value, tuple) else value for name, value in cells.items()}
+    return "; ".join(words.format(**shown) for name, words in _EFFECTS.items() if name in cells)
 
 
 def faith_names(state_faith: str) -> list[str]:

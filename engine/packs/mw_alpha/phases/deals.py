@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from engine.findings import Finding, Severity
+from engine.findings import Finding, Severity, Verdict
 from engine.ledger.unknowns import any_of
 from engine.ledger.writer import LedgerWriter
 from engine.packs.mw_alpha.orders import Acceptance, Deal, Goods, Places
@@ -54,11 +54,15 @@ def _goods(goods: Goods, names: PlayerNames, state: State, party: Collection[str
 
 
 class Deals:
-    """The round's deals. `waiting` are the pairs of players whose deals may hang on a name that is in doubt."""
+    """The round's deals. `waiting` are the pairs of players whose deals may hang on a name that is in doubt.
+
+    `moved` are the regions and artifacts that have changed hands, which they do once a round.
+    """
 
     def __init__(self, state: State) -> None:
         self.state, self.holdings, self.name = state, state.holdings, state.opening.realm_name
         self.offers: list[_Offer] = []
+        self.moved: set[_Good] = set()
         self.waiting: set[frozenset[str]] = set()
         for order in state.all_standing(Deal):
             self._add_offer(order)
@@ -73,9 +77,10 @@ class Deals:
         checked = [(offer, self._check(offer)) for offer in settled if offer.gives]
         for offer, goes_through in (pair for pair in checked if pair[1] is not False):
             giver, goods = offer.order.player, " and ".join(map(str, offer.gives))
-            if any(self._has(giver, good) is False for good in offer.gives):
+            if any(self._has(giver, good) is False or good in self.moved for good in offer.gives):
                 self._note(offer, "needs-unmet", "The realm has promised these goods twice over.")
                 continue
+            self.moved |= {good for good in offer.gives if goes_through and good.kind in ("regions", "artifacts")}
             writer = self.state.writer("a deal", offer.order.post).uncertain_if(not goes_through)
             for good in offer.gives:
                 self._move(writer, giver, offer.other, good)
@@ -92,7 +97,10 @@ class Deals:
             self.waiting |= {frozenset((order.player, other)) for other in named}
         elif has_goods and not named and (unknown := state.names.unknown_name(deal.party)):
             message = f"Nothing moves: no realm is known as “{unknown}”."
-            state.add_note(order.player, Finding("order-unclear", "info", message, line=deal.line))
+            advice = "Give the other realm's name as the tables have it."
+            effect = Verdict.GM_DECIDES if REALMS in state.opening.kept else None
+            lost = Finding("order-unclear", "info", message, effect=effect, line=deal.line, advice=advice)
+            state.add_note(order.player, lost)
         if names.doubts or not named:
             return
         is_clear = bool(gets or not deal.expects_return) and not deal.is_conditional

@@ -1,9 +1,12 @@
 """New rulers, and rulers with no land."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from engine.checks.growth import describe_increases
 from engine.findings import Finding, Severity
+from engine.ledger.ledger import Row
 from engine.packs.mw_alpha.ids import Attribute, TitleId
 from engine.packs.mw_alpha.lookups.holdings import LOWEST_RANK, SEATED_RANK
 from engine.packs.mw_alpha.shared.effects import add_to_list, cause_unrest
@@ -11,7 +14,7 @@ from engine.packs.mw_alpha.shared.side_rolls import SideRoll, make_roll
 from engine.packs.mw_alpha.state import State, remarks_in
 from engine.verdicts.results import JudgedTurn
 
-_DIE, _FREE_POINTS = 4, 2
+_DIE, _FREE_POINTS, _USUAL_GROWTH = 4, 2, 2
 # An heir has +1 in an attribute for each of these that the old ruler's score reached.
 _INHERITED_AT = (4, 8)
 
@@ -44,40 +47,64 @@ def _fits_heir(scores: Mapping[str, int], rolled: Mapping[str, int], extra: int)
 def check_first_ruler(state: State, judged: JudgedTurn) -> None:
     scores, dice = judged.turn.posted_scores, _spare_dice(state, judged.player)
     first = not judged.turn.realm.scores and not judged.turn.realm.newly_crowned and not judged.turn.ruler_steps_down
+    first = first and not state.holdings.realm(judged.player).flag("interregnum")
     if first and len(dice) >= len(scores) == len(state.pack.attributes) and not _fits_unrelated(scores, dice, 0):
         shown = ", ".join(map(str, dice))
         message = f"The dice show {shown}. With +1 on two attributes, that does not give these scores."
         state.add_note(judged.player, Finding("heir-scores", "info", message))
 
 
-class _NewRuler:
-    """Works out a new ruler's scores before the round's increases, as far as they are certain.
+@dataclass(frozen=True)
+class _Inheritance:
+    """What a new ruler's scores rest on: the old ruler's `scores`, the `growth` of the last round, and any `dice`."""
 
-    The post need not say whether the ruler is an heir or unrelated, nor whether its scores include the increases. So
+    scores: Mapping[str, int]
+    growth: Mapping[str, int]
+    dice: Sequence[int]
+
+    def as_cell(self) -> tuple[str, ...]:
+        dice = {str(place): face for place, face in enumerate(self.dice)}
+        parts = {"score": self.scores, "growth": self.growth, "die": dice}
+        return tuple(f"{kind} {name} {number}" for kind, part in parts.items() for name, number in part.items())
+
+    @staticmethod
+    def of_cell(items: Sequence[str]) -> "_Inheritance":
+        parts = defaultdict[str, dict[str, int]](dict)
+        for kind, name, number in map(str.split, items):
+            parts[kind][name] = int(number)
+        return _Inheritance(parts["score"], parts["growth"], list(parts["die"].values()))
+
+
+class _NewRuler:
+    """Works out a new ruler's scores without the last round's growth, as far as they are certain.
+
+    The post need not say whether the ruler is an heir or unrelated, nor whether its scores include the growth. So
     both the `posted` scores and the `bare` ones are tried. An Empire has an `extra` point for each vassal.
     """
 
-    def __init__(self, state: State, judged: JudgedTurn) -> None:
-        self.state, self.judged, self.dice = state, judged, _spare_dice(state, judged.player)
-        self.posted = next((dict(each.heir_scores) for each in reversed(judged.turn.readings) if each.heir_scores), {})
-        self.bare = {name: score - judged.growth.get(name, 0) for name, score in self.posted.items()}
+    def __init__(self, state: State, judged: JudgedTurn, posted: Mapping[str, int], left: _Inheritance) -> None:
+        self.state, self.judged, self.posted, self.left, self.dice = state, judged, dict(posted), left, left.dice
+        self.bare = {name: score - left.growth.get(name, 0) for name, score in posted.items()}
         is_empire = state.holdings.title(judged.player) == TitleId.EMPIRE
         self.extra = len(state.holdings.vassals(judged.player)) if is_empire else 0
 
     def scores(self) -> dict[str, int]:
-        old = {name: self.judged.turn.score(name)[0] for name in self.state.pack.attributes}
+        old = {name: self.left.scores.get(name) for name in self.state.pack.attributes}
         inherited = {name: sum(score is None or score >= step for step in _INHERITED_AT) for name, score in old.items()}
         if len(self.dice) < len(old) or None in old.values():
             return self._by_post(inherited)
         return self._by_dice({name: die + inherited[name] for name, die in zip(old, self.dice, strict=False)})
 
     def _by_post(self, inherited: Mapping[str, int]) -> dict[str, int]:
-        too_high = sum(max(0, score - _DIE - inherited[name]) for name, score in self.bare.items()) > self.extra
+        most = {name: _DIE + inherited[name] for name, score in self.bare.items() if score > _DIE + inherited[name]}
+        too_high = sum(self.bare[name] - score for name, score in most.items()) > self.extra
         if not self.posted:
             self._note("The new ruler's scores are not given yet. Next round's post may give them.")
         elif too_high and not _fits_unrelated(self.bare, [_DIE] * len(self.bare), self.extra):
-            self._note("Some of the new ruler's scores are higher than 1d4 and the bonuses in the tables can give.")
-        return {name: score for name, score in self.posted.items() if name not in self.judged.growth}
+            message = "Some of the new ruler's scores are higher than 1d4 and the bonuses in the tables can give."
+            advice = f"Before increases, an heir has at most {_in_words(most, self.state)}. Correct the scores."
+            self._note(message, "warning" if self.state.holdings.title(self.judged.player) else "info", advice)
+        return {name: score for name, score in self.posted.items() if name not in self.left.growth}
 
     def _by_dice(self, rolled: dict[str, int]) -> dict[str, int]:
         unrelated = any(remarks.heir_is_unrelated for remarks in remarks_in(self.judged.turn.readings))
@@ -90,11 +117,39 @@ class _NewRuler:
                     return scores
             shown, as_heir = ", ".join(map(str, self.dice)), _in_words(rolled, self.state)
             rule = "An unrelated ruler has +1 on two." if unrelated else f"With the inheritance that is {as_heir}."
-            self._note(f"The heir's scores do not fit the rolls. The dice show {shown}. {rule}", "warning")
+            message = f"The heir's scores do not fit the rolls. The dice show {shown}. {rule}"
+            self._note(message, "warning", "Post the scores that your dice give, or tell the GM what adds to them.")
         return {} if self.extra or unrelated else rolled
 
-    def _note(self, message: str, severity: Severity = "info") -> None:
-        self.state.add_note(self.judged.player, Finding("heir-scores", severity, message))
+    def _note(self, message: str, severity: Severity = "info", advice: str | None = None) -> None:
+        self.state.add_note(self.judged.player, Finding("heir-scores", severity, message, advice=advice))
+
+
+def _left_unannounced(state: State, row: Row) -> _Inheritance:
+    """Returns what a ruler leaves whose going no earlier post announced, from the history of the scores."""
+    scores, growth = {}, {}
+    for name in (name for name in state.pack.attributes if name in row.facts):
+        last = next((fact for fact in row.facts[name].history if isinstance(fact.value, int)), None)
+        if last and isinstance(last.value, int):
+            scores[name] = last.value
+            if (last.source.what, last.source.round) == ("the turn", state.round - 1):
+                before = last.earlier and last.earlier.value
+                growth[name] = last.value - before if isinstance(before, int) else _USUAL_GROWTH
+    return _Inheritance(scores, growth, ())
+
+
+def check_new_ruler(state: State, judged: JudgedTurn) -> None:
+    """Checks the first scores that a ruler reigns with, however the throne fell vacant, unless the GM gave them."""
+    turn, row = judged.turn, state.holdings.realm(judged.player)
+    if row.flag("interregnum"):
+        left = _Inheritance.of_cell(row.items("inheritance"))
+    else:
+        left = _left_unannounced(state, row) if turn.realm.newly_crowned else _Inheritance({}, {}, ())
+    is_settled = turn.realm.scores_from == state.round or turn.posted_scores == turn.realm.scores
+    if turn.posted_scores and left.scores and not is_settled:
+        has_rolled = len(left.dice) >= len(state.pack.attributes) or turn.ruler_steps_down
+        dice = left.dice if has_rolled else _spare_dice(state, judged.player)
+        _NewRuler(state, judged, turn.posted_scores, replace(left, dice=dice)).scores()
 
 
 def replace_ruler(state: State, judged: JudgedTurn) -> None:
@@ -103,9 +158,13 @@ def replace_ruler(state: State, judged: JudgedTurn) -> None:
     row, leaves = state.holdings.realm(player), judged.turn.ruler_steps_down or player in state.fallen_rulers
     crowned = judged.turn.realm.newly_crowned and not row.flag("interregnum")
     if row.flag("interregnum") or leaves:
-        writer.set(row, "interregnum", leaves)
+        writer.set(row, "interregnum", leaves or not (judged.turn.posted_scores or judged.turn.realm.scores))
     if leaves:
-        heir = _NewRuler(state, judged).scores() if judged.turn.ruler_steps_down else {}
+        old = {name: score for name in attributes if (score := judged.turn.score(name)[0]) is not None}
+        left = _Inheritance(old, judged.growth, _spare_dice(state, player) if judged.turn.ruler_steps_down else ())
+        writer.set(row, "inheritance", left.as_cell())
+        posted = next((each.heir_scores for each in reversed(judged.turn.readings) if each.heir_scores), {})
+        heir = _NewRuler(state, judged, posted, left).scores() if judged.turn.ruler_steps_down else {}
         highest = state.pack.settings.highest_score
         scores = {name: min(highest, score + judged.growth.get(name, 0)) for name, score in heir.items()}
         for column in ("ruler", "scores_from", *attributes):

@@ -7,6 +7,7 @@ from engine.packs.mw_alpha import orders
 from engine.packs.mw_alpha.ids import ActionId
 from engine.packs.mw_alpha.orders import ActionOrder, FaithBonus, LooseNumber, Places, RollKind
 from engine.packs.mw_alpha.reading.deployments import lines_below, read_fronts, war_hint
+from engine.packs.mw_alpha.reading.effects import read_effect
 from engine.packs.mw_alpha.reading.parts import faith_in, places_of
 from engine.packs.mw_alpha.reading.side_orders import read_unlisted_action
 from grammar.lexer.vocabulary import OTHER, Vocabulary
@@ -25,7 +26,10 @@ _LOOSE_NUMBER = re.compile(
 )
 _STAGES = re.compile(r"(?i)^(?:(?P<starts>start|begin)|continue|keep|finish|complete|contribute|resume)|\bwork on\b")
 _TIER = re.compile(r"\b(?:5|10|20|40)\b")
-_NEW_RESOURCE = re.compile(r"(?:\b(?:to|into)|->|→) +([^\W\d][\w' ]{1,30}?)(?= in\b| at\b|\W*$|\s*[(,.])")
+_NEW_RESOURCE = re.compile(
+    r"(?m)(?:\b(?:to|into|becom(?:es?|ing)|(?:is|are) now|replaced (?:by|with)|[Nn]ew resource:)|[-=]>|→) +[\"“]?"
+    r"([^\W\d][\w'’ -]{1,30}?)(?= in\b| at\b| [-–—] |\W*$|\s*[(\[,.;\"”])"
+)
 _NEW_FAITH = re.compile(r"\b(?:as|into) (?:the )?([A-Z][\w' ]{2,40})")
 _AROUND_A_PROJECT_NAME = re.compile(
     r"(?i)\(.*?\)|\[.*?\]|\b(?:great )?project\b|\b(?:part|step|action)? ?\d+ ?(?:/|of) ?\d+"
@@ -112,17 +116,22 @@ class _ActionReader:
         unit = re.split(r"(?i)(?<=unit) (?:to|against|from)\b", self.terms.text)[0]
         return orders.UnitOrder(*self.head, read_terms(unit, self.vocabulary).has("naval"))
 
-    def creation(self) -> ActionOrder:
-        return orders.CreationOrder(*self.head, self._name)
+    @property
+    def _effect(self) -> orders.Effect:
+        return read_effect("\n".join((self.terms.text, *self.action.sub_actions)), self.vocabulary)
+
+    def invention(self) -> ActionOrder:
+        return orders.InventionOrder(*self.head, self._name, self._effect)
 
     def hero(self) -> ActionOrder:
         return orders.HeroOrder(*self.head, self._name, self.terms.score)
 
     def technology(self) -> ActionOrder:
-        return orders.TechnologyOrder(*self.head, self._name, self.has("battle"))
+        return orders.TechnologyOrder(*self.head, self._name, self._effect, self.has("battle"))
 
     def upgrade(self) -> ActionOrder:
-        return orders.UpgradeOrder(*self.head, named[1] if (named := _NEW_RESOURCE.search(self.wording)) else None)
+        named = _NEW_RESOURCE.search("\n".join((self.wording, *self.action.more, *self.action.sub_actions)))
+        return orders.UpgradeOrder(*self.head, named[1] if named else self._name, bool(named))
 
     def project(self) -> ActionOrder:
         title = " ".join(_AROUND_A_PROJECT_NAME.sub(" ", self.wording).split()).strip(" ,.:;-–—")[:_LONGEST_TITLE]
@@ -194,7 +203,7 @@ _READERS: dict[str, Callable[[_ActionReader], ActionOrder]] = {
     OTHER: _ActionReader.unlisted,
     **dict.fromkeys(("attack", "defend"), _ActionReader.war),
     "recruit-unit": _ActionReader.unit,
-    **dict.fromkeys(("artifact", "tactical-doctrine", "military-technology"), _ActionReader.creation),
+    **dict.fromkeys(("artifact", "tactical-doctrine", "military-technology"), _ActionReader.invention),
     "recruit-hero": _ActionReader.hero,
     "technology": _ActionReader.technology,
     "upgrade-resource": _ActionReader.upgrade,

@@ -35,6 +35,10 @@ def cause_unrest(writer: LedgerWriter, region: Row) -> None:
 def destroy_post(writer: LedgerWriter, region: Row, slot: int) -> None:
     """Removes a trading post. The later ones move up, so that a region's posts are always numbered from 1."""
     region = writer.current(region)
+    if not writer.sure:
+        for later in (other for other in slots(region) if other >= slot):
+            writer.set(region, f"post_{later}", None)
+        return
     left = [post_holder(region, other) for other in slots(region) if other != slot]
     for number in range(slot, len(left) + 2):
         writer.set(region, f"post_{number}", left[number - 1] if number <= len(left) else None)
