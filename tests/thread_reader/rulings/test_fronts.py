@@ -202,6 +202,16 @@ def test_one_dice_post_serves_every_stage_however_the_dice_fall(table, forum, ru
     assert table.turn()["actions"][0]["verdict"] in ("success", "failure")
 
 
+def test_the_later_stages_are_read_back_from_a_forum_without_roll_tags(table, forum):
+    forum.software = "invision"
+    war(table, f"{ATTACK}\nRoute: 5 - 2", "[Mil] Intercept Amber's army in region 5 with 3 units")
+    post = owed_rolls(table.folder.snapshot(), None)["post"]
+    forum.roll("Gm", post.replace("=\n", "= 6\n", 1).replace("=\n", "= 12\n"))
+    table.save()
+    assert not table.summary()["rolls_owed"]
+    assert "Battle, region 5: Birch: 12 (2d10)" in table.report("summary")
+
+
 def test_a_norbayne_army_is_shown_corrected_and_repeated(table):
     war(table, rules="norbayne")
     assert terms(table) == {"side": "attacks", "units": "4", "commander": "the ruler"}
