@@ -93,6 +93,9 @@ def settle_clashes(claims: Sequence[tuple[ActionHandler, Hashable | None]]) -> N
     for handlers in (handlers for handlers in clashes.values() if len({handler.player for handler in handlers}) > 1):
         options = {f"{handler.entry.rule.name} by {handler.realm_name}": handler for handler in handlers}
         given = [name for name, handler in options.items() if handler.ruled]
+        if len(given) > 1:
+            # No answer could overturn those verdicts. The GM is asked about the cell that they both write instead.
+            continue
         text = f"Several actions succeed on the target of “{handlers[0].action.wording}”. Which takes effect?"
         key = ("clash", *(handler.key for handler in handlers))
         answer = handlers[0].state.gm_requests.ask(key, text, *(given or options))

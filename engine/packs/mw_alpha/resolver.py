@@ -210,7 +210,7 @@ class Resolver(RoundResolver):
             self.guard("ruler", partial(succession.check_new_ruler, state, judged), judged.player)
             self.guard("succession", partial(succession.replace_ruler, state, judged), judged.player)
         steps = upkeep.review_title, upkeep.pay_income, upkeep.apply_caps, succession.lead_rebels, upkeep.warn_of_unrest
-        for step in steps:
+        for step in (upkeep.report_lost_capital, *steps):
             for player in playing:
                 self.guard(step.__name__, partial(step, state, player), player)
         for player in state.turns:

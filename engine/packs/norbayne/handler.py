@@ -56,12 +56,14 @@ class NorbayneHandler(ActionHandler):
         """Whether a finding so far makes it invalid. Unlike `verdict`, this is up to date during the checks."""
         return any(finding.effect is Verdict.INVALID for finding in (*self.findings, *self.entry.post.findings))
 
-    def require_fact(self, holds: bool | None, condition: str, but: str = "that is not so", sure: bool = True) -> bool:
+    def require_fact(self, holds: bool | None, condition: str, but: str, sure: bool = True) -> bool:
         """Does what `require` does, in words that do not cite the tables, as the fact may come from the post."""
         return self.require(holds, condition, sure, message=f"This is possible only if {condition}, but {but}.")
 
     def require_own(self, region: Row) -> None:
-        self.require_fact(self.view.owns(region), f"the realm holds {region_name(region)}", sure=self.view.has_map)
+        owner = region.text("owner")
+        but = f"it belongs to {self.opening.realm_name(owner)}" if owner else "it is not among the realm's regions"
+        self.require_fact(self.view.owns(region), f"the realm holds {region_name(region)}", but, self.view.has_map)
 
     def modifier_breakdown(self) -> ModifierBreakdown:
         """Allows the agents' bonus if the realm has agents, or may have and the post names them."""

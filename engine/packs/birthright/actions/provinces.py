@@ -17,6 +17,16 @@ class Agitate(RolledAction):
             self.warn(f"Loyalty runs from {low} to {high}, and cannot become {loyalty}.")
         self.pay_for_action()
 
+    def on_success(self, writer: LedgerWriter) -> None:
+        """Offers the GM the loyalty that the post gives, since the rules have lost their table for it."""
+        loyalty, site = self.order.to_loyalty, self.current_site
+        if self.won and site and loyalty is not None and site.number("loyalty") not in (None, loyalty):
+            text = (
+                f"{self.realm_name} agitates in {self.site_name}. Does its loyalty become {loyalty}, as the post says?"
+            )
+            if self.state.gm_requests.confirm(("loyalty", *self.key), text):
+                writer.set(site, "loyalty", loyalty)
+
 
 class RuleProvince(RolledAction):
     order: RuleOrder

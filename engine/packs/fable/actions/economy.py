@@ -214,7 +214,8 @@ class Research(FableHandler):
             elif not sites:
                 self.refuse(Topic.NEEDS, f"{thing.name} takes {name}, and the empire has none.")
         for key in thing.traits.get("after", ()):
-            self.require(self.empire_at_start.knows(key), f"{catalogue['technology'][key].name} is researched")
+            condition = f"{catalogue['technology'][key].name} is researched"
+            self.require(self.empire_at_start.knows(key), condition, fact="the empire lacks it as the turn opens")
         self.check_price(thing.name, self.price_of(thing))
 
     def on_success(self, writer: LedgerWriter) -> None:
@@ -234,7 +235,8 @@ class AdvanceAge(Research):
         self.details = {"thing": goal.name if goal else "next age"}
         self._check_research_limit()
         if goal is None:
-            self.require(None if present is None else False, "there is a next age, and the empire is ready for it")
+            condition = "there is a next age, and the empire is ready for it"
+            self.require(None if present is None else False, condition, fact="the empire is in the last age")
         elif (present and goal is not following) or goal.price is None:
             self.violation(f"The {goal.name} is not the age that follows the empire's.", code="out-of-order")
         else:
@@ -299,7 +301,7 @@ class LoadCargo(FableHandler):
         if caravans == 0 and self.empire_now.most_units_with("carries"):
             self.refuse_same_turn("a caravan")
         else:
-            self.require(None if caravans is None else caravans > 0, "the empire has a caravan")
+            self.require(None if caravans is None else caravans > 0, "the empire has a caravan", fact="it has none")
         if not self.action.price:
             self.leave_to_gm(f"It is not clear what is loaded. {_CORRECT_IT}")
         self.charge("The cargo", self.action.price)

@@ -215,7 +215,8 @@ class CaptureTown(ConquerTown):
         troops = (self.order.troops or None) if listed is None else listed
         villagers = self.empire_at_start.most_units_with("builds")
         with_villager = any(units[unit].traits.get("builds") for unit in troops) if troops is not None else None
-        self.require(False if villagers == 0 else with_villager, "a villager is with the army")
+        fact = f"{army.key[1]} has none" if army and villagers != 0 else "the empire has none there"
+        self.require(False if villagers == 0 else with_villager, "a villager is with the army", fact=fact)
 
     def take(self, writer: LedgerWriter) -> None:
         super().take(writer)

@@ -12,7 +12,7 @@ from engine.packs.kingmaker.ids import STATISTICS, ActionId
 from engine.packs.kingmaker.orders import BuildOrder, ImprovementOrder, Payment, Quality, WorkOrder
 from engine.resolve.priced import set_balance
 from engine.rules.catalogue import Thing, format_number, money
-from grammar.inflection import with_article
+from grammar.inflection import listed, with_article
 
 _NOUNS: dict[str, str] = {
     ActionId.BUILD: "buildings",
@@ -141,6 +141,18 @@ class ImprovementStep(KingmakerHandler):
                 self.state.uncertain.add("unrest")
             self.compare_unrest(self.thing.name, change)
 
+    def _approved_effects(self) -> dict[str, int]:
+        """Returns what the post says that it adds to the statistics, where the rules do not say, if the GM agrees."""
+        effects = (each for each in self.order.effects if not each.is_lasting and self.won)
+        known = [stat for stat in STATISTICS if self.kingdom.number(stat) is not None]
+        if not (posted := {each.stat: each.value for each in effects if each.stat and each.stat in known}):
+            return {}
+        gives = listed(f"{value:+} {stat.title()}" for stat, value in posted.items())
+        text = (
+            f"The post says that {self.details['thing']}{self.details['site']} gives {gives}. Add that to the kingdom?"
+        )
+        return posted if self.state.gm_requests.confirm(("effects", *self.key), text) else {}
+
     def check(self) -> None:
         self._check_allowance()
         self._pay()
@@ -156,7 +168,7 @@ class ImprovementStep(KingmakerHandler):
         self.tally.used[self.action.id] += 1
         if self.cost is None and not self.is_single_post:
             set_balance(writer, self.kingdom, "wealth", None)
-        for stat, amount in self.thing.traits.get("gives", {}).items():
+        for stat, amount in (self.thing.traits.get("gives") or self._approved_effects()).items():
             if stat in STATISTICS:
                 writer.add(self.kingdom, stat, amount)
 

@@ -189,6 +189,8 @@ class PressClaim(Annexation):
 class NewCapital(MwAlphaHandler):
     def check(self) -> None:
         self.require_own_region()
+        if self.region and self.realm.is_one_of("capital", self.region):
+            self.violation(f"Region {self.region} is the realm's capital already.", sure=False)
 
     def on_success(self, writer: LedgerWriter) -> None:
         old = self.holdings.capital(self.player)

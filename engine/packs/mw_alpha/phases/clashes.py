@@ -28,7 +28,8 @@ def _is_clash(cell: Cell, writes: Sequence[_Write]) -> bool:
 
 def _chosen(state: State, cell: Cell, writes: Sequence[_Write]) -> _Write | None:
     """Returns the write that stands, by the rules or else by the GM's answer. `writes` are the newest first."""
-    if (last := writes[0][1]) and last.action.id in _PREVAIL:
+    conquerors = {by.player for _, by in writes if by and by.action.id == ActionId.ATTACK}
+    if (last := writes[0][1]) and last.action.id in _PREVAIL and (cell[2] != "owner" or len(conquerors) < 2):
         return writes[0]
     ledger, column = state.closing, state.closing.tables[cell[0]].columns[cell[2]]
     options = {}

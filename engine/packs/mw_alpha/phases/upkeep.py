@@ -72,6 +72,13 @@ def review_title(state: State, player: str) -> None:
         state.add_news("title-lost", realm=name, title=state.pack.titles[title].name)
 
 
+def report_lost_capital(state: State, player: str) -> None:
+    if state.holdings.realm(player).text("capital") and state.closing_holdings.realm(player).is_one_of(
+        "capital", NOBODY
+    ):
+        state.add_news("capital-lost", realm=state.opening.realm_name(player))
+
+
 def pay_income(state: State, player: str) -> None:
     holdings = state.holdings if state.pack.chosen("income_basis") == "opening" else state.closing_holdings
     row, writer, steps = holdings.realm(player), state.writer("income"), state.pack.figures["income_at"]
