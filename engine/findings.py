@@ -176,6 +176,7 @@ KINDS = {
     "self-reported": Kind("Totals are taken as the players report them."),
     "round-unclear": Kind("No notice or config time says when the round opened or closed."),
     "setup-doubtful": Kind("The config, a sheet or a time given for saved pages does not fit the posts."),
+    "ruling-unplaced": Kind("A ruling's line is read otherwise than when it was made, or may be."),
     "ruling-stale": Kind("The line that a ruling was on has changed."),
     "check-failed": Kind("One of Thread Reader's own checks broke; the others ran."),
 }
@@ -188,7 +189,8 @@ class Finding:
     `actions` are the numbers, from 1, of the actions that it is about, and `effect` is the verdict that it forces on
     them. `change` is what an edit changed. An `undated` finding would be settled by the time of a saved page. `advice`
     replaces that of its kind. A ruling on a finding with a `subject` is stored with it, and covers no other.
-    `likeliest` is how an unread line would most likely be put, for the GM to confirm.
+    `likeliest` is how an unread line would most likely be put, for the GM to confirm. `choices` are where a ruling
+    can be confirmed: each an action's number, or 0 if none is needed, and its label.
     """
 
     code: str
@@ -204,6 +206,7 @@ class Finding:
     advice: str | None = None
     subject: str = ""
     likeliest: str | None = None
+    choices: tuple[tuple[int, str], ...] = ()
 
     @property
     def action(self) -> int | None:

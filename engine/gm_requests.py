@@ -76,7 +76,7 @@ class GmRequests:
     """Collects a round's open `rolls` and `questions`. None is listed before the close, as orders may still change.
 
     In a run that `looks_ahead`, a pack goes on past the dice that are missing, to ask for all that may follow them.
-    Only the `rolls` of such a run are used.
+    Only the `rolls` of such a run are used. `wanted` has the code of every request, open or not.
     """
 
     def __init__(
@@ -89,6 +89,7 @@ class GmRequests:
             for word in _codes_in(roll):
                 self._made.setdefault((word, roll.dice), roll)
         self._made |= {(str(r.code), r.terms["dice"]): Roll(**r.terms) for r in rulings if r.kind == "roll"}
+        self.wanted: set[str] = set()
         self.rolls: dict[str, RequestedRoll] = {}
         self.questions: dict[str, Question] = {}
 
@@ -108,6 +109,7 @@ class GmRequests:
         `key` must be the same on every run. A `bare` roll is asked for before its modifiers are settled.
         """
         code, parts = short_code(self._round, *key), tuple(part for part in parts if part[1])
+        self.wanted.add(code)
         made = self._made.get((code, dice))
         if made is None or made.total is None:
             if self._closed:
@@ -119,6 +121,7 @@ class GmRequests:
     def ask(self, key: Sequence[object], text: str, *options: str) -> str | None:
         """Returns the option that the GM chose, or the only one. Otherwise asks the question and returns None."""
         code = short_code(self._round, *key)
+        self.wanted.add(code)
         answer = options[0] if len(options) == 1 else self._answers.get(code)
         if answer in options:
             return answer

@@ -120,7 +120,8 @@ class Action:
     `thing` that it is for, and its posted `price`. `order` is all else, in its game's terms.
 
     Rulings and rolls find it by its `text`, the whole line, and `clause` is its own part of a line of prose. It
-    `is_extra` if the line as a whole names another action. The GM must confirm one that `is_unsure`.
+    `is_extra` if the line as a whole names another action. The GM must confirm one that `is_unsure`. It
+    `follows_mention` if an earlier clause of its sentence names another order, which was not taken for one.
     """
 
     id: str
@@ -149,6 +150,7 @@ class Action:
     is_unsure: bool = False
     clause: str | None = None
     is_extra: bool = False
+    follows_mention: bool = False
     by_gm: bool = False
     thing: str | None = None
     price: Money = field(default_factory=dict, hash=False)

@@ -21,7 +21,7 @@ _UPHELD = "The GM has confirmed this; speak to them if you think it is wrong."
 
 @dataclass(frozen=True)
 class PublicAction:
-    """An action as players may see it. `deed` is the player's wording, and `tell` the key of its sentence.
+    """An action as players may see it. `deed` is the player's wording in its `line`, `tell` the key of its sentence.
 
     `verdict` is None while the GM has yet to look at something that is not public. `orders` repeat its armies as read.
     """
@@ -42,6 +42,7 @@ class PublicAction:
     details: dict[str, str] = field(default_factory=dict)
     sums: tuple[Sum, ...] = ()
     orders: tuple[str, ...] = ()
+    line: str = ""
 
     @property
     def told_in_closer(self) -> bool:
@@ -130,6 +131,7 @@ def _action(judged: JudgedAction, turn: JudgedTurn, in_question: bool) -> Public
         attribute=entry.action.attribute,
         label=wording.label(judged),
         deed=entry.action.wording,
+        line=entry.action.text,
         where=wording.target_text(judged),
         verdict=Verdict.GM_DECIDES if hidden else judged.verdict,
         total=judged.roll.total,

@@ -90,7 +90,7 @@ class Snapshot:
 
     @property
     def context(self) -> Context:
-        return Context(self.config.game.name, self.game.setup, self.post_url)
+        return Context(self.config.game.name, self.game.setup, self.post_url, self.narration)
 
 
 @dataclass(frozen=True)

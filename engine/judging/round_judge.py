@@ -12,6 +12,7 @@ from engine.dice.log import DiceLog
 from engine.evidence.edits import Edit, changing_a_result, of_superseded_post
 from engine.evidence.history import History
 from engine.findings import COUNT_CODES, Finding, Verdict
+from engine.judging.asked_again import asked_again
 from engine.judging.time_questions import time_questions
 from engine.ledger.cells import changed_cells, fact_in
 from engine.ledger.ledger import Ledger, Source
@@ -29,6 +30,7 @@ from engine.secrecy.disclosure import Disclosure, ResolvedRound, resolve_round
 from engine.secrecy.known_ledger import as_known, holds_secrets, keep_as_shown
 from engine.secrecy.private_text import PRIVATE_TEXT_QUESTION, PrivateText, Views
 from engine.turns.apply_rulings import action_anchor, finding_as_ruled, post_as_ruled, with_secrets_revealed
+from engine.turns.place_rulings import with_rulings_placed
 from engine.turns.timeline import Timeline
 from engine.turns.turn import Turn, TurnPost, make_turn
 from engine.verdicts.results import JudgedRound, JudgedTurn, KnownRound
@@ -86,10 +88,13 @@ class RoundJudge:
         self.timeline, self.round, self.ledger, self.dice, self.since = timeline, round_, ledger, dice, since
         self.pack, self.named, self._used_before = timeline.setup.pack, timeline.members.named, dict(dice.used)
         self.rulings = [ruling for ruling in timeline.setup.rulings if ruling.round == round_.number]
+        self._is_final = round_.number in timeline.setup.frozen
 
     def _private_text(self, player: str) -> PrivateText:
         timeline = self.timeline
-        return PrivateText(timeline.setup, timeline.rulings(self.round, player), timeline.evidence.address)
+        return PrivateText(
+            timeline.setup, timeline.rulings(self.round, player), timeline.evidence.address, self._is_final
+        )
 
     def _views(self, player: str, post: TurnPost) -> Views:
         try:
@@ -122,8 +127,10 @@ class RoundJudge:
             realm = realm_with_posts(realm, [post.reading for post in posts], number)
             heading = Source("post", number, posts[0].id if posts else "", "the heading")
             write_realm(realm, LedgerWriter(ledger, heading), pack)
-            turn = make_turn(pack, realm, number, closed, posts, rulings)
-            open_rulings = [ruling for ruling in rulings if not (is_public and self._may_tell_secret(ruling, turn))]
+            turn = with_rulings_placed(make_turn(pack, realm, number, closed, posts, rulings), self._is_final)
+            open_rulings = [
+                ruling for ruling in turn.rulings if not (is_public and self._may_tell_secret(ruling, turn))
+            ]
             turn = with_secrets_revealed(replace(turn, rulings=open_rulings))
         except Exception as error:
             fault = replace(crash_finding("turn", error), post=posts[0].id if posts else None)
@@ -152,7 +159,7 @@ class RoundJudge:
         def comes_out_the_same(undone: set[str]) -> bool:
             def at_the_close(player: str, post: TurnPost) -> TurnPost:
                 before = replace(post, reading=post.before_edit or post.reading, private=None, covered=frozenset())
-                return post_as_ruled(before, self.timeline.rulings(self.round, player), self.pack)
+                return post_as_ruled(before, self.timeline.rulings(self.round, player), self.pack, self._is_final)
 
             posts = {
                 player: [at_the_close(player, view.full) if view.full.id in undone else view.full for view in own]
@@ -230,6 +237,7 @@ class RoundJudge:
             replace(t, edits=list(self._edits(t, views[t.player])), seen_since_close=self._seen_since_close(t.turn))
             for t in turns
         ]
+        findings += asked_again(requests, self.rulings)
         closed, rolls = self.timeline.is_closed(self.round), list(requests.rolls.values())
         questions = [*self.round.questions, *time_questions(self.round, self.timeline), *requests.questions.values()]
         judged = JudgedRound(

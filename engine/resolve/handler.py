@@ -14,7 +14,7 @@ from engine.resolve.names import PlayerNames
 from engine.resolve.state import RoundState
 from engine.rules.table_schema import REALMS
 from engine.rulings import line_key
-from engine.turns.apply_rulings import action_anchor
+from engine.turns.apply_rulings import action_anchor, order_name
 from engine.turns.outcome import AuditedRoll, Outcome
 from engine.turns.turn import Entry, Turn
 from engine.verdicts.results import News
@@ -92,7 +92,10 @@ class ActionHandler:
     def key(self) -> tuple[object, ...]:
         """What identifies the action in the codes of rolls and questions. Those are stored, so it must not change."""
         twins = [e for e in self.turn.entries if e.action.text == self.action.text]
-        return self.entry.post.id, line_key(self.action.text), self.entry.place_among(twins), self.action.id
+        key = self.entry.post.id, line_key(self.action.text), self.entry.place_among(twins), self.action.id
+        # Two orders of one kind in a sentence may change places with the reader, so their targets tell them apart.
+        peers = (e.action for e in twins if e.action.id == self.action.id and e.action.is_extra <= self.action.is_extra)
+        return (*key, order_name(self.action)) if len(set(map(order_name, peers))) > 1 else key
 
     @property
     def mention(self) -> Mention:

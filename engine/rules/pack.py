@@ -122,6 +122,7 @@ class Pack:
     """A game's rules as data: its `pack.toml`, with the GM's house rules applied.
 
     - `package` holds the code that works the rules out, and `figures` are the numbers that it uses.
+    - `example` is one order, well written, to show the GM how to type one.
     - `reader` reads the posts in place of the shared reader of tagged lines.
     - `order_reader` fills in the typed orders of the actions that either has found.
     - `cell_readers` turn the text of a ledger's cell into a value, by that value's type.
@@ -135,6 +136,7 @@ class Pack:
 
     name: str
     package: str
+    example: str
     settings: Settings
     actions: Mapping[str, ActionRule]
     titles: Mapping[str, Title]

@@ -122,8 +122,8 @@ class _PublicPart:
 class PrivateText:
     """Works out what the players see of one player's posts. `rulings` are those on that player."""
 
-    def __init__(self, setup: Setup, rulings: Sequence[Ruling], address: AddressParser) -> None:
-        self._setup, self._rulings, self._address = setup, rulings, address
+    def __init__(self, setup: Setup, rulings: Sequence[Ruling], address: AddressParser, is_final: bool) -> None:
+        self._setup, self._rulings, self._address, self._is_final = setup, rulings, address, is_final
 
     def _is_ruled_public(self, post: str, words: str) -> bool:
         on_it = [r for r in self._rulings if r.code == "private-text" and r.anchor.is_same_line(Anchor(post, words))]
@@ -193,7 +193,8 @@ class PrivateText:
 
     def views(self, post: TurnPost, history: History) -> Views:
         """Returns both views of a post, each as the GM's rulings leave it."""
-        pack, edit, full = self._setup.pack, post.edit, post_as_ruled(post, self._rulings, self._setup.pack)
+        pack, edit = self._setup.pack, post.edit
+        full = post_as_ruled(post, self._rulings, pack, self._is_final)
         on_edit = ruling_on_edit(post, self._rulings) if edit else None
         if on_edit == "restore" and edit and edit.before and post.before_edit:
             copy = edit.before
@@ -210,7 +211,7 @@ class PrivateText:
         public = replace(post, reading=reading_of(part.text, pack) or Reading(), before_edit=None)
         if edit and edit.may_be_private and on_edit != "uphold":
             public = replace(public, edit=None)
-        public = post_as_ruled(public, self._rulings, pack)
+        public = post_as_ruled(public, self._rulings, pack, self._is_final)
         paired = pair_actions(full.reading.actions, public.reading.actions)
         private = [index for index in range(len(full.reading.actions)) if index not in paired]
         full = replace(full, private=frozenset(private))

@@ -7,8 +7,8 @@ from hashlib import sha256
 
 from engine.findings import Finding, Verdict
 from engine.rules.pack import Pack
-from engine.rulings import EDIT_CODES, NO_ACTION, Anchor, Ruling, RulingKind, line_key
-from engine.turns.turn import Entry, Turn, TurnPost
+from engine.rulings import EDIT_CODES, NO_ACTION, UNPLACED, Anchor, Ruling, RulingKind, line_key
+from engine.turns.turn import Entry, Turn, TurnPost, signature
 from grammar.markup.body import Body, Line
 from grammar.reading import Action, Passage, Reading, Role
 from grammar.tagged.reader import read_post, with_orders
@@ -21,6 +21,24 @@ def actions_in(text: str, pack: Pack) -> tuple[Action, ...]:
     body = Body((Line("Actions:"), Line(text, by_gm=True)))
     read = () if text.casefold() == NO_ACTION else read_post(body, pack.vocabulary).actions
     return tuple(replace(action, guess=None, is_unsure=False, clause=None, is_extra=False) for action in read)
+
+
+def order_name(action: Action) -> str:
+    """Returns an action's kind and target. Rulings are stored with it, so its form must not change."""
+    return " ".join(str(part) for part in signature(action) if part is not None)
+
+
+def means_the_same(ruling: Ruling, pack: Pack, is_final: bool = False) -> bool:
+    """Whether the words that the GM typed give the orders that they gave then.
+
+    Where those were not recorded, the words must give one order or, in a round that `is_final`, any.
+    """
+    if ruling.kind not in ("reading", "secret") or ruling.value.casefold() == NO_ACTION:
+        return True
+    today = tuple(map(order_name, actions_in(ruling.value, pack)))
+    if ruling.means is None:
+        return bool(today) if is_final else len(set(today)) == 1
+    return today == ruling.means
 
 
 def passage_anchors(reading: Reading, post: str) -> Iterator[tuple[Passage, Anchor]]:
@@ -67,7 +85,7 @@ def ways_to_settle(finding: Finding, turn: Turn | None) -> list[RulingKind]:
     earlier_text = turn is not None and any(post.before_edit for post in turn.posts if post.id == finding.post)
     ways: dict[RulingKind, bool] = {
         "waive": not only_a_note or bool(finding.subject),
-        "uphold": turn is not None,
+        "uphold": turn is not None and finding.code != UNPLACED,
         "restore": earlier_text and finding.code in EDIT_CODES,
     }
     return [kind for kind, possible in ways.items() if possible]
@@ -120,7 +138,7 @@ def _corrections(rulings: Sequence[Ruling], passage: Passage, anchor: Anchor) ->
     return list(latest.values())
 
 
-def _stale(ruling: Ruling) -> Finding:
+def stale_finding(ruling: Ruling) -> Finding:
     message = (
         f"Ruling {ruling.id} was on a line that has since changed or gone, "
         "so it does not apply. Undo it, and rule again if need be."
@@ -133,16 +151,16 @@ def ruling_on_edit(post: TurnPost, rulings: Sequence[Ruling]) -> RulingKind | No
     return ruling.kind if ruling else None
 
 
-def post_as_ruled(post: TurnPost, rulings: Sequence[Ruling], pack: Pack) -> TurnPost:
+def post_as_ruled(post: TurnPost, rulings: Sequence[Ruling], pack: Pack, is_final: bool) -> TurnPost:
     """Returns the post with its text restored, its readings corrected and its lateness forgiven, as the GM ruled."""
     own = [ruling for ruling in rulings if ruling.anchor.post == post.id]
     reading = (post.before_edit if ruling_on_edit(post, own) == "restore" else None) or post.reading
     for passage, anchor in passage_anchors(reading, post.id) if own else ():
         for ruling in _corrections(own, passage, anchor):
-            if corrected := _reread(reading, passage, ruling, pack):
+            if means_the_same(ruling, pack, is_final) and (corrected := _reread(reading, passage, ruling, pack)):
                 reading = with_orders(corrected, pack.vocabulary)
             else:
-                post = replace(post, faults=(*post.faults, _stale(ruling)))
+                post = replace(post, unplaced=(*post.unplaced, ruling))
     last = {ruling.code: ruling.kind for ruling in own if ruling.code}
     waived = frozenset(code for code, kind in last.items() if kind == "waive")
     late = post.late and not waived & {"posted-after-close", "page-missing"}
@@ -200,17 +218,3 @@ def round_finding_as_ruled(finding: Finding, round_: int, rulings: Sequence[Ruli
     on_code = [r for r in rulings if (r.round, r.player, r.code) == (round_, None, finding.code)]
     ruling = _latest(on_code, ("waive",), finding_anchor(finding, None))
     return replace(finding, severity="info", effect=None, ruling=ruling) if ruling else finding
-
-
-def stale_rulings(turn: Turn) -> Iterator[Finding]:
-    """Warns the GM of each ruling whose line has changed or gone."""
-    if not turn.rulings:
-        return
-    anchors = {
-        "verdict": [action_anchor(entry, turn) for entry in turn.entries],
-        "reading": [anchor for post in turn.posts for _, anchor in passage_anchors(post.reading, post.id)],
-    }
-    anchors["secret"] = anchors["found"] = anchors["army"] = anchors["verdict"]
-    for ruling in turn.rulings:
-        if ruling.kind in anchors and not any(map(ruling.anchor.is_same_line, anchors[ruling.kind])):
-            yield _stale(ruling)

@@ -18,7 +18,7 @@ from engine.memo import Memo, using
 from engine.rounds.notice_questions import settle_rounds
 from engine.rounds.notice_scores import UNWORDED, YES, PostedNotice, ScoredNotice, SeenTurn
 from engine.rounds.rounds import Calendar, Round
-from engine.rulings import Ruling, ruled_deadline
+from engine.rulings import Ruling, as_confirmed, ruled_deadline
 from engine.setup import Setup
 from engine.turns.turn import TurnPost
 from engine.turns.turn_posts import PlayerPosts, is_turn, version_readings
@@ -62,7 +62,7 @@ class Timeline:
         self.members = Members(self.histories, setup)
         self._reread = {ruling.anchor.post for ruling in setup.rulings if ruling.kind == "reading"}
         self._rulings: defaultdict[tuple[int, str | None], list[Ruling]] = defaultdict(list)
-        for ruling in setup.rulings:
+        for ruling in as_confirmed(setup.rulings):
             self._rulings[ruling.round, ruling.player and self.members.named(ruling.player)].append(ruling)
         self._authors: dict[History, str] = {}
         self.action_posts = [history for history in self.histories if history.thread.role == "actions"]

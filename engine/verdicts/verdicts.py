@@ -8,8 +8,9 @@ from engine.checks import budget, growth, specials, wording
 from engine.crashes import crash_finding, run_guarded
 from engine.dice.unaccounted import unaccounted_bonuses
 from engine.findings import COUNT_CODES, OF_SEVERAL_ORDERS, Finding, Verdict, actions_with_effect
-from engine.turns.apply_rulings import finding_as_ruled, ruled_verdict, stale_rulings
+from engine.turns.apply_rulings import finding_as_ruled, ruled_verdict
 from engine.turns.outcome import AuditedRoll, Outcome, base_verdict, target_findings, target_numbers, verdict_after
+from engine.turns.place_rulings import upheld_and_gone
 from engine.turns.struck_lines import with_strike_question
 from engine.turns.turn import Entry, Turn
 from engine.verdicts.results import JudgedAction, JudgedTurn
@@ -26,7 +27,6 @@ CHECKS: Mapping[Check, str | None] = {
     wording.doubtful_lines: None,
     wording.headings: None,
     wording.posted_scores: "attributes",
-    stale_rulings: None,
 }
 _WAITS = {"opposed": "the defender's roll", "battle": "the battle, which the GM rolls"}
 
@@ -113,6 +113,7 @@ def judge_turn(
         roll_findings += (*roll.findings, *run_guarded("target", partial(target_findings, entry, roll)))
     roll_findings += unaccounted_bonuses(turn, standing)
     findings += with_rulings(_merged(roll_findings))
+    findings += upheld_and_gone(turn, findings, actions_with_effect(findings, Verdict.INVALID))
     final = with_strike_question(findings, turn)
     actions = [judge_action(entry, turn, roll, final, outcomes.get(entry.number)) for entry, roll in pairs]
     verdicts = [action.verdict for action in actions]

@@ -34,6 +34,7 @@ class OrderText:
     at: int
     doubt: str | None = None
     more: tuple[Sentence, ...] = ()
+    follows_mention: bool = False
 
     @property
     def words(self) -> Words:
@@ -62,6 +63,7 @@ class OrderText:
             clause=self.wording if self.end - self.start < len(sentence.words) else None,
             guess=self.doubt,
             is_unsure=self.doubt is not None,
+            follows_mention=self.follows_mention,
         )
         return replace(action, **fields)
 
@@ -117,6 +119,17 @@ def _doubt(choice: Choice, near: Sequence[Choice]) -> str | None:
     return close_call(choice.score, (rival.mention.action.id, rival.score) if rival else None)
 
 
+def _follows_mention(choice: Choice, others: Sequence[Choice]) -> bool:
+    """Whether an earlier clause names another order, and gives none."""
+    giving = {other.clause.start for other in others if other.is_taken}
+    return any(
+        (other.mention.action, other.mention.thing) != (choice.mention.action, choice.mention.thing)
+        and any(verb.sign == "named" and verb.action is other.mention.action for verb in other.clause.verbs)
+        for other in others
+        if other.clause.start < choice.clause.start and other.clause.start not in giving
+    )
+
+
 def orders_and_doubts(
     choices: Mapping[Sentence, Sequence[Choice]],
 ) -> Iterator[tuple[Sentence, list[OrderText], tuple[str, str] | None]]:
@@ -132,6 +145,7 @@ def orders_and_doubts(
             OrderText(c.mention.action.id, c.mention.thing, sentence, start, end, c.mention.start, _doubt(c, near))
             for c, start, end in zip(taken, starts, (*starts[1:], len(sentence.words)), strict=False)
         ]
+        texts = [replace(text, follows_mention=_follows_mention(c, own)) for text, c in zip(texts, taken, strict=True)]
         if likeliest and texts and not any(text.doubt for text in texts):
             texts[-1] = replace(texts[-1], doubt=f"its line may also order “{likeliest.mention.action.id}”")
         yield sentence, texts, (likeliest.mention.action.id, sentence.wording) if likeliest and not texts else None

@@ -1,7 +1,7 @@
 """The draft of a round's closer: results in sentences, with gaps for the GM."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from engine.checks.growth import describe_increases
@@ -19,6 +19,7 @@ from reports.wording import sum_text
 
 _LAST_SECTIONS = {"rulings": "Rulings", "not-carried-out": "Not carried out"}
 _INCOMPLETE = ("unread-line", "post-unreadable", "page-missing", "post-withheld")
+_LONGEST_LEAD = 25
 _BLOCKS = {"opening": "Opening", "increases": "Increases", "tables": "Tables", "closing": "Closing", "notice": "Notice"}
 
 
@@ -71,15 +72,30 @@ class Closer:
         return [opening, *self.sections, *others]
 
 
+def _codes_of(line: ResultLine) -> set[str]:
+    return {line.code, *(piece.code for piece in line.sentence if piece.code)}
+
+
+def _other_wordings(action: PublicAction, turn: PublicTurn) -> Iterator[str]:
+    """Yields the endings of an action's line that another reader may have taken for its wording, and for no other's."""
+    words = line_key(action.line).split()
+    others = [
+        f" {line_key(each.line)} " for each in turn.actions if each is not action and each.action == action.action
+    ]
+    endings = (" ".join(words[start:]) for start in range(min(len(words), _LONGEST_LEAD)))
+    return (ending for ending in endings if not any(f" {ending} " in other for other in others))
+
+
 class _Draft:
     """Collects the closer's lines, and gives each its code.
 
     A gap's code comes from what its sentence is about, and a sentence's code also from how that turned out. So the GM's
-    text stays through every redraft, but cannot stand in for a result that has since changed.
+    text stays through every redraft, but cannot stand in for a result that has since changed. A line keeps its codes
+    if the reader words it otherwise: those are among the `lost` ones, which are `written` for and in no line.
     """
 
-    def __init__(self, round_: int, pack: Pack) -> None:
-        self.round, self.pack = round_, pack
+    def __init__(self, round_: int, pack: Pack, written: Collection[str], lost: Collection[str]) -> None:
+        self.round, self.pack, self._written, self._lost = round_, pack, written, set(lost)
         self.sections: dict[str, list[ResultLine]] = {name: [] for name in pack.events}
         self.blocks: dict[str, list[ResultLine]] = {name: [] for name in _BLOCKS}
         self._seen: Counter[tuple[object, ...]] = Counter()
@@ -90,15 +106,24 @@ class _Draft:
         pattern: str,
         values: Mapping[str, str],
         outcome: object = None,
-        sums: Iterable[Sum] = (),
+        sums: Sequence[Sum] = (),
         alone: bool = True,
+        formerly: Iterable[Sequence[object]] = (),
     ) -> ResultLine:
+        """Returns a line with its codes. `formerly` is what another reader may have taken it to be about."""
+
+        def keyed(*key: object) -> ResultLine:
+            sentence = fill_pattern(pattern, values, key)
+            return ResultLine(short_code(*key, outcome), sentence, tuple(map(sum_text, sums)), alone)
+
         subject = tuple(about)
         self._seen[subject] += 1
-        key = (self.round, *subject, self._seen[subject])
-        return ResultLine(
-            short_code(*key, outcome), fill_pattern(pattern, values, key), tuple(map(sum_text, sums)), alone
-        )
+        line = keyed(self.round, *subject, self._seen[subject])
+        for other in formerly if self._lost and _codes_of(line).isdisjoint(self._written) else ():
+            if found := _codes_of(former := keyed(self.round, *other, 1)) & self._lost:
+                self._lost -= found
+                return former
+        return line
 
     def add(self, section: str, line: ResultLine) -> None:
         self.sections.setdefault(section, []).append(line)
@@ -111,7 +136,9 @@ class _Draft:
         if pattern and not rule.secret:
             about = (turn.player, action.action, action.where or line_key(action.deed))
             outcome = (str(action.verdict), action.in_question, action.tell, sorted(action.details.items()))
-            line = self.line(about, pattern, fields_for(action, turn, self.pack), outcome, action.sums, alone=False)
+            formerly = ((*about[:2], words) for words in _other_wordings(action, turn) if not action.where)
+            values = fields_for(action, turn, self.pack)
+            line = self.line(about, pattern, values, outcome, action.sums, alone=False, formerly=formerly)
             self.add("not-carried-out" if action.verdict is Verdict.INVALID else rule.event, line)
 
     def add_turn(self, turn: PublicTurn) -> None:
@@ -128,7 +155,10 @@ class _Draft:
     def add_news(self, news: News) -> None:
         values = sorted(news.values.items())
         named = [(name, value) for name, value in values if not value[:1].isdigit()]
-        self.add(news.event, self.line((news.pattern, *named), news.pattern, news.values, values, news.sums))
+        # Another reader may have missed one of the values.
+        formerly = ((news.pattern, *((n, "" if n == missed else v) for n, v in named)) for missed, _ in named)
+        line = self.line((news.pattern, *named), news.pattern, news.values, values, news.sums, formerly=formerly)
+        self.add(news.event, line)
 
     def add_increase(self, turn: PublicTurn) -> None:
         names = self.pack.attribute_names
@@ -149,8 +179,15 @@ class _Draft:
 
 def draft_closer(view: PublicView, context: Context) -> Closer:
     """Returns the bare draft: one line a result, and a part for every section. `narration.narrated` finishes it."""
+    written = {code.rstrip("+") for code in context.narrated.get(view.round.number, ())}
+    closer = _drafted(view, context, written, ())
+    lost = written.difference(*({part.code}.union(*map(_codes_of, part.lines)) for part in closer.parts))
+    return _drafted(view, context, written, lost) if lost else closer
+
+
+def _drafted(view: PublicView, context: Context, written: Collection[str], lost: Collection[str]) -> Closer:
     pack = context.setup.pack_for(view.round.number)
-    draft = _Draft(view.round.number, pack)
+    draft = _Draft(view.round.number, pack, written, lost)
     turns = sorted(view.turns, key=lambda turn: turn.realm.removeprefix("The ").casefold())
     growing = [turn for turn in turns if pack.attributes and turn.actions and (turn.growth != {} or turn.new_ruler)]
     silent = [turn.realm for turn in turns if any(note.code == "no-post" for note in turn.notes)]

@@ -7,6 +7,7 @@ from typing import Any
 
 from engine.checks.growth import describe_increases
 from engine.ledger.ledger import Ledger
+from engine.rulings import UNPLACED, line_key
 from reports.closer.draft import Closer
 from reports.sentences import plain_text
 
@@ -27,24 +28,40 @@ class Correction:
     now: str | None
 
 
-def _outcomes(turn: Data) -> dict[tuple[object, ...], tuple[str, str]]:
+def _outcomes(turn: Data, by_thing: bool) -> dict[tuple[object, ...], tuple[str, str]]:
     """Returns each action's label and result. The key is what it is, since a later release may word labels anew."""
     found: dict[tuple[object, ...], tuple[str, str]] = {}
     seen: Counter[tuple[object, ...]] = Counter()
     for action in turn.get("actions", ()):
-        key = (action["action"], action["region"], action["slot"])
+        key = (
+            action["action"],
+            action["region"],
+            action["slot"],
+            action.get("thing") if by_thing else line_key(action["text"]),
+        )
         seen[key] += 1
         total = "" if action["total"] is None else f" ({action['total']})"
-        found[*key, seen[key]] = action["label"], f"{action['verdict']}{total}"
+        ruled = f" by ruling {action['ruling']}" if action.get("ruling") else ""
+        found[*key, seen[key]] = action["label"], f"{action['verdict']}{total}{ruled}"
     return found
 
 
+def _finding_key(finding: Data) -> tuple[object, ...]:
+    if finding["code"] in ("ruling-stale", UNPLACED):
+        return (finding["line"],)
+    return finding["code"], finding["post"], finding["change"]
+
+
 def _turn_corrections(player: str, old: Data, new: Data, names: Mapping[str, str]) -> Iterator[Correction]:
-    known = {(finding["code"], finding["post"], finding["change"]) for finding in old.get("findings", ())}
+    known = {_finding_key(finding) for finding in old.get("findings", ())}
     for finding in new.get("findings", ()):
-        if finding["severity"] != "info" and (finding["code"], finding["post"], finding["change"]) not in known:
+        if finding["severity"] != "info" and _finding_key(finding) not in known:
             yield Correction("finding", player, finding["code"], None, finding["message"].rstrip("."))
-    before, after = _outcomes(old), _outcomes(new)
+    # An earlier release froze no `thing`, so there the line tells the orders of a plain sentence apart.
+    by_thing = all("thing" in action for action in old.get("actions", ())) or all(
+        action["thing"] is None for action in new.get("actions", ())
+    )
+    before, after = _outcomes(old, by_thing), _outcomes(new, by_thing)
     for key, (label, _) in (before | after).items():
         was, now = (outcomes[key][1] if key in outcomes else None for outcomes in (before, after))
         if was != now:

@@ -5,7 +5,7 @@ from typing import Any
 
 from engine.ledger.sheets import as_value
 from engine.rules.table_schema import REGIONS
-from engine.rulings import EDIT_CODES, NO_ACTION, Ruling
+from engine.rulings import EDIT_CODES, NO_ACTION, UNPLACED, Ruling
 from engine.setup import Setup
 from grammar.reading import Roll
 
@@ -49,6 +49,8 @@ def _finding_text(ruling: Ruling) -> str:
     if ruling.code in EDIT_CODES:
         outcomes = {"waive": "is allowed", "uphold": "voids the post"}
         return f"{who}'s edit {outcomes.get(ruling.kind, 'is set aside, and the earlier text counts')}."
+    if ruling.code == UNPLACED:
+        return f"ruling {ruling.value} no longer applies."
     upheld = ruling.kind == "uphold"
     if ruling.code == "no-post":
         return f"{who}'s absence {'counts' if upheld else 'is excused'}."
@@ -70,13 +72,15 @@ def ruling_text(ruling: Ruling, setup: Setup) -> str:
     if ruling.kind in ("modifier", "found", "army", "roll"):
         return _terms_text(ruling, setup)
     read_as = "no action" if value.casefold() == NO_ACTION else f"“{value}”"
+    order = f" ({ruling.read_as[ruling.anchor.nth]})" if ruling.read_as else ""
     texts = {
-        "verdict": f"{who}'s “{line}” is ruled: {value}.",
+        "verdict": f"{who}'s “{line}”{order if len(set(ruling.read_as or ())) > 1 else ''} is ruled: {value}.",
         "reading": f"{who}'s “{ruling.code or line}” is read as {read_as}.",
         "bonus": f"bonus actions for {who}: {value}.",
         "hand-over": f"{who}'s realm is played by {value} from round {ruling.round} on.",
         "retire": f"{who}'s realm is out of play from round {ruling.round} on.",
         "secret": f"{who}'s secret action is “{value}”.",
+        "confirm": f"ruling {ruling.code} is confirmed for {who}'s “{value or line}”{order}.",
         "answer": f"“{line or ruling.code}” is answered: {value}.",
     }
     return texts.get(ruling.kind) or _finding_text(ruling)

@@ -28,6 +28,15 @@ def _finding(finding: Finding, turn: JudgedTurn | None) -> dict[str, Any]:
         "line": wording.quoted_line(finding, turn) if turn else finding.line,
         "section": wording.rulebook_section(finding, turn) if turn else None,
         "likeliest": finding.likeliest,
+        "confirm": [
+            {
+                "ruling": finding.subject,
+                "action": number or None,
+                "action_key": action_key(turn.actions[number - 1].entry, turn.turn) if turn and number else None,
+                "label": label,
+            }
+            for number, label in finding.choices
+        ],
         "mend": finding.kind.advice,
         "post": finding.post or None,
         "ruling": finding.ruling and str(finding.ruling.id),
@@ -57,6 +66,7 @@ def _action(judged: JudgedAction, turn: JudgedTurn) -> dict[str, Any]:
         "action": action.id,
         "region": action.region,
         "slot": action.slot,
+        "thing": action.thing,
         "target_realm": judged.named.get("realm"),
         "faith": judged.named.get("faith"),
         "claimed_total": action.claimed_total,

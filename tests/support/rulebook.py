@@ -61,6 +61,7 @@ from engine.rules.pack import with_choices
 from engine.rulings import Anchor, Ruling
 from engine.setup import RoundTimes, Setup
 from engine.turns.apply_rulings import action_anchor
+from engine.turns.place_rulings import orders_on
 from reports.closer.draft import draft_closer
 from reports.closer.narration import narrated
 from reports.context import Context
@@ -167,7 +168,7 @@ class Play:
             player, _, action = words.partition(" ")
             turn = next(turn.turn for turn in judged.turns if turn.player == player)
             anchor = action_anchor(turn.entries[int(action) - 1], turn) if action else Anchor()
-            ruling = replace(ruling, player=player, anchor=anchor)
+            ruling = replace(ruling, player=player, anchor=anchor, read_as=orders_on(anchor, turn))
         if kind == "found":
             ruling = replace(ruling, value=json.dumps({"region": value, "cells": {}}))
         elif kind == "modifier":

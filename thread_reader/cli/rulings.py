@@ -72,6 +72,20 @@ def reading(
     make_ruling(config, round_, gm, reason, lambda maker: maker.reading(player, line, meant))
 
 
+@app.command()
+def confirm(
+    number: Annotated[int, typer.Argument(help="The ruling's number.")],
+    action: Annotated[int | None, typer.Argument(help="The action that it is on, if its line has several.")] = None,
+    reason: Reason = "Confirmed.",
+    gm: GmOption = None,
+    config: ConfigOption = None,
+) -> None:
+    """Confirm a ruling whose line is read otherwise than when you made it."""
+    from thread_reader.rulings.record import round_of
+
+    make_ruling(config, round_of(open_game(config), number), gm, reason, lambda maker: maker.confirm(number, action))
+
+
 def _add_settling_command(kind: "RulingKind", purpose: str) -> None:
     @app.command(kind, help=purpose)
     def settle(

@@ -11,7 +11,7 @@ from engine.judging.time_questions import question_on_time
 from engine.ledger.ledger import Ledger, bare_name
 from engine.remedies import GmMessage
 from engine.rounds.notice_questions import question_on_notice
-from engine.rulings import Anchor, line_key
+from engine.rulings import UNPLACED, Anchor, Ruling, as_confirmed, line_key
 from engine.secrecy.private_text import PRIVATE_TEXT_QUESTION
 from engine.turns.apply_rulings import action_key, finding_anchor, finding_key, passage_anchors
 from engine.verdicts.results import JudgedAction, JudgedRound, JudgedTurn
@@ -167,6 +167,19 @@ class RoundLookup:
                         raise OvertakenError(finding.ruling)
                     return turn, finding
         raise UserError("That finding ", _CHANGED)
+
+    def unplaced(self, number: int) -> tuple[JudgedTurn | None, Finding, Ruling]:
+        """Returns a ruling that waits to be confirmed, with its turn and the finding that says so."""
+        rulings = {str(ruling.id): ruling for ruling in as_confirmed(self.game.setup.rulings)}
+        asked = rulings.get(str(number))
+        for turn in (None, *self.judged.turns) if asked else ():
+            for finding in (each for each in self.findings(turn) if each.code == UNPLACED):
+                ruling = rulings[finding.subject]
+                if ruling is asked or (turn and asked and ruling.target == asked.target):
+                    return turn, finding, ruling
+        raise UserError(
+            f"No ruling {number} waits to be confirmed in round {self.number}; the summary names any that do."
+        )
 
     def _unknown_code(self, what: str, code: str, codes: Sequence[str], command: str) -> UserError:
         if made := [r for r in self.game.setup.rulings if (r.round, r.code) == (self.number, code)]:

@@ -7,10 +7,13 @@ from datetime import datetime
 from random import Random, SystemRandom
 
 from engine.findings import Finding, Verdict
+from engine.judging.asked_again import repeats_of
 from engine.rules.roll_names import names_any_roll
 from engine.rules.table_schema import REALMS, REGIONS, region_name
 from engine.rulings import EDIT_CODES, NO_ACTION, Anchor, Ruling, RulingKind, line_key
-from engine.turns.apply_rulings import action_anchor, actions_in, finding_anchor, ways_to_settle
+from engine.turns.apply_rulings import action_anchor, actions_in, finding_anchor, order_name, ways_to_settle
+from engine.turns.place_rulings import orders_on
+from engine.turns.turn import Entry, Turn
 from engine.verdicts.results import JudgedTurn
 from grammar.reading import Roll
 from thread_reader import remedies
@@ -26,7 +29,6 @@ MAX_BONUS = 30
 MAX_MODIFIER = 20
 MAX_TEXT = 2000
 TYPED, ROLLED = "Rolled by the GM and typed in.", "Rolled by Thread Reader."
-_EXAMPLE = "write it like “[{}] Buyout TP 1 in region 12 - 14”"
 
 
 def _clean(text: str, what: str) -> str:
@@ -34,6 +36,12 @@ def _clean(text: str, what: str) -> str:
         raise UsageError(f"{what} is longer than {MAX_TEXT} characters; shorten it.")
     # A console in the wrong encoding can hand over half characters, which the database refuses.
     return " ".join(text.encode(errors="replace").decode().split())
+
+
+def _clause_of(entry: Entry) -> str | None:
+    """Returns the bare words of an action's clause, if its line has several."""
+    clauses = {action.clause for action in entry.post.reading.actions if action.place == entry.action.place}
+    return line_key(entry.action.own_text) if len(clauses) > 1 else None
 
 
 class RulingMaker:
@@ -52,7 +60,7 @@ class RulingMaker:
         self.lookup = RoundLookup(snapshot or folder.snapshot(), round_)
         self.game, self.number = self.lookup.game, self.lookup.number
         self.pack = self.game.setup.pack_for(self.number)
-        self._example = _EXAMPLE.format(self.pack.renamed.get("industry", "Industry"))
+        self._example = f"write it like “{self.pack.example}”"
         if self.number in self.game.setup.frozen:
             raise FinalizedError(self.number)
 
@@ -63,24 +71,40 @@ class RulingMaker:
         anchor: Anchor | None = None,
         code: str | None = None,
         value: str | Mapping[str, object] = "",
+        read_as: tuple[str, ...] | None = None,
+        meant: str | None = None,
     ) -> Ruling:
         text = value if isinstance(value, str) else json.dumps(value)
-        ruling = Ruling(0, self.number, kind, self.gm, self.reason, player, anchor or Anchor(), code, text)
+        means = None if meant is None else tuple(map(order_name, actions_in(meant, self.pack)))
+        ruling = Ruling(
+            0, self.number, kind, self.gm, self.reason, player, anchor or Anchor(), code, text, read_as, means
+        )
         return record(self.folder, ruling, frozenset(known.id for known in self.lookup.game.setup.rulings))
+
+    def _store_on_action(
+        self,
+        kind: RulingKind,
+        entry: Entry,
+        turn: Turn,
+        value: str | Mapping[str, object],
+        code: str | None = None,
+        meant: str | None = None,
+    ) -> Ruling:
+        anchor = action_anchor(entry, turn)
+        return self._store(kind, turn.realm.player, anchor, code, value, orders_on(anchor, turn), meant)
 
     def _player_or_all(self, name: str | None) -> str | None:
         return None if name is None else self.lookup.player(name)
 
     def verdict(self, name: str, which: int | str, verdict: Verdict) -> Ruling:
         turn = self.lookup.turn(name)
-        anchor = action_anchor(self.lookup.action(turn, which).entry, turn.turn)
-        return self._store("verdict", turn.player, anchor, value=verdict)
+        return self._store_on_action("verdict", self.lookup.action(turn, which).entry, turn.turn, verdict)
 
     def _store_reading(self, player: str, line: Anchor, meant: str, clause: str | None = None) -> Ruling:
         meant = _clean(meant, "The line")
         if meant.casefold() != NO_ACTION and not actions_in(meant, self.pack):
             raise UsageError(f"“{meant}” cannot be read as an action either; {self._example}, or “{NO_ACTION}”.")
-        return self._store("reading", player, line, clause, meant)
+        return self._store("reading", player, line, clause, meant, meant=meant)
 
     def reading(self, name: str, which: str, meant: str) -> Ruling:
         """Corrects how a line is read. `which` is an action's number, or some words of the line."""
@@ -91,10 +115,30 @@ class RulingMaker:
 
     def action_reading(self, name: str, which: int | str, meant: str) -> Ruling:
         """Corrects how an action is read. In a line of several orders, the others stay as they are."""
-        entry = self.lookup.action(self.lookup.turn(name), which).entry
-        clauses = {action.clause for action in entry.post.reading.actions if action.place == entry.action.place}
-        clause = line_key(entry.action.own_text) if len(clauses) > 1 else None
+        clause = _clause_of(self.lookup.action(self.lookup.turn(name), which).entry)
         return self._store_reading(self.lookup.player(name), self.lookup.line_of(name, which), meant, clause)
+
+    def confirm(self, number: int, which: int | str | None = None) -> Ruling:
+        """Confirms a ruling that could not be placed. `which` is its action, where it could be on several."""
+        judged, finding, ruling = self.lookup.unplaced(number)
+        choices = dict(finding.choices)
+        if not choices:
+            raise UserError(f"{finding.message} So it cannot be confirmed; rule again, or undo it.")
+        if judged is None:
+            [code] = repeats_of(ruling, self.lookup.judged.rolls_owed, self.lookup.judged.questions)
+            return self._store(ruling.kind, None, ruling.anchor, code, ruling.value)
+        meant = ruling.value if ruling.kind in ("reading", "secret") else None
+        if 0 in choices:
+            return self._store("confirm", judged.player, ruling.anchor, str(ruling.id), meant=meant)
+        if which is None and len(choices) > 1:
+            raise UsageError(f"Add the number of the action that it is on: {' or '.join(map(str, choices))}.")
+        entry = self.lookup.action(judged, min(choices) if which is None else which).entry
+        if entry.number not in choices:
+            raise UsageError(f"Action {entry.number} is not on that line; give {' or '.join(map(str, choices))}.")
+        if ruling.is_on_reading:
+            line = self.lookup.line_of(judged.player, entry.number)
+            return self._store("confirm", judged.player, line, str(ruling.id), _clause_of(entry) or "", meant=meant)
+        return self._store_on_action("confirm", entry, judged.turn, "", str(ruling.id), meant)
 
     def _settle(self, kind: RulingKind, judged: JudgedTurn | None, finding: Finding, only: str = "") -> Ruling:
         turn = judged.turn if judged else None
@@ -106,8 +150,10 @@ class RulingMaker:
                 "allow the edit or void the post.",
             }
             raise UserError(refusals.get(kind, "That finding cannot be settled so; waive it, or mend its cause."))
-        player = judged.player if judged else None
-        return self._store(kind, player, finding_anchor(finding, turn), finding.code, finding.subject or only)
+        player, value = judged.player if judged else None, finding.subject or only
+        if turn and finding.actions and not (finding.post or finding.subject):
+            return self._store_on_action(kind, turn.entries[finding.actions[0] - 1], turn, value, finding.code)
+        return self._store(kind, player, finding_anchor(finding, turn), finding.code, value, read_as=())
 
     def settle(self, kind: RulingKind, name: str | None, codes: Sequence[str], which: str | None) -> Ruling:
         """Settles a finding on a player's turn or, with no name, on the round as a whole."""
@@ -190,7 +236,7 @@ class RulingMaker:
         read = actions_in(meant, self.pack)
         if len(read) != 1 or self.pack.actions[read[0].id].secret:
             raise UsageError(f"“{meant}” cannot be read as one action; {self._example}, without the word “secret”.")
-        return self._store("secret", turn.player, action_anchor(stubs[0], turn.turn), value=meant)
+        return self._store_on_action("secret", stubs[0], turn.turn, meant, meant=meant)
 
     def modifier(
         self, title: str, value: int, on: str = "all", region: str | None = None, name: str | None = None
@@ -236,7 +282,7 @@ class RulingMaker:
             if (value := table.value(column := table.column(heading), _clean(typed, "The value"))) is not None
         }
         terms = {"region": table.key([region])[0], "cells": cells, "text": _clean(text, "The text")}
-        return self._store("found", turn.player, action_anchor(action.entry, turn.turn), value=terms)
+        return self._store_on_action("found", action.entry, turn.turn, terms)
 
     def ledger(
         self,
@@ -269,8 +315,8 @@ class RulingMaker:
         number = None if which is None else self.lookup.action(turn, which).entry.number
         region, army = find_army(judged, turn.player, _clean(region, "The region"), number)
         terms = checked_terms(army, {term: _clean(value, "The value") for term, value in values.items()}, judged)
-        anchor = action_anchor(self.lookup.action(turn, army.action or 0).entry, turn.turn)
-        return self._store("army", turn.player, anchor, value={"region": region, "set": terms})
+        entry = self.lookup.action(turn, army.action or 0).entry
+        return self._store_on_action("army", entry, turn.turn, {"region": region, "set": terms})
 
     def _store_roll(self, code: str, roll: Roll) -> Ruling:
         return self._store("roll", None, code=code, value=asdict(roll))

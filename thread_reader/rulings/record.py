@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from sqlalchemy import Connection
+
 from engine.rulings import Ruling
 from thread_reader import remedies
 from thread_reader.errors import UsageError, UserError
@@ -47,12 +49,22 @@ def record(folder: GameFolder, ruling: Ruling, known: frozenset[int]) -> Ruling:
         return replace(ruling, id=store_ruling(connection, ruling, folder.clock()))
 
 
+def _in_force(connection: Connection, number: int) -> Ruling:
+    ruling = next((ruling for ruling in load_rulings(connection) if ruling.id == number), None)
+    if ruling is None:
+        raise UserError(f"No ruling {number} is in force; `thread-reader ruling list` shows those that are.")
+    return ruling
+
+
+def round_of(folder: GameFolder, number: int) -> int:
+    """Returns the round of the ruling with that number."""
+    return folder.database.read(_in_force, number).round
+
+
 def undo(folder: GameFolder, number: int, gm: str | None) -> Ruling:
     gm = ruling_gm(folder, gm)
     with folder.database.writing() as connection:
-        ruling = next((ruling for ruling in load_rulings(connection) if ruling.id == number), None)
-        if ruling is None:
-            raise UserError(f"No ruling {number} is in force; `thread-reader ruling list` shows those that are.")
+        ruling = _in_force(connection, number)
         if ruling.round in finalized_rounds(connection):
             raise FinalizedError(ruling.round)
         undo_ruling(connection, number, gm, folder.clock())

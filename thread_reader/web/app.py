@@ -132,6 +132,7 @@ def _header_data() -> dict[str, Any] | None:
         "gm": forms.gm(),
         "rounds": [round_.number for round_ in snapshot.game.judged_rounds] if snapshot.game.histories else [],
         "number": number,
+        "example": snapshot.config.pack.in_round(number or 1).example,
         "takes_modifiers": snapshot.config.pack.takes_modifiers,
         "final": number in snapshot.finals,
     }

@@ -20,6 +20,7 @@ _LABELS = {
     "earlier-edit": {"waive": "Noted"},
     "unread-line": {"waive": "It is no action"},
     "reading-guessed": {"waive": "That is right"},
+    "ruling-unplaced": {"waive": "Let the ruling go"},
     "roll-missing": {"success": "Count as a success", "failure": "Count as a failure", "uphold": "Invalid"},
 }
 

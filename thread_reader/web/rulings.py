@@ -64,6 +64,11 @@ def reading(number: int) -> Response:
     return ruled(made, more=kept)
 
 
+@pages.post("/round/<int:number>/confirm")
+def confirm(number: int) -> Response:
+    return ruled(ruling_maker(number).confirm(whole_number("ruling", "The ruling") or 0, text("how") or None))
+
+
 @pages.post("/round/<int:number>/secret")
 def secret(number: int) -> Response:
     return ruled(ruling_maker(number, "Sent to the GM in private.").secret(text("player"), text("meant"), text("key")))

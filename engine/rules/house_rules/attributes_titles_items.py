@@ -52,6 +52,7 @@ def _reworded(pack: Pack, old: str, new: str) -> Pack:
         pack = with_column(pack, column.id, about=reword(column.about)) if old in column.about else pack
     return replace(
         pack,
+        example=reword(pack.example),
         advice={code: reword(text) for code, text in {**shared, **pack.advice}.items()},
         actions={key: replace(r, needs=reword(r.needs), gives=reword(r.gives)) for key, r in pack.actions.items()},
         choices={

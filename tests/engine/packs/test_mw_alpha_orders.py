@@ -30,7 +30,7 @@ def read(text):
 
 def corrected(text, line, value):
     ruling = Ruling(1, 1, "reading", "Gm", "", "Ann", Anchor("7", line), value=value)
-    return post_as_ruled(TurnPost("7", read(text)), [ruling], PACK).reading
+    return post_as_ruled(TurnPost("7", read(text)), [ruling], PACK, is_final=False).reading
 
 
 @pytest.mark.parametrize(("action", "handler"), Resolver.handler_types.items())

@@ -1,4 +1,7 @@
-"""Each folder of `releases` holds a game as a release stored it, and is named for that release's last migration."""
+"""Each folder of `releases` holds a game as a release stored it, and is named for that release's last migration.
+
+The name of a second game of one format also has its rules.
+"""
 
 import json
 import shutil
