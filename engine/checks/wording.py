@@ -25,7 +25,7 @@ def attributes(turn: Turn) -> Iterator[Finding]:
         if own and tagged and own != tagged and not entry.secret:
             names = turn.pack.attribute_names
             message = f"{entry.rule.name} belongs to {names[own]}, but it is tagged {names[tagged]}."
-            advice = f"Tag it {names[own]}, and check your increases."
+            advice = f"Change the tag to {names[own]}, and check your increases."
             yield Finding("wrong-attribute", "warning", message, (entry.number,), Verdict.GM_DECIDES, advice=advice)
 
 
