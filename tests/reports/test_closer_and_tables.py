@@ -158,6 +158,7 @@ def _is_about(text, row, view, loosely=False):
         if row.name in named or (named and not loosely):
             return row.name in named
         players = [ledger.row("regions", row.name).text("owner") for ledger in (view.opening, view.closing)]
+        players.append(row.text("won_by"))
         return any(_says(text, view.closing.realm_name(player)) for player in players if player)
     if view.closing.tables[row.table].key_columns[0].type != "realm":
         return True
