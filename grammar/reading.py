@@ -172,6 +172,11 @@ class Stated:
     text: str
     after: bool = False
 
+    @classmethod
+    def row(cls, table: str, key: tuple[str, ...], cells: Mapping[str, object], after: bool = False) -> list["Stated"]:
+        """Returns a fact for each of a row's `cells`, which are by column and written as in the GM's sheet."""
+        return [cls(table, key, column, str(value), after) for column, value in cells.items()]
+
 
 @dataclass(frozen=True)
 class NonAction:

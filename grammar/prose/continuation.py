@@ -15,7 +15,7 @@ def is_in_reach(text: OrderText, sentence: Sentence) -> bool:
 
     The order's first roll may stand in the next paragraph.
     """
-    own = (text.sentence, *text.more)
+    own = text.sentences
     is_first_roll = sentence.has("DICE") and not any(each.has("DICE") for each in own)
     gaps = sentence.paragraph - own[-1].paragraph - (own[-1].is_heading or is_first_roll)
     return gaps <= 0 and len(text.more) < _MOST_SENTENCES and sentence.mood in (None, "past")

@@ -64,9 +64,9 @@ class PlainReader:
         """Whether to tell the player that a sentence could not be read."""
         return sentence.mood is None and bool(sentence.rolls or (sentence.is_listed and sentence.amounts))
 
-    def add_fact(self, table: str, column: str, value: object, *key: str, after: bool = False) -> None:
-        """Records a stated fact, in place of any earlier one. `value` is written as in a cell of the GM's sheet."""
-        self.stated[table, key, column, after] = Stated(table, key, column, str(value), after)
+    def add_facts(self, facts: Iterable[Stated]) -> None:
+        """Records stated facts, each in place of any earlier one for its cell."""
+        self.stated |= {(fact.table, fact.key, fact.column, fact.after): fact for fact in facts}
 
     def round(self, header: list[Sentence]) -> int | None:
         numbers = (find_round(sentence.words) for sentence in header if sentence.mood is None)

@@ -33,6 +33,21 @@ def test_an_amount_is_exact_however_it_is_written(text, wealth):
     assert total_price(cut(text)[0].amounts) == {"wealth": Fraction(wealth)}
 
 
+@pytest.mark.parametrize(
+    ("rules", "line", "wording"),
+    [
+        ("fable", "Action: Build a Farm (1 wealth)", "Build a Farm (1 wealth)"),
+        ("fable", "Ashford: Build a Farm (1 wealth)", "Ashford: Build a Farm (1 wealth)"),
+        ("kingmaker", "Action: Claim hex F12 for 1 BP", "Claim hex F12 for 1 BP"),
+        ("birthright", "Month 2: Rule Osk to level 4", "Rule Osk to level 4"),
+        ("birthright", "Free - Muster 2 Infantry in Osk, 4 GB", "Muster 2 Infantry in Osk, 4 GB"),
+        ("birthright", "Upkeep: 6 GB", "Upkeep: 6 GB"),
+    ],
+)
+def test_an_order_is_named_without_a_label_that_says_nothing_of_it(rules, line, wording):
+    assert [action["label"] for action in check_post(line, rules)["actions"]] == [wording]
+
+
 @pytest.mark.parametrize("cell", ["3", "0.25", "1/3"])
 def test_a_sum_in_a_cell_is_written_back_as_it_was(cell):
     assert format_number(parse_fraction(cell)) == cell

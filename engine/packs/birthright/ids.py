@@ -17,7 +17,6 @@ class ActionId(Id):
     RULE = "rule"
     RULE_HOLDING = "rule_holding"
     CREATE_HOLDING = "create_holding"
-    DESERTION = "desertion"
     OTHER = "other"
 
 

@@ -28,6 +28,23 @@ def test_orders_can_be_hashed_and_cached():
 
 
 @pytest.mark.parametrize(
+    ("text", "gold", "bp"),
+    [
+        ("Deposit 12,000 gp.\n4,000 gp = 1 BP", [12000], []),
+        ("Deposit 12,000 gp for 3 BP.\nExchange rate: 1 BP = 4,000 gp", [12000], [3]),
+        ("I deposit 12,000 gp (4,000 gp to 1 BP), gaining 3 BP.", [12000], [3]),
+        ("Withdraw 3 BP.\n1 BP = 2,000 gp", [], [3]),
+        ("Deposit 4,000 gp = 1 BP", [4000], [1]),
+        ("Sell a sword worth 12,000 gp.\nAt 50%: 6,000 gp = 1 BP", [12000, 6000], [1]),
+        ("Deposit 8,000 gp.\n8,000 gp = 1 BP", [8000], [1]),
+    ],
+)
+def test_a_quoted_exchange_rate_is_no_sum_of_the_order(text, gold, bp):
+    (action,) = POSTS.read(text).actions
+    assert ([each.gp for each in action.order.gold], list(action.order.bp)) == (gold, bp)
+
+
+@pytest.mark.parametrize(
     ("text", "site", "total"),
     [
         ("Build a Farm in d20.", "D20", None),

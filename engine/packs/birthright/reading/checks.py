@@ -27,7 +27,7 @@ def _final_dc(clause: Clause) -> int | None:
     figures = [f for f in clause.figures_about("dc", "base_dc") if not clause.is_at(f.end - 2, "PLUS", "MINUS")]
     if not figures:
         return None
-    last, dice = figures[-1], next(iter(clause.where("THROW")), 0)
+    last, dice = figures[-1], clause.first("THROW")
     end = next((f.start for f in clause.figures_about("roll") if f.start > last.start), len(clause.words))
     end = min(end, dice) if dice > last.end else end
     results = (at + 1 for at in clause.where("EQUALS", "ARROW", "TOTAL_OF") if last.end <= at < end)
@@ -84,7 +84,7 @@ def read_modifiers(clause: Clause) -> dict[str, int]:
 def read_check(clause: Clause, passes: bool = False) -> Check:
     """Returns what an order says of its roll. It `passes` if it claims a success in words of its own kind."""
     grades = {clause.words[at].means("WORK"): grade_at(clause, at) for at in reversed(clause.where("WORK"))}
-    signed = [figure.value for figure in clause.figures if figure.form == "signed"]
+    signed = [figure.value for figure in clause.named("signed")]
     return Check(
         total=clause.number("roll", "gauge"),
         base_dc=_base_dc(clause),

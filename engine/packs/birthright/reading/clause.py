@@ -1,17 +1,18 @@
 """A stretch of a post, with its sums of money, rolls and names each as one word, and the figures that it gives."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
 
 from engine.packs.birthright.ids import HOLDINGS
 from grammar.lexer.cues import cues_in
-from grammar.lexer.span import WordSpan
+from grammar.lexer.span import joined, words_before
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Word, Words
 from grammar.phrases.amounts import find_amounts
 from grammar.phrases.dice import find_rolls
+from grammar.phrases.figures import Figure, FigureSpan
 from grammar.phrases.scanner import Phrase, grammar
 
 _LEVELLED = ("palace", "lighthouse")
@@ -35,23 +36,15 @@ _PLACE_GAUGES = (*HOLDINGS, "level", "castle", "loyalty", "devastation", "max_le
 
 
 @dataclass(frozen=True)
-class ClauseFigure:
-    """A phrase of figures.lark, whose name is its `form`.
+class ClauseFigure(Figure[int]):
+    """A phrase of figures.lark. `to` is the 4 of "from 3 to 4"."""
 
-    `about` is the id of what is measured or counted, and `to` the 4 of "from 3 to 4".
-    """
-
-    form: str
-    about: str
-    value: int
-    to: int | None
-    start: int
-    end: int
+    to: int | None = None
 
 
 def _merged(words: Words, key: str, kind: str, meaning: str = "") -> Word:
     kinds = (kind, "WORD") if kind == "NAME" else (kind,)
-    return Word(" ".join(w.text for w in words), key, words[0].start, words[-1].end, kinds, 0, None, ((kind, meaning),))
+    return Word(joined(words), key, words[0].start, words[-1].end, kinds, 0, None, ((kind, meaning),))
 
 
 def _is_name(word: Word, continues: bool) -> bool:
@@ -77,7 +70,7 @@ def merge_phrases(words: Words) -> list[Word]:
         if _is_name(word, continues=is_led):
             while end < len(words) and _is_name(words[end], continues=True):
                 end += 1
-            name = " ".join(w.text for w in words[at:end]).replace("’", "'").removesuffix("'s")
+            name = joined(words[at:end]).replace("’", "'").removesuffix("'s")
             word = _merged(words[at:end], name.casefold(), "NAME", name)
         found.append(word)
         at = end
@@ -150,10 +143,10 @@ def _read_figure(phrase: Phrase) -> ClauseFigure:
     about = head.means(*kinds) if head else None
     value = -numbers[0] if phrase.get("MINUS") else numbers[0]
     start = phrase.start + bool(phrase.get("PROVINCE"))
-    return ClauseFigure(phrase.name, about or "", value, next(iter(numbers[1:]), None), start, phrase.end)
+    return ClauseFigure(phrase.name, value, start, phrase.end, about, next(iter(numbers[1:]), None))
 
 
-class Clause(WordSpan):
+class Clause(FigureSpan[ClauseFigure]):
     """A run of words, with the questions that the reader asks of it."""
 
     def __init__(self, words: Words, vocabulary: Vocabulary) -> None:
@@ -167,14 +160,14 @@ class Clause(WordSpan):
 
     @property
     def first_sentence(self) -> "Clause":
-        return self.part(0, self.where("BREAK")[0]) if self.has("BREAK") else self
+        return self.part(0, self.first("BREAK")) if self.has("BREAK") else self
 
     @cached_property
-    def figures(self) -> list[ClauseFigure]:
+    def figures(self) -> Sequence[ClauseFigure]:  # type: ignore[override]
         return [_read_figure(phrase) for phrase in grammar("figures", __package__).scan(self.words)]
 
     @cached_property
-    def cues(self) -> frozenset[str]:
+    def cues(self) -> frozenset[str]:  # type: ignore[override]
         """The cues of `[orders]` in it. They look inside a name, unless it is someone's, like "Hob's End"."""
         spelt = [
             w if key == w.key else replace(w, key=key)
@@ -182,9 +175,6 @@ class Clause(WordSpan):
             for key in ([w.key] if "' " in w.key or "'s " in w.key else w.key.split(" "))
         ]
         return cues_in(spelt, self.vocabulary)
-
-    def has_cue(self, *cues: str) -> bool:
-        return not self.cues.isdisjoint(cues)
 
     def place_phrases(self) -> list[Phrase]:
         starts = (grammar("places", __package__).match(self.words, at) for at in range(len(self.words)))
@@ -198,7 +188,7 @@ class Clause(WordSpan):
 
     def follows(self, at: int, *kinds: str, reach: int = 4) -> bool:
         """Returns whether such a word stands shortly before, with no comma or bracket between."""
-        for word in reversed(self.words[max(0, at - reach) : at]):
+        for word in reversed(words_before(self.words, at, reach)):
             if word.is_a(*kinds):
                 return True
             if word.is_a("COMMA", "OPEN", "CLOSE", "STOP", "MONEY") or word.key in ("but", "with"):
@@ -209,24 +199,21 @@ class Clause(WordSpan):
         answer = [word.key for word in self.words[at + 1 : at + 3]]
         return self.follows(at, "WITHOUT", reach=5) or answer in ([":", "no"], [":", "none"])
 
-    def figures_about(self, *subjects: str) -> list[ClauseFigure]:
-        return [figure for figure in self.figures if figure.about in subjects]
+    def value_at(self, at: int, name: str) -> int | None:
+        """Returns the value of the figure of that name which a word is part of."""
+        return figure.value if (figure := self.figure_at(at)) and figure.name == name else None
 
-    def value_at(self, at: int, form: str) -> int | None:
-        """Returns the value of the figure of that form which a word is part of."""
-        return next((f.value for f in self.figures if f.form == form and f.start <= at < f.end), None)
-
-    def figure(self, about: str, *forms: str) -> ClauseFigure | None:
+    def figure(self, about: str | None, *names: str) -> ClauseFigure | None:
         """Returns the first figure about something, other than a limit on it."""
-        fitting = (f for f in self.figures if f.about == about and (not forms or f.form in forms))
+        fitting = (f for f in self.figures if f.about == about and (not names or f.name in names))
         return next((f for f in fitting if not self.follows(f.start, "ALLOWS")), None)
 
-    def number(self, about: str, *forms: str) -> int | None:
-        figure = self.figure(about, *forms)
+    def number(self, about: str | None, *names: str) -> int | None:
+        figure = self.figure(about, *names)
         return figure.value if figure else None
 
     def items(self, *more: str) -> list["Clause"]:
         """Returns the members of a list, which commas, "and" or `more` classes divide outside brackets."""
-        cuts = [at for at in self.where("COMMA", "AND", *more) if not self.depths[at]]
+        cuts = self.outside_brackets("COMMA", "AND", *more)
         parts = (self.part(a + 1, b) for a, b in zip((-1, *cuts), (*cuts, None), strict=True))
         return [part for part in parts if part.has("WORD", "MONEY")]

@@ -11,8 +11,10 @@ from engine.packs.birthright.reading.clause import Clause, ClauseFigure
 from engine.packs.birthright.reading.mentions import grade_at, is_of_others, is_work, place_name, troops_in
 from engine.packs.birthright.reading.sums import Sums
 from engine.rules.catalogue import format_number as as_text
+from grammar.lexer.span import words_before
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import has_word
+from grammar.lexer.words import has_kind, has_word
+from grammar.reading import Stated
 
 _OF_PROVINCE = (*HOLDINGS, "level", "castle", "laboratory", "loyalty", "devastation", "magic", "max_level", "base_max")
 _OF_REALM = ("court", "caster_level", "province_levels", "guild_levels")
@@ -23,6 +25,11 @@ _DEEDS = ("mustered", "sent", "moved", "marched", "gathered", "massed")
 _SEASONS = ("spring", "summer", "autumn", "winter")
 # A table, a column and a row's key.
 _Cell = tuple[str, str, tuple[str, ...]]
+
+
+def _cell(column: str, place: str | None = None) -> _Cell:
+    """Returns a cell of a province, or with no `place` one of the realm."""
+    return ("provinces", column, (place,)) if place else ("realms", column, ())
 
 
 def date_of(figure: ClauseFigure) -> int:
@@ -56,14 +63,14 @@ class Facts:
         return self.names[kind][str(key)][0]
 
     def put(self, column: str, value: object, place: str | None = None) -> None:
-        cell = ("provinces", column, (place,)) if place else ("realms", column, ())
+        cell = _cell(column, place)
         if cell not in self.cells and (place or "").startswith(UNNAMED):
             self._without_place[column] += 1
         if cell not in self.cells or (column == "race" and self.cells[cell] == self.name("RACE", HUMAN)):
             self.cells[cell] = value
 
     def add(self, column: str, item: str, place: str | None = None) -> None:
-        items = self.lists.setdefault(("provinces", column, (place,)) if place else ("realms", column, ()), {})
+        items = self.lists.setdefault(_cell(column, place), {})
         self._listed += item not in items
         items[item] = None
 
@@ -89,7 +96,7 @@ class Facts:
         for at in range(start - 1, max(-1, start - 6), -1):
             word = clause.words[at]
             about = word.means("GAUGE") or self.holding_of.get(word.means("SPECIALTY") or "")
-            if about in (*HOLDINGS, "castle", "laboratory") and not any(f.start <= at < f.end for f in clause.figures):
+            if about in (*HOLDINGS, "castle", "laboratory") and not clause.figure_at(at):
                 return str(about)
             if not word.is_a("AT", "OF", "THE", "GOD", "LINK"):
                 break
@@ -99,20 +106,20 @@ class Facts:
         self, clause: Clause, label: str | None, usual: str | None, skip: Sequence[str], order: bool
     ) -> None:
         # In "Guilds at Osk (5) and Varn (3)", the first word says what all the levels measure.
-        first = next(iter(clause.where("HOLDING", "PROVINCE", "LAND", "QUANTITY")), 0)
+        first = clause.first("HOLDING", "PROVINCE", "LAND", "QUANTITY")
         is_list = clause.is_at(first, "HOLDING") and (label == "holdings" or clause.words[first].key.endswith("s"))
-        listed = [first] if is_list and not any(f.start <= first < f.end for f in clause.figures) else []
-        for figure in clause.figures:
-            if figure.form not in ("gauge", "level", "count") or clause.follows(figure.start, "ALLOWS", reach=3):
+        is_list = is_list and not clause.figure_at(first)
+        for figure in clause.named("gauge", "level", "count"):
+            if clause.follows(figure.start, "ALLOWS", reach=3):
                 continue
             about = self._subject(clause, figure)
-            if listed and not figure.about and about == "level" and listed[0] < figure.start:
-                about = str(clause.words[listed[0]].means("GAUGE"))
+            if is_list and not figure.about and about == "level" and first < figure.start:
+                about = str(clause.words[first].means("GAUGE"))
             # In an order, the 10 of "in Osk (10)" may as well be its price.
             is_plain = clause.part(figure.start, figure.end + 1).has("LEVEL", "SLASH", "RISE")
-            if order and figure.form == "level" and not is_plain:
+            if order and figure.name == "level" and not is_plain:
                 continue
-            if about in skip or (figure.form == "count" and about not in ("devastation", *_OF_REALM)):
+            if about in skip or (figure.name == "count" and about not in ("devastation", *_OF_REALM)):
                 continue
             is_past = clause.follows(figure.start, "RULED") and not (order and clause.follows(figure.start, "VERB"))
             dated = is_past or about in ("loyalty", "devastation")
@@ -136,13 +143,13 @@ class Facts:
             place = self._place_of(clause, verbs[-1], verbs[-1] + 1, usual) if verbs else None
             if not place or clause.part(max(0, verbs[-1] - 3), figure.start).has("HOLDING", "TROOP", "WORK"):
                 continue
-            if figure.form == "goal" and (not order or figure.start == verbs[-1] + 1):
+            if figure.name == "goal" and (not order or figure.start == verbs[-1] + 1):
                 self.put("level", figure.value, place)
-            elif figure.form == "turn":
+            elif figure.name == "turn":
                 self.put("ruled", figure.value, place)
-            elif figure.form == "ago":
+            elif figure.name == "ago":
                 self.put("ruled_ago", figure.value, place)
-            elif figure.form == "dated" and self.today:
+            elif figure.name == "dated" and self.today:
                 self.put("ruled_ago", self.today - date_of(figure), place)
 
     def _read_land(self, clause: Clause, usual: str | None) -> None:
@@ -164,7 +171,7 @@ class Facts:
                 goods = next((w for w in clause.words[at + 1 : at + 3] if not w.is_a("COLON", "COPULA")), None)
                 if goods and goods.is_a("WORD") and not goods.is_a("ARTICLE", "PROVINCE", "IN", "PRODUCES"):
                     self.add("goods", goods.key, place)
-        devastated = "devastation" in clause.ids_of("GAUGE") and clause.cues & {"magic_lost", "magic_kept"}
+        devastated = "devastation" in clause.ids_of("GAUGE") and clause.has_cue("magic_lost", "magic_kept")
         if devastated and (place := self._place_of(clause, 0, 0, usual)):
             self.put("magic_lost", "no" if "magic_kept" in clause.cues else "yes", place)
 
@@ -172,13 +179,13 @@ class Facts:
         """Reads the race of the regent and of provinces. A people that is only named is neither's."""
         for at in clause.where("RACE"):
             race, after = self.name("RACE", clause.words[at].means("RACE")), clause.part(at + 1, at + 3)
-            are_subjects = after.has("LAND", "SUBJECTS") or clause.part(max(0, at - 3), at).has("SUBJECTS")
+            are_subjects = after.has("LAND", "SUBJECTS") or has_kind(words_before(clause.words, at, 3), "SUBJECTS")
             if clause.is_at(at + 1, "TROOP", "COMPANY") or label in ("army", "lieutenants", "ambassadors", "sent"):
                 continue
             if is_of_others(clause, at) and not are_subjects and label != "regent":
                 continue
             rules = after.has("RULER", "TITLE") or has_word(after.words[:1], "ruling", "rules", "over")
-            own = rules or clause.follows(at, "RULER") or clause.part(max(0, at - 2), at).has_word("am", "i'm", "as")
+            own = rules or clause.follows(at, "RULER") or has_word(words_before(clause.words, at, 2), "am", "i'm", "as")
             describes = clause.is_at(at - 1, "OPEN", "COMMA", "COLON") or after.is_at(0, "POLITY", "GAUGE")
             if own or label == "regent":
                 self.put("race", race)
@@ -270,7 +277,7 @@ class Facts:
         for at in clause.where("MONEY"):
             column = prefix + clause.currency(at)
             if prefix == "spent_" and clause.is_at(at - 1, "EQUALS"):
-                self.cells.pop(("realms", column, ()), None)
+                self.cells.pop(_cell(column), None)
             self.put(column, as_text(clause.amount(at)))
 
     def read_treasury(self, clause: Clause, is_labelled: bool) -> None:
@@ -318,7 +325,7 @@ class Facts:
         """Reads a sentence that is no order. Story gives no facts: it has no label, no figure and no "has"."""
         # "Has mustered" tells of a deed, and most often of a neighbour's.
         owns = any(not clause.part(at + 1, at + 2).has_word(*_DEEDS) for at in clause.where("HAS"))
-        sure = label or owns or any(f.form in ("gauge", "level") for f in clause.figures)
+        sure = label or owns or clause.named("gauge", "level")
         defines = any(clause.is_at(at + 1, "COPULA", "OPEN", "COLON") for at in clause.where("PROVINCE"))
         self._read_levels(clause, label, usual, (), order=False)
         self._read_history(clause, usual, order=False)
@@ -333,7 +340,7 @@ class Facts:
         one_kind = label == "army" and clause.is_at(0, "TROOP") and not body.has("TROOP", "PROVINCE")
         if one_kind and body.is_at(0, "QUANTITY", "NUMERAL", "NONE"):
             self.army[str(clause.words[0].means("TROOP"))] += body.words[0].value
-        elif label == "army" or (sure and any(f.form == "count" for f in clause.figures) and not clause.has("MONEY")):
+        elif label == "army" or (sure and clause.named("count") and not clause.has("MONEY")):
             if label == "army" and body.is_at(0, "QUANTITY", "NONE"):
                 self.army["units"] = body.words[0].value
             self._read_forces(body if label == "army" else clause, usual)
@@ -356,17 +363,17 @@ class Facts:
         self._read_court(clause, None, clause, skip)
         if "race" not in skip:
             self._read_peoples(clause, None, usual, order=True)
-        if (has := clause.where("HAS")) and "army" not in skip and not self.army:
-            self._read_forces(clause.part(has[0]), usual)
+        if clause.has("HAS") and "army" not in skip and not self.army:
+            self._read_forces(clause.part(clause.first("HAS")), usual)
 
-    def stated(self) -> Iterator[tuple[_Cell, object]]:
-        """Yields each cell with its value, once the whole post is read."""
+    def stated(self) -> Iterator[Stated]:
+        """Yields the facts, once the whole post is read."""
         army = self.army
         levies, total = army.pop("all levies", 0), army.pop("units", None)
         itemised = sum(count for kind, count in army.items() if kind != "levy")
         if total is not None or itemised:
             self.put("units", itemised if total is None or total == itemised + levies else total)
-        whole = total in (None, itemised, itemised + levies) and "army" in self.lists.get(("realms", "listed", ()), ())
+        whole = total in (None, itemised, itemised + levies) and "army" in self.lists.get(_cell("listed"), ())
         for kind, column in (*_OWN_COLUMNS.items(), ("levy", "levies")):
             if kind in army or (whole and kind != "levy"):
                 self.put(column, army[kind])
@@ -376,5 +383,5 @@ class Facts:
                 self.put(currency, as_text(*amounts))
         for column, count in self.people.items():
             self.put(column, count)
-        yield from self.cells.items()
-        yield from ((cell, ", ".join(items)) for cell, items in self.lists.items())
+        cells = self.cells | {cell: ", ".join(items) for cell, items in self.lists.items()}
+        yield from (Stated(table, key, column, str(value)) for (table, column, key), value in cells.items())

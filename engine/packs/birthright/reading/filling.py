@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from itertools import groupby, pairwise
+from itertools import pairwise
 from typing import Any
 
 from engine.packs.birthright import orders
@@ -15,6 +15,7 @@ from engine.packs.birthright.reading.clause import Clause
 from engine.packs.birthright.reading.mentions import grade_at, is_work, place_name, troops_in
 from engine.packs.birthright.reading.sums import Sums
 from engine.packs.birthright.reading.upkeep import read_payments
+from grammar.lexer.span import runs_of
 from grammar.reading import Money
 
 # By action, the terminals that can name its thing.
@@ -29,21 +30,17 @@ _THING_KINDS = {
 
 
 @dataclass(frozen=True)
-class Label:
-    """What an order stands under: the kind of its label or heading, and the month that either names."""
-
-    kind: str | None
-    month: int | None = None
-
-
-@dataclass(frozen=True)
 class OrderWords:
-    """An order as it was found. `clause` includes the sentences that continue it, and its word `at` names it."""
+    """An order as it was found. `clause` includes the sentences that continue it, and its word `at` names it.
+
+    `label` is the kind of the label or heading that it stands under, and `month` is the one that either names.
+    """
 
     action: str
     clause: Clause
     at: int
-    label: Label
+    label: str | None
+    month: int | None
 
     @cached_property
     def thing_at(self) -> int | None:
@@ -74,7 +71,7 @@ class OrderWords:
     @property
     def slot(self) -> Slot | None:
         """What it is posted as, by its label and its first sentence."""
-        clause, label = self.clause.first_sentence, self.label.kind
+        clause, label = self.clause.first_sentence, self.label
         if label in (Slot.LIEUTENANT, Slot.FREE, Slot.SCOUTING):
             return Slot(label)
         if clause.has_cue("lieutenant_action") and not clause.has("WITHOUT"):
@@ -101,11 +98,11 @@ class OrderWords:
     def common(self) -> dict[str, Any]:
         """The fields of a `DomainOrder`."""
         clause, sums = self.clause, self.sums
-        runs = groupby(clause.words, lambda word: word.is_a("MARK", "MONEY", "THROW"))
+        runs = runs_of(clause.words, lambda at: not clause.is_at(at, "MARK", "MONEY", "THROW"))
         return {
             "slot": self.slot,
             "provinces": self.provinces,
-            "possible_places": tuple(" ".join(word.key for word in run) for is_break, run in runs if not is_break),
+            "possible_places": tuple(" ".join(word.key for word in clause.words[start:end]) for start, end in runs),
             "price": Price(sums.possible_prices(), bool(sums.all("total")), sums.first("usual"), sums.first("rate")),
             "is_realm_action": clause.has_cue("realm_action") and not clause.has_cue("non_realm"),
             "is_realm_spell": clause.has_cue("realm_spell"),
@@ -129,8 +126,8 @@ def _level_change(clause: Clause) -> tuple[int | None, int | None]:
     for figure in clause.figures:
         if clause.follows(figure.start, "RULED") and not clause.follows(figure.start, "VERB"):
             continue
-        if figure.form == "goal" or (figure.to is not None and figure.about != "dc"):
-            return (None, figure.value) if figure.form == "goal" else (figure.value, figure.to)
+        if figure.name == "goal" or (figure.to is not None and figure.about != "dc"):
+            return (None, figure.value) if figure.name == "goal" else (figure.value, figure.to)
     return None, None
 
 
@@ -175,12 +172,12 @@ def _build(found: OrderWords, clause: Clause) -> DomainOrder:
     return orders.BuildOrder(
         **found.common,
         work=found.thing,
-        grade=None if at is None else grade_at(clause, at) or next(iter(clause.ids_of("GRADE")), None),
+        grade=None if at is None else grade_at(clause, at) or clause.id_of("GRADE"),
         from_level=start,
         to_level=goal,
         added_levels=clause.number("levels", "count"),
-        level=clause.number(found.thing or "", "gauge"),
-        bare_level=clause.number("", "level"),
+        level=clause.number(found.thing, "gauge"),
+        bare_level=clause.number(None, "level"),
         spells=tuple(clause.ids_of("SPELL")),
         upkeep=found.upkeep,
         is_second=found.is_second,
@@ -211,7 +208,7 @@ def _enchant(found: OrderWords, clause: Clause) -> DomainOrder:
 
 
 def _rent(found: OrderWords, clause: Clause) -> DomainOrder:
-    return orders.RentOrder(**found.common, level=clause.number("laboratory") or clause.number("", "level"))
+    return orders.RentOrder(**found.common, level=clause.number("laboratory") or clause.number(None, "level"))
 
 
 def _cast(found: OrderWords, clause: Clause) -> DomainOrder:
@@ -273,7 +270,7 @@ def _reserve(found: OrderWords, clause: Clause) -> DomainOrder:
 
 
 def _levy_lost(found: OrderWords, clause: Clause) -> DomainOrder:
-    levels = [f.to or f.value for f in clause.figures if f.form in ("level", "goal") or f.about == "level"]
+    levels = [f.to or f.value for f in clause.figures if f.name in ("level", "goal") or f.about == "level"]
     gives_result = clause.has_cue("stays") or len(levels) > 1 or _level_change(clause)[1] is not None
     after = levels[-1] if levels and gives_result else None
     return orders.LostLevyOrder(**found.common, count=clause.number(LEVY, "count") or 1, level_after=after)
@@ -281,16 +278,16 @@ def _levy_lost(found: OrderWords, clause: Clause) -> DomainOrder:
 
 def _scout_tasks(clause: Clause) -> Iterator[int]:
     """Yields the index of each thing that scouts are sent to do."""
-    errands = [at for at in clause.where("ERRAND") if not clause.depths[at]]
+    errands = clause.outside_brackets("ERRAND")
     yield from errands[:1]
     yield from (b for a, b in pairwise(errands) if any(w.is_a("AND") or w.key == "then" for w in clause.words[a:b]))
 
 
 def _scout(found: OrderWords, clause: Clause) -> DomainOrder:
-    tasks, month = list(_scout_tasks(clause)), found.label.month
+    tasks, month = list(_scout_tasks(clause)), found.month
     lead = clause.words[: min(tasks, default=0) + 1]
     named = clause.figures_about("units", *clause.vocabulary.names["TROOP"])
-    theirs = sum(f.value for f in named if f.form == "count" and f.about != "scouts" and f.start > 3)
+    theirs = sum(f.value for f in named if f.name == "count" and f.about != "scouts" and f.start > 3)
     return orders.ScoutOrder(
         **found.common,
         check=read_check(clause),

@@ -43,8 +43,8 @@ def _own_label(clause: Clause, start: int, heading: bool) -> tuple[str | None, i
     words = clause.words
     ends = (
         at
-        for at in clause.where("COLON", "DASH", "SEPARATOR")
-        if start < at <= start + _LONGEST_LABEL and not clause.depths[at] and not clause.is_at(at, "SLASH")
+        for at in clause.outside_brackets("COLON", "DASH", "SEPARATOR")
+        if start < at <= start + _LONGEST_LABEL and not clause.is_at(at, "SLASH")
         if words[at].is_a("COLON") or words[at - 1].end < words[at].start
     )
     end = next(ends, len(words) if heading and len(words) < 5 and not clause.figures else None)
@@ -63,7 +63,7 @@ def _own_label(clause: Clause, start: int, heading: bool) -> tuple[str | None, i
 
 def _is_total(clause: Clause) -> bool:
     """Returns whether it is like "Total 13 GB", which needs no colon."""
-    lead = clause.words[: next(iter(clause.where("MONEY")), 0)]
+    lead = clause.words[: clause.first("MONEY")]
     keys = {word.key for word in lead if not word.is_mark}
     sums_up = bool(keys & {"total", "spent"}) and keys <= {"total", "spent", "in", "cost", "costs", "is", "of", "a"}
     return sums_up and not clause.has("KEEP")
@@ -110,7 +110,7 @@ def _with_labels(sentences: Sequence[Sentence], vocabulary: Vocabulary) -> Itera
         start = sentence.prefix.after_marker if marked else 0
         label, body = _own_label(clause, start, sentence.is_heading)
         if label is None and sentence.opens_line and above in (None, *ORDER_LABELS) and _is_total(clause):
-            label, body = "costs", clause.where("MONEY")[0]
+            label, body = "costs", clause.first("MONEY")
         if above == "upkeep" and label not in (*ORDER_LABELS, "costs", "left", "treasury") and clause.has("MONEY"):
             label, body = None, start
         heads = label is not None and (body >= len(clause.words) or columns == cells)
@@ -155,7 +155,7 @@ def lieutenants_in(entry: LabelledSentence) -> Iterator[str]:
     clause = entry.clause
     if entry.label == "lieutenants" and not entry.is_heading:
         items = entry.body.items()
-        names = [item.words[at] for item in items for at in item.where("NAME") if not item.depths[at]]
+        names = [item.words[at] for item in items for at in item.outside_brackets("NAME")]
         # A post in lower case has no names.
         plain = [[word for word in item.words if word.kinds == ("WORD",)] for item in items]
         names = names or [words[0] for words in plain if words]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from engine.packs.birthright.reading.clause import Clause
+from grammar.lexer.span import words_before
 
 _TOWARDS = ("with", "against", "to", "from", "on", "upon", "off")
 _HOSTILE_VERBS = ("contest", "espionage", "host", "other")
@@ -15,7 +16,7 @@ def place_name(clause: Clause, at: int) -> str:
 
 def troops_in(clause: Clause) -> Iterator[tuple[str, int, int]]:
     """Yields each kind of troop that is named, how many, and the index. Bare "units" are a kind too."""
-    counted = {at: f for f in clause.figures if f.form == "count" for at in range(f.start, f.end)}
+    counted = {at: f for f in clause.named("count") for at in range(f.start, f.end)}
     for at, word in enumerate(clause.words):
         count = counted.get(at)
         kind = word.means("TROOP") or (word.means("TALLY") if count and count.about == "units" else None)
@@ -37,7 +38,7 @@ def is_work(clause: Clause, at: int) -> bool:
 
 def is_of_others(clause: Clause, at: int) -> bool:
     """Returns whether a people, a god or an alignment is that of someone dealt with, as in "war on the goblins"."""
-    for word in reversed(clause.words[max(0, at - _LONGEST_TITLE) : at]):
+    for word in reversed(words_before(clause.words, at, _LONGEST_TITLE)):
         if word.key in _TOWARDS or word.means("VERB") in _HOSTILE_VERBS or word.means("TALLY") == "ambassadors":
             return True
         if word.is_a("MARK", "OUR", "PROVINCE", "COPULA", "MONEY") or word.key in ("as", "i"):

@@ -1,13 +1,12 @@
 """Reads a regent's season: the terms of each order, and what the other sentences say of the domain."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from engine.packs.birthright.ids import HOLDINGS
 from engine.packs.birthright.orders import Slot
 from engine.packs.birthright.reading.clause import Clause
 from engine.packs.birthright.reading.facts import Facts, date_of
-from engine.packs.birthright.reading.filling import Label, OrderWords, fill_order
+from engine.packs.birthright.reading.filling import OrderWords, fill_order
 from engine.packs.birthright.reading.labels import LabelledSentence, label_sentences, lieutenants_in
 from engine.packs.birthright.reading.mentions import place_name
 from engine.packs.birthright.reading.sums import Sums
@@ -16,7 +15,6 @@ from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import skip_kinds
 from grammar.lines.header import read_ruler
 from grammar.markup.body import Body
-from grammar.phrases.dice import find_rolls
 from grammar.prose.finder import OrderText
 from grammar.prose.reader import PlainReader
 from grammar.prose.sentences import Sentence
@@ -54,10 +52,8 @@ def _may_be_price(clause: Clause) -> bool:
 
 def _is_story_of_money(clause: Clause) -> bool:
     """Returns whether it is a long sentence with a sum of money, and with none of an order's other terms."""
-    has_terms = clause.has("THROW", "USUAL", "KEEP", "YIELD", "PER", "TROOP", "SHIP", "WORK") or clause.has_cue(
-        "priced"
-    )
-    return clause.has("MONEY") and len(clause.words) > _MOST_PRICE_WORDS and not has_terms
+    has_terms = clause.has("THROW", "USUAL", "KEEP", "YIELD", "PER", "TROOP", "SHIP", "WORK")
+    return clause.has("MONEY") and len(clause.words) > _MOST_PRICE_WORDS and not (has_terms or clause.has_cue("priced"))
 
 
 def _may_name_domain(entry: LabelledSentence) -> bool:
@@ -95,10 +91,10 @@ class Reader(PlainReader):
         self.last_place: tuple[int, str] | None = None
         plain = (entry.clause for entry in self.entries.values() if entry.sentence.mood is None)
         self.dates = [f for clause in plain if not clause.has("RULED", "WORK", "MONEY") for f in clause.figures]
-        self.facts.today = next((date_of(figure) for figure in self.dates if figure.form == "dated"), None)
+        self.facts.today = next((date_of(figure) for figure in self.dates if figure.name == "dated"), None)
 
     def round(self, header: list[Sentence]) -> int | None:
-        return next((figure.value for figure in self.dates if figure.form == "turn"), None) or super().round(header[:1])
+        return next((figure.value for figure in self.dates if figure.name == "turn"), None) or super().round(header[:1])
 
     def names(self, header: list[Sentence]) -> tuple[str | None, str | None]:
         titles = [sentence for sentence in header if _may_name_domain(self.entries[sentence])]
@@ -126,7 +122,7 @@ class Reader(PlainReader):
     def _label(self, text: OrderText, lead: Clause) -> str | None:
         """Returns an order's label. With no subject in its `lead`, it is posted as the first in its sentence is."""
         entry = self.entries[text.sentence]
-        subject = lead.part(0, next(iter(lead.where("VERB")), None))
+        subject = lead.part(0, lead.first("VERB", default=len(lead.words)))
         names = [key for word in subject.words for key in word.key.split()]
         is_lieutenant = "lieutenants" in subject.ids_of("TALLY") or not self.lieutenants.isdisjoint(names)
         if is_lieutenant and entry.label not in (Slot.FREE, Slot.SCOUTING) and text.action not in ("appoint", "train"):
@@ -139,23 +135,14 @@ class Reader(PlainReader):
         entry, named = self.entries[text.sentence], text.sentence.words[text.at].start
         own = [word for word in entry.body.words if text.words[0].start <= word.start < text.words[-1].end]
         clause, at = Clause(own, self.vocabulary), sum(word.end <= named for word in own)
-        label = Label(self._label(text, clause.part(0, at)), entry.month)
+        label = self._label(text, clause.part(0, at))
         for sentence in text.more:
             clause = clause.continued_by(self.entries[sentence].clause)
-        return OrderWords(text.action, clause, at, label)
-
-    def _wording(self, text: OrderText) -> str:
-        """Returns an order's words without its label."""
-        entry = self.entries[text.sentence]
-        label = entry.clause.words[: entry.body_at] if entry.has_own_label else ()
-        posted = text.sentence.line.text[: label[-1].end].strip() if label else ""
-        return text.wording.removeprefix(posted).strip() or text.wording
+        return OrderWords(text.action, clause, at, label, entry.month)
 
     def fill(self, text: OrderText) -> Iterator[Action]:
-        found = self._order_words(text)
-        rolls = [*(roll for _, roll in find_rolls(text.words)), *(roll for each in text.more for roll in each.rolls)]
-        action = text.as_action(thing=found.thing, price=found.price, order=fill_order(found))
-        yield replace(action, wording=self._wording(text), roll=next(iter(rolls), None))
+        found, roll = self._order_words(text), next(iter(text.rolls), None)
+        yield text.as_action(thing=found.thing, price=found.price, roll=roll, order=fill_order(found))
 
     def role(self, sentence: Sentence) -> Role | None:
         entry = self.entries[sentence]
@@ -195,5 +182,4 @@ class Reader(PlainReader):
         for entry in self.entries.values():
             if entry.label != "story" and entry.sentence.mood not in _NO_FACT_MOODS:
                 self.facts.read_ranks(entry.body)
-        for (table, column, key), value in self.facts.stated():
-            self.add_fact(table, column, value, *key)
+        self.add_facts(self.facts.stated())

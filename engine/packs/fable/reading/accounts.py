@@ -153,7 +153,7 @@ class Accounts:
         if self.has_order or sentence.mood == "plan" or is_closing:
             figures |= {f"refilled_{currency}": stock for currency, stock in stocks.items()}
             return Role.BOOKKEEPING
-        for currency in gains.keys() | stocks.keys():
+        for currency in gains | stocks:
             was = figures.pop(currency, None)
             if currency in stocks:
                 figures[currency] = stocks[currency]
@@ -216,10 +216,9 @@ class Accounts:
             undated = (town for each in self.accounts if each.after is None for town in each.towns if town.buildings)
             towns = {town.name for town in (*notes.towns, *(undated if notes is self.opening else ()))}
             cells["towns"] = max(len(towns), cells.get("towns", 0))
-        yield from (Stated(REALMS, (), column, str(value), after) for column, value in cells.items())
+        yield from Stated.row(REALMS, (), cells, after)
         for place in notes.places:
-            table = "armies" if place.army else "towns"
-            yield from (Stated(table, (place.name,), *cell, after) for cell in self._cells(place))
+            yield from Stated.row("armies" if place.army else "towns", (place.name,), dict(self._cells(place)), after)
 
     def stated(self, actions: Sequence[Action]) -> Iterator[Stated]:
         """Yields the facts. Of notes whose time is unclear, it yields only those that the orders do not change."""

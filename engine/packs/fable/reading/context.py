@@ -7,6 +7,7 @@ from engine.packs.fable.orders import Battle, Build, Capture, Move, Pillage, Str
 from engine.packs.fable.reading.places import ground_in, is_by_water
 from engine.packs.fable.reading.prices import spoils_in
 from engine.packs.fable.reading.tallies import tally
+from grammar.lexer.span import words_before
 from grammar.lexer.words import has_kind
 from grammar.prose.sentences import Sentence
 from grammar.reading import Action
@@ -14,7 +15,7 @@ from grammar.reading import Action
 
 def _ground_of_new_town(above: Sequence[Sentence]) -> str | None:
     """Returns the terrain of "reached the swamp tile". One that is only named may lie on the way."""
-    tiles = (each.words[max(0, at - 3) : at] for each in above for at in each.where("TILE"))
+    tiles = (words_before(each.words, at, 3) for each in above for at in each.where("TILE"))
     return next(filter(None, (ground_in(lead) for lead in tiles if has_kind(lead[-1:], "TERRAIN"))), None)
 
 
@@ -26,7 +27,7 @@ def _with_victims_stores(order: Pillage, above: Sequence[Sentence]) -> Pillage:
 
 def _attacker_in(sentence: Sentence) -> str | None:
     """Returns the one unit that is the subject of "attack"."""
-    units = list(tally(sentence.words[: min(sentence.where("ATTACK"), default=0)], "unit"))
+    units = list(tally(sentence.words[: sentence.first("ATTACK")], "unit"))
     return units[0] if len(units) == 1 else None
 
 

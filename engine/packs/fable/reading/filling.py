@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain, dropwhile, pairwise, takewhile
+from itertools import chain, dropwhile, pairwise
 
 from engine.packs.fable import orders
 from engine.packs.fable.orders import Side
@@ -11,7 +11,7 @@ from engine.packs.fable.reading import prices
 from engine.packs.fable.reading.places import ground_in, is_by_water, proper_name, terrains_in
 from engine.packs.fable.reading.tallies import count_of, order_phrases, tally
 from grammar.lexer.cues import cues_in
-from grammar.lexer.span import WordSpan
+from grammar.lexer.span import WordSpan, joined, leading, words_before
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Words, has_kind, has_word, respell
 from grammar.phrases.dice import find_rolls
@@ -44,7 +44,7 @@ class _OrderWords(WordSpan):
     def count_at(self, at: int) -> int | None:
         """Returns how many there are of the thing at an index, if it says."""
         item = next((item for item in self.phrases if item.name == "item" and item.start <= at < item.end), None)
-        if has_word(self.words[:at][-1:], "both"):
+        if has_word(words_before(self.words, at), "both"):
             return 2
         return count_of(item) if item and item.get("QUANTITY", "TWICE", "A") else None
 
@@ -69,8 +69,8 @@ class _OrderWords(WordSpan):
         """Returns what it makes, where that is not in the catalogue."""
         verb = max((n for n in self.where(*_MAKING) if n <= self.at), default=self.at)
         rest = dropwhile(lambda word: word.is_a("A", "THE", "COLON", "FRESH", "QUANTITY"), self.words[verb + 1 :])
-        name = takewhile(lambda word: not word.is_a("MARK", "IN", "BESIDE", "AND", "QUANTITY", "CURRENCY"), rest)
-        return " ".join([word.text for word in name][:4]) or None
+        name = leading(rest, lambda word: not word.is_a("MARK", "IN", "BESIDE", "AND", "QUANTITY", "CURRENCY"))
+        return joined(name[:4]) or None
 
     @property
     def founds_town(self) -> bool:
@@ -81,13 +81,13 @@ class _OrderWords(WordSpan):
     @property
     def own_unit(self) -> int | None:
         """The index of the unit that strikes, if it names just one before the dice, and that is no enemy's."""
-        ours = [n for n in self.where("UNIT") if n < self.at and not _names_a_foe(self.words[max(0, n - 3) : n])]
+        ours = [n for n in self.where("UNIT") if n < self.at and not _is_foe(self.words, n)]
         return ours[0] if len({self.words[n].means("UNIT") for n in ours}) == 1 else None
 
 
-def _names_a_foe(lead: Words) -> bool:
-    """Returns whether the words just before a unit are like "against the" or "their"."""
-    return any(word.is_a("VERSUS", "ATTACK", "THEY") for word in takewhile(lambda w: not w.is_mark, reversed(lead)))
+def _is_foe(words: Words, at: int) -> bool:
+    """Returns whether a unit follows words like "against the" or "their"."""
+    return has_kind(words_before(words, at, 3, since=lambda word: word.is_mark), "VERSUS", "ATTACK", "THEY")
 
 
 def _figures(span: WordSpan, name: str) -> list[Phrase]:
@@ -99,7 +99,7 @@ def _purchase(words: _OrderWords) -> orders.Purchase:
 
 
 def _build(words: _OrderWords) -> orders.Build:
-    near = words.words[words.at + 1 :][: 2 * _NEAR], words.words[: words.at][-_NEAR:]
+    near = words.words[words.at + 1 :][: 2 * _NEAR], words_before(words.words, words.at, _NEAR)
     places = (*near, *(part.words for part in words.about_tiles))
     is_fresh = any(town.get("FRESH", "A") for town in _figures(words, "town"))
     is_town = words.founds_town or words.text.thing == "town-centre"
@@ -149,7 +149,7 @@ def _tiles_moved(words: _OrderWords) -> int:
 
 def _move(words: _OrderWords) -> orders.Move:
     wades = any(
-        word.means("TERRAIN") == "water" and has_word(words.words[max(0, n - 3) : n], *_ONTO)
+        word.means("TERRAIN") == "water" and has_word(words_before(words.words, n, 3), *_ONTO)
         for n, word in enumerate(words.words)
     )
     over = [terrain for terrain in terrains_in(words.words) if terrain != "water" or wades]
@@ -196,8 +196,7 @@ def _dice(words: _OrderWords) -> int | None:
 def _strike(words: _OrderWords) -> orders.Strike:
     at = words.own_unit
     rest = WordSpan(words.words[words.at if at is None else at + 1 :])
-    foe, foe_arm = (next(iter(rest.ids_of(kind)), None) for kind in ("UNIT", "ARM"))
-    battle = replace(_battle(words), foe=foe, foe_arm=foe_arm)
+    battle = replace(_battle(words), foe=rest.id_of("UNIT"), foe_arm=rest.id_of("ARM"))
     return orders.Strike(**vars(battle), dice=_dice(words), count=None if at is None else words.count_at(at))
 
 

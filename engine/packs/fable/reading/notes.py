@@ -6,6 +6,7 @@ from typing import Any
 
 from engine.packs.fable.reading.places import is_by_water, proper_name, terrains_in
 from engine.packs.fable.reading.tallies import Tally, tally
+from grammar.lexer.span import words_before
 from grammar.lexer.words import Word, Words, has_kind, letter_words, skip_kinds
 from grammar.phrases.scanner import Phrase, grammar
 from grammar.prose.sentences import Sentence
@@ -20,8 +21,8 @@ def figures_in(words: Words) -> list[Phrase]:
     """Returns the figures that say what the empire has, and not what something needs or gives."""
 
     def is_asked(phrase: Phrase) -> bool:
-        near = (*words[max(0, phrase.start - 2) : phrase.start], *words[phrase.end : phrase.end + 1])
-        return has_kind(near, "NEED") or (phrase.start > 0 and words[phrase.start - 1].is_a("PLUS"))
+        near = (*words_before(words, phrase.start, 2), *words[phrase.end : phrase.end + 1])
+        return has_kind(near, "NEED") or has_kind(words_before(words, phrase.start), "PLUS")
 
     return [p for p in grammar("notes", __package__).scan(words) if p.name != "aside" and not is_asked(p)]
 
@@ -34,7 +35,7 @@ def _gives_stores(sentence: Sentence) -> bool:
         return False
     if sentence.has_word("you", "your"):
         return False
-    timed = bool(sentence.cues & {"before", "after"})
+    timed = sentence.has_cue("before", "after")
     verbs = [at for at in sentence.where("HAS") if amounts and at < amounts[0].start] or sentence.where("HAS")
     owners = [word for at in verbs[-1:] for word in sentence.words[max(0, at - 4) : at + 1]]
     if owners and not (has_kind(owners, "WE", "TITLE", "REALM") or sentence.has("STORES") or timed):
@@ -130,7 +131,7 @@ class EmpireNotes:
     def read_figures(self, sentence: Sentence) -> bool:
         found: dict[str, Any] = {}
         for amount in sentence.amounts if _gives_stores(sentence) else ():
-            if not (amount.start and sentence.words[amount.start - 1].is_a("PLUS", "MOST")):
+            if not sentence.is_at(amount.start - 1, "PLUS", "MOST"):
                 found.setdefault(amount.currency, amount.value)
             if amount.most is not None:
                 found.setdefault(f"max_{amount.currency}", amount.most)
@@ -151,8 +152,8 @@ class EmpireNotes:
         return bool(found)
 
     def _gives_age(self, sentence: Sentence, among_figures: bool) -> bool:
-        at = sentence.where("AGE")[0]
-        before = {word.key for word in sentence.words[max(0, at - 2) : at]}
+        at = sentence.first("AGE")
+        before = {word.key for word in words_before(sentence.words, at, 2)}
         if sentence.has("LEVEL"):
             return True
         if "age" in self.figures or before & {"to", "for", "of", "into", "until", "reach", "toward", "towards"}:

@@ -1,6 +1,6 @@
 """Names, terrains and water, as both orders and notes speak of them."""
 
-from grammar.lexer.span import capitalized
+from grammar.lexer.span import capitalized, words_before
 from grammar.lexer.words import Word, Words, has_kind, has_word
 
 
@@ -20,14 +20,15 @@ def terrains_in(words: Words, beside: bool = False) -> list[str]:
         terrain
         for index, word in enumerate(words)
         if (terrain := word.means("TERRAIN"))
-        and not has_kind(words[max(0, index - 3) : index], *ruled_out_by)
+        and not has_kind(words_before(words, index, 3), *ruled_out_by)
         and not (index > 1 and word.text[0].isupper() and _goes_on_a_name(words[index - 1], word))
     ]
 
 
 def ground_in(words: Words) -> str | None:
     """Returns the terrain that a building stands on. Water counts only after "on" or "in": it is mostly beside one."""
-    afloat = any(w.means("TERRAIN") == "water" and has_word(words[:n][-2:], "on", "in") for n, w in enumerate(words))
+    waters = (at for at, word in enumerate(words) if word.means("TERRAIN") == "water")
+    afloat = any(has_word(words_before(words, at, 2), "on", "in") for at in waters)
     return next((each for each in terrains_in(words) if each != "road" and (each != "water" or afloat)), None)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from engine.packs.fable.orders import Stores
-from grammar.lexer.span import WordSpan
+from grammar.lexer.span import WordSpan, words_before
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Word, Words, has_kind
 from grammar.phrases.amounts import Amount, find_amounts, total_price
@@ -18,7 +18,7 @@ def with_sums_spelt_out(words: Words, vocabulary: Vocabulary) -> Iterator[Word]:
     """Yields the words with "3F" as "3 food" and "a wealth" as "1 wealth". Outside an order, "F" may be a tile's."""
     initials = {names[0][0]: key for key, names in vocabulary.names["CURRENCY"].items()}
     for n, word in enumerate(words):
-        if word.key in initials and has_kind(words[:n][-1:], "QUANTITY") and not word.is_a("SQUARE"):
+        if word.key in initials and has_kind(words_before(words, n), "QUANTITY") and not word.is_a("SQUARE"):
             yield replace(word, kinds=("CURRENCY", "WORD"), meanings=(("CURRENCY", initials[word.key]),))
         elif word.is_a("A") and has_kind(words[n + 1 : n + 2], "CURRENCY"):
             yield replace(word, kinds=("QUANTITY",), value=1)
@@ -37,9 +37,9 @@ def _runs(span: WordSpan) -> list[list[Amount]]:
     runs: list[list[Amount]] = []
     for amount in sums_in(span):
         start, last = amount.start, runs[-1] if runs else []
-        joined = last and start - last[-1].end <= 1 and all(amount.currency != other.currency for other in last)
+        is_near = last and start - last[-1].end <= 1 and all(amount.currency != other.currency for other in last)
         costs = span.is_at(start - 1, "OF") and span.is_at(start - 2, "SPENDING")
-        if joined and (start == last[-1].end or span.is_at(start - 1, "AND", "COMMA", "PLUS", "SLASH")):
+        if is_near and (start == last[-1].end or span.is_at(start - 1, "AND", "COMMA", "PLUS", "SLASH")):
             last.append(amount)
         elif costs or not span.is_at(start - 1, "GAINS", "PLUS"):
             runs.append([amount])

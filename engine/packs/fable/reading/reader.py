@@ -51,8 +51,7 @@ class Reader(PlainReader):
 
     def finish(self) -> None:
         self.actions = list(with_context(self.actions, self.sentences))
-        for fact in self.accounts.stated(self.actions):
-            self.add_fact(fact.table, fact.column, fact.text, *fact.key, after=fact.after)
+        self.add_facts(self.accounts.stated(self.actions))
 
     def names(self, header: list[Sentence]) -> tuple[str | None, str | None]:
         """Returns the realm's name from a title like "Osric the King of Brackenholt", or else from a heading."""

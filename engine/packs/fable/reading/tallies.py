@@ -2,7 +2,8 @@
 
 from collections import Counter
 
-from grammar.lexer.words import Word, Words
+from grammar.lexer.span import WordSpan, words_before
+from grammar.lexer.words import Word, Words, has_kind
 from grammar.phrases.scanner import Phrase, grammar
 
 Tally = Counter[str]
@@ -18,16 +19,12 @@ def count_of(item: Phrase) -> int:
     return 1 if count is None else min(count, _MOST_OF_ONE)
 
 
-def thing_of(item: Phrase, kind: str) -> str | None:
-    return next((thing for word in item.words if (thing := word.means(kind.upper()))), None)
-
-
 def tally(words: Words, kind: str) -> Tally:
     """Counts by id the things of a kind that the words list."""
     found = Tally()
     for item in order_phrases(words):
-        denied = item.start and words[item.start - 1].is_a("DENIES")
-        if item.name == "item" and (thing := thing_of(item, kind)) and not denied:
+        denied = has_kind(words_before(words, item.start), "DENIES")
+        if item.name == "item" and (thing := WordSpan(item.words).id_of(kind.upper())) and not denied:
             # In a list, "Barracks (2)" is two. In an order, that figure may be a price.
             after = words[item.end : item.end + 3]
             is_counted = len(after) == 3 and all(map(Word.is_a, after, ("OPEN", "QUANTITY", "CLOSE")))

@@ -3,12 +3,11 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 from engine.packs.kingmaker.orders import DIE, Cause, Check, Modifier
-from engine.packs.kingmaker.reading.figures import Figure
-from grammar.lexer.span import WordSpan
-from grammar.lexer.words import Word, Words, has_kind, kinds_of
+from engine.packs.kingmaker.reading.figures import StepFigure
+from grammar.lexer.span import WordSpan, words_before
+from grammar.lexer.words import Word, Words, has_kind, has_word, kinds_of
 from grammar.phrases.dice import opening_roll
 from grammar.reading import Roll
 
@@ -18,10 +17,10 @@ _BLANK = Word("", "", 0, 0, ("STOP", "MARK"))
 
 @dataclass(frozen=True)
 class ShownCheck:
-    """A check that stands from word `at` to word `end`."""
+    """A check that stands from word `start` to word `end`."""
 
     check: Check
-    at: int
+    start: int
     end: int
 
     @property
@@ -100,39 +99,41 @@ def rolls_in(words: Words, sums: bool = False) -> tuple[list[ShownCheck], list[W
     return found, rest
 
 
-def total_in_words(figures: Sequence[Figure], rolled: ShownCheck | None) -> ShownCheck | None:
+def total_in_words(figures: Sequence[StepFigure], rolled: ShownCheck | None) -> ShownCheck | None:
     """Returns a check with the 34 of "rolled 15 for a total of 34". A small figure by a bonus may be only the die."""
-    money = next((figure.at for figure in figures if figure.name in ("wealth", "labor")), None)
+    money = next((figure.start for figure in figures if figure.name in ("wealth", "labor")), None)
     numbers = [f for f in figures if f.name == "number" and f.value.denominator == 1 and not f.follows("SLASH", "BY")]
-    numbers = [f for f in numbers if 4 < f.value < 200 and (money is None or f.at < money or f.near("ROLL", "STAT"))]
+    numbers = [f for f in numbers if 4 < f.value < 200 and (money is None or f.start < money or f.near("ROLL", "STAT"))]
     best = max(numbers, key=lambda figure: figure.value, default=None)
     bonus = rolled is not None or any(figure.name == "effect" and figure.value > 4 for figure in figures)
     if best is None or (bonus and best.value <= DIE and not best.precedes("VERSUS")):
         return rolled
     if rolled and rolled.check.modifiers:
         return replace(rolled, check=replace(rolled.check, roll=replace(rolled.check.roll, total=int(best.value))))
-    return ShownCheck(Check(Roll("", 0, int(best.value))), best.at, best.at + 1)
+    return ShownCheck(Check(Roll("", 0, int(best.value))), best.start, best.start + 1)
 
 
 def results_in(words: Words) -> list[bool]:
     """Returns True for each word that claims a success, and False for each that admits a failure."""
     return [
-        word.is_a("PASSED", "SUCCESS") and not has_kind(words[max(0, index - 2) : index], "NOT")
+        word.is_a("PASSED", "SUCCESS") and not has_kind(words_before(words, index, 2), "NOT")
         for index, word in enumerate(words)
-        if word.is_a("PASSED", "FAILED", "SUCCESS", "FAILURE") and not (index and words[index - 1].key in ("to", "if"))
+        if word.is_a("PASSED", "FAILED", "SUCCESS", "FAILURE") and not has_word(words_before(words, index), "to", "if")
     ]
 
 
-def with_dcs_and_claims(checks: Sequence[ShownCheck], words: Words, figures: Sequence[Figure]) -> Iterator[ShownCheck]:
+def with_dcs_and_claims(
+    checks: Sequence[ShownCheck], words: Words, figures: Sequence[StepFigure]
+) -> Iterator[ShownCheck]:
     dcs = [figure for figure in figures if figure.name == "dc"]
-    places = [dc.at for dc in dcs]
-    bounds = pairwise((0, *(check.end for check in checks)))
-    for index, (check, (start, _)) in enumerate(zip(checks, bounds, strict=False)):
-        end = checks[index + 1].at if index + 1 < len(checks) else len(words)
-        close = dcs[bisect_left(places, check.at - 4) : bisect_right(places, check.end + 2)]
+    places = [dc.start for dc in dcs]
+    for index, check in enumerate(checks):
+        start = checks[index - 1].end if index else 0
+        end = checks[index + 1].start if index + 1 < len(checks) else len(words)
+        close = dcs[bisect_left(places, check.start - 4) : bisect_right(places, check.end + 2)]
         dc = dcs[index] if len(dcs) == len(checks) else next(iter(close or dcs[: len(checks) == 1]), None)
-        results = results_in(words[check.end : end]) or (results_in(words[: check.at]) if len(checks) == 1 else [])
-        label = WordSpan(words[max(start, check.at - 10) : check.at])
+        results = results_in(words[check.end : end]) or (results_in(words[: check.start]) if len(checks) == 1 else [])
+        label = WordSpan(words[max(start, check.start - 10) : check.start])
         filled = replace(
             check.check,
             dc=int(dc.value) if dc else None,

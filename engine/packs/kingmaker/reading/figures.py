@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
-from itertools import takewhile
 
 from grammar.lexer.compounds import quantity
-from grammar.lexer.span import capitalized
+from grammar.lexer.span import capitalized, leading, words_before
 from grammar.lexer.words import Word, Words, has_kind, kinds_of
+from grammar.phrases.figures import Figure
 from grammar.phrases.scanner import Phrase, grammar
 from grammar.prose.sentences import Sentence
 
@@ -23,18 +23,13 @@ _MONEY = ("wealth", "labor", "bp", "gp")
 
 
 @dataclass(frozen=True)
-class Figure:
-    """A phrase of figures.lark, from word `at` to `end`. Its `name` is the phrase's, or for money the currency.
+class StepFigure(Figure[Fraction]):
+    """A phrase of figures.lark. Its `name` is the phrase's, or for money the currency.
 
     `was` is the 3 of "from 3 to 2". `within` are the classes of its own words; `before` and `after`, those of the
     nearest words in its clause.
     """
 
-    name: str
-    value: Fraction
-    at: int
-    end: int
-    about: str | None = None
     was: Fraction | None = None
     within: frozenset[str] = frozenset()
     before: frozenset[str] = frozenset()
@@ -82,7 +77,7 @@ def with_terminals(sentence: Sentence) -> list[Word]:
 
 
 def _neighbours(words: Words) -> frozenset[str]:
-    return kinds_of(list(takewhile(lambda word: _ENDS_CLAUSE.isdisjoint(word.kinds), words)))
+    return kinds_of(leading(words, lambda word: _ENDS_CLAUSE.isdisjoint(word.kinds)))
 
 
 def _value(phrase: Phrase, numbers: list[Fraction]) -> Fraction:
@@ -97,12 +92,12 @@ def _value(phrase: Phrase, numbers: list[Fraction]) -> Fraction:
     return value * 1000 if phrase.get("THOUSAND") else value
 
 
-def figures_in(words: Words) -> Sequence[Figure]:
+def figures_in(words: Words) -> Sequence[StepFigure]:
     return _figures_in(tuple(words))
 
 
 @lru_cache(maxsize=64)
-def _figures_in(words: tuple[Word, ...]) -> Sequence[Figure]:
+def _figures_in(words: tuple[Word, ...]) -> Sequence[StepFigure]:
     """Scans for figures. It is cached, since many steps of the reader ask about the same sentence in turn."""
     found = []
     for phrase in grammar("figures", __package__).scan(words):
@@ -112,7 +107,7 @@ def _figures_in(words: tuple[Word, ...]) -> Sequence[Figure]:
         about = next((word.means("STAT") for word in phrase.all("STAT")), currency)
         if phrase.name == "site":
             about = "".join(word.text for word in own if not word.is_a("HEX")).upper()
-        figure = Figure(
+        figure = StepFigure(
             phrase.name,
             _value(phrase, numbers),
             phrase.start,
@@ -120,7 +115,7 @@ def _figures_in(words: tuple[Word, ...]) -> Sequence[Figure]:
             about,
             numbers[0] if len(numbers) > 1 else None,
             kinds_of(own),
-            _neighbours(words[max(0, phrase.start - _NEAR) : phrase.start][::-1]),
+            _neighbours(words_before(words, phrase.start, _NEAR)[::-1]),
             _neighbours(words[phrase.end : phrase.end + _NEAR]),
         )
         if phrase.name == "treasury" and currency == "gp" and len(numbers) == 1:

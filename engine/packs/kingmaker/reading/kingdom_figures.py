@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from engine.packs.kingmaker.ids import STATISTICS
-from engine.packs.kingmaker.reading.figures import Figure, figures_in, site_in
+from engine.packs.kingmaker.reading.figures import StepFigure, figures_in, site_in
 from engine.packs.kingmaker.reading.step_facts import StepFacts
 from engine.rules.catalogue import format_number as as_text
-from grammar.lexer.words import Word, Words, bracket_depths, has_kind, has_word, letter_words
+from grammar.lexer.span import WordSpan, words_before
+from grammar.lexer.words import Word, Words, has_kind, has_word, letter_words
 
 _COLUMNS = {"hexes": "size", "treasury": "wealth", "bp": "wealth"}
 _PLAIN = ("size", "dc", "unrest", "consumption", "wealth", "labor")
@@ -27,7 +28,7 @@ def month_in(facts: StepFacts) -> int | None:
     return month if month > _YEAR else month + _YEAR * (year - 1) if 0 < year < 100 else None
 
 
-def _column(figure: Figure) -> str | None:
+def _column(figure: StepFigure) -> str | None:
     name = _COLUMNS.get(figure.name, figure.name)
     if figure.name in ("treasury", "moved") and figure.about in ("labor", "gp", "wealth"):
         name = figure.about
@@ -60,9 +61,9 @@ def allowances(words: Words) -> Iterator[tuple[str, int]]:
     monthly = monthly or any(a.is_a("PER", "A") and b.is_a("ROUND") for a, b in pairwise(words))
     if not has_kind(words, "ALLOWED") and not (monthly and not has_kind(words, "CURRENCY")):
         return
-    numbers = [f for f in figures_in(words) if f.name in ("number", "hexes") and not _touches_dash(words, f.at)]
+    numbers = [f for f in figures_in(words) if f.name in ("number", "hexes") and not _touches_dash(words, f.start)]
     for figure in numbers:
-        nearest = (*words[figure.at + 1 : figure.at + 4], *reversed(words[max(0, figure.at - 5) : figure.at]))
+        nearest = (*words[figure.start + 1 : figure.start + 4], *reversed(words_before(words, figure.start, 5)))
         noun = next((word for word in nearest if word.is_a(*_ALLOWANCES)), None)
         if noun and not (figure.name == "hexes" and not figure.precedes("WORKS", "CLAIMS")):
             kind = next(column for kind, column in _ALLOWANCES.items() if noun.is_a(kind))
@@ -82,8 +83,7 @@ def _is_bare(clause: Words) -> bool:
 def standing_works(words: Words) -> Iterator[tuple[str, str]]:
     """Yields each hex with the work on it, from "Farms in F12 and F13" or "0614 (mine)"."""
     works: Sequence[Word] = ()
-    joints = (at for at, depth in enumerate(bracket_depths(words)) if not depth and words[at].is_a("COMMA", "AND"))
-    for start, end in pairwise((0, *joints, len(words))):
+    for start, end in pairwise((0, *WordSpan(words).outside_brackets("COMMA", "AND"), len(words))):
         clause = words[start:end]
         works = [word for word in clause if word.is_a("WORK")] or (works if _is_bare(clause) else ())
         sites = [f.about for f in figures_in(clause) if f.name == "site"] or [site_in(clause)]

@@ -1,6 +1,6 @@
 """Reads a kingdom turn: the opening figures, the steps under their months and phases, and the closing figures."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from engine.packs.kingmaker.ids import KINGDOM, ActionId
@@ -22,7 +22,7 @@ from grammar.markup.body import Body
 from grammar.prose.finder import OrderText
 from grammar.prose.reader import PlainReader
 from grammar.prose.sentences import Sentence
-from grammar.reading import Action, Role
+from grammar.reading import Action, Role, Stated
 
 _STATUS = frozenset(("size", "dc", "unrest", "treasury", "hexes", "consumption", "wealth", "labor"))
 
@@ -69,6 +69,9 @@ class Reader(PlainReader):
         styles = self.words.list_styles
         return sentence.place.line in styles and styles[sentence.place.line] == styles.get(last.sentence.place.line)
 
+    def _note_kingdom(self, cells: Mapping[str, object], after: bool = False) -> None:
+        self.add_facts(Stated.row("kingdom", (KINGDOM,), cells, after))
+
     def _note_anywhere(self, sentence: Sentence, words: Words) -> None:
         """Notes what a post may say among its steps as well as before them."""
         month = self.first_month and self.first_month + self.position.month
@@ -76,12 +79,12 @@ class Reader(PlainReader):
             facts = read_step(step_words([words]), self.vocabulary)
             if hoards_labor(facts, self.figures is self.opening, month):
                 self.kept_labor.append((sentence, self.position))
-        for column, most in allowances(words) if not sentence.has("CURRENCY") or not self.texts else ():
-            self.add_fact("kingdom", column, most, KINGDOM)
+        if not (sentence.has("CURRENCY") and self.texts):
+            self._note_kingdom(dict(allowances(words)))
         if "keeps_hexes" in sentence.cues:
             self.months_keeping_hexes.add(self.position.month)
         if "no_assassin" in sentence.cues:
-            self.add_fact("kingdom", "assassin", "no", KINGDOM)
+            self._note_kingdom({"assassin": "no"})
 
     def enter(self, sentence: Sentence) -> bool:
         words, before = self.words.of(sentence), (self.position, self.figures is self.ending)
@@ -110,7 +113,7 @@ class Reader(PlainReader):
         works = list(standing_works(words)) if sentence.mood in (None, "past") else []
         for site, work in works:
             known = self.stated.get(("hexes", (site,), "works", False))
-            self.add_fact("hexes", "works", f"{known.text if known else '?'}, {work.title()}", site)
+            self.add_facts([Stated("hexes", (site,), "works", f"{known.text if known else '?'}, {work.title()}")])
         return bool(works)
 
     def role(self, sentence: Sentence) -> Role | None:
@@ -148,12 +151,10 @@ class Reader(PlainReader):
             position, keeps = replace(order.position, phases=phases), order.position.month in self.months_keeping_hexes
             order = replace(order, position=position, opening=before_steps, keeps_hexes=keeps)
             self.actions[index] = replace(action, order=order)
-        for column, value in kingdom_facts(opening).items():
-            self.add_fact("kingdom", column, value, KINGDOM)
+        self._note_kingdom(kingdom_facts(opening))
         if month := month_in(opening) or (self.first_month if not opening.named("month", "year") else None):
-            self.add_fact("kingdom", "month", month, KINGDOM)
-        for column, value in kingdom_facts(read_step(step_words(self.ending), self.vocabulary)).items():
-            self.add_fact("kingdom", column, value, KINGDOM, after=True)
+            self._note_kingdom({"month": month})
+        self._note_kingdom(kingdom_facts(read_step(step_words(self.ending), self.vocabulary)), after=True)
 
     def names(self, header: list[Sentence]) -> tuple[str | None, str | None]:
         """Returns no names, since a poster has no realm of their own."""

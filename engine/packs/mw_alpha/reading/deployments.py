@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from importlib.resources import files
-from itertools import groupby, pairwise, takewhile
+from itertools import groupby, pairwise
 
 from engine.packs.mw_alpha.ids import ActionId
 from engine.packs.mw_alpha.orders import Amount, Duel, Front, Leader, WarHint
 from engine.packs.mw_alpha.reading.parts import outlay_in
+from grammar.lexer.span import joined, leading, runs_of, words_before
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Word, Words, has_kind, has_word, lexicon
 from grammar.phrases.order_terms import places_in, plain_lines, read_terms
@@ -83,7 +84,7 @@ def _troops(phrase: Phrase) -> Amount:
 
 def _bare_number(words: Words, phrase: Phrase, after_place: bool) -> str | Amount | None:
     """Returns a number with no word of its own as a count or a place, by its neighbours."""
-    before, after = words[max(0, phrase.start - 1) : phrase.start], words[phrase.end : phrase.end + 2]
+    before, after = words_before(words, phrase.start), words[phrase.end : phrase.end + 2]
     is_sent = has_kind(after[:1], "TO") and has_kind(after[1:], "PLACE", "REGION", "SQUARE")
     if has_kind(before, "AIMS"):
         is_place = True
@@ -123,12 +124,9 @@ def _named_places(line: int, words: Words, phrases: Sequence[Phrase]) -> Iterato
         is_free = at not in taken and words[at].is_a("WORD") and not words[at].is_a("AIMS", "THE", "ASSAULT", "GUARD")
         return is_free and words[at].text[0].isupper()
 
-    for run in (list(run) for is_name, run in groupby(range(len(words)), is_of_name) if is_name):
-        start, end = run[0], run[-1] + 1
-        before, after = (
-            [word for word in words[max(0, start - 2) : start] if not word.is_a("THE")],
-            words[end : end + 3],
-        )
+    for start, end in runs_of(words, is_of_name):
+        before = [word for word in words_before(words, start, 2) if not word.is_a("THE")]
+        after, called = words[end : end + 3], joined(words[start:end])
         is_heading = has_kind(after[:1], "COLON") and not words[end - 1].is_a(*_LABELS)
         is_placed = is_heading or has_kind(before[-1:], "AIMS", "AND", "COMMA", "ASSAULT", "GUARD")
         if is_placed and not has_kind(after[:2], "REGION"):
@@ -137,7 +135,6 @@ def _named_places(line: int, words: Words, phrases: Sequence[Phrase]) -> Iterato
             )
             end += 3 * is_numbered
             phrase = Phrase("place", start, end, tuple(("WORD", word) for word in words[start:end]))
-            called = " ".join(words[at].text for at in run)
             yield _Item(line, phrase, after[1].key if is_numbered else called, called)
 
 
@@ -187,7 +184,7 @@ def _share_texts(lines: Sequence[str], rows: Sequence[Words], shares: Sequence[S
 
 
 def _is_labelled(line: str, vocabulary: Vocabulary) -> bool:
-    label = list(takewhile(lambda word: not word.is_a("COLON"), words := _scan(line, vocabulary)[0]))
+    label = leading(words := _scan(line, vocabulary)[0], lambda word: not word.is_a("COLON"))
     return 0 < len(label) < min(3, len(words)) and label[-1].is_a(*_LABELS)
 
 
@@ -246,7 +243,7 @@ def _leading_name(words: Words) -> list[Word]:
     def fits(word: Word) -> bool:
         return word.is_a("WORD") and not word.is_a("DUEL", "DOCTRINE", "WILL", "FROM", "APART")
 
-    return list(takewhile(fits, words[:_NAME_WORDS]))
+    return leading(words[:_NAME_WORDS], fits)
 
 
 def _leaders(words: Words, phrases: Sequence[Phrase]) -> Iterator[list[Word]]:
@@ -254,7 +251,7 @@ def _leaders(words: Words, phrases: Sequence[Phrase]) -> Iterator[list[Word]]:
     for phrase in phrases:
         after = _leading_name(words[phrase.end :])
         named = [word for word in after[:3] if word.text[0].isupper() or word.key in ("king", "queen", "ruler")]
-        is_foe = has_kind(words[max(0, phrase.start - 3) : phrase.start], "APART", "CHALLENGE")
+        is_foe = has_kind(words_before(words, phrase.start, 3), "APART", "CHALLENGE")
         is_officer = phrase.name == "officer" and not is_foe and after and after[0].text[0].isupper()
         if phrase.name == "led_by" or (phrase.name == "under" and named) or is_officer:
             yield after
@@ -265,7 +262,7 @@ def _leaders(words: Words, phrases: Sequence[Phrase]) -> Iterator[list[Word]]:
 def _score_after(words: Words, leader: Words) -> int | None:
     """Returns the 9 of "Brenn (9)" or "Brenn [Mil 9]"."""
     rest = words[words.index(leader[-1]) + 1 :][:5]
-    inside = list(takewhile(lambda word: not word.is_a("CLOSE"), rest[1:])) if rest and rest[0].is_a("OPEN") else []
+    inside = leading(rest[1:], lambda word: not word.is_a("CLOSE")) if has_kind(rest[:1], "OPEN") else []
     return inside[-1].value if inside and inside[-1].is_a("SCORE") and not inside[0].is_a("PLUS") else None
 
 
@@ -274,7 +271,7 @@ def _leader(scans: _Scans, text: str, vocabulary: Vocabulary) -> Leader | None:
     words, leader = next((pair for pair in led if not pair[1][0].is_a("NEVER")), ([], []))
     if not leader:
         return None
-    called, score = " ".join(word.text for word in leader), _score_after(words, leader)
+    called, score = joined(leader), _score_after(words, leader)
     has_name = any(word.text[0].isupper() and not word.is_a("RANK", "OFFICER") for word in leader)
     ranks = () if has_name else tuple(word.key for word in leader if not word.is_a("ARTICLE"))
     is_ruler = read_terms(called, vocabulary).has("ruler")
@@ -283,8 +280,8 @@ def _leader(scans: _Scans, text: str, vocabulary: Vocabulary) -> Leader | None:
 
 def _doctrine(after_label: Words) -> Mention:
     """Returns the doctrine's name, which is empty for "None" and "N/A"."""
-    name = list(takewhile(lambda word: not word.is_mark, after_label[:_NAME_WORDS]))
-    return Mention("" if name and name[0].is_a("NEVER", "LETTER") else " ".join(word.text for word in name), True)
+    name = leading(after_label[:_NAME_WORDS], lambda word: not word.is_mark)
+    return Mention("" if name and name[0].is_a("NEVER", "LETTER") else joined(name), True)
 
 
 def _duel(scans: _Scans) -> Duel | None:

@@ -9,6 +9,7 @@ from engine.packs.norbayne import orders
 from engine.packs.norbayne.ids import ActionId
 from engine.packs.norbayne.orders import Act, Given, Site, Troops
 from engine.packs.norbayne.reading.parsed_line import ParsedLine, parse_line, parse_order
+from grammar.lexer.span import joined
 from grammar.lexer.vocabulary import OTHER, Vocabulary
 from grammar.lexer.words import has_kind, has_word, lexicon
 from grammar.phrases.dice import find_rolls
@@ -51,7 +52,7 @@ class _OrderReader:
     def _own_troops(self) -> Iterator[Troops]:
         """Yields the troops that are not the enemy's, and not in the sum of a roll."""
         words = self.line.words
-        end = next(iter(self.line.where("DICE", "LOSE")), len(words))
+        end = self.line.first("DICE", "LOSE", default=len(words))
         for troops in (troops for troops in self.line.troops if troops.at < end):
             signs = (n for n in range(max(0, troops.at - 4), troops.at) if words[n].key in _BEFORE_ENEMY_TROOPS)
             if all(has_word(words[n : troops.at], "with") for n in signs):
@@ -61,7 +62,7 @@ class _OrderReader:
         verb_ends = [hit.end for hit in self.line.hits if hit.meaning == "attack"]
         for name in self.line.names:
             if (start := max((end for end in verb_ends if name.at <= end < name.end), default=None)) is not None:
-                text = " ".join(word.text for word in self.line.words[start : name.end])
+                text = joined(self.line.words[start : name.end])
                 yield Site(start, name.end, text, Given.BY_NAME, self.line.is_origin(start))
 
     def deployment(self) -> Act:

@@ -4,14 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from engine.packs.norbayne.orders import ARMS, TERRAIN, UNIT_SIZE, Given, School, Site, Troops
 from grammar.lexer.compounds import glossary, quantity
 from grammar.lexer.cues import cues_of
-from grammar.lexer.span import WordSpan
+from grammar.lexer.span import WordSpan, runs_of, words_before
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import Word, Words, has_kind, lexicon
+from grammar.lexer.words import Word, Words, has_kind, has_word, lexicon
 from grammar.phrases.dice import find_rolls
 from grammar.phrases.line_prefix import read_prefix
 from grammar.phrases.scanner import Phrase, grammar
@@ -46,6 +46,10 @@ def _figure(phrase: Phrase) -> int:
     return int(quantity(words[0]) * (1000 if phrase.get("THOUSAND") else 1))
 
 
+def _is_proper(word: Word) -> bool:
+    return word.text[0].isupper() and word.is_a("WORD") and not word.is_a(*_NO_NAME)
+
+
 class ParsedLine(WordSpan):
     """One line, with its `words`, its `phrases` of figures.lark, and its `hits` on the pack's `[orders]`.
 
@@ -57,21 +61,14 @@ class ParsedLine(WordSpan):
         self.words = glossary(vocabulary).words(text)
         self.phrases = grammar("figures", __package__).scan(self.words)
         self.hits = cues_of(vocabulary).find(self.words)
-        self.cues = {hit.meaning for hit in self.hits if not self._is_denied(hit.start, hit.end)}
+        self.cues = frozenset(hit.meaning for hit in self.hits if not self._is_denied(hit.start, hit.end))
         self.denied = {hit.meaning for hit in self.hits if self._is_denied(hit.start, hit.end)}
 
     def _is_denied(self, start: int, end: int) -> bool:
         if self.is_at(end, "COLON") and self.is_at(end + 1, "NONE"):
             return True
-        for word in reversed(self.words[max(0, start - 4) : start]):
-            if word.is_mark or word.is_a("AND") or word.key == "but":
-                return False
-            if word.is_a("DENIES", "NOT") or word.key in ("lack", "lacks", "lacking", "haven't", "nobody"):
-                return True
-        return False
-
-    def has_cue(self, *cues: str) -> bool:
-        return not self.cues.isdisjoint(cues)
+        near = words_before(self.words, start, 4, since=lambda w: w.is_mark or w.is_a("AND") or w.key == "but")
+        return has_kind(near, "DENIES", "NOT") or has_word(near, "lack", "lacks", "lacking", "haven't", "nobody")
 
     def denies(self, *cues: str) -> bool:
         return not self.denied.isdisjoint(cues)
@@ -149,12 +146,9 @@ class ParsedLine(WordSpan):
     @cached_property
     def names(self) -> list[Site]:
         """The runs of capitalized words."""
-
-        def is_proper(pair: tuple[int, Word]) -> bool:
-            return pair[1].text[0].isupper() and pair[1].is_a("WORD") and not pair[1].is_a(*_NO_NAME)
-
-        runs = (list(run) for is_name, run in groupby(enumerate(self.words), is_proper) if is_name)
-        return [self._site(r[0][0], r[-1][0] + 1, self.text[r[0][1].start : r[-1][1].end], Given.BY_NAME) for r in runs]
+        words = self.words
+        runs = runs_of(words, lambda at: _is_proper(words[at]))
+        return [self._site(at, end, self.text[words[at].start : words[end - 1].end], Given.BY_NAME) for at, end in runs]
 
     @cached_property
     def places(self) -> list[Site]:
@@ -162,7 +156,7 @@ class ParsedLine(WordSpan):
         taken = {index for phrase in self.phrases for index in range(phrase.start, phrase.end)}
         found: list[Site] = []
         for index, word in enumerate(self.words):
-            before, after = self.words[max(0, index - 3) : index], self.words[index + 1 : index + 2]
+            before, after = words_before(self.words, index, 3), self.words[index + 1 : index + 2]
             if not word.is_a("PLACE") or any(w.is_a("COUNTED") or w.text in "%+" for w in after):
                 continue
             labelled = has_kind([w for w in before if not w.is_a("HASH", "COLON")][-1:], "REGION")
@@ -194,7 +188,7 @@ class ParsedLine(WordSpan):
 
     def is_origin(self, index: int) -> bool:
         """Returns whether the region at this word is one that troops come from."""
-        near = self.words[max(0, index - 8) : index]
+        near = words_before(self.words, index, 8)
         before = [w for w in near if not w.is_a("REGION", "THE", "OUR", "HASH", "BELOW", "LABEL", "OPEN")]
         return bool(before) and (before[-1].is_a("FROM") or [w.key for w in before[-2:]] == ["out", "of"])
 

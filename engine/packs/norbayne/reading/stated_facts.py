@@ -93,8 +93,7 @@ def _labelled_cells(line: ParsedLine) -> Iterator[tuple[str, str]]:
 def _projects(line: ParsedLine) -> Iterator[Stated]:
     label, _, value = line.text.partition(":")
     for name, done, needed in _STEP.findall(value) if "project" in label.casefold() else ():
-        yield Stated("projects", (name.strip(),), "done", done)
-        yield Stated("projects", (name.strip(),), "needed", needed)
+        yield from Stated.row("projects", (name.strip(),), {"done": done, "needed": needed})
 
 
 def read_stated_facts(reading: Reading, vocabulary: Vocabulary) -> tuple[Stated, ...]:
@@ -124,4 +123,4 @@ def read_stated_facts(reading: Reading, vocabulary: Vocabulary) -> tuple[Stated,
     if has_extra_actions and reading.realm and parse_line(reading.realm, vocabulary).has_cue("named-empire"):
         realm.setdefault("title", TitleId.EMPIRE.value)
     realm |= {"specials": ", ".join(spent)} if spent else {}
-    return (*(Stated(REALMS, (), column, text) for column, text in realm.items()), *regions.stated(), *projects)
+    return (*Stated.row(REALMS, (), realm), *regions.stated(), *projects)

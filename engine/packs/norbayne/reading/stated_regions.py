@@ -175,10 +175,10 @@ class RegionReader:
             realm["vassal_regions"] = str(max(0, int(realm.pop("all_regions")) - direct))
         if self._capital:
             realm["capital"] = self._capital.key
-        yield from (Stated(REALMS, (), column, text) for column, text in realm.items())
+        yield from Stated.row(REALMS, (), realm)
         for region in self._regions:
             cells = region.cells | ({"name": region.name} if region.name else {})
-            yield from (Stated("regions", (region.key,), column, text) for column, text in cells.items())
+            yield from Stated.row("regions", (region.key,), cells)
         held = self._held
         alone = held[0] if len(held) == 1 and realm.get("region_count", "1") == "1" else None
         yield from self._resources.stated(alone, self._regions[-1] if self._regions else None)

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import takewhile
 
 from engine.packs.norbayne.orders import UNNAMED, WHOLE_REALM
 from engine.packs.norbayne.reading.parsed_line import ParsedLine, parse_line, split_items
+from grammar.lexer.span import leading
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Word, Words, has_word
 from grammar.reading import Stated
@@ -45,7 +45,7 @@ def _leading_name(words: Words) -> list[Word]:
     def fits(word: Word) -> bool:
         return word.is_a("WORD") and not word.is_a(*_NO_NAME) and word.key not in ("are", "has", "have", "goes", "sold")
 
-    return list(takewhile(fits, words[:_LONGEST_NAME]))
+    return leading(words[:_LONGEST_NAME], fits)
 
 
 def _graded(item: ParsedLine, listed: bool) -> Iterator[tuple[str, str]]:
@@ -128,4 +128,4 @@ class ResourceReader:
                 "partners": ", ".join(resource.partners) or ("none" if resource.grade is None else ""),
                 "partner_count": resource.partner_count,
             }
-            yield from (Stated("resources", key, column, str(text)) for column, text in cells.items() if text)
+            yield from Stated.row("resources", key, {column: text for column, text in cells.items() if text})

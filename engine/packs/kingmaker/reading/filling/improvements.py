@@ -46,11 +46,11 @@ def _with_site_and_price(order: Improvement, facts: StepFacts) -> Improvement:
 
 def _listed_hexes(facts: StepFacts) -> list[str]:
     """Returns the hexes of a list like "A1, A2 (hills) and A3" in the order's first sentence."""
-    end = facts.where("BREAK")[0]
-    sites = [figure for figure in facts.named("site") if figure.at < end]
+    end = facts.first("BREAK")
+    sites = [figure for figure in facts.named("site") if figure.start < end]
     hexes = [str(site.about) for site in sites[:1]]
     for site, following in pairwise(sites):
-        between = [facts.words[at] for at in range(site.end, following.at) if not facts.depths[at]]
+        between = [facts.words[at] for at in range(site.end, following.start) if not facts.depths[at]]
         is_joined = not between or has_kind(between[-3:], "COMMA", "AND", "SLASH", "PLUS")
         if not is_joined or has_kind(between, "NEAR", "DENIES", "HAVE", "CURRENCY", "THE"):
             break

@@ -1,19 +1,20 @@
 """Fills the order for all that one leader does in a month."""
 
 from collections.abc import Sequence
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
 from engine.packs.kingmaker.orders import LeaderOrder
 from engine.packs.kingmaker.reading.checks import results_in
-from engine.packs.kingmaker.reading.figures import Figure
+from engine.packs.kingmaker.reading.figures import StepFigure
 from engine.packs.kingmaker.reading.step_facts import StepFacts
+from grammar.lexer.span import leading
 from grammar.lexer.words import Words, has_kind, has_word, kinds_of
 from grammar.limits import MAX_ACTIONS
 
 
 def _name_in(words: Words) -> str | None:
     """Returns the name or office that a sentence about a leader starts with."""
-    words = list(takewhile(lambda word: not word.is_a("ACTIVITY", "DICE", "PERSONAL", "STAT", "BREAK"), words[:9]))
+    words = leading(words[:9], lambda word: not word.is_a("ACTIVITY", "DICE", "PERSONAL", "STAT", "BREAK"))
     names = (word.text for word in words if {*word.kinds} <= {"WORD", "LIST_ITEM"} and word.text[:2].istitle())
     name = next((name for name in names if not name.endswith(("ing", "tion"))), None)
     office = next((word.text.title() for word in words if word.is_a("OFFICE", "TITLE")), None)
@@ -22,13 +23,13 @@ def _name_in(words: Words) -> str | None:
 
 def leader_in(facts: StepFacts, lead: Sequence[Words]) -> str | None:
     """Returns the leader that the order's first two sentences name, or else one just above. "I" is the poster."""
-    first_end = facts.where("BREAK")[0]
+    first_end = facts.first("BREAK")
     is_poster = has_word(facts.words[:first_end], "i", "my")
     places = (facts.words,) if is_poster else (facts.words, *lead, facts.words[first_end + 1 :])
     return next(filter(None, map(_name_in, places)), None)
 
 
-def _stated_counts(facts: StepFacts) -> list[Figure]:
+def _stated_counts(facts: StepFacts) -> list[StepFigure]:
     return [f for f in facts.named("actions") if not f.near("RULING", "LIMIT", "ALLOWED")]
 
 
@@ -58,9 +59,9 @@ def _count(facts: StepFacts) -> int:
     return max(shown, pairs, 0 if totals or (facts.has("FREE") and not shown and pairs == 1) else verbs)
 
 
-def _is_being_lessened(facts: StepFacts, effect: Figure) -> bool:
+def _is_being_lessened(facts: StepFacts, effect: StepFigure) -> bool:
     """Returns whether a penalty is one that the action sets out to lessen, and not one that it costs."""
-    at = effect.at
+    at = effect.start
     aimed = facts.is_at(at - 1, "THE", "OUR", "ACTIVITY", "DENIES") or facts.words[at - 1].key == "that"
     is_lasting = facts.is_at(at - 2, "THE") and facts.is_at(at - 1, "LASTING")
     return (aimed or is_lasting) and not effect.follows("PAY", "UP")
@@ -69,7 +70,7 @@ def _is_being_lessened(facts: StepFacts, effect: Figure) -> bool:
 def leader(facts: StepFacts) -> LeaderOrder:
     taken = [f for f in facts.named("effect") if f.value < 0 and not _is_being_lessened(facts, f)]
     end = facts.checks[-1].end if facts.checks else 0
-    takes_bonus = bool(facts.checks) and any(f.value > 0 and f.at >= end for f in facts.named("effect"))
+    takes_bonus = bool(facts.checks) and any(f.value > 0 and f.start >= end for f in facts.named("effect"))
     outcome, extras = facts.words[end:], min(_extra_count(facts), MAX_ACTIONS)
     return LeaderOrder(
         is_npc=False if facts.has("PC") else facts.has("NPC") or None,

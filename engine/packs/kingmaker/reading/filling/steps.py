@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from engine.packs.kingmaker.orders import ImprovementOrder, NarratedOrder, Opening, Step
-from engine.packs.kingmaker.reading.figures import Figure
+from engine.packs.kingmaker.reading.figures import StepFigure
 from engine.packs.kingmaker.reading.filling import improvements, income, leaders, upkeep
 from engine.packs.kingmaker.reading.post_words import OrderWords
 from engine.packs.kingmaker.reading.step_facts import StepFacts, read_step
@@ -34,7 +34,7 @@ _FILLERS: dict[str, Callable[[StepFacts], Step]] = {
 }
 
 
-def _unrest_change(figure: Figure) -> int | None:
+def _unrest_change(figure: StepFigure) -> int | None:
     """Returns by how much a figure changes Unrest, or None if it gives only the new level."""
     amount = figure.value if figure.was is None else figure.was
     has_direction = figure.has("UP", "DOWN") or figure.follows("UP", "DOWN")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from engine.packs.kingmaker.orders import ConsumptionOrder, ExpiryOrder, HexLossOrder, SkipOrder, StabilityOrder
-from engine.packs.kingmaker.reading.figures import Figure
+from engine.packs.kingmaker.reading.figures import StepFigure
 from engine.packs.kingmaker.reading.step_facts import StepFacts
 from grammar.lexer.compounds import quantity
 from grammar.lexer.words import Words, kinds_of
@@ -61,7 +61,7 @@ def skipped_step(facts: StepFacts, lead: Sequence[Words]) -> str:
     return "upkeep"
 
 
-def _is_rate(percent: Figure) -> bool:
+def _is_rate(percent: StepFigure) -> bool:
     """Returns whether a percentage is what the chance grows by each month, and not the chance itself."""
     monthly = percent.precedes("PER", "A", "SLASH") and percent.precedes("MONTHS")
     cumulative = percent.follows("CUMULATIVE") and percent.value <= 15
