@@ -1,17 +1,16 @@
-"""The closer's sentences: filling in a pattern, merging those that are alike, and fitting a realm's name in."""
+"""The closer's sentences: filling in a pattern, and fitting a realm's name in."""
 
 import re
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from engine.gm_requests import short_code
-from grammar.lexer.words import english
 
 _FIELD = re.compile(r"\{(\w+)(?::([^{}]*))?\}")
+_WITH_DEFAULT = re.compile(r"\{(\w+)\|([^{}]*)\}")
 _REALM_FIELDS = ("realm", "other", "winner", "loser")
 _PROMPTS = {"where": "which region", "thing": "what", **dict.fromkeys(_REALM_FIELDS, "which realm")}
-_TIMES = {2: "twice", 3: "three times", 4: "four times", 5: "five times"}
 _WITH_OF = re.compile(r"(?:[A-Z]\w+ ){1,2}of [A-Z]")
 _VERB = re.compile(r"(^ | and )(?!its\b)([a-z]+s)\b( its\b)?")
 
@@ -30,9 +29,12 @@ Sentence = tuple[Piece, ...]
 
 @dataclass(frozen=True)
 class ResultLine:
-    """One result. `sums` are its rolls, written out. One that stands `alone` is never merged with others.
+    """One result. `sums` are its rolls, written out. One that stands `alone` is never gathered with others.
 
-    An `optional` one is shown only if the GM has written something for it.
+    - An `optional` one is shown only if the GM has written something for it, and a `routine` one is folded away.
+    - One that is no single action's has a `news_code`, which changes with its figures too.
+    - `front` is the heading of the war that it is part of.
+    - `stem` is how its predicate starts, if the rest is one thing, to which more can be added.
     """
 
     code: str
@@ -40,6 +42,10 @@ class ResultLine:
     sums: tuple[str, ...] = ()
     alone: bool = False
     optional: bool = False
+    routine: bool = False
+    news_code: str = ""
+    front: str = ""
+    stem: str = ""
 
 
 def plain_text(sentence: Sentence) -> str:
@@ -50,8 +56,9 @@ def fill_pattern(pattern: str, values: Mapping[str, str], key: Sequence[object])
     """Returns a pattern with its values put in, and a gap for each field that has none.
 
     `key` says what the sentence is about, for the codes of its gaps. A field that is joined to what stands before it,
-    as in "gives battle{place}", brings its own space and may be empty.
+    as in "gives battle{place}", brings its own space and may be empty. "{thing|a hero}" has words to fall back on.
     """
+    pattern = _WITH_DEFAULT.sub(lambda found: f"{{{found[1]}}}" if values.get(found[1]) else found[2], pattern)
     pieces: list[Piece] = []
 
     def write(text: str) -> None:
@@ -79,58 +86,13 @@ def _plural_verb(verb: str) -> str:
     return irregular.get(verb) or re.sub(r"(?:(?<=ss|sh|ch)|(?<=[xo]))es$|s$", "", re.sub(r"(?<=..)ies$", "y", verb))
 
 
-def _with_count(sentence: Sentence, count: int) -> Sentence:
-    last, times = sentence[-1], _TIMES.get(count, f"{count} times")
-    if count == 1:
-        return sentence
-    if last.text.endswith("."):
-        return (*sentence[:-1], Piece("text", f"{last.text[:-1]}, {times}."))
-    return (*sentence, Piece("text", f" ({times})"))
-
-
-def _joint_sentence(sentences: list[Sentence]) -> Sentence:
-    """Makes "A, B and C each raise a unit" of three sentences."""
-    verb, _, rest = sentences[0][1].text.strip().partition(" ")
-    *others, last = (sentence[0] for sentence in sentences)
-    names = [piece for name in others for piece in (Piece("text", ", "), name)]
-    return (*names[1:], Piece("text", " and "), last, Piece("text", f" each {_plural_verb(verb)} {rest}"))
-
-
-def _grouped(keyed: Iterable[tuple[Hashable, ResultLine]]) -> list[list[ResultLine]]:
-    groups: dict[Hashable, list[ResultLine]] = {}
-    for key, line in keyed:
-        groups.setdefault(line if line.alone or line.sums else key, []).append(line)
-    return list(groups.values())
-
-
-def _one_line(group: list[ResultLine], sentence: Sentence) -> ResultLine:
-    return group[0] if len(group) == 1 else ResultLine(short_code(*(line.code for line in group)), sentence)
-
-
-def _shared_predicate(line: ResultLine) -> Hashable:
-    """Returns what the lines that can share a sentence have in common, or the line itself if it can share none."""
-    sentence, verbs = line.sentence, tuple(f" {verb} " for verb in english()["closer"]["shared_verbs"])
-    shared = len(sentence) == 2 and sentence[0].kind == "realm" and sentence[1].text.startswith(verbs)
-    return sentence[1].text.casefold() if shared else line
-
-
-def merged(lines: Iterable[ResultLine]) -> list[ResultLine]:
-    """Returns the lines with repeats counted ("..., twice"), and one sentence for realms that do the same."""
-    alike = _grouped((line.sentence, line) for line in lines)
-    counted = (_one_line(group, _with_count(group[0].sentence, len(group))) for group in alike)
-    return [
-        _one_line(group, _joint_sentence([line.sentence for line in group])) if group[1:] else group[0]
-        for group in _grouped((_shared_predicate(line), line) for line in counted)
-    ]
-
-
 def _is_plural(realm: str) -> bool:
     """Whether a name is like "The Ferry Towns" or "Isles of Mist". Without "The" or "of", a final s proves nothing."""
     head = realm.partition(" of ")[0]
-    return bool((realm.startswith("The ") or _WITH_OF.match(realm)) and re.search(r"[^suioa']s$", head))
+    return bool((realm.startswith(("The ", "the ")) or _WITH_OF.match(realm)) and re.search(r"[^suioa']s$", head))
 
 
-def _in_plural(text: str) -> str:
+def in_plural(text: str) -> str:
     """Returns the predicate for a plural subject, changed up to the sentence's end or a player's quoted words."""
 
     def verb(found: re.Match[str]) -> str:
@@ -143,16 +105,23 @@ def _in_plural(text: str) -> str:
     return re.sub(r"\bits\b", "their", _VERB.sub(verb, text[:cut])).replace("\0", " its") + text[cut:]
 
 
+def in_sentence(realm: str) -> str:
+    """Returns a realm's name as it stands in mid-sentence: "the Duchy of Slag", "the Fens" or "Athens"."""
+    name = re.sub(r"^[Tt]he ", "", realm)
+    return f"the {name}" if name != realm or _WITH_OF.match(name) else name
+
+
 def polished(sentence: Sentence) -> Sentence:
-    """Gives a name like "Duchy of Slag" its article, lowers "The" in mid-sentence, and makes the verbs agree."""
+    """Gives a name its article and a sentence its capital, and makes the verbs agree."""
     pieces: list[Piece] = []
     for before, piece in zip((None, *sentence), sentence, strict=False):
-        name = piece.text.removeprefix("The ")
-        if piece.kind == "realm" and (name != piece.text or _WITH_OF.match(name)):
+        if piece.kind == "realm" and (name := in_sentence(piece.text)).startswith("the "):
             opens = before is None or before.text.endswith((". ", "! "))
-            pieces += [Piece("text", "The " if opens else "the "), Piece("realm", name)]
+            pieces += [Piece("text", "The " if opens else "the "), Piece("realm", name.removeprefix("the "))]
+        elif piece.kind == "text" and before is None:
+            pieces.append(replace(piece, text=piece.text[0].upper() + piece.text[1:]))
         elif piece.kind == "text" and before is sentence[0] and before.kind == "realm" and _is_plural(before.text):
-            pieces.append(replace(piece, text=_in_plural(piece.text)))
+            pieces.append(replace(piece, text=in_plural(piece.text)))
         else:
             pieces.append(piece)
     return tuple(pieces)

@@ -55,6 +55,7 @@ class ActionRule:
     things: Sequence[str] = ()
     is_open: bool = False
     sentences: Mapping[str, str] = field(default_factory=dict)
+    stage: int = 0
     aliases: Sequence[str] = ()
     added: bool = False
     removed: bool = False
@@ -127,6 +128,7 @@ class Pack:
     - `order_reader` fills in the typed orders of the actions that either has found.
     - `cell_readers` turn the text of a ledger's cell into a value, by that value's type.
     - Without `everyone_posts`, the players share one turn, and nobody is missed.
+    - `round_word` is what the closer calls a round. The notices' reader must know it, by `terms`.
     - `only_words` are the kinds in the `catalogue` that serve the reader, and are no things of the game.
     - A pack that `takes_modifiers` adds the GM's to its actions' rolls and to its `gm_rolls`.
     - `advice` replaces the advice of findings, by code.
@@ -156,6 +158,7 @@ class Pack:
     order_reader: OrderReader | None = field(default=None, repr=False)
     cell_readers: Mapping[type, Callable[[str, Vocabulary], object]] = field(default_factory=dict, repr=False)
     everyone_posts: bool = True
+    round_word: str = "Round"
     checks: Sequence[str] = OPTIONAL_CHECKS
     currencies: Mapping[str, Currency] = field(default_factory=dict)
     catalogue: Catalogue = field(default_factory=dict)

@@ -21,7 +21,7 @@ from grammar.reading import Passage, Place, Role
 REPORT_START = "Thread Reader report:"
 REPORT_END = "Drafted with Thread Reader."
 CONTINUED = "The results, continued"
-_RESULTS_TITLE = re.compile(r" Closer$|^\W*With the results of round \d+\W*$")
+_RESULTS_TITLE = re.compile(r" Closer$|^\W*With the results of \w+ \d+\W*$")
 _WINDOW = 24
 _START = attrgetter("start")
 _LONGEST_SEGMENT = 300

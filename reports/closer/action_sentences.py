@@ -5,6 +5,7 @@ import re
 from engine.findings import Verdict
 from engine.rules.pack import Pack
 from engine.verdicts.results import TOLD_AS_NEWS
+from grammar.lexer.vocabulary import OTHER
 from grammar.lexer.words import english
 from reports.public import PublicAction, PublicTurn
 
@@ -13,30 +14,47 @@ _REASONS = {
     "score-too-low": "the ruler's score is too low",
     "special-used": "the ruler has spent that special",
     "posted-after-close": "the order came after the close",
-    "needs-unmet": "its conditions are not met",
+    "needs-unmet": "the rules do not allow it as things stand",
     "cannot-pay": "it cannot be paid for",
-    "over-cap": "it would go over a cap",
-    "over-limit": "it would go over a limit",
+    "over-cap": "it would be more than the realm can hold",
+    "over-limit": "it would be more than the rules allow",
     "out-of-order": "it is out of its place in the turn",
-    "wrong-sum": "its sum is wrong",
+    "wrong-sum": "its figures do not add up",
 }
+_OF_RULES = ("needs-unmet", "cannot-pay", "over-cap", "over-limit")
 _WHY_VOID = {
     "posted-after-close": "came after the close",
     "edited-after-close": "were edited after the close, and are void",
     "edit-time-unknown": "are void",
     "post-deleted": "were withdrawn",
 }
+_TO_THE_PLAYER = re.compile(r"(?i)\b(?:your?|line|the post|ledger)\b|[“`]")
+_SUBJECT = re.compile(r"(?i)^(?:(?:great )?project\W+|(?:we|i)(?: will| shall)? )|\W+auto$")
+_PLAIN_PHRASE = re.compile(r"(?:[^\W_]+(?:['’-]\w+)* ){0,9}[^\W_]+(?:['’-]\w+)*")
+# After these words a phrase has a verb, a speaker or a rule of its own, and cannot follow the realm's name.
+_NOT_PLAIN = re.compile(r"(?i)\b(?:and (?-i:[a-z])|(?:then|but|if|so|i|we|me|us|you|your|roll|success|action)\b)")
+
+
+def _rule_broken(action: PublicAction, turn: PublicTurn) -> str:
+    """Returns the note that says which rule stops the action, if it is fit for all to read."""
+    notes = (note for note in turn.notes if action.number in note.actions and note.code in _OF_RULES)
+    message = next((n.message for n in notes if n.severity != "info" and not _TO_THE_PLAYER.search(n.message)), "")
+    message = message[:1].upper() + message[1:]
+    return message.replace(" By the tables, that is not so.", "").replace(". By the tables, ", ", but ")
 
 
 def pattern_for(action: PublicAction, turn: PublicTurn, pack: Pack) -> str | None:
     """Returns the pattern of an action's sentence, or None if the round's news reports it."""
     rule = pack.actions[action.action]
     patterns, codes = rule.sentences, [note.code for note in turn.notes if action.number in note.actions]
+    order = ("An order" if rule.id == OTHER else "The “{name}” order") + " of {realm}{aimed}"
     if action.verdict is Verdict.INVALID:
         reason = "this game does not have it" if rule.removed else next(filter(None, map(_REASONS.get, codes)), None)
-        return "{realm} must forgo one action, {name}" + (f": {reason}." if reason else ". {gm:the reason}")
+        if not rule.removed and reason and _rule_broken(action, turn):
+            return order + " is not carried out. {why}"
+        return f"{order} is not carried out" + (f": {reason}." if reason else ". {gm:the reason}")
     if action.verdict is None or action.in_question:
-        return "{realm}: {label}. {gm:ruling needed}"
+        return order + ": {gm:ruling needed}"
     if action.tell == TOLD_AS_NEWS:
         return None
     if action.tell and action.tell in patterns:
@@ -44,28 +62,47 @@ def pattern_for(action: PublicAction, turn: PublicTurn, pack: Pack) -> str | Non
     if action.verdict is Verdict.FAILURE and "lost-contest" in codes and action.where and not action.sums:
         return "{realm} is outdone by a rival for {where}."
     if action.verdict is Verdict.PENDING and action.waits_for == "its roll":
-        return "{realm}: {label}. {gm:no roll yet}"
+        return order + ": {gm:no roll yet}"
     lesser = patterns.get(Verdict.SUCCESS) if action.verdict is Verdict.GREAT_SUCCESS else None
-    return patterns.get(action.verdict) or lesser or "{realm}: {label}. {gm:the outcome}"
+    return patterns.get(action.verdict) or lesser or order + ": {gm:the outcome}"
 
 
-def _predicate(wording: str) -> str:
-    """Makes "attends the Thaw Fair" from "Attend the Thaw Fair". Other wording is quoted as it is."""
-    verb, _, rest = re.sub(r"(?i)^go to\b", "attend", re.sub(r"(?i)\W+auto$", "", wording)).partition(" ")
-    is_plain = rest and verb.lower() in english()["closer"]["plain_verbs"]
-    return f"{verb.lower()}s {rest}" if is_plain else f"sees to its own affairs: “{wording}”"
+def with_defender(pattern: str, action: PublicAction) -> str:
+    """Names the realm that rolled against the action, in a plain sentence that does not."""
+    other = action.details.get("other")
+    resisted = other and any(other in rolled.label for rolled in action.sums[1:])
+    is_plain = re.fullmatch(r"[^.,:]+\.", pattern) and "{other" not in pattern
+    if not (resisted and is_plain):
+        return pattern
+    if action.verdict is not Verdict.FAILURE:
+        return pattern[:-1] + ", despite the resistance of {other}."
+    return pattern[:-1] + ", thwarted by {other}." if action.sums[0].total <= action.sums[-1].total else pattern
+
+
+def predicate(wording: str) -> str:
+    """Makes "attends the Thaw Fair" from "Attend the Thaw Fair". Returns "" for wording that is not so plain."""
+    wording = _SUBJECT.sub("", wording.strip("“”").rstrip(".!"))
+    verb, _, rest = re.sub(r"(?i)^go to\b", "attend", wording).partition(" ")
+    is_plain = _PLAIN_PHRASE.fullmatch(rest) and not _NOT_PLAIN.search(rest) and not rest.startswith("of ")
+    if not is_plain or verb.lower() not in english()["closer"]["plain_verbs"]:
+        return ""
+    verb = re.sub(r"(?<=[^aeou])y$", "ie", re.sub(r"(s|sh|ch)$", r"\1e", verb.lower()))
+    return f"{verb}s " + re.sub(r"\b(?:my|our)\b", "its", rest)
 
 
 def fields_for(action: PublicAction, turn: PublicTurn, pack: Pack) -> dict[str, str]:
     rule, where = pack.actions[action.action], action.where or ""
+    aimed = f" for {where}" if rule.target == "region" and where else ""
     if rule.target == "direction":
         where = f"to {where}" if where.startswith("region") else where or "into the unknown"
     wording = re.sub(r"(?i)^(?:great )?project\W+", "", action.deed).rstrip(".!") or action.label
     return {
         "realm": turn.realm,
         "where": where,
+        "aimed": aimed,
         "deed": f"“{wording}”",
-        "does": _predicate(wording),
+        "does": predicate(action.deed),
+        "why": _rule_broken(action, turn),
         "label": action.label,
         "name": rule.name,
         **action.details,

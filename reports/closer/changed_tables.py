@@ -1,9 +1,10 @@
 """What a round changed in the tables, as far as the players may know."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from engine.ledger.ledger import CellChange, Ledger
-from engine.rules.table_schema import REALMS, UNSURE, Key, Table
+from engine.rules.table_schema import REALMS, REGIONS, UNSURE, Key, Table
 
 _MOST_COLUMNS = 5
 
@@ -33,13 +34,17 @@ def _change_text(change: CellChange, table: Table, ledger: Ledger) -> str | None
     return " → ".join(ledger.cell_text(value, column) for value in (before, after) if value is not None)
 
 
-def _laid_out(table: Table, rows: dict[Key, dict[str, str]], ledger: Ledger) -> ChangedTable:
+def _laid_out(
+    table: Table, rows: dict[Key, dict[str, str]], ledger: Ledger, regions: Mapping[str, str]
+) -> ChangedTable:
     """Returns a table's changes as rows. With too many columns for a post, a row's changes share one cell."""
     columns = [column for column in table.value_columns if any(column.id in cells for cells in rows.values())]
     wide = len(columns) > _MOST_COLUMNS
 
     def row(key: Key, cells: dict[str, str]) -> list[str]:
         names = [ledger.cell_text(part, column) for part, column in zip(key, table.key_columns, strict=True)]
+        if table.id == REGIONS and key[0] in regions:
+            names[0] = f"{regions[key[0]].removesuffix(f' ({key[0]})')} ({key[0]})"
         if wide:
             return [*names, "; ".join(f"{c.name}: {cells[c.id]}" for c in columns if c.id in cells)]
         return [*names, *(cells.get(column.id, "") for column in columns)]
@@ -49,11 +54,14 @@ def _laid_out(table: Table, rows: dict[Key, dict[str, str]], ledger: Ledger) -> 
     return ChangedTable(table.name, headings, [row(key, cells) for key, cells in rows.items()])
 
 
-def changed_tables(opening: Ledger, closing: Ledger) -> list[ChangedTable]:
-    """Returns the tables that changed between two ledgers, which must both hold only what the players know."""
+def changed_tables(opening: Ledger, closing: Ledger, regions: Mapping[str, str]) -> list[ChangedTable]:
+    """Returns the tables that changed between two ledgers, which must both hold only what the players know.
+
+    `regions` are the regions' names, by number.
+    """
     found: dict[str, dict[Key, dict[str, str]]] = {}
     for change in closing.changes_since(opening):
         table = closing.tables[change.table]
         if not table.private and (cell := _change_text(change, table, closing)):
             found.setdefault(table.id, {}).setdefault(change.key, {})[change.column] = cell
-    return [_laid_out(closing.tables[name], rows, closing) for name, rows in found.items()]
+    return [_laid_out(closing.tables[name], rows, closing, regions) for name, rows in found.items()]

@@ -1,33 +1,57 @@
 """The draft of a round's closer: results in sentences, with gaps for the GM."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from engine.checks.growth import describe_increases
 from engine.findings import Verdict
 from engine.gm_requests import Sum, short_code
+from engine.resolve.handler import WON
 from engine.rules.pack import Pack
 from engine.rulings import line_key
 from engine.verdicts.results import News
-from reports.closer.action_sentences import fields_for, pattern_for, why_all_void
+from grammar.inflection import listed
+from reports.closer.action_sentences import fields_for, pattern_for, why_all_void, with_defender
 from reports.closer.changed_tables import ChangedTable, changed_tables
+from reports.closer.names import Names
+from reports.closer.news_sentences import entry_for, worded
 from reports.context import Context
 from reports.public import PublicAction, PublicTurn, PublicView
-from reports.sentences import Piece, ResultLine, Sentence, fill_pattern
+from reports.sentences import Piece, ResultLine, Sentence, fill_pattern, in_sentence
 from reports.wording import sum_text
 
 _LAST_SECTIONS = {"rulings": "Rulings", "not-carried-out": "Not carried out"}
 _INCOMPLETE = ("unread-line", "post-unreadable", "page-missing", "post-withheld")
 _LONGEST_LEAD = 25
 _BLOCKS = {"opening": "Opening", "increases": "Increases", "tables": "Tables", "closing": "Closing", "notice": "Notice"}
+# A handler's details that only help to word a result, and so are no part of its code.
+_WORDING = ("aim", "front")
+_FIGURE = re.compile(r"(?<!region )\b\d+")
+_STEM = re.compile(r"\{realm\}( [^{]+)\{(?:where|thing)\}\.")
+# From this many results of one routine kind, one sentence sums them up.
+_MANY = 8
+_FIRST_STAGE, _MARGINS_TRIED = -10, 12
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Some of a section's lines. One that `is_front` is told as a story. `routine` lines and `sums` are folded away."""
+
+    title: str
+    is_front: bool
+    lines: list[ResultLine]
+    routine: list[ResultLine]
+    sums: list[tuple[str, ...]]
 
 
 @dataclass(frozen=True)
 class CloserPart:
     """A section or block.
 
-    `before` and `after` are for the GM's words; `sentences` are those of the finished `lines`.
+    `before` and `after` are for the GM's words; `sentences` and `passages` hold the finished `lines` again.
     """
 
     id: str
@@ -36,6 +60,7 @@ class CloserPart:
     before: Sentence = ()
     after: Sentence = ()
     sentences: list[Sentence] = field(default_factory=list)
+    passages: list[Passage] = field(default_factory=list)
 
     @property
     def code(self) -> str:
@@ -65,6 +90,7 @@ class Closer:
     blocks: dict[str, CloserPart]
     tables: list[ChangedTable]
     attribute_names: dict[str, str] = field(default_factory=dict)
+    round_word: str = "Round"
 
     @property
     def parts(self) -> list[CloserPart]:
@@ -86,19 +112,57 @@ def _other_wordings(action: PublicAction, turn: PublicTurn) -> Iterator[str]:
     return (ending for ending in endings if not any(f" {ending} " in other for other in others))
 
 
+def _former_keys(news: News, key: tuple[object, ...]) -> Iterator[tuple[Sequence[object], object]]:
+    """Yields what earlier releases may have made the codes of, which had the figures in them.
+
+    The margin may have been corrected since the text was written, and another reader may have missed a value.
+    """
+    values, margin = sorted(news.values.items()), int(news.values.get("margin", 0))
+    yield key, values
+    for other in range(max(1, margin - _MARGINS_TRIED), margin + _MARGINS_TRIED) if margin else ():
+        yield key, sorted({**news.values, "margin": str(other)}.items())
+    named = [(name, value) for name, value in values if not value[:1].isdigit()]
+    for missed, _ in named:
+        yield (*key[:2], *((name, "" if name == missed else value) for name, value in named), 1), values
+
+
+def _front_of(news: News) -> str | None:
+    return (news.front or news.values.get("where") or news.values.get("town")) if news.event == "war" else None
+
+
+def _gap_codes(sentence: Sentence) -> list[str]:
+    return [piece.code for piece in sentence if piece.code]
+
+
+def _is_overtaken(action: PublicAction, turn: PublicTurn) -> bool:
+    """Whether it is a step of a work that the same turn takes further."""
+    later = (each for each in turn.actions if each.number > action.number and each.action == action.action)
+    same = (each for each in later if each.details.get("thing") == action.details.get("thing"))
+    return action.tell in ("named", "step") and any(each.tell in ("step", "finished") for each in same)
+
+
 class _Draft:
     """Collects the closer's lines, and gives each its code.
 
-    A gap's code comes from what its sentence is about, and a sentence's code also from how that turned out. So the GM's
-    text stays through every redraft, but cannot stand in for a result that has since changed. A line keeps its codes
-    if the reader words it otherwise: those are among the `lost` ones, which are `written` for and in no line.
+    A gap's code comes from what its sentence is about, and a sentence's code also from how that turned out, though not
+    from its figures or its wording. So the GM's text stays through every redraft and every corrected die, but cannot
+    stand in for a result that has since gone the other way. Text that an earlier release or reader gave another
+    code is among the `lost` codes, which are `written` for and in no line.
     """
 
-    def __init__(self, round_: int, pack: Pack, written: Collection[str], lost: Collection[str]) -> None:
-        self.round, self.pack, self._written, self._lost = round_, pack, written, set(lost)
+    def __init__(self, view: PublicView, pack: Pack, written: Collection[str], lost: Collection[str]) -> None:
+        self._written, self._lost = written, set(lost)
+        self.round, self.pack, self.names = view.round.number, pack, Names(view)
         self.sections: dict[str, list[ResultLine]] = {name: [] for name in pack.events}
         self.blocks: dict[str, list[ResultLine]] = {name: [] for name in _BLOCKS}
         self._seen: Counter[tuple[object, ...]] = Counter()
+        self._fronts = {self.names.places(front): front for front in map(_front_of, view.news) if front}
+        self._in_front: dict[str, tuple[str, int]] = {}
+        self._routine: defaultdict[tuple[str, str], list[tuple[str, str, bool]]] = defaultdict(list)
+
+    def _key(self, about: Sequence[object]) -> tuple[object, ...]:
+        self._seen[subject := tuple(about)] += 1
+        return self.round, *subject, self._seen[subject]
 
     def line(
         self,
@@ -108,38 +172,77 @@ class _Draft:
         outcome: object = None,
         sums: Sequence[Sum] = (),
         alone: bool = True,
-        formerly: Iterable[Sequence[object]] = (),
+        formerly: Iterable[tuple[Sequence[object], object]] = (),
     ) -> ResultLine:
-        """Returns a line with its codes. `formerly` is what another reader may have taken it to be about."""
+        """Returns a line with its codes. `formerly` has other keys and outcomes, under which its text may be lost."""
+        values = {"next": f"{self.pack.round_word.lower()} {self.round + 1}", **values}
 
-        def keyed(*key: object) -> ResultLine:
-            sentence = fill_pattern(pattern, values, key)
-            return ResultLine(short_code(*key, outcome), sentence, tuple(map(sum_text, sums)), alone)
+        def codes_under(key: Sequence[object], outcome: object) -> list[str]:
+            return [short_code(*key, outcome), *_gap_codes(fill_pattern(pattern, values, key))]
 
-        subject = tuple(about)
-        self._seen[subject] += 1
-        line = keyed(self.round, *subject, self._seen[subject])
-        for other in formerly if self._lost and _codes_of(line).isdisjoint(self._written) else ():
-            if found := _codes_of(former := keyed(self.round, *other, 1)) & self._lost:
-                self._lost -= found
-                return former
-        return line
+        key, stem = self._key(about), _STEM.fullmatch(pattern)
+        codes = {code: code for code in codes_under(key, outcome)}
+        for former in formerly if self._lost else ():
+            for code, old in zip(codes, codes_under(*former), strict=True):
+                if old in self._lost and codes[code] not in self._written:
+                    self._lost.remove(old)
+                    codes[code] = old
+        sentence = tuple(
+            replace(piece, code=codes.get(piece.code or "")) for piece in fill_pattern(pattern, values, key)
+        )
+        written = tuple(self.names.places(sum_text(rolled)) for rolled in sums)
+        return ResultLine(codes[short_code(*key, outcome)], sentence, written, alone, stem=stem[1] if stem else "")
 
-    def add(self, section: str, line: ResultLine) -> None:
+    def add(self, section: str, line: ResultLine, front: str | None = None, stage: int = 0) -> None:
         self.sections.setdefault(section, []).append(line)
+        if front:
+            self._in_front[line.code] = self.names.places(front), stage
+            self._fronts.setdefault(self.names.places(front), front)
 
     def _add_remark(self, section: str, turn: PublicTurn, pattern: str) -> None:
         self.add(section, self.line((turn.player, pattern), pattern, {"realm": turn.realm}))
 
+    def _front_for(self, action: PublicAction) -> str | None:
+        places = [place for place in (action.details.get("front"), action.details.get("where"), action.where) if place]
+        return next((place for place in places if self.names.places(place) in self._fronts), None) or next(
+            iter(places), None
+        )
+
     def _add_action(self, action: PublicAction, turn: PublicTurn) -> None:
         rule, pattern = self.pack.actions[action.action], pattern_for(action, turn, self.pack)
-        if pattern and not rule.secret:
-            about = (turn.player, action.action, action.where or line_key(action.deed))
-            outcome = (str(action.verdict), action.in_question, action.tell, sorted(action.details.items()))
-            formerly = ((*about[:2], words) for words in _other_wordings(action, turn) if not action.where)
-            values = fields_for(action, turn, self.pack)
-            line = self.line(about, pattern, values, outcome, action.sums, alone=False, formerly=formerly)
-            self.add("not-carried-out" if action.verdict is Verdict.INVALID else rule.event, line)
+        about = (turn.player, action.action, action.where or line_key(action.deed))
+        values = {"other": self.names.realm_in(action.deed, turn.realm) if "{other|" in (pattern or "") else ""}
+        values = self.names.in_values(values | fields_for(action, turn, self.pack))
+        is_valid, is_told = action.verdict is not Verdict.INVALID, pattern in rule.sentences.values()
+        is_decided = action.verdict in (*WON, Verdict.FAILURE) and not action.in_question
+        front = None
+        if rule.stage and is_valid and action.tell != "quiet":
+            fellows = (each for each in turn.actions if "front" in each.details)
+            front = self._front_for(action) or next(map(self._front_for, fellows), None)
+        if front and is_decided and (begins := rule.sentences.get("begins")):
+            line = self.line((*about, "begins"), begins, values | {"front": self.names.places(front)}, alone=False)
+            self.add(rule.event, line, front, _FIRST_STAGE + rule.stage)
+        if pattern is None or rule.secret:
+            return
+        details = sorted((name, value) for name, value in action.details.items() if name not in _WORDING)
+        outcome = (str(action.verdict), action.in_question, action.tell, details)
+        # Earlier releases had another word for one grade.
+        graded = [(name, "Minor" if (name, value) == ("grade", "Poor") else value) for name, value in details]
+        wordings = () if action.where else _other_wordings(action, turn)
+        formerly = chain(
+            [((self.round, *about, self._seen[about] + 1), (*outcome[:-1], graded))],
+            (((self.round, *about[:2], words, 1), outcome) for words in wordings),
+        )
+        line = self.line(about, with_defender(pattern, action), values, outcome, action.sums, False, formerly)
+        if not is_told:
+            # The player's own words help the GM to fill the gap, and go when it is filled.
+            hints = (replace(p, text=f"{p.text}, for {action.label}") if p.code else p for p in line.sentence)
+            line = replace(line, sentence=tuple(hints))
+        elif "many" in rule.sentences and is_decided and not action.sums and not _gap_codes(line.sentence):
+            self._routine[rule.event, rule.sentences["many"]].append((line.code, turn.realm, action.verdict in WON))
+        line = replace(line, optional=is_told and _is_overtaken(action, turn))
+        stage = rule.stage + (_FIRST_STAGE if rule.roll == "battle" and not is_decided else 0)
+        self.add(rule.event if is_valid else "not-carried-out", line, front, stage)
 
     def add_turn(self, turn: PublicTurn) -> None:
         if turn.actions and all(action.in_question for action in turn.actions):
@@ -153,18 +256,52 @@ class _Draft:
             self._add_remark("rulings", turn, "{realm}: {gm:part of this turn is not in the draft; see the summary}")
 
     def add_news(self, news: News) -> None:
-        values = sorted(news.values.items())
-        named = [(name, value) for name, value in values if not value[:1].isdigit()]
-        # Another reader may have missed one of the values.
-        formerly = ((news.pattern, *((n, "" if n == missed else v) for n, v in named)) for missed, _ in named)
-        line = self.line((news.pattern, *named), news.pattern, news.values, values, news.sums, formerly=formerly)
-        self.add(news.event, line)
+        (pattern, values), many = worded(news, self.pack, self.round), entry_for(news, self.pack).get("many")
+        front, before = _front_of(news), self.names.rulers.get(values.get("realm", ""))
+        values = self.names.in_values(values, front) | {
+            "ruler": before or "",
+            "to_ruler": f" to {before}" if before else "",
+        }
+        named = [(name, value) for name, value in sorted(news.values.items()) if not value[:1].isdigit()]
+        about = [(name, _FIGURE.sub("#", value)) for name, value in named if value != "none"]
+        key = self._key((news.pattern, *named))
+        line = self.line(
+            (news.pattern, front, *about), pattern, values, None, news.sums, not many, _former_keys(news, key)
+        )
+        self.add(news.event, replace(line, news_code=short_code(*key, sorted(news.values.items()))), front)
+        if many:
+            self._routine[news.event, many].append((line.code, values["realm"], True))
 
-    def add_increase(self, turn: PublicTurn) -> None:
+    def sum_up_routine(self) -> None:
+        """Adds one sentence for each routine kind of result that many have, and marks those to be folded away."""
+        for (section, pattern), results in self._routine.items():
+            codes, realms, won = zip(*results, strict=True)
+            if len(set(realms)) >= _MANY:
+                lines = self.sections[section]
+                lines[:] = [replace(line, routine=True) if line.code in codes else line for line in lines]
+                counts = {"count": len(codes), "realms": len(set(realms)), "won": sum(won)}
+                self.add(section, self.line([pattern], pattern, {k: str(n) for k, n in counts.items()}, alone=False))
+
+    def order_fronts(self) -> None:
+        """Puts each front's lines together, in the order of events, ahead of the rest. One line makes no front."""
+        sizes, fronts = Counter(front for front, _ in self._in_front.values()), list(self._fronts)
+        placed = {code: place for code, place in self._in_front.items() if sizes[place[0]] > 1}
+        for lines in self.sections.values():
+            staged = sorted(
+                (fronts.index(p[0]), p[1], n) for n, line in enumerate(lines) if (p := placed.get(line.code))
+            )
+            titles = {
+                front: f"The fight for {self.names.with_number(self._fronts[fronts[front]])}" for front, _, _ in staged
+            }
+            rest = [line for line in lines if line.code not in placed]
+            lines[:] = [*(replace(lines[n], front=titles[front]) for front, _, n in staged), *rest]
+
+    def add_increase(self, turn: PublicTurn, routine: bool) -> None:
         names = self.pack.attribute_names
         gains = "{gm:depends on your ruling}" if turn.growth is None else describe_increases(turn.growth, names)
         pattern = f"{{realm}}: {gains}" + (" (a new ruler takes the throne)" if turn.new_ruler else "")
-        self.blocks["increases"].append(self.line((turn.player, "increases"), pattern, {"realm": turn.realm}, pattern))
+        line = self.line((turn.player, "increases"), pattern, {"realm": turn.realm}, pattern)
+        self.blocks["increases"].append(replace(line, routine=routine and turn.growth is not None))
 
     def add_reminders(self, view: PublicView) -> None:
         """Adds gaps for what the draft cannot know or say."""
@@ -179,7 +316,7 @@ class _Draft:
 
 def draft_closer(view: PublicView, context: Context) -> Closer:
     """Returns the bare draft: one line a result, and a part for every section. `narration.narrated` finishes it."""
-    written = {code.rstrip("+") for code in context.narrated.get(view.round.number, ())}
+    written = {code.rstrip("+") for code in context.narrated.get(view.round.number, ()) if code[-1] != "="}
     closer = _drafted(view, context, written, ())
     lost = written.difference(*({part.code}.union(*map(_codes_of, part.lines)) for part in closer.parts))
     return _drafted(view, context, written, lost) if lost else closer
@@ -187,7 +324,7 @@ def draft_closer(view: PublicView, context: Context) -> Closer:
 
 def _drafted(view: PublicView, context: Context, written: Collection[str], lost: Collection[str]) -> Closer:
     pack = context.setup.pack_for(view.round.number)
-    draft = _Draft(view.round.number, pack, written, lost)
+    draft = _Draft(view, pack, written, lost)
     turns = sorted(view.turns, key=lambda turn: turn.realm.removeprefix("The ").casefold())
     growing = [turn for turn in turns if pack.attributes and turn.actions and (turn.growth != {} or turn.new_ruler)]
     silent = [turn.realm for turn in turns if any(note.code == "no-post" for note in turn.notes)]
@@ -198,11 +335,13 @@ def _drafted(view: PublicView, context: Context, written: Collection[str], lost:
     for news in view.news:
         draft.add_news(news)
     for turn in growing:
-        draft.add_increase(turn)
+        draft.add_increase(turn, routine=len(growing) > _MANY)
+    draft.sum_up_routine()
+    draft.order_fronts()
     draft.add_reminders(view)
     if silent:
-        names = {"names": ", ".join(silent)}
-        draft.blocks["closing"].append(draft.line(["silent"], "No word came this round from {names}.", names, silent))
+        names = {"names": listed(map(in_sentence, silent)), "round": pack.round_word.lower()}
+        draft.blocks["closing"].append(draft.line(["silent"], "No word came this {round} from {names}.", names, silent))
     titles = {name: pack.events.get(name, name.title()) for name in draft.sections if name not in _LAST_SECTIONS}
     opening = {"opening": (Piece("gap", "your opening words", "OPENING"),)}
     return Closer(
@@ -217,6 +356,7 @@ def _drafted(view: PublicView, context: Context, written: Collection[str], lost:
         blocks={
             name: CloserPart(name, title, draft.blocks[name], opening.get(name, ())) for name, title in _BLOCKS.items()
         },
-        tables=changed_tables(view.opening, view.closing),
+        tables=changed_tables(view.opening, view.closing, draft.names.regions),
         attribute_names=pack.attribute_names,
+        round_word=pack.round_word,
     )

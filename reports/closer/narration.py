@@ -1,13 +1,18 @@
 """Works the GM's own text into a draft. The text is kept by code; after a code, ADDED means "and then this"."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Literal
 
-from reports.closer.draft import Closer, CloserPart
-from reports.sentences import Piece, ResultLine, Sentence, merged, plain_text, polished
+from reports.closer.draft import Closer, CloserPart, Passage
+from reports.closer.gathering import gathered
+from reports.sentences import Piece, ResultLine, Sentence, plain_text, polished
 
 ADDED = "+"
+# After a code, this marks the sentence as it stood when the GM wrote for it.
+AS_IT_WAS = "="
 LEFT_OUT = "-"
 Texts = Mapping[str, str]
 
@@ -40,28 +45,39 @@ def _gaps_filled(sentence: Sentence, texts: Texts) -> Sentence:
     return tuple(pieces)
 
 
-def _merged_lines(part: CloserPart, texts: Texts) -> list[ResultLine]:
-    """Returns a part's lines, merged and polished. One that the GM has written for is merged with no other."""
-    touched = {code.removesuffix(ADDED) for code in texts}
-    lines = merged(replace(line, alone=line.alone or line.code in touched) for line in part.lines)
-    return [replace(line, sentence=polished(line.sentence)) for line in lines]
+def _gathered_lines(part: CloserPart, texts: Texts) -> list[ResultLine]:
+    """Returns a part's lines, gathered and polished. One that the GM has written for is not folded away."""
+    written = {code.removesuffix(ADDED) for code in texts}
+    lines = gathered(part.lines, written)
+    return [
+        replace(line, sentence=polished(line.sentence), routine=line.routine and line.code not in written)
+        for line in lines
+    ]
 
 
 def _narrated_line(line: ResultLine, texts: Texts) -> ResultLine:
     sentence = _gm_text(line.code, texts) if line.code in texts else _gaps_filled(line.sentence, texts)
-    if line.optional and not any(piece.kind == "own" for piece in sentence):
-        sentence = ()
     added = _gm_text(line.code + ADDED, texts)
+    is_followed = added and not any(piece.kind == "gap" for piece in sentence)
+    if line.optional and not is_followed and not any(piece.kind == "own" for piece in sentence):
+        sentence = ()
     space = [Piece("text", " ")] if sentence and added else []
     return replace(line, sentence=(*sentence, *space, *added))
 
 
+def _passages(lines: list[ResultLine]) -> Iterator[Passage]:
+    for front, group in groupby(lines, lambda line: line.front):
+        own = list(group)
+        told, routine = ([line for line in own if line.routine is folded] for folded in (False, True))
+        title = front or ("Elsewhere" if lines[0].front else "")
+        yield Passage(title, bool(front), told, routine, [line.sums for line in own if line.sums])
+
+
 def _narrated_part(part: CloserPart, texts: Texts) -> CloserPart:
-    lines = [done for line in _merged_lines(part, texts) if (done := _narrated_line(line, texts)).sentence]
+    lines = [done for line in _gathered_lines(part, texts) if (done := _narrated_line(line, texts)).sentence]
     before = _gm_text(part.code, texts) if part.code in texts else part.before
-    return CloserPart(
-        part.id, part.title, lines, before, _gm_text(part.code + ADDED, texts), [line.sentence for line in lines]
-    )
+    after, sentences = _gm_text(part.code + ADDED, texts), [line.sentence for line in lines]
+    return CloserPart(part.id, part.title, lines, before, after, sentences, list(_passages(lines)))
 
 
 def narrated(draft: Closer, texts: Texts) -> Closer:
@@ -82,7 +98,7 @@ def slots(draft: Closer, texts: Texts) -> Iterator[Slot]:
             yield Slot(part.code, "gap", part.id, part.before[0].text, own, added)
         else:
             yield Slot(part.code, "section", part.id, part.title, own, added)
-        for line in _merged_lines(part, texts):
+        for line in _gathered_lines(part, texts):
             words = plain_text(line.sentence)
             yield Slot(line.code, "sentence", part.id, words, texts.get(line.code), texts.get(line.code + ADDED))
             for gap in line.sentence if line.code not in texts else ():
@@ -93,4 +109,14 @@ def slots(draft: Closer, texts: Texts) -> Iterator[Slot]:
 def unplaced(draft: Closer, texts: Texts) -> dict[str, str]:
     """Returns the GM's text whose gap or sentence is no longer in the draft."""
     codes = {slot.code for slot in slots(draft, texts)}
-    return {code: text for code, text in texts.items() if code.removesuffix(ADDED) not in codes and text != LEFT_OUT}
+    own = {code: text for code, text in texts.items() if text != LEFT_OUT and not code.endswith(AS_IT_WAS)}
+    return {code: text for code, text in own.items() if code.removesuffix(ADDED) not in codes}
+
+
+def with_other_figures(places: Iterable[Slot], texts: Texts) -> Iterator[tuple[Slot, str]]:
+    """Yields each sentence whose figures have changed since the GM wrote for it, and how it stood then."""
+    for slot in places:
+        was = texts.get(slot.code + AS_IT_WAS)
+        is_written_for = slot.added or slot.text not in (None, LEFT_OUT)
+        if was and is_written_for and re.findall(r"\d+", was) != re.findall(r"\d+", slot.draft):
+            yield slot, was

@@ -62,7 +62,7 @@ def with_filters(environment: Environment, form: str) -> Environment:
     environment.filters |= {name: block(getattr(style, name)) for name in (*blocks, "item")}
     environment.filters["bullets"] = lambda text: style.list.format(text) if text else ""
     environment.filters["spoiler"] = lambda text, title: style.spoiler.format(
-        finalize(re.sub(r'[\[\]"\n]', "", str(title))), text
+        finalize(re.sub(r'[\[\]"\n]', "", str(title))), text.rstrip("\n") + "\n"
     )
     environment.filters["link"] = lambda text, url: _Markup(style.link.format(finalize(text), style.address(url)))
     environment.filters |= {"increases": _increases, "words": words}

@@ -5,19 +5,24 @@ from reports.formats.bbcode import nested_tokens
 from reports.formats.styles import STYLES, Style
 
 _EMPHASIS = {"b": "bold", "i": "italic", "u": "underlined", "s": "struck", "strike": "struck"}
+_WEB = ("http://", "https://")
 # Stands for a line break until the block around it is written.
 NEWLINE = "\0"
 
 
 def _wrapped(tag: BBToken, inner: str, source: str, style: Style) -> str:
     address = tag.option or source
-    if tag.name in ("url", "img") and address.lower().startswith(("http://", "https://")):
+    if tag.name == "spoiler":
+        return style.own_spoiler.format(style.escape((tag.option or "Spoiler").strip("\"'")), inner)
+    if tag.name == "img" and source.strip().lower().startswith(_WEB):
+        return style.image.format(style.address(source.strip()))
+    if tag.name in ("url", "img") and address.lower().startswith(_WEB):
         return style.link.format(inner, style.address(address)) if tag.option or style is not STYLES["text"] else inner
     return str(getattr(style, _EMPHASIS[tag.name]).format(inner)) if tag.name in _EMPHASIS else inner
 
 
 def format_own_text(text: str, form: str) -> str:
-    """Returns the text in a format. BBCode keeps all paired tags; the others keep only emphasis and links."""
+    """Returns the text in a format. BBCode keeps all tags; the others only emphasis, links, images and spoilers."""
     style, levels, source = STYLES[form], [""], ""
     for token in nested_tokens(text):
         if token.kind == "text":

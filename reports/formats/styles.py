@@ -65,6 +65,8 @@ class Style:
     underlined: str
     struck: str
     spoiler: str
+    own_spoiler: str
+    image: str
     table: Callable[[Rows], str]
     page: str = "{0}"
 
@@ -82,6 +84,9 @@ body {{ font: 16px/1.5 system-ui, sans-serif; max-width: 52rem; margin: 2rem aut
   overflow-wrap: anywhere; }}
 h2 {{ border-bottom: 1px solid #8886; margin-top: 2rem; }} h3 {{ margin-bottom: 0; }} li {{ margin: .25rem 0; }}
 table {{ border-collapse: collapse; }} th, td {{ border: 1px solid #8886; padding: .2rem .6rem; text-align: left; }}
+/* A browser copies what is folded away only if it is laid out. */
+details:not([open])::details-content {{ content-visibility: visible; height: 0; overflow: hidden; }}
+summary {{ cursor: pointer; }} img {{ max-width: 100%; }}
 del {{ background: #f004; }} ins {{ background: #0a04; }}
 </style></head><body>
 {0}</body></html>
@@ -106,6 +111,8 @@ STYLES = {
         underlined="{0}",
         struck="[-{0}-]",
         spoiler="{0}\n{1}\n",
+        own_spoiler="({0}: {1})",
+        image="{0}",
         table=_text_table,
     ),
     "markdown": Style(
@@ -126,6 +133,8 @@ STYLES = {
         underlined="*{0}*",
         struck="~~{0}~~",
         spoiler="### {0}\n\n{1}\n",
+        own_spoiler="({0}: {1})",
+        image="![]({0})",
         table=_markdown_table,
     ),
     "bbcode": Style(
@@ -146,6 +155,8 @@ STYLES = {
         underlined="[u]{0}[/u]",
         struck="[s]{0}[/s]",
         spoiler="[spoiler={0}]\n{1}[/spoiler]\n\n",
+        own_spoiler="[spoiler={0}]{1}[/spoiler]",
+        image="[img]{0}[/img]",
         table=_tagged_table("[table]\n{0}[/table]\n", "[tr]{0}[/tr]\n", "[td][b]{0}[/b][/td]", "[td]{0}[/td]"),
     ),
     "html": Style(
@@ -165,8 +176,9 @@ STYLES = {
         italic="<em>{0}</em>",
         underlined="<u>{0}</u>",
         struck="<s>{0}</s>",
-        # Open, because a browser does not copy what is folded away.
-        spoiler="<details open><summary>{0}</summary>\n{1}</details>\n",
+        spoiler="<details><summary>{0}</summary>\n{1}</details>\n",
+        own_spoiler="<details><summary>{0}</summary>{1}</details>",
+        image='<img src="{0}" alt="{0}">',
         table=_tagged_table("<table>\n{0}</table>\n", "<tr>{0}</tr>\n", "<th>{0}</th>", "<td>{0}</td>"),
         page=_PAGE,
     ),

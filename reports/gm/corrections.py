@@ -86,11 +86,17 @@ def turn_corrections(frozen: Data, today: Data) -> list[Correction]:
 def result_corrections(frozen: Closer, today: Closer) -> Iterator[Correction]:
     """Yields the differences in battles, deals and other news, which are no one action's."""
     old, new = (
-        {line.code: (part, line) for part in draft.sections for line in part.lines if line.alone}
+        # Earlier releases froze what is now the `news_code` as a line's only code.
+        {
+            line.news_code or line.code: (part, line)
+            for part in draft.sections
+            for line in part.lines
+            if line.alone or line.news_code
+        }
         for draft in (frozen, today)
     )
     for code, (part, line) in (old | new).items():
-        if (code in old) != (code in new) and part.id not in ("rulings", "not-carried-out"):
+        if (code in old) != (code in new) and part.id not in ("rulings", "not-carried-out", "claims"):
             words = plain_text(line.sentence).rstrip(".")
             yield Correction("result", None, part.title.rstrip("!"), *((words, None) if code in old else (None, words)))
 

@@ -118,8 +118,8 @@ def test_sentence_keys_details_sums_and_news_reach_the_closer(played):
     changed = replace(judged, known=replace(judged.known, turns=[replace(judged.turns[0], actions=actions)], news=news))
     text = render("closer", narrated(draft_closer(public_view(changed), snapshot.context), {}), "text")
     assert "heads far away and finds nothing" in text and "lays up" not in text
-    assert re.search(r"Slag beats the Fens at <<GM: which region \(\w+\)>>\.\n +Battle: ", text)
-    assert "7 (2d6) + 4 (Military) − 1 (river) = 10\n  - Slag raises a cheer.\n  - Slag raises a cheer." in text
+    assert re.search(r"Slag beats the Fens at <<GM: which region \(\w+\)>>\.\n", text)
+    assert "  - Slag raises a cheer.\n" * 2 + "\nThe rolls\n  - Battle: 7 (2d6) + 4 (Military) − 1 (river) = 10" in text
 
 
 def test_the_tables_show_only_what_the_players_know(played):
@@ -137,7 +137,7 @@ def test_the_tables_show_only_what_the_players_know(played):
     hidden.add(ann, "treasure", 1)
     hidden.set(ann, "script", "Stolen")
     hidden.set(closing.row("regions", "7"), "post_2", "Ann")
-    assert [(table.headings, table.rows) for table in changed_tables(as_known(opening), as_known(closing))] == [
+    assert [(table.headings, table.rows) for table in changed_tables(as_known(opening), as_known(closing), {})] == [
         (["Realm", "Units", "Technologies"], [["Reedmarch", "1 → 3", "gains Sailing"]]),
         (["Region", "TP 1", "TP 2"], [["7", "none → Reedmarch", "none → someone"]]),
     ]
@@ -297,7 +297,7 @@ def test_a_mistake_in_a_template_names_its_file_its_line_and_what_to_do(played, 
 def test_the_gm_narrates_from_the_command_line(played):
     assert cli("narrate", "opening", "-", cwd=played.home, stdin="Hail,\r\nrulers!\r\n").returncode == 0
     done = cli("closer", "--as", "opener", "--format", "bbcode", cwd=played.home)
-    assert "Round 2: Begin!" in done.stdout and "Hail,\nrulers!" in done.stdout and "2 gaps" in done.stderr
+    assert "Round 2: Begin!" in done.stdout and "Hail,\nrulers!" in done.stdout and "3 gaps" in done.stderr
 
 
 def test_the_closers_json_keeps_its_released_fields(played):

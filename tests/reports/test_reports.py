@@ -7,8 +7,11 @@ from bs4 import BeautifulSoup
 from engine.pack_loading import load_pack
 from tests.support.games import turn
 from thread_reader import check_post
+from thread_reader.spreadsheets.importing import plan_import, store_plan
+from thread_reader.spreadsheets.recognising import SheetInput
 
 FORMATS = ("text", "json", "bbcode", "html", "markdown")
+
 NASTY = "<script>x</script> [noparse][/list] *a* @everyone {realm}"
 
 
@@ -54,7 +57,7 @@ def test_the_summary_opens_with_what_needs_the_gm_worst_first(played):
 def test_the_closer_tells_results_by_kind_and_marks_its_gaps(played):
     text = played.report("closer")
     assert re.search(
-        r"== Trade! ==\n\n.*Bo: Buyout.*<<GM: ruling needed \(\w{5}\)>>\n"
+        r"== Trade! ==\n\n.*“Buyout” order of Bo.*<<GM: ruling needed, for Buyout.* \(\w{5}\)>>\n"
         r".*The Ferry Towns buy out trading post 1 in region 7\.",
         text,
     )
@@ -77,6 +80,9 @@ def test_public_reports_hold_no_secret_and_no_doubt_about_honesty(played, name, 
 
 @pytest.mark.parametrize("name", ["summary", "closer", "notes"])
 def test_a_players_text_stays_text(played, name):
+    # The closer quotes no order, but it does give the names that players have chosen.
+    sheet = f"Realms\nPlayer,Realm\nBo,{NASTY}\n"
+    store_plan(played.folder, plan_import(played.folder, SheetInput(sheet.encode(), "realms.csv"), 1))
     assert not BeautifulSoup(played.report(name, "html"), "lxml").find("script")
     bbcode, markdown = played.report(name, "bbcode"), played.report(name, "markdown")
     assert "noparse" in bbcode and "[noparse" not in bbcode and bbcode.count("[list]") == bbcode.count("[/list]")
@@ -113,5 +119,5 @@ def test_the_closer_merges_realms_that_do_the_same(table, forum):
         forum.post(name, f"[b]{realm}[/b]\n" + turn("[Dip] Attend the Thaw Fair", units))
     table.save()
     text = table.report("closer")
-    assert "The Duchy of Slag, the Ferry Towns and Reedmarch each attend the Thaw Fair." in text
-    assert "Reedmarch raises a unit, twice." in text
+    assert "The Duchy of Slag, the Ferry Towns and Reedmarch attend the Thaw Fair." in text
+    assert "Reedmarch raises 2 units." in text

@@ -66,7 +66,7 @@ def closer(
     show(text, output)
     for warning in closer_warnings(snapshot, round_, frame):
         inform(warning)
-    if frame != "notice" and (gaps := narration(snapshot, round_).gaps):
+    if frame != "notice" and (gaps := narration(snapshot, round_, frame).gaps):
         example = f'thread-reader narrate {gaps[0].code} "Your words"'
         if round_ is not None:
             example += f" --round {round_}"

@@ -1,18 +1,21 @@
 """A round's closer, ready to post: whole, in parts or by section, with the GM's own text in it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from pydantic import TypeAdapter
 
 from engine.remedies import GmMessage
+from grammar.inflection import listed
 from grammar.lines.segments import CONTINUED, REPORT_END
 from grammar.markup.bbcode import bbcode_to_html
 from grammar.markup.html import TooDeepError, body_from_html
 from grammar.notices.reader import read_notices
+from reports.closer.calendar import CALENDAR, calendar_block
 from reports.closer.draft import Closer, draft_closer
-from reports.closer.narration import Slot, narrated, slots, unplaced
+from reports.closer.narration import Slot, narrated, slots, unplaced, with_other_figures
+from reports.closer.news_sentences import unset_timers
 from reports.formats.bbcode import UncuttableError, posted_length, split_into_posts
 from reports.formats.render import fragments, join_fragments, render
 from reports.public import public_view
@@ -54,20 +57,28 @@ def bare_closer(snapshot: Snapshot, number: int | None) -> Closer:
     return draft_closer(public_view(snapshot.judged(number)), snapshot.context)
 
 
-def closer_data(snapshot: Snapshot, number: int | None) -> Closer:
-    bare = bare_closer(snapshot, number)
-    return narrated(bare, snapshot.narration.get(bare.round, {}))
+def _full_draft(snapshot: Snapshot, number: int | None, frame: Frame) -> Closer:
+    """Returns the bare closer with what is never frozen: the next round's dates are often set after this one is."""
+    bare, settings = bare_closer(snapshot, number), snapshot.config.settings.closer
+    setup = snapshot.game.setup
+    calendar = calendar_block(bare.round + 1, setup, settings.first_year, settings.years_per_round, frame == "opener")
+    return replace(bare, blocks=bare.blocks | {CALENDAR: calendar}, round_word=setup.pack.round_word)
+
+
+def closer_data(snapshot: Snapshot, number: int | None, frame: Frame = "closer") -> Closer:
+    draft = _full_draft(snapshot, number, frame)
+    return narrated(draft, snapshot.narration.get(draft.round, {}))
 
 
 def closer_report(snapshot: Snapshot, number: int | None, form: str, frame: Frame = "closer") -> str:
     """Renders the closer in any of the five formats; HTML is a whole page."""
     with own_templates(snapshot.config) as own:
-        return render(frame, closer_data(snapshot, number), form, snapshot.game.setup.when, own)
+        return render(frame, closer_data(snapshot, number, frame), form, snapshot.game.setup.when, own)
 
 
 def closer_sections(snapshot: Snapshot, number: int | None, form: str, frame: Frame = "closer") -> list[CloserSection]:
     """Renders the closer section by section, in any format but JSON; HTML is a fragment."""
-    data = closer_data(snapshot, number)
+    data = closer_data(snapshot, number, frame)
     titles = {part.id: part.title for part in data.parts}
     with own_templates(snapshot.config) as own:
         found = fragments(frame, data, form, snapshot.game.setup.when, own)
@@ -121,6 +132,15 @@ def _misreadings(snapshot: Snapshot, number: int, frame: Frame) -> Iterator[str]
             yield f"Once posted, this would not be read as the {frame} that it is; check the title in {frame}.j2."
 
 
+def _undated(snapshot: Snapshot, number: int, frame: Frame) -> Iterator[str]:
+    pack = snapshot.game.setup.pack_for(number)
+    if frame == "opener" and (timers := unset_timers(snapshot.judged(number).known.news, pack)):
+        yield (
+            "Some warnings name no round in which they fall due, since the rulebook sets none. "
+            f"To count them down, set {listed(f'`{timer}`' for timer in timers)} under [rules] in the config."
+        )
+
+
 def closer_warnings(snapshot: Snapshot, number: int | None, frame: Frame = "closer") -> list[str]:
     """Returns what the GM should know before posting. None of it is in the closer."""
     own = narration(snapshot, number)
@@ -133,11 +153,16 @@ def closer_warnings(snapshot: Snapshot, number: int | None, frame: Frame = "clos
         for code, text in own.unplaced.items()
         if frame != "notice"
     ]
+    changed = [
+        f"Your text for {slot.code} stays, but check that it still fits: “{was}” is now “{slot.draft}”"
+        for slot, was in with_other_figures(own.slots, snapshot.narration.get(own.round, {}))
+        if frame != "notice"
+    ]
     secrets = () if frame == "notice" else before_posting(snapshot, own.round)
-    return [*secrets, *lost, *_misreadings(snapshot, own.round, frame)]
+    return [*secrets, *lost, *changed, *_undated(snapshot, own.round, frame), *_misreadings(snapshot, own.round, frame)]
 
 
-def narration(snapshot: Snapshot, number: int | None) -> Narration:
-    bare = bare_closer(snapshot, number)
+def narration(snapshot: Snapshot, number: int | None, frame: Frame = "closer") -> Narration:
+    bare = _full_draft(snapshot, number, frame)
     texts = snapshot.narration.get(bare.round, {})
     return Narration(bare.round, list(slots(bare, texts)), unplaced(bare, texts))

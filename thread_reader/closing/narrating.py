@@ -2,7 +2,7 @@
 
 import re
 
-from reports.closer.narration import ADDED
+from reports.closer.narration import ADDED, AS_IT_WAS
 from thread_reader.closing.closers import Narration, narration
 from thread_reader.errors import UsageError, UserError
 from thread_reader.files import is_plain_text
@@ -53,7 +53,9 @@ def narrate(
     if not (text := _CONTROL.sub("", text).strip()):
         raise UsageError("The text is empty; use --drop to leave that part out, or --clear to go back to the draft.")
     own = narration(seen or folder.snapshot(), number)
-    return _store(folder, own.round, {_slot_key(own, code, add): text})
+    key = _slot_key(own, code, add)
+    sentences = (slot for slot in own.slots if slot.code == key.removesuffix(ADDED) and slot.kind == "sentence")
+    return _store(folder, own.round, {key: text} | {slot.code + AS_IT_WAS: slot.draft for slot in sentences})
 
 
 def clear_narration(folder: GameFolder, number: int | None, code: str, add: bool = False) -> int:

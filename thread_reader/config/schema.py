@@ -171,6 +171,8 @@ class MessagesTable(_Table):
 class CloserTable(_Table):
     post_limit: Annotated[int, Field(ge=1000, le=10_000_000)] = 50_000
     templates: str = "templates"
+    first_year: int | None = None
+    years_per_round: Annotated[int, Field(ge=1, le=1000)] = 4
 
 
 class ForumTable(_Table):

@@ -34,7 +34,7 @@ def closer(number: int) -> str:
         ],
         parts=closers.closer_parts(snapshot, number, frame),
         warnings=closers.closer_warnings(snapshot, number, frame),
-        own=closers.narration(snapshot, number),
+        own=closers.narration(snapshot, number, frame),
         undecided=undecided,
         refusal=refusal,
     )

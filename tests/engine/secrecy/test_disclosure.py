@@ -51,7 +51,7 @@ def test_a_battle_that_a_secret_wins_is_one_question_and_is_published_with_no_ma
     assert len(judged.questions) == 1 and "defeats" not in " ".join(closer_lines(judged))
     play.rule("answer Amber defeats Birch in region 3 = publish")
     lines = closer_lines(play.judge())
-    assert "Amber defeats Birch in region 3." in lines and "Iron Blades" not in " ".join(lines)
+    assert "Amber defeats Birch in the battle of region 3." in lines and "Iron Blades" not in " ".join(lines)
     assert public_view(play.judge()).closing.row("regions", "3").text("owner") == "Ann"
 
 

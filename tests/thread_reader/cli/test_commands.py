@@ -23,7 +23,7 @@ def test_the_demo_plays_three_rounds_to_finalized_tables_and_can_be_kept(tmp_pat
         "Brassneck (Duchy of Slag): void",
         "The Duchy of Slag buys out trading post 1 in region 14",
         "[roll]2d10[/roll]",
-        "defeats Reedmarch in region 52, by 7",
+        "defeats Reedmarch in the battle of region 52",
         "has a new ruler: Diplomacy 3, Military 1, Industry 3, Faith 6, Intrigue 3",
     ):
         assert words in out

@@ -15,6 +15,7 @@ from engine.packs.birthright.orders import (
     TrapOrder,
 )
 from engine.rules.catalogue import Thing, format_number, money
+from grammar.inflection import counted, listed
 
 _KNIGHTS = ("knights", "temple-knights")
 _ANY_UNITS = Thing("units", "troop", "units", (), None, {})
@@ -91,6 +92,7 @@ class MusterTroops(BirthrightHandler):
 
     def check_order(self) -> None:
         self.details["thing"] = " and ".join(f"{count} {troop.name}" for troop, count in self.troops)
+        self.details["aim"] = listed(f"{counted(count, 'unit')} of {troop.name}" for troop, count in self.troops)
         if regulars := sum(count for troop, count in self.troops if troop.id != LEVY):
             cap = self.domain.unit_cap
             cap = None if cap is None else max(cap, self.current_domain.unit_cap or 0)

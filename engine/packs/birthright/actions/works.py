@@ -144,6 +144,7 @@ class BuildWork(BirthrightHandler):
         work = self.work
         name = indefinite(f"level {work.level} {self.thing.name}" if work.level else str(work))
         self.details["thing"] = name if self.thing.id else f"a work of its own (“{self.action.wording}”)"
+        self.details["aim"] = name if self.thing.id else "a work of its own design"
         self.sentence_key = "secret_work" if work.trait("secret") else None
         if self.thing.id == "road" and len(self.sites) > 1:
             self.details["site"] = f" from {self.site_name} to {self.sites[1].key[1]}"

@@ -99,7 +99,7 @@ class Fight(FableHandler):
         first = self.terrain.traits.get("first") if self.terrain else None
         ground = f"on {self.terrain.name}, where the {first} strikes first" if self.terrain and first else ""
         place = " ".join(filter(None, (name and f"at {name}", ground)))
-        self.details = {"town": name or "a town", "place": place or "in the field"}
+        self.details = {"town": name or "a town", "place": place or "in the field", "front": name or ""}
         if first and self.order.strikes_first and first not in self.order.strikes_first:
             self.refuse(Topic.FIRST, f"The battle is {ground}.", sure=False, code="out-of-order")
         most = self.figures["battle_rounds"]

@@ -8,7 +8,7 @@ from engine.ledger.writer import LedgerWriter
 from engine.packs.mw_alpha.handler import MwAlphaHandler
 from engine.packs.mw_alpha.ids import ActionId, Attribute
 from engine.packs.mw_alpha.lookups.modifiers import RollContext
-from engine.packs.mw_alpha.lookups.wording import roll_name
+from engine.packs.mw_alpha.lookups.wording import roll_name, rolls_in_words
 from engine.packs.mw_alpha.orders import IdentityOrder
 from engine.packs.mw_alpha.shared.effects import cause_unrest
 from engine.packs.mw_alpha.shared.side_rolls import SideRoll, make_roll, roll_to_resist
@@ -27,6 +27,8 @@ class CulturalIdentity(MwAlphaHandler):
     def on_success(self, writer: LedgerWriter) -> None:
         writer.set(self.realm, "identity", roll := roll_name(self.order.roll, self.pack))
         self.name_in_closer(roll and roll.lower().replace("resist", "resisting"))
+        if kind := self.order.roll:
+            self.details["aim"] = ("resistance to " if kind.resists else "") + rolls_in_words(kind.action, self.pack)
 
 
 class PermanentIdentity(MwAlphaHandler):

@@ -12,7 +12,7 @@ from engine.packs.mw_alpha.handler import MwAlphaHandler
 from engine.packs.mw_alpha.ids import Attribute, TitleId
 from engine.packs.mw_alpha.lookups.facts import sites_held, standing_in_faith
 from engine.packs.mw_alpha.lookups.holdings import HOLY_ORDERS
-from engine.packs.mw_alpha.lookups.wording import roll_name
+from engine.packs.mw_alpha.lookups.wording import roll_name, rolls_in_words
 from engine.packs.mw_alpha.orders import (
     AidOrder,
     BonusOrder,
@@ -26,7 +26,7 @@ from engine.packs.mw_alpha.orders import (
 from engine.packs.mw_alpha.shared.effects import cause_unrest, leave_headship
 from engine.packs.mw_alpha.state import regions_in
 from engine.rules.table_schema import NOBODY, REALMS
-from grammar.inflection import counted
+from grammar.inflection import counted, listed
 
 # The numbers of holy sites at which a faith gains a bonus.
 _TIERS = (5, 10, 20, 40)
@@ -214,6 +214,9 @@ class SeekAid(FaithAction):
         return fits and singled_out and for_them
 
     def check(self) -> None:
+        aim = listed(rolls_in_words(action, self.pack) for action in sorted(self.order.actions))
+        whose = self.other_player if self.is_for_another else None
+        self.details["aim"] = aim and (f"the {aim} of {self.opening.realm_name(whose)}" if whose else f"its {aim}")
         if self.is_for_another:
             fact = standing_in_faith(self.holdings, self.player, self.faith) or self.faith_of(self.other_player)
             self.require(self.shares_faith, "both realms follow one organized faith", sure=False, fact=fact)

@@ -36,6 +36,13 @@ def effect_in_words(cells: Mapping[str, Value]) -> str:
     return "; ".join(words.format(**shown) for name, words in _EFFECTS.items() if name in cells)
 
 
+def rolls_in_words(action: str, pack: Pack) -> str:
+    """Returns what the closer calls an action's rolls, such as "buyouts"."""
+    if action not in pack.actions:
+        return f"{action}s"
+    return pack.actions[action].sentences.get("noun", f"{pack.actions[action].name} rolls")
+
+
 def faith_names(state_faith: str) -> list[str]:
     """Returns the names in a realm's State faith cell, the main one first."""
     return [name.strip() for name in state_faith.split("/")]

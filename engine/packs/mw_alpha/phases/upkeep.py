@@ -107,7 +107,7 @@ def apply_caps(state: State, player: str) -> None:
 
 
 def warn_of_unrest(state: State, player: str) -> None:
-    """Lists unrest, missing write-ups and a missing import. The rules set no timers, so none of them escalates."""
+    """Lists unrest, missing write-ups, a missing import and open claims. None of them escalates by itself."""
     holdings, name = state.closing_holdings, state.opening.realm_name(player)
     for region in holdings.regions(player):
         where = f"region {region.name}"
@@ -118,8 +118,17 @@ def warn_of_unrest(state: State, player: str) -> None:
             state.add_news("write-up", realm=name, where=where, since=region.unchanged_since("written_up"))
     if (wanted := holdings.realm(player).text("import")) and (stock := holdings.resources(player)) is not None:
         has_it = any(bare_name(wanted) in resource or resource in bare_name(wanted) for resource in stock)
+        lacking = {}
+        if int(state.pack.chosen("import_rounds")):
+            state.writer("the import").set(holdings.realm(player), "lacks_import", not has_it)
+            lacking["since"] = holdings.realm(player).unchanged_since("lacks_import")
         if not has_it:
-            state.add_news("import", realm=name, resource=wanted)
+            state.add_news("import", (), realm=name, resource=wanted, **lacking)
+    realm = holdings.realm(player)
+    for claimed in (holdings.region(each) for each in realm.items("claims") if each[:1].isdigit()):
+        if not holdings.is_player(claimed.text("owner")):
+            news = "claim-pressed" if realm.has_item("pressing", claimed.name) else "claim"
+            state.add_news(news, realm=name, where=f"region {claimed.name}", round=state.round + 1)
 
 
 def compare_bookkeeping(state: State, player: str) -> None:

@@ -159,6 +159,7 @@ class IntroduceAgents(NorbayneHandler):
 
     def on_success(self, writer: LedgerWriter) -> None:
         writer.set(self.realm, "agents", self.order.name)
+        self.details["aim"] = self.order.name or ""
 
 
 class WinningTactic(NorbayneHandler):
@@ -173,3 +174,4 @@ class WinningTactic(NorbayneHandler):
 
     def on_success(self, writer: LedgerWriter) -> None:
         writer.set(self.realm, "tactic", self.order.terrain)
+        self.details["aim"] = self.order.terrain or ""

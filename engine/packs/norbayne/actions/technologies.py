@@ -40,6 +40,7 @@ class NewTechnology(NorbayneHandler):
     def on_success(self, writer: LedgerWriter) -> None:
         if self.row:
             writer.add_item(self.realm, "technologies", self.row.name)
+            self.details["aim"] = self.row.name
 
 
 class OpposedAction(NorbayneHandler):
@@ -93,6 +94,7 @@ class TakeTechnology(OpposedAction):
         return any(all(name.casefold() in gift.terms.line.casefold() for name in self.wanted) for gift in ours)
 
     def contest(self) -> None:
+        self.details["aim"] = next(iter(self.wanted), "")
         if self.is_single_post:
             return
         if self.other_player is None:

@@ -1,0 +1,61 @@
+"""Calls regions, rulers and organizations by the names that the players know."""
+
+import re
+from collections import Counter
+
+from engine.ledger.ledger import Row
+from engine.rules.table_schema import REALMS, REGIONS
+from reports.public import PublicView
+from reports.sentences import in_sentence
+
+_REGION = re.compile(r"\b[Rr]egion (\d+\w*)")
+
+
+class Names:
+    """Rewords what the rules say by number or by rank. A name that two regions share keeps its number."""
+
+    def __init__(self, view: PublicView) -> None:
+        def rows(*tables: str) -> list[Row]:
+            return [row for table in tables if table in view.closing.tables for row in view.closing.rows(table)]
+
+        self._organizations = {row.key[-1] for row in rows("organizations", "reputations")}
+        names = {row.name: name for row in rows(REGIONS) if (name := row.text("name"))}
+        uses = Counter(names.values())
+        self.regions = {key: name if uses[name] == 1 else f"{name} ({key})" for key, name in names.items()}
+        realms = view.opening.rows(REALMS)
+        self.rulers = {view.opening.realm_name(row.name): row.text("ruler") for row in realms}
+
+    def places(self, text: str) -> str:
+        return _REGION.sub(lambda found: self.regions.get(found[1], found[0]), text)
+
+    def with_number(self, place: str) -> str:
+        """Returns "Reedholm (region 52)" for "region 52", so that it can be found on the map."""
+        name = self.places(place)
+        return name if name == place or name.endswith(")") else f"{name} ({place})"
+
+    def realm_in(self, wording: str, own: str) -> str:
+        """Returns the one other realm that a player's words name in full, or else ""."""
+        named = [r for r in self.rulers if r != own and re.search(rf"\b{re.escape(r.removeprefix('The '))}\b", wording)]
+        return named[0] if len(named) == 1 else ""
+
+    def _person(self, text: str) -> str:
+        rank, _, realm = text.partition(" of ")
+        if rank not in ("the ruler", "a commander") or realm not in self.rulers:
+            return text
+        name = (rank == "the ruler" and self.rulers[realm]) or rank
+        return name if " of " in name else f"{name} of {in_sentence(realm)}"
+
+    def in_values(self, values: dict[str, str], front: str | None = None) -> dict[str, str]:
+        """Returns a sentence's values with names in them. The natives of the place in hand are only "the natives"."""
+        here = values.get("where") or front
+
+        def named(text: str) -> str:
+            if text in self._organizations and text not in self.rulers:
+                return "the " + re.sub(r"^[Tt]he ", "", text)
+            if here and re.search(r"\bthe (natives|rebels) of ", text):
+                text = text.removesuffix(f" of {here}")
+            if text.startswith("its ruler") and (ruler := self.rulers.get(values.get("other", ""))):
+                text = text.replace("its ruler", ruler, 1)
+            return self.places(self._person(text))
+
+        return {name: text if name == "deed" else named(text) for name, text in values.items()}
