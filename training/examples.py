@@ -5,12 +5,12 @@ The post is read with the case's own answers in place of scores, so that every l
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from random import Random
 from zlib import crc32
 
 from engine.pack_loading import load_pack
-from grammar.lexer.vocabulary import Vocabulary
 from grammar.lines.segments import Segment, segments
-from grammar.markup.body import Body, Line
+from grammar.markup.body import Body
 from grammar.prose.finder import choices_in, clauses_by_sentence
 from grammar.prose.mentions import Clause, Mention, clauses_of
 from grammar.prose.sentences import sentences
@@ -21,6 +21,7 @@ from grammar.tagged.classify import MODEL
 from grammar.tagged.reader import read_lines
 from thread_reader.forums.markup import as_html, body_of
 from training.cases import Case
+from training.plainer import plainer
 from training.quotes import Quote, quotes
 from training.regression import Example
 
@@ -51,7 +52,6 @@ class _Answers:
         self._clause_of = {_key(mention): clause for clause in clauses for mention in clause.mentions}
         self._times = Counter[_MentionKey]()
         self.examples = defaultdict[object, Example](lambda: Example(case, [], []))
-        self.firm_lines: list[str] = []
 
     def _is_quoted(self, segment: Segment) -> bool:
         place = segment.place
@@ -65,23 +65,10 @@ class _Answers:
         else:
             assert isinstance(option, Candidate)
             example, is_order = self.examples[option], self._is_quoted(option.segment)
-            self.firm_lines += [option.segment.text] if is_order and "firm" in features.groups else []
         example.options.append(features)
         example.answers.append(is_order)
         # A clause's orders are taken likeliest first, so each must be seen both before and after the others.
         return _SURE + crc32(" ".join(sorted(features.names)).encode()) % 7 if is_order else -_SURE
-
-
-def _alone(case: Case, lines: Sequence[str], vocabulary: Vocabulary) -> list[Example]:
-    """Returns tagged actions as a post with nothing else in it. Real turns are often so bare, and the cases seldom."""
-    found = []
-
-    def answer(_: object, features: Features) -> float:
-        found.append(Example(case, [features], [True]))
-        return _SURE
-
-    read_lines(Body(tuple(map(Line, lines))), vocabulary, answer)
-    return [example for example in found if "firm" in example.options[0].groups]
 
 
 def model_of(case: Case) -> str:
@@ -90,18 +77,26 @@ def model_of(case: Case) -> str:
     return MODEL if vocabulary.attributes else vocabulary.game
 
 
-def examples(case: Case) -> list[Example]:
-    vocabulary, body = load_pack(case.pack).vocabulary, body_of(as_html(case.text))
-    wanted = list(quotes(case, body))
-    if model_of(case) != MODEL:
+def _examples_in(case: Case, body: Body, wanted: Sequence[Quote]) -> list[Example]:
+    vocabulary = load_pack(case.pack).vocabulary
+    if model_of(case) == MODEL:
+        lines = segments(body, vocabulary)
+        clauses = [clause for line in lines for clause in clauses_of(line, vocabulary, line.prefix.after_marker)]
+        read_lines(body, vocabulary, answers := _Answers(case, wanted, clauses))
+    else:
         by_sentence = clauses_by_sentence(list(sentences(body, vocabulary)), vocabulary)
         # A step may be named only in the heading above the line that carries it out.
         answers = _Answers(case, wanted, [clause for own in by_sentence.values() for clause in own], reach=1)
         choices_in(by_sentence, vocabulary, answers)
-        return list(answers.examples.values())
-    lines = segments(body, vocabulary)
-    answers = _Answers(
-        case, wanted, [c for line in lines for c in clauses_of(line, vocabulary, line.prefix.after_marker)]
-    )
-    read_lines(body, vocabulary, answers)
-    return [*answers.examples.values(), *_alone(case, answers.firm_lines[: 1 + len(case.text) % 6], vocabulary)]
+    return list(answers.examples.values())
+
+
+def examples(case: Case) -> list[Example]:
+    """Returns the choices in a case's post, and in a plainer one."""
+    body = body_of(as_html(case.text))
+    wanted = list(quotes(case, body))
+    found = _examples_in(case, body, wanted)
+    if wanted:
+        plain = plainer(body, wanted, load_pack(case.pack).vocabulary, Random(case.text))
+        found += (example._replace(is_derived=True) for example in _examples_in(case, *plain))
+    return found

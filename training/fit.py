@@ -26,17 +26,17 @@ def _is_plainly_tagged(example: Example) -> bool:
 
 def _importance(example: Example) -> float:
     """Returns how much an example counts. The cases have far more lists that only look like a turn than play has."""
-    if _is_plainly_tagged(example):
-        return 6 if any(example.answers) else 0.3
-    return 2 if any(example.answers) else 1
+    of_form = (3 if any(example.answers) else 0.5) if _is_plainly_tagged(example) else 1
+    return of_form * (0.4 if example.is_derived else 1)
 
 
 def _margin(example: Example) -> float:
     """Returns by how much an example should be right. One that is known to be misread need not be."""
-    if example.case.is_misread:
+    if _is_plainly_tagged(example) and any(example.answers):
+        return 3 * CLOSE
+    if example.case.is_misread or example.is_derived:
         return -np.inf
-    is_plain = example.case.is_plain or (_is_plainly_tagged(example) and any(example.answers))
-    return (3.5 if is_plain else 1.5) * CLOSE
+    return (3.5 if example.case.is_plain else 1.5) * CLOSE
 
 
 def regression_of(cases: Sequence[Case]) -> tuple[Regression, Numbers]:

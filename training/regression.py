@@ -22,11 +22,15 @@ _FEWEST_POSTS = 2
 
 
 class Example(NamedTuple):
-    """One choice of the reader's. `answers` says of each option whether it is an order."""
+    """One choice of the reader's. `answers` says of each option whether it is an order.
+
+    One that `is_derived` is from a plainer form of the case's post.
+    """
 
     case: Case
     options: list[Features]
     answers: list[bool]
+    is_derived: bool = False
 
 
 class Regression:

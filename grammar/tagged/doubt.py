@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
+from grammar.lexer.words import has_kind
 from grammar.scoring.doubt import close_call
 from grammar.tagged.candidates import Candidate
 from grammar.tagged.forms import is_firm, is_label
@@ -35,12 +36,18 @@ def _of_short_turn(taken: Sequence[Candidate], unused: Sequence[Candidate]) -> I
 
 
 def doubts(
-    taken: Sequence[Candidate], attached: Sequence[Candidate], unused: Sequence[Candidate], usual: int, is_turn: bool
+    taken: Sequence[Candidate],
+    attached: Sequence[Candidate],
+    unused: Sequence[Candidate],
+    usual: int,
+    is_turn: bool,
+    has_story: bool,
 ) -> dict[Candidate, str]:
     """Returns each candidate that must be asked about, with the reason.
 
     Those that were not `taken` for actions are `attached` to one or read as a non-action, or else are `unused`.
     `is_turn` is whether something besides its actions, such as the ruler's scores, shows the post to be a turn.
+    It `has_story` if a line below its first action was taken for that.
     """
     found, count = dict[Candidate, str](), sum(candidate.count for candidate in taken)
     if count > usual:
@@ -50,8 +57,11 @@ def doubts(
     found |= {each: why for each in (*attached, *unused) if (why := close_call(min(each.score, 0), None))}
     found |= {candidate: "it stands among the actions" for candidate in unused if candidate.is_expected}
     found |= {candidate: reason for candidate in taken if (reason := close_call(candidate.score, candidate.rival))}
-    in_prose = [candidate for candidate in taken if candidate.clause and not candidate.is_order]
-    if in_prose and count != usual and not found:
+    in_prose = [
+        candidate for candidate in taken if candidate.clause and not (candidate.is_order or candidate.attribute)
+    ]
+    says_more = has_story or any(has_kind(candidate.words[:-1], "JOINER", "COMMA", "STOP") for candidate in in_prose)
+    if in_prose and not found and (count > usual or (count < usual and says_more)):
         # An order in words that no cue knows leaves no candidate to doubt.
         found[in_prose[-1]] = f"the orders are in sentences, and {count} were found, not {usual}"
     return found

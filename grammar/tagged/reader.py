@@ -165,7 +165,8 @@ class _Reader:
         for candidate in self.passed:
             (attached if self.passages[candidate.whole].role in _ATTACHED else unused).append(candidate)
         is_turn, on_line = bool(self.outline.scores or self.growth), {each.whole: each for each in self.taken}
-        found = doubts(self.taken, attached, unused, self.vocabulary.usual_actions, is_turn)
+        has_story = any(s.place.line > first.line for first in self.taken[:1] for s in self._with_role(Role.STORY))
+        found = doubts(self.taken, attached, unused, self.vocabulary.usual_actions, is_turn, has_story)
         # Where one line has several doubts, the likeliest is written last, and so is the one that is asked.
         for candidate, reason in sorted(found.items(), key=lambda doubt: doubt[0].score):
             if candidate.score > 0 and candidate in self.taken:

@@ -72,9 +72,11 @@ def test_two_readings_of_one_clause_that_score_alike_are_asked_about():
     assert (action.id, action.is_unsure, action.guess) == ("stabilize", True, "it may instead mean “suppress-unrest”")
 
 
-def test_a_short_turn_in_sentences_is_asked_about_once():
-    reading = scored("The queen recruits a unit. Her steward hoards a treasure.", recruit_unit=9, hoard_treasure=9)
-    assert [action.is_unsure for action in reading.actions] == [False, True]
+@pytest.mark.parametrize("more", ["", " The priests are busy too.", "\nThe priests are busy too."])
+def test_a_short_turn_in_sentences_is_asked_about_once_if_it_says_more_than_its_orders(more):
+    text = f"The queen recruits a unit. Her steward hoards a treasure.{more}"
+    reading = scored(text, recruit_unit=9, hoard_treasure=9)
+    assert [action.is_unsure for action in reading.actions] == [False, bool(more)]
 
 
 def test_the_next_number_of_the_list_is_asked_about_whatever_its_score():
