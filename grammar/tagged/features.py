@@ -18,10 +18,10 @@ _TERMS = ("ACTION", "ACTIONS", "SPECIAL", "ROLL", "ROUND", "ATTRIBUTE", "DIRECTI
 
 def form_of(candidate: Candidate, section: Section) -> str:
     """Returns the kind of line. A feature has a weight for each kind, besides one that they share."""
+    if section in (*NOT_ORDERS, Section.NON_ACTIONS):
+        return "misplaced prose" if candidate.clause else "misplaced"
     if candidate.clause:
         return "order" if candidate.is_order else "prose"
-    if section in (*NOT_ORDERS, Section.NON_ACTIONS):
-        return "misplaced"
     if forms.is_firm(candidate):
         return "firm"
     if candidate.prefix.tag and not candidate.segment.is_bracketed:

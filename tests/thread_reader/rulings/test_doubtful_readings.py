@@ -8,7 +8,7 @@ from engine.findings import Verdict
 from engine.pack_loading import load_pack
 from engine.rulings import Anchor
 from engine.turns.apply_rulings import actions_in
-from grammar.tagged import classify
+from grammar.scoring import weights as scoring
 from tests.support.desk import Tab
 from tests.support.games import UNIT, play, queue, verdicts
 from thread_reader.config.settings import load_config
@@ -32,8 +32,9 @@ def score(monkeypatch):
 
     def set_score(value):
         reading_of.cache_clear()
-        weights = {"firm": 9, "prose": -9, "order": -9, "unnamed": -9, "prose: named, later": 9 + value}
-        monkeypatch.setattr(classify, "_weights", lambda: weights | {"order: named, leading": 9 + value})
+        by_naming = {"naming: named, later": 9 + value, "naming: named, leading": 9 + value, "beside: an order": -9}
+        weights = {"firm": {"tag: bracketed": 9}, "any": {"tag: None": -9, **by_naming}}
+        monkeypatch.setattr(scoring, "weights", lambda _: weights)
 
     yield set_score
     reading_of.cache_clear()
@@ -114,9 +115,8 @@ def test_correcting_one_order_of_a_paragraph_leaves_the_others(table, maker, sco
 
 def test_a_ruling_on_the_action_that_a_line_names_is_stored_as_if_that_were_its_only_one(table, maker, monkeypatch):
     line = "The queen puts a treasure by, and she attends the fair."
-    monkeypatch.setattr(
-        classify, "_weights", lambda: {"prose": -4, "prose: named, later": 9, "hoard-treasure, noun": 9}
-    )
+    weights = {"any": {"tag: None": -4, "sign: named": 9}, "hoard-treasure": {"sign: noun": 9}}
+    monkeypatch.setattr(scoring, "weights", lambda _: weights)
     post = play(table, line)
     ruling = maker().verdict("Ann", 2, Verdict.INVALID)
     assert ruling.anchor == Anchor(str(post), line, 0)
