@@ -39,6 +39,7 @@ DICE_OR_TOTAL = Remedy("for a sum with modifiers, use --total", "give the dice a
 SEE_PLAYERS = Remedy("the summary lists the players", "the Round page lists the players")
 SEE_SUMMARY = Remedy("look at the summary", "look at the Round page")
 LOOK_AGAIN = Remedy("look at the summary again", "look at the page again")
+SET_TIMERS = Remedy("set {timers} under [rules] in the config", "set the number of rounds on the Settings page")
 MOVE_TEXT = Remedy(
     "Move it with `narrate NEW --from {code}`, or discard it with `narrate {code} --clear`",
     "Move it to another box under “Your words”, or empty its box",

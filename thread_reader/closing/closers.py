@@ -135,9 +135,10 @@ def _misreadings(snapshot: Snapshot, number: int, frame: Frame) -> Iterator[str]
 def _undated(snapshot: Snapshot, number: int, frame: Frame) -> Iterator[str]:
     pack = snapshot.game.setup.pack_for(number)
     if frame == "opener" and (timers := unset_timers(snapshot.judged(number).known.news, pack)):
-        yield (
-            "Some warnings name no round in which they fall due, since the rulebook sets none. "
-            f"To count them down, set {listed(f'`{timer}`' for timer in timers)} under [rules] in the config."
+        yield GmMessage(
+            "Some warnings name no round in which they fall due, since the rulebook sets none. To count them down, ",
+            remedies.SET_TIMERS.format(timers=listed(f"`{timer}`" for timer in timers)),
+            ".",
         )
 
 

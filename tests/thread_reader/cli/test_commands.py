@@ -24,7 +24,7 @@ def test_the_demo_plays_three_rounds_to_finalized_tables_and_can_be_kept(tmp_pat
         "The Duchy of Slag buys out trading post 1 in region 14",
         "[roll]2d10[/roll]",
         "defeats Reedmarch in the battle of region 52",
-        "has a new ruler: Diplomacy 3, Military 1, Industry 3, Faith 6, Intrigue 3",
+        "The new ruler has Diplomacy 3, Military 1, Industry 3, Faith 6, Intrigue 3",
     ):
         assert words in out
     summary = json.loads(cli("--config", "my game", "summary", "--format", "json", cwd=tmp_path).stdout)
