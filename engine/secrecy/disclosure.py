@@ -110,6 +110,7 @@ class Disclosure:
         others = {seen: twin for seen, twin in twins.items() if seen not in self._battles}
         self._released = {seen: twin for seen, twin in others.items() if self._ask_about_action(seen, twin)}
         self._withheld_growth: set[str] = set()
+        self._untrue_upkeep: list[News] = []
 
     def _pair_handlers(self) -> Iterator[tuple[ActionHandler, ActionHandler | None]]:
         """Yields each action that the players can read, with the true one that it is."""
@@ -305,7 +306,11 @@ class Disclosure:
         news = self._match_news()
         released = self._settle_the_rest(rest, news)
         self.known.copy_public_results(self.true.resolver.state, [*self._noticed, *self._released.values()], released)
+        before_upkeep = len(self.known.state.news)
         turns = list(map(self._without_false_notes, self.known.finish()))
+        upkeep = self.known.state.news[before_upkeep:]
+        true = _pair_news(upkeep, self.true.resolver.state.news)
+        self._untrue_upkeep = [each for each in upkeep if id(each) not in true]
         self._settle_scores()
         if any(post.withheld for turn in self.true.turns for post in turn.turn.posts):
             # Players may well know what that post did, so a value that lacks it is not just behind.
@@ -320,12 +325,19 @@ class Disclosure:
             withheld=frozenset((s.player, s.entry.number) for s in self._differing if s not in self._released),
             growth_withheld=frozenset(self._withheld_growth),
             news_withheld=news.is_missed and not released,
+            has_untrue_news=bool(self._untrue_upkeep),
         )
 
     def unpublished_changes(self) -> Iterator[Finding]:
-        """Yields a note for the GM on the changes that the players are not told of. Call it after `known_round`."""
+        """Yields notes for the GM on what the players are not told, or are told wrongly. It follows `known_round`."""
         hidden, upkeep = list(self.ledgers.describe_unpublished()), self.true.resolver.state.news[len(self.true.news) :]
         twins = _pair_news(upkeep, self.known.state.news)
         hidden += [news.text.rstrip(".") for news in upkeep if id(news) not in twins]
         if hidden and self._may_ask:
             yield Finding("secret-shows", "info", f"The players are not told this: {_first_few(hidden)}.")
+        if self._untrue_upkeep and self._may_ask:
+            untrue = _first_few([news.text.rstrip(".") for news in self._untrue_upkeep])
+            message = (
+                f"The closer says this by what the players know, but a secret changes it or leaves it open: {untrue}."
+            )
+            yield Finding("secret-shows", "info", message)

@@ -1,5 +1,6 @@
 """The ledger as the players know it: without what secrets have changed, secret columns and hidden rows."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from engine.ledger.ledger import Fact, Ledger, Row
@@ -51,6 +52,13 @@ def as_known(ledger: Ledger) -> Ledger:
     return known
 
 
+def _counted_by_players_alone(row: Row, theirs: Mapping[str, Fact], table: Table) -> dict[str, Fact]:
+    """Returns the internal cells, such as a count of rounds, that a secret has kept the true rounds from writing."""
+    columns = (column.id for column in table.columns.values() if column.internal and column.id not in row.facts)
+    known = {column: theirs[column] for column in columns if column in theirs and theirs[column].value is not None}
+    return {column: Fact(None, fact.value, fact.source, fact.firm) for column, fact in known.items()}
+
+
 def keep_as_shown(true: Ledger, known: Ledger, opening: Ledger) -> None:
     """Stores in the true ledger, as `shown`, what the players know at a round's end. `opening` is the true one's."""
     for table in true.tables.values():
@@ -60,5 +68,6 @@ def keep_as_shown(true: Ledger, known: Ledger, opening: Ledger) -> None:
             hidden = _hidden_columns(opening.row(table.id, *row.key), table) | _hidden_columns(row, table)
             unseen = hidden - theirs.keys()
             views = {column: theirs[column].value if column in theirs else None for column in row.facts.keys() - unseen}
-            if facts := {c: replace(row.facts[c], shown=v) for c, v in views.items() if row.facts[c].shown != v}:
+            facts = {c: replace(row.facts[c], shown=v) for c, v in views.items() if row.facts[c].shown != v}
+            if facts := facts | _counted_by_players_alone(row, theirs, table):
                 true.put(row, facts)

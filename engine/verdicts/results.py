@@ -116,6 +116,7 @@ class KnownRound:
     """A round as it was judged from only what the players know.
 
     What a secret makes come out differently is withheld: actions by player and number, increases by player, and news.
+    It `has_untrue_news` if its upkeep, which follows what the players know, is not that of the true round.
     """
 
     turns: Sequence[JudgedTurn]
@@ -127,6 +128,7 @@ class KnownRound:
     withheld: frozenset[tuple[str, int]] = frozenset()
     growth_withheld: frozenset[str] = frozenset()
     news_withheld: bool = False
+    has_untrue_news: bool = False
 
 
 @dataclass(frozen=True)

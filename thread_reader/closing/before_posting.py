@@ -31,7 +31,8 @@ def before_posting(snapshot: Snapshot, number: int | None) -> Iterator[str]:
             remedies.SEE_SUMMARY,
             ".",
         )
-    if judged.known.news_withheld or any(f.code == "secret-shows" for turn in judged.turns for f in turn.findings):
+    shows = any(f.code == "secret-shows" for turn in judged.turns for f in turn.findings)
+    if shows or judged.known.news_withheld or judged.known.has_untrue_news:
         yield GmMessage(
             "A secret shows in this round's results, or holds one back; ", remedies.SEE_SUMMARY, " before you post."
         )

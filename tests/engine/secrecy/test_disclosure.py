@@ -1,5 +1,7 @@
 """What the players are told, and what the GM is asked, where a secret changes an open result."""
 
+import pytest
+
 from engine.ledger.sheets import Sheet
 from reports.gm.rolls import rolls_report
 from reports.public import public_view
@@ -96,3 +98,29 @@ def test_a_seasons_sheet_does_not_bring_secret_spending_to_light():
     assert int(known) - int(true) == 5
     second = play.round([("before", "realms", ["Player | GB", "Ann | 40"]), ("post", "Ann", orders[:1])])
     assert public_view(second).opening.row("realms", "Ann").text("gb") == "45"
+
+
+@pytest.mark.parametrize("secret", ["Buyout TP 3 in region 24", "Buyout TP 3 in region 24 - 19"])
+def test_a_title_that_a_secret_may_save_lapses_as_the_players_count_and_the_gm_is_told(secret):
+    posts = [f"{region} | none | 3 | Amber | Amber | {'Amber' if region < 24 else 'open'}" for region in range(20, 25)]
+    tables = [
+        (
+            "before",
+            "realms",
+            ["Player | Realm | Title | Dip | Ind | Capital", "Ann | Amber | Merchant Prince | 4 | 5 | 1"],
+        ),
+        ("before", "regions", ["Region | Owner | Posts", "1 | Amber | 0"]),
+        ("before", "regions", ["Region | Owner | Posts | TP 1 | TP 2 | TP 3", *posts]),
+    ]
+    feast, lost = "[Diplomacy] Host a feast", "Amber loses the title of Merchant Prince"
+
+    def second_round(*hidden):
+        play = Replay(Case("mw-alpha", "", ""))
+        play.round([*tables, ("post", "Ann", [feast, *hidden])])
+        return play.round([("post", "Ann", [feast])])
+
+    plain, secretive = second_round(), second_round(f"[private=Gm][Industry] {secret}[/private]")
+    assert f"{lost}." in closer_lines(plain) and closer_lines(secretive) == closer_lines(plain)
+    assert secretive.closing.row("realms", "Ann").text("title") == "merchant-prince"
+    assert secretive.known.has_untrue_news and not plain.known.has_untrue_news
+    assert any(f"leaves it open: {lost}" in finding.message for finding in secretive.findings)
