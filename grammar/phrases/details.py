@@ -8,19 +8,13 @@ from grammar.lexer.cues import Cues
 from grammar.lexer.vocabulary import Target, Vocabulary
 from grammar.lexer.words import Words, has_kind, has_word, letter_words
 from grammar.markup.body import Line
-from grammar.phrases.scanned_line import ScannedLine
+from grammar.phrases.scanned_line import HIGHEST_BARE_TOTAL, RESULTS, ScannedLine
 from grammar.phrases.scanner import Phrase
+from grammar.phrases.spare_words import Spare, read_spare
 from grammar.reading import Bonus, Result, Roll
 
-_HIGHEST_BARE_TOTAL = 30
 _MOST_REPEATS = 7
-_RESULTS: dict[str, Result] = {
-    "success": "success",
-    "great_success": "great-success",
-    "failure": "failure",
-    "yes": "success",
-    "miss": "failure",
-}
+_OPPOSING = ("vs", "versus", "beats", "their", "they", "resisted", "resists", "resistance", "opposed")
 
 
 @dataclass
@@ -29,13 +23,14 @@ class Details:
 
     `several` is whether it joins targets with "and". `corrected` is whether it owns up to a mistake, and `restated`
     whether a sum or a correction replaces the first total. `claim_start` is the index of the word that starts the total
-    or result, and `plain_words` counts the words that are in no phrase.
+    or result, and `plain_words` counts the words that are in no phrase. `other_totals` are among its words, but
+    were found to be no part of its action. `opposing_totals` are those of its `totals` that someone else rolled.
     """
 
     regions: list[str] = field(default_factory=list)
     slots: list[int] = field(default_factory=list)
     totals: list[int] = field(default_factory=list)
-    results: list[Result] = field(default_factory=list)
+    results: list[Result | None] = field(default_factory=list)
     bonuses: list[Bonus] = field(default_factory=list)
     direction: str | None = None
     roll: Roll | None = None
@@ -49,6 +44,9 @@ class Details:
     guess: str | None = None
     claim_start: int | None = None
     plain_words: int = 0
+    spare: Spare = field(default_factory=Spare)
+    opposing_totals: list[int] = field(default_factory=list)
+    other_totals: list[int] = field(default_factory=list)
 
     @property
     def has_claim(self) -> bool:
@@ -73,6 +71,8 @@ class _Reader(ScannedLine):
         self.found = Details()
         # The index and value of each bare number that was taken for a total.
         self.bare_totals: list[tuple[int, int]] = []
+        self.unplaced: list[int] = []
+        self.total_at: int | None = None
 
     def read(self) -> Details:
         self._read_counts()
@@ -81,6 +81,8 @@ class _Reader(ScannedLine):
         self._read_totals()
         self._read_results()
         self._read_bonuses()
+        if self.rolled and self.phrases:
+            self.found.spare = read_spare(self, self.unplaced, self.total_at)
         self.found.plain_words = len(self.plain_words - self.taken)
         return self.found
 
@@ -152,13 +154,16 @@ class _Reader(ScannedLine):
                     self.found.regions.append(_region(phrase))
             elif self._is_slot(phrase, total_follows):
                 self.found.slots.append(word.value)
-            elif could_be_total:
-                is_reported = not (others or self.bare_totals) and self.is_in_report(phrase)
-                if is_reported or not self.is_in_story(phrase):
-                    self.bare_totals.append((phrase.start, word.value))
+            elif could_be_total and (
+                not self.is_in_story(phrase) or (not (others or self.bare_totals) and self.is_in_report(phrase))
+            ):
+                self.bare_totals.append((phrase.start, word.value))
+            else:
+                self.unplaced.append(phrase.start)
 
     def _may_be_total(self, number: Phrase) -> bool:
-        return number.words[0].value <= _HIGHEST_BARE_TOTAL and not self.is_plain(number.end)
+        stands_apart = not self.is_plain(number.end) or self.is_at(number.end, "YES", "MISS")
+        return number.words[0].value <= HIGHEST_BARE_TOTAL and stands_apart
 
     def _joined_to(self, phrase: Phrase) -> Target | None:
         """Returns the kind of target that a bare number is one more of, as in "regions 4 and 5" or "TP 1 & 2"."""
@@ -183,6 +188,8 @@ class _Reader(ScannedLine):
             return bracketed and total_follows and not self.named("origin", "source") and not self.bare_totals
         counts_things = self.is_plain(phrase.end) and not self.is_at(phrase.end, "IN", "SITE", "SITE_KIND", "FROM")
         if counts_things and phrase.start > 3:
+            return False
+        if bracketed and could_be_total and self.is_before_verdict(phrase):
             return False
         if not could_be_total or total_follows:
             return True
@@ -211,18 +218,30 @@ class _Reader(ScannedLine):
         found.roll = rolled[0][1] if rolled else None
         found.totals = [total for start, total in totals if not (len(totals) > found.repeat and self._is_stray(start))]
         found.totals = found.totals or [total for _, total in totals]
+        if len(found.totals) == 3 and found.repeat == 1 and sum(found.totals[:2]) == found.totals[2]:
+            # A table's columns for the dice, the modifier and their sum.
+            is_row = totals[-1][0] - totals[0][0] <= 4
+            found.totals = found.totals[2:] if is_row else found.totals
+        self.total_at = totals[0][0] if totals else None
+        found.opposing_totals = [total for (a, _), (b, total) in pairwise(totals) if self._is_opposing(a, b)]
         self._read_corrections([start for start, _ in totals])
+
+    def _is_opposing(self, earlier: int, index: int) -> bool:
+        """Whether the total at an index is set against an earlier one, as in "14, but Bo rolled 16"."""
+        lead = self.words[max(earlier + 1, index - 4) : index + 1]
+        is_rolled = self.is_at(index, "ROLL", "WITH") and not has_word(lead, "i", "we")
+        return has_word(lead, *_OPPOSING) or (is_rolled and has_word(lead, "but", "though", "except", "he", "she"))
 
     def _read_corrections(self, total_starts: list[int]) -> None:
         """Lets a sum like "7+4 = 11", or a remark like "should be 12", replace the totals."""
         found, sums, corrections = self.found, self.named("sum"), self.named("corrected")
         admitted = "CORRECTION" in self.kinds
-        final = sums + corrections if admitted or total_starts or self.named(*_RESULTS) else sums
+        final = sums + corrections if admitted or total_starts or self.named(*RESULTS) else sums
         if final:
             last = max(final, key=lambda phrase: phrase.start)
             values = [phrase.words[-1].value for phrase in final]
             found.totals = values if len(values) == found.repeat else [last.words[-1].value]
-            found.restated = True
+            found.restated, self.total_at = True, last.end - 1
         if admitted:
             about_roll = self.kinds & {"ROLL", "SOURCE"} or any(phrase.get("SAYS", "PLUS") for phrase in self.phrases)
             found.corrected = bool(corrections or sums or about_roll)
@@ -231,12 +250,12 @@ class _Reader(ScannedLine):
     def _is_stray(self, index: int) -> bool:
         """Whether a number only trails some words, with no verdict after it."""
         bare = self.is_at(index, "NUMBER") and self.is_plain(index - 1) and not self.is_linked(index)
-        return bare and not any(0 < phrase.start - index <= 2 for phrase in self.named(*_RESULTS))
+        return bare and not any(0 < phrase.start - index <= 2 for phrase in self.named(*RESULTS))
 
     def _read_results(self) -> None:
-        for phrase in self.named(*_RESULTS):
+        for phrase in self.named(*RESULTS):
             if self._is_verdict(phrase) or self._overturns(phrase):
-                self.found.results.append(_RESULTS[phrase.name])
+                self.found.results.append(RESULTS[phrase.name])
                 self.found.claim_start = min(phrase.start, self.found.claim_start or phrase.start)
 
     def _is_verdict(self, phrase: Phrase) -> bool:

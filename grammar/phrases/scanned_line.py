@@ -9,9 +9,18 @@ from grammar.lexer.words import Word, Words, has_kind
 from grammar.markup.body import Line
 from grammar.phrases.dice import find_rolls
 from grammar.phrases.scanner import Phrase, grammar
+from grammar.reading import Result
 
 _OF_CLAIMS = frozenset(("HEDGE", "SUCCESS", "FAILURE", "GREAT", "GREAT_SUCCESS", "VERSUS", "TN", "WITH"))
 _REPORT_REACH = 8
+HIGHEST_BARE_TOTAL = 30
+RESULTS: dict[str, Result] = {
+    "success": "success",
+    "great_success": "great-success",
+    "failure": "failure",
+    "yes": "success",
+    "miss": "failure",
+}
 
 
 class ScannedLine(WordSpan):
@@ -60,6 +69,9 @@ class ScannedLine(WordSpan):
         before, after = self.words[max(start, 0) : phrase.start], self.words[phrase.end : end]
         return has_kind(before, "ROLL", "COMES") or has_kind(after, "SUCCESS", "FAILURE")
 
+    def is_before_verdict(self, phrase: Phrase) -> bool:
+        return self.is_at(phrase.end + self.is_at(phrase.end, "COMMA"), "SUCCESS", "FAILURE", "GREAT", "YES", "MISS")
+
     def named(self, *names: str) -> list[Phrase]:
         return [phrase for phrase in self.phrases if phrase.name in names] if self.phrases else []
 
@@ -87,6 +99,12 @@ class ScannedLine(WordSpan):
             # In "rep with GOT 0->1" the code of an organization reports no roll.
             if word.is_a("ROLL") and all(map(self.is_at, range(n + 1, n + 4), ("GAIN", "ARROW", "GAIN"))):
                 words[n] = word.classed_as(("WORD",))
+        for n in (n for n in self.where("JOINT") if n):
+            # In "-> 64.2" the 64 is no total, and "§ 2.3" names no place.
+            is_section = self.line.text[: words[n - 1].start].rstrip().endswith("§")
+            unfit = ("TOTAL", "PLACE", "NUMBER", "SLOT") if is_section else ("TOTAL",)
+            for at in (n - 1, n + 1):
+                words[at] = words[at].classed_as(tuple(kind for kind in words[at].kinds if kind not in unfit))
         return words
 
     def _settled(self, phrase: Phrase) -> Phrase:
@@ -97,6 +115,13 @@ class ScannedLine(WordSpan):
                 phrase = replace(phrase, name="corrected")
             else:
                 return replace(phrase, name="total") if phrase.get("ROLL") else _last_number(phrase)
+        if phrase.name == "placed" and self._is_outcome(phrase, first, last):
+            return replace(phrase, name="total")
+        if phrase.name == "counter" and phrase.get("SLASH") and last.value <= 3 and first.value > 9:
+            return replace(phrase, name="dotted", parts=(("PLACE", first), ("SLOT", last)))
+        if phrase.name == "quantity" and last.key == "round" and (place := phrase.get("NUMBER")) and place.value > 9:
+            # "Bring 56 round" counts no rounds.
+            return replace(phrase, name="placed", parts=(("PLACE", place),))
         if self._is_bare_number(phrase, first, last):
             return _last_number(phrase)
         if phrase.name == "counter" and last.value >= 10:
@@ -108,10 +133,17 @@ class ScannedLine(WordSpan):
             return phrase if goes_on else replace(phrase, name="quantity")
         return phrase
 
+    def _is_outcome(self, phrase: Phrase, first: Word, last: Word) -> bool:
+        """Whether what looks like a place is a total, as in "comes to 14" or "failing on 11" after the target."""
+        leads = {"to": ("COMES",), "on": ("SUCCESS", "FAILURE")}.get(first.key, ())
+        fits = last.is_a("TOTAL") and last.value <= HIGHEST_BARE_TOTAL and self.is_at(phrase.start - 1, *leads)
+        is_later = any(map(str.isdigit, self.line.text[: first.start]))
+        return fits and (is_later or has_kind(self.words[: phrase.start], "DIRECTION", "STOP"))
+
     def _is_bare_number(self, phrase: Phrase, first: Word, last: Word) -> bool:
         """Whether a phrase's number stands by itself, as in "TP 9 success", "Raid - 4" or "in [a linked 14]"."""
         if phrase.name == "slot":
-            return last.value > 4 and self.is_at(phrase.end, "SUCCESS", "FAILURE")
+            return last.value > 4 and self.is_before_verdict(phrase)
         if phrase.name == "signed":
             return phrase.get("DASH") is not None and (first.end < last.start or last.value > 6)
         is_total = phrase.name == "placed" and last.is_a("TOTAL")

@@ -23,7 +23,7 @@ T = TypeVar("T")
 _MOST_TERSE_WORDS = 12
 
 
-def _nth(values: Sequence[T], index: int, count: int) -> T | None:
+def _nth(values: Sequence[T | None], index: int, count: int) -> T | None:
     """Returns one action's value. An "x2" line gives either one value for each of its actions or one for all."""
     return (values[index] if len(values) == count else values[0]) if values else None
 
@@ -106,6 +106,27 @@ class Candidate:
     @property
     def whole(self) -> Segment:
         return self.clause.segment if self.clause else self.segment
+
+    @property
+    def start_in_line(self) -> int:
+        """The character of the whole line at which its own part starts."""
+        return max(self.whole.line.text.find(self.segment.line.text), 0)
+
+    @property
+    def name_start(self) -> int:
+        """The character of its own part at which the action is named."""
+        name = self._naming_words[self.naming.start :] if self.naming else ()
+        return name[0].start - self.start_in_line if name else 0
+
+    @property
+    def sentence_start(self) -> int:
+        return self.clause.sentence_start if self.clause else 0
+
+    @property
+    def first_sentence_end(self) -> int:
+        """The index of its first word after the sentence that names it."""
+        stops = (n for n, word in enumerate(self.words, 1) if word.is_a("STOP") and word.start > self.name_start)
+        return next(stops, len(self.words))
 
     @property
     def count(self) -> int:
@@ -196,6 +217,7 @@ class Candidate:
             elif self.count > len(own.totals):
                 own.totals = own.totals + more.totals
             own.results += more.results
+            own.opposing_totals += more.opposing_totals
             own.tn = own.tn or more.tn
 
     def _wording(self) -> str:
@@ -270,7 +292,12 @@ class Candidate:
         """The number in "Recruit two units", where the line is still counted once. Otherwise 1."""
         start, end = (self.naming.start, self.naming.end) if self.naming else (0, 0)
         near = self.clause.words[max(start - 2, 0) : end] if self.clause else self.words[:end]
-        counts = [word.value for word in near if word.is_a("NUMBER", "SPELT")]
+        counts = [
+            word.value or 2 for word in near if word.is_a("PAIR") or (word.is_a("NUMBER", "SPELT") and word.value)
+        ]
+        after = self.clause.words[end : end + 2] if self.clause else ()
+        counts += [2 for word in after if word.key == "twice"]
+        counts += [word.value for word in after[:1] if word.is_a("SPELT") and len(letter_words(after)) == 2]
         countable = not (self.kind.rolled or self.kind.special) and self.kind.target == "none"
         return counts[0] if countable and counts and 1 < counts[0] < 8 and self.details.repeat == 1 else 1
 
@@ -291,8 +318,6 @@ class Candidate:
         if self.prefix.tier and not (self.leads or self.kind.special):
             self._name_by_details()
         found, count, names, doubt = self.details, self.count, action_names(self.vocabulary), self.doubt
-        if found.several and count == 1 and self.kind.rolled:
-            doubt = "the line names several targets, and only the first is counted; give each a line and a roll"
         guess = doubt or self.guess or found.guess or self._guess()
         finishes = self.naming and self.kind.second_step and names.is_second_step(self._naming_words, self.naming)
         results = found.results if len(found.results) == count > 1 else found.results[::-1]

@@ -140,7 +140,10 @@ class Continuations:
         if self._try_correct(candidate):
             return Role.DETAIL
         if noted := self._footnoted(segment):
-            noted.absorb(segment, noted.read(segment, candidate.words), targets=True)
+            words = segment.words[3:] if segment.starts_with("OPEN") else candidate.words
+            if segment.starts_with("OPEN") and noted.details.totals == [segment.words[1].value]:
+                noted.details.totals = []
+            noted.absorb(segment, noted.read(segment, words), targets=True)
             return Role.DETAIL
         if section is Section.ROLLS or self._is_roll_list(candidate):
             return self.add_roll_list(segment) if segment.links or segment.has("NUMBER") else None
@@ -150,10 +153,13 @@ class Continuations:
         return role
 
     def _footnoted(self, segment: Segment) -> Candidate | None:
-        """Returns the action whose line ends in the letter that this line starts with."""
-        if not segment.starts_with("LETTER", "MARK"):
+        """Returns the action whose line ends in the letter or the "[2]" that this line starts with."""
+        if segment.starts_with("OPEN", "INDEX", "CLOSE"):
+            marks: tuple[str, ...] = (f"[{segment.words[1].text}]",)
+        elif segment.starts_with("LETTER", "MARK") or segment.text.startswith(tuple("¹²³⁴⁵⁶⁷⁸⁹")):
+            marks = tuple(stop + segment.text[0] for stop in ".!)")
+        else:
             return None
-        marks = tuple(stop + segment.words[0].text for stop in ".!)")
         return next((taken for taken in self.neighbours.taken if taken.segment.text.endswith(marks)), None)
 
     def _is_roll_list(self, candidate: Candidate) -> bool:

@@ -1,15 +1,19 @@
-"""Finds the lines to ask about in a game of tagged lines: the close calls, and those that a turn's count points to."""
+"""Finds the lines to ask about in a game of tagged lines: close calls, unclear numbers and turns of odd length."""
 
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
+from grammar.lexer.vocabulary import OTHER
 from grammar.lexer.words import has_kind
+from grammar.phrases.scanned_line import HIGHEST_BARE_TOTAL
 from grammar.scoring.doubt import close_call
 from grammar.tagged.candidates import Candidate
 from grammar.tagged.forms import is_firm, is_label
 
 # Where a turn has more actions than most, or fewer, a line within this much of even may be why.
 _WIDE = 3.0
+# A smaller number after a total is a price, a rank or the next number of a list.
+_LOWEST_OTHER_TOTAL = 6
 _SCORE = attrgetter("score")
 
 
@@ -33,6 +37,29 @@ def _of_short_turn(taken: Sequence[Candidate], unused: Sequence[Candidate]) -> I
     named = (each for each in unused if is_prose or is_firm(each) or (each.is_outright and _has_mechanics(each)))
     if (best := max(named, key=_SCORE, default=None)) and best.score > -_WIDE:
         yield best, "the turn has room for it"
+
+
+def doubt_of_fields(order: Candidate) -> str | None:
+    """Returns why the target or the total of a rolled action may be another than was read, if it may."""
+    found = order.details
+    if not order.kind.rolled or order.kind.id == OTHER:
+        return None
+    if found.several and order.count == 1:
+        return "the line names several targets, and only the first is counted; give each a line and a roll"
+    if order.doubt:
+        return None
+    explained = {*found.totals[: order.count], *found.opposing_totals}
+    if others := [n for n in (*found.other_totals, *found.totals) if n >= _LOWEST_OTHER_TOTAL and n not in explained]:
+        return f"its total was taken to be {found.totals[0]}, and not {others[0]}"
+    is_aimed = order.kind.target in ("region", "slot")
+    if is_aimed and (regions := [*dict.fromkeys(found.regions)])[order.count :]:
+        return f"its region was taken to be {regions[0]}, and not {regions[-1]}"
+    placed = {*map(str, found.totals), *found.regions}
+    spare = [n for n in found.spare.numbers if str(n) not in placed and (is_aimed or n <= HIGHEST_BARE_TOTAL)]
+    is_whole = bool(found.regions or not is_aimed) and bool(found.totals or order.links)
+    if spare := [number for number in spare if not is_whole or number >= _LOWEST_OTHER_TOTAL]:
+        return f"the number {spare[0]} was taken for neither its target nor its total"
+    return None
 
 
 def doubts(

@@ -22,7 +22,8 @@ from grammar.tagged.candidates import Candidate
 from grammar.tagged.classify import MODEL, score_clause, score_line
 from grammar.tagged.clauses import as_orders, clauses_in, readings_of
 from grammar.tagged.continuations import Continuations, dice_post_numbers
-from grammar.tagged.doubt import doubts
+from grammar.tagged.doubt import doubt_of_fields, doubts
+from grammar.tagged.fields import settle_fields
 from grammar.tagged.forms import is_firm
 from grammar.tagged.neighbours import Neighbours
 from grammar.tagged.outline import Outline, ScoresOf
@@ -76,6 +77,7 @@ class _Reader:
             limit_actions(len(self.taken))
             limit_orders(orders + len(self.taken))
         self._count_several()
+        settle_fields(self.taken)
         self._mark_doubts()
         limit_actions(len((reading := self._reading()).actions))
         return reading
@@ -176,6 +178,8 @@ class _Reader:
             else:
                 likely = (candidate.kind.id, candidate.own_text) if candidate.kind.id != OTHER else None
                 self.passages[candidate.whole] = replace(candidate.whole.passage(Role.UNREAD), likeliest=likely)
+        for candidate in self.taken:
+            candidate.doubt = doubt_of_fields(candidate) or candidate.doubt
 
     def _take(self, candidate: Candidate) -> Role:
         title, scope = self.continuations.unread, self.outline.scopes.current
