@@ -21,7 +21,7 @@ _UPHELD = "The GM has confirmed this; speak to them if you think it is wrong."
 
 @dataclass(frozen=True)
 class PublicAction:
-    """An action as players may see it. `deed` is the player's wording in its `line`, `tell` the key of its sentence.
+    """An action as players may see it. `deed` is the player's wording, and `tell` the key of its sentence.
 
     `verdict` is None while the GM has yet to look at something that is not public. `orders` repeat its armies as read.
     """
@@ -42,7 +42,6 @@ class PublicAction:
     details: dict[str, str] = field(default_factory=dict)
     sums: tuple[Sum, ...] = ()
     orders: tuple[str, ...] = ()
-    line: str = ""
 
     @property
     def told_in_closer(self) -> bool:
@@ -80,7 +79,8 @@ class PublicView:
     """A round as players may see it. `news_withheld` is whether a result that they expect is held back.
 
     `undoubted` are the turns as if the GM had no private finding, for what must not betray one even by its timing. The
-    ledgers hold only what players know; their private and internal columns are not for showing.
+    ledgers hold only what players know; their private and internal columns are not for showing. Nor are the
+    `lines` of each player's open actions, by number, which serve to find the GM's closer text.
     """
 
     round: Round
@@ -92,6 +92,7 @@ class PublicView:
     opening: Ledger
     closing: Ledger
     rolls: dict[str, RequestedRoll]
+    lines: dict[str, dict[int, str]] = field(repr=False, compare=False)
 
 
 def _holds_for_any_secret(finding: Finding) -> bool:
@@ -131,7 +132,6 @@ def _action(judged: JudgedAction, turn: JudgedTurn, in_question: bool) -> Public
         attribute=entry.action.attribute,
         label=wording.label(judged),
         deed=entry.action.wording,
-        line=entry.action.text,
         where=wording.target_text(judged),
         verdict=Verdict.GM_DECIDES if hidden else judged.verdict,
         total=judged.roll.total,
@@ -200,4 +200,5 @@ def public_view(judged: JudgedRound) -> PublicView:
         opening=known.opening,
         closing=known.closing,
         rolls={roll.code: roll for roll in known.rolls_owed if not roll.private},
+        lines={t.player: {e.number: e.action.text for e in t.turn.entries if not e.secret} for t in known.turns},
     )

@@ -102,11 +102,13 @@ def _codes_of(line: ResultLine) -> set[str]:
     return {line.code, *(piece.code for piece in line.sentence if piece.code)}
 
 
-def _other_wordings(action: PublicAction, turn: PublicTurn) -> Iterator[str]:
+def _other_wordings(action: PublicAction, turn: PublicTurn, lines: Mapping[int, str]) -> Iterator[str]:
     """Yields the endings of an action's line that another reader may have taken for its wording, and for no other's."""
-    words = line_key(action.line).split()
+    words = line_key(lines.get(action.number, "")).split()
     others = [
-        f" {line_key(each.line)} " for each in turn.actions if each is not action and each.action == action.action
+        f" {line_key(lines.get(each.number, ''))} "
+        for each in turn.actions
+        if each is not action and each.action == action.action
     ]
     endings = (" ".join(words[start:]) for start in range(min(len(words), _LONGEST_LEAD)))
     return (ending for ending in endings if not any(f" {ending} " in other for other in others))
@@ -155,6 +157,7 @@ class _Draft:
         self.round, self.pack, self.names = view.round.number, pack, Names(view)
         self.sections: dict[str, list[ResultLine]] = {name: [] for name in pack.events}
         self.blocks: dict[str, list[ResultLine]] = {name: [] for name in _BLOCKS}
+        self._lines = view.lines
         self._seen: Counter[tuple[object, ...]] = Counter()
         self._fronts = {self.names.places(front): front for front in map(_front_of, view.news) if front}
         self._in_front: dict[str, tuple[str, int]] = {}
@@ -228,7 +231,7 @@ class _Draft:
         outcome = (str(action.verdict), action.in_question, action.tell, details)
         # Earlier releases had another word for one grade.
         graded = [(name, "Minor" if (name, value) == ("grade", "Poor") else value) for name, value in details]
-        wordings = () if action.where else _other_wordings(action, turn)
+        wordings = () if action.where else _other_wordings(action, turn, self._lines[turn.player])
         formerly = chain(
             [((self.round, *about, self._seen[about] + 1), (*outcome[:-1], graded))],
             (((self.round, *about[:2], words, 1), outcome) for words in wordings),
