@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, is_dataclass
 
-from grammar.prose.finder import OrderText
+from grammar.prose.order_text import OrderText
 from grammar.prose.sentences import Sentence
 from grammar.reading import Action
 

@@ -1,98 +1,20 @@
 """Finds the orders in a post of plain sentences, and the close calls."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import inf
-from typing import Any
 
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import Words, has_kind, letter_words, skip_kinds
 from grammar.limits import limit_orders
-from grammar.phrases.dice import find_rolls
 from grammar.prose.choice import Choice, choose, starts_of
 from grammar.prose.mentions import Clause, Mention, clauses_of
 from grammar.prose.neighbours import Neighbours, targets_of
+from grammar.prose.order_text import OrderText
 from grammar.prose.sentences import Sentence
-from grammar.reading import Action, Roll
 from grammar.scoring.doubt import close_call
 from grammar.scoring.weights import Scorer
 
 Clauses = Mapping[Sentence, Sequence[Clause]]
-_LONGEST_LABEL = 4
-# A label of these words alone says when or as what an order is posted, and nothing of the order itself.
-_LABEL_WORDS = ("order", "orders", "free", "bonus", "extra", "month", "months")
-
-
-def _is_bare_label(words: Words) -> bool:
-    if not 0 < len(words) <= _LONGEST_LABEL:
-        return False
-    is_bare = all(word.key in _LABEL_WORDS or word.is_a("ORDINAL", "SPELT", "AND") for word in words)
-    return is_bare or has_kind(words, "ACTION", "ACTIONS")
-
-
-@dataclass(frozen=True)
-class OrderText:
-    """The words that give an order: a stretch of a sentence, and the `more` sentences that go on with it.
-
-    `start`, `end` and `at` count the sentence's words, and the one `at` names the order or its `thing`.
-    """
-
-    action: str
-    thing: str | None
-    sentence: Sentence
-    start: int
-    end: int
-    at: int
-    doubt: str | None = None
-    more: tuple[Sentence, ...] = ()
-    follows_mention: bool = False
-
-    @property
-    def words(self) -> Words:
-        return self.sentence.words[self.start : self.end]
-
-    @property
-    def sentences(self) -> tuple[Sentence, ...]:
-        return self.sentence, *self.more
-
-    @property
-    def rolls(self) -> list[Roll]:
-        return [*(roll for _, roll in find_rolls(self.words)), *(roll for each in self.more for roll in each.rolls)]
-
-    @property
-    def wording(self) -> str:
-        """Its own words, without a bullet, a joining "and", or a label like "Action:", "Free -" or "Month 2:"."""
-        sentence = self.sentence
-        start = sentence.prefix.after_marker if sentence.is_listed else 0
-        marks = (at for at in sentence.where("SEPARATOR") if start < at < self.at)
-        end = next((at for at in marks if sentence.words[at].end < sentence.words[at + 1].start), start)
-        is_labelled = _is_bare_label(letter_words(sentence.words[start:end]))
-        return self._text_from(max(self.start, end + 1) if is_labelled else self.start)
-
-    def _text_from(self, start: int) -> str:
-        sentence = self.sentence
-        start = max(start, sentence.prefix.after_marker if sentence.is_listed else 0)
-        words = sentence.words[skip_kinds(sentence.words, "JOINER", "AND", "COMMA", start=start) : self.end]
-        return sentence.line.text[words[0].start : words[-1].end].strip(" .,;") if words else sentence.wording
-
-    def as_action(self, **fields: Any) -> Action:
-        """Returns the order as an action. `fields` are those of an `Action`."""
-        sentence = self.sentence
-        action = Action(
-            self.action,
-            None,
-            sentence.text,
-            sentence.place,
-            self.wording,
-            thing=self.thing,
-            links=tuple(link for each in self.sentences for link in each.links),
-            more=tuple(each.text for each in self.more),
-            clause=self._text_from(self.start) if self.end - self.start < len(sentence.words) else None,
-            guess=self.doubt,
-            is_unsure=self.doubt is not None,
-            follows_mention=self.follows_mention,
-        )
-        return replace(action, **fields)
 
 
 def clauses_by_sentence(sentences: Sequence[Sentence], vocabulary: Vocabulary) -> Clauses:
@@ -122,7 +44,8 @@ def _as_typed(first: Clause, choices: Sequence[Choice], vocabulary: Vocabulary) 
     action = next((a for a in vocabulary.actions.values() if colon and a.name.casefold() == label), None)
     start = sentence.where("COLON")[0] + 1 if action else 0
     own = [choice for choice in choices if choice.mention.start >= start]
-    fitting = [choice for choice in own if action in (None, choice.mention.action)]
+    named = [choice for choice in own if choice.is_taken or choice.mention.sign != "open"]
+    fitting = [choice for choice in named if action in (None, choice.mention.action)]
     unnamed = Choice(Mention(sentence, action, "open", 0, 0), first, inf) if action else None
     if (best := max(fitting, key=lambda choice: choice.score, default=unnamed)) is None:
         return []
@@ -130,20 +53,20 @@ def _as_typed(first: Clause, choices: Sequence[Choice], vocabulary: Vocabulary) 
     return sorted((replace(best, score=inf), *(others if fitting else ())), key=lambda choice: choice.mention.start)
 
 
+def _is_same_order(passed: Choice, taken: Choice) -> bool:
+    """Whether two mentions are of one order: in one clause, or one bare and one with figures, as under a heading."""
+    own, other = passed.mention, taken.mention
+    is_alike = own.action is other.action and own.thing in (other.thing, None)
+    differs = bool(targets_of(own) and targets_of(other) - targets_of(own))
+    is_one = passed.clause is taken.clause or len({each.segment.has("DICE", "CURRENCY") for each in (own, other)}) > 1
+    return is_alike and is_one and not differs
+
+
 def _doubt(choice: Choice, near: Sequence[Choice]) -> str | None:
-    """Returns why to ask about a mention. Which of two that are `near` gives one and the same order does not matter."""
-    mention, rival = choice.mention, choice.rival
-    twins = [
-        other
-        for other in near
-        if other.is_taken != choice.is_taken
-        and other.mention.action is mention.action
-        and mention.thing in (other.mention.thing, None)
-        and not (targets_of(mention) and targets_of(other.mention) - targets_of(mention))
-    ]
-    if twins and not choice.is_taken:
-        return None
-    return close_call(choice.score, (rival.mention.action.id, rival.score) if rival else None)
+    """Returns why to ask about a mention, unless it only repeats an order that is `near`."""
+    reason = close_call(choice.score, (choice.rival.mention.action.id, choice.rival.score) if choice.rival else None)
+    repeats = reason and not choice.is_taken and any(other.is_taken and _is_same_order(choice, other) for other in near)
+    return None if repeats else reason
 
 
 def _follows_mention(choice: Choice, others: Sequence[Choice]) -> bool:

@@ -16,6 +16,7 @@ from grammar.lines.segments import Segment
 # From the strongest: one of the action's `things`, its `cues`, `hints` or `nouns`, or none of its words at all.
 Sign = Literal["thing", "named", "hinted", "noun", "open"]
 _SIGNS: Sequence[Sign] = ("thing", "named", "hinted", "noun", "open")
+_DIVIDERS = frozenset("/•·~")
 _LONGEST_CLAUSE = 40
 _MOST_MENTIONS = 16
 
@@ -104,7 +105,8 @@ def _breaks(words: Words, first: int) -> Iterator[tuple[int, bool]]:
         word, following = words[index], words[index + 1]
         depth = max(0, depth + word.is_a("OPEN") - word.is_a("CLOSE"))
         ends = (word.is_a("CLOSE") and words[index - 1].is_a("STOP")) or (_ends_sentence(words, index) and not depth)
-        joins = word.is_a("COMMA") or (following.is_a("JOINER", "AND") and not word.is_a("JOINER"))
+        divides = word.text in _DIVIDERS and words[index - 1].end < word.start and following.is_a("WORD")
+        joins = word.is_a("COMMA") or divides or (following.is_a("JOINER", "AND") and not word.is_a("JOINER"))
         if ends or (joins and not depth) or index - start >= _LONGEST_CLAUSE:
             start = index + 1
             yield start, ends

@@ -10,7 +10,8 @@ from grammar.lines.header import read_follow_up, read_realm, read_ruler
 from grammar.markup.body import Body
 from grammar.phrases.amounts import find_round
 from grammar.prose.continuation import adds_to, is_in_reach
-from grammar.prose.finder import OrderText, choices_in, clauses_by_sentence, orders_and_doubts
+from grammar.prose.finder import choices_in, clauses_by_sentence, orders_and_doubts
+from grammar.prose.order_text import OrderText
 from grammar.prose.sentences import Sentence, sentences
 from grammar.reading import Action, Reading, Role, Stated
 from grammar.scoring.weights import by_weights

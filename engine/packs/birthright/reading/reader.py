@@ -15,7 +15,7 @@ from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import skip_kinds
 from grammar.lines.header import read_ruler
 from grammar.markup.body import Body
-from grammar.prose.finder import OrderText
+from grammar.prose.order_text import OrderText
 from grammar.prose.reader import PlainReader
 from grammar.prose.sentences import Sentence
 from grammar.reading import Action, Role

@@ -16,7 +16,7 @@ from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Words, has_kind, has_word, respell
 from grammar.phrases.dice import find_rolls
 from grammar.phrases.scanner import Phrase
-from grammar.prose.finder import OrderText
+from grammar.prose.order_text import OrderText
 from grammar.reading import Action, Money, Order
 
 _MAKES = {"build": "BUILDING", "train": "UNIT", "hire": "UNIT", "research": "TECHNOLOGY"}

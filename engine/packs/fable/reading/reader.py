@@ -10,7 +10,7 @@ from engine.packs.fable.reading.places import proper_name
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.markup.body import Body
 from grammar.phrases.amounts import find_round
-from grammar.prose.finder import OrderText
+from grammar.prose.order_text import OrderText
 from grammar.prose.reader import PlainReader
 from grammar.prose.sentences import Sentence
 from grammar.reading import Action, Role

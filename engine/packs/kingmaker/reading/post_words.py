@@ -7,7 +7,7 @@ from itertools import pairwise
 from engine.packs.kingmaker.reading.figures import figure_names, hex_in, with_terminals
 from engine.packs.kingmaker.reading.step_facts import step_words
 from grammar.lexer.words import Word, Words, has_kind, skip_kinds
-from grammar.prose.finder import OrderText
+from grammar.prose.order_text import OrderText
 from grammar.prose.sentences import Sentence
 
 _ROLL_ONCE = ("stability", "tax", "tax-unrest", "festival", "modifier", "withdrawal")

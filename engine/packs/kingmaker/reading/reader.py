@@ -19,7 +19,7 @@ from engine.packs.kingmaker.reading.step_facts import read_step, step_words
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Words, has_kind
 from grammar.markup.body import Body
-from grammar.prose.finder import OrderText
+from grammar.prose.order_text import OrderText
 from grammar.prose.reader import PlainReader
 from grammar.prose.sentences import Sentence
 from grammar.reading import Action, Role, Stated
