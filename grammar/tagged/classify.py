@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from math import inf
 
-from grammar.lines.sections import Scope, Section
+from grammar.lines.sections import NOT_ORDERS, Scope, Section
 from grammar.phrases.line_prefix import odd_tag_end
 from grammar.prose.choice import Choice, choose
 from grammar.prose.features import word_features
@@ -36,7 +36,8 @@ def _features(candidate: Candidate, scope: Scope, neighbours: Neighbours) -> Fea
     # The list's next number is still in the list, whatever was taken for a heading in between.
     is_next = neighbours.continues(candidate)
     is_named = scope.section is Section.ACTIONS and _is_set_as_action(candidate)
-    candidate.is_expected = is_next or (is_named and not neighbours.repeated_action(candidate))
+    is_listed = is_named or (scope.section not in NOT_ORDERS and neighbours.is_among_tagged(candidate))
+    candidate.is_expected = is_next or (is_listed and not neighbours.repeated_action(candidate))
     place = replace(scope, section=Section.ACTIONS) if is_next else scope
     names = {*line_features(candidate), *neighbours.features(candidate, place)}
     return Features((form_of(candidate, place.section),), names)

@@ -70,6 +70,13 @@ class Neighbours:
         is_nested = candidate.segment.line.depth > last.segment.line.depth
         return not is_nested and last.number < candidate.number <= last.number + step
 
+    def is_among_tagged(self, candidate: Candidate) -> bool:
+        """Whether a line is tagged like the post's actions and stands next to one, in a turn that has room for it."""
+        is_alike = candidate.prefix.tag and not candidate.clause and candidate.style == self._style
+        near = self._firm_lines[: self._usual]
+        is_beside = candidate.line - 1 in near or candidate.line + 1 in near
+        return bool(is_alike) and is_beside and len(self._firm) < self._usual and not is_firm(candidate)
+
     def repeated_action(self, candidate: Candidate) -> Candidate | None:
         """Returns the action that a later line is about, as a list of rolls or a correction repeats it."""
         regions, slots, kind = set(candidate.details.regions), set(candidate.details.slots), candidate.kind

@@ -79,6 +79,13 @@ def test_a_short_turn_in_sentences_is_asked_about_once_if_it_says_more_than_its_
     assert [action.is_unsure for action in reading.actions] == [False, bool(more)]
 
 
+@pytest.mark.parametrize("at", [0, 1, 2])
+def test_a_line_that_is_tagged_like_the_actions_beside_it_is_asked_about_whatever_its_score(at):
+    lines = ["Military: Recruit a unit", "Industry: Hoard treasure"]
+    lines.insert(at, "Faith: The geese are told nothing")
+    assert [passage.text for passage in scored("\n".join(lines)).unread] == [lines[at]]
+
+
 def test_the_next_number_of_the_list_is_asked_about_whatever_its_score():
     reading = scored("1. [Military] Recruit a unit\n2. Shuffle the ministers about")
     assert [passage.text for passage in reading.unread] == ["2. Shuffle the ministers about"]
