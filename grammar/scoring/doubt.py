@@ -5,7 +5,7 @@ CLOSE = 1.0
 
 
 def close_call(score: float, rival: tuple[str, float] | None) -> str | None:
-    """Returns why a reading must be asked about, if it must. `rival` is the next best action, with its score."""
+    """Returns why a reading must be asked about, if it must."""
     if score <= 0:
         return "it may be an order" if score > -CLOSE else None
     if score < CLOSE:

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from math import inf
 
+from grammar.lexer.vocabulary import OTHER, SECRET
 from grammar.lines.sections import NOT_ORDERS, Scope, Section
+from grammar.phrases.action_names import NameMatch
 from grammar.phrases.line_prefix import odd_tag_end
 from grammar.prose.choice import Choice, choose
 from grammar.prose.features import word_features
-from grammar.prose.mentions import Clause, Mention
+from grammar.prose.mentions import Clause, Mention, clauses_of
 from grammar.scoring.weights import Features, Scorer
 from grammar.tagged.candidates import Candidate
 from grammar.tagged.features import form_of, line_features
@@ -16,6 +18,7 @@ from grammar.tagged.forms import is_firm, is_label
 from grammar.tagged.neighbours import Neighbours
 
 MODEL = "tagged"
+_SURER = 3
 
 
 def _could_be_action(candidate: Candidate, scope: Scope) -> bool:
@@ -71,3 +74,24 @@ def score_clause(
         candidate, rival = readings[choice.mention], choice.rival
         candidate.score, candidate.rival = choice.score, (rival.mention.action.id, rival.score) if rival else None
     return choices
+
+
+def name_by_weights(line: Candidate, scorer: Scorer[Mention]) -> None:
+    """Names a tagged action that no cue names, if its first clause more likely than not orders one of its attribute."""
+    clauses = clauses_of(line.segment, line.vocabulary, line.prefix.after_marker)
+    first = next((clause for clause in clauses if clause.end > line.prefix.end), None)
+    if first is None or line.segment.line.by_gm:
+        return
+    fitting = [
+        mention
+        for mention in first.mentions
+        if mention.action.attribute in (line.attribute, None) and mention.action.id not in (OTHER, SECRET)
+        if mention.start >= line.prefix.end
+    ]
+    features = Features(("unnamed action",), {"unnamed action: any", *line_features(line)})
+    choices = choose([replace(first, mentions=fitting)], lambda _: features, scorer)
+    if best := max((choice for choice in choices if choice.is_taken), key=lambda choice: choice.score, default=None):
+        mention, start = best.mention, line.prefix.end
+        line.rename(NameMatch(mention.action, False, False, mention.start - start, mention.end - start))
+        # Flavour uses the game's words so often that this must be surer than other readings.
+        line.rival = OTHER, line.score - best.score / _SURER

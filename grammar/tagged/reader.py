@@ -19,7 +19,7 @@ from grammar.prose.choice import Choice
 from grammar.reading import NonAction, Passage, Reading, Role
 from grammar.scoring.weights import Scorer, by_weights
 from grammar.tagged.candidates import Candidate
-from grammar.tagged.classify import MODEL, score_clause, score_line
+from grammar.tagged.classify import MODEL, name_by_weights, score_clause, score_line
 from grammar.tagged.clauses import as_orders, clauses_in, readings_of
 from grammar.tagged.continuations import Continuations, dice_post_numbers
 from grammar.tagged.doubt import doubt_of_fields, doubts
@@ -76,6 +76,8 @@ class _Reader:
                 orders += len(clauses(segment.text, self.vocabulary))
             limit_actions(len(self.taken))
             limit_orders(orders + len(self.taken))
+        for candidate in (each for each in self.taken if each.naming is None and not each.prefix.special):
+            name_by_weights(candidate, self.scorer)
         self._count_several()
         settle_fields(self.taken)
         self._mark_doubts()
