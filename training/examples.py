@@ -21,7 +21,7 @@ from grammar.tagged.classify import MODEL
 from grammar.tagged.reader import read_lines
 from thread_reader.forums.markup import as_html, body_of
 from training.cases import Case
-from training.plainer import plainer
+from training.plainer import plainer, story_alone
 from training.quotes import Quote, quotes
 from training.regression import Example
 
@@ -92,11 +92,9 @@ def _examples_in(case: Case, body: Body, wanted: Sequence[Quote]) -> list[Exampl
 
 
 def examples(case: Case) -> list[Example]:
-    """Returns the choices in a case's post, and in a plainer one."""
-    body = body_of(as_html(case.text))
-    wanted = list(quotes(case, body))
-    found = _examples_in(case, body, wanted)
-    if wanted:
-        plain = plainer(body, wanted, load_pack(case.pack).vocabulary, Random(case.text))
-        found += (example._replace(is_derived=True) for example in _examples_in(case, *plain))
-    return found
+    """Returns the choices in a case's post, and in the plainer ones that are made from it."""
+    body, dice, derived = body_of(as_html(case.text)), Random(case.text), list[Example]()
+    if wanted := list(quotes(case, body)):
+        derived += _examples_in(case, *plainer(body, wanted, load_pack(case.pack).vocabulary, dice))
+        derived += _examples_in(case, story_alone(body, wanted, dice), ())
+    return [*_examples_in(case, body, wanted), *(example._replace(is_derived=True) for example in derived)]

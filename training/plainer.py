@@ -1,4 +1,4 @@
-"""Makes a plainer post from a case. Real turns are often nothing but a few orders, and the cases seldom."""
+"""Makes plainer posts from a case. Real posts are often nothing but a few orders or some story, and cases seldom."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -11,6 +11,7 @@ from grammar.markup.body import Body, Line
 from training.quotes import Quote
 
 _SENTENCE_END = re.compile(r"(?<=[a-z]{3}|[\d )]\d[\d)])[.!] (?=[A-Z])")
+_STORY = re.compile(r"[A-Z“\"][^:|\[]{40,}[.”\"]")
 _REPORT = re.compile(r"(?i)\([^()]*\d[^()]*\)|(?<=\w)(?: ?[-–:,] | rolled )\d+\b(?:\W+(?:great )?(?:success|fail)\w*)?")
 
 
@@ -46,3 +47,10 @@ def plainer(body: Body, wanted: Sequence[Quote], vocabulary: Vocabulary, dice: R
         moved += (quote._replace(line=len(lines)) for quote in own)
         lines.append(_without_reports(line, own) if is_unrolled else replace(line, text=line.text.rstrip()))
     return Body(tuple(lines)), moved
+
+
+def story_alone(body: Body, wanted: Sequence[Quote], dice: Random) -> Body:
+    """Returns a line or two of a turn's story, as a post of their own."""
+    giving = {quote.line for quote in wanted}
+    story = [Line(line.text) for n, line in enumerate(body.lines) if n not in giving and _STORY.fullmatch(line.text)]
+    return Body(tuple(dice.sample(story, min(len(story), 2))))
