@@ -17,6 +17,7 @@ _THOUSANDS = re.compile(r"([+-]?[1-9]\d{0,2})([., '’])(\d{3})")
 _FAILED_FORMULA = re.compile(r"#(?:REF!|DIV/0!|VALUE!|NAME\?|NUM!|NULL!|ERROR!)")
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _DATE = re.compile(rf"(?i)\d\d?[- ]{_MONTH}(?:-\d+)?|{_MONTH}-\d+|\d\d?/\d\d?/(?:19|20)\d\d")
+_SECRECY = re.compile(r"(?i)\b(?:secrets?|hidden|private|[gd]m(?:['’]s)?(?:[ -]only)?)\b")
 _FIGURES = re.compile(r"(\d+)(?:[.,]0+\b)?")
 
 
@@ -66,6 +67,11 @@ def our_headings(table: Table) -> list[str]:
 
 
 def is_called(table: Table, title: str) -> bool:
+    """Returns whether a title names a table. A private one also goes by titles like "Modifiers (GM only)"."""
+    if table.private and _SECRECY.search(title):
+        rest = re.findall(r"\w+", _SECRECY.sub("", title).casefold())
+        if not rest or table.name.split()[-1].casefold() in rest:
+            return True
     return bare_heading(title).removesuffix("s") in (
         bare_heading(name).removesuffix("s") for name in (table.id, table.name)
     )

@@ -204,7 +204,7 @@ class TableFinder:
             titled = any(is_called(table, title) for title in titles)
             named = titled or (table is self.only and first)
             if layout := self._in_rows(table, rows, named):
-                found.append(((titled, table is self.only, layout.strength), layout))
+                found.append(((titled, titled and table.private, table is self.only, layout.strength), layout))
         return max(found, key=lambda each: each[0])[1] if found else None
 
     def _headed_from(
@@ -234,6 +234,10 @@ class TableFinder:
             return header
         return title
 
+    def _is_titled_anew(self, last: TableLayout, new: TableLayout, titles: Sequence[str]) -> bool:
+        """Returns whether a title names another table than the one above, which may have the same headings."""
+        return new.table != last.table and any(is_called(self.tables[new.table], title) for title in titles)
+
     def _headings(self, tab: Tab) -> list[TableLayout]:
         """Returns a layout for the headings of each table. A further table starts below an empty line or a title."""
         lines, found = tab.lines, list[TableLayout]()
@@ -246,7 +250,9 @@ class TableFinder:
             if index < _FIRST_HEADINGS_WITHIN if first else len(_filled(lines[index - 1])) < 2:
                 titles = _filled(lines[title] if title is not None else ()) + ([tab.name] if first else [])
                 new = self._headed_from(line, lines[index + 1] if index + 1 < len(lines) else [], titles, first)
-                if new and (last is None or (new.strength > 1 and line != lines[last.header - bool(last.joined)])):
+                repeats = last and line == lines[last.header - bool(last.joined)]
+                repeats = repeats and not (last and new and self._is_titled_anew(last, new, titles))
+                if new and (last is None or (new.strength > 1 and not repeats)):
                     # A single heading was a title, unless it stands over a list of players.
                     first &= not (last and last.table == REALMS != new.table and index > last.header + 2)
                     start = 0 if first else self._start(lines, index, title, self.tables[new.table])

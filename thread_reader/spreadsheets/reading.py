@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 
 from engine.ledger.sheets import Cells
 from engine.rules.pack import Pack
 from engine.rules.table_schema import REALMS, UNSURE, CellError, Column, Key, Table, Value, bare_heading
 from thread_reader.errors import UserError
-from thread_reader.spreadsheets.cells import Spelling, is_unconfirmed, read_cell
+from thread_reader.spreadsheets.cells import Spelling, is_called, is_unconfirmed, our_headings, read_cell
 from thread_reader.spreadsheets.grids import MAX_ROWS, Place, Tab, cell_at, cell_name, column_name, some_of, squeezed
 from thread_reader.spreadsheets.layouts import TOTALS, TableLayout, heading_key, is_by_realm, key_places
 
@@ -206,12 +207,24 @@ class TableReader:
             if read.rows.setdefault(self.spelling.key(table, key), row) != row:
                 raise UserError(f"{where} lists {', '.join(key)} a second time; keep one row for each {thing}.")
 
+    def _refuse_secrets(self, layout: TableLayout, table: Table) -> None:
+        """Refuses to read rows into an open table from below the title of a private one with the same key."""
+        keys = [column.id for column in table.key_columns]
+        lone = (cells[0] for line in layout.lines if len(cells := [cell for cell in line if cell]) == 1)
+        for title, other in product(() if table.private else lone, self.pack.tables.values()):
+            if other.private and keys == [column.id for column in other.key_columns] and is_called(other, title):
+                raise UserError(
+                    f"The rows below “{title}” in {self._where(layout)} would be read as {table.name}, which the "
+                    f"players see; put these headings right below that title: {', '.join(our_headings(other))}."
+                )
+
     def read(self, layout: TableLayout, matched: Mapping[str, str]) -> ReadTable:
         table = self.pack.tables[layout.table]
         if layout.start + len(layout.lines) > MAX_ROWS:
             raise UserError(
                 f"{self.name} has more than the limit of {MAX_ROWS:,} rows; check that it is the right file."
             )
+        self._refuse_secrets(layout, table)
         layout = self._without_doubles(layout, table, matched)
         layout, merges = _unmerge(layout, table, self.tabs[layout.tab], self._where(layout))
         read = ReadTable(table, [layout], warnings=[*merges, *self._doubts(layout, table)])
