@@ -1,9 +1,11 @@
 """Money in the ledger, and the base class for actions that have a price."""
 
+import re
 from collections import Counter
 from fractions import Fraction
 
-from engine.ledger.ledger import Row
+from engine.ledger.ledger import Row, bare_name
+from engine.ledger.stated_facts import is_from_gm
 from engine.ledger.writer import LedgerWriter
 from engine.resolve.handler import ActionHandler
 from engine.rules.catalogue import Thing, format_number, format_price, money, parse_fraction
@@ -12,6 +14,7 @@ from engine.turns.outcome import AuditedRoll
 from grammar.reading import Money, Roll
 
 PRICES = "prices"
+_MAKING = re.compile(r"^(?:build|construct|create|establish|found|muster) (?:an? )?")
 
 
 def balance(row: Row, column: str) -> Fraction | None:
@@ -56,7 +59,13 @@ class PricedHandler(ActionHandler):
         self.leave_to_gm(f"The rules do not give {what}. Enter it {where}.")
 
     def prices_row(self, name: str) -> Row:
-        return self.opening.find(PRICES, (name,))
+        """Returns the GM's row for a thing or an action. It may go by an alias, or be like "Create Trade Route"."""
+        if self.opening.has(row := self.opening.find(PRICES, (name,))) and is_from_gm(row):
+            return row
+        things = (thing for kind in self.pack.catalogue.values() for thing in kind.values() if thing.name == name)
+        names = {bare_name(each) for each in (name, *(alias for thing in things for alias in thing.aliases))}
+        rows = (each for each in self.opening.rows(PRICES) if is_from_gm(each))
+        return next((each for each in rows if _MAKING.sub("", bare_name(each.name)) in names), row)
 
     def entered_price(self, name: str) -> Money | None:
         """Returns the price in the GM's `prices` table, if the pack has one."""

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from engine.dice.answers import bonus_answers
 from engine.ledger.ledger import Row
+from engine.ledger.stated_facts import is_from_gm
 from engine.packs.kingmaker.ids import KINGDOM, ActionId
 from engine.packs.kingmaker.orders import Step
 from engine.resolve.handler import ActionHandler
@@ -69,6 +70,14 @@ class State(RoundState):
     @property
     def opening_kingdom(self) -> Row:
         return self.opening.row("kingdom", self.kingdom_name)
+
+    @property
+    def has_assassin(self) -> bool | None:
+        """Whether there is a Royal Assassin: by the kingdom's own column, or failing that by the leaders' offices."""
+        offices = ((row.text("office") or "").casefold() for row in self.closing.rows("leaders") if is_from_gm(row))
+        is_listed = any(office in ("assassin", "royal assassin") for office in offices)
+        flag = self.kingdom.flag("assassin")
+        return True if flag is None and is_listed else flag
 
     @property
     def no_upkeep_reason(self) -> str | None:

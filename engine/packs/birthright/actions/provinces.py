@@ -56,7 +56,8 @@ class RuleProvince(RolledAction):
             self.violation(f"{name} is ruled twice in a season; that stands only if the first try fails.", sure=False)
         if level is not None:
             self._check_cooldown(level)
-            most = self.site and (self.domain.max_level(self.site) or self.site.number("max_level"))
+            site = self.current_site
+            most = site and (self.current_domain.max_level(site) or site.number("max_level"))
             if most and level >= most:
                 self.violation(f"{name} is at its maximum level of {most}.", code="over-cap")
             if goal and goal > level + 1:

@@ -27,7 +27,8 @@ def _require_place(handler: BirthrightHandler, what: str, column: str) -> None:
     site, place = handler.site, _PLACES[column]
     flag = site.flag(column) if site else None
     is_unlikely = flag is None and site and site.flag("own") and any(row.flag(column) for row in handler.domain.places)
-    message = f"{what} can be built only {place}, and {handler.site_name} is not given as such."
+    lack = f"is not{' known to be' if flag is None else ''}{' the capital' if column == 'capital' else ''}"
+    message = f"{what} can be built only {place}, and {handler.site_name} {lack}."
     handler.require(False if is_unlikely else flag, f"it is {place}", flag is not None or column == "capital", message)
 
 
@@ -84,8 +85,10 @@ class BuildWork(BirthrightHandler):
         if work.level and self.thing.id not in _IN_OWN_COLUMN:
             self.require_level(f"{self.thing.name} of level {work.level}", "level", work.level)
         if work.grade and work.grade not in traits["grades"]:
-            grades = ", ".join(traits["grades"])
-            self.violation(f"{self.thing.name} is possible only as: {grades}. This is {work.grade}.")
+            grades = " or ".join(traits["grades"])
+            by_terrain = f"can be built only in {grades}, and {self.site_name} is {work.grade}"
+            by_kind = f"can only be {grades}, not {work.grade}"
+            self.violation(f"{self.thing.name} {by_terrain if traits.get('by_terrain') else by_kind}.")
 
     def _check_domain(self, name: str) -> None:
         traits = self.thing.traits
@@ -168,6 +171,9 @@ class BuildWork(BirthrightHandler):
         elif self.thing.id == "road" and len(self.sites) > 1:
             writer.add_item(self.sites[0], "roads", self.sites[1].key[1])
         elif self.thing.id:
+            is_new = all(work.thing.id != self.thing.id for work in self.works_at_site)
+            if is_new and (site := self.current_site) and site.number("max_level") and self.work.trait("max_level"):
+                writer.add(site, "max_level", self.work.trait("max_level"))
             self.record_work(writer, self.work)
 
 

@@ -16,6 +16,7 @@ from grammar.phrases.figures import Figure, FigureSpan
 from grammar.phrases.scanner import Phrase, grammar
 
 _LEVELLED = ("palace", "lighthouse")
+_LEVEL_AFTER_COMMA = ("caster_level", "laboratory", *_LEVELLED)
 # A word of these classes is no part of a name, even with a capital letter.
 _NO_NAME = (
     *("REALM", "RULER", "LEFT_OPEN", "GAUGE", "TALLY", "WORK", "SPECIALTY", "AUGMENTATION"),
@@ -106,7 +107,7 @@ def _terminals_at(words: Words, at: int) -> Iterator[str]:
         yield "LINK"
     elif word.is_a("DASH") and after and words[at - 1].end != word.start:
         yield "MINUS"
-    elif word.text == "," and at > 0 and words[at - 1].means("GAUGE") in ("caster_level", "laboratory"):
+    elif word.text == "," and at > 0 and words[at - 1].means("GAUGE", "WORK") in _LEVEL_AFTER_COMMA:
         yield "PAUSE"
 
 

@@ -122,7 +122,7 @@ class Facts:
             if about in skip or (figure.name == "count" and about not in ("devastation", *_OF_REALM)):
                 continue
             is_past = clause.follows(figure.start, "RULED") and not (order and clause.follows(figure.start, "VERB"))
-            dated = is_past or about in ("loyalty", "devastation")
+            dated = is_past or (about in ("loyalty", "devastation") and f"new_{about}" not in skip)
             value = figure.to if figure.to is not None and dated else figure.value
             if about in _OF_PROVINCE:
                 place = self._place_of(clause, figure.start, figure.end, usual)

@@ -23,6 +23,7 @@ from grammar.reading import Action, Role
 _NO_FACT_MOODS = ("plan", "proposal", "question", "speech", "list")
 # The figures in an order that are its own, and no facts about the domain.
 _OWN_FIGURES = {
+    "agitate": ("new_loyalty",),
     "ambassador": ("court", "ambassadors", "race"),
     "host": ("ambassadors", "race"),
     "appoint": ("caster_level", "race"),

@@ -39,7 +39,10 @@ class ImprovementStep(KingmakerHandler):
     @property
     def thing(self) -> Thing:
         name = self.action.thing or "Hex"
-        return self.pack.catalogue[self.kind].get(name) or Thing(name, self.kind, name, (), None, {})
+        thing = self.pack.catalogue[self.kind].get(name) or Thing(name, self.kind, name, (), None, {})
+        gms_name = self.prices_row(thing.name).name
+        is_renamed = self.kind == "building" and gms_name.casefold() in thing.aliases
+        return replace(thing, name=gms_name) if is_renamed else thing
 
     @property
     def share(self) -> Fraction:

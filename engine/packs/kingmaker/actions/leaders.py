@@ -114,8 +114,11 @@ class LeaderActions(KingmakerHandler):
             self.decide(Verdict.FAILURE if self.count == 1 else Verdict.SUCCESS)
         elif missing and (True in results or order.takes_bonus or order.waives_checks):
             self.violation(f"A leader's action also needs {missing}.", sure=False)
-        elif not (has_personal and has_kingdom) or None in results:
-            self.wait("its personal check and its kingdom check")
+        elif not (has_personal and has_kingdom):
+            lacking = (("personal", has_personal), ("kingdom", has_kingdom))
+            self.wait(" and ".join(f"its {kind} check" for kind, has in lacking if not has))
+        elif None in results:
+            self.wait("the DC or the total of a check")
 
     def check(self) -> None:
         self._check_limit()

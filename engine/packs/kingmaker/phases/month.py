@@ -52,7 +52,7 @@ def settle_upkeep(state: State, steps: Sequence[KingmakerHandler]) -> None:
         state.writer("Unrest").add(state.kingdom, "size", -1)
         name = KINGDOM.lower() if state.kingdom_name == KINGDOM else state.kingdom_name
         state.add_news("hex_lost", kingdom=name, level=unrest)
-    if ActionId.ASSASSIN not in named and state.kingdom.flag("assassin") and unrest:
+    if ActionId.ASSASSIN not in named and state.has_assassin and unrest:
         _lower_unrest(state, "assassin", "the Royal Assassin")
 
 
