@@ -133,6 +133,8 @@ class ActionNames:
                     not (leads and outright),
                     not outright,
                     hit.start,
+                    # A house rule may bring in an action of another edition.
+                    action.id == OTHER,
                     -hit.size,
                     hit.end,
                 )

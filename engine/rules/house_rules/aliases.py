@@ -6,6 +6,7 @@ from functools import lru_cache
 from engine.rules.house_rules.change import Mistake
 from engine.rules.pack import Pack
 from grammar.lexer.cues import stem
+from grammar.lexer.vocabulary import OTHER
 from grammar.lexer.words import Word, letter_words, lexicon
 from grammar.phrases.action_names import action_names
 
@@ -30,7 +31,8 @@ def _words(text: str, pack: Pack) -> list[Word]:
 
 @lru_cache(maxsize=256)
 def _stems_in_use(pack: Pack, action: str | None) -> set[str]:
-    cues = [cue for rule in pack.actions.values() if rule.id != action for cue in (*rule.cues, *rule.hints)]
+    others = (rule for rule in pack.actions.values() if rule.id not in (action, OTHER))
+    cues = [cue for rule in others for cue in (*rule.cues, *rule.hints)]
     cues += [cue for each in pack.orders.values() for cue in each]
     return set(map(stem, re.findall(r"[^\W\d_]+", " ".join((_EVERYDAY, *cues)))))
 
@@ -54,7 +56,7 @@ def is_common(text: str, pack: Pack, action: str | None = None) -> bool:
 def _cue(key: str, text: str, pack: Pack, action: str) -> str:
     words = _words(text, pack)
     taken = action_names(pack.vocabulary).name(words, None)
-    if taken and taken.action.id != action and taken.outright and taken.end - taken.start == len(words):
+    if taken and taken.action.id not in (action, OTHER) and taken.outright and taken.end - taken.start == len(words):
         name = pack.actions[taken.action.id].name
         raise Mistake(key, f"“{text}” is read as {name} already; choose other words, or change that action")
     return " ".join(word.key for word in words)

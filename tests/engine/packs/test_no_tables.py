@@ -24,4 +24,5 @@ def test_an_honest_turn_raises_nothing_without_tables(case):
         voided = [a for turn in judged.turns for a in turn.actions if a.verdict == "invalid"]
         assert not raised, describe(judged)
         assert not voided, describe(judged)
-        assert len(judged.questions) <= 1, describe(judged)
+        answers = sum(line.startswith("answer") for kind, _, lines in blocks if kind == "gm" for line in lines)
+        assert len(judged.questions) <= max(1, answers), describe(judged)

@@ -147,7 +147,9 @@ BATTLE = {
 
 def test_a_battles_codes_last_when_an_ally_is_ruled_out_of_it():
     play, judged = start(BATTLE, REALMS)
-    codes = {roll.code for roll in judged.rolls_owed}
+    (border,) = judged.questions
+    play.rule(f"answer {border.text} = {border.options[0]}")
+    codes = {roll.code for roll in play.judge().rolls_owed}
     play.rule("verdict Ann 1 = invalid")
     assert len(codes) == 4
     assert {roll.code for roll in play.judge().rolls_owed} == codes

@@ -373,4 +373,4 @@ def test_a_line_may_name_a_region_that_only_a_paste_has_named(table, forum):
     forum.post("Ann", turn("[Industry] Buy out a post in Saltmarsh - 17"))
     table.save()
     paste(table, "Region|Name|Unrest\n23|Saltmarsh|stable")
-    assert "region 23" in table.report("closer")
+    assert table.turn()["actions"][0]["region"] == "23"
