@@ -32,7 +32,7 @@ def _entries_on(anchor: Anchor, turn: Turn) -> list[Entry]:
 
 
 def _name(entry: Entry) -> str:
-    return "secret" if entry.secret else order_name(entry.action)
+    return "secret" if entry.secret else order_name(entry.as_read or entry.action)
 
 
 def orders_on(anchor: Anchor, turn: Turn) -> tuple[str, ...]:

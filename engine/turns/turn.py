@@ -57,7 +57,7 @@ class Entry:
 
     Once the GM has entered what a secret action is, `action` and `rule` are the real ones, and `secret_cover` is the
     rule that it was posted under. `targets` are the target numbers where the ledger changes them. A `private` action
-    stands in text that players may not have seen.
+    stands in text that players may not have seen. `as_read` is the action before the tables or the GM changed its aim.
     """
 
     number: int
@@ -68,6 +68,11 @@ class Entry:
     secret_cover: ActionRule | None = None
     targets: tuple[int | None, int | None] | None = None
     private: bool = False
+    as_read: Action | None = None
+
+    def resolved_as(self, action: Action) -> "Entry":
+        """Returns the entry with what its action has turned out to mean. Rulings stay tied to it as it was read."""
+        return replace(self, action=action, as_read=self.as_read or self.action)
 
     def place_among(self, twins: Sequence["Entry"]) -> int:
         """Returns its index among the entries of one line's text, by which stored rulings and rolls tell them apart.

@@ -78,12 +78,14 @@ def confirm(
     action: Annotated[int | None, typer.Argument(help="The action that it is on, if its line has several.")] = None,
     reason: Reason = "Confirmed.",
     gm: GmOption = None,
+    round_: RoundOption = None,
     config: ConfigOption = None,
 ) -> None:
     """Confirm a ruling whose line is read otherwise than when you made it."""
     from thread_reader.rulings.record import round_of
 
-    make_ruling(config, round_of(open_game(config), number), gm, reason, lambda maker: maker.confirm(number, action))
+    round_ = round_of(open_game(config), number) if round_ is None else round_
+    make_ruling(config, round_, gm, reason, lambda maker: maker.confirm(number, action))
 
 
 def _add_settling_command(kind: "RulingKind", purpose: str) -> None:

@@ -135,7 +135,7 @@ class MwAlphaHandler(ActionHandler):
 
     def _read_as(self, **changes: Any) -> None:
         self.action = replace(self.action, **changes)
-        self.entry = replace(self.entry, action=self.action)
+        self.entry = self.entry.resolved_as(self.action)
 
     def aim_at(self, region: str) -> None:
         self.region = region

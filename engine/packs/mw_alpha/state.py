@@ -69,7 +69,7 @@ class State(RoundState):
                 row for each in self.names.find(order.place, REGIONS) if each.is_clear for row in each.rows.values()
             ]
             if len(named) == 1:
-                return replace(entry, action=replace(entry.action, region=named[0].name))
+                return entry.resolved_as(replace(entry.action, region=named[0].name))
         return entry
 
     @cached_property

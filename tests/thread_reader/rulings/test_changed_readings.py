@@ -121,9 +121,10 @@ def test_a_confirmation_needs_an_action_of_the_line_and_can_be_undone(released):
     assert (results(released)["move"], results(released)["attack"], asked(released)) == ("success", "pending", [])
 
 
-def test_a_releases_ruling_is_confirmed_by_command(tmp_path):
+@pytest.mark.parametrize("words", [(), ("--round", 2)])
+def test_a_releases_ruling_is_confirmed_by_command(tmp_path, words):
     home = stored_by("0003-fable", tmp_path)
-    assert "ruling 2 is confirmed" in cli("ruling", "confirm", 2, 2, cwd=home).stderr
+    assert "ruling 2 is confirmed" in cli("ruling", "confirm", 2, 2, *words, cwd=home).stderr
     assert results(GameFolder.open(home / "config.toml"))["attack"] == "invalid"
 
 
