@@ -151,6 +151,8 @@ class BuildWork(BirthrightHandler):
         self.sentence_key = "secret_work" if work.trait("secret") else None
         if self.thing.id == "road" and len(self.sites) > 1:
             self.details["site"] = f" from {self.site_name} to {self.sites[1].key[1]}"
+        if self.thing.id and not work.trait("secret"):
+            self.details["aimed"] = f" for {name}{self.details['site']}"
         name = name[0].upper() + name[1:]
         if not self.thing.id:
             self.needs_value(f"a price for “{self.action.wording}”", "in the ledger's Prices table, or give a verdict")

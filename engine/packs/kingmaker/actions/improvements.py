@@ -165,6 +165,8 @@ class ImprovementStep(KingmakerHandler):
             "site": f" in {self.order.site}" if self.order.site else "",
             "paid": f" for {self.format_price(self.cost)}" if self.cost else "",
         }
+        if self.action.id in (ActionId.BUILD, ActionId.DEVELOP) and self.action.thing:
+            self.details["aimed"] = f" for {self.details['thing']}{self.details['site']}"
 
     def on_success(self, writer: LedgerWriter) -> None:
         super().on_success(writer)
