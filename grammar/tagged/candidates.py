@@ -279,7 +279,7 @@ class Candidate:
             return "it stands in a sentence, with no attribute tag"
         if self.naming and not (self.is_outright or self.leads or self.prefix.special or self.kind.attribute is None):
             return "the line does not use the action's name"
-        if self.things_counted > 1:
+        if self.things_counted > 1 and not self._counts_sites:
             return "the line names several, but was counted as one action; write “x2” for two"
         if self.prefix.special and self.naming is None:
             return "the line is marked as a special action, but names none"
@@ -302,6 +302,14 @@ class Candidate:
         return counts[0] if countable and counts and 1 < counts[0] < 8 and self.details.repeat == 1 else 1
 
     @property
+    def _counts_sites(self) -> bool:
+        """Whether the number is a tier, as in "the 5 holy site bonus"."""
+        counted = (
+            self.words[at + 1 : at + 3] for at, word in enumerate(self.words) if word.value == self.things_counted
+        )
+        return any(word.key in ("site", "sites", "hs") for words in counted for word in words)
+
+    @property
     def _has_several_targets(self) -> bool:
         several = self.details.several or (self._targets > 1 and self.kind.rolled)
         return several and self.count == 1
@@ -309,7 +317,7 @@ class Candidate:
     @property
     def may_be_several(self) -> bool:
         """Whether it is counted once, though it names several units or targets."""
-        return self.things_counted > 1 or (self.kind.rolled and self._has_several_targets)
+        return (self.things_counted > 1 and not self._counts_sites) or (self.kind.rolled and self._has_several_targets)
 
     def actions(self, scores: Mapping[str, int]) -> Iterator[Action]:
         """Yields the line's action, or several for "x2"."""

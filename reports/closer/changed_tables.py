@@ -16,7 +16,7 @@ class ChangedTable:
     rows: list[list[str]]
 
 
-def _change_text(change: CellChange, table: Table, ledger: Ledger) -> str | None:
+def _change_text(change: CellChange, table: Table, ledger: Ledger, is_new: bool) -> str | None:
     column = table.columns[change.column]
     before, after = change.before.value if change.before else None, change.after.value
     if column.private or after is None or after == before:
@@ -29,6 +29,8 @@ def _change_text(change: CellChange, table: Table, ledger: Ledger) -> str | None
         gained = tuple(item for item in after if item not in (*old, UNSURE))
         # An item whose loss is undecided is taken out too, and leaves UNSURE in its place.
         lost = () if UNSURE in after else tuple(item for item in old if item not in (*after, UNSURE))
+        if is_new:
+            return ledger.cell_text(gained, column) if gained else None
         moves = (("gains", gained), ("loses", lost))
         return "; ".join(f"{verb} {ledger.cell_text(items, column)}" for verb, items in moves if items) or None
     return " → ".join(ledger.cell_text(value, column) for value in (before, after) if value is not None)
@@ -62,6 +64,7 @@ def changed_tables(opening: Ledger, closing: Ledger, regions: Mapping[str, str])
     found: dict[str, dict[Key, dict[str, str]]] = {}
     for change in closing.changes_since(opening):
         table = closing.tables[change.table]
-        if not table.private and (cell := _change_text(change, table, closing)):
+        is_new = table.id != REALMS and not opening.has(opening.row(table.id, *change.key))
+        if not table.private and (cell := _change_text(change, table, closing, is_new)):
             found.setdefault(table.id, {}).setdefault(change.key, {})[change.column] = cell
     return [_laid_out(closing.tables[name], rows, closing, regions) for name, rows in found.items()]

@@ -247,7 +247,8 @@ class MwAlphaHandler(ActionHandler):
         """Makes the action wait until the player or the GM supplies what is missing."""
         if self.awaits_name:
             return
-        message, advice = f"The line does not make {missing} clear.", f"Add {missing} to the line."
+        what = f"clear {missing}" if missing.startswith("wh") else f"{missing} clear"
+        message, advice = f"The line does not make {what}.", f"Add {missing} to the line."
         self.add_finding("order-unclear", "info", message, Verdict.PENDING, advice)
         self.wait(missing)
 

@@ -114,6 +114,7 @@ class Front:
     duel: Duel | None = None
     route: tuple[str, ...] = ()
     is_hostile: bool = False
+    invades: bool = False
     intercepts: bool = False
     stops: bool = False
     liege_rolls: tuple[str, ...] = ()
@@ -140,6 +141,8 @@ class Remarks(Order):
     war_hints: tuple[WarHint, ...]
     stocks: tuple[tuple[str, Amount], ...]
     heir_is_unrelated: bool
+    heir_name: str | None = None
+    heir_lacks_growth: bool = False
 
 
 # Actions.

@@ -306,6 +306,8 @@ class Invasion(Deployment):
             return not self.place.is_one_of("unrest", "rebellion") and (bool(rivals) or not hostile)
         if self.action.by_gm or (self.action.guess is None and (hostile or not self.holdings.is_player(self.owner))):
             return False
+        if front.invades and not self.order.assists:
+            return False
         named = self.names.players(front.details) if self.order.assists else []
         if len(named) == 1 and named[0] in (self.owner, *rivals):
             return named[0] == self.owner

@@ -78,7 +78,9 @@ class TakeTitle(MwAlphaHandler):
             return
         if title == TitleId.GREAT_KINGDOM:
             has_heartland = _has_heartland(holdings, player, founding=True)
-            self.require(has_heartland, f"{needed} stable regions, the capital among them, are contiguous", fact=held)
+            self.require(
+                has_heartland, f"the realm has {needed} contiguous stable regions, with its capital", fact=held
+            )
         elif title == TitleId.EMPIRE:
             is_kingdom = self.realm.is_one_of("title", TitleId.GREAT_KINGDOM)
             self.require(is_kingdom, "the realm is a Great Kingdom", fact=self.described(self.realm, "title"))

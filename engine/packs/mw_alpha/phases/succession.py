@@ -84,7 +84,9 @@ class _NewRuler:
 
     def __init__(self, state: State, judged: JudgedTurn, posted: Mapping[str, int], left: _Inheritance) -> None:
         self.state, self.judged, self.posted, self.left, self.dice = state, judged, dict(posted), left, left.dice
-        self.bare = {name: score - left.growth.get(name, 0) for name, score in posted.items()}
+        is_bare = judged.turn.ruler_steps_down and any(r.heir_lacks_growth for r in remarks_in(judged.turn.readings))
+        self.unsure = {} if is_bare else left.growth
+        self.bare = {name: score - self.unsure.get(name, 0) for name, score in posted.items()}
         is_empire = state.holdings.title(judged.player) == TitleId.EMPIRE
         self.extra = len(state.holdings.vassals(judged.player)) if is_empire else 0
 
@@ -104,7 +106,10 @@ class _NewRuler:
             message = "Some of the new ruler's scores are higher than 1d4 and the bonuses in the tables can give."
             advice = f"Before increases, an heir has at most {_in_words(most, self.state)}. Correct the scores."
             self._note(message, "warning" if self.state.holdings.title(self.judged.player) else "info", advice)
-        return {name: score for name, score in self.posted.items() if name not in self.left.growth}
+        elif self.judged.turn.ruler_steps_down and self.unsure.keys() & self.posted.keys():
+            message = "The new ruler's scores may or may not include this round's increases, so those stay unknown."
+            self._note(message, advice="Write “before increases” after the scores, or give them in next round's post.")
+        return {name: score for name, score in self.posted.items() if name not in self.unsure}
 
     def _by_dice(self, rolled: dict[str, int]) -> dict[str, int]:
         unrelated = any(remarks.heir_is_unrelated for remarks in remarks_in(self.judged.turn.readings))
@@ -167,7 +172,9 @@ def replace_ruler(state: State, judged: JudgedTurn) -> None:
         heir = _NewRuler(state, judged, posted, left).scores() if judged.turn.ruler_steps_down else {}
         highest = state.pack.settings.highest_score
         scores = {name: min(highest, score + judged.growth.get(name, 0)) for name, score in heir.items()}
-        for column in ("ruler", "scores_from", *attributes):
+        heirs = [each.heir_name for each in remarks_in(judged.turn.readings) if each.heir_name]
+        writer.set(row, "ruler", heirs[-1] if heirs and judged.turn.ruler_steps_down else None)
+        for column in ("scores_from", *attributes):
             writer.set(row, column, scores.get(column))
         writer.set_known(row, specials=(), claims_made=())
         news = "heir" if len(scores) == len(attributes) else "succession-growth" if judged.growth else "succession"

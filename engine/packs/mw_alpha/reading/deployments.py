@@ -318,6 +318,8 @@ def _front(posting: _Posting, vocabulary: Vocabulary) -> Front:
         duel=_duel(scans),
         route=tuple(dict.fromkeys(route)),
         is_hostile=any(has_kind(words, "ASSAULT") for words, _ in scans),
+        invades=any(has_word(words, "invade", "invades") for words, _ in scans)
+        and not any(has_kind(words, "GUARD", "NEVER") for words, _ in scans),
         intercepts=terms.has("intercept"),
         stops=terms.has("stop") and not any(has_kind(words, "ONWARD") for words, _ in scans),
         liege_rolls=_liege_rolls(text, vocabulary),
