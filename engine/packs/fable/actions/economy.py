@@ -168,7 +168,9 @@ class TrainUnit(FableHandler):
             self.refuse_same_turn(indefinite(name))
         elif not sites:
             where = named.key[1] if named else "the empire"
-            self.refuse(Topic.NEEDS, f"{self.thing_name} takes {indefinite(name)}, and {where} has none.")
+            self.refuse(
+                Topic.NEEDS, f"Getting {indefinite(self.thing_name)} takes {indefinite(name)}, and {where} has none."
+            )
         else:
             self.refuse(Topic.LIMIT, f"Each {name} gives {each} a turn, and none is left unused.", code="over-limit")
 
@@ -195,7 +197,9 @@ class Research(FableHandler):
 
     def _check_research_limit(self) -> None:
         if self.used["research"] >= self.figures["researches_a_turn"]:
-            message = "The turn's research is used up already. Advancing an age counts as research."
+            message = "The turn's research is used up already."
+            if any(entry.action.id == "advance" for entry in self.turn.entries):
+                message += " Advancing an age counts as research."
             self.refuse(Topic.LIMIT, message, code="over-limit")
 
     def check(self) -> None:

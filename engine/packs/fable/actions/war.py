@@ -113,6 +113,15 @@ class JoinBattle(Fight):
         if self.town and not (self.order.is_defending or self.is_derelict):
             self.state.players_in_battle.add(self.town.name)
             self._rally(self.town)
+        if self.verdict not in UNDECIDED:
+            self._note_who_fought()
+
+    def _note_who_fought(self) -> None:
+        """Notes the attacked town's garrison, and the army that the order names, or else all of the empire's units."""
+        army, fought = self.row_mentioned(self.empire_now.armies), self.state.fought
+        fought.setdefault(self.player, []).extend([(army, "troops")] if army else self.empire_now.unit_lists)
+        if self.town and not (self.order.is_defending or self.is_derelict):
+            fought.setdefault(self.town.name, []).append((self.town, "garrison"))
 
     def _rally(self, town: Row) -> None:
         """Adds the unit that a defender's scouts give, however the battle goes. Until it is decided, the GM is told."""

@@ -33,7 +33,7 @@ def _apply_fall(state: State, fall: Fall) -> None:
 
 
 def apply_war_losses(state: State) -> None:
-    """Rallies the garrisons, settles the towns that fall, and makes unknown the units of all who fought."""
+    """Rallies the garrisons, settles the towns that fall, and settles the losses of all who fought."""
     for key, (unit, sure) in state.rallies.items():
         writer = state.writer("the town's scouts").uncertain_if(not sure)
         add_to_tally(writer, state.closing.row("towns", *key), "garrison", unit, state.pack)
@@ -42,8 +42,20 @@ def apply_war_losses(state: State) -> None:
             state.add_news("rally", realm=state.opening.realm_name(key[0]), thing=thing, town=key[1])
     for fall in state.falls:
         _apply_fall(state, fall)
-    for player in state.players_in_battle:
-        state.writer("a battle, whose losses the GM enters").set(state.closing.row(REALMS, player), "units", None)
+    for player in sorted(state.players_in_battle):
+        _apply_battle_losses(state, player)
+
+
+def _apply_battle_losses(state: State, player: str) -> None:
+    """Asks whether an empire lost units in a decided battle. Unless it lost none, those that fought become unknown."""
+    writer, realm = state.writer("a battle, whose losses the GM enters"), state.closing.row(REALMS, player)
+    text = f"Did {state.opening.realm_name(player)} lose units in battle? If so, enter what is left in the tables."
+    if player in state.fought and state.gm_requests.confirm(("losses", player), text) is False:
+        for key, (_, sure) in state.rallies.items():
+            writer.uncertain_if(not sure).add(realm, "units", int(key[0] == player))
+        return
+    for row, column in [(realm, "units"), *state.fought.get(player, ())]:
+        writer.set(row, column, None)
 
 
 def deliver_cargoes(state: State) -> None:
