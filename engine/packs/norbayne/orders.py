@@ -81,6 +81,7 @@ class Deployment(Act):
     enemy_comes_by_sea: bool
     ruler_leads: bool
     ruler_is_away: bool
+    joins_garrison: bool
     is_for_all_battles: bool
     uses_new_troops: bool
     names_militia: bool

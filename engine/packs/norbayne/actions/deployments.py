@@ -1,6 +1,6 @@
 """Checks an order to attack, defend or move, and moves its troops. `phases/war.py` fights the battles."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from engine.dice.modifiers import ModifierBreakdown
@@ -12,7 +12,7 @@ from engine.packs.norbayne.actions.troop_orders import Front, TroopHandler
 from engine.packs.norbayne.ids import ActionId, Attribute
 from engine.packs.norbayne.lookups.regions import are_adjacent, kind_of, region_name, units_in
 from engine.packs.norbayne.lookups.warfare import half_score, terrains_in
-from engine.packs.norbayne.orders import ARMS
+from engine.packs.norbayne.orders import ARMS, Troops
 
 _ALL_UNITS, _UNKNOWN_MILITIA_BONUS = 999, 99
 
@@ -41,14 +41,15 @@ class Deploy(TroopHandler):
 
     def _sources(self, front: Front) -> list[Row]:
         """Returns the regions whose units a front may take, in order. One that defends at home starts with its own."""
-        local = [front.region] if front.region and front.is_home and self.action.id != ActionId.MOVE else []
+        counts_all = self.action.id != ActionId.MOVE or (self.order.defends and "units" in front.corrections)
+        local = [front.region] if front.region and front.is_home and counts_all else []
         if front.origins or (local and not front.troops and not self.order.sends_all):
             return local + front.origins
         return local + [row for row in self.view.regions if row != front.region]
 
-    def _draw_units(self, front: Front, sources: list[Row]) -> None:
-        """Fills `front.draws` with units that no other order has taken: as many as it counts, or else all."""
-        for arm, wanted in [(troops.arm, troops.units) for troops in front.troops] or [(None, _ALL_UNITS)]:
+    def _draw_units(self, front: Front, sources: list[Row], counts: Sequence[Troops]) -> None:
+        """Adds to `front.draws` units that no other order has taken: as many as are counted, or else all."""
+        for arm, wanted in [(troops.arm, troops.units) for troops in counts] or [(None, _ALL_UNITS)]:
             for row, kind in ((row, kind) for kind in ([arm] if arm else ARMS) for row in sources):
                 if (taken := min(wanted, (row.number(kind) or 0) - self.view.units_sent[row.name, kind])) > 0:
                     self.view.units_sent[row.name, kind] += taken
@@ -58,7 +59,10 @@ class Deploy(TroopHandler):
     def _check_units(self, front: Front) -> None:
         """Takes a front's units, and checks that the realm has as many as the line sends."""
         view, sources = self.view, self._sources(front)
-        self._draw_units(front, sources)
+        joins = self.order.joins_garrison and front.is_home and "units" not in front.corrections
+        joined = front.region if joins and any(row != front.region for row in sources) else None
+        sources = [row for row in sources if row != joined]
+        self._draw_units(front, sources, front.troops)
         all_known = bool(sources) and all(units_in(row) is not None for row in sources)
         all_known &= bool(front.origins) or len(view.regions) >= view.region_count.least
         sent, free = sum(troops.units for troops in front.troops), sum(count for _, _, count in front.draws)
@@ -71,6 +75,10 @@ class Deploy(TroopHandler):
             self.require_fact(False, f"the realm has those {sent} units as the round opens", but)
         elif not all_known:
             self.unchecked.append("whether the realm has those units")
+        if joined:
+            self._draw_units(front, [joined], ())
+            garrison = sum(count for row, _, count in front.draws if row == joined)
+            front.units = None if front.units is None or units_in(joined) is None else front.units + garrison
 
     def _stated_kind(self, front: Front) -> str | None:
         """Returns "underground" or "island" if the line says so, and can mean no other region than the front's."""

@@ -9,7 +9,7 @@ from engine.ledger.ledger import Row
 from engine.packs.norbayne.actions.maneuvers import Maneuver
 from engine.packs.norbayne.actions.technologies import TECHNOLOGIES
 from engine.packs.norbayne.actions.troop_orders import Front, TroopHandler
-from engine.packs.norbayne.ids import Attribute
+from engine.packs.norbayne.ids import ActionId, Attribute
 from engine.packs.norbayne.lookups.regions import kind_of, region_name, regions_of, units_in
 from engine.packs.norbayne.lookups.warfare import half_score, terrains_in
 from engine.packs.norbayne.orders import ARMS
@@ -123,6 +123,10 @@ class RegionBattle:
             units = int(self._ask(("units", handler.player), text, *_UNITS))
         else:
             units = sum(front.units or 0 for front in fronts) - sum(n for _, arm, n in draws if arm == idle_arm)
+            garrison = [draw for draw in self._garrison_left_out(fronts) if draw[1] != idle_arm]
+            text = f"{handler.realm_name} moves troops into {self.where}. Do those who stand there already fight too?"
+            if garrison and self._ask(("garrison", handler.player), text, "yes", "no") == "yes":
+                draws, units = draws + garrison, units + sum(count for _, _, count in garrison)
         # Those who came to defend the realm's own region stand in it by now.
         moved = defends and fronts[0].is_home
         draws = [(self.region if moved else row, arm, count) for row, arm, count in draws if arm != idle_arm]
@@ -132,6 +136,14 @@ class RegionBattle:
         if is_away:
             name, score = f"half {name}", score and half_score(self.pack, score)
         return Contingent(handler.player, handler.realm_name, units, draws, name, score)
+
+    def _garrison_left_out(self, fronts: Sequence[Front]) -> list[tuple[Row, str, int]]:
+        """Returns the region's own units that have no order, if its owner only moves others into it."""
+        if any(not f.is_home or f.handler.action.id != ActionId.MOVE or "units" in f.corrections for f in fronts):
+            return []
+        sent = fronts[0].handler.view.units_sent
+        free = {arm: (self.region.number(arm) or 0) - sent[self.region.name, arm] for arm in ARMS}
+        return [(self.region, arm, count) for arm, count in free.items() if count > 0]
 
     def _settle_maneuvers(self) -> Maneuver | None:
         """Decides the manoeuvres for this battle, and returns the one that chooses the ground."""
@@ -240,9 +252,9 @@ class RegionBattle:
         else:
             full = len(regions_of(self.state.closing, victor.player)) >= self.pack.figures["direct_regions"]
             self._announce("conquest-barred" if full else "conquest", realm=victor.name)
-            if left := units_in(self.writer.current(self.region)):
+            if left := units_in(now := self.writer.current(self.region)):
                 self._announce("driven-out", troops=left * self.pack.figures["unit_size"])
-            emptied = (name for name in (*ARMS, "militia", "away") if self.region.number(name) or name == "land")
+            emptied = (name for name in (*ARMS, "militia", "away") if (now.number(name) or 0) > 0 or name == "land")
             self.writer.set_known(self.region, stable=False, **dict.fromkeys(emptied, 0))
             self.writer.set(self.region, "owner", None if full else victor.player)
 

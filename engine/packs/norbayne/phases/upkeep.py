@@ -55,6 +55,23 @@ def _decay_due(state: State, realm: Row, region: Row, most: int) -> int | None:
     return None if answer is None else int(answer)
 
 
+def settle_units_away(state: State) -> None:
+    """Stops counting as away the units that no longer stand in the region to which they went."""
+    writer = state.writer("the loss of units that were away")
+    for before in state.opening.sorted_rows(REGIONS):
+        region, owner = writer.current(before), before.text("owner")
+        guests, standing = -(region.number("away") or 0), regions.units_in(region)
+        if not owner or standing is None or (gone := guests - standing) <= 0:
+            continue
+        writer.add(region, "away", gone)
+        homes = [(row, writer.current(row).number("away") or 0) for row in regions_of(state.opening, owner)]
+        # The tables do not say whose they were, so the regions that sent units in this round come first.
+        for home, away in sorted(homes, key=lambda each: (each[0].number("away") or 0) - each[1]):
+            if (count := min(gone, away)) > 0:
+                writer.add(home, "away", -count)
+                gone -= count
+
+
 def roll_first_populations(state: State) -> None:
     """Asks the GM to roll the population of each region that is marked as new."""
     figures = state.pack.figures

@@ -71,6 +71,10 @@ class _OrderReader:
         enemy = next((word for word in words[against:] if word.is_a("LAND", "AERIAL", "NAVAL")), None)
         stay_home = line.has_cue("past", "later") or line.has_word("stays", "stay", "remains", "remain")
         bonuses = (bonus.source or bonus.text for bonus in self.action.bonuses)
+        # Otherwise the count may be that of all the defenders, as in "with 4 units, 3 of which join from Ash".
+        counts_marchers = self.action.id == ActionId.MOVE or any(
+            line.is_at(phrase.end, "FROM") for phrase in line.phrases_of("troops")[:1]
+        )
         return orders.Deployment(
             **self.common,
             troops=tuple(self._own_troops()),
@@ -85,6 +89,7 @@ class _OrderReader:
             enemy_comes_by_sea=enemy is None or enemy.is_a("NAVAL"),
             ruler_leads=line.has_cue("ruler-leads"),
             ruler_is_away=line.has_cue("ruler-away"),
+            joins_garrison=counts_marchers and line.has_cue("joins") and line.has_cue("defend"),
             is_for_all_battles=line.has_cue("both-battles"),
             uses_new_troops=line.has_cue("just-raised") and not stay_home,
             names_militia=line.has_cue("militia"),

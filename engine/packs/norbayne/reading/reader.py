@@ -60,8 +60,9 @@ def _refined(action: Action, reading: Reading, vocabulary: Vocabulary) -> Action
         action = replace(action, id="attack")
     if action.id == "investigate" and action.attribute is None:
         return replace(action, attribute=Attribute.CURIOSITY.value)
-    # "100 riders" is no region.
-    is_count = action.region in [str(count) for count in line.figures("troops")] and not line.places
+    # Neither "100 riders" nor "the 2 in Ash" is a region.
+    counts = [*map(str, line.figures("troops")), *(word.key for the, word in pairwise(line.words) if the.is_a("THE"))]
+    is_count = action.region in counts and str(action.region).isdigit() and not line.places
     return replace(action, region=None) if is_count else action
 
 
