@@ -213,5 +213,7 @@ def read_growth(segment: Segment, under_heading: bool) -> dict[str, int] | None:
             used += len(letter_words(phrase.words))
     if gains:
         return gains if labelled or len(segment.letter_words) - used <= 8 else None
-    nothing = labelled and len(segment.letter_words) <= 6 and segment.has("NOT", "SPENT") and not segment.has("NUMBER")
+    opens_with_no = bool(words) and words[0].is_a("NOT") and has_kind(words[1:2], "GROWS")
+    is_short = len(segment.letter_words) <= (12 if opens_with_no else 6)
+    nothing = labelled and is_short and segment.has("NOT", "SPENT") and not segment.has("NUMBER")
     return {} if nothing else None

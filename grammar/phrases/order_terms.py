@@ -17,6 +17,9 @@ from grammar.phrases.line_prefix import read_prefix
 from grammar.phrases.scanner import Phrase, grammar
 
 _LONGEST_LINE, _MOST_LINES = 2000, 40
+_MAKING = re.compile(
+    r"(?i)^(?:(?:we|i|s?he|they) )?(?:invent|develop|introduce|create|devise|discover)s? (?:the |an? )?"
+)
 _NAMED = re.compile(r"(?i)\b(?:called|named|known as)\s+(.+)")
 
 
@@ -167,4 +170,4 @@ def given_name(wording: str, vocabulary: Vocabulary) -> str | None:
     rest = named[1] if named else wording[words[naming.end - 1].end :] if naming and naming.end else wording
     rest = re.sub(r"^\s*(?:(?:in|at) (?:region )?\d+\w?)?[\s:,(\[–—-]*", "", rest)
     name = re.split(r"[,;:()\[\]+]|\s[–—-]\s|\.(?:\s|$)|\s(?:with|in|which|who|that|for|to|score)\b", rest)[0].strip()
-    return name if 1 < len(name) <= 60 and name != name.lower() else None
+    return _MAKING.sub("", name) if 1 < len(name) <= 60 and name != name.lower() else None

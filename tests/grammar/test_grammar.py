@@ -133,6 +133,9 @@ def test_tags_that_were_never_rolled_are_no_rolls():
         ("+1 to Faith and Industry", {"faith": 1, "industry": 1}),
         ("Raising Military by 1.", {"military": 1}),
         ("No increases this round.", {}),
+        ("no increases for me, faith is at the top", {}),
+        ("His Faith and his Industry both go up by one.", {"faith": 1, "industry": 1}),
+        ("Faith and Diplomacy each rise by 1.", {"faith": 1, "diplomacy": 1}),
         ("The chalice gives +1 Faith rolls", None),
     ],
 )
