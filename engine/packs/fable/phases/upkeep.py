@@ -34,28 +34,29 @@ def _apply_fall(state: State, fall: Fall) -> None:
 
 def apply_war_losses(state: State) -> None:
     """Rallies the garrisons, settles the towns that fall, and settles the losses of all who fought."""
+    unharmed = {player for player in sorted(state.fought) if _ask_about_losses(state, player) is False}
     for key, (unit, sure) in state.rallies.items():
         writer = state.writer("the town's scouts").uncertain_if(not sure)
         add_to_tally(writer, state.closing.row("towns", *key), "garrison", unit, state.pack)
-        if sure:
+        if key[0] in unharmed:
+            writer.add(state.closing.row(REALMS, key[0]), "units", 1)
+        if sure and key[0] in unharmed:
             thing = indefinite(state.pack.catalogue["unit"][unit].name)
             state.add_news("rally", realm=state.opening.realm_name(key[0]), thing=thing, town=key[1])
     for fall in state.falls:
         _apply_fall(state, fall)
-    for player in sorted(state.players_in_battle):
-        _apply_battle_losses(state, player)
+    for player in sorted(state.players_in_battle - unharmed):
+        for row, column in [(state.closing.row(REALMS, player), "units"), *state.fought.get(player, ())]:
+            state.writer("a battle, whose losses the GM enters").set(row, column, None)
 
 
-def _apply_battle_losses(state: State, player: str) -> None:
-    """Asks whether an empire lost units in a decided battle. Unless it lost none, those that fought become unknown."""
-    writer, realm = state.writer("a battle, whose losses the GM enters"), state.closing.row(REALMS, player)
+def _ask_about_losses(state: State, player: str) -> bool | None:
+    """Returns whether an empire lost units in a decided battle. The question names those that its scouts called."""
     text = f"Did {state.opening.realm_name(player)} lose units in battle? If so, enter what is left in the tables."
-    if player in state.fought and state.gm_requests.confirm(("losses", player), text) is False:
-        for key, (_, sure) in state.rallies.items():
-            writer.uncertain_if(not sure).add(realm, "units", int(key[0] == player))
-        return
-    for row, column in [(realm, "units"), *state.fought.get(player, ())]:
-        writer.set(row, column, None)
+    for key, (unit, _) in state.rallies.items():
+        if key[0] == player:
+            text += f" Its scouts added {indefinite(state.pack.catalogue['unit'][unit].name)} to {key[1]}."
+    return state.gm_requests.confirm(("losses", player), text)
 
 
 def deliver_cargoes(state: State) -> None:
