@@ -6,6 +6,7 @@ The post is read with the case's own answers in place of scores, so that every l
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from random import Random
+from typing import NamedTuple
 from zlib import crc32
 
 from engine.pack_loading import load_pack
@@ -23,10 +24,21 @@ from thread_reader.forums.markup import as_html, body_of
 from training.cases import Case
 from training.plainer import plainer, story_alone
 from training.quotes import Quote, quotes
-from training.regression import Example
 
 _SURE = 10.0
 _MentionKey = tuple[Place, str, int]
+
+
+class Example(NamedTuple):
+    """One choice of the reader's. `answers` says of each option whether it is an order.
+
+    One that `is_derived` is from a plainer form of the case's post.
+    """
+
+    case: Case
+    options: list[Features]
+    answers: list[bool]
+    is_derived: bool = False
 
 
 def _key(mention: Mention) -> _MentionKey:

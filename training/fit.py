@@ -11,8 +11,8 @@ import numpy as np
 from grammar import scoring
 from grammar.scoring.doubt import CLOSE
 from training.cases import CASE_BOOK, Case, cases_in
-from training.examples import examples, model_of
-from training.regression import Example, Numbers, Regression
+from training.examples import Example, examples, model_of
+from training.regression import Numbers, Regression
 from training.spreads import spreads, tune
 
 _PASSES = 5

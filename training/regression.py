@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import count
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,26 +10,13 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_matrix, hstack
 from scipy.sparse.linalg import LinearOperator, cg
 
-from grammar.scoring.weights import Features
-from training.cases import Case
+from training.examples import Example
 
 Numbers = NDArray[np.float64]
 FOLDS = 4
 _STEPS = 50
 # A feature of fewer posts than this would only learn those posts by heart.
 _FEWEST_POSTS = 2
-
-
-class Example(NamedTuple):
-    """One choice of the reader's. `answers` says of each option whether it is an order.
-
-    One that `is_derived` is from a plainer form of the case's post.
-    """
-
-    case: Case
-    options: list[Features]
-    answers: list[bool]
-    is_derived: bool = False
 
 
 class Regression:
