@@ -130,6 +130,11 @@ def bare_name(name: str) -> str:
     return name.casefold().replace("’", "'").removeprefix("the ")
 
 
+def thing_named(name: str) -> str:
+    """Returns the bare name of the thing in a row's name like "Create a Trade Route"."""
+    return re.sub(r"^(?:build|construct|create|establish|found|muster) (?:an? )?", "", bare_name(name))
+
+
 class Ledger:
     """The rows of all of a game's tables. Rules read it directly, and write in it through a `LedgerWriter`.
 

@@ -1,10 +1,9 @@
 """Money in the ledger, and the base class for actions that have a price."""
 
-import re
 from collections import Counter
 from fractions import Fraction
 
-from engine.ledger.ledger import Row, bare_name
+from engine.ledger.ledger import Row, bare_name, thing_named
 from engine.ledger.stated_facts import is_from_gm
 from engine.ledger.writer import LedgerWriter
 from engine.resolve.handler import ActionHandler
@@ -14,7 +13,6 @@ from engine.turns.outcome import AuditedRoll
 from grammar.reading import Money, Roll
 
 PRICES = "prices"
-_MAKING = re.compile(r"^(?:build|construct|create|establish|found|muster) (?:an? )?")
 
 
 def balance(row: Row, column: str) -> Fraction | None:
@@ -65,7 +63,7 @@ class PricedHandler(ActionHandler):
         things = (thing for kind in self.pack.catalogue.values() for thing in kind.values() if thing.name == name)
         names = {bare_name(each) for each in (name, *(alias for thing in things for alias in thing.aliases))}
         rows = (each for each in self.opening.rows(PRICES) if is_from_gm(each))
-        return next((each for each in rows if _MAKING.sub("", bare_name(each.name)) in names), row)
+        return next((each for each in rows if thing_named(each.name) in names), row)
 
     def entered_price(self, name: str) -> Money | None:
         """Returns the price in the GM's `prices` table, if the pack has one."""
