@@ -77,7 +77,10 @@ def score_clause(
 
 
 def name_by_weights(line: Candidate, scorer: Scorer[Mention]) -> None:
-    """Names a tagged action that no cue names, if its first clause more likely than not orders one of its attribute."""
+    """Names a tagged action that no cue names, if its first clause more likely than not orders one of its attribute.
+
+    A special action is never found so, since a wrong guess at one would accuse the player of lacking its score.
+    """
     clauses = clauses_of(line.segment, line.vocabulary, line.prefix.after_marker)
     first = next((clause for clause in clauses if clause.end > line.prefix.end), None)
     if first is None or line.segment.line.by_gm:
@@ -86,7 +89,7 @@ def name_by_weights(line: Candidate, scorer: Scorer[Mention]) -> None:
         mention
         for mention in first.mentions
         if mention.action.attribute in (line.attribute, None) and mention.action.id not in (OTHER, SECRET)
-        if mention.start >= line.prefix.end
+        if mention.start >= line.prefix.end and not mention.action.special
     ]
     features = Features(("unnamed action",), {"unnamed action: any", *line_features(line)})
     choices = choose([replace(first, mentions=fitting)], lambda _: features, scorer)
