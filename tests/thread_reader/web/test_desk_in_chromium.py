@@ -35,7 +35,7 @@ def saved_at(tab, folder, moment):
 def test_a_gm_goes_from_an_empty_folder_to_a_copied_closer(table, forum, tab):
     table.open(1)
     forum.post("Ann", turn("[Ind] Buyout TP 1 in region 14 - 15", "[Int] Secret action", "[Mil] Raise a unit"))
-    edited = forum.post("Bo", turn("[Ind] Hoard treasure", "<script>alert(1)</script> @everyone"))
+    edited = forum.post("Bo", turn("[Ind] Hoard treasure", "", "Story", "<script>alert(1)</script> @everyone"))
     table.close(1)
     forum.wait(minutes=30)
     at_close, closed_at = table.write_pages(), forum.now
