@@ -16,7 +16,7 @@ from training.regression import Numbers, Regression
 from training.spreads import spreads, tune
 
 _PASSES = 5
-# Smaller weights are dropped before the last passes, which keeps the files small at no cost in accuracy.
+# Smaller weights are dropped before the last passes, which keeps the files small.
 _LEAST_WEIGHT = 0.03
 
 

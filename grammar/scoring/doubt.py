@@ -1,4 +1,4 @@
-"""The one place that decides which of a post's readings are too close to call, and must be asked about."""
+"""Decides whether a score is too close to call, so that its reading must be asked about."""
 
 # Scores are logarithms of odds, so 0 is even. Within this much of that, the call is close.
 CLOSE = 1.0
