@@ -189,3 +189,15 @@ messages = Table(
     Column("at", UtcTime, nullable=False),
     Column("delivered", Boolean, nullable=False),
 )
+# The map in force, and at most one draft, whose regions the GM is still marking. A draft has no `shapes`.
+maps = Table(
+    "maps",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", String, nullable=False),
+    Column("points", JSON, nullable=False),
+    Column("details", JSON, nullable=False),
+    Column("shapes", LargeBinary),
+    Column("picture", LargeBinary, nullable=False),
+    sqlite_autoincrement=True,
+)
