@@ -48,11 +48,17 @@ class RulingMaker:
     """One GM, ruling on one round for one reason. Each method stores a ruling and returns it.
 
     All that it points at is looked up in `snapshot`, which is taken now unless one is given. An action is named by its
-    number or by its key in the summary.
+    number or by its key in the summary. It overrules no ruling that is later than `last_seen`.
     """
 
     def __init__(
-        self, folder: GameFolder, round_: int | None, gm: str | None, reason: str, snapshot: Snapshot | None = None
+        self,
+        folder: GameFolder,
+        round_: int | None,
+        gm: str | None,
+        reason: str,
+        snapshot: Snapshot | None = None,
+        last_seen: int | None = None,
     ) -> None:
         if not reason.strip():
             raise UsageError("A ruling needs a reason; give it with --reason.")
@@ -60,6 +66,7 @@ class RulingMaker:
         self.lookup = RoundLookup(snapshot or folder.snapshot(), round_)
         self.game, self.number = self.lookup.game, self.lookup.number
         self.pack = self.game.setup.pack_for(self.number)
+        self._known = {each.id for each in self.game.setup.rulings if last_seen is None or each.id <= last_seen}
         self._example = f"write it like “{self.pack.example}”"
         if self.number in self.game.setup.frozen:
             raise FinalizedError(self.number)
@@ -79,7 +86,9 @@ class RulingMaker:
         ruling = Ruling(
             0, self.number, kind, self.gm, self.reason, player, anchor or Anchor(), code, text, read_as, means
         )
-        return record(self.folder, ruling, frozenset(known.id for known in self.lookup.game.setup.rulings))
+        stored = record(self.folder, ruling, self._known)
+        self._known.add(stored.id)
+        return stored
 
     def _store_on_action(
         self,

@@ -1,11 +1,11 @@
 """Puts rulings and their proofs on record, and takes rulings back."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from engine.rulings import Ruling
+from engine.rulings import Ruling, line_key
 from thread_reader import remedies
 from thread_reader.errors import UsageError, UserError
 from thread_reader.files import MAX_PAGE, too_large
@@ -27,6 +27,7 @@ class OvertakenError(UserError):
 
     def __init__(self, first: Ruling) -> None:
         super().__init__(f"Ruling {first.id}, by {first.gm}, has settled that already; undo it to rule again.")
+        self.first = first
 
 
 def ruling_gm(folder: GameFolder, name: str | None) -> str:
@@ -38,13 +39,32 @@ def ruling_gm(folder: GameFolder, name: str | None) -> str:
     return fitting[0]
 
 
-def record(folder: GameFolder, ruling: Ruling, known: frozenset[int]) -> Ruling:
-    """Stores a ruling. A roll or an answer never replaces one that its maker has not seen, which is any not `known`."""
+def _subject(ruling: Ruling) -> object:
+    """Returns what a ruling decides. Two rulings with one subject would replace each other, or add up."""
+    line = ruling.player, ruling.anchor.post, line_key(ruling.anchor.line or "")
+    match ruling.kind:
+        case "roll" | "answer":
+            return ruling.code
+        case "verdict" | "reading" | "secret":
+            return line
+        case "waive" | "uphold" | "restore":
+            return line, ruling.anchor.nth, ruling.code, ruling.value
+        case "ledger":
+            return [ruling.terms[name] for name in ("table", "key", "column")]
+        case "modifier":
+            return ruling.player, ruling.terms["name"].casefold()
+        case "hand-over" | "retire":
+            return "leaves", ruling.player
+    return ruling.kind, line, ruling.code
+
+
+def record(folder: GameFolder, ruling: Ruling, known: Set[int]) -> Ruling:
+    """Stores a ruling, unless one that its maker has not seen, which is any not `known`, has the same subject."""
     with folder.database.writing() as connection:
         if ruling.round in finalized_rounds(connection):
             raise FinalizedError(ruling.round)
-        for other in load_rulings(connection) if ruling.kind in ("roll", "answer") else ():
-            if other.id not in known and (other.round, other.code) == (ruling.round, ruling.code):
+        for other in load_rulings(connection):
+            if other.id not in known and other.round == ruling.round and _subject(other) == _subject(ruling):
                 raise OvertakenError(other)
         return replace(ruling, id=store_ruling(connection, ruling, folder.clock()))
 

@@ -14,10 +14,12 @@ from werkzeug.exceptions import HTTPException
 
 from engine.checks.growth import describe_increases
 from engine.remedies import for_desk
+from reports.gm.rulings import ruling_text
 from thread_reader.closing.agenda import current_round
 from thread_reader.errors import UserError
 from thread_reader.files import MEGABYTE
 from thread_reader.remedies import stored_for_desk
+from thread_reader.rulings.record import OvertakenError
 from thread_reader.web import (
     closer,
     edits,
@@ -31,10 +33,11 @@ from thread_reader.web import (
     rulings,
     settings,
     stored_pages,
+    submissions,
     turn,
 )
 from thread_reader.web.buttons import buttons
-from thread_reader.web.desk import Desk, Feedback, desk
+from thread_reader.web.desk import Desk, desk
 
 MAX_UPLOAD = 200 * MEGABYTE
 _PAGES = (queue, turn, edits, ledger, closer, players, inbox, notices, stored_pages, house_rules, settings, rulings)
@@ -95,7 +98,9 @@ def _on_user_error(error: UserError) -> Response | tuple[str, int]:
     if request.method != "POST":
         return _problem_page(error.message, 409)
     again = ["Choose the files again too."] if any(file.filename for file in request.files.getlist("files")) else []
-    return forms.redirect_with(Feedback([error.message, *again], failed=True))
+    if isinstance(error, OvertakenError):
+        again.append(f"It says: {ruling_text(error.first, desk().snapshot.game.setup)} Yours was not stored.")
+    return forms.failed(error.message, *again)
 
 
 def _on_other_error(error: Exception) -> tuple[str, int]:
@@ -135,17 +140,20 @@ def _header_data() -> dict[str, Any] | None:
         "example": snapshot.config.pack.in_round(number or 1).example,
         "takes_modifiers": snapshot.config.pack.takes_modifiers,
         "final": number in snapshot.finals,
+        "last_ruling": max((ruling.id for ruling in snapshot.game.setup.rulings), default=0),
     }
 
 
 def _for_every_page() -> dict[str, Any]:
     query = urlencode([(name, value) for name, value in request.args.items(multi=True) if name != "said"])
+    frame = _header_data()
     return {
         "token": desk().token,
+        "page_state": submissions.page_state(frame["last_ruling"] if frame else 0),
         "here": f"{request.path}?{query}",
         "feedback": desk().feedback.take(request.args.get("said")),
         "now": desk().clock(),
-        "frame": _header_data(),
+        "frame": frame,
     }
 
 
@@ -160,6 +168,8 @@ def create_app(own: Desk) -> Flask:
     app.jinja_env.filters |= {"for_desk": for_desk, "stored_for_desk": stored_for_desk}
     app.jinja_env.globals["buttons"] = buttons
     app.before_request(_guard)
+    app.before_request(submissions.repeat_answer)
+    app.after_request(submissions.remember_answer)
     app.teardown_request(_release)
     app.after_request(_add_headers)
     app.context_processor(_for_every_page)

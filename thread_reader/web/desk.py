@@ -1,16 +1,18 @@
 """What the desk keeps between requests: the game as last judged, and what it has yet to tell the GM."""
 
+import hashlib
 import secrets
 import threading
 from collections import OrderedDict
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from flask import current_app
+from flask import current_app, g, request
 
+from thread_reader.errors import UserError
 from thread_reader.game_folder import GameFolder, Snapshot
 from thread_reader.new_game import change_config
 from thread_reader.store.state import fingerprint
@@ -25,11 +27,16 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Feedback:
-    """What the next page tells the GM about a form. `undo` are the rulings that it made."""
+    """What the next page tells the GM about a form. `field` is the one at fault.
+
+    To take the form back there are the `rulings` that it made, or `undo`, a key of `Desk.undos`.
+    """
 
     lines: list[str]
     failed: bool = False
-    undo: list[int] = field(default_factory=list)
+    rulings: Sequence[int] = ()
+    undo: str | None = None
+    field: str | None = None
 
 
 class RecentItems(Generic[T]):
@@ -38,8 +45,8 @@ class RecentItems(Generic[T]):
     def __init__(self) -> None:
         self._items: OrderedDict[str, T] = OrderedDict()
 
-    def put(self, item: T) -> str:
-        self._items[key := secrets.token_urlsafe(8)] = item
+    def put(self, item: T, key: str = "") -> str:
+        self._items[key := key or secrets.token_urlsafe(8)] = item
         while len(self._items) > _REMEMBERED:
             self._items.popitem(last=False)
         return key
@@ -60,6 +67,8 @@ class Desk:
         self.config_path, self.watcher, self.clock = config_path, watcher, clock
         self.token, self.lock = secrets.token_urlsafe(32), threading.RLock()
         self.feedback = RecentItems[Feedback]()
+        self.answers = RecentItems[tuple[Feedback, str | None]]()
+        self.undos = RecentItems[Callable[[], object]]()
         self.sheets = RecentItems[tuple[bytes | str, str]]()
         self._folder: GameFolder | None = None
         self._stamps: object = None
@@ -95,9 +104,29 @@ class Desk:
             self._snapshot = state, folder.snapshot()
         return self._snapshot[1]
 
+    @property
+    def config_digest(self) -> str:
+        return hashlib.sha256(self.config_path.read_bytes()).hexdigest()[:16] if self.is_set_up else ""
+
     def change_config(self, change: Callable[[Any], None]) -> None:
+        """Changes the config, unless it has changed since the form was shown. `forms.done` offers to undo."""
+        if "restore_config" not in g and request.form.get("config_seen", "") not in ("", self.config_digest):
+            raise UserError(
+                "The settings have changed since this page was shown, so nothing was saved. "
+                "Here they are as they now stand, with what you typed; look them over and save again."
+            )
+        before = g.setdefault("config_before", self.config_path.read_bytes())
         change_config(self.config_path, change)
         self.config_changed()
+        written = self.config_digest
+
+        def restore() -> None:
+            if self.config_digest != written:
+                raise UserError("The settings have changed again since, so nothing was undone.")
+            self.config_path.write_bytes(before)
+            self.config_changed()
+
+        g.restore_config = restore
 
     def config_changed(self) -> None:
         self._folder = None

@@ -5,9 +5,10 @@ from werkzeug import Response
 
 from engine.findings import Verdict
 from engine.rulings import RulingKind
-from thread_reader.errors import UsageError
+from thread_reader.errors import UsageError, UserError
 from thread_reader.rulings import ROLLED, TYPED, undo
 from thread_reader.rulings.dice import typed_roll
+from thread_reader.rulings.effects import changed_results
 from thread_reader.web.desk import desk
 from thread_reader.web.forms import done, gm, moment, prefixed, ruled, ruling_maker, text, ticked, whole_number
 from thread_reader.web.house_rules import keeping_words
@@ -33,7 +34,19 @@ def pick_gm() -> Response:
 @pages.post("/undo")
 def take_back() -> Response:
     numbers = sorted(request.form.getlist("ruling", type=int), reverse=True)
-    return done(*(f"Ruling {undo(desk().folder, number, gm()).id} is undone." for number in numbers))
+    before, undone = desk().snapshot, [undo(desk().folder, number, gm()) for number in numbers]
+    lines = [f"Ruling {ruling.id} is undone." for ruling in undone]
+    return done(*lines, *changed_results(before, desk().snapshot, undone))
+
+
+@pages.post("/undo/last")
+def undo_form() -> Response:
+    """Takes back what a form did, other than rulings."""
+    step = desk().undos.take(text("step"))
+    if step is None:
+        raise UserError("That can no longer be undone from here.")
+    step()
+    return done("That is undone.")
 
 
 @pages.post("/round/<int:number>/settle")

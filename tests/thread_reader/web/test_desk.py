@@ -67,7 +67,7 @@ def test_forum_text_stays_text_on_every_page(desk_tab):
     turns = [link["href"] for link in desk_tab.page.select(".turns a")]
     for path in ("/", *turns, *(f"/round/1/{name}" for name in ("edits", "ledger", "closer", "players"))):
         page = desk_tab.open(path).page
-        assert [tag.name for tag in page.select("script, img, [onerror]")] == ["script", "img"]
+        assert not page.select("main script, main img, script:not([src^='/static/']), [onerror]")
         assert not any("@everyone" in box.text for box in page.select(".copy textarea"))
         assert "default-src 'self'" in desk_tab.reply.headers["Content-Security-Policy"]
     assert HOSTILE in desk_tab.text()

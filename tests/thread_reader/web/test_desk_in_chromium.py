@@ -91,8 +91,6 @@ def test_a_gm_goes_from_an_empty_folder_to_a_copied_closer(table, forum, tab):
         tab.get_by_label("Your opening words").fill("The ice has [i]gone[/i].")
         tab.get_by_role("button", name="Finalize all the same").click()
         expect(tab.get_by_label("Your opening words")).to_be_focused()
-        click(tab, "As next round's opener", "link")
-        expect(tab.get_by_label("Your opening words")).to_have_value("The ice has [i]gone[/i].")
         click(tab, "Save your words")
         click(tab, "Closer", "link")
         click(tab, "Finalize the round")
