@@ -48,16 +48,17 @@ SEE_STORED_PAGES = Remedy("see `thread-reader pages list`", "see “Stored pages
 WITH_SET_TIME = Remedy("with `thread-reader pages set-time`", "under “Stored pages”")
 WITH_TIME_OF_SAVING = Remedy("with --seen-at", "with the time of saving, under “Bring in”")
 GIVE_CLOSING_TIME = Remedy(
-    "give this round's `closes` time in the config", "give this round's `closes` time under Settings"
+    "give this round's `closes` time in the config", "give the time at which it closes, under Settings"
 )
 GIVE_THE_TIME = Remedy("give the time in the config", "give the time under Settings")
-GMS_SETTING = Remedy("`gms` in the config", "`gms` under Settings")
-RETIRED_SETTING = Remedy("`retired` in the config", "`retired` under Settings")
+GMS_SETTING = Remedy("`gms` in the config", "“The GMs' forum names” in Settings")
+RETIRED_SETTING = Remedy("`retired` in the config", "“No longer playing” in Settings")
 NO_DICE_THREAD = Remedy("there is no dice thread in the config", "there is no dice thread under Settings")
+ADD_DICE_THREAD = Remedy("add it to the config as a dice thread", "add it as a dice thread under Settings")
 
 # In mistakes in a house rule, which is some lines of a file or a form on the desk.
 REMOVE_KEY = Remedy("remove this line", "leave that box empty")
-ADD_TARGET_NUMBER = Remedy("add one, like target_number = 12", "fill in `target_number`")
+ADD_TARGET_NUMBER = Remedy("add one, like target_number = 12", "fill in “Target number”")
 ADD_A_KEY = Remedy("add one of: {keys}", "fill in what should differ")
 CHANGE_THE_ACTION = Remedy("write `action` in place of `add_action`", "use “Change an action”")
 LOWER_UNTITLED = Remedy('lower that first, in a change with title = "none"', "lower that first, under “No title”")

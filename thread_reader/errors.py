@@ -37,8 +37,7 @@ class ChallengeError(BlockedError):
 class LoginWallError(BlockedError):
     def __init__(self) -> None:
         super().__init__(
-            "The forum asks for a login; save the pages while logged in and import them, "
-            "or put fresh cookies in cookies.txt beside the config."
+            "The forum asks for a login; save the pages while logged in and ", remedies.IMPORT_OR_COOKIES, "."
         )
 
 

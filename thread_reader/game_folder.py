@@ -68,7 +68,7 @@ class Snapshot:
         else:
             found = next((round_ for round_ in rounds if round_.number == number), None)
         if found is None:
-            known = ", ".join(str(round_.number) for round_ in rounds) or "none from `first_round` on"
+            known = ", ".join(str(round_.number) for round_ in rounds) or "none from the starting round on"
             raise UserError(
                 f"{f'Round {number}' if number is not None else 'The first round'} is not among the "
                 f"rounds to judge ({known}); import its pages, or ",

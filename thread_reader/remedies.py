@@ -8,7 +8,11 @@ BRING_POSTS_IN = Remedy(
     "run `thread-reader poll`, or save the thread's pages and `thread-reader import` them", "add some under “Bring in”"
 )
 CHECKLIST = Remedy("`thread-reader checklist`", "“Bring in”")
-PASTE = Remedy("use `thread-reader paste`", "use “Paste a post”")
+PASTE = Remedy("use `thread-reader paste`", "use “Paste a post or a page”")
+AS_A_FILE = Remedy("bring it in as a file, with `thread-reader import`", "drop its file under “Saved pages”")
+SEE_PASTES = Remedy("`thread-reader unpaste` lists them", "“Stored pages” lists them")
+IMPORT_OR_COOKIES = Remedy("import them, or put fresh cookies in cookies.txt beside the config", "bring them in")
+DESCRIBE_FORUM = Remedy("describe the forum under [forum] in the config", "see “Other forums” in the manual")
 WITH_OWN_TIME = Remedy("with its own --seen-at", "with the time of saving, under “Bring in”")
 MIND_THE_ZONE = Remedy("a time with no offset is read in the game's time zone", "times are in the game's time zone")
 
@@ -24,14 +28,33 @@ ADD_ACTION_THREAD = Remedy(
     'no thread has role = "actions"; add the one where turns are posted',
     "no action thread is given; add the one where turns are posted",
 )
+ADD_THREAD = Remedy("add it under [[threads]]", "add its address there")
+CHOOSE_DATE_ORDER = Remedy(
+    "Choose “The forum's dates” under Settings on the desk, or put "
+    'date_order = "day-first" or "month-first" under [game] in the config',
+    "Choose “The forum's dates” under Settings",
+)
+RAISE_POST_LIMIT = Remedy("raise `post_limit` under [closer] in the config", "raise “Longest post” under Settings")
 SET_IT_ONCE = Remedy(
     "the config sets {name} too, under [rules]; remove one of the two, or add a `from_round`",
-    "{name} is set under Settings; change it there, or start from a later round",
+    "that is set under Settings; change it there, or start from a later round",
 )
 
 # Rulings and closing.
 REOPEN = Remedy("first run `thread-reader reopen --round {round}`", "reopen it on the Closer page")
 REOPEN_LAST = Remedy("`thread-reader reopen` it first", "reopen it on the Closer page")
+UNDO_FINALIZING = Remedy("`thread-reader reopen --round {round}` undoes that", "the Closer page can reopen it")
+FINALIZE_FIRST = Remedy("first run `thread-reader finalize --round {round}`", "first finalize round {round}")
+CONFIRM_FINALIZING = Remedy("confirm with --yes", "finalize it all the same")
+CLOSING_NOTICE = Remedy("`thread-reader closer --as notice`", "the Closer page has it")
+REWORD = Remedy("reword them with `narrate`", "reword them")
+SEE_PLACES = Remedy("`thread-reader narrate` lists them, and --round picks another round", "look at the page again")
+SEE_ROUND = Remedy("see `summary --round {round}`", "see the page of round {round}")
+SEE_RULINGS = Remedy("`thread-reader ruling list` shows those that are", "it may have been undone already")
+NAME_ROUND = Remedy("name another round with --round", "pick another round at the top of the page")
+TRY_ROUND = Remedy("try --round {round}", "try round {round}")
+CORRECT_READING = Remedy("correct it with `ruling reading`", "correct its reading")
+OVERRULE = Remedy("`ruling verdict` can change that", "overrule the verdict to change that")
 IN_OTHER_ROUND = Remedy("add --round {round}", "do this in round {round}")
 ACCEPT_NEW_NAME = Remedy("add --new", "tick “A new name”")
 GIVE_SCORE = Remedy("add --score", "give that score")
@@ -47,6 +70,10 @@ MOVE_TEXT = Remedy(
 
 # Sheets.
 MATCH_COLUMNS = Remedy("--column matches one to ours", "You can match them below")
+MATCH_HEADING = Remedy('match yours with --column "Your heading={heading}"', "change your heading to “{heading}”")
+CHOOSE_SIDES = Remedy("import it with --prefer sheet or --prefer ledger", "choose a side for each")
+SEE_SHEETS = Remedy("`thread-reader ledger sheets` lists them", "it may have been taken back already")
+SEE_ROWS = Remedy("`thread-reader ledger show {table}` lists them", "the Ledger page lists them")
 NAME_TABLE = Remedy("name that with --table", "name that under “Table”")
 IMPORT_WHOLE = Remedy("import them with --whole", "choose “The whole table”")
 
@@ -54,9 +81,14 @@ IMPORT_WHOLE = Remedy("import them with --whole", "choose “The whole table”"
 UNDER_MESSAGES = Remedy("under [messages]", "under “Addresses”")
 UNDER_ADDRESSES = Remedy("under [messages.addresses]", "under “Addresses”")
 ADD_ADDRESS = Remedy(
-    "add one, or a `channel`, under [messages] in the config", "add one, or a `channel`, under “Addresses”"
+    "add one, or a `channel`, under [messages] in the config", "add one, or a shared channel, under “Addresses”"
 )
 KEEP_ONE_ADDRESS = Remedy("in the config holds several addresses; keep one", "holds several addresses; keep one")
+SEE_EXAMPLES = Remedy(" There are examples in docs/{page}.md.", " There are examples above the box.")
+UNDER_ALERTS = Remedy("under [alerts]", "of “Alerts for you” under Settings")
+TEST_ALERTS = Remedy(
+    "check [alerts] in the config with `thread-reader test-alert`", "check “Alerts for you” under Settings"
+)
 TURN_SENDING_ON = Remedy(
     "read `thread-reader send --preview`, then put `enabled = true` under [messages] in the config",
     "read “What would go out”, then press “Turn sending on”",
@@ -66,6 +98,7 @@ _IN_STORED_TEXT = (
     *(of_engine.SEE_STORED_PAGES, of_engine.WITH_SET_TIME, of_engine.WITH_TIME_OF_SAVING, of_engine.NO_DICE_THREAD),
     *(of_engine.GIVE_CLOSING_TIME, of_engine.GIVE_THE_TIME, of_engine.GMS_SETTING, of_engine.RETIRED_SETTING),
     *(CHECKLIST, PASTE, CHECK_ADDRESS, CHECK_CONNECTION, CORRECT_ADDRESS, NOT_CONFIGURED),
+    *(IMPORT_OR_COOKIES, DESCRIBE_FORUM, CHOOSE_DATE_ORDER, of_engine.ADD_DICE_THREAD),
 )
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from engine import remedies
 from engine.dice.answers import BonusAnswers
 from engine.dice.log import DiceLog, LoggedRoll
 from engine.dice.matching import Match
@@ -238,7 +239,7 @@ def _page_to_fetch(context: ThreadContext) -> str | None:
         return None if context.match.empty_posts else context.unseen
     address = context.match.unstored[0]
     if address.thread is not None and all(address.thread != thread.id for thread in context.log.threads):
-        return f"thread {address.thread}, and add it to the config as a dice thread"
+        return f"thread {address.thread}, and {remedies.ADD_DICE_THREAD}"
     if page := context.log.page_of(address):
         return f"page {page} of the dice thread"
     return context.unseen or f"the page of the dice thread that holds post {address.post or address.position}"

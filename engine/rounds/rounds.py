@@ -141,7 +141,7 @@ def _apply_config(rounds: dict[int, Round], times: Iterable[RoundTimes], now: da
             opened_at = given.opens or round_.opened_at
             round_ = replace(round_, opened_at=opened_at, war_deadline=given.war_deadline, due=given.due)
             if given.closes and round_.opened_at and given.closes <= round_.opened_at:
-                doubt = "The config closes this round before it opened, so that time was not used."
+                doubt = "The time given for this round's close is before it opened, so it was not used."
                 round_ = replace(round_, doubts=(doubt,))
             elif given.closes:
                 round_ = replace(round_, closed_at=given.closes, close_from="config", doubts=())

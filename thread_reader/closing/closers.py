@@ -102,8 +102,9 @@ def closer_parts(snapshot: Snapshot, number: int | None, frame: Frame = "closer"
         )
     except UncuttableError as error:
         raise UserError(
-            f"The tags around “{error}” do not fit in a post of {limit} characters; "
-            "shorten them, or raise `post_limit` under [closer] in the config."
+            f"The tags around “{error}” do not fit in a post of {limit} characters; shorten them, or ",
+            remedies.RAISE_POST_LIMIT,
+            ".",
         ) from None
     return [(head.format(n, len(pieces)) if n > 1 else "") + piece.strip() + foot for n, piece in enumerate(pieces, 1)]
 
@@ -124,9 +125,11 @@ def _misreadings(snapshot: Snapshot, number: int, frame: Frame) -> Iterator[str]
             harmless = notice.ends and notice.round in (None, number)
             if not harmless and (notice.event == "reopens" or (notice.ends, notice.round) != meant):
                 does = "closes" if notice.ends else "reopens" if notice.event == "reopens" else "opens"
-                yield (
+                yield GmMessage(
                     f"Once posted, some words in this would be read as a notice that {does} "
-                    f"{f'round {notice.round}' if notice.round else 'a round'}; reword them with `narrate`."
+                    f"{f'round {notice.round}' if notice.round else 'a round'}; ",
+                    remedies.REWORD,
+                    ".",
                 )
         if index == 0 and not any((notice.ends, notice.round) == meant for notice in notices):
             yield f"Once posted, this would not be read as the {frame} that it is; check the title in {frame}.j2."

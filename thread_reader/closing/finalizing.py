@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from engine.ledger.frozen import to_frozen
+from engine.remedies import GmMessage
 from reports.gm.summary import summary_report
 from thread_reader import remedies
 from thread_reader.closing.closers import narration
@@ -36,12 +37,13 @@ def _refuse_if_later_finalized(number: int, finalized: Collection[int]) -> None:
 
 def _refuse_out_of_order(snapshot: Snapshot, number: int, finalized: Collection[int]) -> None:
     if number in finalized:
-        raise UserError(f"Round {number} is already finalized; `thread-reader reopen --round {number}` undoes that.")
+        raise UserError(f"Round {number} is already finalized; ", remedies.UNDO_FINALIZING.format(round=number), ".")
     _refuse_if_later_finalized(number, finalized)
     if finalized and (skipped := [r.number for r in snapshot.game.judged_rounds if max(finalized) < r.number < number]):
         raise UserError(
-            f"Round {max(finalized)} is finalized but round {skipped[0]} is not; "
-            f"first run `thread-reader finalize --round {skipped[0]}`."
+            f"Round {max(finalized)} is finalized but round {skipped[0]} is not; ",
+            remedies.FINALIZE_FIRST.format(round=skipped[0]),
+            ".",
         )
 
 
@@ -59,8 +61,9 @@ def round_to_finalize(snapshot: Snapshot, number: int | None) -> int:
     _refuse_out_of_order(snapshot, number, finalized)
     if not judged.closed:
         raise UserError(
-            f"Round {number} is still open; post its closing notice (`thread-reader closer --as notice`), "
-            "bring the pages in, and try again."
+            f"Round {number} is still open; post its closing notice (",
+            remedies.CLOSING_NOTICE,
+            "), bring the pages in, and try again.",
         )
     if waiting := [turn.player for turn in judged.turns if not turn.turn.closed]:
         raise UserError(f"Round {number} is still open for {', '.join(waiting)}; wait until that deadline has passed.")
@@ -84,7 +87,10 @@ def _before_the_round(snapshot: Snapshot, number: int) -> Iterator[Undecided]:
     if before is not None and before not in snapshot.finals:
         yield Undecided("round", f"Round {before} is not finalized; its results are frozen into this round's tables.")
     elif before is not None and corrections(snapshot, before):
-        yield Undecided("round", f"Round {before} has corrections on offer; see `summary --round {before}`.")
+        yield Undecided(
+            "round",
+            GmMessage(f"Round {before} has corrections on offer; ", remedies.SEE_ROUND.format(round=before), "."),
+        )
 
 
 def undecided(snapshot: Snapshot, number: int) -> list[Undecided]:
@@ -104,7 +110,9 @@ def finalize(
     snapshot, gm = seen or folder.snapshot(), ruling_gm(folder, gm)
     number = round_to_finalize(snapshot, number)
     if not confirmed and undecided(snapshot, number):
-        raise UserError(f"Round {number} was not finalized; settle what is undecided, or confirm with --yes.")
+        raise UserError(
+            f"Round {number} was not finalized; settle what is undecided, or ", remedies.CONFIRM_FINALIZING, "."
+        )
     reports = {name: as_judged_today(snapshot, name, number) for name in REPORTS}
     with folder.database.writing() as connection:
         _refuse_out_of_order(snapshot, number, finalized_rounds(connection))

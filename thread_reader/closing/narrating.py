@@ -3,6 +3,7 @@
 import re
 
 from reports.closer.narration import ADDED, AS_IT_WAS
+from thread_reader import remedies
 from thread_reader.closing.closers import Narration, narration
 from thread_reader.errors import UsageError, UserError
 from thread_reader.files import is_plain_text
@@ -17,10 +18,7 @@ def _slot_key(own: Narration, code: str, add: bool) -> str:
     code = code.strip(" ()").upper()
     slot = next((slot for slot in own.slots if slot.code == code.removesuffix(ADDED)), None)
     if slot is None:
-        raise UserError(
-            f"The closer of round {own.round} has no place called {code}; "
-            "`thread-reader narrate` lists them, and --round picks another round."
-        )
+        raise UserError(f"The closer of round {own.round} has no place called {code}; ", remedies.SEE_PLACES, ".")
     return slot.code + ADDED if (add or code.endswith(ADDED)) and slot.within is None else slot.code
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from itertools import pairwise
 
+from thread_reader import remedies
 from thread_reader.errors import UserError
 from thread_reader.forums.page import DateOrder
 
@@ -16,8 +17,9 @@ class DateOrderError(UserError):
     def __init__(self, shown: str, one: date, other: date) -> None:
         super().__init__(
             f"Does the forum's date {shown} mean {one.day} {one:%B} or {other.day} {other:%B}? The page does "
-            "not show which, so it was not read. Choose “The forum's dates” under Settings on the desk, or put "
-            'date_order = "day-first" or "month-first" under [game] in the config, and bring the page in again.'
+            "not show which, so it was not read. ",
+            remedies.CHOOSE_DATE_ORDER,
+            ", and bring the page in again.",
         )
 
 

@@ -51,7 +51,7 @@ _OTHER_SOFTWARE = {
     "phpBB": re.compile(r"\bid=[\"']?post_content\d"),
     "MyBB": re.compile(r"\bid=[\"']?pid_\d"),
 }
-_OTHER_WAYS = GmMessage("describe the forum under [forum] in the config, or ", remedies.PASTE, ".")
+_OTHER_WAYS = GmMessage(remedies.DESCRIBE_FORUM, ", or ", remedies.PASTE, ".")
 
 
 def _is_bot_check(html: str) -> bool:

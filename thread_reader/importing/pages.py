@@ -47,7 +47,9 @@ def _thread_of(page: Page, saved: SavedPage, threads: Sequence[ThreadTable]) -> 
         raise NotAThreadError(
             f"The page is from thread {own}, ",
             remedies.NOT_CONFIGURED,
-            "; if it belongs to this game, add it under [[threads]].",
+            "; if it belongs to this game, ",
+            remedies.ADD_THREAD,
+            ".",
         )
     return own
 

@@ -9,6 +9,7 @@ from textwrap import shorten
 from engine.memo import digest
 from engine.turns.struck_lines import shows_strike_through
 from grammar.markup.copied_quotes import has_quote
+from thread_reader import remedies
 from thread_reader.errors import UserError
 from thread_reader.forums.adapters.vbulletin import with_edit_marker
 from thread_reader.forums.dates import PageDates
@@ -105,7 +106,7 @@ def store_paste(
 ) -> bool:
     """Stores a pasted post, and returns whether this text of it was new."""
     if is_thread_page(text):
-        raise UserError("That is a whole saved page, not one post; bring it in as a file, with `thread-reader import`.")
+        raise UserError("That is a whole saved page, not one post; ", remedies.AS_A_FILE, ".")
     now = seen_at or folder.clock()
     post_id = PASTED_PREFIX + digest(author.casefold(), int(posted_at.timestamp()) // 60)[:10]
     quotable = _earlier_texts(folder, posted_at) if has_quote(text) else ()
@@ -143,6 +144,6 @@ def take_back_paste(folder: GameFolder, number: int) -> str:
     with folder.database.writing() as connection:
         paste = next((paste for paste in load_pastes(connection) if paste.number == number), None)
         if paste is None:
-            raise UserError(f"No pasted post has the number {number}; `thread-reader unpaste` lists them.")
+            raise UserError(f"No pasted post has the number {number}; ", remedies.SEE_PASTES, ".")
         withdraw_paste(connection, paste)
     return _describe(paste, folder)

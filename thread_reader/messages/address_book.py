@@ -40,7 +40,7 @@ class AddressBook:
             called = (
                 GmMessage(f"{player}'s address ", remedies.UNDER_ADDRESSES)
                 if own
-                else GmMessage("The `channel` ", remedies.UNDER_MESSAGES)
+                else GmMessage("The shared channel ", remedies.UNDER_MESSAGES)
             )
             self._services[url] = Service(url, called)
         service = self._services[url]

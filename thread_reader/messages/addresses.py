@@ -5,6 +5,7 @@ import re
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, quote, urlencode
 
+from thread_reader import remedies
 from thread_reader.errors import UsageError
 from thread_reader.fetching.hosts import is_loopback
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 _ANSWER_SECONDS = 20.0
 _DISCORD = re.compile(r"(?i)discord://|https?://(?:\w+\.)?discord(?:app)?\.com/(?:api/(?:v\d+/)?webhooks/)?")
 _WEBHOOK = re.compile(r"(?P<hook>(?:[^/@]+@)?\d+/[\w-]+)/?(?:\?(?P<options>.*))?")
+_PLAIN_WEBHOOK = re.compile(r"(?i)http(?P<secure>s?)://(?P<place>[^?#\s]+)(?:\?(?P<query>[^#\s]*))?")
 _MAIL = re.compile(r"(?i)mailtos?://")
 # The password ends at the first @ after which the rest is a server, its recipients and its options.
 _LOGIN = re.compile(
@@ -34,11 +36,15 @@ def _plugin(url: str) -> Any:
         return plugin
     if _MAIL.match(url) or re.fullmatch(r"(?i)(?:mailto:)?[^:/@]+@[^/]+", url):
         raise _AddressError("does not say how to send mail; write it like mailtos://name:password@gmail.com")
-    if re.match(r"(?i)https?://", url):
-        raise _AddressError(
-            "is not one that Apprise knows; for a webhook that takes JSON, write jsons:// in place of https://"
-        )
-    raise _AddressError("is not one that Apprise knows")
+    if found := _PLAIN_WEBHOOK.fullmatch(url):
+        return _json_webhook(found)
+    raise _AddressError("is not one that messages can be sent to; give a webhook's whole address, or a mail account")
+
+
+def _json_webhook(found: re.Match[str]) -> Any:
+    """Returns a plugin that posts JSON. Apprise passes on only those parts of a query that start with a dash."""
+    query = urlencode([(f"-{name}", value) for name, value in parse_qsl(found["query"] or "")], quote_via=quote)
+    return _plugin(f"json{found['secure'].lower()}://{found['place']}?{query}".removesuffix("?"))
 
 
 def _discord(address: str) -> Any:
@@ -92,4 +98,4 @@ def open_address(url: str, called: str, page: str) -> "Apprise":
     try:
         return Apprise([_open_plugin(each) for each in parse_urls(url) or [url]])  # type: ignore[no-untyped-call]
     except _AddressError as error:
-        raise UsageError(called, f" {error}. There are examples in docs/{page}.md.") from None
+        raise UsageError(called, f" {error}.", remedies.SEE_EXAMPLES.format(page=page)) from None

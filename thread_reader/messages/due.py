@@ -75,7 +75,7 @@ class _OpenRound:
         if self.doubt:
             return self.doubt
         if seen is None or self._is_stale(kind, seen) or self._is_stale(kind, self.end_seen):
-            return f"There is no dated copy of the thread from the last {_FRESH[kind]} hours; poll, or save its pages."
+            return f"There is no dated copy of the thread from the last {_FRESH[kind]} hours; bring its pages in."
         if kind == "all-clear" and any(f.code in ("page-missing", "check-failed") for f in turn.findings):
             return "Part of the turn could not be checked; see the summary."
         if not posts:

@@ -33,7 +33,9 @@ def round_doubt(game: Game, round_: Round) -> str | None:
     """Returns why no message should go out in this round for now, if there is a reason."""
     holes = any(gap.before and gap.overlaps(round_.earliest, round_.until) for gap in game.gaps_in("actions"))
     if holes or any(page.role == "actions" and not page.stored for page in round_pages(game, round_)):
-        return GmMessage("Pages of the round are missing; poll, or save the pages that ", remedies.CHECKLIST, " lists.")
+        return GmMessage(
+            "Pages of the round are missing; read the forum, or save the pages that ", remedies.CHECKLIST, " lists."
+        )
     if round_.questions:
         return "A post may have opened or closed a round; answer the question on it in the summary."
     if round_.stale_close:

@@ -9,7 +9,7 @@ from engine.findings import Finding
 from engine.gm_requests import Question, RequestedRoll
 from engine.judging.time_questions import question_on_time
 from engine.ledger.ledger import Ledger, bare_name
-from engine.remedies import GmMessage
+from engine.remedies import GmMessage, Remedy
 from engine.rounds.notice_questions import question_on_notice
 from engine.rulings import UNPLACED, Anchor, Ruling, as_confirmed, line_key
 from engine.secrecy.private_text import PRIVATE_TEXT_QUESTION
@@ -90,7 +90,7 @@ class RoundLookup:
         turns, player = self.judged.turns, self.player(name)
         turn = next((turn for turn in turns if turn.player == player), None)
         if turn is None:
-            raise UserError(f"{player} has no turn in round {self.number}; name another round with --round.")
+            raise UserError(f"{player} has no turn in round {self.number}; ", remedies.NAME_ROUND, ".")
         return turn
 
     @staticmethod
@@ -186,7 +186,7 @@ class RoundLookup:
             return OvertakenError(made[-1])
         listed = f"`thread-reader {command}` lists them, and --round names another round."
         hint = did_you_mean(code, {other.casefold(): other for other in codes}, listed)
-        return UserError(f"Round {self.number} waits for no {what} {code}; {hint}")
+        return UserError(f"Round {self.number} waits for no {what} {code}; ", Remedy(hint, "look at the page again."))
 
     def roll(self, code: str) -> RequestedRoll:
         code, rolls = code.strip().upper(), {roll.code: roll for roll in rolls_to_make(self.judged)}

@@ -218,7 +218,7 @@ class RulingMaker:
         if not member:
             raise UsageError("Give the forum name of the member who takes the realm over.")
         if not ledger.has(realm):
-            raise UserError(f"{player} has no realm as round {self.number} opens; name another round with --round.")
+            raise UserError(f"{player} has no realm as round {self.number} opens; ", remedies.NAME_ROUND, ".")
         if ledger.has(own := ledger.find(REALMS, (member,))) and not (own.key == realm.key and own.flag("retired")):
             first = min(fact.source.round for latest in own.facts.values() for fact in latest.history)
             raise UserError(
@@ -238,7 +238,9 @@ class RulingMaker:
         if not stubs:
             raise UserError(
                 f"{turn.player} has posted no secret action {'in this round' if which is None else 'there'}; "
-                "if a line was misread, correct it with `ruling reading`."
+                "if a line was misread, ",
+                remedies.CORRECT_READING,
+                ".",
             )
         if len(stubs) > 1:
             raise UserError(f"{turn.player} has {len(stubs)} secret actions; add --on with the action's number.")
@@ -282,7 +284,7 @@ class RulingMaker:
             raise UserError(f"That action is {action.entry.rule.name}, which explores nothing; check its number.")
         if action.verdict in (Verdict.FAILURE, Verdict.INVALID):
             raise UserError(
-                f"That action's verdict is “{action.verdict}”, so it finds nothing; `ruling verdict` can change that."
+                f"That action's verdict is “{action.verdict}”, so it finds nothing; ", remedies.OVERRULE, "."
             )
         table = CellReader(self.lookup, self.lookup.judged.opening, REGIONS, new)
         cells = {

@@ -72,7 +72,7 @@ def record(folder: GameFolder, ruling: Ruling, known: Set[int]) -> Ruling:
 def _in_force(connection: Connection, number: int) -> Ruling:
     ruling = next((ruling for ruling in load_rulings(connection) if ruling.id == number), None)
     if ruling is None:
-        raise UserError(f"No ruling {number} is in force; `thread-reader ruling list` shows those that are.")
+        raise UserError(f"No ruling {number} is in force; ", remedies.SEE_RULINGS, ".")
     return ruling
 
 

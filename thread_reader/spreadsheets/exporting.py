@@ -7,6 +7,7 @@ from engine.ledger.ledger import Row
 from engine.ledger.sheets import Cells, Sheet
 from engine.rules.table_schema import REALMS, Key, Table, Value
 from reports.gm.ledger import cell_source
+from thread_reader import remedies
 from thread_reader.errors import UserError
 from thread_reader.game_folder import GameFolder, Snapshot
 from thread_reader.spreadsheets.cells import Spelling, our_headings, table_called
@@ -120,7 +121,9 @@ def export_tables(
         raise UserError("Your own layout of that table is not known; import your sheet of it first.")
     if [table.id for table in wanted] == [REALMS] and not spelling.ledger.rows(REALMS):
         raise UserError(
-            f"Nothing is known of the realms as round {number} opens; import a sheet, or try --round {number + 1}."
+            f"Nothing is known of the realms as round {number} opens; import a sheet, or ",
+            remedies.TRY_ROUND.format(round=number + 1),
+            ".",
         )
     opens = number + after
     for table in wanted:

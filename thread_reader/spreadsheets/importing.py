@@ -189,7 +189,9 @@ def store_plan(folder: GameFolder, plan: Plan, choices: Mapping[str, Side] | Non
         raise UserError(
             "Nothing was stored, because both the ledger and the sheet have changed these values:\n"
             + "".join(f"  - {conflict}\n" for conflict in unsettled)
-            + "Mend the sheet, or import it with --prefer sheet or --prefer ledger."
+            + "Mend the sheet, or ",
+            remedies.CHOOSE_SIDES,
+            ".",
         )
     _check_open(folder.snapshot().game, plan.round)
     with folder.database.writing() as connection:
@@ -209,7 +211,7 @@ def remove_sheet(folder: GameFolder, number: int) -> StoredSheet:
     with folder.database.writing() as connection:
         found = next((each for each in load_sheets(connection, exports=False) if each.id == number), None)
         if found is None:
-            raise UserError(f"No sheet in force has the number {number}; `thread-reader ledger sheets` lists them.")
+            raise UserError(f"No sheet in force has the number {number}; ", remedies.SEE_SHEETS, ".")
         _check_open(game, found.sheet.round)
         withdraw_sheet(connection, found)
     return found

@@ -129,8 +129,9 @@ def recognise(offer: SheetInput, stored: Sequence[StoredSheet], spelling: Spelli
     if not layouts and only:
         keys = [column.name for column in only.key_columns]
         raise UserError(
-            f"There is no column headed {' and '.join(keys)} in {offer.name}; include the row of headings, "
-            f'or match yours with --column "Your heading={keys[0]}".'
+            f"There is no column headed {' and '.join(keys)} in {offer.name}; include the row of headings, or ",
+            remedies.MATCH_HEADING.format(heading=keys[0]),
+            ".",
         )
     if not layouts:
         raise UserError(f"{offer.name} {NO_PLAYER}. If it is another table, ", remedies.NAME_TABLE, ".")

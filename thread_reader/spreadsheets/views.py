@@ -7,6 +7,7 @@ from engine.ledger.ledger import Row
 from engine.ledger.sheets import row_for
 from engine.rules.table_schema import CellError, Table
 from reports.gm.ledger import HistoryReport, LedgerReport, history_report, ledger_table
+from thread_reader import remedies
 from thread_reader.errors import UsageError, UserError
 from thread_reader.game_folder import Snapshot
 from thread_reader.spreadsheets.cells import Spelling, table_called
@@ -54,9 +55,7 @@ def _row(spelling: Spelling, table: Table, key: Sequence[str]) -> Row:
     except CellError as error:
         raise UsageError(f"“{', '.join(key)}” names no row of {table.name}; {error}.") from None
     if not spelling.ledger.has(row := row_for(spelling.ledger, table, parts, spelling.link)):
-        raise UserError(
-            f"{table.name} has no row “{', '.join(key)}”; `thread-reader ledger show {table.id}` lists them."
-        )
+        raise UserError(f"{table.name} has no row “{', '.join(key)}”; ", remedies.SEE_ROWS.format(table=table.id), ".")
     return row
 
 

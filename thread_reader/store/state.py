@@ -15,6 +15,8 @@ def fingerprint(connection: Connection) -> tuple[object, ...]:
         select(func.count(), func.count(schema.finals.c.reopened_at)),
         select(func.count()).select_from(schema.narration),
         select(func.count()).select_from(schema.revisions),
+        # A message counts only for a game that was judged after it.
+        select(func.count()).select_from(schema.messages),
     )
     # A copy's time can go either way, and so can its being taken back.
     copies = select(captures.page_id, captures.at, captures.dated).join(

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from engine.memo import digest
+from engine.remedies import GmMessage
 from reports.formats.styles import no_mentions
+from thread_reader import remedies
 from thread_reader.fetching.polling import BLOCKED, FAILING_SINCE, LAST_FAULT
 from thread_reader.game_folder import Snapshot
 from thread_reader.importing.pages_needed import round_pages, watched_rounds
@@ -66,7 +68,7 @@ class Sender:
 
         self._services = {}
         for number, url in enumerate(urls, 1):
-            service = open_address(url, f"Address {number} under [alerts]", "watching")
+            service = open_address(url, GmMessage(f"Address {number} ", remedies.UNDER_ALERTS), "watching")
             for plugin in service:
                 plugin.overflow_mode = apprise.OverflowMode.SPLIT
             self._services[digest(url)[:8]] = service

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from engine.remedies import GmMessage
+from thread_reader import remedies
 from thread_reader.config.settings import load_config
 from thread_reader.errors import UserError
 from thread_reader.fetching.polling import AS_GUEST, LAST_FAULT, LAST_GOOD, poll
@@ -145,7 +146,4 @@ class Watcher:
                 self.log(alert.text)
                 notes.put(f"shown {alert.key}", snapshot.game.now)
         if not self.sender.deliver(alerts, notes, snapshot):
-            self._complain(
-                "An alert could not be sent and will be tried again; "
-                "check [alerts] in the config with `thread-reader test-alert`."
-            )
+            self._complain(GmMessage("An alert could not be sent and will be tried again; ", remedies.TEST_ALERTS, "."))

@@ -27,6 +27,7 @@ from thread_reader.web import (
     house_rules,
     inbox,
     ledger,
+    messages,
     notices,
     players,
     queue,
@@ -40,7 +41,21 @@ from thread_reader.web.buttons import buttons
 from thread_reader.web.desk import Desk, desk
 
 MAX_UPLOAD = 200 * MEGABYTE
-_PAGES = (queue, turn, edits, ledger, closer, players, inbox, notices, stored_pages, house_rules, settings, rulings)
+_PAGES = (
+    queue,
+    turn,
+    edits,
+    ledger,
+    closer,
+    players,
+    messages,
+    inbox,
+    notices,
+    stored_pages,
+    house_rules,
+    settings,
+    rulings,
+)
 # Flask's TRUSTED_HOSTS would pass a request with no Host, and refuses only after `_guard` has run.
 _HOSTS = ("127.0.0.1", "localhost")
 _HEADERS = {

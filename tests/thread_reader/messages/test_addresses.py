@@ -47,8 +47,8 @@ def test_alerts_and_messages_for_a_discord_thread_go_to_it_alone(url):
         ("discord://1234/t0ken/55", "thread_id="),
         ("https://discord.com/channels/1234/55", "Copy Webhook URL"),
         ("t0ken@example.org", "mailtos://"),
-        ("https://hooks.example.org/t0ken", "jsons://"),
-        ("", "not one that Apprise knows"),
+        ("hooks.example.org/t0ken", "whole address"),
+        ("", "not one that messages can be sent to"),
     ],
 )
 def test_an_address_in_doubt_is_refused_with_advice_and_not_quoted(url, advice):

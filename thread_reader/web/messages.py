@@ -1,0 +1,56 @@
+"""The forms that set up, send and try messages to players."""
+
+from typing import Any
+
+from flask import Blueprint, request
+from werkzeug import Response
+
+from thread_reader.messages import outbox
+from thread_reader.messages.addresses import open_address
+from thread_reader.web.desk import Feedback, desk
+from thread_reader.web.forms import done, redirect_with, text
+
+pages = Blueprint("messages", __name__)
+
+
+@pages.post("/messages/addresses")
+def addresses() -> Response:
+    """Saves the addresses. They hold secrets and are never shown, so an empty box keeps one and a dash removes it."""
+
+    def change(document: Any) -> None:
+        messages = document.setdefault("messages", {})
+        for name in request.form:
+            if not (text(name) and name.startswith(("addresses:", "mentions:", "channel"))):
+                continue
+            kind, _, player = name.partition(":")
+            table, key = (messages.setdefault(kind, {}), player) if player else (messages, kind)
+            if kind != "mentions" and text(name) != "-":
+                open_address(text(name), f"The address for {player or 'the shared channel'}", "messages")
+            table[key] = text(name)
+            if text(name) == "-":
+                del table[key]
+
+    desk().change_config(change)
+    return done("The addresses are saved.")
+
+
+@pages.post("/messages/switch")
+def switch() -> Response:
+    on = text("how") == "on"
+    desk().change_config(lambda document: document.setdefault("messages", {}).update(enabled=on))
+    return done("Messages will now go out as they fall due." if on else "No more messages will go out.")
+
+
+@pages.post("/messages/send")
+def send() -> Response:
+    attempts = outbox.send_now(desk().folder, desk().snapshot)
+    failed = [attempt.player for attempt in attempts if attempt.outcome != "delivered"]
+    sent = [attempt.player for attempt in attempts if attempt.outcome == "delivered"]
+    lines = [f"Not delivered to {', '.join(failed)}. Check the address, and send again."] if failed else []
+    lines += [f"Delivered to {', '.join(sent)}."] if sent else []
+    return redirect_with(Feedback(lines or ["No message was due."], failed=bool(failed)))
+
+
+@pages.post("/messages/test")
+def test() -> Response:
+    return done(f"A test went to {text('player')}'s {outbox.send_test(desk().snapshot, text('player'))}.")
