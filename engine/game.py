@@ -1,6 +1,7 @@
 """Judges a game round by round."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from copy import copy
 from dataclasses import replace
 from datetime import datetime
@@ -17,7 +18,15 @@ from engine.judging.round_judge import RoundJudge
 from engine.ledger.frozen import from_frozen
 from engine.ledger.ledger import Ledger
 from engine.ledger.realm import respell_specials
-from engine.ledger.sheets import apply_ledger_rulings, apply_player_changes, apply_sheet, first_ledger, player_finder
+from engine.ledger.renaming import Named, follow_new_names, is_renaming, rename_row, successors, with_successors
+from engine.ledger.sheets import (
+    Sheet,
+    apply_ledger_rulings,
+    apply_player_changes,
+    apply_sheet,
+    first_ledger,
+    player_finder,
+)
 from engine.memo import Memo, using
 from engine.rounds.rounds import Round
 from engine.rules.pack import Pack
@@ -29,6 +38,11 @@ from engine.verdicts.results import JudgedRound
 
 # A GM works on the last few rounds. One before those is judged from the start again.
 _CHECKPOINTS = 4
+
+
+def _listed(sheet: Sheet) -> list[str]:
+    """Returns the players in a sheet of realms, and none for any other."""
+    return [str(row["player"]) for row in sheet.rows] if sheet.table == REALMS else []
 
 
 class Game(Timeline):
@@ -128,19 +142,42 @@ class Game(Timeline):
         for each in range((previous or 0) + 1, number + 1):
             rulings = [ruling for ruling in self.setup.rulings if ruling.round == each]
             apply_player_changes(ledger, rulings, named)
-            for sheet in sorted((s for s in self.setup.sheets if s.round == each), key=lambda s: s.table != REALMS):
-                apply_sheet(ledger, sheet, pack, named, current=each == number)
+            # The round's sheets may have the new name already. A row that only they bring is renamed after them.
+            for ruling in (ruling for ruling in rulings if is_renaming(ruling, ledger)):
+                rename_row(ledger, ruling)
+            sheets = sorted((s for s in self.setup.sheets if s.round == each), key=lambda s: s.table != REALMS)
+            for sheet in sheets:
+                apply_sheet(ledger, sheet, pack, self.named_in(each, ledger, _listed(sheet)), current=each == number)
+            if sheets and rulings:
+                # A ruling may give one realm the name by which the sheets mean another.
+                ledger.rename_realms(player_finder(ledger, named))
             apply_ledger_rulings(ledger, rulings, pack, named, after=False)
         respell_specials(ledger, pack)
-        ledger.rename_realms(player_finder(ledger, named))
+        ledger.rename_realms(player_finder(ledger, self.named_in(number, ledger)))
+        follow_new_names(ledger)
         return ledger
+
+    def named_in(self, number: int, ledger: Ledger, listed: Collection[str] = ()) -> Named:
+        """Returns what gives the member behind a name in the GM's tables for a round, after any hand-overs.
+
+        `listed` are the players in the table of realms that is being read.
+        """
+        so_far = (ruling for ruling in self.setup.rulings if ruling.round <= number)
+        return with_successors(self.members.named, successors(so_far, ledger, self.members.named), listed)
 
     def _players_listed(self, after: int, upto: int) -> set[str]:
         """Returns the players to whom a sheet or a hand-over gives a realm in those rounds."""
-        sheets = (sheet for sheet in self.setup.sheets if sheet.table == REALMS and after < sheet.round <= upto)
-        names = [str(row["player"]) for sheet in sheets for row in sheet.rows]
+        names = [name for sheet in self.setup.sheets if after < sheet.round <= upto for name in _listed(sheet)]
         names += [r.value for r in self.setup.rulings if r.kind == "hand-over" and after < r.round <= upto]
         return set(map(self.members.named, names))
+
+    def _players_before_the_start(self, before: Round | None) -> set[str]:
+        """Returns who took a turn in the round before the GM's first, unless the GM has listed all the players."""
+        setup = self.setup
+        lists = (s for s in setup.sheets if s.table == REALMS and s.whole and s.round <= (setup.first_round or 0))
+        if before is None or setup.players or any(lists):
+            return set()
+        return {self.author(post) for post in self.posts_in(before) if self.in_round(before.number).is_turn(post)}
 
     def _roster(self, round_: Round, ledger: Ledger, playing: set[str]) -> dict[str, list[History]]:
         """Returns everyone who plays in a round, with the posts of their turn. Brings `playing` up to date."""
@@ -148,7 +185,7 @@ class Game(Timeline):
         starting = previous < (self.setup.first_round or 1) <= round_.number
         if starting and self.setup.first_round:
             playing.clear()
-            playing |= self._players_listed(0, round_.number)
+            playing |= self._players_listed(0, round_.number) | self._players_before_the_start(before)
         playing |= self._players_listed(previous, round_.number)
         playing &= {row.name for row in ledger.rows(REALMS)}
         playing |= {self.members.named(name) for name in self.setup.players if starting}

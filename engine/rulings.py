@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property, lru_cache
 from typing import Any, Literal
@@ -70,7 +70,7 @@ class Ruling:
     `code` is that ruling's number, and `value` the clause, if it corrects one.
 
     `read_as` names the orders that the line gave when the GM ruled on one of them, and `means` those that the GM's own
-    words gave. Both are None in a ruling of an earlier release, which recorded neither.
+    words gave. Both are None in a ruling of an earlier release, which recorded neither. `at` is when it was stored.
     """
 
     id: int
@@ -84,6 +84,7 @@ class Ruling:
     value: str = ""
     read_as: tuple[str, ...] | None = None
     means: tuple[str, ...] | None = None
+    at: datetime | None = field(default=None, compare=False)
 
     @property
     def is_on_reading(self) -> bool:

@@ -75,6 +75,7 @@ CHOOSE_SIDES = Remedy("import it with --prefer sheet or --prefer ledger", "choos
 SEE_SHEETS = Remedy("`thread-reader ledger sheets` lists them", "it may have been taken back already")
 SEE_ROWS = Remedy("`thread-reader ledger show {table}` lists them", "the Ledger page lists them")
 NAME_TABLE = Remedy("name that with --table", "name that under “Table”")
+RENAME_ROW = Remedy("rename it with `thread-reader ruling ledger`", "choose its name on the Ledger page and rename it")
 IMPORT_WHOLE = Remedy("import them with --whole", "choose “The whole table”")
 
 # Messages to players.

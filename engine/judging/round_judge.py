@@ -114,6 +114,11 @@ class RoundJudge:
         running = f" That makes {rounds} rounds running." if rounds >= self.pack.settings.silent_rounds else ""
         return Finding("no-post", "warning", f"No action post in this round.{running}")
 
+    def _took_over_late(self, player: str, round_: Round) -> bool:
+        """Whether a player was handed their realm when it was too late to post in the round."""
+        times = (r.at for r in self.rulings if r.kind == "hand-over" and self.named(r.value) == player)
+        return any(at and round_.closed_at and at >= round_.closed_at for at in times)
+
     def _may_tell_secret(self, ruling: Ruling, turn: Turn) -> bool:
         return _is_on_a_secret(ruling, turn) or (ruling.kind == "army" and ruling.anchor.post in self._partly_private)
 
@@ -136,7 +141,7 @@ class RoundJudge:
             fault = replace(crash_finding("turn", error), post=posts[0].id if posts else None)
             return Turn(pack, realm, number, closed, findings=[fault], rulings=rulings)
         is_explained = any(f.severity != "info" for f in turn.findings) or any(p.reading.unread for p in turn.posts)
-        if pack.everyone_posts and not turn.entries and not is_explained:
+        if pack.everyone_posts and not turn.entries and not (is_explained or self._took_over_late(player, round_)):
             turn = replace(turn, findings=[*turn.findings, self._no_post_finding(realm, round_, closed)])
         timing = (run_guarded(check.__name__, partial(check, turn, round_, timeline)) for check in TIMING_CHECKS)
         return replace(turn, findings=list(chain(turn.findings, *timing)))

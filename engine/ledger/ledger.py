@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from itertools import takewhile
@@ -135,6 +135,14 @@ def thing_named(name: str) -> str:
     return re.sub(r"^(?:build|construct|create|establish|found|muster) (?:an? )?", "", bare_name(name))
 
 
+def _unshared(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """Returns the pairs of a name and a key, for the names that have only one key."""
+    keys = defaultdict(set)
+    for name, key in pairs:
+        keys[name].add(key)
+    return {name: min(found) for name, found in keys.items() if len(found) == 1}
+
+
 class Ledger:
     """The rows of all of a game's tables. Rules read it directly, and write in it through a `LedgerWriter`.
 
@@ -218,34 +226,48 @@ class Ledger:
             value = self.realm_name(value)
         return column.write(value)
 
+    def former_names(self, row: Row) -> list[Fact]:
+        """Returns the names that a row had before its present one, newest first."""
+        latest = row.facts.get(self.tables[row.table].name_column.id)
+        return [fact for fact in latest.history if fact.value and fact.value != latest.value] if latest else []
+
+    def rows_by_former_name(self, table: str) -> dict[str, str]:
+        """Returns the key behind each former name that only one row had, and none has now. As `bare_name` gives."""
+        rows, column = self.rows(table), self.tables[table].name_column.id
+        in_use = {bare_name(name) for row in rows for name in (row.name, row.text(column) or row.name)}
+        former = ((bare_name(str(fact.value)), row.name) for row in rows for fact in self.former_names(row))
+        return _unshared((name, key) for name, key in former if name not in in_use)
+
     def players_by_name(self) -> dict[str, str]:
-        """Returns the player behind each name or code that only one realm has. The keys are as `bare_name` gives."""
-        owners = defaultdict(set)
-        for row in self.rows(REALMS):
-            for name in (self.realm_name(row.name), *row.items("aliases")):
-                owners[bare_name(name)].add(row.name)
-        names = {name: min(players) for name, players in owners.items() if len(players) == 1}
-        return names | {bare_name(row.name): row.name for row in self.rows(REALMS)}
+        """Returns the player behind each name, former name or code that only one realm has. As `bare_name` gives."""
+        rows = self.rows(REALMS)
+        names = [(bare_name(n), row.name) for row in rows for n in (self.realm_name(row.name), *row.items("aliases"))]
+        return self.rows_by_former_name(REALMS) | _unshared(names) | {bare_name(row.name): row.name for row in rows}
 
     def rename_realms(self, rename: Callable[[str], str]) -> None:
         """Renames realms wherever they are named: in keys, as owners and in lists."""
         rename = cache(rename)
+        self.rewrite(lambda column: column.type == "realm", lambda _, name: rename(name))
 
-        def renamed(value: Value | None) -> Value | None:
+    def rewrite(self, is_wanted: Callable[[Column], bool], change: Callable[[Column, str], str]) -> None:
+        """Changes the texts in the wanted columns of every table, keys included. That counts as no new value."""
+
+        def changed(column: Column, value: Value | None) -> Value | None:
             if isinstance(value, tuple):
-                return tuple(map(rename, value))
-            return rename(value) if isinstance(value, str) else value
+                return tuple(change(column, item) for item in value)
+            return change(column, value) if isinstance(value, str) else value
 
         for name, table in self.tables.items():
-            columns = [column.id for column in table.value_columns if column.type == "realm"]
-            keyed = [column.type == "realm" for column in table.key_columns]
-            for row in self.rows(name) if columns or any(keyed) else ():
-                parts = zip(row.key, keyed, strict=True)
-                key = tuple(rename(part) if realm else part for part, realm in parts) if any(keyed) else row.key
+            columns = list(filter(is_wanted, list(table.columns.values())[table.keys :]))
+            keys = [column if is_wanted(column) else None for column in table.key_columns]
+            for row in self.rows(name) if columns or any(keys) else ():
+                parts = zip(row.key, keys, strict=True)
+                key = tuple(change(column, part) if column else part for part, column in parts)
                 facts = {
-                    column: replace(fact, value=renamed(fact.value), shown=renamed(fact.shown))
+                    column.id: replace(fact, value=changed(column, fact.value), shown=changed(column, fact.shown))
                     for column in columns
-                    if (fact := row.facts.get(column)) and renamed(fact.value) != fact.value
+                    if (fact := row.facts.get(column.id))
+                    and (changed(column, fact.value), changed(column, fact.shown)) != (fact.value, fact.shown)
                 }
                 if key != row.key:
                     self.drop(row)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import groupby
 
-from engine.ledger.ledger import Ledger, Row
+from engine.ledger.ledger import Ledger, Row, bare_name
 from engine.rules.table_schema import REALMS, REGIONS
 from grammar.lexer.cues import cues_of, stem
 from grammar.lexer.fuzzy_names import Match, game_words, is_game_word, is_generic, is_pointer, shared_names, tokens
@@ -81,6 +81,7 @@ class NameLookup:
         for row in unlisted:
             self._rows[row.table][row.name] = row
         self._rows[RULERS] = {name: row for name, row in self._rows[REALMS].items() if row.text("ruler")}
+        self._former = cache(ledger.rows_by_former_name)
         self._names = cache(
             lambda kind: shared_names(
                 {name: self._called(kind, row) for name, row in self._rows[kind].items()},
@@ -92,7 +93,10 @@ class NameLookup:
     def _called(self, kind: str, row: Row) -> tuple[str, ...]:
         if kind in (RULERS, REGIONS):
             return (row.text("ruler" if kind == RULERS else "name") or "",)
-        return (self.label(kind, row), row.name, *row.items("aliases"))
+        # A name that a post gave, and the GM corrected, may have been misread.
+        former = (str(fact.value) for fact in self._ledger.former_names(row) if fact.source.by_gm)
+        free = (name for name in former if bare_name(name) in self._former(row.table))
+        return (self.label(kind, row), row.name, *row.items("aliases"), *free)
 
     def label(self, kind: str, row: Row) -> str:
         """Returns what the GM and the players are shown for a row."""

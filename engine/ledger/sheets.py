@@ -6,14 +6,15 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from engine.ledger.ledger import Fact, Ledger, Row, Source, bare_name
+from engine.ledger.renaming import Named, NewNames, is_renaming, rename_row, successors, with_successors
 from engine.ledger.writer import LedgerWriter
 from engine.rules.pack import Pack
 from engine.rules.table_schema import REALMS, Key, Table, Value
 from engine.rulings import Ruling
 
 Cells = Mapping[str, Value | None]
-# Gives the member behind a name, as `Members.named` does.
-Named = Callable[[str], str]
+# In a row of realms, the names that the sheets which this one replaced gave the realm, oldest first.
+FORMER_NAMES = "former_names"
 
 
 @dataclass(frozen=True)
@@ -74,14 +75,15 @@ def player_finder(ledger: Ledger, named: Named) -> Callable[[str], str]:
     return lambda name: players.get(bare_name(name)) or players.get(bare_name(named(name)), name)
 
 
-def _linked(table: Table, key: Key, link: Callable[[str], str]) -> Key:
+def linked_key(table: Table, key: Key, link: Callable[[str], str], new: NewNames) -> Key:
+    """Returns a key with each realm by its player, and anything else by its present name."""
     parts = zip(key, table.key_columns, strict=True)
-    return tuple(link(part) if column.type == "realm" else part for part, column in parts)
+    return tuple(link(part) if column.type == "realm" else new.of(column, part) for part, column in parts)
 
 
 def row_for(ledger: Ledger, table: Table, key: Key, link: Callable[[str], str]) -> Row:
     """Returns the row that a key means as the GM writes it, with realms by name or code."""
-    return ledger.find(table.id, _linked(table, key, link))
+    return ledger.find(table.id, linked_key(table, key, link, NewNames(ledger)))
 
 
 def apply_sheet(ledger: Ledger, sheet: Sheet, pack: Pack, named: Named, current: bool) -> None:
@@ -94,16 +96,18 @@ def apply_sheet(ledger: Ledger, sheet: Sheet, pack: Pack, named: Named, current:
         ledger.kept |= {table.id, *(f"{table.id}.{column}" for column in given)}
     if (table.id, sheet.round, current) == (REALMS, 1, True):
         ledger.kept |= {each.id for each in ledger.tables.values() if each.starts_empty}
-    link = named if table.id == REALMS else player_finder(ledger, named)
+    link, new = named if table.id == REALMS else player_finder(ledger, named), NewNames(ledger)
     # Searching the table for each new row would take quadratic time.
     keys = {tuple(map(bare_name, row.key)): row.key for row in ledger.rows(table.id)}
     marks: defaultdict[int, dict[str, CellMark]] = defaultdict(dict)
     for mark in sheet.marks:
         marks[mark.row][mark.column] = mark
     for index, cells in enumerate(sheet.rows):
-        row = ledger.row(table.id, *_linked(table, key_of(cells, table), link))
+        row = ledger.row(table.id, *linked_key(table, key_of(cells, table), link, new))
         if not ledger.has(row):
             row = ledger.row(table.id, *keys.setdefault(tuple(map(bare_name, row.key)), row.key))
+        for name in former if isinstance(former := cells.get(FORMER_NAMES), tuple) else ():
+            writer.set(row, table.name_column.id, name)
         written = _write_cells(writer, row, cells, marks[index])
         if table.id == REALMS:
             _keep_earlier_aliases(writer, row, written)
@@ -148,14 +152,18 @@ def _date_scores(
         writer.set(before, "scores_from", sheet.round if current else None)
 
 
-def apply_ledger_rulings(ledger: Ledger, rulings: Iterable[Ruling], pack: Pack, named: Named, after: bool) -> None:
+def apply_ledger_rulings(ledger: Ledger, rulings: Sequence[Ruling], pack: Pack, named: Named, after: bool) -> None:
     """Writes the single values that the GM has set, as a round opens or `after` its results."""
     for ruling in (r for r in rulings if r.kind == "ledger" and r.terms["after"] == after):
         table, terms = ledger.tables.get(ruling.terms["table"]), ruling.terms
         if table is None or terms["column"] not in table.columns:
             continue
+        if is_renaming(ruling, ledger):
+            rename_row(ledger, ruling)
+            continue
         writer = LedgerWriter(ledger, Source("ruling", ruling.round, str(ruling.id)))
-        row = row_for(ledger, table, tuple(terms["key"]), player_finder(ledger, named))
+        handed_since = successors((later for later in rulings if later.id > ruling.id), ledger, named)
+        row = row_for(ledger, table, tuple(terms["key"]), player_finder(ledger, with_successors(named, handed_since)))
         fact = row.facts.get(terms["column"])
         if fact and any(_in_place_of(ruling.id) in old.source.what.split(", ") for old in fact.history):
             continue

@@ -45,7 +45,8 @@ class Column:
     is never published, an `internal` one is never shown, and nothing that players see may depend on a `secret` one.
     A column that starts each round unknown is `carried_from` another, and a sheet's value for it keeps hidden what was
     hidden there. With `lists_regions`, each item of a cell names a region. A sheet is refused if it is unclear about a
-    `strict` column, where another gives only a warning.
+    `strict` column, where another gives only a warning. A cell that `names` a row of that table follows its renaming;
+    a table whose own key does so is one whose rows can be renamed.
     """
 
     id: str
@@ -62,6 +63,7 @@ class Column:
     carried_from: str = ""
     lists_regions: bool = False
     strict: bool = False
+    names: str = ""
     about: str = ""
 
     def is_headed(self, heading: str) -> bool:
@@ -152,6 +154,11 @@ class Table:
     @property
     def value_columns(self) -> list[Column]:
         return [column for column in list(self.columns.values())[self.keys :] if not column.internal]
+
+    @property
+    def name_column(self) -> Column:
+        """The column that says what a row is called. A realm's key is its player, and not its name."""
+        return self.columns["realm"] if self.id == REALMS else self.key_columns[-1]
 
     def column(self, heading: str) -> Column | None:
         """Returns the column that a sheet's heading means. An exact name wins over an alias."""

@@ -23,6 +23,8 @@ def _entry_text(ruling: Ruling, setup: Setup) -> str:
     change = f"changes by {int(value):+}" if terms["add"] else becomes
     when = "after the results" if terms["after"] else "as the round opens"
     table = setup.pack.tables.get(terms["table"])
+    if table and terms["column"] == table.key_columns[0].id:
+        return f"in {table.name}, {terms['key'][0]} is called {value} from round {ruling.round} on."
     return f"in {table.name if table else terms['table']}, {column} of {', '.join(terms['key'])} {change} {when}."
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from engine.ledger.ledger import Ledger, Row, bare_name
-from engine.rules.table_schema import NOBODY, UNSURE, CellError, Column, Table, Value, bare_heading
+from engine.ledger.sheets import row_for
+from engine.rules.table_schema import NOBODY, UNSURE, CellError, Column, Table, Value, bare_heading, items_in
 from thread_reader import remedies
 from thread_reader.errors import UsageError, UserError
 from thread_reader.rulings.lookup import RoundLookup, did_you_mean
@@ -34,6 +35,26 @@ class CellReader:
             hint = did_you_mean(typed, names, f"use one of: {', '.join(c.id for c in table.value_columns)}.")
             raise UsageError(f"{table.name} has no column “{typed}”; {hint}")
         return found
+
+    def is_name(self, typed: str) -> bool:
+        """Whether a heading means the key of a table whose rows can be renamed."""
+        column = self.table.column(typed)
+        return column is self.table.key_columns[0] and column.names == self.table.id
+
+    def check_name_is_free(self, row: Row, name: str) -> None:
+        column = self.table.name_column
+        for other in (other for other in self.ledger.rows(row.table) if other.key != row.key):
+            if bare_name(name) in map(bare_name, (other.name, other.text(column.id) or other.name)):
+                raise UserError(f"Another row of {self.table.name} is called {name}; choose a different name.")
+
+    def new_name(self, row: Row, typed: str) -> str:
+        name = self.table.name_column.read(typed)
+        if not isinstance(name, str) or name in (NOBODY, row.name) or len(items_in(name)) > 1:
+            raise UsageError("Give a new name, with no comma, semicolon or slash in it.")
+        if any(past.source.kind == "rules" for fact in row.facts.values() for past in fact.history):
+            raise UserError(f"The rules know {row.name} by that name, so it stays; add the other to its Aliases.")
+        self.check_name_is_free(row, name)
+        return name
 
     def _holder(self, name: str) -> str:
         """Returns the proper name of a player, or else of an organization, a trade route or the like."""
@@ -68,7 +89,7 @@ class CellReader:
         return tuple(map(str, key))
 
     def row(self, typed: Sequence[str]) -> Row:
-        table, row = self.table, self.ledger.find(self.table.id, self.key(typed))
+        table, row = self.table, row_for(self.ledger, self.table, self.key(typed), str)
         # Whoever `key` knows as a player has a row among the realms, if only from this round on.
         is_player = [column.type for column in table.key_columns] == ["realm"] and self.lookup.player_called(row.name)
         if self.ledger.has(row) or self.new or is_player:

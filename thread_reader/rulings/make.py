@@ -304,15 +304,33 @@ class RulingMaker:
         after: bool = False,
         new: bool = False,
     ) -> Ruling:
-        """Changes a cell of the ledger: text sets the value, a number is added to it, and None makes it unknown."""
+        """Changes a cell of the ledger: text sets the value, a number is added to it, and None makes it unknown.
+
+        To set the key of a hero, a faith or the like is to rename it.
+        """
         ledger = self.lookup.judged.closing if after and not self.lookup.ahead else self.lookup.opening
         cells = CellReader(self.lookup, ledger, table, new)
-        row, shape = cells.row([_clean(part, "The row's name") for part in key]), cells.column(column)
+        key = [_clean(part, "The row's name") for part in key]
+        if cells.is_name(column):
+            return self._rename(cells, key, value, after)
+        row, shape = cells.row(key), cells.column(column)
         if isinstance(value, int):
             cells.check_addition(row, shape, value)
         read = cells.value(shape, _clean(value, "The value")) if isinstance(value, str) else value
+        if shape is cells.table.name_column and read and isinstance(read, str):
+            cells.check_name_is_free(row, read)
         terms = {"table": row.table, "key": row.key, "column": shape.id, "value": read}
         return self._store("ledger", None, value=terms | {"add": isinstance(value, int), "after": after})
+
+    def _rename(self, cells: CellReader, key: Sequence[str], name: str | int | None, after: bool) -> Ruling:
+        if after:
+            raise UserError(
+                "A new name takes effect as a round opens; ", remedies.IN_OTHER_ROUND.format(round=self.number + 1), "."
+            )
+        row, column = cells.row(key), cells.table.name_column
+        terms = {"table": row.table, "key": row.key, "column": column.id, "add": False, "after": False}
+        typed = _clean(name, "The name") if isinstance(name, str) else ""
+        return self._store("ledger", None, value=terms | {"value": cells.new_name(row, typed)})
 
     def answer(self, code: str, option: str) -> Ruling:
         """Answers a question. `option` may be any part of an option that no other has."""

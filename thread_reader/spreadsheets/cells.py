@@ -1,12 +1,14 @@
 """Reads, writes and compares a spreadsheet's cells, where a realm goes by any of its names."""
 
 import re
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Collection, Hashable, Mapping
 from functools import cache
 from unicodedata import normalize
 
+from engine.game import Game
 from engine.ledger.ledger import Fact, Ledger, Row, bare_name
-from engine.ledger.sheets import player_finder
+from engine.ledger.renaming import Named, NewNames
+from engine.ledger.sheets import linked_key, player_finder
 from engine.rules.table_schema import REALMS, UNSURE, CellError, Column, Key, Table, Value, bare_heading, items_in
 from thread_reader.errors import UsageError
 from thread_reader.spreadsheets.grids import squeezed
@@ -85,21 +87,28 @@ def table_called(tables: Mapping[str, Table], name: str) -> Table:
 
 
 class Spelling:
-    """Names, compares and writes a ledger's keys and values. `link` gives the player behind a realm's name or code."""
+    """Names, compares and writes a ledger's keys and values. `link` gives the player behind a realm's name or code.
 
-    def __init__(self, ledger: Ledger, named: Callable[[str], str]) -> None:
-        self.ledger = ledger
+    `named` leads from a former player to their successor, and `member` only to the same member.
+    """
+
+    def __init__(self, ledger: Ledger, named: Named, member: Named | None = None) -> None:
+        self.ledger, self._member = ledger, member or named
         self.link = cache(player_finder(ledger, named))
-        self._named = named
+        self.named, self._new = named, NewNames(ledger)
+        self._former_realms = ledger.rows_by_former_name(REALMS)
+
+    @staticmethod
+    def of(ledger: Ledger, game: Game, number: int, listed: Collection[str] = ()) -> "Spelling":
+        """Returns the spelling of a round's ledger. `listed` are the players in a table of realms to be read."""
+        return Spelling(ledger, game.named_in(number, ledger, listed), game.members.named)
 
     def is_realm(self, name: str) -> bool:
         return self.ledger.has(self.ledger.find(REALMS, (self.link(name),)))
 
     def key(self, table: Table, key: Key) -> Key:
         """Returns one form for all the ways of naming a row."""
-        link = self._named if table.id == REALMS else self.link
-        parts = zip(key, table.key_columns, strict=True)
-        return tuple(bare_name(link(part) if column.type == "realm" else part) for part, column in parts)
+        return tuple(map(bare_name, linked_key(table, key, self.named if table.id == REALMS else self.link, self._new)))
 
     def rows(self, table: Table) -> dict[Key, Row]:
         return {self.key(table, row.key): row for row in self.ledger.sorted_rows(table.id)}
@@ -109,8 +118,18 @@ class Spelling:
         if isinstance(value, tuple):
             return frozenset(self.meaning(column, re.sub(r" \([^()]*\)", "", item)) for item in value)
         if isinstance(value, str):
-            return bare_name(self.link(value) if column.type == "realm" else value)
+            return bare_name(self.link(value) if column.type == "realm" else self._new.of(column, value))
         return value
+
+    def is_outdated(self, column: Column, value: Value | None) -> bool:
+        """Whether a cell's value names something by a former name, or a realm by its former player."""
+        if isinstance(value, tuple):
+            return any(self.is_outdated(column, item) for item in value)
+        if not isinstance(value, str):
+            return False
+        if column.type == "realm":
+            return bare_name(value) in self._former_realms or self.named(value) != self._member(value)
+        return self._new.of(column, value) != value
 
     def same(self, column: Column, value: Value | None, known: Value | None) -> bool:
         """Returns whether a cell's value is a known one, or all that a cell can keep of it."""

@@ -14,8 +14,9 @@ from thread_reader.errors import UserError
 from thread_reader.game_folder import GameFolder, Snapshot
 from thread_reader.spreadsheets.cells import Spelling
 from thread_reader.spreadsheets.comparing import Standing
-from thread_reader.spreadsheets.planning import Side, TablePlan
-from thread_reader.spreadsheets.reading import TableReader
+from thread_reader.spreadsheets.grids import some_of
+from thread_reader.spreadsheets.planning import Side, TablePlan, is_of_rules
+from thread_reader.spreadsheets.reading import TableReader, records
 from thread_reader.spreadsheets.recognising import SheetInput, recognise
 from thread_reader.spreadsheets.views import post_link
 from thread_reader.store.rulings import load_rulings
@@ -120,10 +121,24 @@ def _notes(plan: TablePlan, game: Game, after: Spelling) -> Iterator[str]:
         players = [str(cells["player"]) for cells in plan.read.rows.values()]
         if game.histories and (unseen := [player for player in players if not game.members.has_posted(player)]):
             yield f"No stored post is by {', '.join(unseen)}; check that the sheet spells them as the forum does."
+        for player in (player for player in players if after.named(player) != game.members.named(player)):
+            yield (
+                f"{player} has handed over to {after.named(player)}, so that row is taken for the same realm. "
+                f"If {player} has a new one, list them both."
+            )
     elif not plan.whole and plan.table.id not in after.ledger.kept and plan.offer.extent is None:
         yield GmMessage(
             f"{name}: these are taken for some of the rows. If there are no others, ", remedies.IMPORT_WHOLE, "."
         )
+    if plan.whole and plan.table.name_column.names == plan.table.id:
+        new = [str(cells[plan.table.name_column.id]) for key, cells in plan.read.rows.items() if key not in plan.known]
+        gone = [row.name for key, row in plan.known.items() if key not in plan.read.rows and not is_of_rules(row)]
+        if new and gone:
+            yield GmMessage(
+                f"{name}: the sheet adds {some_of(new)} and leaves out {some_of(gone)}. If one has only a new name, ",
+                remedies.RENAME_ROW,
+                " first, so that it keeps all that is its own.",
+            )
     if unknown := [realm for realm in plan.unknown_realms() if not after.is_realm(realm)]:
         yield f"{name}: no realm is known as {', '.join(unknown)}. If one is, add that name to its Aliases."
 
@@ -138,12 +153,14 @@ def _timing_notes(game: Game, number: int) -> Iterator[str]:
 def plan_import(folder: GameFolder, offer: SheetInput, number: int) -> Plan:
     """Returns what a sheet would do to the ledger as a round opens. Nothing is stored."""
     snapshot = folder.snapshot()
-    game, named = snapshot.game, snapshot.game.members.named
+    game = snapshot.game
     _check_open(game, number)
     stored = folder.database.read(load_sheets)
     before = game.ledger_at(number)
-    spelling = Spelling(before, named)
-    found, plans, notes = recognise(offer, stored, spelling), list[TablePlan](), list[str]()
+    found, plans, notes = recognise(offer, stored, Spelling.of(before, game, number)), list[TablePlan](), list[str]()
+    realms = (layout for layout in found.layouts if layout.table == REALMS)
+    listed = [record.key[0] for layout in realms for record in records(layout, before.tables[REALMS])]
+    spelling = Spelling.of(before, game, number, listed)
     names, has_rows = sorted(dict.fromkeys(each.table for each in found.layouts), key=lambda n: n != REALMS), False
     for name in names:
         try:
@@ -162,13 +179,13 @@ def plan_import(folder: GameFolder, offer: SheetInput, number: int) -> Plan:
             plans.append(plan)
             if name == REALMS:
                 # The other tables may name realms that this one brings.
-                spelling = Spelling(_ledger_with(game, number, stored, plans), named)
+                spelling = Spelling.of(_ledger_with(game, number, stored, plans), game, number)
     if not has_rows:
         things = "players" if names == [REALMS] else "rows that can be read"
         fault = " ".join((*notes[:3], f"{offer.name} has headings but no {things}; add a row for each."))
         or_none = () if names == [REALMS] else (" If there are none yet, ", remedies.IMPORT_WHOLE, ".")
         raise UserError(GmMessage(fault, *or_none))
-    after = Spelling(_ledger_with(game, number, stored, plans), named)
+    after = Spelling.of(_ledger_with(game, number, stored, plans), game, number)
     notes += [note for plan in plans for note in _notes(plan, game, after)]
     notes += [*_timing_notes(game, number), *found.notes]
     return Plan(

@@ -8,7 +8,7 @@ from engine.rules.table_schema import CellError, Column, Key, Table, Value
 from thread_reader.spreadsheets.cells import Spelling, read_cell
 from thread_reader.spreadsheets.grids import cell_at, trimmed
 from thread_reader.spreadsheets.layouts import TableLayout, is_by_realm, key_places
-from thread_reader.spreadsheets.reading import read_key, records
+from thread_reader.spreadsheets.reading import Record, read_key, records
 
 
 def _value(column: Column, text: str) -> Value | None:
@@ -35,14 +35,16 @@ class OwnTable:
             for record in reversed(self._records)
             for name, place in record.places.items()
             if (value := _value(table.columns[name], text := cell_at(self.lines[record.line], place))) is not None
-            and not table.columns[name].many
+            and not (table.columns[name].many or spelling.is_outdated(table.columns[name], value))
         }
         rows = spelling.rows(table)
         for record in self._records:
             with suppress(CellError):
                 self.listed[key := spelling.key(table, read_key(record, layout, spelling))] = record.line
-                for name, place in record.places.items() if key in rows else ():
-                    self._update(record.line, place, rows[key], name)
+                if key in rows:
+                    self._update_key(record, rows[key])
+                    for name, place in record.places.items():
+                        self._update(record.line, place, rows[key], name)
 
     def _put(self, line: int, place: int, text: str) -> None:
         cells = self.lines[line]
@@ -53,7 +55,8 @@ class OwnTable:
             self.changed |= {line, self.layout.header - 1} if self.layout.joined else {line}
 
     def _text(self, column: Column, fact: Fact, old: str) -> str:
-        if fact.firm and self.spelling.same(column, _value(column, old), fact.value):
+        was = _value(column, old)
+        if fact.firm and self.spelling.same(column, was, fact.value) and not self.spelling.is_outdated(column, was):
             return old
         word = self._words.get((column.id, self.spelling.meaning(column, fact.value))) if fact.firm else None
         return word or self.spelling.write_fact(column, fact) or column.write(None)
@@ -63,11 +66,19 @@ class OwnTable:
             self._put(line, place, self._text(self.table.columns[name], fact, cell_at(self.lines[line], place)))
             self.written.append((line, row, name))
 
-    def _new_line(self, row: Row) -> int:
-        self.lines.append([""] * len(self.columns))
+    def _key_texts(self, row: Row) -> list[tuple[int | None, str]]:
         texts = [self.spelling.ledger.realm_name(row.name)] if is_by_realm(self.layout) else None
         keys = key_places(self.layout, self.table)
-        for place, text in zip(keys, texts or self.spelling.write_key(self.table, row.key), strict=True):
+        return list(zip(keys, texts or self.spelling.write_key(self.table, row.key), strict=True))
+
+    def _update_key(self, record: Record, row: Row) -> None:
+        for column, old, (place, text) in zip(self.table.key_columns, record.key, self._key_texts(row), strict=True):
+            if place is not None and self.spelling.is_outdated(column, old):
+                self._put(record.line, place, text)
+
+    def _new_line(self, row: Row) -> int:
+        self.lines.append([""] * len(self.columns))
+        for place, text in self._key_texts(row):
             if place is not None:
                 self._put(len(self.lines) - 1, place, text)
         return len(self.lines) - 1

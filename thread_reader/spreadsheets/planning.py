@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Literal
 
 from engine.ledger.ledger import Row, bare_name
-from engine.ledger.sheets import CellMark, Sheet, key_of
+from engine.ledger.sheets import FORMER_NAMES, CellMark, Sheet, key_of
 from engine.rules.table_schema import REALMS, UNSURE, Key, Value
 from thread_reader.spreadsheets.cells import Spelling, our_headings
 from thread_reader.spreadsheets.comparing import ComparedCell, Comparison, PastValues
@@ -17,7 +17,7 @@ from thread_reader.store.sheets import StoredSheet
 Side = Literal["sheet", "ledger"]
 
 
-def _is_of_rules(row: Row) -> bool:
+def is_of_rules(row: Row) -> bool:
     return any(fact.source.kind == "rules" for fact in row.facts.values())
 
 
@@ -49,7 +49,7 @@ class TablePlan:
         self.replacing = offer.extent == "whole" if offer.extent else is_file or covers
         self.replaces = earlier if self.replacing else []
         # An export lists only what the posts happened to show, and that does not become the whole by coming back.
-        given_by_us = comparison.past.exported_rows | {key for key, row in self.known.items() if _is_of_rules(row)}
+        given_by_us = comparison.past.exported_rows | {key for key, row in self.known.items() if is_of_rules(row)}
         ours = table.id != REALMS and (read.unconfirmed or read.rows.keys() <= given_by_us)
         kept = table.id in spelling.ledger.kept and not by_realm
         self.whole = offer.extent == "whole" or (self.replacing and (kept or (is_file and not ours)))
@@ -75,7 +75,8 @@ class TablePlan:
 
     def _repeats(self, other: StoredSheet) -> bool:
         rows = ((self.read.rows.get(self._key(cells), {}), cells) for cells in other.sheet.rows)
-        return all(name in row for row, cells in rows for name, value in cells.items() if value is not None)
+        given = ((row, name) for row, cells in rows for name, value in cells.items() if value is not None)
+        return all(name in row or name == FORMER_NAMES for row, name in given)
 
     def cell_id(self, cell: ComparedCell) -> str:
         return "|".join((self.table.id, *cell.key, cell.column.id))
@@ -121,6 +122,10 @@ class TablePlan:
                 continue
             if overrules:
                 marks.append(CellMark(index, name, overrules=overrules))
+            if (self.table.id, cell.column) == (REALMS, self.table.name_column) and self.replaces:
+                sheets = (f for f in reversed(history) if (f.source.kind, f.source.round) == ("sheet", self.number))
+                if former := tuple(str(fact.value) for fact in sheets if fact.value != rows[cell.key][name]):
+                    rows[cell.key][FORMER_NAMES] = former
         return StoredSheet(
             Sheet(self.number, self.offer.name, self.table.id, list(rows.values()), self.whole, marks),
             seen=list(self.read.rows.values()),

@@ -29,7 +29,7 @@ def round_ledger(snapshot: Snapshot, number: int | None, after: bool) -> tuple[i
     game = snapshot.game
     number = snapshot.round(number).number if after else number or _latest_round(game)
     ledger = game.ledger_after(number) if after else game.ledger_at(number)
-    return number, Spelling(ledger, game.members.named)
+    return number, Spelling.of(ledger, game, number)
 
 
 def post_link(snapshot: Snapshot) -> Callable[[str], str | None]:

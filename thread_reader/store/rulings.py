@@ -39,7 +39,16 @@ def load_rulings(connection: Connection) -> list[Ruling]:
     rows = connection.execute(select(rulings).where(rulings.c.undone_at.is_(None)).order_by(rulings.c.id))
     return [
         Ruling(
-            r.id, r.round, r.kind, r.gm, r.reason, r.player, Anchor(r.post, r.line, r.nth), r.code, **_unpacked(r.value)
+            r.id,
+            r.round,
+            r.kind,
+            r.gm,
+            r.reason,
+            r.player,
+            Anchor(r.post, r.line, r.nth),
+            r.code,
+            at=r.at,
+            **_unpacked(r.value),
         )
         for r in rows
     ]

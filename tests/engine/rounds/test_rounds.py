@@ -275,3 +275,10 @@ def test_a_close_in_the_config_from_before_the_opener_is_queried(table, forum):
     forum.post("Ann", turn(UNIT))
     table.save()
     assert [item["code"] for item in table.summary()["needs_gm"]] == ["round-unclear"]
+
+
+def test_whoever_played_the_round_before_the_first_still_plays(table, forum):
+    table.configure("first_round = 2")
+    two_rounds(table, forum)
+    table.save()
+    assert alarms(table.turn("Bo")) == ["no-post"]
