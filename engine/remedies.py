@@ -59,6 +59,7 @@ ADD_DICE_THREAD = Remedy("add it to the config as a dice thread", "add it as a d
 # In mistakes in a house rule, which is some lines of a file or a form on the desk.
 REMOVE_KEY = Remedy("remove this line", "leave that box empty")
 ADD_TARGET_NUMBER = Remedy("add one, like target_number = 12", "fill in “Target number”")
+FOR_THE_WHOLE_GAME = Remedy("remove this line, or give rounds their `closes`", "change it under Settings")
 ADD_A_KEY = Remedy("add one of: {keys}", "fill in what should differ")
 CHANGE_THE_ACTION = Remedy("write `action` in place of `add_action`", "use “Change an action”")
 LOWER_UNTITLED = Remedy('lower that first, in a change with title = "none"', "lower that first, under “No title”")

@@ -123,6 +123,7 @@ class Pack:
     """A game's rules as data: its `pack.toml`, with the GM's house rules applied.
 
     - `package` holds the code that works the rules out, and `figures` are the numbers that it uses.
+    - `title` and `about` describe the game to a GM who chooses one, and `figure_labels` its figures.
     - `example` is one order, well written, to show the GM how to type one.
     - `reader` reads the posts in place of the shared reader of tagged lines.
     - `order_reader` fills in the typed orders of the actions that either has found.
@@ -137,6 +138,8 @@ class Pack:
     """
 
     name: str
+    title: str
+    about: str
     package: str
     example: str
     settings: Settings
@@ -153,6 +156,7 @@ class Pack:
     headings: Mapping[str, Sequence[str]] = field(default_factory=dict)
     orders: Mapping[str, Sequence[str]] = field(default_factory=dict)
     figures: Mapping[str, Any] = field(default_factory=dict)
+    figure_labels: Mapping[str, str] = field(default_factory=dict)
     news: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     reader: Reader | None = field(default=None, repr=False)
     order_reader: OrderReader | None = field(default=None, repr=False)

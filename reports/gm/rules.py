@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from engine.rules.catalogue import format_price
-from engine.rules.house_rules.change import KEYS, Change
+from engine.rules.house_rules.change import KEYS, Change, normalized
 from engine.rules.house_rules.settings import settings_of
 from engine.rules.pack import PLAIN_REALM, ActionRule, Pack
 from engine.rules.table_schema import Column
@@ -69,7 +69,12 @@ def _items(pack: Pack) -> Iterator[dict[str, Any]]:
         }
 
 
-def change_data(change: Change) -> dict[str, Any]:
+def change_data(change: Change, labels_from: Pack | None = None) -> dict[str, Any]:
+    """Returns a house rule in words. With a pack, a setting goes by its label and not by its name."""
+    settings = settings_of(labels_from).values() if labels_from and change.kind == "setting" else ()
+    if setting := next((each for each in settings if normalized(each.name) == normalized(change.subject)), None):
+        terms = [setting.meaning(str(change.get("value")))]
+        return {"from_round": change.from_round, "about": setting.about.rstrip("."), "terms": terms}
     subject = "a realm with none" if (change.kind, change.subject) == ("title", PLAIN_REALM) else change.subject
     return {
         "from_round": change.from_round,

@@ -36,16 +36,17 @@ def house_rules() -> str:
     number = max(1, request.args.get("from_round", type=int) or current_round(desk().snapshot) or 1)
     # The forms offer what later changes add, too.
     pack, sources = config.pack.in_round(KEYS["from_round"].high), config.rules.sources
-    report = rules_report(config.pack.in_round(number), number=number)
+    # The report gives the settings by their names in a file, so the page lists those itself.
+    report = {**rules_report(config.pack.in_round(number), number=number), "settings": ()}
     return render_template(
         "house_rules.html",
         pack=pack,
         number=number,
         sources=sources,
-        changes=[(source, each.key, change_data(each.change)) for source in sources for each in source.written],
+        changes=[(source, each.key, change_data(each.change, pack)) for source in sources for each in source.written],
         actions=sorted(rule.name for rule in pack.actions.values() if rule.id != OTHER and not rule.removed),
         can_add=takes_new_actions(pack),
-        settings=list(settings_of(pack).values()),
+        settings=list(settings_of(config.pack.in_round(number)).values()),
         keys=KEYS,
         given=request.args,
         in_effect=Markup(join_fragments(fragments("rules", report, "html")).partition("</p>")[2]),
@@ -57,6 +58,11 @@ def _save(draft: RulesDraft) -> None:
     desk().config_changed()
 
 
+def _described(what: str, draft: RulesDraft) -> list[str]:
+    change = change_data(draft.change, draft.pack)
+    return [f"{what} {change['about']}{'' if change['about'].endswith('?') else '.'}", *change["terms"]]
+
+
 def _typed(key: str) -> Any:
     """Returns a box's value as a GM would have written it in the file."""
     typed = text(key)
@@ -65,8 +71,9 @@ def _typed(key: str) -> Any:
     return int(typed) if key in KEYS and typed.isascii() and typed.isdecimal() and len(typed) < 10 else typed
 
 
-def _with_labels(message: str) -> str:
-    """Puts the label of its box in place of each `key` that a mistake's message names."""
+def _with_labels(message: str, setting: str) -> str:
+    """Puts the label of its box in place of each `key` that a mistake's message names, and hides a setting's name."""
+    message = re.sub(rf"(?i)(?<=: ){re.escape(setting)}(?= (?:takes|holds) )", "That setting", message)
     return re.sub(r"`(\w+)`", lambda key: f"“{KEYS[key[1]].label}”" if key[1] in KEYS else key[0], message)
 
 
@@ -79,13 +86,15 @@ def add(kind: str) -> Response:
     entry = {key: _typed(key) for key in (kind, *CHANGE_KINDS[kind], "from_round") if text(key)}
     if kind == "item":
         entry["kind"], _, entry["item"] = text(kind).partition(": ")
+    if kind == "setting" and ": " in text(kind):
+        entry["setting"], _, entry["value"] = text(kind).partition(": ")
     try:
         draft = with_change(desk().folder.config, entry)
     except UsageError as error:
-        raise UsageError(_with_labels(for_desk(error.message))) from None
+        raise UsageError(_with_labels(for_desk(error.message), entry.get("setting", ""))) from None
     first, finals = draft.change.from_round, desk().snapshot.finals
     _save(draft)
-    lines = [f"Saved, from round {first} on. {change_data(draft.change)['about']}."]
+    lines = _described(f"Saved, from round {first} on.", draft)
     if any(final >= first for final in finals):
         lines.append("Finalized rounds stay as they are, unless you reopen them.")
     return done(*lines, to=url_for("house_rules.house_rules"))
@@ -95,8 +104,7 @@ def add(kind: str) -> Response:
 def take_back() -> Response:
     draft = without_change(desk().folder.config, text("key"))
     _save(draft)
-    change = change_data(draft.change)
-    return done(f"Taken back. {change['about']}.", *change["terms"])
+    return done(*_described("Taken back.", draft))
 
 
 @pages.post("/rules/decline")

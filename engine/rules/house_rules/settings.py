@@ -9,7 +9,7 @@ from engine import remedies
 from engine.rules.catalogue import parse_fraction
 from engine.rules.house_rules.attributes_titles_items import with_column
 from engine.rules.house_rules.change import Change, Mistake, look_up, whole_number
-from engine.rules.pack import Pack
+from engine.rules.pack import PLAIN_REALM, Pack
 
 _DICE = re.compile(r"[1-9][0-9]?d[1-9][0-9]{0,2}")
 _MOST = 1_000_000
@@ -40,6 +40,10 @@ class Setting:
         """The value as a GM would write it."""
         return ", ".join(map(str, self.value)) if isinstance(self.value, list | tuple) else str(self.value).lower()
 
+    def meaning(self, text: str) -> str:
+        """Returns a written value in plain words: an option's meaning, or else the value itself."""
+        return self.options.get({"yes": "true", "no": "false"}.get(text, text), self.options.get(text, text))
+
 
 def _is_figure(value: object) -> bool:
     if isinstance(value, list):
@@ -47,12 +51,21 @@ def _is_figure(value: object) -> bool:
     return type(value) in (int, float) or (isinstance(value, str) and bool(_DICE.fullmatch(value)))
 
 
-def _figures(figures: Mapping[str, Any], within: str = "") -> Iterator[Setting]:
+def _figure_label(pack: Pack, name: str) -> str:
+    """Returns a figure's own label, or that of its group with the title or the word that is its key."""
+    if name in pack.figure_labels:
+        return pack.figure_labels[name]
+    group, _, key = name.rpartition(".")
+    word = "no title" if key == PLAIN_REALM else pack.titles[key].name if key in pack.titles else key
+    return f"{pack.figure_labels[group]} ({word})"
+
+
+def _figures(pack: Pack, figures: Mapping[str, Any], within: str = "") -> Iterator[Setting]:
     for key, value in figures.items():
         if isinstance(value, Mapping):
-            yield from _figures(value, f"{within}{key}.")
+            yield from _figures(pack, value, f"{within}{key}.")
         elif _is_figure(value):
-            yield Setting(within + key, "figure", value)
+            yield Setting(within + key, "figure", value, _figure_label(pack, within + key))
 
 
 def _general(pack: Pack) -> Iterator[Setting]:
@@ -65,7 +78,7 @@ def _general(pack: Pack) -> Iterator[Setting]:
 
 def settings_of(pack: Pack) -> dict[str, Setting]:
     choices = (Setting(name, "choice", c.value, c.question, c.options) for name, c in pack.choices.items())
-    return {setting.name: setting for setting in (*_general(pack), *_figures(pack.figures), *choices)}
+    return {setting.name: setting for setting in (*_general(pack), *_figures(pack, pack.figures), *choices)}
 
 
 def _lowest(setting: Setting) -> int:
@@ -108,9 +121,7 @@ def change_setting(pack: Pack, change: Change) -> Pack:
     name = setting.name
     value: Any = _read_value(setting, change.get("value"))
     if name == _FOR_THE_WHOLE_GAME and change.from_round > 1:
-        raise Mistake(
-            "from_round", f"{name} holds for the whole game; ", remedies.REMOVE_KEY, ", or give rounds their `closes`"
-        )
+        raise Mistake("from_round", f"{name} holds for the whole game; ", remedies.FOR_THE_WHOLE_GAME)
     if setting.group == "choice":
         return replace(pack, choices={**pack.choices, name: replace(pack.choices[name], value=value)})
     if setting.group == "figure":
