@@ -32,7 +32,7 @@ class Setup:
 
     `pack` holds the rules that the game starts with. House rules may change them later, so ask `pack_for` a round's.
     `characters` maps a name that the forum shows to the player behind it. `frozen` holds the ledger that each finalized
-    round ended with.
+    round ended with. `region_centres` are in pixels from the top left of the GM's map, if there is one.
     """
 
     pack: Pack
@@ -47,6 +47,7 @@ class Setup:
     rulings: Sequence[Ruling] = ()
     frozen: Mapping[int, Mapping[str, Any]] = field(default_factory=dict)
     trust_logged_in: bool = False
+    region_centres: Mapping[str, tuple[int, int]] = field(default_factory=dict)
 
     @cached_property
     def answers(self) -> dict[str | None, Ruling]:

@@ -29,6 +29,7 @@ from thread_reader.store.cache import Cache
 from thread_reader.store.database import Database
 from thread_reader.store.evidence import StoredEvidence, evidence_fingerprint, load_evidence
 from thread_reader.store.finals import Final, load_finals
+from thread_reader.store.maps import load_centres
 from thread_reader.store.narration import load_narration
 from thread_reader.store.notes import NoteStore
 from thread_reader.store.rulings import load_rulings
@@ -176,6 +177,7 @@ class GameFolder:
             loaded, rulings = self._load_evidence(connection), load_rulings(connection)
             sheets = [stored.sheet for stored in load_sheets(connection, exports=False)]
             finals, narration = load_finals(connection, self.database), load_narration(connection)
+            centres = load_centres(connection)
 
         def utc(moment: datetime | None) -> datetime | None:
             return moment and in_zone(moment, config.zone)
@@ -196,6 +198,7 @@ class GameFolder:
             rulings=rulings,
             frozen={number: final.ledger for number, final in finals.items()},
             trust_logged_in=config.settings.messages.trust_logged_in,
+            region_centres=centres,
         )
         game = Game(loaded.evidence, setup, self.clock(), cache)
         return Snapshot(config, game, loaded.threads, loaded.forums, finals, narration)

@@ -27,7 +27,7 @@ from engine.resolve.state import RoundState
 from engine.rounds.rounds import Round
 from engine.rulings import Ruling
 from engine.secrecy.disclosure import Disclosure, ResolvedRound, resolve_round
-from engine.secrecy.known_ledger import as_known, holds_secrets, keep_as_shown
+from engine.secrecy.known_ledger import as_known, holds_secrets, keep_as_shown, uncovered_regions
 from engine.secrecy.private_text import PRIVATE_TEXT_QUESTION, PrivateText, Views
 from engine.turns.apply_rulings import action_anchor, finding_as_ruled, post_as_ruled, with_secrets_revealed
 from engine.turns.place_rulings import with_rulings_placed
@@ -146,13 +146,15 @@ class RoundJudge:
         timing = (run_guarded(check.__name__, partial(check, turn, round_, timeline)) for check in TIMING_CHECKS)
         return replace(turn, findings=list(chain(turn.findings, *timing)))
 
-    def _make_resolver(self, posts: PostsByPlayer, ledger: Ledger, is_public: bool = False) -> RoundResolver:
-        turns = [self._make_turn(player, own, ledger, is_public) for player, own in posts.items()]
+    def _make_resolver(self, posts: PostsByPlayer, ledger: Ledger, true: RoundState | None = None) -> RoundResolver:
+        """Returns the resolver of the true round or, given how that ended, of the players'."""
+        turns = [self._make_turn(player, own, ledger, is_public=bool(true)) for player, own in posts.items()]
         ledger.rename_realms(player_finder(ledger, self.named))
         self.dice.used = dict(self._used_before)
         inputs = round_inputs(self.dice, self.round, self.since, ledger, turns)
         inputs.gm_requests.looks_ahead = self._looks_ahead
-        return resolver_for(self.pack)(inputs)
+        uncovered = uncovered_regions(true.opening, true.closing) if true else {}
+        return resolver_for(self.pack)(replace(inputs, uncovered=uncovered))
 
     def _resolve_in_full(self, views: ViewsByPlayer) -> ResolvedRound:
         posts = {player: [view.full for view in own] for player, own in views.items()}
@@ -220,7 +222,7 @@ class RoundJudge:
         if unsure and self.timeline.setup.has_private_text is None:
             requests = true.resolver.state.gm_requests
             requests.questions = {PRIVATE_TEXT_QUESTION.code: PRIVATE_TEXT_QUESTION} | requests.questions
-        return Disclosure(true, self._make_resolver(posts, as_known(self.ledger), is_public=True), unsure <= ruled)
+        return Disclosure(true, self._make_resolver(posts, as_known(self.ledger), true.resolver.state), unsure <= ruled)
 
     def judge(self, roster: Mapping[str, Sequence[History]]) -> tuple[JudgedRound, RoundState]:
         """Returns the round with its own findings, and the state in which the true round ended."""

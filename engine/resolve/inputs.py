@@ -4,15 +4,15 @@ A checkpoint covers the posts and rulings up to its round, and the later posts t
 offers more than that, so no pack can make a checkpoint stale.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from engine.dice.log import DiceLog
 from engine.dice.round_dice import RoundDice
 from engine.evidence.coverage import describe_gap
 from engine.gm_requests import GmRequests
-from engine.ledger.ledger import Ledger
+from engine.ledger.ledger import Ledger, Row
 from engine.rounds.rounds import Round
 from engine.rules.pack import Pack
 from engine.rulings import Ruling
@@ -51,7 +51,10 @@ class RoundPosts:
 
 @dataclass(frozen=True)
 class RoundInputs:
-    """One round's turns, with the ledger as the round opens. `rulings` are the round's own."""
+    """One round's turns, with the ledger as the round opens. `rulings` are the round's own.
+
+    The players' round is also given the hidden regions that the true one has `uncovered`, for its explorers to find.
+    """
 
     pack: Pack
     round: int
@@ -63,6 +66,8 @@ class RoundInputs:
     posts: RoundPosts
     dice: RoundDice
     gm_requests: GmRequests
+    region_centres: Mapping[str, tuple[int, int]]
+    uncovered: Mapping[str, Row] = field(default_factory=dict)
 
 
 def round_inputs(
@@ -76,4 +81,5 @@ def round_inputs(
     earlier = [ruling for ruling in so_far if ruling.round < number]
     requests = GmRequests(number, closed, own, log.rolls_by_gms(since), earlier)
     posts, dice = RoundPosts(timeline, round_), RoundDice(log, round_, since)
-    return RoundInputs(timeline.setup.pack, number, closed, opening, turns, own, so_far, posts, dice, requests)
+    pack, centres = timeline.setup.pack, timeline.setup.region_centres
+    return RoundInputs(pack, number, closed, opening, turns, own, so_far, posts, dice, requests, centres)

@@ -129,9 +129,9 @@ class Table:
 
     The first `keys` columns name a row. If it `needs_sheet`, posts alone prove nothing about it. `rows` are what the
     rules themselves give, such as the starting technologies. `found` are the columns that the GM is asked for when an
-    exploration finds a row. Players know nothing of a `private` table. Of a row that has the values `hidden_while`,
-    they know only those and the columns that are `in_plain_sight`. A table that `starts_empty` has no rows as round 1
-    opens, so it needs no sheet in a game whose realms are given for that round.
+    exploration finds a row. Players know nothing of a `private` table. Of a row that has one of the values
+    `hidden_while`, they know only that and the columns that are `in_plain_sight`. A table that `starts_empty` has no
+    rows as round 1 opens, so it needs no sheet in a game whose realms are given for that round.
     """
 
     id: str
@@ -144,7 +144,7 @@ class Table:
     about: str = ""
     rows: Sequence[Mapping[str, str]] = ()
     found: Sequence[str] = ()
-    hidden_while: Mapping[str, str] = field(default_factory=dict)
+    hidden_while: Mapping[str, Value] = field(default_factory=dict)
     in_plain_sight: Sequence[str] = ()
 
     @property

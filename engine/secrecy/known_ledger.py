@@ -3,16 +3,18 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from engine.ledger.fog import hiding_columns
 from engine.ledger.ledger import Fact, Ledger, Row
-from engine.rules.table_schema import Table
+from engine.rules.table_schema import REGIONS, Table
 
 
-def _hidden_columns(row: Row, table: Table) -> set[str]:
+def _hidden_columns(ledger: Ledger, row: Row) -> set[str]:
     """Returns the columns of a row that players know nothing of."""
+    table = ledger.tables[row.table]
     if table.private:
         return set(row.facts)
-    if table.hidden_while and all(row.is_one_of(column, value) for column, value in table.hidden_while.items()):
-        return row.facts.keys() - {*table.hidden_while, *table.in_plain_sight}
+    if marks := hiding_columns(ledger, row):
+        return row.facts.keys() - {*marks, *table.in_plain_sight}
     return {column for column in row.facts if column in table.columns and table.columns[column].secret}
 
 
@@ -21,7 +23,7 @@ def holds_secrets(ledger: Ledger) -> bool:
         may_hide = table.private or table.hidden_while or any(column.secret for column in table.columns.values())
         for row in ledger.rows(table.id):
             differs = any(fact.value != fact.shown for fact in row.facts.values())
-            if differs or (may_hide and _hidden_columns(row, table)):
+            if differs or (may_hide and _hidden_columns(ledger, row)):
                 return True
     return False
 
@@ -44,12 +46,23 @@ def as_known(ledger: Ledger) -> Ledger:
     known.kept = set(ledger.kept)
     for table in (table for table in ledger.tables.values() if not table.private):
         for row in ledger.rows(table.id):
-            hidden = _hidden_columns(row, table)
+            hidden = _hidden_columns(ledger, row)
             shown = ((column, _as_shown(fact)) for column, fact in row.facts.items() if column not in hidden)
             facts = {column: fact for column, fact in shown if fact}
             if facts or hidden or not row.facts:
                 known.put(row, facts)
     return known
+
+
+def uncovered_regions(opening: Ledger, closing: Ledger) -> dict[str, Row]:
+    """Returns the regions that a round has explored, each with what the players would have known of it unhidden."""
+    uncovered = {}
+    for row in opening.rows(REGIONS) if REGIONS in opening.tables else ():
+        if hiding_columns(opening, row) and not hiding_columns(closing, closing.row(REGIONS, row.name)):
+            columns = (c.id for c in opening.tables[REGIONS].value_columns if c.id in row.facts and not c.secret)
+            facts = {column: fact for column in columns if (fact := _as_shown(row.facts[column]))}
+            uncovered[row.name] = replace(row, facts=facts)
+    return uncovered
 
 
 def _counted_by_players_alone(row: Row, theirs: Mapping[str, Fact], table: Table) -> dict[str, Fact]:
@@ -65,7 +78,7 @@ def keep_as_shown(true: Ledger, known: Ledger, opening: Ledger) -> None:
         for row in true.rows(table.id):
             theirs = known.row(table.id, *row.key).facts
             # What was hidden as the round opened is theirs as it stands, once it is hidden no more.
-            hidden = _hidden_columns(opening.row(table.id, *row.key), table) | _hidden_columns(row, table)
+            hidden = _hidden_columns(opening, opening.row(table.id, *row.key)) | _hidden_columns(true, row)
             unseen = hidden - theirs.keys()
             views = {column: theirs[column].value if column in theirs else None for column in row.facts.keys() - unseen}
             facts = {c: replace(row.facts[c], shown=v) for c, v in views.items() if row.facts[c].shown != v}

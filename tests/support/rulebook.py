@@ -10,6 +10,8 @@ each of its cases. A block starts at the margin and its lines are indented; `#` 
     before regions                      rows of a table as the round opens; later blocks add to earlier ones
       Region | Owner | TP 1
       14     | Ann   | open
+    centres                             the middle of each region on the GM's map, as pixels from the top left
+      14: 100 50
     post Ann                            a post in the action thread, in BBCode
       [Industry] Buyout TP 14.1 - 12
     dice Ann                            a post in the dice thread; with none, totals are taken as reported
@@ -123,7 +125,7 @@ class Play:
         self.pack = with_choices(load_pack(case.pack), tuple(chosen.items()))
         self.posts = {"actions": []} | ({"dice": []} if any(kind == "dice" for kind, _, _ in blocks) else {})
         self.sheets, self.rulings, self.now, self.number = [], [], START, 0
-        self.earlier_copies, self.times = [], []
+        self.earlier_copies, self.times, self.centres = [], [], {}
 
     def post(self, author, text, thread="actions"):
         self.now += timedelta(hours=1)
@@ -149,7 +151,7 @@ class Play:
         seen, copies = self.now + timedelta(minutes=30), self.earlier_copies + self.copies()
         evidence = Evidence([Thread(role, role) for role in self.posts], copies, address)
         setup = Setup(self.pack, gms=["Gm"], sheets=self.sheets, rulings=self.rulings, times=self.times)
-        return Game(evidence, setup, seen).judge(self.number)
+        return Game(evidence, replace(setup, region_centres=self.centres), seen).judge(self.number)
 
     def rule(self, line):
         about, _, value = (part.strip() for part in line.partition(" = "))
@@ -184,6 +186,8 @@ class Play:
                 self.sheets.append(_sheet(self.pack.tables[rest], lines, self.number))
             elif kind in ("post", "dice"):
                 self.post(rest, "\n".join(lines), "actions" if kind == "post" else kind)
+            elif kind == "centres":
+                self.centres |= {name[:-1]: (int(x), int(y)) for name, x, y in map(str.split, filter(None, lines))}
             elif kind == "edit":
                 self.edit(rest, "\n".join(lines))
             elif kind == "due":
@@ -285,7 +289,7 @@ def misses(judged, blocks):
         return [line for kind, _, lines in blocks if kind == wanted for line in lines if line.strip()]
 
     known = {"rules", "before", "post", "dice", "gm", "still", "verdicts", "findings", "totals", "after", "shown"}
-    others = {"edit", "close", "news", "closer", "owed", "noted", "untold", "due", "unchecked", "ignored"}
+    others = {"edit", "close", "news", "closer", "owed", "noted", "untold", "due", "unchecked", "ignored", "centres"}
     yield from (f"no such block: {kind}" for kind, _, _ in blocks if kind not in {*known, *others})
     yield from _turn_misses(judged, blocks)
     for kind in ("after", "shown"):

@@ -34,10 +34,22 @@ class GameMap:
         return open_picture(self.picture, self.name)
 
 
+def _centres(game_map: GameMap) -> dict[str, Point]:
+    """Returns each region's centre of area, from a sample of the pixels. One that the sample misses has its point."""
+    step, regions = max(1, max(game_map.shapes.shape) // 800), len(game_map.points) + 1
+    sample = game_map.shapes[::step, ::step]
+    area, ys, xs = (np.bincount(sample.ravel(), w, regions) for w in (None, *np.indices(sample.shape).reshape(2, -1)))
+    return {
+        name: (round(xs[n] / area[n] * step), round(ys[n] / area[n] * step)) if area[n] else point
+        for n, (name, point) in enumerate(game_map.points.items(), 1)
+    }
+
+
 def save_map(connection: Connection, game_map: GameMap) -> None:
     np.save(array := BytesIO(), game_map.shapes)
     shapes = zlib.compress(array.getbuffer(), level=3)
-    store_map(connection, game_map.name, game_map.picture, game_map.points, shapes, game_map.details)
+    details = {**game_map.details, "centres": _centres(game_map)}
+    store_map(connection, game_map.name, game_map.picture, game_map.points, shapes, details)
 
 
 def load_map(connection: Connection) -> GameMap | None:

@@ -43,6 +43,12 @@ def load_stored_map(connection: Connection) -> StoredMap | None:
     return row and StoredMap(row.id, row.name, {name: (x, y) for name, (x, y) in row.points.items()}, row.details)
 
 
+def load_centres(connection: Connection) -> dict[str, Point]:
+    """Returns the middle of each region's shape, which a click may have missed by far. Without a map there are none."""
+    stored = load_stored_map(connection)
+    return {name: (x, y) for name, (x, y) in stored.details["centres"].items()} if stored else {}
+
+
 def load_picture(connection: Connection, stored: StoredMap) -> bytes:
     return bytes(connection.execute(select(maps.c.picture).where(maps.c.id == stored.id)).scalar_one())
 

@@ -237,9 +237,10 @@ class IdentityOrder(ActionOrder):
 
 @dataclass(frozen=True)
 class ExplorationOrder(ActionOrder):
-    """A journey that sets out from the region `origin`."""
+    """A journey that sets out from the region `origin`. Its `heading` is in degrees clockwise from north."""
 
     origin: str | None
+    heading: float | None
 
 
 @dataclass(frozen=True)

@@ -5,20 +5,25 @@ from functools import cached_property
 
 from engine.findings import Verdict
 from engine.gm_requests import Parts
+from engine.ledger.fog import EXPLORED, hiding_columns, is_unexplored, is_unlisted
 from engine.ledger.ledger import Row, Source
 from engine.ledger.sheets import as_value
+from engine.ledger.unknowns import any_of
 from engine.ledger.writer import LedgerWriter
 from engine.packs.mw_alpha.handler import MwAlphaHandler
 from engine.packs.mw_alpha.ids import ActionId, Attribute
+from engine.packs.mw_alpha.lookups.compass import regions_towards
 from engine.packs.mw_alpha.lookups.modifiers import RollContext
 from engine.packs.mw_alpha.orders import ExplorationOrder, Position, QuestOrder
 from engine.packs.mw_alpha.shared.effects import add_to_list, cause_unrest
 from engine.packs.mw_alpha.shared.side_rolls import SideRoll, make_roll, roll_to_resist
+from engine.rules.table_schema import REGIONS
 from engine.rulings import Ruling
 from engine.turns.apply_rulings import action_anchor
 from engine.turns.standing_orders import StandingOrder
 
 _QUEST_AID = 2
+_NONE_OF_THESE = "none of these"
 
 
 class Exploration(MwAlphaHandler):
@@ -30,7 +35,8 @@ class Exploration(MwAlphaHandler):
 
     def check(self) -> None:
         if self.region and self.opening.has(self.place):
-            explored = self.place.is_one_of("kind", "populated", "wilderness") or self.owner
+            is_known = self.place.is_one_of("kind", "populated", "wilderness") or self.place.flag(EXPLORED)
+            explored = (is_known or self.owner) and not hiding_columns(self.opening, self.place)
             self.require(not explored, "the region is unexplored", sure=False, fact=f"region {self.region} is explored")
         self.require(self.is_within_reach(), self.reach_condition, fact=f"region {self.region} does not")
         origin = self.holdings.region(self.order.origin)
@@ -50,19 +56,74 @@ class Exploration(MwAlphaHandler):
         anchor = action_anchor(self.entry, self.turn)
         return [ruling for ruling in self.turn.rulings if ruling.kind == "found" and ruling.anchor.is_same_line(anchor)]
 
+    def _origins(self) -> list[str]:
+        """Returns where it may set out from: a region that the line gives by number or name, or else the realm's."""
+        if self.order.origin:
+            return [self.order.origin]
+        namings = self.state.names.find(self.order.details, REGIONS)
+        named = (row for each in namings if each.is_clear for row in each.rows.values())
+        explored = [row for row in named if not is_unexplored(self.opening, row)]
+        return [row.name for row in explored or self.holdings.regions(self.player)]
+
+    @cached_property
+    def _destination(self) -> str | None:
+        """The unexplored region that it is bound for. Where the map leaves that in doubt, the GM is asked."""
+        if self.region:
+            is_mapped = self.opening.has(self.place) or self.region in self.state.region_centres
+            return self.region if is_mapped and is_unexplored(self.opening, self.place) else None
+        atlas = self.state.atlas
+        borders = {
+            (start, end): kind
+            for start in self._origins()
+            for end, kind in sorted(atlas.borders[start].items())
+            if is_unexplored(self.opening, self.opening.row(REGIONS, end))
+        }
+        regions, is_clear = regions_towards(self.order.heading, borders, self.state.region_centres)
+        ways = (atlas.can_cross(self.player, kind) for (_, end), kind in borders.items() if end in regions[:1])
+        if is_clear and (self.follow_up is None or any_of(ways) is not False):
+            return regions[0]
+        if not regions:
+            return None
+        question = f"{self.realm_name} explores with “{self.action.own_text}”. Which region does it find?"
+        answer = self.ask("destination", question, *regions, _NONE_OF_THESE)
+        return None if answer == _NONE_OF_THESE else answer
+
+    @property
+    def found_region(self) -> str | None:
+        """The region that it finds. The map tells nothing before the close, while the order could still be changed."""
+        if self.finds:
+            return str(self.finds[-1].terms["region"])
+        return self._destination if self.won and self.state.closed else None
+
+    def hidden_row(self, region: str | None) -> Row:
+        """Returns a region's row with the cells that exploring it brings to light."""
+        return self.state.uncovered.get(region or "") or self.opening.row(REGIONS, region)
+
+    def _uncover(self, writer: LedgerWriter, region: str, text: str = "") -> None:
+        """Marks a region as explored, and has the closer name it."""
+        self.region, hidden = region, self.hidden_row(region)
+        now = writer.current(hidden)
+        writer.ledger.put(now, {column: fact for column, fact in hidden.facts.items() if column not in now.facts})
+        if EXPLORED in now.facts or is_unlisted(writer.ledger, now):
+            writer.set(now, EXPLORED, True)
+        if "kind" in hiding_columns(writer.ledger, now):
+            writer.set(now, "kind", None)
+        resource = writer.current(now).text("resource")
+        found = f"region {region}, with its {resource}" if resource else f"region {region}"
+        self.details["found"] = (text or found).rstrip(".")
+        self.sentence_key = "found-great" if self.is_great else "found"
+
     def reveal(self, writer: LedgerWriter) -> None:
-        """Enters what the GM says was found."""
+        """Enters what the GM says was found, or else what lies there on the GM's map."""
         for ruling in self.finds if self.won else ():
             self.region, terms = ruling.terms["region"], ruling.terms
             by_gm = LedgerWriter(writer.ledger, Source("ruling", ruling.round, str(ruling.id)))
-            unowned = {"owner": ""} if by_gm.current(self.place).text("owner") is None else {}
+            is_owned = by_gm.current(self.place).text("owner") or self.hidden_row(self.region).text("owner")
+            unowned = {"owner": ""} if is_owned is None else {}
             self.write_region(by_gm, **unowned | {name: as_value(value) for name, value in terms["cells"].items()})
-            if by_gm.current(self.place).is_one_of("kind", "unexplored"):
-                by_gm.set(self.place, "kind", None)
-            resource = by_gm.current(self.place).text("resource")
-            found = f"region {self.region}, with its {resource}" if resource else f"region {self.region}"
-            self.details["found"] = (terms.get("text") or found).rstrip(".")
-            self.sentence_key = "found-great" if self.is_great else "found"
+            self._uncover(by_gm, terms["region"], terms.get("text", ""))
+        if not self.finds and (region := self.found_region):
+            self._uncover(writer, region)
         if self.region and self.follow_up:
             add_to_list(writer, self.realm, "follow_ups", f"{self.follow_up} {self.region}")
 
@@ -73,9 +134,9 @@ class DiplomaticMission(Exploration):
     @property
     def finds_claimable(self) -> bool:
         """Whether what it finds may be claimed, as far as that is known: a populated region that no player owns."""
-        found = self.finds[-1].terms if self.finds else {"region": self.region, "cells": {}}
-        region = self.holdings.region(found["region"])
-        kind, owner = (found["cells"].get(column, region.text(column)) for column in ("kind", "owner"))
+        cells = self.finds[-1].terms["cells"] if self.finds else {}
+        region = self.hidden_row(self.found_region or self.region)
+        kind, owner = (cells.get(column, region.text(column)) for column in ("kind", "owner"))
         return kind in (None, "unexplored", "populated") and not owner
 
     def contest(self) -> None:
@@ -120,7 +181,8 @@ class Quest(Exploration):
 
     @property
     def is_errant(self) -> bool:
-        return not self.order.is_epic and (self.order.is_errant or bool(self.owner))
+        is_held = bool(self.owner) and not hiding_columns(self.opening, self.place)
+        return not self.order.is_epic and (self.order.is_errant or is_held)
 
     @cached_property
     def companions(self) -> list["Quest"]:

@@ -1,8 +1,10 @@
 """What a realm or a faith holds, and the caps that follow."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cache
 
+from engine.ledger.fog import EXPLORED
 from engine.ledger.ledger import Ledger, Row, bare_name
 from engine.ledger.unknowns import UNCOUNTED, ZERO, CountRange, all_of
 from engine.packs.mw_alpha.ids import TitleId
@@ -52,7 +54,11 @@ class Holdings:
         return self.ledger.row(REALMS, player)
 
     def region(self, name: str | None) -> Row:
-        return self.ledger.row("regions", name)
+        """Returns a region's row. To the rules, one that is not explored is of the kind "unexplored"."""
+        row = self.ledger.row("regions", name)
+        if row.flag(EXPLORED) is not False:
+            return row
+        return replace(row, facts={**row.facts, "kind": replace(row.facts[EXPLORED], value="unexplored")})
 
     def capital(self, player: str) -> Row:
         return self.region(self.realm(player).text("capital"))

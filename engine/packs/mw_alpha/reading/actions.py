@@ -16,6 +16,7 @@ from grammar.phrases.order_terms import given_name, read_terms
 from grammar.reading import NO_MENTION, Action, Mention, Reading
 
 _LONGEST_TITLE, _HIGHEST_TOTAL = 60, 30
+_COMPASS = ("n", "nne", "ne", "ene", "e", "ese", "se", "sse", "s", "ssw", "sw", "wsw", "w", "wnw", "nw", "nnw")
 # The places in these words are not the target. Nor, for a defence, is the one that it is against.
 _TO_NEXT_PLACE = r" .*?(?=\b(?:to|into|in|at|on|with)\b|[,;(]|$)"
 _ON_THE_WAY = re.compile(rf"(?i)\b(?:from|via|through|past|out of){_TO_NEXT_PLACE}")
@@ -85,6 +86,12 @@ class _ActionReader:
     def _origin(self) -> str | None:
         return (self.action.direction or "").partition("region ")[2] or None
 
+    @property
+    def _heading(self) -> float | None:
+        way = (self.action.direction or "").partition(" ")[0]
+        letters = re.sub(r"orth|outh|ast|est|wards?|-", "", way)
+        return _COMPASS.index(letters) * 360 / len(_COMPASS) if letters in _COMPASS else None
+
     def _roll_kind(self, text: str) -> RollKind | None:
         terms = read_terms(text, self.vocabulary)
         rolled = [name for name in terms.actions if self.vocabulary.actions[name].rolled]
@@ -145,11 +152,12 @@ class _ActionReader:
         return orders.IdentityOrder(*self.head, self._roll_kind(self.terms.text), self.has("battle", "maneuver"))
 
     def exploration(self) -> ActionOrder:
-        return orders.ExplorationOrder(*self.head, self._origin)
+        return orders.ExplorationOrder(*self.head, self._origin, self._heading)
 
     def quest(self) -> ActionOrder:
         gives_aid = self.has("aid") and not _RECEIVES_AID.search(self.terms.text)
-        return orders.QuestOrder(*self.head, self._origin, self.has("epic"), self.has("errant"), gives_aid)
+        way = self._origin, self._heading
+        return orders.QuestOrder(*self.head, *way, self.has("epic"), self.has("errant"), gives_aid)
 
     def trading_post(self) -> ActionOrder:
         # In "TP 2, near the city", the city is not the target.
