@@ -14,6 +14,7 @@ from bs4 import BeautifulSoup
 
 from benchmarks.forum import ACTIONS, Forum
 from benchmarks.large_posts import COSTLIEST, game_with
+from benchmarks.maps import made_up_map
 from benchmarks.polling import year_of_polls
 from benchmarks.rehearsal import rehearse
 from benchmarks.season import Season, Size, new_game
@@ -212,7 +213,15 @@ def polling(seasons: Seasons) -> Iterator[Figure]:
     yield Figure("A year of polls adds", year_of_polls(seasons.new_place(), seasons.of().forum) / 1e6, 5, "MB")
 
 
+def map_import(seasons: Seasons) -> Iterator[Figure]:
+    folder = new_game(home := seasons.new_place(), seasons.of(rounds=1).forum)
+    words = made_up_map(columns=25, rows=14, cell=240).save(home)
+    took = command(home, *words, "--config", folder.config.path)
+    yield Figure("`map import` of 20 million pixels, 350 regions", took, 20, "s")
+    yield Figure("Its peak memory", took.megabytes, 1000, "MB")
+
+
 ROWS = {
     row.__name__.replace("_", "-"): row
-    for row in (rehearsal, imports, next_summary, first_summary, start, growth, desk, large_posts, polling)
+    for row in (rehearsal, imports, next_summary, first_summary, start, growth, desk, large_posts, polling, map_import)
 }

@@ -15,6 +15,7 @@ from engine.evidence.history import History
 from engine.judging.earlier_edits import earlier_edits, late_changes
 from engine.judging.round_findings import round_findings
 from engine.judging.round_judge import RoundJudge
+from engine.ledger.borders import apply_map, withdraw_map
 from engine.ledger.frozen import from_frozen
 from engine.ledger.ledger import Ledger
 from engine.ledger.realm import respell_specials
@@ -138,6 +139,7 @@ class Game(Timeline):
         previous = before.number if before else None
         ledger = first_ledger(pack) if previous is None else self.ledger_after(previous)
         ledger.tables = pack.tables
+        withdraw_map(ledger)
         ledger.rename_realms(player_finder(ledger, named))
         for each in range((previous or 0) + 1, number + 1):
             rulings = [ruling for ruling in self.setup.rulings if ruling.round == each]
@@ -152,6 +154,8 @@ class Game(Timeline):
                 # A ruling may give one realm the name by which the sheets mean another.
                 ledger.rename_realms(player_finder(ledger, named))
             apply_ledger_rulings(ledger, rulings, pack, named, after=False)
+        if maps := [each for each in self.setup.maps if each.round <= number]:
+            apply_map(ledger, maps[-1], pack)
         respell_specials(ledger, pack)
         ledger.rename_realms(player_finder(ledger, self.named_in(number, ledger)))
         follow_new_names(ledger)

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from engine.gm_requests import short_code
+from engine.ledger.borders import MapBorders
 from engine.ledger.sheets import Sheet
 from engine.rules.pack import Pack
 from engine.rulings import Ruling
@@ -44,6 +45,7 @@ class Setup:
     characters: Mapping[str, str] = field(default_factory=dict)
     times: Sequence[RoundTimes] = ()
     sheets: Sequence[Sheet] = ()
+    maps: Sequence[MapBorders] = ()
     rulings: Sequence[Ruling] = ()
     frozen: Mapping[int, Mapping[str, Any]] = field(default_factory=dict)
     trust_logged_in: bool = False

@@ -29,7 +29,7 @@ from thread_reader.store.cache import Cache
 from thread_reader.store.database import Database
 from thread_reader.store.evidence import StoredEvidence, evidence_fingerprint, load_evidence
 from thread_reader.store.finals import Final, load_finals
-from thread_reader.store.maps import load_centres
+from thread_reader.store.maps import load_centres, load_map_borders
 from thread_reader.store.narration import load_narration
 from thread_reader.store.notes import NoteStore
 from thread_reader.store.rulings import load_rulings
@@ -176,6 +176,7 @@ class GameFolder:
         with self.database.reading() as connection:
             loaded, rulings = self._load_evidence(connection), load_rulings(connection)
             sheets = [stored.sheet for stored in load_sheets(connection, exports=False)]
+            maps = load_map_borders(connection)
             finals, narration = load_finals(connection, self.database), load_narration(connection)
             centres = load_centres(connection)
 
@@ -195,6 +196,7 @@ class GameFolder:
                 for r in config.settings.rounds
             ],
             sheets=sheets,
+            maps=maps,
             rulings=rulings,
             frozen={number: final.ledger for number, final in finals.items()},
             trust_logged_in=config.settings.messages.trust_logged_in,

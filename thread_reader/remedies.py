@@ -78,6 +78,10 @@ NAME_TABLE = Remedy("name that with --table", "name that under “Table”")
 RENAME_ROW = Remedy("rename it with `thread-reader ruling ledger`", "choose its name on the Ledger page and rename it")
 IMPORT_WHOLE = Remedy("import them with --whole", "choose “The whole table”")
 
+# The map.
+BRING_MAP_IN = Remedy("bring one in with `thread-reader map import`", "drop its picture under “Set up the map”")
+ADD_POINT = Remedy("add a row to the file of points", "click it, and give its region under “Add a point”")
+
 # Messages to players.
 UNDER_MESSAGES = Remedy("under [messages]", "under “Addresses”")
 UNDER_ADDRESSES = Remedy("under [messages.addresses]", "under “Addresses”")

@@ -15,16 +15,20 @@ IN_SECRET = ", in secret"
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    """What set a value. `ref` is a post's id, a ruling's number or a sheet's name; `what` says how, in a few words."""
+    """What set a value. `ref` is a post's id, a ruling's number or a file's name; `what` says how, in a few words."""
 
-    kind: Literal["rules", "sheet", "ruling", "post", "upkeep"]
+    kind: Literal["rules", "sheet", "map", "ruling", "post", "upkeep"]
     round: int
     ref: str = ""
     what: str = ""
 
     @property
     def by_gm(self) -> bool:
-        return self.kind in ("sheet", "ruling")
+        return self.kind in ("sheet", "map", "ruling")
+
+    @property
+    def by_map(self) -> bool:
+        return self.kind == "map"
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,7 +125,7 @@ class CellChange:
 
 
 @lru_cache(maxsize=20_000)
-def _natural_order(key: Key) -> list[tuple[str, int]]:
+def natural_order(key: Key) -> list[tuple[str, int]]:
     return [(text, int(number or 0)) for text, number in re.findall(r"(\D*)(\d{0,9})", " ".join(key).casefold())]
 
 
@@ -147,18 +151,21 @@ class Ledger:
     """The rows of all of a game's tables. Rules read it directly, and write in it through a `LedgerWriter`.
 
     `kept` are the tables, and as "table.column" the columns, that the GM has given a sheet for. Only there can rows be
-    counted, or a missing row mean that none exists.
+    counted, or a missing row mean that none exists. `unlisted_borders` has the map's Borders cell for each region that
+    has no row.
     """
 
     def __init__(self, tables: Mapping[str, Table]) -> None:
         self.tables = tables
         self.kept: set[str] = set()
+        self.unlisted_borders: Mapping[str, tuple[str, ...]] = {}
         self._rows: dict[str, dict[Key, Row]] = {name: {} for name in tables}
         self._indexes: dict[tuple[str, str], dict[Value | None, list[Row]]] = {}
 
     def copy(self) -> "Ledger":
         other = Ledger(self.tables)
         other.kept, other._rows = set(self.kept), {name: dict(rows) for name, rows in self._rows.items()}
+        other.unlisted_borders = self.unlisted_borders
         return other
 
     def row(self, table: str, *key: str | None) -> Row:
@@ -177,7 +184,7 @@ class Ledger:
         return [row for row in self.rows(table) if row.name == player]
 
     def sorted_rows(self, table: str) -> list[Row]:
-        return sorted(self.rows(table), key=lambda row: _natural_order(row.key))
+        return sorted(self.rows(table), key=lambda row: natural_order(row.key))
 
     def where(self, table: str, column: str, value: Value | None) -> list[Row]:
         """Returns the rows that have a value in a column, sorted by key."""

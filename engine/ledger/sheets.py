@@ -44,7 +44,7 @@ class Sheet:
 
 
 def is_from_play(fact: Fact) -> bool:
-    """Whether a post, the upkeep or a ruling set it."""
+    """Whether a post, the upkeep, a ruling or the map set it."""
     return fact.source.kind not in ("sheet", "rules")
 
 

@@ -43,7 +43,7 @@ def _as_shown(fact: Fact) -> Fact | None:
 def as_known(ledger: Ledger) -> Ledger:
     """Returns a ledger that holds only what the players know."""
     known = Ledger(ledger.tables)
-    known.kept = set(ledger.kept)
+    known.kept, known.unlisted_borders = set(ledger.kept), ledger.unlisted_borders
     for table in (table for table in ledger.tables.values() if not table.private):
         for row in ledger.rows(table.id):
             hidden = _hidden_columns(ledger, row)

@@ -112,6 +112,8 @@ class HistoryReport:
 def cell_source(source: Source, link: Link) -> CellSource:
     if source.kind == "rules":
         text = "the rules"
+    elif source.by_map:
+        text = f"the map {source.ref}"
     elif source.kind == "sheet":
         text = f"{source.ref.strip()} for round {source.round}"
     else:

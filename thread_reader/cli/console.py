@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -35,6 +35,14 @@ def show(text: str, output: Path | None = None) -> None:
         inform(f"Wrote {output}.")
         if output.suffix.lower() in (".doc", ".docx", ".odt", ".pdf", ".rtf"):
             inform(f"It holds text, and is no real {output.suffix} file. For a word processor, name it .html.")
+
+
+def bullets(title: str, lines: Sequence[object], most: int | None = None) -> str:
+    """Returns a list under its title, or nothing if it has no lines."""
+    shown = list(lines[:most])
+    if more := len(lines) - len(shown):
+        shown.append(f"and {more} more")
+    return f"{title}:\n" + "".join(f"  - {line}\n" for line in shown) if lines else ""
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from grammar.inflection import counted
-from thread_reader.cli.console import ask, inform, read_text, show
+from thread_reader.cli.console import ask, bullets, inform, read_text, show
 from thread_reader.cli.options import ConfigOption, OutputOption, PlainFormatOption, open_game
 from thread_reader.errors import UsageError, UserError
 from thread_reader.files import read_bytes, write_bytes
@@ -34,13 +34,6 @@ def _column_matches(options: Sequence[str]) -> dict[str, str]:
     return {theirs.strip(): ours.strip() for theirs, _, ours in parts}
 
 
-def _bullets(title: str, lines: Sequence[object], most: int | None = None) -> str:
-    shown = list(lines[:most])
-    if more := len(lines) - len(shown):
-        shown.append(f"and {more} more")
-    return f"{title}:\n" + "".join(f"  - {line}\n" for line in shown) if lines else ""
-
-
 def _row_count(table: "TablePlan") -> str:
     from engine.rules.table_schema import REALMS
 
@@ -51,10 +44,10 @@ def _row_count(table: "TablePlan") -> str:
 def _preview(plan: "Plan") -> str:
     changes = [f"{c.table}, {c.row}, {c.column}: {c.ledger} -> {c.sheet}" for c in plan.changes]
     return (
-        _bullets(f"Read, as round {plan.round} opens", [_row_count(table) for table in plan.tables])
-        + (_bullets("Would change", changes) or "No value would change unasked.\n")
-        + _bullets("Changed on both sides, so you would be asked", plan.conflicts)
-        + _bullets("Not updated in the sheet, so the ledger's value would stand", plan.behind)
+        bullets(f"Read, as round {plan.round} opens", [_row_count(table) for table in plan.tables])
+        + (bullets("Would change", changes) or "No value would change unasked.\n")
+        + bullets("Changed on both sides, so you would be asked", plan.conflicts)
+        + bullets("Not updated in the sheet, so the ledger's value would stand", plan.behind)
     )
 
 
@@ -109,7 +102,7 @@ def import_(
         inform("The sheet holds only what the ledger already has, so nothing was stored.")
     if plan.behind:
         title = "These cells are not updated in the sheet, so the ledger's values stand"
-        inform(_bullets(title, plan.behind, _MOST_LISTED) + "If the sheet is right, use `thread-reader ruling ledger`.")
+        inform(bullets(title, plan.behind, _MOST_LISTED) + "If the sheet is right, use `thread-reader ruling ledger`.")
 
 
 @app.command()

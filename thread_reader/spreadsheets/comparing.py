@@ -97,7 +97,11 @@ class Comparison:
                 self._follows_export and fact.value is not None and not self._is_among(place, value, earlier[-1:])
             )
             return "conflict" if doubtful else "behind"
-        if fact.value is None or any(self._is_among(place, last, [fact.value]) for last in earlier[-1:]):
+        if (
+            fact.value is None
+            or fact.source.by_map
+            or any(self._is_among(place, last, [fact.value]) for last in earlier[-1:])
+        ):
             return "given"
         # What players say of their own realms yields to the first sheet that gives it.
         kept = self.table.id != REALMS and self.table.id in self.spelling.ledger.kept

@@ -69,7 +69,7 @@ def _check_columns(offer: SheetInput, layouts: Sequence[TableLayout], tables: Ma
             raise UsageError(f"The ledger has no column “{ours}” there; {remedy}.")
 
 
-def _readings(offer: SheetInput) -> list[list[Tab]]:
+def readings(offer: SheetInput) -> list[list[Tab]]:
     """Returns each way of reading an offer: a workbook's tabs, or a text under each separator."""
     data = offer.data.encode() if isinstance(offer.data, str) else offer.data
     if len(data) > MAX_SHEET:
@@ -112,7 +112,7 @@ def recognise(offer: SheetInput, stored: Sequence[StoredSheet], spelling: Spelli
     only = table_called(tables, offer.table) if offer.table else None
     matches = {table.id: _matches(offer, stored, table) for table in tables.values()}
     finder = TableFinder(spelling, matches, only)
-    ways = _readings(offer)
+    ways = readings(offer)
     found = [[layout for tab in tabs for layout in finder.layouts(tab)] for tabs in ways]
     layouts = max(found, key=lambda layouts: sum(layout.strength for layout in layouts), default=[])
     if only:

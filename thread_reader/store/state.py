@@ -1,6 +1,6 @@
 """Tells whether anything that a judgement rests on has been stored since."""
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, Text, cast, func, select
 
 from thread_reader.store import schema
 
@@ -15,6 +15,7 @@ def fingerprint(connection: Connection) -> tuple[object, ...]:
         select(func.count(), func.count(schema.finals.c.reopened_at)),
         select(func.count()).select_from(schema.narration),
         select(func.count()).select_from(schema.revisions),
+        select(schema.maps.c.id, cast(schema.maps.c.details, Text)).where(schema.maps.c.shapes.is_not(None)),
         # A message counts only for a game that was judged after it.
         select(func.count()).select_from(schema.messages),
     )

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
+from engine.ledger.borders import border_kind
 from engine.ledger.unknowns import all_of, any_of
 from engine.packs.mw_alpha.lookups.holdings import Holdings
 from engine.rules.table_schema import region_name
@@ -35,19 +36,16 @@ class Atlas:
     def __init__(self, holdings: Holdings) -> None:
         self.holdings, self.figures = holdings, holdings.figures
 
-    def _border_kind(self, text: str) -> str:
-        words = self.figures["border_words"]
-        return next((str(kind) for kind in words if any(word in text.casefold() for word in words[kind])), "")
-
     @cached_property
     def borders(self) -> defaultdict[str, dict[str, str]]:
         """The kind of each border, by its two regions. A border need be listed on only one of its sides."""
         borders: defaultdict[str, dict[str, str]] = defaultdict(dict)
-        for row in self.holdings.ledger.sorted_rows("regions"):
-            for text in row.items("borders"):
+        listed = ((row.name, row.items("borders")) for row in self.holdings.ledger.sorted_rows("regions"))
+        for region, items in (*listed, *self.holdings.ledger.unlisted_borders.items()):
+            for text in items:
                 if other := region_name(text):
-                    kind = self._border_kind(text) or borders[other].get(row.name, "")
-                    borders[row.name][other] = borders[other][row.name] = kind
+                    kind = border_kind(text, self.holdings.pack) or borders[other].get(region, "")
+                    borders[region][other] = borders[other][region] = kind
         return borders
 
     def has_borders_of(self, player: str) -> bool:
@@ -65,7 +63,7 @@ class Atlas:
         if border not in self.figures["border_distance"]:
             return True
         crossed = (text for row in self.holdings.working_technologies(player) for text in row.items("crosses"))
-        opens = border in map(self._border_kind, crossed)
+        opens = any(border_kind(text, self.holdings.pack) == border for text in crossed)
         return opens or (False if self.holdings.realm(player).knows_all_items("technologies") else None)
 
     def touches(self, player: str, region: str | None) -> bool | None:
@@ -110,7 +108,9 @@ class Atlas:
 
     def is_open(self, player: str, step: Crossing) -> bool | None:
         barred = self.holdings.region(step.region).is_one_of("kind", "unexplored", "special")
-        return not barred and self.can_cross(player, step.border)
+        # A region that only the map has may or may not be explored.
+        known = None if step.region in self.holdings.ledger.unlisted_borders else True
+        return all_of((not barred, known, self.can_cross(player, step.border)))
 
     def is_by_sea(self, step: Crossing) -> bool:
         return step.border == "deep" or bool(self.holdings.region(step.region).is_one_of("kind", "ocean"))
