@@ -71,6 +71,9 @@ class Ruling:
 
     `read_as` names the orders that the line gave when the GM ruled on one of them, and `means` those that the GM's own
     words gave. Both are None in a ruling of an earlier release, which recorded neither. `at` is when it was stored.
+
+    A reading that `amends` its line changes only what differs from the player's words. A reading or a secret `replaces`
+    the verdicts with those numbers, for as long as it is in force.
     """
 
     id: int
@@ -84,6 +87,8 @@ class Ruling:
     value: str = ""
     read_as: tuple[str, ...] | None = None
     means: tuple[str, ...] | None = None
+    amends: bool = False
+    replaces: tuple[int, ...] = ()
     at: datetime | None = field(default=None, compare=False)
 
     @property
@@ -103,7 +108,7 @@ class Ruling:
 
 
 def as_confirmed(rulings: Sequence[Ruling]) -> list[Ruling]:
-    """Returns the rulings, each tied to where the GM has last confirmed it."""
+    """Returns the rulings, each tied to where the GM has last confirmed it, and without those that were replaced."""
     found = {str(ruling.id): ruling for ruling in rulings if ruling.kind != "confirm"}
     for new in (ruling for ruling in rulings if ruling.kind == "confirm" and ruling.code in found):
         target = found[str(new.code)].target
@@ -111,7 +116,8 @@ def as_confirmed(rulings: Sequence[Ruling]) -> list[Ruling]:
             if old.id < new.id and old.target == target:
                 code = new.value or None if old.kind == "reading" else old.code
                 found[number] = replace(old, anchor=new.anchor, code=code, read_as=new.read_as, means=new.means)
-    return list(found.values())
+    replaced = {number for ruling in rulings for number in ruling.replaces}
+    return [ruling for ruling in found.values() if ruling.id not in replaced]
 
 
 def bonus_actions(rulings: Sequence[Ruling]) -> int:

@@ -121,7 +121,8 @@ class Action:
 
     Rulings and rolls find it by its `text`, the whole line, and `clause` is its own part of a line of prose. It
     `is_extra` if the line as a whole names another action. The GM must confirm one that `is_unsure`. It
-    `follows_mention` if an earlier clause of its sentence names another order, which was not taken for one.
+    `follows_mention` if an earlier clause of its sentence names another order, which was not taken for one. One that
+    is `by_gm` `has_ruled_total` if its `claimed_total` is the GM's own, and final.
     """
 
     id: str
@@ -152,6 +153,7 @@ class Action:
     is_extra: bool = False
     follows_mention: bool = False
     by_gm: bool = False
+    has_ruled_total: bool = False
     thing: str | None = None
     price: Money = field(default_factory=dict, hash=False)
     order: Order | None = None

@@ -256,7 +256,7 @@ def _why_missing(context: ThreadContext, claimed: int | None) -> str:
 
 def audit(entry: Entry, turn: Turn, breakdown: ModifierBreakdown, context: ThreadContext | None) -> AuditedRoll:
     """Returns an action's roll with its findings. A post that is checked by itself has no `context`."""
-    if entry.action.by_gm and entry.action.claimed_total is not None:
+    if entry.action.has_ruled_total:
         return AuditedRoll(entry.action.claimed_total, "ruled")
     if entry.secret_cover and entry.action.by_gm:
         return AuditedRoll()

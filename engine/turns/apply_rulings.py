@@ -8,6 +8,7 @@ from hashlib import sha256
 from engine.findings import Finding, Verdict
 from engine.rules.pack import Pack
 from engine.rulings import EDIT_CODES, NO_ACTION, UNPLACED, Anchor, Ruling, RulingKind, line_key
+from engine.turns.amendments import amended
 from engine.turns.turn import Entry, Turn, TurnPost, signature
 from grammar.markup.body import Body, Line
 from grammar.reading import Action, Passage, Reading, Role
@@ -20,7 +21,8 @@ def actions_in(text: str, pack: Pack) -> tuple[Action, ...]:
     """Returns the actions of one line that the GM typed."""
     body = Body((Line("Actions:"), Line(text, by_gm=True)))
     read = () if text.casefold() == NO_ACTION else read_post(body, pack.vocabulary).actions
-    return tuple(replace(action, guess=None, is_unsure=False, clause=None, is_extra=False) for action in read)
+    sure = (replace(action, guess=None, is_unsure=False, clause=None, is_extra=False) for action in read)
+    return tuple(replace(action, has_ruled_total=action.claimed_total is not None) for action in sure)
 
 
 def order_name(action: Action) -> str:
@@ -106,11 +108,14 @@ def _reread(reading: Reading, passage: Passage, ruling: Ruling, pack: Pack) -> R
         return None
     clause, is_extra = (old[0].clause, old[0].is_extra) if ruling.code else (None, False)
     links = old[0].links if old else passage.links
+    typed: Sequence[Action] = actions_in(ruling.value, pack)
+    if ruling.amends:
+        typed = amended(old, actions_in(clause or passage.text, pack), typed)
     new = [
         replace(
             action, text=passage.text, place=passage.place, links=links, by_gm=True, clause=clause, is_extra=is_extra
         )
-        for action in actions_in(ruling.value, pack)
+        for action in typed
     ]
     at = reading.actions.index(old[0]) if old else 0
     actions = [*reading.actions[:at], *new, *(action for action in reading.actions[at:] if action not in old)]

@@ -85,7 +85,8 @@ def ruling_text(ruling: Ruling, setup: Setup) -> str:
         "confirm": f"ruling {ruling.code} is confirmed for {who}'s “{value or line}”{order}.",
         "answer": f"“{line or ruling.code}” is answered: {value}.",
     }
-    return texts.get(ruling.kind) or _finding_text(ruling)
+    replaced = "".join(f" It takes the place of ruling {number}'s verdict." for number in ruling.replaces)
+    return (texts.get(ruling.kind) or _finding_text(ruling)) + replaced
 
 
 def rulings_of(number: int, setup: Setup) -> list[dict[str, Any]]:

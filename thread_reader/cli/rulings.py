@@ -27,8 +27,11 @@ On = Annotated[
 
 def report_ruling(ruling: "Ruling", maker: "RulingMaker") -> None:
     from reports.gm.rulings import ruling_text
+    from thread_reader.rulings.effects import as_understood
 
     inform(f"Ruling {ruling.id}, round {ruling.round}: {ruling_text(ruling, maker.game.setup)}")
+    for line in as_understood(maker.folder.snapshot(), ruling) if ruling.kind in ("reading", "secret") else ():
+        inform(line)
 
 
 def make_ruling(
@@ -183,6 +186,9 @@ def list_(round_: RoundOption = None, form: PlainFormatOption = "text", config: 
 def undo(number: int, gm: GmOption = None, config: ConfigOption = None) -> None:
     """Take a ruling back."""
     from thread_reader import rulings
+    from thread_reader.house_rules.wordings import drop_wording
 
-    rulings.undo(open_game(config), number, gm)
+    rulings.undo(folder := open_game(config), number, gm)
     inform(f"Ruling {number} is undone.")
+    for line in drop_wording(folder, number):
+        inform(line)

@@ -7,9 +7,10 @@ from engine.rulings import line_key
 from engine.turns.apply_rulings import actions_in
 from grammar.lexer.vocabulary import OTHER
 from grammar.reading import Role
-from thread_reader.errors import UsageError
-from thread_reader.game_folder import Snapshot
-from thread_reader.house_rules.editing import RulesDraft, with_change
+from thread_reader.errors import UsageError, UserError
+from thread_reader.game_folder import GameFolder, Snapshot
+from thread_reader.house_rules.editing import RulesDraft, with_change, without_change
+from thread_reader.store.notes import NoteStore
 
 
 def _misread_line(snapshot: Snapshot, number: int, line: str, before: Pack, after: Pack) -> str | None:
@@ -44,3 +45,21 @@ def with_wording(snapshot: Snapshot, number: int, line: str, meant: str, words: 
     if other := _misread_line(snapshot, number, line, before, after):
         raise UsageError(f"“{words}” would also change how “{other[:120]}” is read; keep more words, or none.")
     return draft
+
+
+def keep_wording(folder: GameFolder, draft: RulesDraft, ruling: int) -> None:
+    """Saves the rules of `with_wording`, and notes which ruling the words were kept with."""
+    draft.save()
+    NoteStore(folder.database).put(f"wording of {ruling}", folder.clock(), draft.rules.sources[-1].written[-1].key)
+
+
+def drop_wording(folder: GameFolder, ruling: int) -> list[str]:
+    """Takes back any words that were kept with a ruling, and returns what to tell the GM of that."""
+    note = NoteStore(folder.database).get(f"wording of {ruling}")
+    if not note or all(each.key != note.text for source in folder.config.rules.sources for each in source.written):
+        return []
+    try:
+        without_change(folder.config, note.text).save()
+    except UserError as error:
+        return [f"The words that were kept with it are still in the house rules. {error.message}"]
+    return ["The words that were kept with it are taken out of the house rules."]

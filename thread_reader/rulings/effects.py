@@ -1,8 +1,9 @@
-"""Says which results a ruling has changed, or the undoing of one."""
+"""Says what a ruling has come to: how the GM's words were read, and which results have changed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from engine.rulings import Ruling
+from engine.rulings import Ruling, line_key
+from reports.wording import true_label
 from thread_reader.game_folder import Snapshot
 
 _LISTED = 6
@@ -37,3 +38,16 @@ def changed_results(before: Snapshot, after: Snapshot, rulings: Sequence[Ruling]
     if len(lines) > _LISTED:
         lines[_LISTED - 1 :] = [f"{len(lines) - _LISTED + 1} more results have changed."]
     return lines
+
+
+def as_understood(snapshot: Snapshot, ruling: Ruling) -> Iterator[str]:
+    """Yields what a corrected line or a secret is now read as, and any earlier verdict that still decides it."""
+    turns = snapshot.judged(ruling.round).turns if ruling.kind in ("reading", "secret") else ()
+    for judged in (action for turn in turns if turn.player == ruling.player for action in turn.actions):
+        entry, action = judged.entry, judged.entry.action
+        is_its_line = (entry.post.id, line_key(action.text)) == (ruling.anchor.post, line_key(ruling.anchor.line or ""))
+        if action.by_gm and is_its_line and ruling.code in (None, line_key(action.own_text)):
+            total = f", with your total of {action.claimed_total}" if action.has_ruled_total else ""
+            yield f"Action {entry.number} is now: {true_label(judged)}{total}."
+            if judged.ruling:
+                yield f"Its verdict is still the one of ruling {judged.ruling.id}; undo that to let the roll decide."

@@ -117,7 +117,7 @@ class RoundLookup:
             raise UserError("That action has no line to itself; give some words of the line instead.")
         return anchor
 
-    def line_with(self, player: str, words: str) -> Anchor:
+    def line_with(self, player: str, words: str, in_post: str | None = None) -> Anchor:
         game = self.game
         posts = [post for post in game.posts_in(self.judged.round) if game.author(post) == player and not post.gone]
         # A turn's post may have been ruled back to its text at the close.
@@ -126,11 +126,12 @@ class RoundLookup:
         lines = [
             anchor
             for post in posts
+            if in_post in (None, post.post)
             if (reading := as_ruled.get(post.post) or reading_of(post.latest.version.text, pack))
             for passage, anchor in passage_anchors(reading, post.post)
             if line_key(words) in line_key(passage.text)
         ]
-        lines = [line for line in lines if line.line == words] or lines
+        lines = [line for line in lines if (line.line or "").strip() == words] or lines
         if len(lines) != 1:
             raise UserError(
                 f"{len(lines)} of {player}'s lines in this round hold “{words}”; give words that only the one line has."

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime
 from random import Random, SystemRandom
 
@@ -10,8 +10,15 @@ from engine.findings import Finding, Verdict
 from engine.judging.asked_again import repeats_of
 from engine.rules.roll_names import names_any_roll
 from engine.rules.table_schema import REALMS, REGIONS, region_name
-from engine.rulings import EDIT_CODES, NO_ACTION, Anchor, Ruling, RulingKind, line_key
-from engine.turns.apply_rulings import action_anchor, actions_in, finding_anchor, order_name, ways_to_settle
+from engine.rulings import EDIT_CODES, NO_ACTION, Anchor, Ruling, RulingKind, line_key, ruled_deadline
+from engine.turns.apply_rulings import (
+    action_anchor,
+    actions_in,
+    finding_anchor,
+    order_name,
+    passage_anchors,
+    ways_to_settle,
+)
 from engine.turns.place_rulings import orders_on
 from engine.turns.turn import Entry, Turn
 from engine.verdicts.results import JudgedTurn
@@ -42,6 +49,22 @@ def _clause_of(entry: Entry) -> str | None:
     """Returns the bare words of an action's clause, if its line has several."""
     clauses = {action.clause for action in entry.post.reading.actions if action.place == entry.action.place}
     return line_key(entry.action.own_text) if len(clauses) > 1 else None
+
+
+def _is_on(entry: Entry, line: Anchor, clause: str | None) -> bool:
+    anchors = passage_anchors(entry.post.reading, entry.post.id)
+    is_on_line = any(passage.place == entry.action.place and anchor.is_same_line(line) for passage, anchor in anchors)
+    return is_on_line and clause in (None, line_key(entry.action.own_text))
+
+
+def _verdicts_on(entries: Sequence[tuple[Entry, Turn]]) -> tuple[int, ...]:
+    """Returns the numbers of the verdicts that the GM has given on some actions."""
+    return tuple(
+        ruling.id
+        for entry, turn in entries
+        for ruling in turn.rulings
+        if ruling.kind == "verdict" and ruling.anchor.is_same_line(action_anchor(entry, turn))
+    )
 
 
 class RulingMaker:
@@ -80,12 +103,13 @@ class RulingMaker:
         value: str | Mapping[str, object] = "",
         read_as: tuple[str, ...] | None = None,
         meant: str | None = None,
+        amends: bool = False,
+        replaces: tuple[int, ...] = (),
     ) -> Ruling:
         text = value if isinstance(value, str) else json.dumps(value)
         means = None if meant is None else tuple(map(order_name, actions_in(meant, self.pack)))
-        ruling = Ruling(
-            0, self.number, kind, self.gm, self.reason, player, anchor or Anchor(), code, text, read_as, means
-        )
+        ruling = Ruling(0, self.number, kind, self.gm, self.reason, player, anchor or Anchor(), code, text)
+        ruling = replace(ruling, read_as=read_as, means=means, amends=amends, replaces=replaces)
         stored = record(self.folder, ruling, self._known)
         self._known.add(stored.id)
         return stored
@@ -109,23 +133,41 @@ class RulingMaker:
         turn = self.lookup.turn(name)
         return self._store_on_action("verdict", self.lookup.action(turn, which).entry, turn.turn, verdict)
 
-    def _store_reading(self, player: str, line: Anchor, meant: str, clause: str | None = None) -> Ruling:
+    def _store_reading(self, player: str, line: Anchor, meant: str, clause: str | None, amends: bool) -> Ruling:
+        """Stores a correction. One with a total of the GM's own replaces any verdict that the GM gave on the line."""
         meant = _clean(meant, "The line")
-        if meant.casefold() != NO_ACTION and not actions_in(meant, self.pack):
+        typed = actions_in(meant, self.pack)
+        if meant.casefold() != NO_ACTION and not typed:
             raise UsageError(f"“{meant}” cannot be read as an action either; {self._example}, or “{NO_ACTION}”.")
-        return self._store("reading", player, line, clause, meant, meant=meant)
+        entries = [
+            (entry, turn.turn)
+            for turn in self.lookup.judged.turns
+            for entry in turn.turn.entries
+            if turn.player == player and _is_on(entry, line, clause)
+        ]
+        claims = {entry.action.claimed_total for entry, _ in entries if amends}
+        settles = not typed or any(action.claimed_total not in (None, *claims) for action in typed)
+        replaces = _verdicts_on(entries) if settles else ()
+        return self._store("reading", player, line, clause, meant, meant=meant, amends=amends, replaces=replaces)
 
     def reading(self, name: str, which: str, meant: str) -> Ruling:
         """Corrects how a line is read. `which` is an action's number, or some words of the line."""
         if which.isdecimal():
             return self.action_reading(name, int(which), meant)
-        player = self.lookup.player(name)
-        return self._store_reading(player, self.lookup.line_with(player, which), meant)
+        return self.line_reading(name, which, meant)
 
-    def action_reading(self, name: str, which: int | str, meant: str) -> Ruling:
-        """Corrects how an action is read. In a line of several orders, the others stay as they are."""
+    def line_reading(self, name: str, words: str, meant: str, amends: bool = False, post: str | None = None) -> Ruling:
+        """Corrects how the line with those words is read, in any of a member's posts of the round or in one."""
+        player = self.lookup.player(name)
+        return self._store_reading(player, self.lookup.line_with(player, words, post), meant, None, amends)
+
+    def action_reading(self, name: str, which: int | str, meant: str, amends: bool = False) -> Ruling:
+        """Corrects how an action is read. In a line of several orders, the others stay as they are.
+
+        If it `amends` the player's words, all that `meant` repeats of them stays as it was, the roll included.
+        """
         clause = _clause_of(self.lookup.action(self.lookup.turn(name), which).entry)
-        return self._store_reading(self.lookup.player(name), self.lookup.line_of(name, which), meant, clause)
+        return self._store_reading(self.lookup.player(name), self.lookup.line_of(name, which), meant, clause, amends)
 
     def confirm(self, number: int, which: int | str | None = None) -> Ruling:
         """Confirms a ruling that could not be placed. `which` is its action, where it could be on several."""
@@ -200,6 +242,17 @@ class RulingMaker:
             )
         return self._store("war-deadline" if war else "deadline", self._player_or_all(name), value=at.isoformat())
 
+    def present_deadline(self, name: str | None, war: bool = False) -> datetime | None:
+        """Returns the close or the war deadline that holds now, for one player or for all."""
+        round_, player = self.lookup.judged.round, self._player_or_all(name)
+        if war:
+            rulings = [*self.game.rulings(round_, None), *self.game.rulings(round_, player)]
+            return ruled_deadline(rulings, "war-deadline") or round_.war_deadline
+        planned = next(
+            (times.closes or times.due for times in self.game.setup.times if times.number == self.number), None
+        )
+        return (self.game.round_for_player(round_, player) if player else round_).closed_at or planned
+
     def _departing_player(self, name: str) -> str:
         player = self.lookup.player(name)
         if not self.lookup.ahead and any(t.player == player and t.actions for t in self.lookup.judged.turns):
@@ -247,7 +300,10 @@ class RulingMaker:
         read = actions_in(meant, self.pack)
         if len(read) != 1 or self.pack.actions[read[0].id].secret:
             raise UsageError(f"“{meant}” cannot be read as one action; {self._example}, without the word “secret”.")
-        return self._store_on_action("secret", stubs[0], turn.turn, meant, meant=meant)
+        anchor, replaces = action_anchor(stubs[0], turn.turn), _verdicts_on([(stubs[0], turn.turn)])
+        return self._store(
+            "secret", turn.player, anchor, None, meant, orders_on(anchor, turn.turn), meant, replaces=replaces
+        )
 
     def modifier(
         self, title: str, value: int, on: str = "all", region: str | None = None, name: str | None = None

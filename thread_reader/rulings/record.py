@@ -11,7 +11,7 @@ from thread_reader.errors import UsageError, UserError
 from thread_reader.files import MAX_PAGE, too_large
 from thread_reader.game_folder import GameFolder
 from thread_reader.store.finals import finalized_rounds
-from thread_reader.store.proofs import store_proof
+from thread_reader.store.proofs import delete_proofs, store_proof
 from thread_reader.store.rulings import load_rulings, store_ruling, undo_ruling
 
 
@@ -91,14 +91,16 @@ def undo(folder: GameFolder, number: int, gm: str | None) -> Ruling:
     return ruling
 
 
-def attach_proofs(folder: GameFolder, ruling: int, proofs: Sequence[tuple[str, bytes]]) -> None:
-    """Keeps what a player has shown in a dispute with its ruling, all or none. Each is a file's name and contents."""
+def attach_proofs(folder: GameFolder, post: str, proofs: Sequence[tuple[str, bytes]]) -> list[int]:
+    """Keeps what a player has shown in a dispute over a post, all or none. Each is a file's name and contents."""
+    if not proofs:
+        raise UsageError("Choose a file, or paste what the player wrote.")
+    if large := next((name for name, data in proofs if len(data) > MAX_PAGE), None):
+        raise too_large(large, MAX_PAGE)
     with folder.database.writing() as connection:
-        if all(known.id != ruling for known in load_rulings(connection)):
-            raise UsageError("That ruling has been undone; rule again, and then attach the proof.")
-        if not proofs:
-            raise UsageError("Choose a file, or paste what the player wrote.")
-        if large := next((name for name, data in proofs if len(data) > MAX_PAGE), None):
-            raise too_large(large, MAX_PAGE)
-        for name, data in proofs:
-            store_proof(connection, ruling, name, data)
+        return [store_proof(connection, post, name, data, folder.clock()) for name, data in proofs]
+
+
+def remove_proofs(folder: GameFolder, numbers: list[int]) -> None:
+    with folder.database.writing() as connection:
+        delete_proofs(connection, numbers)

@@ -14,6 +14,7 @@ from engine.rulings import Anchor, Ruling
 from thread_reader.store.schema import rulings
 
 _RECORDED = ("read_as", "means")
+_OPTIONS = ("amends", "replaces")
 
 
 def _unpacked(stored: str) -> dict[str, Any]:
@@ -26,8 +27,9 @@ def store_ruling(connection: Connection, ruling: Ruling, at: datetime) -> int:
     row = asdict(ruling) | asdict(ruling.anchor) | {"at": at}
     del row["id"], row["anchor"]
     recorded = {name: row.pop(name) for name in _RECORDED}
+    options = {name: value for name in _OPTIONS if (value := row.pop(name))}
     if any(orders is not None for orders in recorded.values()):
-        row["value"] = json.dumps(recorded | {"value": ruling.value})
+        row["value"] = json.dumps(recorded | options | {"value": ruling.value})
     return connection.execute(insert(rulings).values(row)).lastrowid
 
 

@@ -154,6 +154,7 @@ def _header_data() -> dict[str, Any] | None:
         "number": number,
         "example": snapshot.config.pack.in_round(number or 1).example,
         "takes_modifiers": snapshot.config.pack.takes_modifiers,
+        "zone": snapshot.config.game.timezone,
         "final": number in snapshot.finals,
         "last_ruling": max((ruling.id for ruling in snapshot.game.setup.rulings), default=0),
     }

@@ -15,10 +15,10 @@ from engine.turns.apply_rulings import finding_key, ways_to_settle
 from reports.formats.render import render
 from reports.gm.edits import earlier_edits, edit_report
 from thread_reader.files import MAX_PAGE
-from thread_reader.rulings.record import attach_proofs
+from thread_reader.rulings.record import attach_proofs, remove_proofs
 from thread_reader.store.proofs import load_proof, proof_names
 from thread_reader.web.desk import desk
-from thread_reader.web.forms import done, text, whole_number
+from thread_reader.web.forms import done, text
 
 pages = Blueprint("edits", __name__)
 
@@ -76,13 +76,13 @@ def edits(number: int) -> str:
 
 @pages.post("/proofs")
 def attach() -> Response:
-    ruling = whole_number("ruling", "The ruling") or 0
     files = request.files.getlist("files")
     proofs = [(PureWindowsPath(file.filename).name[-100:], file.read(MAX_PAGE + 1)) for file in files if file.filename]
     if text("words"):
         proofs.append(("statement.txt", text("words").encode()))
-    attach_proofs(desk().folder, ruling, proofs)
-    return done(f"Attached to ruling {ruling}: {', '.join(name for name, _ in proofs)}.")
+    numbers = attach_proofs(desk().folder, text("post"), proofs)
+    names = ", ".join(name for name, _ in proofs)
+    return done(f"Kept with the post: {names}.", undo=lambda: remove_proofs(desk().folder, numbers))
 
 
 @pages.get("/proofs/<int(max=2147483647):proof>")

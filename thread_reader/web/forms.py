@@ -25,7 +25,7 @@ from engine.rulings import Ruling
 from reports.gm.rulings import ruling_text
 from thread_reader.errors import UsageError, UserError
 from thread_reader.rulings import RulingMaker
-from thread_reader.rulings.effects import changed_results
+from thread_reader.rulings.effects import as_understood, changed_results
 from thread_reader.times import parse_time
 from thread_reader.web.desk import Feedback, desk
 
@@ -106,5 +106,6 @@ def ruled(*rulings: Ruling, more: Iterable[str] = (), to: str | None = None) -> 
     """Like `done`, and shows the rulings, the results that they change, any `more` lines and a button to undo."""
     after = desk().snapshot
     lines = [f"Ruling {ruling.id}: {ruling_text(ruling, after.game.setup)}" for ruling in rulings]
+    lines += [line for ruling in rulings for line in as_understood(after, ruling)]
     lines += [*changed_results(g.get("before", after), after, rulings), *more]
     return redirect_with(Feedback(lines or ["Nothing has changed."], rulings=[ruling.id for ruling in rulings]), to)

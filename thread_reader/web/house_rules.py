@@ -1,8 +1,6 @@
 """House rules as forms, and the places on other pages that lead to them."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from flask import Blueprint, abort, render_template, request, url_for
@@ -20,9 +18,7 @@ from thread_reader.closing.agenda import current_round
 from thread_reader.errors import UsageError
 from thread_reader.house_rules.editing import RulesDraft, with_change, without_change
 from thread_reader.house_rules.habits import Habit, decline, habits_to_ask_about
-from thread_reader.house_rules.wordings import with_wording
 from thread_reader.new_game import names_in
-from thread_reader.rulings.lookup import RoundLookup
 from thread_reader.web.desk import desk
 from thread_reader.web.forms import done, text
 
@@ -117,17 +113,3 @@ def no_house_rule() -> Response:
 def habits(number: int) -> list[Habit]:
     snapshot = desk().snapshot
     return [] if number in snapshot.finals else habits_to_ask_about(desk().folder, snapshot.judged(number))
-
-
-@contextmanager
-def keeping_words(number: int, meant: str) -> Iterator[list[str]]:
-    """Saves the form's words as an alias, unless the ruling in this block fails. Unfit words stop the ruling."""
-    if not text("words") or text("how"):
-        yield []
-        return
-    lookup, line = RoundLookup(desk().snapshot, number), text("line")
-    if text("key"):
-        line = lookup.action(lookup.turn(text("player")), text("key")).entry.action.text
-    draft = with_wording(desk().snapshot, number, line, meant, text("words"))
-    yield [f"From round {number + 1}, “{text('words')}” is read as {draft.change.subject}. House rules lists it."]
-    _save(draft)

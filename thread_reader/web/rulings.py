@@ -4,14 +4,14 @@ from flask import Blueprint, request
 from werkzeug import Response
 
 from engine.findings import Verdict
-from engine.rulings import RulingKind
+from engine.rulings import Ruling, RulingKind
 from thread_reader.errors import UsageError, UserError
-from thread_reader.rulings import ROLLED, TYPED, undo
+from thread_reader.house_rules.wordings import drop_wording, keep_wording, with_wording
+from thread_reader.rulings import ROLLED, TYPED, RulingMaker, undo
 from thread_reader.rulings.dice import typed_roll
 from thread_reader.rulings.effects import changed_results
 from thread_reader.web.desk import desk
-from thread_reader.web.forms import done, gm, moment, prefixed, ruled, ruling_maker, text, ticked, whole_number
-from thread_reader.web.house_rules import keeping_words
+from thread_reader.web.forms import about, done, gm, moment, prefixed, ruled, ruling_maker, text, ticked, whole_number
 
 pages = Blueprint("rulings", __name__)
 
@@ -36,6 +36,7 @@ def take_back() -> Response:
     numbers = sorted(request.form.getlist("ruling", type=int), reverse=True)
     before, undone = desk().snapshot, [undo(desk().folder, number, gm()) for number in numbers]
     lines = [f"Ruling {ruling.id} is undone." for ruling in undone]
+    lines += [line for number in numbers for line in drop_wording(desk().folder, number)]
     return done(*lines, *changed_results(before, desk().snapshot, undone))
 
 
@@ -67,14 +68,24 @@ def verdict(number: int) -> Response:
 
 @pages.post("/round/<int:number>/reading")
 def reading(number: int) -> Response:
+    """Corrects an action, or a line that gave none. Words to keep are checked first, so unfit ones stop the ruling."""
     maker, player, meant = ruling_maker(number), text("player"), text("how") or text("meant")
-    with keeping_words(number, meant) as kept:
-        made = (
-            maker.action_reading(player, text("key"), meant)
-            if text("key")
-            else maker.reading(player, text("line"), meant)
-        )
-    return ruled(made, more=kept)
+    key, line, amends, draft = text("key"), text("line"), not ticked("as_typed"), None
+    if text("words") and not text("how"):
+        line = maker.lookup.action(maker.lookup.turn(player), key).entry.action.text if key else line
+        with about("words"):
+            draft = with_wording(desk().snapshot, number, line, meant, text("words"))
+    with about("meant"):
+        if key:
+            made = maker.action_reading(player, key, meant, amends)
+        else:
+            made = maker.line_reading(player, line, meant, amends, text("post") or None)
+    if draft is None:
+        return ruled(made)
+    keep_wording(desk().folder, draft, made.id)
+    desk().config_changed()
+    kept = f"From round {number + 1}, “{text('words')}” is read as {draft.change.subject}. House rules lists it."
+    return ruled(made, more=[kept])
 
 
 @pages.post("/round/<int:number>/confirm")
@@ -120,16 +131,29 @@ def roll(number: int) -> Response:
     entered = {code: pair for code, pair in given.items() if pair[0] is not None}
     for code, (dice, score) in entered.items():
         # Refuses an impossible one before any is stored.
-        typed_roll(typed.lookup.roll(code), dice, None, score)
-    if not entered and text("how") != "rest":
-        raise UsageError("Type what the dice showed, without the modifier.")
+        wanted = typed.lookup.roll(code)
+        with about(f"score:{code}" if wanted.lacks and score is None else f"dice:{code}"):
+            typed_roll(wanted, dice, None, score)
+    lacking = [code for code, (dice, score) in given.items() if dice is None and score is not None]
+    if (lacking or not entered) and text("how") != "rest":
+        with about(f"dice:{next(iter(lacking or codes), '')}"):
+            raise UsageError("Type what the dice showed, without the modifier.")
     made = [typed.enter_roll(code, dice, score=score) for code, (dice, score) in entered.items()]
     if text("how") == "rest":
-        made += [
-            rolled.roll(code, score) for code, (dice, score) in given.items() if dice is None and score is not None
-        ]
+        made += [rolled.roll(code, given[code][1]) for code in lacking]
         made += rolled.roll_all()
     return ruled(*made)
+
+
+def _deadline(maker: RulingMaker, player: str | None, war: bool) -> Ruling:
+    at, present, when = moment("at"), maker.present_deadline(player, war), maker.game.setup.when
+    with about("at"):
+        if present and at < present and not ticked("earlier"):
+            raise UsageError(
+                f"{when(at)} is earlier than the present deadline, {when(present)}, and could make posts late. "
+                "Give a later time, or tick “I mean an earlier time”."
+            )
+        return maker.deadline(player, at, war)
 
 
 @pages.post("/round/<int:number>/grant")
@@ -137,7 +161,7 @@ def grant(number: int) -> Response:
     """Grants an exception to one player or, with no player named, to all."""
     player, how = text("player"), text("how")
     if how in ("deadline", "war-deadline"):
-        return ruled(ruling_maker(number).deadline(player or None, moment("at"), war=how == "war-deadline"))
+        return ruled(_deadline(ruling_maker(number), player or None, war=how == "war-deadline"))
     maker = ruling_maker(number + 1 if ticked("next") else number)
     if how == "modifier":
         value = whole_number("value", "The modifier") or 0

@@ -1,18 +1,23 @@
-"""A turn: the post beside its reading."""
+"""A turn: the post beside its reading. Also the posts in which nothing was read."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from itertools import groupby
 
 from flask import Blueprint, render_template, request
 
+from engine.evidence.history import History
+from engine.evidence.readings import reading_of
 from engine.rules.table_schema import REGIONS
+from engine.rulings import Anchor, Ruling, line_key
 from engine.turns.apply_rulings import finding_key, ways_to_settle
-from engine.turns.turn import TurnPost
+from engine.turns.turn import Entry, TurnPost
 from engine.verdicts.results import JudgedTurn
 from grammar.reading import Role
 from reports.gm.rulings import rulings_of
 from reports.gm.summary import turn_data
 from thread_reader.rulings.lookup import RoundLookup
+from thread_reader.store.proofs import proof_names
 from thread_reader.web.desk import desk
 
 pages = Blueprint("turn", __name__)
@@ -34,6 +39,37 @@ def _lines(post: TurnPost, turn: JudgedTurn) -> list[list[LinePart]]:
         [LinePart(p.text, p.role, [entry.number for entry in entries if entry.action.place == p.place]) for p in line]
         for _, line in groupby(passages, lambda passage: passage.place.line)
     ]
+
+
+def _correction(entry: Entry, turn: JudgedTurn) -> Ruling | None:
+    """Returns the latest ruling on how an action's line, or its clause, is read."""
+    line, clauses = Anchor(entry.post.id, entry.action.text), (None, line_key(entry.action.own_text))
+    readings = (r for r in reversed(turn.turn.rulings) if r.kind == "reading" and entry.action.by_gm)
+    return next((ruling for ruling in readings if ruling.anchor.has_words_of(line) and ruling.code in clauses), None)
+
+
+@pages.app_template_global()
+def unread_posts(number: int) -> dict[str, list[History]]:
+    """Returns, by member, the posts of a round that are part of no turn and give no action. A GM's are left out."""
+    snapshot, found = desk().snapshot, defaultdict(list)
+    game, judged = snapshot.game, snapshot.judged(number)
+    in_turns = {post.id for turn in judged.turns for post in turn.turn.posts}
+    for post in game.posts_in(judged.round):
+        if not (post.post in in_turns or post.gone or game.author(post) in game.members.gms):
+            reading = reading_of(post.latest.version.text, game.setup.pack_for(number))
+            if not (reading and reading.actions):
+                found[game.author(post)].append(post)
+    return dict(found)
+
+
+@pages.get("/round/<int:number>/unread")
+def unread(number: int) -> str:
+    snapshot, posts = desk().snapshot, []
+    for member, own in unread_posts(number).items():
+        for post in own if request.args.get("player") in (None, member) else ():
+            reading = reading_of(post.latest.version.text, snapshot.game.setup.pack_for(number))
+            posts.append((member, post, [passage.text for passage in reading.passages] if reading else []))
+    return render_template("unread.html", posts=posts, post_url=snapshot.post_url)
 
 
 @pages.get("/round/<int:number>/turn")
@@ -58,7 +94,8 @@ def turn(number: int) -> str:
         rules=[action.entry.rule for action in judged.actions],
         posts=[(game.posts[post.id], snapshot.post_url(post.id), _lines(post, judged)) for post in judged.turn.posts],
         rulings=[ruling for ruling in rulings_of(number, game.setup) if ruling["player"] == judged.player],
-        reread={r.anchor.line: r.value for r in judged.turn.rulings if r.kind == "reading"},
+        corrections=[_correction(action.entry, judged) for action in judged.actions],
+        proofs=desk().folder.database.read(proof_names),
         neighbours=(players[index - 1], players[(index + 1) % len(players)]),
         found_columns=[regions.columns[name] for name in regions.found] if regions else None,
         post_url=snapshot.post_url,

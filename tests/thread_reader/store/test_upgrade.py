@@ -83,7 +83,11 @@ def test_a_game_of_format_0002_keeps_its_tables_rulings_closers_proofs_and_messa
     assert sum(map(len, snapshot.narration.values())) == 5
     assert [stored.sheet.table for stored in stored_sheets(folder)].count("realms") == 1
     with folder.database.reading() as connection:
-        assert load_proof(connection, proof_names(connection)[7][0][0]) == ("draft.txt", b"What I had on Friday.")
+        disputed = next(ruling.anchor.post for ruling in snapshot.game.setup.rulings if ruling.id == 7)
+        assert load_proof(connection, proof_names(connection)[disputed][0][0]) == (
+            "draft.txt",
+            b"What I had on Friday.",
+        )
         assert [(sent.player, sent.outcome) for sent in load_attempts(connection)] == [("Teasel", "delivered")]
 
 

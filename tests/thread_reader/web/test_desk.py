@@ -146,7 +146,7 @@ def test_a_dispute_gets_a_before_and_after_and_keeps_the_proof(table, forum, des
         ["late-copy"],
     ]
     assert re.search("Before: .*north.*\nAfter: .*south", desk_tab.page.select_one(".copy textarea").text)
-    desk_tab.press("Allow the edit").press("Attach it to the ruling", files=(io.BytesIO(b"<script>"), "../proof.html"))
+    desk_tab.press("Allow the edit").press("Attach it", files=(io.BytesIO(b"<script>"), "../proof.html"))
     proof = desk_tab.client.get(desk_tab.page.find("a", string="Proof: proof.html")["href"])
     assert (proof.data, proof.headers["Content-Disposition"]) == (b"<script>", "attachment; filename=proof.html")
 
