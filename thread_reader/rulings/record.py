@@ -40,7 +40,7 @@ def ruling_gm(folder: GameFolder, name: str | None) -> str:
 
 
 def _subject(ruling: Ruling) -> object:
-    """Returns what a ruling decides. Two rulings with one subject would replace each other, or add up."""
+    """Returns what a ruling decides. Two rulings with one subject would replace or double each other."""
     line = ruling.player, ruling.anchor.post, line_key(ruling.anchor.line or "")
     match ruling.kind:
         case "roll" | "answer":
@@ -49,6 +49,8 @@ def _subject(ruling: Ruling) -> object:
             return line
         case "waive" | "uphold" | "restore":
             return line, ruling.anchor.nth, ruling.code, ruling.value
+        case "ledger" if ruling.terms["add"]:
+            return ruling.id
         case "ledger":
             return [ruling.terms[name] for name in ("table", "key", "column")]
         case "modifier":
