@@ -65,7 +65,7 @@ LOOK_AGAIN = Remedy("look at the summary again", "look at the page again")
 SET_TIMERS = Remedy("set {timers} under [rules] in the config", "set the number of rounds on the Settings page")
 MOVE_TEXT = Remedy(
     "Move it with `narrate NEW --from {code}`, or discard it with `narrate {code} --clear`",
-    "Move it to another box under “Your words”, or empty its box",
+    "Move it to another box in the draft, or empty its box",
 )
 
 # Sheets.

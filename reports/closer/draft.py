@@ -319,7 +319,7 @@ class _Draft:
 
 def draft_closer(view: PublicView, context: Context) -> Closer:
     """Returns the bare draft: one line a result, and a part for every section. `narration.narrated` finishes it."""
-    written = {code.rstrip("+") for code in context.narrated.get(view.round.number, ()) if code[-1] != "="}
+    written = {code.rstrip("+!") for code in context.narrated.get(view.round.number, ()) if code[-1] != "="}
     closer = _drafted(view, context, written, ())
     lost = written.difference(*({part.code}.union(*map(_codes_of, part.lines)) for part in closer.parts))
     return _drafted(view, context, written, lost) if lost else closer

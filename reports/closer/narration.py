@@ -13,6 +13,8 @@ from reports.sentences import Piece, ResultLine, Sentence, plain_text, polished
 ADDED = "+"
 # After a code, this marks the sentence as it stood when the GM wrote for it.
 AS_IT_WAS = "="
+# After a section's code, this marks what stands in place of its results.
+INSTEAD = "!"
 LEFT_OUT = "-"
 Texts = Mapping[str, str]
 
@@ -21,7 +23,7 @@ Texts = Mapping[str, str]
 class Slot:
     """A place for the GM's text. `draft` is what stands there without it, and `within` is a gap's sentence.
 
-    An `optional` gap may stay empty.
+    An `optional` gap may stay empty. A section's `text` heads it, and `instead` takes the place of its results.
     """
 
     code: str
@@ -32,6 +34,7 @@ class Slot:
     added: str | None = None
     within: str | None = None
     optional: bool = False
+    instead: str | None = None
 
 
 def _gm_text(code: str, texts: Texts) -> Sentence:
@@ -74,8 +77,14 @@ def _passages(lines: list[ResultLine]) -> Iterator[Passage]:
 
 
 def _narrated_part(part: CloserPart, texts: Texts) -> CloserPart:
-    lines = [done for line in _gathered_lines(part, texts) if (done := _narrated_line(line, texts)).sentence]
+    instead = texts.get(part.code + INSTEAD)
+    if instead == LEFT_OUT:
+        return CloserPart(part.id, part.title, [])
+    drafted = [] if instead else _gathered_lines(part, texts)
+    lines = [done for line in drafted if (done := _narrated_line(line, texts)).sentence]
     before = _gm_text(part.code, texts) if part.code in texts else part.before
+    if instead:
+        before = (*before, *([Piece("own", "\n\n")] if before else []), *_gm_text(part.code + INSTEAD, texts))
     after, sentences = _gm_text(part.code + ADDED, texts), [line.sentence for line in lines]
     return CloserPart(part.id, part.title, lines, before, after, sentences, list(_passages(lines)))
 
@@ -86,6 +95,7 @@ def narrated(draft: Closer, texts: Texts) -> Closer:
     return replace(
         draft,
         sections=[part for part in sections if part.lines or part.before or part.after],
+        tables=[] if f"TABLES{INSTEAD}" in texts else draft.tables,
         blocks={name: _narrated_part(part, texts) for name, part in draft.blocks.items()},
     )
 
@@ -94,23 +104,25 @@ def slots(draft: Closer, texts: Texts) -> Iterator[Slot]:
     """Yields the places for the GM's text in order. The gaps of a sentence that the GM has replaced go with it."""
     for part in draft.parts:
         own, added = texts.get(part.code), texts.get(part.code + ADDED)
+        instead = texts.get(part.code + INSTEAD)
         if part.before:
             yield Slot(part.code, "gap", part.id, part.before[0].text, own, added)
         else:
-            yield Slot(part.code, "section", part.id, part.title, own, added)
+            yield Slot(part.code, "section", part.id, part.title, own, added, instead=instead)
         for line in _gathered_lines(part, texts):
             words = plain_text(line.sentence)
             yield Slot(line.code, "sentence", part.id, words, texts.get(line.code), texts.get(line.code + ADDED))
             for gap in line.sentence if line.code not in texts else ():
                 if gap.code:
-                    yield Slot(gap.code, "gap", part.id, gap.text, texts.get(gap.code), None, words, line.optional)
+                    is_optional = line.optional or bool(instead)
+                    yield Slot(gap.code, "gap", part.id, gap.text, texts.get(gap.code), None, words, is_optional)
 
 
 def unplaced(draft: Closer, texts: Texts) -> dict[str, str]:
     """Returns the GM's text whose gap or sentence is no longer in the draft."""
     codes = {slot.code for slot in slots(draft, texts)}
     own = {code: text for code, text in texts.items() if text != LEFT_OUT and not code.endswith(AS_IT_WAS)}
-    return {code: text for code, text in own.items() if code.removesuffix(ADDED) not in codes}
+    return {code: text for code, text in own.items() if code.rstrip(ADDED + INSTEAD) not in codes}
 
 
 def with_other_figures(places: Iterable[Slot], texts: Texts) -> Iterator[tuple[Slot, str]]:

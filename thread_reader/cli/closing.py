@@ -84,14 +84,15 @@ def narrate(
     file: Annotated[Path | None, typer.Option(help="Take the words from this file.")] = None,
     source: Annotated[str | None, typer.Option("--from", help="Move your text from this code.")] = None,
     add: Annotated[bool, typer.Option("--add", help="Put the words after the sentence or section.")] = False,
-    drop: Annotated[bool, typer.Option("--drop", help="Leave the gap or sentence out.")] = False,
+    drop: Annotated[bool, typer.Option("--drop", help="Leave the gap, sentence or section out.")] = False,
+    instead: Annotated[bool, typer.Option("--instead", help="Put the words in place of a section's results.")] = False,
     clear: Annotated[bool, typer.Option("--clear", help="Go back to the draft.")] = False,
     round_: RoundOption = None,
     form: PlainFormatOption = "text",
     config: ConfigOption = None,
 ) -> None:
     """Put your own text in the closer. It survives every redraft."""
-    from reports.closer.narration import LEFT_OUT
+    from reports.closer.narration import INSTEAD, LEFT_OUT
     from reports.formats.render import render
     from thread_reader.closing import closers, narrating
 
@@ -111,7 +112,7 @@ def narrate(
         number = narrating.narrate(folder, round_, code, LEFT_OUT)
     else:
         words = read_text(str(file or text)) if file or text == "-" else str(text)
-        number = narrating.narrate(folder, round_, code, words, add)
+        number = narrating.narrate(folder, round_, code + INSTEAD if instead and not add else code, words, add)
     inform(f"Round {number}: {code.upper()} {'is cleared' if clear else 'is left out' if drop else 'has your text'}.")
 
 

@@ -14,7 +14,14 @@ from grammar.markup.html import TooDeepError, body_from_html
 from grammar.notices.reader import read_notices
 from reports.closer.calendar import CALENDAR, calendar_block
 from reports.closer.draft import Closer, draft_closer
-from reports.closer.narration import Slot, narrated, slots, unplaced, with_other_figures
+from reports.closer.narration import (
+    Slot,
+    Texts,
+    narrated,
+    slots,
+    unplaced,
+    with_other_figures,
+)
 from reports.closer.news_sentences import unset_timers
 from reports.formats.bbcode import UncuttableError, posted_length, split_into_posts
 from reports.formats.render import fragments, join_fragments, render
@@ -65,9 +72,10 @@ def _full_draft(snapshot: Snapshot, number: int | None, frame: Frame) -> Closer:
     return replace(bare, blocks=bare.blocks | {CALENDAR: calendar}, round_word=setup.pack.round_word)
 
 
-def closer_data(snapshot: Snapshot, number: int | None, frame: Frame = "closer") -> Closer:
+def closer_data(snapshot: Snapshot, number: int | None, frame: Frame = "closer", texts: Texts | None = None) -> Closer:
+    """Returns the finished closer. Any `texts` are used in place of those that are stored under their keys."""
     draft = _full_draft(snapshot, number, frame)
-    return narrated(draft, snapshot.narration.get(draft.round, {}))
+    return narrated(draft, {**snapshot.narration.get(draft.round, {}), **(texts or {})})
 
 
 def closer_report(snapshot: Snapshot, number: int | None, form: str, frame: Frame = "closer") -> str:
@@ -76,9 +84,11 @@ def closer_report(snapshot: Snapshot, number: int | None, form: str, frame: Fram
         return render(frame, closer_data(snapshot, number, frame), form, snapshot.game.setup.when, own)
 
 
-def closer_sections(snapshot: Snapshot, number: int | None, form: str, frame: Frame = "closer") -> list[CloserSection]:
+def closer_sections(
+    snapshot: Snapshot, number: int | None, form: str, frame: Frame = "closer", texts: Texts | None = None
+) -> list[CloserSection]:
     """Renders the closer section by section, in any format but JSON; HTML is a fragment."""
-    data = closer_data(snapshot, number, frame)
+    data = closer_data(snapshot, number, frame, texts)
     titles = {part.id: part.title for part in data.parts}
     with own_templates(snapshot.config) as own:
         found = fragments(frame, data, form, snapshot.game.setup.when, own)

@@ -2,7 +2,7 @@
 
 import re
 
-from reports.closer.narration import ADDED, AS_IT_WAS
+from reports.closer.narration import ADDED, AS_IT_WAS, INSTEAD, LEFT_OUT
 from thread_reader import remedies
 from thread_reader.closing.closers import Narration, narration
 from thread_reader.errors import UsageError, UserError
@@ -11,20 +11,26 @@ from thread_reader.game_folder import GameFolder, Snapshot
 from thread_reader.store.narration import store_narration
 
 LONGEST_TEXT = 100_000
+# The notice's own words already take the place of its sentence, and the calendar is a gap in some openers.
+_NEVER_REPLACED = ("notice", "calendar")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufeff\ud800-\udfff]")
 
 
-def _slot_key(own: Narration, code: str, add: bool) -> str:
+def _slot_key(own: Narration, code: str, add: bool, whole: bool = False) -> str:
     code = code.strip(" ()").upper()
-    slot = next((slot for slot in own.slots if slot.code == code.removesuffix(ADDED)), None)
+    slot = next((slot for slot in own.slots if slot.code == code.rstrip(ADDED + INSTEAD)), None)
     if slot is None:
         raise UserError(f"The closer of round {own.round} has no place called {code}; ", remedies.SEE_PLACES, ".")
-    return slot.code + ADDED if (add or code.endswith(ADDED)) and slot.within is None else slot.code
+    if add or code.endswith(ADDED):
+        return slot.code + ADDED if slot.within is None else slot.code
+    is_section = slot.kind == "section" and slot.section not in _NEVER_REPLACED
+    return slot.code + INSTEAD if is_section and (whole or code.endswith(INSTEAD)) else slot.code
 
 
 def _stored_key(snapshot: Snapshot, number: int, code: str, add: bool = False) -> str:
     code, texts = code.strip(" ()").upper(), snapshot.narration.get(number, {})
-    found = next((key for key in (code + ADDED if add else code, code + ADDED) if key in texts), None)
+    keys = (code + ADDED,) if add else (code + INSTEAD, code, code + ADDED)
+    found = next((key for key in keys if key in texts), None)
     if found is None:
         raise UserError(f"You have no text for {code} in round {number}; `thread-reader narrate` lists what you have.")
     return found
@@ -42,7 +48,8 @@ def narrate(
 ) -> int:
     """Fills a gap, replaces a sentence or heads a section; with `add`, follows either. Returns the round.
 
-    The text `narration.LEFT_OUT` takes the gap or sentence out.
+    The text `narration.LEFT_OUT` takes the gap, sentence or section out. With `narration.INSTEAD` after its code, a
+    section has the text in place of its results.
     """
     if not is_plain_text(text):
         raise UsageError("This is not plain text; copy your words into a .txt file.")
@@ -51,9 +58,14 @@ def narrate(
     if not (text := _CONTROL.sub("", text).strip()):
         raise UsageError("The text is empty; use --drop to leave that part out, or --clear to go back to the draft.")
     own = narration(seen or folder.snapshot(), number)
-    key = _slot_key(own, code, add)
+    key = _slot_key(own, code, add, whole=text == LEFT_OUT)
     sentences = (slot for slot in own.slots if slot.code == key.removesuffix(ADDED) and slot.kind == "sentence")
     return _store(folder, own.round, {key: text} | {slot.code + AS_IT_WAS: slot.draft for slot in sentences})
+
+
+def erase_narration(folder: GameFolder, number: int, key: str) -> None:
+    """Removes just the text that is stored under a key, if there is any."""
+    _store(folder, number, {key: ""})
 
 
 def clear_narration(folder: GameFolder, number: int | None, code: str, add: bool = False) -> int:

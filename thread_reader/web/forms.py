@@ -32,8 +32,12 @@ from thread_reader.web.desk import Feedback, desk
 NO_REASON = "Settled at the desk."
 
 
+def text_of(value: str) -> str:
+    return value.replace("\r\n", "\n").strip()
+
+
 def text(name: str) -> str:
-    return request.form.get(name, "").replace("\r\n", "\n").strip()
+    return text_of(request.form.get(name, ""))
 
 
 def prefixed(prefix: str) -> dict[str, str]:

@@ -89,9 +89,8 @@ def test_a_gm_goes_from_an_empty_folder_to_a_copied_closer(table, forum, tab):
 
         click(tab, "Go to the closer", "link")
         tab.get_by_label("Your opening words").fill("The ice has [i]gone[/i].")
-        tab.get_by_role("button", name="Finalize all the same").click()
-        expect(tab.get_by_label("Your opening words")).to_be_focused()
-        click(tab, "Save your words")
+        click(tab, "As next round's opener", "link")
+        expect(tab.get_by_label("Your opening words")).to_have_value("The ice has [i]gone[/i].")
         click(tab, "Closer", "link")
         click(tab, "Finalize the round")
         closer = copied(tab, "Copy BBCode")

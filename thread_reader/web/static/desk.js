@@ -74,8 +74,6 @@ document.addEventListener("click", (event) => {
   if (event.defaultPrevented) return;
   if (target.matches("[data-copy]")) copyText(target);
   if (target.matches("[data-copy-rich]")) copyRich(target);
-  const gap = target.matches(".draft mark") && /\((\w+)\)»$/.exec(target.textContent);
-  if (gap) document.getElementsByName(`text:${gap[1]}`)[0]?.focus();
   for (const menu of all(".menu[open]")) menu.open = menu.contains(target);
 });
 

@@ -69,7 +69,7 @@
   document.addEventListener("focusin", () => (lastCard = chosen() ?? lastCard));
 
   addEventListener("beforeunload", (event) => {
-    if (!sent && all("form textarea[name]").some((box) => box.value.trim() && isDirty(box))) event.preventDefault();
+    if (!sent && all("form textarea[name]:not(.box)").some((box) => box.value.trim() && isDirty(box))) event.preventDefault();
   });
 
   addEventListener("pagehide", () => {

@@ -1,0 +1,51 @@
+"""The closer as the GM writes in it: with a box in the place of each gap, and of each of the GM's own texts."""
+
+import re
+import secrets
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from reports.closer.narration import ADDED, INSTEAD, LEFT_OUT, Slot
+from thread_reader.closing import closers
+from thread_reader.game_folder import Snapshot
+
+
+@dataclass(frozen=True)
+class Box:
+    """A place to write. `key` is what its text is stored under, and one that `is_due` must be filled."""
+
+    key: str
+    label: str
+    text: str | None
+    is_due: bool = False
+
+
+def _boxes(slot: Slot) -> Iterator[Box]:
+    if slot.kind == "gap":
+        label = slot.draft[:1].upper() + slot.draft[1:] + (" (optional)" if slot.optional else "")
+        yield Box(slot.code, label, slot.text, not slot.optional)
+    elif slot.section == "notice":
+        yield Box(slot.code, "Your words, in place of the usual request to leave the actions alone", slot.text)
+    elif slot.text not in (None, LEFT_OUT):
+        yield Box(
+            slot.code, f"{'At the head of' if slot.kind == 'section' else 'In place of'}: {slot.draft}", slot.text
+        )
+    if slot.instead not in (None, LEFT_OUT):
+        yield Box(slot.code + INSTEAD, f"In place of: {slot.draft}", slot.instead)
+    if slot.added:
+        yield Box(slot.code + ADDED, f"After: {slot.draft}", slot.added)
+
+
+def sections_with_boxes(
+    snapshot: Snapshot, own: closers.Narration, frame: closers.Frame
+) -> Iterator[tuple[closers.CloserSection, list[Markup | Box]]]:
+    """Yields each section as pieces of HTML and boxes. It goes through the GM's templates, with a mark for each box."""
+    mark = secrets.token_hex(8)
+    boxes = {f"{mark}{n}x": box for n, box in enumerate(box for slot in own.slots for box in _boxes(slot))}
+    marks = {box.key: name for name, box in boxes.items()}
+    for section in closers.closer_sections(snapshot, own.round, "html", frame, marks):
+        pieces = re.split(rf"({mark}\d+x)", section.text)
+        # A template may print a text twice, and it gets one box.
+        yield section, [boxes.pop(piece, Markup()) if n % 2 else Markup(piece) for n, piece in enumerate(pieces)]
