@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from benchmarks.season import Fault, Season
-from thread_reader.closing.agenda import to_decide
+from thread_reader.closing.agenda import queue_length
 
 
 @dataclass(frozen=True)
@@ -37,10 +37,7 @@ def rehearse(season: Season) -> Rehearsal:
             for finding in alarms[number, player]
         ],
         honest_turns=len(honest),
-        queued=sum(
-            len([*summary["needs_gm"], *to_decide(summary), *summary["rolls_owed"][:1], *summary["questions"]])
-            for summary in season.summaries
-        ),
+        queued=sum(queue_length(summary) for summary in season.summaries),
         rolls=sum(len(summary["rolls_owed"]) for summary in season.summaries),
         actions=sum(len(turn["actions"]) for turn in turns.values()),
     )

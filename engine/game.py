@@ -199,9 +199,12 @@ class Game(Timeline):
             if timeline.is_turn(history, plays=author in playing or author in posts):
                 posts[author].append(history)
         playing |= set(posts)
-        retired = {*map(self.members.named, self.setup.retired)}
-        retired |= {row.name for row in ledger.where(REALMS, "retired", True)}
-        return {player: posts.get(player, []) for player in sorted((playing - retired) | set(posts), key=str.casefold)}
+        players = (playing - self.retired(ledger)) | set(posts)
+        return {player: posts.get(player, []) for player in sorted(players, key=str.casefold)}
+
+    def retired(self, ledger: Ledger) -> set[str]:
+        """Returns the players whom the config or the ledger takes out of play."""
+        return {*map(self.members.named, self.setup.retired), *(r.name for r in ledger.where(REALMS, "retired", True))}
 
     def _strays(self, round_: Round, judged: JudgedRound, playing: set[str]) -> list[History]:
         """Returns the round's posts by people who neither play nor run the game."""

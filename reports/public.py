@@ -4,6 +4,7 @@ It is made from the round as judged on what the players know, and holds no doubt
 """
 
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 
 from engine.findings import COUNT_CODES, Finding, Severity, Verdict
 from engine.gm_requests import RequestedRoll, Sum
@@ -93,6 +94,7 @@ class PublicView:
     closing: Ledger
     rolls: dict[str, RequestedRoll]
     lines: dict[str, dict[int, str]] = field(repr=False, compare=False)
+    open_for: dict[str, datetime] = field(default_factory=dict)
 
 
 def _holds_for_any_secret(finding: Finding) -> bool:
@@ -201,4 +203,5 @@ def public_view(judged: JudgedRound) -> PublicView:
         closing=known.closing,
         rolls={roll.code: roll for roll in known.rolls_owed if not roll.private},
         lines={t.player: {e.number: e.action.text for e in t.turn.entries if not e.secret} for t in known.turns},
+        open_for=dict(judged.open_for),
     )

@@ -1,8 +1,11 @@
 """The few phrases that all the reports share."""
 
+from collections.abc import Collection
+
 from engine.findings import Finding
 from engine.gm_requests import Sum
 from engine.verdicts.results import JudgedAction, JudgedTurn
+from grammar.inflection import listed
 
 
 def clipped(text: str, most: int) -> str:
@@ -63,3 +66,8 @@ def sum_text(rolled: Sum) -> str:
     dice = f"{rolled.label}: {rolled.natural} ({rolled.dice or 'rolled'})"
     added = "".join(f" {'−' if value < 0 else '+'} {abs(value)} ({name})" for name, value in rolled.parts)
     return f"{dice}{added} = {rolled.total}" if added else dice
+
+
+def players_named(players: Collection[str]) -> str:
+    """Returns a few players by name, and more by their number."""
+    return listed(players) if len(players) <= 3 else f"{len(players)} players"

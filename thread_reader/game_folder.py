@@ -68,15 +68,29 @@ class Snapshot:
             found = self.game.latest_round() or next(reversed(rounds), None)
         else:
             found = next((round_ for round_ in rounds if round_.number == number), None)
-        if found is None:
-            known = ", ".join(str(round_.number) for round_ in rounds) or "none from the starting round on"
+        if not rounds:
             raise UserError(
-                f"{f'Round {number}' if number is not None else 'The first round'} is not among the "
-                f"rounds to judge ({known}); import its pages, or ",
+                f"You start from round {self.game.setup.first_round}, but the stored posts end in round "
+                f"{self.game.rounds[-1].number}; bring in the later pages, or ",
+                remedies.CHECK_FIRST_ROUND,
+                ".",
+            )
+        if found is None:
+            known = ", ".join(str(round_.number) for round_ in rounds)
+            raise UserError(
+                f"Round {number} is not among the rounds to judge ({known}); import its pages, or ",
                 remedies.CHECK_FIRST_ROUND,
                 ".",
             )
         return found
+
+    @property
+    def coming_rounds(self) -> list[int]:
+        """The rounds that have not opened: the next to be judged, and any with a sheet or a ruling already."""
+        game, setup = self.game, self.game.setup
+        unopened = game.rounds[-1].number + 1 if game.histories else 1
+        given = (*(sheet.round for sheet in setup.sheets), *(ruling.round for ruling in setup.rulings))
+        return sorted({max(unopened, setup.first_round or 1), *(number for number in given if number >= unopened)})
 
     def judged(self, number: int | None) -> JudgedRound:
         return self.game.judge(self.round(number).number)

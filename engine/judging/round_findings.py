@@ -10,6 +10,7 @@ from engine.findings import Finding
 from engine.judging.time_questions import why_doubted
 from engine.ledger.ledger import bare_name
 from engine.rounds.rounds import Round
+from engine.rulings import ruled_deadline
 from engine.turns.timeline import Timeline, posts_between
 from engine.verdicts.results import JudgedTurn
 
@@ -20,7 +21,7 @@ def round_findings(
     """Yields the findings on a round. `strays` are its posts by people who have no turn in it."""
     yield from _about_the_setup(turns, timeline)
     yield from _about_takeovers(turns)
-    yield from _about_pages(round_, timeline)
+    yield from _about_pages(round_, turns, timeline)
     yield from _about_notices(round_, timeline)
     yield from _about_strays(strays, timeline)
     yield from _about_self_reported(turns, timeline)
@@ -62,15 +63,18 @@ def _about_takeovers(turns: Sequence[JudgedTurn]) -> Iterator[Finding]:
             yield Finding("setup-doubtful", "info", message)
 
 
-def _about_pages(round_: Round, timeline: Timeline) -> Iterator[Finding]:
+def _about_pages(round_: Round, turns: Sequence[JudgedTurn], timeline: Timeline) -> Iterator[Finding]:
     evidence, gaps, closed = timeline.evidence, timeline.gaps_in("actions"), timeline.is_closed(round_)
     stored = {(copy.thread, copy.number) for copy in evidence.copies if copy.whole}
     pasted = {copy.thread for copy in evidence.copies} - {thread for thread, _ in stored}
+    extended = (turn.player for turn in turns if closed and turn.turn.closed and ruled_deadline(turn.turn.rulings))
+    ends = (round_.closed_at, *(timeline.round_for_player(round_, player).closed_at for player in extended))
+    last_close = max(filter(None, ends), default=None)
     for gap in gaps:
         if gap.thread in pasted:
             message = "Only single posts are stored, so nobody is marked as silent and no deletion can be seen."
             yield Finding("page-missing", "info", message)
-        elif gap.overlaps(round_.earliest, round_.closed_at) and (
+        elif gap.overlaps(round_.earliest, last_close) and (
             closed or gap.before or (gap.thread, gap.pages[-1]) not in stored
         ):
             message = f"Posts of this round may be missing. Fetch or save {describe_gap(gap, evidence)}."

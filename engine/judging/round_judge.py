@@ -1,6 +1,6 @@
 """Judges one round: as it truly went, and as the players know it."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -206,6 +206,10 @@ class RoundJudge:
         posts = [self.timeline.posts[post.id] for post in turn.posts if not post.late]
         return not (turn.closed and close) or all(post.gone or post.seen_after(close) for post in posts)
 
+    def _running_deadlines(self, players: Iterable[str]) -> dict[str, datetime]:
+        own = {player: self.timeline.round_for_player(self.round, player) for player in players}
+        return {p: each.closed_at for p, each in own.items() if each.closed_at and not self.timeline.is_closed(each)}
+
     def _has_secrets(self, views: ViewsByPlayer, true: ResolvedRound) -> bool:
         turns = true.resolver.state.turns.values()
         return (
@@ -259,5 +263,6 @@ class RoundJudge:
             questions,
             known,
             state.fronts,
+            open_for=self._running_deadlines(roster) if closed else {},
         )
         return judged, state

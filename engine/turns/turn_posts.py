@@ -8,11 +8,12 @@ from hashlib import sha256
 
 from engine import remedies
 from engine.crashes import crash_finding
+from engine.evidence.comparison import ChangedLine
 from engine.evidence.copies import Evidence, Text, Version
 from engine.evidence.coverage import Gap, describe_gap
 from engine.evidence.edits import Edit, EditCheck
 from engine.evidence.history import History, Sighting
-from engine.evidence.judged_copy import copies_of_the_text
+from engine.evidence.judged_copy import copies_of_the_text, copy_of
 from engine.evidence.readings import reading_of
 from engine.findings import Finding, Verdict
 from engine.rulings import EDIT_CODES, Ruling, line_key
@@ -20,7 +21,7 @@ from engine.setup import Setup
 from engine.turns.turn import TurnPost
 from grammar.limits import LIMITS
 from grammar.markup.body import Body
-from grammar.reading import Reading
+from grammar.reading import Reading, Role
 
 
 def version_readings(history: History, setup: Setup) -> list[Reading]:
@@ -76,6 +77,12 @@ def unclear_quotes(post: str, body: Body, reading: Reading) -> Iterator[Finding]
             "Are its orders the player's own? If only some are, paste it again without the quote."
         )
         yield Finding("quote-unclear", "warning", message, effect=Verdict.GM_DECIDES, post=post)
+
+
+def _as_removed(reading: Reading) -> tuple[ChangedLine, ...]:
+    """Returns each line of a deleted post as one that was taken out."""
+    story = (Role.STORY, Role.HEADING, Role.BOOKKEEPING)
+    return tuple(ChangedLine(p.text, "", "story" if p.role in story else "mechanical") for p in reading.passages)
 
 
 @dataclass(frozen=True)
@@ -146,7 +153,7 @@ class PlayerPosts:
             return replace(post, late=True, faults=(*faults, late) if has_orders else faults)
         if history.gone:
             deletion = self._deletion(history, replaced)
-            edit = Edit(deletion, before_at=history.gone[0], after_at=history.gone[1])
+            edit = Edit(deletion, _as_removed(post.reading), *history.gone, before=copy_of(same[0]))
             return replace(post, edit=edit, withdrawn=deletion.effect is None)
         return post if close is None else self._with_edit(post, history, same, close)
 

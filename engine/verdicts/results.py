@@ -147,7 +147,8 @@ class JudgedRound:
     """A round as the GM sees it. `known` is the same round as the players know it.
 
     `findings` are about the round as a whole, and `closed` is whether its close has passed. `earlier` are the late
-    changes in the rounds before it on which the GM has not ruled.
+    changes in the rounds before it on which the GM has not ruled. `open_for` has the players' own deadlines that are
+    still running after the close; no roll is owed and no battle is fought until they have passed.
     """
 
     round: Round
@@ -162,3 +163,4 @@ class JudgedRound:
     known: KnownRound
     fronts: Sequence[FrontAsRead]
     earlier: Sequence[LateChange] = ()
+    open_for: Mapping[str, datetime] = field(default_factory=dict)

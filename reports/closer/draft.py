@@ -313,7 +313,7 @@ class _Draft:
             self.add("rulings", replace(line, optional=True))
         if view.news_withheld:
             self.add("rulings", self.line(["withheld"], "{gm:a result is held back; see the summary}", {}))
-        if not view.closed:
+        if not view.closed or view.open_for:
             self.blocks["opening"].append(self.line(["early"], "{gm:play goes on, so these results may change}", {}))
 
 
@@ -330,7 +330,8 @@ def _drafted(view: PublicView, context: Context, written: Collection[str], lost:
     draft = _Draft(view, pack, written, lost)
     turns = sorted(view.turns, key=lambda turn: turn.realm.removeprefix("The ").casefold())
     growing = [turn for turn in turns if pack.attributes and turn.actions and (turn.growth != {} or turn.new_ruler)]
-    silent = [turn.realm for turn in turns if any(note.code == "no-post" for note in turn.notes)]
+    due = (turn for turn in turns if turn.player not in view.open_for)
+    silent = [turn.realm for turn in due if any(note.code == "no-post" for note in turn.notes)]
     # Until a realm is handed over, its old player is silent under the same name.
     silent = [realm for realm in silent if not any(turn.actions and turn.realm == realm for turn in turns)]
     for turn in turns:

@@ -11,6 +11,7 @@ from grammar.lines.segments import REPORT_END, REPORT_START
 from reports.formats.own_text import NEWLINE, format_own_text
 from reports.formats.styles import STYLES
 from reports.sentences import Piece, Sentence
+from reports.wording import players_named
 
 # What `cut(name)` leaves in the text.
 CUT = re.compile("\x01([^\x01\x02]*)\x02")
@@ -65,7 +66,7 @@ def with_filters(environment: Environment, form: str) -> Environment:
         finalize(re.sub(r'[\[\]"\n]', "", str(title))), text.rstrip("\n") + "\n"
     )
     environment.filters["link"] = lambda text, url: _Markup(style.link.format(finalize(text), style.address(url)))
-    environment.filters |= {"increases": _increases, "words": words}
+    environment.filters |= {"increases": _increases, "words": words, "players_named": players_named}
     environment.globals |= {
         "newline": _Markup(NEWLINE),
         "report_start": REPORT_START,

@@ -1,11 +1,13 @@
 """The ledger's tables, with what set each value. They hold what is private, and are for the GM alone."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Protocol
 
-from engine.ledger.ledger import Fact, Ledger, Row, Source
+from engine.ledger.ledger import Fact, Ledger, Source
 from engine.rules.table_schema import Column, Key, Table, Value
+from engine.rulings import Ruling
 from reports.formats.styles import aligned
 
 Link = Callable[[str], str | None]
@@ -29,16 +31,26 @@ class CellSource:
 
 
 @dataclass(frozen=True)
+class CellRuling:
+    """Who made the ruling that set a value, when and why."""
+
+    gm: str
+    at: datetime | None
+    reason: str
+
+
+@dataclass(frozen=True)
 class LedgerCell:
     """A value and its source. `value` names a realm by its player, and `text` by its name.
 
-    One that is not `confirmed` rests on posts alone.
+    One that is not `confirmed` rests on posts alone. Only a history gives the `ruling`.
     """
 
     value: Value | None
     text: str
     confirmed: bool
     source: CellSource
+    ruling: CellRuling | None = None
 
 
 @dataclass(frozen=True)
@@ -145,13 +157,12 @@ def ledger_table(ledger: Ledger, table: Table, writer: CellWriter, link: Link) -
     return LedgerTable(table.id, table.name, table.id in ledger.kept, keys, headings, rows)
 
 
-def history_report(
-    table: Table, row: Row, columns: Sequence[Column], number: int, after: bool, writer: CellWriter, link: Link
-) -> HistoryReport:
-    histories = [
-        ColumnHistory(column.id, column.name, [_cell(column, old, writer, link) for old in fact.history][::-1])
-        for column in columns
-        if (fact := row.facts.get(column.id))
+def column_history(
+    column: Column, fact: Fact, writer: CellWriter, link: Link, rulings: Sequence[Ruling]
+) -> ColumnHistory:
+    made = {("ruling", str(ruling.id)): CellRuling(ruling.gm, ruling.at, ruling.reason) for ruling in rulings}
+    values = [
+        replace(_cell(column, old, writer, link), ruling=made.get((old.source.kind, old.source.ref)))
+        for old in fact.history
     ]
-    names = writer.write_key(table, row.key)
-    return HistoryReport(number, after, Heading(table.id, table.name), row.key, names, histories)
+    return ColumnHistory(column.id, column.name, values[::-1])

@@ -61,6 +61,7 @@ def rolls_report(judged: JudgedRound, tags: bool, ahead: Sequence[RequestedRoll]
     return {
         "round": judged.round.number,
         "closed": judged.closed,
+        "open_for": dict(judged.open_for),
         "tags": tags,
         "post": "".join(f"{line}\n" for line in lines),
         "ahead": list(map(roll_data, ahead)),

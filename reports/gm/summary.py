@@ -170,6 +170,7 @@ def summary_report(judged: JudgedRound, context: Context) -> dict[str, Any]:
         "opened_at": judged.round.opened_at,
         "closed_at": judged.round.closed_at,
         "closed": judged.closed,
+        "open_for": dict(judged.open_for),
         "close_sure": judged.round.close_sure,
         "attribute_names": context.setup.pack_for(judged.round.number).attribute_names,
         "needs_gm": _needs_gm(judged, context),

@@ -16,6 +16,7 @@ class NotesReport:
     close_sure: bool
     turns: list[PublicTurn]
     attribute_names: dict[str, str]
+    open_for: dict[str, datetime]
 
 
 def notes_report(view: PublicView, context: Context) -> NotesReport:
@@ -27,4 +28,5 @@ def notes_report(view: PublicView, context: Context) -> NotesReport:
         view.round.close_sure,
         view.turns,
         context.setup.pack_for(view.round.number).attribute_names,
+        view.open_for,
     )

@@ -90,6 +90,11 @@ def import_(
     plan = plan_import(folder, offer, round_)
     for note in plan.notes:
         inform(note)
+    if plan.has_results:
+        inform(
+            f"These values look like those after round {round_}'s results, which would then count twice. "
+            f"If so, they belong to --round {round_ + 1}."
+        )
     if preview:
         show(_preview(plan))
         return
@@ -172,7 +177,7 @@ def history(
     snapshot = open_game(config).snapshot()
     keys = table_called(snapshot.game.setup.pack.tables, table).keys
     report = show_history(snapshot, table, words[:keys], " ".join(words[keys:]) or None, *shown_round(snapshot, round_))
-    show(render("ledger_history", report, form))
+    show(render("ledger_history", report, form, snapshot.game.setup.when))
 
 
 @app.command()

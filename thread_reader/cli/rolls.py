@@ -50,6 +50,7 @@ def roll(
     config: ConfigOption = None,
 ) -> None:
     """Have a roll that you owe rolled and recorded, or type its result."""
+    from reports.wording import players_named
     from thread_reader.rulings import ROLLED, TYPED, RulingMaker
 
     typed, everything = dice is not None or total is not None, code.casefold() == "all"
@@ -65,6 +66,8 @@ def roll(
     judged = maker.lookup.judged
     if not judged.closed:
         inform(f"Round {maker.number} is still open, and no roll is owed until it closes.")
+    elif judged.open_for:
+        inform(f"Round {maker.number} is still open for {players_named(judged.open_for)}; your rolls wait until then.")
     elif judged.rolls_owed:
         inform(
             f"Still owed, for lack of a score: {counted(len(judged.rolls_owed), 'roll')}; see `thread-reader rolls`."

@@ -23,12 +23,24 @@ def current_round(snapshot: Snapshot) -> int | None:
 
 
 def to_decide(summary: dict[str, Any]) -> list[dict[str, Any]]:
-    """Returns the actions for the GM to decide: none before the close, nor any that waits for a roll or answer."""
+    """Returns the actions for the GM to decide: none before the close, nor any that waits for a roll or answer.
+
+    While a player's own deadline runs, only the others' secrets can be entered: any result may still change.
+    """
     has_requests = summary["rolls_owed"] or summary["questions"]
     items = [item for item in summary["to_resolve"] if summary["closed"] and not item["told_in_closer"]]
+    running = summary["open_for"]
     return [
-        item for item in items if (item["secret"] and not item["entered"]) or not (has_requests and item["waits_for"])
+        item
+        for item in items
+        if (item["secret"] and not item["entered"] and item["player"] not in running)
+        or not (running or (has_requests and item["waits_for"]))
     ]
+
+
+def queue_length(summary: dict[str, Any]) -> int:
+    """Returns how many things need the GM. All the rolls together count as one."""
+    return len([*summary["needs_gm"], *to_decide(summary), *summary["rolls_owed"][:1], *summary["questions"]])
 
 
 def discoveries(judged: JudgedRound) -> list[tuple[str, dict[str, str]]]:

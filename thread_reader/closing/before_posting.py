@@ -18,6 +18,8 @@ def before_posting(snapshot: Snapshot, number: int | None) -> Iterator[str]:
         yield f"You have not ruled on a late change in round {', '.join(map(str, rounds))}; look at that round's edits."
     if judged.round.number in snapshot.finals:
         return
+    if judged.open_for:
+        yield "A later deadline is still running, so the battles and whatever needs your rolls are not settled yet."
     actions = [action for turn in judged.turns for action in turn.actions]
     if PRIVATE_TEXT_QUESTION in judged.questions:
         yield GmMessage(

@@ -7,6 +7,7 @@ from typing import Literal
 from engine.ledger.frozen import to_frozen
 from engine.remedies import GmMessage
 from reports.gm.summary import summary_report
+from reports.wording import players_named
 from thread_reader import remedies
 from thread_reader.closing.closers import narration
 from thread_reader.closing.round_reports import REPORTS, as_judged_today, corrections
@@ -65,8 +66,9 @@ def round_to_finalize(snapshot: Snapshot, number: int | None) -> int:
             remedies.CLOSING_NOTICE,
             "), bring the pages in, and try again.",
         )
-    if waiting := [turn.player for turn in judged.turns if not turn.turn.closed]:
-        raise UserError(f"Round {number} is still open for {', '.join(waiting)}; wait until that deadline has passed.")
+    if judged.open_for:
+        waiting = players_named(judged.open_for)
+        raise UserError(f"Round {number} is still open for {waiting}; wait until that deadline has passed.")
     return number
 
 

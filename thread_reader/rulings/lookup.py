@@ -48,7 +48,7 @@ class RoundLookup:
     def __init__(self, snapshot: Snapshot, number: int | None) -> None:
         self.game = game = snapshot.game
         last = game.rounds[-1].number
-        self.ahead = not game.histories or number == last + 1
+        self.ahead = not game.histories or number in snapshot.coming_rounds
         if not self.ahead:
             number = snapshot.round(number).number
         self.number = max((last, *(sheet.round for sheet in game.setup.sheets))) if number is None else number

@@ -253,6 +253,11 @@ class RulingMaker:
         )
         return (self.game.round_for_player(round_, player) if player else round_).closed_at or planned
 
+    def end_later_deadlines(self) -> list[Ruling]:
+        """Closes the round now for each player for whom it is still open."""
+        now = self.folder.clock().isoformat()
+        return [self._store("deadline", player, value=now) for player in self.lookup.judged.open_for]
+
     def _departing_player(self, name: str) -> str:
         player = self.lookup.player(name)
         if not self.lookup.ahead and any(t.player == player and t.actions for t in self.lookup.judged.turns):

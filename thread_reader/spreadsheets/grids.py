@@ -16,8 +16,9 @@ _MOST_NAMED = 8
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
 _SIGNED = re.compile(r"-|[+-]\d+(?:[.,]\d+)?%?")
 _INVISIBLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\u200b\ufeff]")
-# A cell like `"Iron" Ida`, which a spreadsheet copies as it is, and which the csv module would unquote.
-_OPENS_WITH_QUOTE = re.compile(r'(?m)(?<![^\t\n])(?:"(?:[^"]|"")*+" *(?=\t|$)|("[^"\t\n]*"[^\t\n]+))')
+_QUOTED_HEADINGS = re.compile(r'\s*"[^"\n]*"(?:\t+"[^"\n]*")+[ \t\r]*\n')
+# Keeps pasted words like "+1 to Buyout" from being taken for a formula. Unlike an apostrophe, it does not show.
+_ZERO_WIDTH = "\u200b"
 Grid = list[list[str]]
 # A row and a column, counted from 0.
 Place = tuple[int, int]
@@ -79,15 +80,30 @@ def text_readings(text: str, name: str) -> Iterator[Tab]:
         raise UserError(f"Row {row} of {name} opens a quotation mark that is never closed; close it or delete it.")
     for separator in separators:
         try:
-            cells = _OPENS_WITH_QUOTE.sub(_quoted, text) if separator == "\t" else text
-            lines = csv.reader(io.StringIO(cells), delimiter=separator, skipinitialspace=True)
+            lines = csv.reader(io.StringIO(_own_quotes(text, separator)), delimiter=separator, skipinitialspace=True)
             yield Tab("", trimmed([[cell_text(cell) for cell in line] for line in lines]))
         except csv.Error:
             continue
 
 
-def _quoted(cell: re.Match[str]) -> str:
-    return '"{}"'.format(cell[1].replace('"', '""')) if cell[1] else cell[0]
+def _quoted(text: str) -> str:
+    return '"{}"'.format(text.replace('"', '""'))
+
+
+def _own_quotes(text: str, separator: str) -> str:
+    """Returns the text with the quotation marks that belong to a cell's words kept from the csv module.
+
+    Those are the ones in `"Iron" Ida`. In pasted cells they are also the ones in `"Ida"`, since a spreadsheet adds its
+    own only around a tab, a line break or another quotation mark, unless it adds them to every heading too.
+    """
+    mark, is_pasted = re.escape(separator), separator == "\t" and not _QUOTED_HEADINGS.match(text)
+    cells = rf'(?m)(?<![^{mark}\n])(?:"((?:[^"]|"")*+)" *(?={mark}|\r?$)|"[^"{mark}\n]*"[^{mark}\r\n]+)'
+
+    def kept(cell: re.Match[str]) -> str:
+        is_own = cell[1] is None or (is_pasted and cell[1] and not re.search(r'["\t\n]', cell[1]))
+        return _quoted(cell[0]) if is_own else cell[0]
+
+    return re.sub(cells, kept, text)
 
 
 def _unclosed_quote(text: str, separator: str) -> int | None:
@@ -105,11 +121,18 @@ def trimmed(lines: Grid) -> Grid:
     return lines
 
 
-def _escape_formula(text: str) -> str:
-    return f"'{text}" if text.lstrip(" ").startswith(_FORMULA) and not _SIGNED.fullmatch(text) else text
+def _escape_formula(text: str, mark: str = "'") -> str:
+    return mark + text if text.lstrip(" ").startswith(_FORMULA) and not _SIGNED.fullmatch(text) else text
+
+
+def _to_paste(text: str) -> str:
+    text = _escape_formula(text, "'" if text.lstrip().startswith("=") else _ZERO_WIDTH)
+    return _quoted(text) if re.search(r'^ *"|[\t\r\n]', text) else text
 
 
 def as_text(lines: Grid, separator: str) -> str:
+    if separator == "\t":
+        return "".join("\t".join(map(_to_paste, line)) + "\n" for line in lines)
     out = io.StringIO()
     csv.writer(out, delimiter=separator, lineterminator="\n").writerows(map(_escape_formula, line) for line in lines)
     return out.getvalue()

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
+from functools import partial
 
 from engine.game import Game
 from engine.ledger.ledger import Fact, Ledger
@@ -46,6 +47,7 @@ class Plan:
     """What an import would do. `basis` has the sheets and rulings that were in force when it was planned.
 
     `changes` are made in any case. Each of `conflicts` needs a choice; what is `behind` may be given one.
+    A sheet that `has_results` seems to be from after the round, whose results would then count twice.
     """
 
     round: int
@@ -55,6 +57,7 @@ class Plan:
     behind: Sequence[CellDifference]
     notes: Sequence[str]
     basis: tuple[Sequence[int], Sequence[int]]
+    has_results: bool
 
 
 def _check_open(game: Game, number: int) -> None:
@@ -150,6 +153,22 @@ def _timing_notes(game: Game, number: int) -> Iterator[str]:
         yield f"Round {min(later)} is finalized, so this sheet changes nothing after it."
 
 
+def _has_results(plans: Sequence[TablePlan], game: Game, number: int) -> bool:
+    """Whether the cells that a round's play has changed are mostly in a sheet as they stand afterwards."""
+    if not game.histories or all(round_.number != number for round_ in game.judged_rounds):
+        return False
+    judged, later = game.judge(number), 0
+    for plan in plans:
+        before, after = (Spelling.of(each, game, number).rows(plan.table) for each in (judged.opening, judged.closing))
+        for cell in (cell for cell in plan.cells if cell.key in after):
+            was, now = (rows[cell.key].value(cell.column.id) if cell.key in rows else None for rows in (before, after))
+            is_known = was is not None or (cell.key not in before and plan.table.id in judged.opening.kept)
+            if is_known and now is not None:
+                same = partial(plan.spelling.same, cell.column, cell.value)
+                later += same(now) - same(was)
+    return later > 0
+
+
 def plan_import(folder: GameFolder, offer: SheetInput, number: int) -> Plan:
     """Returns what a sheet would do to the ledger as a round opens. Nothing is stored."""
     snapshot = folder.snapshot()
@@ -196,6 +215,7 @@ def plan_import(folder: GameFolder, offer: SheetInput, number: int) -> Plan:
         _cells_that_are(plans, "behind", snapshot),
         notes,
         (_basis(stored), [ruling.id for ruling in game.setup.rulings]),
+        _has_results(plans, game, number),
     )
 
 

@@ -23,6 +23,7 @@ class SheetInput:
 
     `columns` maps a heading of theirs to our column, or to "" for one to leave out. `extent` says whether the rows
     are the whole table or a part; by default a file is whole, and a paste is a part unless it covers the earlier sheet.
+    `open_table` is the one that the GM had before them. Cells are taken for it unless they fit another table better.
     """
 
     data: bytes | str
@@ -30,6 +31,7 @@ class SheetInput:
     table: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     extent: Literal["whole", "part"] | None = None
+    open_table: str | None = None
 
 
 @dataclass(frozen=True)
@@ -107,18 +109,30 @@ def _under_old_headings(ways: Sequence[Sequence[Tab]], own: StoredSheet | None) 
     return []
 
 
+def _strength(layouts: Sequence[TableLayout]) -> int:
+    return sum(layout.strength for layout in layouts)
+
+
 def recognise(offer: SheetInput, stored: Sequence[StoredSheet], spelling: Spelling) -> Recognised:
     tables = spelling.ledger.tables
     only = table_called(tables, offer.table) if offer.table else None
     matches = {table.id: _matches(offer, stored, table) for table in tables.values()}
-    finder = TableFinder(spelling, matches, only)
     ways = readings(offer)
-    found = [[layout for tab in tabs for layout in finder.layouts(tab)] for tabs in ways]
-    layouts = max(found, key=lambda layouts: sum(layout.strength for layout in layouts), default=[])
-    if only:
-        layouts = [layout for layout in layouts if layout.table == only.id]
-        if not any(found) and isinstance(offer.data, str):
-            layouts = _under_old_headings(ways, own_sheet(stored, only))
+
+    def best_layouts(named: Table | None) -> list[TableLayout]:
+        finder = TableFinder(spelling, matches, named)
+        found = [[layout for tab in tabs for layout in finder.layouts(tab)] for tabs in ways]
+        if named and not any(found) and isinstance(offer.data, str):
+            return _under_old_headings(ways, own_sheet(stored, named))
+        return max(found, key=_strength, default=[])
+
+    layouts = [layout for layout in best_layouts(only) if not only or layout.table == only.id]
+    if not only and (open_table := tables.get(offer.open_table or "")):
+        likely = best_layouts(open_table)
+        # Any headings at all can be read as a grid, so a list that is wholly understood comes first.
+        understood = layouts and all(all(each.columns) for each in layouts) and any(each.across for each in likely)
+        if _strength(likely) >= _strength(layouts) and not understood:
+            layouts = likely
     _check_columns(offer, layouts, tables)
     for tab in ways[0] if ways and not layouts else ():
         for place, fault in tab.faults.items():

@@ -6,7 +6,7 @@ from engine.game import Game
 from engine.ledger.ledger import Row
 from engine.ledger.sheets import row_for
 from engine.rules.table_schema import CellError, Table
-from reports.gm.ledger import HistoryReport, LedgerReport, history_report, ledger_table
+from reports.gm.ledger import Heading, HistoryReport, LedgerReport, column_history, ledger_table
 from thread_reader import remedies
 from thread_reader.errors import UsageError, UserError
 from thread_reader.game_folder import Snapshot
@@ -70,8 +70,14 @@ def show_history(
     """Returns each value that one cell has had, or each cell of a row."""
     number, spelling = round_ledger(snapshot, number, after)
     shape = table_called(spelling.ledger.tables, table)
-    row, columns = _row(spelling, shape, key), shape.value_columns
+    row, columns = _row(spelling, shape, key), [*shape.key_columns, *shape.value_columns]
     if column and not (columns := [each for each in columns if each.is_headed(column)]):
         names = ", ".join(each.name for each in shape.value_columns)
         raise UsageError(f"{shape.name} has no column “{column}”; use one of: {names}.")
-    return history_report(shape, row, columns, number, after, spelling, post_link(snapshot))
+    histories = [
+        column_history(each, row.facts[each.id], spelling, post_link(snapshot), snapshot.game.setup.rulings)
+        for each in columns
+        if each.id in row.facts
+    ]
+    heading = Heading(shape.id, shape.name)
+    return HistoryReport(number, after, heading, row.key, spelling.write_key(shape, row.key), histories)

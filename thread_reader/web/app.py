@@ -22,6 +22,7 @@ from thread_reader.remedies import stored_for_desk
 from thread_reader.rulings.record import OvertakenError
 from thread_reader.web import (
     closer,
+    coming,
     edits,
     forms,
     house_rules,
@@ -43,6 +44,7 @@ from thread_reader.web.desk import Desk, desk
 MAX_UPLOAD = 200 * MEGABYTE
 _PAGES = (
     queue,
+    coming,
     turn,
     edits,
     ledger,
@@ -142,7 +144,7 @@ def _header_data() -> dict[str, Any] | None:
         return None
     try:
         snapshot = desk().snapshot
-        number = (request.view_args or {}).get("number") or current_round(snapshot)
+        number = (request.view_args or {}).get("number") or current_round(snapshot) or snapshot.coming_rounds[0]
     except Exception:
         # The page that says what is wrong has a header too.
         return None
@@ -151,8 +153,10 @@ def _header_data() -> dict[str, Any] | None:
         "gms": snapshot.config.game.gms,
         "gm": forms.gm(),
         "rounds": [round_.number for round_ in snapshot.game.judged_rounds] if snapshot.game.histories else [],
+        "coming": snapshot.coming_rounds,
+        "finalized": snapshot.finals.keys(),
         "number": number,
-        "example": snapshot.config.pack.in_round(number or 1).example,
+        "example": snapshot.config.pack.in_round(number).example,
         "takes_modifiers": snapshot.config.pack.takes_modifiers,
         "zone": snapshot.config.game.timezone,
         "final": number in snapshot.finals,

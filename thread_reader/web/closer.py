@@ -148,7 +148,9 @@ def finalize(number: int) -> Response:
     if len(finalizing.undecided(snapshot, number)) > request.form.get("confirmed", 0, type=int):
         raise UserError("More is undecided than this page showed; look at the list again.")
     finalizing.finalize(desk().folder, number, gm(), confirmed=True, seen=snapshot)
-    return done(f"Round {number} is finalized.")
+    is_last = number + 1 in desk().snapshot.coming_rounds
+    onward = f"Next, open round {number + 1} on the forum, and bring that page in." if is_last else ""
+    return done(f"Round {number} is finalized. {onward}".strip())
 
 
 @pages.post("/round/<int:number>/reopen")

@@ -7,22 +7,27 @@ from io import BytesIO
 from typing import Literal
 from urllib.parse import urlencode
 
-from flask import Blueprint, render_template, request, send_file, url_for
+from flask import Blueprint, redirect, render_template, request, send_file, url_for
 from werkzeug import Response
 
+from engine.memo import digest
+from engine.resolve.priced import PRICES
 from engine.rules.table_schema import REALMS
+from grammar.inflection import listed
 from reports.gm.ledger import LedgerRow
+from thread_reader.closing.stages import Stage, round_progress
 from thread_reader.errors import UsageError, UserError
 from thread_reader.spreadsheets.exporting import export_tables, formula_warnings, note_export
-from thread_reader.spreadsheets.importing import plan_import, remove_sheet, store_plan, stored_sheets
+from thread_reader.spreadsheets.importing import Plan, plan_import, remove_sheet, store_plan, stored_sheets
 from thread_reader.spreadsheets.planning import Side
-from thread_reader.spreadsheets.recognising import PASTE, SheetInput
+from thread_reader.spreadsheets.recognising import PASTE, SheetInput, own_sheet
 from thread_reader.spreadsheets.views import show_history, show_tables, shown_round
 from thread_reader.web.desk import desk
-from thread_reader.web.forms import done, prefixed, ruled, ruling_maker, text, ticked, whole_number
+from thread_reader.web.forms import about, done, failed, prefixed, ruled, ruling_maker, text, ticked, whole_number
 
 pages = Blueprint("ledger", __name__)
 
+_VIEW = ("table", "at", "sort", "down", "all")
 _EXTENTS: dict[str, Literal["whole", "part"]] = {"whole": "whole", "part": "part"}
 
 
@@ -46,14 +51,27 @@ def _key(typed: str) -> list[str]:
         raise UsageError("That row is not in the table; choose its cell again.") from None
 
 
+def _shows_results(number: int) -> bool:
+    """Whether the page is to show the tables after the round. What the GM enters there is too late for its verdicts."""
+    snapshot, args = desk().snapshot, request.args
+    if args.get("table") == PRICES and number not in snapshot.finals:
+        return False
+    if "at" in args:
+        return args["at"] == "after"
+    stage = round_progress(snapshot, number).stage
+    return stage is Stage.FINALIZED or (stage is Stage.SETTLED and bool(snapshot.game.setup.sheets))
+
+
 @pages.get("/ledger")
+def latest() -> Response:
+    return redirect(url_for("ledger.tables", number=shown_round(desk().snapshot)[0]))
+
+
 @pages.get("/round/<int:number>/ledger")
-def tables(number: int | None = None) -> str:
+def tables(number: int) -> str:
     snapshot, args = desk().snapshot, request.args
     number, has_results = shown_round(snapshot, number)
-    after = (
-        has_results and args.get("at", "after" if snapshot.game.is_closed(snapshot.round(number)) else "") == "after"
-    )
+    after, sheets = has_results and _shows_results(number), stored_sheets(desk().folder)
     table = show_tables(snapshot, args.get("table", REALMS), number, after).tables[0]
     shapes, rows = snapshot.game.setup.pack_for(number).tables, list(table.rows)
     if "sort" in args:
@@ -64,20 +82,20 @@ def tables(number: int | None = None) -> str:
     return render_template(
         "ledger.html",
         number=number,
-        has_results=has_results,
+        has_results=has_results and (table.id != PRICES or number in snapshot.finals),
         after=after,
-        shapes=shapes.values(),
+        shapes=shapes,
         shape=shapes[table.id],
         table=table,
         rows=rows,
         columns=table.columns if "all" in args or not filled else filled,
         chosen=chosen,
         row_id=json.dumps,
-        sheets=stored_sheets(desk().folder),
+        sheets=sheets,
+        has_own_layout=own_sheet(sheets, shapes[table.id]) is not None,
         link=lambda **more: url_for(
             "ledger.tables",
-            number=number,
-            **{**{k: v for k, v in args.items() if k in ("table", "at", "sort", "down", "all")}, **more},
+            **{"number": number, **{k: v for k, v in args.items() if k in _VIEW}, **more},
         ),
     )
 
@@ -88,7 +106,22 @@ def set_value(number: int) -> Response:
     value = None if text("how") == "clear" else text("value") or None
     new = ticked("new") or not text("row")
     maker = ruling_maker(number, "Entered at the desk.")
-    return ruled(maker.ledger(text("table"), key, text("column"), value, ticked("after"), new))
+    made = maker.ledger(text("table"), key, text("column"), value, ticked("after"), new)
+    late = f"That counts from round {number + 1} on, and changes no verdict of round {number}."
+    return ruled(made, more=[late] if ticked("after") else [])
+
+
+@pages.post("/round/<int:number>/ledger/rename")
+def rename(number: int) -> Response:
+    with about("name"):
+        made = ruling_maker(number, "Renamed at the desk.").ledger(
+            text("table"), _key(text("row")), text("column"), text("name")
+        )
+    return ruled(made, to=url_for("ledger.tables", number=number, table=text("table"), at="opens"))
+
+
+def _moment(number: int, after: bool) -> str:
+    return f"after round {number}'s results" if after else f"as round {number} opens"
 
 
 @pages.post("/round/<int:number>/ledger/export")
@@ -96,13 +129,15 @@ def export(number: int) -> Response | str:
     names, form = None if ticked("every") else [text("table")], text("how")
     made = export_tables(desk().folder, names, number, ticked("after"), ticked("own_layout"), ticked("changes"))
     warnings = formula_warnings(desk().folder, made) if ticked("own_layout") else []
-    back = url_for("ledger.tables", number=number, table=text("table"))
+    back = url_for("ledger.tables", number=number, table=text("table"), at="after" if ticked("after") else "opens")
     if warnings and form != "cells" and not ticked("warned"):
         chosen = {name: text(name) for name in ("table", "every", "after", "own_layout", "changes") if text(name)}
         return render_template("download.html", number=number, chosen=chosen, form=form, warnings=warnings, back=back)
     note_export(desk().folder, made)
     if form == "cells":
-        return render_template("cells.html", cells=made.text("\t"), warnings=warnings, back=back)
+        return render_template(
+            "cells.html", cells=made.text("\t"), moment=_moment(number, ticked("after")), warnings=warnings, back=back
+        )
     data, suffix = (made.workbook(), "xlsx") if form == "xlsx" else (made.text().encode("utf-8-sig"), "csv")
     return send_file(
         BytesIO(data),
@@ -111,19 +146,21 @@ def export(number: int) -> Response | str:
     )
 
 
-def offer_sheet(data: bytes | str, name: str, number: int) -> str:
-    """Keeps a sheet in memory, and returns the address of its preview."""
-    return url_for("ledger.preview", sheet=desk().sheets.put((data, name)), opens=number)
+def offer_sheet(data: bytes | str, name: str, number: int, open_table: str | None = None) -> str:
+    """Keeps a sheet in memory, and returns the address of its preview for the first round that can still take it."""
+    while number in desk().snapshot.finals:
+        number += 1
+    return url_for("ledger.preview", sheet=desk().sheets.put((data, name)), opens=number, open_table=open_table)
 
 
 @pages.post("/ledger/offer")
 def offer() -> Response:
     file, number = request.files.get("file"), whole_number("opens", "The round") or 1
     if file and file.filename:
-        return done(to=offer_sheet(file.read(), file.filename, number))
+        return done(to=offer_sheet(file.read(), file.filename, number, text("table")))
     if not text("cells"):
         raise UsageError("Paste the cells with their headings, or choose a CSV or XLSX file.")
-    return done(to=offer_sheet(request.form["cells"].replace("\r\n", "\n"), PASTE, number))
+    return done(to=offer_sheet(request.form["cells"].replace("\r\n", "\n"), PASTE, number, text("table")))
 
 
 def _offered() -> tuple[SheetInput, int]:
@@ -134,7 +171,8 @@ def _offered() -> tuple[SheetInput, int]:
         raise UserError("That sheet is no longer at hand, because the desk was restarted; paste or choose it again.")
     matched = {name.removeprefix("column:"): ours for name, ours in args.items() if name.startswith("column:")}
     columns = {heading: "" if ours == "-" else ours for heading, ours in matched.items() if ours}
-    offered = SheetInput(*sheet, args.get("table") or None, columns, _EXTENTS.get(args.get("extent", "")))
+    extent = _EXTENTS.get(args.get("extent", ""))
+    offered = SheetInput(*sheet, args.get("table") or None, columns, extent, args.get("open_table"))
     return offered, max(1, args.get("opens", 1, type=int))
 
 
@@ -146,7 +184,24 @@ def preview() -> str:
     except UserError as error:
         refusal = error.message
     shapes = desk().snapshot.game.setup.pack_for(number).tables.values()
-    return render_template("preview.html", offered=offered, opens=number, plan=plan, refusal=refusal, shapes=shapes)
+    return render_template(
+        "preview.html",
+        offered=offered,
+        opens=number,
+        plan=plan,
+        refusal=refusal,
+        shapes=shapes,
+        address=_the_sheet() | _how_to_read(request.args),
+        shown=plan and _digest(plan),
+    )
+
+
+def _digest(plan: Plan) -> str:
+    return digest(plan.changes, plan.conflicts, plan.behind)
+
+
+def _the_sheet() -> dict[str, str]:
+    return {name: request.args[name] for name in ("sheet", "open_table") if name in request.args}
 
 
 def _how_to_read(fields: Mapping[str, str]) -> dict[str, str]:
@@ -157,20 +212,30 @@ def _how_to_read(fields: Mapping[str, str]) -> dict[str, str]:
 def store() -> Response:
     chosen, wants_preview = _how_to_read(request.form), text("how") == "preview"
     if wants_preview or chosen != _how_to_read(request.args):
-        again = f"{url_for('ledger.preview')}?{urlencode({'sheet': request.args.get('sheet', ''), **chosen})}"
+        again = f"{url_for('ledger.preview')}?{urlencode(_the_sheet() | chosen)}"
         unasked = "Nothing is stored yet: this is what the sheet does with your new choices."
-        return done(to=again) if wants_preview else done(unasked, to=again)
+        return done(to=again) if wants_preview else failed(unasked, to=again)
     offered, number = _offered()
     sides: dict[str, Side] = {"sheet": "sheet", "ledger": "ledger"}
     choices = {difference: sides[side] for difference, side in prefixed("side:").items() if side in sides}
     plan = plan_import(desk().folder, offered, number)
-    store_plan(desk().folder, plan, choices)
-    names = [each.table for each in plan.tables]
-    stored = f"Stored {' and '.join(table.name for table in names) or 'nothing new'}, as round {number} opens."
-    return done(stored, to=url_for("ledger.tables", number=number, table=names[0].id if names else REALMS, at="opens"))
+    if text("shown") != _digest(plan):
+        raise UserError("The ledger has changed since this preview, so nothing was stored; look it over again.")
+    numbers, names = store_plan(desk().folder, plan, choices), [each.table for each in plan.tables]
+    table = names[0].id if names else offered.open_table
+    onward = url_for("ledger.tables", number=number, table=table, at="opens")
+    if not numbers:
+        return done("The sheet holds only what the ledger already has, so nothing was stored.", to=onward)
+    changed = len({each.id for each in plan.changes} | {cell for cell, side in choices.items() if side == "sheet"})
+    return done(
+        f"Stored {listed(each.name for each in names)}, as round {number} opens. Values changed: {changed}.",
+        to=onward,
+        undo=lambda: [remove_sheet(desk().folder, each) for each in reversed(numbers)],
+    )
 
 
 @pages.post("/ledger/remove")
 def remove() -> Response:
     removed = remove_sheet(desk().folder, whole_number("sheet", "The sheet") or 0)
-    return done(f"{removed.sheet.name} is taken back.")
+    sheet, restored = removed.sheet, ["The sheet that it replaced is in force again."] if removed.replaces else []
+    return done(f"The {sheet.table} for round {sheet.round}, from {sheet.name}, are taken back.", *restored)

@@ -168,6 +168,4 @@ def grant(number: int) -> Response:
         return ruled(maker.modifier(text("name"), value, text("on") or "all", text("region") or None, player or None))
     if how == "bonus":
         return ruled(maker.bonus(player, whole_number("actions", "The bonus") or 0))
-    if how == "hand-over":
-        return ruled(maker.hand_over(player, text("member")))
-    return ruled(maker.retire(player) if how == "retire" else maker.excuse(player))
+    return ruled(maker.excuse(player))

@@ -4,7 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import groupby
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, redirect, render_template, request, url_for
+from werkzeug import Response
 
 from engine.evidence.history import History
 from engine.evidence.readings import reading_of
@@ -73,10 +74,14 @@ def unread(number: int) -> str:
 
 
 @pages.get("/round/<int:number>/turn")
-def turn(number: int) -> str:
+def turn(number: int) -> Response | str:
     snapshot = desk().snapshot
     lookup, game = RoundLookup(snapshot, number), snapshot.game
-    judged, players = lookup.turn(request.args.get("player", "")), [each.player for each in lookup.judged.turns]
+    name, players = request.args.get("player", ""), [each.player for each in lookup.judged.turns]
+    if "said" in request.args and lookup.player_called(name) not in players:
+        # The form that was sent from this page has taken the player out of the round.
+        return redirect(url_for("queue.round_", number=number, said=request.args["said"]))
+    judged = lookup.turn(name)
     data, index = turn_data(judged), players.index(judged.player)
     for finding, shown in zip(judged.findings, data["findings"], strict=True):
         unsettled = finding.ruling is None and (finding.needs_gm or bool(finding.effect or finding.subject))
@@ -90,6 +95,7 @@ def turn(number: int) -> str:
         "turn.html",
         player=judged.player,
         turn=data,
+        closed=judged.turn.closed,
         attribute_names=judged.turn.pack.attribute_names,
         rules=[action.entry.rule for action in judged.actions],
         posts=[(game.posts[post.id], snapshot.post_url(post.id), _lines(post, judged)) for post in judged.turn.posts],
