@@ -37,6 +37,13 @@ class Match:
     suspect: LoggedRoll | None = None
 
 
+def _versions(entry: Entry) -> list[Entry]:
+    """Returns an action as it is and, if the GM has amended it, as it was. The player's label may fit either."""
+    own = entry.action
+    posted = (old for old in entry.post.amended if old.place == own.place and own.clause in (None, old.clause))
+    return [entry, *(replace(entry, action=old) for old in posted if own.by_gm)]
+
+
 def _own_label(entry: Entry, turn: Turn) -> Label:
     return read_label(entry.action.wording, turn.pack.vocabulary)
 
@@ -111,7 +118,7 @@ class _Matcher:
 
     def _fit(self, roll: LoggedRoll, entry: Entry) -> int:
         if (key := (entry.number, roll.post, roll.index)) not in self._fits:
-            self._fits[key] = _fit(roll, entry, self.turn)
+            self._fits[key] = max(_fit(roll, each, self.turn) for each in _versions(entry))
         return self._fits[key]
 
     def _cited_rolls(self, links: Iterable[str], positions: Iterable[int], match: Match) -> list[LoggedRoll]:
@@ -203,7 +210,7 @@ class _Matcher:
             if is_later and not (roll.post == used.post and (roll.fault or withdrawn)):
                 continue
             unnamed = (withdrawn or not roll.seen_unedited) and _may_be_attempt(roll, entry, used, self.turn)
-            if (unnamed and withdrawn) or _same_attempt(roll, entry, used, self.turn):
+            if (unnamed and withdrawn) or any(_same_attempt(roll, each, used, self.turn) for each in _versions(entry)):
                 match.earlier.append(roll)
             elif unnamed and (roll.roll.total or 0) < ((match.suspect or used).roll.total or 0):
                 match.suspect = roll

@@ -163,6 +163,8 @@ def post_as_ruled(post: TurnPost, rulings: Sequence[Ruling], pack: Pack, is_fina
     for passage, anchor in passage_anchors(reading, post.id) if own else ():
         for ruling in _corrections(own, passage, anchor):
             if means_the_same(ruling, pack, is_final) and (corrected := _reread(reading, passage, ruling, pack)):
+                old = (action for action in reading.actions if ruling.amends and action not in corrected.actions)
+                post = replace(post, amended=(*post.amended, *old))
                 reading = with_orders(corrected, pack.vocabulary)
             else:
                 post = replace(post, unplaced=(*post.unplaced, ruling))

@@ -23,7 +23,8 @@ class TurnPost:
     codes that the GM has waived. A `withdrawn` post gives no actions. Only one that was edited late has a `digest`.
     In a post with private text, `private` are the indexes of the actions that stand there, and `covered` of those that
     fill a "secret action". Of a post that is `withheld`, it is not known what the players can see.
-    `unplaced` are the GM's corrections of its reading that cannot be applied as they stand.
+    `unplaced` are the GM's corrections of its reading that cannot be applied as they stand, and `amended` the actions
+    as they were read before the GM amended them.
     """
 
     id: str
@@ -40,6 +41,7 @@ class TurnPost:
     covered: frozenset[int] = frozenset()
     withheld: bool = False
     unplaced: tuple[Ruling, ...] = ()
+    amended: tuple[Action, ...] = ()
 
     @property
     def findings(self) -> tuple[Finding, ...]:

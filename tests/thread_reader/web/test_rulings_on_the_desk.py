@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from tests.support.desk import Tab
-from tests.support.games import cli, turn, verdicts
+from tests.support.games import cli, codes, turn, verdicts
 from thread_reader.web.app import create_app
 from thread_reader.web.desk import Desk
 
@@ -52,6 +52,20 @@ def test_a_corrected_region_leaves_the_dice_in_force_until_the_gm_gives_a_total(
     assert results(table) == [("14", 10, "failure")]
     tab.press("Read it so", meant=BUYOUT, as_typed="on")
     assert results(table) == [("14", 19, "success")]
+
+
+def test_a_roll_that_was_found_by_its_label_stays_with_the_corrected_action(table, forum):
+    table.configure(dice=True)
+    table.open(1)
+    for total in (8, 10):
+        forum.roll("Ann", f"Buyout TP 1 in region 14: 2d6+5 = {total}")
+    forum.post("Ann", turn("[Ind] Buyout TP 1 in region 14 (10, Success)"))
+    table.close(1)
+    table.save()
+    before = codes(table.turn())
+    correct(Tab(create_app(Desk(table.home / "config.toml"))).open(ANN), "14", "41")
+    assert results(table) == [("41", 10, "failure")]
+    assert "rerolled" in before and codes(table.turn()) == before
 
 
 def test_a_correction_keeps_what_the_rest_of_the_post_says_of_the_action(table, tabs):
