@@ -221,7 +221,34 @@ def map_import(seasons: Seasons) -> Iterator[Figure]:
     yield Figure("Its peak memory", took.megabytes, 1000, "MB")
 
 
+def map_drawing(seasons: Seasons) -> Iterator[Figure]:
+    folder = new_game(home := seasons.new_place(), seasons.of(rounds=1).forum)
+    made = made_up_map(columns=25, rows=14, cell=240)
+    command(home, *made.save(home), "--config", folder.config.path)
+    rows = "".join(f"{region},Realm {int(region) // 9},{region in ('9', '99')}\n" for region in made.points)
+    (sheet := home / "regions.csv").write_text(f"Region,Owner,City\n{rows}", "utf-8")
+    command(home, "ledger", "import", sheet, "--round", 1, "--config", folder.config.path)
+    client = create_app(Desk(folder.config.path)).test_client()
+    assert client.get("/round/1/map.png").mimetype == "image/png"
+    took = middle(timed(lambda: client.get("/round/1/map.png")) for _ in range(_REPEATS))
+    yield Figure("A view of that map on the desk, with 39 realms", took, 2, "s")
+    words = "map", "draw", "--output", home / "drawn.png", "--config", folder.config.path
+    yield Figure("`map draw` of it, with start-up", middle(command(home, *words) for _ in range(_SHORT)), 2, "s")
+
+
 ROWS = {
     row.__name__.replace("_", "-"): row
-    for row in (rehearsal, imports, next_summary, first_summary, start, growth, desk, large_posts, polling, map_import)
+    for row in (
+        rehearsal,
+        imports,
+        next_summary,
+        first_summary,
+        start,
+        growth,
+        desk,
+        large_posts,
+        polling,
+        map_import,
+        map_drawing,
+    )
 }

@@ -16,6 +16,13 @@ DESCRIBE_FORUM = Remedy("describe the forum under [forum] in the config", "see �
 WITH_OWN_TIME = Remedy("with its own --seen-at", "with the time of saving, under “Bring in”")
 MIND_THE_ZONE = Remedy("a time with no offset is read in the game's time zone", "times are in the game's time zone")
 
+# The drawn map.
+MARK_EXPLORED = Remedy("mark some with `thread-reader map explored`", "choose some on “My own map”, and mark them")
+BRING_REGIONS_IN = Remedy(
+    "bring a picture in with `thread-reader map import`, or a Regions table with `thread-reader ledger import`",
+    "bring your picture in, or a Regions table under “Ledger”",
+)
+
 # Settings.
 CHECK_FIRST_ROUND = Remedy("check `first_round` in the config", "check “Start from round” under Settings")
 CHECK_ADDRESS = Remedy("check its address in the config", "check its address under Settings")

@@ -1,7 +1,7 @@
 """Borders in the ledger: those that the GM has written, and those that the map adds to them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from engine.ledger.ledger import Fact, Ledger, Row, Source, bare_name, natural_order
@@ -60,16 +60,22 @@ def has_borders(ledger: Ledger) -> bool:
     return REGIONS in ledger.tables and BORDERS in ledger.tables[REGIONS].columns
 
 
-def _region_of(row: Row) -> str:
+def region_of(row: Row) -> str:
     """Returns a row's region as the map names it. Some games keep a key like "Region 014" as it was typed."""
     number = bare_name(row.name).removeprefix("region").strip().lstrip("0").upper()
     return number if number == region_name(row.name) else row.name
 
 
+def region_finder(ledger: Ledger) -> Callable[[str], Row]:
+    """Returns a function from a region, as the map names it, to its row."""
+    rows = {bare_name(region_of(row)): row for row in ledger.rows(REGIONS)}
+    return lambda region: rows.get(bare_name(region)) or ledger.row(REGIONS, region)
+
+
 def rows_with_own_borders(ledger: Ledger) -> dict[str, Row]:
     """Returns the regions whose borders the GM has written in a sheet or a ruling."""
     rows = (row for row in ledger.sorted_rows(REGIONS) if row.value(BORDERS) is not None) if has_borders(ledger) else ()
-    return {_region_of(row): row for row in rows if not row.facts[BORDERS].source.by_map and is_from_gm(row, BORDERS)}
+    return {region_of(row): row for row in rows if not row.facts[BORDERS].source.by_map and is_from_gm(row, BORDERS)}
 
 
 def standing_borders(ledger: Ledger, of_map: Borders, pack: Pack) -> dict[Pair, str]:
@@ -109,11 +115,11 @@ def apply_map(ledger: Ledger, drawn: MapBorders, pack: Pack) -> None:
         items[one].append(border_item(other, standing[one, other], pack))
         items[other].append(border_item(one, standing[one, other], pack))
     own, source, unlisted = rows_with_own_borders(ledger), Source("map", drawn.round, drawn.name), {}
-    rows = {bare_name(_region_of(row)): row for row in ledger.rows(REGIONS)}
+    row_of = region_finder(ledger)
     for region in drawn.regions:
-        row, value = rows.get(bare_name(region)) or ledger.row(REGIONS, region), tuple(items[region])
+        row, value = row_of(region), tuple(items[region])
         if REGIONS in ledger.kept and not ledger.has(row):
             unlisted[region] = value
-        elif _region_of(row) not in own:
+        elif region_of(row) not in own:
             ledger.put(row, {BORDERS: Fact(value, value, source, earlier=row.facts.get(BORDERS))})
     ledger.unlisted_borders = unlisted

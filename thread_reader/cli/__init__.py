@@ -13,6 +13,7 @@ from thread_reader.cli import (
     gm_facts,
     inputs,
     ledger,
+    map_drawing,
     maps,
     messages,
     outputs,
@@ -42,6 +43,7 @@ for commands in (start, inputs, outputs, closing, rolls, watching, messages):
     app.add_typer(commands.app)
 app.add_typer(stored_pages.app, name="pages")
 app.add_typer(ledger.app, name="ledger")
+maps.app.add_typer(map_drawing.app)
 app.add_typer(maps.app, name="map")
 rulings.app.add_typer(gm_facts.app)
 app.add_typer(rulings.app, name="ruling")

@@ -49,6 +49,7 @@ def closer(
 ) -> None:
     """Draft the round's closer."""
     from thread_reader.closing.closers import closer_parts, closer_report, closer_warnings, narration
+    from thread_reader.maps.views import map_for_closer
 
     if output and output.exists() and not force:
         raise UserError(
@@ -66,6 +67,8 @@ def closer(
     show(text, output)
     for warning in closer_warnings(snapshot, round_, frame):
         inform(warning)
+    if frame != "notice" and (drawn := map_for_closer(snapshot, round_)):
+        inform(f"For a map to post with it, run: thread-reader map draw --round {drawn.round}")
     if frame != "notice" and (gaps := narration(snapshot, round_, frame).gaps):
         example = f'thread-reader narrate {gaps[0].code} "Your words"'
         if round_ is not None:

@@ -4,6 +4,7 @@ from typing import Any
 
 from engine.game import Game
 from engine.resolve.handler import WON
+from engine.rules.table_schema import REGIONS
 from engine.turns.apply_rulings import action_key
 from engine.verdicts.results import JudgedRound
 from reports.wording import label
@@ -44,12 +45,19 @@ def queue_length(summary: dict[str, Any]) -> int:
 
 
 def discoveries(judged: JudgedRound) -> list[tuple[str, dict[str, str]]]:
-    """Returns the explorations whose sentence in the closer still lacks its region."""
+    """Returns the explorations whose sentence in the closer lacks its region, or the resource of one on the map."""
+    rulings = (ruling for turn in judged.turns for ruling in turn.turn.rulings if ruling.kind == "found")
+    entered = {ruling.terms["region"] for ruling in rulings}
+
+    def is_open(region: str | None) -> bool:
+        return not region or not (region in entered or judged.closing.row(REGIONS, region).text("resource") is not None)
+
     return [
-        (turn.player, {"key": action_key(action.entry, turn.turn), "label": label(action)})
+        (turn.player, {"key": action_key(action.entry, turn.turn), "label": label(action), "region": region or ""})
         for turn in judged.turns
         for action in turn.actions
-        if "found" in action.entry.rule.sentences and action.verdict in WON and not action.sentence_key
+        if "found" in action.entry.rule.sentences and action.verdict in WON
+        if ((region := action.details.get("found_region")) or not action.sentence_key) and is_open(region)
     ]
 
 

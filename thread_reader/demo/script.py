@@ -4,6 +4,7 @@ A step has a `round`, and one of:
 
     save = TIME                        save the threads' pages as they were then, and import them
     sheet = "CSV"                      import tables, stacked under their titles
+    map = "FILE", points, legend       import a picture that lies beside this module
     settle = "waive", player = ...     settle that player's items in the queue
     rule = "found", terms = {...}      any other ruling, by the name and the arguments of its method of RulingMaker
     answer = { words = "option" }      answer the questions that hold these words
@@ -17,6 +18,7 @@ A step has a `round`, and one of:
 
 from collections.abc import Iterator
 from datetime import datetime
+from importlib.resources import files
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -86,6 +88,15 @@ class Script:
         path.write_text(step["sheet"], "utf-8")
         store_plan(self.folder, plan_import(self.folder, SheetInput(path.read_bytes(), path.name), step["round"]))
 
+    def map(self, step: Step) -> None:
+        from thread_reader.maps.importing import import_map
+        from thread_reader.maps.points import Mark
+
+        marks = [Mark(region, (x, y)) for region, (x, y) in step["points"].items()]
+        import_map(
+            self.folder, step["map"], files(__package__).joinpath(step["map"]).read_bytes(), marks, step["legend"]
+        )
+
     def settle(self, step: Step) -> None:
         maker, snapshot = self._maker(step), self.folder.snapshot()
         for item in summary_report(snapshot.judged(step["round"]), snapshot.context)["needs_gm"]:
@@ -138,7 +149,8 @@ class Script:
         return f"{'#' * 78}\n# {step['why']}\n# $ {command}\n{'#' * 78}\n\n{text}\n"
 
     def play(self, for_desk: bool) -> Iterator[str]:
-        handlers = (self.save, self.sheet, self.settle, self.rule, self.answer, self.roll, self.narrate, self.finalize)
+        inputs = (self.save, self.sheet, self.map)
+        handlers = (*inputs, self.settle, self.rule, self.answer, self.roll, self.narrate, self.finalize)
         for step in self.steps:
             if for_desk and "desk" in step:
                 return

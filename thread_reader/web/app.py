@@ -14,6 +14,7 @@ from werkzeug.exceptions import HTTPException
 
 from engine.checks.growth import describe_increases
 from engine.remedies import for_desk
+from engine.rules.table_schema import REGIONS
 from reports.gm.rulings import ruling_text
 from thread_reader.closing.agenda import current_round
 from thread_reader.errors import UserError
@@ -28,6 +29,7 @@ from thread_reader.web import (
     house_rules,
     inbox,
     ledger,
+    map_viewer,
     messages,
     notices,
     players,
@@ -48,6 +50,7 @@ _PAGES = (
     turn,
     edits,
     ledger,
+    map_viewer,
     closer,
     players,
     messages,
@@ -159,6 +162,7 @@ def _header_data() -> dict[str, Any] | None:
         "example": snapshot.config.pack.in_round(number).example,
         "takes_modifiers": snapshot.config.pack.takes_modifiers,
         "zone": snapshot.config.game.timezone,
+        "has_map": REGIONS in snapshot.config.pack.tables,
         "final": number in snapshot.finals,
         "last_ruling": max((ruling.id for ruling in snapshot.game.setup.rulings), default=0),
     }

@@ -11,6 +11,7 @@ from reports.wording import clipped
 from thread_reader.closing import closers, finalizing, narrating
 from thread_reader.errors import UsageError, UserError
 from thread_reader.game_folder import Snapshot
+from thread_reader.maps.views import map_for_closer
 from thread_reader.web.closer_boxes import sections_with_boxes
 from thread_reader.web.desk import desk
 from thread_reader.web.forms import about, done, gm, prefixed, text, text_of
@@ -48,6 +49,7 @@ def closer(number: int) -> str:
         warnings=closers.closer_warnings(snapshot, number, frame),
         own=own,
         results=_results_digest(snapshot, number),
+        drawn_map=map_for_closer(snapshot, number) if frame != "notice" else None,
         undecided=undecided,
         refusal=refusal,
     )

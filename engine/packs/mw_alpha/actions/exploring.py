@@ -110,7 +110,7 @@ class Exploration(MwAlphaHandler):
             writer.set(now, "kind", None)
         resource = writer.current(now).text("resource")
         found = f"region {region}, with its {resource}" if resource else f"region {region}"
-        self.details["found"] = (text or found).rstrip(".")
+        self.details |= {"found": (text or found).rstrip("."), "found_region": region}
         self.sentence_key = "found-great" if self.is_great else "found"
 
     def reveal(self, writer: LedgerWriter) -> None:

@@ -1,0 +1,104 @@
+"""The colour and pattern of each realm, faith and resource. Once drawn or chosen, they are remembered."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass
+from itertools import count
+
+from PIL import ImageColor
+
+from engine.ledger.ledger import bare_name
+from grammar.inflection import listed
+from reports.maps import REBELLION, UNDECIDED, UNREST, MapView
+from thread_reader.errors import UsageError
+from thread_reader.game_folder import GameFolder
+
+_NOTE = "map colours"
+# The first are the furthest apart. Their number shares no factor with that of the patterns, so pairs do not repeat.
+_PALETTE = (
+    *("#e2695c", "#a781cf", "#6db56b", "#eda13f", "#4dbdb5", "#e890bd", "#4f7fd0", "#b8875a", "#bcc648", "#8796a8"),
+    *("#c2527f", "#e6d66a", "#3f9377", "#f3b596", "#7672c9", "#b3dda0", "#c9a727", "#d5b8ea", "#b45f35"),
+)
+_PATTERNS = ("plain", "rising", "dots", "falling", "level", "crossed", "upright")
+_FIXED = {UNREST: ("#eda13f", "rising"), REBELLION: ("#d6483c", "crossed"), UNDECIDED: ("#c4c0b6", "crossed")}
+
+
+@dataclass(frozen=True)
+class Style:
+    """How a value's regions are filled. `tag` stands for its name where that does not fit."""
+
+    colour: str
+    pattern: str
+    tag: str
+    is_chosen: bool
+
+
+def _load(folder: GameFolder) -> dict[str, dict[str, int | str]]:
+    """Returns, by theme, each name's place in the palette, and under "THEME chosen" the GM's colour for a place."""
+    note = folder.notes.get(_NOTE)
+    return dict(json.loads(note.text)) if note else {}
+
+
+def _names(view: MapView, value: str) -> list[str]:
+    """Returns the names by which a value is remembered. A realm has two, so that it may change either."""
+    player = view.players.get(value) if view.theme == "owner" else None
+    return [bare_name(value), *([f"@{player}"] if player else [])]
+
+
+def _tags(values: list[str]) -> dict[str, str]:
+    """Returns a few letters for each value, which no other has."""
+    tags, uses = {}, Counter[str]()
+    for value in values:
+        words = [word for word in bare_name(value).split() if word not in ("of", "the", "and")] or [value]
+        tag = "".join(word[0] for word in words[:3]).upper() if words[1:] else words[0][:3].capitalize()
+        uses[tag] += 1
+        tags[value] = tag if uses[tag] == 1 else f"{tag}{uses[tag]}"
+    return tags | {UNDECIDED: "?"}
+
+
+def styles_for(folder: GameFolder, view: MapView, remember: bool) -> dict[str, Style]:
+    """Returns the style of each value that colours a region.
+
+    The GM's own map must not `remember`, or a hidden value would take a colour and so change the players' map.
+    """
+    stored, values = _load(folder), sorted({r.values[0] for r in view.regions.values() if r.values}, key=bare_name)
+    places, chosen = dict(stored.get(view.theme, {})), stored.get(f"{view.theme} chosen", {})
+    styles, tags = {}, _tags(values)
+    for value in values:
+        names = _names(view, value)
+        if value in _FIXED:
+            place, (colour, pattern) = value, _FIXED[value]
+        else:
+            free = (place for place in count() if place not in places.values())
+            index = int(next((places[name] for name in names if name in places), next(free)))
+            places |= dict.fromkeys(names, index)
+            place, colour, pattern = str(index), _PALETTE[index % len(_PALETTE)], _PATTERNS[index % len(_PATTERNS)]
+        styles[value] = Style(str(chosen.get(place, colour)), pattern, tags[value], place in chosen)
+    if remember and places != stored.get(view.theme, {}):
+        folder.notes.put(_NOTE, folder.clock(), json.dumps(stored | {view.theme: places}))
+    return styles
+
+
+def _read_colour(typed: str) -> str:
+    bare = typed.replace(" ", "").casefold()
+    try:
+        red, green, blue = ImageColor.getrgb(bare if bare in ImageColor.colormap else "#" + bare.lstrip("#"))[:3]
+    except ValueError:
+        raise UsageError(f"“{typed}” is no colour; write a name like crimson, or a code like #dc143c.") from None
+    return f"#{red:02x}{green:02x}{blue:02x}"
+
+
+def choose_colour(folder: GameFolder, view: MapView, name: str, colour: str | None) -> str:
+    """Gives a value on the players' map a colour, or with None its usual one. Returns the value's proper name."""
+    values = styles_for(folder, view, remember=True)
+    value = next((each for each in values if {bare_name(name), f"@{name}"} & {*_names(view, each)}), None)
+    if value is None:
+        raise UsageError(f"“{name}” is not on that map, which shows {listed(values) or 'no colours yet'}.")
+    stored = _load(folder)
+    place = value if value in _FIXED else str(stored[view.theme][bare_name(value)])
+    chosen = stored.setdefault(f"{view.theme} chosen", {})
+    chosen.pop(place, None)
+    if colour is not None:
+        chosen[place] = _read_colour(colour)
+    folder.notes.put(_NOTE, folder.clock(), json.dumps(stored))
+    return value

@@ -1,0 +1,1 @@
+"""Draws the map of a round as a picture."""
