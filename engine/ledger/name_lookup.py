@@ -38,6 +38,12 @@ def row_by_name(text: str, by_name: Mapping[str, Row]) -> Row | None:
     return by_name[found[0]] if len(found) == 1 else None
 
 
+def row_spelt_out(text: str, rows: Iterable[Row]) -> Row | None:
+    """Returns the row with the longest last key that a text has letter for letter."""
+    found = (row for row in rows if re.search(rf"(?i)(?<!\w){re.escape(row.key[-1])}(?!\w)", text))
+    return max(found, key=lambda row: len(row.key[-1]), default=None)
+
+
 def named_rows(text: str, rows: Iterable[Row]) -> list[Row]:
     """Returns every row that a text names completely."""
     return [row for row in rows if named_row(text, [row])]
@@ -143,6 +149,15 @@ class NameLookup:
             row = self._rows[kind][weighed.name]
             if (keys is None or (row.table, row.key) in keys) and (match := self._standing(mention, kind, weighed)):
                 found.append((match, self.label(kind, row), row))
+        return list(_namings(mention, found))
+
+    def find_among(self, mention: Mention, rows: Mapping[str, Row]) -> list[Naming]:
+        """Returns the namings in a mention of rows that go by other names than their first key, as a town does.
+
+        Part of a name counts only where nothing but a name can stand.
+        """
+        matches = shared_names({name: [name] for name in rows}).search(mention.text, is_name=True)
+        found = [(match, match.name, rows[match.name]) for match in matches if match.is_complete or mention.is_name]
         return list(_namings(mention, found))
 
     def find_title(self, mention: Mention, rows: Mapping[str, Row]) -> list[tuple[Row, bool, bool]]:

@@ -103,6 +103,11 @@ class ActionHandler:
         return Mention(self.action.wording)
 
     @property
+    def line_mention(self) -> Mention:
+        """Its whole line, in which an earlier clause may have named who acts."""
+        return Mention(self.action.text)
+
+    @property
     def needs_other_player(self) -> bool:
         """Whether it can do nothing unless its line names another realm."""
         return False

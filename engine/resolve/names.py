@@ -76,6 +76,10 @@ class PlayerNames:
         """Returns the one row that a mention is about. If it names several, the GM is asked which."""
         return self._one(mention, self._settled(self._lookup.find(mention, *kinds, among=among)), asks=True)
 
+    def row_among(self, mention: Mention, rows: Mapping[str, Row]) -> Row | None:
+        """Like `row`, for rows that go by the given names. Of several that it names, the first counts."""
+        return next(iter(self._settled(self._lookup.find_among(mention, rows)).values()), None)
+
     def needed_row(self, mention: Mention, kind: str) -> Row | None:
         """Like `row`, for an order that is void without one. The GM is also asked about a name that fits none."""
         if self._lookup.find(mention, kind):

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from engine.findings import Finding
@@ -106,6 +107,10 @@ class RoundState:
         news = self.pack.news[what]
         words = {name: str(value) for name, value in values.items()}
         self.news.append(News(news["event"], news["text"], words, tuple(sums), news.get("without_sums"), self.front))
+
+    def add_asides(self, **asides: Sequence[str]) -> None:
+        """Adds to the latest news what the closer says after it, each by the sentence of that name in its entry."""
+        self.news[-1] = replace(self.news[-1], asides=asides)
 
     def writer(self, what: str, post: str | None = None) -> LedgerWriter:
         """Returns a writer on the closing ledger. `what` and `post` go into the history of each value."""

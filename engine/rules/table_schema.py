@@ -46,7 +46,8 @@ class Column:
     A column that starts each round unknown is `carried_from` another, and a sheet's value for it keeps hidden what was
     hidden there. With `lists_regions`, each item of a cell names a region. A sheet is refused if it is unclear about a
     `strict` column, where another gives only a warning. A cell that `names` a row of that table follows its renaming;
-    a table whose own key does so is one whose rows can be renamed.
+    a table whose own key does so is one whose rows can be renamed. The closer leaves out a column that is not
+    `in_closer`, and has in `told` its own words for a change to some values.
     """
 
     id: str
@@ -64,6 +65,8 @@ class Column:
     lists_regions: bool = False
     strict: bool = False
     names: str = ""
+    in_closer: bool = True
+    told: Mapping[str, str] = field(default_factory=dict)
     about: str = ""
 
     def is_headed(self, heading: str) -> bool:

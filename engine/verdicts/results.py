@@ -45,6 +45,7 @@ class News:
     """A public result that is no single action's: a battle, a deal, a succession, or what came of a secret.
 
     A pattern that gives a figure from the sums has another, `without_sums`. `front` is the place that a war is for.
+    `asides` are further facts that only the closer tells, such as a side's allies. No stored code rests on them.
     """
 
     event: str
@@ -53,6 +54,7 @@ class News:
     sums: tuple[Sum, ...] = ()
     without_sums: str | None = None
     front: str | None = None
+    asides: Mapping[str, Sequence[str]] = field(default_factory=dict, compare=False)
 
     @property
     def bare(self) -> "News":

@@ -33,13 +33,16 @@ _SUBJECT = re.compile(r"(?i)^(?:(?:great )?project\W+|(?:we|i)(?: will| shall)? 
 _PLAIN_PHRASE = re.compile(r"(?:[^\W_]+(?:['’-]\w+)* ){0,9}[^\W_]+(?:['’-]\w+)*")
 # After these words a phrase has a verb, a speaker or a rule of its own, and cannot follow the realm's name.
 _NOT_PLAIN = re.compile(r"(?i)\b(?:and (?-i:[a-z])|(?:then|but|if|so|i|we|me|us|you|your|roll|success|action)\b)")
+_KIN = re.compile(r"\b(?:my|our)(?= (?:\w+ )?(?:son|daughter|nephew|niece|cousin|brother|sister|aunt|uncle)s?\b)")
+_USES_ACTION = re.compile(r"^(?:uses|spends|takes) \w+ (?:free |extra )?(?:action|week) to (\w+)")
 
 
 def _rule_broken(action: PublicAction, turn: PublicTurn) -> str:
     """Returns the note that says which rule stops the action, if it is fit for all to read."""
     notes = (note for note in turn.notes if action.number in note.actions and note.code in _OF_RULES)
     message = next((n.message for n in notes if n.severity != "info" and not _TO_THE_PLAYER.search(n.message)), "")
-    message = message[:1].upper() + message[1:]
+    message = re.sub(r" \(see action \d+\)", "", message[:1].upper() + message[1:])
+    message = re.sub(r"^.+?(?= is possible only if )", "That", message)
     return message.replace(" By the tables, that is not so.", "").replace(". By the tables, ", ", but ")
 
 
@@ -79,6 +82,10 @@ def with_defender(pattern: str, action: PublicAction) -> str:
     return pattern[:-1] + ", thwarted by {other}." if action.sums[0].total <= action.sums[-1].total else pattern
 
 
+def _third_person(verb: str) -> str:
+    return re.sub(r"(?<=[^aeou])y$", "ie", re.sub(r"(s|sh|ch|x|o)$", r"\1e", verb.lower())) + "s"
+
+
 def predicate(wording: str) -> str:
     """Makes "attends the Thaw Fair" from "Attend the Thaw Fair". Returns "" for wording that is not so plain."""
     wording = _SUBJECT.sub("", wording.strip("“”").rstrip(".!"))
@@ -86,13 +93,22 @@ def predicate(wording: str) -> str:
     is_plain = _PLAIN_PHRASE.fullmatch(rest) and not _NOT_PLAIN.search(rest) and not rest.startswith("of ")
     if not is_plain or verb.lower() not in english()["closer"]["plain_verbs"]:
         return ""
-    verb = re.sub(r"(?<=[^aeou])y$", "ie", re.sub(r"(s|sh|ch)$", r"\1e", verb.lower()))
-    return f"{verb}s " + re.sub(r"\b(?:my|our)\b", "its", rest)
+    return f"{_third_person(verb)} " + re.sub(r"\b(?:my|our)\b", "its", _KIN.sub("its ruler's", rest))
+
+
+def predicate_of(person: str, wording: str) -> str:
+    """Makes "drills the militia" from "Ysolde drills the militia: 18". Returns "" for wording that is not so plain."""
+    found = re.search(rf"\b{re.escape(person)}(?: [A-Z]\w+)*(?: \([^()]*\))? ([a-z]+s [^.,:;(!]+)", wording)
+    phrase = _USES_ACTION.sub(lambda lead: _third_person(lead[1]), found[1].strip()) if found else ""
+    verb, _, rest = phrase.partition(" ")
+    is_plain = _PLAIN_PHRASE.fullmatch(rest) and not _NOT_PLAIN.search(rest) and not re.search(r"\d|\bactions\b", rest)
+    return f"{verb} {rest}" if is_plain and verb not in ("is", "has", "was", "as") else ""
 
 
 def fields_for(action: PublicAction, turn: PublicTurn, pack: Pack) -> dict[str, str]:
     rule, where = pack.actions[action.action], action.where or ""
-    aimed = f" for {where}" if rule.target == "region" and where else ""
+    aim = where if rule.target == "region" else action.details.get("thing")
+    aimed = f" for {aim}" if aim else ""
     if rule.target == "direction":
         where = f"to {where}" if where.startswith("region") else where or "into the unknown"
     wording = re.sub(r"(?i)^(?:great )?project\W+", "", action.deed).rstrip(".!") or action.label

@@ -28,12 +28,12 @@ _INCOMPLETE = ("unread-line", "post-unreadable", "page-missing", "post-withheld"
 _LONGEST_LEAD = 25
 _BLOCKS = {"opening": "Opening", "increases": "Increases", "tables": "Tables", "closing": "Closing", "notice": "Notice"}
 # A handler's details that only help to word a result, and so are no part of its code.
-_WORDING = ("aim", "front")
+_WORDING = ("aim", "front", "guarded")
 _FIGURE = re.compile(r"(?<!region )\b\d+")
 _STEM = re.compile(r"\{realm\}( [^{]+)\{(?:where|thing)\}\.")
 # From this many results of one routine kind, one sentence sums them up.
 _MANY = 8
-_FIRST_STAGE, _MARGINS_TRIED = -10, 12
+_FIRST_STAGE, _GUARDS_STAGE, _MARGINS_TRIED = -10, -8, 12
 
 
 @dataclass(frozen=True)
@@ -211,6 +211,20 @@ class _Draft:
             iter(places), None
         )
 
+    def _add_arrivals(
+        self, action: PublicAction, about: Sequence[object], values: Mapping[str, str], front: str | None
+    ) -> None:
+        """Opens the story of a front with who comes to it. One order may guard several."""
+        rule = self.pack.actions[action.action]
+        guarded = action.details.get("guarded", "").splitlines()
+        pattern = rule.sentences.get("guards" if guarded else "begins")
+        fronts = [each for each in guarded if self.names.places(each) in self._fronts] if guarded else [front]
+        for place in filter(None, fronts) if pattern else ():
+            line = self.line(
+                (*about, "begins"), str(pattern), {**values, "front": self.names.places(place)}, alone=False
+            )
+            self.add("war", line, place, _GUARDS_STAGE if guarded else _FIRST_STAGE + rule.stage)
+
     def _add_action(self, action: PublicAction, turn: PublicTurn) -> None:
         rule, pattern = self.pack.actions[action.action], pattern_for(action, turn, self.pack)
         about = (turn.player, action.action, action.where or line_key(action.deed))
@@ -222,9 +236,8 @@ class _Draft:
         if rule.stage and is_valid and action.tell != "quiet":
             fellows = (each for each in turn.actions if "front" in each.details)
             front = self._front_for(action) or next(map(self._front_for, fellows), None)
-        if front and is_decided and (begins := rule.sentences.get("begins")):
-            line = self.line((*about, "begins"), begins, values | {"front": self.names.places(front)}, alone=False)
-            self.add(rule.event, line, front, _FIRST_STAGE + rule.stage)
+        if is_valid and is_decided and action.tell != "quiet":
+            self._add_arrivals(action, about, values, front)
         if pattern is None or rule.secret:
             return
         details = sorted((name, value) for name, value in action.details.items() if name not in _WORDING)
@@ -260,10 +273,10 @@ class _Draft:
 
     def add_news(self, news: News) -> None:
         (pattern, values), many = worded(news, self.pack, self.round), entry_for(news, self.pack).get("many")
-        front, before = _front_of(news), self.names.rulers.get(values.get("realm", ""))
+        front, realm = _front_of(news), values.get("realm", "")
         values = self.names.in_values(values, front) | {
-            "ruler": before or "",
-            "to_ruler": f" to {before}" if before else "",
+            "ruler": self.names.rulers.get(realm) or "",
+            "successor": self.names.successor(realm),
         }
         named = [(name, value) for name, value in sorted(news.values.items()) if not value[:1].isdigit()]
         about = [(name, _FIGURE.sub("#", value)) for name, value in named if value != "none"]
@@ -360,7 +373,7 @@ def _drafted(view: PublicView, context: Context, written: Collection[str], lost:
         blocks={
             name: CloserPart(name, title, draft.blocks[name], opening.get(name, ())) for name, title in _BLOCKS.items()
         },
-        tables=changed_tables(view.opening, view.closing, draft.names.regions),
+        tables=changed_tables(view.opening, view.closing, draft.names.regions, pack.round_word),
         attribute_names=pack.attribute_names,
         round_word=pack.round_word,
     )

@@ -24,6 +24,7 @@ class Names:
         self.regions = {key: name if uses[name] == 1 else f"{name} ({key})" for key, name in names.items()}
         realms = view.opening.rows(REALMS)
         self.rulers = {view.opening.realm_name(row.name): row.text("ruler") for row in realms}
+        self._heirs = {view.closing.realm_name(row.name): row.text("ruler") for row in rows(REALMS)}
 
     def places(self, text: str) -> str:
         return _REGION.sub(lambda found: self.regions.get(found[1], found[0]), text)
@@ -37,6 +38,13 @@ class Names:
         """Returns the one other realm that a player's words name in full, or else ""."""
         named = [r for r in self.rulers if r != own and re.search(rf"\b{re.escape(r.removeprefix('The '))}\b", wording)]
         return named[0] if len(named) == 1 else ""
+
+    def successor(self, realm: str) -> str:
+        """Returns whom a realm crowns, with as many of the two rulers' names as are known."""
+        old, new = self.rulers.get(realm), self._heirs.get(realm)
+        if new and new != old:
+            return f"{new} as successor to {old}" if old else new
+        return f"a successor to {old}" if old else "a successor"
 
     def _person(self, text: str) -> str:
         rank, _, realm = text.partition(" of ")

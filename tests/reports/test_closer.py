@@ -137,7 +137,9 @@ def test_the_tables_show_only_what_the_players_know(played):
     hidden.add(ann, "treasure", 1)
     hidden.set(ann, "script", "Stolen")
     hidden.set(closing.row("regions", "7"), "post_2", "Ann")
-    assert [(table.headings, table.rows) for table in changed_tables(as_known(opening), as_known(closing), {})] == [
+    assert [
+        (table.headings, table.rows) for table in changed_tables(as_known(opening), as_known(closing), {}, "Round")
+    ] == [
         (["Realm", "Units", "Technologies"], [["Reedmarch", "1 → 3", "gains Sailing"]]),
         (["Region", "TP 1", "TP 2"], [["7", "none → Reedmarch", "none → someone"]]),
     ]

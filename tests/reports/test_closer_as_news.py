@@ -200,7 +200,7 @@ def test_the_opener_has_the_years_the_deadlines_and_what_falls_due(table, forum)
         "These are the years 105 to 108.",
         "Orders for war are due by Tue 11 Mar 2031, 18:00 UTC.",
         "All other orders are due by Fri 14 Mar 2031, 18:00 UTC.",
-        "Eelmouth, which has been in unrest since round 1.",
+        "faces unrest in Eelmouth.",
         "It turns to rebellion unless it is calmed by the end of round 2.",
         "has a claim on Farholt, and may press it from round 2 on.",
     ):

@@ -2,16 +2,17 @@
 
 from functools import cached_property
 
-from engine.findings import Verdict
+from engine.findings import Finding, Verdict
 from engine.ledger.ledger import Row
+from engine.ledger.name_lookup import row_spelt_out
 from engine.packs.fable.ids import ActionId
-from engine.packs.fable.lookups.empire import Empire, bonus_of, row_named
+from engine.packs.fable.lookups.empire import Empire, bonus_of, by_name, row_named
 from engine.packs.fable.orders import MapOrder, Topic
 from engine.packs.fable.state import State
 from engine.resolve.priced import PricedHandler
 from engine.rules.catalogue import Thing, money, sum_money
 from engine.turns.turn import Entry, Turn
-from grammar.reading import Money, Order
+from grammar.reading import Mention, Money, Order
 
 
 class FableHandler(PricedHandler):
@@ -27,6 +28,7 @@ class FableHandler(PricedHandler):
     def __init__(self, state: State, turn: Turn, entry: Entry) -> None:
         super().__init__(state, turn, entry)
         self.order = entry.action.order or Order()
+        self.same_turn_doubts: list[Finding] = []
 
     @cached_property
     def empire_at_start(self) -> Empire:
@@ -45,9 +47,27 @@ class FableHandler(PricedHandler):
         key = self.order.terrain if isinstance(self.order, MapOrder) else None
         return self.pack.catalogue["terrain"].get(key or "")
 
+    def row_meant(self, mention: Mention, rows: list[Row]) -> Row | None:
+        """Returns the town or the army that a mention names. The GM is asked about a name that only nearly fits."""
+        return row_spelt_out(mention.text, rows) or self.names.row_among(mention, by_name(rows))
+
     def row_mentioned(self, rows: list[Row]) -> Row | None:
-        """Returns the town or the army whose name is in the order, or else in its sentence."""
-        return row_named(self.action.wording, rows) or row_named(self.action.text, rows)
+        """Returns the town or the army whose name is in the order, or else in its line."""
+        return self.row_meant(self.mention, rows) or self.row_meant(self.line_mention, rows)
+
+    def own_town(self, name: str | None, among: list[Row]) -> Row | None:
+        """Returns the empire's town of a name, if it is `among` some. With one town, a slip leaves no doubt."""
+        every = self.state.closing.rows_of("towns", self.player)
+        meant = self.row_meant(Mention(name, True), every) if name and every[1:] else row_named(name, every)
+        return next((row for row in among if meant and row.key == meant.key), None)
+
+    def town_of_order(self, name: str | None, among: list[Row]) -> Row | None:
+        """Like `own_town`, for an order that needs one. The GM is also asked about a name that no table has."""
+        every = self.state.closing.rows_of("towns", self.player)
+        is_unknown = not self.own_town(name, every) and not self.awaits_name and "towns" in self.opening.kept
+        if name and is_unknown and among[1:]:
+            return self.names.choose(name, {row.key[1]: row for row in among})
+        return self.own_town(name, among)
 
     def _bonus_may_allow(self, topic: Topic) -> bool:
         """Returns whether the civilisation's bonus speaks of a topic, for this action, thing and terrain."""
@@ -75,7 +95,9 @@ class FableHandler(PricedHandler):
 
     def refuse_same_turn(self, what: str) -> None:
         message = f"This counts on {what} from this same turn. The rules do not say that it works before the next."
+        before = len(self.findings)
         self.violation(message, sure=False)
+        self.same_turn_doubts += self.findings[before:]
 
     def check_age(self) -> None:
         first, age = self.thing.traits.get("age", 1), self.realm.number("age")
@@ -130,7 +152,7 @@ class FableHandler(PricedHandler):
     def check_town_is_held(self, name: str | None) -> None:
         """Refuses an order for a town that has fallen, or of an empire whose towns all have."""
         held, every = self.empire_now.towns, self.opening.rows_of("towns", self.player)
-        if not row_named(name, held) and (fallen := row_named(name, every)):
+        if not self.own_town(name, held) and (fallen := self.own_town(name, every)):
             self.violation(f"{fallen.key[1]} is {fallen.text('fate')}, and is no longer the empire's.")
         elif every and not held and not self.empire_now.town_count:
             self.violation("The empire has no town left.")

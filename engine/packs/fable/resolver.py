@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from engine.findings import Verdict
 from engine.packs.fable.actions import economy, war
 from engine.packs.fable.handler import FableHandler
 from engine.packs.fable.ids import ActionId
@@ -12,6 +13,7 @@ from engine.resolve.handler import ActionHandler
 from engine.resolve.sequential import SequentialResolver
 from engine.rules.pack import named_things
 from engine.rules.table_schema import Column, Value
+from engine.turns.apply_rulings import finding_as_ruled
 from engine.turns.turn import Entry, Turn
 from grammar.reading import Stated
 
@@ -44,6 +46,13 @@ class Resolver(SequentialResolver):
         if entry.action.id in (ActionId.BUILD, ActionId.TRAIN, ActionId.RESEARCH) and entry.action.thing is None:
             return economy.UnlistedThing
         return super().handler_type(turn, entry)
+
+    def check(self, handler: ActionHandler) -> None:
+        """Checks an order. One that is invalid anyway leaves the GM nothing to decide about the same turn."""
+        super().check(handler)
+        faults = (finding_as_ruled(each, handler.turn) for each in handler.findings if each.effect is Verdict.INVALID)
+        if isinstance(handler, FableHandler) and any(not fault.set_aside for fault in faults):
+            handler.findings = [each for each in handler.findings if each not in handler.same_turn_doubts]
 
     def stated_facts(self, turn: Turn) -> Sequence[Stated]:
         return opening.with_implied_facts(self.state, turn, super().stated_facts(turn))

@@ -1,6 +1,6 @@
 """The base class of the steps of a month."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from fractions import Fraction
 from typing import Any
 
@@ -116,10 +116,10 @@ class KingmakerHandler(PricedHandler):
         self.warn_of_false_claim(claim, total, dc)
         return total >= dc
 
-    def audit_modifier(self, check: Check | None, stat: str, due: int = 0, taken_off: int = 0) -> None:
+    def audit_modifier(self, check: Check | None, stat: str, due: Collection[int] = (), taken_off: int = 0) -> None:
         """Marks the part of the roll that nothing open accounts for, and takes it off if the GM has refused it.
 
-        `due` is a bonus that the rules give this check, and `taken_off` what the total has been lowered by already.
+        `due` is what the rules add to this check, and `taken_off` what the total has been lowered by already.
         """
         if check is None or self.roll.total is None:
             return
@@ -144,7 +144,9 @@ class KingmakerHandler(PricedHandler):
         self.state.uncertain |= {"wealth", "labor", "unrest"}
         return true
 
-    def decide_check(self, passed: bool | None, stat: str, due: int = 0, taken_off: int = 0) -> bool | None:
+    def decide_check(
+        self, passed: bool | None, stat: str, due: Collection[int] = (), taken_off: int = 0
+    ) -> bool | None:
         """Gives the verdict from the open result, the audit and the secret modifiers, and returns if it passed."""
         posted, dc, check = self.roll.total, self.target_dc, self.order.check
         if passed and check and check.roll.faces != (DIE,):

@@ -93,6 +93,8 @@ class Resolver(SequentialResolver):
         if handler.verdict in (Verdict.SUCCESS, Verdict.FAILURE) or (pattern and handler.verdict is Verdict.PENDING):
             if pattern and not handler.is_repeat:
                 self.state.news.append(News(handler.entry.rule.event, pattern, dict(handler.details)))
+                if isinstance(handler, leaders.LeaderActions) and handler.count == 1 and not handler.entry.is_hidden:
+                    self.state.add_asides(deed=[handler.mention.text])
             handler.sentence_key = TOLD_AS_NEWS
 
     def review(self) -> None:

@@ -25,11 +25,13 @@ class MonthTally:
 
     `done` are the steps that count. By action id, `used` is how much of an allowance is used up, and `gained` the BP
     got for gold. `taxed` is the Wealth from taxes by the open roll, with no secret modifier. `labor` is for next month.
+    `penalties` are the rows of Modifiers that end with the month.
     """
 
     done: list[ActionHandler] = field(default_factory=list)
     used: Counter[str] = field(default_factory=Counter)
     gained: defaultdict[str, Fraction] = field(default_factory=lambda: defaultdict(Fraction))
+    penalties: list[Row] = field(default_factory=list)
     taxed: int | None = None
     labor: Fraction | None = None
     item_rate: int | None = None

@@ -354,7 +354,7 @@ class MwAlphaHandler(ActionHandler):
 
     def decide_against(self, defence: Sum | None) -> None:
         """Sets the outcome against a defender's roll. The defender takes a tie, and a target number must be met too."""
-        total, parts, name = self.roll.total, self.roll.parts, self.realm_name
+        total, parts, name = self.roll.total, self.roll.parts, f"{self.entry.rule.name}: {self.realm_name}"
         if defence and total is not None:
             dice = (self.roll.dice or "").partition("+")[0].partition("-")[0]
             self.sums.append(Sum(name, total, dice, total - sum_parts(parts), parts) if parts else Sum(name, total))

@@ -75,6 +75,7 @@ class Resolver(RoundResolver):
             succession.change_ruler(self.state, judged)
         self.guard("decay", partial(upkeep.decay_armies, self.state))
         self.guard("units_away", partial(upkeep.settle_units_away, self.state))
+        self.guard("militia", partial(upkeep.disband_militia, self.state))
         self.guard("first_populations", partial(upkeep.roll_first_populations, self.state))
         self.guard("idle_projects", partial(upkeep.reset_idle_projects, self.state))
         self.guard("titles", partial(upkeep.demote_titles, self.state))

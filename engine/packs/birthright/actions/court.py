@@ -1,5 +1,8 @@
 """Espionage, lieutenants and ambassadors."""
 
+from functools import cached_property
+
+from engine.ledger.ledger import Row
 from engine.ledger.writer import LedgerWriter
 from engine.packs.birthright.actions.rolled import RolledAction
 from engine.packs.birthright.handler import BirthrightHandler
@@ -44,11 +47,22 @@ class TrainLieutenant(BirthrightHandler):
 class SendAmbassador(BirthrightHandler):
     order: AmbassadorOrder
 
+    @property
+    def host(self) -> Row | None:
+        return self.state.closing.row("realms", self.other_player) if self.other_player else None
+
+    @cached_property
+    def welcome(self) -> "HostAmbassador | None":
+        """The host's own order to receive this ambassador, which counts him in place of this one."""
+        orders = self.state.handlers(HostAmbassador, self.other_player) if self.other_player else ()
+        return next((order for order in orders if order.receives(self)), None)
+
     def _check_hosts_court(self) -> None:
         """Checks for room at the host's court, by the ledger or else by the order."""
-        host = self.other_player and self.opening.row("realms", self.other_player)
+        host = self.host
         level, hosted = (host.number(column) if host else None for column in ("court", "ambassadors"))
-        hosted = self.order.hosted if hosted is None else hosted
+        is_counted = self.welcome is not None and self.welcome.won
+        hosted = self.order.hosted if hosted is None else hosted - is_counted
         level = self.order.court if level is None else level
         self.require_room("ambassadors at that court", hosted, 1, level, "its level is")
 
@@ -63,17 +77,38 @@ class SendAmbassador(BirthrightHandler):
 
     def on_success(self, writer: LedgerWriter) -> None:
         writer.add(self.paying_row, "sent", 1)
+        if self.host and not self.welcome:
+            writer.add(self.host, "ambassadors", 1)
 
 
 class HostAmbassador(BirthrightHandler):
     order: HostOrder
     is_minor = may_take_action = True
 
+    def receives(self, sender: SendAmbassador) -> bool:
+        """Returns whether it is for a sender's ambassador. The GM is asked if it names no player's domain."""
+        if named := self.names.players(self.mention):
+            return sender.player in named
+        if self.realm.number("ambassadors") is None:
+            return False
+        text = f"{self.realm_name} receives an ambassador. Is it the one whom {sender.realm_name} sends this season?"
+        return self.state.gm_requests.confirm(("same ambassador", *self.key, sender.player), text) is not False
+
+    @cached_property
+    def newcomers(self) -> int:
+        """How many of its ambassadors were not counted last season, when they were sent."""
+        fact, sending = self.realm.facts.get("ambassadors"), self.pack.actions["ambassador"].name
+        if fact and (fact.source.what, fact.source.round) == (sending, self.state.round - 1):
+            text = f"{self.realm_name} receives an ambassador. Is it the one who was sent there last season?"
+            if self.state.gm_requests.confirm(("same ambassador", *self.key), text) is not False:
+                return self.order.count - 1
+        return self.order.count
+
     def check_order(self) -> None:
         count, hosted = self.order.count, self.paying_row.number("ambassadors")
         self.details["thing"] = "an ambassador" if count == 1 else f"{count} ambassadors"
         hosted = self.order.hosted if hosted is None else hosted
-        self.require_room("ambassadors", hosted, count, self.domain.court, "the court's level is")
+        self.require_room("ambassadors", hosted, self.newcomers, self.domain.court, "the court's level is")
 
     def on_success(self, writer: LedgerWriter) -> None:
-        writer.add(self.paying_row, "ambassadors", self.order.count)
+        writer.add(self.paying_row, "ambassadors", self.newcomers)

@@ -53,11 +53,12 @@ class Construct(FableHandler):
 
     def check(self) -> None:
         traits, towns = self.thing.traits, self.empire_now.towns
-        named = row_named(self.order.town, towns)
+        find = self.own_town if traits.get("founds") or traits.get("outside") else self.town_of_order
+        named = find(self.order.town, towns)
         candidates = [] if not named and self._may_be_in_unlisted_town(towns) else towns
         self.founds = bool(traits.get("founds") and (self.order.is_new_town or named is None))
         if not self.founds and (traits.get("founds") or not traits.get("outside")):
-            self.town = named or self.row_mentioned(towns) or (towns[0] if len(candidates) == 1 else None)
+            self.town = named or (towns[0] if len(candidates) == 1 else self.row_mentioned(towns))
         self.details = {"thing": _with_town(self.thing.name, self.town)}
         self.check_age()
         self._check_builder()
@@ -153,7 +154,7 @@ class TrainUnit(FableHandler):
     def _choose_town(self, building: str, each: int) -> None:
         """Picks a town with such a building that has not yet given its `each` units this turn, or refuses."""
         name, all_sites = self.pack.catalogue["building"][building].name, self.empire_at_start.towns_with(building)
-        named = row_named(self.order.town, self.empire_at_start.towns)
+        named = self.town_of_order(self.order.town, self.empire_at_start.towns)
         sites = [site for site in all_sites or () if named in (None, site)]
         self.building = building
         self.check_town_is_held(self.order.town)

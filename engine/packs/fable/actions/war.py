@@ -11,6 +11,7 @@ from engine.packs.fable.handler import FableHandler
 from engine.packs.fable.lookups.empire import (
     Empire,
     indefinite,
+    is_unnamed,
     row_named,
     tally_in,
     terrain_of,
@@ -22,7 +23,7 @@ from engine.resolve.priced import add_money, balance
 from engine.resolve.rivals import takes_effect
 from engine.rules.catalogue import Thing, money, parse_fraction
 from engine.rules.table_schema import REALMS
-from grammar.reading import Money
+from grammar.reading import Mention, Money
 
 
 class SettleFirstTown(FableHandler):
@@ -41,12 +42,13 @@ class FormArmy(FableHandler):
 
     def check(self) -> None:
         self.unchecked.append("which units stand where afterwards, until the next notes or the GM's tables say")
+        self.exists = self.row_mentioned(self.empire_now.armies) is not None
 
     def on_success(self, writer: LedgerWriter) -> None:
         """Adds the army, and makes unknown who stands where until the next notes say."""
         taken = {row.key[1] for row in self.empire_now.armies}
         name = self.order.army or next(f"Army {n}" for n in range(1, len(taken) + 2) if f"Army {n}" not in taken)
-        if writer.sure and not self.row_mentioned(self.empire_now.armies):
+        if writer.sure and not self.exists:
             writer.set(writer.ledger.row("armies", self.player, name), "troops", None)
         for row, column in self.empire_now.unit_lists:
             writer.set(row, column, None)
@@ -59,6 +61,8 @@ class MoveArmy(FableHandler):
         terrains, reach = self.pack.catalogue["terrain"], self.figures["tiles"]
         army = self.row_mentioned(self.empire_at_start.armies)
         self.army = army and army.key
+        if army and not is_unnamed(army):
+            self.details["aim"] = army.key[1]
         tiles = self.order.tiles + (self.used[self.army] if army else 0)
         along = [terrains[key].traits for key in self.order.along]
         by_road = any(traits.get("road") for traits in along) and not self.order.is_off_road
@@ -84,7 +88,8 @@ class Fight(FableHandler):
     @cached_property
     def town(self) -> Row | None:
         standing = (row for row in self.opening.rows("towns") if row.text("fate") in (None, "held", "derelict"))
-        return row_named(self.order.town, [row for row in standing if row.name != self.player])
+        others = [row for row in standing if row.name != self.player]
+        return self.row_meant(Mention(self.order.town, True), others) if self.order.town else None
 
     @property
     def is_derelict(self) -> bool:
@@ -108,6 +113,12 @@ class Fight(FableHandler):
 
 
 class JoinBattle(Fight):
+    army: Row | None = None
+
+    def check(self) -> None:
+        self.army = self.row_mentioned(self.empire_now.armies)
+        super().check()
+
     def on_attempt(self, writer: LedgerWriter) -> None:
         self.state.players_in_battle.add(self.player)
         if self.town and not (self.order.is_defending or self.is_derelict):
@@ -118,7 +129,7 @@ class JoinBattle(Fight):
 
     def _note_who_fought(self) -> None:
         """Notes the attacked town's garrison, and the army that the order names, or else all of the empire's units."""
-        army, fought = self.row_mentioned(self.empire_now.armies), self.state.fought
+        army, fought = self.army, self.state.fought
         fought.setdefault(self.player, []).extend([(army, "troops")] if army else self.empire_now.unit_lists)
         if self.town and not (self.order.is_defending or self.is_derelict):
             fought.setdefault(self.town.name, []).append((self.town, "garrison"))

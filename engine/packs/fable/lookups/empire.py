@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from engine.ledger.ledger import Ledger, Row
-from engine.ledger.name_lookup import row_by_name
+from engine.ledger.name_lookup import row_by_name, row_spelt_out
 from engine.ledger.writer import LedgerWriter
 from engine.packs.fable.orders import CivilisationBonus, ThingList
 from engine.rules.catalogue import Thing
@@ -131,10 +131,11 @@ def is_unnamed(row: Row) -> bool:
     return row.key[1][-1:].isdigit()
 
 
+def by_name(rows: list[Row]) -> dict[str, Row]:
+    """Returns the towns or armies that have a name of their own, which is the second part of the key."""
+    return {row.key[1]: row for row in rows if not is_unnamed(row)}
+
+
 def row_named(text: str | None, rows: list[Row]) -> Row | None:
-    """Returns the town or the army that a text names. Its name is the second part of its key."""
-    by_name = {row.key[1]: row for row in rows}
-    exact = [name for name in by_name if name.casefold() in (text or "").casefold()]
-    if exact:
-        return by_name[max(exact, key=len)]
-    return row_by_name(text, {name: row for name, row in by_name.items() if not is_unnamed(row)}) if text else None
+    """Returns the town or the army that a text names, where nobody can be asked about a slip of the pen."""
+    return (row_spelt_out(text, rows) or row_by_name(text, by_name(rows))) if text else None

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from engine.findings import Verdict
+from engine.ledger.writer import LedgerWriter
 from engine.packs.kingmaker.handler import KingmakerHandler
 from engine.packs.kingmaker.ids import STATISTICS
 from engine.packs.kingmaker.orders import Cause, Check, LeaderOrder
@@ -48,6 +49,15 @@ class LeaderActions(KingmakerHandler):
             return max(self.penalty, 1)
         in_rolls = (-m.value for check in self.order.checks for m in check.modifiers if m.cause is Cause.LEADER_ACTIONS)
         return max(sum(self.order.penalties), *in_rolls, 0)
+
+    @property
+    def penalized_statistic(self) -> str | None:
+        """The statistic on which the post takes its penalty, if it names just one."""
+        order = self.order
+        stated = {effect.stat for effect in order.effects if -effect.value in order.penalties}
+        rolled = {c.stat for c in order.checks if any(m.cause is Cause.LEADER_ACTIONS for m in c.modifiers)}
+        named = {*STATISTICS} & (stated or rolled)
+        return named.pop() if len(named) == 1 else None
 
     def _check_limit(self) -> None:
         rule, month = self.figures["leaders"], self.kingdom.number("month")
@@ -129,5 +139,18 @@ class LeaderActions(KingmakerHandler):
             "count": "an action" if self.count == 1 else f"{self.count} actions",
             "penalty": f", at -{self.penalty} to the kingdom this month" if self.penalty else "",
         }
+        if self.penalty and self.penalized_statistic is None:
+            self.unchecked.append("whether the penalty is taken, since the post does not say on which statistic")
         if self.order.changes_figures:
             self.state.uncertain |= {"unrest", "wealth"}
+
+    def on_attempt(self, writer: LedgerWriter) -> None:
+        """Enters the penalty for the rest of the month. It is due however the checks go, and before they are made."""
+        super().on_attempt(writer)
+        if self.penalty and self.verdict is not Verdict.GM_DECIDES:
+            number = f" {len(self.tally.penalties) + 1}" if self.earlier_count else ""
+            name = f"Actions of {self.leader}{number}, round {self.state.round}"
+            row = writer.ledger.row("modifiers", name)
+            cells = {"stat": self.penalized_statistic, "value": -self.penalty, "since": self.state.round}
+            replace(writer, sure=True).set_known(row, **cells)
+            self.tally.penalties.append(row)

@@ -254,5 +254,5 @@ class TaxUnrestCheck(KingmakerHandler):
         passed, change = self.open_result(total), self.figures["unrest"]["tax"]
         if passed is not None and not self.findings:
             self.compare_unrest(f"A {'passed' if passed else 'failed'} Tax Unrest check", 0 if passed else change)
-        bonus_due, taken_off = _bonuses((self._due_modifiers() or {}).values()), (posted or 0) - (total or 0)
-        self.unrest_change = change if self.decide_check(passed, "loyalty", bonus_due, taken_off) is False else 0
+        due, taken_off = (self._due_modifiers() or {}).values(), (posted or 0) - (total or 0)
+        self.unrest_change = change if self.decide_check(passed, "loyalty", due, taken_off) is False else 0

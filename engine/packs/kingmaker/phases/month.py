@@ -71,11 +71,13 @@ def ask_for_tax_unrest(state: State, month: int) -> None:
 
 
 def end_month(state: State) -> None:
-    """Replaces the unused Labor with next month's, and moves the calendar on."""
+    """Replaces the unused Labor with next month's, ends the leaders' penalties, and moves the calendar on."""
     writer = state.writer("the end of the month")
     if unused := balance(state.kingdom, "labor"):
         state.add_news("lapsed", labor=format_number(unused))
     set_balance(writer, state.kingdom, "labor", state.tally.labor)
+    for penalty in state.tally.penalties:
+        writer.set(penalty, "over", True)
     writer.add(state.kingdom, "month", 1)
 
 

@@ -60,20 +60,21 @@ def _is_misplaced(step: KingmakerHandler) -> bool:
 
 
 def _out_of_order(steps: Sequence[KingmakerHandler], pack: Pack) -> Iterator[Finding]:
-    latest, highest = None, -1
+    """Yields the faults of order. A swap of two loose steps is none, and is noted only to explain a refusal."""
+    places: dict[KingmakerHandler, int] = {}
     for step in steps:
         name, number, place = step.entry.rule.name, (step.entry.number,), rank(step.action.id, pack)
         if place is None or step.action.id in _UNORDERED:
             continue
-        if latest and place < highest:
-            is_harmless = {step.action.id, latest.action.id} <= {*pack.figures["loose"]}
-            message = f"{name} must come before {latest.entry.rule.name}."
-            yield Finding("out-of-order", "info" if is_harmless else "warning", message, number)
+        early = sorted((other for other in places if places[other] > place), key=lambda other: -places[other])
+        firm = [other for other in early if not {step.action.id, other.action.id} <= {*pack.figures["loose"]}]
+        places[step] = place
+        if firm or (early and any(finding.code == "cannot-pay" for finding in step.findings)):
+            message = f"{name} must come before {(firm or early)[0].entry.rule.name}."
+            yield Finding("out-of-order", "warning" if firm else "info", message, number)
         elif _is_misplaced(step):
             message = f"{name} belongs to the {pack.events[step.entry.rule.event]} phase."
             yield Finding("out-of-order", "warning", message, number)
-        if place > highest:
-            latest, highest = step, place
 
 
 def _left_out(state: State, steps: Sequence[KingmakerHandler]) -> Iterator[str]:

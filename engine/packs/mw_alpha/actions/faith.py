@@ -319,6 +319,9 @@ class SetBonus(FaithAction):
 
     def on_success(self, writer: LedgerWriter) -> None:
         self.set_bonus(writer, self.faith, self.order.bonus)
+        tier = self.order.bonus.tier or self.open_tier(self.faith)
+        if self.won and tier <= _TIERS[1] and (roll := roll_name(self.order.bonus.roll, self.pack)):
+            self.sentence_key, self.details["aim"] = f"tier-{tier}", roll
 
 
 class AdoptFaith(FaithAction):

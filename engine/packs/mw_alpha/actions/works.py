@@ -1,6 +1,7 @@
 """What a realm builds, raises and invents."""
 
 from collections.abc import Hashable
+from itertools import chain, count
 
 from engine.findings import Finding, Verdict
 from engine.ledger.ledger import Row, bare_name
@@ -24,12 +25,20 @@ from engine.rules.table_schema import NOBODY, Value
 _GREAT_PROJECT_STEPS, _REPAIR_STEPS = 5, 2
 
 
-def _new_row(handler: MwAlphaHandler, table: str, name: str | None, noun: str) -> Row:
-    """Returns the row for a new hero or artifact, which must not take the place of another realm's."""
+def _is_entered_ahead(handler: MwAlphaHandler, row: Row) -> bool:
+    """Returns whether the GM has entered a row for the realm in this very round, perhaps for the action in hand."""
+    source = row.facts["realm"].source if row.is_one_of("realm", handler.player) else None
+    return source is not None and source.by_gm and source.round == handler.state.round
+
+
+def _new_row(handler: MwAlphaHandler, table: str, name: str | None, noun: str, may_be_entered: bool = True) -> Row:
+    """Returns the row for a new hero or artifact. Where its name is taken, the realm's or a number is added."""
     name = name or f"{noun} of {handler.realm_name}, round {handler.state.round}"
-    row = handler.state.closing.find(table, (name,))
-    taken = row.text("realm") and not row.is_one_of("realm", handler.player)
-    return handler.opening.row(table, f"{name} of {handler.realm_name}") if taken else row
+    ledger = handler.state.closing
+    is_own = ledger.find(table, (name,)).is_one_of("realm", handler.player)
+    names = chain([name], [] if is_own else [f"{name} of {handler.realm_name}"], (f"{name} {n}" for n in count(2)))
+    rows = (ledger.find(table, (each,)) for each in names)
+    return next(row for row in rows if not row.text("realm") or (may_be_entered and _is_entered_ahead(handler, row)))
 
 
 class HoardTreasure(MwAlphaHandler):
@@ -72,7 +81,23 @@ class RecruitUnit(MwAlphaHandler):
 class RecruitHero(MwAlphaHandler):
     order: HeroOrder
 
+    def _row(self) -> Row | None:
+        """Returns the new hero's row. The GM is asked if the realm has a living hero of that name."""
+        known = self.state.closing.find("heroes", (self.order.name or "",))
+        has_score = known.number("score") is not None
+        if has_score and known.is_one_of("realm", self.player) and not known.is_one_of("status", "dead"):
+            question = (
+                f"{self.realm_name} recruits {known.name}, and has a hero of that name already. "
+                "Is this a second hero? If not, the one in the tables stays unchanged."
+            )
+            if not self.confirm("namesake", question):
+                return None
+        return _new_row(self, "heroes", self.order.name, "Hero", may_be_entered=not has_score)
+
     def on_success(self, writer: LedgerWriter) -> None:
+        self.name_in_closer(self.order.name)
+        if (row := self._row()) is None:
+            return
         (low, high), typed = self.pack.settings.score_ranges["hero"], self.action.roll
         rolled = self.state.dice.take_side_roll(
             self.key, self.player, lambda logged: logged.roll.dice == "1d4" and logged.roll.modifier == low - 1
@@ -81,10 +106,7 @@ class RecruitHero(MwAlphaHandler):
         score = next((score for score in stated if score and low <= score <= high), None)
         if score is None and self.won and "heroes" in self.opening.kept:
             score = self.ask_gm_to_roll("Hero score", "1d4", ("hero", low - 1))
-        writer.set_known(
-            _new_row(self, "heroes", self.order.name, "Hero"), realm=self.player, score=score, status="free"
-        )
-        self.name_in_closer(self.order.name)
+        writer.set_known(row, realm=self.player, score=score, status="free")
 
 
 class Invention(MwAlphaHandler):

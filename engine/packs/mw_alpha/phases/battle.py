@@ -50,6 +50,11 @@ class Side:
         return self.lead.name
 
     @property
+    def allies(self) -> list[str]:
+        """The names of the realms that fight beside the leading one."""
+        return sorted({army.name for army in self.armies if army.player != self.lead.player and not army.main})
+
+    @property
     def size(self) -> int:
         return sum(army.size for army in self.armies)
 
@@ -79,6 +84,7 @@ class Battle:
         sums = (*(roll for side in self.sides for army in side.armies for roll in army.sums), first, second)
         news = "battle" if margin else "battle-tied"
         self.state.add_news(news, sums, winner=winner.name, loser=loser.name, where=self.where, margin=abs(margin))
+        self.state.add_asides(with_winner=winner.allies, with_loser=loser.allies)
         self._take_losses(self.sides[0], margin)
         self._take_losses(self.sides[1], -margin)
         for lead in (side.lead for side in self.leaderless):
@@ -144,6 +150,7 @@ class Battle:
         side, doctrine = self.sides[better], doctrines[better]
         if doctrine is None or rolls[0].total == rolls[1].total:
             self.state.add_news("no-doctrine", rolls, where=self.where)
+            self.state.add_asides(better=[side.name] if rolls[0].total != rolls[1].total else [])
             return True
         bonus = doctrine.number("battle") or 0
         if not doctrine.facts.keys() & {"battle", "own_losses", "enemy_losses"}:

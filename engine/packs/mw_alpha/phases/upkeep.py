@@ -6,7 +6,7 @@ from engine.findings import Finding
 from engine.ledger.ledger import Row, bare_name
 from engine.ledger.unknowns import negated
 from engine.packs.mw_alpha.actions.titles import qualifies
-from engine.packs.mw_alpha.ids import TitleId
+from engine.packs.mw_alpha.ids import ActionId, TitleId
 from engine.packs.mw_alpha.lookups.holdings import POSTS, is_troubled, post_holder, slots
 from engine.packs.mw_alpha.state import State, remarks_in
 from engine.rules.pack import PLAIN_REALM
@@ -70,6 +70,8 @@ def review_title(state: State, player: str) -> None:
         lower = TitleId.GREAT_KINGDOM.value if is_kingdom else PLAIN_REALM
         writer.set_known(row, title=lower, lapsed_title=None if title == TitleId.MERCHANT_PRINCE else title)
         state.add_news("title-lost", realm=name, title=state.pack.titles[title].name)
+        if title != TitleId.MERCHANT_PRINCE:
+            state.add_asides(until=[str(state.round + grace[title])])
 
 
 def report_lost_capital(state: State, player: str) -> None:
@@ -106,14 +108,21 @@ def apply_caps(state: State, player: str) -> None:
                 state.add_news(f"excess-{column.replace('_', '-')}", realm=name, lost=fact.value - cap, cap=cap)
 
 
+def _troubled_since(state: State, region: Row) -> int:
+    """Returns the round in which a region's unrest or rebellion began. A conquest causes unrest anew."""
+    attack = state.pack.actions[ActionId.ATTACK].name
+    owners = region.facts["owner"].history if region.is_one_of("unrest", "unrest") else ()
+    conquests = (fact.source.round for fact in owners if fact.value and fact.source.what == attack)
+    return max((region.unchanged_since("unrest"), *conquests))
+
+
 def warn_of_unrest(state: State, player: str) -> None:
     """Lists unrest, missing write-ups, a missing import and open claims. None of them escalates by itself."""
     holdings, name = state.closing_holdings, state.opening.realm_name(player)
     for region in holdings.regions(player):
         where = f"region {region.name}"
         if is_troubled(region):
-            since = region.unchanged_since("unrest")
-            state.add_news(f"in-{region.text('unrest')}", realm=name, where=where, since=since)
+            state.add_news(f"in-{region.text('unrest')}", realm=name, where=where, since=_troubled_since(state, region))
         if region.is_one_of("written_up", False):
             state.add_news("write-up", realm=name, where=where, since=region.unchanged_since("written_up"))
     if (wanted := holdings.realm(player).text("import")) and (stock := holdings.resources(player)) is not None:

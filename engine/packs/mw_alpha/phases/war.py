@@ -346,4 +346,6 @@ class War:
                 continue
             handler.decide(Verdict.SUCCESS if all(results) else Verdict.FAILURE)
             if handler.defends:
+                guarded = (f"region {army.region}" for army in handler.armies if not army.main)
+                handler.details["guarded"] = "\n".join(dict.fromkeys(guarded))
                 handler.sentence_key = "quiet" if not results and handler.action.id == ActionId.DEFEND else TOLD_AS_NEWS

@@ -78,7 +78,7 @@ class ProjectStep(NorbayneHandler):
 
     def check(self) -> None:
         if same := next(filter(self._is_same_project, self.earlier(ProjectStep)), None):
-            message = f"A project takes one action a round, and action {same.entry.number} is on the same one."
+            message = f"A project takes one action a round, and this is a second (see action {same.entry.number})."
             self.add_finding("over-limit", "error", message, Verdict.INVALID)
         elif self.order.takes_two_steps:
             message = "A project takes one action a round, and this line has two steps."

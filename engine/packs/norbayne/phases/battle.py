@@ -72,6 +72,7 @@ class RegionBattle:
         winner, loser = (attackers, defenders) if ours.total > theirs.total else (defenders, attackers)
         if margin:
             self._announce("battle", rolls, winner=winner.leader.name, loser=loser.leader.name, margin=margin)
+            self.state.add_asides(with_winner=winner.allies, with_loser=loser.allies)
         else:
             self._announce("battle-tied", rolls, realm=attackers.leader.name, other=defenders.leader.name)
         Losses(self.state, self.region, winner, loser, margin).apply()
@@ -203,6 +204,15 @@ class RegionBattle:
         homes = (front for front in self.defences if front.is_home and front.handler.militia_serves)
         return next(((front.region and front.region.number("militia")) or 0 for front in homes), 0)
 
+    def _defence(self) -> int:
+        """Returns what the region's terrain adds. The GM's answer goes into the table, so it is asked only once."""
+        if (bonus := self.region.number("defence")) is None:
+            text = f"What does the terrain of {self.where} add to its defence? The Regions table will keep your answer."
+            bonus = int(self._ask("defence", text, *_BONUSES))
+            if "defence" not in self.writer.current(self.region).facts:
+                self.writer.set(self.region, "defence", bonus)
+        return bonus
+
     def _bonuses(self, side: BattleSide, enemy: BattleSide, terrain: str | None) -> Iterator[tuple[str, int]]:
         """Yields what a side adds to its roll. The GM is asked for the bonuses that no table holds."""
         yield side.leader.score_name, side.leader.score or 0
@@ -214,9 +224,7 @@ class RegionBattle:
             text = f"What does {technology} add to the battle of {self.where}? The Technologies table can hold it."
             yield technology, int(self._ask(technology, text, *_BONUSES)) if bonus is None else bonus
         if side.defends:
-            bonus = self.region.number("defence")
-            text = f"What does the terrain of {self.where} add to its defence? The Regions table can hold it."
-            yield "terrain", int(self._ask("defence", text, *_BONUSES)) if bonus is None else bonus
+            yield "terrain", self._defence()
             yield "militia", self._militia() // self.pack.figures["militia"]["per_bonus"]
 
     def _roll(self, side: BattleSide, enemy: BattleSide, terrain: str | None) -> Sum | None:

@@ -32,6 +32,7 @@ class BattleSide:
         self.players = [each.player for each in contingents]
         self.units = sum(each.units for each in contingents)
         self.leader = max(contingents, key=lambda each: (each.score or 0, each.units))
+        self.allies = [each.name for each in contingents if each is not self.leader]
 
 
 class Losses:

@@ -72,6 +72,13 @@ def settle_units_away(state: State) -> None:
                 gone -= count
 
 
+def disband_militia(state: State) -> None:
+    """Sends home the militia that was called up for this round, unless it is called up again."""
+    for realm in (row for row in state.closing.sorted_rows(REALMS) if row.number("militia_round") == state.round):
+        for region in (row for row in regions_of(state.closing, realm.name) if row.number("militia")):
+            state.writer("the end of the militia's round").set(region, "militia", 0)
+
+
 def roll_first_populations(state: State) -> None:
     """Asks the GM to roll the population of each region that is marked as new."""
     figures = state.pack.figures

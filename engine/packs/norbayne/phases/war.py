@@ -6,6 +6,7 @@ from engine.findings import Verdict
 from engine.packs.norbayne.actions.maneuvers import Maneuver
 from engine.packs.norbayne.actions.troop_orders import Front, TroopHandler
 from engine.packs.norbayne.ids import ActionId
+from engine.packs.norbayne.lookups.regions import region_name
 from engine.packs.norbayne.phases.battle import RegionBattle
 from engine.packs.norbayne.phases.fronts import fronts_as_read
 from engine.packs.norbayne.state import State
@@ -26,6 +27,9 @@ def fight_battles(state: State) -> None:
             verdicts[handler].append(verdict)
     for handler in handlers:
         _decide_order(handler, verdicts[handler])
+        guarded = (f.region for f in handler.fronts if f.region and not f.attacks and f.region.name in fronts)
+        if names := dict.fromkeys(map(region_name, guarded)):
+            handler.details["guarded"] = "\n".join(names)
     for maneuver in (each for each in state.handlers(Maneuver) if each.may_succeed and state.closed):
         there = fronts.get(maneuver.region.name, []) if maneuver.region else []
         if all(front.handler.player != maneuver.player for front in there):
