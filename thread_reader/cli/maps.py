@@ -129,17 +129,16 @@ def set_border(
 @app.command("points")
 def list_points(output: OutputOption = None, config: ConfigOption = None) -> None:
     """Write the map's points as CSV, to change them and import the map again."""
-    from thread_reader.maps.borders import survey_of
+    from thread_reader.maps.borders import survey_of, the_map
     from thread_reader.maps.points import write_points
-    from thread_reader.store.maps import load_stored_map
 
-    show(write_points(survey_of(open_game(config).database.read(load_stored_map)).marks), output)
+    show(write_points(survey_of(open_game(config).database.read(the_map)).marks), output)
 
 
 @app.command()
 def remove(config: ConfigOption = None) -> None:
     """Take the map and its borders out of the game."""
-    from thread_reader.maps.importing import draft_from_map
+    from thread_reader.maps.drafts import draft_from_map
 
     draft_from_map(open_game(config), remove=True)
     inform("Took the map out of the game. Its picture and points wait on the desk, under “Set up the map”.")

@@ -38,11 +38,6 @@ from thread_reader.store.maps import StoredMap, load_map_borders, load_stored_ma
 PLAIN, NO_BORDER = "plain", "no border"
 
 
-class NoMapError(UserError):
-    def __init__(self) -> None:
-        super().__init__("This game has no map yet; ", remedies.BRING_MAP_IN, ".")
-
-
 def read_kind(text: str) -> str:
     """Returns a kind of border as it is stored. A plain border's is empty."""
     kind = squeezed(text).casefold()
@@ -81,9 +76,14 @@ def settled_text(kinds: Mapping[Pair, str | None], pack: Pack) -> str:
     return f"Settled {some_of(settled)}. {unknown_kinds(kinds.values(), pack)}".strip()
 
 
-def survey_of(stored: StoredMap | None) -> Survey:
-    if stored is None:
-        raise NoMapError
+def the_map(connection: Connection) -> StoredMap:
+    """Returns the game's map, and refuses to go on without one."""
+    if (stored := load_stored_map(connection)) is None:
+        raise UserError("This game has no map yet; ", remedies.BRING_MAP_IN, ".")
+    return stored
+
+
+def survey_of(stored: StoredMap) -> Survey:
     return Survey.model_validate(stored.details["survey"])
 
 
@@ -97,8 +97,7 @@ def details_for(connection: Connection, name: str, survey: Survey) -> dict[str, 
 
 def _change_survey(folder: GameFolder, change: Callable[[Survey], Survey]) -> None:
     with folder.database.writing() as connection:
-        if (stored := load_stored_map(connection)) is None:
-            raise NoMapError
+        stored = the_map(connection)
         store_details(connection, stored, details_for(connection, stored.name, change(survey_of(stored))))
 
 
@@ -131,7 +130,7 @@ class GameBorders:
 
     @cached_property
     def survey(self) -> Survey:
-        return survey_of(self.stored)
+        return survey_of(self.stored or self._folder.database.read(the_map))
 
     @cached_property
     def standing(self) -> dict[Pair, str]:

@@ -9,14 +9,14 @@ from grammar.inflection import counted
 from thread_reader import remedies
 from thread_reader.errors import UserError
 from thread_reader.game_folder import GameFolder
-from thread_reader.maps.borders import GameBorders, NoMapError, details_for, survey_of, unknown_kinds
+from thread_reader.maps.borders import GameBorders, details_for, survey_of, the_map, unknown_kinds
 from thread_reader.maps.game_map import GameMap, save_map
 from thread_reader.maps.pictures import open_picture
-from thread_reader.maps.points import Mark, write_points
+from thread_reader.maps.points import Mark
 from thread_reader.maps.survey import Survey
 from thread_reader.maps.tracing import trace
 from thread_reader.spreadsheets.grids import some_of
-from thread_reader.store.maps import delete_map, load_picture, load_stored_map, store_draft
+from thread_reader.store.maps import load_picture, load_stored_map
 
 
 def import_map(
@@ -38,21 +38,8 @@ def import_map(
 def add_mark(folder: GameFolder, mark: Mark) -> None:
     """Joins the area at a point to a region, or makes a new region of it."""
     with folder.database.reading() as connection:
-        if (stored := load_stored_map(connection)) is None:
-            raise NoMapError
-        picture = load_picture(connection, stored)
+        picture = load_picture(connection, stored := the_map(connection))
     import_map(folder, stored.name, picture, list(dict.fromkeys([*survey_of(stored).marks, mark])))
-
-
-def draft_from_map(folder: GameFolder, remove: bool = False) -> None:
-    """Makes a draft of the map's picture and points. With `remove`, the map and its borders leave the game."""
-    with folder.database.writing() as connection:
-        if (stored := load_stored_map(connection)) is None:
-            raise NoMapError
-        survey = survey_of(stored)
-        store_draft(connection, stored.name, load_picture(connection, stored), survey.size, write_points(survey.marks))
-        if remove:
-            delete_map(connection)
 
 
 def _region_notes(survey: Survey) -> Iterator[str]:

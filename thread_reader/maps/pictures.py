@@ -5,7 +5,7 @@ from io import BytesIO
 from PIL import Image, ImageOps
 
 from thread_reader.errors import UserError
-from thread_reader.files import MEGABYTE
+from thread_reader.files import MEGABYTE, too_large
 
 MAX_FILE = 50 * MEGABYTE
 MAX_PIXELS = 40_000_000
@@ -15,6 +15,8 @@ Image.MAX_IMAGE_PIXELS = None
 
 def open_picture(data: bytes, name: str) -> Image.Image:
     """Returns a picture in RGB as a browser shows it: upright, and white where it is transparent."""
+    if len(data) > MAX_FILE:
+        raise too_large(name, MAX_FILE)
     try:
         image: Image.Image = Image.open(BytesIO(data), formats=("PNG", "JPEG"))
         if image.width * image.height > MAX_PIXELS:

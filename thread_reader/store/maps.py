@@ -92,13 +92,13 @@ def load_map_borders(connection: Connection) -> list[MapBorders]:
     ]
 
 
-def delete_draft(connection: Connection) -> None:
-    connection.execute(delete(maps).where(maps.c.shapes.is_(None)))
+def delete_draft(connection: Connection, draft: Draft) -> None:
+    connection.execute(delete(maps).where(maps.c.id == draft.id))
 
 
 def store_draft(connection: Connection, name: str, picture: bytes, size: Point, points: str) -> None:
     """Stores a draft in place of any other."""
-    delete_draft(connection)
+    connection.execute(delete(maps).where(maps.c.shapes.is_(None)))
     connection.execute(insert(maps).values(name=name, picture=picture, points=points, details={"size": size}))
 
 
