@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import median_low
 from typing import Any
 
 import numpy as np
@@ -16,15 +17,17 @@ Array = NDArray[Any]
 _EDGE_STEPS = (12, 20, 32, 50, 80)
 # The widths of the gaps in a line that are closed, in turn, where two points would otherwise share an area.
 _GAPS = (5, 9, 15)
-# A patch is a line or a letter if it is thinner than this share of a usual region.
-_THIN = 0.12
+# Shares of a usual region's thickness. Under the first a patch may be a letter, and under the second a line.
+_LETTER, _LINE = 0.12, 0.3
+# Shares of a usual region's size, up to which an area may be the hole in a digit, or the plate under a number.
+TINY, DETAIL = 0.01, 0.25
 
 
 @dataclass(frozen=True)
 class Areas:
     """`labels` gives each pixel's area, and `nearest` the row and column of the nearest pixel that is on no line.
 
-    `of_points` are the areas that hold the points. `thin` are those of them that are no thicker than a line or a
+    `of_points` are the areas that hold the points. `thin` are those of them that are no thicker than a
     letter. `parted` are the points, by index, whose areas were one until a gap in a line was closed.
     """
 
@@ -56,44 +59,32 @@ def _contrast(pixels: Array) -> Array:
 
 
 class _Patches:
-    """The connected patches of a mask of even pixels. Label 0 is for the other pixels."""
+    """The connected patches of a mask of even pixels. Label 0 is for the other pixels.
+
+    The `largest`, as many as there are points, stand for the usual region.
+    """
 
     def __init__(self, even: Array, points: Sequence[Point]) -> None:
         self.labels, self.count = ndimage.label(even)
         self.sizes = _counts(self.labels, self.count)
-        self._reach = max(8, int(0.12 * np.sqrt(even.size / len(points))))
-        self.near_points = [self._main_patch(point) for point in points]
+        self.largest = 1 + np.argsort(self.sizes[1:])[-len(points) :] if self.count else [0]
+        self._reach = max(8, int(0.3 * np.sqrt(even.size / len(points))))
+        self._usual = median_low(self.sizes[self.largest])
+        self._points = points
 
-    def _window(self, point: Point) -> tuple[Array, int, int]:
-        """Returns the labels around a point, and the point's row and column among them."""
-        left, top = (max(0, each - self._reach) for each in point)
-        x, y = point
-        return self.labels[top : y + self._reach + 1, left : x + self._reach + 1], y - top, x - left
+    def at_points(self, least: float) -> list[int]:
+        """Returns the patch at each point. One that is under this share of a usual region's size is passed over."""
+        return [self.nearest(point, self.sizes > least * self._usual) for point in self._points]
 
-    def _main_patch(self, point: Point) -> int:
-        """Returns the patch at a point, or the one around it if the point is on something as small as a letter."""
-        window, row, column = self._window(point)
-        if (own := int(window[row, column])) and self.sizes[own] > window.size:
-            return own
-        found, counts = np.unique(window[window > 0], return_counts=True)
-        return int(found[counts.argmax()]) if found.size else 0
-
-    def nearest(self, point: Point, allowed: Array) -> int:
-        window, row, column = self._window(point)
-        rows, columns = np.nonzero(allowed[window])
+    def nearest(self, point: Point, allowed: Array | None = None) -> int:
+        """Returns the patch that is nearest to a point, of all or of the allowed ones. With none near, it is 0."""
+        (x, y), (left, top) = point, (max(0, each - self._reach) for each in point)
+        window = self.labels[top : y + self._reach + 1, left : x + self._reach + 1]
+        rows, columns = np.nonzero(window if allowed is None else window * allowed[window])
         if not rows.size:
             return 0
-        best = np.argmin((rows - row) ** 2 + (columns - column) ** 2)
+        best = np.argmin((top + rows - y) ** 2 + (left + columns - x) ** 2)
         return int(window[rows[best], columns[best]])
-
-    def shared(self, regions: Sequence[str]) -> list[int]:
-        """Returns the patches that hold points of several regions."""
-        holders = Counter(patch for patch, _ in set(zip(self.near_points, regions, strict=True)))
-        return [patch for patch, count in holders.items() if patch and count > 1]
-
-    def score(self, regions: Sequence[str]) -> float:
-        """Returns a figure that grows with the size of the patches that one region has to itself."""
-        return float(np.sqrt(self.sizes[list(set(self.near_points) - {0, *self.shared(regions)})]).sum())
 
     def thickness(self) -> Array:
         """Returns twice each patch's size over its outline, which is a line's width and a disc's radius."""
@@ -106,34 +97,42 @@ class _Patches:
         return np.asarray(2 * self.sizes / np.maximum(np.where(is_solid, np.minimum(outline, limits), outline), 1))
 
 
+def _shared(held: Sequence[int], regions: Sequence[str]) -> list[int]:
+    """Returns the patches that hold points of several regions."""
+    holders = Counter(patch for patch, _ in set(zip(held, regions, strict=True)))
+    return [patch for patch, count in holders.items() if patch and count > 1]
+
+
 def _edge_step(contrast: Array, points: Sequence[Point], regions: Sequence[str]) -> int:
     """Returns the least contrast for an edge at which the picture's grain breaks no regions up, and most stay apart."""
     scores, apart = {}, {}
     for step in _EDGE_STEPS:
         patches = _Patches(contrast < step, points)
-        sizes = patches.sizes[list(set(patches.near_points) - {0}) or [0]]
-        scores[step], apart[step] = patches.score(regions), np.count_nonzero(sizes > 0.02 * np.median(sizes))
-    whole = [step for step in _EDGE_STEPS if scores[step] >= 0.85 * max(scores.values())]
+        held = patches.at_points(DETAIL)
+        scores[step] = np.sqrt(patches.sizes[list(set(held) - {0, *_shared(held, regions)})]).sum()
+        apart[step] = len(set(held) - {0})
+    whole = [step for step in _EDGE_STEPS if scores[step] >= 0.9 * max(scores.values())]
     best = [step for step in whole if apart[step] == max(apart[each] for each in whole)]
     return next(step for step in best if scores[step] >= 0.97 * max(scores[each] for each in best))
 
 
 def _close_gaps(even: Array, points: Sequence[Point], regions: Sequence[str]) -> tuple[_Patches, list[set[int]]]:
     """Parts the points that share a patch only through narrow gaps. Returns the patches, and who shared one."""
-    patches, parted = _Patches(even, points), []
+    patches, parted = _Patches(even, points), list[set[int]]()
     for gap in _GAPS:
-        for patch in patches.shared(regions):
-            inside = [index for index, own in enumerate(patches.near_points) if own == patch]
-            box = ndimage.find_objects(patches.labels, patch)[-1]
-            mask = patches.labels[box] == patch
-            moved = [(points[index][0] - box[1].start, points[index][1] - box[0].start) for index in inside]
-            pieces = _Patches(ndimage.minimum_filter(mask, gap), [(max(0, x), max(0, y)) for x, y in moved])
-            held = set(pieces.near_points)
-            if len(held) > 1 and 0 not in held and min(pieces.sizes[list(held)]) > (5 * gap) ** 2:
-                even[box][mask] = np.isin(pieces.labels[mask], list(held))
-                parted.append(set(inside))
-        if not patches.shared(regions):
+        held = patches.at_points(TINY)
+        if not (shared := _shared(held, regions)):
             break
+        boxes = ndimage.find_objects(patches.labels)
+        for patch in shared:
+            inside, (rows, columns) = [index for index, own in enumerate(held) if own == patch], boxes[patch - 1]
+            mask = patches.labels[rows, columns] == patch
+            moved = [(max(0, points[i][0] - columns.start), max(0, points[i][1] - rows.start)) for i in inside]
+            pieces = _Patches(ndimage.minimum_filter(mask, gap), moved)
+            own = list(set(pieces.at_points(TINY)))
+            if len(own) > 1 and 0 not in own and min(pieces.sizes[own]) > (5 * gap) ** 2:
+                even[rows, columns][mask] = pieces.labels[mask] > 0
+                parted.append(set(inside))
         patches = _Patches(even, points)
     return patches, parted
 
@@ -143,13 +142,9 @@ def find_areas(pixels: Array, points: Sequence[Point], regions: Sequence[str]) -
     contrast = _contrast(pixels)
     patches, parted = _close_gaps(contrast < _edge_step(contrast, points, regions), points, regions)
     thickness = patches.thickness()
-    usual = float(np.median(thickness[patches.near_points]))
-    is_area = (thickness >= _THIN * usual) & (patches.sizes >= (2 * _THIN * usual) ** 2)
-    # A point may lie in a tiny region, but a long thin patch is the inside of a thick line.
-    may_hold_point = is_area | (patches.sizes < 40 * thickness**2)
-    is_area[0] = may_hold_point[0] = False
-    held = [patches.nearest(point, may_hold_point) for point in points]
-    thin = {patch for patch in held if not is_area[patch]}
+    usual = float(median_low(thickness[patches.largest]))
+    is_area, held = thickness >= _LINE * usual, [patches.nearest(point) for point in points]
+    is_area[0], thin = False, {patch for patch in held if thickness[patch] < _LETTER * usual}
     is_area[[patch for patch in held if patch]] = True
     numbers = (np.cumsum(is_area) * is_area).astype(np.int32)
     labels = numbers[patches.labels]

@@ -106,6 +106,11 @@ def name_colours(folder: GameFolder, legend: Mapping[str, str]) -> None:
     _change_survey(folder, lambda survey: survey.changed(legend=legend))
 
 
+def restore_answers(folder: GameFolder, earlier: Survey) -> None:
+    """Puts the named colours and the corrections back as they were."""
+    _change_survey(folder, lambda survey: survey.with_answers_of(earlier))
+
+
 @dataclass(frozen=True)
 class Difference:
     """A border on which the GM's ledger and the map disagree. Each has a kind, or None for no border."""

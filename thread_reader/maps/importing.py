@@ -22,24 +22,24 @@ from thread_reader.store.maps import load_picture, load_stored_map
 def import_map(
     folder: GameFolder, name: str, picture: bytes, marks: list[Mark], legend: Mapping[str, str] | None = None
 ) -> None:
-    """Stores a map in place of the game's own. The GM's corrections stay, and with no `legend` so do the colours."""
+    """Stores a map in place of the game's own, and keeps the GM's answers. A `legend` replaces the named colours."""
     if not marks:
         raise UserError("No region has a point yet; give one for each region.")
     tracing = trace(open_picture(picture, name), marks)
     survey = Survey.of_tracing(tracing, marks)
     with folder.database.writing() as connection:
-        old = survey_of(stored) if (stored := load_stored_map(connection)) else survey
-        kept = [(pair, kind) for pair, kind in old.corrections if survey.points.keys() >= set(pair)]
-        survey = survey.changed(legend=legend or old.legend, corrections=kept)
+        if stored := load_stored_map(connection):
+            survey = survey.with_answers_of(survey_of(stored))
+        survey = survey.changed(legend=legend or survey.legend)
         details = details_for(connection, name, survey)
         save_map(connection, GameMap(name, picture, tracing.shapes, survey.points, details))
 
 
-def add_mark(folder: GameFolder, mark: Mark) -> None:
-    """Joins the area at a point to a region, or makes a new region of it."""
+def change_marks(folder: GameFolder, marks: list[Mark]) -> None:
+    """Finds the regions of the game's map again, from other points."""
     with folder.database.reading() as connection:
         picture = load_picture(connection, stored := the_map(connection))
-    import_map(folder, stored.name, picture, list(dict.fromkeys([*survey_of(stored).marks, mark])))
+    import_map(folder, stored.name, picture, marks)
 
 
 def _region_notes(survey: Survey) -> Iterator[str]:
@@ -59,9 +59,11 @@ def map_notes(borders: GameBorders) -> Iterator[str]:
     """Yields what may be amiss with the game's map, apart from single borders."""
     survey = borders.survey
     yield from _region_notes(survey)
-    for colour, kind in survey.legend.items():
-        if kind and colour not in survey.matches.values():
-            yield f"No line has the colour {colour}, which is named {kind}."
+    unused = (colour for colour, kind in survey.legend.items() if kind and colour not in survey.matches.values())
+    if named := [f"{colour} ({survey.legend[colour]})" for colour in unused]:
+        yield f"No line has these colours: {some_of(named)}."
+    if survey.corrections:
+        yield f"You have corrected these borders: {some_of([' and '.join(pair) for pair, _ in survey.corrections])}."
     if not has_borders(borders.ledger):
         yield "These rules make no use of borders, so the ledger is as it was."
     elif unknown := unknown_kinds(survey.borders.values(), borders.pack):

@@ -65,7 +65,13 @@ def match_colours(found: Sequence[str], named: Mapping[str, str]) -> dict[str, s
     if not (found and named):
         return {}
     ours, theirs = (np.array([ImageColor.getrgb(code) for code in codes]) @ _YCC for codes in (found, named))
-    distances = np.linalg.norm(ours[:, None] - theirs, axis=2)
+    # A line may be paler or richer than the colour that it is named by, but a grey one is never a coloured one.
+    hues, richness = theirs[:, 1:], np.linalg.norm(theirs[:, 1:], axis=1)
+    share = ours[:, 1:] @ hues.T / np.maximum(richness**2, 1)
+    apart = ours[:, None] - theirs
+    in_hue = np.linalg.norm(ours[:, None, 1:] - np.clip(share, 0.4, 3)[..., None] * hues, axis=2)
+    distances = 0.75 * np.hypot(apart[..., 0], in_hue) + 0.25 * np.linalg.norm(apart, axis=2)
+    distances[(share < 0.3) & (richness > SAME)] = np.inf
     limits = np.minimum(distances.min(0) + SAME, _NAMED)
     best = zip(found, distances.argmin(1), distances.min(1), strict=True)
     return {colour: list(named)[index] for colour, index, distance in best if distance <= limits[index]}

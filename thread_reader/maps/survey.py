@@ -40,6 +40,7 @@ class Survey(BaseModel):
     """`legend` has the kind of each colour that the GM has named.
 
     `corrections` are the GM's word on single borders: a kind, which is empty for a plain one, or None for no border.
+    A border that is only `confirmed` keeps the kind of its colour, which the GM may name later.
     """
 
     model_config = ConfigDict(frozen=True)
@@ -51,6 +52,7 @@ class Survey(BaseModel):
     tiny: list[str] = []
     legend: dict[str, str] = {}
     corrections: list[tuple[Pair, str | None]] = []
+    confirmed: list[Pair] = []
 
     @classmethod
     def of_tracing(cls, tracing: Tracing, marks: list[Mark]) -> Self:
@@ -67,8 +69,19 @@ class Survey(BaseModel):
     def changed(self, **fields: object) -> Self:
         return self.model_validate({name: getattr(self, name) for name in type(self).model_fields} | fields)
 
-    def corrected(self, corrections: Mapping[Pair, str | None]) -> Self:
-        return self.changed(corrections=list((dict(self.corrections) | dict(corrections)).items()))
+    def corrected(self, kinds: Mapping[Pair, str | None]) -> Self:
+        confirmed = {pair for pair, kind in kinds.items() if kind is not None and kind == self._seen.get(pair)}
+        corrections = [each for each in (dict(self.corrections) | dict(kinds)).items() if each[0] not in confirmed]
+        return self.changed(corrections=corrections, confirmed=in_order({*self.confirmed, *confirmed}))
+
+    def with_answers_of(self, other: Self) -> Self:
+        """Returns this survey with what the GM has said of another, as far as that fits it."""
+        matches = self.changed(legend=other.legend).matches.values()
+        legend = {colour: kind for colour, kind in other.legend.items() if colour in matches}
+        if other.size != self.size:
+            return self.changed(legend=legend)
+        corrections = [(pair, kind) for pair, kind in other.corrections if self.points.keys() >= set(pair)]
+        return self.changed(legend=legend, corrections=corrections, confirmed=other.confirmed)
 
     @cached_property
     def points(self) -> dict[str, Point]:
@@ -90,9 +103,14 @@ class Survey(BaseModel):
         return [LineColour(colour, count, self.kind_of(colour)) for colour, count in counts.most_common()]
 
     @cached_property
+    def _seen(self) -> dict[Pair, str]:
+        """The kind of each line between two regions, by its colour."""
+        return {each.regions: self.kind_of(each.colour) or "" for each in self.found}
+
+    @cached_property
     def borders(self) -> dict[Pair, str]:
-        seen = {each.regions: self.kind_of(each.colour) or "" for each in self.found if each.neighbours}
-        kinds = seen | dict(self.corrections)
+        found = (each.regions for each in self.found if each.neighbours or each.regions in self.confirmed)
+        kinds = {pair: self._seen[pair] for pair in found} | dict(self.corrections)
         return {pair: kind for pair in in_order(kinds) if (kind := kinds[pair]) is not None}
 
     def _doubts(self) -> Iterator[tuple[Pair, str]]:
@@ -107,4 +125,4 @@ class Survey(BaseModel):
     def doubts(self) -> dict[Pair, str]:
         """The borders to look at, each with the reason, until the GM has settled them."""
         doubts = dict(self._doubts())
-        return {pair: doubts[pair] for pair in in_order(doubts.keys() - dict(self.corrections).keys())}
+        return {pair: doubts[pair] for pair in in_order(doubts.keys() - {*dict(self.corrections), *self.confirmed})}

@@ -3,12 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from statistics import median_low
 
 import numpy as np
 from PIL import Image
 
 from thread_reader.errors import UserError
-from thread_reader.maps.areas import Areas, Array, find_areas
+from thread_reader.maps.areas import DETAIL, TINY, Areas, Array, find_areas
 from thread_reader.maps.contacts import Contact, find_contacts
 from thread_reader.maps.points import Mark
 from thread_reader.spreadsheets.grids import some_of
@@ -16,8 +17,6 @@ from thread_reader.store.maps import Point
 
 # Colours that are nearer than this, of 441, look alike. Less relief than this is no line.
 _ALIKE = 30
-# An area is a detail of another, such as the plate under its number, up to this share of its size.
-_DETAIL = 0.15
 # An area without a point is the sea or the margin from this many times the size of a usual region.
 _VAST = 6
 
@@ -53,11 +52,12 @@ class _Owners:
         self.around: defaultdict[int, dict[int, Contact]] = defaultdict(dict)
         for (one, other), contact in contacts.items():
             self.around[one][other] = self.around[other][one] = contact
-        hosts = {area: self._host(area) or area for area in areas.of_points}
+        self._at_edge = {*areas.labels[[0, -1]].flat, *areas.labels[:, [0, -1]].flat}
+        self.usual = float(median_low(np.sort(areas.sizes)[-len(marks) :]))
+        hosts = {area: self._outermost(area) for area in areas.of_points}
         # What surrounds several marked areas that are no letters is a sea with islands.
         held = Counter(host for area, host in hosts.items() if area not in areas.thin)
         hosts = {area: area if held[host] > 1 else host for area, host in hosts.items()}
-        self.usual = float(np.median(areas.sizes[list(hosts.values())]))
         self._claim(marks, hosts)
         between = [contact for pair, contact in contacts.items() if self.of.keys() >= set(pair)]
         self._has_lines = 2 * sum(contact.relief >= _ALIKE for contact in between) > len(between)
@@ -75,20 +75,29 @@ class _Owners:
         unmarked = [other for other in around if other not in self.areas.of_points]
         for other in sorted(around, key=lambda other: -around[other].length):
             share, sides = self._share(area, [other]), around[other].sides
-            if self.areas.sizes[area] > _DETAIL * self.areas.sizes[other]:
+            if self.areas.sizes[area] > DETAIL * self.areas.sizes[other]:
                 continue
             if other in unmarked and (share > 0.9 or (is_thin and self._share(area, unmarked) > 0.6)):
                 return other
-            if is_thin and share == 1 and np.linalg.norm(sides[0] - sides[1]) < _ALIKE:
+            if (
+                self.areas.sizes[area] < TINY * self.usual
+                and share == 1
+                and np.linalg.norm(sides[0] - sides[1]) < _ALIKE
+            ):
                 return other
         return None
 
+    def _outermost(self, area: int) -> int:
+        """Returns the region's own area, from one that may be a letter on a plate in it."""
+        host = self._host(area) if self.areas.sizes[area] < DETAIL * self.usual else None
+        return self._outermost(host) if host and self.areas.sizes[host] < _VAST * self.usual else area
+
     def _claim(self, marks: Sequence[Mark], hosts: Mapping[int, int]) -> None:
         claims: defaultdict[int, dict[str, None]] = defaultdict(dict)
-        sizes = self.areas.sizes / self.usual
         for mark, area in zip(marks, self.areas.of_points, strict=True):
-            is_island = hosts[area] not in hosts and (sizes[hosts[area]] > _VAST or sizes[area] > _DETAIL)
-            whole = area if is_island else hosts[area]
+            # A region's second point is on an island, so what lies around it is the sea unless that is small too.
+            is_island = mark.region in self.of.values() and self.areas.sizes[hosts[area]] > self.usual
+            whole = area if is_island and hosts[area] not in hosts else hosts[area]
             claims[whole][mark.region] = None
             self.of[area] = self.of[whole] = mark.region
         if shared := [
@@ -106,8 +115,8 @@ class _Owners:
         """Returns the region of an area with no mark: one that encloses it, or the one that no line parts it from."""
         around = self.around[area]
         owned = [other for other in around if other in self.of]
-        is_small = self.areas.sizes[area] <= _DETAIL * self.areas.sizes[owned].sum()
-        if len({self.of[other] for other in owned}) == 1 and is_small and self._share(area, owned) > 0.9:
+        is_inner = area not in self._at_edge and self.areas.sizes[area] <= DETAIL * self.areas.sizes[owned].sum()
+        if len({self.of[other] for other in owned}) == 1 and is_inner and self._share(area, owned) > 0.9:
             return self.of[owned[0]]
         unlined: Counter[str] = Counter()
         for other in owned if self._has_lines else ():
@@ -158,10 +167,10 @@ def trace(image: Image.Image, marks: Sequence[Mark]) -> Tracing:
         numbers[area] = regions.index(region) + 1
     shapes, sizes = numbers[areas.labels], np.bincount(numbers, areas.sizes)[1:]
     parted = [{names[index] for index in group} for group in areas.parted]
-    unmarked = [area for area in owners.unowned() if areas.sizes[area] > _DETAIL * owners.usual]
+    unmarked = [area for area in owners.unowned() if areas.sizes[area] > 0.1 * owners.usual]
     return Tracing(
         shapes,
         list(_meetings(find_contacts(pixels, shapes, areas.nearest), regions, parted)),
         [_middle_of(areas.labels, area) for area in unmarked],
-        [region for region, size in zip(regions, sizes, strict=True) if size < 0.01 * owners.usual],
+        [region for region, size in zip(regions, sizes, strict=True) if size < TINY * owners.usual],
     )

@@ -1,6 +1,7 @@
 """Setting the map up: dropping its picture, marking its regions, and checking the borders that were found."""
 
 from collections.abc import Mapping
+from functools import partial
 from io import BytesIO
 from typing import TYPE_CHECKING
 
@@ -113,7 +114,7 @@ def again() -> Response:
 
 @pages.post("/point")
 def add_point() -> Response:
-    from thread_reader.maps.importing import add_mark
+    from thread_reader.maps.importing import change_marks
     from thread_reader.maps.points import Mark, read_region
 
     x, y = whole_number("x", "X"), whole_number("y", "Y")
@@ -121,23 +122,27 @@ def add_point() -> Response:
         raise UsageError("Click the place in the picture first.")
     with about("region"):
         region = read_region(text("region"), desk().folder.config.pack)
-    add_mark(desk().folder, Mark(region, (x, y)))
-    return done(f"That area now belongs to region {region}.")
+    folder, marks = desk().folder, _borders().survey.marks
+    change_marks(folder, [*marks, Mark(region, (x, y))])
+    return done(f"That area now belongs to region {region}.", undo=partial(change_marks, folder, marks))
 
 
 @pages.post("/colours")
 def colours() -> Response:
-    from thread_reader.maps.borders import name_colours, read_legend
+    from thread_reader.maps.borders import name_colours, read_legend, restore_answers
 
+    undo = partial(restore_answers, desk().folder, _borders().survey)
     name_colours(desk().folder, read_legend(list(prefixed("kind:").items())))
-    return done("The borders now have the kinds of their colours.")
+    return done("The borders now have the kinds of their colours.", undo=undo)
 
 
 def _settled(borders: "GameBorders", kinds: Mapping[Pair, str | None]) -> Response:
-    from thread_reader.maps.borders import settled_text
+    from thread_reader.maps.borders import restore_answers, settled_text
 
+    undo = partial(restore_answers, desk().folder, borders.survey)
     rulings = borders.settle(kinds, lambda number: ruling_maker(number, "Corrected on the map."))
-    return ruled(*rulings, more=[settled_text(kinds, borders.pack)] if kinds else [])
+    said = settled_text(kinds, borders.pack) if kinds else "Nothing was left to settle."
+    return ruled(*rulings, more=[said]) if rulings else done(said, undo=undo)
 
 
 @pages.post("/border")

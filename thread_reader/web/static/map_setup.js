@@ -152,6 +152,9 @@ function review(marks, borders) {
       view(Math.max(scale, (fitting() * Math.sqrt(points.size)) / 3.5), middle);
     });
   }
+  const side = document.querySelector(".board-side");
+  if (document.querySelector(".said")) side.scrollTop = sessionStorage.mapSide ?? 0;
+  addEventListener("pagehide", () => (sessionStorage.mapSide = side.scrollTop));
   document.getElementById("show-found").addEventListener("change", ({ target }) => board.classList.toggle("bare", !target.checked));
 }
 
