@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -17,7 +17,7 @@ from engine.setup import RoundTimes, Setup
 from engine.verdicts.results import JudgedRound
 from reports.context import Context
 from thread_reader import remedies
-from thread_reader.config.schema import ThreadTable
+from thread_reader.config.schema import ThreadTable, pasted_thread_id
 from thread_reader.config.settings import Config, database_path, load_config
 from thread_reader.crash_log import log_crashes_in
 from thread_reader.errors import UserError
@@ -54,7 +54,9 @@ class Snapshot:
     narration: Mapping[int, Mapping[str, str]]
 
     def page_url(self, thread: str, page: int) -> str:
-        return page_url(self.thread_url(thread), page, self.config.page_template)
+        """Returns a page's address. Like a post's, it is empty where the thread has none."""
+        url = self.thread_url(thread)
+        return url and page_url(url, page, self.config.page_template)
 
     def thread_url(self, thread: str) -> str:
         return next(entry.url for entry in self.threads if entry.id == thread)
@@ -168,17 +170,20 @@ class GameFolder:
         if loaded is not None and loaded.state == state:
             return loaded
         stored, threads = load_evidence(connection, self.config.guest_cache), list(self.config.settings.threads)
-        for thread in threads:
+        for thread in (thread for thread in threads if thread.url):
             sequels = _sequels(thread, stored, self.config.game.gms)
             threads += [sequel for sequel in sequels if all(sequel.id != known.id for known in threads)][:1]
         ids = {thread.id for thread in threads}
+        # What was pasted while a thread had no address belongs to it once it has one.
+        homes = {pasted_thread_id(thread.role): thread.id for thread in reversed(threads)}
+        copies = [replace(copy, thread=homes[copy.thread]) if copy.thread in homes else copy for copy in stored.copies]
         # Only vBulletin is known to print its rolls for everyone; elsewhere, finding none proves nothing.
         shows_dice = {thread for thread in ids if stored.forums.get(thread, vbulletin.NAME) == vbulletin.NAME}
         evidence = Evidence(
             threads=[
                 Thread(t.id, t.role, t.id in shows_dice, stored.forums.get(t.id) != described.NAME) for t in threads
             ],
-            copies=[copy for copy in stored.copies if copy.thread in ids],
+            copies=[copy for copy in copies if copy.thread in ids],
             address=partial(address, home=threads[0].url),
             revisions=stored.revisions,
         )

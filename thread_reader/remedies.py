@@ -10,6 +10,7 @@ BRING_POSTS_IN = Remedy(
 CHECKLIST = Remedy("`thread-reader checklist`", "“Bring in”")
 PASTE = Remedy("use `thread-reader paste`", "use “Paste a post or a page”")
 AS_A_FILE = Remedy("bring it in as a file, with `thread-reader import`", "drop its file under “Saved pages”")
+UNPASTE = Remedy("`thread-reader unpaste` takes the post back", "undo this")
 SEE_PASTES = Remedy("`thread-reader unpaste` lists them", "“Stored pages” lists them")
 IMPORT_OR_COOKIES = Remedy("import them, or put fresh cookies in cookies.txt beside the config", "bring them in")
 DESCRIBE_FORUM = Remedy("describe the forum under [forum] in the config", "see “Other forums” in the manual")
@@ -25,6 +26,7 @@ BRING_REGIONS_IN = Remedy(
 
 # Settings.
 CHECK_FIRST_ROUND = Remedy("check `first_round` in the config", "check “Start from round” under Settings")
+GIVE_ADDRESS = Remedy("put the thread's `url` in the config", "give the thread's address under Settings")
 CHECK_ADDRESS = Remedy("check its address in the config", "check its address under Settings")
 CHECK_CONNECTION = Remedy(
     "check your connection and the address in the config", "check your connection and the address under Settings"
@@ -96,6 +98,10 @@ ADD_ADDRESS = Remedy(
     "add one, or a `channel`, under [messages] in the config", "add one, or a shared channel, under “Addresses”"
 )
 KEEP_ONE_ADDRESS = Remedy("in the config holds several addresses; keep one", "holds several addresses; keep one")
+GIVE_DISCORD_ID = Remedy(
+    "give the player's Discord user ID, a number of about 18 digits; docs/messages.md says where it is",
+    "give a number of about 18 digits, which Discord's Copy User ID gives in Developer Mode",
+)
 SEE_EXAMPLES = Remedy(" There are examples in docs/{page}.md.", " There are examples above the box.")
 UNDER_ALERTS = Remedy("under [alerts]", "of “Alerts for you” under Settings")
 TEST_ALERTS = Remedy(

@@ -65,7 +65,9 @@ def with_filters(environment: Environment, form: str) -> Environment:
     environment.filters["spoiler"] = lambda text, title: style.spoiler.format(
         finalize(re.sub(r'[\[\]"\n]', "", str(title))), text.rstrip("\n") + "\n"
     )
-    environment.filters["link"] = lambda text, url: _Markup(style.link.format(finalize(text), style.address(url)))
+    environment.filters["link"] = lambda text, url: (
+        _Markup(style.link.format(finalize(text), style.address(url))) if url else ""
+    )
     environment.filters |= {"increases": _increases, "words": words, "players_named": players_named}
     environment.globals |= {
         "newline": _Markup(NEWLINE),

@@ -38,7 +38,7 @@ def edit_report(judged: JudgedRound, context: Context) -> dict[str, Any]:
             "player": turn.player,
             "realm": turn.turn.realm.name,
             "post": edit.finding.post,
-            "link": context.link(str(edit.finding.post)),
+            "link": context.link(str(edit.finding.post)) or None,
             "code": edit.finding.code,
             "severity": edit.finding.severity,
             "change": edit.finding.change,

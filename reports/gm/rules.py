@@ -55,7 +55,7 @@ def _trait(value: object) -> str:
         return "(" + ", ".join(f"{key.replace('_', ' ')} {_trait(each)}" for key, each in value.items()) + ")"
     if isinstance(value, list):
         return ", ".join(map(_trait, value))
-    return ("yes" if value else "no") if isinstance(value, bool) else str(value)
+    return ("yes" if value else "no") if isinstance(value, bool) else str(value).replace("_", " ")
 
 
 def _items(pack: Pack) -> Iterator[dict[str, Any]]:

@@ -123,7 +123,7 @@ def _needs_gm(judged: JudgedRound, context: Context) -> list[dict[str, Any]]:
             "key": finding_key(finding, turn.turn if turn else None, judged.round.number),
             "settle": ways_to_settle(finding, turn.turn if turn else None),
             **_finding(finding, turn),
-            "link": context.link(post) if post else None,
+            "link": (post and context.link(post)) or None,
         }
 
     items = [item(finding, None) for finding in judged.findings if finding.needs_gm]

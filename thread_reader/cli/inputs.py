@@ -65,12 +65,10 @@ def import_(
 
 def _confirm_posts(folder: "GameFolder", text: str, seen_at: str | None) -> list[tuple[str, str, str]]:
     """Splits a copied page into posts, and returns the author, time and text of each that the GM confirms."""
-    from thread_reader.importing.paste import split_page
+    from thread_reader.importing.copied_page import posts_in_copy
 
-    config, game = folder.config, folder.snapshot().game
-    names = {*config.game.gms, *config.game.players, *config.settings.characters, *map(game.author, game.histories)}
-    now = folder.past_time(seen_at) if seen_at else folder.clock()
-    guesses = split_page(text, names, config.zone, now, config.game.date_order)
+    config = folder.config
+    guesses = posts_in_copy(folder.snapshot(), text, folder.past_time(seen_at) if seen_at else folder.clock())
     if not guesses:
         raise UserError(
             "No line with a post's time was found in the copied page; "
@@ -93,23 +91,15 @@ def _confirm_posts(folder: "GameFolder", text: str, seen_at: str | None) -> list
 
 
 def _store_posts(folder: "GameFolder", thread: str, posts: list[tuple[str, str, str]], seen_at: str | None) -> None:
-    from thread_reader.importing.paste import store_paste, strike_warnings
+    from thread_reader.importing.copied_page import posts_in_copy
+    from thread_reader.importing.paste import PastedPost, store_pastes, strike_warnings
 
-    dated = [(name, folder.past_time(when), body) for name, when, body in posts]
-    seen = folder.past_time(seen_at) if seen_at else None
-    known = folder.snapshot().game.members
-    strangers = sorted({name for name, _, _ in dated if not known.has_posted(name)})
-    new = sum(store_paste(folder, thread, name, at, body, seen) for name, at, body in dated)
-    inform(f"Stored {counted(len(dated), 'post')}, {new} of them new or changed.")
-    rounds = {str(r.number) for r in folder.snapshot().game.rounds for _, at, _ in dated if r.includes(at)}
-    inform(f"By the time of posting, that is round {' and '.join(sorted(rounds)) or 'unknown'}.")
-    for warning in strike_warnings(body for _, _, body in dated):
-        inform(warning)
-    if strangers:
-        inform(
-            f"No earlier post is by {', '.join(strangers)}; "
-            "if that is a slip, `thread-reader unpaste` takes the post back."
-        )
+    dated = [PastedPost(name, folder.past_time(when), body) for name, when, body in posts]
+    lines = store_pastes(folder, thread, dated, folder.past_time(seen_at) if seen_at else None)
+    if len(dated) == 1 and len(posts_in_copy(folder.snapshot(), dated[0].text, folder.clock())) > 1:
+        lines.append("The text seems to hold several posts. If so, `unpaste` it, and paste it again with --page.")
+    for line in (*lines, *strike_warnings(post.text for post in dated)):
+        inform(line)
 
 
 @app.command()

@@ -7,6 +7,7 @@ from datetime import UTC
 from pathlib import Path
 
 from engine.game import Game
+from engine.rules.pack import Pack
 from grammar.inflection import counted
 from thread_reader.cli.console import ask, inform, report_import, spinner
 from thread_reader.config.rules_loading import as_in_config, load_rules
@@ -16,10 +17,12 @@ from thread_reader.errors import UsageError, UserError
 from thread_reader.fetching.polling import gateway_for, poll
 from thread_reader.forums.addresses import page_url
 from thread_reader.forums.detect import read_page
-from thread_reader.forums.page import Clock, Page
+from thread_reader.forums.page import Clock
 from thread_reader.game_folder import GameFolder
 from thread_reader.importing.pages import import_pages
-from thread_reader.new_game import NewGame, likely_gm, local_zone, names_in, saved_threads, write_config
+from thread_reader.importing.saved import files_in, pages_in
+from thread_reader.importing.saved_threads import SavedThread, saved_threads
+from thread_reader.new_game import NewGame, local_zone, names_in, recent_players, write_config
 
 
 @dataclass
@@ -38,13 +41,15 @@ class InitOptions:
     seen_at: str | None
 
 
-def _fetch_first_page(url: str, path: Path) -> list[Page]:
+def _fetch_first_page(url: str, path: Path, pack: Pack) -> SavedThread:
     """Fetches page 1 before there is a config. It only suggests answers, so its dates do not matter."""
     draft = validated(path, {"game": {"name": "", "gms": ["?"], "timezone": "UTC"}, "threads": [{"url": url}]})
     folder = GameFolder(draft)
     with closing(gateway_for(folder)) as gateway, spinner("Reading the first page"):
         reply = gateway.get(page_url(draft.settings.threads[0].url, 1))
-    return [read_page(reply.html, Clock(reply.at, zone=UTC, date_order="month-first"))]
+    thread = SavedThread(url)
+    thread.add(read_page(reply.html, Clock(reply.at, zone=UTC, date_order="month-first")), pack.vocabulary)
+    return thread
 
 
 def _ask_zone(given: str | None) -> str:
@@ -68,9 +73,7 @@ def _ask_first_round(default: int | None) -> int | None:
 
 def _ask_players(game: Game, first_round: int) -> list[str]:
     """Asks who plays, and suggests whoever took a turn in the first round or the one before it."""
-    rounds = (round_ for round_ in game.rounds if first_round - 1 <= round_.number <= first_round)
-    turns = (post for round_ in rounds for post in game.posts_in(round_) if game.is_turn(post))
-    names = sorted(set(map(game.author, turns)), key=str.casefold)
+    names = recent_players(game, first_round)
     if not names:
         return names_in(ask("Who plays? Forum names with commas between, or Enter to learn them from the posts"))
     inform(f"These have taken turns lately: {', '.join(names)}.")
@@ -82,31 +85,34 @@ def _ask_players(game: Game, first_round: int) -> list[str]:
     return [name for name in names if name.casefold() not in gone] + others
 
 
-def _ask_source(path: Path, given: InitOptions) -> tuple[str, str | None, list[Page], Path | None]:
+def _ask_source(path: Path, given: InitOptions, pack: Pack) -> tuple[str, str | None, SavedThread | None, Path | None]:
     """Returns the action thread's address, a likely dice thread, the pages at hand, and where they were saved."""
     source = (given.source or ask("The address of the action thread, or a page of it that you saved")).strip("\"' ")
     if not source:
         raise UsageError("No thread was given; run init again with its address or a saved page.")
     if "://" in source or ((".php?" in source or source.startswith(("www.", "forum"))) and not Path(source).exists()):
         try:
-            return page_url(source, 1), None, _fetch_first_page(source, path) if given.fetch else [], None
+            return page_url(source, 1), None, _fetch_first_page(source, path, pack) if given.fetch else None, None
         except UsageError:
             raise
         except UserError as error:
             inform(str(error))
             given.fetch = False
-            return page_url(source, 1), None, [], None
-    (url, pages), *others = saved_threads(Path(source))
-    url = url or ask("The page does not give its address. The address of the thread")
-    return url, others[-1][0] if others else None, pages, Path(source)
+            return page_url(source, 1), None, None, None
+    found = (saved for file in files_in(Path(source)) for saved in pages_in(file))
+    thread, *others = saved_threads(found, pack.vocabulary)
+    url = thread.url or ask("The page does not give its address. The address of the thread")
+    return url, next((other.url for other in others if other.is_mostly_rolls), None), thread, Path(source)
 
 
 def _ask_game(path: Path, given: InitOptions) -> tuple[NewGame, Path | None]:
     """Asks what must be known before any post is stored. Also returns where the saved pages are, if any."""
     pack, rules = load_rules(given.rules).pack(), as_in_config(given.rules, path)
-    url, likely_dice, pages, saved = _ask_source(path, given)
-    name = given.name or ask("The game's name", pages[0].title if pages else "Empire!")
-    gms = list(given.gms or names_in(ask("The GMs' forum names, with commas between", likely_gm(pages, pack.name))))
+    url, likely_dice, thread, saved = _ask_source(path, given, pack)
+    name = given.name or ask("The game's name", thread.title if thread else "Empire!")
+    gms = list(
+        given.gms or names_in(ask("The GMs' forum names, with commas between", thread.likely_gm if thread else None))
+    )
     if not gms:
         raise UsageError("No GM was named; run init again with --gm and your forum name.")
     game = NewGame(name, rules, gms, _ask_zone(given.timezone), url)

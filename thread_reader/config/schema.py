@@ -17,6 +17,8 @@ from thread_reader.forums.addresses import address, thread_number
 from thread_reader.forums.page import DateOrder
 from thread_reader.times import in_zone
 
+# What the config gives in place of an address, for a thread whose posts are all pasted.
+PASTED = "pasted"
 _ABBREVIATIONS = {
     "America/New_York": "est edt et eastern",
     "America/Chicago": "cst cdt ct central",
@@ -43,6 +45,8 @@ def zone_name(name: str) -> str:
 
 def _thread_url(url: str) -> str:
     url = url.strip()
+    if url.casefold() == PASTED:
+        return ""
     url = url if "://" in url else f"https://{url}"
     parts = urlsplit(url)
     if (
@@ -87,9 +91,7 @@ def _with_time_of_day(value: object) -> object:
 def _discord_id(value: object) -> str:
     if found := re.fullmatch(r"(?:<@!?)?([0-9]{15,22})>?", str(value).strip()):
         return found[1]
-    raise ValueError(
-        "give the player's Discord user ID, a number of about 18 digits; docs/messages.md says where it is"
-    )
+    raise ValueError(remedies.GIVE_DISCORD_ID)
 
 
 Names = Annotated[
@@ -130,12 +132,14 @@ class GameTable(_Table):
 
 
 class ThreadTable(_Table):
+    """A thread of the game. One whose posts are all pasted has an empty `url`."""
+
     url: Annotated[str, AfterValidator(_thread_url)]
     role: Annotated[Literal["actions", "dice"], BeforeValidator(_folded)] = "actions"
 
     @property
     def id(self) -> str:
-        return thread_id(self.url)
+        return thread_id(self.url) if self.url else pasted_thread_id(self.role)
 
 
 class RoundTable(_Table):
@@ -218,6 +222,10 @@ class ConfigFile(_Table):
             if later < earlier:
                 raise ValueError(f"the times of round {number} run backwards; check their dates")
         return self
+
+
+def pasted_thread_id(role: str) -> str:
+    return f"{PASTED} {role}"
 
 
 def thread_id(url: str) -> str:

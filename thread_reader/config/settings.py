@@ -4,6 +4,7 @@ import itertools
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import timedelta
 from difflib import get_close_matches
 from functools import cached_property
@@ -13,8 +14,9 @@ from zoneinfo import ZoneInfo
 
 from pydantic import ValidationError
 
-from engine.remedies import GmMessage, Remedy
+from engine.remedies import GmMessage, Remedy, for_desk
 from engine.rules.pack import Pack
+from thread_reader.config.labels import LABELS
 from thread_reader.config.lenient_toml import TomlError, load_toml
 from thread_reader.config.rules_file import problem_in
 from thread_reader.config.rules_loading import load_rules, rules_path, shipped_name
@@ -29,6 +31,14 @@ _NO_SECONDS = re.compile(r"(?m)(= *\d{4}-\d\d-\d\d[ T]\d\d:\d\d)(?=[ Z+-]|$)")
 _TRUTH = re.compile(r"(?i)^[\w\s.-]+=\s*(?:true|false)\b")
 _COMMA_IN_NUMBER = re.compile(r"[\w\s.-]+=\s*\d+,\d")
 _STRAIGHT = str.maketrans({"“": '"', "”": '"', "„": '"', "‘": "'", "’": "'"})
+_PROBLEMS = {
+    "greater_than_equal": "“{given}” is too low; give {ge} or more",
+    "less_than_equal": "“{given}” is too high; give {le} or less",
+    "too_short": "give at least one name",
+    "string_type": "write it between quotation marks",
+    **dict.fromkeys(("int_parsing", "int_from_float", "int_type"), "“{given}” is no whole number; write it in digits"),
+    **dict.fromkeys(("float_parsing", "float_type"), "“{given}” is no number; write it in digits"),
+}
 
 
 def thread_of_page(page: Page, url: str | None, threads: Sequence[ThreadTable]) -> str | None:
@@ -81,6 +91,11 @@ class Config:
     @property
     def folder(self) -> Path:
         return self.path.parent
+
+    @property
+    def polls(self) -> bool:
+        """Whether the forum is read with no word from the GM."""
+        return self.polling.enabled and any(thread.url for thread in self.settings.threads)
 
     @cached_property
     def selectors(self) -> Selectors | None:
@@ -135,6 +150,9 @@ def _problem(error: Mapping[str, Any], where: str) -> str:
         return f"write [[{where}]], with double brackets"
     if error["type"] == "value_error" and isinstance(remedy := error["ctx"]["error"].args[0], Remedy):
         return GmMessage(remedy)
+    if wording := _PROBLEMS.get(error["type"]):
+        limits = {name: f"{limit:,.0f}" for name, limit in error.get("ctx", {}).items() if name in ("ge", "le")}
+        return wording.format(**limits, given=str(error["input"])[:40])
     problem: str = error["msg"].removeprefix("Value error, ")
     return problem[0].lower() + problem[1:]
 
@@ -147,7 +165,9 @@ def validated(path: Path, data: dict[str, Any]) -> Config:
         where = " ".join(f"#{part + 1}" if isinstance(part, int) else part for part in error["loc"])
         problem = _problem(error, where)
         sentence = problem if problem[-1] in ".?" else GmMessage(problem, ".")
-        raise UsageError(problem_in(f"{path}, at {where}" if where else str(path), sentence)) from None
+        told = problem_in(f"{path}, at {where}" if where else str(path), sentence)
+        label = LABELS.get(".".join(map(str, error["loc"][:2]))) or LABELS.get(where.partition(" ")[0])
+        raise UsageError(replace(told, desk=f"{label}: {for_desk(sentence)}") if label else told) from None
 
 
 def load_config(path: Path) -> Config:

@@ -14,6 +14,7 @@ from thread_reader.forums.page import Clock, Page, PageCapture
 from thread_reader.game_folder import GameFolder, Snapshot
 from thread_reader.importing.pages_needed import last_page, round_pages, watched_rounds
 from thread_reader.store.captures import store_edit_history, store_page
+from thread_reader.store.notes import NoteStore
 
 LAST_GOOD, LAST_FAULT, FAILING_SINCE, BLOCKED = "last good poll", "last fault", "failing since", "blocked"
 AS_GUEST = "The forum did not accept cookies.txt, so the pages were read as a guest; export the cookies again."
@@ -34,7 +35,9 @@ class PollResult:
 
 def gateway_for(folder: GameFolder) -> Gateway:
     config = folder.config
-    urls = [thread.url for thread in sorted(config.settings.threads, key=lambda thread: thread.role)]
+    urls = [thread.url for thread in sorted(config.settings.threads, key=lambda thread: thread.role) if thread.url]
+    if not urls:
+        raise UserError("The game's posts are all pasted, so there is no forum to read; ", remedies.GIVE_ADDRESS, ".")
     return Gateway(urls, folder.notes, folder.clock, config.polling.delay_seconds, config.folder / "cookies.txt")
 
 
@@ -44,7 +47,8 @@ class _Poll:
         self.result = PollResult()
 
     def _read(self, snapshot: Snapshot, thread: str, number: int) -> Page:
-        self.progress(f"Reading page {number} of thread {thread}")
+        role = next(each.role for each in snapshot.threads if each.id == thread)
+        self.progress(f"Reading page {number} of the {role} thread")
         reply, config = self.gateway.get(snapshot.page_url(thread, number)), self.folder.config
         page = read_page(reply.html, Clock(reply.at, True, config.zone, config.game.date_order), config.selectors)
         if thread.isdecimal() and page.thread_id not in (None, thread):
@@ -103,7 +107,7 @@ class _Poll:
         notes, now = self.folder.notes, self.folder.clock()
         full = (last := notes.get(_LAST_FULL)) is None or now - last.at > _FULL_EVERY
         snapshot, done = self.folder.snapshot(), set[str]()
-        while threads := [thread.id for thread in snapshot.threads if thread.id not in done]:
+        while threads := [thread.id for thread in snapshot.threads if thread.url and thread.id not in done]:
             pages = [page for round_ in watched_rounds(snapshot.game) for page in round_pages(snapshot.game, round_)]
             gaps = (*snapshot.game.gaps_in("actions"), *snapshot.game.gaps_in("dice"))
             for thread in threads:
@@ -116,6 +120,11 @@ class _Poll:
         if full:
             notes.put(_LAST_FULL, now)
         return self.result
+
+
+def forget_fault(notes: NoteStore) -> None:
+    for key in (LAST_FAULT, FAILING_SINCE, BLOCKED):
+        notes.drop(key)
 
 
 def poll(folder: GameFolder, progress: Progress = lambda _: None) -> PollResult:
@@ -131,6 +140,5 @@ def poll(folder: GameFolder, progress: Progress = lambda _: None) -> PollResult:
                 notes.put(key, started)
         raise
     notes.put(LAST_GOOD, started)
-    for key in (LAST_FAULT, FAILING_SINCE, BLOCKED):
-        notes.drop(key)
+    forget_fault(notes)
     return result

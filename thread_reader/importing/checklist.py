@@ -37,7 +37,7 @@ def checklist_items(snapshot: Snapshot, round_: Round, started: datetime) -> lis
     close = round_.closed_at if game.is_closed(round_) else None
     since = max(filter(None, (close, started - 2 * cache)))
     found = []
-    for page in round_pages(game, round_):
+    for page in (page for page in round_pages(game, round_) if snapshot.thread_url(page.thread)):
         why = f"copy as of {game.setup.when(page.as_of)}" if page.as_of else "no dated copy"
         why = why if page.stored else "not stored yet"
         if close and game.now < close + cache:

@@ -35,6 +35,10 @@ class ImportResult:
     refused: list[Unreadable] = field(default_factory=list)
 
 
+class UnlistedThreadError(NotAThreadError):
+    """A page of a thread that the config does not list."""
+
+
 def _thread_of(page: Page, saved: SavedPage, threads: Sequence[ThreadTable]) -> str:
     own = thread_of_page(page, saved.url or page.url, threads)
     if own is None and len(threads) == 1:
@@ -44,7 +48,7 @@ def _thread_of(page: Page, saved: SavedPage, threads: Sequence[ThreadTable]) -> 
             "The page does not say which thread it is from; save it with the bookmarklet, which adds its address."
         )
     if all(thread.id != own for thread in threads):
-        raise NotAThreadError(
+        raise UnlistedThreadError(
             f"The page is from thread {own}, ",
             remedies.NOT_CONFIGURED,
             "; if it belongs to this game, ",
@@ -161,6 +165,13 @@ class _Import:
         return self.result
 
 
+def import_saved(
+    folder: GameFolder, found: Iterable[SavedPage | Unreadable], seen_at: datetime | None, redate: bool
+) -> ImportResult:
+    """Imports pages that have been unpacked already. A page that is refused does not stop the others."""
+    return _Import(folder, seen_at, redate).run(found)
+
+
 def import_pages(
     folder: GameFolder,
     paths: Sequence[Path],
@@ -178,7 +189,7 @@ def import_pages(
                 progress(f"Reading {file.name} ({number} of {len(files)})")
                 yield from pages_in(file)
 
-    return _Import(folder, seen_at, redate).run(found())
+    return import_saved(folder, found(), seen_at, redate)
 
 
 def import_arrivals(folder: GameFolder, drop: Path, since: datetime | None = None) -> ImportResult:

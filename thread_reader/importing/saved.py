@@ -165,6 +165,10 @@ def files_in(path: Path) -> list[Path]:
     return sorted(file for file in path.rglob("*") if is_page_name(file.relative_to(path)) and file.is_file())
 
 
+def pages_in_data(name: str, data: bytes, file_time: datetime) -> Iterator[SavedPage | Unreadable]:
+    return _Unpacker().contents(name, data, file_time)
+
+
 def pages_in(file: Path) -> Iterator[SavedPage | Unreadable]:
     try:
         data = read_bytes(file, _limit(file.name))
@@ -172,4 +176,4 @@ def pages_in(file: Path) -> Iterator[SavedPage | Unreadable]:
     except UserError as error:
         yield Unreadable("", error)
     else:
-        yield from _Unpacker().contents(str(file), data, file_time)
+        yield from pages_in_data(str(file), data, file_time)

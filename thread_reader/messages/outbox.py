@@ -64,7 +64,7 @@ def message_log(folder: GameFolder, round_: int | None = None) -> list[Attempt]:
 
 
 def _due(folder: GameFolder, snapshot: Snapshot, log: list[Attempt]) -> list[DueMessage]:
-    return list(due_messages(snapshot, log, snapshot.config.polling.enabled and not folder.notes.get(LAST_FAULT)))
+    return list(due_messages(snapshot, log, snapshot.config.polls and not folder.notes.get(LAST_FAULT)))
 
 
 def _preview(due: DueMessage, book: AddressBook, snapshot: Snapshot) -> MessagePreview:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, select, update
 
 from thread_reader.store.copies import IN_USE, set_taken_back
 from thread_reader.store.schema import captures, pages, sightings, versions
@@ -26,6 +26,10 @@ def load_pastes(connection: Connection, taken_back_too: bool = False) -> list[Pa
         .order_by(pages.c.id.desc())
     )
     return [Paste(*row) for row in connection.execute(query)]
+
+
+def move_pastes(connection: Connection, thread: str, to: str) -> None:
+    connection.execute(update(pages).where(pages.c.route == "paste", pages.c.thread == thread).values(thread=to))
 
 
 def withdraw_paste(connection: Connection, paste: Paste) -> None:

@@ -15,6 +15,7 @@ from apscheduler.schedulers.blocking import BlockingScheduler
 from thread_reader.errors import UserError
 from thread_reader.game_folder import GameFolder
 from thread_reader.times import utc_now
+from thread_reader.watcher.polls import Polls
 from thread_reader.watcher.watch import HEARTBEAT, TICK, Watcher, explain
 
 
@@ -60,6 +61,7 @@ class BackgroundWatcher:
     ) -> None:
         self._path, self._log, self._clock = config_path, log, clock
         self._lock, self._stopping = threading.RLock(), threading.Event()
+        self.polls = Polls()
         self._scheduler: Any = None
         self._watcher: Watcher | None = None
         self._problem: str | None = None
@@ -101,7 +103,7 @@ class BackgroundWatcher:
         if self._watcher is None:
             try:
                 folder = GameFolder.open(self._path, self._clock)
-                self._watcher = Watcher(folder, self._log, self._stopping)
+                self._watcher = Watcher(folder, self._log, self._stopping, self.polls)
             except Exception as error:
                 self._problem = explain(error) if self._path.exists() else "The game is not set up yet."
         if self._watcher:

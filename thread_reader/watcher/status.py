@@ -54,7 +54,7 @@ def watcher_status(folder: GameFolder, snapshot: Snapshot) -> dict[str, Any]:
         "watcher_seen_at": alive.at if alive else None,
         "watcher_running": alive is not None and game.now - alive.at <= 2 * CHECK_INTERVAL,
         "last_good_poll": good.at if good else None,
-        "next_poll": max(next_poll(snapshot, notes), game.now) if snapshot.config.polling.enabled else None,
+        "next_poll": max(next_poll(snapshot, notes), game.now) if snapshot.config.polls else None,
         "fault": fault.text if fault else None,
         "last_gap": gap.text if gap else None,
         "rounds": [_round_status(snapshot, round_) for round_ in watched_rounds(game) if game.histories],

@@ -8,11 +8,12 @@ from engine.remedies import GmMessage
 from thread_reader import remedies
 from thread_reader.config.settings import load_config
 from thread_reader.errors import UserError
-from thread_reader.fetching.polling import AS_GUEST, LAST_FAULT, LAST_GOOD, poll
+from thread_reader.fetching.polling import AS_GUEST, LAST_FAULT, LAST_GOOD
 from thread_reader.game_folder import GameFolder, Snapshot
 from thread_reader.importing.pages import import_arrivals
 from thread_reader.messages.outbox import deliveries
 from thread_reader.watcher.alerts import Alert, Sender, about_polling, about_posts
+from thread_reader.watcher.polls import Polls
 from thread_reader.watcher.schedule import closes, next_poll
 
 HEARTBEAT, LAST_GAP = "watcher alive", "last gap"
@@ -32,13 +33,23 @@ def explain(error: Exception) -> str:
 
 
 class Watcher:
-    """Imports, polls, alerts and sends. Once any thread sets `stopping`, a tick ends at its next page or message."""
+    """Imports, polls, alerts and sends. Once any thread sets `stopping`, a tick ends at its next page or message.
 
-    def __init__(self, folder: GameFolder, log: Callable[[str], None], stopping: threading.Event | None = None) -> None:
+    `complaint` is what went wrong in the latest check, other than with the forum: a poll notes that in the database.
+    """
+
+    def __init__(
+        self,
+        folder: GameFolder,
+        log: Callable[[str], None],
+        stopping: threading.Event | None = None,
+        polls: Polls | None = None,
+    ) -> None:
         self.folder, self.log, self.stopping = folder, log, stopping or threading.Event()
         self.sender = Sender(folder.config.settings.alerts.urls)
         self._next_check: datetime | None = None
-        self.complaint = ""
+        self._polls = polls or Polls()
+        self.complaint = self._last_complaint = self._poll_trouble = ""
 
     def tick(self) -> None:
         """Does what is due. Never raises: a watcher that died of one bad page would miss the close."""
@@ -51,7 +62,7 @@ class Watcher:
             self._next_check = self.folder.clock() + CHECK_INTERVAL
 
     def _complain(self, message: str) -> None:
-        if message != self.complaint:
+        if message not in (self.complaint, self._last_complaint):
             self.log(message)
         self.complaint = message
 
@@ -74,10 +85,11 @@ class Watcher:
             self.log(f"Imported {arrived.pages} pages from the drop folder.")
         elif self._next_check and self._next_check - CHECK_INTERVAL <= now < self._next_check:
             return
+        self._last_complaint, self.complaint = self.complaint, ""
         self._reload_config()
         folder = self.folder
         snapshot = folder.snapshot()
-        alerts, polls = [], folder.config.polling.enabled
+        alerts, polls = [], folder.config.polls
         due = next_poll(snapshot, folder.notes)
         if polls and due <= now:
             if now - due > _GAP:
@@ -121,23 +133,23 @@ class Watcher:
             notes.put(_MISSED_CLOSE, now, text)
         self.log(f"{text} Catching up.")
 
-    def _before_page(self, _: str) -> None:
+    def _before_page(self) -> None:
         if self.stopping.is_set():
             raise _StoppedError
 
     def _poll(self) -> None:
         try:
-            polled = poll(self.folder, self._before_page)
+            if (polled := self._polls.run(self.folder, self._before_page)) is None:
+                return
         except UserError as error:
-            self._complain(error.message)
-            return
-        if polled.as_guest:
-            self._complain(AS_GUEST)
-        elif self.complaint:
-            self.complaint = ""
-            self.log("Polling works.")
-        if polled.new_versions:
-            self.log(f"{polled.new_versions} new or changed posts.")
+            trouble, new = str(error), 0
+        else:
+            trouble, new = AS_GUEST if polled.as_guest else "", polled.new_versions
+        if trouble != self._poll_trouble:
+            self.log(trouble or "Polling works.")
+        self._poll_trouble = trouble
+        if new:
+            self.log(f"{new} new or changed posts.")
 
     def _alert(self, alerts: list[Alert], snapshot: Snapshot) -> None:
         notes = self.folder.notes

@@ -26,6 +26,7 @@ from thread_reader.web import (
     coming,
     edits,
     forms,
+    forum,
     house_rules,
     inbox,
     ledger,
@@ -33,10 +34,13 @@ from thread_reader.web import (
     map_viewer,
     messages,
     notices,
+    pastes,
     players,
+    progress,
     queue,
     rulings,
     settings,
+    setup,
     stored_pages,
     submissions,
     turn,
@@ -46,6 +50,10 @@ from thread_reader.web.desk import Desk, desk
 
 MAX_UPLOAD = 200 * MEGABYTE
 _PAGES = (
+    forum,
+    pastes,
+    progress,
+    setup,
     queue,
     coming,
     turn,
@@ -93,12 +101,12 @@ def _guard() -> Response | None:
         signed = secrets.compare_digest(request.form.get("token", "").encode(), desk().token.encode())
         if not signed or (origin and urlsplit(origin).netloc != host):
             abort(400)
-    if request.endpoint == "static":
+    if request.endpoint in ("static", "progress.progress"):
         return None
     desk().lock.acquire()
     g.locked = True
-    if not desk().is_set_up and request.endpoint not in ("settings.first_run", "settings.set_up", None):
-        return redirect(url_for("settings.first_run"))
+    if not desk().is_set_up and request.endpoint not in ("setup.first_run", "setup.set_up", None):
+        return redirect(url_for("setup.first_run"))
     return None
 
 

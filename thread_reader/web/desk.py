@@ -14,9 +14,11 @@ from flask import current_app, g, request
 
 from thread_reader.errors import UserError
 from thread_reader.game_folder import GameFolder, Snapshot
+from thread_reader.importing.saved import SavedPage
 from thread_reader.new_game import change_config
 from thread_reader.store.state import fingerprint
 from thread_reader.times import utc_now
+from thread_reader.watcher.polls import Polls
 from thread_reader.watcher.running import BackgroundWatcher
 from thread_reader.watcher.schedule import closes
 
@@ -70,6 +72,11 @@ class Desk:
         self.answers = RecentItems[tuple[Feedback, str | None]]()
         self.undos = RecentItems[Callable[[], object]]()
         self.sheets = RecentItems[tuple[bytes | str, str]]()
+        self.unsorted = RecentItems[tuple[list[SavedPage], datetime | None]]()
+        self.copied = RecentItems[dict[str, str]]()
+        self.under_way: dict[str, str] = {}
+        self.work_ended = threading.Condition(self.lock)
+        self.polls = watcher.polls if watcher else Polls()
         self._folder: GameFolder | None = None
         self._stamps: object = None
         self._snapshot: tuple[object, Snapshot] | None = None

@@ -1,130 +1,137 @@
-"""Bringing posts in: saved pages, pasted text, and a poll."""
+"""Bringing in saved pages, sheets and pasted text, and asking about pages of a thread that the game does not list."""
 
-import os
 import re
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
-from pathlib import Path, PureWindowsPath
+from datetime import UTC, datetime
+from pathlib import PureWindowsPath
 
-from flask import Blueprint, render_template, request, url_for
+from flask import Blueprint, g, render_template, request, url_for
 from werkzeug import Response
 
-from engine.remedies import GmMessage, for_desk
+from engine.remedies import GmMessage
 from thread_reader.closing.agenda import current_round
-from thread_reader.errors import UsageError
-from thread_reader.fetching import polling
-from thread_reader.importing.checklist import bookmarklet, checklist_items
-from thread_reader.importing.pages import import_pages
-from thread_reader.importing.paste import (
-    describe_pastes,
-    store_paste,
-    strike_warnings,
-    take_back_paste,
-    thread_for_paste,
-)
+from thread_reader.config.schema import ThreadTable
+from thread_reader.errors import UsageError, UserError
+from thread_reader.importing.checklist import bookmarklet
+from thread_reader.importing.pages import UnlistedThreadError, import_saved
+from thread_reader.importing.paste import describe_pastes
+from thread_reader.importing.saved import SavedPage, Unreadable, pages_in_data
+from thread_reader.importing.saved_threads import SavedThread, saved_threads
+from thread_reader.new_game import names_in
 from thread_reader.spreadsheets.views import shown_round
 from thread_reader.web.desk import Feedback, desk
-from thread_reader.web.forms import done, redirect_with, text, ticked, whole_number
+from thread_reader.web.forms import about, redirect_with, text, ticked
+from thread_reader.web.forum import pages_to_save
 from thread_reader.web.ledger import offer_sheet
+from thread_reader.web.pastes import take_paste
+from thread_reader.web.progress import own_folder, slow_work
+from thread_reader.web.settings import change_threads, thread_at
+from thread_reader.web.stored_pages import copies_in_use, undo_since
 
 pages = Blueprint("inbox", __name__)
 
-_NOT_IN_FILE_NAMES = re.compile(r'[<>:"|?*\x00-\x1f]')
 _SHEETS = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 
 
 @dataclass
 class Uploads:
-    """The files of a form. Saved pages are in `folder`, each in a folder of its own so that equal names can stay."""
+    """The files of a form, with any zip unpacked."""
 
-    folder: Path
-    pages: list[Path] = field(default_factory=list)
+    pages: list[SavedPage | Unreadable] = field(default_factory=list)
     sheets: list[tuple[bytes, str]] = field(default_factory=list)
 
 
-@contextmanager
-def uploads() -> Iterator[Uploads]:
-    times = dict(enumerate(text("file_times").split(",")))
-    with tempfile.TemporaryDirectory() as home:
-        files = Uploads(Path(home))
+@dataclass
+class _Outcome:
+    """What became of a form's pages. The `unsorted` ones are of threads that the game does not list."""
+
+    lines: list[str] = field(default_factory=list)
+    failed: bool = False
+    unsorted: list[SavedPage] = field(default_factory=list)
+
+
+def uploads() -> Uploads:
+    times, files = dict(enumerate(text("file_times").split(","))), Uploads()
+    with slow_work("Opening the files"):
         for index, file in enumerate(file for file in request.files.getlist("files") if file.filename):
-            name = _NOT_IN_FILE_NAMES.sub("_", PureWindowsPath(str(file.filename)).name)[-80:].strip(". ") or "page"
+            name, stamp = PureWindowsPath(str(file.filename)).name[-80:] or "page", times.get(index, "")
             if name.casefold().endswith(_SHEETS):
                 files.sheets.append((file.read(), name))
-                continue
-            (files.folder / str(index)).mkdir()
-            file.save(path := files.folder / str(index) / name)
-            if re.fullmatch(r"[0-9]{10}", stamp := times.get(index, "")):
-                os.utime(path, (int(stamp), int(stamp)))
-            files.pages.append(path)
-        yield files
+            else:
+                is_dated = re.fullmatch(r"[0-9]{10}", stamp)
+                saved_at = datetime.fromtimestamp(int(stamp), UTC) if is_dated else desk().clock()
+                files.pages += pages_in_data(name, file.read(), saved_at)
+    return files
+
+
+def counting(
+    found: Sequence[SavedPage | Unreadable], report: Callable[[str], None]
+) -> Iterator[SavedPage | Unreadable]:
+    for number, saved in enumerate(found, 1):
+        report(f"Reading page {number} of {len(found)}")
+        yield saved
+    report("Working out the game")
 
 
 def _seen_at() -> datetime | None:
     if text("seen_at") or text("seen") == "at":
-        return desk().folder.past_time(text("seen_at"))
+        with about("seen_at"):
+            return desk().folder.past_time(text("seen_at"))
     return desk().clock() if text("seen") else None
 
 
-def _without_folders(message: str, files: Uploads) -> str:
-    return re.sub(re.escape(str(files.folder)) + r"[\\/]\d+[\\/]", "", for_desk(message))
-
-
-def _store_pages(files: Uploads) -> Feedback:
-    try:
-        result = import_pages(desk().folder, files.pages, _seen_at(), ticked("redate"))
-    except UsageError as error:
-        raise UsageError(_without_folders(error.message, files)) from None
-    lines = [f"Pages stored: {result.pages}. New or changed posts: {result.new_versions}."] if result.pages else []
-    lines += [*(GmMessage(f"{refused.name}: ", refused.error.message) for refused in result.refused), *result.doubts]
+def _store_pages(found: Sequence[SavedPage | Unreadable], seen_at: datetime | None) -> _Outcome:
+    folder = own_folder()
+    with slow_work("Reading the pages") as report:
+        result = import_saved(folder, counting(found, report), seen_at, ticked("redate"))
+    unlisted = {each.name for each in result.refused if isinstance(each.error, UnlistedThreadError)}
+    refused = [each for each in result.refused if not isinstance(each.error, UnlistedThreadError)]
+    lines = [f"Pages read: {result.pages}. New or changed posts: {result.new_versions}."] if result.pages else []
+    lines += [*(GmMessage(f"{each.name}: ", each.error.message) for each in refused), *result.doubts]
     if result.undated:
         lines.append(
             f"For {len(result.undated)} of them the time of saving is not known, so they cannot prove a late edit."
         )
-    return Feedback([_without_folders(line, files) for line in lines], failed=bool(result.refused))
+    unsorted = [saved for saved in found if isinstance(saved, SavedPage) and saved.name in unlisted]
+    return _Outcome(lines, bool(refused), unsorted)
 
 
-def _store_paste() -> str:
-    folder = desk().folder
-    thread = thread_for_paste(folder, text("role") or "actions")
-    if thread is None:
-        raise UsageError("The game has no dice thread; add its address under Settings.")
-    if not (text("author") and text("posted_at")):
-        raise UsageError("A pasted post needs its author and the time of posting.")
-    known = desk().snapshot.game.members.has_posted(text("author"))
-    posted_at, seen_at = folder.past_time(text("posted_at")), desk().clock() if ticked("fresh") else None
-    is_new = store_paste(folder, thread, text("author"), posted_at, text("post"), seen_at)
-    lines = ["The post is stored." if is_new else "That text of the post was stored already."]
-    if not known:
-        lines.append(f"No earlier post is by {text('author')}, so check the spelling; Bring in can take it back.")
-    return " ".join((*lines, *strike_warnings([] if text("strikes_marked") else [text("post")])))
+def _answer(outcome: _Outcome, undo: Callable[[], object] | None, to: str | None = None) -> Response:
+    feedback = Feedback(outcome.lines, outcome.failed, undo=desk().undos.put(undo) if undo else None)
+    return redirect_with(feedback, to or url_for("inbox.inbox" if outcome.failed else "queue.home"))
 
 
 def store_uploads(files: Uploads, *first: str) -> Response:
-    """Stores whatever a form has brought, and leads on to a sheet's preview or to the round."""
-    feedback = _store_pages(files) if files.pages else Feedback([])
-    lines = [*first, *feedback.lines, *([_store_paste()] if text("post") else [])]
-    if not (lines or files.sheets):
+    """Stores whatever a form has brought, and leads on to what must be asked about it, or to the round."""
+    if not (first or files.pages or files.sheets or text("post")):
         raise UsageError("Choose some files, or paste a post.")
-    lines += [f"{name} was not read: bring in one sheet at a time." for _, name in files.sheets[1:]]
-    number = current_round(desk().snapshot) or desk().folder.config.game.first_round or shown_round(desk().snapshot)[0]
-    onward = url_for("inbox.inbox" if feedback.failed else "queue.home")
-    return redirect_with(
-        Feedback(lines, feedback.failed), offer_sheet(*files.sheets[0], number) if files.sheets else onward
-    )
+    before, seen_at, asks = copies_in_use(), _seen_at(), {}
+    pasted, confirming = take_paste() if text("post") else ([], None)
+    outcome = _store_pages(files.pages, seen_at) if files.pages else _Outcome()
+    outcome.lines = [*first, *outcome.lines, *pasted]
+    if confirming:
+        asks["The pasted text"] = confirming
+    if outcome.unsorted:
+        key = desk().unsorted.put((outcome.unsorted, seen_at))
+        asks["What was saved from other threads"] = url_for("inbox.which_threads", key=key)
+    if files.sheets:
+        snapshot = desk().snapshot
+        number = current_round(snapshot) or snapshot.config.game.first_round or shown_round(snapshot)[0]
+        asks[files.sheets[0][1]] = offer_sheet(*files.sheets[0], number)
+    if left := [*list(asks)[1:], *(name for _, name in files.sheets[1:])]:
+        outcome.lines += [f"{name} was not stored; bring it in again by itself." for name in left]
+        outcome.failed = True
+    return _answer(outcome, undo_since(before), next(iter(asks.values()), None))
 
 
 @pages.get("/pages")
 def inbox() -> str:
     snapshot = desk().snapshot
-    number = current_round(snapshot)
-    round_ = snapshot.round(number) if number else snapshot.game.rounds[-1]
     return render_template(
         "inbox.html",
-        items=checklist_items(snapshot, round_, desk().clock()),
+        items=pages_to_save(snapshot),
+        is_empty=not snapshot.game.histories,
         bookmarklet=bookmarklet(),
         config=snapshot.config,
         pastes=describe_pastes(desk().folder),
@@ -133,17 +140,57 @@ def inbox() -> str:
 
 @pages.post("/pages")
 def bring_in() -> Response:
-    with uploads() as files:
-        return store_uploads(files)
+    return store_uploads(uploads())
 
 
-@pages.post("/pages/unpaste")
-def unpaste() -> Response:
-    return done(f"Took back {take_back_paste(desk().folder, whole_number('paste', 'The post') or 0)}.")
+def _unsorted(key: str | None) -> tuple[list[SavedThread], datetime | None]:
+    if (held := desk().unsorted.get(key)) is None:
+        raise UserError("Those pages are no longer at hand; drop them again under “Bring in”.")
+    vocabulary = desk().folder.config.pack.vocabulary
+    with slow_work("Sorting the pages") as report:
+        return saved_threads(counting(held[0], report), vocabulary), held[1]
 
 
-@pages.post("/poll")
-def poll() -> Response:
-    polled = polling.poll(desk().folder)
-    read = f"Pages read: {polled.pages}. New or changed posts: {polled.new_versions}."
-    return done(read, *([polling.AS_GUEST] if polled.as_guest else []), to=url_for("queue.home"))
+@pages.get("/pages/threads")
+def which_threads() -> str:
+    threads, config = _unsorted(request.args.get("key"))[0], desk().folder.config
+    lacks_actions = not any(thread.url for thread in config.settings.threads if thread.role == "actions")
+    return render_template(
+        "threads.html",
+        threads=threads,
+        likely=[
+            "actions" if lacks_actions and thread is threads[0] else "dice" if thread.is_mostly_rolls else "none"
+            for thread in threads
+        ],
+        is_new=not desk().snapshot.game.histories,
+        config=config,
+    )
+
+
+def _in_order(added: Sequence[tuple[SavedThread, ThreadTable]]) -> list[ThreadTable]:
+    """Returns the game's threads with the new ones, oldest first. One with an address replaces one without."""
+    game, roles = desk().snapshot.game, {table.role for _, table in added}
+    begins = {post.thread.id: post.posted_at for post in reversed(game.histories)}
+    begins |= {table.id: thread.begins for thread, table in added if thread.begins}
+    kept = [thread for thread in desk().folder.config.settings.threads if thread.url or thread.role not in roles]
+    return sorted([*kept, *(table for _, table in added)], key=lambda each: (each.role, begins.get(each.id, game.now)))
+
+
+@pages.post("/pages/threads")
+def sort_threads() -> Response:
+    (threads, seen_at), added = _unsorted(text("key")), []
+    for number, thread in enumerate(threads):
+        if (role := text(f"role:{number}")) in ("actions", "dice"):
+            with about(f"url:{number}"):
+                added.append((thread, thread_at(thread.url or text(f"url:{number}"), role)))
+    left_out = [f"Left out: {thread.title}." for thread in threads if all(thread is not own for own, _ in added)]
+    if not added:
+        return _answer(_Outcome(left_out), None, url_for("inbox.inbox"))
+    game = {"name": text("name"), "gms": names_in(text("gms"))} if "gms" in request.form else {}
+    change_threads(_in_order(added), lambda document: document["game"].update(game))
+    outcome = _store_pages([saved for thread, _ in added for saved in thread.files], seen_at)
+    outcome.lines += [f"{saved.name} does not fit that address; check it under Settings." for saved in outcome.unsorted]
+    outcome.failed |= bool(outcome.unsorted)
+    outcome.lines += [f"The {table.role} thread is “{thread.title}”." for thread, table in added] + left_out
+    # The pages of a thread that is not listed do not count, so this undoes them too.
+    return _answer(outcome, g.restore_config)

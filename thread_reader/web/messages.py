@@ -7,8 +7,9 @@ from werkzeug import Response
 
 from thread_reader.messages import outbox
 from thread_reader.messages.addresses import open_address
-from thread_reader.web.desk import Feedback, desk
-from thread_reader.web.forms import done, redirect_with, text
+from thread_reader.web.desk import desk
+from thread_reader.web.forms import done, failed, text
+from thread_reader.web.progress import own_folder, slow_work
 
 pages = Blueprint("messages", __name__)
 
@@ -43,14 +44,19 @@ def switch() -> Response:
 
 @pages.post("/messages/send")
 def send() -> Response:
-    attempts = outbox.send_now(desk().folder, desk().snapshot)
-    failed = [attempt.player for attempt in attempts if attempt.outcome != "delivered"]
+    folder = own_folder()
+    with slow_work("Sending the messages"):
+        attempts = outbox.send_now(folder, folder.snapshot())
+    missed = [attempt.player for attempt in attempts if attempt.outcome != "delivered"]
     sent = [attempt.player for attempt in attempts if attempt.outcome == "delivered"]
-    lines = [f"Not delivered to {', '.join(failed)}. Check the address, and send again."] if failed else []
+    lines = [f"Not delivered to {', '.join(missed)}. Check the address, and send again."] if missed else []
     lines += [f"Delivered to {', '.join(sent)}."] if sent else []
-    return redirect_with(Feedback(lines or ["No message was due."], failed=bool(failed)))
+    return (failed if missed else done)(*lines or ["No message was due."])
 
 
 @pages.post("/messages/test")
 def test() -> Response:
-    return done(f"A test went to {text('player')}'s {outbox.send_test(desk().snapshot, text('player'))}.")
+    folder = own_folder()
+    with slow_work("Sending the test"):
+        way = outbox.send_test(folder.snapshot(), text("player"))
+    return done(f"A test went to {text('player')}'s {way}.")

@@ -50,7 +50,9 @@ def round_(number: int) -> str:
         return coming_page(number)
     summary, found = report_data(snapshot, "summary", number), snapshot.round(number)
     final = number in snapshot.finals
-    missing = [page for page in round_pages(snapshot.game, found) if not page.stored]
+    missing = [
+        page for page in round_pages(snapshot.game, found) if not page.stored and snapshot.thread_url(page.thread)
+    ]
     return render_template(
         "round.html",
         summary=summary,

@@ -15,6 +15,8 @@ from thread_reader.web.app import MAX_UPLOAD, create_app
 from thread_reader.web.desk import Desk
 
 USUAL_PORT = 8642
+# Enough that slow work, and a few tabs that wait for it, leave some free.
+_THREADS = 12
 
 
 def listening(desk: Desk, port: int | None) -> BaseWSGIServer:
@@ -26,7 +28,7 @@ def listening(desk: Desk, port: int | None) -> BaseWSGIServer:
             # On Windows, the socket that waitress would open may take a port that another desk is using.
             bound = socket.create_server(("127.0.0.1", candidate))
             # Twice the limit, so that a large upload gets our message and not the server's.
-            server = create_server(app, sockets=[bound], max_request_body_size=2 * MAX_UPLOAD)
+            server = create_server(app, sockets=[bound], max_request_body_size=2 * MAX_UPLOAD, threads=_THREADS)
             if isinstance(server, BaseWSGIServer):
                 return server
     raise UserError(f"Port {port} cannot be used, most likely because another program has it; leave --port out.")

@@ -1,92 +1,68 @@
-"""Setting a game up, and changing its settings."""
+"""Changing a game's settings."""
 
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 from zoneinfo import available_timezones
 
-from flask import Blueprint, redirect, render_template, request, url_for
+from flask import Blueprint, render_template, request
+from pydantic import ValidationError
 from werkzeug import Response
 
 from engine.pack_loading import load_pack, pack_names
-from engine.packs import DEFAULT_PACK
-from engine.remedies import for_desk
-from thread_reader.config.schema import thread_id, zone_name
+from engine.rules.pack import Pack
+from thread_reader.config.labels import LABELS
+from thread_reader.config.rules_loading import load_rules
+from thread_reader.config.schema import PASTED, ThreadTable, pasted_thread_id
+from thread_reader.config.settings import Config
 from thread_reader.errors import UsageError, UserError
-from thread_reader.new_game import NewGame, likely_gm, local_zone, names_in, saved_threads, write_config
+from thread_reader.fetching.polling import forget_fault
+from thread_reader.messages.addresses import open_address
+from thread_reader.new_game import names_in
+from thread_reader.store.pastes import move_pastes
 from thread_reader.times import in_zone
-from thread_reader.web.desk import Feedback, desk
-from thread_reader.web.forms import done, moment, redirect_with, text, ticked, whole_number
-from thread_reader.web.inbox import Uploads, store_uploads, uploads
+from thread_reader.watcher.alerts import Sender
+from thread_reader.web.desk import desk
+from thread_reader.web.forms import about, done, failed, moment, text, ticked, whole_number
+from thread_reader.web.progress import slow_work
 
 pages = Blueprint("settings", __name__)
 
 _TIMES = ("opens", "war_deadline", "due", "closes")
+# The settings that are one box each, with a hint.
+_BOXES = {
+    "polling.interval_minutes": "It is read more often near a deadline.",
+    "polling.delay_seconds": "Never fewer than 3 on a real forum.",
+    "polling.guest_cache_minutes": "A copy proves a late edit only this long after the close.",
+    "polling.drop_folder": "Pages saved there come in by themselves.",
+    "messages.settle_minutes": "So that a player can finish editing.",
+    "messages.reminder_hours": "0 for no reminder.",
+    "closer.post_limit": "In characters. A longer closer is cut into several posts.",
+    "closer.first_year": "With it, the opener gives each round's years.",
+    "closer.years_per_round": "",
+}
 
 
-def _zones() -> list[str]:
+def zones() -> list[str]:
     return sorted(
         zone for zone in available_timezones() if "/" in zone and not zone.startswith(("Etc", "posix", "right"))
     )
 
 
-@pages.get("/setup")
-def first_run() -> Response | str:
-    if desk().is_set_up:
-        return redirect(url_for("settings.settings"))
-    folder = desk().config_path.resolve().parent
-    return render_template(
-        "setup.html", packs=pack_names(), default_pack=DEFAULT_PACK, zone=local_zone(), zones=_zones(), folder=folder
-    )
+def _rules_on_offer(config: Config) -> dict[str, Pack]:
+    """Returns the shipped packs, and the house-rules files in the game's folder, by what the config calls each."""
+    offered = {name: load_pack(name) for name in pack_names()} | {config.game.rules: config.rules.base}
+    for path in config.folder.glob("house-rules*.toml"):
+        with suppress(UserError):
+            offered[path.name] = load_rules(path.name, config.folder).base
+    return dict(sorted(offered.items(), key=lambda item: item[1].title))
 
 
-def _new_game(files: Uploads) -> NewGame:
-    """Returns the game of the form. What that leaves empty is taken from the saved pages."""
-    rules = text("rules") if text("rules") in pack_names() else DEFAULT_PACK
-    try:
-        saved = saved_threads(files.folder) if files.pages else []
-    except UserError as error:
-        raise UserError(for_desk(error.message).replace(str(files.folder), "That")) from None
-    url = text("url") or (saved[0][0] if saved else "")
-    if not url:
-        raise UsageError("Give the address of the thread where turns are posted, or drop a saved page of it.")
-    own = next(
-        (found for address, found in saved if thread_id(address) == thread_id(url)), saved[0][1] if saved else []
-    )
-    dice = text("dice") or next((address for address, found in saved[::-1] if found is not own), "")
-    gms = names_in(text("gms") or likely_gm(own, load_pack(rules).name) or "")
-    if not gms:
-        raise UsageError("Give your forum name: a GM's posts open and close the rounds.")
-    return NewGame(
-        name=text("name") or (own[0].title if own else "Our game"),
-        rules=rules,
-        gms=gms,
-        timezone=text("timezone"),
-        url=url,
-        dice=dice,
-        first_round=whole_number("first_round", "The first round"),
-        polling=ticked("polling"),
-    )
-
-
-@pages.post("/setup")
-def set_up() -> Response:
-    if desk().is_set_up:
-        raise UserError("This folder has a game already; change it under Settings.")
-    try:
-        zone_name(text("timezone"))
-    except ValueError as error:
-        # The config would refuse it too, but only once all the pages had been read.
-        raise UsageError(f"{error}.") from None
-    with uploads() as files:
-        game = _new_game(files)
-        desk().config_path.parent.mkdir(parents=True, exist_ok=True)
-        write_config(desk().config_path, game)
-        desk().config_changed()
-        made = f"{game.name} is set up, with {' and '.join(game.gms)} as GM."
-        try:
-            return store_uploads(files, made)
-        except UserError as error:
-            return redirect_with(Feedback([made, error.message], True), url_for("inbox.inbox"))
+def _box_value(config: Config, name: str) -> str:
+    table, _, key = name.partition(".")
+    value = getattr(getattr(config.settings, table), key)
+    return "" if value is None else str(value).removesuffix(".0")
 
 
 @pages.get("/settings")
@@ -101,25 +77,127 @@ def settings() -> str:
     last = game.rounds[-1].number
     numbers = sorted({*given, *range(max(1, last - 1), last + 2)})
     times = {number: {name: local(number, name) for name in _TIMES} for number in numbers}
-    return render_template("settings.html", config=config, zones=_zones(), times=times, choices=config.pack.choices)
+    return render_template(
+        "settings.html",
+        config=config,
+        zones=zones(),
+        times=times,
+        choices=config.pack.choices,
+        packs=_rules_on_offer(config),
+        labels=LABELS,
+        boxes=[(name, _box_value(config, name), hint) for name, hint in _BOXES.items()],
+    )
 
 
-def _set(table: Any, key: str, value: object) -> None:
-    if value:
+def set_or_drop(table: Any, key: str, value: object) -> None:
+    if value or value == 0:
         table[key] = value
     elif key in table:
         del table[key]
 
 
+def thread_at(url: str, role: str) -> ThreadTable:
+    try:
+        return ThreadTable.model_validate({"url": url, "role": role})
+    except ValidationError as error:
+        advice = error.errors()[0]["msg"].removeprefix("Value error, ")
+        raise UsageError(f"“{url}” will not do as the {role} thread; {advice}.") from None
+
+
+def change_threads(threads: Sequence[ThreadTable], also: Callable[[Any], None]) -> None:
+    """Changes the config's threads, and whatever `also` changes. Pasted posts outlast their thread's address."""
+    old = desk().folder.config.settings.threads
+
+    def change(document: Any) -> None:
+        also(document)
+        if threads != old:
+            document["threads"] = [{"url": thread.url or PASTED, "role": thread.role} for thread in threads]
+
+    desk().change_config(change)
+    if threads != old:
+        with desk().folder.database.writing() as connection:
+            for gone in (thread for thread in old if all(thread.id != kept.id for kept in threads)):
+                move_pastes(connection, gone.id, pasted_thread_id(gone.role))
+        forget_fault(desk().folder.notes)
+
+
+def _typed_threads() -> list[ThreadTable]:
+    threads = []
+    for role, is_needed in (("actions", True), ("dice", ticked("pasted_dice"))):
+        with about(role):
+            threads += [thread_at(url, role) for url in text(role).split() or [PASTED] * is_needed]
+    return threads
+
+
 def _change_game(document: Any) -> None:
     document["game"].update(name=text("name"), gms=names_in(text("gms")), timezone=text("timezone"))
-    _set(document["game"], "first_round", whole_number("first_round", "The first round"))
-    _set(document["game"], "date_order", text("date_order"))
-    _set(document["game"], "players", names_in(text("players")))
-    threads = [{"url": url, "role": role} for role in ("actions", "dice") for url in text(role).split()]
-    if threads != [{"url": thread.url, "role": thread.role} for thread in desk().folder.config.settings.threads]:
-        document["threads"] = threads
+    set_or_drop(document["game"], "first_round", whole_number("first_round", "The first round"))
+    set_or_drop(document["game"], "date_order", text("date_order"))
+    for key in ("players", "retired"):
+        set_or_drop(document["game"], key, names_in(text(key)))
     document.setdefault("polling", {})["enabled"] = ticked("polling")
+
+
+@pages.post("/settings/game")
+def change_game() -> Response:
+    before = desk().snapshot
+    change_threads(_typed_threads(), _change_game)
+    lost = len(before.game.posts.keys() - desk().snapshot.game.posts.keys())
+    warning = f"Stored posts that no longer count, as their thread is not listed: {lost}. They are kept."
+    return done("The settings are saved.", *[warning] * bool(lost))
+
+
+@pages.post("/settings/rules")
+def change_rules() -> Response:
+    config, name = desk().folder.config, text("rules")
+    pack = _rules_on_offer(config).get(name)
+    if pack is None or name == config.game.rules:
+        raise UsageError("Choose other rules first.")
+    is_other_game = pack.name != config.pack.name
+    if is_other_game and desk().snapshot.finals:
+        raise UserError("Rounds were finalized under the present rules; reopen them on the Closer page first.")
+    dropped = [
+        key
+        for key, value in config.settings.rules.items()
+        if is_other_game and not (key in pack.choices and pack.choices[key].accepts(value))
+    ]
+
+    def change(document: Any) -> None:
+        document["game"]["rules"] = name
+        set_or_drop(document, "rules", {k: v for k, v in config.settings.rules.items() if k not in dropped})
+
+    desk().change_config(change)
+    lines = [f"The game now goes by {pack.title}, and its posts are read anew."]
+    lines += ["Your readings of the other rulebook are dropped."] * bool(dropped)
+    lines += ["Your house rules are kept, but not used."] * bool(config.rules.sources and name == pack.name)
+    return done(*lines)
+
+
+def _change_boxes(document: Any) -> None:
+    config = desk().folder.config
+    for name in (name for name in _BOXES if text(name) != _box_value(config, name)):
+        table, _, key = name.partition(".")
+        value: object = text(name)
+        with suppress(ValueError):
+            value = value if key == "drop_folder" else float(text(name)) if "." in text(name) else int(text(name))
+        document.setdefault(table, {})[key] = value
+        if value == "":
+            del document[table][key]
+    pairs = [line.partition("=") for line in text("characters").split("\n") if line.strip()]
+    with about("characters"):
+        if unclear := next((who for who, _, player in pairs if not (who.strip() and player.strip())), None):
+            raise UsageError(f"Write “{unclear.strip()}” as the character's name, an = and the player's name.")
+    if (characters := {who.strip(): player.strip() for who, _, player in pairs}) != config.settings.characters:
+        set_or_drop(document, "characters", characters)
+
+
+def _change_alerts(document: Any) -> None:
+    """Adds an address or removes them all. They hold passwords, so the page does not show them."""
+    urls = []
+    if text("how") != "remove":
+        open_address(text("url"), "That address", "watching")
+        urls = list(dict.fromkeys((*desk().folder.config.settings.alerts.urls, text("url"))))
+    set_or_drop(document, "alerts", urls and {"urls": urls})
 
 
 def _change_times(document: Any) -> None:
@@ -132,7 +210,7 @@ def _change_times(document: Any) -> None:
         }
         if times:
             rounds.append({"number": number, **times})
-    _set(document, "rounds", rounds)
+    set_or_drop(document, "rounds", rounds)
 
 
 def _change_choices(document: Any) -> None:
@@ -143,7 +221,25 @@ def _change_choices(document: Any) -> None:
             document.setdefault("rules", {})[name] = value
 
 
-@pages.post("/settings/<any(game, times, choices):part>")
+_PARTS = {"times": _change_times, "choices": _change_choices, "more": _change_boxes, "alerts": _change_alerts}
+
+
+@pages.post("/settings/<any(times, choices, more, alerts):part>")
 def change(part: str) -> Response:
-    desk().change_config({"game": _change_game, "times": _change_times, "choices": _change_choices}[part])
+    desk().change_config(_PARTS[part])
     return done("The settings are saved.")
+
+
+@pages.post("/settings/test-alert")
+def test_alert() -> Response:
+    settings = desk().folder.config.settings
+    with slow_work("Sending the test"):
+        delivered = Sender(settings.alerts.urls).test(settings.game.name)
+    if missed := [str(number) for number, sent in enumerate(delivered, 1) if not sent]:
+        return failed(f"The test did not get through to address {' and '.join(missed)}; check it, and your connection.")
+    return done(f"Addresses that the test went to: {len(delivered)}.")
+
+
+@pages.post("/settings/backup")
+def back_up() -> Response:
+    return done(f"A copy of the game is in {desk().folder.back_up(None).resolve()}.")

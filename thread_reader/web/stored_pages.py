@@ -1,9 +1,12 @@
 """The stored pages, and the forms that correct them."""
 
+from collections.abc import Callable
+
 from flask import Blueprint, render_template
 from werkzeug import Response
 
 from thread_reader.errors import UsageError
+from thread_reader.store.copies import load_copies
 from thread_reader.stored_pages import changing
 from thread_reader.stored_pages.listing import by_batch, listed_copies
 from thread_reader.stored_pages.notices import round_to_rule_in
@@ -13,6 +16,17 @@ from thread_reader.web.forms import done, text, whole_number
 pages = Blueprint("stored", __name__)
 
 _CHANGES = {"withdraw-time": changing.withdraw_time, "take-back": changing.take_back, "put-back": changing.put_back}
+
+
+def copies_in_use() -> set[int]:
+    """Returns the numbers of the saved pages and pasted posts that count."""
+    return {copy.number for copy in desk().folder.database.read(load_copies) if copy.batch and not copy.taken_back}
+
+
+def undo_since(before: set[int]) -> Callable[[], object] | None:
+    """Returns what takes back the copies that have come in since, if any have."""
+    new = changing.CopySelection(sorted(copies_in_use() - before))
+    return (lambda: changing.take_back(desk().folder, new)) if new.numbers else None
 
 
 @pages.get("/pages/stored")

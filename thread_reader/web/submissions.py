@@ -15,18 +15,22 @@ def page_state(last_ruling: int) -> dict[str, str | int]:
     return {"showing": secrets.token_urlsafe(8), "last_ruling": last_ruling, "config_seen": desk().config_digest}
 
 
-def _submission() -> str:
+def submission() -> str:
+    """Returns what is the same only for the same form, sent from the same showing of its page."""
     files = [file.filename for _, file in request.files.items(multi=True)]
     return hashlib.sha256(ascii((request.full_path, [*request.form.lists()], files)).encode()).hexdigest()
 
 
 def repeat_answer() -> Response | None:
     """Returns the first answer to a form that has taken effect already."""
-    answer = desk().answers.get(_submission()) if "showing" in request.form else None
+    if "showing" not in request.form:
+        return None
+    desk().work_ended.wait_for(lambda: submission() not in desk().under_way)
+    answer = desk().answers.get(submission())
     return redirect_with(*answer) if answer else None
 
 
 def remember_answer(response: Response) -> Response:
     if "answer" in g and "showing" in request.form and not g.answer[0].failed:
-        desk().answers.put(g.answer, _submission())
+        desk().answers.put(g.answer, submission())
     return response

@@ -12,8 +12,8 @@ from tests.support.games import cli, turn
 from tests.support.pages import NEW_FORUM
 from thread_reader import UserError
 from thread_reader.importing import saved
+from thread_reader.importing.copied_page import split_page
 from thread_reader.importing.pages import import_pages
-from thread_reader.importing.paste import split_page
 
 
 def zipped(**members):

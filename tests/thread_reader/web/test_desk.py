@@ -216,7 +216,7 @@ def test_an_address_is_saved_but_never_shown_and_sending_starts_off(table, desk_
 
 def test_a_game_is_set_up_with_a_pasted_post_and_a_wrong_file_is_named(tmp_path, forum):
     tab = Tab(create_app(Desk(tmp_path / "config.toml"))).open()
-    assert "Give the address" in tab.press("Set up the game").text(".said")
+    assert "Give your forum name" in tab.press("Set up the game").text(".said")
     tab.press(
         "Set up the game",
         url=forum.url(71),

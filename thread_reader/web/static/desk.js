@@ -36,19 +36,28 @@ async function copyRich(button) {
   }
 }
 
-// Plain text does not show strike-through, but the clipboard's HTML does. Returns null if the two do not line up.
-function withStrikesMarked(text, html) {
+const STRUCK = "s, strike, del, [style*=line-through]";
+
+// Returns a piece of copied text as it should be read: struck out, as an exact time, or nothing if it is a signature.
+function asMeant(words, element) {
+  if (element.closest(".signature, .message-signature, [data-role=memberSignature]")) return "";
+  const time = new Date(element.closest("time")?.dateTime);
+  if (time.getTime()) return `${time.toISOString().slice(0, 16).replace("T", " ")} UTC`;
+  return element.closest(STRUCK) ? words.replace(/.+/g, "[s]$&[/s]") : words;
+}
+
+// Adds to plain text what only the clipboard's HTML shows. Returns null if the two do not line up.
+function withMarks(text, html) {
   const { body } = new DOMParser().parseFromString(html, "text/html");
   const nodes = document.createTreeWalker(body, NodeFilter.SHOW_TEXT);
   let marked = "";
   while (nodes.nextNode()) {
     const { data, parentElement } = nodes.currentNode;
     if (!data.trim() || parentElement.closest("script, style")) continue;
-    const isStruck = parentElement.closest("s, strike, del, [style*=line-through]");
     const found = new RegExp(data.trim().replace(/[^\w\s]/g, "\\$&").replace(/\s+/g, "\\s+"), "i").exec(text);
-    if (!found && isStruck) return null;
+    if (!found && parentElement.closest(STRUCK)) return null;
     if (!found) continue;
-    marked += text.slice(0, found.index) + (isStruck ? found[0].replace(/.+/g, "[s]$&[/s]") : found[0]);
+    marked += text.slice(0, found.index) + asMeant(found[0], parentElement);
     text = text.slice(found.index + found[0].length);
   }
   return marked + text;
@@ -58,7 +67,7 @@ document.addEventListener("paste", (event) => {
   const { target, clipboardData } = event;
   if (!target.matches("textarea[name=post]")) return;
   const [text, html] = ["text/plain", "text/html"].map((type) => clipboardData.getData(type));
-  const marked = html ? withStrikesMarked(text, html) : null;
+  const marked = html ? withMarks(text, html) : null;
   target.form.elements.strikes_marked.value = marked === null ? "" : "yes";
   if (marked === null || marked === text) return;
   event.preventDefault();

@@ -1,0 +1,26 @@
+"""What the desk calls each setting of config.toml."""
+
+LABELS = {
+    "game.name": "Name",
+    "game.rules": "Rules",
+    "game.gms": "The GMs' forum names",
+    "game.timezone": "Time zone",
+    "game.date_order": "The forum's dates",
+    "game.first_round": "Start from round",
+    "game.players": "Players",
+    "game.retired": "No longer playing",
+    "threads": "Threads",
+    "rounds": "Deadlines",
+    "characters": "Characters",
+    "polling.interval_minutes": "Minutes between readings of the forum",
+    "polling.delay_seconds": "Seconds between two pages",
+    "polling.guest_cache_minutes": "Minutes that the forum may show an old page",
+    "polling.drop_folder": "Folder to watch for saved pages",
+    "alerts.urls": "Alerts for you",
+    "messages.mentions": "Discord id",
+    "messages.settle_minutes": "Minutes that a post stands before a message",
+    "messages.reminder_hours": "Hours before the close to remind players",
+    "closer.post_limit": "Longest post",
+    "closer.first_year": "The year in which round 1 begins",
+    "closer.years_per_round": "Years in a round",
+}
