@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
+from thread_reader.errors import UserError
 from thread_reader.store.maps import Point
 
 Array = NDArray[Any]
@@ -21,14 +22,15 @@ _GAPS = (5, 9, 15)
 _LETTER, _LINE = 0.12, 0.3
 # Shares of a usual region's size, up to which an area may be the hole in a digit, or the plate under a number.
 TINY, DETAIL = 0.01, 0.25
+_MOST_AREAS = 10_000
 
 
 @dataclass(frozen=True)
 class Areas:
     """`labels` gives each pixel's area, and `nearest` the row and column of the nearest pixel that is on no line.
 
-    `of_points` are the areas that hold the points. `thin` are those of them that are no thicker than a
-    letter. `parted` are the points, by index, whose areas were one until a gap in a line was closed.
+    `of_points` are the areas that hold the points. `thin` are those of them that are no thicker than a letter.
+    `parted` are the points, by index, whose areas were one until a gap in a line was closed.
     """
 
     labels: Array
@@ -74,13 +76,16 @@ class _Patches:
 
     def at_points(self, least: float) -> list[int]:
         """Returns the patch at each point. One that is under this share of a usual region's size is passed over."""
-        return [self.nearest(point, self.sizes > least * self._usual) for point in self._points]
+        allowed = self.sizes > least * self._usual
+        return [self._nearest(point, allowed) for point in self._points]
 
-    def nearest(self, point: Point, allowed: Array | None = None) -> int:
-        """Returns the patch that is nearest to a point, of all or of the allowed ones. With none near, it is 0."""
+    def _nearest(self, point: Point, allowed: Array) -> int:
+        """Returns the allowed patch that is nearest to a point. With none near, it is 0."""
         (x, y), (left, top) = point, (max(0, each - self._reach) for each in point)
+        if (own := int(self.labels[y, x])) and allowed[own]:
+            return own
         window = self.labels[top : y + self._reach + 1, left : x + self._reach + 1]
-        rows, columns = np.nonzero(window if allowed is None else window * allowed[window])
+        rows, columns = np.nonzero(window * allowed[window])
         if not rows.size:
             return 0
         best = np.argmin((top + rows - y) ** 2 + (left + columns - x) ** 2)
@@ -116,6 +121,11 @@ def _edge_step(contrast: Array, points: Sequence[Point], regions: Sequence[str])
     return next(step for step in best if scores[step] >= 0.97 * max(scores[each] for each in best))
 
 
+def _within(place: int, span: slice) -> int:
+    """Returns the nearest place in a span, counted from its start."""
+    return int(np.clip(place, span.start, span.stop - 1) - span.start)
+
+
 def _close_gaps(even: Array, points: Sequence[Point], regions: Sequence[str]) -> tuple[_Patches, list[set[int]]]:
     """Parts the points that share a patch only through narrow gaps. Returns the patches, and who shared one."""
     patches, parted = _Patches(even, points), list[set[int]]()
@@ -127,7 +137,7 @@ def _close_gaps(even: Array, points: Sequence[Point], regions: Sequence[str]) ->
         for patch in shared:
             inside, (rows, columns) = [index for index, own in enumerate(held) if own == patch], boxes[patch - 1]
             mask = patches.labels[rows, columns] == patch
-            moved = [(max(0, points[i][0] - columns.start), max(0, points[i][1] - rows.start)) for i in inside]
+            moved = [(_within(points[index][0], columns), _within(points[index][1], rows)) for index in inside]
             pieces = _Patches(ndimage.minimum_filter(mask, gap), moved)
             own = list(set(pieces.at_points(TINY)))
             if len(own) > 1 and 0 not in own and min(pieces.sizes[own]) > (5 * gap) ** 2:
@@ -143,9 +153,11 @@ def find_areas(pixels: Array, points: Sequence[Point], regions: Sequence[str]) -
     patches, parted = _close_gaps(contrast < _edge_step(contrast, points, regions), points, regions)
     thickness = patches.thickness()
     usual = float(median_low(thickness[patches.largest]))
-    is_area, held = thickness >= _LINE * usual, [patches.nearest(point) for point in points]
+    is_area, held = thickness >= _LINE * usual, patches.at_points(0)
     is_area[0], thin = False, {patch for patch in held if thickness[patch] < _LETTER * usual}
     is_area[[patch for patch in held if patch]] = True
+    if is_area.sum() > _MOST_AREAS:
+        raise UserError("The picture is too mottled to find regions in; use a copy with plain fills and clear lines.")
     numbers = (np.cumsum(is_area) * is_area).astype(np.int32)
     labels = numbers[patches.labels]
     del patches, contrast

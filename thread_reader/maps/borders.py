@@ -26,7 +26,7 @@ from engine.rulings import Ruling
 from thread_reader import remedies
 from thread_reader.errors import UsageError, UserError
 from thread_reader.game_folder import GameFolder, Snapshot
-from thread_reader.maps.line_colours import read_colour
+from thread_reader.maps.pictures import read_colour
 from thread_reader.maps.points import read_region
 from thread_reader.maps.survey import Survey
 from thread_reader.rulings import RulingMaker

@@ -5,13 +5,12 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import count
 
-from PIL import ImageColor
-
 from engine.ledger.ledger import bare_name
 from grammar.inflection import listed
 from reports.maps import REBELLION, UNDECIDED, UNREST, MapView
 from thread_reader.errors import UsageError
 from thread_reader.game_folder import GameFolder
+from thread_reader.maps.pictures import read_colour
 
 _NOTE = "map colours"
 # The first are the furthest apart. Their number shares no factor with that of the patterns, so pairs do not repeat.
@@ -79,15 +78,6 @@ def styles_for(folder: GameFolder, view: MapView, remember: bool) -> dict[str, S
     return styles
 
 
-def _read_colour(typed: str) -> str:
-    bare = typed.replace(" ", "").casefold()
-    try:
-        red, green, blue = ImageColor.getrgb(bare if bare in ImageColor.colormap else "#" + bare.lstrip("#"))[:3]
-    except ValueError:
-        raise UsageError(f"“{typed}” is no colour; write a name like crimson, or a code like #dc143c.") from None
-    return f"#{red:02x}{green:02x}{blue:02x}"
-
-
 def choose_colour(folder: GameFolder, view: MapView, name: str, colour: str | None) -> str:
     """Gives a value on the players' map a colour, or with None its usual one. Returns the value's proper name."""
     values = styles_for(folder, view, remember=True)
@@ -99,6 +89,6 @@ def choose_colour(folder: GameFolder, view: MapView, name: str, colour: str | No
     chosen = stored.setdefault(f"{view.theme} chosen", {})
     chosen.pop(place, None)
     if colour is not None:
-        chosen[place] = _read_colour(colour)
+        chosen[place] = read_colour(colour)
     folder.notes.put(_NOTE, folder.clock(), json.dumps(stored))
     return value

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from PIL import ImageColor
 
-from thread_reader.errors import UsageError
 from thread_reader.maps.areas import Array
 from thread_reader.maps.contacts import Contact
 
@@ -13,16 +12,6 @@ from thread_reader.maps.contacts import Contact
 _YCC = np.array([[0.299, 0.587, 0.114], [-0.169, -0.331, 0.5], [0.5, -0.419, -0.081]]).T
 # Lines are of one colour up to this distance. A colour that the GM names may be further from the one that is meant.
 SAME, _NAMED = 16, 60
-
-
-def read_colour(text: str) -> str:
-    """Returns a colour like "#55c8f0" from its code, with or without the #, or from a name like "light blue"."""
-    for spelling in (bare := "".join(text.split()), f"#{bare}"):
-        try:
-            return _code(np.array(ImageColor.getrgb(spelling)[:3]))
-        except ValueError:
-            continue
-    raise UsageError(f"“{text}” is no colour; write one like #55c8f0 or red.")
 
 
 def _code(colour: Array) -> str:

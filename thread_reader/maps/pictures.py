@@ -1,10 +1,10 @@
-"""Opens the picture of a map."""
+"""Opens the picture of a map, and reads a colour that the GM types."""
 
 from io import BytesIO
 
-from PIL import Image, ImageOps
+from PIL import Image, ImageColor, ImageOps
 
-from thread_reader.errors import UserError
+from thread_reader.errors import UsageError, UserError
 from thread_reader.files import MEGABYTE, too_large
 
 MAX_FILE = 50 * MEGABYTE
@@ -36,3 +36,13 @@ def open_picture(data: bytes, name: str) -> Image.Image:
         raise UserError(
             f"{name} is damaged, or is no PNG or JPEG picture; save it again as PNG from a paint program."
         ) from None
+
+
+def read_colour(typed: str) -> str:
+    """Returns a colour like "#55c8f0" from its code, with or without the #, or from a name like "light blue"."""
+    bare = typed.replace(" ", "").casefold()
+    try:
+        red, green, blue = ImageColor.getrgb(bare if bare in ImageColor.colormap else "#" + bare.lstrip("#"))[:3]
+    except ValueError:
+        raise UsageError(f"“{typed}” is no colour; write a name like crimson, or a code like #dc143c.") from None
+    return f"#{red:02x}{green:02x}{blue:02x}"

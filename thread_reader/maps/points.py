@@ -29,11 +29,13 @@ class Mark(NamedTuple):
 def read_region(text: str, pack: Pack) -> str:
     """Returns a region's number as the ledger has it, or its name in a game whose regions need no numbers."""
     text = squeezed(normalize("NFKC", text))
+    if not text:
+        raise UserError("The region is left empty; write its number.")
     if _NUMBER.fullmatch(text) and (number := region_name(re.sub(r"(?i)^region", "", text))):
         return number
     if REGIONS in pack.tables and pack.tables[REGIONS].key_columns[0].type == "region":
         raise UserError(f"“{text[:40]}” is no region's number; write one like 14 or 47A.")
-    if not 0 < len(text) <= 40:
+    if len(text) > 40:
         raise UserError("A region needs a number, or a name of up to 40 letters.")
     return text
 

@@ -34,8 +34,10 @@ class Meeting:
 
 @dataclass(frozen=True)
 class Tracing:
-    """`shapes` numbers the regions in the order of their first marks. `unmarked` has a point near each area of a
-    region's size that has no mark, and `tiny` are the regions that may be only a letter or a symbol.
+    """What was found. `shapes` numbers the regions in the order of their first marks.
+
+    `unmarked` has a point in each area of a region's size that has no mark, and `tiny` are the regions that may be
+    only a letter or a symbol.
     """
 
     shapes: Array
@@ -72,6 +74,7 @@ class _Owners:
     def _host(self, area: int) -> int | None:
         """Returns the area of which a marked one is only a detail, such as the hole of a printed 0."""
         around, is_thin = self.around[area], area in self.areas.thin
+        is_tiny = self.areas.sizes[area] < TINY * self.usual
         unmarked = [other for other in around if other not in self.areas.of_points]
         for other in sorted(around, key=lambda other: -around[other].length):
             share, sides = self._share(area, [other]), around[other].sides
@@ -79,11 +82,7 @@ class _Owners:
                 continue
             if other in unmarked and (share > 0.9 or (is_thin and self._share(area, unmarked) > 0.6)):
                 return other
-            if (
-                self.areas.sizes[area] < TINY * self.usual
-                and share == 1
-                and np.linalg.norm(sides[0] - sides[1]) < _ALIKE
-            ):
+            if is_tiny and share == 1 and np.linalg.norm(sides[0] - sides[1]) < _ALIKE:
                 return other
         return None
 
@@ -100,12 +99,12 @@ class _Owners:
             whole = area if is_island and hosts[area] not in hosts else hosts[area]
             claims[whole][mark.region] = None
             self.of[area] = self.of[whole] = mark.region
-        if shared := [
-            " and ".join(some_of(list(names)).rsplit(", ", 1)) for names in claims.values() if len(names) > 1
-        ]:
+        if shared := [list(names) for names in claims.values() if len(names) > 1]:
+            first, *others = (" and ".join(names) if len(names) == 2 else some_of(names) for names in shared[:8])
+            likewise = "".join(f" So do those of {names}." for names in others)
             raise UserError(
-                f"The points of {'; '.join(dict.fromkeys(shared[:8]))} lie in one region of the picture. Move a "
-                "point that is misplaced, or close the gap in the line between them in a paint program."
+                f"The points of {first} lie in one region of the picture.{likewise} Move a point that is misplaced, "
+                "or close the gap in the line between them in a paint program."
             )
 
     def unowned(self) -> list[int]:

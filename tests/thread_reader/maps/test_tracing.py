@@ -152,6 +152,12 @@ def test_a_picture_with_no_lines_is_one_region(size):
     assert trace(Image.new("RGB", size), [Mark("1", (0, 0))]).shapes.all()
 
 
+def test_a_picture_that_is_mottled_all_over_is_refused():
+    blocks = np.random.default_rng(1).integers(256, size=(120, 120, 3), dtype=np.uint8)
+    with pytest.raises(UserError, match="too mottled"):
+        surveyed(Image.fromarray(blocks.repeat(4, 0).repeat(4, 1)), ROW)
+
+
 def test_a_picture_is_read_as_a_browser_shows_it():
     turned = Image.Exif()
     turned[0x0112] = 6
