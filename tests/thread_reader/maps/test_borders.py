@@ -62,6 +62,14 @@ def test_the_map_switches_on_adjacency_also_for_regions_that_the_sheet_leaves_ou
     assert [action["verdict"] for action in table.turn()["actions"]] == ["success", "invalid"]
 
 
+def test_an_army_marches_by_the_maps_borders_and_unlisted_land_on_the_way_is_unchecked(table):
+    bring(table, "Player,Title,Dip,Mil,Ind,Fai,Int,Units,Technologies\nAnn,none,4,3,5,2,3,4,none\n")
+    bring(table, "Region,Owner,Kind,Natives\n1,Ann,populated,0\n4,none,populated,1\n")
+    bring_in_map(table.folder)
+    play(table, 1, "[Mil] Attack region 4 with 3 units")
+    assert table.turn()["actions"][0]["unchecked"] == [f"whether the army can enter region {each}" for each in "23"]
+
+
 def test_the_ledgers_own_borders_stand_until_the_gm_settles_each_difference(table):
     bring(table, 'Region,Borders\n1,"2 light blue, 6"\n2,\n5,\n6,\n')
     bring_in_map(table.folder)
