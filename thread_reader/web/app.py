@@ -127,7 +127,7 @@ def _problem_page(message: str, status: int) -> tuple[str, int]:
 def _on_user_error(error: UserError) -> Response | tuple[str, int]:
     if request.method != "POST":
         return _problem_page(error.message, 409)
-    again = ["Choose the files again too."] if any(file.filename for file in request.files.getlist("files")) else []
+    again = ["Choose the files again too."] if any(file.filename for file in request.files.values()) else []
     if isinstance(error, OvertakenError):
         again.append(f"It says: {ruling_text(error.first, desk().snapshot.game.setup)} Yours was not stored.")
     return forms.failed(error.message, *again)

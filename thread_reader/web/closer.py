@@ -152,7 +152,9 @@ def finalize(number: int) -> Response:
     finalizing.finalize(desk().folder, number, gm(), confirmed=True, seen=snapshot)
     is_last = number + 1 in desk().snapshot.coming_rounds
     onward = f"Next, open round {number + 1} on the forum, and bring that page in." if is_last else ""
-    return done(f"Round {number} is finalized. {onward}".strip())
+    return done(
+        f"Round {number} is finalized. {onward}".strip(), undo=lambda: finalizing.reopen(desk().folder, number, gm())
+    )
 
 
 @pages.post("/round/<int:number>/reopen")

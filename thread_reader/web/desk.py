@@ -13,6 +13,7 @@ from typing import Any, Generic, TypeVar
 from flask import current_app, g, request
 
 from thread_reader.errors import UserError
+from thread_reader.files import write_bytes
 from thread_reader.game_folder import GameFolder, Snapshot
 from thread_reader.importing.saved import SavedPage
 from thread_reader.new_game import change_config
@@ -130,7 +131,7 @@ class Desk:
         def restore() -> None:
             if self.config_digest != written:
                 raise UserError("The settings have changed again since, so nothing was undone.")
-            self.config_path.write_bytes(before)
+            write_bytes(self.config_path, before)
             self.config_changed()
 
         g.restore_config = restore

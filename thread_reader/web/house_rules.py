@@ -1,6 +1,7 @@
 """House rules as forms, and the places on other pages that lead to them."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from flask import Blueprint, abort, render_template, request, url_for
@@ -15,7 +16,8 @@ from grammar.lexer.vocabulary import OTHER
 from reports.formats.render import fragments, join_fragments
 from reports.gm.rules import change_data, rules_report
 from thread_reader.closing.agenda import current_round
-from thread_reader.errors import UsageError
+from thread_reader.errors import UsageError, UserError
+from thread_reader.files import write_bytes
 from thread_reader.house_rules.editing import RulesDraft, with_change, without_change
 from thread_reader.house_rules.habits import Habit, decline, habits_to_ask_about
 from thread_reader.new_game import names_in
@@ -49,9 +51,23 @@ def house_rules() -> str:
     )
 
 
-def _save(draft: RulesDraft) -> None:
+def _save(draft: RulesDraft) -> Callable[[], None]:
+    """Saves the rules, and returns what undoes that."""
+    own = draft.rules.sources[-1]
+    before = own.path.read_bytes() if own.path.exists() else None
     draft.save()
     desk().config_changed()
+
+    def undo() -> None:
+        if own.path.read_bytes() != own.text.encode():
+            raise UserError("The house rules have changed again since, so nothing was undone.")
+        if before is None:
+            without_change(desk().folder.config, own.written[-1].key).save()
+        else:
+            write_bytes(own.path, before)
+        desk().config_changed()
+
+    return undo
 
 
 def _described(what: str, draft: RulesDraft) -> list[str]:
@@ -89,18 +105,18 @@ def add(kind: str) -> Response:
     except UsageError as error:
         raise UsageError(_with_labels(for_desk(error.message), entry.get("setting", ""))) from None
     first, finals = draft.change.from_round, desk().snapshot.finals
-    _save(draft)
+    undo = _save(draft)
     lines = _described(f"Saved, from round {first} on.", draft)
     if any(final >= first for final in finals):
         lines.append("Finalized rounds stay as they are, unless you reopen them.")
-    return done(*lines, to=url_for("house_rules.house_rules"))
+    return done(*lines, to=url_for("house_rules.house_rules"), undo=undo)
 
 
 @pages.post("/rules/take-back")
 def take_back() -> Response:
     draft = without_change(desk().folder.config, text("key"))
-    _save(draft)
-    return done(*_described("Taken back.", draft))
+    undo = _save(draft)
+    return done(*_described("Taken back.", draft), undo=undo)
 
 
 @pages.post("/rules/decline")

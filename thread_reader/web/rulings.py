@@ -5,6 +5,7 @@ from werkzeug import Response
 
 from engine.findings import Verdict
 from engine.rulings import Ruling, RulingKind
+from reports.gm.rulings import ruling_text
 from thread_reader.errors import UsageError, UserError
 from thread_reader.house_rules.wordings import drop_wording, keep_wording, with_wording
 from thread_reader.rulings import ROLLED, TYPED, RulingMaker, undo
@@ -35,7 +36,7 @@ def pick_gm() -> Response:
 def take_back() -> Response:
     numbers = sorted(request.form.getlist("ruling", type=int), reverse=True)
     before, undone = desk().snapshot, [undo(desk().folder, number, gm()) for number in numbers]
-    lines = [f"Ruling {ruling.id} is undone." for ruling in undone]
+    lines = [f"Ruling {ruling.id} is undone. It said: {ruling_text(ruling, before.game.setup)}" for ruling in undone]
     lines += [line for number in numbers for line in drop_wording(desk().folder, number)]
     return done(*lines, *changed_results(before, desk().snapshot, undone))
 

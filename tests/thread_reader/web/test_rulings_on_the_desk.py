@@ -139,6 +139,17 @@ def test_settings_are_not_saved_over_unseen_ones_and_can_be_undone(table, tabs):
     assert (table.home / "config.toml").read_text() == before
 
 
+def test_a_house_rule_and_a_finalizing_are_undone_from_their_answers(table, tabs):
+    tab = tabs(turn("[Mil] Call the zorbs to the banner"))()
+    tab.press("Read it so", meant="[Mil] Raise a unit", words="Call the zorbs").open("/rules").press("Take back")
+    assert "zorbs" not in (table.home / "house-rules.toml").read_text()
+    tab.press("Undo")
+    assert "zorbs" in (table.home / "house-rules.toml").read_text()
+    assert tab.open("/round/1/closer").press("Finalize all the same").text(".said") and table.summary()["finalized"]
+    tab.press("Undo")
+    assert not table.summary()["finalized"]
+
+
 def test_a_deadline_names_its_zone_and_moves_earlier_only_if_the_gm_says_so(table, forum, tabs):
     tab = tabs(turn(BUYOUT))()
     earlier, later = (f"{forum.now + timedelta(hours=hours):%Y-%m-%dT%H:%M}" for hours in (-5, 5))

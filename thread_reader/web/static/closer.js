@@ -52,6 +52,7 @@
 
   async function send() {
     const changed = toSave();
+    if (!unsaved().length) say("✓ Saved.");
     if (!changed.length) return;
     const body = fieldsFor(changed);
     underWay = new Map(changed.map((box) => [box, box.value]));
