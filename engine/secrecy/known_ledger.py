@@ -8,10 +8,16 @@ from engine.ledger.ledger import Fact, Ledger, Row
 from engine.rules.table_schema import REGIONS, Table
 
 
+def _lies_in_hidden_region(ledger: Ledger, row: Row) -> bool:
+    """Returns whether a row of another table, such as a resource, belongs to a region that is hidden."""
+    is_by_region = row.table != REGIONS and ledger.tables[row.table].key_columns[0].id == "region"
+    return is_by_region and bool(hiding_columns(ledger, ledger.row(REGIONS, row.name)))
+
+
 def _hidden_columns(ledger: Ledger, row: Row) -> set[str]:
     """Returns the columns of a row that players know nothing of."""
     table = ledger.tables[row.table]
-    if table.private:
+    if table.private or _lies_in_hidden_region(ledger, row):
         return set(row.facts)
     if marks := hiding_columns(ledger, row):
         return row.facts.keys() - {*marks, *table.in_plain_sight}
@@ -45,7 +51,7 @@ def as_known(ledger: Ledger) -> Ledger:
     known = Ledger(ledger.tables)
     known.kept, known.unlisted_borders = set(ledger.kept), ledger.unlisted_borders
     for table in (table for table in ledger.tables.values() if not table.private):
-        for row in ledger.rows(table.id):
+        for row in (row for row in ledger.rows(table.id) if not _lies_in_hidden_region(ledger, row)):
             hidden = _hidden_columns(ledger, row)
             shown = ((column, _as_shown(fact)) for column, fact in row.facts.items() if column not in hidden)
             facts = {column: fact for column, fact in shown if fact}

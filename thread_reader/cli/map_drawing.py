@@ -29,12 +29,14 @@ def draw(
     config: ConfigOption = None,
 ) -> None:
     """Draw the players' map of a round."""
-    from thread_reader.maps.drawing.picture import draw_map
+    from thread_reader.maps.drawing.picture import draw_map, is_own_picture
     from thread_reader.maps.views import round_map
 
     if output and output.suffix.lower() != ".png":
         raise UsageError(f"The map is a PNG picture; give {output} a name that ends in .png.")
     folder = open_game(config)
+    if output and is_own_picture(folder, output):
+        raise UsageError(f"{output} is the picture that you brought in; choose another name, so that it is not lost.")
     with spinner("Drawing the map"):
         drawn = round_map(folder.snapshot(), round_, theme, private)
         write_bytes(output := output or Path(drawn.file_name), draw_map(folder, drawn))

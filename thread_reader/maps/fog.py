@@ -4,11 +4,11 @@ from engine.ledger.borders import region_finder
 from engine.ledger.fog import EXPLORED, hiding_columns
 from engine.rules.table_schema import REGIONS
 from engine.rulings import Ruling
-from thread_reader.errors import UserError
+from grammar.inflection import listed
+from thread_reader.errors import UsageError, UserError
 from thread_reader.game_folder import GameFolder, Snapshot
 from thread_reader.maps.views import RoundMap, map_round
 from thread_reader.rulings import RulingMaker
-from thread_reader.rulings.cells import CellReader
 from thread_reader.spreadsheets.importing import plan_import, store_plan
 from thread_reader.spreadsheets.recognising import SheetInput
 
@@ -23,8 +23,9 @@ def mark_explored(maker: RulingMaker, regions: list[str], is_explored: bool, aft
     """Marks regions as explored or not. One whose kind was "unexplored" is left with an unknown kind."""
     ledger = maker.lookup.judged.closing if after else maker.lookup.opening
     on_map = maker.lookup.game.setup.region_centres
-    cells, row_of = CellReader(maker.lookup, ledger, REGIONS), region_finder(ledger)
-    rows = [row_of(name) if name in on_map else cells.row([name]) for name in regions]
+    rows = list(map(region_finder(ledger), regions))
+    if unknown := [row.name for row in rows if not (ledger.has(row) or row.name in on_map)]:
+        raise UsageError(f"Neither the map nor the Regions table has region {listed(unknown, 'or')}; check the number.")
     rulings = []
     for row in rows:
         rulings.append(maker.ledger(REGIONS, row.key, EXPLORED, "yes" if is_explored else "no", after, new=True))

@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageColor
 
+from engine.gm_requests import dice_range
+from reports.public import public_view
 from tests.support.desk import HOSTILE, Tab
 from tests.support.forum import Forum
 from tests.support.games import Table, cli, turn
@@ -14,7 +16,7 @@ from thread_reader.errors import UserError
 from thread_reader.maps.colours import choose_colour, styles_for
 from thread_reader.maps.drawing.diagram import diagram_layout
 from thread_reader.maps.drawing.picture import draw_map, draw_numbers
-from thread_reader.maps.game_map import GameMap, save_map
+from thread_reader.maps.game_map import GameMap, load_map, save_map
 from thread_reader.maps.views import round_map
 from thread_reader.rulings import RulingMaker
 from thread_reader.spreadsheets.importing import plan_import, store_plan
@@ -230,6 +232,25 @@ def test_norbayne_is_drawn_from_its_own_tables(new_game):
         {"1": (), "2": ("Unrest",)},
     ]
     assert Image.open(BytesIO(png(game, "resource"))).format == "PNG"
+    play(game, 1, "[Mil] Raise troops in region 1")
+    play(game, 2, "[Mil] Raise troops in region 1")
+    maker(game, 2).ledger("regions", ["3"], "explored", "yes")
+    known = (public_view(game.folder.snapshot().judged(number)).closing for number in (1, 2))
+    assert [[row.text("grade") for row in ledger.rows_of("resources", "3")] for ledger in known] == [[], ["great"]]
+
+
+def test_a_battle_is_marked_where_it_was_fought(new_game):
+    game = new_game()
+    play(game, 1, "[Mil] Attack region 2 with 3 units", closes=False)
+    game.forum.post("Bo", turn("[Mil] Defend region 2 with 2 units"))
+    game.close(1)
+    game.save()
+    for _ in range(3):
+        for question in game.folder.snapshot().judged(1).questions:
+            maker(game).answer(question.code, question.options[0])
+        for roll in game.folder.snapshot().judged(1).rolls_owed:
+            maker(game).enter_roll(roll.code, dice=dice_range(roll.dice)[1])
+    assert [name for name, region in shown(game).view.regions.items() if region.has_battle] == ["2"]
 
 
 @pytest.mark.parametrize("borders", [["none"], ["none"] * 4, ["2", "1"], ["6", "6", "6", "6", "6", "1"], ["2", "3"]])
@@ -257,6 +278,8 @@ def test_the_commands_draw_colour_and_lift_the_fog(new_game):
     assert "1 region of which the Regions table says nothing" in drawn.stderr
     assert (game.home / "round 1 faith.png").read_bytes() == png(game, "faith")
     assert cli("map", "draw", "--output", "game.sqlite", cwd=game.home).returncode == 2
+    (own := game.home / "map.png").write_bytes(game.folder.database.read(load_map).picture)
+    assert "the picture that you brought in" in cli("map", "draw", "--output", own, cwd=game.home).stderr
     assert "is no colour" in cli("map", "colour", "Amber", "reddish", cwd=game.home).stderr
     for words in (("colour", "Ann", "DC143C"), ("explored", "4"), ("explored", "--unlisted")):
         assert cli("map", *words, cwd=game.home).returncode == 0

@@ -1,6 +1,7 @@
 """A round's map as a PNG file."""
 
 from io import BytesIO
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
@@ -14,6 +15,7 @@ from thread_reader.maps.drawing.legend import with_legend
 from thread_reader.maps.drawing.regions import paint_regions
 from thread_reader.maps.game_map import load_map
 from thread_reader.maps.views import RoundMap
+from thread_reader.store.maps import load_picture, load_stored_map
 
 
 def _layout(folder: GameFolder, drawn: RoundMap) -> tuple[Layout, bool]:
@@ -35,6 +37,13 @@ def draw_map(folder: GameFolder, drawn: RoundMap) -> bytes:
     styles = styles_for(folder, drawn.view, remember=not drawn.is_private)
     image = paint_regions(layout, drawn.view, styles)
     return _png(with_legend(image, drawn, styles, is_diagram=not has_picture))
+
+
+def is_own_picture(folder: GameFolder, path: Path) -> bool:
+    """Returns whether a file is the picture that the game's map was made from."""
+    with folder.database.reading() as connection:
+        stored = load_stored_map(connection) if path.is_file() else None
+        return stored is not None and path.read_bytes() == load_picture(connection, stored)
 
 
 def draw_numbers(folder: GameFolder, drawn: RoundMap) -> bytes:
