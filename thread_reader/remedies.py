@@ -21,7 +21,7 @@ MIND_THE_ZONE = Remedy("a time with no offset is read in the game's time zone", 
 MARK_EXPLORED = Remedy("mark some with `thread-reader map explored`", "choose some on “My own map”, and mark them")
 BRING_REGIONS_IN = Remedy(
     "bring a picture in with `thread-reader map import`, or a Regions table with `thread-reader ledger import`",
-    "bring your picture in, or a Regions table under “Ledger”",
+    "bring your picture in under “Set up the map”, or a Regions table under “Ledger”",
 )
 
 # Settings.

@@ -245,6 +245,7 @@ def test_a_battle_is_marked_where_it_was_fought(new_game):
     game.forum.post("Bo", turn("[Mil] Defend region 2 with 2 units"))
     game.close(1)
     game.save()
+    assert values(game)["2"] == ("Undecided",)
     for _ in range(3):
         for question in game.folder.snapshot().judged(1).questions:
             maker(game).answer(question.code, question.options[0])

@@ -113,7 +113,7 @@ def test_the_demo_opens_on_the_desk_and_no_page_overflows_a_narrow_window(tmp_pa
             "",
             "pages",
             "settings",
-            *(f"round/3/{n}" for n in ("edits", "ledger", "closer", "players", "turn?player=Teasel")),
+            *(f"round/3/{n}" for n in ("edits", "ledger", "map?region=52", "closer", "players", "turn?player=Teasel")),
         ):
             assert tab.goto(address + page).status == 200
             tab.evaluate("document.querySelectorAll('details.card').forEach(each => each.open = true)")

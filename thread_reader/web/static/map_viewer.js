@@ -84,6 +84,7 @@ async function start() {
     const page = new DOMParser().parseFromString(await (await fetch(address)).text(), "text/html");
     if (choice.value !== region) return;
     history.replaceState(null, "", address);
+    for (const back of document.getElementsByName("back")) back.value = address.pathname + address.search;
     if (!page.getElementById("region")) return location.reload();
     for (const part of document.querySelectorAll("[data-refresh]")) part.replaceChildren(...page.getElementById(part.id).childNodes);
   }

@@ -73,12 +73,10 @@ class Exploration(MwAlphaHandler):
             return self.region if is_mapped and is_unexplored(self.opening, self.place) else None
         atlas = self.state.atlas
         borders = {
-            (start, end): kind
-            for start in self._origins()
-            for end, kind in sorted(atlas.borders[start].items())
-            if is_unexplored(self.opening, self.opening.row(REGIONS, end))
+            (start, end): kind for start in self._origins() for end, kind in sorted(atlas.borders[start].items())
         }
-        regions, is_clear = regions_towards(self.order.heading, borders, self.state.region_centres)
+        unexplored = {end for _, end in borders if is_unexplored(self.opening, self.opening.row(REGIONS, end))}
+        regions, is_clear = regions_towards(self.order.heading, borders, unexplored, self.state.region_centres)
         ways = (atlas.can_cross(self.player, kind) for (_, end), kind in borders.items() if end in regions[:1])
         if is_clear and (self.follow_up is None or any_of(ways) is not False):
             return regions[0]

@@ -1,6 +1,6 @@
 """Which of some regions lies in a direction, by the centres of the regions on the GM's map."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from math import atan2, degrees
 from typing import NamedTuple
 
@@ -16,22 +16,29 @@ class Candidates(NamedTuple):
 
 
 def regions_towards(
-    heading: float | None, borders: Iterable[tuple[str, str]], centres: Mapping[str, tuple[int, int]]
+    heading: float | None,
+    borders: Iterable[tuple[str, str]],
+    wanted: Collection[str],
+    centres: Mapping[str, tuple[int, int]],
 ) -> Candidates:
-    """Returns where a `heading`, in degrees clockwise from north, leads over some borders, each as (from, to).
+    """Returns the `wanted` regions to which a heading leads over some borders, each given as (from, to).
 
-    Without a heading, or a map that has both regions, any of them may be meant.
+    The heading is in degrees clockwise from north. Without one, or a map that has both regions, any may be meant.
     """
-    off: dict[str, float] = {}
+    off: dict[tuple[str, str], float] = {}
     unplaced = []
     for start, end in borders:
-        if heading is None or start not in centres or end not in centres:
+        if heading is not None and start in centres and end in centres:
+            (x, y), (to_x, to_y) = centres[start], centres[end]
+            off[start, end] = abs((degrees(atan2(to_x - x, y - to_y)) - heading + 180) % 360 - 180)
+        elif end in wanted:
             unplaced.append(end)
-            continue
-        (x, y), (to_x, to_y) = centres[start], centres[end]
-        bearing = degrees(atan2(to_x - x, y - to_y))
-        off[end] = min(abs((bearing - heading + 180) % 360 - 180), off.get(end, 180))
-    near = sorted((region for region in off if off[region] <= _POSSIBLE), key=off.__getitem__)
-    leads = all(off[region] - off[near[0]] >= _CLEAR_LEAD for region in near[1:])
-    is_clear = bool(near) and off[near[0]] <= _SURE and leads and not unplaced
-    return Candidates(list(dict.fromkeys((*near, *unplaced))), is_clear)
+    near = sorted((way for way in off if way[1] in wanted and off[way] <= _POSSIBLE), key=off.__getitem__)
+    regions = list(dict.fromkeys((*(end for _, end in near), *unplaced)))
+    if unplaced or not near:
+        return Candidates(regions, is_clear=False)
+    (start, best), least = near[0], off[near[0]]
+    has_rival = any(off[way] < least + _CLEAR_LEAD for way in near if way[1] != best)
+    # A neighbour that lies far more squarely that way may be the one meant, though it is not wanted.
+    is_beside = any(off[way] <= least - _CLEAR_LEAD for way in off if way[0] == start)
+    return Candidates(regions, is_clear=least <= _SURE and not (has_rival or is_beside))
