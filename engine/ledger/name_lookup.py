@@ -99,8 +99,8 @@ class NameLookup:
     def _called(self, kind: str, row: Row) -> tuple[str, ...]:
         if kind in (RULERS, REGIONS):
             return (row.text("ruler" if kind == RULERS else "name") or "",)
-        # A name that a post gave, and the GM corrected, may have been misread.
-        former = (str(fact.value) for fact in self._ledger.former_names(row) if fact.source.by_gm)
+        # A realm's name that a post gave, and the GM corrected, may have been misread.
+        former = (str(fact.value) for fact in self._ledger.former_names(row) if fact.source.by_gm or kind != REALMS)
         free = (name for name in former if bare_name(name) in self._former(row.table))
         return (self.label(kind, row), row.name, *row.items("aliases"), *free)
 

@@ -44,6 +44,16 @@ class NewNames:
         return re.sub(r"[^/\s](?:[^/]*[^/\s])?", lambda part: names.get(bare_name(part[0]), part[0]), text)
 
 
+def present_name(ledger: Ledger, chosen: str) -> str:
+    """Returns an option that the GM once chose, like "Brenn" or "the commander of Slag", as it is now called."""
+    for names in NewNames(ledger).by_table.values():
+        if bare_name(chosen) in names:
+            return names[bare_name(chosen)]
+    role, of, realm = chosen.partition(" of ")
+    player = ledger.rows_by_former_name(REALMS).get(bare_name(realm))
+    return role + of + ledger.realm_name(player) if player else chosen
+
+
 def follow_new_names(ledger: Ledger) -> None:
     """Rewrites every cell and key that still names a row by its former name."""
     new = NewNames(ledger)

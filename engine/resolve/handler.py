@@ -9,6 +9,7 @@ from engine.findings import Finding, Severity, Verdict, unmet
 from engine.fronts import army_corrections
 from engine.gm_requests import Sum
 from engine.ledger.ledger import IN_SECRET, Row
+from engine.ledger.renaming import present_name
 from engine.ledger.writer import LedgerWriter
 from engine.resolve.names import PlayerNames
 from engine.resolve.state import RoundState
@@ -124,7 +125,8 @@ class ActionHandler:
 
     def corrections(self, region: str) -> dict[str, str]:
         """Returns what the GM has corrected of the army that it sends to a region, by the name of each term."""
-        return army_corrections(self.turn.rulings, action_anchor(self.entry, self.turn), region)
+        ruled = army_corrections(self.turn.rulings, action_anchor(self.entry, self.turn), region)
+        return {term: present_name(self.opening, value) for term, value in ruled.items()}
 
     def wait_for_name(self, message: str) -> None:
         """Makes the action wait, with no fault found in it, until the GM has said what a name means."""

@@ -1,6 +1,6 @@
 """How far a round has come, from waiting for its pages to being finalized."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
@@ -21,11 +21,16 @@ class Stage(StrEnum):
 
 @dataclass(frozen=True)
 class Progress:
-    """A round's stage. `to_settle` counts the GM's queue, and `open_for` has the deadlines that are still running."""
+    """A round's stage. `to_settle` counts the GM's queue.
+
+    `open_for` are the players whose own deadlines run on after the close. `closes_at` is the last of those deadlines,
+    or else the round's own close if that is set.
+    """
 
     stage: Stage
     to_settle: int = 0
-    open_for: dict[str, datetime] = field(default_factory=dict)
+    open_for: tuple[str, ...] = ()
+    closes_at: datetime | None = None
 
 
 def round_progress(snapshot: Snapshot, number: int) -> Progress:
@@ -48,4 +53,4 @@ def round_progress(snapshot: Snapshot, number: int) -> Progress:
         stage = Stage.OPEN
     else:
         stage = Stage.CLOSED if count else Stage.SETTLED
-    return Progress(stage, count, dict(judged.open_for))
+    return Progress(stage, count, tuple(judged.open_for), max(judged.open_for.values(), default=judged.round.closed_at))

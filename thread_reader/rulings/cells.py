@@ -49,6 +49,8 @@ class CellReader:
 
     def new_name(self, row: Row, typed: str) -> str:
         name = self.table.name_column.read(typed)
+        if not self.ledger.has(row):
+            raise UserError(f"{self.table.name} has no row “{row.name}” to rename; give it a row first.")
         if not isinstance(name, str) or name in (NOBODY, row.name) or len(items_in(name)) > 1:
             raise UsageError("Give a new name, with no comma, semicolon or slash in it.")
         if any(past.source.kind == "rules" for fact in row.facts.values() for past in fact.history):

@@ -21,7 +21,7 @@ from thread_reader.spreadsheets.reading import TableReader, records
 from thread_reader.spreadsheets.recognising import SheetInput, recognise
 from thread_reader.spreadsheets.views import post_link
 from thread_reader.store.rulings import load_rulings
-from thread_reader.store.sheets import StoredSheet, load_sheets, store_sheet, withdraw_sheet
+from thread_reader.store.sheets import StoredSheet, load_sheets, reinstate_sheet, store_sheet, withdraw_sheet
 
 
 @dataclass(frozen=True)
@@ -252,3 +252,14 @@ def remove_sheet(folder: GameFolder, number: int) -> StoredSheet:
         _check_open(game, found.sheet.round)
         withdraw_sheet(connection, found)
     return found
+
+
+def restore_sheet(folder: GameFolder, removed: StoredSheet) -> None:
+    """Puts a sheet that was taken back in force again, unless a later one of its table and round has come."""
+    sheet = removed.sheet
+    _check_open(folder.snapshot().game, sheet.round)
+    with folder.database.writing() as connection:
+        later = (each.sheet for each in load_sheets(connection, exports=False) if each.id > removed.id)
+        if any((other.table, other.round) == (sheet.table, sheet.round) for other in later):
+            raise UserError("A later sheet of that table is in force, so nothing was undone; bring this one in again.")
+        reinstate_sheet(connection, removed)

@@ -55,6 +55,11 @@ def withdraw_sheet(connection: Connection, stored: StoredSheet) -> None:
     connection.execute(update(sheets).where(sheets.c.id.in_(stored.replaces)).values(replaced=False))
 
 
+def reinstate_sheet(connection: Connection, stored: StoredSheet) -> None:
+    connection.execute(update(sheets).where(sheets.c.id == stored.id).values(replaced=False))
+    connection.execute(update(sheets).where(sheets.c.id.in_(stored.replaces)).values(replaced=True))
+
+
 def _cells(rows: Sequence[Mapping[str, Any]]) -> list[Cells]:
     return [{name: as_value(value) for name, value in row.items()} for row in rows]
 

@@ -18,7 +18,14 @@ from reports.gm.ledger import LedgerRow
 from thread_reader.closing.stages import Stage, round_progress
 from thread_reader.errors import UsageError, UserError
 from thread_reader.spreadsheets.exporting import export_tables, formula_warnings, note_export
-from thread_reader.spreadsheets.importing import Plan, plan_import, remove_sheet, store_plan, stored_sheets
+from thread_reader.spreadsheets.importing import (
+    Plan,
+    plan_import,
+    remove_sheet,
+    restore_sheet,
+    store_plan,
+    stored_sheets,
+)
 from thread_reader.spreadsheets.planning import Side
 from thread_reader.spreadsheets.recognising import PASTE, SheetInput, own_sheet
 from thread_reader.spreadsheets.views import show_history, show_tables, shown_round
@@ -238,4 +245,5 @@ def store() -> Response:
 def remove() -> Response:
     removed = remove_sheet(desk().folder, whole_number("sheet", "The sheet") or 0)
     sheet, restored = removed.sheet, ["The sheet that it replaced is in force again."] if removed.replaces else []
-    return done(f"The {sheet.table} for round {sheet.round}, from {sheet.name}, are taken back.", *restored)
+    taken = f"The sheet for round {sheet.round}, from {sheet.name}, is taken back."
+    return done(taken, *restored, undo=lambda: restore_sheet(desk().folder, removed))

@@ -218,3 +218,18 @@ def test_a_norbayne_army_is_shown_corrected_and_repeated(table):
     maker(table).army("Ann", "2", {"units": "5", "commander": "lesser"})
     assert "Units: 5 (set by the GM); from: region 1; commander: a lesser commander" in table.report("notes")
     assert "3 (half Military) + 5 (units)" in sums(table)
+
+
+def test_a_battle_keeps_its_dice_and_its_commander_when_the_realms_and_the_hero_are_renamed(table):
+    war(table, f"{ATTACK}\nDuel: challenge", f"{DEFENCE}\nDuel: accept")
+    maker(table).army("Ann", "2", {"commander": "Brenn"})
+    before = re.findall(r"= \d+", sums(table))
+    for name, key, column, new in [
+        ("realms", "Ann", "realm", "Copper"),
+        ("realms", "Bo", "realm", "Alder"),
+        ("heroes", "Brenn", "hero", "Ironhand"),
+    ]:
+        maker(table).ledger(name, [key], column, new)
+    assert terms(table)["commander"] == "Ironhand"
+    assert (table.summary()["rolls_owed"], table.summary()["needs_gm"]) == ([], [])
+    assert re.findall(r"= \d+", sums(table)) == before

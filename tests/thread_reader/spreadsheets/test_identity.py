@@ -3,7 +3,9 @@ import pytest
 from tests.support.games import UNIT, alarms, turn, verdicts
 from tests.support.sheets import REALMS, bring, export, ledger, paste, plan, value
 from thread_reader import UserError
+from thread_reader.closing.closers import narration
 from thread_reader.closing.finalizing import finalize
+from thread_reader.closing.narrating import narrate
 from thread_reader.rulings import RulingMaker, undo
 
 REGIONS = "Region,Owner,Unrest,Holy site\n2,Slag,unrest,Choir\n3,The Ferry,stable,open\n"
@@ -46,6 +48,13 @@ def test_a_renamed_realm_keeps_its_regions_and_heroes(game, rename):
     assert "2,Ashfall,unrest" in export(game, ["regions"], 1, own_layout=True).text()
     paste(game, "Region|Owner\n7|Slag\n", 2)
     assert value(game, "regions", "7", "owner", 2) == "Ann"
+
+
+def test_the_gms_words_in_the_closer_outlast_a_new_name(game):
+    slot = next(slot for slot in narration(game.folder.snapshot(), 1).slots if "region 2" in slot.draft)
+    narrate(game.folder, 1, slot.code, "The marsh is quiet.")
+    by_ruling(game, "Cinder")
+    assert "The marsh is quiet." in game.report("closer")
 
 
 def test_a_name_that_passes_to_another_realm_takes_no_regions_along(game):
@@ -92,13 +101,14 @@ def test_a_renamed_faith_keeps_its_sites_and_followers_past_a_finalized_round(ga
         ("heroes", "Brenn", "hero", "Brenn, the Bold", False, "no comma"),
         ("heroes", "Brenn", "hero", "Bold", True, "add --round 2"),
         ("technologies", "Sailing", "technology", "Boats", False, "The rules know Sailing"),
+        ("faiths", "Choir", "faith", "High Choir", False, "give it a row first"),
         ("regions", "2", "region", "4", False, "cannot be set"),
     ],
 )
 def test_a_name_that_would_lose_something_is_refused(game, table_id, row, column, name, after, refusal):
     paste(game, "Hero|Realm\nIda|Slag\n")
     with pytest.raises(UserError, match=refusal):
-        maker(game).ledger(table_id, [row], column, name, after)
+        maker(game).ledger(table_id, [row], column, name, after, new=True)
 
 
 def test_a_sheet_that_swaps_one_name_for_another_is_told_how_to_rename(game):

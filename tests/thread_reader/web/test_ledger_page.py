@@ -45,6 +45,14 @@ def test_results_pasted_as_the_round_opens_are_asked_about(game):
     assert value(game, "realms", "Bo", "units", 2) == 1
 
 
+def test_taking_a_sheet_back_restores_the_one_before_and_can_be_undone(game):
+    bring(game, OWN.replace("Slag,2", "Slag,6"))
+    tab = opened(game, "/round/1/ledger").press("Take it back")
+    assert value(game, "realms", "Ann", "units") == 2
+    assert "Sheets in force 1" in tab.press("Undo").text()
+    assert value(game, "realms", "Ann", "units") == 6
+
+
 def test_a_preview_that_is_out_of_date_stores_nothing(game):
     tab = opened(game, "/round/1/ledger").press("Preview the changes", cells="Player\tUnits\nAnn\t5\n")
     paste(game, "Player|Units\nAnn|9\n")

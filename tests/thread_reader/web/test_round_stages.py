@@ -59,6 +59,13 @@ def test_each_stage_of_a_round_is_shown_with_its_next_step(table, forum, desk_ta
     assert ("Round 2 is open" in stage(), "Go to round 2" in stage("/round/1")) == (True, True)
 
 
+def test_a_round_with_a_set_close_asks_for_no_notice(table, forum, desk_tab):
+    table.configure(more="[[rounds]]\nnumber = 1\ncloses = 2025-02-01T18:00:00\n")
+    table.open(1)
+    table.save()
+    assert "It closes by itself on Sat 1 Feb 2025, 18:00 UTC" in desk_tab.open().text(".stage")
+
+
 def test_a_round_with_a_page_missing_waits_for_it(table, forum, desk_tab):
     table.open(1)
     for _ in range(10):
@@ -133,3 +140,15 @@ def test_a_deleted_post_is_shown_and_shared_with_its_text(table, forum, desk_tab
     table.save()
     assert UNIT in desk_tab.open("/round/1/edits").text(".diff .mechanical")
     assert "Raise a unit\nAfter: (deleted)" in desk_tab.page.select_one(".copy textarea").text
+
+
+def test_a_deleted_post_that_only_a_member_saw_is_not_shared(table, forum, desk_tab):
+    table.open(1)
+    post = forum.post("Ann", turn(UNIT))
+    table.close(1)
+    table.save(member=True)
+    forum.delete(post)
+    table.save(member=True)
+    assert UNIT in desk_tab.open("/round/1/edits").text(".diff")
+    assert "unit" not in desk_tab.text(".copy textarea")
+    assert "That copy leaves out 3 of the lines" in desk_tab.text()
