@@ -83,8 +83,8 @@ def store_pastes(folder: GameFolder, thread: str, posts: Sequence[PastedPost], s
             f"Two posts by {twin.author} have the same time, so one would count as an edit of the other. "
             "Nothing was stored; put the later one a minute later."
         )
-    known, batch = folder.snapshot().game.members, folder.database.read(next_batch)
-    strangers = sorted({post.author for post in posts if not known.has_posted(post.author)})
+    game, batch = folder.snapshot().game, folder.database.read(next_batch)
+    strangers = sorted({post.author for post in posts if game.histories and not game.members.has_posted(post.author)})
     new = sum(store_paste(folder, thread, post.author, post.posted_at, post.text, seen_at, batch) for post in posts)
     rounds = [r.number for r in folder.snapshot().game.rounds if any(r.includes(post.posted_at) for post in posts)]
     lines: list[str] = [

@@ -191,6 +191,6 @@ def sort_threads() -> Response:
     outcome = _store_pages([saved for thread, _ in added for saved in thread.files], seen_at)
     outcome.lines += [f"{saved.name} does not fit that address; check it under Settings." for saved in outcome.unsorted]
     outcome.failed |= bool(outcome.unsorted)
-    outcome.lines += [f"The {table.role} thread is “{thread.title}”." for thread, table in added] + left_out
+    outcome.lines += [f"Added as the {table.role} thread: {table.url}" for _, table in added] + left_out
     # The pages of a thread that is not listed do not count, so this undoes them too.
     return _answer(outcome, g.restore_config)

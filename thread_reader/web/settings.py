@@ -119,6 +119,8 @@ def change_threads(threads: Sequence[ThreadTable], also: Callable[[Any], None]) 
             for gone in (thread for thread in old if all(thread.id != kept.id for kept in threads)):
                 move_pastes(connection, gone.id, pasted_thread_id(gone.role))
         forget_fault(desk().folder.notes)
+        # The watcher may have seen the old address's fault, and would wait.
+        desk().config_changed()
 
 
 def _typed_threads() -> list[ThreadTable]:

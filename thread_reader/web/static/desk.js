@@ -37,10 +37,11 @@ async function copyRich(button) {
 }
 
 const STRUCK = "s, strike, del, [style*=line-through]";
+const SIGNATURE_OR_QUOTE = ".signature, .message-signature, [data-role=memberSignature], .bbcode_quote, .ipsQuote, .bbCodeBlock--quote";
 
-// Returns a piece of copied text as it should be read: struck out, as an exact time, or nothing if it is a signature.
+// Returns a piece of copied text as it should be read: struck out, as an exact time, or nothing if it is not the author's own.
 function asMeant(words, element) {
-  if (element.closest(".signature, .message-signature, [data-role=memberSignature]")) return "";
+  if (element.closest(SIGNATURE_OR_QUOTE)) return "";
   const time = new Date(element.closest("time")?.dateTime);
   if (time.getTime()) return `${time.toISOString().slice(0, 16).replace("T", " ")} UTC`;
   return element.closest(STRUCK) ? words.replace(/.+/g, "[s]$&[/s]") : words;
@@ -57,7 +58,10 @@ function withMarks(text, html) {
     const found = new RegExp(data.trim().replace(/[^\w\s]/g, "\\$&").replace(/\s+/g, "\\s+"), "i").exec(text);
     if (!found && parentElement.closest(STRUCK)) return null;
     if (!found) continue;
-    marked += text.slice(0, found.index) + asMeant(found[0], parentElement);
+    const skipped = text.slice(0, found.index);
+    const meant = asMeant(found[0], parentElement);
+    // Words that were found only further on may be another place's, and must not be dropped there.
+    marked += skipped + (!meant && /[a-z]{2}/i.test(skipped) ? found[0] : meant);
     text = text.slice(found.index + found[0].length);
   }
   return marked + text;
