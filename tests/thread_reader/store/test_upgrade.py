@@ -13,6 +13,8 @@ import pytest
 from tests.support.paths import DATA
 from thread_reader.closing.round_reports import round_report
 from thread_reader.game_folder import GameFolder
+from thread_reader.maps.borders import GameBorders
+from thread_reader.maps.game_map import load_map
 from thread_reader.spreadsheets.exporting import export_tables
 from thread_reader.spreadsheets.importing import plan_import, remove_sheet, store_plan, stored_sheets
 from thread_reader.spreadsheets.recognising import SheetInput
@@ -126,3 +128,11 @@ def test_a_game_of_format_0003_keeps_its_copies_and_the_answers_on_times_and_not
     ]
     assert [(notice.round, notice.standing) for notice in snapshot.game.notices if notice.answer] == [(2, "sure")]
     assert set_time(folder, CopySelection(batch=2), snapshot.game.histories[-1].posted_at)[0].startswith("Dated")
+
+
+def test_a_game_of_format_0004_keeps_its_map_and_the_corrections_to_it(tmp_path):
+    folder = GameFolder.open(stored_by("0004", tmp_path) / "config.toml")
+    game_map, borders = folder.database.read(load_map), GameBorders(folder)
+    assert game_map.image().size == (400, 460) and game_map.shapes[150, 350] == 8
+    assert borders.ledger.row("regions", "1").items("borders") == ["2 river", "5 mountain", "8 deep"]
+    assert ("2", "3") not in borders.survey.borders and not borders.differences
