@@ -130,7 +130,10 @@ def reword(number: int) -> Response:
     with about("words"):
         if bool(words) == (how == "drop"):
             raise UsageError("To leave it out, empty the box of your words." if words else "Type your words first.")
+    instead = _stored(number, slot.section.upper() + INSTEAD)
     with about("code"):
+        if (instead and not is_section) or (instead == LEFT_OUT and how in ("add", "head")):
+            raise UserError("That would not show, since its section is left out or replaced; bring that back first.")
         if how == "head" and not is_section:
             raise UsageError("Only a section has a head; choose one, or add after the sentence.")
         if how in ("replace", "drop") and stored not in ("", LEFT_OUT):

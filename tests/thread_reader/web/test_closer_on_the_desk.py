@@ -52,6 +52,12 @@ def test_a_sentence_or_section_is_left_out_put_back_and_replaced_once(table, pag
     assert RESULT in page.press("Save your words", typed={box["name"]: ""}).text(".finished")
 
 
+def test_words_that_would_not_show_in_a_section_that_is_left_out_are_refused(page):
+    page.press("Leave it out", code=place(page, "Trade"))
+    for where in ("Trade", RESULT):
+        assert "would not show" in page.press("Add after", code=place(page, where), words="More.").text(".said.failed")
+
+
 def test_a_section_is_replaced_and_cleared_by_command_too(table, page):
     code = place(page, "Trade")
     cli("narrate", code, "--instead", "Markets slept.", cwd=table.home)
