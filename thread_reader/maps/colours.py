@@ -1,9 +1,8 @@
 """The colour and pattern of each realm, faith and resource. Once drawn or chosen, they are remembered."""
 
 import json
-from collections import Counter
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 
 from engine.ledger.ledger import bare_name
 from grammar.inflection import listed
@@ -46,12 +45,13 @@ def _names(view: MapView, value: str) -> list[str]:
 
 def _tags(values: list[str]) -> dict[str, str]:
     """Returns a few letters for each value, which no other has."""
-    tags, uses = {}, Counter[str]()
+    tags: dict[str, str] = {}
     for value in values:
         words = [word for word in bare_name(value).split() if word not in ("of", "the", "and")] or [value]
-        tag = "".join(word[0] for word in words[:3]).upper() if words[1:] else words[0][:3].capitalize()
-        uses[tag] += 1
-        tags[value] = tag if uses[tag] == 1 else f"{tag}{uses[tag]}"
+        initials = "".join(word if word.isdigit() else word[0] for word in words[1:3]).upper()
+        longer = (words[0][:length].capitalize() + initials for length in range(1 if initials else 3, 6))
+        numbered = (f"{words[0][:3].capitalize()}{number}" for number in count(2))
+        tags[value] = next(tag for tag in chain(longer, numbered) if tag not in tags.values())
     return tags | {UNDECIDED: "?"}
 
 

@@ -205,6 +205,12 @@ def test_realms_keep_their_colours_when_others_come_and_when_they_are_renamed(ne
     assert colours(game, 1) == first
 
 
+def test_names_that_start_alike_get_different_letters(new_game):
+    game = new_game("Region,Resource\n1,Pearls\n2,Peat\n3,Sea Salt\n4,Spider Silk\n")
+    styles = styles_for(game.folder, shown(game, "resource").view, remember=False)
+    assert [style.tag for style in styles.values()] == ["Pea", "Peat", "SS", "SpS"]
+
+
 def test_a_game_with_no_table_has_no_fog_until_a_later_table_brings_some(new_game):
     game = new_game(sheet=None)
     play(game, 1, "[Ind] Hoard treasure")
