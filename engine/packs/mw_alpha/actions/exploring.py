@@ -8,11 +8,10 @@ from engine.gm_requests import Parts
 from engine.ledger.fog import EXPLORED, hiding_columns, is_unexplored, is_unlisted
 from engine.ledger.ledger import Row, Source
 from engine.ledger.sheets import as_value
-from engine.ledger.unknowns import any_of
 from engine.ledger.writer import LedgerWriter
 from engine.packs.mw_alpha.handler import MwAlphaHandler
 from engine.packs.mw_alpha.ids import ActionId, Attribute
-from engine.packs.mw_alpha.lookups.compass import regions_towards
+from engine.packs.mw_alpha.lookups.compass import Candidates, regions_towards
 from engine.packs.mw_alpha.lookups.modifiers import RollContext
 from engine.packs.mw_alpha.orders import ExplorationOrder, Position, QuestOrder
 from engine.packs.mw_alpha.shared.effects import add_to_list, cause_unrest
@@ -65,23 +64,31 @@ class Exploration(MwAlphaHandler):
         explored = [row for row in named if not is_unexplored(self.opening, row)]
         return [row.name for row in explored or self.holdings.regions(self.player)]
 
+    def _candidates(self) -> Candidates:
+        """Returns the unexplored regions that it may be bound for. One is clear only if the way there is known."""
+        if self.region:
+            is_mapped = self.opening.has(self.place) or self.region in self.state.region_centres
+            is_hidden = is_mapped and is_unexplored(self.opening, self.place)
+            return Candidates([self.region] if is_hidden else [], is_hidden and bool(self.is_within_reach()))
+        atlas = self.state.atlas
+        borders = {(start, end): kind for start in self._origins() for end, kind in atlas.borders[start].items()}
+        names = {name for border in borders for name in border}
+        unexplored = {name for name in names if is_unexplored(self.opening, self.opening.row(REGIONS, name))}
+        regions, is_clear = regions_towards(self.order.heading, sorted(borders), unexplored, self.state.region_centres)
+        ways = ((start, kind) for (start, end), kind in borders.items() if end in regions[:1])
+        # A hero on a quest needs no technology to cross a border.
+        is_open = any(
+            start not in unexplored and (self.follow_up is None or atlas.can_cross(self.player, kind) is not False)
+            for start, kind in ways
+        )
+        return Candidates(regions, is_clear and is_open)
+
     @cached_property
     def _destination(self) -> str | None:
         """The unexplored region that it is bound for. Where the map leaves that in doubt, the GM is asked."""
-        if self.region:
-            is_mapped = self.opening.has(self.place) or self.region in self.state.region_centres
-            return self.region if is_mapped and is_unexplored(self.opening, self.place) else None
-        atlas = self.state.atlas
-        borders = {
-            (start, end): kind for start in self._origins() for end, kind in sorted(atlas.borders[start].items())
-        }
-        unexplored = {end for _, end in borders if is_unexplored(self.opening, self.opening.row(REGIONS, end))}
-        regions, is_clear = regions_towards(self.order.heading, borders, unexplored, self.state.region_centres)
-        ways = (atlas.can_cross(self.player, kind) for (_, end), kind in borders.items() if end in regions[:1])
-        if is_clear and (self.follow_up is None or any_of(ways) is not False):
-            return regions[0]
-        if not regions:
-            return None
+        regions, is_clear = self._candidates()
+        if is_clear or not regions:
+            return next(iter(regions), None)
         question = f"{self.realm_name} explores with “{self.action.own_text}”. Which region does it find?"
         answer = self.ask("destination", question, *regions, _NONE_OF_THESE)
         return None if answer == _NONE_OF_THESE else answer
