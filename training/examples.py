@@ -1,6 +1,7 @@
 """Turns a case into the choices that the reader makes in it, each with its options' features and the right answer.
 
-The post is read with the case's own answers in place of scores, so that every line is seen among the right neighbours.
+The post is read with the case's own answers in place of scores, so that a line is seen among the right neighbours. A
+few are given wrong, or the weights would trust the neighbours so far that one miss took the rest of the post with it.
 """
 
 from collections import Counter, defaultdict
@@ -26,6 +27,8 @@ from training.plainer import plainer, story_alone
 from training.quotes import Quote, quotes
 
 _SURE = 10.0
+# How often an answer is given wrong on purpose.
+_DROPPED, _INVENTED = 0.12, 0.015
 _MentionKey = tuple[Place, str, int]
 
 
@@ -79,8 +82,10 @@ class _Answers:
             example, is_order = self.examples[option], self._is_quoted(option.segment)
         example.options.append(features)
         example.answers.append(is_order)
+        dice = Random(crc32(" ".join(sorted(features.names)).encode()))
+        is_taken = dice.random() < (1 - _DROPPED if is_order else _INVENTED)
         # A clause's orders are taken likeliest first, so each must be seen both before and after the others.
-        return _SURE + crc32(" ".join(sorted(features.names)).encode()) % 7 if is_order else -_SURE
+        return _SURE + dice.random() if is_taken else -_SURE
 
 
 def model_of(case: Case) -> str:

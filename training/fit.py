@@ -15,9 +15,9 @@ from training.examples import Example, examples, model_of
 from training.regression import Numbers, Regression
 from training.spreads import spreads, tune
 
-_PASSES = 5
+_PASSES, _WIDER = 5, 3
 # Smaller weights are dropped before the last passes, which keeps the files small.
-_LEAST_WEIGHT = 0.03
+_LEAST_WEIGHT = 0.06
 
 
 def _is_plainly_tagged(example: Example) -> bool:
@@ -47,11 +47,14 @@ def regression_of(cases: Sequence[Case]) -> tuple[Regression, Numbers]:
 
 def fitted(regression: Regression, wanted: Numbers, importance: Numbers) -> dict[str, dict[str, float]]:
     """Returns the weights by group and feature."""
-    spread = spreads(regression)
+    usual = spread = spreads(regression)
     weights = regression.fit(importance, spread, 0 * spread)
     for done in range(1, _PASSES):
         # An example that is still wrong or close counts double in the next pass, so that one new case can mend it.
         importance = np.where(regression.margins(weights) < wanted, 2 * importance, importance)
+        if done < _PASSES - 1:
+            # This does what leaving features out at random would: a rare but reliable one may then weigh more.
+            spread = ((_WIDER * usual) ** -2 + regression.curvatures(weights) / 2) ** -0.5
         if done == _PASSES - 2:
             spread = np.where(abs(weights) < _LEAST_WEIGHT, 1e-6, spread)
         weights = regression.fit(importance, spread, np.where(spread > 1e-6, weights, 0))

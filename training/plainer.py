@@ -12,6 +12,7 @@ from training.quotes import Quote
 
 _SENTENCE_END = re.compile(r"(?<=[a-z]{3}|[\d )]\d[\d)])[.!] (?=[A-Z])")
 _STORY = re.compile(r"[A-Z“\"][^:|\[]{40,}[.”\"]")
+_SHORT_STORY = re.compile(r"[A-Z“\"][^:|\[\d]{15,}[.”\"]")
 _REPORT = re.compile(r"(?i)\([^()]*\d[^()]*\)|(?<=\w)(?: ?[-–:,] | rolled )\d+\b(?:\W+(?:great )?(?:success|fail)\w*)?")
 
 
@@ -36,21 +37,27 @@ def _pieces(body: Body, wanted: Sequence[Quote], by_sentence: bool) -> Iterator[
                 yield line.part(start, end), [q._replace(start=q.start - start, end=q.end - start) for q in own]
 
 
+def _story(body: Body, wanted: Sequence[Quote], form: re.Pattern[str]) -> list[Line]:
+    giving = {quote.line for quote in wanted}
+    return [Line(line.text) for n, line in enumerate(body.lines) if n not in giving and form.fullmatch(line.text)]
+
+
 def plainer(body: Body, wanted: Sequence[Quote], vocabulary: Vocabulary, dice: Random) -> tuple[Body, list[Quote]]:
-    """Returns a run of the orders, perhaps under scores and a heading, and where they then are."""
+    """Returns a run of the orders, perhaps under scores and a heading or with story between, and their places."""
     pieces = list(_pieces(body, wanted, by_sentence=dice.random() < 0.7))
     first = dice.choice((0, dice.randrange(len(pieces))))
     scores = ", ".join(f"{name.title()} {dice.randint(1, 9)}" for name in vocabulary.attributes)
     lines = [Line(text) for text, chance in ((scores, 0.6), ("Actions:", 0.25)) if text and dice.random() < chance]
     is_unrolled, moved = bool(scores) and dice.random() < 0.5, list[Quote]()
+    story = _story(body, wanted, _SHORT_STORY) if dice.random() < 0.5 else []
     for line, own in pieces[first : dice.randint(first + 1, len(pieces))]:
         moved += (quote._replace(line=len(lines)) for quote in own)
         lines.append(_without_reports(line, own) if is_unrolled else replace(line, text=line.text.rstrip()))
+        lines += dice.sample(story, 1) if story and dice.random() < 0.6 else ()
     return Body(tuple(lines)), moved
 
 
 def story_alone(body: Body, wanted: Sequence[Quote], dice: Random) -> Body:
     """Returns a line or two of a turn's story, as a post of their own."""
-    giving = {quote.line for quote in wanted}
-    story = [Line(line.text) for n, line in enumerate(body.lines) if n not in giving and _STORY.fullmatch(line.text)]
+    story = _story(body, wanted, _STORY)
     return Body(tuple(dice.sample(story, min(len(story), 2))))

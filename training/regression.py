@@ -70,6 +70,11 @@ class Regression:
         weights: Numbers = minimize(loss, start / spread, jac=True, method="L-BFGS-B", options={"maxiter": _STEPS}).x
         return weights * spread
 
+    def curvatures(self, weights: Numbers) -> Numbers:
+        """Returns for each column how unsure the weights are of the options that have its feature, summed."""
+        chances, _, _ = self._chances(weights)
+        return self._by_column(self.importance, chances * (1 - chances))
+
     def spread_slopes(self, fitted: Numbers, tested: Numbers, spread: Numbers, weights: Numbers) -> Numbers:
         """Returns how the loss on the `tested` examples grows with the logarithm of each spread, once refitted."""
         chances, wanted, _ = self._chances(weights)

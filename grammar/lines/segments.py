@@ -79,6 +79,13 @@ def _is_minus(words: Words, index: int) -> bool:
     return any(word.start == words[index].end and word.is_a("NUMBER") for word in words[index + 1 : index + 2])
 
 
+def _is_trailing_tag(words: Words) -> bool:
+    """Whether words open with a bracket that ends the order before it, as in "... [Military]. We then"."""
+    close = next((n for n, word in enumerate(words[:6]) if word.text == "]"), None)
+    after = words[close + 1 : close + 2] if close and words[0].text == "[" else ()
+    return has_kind(after, "STOP", "COMMA", "AND")
+
+
 def _starts_action(words: Words, index: int, start: int, number: int | None, vocabulary: Vocabulary) -> bool:
     """Whether a new action starts at `index`, in a segment that began at `start` with that `number`."""
     word, before = words[index], words[index - 1]
@@ -90,7 +97,7 @@ def _starts_action(words: Words, index: int, start: int, number: int | None, voc
     window = words[index : index + _WINDOW]
     if word.is_a("INDEX") and not (window[1:] and window[1].is_a("DOT", "CLOSE", "COLON")):
         return False
-    if not has_kind(window[:8], "WORD"):
+    if not has_kind(window[:8], "WORD") or _is_trailing_tag(window):
         return False
     prefix = read_prefix(window)
     if (prefix.number is None and prefix.tag is None) or not letter_words(words[start:index]):

@@ -189,9 +189,10 @@ class _Reader(ScannedLine):
         counts_things = self.is_plain(phrase.end) and not self.is_at(phrase.end, "IN", "SITE", "SITE_KIND", "FROM")
         if counts_things and phrase.start > 3:
             return False
-        if bracketed and could_be_total and self.is_before_verdict(phrase):
+        follows_verdict = any(result.end == before for result in self.named(*RESULTS))
+        if bracketed and could_be_total and (self.is_before_verdict(phrase) or follows_verdict):
             return False
-        if not could_be_total or total_follows:
+        if not could_be_total or total_follows or (self.bare_totals and self.is_plain(before)):
             return True
         if bracketed or before < 0 or self.is_at(before, "SEPARATOR", "COMMA", "STOP"):
             return False

@@ -85,6 +85,9 @@ def _with_trailing_tag(words: Words, prefix: LinePrefix) -> LinePrefix:
         phrase = grammar("line_prefix").match(words, index if opened else index + 1)
         if phrase is None or _attribute(phrase) is None or (phrase.get("INITIAL") and phrase.name != "bracketed"):
             continue
+        if words[index].text == ";" and phrase.get("COMMA"):
+            # In "quest north; Faith, convert 14" the tag is the next action's.
+            continue
         if phrase.name != "loose" or phrase.end == len(words) or words[phrase.end].is_a("OPEN"):
             return _with_tier(prefix, phrase)._replace(attribute=_attribute(phrase), tag="trailing")
     return prefix

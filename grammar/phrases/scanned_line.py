@@ -12,7 +12,8 @@ from grammar.phrases.scanner import Phrase, grammar
 from grammar.reading import Result
 
 _OF_CLAIMS = frozenset(("HEDGE", "SUCCESS", "FAILURE", "GREAT", "GREAT_SUCCESS", "VERSUS", "TN", "WITH"))
-_REPORT_REACH = 8
+_REPORT_REACH, _MOST_SLOTS = 8, 4
+_LETTER_RESULTS = {"S": "SUCCESS", "F": "FAILURE"}
 HIGHEST_BARE_TOTAL = 30
 RESULTS: dict[str, Result] = {
     "success": "success",
@@ -94,17 +95,37 @@ class ScannedLine(WordSpan):
             # In "Convert 5 x2" the 5 is no count.
             repeats = self.is_at(n + 1, "X") and self.is_at(n + 2, "SLOT") and words[n + 1].end == words[n + 2].start
             if repeats and not self.is_at(n - 1, "SITE", "HASH", "JOINT"):
-                words[n] = word.classed_as(tuple(kind for kind in word.kinds if kind != "SLOT"))
+                words[n] = _without(word, "SLOT")
         for n, word in enumerate(words if "ARROW" in self.kinds else ()):
             # In "rep with GOT 0->1" the code of an organization reports no roll.
             if word.is_a("ROLL") and all(map(self.is_at, range(n + 1, n + 4), ("GAIN", "ARROW", "GAIN"))):
                 words[n] = word.classed_as(("WORD",))
+        for n in self.where("SLOT"):
+            # In "Site 91 - 8" the 8 is no slot.
+            if words[n].value > _MOST_SLOTS and self.is_at(n - 1, "DASH") and words[n - 1].end < words[n].start:
+                words[n] = _without(words[n], "SLOT")
+        for n in (n for n, word in enumerate(words) if word.text in _LETTER_RESULTS and n):
+            follows_total = self.is_at(n - 1 - self.is_at(n - 1, "SEPARATOR", "COMMA"), "TOTAL")
+            if (
+                follows_total
+                and words[n - 1].end < words[n].start
+                and (n + 1 == len(words) or self.is_at(n + 1, "CLOSE"))
+            ):
+                words[n] = words[n].classed_as((_LETTER_RESULTS[words[n].text], "WORD"))
+        return self._without_false_places(words)
+
+    def _without_false_places(self, words: list[Word]) -> list[Word]:
+        """Returns the words so that no mark between two numbers joins them by mistake."""
+        slashes = [n for n in self.where("SLASH") if n and words[n - 1].end < words[n].start]
+        for n in slashes if len(slashes) > 1 else ():
+            # In "Claim 191 / 12 / success" they part the fields, and make no fraction.
+            words[n] = _without(words[n], "SLASH")
         for n in (n for n in self.where("JOINT") if n):
             # In "-> 64.2" the 64 is no total, and "§ 2.3" names no place.
             is_section = self.line.text[: words[n - 1].start].rstrip().endswith("§")
             unfit = ("TOTAL", "PLACE", "NUMBER", "SLOT") if is_section else ("TOTAL",)
             for at in (n - 1, n + 1):
-                words[at] = words[at].classed_as(tuple(kind for kind in words[at].kinds if kind not in unfit))
+                words[at] = _without(words[at], *unfit)
         return words
 
     def _settled(self, phrase: Phrase) -> Phrase:
@@ -148,6 +169,10 @@ class ScannedLine(WordSpan):
             return phrase.get("DASH") is not None and (first.end < last.start or last.value > 6)
         is_total = phrase.name == "placed" and last.is_a("TOTAL")
         return is_total and self.is_linked(phrase.end - 1) and not self.is_linked(phrase.start)
+
+
+def _without(word: Word, *kinds: str) -> Word:
+    return word.classed_as(tuple(kind for kind in word.kinds if kind not in kinds))
 
 
 def _last_number(phrase: Phrase) -> Phrase:

@@ -8,7 +8,7 @@ from grammar.phrases.scanned_line import HIGHEST_BARE_TOTAL, RESULTS, ScannedLin
 from grammar.phrases.scanner import Phrase
 from grammar.reading import Result
 
-_REACH = 4
+_REACH, _HIGHEST_SCORE = 4, 10
 _CONDITIONS = ("if", "unless", "whether", "hope", "hopefully", "need", "needs", "would")
 
 
@@ -50,7 +50,9 @@ def read_spare(line: ScannedLine, unplaced: Sequence[int], total_at: int | None)
     # The 12 of "reputation 12, success" is no rank.
     labelled = (p.end - 1 for p in line.named("quantity") if p.get("ATTRIBUTE", "MEASURE") and p.words[-1].value > 5)
     judged = [at for at in labelled if (verdict := _verdict_near(line, at)) and verdict.start <= at + 2]
-    reported = [at for at in sorted((*unplaced, *judged)) if _is_reported(line, at)]
+    # No score is as high as the 12 of "(Intrigue: 12)".
+    tagged = (p.end - 1 for p in line.named("quantity") if p.get("ATTRIBUTE") and p.words[-1].value > _HIGHEST_SCORE)
+    reported = sorted({*(at for at in (*unplaced, *judged) if _is_reported(line, at)), *tagged})
     spare_at = reported[-1] if total_at is None and reported else None
     total_at = spare_at if total_at is None else total_at
     first = [at for at in unplaced if line.last_stops[at] < 0 and (at or line.is_plain(1))]

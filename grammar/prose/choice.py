@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from grammar.prose.features import action_features, word_features
 from grammar.prose.mentions import Clause, Mention
-from grammar.prose.word_sorts import shape
+from grammar.prose.word_sorts import shape, size
 from grammar.scoring.weights import Features, Scorer
 
 
@@ -28,6 +28,7 @@ def _beside(mention: Mention, taken: Sequence[Choice]) -> Iterator[str]:
     for other in (choice.mention for choice in taken):
         where = "earlier" if other.start < mention.start else "later"
         yield from ("beside: an order", f"beside an order to: {other.action.id} {where}")
+        yield f"words from an order: {size(abs(other.start - mention.start))}, {mention.sign}"
         yield f"beside: {'the same' if other.action is mention.action else 'another'} by {other.sign}"
 
 

@@ -1,17 +1,18 @@
-"""Finds the orders in a post of plain sentences, and the close calls."""
+"""Finds the orders in a post of plain sentences."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from math import inf
 
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.limits import limit_orders
 from grammar.prose.choice import Choice, choose, starts_of
+from grammar.prose.doubt import questions
 from grammar.prose.mentions import Clause, Mention, clauses_of
-from grammar.prose.neighbours import Neighbours, targets_of
+from grammar.prose.neighbours import Neighbours
 from grammar.prose.order_text import OrderText
 from grammar.prose.sentences import Sentence
-from grammar.scoring.doubt import close_call
 from grammar.scoring.weights import Scorer
 
 Clauses = Mapping[Sentence, Sequence[Clause]]
@@ -53,22 +54,6 @@ def _as_typed(first: Clause, choices: Sequence[Choice], vocabulary: Vocabulary) 
     return sorted((replace(best, score=inf), *(others if fitting else ())), key=lambda choice: choice.mention.start)
 
 
-def _is_same_order(passed: Choice, taken: Choice) -> bool:
-    """Whether two mentions are of one order: in one clause, or one bare and one with figures, as under a heading."""
-    own, other = passed.mention, taken.mention
-    is_alike = own.action is other.action and own.thing in (other.thing, None)
-    differs = bool(targets_of(own) and targets_of(other) - targets_of(own))
-    is_one = passed.clause is taken.clause or len({each.segment.has("DICE", "CURRENCY") for each in (own, other)}) > 1
-    return is_alike and is_one and not differs
-
-
-def _doubt(choice: Choice, near: Sequence[Choice]) -> str | None:
-    """Returns why to ask about a mention, unless it only repeats an order that is `near`."""
-    reason = close_call(choice.score, (choice.rival.mention.action.id, choice.rival.score) if choice.rival else None)
-    repeats = reason and not choice.is_taken and any(other.is_taken and _is_same_order(choice, other) for other in near)
-    return None if repeats else reason
-
-
 def _follows_mention(choice: Choice, others: Sequence[Choice]) -> bool:
     """Whether an earlier clause names another order, and gives none."""
     giving = {other.clause.start for other in others if other.is_taken}
@@ -80,22 +65,21 @@ def _follows_mention(choice: Choice, others: Sequence[Choice]) -> bool:
     )
 
 
+def _text(mention: Mention, sentence: Sentence, start: int, end: int) -> OrderText:
+    return OrderText(mention.action.id, mention.thing, sentence, start, end, mention.start)
+
+
 def orders_and_doubts(
     choices: Mapping[Sentence, Sequence[Choice]],
 ) -> Iterator[tuple[Sentence, list[OrderText], tuple[str, str] | None]]:
     """Yields each sentence with its orders. One with none may have the action and words that it likeliest orders."""
     lists = [[], *choices.values(), []]
     for n, (sentence, own) in enumerate(choices.items()):
-        near = [choice for each in lists[n : n + 3] for choice in each]
+        doubts, likeliest = questions(own, [choice for each in lists[n : n + 3] for choice in each])
         taken = [choice for choice in own if choice.is_taken]
-        passed = (choice for choice in own if not choice.is_taken and _doubt(choice, near))
-        likeliest = max(passed, key=lambda choice: choice.score, default=None)
-        starts = [0, *starts_of(taken)[1:]]
+        bounds = pairwise((0, *starts_of(taken)[1:], len(sentence.words)))
         texts = [
-            OrderText(c.mention.action.id, c.mention.thing, sentence, start, end, c.mention.start, _doubt(c, near))
-            for c, start, end in zip(taken, starts, (*starts[1:], len(sentence.words)), strict=False)
+            replace(_text(choice.mention, sentence, *span), doubt=doubt, follows_mention=_follows_mention(choice, own))
+            for choice, doubt, span in zip(taken, doubts, bounds, strict=False)
         ]
-        texts = [replace(text, follows_mention=_follows_mention(c, own)) for text, c in zip(texts, taken, strict=True)]
-        if likeliest and texts and not any(text.doubt for text in texts):
-            texts[-1] = replace(texts[-1], doubt=f"its line may also order “{likeliest.mention.action.id}”")
-        yield sentence, texts, (likeliest.mention.action.id, sentence.wording) if likeliest and not texts else None
+        yield sentence, texts, (likeliest.mention.action.id, sentence.wording) if likeliest else None

@@ -16,7 +16,7 @@ from grammar.lines.segments import Segment
 # From the strongest: one of the action's `things`, its `cues`, `hints` or `nouns`, or none of its words at all.
 Sign = Literal["thing", "named", "hinted", "noun", "open"]
 _SIGNS: Sequence[Sign] = ("thing", "named", "hinted", "noun", "open")
-_DIVIDERS = frozenset("/•·~")
+_DIVIDERS = frozenset("/•·~+")
 _LONGEST_CLAUSE = 40
 _MOST_MENTIONS = 16
 
@@ -97,6 +97,17 @@ def _ends_sentence(words: Words, index: int) -> bool:
     return word.is_a("STOP") and word.end < following.start and not is_abbreviation
 
 
+def _divides(words: Words, index: int) -> bool:
+    """Whether a word ends one entry of a run on a line: a mark as in "farm // 2 mines", or a figure before a label."""
+    word, before, after = words[index], words[index - 1], words[index + 1 : index + 3]
+    if word.text in _DIVIDERS:
+        stands_apart = before.end < word.start or before.text == word.text
+        is_sum = word.text == "+" and (before.is_a("NUMBER") or after[0].is_a("NUMBER"))
+        opens = after[0].is_a("WORD") or (after[0].is_a("QUANTITY") and has_kind(after[1:], "WORD"))
+        return stands_apart and opens and not is_sum
+    return word.is_a("NUMBER", "SUCCESS", "FAILURE") and after[0].text.istitle() and has_kind(after[1:], "COLON")
+
+
 def _breaks(words: Words, first: int) -> Iterator[tuple[int, bool]]:
     """Yields the index of each word that starts a clause, and whether it starts a sentence."""
     yield first, True
@@ -105,8 +116,11 @@ def _breaks(words: Words, first: int) -> Iterator[tuple[int, bool]]:
         word, following = words[index], words[index + 1]
         depth = max(0, depth + word.is_a("OPEN") - word.is_a("CLOSE"))
         ends = (word.is_a("CLOSE") and words[index - 1].is_a("STOP")) or (_ends_sentence(words, index) and not depth)
-        divides = word.text in _DIVIDERS and words[index - 1].end < word.start and following.is_a("WORD")
-        joins = word.is_a("COMMA") or divides or (following.is_a("JOINER", "AND") and not word.is_a("JOINER"))
+        joins = (
+            word.is_a("COMMA")
+            or _divides(words, index)
+            or (following.is_a("JOINER", "AND") and not word.is_a("JOINER"))
+        )
         if ends or (joins and not depth) or index - start >= _LONGEST_CLAUSE:
             start = index + 1
             yield start, ends

@@ -74,7 +74,7 @@ def figures_in(words: Words) -> Iterator[str]:
         elif word.is_a("CURRENCY"):
             yield from ("sum", str(word.means("CURRENCY")))
         elif word.is_a("SQUARE_NUMBER"):
-            yield "square"
+            yield "times" if words[n - 1].key == "x" else "square"
         elif word.is_a("NUMBER", "FRACTION"):
             is_signed = n and words[n - 1].end == word.start and words[n - 1].is_a("PLUS", "DASH")
             yield "signed" if is_signed else "nought" if word.key == "0" else "small" if word.value < 10 else "large"

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from math import inf
 from typing import TypeVar
 
 from grammar.lexer.cues import english_cues
 from grammar.lexer.vocabulary import OTHER, SECRET, ActionWords, Vocabulary
-from grammar.lexer.words import Words, has_kind, letter_words, lexicon, skip_kinds
+from grammar.lexer.words import Words, bracket_depths, has_kind, letter_words, lexicon, skip_kinds
 from grammar.limits import limit_figures
 from grammar.lines.sections import Section, heading_section
 from grammar.lines.segments import Segment
@@ -18,6 +19,7 @@ from grammar.phrases.details import Details, read_details
 from grammar.phrases.line_prefix import LinePrefix, odd_tag_end
 from grammar.prose.mentions import Clause
 from grammar.reading import Action
+from grammar.scoring.doubt import Doubt
 
 T = TypeVar("T")
 _MOST_TERSE_WORDS = 12
@@ -41,7 +43,7 @@ class Candidate:
     """A line, or a `clause` of one, read as if it were an action.
 
     `explained_below` is whether the next line names it in brackets. `score` is the logarithm of the odds that it is an
-    action, and `rival` is the next best action, with its score. A `doubt` says why the GM must confirm it.
+    action, and `rival` is the next best action, with its score.
     It `is_expected` if it has the list's next number, or names an action under an actions heading.
     """
 
@@ -56,7 +58,6 @@ class Candidate:
     clause: Clause | None = None
     score: float = -inf
     rival: tuple[str, float] | None = None
-    doubt: str | None = None
     is_expected: bool = False
     is_extra: bool = False
     links: list[str] = field(default_factory=list)
@@ -185,8 +186,16 @@ class Candidate:
         letters = self.letter_words
         if [word.key for word in self.segment.words[self.prefix.after_marker :][:3]] == ["[", "attribute", "]"]:
             return True
+        if self.segment.line.struck and not self.naming and letters and self._only_remarks:
+            return True
         opening = letters if len(letters) <= 3 else letters[:1] if len(letters) < 9 else []
         return not letters or (self.naming is None and has_kind(opening, "LEFT_OPEN", "SPENT"))
+
+    @property
+    def _only_remarks(self) -> bool:
+        """Whether all its words after the tag stand in brackets, as where the action itself is struck out."""
+        depths = bracket_depths(self.words)
+        return all(depth for word, depth in zip(self.words, depths, strict=True) if word.is_a("WORD"))
 
     @cached_property
     def details(self) -> Details:
@@ -250,9 +259,15 @@ class Candidate:
                 or self.words[max(outright.start - 1, 0)].is_mark
                 or is_verb_with_object(self._naming_words[outright.start : outright.end])
             )
-            return not is_meant and scores.get(self.attribute, 0) < kind.special
+            return not (is_meant or self._gives_tier) and scores.get(self.attribute, 0) < kind.special
         aimed = found.regions or found.slots or found.has_claim or self.links or self.segment.has("NUMBER", "COUNTED")
         return kind.target in ("region", "slot") and not (aimed or outright)
+
+    @property
+    def _gives_tier(self) -> bool:
+        """Whether it calls itself special after its name, as in "Invent Locks (Industry 10)"."""
+        tiers = {b.value for a, b in pairwise(self.words) if a.is_a("ATTRIBUTE")}
+        return self.segment.has("SPECIAL") or self.kind.special in tiers
 
     @property
     def _naming_words(self) -> Words:
@@ -319,13 +334,21 @@ class Candidate:
         """Whether it is counted once, though it names several units or targets."""
         return (self.things_counted > 1 and not self._counts_sites) or (self.kind.rolled and self._has_several_targets)
 
-    def actions(self, scores: Mapping[str, int]) -> Iterator[Action]:
-        """Yields the line's action, or several for "x2"."""
+    def settle_name(self, scores: Mapping[str, int]) -> str | None:
+        """Drops a name that is only flavour, or finds one by the details. Returns why to ask about that, if need be."""
+        doubt = None
         if self._is_flavour(scores):
+            # "Organize the Way of Wells" may well be the special action, if no score rules that out.
+            is_open = self.leads and self.kind.special and self.attribute not in scores
+            doubt = Doubt.MAY_BE_ANOTHER.format(self.kind.id) if is_open else None
             self.guess, self.naming = f"it might instead mean “{self.kind.id}”", None
         if self.prefix.tier and not (self.leads or self.kind.special):
             self._name_by_details()
-        found, count, names, doubt = self.details, self.count, action_names(self.vocabulary), self.doubt
+        return doubt
+
+    def actions(self, doubt: str | None) -> Iterator[Action]:
+        """Yields the line's action, or several for "x2". A `doubt` says why the GM must confirm it."""
+        found, count, names = self.details, self.count, action_names(self.vocabulary)
         guess = doubt or self.guess or found.guess or self._guess()
         finishes = self.naming and self.kind.second_step and names.is_second_step(self._naming_words, self.naming)
         results = found.results if len(found.results) == count > 1 else found.results[::-1]

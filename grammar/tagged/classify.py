@@ -1,6 +1,6 @@
 """Scores each line or clause for whether it gives an action, by the weights that are fitted to the case book."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import inf
 
@@ -11,6 +11,7 @@ from grammar.phrases.line_prefix import odd_tag_end
 from grammar.prose.choice import Choice, choose
 from grammar.prose.features import word_features
 from grammar.prose.mentions import Clause, Mention, clauses_of
+from grammar.scoring.doubt import CLOSE, Doubt
 from grammar.scoring.weights import Features, Scorer
 from grammar.tagged.candidates import Candidate
 from grammar.tagged.features import form_of, line_features
@@ -18,7 +19,8 @@ from grammar.tagged.forms import is_firm, is_label
 from grammar.tagged.neighbours import Neighbours
 
 MODEL = "tagged"
-_SURER = 3
+# Flavour uses the game's words so often that a name found by weights must be surer than other readings.
+_SURE_NAME = 3 * CLOSE
 
 
 def _could_be_action(candidate: Candidate, scope: Scope) -> bool:
@@ -34,14 +36,17 @@ def _is_set_as_action(candidate: Candidate) -> bool:
     return not candidate.clause and (has_tag or (candidate.is_order and candidate.is_terse and not is_label(candidate)))
 
 
-def _features(candidate: Candidate, scope: Scope, neighbours: Neighbours) -> Features:
-    """Returns the features that a candidate has as a line, and notes whether its place makes it `is_expected`."""
-    # The list's next number is still in the list, whatever was taken for a heading in between.
-    is_next = neighbours.continues(candidate)
+def _is_expected(candidate: Candidate, scope: Scope, neighbours: Neighbours) -> bool:
+    """Whether a candidate has the list's next number, or stands among the actions and is set out like one."""
     is_named = scope.section is Section.ACTIONS and _is_set_as_action(candidate)
-    is_listed = is_named or (scope.section not in NOT_ORDERS and neighbours.is_among_tagged(candidate))
-    candidate.is_expected = is_next or (is_listed and not neighbours.repeated_action(candidate))
-    place = replace(scope, section=Section.ACTIONS) if is_next else scope
+    fits = neighbours.is_among_tagged(candidate) or neighbours.has_room_for(candidate)
+    is_listed = is_named or (fits and scope.section not in (*NOT_ORDERS, Section.NON_ACTIONS))
+    return neighbours.continues(candidate) or (is_listed and not neighbours.repeated_action(candidate))
+
+
+def _features(candidate: Candidate, scope: Scope, neighbours: Neighbours) -> Features:
+    # The list's next number is still in the list, whatever was taken for a heading in between.
+    place = replace(scope, section=Section.ACTIONS) if neighbours.continues(candidate) else scope
     names = {*line_features(candidate), *neighbours.features(candidate, place)}
     return Features((form_of(candidate, place.section),), names)
 
@@ -51,6 +56,7 @@ def score_line(candidate: Candidate, scope: Scope, neighbours: Neighbours, score
     if candidate.segment.line.by_gm and not candidate.is_blank:
         candidate.score = inf
     elif _could_be_action(candidate, scope):
+        candidate.is_expected = _is_expected(candidate, scope, neighbours)
         groups, names = _features(candidate, scope, neighbours)
         if (naming := candidate.naming) and not candidate.prefix.tag:
             segment, first, end = candidate.segment, candidate.prefix.end, len(candidate.segment.words)
@@ -72,19 +78,20 @@ def score_clause(
     choices = choose(clauses, lambda mention: _features(readings[mention], scope, neighbours), scorer)
     for choice in choices:
         candidate, rival = readings[choice.mention], choice.rival
+        candidate.is_expected = _is_expected(candidate, scope, neighbours)
         candidate.score, candidate.rival = choice.score, (rival.mention.action.id, rival.score) if rival else None
     return choices
 
 
-def name_by_weights(line: Candidate, scorer: Scorer[Mention]) -> None:
-    """Names a tagged action that no cue names, if its first clause more likely than not orders one of its attribute.
+def _likeliest_name(line: Candidate, scorer: Scorer[Mention]) -> Choice | None:
+    """Returns the action of its attribute that a tagged line's first clause more likely than not orders.
 
     A special action is never found so, since a wrong guess at one would accuse the player of lacking its score.
     """
     clauses = clauses_of(line.segment, line.vocabulary, line.prefix.after_marker)
     first = next((clause for clause in clauses if clause.end > line.prefix.end), None)
-    if first is None or line.segment.line.by_gm:
-        return
+    if first is None:
+        return None
     fitting = [
         mention
         for mention in first.mentions
@@ -93,8 +100,15 @@ def name_by_weights(line: Candidate, scorer: Scorer[Mention]) -> None:
     ]
     features = Features(("unnamed action",), {"unnamed action: any", *line_features(line)})
     choices = choose([replace(first, mentions=fitting)], lambda _: features, scorer)
-    if best := max((choice for choice in choices if choice.is_taken), key=lambda choice: choice.score, default=None):
-        mention, start = best.mention, line.prefix.end
-        line.rename(NameMatch(mention.action, False, False, mention.start - start, mention.end - start))
-        # Flavour uses the game's words so often that this must be surer than other readings.
-        line.rival = OTHER, line.score - best.score / _SURER
+    return max((choice for choice in choices if choice.is_taken), key=lambda choice: choice.score, default=None)
+
+
+def name_by_weights(taken: Sequence[Candidate], scorer: Scorer[Mention]) -> Iterator[tuple[Candidate, str]]:
+    """Names the tagged actions that no cue names, and yields each of which it is not sure, with the reason."""
+    for line in taken:
+        is_unnamed = not (line.naming or line.prefix.special or line.segment.line.by_gm)
+        if best := _likeliest_name(line, scorer) if is_unnamed else None:
+            mention, start = best.mention, line.prefix.end
+            line.rename(NameMatch(mention.action, False, False, mention.start - start, mention.end - start))
+            if best.score < _SURE_NAME:
+                yield line, Doubt.MAY_BE_ANOTHER.format(OTHER)

@@ -8,6 +8,7 @@ from grammar.lexer.words import Words, has_kind, has_word, letter_words, lexicon
 from grammar.lines.sections import Section
 from grammar.lines.segments import Segment
 from grammar.phrases.action_names import action_names
+from grammar.phrases.details import Details, read_details
 from grammar.reading import Role
 from grammar.tagged.candidates import Candidate
 from grammar.tagged.neighbours import Neighbours
@@ -44,6 +45,14 @@ def _is_story(segment: Segment) -> bool:
     first = segment.letter_words[0]
     opens = first.is_a("DETAIL", "REGION", "SITE", "SIDE_ROLL", "ROLL", "SUCCESS", "FAILURE")
     return not (opens or segment.starts_with("PLUS") or segment.prefix.tag)
+
+
+def _as_roll(action: Candidate, entry: Segment, words: Words) -> Details:
+    """Reads an entry in a list of rolls. The one number of "Sack 14" is its total, unless it is the action's region."""
+    found = action.read(entry, words)
+    if found.totals or not found.regions or set(found.regions) & set(action.details.regions):
+        return found
+    return read_details(entry.line, words, "none", True, action.vocabulary)
 
 
 class Continuations:
@@ -166,6 +175,9 @@ class Continuations:
         segment = candidate.segment
         if candidate.number is not None and segment.links and len(segment.letter_words) < 3:
             return True
+        numbered = self._by_number(candidate.number) if candidate.is_order and candidate.is_terse else None
+        if numbered is not None and numbered.kind is candidate.kind and has_kind(candidate.words, "TOTAL"):
+            return True
         reports_roll = (segment.has("ROLL") or segment.links) and not candidate.is_order
         if reports_roll and self._by_number(candidate.number) and candidate.details.has_claim:
             return True
@@ -199,6 +211,10 @@ class Continuations:
         stated = more.has_claim and (
             bare or (first.is_a("ROLL", "SUCCESS", "FAILURE") and (label or more.totals)) or more.roll
         )
+        is_afar = segment.line.after_gap or not self._is_adjacent(segment)
+        if more.restated and current.details.totals and is_afar and not segment.has("ROLL", "CORRECTION"):
+            # A sum further down is bookkeeping, like "Treasure 5 - 2 = 3".
+            return None
         if stated or (bare and (segment.links or more.bonuses or more.regions or more.step)):
             current.absorb(segment, more, targets=not more.bonuses or repeats)
             current.dice_posts += dice_post_numbers(segment)
@@ -260,7 +276,7 @@ class Continuations:
                 self.links += entry.links
             else:
                 titled = has_kind(candidate.words[:1], "MEASURE") and has_kind(candidate.words[1:2], "COLON")
-                action.absorb(entry, action.read(entry, candidate.words[1:] if titled else candidate.words))
+                action.absorb(entry, _as_roll(action, entry, candidate.words[1:] if titled else candidate.words))
                 action.dice_posts += dice_post_numbers(entry)
         return Role.ROLLS
 

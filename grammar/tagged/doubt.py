@@ -1,12 +1,13 @@
-"""Finds the lines to ask about in a game of tagged lines: close calls, unclear numbers and turns of odd length."""
+"""Decides what to ask about in a game of tagged lines: close calls, unclear numbers and turns of odd length."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby, pairwise
 from operator import attrgetter
 
 from grammar.lexer.vocabulary import OTHER
 from grammar.lexer.words import has_kind
 from grammar.phrases.scanned_line import HIGHEST_BARE_TOTAL
-from grammar.scoring.doubt import close_call
+from grammar.scoring.doubt import Doubt, close_call
 from grammar.tagged.candidates import Candidate
 from grammar.tagged.forms import is_firm, is_label
 
@@ -14,7 +15,7 @@ from grammar.tagged.forms import is_firm, is_label
 _WIDE = 3.0
 # A smaller number after a total is a price, a rank or the next number of a list.
 _LOWEST_OTHER_TOTAL = 6
-_SCORE = attrgetter("score")
+_SCORE, _COUNT = attrgetter("score"), attrgetter("count")
 
 
 def _has_mechanics(candidate: Candidate) -> bool:
@@ -27,42 +28,55 @@ def _has_mechanics(candidate: Candidate) -> bool:
 def _of_long_turn(taken: Sequence[Candidate], surplus: int) -> Iterator[tuple[Candidate, str]]:
     for candidate in sorted(taken, key=_SCORE)[:surplus]:
         if candidate.score < _WIDE and not candidate.prefix.tag:
-            yield candidate, "it may be no order, as the turn has more than most"
+            yield candidate, Doubt.TURN_IS_LONG
 
 
 def _of_short_turn(taken: Sequence[Candidate], unused: Sequence[Candidate]) -> Iterator[tuple[Candidate, str]]:
-    yield from ((candidate, "it may stand for several actions") for candidate in taken if candidate.may_be_several)
+    yield from ((candidate, Doubt.MAY_BE_SEVERAL) for candidate in taken if candidate.may_be_several)
     # Except among other orders in sentences, one is story unless it has an action's name and its target or roll.
     is_prose = bool(taken) and not any(map(is_firm, taken))
     named = (each for each in unused if is_prose or is_firm(each) or (each.is_outright and _has_mechanics(each)))
     if (best := max(named, key=_SCORE, default=None)) and best.score > -_WIDE:
-        yield best, "the turn has room for it"
+        yield best, Doubt.TURN_HAS_ROOM
 
 
-def doubt_of_fields(order: Candidate) -> str | None:
+def _of_fields(order: Candidate, guess: str | None) -> str | None:
     """Returns why the target or the total of a rolled action may be another than was read, if it may."""
     found = order.details
     if not order.kind.rolled or order.kind.id == OTHER:
         return None
     if found.several and order.count == 1:
-        return "the line names several targets, and only the first is counted; give each a line and a roll"
-    if order.doubt:
+        return Doubt.SEVERAL_TARGETS
+    if guess:
         return None
+    if max(found.totals, default=0) > 2 * HIGHEST_BARE_TOTAL:
+        return Doubt.HIGH_TOTAL.format(max(found.totals))
     explained = {*found.totals[: order.count], *found.opposing_totals}
     if others := [n for n in (*found.other_totals, *found.totals) if n >= _LOWEST_OTHER_TOTAL and n not in explained]:
-        return f"its total was taken to be {found.totals[0]}, and not {others[0]}"
+        return Doubt.OTHER_TOTAL.format(found.totals[0], others[0])
     is_aimed = order.kind.target in ("region", "slot")
     if is_aimed and (regions := [*dict.fromkeys(found.regions)])[order.count :]:
-        return f"its region was taken to be {regions[0]}, and not {regions[-1]}"
+        return Doubt.OTHER_REGION.format(regions[0], regions[-1])
     placed = {*map(str, found.totals), *found.regions}
     spare = [n for n in found.spare.numbers if str(n) not in placed and (is_aimed or n <= HIGHEST_BARE_TOTAL)]
     is_whole = bool(found.regions or not is_aimed) and bool(found.totals or order.links)
     if spare := [number for number in spare if not is_whole or number >= _LOWEST_OTHER_TOTAL]:
-        return f"the number {spare[0]} was taken for neither its target nor its total"
+        return Doubt.SPARE_NUMBER.format(spare[0])
     return None
 
 
-def doubts(
+def _of_tags(taken: Sequence[Candidate]) -> Iterator[tuple[Candidate, str]]:
+    """Yields the orders in sentences whose tags do not bear out how they were read."""
+    for whole, group in groupby((each for each in taken if each.clause), attrgetter("whole")):
+        on_line = list(group)
+        if sum(a.is_a("OPEN") and b.is_a("ATTRIBUTE") for a, b in pairwise(whole.words)) > sum(map(_COUNT, on_line)):
+            yield on_line[-1], Doubt.TAG_LEFT_OVER
+        for order in on_line:
+            if order.attribute and order.kind.attribute not in (None, order.attribute) and not order.is_outright:
+                yield order, Doubt.TAG_DISAGREES
+
+
+def doubts_of_lines(
     taken: Sequence[Candidate],
     attached: Sequence[Candidate],
     unused: Sequence[Candidate],
@@ -70,19 +84,20 @@ def doubts(
     is_turn: bool,
     has_story: bool,
 ) -> dict[Candidate, str]:
-    """Returns each candidate that must be asked about, with the reason.
+    """Returns each candidate that may be an action and is not counted, or the reverse, with the reason.
 
     Those that were not `taken` for actions are `attached` to one or read as a non-action, or else are `unused`.
     `is_turn` is whether something besides its actions, such as the ruler's scores, shows the post to be a turn.
     It `has_story` if a line below its first action was taken for that.
     """
-    found, count = dict[Candidate, str](), sum(candidate.count for candidate in taken)
+    found, count = dict(_of_tags(taken)), sum(map(_COUNT, taken))
     if count > usual:
         found.update(_of_long_turn(taken, count - usual))
     elif count < usual and (taken or is_turn):
         found.update(_of_short_turn(taken, unused))
     found |= {each: why for each in (*attached, *unused) if (why := close_call(min(each.score, 0), None))}
-    found |= {candidate: "it stands among the actions" for candidate in unused if candidate.is_expected}
+    expected = (each for each in (*unused, *filter(is_firm, attached)) if each.is_expected)
+    found |= dict.fromkeys(expected, Doubt.AMONG_THE_ACTIONS)
     found |= {candidate: reason for candidate in taken if (reason := close_call(candidate.score, candidate.rival))}
     in_prose = [
         candidate for candidate in taken if candidate.clause and not (candidate.is_order or candidate.attribute)
@@ -90,5 +105,25 @@ def doubts(
     says_more = has_story or any(has_kind(candidate.words[:-1], "JOINER", "COMMA", "STOP") for candidate in in_prose)
     if in_prose and not found and (count > usual or (count < usual and says_more)):
         # An order in words that no cue knows leaves no candidate to doubt.
-        found[in_prose[-1]] = f"the orders are in sentences, and {count} were found, not {usual}"
+        found[in_prose[-1]] = Doubt.COUNT_IS_ODD.format(count, usual)
     return found
+
+
+def questions(
+    taken: Sequence[Candidate], of_lines: Mapping[Candidate, str], guesses: Mapping[Candidate, str]
+) -> tuple[dict[Candidate, str], list[Candidate]]:
+    """Returns the one reason to ask about each doubtful action, and the likeliest reading of each other doubtful line.
+
+    `guesses` are those that naming the actions and settling their fields took.
+    """
+    reasons, unread, on_line = dict(guesses), {}, {each.whole: each for each in taken}
+    # Where one line has several doubts, the likeliest comes last, and so is the one that is asked.
+    for candidate in sorted(of_lines, key=_SCORE):
+        if candidate in taken:
+            reasons[candidate] = of_lines[candidate]
+        elif counted := on_line.get(candidate.whole):
+            reasons[counted] = Doubt.MAY_ALSO_ORDER.format(candidate.kind.id)
+        else:
+            unread[candidate.whole] = candidate
+    reasons |= {order: reason for order in taken if (reason := _of_fields(order, reasons.get(order)))}
+    return {order: str(reason) for order, reason in reasons.items()}, list(unread.values())

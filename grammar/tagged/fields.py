@@ -8,7 +8,11 @@ from grammar.lexer.words import Words, bracket_depths, letter_words, skip_kinds
 from grammar.phrases.action_names import action_names
 from grammar.phrases.details import Details, read_details
 from grammar.phrases.scanned_line import ScannedLine
+from grammar.scoring.doubt import Doubt
 from grammar.tagged.candidates import Candidate
+
+# The actions whose fields took a guess, each with the reason to ask about it.
+Guesses = Iterator[tuple[Candidate, str]]
 
 _MOST_WORDS_BETWEEN_TARGETS = 2
 _BETWEEN_TARGETS = ("ARTICLE", "IN", "JOINER", "FILLER", "ONE", "SITE", "SITE_KIND", "REGION", "COMPASS", "DIRECTION")
@@ -39,7 +43,7 @@ def _words_before_target(words: Words) -> int:
     return sum(not word.is_a(*_BETWEEN_TARGETS) for word in letter_words(words[:first]))
 
 
-def _share_out_totals(order: Candidate) -> None:
+def _share_out_totals(order: Candidate) -> Guesses:
     """Makes "converts 18 (13) and 19 (9)" two actions, and otherwise keeps only the claims next to the name."""
     reports = [(words, found) for words, found in _reports(order) if words[-1].end > order.name_start]
     if not reports:
@@ -66,15 +70,15 @@ def _share_out_totals(order: Candidate) -> None:
     own.results = [found.results[-1] if found.results else found.spare.result for found in series]
     own.spare, own.roll = first.spare, first.roll
     if any(_words_before_target(words) for words, _ in later):
-        order.doubt = f"it was counted for each of {len(series)} targets, and a later one may be another action's"
+        yield order, Doubt.EACH_TARGET.format(len(series))
 
 
-def _prefer_own_clause(order: Candidate) -> None:
+def _prefer_own_clause(order: Candidate) -> Guesses:
     """Puts the region in an order's own clause before one that only leads up to it in the sentence."""
     found, start = order.details, order.clause.words[0].start - order.start_in_line if order.clause else 0
     own = order.read(order.segment, [word for word in order.words if word.start >= start])
     if own.regions and own.regions[0] != found.regions[0]:
-        order.doubt = f"its region was taken to be {own.regions[0]}, and not {found.regions[0]}"
+        yield order, Doubt.OTHER_REGION.format(own.regions[0], found.regions[0])
         found.regions, found.slots = own.regions, own.slots or found.slots
 
 
@@ -88,7 +92,7 @@ def _take_spare(order: Candidate) -> None:
         found.results = [spare.result]
 
 
-def _take_region_from_before(order: Candidate) -> None:
+def _take_region_from_before(order: Candidate) -> Guesses:
     """Takes the region that "there" or "its holy site" points back to."""
     if not english_cues("pointing_back").find(order.words[: order.first_sentence_end]):
         return
@@ -97,10 +101,10 @@ def _take_region_from_before(order: Candidate) -> None:
     places = ScannedLine(whole.line, before).named("region", "dotted", "placed")
     if places and (place := places[-1].get("PLACE")):
         order.details.regions = [place.key]
-        order.doubt = f"it names no region, and {place.key} is the last one before it"
+        yield order, Doubt.EARLIER_REGION.format(place.key)
 
 
-def _hand_back_totals(earlier: Sequence[Candidate], order: Candidate) -> None:
+def _hand_back_totals(earlier: Sequence[Candidate], order: Candidate) -> Guesses:
     """Gives the totals in the sentences after a line's `order` to the orders on that line that have none, in turn."""
     wanting = [each for each in earlier if each.kind.rolled and not (each.details.has_claim or each.links)]
     end = order.first_sentence_end
@@ -121,25 +125,25 @@ def _hand_back_totals(earlier: Sequence[Candidate], order: Candidate) -> None:
         found.totals, totals, found.results, results = totals[:count], totals[count:], results[:count], results[count:]
         found.other_totals = []
     if report.totals and (len(wanting) > 1 or not fits):
-        wanting[0].doubt = "the totals that follow do not say which action each is for"
+        yield wanting[0], Doubt.SHARED_TOTALS
 
 
-def settle_fields(taken: Sequence[Candidate]) -> None:
-    """Completes the details of the actions. Where that takes a guess, it gives the action a doubt."""
+def settle_fields(taken: Sequence[Candidate]) -> Guesses:
+    """Completes the details of the actions, and yields each guess that this takes."""
     for order in taken:
         found = order.details
         if order.naming and not (order.attribute or order.kind.attribute):
             _take_attribute(order)
         if order.kind.rolled and order.count == 1 and len(found.totals) > 1 and not (order.more or found.restated):
-            _share_out_totals(order)
+            yield from _share_out_totals(order)
         if order.kind.rolled:
             _take_spare(order)
         if order.clause and order.kind.target in ("region", "slot"):
             if not found.regions:
-                _take_region_from_before(order)
+                yield from _take_region_from_before(order)
             elif order.count == 1 and len(set(found.regions)) > 1:
-                _prefer_own_clause(order)
+                yield from _prefer_own_clause(order)
     for _, group in groupby(taken, key=lambda order: order.whole):
         on_line = list(group)
         for n, order in enumerate(on_line):
-            _hand_back_totals(on_line[:n], order)
+            yield from _hand_back_totals(on_line[:n], order)

@@ -77,6 +77,11 @@ class Neighbours:
         is_beside = candidate.line - 1 in near or candidate.line + 1 in near
         return bool(is_alike) and is_beside and len(self._firm) < self._usual and not is_firm(candidate)
 
+    def has_room_for(self, candidate: Candidate) -> bool:
+        """Whether a line is firmly tagged like the last action, in a turn that is not yet full."""
+        is_alike = self.last is not None and self.last.style == candidate.style and not candidate.clause
+        return is_alike and is_firm(candidate) and self.count < self._usual
+
     def repeated_action(self, candidate: Candidate) -> Candidate | None:
         """Returns the action that a later line is about, as a list of rolls or a correction repeats it."""
         regions, slots, kind = set(candidate.details.regions), set(candidate.details.slots), candidate.kind
@@ -115,7 +120,7 @@ class Neighbours:
 
     def _goes_on(self, candidate: Candidate) -> bool:
         last = self.last
-        follows = last is not None and (candidate.style, candidate.line) == (last.style, last.line + 1)
+        follows = last is not None and (candidate.prefix.tag, candidate.line) == (last.prefix.tag, last.line + 1)
         return is_firm(candidate) and ((follows and not candidate.segment.line.after_gap) or self.continues(candidate))
 
     def _from_below(self, candidate: Candidate) -> Iterator[str]:
@@ -147,9 +152,14 @@ class Neighbours:
         index = bisect_left(self._other_lines, candidate.line)
         if index and not (candidate.clause and not candidate.prefix.is_listed):
             intro = self._others[index - 1].segment
-            if intro.words[-1].is_a("COLON") or len(intro.letter_words) <= _LONGEST_INTRODUCTION:
-                sorts = (sort for sort in sorts_in(intro.words[-20:]) if sort in _SORTS_OF_A_LIST)
-                yield from each("introduced by", (*moods_in(intro.words[-20:]), *sorts))
+            is_short = len(intro.letter_words) <= _LONGEST_INTRODUCTION
+            # A sentence between two actions is the story of the first.
+            is_story = intro.has("STOP") and self.last is not None and self.last.style == candidate.style
+            if intro.words[-1].is_a("COLON") or (is_short and not is_story):
+                start = max((at + 1 for at in intro.where("STOP") if at + 1 < len(intro.words)), default=0)
+                words = intro.words[start:][-20:]
+                sorts = (sort for sort in sorts_in(words) if sort in _SORTS_OF_A_LIST)
+                yield from each("introduced by", (*moods_in(words), *sorts))
         after = bisect_right(self._other_lines, candidate.line)
         ends = after < len(self._others)
         later = len(self._named) - bisect_right(self._named_lines, self._other_lines[after]) if ends else 0

@@ -1,6 +1,7 @@
 """Reads a post from top to bottom, giving every line a role."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise
 
@@ -22,7 +23,7 @@ from grammar.tagged.candidates import Candidate
 from grammar.tagged.classify import MODEL, name_by_weights, score_clause, score_line
 from grammar.tagged.clauses import as_orders, clauses_in, readings_of
 from grammar.tagged.continuations import Continuations, dice_post_numbers
-from grammar.tagged.doubt import doubt_of_fields, doubts
+from grammar.tagged.doubt import doubts_of_lines, questions
 from grammar.tagged.fields import settle_fields
 from grammar.tagged.forms import is_firm
 from grammar.tagged.neighbours import Neighbours
@@ -76,12 +77,11 @@ class _Reader:
                 orders += len(clauses(segment.text, self.vocabulary))
             limit_actions(len(self.taken))
             limit_orders(orders + len(self.taken))
-        for candidate in (each for each in self.taken if each.naming is None and not each.prefix.special):
-            name_by_weights(candidate, self.scorer)
+        guesses = dict(name_by_weights(self.taken, self.scorer))
         self._count_several()
-        settle_fields(self.taken)
-        self._mark_doubts()
-        limit_actions(len((reading := self._reading()).actions))
+        guesses.update(settle_fields(self.taken))
+        guesses |= {each: doubt for each in self.taken if (doubt := each.settle_name(self.outline.scores))}
+        limit_actions(len((reading := self._reading(self._doubts(guesses))).actions))
         return reading
 
     def _read_block(self, segment: Segment, before: Segment | None) -> Role:
@@ -163,25 +163,19 @@ class _Reader:
             if 0 < candidate.things_counted - 1 <= self.vocabulary.usual_actions - self.neighbours.count:
                 candidate.details.repeat = candidate.things_counted
 
-    def _mark_doubts(self) -> None:
-        """Marks each doubtful action, and makes each doubtful line that was not counted an unread one."""
+    def _doubts(self, guesses: Mapping[Candidate, str]) -> dict[Candidate, str]:
+        """Returns the reason to ask about each doubtful action, and makes each other doubtful line an unread one."""
         attached, unused = list[Candidate](), list[Candidate]()
         for candidate in self.passed:
             (attached if self.passages[candidate.whole].role in _ATTACHED else unused).append(candidate)
-        is_turn, on_line = bool(self.outline.scores or self.growth), {each.whole: each for each in self.taken}
+        is_turn = bool(self.outline.scores or self.growth)
         has_story = any(s.place.line > first.line for first in self.taken[:1] for s in self._with_role(Role.STORY))
-        found = doubts(self.taken, attached, unused, self.vocabulary.usual_actions, is_turn, has_story)
-        # Where one line has several doubts, the likeliest is written last, and so is the one that is asked.
-        for candidate, reason in sorted(found.items(), key=lambda doubt: doubt[0].score):
-            if candidate.score > 0 and candidate in self.taken:
-                candidate.doubt = reason
-            elif counted := on_line.get(candidate.whole):
-                counted.doubt = f"its line may also order “{candidate.kind.id}”"
-            else:
-                likely = (candidate.kind.id, candidate.own_text) if candidate.kind.id != OTHER else None
-                self.passages[candidate.whole] = replace(candidate.whole.passage(Role.UNREAD), likeliest=likely)
-        for candidate in self.taken:
-            candidate.doubt = doubt_of_fields(candidate) or candidate.doubt
+        of_lines = doubts_of_lines(self.taken, attached, unused, self.vocabulary.usual_actions, is_turn, has_story)
+        reasons, unread = questions(self.taken, of_lines, guesses)
+        for candidate in unread:
+            likeliest = (candidate.kind.id, candidate.own_text) if candidate.kind.id != OTHER else None
+            self.passages[candidate.whole] = replace(candidate.whole.passage(Role.UNREAD), likeliest=likeliest)
+        return reasons
 
     def _take(self, candidate: Candidate) -> Role:
         title, scope = self.continuations.unread, self.outline.scopes.current
@@ -267,7 +261,7 @@ class _Reader:
     def _with_role(self, *roles: Role) -> list[Segment]:
         return [segment for segment in self.segments if self.passages[segment].role in roles]
 
-    def _reading(self) -> Reading:
+    def _reading(self, doubts: Mapping[Candidate, str]) -> Reading:
         taken, outline = self.taken, self.outline
         scores = outline.scores
         above = self._with_role(Role.STORY, Role.HEADING, Role.NON_ACTION)
@@ -280,7 +274,7 @@ class _Reader:
         uncounted = self.set_aside if not taken else self.doubtful
         return Reading(
             passages=tuple(self.passages.values()),
-            actions=tuple(action for candidate in taken for action in candidate.actions(scores)),
+            actions=tuple(action for each in taken for action in each.actions(doubts.get(each))),
             non_actions=tuple(self.non_actions),
             scores=scores,
             growth=gains | (self.growth or {}) if gains or self.growth is not None else None,

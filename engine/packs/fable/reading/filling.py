@@ -18,6 +18,7 @@ from grammar.phrases.dice import find_rolls
 from grammar.phrases.scanner import Phrase
 from grammar.prose.order_text import OrderText
 from grammar.reading import Action, Money, Order
+from grammar.scoring.doubt import Doubt
 
 _MAKES = {"build": "BUILDING", "train": "UNIT", "hire": "UNIT", "research": "TECHNOLOGY"}
 _MAKING = tuple(map(str.upper, _MAKES))
@@ -260,7 +261,7 @@ def actions_of(text: OrderText, vocabulary: Vocabulary) -> Iterator[Action]:
     """Yields an action for each thing that an order makes, or else one. The last of several has their price."""
     words = _OrderWords(text, vocabulary)
     if _thing(words) is None and (meant := _misspelt_thing(words, vocabulary)):
-        text = replace(text, thing=meant[0], doubt=text.doubt or f"it may mean {meant[1]}")
+        text = replace(text, thing=meant[0], doubt=text.doubt or Doubt.MAY_BE_MISSPELT.format(meant[1]))
         words = _OrderWords(text, vocabulary)
     order = _FILLERS[text.action](words) if text.action in _FILLERS else None
     count = words.count_at(words.at) if text.action in ("build", "train", "hire") else None

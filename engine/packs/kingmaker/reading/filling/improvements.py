@@ -48,6 +48,9 @@ def _listed_hexes(facts: StepFacts) -> list[str]:
     """Returns the hexes of a list like "A1, A2 (hills) and A3" in the order's first sentence."""
     end = facts.first("BREAK")
     sites = [figure for figure in facts.named("site") if figure.start < end]
+    if sites[1:] and facts.is_at(sites[0].end, "COLON") and sites[0].end < facts.at < sites[1].start:
+        # In "M14: claim J3" the label is the month.
+        del sites[0]
     hexes = [str(site.about) for site in sites[:1]]
     for site, following in pairwise(sites):
         between = [facts.words[at] for at in range(site.end, following.start) if not facts.depths[at]]
