@@ -1,5 +1,7 @@
 """The fixed colours, patterns, signs and lettering of a map."""
 
+from cmath import pi, rect
+from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 from io import BytesIO
@@ -14,7 +16,7 @@ from reports.maps import MapView
 INK, LINE, FAINT, BLANK = "#23211c", "#4d483e", "#625c4f", "#fffdf8"
 LAND, WATER, FOG, FOG_LINES = "#f1ead8", "#c3dcec", "#4a505a", "#515863"
 CHANGED, ALARM = "#ffe14d", "#b3261e"
-CAPITAL, CITY, BATTLE = "★", "♜", "⚔"
+CAPITAL, CITY, BATTLE = "capital", "city", "battle"
 # The colours in which Empire! maps draw their borders.
 _BORDERS = {
     "river": "#1fa6ee",
@@ -25,11 +27,16 @@ _BORDERS = {
     "deep": "#142f96",
 }
 _OTHER_BORDERS = ("#9130c9", "#f06a00", "#e0319a", "#00928a", "#7a4a1d")
+# The signs' outlines are in complex numbers, within 1 of their middle.
+_STAR = [rect(1 if n % 2 == 0 else 0.42, (n / 5 - 0.5) * pi) for n in range(10)]
+_HALF_TOWER = (0.15 - 0.8j, 0.15 - 0.5j, 0.35 - 0.5j, 0.35 - 0.8j, 0.65 - 0.8j, 0.65 - 0.2j, 0.45 - 0.05j, 0.55 + 0.8j)
+_TOWER = [*_HALF_TOWER, *(-point.conjugate() for point in reversed(_HALF_TOWER))]
+_SWORD = ((-0.55 + 0.55j, 0.55 - 0.55j), (-0.52 + 0.12j, -0.12 + 0.52j))
 
 
 @cache
 def font(size: int) -> ImageFont.FreeTypeFont:
-    file = BytesIO(files(__package__).joinpath("DejaVuSansCondensed-Bold.ttf").read_bytes())
+    file = BytesIO(files("font_source_sans_pro").joinpath("files/SourceSansPro-Bold.ttf").read_bytes())
     return ImageFont.truetype(file, size, layout_engine=ImageFont.Layout.BASIC)
 
 
@@ -73,13 +80,20 @@ def write(pen: ImageDraw.ImageDraw, at: tuple[float, float], text: str, size: in
     pen.text(at, text, INK, font(size), "mm", stroke_width=max(2, size // 9), stroke_fill=BLANK)
 
 
-def write_sign(pen: ImageDraw.ImageDraw, at: tuple[float, float], sign: str, size: int) -> None:
-    """Writes a sign. The swords of a battle are thin, so they get a disc."""
-    if sign != BATTLE:
-        write(pen, at, sign, size)
-        return
-    pen.circle(at, size * 0.52, ALARM, BLANK, 2)
-    pen.text(at, sign, BLANK, font(size), "mm", stroke_width=0.4)
+def draw_sign(pen: ImageDraw.ImageDraw, at: tuple[float, float], sign: str, size: int) -> None:
+    """Draws a star, a tower, or crossed swords on a disc."""
+
+    def placed(points: Iterable[complex]) -> list[tuple[float, float]]:
+        return [(at[0] + point.real * size / 2, at[1] + point.imag * size / 2) for point in points]
+
+    if sign == BATTLE:
+        pen.circle(at, size * 0.52, ALARM, BLANK, 2)
+        for stroke in (*_SWORD, *([-point.conjugate() for point in stroke] for stroke in _SWORD)):
+            pen.line(placed(stroke), BLANK, max(2, size // 11))
+    else:
+        outline = placed(_STAR if sign == CAPITAL else _TOWER)
+        pen.line([*outline, *outline[:2]], BLANK, max(3, size // 6), "curve")
+        pen.polygon(outline, INK)
 
 
 def write_number(pen: ImageDraw.ImageDraw, at: tuple[float, float], text: str, size: int, is_changed: bool) -> None:

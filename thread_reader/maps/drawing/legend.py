@@ -31,7 +31,7 @@ def _fill(colour: str, pattern: str, tag: str, image: Image.Image) -> None:
 
 
 def _sign(sign: str, image: Image.Image) -> None:
-    inks.write_sign(ImageDraw.Draw(image), _middle(image), sign, image.height - 2)
+    inks.draw_sign(ImageDraw.Draw(image), _middle(image), sign, image.height - 2)
 
 
 def _plate(image: Image.Image) -> None:

@@ -84,7 +84,7 @@ def _label(pen: ImageDraw.ImageDraw, name: str, region: MapRegion, spot: Spot, s
     y = spot.y + (0.5 * size if signs else 0) - (0.55 * small if caption else 0)
     for index, sign in enumerate(signs):
         at = spot.x + (index - (len(signs) - 1) / 2) * size * 1.15, y - 1.2 * size
-        inks.write_sign(pen, at, sign, round(size * 1.15))
+        inks.draw_sign(pen, at, sign, round(size * 1.15))
     inks.write_number(pen, (spot.x, y), f"({name})" if region.is_hidden else name, size, region.is_changed)
     if caption:
         inks.write(pen, (spot.x, y + 0.62 * size + 0.62 * small), caption, small)
