@@ -18,7 +18,7 @@ def _is_same_order(passed: Choice, taken: Choice) -> bool:
 
 def _doubt(choice: Choice, near: Sequence[Choice]) -> str | None:
     """Returns why to ask about a mention, unless it only repeats an order that is `near`."""
-    reason = close_call(choice.score, (choice.rival.mention.action.id, choice.rival.score) if choice.rival else None)
+    reason = close_call(choice.score, (choice.rival.mention.action.name, choice.rival.score) if choice.rival else None)
     repeats = reason and not choice.is_taken and any(other.is_taken and _is_same_order(choice, other) for other in near)
     return None if repeats else reason
 
@@ -32,5 +32,5 @@ def questions(own: Sequence[Choice], near: Sequence[Choice]) -> tuple[list[str |
     passed = (choice for choice in own if not choice.is_taken and _doubt(choice, near))
     likeliest = max(passed, key=lambda choice: choice.score, default=None)
     if likeliest and reasons and not any(reasons):
-        reasons[-1] = Doubt.MAY_ALSO_ORDER.format(likeliest.mention.action.id)
+        reasons[-1] = Doubt.MAY_ALSO_ORDER.format(likeliest.mention.action.name)
     return reasons, None if reasons else likeliest

@@ -13,6 +13,7 @@ from grammar.prose.mentions import Clause, Mention, clauses_of
 from grammar.prose.neighbours import Neighbours
 from grammar.prose.order_text import OrderText
 from grammar.prose.sentences import Sentence
+from grammar.scoring.doubt import leads_narrowly
 from grammar.scoring.weights import Scorer
 
 Clauses = Mapping[Sentence, Sequence[Clause]]
@@ -65,8 +66,9 @@ def _follows_mention(choice: Choice, others: Sequence[Choice]) -> bool:
     )
 
 
-def _text(mention: Mention, sentence: Sentence, start: int, end: int) -> OrderText:
-    return OrderText(mention.action.id, mention.thing, sentence, start, end, mention.start)
+def _text(choice: Choice, sentence: Sentence, start: int, end: int) -> OrderText:
+    mention, is_narrow = choice.mention, leads_narrowly(choice.score, choice.rival.score if choice.rival else None)
+    return OrderText(mention.action.id, mention.thing, sentence, start, end, mention.start, is_narrow=is_narrow)
 
 
 def orders_and_doubts(
@@ -79,7 +81,7 @@ def orders_and_doubts(
         taken = [choice for choice in own if choice.is_taken]
         bounds = pairwise((0, *starts_of(taken)[1:], len(sentence.words)))
         texts = [
-            replace(_text(choice.mention, sentence, *span), doubt=doubt, follows_mention=_follows_mention(choice, own))
+            replace(_text(choice, sentence, *span), doubt=doubt, follows_mention=_follows_mention(choice, own))
             for choice, doubt, span in zip(taken, doubts, bounds, strict=False)
         ]
         yield sentence, texts, (likeliest.mention.action.id, sentence.wording) if likeliest else None

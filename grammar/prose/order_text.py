@@ -7,6 +7,7 @@ from grammar.lexer.words import Words, has_kind, letter_words, skip_kinds
 from grammar.phrases.dice import find_rolls
 from grammar.prose.sentences import Sentence
 from grammar.reading import Action, Roll
+from grammar.scoring.doubt import NARROW_LEAD
 
 _LONGEST_LABEL = 4
 # A label of these words alone says when or as what an order is posted, and nothing of the order itself.
@@ -25,6 +26,7 @@ class OrderText:
     """The words that give an order: a stretch of a sentence, and the `more` sentences that go on with it.
 
     `start`, `end` and `at` count the sentence's words, and the one `at` names the order or its `thing`.
+    A `doubt` says why the GM must confirm it. One that `is_narrow` is only put to them if it breaks a rule.
     """
 
     action: str
@@ -36,6 +38,7 @@ class OrderText:
     doubt: str | None = None
     more: tuple[Sentence, ...] = ()
     follows_mention: bool = False
+    is_narrow: bool = False
 
     @property
     def words(self) -> Words:
@@ -78,7 +81,7 @@ class OrderText:
             links=tuple(link for each in self.sentences for link in each.links),
             more=tuple(each.text for each in self.more),
             clause=self._text_from(self.start) if self.end - self.start < len(sentence.words) else None,
-            guess=self.doubt,
+            guess=self.doubt or (NARROW_LEAD if self.is_narrow else None),
             is_unsure=self.doubt is not None,
             follows_mention=self.follows_mention,
         )

@@ -4,6 +4,9 @@ from enum import StrEnum
 
 # Scores are logarithms of odds, so 0 is even. Within this much of that, the call is close.
 CLOSE = 1.0
+# Within this much, a reading draws no question, but nobody is accused on it.
+_NARROW = 2.0
+NARROW_LEAD = "its words could be taken another way"
 
 
 class Doubt(StrEnum):
@@ -12,7 +15,8 @@ class Doubt(StrEnum):
     MAY_BE_ORDER = "it may be an order"
     MAY_BE_NO_ORDER = "it may be no order"
     MAY_BE_ANOTHER = "it may instead mean “{}”"
-    MAY_ALSO_ORDER = "its line may also order “{}”"
+    MAY_ALSO_ORDER = "its line may give a further order, “{}”"
+    MAY_BE_FLAVOUR = "it may be an action of the player's own, with no rule"
     MAY_BE_MISSPELT = "it may mean {}"
     MAY_BE_SEVERAL = "it may stand for several actions"
     AMONG_THE_ACTIONS = "it stands among the actions"
@@ -38,3 +42,8 @@ def close_call(score: float, rival: tuple[str, float] | None) -> str | None:
     if score < CLOSE:
         return Doubt.MAY_BE_NO_ORDER.value
     return Doubt.MAY_BE_ANOTHER.format(rival[0]) if rival and rival[1] > score - CLOSE else None
+
+
+def leads_narrowly(score: float, rival_score: float | None) -> bool:
+    """Whether a reading leads "no order" or its rival by too little to void an action on."""
+    return score - max(rival_score or 0, 0) < _NARROW

@@ -340,8 +340,8 @@ class Candidate:
         if self._is_flavour(scores):
             # "Organize the Way of Wells" may well be the special action, if no score rules that out.
             is_open = self.leads and self.kind.special and self.attribute not in scores
-            doubt = Doubt.MAY_BE_ANOTHER.format(self.kind.id) if is_open else None
-            self.guess, self.naming = f"it might instead mean “{self.kind.id}”", None
+            doubt = Doubt.MAY_BE_ANOTHER.format(self.kind.name) if is_open else None
+            self.guess, self.naming = f"it might instead mean “{self.kind.name}”", None
         if self.prefix.tier and not (self.leads or self.kind.special):
             self._name_by_details()
         return doubt

@@ -79,7 +79,7 @@ def score_clause(
     for choice in choices:
         candidate, rival = readings[choice.mention], choice.rival
         candidate.is_expected = _is_expected(candidate, scope, neighbours)
-        candidate.score, candidate.rival = choice.score, (rival.mention.action.id, rival.score) if rival else None
+        candidate.score, candidate.rival = choice.score, (rival.mention.action.name, rival.score) if rival else None
     return choices
 
 
@@ -111,4 +111,4 @@ def name_by_weights(taken: Sequence[Candidate], scorer: Scorer[Mention]) -> Iter
             mention, start = best.mention, line.prefix.end
             line.rename(NameMatch(mention.action, False, False, mention.start - start, mention.end - start))
             if best.score < _SURE_NAME:
-                yield line, Doubt.MAY_BE_ANOTHER.format(OTHER)
+                yield line, Doubt.MAY_BE_FLAVOUR

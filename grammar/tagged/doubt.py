@@ -122,7 +122,7 @@ def questions(
         if candidate in taken:
             reasons[candidate] = of_lines[candidate]
         elif counted := on_line.get(candidate.whole):
-            reasons[counted] = Doubt.MAY_ALSO_ORDER.format(candidate.kind.id)
+            reasons[counted] = Doubt.MAY_ALSO_ORDER.format(candidate.kind.name)
         else:
             unread[candidate.whole] = candidate
     reasons |= {order: reason for order in taken if (reason := _of_fields(order, reasons.get(order)))}

@@ -80,3 +80,12 @@ def test_a_project_in_a_sentence_takes_only_an_attribute_that_labels_it(words, a
 @pytest.mark.parametrize("words", ["hoard treasure twice over", "recruit two units", "recruit a couple of units"])
 def test_a_count_in_a_sentence_is_that_many_actions(words):
     assert len(read(f"We convert region 41 (13), and then we {words} for the winter.")) == 3
+
+
+@pytest.mark.parametrize(
+    ("roll", "total"),
+    [("2d6 (3, 5) + 2 old chapel + 4 = 14", 14), ("2d6 + 2 chapel = 10", 10), ("2d6 + 2 against TN = 12", None)],
+)
+def test_a_bonus_may_be_named_inside_a_sum(roll, total):
+    (action,) = read(f"[Faith] Convert region 9: {roll}")
+    assert (action.roll and action.roll.total) == total

@@ -6,6 +6,7 @@ from engine.pack_loading import load_pack
 from grammar.prose.mentions import Mention
 from grammar.tagged.reader import read_lines, read_post
 from tests.support.games import turn
+from thread_reader import check_post
 from thread_reader.forums.markup import as_html, body_of
 from training.cases import CASE_BOOK, cases_in
 from training.examples import examples
@@ -69,7 +70,7 @@ def test_a_less_likely_line_is_asked_about_only_while_the_turn_has_room():
 
 def test_two_readings_of_one_clause_that_score_alike_are_asked_about():
     (action,) = scored("We put an end to the unrest in region 3.", stabilize=5, suppress_unrest=4.5).actions
-    assert (action.id, action.is_unsure, action.guess) == ("stabilize", True, "it may instead mean “suppress-unrest”")
+    assert (action.id, action.is_unsure, action.guess) == ("stabilize", True, "it may instead mean “Suppress Unrest”")
 
 
 @pytest.mark.parametrize("more", ["", " The priests are busy too.", "\nThe priests are busy too."])
@@ -100,3 +101,30 @@ def test_two_units_are_two_actions_if_the_turn_has_room(others, units):
 def test_the_fit_can_find_the_orders_of_the_case_book():
     quoted = [case for case in cases_in(CASE_BOOK) if case.orders and not case.is_misread][::20]
     assert [case.name for case in quoted if not any(any(example.answers) for example in examples(case))] == []
+
+
+def test_a_tagged_line_that_is_not_counted_is_asked_about_while_the_turn_has_room():
+    def scorer(option, features):
+        return 9 if "Recruit" in option.segment.text else -9
+
+    text = "[Military] Recruit a unit\nIt was overdue.\n[Faith] Convert 9 - 13"
+    reading = read_lines(body_of(as_html(text)), VOCABULARY, scorer)
+    assert [passage.text for passage in reading.unread] == ["[Faith] Convert 9 - 13"]
+
+
+def test_a_special_action_that_only_a_verb_names_is_asked_about_unless_the_score_settles_it():
+    line = "Faith - Organize the Way of Reeds"
+    posts = (line, turn(line, scores="Diplomacy 1, Military 1, Industry 1, Faith 6, Intrigue 1"))
+    unknown, known = (read_post(body_of(as_html(text)), VOCABULARY).actions[0] for text in posts)
+    assert (unknown.id, unknown.is_unsure, known.id, known.is_unsure) == ("other", True, "organize-faith", False)
+
+
+@pytest.mark.parametrize(("score", "verdict"), [(9, "invalid"), (1.5, "gm-decides")])
+def test_an_order_in_plain_words_is_not_voided_on_a_narrow_reading(monkeypatch, score, verdict):
+    def scorer(mention, features):
+        return score if mention.action.id == "build" else -9
+
+    monkeypatch.setattr("grammar.prose.reader.by_weights", lambda model: scorer)
+    report = check_post("Dark Age. Wealth 0, food 0.\nWe build a Mine.", "fable")
+    assert [action["verdict"] for action in report["actions"]] == [verdict]
+    assert not [f for f in report["findings"] if f["code"] == "reading-guessed" and f["severity"] != "info"]
