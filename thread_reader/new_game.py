@@ -11,7 +11,7 @@ from tomlkit.exceptions import TOMLKitError
 from tzlocal import get_localzone_name
 
 from engine.game import Game
-from thread_reader.config.schema import PASTED, zone_name
+from thread_reader.config.schema import PASTED, ConfigFile, zone_name
 from thread_reader.config.settings import Config, config_data, validated
 from thread_reader.files import decode, read_bytes, write_bytes
 
@@ -55,8 +55,11 @@ def write_config(path: Path, game: NewGame) -> Config:
     return config
 
 
-def change_config(path: Path, change: Callable[[Any], None]) -> None:
-    """Applies `change` to the config file. The GM's comments stay, unless only our lenient reading accepts it."""
+def change_config(path: Path, change: Callable[[Any], None], check: Callable[[ConfigFile], None] | None = None) -> None:
+    """Applies `change` to the config file. The GM's comments stay, unless only our lenient reading accepts it.
+
+    `check` is shown the new settings before they are written, and may refuse them.
+    """
     try:
         document = tomlkit.parse(decode(read_bytes(path)))
         is_strict_toml = all(key == key.casefold() for key in (*document, *document.get("game", ())))
@@ -67,7 +70,9 @@ def change_config(path: Path, change: Callable[[Any], None]) -> None:
         data["game"] = {key.casefold(): value for key, value in data.get("game", {}).items()}
         document = tomlkit.parse(_HEADING + tomlkit.dumps(data))
     change(document)
-    validated(path, document.unwrap())
+    changed = validated(path, document.unwrap())
+    if check:
+        check(changed.settings)
     write_bytes(path, tomlkit.dumps(document).encode())
 
 

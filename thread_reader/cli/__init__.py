@@ -22,6 +22,7 @@ from thread_reader.cli import (
     rulings,
     start,
     stored_pages,
+    team,
     watching,
 )
 from thread_reader.cli.options import global_options
@@ -48,6 +49,7 @@ app.add_typer(maps.app, name="map")
 rulings.app.add_typer(gm_facts.app)
 app.add_typer(rulings.app, name="ruling")
 app.add_typer(rules.app, name="rules")
+app.add_typer(team.app, name="team")
 
 
 def main() -> None:

@@ -17,12 +17,12 @@ app = typer.Typer()
 PortOption = Annotated[int | None, typer.Option(min=0, max=65535, help="By default 8642, or else a free one.")]
 
 
-def _serve(path: Path, port: int | None, watch: bool, browser: bool) -> None:
+def _serve(path: Path, port: int | None, watch: bool, browser: bool, share: str | None = None) -> None:
     from thread_reader.web.server import serve
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
-        serve(path, port, watch, browser, inform)
+        serve(path, port, watch, browser, inform, share)
 
 
 @app.command()
@@ -30,10 +30,16 @@ def serve(
     port: PortOption = None,
     watch: Annotated[bool, typer.Option("--watch/--no-watch", help="Also poll the forum and send messages.")] = True,
     browser: OpenOption = True,
+    share: Annotated[
+        str | None,
+        typer.Option(
+            metavar="URL", help="The https:// address of your tunnel or proxy. Players get /public/, and GMs sign in."
+        ),
+    ] = None,
     config: ConfigOption = None,
 ) -> None:
     """Open the GM's desk in your browser. In an empty folder, it sets a game up."""
-    _serve(config_path(config), port, watch, browser)
+    _serve(config_path(config), port, watch, browser, share)
 
 
 @app.command()

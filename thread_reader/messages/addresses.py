@@ -3,11 +3,11 @@
 import logging
 import re
 from typing import TYPE_CHECKING, Any
-from urllib.parse import parse_qsl, quote, urlencode
+from urllib.parse import parse_qsl, quote, unquote, urlencode
 
 from thread_reader import remedies
 from thread_reader.errors import UsageError
-from thread_reader.fetching.hosts import is_loopback
+from thread_reader.fetching.hosts import host_of, is_local, is_loopback
 
 if TYPE_CHECKING:
     from apprise import Apprise
@@ -23,6 +23,8 @@ _LOGIN = re.compile(
     r"(?P<user>[^:/?]+):(?!\d{2,5}/?(?:\?\w+=|/))(?P<password>.+?)@"
     r"(?P<rest>(?:localhost|[\w-]+(?:\.[\w-]+)+)(?::\d+)?(?:/[^@/?]+@[^@/?]+)*/?(?:\?[\w+-]+=.*)?)"
 )
+_PLAIN_SCHEME = re.compile(r"(?i)(?:https|discord|mailtos?)://")
+_PLAIN_OPTIONS = {"thread", "thread_id", "wait", "to", "from", "name", "user", "pass", "smtp", "mode"}
 
 
 class _AddressError(ValueError):
@@ -99,3 +101,19 @@ def open_address(url: str, called: str, page: str) -> "Apprise":
         return Apprise([_open_plugin(each) for each in parse_urls(url) or [url]])  # type: ignore[no-untyped-call]
     except _AddressError as error:
         raise UsageError(called, f" {error}.", remedies.SEE_EXAMPLES.format(page=page)) from None
+
+
+def is_plain_outside_address(address: str) -> bool:
+    """Returns whether an address only sends to a service on the internet.
+
+    Others reach this computer or its network, and some of Apprise's options, such as `template`, read a file.
+    """
+    from apprise.utils.parse import parse_urls
+
+    options = {name.lower() for name in re.findall(r"[?&;#]([^=?&;#]*)=", unquote(address))}
+    urls = parse_urls(address) or [address]  # type: ignore[no-untyped-call]
+    if not (options <= _PLAIN_OPTIONS and all(map(_PLAIN_SCHEME.match, urls))):
+        return False
+    mail_servers = (_mail(url).smtp_host for url in urls if _MAIL.match(url))
+    webhooks = (host_of(url) for url in urls if _PLAIN_WEBHOOK.match(url))
+    return not any(map(is_local, (*mail_servers, *webhooks)))

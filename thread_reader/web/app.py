@@ -1,13 +1,11 @@
 """The Flask application: its guards, its errors, and what every page is given."""
 
 import mimetypes
-import re
-import secrets
 from datetime import datetime, timedelta
 from typing import Any
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlencode
 
-from flask import Flask, abort, g, redirect, render_template, request, url_for
+from flask import Flask, current_app, g, redirect, render_template, request, url_for
 from jinja2 import StrictUndefined
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException
@@ -22,6 +20,7 @@ from thread_reader.files import MEGABYTE
 from thread_reader.remedies import stored_for_desk
 from thread_reader.rulings.record import OvertakenError
 from thread_reader.web import (
+    access,
     closer,
     coming,
     edits,
@@ -43,6 +42,7 @@ from thread_reader.web import (
     setup,
     stored_pages,
     submissions,
+    team,
     turn,
 )
 from thread_reader.web.buttons import buttons
@@ -70,9 +70,8 @@ _PAGES = (
     house_rules,
     settings,
     rulings,
+    team,
 )
-# Flask's TRUSTED_HOSTS would pass a request with no Host, and refuses only after `_guard` has run.
-_HOSTS = ("127.0.0.1", "localhost")
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -89,19 +88,18 @@ _REFUSALS = {
     413: f"That is more than the limit of {MAX_UPLOAD // MEGABYTE} MB at a time. Bring the files in a few at once.",
     421: "The desk answers only at 127.0.0.1 or localhost.",
 }
+_REFUSALS_TO_STRANGERS = {
+    400: "This form comes from another site, or is damaged. Go back and reload the page.",
+    403: "This page is for the GMs. If you are one, ask another GM for a sign-in link, or make one where the desk "
+    "runs with: thread-reader team invite NAME",
+    404: "There is no such page.",
+    413: "That is too long. Go back and leave out the story.",
+    421: "The desk does not answer at this address.",
+}
 
 
-def _guard() -> Response | None:
-    """Refuses requests that another site makes a browser send, also by rebinding its name. Then takes the lock."""
-    host = request.headers.get("Host", "")
-    if re.sub(r":\d+$", "", host).casefold() not in _HOSTS:
-        abort(421)
-    if request.method == "POST":
-        origin = request.headers.get("Origin")
-        signed = secrets.compare_digest(request.form.get("token", "").encode(), desk().token.encode())
-        if not signed or (origin and urlsplit(origin).netloc != host):
-            abort(400)
-    if request.endpoint in ("static", "progress.progress"):
+def _take_lock() -> Response | None:
+    if access.is_public() or request.endpoint == "progress.progress":
         return None
     desk().lock.acquire()
     g.locked = True
@@ -117,6 +115,8 @@ def _release(_: BaseException | None) -> None:
 
 def _add_headers(response: Response) -> Response:
     response.headers.update(_HEADERS | ({} if request.endpoint == "static" else {"Cache-Control": "no-store"}))
+    if desk().team:
+        response.headers["Strict-Transport-Security"] = "max-age=31536000"
     return response
 
 
@@ -124,7 +124,18 @@ def _problem_page(message: str, status: int) -> tuple[str, int]:
     return render_template("problem.html", message=for_desk(message)), status
 
 
+def _refuse_stranger(error: Exception) -> tuple[str, int]:
+    """Answers without the error's own words, which may tell of the game or the machine. Those go to the log."""
+    if isinstance(error, HTTPException) and error.code:
+        title = "Sign in first" if error.code == 403 else "That did not work"
+        return access.strangers_page(title, _REFUSALS_TO_STRANGERS.get(error.code, str(error.description))), error.code
+    current_app.logger.error("A public page failed.", exc_info=error)
+    return access.strangers_page("That did not work", "This page cannot be shown just now. Tell a GM."), 500
+
+
 def _on_user_error(error: UserError) -> Response | tuple[str, int]:
+    if access.is_stranger():
+        return _refuse_stranger(error)
     if request.method != "POST":
         return _problem_page(error.message, 409)
     again = ["Choose the files again too."] if any(file.filename for file in request.files.values()) else []
@@ -134,6 +145,8 @@ def _on_user_error(error: UserError) -> Response | tuple[str, int]:
 
 
 def _on_other_error(error: Exception) -> tuple[str, int]:
+    if access.is_stranger():
+        return _refuse_stranger(error)
     if isinstance(error, HTTPException):
         return _problem_page(_REFUSALS.get(error.code or 0, str(error.description)), error.code or 500)
     return _problem_page(
@@ -182,7 +195,8 @@ def _for_every_page() -> dict[str, Any]:
     query = urlencode([(name, value) for name, value in request.args.items(multi=True) if name != "said"])
     frame = _header_data()
     return {
-        "token": desk().token,
+        "token": access.form_token(),
+        "is_shared": desk().team is not None,
         "page_state": submissions.page_state(frame["last_ruling"] if frame else 0),
         "here": f"{request.path}?{query}",
         "feedback": desk().feedback.take(request.args.get("said")),
@@ -201,7 +215,10 @@ def create_app(own: Desk) -> Flask:
     app.jinja_env.filters |= {"when": _when, "span": _span, "increases": describe_increases}
     app.jinja_env.filters |= {"for_desk": for_desk, "stored_for_desk": stored_for_desk}
     app.jinja_env.globals["buttons"] = buttons
-    app.before_request(_guard)
+    if own.team:
+        access.keep_sessions(app, own.team)
+    app.before_request(access.admit)
+    app.before_request(_take_lock)
     app.before_request(submissions.repeat_answer)
     app.after_request(submissions.remember_answer)
     app.teardown_request(_release)

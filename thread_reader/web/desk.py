@@ -7,6 +7,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -17,6 +18,8 @@ from thread_reader.files import write_bytes
 from thread_reader.game_folder import GameFolder, Snapshot
 from thread_reader.importing.saved import SavedPage
 from thread_reader.new_game import change_config
+from thread_reader.sharing.remote_changes import check_remote_change
+from thread_reader.sharing.team import Team
 from thread_reader.store.state import fingerprint
 from thread_reader.times import utc_now
 from thread_reader.watcher.polls import Polls
@@ -62,12 +65,19 @@ class RecentItems(Generic[T]):
 
 
 class Desk:
-    """The server's state. Requests take turns under `lock`: a game is judged lazily, and one GM needs no more."""
+    """The server's state. The GMs' requests take turns under `lock`, since a game is judged lazily.
+
+    A desk with a `team` is shared.
+    """
 
     def __init__(
-        self, config_path: Path, watcher: BackgroundWatcher | None = None, clock: Callable[[], datetime] = utc_now
+        self,
+        config_path: Path,
+        watcher: BackgroundWatcher | None = None,
+        clock: Callable[[], datetime] = utc_now,
+        team: Team | None = None,
     ) -> None:
-        self.config_path, self.watcher, self.clock = config_path, watcher, clock
+        self.config_path, self.watcher, self.clock, self.team = config_path, watcher, clock, team
         self.token, self.lock = secrets.token_urlsafe(32), threading.RLock()
         self.feedback = RecentItems[Feedback]()
         self.answers = RecentItems[tuple[Feedback, str | None]]()
@@ -124,7 +134,8 @@ class Desk:
                 "Here they are as they now stand, with what you typed; look them over and save again."
             )
         before = g.setdefault("config_before", self.config_path.read_bytes())
-        change_config(self.config_path, change)
+        check = partial(check_remote_change, g.gm, self.folder.config.settings) if self.team else None
+        change_config(self.config_path, change, check)
         self.config_changed()
         written = self.config_digest
 

@@ -74,7 +74,9 @@ def moment(name: str) -> datetime:
 
 
 def gm() -> str:
-    """Returns the GM who was picked in the page's header."""
+    """Returns the GM who is signed in or, on a desk that is not shared, who was picked in the page's header."""
+    if desk().team:
+        return str(g.gm)
     gms = desk().folder.config.game.gms
     by_place = {str(place): name for place, name in enumerate(gms)}
     return by_place.get(request.cookies.get("gm", ""), gms[0])

@@ -10,6 +10,7 @@ from pathlib import Path
 from waitress.server import BaseWSGIServer, create_server
 
 from thread_reader.errors import UserError
+from thread_reader.sharing.team import LINK_TERMS, Team
 from thread_reader.watcher.running import BackgroundWatcher
 from thread_reader.web.app import MAX_UPLOAD, create_app
 from thread_reader.web.desk import Desk
@@ -31,15 +32,35 @@ def listening(desk: Desk, port: int | None) -> BaseWSGIServer:
             server = create_server(app, sockets=[bound], max_request_body_size=2 * MAX_UPLOAD, threads=_THREADS)
             if isinstance(server, BaseWSGIServer):
                 return server
-    raise UserError(f"Port {port} cannot be used, most likely because another program has it; leave --port out.")
+    remedy = "give another with --port, and point your proxy there" if desk.team else "leave --port out"
+    raise UserError(f"Port {port} cannot be used, most likely because another program has it; {remedy}.")
 
 
-def serve(config_path: Path, port: int | None, watch: bool, browser: bool, log: Callable[[str], None]) -> None:
-    """Runs until interrupted."""
+def _tell_of_sharing(team: Team, local: str, log: Callable[[str], None]) -> str:
+    """Says where a shared desk is, with a link for the first GM if nobody is signed in. Returns what to open."""
+    log(f"Point your tunnel or proxy at {local}")
+    log(f"The desk is at {team.address}/ and the players' site at {team.address}/public/")
+    members, link = team.members(), None
+    if not any(each.kind == "browser" for sign_ins in members.values() for each in sign_ins):
+        link = team.invite(first := next(iter(members)))
+        log(f"Sign in as {first} with this link. {LINK_TERMS}\n{link}")
+    log("For a new link, or one for another GM: thread-reader team invite NAME")
+    return link or team.address
+
+
+def serve(
+    config_path: Path, port: int | None, watch: bool, browser: bool, log: Callable[[str], None], share: str | None
+) -> None:
+    """Runs until interrupted. `share` is the address of the tunnel or proxy through which others reach the desk."""
+    team = None if share is None else Team(config_path, share)
     watcher = BackgroundWatcher(config_path, log) if watch else None
-    server = listening(Desk(config_path, watcher), port)
+    # A proxy knows one port, so a shared desk does not move to a free one.
+    server = listening(Desk(config_path, watcher, team=team), USUAL_PORT if team and port is None else port)
     address = f"http://127.0.0.1:{server.getsockname()[1]}/"
-    log(f"The desk is at {address}")
+    if team:
+        address = _tell_of_sharing(team, address, log)
+    else:
+        log(f"The desk is at {address}")
     log("Keep this window open while you use it. Press Ctrl+C to stop.")
     try:
         if watcher:

@@ -3,10 +3,13 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import datetime
+from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 from zoneinfo import available_timezones
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, render_template, request, send_file
 from pydantic import ValidationError
 from werkzeug import Response
 
@@ -25,7 +28,7 @@ from thread_reader.times import in_zone
 from thread_reader.watcher.alerts import Sender
 from thread_reader.web.desk import desk
 from thread_reader.web.forms import about, done, failed, moment, text, ticked, whole_number
-from thread_reader.web.progress import slow_work
+from thread_reader.web.progress import own_folder, slow_work
 
 pages = Blueprint("settings", __name__)
 
@@ -244,4 +247,14 @@ def test_alert() -> Response:
 
 @pages.post("/settings/backup")
 def back_up() -> Response:
+    if desk().team:
+        raise UserError("A shared desk keeps no backups on its own disk; download one instead.")
     return done(f"A copy of the game is in {desk().folder.back_up(None).resolve()}.")
+
+
+@pages.post("/settings/backup/download")
+def download_backup() -> Response:
+    folder = own_folder()
+    with slow_work("Making a backup"), TemporaryDirectory() as scratch:
+        backup = folder.back_up(Path(scratch))
+        return send_file(BytesIO(backup.read_bytes()), "application/vnd.sqlite3", True, backup.name)

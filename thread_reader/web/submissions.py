@@ -23,7 +23,7 @@ def submission() -> str:
 
 def repeat_answer() -> Response | None:
     """Returns the first answer to a form that has taken effect already."""
-    if "showing" not in request.form:
+    if "locked" not in g or "showing" not in request.form:
         return None
     desk().work_ended.wait_for(lambda: submission() not in desk().under_way)
     answer = desk().answers.get(submission())
