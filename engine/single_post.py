@@ -26,7 +26,7 @@ from engine.verdicts.verdicts import what_it_needs
 from grammar.reading import Reading
 
 
-class _OwnDice(RoundDice):
+class OwnDice(RoundDice):
     """Knows only the rolls that the post itself shows."""
 
     def audit_roll(self, entry: Entry, turn: Turn, breakdown: ModifierBreakdown) -> AuditedRoll:
@@ -55,6 +55,6 @@ def judge_post(reading: Reading, pack: Pack, faults: tuple[Finding, ...] = ()) -
     log, round_ = DiceLog(timeline), Round(reading.round or 0)
     turn = make_turn(pack, Realm("", reading.realm), None, False, [TurnPost("", reading, faults=faults)])
     inputs = round_inputs(log, round_, None, first_ledger(pack), [turn])
-    resolver = resolver_type(replace(inputs, dice=_OwnDice(log, round_, None)))
+    resolver = resolver_type(replace(inputs, dice=OwnDice(log, round_, None)))
     (judged,) = resolver.run()
     return replace(judged, findings=[*judged.findings, *resolver.state.findings])

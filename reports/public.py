@@ -10,6 +10,7 @@ from engine.findings import COUNT_CODES, Finding, Severity, Verdict
 from engine.gm_requests import RequestedRoll, Sum
 from engine.ledger.ledger import Ledger
 from engine.rounds.rounds import Round
+from engine.secrecy.explored_ledger import without_unexplored
 from engine.turns.turn import Entry
 from engine.verdicts.results import TOLD_AS_NEWS, JudgedAction, JudgedRound, JudgedTurn, KnownRound, News
 from reports import wording
@@ -80,8 +81,9 @@ class PublicView:
     """A round as players may see it. `news_withheld` is whether a result that they expect is held back.
 
     `undoubted` are the turns as if the GM had no private finding, for what must not betray one even by its timing. The
-    ledgers hold only what players know; their private and internal columns are not for showing. Nor are the
-    `lines` of each player's open actions, by number, which serve to find the GM's closer text.
+    ledgers hold only what players know, and no region that is unexplored as the round ends. Their private and internal
+    columns are not for showing. Nor are the `lines` of each player's open actions, by number, which serve to find the
+    GM's closer text.
     """
 
     round: Round
@@ -199,8 +201,8 @@ def public_view(judged: JudgedRound) -> PublicView:
         undoubted=[_turn(turn, known) for turn in undoubted],
         news=list(known.news),
         news_withheld=known.news_withheld,
-        opening=known.opening,
-        closing=known.closing,
+        opening=without_unexplored(known.opening, known.closing),
+        closing=without_unexplored(known.closing),
         rolls={roll.code: roll for roll in known.rolls_owed if not roll.private},
         lines={t.player: {e.number: e.action.text for e in t.turn.entries if not e.secret} for t in known.turns},
         open_for=dict(judged.open_for),

@@ -8,10 +8,11 @@ from engine.rules.pack import Pack
 from engine.single_post import judge_post
 from engine.turns.turn_posts import unclear_quotes
 from grammar.limits import MAX_CHARACTERS, TooLongError
+from grammar.markup.body import Body
 from grammar.markup.html import TooDeepError
-from grammar.reading import Stated
+from grammar.reading import Reading, Stated
 from grammar.tagged.reader import read_post
-from reports.formats.render import render
+from reports.formats.render import as_json, fragments, join_fragments, render
 from reports.gm.summary import turn_data
 from thread_reader.config.rules_loading import load_rules
 from thread_reader.config.settings import Config
@@ -38,10 +39,8 @@ def _row_name(fact: Stated, pack: Pack) -> str | None:
     return None if name == f"The {pack.tables[fact.table].name.lower()}" else name
 
 
-def post_report(text: str, rules: str, form: str) -> str:
-    """Renders how one post is read, by the house rules of the round in its heading, or else by the latest."""
-    packs = load_rules(rules).pack()
-    pack = packs.in_round(max(packs.later, default=1))
+def read_pasted(text: str, pack: Pack) -> tuple[Body, Reading]:
+    """Reads one post that is given as plain text, BBCode or HTML."""
     if not is_plain_text(text[:2000]):
         raise UserError("This is not a text file; copy the post into a plain .txt file.")
     if is_thread_page(text):
@@ -49,12 +48,13 @@ def post_report(text: str, rules: str, form: str) -> str:
     try:
         if len(text) > 4 * MAX_CHARACTERS:
             raise TooLongError(f"it is longer than {MAX_CHARACTERS:,} characters")
-        reading = read_post(body := body_of(as_html(text)), pack.vocabulary)
-        if reading.round and packs.in_round(reading.round) is not pack:
-            pack = packs.in_round(reading.round)
-            reading = read_post(body, pack.vocabulary)
+        return (body := body_of(as_html(text))), read_post(body, pack.vocabulary)
     except (TooDeepError, TooLongError) as error:
-        raise UserError(f"The post cannot be read, because {error}; copy only its text into a file.") from None
+        raise UserError(f"The post cannot be read, because {error}; give only its text.") from None
+
+
+def stated_facts(reading: Reading, pack: Pack) -> dict[str, Any]:
+    """Returns what a check's data says of the rules, and of the facts that the post states."""
     stated = [
         {
             "about": _row_name(fact, pack),
@@ -65,9 +65,26 @@ def post_report(text: str, rules: str, form: str) -> str:
         for fact in reading.stated
         if not pack.tables[fact.table].columns[fact.column].internal
     ]
+    return {"stated": stated, "plain_orders": pack.has_own_reader, "attribute_names": pack.attribute_names}
+
+
+def render_check(data: dict[str, Any], pack: Pack, form: str) -> str:
+    """Renders a check. HTML has no page around it."""
+    if form == "json":
+        return as_json(data)
+    return join_fragments(fragments("check", _with_attribute_names(data, pack), form))
+
+
+def post_report(text: str, rules: str, form: str) -> str:
+    """Renders how one post is read, by the house rules of the round in its heading, or else by the latest."""
+    packs = load_rules(rules).pack()
+    pack = packs.in_round(max(packs.later, default=1))
+    body, reading = read_pasted(text, pack)
+    if reading.round and packs.in_round(reading.round) is not pack:
+        pack = packs.in_round(reading.round)
+        body, reading = read_pasted(text, pack)
     data = turn_data(judge_post(reading, pack, tuple(unclear_quotes("", body, reading))))
-    data |= {"stated": stated, "plain_orders": pack.has_own_reader, "attribute_names": pack.attribute_names}
-    return render("check", data if form == "json" else _with_attribute_names(data, pack), form)
+    return render_check(data | stated_facts(reading, pack), pack, form)
 
 
 def page_report(path: Path, form: str, seen_at: datetime | None, config: Config | None) -> str:

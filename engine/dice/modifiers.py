@@ -14,6 +14,7 @@ class ModifierBreakdown:
 
     A player may add the `bonuses`. What is `due` applies by the ledger, named or not, and what is `barred` was named
     but is not theirs to add. `slack` passes as unchecked. `improved` is whether the larger dice are allowed.
+    `claimed` are the bonuses that another line of the post ties to this roll.
     """
 
     base_name: str
@@ -25,6 +26,7 @@ class ModifierBreakdown:
     barred: Parts = ()
     improved: bool | None = None
     rolled_by: str | None = None
+    claimed: frozenset[str] = frozenset()
 
     @property
     def is_roller_unknown(self) -> bool:

@@ -99,6 +99,11 @@ class ActionHandler:
         return (*key, order_name(self.action)) if len(set(map(order_name, peers))) > 1 else key
 
     @property
+    def resist_key(self) -> tuple[object, ...]:
+        """What identifies the roll that a defender makes against it."""
+        return "resist", *self.key
+
+    @property
     def mention(self) -> Mention:
         """The words that say whom or what it is aimed at."""
         return Mention(self.action.wording)

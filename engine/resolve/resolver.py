@@ -9,6 +9,7 @@ from engine.findings import Verdict
 from engine.ledger.realm import write_realm
 from engine.resolve.handler import UNDECIDED, ActionHandler
 from engine.resolve.inputs import RoundInputs
+from engine.resolve.outlook import Outlook
 from engine.resolve.realm_carryover import realm_after_round
 from engine.resolve.rivals import settle_rivals
 from engine.resolve.state import RoundState
@@ -63,6 +64,10 @@ class RoundResolver:
 
     def upkeep(self) -> None:
         """Writes what happens between this round and the next."""
+
+    def outlook(self, player: str) -> Outlook:
+        """Returns what a realm can count on as the round opens, for its page on the players' site."""
+        return Outlook()
 
     def copy_public_results(self, true: RoundState, handlers: Sequence[ActionHandler], rest: bool) -> None:
         """Takes from the true round what `upkeep` needs of results that are now public, and that no table holds.

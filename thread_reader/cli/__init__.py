@@ -17,6 +17,7 @@ from thread_reader.cli import (
     maps,
     messages,
     outputs,
+    publishing,
     rolls,
     rules,
     rulings,
@@ -40,7 +41,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.callback()(global_options)
-for commands in (start, inputs, outputs, closing, rolls, watching, messages):
+for commands in (start, inputs, outputs, closing, publishing, rolls, watching, messages):
     app.add_typer(commands.app)
 app.add_typer(stored_pages.app, name="pages")
 app.add_typer(ledger.app, name="ledger")

@@ -72,13 +72,25 @@ _add_report_command("notes", "Write a note for each player, fit to be posted.")
 @app.command()
 def check(
     post: Annotated[str, typer.Argument(help="A file with one post as text, BBCode or HTML; - is standard input.")],
-    rules: Annotated[str, typer.Option(help="The rule pack.")] = DEFAULT_PACK,
+    rules: Annotated[str | None, typer.Option(help=f"The rule pack, if not {DEFAULT_PACK}.")] = None,
+    player: Annotated[
+        str | None, typer.Option(help="Check it as this player's draft, against their realm as players know it.")
+    ] = None,
     form: PlainFormatOption = "text",
+    config: ConfigOption = None,
 ) -> None:
-    """Show how one post is read. Needs no config."""
-    from thread_reader.check import post_report
+    """Show how one post is read. Stores nothing, and needs a config only with --player."""
+    if player is None:
+        from thread_reader.check import post_report
 
-    show(post_report(read_text(post), rules, form))
+        show(post_report(read_text(post), rules or DEFAULT_PACK, form))
+    elif rules:
+        raise UsageError("A player's draft is checked by the game's own rules; leave out --rules.")
+    else:
+        from thread_reader.site.drafts import DraftChecker
+
+        text = read_text(post)
+        show(DraftChecker(open_game(config).snapshot()).check(player, text, form))
 
 
 @app.command()

@@ -93,8 +93,13 @@ def _borders(game: Game, number: int, ledger: Ledger) -> Borders:
 
 
 def round_map(snapshot: Snapshot, number: int | None, theme: Theme = "owner", is_private: bool = False) -> RoundMap:
-    """Returns a round's map, of the regions in the GM's picture or, without one, of those in the table."""
-    game, (number, after) = snapshot.game, map_round(snapshot, number)
+    """Returns a round's map, with its results once it has closed."""
+    return map_at(snapshot, *map_round(snapshot, number), theme, is_private)
+
+
+def map_at(snapshot: Snapshot, number: int, after: bool, theme: Theme, is_private: bool = False) -> RoundMap:
+    """Returns the map of one moment, of the regions in the GM's picture or, without one, of those in the table."""
+    game = snapshot.game
     opening, closing, news = _tables(game, number, after, is_private)
     borders, row_of = _borders(game, number, closing), region_finder(closing)
     neighbours = (name for pair in borders for name in pair if name == region_name(name))

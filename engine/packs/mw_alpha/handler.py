@@ -347,7 +347,7 @@ class MwAlphaHandler(ActionHandler):
         if self.is_unclear:
             return None
         label, private = f"Resist: {name} against {self.public_name}", hidden or bool(self.entry.secret_cover)
-        roll = SideRoll(("resist", *self.key), label, player, base, parts, private=private)
+        roll = SideRoll(self.resist_key, label, player, base, parts, private=private)
         context = RollContext(player, self.action.id, attribute, self.region, resisting=True)
         rolled = roll_to_resist(self.state, context, order, roll)
         return Sum(label, rolled.total) if rolled and hidden else rolled

@@ -23,10 +23,11 @@ from engine.packs.mw_alpha.ids import ActionId, BonusId
 from engine.packs.mw_alpha.lookups.holdings import Holdings
 from engine.packs.mw_alpha.lookups.wording import faith_finder
 from engine.packs.mw_alpha.orders import ActionOrder, UnlistedOrder
-from engine.packs.mw_alpha.phases import clashes, deals, event_contests, non_actions, succession, upkeep, war
+from engine.packs.mw_alpha.phases import clashes, deals, event_contests, non_actions, outlook, succession, upkeep, war
 from engine.packs.mw_alpha.shared.effects import destroy_post
 from engine.packs.mw_alpha.state import State
 from engine.resolve.handler import ActionHandler
+from engine.resolve.outlook import Outlook
 from engine.resolve.resolver import RoundResolver
 from engine.resolve.rivals import settle_clashes, settle_rivals
 from engine.resolve.state import RoundState
@@ -191,6 +192,9 @@ class Resolver(RoundResolver):
                 handler.sentence_key = TOLD_AS_NEWS
                 handler.add_finding("repeat-target", "info", f"Action {twin.entry.number} has gained the same already.")
         return counted
+
+    def outlook(self, player: str) -> Outlook:
+        return outlook.outlook(self.state, player)
 
     def copy_public_results(self, true: RoundState, handlers: Sequence[ActionHandler], rest: bool) -> None:
         if isinstance(true, State):

@@ -13,7 +13,7 @@ from engine.rules.pack import PLAIN_REALM
 from engine.rules.table_schema import NOBODY
 
 _ONE_ROUND_COLUMNS = ("pressing", "follow_ups", "renewing", "wary")
-_ROUNDS_TO_REPAIR = 2
+ROUNDS_TO_REPAIR = 2
 
 
 def clear_expired(state: State) -> None:
@@ -34,7 +34,7 @@ def review_route(state: State, route: Row) -> None:
     posts = [[post_holder(region, slot) for slot in slots(region)] for region in course]
     cut = any(holders and None not in holders and route.name not in holders for holders in posts)
     status = "halted" if sacked or cut or any(map(is_troubled, course)) else "open"
-    if any(state.round - end.unchanged_since("city") >= _ROUNDS_TO_REPAIR for end in sacked):
+    if any(state.round - end.unchanged_since("city") >= ROUNDS_TO_REPAIR for end in sacked):
         status = "ended"
         for region in course:
             for slot in slots(region):
@@ -108,7 +108,7 @@ def apply_caps(state: State, player: str) -> None:
                 state.add_news(f"excess-{column.replace('_', '-')}", realm=name, lost=fact.value - cap, cap=cap)
 
 
-def _troubled_since(state: State, region: Row) -> int:
+def troubled_since(state: State, region: Row) -> int:
     """Returns the round in which a region's unrest or rebellion began. A conquest causes unrest anew."""
     attack = state.pack.actions[ActionId.ATTACK].name
     owners = region.facts["owner"].history if region.is_one_of("unrest", "unrest") else ()
@@ -122,7 +122,7 @@ def warn_of_unrest(state: State, player: str) -> None:
     for region in holdings.regions(player):
         where = f"region {region.name}"
         if is_troubled(region):
-            state.add_news(f"in-{region.text('unrest')}", realm=name, where=where, since=_troubled_since(state, region))
+            state.add_news(f"in-{region.text('unrest')}", realm=name, where=where, since=troubled_since(state, region))
         if region.is_one_of("written_up", False):
             state.add_news("write-up", realm=name, where=where, since=region.unchanged_since("written_up"))
     if (wanted := holdings.realm(player).text("import")) and (stock := holdings.resources(player)) is not None:

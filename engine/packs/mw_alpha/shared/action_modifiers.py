@@ -163,4 +163,5 @@ class ActionModifiers:
             due=tuple(self.due),
             barred=tuple(self.barred.items()),
             improved=self._allows_improved_dice(),
+            claimed=frozenset(bonus for bonus in BonusId if bonus in self.optional and self._is_named(bonus)),
         )

@@ -1,0 +1,32 @@
+"""What a realm can count on as a round opens, beyond what its row says."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Cap:
+    """The most of something that a realm may have, and how much it `has` if that is known."""
+
+    name: str
+    most: int
+    has: int | None = None
+
+
+@dataclass(frozen=True)
+class Target:
+    """A region in a realm's reach. `way` says how it gets there, and `actions` are those that the region invites."""
+
+    region: str
+    way: str
+    actions: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """A realm's caps and targets, with a sentence for each of its bonuses and countdowns."""
+
+    caps: Sequence[Cap] = ()
+    bonuses: Sequence[str] = ()
+    countdowns: Sequence[str] = ()
+    targets: Sequence[Target] = ()

@@ -1,0 +1,1 @@
+"""What the players are given: a site, the full tables and the check of a draft."""
