@@ -10,7 +10,7 @@ from operator import attrgetter
 
 from grammar.lexer.span import WordSpan
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import Word, Words, has_kind, kinds_of, letter_words, lexicon
+from grammar.lexer.words import Word, Words, bracket_depths, has_kind, kinds_of, letter_words, lexicon
 from grammar.markup.body import CELL_BREAK, Body, Line, Link
 from grammar.phrases.action_names import action_names
 from grammar.phrases.line_prefix import LinePrefix, read_marker, read_prefix
@@ -114,7 +114,8 @@ def _starts_action(words: Words, index: int, start: int, number: int | None, voc
         is_order = prefix.tag == "bracketed" or (
             (leads or prefix.tag == "separated") and not before.is_a("SITE", "REGION")
         )
-        return in_turn and is_order and not before.is_a("OPEN")
+        # The 5 of "4. [Industry 5] Create" is a tier.
+        return in_turn and is_order and not bracket_depths(words[max(start, index - 4) : index])[-1]
     if opening.tag is None and action_names(vocabulary).mentions(words[start:index]):
         return False
     if prefix.tag == "bracketed":

@@ -99,6 +99,9 @@ class ActionNames:
         has_counter = len([word for word in words if "NUMBER" in word.kinds and word.value <= 9]) > 1 and any(
             phrase.name == "counter" and phrase.words[-3].value <= phrase.words[-1].value <= 9
             for phrase in grammar("details").scan(words)
+            # Scores like 4/6/6/2/4 count no steps.
+            if not has_kind((*words[: phrase.start][-1:], *words[phrase.end :][:1]), "SLASH")
+            or sum(word.is_a("NUMBER") for word in words) < 4
         )
         says_project = (PROJECT, True) in [hit.meaning for hit in hits]
         leads, outright = (naming.leads, naming.outright) if naming else (False, False)

@@ -23,7 +23,6 @@ class Doubt(StrEnum):
     TURN_IS_LONG = "it may be no order, as the turn has more than most"
     TURN_HAS_ROOM = "the turn has room for it"
     COUNT_IS_ODD = "the orders are in sentences, and {} were found, not {}"
-    TAG_DISAGREES = "its words fit that only loosely, and its tag is another attribute"
     TAG_LEFT_OVER = "its line has more tags than actions"
     SEVERAL_TARGETS = "the line names several targets, and only the first is counted; give each a line and a roll"
     EACH_TARGET = "it was counted for each of {} targets, and a later one may be another action's"

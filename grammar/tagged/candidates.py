@@ -291,7 +291,7 @@ class Candidate:
         if self.naming and self.naming.misspelt:
             return "a word was taken for a misspelling"
         if self.clause and not self.is_order:
-            return "it stands in a sentence, with no attribute tag"
+            return "it stands in a sentence" + ("" if self.attribute else ", with no attribute tag")
         if self.naming and not (self.is_outright or self.leads or self.prefix.special or self.kind.attribute is None):
             return "the line does not use the action's name"
         if self.things_counted > 1 and not self._counts_sites:
@@ -337,9 +337,10 @@ class Candidate:
     def settle_name(self, scores: Mapping[str, int]) -> str | None:
         """Drops a name that is only flavour, or finds one by the details. Returns why to ask about that, if need be."""
         doubt = None
-        if self._is_flavour(scores):
+        is_mistagged = self.clause and self.attribute and self.kind.attribute not in (None, self.attribute)
+        if (is_mistagged and not self.is_outright) or self._is_flavour(scores):
             # "Organize the Way of Wells" may well be the special action, if no score rules that out.
-            is_open = self.leads and self.kind.special and self.attribute not in scores
+            is_open = is_mistagged or (self.leads and self.kind.special and self.attribute not in scores)
             doubt = Doubt.MAY_BE_ANOTHER.format(self.kind.name) if is_open else None
             self.guess, self.naming = f"it might instead mean “{self.kind.name}”", None
         if self.prefix.tier and not (self.leads or self.kind.special):

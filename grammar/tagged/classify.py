@@ -83,32 +83,38 @@ def score_clause(
     return choices
 
 
-def _likeliest_name(line: Candidate, scorer: Scorer[Mention]) -> Choice | None:
-    """Returns the action of its attribute that a tagged line's first clause more likely than not orders.
-
-    A special action is never found so, since a wrong guess at one would accuse the player of lacking its score.
-    """
+def _names_by_score(line: Candidate, scorer: Scorer[Mention]) -> list[Choice]:
+    """Returns the actions of its attribute that a tagged line's first clause may order, the likeliest first."""
     clauses = clauses_of(line.segment, line.vocabulary, line.prefix.after_marker)
     first = next((clause for clause in clauses if clause.end > line.prefix.end), None)
     if first is None:
-        return None
+        return []
     fitting = [
         mention
         for mention in first.mentions
         if mention.action.attribute in (line.attribute, None) and mention.action.id not in (OTHER, SECRET)
-        if mention.start >= line.prefix.end and not mention.action.special
+        if mention.start >= line.prefix.end
     ]
     features = Features(("unnamed action",), {"unnamed action: any", *line_features(line)})
-    choices = choose([replace(first, mentions=fitting)], lambda _: features, scorer)
-    return max((choice for choice in choices if choice.is_taken), key=lambda choice: choice.score, default=None)
+    return sorted(choose([replace(first, mentions=fitting)], lambda _: features, scorer), key=lambda each: -each.score)
 
 
 def name_by_weights(taken: Sequence[Candidate], scorer: Scorer[Mention]) -> Iterator[tuple[Candidate, str]]:
-    """Names the tagged actions that no cue names, and yields each of which it is not sure, with the reason."""
+    """Names the tagged actions that no cue names, and yields each that may mean another, with the reason.
+
+    A special action is only ever asked about, since a wrong guess at one would accuse the player of lacking its score.
+    """
     for line in taken:
         is_unnamed = not (line.naming or line.prefix.special or line.segment.line.by_gm)
-        if best := _likeliest_name(line, scorer) if is_unnamed else None:
-            mention, start = best.mention, line.prefix.end
-            line.rename(NameMatch(mention.action, False, False, mention.start - start, mention.end - start))
-            if best.score < _SURE_NAME:
-                yield line, Doubt.MAY_BE_FLAVOUR
+        best = next(iter(_names_by_score(line, scorer)), None) if is_unnamed else None
+        if best is None or best.score <= -CLOSE:
+            continue
+        mention, start = best.mention, line.prefix.end
+        if mention.action.special or not best.is_taken:
+            yield line, Doubt.MAY_BE_ANOTHER.format(mention.action.name)
+            continue
+        line.rename(NameMatch(mention.action, False, False, mention.start - start, mention.end - start))
+        if best.rival and best.rival.score > best.score - _SURE_NAME:
+            yield line, Doubt.MAY_BE_ANOTHER.format(best.rival.mention.action.name)
+        elif best.score < _SURE_NAME:
+            yield line, Doubt.MAY_BE_FLAVOUR

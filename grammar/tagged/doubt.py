@@ -66,14 +66,11 @@ def _of_fields(order: Candidate, guess: str | None) -> str | None:
 
 
 def _of_tags(taken: Sequence[Candidate]) -> Iterator[tuple[Candidate, str]]:
-    """Yields the orders in sentences whose tags do not bear out how they were read."""
+    """Yields the last order of each line of sentences that has more tags than orders."""
     for whole, group in groupby((each for each in taken if each.clause), attrgetter("whole")):
         on_line = list(group)
         if sum(a.is_a("OPEN") and b.is_a("ATTRIBUTE") for a, b in pairwise(whole.words)) > sum(map(_COUNT, on_line)):
             yield on_line[-1], Doubt.TAG_LEFT_OVER
-        for order in on_line:
-            if order.attribute and order.kind.attribute not in (None, order.attribute) and not order.is_outright:
-                yield order, Doubt.TAG_DISAGREES
 
 
 def doubts_of_lines(

@@ -128,3 +128,22 @@ def test_an_order_in_plain_words_is_not_voided_on_a_narrow_reading(monkeypatch, 
     report = check_post("Dark Age. Wealth 0, food 0.\nWe build a Mine.", "fable")
     assert [action["verdict"] for action in report["actions"]] == [verdict]
     assert not [f for f in report["findings"] if f["code"] == "reading-guessed" and f["severity"] != "info"]
+
+
+def test_a_tier_that_is_the_lists_next_number_does_not_cut_the_line():
+    line = "4. [Industry 5] Create a Trading Post in region 21"
+    assert [action.text for action in read_post(body_of(as_html(line)), VOCABULARY).actions] == [line]
+
+
+def test_flavour_under_another_attribute_is_asked_about_and_not_held_against_the_player():
+    (action,) = scored("At last the elders hold the Feast of Eels (Faith), and all go home.", event=5).actions
+    assert (action.id, action.attribute, action.is_unsure) == ("other", "faith", True)
+
+
+@pytest.mark.parametrize(("score", "asked"), [(-0.5, True), (-3, False)])
+def test_a_tagged_line_that_nearly_names_an_action_is_asked_about(score, asked):
+    def scorer(option, features):
+        return score if "unnamed action" in features.groups else 9
+
+    (action,) = read_lines(body_of(as_html("[Industry] Fill another chest")), VOCABULARY, scorer).actions
+    assert (action.id, action.is_unsure) == ("other", asked)
