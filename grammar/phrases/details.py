@@ -298,10 +298,14 @@ class _Reader(ScannedLine):
 
     def _read_bonuses(self) -> None:
         declared, named = _bonus_cues(self.vocabulary)
-        for phrase in self.named("signed"):
-            label = self.words[phrase.end : min(self.clause_end(phrase.end), phrase.end + 6)]
+        in_sums = (
+            roll.start + n for roll, _ in self.rolls for n, (kind, _) in enumerate(roll.parts) if kind == "LABEL"
+        )
+        ends = [*(phrase.end for phrase in self.named("signed")), *(n for n in in_sums if self.is_at(n - 1, "NUMBER"))]
+        for end in sorted(ends):
+            label = self.words[end : min(self.clause_end(end), end + 6)]
             source = next((hit.meaning for hit in named.find(label)), None)
-            value = phrase.words[-1].value * (-1 if phrase.get("DASH") else 1)
+            value = self.words[end - 1].value * (-1 if self.is_at(end - 2, "DASH") else 1)
             # A bare "+4" explains nothing, and "+4 Faith" is the score itself.
             if letter_words(label) and not label[0].is_a("ATTRIBUTE"):
                 self.found.bonuses.append(Bonus(source, value, self.line.text[label[0].start : label[-1].end]))

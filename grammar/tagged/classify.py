@@ -93,7 +93,7 @@ def _names_by_score(line: Candidate, scorer: Scorer[Mention]) -> list[Choice]:
         mention
         for mention in first.mentions
         if mention.action.attribute in (line.attribute, None) and mention.action.id not in (OTHER, SECRET)
-        if mention.start >= line.prefix.end
+        if mention.start >= line.prefix.end and not mention.action.special
     ]
     features = Features(("unnamed action",), {"unnamed action: any", *line_features(line)})
     return sorted(choose([replace(first, mentions=fitting)], lambda _: features, scorer), key=lambda each: -each.score)
@@ -102,7 +102,7 @@ def _names_by_score(line: Candidate, scorer: Scorer[Mention]) -> list[Choice]:
 def name_by_weights(taken: Sequence[Candidate], scorer: Scorer[Mention]) -> Iterator[tuple[Candidate, str]]:
     """Names the tagged actions that no cue names, and yields each that may mean another, with the reason.
 
-    A special action is only ever asked about, since a wrong guess at one would accuse the player of lacking its score.
+    A special action is never found so, since a wrong guess at one would accuse the player of lacking its score.
     """
     for line in taken:
         is_unnamed = not (line.naming or line.prefix.special or line.segment.line.by_gm)
@@ -110,7 +110,7 @@ def name_by_weights(taken: Sequence[Candidate], scorer: Scorer[Mention]) -> Iter
         if best is None or best.score <= -CLOSE:
             continue
         mention, start = best.mention, line.prefix.end
-        if mention.action.special or not best.is_taken:
+        if not best.is_taken:
             yield line, Doubt.MAY_BE_ANOTHER.format(mention.action.name)
             continue
         line.rename(NameMatch(mention.action, False, False, mention.start - start, mention.end - start))
