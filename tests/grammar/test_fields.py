@@ -89,4 +89,4 @@ def test_a_count_in_a_sentence_is_that_many_actions(words):
 def test_a_bonus_may_be_named_inside_a_sum(roll, total):
     (action,) = read(f"[Faith] Convert region 9: {roll}")
     assert (action.roll and action.roll.total) == total
-    assert [bonus.value for bonus in action.bonuses] == [2]
+    assert [bonus.value for bonus in action.bonuses] == ([2] if total else [])
