@@ -20,6 +20,7 @@ from engine.ledger.frozen import from_frozen
 from engine.ledger.ledger import Ledger
 from engine.ledger.realm import respell_specials
 from engine.ledger.renaming import Named, follow_new_names, is_renaming, rename_row, successors, with_successors
+from engine.ledger.reshaping import reshape
 from engine.ledger.sheets import (
     Sheet,
     apply_ledger_rulings,
@@ -138,7 +139,7 @@ class Game(Timeline):
         pack, named, before = self.setup.pack_for(number), self.members.named, self._round_before(number)
         previous = before.number if before else None
         ledger = first_ledger(pack) if previous is None else self.ledger_after(previous)
-        ledger.tables = pack.tables
+        ledger.use_tables(pack.tables)
         withdraw_map(ledger)
         ledger.rename_realms(player_finder(ledger, named))
         for each in range((previous or 0) + 1, number + 1):
@@ -153,9 +154,11 @@ class Game(Timeline):
             if sheets and rulings:
                 # A ruling may give one realm the name by which the sheets mean another.
                 ledger.rename_realms(player_finder(ledger, named))
+            reshape(ledger, pack, each)
             apply_ledger_rulings(ledger, rulings, pack, named, after=False)
         if maps := [each for each in self.setup.maps if each.round <= number]:
             apply_map(ledger, maps[-1], pack)
+        reshape(ledger, pack, number)
         respell_specials(ledger, pack)
         ledger.rename_realms(player_finder(ledger, self.named_in(number, ledger)))
         follow_new_names(ledger)

@@ -2,15 +2,31 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Literal
 
 from engine.ledger.borders import Borders, region_finder
 from engine.ledger.ledger import Ledger, Row, bare_name, natural_order
-from engine.rules.table_schema import REALMS, REGIONS, region_name
+from engine.rules.table_schema import REALMS, REGIONS, UNSURE, Column, Table, region_name
 from engine.verdicts.results import News
 
-Theme = Literal["owner", "faith", "resource", "unrest"]
+_THEMES = ("owner", "faith", "resource", "unrest")
 UNREST, REBELLION, UNDECIDED = "Unrest", "Rebellion", "Undecided"
+
+
+@dataclass(frozen=True)
+class Theme:
+    """What gives the regions their colours. Themes with one `palette` give a value the same colour."""
+
+    id: str
+    name: str
+    palette: str
+    column: Column | None = None
+
+
+def themes_of(regions: Table) -> dict[str, Theme]:
+    """Returns the themes by id: the usual ones, and one for each public column that a house rule adds."""
+    added = (column for column in regions.value_columns if column.added and not column.private)
+    usual = {key: Theme(key, key.capitalize(), key) for key in _THEMES}
+    return usual | {c.id: Theme(c.id, c.name, "owner" if c.type == "realm" else c.id, c) for c in added}
 
 
 @dataclass(frozen=True)
@@ -82,15 +98,25 @@ def _unrest(region: Row) -> list[str]:
     return [{"unrest": UNREST, "rebellion": REBELLION}.get(state, "")]
 
 
+def _cell_values(ledger: Ledger, region: Row, column: Column) -> list[str]:
+    value = fact.value if (fact := region.facts.get(column.id)) else None
+    items = value if isinstance(value, tuple) else (value,)
+    return [
+        column.name if item is True else ledger.cell_text(item, column) for item in items if item and item != UNSURE
+    ]
+
+
 def _value_reader(ledger: Ledger, theme: Theme) -> Callable[[str], tuple[str, ...]]:
     """Returns what gives a region's values in a theme. One that waits for a roll or a ruling is undecided."""
-    readers: dict[Theme, tuple[str, Callable[[Row], list[str]]]] = {
+    readers: dict[str, tuple[str, Callable[[Row], list[str]]]] = {
         "owner": ("owner", lambda region: [ledger.realm_name(_text(region, "owner"))]),
         "faith": ("holy_site", _faith_reader(ledger)),
         "resource": ("resource", lambda region: _resources(ledger, region)),
         "unrest": ("unrest", _unrest),
     }
-    (column, read), row_of = readers[theme], region_finder(ledger)
+    if added := theme.column:
+        readers[theme.id] = added.id, lambda region: _cell_values(ledger, region, added)
+    (column, read), row_of = readers[theme.id], region_finder(ledger)
 
     def values(name: str) -> tuple[str, ...]:
         region = row_of(name)

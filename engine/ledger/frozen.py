@@ -26,6 +26,8 @@ def from_frozen(data: Mapping[str, Any], judged: Ledger) -> Ledger:
     for table, key, cells in (row for row in data["rows"] if row[0] in ledger.tables):
         row, facts = judged.row(table, *key), {}
         for column, (value, shown, firm, *source) in cells.items():
+            if column not in ledger.tables[table].columns:
+                continue
             today, value, shown = row.facts.get(column), as_value(value), as_value(shown)
             # A post that was withheld when its round was frozen may have been found public since.
             if today and today.value == value and today.shown in (shown, value):

@@ -162,6 +162,10 @@ class Ledger:
         self._rows: dict[str, dict[Key, Row]] = {name: {} for name in tables}
         self._indexes: dict[tuple[str, str], dict[Value | None, list[Row]]] = {}
 
+    def use_tables(self, tables: Mapping[str, Table]) -> None:
+        """Takes on the tables of a later round's rules, which may have more."""
+        self.tables, self._rows = tables, {name: self._rows.get(name, {}) for name in tables}
+
     def copy(self) -> "Ledger":
         other = Ledger(self.tables)
         other.kept, other._rows = set(self.kept), {name: dict(rows) for name, rows in self._rows.items()}

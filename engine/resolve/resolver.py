@@ -7,6 +7,7 @@ from typing import ClassVar
 from engine.crashes import crash_finding, make_unknown, rows_written_by
 from engine.findings import Verdict
 from engine.ledger.realm import write_realm
+from engine.ledger.reshaping import fill_first_values
 from engine.resolve.handler import UNDECIDED, ActionHandler
 from engine.resolve.inputs import RoundInputs
 from engine.resolve.outlook import Outlook
@@ -37,6 +38,7 @@ class RoundResolver:
 
     def __init__(self, inputs: RoundInputs) -> None:
         self.pack, self.state = inputs.pack, self.state_type(inputs)
+        fill_first_values(inputs.opening, [self.pack.tables[REALMS]], inputs.round or 1)
         self.complete_opening()
         self.state.begin()
         turns = self.state.turns
@@ -193,7 +195,16 @@ class RoundResolver:
     def carry_over(self, judged: JudgedTurn) -> None:
         """Writes a realm's new scores and spent specials in the closing ledger."""
         writer = self.state.writer("the turn", next((post.id for post in judged.turn.posts), None))
-        self.guard("turn", lambda: write_realm(realm_after_round(judged), writer, self.pack), judged.player)
+        before, now = (ledger.row(REALMS, judged.player) for ledger in (self.state.opening, self.state.closing))
+
+        def write() -> None:
+            realm = realm_after_round(judged)
+            if now.facts.get("title") is not before.facts.get("title") and realm.title == judged.turn.realm.title:
+                # An action's effect has set it.
+                realm = replace(realm, title=now.text("title"))
+            write_realm(realm, writer, self.pack)
+
+        self.guard("turn", write, judged.player)
 
     def _finished(self, judged: JudgedTurn) -> JudgedTurn:
         actions = list(judged.actions)

@@ -69,7 +69,7 @@ class RoundState:
         return self._found[kind, player]
 
     def score(self, player: str, attribute: str) -> int | None:
-        turn = self.turns.get(player)
+        turn, attribute = self.turns.get(player), self.pack.replaced.get(attribute, attribute)
         return turn.score(attribute)[0] if turn else self.opening.row(REALMS, player).number(attribute)
 
     def standing(self, kind: type[Terms], player: str | None) -> list[StandingOrder[Terms]]:

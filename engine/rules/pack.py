@@ -6,7 +6,8 @@ from functools import cache, cached_property
 from typing import Any, Literal, TypeVar, cast
 
 from engine.rules.catalogue import Catalogue, Currency, Thing
-from engine.rules.table_schema import Table
+from engine.rules.effects import TARGET, Condition, Effect, Party
+from engine.rules.table_schema import REALMS, REGIONS, Table
 from grammar.lexer.compounds import glossary
 from grammar.lexer.vocabulary import OTHER, ActionWords, OrderReader, Reader, Target, Vocabulary
 
@@ -14,6 +15,8 @@ T = TypeVar("T")
 PLAIN_REALM = "none"
 # The checks that a pack may do without.
 OPTIONAL_CHECKS = ("budget", "secrets", "specials", "attributes", "growth", "dice")
+# With a column's id after it, the key of the words for an action's choice in `orders`, and for a unit in `terms`.
+CHOICE_WORDS, UNIT_WORDS = "choice ", "UNIT "
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,14 @@ class ActionRule:
     is_open: bool = False
     sentences: Mapping[str, str] = field(default_factory=dict)
     stage: int = 0
+    table: str | None = None
+    choices: Mapping[str, str | None] = field(default_factory=dict)
+    conditions: Sequence[Condition] = ()
+    cost: Mapping[str, int] = field(default_factory=dict)
+    effects: Sequence[Effect] = ()
+    resisted_by: str | None = None
+    resisted_with: str | None = None
+    contested: bool = False
     aliases: Sequence[str] = ()
     added: bool = False
     removed: bool = False
@@ -64,6 +75,21 @@ class ActionRule:
     def rolled(self) -> bool:
         """Whether the player rolls for it."""
         return self.roll in ("target", "opposed", "hidden")
+
+    @property
+    def target_table(self) -> str | None:
+        """The table of the row that it is aimed at."""
+        if self.target in ("region", "slot") and self.roll != "battle":
+            return REGIONS
+        return REALMS if self.names == "realm" else self.table
+
+    def table_of(self, party: Party) -> str:
+        return (self.target_table or "") if party == TARGET else REALMS
+
+    @property
+    def uses_tables(self) -> bool:
+        """Whether its data has it read or write any cell."""
+        return bool(self.choices or self.conditions or self.cost or self.effects or self.resisted_by or self.contested)
 
 
 @dataclass(frozen=True)
@@ -74,6 +100,7 @@ class Title:
     actions: int
     extra: str | None = None
     aliases: Sequence[str] = ()
+    removed: bool = False
 
 
 @dataclass(frozen=True)
@@ -132,8 +159,11 @@ class Pack:
     - `round_word` is what the closer calls a round. The notices' reader must know it, by `terms`.
     - `only_words` are the kinds in the `catalogue` that serve the reader, and are no things of the game.
     - A pack that `takes_modifiers` adds the GM's to its actions' rolls and to its `gm_rolls`.
+    - One that `takes_effects` works out the conditions, costs, effects and contests that its actions give as data.
+    - `units` are the columns of a realm's kinds of unit, land units first, if house rules may change those.
     - `advice` replaces the advice of findings, by code.
     - `renamed` is what house rules call an attribute. Its id never changes, as sheets and rulings are stored by it.
+      A removed attribute keeps its name there, and `replaced` has the attribute that is rolled in its place.
     - If house rules change in mid-game, `later` has the pack of each stretch of rounds by its first round, from 1.
     """
 
@@ -168,9 +198,12 @@ class Pack:
     catalogue: Catalogue = field(default_factory=dict)
     only_words: Sequence[str] = ()
     takes_modifiers: bool = False
+    takes_effects: bool = False
+    units: Sequence[str] = ()
     gm_rolls: Sequence[str] = ()
     advice: Mapping[str, str] = field(default_factory=dict)
     renamed: Mapping[str, str] = field(default_factory=dict)
+    replaced: Mapping[str, str] = field(default_factory=dict)
     later: Mapping[int, "Pack"] = field(default_factory=dict)
 
     @property
@@ -213,7 +246,7 @@ class Pack:
             bonuses={name: bonus.cues for name, bonus in self.bonuses.items()},
             bonus_words={name: bonus.words for name, bonus in self.bonuses.items()},
             headings=self.headings,
-            orders=self.orders,
+            orders={**self.orders, **self._choice_cues()},
             usual_actions=self.titles[PLAIN_REALM].actions,
             names={
                 kind.upper(): {key: (entry.name, *entry.aliases) for key, entry in entries.items()}
@@ -222,6 +255,11 @@ class Pack:
             reader=self.reader,
             order_reader=self.order_reader,
         )
+
+    def _choice_cues(self) -> dict[str, list[str]]:
+        columns = [self.tables[r.table_of("target")].columns[name] for r in self.actions.values() for name in r.choices]
+        names = {column.id: (column.name, *column.aliases) for column in columns}
+        return {CHOICE_WORDS + key: [name.casefold().replace("-", " ") for name in each] for key, each in names.items()}
 
     def read_cell(self, kind: type[T], text: str) -> T:
         """Returns a cell's text in one of the pack's typed forms, so that its rules need not look at words."""
@@ -233,7 +271,7 @@ class Pack:
         return next((name for name, aliases in self.attributes.items() if word in (name, *aliases)), None)
 
     def attribute_name(self, attribute: str | None) -> str:
-        return self.attribute_names.get(attribute or "", "")
+        return self.attribute_names.get(attribute or "") or self.renamed.get(attribute or "", "")
 
     @cached_property
     def attribute_names(self) -> dict[str, str]:

@@ -7,6 +7,7 @@ from importlib.resources import files
 from typing import Any
 
 from engine.rules.catalogue import Currency, read_catalogue
+from engine.rules.effects import Condition, Effect
 from engine.rules.pack import PLAIN_REALM, ActionRule, BonusRule, Choice, Pack, Settings, Title
 from engine.rules.table_schema import REALMS, Column, Table
 
@@ -67,6 +68,12 @@ def _table(key: str, entry: Mapping[str, Any], data: Mapping[str, Any]) -> Table
     return Table(key, **{**entry, "columns": {column.id: column for column in columns}})
 
 
+def _action(key: str, entry: Mapping[str, Any]) -> ActionRule:
+    conditions = [Condition(**each) for each in entry.get("conditions", ())]
+    effects = [Effect(**each) for each in entry.get("effects", ())]
+    return ActionRule(key, **{**entry, "conditions": conditions, "effects": effects})
+
+
 @cache
 def read_pack(package: str) -> Pack:
     """Returns the facts of the pack in a package, without its code."""
@@ -77,6 +84,6 @@ def read_pack(package: str) -> Pack:
         data[name] = {key: kind(**entry) for key, entry in data.get(name, {}).items()}
     data["catalogue"] = read_catalogue(data.get("catalogue", {}))
     data["settings"] = Settings(**data.get("settings", {}))
-    data["actions"] = {key: ActionRule(id=key, **entry) for key, entry in data["actions"].items()}
+    data["actions"] = {key: _action(key, entry) for key, entry in data["actions"].items()}
     data["tables"] = {key: _table(key, entry, data) for key, entry in data["tables"].items()}
     return Pack(package=package, **data)

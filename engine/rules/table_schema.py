@@ -48,6 +48,9 @@ class Column:
     `strict` column, where another gives only a warning. A cell that `names` a row of that table follows its renaming;
     a table whose own key does so is one whose rows can be renamed. The closer leaves out a column that is not
     `in_closer`, and has in `told` its own words for a change to some values.
+
+    House rules set the last three. A cell that was never written `starts_as` that value. A `removed` column stays, as
+    an internal one that is emptied each round, since a pack's code may name it.
     """
 
     id: str
@@ -68,6 +71,17 @@ class Column:
     in_closer: bool = True
     told: Mapping[str, str] = field(default_factory=dict)
     about: str = ""
+    starts_as: Value | None = None
+    added: bool = False
+    removed: bool = False
+
+    @property
+    def nothing(self) -> Value | None:
+        """The value of a cell that is known to be empty, if it can be."""
+        try:
+            return self.read("none")
+        except CellError:
+            return () if self.many else None
 
     def is_headed(self, heading: str) -> bool:
         wanted, *names = (bare_heading(each).replace(" ", "") for each in (heading, self.id, self.name, *self.aliases))
@@ -134,7 +148,8 @@ class Table:
     rules themselves give, such as the starting technologies. `found` are the columns that the GM is asked for when an
     exploration finds a row. Players know nothing of a `private` table. Of a row that has one of the values
     `hidden_while`, they know only that and the columns that are `in_plain_sight`. A table that `starts_empty` has no
-    rows as round 1 opens, so it needs no sheet in a game whose realms are given for that round.
+    rows as round 1 opens, so it needs no sheet in a game whose realms are given for that round. One that a
+    house rule has `removed` is emptied each round, and is never listed.
     """
 
     id: str
@@ -149,6 +164,7 @@ class Table:
     found: Sequence[str] = ()
     hidden_while: Mapping[str, Value] = field(default_factory=dict)
     in_plain_sight: Sequence[str] = ()
+    removed: bool = False
 
     @property
     def key_columns(self) -> list[Column]:
@@ -163,8 +179,17 @@ class Table:
         """The column that says what a row is called. A realm's key is its player, and not its name."""
         return self.columns["realm"] if self.id == REALMS else self.key_columns[-1]
 
+    @property
+    def owner_column(self) -> Column | None:
+        """The first column that holds one realm, which is taken to own the row."""
+        return next((column for column in self.value_columns if column.type == "realm" and not column.many), None)
+
     def column(self, heading: str) -> Column | None:
         """Returns the column that a sheet's heading means. An exact name wins over an alias."""
         columns = [column for column in self.columns.values() if not column.internal]
         exact = (column for column in columns if heading.casefold() in (column.id, column.name.casefold()))
         return next(exact, None) or next((column for column in columns if column.is_headed(heading)), None)
+
+
+def in_use(tables: Mapping[str, Table]) -> dict[str, Table]:
+    return {key: table for key, table in tables.items() if not table.removed}

@@ -43,7 +43,7 @@ def _unchecked(entry: Entry, turn: Turn) -> Iterator[str]:
         yield "the target number, which depends on the present rank"
     if entry.rule.added and entry.rule.needs:
         yield what_it_needs(entry.rule.needs)
-    if entry.rule.added and entry.rule.gives:
+    if entry.rule.added and entry.rule.gives and not entry.rule.effects:
         yield f"what it gives, which the GM enters in the ledger: {entry.rule.gives}"
 
 

@@ -1,18 +1,28 @@
 """The rules in effect, for a GM to read. In Markdown this is the rules reference."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from engine.rules.catalogue import format_price
+from engine.rules.effects import CHOSEN, TARGET, Condition, Effect, condition_text, effect_text
 from engine.rules.house_rules.change import KEYS, Change, normalized
 from engine.rules.house_rules.settings import settings_of
 from engine.rules.pack import PLAIN_REALM, ActionRule, Pack
-from engine.rules.table_schema import Column
+from engine.rules.table_schema import REALMS, Column, in_use
+from grammar.inflection import listed
 from grammar.lexer.vocabulary import OTHER
 
 _ROLLS = {"none": "none", "opposed": "opposed", "hidden": "the GM decides", "battle": "battle"}
 _HOLDS = {"text": "text", "flag": "yes or no", "realm": "a player or realm", "region": "a region"}
-_LEADS = {"add_action": "New action: {}", "remove_action": "Removed action: {}", "title": "Title: {}"}
+_THINGS = {**{kind: kind for kind in ("action", "attribute", "title", "column", "table")}, "unit": "kind of unit"}
+_LEADS = {
+    **{f"add_{kind}": f"New {thing}: {{}}" for kind, thing in _THINGS.items()},
+    **{f"remove_{kind}": f"Removed {thing}: {{}}" for kind, thing in _THINGS.items()},
+    "title": "Title: {}",
+    "condition_for": "A condition for {}",
+    "effect_of": "An effect of {}",
+}
 
 
 def _roll(rule: ActionRule) -> str:
@@ -25,18 +35,48 @@ def _roll(rule: ActionRule) -> str:
     return ", ".join(parts)
 
 
+def _column(part: Condition | Effect, rule: ActionRule, pack: Pack) -> Column:
+    columns = pack.tables[rule.table_of(part.of)].columns
+    chosen = [columns[name] for name in rule.choices] if part.column == CHOSEN else [columns[part.column]]
+    return replace(chosen[0], name=listed((column.name for column in chosen), "or"))
+
+
+def _sentences(*clauses: str) -> str:
+    return ". ".join(clause[0].upper() + clause[1:] for clause in clauses if clause)
+
+
+def _needs(rule: ActionRule, pack: Pack) -> str:
+    cost = listed(f"{amount} {pack.tables[REALMS].columns[name].name}" for name, amount in rule.cost.items())
+    conditions = (condition_text(each, _column(each, rule, pack)) for each in rule.conditions)
+    return _sentences(rule.needs, *conditions, cost and f"costs {cost}")
+
+
+def _gives(rule: ActionRule, pack: Pack) -> str:
+    effects = [effect_text(each, _column(each, rule, pack)) for each in rule.effects]
+    if rule.resisted_by:
+        column = pack.tables[rule.table_of("target")].columns.get(rule.resisted_by)
+        who = (
+            "the target" if rule.resisted_by == TARGET else f"the realm under {column.name}" if column else "the holder"
+        )
+        effects.append(
+            f"{who} resists" + (f" with {pack.attribute_name(rule.resisted_with)}" * bool(rule.resisted_with))
+        )
+    return _sentences(rule.gives, *effects, "of several rivals, the highest total wins" * rule.contested)
+
+
 def _action(rule: ActionRule, pack: Pack) -> dict[str, Any]:
     return {
         "id": rule.id,
         "name": rule.name,
         "attribute": rule.attribute,
-        "attribute_name": pack.attribute_name(rule.attribute),
+        "attribute_name": pack.attribute_name(rule.attribute)
+        or listed(filter(None, map(pack.attribute_name, rule.choices.values())), "or"),
         "roll": _roll(rule),
         "target_number": rule.tn,
         "great_success": rule.great,
         "special": rule.special,
-        "needs": rule.needs,
-        "gives": rule.gives,
+        "needs": _needs(rule, pack),
+        "gives": _gives(rule, pack),
         "section": rule.section,
         "aliases": list(rule.aliases),
     }
@@ -103,7 +143,7 @@ def rules_report(pack: Pack, changes: Sequence[Change] = (), number: int | None 
         "titles": [
             {"name": title.name, "actions": title.actions, "extra": pack.attribute_name(title.extra) or None}
             for title in pack.titles.values()
-            if "budget" in pack.checks
+            if "budget" in pack.checks and not title.removed
         ],
         "actions": [_action(rule, pack) for rule in actions if not rule.removed],
         "removed_actions": [rule.name for rule in actions if rule.removed],
@@ -123,7 +163,7 @@ def rules_report(pack: Pack, changes: Sequence[Change] = (), number: int | None 
                     for c in (*table.key_columns, *table.value_columns)
                 ],
             }
-            for table in pack.tables.values()
+            for table in in_use(pack.tables).values()
         ],
         "left_to_gm": dict(pack.left_to_gm),
     }

@@ -175,8 +175,9 @@ def history(
     from thread_reader.spreadsheets.views import show_history, shown_round
 
     snapshot = open_game(config).snapshot()
-    keys = table_called(snapshot.game.setup.pack.tables, table).keys
-    report = show_history(snapshot, table, words[:keys], " ".join(words[keys:]) or None, *shown_round(snapshot, round_))
+    number, after = shown_round(snapshot, round_)
+    keys = table_called(snapshot.game.setup.pack_for(number).tables, table).keys
+    report = show_history(snapshot, table, words[:keys], " ".join(words[keys:]) or None, number, after)
     show(render("ledger_history", report, form, snapshot.game.setup.when))
 
 

@@ -1,7 +1,7 @@
 """Commands that draw the map, and that choose its colours and its fog."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
@@ -15,8 +15,8 @@ from thread_reader.files import write_bytes
 app = typer.Typer()
 
 ThemeOption = Annotated[
-    Literal["owner", "faith", "resource", "unrest"],
-    typer.Option("--by", case_sensitive=False, help="What gives the regions their colours."),
+    str,
+    typer.Option("--by", help="What colours the regions: owner, faith, resource, unrest, or a column that you added."),
 ]
 
 

@@ -1,7 +1,7 @@
 """Commands that show the rules in effect, and check a GM's house rules."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -54,11 +54,17 @@ def check(file: Annotated[str, typer.Argument(help="A house-rules file.")]) -> N
 
 
 @app.command()
-def example(file: Annotated[Path, typer.Argument(help="The file to write.")] = Path("house-rules.toml")) -> None:
+def example(
+    file: Annotated[Path, typer.Argument(help="The file to write.")] = Path("house-rules.toml"),
+    kind: Annotated[
+        Literal["basic", "factions"],
+        typer.Option(case_sensitive=False, help="A few small changes, or regions with factions to win over."),
+    ] = "basic",
+) -> None:
     """Write a commented house-rules file to start from."""
     from thread_reader.house_rules.editing import write_example
 
-    write_example(file)
+    write_example(file, kind)
     inform(f'Wrote {file}. To play by it, keep it beside your config and put rules = "{file.name}" under [game].')
 
 

@@ -86,7 +86,7 @@ def without_change(config: Config, key: str) -> RulesDraft:
         raise UsageError(f"Another house rule rests on this one: {error.problem}") from None
 
 
-def write_example(path: Path) -> None:
+def write_example(path: Path, kind: str) -> None:
     if path.exists():
         raise UsageError(f"{path} exists already; give another name.")
-    write_bytes(path, files("thread_reader.house_rules").joinpath("example.toml").read_bytes())
+    write_bytes(path, files("thread_reader.house_rules").joinpath(f"examples/{kind}.toml").read_bytes())

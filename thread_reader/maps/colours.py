@@ -32,14 +32,14 @@ class Style:
 
 
 def _load(folder: GameFolder) -> dict[str, dict[str, int | str]]:
-    """Returns, by theme, each name's place in the palette, and under "THEME chosen" the GM's colour for a place."""
+    """Returns, by palette, each name's place in the palette, and under "PALETTE chosen" the GM's colour for a place."""
     note = folder.notes.get(_NOTE)
     return dict(json.loads(note.text)) if note else {}
 
 
 def _names(view: MapView, value: str) -> list[str]:
     """Returns the names by which a value is remembered. A realm has two, so that it may change either."""
-    player = view.players.get(value) if view.theme == "owner" else None
+    player = view.players.get(value) if view.theme.palette == "owner" else None
     return [bare_name(value), *([f"@{player}"] if player else [])]
 
 
@@ -61,7 +61,7 @@ def styles_for(folder: GameFolder, view: MapView, remember: bool) -> dict[str, S
     The GM's own map must not `remember`, or a hidden value would take a colour and so change the players' map.
     """
     stored, values = _load(folder), sorted({r.values[0] for r in view.regions.values() if r.values}, key=bare_name)
-    places, chosen = dict(stored.get(view.theme, {})), stored.get(f"{view.theme} chosen", {})
+    places, chosen = dict(stored.get(view.theme.palette, {})), stored.get(f"{view.theme.palette} chosen", {})
     styles, tags = {}, _tags(values)
     for value in values:
         names = _names(view, value)
@@ -73,8 +73,8 @@ def styles_for(folder: GameFolder, view: MapView, remember: bool) -> dict[str, S
             places |= dict.fromkeys(names, index)
             place, colour, pattern = str(index), _PALETTE[index % len(_PALETTE)], _PATTERNS[index % len(_PATTERNS)]
         styles[value] = Style(str(chosen.get(place, colour)), pattern, tags[value], place in chosen)
-    if remember and places != stored.get(view.theme, {}):
-        folder.notes.put(_NOTE, folder.clock(), json.dumps(stored | {view.theme: places}))
+    if remember and places != stored.get(view.theme.palette, {}):
+        folder.notes.put(_NOTE, folder.clock(), json.dumps(stored | {view.theme.palette: places}))
     return styles
 
 
@@ -85,8 +85,8 @@ def choose_colour(folder: GameFolder, view: MapView, name: str, colour: str | No
     if value is None:
         raise UsageError(f"“{name}” is not on that map, which shows {listed(values) or 'no colours yet'}.")
     stored = _load(folder)
-    place = value if value in _FIXED else str(stored[view.theme][bare_name(value)])
-    chosen = stored.setdefault(f"{view.theme} chosen", {})
+    place = value if value in _FIXED else str(stored[view.theme.palette][bare_name(value)])
+    chosen = stored.setdefault(f"{view.theme.palette} chosen", {})
     chosen.pop(place, None)
     if colour is not None:
         chosen[place] = read_colour(colour)

@@ -8,13 +8,14 @@ from engine.ledger.borders import Borders, border_kind, region_finder, region_of
 from engine.ledger.fog import hiding_columns, is_unlisted, lists_known_regions
 from engine.ledger.ledger import Ledger
 from engine.remedies import GmMessage
+from engine.rules.house_rules.tables import id_for
 from engine.rules.table_schema import REGIONS, region_name
 from engine.secrecy.known_ledger import as_known
 from engine.verdicts.results import News
-from reports.maps import MapState, MapView, Theme, map_view
+from reports.maps import MapState, MapView, Theme, map_view, themes_of
 from reports.public import public_view
 from thread_reader import remedies
-from thread_reader.errors import UserError
+from thread_reader.errors import UsageError, UserError
 from thread_reader.game_folder import Snapshot
 from thread_reader.spreadsheets.views import shown_round
 
@@ -36,7 +37,8 @@ class RoundMap:
     @property
     def title(self) -> str:
         moment = f"after round {self.round}" if self.after else f"as round {self.round} opens"
-        return f"{self.view.theme.capitalize()}{'' if self.view.theme == 'unrest' else 's'} {moment}"
+        theme = self.view.theme
+        return f"{theme.name}{'' if theme.column or theme.id == 'unrest' else 's'} {moment}"
 
     @property
     def why_empty(self) -> str | None:
@@ -48,7 +50,7 @@ class RoundMap:
 
     @property
     def file_name(self) -> str:
-        return f"round {self.round} {self.view.theme}{' (GM only)' if self.is_private else ''}.png"
+        return f"round {self.round} {self.view.theme.name.lower()}{' (GM only)' if self.is_private else ''}.png"
 
 
 def map_round(snapshot: Snapshot, number: int | None) -> tuple[int, bool]:
@@ -92,14 +94,22 @@ def _borders(game: Game, number: int, ledger: Ledger) -> Borders:
     return {pair: border_kind(kind, pack) or kind for pair, kind in standing.items()}
 
 
-def round_map(snapshot: Snapshot, number: int | None, theme: Theme = "owner", is_private: bool = False) -> RoundMap:
+def map_themes(snapshot: Snapshot, number: int) -> dict[str, Theme]:
+    """Returns, by id, what a round's map can be coloured by."""
+    return themes_of(snapshot.game.setup.pack_for(number).tables[REGIONS])
+
+
+def round_map(snapshot: Snapshot, number: int | None, by: str = "owner", is_private: bool = False) -> RoundMap:
     """Returns a round's map, with its results once it has closed."""
-    return map_at(snapshot, *map_round(snapshot, number), theme, is_private)
+    return map_at(snapshot, *map_round(snapshot, number), by, is_private)
 
 
-def map_at(snapshot: Snapshot, number: int, after: bool, theme: Theme, is_private: bool = False) -> RoundMap:
+def map_at(snapshot: Snapshot, number: int, after: bool, by: str, is_private: bool = False) -> RoundMap:
     """Returns the map of one moment, of the regions in the GM's picture or, without one, of those in the table."""
-    game = snapshot.game
+    game, themes = snapshot.game, map_themes(snapshot, number)
+    if (theme := themes.get(id_for(by))) is None:
+        names = ", ".join(each.name.lower() for each in themes.values())
+        raise UsageError(f"The map of round {number} cannot be coloured by “{by}”; use one of: {names}.")
     opening, closing, news = _tables(game, number, after, is_private)
     borders, row_of = _borders(game, number, closing), region_finder(closing)
     neighbours = (name for pair in borders for name in pair if name == region_name(name))

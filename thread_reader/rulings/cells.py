@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from engine.ledger.ledger import Ledger, Row, bare_name
 from engine.ledger.sheets import row_for
-from engine.rules.table_schema import NOBODY, UNSURE, CellError, Column, Table, Value, bare_heading, items_in
+from engine.rules.table_schema import NOBODY, UNSURE, CellError, Column, Table, Value, bare_heading, in_use, items_in
 from thread_reader import remedies
 from thread_reader.errors import UsageError, UserError
 from thread_reader.rulings.lookup import RoundLookup, did_you_mean
@@ -19,7 +19,7 @@ class CellReader:
         self.table = self._table(table)
 
     def _table(self, typed: str) -> Table:
-        tables = self.ledger.tables
+        tables = in_use(self.ledger.tables)
         names = {bare_heading(name): table.id for table in tables.values() for name in (table.id, table.name)}
         if found := names.get(bare_heading(typed)) or names.get(f"{bare_heading(typed)}s"):
             return tables[found]

@@ -9,7 +9,18 @@ from engine.game import Game
 from engine.ledger.ledger import Fact, Ledger, Row, bare_name
 from engine.ledger.renaming import Named, NewNames
 from engine.ledger.sheets import linked_key, player_finder
-from engine.rules.table_schema import REALMS, UNSURE, CellError, Column, Key, Table, Value, bare_heading, items_in
+from engine.rules.table_schema import (
+    REALMS,
+    UNSURE,
+    CellError,
+    Column,
+    Key,
+    Table,
+    Value,
+    bare_heading,
+    in_use,
+    items_in,
+)
 from thread_reader.errors import UsageError
 from thread_reader.spreadsheets.grids import squeezed
 
@@ -80,6 +91,7 @@ def is_called(table: Table, title: str) -> bool:
 
 
 def table_called(tables: Mapping[str, Table], name: str) -> Table:
+    tables = in_use(tables)
     found = next((table for table in tables.values() if is_called(table, name)), None)
     if found is None:
         raise UsageError(f"There is no table called “{name}”; use one of: {', '.join(tables)}.")

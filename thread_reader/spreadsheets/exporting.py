@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from engine.ledger.ledger import Row
 from engine.ledger.sheets import Cells, Sheet
-from engine.rules.table_schema import REALMS, Key, Table, Value
+from engine.rules.table_schema import REALMS, Key, Table, Value, in_use
 from reports.gm.ledger import cell_source
 from thread_reader import remedies
 from thread_reader.errors import UserError
@@ -116,7 +116,7 @@ def export_tables(
     snapshot, export = folder.snapshot(), Export()
     number, spelling = round_ledger(snapshot, number, after)
     stored = folder.database.read(load_sheets)
-    wanted = [table_called(spelling.ledger.tables, name) for name in tables or spelling.ledger.tables]
+    wanted = [table_called(spelling.ledger.tables, name) for name in tables or in_use(spelling.ledger.tables)]
     if own_layout and not (wanted := [table for table in wanted if own_sheet(stored, table)]):
         raise UserError("Your own layout of that table is not known; import your sheet of it first.")
     if [table.id for table in wanted] == [REALMS] and not spelling.ledger.rows(REALMS):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from engine.rules.table_schema import Table
+from engine.rules.table_schema import Table, in_use
 from thread_reader import remedies
 from thread_reader.errors import UsageError, UserError
 from thread_reader.files import decode, too_large
@@ -115,6 +115,7 @@ def _strength(layouts: Sequence[TableLayout]) -> int:
 
 def recognise(offer: SheetInput, stored: Sequence[StoredSheet], spelling: Spelling) -> Recognised:
     tables = spelling.ledger.tables
+    tables = in_use(tables)
     only = table_called(tables, offer.table) if offer.table else None
     matches = {table.id: _matches(offer, stored, table) for table in tables.values()}
     ways = readings(offer)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from engine.game import Game
 from engine.ledger.ledger import Row
 from engine.ledger.sheets import row_for
-from engine.rules.table_schema import CellError, Table
+from engine.rules.table_schema import CellError, Table, in_use
 from reports.gm.ledger import Heading, HistoryReport, LedgerReport, column_history, ledger_table
 from thread_reader import remedies
 from thread_reader.errors import UsageError, UserError
@@ -41,7 +41,7 @@ def show_tables(
 ) -> LedgerReport:
     """Returns the report of one table, or of all. It holds what is private, so it is for the GM alone."""
     number, spelling = round_ledger(snapshot, number, after)
-    tables = [table_called(spelling.ledger.tables, table)] if table else list(spelling.ledger.tables.values())
+    tables = [table_called(spelling.ledger.tables, table)] if table else list(in_use(spelling.ledger.tables).values())
     shown = [ledger_table(spelling.ledger, each, spelling, post_link(snapshot)) for each in tables]
     return LedgerReport(number, after, shown)
 

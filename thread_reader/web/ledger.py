@@ -12,7 +12,7 @@ from werkzeug import Response
 
 from engine.memo import digest
 from engine.resolve.priced import PRICES
-from engine.rules.table_schema import REALMS
+from engine.rules.table_schema import REALMS, in_use
 from grammar.inflection import listed
 from reports.gm.ledger import LedgerRow
 from thread_reader.closing.stages import Stage, round_progress
@@ -80,7 +80,7 @@ def tables(number: int) -> str:
     number, has_results = shown_round(snapshot, number)
     after, sheets = has_results and _shows_results(number), stored_sheets(desk().folder)
     table = show_tables(snapshot, args.get("table", REALMS), number, after).tables[0]
-    shapes, rows = snapshot.game.setup.pack_for(number).tables, list(table.rows)
+    shapes, rows = in_use(snapshot.game.setup.pack_for(number).tables), list(table.rows)
     if "sort" in args:
         rows.sort(key=lambda row: _sort_key(row, args["sort"]), reverse="down" in args)
         rows.sort(key=lambda row: _is_unknown(row, args["sort"]))
@@ -190,7 +190,7 @@ def preview() -> str:
         plan = plan_import(desk().folder, offered, number)
     except UserError as error:
         refusal = error.message
-    shapes = desk().snapshot.game.setup.pack_for(number).tables.values()
+    shapes = in_use(desk().snapshot.game.setup.pack_for(number).tables).values()
     return render_template(
         "preview.html",
         offered=offered,

@@ -1,27 +1,25 @@
 """The drawn map: its views and rounds, a region's details, and the choice of colours and fog."""
 
 from io import BytesIO
-from typing import Any, get_args
+from typing import Any
 
 from flask import Blueprint, render_template, request, send_file, url_for
 from werkzeug import Response
 
 from grammar.inflection import counted
-from reports.maps import Theme
 from thread_reader.maps.fog import mark_explored, round_to_change, show_unlisted
 from thread_reader.maps.region_details import region_details
-from thread_reader.maps.views import RoundMap, round_map
+from thread_reader.maps.views import RoundMap, map_round, map_themes, round_map
 from thread_reader.web.desk import desk
 from thread_reader.web.forms import done, prefixed, ruled, ruling_maker, text
 
 pages = Blueprint("map_viewer", __name__)
 
-_THEMES: dict[str, Theme] = {theme: theme for theme in get_args(Theme)}
-
 
 def _asked_for(number: int | None) -> RoundMap:
-    theme = _THEMES.get(request.args.get("by", ""), "owner")
-    return round_map(desk().snapshot, number, theme, is_private="private" in request.args)
+    snapshot, by = desk().snapshot, request.args.get("by", "")
+    theme = by if by in map_themes(snapshot, map_round(snapshot, number)[0]) else "owner"
+    return round_map(snapshot, number, theme, is_private="private" in request.args)
 
 
 @pages.get("/map")
@@ -40,7 +38,7 @@ def viewer(number: int | None = None) -> str:
     return render_template(
         "map_viewer.html",
         drawn=drawn,
-        themes=_THEMES,
+        themes=map_themes(snapshot, drawn.round).values(),
         earlier=max((each for each in rounds if each < drawn.round), default=None),
         later=min((each for each in rounds if each > drawn.round), default=None),
         has_picture=bool(game.setup.region_centres),

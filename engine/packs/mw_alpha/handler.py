@@ -1,7 +1,8 @@
 """The base class of MW Alpha's action handlers.
 
-To add an action, give it an `[actions.ID]` entry in `pack.toml`, a subclass of `MwAlphaHandler` in `actions/`, and a
-line in `Resolver.handler_types`. `lands.Stabilize` is a short example of a roll against a target number,
+To add an action, give it an `[actions.ID]` entry in `pack.toml`. If data cannot describe it, also give it a subclass of
+`MwAlphaHandler` in `actions/`, and a line in `Resolver.handler_types`.
+`lands.Stabilize` is a short example of a roll against a target number,
 `intrigue.FomentUnrest` of an opposed roll, and `courts.Embassy` of an action that needs another realm's consent.
 If its line says more than a target, give it a type in `orders.py` and a reader in `reading/actions.py`.
 """
@@ -17,7 +18,7 @@ from engine.gm_requests import Parts, Sum, sum_parts
 from engine.ledger.ledger import Row
 from engine.ledger.unknowns import negated
 from engine.ledger.writer import SOMEONE, LedgerWriter
-from engine.packs.mw_alpha.ids import ActionId, Attribute
+from engine.packs.mw_alpha.ids import ActionId
 from engine.packs.mw_alpha.lookups.facts import described
 from engine.packs.mw_alpha.lookups.modifiers import RollContext
 from engine.packs.mw_alpha.orders import ActionOrder, FaithOrder, LooseNumber, Position
@@ -315,7 +316,7 @@ class MwAlphaHandler(ActionHandler):
             self.notify(player, f"has ordered {what} against you. If you say nothing, {silence}.")
         return None if resists and not self.state.closed else resists
 
-    def oppose(self, holder: str | None, attribute: Attribute, *parts: tuple[str, int], hidden: bool = False) -> None:
+    def oppose(self, holder: str | None, attribute: str, *parts: tuple[str, int], hidden: bool = False) -> None:
         """Settles a plain opposed roll against the target's holder."""
         if defender := self.find_defender(holder):
             self.decide_against(self.resisting_roll(defender, attribute, *parts, hidden=hidden))
@@ -336,7 +337,7 @@ class MwAlphaHandler(ActionHandler):
     def resisting_roll(
         self,
         player: str,
-        attribute: Attribute,
+        attribute: str,
         *parts: tuple[str, int],
         base: Score | None = None,
         hidden: bool = False,

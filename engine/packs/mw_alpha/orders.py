@@ -185,8 +185,18 @@ class WarOrder(ActionOrder):
 
 
 @dataclass(frozen=True)
+class ChoiceOrder(ActionOrder):
+    """An action with no code of its own. `columns` are those of its choices that the line names."""
+
+    columns: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class UnitOrder(ActionOrder):
+    """`added_kind` is the column of a kind of unit that a house rule adds."""
+
     is_naval: bool
+    added_kind: str | None
 
 
 @dataclass(frozen=True)
@@ -342,7 +352,7 @@ class Position(SideOrder):
     """Resists, supports or allows other realms' `actions`, or if it `is_general` those of any kind.
 
     With `has_exception`, the realms and regions that it names get the opposite. `party` stands where a realm would,
-    and `total` is a roll to resist.
+    and `total` is a roll to resist. `columns` are the choices that it is limited to, such as one faction.
     """
 
     stance: Stance
@@ -357,6 +367,7 @@ class Position(SideOrder):
     total: int | None
     uses_liege: bool
     outlay: Outlay
+    columns: tuple[str, ...]
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from engine.findings import Verdict
 from engine.packs.mw_alpha.actions import (
     armies,
     courts,
+    described,
     exploring,
     faith,
     intrigue,
@@ -51,7 +52,7 @@ _STAGE: Mapping[str, int] = {
 class Resolver(RoundResolver):
     state: State
     state_type = State
-    default_handler = MwAlphaHandler
+    default_handler = described.DescribedAction
     handler_types: ClassVar[Mapping[str, type[ActionHandler]]] = {
         "diplomatic-mission": exploring.DiplomaticMission,
         "raise-reputation": reputation.RaiseReputation,
@@ -79,7 +80,6 @@ class Resolver(RoundResolver):
         "military-technology": works.Invention,
         "buyout": trading_posts.Buyout,
         "exchange-post": trading_posts.ExchangePost,
-        "hoard-treasure": works.HoardTreasure,
         "expedition": exploring.Expedition,
         "repair-city": works.RepairCity,
         "create-post": works.CreatePost,
@@ -126,6 +126,7 @@ class Resolver(RoundResolver):
         if not isinstance(handler, MwAlphaHandler):
             return
         rule = handler.entry.rule
+        described.DescribedRules(handler).check()
         if self.pack.chosen("opposed_floor") == "all" and rule.roll == "opposed" and not rule.tn:
             handler.set_target_number(_OPPOSED_FLOOR)
         if handler.entry.secret_cover:
@@ -149,6 +150,7 @@ class Resolver(RoundResolver):
         state = self.state
         for handler in state.handlers(MwAlphaHandler):
             self._pay_for_roll(handler)
+            described.DescribedRules(handler).pay()
             if handler.entry.is_hidden and handler.region:
                 handler.details.setdefault("where", handler.where)
         for hero in state.opening.where("heroes", "status", "lost"):
@@ -168,6 +170,11 @@ class Resolver(RoundResolver):
         for order in state.all_standing(SideOrder):
             self.guard("non-action", partial(non_actions.carry_out, state, order), order.player)
         self.guard("event", partial(event_contests.hold_contests, state))
+
+    def apply_result(self, handler: ActionHandler) -> None:
+        super().apply_result(handler)
+        if isinstance(handler, MwAlphaHandler):
+            described.DescribedRules(handler).apply()
 
     def _pay_for_roll(self, handler: MwAlphaHandler) -> None:
         """Pays for the treasure on a roll, whether the post names it or only the roll's modifier shows it."""

@@ -138,4 +138,5 @@ class State(RoundState):
 
     def named_score(self, player: str, attribute: str) -> tuple[str, int | None]:
         """Returns an attribute's name and the ruler's score in it, as the base of a roll."""
+        attribute = self.pack.replaced.get(attribute, attribute)
         return self.pack.attribute_name(attribute), self.score(player, attribute)

@@ -9,19 +9,21 @@ from engine import remedies
 from engine.rules.house_rules.aliases import alias_cue, name_cue
 from engine.rules.house_rules.attributes_titles_items import attribute_called
 from engine.rules.house_rules.change import OF_ADDED_ACTIONS, Change, Mistake, look_up, normalized, plain_name
+from engine.rules.house_rules.effects import with_condition, with_contest_and_cost, with_effect
 from engine.rules.pack import ActionRule, Pack
+from engine.rules.table_schema import REALMS, REGIONS, in_use
 from grammar.lexer.vocabulary import OTHER
 
 HOUSE_SECTION = "House rules"
 _ROLLS = {"none": "none", "target": "target", "opposed": "opposed", "gm": "hidden"}
 _AIMS: dict[str, dict[str, Any]] = {
-    "nothing": {"target": "none", "names": None, "outward": False},
-    "region": {"target": "region", "names": None, "outward": True},
-    "realm": {"target": "none", "names": "realm", "outward": True},
+    "nothing": {"target": "none", "names": None, "outward": False, "table": None},
+    "region": {"target": "region", "names": None, "outward": True, "table": None},
+    "realm": {"target": "none", "names": "realm", "outward": True, "table": None},
 }
 _TEXTS = {"success_text": "success", "great_success_text": "great-success", "failure_text": "failure"}
 # What a GM may write between braces, and the closer's own name for it.
-_BLANKS = {"realm": "realm", "region": "where", "target": "other", "words": "deed"}
+_BLANKS = {"realm": "realm", "region": "where", "target": "other", "words": "deed", "choice": "thing"}
 
 
 def takes_new_actions(pack: Pack) -> bool:
@@ -45,7 +47,17 @@ def _existing(pack: Pack, change: Change) -> ActionRule:
     return rule
 
 
-def _sentence(key: str, text: str) -> str:
+def _aim(wanted: str, pack: Pack) -> dict[str, Any]:
+    """Returns the fields of an action that is aimed at nothing, a region, a realm, or a row of another table."""
+    named = {"nothing": ["nothing"], "region": ["region", REGIONS], "realm": ["realm", REALMS]}
+    for table in in_use(pack.tables).values() if pack.takes_effects else ():
+        if table.keys == 1 and table.id not in (REALMS, REGIONS):
+            named[table.id] = [table.name, table.name_column.name]
+    aim = look_up("aimed_at", "`aimed_at`", wanted, named)
+    return dict(_AIMS.get(aim) or {**_AIMS["nothing"], "outward": True, "table": aim})
+
+
+def _sentence(key: str, text: str, rule: ActionRule) -> str:
     """Returns a GM's sentence for the closer, with the closer's own names in its blanks."""
 
     def blank(found: re.Match[str]) -> str:
@@ -55,13 +67,17 @@ def _sentence(key: str, text: str) -> str:
         if colon or name.strip().casefold() not in _BLANKS:
             blanks = ", ".join(f"{{{name}}}" for name in _BLANKS)
             raise Mistake(key, f"“{found[0]}” cannot be filled in; use {blanks} or {{gm: a gap for you}}")
-        return f"{{{_BLANKS[name.strip().casefold()]}}}"
+        own = _BLANKS[name.strip().casefold()]
+        if own == "thing" and not rule.choices:
+            raise Mistake(key, f"{rule.name} has no `choices`, so “{found[0]}” cannot be filled in")
+        return "{row}" if own == "other" and rule.table else f"{{{own}}}"
 
     return re.sub(r"\{([^{}]*)\}|[{}]", blank, text)
 
 
 def _default_sentences(rule: ActionRule) -> dict[str, str]:
     aim = " in {where}" if rule.target == "region" else " against {other}" if rule.names else ""
+    aim = (" for the {thing}" if rule.choices else "") + (" on {row}" if rule.table else aim)
     outcomes = {"success": "succeeds", "great-success": "triumphs", "failure": "fails"}
     return {verdict: f"{{realm}} {verb} with {{name}}{aim}." for verdict, verb in outcomes.items()}
 
@@ -69,15 +85,17 @@ def _default_sentences(rule: ActionRule) -> dict[str, str]:
 def _with_design(rule: ActionRule, pack: Pack, change: Change) -> ActionRule:
     """Applies the keys that only an added action has: its roll, aim, section and sentences."""
     own = {verdict: text for verdict, text in rule.sentences.items() if text != _default_sentences(rule)[verdict]}
-    own |= {verdict: _sentence(key, change.get(key)) for key, verdict in _TEXTS.items() if change.get(key)}
     roll = change.get("roll") or ("target" if change.get("target_number") and rule.roll == "none" else None)
-    fields = dict(_AIMS.get(change.get("aimed_at"), {}))
+    fields = _aim(change.get("aimed_at"), pack) if change.get("aimed_at") else {}
+    if rule.uses_tables and replace(rule, **fields).target_table != rule.target_table:
+        raise Mistake("aimed_at", f"the other rules of {rule.name} rest on its target; add a new action instead")
     fields |= {"roll": _ROLLS[roll]} if roll else {}
     fields |= {"tn": None, "great": None} if roll and roll != "target" else {}
     if section := change.get("closer_section"):
         sections = {name: (title.rstrip("!"), name) for name, title in pack.events.items()}
         fields["event"] = look_up("closer_section", "section of the closer", section, sections)
-    rule = replace(rule, **fields)
+    rule = with_contest_and_cost(replace(rule, **fields), pack, change)
+    own |= {verdict: _sentence(key, change.get(key), rule) for key, verdict in _TEXTS.items() if change.get(key)}
     default = _default_sentences(rule)
     if "success" in own:
         del default["great-success"]
@@ -130,8 +148,13 @@ def _with_changes(rule: ActionRule, pack: Pack, change: Change) -> Pack:
         rule = _with_design(rule, pack, change)
     elif fixed := [key for key in OF_ADDED_ACTIONS if change.get(key)]:
         raise Mistake(fixed[0], f"`{fixed[0]}` is only for actions that you add; ", remedies.REMOVE_KEY)
+    else:
+        rule = with_contest_and_cost(rule, pack, change)
     if attribute := change.get("belongs_to"):
-        rule = replace(rule, attribute=attribute_called("belongs_to", attribute, pack))
+        if change.get("choice_attributes"):
+            raise Mistake("belongs_to", "each choice has its own attribute, so leave `belongs_to` out")
+        attribute = attribute_called("belongs_to", attribute, pack)
+        rule = replace(rule, attribute=attribute, choices=dict.fromkeys(rule.choices))
     rule = replace(rule, **{key: change.get(key).rstrip(".") for key in ("needs", "gives") if change.get(key)})
     rule = _with_special(_with_target_numbers(rule, change), pack, change)
     return _with_action(pack, _with_words(rule, pack, change))
@@ -139,6 +162,14 @@ def _with_changes(rule: ActionRule, pack: Pack, change: Change) -> Pack:
 
 def change_action(pack: Pack, change: Change) -> Pack:
     return _with_changes(_existing(pack, change), pack, change)
+
+
+def add_condition(pack: Pack, change: Change) -> Pack:
+    return _with_action(pack, with_condition(_existing(pack, change), pack, change))
+
+
+def add_effect(pack: Pack, change: Change) -> Pack:
+    return _with_action(pack, with_effect(_existing(pack, change), pack, change))
 
 
 def remove_action(pack: Pack, change: Change) -> Pack:
@@ -154,10 +185,10 @@ def add_action(pack: Pack, change: Change) -> Pack:
         raise Mistake(change.kind, f"there is an action “{name}” already; to change it, ", remedies.CHANGE_THE_ACTION)
     if not takes_new_actions(pack):
         raise Mistake(change.kind, f"{pack.name} cannot take new actions; remove this change, and rule on them by hand")
-    if not change.get("belongs_to"):
+    if not (belongs_to := change.get("belongs_to") or next(iter(change.get("choice_attributes", ())), None)):
         like = next(iter(pack.attribute_names.values()))
         raise Mistake(change.kind, f'{name} needs an attribute; add a line like belongs_to = "{like}"')
-    attribute, key = attribute_called("belongs_to", change.get("belongs_to"), pack), normalized(name).replace(" ", "-")
+    attribute, key = attribute_called("belongs_to", belongs_to, pack), normalized(name).replace(" ", "-")
     events = Counter(rule.event for rule in pack.actions.values() if rule.attribute == attribute)
     event = max(events, key=events.__getitem__, default=pack.actions[OTHER].event)
     cue = name_cue(change.kind, name, pack, key)

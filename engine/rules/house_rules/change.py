@@ -12,6 +12,7 @@ from engine.remedies import GmMessage, Remedy
 T = TypeVar("T")
 _LONGEST_TEXT = 300
 _MOST_ITEMS = 50
+_YES_OR_NO = ("yes", "no")
 _NAME = re.compile(r"[^\W\d_]+(?:[ '’-][^\W\d_]+){0,5}")
 
 
@@ -35,7 +36,30 @@ KEYS = {
     "target_number": KeySpec("Target number", "number", low=1),
     "great_success": KeySpec("Great success on", "number", low=1),
     "special": KeySpec("Score needed as a special", "number", high=99),
-    "aimed_at": KeySpec("Aimed at", "option", options=("nothing", "region", "realm")),
+    "aimed_at": KeySpec("Aimed at"),
+    "choices": KeySpec("Choices", "names"),
+    "choice_attributes": KeySpec("Attribute of each choice", "names"),
+    "cost": KeySpec("Cost"),
+    "resisted_by": KeySpec("Resisted by"),
+    "resisted_with": KeySpec("Resisted with"),
+    "contested": KeySpec("Contested by rivals", "option", options=_YES_OR_NO),
+    "without": KeySpec("Take away its", "option", options=("conditions", "effects", "both")),
+    "column": KeySpec("Column"),
+    "of": KeySpec("Whose", "option", options=("target", "actor", "owner")),
+    "test": KeySpec("Test", "option", options=("is", "is not", "at least", "at most")),
+    "does": KeySpec("What it does", "option", options=("set", "add to", "hand over", "clear")),
+    "when": KeySpec("When", "option", options=("success", "great success", "failure", "always")),
+    "table": KeySpec("Table"),
+    "holds": KeySpec("Holds", "option", options=("text", "number", "yes or no", "realm", "region")),
+    "options": KeySpec("Options", "names"),
+    "list": KeySpec("List of several", "option", options=_YES_OR_NO),
+    "lowest": KeySpec("Lowest", "number", low=-9999, high=9999),
+    "highest": KeySpec("Highest", "number", low=-9999, high=9999),
+    "starts_as": KeySpec("Starts as", "value"),
+    "private": KeySpec("Kept from the players", "option", options=_YES_OR_NO),
+    "row_name": KeySpec("First column", "name"),
+    "replaced_by": KeySpec("Its actions go to"),
+    "extra_attribute": KeySpec("Attribute of its extra actions"),
     "needs": KeySpec("What it needs"),
     "gives": KeySpec("What it gives"),
     "closer_section": KeySpec("Section of the closer"),
@@ -47,17 +71,32 @@ KEYS = {
     "price": KeySpec("Price"),
     "value": KeySpec("Value", "value"),
 }
-OF_ANY_ACTION = ("aliases", "belongs_to", "target_number", "great_success", "special", "needs", "gives")
-OF_ADDED_ACTIONS = ("roll", "aimed_at", "closer_section", "success_text", "great_success_text", "failure_text")
+OF_ANY_ACTION = ("aliases", "belongs_to", "target_number", "great_success", "special", "needs", "gives", "cost")
+OF_ADDED_ACTIONS = (
+    *("roll", "aimed_at", "closer_section", "success_text", "great_success_text", "failure_text"),
+    *("choices", "choice_attributes", "resisted_by", "resisted_with", "contested"),
+)
 # The key that says what a change is about, and the keys that may go with it besides `from_round`.
 CHANGE_KINDS = {
     "attribute": ("name", "aliases"),
     "add_action": (*OF_ANY_ACTION, *OF_ADDED_ACTIONS),
-    "action": ("name", *OF_ANY_ACTION, *OF_ADDED_ACTIONS),
+    "action": ("name", *OF_ANY_ACTION, *OF_ADDED_ACTIONS, "without"),
     "remove_action": (),
     "title": ("name", "actions", "aliases"),
     "item": ("price", "aliases", "kind"),
     "setting": ("value",),
+    "condition_for": ("column", "of", "test", "value"),
+    "effect_of": ("does", "column", "of", "value", "when"),
+    "add_attribute": ("aliases",),
+    "remove_attribute": ("replaced_by",),
+    "add_title": ("actions", "extra_attribute", "aliases"),
+    "remove_title": (),
+    "add_column": ("table", "holds", "options", "list", "lowest", "highest", "starts_as", "private", "aliases"),
+    "remove_column": ("table",),
+    "add_table": ("row_name", "private"),
+    "remove_table": (),
+    "add_unit": ("aliases", "starts_as"),
+    "remove_unit": (),
 }
 _OTHER_WORDS = {
     "tn": "target_number",
@@ -69,6 +108,9 @@ _OTHER_WORDS = {
     "rename": "name",
     "budget": "actions",
     "cost": "price",
+    "price": "cost",
+    "type": "holds",
+    "default": "starts_as",
 }
 
 
@@ -141,6 +183,7 @@ def _value(key: str, value: object) -> object:
     if spec.type == "name":
         return plain_name(key, value)
     if spec.type == "option":
+        value = _YES_OR_NO[not value] if isinstance(value, bool) else value
         return look_up(key, f"`{key}`", _text(key, value), {option: [option] for option in spec.options})
     if spec.type == "text":
         return _text(key, value)
@@ -183,7 +226,7 @@ def read_change(entry: Mapping[str, object]) -> Change:
         advice = f"did you mean `{near[0]}`?" if near else f"it takes only: {', '.join(allowed)}"
         raise Mistake(key, f"`{key}` does not go with `{kind}`; {advice}")
     from_round = whole_number("from_round", given.pop("from_round", 1), 1, KEYS["from_round"].high)
-    if not given.keys() - {"kind"} and kind not in ("add_action", "remove_action"):
+    if not given.keys() - {"kind"} and not kind.startswith(("add_", "remove_")):
         remedy = remedies.ADD_A_KEY.format(keys=", ".join(CHANGE_KINDS[kind][:6]))
         raise Mistake(kind, f"nothing about “{subject}” is changed; ", remedy)
     return Change(kind, subject, tuple((key, _value(key, value)) for key, value in given.items()), from_round)

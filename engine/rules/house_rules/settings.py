@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 from engine import remedies
 from engine.rules.catalogue import parse_fraction
-from engine.rules.house_rules.attributes_titles_items import with_column
 from engine.rules.house_rules.change import Change, Mistake, look_up, whole_number
+from engine.rules.house_rules.tables import with_column
 from engine.rules.pack import PLAIN_REALM, Pack
 
 _DICE = re.compile(r"[1-9][0-9]?d[1-9][0-9]{0,2}")

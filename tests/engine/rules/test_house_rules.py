@@ -42,7 +42,7 @@ def test_what_an_added_action_needs_and_gives_is_listed_as_unchecked(table):
 
 
 def test_the_examples_sway_is_rolled_judged_and_told(table, forum):
-    write_example(table.home / "house-rules.toml")
+    write_example(table.home / "house-rules.toml", "basic")
     table.configure('rules = "house-rules.toml"')
     table.open(1)
     forum.post("Ann", turn("[Dip] Sway region 12 - 14", "[Dip] Winning over region 3 - 9", "[Dip] Sway region 4 - 18"))
@@ -55,7 +55,7 @@ def test_the_examples_sway_is_rolled_judged_and_told(table, forum):
 
 
 def test_the_examples_switched_off_changes_and_the_guides_file_are_sound(tmp_path):
-    write_example(path := tmp_path / "a.toml")
+    write_example(path := tmp_path / "a.toml", "basic")
     path.write_text(re.sub(r"(?m)^# (\[\[|\w+ = )", r"\1", path.read_text()))
     assert load_rules(str(path)).pack().in_round(4).actions["buyout"].tn == 14
     guide = (DOCS / "house-rules.md").read_text("utf-8")

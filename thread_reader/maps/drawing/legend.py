@@ -46,7 +46,10 @@ def _colours(drawn: RoundMap, styles: Mapping[str, Style]) -> Iterator[tuple[Sam
     for value, style in styles.items():
         yield partial(_fill, style.colour, style.pattern, style.tag), clipped(value, _LONGEST_NAME)
     if any(not region.values for region in drawn.view.regions.values()):
-        yield partial(_fill, inks.LAND, "plain", ""), f"No known {drawn.view.theme}"
+        yield (
+            partial(_fill, inks.LAND, "plain", ""),
+            "None known" if drawn.view.theme.column else f"No known {drawn.view.theme.id}",
+        )
 
 
 def _signs(drawn: RoundMap, shows_fog: bool) -> Iterator[tuple[Sample, str]]:

@@ -14,7 +14,6 @@ from engine.ledger.writer import LedgerWriter
 from engine.packs.mw_alpha.handler import MwAlphaHandler
 from engine.packs.mw_alpha.ids import ActionId
 from engine.packs.mw_alpha.lookups.atlas import Crossing
-from engine.packs.mw_alpha.lookups.holdings import UNITS
 from engine.packs.mw_alpha.orders import Amount, Duel, Front, WarOrder
 from engine.packs.mw_alpha.shared.effects import cause_unrest, transfer_region
 from engine.rules.table_schema import REGIONS, items_in
@@ -137,7 +136,7 @@ class Deployment(MwAlphaHandler):
         return self.state.spending.left(self.player, column)
 
     def stated_units(self, troops: Iterable[Amount]) -> dict[str, int] | None:
-        units = dict.fromkeys(UNITS, 0)
+        units = dict.fromkeys(self.pack.units, 0)
         for each in troops:
             count = self._left(each.column) if each.count is None else each.count
             if count is None:
@@ -148,8 +147,8 @@ class Deployment(MwAlphaHandler):
     def corrected_units(self, region: str, units: dict[str, int] | None) -> dict[str, int] | None:
         """Returns a region's units with the counts that the GM has set in place of those read."""
         terms = self.corrections(region)
-        ruled = {column: int(count) for column in UNITS if (count := terms.get(column.replace("_", " ")))}
-        return (units or dict.fromkeys(UNITS, 0)) | ruled if ruled else units
+        ruled = {column: int(count) for column in self.pack.units if (count := terms.get(column.replace("_", " ")))}
+        return (units or dict.fromkeys(self.pack.units, 0)) | ruled if ruled else units
 
     def units_for(self, region: str, troops: tuple[Amount, ...] | None) -> dict[str, int] | None:
         """Returns the units sent to a region, as the order counts them, or else as the GM does."""
@@ -159,7 +158,7 @@ class Deployment(MwAlphaHandler):
         counts = map(str, range(1 + (MOST_UNITS_OFFERED if left is None else left)))
         question = f"How many land units does {self.realm_name} send to region {region} by “{self.action.wording}”?"
         if answer := self.ask(f"units {region}", question, *counts):
-            return {"units": int(answer), "naval_units": 0}
+            return dict.fromkeys(self.pack.units, 0) | {"units": int(answer)}
         self.unclear_regions.add(region)
         self.mark_unclear(f"the number of units for region {region}")
         return None
@@ -246,11 +245,11 @@ class Deployment(MwAlphaHandler):
         atlas, capital = self.state.atlas, self.realm.text("capital")
         group = next(group for group in atlas.contiguous_groups(self.player, own) if army.region in group)
         has_capital = capital is None or capital in group
-        share = {column: self.holdings.units_supported(column, len(group), has_capital) for column in UNITS}
-        excess = {column: max(0, army.units[column] - share[column]) for column in UNITS}
+        share = {column: self.holdings.units_supported(column, len(group), has_capital) for column in self.pack.units}
+        excess = {column: max(0, army.units[column] - share[column]) for column in self.pack.units}
         if group == own or not any(excess.values()):
             return
-        army.units = {column: army.units[column] - excess[column] for column in UNITS}
+        army.units = {column: army.units[column] - excess[column] for column in self.pack.units}
         sails = excess["units"] <= _UNITS_PER_SHIP * excess["naval_units"]
         path = atlas.shortest(self.player, own - group, army.region, sails)
         if path is None:

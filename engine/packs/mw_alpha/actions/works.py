@@ -9,7 +9,7 @@ from engine.ledger.stated_facts import is_from_gm
 from engine.ledger.unknowns import all_of, any_of, negated
 from engine.ledger.writer import LedgerWriter
 from engine.packs.mw_alpha.handler import MwAlphaHandler
-from engine.packs.mw_alpha.lookups.facts import in_figures
+from engine.packs.mw_alpha.lookups.facts import in_figures, unit_noun
 from engine.packs.mw_alpha.lookups.holdings import POSTS, slots
 from engine.packs.mw_alpha.lookups.wording import effect_in_words, roll_name
 from engine.packs.mw_alpha.orders import (
@@ -20,7 +20,8 @@ from engine.packs.mw_alpha.orders import (
     UnitOrder,
     UpgradeOrder,
 )
-from engine.rules.table_schema import NOBODY, Value
+from engine.rules.table_schema import NOBODY, REALMS, Value
+from grammar.inflection import counted
 
 _GREAT_PROJECT_STEPS, _REPAIR_STEPS = 5, 2
 
@@ -41,17 +42,12 @@ def _new_row(handler: MwAlphaHandler, table: str, name: str | None, noun: str, m
     return next(row for row in rows if not row.text("realm") or (may_be_entered and _is_entered_ahead(handler, row)))
 
 
-class HoardTreasure(MwAlphaHandler):
-    def on_success(self, writer: LedgerWriter) -> None:
-        writer.add(self.realm, "treasure", 1)
-
-
 class RecruitUnit(MwAlphaHandler):
     order: UnitOrder
 
     @property
     def column(self) -> str:
-        return "naval_units" if self.order.is_naval else "units"
+        return self.order.added_kind or ("naval_units" if self.order.is_naval else "units")
 
     @property
     def count(self) -> int:
@@ -59,6 +55,9 @@ class RecruitUnit(MwAlphaHandler):
         return 2 if not self.earlier and any(row.flag("fortress") for row in self.holdings.regions(self.player)) else 1
 
     def check(self) -> None:
+        if (kind := self.pack.tables[REALMS].columns[self.column]).removed:
+            self.violation(f"This game has no {kind.name.lower()}.")
+            return
         has_coast = self.state.atlas.has_coast(self.player) if self.order.is_naval else True
         fact, advice = "none of its regions is coastal", "Recruit a land unit instead."
         if not self.require(has_coast, "the realm has a coast", fact=fact, advice=advice):
@@ -72,7 +71,9 @@ class RecruitUnit(MwAlphaHandler):
 
     def on_success(self, writer: LedgerWriter) -> None:
         writer.add(self.realm, self.column, self.count)
-        if self.won and self.count > 1:
+        if self.won and self.order.added_kind:
+            self.sentence_key, self.details["thing"] = "added", counted(self.count, unit_noun(self.column))
+        elif self.won and self.count > 1:
             self.sentence_key = "two"
         elif self.won and self.order.is_naval:
             self.sentence_key = "naval"

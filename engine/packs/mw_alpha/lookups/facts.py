@@ -60,3 +60,8 @@ def sites_held(holdings: Holdings, faith: str | None) -> str:
 def in_figures(count: CountRange, noun: str) -> str:
     """Returns a count that falls short, like "4 holy sites" or "at most 4 holy sites"."""
     return ("" if count.least == count.most else "at most ") + counted(count.most, noun)
+
+
+def unit_noun(column: str) -> str:
+    """Returns what one of a column's units is called, like "naval unit"."""
+    return column.replace("_", " ").removesuffix("s")

@@ -14,7 +14,6 @@ from engine.rules.table_schema import NOBODY, REALMS
 
 # Columns of the regions table, and of the realms table.
 POSTS, HOLY_ORDERS = ("post_1", "post_2", "post_3"), ("holy_order", "second_order")
-UNITS = ("units", "naval_units")
 # Ranks with an organization. From `SEATED_RANK` up, the seats are limited.
 LOWEST_RANK, SEATED_RANK, TOP_RANK = -3, 3, 4
 
@@ -181,12 +180,12 @@ class Holdings:
         return None if title is None else int(values.get(title, values[PLAIN_REALM]))
 
     def units_supported(self, column: str, regions: int, with_capital: bool = True) -> int:
-        cap = self.figures["land_units" if column == "units" else "naval_units"]
+        cap = self.figures["naval_units" if column == "naval_units" else "land_units"]
         return int(regions and (cap["first"] if with_capital else cap["further"]) + cap["further"] * (regions - 1))
 
     def unit_cap(self, player: str, column: str) -> int | None:
         count, regions = self.region_count(player), self.regions(player)
-        if count.least != count.most or not regions:
+        if count.least != count.most or not regions or column not in ("units", "naval_units"):
             return None
         if column == "units":
             by_vassalage = len(self.vassals(player)) - len(self.lieges(player))

@@ -22,7 +22,10 @@ _SPARED_BY_UNREST = {
 
 @dataclass(frozen=True)
 class RollContext:
-    """Who rolls, for what and where. `kind` is an action's id, or "battle", "maneuver" or "duel"."""
+    """Who rolls, for what and where. `kind` is an action's id, or "battle", "maneuver" or "duel".
+
+    `column` is the action's choice, if it has any.
+    """
 
     player: str
     kind: str
@@ -30,6 +33,7 @@ class RollContext:
     region: str | None = None
     resisting: bool = False
     hero: str | None = None
+    column: str | None = None
 
 
 class Modifiers:

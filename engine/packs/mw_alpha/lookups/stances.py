@@ -19,9 +19,11 @@ def best_order(
         if not (roll.kind in terms.actions or general):
             continue
         in_place = roll.region in regions and not (slot and terms.slots and slot not in terms.slots)
+        is_chosen, is_narrowed = roll.column in terms.columns, bool(roll.column and terms.columns)
         if terms.has_exception:
-            stance = OPPOSITE[terms.stance] if roll.player in named or in_place else terms.stance
+            is_excepted = roll.player in named or in_place or (is_chosen and not (named or regions))
+            stance = OPPOSITE[terms.stance] if is_excepted and (is_chosen or not is_narrowed) else terms.stance
             fits.append(((0, not general, index), stance and replace(order, terms=replace(terms, stance=stance))))
-        elif (roll.player in named or not named) and (in_place or not regions):
-            fits.append(((bool(named) + bool(regions), not general, index), order))
+        elif (roll.player in named or not named) and (in_place or not regions) and (is_chosen or not is_narrowed):
+            fits.append(((bool(named) + bool(regions) + is_chosen, not general, index), order))
     return max(fits, key=lambda fit: fit[0])[1] if fits else None

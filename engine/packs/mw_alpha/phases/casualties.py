@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from engine.gm_requests import Sum, sum_parts
 from engine.packs.mw_alpha.actions.armies import Army
-from engine.packs.mw_alpha.lookups.holdings import UNITS
 from engine.packs.mw_alpha.state import State
 from engine.rules.pack import Pack
 
@@ -27,10 +26,13 @@ def _units_lost(units: int, percent: int, pack: Pack) -> int:
 
 
 def take_losses(state: State, army: Army, percent: int, news: str, sums: Iterable[Sum] = ()) -> int:
-    """Takes units from an army and its realm, and returns how many. Ships lose their share, and land units the rest."""
+    """Takes units from an army and its realm, and returns how many. Land units lose what others do not."""
     had, lost = army.size, _units_lost(army.size, percent, state.pack)
-    ships = max(lost - army.units["units"], min(lost, _units_lost(army.units["naval_units"], percent, state.pack)))
-    for column, count in zip(UNITS, (lost - ships, ships), strict=True):
+    unshared, later = lost, had
+    for column, held in reversed(list(army.units.items())):
+        later -= held
+        count = max(unshared - later, min(unshared, _units_lost(held, percent, state.pack)))
+        unshared -= count
         army.units[column] -= count
         if army.handler and count:
             state.writer("losses", army.handler.entry.post.id).add(army.handler.realm, column, -count)

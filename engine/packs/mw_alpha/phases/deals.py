@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from engine.findings import Finding, Severity, Verdict
 from engine.ledger.unknowns import any_of
 from engine.ledger.writer import LedgerWriter
+from engine.packs.mw_alpha.lookups.facts import unit_noun
 from engine.packs.mw_alpha.orders import Acceptance, Deal, Goods, Places
 from engine.packs.mw_alpha.shared.effects import transfer_artifact, transfer_region
 from engine.packs.mw_alpha.state import State, regions_in
@@ -13,8 +14,6 @@ from engine.resolve.names import PlayerNames
 from engine.rules.table_schema import REALMS
 from engine.turns.standing_orders import StandingOrder
 from grammar.inflection import counted
-
-_COUNTED = {"treasure": "treasure", "units": "unit", "naval_units": "naval unit"}
 
 
 @dataclass(frozen=True)
@@ -25,9 +24,13 @@ class _Good:
     name: str = ""
     count: int = 0
 
+    @property
+    def is_counted(self) -> bool:
+        return self.kind == "treasure" or self.kind.endswith("units")
+
     def __str__(self) -> str:
-        if self.kind in _COUNTED:
-            return f"{self.count} treasure" if self.kind == "treasure" else counted(self.count, _COUNTED[self.kind])
+        if self.is_counted:
+            return f"{self.count} treasure" if self.kind == "treasure" else counted(self.count, unit_noun(self.kind))
         return f"region {self.name}" if self.kind == "regions" else self.name
 
 
@@ -144,7 +147,7 @@ class Deals:
         return matched and bool(given or wanted or accepted)
 
     def _has(self, giver: str, good: _Good) -> bool | None:
-        if good.kind in _COUNTED:
+        if good.is_counted:
             return self.state.spending.has(giver, good.kind, good.count)
         if good.kind == "technologies":
             return self.holdings.realm(giver).has_item(good.kind, good.name)
@@ -152,7 +155,7 @@ class Deals:
         return self.state.opening.row(good.kind, good.name).is_one_of(holder, giver)
 
     def _move(self, writer: LedgerWriter, giver: str, taker: str, good: _Good) -> None:
-        if good.kind in _COUNTED:
+        if good.is_counted:
             self.state.spending.draw(giver, good.kind, good.count)
             writer.add(self.holdings.realm(giver), good.kind, -good.count)
             writer.add(self.holdings.realm(taker), good.kind, good.count)

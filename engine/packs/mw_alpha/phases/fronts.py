@@ -80,9 +80,10 @@ def _march_terms(handler: Deployment, army: Army) -> Iterator[Term]:
 
 def _army_terms(handler: Deployment, army: Army) -> Iterator[Term]:
     parts = [each for each in handler.armies if army in (each, each.main)]
-    ships = sum(each.units["naval_units"] for each in parts)
     yield number_term("units", sum(each.units["units"] for each in parts))
-    yield Term("naval units", str(ships), str(ships or ""), "number")
+    for column in handler.pack.units[1:]:
+        count = sum(each.units[column] for each in parts)
+        yield Term(column.replace("_", " "), str(count), str(count or ""), "number")
     if handler.may_succeed:
         yield commander_term(handler, army)
         yield number_term("score", army.commander.score)

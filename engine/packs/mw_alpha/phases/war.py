@@ -8,7 +8,6 @@ from engine.ledger.unknowns import negated
 from engine.packs.mw_alpha.actions.armies import Army, Deployment, Invasion
 from engine.packs.mw_alpha.ids import ActionId, Attribute
 from engine.packs.mw_alpha.lookups.atlas import Crossing
-from engine.packs.mw_alpha.lookups.holdings import UNITS
 from engine.packs.mw_alpha.orders import FreePassage
 from engine.packs.mw_alpha.phases.battle import Battle, Side
 from engine.packs.mw_alpha.phases.casualties import take_march_losses
@@ -142,7 +141,7 @@ class War:
         if army not in self._marched:
             crosses = None if army.handler and army.handler.verdict is Verdict.GM_DECIDES else self._may_cross(army)
             if crosses is False:
-                army.units = dict.fromkeys(UNITS, 0)
+                army.units = dict.fromkeys(self.state.pack.units, 0)
             settled = crosses is False or (bool(crosses) and take_march_losses(self.state, army))
             is_relief = army in self.guards and army.path and army.size and not (army.main or army).intercepts
             self._marched[army] = self._intercept_relief(army) if settled and is_relief else settled
@@ -199,7 +198,7 @@ class War:
         if passes is None:
             self._record(interceptors, None)
         elif not passes:
-            army.units = dict.fromkeys(UNITS, 0)
+            army.units = dict.fromkeys(self.state.pack.units, 0)
         return passes is not None
 
     def _run_past(self, army: Army, interceptors: Sequence[Army]) -> bool | None:
@@ -337,7 +336,7 @@ class War:
     def _give_verdicts(self) -> None:
         """Decides each action by its armies' results. A realm whose army has yet to fight has unknown units."""
         for army in self._undecided:
-            for column in (column for column in UNITS if army.handler and army.units[column]):
+            for column in (column for column in self.state.pack.units if army.handler and army.units[column]):
                 self.state.writer("the battle").uncertain_if(True).add(self.holdings.realm(army.player), column, -1)
         for handler in (each for each in self.deployments if not each.outcome and not each.ruled):
             results = self._results[handler]

@@ -8,7 +8,7 @@ from engine.packs.mw_alpha.ids import ActionId
 from engine.packs.mw_alpha.orders import ActionOrder, FaithBonus, LooseNumber, Places, RollKind
 from engine.packs.mw_alpha.reading.deployments import lines_below, read_fronts, war_hint
 from engine.packs.mw_alpha.reading.effects import read_effect
-from engine.packs.mw_alpha.reading.parts import faith_in, places_of
+from engine.packs.mw_alpha.reading.parts import added_unit_in, choices_in, faith_in, places_of
 from engine.packs.mw_alpha.reading.side_orders import read_unlisted_action
 from grammar.lexer.vocabulary import OTHER, Vocabulary
 from grammar.lexer.words import has_kind, lexicon
@@ -106,7 +106,8 @@ class _ActionReader:
         return next(map(self._bonus, lines), None)
 
     def plain(self) -> ActionOrder:
-        return ActionOrder(*self.head)
+        named = choices_in(read_terms(self.wording, self.vocabulary)) or choices_in(self.terms)
+        return orders.ChoiceOrder(*self.head, named) if named else ActionOrder(*self.head)
 
     def unlisted(self) -> ActionOrder:
         regains = read_terms(self.wording, self.vocabulary).has("regain")
@@ -121,7 +122,8 @@ class _ActionReader:
     def unit(self) -> ActionOrder:
         # What the unit is for, as in "to guard the ships", does not make it naval.
         unit = re.split(r"(?i)(?<=unit) (?:to|against|from)\b", self.terms.text)[0]
-        return orders.UnitOrder(*self.head, read_terms(unit, self.vocabulary).has("naval"))
+        added = added_unit_in(lexicon(self.vocabulary).words(unit))
+        return orders.UnitOrder(*self.head, not added and read_terms(unit, self.vocabulary).has("naval"), added)
 
     @property
     def _effect(self) -> orders.Effect:

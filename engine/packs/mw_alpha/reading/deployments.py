@@ -10,7 +10,7 @@ from itertools import groupby, pairwise
 
 from engine.packs.mw_alpha.ids import ActionId
 from engine.packs.mw_alpha.orders import Amount, Duel, Front, Leader, WarHint
-from engine.packs.mw_alpha.reading.parts import outlay_in
+from engine.packs.mw_alpha.reading.parts import added_unit_in, outlay_in
 from grammar.lexer.span import joined, leading, runs_of, words_before
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Word, Words, has_kind, has_word, lexicon
@@ -79,7 +79,8 @@ def _scan(line: str, vocabulary: Vocabulary) -> tuple[list[Word], list[Phrase]]:
 
 def _troops(phrase: Phrase) -> Amount:
     count = 1 if phrase.get("A") else phrase.value("NUMBER", "SPELT", "FIGURE_ALONE")
-    return Amount("naval_units" if has_kind(phrase.words, "NAVAL", "SHIP") else "units", count)
+    shipped = "naval_units" if has_kind(phrase.words, "NAVAL", "SHIP") else "units"
+    return Amount(added_unit_in(phrase.words) or shipped, count)
 
 
 def _bare_number(words: Words, phrase: Phrase, after_place: bool) -> str | Amount | None:

@@ -1,8 +1,12 @@
 """Reads the parts that several kinds of order share."""
 
 import re
+from collections.abc import Iterable, Iterator
 
 from engine.packs.mw_alpha.orders import Amount, Outlay, Places
+from engine.rules.pack import CHOICE_WORDS, UNIT_WORDS
+from grammar.lexer.vocabulary import Vocabulary
+from grammar.lexer.words import Word, lexicon
 from grammar.phrases.order_terms import Terms
 from grammar.reading import NO_MENTION, Mention
 
@@ -17,10 +21,23 @@ _LOCATED = re.compile(rf"(?i)\b(?:in|at) {_UP_TO_A_JOINT}")
 _PARTY_WORDS = 4
 
 
-def amounts_in(terms: Terms) -> tuple[Amount, ...]:
-    """Returns the counts of treasure, land units and naval units."""
-    columns = ([column for column, words in _COUNT_WORDS.items() if each.words & words] for each in terms.amounts)
-    return tuple(Amount(found[0], each.count) for each, found in zip(terms.amounts, columns, strict=True) if found)
+def added_unit_in(words: Iterable[Word]) -> str | None:
+    """Returns the column of the first kind of unit among some words that a house rule adds."""
+    kinds = (kind for word in words for kind in word.kinds if kind.startswith(UNIT_WORDS))
+    return next((kind.removeprefix(UNIT_WORDS) for kind in kinds), None)
+
+
+def amounts_in(terms: Terms, vocabulary: Vocabulary) -> Iterator[Amount]:
+    """Yields the counts of treasure and of each kind of unit."""
+    for each in terms.amounts:
+        shipped = (column for column, words in _COUNT_WORDS.items() if each.words & words)
+        if column := added_unit_in(lexicon(vocabulary).words(" ".join(sorted(each.words)))) or next(shipped, None):
+            yield Amount(column, each.count)
+
+
+def choices_in(terms: Terms) -> tuple[str, ...]:
+    """Returns the columns that an order names, of those that are some action's choices."""
+    return tuple(sorted(cue.removeprefix(CHOICE_WORDS) for cue in terms.cues if cue.startswith(CHOICE_WORDS)))
 
 
 def outlay_in(terms: Terms, treasure_cue: str) -> Outlay:

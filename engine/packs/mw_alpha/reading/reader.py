@@ -38,7 +38,7 @@ def _stocks(reading: Reading, vocabulary: Vocabulary) -> Iterator[tuple[str, Amo
         if len(line) < _SHORT_LINE and not set(line) & set("+(->→"):
             terms = read_terms(line, vocabulary)
             if any(first.words & {"treasure", "units", "naval", "navy"} for first in terms.amounts[:1]):
-                yield line, amounts_in(terms)[0]
+                yield line, next(amounts_in(terms, vocabulary))
 
 
 def _heir(reading: Reading, vocabulary: Vocabulary) -> tuple[str | None, bool]:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from engine.packs.mw_alpha import orders
 from engine.packs.mw_alpha.ids import ActionId
 from engine.packs.mw_alpha.orders import Goods, Places, Stance
-from engine.packs.mw_alpha.reading.parts import amounts_in, faith_in, outlay_in, party_after, places_of
+from engine.packs.mw_alpha.reading.parts import amounts_in, choices_in, faith_in, outlay_in, party_after, places_of
 from grammar.lexer.cues import Cues
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import lexicon
@@ -48,7 +48,7 @@ def _stance(clause: str, vocabulary: Vocabulary) -> Stance | None:
 def _goods(text: str, vocabulary: Vocabulary) -> Goods:
     rest = read_terms(_AS_A_PLACE.sub("", text), vocabulary)
     is_land = re.search(r"(?i)\bregions?\b", rest.text) and not (rest.slots or re.search(r"(?i)\b(?:tp|post)\b", text))
-    amounts = tuple(amount for amount in amounts_in(read_terms(text, vocabulary)) if amount.count)
+    amounts = tuple(amount for amount in amounts_in(read_terms(text, vocabulary), vocabulary) if amount.count)
     objects = Mention(", ".join(_NAME_AS_OBJECT.findall(_AFTER_A_PREPOSITION.sub("", text))), is_name=True)
     return Goods(Mention(text), amounts, Places(rest.regions if is_land else (), objects))
 
@@ -93,6 +93,7 @@ class _Clause:
                 total=terms.total,
                 uses_liege=has("liege"),
                 outlay=outlay_in(read_terms(self.line, self.vocabulary), "spend"),
+                columns=choices_in(terms),
             )
         if has("passage") and stance != "resist" and not has("not"):
             yield orders.FreePassage(*self.head)
@@ -135,7 +136,8 @@ class _Clause:
         if has("resign"):
             yield orders.Resignation(*self.head)
         if has("disband"):
-            yield orders.Disbanding(*self.head, tuple(each for each in amounts_in(terms) if each.column != "treasure"))
+            units = tuple(each for each in amounts_in(terms, self.vocabulary) if each.column != "treasure")
+            yield orders.Disbanding(*self.head, units)
         if has("favor"):
             yield orders.FavorSpent(*self.head, ActionId.RAISE_REPUTATION in terms.actions)
         if has("give"):
