@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from engine.rules.table_schema import Column, Value
+from engine.rules.table_schema import NOBODY, Column, Value
 
 # Whose cell is meant: the row that the action is aimed at, the realm that acts, or the realm that owns that row.
 # As a value in a column of realms or regions, each stands for that party itself.
@@ -54,9 +54,14 @@ def _value_text(value: Value | None, column: Column) -> str:
 
 def condition_text(condition: Condition, column: Column) -> str:
     """Returns a condition as a clause, like "the target's Kind is populated"."""
-    verbs = {"is": "includes", "is not": "does not include"} if column.many else {"is": "is", "is not": "is not"}
-    verb = verbs.get(condition.test, f"is {condition.test}")
-    return f"{_cell_text(condition.of, column)} {verb} {_value_text(condition.value, column)}"
+    cell, is_so = _cell_text(condition.of, column), condition.test == "is"
+    if column.type == "realm" and not column.many and condition.value == ACTOR:
+        return f"the realm {'holds' if is_so else 'does not hold'} {cell}"
+    if column.type == "realm" and not column.many and condition.value == NOBODY:
+        return f"{'no' if is_so else 'some'} realm holds {cell}"
+    verbs = {"is": "includes", "is not": "does not include"} if column.many else {}
+    verb = verbs.get(condition.test, f"is {condition.test}" if condition.test.startswith("at") else condition.test)
+    return f"{cell} {verb} {_value_text(condition.value, column)}"
 
 
 def effect_text(effect: Effect, column: Column) -> str:

@@ -110,7 +110,7 @@ def cases():
             yield Case(path.parent.name, title, common + text)
 
 
-def _sheet(table, lines, number):
+def sheet_of(table, lines, number):
     headings, *rows = ([cell.strip() for cell in line.split("|")] for line in lines if line.strip())
     columns = [table.column(heading) for heading in headings]
     assert all(columns), f"{table.name} lacks one of {headings}"
@@ -183,7 +183,7 @@ class Play:
         self.post("Gm", f"[b]Round {self.number}: Begin![/b]")
         for kind, rest, lines in blocks:
             if kind == "before":
-                self.sheets.append(_sheet(self.pack.tables[rest], lines, self.number))
+                self.sheets.append(sheet_of(self.pack.in_round(self.number).tables[rest], lines, self.number))
             elif kind in ("post", "dice"):
                 self.post(rest, "\n".join(lines), "actions" if kind == "post" else kind)
             elif kind == "centres":

@@ -52,7 +52,7 @@ def with_column(pack: Pack, column: str, table: str = REALMS, **changes: Any) ->
 
 def with_new_column(pack: Pack, table: Table, column: Column, change: Change, after: Iterable[str] = ()) -> Pack:
     """Returns the pack with a column behind the last of some others, or else at the end."""
-    for key, name in ((change.kind, column.name), *(("aliases", alias) for alias in change.get("aliases", ()))):
+    for key, name in ((change.kind, column.name), *(("aliases", alias) for alias in column.aliases)):
         if taken := table.column(name):
             raise Mistake(key, f"“{name}” already means the column {taken.name} of {table.name}; choose another word")
     if column.id in table.columns and not table.columns[column.id].removed:
