@@ -7,7 +7,7 @@ from engine.draft import KnownOpening
 from engine.ledger.borders import region_finder
 from engine.ledger.ledger import Ledger, Row
 from engine.resolve.outlook import Outlook, Target
-from engine.rules.table_schema import REALMS, REGIONS, Table
+from engine.rules.table_schema import REALMS, REGIONS, Table, in_use
 from engine.turns.turn import Turn
 from reports.players.tables import PublicTable, public_table
 
@@ -52,7 +52,7 @@ def _is_held(row: Row, table: Table, player: str) -> bool:
 
 
 def _holdings(ledger: Ledger, player: str) -> Iterator[PublicTable]:
-    for table in (table for table in ledger.tables.values() if table.id != REALMS and not table.private):
+    for table in (table for table in in_use(ledger.tables).values() if table.id != REALMS and not table.private):
         if rows := [row for row in ledger.sorted_rows(table.id) if _is_held(row, table, player)]:
             yield public_table(ledger, table, rows)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.ledger.ledger import Ledger, Row
-from engine.rules.table_schema import REALMS, UNSURE, Column, Table
+from engine.rules.table_schema import REALMS, UNSURE, Column, Table, in_use
 
 
 @dataclass(frozen=True)
@@ -40,5 +40,5 @@ def public_table(ledger: Ledger, table: Table, rows: Sequence[Row]) -> PublicTab
 
 def public_tables(ledger: Ledger) -> list[PublicTable]:
     """Returns the tables that have rows. The ledger must hold only what players may be shown."""
-    tables = (table for table in ledger.tables.values() if not table.private and ledger.rows(table.id))
+    tables = (table for table in in_use(ledger.tables).values() if not table.private and ledger.rows(table.id))
     return [public_table(ledger, table, ledger.sorted_rows(table.id)) for table in tables]

@@ -1,11 +1,11 @@
 """The players' site, as files by their names. Every link in it is relative, and nothing is loaded from elsewhere."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from importlib.resources import files
-from typing import Any, get_args
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -15,14 +15,13 @@ from engine.rules.table_schema import REGIONS
 from engine.setup import RoundTimes
 from reports.formats.render import fragments, join_fragments
 from reports.gm.rules import rules_report
-from reports.maps import Theme
 from reports.players.notes import NotesReport, notes_report
 from reports.players.realm import realm_report
 from reports.players.tables import public_tables
 from reports.public import public_view
 from thread_reader.closing.closers import closer_whole
 from thread_reader.game_folder import GameFolder, Snapshot
-from thread_reader.maps.views import RoundMap, map_at
+from thread_reader.maps.views import RoundMap, map_at, map_themes
 from thread_reader.site.history import realm_history
 from thread_reader.site.known import known_closing, known_opening, latest_round
 from thread_reader.site.tables import tables_bbcode, tables_csv
@@ -118,13 +117,13 @@ class Site(Mapping[str, bytes]):
     def _report(self, name: str, data: object) -> Markup:
         return Markup(join_fragments(fragments(name, data, "html", self._snapshot.game.setup.when)))
 
-    def _map(self, number: int, after: bool, theme: Theme) -> RoundMap:
+    def _map(self, number: int, after: bool, theme: str) -> RoundMap:
         return map_at(self._snapshot, number, after, theme)
 
     @cached_property
-    def _themes(self) -> list[Theme]:
+    def _themes(self) -> list[str]:
         """The ways to colour today's map that show something. There are none if no region is explored."""
-        themes: Sequence[Theme] = get_args(Theme) if REGIONS in self._opening.pack.tables else ()
+        themes = map_themes(self._snapshot, self._opening.round) if REGIONS in self._opening.pack.tables else ()
         regions = {theme: self._map(self._opening.round, False, theme).view.regions.values() for theme in themes}
         return [theme for theme, drawn in regions.items() if any(theme == "owner" or each.values for each in drawn)]
 
@@ -135,7 +134,7 @@ class Site(Mapping[str, bytes]):
         first = next(has_regions, None) if self._themes else None
         return [number for number in self._rounds if first is not None and number >= first]
 
-    def _picture(self, number: int, after: bool, theme: Theme) -> bytes:
+    def _picture(self, number: int, after: bool, theme: str) -> bytes:
         from thread_reader.maps.drawing.picture import draw_map
 
         return draw_map(self._folder, self._map(number, after, theme))

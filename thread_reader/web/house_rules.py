@@ -9,9 +9,12 @@ from markupsafe import Markup
 from werkzeug import Response
 
 from engine.remedies import for_desk
+from engine.rules.effects import CHOSEN
 from engine.rules.house_rules.actions import takes_new_actions
 from engine.rules.house_rules.change import CHANGE_KINDS, KEYS
 from engine.rules.house_rules.settings import settings_of
+from engine.rules.pack import Pack
+from engine.rules.table_schema import REALMS, in_use
 from grammar.lexer.vocabulary import OTHER
 from reports.formats.render import fragments, join_fragments
 from reports.gm.rules import change_data, rules_report
@@ -22,9 +25,26 @@ from thread_reader.house_rules.editing import RulesDraft, with_change, without_c
 from thread_reader.house_rules.habits import Habit, decline, habits_to_ask_about
 from thread_reader.new_game import names_in
 from thread_reader.web.desk import desk
-from thread_reader.web.forms import done, text
+from thread_reader.web.forms import done, text, ticked
 
 pages = Blueprint("house_rules", __name__)
+
+
+def _cells(pack: Pack) -> dict[str, list[tuple[str, str]]]:
+    """Returns the columns that a condition or an effect may be about, in groups, each as a form's value and a name."""
+
+    def columns(party: str, table: str) -> list[tuple[str, str]]:
+        added_first = sorted(pack.tables[table].value_columns, key=lambda column: not column.added)
+        return [(f"{party}: {column.name}", column.name) for column in added_first]
+
+    rules = [rule for rule in pack.actions.values() if not rule.removed]
+    cells = {"Of its target": [(CHOSEN, "The choice that the player names")]} if any(r.choices for r in rules) else {}
+    for table in sorted({rule.target_table for rule in rules if rule.target_table}, reverse=True):
+        cells[f"Of the {pack.tables[table].name_column.name.lower()} that it is aimed at"] = columns("target", table)
+    return cells | {
+        "Of the realm that acts": columns("actor", REALMS),
+        "Of the realm that owns its target": columns("owner", REALMS),
+    }
 
 
 @pages.get("/rules")
@@ -44,6 +64,8 @@ def house_rules() -> str:
         changes=[(source, each.key, change_data(each.change, pack)) for source in sources for each in source.written],
         actions=sorted(rule.name for rule in pack.actions.values() if rule.id != OTHER and not rule.removed),
         can_add=takes_new_actions(pack),
+        tables=in_use(pack.tables),
+        cells=_cells(pack),
         settings=list(settings_of(config.pack.in_round(number)).values()),
         keys=KEYS,
         given=request.args,
@@ -78,7 +100,9 @@ def _described(what: str, draft: RulesDraft) -> list[str]:
 def _typed(key: str) -> Any:
     """Returns a box's value as a GM would have written it in the file."""
     typed = text(key)
-    if key == "aliases":
+    if key in ("list", "private"):
+        return ticked(key)
+    if key in KEYS and KEYS[key].type == "names":
         return names_in(typed)
     return int(typed) if key in KEYS and typed.isascii() and typed.isdecimal() and len(typed) < 10 else typed
 
@@ -98,6 +122,10 @@ def add(kind: str) -> Response:
     entry = {key: _typed(key) for key in (kind, *CHANGE_KINDS[kind], "from_round") if text(key)}
     if kind == "item":
         entry["kind"], _, entry["item"] = text(kind).partition(": ")
+    if kind == "remove_column":
+        entry["table"], _, entry[kind] = text(kind).partition(": ")
+    if ": " in text("column"):
+        entry["of"], _, entry["column"] = text("column").partition(": ")
     if kind == "setting" and ": " in text(kind):
         entry["setting"], _, entry["value"] = text(kind).partition(": ")
     try:

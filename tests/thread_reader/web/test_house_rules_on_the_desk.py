@@ -3,8 +3,11 @@ import pytest
 from tests.support.desk import HOSTILE, Tab
 from tests.support.games import turn, verdicts
 from tests.support.house_rules import SWAY, play_by
+from tests.support.sheets import bring
+from thread_reader import UserError
 from thread_reader.config.settings import load_config
 from thread_reader.game_folder import GameFolder
+from thread_reader.maps.views import round_map
 from thread_reader.web.app import create_app
 from thread_reader.web.desk import Desk
 
@@ -118,3 +121,38 @@ def test_words_that_would_misread_are_refused_with_their_ruling(table, words, wh
     tab.open("/round/1/turn?player=Ann").press("Read it so", meant="[Ind] Buyout TP 14.1 - 13", words=words)
     assert why in tab.text(".said.failed")
     assert (reloaded(table).summary()["rulings"], table.folder.config.game.rules) == ([], "mw-alpha")
+
+
+def test_a_game_with_a_sixth_attribute_and_two_contested_actions_is_set_up_on_the_forms(table):
+    scores = "Dip 4, Mil 3, Ind 5, Fai 2, Int 3, Phil 6"
+    tab = desk_on(table).open("/rules")
+    tab.press("Add the attribute", add_attribute="Philosophy", aliases="Phil")
+    tab.press("Add the column", add_column="Academy", table="Regions", holds="realm", starts_as="none")
+    tab.press("Add the column", add_column="Spies", table="Regions", holds="number", private="on")
+    tab.press("Add the table", add_table="Guilds", row_name="Guild")
+    tab.press("Add the kind of unit", add_unit="Space")
+    tab.press("Remove the column", remove_column="Regions: Continent")
+    tab.press("Remove the table", remove_table="Trade routes")
+    for name, attribute in (("Lecture", "Philosophy"), ("Endow", "Industry")):
+        design = {"aimed_at": "region", "target_number": "12", "resisted_by": "Academy", "contested": "yes"}
+        tab.press("Add the action", add_action=name, belongs_to=attribute, **design)
+        tab.press("Add the effect", effect_of=name, does="hand over", column="target: Academy")
+    tab.press("Add the condition", condition_for="Endow", column="actor: Treasure", test="at least", value="1")
+    assert len(tab.page.select(".changes li")) == 12
+    tab.press("Add the effect", effect_of="Endow", does="add to", column="target: Academy", value="1")
+    assert "does not fit what Academy holds" in tab.text(".said.failed")
+
+    bring(reloaded(table), "Region,Owner,Borders,Spies\n1,none,2,3\n2,none,1,0\n")
+    table.open(2)
+    table.forum.post("Ann", turn("[Phil] Lecture in region 1 - 15", "[Phil] Lecture in region 2 - 13", scores=scores))
+    table.forum.post("Bo", turn("[Ind] Endow region 2 - 14", scores=scores))
+    table.close(2)
+    table.save()
+    assert (verdicts(table.turn()), table.turn()["growth"]) == (["success", "failure"], {"philosophy": 1})
+    drawn = round_map(table.folder.snapshot(), 2, "Academy")
+    assert {name: region.values for name, region in drawn.view.regions.items()} == {"1": ("Ann",), "2": ("Bo",)}
+    with pytest.raises(UserError, match="owner, faith, resource, unrest, academy"):
+        round_map(table.folder.snapshot(), 2, "spies")
+    assert "Lecture" in tab.open("/round/2/map?by=academy&region=1").text()
+    listed = tab.open("/round/2/ledger").text()
+    assert "Guilds" in listed and "Space units" in listed and "Trade routes" not in listed
