@@ -2,12 +2,13 @@
 
 import gc
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from datetime import datetime
 from multiprocessing import get_context
 from pathlib import Path
 from random import Random
+from statistics import median
 from tempfile import mkdtemp
 
 from bs4 import BeautifulSoup
@@ -18,6 +19,7 @@ from benchmarks.maps import made_up_map
 from benchmarks.polling import year_of_polls
 from benchmarks.rehearsal import rehearse
 from benchmarks.season import Season, Size, new_game
+from benchmarks.sharing import shared_desk
 from benchmarks.timing import Took, command, middle, timed
 from benchmarks.writing import Order, Plan, turn_post
 from thread_reader import check_post, summarize
@@ -28,6 +30,7 @@ from thread_reader.web.desk import Desk
 
 _REPEATS = 5
 _SHORT = 3
+_AT_ONCE = 40
 _LARGE = 199_000
 
 
@@ -195,6 +198,23 @@ def desk(seasons: Seasons) -> Iterator[Figure]:
     yield Figure("A ruling, and the round again", middle(timed(rule) for _ in range(_REPEATS)), 0.3, "s")
 
 
+def drafts(seasons: Seasons) -> Iterator[Figure]:
+    season = seasons.of()
+    turns, page = [_a_turn(season, number) for number in range(_AT_ONCE)], f"/round/{season.size.rounds}"
+    with shared_desk(season.folder.config) as shared:
+        cookies = [shared.new_player() for _ in turns]
+        took = median(shared.check(cookies[n], *turns[n]).seconds for n in range(_REPEATS))
+        yield Figure("A draft's check on a shared desk", took, 0.5, "s")
+        with ThreadPoolExecutor(_AT_ONCE) as players:
+            answers = list(players.map(lambda cookie, turn: shared.check(cookie, *turn), cookies, turns))
+        lost, last = sum(not answer.is_good for answer in answers), max(answer.seconds for answer in answers)
+        yield Figure(f"Drafts lost, of {_AT_ONCE} at once", lost, 0, "", (f"the last was answered in {last:.1f} s",))
+        quiet = median(shared.as_gm(page) for _ in range(_REPEATS))
+        with shared.flood(*turns[0]):
+            took = median(shared.as_gm(page) for _ in range(3 * _REPEATS))
+        yield Figure("The round on the desk in a flood of drafts", took, 0.3, "s", (f"with none, {quiet:.2f} s",))
+
+
 def large_posts(seasons: Seasons) -> Iterator[Figure]:
     def summary(pack: str, shape: str, size: int) -> Took:
         (home := seasons.new_place()).mkdir()
@@ -246,6 +266,7 @@ ROWS = {
         start,
         growth,
         desk,
+        drafts,
         large_posts,
         polling,
         map_import,

@@ -7,6 +7,11 @@ from contextlib import contextmanager
 
 from bs4 import BeautifulSoup
 
+from thread_reader.sharing.team import Team
+from thread_reader.web.app import create_app
+from thread_reader.web.desk import Desk
+
+ADDRESS = "https://game.example.org"
 HOSTILE = '<img src=x onerror=alert(1)>"><script>x</script>'
 
 
@@ -21,6 +26,19 @@ def served(home, *words):
             assert "Traceback" not in desk.stderr.read()
         finally:
             desk.kill()
+
+
+def shared_app(table, address=ADDRESS):
+    """Returns a shared desk on the forum's clock. Its test clients ask at that address."""
+    config, clock = table.home / "config.toml", table.folder.clock
+    app = create_app(Desk(config, clock=clock, team=Team(config, address, clock)))
+    app.config |= {"SERVER_NAME": address.removeprefix("https://"), "PREFERRED_URL_SCHEME": "https"}
+    return app
+
+
+def stop_workers(app):
+    app.extensions["public work"].files.stop()
+    app.extensions["public work"].drafts.stop()
 
 
 class Tab:

@@ -82,7 +82,7 @@ def is_stranger() -> bool:
     return desk().team is not None and "gm" not in g
 
 
-def strangers_page(title: str, message: str, button: str | None = None) -> str:
+def strangers_page(title: str, message: str, button: str | None = None, fields: dict[str, str] | None = None) -> str:
     """Renders a page without what the desk's own are given: the game, the forms' token and the GMs' feedback."""
     page = current_app.jinja_env.get_template("stranger.html")
-    return page.render(title=title, message=message, button=button, url_for=url_for)
+    return page.render(title=title, message=message, button=button, fields=fields or {}, url_for=url_for)

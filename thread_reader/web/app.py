@@ -36,6 +36,7 @@ from thread_reader.web import (
     pastes,
     players,
     progress,
+    public_site,
     queue,
     rulings,
     settings,
@@ -71,12 +72,14 @@ _PAGES = (
     settings,
     rulings,
     team,
+    public_site,
 )
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-store",
 }
 # Windows takes these from its registry, where they may be wrong, and `nosniff` then blocks the file.
 _FILE_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".png": "image/png"}
@@ -114,7 +117,9 @@ def _release(_: BaseException | None) -> None:
 
 
 def _add_headers(response: Response) -> Response:
-    response.headers.update(_HEADERS | ({} if request.endpoint == "static" else {"Cache-Control": "no-store"}))
+    """Adds the headers that guard every answer. Only a public view may set one of them otherwise."""
+    own = set(response.headers.keys()) if access.is_public() else set()
+    response.headers.update({name: value for name, value in _HEADERS.items() if name not in own})
     if desk().team:
         response.headers["Strict-Transport-Security"] = "max-age=31536000"
     return response
@@ -217,6 +222,7 @@ def create_app(own: Desk) -> Flask:
     app.jinja_env.globals["buttons"] = buttons
     if own.team:
         access.keep_sessions(app, own.team)
+        app.extensions["public work"] = public_site.PublicWork(own.config_path)
     app.before_request(access.admit)
     app.before_request(_take_lock)
     app.before_request(submissions.repeat_answer)

@@ -14,22 +14,26 @@ from thread_reader.sharing.team import LINK_TERMS, Team
 from thread_reader.watcher.running import BackgroundWatcher
 from thread_reader.web.app import MAX_UPLOAD, create_app
 from thread_reader.web.desk import Desk
+from thread_reader.web.public_site import PLACES
 
 USUAL_PORT = 8642
 # Enough that slow work, and a few tabs that wait for it, leave some free.
 _THREADS = 12
+# A shared desk has threads to spare for all who may wait for its two workers. Windows can watch 512 sockets.
+_SHARED = {"threads": _THREADS + 2 * PLACES, "connection_limit": 480, "url_scheme": "https"}
 
 
 def listening(desk: Desk, port: int | None) -> BaseWSGIServer:
     """Returns a server on the port. With none, it takes the usual one, or any free one if a second game has that."""
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     app = create_app(desk)
+    options = _SHARED if desk.team else {"threads": _THREADS}
     for candidate in (USUAL_PORT, 0) if port is None else (port,):
         with suppress(OSError):
             # On Windows, the socket that waitress would open may take a port that another desk is using.
             bound = socket.create_server(("127.0.0.1", candidate))
             # Twice the limit, so that a large upload gets our message and not the server's.
-            server = create_server(app, sockets=[bound], max_request_body_size=2 * MAX_UPLOAD, threads=_THREADS)
+            server = create_server(app, sockets=[bound], max_request_body_size=2 * MAX_UPLOAD, **options)
             if isinstance(server, BaseWSGIServer):
                 return server
     remedy = "give another with --port, and point your proxy there" if desk.team else "leave --port out"

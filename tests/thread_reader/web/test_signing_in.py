@@ -6,15 +6,15 @@ from contextlib import closing
 
 import pytest
 
-from tests.support.desk import Tab
+from tests.support.desk import ADDRESS, Tab, shared_app
 from tests.support.games import cli, turn
 from thread_reader.errors import UsageError
 from thread_reader.sharing.team import Team, shared_address
 from thread_reader.web.app import create_app
 from thread_reader.web.desk import Desk
 
-ADDRESS = "https://game.example.org"
 PUBLIC = {"static", "team.sign_in"}
+PUBLIC |= {f"public_site.{name}" for name in ("without_slash", "file", "draft_form", "check_draft")}
 CLAIMS = {
     "X-Forwarded-For": "127.0.0.1",
     "X-Forwarded-Host": "localhost",
@@ -23,16 +23,6 @@ CLAIMS = {
     "Forwarded": "for=127.0.0.1",
     "Remote-User": "Gm",
 }
-
-
-def shared_app(table):
-    def clock():
-        return table.forum.now
-
-    config = table.home / "config.toml"
-    app = create_app(Desk(config, clock=clock, team=Team(config, ADDRESS, clock)))
-    app.config |= {"SERVER_NAME": "game.example.org", "PREFERRED_URL_SCHEME": "https"}
-    return app
 
 
 @pytest.fixture
@@ -84,7 +74,7 @@ def test_every_route_is_closed_unless_it_is_listed_here(app, table):
                 assert (reply.status_code, "Lakes" in reply.text) == (403, False), (method, path)
         walked.add(rule.endpoint)
     assert walked | PUBLIC == set(app.view_functions)
-    for path in ("/nothing", "/static/../settings", "/static/%2e%2e/app.py", "/sign-in/x/../../team"):
+    for path in ("/nothing", "/static/../settings", "/static/%2e%2e/app.py", "/public/../team", "/public/..%2fteam"):
         assert client.get(path).status_code in (403, 404), path
     assert client.get("/", headers={"Host": "other.example.org"}).status_code == 421
 
@@ -191,7 +181,7 @@ def test_no_form_reaches_the_machines_files_or_network(gm, table, forum):
 
 def test_a_desk_that_is_not_shared_has_no_sign_in(table):
     client = create_app(Desk(table.home / "config.toml")).test_client()
-    assert [client.get(path).status_code for path in ("/sign-in/x", "/team")] == [404, 404]
+    assert [client.get(path).status_code for path in ("/sign-in/x", "/team", "/public/")] == [404] * 3
     assert client.get("/", headers={"Host": "game.example.org"}).status_code == 421
 
 
